@@ -1,0 +1,27 @@
+// npm's `prepare` step. It has to work in the temporary clone that npm makes for an install from git.
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+
+const { env } = process;
+const root = process.cwd();
+
+// A global install from git skips devDependencies, so the bundler is not there yet.
+if (!fs.existsSync(path.join(root, 'node_modules', 'esbuild'))) {
+  const install = ['ci', '--global=false', '--prefix', root, '--include=dev', '--ignore-scripts'];
+  execFileSync(process.execPath, [env.npm_execpath, ...install], { stdio: ['ignore', 2, 2] });
+}
+
+await import('./bundle.mjs');
+
+// That same install links the temporary clone into the global folder and then deletes the clone.
+// With an empty folder in the link's place, npm unpacks the real package there.
+if (env.npm_config_global === 'true' && env._PACOTE_NO_PREPARE_ && env.npm_config_global_prefix) {
+  const modules = process.platform === 'win32' ? 'node_modules' : 'lib/node_modules';
+  const link = path.join(env.npm_config_global_prefix, modules, 'cc-blame');
+  const isLink = fs.lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink();
+  if (isLink && fs.realpathSync(link) === fs.realpathSync(root)) {
+    fs.unlinkSync(link);
+    fs.mkdirSync(link);
+  }
+}

@@ -1,0 +1,53 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { askGit } from '../git/run.ts';
+import type { Screen } from '../render/screen.ts';
+import { printable } from '../render/text.ts';
+
+const WIDTH_OF_A_PIPE = 120;
+
+export function currentScreen(): Screen {
+  const { COLUMNS, FORCE_COLOR, NO_COLOR, TERM } = process.env;
+  const terminal = Boolean(process.stdout.isTTY);
+  const forced = Boolean(FORCE_COLOR) && FORCE_COLOR !== '0';
+  return {
+    terminal,
+    width: process.stdout.columns || Number(COLUMNS) || WIDTH_OF_A_PIPE,
+    colour: !NO_COLOR && (forced || (terminal && TERM !== 'dumb')),
+  };
+}
+
+/** Prints an answer, through git's pager when it is taller than the terminal. */
+export async function show(lines: string[]): Promise<void> {
+  const text = lines.length ? `${lines.join('\n')}\n` : '';
+  const isTall = process.stdout.isTTY && lines.length >= process.stdout.rows;
+  const pager = isTall ? await askGit(process.cwd(), ['var', 'GIT_PAGER']) : null;
+  if (pager && pager !== 'cat' && (await page(pager, text))) return;
+  process.stdout.write(text);
+}
+
+/** Prints one JSON value on one line. */
+export function showJson(value: unknown): void {
+  // JSON.stringify leaves these as they are, and terminals obey them.
+  const text = JSON.stringify(value).replace(
+    /[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g,
+    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+  process.stdout.write(`${text}\n`);
+}
+
+export function warn(message: string): void {
+  process.stderr.write(`cc-blame: ${printable(message)}\n`);
+}
+
+/** False when the pager could not be started. */
+async function page(pager: string, text: string): Promise<boolean> {
+  const env = { LESS: 'FRX', LV: '-c', ...process.env };
+  const child = spawn(pager, { shell: true, env, stdio: ['pipe', 'inherit', 'inherit'] });
+  // Ctrl-C is the pager's to handle, and quitting it early closes the pipe.
+  process.on('SIGINT', () => {});
+  child.stdin.on('error', () => {});
+  child.stdin.end(text);
+  const [status] = await once(child, 'close');
+  return status !== 127;
+}

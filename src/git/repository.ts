@@ -1,0 +1,66 @@
+import { realpathSync } from 'node:fs';
+import path from 'node:path';
+import { entry } from '../model/collections.ts';
+import { UserError } from '../model/errors.ts';
+import { canonicalPath } from '../model/paths.ts';
+import { askGit, tryGit } from './run.ts';
+
+export interface Repository {
+  /** The top of this working tree, or the git folder of a bare repository. Canonical, links resolved. */
+  root: string;
+  bare: boolean;
+  shallow: boolean;
+  gitFolder: string;
+  /** The git folder that all worktrees share. */
+  commonFolder: string;
+  /** Null before the first commit. */
+  head: string | null;
+}
+
+/** Every value of each git setting, by lower-case key, in the order git read them. */
+export type GitConfig = Map<string, string[]>;
+
+const PROPERTIES = ['--is-bare-repository', '--is-shallow-repository', '--absolute-git-dir', '--git-common-dir'];
+
+/** The repository that `folder` lies in, if any. */
+export async function findRepository(folder: string, detached = false): Promise<Repository | null> {
+  const args = ['rev-parse', ...PROPERTIES, '--show-cdup', '--verify', '--quiet', 'HEAD'];
+  const { exitCode, stdout, stderr } = await tryGit(folder, args, { detached });
+  if (stderr.includes('safe.directory')) {
+    throw new UserError(stderr.split('\n')[0] ?? '', 'If you trust the repository, add it to git’s safe.directory.');
+  }
+  const [bare, shallow, gitFolder, commonFolder, ...rest] = stdout.toString().replace(/\n$/, '').split('\n');
+  if (exitCode > 1 || !gitFolder || !commonFolder) return null;
+  const head = exitCode === 0 ? (rest.pop() ?? null) : null;
+  const here = realpathSync(folder);
+  const top = rest[0] === undefined ? gitFolder : path.resolve(here, rest[0]);
+  return {
+    root: canonicalPath(top),
+    bare: bare === 'true' || rest[0] === undefined,
+    shallow: shallow === 'true',
+    gitFolder: canonicalPath(gitFolder),
+    commonFolder: canonicalPath(path.resolve(here, commonFolder)),
+    head,
+  };
+}
+
+/** The settings in force in `folder`, which need not be a repository. */
+export async function readConfig(folder: string): Promise<GitConfig> {
+  const config: GitConfig = new Map();
+  for (const record of ((await askGit(folder, ['config', '--list', '-z'])) ?? '').split('\0')) {
+    const [key = '', ...value] = record.split('\n');
+    if (key) entry(config, key.toLowerCase(), () => []).push(value.length ? value.join('\n') : 'true');
+  }
+  return config;
+}
+
+/** The full id of the commit that `revision` names. */
+export async function resolveCommit(repository: Repository, revision: string): Promise<string> {
+  const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`];
+  const commit = await askGit(repository.root, args);
+  if (commit && /^[0-9a-f]+$/.test(commit)) return commit;
+  throw new UserError(
+    `'${revision}' is not a commit in this repository`,
+    'Check the name with `git log --oneline --all`.',
+  );
+}

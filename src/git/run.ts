@@ -1,0 +1,87 @@
+import { availableParallelism } from 'node:os';
+import { simpleGit } from 'simple-git';
+import { messageOf, UserError } from '../model/errors.ts';
+
+export interface GitResult {
+  exitCode: number;
+  stdout: Buffer;
+  stderr: string;
+}
+
+export interface GitOptions {
+  input?: string | Buffer;
+  /** Settings for this call alone, as `key=value`. */
+  config?: string[];
+  /** Leave out inherited `GIT_*` variables, which would beat `folder`. For asking about another repository. */
+  detached?: boolean;
+}
+
+/** Overrides the user's settings that would change the output we parse. */
+const PLAIN_OUTPUT = ['color.ui=false', 'core.quotePath=false', 'log.showSignature=false', 'log.follow=false'];
+const MOST_AT_ONCE = availableParallelism() + 2;
+
+let running = 0;
+const waiting: (() => void)[] = [];
+
+/** Runs git in `folder` and returns its exact bytes and exit code, whatever that is. */
+export async function tryGit(folder: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  if (running < MOST_AT_ONCE) running++;
+  else await new Promise<void>((resume) => waiting.push(resume));
+  try {
+    return await spawnGit(folder, args, options);
+  } finally {
+    const next = waiting.shift();
+    if (next) next();
+    else running--;
+  }
+}
+
+/** Like `tryGit`, for calls that have to succeed. */
+export async function git(folder: string, args: string[], options?: GitOptions): Promise<Buffer> {
+  const result = await tryGit(folder, args, options);
+  if (result.exitCode !== 0) throw gitFailure(args, result);
+  return result.stdout;
+}
+
+/** Git's output as text with no final newline, or null when it fails. */
+export async function askGit(folder: string, args: string[], options?: GitOptions): Promise<string | null> {
+  const { exitCode, stdout } = await tryGit(folder, args, options);
+  return exitCode === 0 ? stdout.toString().replace(/\n$/, '') : null;
+}
+
+export function gitFailure(args: string[], { stderr, exitCode }: GitResult): UserError {
+  const reason = stderr.trim().split('\n')[0] || `exit status ${exitCode}`;
+  const command = args.find((arg) => !arg.startsWith('-'));
+  return new UserError(`git ${command} failed: ${reason}`, 'Fix what git reports, then try again.');
+}
+
+async function spawnGit(folder: string, args: string[], options: GitOptions): Promise<GitResult> {
+  const config = [...PLAIN_OUTPUT, ...(options.config ?? [])];
+  let result: GitResult | undefined;
+  try {
+    await simpleGit({
+      baseDir: folder,
+      config,
+      allowConfig: config.map((setting) => setting.slice(0, setting.indexOf('='))),
+      // Inside a hook, GIT_INDEX_FILE names what is about to be committed; simple-git would drop it.
+      allowEnvironment: Object.keys(process.env).filter((name) => !(options.detached && name.startsWith('GIT_'))),
+      completion: { onClose: true, onExit: false },
+      // An empty string would leave stdin open.
+      input: () => (options.input === undefined ? undefined : Buffer.from(options.input)),
+      errors: (error, { exitCode, stdOut, stdErr }) => {
+        if (exitCode < 0) return error;
+        result = { exitCode, stdout: Buffer.concat(stdOut), stderr: Buffer.concat(stdErr).toString() };
+        return undefined;
+      },
+    })
+      // simple-git sleeps for 50 ms after a command that printed nothing.
+      .outputHandler((_command, stdout) => stdout.once('end', () => stdout.emit('data', Buffer.alloc(0))))
+      .raw(args);
+  } catch (error) {
+    const reason = messageOf(error).split('\n')[0];
+    if (reason?.includes('ENOENT')) throw new UserError('git was not found', 'Install git, or add it to your PATH.');
+    throw new UserError(`git could not be run: ${reason}`, 'Check that `git status` works in this folder.');
+  }
+  if (!result) throw new Error(`git ${args[0]} ended without a result`);
+  return result;
+}

@@ -1,0 +1,73 @@
+import type { EventSource, Outcome, Subagent } from './event.ts';
+
+/** Stands in stored text for a secret. It never spans lines, and matches any text when lines are compared. */
+export const REDACTED = '[redacted]';
+
+export interface Hunk {
+  /** Where the hunk starts in the text after the edit, from 1. */
+  start: number;
+  /** Each begins with ' ', '-' or '+' and has no newline. Claude Code's patches show leading tabs as spaces. */
+  lines: string[];
+}
+
+/** What is known of an edit's text, from the most exact form to the least. Newlines are LF. */
+export type EditContent =
+  /** Whole lines with their context. No hunks means that nothing changed. */
+  | { form: 'patch'; hunks: Hunk[] }
+  /** The tool's input alone: pieces of text, which may start and end inside a line, replaced in order. */
+  | { form: 'replace'; replacements: Replacement[] }
+  /** The whole new text. `created` is null when the source does not say whether the file was there before. */
+  | { form: 'write'; text: string; created: boolean | null }
+  /**
+   * A shell command that spells out `texts`, escapes resolved. Its `reach` says which lines it can have changed:
+   * only those `texts` themselves, lines that hold one of them (`marked`), only the `layout` of lines, or `any`.
+   */
+  | { form: 'command'; texts: string[]; reach: 'texts' | 'marked' | 'layout' | 'any' }
+  /** The file took the content of another. A move comes with a `delete` of the other. */
+  | { form: 'copy'; from: string; moved: boolean }
+  | { form: 'delete' }
+  /** Git threw the file's uncommitted changes away. This authors nothing. */
+  | { form: 'restore' }
+  /** Path and time only, with whatever start of the old and the new text a log line kept. */
+  | { form: 'touch'; oldStart?: string; newStart?: string };
+
+export interface Replacement {
+  oldText: string;
+  newText: string;
+  all: boolean;
+}
+
+/**
+ * How sure it is that Claude, and not a person saving at that moment, made a change that was seen around a shell
+ * command. It caps the verdict of every line that the edit explains.
+ */
+export type Strength = 'certain' | 'likely' | 'unknown';
+
+export interface FileEdit {
+  /** Absolute and canonical. A `delete`, `copy` or `restore` may name a folder, and then covers all below it. */
+  path: string;
+  content: EditContent;
+  strength: Strength;
+}
+
+/** A stored edit, with what a verdict says about its event. */
+export interface Edit extends FileEdit {
+  /** Unique in the store, and rising in the order of intake. */
+  id: number;
+  event: string;
+  source: EventSource;
+  /** The audit log that it came from. */
+  log: string | null;
+  /** When the call was made. */
+  time: number;
+  timed: boolean;
+  pathIsCut: boolean;
+  outcome: Outcome;
+  tool: string | null;
+  session: string | null;
+  /** For a log with no session ids: a label for the stretch of activity between idle gaps. */
+  inferredSession: string | null;
+  subagent: Subagent | null;
+  prompt: string | null;
+  model: string | null;
+}

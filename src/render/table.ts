@@ -1,0 +1,54 @@
+import { chunks, maxBy, sum } from '../model/collections.ts';
+import { type Colour, paint, type Screen } from './screen.ts';
+import { truncate, widthOf } from './text.ts';
+
+export interface Column {
+  title: string;
+  align?: 'right';
+  /** Which end of a cell to keep when the table is too wide. Columns without it never shrink. */
+  keep?: 'start' | 'end';
+}
+
+/** Printable text on one line. */
+export type Cell = string | { text: string; colour: Colour | null };
+
+const NARROWEST = 8;
+// cli-table3 takes close to quadratic time in the number of rows.
+const ROWS_AT_ONCE = 25;
+
+const textOf = (cell: Cell | undefined): string => (typeof cell === 'object' ? cell.text : (cell ?? ''));
+
+/** A boxed table that fits the screen, as lines. */
+export function table(screen: Screen, columns: Column[], rows: Cell[][]): string[] {
+  const Table = require('cli-table3') as typeof import('cli-table3');
+  const widths = fitWidths(screen, columns, rows);
+  const draw = (cell: Cell, index: number): string => {
+    const text = truncate(textOf(cell).replaceAll('\t', ' '), widths[index] ?? 0, columns[index]?.keep);
+    return paint(screen, typeof cell === 'object' ? cell.colour : null, text);
+  };
+  const parts = (rows.length ? chunks(rows, ROWS_AT_ONCE) : [[]]).map((part) => {
+    const drawn = new Table({
+      head: columns.map((column, index) => draw({ text: column.title, colour: 'bold' }, index)),
+      colWidths: widths.map((width) => width + 2),
+      colAligns: columns.map((column) => column.align ?? 'left'),
+      style: { head: [], border: [], compact: true },
+    });
+    drawn.push(...part.map((row) => row.map(draw)));
+    return drawn.toString().split('\n');
+  });
+  return parts.flatMap((lines, index) => lines.slice(index ? 3 : 0, index < parts.length - 1 ? -1 : undefined));
+}
+
+function fitWidths(screen: Screen, columns: Column[], rows: Cell[][]): number[] {
+  const sized = columns.map((column, index) => ({
+    shrinks: Boolean(column.keep),
+    width: rows.reduce((most, row) => Math.max(most, widthOf(textOf(row[index]))), widthOf(column.title)),
+  }));
+  const borders = 3 * columns.length + 1;
+  for (let excess = sum(sized, ({ width }) => width) + borders - screen.width; excess > 0; excess--) {
+    const widest = maxBy(sized, ({ shrinks, width }) => (shrinks ? width : 0));
+    if (!widest?.shrinks || widest.width <= NARROWEST) break;
+    widest.width--;
+  }
+  return sized.map(({ width }) => width);
+}

@@ -1,0 +1,78 @@
+import { homedir } from 'node:os';
+import { canonicalPath, pathWithin } from '../model/paths.ts';
+
+// C0 and C1 controls but the tab, and the marks that reorder text.
+// biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
+const CONTROLS = /[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
+const ONE_COLUMN_EACH = /^[\x20-\x7e\xa1-\xac\xae-\u02ff\u2010-\u2027\u2190-\u2193\u2212\u2500-\u259f]*$/;
+
+/** Text from outside, made harmless for a terminal: control characters are shown, not obeyed. */
+export function printable(text: string): string {
+  return text.replace(CONTROLS, (control) => {
+    const code = control.charCodeAt(0);
+    return code < 0x100 ? `\\x${code.toString(16).padStart(2, '0')}` : `\\u${code.toString(16)}`;
+  });
+}
+
+/** Printable text with each stretch of white space as one space. */
+export function oneLine(text: string): string {
+  return printable(text.replace(/\s+/g, ' ').trim());
+}
+
+/** How many columns uncoloured text takes. */
+export function widthOf(text: string): number {
+  if (ONE_COLUMN_EACH.test(text)) return text.length;
+  // Loading its Unicode tables costs as much as starting Node.
+  const { default: stringWidth } = require('string-width') as typeof import('string-width');
+  return stringWidth(text);
+}
+
+export function pad(text: string, width: number): string {
+  return text + ' '.repeat(Math.max(0, width - widthOf(text)));
+}
+
+/** At most `width` columns, with an ellipsis where text was cut. */
+export function truncate(text: string, width: number, keep: 'start' | 'end' = 'start'): string {
+  if (widthOf(text) <= width) return text;
+  const characters = keep === 'start' ? [...text] : [...text].reverse();
+  const kept: string[] = [];
+  let room = width - 1;
+  for (const character of characters) {
+    room -= widthOf(character);
+    if (room < 0) break;
+    kept.push(character);
+  }
+  return keep === 'start' ? `${kept.join('')}…` : `…${kept.reverse().join('')}`;
+}
+
+/** Breaks at spaces into lines of at most `width` columns. A longer word, such as a path, stays whole. */
+export function wrap(text: string, width: number): string[] {
+  const lines: string[] = [];
+  for (const word of text.split(' ')) {
+    const last = lines.at(-1);
+    if (last !== undefined && widthOf(last) + 1 + widthOf(word) <= width) lines[lines.length - 1] = `${last} ${word}`;
+    else lines.push(word);
+  }
+  return lines;
+}
+
+/** "1 line", "1,200 lines". */
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${grouped(amount)} ${amount === 1 ? noun : plural}`;
+}
+
+export function grouped(amount: number): string {
+  return String(amount).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+export function shortSession(session: string): string {
+  return printable(session.slice(0, 8));
+}
+
+/** A canonical path from `root` where it lies there, else with `~` for the home folder. */
+export function shortPath(file: string, root?: string | null): string {
+  const inRoot = root ? pathWithin(root, file) : null;
+  if (inRoot !== null) return printable(inRoot || '.');
+  const inHome = pathWithin(canonicalPath(homedir()), file);
+  return printable(inHome === null ? file : `~/${inHome}`);
+}

@@ -1,0 +1,19 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+
+/** Builds the command, and keeps every test away from the real home folder and its settings. */
+export default async function setup() {
+  await import('../../.ci/bundle.mjs');
+  const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'ccb-')));
+  for (const name of Object.keys(process.env)) {
+    if (/^(CLAUDE|ANTHROPIC|GIT_|XDG_)/.test(name)) delete process.env[name];
+  }
+  Object.assign(process.env, {
+    HOME: home,
+    TMPDIR: home,
+    CLAUDE_CONFIG_DIR: path.join(home, '.claude'),
+    CC_BLAME_HOME: path.join(home, 'store'),
+  });
+  return () => fs.rmSync(home, { recursive: true, force: true });
+}

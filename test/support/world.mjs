@@ -1,0 +1,170 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { Session } from './session.mjs';
+
+export const LAUNCHER = fileURLToPath(new URL('../../bin/cc-blame.js', import.meta.url));
+export const DEV = { name: 'Dev', email: 'dev@example.com' };
+export const ANA = { name: 'Ana Ruiz', email: 'ana@example.com' };
+export const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+/** Text with a newline after each line. */
+export const lines = (...texts) => texts.map((text) => `${text}\n`).join('');
+
+/**
+ * One person's machine: a scratch home folder, and a clock that moves a minute with each step.
+ * With `start: null` it keeps real time, as tests with real hooks or the real client need.
+ */
+export class World {
+  constructor({ user = DEV, start = Date.now() - 20 * DAY } = {}) {
+    this.home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'w')));
+    this.claudeFolder = path.join(this.home, '.claude');
+    this.storeFolder = path.join(this.home, 'store');
+    this.time = start && Math.floor(start / 1000) * 1000;
+    this.env = {
+      PATH: process.env.PATH,
+      HOME: this.home,
+      CLAUDE_CONFIG_DIR: this.claudeFolder,
+      CC_BLAME_HOME: this.storeFolder,
+      GIT_CONFIG_NOSYSTEM: '1',
+      LANG: 'C.UTF-8',
+      TZ: 'UTC',
+    };
+    fs.mkdirSync(this.claudeFolder);
+    const config = `[user]\nname = ${user.name}\nemail = ${user.email}\n[init]\ndefaultBranch = main\n`;
+    fs.writeFileSync(path.join(this.home, '.gitconfig'), config);
+  }
+
+  /** Moves the clock on and returns the new time. */
+  tick(span = MINUTE) {
+    if (this.time === null) return Date.now();
+    this.time += span;
+    return this.time;
+  }
+
+  /** A plain folder in the home folder. */
+  folder(name) {
+    const root = path.resolve(this.home, name);
+    fs.mkdirSync(root, { recursive: true });
+    return new Checkout(this, root);
+  }
+
+  /** A new repository; `files`, if any, are its first commit. */
+  repository(files, name = 'shop') {
+    const repo = this.folder(name);
+    repo.git('init', '-q');
+    for (const [file, text] of Object.entries(files ?? {})) repo.write(file, text);
+    if (files) repo.commit('Start');
+    return repo;
+  }
+
+  clone(source, name, ...options) {
+    const repo = this.folder(name);
+    repo.git('clone', '-q', ...options, `file://${source.root}`, '.');
+    return repo;
+  }
+}
+
+export class Checkout {
+  constructor(world, root) {
+    this.world = world;
+    this.root = root;
+  }
+
+  path(file) {
+    return path.resolve(this.root, file);
+  }
+
+  read(file) {
+    return fs.readFileSync(this.path(file), 'utf8');
+  }
+
+  /** Saves a file, as a person would. */
+  write(file, text) {
+    const saved = new Date(this.world.tick());
+    fs.mkdirSync(path.dirname(this.path(file)), { recursive: true });
+    fs.writeFileSync(this.path(file), text);
+    fs.utimesSync(this.path(file), saved, saved);
+  }
+
+  append(file, text) {
+    this.write(file, this.read(file) + text);
+  }
+
+  replace(file, oldText, newText) {
+    const text = this.read(file);
+    if (!text.includes(oldText)) throw new Error(`${file} does not hold ${JSON.stringify(oldText)}`);
+    this.write(
+      file,
+      text.replace(oldText, () => newText),
+    );
+  }
+
+  /** Runs any program here, with the world's environment and clock. */
+  spawn(program, args, { env, cwd = '.', ...options } = {}) {
+    const date = this.world.time && `${Math.floor(this.world.tick() / 1000)} +0000`;
+    const dates = date ? { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date } : {};
+    return spawnSync(program, args, {
+      cwd: this.path(cwd),
+      env: { ...this.world.env, GIT_EDITOR: 'true', ...dates, ...env },
+      encoding: 'utf8',
+      maxBuffer: 2 ** 30,
+      ...options,
+    });
+  }
+
+  git(...args) {
+    return succeeded(this.spawn('git', args)).trimEnd();
+  }
+
+  /** Commits everything, as the user or as `author`, and returns the commit's id. */
+  commit(message = 'Change', author = undefined) {
+    this.git('add', '-A');
+    const identity = author ? ['-c', `user.name=${author.name}`, '-c', `user.email=${author.email}`] : [];
+    this.git(...identity, 'commit', '-q', '-m', message);
+    return this.git('rev-parse', 'HEAD');
+  }
+
+  /** Starts a Claude Code session here. */
+  claude(prompt = 'Make the change', options = {}) {
+    return new Session(this, options).prompt(prompt);
+  }
+
+  /** Runs cc-blame and returns `{ status, stdout, stderr }`. */
+  run(...args) {
+    return this.spawn(process.execPath, [LAUNCHER, ...args]);
+  }
+
+  /** The output of a cc-blame call that has to succeed. */
+  text(...args) {
+    return succeeded(this.run(...args));
+  }
+
+  json(...args) {
+    const end = args.includes('--') ? args.indexOf('--') : args.length;
+    return JSON.parse(this.text(...args.toSpliced(end, 0, '--json')));
+  }
+
+  /** The verdict on each line of a file. */
+  verdicts(file, ...options) {
+    const [{ ranges }] = this.json(...options, '--', file).files;
+    return ranges.flatMap((range) => Array(range.end - range.start + 1).fill(range));
+  }
+
+  /** Each line's actor, with `?` for a guess at Claude, and a person by name: `['claude', 'claude?', 'Dev']`. */
+  owners(file, ...options) {
+    return this.verdicts(file, ...options).map(({ actor, confidence, author }) => {
+      if (actor === 'human') return author.name;
+      return actor === 'claude' && confidence === 'likely' ? 'claude?' : actor;
+    });
+  }
+}
+
+function succeeded({ status, stdout, stderr, error }) {
+  if (status !== 0) throw new Error(`exit status ${status}: ${error ?? (stderr || stdout)}`);
+  return stdout;
+}
