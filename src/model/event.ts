@@ -1,6 +1,9 @@
 import type { FileEdit } from './edit.ts';
 
-export type EventSource = 'transcript' | 'hook' | 'audit-log';
+/** From the most trusted to the least. */
+export const EVENT_SOURCES = ['transcript', 'hook', 'audit-log'] as const;
+
+export type EventSource = (typeof EVENT_SOURCES)[number];
 export type Outcome = 'ok' | 'failed' | 'denied' | 'unknown';
 
 export const EVENT_KINDS = [
@@ -41,6 +44,10 @@ export interface ClaudeEvent {
   ended: number | null;
   /** Claude Code's own id of the session that made the event, never that of a fork that copied it. */
   session: string | null;
+  /** For a log with no session ids: a label for the stretch of activity between idle gaps. */
+  inferredSession: string | null;
+  /** True when it was read from a fork's copy of the history, which may have lost the session and the prompt. */
+  copied: boolean;
   /** Who made the call; for the two subagent kinds, the one that started or stopped. */
   subagent: Subagent | null;
   /** The id of the user's prompt that caused it, also for the calls of a subagent. */
@@ -58,7 +65,28 @@ export interface ClaudeEvent {
   text: string | null;
   /** What the call wrote, or would have written had it not failed. */
   edits: FileEdit[];
+  /** True when `edits` come from comparing the files before and after a shell command, not from its text alone. */
+  observed: boolean;
 }
+
+/** What is known of one subagent. Each source fills in what it can. */
+export interface SubagentRecord extends Subagent {
+  task: string | null;
+  session: string | null;
+  /** The user's prompt under which it was first started. */
+  prompt: string | null;
+  /** The tool-use id of the call that started it. */
+  call: string | null;
+  /** The subagent that made that call, if the main agent did not. */
+  parent: string | null;
+}
+
+// Events with no id of their own get one that a transcript and a hook both arrive at.
+export const subagentStartId = (agent: string): string => `subagent:${agent}`;
+export const subagentStopId = (agent: string): string => `subagent-stop:${agent}`;
+export const stopId = (prompt: string): string => `stop:${prompt}`;
+export const instructionsId = (session: string | null, agent: string | null, path: string): string =>
+  `instructions:${agent ?? session}:${path}`;
 
 /** An event with nothing known beyond `fields`. */
 export function newEvent(
@@ -68,6 +96,8 @@ export function newEvent(
     timed: true,
     ended: null,
     session: null,
+    inferredSession: null,
+    copied: false,
     subagent: null,
     prompt: null,
     model: null,
@@ -80,6 +110,7 @@ export function newEvent(
     outcome: 'unknown',
     text: null,
     edits: [],
+    observed: false,
     ...fields,
   };
 }

@@ -1,0 +1,80 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+import type { Command } from 'commander';
+import type { GitConfig, Repository } from '../git/repository.ts';
+import { unique } from '../model/collections.ts';
+import { stateFolder } from '../model/paths.ts';
+import { type IntakeOptions, takeIn } from '../store/intake.ts';
+import { openStore } from '../store/open.ts';
+import type { Store } from '../store/store.ts';
+import { warn } from './output.ts';
+
+export interface EvidenceContext {
+  repository: Repository | null;
+  config: GitConfig;
+  /** The values of `--audit-log`. */
+  auditLogs: string[];
+}
+
+const QUIET_START = 400;
+const PROGRESS_INTERVAL = 100;
+const CLEAR_LINE = '\r\x1b[K';
+
+/** Adds `--audit-log`, whose values arrive as the array `auditLog`. */
+export function addEvidenceOptions(command: Command): Command {
+  const collect = (file: string, files: string[]): string[] => [...files, file];
+  command.option('--audit-log <file>', 'also read this audit log (repeatable)', collect);
+  return command.setOptionValue('auditLog', []);
+}
+
+/** The store, with everything new taken in. */
+export async function openEvidence(context: EvidenceContext): Promise<Store> {
+  const line = progressLine();
+  const say = (message: string): void => {
+    line.clear();
+    warn(message);
+  };
+  const store = openStore(stateFolder(), say);
+  try {
+    await takeIn(store, { ...intakeOptions(context), warn: say, progress: line.show });
+  } finally {
+    line.clear();
+  }
+  return store;
+}
+
+/** For calling `takeIn` again later, without a progress line. */
+export function intakeOptions({ repository, config, auditLogs }: EvidenceContext): IntakeOptions {
+  const configured = (config.get('cc-blame.auditlog') ?? []).map((file) =>
+    path.resolve(
+      repository?.root ?? '.',
+      file.replace(/^~(?=[\\/])/, () => homedir()),
+    ),
+  );
+  return {
+    repositoryRoot: repository?.root ?? null,
+    auditLogs: unique([...auditLogs.map((file) => path.resolve(file)), ...configured]),
+    warn,
+    progress: () => {},
+  };
+}
+
+/** Intake never yields to the event loop, so a spinner that runs on a timer would stand still. */
+function progressLine(): { show: IntakeOptions['progress']; clear(): void } {
+  const isWanted = process.stderr.isTTY && process.env.TERM !== 'dumb';
+  let next = Date.now() + QUIET_START;
+  let isShown = false;
+  return {
+    show(what, done, total) {
+      if (!isWanted || Date.now() < next) return;
+      next = Date.now() + PROGRESS_INTERVAL;
+      isShown = true;
+      const text = `Reading ${what}: ${Math.floor((100 * done) / (total || 1))}% of ${Math.ceil(total / 1e6)} MB`;
+      process.stderr.write(CLEAR_LINE + text.slice(0, (process.stderr.columns || 80) - 1));
+    },
+    clear() {
+      if (isShown) process.stderr.write(CLEAR_LINE);
+      isShown = false;
+    },
+  };
+}

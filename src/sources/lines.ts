@@ -1,0 +1,67 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+
+/** Twenty times the longest line seen in real use. */
+export const LONGEST_LINE = 64 * 2 ** 20;
+
+const CHUNK = 2 ** 20;
+const NEWLINE = 10;
+const FINGERPRINTED = 1024;
+
+export interface Line {
+  /** Without the newline, and valid only until the next line is asked for. Null when the line is too long. */
+  bytes: Buffer | null;
+  /** The offsets of its first byte and of the next line's. */
+  start: number;
+  end: number;
+  /** False for a last line with no newline, which its writer may not have finished. */
+  complete: boolean;
+}
+
+export interface LineOptions {
+  longest?: number;
+  /** How many bytes to read at a time. */
+  chunk?: number;
+}
+
+/** The lines of an open file from the offset `from` on. Memory is bounded by the longest line that is allowed. */
+export function* readLines(file: number, from: number, options: LineOptions = {}): Generator<Line> {
+  const { longest = LONGEST_LINE, chunk = Math.max(1, Math.min(CHUNK, fs.fstatSync(file).size - from + 1)) } = options;
+  const buffer = Buffer.allocUnsafe(chunk);
+  let start = from;
+  let position = from;
+  const lineUpTo = (stop: number, view: Buffer, complete: boolean): Line => {
+    const length = stop - start;
+    // A line that began in an earlier chunk is read again in one piece, so that one too long is never held.
+    const read = (): Buffer =>
+      start >= position ? view.subarray(start - position, stop - position) : readBytes(file, start, length);
+    return { bytes: length > longest ? null : read(), start, end: stop + Number(complete), complete };
+  };
+  for (;;) {
+    const view = buffer.subarray(0, fs.readSync(file, buffer, 0, chunk, position));
+    if (view.length === 0) break;
+    for (let at = view.indexOf(NEWLINE); at >= 0; at = view.indexOf(NEWLINE, at + 1)) {
+      const line = lineUpTo(position + at, view, true);
+      yield line;
+      start = line.end;
+    }
+    position += view.length;
+  }
+  if (start < position) yield lineUpTo(position, buffer, false);
+}
+
+/** Up to `length` bytes; fewer when the file ends first. */
+export function readBytes(file: number, start: number, length: number): Buffer {
+  const buffer = Buffer.allocUnsafe(length);
+  return buffer.subarray(0, fs.readSync(file, buffer, 0, length, start));
+}
+
+/** A digest of the two ends of the bytes before `offset`. It changes when the file is cut short or replaced. */
+export function fingerprintOf(file: number, offset: number): string {
+  const length = Math.min(offset, FINGERPRINTED);
+  return createHash('sha256')
+    .update(readBytes(file, 0, length))
+    .update(readBytes(file, offset - length, length))
+    .digest('hex')
+    .slice(0, 20);
+}

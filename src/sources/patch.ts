@@ -1,0 +1,43 @@
+import { structuredPatch } from 'diff';
+import type { Hunk } from '../model/edit.ts';
+import { isFields } from './json.ts';
+
+/** Past this many changed lines, finding the shortest diff takes seconds. */
+const MOST_CHANGES = 2000;
+
+/** Text as edits hold it: LF newlines and no byte-order mark. */
+export function plainText(text: string): string {
+  const unmarked = text.startsWith('\ufeff') ? text.slice(1) : text;
+  return unmarked.includes('\r') ? unmarked.replaceAll('\r\n', '\n') : unmarked;
+}
+
+/** The hunks of one of Claude Code's patches, or null when it does not have their shape. */
+export function hunksFromPatch(patch: unknown): Hunk[] | null {
+  if (!Array.isArray(patch)) return null;
+  const hunks: Hunk[] = [];
+  for (const hunk of patch) {
+    if (!isFields(hunk) || !Array.isArray(hunk.lines) || !Number.isSafeInteger(hunk.newStart)) return null;
+    const lines: string[] = [];
+    for (const line of hunk.lines) {
+      if (typeof line !== 'string' || !/^(?:[ +\-\\]|$)/.test(line) || line.includes('\n')) return null;
+      if (line[0] === '\\') continue;
+      const text = line.endsWith('\r') ? line.slice(0, -1) : line;
+      lines.push(text[1] === '\ufeff' ? text[0] + text.slice(2) : text || ' ');
+    }
+    hunks.push({ start: Math.max(1, hunk.newStart as number), lines });
+  }
+  return hunks;
+}
+
+/** The hunks that turn one text into the other, or null when the two differ too much to work that out quickly. */
+export function hunksBetween(before: string, after: string, { context = 3 } = {}): Hunk[] | null {
+  const options = { context, maxEditLength: MOST_CHANGES };
+  const patch = structuredPatch('', '', whole(before), whole(after), '', '', options);
+  return patch ? hunksFromPatch(patch.hunks) : null;
+}
+
+/** A last line that only gains or loses its newline has not changed. */
+function whole(text: string): string {
+  const plain = plainText(text);
+  return plain === '' || plain.endsWith('\n') ? plain : `${plain}\n`;
+}

@@ -1,0 +1,60 @@
+import type { FileEdit } from '../model/edit.ts';
+import type { ClaudeEvent, Outcome } from '../model/event.ts';
+import { canonicalPath } from '../model/paths.ts';
+import { FILE_TOOLS } from './file-tools.ts';
+import { type Fields, fieldsOf, nameOf, textOf } from './json.ts';
+
+export interface ToolCall {
+  name: string;
+  input: unknown;
+  /** A transcript's `toolUseResult` or a hook's `tool_response`. */
+  details?: unknown;
+  outcome: Outcome;
+  cwd: string | null;
+  /** Whether a Write made the file, where something other than `details` says so. */
+  created?: boolean | null;
+  /** A file's text before the call, for a Write that came with neither a patch nor the original. */
+  earlierText?(path: string): string | null;
+}
+
+export interface CallDescription extends Pick<ClaudeEvent, 'kind' | 'tool' | 'path' | 'text' | 'edits' | 'observed'> {
+  /** True when the call wrote a file in a shape that this version does not know. */
+  unreadable: boolean;
+}
+
+/** The input fields that say most about a call to any other tool, in that order. */
+const TELLING_FIELDS = ['pattern', 'url', 'query', 'skill', 'command', 'description', 'subject'];
+const LONGEST_SUMMARY = 2000;
+
+/** What a tool call means, whichever source recorded it. Spread the result into `newEvent`. */
+export function describeCall(call: ToolCall): CallDescription {
+  const { name, outcome, cwd } = call;
+  const input = fieldsOf(call.input);
+  const details = outcome === 'ok' ? fieldsOf(call.details) : {};
+  const named = nameOf(details.filePath) ?? nameOf(input.file_path ?? input.notebook_path ?? input.path);
+  const path = named === null ? null : canonicalPath(named, cwd);
+  const plain = { tool: name, path, text: null, edits: [], observed: false, unreadable: false };
+
+  if (name === 'Read' || name === 'NotebookRead') return { ...plain, kind: 'read' };
+  if (name === 'Agent' || name === 'Task') {
+    return { ...plain, kind: 'subagent', text: textOf(input.description) || textOf(input.prompt) };
+  }
+  if (name === 'Bash' || name === 'PowerShell') return { ...plain, kind: 'shell', text: textOf(input.command) };
+  // A tool that we have never heard of is an edit all the same when its result holds a patch.
+  const contentOf = FILE_TOOLS.get(name) ?? ('structuredPatch' in details ? FILE_TOOLS.get('Edit') : undefined);
+  if (!contentOf) return { ...plain, kind: 'tool', text: summaryOf(input) };
+
+  const earlierText = (): string | null => (path === null ? null : (call.earlierText?.(path) ?? null));
+  const content = contentOf({ input, details, created: call.created ?? null, earlierText });
+  const edit: Omit<FileEdit, 'path'> = content
+    ? { content, strength: 'certain' }
+    : { content: { form: 'touch' }, strength: 'unknown' };
+  // The client turns down a malformed call, so only one that succeeded shows a new format.
+  const unreadable = outcome === 'ok' && (path === null || content === null);
+  return { ...plain, kind: 'edit', edits: path === null ? [] : [{ path, ...edit }], unreadable };
+}
+
+function summaryOf(input: Fields): string | null {
+  const texts = TELLING_FIELDS.map((field) => textOf(input[field]));
+  return texts.find((text) => text && text.length <= LONGEST_SUMMARY) ?? null;
+}

@@ -1,0 +1,51 @@
+import path from 'node:path';
+import { EVENT_SOURCES, type EventSource } from '../model/event.ts';
+import { claudeFolder } from '../model/paths.ts';
+import { SOURCE_BITS } from './schema.ts';
+import type { Store } from './store.ts';
+
+export interface Period {
+  first: number;
+  last: number;
+}
+
+export interface EvidenceSummary {
+  /** Those with an id of Claude Code's own. */
+  sessions: number;
+  /** The times of each source's first and last event; null when it has none. */
+  periods: Record<EventSource, Period | null>;
+  /** Records that were skipped because they are not well-formed, or too large. */
+  damaged: number;
+  /** Edits in a shape that this version does not know. */
+  unreadable: number;
+  /** The folders searched for transcripts. */
+  folders: string[];
+  /** The audit logs that have been read. */
+  auditLogs: string[];
+}
+
+/** What the store covers. It reads indexes only, so any answer can afford it. */
+export function evidenceSummary(store: Store): EvidenceSummary {
+  const faults = store.get<{ damaged: number; unreadable: number }>(
+    'SELECT total(damaged) AS damaged, total(unreadable) AS unreadable FROM inputs WHERE damaged OR unreadable',
+  );
+  const periods = Object.fromEntries(EVENT_SOURCES.map((source) => [source, periodOf(store, source)]));
+  const [sessions = 0] = store.column<number>(
+    'SELECT count(*) FROM sessions WHERE EXISTS (SELECT 1 FROM events WHERE session = sessions.id)',
+  );
+  return {
+    sessions,
+    periods: periods as EvidenceSummary['periods'],
+    damaged: faults?.damaged ?? 0,
+    unreadable: faults?.unreadable ?? 0,
+    folders: [path.join(claudeFolder(), 'projects')],
+    auditLogs: store.column("SELECT path FROM inputs WHERE kind = 'audit-log' ORDER BY path"),
+  };
+}
+
+function periodOf(store: Store, source: EventSource): Period | null {
+  const times = `SELECT time FROM events WHERE sources & ${SOURCE_BITS[source]} ORDER BY time`;
+  const [first] = store.column<number>(`${times} LIMIT 1`);
+  const [last] = store.column<number>(`${times} DESC LIMIT 1`);
+  return first === undefined || last === undefined ? null : { first, last };
+}

@@ -1,0 +1,103 @@
+import type { Edit, FileEdit, Strength } from '../model/edit.ts';
+import type { EventSource, Outcome } from '../model/event.ts';
+import { unpackContent } from './content.ts';
+import type { Store } from './store.ts';
+
+interface EditRow {
+  id: number;
+  path: string;
+  source: EventSource;
+  strength: Strength;
+  content: string | Uint8Array;
+  event: string;
+  log: string | null;
+  time: number;
+  timed: number;
+  path_is_cut: number;
+  outcome: Outcome;
+  tool: string | null;
+  session: string | null;
+  inferred_session: string | null;
+  subagent: string | null;
+  subagent_type: string | null;
+  prompt: string | null;
+  model: string | null;
+}
+
+const WAS_EDITED = 'EXISTS (SELECT 1 FROM edits WHERE edits.path = paths.id)';
+// A failed shell command keeps only the edits that it can have made before it failed.
+const MAY_HAVE_HAPPENED = "(e.outcome IN ('ok', 'unknown') OR (e.outcome = 'failed' AND e.kind = 'shell'))";
+
+export function editedPathsNamed(store: Store, baseName: string): string[] {
+  return store.column(`SELECT path FROM paths WHERE base = ? AND ${WAS_EDITED} ORDER BY path`, baseName);
+}
+
+/** Below `folder`, at any depth. */
+export function editedPathsUnder(store: Store, folder: string): string[] {
+  const stem = folder.replace(/\/$/, '');
+  // '0' is the character after '/'.
+  const sql = `SELECT path FROM paths WHERE path > ? AND path < ? AND ${WAS_EDITED} ORDER BY path`;
+  return store.column(sql, `${stem}/`, `${stem}0`);
+}
+
+/** The edited paths of which a log kept only the start. */
+export function cutPaths(store: Store): string[] {
+  return store.column(
+    `SELECT path FROM paths WHERE id IN (SELECT path FROM events WHERE path_is_cut) AND ${WAS_EDITED} ORDER BY path`,
+  );
+}
+
+/** The edits recorded at exactly these paths, oldest first. Those that never happened come only with `failedToo`. */
+export function editsAt(store: Store, paths: string[], options: { failedToo?: boolean } = {}): Edit[] {
+  const rows = store.all<EditRow>(
+    `SELECT edits.id, paths.path, edits.source, edits.strength, edits.content, e.id AS event, inputs.path AS log,
+       e.time, e.timed, e.path_is_cut, e.outcome, e.tool, e.session, e.inferred_session, e.subagent, e.subagent_type,
+       e.prompt, e.model
+     FROM paths
+     CROSS JOIN edits ON edits.path = paths.id
+     JOIN plain_events e ON e.row = edits.event
+     LEFT JOIN inputs ON inputs.id = e.input AND inputs.kind = 'audit-log'
+     WHERE paths.path IN (SELECT value FROM json_each(?)) ${options.failedToo ? '' : `AND ${MAY_HAVE_HAPPENED}`}`,
+    JSON.stringify(paths),
+  );
+  return rows.map(editFromRow).sort((a, b) => a.time - b.time || a.id - b.id);
+}
+
+/** What one event wrote, or would have written. */
+export function editsOfEvent(store: Store, event: string): FileEdit[] {
+  const rows = store.all<Pick<EditRow, 'path' | 'strength' | 'content'>>(
+    `SELECT paths.path, strength, content FROM edits JOIN paths ON paths.id = edits.path
+     WHERE event = (SELECT row FROM events WHERE id = ?) ORDER BY edits.id`,
+    event,
+  );
+  return rows.map(({ path, strength, content }) => ({ path, content: unpackContent(content), strength }));
+}
+
+/** The stretches in which the recorder could not see what changed under `path`, oldest first. */
+export function gaps(store: Store): { path: string; time: number; ended: number | null }[] {
+  return store.all(
+    "SELECT paths.path, time, ended FROM events JOIN paths ON paths.id = events.path WHERE kind = 'gap' ORDER BY time",
+  );
+}
+
+function editFromRow(row: EditRow): Edit {
+  return {
+    id: row.id,
+    path: row.path,
+    content: unpackContent(row.content),
+    strength: row.strength,
+    event: row.event,
+    source: row.source,
+    log: row.log,
+    time: row.time,
+    timed: Boolean(row.timed),
+    pathIsCut: Boolean(row.path_is_cut),
+    outcome: row.outcome,
+    tool: row.tool,
+    session: row.session,
+    inferredSession: row.inferred_session,
+    subagent: row.subagent === null ? null : { id: row.subagent, type: row.subagent_type },
+    prompt: row.prompt,
+    model: row.model,
+  };
+}

@@ -1,0 +1,116 @@
+import { type ClaudeEvent, EVENT_SOURCES, type EventKind, type EventSource, type Outcome } from '../model/event.ts';
+import { NAME_ID } from './names.ts';
+import { SOURCE_BITS } from './schema.ts';
+import type { SqlValue, Store } from './store.ts';
+
+export interface StoredEvent extends Omit<ClaudeEvent, 'edits' | 'observed'> {
+  /** Rises in the order of intake, and stays when the event is completed later. */
+  row: number;
+  /** Every source that saw it, the most trusted first. That one is also `source`. */
+  sources: EventSource[];
+  /** The id of the input that it was read from. */
+  input: number | null;
+}
+
+/** An event has to meet every condition that is given. */
+export interface EventFilter {
+  session?: string;
+  inferredSession?: string;
+  prompt?: string;
+  subagent?: string;
+  path?: string;
+  kinds?: readonly EventKind[];
+  /** Both ends count. */
+  since?: number;
+  until?: number;
+  /** Only events with a higher `row`. */
+  after?: number;
+}
+
+/** A row of the view `plain_events`. */
+export interface EventRow {
+  row: number;
+  id: string;
+  kind: EventKind;
+  sources: number;
+  input: number | null;
+  copied: number;
+  time: number;
+  timed: number;
+  ended: number | null;
+  outcome: Outcome;
+  exactness: number;
+  session: string | null;
+  inferred_session: string | null;
+  subagent: string | null;
+  subagent_type: string | null;
+  prompt: string | null;
+  model: string | null;
+  permission_mode: string | null;
+  cwd: string | null;
+  branch: string | null;
+  tool: string | null;
+  path: string | null;
+  path_is_cut: number;
+  text: string | null;
+}
+
+const CONDITIONS = {
+  session: `session = ${NAME_ID}`,
+  inferredSession: `inferred_session = ${NAME_ID}`,
+  prompt: `prompt = ${NAME_ID}`,
+  subagent: `subagent = ${NAME_ID}`,
+  path: 'path = (SELECT id FROM paths WHERE path = ?)',
+  kinds: 'kind IN (SELECT value FROM json_each(?))',
+  since: 'time >= ?',
+  until: 'time <= ?',
+  after: 'row > ?',
+} satisfies Record<keyof EventFilter, string>;
+
+export function eventById(store: Store, id: string): StoredEvent | undefined {
+  const row = store.get<EventRow>('SELECT * FROM plain_events WHERE id = ?', id);
+  return row && eventFromRow(row);
+}
+
+/** Oldest first. */
+export function findEvents(store: Store, filter: EventFilter = {}): StoredEvent[] {
+  const keys = (Object.keys(CONDITIONS) as (keyof EventFilter)[]).filter((key) => filter[key] !== undefined);
+  const values = keys.map((key) => (key === 'kinds' ? JSON.stringify(filter.kinds) : filter[key]) as SqlValue);
+  const chosen = `WHERE row IN (SELECT row FROM events WHERE ${keys.map((key) => CONDITIONS[key]).join(' AND ')})`;
+  const sql = `SELECT * FROM plain_events ${keys.length ? chosen : ''} ORDER BY time, row`;
+  return store.all<EventRow>(sql, ...values).map(eventFromRow);
+}
+
+/** The highest `row` so far, or 0. */
+export function lastRow(store: Store): number {
+  return store.column<number | null>('SELECT max(row) FROM events')[0] ?? 0;
+}
+
+export function eventFromRow(row: EventRow): StoredEvent {
+  const sources = EVENT_SOURCES.filter((source) => row.sources & SOURCE_BITS[source]);
+  return {
+    row: row.row,
+    id: row.id,
+    kind: row.kind,
+    source: sources[0] ?? 'transcript',
+    sources,
+    input: row.input,
+    copied: Boolean(row.copied),
+    time: row.time,
+    timed: Boolean(row.timed),
+    ended: row.ended,
+    session: row.session,
+    inferredSession: row.inferred_session,
+    subagent: row.subagent === null ? null : { id: row.subagent, type: row.subagent_type },
+    prompt: row.prompt,
+    model: row.model,
+    permissionMode: row.permission_mode,
+    cwd: row.cwd,
+    branch: row.branch,
+    tool: row.tool,
+    path: row.path,
+    pathIsCut: Boolean(row.path_is_cut),
+    outcome: row.outcome,
+    text: row.text,
+  };
+}

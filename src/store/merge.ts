@@ -1,0 +1,65 @@
+import type { EditContent } from '../model/edit.ts';
+import type { ClaudeEvent, EventSource } from '../model/event.ts';
+import type { StoredEvent } from './events.ts';
+
+export type Sighting = Omit<StoredEvent, 'row' | 'sources'>;
+
+const FORM_EXACTNESS: Record<EditContent['form'], number> = {
+  touch: 1,
+  command: 2,
+  copy: 2,
+  delete: 2,
+  restore: 2,
+  replace: 2,
+  write: 2,
+  patch: 3,
+};
+const SOURCE_TRUST: Record<EventSource, number> = { transcript: 3, hook: 2, 'audit-log': 0 };
+const COPY_TRUST = 1;
+
+/** One event from two sightings of it. Between different sources, their order makes no difference. */
+export function mergeSightings(stored: StoredEvent, seen: Sighting): Sighting {
+  // A copy adds its source to the set without becoming the main account.
+  const storedTrust = stored.copied ? COPY_TRUST : SOURCE_TRUST[stored.source];
+  const seenTrust = seen.copied ? COPY_TRUST : SOURCE_TRUST[seen.source];
+  const isPeer = seenTrust === storedTrust;
+  // An input that is read again corrects itself. A second input cannot take the event from the first.
+  const seenLeads = isPeer ? seen.input === stored.input : seenTrust > storedTrust;
+  const [main, other]: [Sighting, Sighting] = seenLeads ? [seen, stored] : [stored, seen];
+  const clock = main.timed || !other.timed ? main : other;
+  const place = main.path !== null && !(main.pathIsCut && other.path !== null && !other.pathIsCut) ? main : other;
+  const session = main.session ?? other.session;
+  return {
+    ...main,
+    time: isPeer && main.timed === other.timed ? Math.min(main.time, other.time) : clock.time,
+    timed: clock.timed,
+    ended: isPeer ? latest(main.ended, other.ended) : (main.ended ?? other.ended),
+    outcome: main.outcome === 'unknown' ? other.outcome : main.outcome,
+    session,
+    inferredSession: session === null ? (main.inferredSession ?? other.inferredSession) : null,
+    subagent: main.subagent ?? other.subagent,
+    prompt: main.prompt ?? other.prompt,
+    model: main.model ?? other.model,
+    permissionMode: main.permissionMode ?? other.permissionMode,
+    cwd: main.cwd ?? other.cwd,
+    branch: main.branch ?? other.branch,
+    tool: main.tool ?? other.tool,
+    path: place.path,
+    pathIsCut: place.pathIsCut,
+    text: main.text ?? other.text,
+  };
+}
+
+/**
+ * Ranks a sighting's edits against those of another; the higher is kept. By digit: what was seen on disk beats what
+ * was not, a finished call beats an unfinished one, then comes the form, then the source.
+ */
+export function exactnessOf({ edits, observed, outcome, source }: ClaudeEvent): number {
+  const watched = observed ? (source === 'hook' ? 2 : 1) : 0;
+  const form = edits.reduce((best, edit) => Math.max(best, FORM_EXACTNESS[edit.content.form]), 0);
+  return watched * 1000 + (outcome === 'unknown' ? 0 : 100) + form * 10 + SOURCE_TRUST[source];
+}
+
+function latest(a: number | null, b: number | null): number | null {
+  return a === null || b === null ? (a ?? b) : Math.max(a, b);
+}

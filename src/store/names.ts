@@ -1,0 +1,33 @@
+import { entry } from '../model/collections.ts';
+import { baseName } from '../model/paths.ts';
+import type { Store } from './store.ts';
+
+/** SQL for the id of the name in the next parameter. */
+export const NAME_ID = '(SELECT id FROM names WHERE name = ?)';
+
+/** The id of a string that many rows repeat, added on first use. Only inside a transaction. */
+export function internName(store: Store, name: string | null): number | null {
+  if (name === null) return null;
+  return entry(
+    known(store, 'names'),
+    name,
+    () =>
+      store.get<{ id: number }>('SELECT id FROM names WHERE name = ?', name)?.id ??
+      store.run('INSERT INTO names (name) VALUES (?)', name),
+  );
+}
+
+export function internPath(store: Store, path: string | null): number | null {
+  if (path === null) return null;
+  return entry(
+    known(store, 'paths'),
+    path,
+    () =>
+      store.get<{ id: number }>('SELECT id FROM paths WHERE path = ?', path)?.id ??
+      store.run('INSERT INTO paths (path, base) VALUES (?, ?)', path, baseName(path)),
+  );
+}
+
+function known(store: Store, table: string): Map<string, number> {
+  return entry(store.memo, table, () => new Map()) as Map<string, number>;
+}

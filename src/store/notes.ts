@@ -1,0 +1,32 @@
+import type { Store } from './store.ts';
+
+export function readNote<Value>(store: Store, topic: string, key: string): Value | undefined {
+  const [value] = store.column<string>('SELECT value FROM notes WHERE topic = ? AND key = ?', topic, key);
+  return value === undefined ? undefined : JSON.parse(value);
+}
+
+export function readNotes<Value>(store: Store, topic: string): Map<string, Value> {
+  const rows = store.all<{ key: string; value: string }>('SELECT key, value FROM notes WHERE topic = ?', topic);
+  return new Map(rows.map(({ key, value }) => [key, JSON.parse(value)]));
+}
+
+/** Keeps any JSON value. False when the store is busy or cannot be written, which is no error. */
+export function writeNote(store: Store, topic: string, key: string, value: unknown): boolean {
+  return attempt(() =>
+    store.run('INSERT OR REPLACE INTO notes VALUES (?, ?, ?)', topic, key, JSON.stringify(value ?? null)),
+  );
+}
+
+/** Deletes one note, or the whole topic. False as for `writeNote`. */
+export function deleteNotes(store: Store, topic: string, key?: string): boolean {
+  return attempt(() => store.run('DELETE FROM notes WHERE topic = ? AND key = coalesce(?, key)', topic, key ?? null));
+}
+
+function attempt(work: () => void): boolean {
+  try {
+    work();
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,167 @@
+import { type ClaudeEvent, newEvent, type SubagentRecord, subagentStartId } from '../model/event.ts';
+import { redact } from '../sources/redact.ts';
+import { redactEvent } from '../sources/redact-event.ts';
+import { packContent } from './content.ts';
+import { type EventRow, eventById, eventFromRow } from './events.ts';
+import { exactnessOf, mergeSightings, type Sighting } from './merge.ts';
+import { internName, internPath, NAME_ID } from './names.ts';
+import { SOURCE_BITS } from './schema.ts';
+import { subagentById } from './sessions.ts';
+import type { SqlValue, Store } from './store.ts';
+import { isBuried, isForgotten, isInForgottenFolder } from './tombstones.ts';
+
+const COLUMNS = `kind, sources, input, copied, time, timed, ended, outcome, exactness, session, inferred_session,
+  subagent, prompt, model, permission_mode, cwd, branch, tool, path, path_is_cut, text`;
+const PLACES = COLUMNS.replace(/\w+/g, '?');
+const INSERT = `INSERT INTO events (${COLUMNS}, id) VALUES (${PLACES}, ?)`;
+const UPDATE = `UPDATE events SET (${COLUMNS}) = (${PLACES}) WHERE row = ?`;
+
+/** A name given by the user beats a generated one, which beats an old client's summary. */
+export const TITLE_RANKS = { summary: 1, generated: 2, custom: 3 } as const;
+
+/**
+ * The one way into the store. It drops what was forgotten, redacts secrets, and merges each event with what is already
+ * known under its id, so saving twice does no harm. `input` is the id of the input that the events were read from.
+ */
+export function saveEvents(store: Store, events: Iterable<ClaudeEvent>, input: number | null): void {
+  store.transaction(() => {
+    for (const event of events) {
+      if (isForgotten(store, event)) continue;
+      const edits = event.edits.filter((edit) => !isInForgottenFolder(store, edit.path, event.time));
+      saveEvent(store, redactEvent({ ...asSubagentStart(store, event), edits }), input);
+    }
+  });
+}
+
+export function deleteEvent(store: Store, id: string): void {
+  store.transaction(() => {
+    store.run('DELETE FROM edits WHERE event = (SELECT row FROM events WHERE id = ?)', id);
+    store.run('DELETE FROM events WHERE id = ?', id);
+  });
+}
+
+/** Notes that `source` saw this event too, as when an audit log's line turns out to be a transcript's call. */
+export function addSource(store: Store, id: string, source: ClaudeEvent['source']): void {
+  store.run('UPDATE events SET sources = sources | ? WHERE id = ?', SOURCE_BITS[source], id);
+}
+
+/** Sets a session's title or its transcript's path. Save its events first: without any, it is not kept. */
+export function saveSession(
+  store: Store,
+  id: string,
+  facts: { title?: string; titleKind?: keyof typeof TITLE_RANKS; transcript?: string },
+): void {
+  const { title, titleKind = 'custom', transcript } = facts;
+  if (transcript) store.run(`UPDATE sessions SET transcript = ? WHERE id = ${NAME_ID}`, transcript, id);
+  if (!title) return;
+  const rank = TITLE_RANKS[titleKind];
+  const sql = `UPDATE sessions SET title = ?, title_rank = ? WHERE id = ${NAME_ID} AND title_rank <= ?`;
+  store.run(sql, redact(title).slice(0, 500), rank, id, rank);
+}
+
+/**
+ * Adds to what is known of a subagent. Once its `call` is known, the event of that call and the event of its start
+ * become one, under the id of the start.
+ */
+export function saveSubagent(store: Store, facts: Partial<SubagentRecord> & { id: string }): void {
+  store.transaction(() => {
+    const known = subagentById(store, facts.id);
+    const session = known?.session ?? facts.session ?? null;
+    if (isBuried(store, 'session', session, 0)) return;
+    const call = known?.call ?? facts.call ?? null;
+    const callEvent = call === null ? undefined : eventById(store, call);
+    // The caller knows which prompt it was serving; the subagent only knows which was the latest.
+    const prompt = callEvent?.prompt ?? known?.prompt ?? facts.prompt ?? null;
+    const task = known?.task ?? callEvent?.text ?? (facts.task ? redact(facts.task) : null);
+    const id = internName(store, facts.id);
+    store.run(
+      'INSERT OR REPLACE INTO subagents (id, type, task, session, prompt, call, parent) VALUES (?, ?, ?, ?, ?, ?, ?)',
+      ...[id, facts.type ?? known?.type ?? null, task, internName(store, session), internName(store, prompt), call],
+      internName(store, known?.parent ?? facts.parent ?? null),
+    );
+    if (prompt !== (known?.prompt ?? null)) {
+      const sql = `UPDATE events SET prompt = ? WHERE subagent = ? AND (prompt IS NULL OR prompt = ${NAME_ID})`;
+      store.run(sql, internName(store, prompt), id, known?.prompt ?? null);
+    }
+    if (callEvent?.kind !== 'subagent') return;
+    // Keeping the row spares a reader who follows the log from seeing the start twice.
+    const start = subagentStartId(facts.id);
+    if (!eventById(store, start)) store.run('UPDATE events SET id = ?, subagent = ? WHERE id = ?', start, id, call);
+    else {
+      deleteEvent(store, callEvent.id);
+      saveEvent(store, asSubagentStart(store, newEvent(callEvent)), callEvent.input);
+    }
+  });
+}
+
+function asSubagentStart(store: Store, event: ClaudeEvent): ClaudeEvent {
+  if (event.kind !== 'subagent') return event;
+  const [id] = store.column<string>('SELECT name FROM subagents JOIN names USING (id) WHERE call = ?', event.id);
+  return id === undefined ? event : { ...event, id: subagentStartId(id), subagent: { id, type: null } };
+}
+
+function saveEvent(store: Store, event: ClaudeEvent, input: number | null): void {
+  const seen = { ...event, input };
+  const exactness = exactnessOf(event);
+  const source = SOURCE_BITS[event.source];
+  saveOwners(store, event);
+  if (!store.get('SELECT 1 FROM events WHERE id = ?', event.id)) {
+    saveEdits(store, store.run(INSERT, ...valuesOf(store, seen, source, exactness), event.id), event);
+    return;
+  }
+  const old = store.get<EventRow>('SELECT * FROM plain_events WHERE id = ?', event.id) as EventRow;
+  const replaces = exactness >= old.exactness;
+  const merged = mergeSightings(eventFromRow(old), seen);
+  store.run(UPDATE, ...valuesOf(store, merged, old.sources | source, replaces ? exactness : old.exactness), old.row);
+  if (!replaces) return;
+  store.run('DELETE FROM edits WHERE event = ?', old.row);
+  saveEdits(store, old.row, event);
+}
+
+/** Makes sure that the event's session and subagent are listed. */
+function saveOwners(store: Store, { session, subagent, prompt, kind, text }: ClaudeEvent): void {
+  if (session !== null && !store.memo.has(`session ${session}`)) {
+    store.run('INSERT OR IGNORE INTO sessions (id) VALUES (?)', internName(store, session));
+    store.memo.set(`session ${session}`, true);
+  }
+  if (subagent === null) return;
+  const key = `subagent ${subagent.id} ${subagent.type}`;
+  if (store.memo.has(key) && kind !== 'subagent') return;
+  store.memo.set(key, true);
+  saveSubagent(store, { ...subagent, session, prompt, task: kind === 'subagent' ? text : null });
+}
+
+function saveEdits(store: Store, row: number, { edits, source }: ClaudeEvent): void {
+  for (const { path, strength, content } of edits) {
+    store.run(
+      'INSERT INTO edits (event, path, source, strength, form, content) VALUES (?, ?, ?, ?, ?, ?)',
+      ...[row, internPath(store, path), source, strength, content.form, packContent(content)],
+    );
+  }
+}
+
+function valuesOf(store: Store, event: Sighting, sources: number, exactness: number): SqlValue[] {
+  return [
+    event.kind,
+    sources,
+    event.input,
+    Number(event.copied),
+    Math.round(event.time),
+    Number(event.timed),
+    event.ended === null ? null : Math.round(event.ended),
+    event.outcome,
+    exactness,
+    internName(store, event.session),
+    internName(store, event.inferredSession),
+    internName(store, event.subagent?.id ?? null),
+    internName(store, event.prompt),
+    internName(store, event.model),
+    internName(store, event.permissionMode),
+    internName(store, event.cwd),
+    internName(store, event.branch),
+    internName(store, event.tool),
+    internPath(store, event.path),
+    Number(event.pathIsCut),
+    event.text,
+  ];
+}

@@ -1,0 +1,126 @@
+/**
+ * Step N takes a store from version N to N + 1. Stores outlive the code that wrote them, so a released step never
+ * changes: add another. docs/store.md explains the columns.
+ */
+export const MIGRATIONS: readonly string[] = [
+  `
+  CREATE TABLE names (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+
+  CREATE TABLE paths (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, base TEXT NOT NULL);
+  CREATE INDEX paths_by_base ON paths (base);
+
+  CREATE TABLE inputs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,
+    path TEXT NOT NULL,
+    size INTEGER NOT NULL DEFAULT 0,
+    mtime REAL NOT NULL DEFAULT 0,
+    parser INTEGER NOT NULL DEFAULT 0,
+    offset INTEGER NOT NULL DEFAULT 0,
+    damaged INTEGER NOT NULL DEFAULT 0,
+    unreadable INTEGER NOT NULL DEFAULT 0,
+    fingerprint TEXT,
+    note TEXT,
+    state TEXT,
+    UNIQUE (kind, path)
+  );
+  CREATE INDEX inputs_with_faults ON inputs (damaged, unreadable) WHERE damaged OR unreadable;
+
+  CREATE TABLE events (
+    row INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    kind TEXT NOT NULL,
+    sources INTEGER NOT NULL,
+    input INTEGER REFERENCES inputs,
+    copied INTEGER NOT NULL,
+    time INTEGER NOT NULL,
+    timed INTEGER NOT NULL,
+    ended INTEGER,
+    outcome TEXT NOT NULL,
+    exactness INTEGER NOT NULL,
+    session INTEGER REFERENCES names,
+    inferred_session INTEGER REFERENCES names,
+    subagent INTEGER REFERENCES names,
+    prompt INTEGER REFERENCES names,
+    model INTEGER REFERENCES names,
+    permission_mode INTEGER REFERENCES names,
+    cwd INTEGER REFERENCES names,
+    branch INTEGER REFERENCES names,
+    tool INTEGER REFERENCES names,
+    path INTEGER REFERENCES paths,
+    path_is_cut INTEGER NOT NULL,
+    text TEXT
+  );
+  CREATE INDEX events_by_time ON events (time);
+  CREATE INDEX events_by_session ON events (session, time);
+  CREATE INDEX events_by_inferred_session ON events (inferred_session, time) WHERE inferred_session IS NOT NULL;
+  CREATE INDEX events_by_prompt ON events (prompt) WHERE prompt IS NOT NULL;
+  CREATE INDEX events_by_subagent ON events (subagent) WHERE subagent IS NOT NULL;
+  CREATE INDEX events_by_path ON events (path, time) WHERE path IS NOT NULL;
+  CREATE INDEX events_from_transcripts ON events (time) WHERE sources & 1;
+  CREATE INDEX events_from_hooks ON events (time) WHERE sources & 2;
+  CREATE INDEX events_from_audit_logs ON events (time) WHERE sources & 4;
+  CREATE INDEX events_with_cut_paths ON events (path) WHERE path_is_cut;
+  CREATE INDEX events_that_are_gaps ON events (time) WHERE kind = 'gap';
+
+  CREATE TABLE edits (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    event INTEGER NOT NULL REFERENCES events,
+    path INTEGER NOT NULL REFERENCES paths,
+    source TEXT NOT NULL,
+    strength TEXT NOT NULL,
+    form TEXT NOT NULL,
+    content BLOB NOT NULL
+  );
+  CREATE INDEX edits_by_event ON edits (event);
+  CREATE INDEX edits_by_path ON edits (path, event);
+
+  CREATE TABLE sessions (
+    id INTEGER PRIMARY KEY REFERENCES names,
+    title TEXT,
+    title_rank INTEGER NOT NULL DEFAULT 0,
+    transcript TEXT
+  );
+
+  CREATE TABLE subagents (
+    id INTEGER PRIMARY KEY REFERENCES names,
+    type TEXT,
+    task TEXT,
+    session INTEGER REFERENCES names,
+    prompt INTEGER REFERENCES names,
+    call TEXT,
+    parent INTEGER REFERENCES names
+  );
+  CREATE INDEX subagents_by_call ON subagents (call);
+
+  CREATE TABLE tombstones (digest TEXT PRIMARY KEY, kind TEXT NOT NULL, until INTEGER NOT NULL) WITHOUT ROWID;
+
+  CREATE TABLE notes (
+    topic TEXT NOT NULL,
+    key TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (topic, key)
+  ) WITHOUT ROWID;
+
+  CREATE VIEW plain_events AS
+    SELECT e.row, e.id, e.kind, e.sources, e.input, e.copied, e.time, e.timed, e.ended, e.outcome, e.exactness,
+      session.name AS session, inferred.name AS inferred_session, subagent.name AS subagent,
+      subagents.type AS subagent_type, prompt.name AS prompt, model.name AS model, mode.name AS permission_mode,
+      cwd.name AS cwd, branch.name AS branch, tool.name AS tool, paths.path, e.path_is_cut, e.text
+    FROM events e
+    LEFT JOIN names session ON session.id = e.session
+    LEFT JOIN names inferred ON inferred.id = e.inferred_session
+    LEFT JOIN names subagent ON subagent.id = e.subagent
+    LEFT JOIN subagents ON subagents.id = e.subagent
+    LEFT JOIN names prompt ON prompt.id = e.prompt
+    LEFT JOIN names model ON model.id = e.model
+    LEFT JOIN names mode ON mode.id = e.permission_mode
+    LEFT JOIN names cwd ON cwd.id = e.cwd
+    LEFT JOIN names branch ON branch.id = e.branch
+    LEFT JOIN names tool ON tool.id = e.tool
+    LEFT JOIN paths ON paths.id = e.path;
+  `,
+];
+
+/** The bit that each source has in `events.sources`. */
+export const SOURCE_BITS = { transcript: 1, hook: 2, 'audit-log': 4 } as const;
