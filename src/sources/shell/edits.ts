@@ -1,0 +1,125 @@
+import type { EditContent, FileEdit, Strength } from '../../model/edit.ts';
+import { isAbsolute, pathWithin } from '../../model/paths.ts';
+import { effectsOf, type StepEffect } from './effects.ts';
+import type { ObservedChanges, ObservedFile } from './observed.ts';
+import { HOLE, isLiteral, mayCover } from './words.ts';
+
+export { type ObservedChanges, type ObservedFile, observedFromBashEditDiff } from './observed.ts';
+
+type NamedEdit = Extract<StepEffect, { kind: 'edit' }>;
+
+/** Most commands name no file that they write, and this spares them the parser. */
+const MAY_WRITE = new RegExp(
+  [
+    />(?![&=]|\s*\/dev\/null)(?<![=-]>|<[^\s<>]{1,80}>)/,
+    /\b(?:rm|unlink|mv|cp|tee|restore)\s|\bcheckout\s.{0,200}(?:--\s|\.(?:\s|;|$))|\s--(?:hard|fix|write)\b|\s-w\b/,
+    /\b(?:g?sed|perl|clang-format)\b[^|]{0,2000}?\s-(?:[a-zA-Z\d]{0,6}i|-in-place)|\b(?:black|rustfmt|ruff|deno|dprint)\s/,
+    /\.write|\bdump\(|(?:write|append)File/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+);
+/** Added text with fewer letters and digits than this could stand in a command by chance. */
+const FEWEST_TELLING_LETTERS = 12;
+
+/**
+ * The edits that a shell command made: from what was `observed` around it where that reaches, else from its text.
+ * A command that failed may have stopped anywhere, so its text counts only where content can prove it.
+ */
+export function shellEdits(
+  command: string,
+  cwd: string | null,
+  { succeeded, observed }: { succeeded: boolean; observed?: ObservedChanges },
+): FileEdit[] {
+  if (!observed?.files.length && !MAY_WRITE.test(command)) return [];
+  const effects = effectsOf(command, cwd);
+  const named = effects.filter((effect) => effect.kind === 'edit');
+  const spelled = named.filter(isResolved);
+  const seen: FileEdit[] = [];
+  const replaced = new Set<string>();
+  const confirmed = new Set<NamedEdit>();
+
+  for (const file of observed?.files ?? []) {
+    const writers = named.filter(({ path }) => mayCover(path, file.path));
+    const shared = Boolean(observed?.shared || file.shared);
+    if (effects.some((effect) => effect.kind === 'import' && mayCover(effect.path, file.path))) continue;
+    // The difference would show every line of a copy as new, and the text says better where they came from.
+    const copies = spelled.filter((edit) => edit.content.form === 'copy' && mayCover(edit.path, file.path));
+    if (copies.length && file.change !== 'deleted') {
+      for (const edit of writers) confirmed.add(edit);
+      continue;
+    }
+    const opaque = effects.some(({ kind }) => kind === 'opaque');
+    const proven = (opaque || writers.length > 0) && holdsText(command, file);
+    if (shared && !proven) {
+      for (const edit of writers) confirmed.add(edit);
+      continue;
+    }
+    const isNamed = writers.some(({ path }) => !path.includes(HOLE));
+    const strength = proven || isNamed ? 'certain' : opaque || writers.length ? 'likely' : 'unknown';
+    const content = contentOf(file, writers);
+    if (content.form === 'touch' && writers.some((edit) => isResolved(edit) && edit.path === file.path)) {
+      for (const edit of writers) confirmed.add(edit);
+    } else {
+      seen.push({ path: file.path, content, strength });
+      replaced.add(file.path);
+    }
+  }
+
+  const fromText = spelled.filter((edit) => {
+    if (replaced.has(edit.path)) return false;
+    if (confirmed.has(edit)) return true;
+    if (observed && isSeenUnchanged(edit, observed)) return false;
+    return provesItself(edit.content) || (succeeded && (!edit.conditional || isMarked(edit.content)));
+  });
+  return [...fromText.map(({ path, content }) => ({ path, content, strength: strengthOf(content) })), ...seen];
+}
+
+/** Why a comparison made around this command cannot account for all that it wrote, if there is a reason. */
+export function blindSpot(command: string, cwd: string | null, observed: ObservedChanges): string | null {
+  if (!observed.files.length && !/(?<![&>|])&(?![&>])/.test(command)) return null;
+  const effects = effectsOf(command, cwd);
+  if (effects.some(({ background }) => background)) return 'the command left a program running in the background';
+  if (!observed.files.length || !effects.some(({ kind }) => kind === 'opaque')) return null;
+  if (observed.shared || observed.files.some(({ shared }) => shared)) return 'another call ran at the same time';
+  const isImported = ({ path }: ObservedFile): boolean =>
+    effects.some((effect) => effect.kind === 'import' && mayCover(effect.path, path));
+  return observed.files.some(isImported) ? 'git and another program both changed files in one command' : null;
+}
+
+function isResolved({ path, content }: NamedEdit): boolean {
+  return isLiteral(path) && isAbsolute(path) && (content.form !== 'copy' || isLiteral(content.from));
+}
+
+function provesItself(content: EditContent): boolean {
+  if (content.form === 'command') return content.reach === 'texts' && content.texts.length > 0;
+  return content.form === 'write' || content.form === 'replace';
+}
+
+function isMarked(content: EditContent): boolean {
+  return content.form === 'command' && content.reach === 'marked';
+}
+
+function strengthOf({ form }: EditContent): Strength {
+  return form === 'copy' || form === 'delete' ? 'likely' : 'certain';
+}
+
+function isSeenUnchanged({ path }: NamedEdit, { complete, files }: ObservedChanges): boolean {
+  if (!complete || !pathWithin(complete.root, path)) return false;
+  if (complete.except.some((hidden) => mayCover(hidden, path) || mayCover(path, hidden))) return false;
+  return !files.some((file) => mayCover(path, file.path));
+}
+
+function holdsText(command: string, { hunks = [] }: ObservedFile): boolean {
+  const added = hunks.flatMap(({ lines }) => lines.filter((line) => line.startsWith('+')));
+  const letters = added.join('').replace(/[^\p{L}\p{N}]/gu, '').length;
+  return letters >= FEWEST_TELLING_LETTERS && added.every((line) => command.includes(line.slice(1).trim()));
+}
+
+function contentOf({ change, hunks, movedFrom }: ObservedFile, writers: NamedEdit[]): EditContent {
+  if (change === 'deleted') return { form: 'delete' };
+  if (movedFrom) return { form: 'copy', from: movedFrom, moved: true };
+  if (hunks) return { form: 'patch', hunks };
+  const [only, ...others] = writers;
+  return only?.content.form === 'command' && !others.length && !isLiteral(only.path) ? only.content : { form: 'touch' };
+}

@@ -1,0 +1,165 @@
+import type { EditContent } from '../../model/edit.ts';
+import { baseName } from '../../model/paths.ts';
+import { perlInPlace, sedInPlace } from './in-place.ts';
+import { inlineScript } from './inline-script.ts';
+import { FROM_GIT } from './printed.ts';
+import { GIT_READERS, READERS } from './readers.ts';
+import { type Step, stepsOf } from './steps.ts';
+import { HOLE, isLiteral, literalPieces, operands, resolvePath } from './words.ts';
+
+/** What one step does to files. Paths are absolute, and may have holes and wildcards. */
+export type Effect =
+  | { kind: 'edit'; path: string; content: EditContent }
+  /** Git, or a backup, put text that already existed at or below `path`. */
+  | { kind: 'import'; path: string }
+  /** A script, a generator or a program that we do not know: it can write anywhere. */
+  | { kind: 'opaque' };
+
+export type StepEffect = Effect & Pick<Step, 'conditional' | 'background'>;
+
+const OPAQUE: Effect[] = [{ kind: 'opaque' }];
+const ANYTHING: EditContent = { form: 'command', texts: [], reach: 'any' };
+const LAYOUT: EditContent = { form: 'command', texts: [], reach: 'layout' };
+
+/** Besides the readers: programs that write no source file, though a person may save one while they run. */
+const HARMLESS =
+  /^(?:|sleep|wait|kill|mkdir|rmdir|touch|chmod|chown|mktemp|export|local|declare|set|unset|shift|read|exit|return|break|continue|pushd|popd|command|env|sort|uniq|awk|sed|tree|find|less|more|pgrep|lsof|xxd|base64|paste|fold)$/;
+const CHECK =
+  /^(?:(?:npm|pnpm|yarn|bun|mise|make|just|deno)(?: run)? (?:t|test|lint|typecheck)(?::\S+)?|(?:go|cargo|dotnet|mvn|swift|mix) (?:test|vet|check|build|clippy)|node --test|pytest|unittest|jest|vitest|mocha|rspec|phpunit|mypy|pyright|eslint|shellcheck|golangci-lint run|tsc .*--noEmit|gh (?:pr|issue|run) (?:view|list|checks|diff|create|comment|watch)|gh api)(?: |$)/;
+const CHECK_THAT_WRITES = /[ :](?:-u|-{1,2}update\S*|--snapshot-update|-{0,2}fix|--write)(?: |$)/;
+/** What follows a match is options and the files to format. */
+const FORMATTER =
+  /^(?:(?:prettier|biome format)(?=.* (?:--write|-w)\b)|(?:gofmt|gofumpt|shfmt)(?=.* -w\b)|clang-format(?=.* -i\b)|(?:black|rustfmt|ruff format|deno fmt|dprint fmt)(?!.* --(?:check|diff)\b))(?= |$)/;
+const FIXER = /^(?:(?:eslint|ruff check|biome (?:check|lint))(?=.* --(?:fix|write)\b)|goimports(?=.* -w\b))(?= |$)/;
+const FORMATTER_OPTION =
+  /^(?:--(?:config\S*|ignore-path|log-level|parser|line-length|edition|ext|rule|select)|-c|-local)$/;
+const BACKUP_ENDING = /(?:\.(?:bak|backup|orig|old)|~)$/;
+const GIT_IMPORTS =
+  /^(?:merge|checkout|switch|stash|pull|revert|reset|rebase|cherry-pick|am|bisect|submodule|worktree|clone|sparse-checkout|read-tree|checkout-index|merge-file|subtree|lfs)$/;
+
+/** What a command's text says it does to files, in order. Steps that change nothing leave no trace. */
+export function effectsOf(command: string, cwd: string | null): StepEffect[] {
+  const effects = stepsOf(command, cwd).flatMap((step) => {
+    const written = step.redirects.map(({ path, text, append }) => output(path, text, append));
+    const { conditional, background } = step;
+    return [...programEffects(step), ...written].map((effect) => ({ conditional, background, ...effect }));
+  });
+  return effects.map((effect) => (effect.kind === 'edit' && putsBack(effect, effects) ? asImport(effect) : effect));
+}
+
+/** A file that returns from its backup has the text it had before, whoever wrote that. */
+function putsBack({ path, content }: Extract<Effect, { kind: 'edit' }>, effects: Effect[]): boolean {
+  if (content.form !== 'copy') return false;
+  if (content.from.replace(BACKUP_ENDING, '') === path) return true;
+  const first = effects.find((other) => other.kind === 'edit' && (other.path === path || other.path === content.from));
+  return first?.kind === 'edit' && first.content.form === 'copy' && first.content.from === path;
+}
+
+function asImport({ path, conditional, background }: Extract<StepEffect, { kind: 'edit' }>): StepEffect {
+  return { kind: 'import', path, conditional, background };
+}
+
+function output(path: string, printed: string, append: boolean): Effect {
+  if (printed === FROM_GIT) return { kind: 'import', path };
+  const text = printed.replaceAll(FROM_GIT, HOLE).replaceAll('\r\n', '\n');
+  if (isLiteral(text) && !append) return { kind: 'edit', path, content: { form: 'write', text, created: null } };
+  const texts = isLiteral(text) ? [text] : literalPieces(text);
+  return { kind: 'edit', path, content: { form: 'command', texts, reach: isLiteral(text) ? 'texts' : 'any' } };
+}
+
+function editsTo(files: string[], cwd: string, content: EditContent): Effect[] {
+  return files.map((file) => ({ kind: 'edit', path: resolvePath(file, cwd), content }));
+}
+
+function programEffects(step: Step): Effect[] {
+  const { program, args, cwd, input } = step;
+  if (program === 'git') return gitEffects(args, cwd);
+  if (program === 'rm' || program === 'unlink') return editsTo(operands(args), cwd, { form: 'delete' });
+  if (program === 'cp' || program === 'mv') return copies(args, cwd, program === 'mv');
+  if (program === 'tee') {
+    const append = args.includes('-a') || args.includes('--append');
+    const files = operands(args).filter((file) => !file.startsWith('/dev/'));
+    return files.map((file) => output(resolvePath(file, cwd), input, append));
+  }
+  if (/^(?:python[\d.]*|node)$/.test(program) && args[0] !== '--test') return scriptEffects(step);
+  const inPlace = /^g?sed$/.test(program) ? sedInPlace(args) : program === 'perl' ? perlInPlace(args) : null;
+  if (inPlace) return editsTo(inPlace.files, cwd, inPlace.content);
+
+  const line = [program, ...args].join(' ');
+  const formatter = FORMATTER.exec(line) ?? FIXER.exec(line);
+  if (formatter) {
+    const files = operands(args.slice(formatter[0].split(' ').length - 1), FORMATTER_OPTION);
+    const named = files.filter((file) => /[^./]\.\w+$/.test(file));
+    const edits = editsTo(named, cwd, FORMATTER.test(line) ? LAYOUT : ANYTHING);
+    return named.length && named.length === files.length ? edits : [...edits, ...OPAQUE];
+  }
+  if (/^gh pr (?:checkout|merge)\b/.test(line)) return [{ kind: 'import', path: HOLE }];
+  if (/^(?:find .* -(?:exec|ok|delete|fprint)|sort .*-o|awk .*(?:inplace|>|system))/s.test(line)) return OPAQUE;
+  if (READERS.has(program) || HARMLESS.test(program)) return [];
+  return CHECK.test(line) && !CHECK_THAT_WRITES.test(line) ? [] : OPAQUE;
+}
+
+function copies(args: string[], cwd: string, moved: boolean): Effect[] {
+  const option = args.findIndex((argument) => argument === '-t' || argument === '--target-directory');
+  const sources = operands(args, /^(?:-t|--target-directory)$/);
+  const target = option < 0 ? sources.pop() : args[option + 1];
+  if (target === undefined || args.includes('--dry-run')) return [];
+  const isFolder = option >= 0 || sources.length > 1 || /(?:^|\/)\.{0,2}$/.test(target);
+  return sources.flatMap((source) => {
+    const from = resolvePath(source, cwd);
+    const inside = source.endsWith('/.') ? target : `${target}/${baseName(from)}`;
+    const isFile = /[^./]\.\w+$/.test(target) && /[^./]\.\w+$/.test(from);
+    // The text does not show whether `b` in `cp a b` is a folder, and the wrong reading names a file that never was.
+    const targets = isFolder ? [inside] : isFile || inside === target ? [target] : [target, inside];
+    const made = editsTo(targets, cwd, { form: 'copy', from, moved });
+    return moved ? [...made, ...editsTo([source], cwd, { form: 'delete' })] : made;
+  });
+}
+
+function scriptEffects({ program, args, cwd, input }: Step): Effect[] {
+  const inline = args.findIndex((argument) => /^(?:-c|-e|-p|--eval)$/.test(argument));
+  const fromInput = args.includes('-') || !operands(args).length;
+  const source = inline >= 0 ? (args[inline + 1] ?? HOLE) : fromInput ? input : HOLE;
+  if (source === HOLE) return OPAQUE;
+  const rest = args.slice(inline >= 0 ? inline + 2 : args.indexOf('-') + 1);
+  const { writes, opaque } = inlineScript(source, program === 'node' ? 'javascript' : 'python', rest);
+  const edits = writes.flatMap(({ file, content }) => editsTo([file], cwd, content));
+  // A script that shows no write may still call into code that does.
+  return opaque || !edits.length ? [...edits, ...OPAQUE] : edits;
+}
+
+function gitEffects(args: string[], start: string): Effect[] {
+  let cwd = start;
+  let at = 0;
+  for (; args[at]?.startsWith('-'); at++) {
+    if (args[at] === '-C') cwd = resolvePath(args[++at] ?? HOLE, cwd);
+    else if (args[at] === '-c') at++;
+  }
+  const [action = '', ...rest] = args.slice(at);
+  const has = (option: RegExp): boolean => rest.some((argument) => option.test(argument));
+  const restore = (files: string[]): Effect[] => [
+    ...editsTo(files, cwd, { form: 'restore' }),
+    ...files.map((file): Effect => ({ kind: 'import', path: resolvePath(file.replace(/\*.*/, HOLE), cwd) })),
+  ];
+  const everywhere: Effect = { kind: 'import', path: HOLE };
+
+  if (action === 'mv') return has(/^-n$/) ? [] : copies(rest, cwd, true);
+  if (action === 'rm') return has(/^(?:-n|--dry-run)$/) ? [] : editsTo(operands(rest), cwd, { form: 'delete' });
+  if (action === 'restore') {
+    const indexOnly = has(/^(?:--staged|-S)$/) && !has(/^(?:--worktree|-W)$/);
+    return indexOnly ? [] : restore(operands(rest, /^(?:-s|--source)$/));
+  }
+  if (action === 'checkout' && rest.includes('--')) return restore(rest.slice(rest.indexOf('--') + 1));
+  if (action === 'checkout' && rest.at(-1) === '.') return restore(['.']);
+  if (action === 'reset') {
+    if (has(/^--hard$/)) return [...editsTo(['.'], cwd, { form: 'restore' }), everywhere];
+    return has(/^--(?:merge|keep)$/) ? [everywhere] : [];
+  }
+  // A new branch at the current commit, like a look at the stashes or the worktrees, changes no file.
+  if (/^(?:checkout -[bB]|switch -[cC]) \S+$|^(?:stash|worktree) (?:list|show)\b/.test([action, ...rest].join(' '))) {
+    return [];
+  }
+  if (GIT_IMPORTS.test(action)) return [everywhere];
+  if (action === 'apply') return has(/^--(?:check|stat|cached)$/) ? [] : [everywhere];
+  return GIT_READERS.has(action) || /^(?:commit|push|fetch|init|notes|gc)$/.test(action) ? [] : OPAQUE;
+}

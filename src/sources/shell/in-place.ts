@@ -1,0 +1,120 @@
+import type { EditContent } from '../../model/edit.ts';
+import { HOLE, isLiteral, literalPieces } from './words.ts';
+
+type Rewrite = Extract<EditContent, { form: 'command' }>;
+
+export interface InPlace {
+  files: string[];
+  content: Rewrite;
+}
+
+const REACHES: Rewrite['reach'][] = ['texts', 'marked', 'any'];
+const ANYTHING: Rewrite = { form: 'command', texts: [], reach: 'any' };
+const DELETION: Rewrite = { form: 'command', texts: [], reach: 'texts' };
+
+const ADDRESS = String.raw`(?:[\d$~+]+|/(?:\\.|[^\\/])*/I?|\\(?:\|[^|]*\||#[^#]*#))`;
+const SED_PREFIX = new RegExp(String.raw`^(?:[\s;{}!,]|${ADDRESS})*`);
+
+/** What `sed -i` does to its files; null when it only prints. Both GNU's and BSD's spelling are read. */
+export function sedInPlace(args: string[]): InPlace | null {
+  const scripts: string[] = [];
+  const files: string[] = [];
+  let inPlace = false;
+  for (let index = 0; index < args.length; index++) {
+    const argument = args[index] ?? '';
+    if (/^-[nErsuz]*i|^--in-place/.test(argument)) {
+      inPlace = true;
+      if (argument === '-i' && /^(?:\.\w+)?$/.test(args[index + 1] ?? '-')) index++;
+    } else if (/^-[nErsuz]*e$|^--expression$/.test(argument)) scripts.push(args[++index] ?? '');
+    else if (argument.startsWith('--expression=')) scripts.push(argument.slice(argument.indexOf('=') + 1));
+    else if (/^-[nErsuz]*f$|^--file$/.test(argument)) scripts.push(args[++index] ? HOLE : '');
+    else if (!argument.startsWith('-')) files.push(argument);
+  }
+  if (!inPlace) return null;
+  const script = scripts.length ? scripts.join('\n') : (files.shift() ?? '');
+  return { files, content: combine(readSed(script)) };
+}
+
+/** What `perl -pi -e` does to its files; null without `-i`. */
+export function perlInPlace(args: string[]): InPlace | null {
+  const scripts: string[] = [];
+  const files: string[] = [];
+  let inPlace = false;
+  for (let index = 0; index < args.length; index++) {
+    const argument = args[index] ?? '';
+    if (/^-[\dplanw]*i/.test(argument)) inPlace = true;
+    else if (/^-[\dplanw]*[eE]$/.test(argument)) scripts.push(args[++index] ?? '');
+    else if (!argument.startsWith('-')) files.push(argument);
+  }
+  if (!inPlace) return null;
+  return { files: scripts.length ? files : files.slice(1), content: combine(readPerl(scripts.join(';') || HOLE)) };
+}
+
+function combine(parts: Rewrite[]): Rewrite {
+  const reach = REACHES.findLast((wide) => parts.some((part) => part.reach === wide)) ?? 'texts';
+  return { form: 'command', texts: parts.flatMap(({ texts }) => texts), reach };
+}
+
+function readSed(script: string): Rewrite[] {
+  const parts: Rewrite[] = [];
+  let rest = script.replace(SED_PREFIX, '');
+  while (rest) {
+    const substitution = rest.startsWith('s') ? readSubstitution(rest) : null;
+    const insertion = /^[aic][ \t]*(?:\\\n|\\(?!\n))?((?:\\.|[^\\\n])*)/s.exec(rest);
+    if (substitution) {
+      parts.push(replacement(substitution.replacement.replace(/\\.|&/gs, sedPiece)));
+      rest = substitution.rest;
+    } else if (insertion) {
+      const text = (insertion[1] ?? '').replace(/\\(.)/gs, (_, letter) => control(letter));
+      parts.push({ form: 'command', texts: literalPieces(text), reach: isLiteral(text) ? 'texts' : 'any' });
+      rest = rest.slice(insertion[0].length);
+    } else if (/^[dDnNpPq]/.test(rest)) {
+      parts.push(DELETION);
+      rest = rest.slice(1);
+    } else return [...parts, ANYTHING];
+    rest = rest.replace(SED_PREFIX, '');
+  }
+  return parts;
+}
+
+function readPerl(script: string): Rewrite[] {
+  const parts: Rewrite[] = [];
+  let rest = script.trim();
+  while (rest) {
+    const substitution = rest.startsWith('s') ? readSubstitution(rest) : null;
+    if (!substitution || substitution.flags.includes('e')) return [...parts, ANYTHING];
+    parts.push(replacement(substitution.replacement.replace(/\\.|[$@](?:\{\w+\}|\w+|&)/gs, perlPiece)));
+    rest = substitution.rest.replace(/^\s*(?:(?:if|unless)\b[^;]*)?[\s;]*/, '');
+  }
+  return parts;
+}
+
+/** Reads `s/pattern/replacement/flags` from the start of `text`. */
+function readSubstitution(text: string): { replacement: string; flags: string; rest: string } | null {
+  const opening = text[1] ?? '';
+  if (!/[^\w\s\\]/.test(opening)) return null;
+  const closing = opening === '{' ? '}' : opening;
+  const endOf = (start: number): number => {
+    for (let at = start, depth = 0; at < text.length; at++) {
+      if (text[at] === '\\') at++;
+      else if (text[at] === closing && depth-- === 0) return at;
+      else if (text[at] === opening) depth++;
+    }
+    return -1;
+  };
+  const middle = endOf(2);
+  const start = middle + (opening === closing ? 1 : 2);
+  const end = middle < 0 ? -1 : endOf(start);
+  if (end < 0) return null;
+  const flags = /^[a-zA-Z\d]*/.exec(text.slice(end + 1))?.[0] ?? '';
+  return { replacement: text.slice(start, end), flags, rest: text.slice(end + 1 + flags.length) };
+}
+
+const control = (letter: string): string => ({ n: '\n', t: '\t' })[letter] ?? letter;
+const sedPiece = (piece: string): string => (/^&|^\\[\dULEul]/.test(piece) ? HOLE : control(piece.slice(1)));
+const perlPiece = (piece: string): string => (/^[$@]|^\\[\dULEQul]/.test(piece) ? HOLE : control(piece.slice(1)));
+
+function replacement(text: string): Rewrite {
+  const texts = literalPieces(text);
+  return texts.length ? { form: 'command', texts, reach: 'marked' } : ANYTHING;
+}

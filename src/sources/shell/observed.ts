@@ -1,0 +1,67 @@
+import type { Hunk } from '../../model/edit.ts';
+import { canonicalPath } from '../../model/paths.ts';
+
+/** How the working tree differed after a command. It does not show who made each difference. */
+export interface ObservedChanges {
+  files: ObservedFile[];
+  /** Another call of Claude's ran at the same time, and may have made any of them. */
+  shared: boolean;
+  /** Where given, a file that lies under `root`, not under one of `except`, and is not listed did not change. */
+  complete?: { root: string; except: string[] };
+}
+
+export interface ObservedFile {
+  /** Absolute and canonical. */
+  path: string;
+  change: 'created' | 'modified' | 'deleted';
+  /** Absent when the file is binary, sensitive or too large. */
+  hunks?: Hunk[];
+  /** For a created file: a deleted one that had the same content. */
+  movedFrom?: string;
+  /** Another call of Claude's is known to have written this file meanwhile. */
+  shared?: boolean;
+}
+
+type Fields = Record<string, unknown>;
+
+const isFields = (value: unknown): value is Fields => typeof value === 'object' && value !== null;
+const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+const pathsIn = (value: unknown): string[] =>
+  listOf(value).flatMap((file) => (typeof file === 'string' ? canonicalPath(file) : []));
+
+/** Reads the comparison that Claude Code attaches to a Bash result. Undefined when it made none. */
+export function observedFromBashEditDiff(bashEditDiff: unknown): ObservedChanges | undefined {
+  if (!isFields(bashEditDiff) || !Array.isArray(bashEditDiff.files) || bashEditDiff.skipped) return undefined;
+  const files = new Map<string, ObservedFile>();
+  for (const path of pathsIn(bashEditDiff.changedFiles)) files.set(path, { path, change: 'modified' });
+  for (const path of pathsIn(bashEditDiff.createdFiles)) files.set(path, { path, change: 'created' });
+  for (const path of pathsIn(bashEditDiff.deletedFiles)) files.set(path, { path, change: 'deleted' });
+  for (const file of bashEditDiff.files.filter(isFields)) {
+    if (typeof file.filePath !== 'string') continue;
+    const path = canonicalPath(file.filePath);
+    const change = file.deleted ? 'deleted' : file.created ? 'created' : (files.get(path)?.change ?? 'modified');
+    const hunks = listOf(file.hunks).filter(isFields).map(readHunk);
+    files.set(path, hunks.length ? { path, change, hunks } : { path, change });
+  }
+  return { files: withMoves([...files.values()]), shared: bashEditDiff.shared === true };
+}
+
+function readHunk({ newStart, lines }: Fields): Hunk {
+  return {
+    start: Math.max(1, Number(newStart) || 1),
+    lines: listOf(lines).flatMap((line) =>
+      typeof line === 'string' && /^[ +-]/.test(line) ? line.replace(/^(.)\uFEFF/, '$1').replace(/\r$/, '') : [],
+    ),
+  };
+}
+
+/** Claude Code shows a move as one file deleted and another made with the same lines. */
+function withMoves(files: ObservedFile[]): ObservedFile[] {
+  const textOf = ({ hunks }: ObservedFile): string | undefined =>
+    hunks?.flatMap(({ lines }) => lines.map((line) => line.slice(1))).join('\n');
+  const deleted = new Map(files.filter(({ change }) => change === 'deleted').map((file) => [textOf(file), file.path]));
+  return files.map((file) => {
+    const movedFrom = file.change === 'created' && file.hunks && deleted.get(textOf(file));
+    return movedFrom ? { ...file, movedFrom } : file;
+  });
+}

@@ -1,0 +1,235 @@
+import type { Command, Redirection, SyntaxNode, WordPart } from 'unbash';
+import { baseName, canonicalPath } from '../../model/paths.ts';
+import { printedBy } from './printed.ts';
+import { expandParts, expandWhole, expandWord, HOLE, resolvePath, type Variables } from './words.ts';
+
+/** One program run by a command, with wrappers such as `env` and `npx` taken off. Its texts may have holes. */
+export interface Step {
+  /** Empty for a bare redirect, and a hole for what could not be read. */
+  program: string;
+  args: string[];
+  cwd: string;
+  input: string;
+  /** The files that the shell opened for it, and what went into each. */
+  redirects: { path: string; append: boolean; text: string }[];
+  /** The command can have succeeded without running this step. */
+  conditional: boolean;
+  /** It can have gone on after the command came back. */
+  background: boolean;
+}
+
+interface Shell {
+  cwd: string;
+  variables: Variables;
+  conditional: boolean;
+  background: boolean;
+  depth: number;
+  steps: Step[];
+  /** Shared by all subshells, so that nested loops come to an end. */
+  budget: { nodes: number };
+}
+
+const MOST_NODES = 20_000;
+const DEEPEST = 50;
+const WRAPPER =
+  /^(?:(?:env|sudo|command|exec|nohup|nice|time|timeout|npx|bunx|uvx|xargs) |(?:pnpm|npm|yarn|bundle|mise) (?:exec|dlx) |(?:uv|poetry|pipenv) run |python[\d.]* -m )/;
+const WRAPPER_OPTION = /^(?:-|\w+=|[\d.]+[smh]?$|\{\}$)/;
+
+/** The programs that a command runs, in order, following `cd`, variables and loops as far as its text allows. */
+export function stepsOf(command: string, cwd: string | null): Step[] {
+  const start = cwd ? canonicalPath(cwd) : HOLE;
+  const home = /^(?:(?:[a-z]:)?\/(?:home|Users)\/[^/]+|\/root)(?=\/|$)/.exec(start)?.[0];
+  const variables = new Map(Object.entries({ PWD: start, HOME: home ?? HOLE }));
+  const budget = { nodes: MOST_NODES };
+  const shell: Shell = { cwd: start, variables, conditional: false, background: false, depth: 0, steps: [], budget };
+  runScript(command, shell);
+  return shell.steps;
+}
+
+function runScript(text: string, shell: Shell): string {
+  const { parse } = require('unbash') as typeof import('unbash');
+  const script = parse(text);
+  return script.errors?.length ? unreadable(shell) : run(script, shell, HOLE);
+}
+
+function unreadable({ steps, cwd, background }: Shell): string {
+  if (steps.at(-1)?.program !== HOLE) {
+    steps.push({ program: HOLE, args: [], cwd, input: HOLE, redirects: [], conditional: true, background });
+  }
+  return HOLE;
+}
+
+/** Adds the steps of `node` to the shell, and returns what it prints. */
+function run(node: SyntaxNode, shell: Shell, input: string): string {
+  if (shell.budget.nodes-- < 0 || shell.depth > DEEPEST) return unreadable(shell);
+  shell.depth++;
+  const printed = runNode(node, shell, input);
+  shell.depth--;
+  return printed;
+}
+
+function runNode(node: SyntaxNode, shell: Shell, input: string): string {
+  switch (node.type) {
+    case 'Script':
+    case 'CompoundList':
+      return node.commands.map((statement) => run(statement, shell, input)).join('');
+    case 'Statement':
+      return run(node.command, node.background ? { ...subshell(shell), background: true } : shell, input);
+    case 'Command':
+      return runCommand(node, shell, input);
+    case 'Pipeline':
+      return node.commands.reduce(
+        (piped, command) => run(command, node.commands.length > 1 ? subshell(shell) : shell, piped),
+        input,
+      );
+    case 'AndOr': {
+      const { conditional } = shell;
+      const printed = node.commands.map((command, index) => {
+        const text = run(command, shell, input);
+        shell.conditional ||= node.operators[index] === '||' || isTest(command);
+        return text;
+      });
+      shell.conditional = conditional;
+      return node.operators.includes('||') ? HOLE : printed.join('');
+    }
+    case 'Subshell':
+      return run(node.body, subshell(shell), input);
+    case 'BraceGroup':
+      return run(node.body, shell, input);
+    case 'Redirected': {
+      const outer = subshell(shell);
+      const printed = run(node.command, shell, inputOf(node.redirects, shell) ?? input);
+      return addStep({ program: '', args: [], input }, node.redirects, printed, outer);
+    }
+    case 'For': {
+      for (const word of node.wordlist ?? []) runSubstitutions(word.parts, shell);
+      const values = node.wordlist?.flatMap((word) => expandWord(word, shell.variables)) ?? [HOLE];
+      const printed = values.map((value) => {
+        shell.variables.set(node.name.value, value);
+        return run(node.body, shell, input);
+      });
+      return printed.join('');
+    }
+    case 'If': {
+      run(node.clause, shell, input);
+      return runPerhaps([node.then, ...node.elif.flatMap(({ clause, then }) => [clause, then]), node.else], shell);
+    }
+    case 'While':
+      return runPerhaps([node.clause, node.body], shell);
+    case 'Case':
+      return runPerhaps(
+        node.items.map(({ body }) => body),
+        shell,
+      );
+    case 'Function':
+    case 'ArithmeticFor':
+      return runPerhaps([node.body], shell);
+    case 'TestCommand':
+    case 'ArithmeticCommand':
+      return '';
+    default:
+      return unreadable(shell);
+  }
+}
+
+function subshell(shell: Shell): Shell {
+  return { ...shell, variables: new Map(shell.variables) };
+}
+
+function isTest(node: SyntaxNode): boolean {
+  return node.type === 'TestCommand' || (node.type === 'Command' && /^(?:test|\[|grep)$/.test(node.name?.value ?? ''));
+}
+
+/** Runs parts that the shell may have skipped. What they would change is unknown afterwards. */
+function runPerhaps(nodes: (SyntaxNode | undefined)[], shell: Shell): string {
+  for (const node of nodes) {
+    const inner = { ...subshell(shell), conditional: true };
+    if (node) run(node, inner, HOLE);
+    if (inner.cwd !== shell.cwd) shell.cwd = HOLE;
+    for (const [name, value] of inner.variables) {
+      if (shell.variables.get(name) !== value) shell.variables.set(name, HOLE);
+    }
+  }
+  return HOLE;
+}
+
+function runSubstitutions(parts: readonly WordPart[] | undefined, shell: Shell): void {
+  for (const part of parts ?? []) {
+    if (part.type === 'DoubleQuoted') runSubstitutions(part.parts, shell);
+    else if ('script' in part && part.script) run(part.script, subshell(shell), HOLE);
+  }
+}
+
+function runCommand(command: Command, shell: Shell, piped: string): string {
+  const words: string[] = [];
+  for (const item of [...(command.name ? [command.name] : command.prefix), ...command.args]) {
+    if (item.type === 'Word') {
+      runSubstitutions(item.parts, shell);
+      words.push(...expandWord(item, shell.variables));
+    } else if (item.type === 'Assignment') {
+      const word = item.value.type === 'Word' ? item.value : null;
+      runSubstitutions(word?.parts, shell);
+      shell.variables.set(item.name, word && !item.append ? expandWhole(word, shell.variables) : HOLE);
+    }
+  }
+  const [program = '', ...args] = unwrap(words);
+  const input = inputOf(command.redirects, shell) ?? piped;
+  const script = /^(?:ba|z|da)?sh$/.test(program) && /^-[a-z]*c$/.test(args[0] ?? '') ? args[1] : undefined;
+  if (script !== undefined && !script.includes(HOLE)) {
+    const printed = runScript(script, { ...shell, variables: new Map() });
+    return addStep({ program: '', args: [], input }, command.redirects, printed, shell);
+  }
+  const printed = addStep({ program, args, input }, command.redirects, printedBy(program, args, input), shell);
+  if (program === 'read') for (const name of args) shell.variables.set(name, HOLE);
+  if (/^(?:cd|pushd|popd)$/.test(program)) {
+    const folder = args.findLast((argument) => !/^-./.test(argument));
+    shell.cwd = folder && folder !== '-' ? resolvePath(folder, shell.cwd) : HOLE;
+    shell.variables.set('PWD', shell.cwd);
+  }
+  return printed;
+}
+
+function unwrap([first, ...args]: string[]): string[] {
+  if (first === undefined) return [];
+  const words = [baseName(first), ...args];
+  const wrapper = WRAPPER.exec(`${words.slice(0, 2).join(' ')} `)?.[0];
+  if (!wrapper || (first === 'command' && /^-[vV]$/.test(args[0] ?? ''))) return words;
+  const rest = words.slice(wrapper.trim().split(' ').length);
+  const start = rest.findIndex((word) => !WRAPPER_OPTION.test(word));
+  if (start < 0) return words;
+  const inner = rest.slice(start);
+  return unwrap(first === 'xargs' ? [...inner.map((word) => word.replaceAll('{}', HOLE)), HOLE] : inner);
+}
+
+function inputOf(redirects: readonly Redirection[], { variables }: Shell): string | undefined {
+  const redirect = redirects.findLast(({ operator }) => operator.startsWith('<'));
+  if (redirect?.type === 'HereString' && redirect.target) return `${expandWhole(redirect.target, variables)}\n`;
+  if (redirect?.type !== 'HereDoc') return redirect && HOLE;
+  const { body, delimiter, operator } = redirect;
+  const plain = delimiter?.quoted ? body.text : body.text.replace(/\\(?:([$`\\])|\n)/g, '$1');
+  const text = body.parts ? expandParts(body.parts, variables) : plain;
+  return operator === '<<-' ? text.replace(/^\t+/gm, '') : text;
+}
+
+/** Returns what is left of `printed` once the redirects have had their share. */
+function addStep(
+  { program, args, input }: Pick<Step, 'program' | 'args' | 'input'>,
+  redirections: readonly Redirection[],
+  printed: string,
+  { cwd, conditional, background, steps, variables }: Shell,
+): string {
+  const redirects: Step['redirects'] = [];
+  let left = printed;
+  for (const redirect of redirections) {
+    if (redirect.type !== 'Redirect' || !redirect.target || redirect.operator.startsWith('<')) continue;
+    const target = expandWhole(redirect.target, variables);
+    const isOutput = !redirect.descriptor || (redirect.descriptor as { value?: number }).value === 1;
+    if (!target.startsWith('/dev/') && !(redirect.operator === '>&' && /^(?:\d+|-)$/.test(target))) {
+      const append = redirect.operator.endsWith('>>');
+      redirects.push({ path: resolvePath(target, cwd), append, text: isOutput ? left : HOLE });
+    }
+    if (isOutput) left = '';
+  }
+  steps.push({ program, args, input, cwd, redirects, conditional, background });
+  return left;
+}

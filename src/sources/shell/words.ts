@@ -1,0 +1,122 @@
+import type { Word, WordPart } from 'unbash';
+import { canonicalPath } from '../../model/paths.ts';
+
+/** Stands in expanded text for what only the running shell knew, such as a command's output. */
+export const HOLE = '\0';
+/** Stands for a wildcard that the shell matched against file names. */
+export const WILDCARD = '\x01';
+
+const MOST_ALTERNATIVES = 200;
+const LONGEST_VALUE = 1_000_000;
+
+export type Variables = Map<string, string>;
+
+export function isLiteral(text: string): boolean {
+  return !text.includes(HOLE) && !text.includes(WILDCARD);
+}
+
+/** The stretches of `text` that are spelled out and not blank. */
+export function literalPieces(text: string): string[] {
+  return text
+    .replaceAll(WILDCARD, HOLE)
+    .split(HOLE)
+    .filter((piece) => piece.trim());
+}
+
+/** The arguments that a word becomes: several for braces, or for an unquoted variable that holds a list. */
+export function expandWord(word: Word, variables: Variables): string[] {
+  const home = (text: string): string =>
+    /^~(\/|$)/.test(word.text) ? (variables.get('HOME') ?? HOLE) + text.slice(1) : text;
+  const { parts } = word;
+  if (!parts) return [home(word.value)];
+  const [first] = parts;
+  if (parts.length === 1 && first?.type === 'SimpleExpansion') {
+    return expandPart(first, variables).split(/\s+/).filter(Boolean);
+  }
+  let results = [''];
+  for (const part of parts) {
+    const choices = part.type === 'BraceExpansion' ? braceChoices(part.text) : [expandPart(part, variables)];
+    if (results.length * choices.length > MOST_ALTERNATIVES) return [HOLE];
+    results = results.flatMap((start) => choices.map((choice) => start + choice));
+    if (results.some(({ length }) => length > LONGEST_VALUE)) return [HOLE];
+  }
+  return results.map(home);
+}
+
+/** A word where the shell does not split, as in an assignment or a redirect. */
+export function expandWhole(word: Word, variables: Variables): string {
+  const [first, ...more] = word.parts ?? [];
+  if (first?.type === 'SimpleExpansion' && !more.length) return expandPart(first, variables);
+  const results = expandWord(word, variables);
+  return results.length === 1 ? (results[0] ?? '') : HOLE;
+}
+
+export function expandParts(parts: readonly WordPart[], variables: Variables): string {
+  const text = parts.map((part) => expandPart(part, variables)).join('');
+  return text.length > LONGEST_VALUE ? HOLE : text;
+}
+
+function expandPart(part: WordPart, variables: Variables): string {
+  switch (part.type) {
+    case 'Literal':
+    case 'SingleQuoted':
+    case 'AnsiCQuoted':
+      return part.value;
+    case 'DoubleQuoted':
+    case 'LocaleString':
+      return expandParts(part.parts, variables);
+    case 'SimpleExpansion':
+      return variables.get(part.text.slice(1)) ?? HOLE;
+    case 'ParameterExpansion':
+      return part.operation || part.prefix || part.index ? HOLE : (variables.get(part.parameter) ?? HOLE);
+    case 'Glob':
+    case 'ExtendedGlob':
+      return WILDCARD;
+    default:
+      return HOLE;
+  }
+}
+
+function braceChoices(text: string): string[] {
+  return /^\{[\w./,@+-]*,[\w./,@+-]*\}$/.test(text) ? text.slice(1, -1).split(',') : [HOLE];
+}
+
+/** Where an argument points. What is unknown of it, the folder included, stays a hole. */
+export function resolvePath(argument: string, cwd: string): string {
+  return canonicalPath(argument, argument.startsWith(HOLE) ? null : cwd);
+}
+
+/** Whether `file` can be what `pattern` names, or lie below it. */
+export function mayCover(pattern: string, file: string): boolean {
+  const [start = '', ...rest] = pattern.replaceAll(WILDCARD, HOLE).split(HOLE);
+  const whole = `${file}/`;
+  if (!rest.length) return whole.startsWith(`${start}/`);
+  let at = whole.startsWith(start) ? start.length : -1;
+  for (const [index, piece] of rest.entries()) {
+    const wanted = index === rest.length - 1 ? `${piece}/` : piece;
+    const found = at < 0 ? -1 : whole.indexOf(wanted, at);
+    at = found < 0 ? -1 : found + wanted.length;
+  }
+  return at >= 0;
+}
+
+const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', '\\': '\\', '"': '"', "'": "'", '\n': '' };
+
+/** Resolves the backslash escapes that printf, Python and JavaScript share. */
+export function resolveEscapes(text: string): string {
+  return text.replace(/\\(?:u([\da-fA-F]{4})|x([\da-fA-F]{2})|(.))/gs, (whole, wide, narrow, letter) =>
+    letter === undefined ? String.fromCharCode(Number.parseInt(wide ?? narrow, 16)) : (ESCAPES[letter] ?? whole),
+  );
+}
+
+/** The arguments that are not options. `valued` matches the options that take the next argument. */
+export function operands(args: string[], valued?: RegExp): string[] {
+  const found: string[] = [];
+  for (let index = 0; index < args.length; index++) {
+    const argument = args[index] ?? '';
+    if (argument === '--') return [...found, ...args.slice(index + 1)];
+    if (valued?.test(argument)) index++;
+    else if (argument && !argument.startsWith('-')) found.push(argument);
+  }
+  return found;
+}
