@@ -11,8 +11,10 @@ export interface ToolCall {
   details?: unknown;
   outcome: Outcome;
   cwd: string | null;
-  /** Whether a Write made the file, where something other than `details` says so. */
-  created?: boolean | null;
+  /** The result as the model saw it. */
+  resultText?: string;
+  /** A transcript's `toolResultWriteKind`. */
+  writeKind?: unknown;
   /** A file's text before the call, for a Write that came with neither a patch nor the original. */
   earlierText?(path: string): string | null;
 }
@@ -45,13 +47,18 @@ export function describeCall(call: ToolCall): CallDescription {
   if (!contentOf) return { ...plain, kind: 'tool', text: summaryOf(input) };
 
   const earlierText = (): string | null => (path === null ? null : (call.earlierText?.(path) ?? null));
-  const content = contentOf({ input, details, created: call.created ?? null, earlierText });
+  const content = contentOf({ input, details, created: wasCreated(call), earlierText });
   const edit: Omit<FileEdit, 'path'> = content
     ? { content, strength: 'certain' }
     : { content: { form: 'touch' }, strength: 'unknown' };
   // The client turns down a malformed call, so only one that succeeded shows a new format.
   const unreadable = outcome === 'ok' && (path === null || content === null);
   return { ...plain, kind: 'edit', edits: path === null ? [] : [{ path, ...edit }], unreadable };
+}
+
+function wasCreated({ writeKind, resultText = '' }: ToolCall): boolean | null {
+  if (writeKind === 'create' || writeKind === 'update') return writeKind === 'create';
+  return resultText.startsWith('File created successfully') ? true : null;
 }
 
 function summaryOf(input: Fields): string | null {

@@ -60,6 +60,12 @@ export function exactnessOf({ edits, observed, outcome, source }: ClaudeEvent): 
   return watched * 1000 + (outcome === 'unknown' ? 0 : 100) + form * 10 + SOURCE_TRUST[source];
 }
 
+/** Whether this is the same finished call read again, so that a parser's fix stands even where it is less exact. */
+export function corrects(seen: Sighting, exactness: number, old: { input: number | null; exactness: number }): boolean {
+  const isSameSource = exactness % 10 === old.exactness % 10;
+  return seen.source !== 'hook' && seen.outcome !== 'unknown' && isSameSource && seen.input === old.input;
+}
+
 function latest(a: number | null, b: number | null): number | null {
   return a === null || b === null ? (a ?? b) : Math.max(a, b);
 }

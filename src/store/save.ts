@@ -3,7 +3,7 @@ import { redact } from '../sources/redact.ts';
 import { redactEvent } from '../sources/redact-event.ts';
 import { packContent } from './content.ts';
 import { type EventRow, eventById, eventFromRow } from './events.ts';
-import { exactnessOf, mergeSightings, type Sighting } from './merge.ts';
+import { corrects, exactnessOf, mergeSightings, type Sighting } from './merge.ts';
 import { internName, internPath, NAME_ID } from './names.ts';
 import { SOURCE_BITS } from './schema.ts';
 import { subagentById } from './sessions.ts';
@@ -71,13 +71,16 @@ export function saveSubagent(store: Store, facts: Partial<SubagentRecord> & { id
     const call = known?.call ?? facts.call ?? null;
     const callEvent = call === null ? undefined : eventById(store, call);
     // The caller knows which prompt it was serving; the subagent only knows which was the latest.
-    const prompt = callEvent?.prompt ?? known?.prompt ?? facts.prompt ?? null;
+    const parent = known?.parent ?? facts.parent ?? null;
+    const callersPrompt = callEvent?.prompt ?? (facts.call ? facts.prompt : null);
+    const parentsPrompt = parent === null ? null : subagentById(store, parent)?.prompt;
+    const prompt = callersPrompt ?? known?.prompt ?? parentsPrompt ?? facts.prompt ?? null;
     const task = known?.task ?? callEvent?.text ?? (facts.task ? redact(facts.task) : null);
     const id = internName(store, facts.id);
     store.run(
       'INSERT OR REPLACE INTO subagents (id, type, task, session, prompt, call, parent) VALUES (?, ?, ?, ?, ?, ?, ?)',
       ...[id, facts.type ?? known?.type ?? null, task, internName(store, session), internName(store, prompt), call],
-      internName(store, known?.parent ?? facts.parent ?? null),
+      internName(store, parent),
     );
     if (prompt !== (known?.prompt ?? null)) {
       const sql = `UPDATE events SET prompt = ? WHERE subagent = ? AND (prompt IS NULL OR prompt = ${NAME_ID})`;
@@ -97,20 +100,23 @@ export function saveSubagent(store: Store, facts: Partial<SubagentRecord> & { id
 function asSubagentStart(store: Store, event: ClaudeEvent): ClaudeEvent {
   if (event.kind !== 'subagent') return event;
   const [id] = store.column<string>('SELECT name FROM subagents JOIN names USING (id) WHERE call = ?', event.id);
-  return id === undefined ? event : { ...event, id: subagentStartId(id), subagent: { id, type: null } };
+  if (id === undefined) return event;
+  saveSubagent(store, { id, call: event.id, prompt: event.prompt });
+  return { ...event, id: subagentStartId(id), subagent: { id, type: null } };
 }
 
 function saveEvent(store: Store, event: ClaudeEvent, input: number | null): void {
-  const seen = { ...event, input };
+  saveOwners(store, event);
+  const prompt = event.prompt ?? (event.subagent && subagentById(store, event.subagent.id)?.prompt) ?? null;
+  const seen = { ...event, prompt, input };
   const exactness = exactnessOf(event);
   const source = SOURCE_BITS[event.source];
-  saveOwners(store, event);
   if (!store.get('SELECT 1 FROM events WHERE id = ?', event.id)) {
     saveEdits(store, store.run(INSERT, ...valuesOf(store, seen, source, exactness), event.id), event);
     return;
   }
   const old = store.get<EventRow>('SELECT * FROM plain_events WHERE id = ?', event.id) as EventRow;
-  const replaces = exactness >= old.exactness;
+  const replaces = exactness >= old.exactness || corrects(seen, exactness, old);
   const merged = mergeSightings(eventFromRow(old), seen);
   store.run(UPDATE, ...valuesOf(store, merged, old.sources | source, replaces ? exactness : old.exactness), old.row);
   if (!replaces) return;

@@ -1,0 +1,94 @@
+import { type Fields, isFields } from './json.ts';
+
+export interface Records {
+  records: Fields[];
+  /** True when some of the line had to be thrown away. */
+  damaged: boolean;
+}
+
+/** Deeper records are skipped as damaged. Real ones stay under 20. */
+export const DEEPEST_NESTING = 200;
+/** Lines up to this size cannot nest deeply enough to strain the parser, and are not checked. */
+const SAFE_SIZE = 2 ** 20;
+const MOST_RECORDS = 1000;
+const [QUOTE, BACKSLASH, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] = Buffer.from('"\\{}[]');
+
+/**
+ * The JSON objects on one line of a log. There is one, unless its writer crashed or raced with another: then whole
+ * records can be glued together, follow one that was cut off, or stand among NUL bytes.
+ */
+export function parseRecords(line: Buffer): Records {
+  const record = parseObject(line);
+  if (record) return { records: [record], damaged: false };
+
+  const before: Fields[] = [];
+  let start = skipBlanks(line, 0, 1);
+  while (start < line.length && before.length < MOST_RECORDS) {
+    const end = endOfObject(line, start);
+    const next = end < 0 ? null : parseObject(line.subarray(start, end));
+    if (!next) break;
+    before.push(next);
+    start = skipBlanks(line, end, 1);
+  }
+  // A cut can fall inside a string, so what follows it can only be found from the end.
+  const after: Fields[] = [];
+  let last = skipBlanks(line, line.length - 1, -1);
+  while (last > start && after.length < MOST_RECORDS) {
+    const first = startOfObject(line, last, start);
+    const next = first < 0 ? null : parseObject(line.subarray(first, last + 1));
+    if (!next) break;
+    after.unshift(next);
+    last = skipBlanks(line, first - 1, -1);
+  }
+  return { records: [...before, ...after], damaged: start < line.length || line.includes(0) };
+}
+
+export function parseObject(bytes: Buffer, encoding: 'utf8' | 'latin1' = 'utf8'): Fields | null {
+  if (bytes.length > SAFE_SIZE && endOfObject(bytes, 0) < 0) return null;
+  try {
+    const value: unknown = JSON.parse(bytes.toString(encoding));
+    return isFields(value) ? value : null;
+  } catch {
+    return null;
+  }
+}
+
+/** The offset just past the object that opens at `start`; -1 when it never closes, or nests too deeply. */
+function endOfObject(line: Buffer, start: number): number {
+  if (line[start] !== OPEN_BRACE) return -1;
+  let depth = 0;
+  for (let at = start; at < line.length; at++) {
+    const byte = line[at];
+    if (byte === QUOTE) {
+      for (at++; at < line.length && line[at] !== QUOTE; at++) if (line[at] === BACKSLASH) at++;
+    } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
+      if (++depth > DEEPEST_NESTING) return -1;
+    } else if ((byte === CLOSE_BRACE || byte === CLOSE_BRACKET) && --depth === 0) return at + 1;
+  }
+  return -1;
+}
+
+/** The offset of the brace that the one at `last` closes, no lower than `floor`; else -1. */
+function startOfObject(line: Buffer, last: number, floor: number): number {
+  if (line[last] !== CLOSE_BRACE) return -1;
+  let depth = 0;
+  let inString = false;
+  for (let at = last; at >= floor; at--) {
+    const byte = line[at];
+    if (byte === QUOTE) {
+      let backslashes = 0;
+      while (line[at - 1 - backslashes] === BACKSLASH) backslashes++;
+      if (backslashes % 2 === 0) inString = !inString;
+    } else if (inString) continue;
+    else if (byte === CLOSE_BRACE || byte === CLOSE_BRACKET) depth++;
+    else if ((byte === OPEN_BRACE || byte === OPEN_BRACKET) && --depth === 0) return at;
+  }
+  return -1;
+}
+
+/** Steps over white space, NUL bytes and a byte-order mark. */
+function skipBlanks(line: Buffer, from: number, step: 1 | -1): number {
+  let at = from === 0 && line.toString('utf8', 0, 3) === '\ufeff' ? 3 : from;
+  while ((line[at] ?? 255) <= 32) at += step;
+  return at;
+}

@@ -1,0 +1,73 @@
+import { applyReplacements, replacementsOf } from '../file-tools.ts';
+import { type Fields, fieldsOf, listOf, textOf } from '../json.ts';
+import { plainText } from '../patch.ts';
+import { callIn, contentText, type Place, resultIn } from './record.ts';
+
+/** A successful call that showed or changed a file: its id, and where its two records stand. */
+export type Step = [id: string, call: Place, result: Place];
+
+/**
+ * For each file, the last call that showed or wrote all of it, and the edits since. It holds neither text nor paths,
+ * so that it can be stored between runs.
+ */
+export type Trails = Record<string, Step[]>;
+
+const MOST_STEPS = 200;
+/** Older clients stop a Read here without saying so. */
+const DEFAULT_READ_LIMIT = 2000;
+const NUMBERED_LINE = /^ *(\d+)(?:\t|→)/;
+
+export function noteStep(trails: Trails, path: string, tool: string, input: Fields, step: Step): void {
+  const key = keyOf(path);
+  const isWhole = tool === 'Write' || (tool === 'Read' && !input.limit && !(Number(input.offset) > 1));
+  if (isWhole) trails[key] = [step];
+  else if (tool !== 'Read' && (trails[key]?.push(step) ?? 0) > MOST_STEPS) delete trails[key];
+}
+
+/** For when a file was changed in a way that cannot be replayed. */
+export function loseTrail(trails: Trails, path: string): void {
+  delete trails[keyOf(path)];
+}
+
+/** The file's text as this transcript last knew it, read again from the records that its trail points at. */
+export function earlierText(trails: Trails, path: string, recordAt: (place: Place) => Fields): string | null {
+  let text: string | null = null;
+  for (const [id, callPlace, resultPlace] of trails[keyOf(path)] ?? []) {
+    const call = callIn(recordAt(callPlace), id) ?? {};
+    const record = recordAt(resultPlace);
+    const input = fieldsOf(call.input);
+    const details = fieldsOf(record.toolUseResult);
+    if (call.name === 'Read') text = shownText(contentText(resultIn(record, id)?.content), fieldsOf(details.file));
+    else if (call.name === 'Write') text = textOf(details.content) ?? textOf(input.content);
+    else {
+      const replacements = replacementsOf(call.name === 'MultiEdit' ? listOf(input.edits) : [input]);
+      text = replacements && text !== null ? applyReplacements(plainText(text), replacements) : null;
+    }
+    if (text === null) return null;
+  }
+  return text;
+}
+
+/** The text behind a Read's numbered lines; null when they are not the whole file. */
+function shownText(shown: string, file: Fields): string | null {
+  if (typeof file.content === 'string') return file.numLines === file.totalLines ? file.content : null;
+  const rows = shown.split('\n');
+  const lines: string[] = [];
+  for (const row of rows) {
+    const [prefix, number] = NUMBERED_LINE.exec(row) ?? [];
+    if (prefix === undefined || Number(number) !== lines.length + 1) break;
+    lines.push(row.slice(prefix.length));
+  }
+  const isCut = lines.length === DEFAULT_READ_LIMIT || /truncated|partial/i.test(rows.slice(lines.length).join());
+  return lines.length === 0 || isCut ? null : lines.join('\n');
+}
+
+/** Two FNV-style hashes of the path. */
+function keyOf(path: string): string {
+  let [low, high] = [0x811c9dc5, 0x01000193];
+  for (let at = 0; at < path.length; at++) {
+    low = Math.imul(low ^ path.charCodeAt(at), 0x01000193);
+    high = Math.imul(high ^ path.charCodeAt(at), 0x5bd1e995) ^ (high >>> 15);
+  }
+  return `${(low >>> 0).toString(36)}-${(high >>> 0).toString(36)}`;
+}
