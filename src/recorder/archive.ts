@@ -1,0 +1,23 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { ageOf, writePrivate } from './files.ts';
+
+const INTERVAL = 15 * 60_000;
+
+const stampOf = (state: string): string => path.join(state, 'archived');
+
+/** Starts `cc-blame archive` and leaves it to run on its own, unless that was done a short while ago. */
+export function archiveNowAndThen(state: string): void {
+  const program = path.join(__dirname, 'cc-blame.cjs');
+  if (Math.abs(ageOf(stampOf(state))) < INTERVAL || !fs.existsSync(program)) return;
+  noteArchived(state);
+  const { spawn } = require('node:child_process') as typeof import('node:child_process');
+  const env = { ...process.env, CC_BLAME_HOME: state };
+  spawn(process.execPath, [program, 'archive', '--quiet'], { env, detached: true, stdio: 'ignore', windowsHide: true })
+    .on('error', () => {})
+    .unref();
+}
+
+export function noteArchived(state: string): void {
+  writePrivate(stampOf(state), '');
+}

@@ -1,0 +1,78 @@
+/** What `git status` knows of a working tree. Paths are from its root. */
+export interface Status {
+  /** Null before the first commit. */
+  head: string | null;
+  /** Every file that may differ from `head`. */
+  dirty: string[];
+  /** Ignored files and folders. */
+  ignored: string[];
+  /** Repositories inside this one that it does not track. */
+  nested: string[];
+}
+
+/** The recorder could not see a working tree. The message says why, and becomes the text of a gap. */
+export class Blind extends Error {}
+
+export const OUT_OF_TIME = 'comparing the working tree took too long';
+
+const STATUS = `status --porcelain=v2 -z --branch --no-ahead-behind --untracked-files=all --ignored=matching
+  --no-renames --ignore-submodules=all`.split(/\s+/);
+/** How many fields come before the path, in each kind of entry. */
+const FIELDS_BEFORE_PATH: Record<string, number> = { '1': 8, u: 10, '?': 1, '!': 1 };
+/** These would point git at another repository or index, as they do inside a git hook. */
+const REDIRECTING = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
+
+export function readStatus(root: string, deadline: number): Status {
+  const status: Status = { head: null, dirty: [], ignored: [], nested: [] };
+  for (const entry of git(root, STATUS, deadline).toString().split('\0')) {
+    status.head ??= /^# branch\.oid (\w+)/.exec(entry)?.[1] ?? null;
+    const skipped = FIELDS_BEFORE_PATH[entry.charAt(0)];
+    if (skipped === undefined) continue;
+    const file = entry.split(' ').slice(skipped).join(' ');
+    const list = entry[0] === '!' ? status.ignored : file.endsWith('/') ? status.nested : status.dirty;
+    list.push(file.replace(/\/$/, ''));
+  }
+  return status;
+}
+
+/** The files that differ between two commits, either of which may be missing. */
+export function filesBetween(root: string, from: string | null, to: string | null, deadline: number): string[] {
+  if (from === to) return [];
+  const args = from && to ? ['diff-tree', '--ignore-submodules', from, to] : ['ls-tree', `${from ?? to}`];
+  const names = git(root, [...args.slice(0, 1), '-r', '-z', '--name-only', ...args.slice(1)], deadline);
+  return names.toString().split('\0').filter(Boolean);
+}
+
+/** Each file's bytes in `commit`; null where it has no such file. */
+export function readCommitted(root: string, commit: string, files: string[], deadline: number): (Buffer | null)[] {
+  // A name with a newline cannot be asked for, and `commit:` alone names the top folder.
+  const input = files.map((file) => `${commit}:${file.includes('\n') ? '' : file}\n`).join('');
+  const output = git(root, ['cat-file', '--batch'], deadline, input);
+  let at = 0;
+  return files.map(() => {
+    const start = output.indexOf('\n', at) + 1;
+    const [, type, size] = /^\w+ (\w+) (\d+)\n$/.exec(output.toString('latin1', at, start)) ?? [];
+    at = size === undefined ? start : start + Number(size) + 1;
+    return type === 'blob' ? output.subarray(start, at - 1) : null;
+  });
+}
+
+/** Every call only reads. Without `--no-optional-locks`, `git status` would rewrite the index. */
+function git(root: string, args: string[], deadline: number, input?: string): Buffer {
+  const { spawnSync } = require('node:child_process') as typeof import('node:child_process');
+  const timeout = Math.floor(deadline - Date.now());
+  if (timeout <= 0) throw new Blind(OUT_OF_TIME);
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !REDIRECTING.test(name)));
+  const { status, stdout, stderr, error } = spawnSync('git', ['--no-optional-locks', ...args], {
+    cwd: root,
+    env: { ...env, GIT_NO_LAZY_FETCH: '1' },
+    input,
+    timeout,
+    killSignal: 'SIGKILL',
+    maxBuffer: 2 ** 27,
+    windowsHide: true,
+  });
+  if (status === 0 && !error) return stdout;
+  if ((error as NodeJS.ErrnoException | undefined)?.code === 'ETIMEDOUT') throw new Blind(OUT_OF_TIME);
+  throw new Blind(`git ${args[0]} failed: ${error?.message ?? stderr.toString().split('\n')[0]}`);
+}

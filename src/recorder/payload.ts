@@ -1,0 +1,45 @@
+import { canonicalPath } from '../model/paths.ts';
+import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../sources/json.ts';
+import { isSensitivePath } from '../sources/sensitive.ts';
+
+const KEPT = `hook_event_name session_id prompt_id cwd permission_mode model agent_id agent_type prompt file_path source
+  session_title tool_name tool_use_id duration_ms is_interrupt`.split(/\s+/);
+const KEPT_OF_RESULTS = ['agentId', 'agentType', 'backgroundTaskId', 'interrupted'];
+/** A batch lists calls that no other hook reports, and only their wording tells them from the rest. */
+const REFUSAL =
+  /^(?:<tool_use_error>|Permission (?:to|for) |Claude requested permissions|The user doesn't want|PreToolUse:|Hook PreToolUse|This (?:Bash )?command (?:requires|contains)|[^\n]{0,300} was blocked\. For security)/;
+
+/** What is worth keeping of a hook's payload: no output of tools, and no text of sensitive files. Null for nothing. */
+export function trimPayload(payload: Fields): Fields | null {
+  const kept = pick(payload, KEPT);
+  const cwd = nameOf(payload.cwd);
+  if (payload.hook_event_name === 'PostToolBatch') {
+    const refused = listOf(payload.tool_calls).filter((call) => REFUSAL.test(textOf(call.tool_response) ?? ''));
+    const tool_calls = refused.map((call) => ({
+      ...pick(call, ['tool_name', 'tool_use_id']),
+      ...trimCall(call, cwd),
+      invalid: /^<tool_use_error>(?!.*\b(?:denied|permission))/.test(String(call.tool_response)),
+    }));
+    return refused.length ? { ...kept, tool_calls } : null;
+  }
+  if (Array.isArray(payload.background_tasks)) {
+    kept.background_tasks = listOf(payload.background_tasks).map((task) => pick(task, ['id', 'status']));
+  }
+  return 'tool_input' in payload ? { ...kept, ...trimCall(payload, cwd) } : kept;
+}
+
+function trimCall({ tool_input, tool_response }: Fields, cwd: string | null): Fields {
+  const input = fieldsOf(tool_input);
+  const result = fieldsOf(tool_response);
+  const file = nameOf(input.file_path ?? input.notebook_path ?? input.path);
+  if (file && isSensitivePath(canonicalPath(file, cwd))) return { tool_input: { file_path: file }, withheld: true };
+  const isEdit = 'structuredPatch' in result || 'updated_file' in result;
+  if (!isEdit) return { tool_input, tool_response: pick(result, KEPT_OF_RESULTS) };
+  // The original can be megabytes, and a patch makes it needless.
+  const hasPatch = listOf(result.structuredPatch).length > 0;
+  return { tool_input, tool_response: hasPatch ? { ...result, originalFile: null } : result };
+}
+
+function pick(fields: Fields, names: string[]): Fields {
+  return Object.fromEntries(names.filter((name) => name in fields).map((name) => [name, fields[name]]));
+}

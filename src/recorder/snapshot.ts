@@ -1,0 +1,143 @@
+import fs from 'node:fs';
+import { isSensitivePath } from '../sources/sensitive.ts';
+import type { FileChange, TreeRecord } from '../sources/spool/format.ts';
+import { textOrNull } from './files.ts';
+import { Blind, filesBetween, OUT_OF_TIME, readCommitted, readStatus, type Status } from './git.ts';
+
+/** A working tree at one moment: a commit, and the files that differ from it. Nothing is written to git's store. */
+export interface Snapshot {
+  root: string;
+  time: number;
+  head: string | null;
+  /** Null for a file that has been deleted. */
+  dirty: [path: string, version: Version | null][];
+  /** Ignored paths, which hold files that may be old although they are new to git. */
+  ignored: string[];
+}
+
+interface Version {
+  /** Changes whenever the file is written. */
+  stamp: string;
+  text?: string;
+}
+
+/** One side of a comparison. Whatever is known of it: nothing at all, for a large or sensitive file before. */
+interface Content {
+  bytes?: Buffer;
+  text?: string;
+}
+
+const LARGEST_FILE = 2 ** 20;
+const MOST_BYTES = 8 * 2 ** 20;
+const MOST_CHANGES = 10_000;
+/** File systems keep times this coarsely, and a hook can start this long after its command ended. */
+const SLACK = 2000;
+
+export function takeSnapshot(root: string, deadline: number): Snapshot {
+  const time = Date.now();
+  const { head, dirty, ignored } = readStatus(root, deadline);
+  const read = reader(root);
+  const versions = dirty.map((file): Snapshot['dirty'][number] => {
+    const stats = statOf(root, file, deadline);
+    return [file, stats && { stamp: stampOf(stats), text: read(file, stats).text }];
+  });
+  return { root, time, head, dirty: versions, ignored };
+}
+
+/**
+ * What has changed since the snapshot. A file last written before `started` is left out: a person may work on while
+ * the command waits for their permission.
+ */
+export function compare(snapshot: Snapshot, command: string, started: number, deadline: number): TreeRecord {
+  const { root, head } = snapshot;
+  const status = readStatus(root, deadline);
+  const known = new Map(snapshot.dirty);
+  const suspects = new Map<string, fs.Stats | null>();
+  for (const file of [...known.keys(), ...status.dirty, ...filesBetween(root, head, status.head, deadline)]) {
+    if (suspects.has(file) || snapshot.ignored.some((path) => `${file}/`.startsWith(`${path}/`))) continue;
+    const stats = statOf(root, file, deadline);
+    if (!isUntouched(known.get(file), stats, snapshot.time)) suspects.set(file, stats);
+  }
+  if (suspects.size > MOST_CHANGES) throw new Blind(`more than ${MOST_CHANGES} files changed`);
+
+  const clean = [...suspects.keys()].filter((file) => !known.has(file));
+  const blobs = head && clean.length ? readCommitted(root, head, clean, deadline) : [];
+  const committed = new Map(clean.map((file, index) => [file, blobs[index]]));
+  const read = reader(root);
+  const differences = [...suspects].flatMap(([path, stats]) => {
+    const [version, bytes] = [known.get(path), committed.get(path)];
+    const before = bytes ? contentOf(`${root}/${path}`, bytes) : version ? { text: version.text } : null;
+    const after = stats && read(path, stats);
+    const isOld = stats !== null && stats.ctimeMs < started - SLACK;
+    return isSame(before, after) ? [] : [{ path, before, after, isOld }];
+  });
+
+  const gone = new Map(differences.flatMap(({ path, before, after }) => (after ? [] : [[keyOf(before), path]])));
+  const changes = differences.flatMap(({ path, before, after, isOld }): FileChange[] => {
+    if (!after) return [{ path, change: 'deleted' }];
+    const movedFrom = !before && keyOf(after) && gone.get(keyOf(after));
+    if (movedFrom) return [{ path, change: 'created', movedFrom }];
+    if (isOld) return [];
+    const earlier = after.text === undefined ? undefined : before?.text;
+    return [{ path, change: before ? 'modified' : 'created', before: earlier, after: after.text }];
+  });
+  return { root, changes, unseen: unseenIn(root, status, command) };
+}
+
+function statOf(root: string, file: string, deadline: number): fs.Stats | null {
+  if (Date.now() > deadline) throw new Blind(OUT_OF_TIME);
+  try {
+    const stats = fs.lstatSync(`${root}/${file}`);
+    return stats.isDirectory() ? null : stats;
+  } catch {
+    return null;
+  }
+}
+
+function stampOf({ size, mtimeMs, ino }: fs.Stats): string {
+  return `${size} ${mtimeMs} ${ino}`;
+}
+
+function isUntouched(version: Version | null | undefined, stats: fs.Stats | null, time: number): boolean {
+  if (!version || !stats) return version === null && stats === null;
+  const mayHideWrite = version.text !== undefined && stats.ctimeMs > time - SLACK;
+  return version.stamp === stampOf(stats) && !mayHideWrite;
+}
+
+/** Reads files until it has had its fill. */
+function reader(root: string): (file: string, stats: fs.Stats) => Content {
+  let left = MOST_BYTES;
+  return (file, stats) => {
+    const path = `${root}/${file}`;
+    if (stats.size > Math.min(LARGEST_FILE, left) || !(stats.isFile() || stats.isSymbolicLink())) return {};
+    left -= stats.size;
+    try {
+      return contentOf(path, stats.isFile() ? fs.readFileSync(path) : fs.readlinkSync(path, 'buffer'));
+    } catch {
+      return {};
+    }
+  };
+}
+
+function contentOf(path: string, bytes: Buffer): Content {
+  if (bytes.length > LARGEST_FILE || bytes.includes(0) || isSensitivePath(path)) return { bytes };
+  const text = bytes.toString();
+  // Git holds a pointer in place of such a file, so the two sides cannot be compared.
+  return text.startsWith('version https://git-lfs') ? {} : { bytes, text };
+}
+
+/** Equal for equal content. Git may hold LF where the working tree has CRLF. */
+function keyOf(content: Content | null): string | undefined {
+  return content?.text?.replaceAll('\r\n', '\n') ?? content?.bytes?.toString('latin1');
+}
+
+function isSame(before: Content | null, after: Content | null): boolean {
+  if (!before || !after) return before === after;
+  return keyOf(before) !== undefined && keyOf(before) === keyOf(after);
+}
+
+function unseenIn(root: string, { ignored, nested }: Status, command: string): string[] {
+  const modules = [...(textOrNull(`${root}/.gitmodules`) ?? '').matchAll(/^\s*path\s*=\s*(.*\S)/gm)];
+  const mentioned = ignored.filter((path) => command.includes(path.slice(path.lastIndexOf('/') + 1)));
+  return ['.git', ...mentioned, ...nested, ...modules.map(([, path]) => path ?? '')];
+}

@@ -1,0 +1,41 @@
+import path from 'node:path';
+import type { Fields } from '../json.ts';
+
+/** The spool's format is permanent; docs/recorder.md describes it. Fields may be added without a new version. */
+export const SPOOL_VERSION = 1;
+
+/** One hook call, as one file in the spool. */
+export interface SpoolRecord {
+  v: number;
+  /** When the hook began, in milliseconds since 1970. */
+  time: number;
+  /** What Claude Code sent, under its own field names, less what no answer needs. */
+  hook: Fields;
+  branch?: string;
+  /** Before a shell command: the working trees that it is watched in. After it: what became of each. */
+  trees?: TreeRecord[];
+}
+
+export interface TreeRecord {
+  /** Canonical. */
+  root: string;
+  /** Why the recorder could not compare this tree. */
+  gap?: string;
+  changes?: FileChange[];
+  /** Where the comparison is blind, from the root: ignored paths that the command mentions, and nested repositories. */
+  unseen?: string[];
+}
+
+export interface FileChange {
+  /** From the root. */
+  path: string;
+  change: 'created' | 'modified' | 'deleted';
+  /** Each is left out for a file that is absent, binary, sensitive or too large. */
+  before?: string;
+  after?: string;
+  movedFrom?: string;
+}
+
+export const spoolFolder = (state: string): string => path.join(state, 'spool');
+export const snapshotFolder = (state: string): string => path.join(state, 'snapshots');
+export const failureLog = (state: string): string => path.join(state, 'recorder.log');

@@ -1,0 +1,155 @@
+import fs from 'node:fs';
+import { entry } from '../model/collections.ts';
+import { pathWithin } from '../model/paths.ts';
+import { readFailures } from '../recorder/failures.ts';
+import { textOrNull } from '../recorder/files.ts';
+import { rootOf } from '../recorder/places.ts';
+import { deleteNotes, readNote, readNotes, writeNote } from './notes.ts';
+import { SOURCE_BITS } from './schema.ts';
+import type { Store } from './store.ts';
+
+/** Where the recorder is hooked in. */
+export interface Installation {
+  /** The Claude Code settings file. */
+  settings: string;
+  /** The one working tree that those settings apply to; null for the user's own. */
+  place: string | null;
+  /** The files that the hook command runs. */
+  needs: string[];
+}
+
+interface Period extends Installation {
+  from: number;
+  /** Null until the recorder is taken out. */
+  to: number | null;
+}
+
+/** The files and folders of one working tree that held uncommitted work at `time`. */
+interface Baseline {
+  time: number;
+  dirty: string[];
+}
+
+/** A stretch of time in which something may have changed files at `path` unseen. */
+interface Lapse {
+  from: number;
+  to: number;
+  path: string | null;
+}
+
+const PERIODS = 'recorder-period';
+const BASELINES = 'recorder-baseline';
+
+/**
+ * Tells whether the recorder would have seen any change that Claude made to `file` (absolute and canonical) between
+ * two times. A file that was clean when `init` ran needs watching only from then on.
+ */
+export function recorderWatched(store: Store): (file: string, from: number, to: number) => boolean {
+  const periods = [...readNotes<Period>(store, PERIODS).values()].map((period) => asKnownNow(store, period));
+  if (!periods.length) return () => false;
+  const baselines = readNotes<Baseline>(store, BASELINES);
+  const roots = new Map<string, string | null>();
+  let lapses: Lapse[] | undefined;
+
+  return (file, from, to) => {
+    const root = entry(roots, file, () => rootOf(file)) ?? file;
+    const baseline = baselines.get(root);
+    const wasClean = baseline?.dirty.every((path) => pathWithin(`${root}/${path}`, file) === null);
+    const start = baseline && wasClean && baseline.time <= to ? Math.max(from, baseline.time) : from;
+    const here = periods.filter(({ place }) => place === null || place === root);
+    if (!covers(here, Math.min(start, to), to)) return false;
+    lapses ??= findLapses(store, Math.min(...periods.map((period) => period.from)));
+    const bears = (path: string | null): boolean =>
+      path === null || pathWithin(path, file) !== null || (pathWithin(root, path) !== null && rootOf(path) === root);
+    return !lapses.some((lapse) => lapse.from <= to && lapse.to >= start && bears(lapse.path));
+  };
+}
+
+/** Notes that the recorder is on from now. `wasOn` says that it ran from these settings until now too. */
+export function startPeriod(store: Store, installation: Installation, wasOn: boolean): void {
+  const [key, open] = openPeriod(store, installation.settings) ?? [];
+  if (key && open && wasOn && open.needs.every((file) => fs.existsSync(file))) {
+    writeNote(store, PERIODS, key, { ...open, ...installation });
+    return;
+  }
+  if (key && open) writeNote(store, PERIODS, key, { ...open, to: lastSignOfLife(store, open) });
+  const from = Date.now();
+  writeNote(store, PERIODS, `${from} ${installation.settings}`, { ...installation, from, to: null });
+}
+
+/** Call it before the recorder is taken out of `settings`. */
+export function endPeriod(store: Store, settings: string): void {
+  const [key, open] = openPeriod(store, settings) ?? [];
+  if (key && open) writeNote(store, PERIODS, key, { ...open, to: asKnownNow(store, open).to ?? Date.now() });
+}
+
+/** When the recorder was put into `settings`, if it has not been taken out since. */
+export function installedSince(store: Store, settings: string): number | null {
+  return openPeriod(store, settings)?.[1].from ?? null;
+}
+
+/** Notes what is uncommitted in a working tree, unless the recorder has been on there since an earlier note. */
+export function noteBaseline(store: Store, root: string, findDirty: () => string[]): void {
+  const known = readNote<Baseline>(store, BASELINES, root);
+  const periods = [...readNotes<Period>(store, PERIODS).values()].filter(({ place }) => !place || place === root);
+  if (known && covers(periods, known.time, Date.now())) return;
+  writeNote(store, BASELINES, root, { time: Date.now(), dirty: findDirty() });
+}
+
+/** Once evidence is forgotten, its absence no longer shows that Claude did nothing. */
+export function restartPeriods(store: Store): void {
+  for (const [key, period] of readNotes<Period>(store, PERIODS)) {
+    if (period.to === null) writeNote(store, PERIODS, key, { ...period, from: Date.now() });
+    else deleteNotes(store, PERIODS, key);
+  }
+  deleteNotes(store, BASELINES);
+}
+
+/** The calls since `since` that changed files by a transcript's account, and that the recorder did not report. */
+export function missedCalls(store: Store, since: number): { time: number; ended: number | null; place: string }[] {
+  const missed = `e.time >= ? AND e.sources & ${SOURCE_BITS.transcript} AND NOT e.sources & ${SOURCE_BITS.hook}`;
+  return store.all(
+    `SELECT e.time, e.ended, coalesce(e.path, e.cwd) AS place FROM plain_events e
+     WHERE ${missed} AND (e.kind = 'edit' AND e.outcome = 'ok' OR e.kind = 'shell' AND e.outcome IN ('ok', 'failed'))`,
+    since,
+  );
+}
+
+function openPeriod(store: Store, settings: string): [string, Period] | undefined {
+  return [...readNotes<Period>(store, PERIODS)].find(([, period]) => period.settings === settings && !period.to);
+}
+
+/** The hook can be removed, switched off or broken without `uninstall`. Then it counts only as long as it fired. */
+function asKnownNow(store: Store, period: Period): Period {
+  if (period.to !== null) return period;
+  const settings = textOrNull(period.settings) ?? '';
+  const isHooked = settings.includes('recorder.cjs') && !/"disableAllHooks"\s*:\s*true/.test(settings);
+  const works = isHooked && period.needs.every((file) => fs.existsSync(file));
+  return works ? period : { ...period, to: lastSignOfLife(store, period) };
+}
+
+function lastSignOfLife(store: Store, { from }: Period): number {
+  const sql = `SELECT time FROM events WHERE sources & ${SOURCE_BITS.hook} ORDER BY time DESC LIMIT 1`;
+  return Math.max(from, store.column<number>(sql)[0] ?? from);
+}
+
+function covers(periods: Period[], from: number, to: number): boolean {
+  let reached = from;
+  for (const period of periods.toSorted((a, b) => a.from - b.from)) {
+    if (period.from > reached) return false;
+    reached = Math.max(reached, period.to ?? Number.POSITIVE_INFINITY);
+    if (reached >= to && (period.to ?? to) >= from) return true;
+  }
+  return false;
+}
+
+function findLapses(store: Store, since: number): Lapse[] {
+  const gaps = store.all<{ time: number; ended: number | null; path: string }>(
+    "SELECT time, ended, paths.path FROM events JOIN paths ON paths.id = events.path WHERE kind = 'gap'",
+  );
+  return [
+    ...gaps.map(({ time, ended, path }) => ({ from: time, to: ended ?? Number.POSITIVE_INFINITY, path })),
+    ...missedCalls(store, since).map(({ time, ended, place }) => ({ from: time, to: ended ?? time, path: place })),
+    ...readFailures(store.folder).map(({ time }) => ({ from: time, to: time, path: null })),
+  ];
+}
