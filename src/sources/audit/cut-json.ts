@@ -1,0 +1,43 @@
+import { type Fields, isFields } from '../json.ts';
+
+export interface LooseJson {
+  value: Fields;
+  /** False when the text stopped early. The string that it stopped in, if any, then ends in `CUT`. */
+  whole: boolean;
+}
+
+/** A noncharacter, so no real text ends in it. */
+const CUT = '\uffff';
+/** Logs are cut to a few hundred characters. Beyond this there is nothing that we would use. */
+const LONGEST_CUT_TEXT = 4096;
+
+/** Reads a JSON object, or as much of one as is there. */
+export function parseLoosely(text: string): LooseJson | null {
+  try {
+    const value: unknown = JSON.parse(text);
+    return isFields(value) ? { value, whole: true } : null;
+  } catch {
+    const { parse } = require('jsonc-parser') as typeof import('jsonc-parser');
+    // The parser drops half an escape by itself, but would take the mark for the rest of it.
+    const start = text
+      .slice(0, LONGEST_CUT_TEXT)
+      .replace(/(?:\\u[\da-f]{0,3}|\\|\.{3}|…|\ufffd)?\uffff?$/i, dropUnlessEscaped);
+    const value: unknown = parse(start + CUT);
+    return isFields(value) ? { value, whole: false } : null;
+  }
+}
+
+function dropUnlessEscaped(ending: string, at: number, text: string): string {
+  let backslashes = 0;
+  while (text[at - 1 - backslashes] === '\\') backslashes++;
+  return backslashes % 2 && ending.startsWith('\\') ? ending.replace(CUT, '') : '';
+}
+
+export function isCut(text: string): boolean {
+  return text.endsWith(CUT);
+}
+
+/** The text without the mark, and without half a character before it. */
+export function uncut(text: string): string {
+  return isCut(text) ? text.slice(0, -1).replace(/[\ud800-\udbff]$/, '') : text;
+}

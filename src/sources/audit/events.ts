@@ -1,0 +1,63 @@
+import type { EditContent } from '../../model/edit.ts';
+import { type ClaudeEvent, newEvent, type Outcome, subagentStartId, subagentStopId } from '../../model/event.ts';
+import { type Fields, listOf, nameOf, textOf } from '../json.ts';
+import { plainText } from '../patch.ts';
+import { describeCall } from '../tool-call.ts';
+import { uncut } from './cut-json.ts';
+import type { Phase } from './entry.ts';
+import type { LoggedEntry } from './reader.ts';
+
+/** A line that does not say when it was written may have come before the call was allowed. */
+const OUTCOMES: Partial<Record<Phase, Outcome>> = { post: 'ok', failed: 'failed', denied: 'denied', prompt: 'ok' };
+
+/** `readAt` is a moment by which the entry had been written, for those with no time. */
+export function eventOf(entry: LoggedEntry, readAt: number): ClaudeEvent {
+  const { phase } = entry;
+  const agent = nameOf(entry.agentId);
+  const event = newEvent({
+    id: nameOf(entry.id) ?? entry.id.slice(0, 200),
+    kind: 'prompt',
+    source: 'audit-log',
+    time: entry.time ?? readAt,
+    timed: typeof entry.time === 'number',
+    ended: entry.ended ?? null,
+    session: nameOf(entry.session),
+    inferredSession: entry.inferredSession ?? null,
+    subagent: agent === null ? null : { id: agent, type: nameOf(entry.agentType) },
+    // A subagent's payload names the latest prompt, which need not be the one that it serves.
+    prompt: agent === null ? nameOf(entry.promptId) : null,
+    model: nameOf(entry.model),
+    permissionMode: nameOf(entry.permissionMode),
+    cwd: nameOf(entry.cwd),
+    branch: nameOf(entry.branch),
+    outcome: (phase && OUTCOMES[phase]) ?? 'unknown',
+    text: entry.text === undefined ? null : uncut(entry.text),
+  });
+  if (entry.tool) return { ...event, ...callOf(entry, entry.tool, event) };
+  if (phase === 'subagent') return { ...event, kind: phase, id: agent ? subagentStartId(agent) : event.id };
+  if (phase === 'subagent-stop') return { ...event, kind: phase, id: agent ? subagentStopId(agent) : event.id };
+  return event;
+}
+
+function callOf(entry: LoggedEntry, name: string, { outcome, cwd, text }: ClaudeEvent): Partial<ClaudeEvent> {
+  const path = nameOf(entry.path);
+  const input = entry.inputIsWhole ? { ...entry.input, file_path: path } : { file_path: path };
+  const { unreadable: _, ...call } = describeCall({ name, input, details: entry.response, outcome, cwd });
+  // Where the log names no folder, the path has been resolved against the repository and the result's has not.
+  const described = { ...call, tool: nameOf(name), path, pathIsCut: entry.pathIsCut, text: call.text ?? text };
+  if (call.kind !== 'edit') return described;
+  const content = call.edits[0]?.content;
+  if (path === null) return { ...described, text: null, edits: [] };
+  const isExact = content !== undefined && content.form !== 'touch';
+  const edit = { path, content: isExact ? content : touchOf(entry.input ?? {}), strength: 'certain' } as const;
+  return { ...described, text: null, edits: [edit] };
+}
+
+function touchOf(input: Fields): EditContent {
+  const edit = listOf(input.edits)[0] ?? input;
+  const [oldStart, newStart] = [edit.old_string, edit.new_string ?? edit.content].map((value) => {
+    const start = plainText(uncut(textOf(value) ?? '').replace(/\r$/, ''));
+    return start === '' ? undefined : start;
+  });
+  return { form: 'touch', ...(oldStart && { oldStart }), ...(newStart && { newStart }) };
+}

@@ -1,0 +1,135 @@
+import { type Fields, isFields } from '../json.ts';
+import { isCut, type LooseJson, parseLoosely, uncut } from './cut-json.ts';
+import {
+  type Field,
+  isPlaceholder,
+  KEYS,
+  type LogEntry,
+  type Phase,
+  phaseNamed,
+  plainWord,
+  toolNamed,
+} from './entry.ts';
+import { leadingStamp } from './times.ts';
+
+/** Keys under which scripts put the hook's payload. */
+const WRAPPERS = [
+  'input',
+  'hookdata',
+  'attrs',
+  'attributes',
+  'data',
+  'payload',
+  'event',
+  'hookinput',
+  'raw',
+  'details',
+];
+const PLAIN_FIELDS = [
+  'callId',
+  'promptId',
+  'session',
+  'agentId',
+  'agentType',
+  'cwd',
+  'branch',
+  'model',
+  'permissionMode',
+] as const;
+
+/** By `plainWord` of the key. */
+type Keyed = Map<string, unknown>;
+
+/** Reads a hook's payload, or a record with its author's own key names. */
+export function jsonEntry({ value, whole }: LooseJson): LogEntry {
+  const fields = unwrapped(value);
+  const entry: LogEntry = {};
+  for (const field of PLAIN_FIELDS) entry[field] = wholeTexts(fields, field)[0];
+  entry.time = timeOf(fields);
+  entry.tool = toolOf(fields);
+  entry.response = valuesOf(fields, 'response')[0];
+  entry.phase = phaseOf(fields, entry.response);
+  entry.path = texts(fields, 'path')[0];
+
+  const [input] = valuesOf(fields, 'input');
+  if (isFields(input)) return withInput(entry, { value: input, whole });
+  // The edit's texts beside the path, with no input around them.
+  if (entry.path && ['old_string', 'new_string', 'content'].some((key) => key in value)) {
+    return withInput(entry, { value, whole: false });
+  }
+  const detail = [...texts(fields, 'input'), ...texts(fields, 'text'), ...texts(fields, 'detail')][0];
+  return detail ? withDetail(entry, detail) : entry;
+}
+
+/** Adds a tool's input, and the path or the text in it. */
+export function withInput(entry: LogEntry, { value, whole }: LooseJson): LogEntry {
+  const fields = keyed(value);
+  const task = typeof value.description === 'string' && /^(?:Task|Agent)$/.test(entry.tool ?? '') && value.description;
+  const [path, text] = [texts(fields, 'path')[0] ?? entry.path, task || texts(fields, 'text')[0]];
+  return { ...entry, input: value, inputIsWhole: whole, path, text };
+}
+
+/** Adds a value that holds whatever suits the tool: its input as JSON, its path or its command. */
+export function withDetail(entry: LogEntry, detail: string): LogEntry {
+  const input = detail.startsWith('{') ? parseLoosely(uncut(detail)) : null;
+  if (input) return withInput(entry, input);
+  const takesPath = /^(?:Read|Write|Edit|MultiEdit|Notebook\w+)$/.test(entry.tool ?? '');
+  return takesPath ? { ...entry, path: entry.path ?? detail } : { ...entry, text: detail };
+}
+
+function keyed(value: Fields): Keyed {
+  return new Map(Object.entries(value).map(([key, field]) => [plainWord(key), field]));
+}
+
+function unwrapped(value: Fields): Keyed {
+  const fields = keyed(value);
+  for (const key of WRAPPERS) {
+    const wrapped = fields.get(key);
+    const inner = isFields(wrapped) ? keyed(wrapped) : null;
+    const isPayload = ['toolname', 'toolinput', 'hookeventname', 'sessionid', 'tool'].some((name) => inner?.has(name));
+    // Under `input`, anything else is the tool's own input.
+    if (!inner || (key === 'input' && !isPayload)) continue;
+    fields.delete(key);
+    for (const [name, field] of inner) if (isPayload || !fields.has(name)) fields.set(name, field);
+  }
+  return fields;
+}
+
+function valuesOf(fields: Keyed, field: Field): unknown[] {
+  return KEYS[field].map((key) => fields.get(key)).filter((value) => value !== undefined && value !== null);
+}
+
+function texts(fields: Keyed, field: Field): string[] {
+  return valuesOf(fields, field).filter(
+    (value): value is string => typeof value === 'string' && !isPlaceholder(uncut(value)),
+  );
+}
+
+function wholeTexts(fields: Keyed, field: Field): string[] {
+  return texts(fields, field).filter((text) => !isCut(text));
+}
+
+function timeOf(fields: Keyed): number | null | undefined {
+  const spelled = valuesOf(fields, 'time').flatMap((value) => (typeof value === 'object' ? [] : String(value).trim()));
+  const apart = fields.has('date') && fields.has('time') ? wholeTexts(fields, 'time').reverse().join(' ') : '';
+  const stamps = [...spelled, apart].flatMap((text) => (isCut(text) ? [] : (leadingStamp(text) ?? [])));
+  return (stamps.find(({ time }) => time !== null) ?? stamps[0])?.time;
+}
+
+function toolOf(fields: Keyed): string | undefined {
+  const stated = [fields.get('toolname'), fields.get('tool')].find((name) => typeof name === 'string');
+  if (stated && !isPlaceholder(stated) && !isCut(stated)) return toolNamed(stated) ?? stated;
+  return [...wholeTexts(fields, 'tool'), ...wholeTexts(fields, 'phase')].map(toolNamed).find(Boolean);
+}
+
+function phaseOf(fields: Keyed, response: unknown): Phase | undefined {
+  const stated = wholeTexts(fields, 'phase').map(phaseNamed).find(Boolean);
+  if (stated && stated !== 'pre' && stated !== 'post') return stated;
+  const statuses = [...valuesOf(fields, 'status'), isFields(response) && response.success === false ? false : null];
+  const ends = statuses.map((status) =>
+    status === false ? 'failed' : phaseNamed(typeof status === 'string' ? status : ''),
+  );
+  const refusal = ends.find((end) => end === 'denied' || end === 'failed');
+  if (refusal) return refusal;
+  return stated ?? (response !== undefined || ends.includes('post') ? 'post' : undefined);
+}

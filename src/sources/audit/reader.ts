@@ -1,0 +1,195 @@
+import { createHash } from 'node:crypto';
+import { homedir } from 'node:os';
+import { canonicalPath, isAbsolute } from '../../model/paths.ts';
+import { isCut, parseLoosely, uncut } from './cut-json.ts';
+import type { LogEntry } from './entry.ts';
+import { jsonEntry } from './json-entry.ts';
+import { MADE_UP_ID } from './same-call.ts';
+import { commandEntry, textEntry } from './text-entry.ts';
+
+/** A longer pause ends an inferred session. */
+export const IDLE_GAP = 30 * 60_000;
+
+export interface LogContext {
+  /** What relative paths start from, when the log belongs to a repository. */
+  base: string | null;
+  /** The session that the log's folder is named after. */
+  session: string | null;
+  /** What the log's name says about lines that name no tool. */
+  impliedTool: 'Bash' | 'Read' | 'Edit' | null;
+  /** The label of an inferred session that was going on at this time in another log, such as the one rotated away. */
+  sessionAround(time: number): string | undefined;
+}
+
+/** An entry that is worth an event, with its id, and its path made canonical. */
+export interface LoggedEntry extends LogEntry {
+  id: string;
+  pathIsCut: boolean;
+  /** For the second line of a call, the time of that line. `time` is then that of the first. */
+  ended?: number;
+  inferredSession?: string;
+}
+
+/** What has to be remembered between two readings of a growing log. Plain JSON, and none of the log's text. */
+export interface ReaderState {
+  /** How often each entry with no time has occurred. */
+  untimed: Record<string, number>;
+  /** The same for those with one, in the latest two minutes: equal lines have equal times, so they lie close together. */
+  recent: { minute: number; counts: Record<string, number> }[];
+  /** Calls that have had their Pre line only, oldest first. */
+  open: { call: string; id: string; time: number }[];
+  /** The latest stretch of activity among the entries that name no session. */
+  stretch: { label: string; last: number } | null;
+  /** True after a command or a prompt, whose text may spill over the next lines. */
+  spills: boolean;
+  tally: Tally;
+}
+
+export interface Tally {
+  records: number;
+  /** Broken records. One that is well-formed but about something else is not among them. */
+  damaged: number;
+  calls: number;
+  withPath: number;
+  withTime: number;
+  withContent: number;
+  /** Stamps with no date, or an ambiguous one. */
+  vagueTimes: number;
+  /** Relative paths with no folder to start from. */
+  adrift: number;
+}
+
+const COMMENT = /^(?:#|\/\/|[-=*_]{3})/;
+const MOST_OPEN_CALLS = 50;
+/** Widths at which scripts cut a path without marking it. */
+const ROUND_WIDTHS = [50, 60, 80, 100, 120];
+
+export function newReaderState(): ReaderState {
+  const tally = {
+    records: 0,
+    damaged: 0,
+    calls: 0,
+    withPath: 0,
+    withTime: 0,
+    withContent: 0,
+    vagueTimes: 0,
+    adrift: 0,
+  };
+  return { untimed: {}, recent: [], open: [], stretch: null, spills: false, tally };
+}
+
+/**
+ * Reads the next records of a log, and moves `state` on. An id depends on what the entry says and on how many equal
+ * entries came before it in this log, so a copy of the log gives the same ids and two equal lines give two.
+ */
+export function readRecords(records: string[], state: ReaderState, context: LogContext): LoggedEntry[] {
+  return records.flatMap((record) => {
+    try {
+      return COMMENT.test(record) ? [] : (readRecord(record, state, context) ?? []);
+    } catch (error) {
+      // JSON that is nested thousands deep overflows the stack.
+      if (!(error instanceof RangeError)) throw error;
+      state.tally.damaged++;
+      return [];
+    }
+  });
+}
+
+function readRecord(record: string, state: ReaderState, context: LogContext): LoggedEntry | null {
+  const { tally } = state;
+  const json = record.startsWith('{') ? parseLoosely(record) : null;
+  const stated = json ? jsonEntry(json) : textEntry(record);
+  // In a log with stamps, text without one is no record of its own.
+  const isStray = !json && stated.time === undefined && tally.withTime + tally.vagueTimes > 0;
+  const entry = isStray ? null : withImpliedTool(stated, json ? null : record, context);
+  if (!entry && !state.spills && (isStray || json?.whole === false)) tally.damaged++;
+  if (isStray) return null;
+  tally.records++;
+  if (!entry) return null;
+  state.spills = !json && entry.text !== undefined;
+  const located = { ...entry, ...locate(entry, context), session: entry.session ?? context.session ?? undefined };
+  addToTally(tally, located, entry);
+  return { ...located, ...identify(located, state), inferredSession: inferSession(located, state, context) };
+}
+
+/** Null for an entry that is about nothing we keep. `line` is its text, unless it was JSON. */
+function withImpliedTool(entry: LogEntry, line: string | null, { impliedTool }: LogContext): LogEntry | null {
+  if (entry.phase === 'other') return null;
+  if (entry.tool) return entry;
+  if (impliedTool === 'Bash' && line !== null) return commandEntry(line);
+  if (isNoCall(entry)) return entry;
+  return impliedTool && (impliedTool === 'Bash' ? entry.text : entry.path) ? { ...entry, tool: impliedTool } : null;
+}
+
+function isNoCall({ phase }: LogEntry): boolean {
+  return phase === 'prompt' || phase === 'subagent' || phase === 'subagent-stop';
+}
+
+function locate({ path, cwd, input }: LogEntry, { base }: LogContext): Pick<LoggedEntry, 'path' | 'pathIsCut' | 'cwd'> {
+  const folder = cwd && isAbsolute(canonicalPath(cwd)) ? canonicalPath(cwd) : undefined;
+  const spelled = uncut(path ?? '').replace(/(?<=[^.])(?:\.{3}|…)$/, '');
+  const looksCut = !input && ROUND_WIDTHS.includes(spelled.length) && !/\.\w{2,}$/.test(spelled);
+  const pathIsCut = path !== undefined && (isCut(path) || spelled !== path || looksCut);
+  if (!spelled || /^(?:\.{3}|…)/.test(spelled)) return { path: undefined, pathIsCut: false, cwd: folder };
+  // The last name of a cut path may be the start of any name, '.' and '' included.
+  const whole = canonicalPath(`${fromHome(spelled)}${pathIsCut ? '_' : ''}`, folder ?? base);
+  if (!isAbsolute(whole)) return { path: undefined, pathIsCut: false, cwd: folder };
+  return { path: pathIsCut ? whole.slice(0, -1) : whole, pathIsCut, cwd: folder };
+}
+
+function fromHome(path: string): string {
+  return path.replace(/^~(?=[\\/])/, () => homedir());
+}
+
+function addToTally(tally: Tally, located: LogEntry, spelled: LogEntry): void {
+  if (typeof located.time === 'number') tally.withTime++;
+  if (located.time === null) tally.vagueTimes++;
+  if (isNoCall(located)) return;
+  tally.calls++;
+  if (located.path) tally.withPath++;
+  else if (spelled.path && !isCut(spelled.path)) tally.adrift++;
+  if (['content', 'new_string', 'edits', 'new_source'].some((key) => located.input?.[key] !== undefined))
+    tally.withContent++;
+}
+
+function identify(entry: LogEntry, state: ReaderState): Pick<LoggedEntry, 'id' | 'time' | 'ended'> {
+  const { phase, time = null } = entry;
+  const call = digest(entry.callId ?? [entry.session, entry.agentId, entry.tool ?? phase, entry.path, entry.text]);
+  const endsCall = phase === 'post' || phase === 'failed' || phase === 'denied';
+  const opened = endsCall && time !== null ? state.open.findLastIndex((open) => open.call === call) : -1;
+  const [first] = opened === -1 ? [] : state.open.splice(opened, 1);
+  if (first) return { id: first.id, time: first.time, ended: time ?? undefined };
+
+  const id = entry.callId ?? ((phase === 'prompt' && entry.promptId) || madeUpId(entry, call, endsCall, state));
+  if (phase === 'pre' && time !== null) state.open = [...state.open.slice(-MOST_OPEN_CALLS), { call, id, time }];
+  return { id, time: entry.time };
+}
+
+/** Pre and Post lines are counted apart, so that the nth of each are one call even with no times, or in two files. */
+function madeUpId({ time = null, input }: LogEntry, call: string, endsCall: boolean, state: ReaderState): string {
+  const name = digest([call, time, Object.entries(input ?? {}).sort(([a], [b]) => (a < b ? -1 : 1))]);
+  const counter = endsCall ? `${name}+` : name;
+  const counts = time === null ? state.untimed : countsOfMinute(state, Math.floor(time / 60_000));
+  counts[counter] = (counts[counter] ?? 0) + 1;
+  return `${MADE_UP_ID}${name}:${counts[counter]}`;
+}
+
+function countsOfMinute(state: ReaderState, minute: number): Record<string, number> {
+  const known = state.recent.find((recent) => recent.minute === minute);
+  if (known) return known.counts;
+  const counts = {};
+  state.recent = [...state.recent.slice(-1), { minute, counts }];
+  return counts;
+}
+
+/** A stretch is named after its first moment, so its label stays as the log grows. */
+function inferSession({ session, time }: LogEntry, state: ReaderState, context: LogContext): string | undefined {
+  if (session || typeof time !== 'number') return undefined;
+  const going = state.stretch && Math.abs(time - state.stretch.last) <= IDLE_GAP ? state.stretch.label : undefined;
+  state.stretch = { label: going ?? context.sessionAround(time) ?? digest(time), last: time };
+  return state.stretch.label;
+}
+
+function digest(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 16);
+}

@@ -1,0 +1,88 @@
+/** Real records reach a few megabytes, when a payload holds a whole file. */
+export const LONGEST_RECORD = 64 * 2 ** 20;
+
+export interface Split {
+  records: string[];
+  /** How many bytes they took. What follows is the start of a record that has not ended yet. */
+  used: number;
+}
+
+const [NEWLINE, QUOTE, COMMA, BACKSLASH, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] =
+  Buffer.from('\n",\\{}[]');
+const SPACE = 0x20;
+const BYTE_ORDER_MARK = Buffer.from('\ufeff');
+const UNFINISHED = -1;
+
+/**
+ * Cuts UTF-8 bytes into records: JSON objects, however they are indented or wrapped in an array, and lines of text.
+ * An array that is saved again with one more element keeps its bytes up to `used`, so it too is read from there on.
+ * With `isLast`, the end of the bytes also ends a record.
+ */
+export function splitRecords(bytes: Buffer, isLast = false): Split {
+  const records: string[] = [];
+  let used = 0;
+  for (let start = recordStart(bytes, 0); start < bytes.length; start = recordStart(bytes, used)) {
+    const end = recordEnd(bytes, start);
+    if (end === UNFINISHED && !isLast) break;
+    used = end === UNFINISHED ? bytes.length : end;
+    records.push(bytes.toString('utf8', start, used).trimEnd());
+  }
+  return { records, used };
+}
+
+function recordStart(bytes: Buffer, from: number): number {
+  let at = skipBlanks(bytes, from);
+  while (at < bytes.length) {
+    const byte = bytes[at];
+    if (byte === COMMA || byte === CLOSE_BRACKET) at++;
+    else if (byte === OPEN_BRACKET && opensArray(bytes, at)) at++;
+    else if (byte === BYTE_ORDER_MARK[0] && BYTE_ORDER_MARK.equals(bytes.subarray(at, at + 3))) at += 3;
+    else break;
+    at = skipBlanks(bytes, at);
+  }
+  return at;
+}
+
+/** As opposed to the bracket before a time. */
+function opensArray(bytes: Buffer, at: number): boolean {
+  const next = bytes[skipBlanks(bytes, at + 1)];
+  return next === undefined || next === OPEN_BRACE || next === CLOSE_BRACKET;
+}
+
+/** NULs count as blanks: a log that was truncated under its writer starts with them. */
+function skipBlanks(bytes: Buffer, from: number): number {
+  let at = from;
+  while ((bytes[at] ?? Number.POSITIVE_INFINITY) <= SPACE) at++;
+  return at;
+}
+
+function recordEnd(bytes: Buffer, start: number): number {
+  if (bytes[start] === OPEN_BRACE) return objectEnd(bytes, start);
+  const newline = bytes.indexOf(NEWLINE as number, start);
+  if (newline === -1) return UNFINISHED;
+  let last = newline;
+  while ((bytes[last] as number) <= SPACE) last--;
+  // A time, and then the output of `jq .`.
+  return bytes[last] === OPEN_BRACE && bytes[last - 1] === SPACE ? objectEnd(bytes, last) : newline + 1;
+}
+
+/** An object that was cut short ends with its line, so that it does not swallow the next record. */
+function objectEnd(bytes: Buffer, start: number): number {
+  let depth = 0;
+  let inString = false;
+  for (let at = start; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte === NEWLINE) {
+      if (inString) return at + 1;
+      const next = bytes[at + 1];
+      if (next === undefined) return UNFINISHED;
+      if (next > SPACE && ![QUOTE, CLOSE_BRACE, CLOSE_BRACKET].includes(next)) return at + 1;
+    } else if (inString) {
+      if (byte === QUOTE) inString = false;
+      else if (byte === BACKSLASH && bytes[at + 1] !== NEWLINE) at++;
+    } else if (byte === QUOTE) inString = true;
+    else if (byte === OPEN_BRACE) depth++;
+    else if (byte === CLOSE_BRACE && --depth === 0) return at + 1;
+  }
+  return UNFINISHED;
+}
