@@ -14,8 +14,13 @@ export interface EvidenceContext {
   config: GitConfig;
   /** The values of `--audit-log`. */
   auditLogs: string[];
+  /** Whether a commit is waiting for the answer. By default, when git's hooks have set `GIT_INDEX_FILE`. */
+  hurried?: boolean;
 }
 
+// In milliseconds.
+const HURRIED_LOCK_WAIT = 500;
+const HURRIED_INTAKE = 2000;
 const QUIET_START = 400;
 const PROGRESS_INTERVAL = 100;
 const CLEAR_LINE = '\r\x1b[K';
@@ -35,8 +40,11 @@ export async function openEvidence(context: EvidenceContext): Promise<Store> {
     warn(message);
   };
   const store = openStore(stateFolder(), say);
+  const { hurried = Boolean(process.env.GIT_INDEX_FILE) } = context;
+  if (hurried) store.waitUntil = Date.now() + HURRIED_LOCK_WAIT;
+  const deadline = hurried ? Date.now() + HURRIED_INTAKE : undefined;
   try {
-    await takeIn(store, { ...intakeOptions(context), warn: say, progress: line.show });
+    await takeIn(store, { ...intakeOptions(context), deadline, warn: say, progress: line.show });
   } finally {
     line.clear();
   }

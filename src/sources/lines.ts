@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
+import { digestOf } from './digest.ts';
 
 /** Twenty times the longest line seen in real use. */
 export const LONGEST_LINE = 64 * 2 ** 20;
@@ -59,9 +59,5 @@ export function readBytes(file: number, start: number, length: number): Buffer {
 /** A digest of the two ends of the bytes before `offset`. It changes when the file is cut short or replaced. */
 export function fingerprintOf(file: number, offset: number): string {
   const length = Math.min(offset, FINGERPRINTED);
-  return createHash('sha256')
-    .update(readBytes(file, 0, length))
-    .update(readBytes(file, offset - length, length))
-    .digest('hex')
-    .slice(0, 20);
+  return digestOf(readBytes(file, 0, length), readBytes(file, offset - length, length)).slice(0, 20);
 }

@@ -9,7 +9,7 @@ export interface Records {
 /** Deeper records are skipped as damaged. Real ones stay under 20. */
 export const DEEPEST_NESTING = 200;
 /** Lines up to this size cannot nest deeply enough to strain the parser, and are not checked. */
-const SAFE_SIZE = 2 ** 20;
+export const SAFE_SIZE = 2 ** 20;
 const MOST_RECORDS = 1000;
 const [QUOTE, BACKSLASH, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] = Buffer.from('"\\{}[]');
 
@@ -43,10 +43,10 @@ export function parseRecords(line: Buffer): Records {
   return { records: [...before, ...after], damaged: start < line.length || line.includes(0) };
 }
 
-export function parseObject(bytes: Buffer, encoding: 'utf8' | 'latin1' = 'utf8'): Fields | null {
+export function parseObject(bytes: Buffer): Fields | null {
   if (bytes.length > SAFE_SIZE && endOfObject(bytes, 0) < 0) return null;
   try {
-    const value: unknown = JSON.parse(bytes.toString(encoding));
+    const value: unknown = JSON.parse(bytes.toString());
     return isFields(value) ? value : null;
   } catch {
     return null;

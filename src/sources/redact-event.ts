@@ -1,26 +1,44 @@
 import { type EditContent, type FileEdit, type Hunk, REDACTED } from '../model/edit.ts';
 import type { ClaudeEvent } from '../model/event.ts';
+import { baseName } from '../model/paths.ts';
 import { redact } from './redact.ts';
 import { isSensitivePath } from './sensitive.ts';
 
 /** Of a prompt, a command or a task. What a command writes is kept whole, with its edits. */
 export const LONGEST_TEXT = 10_000;
 
+const WRITTEN_FILE = /(?:>|\btee(?: -\w+)? ) ?["']?([^\s"'<>|;&]+)/g;
+
 /** The event as it may be stored: no secrets, and no text of a sensitive file. */
 export function redactEvent(event: ClaudeEvent): ClaudeEvent {
-  return { ...event, text: keptText(event), edits: event.edits.map(redactEdit) };
+  const { kind, text } = event;
+  const edits = event.edits.map(redactEdit);
+  const sensitive = kind === 'shell' ? sensitiveTarget(event) : undefined;
+  if (sensitive === undefined) return { ...event, text: text && keptText(text), edits };
+  // The pieces of text taken from this command are not sorted by file, so none of them is safe.
+  const emptied = (edit: FileEdit): FileEdit =>
+    edit.content.form === 'command' ? { ...edit, content: { ...edit.content, texts: [] } } : edit;
+  return { ...event, text: `${REDACTED} # writes ${baseName(sensitive)}`, edits: edits.map(emptied) };
 }
 
-function keptText({ kind, text, edits }: ClaudeEvent): string | null {
-  if (text === null) return null;
-  if (kind === 'shell' && edits.some((edit) => isSensitivePath(edit.path))) return REDACTED;
-  const kept = redact(text);
+function keptText(text: string): string {
+  // A secret that straddles the cut has to be seen whole.
+  const kept = redact(text.slice(0, 2 * LONGEST_TEXT));
   return kept.length > LONGEST_TEXT ? `${kept.slice(0, LONGEST_TEXT)}…` : kept;
 }
 
+/** A sensitive file that a command puts text into. A path with an unknown variable in it gives no edit. */
+function sensitiveTarget({ text, edits }: ClaudeEvent): string | undefined {
+  const redirected = text && />|tee /.test(text) ? [...text.matchAll(WRITTEN_FILE)].map(([, file = '']) => file) : [];
+  return [...edits.filter(holdsText).map((edit) => edit.path), ...redirected].find(isSensitivePath);
+}
+
+function holdsText({ content: { form } }: FileEdit): boolean {
+  return form !== 'copy' && form !== 'delete' && form !== 'restore';
+}
+
 function redactEdit(edit: FileEdit): FileEdit {
-  const holdsText = !['copy', 'delete', 'restore'].includes(edit.content.form);
-  if (!holdsText) return edit;
+  if (!holdsText(edit)) return edit;
   return { ...edit, content: isSensitivePath(edit.path) ? { form: 'touch' } : redactContent(edit.content) };
 }
 

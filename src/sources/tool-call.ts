@@ -3,6 +3,7 @@ import type { ClaudeEvent, Outcome } from '../model/event.ts';
 import { canonicalPath } from '../model/paths.ts';
 import { FILE_TOOLS } from './file-tools.ts';
 import { type Fields, fieldsOf, nameOf, textOf } from './json.ts';
+import { type ObservedChanges, observedFromBashEditDiff, shellEdits } from './shell/edits.ts';
 
 export interface ToolCall {
   name: string;
@@ -11,6 +12,8 @@ export interface ToolCall {
   details?: unknown;
   outcome: Outcome;
   cwd: string | null;
+  /** What the recorder saw change around a shell command. */
+  observed?: ObservedChanges;
   /** The result as the model saw it. */
   resultText?: string;
   /** A transcript's `toolResultWriteKind`. */
@@ -41,7 +44,8 @@ export function describeCall(call: ToolCall): CallDescription {
   if (name === 'Agent' || name === 'Task') {
     return { ...plain, kind: 'subagent', text: textOf(input.description) || textOf(input.prompt) };
   }
-  if (name === 'Bash' || name === 'PowerShell') return { ...plain, kind: 'shell', text: textOf(input.command) };
+  if (name === 'Bash') return { ...plain, kind: 'shell', ...describeCommand(call, textOf(input.command), details) };
+  if (name === 'PowerShell') return { ...plain, kind: 'shell', text: textOf(input.command) };
   // A tool that we have never heard of is an edit all the same when its result holds a patch.
   const contentOf = FILE_TOOLS.get(name) ?? ('structuredPatch' in details ? FILE_TOOLS.get('Edit') : undefined);
   if (!contentOf) return { ...plain, kind: 'tool', text: summaryOf(input) };
@@ -54,6 +58,16 @@ export function describeCall(call: ToolCall): CallDescription {
   // The client turns down a malformed call, so only one that succeeded shows a new format.
   const unreadable = outcome === 'ok' && (path === null || content === null);
   return { ...plain, kind: 'edit', edits: path === null ? [] : [{ path, ...edit }], unreadable };
+}
+
+function describeCommand(call: ToolCall, text: string | null, details: Fields): Partial<CallDescription> {
+  const { outcome, cwd, resultText } = call;
+  if (text === null) return { unreadable: outcome === 'ok' };
+  // The client turned the call down, or cancelled it along with another, before the shell saw it.
+  if (outcome === 'failed' && resultText?.startsWith('<tool_use_error>')) return { text };
+  const observed = call.observed ?? observedFromBashEditDiff(details.bashEditDiff);
+  const succeeded = outcome !== 'failed' && details.interrupted !== true;
+  return { text, edits: shellEdits(text, cwd, { succeeded, observed }), observed: observed !== undefined };
 }
 
 function wasCreated({ writeKind, resultText = '' }: ToolCall): boolean | null {

@@ -1,15 +1,17 @@
-import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { EditContent } from '../model/edit.ts';
 
 /** Shorter JSON is stored as text: compressing it would save little and cost as much time. */
-const SHORTEST_TO_COMPRESS = 600;
+const SHORTEST_TO_COMPRESS = 4000;
+
+// Loaded on first use, to keep it out of the start-up.
+const zlib = (): typeof import('node:zlib') => require('node:zlib');
 
 /** An edit's content as `edits.content` holds it: JSON as text, or raw-deflated JSON as a blob. */
 export function packContent(content: EditContent): string | Uint8Array {
   const json = JSON.stringify(content);
-  return json.length < SHORTEST_TO_COMPRESS ? json : deflateRawSync(json, { level: 1 });
+  return json.length < SHORTEST_TO_COMPRESS ? json : zlib().deflateRawSync(json, { level: 1 });
 }
 
 export function unpackContent(packed: string | Uint8Array): EditContent {
-  return JSON.parse(typeof packed === 'string' ? packed : inflateRawSync(packed).toString());
+  return JSON.parse(typeof packed === 'string' ? packed : zlib().inflateRawSync(packed).toString());
 }

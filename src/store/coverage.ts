@@ -49,3 +49,18 @@ function periodOf(store: Store, source: EventSource): Period | null {
   const [last] = store.column<number>(`${times} DESC LIMIT 1`);
   return first === undefined || last === undefined ? null : { first, last };
 }
+
+export interface StoreTotals {
+  events: number;
+  edits: number;
+  bytes: number;
+}
+
+/** These take longer as the store grows. */
+export function storeTotals(store: Store): StoreTotals {
+  const totals = store.get<StoreTotals>(
+    `SELECT (SELECT count(*) FROM events) AS events, (SELECT count(*) FROM edits) AS edits,
+       page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size`,
+  );
+  return { ...(totals as StoreTotals) };
+}

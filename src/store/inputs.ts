@@ -1,3 +1,4 @@
+import { digestOf } from '../sources/digest.ts';
 import type { Store } from './store.ts';
 
 export type InputKind = 'transcript' | 'spool' | 'audit-log';
@@ -64,4 +65,21 @@ export function saveInput(store: Store, input: Input): void {
 /** Its events stay. Ids are never used again, so they cannot come to point at another input. */
 export function deleteInput(store: Store, id: number): void {
   store.run('DELETE FROM inputs WHERE id = ?', id);
+}
+
+/** Starts the path of a hidden input. */
+export const HIDDEN = 'sha256:';
+
+/**
+ * A transcript's path names its session and its project. Once all its events are forgotten, a digest takes the path's
+ * place, which is still enough to see that the file need not be read again.
+ */
+export function hideInput(store: Store, { id, path }: { id: number; path: string }): void {
+  if (path.startsWith(HIDDEN)) return;
+  const sql = 'UPDATE OR REPLACE inputs SET path = ?, state = NULL, damaged = 0, unreadable = 0 WHERE id = ?';
+  store.run(sql, hiddenPath(path), id);
+}
+
+export function hiddenPath(path: string): string {
+  return HIDDEN + digestOf(path);
 }

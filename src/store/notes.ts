@@ -12,21 +12,14 @@ export function readNotes<Value>(store: Store, topic: string): Map<string, Value
 
 /** Keeps any JSON value. False when the store is busy or cannot be written, which is no error. */
 export function writeNote(store: Store, topic: string, key: string, value: unknown): boolean {
-  return attempt(() =>
+  return store.tryTransaction(() =>
     store.run('INSERT OR REPLACE INTO notes VALUES (?, ?, ?)', topic, key, JSON.stringify(value ?? null)),
   );
 }
 
 /** Deletes one note, or the whole topic. False as for `writeNote`. */
 export function deleteNotes(store: Store, topic: string, key?: string): boolean {
-  return attempt(() => store.run('DELETE FROM notes WHERE topic = ? AND key = coalesce(?, key)', topic, key ?? null));
-}
-
-function attempt(work: () => void): boolean {
-  try {
-    work();
-    return true;
-  } catch {
-    return false;
-  }
+  return store.tryTransaction(() =>
+    store.run('DELETE FROM notes WHERE topic = ? AND key = coalesce(?, key)', topic, key ?? null),
+  );
 }

@@ -1,23 +1,108 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { DatabaseSync } from '@photostructure/sqlite';
+import { messageOf } from '../model/errors.ts';
+import { migrate, openDatabase, STORE_FILE, versionOf } from './database.ts';
+import { faultOf, newerStore } from './faults.ts';
+import { copyIntoMemory } from './memory-copy.ts';
+import { rebuild } from './salvage.ts';
 import { MIGRATIONS } from './schema.ts';
-import { Store } from './store.ts';
+import { type Connection, type Database, READER_WAIT, Store } from './store.ts';
 
-/** Opens the store in `folder`, making or migrating it first where needed. */
-export function openStore(folder: string, _warn: (message: string) => void = () => {}): Store {
-  const file = path.join(folder, 'store.db');
-  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-  fs.closeSync(fs.openSync(file, 'a', 0o600));
-  const store = new Store(new DatabaseSync(file, { timeout: 5000, enableForeignKeyConstraints: false }), folder, true);
-  const version = (): number => store.column<number>('PRAGMA user_version')[0] ?? 0;
-  store.exec('PRAGMA synchronous = NORMAL');
-  if (version() < MIGRATIONS.length) {
-    store.exec('PRAGMA journal_mode = WAL');
-    store.transaction(() => {
-      for (const step of MIGRATIONS.slice(version())) store.exec(step);
-      store.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
-    });
+const SQLITE_MAGIC = 'SQLite format 3\0';
+const USER_VERSION_OFFSET = 60;
+
+/**
+ * Opens the store in `folder`, making or migrating it first where needed. Only a store from a newer version is refused:
+ * a damaged one is rebuilt, and one that cannot be written is copied into memory, each with a warning.
+ */
+export function openStore(folder: string, warn: (message: string) => void = () => {}): Store {
+  const file = path.join(folder, STORE_FILE);
+  let inode: number | undefined;
+
+  const connect = (): Connection => {
+    createPrivately(folder, file);
+    inode = fs.statSync(file).ino;
+    if (versionInHeader(file) > MIGRATIONS.length) throw newerStore(folder);
+    return { database: openCurrent(file, folder), persistent: true };
+  };
+  const recover = (error: unknown, mayRebuild = true): Connection => {
+    const fault = faultOf(error) ?? ((error as NodeJS.ErrnoException).syscall ? 'unwritable' : null);
+    if (fault === null) throw error;
+    if (fault === 'damaged' && mayRebuild) {
+      try {
+        rebuild(file, inode, warn);
+        return connect();
+      } catch (next) {
+        return recover(next, false);
+      }
+    }
+    const { database, isComplete } = copyIntoMemory(file);
+    const lack = isComplete ? 'nothing new is archived' : 'this answer lacks the archived evidence';
+    if (fault !== 'busy') warn(`cannot use the store in ${folder} (${messageOf(error)}), so ${lack}. ${ADVICE}`);
+    else if (!isComplete) warn(`the store in ${folder} is locked by another process, so ${lack}.`);
+    return { database, persistent: false };
+  };
+  const rescue = ({ database }: Connection, error: unknown): Connection => {
+    database.close();
+    return recover(error);
+  };
+
+  try {
+    return new Store(connect(), folder, rescue);
+  } catch (error) {
+    return new Store(recover(error), folder, rescue);
   }
-  return store;
+}
+
+const ADVICE = 'Check the free space and the permissions there, or set CC_BLAME_HOME.';
+
+function createPrivately(folder: string, file: string): void {
+  if (fs.existsSync(file)) return;
+  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  // A folder that holds other things too is not ours to close. SQLite gives its own files the store's mode.
+  if (fs.readdirSync(folder).length === 0) fs.chmodSync(folder, fs.statSync(folder).mode & 0o700);
+  fs.closeSync(fs.openSync(file, 'a', 0o600));
+}
+
+/** Read without SQLite, which may write to a database merely for having opened it. */
+function versionInHeader(file: string): number {
+  const header = Buffer.alloc(USER_VERSION_OFFSET + 4);
+  const descriptor = fs.openSync(file, 'r');
+  try {
+    fs.readSync(descriptor, header);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+  return header.toString('latin1').startsWith(SQLITE_MAGIC) ? header.readInt32BE(USER_VERSION_OFFSET) : 0;
+}
+
+function openCurrent(file: string, folder: string): Database {
+  const database = openDatabase(file);
+  try {
+    // In WAL mode this can lose the last commits to a power cut, but never consistency, and the sources still hold them.
+    database.exec('PRAGMA synchronous = NORMAL');
+    database.exec('PRAGMA temp_store = MEMORY; PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 8000');
+    const version = versionOf(database);
+    if (version > MIGRATIONS.length) throw newerStore(folder);
+    if (version < MIGRATIONS.length) {
+      useWriteAheadLog(database);
+      new Store({ database, persistent: true }, folder).transaction(() => migrate(database));
+    }
+    return database;
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}
+
+/** When two processes ask for it at once, SQLite refuses one without waiting. */
+function useWriteAheadLog(database: Database): void {
+  for (const end = Date.now() + READER_WAIT; ; ) {
+    try {
+      database.exec('PRAGMA journal_mode = WAL');
+      return;
+    } catch (error) {
+      if (faultOf(error) !== 'busy' || Date.now() > end) throw error;
+    }
+  }
 }

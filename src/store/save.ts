@@ -8,12 +8,12 @@ import { internName, internPath, NAME_ID } from './names.ts';
 import { SOURCE_BITS } from './schema.ts';
 import { subagentById } from './sessions.ts';
 import type { SqlValue, Store } from './store.ts';
-import { isBuried, isForgotten, isInForgottenFolder } from './tombstones.ts';
+import { isBuried, isForgotten } from './tombstones.ts';
 
 const COLUMNS = `kind, sources, input, copied, time, timed, ended, outcome, exactness, session, inferred_session,
   subagent, prompt, model, permission_mode, cwd, branch, tool, path, path_is_cut, text`;
 const PLACES = COLUMNS.replace(/\w+/g, '?');
-const INSERT = `INSERT INTO events (${COLUMNS}, id) VALUES (${PLACES}, ?)`;
+const INSERT = `INSERT INTO events (${COLUMNS}, id) VALUES (${PLACES}, ?) ON CONFLICT DO NOTHING`;
 const UPDATE = `UPDATE events SET (${COLUMNS}) = (${PLACES}) WHERE row = ?`;
 
 /** A name given by the user beats a generated one, which beats an old client's summary. */
@@ -23,13 +23,14 @@ export const TITLE_RANKS = { summary: 1, generated: 2, custom: 3 } as const;
  * The one way into the store. It drops what was forgotten, redacts secrets, and merges each event with what is already
  * known under its id, so saving twice does no harm. `input` is the id of the input that the events were read from.
  */
-export function saveEvents(store: Store, events: Iterable<ClaudeEvent>, input: number | null): void {
-  store.transaction(() => {
+export function saveEvents(store: Store, events: Iterable<ClaudeEvent>, input: number | null): { forgotten: number } {
+  return store.transaction(() => {
+    let forgotten = 0;
     for (const event of events) {
-      if (isForgotten(store, event)) continue;
-      const edits = event.edits.filter((edit) => !isInForgottenFolder(store, edit.path, event.time));
-      saveEvent(store, redactEvent({ ...asSubagentStart(store, event), edits }), input);
+      if (isForgotten(store, event)) forgotten++;
+      else saveEvent(store, redactEvent(asSubagentStart(store, event)), input);
     }
+    return { forgotten };
   });
 }
 
@@ -111,8 +112,9 @@ function saveEvent(store: Store, event: ClaudeEvent, input: number | null): void
   const seen = { ...event, prompt, input };
   const exactness = exactnessOf(event);
   const source = SOURCE_BITS[event.source];
-  if (!store.get('SELECT 1 FROM events WHERE id = ?', event.id)) {
-    saveEdits(store, store.run(INSERT, ...valuesOf(store, seen, source, exactness), event.id), event);
+  const row = store.run(INSERT, ...valuesOf(store, seen, source, exactness), event.id);
+  if (row) {
+    saveEdits(store, row, event);
     return;
   }
   const old = store.get<EventRow>('SELECT * FROM plain_events WHERE id = ?', event.id) as EventRow;

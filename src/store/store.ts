@@ -1,31 +1,60 @@
 import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
+import { faultOf, newerStore, StoreRebuilt } from './faults.ts';
+import { MIGRATIONS } from './schema.ts';
 
 export type Database = DatabaseSyncInstance;
 export type SqlValue = string | number | Uint8Array | null;
+
+export interface Connection {
+  database: Database;
+  persistent: boolean;
+}
+
+/** Closes a connection that met this fault, and gives one to go on with. */
+export type Rescue = (failed: Connection, error: unknown) => Connection;
+
+/** Readers are blocked only for moments, as while the last process to leave tidies up. In milliseconds, like the rest. */
+export const READER_WAIT = 5000;
+/** How long to wait for a writer that commits nothing. One that does is doing our work for us. */
+const STALLED_WRITER_WAIT = 5000;
+const LOCK_POLL = 50;
+const REST_AFTER_REFUSAL = 1000;
 
 /** An open store. Look-ups are plain SQL in the files around this one; the view `plain_events` resolves all names. */
 export class Store {
   /** Holds the database and the spool. */
   readonly folder: string;
+  /** Look-ups that hold only until the current transaction ends. */
+  readonly memo = new Map<string, unknown>();
+  /** The time after which no transaction waits for the lock any more. */
+  waitUntil = Number.POSITIVE_INFINITY;
+  private connection: Connection;
+  private readonly rescuer: Rescue | null;
+  private readonly statements = new Map<string, StatementSyncInstance>();
+  private writing = false;
+  private refusedAt = 0;
+
+  constructor(connection: Connection, folder: string, rescuer: Rescue | null = null) {
+    this.connection = connection;
+    this.folder = folder;
+    this.rescuer = rescuer;
+  }
+
   /**
    * False when the store on disk cannot be written and this is a copy in memory. What is saved then is gone at exit,
    * so no input may be deleted as taken in.
    */
-  persistent: boolean;
-  /** Look-ups that hold only until the current transaction ends. */
-  readonly memo = new Map<string, unknown>();
-  private database: Database;
-  private readonly statements = new Map<string, StatementSyncInstance>();
-  private writing = false;
-
-  constructor(database: Database, folder: string, persistent: boolean) {
-    this.database = database;
-    this.folder = folder;
-    this.persistent = persistent;
+  get persistent(): boolean {
+    return this.connection.persistent;
   }
 
   all<Row>(sql: string, ...values: SqlValue[]): Row[] {
-    return this.statement(sql).all(...values) as Row[];
+    try {
+      return this.statement(sql).all(...values) as Row[];
+    } catch (error) {
+      if (!this.writing && faultOf(error) === 'damaged' && this.rescue(error)) throw new StoreRebuilt();
+      throw error;
+    }
   }
 
   get<Row>(sql: string, ...values: SqlValue[]): Row | undefined {
@@ -37,27 +66,30 @@ export class Store {
     return this.all<Record<string, Value>>(sql, ...values).map((row) => Object.values(row)[0] as Value);
   }
 
-  /** Returns the id of the row it inserted, if any. */
+  /** After an INSERT, the id of the new row. 0 when the statement changed nothing. */
   run(sql: string, ...values: SqlValue[]): number {
-    return Number(this.statement(sql).run(...values).lastInsertRowid);
+    const { changes, lastInsertRowid } = this.statement(sql).run(...values);
+    return changes ? Number(lastInsertRowid) : 0;
   }
 
   exec(sql: string): void {
-    this.database.exec(sql);
+    this.connection.database.exec(sql);
   }
 
   /** Runs `work` holding the write lock, all or nothing. Inside another transaction it is part of that one. */
-  transaction<Result>(work: () => Result): Result {
+  transaction<Result>(work: () => Result, waitUntil = this.waitUntil): Result {
     if (this.writing) return work();
-    this.exec('BEGIN IMMEDIATE');
+    this.lock(waitUntil);
     this.writing = true;
     try {
+      // A newer version may have migrated the store since it was opened.
+      if (this.version() > MIGRATIONS.length) throw newerStore(this.folder);
       const result = work();
       this.exec('COMMIT');
       return result;
     } catch (error) {
       // After some failures, such as a full disk, SQLite has rolled back already.
-      if (this.database.isTransaction) this.exec('ROLLBACK');
+      if (this.connection.database.isTransaction) this.exec('ROLLBACK');
       throw error;
     } finally {
       this.writing = false;
@@ -65,15 +97,62 @@ export class Store {
     }
   }
 
+  /** A transaction that an answer can do without: false, and quickly so, when the store is busy or cannot be written. */
+  tryTransaction(work: () => void): boolean {
+    if (this.writing) work();
+    else if (Date.now() < this.refusedAt + REST_AFTER_REFUSAL) return false;
+    else {
+      try {
+        this.transaction(work, 0);
+      } catch (error) {
+        if (faultOf(error) === null) throw error;
+        this.refusedAt = Date.now();
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The schema's version. */
+  version(): number {
+    return this.column<number>('PRAGMA user_version')[0] ?? 0;
+  }
+
+  /** Goes on with a rebuilt store or a copy in memory, if `error` is a fault that this gets round. */
+  rescue(error: unknown): boolean {
+    if (!this.rescuer || !this.persistent || faultOf(error) === null) return false;
+    this.statements.clear();
+    this.connection = this.rescuer(this.connection, error);
+    return true;
+  }
+
   close(): void {
     this.statements.clear();
-    this.database.close();
+    if (this.connection.database.isOpen) this.connection.database.close();
+  }
+
+  private lock(waitUntil: number): void {
+    let lastCommit = { number: -1, time: 0 };
+    for (;;) {
+      try {
+        this.exec(`PRAGMA busy_timeout = ${LOCK_POLL}; BEGIN IMMEDIATE`);
+        return;
+      } catch (error) {
+        if (faultOf(error) !== 'busy' || Date.now() >= waitUntil) throw error;
+        this.exec(`PRAGMA busy_timeout = ${READER_WAIT}`);
+        const [number = 0] = this.column<number>('PRAGMA data_version');
+        if (number !== lastCommit.number) lastCommit = { number, time: Date.now() };
+        else if (Date.now() > lastCommit.time + STALLED_WRITER_WAIT) throw error;
+      } finally {
+        this.exec(`PRAGMA busy_timeout = ${READER_WAIT}`);
+      }
+    }
   }
 
   private statement(sql: string): StatementSyncInstance {
     let statement = this.statements.get(sql);
     if (!statement) {
-      statement = this.database.prepare(sql);
+      statement = this.connection.database.prepare(sql);
       this.statements.set(sql, statement);
     }
     return statement;

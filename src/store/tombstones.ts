@@ -1,39 +1,53 @@
-import { createHash } from 'node:crypto';
 import { entry } from '../model/collections.ts';
 import type { ClaudeEvent } from '../model/event.ts';
+import { digestOf } from '../sources/digest.ts';
 import type { Store } from './store.ts';
 
-/** `time` stands for everything; a `folder` for all that lies below it. */
-export type TombstoneKind = 'session' | 'folder' | 'time';
+/** `time` stands for everything; a `folder` for all that lies below it; a `call` for a path at about one time. */
+export type TombstoneKind = 'session' | 'folder' | 'time' | 'call';
 
 export const FOREVER = Number.MAX_SAFE_INTEGER;
 
-type Traces = Pick<ClaudeEvent, 'time' | 'session' | 'inferredSession' | 'cwd' | 'path'>;
+/** A log's time for a call is at most this far from the transcript's, in milliseconds. */
+const CALL_SLOT = 2000;
 
 /** Keeps out what `name` stands for, up to and including `until`. Only a digest of the name is stored. */
 export function addTombstone(store: Store, kind: TombstoneKind, name: string, until: number): void {
   store.run(
     'INSERT INTO tombstones VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET until = max(until, excluded.until)',
-    digestOf(kind, name),
+    digestOf(`${kind} ${name}`),
     kind,
     until,
   );
   store.memo.delete('tombstones');
 }
 
-/** Only inside a transaction, like the other questions here. */
-export function isForgotten(store: Store, event: Traces): boolean {
-  const { time, session, inferredSession, cwd, path } = event;
+/** An audit log names no session, so its lines for a forgotten call can only be told by their path and time. */
+export function addCallTombstones(store: Store, call: { path: string; time: number; ended: number | null }): void {
+  for (const time of [call.time, call.ended ?? call.time]) {
+    for (const offset of [-CALL_SLOT, 0, CALL_SLOT])
+      addTombstone(store, 'call', slotOf(call.path, time + offset), FOREVER);
+  }
+}
+
+/** Only inside a transaction, like `isBuried`. */
+export function isForgotten(store: Store, event: ClaudeEvent): boolean {
+  if (tombstonesOf(store).untils.size === 0) return false;
+  const { time, session, inferredSession, cwd, path, edits } = event;
   return (
     isBuried(store, 'time', '', time) ||
     isBuried(store, 'session', session ?? inferredSession, time) ||
-    isInForgottenFolder(store, cwd, time) ||
-    isInForgottenFolder(store, path, time)
+    (session === null && path !== null && isBuried(store, 'call', slotOf(path, time), time)) ||
+    [cwd, path, ...edits.map((edit) => edit.path)].some((place) => isInForgottenFolder(store, place, time))
   );
 }
 
-export function isInForgottenFolder(store: Store, path: string | null, time: number): boolean {
-  if (path === null || tombstonesOf(store).untils.size === 0) return false;
+function slotOf(path: string, time: number): string {
+  return `${Math.floor(time / CALL_SLOT)} ${path}`;
+}
+
+function isInForgottenFolder(store: Store, path: string | null, time: number): boolean {
+  if (path === null) return false;
   for (let end = path.length; end > 0; end = path.lastIndexOf('/', end - 1)) {
     if (isBuried(store, 'folder', path.slice(0, end), time)) return true;
   }
@@ -43,7 +57,7 @@ export function isInForgottenFolder(store: Store, path: string | null, time: num
 export function isBuried(store: Store, kind: TombstoneKind, name: string | null, time: number): boolean {
   const { untils, digests } = tombstonesOf(store);
   if (name === null || untils.size === 0) return false;
-  const until = untils.get(entry(digests, `${kind} ${name}`, () => digestOf(kind, name)));
+  const until = untils.get(entry(digests, `${kind} ${name}`, () => digestOf(`${kind} ${name}`)));
   return until !== undefined && time <= until;
 }
 
@@ -57,8 +71,4 @@ function tombstonesOf(store: Store): Tombstones {
     const rows = store.all<{ digest: string; until: number }>('SELECT digest, until FROM tombstones');
     return { untils: new Map(rows.map(({ digest, until }) => [digest, until])), digests: new Map() };
   }) as Tombstones;
-}
-
-function digestOf(kind: TombstoneKind, name: string): string {
-  return createHash('sha256').update(`${kind} ${name}`).digest('hex');
 }

@@ -1,31 +1,31 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fingerprintOf } from '../sources/lines.ts';
-import { readTranscript, type Stretch } from '../sources/transcript/file.ts';
+import { readTranscript } from '../sources/transcript/file.ts';
 import { type Findings, initialState, type ReadingState } from '../sources/transcript/state.ts';
 import { PARSER_VERSION } from '../sources/transcript/version.ts';
-import { claimInput, type Input, saveInput } from './inputs.ts';
+import { claimInput, hideInput, type Input, saveInput } from './inputs.ts';
 import { saveEvents, saveSession, saveSubagent } from './save.ts';
 import type { Store } from './store.ts';
 
-/** Bounds the work that a kill can undo, and how long the write lock is held. */
-const STRETCH = 8 * 2 ** 20;
-
-/** Takes in the next stretch of a transcript. Its events and the new offset are saved together, or not at all. */
-export function takeInStretch(store: Store, transcript: string): Stretch {
+/** Takes in about `length` more bytes of a transcript. Its events and the new offset are saved together. */
+export function takeInStretch(store: Store, transcript: string, length: number): { length: number; isAtEnd: boolean } {
   const file = fs.openSync(transcript, 'r');
   try {
     return store.transaction(() => {
       const { size, mtimeMs } = fs.fstatSync(file);
       const input = resumePoint(claimInput<ReadingState>(store, 'transcript', transcript), file, size);
       const state = input.state ?? initialState();
+      let forgotten = 0;
       const findings: Findings = {
-        event: (event) => saveEvents(store, [event], input.id),
+        event: (event) => {
+          forgotten += saveEvents(store, [event], input.id).forgotten;
+        },
         subagent: (facts) => saveSubagent(store, facts),
         title: (session, title, titleKind) => saveSession(store, session, { title, titleKind }),
         unreadable: () => input.unreadable++,
       };
-      const range = { from: input.offset, until: input.offset + STRETCH };
+      const range = { from: input.offset, until: input.offset + length };
       const stretch = readTranscript({ file, path: transcript }, state, findings, range);
       const { offset, isAtEnd } = stretch;
       saveSession(store, path.basename(transcript, '.jsonl'), { transcript });
@@ -39,11 +39,17 @@ export function takeInStretch(store: Store, transcript: string): Stretch {
         damaged: input.damaged + stretch.damaged,
         state,
       });
-      return stretch;
+      if (forgotten && isAtEnd) dropTraces(store, input);
+      return { length: offset - input.offset, isAtEnd };
     });
   } finally {
     fs.closeSync(file);
   }
+}
+
+/** Reading a forgotten transcript again leaves its path behind. */
+function dropTraces(store: Store, input: Input): void {
+  if (!store.get('SELECT 1 FROM events WHERE input = ? LIMIT 1', input.id)) hideInput(store, input);
 }
 
 /** The input as it is if the file only grew; otherwise set back to its start. The events it gave stay. */

@@ -59,12 +59,6 @@ export class Calls {
     for (const later of this.open.values()) if (later.time >= call.time) later.cwd = this.state.cwd;
   }
 
-  /** The tool of an open call, if its record is at hand. */
-  toolOf(id: string): unknown {
-    const record = this.unreported.get(id);
-    return record && callIn(record, id)?.name;
-  }
-
   /** Reports the calls that still have no result, and puts what is open into the state. */
   pause(): void {
     for (const [id, record] of this.unreported) this.report(id, record, this.open.get(id) as OpenCall, null);

@@ -4,6 +4,7 @@ import { type LineOptions, readLines } from '../lines.ts';
 import { parseObject, parseRecords } from '../records.ts';
 import { TranscriptReader } from './reader.ts';
 import type { Place } from './record.ts';
+import { skimRecords } from './skim.ts';
 import type { Findings, ReadingState } from './state.ts';
 
 export interface Stretch {
@@ -18,6 +19,8 @@ export interface StretchOptions extends LineOptions {
   from: number;
   /** Reading stops after the first line that ends at or past this offset. */
   until?: number;
+  /** Skimming has to give the same events as `parseRecords`, and tests compare the two. */
+  parse?: typeof parseRecords;
 }
 
 const LINE_CHUNK = 2 ** 16;
@@ -28,7 +31,7 @@ export function readTranscript(
   { file, path }: { file: number; path: string },
   state: ReadingState,
   findings: Findings,
-  { from, until = Number.POSITIVE_INFINITY, ...lineOptions }: StretchOptions,
+  { from, until = Number.POSITIVE_INFINITY, parse = skimRecords, ...lineOptions }: StretchOptions,
 ): Stretch {
   let meta: Fields | undefined;
   const transcript = {
@@ -40,7 +43,7 @@ export function readTranscript(
   for (const { bytes, start, end, complete } of readLines(file, from, lineOptions)) {
     // A last line is whole, newline or not, once it parses.
     if (!complete && !(bytes && parseObject(bytes))) break;
-    const { records, damaged } = bytes ? parseRecords(bytes) : { records: [], damaged: true };
+    const { records, damaged } = bytes ? parse(bytes) : { records: [], damaged: true };
     if (damaged) stretch.damaged++;
     for (const [position, record] of records.entries()) reader.read(record, [start, position]);
     stretch.offset = end;

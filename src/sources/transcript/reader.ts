@@ -19,7 +19,7 @@ const TITLE_FIELDS: Record<TitleKind, string> = { custom: 'customTitle', generat
 
 /** Turns a transcript's records, given in file order, into events. Types and fields that it does not know are left. */
 export class TranscriptReader {
-  readonly calls: Calls;
+  private readonly calls: Calls;
   private readonly state: ReadingState;
   private readonly transcript: Transcript;
   private readonly findings: Findings;

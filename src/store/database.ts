@@ -1,0 +1,36 @@
+import { pathToFileURL } from 'node:url';
+import { DatabaseSync } from '@photostructure/sqlite';
+import { MIGRATIONS } from './schema.ts';
+import { type Database, READER_WAIT } from './store.ts';
+
+export const STORE_FILE = 'store.db';
+/** Starts the names of damaged stores that were set aside, and of what a rebuild leaves when it is killed. */
+export const SET_ASIDE = 'damaged-';
+
+export function openDatabase(file: string): Database {
+  // References are checked where they can break, in salvage, and not on every insert.
+  return new DatabaseSync(file, { timeout: READER_WAIT, enableForeignKeyConstraints: false });
+}
+
+export function versionOf(database: Database, schema = 'main'): number {
+  return database.prepare(`PRAGMA ${schema}.user_version`).all()[0].user_version;
+}
+
+/** Runs the steps that the database lacks, up to `version`. The caller makes it one transaction. */
+export function migrate(database: Database, version = MIGRATIONS.length): void {
+  for (const step of MIGRATIONS.slice(versionOf(database), version)) database.exec(step);
+  database.exec(`PRAGMA user_version = ${version}`);
+}
+
+/** Makes `file` readable as the schema `old`. With `immutable`, it needs no lock file and ignores the write-ahead log. */
+export function attachOld(database: Database, file: string, mode: 'mode=ro' | 'immutable=1'): void {
+  database.prepare('ATTACH ? AS old').run(`${pathToFileURL(file).href}?${mode}`);
+}
+
+export function tablesOf(database: Database): string[] {
+  const sql = "SELECT name FROM main.sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'";
+  return database
+    .prepare(sql)
+    .all()
+    .map((table) => table.name);
+}

@@ -1,0 +1,118 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { attachOld, migrate, openDatabase, SET_ASIDE, tablesOf } from './database.ts';
+import type { Database } from './store.ts';
+
+const HEADER_SIZE = 100;
+const PAGE_COUNT_OFFSET = 28;
+const HIGHEST_ROW = 2 ** 40;
+
+/**
+ * Sets the damaged store at `file` aside, and puts in its place one with every row that can still be read. The swap is
+ * one rename, so a kill leaves either store whole. `inode` is that of the file in which the damage was met.
+ */
+export function rebuild(file: string, inode: number | undefined, warn: (message: string) => void): void {
+  const isStillDamaged = (): boolean => fs.statSync(file).ino === inode;
+  if (!isStillDamaged()) return;
+  const stamp = new Date().toISOString().replace(/[-:]|\..*/g, '');
+  const aside = path.join(path.dirname(file), `${SET_ASIDE}${stamp}-${process.pid}.db`);
+  const [scratch, rebuilt] = [`${aside}.scratch`, `${aside}.new`];
+  let isSwapped = false;
+  try {
+    for (const copy of [aside, scratch]) copyDatabase(file, copy);
+    const saved = salvage(scratch, rebuilt);
+    // Another process may have met the same damage, and been quicker.
+    if (!isStillDamaged()) return;
+    for (const suffix of ['-wal', '-shm']) fs.rmSync(file + suffix, { force: true });
+    fs.renameSync(rebuilt, file);
+    isSwapped = true;
+    warn(
+      `the store was damaged. It has been set aside as ${aside} and rebuilt with the ${saved} events that could be ` +
+        'read from it. Transcripts and logs that are still on disk are read again.',
+    );
+  } finally {
+    for (const leftover of isSwapped ? [scratch] : [scratch, rebuilt, aside]) {
+      for (const suffix of ['', '-wal', '-shm', '-journal']) fs.rmSync(leftover + suffix, { force: true });
+    }
+  }
+}
+
+function copyDatabase(from: string, to: string): void {
+  fs.copyFileSync(from, to);
+  if (fs.existsSync(`${from}-wal`)) fs.copyFileSync(`${from}-wal`, `${to}-wal`);
+}
+
+/** Returns the number of events saved. */
+function salvage(damaged: string, rebuilt: string): number {
+  fs.writeFileSync(rebuilt, '', { mode: 0o600 });
+  const database = openDatabase(rebuilt);
+  try {
+    migrate(database);
+    mendHeader(damaged, rebuilt);
+    // This lets SQLite read on in a file that is shorter than it should be.
+    database.exec('PRAGMA writable_schema = ON');
+    if (attempt(() => attachOld(database, damaged, 'mode=ro'))) {
+      for (const table of tablesOf(database)) copyReadableRows(database, table);
+      database.exec('DETACH old');
+    }
+    dropLooseEnds(database);
+    database.exec('PRAGMA journal_mode = WAL');
+    return database.prepare('SELECT count(*) AS events FROM events').all()[0].events;
+  } finally {
+    database.close();
+  }
+}
+
+/** Every store has the same kind of header, and without a page count SQLite goes by the file's size. */
+function mendHeader(damaged: string, sound: string): void {
+  const header = fs.readFileSync(sound).subarray(0, HEADER_SIZE);
+  header.writeUInt32BE(0, PAGE_COUNT_OFFSET);
+  fs.writeFileSync(damaged, header, { flag: 'r+' });
+}
+
+/** Copies ever longer runs of rows while that works, and shorter ones round each place where it does not. */
+function copyReadableRows(database: Database, table: string): void {
+  const copy = (condition: string): boolean =>
+    attempt(() => database.exec(`INSERT OR IGNORE INTO main.${table} SELECT * FROM old.${table} ${condition}`));
+  if (copy('')) return;
+  const hasRowIds = attempt(() => database.exec(`SELECT rowid FROM main.${table} LIMIT 0`));
+  if (!hasRowIds) return;
+  let run = 1;
+  let failures = 0;
+  for (let row = 0; row < HIGHEST_ROW; ) {
+    if (copy(`NOT INDEXED WHERE rowid >= ${row} AND rowid < ${row + run}`)) {
+      row += run;
+      run *= 2;
+      failures = 0;
+    } else if (run > 1) run = Math.ceil(run / 4);
+    else row += 1 + Math.floor(failures++ / 50) ** 4;
+  }
+}
+
+/** A reference to a lost row would come to mean whichever row is given that id next. */
+function dropLooseEnds(database: Database): void {
+  for (const table of tablesOf(database)) {
+    const references = database
+      .prepare(
+        `SELECT key."from" AS source, key."table" AS target, columns."notnull" OR columns.pk AS isRequired
+         FROM pragma_foreign_key_list(?1) key JOIN pragma_table_info(?1) columns ON columns.name = key."from"`,
+      )
+      .all(table);
+    for (const { source, target, isRequired } of references) {
+      const action = isRequired ? `DELETE FROM ${table}` : `UPDATE ${table} SET ${source} = NULL`;
+      database.exec(`${action} WHERE ${source} NOT IN (SELECT rowid FROM ${target})`);
+    }
+  }
+  database.exec(`
+    UPDATE inputs SET parser = 0 WHERE kind <> 'spool';
+    UPDATE events SET exactness = 0 WHERE row NOT IN (SELECT event FROM edits)`);
+}
+
+function attempt(work: () => void): boolean {
+  try {
+    work();
+    return true;
+  } catch {
+    return false;
+  }
+}
