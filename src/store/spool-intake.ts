@@ -1,4 +1,54 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { ageOf, namesIn, removeFile } from '../recorder/files.ts';
+import { snapshotFolder, spoolFolder } from '../sources/spool/format.ts';
 import type { IntakeOptions } from './intake.ts';
+import { readNotes } from './notes.ts';
 import type { Store } from './store.ts';
 
-export async function takeInSpool(_store: Store, _options: IntakeOptions): Promise<void> {}
+/** The notes on shell commands that have begun and not been seen to end. */
+export const OPEN_CALLS = 'open-call';
+/** By then such a command, and whatever a killed hook left on disk, is given up. */
+export const LONGEST_WAIT = 24 * 60 * 60_000;
+
+/** Of one transaction, so that others never wait long for the store. */
+const MOST_FILES = 500;
+const MOST_BYTES = 16 * 2 ** 20;
+
+/** Moves the recorder's records into the store. A file is deleted only once what it holds has been committed. */
+export async function takeInSpool(store: Store, options: IntakeOptions): Promise<void> {
+  const folder = spoolFolder(store.folder);
+  const names = namesIn(folder);
+  const files = names.filter((name) => name.endsWith('.json')).map((name) => path.join(folder, name));
+  if (files.length) {
+    const { takeInRecords } = await import('./spool-records.ts');
+    let newer = 0;
+    for (const batch of batchesOf(files)) {
+      const done = store.transaction(() => takeInRecords(store, folder, batch));
+      newer += done.newer;
+      if (store.persistent) done.files.forEach(removeFile);
+    }
+    if (newer) options.warn(`a newer cc-blame wrote ${newer} of the records in ${folder}. Upgrade to read them.`);
+  }
+  if (readNotes(store, OPEN_CALLS).size) (await import('./open-calls.ts')).reviewOpenCalls(store);
+
+  const snapshots = snapshotFolder(store.folder);
+  const leftovers = [
+    ...names.filter((name) => name.endsWith('.tmp')).map((name) => path.join(folder, name)),
+    ...namesIn(snapshots).map((name) => path.join(snapshots, name)),
+  ];
+  leftovers.filter((file) => ageOf(file) > LONGEST_WAIT).forEach(removeFile);
+}
+
+function* batchesOf(files: string[]): Generator<string[]> {
+  let batch: string[] = [];
+  let bytes = 0;
+  for (const file of files) {
+    batch.push(file);
+    bytes += fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+    if (batch.length < MOST_FILES && bytes < MOST_BYTES) continue;
+    yield batch;
+    [batch, bytes] = [[], 0];
+  }
+  if (batch.length) yield batch;
+}

@@ -1,7 +1,7 @@
 import type { EditContent, FileEdit, Strength } from '../../model/edit.ts';
 import { isAbsolute, pathWithin } from '../../model/paths.ts';
 import { effectsOf, type StepEffect } from './effects.ts';
-import type { ObservedChanges, ObservedFile } from './observed.ts';
+import { holdsText, type ObservedChanges, type ObservedFile } from './observed.ts';
 import { HOLE, isLiteral, mayCover } from './words.ts';
 
 export { type ObservedChanges, type ObservedFile, observedFromBashEditDiff } from './observed.ts';
@@ -19,8 +19,6 @@ const MAY_WRITE = new RegExp(
     .map(({ source }) => source)
     .join('|'),
 );
-/** Added text with fewer letters and digits than this could stand in a command by chance. */
-const FEWEST_TELLING_LETTERS = 12;
 
 /**
  * The edits that a shell command made: from what was `observed` around it where that reaches, else from its text.
@@ -75,18 +73,6 @@ export function shellEdits(
   return [...fromText.map(({ path, content }) => ({ path, content, strength: strengthOf(content) })), ...seen];
 }
 
-/** Why a comparison made around this command cannot account for all that it wrote, if there is a reason. */
-export function blindSpot(command: string, cwd: string | null, observed: ObservedChanges): string | null {
-  if (!observed.files.length && !/(?<![&>|])&(?![&>])/.test(command)) return null;
-  const effects = effectsOf(command, cwd);
-  if (effects.some(({ background }) => background)) return 'the command left a program running in the background';
-  if (!observed.files.length || !effects.some(({ kind }) => kind === 'opaque')) return null;
-  if (observed.shared || observed.files.some(({ shared }) => shared)) return 'another call ran at the same time';
-  const isImported = ({ path }: ObservedFile): boolean =>
-    effects.some((effect) => effect.kind === 'import' && mayCover(effect.path, path));
-  return observed.files.some(isImported) ? 'git and another program both changed files in one command' : null;
-}
-
 function isResolved({ path, content }: NamedEdit): boolean {
   return isLiteral(path) && isAbsolute(path) && (content.form !== 'copy' || isLiteral(content.from));
 }
@@ -104,16 +90,10 @@ function strengthOf({ form }: EditContent): Strength {
   return form === 'copy' || form === 'delete' ? 'likely' : 'certain';
 }
 
-function isSeenUnchanged({ path }: NamedEdit, { complete, files }: ObservedChanges): boolean {
-  if (!complete || !pathWithin(complete.root, path)) return false;
-  if (complete.except.some((hidden) => mayCover(hidden, path) || mayCover(path, hidden))) return false;
-  return !files.some((file) => mayCover(path, file.path));
-}
-
-function holdsText(command: string, { hunks = [] }: ObservedFile): boolean {
-  const added = hunks.flatMap(({ lines }) => lines.filter((line) => line.startsWith('+')));
-  const letters = added.join('').replace(/[^\p{L}\p{N}]/gu, '').length;
-  return letters >= FEWEST_TELLING_LETTERS && added.every((line) => command.includes(line.slice(1).trim()));
+function isSeenUnchanged({ path }: NamedEdit, { complete = [], files }: ObservedChanges): boolean {
+  const isHidden = (hidden: string): boolean => mayCover(hidden, path) || mayCover(path, hidden);
+  const isInView = complete.some(({ root, except }) => pathWithin(root, path) && !except.some(isHidden));
+  return isInView && !files.some((file) => mayCover(path, file.path));
 }
 
 function contentOf({ change, hunks, movedFrom }: ObservedFile, writers: NamedEdit[]): EditContent {

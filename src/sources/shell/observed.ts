@@ -1,13 +1,14 @@
 import type { Hunk } from '../../model/edit.ts';
 import { canonicalPath } from '../../model/paths.ts';
+import { type Fields, isFields, listOf } from '../json.ts';
 
 /** How the working tree differed after a command. It does not show who made each difference. */
 export interface ObservedChanges {
   files: ObservedFile[];
   /** Another call of Claude's ran at the same time, and may have made any of them. */
   shared: boolean;
-  /** Where given, a file that lies under `root`, not under one of `except`, and is not listed did not change. */
-  complete?: { root: string; except: string[] };
+  /** A file that lies under one of these roots, not under its `except`, and is not listed did not change. */
+  complete?: { root: string; except: string[] }[];
 }
 
 export interface ObservedFile {
@@ -18,16 +19,16 @@ export interface ObservedFile {
   hunks?: Hunk[];
   /** For a created file: a deleted one that had the same content. */
   movedFrom?: string;
-  /** Another call of Claude's is known to have written this file meanwhile. */
+  /** The same, for this file alone. */
   shared?: boolean;
 }
 
-type Fields = Record<string, unknown>;
+/** Added text with fewer letters and digits than this could stand in a command by chance. */
+const FEWEST_TELLING_LETTERS = 12;
 
-const isFields = (value: unknown): value is Fields => typeof value === 'object' && value !== null;
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+const itemsOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const pathsIn = (value: unknown): string[] =>
-  listOf(value).flatMap((file) => (typeof file === 'string' ? canonicalPath(file) : []));
+  itemsOf(value).flatMap((file) => (typeof file === 'string' ? canonicalPath(file) : []));
 
 /** Reads the comparison that Claude Code attaches to a Bash result. Undefined when it made none. */
 export function observedFromBashEditDiff(bashEditDiff: unknown): ObservedChanges | undefined {
@@ -36,20 +37,27 @@ export function observedFromBashEditDiff(bashEditDiff: unknown): ObservedChanges
   for (const path of pathsIn(bashEditDiff.changedFiles)) files.set(path, { path, change: 'modified' });
   for (const path of pathsIn(bashEditDiff.createdFiles)) files.set(path, { path, change: 'created' });
   for (const path of pathsIn(bashEditDiff.deletedFiles)) files.set(path, { path, change: 'deleted' });
-  for (const file of bashEditDiff.files.filter(isFields)) {
+  for (const file of listOf(bashEditDiff.files)) {
     if (typeof file.filePath !== 'string') continue;
     const path = canonicalPath(file.filePath);
     const change = file.deleted ? 'deleted' : file.created ? 'created' : (files.get(path)?.change ?? 'modified');
-    const hunks = listOf(file.hunks).filter(isFields).map(readHunk);
+    const hunks = listOf(file.hunks).map(readHunk);
     files.set(path, hunks.length ? { path, change, hunks } : { path, change });
   }
   return { files: withMoves([...files.values()]), shared: bashEditDiff.shared === true };
 }
 
+/** Whether the command spells out all that the file gained. */
+export function holdsText(command: string, { hunks = [] }: ObservedFile): boolean {
+  const added = hunks.flatMap(({ lines }) => lines.filter((line) => line.startsWith('+')));
+  const letters = added.join('').replace(/[^\p{L}\p{N}]/gu, '').length;
+  return letters >= FEWEST_TELLING_LETTERS && added.every((line) => command.includes(line.slice(1).trim()));
+}
+
 function readHunk({ newStart, lines }: Fields): Hunk {
   return {
     start: Math.max(1, Number(newStart) || 1),
-    lines: listOf(lines).flatMap((line) =>
+    lines: itemsOf(lines).flatMap((line) =>
       typeof line === 'string' && /^[ +-]/.test(line) ? line.replace(/^(.)\uFEFF/, '$1').replace(/\r$/, '') : [],
     ),
   };

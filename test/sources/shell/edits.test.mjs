@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { blindSpot, observedFromBashEditDiff, shellEdits } from '../../../src/sources/shell/edits.ts';
+import { blindSpots } from '../../../src/sources/shell/blind-spots.ts';
+import { observedFromBashEditDiff, shellEdits } from '../../../src/sources/shell/edits.ts';
 
 const ROOT = '/home/dev/shop';
 const run = (command, call = {}) => shellEdits(command, ROOT, { succeeded: true, ...call });
@@ -144,7 +145,8 @@ describe('with changes observed', () => {
     expect(seen('git merge x && echo one >> a.js', files)).toEqual(['texts a.js certain']);
     expect(seen('git checkout -- a.js && make', files)).toEqual(['restore a.js certain', 'patch b.js likely']);
     expect(seen('git checkout -b new && make', files)).toEqual(['patch a.js likely', 'patch b.js likely']);
-    expect(blindSpot('git pull && make', ROOT, { files, shared: false })).toMatch(/git and another/);
+    expect(blindSpots('git pull && make', ROOT, { files }).map(({ path }) => path)).toEqual(files.map((f) => f.path));
+    expect(blindSpots('git pull && npm test', ROOT, { files })).toEqual([]);
   });
 
   test('overlapping calls claim only what they spell out', () => {
@@ -153,7 +155,7 @@ describe('with changes observed', () => {
   });
 
   test('the text covers what the comparison cannot see, and not what it saw unchanged', () => {
-    const complete = { root: ROOT, except: [`${ROOT}/dist`] };
+    const complete = [{ root: ROOT, except: [`${ROOT}/dist`] }];
     const edits = seen('sed -i s/a/b/ same.js dist/out.js ../notes', [], { complete });
     expect(edits).toEqual(['marked dist/out.js certain', 'marked /home/dev/notes certain']);
   });

@@ -1,0 +1,88 @@
+import {
+  type ClaudeEvent,
+  instructionsId,
+  newEvent,
+  type Outcome,
+  stopId,
+  subagentStartId,
+  subagentStopId,
+} from '../../model/event.ts';
+import { canonicalPath } from '../../model/paths.ts';
+import { type Fields, fieldsOf, listOf, nameOf } from '../json.ts';
+import { describeCall } from '../tool-call.ts';
+import { promptText } from '../transcript/prompt.ts';
+import type { SpoolRecord } from './format.ts';
+
+export interface HookEvent {
+  event: ClaudeEvent;
+  /** True for an edit in a shape that this version does not know. */
+  unreadable?: boolean;
+}
+
+type Origin = Omit<Parameters<typeof newEvent>[0], 'id' | 'kind'>;
+
+const OUTCOMES: Record<string, Outcome> = { PreToolUse: 'unknown', PostToolUse: 'ok', PostToolUseFailure: 'failed' };
+
+/**
+ * The events in one hook call, under the ids that a transcript gives them. `prompt` is the user's prompt behind it.
+ * A call without an id yields none, since it could not be told from the transcript's account of it.
+ */
+export function eventsOf({ hook, time, branch }: SpoolRecord, prompt: string | null): HookEvent[] {
+  const cwd = nameOf(hook.cwd);
+  const agent = nameOf(hook.agent_id);
+  const origin: Origin = {
+    source: 'hook',
+    time,
+    session: nameOf(hook.session_id),
+    subagent: agent === null ? null : { id: agent, type: nameOf(hook.agent_type) },
+    prompt,
+    model: nameOf(hook.model),
+    permissionMode: nameOf(hook.permission_mode),
+    cwd: cwd && canonicalPath(cwd),
+    branch: branch ?? null,
+  };
+  const one = (id: string | null, kind: ClaudeEvent['kind'], fields: Partial<ClaudeEvent> = {}): HookEvent[] =>
+    id === null ? [] : [{ event: newEvent({ ...origin, id, kind, outcome: 'ok', ...fields }) }];
+
+  const name = String(hook.hook_event_name);
+  if (Object.hasOwn(OUTCOMES, name)) return callEvent(hook, OUTCOMES[name] ?? 'unknown', origin);
+  switch (name) {
+    case 'PostToolBatch':
+      return listOf(hook.tool_calls).flatMap((call) => callEvent(call, call.invalid ? 'failed' : 'denied', origin));
+    case 'UserPromptSubmit': {
+      const text = promptText(hook.prompt);
+      return text === null ? [] : one(nameOf(hook.prompt_id), 'prompt', { text });
+    }
+    case 'InstructionsLoaded': {
+      const named = nameOf(hook.file_path);
+      const path = named && canonicalPath(named, cwd);
+      return one(path && instructionsId(origin.session ?? null, agent, path), 'instructions', { path });
+    }
+    case 'SubagentStart':
+      return one(agent && subagentStartId(agent), 'subagent');
+    case 'SubagentStop':
+      // Compacting the context stops an agent that has no type and never started.
+      return one(agent && hook.agent_type ? subagentStopId(agent) : null, 'subagent-stop', { ended: time });
+    case 'Stop':
+      return one(prompt && stopId(prompt), 'stop', { ended: time });
+    default:
+      return [];
+  }
+}
+
+function callEvent(call: Fields, outcome: Outcome, origin: Origin): HookEvent[] {
+  const [id, name] = [nameOf(call.tool_use_id), nameOf(call.tool_name)];
+  if (id === null || name === null) return [];
+  const { tool_input: input, tool_response: details } = call;
+  const { unreadable, ...description } = describeCall({ name, input, details, outcome, cwd: origin.cwd ?? null });
+  const duration = Math.min(Math.max(0, Number(call.duration_ms) || 0), origin.time);
+  const ended = outcome === 'unknown' ? null : origin.time;
+  const event = newEvent({ ...origin, ...description, id, outcome, time: origin.time - duration, ended });
+  if (event.kind === 'subagent') {
+    event.subagent = null;
+    if (!fieldsOf(details).agentType && outcome === 'ok') event.ended = null;
+  }
+  if (!call.withheld) return [{ event, unreadable }];
+  event.edits = event.edits.map(({ path }) => ({ path, content: { form: 'touch' }, strength: 'certain' }));
+  return [{ event }];
+}

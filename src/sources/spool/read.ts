@@ -1,0 +1,61 @@
+import { canonicalPath } from '../../model/paths.ts';
+import { fieldsOf, isFields, listOf, nameOf, textOf } from '../json.ts';
+import { hunksBetween, plainText } from '../patch.ts';
+import type { ObservedChanges, ObservedFile } from '../shell/observed.ts';
+import { type FileChange, SPOOL_VERSION, type SpoolRecord, type TreeRecord } from './format.ts';
+
+/** Reads one file of the spool. A `newer` one is for a later version to take in. */
+export function parseSpoolRecord(text: string): SpoolRecord | 'damaged' | 'newer' {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    return 'damaged';
+  }
+  const { v, time, hook, branch, trees } = fieldsOf(value);
+  if (typeof v === 'number' && v > SPOOL_VERSION) return 'newer';
+  if (v !== SPOOL_VERSION || !Number.isSafeInteger(time) || !isFields(hook)) return 'damaged';
+  return { v, time: time as number, hook, branch: nameOf(branch) ?? undefined, trees: listOf(trees).flatMap(readTree) };
+}
+
+function readTree({ root, gap, changes, unseen }: Record<string, unknown>): TreeRecord[] {
+  const named = nameOf(root);
+  if (named === null) return [];
+  const tree = {
+    root: named,
+    gap: textOf(gap) ?? undefined,
+    changes: Array.isArray(changes) ? listOf(changes).flatMap(readChange) : undefined,
+    unseen: Array.isArray(unseen) ? unseen.flatMap((path) => nameOf(path) ?? []) : [],
+  };
+  return [tree];
+}
+
+function readChange(fields: Record<string, unknown>): FileChange[] {
+  const path = nameOf(fields.path);
+  const { change } = fields;
+  if (path === null || (change !== 'created' && change !== 'modified' && change !== 'deleted')) return [];
+  const [before, after, movedFrom] = [fields.before, fields.after, fields.movedFrom].map((v) => textOf(v) ?? undefined);
+  return [{ path, change, before, after, movedFrom }];
+}
+
+/** What the recorder saw in the trees that it could compare; undefined when there are none. */
+export function observedIn(trees: TreeRecord[]): ObservedChanges | undefined {
+  const seen = trees.filter(({ changes }) => changes);
+  if (!seen.length) return undefined;
+  return {
+    files: seen.flatMap(({ root, changes = [] }) => changes.map((change) => observedFile(root, change))),
+    shared: false,
+    complete: seen.map(({ root, unseen = [] }) => ({ root, except: unseen.map((path) => canonicalPath(path, root)) })),
+  };
+}
+
+function observedFile(root: string, { path, change, before, after, movedFrom }: FileChange): ObservedFile {
+  const file = { path: canonicalPath(path, root), change };
+  if (movedFrom) return { ...file, movedFrom: canonicalPath(movedFrom, root) };
+  if (after === undefined) return file;
+  if (change === 'created') {
+    const lines = after ? plainText(after).replace(/\n$/, '').split('\n') : [];
+    return { ...file, hunks: lines.length ? [{ start: 1, lines: lines.map((line) => `+${line}`) }] : [] };
+  }
+  return { ...file, hunks: (before === undefined ? null : hunksBetween(before, after)) ?? undefined };
+}

@@ -1,0 +1,85 @@
+import { textOrNull } from '../recorder/files.ts';
+import { fieldsOf, nameOf, textOf } from '../sources/json.ts';
+import { eventsOf, type HookEvent } from '../sources/spool/events.ts';
+import type { SpoolRecord } from '../sources/spool/format.ts';
+import { parseSpoolRecord } from '../sources/spool/read.ts';
+import { promptText } from '../sources/transcript/prompt.ts';
+import { eventById, findEvents } from './events.ts';
+import { claimInput, saveInput } from './inputs.ts';
+import { readNote, writeNote } from './notes.ts';
+import { closeCall, endBackgroundCalls, finishCall, openCall } from './open-calls.ts';
+import { saveEvents, saveSession, saveSubagent } from './save.ts';
+import { subagentById } from './sessions.ts';
+import type { Store } from './store.ts';
+
+/** A task's notification gets a prompt id of its own. These notes lead from it to the user's prompt. */
+const NOTIFICATIONS = 'notification';
+
+/** Saves the records in `files`, inside a transaction. Returns the files that are no longer needed. */
+export function takeInRecords(store: Store, folder: string, files: string[]): { files: string[]; newer: number } {
+  const input = claimInput(store, 'spool', folder);
+  const done = { files: [] as string[], newer: 0 };
+  const later: (() => void)[] = [];
+  for (const file of files) {
+    const text = textOrNull(file);
+    // Another command has taken it in meanwhile.
+    if (text === null) continue;
+    const record = parseSpoolRecord(text);
+    if (record === 'newer') done.newer++;
+    else done.files.push(file);
+    if (record === 'damaged') input.damaged++;
+    if (typeof record === 'string') continue;
+
+    for (const found of eventsOf(record, promptBehind(store, record))) {
+      if (found.unreadable) input.unreadable++;
+      saveHookEvent(store, record, found, input.id, later);
+    }
+    const [session, title] = [nameOf(record.hook.session_id), textOf(record.hook.session_title)];
+    if (session && title) later.push(() => saveSession(store, session, { title }));
+    later.push(() => endBackgroundCalls(store, record));
+  }
+  for (const step of later) step();
+  saveInput(store, input);
+  return done;
+}
+
+function saveHookEvent(
+  store: Store,
+  record: SpoolRecord,
+  { event }: HookEvent,
+  input: number,
+  later: (() => void)[],
+): void {
+  const name = record.hook.hook_event_name;
+  const known = eventById(store, event.id);
+  const wasReported = known?.sources.includes('hook') ?? false;
+  if (wasReported && (name === 'PreToolUse' || name === 'UserPromptSubmit')) return;
+  // A batch is picked by its wording, which the output of a call that did run can share.
+  if (wasReported && name === 'PostToolBatch' && known?.outcome !== 'unknown' && known?.outcome !== 'denied') return;
+
+  saveEvents(store, [event], input);
+  const agent = nameOf(fieldsOf(record.hook.tool_response).agentId);
+  if (event.kind === 'subagent' && agent) {
+    const type = nameOf(fieldsOf(record.hook.tool_input).subagent_type);
+    const { session, prompt, id: call } = event;
+    saveSubagent(store, { id: agent, type, session, prompt, call, parent: nameOf(record.hook.agent_id) });
+  }
+  if (event.kind !== 'shell') return;
+  if (name === 'PreToolUse') openCall(store, event, record);
+  else if (name === 'PostToolBatch') closeCall(store, event.id);
+  // What a command may claim depends on the calls that overlapped it, some of which are reported after it.
+  else later.push(() => finishCall(store, event, record, input));
+}
+
+/** Hooks name the session's latest prompt, which need not be the one that a subagent or a notification stems from. */
+function promptBehind(store: Store, { hook, time }: SpoolRecord): string | null {
+  const [id, agent, session] = [nameOf(hook.prompt_id), nameOf(hook.agent_id), nameOf(hook.session_id)];
+  const launchedBy = agent && subagentById(store, agent)?.prompt;
+  if (launchedBy || id === null) return launchedBy || null;
+  const isNotification = hook.hook_event_name === 'UserPromptSubmit' && promptText(hook.prompt) === null;
+  if (isNotification && session && !eventById(store, id)) {
+    const latest = findEvents(store, { session, kinds: ['prompt'], until: time }).at(-1);
+    if (latest) writeNote(store, NOTIFICATIONS, id, latest.id);
+  }
+  return readNote<string>(store, NOTIFICATIONS, id) ?? id;
+}
