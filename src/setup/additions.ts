@@ -1,0 +1,119 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { messageOf, UserError } from '../model/errors.ts';
+import { removeBlock, SHEBANG } from './hook-blocks.ts';
+import { type Extended, originalOf } from './insertions.ts';
+import { type Addition, readManifest, updateManifest } from './manifest.ts';
+import type { Step } from './plan.ts';
+import { removeRecorder } from './settings.ts';
+
+export type Target = Pick<Addition, 'file' | 'what' | 'repository' | 'movedTo'>;
+
+export const EXCLUSION = "# cc-blame: these settings hold this machine's paths\n/.claude/settings.local.json\n";
+
+/** What is left of a file that `init` made, once its addition is gone. */
+const NOTHING_LEFT = new RegExp(`^(?:${SHEBANG}|\\{\\s*\\})?\\s*$`);
+
+/** The file's text, or null when there is none. A script is read as Latin-1, which keeps any bytes as they are. */
+export function readTarget({ file, what }: Pick<Target, 'file' | 'what'>): string | null {
+  let bytes: Buffer;
+  try {
+    bytes = fs.readFileSync(file);
+  } catch (error) {
+    if (/^(?:ENOENT|ENOTDIR)$/.test((error as NodeJS.ErrnoException).code ?? '')) return null;
+    throw new UserError(`could not read ${file}: ${messageOf(error)}`, 'Check that it is a file that you may read.');
+  }
+  const text = bytes.toString(encodingOf(what));
+  if (!bytes.equals(Buffer.from(text, encodingOf(what)))) throw new SyntaxError('it is not UTF-8');
+  return text;
+}
+
+/** The step that adds to a file, in place of what an earlier `init` added. `extend` gets null when there is no file. */
+export function planAddition(target: Target, summary: string, extend: (text: string | null) => Extended): Step {
+  const current = readTarget(target);
+  const earlier = recordOf(target);
+  const isMoving = target.movedTo !== undefined;
+  const base = current === null || isMoving ? null : withoutAddition(target, current);
+  const { text, inserted } = extend(base);
+  const apply = (): void => {
+    expectUnchanged(target, current);
+    const folders = [...missingFolders(target.file), ...(earlier?.folders ?? [])];
+    const addition = { movedTo: earlier?.movedTo, ...target, digest: digestOf(text), inserted, folders };
+    const created = base === null;
+    updateManifest(({ additions }) => ({ additions: [...others(additions, target), { ...addition, created }] }));
+    if (target.movedTo) fs.renameSync(target.file, target.movedTo);
+    write(target, text);
+  };
+  return { file: target.file, summary, apply };
+}
+
+/** The step that takes an addition out again; null when the file has none. */
+export function planRemoval(target: Target, summary: string): Step | null {
+  const current = readTarget(target);
+  const record = recordOf(target);
+  if (current === null || removeByShape(target, current) === current) return null;
+  const rest = withoutAddition(target, current);
+  const apply = (): void => {
+    expectUnchanged(target, current);
+    if (rest !== null) write(target, rest);
+    else {
+      fs.unlinkSync(fs.realpathSync(target.file));
+      if (record?.movedTo && fs.existsSync(record.movedTo)) fs.renameSync(record.movedTo, target.file);
+      for (const folder of record?.folders ?? []) if (!fs.readdirSync(folder).length) fs.rmdirSync(folder);
+    }
+    updateManifest(({ additions }) => ({ additions: others(additions, target) }));
+  };
+  return {
+    file: target.file,
+    summary: rest === null && !record?.movedTo ? `${summary}, and the file` : summary,
+    apply,
+  };
+}
+
+/** Null when `init` made the file and nothing else has been put into it. */
+function withoutAddition(target: Target, text: string): string | null {
+  const record = recordOf(target);
+  const isAsLeft = record?.digest === digestOf(text);
+  if (isAsLeft) return record.created ? null : originalOf({ text, inserted: record.inserted });
+  const rest = removeByShape(target, text);
+  return record?.created && rest !== text && NOTHING_LEFT.test(rest) ? null : rest;
+}
+
+function removeByShape({ what }: Target, text: string): string {
+  if (what === 'recorder') return removeRecorder(text);
+  return what === 'exclusion' ? text.replace(EXCLUSION, '') : removeBlock(text, what);
+}
+
+function recordOf(target: Target): Addition | undefined {
+  return readManifest().additions.find(({ file, what }) => file === target.file && what === target.what);
+}
+
+function others(additions: Addition[], target: Target): Addition[] {
+  return additions.filter(({ file, what }) => file !== target.file || what !== target.what);
+}
+
+function expectUnchanged(target: Target, text: string | null): void {
+  if (readTarget(target) === text) return;
+  throw new UserError(`${target.file} changed while cc-blame was waiting`, 'Run the command again.');
+}
+
+function write({ file, what }: Target, text: string): void {
+  // write-file-atomic follows a link only when its target exists.
+  const isDangling = !fs.existsSync(file) && fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink();
+  const real = isDangling ? path.resolve(path.dirname(file), fs.readlinkSync(file)) : file;
+  const isNew = !fs.existsSync(real);
+  if (!isNew) fs.accessSync(real, fs.constants.W_OK);
+  fs.mkdirSync(path.dirname(real), { recursive: true });
+  const mode = isNew && what.startsWith('pre-') ? { mode: 0o755 } : {};
+  writeFileAtomic.sync(real, Buffer.from(text, encodingOf(what)), mode);
+}
+
+function missingFolders(file: string): string[] {
+  const folder = path.dirname(file);
+  return fs.existsSync(folder) ? [] : [folder, ...missingFolders(folder)];
+}
+
+const encodingOf = (what: Target['what']): BufferEncoding => (what === 'recorder' ? 'utf8' : 'latin1');
+const digestOf = (text: string): string => createHash('sha256').update(text).digest('hex');

@@ -1,0 +1,55 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Repository } from '../git/repository.ts';
+import { pathWithin } from '../model/paths.ts';
+import { planAddition, readTarget, type Target } from './additions.ts';
+import { addBlock, type HookName, hookBlock, isShellScript, SHEBANG } from './hook-blocks.ts';
+import { hookManager, hookPlace } from './hook-places.ts';
+import { unextended } from './insertions.ts';
+import type { Plan } from './plan.ts';
+
+const PURPOSES: Record<HookName, string> = {
+  'pre-commit': 'report what Claude touched before each commit',
+  'pre-push': 'publish your evidence with each push',
+};
+
+/** How to make git run cc-blame at one hook, with whatever runs there now left working. */
+export async function planGitHook(repository: Repository, name: HookName): Promise<Plan> {
+  const manager = name === 'pre-commit' ? hookManager(repository.root) : null;
+  if (manager?.runsCcBlame) return { steps: [], notes: [] };
+  const { file, real, isHusky, isInWorkingTree, isTracked } = await hookPlace(repository, name);
+  const skipped = (reason: string): Plan => ({ steps: [], notes: [`The ${name} hook is not installed: ${reason}`] });
+  if (fs.statSync(path.dirname(file), { throwIfNoEntry: false })?.isDirectory() === false) {
+    return skipped(`core.hooksPath is ${path.dirname(file)}, which turns git hooks off.`);
+  }
+  const isOwn = [repository.root, repository.commonFolder].some((folder) => pathWithin(folder, file) !== null);
+  const target: Target = { file, what: name, repository: isOwn ? repository.commonFolder : null };
+  const script = readTarget(target);
+  const block = hookBlock(name, path.parse(real).name !== name);
+  const notes = manager
+    ? [`${manager.name} may overwrite ${file}. To keep the report, add this to ${manager.file}:\n\n${manager.entry}`]
+    : [];
+  if (script?.includes(block)) return { steps: [], notes: [] };
+  if (script !== null && !isHusky && !isExecutable(file)) {
+    return skipped(`${file} is not executable, so git skips it. Delete it or \`chmod +x\` it, then run init again.`);
+  }
+  if (isInWorkingTree)
+    notes.push(`${real} may be committed: it holds no path, and is silent for those without cc-blame.`);
+
+  if (script === null || isHusky || isShellScript(script)) {
+    const extend = (text: string | null): ReturnType<typeof addBlock> => addBlock(text ?? SHEBANG, block);
+    return { steps: [planAddition(target, PURPOSES[name], extend)], notes };
+  }
+  const movedTo = `${file}.before-cc-blame`;
+  if ((isTracked && real === file) || fs.existsSync(movedTo)) {
+    const call = name === 'pre-commit' ? 'cc-blame report --hook' : 'cc-blame push --hook';
+    return skipped(`${file} is not a shell script. Make it run \`${call}\`.`);
+  }
+  const wrapper = `${SHEBANG}${hookBlock(name)}exec "$0.before-cc-blame" "$@"\n`;
+  const summary = `${PURPOSES[name]}, then run the present hook, renamed to ${path.basename(movedTo)}`;
+  return { steps: [planAddition({ ...target, movedTo }, summary, () => unextended(wrapper))], notes: [] };
+}
+
+export function isExecutable(file: string): boolean {
+  return process.platform === 'win32' || ((fs.statSync(file, { throwIfNoEntry: false })?.mode ?? 0) & 0o100) !== 0;
+}

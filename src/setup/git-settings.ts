@@ -1,0 +1,31 @@
+import { askGit, git } from '../git/run.ts';
+import { unique } from '../model/collections.ts';
+import { LAUNCHER_KEY, PUSH_HOOK_KEY } from './hook-blocks.ts';
+import { updateManifest } from './manifest.ts';
+import type { Step } from './plan.ts';
+
+const configCall = (gitFolder: string, ...args: string[]): string[] => ['config', '-f', `${gitFolder}/config`, ...args];
+
+/** A setting of one repository alone. `gitFolder` is the one that its worktrees share. */
+export function localSetting(gitFolder: string, key: string): Promise<string | null> {
+  return askGit(gitFolder, configCall(gitFolder, '--get', key));
+}
+
+export async function planSetting(gitFolder: string, key: string, value: string): Promise<Step[]> {
+  if ((await localSetting(gitFolder, key)) === value) return [];
+  const apply = async (): Promise<void> => {
+    updateManifest(({ repositories }) => ({ repositories: unique([...repositories, gitFolder]) }));
+    await git(gitFolder, configCall(gitFolder, '--replace-all', key, value));
+  };
+  return [{ file: `${gitFolder}/config`, summary: `set ${key}`, apply }];
+}
+
+export async function planUnsetting(gitFolder: string): Promise<Step[]> {
+  const steps: Step[] = [];
+  for (const key of [PUSH_HOOK_KEY, LAUNCHER_KEY]) {
+    if ((await localSetting(gitFolder, key)) === null) continue;
+    const apply = async (): Promise<void> => void (await git(gitFolder, configCall(gitFolder, '--unset-all', key)));
+    steps.push({ file: `${gitFolder}/config`, summary: `unset ${key}`, apply });
+  }
+  return steps;
+}

@@ -1,0 +1,55 @@
+import { type Extended, insert, unextended } from './insertions.ts';
+
+export type HookName = 'pre-commit' | 'pre-push';
+
+export const LAUNCHER_KEY = 'cc-blame.launcher';
+/** A pre-push hook may be tracked, and each person decides for themselves whether to publish. */
+export const PUSH_HOOK_KEY = 'cc-blame.pushHook';
+export const SHEBANG = '#!/bin/sh\n';
+
+const FIND_LAUNCHER = `cc_blame=$(git config --local ${LAUNCHER_KEY}) && [ -x "$cc_blame" ]`;
+const BODIES: Record<HookName, (condition: string) => string> = {
+  'pre-commit': (condition) => `if ${condition}; then
+  "$cc_blame" report --hook </dev/null || :
+fi`,
+  'pre-push': (condition) => `if [ "$(git config --local --bool ${PUSH_HOOK_KEY})" = true ] &&
+  ${condition} && cc_blame_refs=$(cat) && [ -n "$cc_blame_refs" ]; then
+  printf '%s\\n' "$cc_blame_refs" | "$cc_blame" push --hook "$@" || :
+  # The rest of this hook reads the same lines again.
+  exec <<CC_BLAME_REFS
+$cc_blame_refs
+CC_BLAME_REFS
+fi`,
+};
+/** Up to where a block goes: the shebang, and the line by which Husky 8 runs the whole file again. */
+const PREAMBLE = /^(?:#!.*(?:\n|$))?(?:(?:\s*#.*\n)*\s*\. .*husky\.sh.*\n)?/;
+
+/**
+ * The lines that run cc-blame from a shell script. They hold no path, and never change the script's exit status.
+ * A script that is `shared` by several hooks runs them only under this hook's name.
+ */
+export function hookBlock(name: HookName, shared = false): string {
+  const condition = shared ? `[ "\${0##*/}" = ${name} ] && ${FIND_LAUNCHER}` : FIND_LAUNCHER;
+  return `# cc-blame ${name}: begin (does nothing until you run \`cc-blame init\`)
+${BODIES[name](condition)}
+# cc-blame ${name}: end
+`;
+}
+
+/** The block goes first, because a script may end in `exit` or `exec`. */
+export function addBlock(script: string, block: string): Extended {
+  const preamble = PREAMBLE.exec(script)?.[0] ?? '';
+  return insert(unextended(script), preamble.length, preamble && !preamble.endsWith('\n') ? `\n${block}` : block);
+}
+
+export function removeBlock(script: string, name: HookName): string {
+  return script.replace(new RegExp(`^# cc-blame ${name}: begin[^]*?^# cc-blame ${name}: end\\r?\\n?`, 'gm'), '');
+}
+
+export function hasBlock(script: string, name: HookName): boolean {
+  return removeBlock(script, name) !== script;
+}
+
+export function isShellScript(script: string): boolean {
+  return script.startsWith('#!') ? /^#!.*\b(?:ba|da|z|k|a)?sh\b/.test(script) : !script.includes('\0');
+}

@@ -1,0 +1,139 @@
+import fs from 'node:fs';
+import type { Repository } from '../git/repository.ts';
+import { tryGit } from '../git/run.ts';
+import { UserError } from '../model/errors.ts';
+import { noteArchived } from '../recorder/archive.ts';
+import { textOrNull, writePrivate } from '../recorder/files.ts';
+import { Blind, readStatus } from '../recorder/git.ts';
+import { noteBaseline, startPeriod } from '../store/recorder-periods.ts';
+import type { Store } from '../store/store.ts';
+import { EXCLUSION, planAddition, readTarget, type Target } from './additions.ts';
+import { planGitHook } from './git-hooks.ts';
+import { planSetting } from './git-settings.ts';
+import { LAUNCHER_KEY, PUSH_HOOK_KEY } from './hook-blocks.ts';
+import { isTracked } from './hook-places.ts';
+import { insert, unextended } from './insertions.ts';
+import type { Plan, Step } from './plan.ts';
+import { currentPrograms, launcherScript, type Programs, recorderCommand, willVanish } from './programs.ts';
+import {
+  addRecorder,
+  disablesHooks,
+  hasRecorder,
+  projectSettings,
+  recorderCommands,
+  userSettings,
+} from './settings.ts';
+
+export interface InitOptions {
+  /** Record in this repository alone. */
+  project: boolean;
+  /** Add the pre-push hook too. */
+  share: boolean;
+}
+
+export interface InitPlan extends Plan {
+  /** Once the steps are done: notes in the store that the recorder is on. */
+  finish(store: Store): void;
+}
+
+const TIME_FOR_STATUS = 60_000;
+
+export async function planInit(found: Repository | null, { project, share }: InitOptions): Promise<InitPlan> {
+  const repository = found?.bare ? null : found;
+  if (!repository && (project || share)) {
+    throw new UserError(`--${project ? 'project' : 'share'} needs a repository`, 'Run it inside a git working tree.');
+  }
+  const programs = currentPrograms();
+  const own = project ? repository : null;
+  const settings = own ? projectSettings(own.root) : userSettings();
+  const recorder = planRecorder({ file: settings, what: 'recorder', repository: own?.commonFolder ?? null }, programs);
+  const parts: Plan[] = [recorder];
+  if (own) parts.push(await planExclusion(own, settings));
+  if (repository) parts.push(...(await planRepository(repository, programs, share)));
+
+  const notes = parts.flatMap((part) => part.notes);
+  if (!repository) notes.push('For the pre-commit report, run `cc-blame init` inside each repository.');
+  if (willVanish(programs)) {
+    notes.unshift(
+      `cc-blame is running from a temporary cache, ${programs.command}. The hooks will stop without a word once that is cleared. Install cc-blame with \`npm install --global\`, and run \`cc-blame init\` from there.`,
+    );
+  }
+  const finish = (store: Store): void => {
+    const installation = { settings, place: own?.root ?? null, needs: [programs.node, programs.recorder] };
+    startPeriod(store, installation, recorder.wasOn);
+    if (repository) noteDirtyFiles(store, repository.root);
+    if (store.persistent) noteArchived(store.folder);
+  };
+  return { steps: parts.flatMap((part) => part.steps), notes, finish };
+}
+
+function planRecorder(target: Target, programs: Programs): Plan & { wasOn: boolean } {
+  const command = recorderCommand(programs);
+  try {
+    const text = readTarget(target) ?? '';
+    const summary = 'add the recorder to Claude Code’s hooks';
+    return {
+      steps: hasRecorder(text, command)
+        ? []
+        : [planAddition(target, summary, (old) => addRecorder(old ?? '', command))],
+      notes: disablesHooks(text) ? [`Nothing is recorded while ${target.file} has "disableAllHooks": true.`] : [],
+      wasOn: recorderCommands(text).length > 0,
+    };
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    throw new UserError(
+      `could not parse ${target.file}: ${error.message}`,
+      'Nothing was changed. Fix the file, then run `cc-blame init` again.',
+    );
+  }
+}
+
+async function planExclusion({ root, commonFolder }: Repository, settings: string): Promise<Plan> {
+  if (await isTracked(root, settings)) {
+    throw new UserError(
+      `git tracks ${settings}, and the recorder’s command holds this machine’s paths`,
+      'Untrack it with `git rm --cached`, or run `cc-blame init` without --project.',
+    );
+  }
+  if ((await tryGit(root, ['check-ignore', '--quiet', settings])).exitCode === 0) return { steps: [], notes: [] };
+  const target: Target = { file: `${commonFolder}/info/exclude`, what: 'exclusion', repository: commonFolder };
+  if (readTarget(target)?.includes(EXCLUSION)) return { steps: [], notes: [] };
+  const step = planAddition(target, 'keep .claude/settings.local.json out of commits', (text) =>
+    insert(unextended(text ?? ''), 0, EXCLUSION),
+  );
+  return { steps: [step], notes: [] };
+}
+
+async function planRepository(repository: Repository, programs: Programs, share: boolean): Promise<Plan[]> {
+  const { commonFolder } = repository;
+  const steps = [
+    ...planLauncher(programs),
+    ...(await planSetting(commonFolder, LAUNCHER_KEY, programs.launcher)),
+    ...(share ? await planSetting(commonFolder, PUSH_HOOK_KEY, 'true') : []),
+  ];
+  const hooks = [await planGitHook(repository, 'pre-commit')];
+  if (share) hooks.push(await planGitHook(repository, 'pre-push'));
+  return [...hooks, { steps, notes: [] }];
+}
+
+function planLauncher(programs: Programs): Step[] {
+  const script = launcherScript(programs);
+  if (textOrNull(programs.launcher) === script) return [];
+  const apply = (): void => {
+    writePrivate(programs.launcher, script);
+    fs.chmodSync(programs.launcher, 0o700);
+  };
+  return [{ file: programs.launcher, summary: 'tell git hooks where cc-blame is', apply }];
+}
+
+function noteDirtyFiles(store: Store, root: string): void {
+  try {
+    noteBaseline(store, root, () => {
+      const { dirty, ignored, nested } = readStatus(root, Date.now() + TIME_FOR_STATUS);
+      return [...dirty, ...ignored, ...nested];
+    });
+  } catch (error) {
+    // Without the note, a person's changes are only `likely` theirs until the next commit.
+    if (!(error instanceof Blind)) throw error;
+  }
+}

@@ -1,0 +1,80 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { canonicalPath, stateFolder } from '../model/paths.ts';
+
+/** The files that hooks run. Paths are canonical, so they have forward slashes on Windows too. */
+export interface Programs {
+  node: string;
+  recorder: string;
+  command: string;
+  /** The small script through which git hooks reach the command. */
+  launcher: string;
+  state: string;
+}
+
+/** Ends the recorder's command, and tells it from other hooks wherever cc-blame was installed at the time. */
+export const RECORDER_MARK = '# cc-blame';
+
+const SECONDS_FOR_A_REPORT = 10;
+const VANISHING = /\/(?:_npx|dlx(?:-[^/]*)?|bunx-[^/]*)\//;
+
+export function currentPrograms(): Programs {
+  const [bundles, state] = [canonicalPath(__dirname), canonicalPath(stateFolder())];
+  return {
+    node: lastingNode(),
+    recorder: `${bundles}/recorder.cjs`,
+    command: `${bundles}/cc-blame.cjs`,
+    launcher: `${state}/launcher`,
+    state,
+  };
+}
+
+/** Whether cc-blame runs from the cache of `npx`, `pnpm dlx` or the like. */
+export function willVanish({ command }: Programs): boolean {
+  return VANISHING.test(command);
+}
+
+/** The two variables only slow Node down here. The end keeps Claude Code quiet once cc-blame is gone. */
+export function recorderCommand({ node, recorder, state }: Programs): string {
+  const call = [node, recorder, state].map(quote).join(' ');
+  return `NODE_OPTIONS= NODE_EXTRA_CA_CERTS= ${call} >/dev/null 2>&1 || true ${RECORDER_MARK}`;
+}
+
+/** The paths in a command that `recorderCommand` made. */
+export function programsIn(command: string): Partial<Programs> {
+  const words = command.match(/(?:'[^']*'|\\')+/g) ?? [];
+  const [node, recorder, state] = words.map((word) => word.slice(1, -1).replaceAll("'\\''", "'"));
+  return { node, recorder, state };
+}
+
+export function launcherScript({ node, command, state }: Programs): string {
+  return `#!/bin/sh
+# Written by \`cc-blame init\`. Git hooks find it through the git setting cc-blame.launcher.
+command=${quote(command)}
+node=${quote(node)}
+[ -x "$node" ] || node=$(command -v node) || exit 0
+[ -f "$command" ] || exit 0
+[ -n "$CC_BLAME_HOME" ] || export CC_BLAME_HOME=${quote(state)}
+[ "$1" = report ] || exec "$node" "$command" "$@"
+
+# A commit never waits long for its report. macOS has no timeout command.
+unset NODE_EXTRA_CA_CERTS
+if command -v timeout >/dev/null; then exec timeout ${SECONDS_FOR_A_REPORT} "$node" "$command" "$@"; fi
+if command -v perl >/dev/null; then exec perl -e 'alarm ${SECONDS_FOR_A_REPORT}; exec @ARGV' "$node" "$command" "$@"; fi
+exec "$node" "$command" "$@"
+`;
+}
+
+function quote(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** A link to this Node on the PATH outlasts an upgrade, which Homebrew's real path does not. fnm's lasts one shell. */
+function lastingNode(): string {
+  const links = (process.env.PATH ?? '')
+    .split(path.delimiter)
+    .filter((folder) => path.isAbsolute(folder) && !/fnm_multishells|[\\/]xfs-|yarn--|node_modules/.test(folder))
+    .map((folder) => path.join(folder, path.basename(process.execPath)));
+  const isThisNode = (link: string): boolean => fs.existsSync(link) && fs.realpathSync(link) === process.execPath;
+  return canonicalPath(links.find(isThisNode) ?? process.execPath);
+}

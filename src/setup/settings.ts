@@ -1,0 +1,94 @@
+import path from 'node:path';
+import { getNodeValue, type Node } from 'jsonc-parser';
+import { canonicalPath, claudeFolder } from '../model/paths.ts';
+import { type Extended, unextended } from './insertions.ts';
+import { addMember, parseJsonText, removeMember, valueNamed } from './json-text.ts';
+import { RECORDER_MARK } from './programs.ts';
+
+/** In seconds. The recorder keeps to a far smaller budget itself; this is for a disk that hangs. */
+const TIMEOUT = 15;
+const EVENTS: Record<string, { matcher?: string; async?: true }> = {
+  SessionStart: {},
+  InstructionsLoaded: {},
+  UserPromptSubmit: {},
+  PreToolUse: { matcher: 'Bash|PowerShell' },
+  PostToolUse: {},
+  PostToolUseFailure: {},
+  // It only adds the calls that were turned down, which is not worth waiting for.
+  PostToolBatch: { async: true },
+  SubagentStart: {},
+  SubagentStop: {},
+  Stop: {},
+  SessionEnd: {},
+};
+
+export const RECORDED_EVENTS = Object.keys(EVENTS);
+
+export const userSettings = (): string => canonicalPath(path.join(claudeFolder(), 'settings.json'));
+export const projectSettings = (root: string): string => `${root}/.claude/settings.local.json`;
+
+/** The recorder's commands in a settings file, by event. Like the others here, it throws a SyntaxError on bad JSON. */
+export function recorderCommands(text: string): { event: string; command: string }[] {
+  return recorderHandlers(text).map(({ event, handler }) => ({ event, command: getNodeValue(handler).command }));
+}
+
+export function hasRecorder(text: string, command: string): boolean {
+  const found = recorderCommands(text);
+  const isCurrent = found.every((handler) => handler.command === command);
+  return isCurrent && RECORDED_EVENTS.every((event) => found.some((handler) => handler.event === event));
+}
+
+export function disablesHooks(text: string): boolean {
+  return !isBlank(text) && valueNamed(parseJsonText(text), 'disableAllHooks')?.value === true;
+}
+
+export function addRecorder(text: string, command: string): Extended {
+  let json: Extended = isBlank(text) ? { text: `${text}{}\n`, inserted: [[text.length, 3]] } : unextended(text);
+  const hooksIn = (): Node | undefined => expect(valueNamed(rootOf(json.text), 'hooks'), 'object', '"hooks"');
+  if (!hooksIn()) json = addMember(json, rootOf(json.text), 'hooks', {});
+  for (const [event, { matcher, async }] of Object.entries(EVENTS)) {
+    const group = { matcher, hooks: [{ type: 'command', command, timeout: TIMEOUT, async }] };
+    const hooks = hooksIn() as Node;
+    const groups = expect(valueNamed(hooks, event), 'array', `"hooks.${event}"`);
+    json = groups ? addMember(json, groups, null, group) : addMember(json, hooks, event, [group]);
+  }
+  return json;
+}
+
+/** Also takes out each group, event and `hooks` object that held nothing else. */
+export function removeRecorder(text: string): string {
+  const [first] = recorderHandlers(text);
+  if (!first) return text;
+  let member = first.handler;
+  const isAlone = (node: Node): boolean => node.parent?.children?.length === 1;
+  const group = member.parent?.parent?.parent;
+  const event = group?.parent?.parent;
+  for (const outer of [group, event, event?.parent?.parent]) {
+    if (!outer || !isAlone(member)) break;
+    member = outer;
+  }
+  return removeRecorder(removeMember(text, member));
+}
+
+function recorderHandlers(text: string): { event: string; handler: Node }[] {
+  const hooks = isBlank(text) ? undefined : valueNamed(rootOf(text), 'hooks');
+  return (hooks?.type === 'object' ? (hooks.children ?? []) : []).flatMap(({ children: [name, groups] = [] }) =>
+    (groups?.children ?? [])
+      .flatMap((group) => valueNamed(group, 'hooks')?.children ?? [])
+      .filter((handler) => String(valueNamed(handler, 'command')?.value).endsWith(RECORDER_MARK))
+      .map((handler) => ({ event: name?.value, handler })),
+  );
+}
+
+function isBlank(text: string): boolean {
+  return text.trim() === '';
+}
+
+function rootOf(text: string): Node {
+  return expect(parseJsonText(text), 'object', 'the file') as Node;
+}
+
+function expect(node: Node | undefined, type: Node['type'], name: string): Node | undefined {
+  if (node && node.type !== type) throw new SyntaxError(`${name} is not an ${type}`);
+  return node;
+}

@@ -1,0 +1,84 @@
+import fs from 'node:fs';
+import type { Repository } from '../git/repository.ts';
+import { unique } from '../model/collections.ts';
+import { UserError } from '../model/errors.ts';
+import { removeFile } from '../recorder/files.ts';
+import { planRemoval, type Target } from './additions.ts';
+import { planUnsetting } from './git-settings.ts';
+import { hookPlace } from './hook-places.ts';
+import { readManifest, updateManifest } from './manifest.ts';
+import type { Plan, Step } from './plan.ts';
+import { currentPrograms } from './programs.ts';
+import { projectSettings, userSettings } from './settings.ts';
+
+export interface UninstallPlan extends Plan {
+  /** The settings files that the recorder leaves. */
+  settings: string[];
+  /** Once the steps are done: drops the record of what has been undone, or had gone already. */
+  finish(): void;
+}
+
+const SUMMARIES: Record<Target['what'], string> = {
+  recorder: 'remove the recorder',
+  exclusion: 'remove the line for .claude/settings.local.json',
+  'pre-commit': 'remove the report',
+  'pre-push': 'remove the publishing of evidence',
+};
+
+/** Undoes every `init` of this user, or with `project` what serves the current repository alone. */
+export async function planUninstall(found: Repository | null, project: boolean): Promise<UninstallPlan> {
+  const repository = found?.bare ? null : found;
+  if (project && !repository) throw new UserError('--project needs a repository', 'Run it inside a git working tree.');
+  const isChosen = (gitFolder: string | null): boolean => !project || gitFolder === repository?.commonFolder;
+  const manifest = readManifest();
+  // Last in, first out: two hooks can be links to one script.
+  const candidates = [...manifest.additions.toReversed(), ...(await usualTargets(repository))];
+  const targets = candidates.filter(
+    ({ file, what }, index) => index === candidates.findIndex((other) => other.file === file && other.what === what),
+  );
+
+  const plan = { steps: [] as Step[], notes: [] as string[], settings: [] as string[] };
+  const unparsed: string[] = [];
+  for (const { file, what, repository: owner } of targets.filter((target) => isChosen(target.repository))) {
+    try {
+      const step = planRemoval({ file, what, repository: owner }, SUMMARIES[what]);
+      if (step) plan.steps.push(step);
+      if (step && what === 'recorder') plan.settings.push(file);
+    } catch (error) {
+      if (!(error instanceof SyntaxError)) throw error;
+      unparsed.push(file);
+      plan.notes.push(
+        `${file} is left alone, since it cannot be parsed (${error.message}). Fix it, and run this again.`,
+      );
+    }
+  }
+  const gitFolders = unique([...manifest.repositories, ...(repository ? [repository.commonFolder] : [])]);
+  for (const gitFolder of gitFolders.filter((folder) => isChosen(folder) && fs.existsSync(`${folder}/config`))) {
+    plan.steps.push(...(await planUnsetting(gitFolder)));
+  }
+  const { launcher } = currentPrograms();
+  if (!project && fs.existsSync(launcher)) {
+    plan.steps.push({ file: launcher, summary: 'remove the launcher', apply: () => removeFile(launcher) });
+  }
+  const finish = (): void =>
+    updateManifest(({ additions, repositories }) => ({
+      additions: additions.filter((addition) => !isChosen(addition.repository) || unparsed.includes(addition.file)),
+      repositories: repositories.filter((folder) => !isChosen(folder)),
+    }));
+  return { ...plan, finish };
+}
+
+/** Where to look when the manifest is lost or the repository has moved. */
+async function usualTargets(repository: Repository | null): Promise<Target[]> {
+  const targets: Target[] = [{ file: userSettings(), what: 'recorder', repository: null }];
+  if (!repository) return targets;
+  const { root, commonFolder } = repository;
+  targets.push({ file: projectSettings(root), what: 'recorder', repository: commonFolder });
+  targets.push({ file: `${commonFolder}/info/exclude`, what: 'exclusion', repository: commonFolder });
+  for (const what of ['pre-push', 'pre-commit'] as const) {
+    const { file, isTracked } = await hookPlace(repository, what);
+    // A block that a teammate committed is theirs, and does nothing here without the git settings.
+    if (!isTracked) targets.push({ file, what, repository: commonFolder });
+  }
+  return targets;
+}
