@@ -37,8 +37,9 @@ export function addMember(json: Extended, container: Node, name: string | null, 
     const member = `\n${label}${JSON.stringify(value, null, step)}`.replaceAll('\n', newline + indent);
     addition = spansLines ? member : member + newline + outer;
   }
-  const added = insert(json, end, addition);
-  return last && commaAfter(text, last) < 0 ? insert(added, last.offset + last.length, ',') : added;
+  if (!last) return insert(json, end, addition);
+  if (commaAfter(text, last) >= 0) return insert(json, end, `${addition},`);
+  return insert(insert(json, end, addition), last.offset + last.length, ',');
 }
 
 /** Takes an item or a property out, with one comma and the white space before it. */

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { canonicalPath, stateFolder } from '../model/paths.ts';
+import { textOrNull } from '../recorder/files.ts';
 
 /** The files that hooks run. Paths are canonical, so they have forward slashes on Windows too. */
 export interface Programs {
@@ -42,8 +43,7 @@ export function recorderCommand({ node, recorder, state }: Programs): string {
 
 /** The paths in a command that `recorderCommand` made. */
 export function programsIn(command: string): Partial<Programs> {
-  const words = command.match(/(?:'[^']*'|\\')+/g) ?? [];
-  const [node, recorder, state] = words.map((word) => word.slice(1, -1).replaceAll("'\\''", "'"));
+  const [node, recorder, state] = quotedWords(command);
   return { node, recorder, state };
 }
 
@@ -63,6 +63,15 @@ if command -v timeout >/dev/null; then exec timeout ${SECONDS_FOR_A_REPORT} "$no
 if command -v perl >/dev/null; then exec perl -e 'alarm ${SECONDS_FOR_A_REPORT}; exec @ARGV' "$node" "$command" "$@"; fi
 exec "$node" "$command" "$@"
 `;
+}
+
+export function launcherWorks(launcher: string): boolean {
+  const [command] = quotedWords(/^command=.*/m.exec(textOrNull(launcher) ?? '')?.[0] ?? '');
+  return command !== undefined && fs.existsSync(command);
+}
+
+function quotedWords(text: string): string[] {
+  return (text.match(/(?:'[^']*'|\\')+/g) ?? []).map((word) => word.slice(1, -1).replaceAll("'\\''", "'"));
 }
 
 function quote(text: string): string {

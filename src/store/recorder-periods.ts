@@ -4,6 +4,7 @@ import { pathWithin } from '../model/paths.ts';
 import { readFailures } from '../recorder/failures.ts';
 import { textOrNull } from '../recorder/files.ts';
 import { rootOf } from '../recorder/places.ts';
+import { gaps } from './edits.ts';
 import { deleteNotes, readNote, readNotes, writeNote } from './notes.ts';
 import { SOURCE_BITS } from './schema.ts';
 import type { Store } from './store.ts';
@@ -96,13 +97,12 @@ export function noteBaseline(store: Store, root: string, findDirty: () => string
   writeNote(store, BASELINES, root, { time: Date.now(), dirty: findDirty() });
 }
 
-/** Once evidence is forgotten, its absence no longer shows that Claude did nothing. */
-export function restartPeriods(store: Store): void {
+/** Once evidence from before `time` is forgotten, its absence no longer shows that Claude did nothing. */
+export function restartPeriods(store: Store, time: number): void {
   for (const [key, period] of readNotes<Period>(store, PERIODS)) {
-    if (period.to === null) writeNote(store, PERIODS, key, { ...period, from: Date.now() });
-    else deleteNotes(store, PERIODS, key);
+    if (period.to !== null && period.to <= time) deleteNotes(store, PERIODS, key);
+    else if (period.from < time) writeNote(store, PERIODS, key, { ...period, from: time });
   }
-  deleteNotes(store, BASELINES);
 }
 
 /** The calls since `since` that changed files by a transcript's account, and that the recorder did not report. */
@@ -144,11 +144,8 @@ function covers(periods: Period[], from: number, to: number): boolean {
 }
 
 function findLapses(store: Store, since: number): Lapse[] {
-  const gaps = store.all<{ time: number; ended: number | null; path: string }>(
-    "SELECT time, ended, paths.path FROM events JOIN paths ON paths.id = events.path WHERE kind = 'gap'",
-  );
   return [
-    ...gaps.map(({ time, ended, path }) => ({ from: time, to: ended ?? Number.POSITIVE_INFINITY, path })),
+    ...gaps(store).map(({ time, ended, path }) => ({ from: time, to: ended ?? Number.POSITIVE_INFINITY, path })),
     ...missedCalls(store, since).map(({ time, ended, place }) => ({ from: time, to: ended ?? time, path: place })),
     ...readFailures(store.folder).map(({ time }) => ({ from: time, to: time, path: null })),
   ];

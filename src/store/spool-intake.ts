@@ -18,8 +18,9 @@ const MOST_BYTES = 16 * 2 ** 20;
 /** Moves the recorder's records into the store. A file is deleted only once what it holds has been committed. */
 export async function takeInSpool(store: Store, options: IntakeOptions): Promise<void> {
   const folder = spoolFolder(store.folder);
-  const names = namesIn(folder);
-  const files = names.filter((name) => name.endsWith('.json')).map((name) => path.join(folder, name));
+  const files = namesIn(folder)
+    .filter((name) => name.endsWith('.json'))
+    .map((name) => path.join(folder, name));
   if (files.length) {
     const { takeInRecords } = await import('./spool-records.ts');
     let newer = 0;
@@ -31,13 +32,14 @@ export async function takeInSpool(store: Store, options: IntakeOptions): Promise
     if (newer) options.warn(`a newer cc-blame wrote ${newer} of the records in ${folder}. Upgrade to read them.`);
   }
   if (readNotes(store, OPEN_CALLS).size) (await import('./open-calls.ts')).reviewOpenCalls(store);
+  dropLeftovers(store.folder, LONGEST_WAIT);
+}
 
-  const snapshots = snapshotFolder(store.folder);
-  const leftovers = [
-    ...names.filter((name) => name.endsWith('.tmp')).map((name) => path.join(folder, name)),
-    ...namesIn(snapshots).map((name) => path.join(snapshots, name)),
-  ];
-  leftovers.filter((file) => ageOf(file) > LONGEST_WAIT).forEach(removeFile);
+/** Deletes the snapshots and the half-written records that are at least `age` old. */
+export function dropLeftovers(state: string, age: number): void {
+  const filesIn = (folder: string): string[] => namesIn(folder).map((name) => path.join(folder, name));
+  const drafts = filesIn(spoolFolder(state)).filter((file) => file.endsWith('.tmp'));
+  for (const file of [...drafts, ...filesIn(snapshotFolder(state))]) if (Math.abs(ageOf(file)) >= age) removeFile(file);
 }
 
 function* batchesOf(files: string[]): Generator<string[]> {

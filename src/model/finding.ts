@@ -1,0 +1,30 @@
+/** One result of `doctor`. A `problem` makes it exit with 1; a `warning` is worth knowing and no more. */
+export interface Finding {
+  topic: 'sources' | 'recorder' | 'git-hooks' | 'store';
+  status: 'ok' | 'warning' | 'problem';
+  text: string;
+  /** What to do about it. */
+  fix: string | null;
+}
+
+export function findingsOn(topic: Finding['topic']): {
+  ok(text: string): Finding;
+  warning(text: string, fix: string): Finding;
+  problem(text: string, fix: string): Finding;
+} {
+  return {
+    ok: (text) => ({ topic, status: 'ok', text, fix: null }),
+    warning: (text, fix) => ({ topic, status: 'warning', text, fix }),
+    problem: (text, fix) => ({ topic, status: 'problem', text, fix }),
+  };
+}
+
+/** "1 call", "2 calls". */
+export function amountOf(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+/** UTC to the minute. */
+export function minuteOf(time: number): string {
+  return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+}

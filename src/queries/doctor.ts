@@ -1,0 +1,84 @@
+import { EVENT_SOURCES, type EventSource } from '../model/event.ts';
+import { amountOf, type Finding, findingsOn } from '../model/finding.ts';
+import { evidenceSummary, type Period } from '../store/coverage.ts';
+import { countEvents, healthOf } from '../store/health.ts';
+import { type InputSummary, listInputs } from '../store/inputs.ts';
+import type { Store } from '../store/store.ts';
+
+export interface SourceState {
+  source: EventSource;
+  events: number;
+  period: Period | null;
+  /** The folders or files that it is read from. */
+  places: string[];
+}
+
+export interface Diagnosis {
+  sources: SourceState[];
+  store: { folder: string; bytes: number };
+  findings: Finding[];
+}
+
+/** The state of the sources and of the store. `setUp` holds what was found about the hooks. */
+export function diagnose(store: Store, setUp: Finding[]): Diagnosis {
+  const health = healthOf(store);
+  const { periods, folders, auditLogs } = evidenceSummary(store);
+  const spools = listInputs(store, 'spool');
+  const places = { transcript: folders, hook: spools.map(({ path }) => path), 'audit-log': auditLogs };
+  const sources = EVENT_SOURCES.map((source) => ({
+    source,
+    events: countEvents(store, source),
+    period: periods[source],
+    places: places[source],
+  }));
+  const inputs = [...listInputs(store, 'transcript'), ...spools, ...listInputs(store, 'audit-log')];
+  const findings = [...checkSources(sources, inputs), ...setUp, ...checkStore(store, health)];
+  return { sources, store: { folder: store.folder, bytes: health.bytes }, findings };
+}
+
+function checkSources(sources: SourceState[], inputs: InputSummary[]): Finding[] {
+  const { ok, warning, problem } = findingsOn('sources');
+  if (sources.every(({ events }) => events === 0) && !inputs.length) {
+    const searched = sources.flatMap(({ places }) => places).join(', ');
+    return [
+      warning(`No evidence was found in ${searched}.`, 'If Claude Code keeps it elsewhere, set CLAUDE_CONFIG_DIR.'),
+    ];
+  }
+  const tally = (field: 'damaged' | 'unreadable', noun: string): string | null => {
+    const [worst, ...others] = inputs.filter((input) => input[field]).sort((a, b) => b[field] - a[field]);
+    const total = others.reduce((amount, input) => amount + input[field], worst?.[field] ?? 0);
+    const rest = others.length ? ` and ${amountOf(others.length, 'other file')}` : '';
+    return worst ? `${amountOf(total, noun)} in ${worst.path}${rest}` : null;
+  };
+  const [damaged, unreadable] = [tally('damaged', 'damaged or oversized record'), tally('unreadable', 'edit')];
+  const findings = inputs.flatMap(({ path, note }) =>
+    note ? [warning(note.includes(path) ? note : `${path}: ${note}`, 'The recorder logs all that is needed.')] : [],
+  );
+  if (damaged) findings.push(warning(`Skipped ${damaged}.`, 'Nothing can be done; the records around them were read.'));
+  if (unreadable) {
+    findings.push(problem(`Could not read ${unreadable}.`, 'Upgrade cc-blame; it then reads the transcripts again.'));
+  }
+  return findings.length ? findings : [ok('No record was skipped.')];
+}
+
+function checkStore({ folder, persistent }: Store, health: ReturnType<typeof healthOf>): Finding[] {
+  const { ok, warning, problem } = findingsOn('store');
+  const { bytes, damage, isExposed, setAside, waiting } = health;
+  const findings: Finding[] = [];
+  if (!persistent) {
+    const fix = 'Check the free space and the permissions there, or set CC_BLAME_HOME.';
+    findings.push(problem(`The store in ${folder} cannot be written, so nothing new is archived.`, fix));
+  } else if (damage) {
+    const fix = 'Copy the folder to keep it safe. A command that meets the damage rebuilds the store.';
+    findings.push(problem(`The store in ${folder} is damaged: ${damage}`, fix));
+  } else findings.push(ok(`The store in ${folder} is sound, and takes ${(bytes / 1e6).toFixed(1)} MB.`));
+  if (isExposed) findings.push(problem('Other users can read the store.', `Run \`chmod -R go= '${folder}'\`.`));
+  if (setAside.length) {
+    findings.push(warning(`A damaged store was set aside: ${setAside.join(', ')}`, 'Delete it once you miss nothing.'));
+  }
+  if (waiting) {
+    const fix = 'If they stay, upgrade cc-blame: a newer recorder may have written them.';
+    findings.push(warning(`${amountOf(waiting, 'record')} of the recorder's not taken in yet.`, fix));
+  }
+  return findings;
+}

@@ -1,0 +1,55 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { findRepository } from '../git/repository.ts';
+import { listWorktrees } from '../git/worktrees.ts';
+import { unique } from '../model/collections.ts';
+import { UserError } from '../model/errors.ts';
+import { canonicalPath } from '../model/paths.ts';
+import { type Amount, forgetEvidence, type Selection } from '../store/forget.ts';
+import { restartPeriods } from '../store/recorder-periods.ts';
+import { dropLeftovers } from '../store/spool-intake.ts';
+import type { Store } from '../store/store.ts';
+
+/** The one session whose id, or whose label if it was inferred, starts with `start`. */
+export function selectSession(store: Store, start: string): Selection {
+  const sessions = store.column<string>(
+    `SELECT name FROM names WHERE substr(name, 1, length(?1)) = ?1 AND
+       (EXISTS (SELECT 1 FROM events WHERE session = names.id)
+         OR EXISTS (SELECT 1 FROM events WHERE inferred_session = names.id))`,
+    start,
+  );
+  const [session, other] = sessions.includes(start) ? [start] : sessions;
+  if (!start || !session) throw new UserError(`no session starts with '${start}'`, '`cc-blame sessions` lists them.');
+  if (other) throw new UserError(`${sessions.length} sessions start with '${start}'`, 'Give more of the id.');
+  return { session };
+}
+
+/** Every checkout of the repository at `folder`. A folder that is gone, or is in no repository, stands for itself. */
+export async function selectRepository(folder: string): Promise<Selection> {
+  const isThere = fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory();
+  const repository = isThere ? await findRepository(folder, true) : null;
+  const spellings = [path.resolve(folder), ...(isThere ? [fs.realpathSync(folder)] : [])];
+  const given = spellings.map((spelling) => canonicalPath(spelling));
+  if (!repository) return { folders: unique(given) };
+  const isTop = given.includes(repository.root);
+  return { folders: unique([...listWorktrees(repository), ...(isTop ? given : [])]) };
+}
+
+/** Everything before a date, which starts at local midnight, or before an ISO time. */
+export function selectBefore(text: string): Selection {
+  const [, date, clock] = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d.*))?$/.exec(text) ?? [];
+  const before = Date.parse(`${date}T${clock ?? '00:00'}`);
+  // Date.parse reads 30 February as a day in March.
+  if (Number.isNaN(before) || !new Date(`${date}T00:00Z`).toISOString().startsWith(`${date}`)) {
+    throw new UserError(`'${text}' is not a date`, 'Write it as 2026-12-25, or as 2026-12-25T09:30.');
+  }
+  // A later time would also keep out work that has not been done yet.
+  return { before: Math.min(before, Date.now()) };
+}
+
+export function forget(store: Store, selection: Selection): Amount {
+  restartPeriods(store, 'before' in selection ? selection.before : Date.now());
+  const amount = forgetEvidence(store, selection);
+  dropLeftovers(store.folder, 0);
+  return amount;
+}

@@ -1,0 +1,32 @@
+import type { Repository } from '../git/repository.ts';
+import { type Finding, findingsOn } from '../model/finding.ts';
+import { textOrNull } from '../recorder/files.ts';
+import { isExecutable } from './git-hooks.ts';
+import { localSetting } from './git-settings.ts';
+import { type HookName, hasBlock, LAUNCHER_KEY, PUSH_HOOK_KEY } from './hook-blocks.ts';
+import { hookManager, hookPlace } from './hook-places.ts';
+import { launcherWorks } from './programs.ts';
+
+const { ok, warning, problem } = findingsOn('git-hooks');
+
+export async function checkGitHooks(repository: Repository): Promise<Finding[]> {
+  const [launcher, shares] = await Promise.all(
+    [LAUNCHER_KEY, PUSH_HOOK_KEY].map((key) => localSetting(repository.commonFolder, key)),
+  );
+  const manager = hookManager(repository.root);
+  const findings: Finding[] = [];
+  if (manager?.runsCcBlame) findings.push(ok(`${manager.name} runs the pre-commit report.`));
+  else if (!launcher) findings.push(warning('The pre-commit report is not set up here.', 'Run `cc-blame init`.'));
+  else findings.push(await checkHook(repository, 'pre-commit', launcher));
+  if (launcher && shares === 'true') findings.push(await checkHook(repository, 'pre-push', launcher));
+  return findings;
+}
+
+async function checkHook(repository: Repository, name: HookName, launcher: string): Promise<Finding> {
+  const { file, isHusky } = await hookPlace(repository, name);
+  const init = name === 'pre-push' ? 'Run `cc-blame init --share`.' : 'Run `cc-blame init`.';
+  if (!hasBlock(textOrNull(file) ?? '', name)) return problem(`${file} does not run cc-blame.`, init);
+  if (!isHusky && !isExecutable(file)) return problem(`${file} is not executable.`, 'Run `chmod +x` on it.');
+  if (!launcherWorks(launcher)) return problem(`The ${name} hook cannot find cc-blame through ${launcher}.`, init);
+  return ok(`The ${name} hook is installed in ${file}.`);
+}

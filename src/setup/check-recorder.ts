@@ -1,0 +1,98 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { amountOf, type Finding, findingsOn, minuteOf } from '../model/finding.ts';
+import { canonicalPath, pathWithin } from '../model/paths.ts';
+import { readFailures } from '../recorder/failures.ts';
+import { textOrNull } from '../recorder/files.ts';
+import { OUT_OF_TIME } from '../recorder/git.ts';
+import { failureLog } from '../sources/spool/format.ts';
+import { evidenceSummary } from '../store/coverage.ts';
+import { findEvents } from '../store/events.ts';
+import { installedSince, missedCalls } from '../store/recorder-periods.ts';
+import type { Store } from '../store/store.ts';
+import { programsIn } from './programs.ts';
+import { disablesHooks, projectSettings, RECORDED_EVENTS, recorderCommands, userSettings } from './settings.ts';
+
+const DAY = 24 * 60 * 60_000;
+const RUN_INIT = 'Run `cc-blame init`.';
+const { ok, warning, problem } = findingsOn('recorder');
+
+/** Whether the recorder is installed, for the user or for the working tree at `root`, and whether it fires. */
+export function checkRecorder(store: Store, root: string | null): Finding[] {
+  const files = [userSettings(), ...(root ? [`${root}/.claude/settings.json`, projectSettings(root)] : [])];
+  const findings = files.flatMap((file) => checkSettings(store, file));
+  const [installed] = files.filter((file) => installedSince(store, file) !== null);
+  if (!findings.length) {
+    const cost = 'what scripts change goes unseen, and transcripts can expire unread';
+    findings.push(problem(`The recorder is not installed, so ${cost}.`, RUN_INIT));
+  } else if (installed) {
+    const place = installed === userSettings() ? null : root;
+    findings.push(...checkFiring(store, installedSince(store, installed) ?? 0, place));
+  }
+  return [...findings, ...checkFailures(store), ...checkGaps(store, root)];
+}
+
+function checkSettings(store: Store, file: string): Finding[] {
+  const text = textOrNull(file) ?? '';
+  let handlers: ReturnType<typeof recorderCommands>;
+  try {
+    handlers = recorderCommands(text);
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    return [problem(`${file} cannot be parsed: ${error.message}.`, 'Fix it; Claude Code cannot read it either.')];
+  }
+  if (disablesHooks(text)) return [problem(`${file} turns all hooks off.`, 'Remove "disableAllHooks" from it.')];
+  if (!handlers[0]) return [];
+  const init = file === userSettings() ? RUN_INIT : 'Run `cc-blame init --project`.';
+  const { node, recorder, state } = programsIn(handlers[0].command);
+  const gone = [node, recorder].find((program) => program && !fs.existsSync(program));
+  const lacking = RECORDED_EVENTS.filter((name) => !handlers.some(({ event }) => event === name));
+  if (gone) return [problem(`The recorder in ${file} runs ${gone}, which is gone.`, init)];
+  if (lacking.length) return [problem(`The recorder in ${file} lacks the hooks ${lacking.join(', ')}.`, init)];
+  if (state && state !== canonicalPath(path.resolve(store.folder))) {
+    return [problem(`The recorder in ${file} writes to ${state}, which is not this store.`, init)];
+  }
+  if (installedSince(store, file) === null) {
+    return [warning(`The recorder is in ${file}, but this store does not know since when.`, init)];
+  }
+  return [ok(`The recorder is installed in ${file}.`)];
+}
+
+function checkFiring(store: Store, since: number, place: string | null): Finding[] {
+  const missed = missedCalls(store, since).filter((call) => !place || pathWithin(place, call.place ?? '') !== null);
+  if (missed.length) {
+    const latest = missed.reduce((time, call) => Math.max(time, call.time), 0);
+    const text = `The recorder missed ${amountOf(missed.length, 'call')} that transcripts hold, the latest at ${minuteOf(latest)}. Answers use the transcripts for those.`;
+    const fix = 'Restart sessions that began before `cc-blame init`. With --bare or --safe-mode, no hook runs.';
+    return [byAge(latest)(text, fix)];
+  }
+  const last = evidenceSummary(store).periods.hook?.last ?? 0;
+  return [
+    ok(last >= since ? `It last fired at ${minuteOf(last)}.` : 'Claude Code has not run since, so it has not fired.'),
+  ];
+}
+
+function checkFailures(store: Store): Finding[] {
+  const failures = readFailures(store.folder);
+  const last = failures.at(-1);
+  if (!last) return [];
+  const text = `The recorder failed ${amountOf(failures.length, 'time')}, last at ${minuteOf(last.time)}: ${last.message}`;
+  return [byAge(last.time)(text, `Check the free space and the permissions. ${failureLog(store.folder)} lists them.`)];
+}
+
+function checkGaps(store: Store, root: string | null): Finding[] {
+  const gaps = findEvents(store, { kinds: ['gap'], since: Date.now() - 7 * DAY }).filter(
+    ({ path: place }) => !root || pathWithin(root, place ?? '') !== null,
+  );
+  const last = gaps.at(-1);
+  if (!last) return [];
+  const fix = gaps.some(({ text }) => text === OUT_OF_TIME)
+    ? 'Make `git status` quicker (core.fsmonitor, .gitignore), or raise CC_BLAME_BUDGET_MS.'
+    : 'Lines that nothing explains from such a time read as unknown. `cc-blame log` lists each gap.';
+  return [warning(`${amountOf(gaps.length, 'gap')} in the last week; the latest because ${last.text}.`, fix)];
+}
+
+/** What last went wrong over a day ago is history. */
+function byAge(time: number): typeof problem {
+  return Date.now() - time < DAY ? problem : warning;
+}

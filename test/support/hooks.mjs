@@ -1,0 +1,94 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { findEvents } from '../../src/store/events.ts';
+import { openStore } from '../../src/store/open.ts';
+import { takeInSpool } from '../../src/store/spool-intake.ts';
+import { Session } from './session.mjs';
+
+export const RECORDER = fileURLToPath(new URL('../../dist/recorder.cjs', import.meta.url));
+
+/**
+ * A session that also calls the recorder as Claude Code 2.1.358 does, in a world that keeps real time.
+ * With `transcript: false` it writes no transcript.
+ */
+export class HookedSession extends Session {
+  constructor(checkout, { transcript = false, env = {}, ...options } = {}) {
+    super(checkout, options);
+    Object.assign(this, { keepsTranscript: transcript, env, calls: new Map() });
+    this.prompt('Make the change');
+  }
+
+  hook(hook_event_name, fields = {}) {
+    const agent = this.agentId && { agent_id: this.agentId, agent_type: 'general-purpose' };
+    const common = { session_id: this.id, prompt_id: this.promptId, cwd: this.recordedRoot, ...agent };
+    const input = JSON.stringify({ ...common, hook_event_name, ...fields });
+    const { status, stdout, stderr } = runRecorder(this.checkout.world, input, this.env);
+    if (status !== 0 || stdout || stderr) throw new Error(`the recorder exited with ${status}: ${stdout}${stderr}`);
+    return this;
+  }
+
+  prompt(text) {
+    return super.prompt(text).hook('UserPromptSubmit', { prompt: text });
+  }
+
+  call(tool_name, tool_input) {
+    const tool_use_id = super.call(tool_name, tool_input);
+    this.calls.set(tool_use_id, { tool_name, tool_input, tool_use_id });
+    if (tool_name === 'Bash') this.hook('PreToolUse', this.calls.get(tool_use_id));
+    return tool_use_id;
+  }
+
+  result(id, content, details = {}, fields = {}) {
+    const { duration_ms, ...tool_response } = details;
+    this.hook('PostToolUse', { ...this.calls.get(id), tool_response, duration_ms });
+    return super.result(id, content, tool_response, fields);
+  }
+
+  failure(id, content, fields = {}) {
+    const call = this.calls.get(id);
+    if (fields.toolDenialKind) this.hook('PostToolBatch', { tool_calls: [{ ...call, tool_response: content }] });
+    else this.hook('PostToolUseFailure', { ...call, error: content });
+    return super.failure(id, content, fields);
+  }
+
+  /** A command that runs for as long as `meanwhile` takes, which stands in for its work and for anyone else's. */
+  during(command, meanwhile, details = {}) {
+    const id = this.call('Bash', { command });
+    meanwhile();
+    return this.result(id, '', details);
+  }
+
+  record(line) {
+    return this.keepsTranscript ? super.record(line) : this;
+  }
+}
+
+/** Background archiving is held off, since it would outlive the test. */
+export function runRecorder(world, input, env = {}) {
+  if (!fs.existsSync(world.storeFolder)) {
+    fs.mkdirSync(world.storeFolder, { mode: 0o700 });
+    fs.writeFileSync(path.join(world.storeFolder, 'archived'), '');
+  }
+  return spawnSync(process.execPath, [RECORDER], { input, env: { ...world.env, ...env }, encoding: 'utf8' });
+}
+
+/** Takes in the spool, in this process, and returns what `look` makes of the store. */
+export async function afterIntake(world, look = (store) => findEvents(store)) {
+  const store = openStore(world.storeFolder);
+  try {
+    await takeInSpool(store, { warn() {} });
+    return look(store);
+  } finally {
+    store.close();
+  }
+}
+
+/** The bytes of every file below a folder, by relative path. */
+export function filesBelow(folder) {
+  const files = fs
+    .readdirSync(folder, { recursive: true })
+    .filter((name) => fs.lstatSync(`${folder}/${name}`).isFile());
+  return Object.fromEntries(files.map((name) => [name, fs.readFileSync(`${folder}/${name}`, 'latin1')]));
+}
