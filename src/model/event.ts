@@ -65,7 +65,7 @@ export interface ClaudeEvent {
   text: string | null;
   /** What the call wrote, or would have written had it not failed. */
   edits: FileEdit[];
-  /** True when `edits` come from comparing the files before and after a shell command, not from its text alone. */
+  /** True when `edits` come from seeing the files before and after the call, not from its input alone. */
   observed: boolean;
 }
 

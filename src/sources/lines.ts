@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { digestOf } from './digest.ts';
 
-/** Twenty times the longest line seen in real use. */
-export const LONGEST_LINE = 64 * 2 ** 20;
+/** Ten times the longest line seen in a real transcript. */
+export const LONGEST_LINE = 32 * 2 ** 20;
 
-const CHUNK = 2 ** 20;
+const CHUNK = 2 ** 18;
 const NEWLINE = 10;
 const FINGERPRINTED = 1024;
 

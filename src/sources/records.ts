@@ -8,10 +8,12 @@ export interface Records {
 
 /** Deeper records are skipped as damaged. Real ones stay under 20. */
 export const DEEPEST_NESTING = 200;
-/** Lines up to this size cannot nest deeply enough to strain the parser, and are not checked. */
+/** Lines up to this size cannot strain the parser, and are not checked. */
 export const SAFE_SIZE = 2 ** 20;
+/** Of objects, arrays and their members together. Each takes far more memory parsed than written. */
+export const MOST_VALUES = 1_000_000;
 const MOST_RECORDS = 1000;
-const [QUOTE, BACKSLASH, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] = Buffer.from('"\\{}[]');
+const [QUOTE, BACKSLASH, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET, COMMA] = Buffer.from('"\\{}[],');
 
 /**
  * The JSON objects on one line of a log. There is one, unless its writer crashed or raced with another: then whole
@@ -53,17 +55,20 @@ export function parseObject(bytes: Buffer): Fields | null {
   }
 }
 
-/** The offset just past the object that opens at `start`; -1 when it never closes, or nests too deeply. */
+/** The offset just past the object that opens at `start`; -1 when it never closes, or is past a limit. */
 function endOfObject(line: Buffer, start: number): number {
   if (line[start] !== OPEN_BRACE) return -1;
   let depth = 0;
+  let values = 0;
   for (let at = start; at < line.length; at++) {
     const byte = line[at];
     if (byte === QUOTE) {
       for (at++; at < line.length && line[at] !== QUOTE; at++) if (line[at] === BACKSLASH) at++;
     } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
-      if (++depth > DEEPEST_NESTING) return -1;
-    } else if ((byte === CLOSE_BRACE || byte === CLOSE_BRACKET) && --depth === 0) return at + 1;
+      if (++depth > DEEPEST_NESTING || ++values > MOST_VALUES) return -1;
+    } else if (byte === COMMA) {
+ if (++values > MOST_VALUES) return -1;
+ } else if ((byte === CLOSE_BRACE || byte === CLOSE_BRACKET) && --depth === 0) return at + 1;
   }
   return -1;
 }

@@ -12,6 +12,7 @@ const WRITTEN_FILE = /(?:>|\btee(?: -\w+)? ) ?["']?([^\s"'<>|;&]+)/g;
 /** The event as it may be stored: no secrets, and no text of a sensitive file. */
 export function redactEvent(event: ClaudeEvent): ClaudeEvent {
   const { kind, text } = event;
+  if (text === null && event.edits.length === 0) return event;
   const edits = event.edits.map(redactEdit);
   const sensitive = kind === 'shell' ? sensitiveTarget(event) : undefined;
   if (sensitive === undefined) return { ...event, text: text && keptText(text), edits };

@@ -1,8 +1,8 @@
 import type { FileEdit } from '../model/edit.ts';
-import type { ClaudeEvent, Outcome } from '../model/event.ts';
+import type { ClaudeEvent, EventKind, Outcome } from '../model/event.ts';
 import { canonicalPath } from '../model/paths.ts';
 import { FILE_TOOLS } from './file-tools.ts';
-import { type Fields, fieldsOf, nameOf, textOf } from './json.ts';
+import { type Fields, fieldsOf, listOf, nameOf, textOf } from './json.ts';
 import { type ObservedChanges, observedFromBashEditDiff, shellEdits } from './shell/edits.ts';
 
 export interface ToolCall {
@@ -27,6 +27,8 @@ export interface CallDescription extends Pick<ClaudeEvent, 'kind' | 'tool' | 'pa
   unreadable: boolean;
 }
 
+type Particulars = Partial<Pick<CallDescription, 'text' | 'edits' | 'observed' | 'unreadable'>>;
+
 /** The input fields that say most about a call to any other tool, in that order. */
 const TELLING_FIELDS = ['pattern', 'url', 'query', 'skill', 'command', 'description', 'subject'];
 const LONGEST_SUMMARY = 2000;
@@ -38,29 +40,30 @@ export function describeCall(call: ToolCall): CallDescription {
   const details = outcome === 'ok' ? fieldsOf(call.details) : {};
   const named = nameOf(details.filePath) ?? nameOf(input.file_path ?? input.notebook_path ?? input.path);
   const path = named === null ? null : canonicalPath(named, cwd);
-  const plain = { tool: name, path, text: null, edits: [], observed: false, unreadable: false };
+  const describe = (
+    kind: EventKind,
+    { text = null, edits = [], observed = false, unreadable = false }: Particulars,
+  ): CallDescription => ({ kind, tool: name, path, text, edits, observed, unreadable });
 
-  if (name === 'Read' || name === 'NotebookRead') return { ...plain, kind: 'read' };
-  if (name === 'Agent' || name === 'Task') {
-    return { ...plain, kind: 'subagent', text: textOf(input.description) || textOf(input.prompt) };
-  }
-  if (name === 'Bash') return { ...plain, kind: 'shell', ...describeCommand(call, textOf(input.command), details) };
-  if (name === 'PowerShell') return { ...plain, kind: 'shell', text: textOf(input.command) };
+  if (name === 'Read' || name === 'NotebookRead') return describe('read', {});
+  if (name === 'Agent' || name === 'Task')
+    return describe('subagent', { text: textOf(input.description) || textOf(input.prompt) });
+  if (name === 'Bash') return describe('shell', describeCommand(call, textOf(input.command), details));
+  if (name === 'PowerShell') return describe('shell', { text: textOf(input.command) });
   // A tool that we have never heard of is an edit all the same when its result holds a patch.
   const contentOf = FILE_TOOLS.get(name) ?? ('structuredPatch' in details ? FILE_TOOLS.get('Edit') : undefined);
-  if (!contentOf) return { ...plain, kind: 'tool', text: summaryOf(input) };
-
-  const earlierText = (): string | null => (path === null ? null : (call.earlierText?.(path) ?? null));
-  const content = contentOf({ input, details, created: wasCreated(call), earlierText });
-  const edit: Omit<FileEdit, 'path'> = content
-    ? { content, strength: 'certain' }
-    : { content: { form: 'touch' }, strength: 'unknown' };
+  if (!contentOf) return describe('tool', { text: summaryOf(input) });
   // The client turns down a malformed call, so only one that succeeded shows a new format.
-  const unreadable = outcome === 'ok' && (path === null || content === null);
-  return { ...plain, kind: 'edit', edits: path === null ? [] : [{ path, ...edit }], unreadable };
+  if (path === null) return describe('edit', { unreadable: outcome === 'ok' });
+
+  const earlierText = (): string | null => call.earlierText?.(path) ?? null;
+  const content = contentOf({ input, details, created: wasCreated(call), earlierText });
+  if (content) return describe('edit', { edits: [{ path, content, strength: 'certain' }], observed: showsChange(details) });
+  const edits: FileEdit[] = [{ path, content: { form: 'touch' }, strength: 'unknown' }];
+  return describe('edit', { edits, unreadable: outcome === 'ok' });
 }
 
-function describeCommand(call: ToolCall, text: string | null, details: Fields): Partial<CallDescription> {
+function describeCommand(call: ToolCall, text: string | null, details: Fields): Particulars {
   const { outcome, cwd, resultText } = call;
   if (text === null) return { unreadable: outcome === 'ok' };
   // The client turned the call down, or cancelled it along with another, before the shell saw it.
@@ -68,6 +71,10 @@ function describeCommand(call: ToolCall, text: string | null, details: Fields): 
   const observed = call.observed ?? observedFromBashEditDiff(details.bashEditDiff);
   const succeeded = outcome !== 'failed' && details.interrupted !== true;
   return { text, edits: shellEdits(text, cwd, { succeeded, observed }), observed: observed !== undefined };
+}
+
+function showsChange({ structuredPatch, originalFile, original_file, type }: Fields): boolean {
+  return listOf(structuredPatch).length > 0 || typeof (originalFile ?? original_file) === 'string' || type === 'create';
 }
 
 function wasCreated({ writeKind, resultText = '' }: ToolCall): boolean | null {

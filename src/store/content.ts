@@ -12,6 +12,11 @@ export function packContent(content: EditContent): string | Uint8Array {
   return json.length < SHORTEST_TO_COMPRESS ? json : zlib().deflateRawSync(json, { level: 1 });
 }
 
-export function unpackContent(packed: string | Uint8Array): EditContent {
-  return JSON.parse(typeof packed === 'string' ? packed : zlib().inflateRawSync(packed).toString());
+/** Null when the bytes have gone bad on disk, which SQLite does not notice inside a value. */
+export function unpackContent(packed: string | Uint8Array): EditContent | null {
+  try {
+    return JSON.parse(typeof packed === 'string' ? packed : zlib().inflateRawSync(packed).toString());
+  } catch {
+    return null;
+  }
 }

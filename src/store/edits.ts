@@ -70,7 +70,10 @@ export function editsOfEvent(store: Store, event: string): FileEdit[] {
      WHERE event = (SELECT row FROM events WHERE id = ?) ORDER BY edits.id`,
     event,
   );
-  return rows.map(({ path, strength, content }) => ({ path, content: unpackContent(content), strength }));
+  return rows.map(({ path, strength, content: packed }) => {
+    const content = unpackContent(packed);
+    return content ? { path, content, strength } : { path, content: { form: 'touch' }, strength: 'unknown' };
+  });
 }
 
 /** The stretches in which the recorder could not see what changed under `path`, oldest first. */
@@ -81,11 +84,12 @@ export function gaps(store: Store): { path: string; time: number; ended: number 
 }
 
 function editFromRow(row: EditRow): Edit {
+  const content = unpackContent(row.content);
   return {
     id: row.id,
     path: row.path,
-    content: unpackContent(row.content),
-    strength: row.strength,
+    content: content ?? { form: 'touch' },
+    strength: content ? row.strength : 'unknown',
     event: row.event,
     source: row.source,
     log: row.log,

@@ -62,6 +62,11 @@ export function saveInput(store: Store, input: Input): void {
   );
 }
 
+/** Does nothing when there is an input at `to` already. */
+export function moveInput(store: Store, kind: InputKind, from: string, to: string): void {
+  store.run('UPDATE OR IGNORE inputs SET path = ? WHERE kind = ? AND path = ?', to, kind, from);
+}
+
 /** Its events stay. Ids are never used again, so they cannot come to point at another input. */
 export function deleteInput(store: Store, id: number): void {
   store.run('DELETE FROM inputs WHERE id = ?', id);

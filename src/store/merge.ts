@@ -1,6 +1,6 @@
 import type { EditContent } from '../model/edit.ts';
 import type { ClaudeEvent, EventSource } from '../model/event.ts';
-import type { StoredEvent } from './events.ts';
+import type { EventRow, StoredEvent } from './events.ts';
 
 export type Sighting = Omit<StoredEvent, 'row' | 'sources'>;
 
@@ -19,12 +19,10 @@ const COPY_TRUST = 1;
 
 /** One event from two sightings of it. Between different sources, their order makes no difference. */
 export function mergeSightings(stored: StoredEvent, seen: Sighting): Sighting {
-  // A copy adds its source to the set without becoming the main account.
-  const storedTrust = stored.copied ? COPY_TRUST : SOURCE_TRUST[stored.source];
-  const seenTrust = seen.copied ? COPY_TRUST : SOURCE_TRUST[seen.source];
+  const [storedTrust, seenTrust] = [trustOf(stored), trustOf(seen)];
   const isPeer = seenTrust === storedTrust;
-  // An input that is read again corrects itself. A second input cannot take the event from the first.
-  const seenLeads = isPeer ? seen.input === stored.input : seenTrust > storedTrust;
+  // An input that is read again corrects itself. A repeat, or a second input, cannot take the event from the first.
+  const seenLeads = isPeer ? seen.input === stored.input && seen.time <= stored.time : seenTrust > storedTrust;
   const [main, other]: [Sighting, Sighting] = seenLeads ? [seen, stored] : [stored, seen];
   const clock = main.timed || !other.timed ? main : other;
   const place = main.path !== null && !(main.pathIsCut && other.path !== null && !other.pathIsCut) ? main : other;
@@ -34,7 +32,7 @@ export function mergeSightings(stored: StoredEvent, seen: Sighting): Sighting {
     time: isPeer && main.timed === other.timed ? Math.min(main.time, other.time) : clock.time,
     timed: clock.timed,
     ended: isPeer ? latest(main.ended, other.ended) : (main.ended ?? other.ended),
-    outcome: main.outcome === 'unknown' ? other.outcome : main.outcome,
+    outcome: main.outcome === 'unknown' || (isPeer && other === seen && seen.outcome === 'ok') ? other.outcome : main.outcome,
     session,
     inferredSession: session === null ? (main.inferredSession ?? other.inferredSession) : null,
     subagent: main.subagent ?? other.subagent,
@@ -54,16 +52,24 @@ export function mergeSightings(stored: StoredEvent, seen: Sighting): Sighting {
  * Ranks a sighting's edits against those of another; the higher is kept. By digit: what was seen on disk beats what
  * was not, a finished call beats an unfinished one, then comes the form, then the source.
  */
-export function exactnessOf({ edits, observed, outcome, source }: ClaudeEvent): number {
-  const watched = observed ? (source === 'hook' ? 2 : 1) : 0;
+export function exactnessOf(event: ClaudeEvent): number {
+  const { edits, observed, outcome, source, kind } = event;
+  // The recorder sees more of a shell command than the client does.
+  const watched = observed ? (source === 'hook' && kind === 'shell' ? 2 : 1) : 0;
   const form = edits.reduce((best, edit) => Math.max(best, FORM_EXACTNESS[edit.content.form]), 0);
-  return watched * 1000 + (outcome === 'unknown' ? 0 : 100) + form * 10 + SOURCE_TRUST[source];
+  return watched * 1000 + (outcome === 'unknown' ? 0 : 100) + form * 10 + trustOf(event);
 }
 
-/** Whether this is the same finished call read again, so that a parser's fix stands even where it is less exact. */
-export function corrects(seen: Sighting, exactness: number, old: { input: number | null; exactness: number }): boolean {
-  const isSameSource = exactness % 10 === old.exactness % 10;
-  return seen.source !== 'hook' && seen.outcome !== 'unknown' && isSameSource && seen.input === old.input;
+/** Whether a sighting's edits, of this exactness, take the place of the stored ones. */
+export function supersedes(seen: Sighting, exactness: number, old: Pick<EventRow, 'input' | 'exactness'>): boolean {
+  if (seen.source === 'hook') return exactness >= old.exactness;
+  if (seen.input !== old.input) return exactness > old.exactness;
+  // A finished call that is read again is replaced even by something less exact, so that a parser's fix stands.
+  return exactness >= old.exactness || (seen.outcome !== 'unknown' && exactness % 10 === old.exactness % 10);
+}
+
+function trustOf({ source, copied }: Pick<ClaudeEvent, 'source' | 'copied'>): number {
+  return copied ? COPY_TRUST : SOURCE_TRUST[source];
 }
 
 function latest(a: number | null, b: number | null): number | null {

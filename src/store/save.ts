@@ -1,9 +1,10 @@
+import { entry } from '../model/collections.ts';
 import { type ClaudeEvent, newEvent, type SubagentRecord, subagentStartId } from '../model/event.ts';
 import { redact } from '../sources/redact.ts';
 import { redactEvent } from '../sources/redact-event.ts';
 import { packContent } from './content.ts';
 import { type EventRow, eventById, eventFromRow } from './events.ts';
-import { corrects, exactnessOf, mergeSightings, type Sighting } from './merge.ts';
+import { supersedes, exactnessOf, mergeSightings, type Sighting } from './merge.ts';
 import { internName, internPath, NAME_ID } from './names.ts';
 import { SOURCE_BITS } from './schema.ts';
 import { subagentById } from './sessions.ts';
@@ -83,6 +84,7 @@ export function saveSubagent(store: Store, facts: Partial<SubagentRecord> & { id
       ...[id, facts.type ?? known?.type ?? null, task, internName(store, session), internName(store, prompt), call],
       internName(store, parent),
     );
+    store.memo.set(`prompt of ${facts.id}`, prompt);
     if (prompt !== (known?.prompt ?? null)) {
       const sql = `UPDATE events SET prompt = ? WHERE subagent = ? AND (prompt IS NULL OR prompt = ${NAME_ID})`;
       store.run(sql, internName(store, prompt), id, known?.prompt ?? null);
@@ -108,19 +110,20 @@ function asSubagentStart(store: Store, event: ClaudeEvent): ClaudeEvent {
 
 function saveEvent(store: Store, event: ClaudeEvent, input: number | null): void {
   saveOwners(store, event);
-  const prompt = event.prompt ?? (event.subagent && subagentById(store, event.subagent.id)?.prompt) ?? null;
-  const seen = { ...event, prompt, input };
+  const prompt = event.prompt ?? (event.subagent && launchPromptOf(store, event.subagent.id));
   const exactness = exactnessOf(event);
   const source = SOURCE_BITS[event.source];
-  const row = store.run(INSERT, ...valuesOf(store, seen, source, exactness), event.id);
+  const row = store.run(INSERT, ...valuesOf(store, event, { prompt, input, sources: source, exactness }), event.id);
   if (row) {
     saveEdits(store, row, event);
     return;
   }
   const old = store.get<EventRow>('SELECT * FROM plain_events WHERE id = ?', event.id) as EventRow;
-  const replaces = exactness >= old.exactness || corrects(seen, exactness, old);
+  const seen = { ...event, prompt, input };
+  const replaces = supersedes(seen, exactness, old);
   const merged = mergeSightings(eventFromRow(old), seen);
-  store.run(UPDATE, ...valuesOf(store, merged, old.sources | source, replaces ? exactness : old.exactness), old.row);
+  const standing = { ...merged, sources: old.sources | source, exactness: replaces ? exactness : old.exactness };
+  store.run(UPDATE, ...valuesOf(store, merged, standing), old.row);
   if (!replaces) return;
   store.run('DELETE FROM edits WHERE event = ?', old.row);
   saveEdits(store, old.row, event);
@@ -148,11 +151,19 @@ function saveEdits(store: Store, row: number, { edits, source }: ClaudeEvent): v
   }
 }
 
-function valuesOf(store: Store, event: Sighting, sources: number, exactness: number): SqlValue[] {
+function launchPromptOf(store: Store, agent: string): string | null {
+  return entry(store.memo, `prompt of ${agent}`, () => subagentById(store, agent)?.prompt ?? null) as string | null;
+}
+
+function valuesOf(
+  store: Store,
+  event: Omit<Sighting, 'input'>,
+  { prompt, input, sources, exactness }: Pick<EventRow, 'prompt' | 'input' | 'sources' | 'exactness'>,
+): SqlValue[] {
   return [
     event.kind,
     sources,
-    event.input,
+    input,
     Number(event.copied),
     Math.round(event.time),
     Number(event.timed),
@@ -162,7 +173,7 @@ function valuesOf(store: Store, event: Sighting, sources: number, exactness: num
     internName(store, event.session),
     internName(store, event.inferredSession),
     internName(store, event.subagent?.id ?? null),
-    internName(store, event.prompt),
+    internName(store, prompt),
     internName(store, event.model),
     internName(store, event.permissionMode),
     internName(store, event.cwd),

@@ -1,10 +1,11 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { sum } from '../model/collections.ts';
 import { messageOf } from '../model/errors.ts';
 import { claudeFolder } from '../model/paths.ts';
 import { findTranscripts, type TranscriptFile } from '../sources/transcript/find.ts';
 import { PARSER_VERSION } from '../sources/transcript/version.ts';
-import { HIDDEN, hiddenPath } from './inputs.ts';
+import { HIDDEN, hiddenPath, type Input, moveInput } from './inputs.ts';
 import type { IntakeOptions } from './intake.ts';
 import type { Store } from './store.ts';
 
@@ -20,7 +21,7 @@ export async function takeInTranscripts(store: Store, options: IntakeOptions): P
   if (queue.length === 0) return;
 
   const { takeInStretch } = await import('./transcript-stretch.ts');
-  const total = sum(queue, ({ size, offset }) => size - offset);
+  const total = sum(queue, (file) => file.unread);
   const deadline = total > QUICKLY_READ ? options.deadline : undefined;
   // Taken from the end: an original before its copies, unless time may run out before the latest work is reached.
   queue.sort(deadline ? (a, b) => a.mtime - b.mtime : (a, b) => b.born - a.born);
@@ -30,6 +31,7 @@ export async function takeInTranscripts(store: Store, options: IntakeOptions): P
     const end = done + BATCH;
     for (let file = queue.at(-1); file && done < end; file = queue.at(-1)) {
       try {
+        if (file.movedFrom) moveInput(store, 'transcript', file.movedFrom, file.path);
         const { length, isAtEnd } = takeInStretch(store, file.path, BATCH);
         done += length;
         if (isAtEnd) queue.pop();
@@ -47,17 +49,29 @@ export async function takeInTranscripts(store: Store, options: IntakeOptions): P
   options.warn("older transcripts are not read yet, so Claude's part may be larger. Run `cc-blame archive`.");
 }
 
-/** The files that have not been read as they now are, with the offset where reading will probably go on. */
-function changedFiles(store: Store, files: TranscriptFile[]): (TranscriptFile & { offset: number })[] {
-  const rows = store.all<{ path: string; size: number; mtime: number }>(
-    "SELECT path, size, mtime FROM inputs WHERE kind = 'transcript' AND parser >= ?",
-    PARSER_VERSION,
+interface ChangedFile extends TranscriptFile {
+  /** About how many bytes there are to read. */
+  unread: number;
+  /** Where a transcript of this name was until it vanished: entering a worktree moves it. */
+  movedFrom?: string;
+}
+
+function changedFiles(store: Store, files: TranscriptFile[]): ChangedFile[] {
+  const rows = store.all<Pick<Input, 'path' | 'size' | 'mtime' | 'parser'>>(
+    "SELECT path, size, mtime, parser FROM inputs WHERE kind = 'transcript'",
   );
   const known = new Map(rows.map((row) => [row.path, row]));
   const someAreHidden = rows.some((row) => row.path.startsWith(HIDDEN));
+  let pathsByName: Map<string, string> | undefined;
   return files.flatMap((file) => {
-    const { size = 0, mtime } = known.get(file.path) ?? (someAreHidden ? known.get(hiddenPath(file.path)) : null) ?? {};
-    if (size === file.size && (size === 0 || mtime === file.mtime)) return [];
-    return { ...file, offset: size <= file.size ? size : 0 };
+    const input = known.get(file.path) ?? (someAreHidden ? known.get(hiddenPath(file.path)) : undefined);
+    if (input) {
+      const isCurrent = input.parser >= PARSER_VERSION;
+      if (isCurrent && input.size === file.size && input.mtime === file.mtime) return [];
+      return { ...file, unread: isCurrent && input.size <= file.size ? file.size - input.size : file.size };
+    }
+    pathsByName ??= new Map(rows.map((row) => [path.basename(row.path), row.path]));
+    const namesake = pathsByName.get(path.basename(file.path));
+    return { ...file, unread: file.size, movedFrom: namesake && !fs.existsSync(namesake) ? namesake : undefined };
   });
 }

@@ -83,7 +83,7 @@ export class Calls {
     // A record has room for the details of one result only.
     const details = result && blocksOf(result.record, 'tool_result').length === 1 ? result.record.toolUseResult : null;
     const { trails } = this.state;
-    const { unreadable, ...description } = describeCall({
+    const { kind, tool, path, text, edits, observed, unreadable } = describeCall({
       name,
       input: use.input,
       details,
@@ -91,12 +91,13 @@ export class Calls {
       cwd: call.cwd,
       resultText: block ? contentText(block.content) : undefined,
       writeKind: result?.record.toolResultWriteKind,
-      earlierText: (path) => (block ? earlierText(trails, path, (place) => this.transcript.recordAt(place)) : null),
+      earlierText: (file) => (block ? earlierText(trails, file, (place) => this.transcript.recordAt(place)) : null),
     });
     const agent = nameOf(record.agentId);
     const model = nameOf(fieldsOf(record.message).model);
-    const event = newEvent({
+    const event: ClaudeEvent = {
       id,
+      kind,
       source: 'transcript',
       time: call.time,
       ended: result && timeOf(result.record),
@@ -109,8 +110,15 @@ export class Calls {
       cwd: call.cwd,
       branch: call.branch,
       outcome,
-      ...description,
-    });
+      tool,
+      path,
+      text,
+      edits,
+      observed,
+      timed: true,
+      inferredSession: null,
+      pathIsCut: false,
+    };
     if (unreadable) this.findings.unreadable();
     if (event.kind === 'subagent') this.reportLaunch(event, fieldsOf(use.input), fieldsOf(details));
     else this.findings.event(event);

@@ -35,7 +35,7 @@ export function readTranscript(
 ): Stretch {
   let meta: Fields | undefined;
   const transcript = {
-    recordAt: (place: Place): Fields => recordAt(file, place),
+    recordAt: recordFinder(file),
     meta: (): Fields => (meta ??= readMeta(path)),
   };
   const reader = new TranscriptReader(state, transcript, findings);
@@ -56,9 +56,15 @@ export function readTranscript(
   return stretch;
 }
 
-function recordAt(file: number, [offset, position]: Place): Fields {
-  const [line] = readLines(file, offset, { chunk: LINE_CHUNK });
-  return (line?.bytes && parseRecords(line.bytes).records[position]) || {};
+function recordFinder(file: number): (place: Place) => Fields {
+  let last = { offset: -1, records: [] as Fields[] };
+  return ([offset, position]) => {
+    if (offset !== last.offset) {
+      const [line] = readLines(file, offset, { chunk: LINE_CHUNK });
+      last = { offset, records: line?.bytes ? parseRecords(line.bytes).records : [] };
+    }
+    return last.records[position] ?? {};
+  };
 }
 
 function readMeta(path: string): Fields {

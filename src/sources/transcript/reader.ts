@@ -25,6 +25,8 @@ export class TranscriptReader {
   private readonly findings: Findings;
   private readonly seen = new Set<unknown>();
   private readonly nestedAgents = new Set<string>();
+  /** Several records tell of one stop, and it is reported once they are past. */
+  private stop: ClaudeEvent | null = null;
   private lastCwd: unknown;
 
   constructor(state: ReadingState, transcript: Transcript, findings: Findings) {
@@ -77,6 +79,7 @@ export class TranscriptReader {
   pause(): void {
     const { state } = this;
     this.calls.pause();
+    if (this.stop) this.findings.event(this.stop);
     const own = state.summaries.findLast(([leaf]) => leaf === '' || this.seen.has(leaf));
     if (own) state.titles.summary = own[1];
     for (const [kind, place] of Object.entries(state.titles) as [TitleKind, Place][]) {
@@ -243,8 +246,29 @@ export class TranscriptReader {
     if (time === null) return;
     const agent = nameOf(record.agentId);
     const subagent = agent === null ? null : { id: agent, type: null };
-    const known = { session, subagent, prompt, permissionMode, cwd, branch };
-    this.findings.event(newEvent({ id, kind, source: 'transcript', time, outcome: 'ok', ...known, ...fields }));
+    const event = newEvent({
+      id,
+      kind,
+      source: 'transcript',
+      time,
+      outcome: 'ok',
+      session,
+      subagent,
+      prompt,
+      permissionMode,
+      cwd,
+      branch,
+    });
+    Object.assign(event, fields);
+    if (kind !== 'stop') this.findings.event(event);
+    else if (this.stop?.id !== id) {
+      if (this.stop) this.findings.event(this.stop);
+      this.stop = event;
+    } else
+      Object.assign(this.stop, event, {
+        time: Math.min(this.stop.time, time),
+        ended: Math.max(this.stop.ended ?? time, time),
+      });
   }
 }
 

@@ -14,9 +14,22 @@ const DENIAL =
 export function unwrap(record: Fields): Fields {
   const data = fieldsOf(record.data);
   if (record.type !== 'progress' || data.type !== 'agent_progress') return record;
-  const { cwd, sessionId, gitBranch, timestamp, parentToolUseID } = record;
-  const origin = { cwd, sessionId, gitBranch, timestamp, parentToolUseID };
-  return { ...origin, ...fieldsOf(data.message), agentId: data.agentId, isSidechain: true, isNested: true };
+  const { type, message, toolUseResult, timestamp = record.timestamp } = fieldsOf(data.message);
+  const { cwd, sessionId, gitBranch, parentToolUseID } = record;
+  const { agentId } = data;
+  return {
+    type,
+    message,
+    toolUseResult,
+    timestamp,
+    cwd,
+    sessionId,
+    gitBranch,
+    parentToolUseID,
+    agentId,
+    isSidechain: true,
+    isNested: true,
+  };
 }
 
 export function blocksOf(record: Fields, type: string): Fields[] {

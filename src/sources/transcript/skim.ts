@@ -5,8 +5,15 @@ import { blocksOf, unwrap } from './record.ts';
 // Nine tenths of a transcript is text that no event needs: what files held, what commands printed, what Claude thought.
 // Stepping over it is several times quicker than parsing it. Lines are searched as Latin-1, which needs no decoding.
 
-const IDLE_TYPE = /^\{"type":"(?:api-request|file-history-|queue-operation|last-prompt)/;
-const IDLE_PROGRESS = /"type":"progress","data":\{"type":"(?:hook|bash|mcp)_progress"/;
+const IDLE = new RegExp(
+  [
+    /^\{"type":"(?:api-request|file-history-|queue-operation|last-prompt)/,
+    /"type":"progress","data":\{"type":"(?:hook|bash|mcp)_progress"/,
+    /"attachment":\{"type":"(?:hook_|async_hook_|task_reminder|skill_listing|deferred_tools|prompt_snapshot)/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+);
 const HEAD = 600;
 const REPEATED_MESSAGES = { start: '"normalizedMessages":[', end: '],"type":"agent_progress"' };
 const BULKY_KEY = /"(?:content|text|thinking|signature|stdout|stderr|originalFile|data|prompt|snippet|rendered)":"$/;
@@ -20,11 +27,9 @@ export function skimRecords(line: Buffer): Records {
   if (line.length > SAFE_SIZE) return parseRecords(line);
   const text = line.toString('latin1');
   const isAlone = (): boolean => !text.includes('{"parentUuid":', 1) && !text.includes('}{');
-  if ((IDLE_TYPE.test(text) || IDLE_PROGRESS.test(text.slice(0, HEAD))) && text.endsWith('}') && isAlone()) {
-    return NOTHING;
-  }
-  const start = text.length > HEAD ? text.lastIndexOf('"type":"progress"', HEAD) : -1;
-  const repeats = start < 0 ? -1 : text.indexOf(REPEATED_MESSAGES.start, start);
+  const head = text.slice(0, HEAD);
+  if (IDLE.test(head) && text.endsWith('}') && isAlone()) return NOTHING;
+  const repeats = head.includes('"type":"progress"') ? text.indexOf(REPEATED_MESSAGES.start) : -1;
   const end = repeats < 0 ? -1 : text.lastIndexOf(REPEATED_MESSAGES.end);
   const unrepeated =
     end > repeats && isAlone() ? text.slice(0, repeats + REPEATED_MESSAGES.start.length) + text.slice(end) : text;
@@ -46,7 +51,7 @@ function abridge(json: string): string {
       // Stopping at the first backslash keeps escapes whole.
       const head = json.slice(open, open + KEPT_START);
       const escapeAt = head.indexOf('\\');
-      kept += json.slice(from, open + (escapeAt < 0 ? KEPT_START : escapeAt)) + '...';
+      kept += `${json.slice(from, open + (escapeAt < 0 ? KEPT_START : escapeAt))}...`;
       from = close;
     }
     open = json.indexOf('"', close + 1);
