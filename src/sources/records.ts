@@ -67,8 +67,8 @@ function endOfObject(line: Buffer, start: number): number {
     } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
       if (++depth > DEEPEST_NESTING || ++values > MOST_VALUES) return -1;
     } else if (byte === COMMA) {
- if (++values > MOST_VALUES) return -1;
- } else if ((byte === CLOSE_BRACE || byte === CLOSE_BRACKET) && --depth === 0) return at + 1;
+      if (++values > MOST_VALUES) return -1;
+    } else if ((byte === CLOSE_BRACE || byte === CLOSE_BRACKET) && --depth === 0) return at + 1;
   }
   return -1;
 }

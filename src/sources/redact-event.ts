@@ -7,7 +7,7 @@ import { isSensitivePath } from './sensitive.ts';
 /** Of a prompt, a command or a task. What a command writes is kept whole, with its edits. */
 export const LONGEST_TEXT = 10_000;
 
-const WRITTEN_FILE = /(?:>|\btee(?: -\w+)? ) ?["']?([^\s"'<>|;&]+)/g;
+const WRITTEN_FILE = /(?:>|\btee(?: -\w+)? ) ?("[^"\n]{1,500}"[^\s<>|;&]*|[^\s<>|;&]+)/g;
 
 /** The event as it may be stored: no secrets, and no text of a sensitive file. */
 export function redactEvent(event: ClaudeEvent): ClaudeEvent {
@@ -23,14 +23,17 @@ export function redactEvent(event: ClaudeEvent): ClaudeEvent {
 }
 
 function keptText(text: string): string {
-  // A secret that straddles the cut has to be seen whole.
-  const kept = redact(text.slice(0, 2 * LONGEST_TEXT));
+  // A secret that straddles the cut has to be seen whole, and SQLite ends a text at a NUL.
+  const kept = redact(text.slice(0, 2 * LONGEST_TEXT)).replaceAll('\0', '\ufffd');
   return kept.length > LONGEST_TEXT ? `${kept.slice(0, LONGEST_TEXT)}…` : kept;
 }
 
 /** A sensitive file that a command puts text into. A path with an unknown variable in it gives no edit. */
 function sensitiveTarget({ text, edits }: ClaudeEvent): string | undefined {
-  const redirected = text && />|tee /.test(text) ? [...text.matchAll(WRITTEN_FILE)].map(([, file = '']) => file) : [];
+  const redirected =
+    text && />|tee /.test(text)
+      ? [...text.matchAll(WRITTEN_FILE)].map(([, file = '']) => file.replace(/["']/g, ''))
+      : [];
   return [...edits.filter(holdsText).map((edit) => edit.path), ...redirected].find(isSensitivePath);
 }
 

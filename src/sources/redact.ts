@@ -65,7 +65,7 @@ function redactNamed(text: string): string {
   for (let match = NAMED.exec(text); match; match = NAMED.exec(text)) {
     const [, key = '', link = '', written = ''] = match;
     const isQuoted = /^["'`]/.test(written);
-    const value = isQuoted ? written.slice(1, -1) : withoutPunctuation(written);
+    const value = isQuoted ? written.slice(1, link.endsWith('\\') ? -2 : -1) : withoutPunctuation(written);
     const start = match.index + key.length + link.length + Number(isQuoted);
     const isFlag = /--[\w-]*$/.test(text.slice(Math.max(0, match.index - 30), match.index + key.length));
     const endsLine = value === written && /^(?:\r?\n|$)/.test(text.slice(NAMED.lastIndex, NAMED.lastIndex + 2));
@@ -82,7 +82,7 @@ function redactNamed(text: string): string {
 
 function withoutPunctuation(word: string): string {
   let end = word.length;
-  while (end > 0 && ',;.)}]\\'.includes(word.charAt(end - 1))) end--;
+  while (end > 0 && ',;:.)}]\\'.includes(word.charAt(end - 1))) end--;
   return word.slice(0, end);
 }
 

@@ -58,7 +58,8 @@ export function describeCall(call: ToolCall): CallDescription {
 
   const earlierText = (): string | null => call.earlierText?.(path) ?? null;
   const content = contentOf({ input, details, created: wasCreated(call), earlierText });
-  if (content) return describe('edit', { edits: [{ path, content, strength: 'certain' }], observed: showsChange(details) });
+  if (content)
+    return describe('edit', { edits: [{ path, content, strength: 'certain' }], observed: showsChange(details) });
   const edits: FileEdit[] = [{ path, content: { form: 'touch' }, strength: 'unknown' }];
   return describe('edit', { edits, unreadable: outcome === 'ok' });
 }

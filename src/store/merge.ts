@@ -32,7 +32,8 @@ export function mergeSightings(stored: StoredEvent, seen: Sighting): Sighting {
     time: isPeer && main.timed === other.timed ? Math.min(main.time, other.time) : clock.time,
     timed: clock.timed,
     ended: isPeer ? latest(main.ended, other.ended) : (main.ended ?? other.ended),
-    outcome: main.outcome === 'unknown' || (isPeer && other === seen && seen.outcome === 'ok') ? other.outcome : main.outcome,
+    outcome:
+      main.outcome === 'unknown' || (isPeer && other === seen && seen.outcome === 'ok') ? other.outcome : main.outcome,
     session,
     inferredSession: session === null ? (main.inferredSession ?? other.inferredSession) : null,
     subagent: main.subagent ?? other.subagent,

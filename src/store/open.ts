@@ -84,10 +84,9 @@ function openCurrent(file: string, folder: string): Database {
     database.exec('PRAGMA temp_store = MEMORY; PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 8000');
     const version = versionOf(database);
     if (version > MIGRATIONS.length) throw newerStore(folder);
-    if (version < MIGRATIONS.length) {
-      useWriteAheadLog(database);
+    useWriteAheadLog(database);
+    if (version < MIGRATIONS.length)
       new Store({ database, persistent: true }, folder).transaction(() => migrate(database));
-    }
     return database;
   } catch (error) {
     database.close();

@@ -56,7 +56,6 @@ function salvage(damaged: string, rebuilt: string): number {
       database.exec('DETACH old');
     }
     dropLooseEnds(database);
-    database.exec('PRAGMA journal_mode = WAL');
     return database.prepare('SELECT count(*) AS events FROM events').all()[0].events;
   } finally {
     database.close();

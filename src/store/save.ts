@@ -4,7 +4,7 @@ import { redact } from '../sources/redact.ts';
 import { redactEvent } from '../sources/redact-event.ts';
 import { packContent } from './content.ts';
 import { type EventRow, eventById, eventFromRow } from './events.ts';
-import { supersedes, exactnessOf, mergeSightings, type Sighting } from './merge.ts';
+import { exactnessOf, mergeSightings, type Sighting, supersedes } from './merge.ts';
 import { internName, internPath, NAME_ID } from './names.ts';
 import { SOURCE_BITS } from './schema.ts';
 import { subagentById } from './sessions.ts';

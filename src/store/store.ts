@@ -126,6 +126,7 @@ export class Store {
     return true;
   }
 
+  /** The binding keeps the file open until its statements are collected, or the process ends. */
   close(): void {
     this.statements.clear();
     if (this.connection.database.isOpen) this.connection.database.close();

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { newEvent } from '../model/event.ts';
 import { fingerprintOf } from '../sources/lines.ts';
 import { readTranscript } from '../sources/transcript/file.ts';
 import { type Findings, initialState, type ReadingState } from '../sources/transcript/state.ts';
@@ -7,6 +8,7 @@ import { PARSER_VERSION } from '../sources/transcript/version.ts';
 import { claimInput, hideInput, type Input, saveInput } from './inputs.ts';
 import { saveEvents, saveSession, saveSubagent } from './save.ts';
 import type { Store } from './store.ts';
+import { isForgotten } from './tombstones.ts';
 
 /** Takes in about `length` more bytes of a transcript. Its events and the new offset are saved together. */
 export function takeInStretch(store: Store, transcript: string, length: number): { length: number; isAtEnd: boolean } {
@@ -21,7 +23,18 @@ export function takeInStretch(store: Store, transcript: string, length: number):
         event: (event) => {
           forgotten += saveEvents(store, [event], input.id).forgotten;
         },
-        subagent: (facts) => saveSubagent(store, facts),
+        subagent: (facts) => {
+          const { session, cwd, time } = state;
+          const start = newEvent({
+            id: facts.id,
+            kind: 'subagent',
+            source: 'transcript',
+            time: time ?? 0,
+            session,
+            cwd,
+          });
+          if (!isForgotten(store, start)) saveSubagent(store, facts);
+        },
         title: (session, title, titleKind) => saveSession(store, session, { title, titleKind }),
         unreadable: () => input.unreadable++,
       };

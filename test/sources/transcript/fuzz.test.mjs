@@ -1,0 +1,163 @@
+import fs from 'node:fs';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { readLines } from '../../../src/sources/lines.ts';
+import { parseRecords } from '../../../src/sources/records.ts';
+import { readTranscript } from '../../../src/sources/transcript/file.ts';
+import { initialState } from '../../../src/sources/transcript/state.ts';
+import { copyIntoMemory } from '../../../src/store/memory-copy.ts';
+import { Store } from '../../../src/store/store.ts';
+import { takeInStretch } from '../../../src/store/transcript-stretch.ts';
+import { contentsOf, recordsOf } from '../../support/store.mjs';
+import { World } from '../../support/world.mjs';
+
+const settings = (numRuns) => ({
+  seed: Number(process.env.SEED ?? 1),
+  numRuns: numRuns * Number(process.env.RUNS ?? 1),
+});
+const shop = new World().folder('shop');
+const scratch = shop.path('scratch.jsonl');
+
+const long = (word) => `const ${word} = "naïve \\\\ → 😀";\n`.repeat(90);
+shop.write('a.js', `first\n${long('old')}last\n`);
+const session = shop
+  .claude(`Rework ${long('prompt')}`)
+  .read('a.js')
+  .edit('a.js', 'first', long('added'));
+session
+  .title('Rework')
+  .write('b.js', long('made'))
+  .bash(`cat b.js; cat > c.txt <<'END'\n${long('shell')}END`);
+session.subagent('Look', (agent) => agent.read('a.js')).denied('Write', { file_path: 'd.js', content: long('no') });
+session.inputsOnly = true;
+session
+  .prompt('Again')
+  .read('b.js')
+  .edit('a.js', 'last', 'LAST')
+  .write('b.js', `${long('made')}more\n`);
+const BYTES = fs.readFileSync(session.transcript);
+const RECORDS = recordsOf(session.transcript);
+
+function withFile(bytes, use) {
+  fs.writeFileSync(scratch, bytes);
+  const file = fs.openSync(scratch, 'r');
+  try {
+    return use(file);
+  } finally {
+    fs.closeSync(file);
+  }
+}
+
+function read(bytes, options) {
+  const events = [];
+  const findings = { event: (event) => events.push(event), subagent() {}, title() {}, unreadable() {} };
+  const stretch = withFile(bytes, (file) =>
+    readTranscript({ file, path: scratch }, initialState(), findings, { from: 0, ...options }),
+  );
+  return { events, stretch };
+}
+
+/** What the store holds once the transcript has grown to each of these lengths, with an intake after each. */
+function stored(bytes, lengths = [], stretch = 2 ** 30) {
+  const store = new Store({ database: copyIntoMemory(shop.path('none')).database, persistent: false }, shop.root);
+  for (const length of [...lengths.toSorted((a, b) => a - b), bytes.length]) {
+    fs.writeFileSync(scratch, bytes.subarray(0, length));
+    while (!takeInStretch(store, scratch, stretch).isAtEnd);
+  }
+  const contents = contentsOf(store);
+  store.close();
+  return contents;
+}
+
+test('the store ends up the same wherever a growing transcript is caught, and however it is split up', () => {
+  const whole = stored(BYTES);
+  expect(whole.flatMap(({ edits }) => edits.map(({ content }) => content.form))).toEqual([
+    'patch',
+    'write',
+    'write',
+    'write',
+    'replace',
+    'patch',
+  ]);
+  const lengths = fc.array(fc.nat(BYTES.length), { maxLength: 8 });
+  const property = fc.property(lengths, fc.integer({ min: 1, max: 20_000 }), (cuts, stretch) => {
+    expect(stored(BYTES, cuts, stretch)).toEqual(whole);
+  });
+  fc.assert(property, settings(30));
+});
+
+test('lines are the same in chunks of any size', () => {
+  const text = fc.string({ unit: fc.constantFrom('a', 'é', '\n', '\0'), maxLength: 80, size: 'max' });
+  const property = fc.property(text, fc.integer({ min: 1, max: 20 }), (content, chunk) => {
+    const found = withFile(content, (file) =>
+      Array.from(readLines(file, 0, { chunk, longest: 8 }), ({ bytes }) => bytes?.toString()),
+    );
+    const expected = content === '' ? [] : content.replace(/\n$/, '').split('\n');
+    expect(found).toEqual(expected.map((line) => (Buffer.byteLength(line) > 8 ? undefined : line)));
+  });
+  fc.assert(property, settings(200));
+});
+
+test('whole records are recovered round one that was cut off at any byte', () => {
+  const record = fc.constantFrom(...RECORDS);
+  const property = fc.property(record, record, record, fc.nat(), fc.nat(3), (first, cut, last, at, nuls) => {
+    const [a, b, c] = [first, cut, last].map((value) => Buffer.from(JSON.stringify(value)));
+    const line = Buffer.concat([a, b.subarray(0, 1 + (at % (b.length - 1))), Buffer.alloc(nuls), c]);
+    expect(parseRecords(line)).toEqual({ records: [first, last], damaged: true });
+  });
+  fc.assert(property, settings(200));
+});
+
+test('with stretches of bytes torn out, skimming gives the same events as parsing everything', () => {
+  const tears = fc.array(fc.tuple(fc.nat(BYTES.length), fc.nat(3000)), { maxLength: 4 });
+  const property = fc.property(tears, (spans) => {
+    // A writer that dies leaves the start of a record, and the next one starts a new record.
+    const tear = (bytes, [at, length]) =>
+      Buffer.concat([bytes.subarray(0, at), bytes.subarray(bytes.indexOf(10, at + length) + 1 || bytes.length)]);
+    const bytes = spans.reduce(tear, BYTES);
+    expect(read(bytes)).toEqual(read(bytes, { parse: parseRecords }));
+  });
+  fc.assert(property, settings(100));
+});
+
+test('any value in any field is survived', () => {
+  const fieldsIn = (value) =>
+    typeof value === 'object' && value !== null
+      ? Object.keys(value).flatMap((key) => [[value, key], ...fieldsIn(value[key])])
+      : [];
+  const odd = fc.constantFrom(
+    '',
+    '\0',
+    '\ud800',
+    '__proto__',
+    'toString',
+    1e300,
+    -1,
+    { toString: 1, valueOf: 1 },
+    '+275760-09-13',
+  );
+  const changes = fc.array(fc.tuple(fc.nat(), fc.oneof(fc.jsonValue({ maxDepth: 2 }), odd)), {
+    minLength: 10,
+    maxLength: 60,
+    size: 'max',
+  });
+  const property = fc.property(changes, (list) => {
+    const records = structuredClone(RECORDS);
+    const fields = records.flatMap(fieldsIn);
+    for (const [at, value] of list) {
+      const [owner, key] = fields[at % fields.length];
+      owner[key] = value;
+    }
+    for (const event of stored(Buffer.from(records.map((record) => JSON.stringify(record)).join('\n')))) {
+      expect(Number.isFinite(event.time)).toBe(true);
+    }
+  });
+  fc.assert(property, settings(100));
+});
+
+test('random bytes give no events', () => {
+  const property = fc.property(fc.uint8Array({ maxLength: 3000, size: 'max' }), (bytes) => {
+    expect(read(bytes).events).toEqual([]);
+  });
+  fc.assert(property, settings(100));
+});

@@ -1,0 +1,63 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { onTestFinished, vi } from 'vitest';
+import { editsOfEvent } from '../../src/store/edits.ts';
+import { findEvents } from '../../src/store/events.ts';
+import { takeIn } from '../../src/store/intake.ts';
+import { openStore } from '../../src/store/open.ts';
+
+/** The world's store, opened in this process until the test ends. What it warns of goes into `warnings`. */
+export function storeOf(world, warnings = []) {
+  const store = openStore(world.storeFolder, (message) => warnings.push(message));
+  onTestFinished(() => store.close());
+  return store;
+}
+
+/** Takes in what is new in the world, as a command would, and returns the store. */
+export async function intake(world, { warnings = [], store = storeOf(world, warnings), ...options } = {}) {
+  vi.stubEnv('CLAUDE_CONFIG_DIR', world.claudeFolder);
+  const warn = (message) => warnings.push(message);
+  await takeIn(store, { repositoryRoot: null, auditLogs: [], warn, progress: () => {}, ...options });
+  return store;
+}
+
+/** Every event with its edits, without what depends on the order of intake. */
+export function contentsOf(store, filter) {
+  return findEvents(store, filter)
+    .map(({ row: _row, input: _input, ...event }) => ({ ...event, edits: editsOfEvent(store, event.id) }))
+    .sort((a, b) => a.time - b.time || a.kind.localeCompare(b.kind) || a.id.localeCompare(b.id));
+}
+
+/** The bytes of every file in the store's folder, as text to search. */
+export function bytesOnDisk(world) {
+  return fs
+    .readdirSync(world.storeFolder, { recursive: true })
+    .map((name) => path.join(world.storeFolder, name))
+    .filter((file) => fs.statSync(file).isFile())
+    .map((file) => fs.readFileSync(file, 'latin1'))
+    .join('\n');
+}
+
+export function recordsOf(transcript) {
+  return fs.readFileSync(transcript, 'utf8').trimEnd().split('\n').map(JSON.parse);
+}
+
+export function writeRecords(transcript, records) {
+  fs.mkdirSync(path.dirname(transcript), { recursive: true });
+  fs.writeFileSync(transcript, records.map((record) => `${JSON.stringify(record)}\n`).join(''));
+}
+
+/** Writes `sessions` transcripts of `calls` Writes each, with `padding` bytes of idle records after every call. */
+export function bulkHistory(world, { sessions, calls, padding = 0 }) {
+  const folder = world.folder('bulk');
+  const idle = { type: 'api-request-blob', message: 'x'.repeat(padding) };
+  return Array.from({ length: sessions }, (_, number) => {
+    const session = folder.claude(`Task ${number}`);
+    for (let call = 0; call < calls; call++) {
+      const content = `export const value${call} = ${number};\n`.repeat(10);
+      session.result(session.call('Write', { file_path: folder.path(`${number}/${call}.js`), content }), 'Done');
+      if (padding) session.record(idle);
+    }
+    return session;
+  });
+}
