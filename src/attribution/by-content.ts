@@ -1,0 +1,181 @@
+import { entry, maxBy, sum } from '../model/collections.ts';
+import type { Edit } from '../model/edit.ts';
+import type { EditBasis } from '../model/verdict.ts';
+import { align } from './align.ts';
+import { type Change, type Claim, type Explanation, precedes } from './change.ts';
+import { totalWeight } from './distinctive.ts';
+import { Draft } from './draft.ts';
+import { at, idsOf, type Line } from './lines.ts';
+import { linesOf } from './patch.ts';
+import { gapsOf, matchSequences, UNMATCHED } from './sequences.ts';
+import type { Step } from './steps.ts';
+import { type Background, type Find, Undoing } from './undo.ts';
+
+export interface Sides {
+  before: readonly Line[];
+  after: readonly Line[];
+}
+
+/** An undoing, with how its final draft compares to the text before the change. */
+interface Attempt {
+  undoing: Undoing;
+  /** For each slot, its index in the text before, or UNMATCHED. */
+  matches: Int32Array;
+  /** How many added and removed lines no edit accounts for. */
+  unexplained: number;
+}
+
+/** Explains a change by the edits whose text is known. `restores` are the times at which git threw work away. */
+export function explainByContent(
+  change: Change,
+  sides: Sides,
+  steps: Step[],
+  background: Background,
+  restores: Edit[],
+): Explanation {
+  const { undoing, matches, unexplained } = bestAttempt(change, sides, steps, background);
+  const isExact = unexplained === 0 && undoing.draft.isBack();
+  const judge = judgeOf(change, undoing, isExact, background, restores);
+  const added = new Map<number, Claim>();
+  const removed = new Map<number, Claim>();
+  const note = (claims: Map<number, Claim>, index: number, claim: Claim | undefined): void => {
+    if (claim) claims.set(index, claim);
+  };
+
+  for (const [index, find] of undoing.authors) note(added, index, judge(find));
+  const kept: number[] = [];
+  const unseen: number[] = [];
+  for (const [place, slot] of undoing.draft.slots.entries()) {
+    const match = at(matches, place);
+    if (match === UNMATCHED) {
+      for (const final of slot.finals) if (!undoing.seen.has(final)) unseen.push(final);
+      continue;
+    }
+    const remover = undoing.removers.get(slot);
+    if (remover) note(removed, match, judge(remover));
+    for (const final of slot.finals) {
+      const carrier = undoing.carriers.get(final);
+      if (carrier) note(added, final, judge(carrier, 'carried'));
+      else if (at(sides.after, final) === at(sides.before, match)) kept.push(final);
+    }
+  }
+  const latest = maxBy(new Set([...added.values(), ...removed.values()]), ({ edit }) => edit.time);
+  const keptBefore = undoing.draft.slots.flatMap((slot, place) =>
+    !undoing.removers.has(slot) && sides.before[at(matches, place)] === slot.line ? [at(matches, place)] : [],
+  );
+  allowForSliding(added, sides.after, kept, isExact ? latest : undefined);
+  allowForSliding(removed, sides.before, keptBefore, isExact ? latest : undefined);
+
+  // Edits that cancel each other out leave no trace, so only the commit they were made for can use them up.
+  const visible = new Set([...added.values(), ...removed.values()].map((claim) => claim.edit));
+  const landings = new Map(
+    [...undoing.landings].filter(
+      ([edit]) => visible.has(edit) || (edit.timed && change.byUser && precedes(edit, change.authored)),
+    ),
+  );
+  const wasAltered = [...added.values()].some((claim) => claim.actor === 'mixed');
+  const personMayBeLast = wasAltered || unseen.length > 0 || keptBefore.length + removed.size < sides.before.length;
+  return { added, removed, latest, personMayBeLast, landings, proof: totalWeight(undoing.invented) };
+}
+
+/**
+ * Tries the simplest account first. Edits after the author time are in a commit only if it was amended, and loose
+ * matches are needed only if something came between.
+ */
+function bestAttempt(change: Change, { before, after }: Sides, steps: Step[], background: Background): Attempt {
+  const early = steps.filter((step) => precedes(step.edit, change.authored));
+  const selections = early.length === steps.length || early.length === 0 ? [steps] : [early, steps];
+  const start = Draft.of(before, after);
+  const attempts: Attempt[] = [];
+  for (const loosely of [false, true]) {
+    for (const selection of selections) {
+      const undoing = new Undoing(start.copy(), selection, background, { loosely });
+      if (!loosely && !undoing.draft.isBack()) continue;
+      const attempt = compare(undoing, before);
+      if (attempt.unexplained === 0) return attempt;
+      attempts.push(attempt);
+    }
+  }
+  return maxBy(attempts, (attempt) => -attempt.unexplained) as Attempt;
+}
+
+function compare(undoing: Undoing, before: readonly Line[]): Attempt {
+  const { slots } = undoing.draft;
+  const matches = matchSequences(idsOf(before), idsOf(linesOf(slots)));
+  let unexplained = sum(undoing.authors.values(), (find) => (find.how === 'altered' ? 0.5 : 0));
+  for (const [oldStart, oldEnd, newStart, newEnd] of gapsOf(matches, before.length)) {
+    const gap = slots.slice(newStart, newEnd);
+    unexplained += oldEnd - oldStart + sum(gap, (slot) => slot.finals.length);
+    // An edit may have carried lines that a formatter had wrapped differently in the parent.
+    if (!gap.some((slot) => undoing.removers.has(slot))) continue;
+    for (const link of align(before.slice(oldStart, oldEnd), linesOf(gap), { altered: false })) {
+      for (let step = 0; link.newStart + step < link.newEnd; step++) {
+        matches[newStart + link.newStart + step] = oldStart + Math.min(link.oldStart + step, link.oldEnd - 1);
+      }
+    }
+  }
+  return { undoing, matches, unexplained };
+}
+
+type Judge = (find: Find, basis?: EditBasis) => Claim | undefined;
+
+/** Decides how much each find is worth. Equal claims are one object. */
+function judgeOf(change: Change, undoing: Undoing, isExact: boolean, background: Background, restores: Edit[]): Judge {
+  const provenSessions = new Set(
+    [...undoing.authors.values()].filter((find) => find.distinctive).map(({ edit }) => edit.session),
+  );
+  const isInTime = (edit: Edit): boolean => change.kind !== 'index' && edit.timed && precedes(edit, change.authored);
+  const deletions = undoing.missing.filter(
+    ({ edit, hunk }) => isInTime(edit) && hunk.added.length === 0 && !undoing.landings.has(edit),
+  );
+  const withdrawals = new Map(
+    deletions.flatMap(({ edit, hunk }) => hunk.removed.map((row) => [row.line.id, edit] as const)),
+  );
+  const takesBack = (later: Edit | undefined, edit: Edit): boolean =>
+    later !== undefined &&
+    later.time > edit.time &&
+    later.outcome === 'ok' &&
+    `${edit.path}/`.startsWith(`${later.path}/`);
+  const claims = new Map<string, Claim>();
+
+  return (find, basis = find.how) => {
+    const { edit } = find;
+    const claim = (actor: Claim['actor'], confidence: Claim['confidence'], why: EditBasis): Claim =>
+      entry(claims, `${edit.id} ${actor} ${confidence} ${why}`, () => ({ actor, confidence, basis: why, edit }));
+    const isWithdrawn =
+      (!isExact && takesBack(withdrawals.get(find.id), edit)) ||
+      restores.some((restore) => isInTime(restore) && takesBack(restore, edit));
+    if (isWithdrawn && !find.distinctive) return undefined;
+    if (edit.strength === 'unknown') return claim('unknown', 'likely', 'observed');
+    if (find.how === 'altered' && basis === 'altered') return claim('mixed', 'likely', 'altered');
+    if (edit.strength === 'likely') return claim('claude', 'likely', 'observed');
+    const isSupported =
+      find.distinctive || isExact || provenSessions.has(edit.session) || background.standingOf(edit) !== 'stale';
+    return isSupported ? claim('claude', 'certain', basis) : claim('claude', 'likely', 'commonplace');
+  };
+}
+
+/**
+ * Git may mark other lines as changed than the edit did: adding `b }` after `a }` also reads as adding `} b`.
+ * So unchanged lines onto which a claimed block can slide share its claim. If edits explain everything, all do.
+ */
+function allowForSliding(
+  claims: Map<number, Claim>,
+  lines: readonly Line[],
+  unchanged: number[],
+  latest: Claim | undefined,
+): void {
+  const free = new Set(unchanged);
+  const own = new Map(claims);
+  for (const [start, first] of own) {
+    if (own.has(start - 1)) continue;
+    let end = start;
+    while (own.has(end)) end++;
+    const length = end - start;
+    for (let index = start - 1; free.has(index) && lines[index] === lines[index + length]; index--)
+      claims.set(index, first);
+    for (let index = end; free.has(index) && lines[index] === lines[index - length]; index++)
+      claims.set(index, own.get(end - 1) ?? first);
+  }
+  if (latest) for (const index of free) if (!claims.has(index)) claims.set(index, latest);
+}

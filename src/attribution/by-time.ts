@@ -1,0 +1,157 @@
+import { entry, maxBy } from '../model/collections.ts';
+import type { Edit } from '../model/edit.ts';
+import { findReformatted } from './align.ts';
+import type { Sides } from './by-content.ts';
+import { type Candidate, type Change, type Claim, descends, type Explanation, precedes } from './change.ts';
+import { at, idsOf, type LineTable } from './lines.ts';
+import { gapsOf, matchSequences } from './sequences.ts';
+
+/** An edit that waits longer than this for a commit was most likely denied or thrown away. */
+export const LONGEST_WAIT = 7 * 86_400_000;
+/** A file saved this long after the last logged call has been in someone's editor since. */
+const SAVED_LATER = 10 * 60_000;
+const SHORTEST_FRAGMENT = 4;
+
+type Fit = 'confirmed' | 'possible' | 'ruled out';
+
+/** Whether an edit can have changed lines that its own text does not show. */
+export function reachesUnseen({ content }: Edit): boolean {
+  if (content.form === 'command') return content.reach !== 'texts' || content.texts.length === 0;
+  return content.form === 'touch' || content.form === 'copy' || content.form === 'delete';
+}
+
+/** Gives each edit known only by time and path to the first change after it by the person whose edit it is. */
+export function assignByTime(
+  changes: readonly Change[],
+  edits: readonly Candidate[],
+  table: LineTable,
+): Map<Change, Edit[]> {
+  const assigned = new Map<Change, Edit[]>();
+  const essences = new Map<string, string>();
+  const essenceOf = (text: string): string => entry(essences, text, () => table.essence(text));
+  const newLines = new Map<Change, Set<number>>();
+  const newLinesOf = (change: Change): Set<number> => entry(newLines, change, () => findNewLines(change, table));
+  // A cherry-pick or a squash of the change that took the edit, made while that one is still on a branch.
+  const carries = (change: Change, original: Change): boolean => {
+    if (change.identity === original.identity) return true;
+    if (change.kind === 'merge' || change.authored < original.authored || descends(change, changes.indexOf(original)))
+      return false;
+    const lines = [...newLinesOf(original)];
+    return 2 * lines.filter((id) => newLinesOf(change).has(id)).length > lines.length;
+  };
+  const byAuthorTime = changes.toSorted((a, b) => a.authored - b.authored);
+
+  for (const edit of edits.filter((one) => one.timed && reachesUnseen(one))) {
+    const isKeepers = (change: Change): boolean =>
+      edit.keepers ? edit.keepers.includes(change.author) : change.byUser;
+    const open = byAuthorTime.filter((change) => isKeepers(change) && isOpenTo(change, edit));
+    const fits = new Map(open.map((change) => [change, fitOf(change, edit, essenceOf)]));
+    const later = open.filter((change) => precedes(edit, change.authored));
+    const next = later.find((change) => change.kind !== 'merge');
+    const confirmed = [...later, ...open.toReversed()].find(
+      (change) => change.kind !== 'merge' && fits.get(change) === 'confirmed',
+    );
+    // Amending and squashing keep the author time. A rebase does too, but then a later commit is there to take the edit.
+    const rewritten = open.filter(
+      (change) => !later.includes(change) && change.committed < (next?.authored ?? Number.POSITIVE_INFINITY),
+    );
+    const amended = maxBy(rewritten.toReversed(), (change) => -change.committed);
+    const merges = later.filter(
+      (change) => change.kind === 'merge' && change.authored <= (next?.authored ?? Number.POSITIVE_INFINITY),
+    );
+    const takers = confirmed
+      ? [confirmed]
+      : [amended, merges[0], next].filter((change) => change && fits.get(change) !== 'ruled out');
+    const copies = open.filter((change) =>
+      takers.some((taker) => taker && (taker === change || carries(change, taker))),
+    );
+    for (const change of copies) entry(assigned, change, () => []).push(edit);
+  }
+  return assigned;
+}
+
+/** Claims what content left unexplained for the edits, oldest first, that were assigned to the change. */
+export function explainByTime(
+  change: Change,
+  sides: Sides,
+  edits: readonly Edit[],
+  explanation: Explanation,
+  table: LineTable,
+): void {
+  const { added, removed } = explanation;
+  const reformatted = findReformatted(sides.before, sides.after);
+  const relaid = new Set(reformatted.values());
+  const gaps = gapsOf(matchSequences(sides.before, sides.after), sides.before.length);
+  const lastCall = Math.max(edits.at(-1)?.time ?? 0, explanation.latest?.edit.time ?? 0);
+  const isSavedLater = change.modified !== null && change.modified > lastCall + SAVED_LATER;
+
+  for (const edit of edits.toReversed()) {
+    const { content } = edit;
+    const claim = claimOf(edit, isSavedLater);
+    const reach = content.form === 'command' ? content.reach : 'any';
+    const marks = content.form === 'command' ? content.texts.map((text) => table.essence(text)).filter(Boolean) : [];
+    const sizeBefore = added.size + removed.size;
+    const claimAdded = (index: number): boolean => {
+      const earlier = added.get(index);
+      // What looked like a person's alteration may be this edit's doing.
+      if (earlier && !(earlier.actor === 'mixed' && earlier.edit.time <= edit.time)) return false;
+      added.set(index, lineClaim);
+      return true;
+    };
+    const onlyMoves = content.form === 'copy' && content.moved && change.renamesFile;
+    // With no earlier text to compare, nothing says which lines an edit in place changed.
+    const isVague = change.kind === 'unversioned' && edit.tool !== 'Write' && content.form === 'touch';
+    const lineClaim: Claim = isVague ? { ...claim, actor: 'unknown' } : claim;
+    if (reach === 'any' && !onlyMoves) {
+      if (content.form !== 'delete') for (const index of sides.after.keys()) claimAdded(index);
+      for (const index of sides.before.keys()) if (!removed.has(index)) removed.set(index, claim);
+    }
+    for (const [oldStart, oldEnd, newStart, newEnd] of reach === 'any' ? [] : gaps) {
+      let rewrote = reach === 'texts' && newStart === newEnd;
+      for (let index = newStart; index < newEnd; index++) {
+        const isMarked = reach === 'marked' && marks.some((mark) => at(sides.after, index).essence.includes(mark));
+        if (isMarked || (reach === 'layout' && reformatted.has(index))) rewrote = claimAdded(index) || rewrote;
+      }
+      for (let index = oldStart; rewrote && index < oldEnd; index++) {
+        if (!removed.has(index) && (reach !== 'layout' || relaid.has(index))) removed.set(index, claim);
+      }
+    }
+    if (reach !== 'any' && added.size + removed.size === sizeBefore) continue;
+    if (!explanation.landings.has(edit)) explanation.landings.set(edit, { whole: true, lines: new Map() });
+    if (edit.time >= (explanation.latest?.edit.time ?? 0)) explanation.latest = claim;
+    explanation.personMayBeLast = gaps.some(([, , start, end]) =>
+      sides.after.slice(start, end).some((_, step) => !added.has(start + step)),
+    );
+  }
+}
+
+function findNewLines({ before, after }: Change, table: LineTable): Set<number> {
+  const known = new Set(idsOf(table.lines(before)));
+  return new Set(idsOf(table.lines(after).filter((line) => line.wordy && !known.has(line.id))));
+}
+
+function claimOf(edit: Edit, isSavedLater: boolean): Claim {
+  const basis = edit.content.form === 'touch' ? 'time' : 'command';
+  if (edit.strength === 'unknown') return { actor: 'unknown', confidence: 'likely', basis, edit };
+  if (isSavedLater && basis === 'time') return { actor: 'unknown', confidence: 'likely', basis: 'saved-later', edit };
+  // The recorder saw the file go while a command that names it ran.
+  const isSeen = edit.content.form === 'delete' && edit.strength === 'certain';
+  return { actor: 'claude', confidence: isSeen ? 'certain' : 'likely', basis, edit };
+}
+
+function isOpenTo(change: Change, edit: Edit): boolean {
+  // A file not saved since the call shows that the call was denied. Moving a file keeps its time.
+  if (change.modified !== null && edit.content.form !== 'copy' && change.modified < edit.time - 1000) return false;
+  const waited = (change.modified ?? change.authored) - edit.time;
+  return precedes(edit, change.committed) && (waited <= LONGEST_WAIT || change.kind === 'unversioned');
+}
+
+function fitOf(change: Change, { content }: Edit, essenceOf: (text: string) => string): Fit {
+  if (content.form === 'delete') return change.deletesFile ? 'possible' : 'ruled out';
+  if (change.deletesFile) return 'ruled out';
+  // A cut can fall between two brackets, or inside a quoted key.
+  const fragment = content.form === 'touch' ? essenceOf(content.newStart ?? '').replace(/"\w*"?$/, '') : '';
+  if (fragment.length < SHORTEST_FRAGMENT || change.after === '') return 'possible';
+  if (!essenceOf(change.after).includes(fragment)) return 'ruled out';
+  return essenceOf(change.before).includes(fragment) ? 'possible' : 'confirmed';
+}

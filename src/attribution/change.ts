@@ -1,0 +1,73 @@
+import type { Edit } from '../model/edit.ts';
+import type { Confidence, EditBasis } from '../model/verdict.ts';
+
+/** What one commit, the index or the working tree did to one file. */
+export interface Change {
+  /** The texts on both sides: '' for a file that is not there, or is binary. */
+  before: string;
+  after: string;
+  /** `unversioned` is the whole life of a file that git does not know. */
+  kind: 'commit' | 'merge' | 'index' | 'worktree' | 'unversioned';
+  deletesFile: boolean;
+  renamesFile: boolean;
+  /** Milliseconds since 1970. For what is not committed, both are the present. */
+  authored: number;
+  committed: number;
+  /** The file's modification time, for what is not committed. */
+  modified: number | null;
+  /** The author's address. */
+  author: string;
+  byUser: boolean;
+  /** The user amended, rebased or applied it. */
+  committedByUser: boolean;
+  /** The same for all rewritten copies of one commit. */
+  identity: string;
+  /** Bit n is set when the change at index n of the file's history is an ancestor. */
+  ancestors: bigint;
+}
+
+/** An edit that may have touched the file. */
+export interface Candidate extends Edit {
+  /** For an edit from a log that git tracks: the addresses of the people whose log it may be, instead of the user's. */
+  keepers?: string[];
+}
+
+/** A line's tie to an edit. */
+export interface Claim {
+  actor: 'claude' | 'mixed' | 'unknown';
+  confidence: Confidence;
+  basis: EditBasis;
+  edit: Edit;
+}
+
+/** What a change took over from one edit. */
+export interface Landing {
+  /** Nothing of the edit is left for a later change. */
+  whole: boolean;
+  /** How many of its added lines landed, by line id. */
+  lines: Map<number, number>;
+}
+
+export interface Explanation {
+  /** By index in the text after the change. Git decides which lines count as added; ask about any of them. */
+  added: Map<number, Claim>;
+  /** By index in the text before it. */
+  removed: Map<number, Claim>;
+  /** The newest edit that had a part in the change. */
+  latest: Claim | undefined;
+  /** Some of the change is not explained by any edit, and may have been made after `latest`. */
+  personMayBeLast: boolean;
+  landings: Map<Edit, Landing>;
+  /** The weight of the new lines that content ties to an edit. */
+  proof: number;
+}
+
+/** Git keeps whole seconds, so an edit in a commit's own second counts as before it. */
+export function precedes(edit: Edit, time: number): boolean {
+  return !edit.timed || edit.time < time + 1000;
+}
+
+/** Whether the change at `index` of the file's history is an ancestor of `change`. */
+export function descends(change: Change, index: number): boolean {
+  return ((change.ancestors >> BigInt(index)) & 1n) === 1n;
+}

@@ -1,0 +1,45 @@
+import type { Line } from './lines.ts';
+
+/** The weight of about one ordinary statement. Two people rarely type that much alike in one file. */
+export const DISTINCTIVE = 12;
+/** The weight that it takes to claim lines against the odds: in a colleague's commit, or long after the edit. */
+export const UNMISTAKABLE = 24;
+
+const IMPORT_WEIGHT = 4;
+const IMPORT =
+  /^\s*(?:import\b|from \S+ import\b|#include\b|using [\w.]+;|use [\w:{]+|package \w|(?:\w+ )?"[\w./-]+"\s*$)|\brequire\(/;
+const COMMONPLACE = new Set(
+  `and args assert async await bool boolean break case catch class console const context continue ctx data def default
+  defer describe elif else end err error errorf except expect export extends false fatal fatalf final finally fmt for from
+  func function if in int interface is it len length let log new nil none not null number of ok or pass print private public
+  raise range result return self static string struct switch test testing the then this throw true try type undefined value
+  var void while with yield`.split(/\s+/),
+);
+
+const weights = new WeakMap<Line, number>();
+
+/** How unlikely it is that someone else typed this line too: the letters in its words, stock words aside. */
+export function weightOf(line: Line): number {
+  let weight = line.wordy ? weights.get(line) : 0;
+  if (weight === undefined) {
+    weight = 0;
+    for (const word of new Set(line.text.match(/[\p{L}\p{N}_]+/gu))) {
+      if (!COMMONPLACE.has(word.toLowerCase())) weight += word.length;
+    }
+    // Whoever needs a module imports it with the very same line.
+    if (IMPORT.test(line.text.slice(0, 200))) weight = Math.min(weight, IMPORT_WEIGHT);
+    weights.set(line, weight);
+  }
+  return weight;
+}
+
+/** The weight of some lines, each counted once however often it is repeated. */
+export function totalWeight(lines: Iterable<Line>): number {
+  const seen = new Set<number>();
+  let total = 0;
+  for (const line of lines) {
+    if (!seen.has(line.id)) total += weightOf(line);
+    seen.add(line.id);
+  }
+  return total;
+}

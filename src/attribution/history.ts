@@ -1,0 +1,134 @@
+import { entry } from '../model/collections.ts';
+import type { Edit } from '../model/edit.ts';
+import { findReformatted } from './align.ts';
+import { explainByContent, type Sides } from './by-content.ts';
+import { assignByTime, explainByTime, LONGEST_WAIT } from './by-time.ts';
+import { type Candidate, type Change, descends, type Explanation, type Landing, precedes } from './change.ts';
+import { UNMISTAKABLE } from './distinctive.ts';
+import { at, type Line, LineTable } from './lines.ts';
+import type { Standing } from './place.ts';
+import { StepMaker } from './steps.ts';
+
+/** Explains the changes of one file, each in the light of those before it, since an edit lands only once. */
+export class FileHistory {
+  readonly #changes: readonly Change[];
+  readonly #edits: readonly Candidate[];
+  readonly #table: LineTable;
+  readonly #steps: StepMaker;
+  readonly #lines = new Map<string, Line[]>();
+  readonly #explanations = new Map<Change, Explanation>();
+  #assigned: Map<Change, Edit[]> | undefined;
+
+  /** `changes` have ancestors before descendants, and `edits` are oldest first. */
+  constructor(path: string, changes: readonly Change[], edits: readonly Candidate[]) {
+    this.#changes = changes;
+    this.#edits = edits;
+    this.#table = new LineTable(path);
+    this.#steps = new StepMaker(this.#table);
+  }
+
+  explain(change: Change): Explanation {
+    return entry(this.#explanations, change, () => this.#explain(change));
+  }
+
+  /** Someone else's commit is theirs unless content proves that it carries the user's edit. */
+  isProven(change: Change): boolean {
+    const { proof, latest } = this.explain(change);
+    const keepers = (latest?.edit as Candidate | undefined)?.keepers;
+    return change.byUser || proof >= UNMISTAKABLE || Boolean(keepers?.includes(change.author));
+  }
+
+  /** For each line whose layout is all that changed, the index of the line that it was before. */
+  reformatted(change: Change): Map<number, number> {
+    if (!change.before) return new Map();
+    const { before, after } = this.sides(change);
+    return findReformatted(before, after);
+  }
+
+  sides({ before, after }: Change): Sides {
+    const linesOf = (text: string): Line[] => entry(this.#lines, text, () => this.#table.lines(text));
+    return { before: linesOf(before), after: linesOf(after) };
+  }
+
+  #explain(change: Change): Explanation {
+    const until = change.byUser || change.committedByUser ? change.committed : change.authored;
+    const inTime = this.#edits.filter((edit) => precedes(edit, until));
+    let explanation: Explanation = {
+      added: new Map(),
+      removed: new Map(),
+      latest: undefined,
+      personMayBeLast: true,
+      landings: new Map(),
+      proof: 0,
+    };
+    if (inTime.length === 0) return explanation;
+
+    const ancestors = this.#changes.filter(
+      (other, index) => descends(change, index) && other.identity !== change.identity,
+    );
+    const landed = this.#landedIn(ancestors);
+    const open = inTime.filter((edit) => !landed.get(edit)?.whole);
+    const steps = this.#steps.stepsFor(change, open);
+    if (steps.length) {
+      const standings = new Map<Edit, Standing>();
+      const background = {
+        table: this.#table,
+        landed: (edit: Edit) => landed.get(edit),
+        standingOf: (edit: Edit) =>
+          entry(standings, edit, () => (landed.has(edit) && change.byUser ? 'split' : this.#standing(edit, change))),
+      };
+      const restores = inTime.filter((edit) => edit.content.form === 'restore');
+      explanation = explainByContent(change, this.sides(change), steps, background, restores);
+    }
+    this.#assigned ??= assignByTime(this.#changes, this.#edits, this.#table);
+    const byTime = this.#assigned.get(change);
+    if (byTime) explainByTime(change, this.sides(change), byTime, explanation, this.#table);
+    this.#doubtLineEndings(change, explanation);
+    return explanation;
+  }
+
+  #landedIn(ancestors: Change[]): Map<Edit, Landing> {
+    const landed = new Map<Edit, Landing>();
+    for (const ancestor of ancestors) {
+      for (const [edit, landing] of this.explain(ancestor).landings) {
+        const earlier = landed.get(edit);
+        if (!earlier || landing.whole) landed.set(edit, landing);
+        else if (!earlier.whole) {
+          const lines = new Map(earlier.lines);
+          for (const [id, count] of landing.lines) lines.set(id, count + (lines.get(id) ?? 0));
+          landed.set(edit, { whole: false, lines });
+        }
+      }
+    }
+    return landed;
+  }
+
+  #standing(edit: Edit, change: Change): Standing {
+    if (change.kind === 'unversioned') return 'fresh';
+    if (!change.byUser || !edit.timed || (change.modified ?? change.authored) - edit.time > LONGEST_WAIT)
+      return 'stale';
+    // An edit made after the author time is there only if the commit was amended.
+    const [from, to] = precedes(edit, change.authored)
+      ? [edit.time, change.authored]
+      : [change.authored + 1, change.committed];
+    const isBetween = (other: Change): boolean =>
+      other.byUser &&
+      other.kind === 'commit' &&
+      other.identity !== change.identity &&
+      other.authored >= from &&
+      other.authored < to;
+    return this.#changes.some(isBetween) ? 'stale' : 'fresh';
+  }
+
+  /** A Write can change every line ending, and some clients' Edit evens out mixed ones. Patches show neither. */
+  #doubtLineEndings(change: Change, { added, latest }: Explanation): void {
+    if (!latest || !change.before.includes('\r\n')) return;
+    if (latest.edit.tool !== 'Write' && !/(?<!\r)\n/.test(change.before)) return;
+    const { before, after } = this.sides(change);
+    const claim = { ...latest, actor: 'unknown', confidence: 'likely', basis: 'line-endings' } as const;
+    for (const [index, source] of this.reformatted(change)) {
+      const [old, now] = [at(before, source).text, at(after, index).text];
+      if (!added.has(index) && (old === `${now}\r` || now === `${old}\r`)) added.set(index, claim);
+    }
+  }
+}

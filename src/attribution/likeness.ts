@@ -1,0 +1,64 @@
+import { maxBy, sum } from '../model/collections.ts';
+import type { EditContent } from '../model/edit.ts';
+import { splitLines } from '../model/text.ts';
+import { DISTINCTIVE, totalWeight, weightOf } from './distinctive.ts';
+import { idsOf, LineTable } from './lines.ts';
+
+/** A file that keeps this share of another is the same file under a new name, as in git. */
+const RENAME_SHARE = 0.5;
+
+/** The lines that an edit left in its file, context included. The first and last may be only part of a line. */
+export function linesLeftBy(content: EditContent): string[] {
+  switch (content.form) {
+    case 'patch':
+      return content.hunks.flatMap(({ lines }) => lines.filter((line) => line[0] !== '-').map((line) => line.slice(1)));
+    case 'replace':
+      return content.replacements.flatMap(({ newText }) => splitLines(newText));
+    case 'write':
+      return splitLines(content.text);
+    case 'command':
+      return content.texts.flatMap(splitLines);
+    case 'touch':
+      return splitLines(content.newStart ?? content.oldStart ?? '');
+    default:
+      return [];
+  }
+}
+
+/**
+ * The largest share, by weight, of what one of the edits left that is in one of the texts.
+ * Null when no edit says enough to tell.
+ */
+export function bestShare(path: string, contents: readonly EditContent[], texts: readonly string[]): number | null {
+  const table = new LineTable(path);
+  const essences = texts.map((text) =>
+    splitLines(text)
+      .map((line) => table.line(line).essence)
+      .join(''),
+  );
+  let best: number | null = null;
+  for (const content of contents) {
+    const lines = [...new Set(linesLeftBy(content).map((line) => table.line(line)))];
+    const weight = totalWeight(lines);
+    if (weight < DISTINCTIVE) continue;
+    for (const essence of essences) {
+      best = Math.max(best ?? 0, totalWeight(lines.filter((line) => essence.includes(line.essence))) / weight);
+      if (best === 1) return best;
+    }
+  }
+  return best;
+}
+
+/** The name, among the deleted files, that `text` most likely had. */
+export function findFormerName(text: string, deleted: ReadonlyMap<string, string>): string | undefined {
+  const table = new LineTable('');
+  const size = (some: string, within?: Set<number>): number =>
+    sum(table.lines(some), (line) => (!within || within.has(line.id) ? 1 + weightOf(line) : 0));
+  const ids = new Set(idsOf(table.lines(text)));
+  const shares = [...deleted].map(([name, old]) => ({
+    name,
+    share: size(old, ids) / Math.max(size(old), size(text), 1),
+  }));
+  const best = maxBy(shares, ({ share }) => share);
+  return best && best.share >= RENAME_SHARE ? best.name : undefined;
+}

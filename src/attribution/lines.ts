@@ -1,0 +1,62 @@
+import { splitLines } from '../model/text.ts';
+
+/** A line of a file or an edit, with what is needed to compare it. */
+export interface Line {
+  /** As written, without its LF. */
+  readonly text: string;
+  /** Equal for lines that differ only in layout. Ids from different `LineTable`s cannot be compared. */
+  readonly id: number;
+  /** The text without anything a formatter would change. Joined up, it is the same however the lines are wrapped. */
+  readonly essence: string;
+  /** False for blank lines and lone punctuation. */
+  readonly wordy: boolean;
+}
+
+const WORD = /[\p{L}\p{N}]/u;
+const PROSE = /\.(md|mdx|markdown)$/i;
+
+/** Makes each distinct line of one file's history once. */
+export class LineTable {
+  readonly #lines = new Map<string, Line>();
+  readonly #ids = new Map<string, number>();
+  readonly #prose: boolean;
+
+  constructor(path: string) {
+    this.#prose = PROSE.test(path);
+  }
+
+  line(text: string): Line {
+    let line = this.#lines.get(text);
+    if (!line) {
+      const essence = this.essence(text);
+      const wordy = WORD.test(essence);
+      // Without words, the brackets are all that tells `)` from a blank line.
+      const key = wordy ? essence : text.replace(/[\s,;]+/g, '');
+      const id = this.#ids.get(key) ?? this.#ids.size;
+      this.#ids.set(key, id);
+      line = { text, id, essence, wordy };
+      this.#lines.set(text, line);
+    }
+    return line;
+  }
+
+  lines(text: string): Line[] {
+    return splitLines(text).map((line) => this.line(line));
+  }
+
+  essence(text: string): string {
+    const bare = text.replace(/[\s,;]+|\((?!\))|(?<!\()\)/g, '');
+    const quoted = /['"‘’“”]/.test(bare) ? bare.replace(/\\?['"‘’“”]/g, '"').replace(/"(\w+)":/g, '$1:') : bare;
+    // Markdown formatters swap the marks for emphasis and bullets, and pad tables with dashes.
+    return this.#prose ? quoted.replace(/[*_\\-]+/g, '') : quoted;
+  }
+}
+
+export function idsOf(lines: readonly Line[]): number[] {
+  return lines.map((line) => line.id);
+}
+
+/** The item at an index that is known to be in range. */
+export function at<Item>(items: ArrayLike<Item>, index: number): Item {
+  return items[index] as Item;
+}

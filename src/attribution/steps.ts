@@ -1,0 +1,85 @@
+import { entry } from '../model/collections.ts';
+import type { Edit, EditContent, Replacement } from '../model/edit.ts';
+import { splitLines } from '../model/text.ts';
+import type { Change } from './change.ts';
+import type { LineTable } from './lines.ts';
+import { diffHunks, makeHunk, type PatchHunk, readHunks } from './patch.ts';
+import { asPatchesShowIt, replay } from './replay.ts';
+import { fillSecrets, hasSecret } from './secrets.ts';
+
+/** One replacement, patch or write: the unit that is undone. */
+export interface Step {
+  edit: Edit;
+  hunks: PatchHunk[];
+  /** Set when the hunks come from bare input, whose first and last line may be only a part of one. */
+  unplaced?: Replacement;
+}
+
+/** Turns edits into hunks, remembering those that are the same for every change of the file. */
+export class StepMaker {
+  readonly #table: LineTable;
+  readonly #steps = new Map<Edit, Step[]>();
+  readonly #secrets = new Map<Edit, boolean>();
+
+  constructor(table: LineTable) {
+    this.#table = table;
+  }
+
+  /** The steps of `edits`, oldest first like them. */
+  stepsFor(change: Change, edits: readonly Edit[]): Step[] {
+    const filled = edits.map((edit) => {
+      if (!entry(this.#secrets, edit, () => hasSecret(edit))) return edit;
+      return { ...edit, content: fillSecrets(edit.content, splitLines(`${change.after}\n${change.before}`)) };
+    });
+    const placed = replay(change.before, filled, this.#table);
+    return edits.flatMap((edit, index) => {
+      const readable = filled[index] ?? edit;
+      const patches = placed.get(readable);
+      if (patches) return patches.map((hunks) => ({ edit, hunks }));
+      return readable === edit ? this.asRecorded(edit) : this.#read(edit, readable.content);
+    });
+  }
+
+  asRecorded(edit: Edit): Step[] {
+    return entry(this.#steps, edit, () => this.#read(edit, edit.content));
+  }
+
+  #read(edit: Edit, content: EditContent): Step[] {
+    const table = this.#table;
+    switch (content.form) {
+      case 'patch':
+        return [{ edit, hunks: readHunks(content.hunks, table) }];
+      case 'write':
+        return [{ edit, hunks: diffHunks([], table.lines(content.text)) }];
+      case 'replace':
+        return content.replacements.map((unplaced) => {
+          const [old, now] = [unplaced.oldText, unplaced.newText].map((text) => table.lines(asPatchesShowIt(text)));
+          return { edit, hunks: diffHunks(old ?? [], now ?? [], null), unplaced };
+        });
+      case 'command':
+        return content.texts.length
+          ? [{ edit, hunks: this.#spelledOut(content.texts, content.reach === 'marked') }]
+          : [];
+      default:
+        return [];
+    }
+  }
+
+  #spelledOut(texts: string[], arePieces: boolean): PatchHunk[] {
+    const blocks = texts.filter((text) => !arePieces || text.includes('\n')).map((text) => this.#table.lines(text));
+    const holders = new Map<number, number>();
+    for (const lines of blocks) {
+      for (const id of new Set(lines.map((line) => line.id))) holders.set(id, (holders.get(id) ?? 0) + 1);
+    }
+    // A line in two of a script's texts is usually what it searches for and then puts back.
+    const isOwn = (id: number): boolean => holders.get(id) === 1;
+    return blocks
+      .map((lines) =>
+        makeHunk(
+          null,
+          lines.map((line) => ({ sign: !line.wordy || isOwn(line.id) ? '+' : ' ', line })),
+        ),
+      )
+      .filter((hunk) => hunk.added.some((row) => row.line.wordy));
+  }
+}

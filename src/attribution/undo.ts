@@ -1,0 +1,202 @@
+import { entry, groupBy } from '../model/collections.ts';
+import type { Edit, Replacement } from '../model/edit.ts';
+import type { Landing } from './change.ts';
+import { DISTINCTIVE, totalWeight, weightOf } from './distinctive.ts';
+import type { Draft, Slot } from './draft.ts';
+import { at, type Line, type LineTable } from './lines.ts';
+import { diffHunks, linesOf, makeHunk, type PatchHunk, type Row } from './patch.ts';
+import { inventedWeight, type Placement, placeCleanly, placeLoosely, type Search, type Standing } from './place.ts';
+import { asPatchesShowIt, lineAt } from './replay.ts';
+import type { Step } from './steps.ts';
+
+/** A line of the changed text, found in an edit. */
+export interface Find {
+  edit: Edit;
+  how: 'undone' | 'matched' | 'altered';
+  /** The line's id in the edit. */
+  id: number;
+  /** Its hunk shows enough new words to prove itself. */
+  distinctive: boolean;
+}
+
+/** What is known of the edits before undoing them. */
+export interface Background {
+  table: LineTable;
+  standingOf(edit: Edit): Standing;
+  /** What earlier changes took from the edit. */
+  landed(edit: Edit): Landing | undefined;
+}
+
+const SHORTEST_STRAY = 12;
+
+/** Undoes steps from a draft, newest first, and notes which edit owned each line that went. */
+export class Undoing {
+  readonly draft: Draft;
+  /** By index in the changed text: the edit that wrote the line. */
+  readonly authors = new Map<number, Find>();
+  /** By the same index: the last edit that moved the line or changed its layout. */
+  readonly carriers = new Map<number, Find>();
+  /** By the same index: lines that were already there when some edit was made. */
+  readonly seen = new Set<number>();
+  /** The lines put back, and the edit that had removed each. */
+  readonly removers = new Map<Slot, Find>();
+  readonly landings = new Map<Edit, Landing>();
+  /** Hunks that the draft shows no trace of. */
+  readonly missing: { edit: Edit; hunk: PatchHunk }[] = [];
+  /** The lines that the undone edits invented and that are still there. */
+  readonly invented: Line[] = [];
+  readonly #background: Background;
+  readonly #loosely: boolean;
+  #restored = new Map<Row, Slot>();
+
+  constructor(draft: Draft, steps: readonly Step[], background: Background, { loosely }: { loosely: boolean }) {
+    this.draft = draft;
+    this.#background = background;
+    this.#loosely = loosely;
+    const written = new Set(
+      steps.flatMap((step) => step.hunks.flatMap((hunk) => hunk.added.map((row) => row.line.id))),
+    );
+    const incomplete = new Set<Edit>();
+    for (const step of steps.toReversed()) {
+      if (!this.#undoStep(step, written)) incomplete.add(step.edit);
+      if (this.landings.has(step.edit) && draft.isBack()) break;
+    }
+    for (const [edit, landing] of this.landings) landing.whole = !incomplete.has(edit);
+  }
+
+  /** True when all of the step was found. */
+  #undoStep({ edit, hunks, unplaced }: Step, written: ReadonlySet<number>): boolean {
+    this.#restored = new Map();
+    const search = {
+      draft: this.draft,
+      standing: this.#background.standingOf(edit),
+      isOpen: this.#openRows(edit, hunks),
+      written,
+    };
+    const widened = unplaced && this.#widen(unplaced, hunks, search);
+    const strays: PatchHunk[] = [];
+    let isWhole = true;
+    // Last hunk first, so that the positions of the others hold.
+    for (const hunk of (widened ?? hunks).toReversed()) {
+      const telling = hunk.added.some((row) => row.line.wordy)
+        ? hunk.added.filter((row) => row.line.wordy)
+        : hunk.added;
+      if (telling.length && !telling.some(search.isOpen)) continue;
+      const clean = placeCleanly(hunk, search);
+      const placement = clean ?? (this.#loosely ? placeLoosely(hunk, search) : undefined);
+      const left = placement ? this.#undoHunk(edit, hunk, placement, search, clean ? 'undone' : 'matched') : hunk.added;
+      if (!placement) this.missing.push({ edit, hunk });
+      if (!placement || left.length) isWhole = false;
+      if (left.length) strays.push(makeHunk(null, left));
+    }
+    if (this.#loosely && this.landings.has(edit)) for (const stray of strays) this.#undoMoved(edit, stray, search);
+    return isWhole;
+  }
+
+  #openRows(edit: Edit, hunks: PatchHunk[]): (row: Row) => boolean {
+    const landed = this.#background.landed(edit)?.lines;
+    if (!landed) return () => true;
+    const rows = groupBy(
+      hunks.flatMap((hunk) => hunk.added),
+      (row) => row.line.id,
+    );
+    return ({ line }) => (landed.get(line.id) ?? 0) < (rows.get(line.id)?.length ?? 1);
+  }
+
+  /** Bare input as whole lines, by finding its new text in the draft. */
+  #widen(replacement: Replacement, hunks: PatchHunk[], search: Search): PatchHunk[] | undefined {
+    const { draft } = this;
+    const { table } = this.#background;
+    const [oldText, newText] = [asPatchesShowIt(replacement.oldText), asPatchesShowIt(replacement.newText)];
+    if (!newText.trim()) return undefined;
+    const text = draft.text(asPatchesShowIt);
+    const index = text.indexOf(newText);
+    const isRepeated = text.includes(newText, index + 1);
+    const isTelling =
+      inventedWeight(
+        hunks.flatMap((hunk) => hunk.added),
+        search,
+      ) >= DISTINCTIVE;
+    if (index < 0 || (isRepeated && !(replacement.all && isTelling)) || !(isTelling || search.standing === 'fresh'))
+      return undefined;
+    if (isRepeated) return diffHunks(table.lines(text.split(newText).join(oldText)), table.lines(text));
+    const start = index && text.lastIndexOf('\n', index - 1) + 1;
+    const end = text.indexOf('\n', index + newText.length - 1) + 1;
+    const old = text.slice(start, index) + oldText + text.slice(index + newText.length, end);
+    return diffHunks(table.lines(old), table.lines(text.slice(start, end)), lineAt(text, start));
+  }
+
+  /** Returns the added rows that were not found. */
+  #undoHunk(edit: Edit, hunk: PatchHunk, { links, start }: Placement, search: Search, how: Find['how']): Row[] {
+    const { slots } = this.draft;
+    const found = links.flatMap((link) => hunk.result.slice(link.oldStart, link.oldEnd));
+    const distinctive = inventedWeight(found, search) >= DISTINCTIVE;
+    const landing = entry(this.landings, edit, () => ({ whole: false, lines: new Map() }));
+    const linkOf = new Map(links.map((link) => [at(hunk.result, link.oldStart), link]));
+    const rebuilt: Slot[] = [];
+    let cursor = start;
+    for (const row of hunk.rows) {
+      if (row.sign === '-') {
+        const slot = this.#restore(row);
+        this.removers.set(slot, { edit, how, id: row.line.id, distinctive });
+        rebuilt.push(slot);
+      }
+      const link = linkOf.get(row);
+      if (!link) continue;
+      for (; cursor < link.newStart; cursor++) rebuilt.push(at(slots, cursor));
+      const rows = hunk.result.slice(link.oldStart, link.oldEnd);
+      const linked = slots.slice(link.newStart, link.newEnd);
+      const own = rows.filter((one) => one.sign === '+' && (!one.line.wordy || search.isOpen(one)));
+      cursor = link.newEnd;
+      if (own.length === 0) {
+        for (const slot of linked) rebuilt.push(slot);
+        if (!link.altered) for (const final of linked.flatMap((slot) => slot.finals)) this.seen.add(final);
+        continue;
+      }
+      for (const { line } of own) landing.lines.set(line.id, (landing.lines.get(line.id) ?? 0) + 1);
+      const main = own.find((one) => !one.carries) ?? at(own, 0);
+      this.#claim(linked, main, { edit, how: link.altered ? 'altered' : how, id: main.line.id, distinctive });
+      // A formatter joined the edit's lines with others, which older edits still have to find.
+      for (const { line } of rows.filter((one) => !own.includes(one)))
+        rebuilt.push({ line, finals: [], isNew: true, isDisturbed: true });
+    }
+    this.draft.splice(start, cursor, rebuilt);
+    const placed = new Set(found);
+    return hunk.added.filter((row) => !placed.has(row) && search.isOpen(row));
+  }
+
+  #claim(slots: Slot[], row: Row, find: Find): void {
+    for (const final of slots.flatMap((slot) => slot.finals)) {
+      if (row.carries && find.how !== 'altered') {
+        this.#restore(row.carries).finals.push(final);
+        if (!this.carriers.has(final)) this.carriers.set(final, find);
+      } else if (!row.carries) {
+        this.authors.set(final, find);
+        if (find.how !== 'altered' && !this.draft.known.has(row.line.id)) this.invented.push(row.line);
+      }
+    }
+  }
+
+  #restore(row: Row): Slot {
+    return entry(this.#restored, row, () => ({ line: row.line, finals: [], isNew: true, isDisturbed: true }));
+  }
+
+  /** Looks for lines of an edit that did land, which someone then put in another order. */
+  #undoMoved(edit: Edit, stray: PatchHunk, search: Search): void {
+    let hunk = stray;
+    while (totalWeight(linesOf(hunk.added)) >= DISTINCTIVE) {
+      const placement = placeLoosely(hunk, { ...search, standing: search.standing === 'stale' ? 'stale' : 'split' });
+      if (!placement) break;
+      hunk = makeHunk(null, this.#undoHunk(edit, hunk, placement, search, 'matched'));
+    }
+    if (search.standing !== 'fresh') return;
+    // Sorted imports end up here.
+    for (const row of hunk.added.filter(({ line }) => weightOf(line) > 0 && line.essence.length >= SHORTEST_STRAY)) {
+      const start = this.draft.known.has(row.line.id)
+        ? -1
+        : this.draft.slots.findIndex((slot) => slot.line.id === row.line.id);
+      const link = { oldStart: 0, oldEnd: 1, newStart: start, newEnd: start + 1, altered: false };
+      if (start >= 0) this.#undoHunk(edit, makeHunk(null, [row]), { links: [link], start }, search, 'matched');
+    }
+  }
+}

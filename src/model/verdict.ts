@@ -1,0 +1,94 @@
+import type { Edit } from './edit.ts';
+import type { EventSource, Subagent } from './event.ts';
+
+export const ACTORS = ['claude', 'mixed', 'human', 'bot', 'unknown'] as const;
+
+export type Actor = (typeof ACTORS)[number];
+export type Confidence = 'certain' | 'likely';
+
+export interface Person {
+  name: string;
+  email: string;
+}
+
+/** Why a line is tied to an edit. */
+export type EditBasis =
+  /** The edit undoes cleanly from the change. */
+  | 'undone'
+  /** Its text is there in a run with something distinctive, layout aside. */
+  | 'matched'
+  /** The line stands in the place of one of its lines and keeps most of it. */
+  | 'altered'
+  /** The edit only moved the line or changed its layout. */
+  | 'carried'
+  /** The text is the edit's, but it is commonplace, and the edit may have been thrown away. */
+  | 'commonplace'
+  /** The text is the edit's, but Claude removed it again before the change was made. */
+  | 'withdrawn'
+  /** The file changed while a shell command ran. */
+  | 'observed'
+  /** A shell command names the file as something it rewrites. */
+  | 'command'
+  /** Only a time and a path are known. */
+  | 'time'
+  /** Only a time and a path are known, and the file was saved again much later. */
+  | 'saved-later'
+  /** The line endings changed, which Claude Code's records do not show. */
+  | 'line-endings';
+
+export type Basis =
+  | EditBasis
+  /** The recorder could not see what a command changed. */
+  | 'gap'
+  /** A teammate's evidence or a note names the line. */
+  | 'shared'
+  /** The commit's author or a trailer names a tool. */
+  | 'commit'
+  /** Nothing points at Claude, and the recorder was on throughout. */
+  | 'watched'
+  /** Nothing points at Claude. */
+  | 'no-evidence';
+
+export interface Commit {
+  id: string;
+  parents: string[];
+  author: Person;
+  committer: Person;
+  /** Milliseconds since 1970, in whole seconds. */
+  authored: number;
+  committed: number;
+  subject: string;
+  /** Values of the trailers that name a co-author or an assisting tool. */
+  credits: string[];
+}
+
+/** Who made a line, or a whole change, and how we know. */
+export interface Verdict {
+  actor: Actor;
+  confidence: Confidence;
+  source: EventSource | 'shared' | 'commit' | 'git';
+  basis: Basis;
+  /** Null when not committed. */
+  commit: Commit | null;
+  /** The git author, or the current user for what is not committed. */
+  author: Person;
+  /** Whether `author` is the current user. */
+  mine: boolean;
+  /** Of the edit, else of the commit, else the file's modification time. */
+  time: number;
+  /** Layout is all that this change did to the line. */
+  reformatted: boolean;
+  /** The edit in this user's store, if one is behind it. */
+  edit: Edit | null;
+  session: string | null;
+  subagent: Subagent | null;
+  model: string | null;
+  /** For `bot`: the tool's name. */
+  tool: string | null;
+  /** For source `shared`: whose evidence it is, and the prompt if they chose to share it. */
+  shared: { by: Person; prompt: string | null } | null;
+}
+
+export function isClaude({ actor }: Verdict): boolean {
+  return actor === 'claude' || actor === 'mixed';
+}
