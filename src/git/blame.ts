@@ -1,0 +1,104 @@
+import { UserError } from '../model/errors.ts';
+import { unquotePath } from './quoting.ts';
+import type { Repository } from './repository.ts';
+import { gitFailure, tryGit } from './run.ts';
+
+/** A file in a commit. */
+export interface Version {
+  commit: string;
+  path: string;
+}
+
+/** Where git says some lines came from. One object serves all lines of the same origin. */
+export interface Origin {
+  /** Null when not committed. */
+  commit: string | null;
+  path: string;
+  /** Null when the file was new. */
+  previous: Version | null;
+}
+
+export interface BlamedLine {
+  /** From 0, in the blamed text. */
+  index: number;
+  origin: Origin;
+  /** From 0, in the file as `origin` left it. */
+  originIndex: number;
+  /** After git's conversion of line endings. Each character is a byte. */
+  bytes: string;
+}
+
+export interface BlameOptions {
+  /** Flags such as `-w`, passed on as they are. */
+  flags: string[];
+  /** Values of `-L`. */
+  ranges: string[];
+  /** Full ids of commits to look through. */
+  ignored: string[];
+}
+
+export const PLAIN_BLAME: BlameOptions = { flags: [], ranges: [], ignored: [] };
+
+/** Blames `path` in a commit, or in the working tree, or with `contents` in its place. Null when git has no such file. */
+export async function blameLines(
+  { root }: Repository,
+  path: string,
+  source: { commit: string } | { contents: Buffer } | null,
+  options: BlameOptions,
+): Promise<BlamedLine[] | null> {
+  const args = ['blame', '--porcelain', '--no-textconv', ...blameArguments(options)];
+  if (source) args.push(...('commit' in source ? [source.commit] : ['--contents', '-']));
+  const result = await tryGit(root, [...args, '--', path], {
+    input: source && 'contents' in source ? source.contents : undefined,
+  });
+  if (result.exitCode === 0) return parsePorcelain(result.stdout.toString('latin1'));
+  if (options.ranges.length) {
+    const reason = result.stderr.split('\n')[0]?.replace(/^fatal: /, '') ?? '';
+    const hint = 'Give -L a range such as 10,20 or 10,+5 or /pattern/,+5 or :function.';
+    throw new UserError(`-L ${options.ranges.join(' -L ')}: ${result.exitCode === 129 ? 'not a range' : reason}`, hint);
+  }
+  // Git's messages are translated, so ask instead of reading them.
+  const revision = source && 'commit' in source ? source.commit : 'HEAD';
+  if ((await tryGit(root, ['rev-parse', '--verify', '--quiet', `${revision}:${path}`])).exitCode === 1) return null;
+  throw gitFailure(args, result);
+}
+
+export function blameArguments({ flags, ranges, ignored }: BlameOptions): string[] {
+  // The files that git's settings name have been read already, and git would stop at one that is missing.
+  return [
+    '--no-ignore-revs-file',
+    ...flags,
+    ...ranges.map((range) => `-L${range}`),
+    ...ignored.map((id) => `--ignore-rev=${id}`),
+  ];
+}
+
+function parsePorcelain(output: string): BlamedLine[] {
+  const lines: BlamedLine[] = [];
+  // Git names the file only the first time, unless the commit has lines from several.
+  const latest = new Map<string, Origin>();
+  const origins = new Map<string, Origin>();
+  let header: string[] | undefined;
+  let previous: Version | null = null;
+  for (const row of output.split('\n')) {
+    const id = header?.[0] ?? '';
+    if (!header) header = row.split(' ');
+    else if (row.startsWith('\t')) {
+      const origin = latest.get(id) as Origin;
+      lines.push({ index: Number(header[2]) - 1, origin, originIndex: Number(header[1]) - 1, bytes: row.slice(1) });
+      header = undefined;
+      previous = null;
+    } else if (row.startsWith('previous ')) {
+      previous = { commit: row.slice(9, 9 + id.length), path: unquotePath(row.slice(10 + id.length)) };
+    } else if (row.startsWith('filename ')) {
+      const origin = origins.get(id + row) ?? {
+        commit: /^0+$/.test(id) ? null : id,
+        path: unquotePath(row.slice(9)),
+        previous,
+      };
+      origins.set(id + row, origin);
+      latest.set(id, origin);
+    }
+  }
+  return lines;
+}

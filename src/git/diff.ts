@@ -1,0 +1,96 @@
+import { UserError } from '../model/errors.ts';
+import { type FileDelta, readDeltas } from './deltas.ts';
+import { unquotePath } from './quoting.ts';
+import { type Repository, resolveCommit } from './repository.ts';
+import { askGit, git } from './run.ts';
+
+/** Which lines git says changed, as indexes from 0. */
+export interface ChangedLines {
+  added: number[];
+  removed: number[];
+  /** An added line ends in CRLF, after git's own conversion. */
+  addsCrlf: boolean;
+}
+
+export interface FileDiff extends FileDelta {
+  /** Null when git shows no lines: the file is binary, or its content is the same. */
+  lines: ChangedLines | null;
+}
+
+export interface Range {
+  /** Null when the range starts at the very beginning. */
+  base: string | null;
+  end: string;
+}
+
+const FORMAT = ['-z', '--raw', '--patch', '-U0', '-M', '--no-abbrev', '--no-ext-diff', '--no-textconv'];
+
+/** From HEAD to the index, which inside a hook is the one about to be committed, or to the tracked files on disk. */
+export async function diffUncommitted(repository: Repository, to: 'index' | 'worktree'): Promise<FileDiff[]> {
+  const base = repository.head ?? (await emptyTree(repository));
+  // `git add -N` files are not part of the next commit.
+  const staged = to === 'index' ? ['--cached', '--ita-invisible-in-index'] : ['--ignore-submodules=dirty'];
+  return parseDiff(await git(repository.root, ['diff-index', ...FORMAT, ...staged, base, '--']));
+}
+
+export async function diffRange(repository: Repository, { base, end }: Range): Promise<FileDiff[]> {
+  return parseDiff(
+    await git(repository.root, ['diff-tree', '-r', ...FORMAT, base ?? (await emptyTree(repository)), end, '--']),
+  );
+}
+
+/** `A..B` and `A...B` both run from the merge base to B, as a pull request does. A lone commit is that commit. */
+export async function resolveRange(repository: Repository, range: string): Promise<Range> {
+  const [, from, to] = /^(.*?)\.{2,3}(.*)$/s.exec(range) ?? [];
+  if (from === undefined) {
+    const end = await resolveCommit(repository, range);
+    return { base: await askGit(repository.root, ['rev-parse', '--verify', '--quiet', `${end}^`]), end };
+  }
+  const [start, end] = await Promise.all([
+    resolveCommit(repository, from || 'HEAD'),
+    resolveCommit(repository, to || 'HEAD'),
+  ]);
+  const base = await askGit(repository.root, ['merge-base', start, end]);
+  if (base) return { base, end };
+  const hint = repository.shallow
+    ? 'This clone is shallow: run `git fetch --unshallow`.'
+    : 'Name two commits that share history.';
+  throw new UserError(`the two ends of '${range}' have no common ancestor`, hint);
+}
+
+async function emptyTree({ root }: Repository): Promise<string> {
+  return (await git(root, ['hash-object', '-t', 'tree', '--stdin'], { input: '' })).toString().trim();
+}
+
+function parseDiff(output: Buffer): FileDiff[] {
+  const border = output.indexOf('\0\0');
+  const { deltas } = readDeltas(output.toString('utf8', 0, border < 0 ? undefined : border).split('\0'), 0);
+  const patches = parsePatches(border < 0 ? '' : output.toString('latin1', border + 2));
+  return deltas.map((delta) => ({ ...delta, lines: patches.get(delta.path) ?? null }));
+}
+
+function parsePatches(text: string): Map<string, ChangedLines> {
+  const patches = new Map<string, ChangedLines>();
+  let lines: ChangedLines = { added: [], removed: [], addsCrlf: false };
+  let isInHunk = false;
+  let oldIndex = 0;
+  let newIndex = 0;
+  for (const row of text.split('\n')) {
+    if (row.startsWith('diff --git ')) isInHunk = false;
+    else if (row.startsWith('@@ ')) {
+      const [, oldStart, newStart] = /^@@ -(\d+)\S* \+(\d+)/.exec(row) ?? [];
+      [oldIndex, newIndex, isInHunk] = [Number(oldStart) - 1, Number(newStart) - 1, true];
+    } else if (!isInHunk) {
+      if (!/^(?:---|\+\+\+) "?[ab]\//.test(row)) continue;
+      const path = unquotePath(row.slice(4).replace(/\t$/, '')).slice(2);
+      // A file that becomes a link has two patches.
+      lines = patches.get(path) ?? { added: [], removed: [], addsCrlf: false };
+      patches.set(path, lines);
+    } else if (row.startsWith('+')) {
+      lines.added.push(newIndex++);
+      lines.addsCrlf ||= row.endsWith('\r');
+    } else if (row.startsWith('-')) lines.removed.push(oldIndex++);
+    else if (row.startsWith(' ')) [oldIndex, newIndex] = [oldIndex + 1, newIndex + 1];
+  }
+  return patches;
+}

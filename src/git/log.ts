@@ -1,0 +1,90 @@
+import type { Commit } from '../model/verdict.ts';
+import { type FileDelta, readDeltas } from './deltas.ts';
+import { limitTo } from './quoting.ts';
+import type { Repository } from './repository.ts';
+import { git } from './run.ts';
+
+export interface LoggedCommit extends Commit {
+  /** For a merge, only the files that differ from every parent. */
+  files: FileDelta[];
+}
+
+const CREDITS = '%(trailers:key=Co-authored-by,key=Assisted-by,key=Generated-by,valueonly,unfold,separator=%x1f)';
+const FIELDS = ['%H', '%P', '%aN', '%aE', '%cN', '%cE', '%at', '%ct', '%s', CREDITS];
+const FORMAT = ['-z', '--encoding=UTF-8', '--no-notes', `--format=${FIELDS.join('%x00')}`];
+const WITH_FILES = ['--raw', '-c', '--root', '--no-abbrev', '--no-relative'];
+
+export async function readCommits(
+  repository: Repository,
+  ids: readonly string[],
+  { withFiles = false } = {},
+): Promise<LoggedCommit[]> {
+  if (ids.length === 0) return [];
+  return readLog(
+    repository,
+    ['--no-walk=unsorted', '--stdin', ...(withFiles ? [...WITH_FILES, '-M'] : [])],
+    `${ids.join('\n')}\n`,
+  );
+}
+
+/**
+ * The commits since a time that touch the paths, behind `tips`, children first.
+ * Their `parents` are the nearest ancestors that are listed too, or that lie before that time.
+ */
+export function logPathsSince(
+  repository: Repository,
+  tips: string[],
+  paths: string[],
+  since: number,
+): Promise<LoggedCommit[]> {
+  const walk = ['--full-history', '--parents', '--topo-order', `--max-age=${Math.max(0, Math.floor(since / 1000))}`];
+  return readLog(repository, [...walk, ...WITH_FILES, '--no-renames', ...tips, ...limitTo(paths)]);
+}
+
+/** Newest first, as `git log` would list them. */
+export function logPaths(
+  repository: Repository,
+  revisions: string,
+  paths: string[],
+  options: string[] = [],
+): Promise<LoggedCommit[]> {
+  return readLog(repository, [...WITH_FILES, ...options, revisions, ...limitTo(paths)]);
+}
+
+async function readLog({ root }: Repository, args: string[], input?: string): Promise<LoggedCommit[]> {
+  const fields = (await git(root, ['log', ...FORMAT, ...args], { input })).toString().split('\0');
+  const commits: LoggedCommit[] = [];
+  let index = 0;
+  while (index + FIELDS.length <= fields.length) {
+    if (!fields[index]?.trim()) {
+      index++;
+      continue;
+    }
+    const [
+      id = '',
+      parents = '',
+      name = '',
+      email = '',
+      byName = '',
+      byEmail = '',
+      authored,
+      committed,
+      subject = '',
+      credits = '',
+    ] = fields.slice(index, index + FIELDS.length);
+    const { deltas, next } = readDeltas(fields, index + FIELDS.length);
+    index = next;
+    commits.push({
+      id: id.trim(),
+      parents: parents.split(' ').filter(Boolean),
+      author: { name, email },
+      committer: { name: byName, email: byEmail },
+      authored: Number(authored) * 1000,
+      committed: Number(committed) * 1000,
+      subject,
+      credits: credits.split('\x1f').filter(Boolean),
+      files: deltas,
+    });
+  }
+  return commits;
+}
