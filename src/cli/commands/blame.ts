@@ -1,5 +1,66 @@
 import type { Command } from 'commander';
+import { groupBy } from '../../model/collections.ts';
+import { UserError } from '../../model/errors.ts';
+import { type BlamedFile, blameTargets } from '../../queries/blame.ts';
+import { contributorsOf, verdictsOf } from '../../queries/contributors.ts';
+import { renderFolder, renderLines, renderSummary } from '../../render/blame.ts';
+import { footer, hasEvidence, noEvidence } from '../../render/coverage.ts';
+import { blameJson } from '../../render/json.ts';
+import { evidenceSummary } from '../../store/coverage.ts';
+import type { Store } from '../../store/store.ts';
+import { addBlameOptions, type BlameFlags, collect, readBlameOptions } from '../blame-options.ts';
+import type { EvidenceOptions } from '../context.ts';
+import { addEvidenceOptions } from '../evidence.ts';
+import { currentScreen, show, showJson, warn } from '../output.ts';
+import { type Selection, selectFiles } from '../paths.ts';
+
+interface Options extends EvidenceOptions, BlameFlags {
+  L?: string[];
+  summary?: boolean;
+  json?: boolean;
+}
 
 export function define(command: Command): void {
-  command.description('Who wrote each line: Claude Code (which session, which prompt) or a person.');
+  command
+    .description('Who wrote each line: Claude Code (which session, which prompt) or a person.')
+    .usage('[options] [--] <path...>\n       cc-blame <command> [options]')
+    .argument('[path...]', 'files or folders')
+    .option('--summary', 'the table of who wrote a file, without its lines')
+    .option('--json', 'print JSON')
+    .option('-L <range>', 'only these lines: 10,20 or 10,+5 or /pattern/,+5 or :function (repeatable)', collect);
+  addEvidenceOptions(addBlameOptions(command)).action(run);
+}
+
+async function run(paths: string[], options: Options): Promise<void> {
+  if (paths.length === 0)
+    throw new UserError('no file was named', 'Try `cc-blame FILE`, `cc-blame .` or `cc-blame --help`.');
+  const selections = await selectFiles(paths, options);
+  const files: BlamedFile[] = [];
+  for (const { context, targets } of selections) {
+    if (options.L && targets.some((target) => target.folder !== null))
+      throw new UserError('-L does not apply to a folder', 'Name one file.');
+    for (const file of await blameTargets(context, targets, await readBlameOptions(context, options, options.L ?? [])))
+      files.push(file);
+  }
+  const { store } = (selections[0] as Selection).context;
+  if (!options.json) return show(render(store, files, options));
+  const summary = evidenceSummary(store);
+  if (!hasEvidence(summary)) warn(noEvidence(summary));
+  showJson(blameJson(files));
+}
+
+function render(store: Store, files: BlamedFile[], { summary }: Options): string[] {
+  const screen = currentScreen();
+  const parts = [...groupBy(files, (file) => file.folder ?? file)].map(([item, members]) => {
+    if (typeof item === 'string') return renderFolder(screen, item, members);
+    const head = renderSummary(screen, item, contributorsOf(store, verdictsOf([item])));
+    return summary ? head : [...head, ...renderLines(screen, item)];
+  });
+  const body = parts.length
+    ? parts.flatMap((lines, index) => (index ? ['', ...lines] : lines))
+    : ['No files there that git tracks or Claude wrote.'];
+  return [
+    ...body,
+    ...footer(screen, evidenceSummary(store), [...verdictsOf(files), ...files.map((file) => file.lastTouched)]),
+  ];
 }

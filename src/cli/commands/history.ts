@@ -1,0 +1,35 @@
+import type { Command } from 'commander';
+import { UserError } from '../../model/errors.ts';
+import { historyOf } from '../../queries/file-history.ts';
+import { footer } from '../../render/coverage.ts';
+import { historyJson, renderHistory } from '../../render/history.ts';
+import { evidenceSummary } from '../../store/coverage.ts';
+import type { EvidenceOptions } from '../context.ts';
+import { addEvidenceOptions } from '../evidence.ts';
+import { currentScreen, show, showJson } from '../output.ts';
+import { selectFile } from '../paths.ts';
+
+interface Options extends EvidenceOptions {
+  rev?: string;
+  grep?: string;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .argument('<file>', 'it may be deleted, ignored or outside any repository')
+    .option('--grep <text>', 'only who added and who removed this text')
+    .option('--rev <rev>', 'the history behind this commit')
+    .option('--json', 'print JSON');
+  addEvidenceOptions(command).action(run);
+}
+
+async function run(path: string, options: Options): Promise<void> {
+  if (options.grep?.trim() === '')
+    throw new UserError('--grep was given no text', 'Give it a piece of the line that you are looking for.');
+  const { context, target } = await selectFile(path, options);
+  const history = await historyOf(context, target, options.grep ?? null);
+  if (options.json) return showJson(historyJson(history));
+  const screen = currentScreen();
+  await show([...renderHistory(screen, history), ...footer(screen, evidenceSummary(context.store), [])]);
+}

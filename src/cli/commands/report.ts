@@ -1,0 +1,95 @@
+import { type Command, Option } from 'commander';
+import { UserError } from '../../model/errors.ts';
+import { contributorsOf, verdictsOf } from '../../queries/contributors.ts';
+import type { Project } from '../../queries/project.ts';
+import { claudeVerdicts, type Report } from '../../queries/report.ts';
+import { reportUncommitted } from '../../queries/report-uncommitted.ts';
+import { footer } from '../../render/coverage.ts';
+import { renderReport, renderShortReport, renderTrailers, reportJson } from '../../render/report.ts';
+import { evidenceSummary } from '../../store/coverage.ts';
+import { collect } from '../blame-options.ts';
+import { type EvidenceOptions, openCurrentProject } from '../context.ts';
+import { addEvidenceOptions } from '../evidence.ts';
+import { currentScreen, show, showJson, warn } from '../output.ts';
+
+interface Options extends EvidenceOptions {
+  staged?: boolean;
+  worktree?: boolean;
+  json?: boolean;
+  hook?: boolean;
+  trailers?: boolean;
+  failOn?: string[];
+}
+
+export function define(command: Command): void {
+  command
+    .argument('[range]', 'commits, such as main..HEAD: the net change since the merge base; or one commit')
+    .addOption(new Option('--staged', 'what is staged (the default, unless nothing is)').conflicts('worktree'))
+    .option('--worktree', 'all uncommitted changes, untracked files included')
+    .addOption(new Option('--json', 'print JSON').conflicts(['hook', 'trailers']))
+    .addOption(
+      new Option(
+        '--hook',
+        "for a pre-commit hook: only Claude's staged files, and nothing if there are none",
+      ).conflicts('trailers'),
+    )
+    .option('--trailers', 'print a commit trailer for each session proven to have a part')
+    .option('--fail-on <glob>', 'exit with 1 if Claude touched a matching path (repeatable)', collect);
+  addEvidenceOptions(command).action(run);
+}
+
+async function run(range: string | undefined, options: Options): Promise<void> {
+  if (range !== undefined && (options.staged || options.worktree)) {
+    throw new UserError('a range cannot be combined with --staged or --worktree', 'Ask for one of them.');
+  }
+  if (options.failOn?.includes(''))
+    throw new UserError('--fail-on was given an empty pattern', "Give it one such as 'src/auth/**'.");
+  const project = await openCurrentProject(options, 'report');
+  const report = await makeReport(project, range, options);
+  if (options.json) showJson(reportJson(report));
+  else await show(await render(project, report, options));
+  if (options.failOn) await check(report, options.failOn);
+}
+
+async function makeReport(project: Project, range: string | undefined, options: Options): Promise<Report> {
+  if (range !== undefined) return (await import('../../queries/report-range.ts')).reportRange(project, range);
+  if (project.repository.bare)
+    throw new UserError('there is no working tree here', 'Name a range, such as `cc-blame report main..topic`.');
+  if (options.worktree) return reportUncommitted(project, 'worktree');
+  const staged = await reportUncommitted(project, 'staged');
+  const isFinal = staged.files.length > 0 || options.staged || options.hook || options.trailers;
+  return isFinal ? staged : reportUncommitted(project, 'worktree');
+}
+
+async function render(project: Project, report: Report, options: Options): Promise<string[]> {
+  const screen = currentScreen();
+  if (options.trailers) return renderTrailers(report);
+  if (options.hook) return renderShortReport(screen, report);
+  const { store } = project;
+  const sessions = contributorsOf(store, report.files.flatMap(claudeVerdicts)).filter(({ prompt }) => prompt);
+  return [
+    ...(report.scope === 'worktree' && !options.worktree ? ['Nothing is staged, so this shows the working tree.'] : []),
+    ...renderReport(screen, report, sessions),
+    ...(report.files.length ? footer(screen, evidenceSummary(store), verdictsOf(report.files)) : []),
+  ];
+}
+
+async function check({ files }: Report, globs: string[]): Promise<void> {
+  const { default: picomatch } = await import('picomatch');
+  // As in .gitignore: a bare name matches at any depth, and a folder covers what is in it.
+  const anchored = globs
+    .map((glob) => glob.replace(/\/$/, ''))
+    .map((glob) => (glob.includes('/') ? glob.replace(/^\.?\//, '') : `**/${glob}`));
+  const matches = picomatch(
+    anchored.flatMap((glob) => [glob, `${glob}/**`]),
+    { dot: true },
+  );
+  for (const file of files.filter(({ path, oldPath }) => matches(path) || matches(oldPath))) {
+    const verdicts = claudeVerdicts(file);
+    if (verdicts.length === 0) continue;
+    warn(
+      `Claude ${verdicts.every(({ basis }) => basis === 'time' || basis === 'commit') ? 'probably ' : ''}touched ${file.path}, which --fail-on forbids`,
+    );
+    process.exitCode = 1;
+  }
+}

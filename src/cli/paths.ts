@@ -1,0 +1,47 @@
+import { resolveCommit } from '../git/repository.ts';
+import { groupBy } from '../model/collections.ts';
+import { UserError } from '../model/errors.ts';
+import { canonicalPath } from '../model/paths.ts';
+import type { Context } from '../queries/project.ts';
+import { absolutePath, findTargets, repositoryAround, type Target } from '../queries/targets.ts';
+import { currentFolder, type EvidenceOptions, openContext } from './context.ts';
+
+/** Files of one repository, or of none. */
+export interface Selection {
+  context: Context;
+  targets: Target[];
+  /** The commit that they are read from; null for the working tree. */
+  commit: string | null;
+}
+
+/** The files that the arguments name. Each is answered by the repository it lies in, whatever the current folder. */
+export async function selectFiles(args: string[], options: EvidenceOptions & { rev?: string }): Promise<Selection[]> {
+  const here = canonicalPath(currentFolder());
+  const ownRoot = repositoryAround(here);
+  const selections: Selection[] = [];
+  for (const [root, paths] of groupBy(
+    args.map((arg) => absolutePath(arg, here)),
+    repositoryAround,
+  )) {
+    const context = await openContext(options, root === null || root === ownRoot ? undefined : root);
+    const { repository } = context;
+    const revision = options.rev ?? (repository?.bare && root === null ? 'HEAD' : undefined);
+    if (revision !== undefined && !repository)
+      throw new UserError('--rev needs a git repository', 'Run it inside one, or leave --rev out.');
+    const commit = revision !== undefined && repository ? await resolveCommit(repository, revision) : null;
+    selections.push({ context, commit, targets: await findTargets(context, paths, commit) });
+  }
+  return selections;
+}
+
+/** For commands about a single file. */
+export async function selectFile(
+  arg: string,
+  options: EvidenceOptions & { rev?: string },
+): Promise<Selection & { target: Target }> {
+  const [selection] = await selectFiles([arg], options);
+  const target = selection?.targets[0];
+  if (!selection || !target || target.folder !== null)
+    throw new UserError(`${arg} is a folder`, 'Name one file in it.');
+  return { ...selection, target };
+}

@@ -1,0 +1,198 @@
+import { type BlameOptions, PLAIN_BLAME } from '../git/blame.ts';
+import { readBlobs } from '../git/blobs.ts';
+import { readMergeHeads } from '../git/files.ts';
+import { groupBy, unique } from '../model/collections.ts';
+import { decodeText, splitLines } from '../model/text.ts';
+import type { Verdict } from '../model/verdict.ts';
+import { type ChangeRef, keyOf } from './changes.ts';
+import { type ExplainedFile, Explainer } from './explain.ts';
+import { findLastCommits } from './last-change.ts';
+import { pickLines, type Trace, type TracedLine, traceLines } from './origins.ts';
+import { type Context, isProject, type Project } from './project.ts';
+import { isUnversioned, type Target } from './targets.ts';
+import { explainUnversioned } from './unversioned.ts';
+import type { ExplainedChange } from './verdicts.ts';
+
+export interface BlamedLine {
+  /** From 1. */
+  number: number;
+  text: string;
+  verdict: Verdict;
+  /** The file's name and the line's number in the change that introduced it. */
+  origin: { path: string; number: number };
+}
+
+export interface BlamedFile {
+  /** From the repository's root; absolute for a file outside any. */
+  path: string;
+  kind: 'text' | 'binary' | 'deleted';
+  /** False when git does not know the file, and the answer comes from events alone. */
+  versioned: boolean;
+  /** The folder it was found in, if it was not named itself. */
+  folder: string | null;
+  /** Ascending. With `-L`, only the lines asked for. */
+  lines: BlamedLine[];
+  lastTouched: Verdict;
+}
+
+interface Traced extends Trace {
+  target: Target;
+  /** The latest change, committed or not. */
+  last?: ChangeRef;
+}
+
+/** How many reformatting commits in a row `-w` looks through. */
+const DEEPEST_LOOK = 5;
+
+/** A verdict on every line of each target. */
+export async function blameTargets(
+  context: Context,
+  targets: readonly Target[],
+  options: BlameOptions = PLAIN_BLAME,
+): Promise<BlamedFile[]> {
+  const answers = isProject(context)
+    ? await blameInGit(
+        context,
+        targets.filter((target) => target.mayBeInGit),
+        options,
+      )
+    : undefined;
+  return targets.map((target) => answers?.get(target) ?? blameUnversioned(context, target, options));
+}
+
+/** The commits whose history the targets are part of. */
+export function tipsOf({ repository }: Project, commit: string | null): string[] {
+  return commit ? [commit] : [...(repository.head ? [repository.head] : []), ...readMergeHeads(repository)];
+}
+
+async function blameInGit(
+  project: Project,
+  targets: readonly Target[],
+  options: BlameOptions,
+): Promise<Map<Target, BlamedFile>> {
+  const { repository } = project;
+  const commit = targets.every((target) => target.commit) ? (targets[0]?.commit ?? null) : null;
+  const explainer = new Explainer(project, tipsOf(project, commit));
+  const names = targets.map((target) => target.path);
+  const [traces, lastCommits, atHead] = await Promise.all([
+    Promise.all(targets.map((target) => trace(project, target, options))),
+    findLastCommits(repository, commit ?? repository.head, names),
+    readBlobs(repository, repository.head && !commit ? names.map((name) => `${repository.head}:${name}`) : []),
+    explainer.prepare(names),
+  ]);
+  const files = traces.filter((file) => file !== null);
+  for (const file of files) {
+    const isDirty = file.uncommitted && differs(file, atHead.get(`${repository.head}:${file.target.path}`));
+    file.last = (isDirty ? undefined : lastCommits.get(file.target.path)) ?? file.uncommitted ?? file.lines[0]?.ref;
+  }
+  const explained = await explainer.explain(
+    files.map(({ lines, last }) => unique([...(last ? [last] : []), ...lines.map((line) => line.ref)])),
+  );
+  const answers = files.map(async ({ target, lines, last }, index): Promise<[Target, BlamedFile][]> => {
+    const changes = explained[index] as ExplainedFile;
+    const lastTouched = last && changes.get(keyOf(last))?.last();
+    return lastTouched
+      ? [
+          [
+            target,
+            {
+              ...describe(target),
+              versioned: true,
+              lines: await judge(project, explainer, lines, changes, options),
+              lastTouched,
+            },
+          ],
+        ]
+      : [];
+  });
+  return new Map((await Promise.all(answers)).flat());
+}
+
+async function trace(project: Project, target: Target, options: BlameOptions): Promise<Traced | null> {
+  const { path, bytes, modified, commit } = target;
+  if (bytes && decodeText(bytes) !== null) {
+    const traced = await traceLines(project, target, bytes, options);
+    return traced && { ...traced, target };
+  }
+  if (commit) return { target, lines: [], uncommitted: null };
+  if (bytes && (await isUnversioned(project, target))) return null;
+  const { head } = project.repository;
+  const uncommitted = { kind: 'worktree', text: bytes && '', modified } as const;
+  return {
+    target,
+    lines: [],
+    uncommitted: { commit: null, path, oldPath: path, before: head && `${head}:${path}`, after: null, uncommitted },
+  };
+}
+
+function differs({ target, uncommitted }: Traced, atHead: Buffer | undefined): boolean {
+  if (!target.bytes || !atHead) return Boolean(target.bytes) !== Boolean(atHead);
+  if (target.bytes.equals(atHead)) return false;
+  const [old, now] = [decodeText(atHead), uncommitted?.uncommitted?.text];
+  // What git's line conversion undoes is no change. Blame's output always ends in a newline.
+  return !old || (now !== old && now !== `${old}\n`) || target.bytes.at(-1) !== atHead.at(-1);
+}
+
+/** The verdicts on traced lines, looking through changes of layout where the options ask for that. */
+async function judge(
+  project: Project,
+  explainer: Explainer,
+  lines: TracedLine[],
+  changes: ExplainedFile,
+  options: BlameOptions,
+  depth = 0,
+): Promise<BlamedLine[]> {
+  const changeOf = ({ ref }: TracedLine): ExplainedChange => changes.get(keyOf(ref)) as ExplainedChange;
+  const blamed = lines.map((line) => ({
+    number: line.index + 1,
+    text: line.text,
+    verdict: changeOf(line).added(line.originIndex),
+    origin: { path: line.ref.path, number: line.originIndex + 1 },
+  }));
+  const isLookedThrough = ({ ref }: TracedLine): boolean =>
+    options.flags.includes('-w') || options.ignored.includes(ref.commit ?? '');
+  // Git itself sees through white space within a line, but not through quotes or wrapping.
+  const relaid = [...lines.entries()].filter(
+    ([place, line]) => depth < DEEPEST_LOOK && blamed[place]?.verdict.reformatted && isLookedThrough(line),
+  );
+  for (const [ref, group] of groupBy(relaid, ([, line]) => line.ref)) {
+    const earlier = await blameBefore(project, explainer, ref, options, depth);
+    for (const [place, line] of group) {
+      const source = earlier[changeOf(line).findings.reformatted.get(line.originIndex) ?? -1];
+      if (source) blamed[place] = { ...source, number: line.index + 1, text: line.text };
+    }
+  }
+  return blamed;
+}
+
+async function blameBefore(
+  project: Project,
+  explainer: Explainer,
+  ref: ChangeRef,
+  options: BlameOptions,
+  depth: number,
+): Promise<BlamedLine[]> {
+  const bytes = ref.before && (await readBlobs(project.repository, [ref.before])).get(ref.before);
+  if (!bytes) return [];
+  const commit = ref.before?.slice(0, ref.before.indexOf(':')) ?? null;
+  const target = { path: ref.oldPath, bytes, modified: null, commit, mayBeInGit: true, folder: null };
+  const lines = (await traceLines(project, target, bytes, { ...options, ranges: [] }))?.lines ?? [];
+  const [changes] = await explainer.explain([unique(lines.map((line) => line.ref))]);
+  return judge(project, explainer, lines, changes as ExplainedFile, options, depth + 1);
+}
+
+function blameUnversioned(context: Context, target: Target, { ranges }: BlameOptions): BlamedFile {
+  const change = explainUnversioned(context, target);
+  const texts = splitLines(change.findings.texts?.after ?? '');
+  const lines = pickLines(texts, texts.length ? ranges : []).map((index) => ({
+    number: index + 1,
+    text: texts[index] ?? '',
+    verdict: change.added(index),
+    origin: { path: target.path, number: index + 1 },
+  }));
+  return { ...describe(target), versioned: false, lines, lastTouched: change.last() };
+}
+
+function describe({ path, bytes, folder }: Target): Pick<BlamedFile, 'path' | 'kind' | 'folder'> {
+  return { path, folder, kind: !bytes ? 'deleted' : decodeText(bytes) === null ? 'binary' : 'text' };
+}

@@ -1,0 +1,105 @@
+import type { Candidate } from '../attribution/change.ts';
+import { listWorkingFiles } from '../git/files.ts';
+import { logPaths } from '../git/log.ts';
+import { entry, unique } from '../model/collections.ts';
+import type { Edit } from '../model/edit.ts';
+import { pathWithin } from '../model/paths.ts';
+import { cutPaths, editsAt } from '../store/edits.ts';
+import type { Store } from '../store/store.ts';
+import { oncePerProject, type Project } from './project.ts';
+import { recordedPathsOf } from './roots.ts';
+
+/** How many copies of copies are followed back. */
+const LONGEST_COPY_CHAIN = 3;
+
+const known = oncePerProject(() => new Map<string, Promise<Candidate[]>>());
+const folderEdits = oncePerProject(() => new Map<string, Edit[]>());
+const keepersByLog = oncePerProject(() => new Map<string, Promise<string[] | undefined>>());
+const storedCutPaths = oncePerProject(({ store }) => cutPaths(store));
+const allFiles = oncePerProject(async ({ repository }) =>
+  repository.bare ? [] : [...(await listWorkingFiles(repository, [''])).keys()],
+);
+
+/** The edits that may have touched a file with any of these names, in any checkout, oldest first. */
+export async function findCandidates(project: Project, names: readonly string[]): Promise<Candidate[]> {
+  const found = await Promise.all(names.map((name) => entry(known(project), name, () => candidatesOf(project, name))));
+  return inOrder(found.flat());
+}
+
+/** Each edit once, oldest first. */
+export function inOrder<Found extends Edit>(edits: readonly Found[]): Found[] {
+  return [...new Map(edits.map((edit) => [edit.id, edit])).values()].sort((a, b) => a.time - b.time || a.id - b.id);
+}
+
+/** The edits, and those made to the files that they copied or moved into place. */
+export function withSources(store: Store, edits: Edit[], depth = 0): Edit[] {
+  const sources = edits.flatMap(({ content, time }) => {
+    if (content.form !== 'copy' || depth >= LONGEST_COPY_CHAIN) return [];
+    const isMaking = (edit: Edit): boolean => edit.time <= time && edit.content.form !== 'delete';
+    return withSources(store, editsAt(store, [content.from]).filter(isMaking), depth + 1);
+  });
+  return [...edits, ...sources];
+}
+
+async function candidatesOf(project: Project, name: string): Promise<Candidate[]> {
+  const recorded = await recordedPathsOf(project, name);
+  const roots = unique([...project.worktrees, ...recorded.map(({ root }) => root)]);
+  const direct = recorded.length
+    ? editsAt(
+        project.store,
+        recorded.map(({ path }) => path),
+      )
+    : [];
+  const edits = [
+    ...direct.filter((edit) => !edit.pathIsCut),
+    ...roots.flatMap((root) => editsOfFolders(project, root, name)),
+    ...(await editsWithCutPaths(project, roots, name)),
+  ];
+  return Promise.all(withSources(project.store, edits).map((edit) => withKeepers(project, edit)));
+}
+
+/** A command that deletes, copies or restores a folder does so to every file in it. */
+function editsOfFolders(project: Project, root: string, name: string): Edit[] {
+  const parts = name.split('/');
+  return parts.flatMap((_, depth) => {
+    const folder = [root, ...parts.slice(0, depth)].join('/');
+    return entry(folderEdits(project), folder, () => editsAt(project.store, [folder])).flatMap((edit) => {
+      const { content } = edit;
+      if (content.form === 'copy')
+        return { ...edit, content: { ...content, from: [content.from, ...parts.slice(depth)].join('/') } };
+      return content.form === 'delete' || content.form === 'restore' ? edit : [];
+    });
+  });
+}
+
+/** A cut path matches by its start. When that fits several files, nothing says which one was meant. */
+async function editsWithCutPaths(project: Project, roots: string[], name: string): Promise<Edit[]> {
+  const edits: Edit[] = [];
+  for (const cut of storedCutPaths(project)) {
+    const root = roots.find((one) => `${one}/${name}`.startsWith(cut));
+    // Cut inside the root, it could as well be another project's.
+    const start = root === undefined ? null : pathWithin(root, cut);
+    if (!start) continue;
+    const isAmbiguous = (await allFiles(project)).some((other) => other !== name && other.startsWith(start));
+    const found = editsAt(project.store, [cut]).filter((edit) => edit.pathIsCut);
+    edits.push(...found.map((edit): Edit => (isAmbiguous ? { ...edit, strength: 'unknown' } : edit)));
+  }
+  return edits;
+}
+
+/** A log that git tracks is that of whoever committed it. If several did, its times could be anyone's. */
+async function withKeepers(project: Project, edit: Edit): Promise<Candidate> {
+  const { repository } = project;
+  const log = edit.log && pathWithin(repository.root, edit.log);
+  if (!log || !repository.head) return edit;
+  const keepers = await entry(keepersByLog(project), log, async () => {
+    const authors = (await logPaths(repository, 'HEAD', [log])).map((commit) => commit.author);
+    return authors.every(project.isUser) ? undefined : unique(authors.map((author) => author.email));
+  });
+  if (!keepers) return edit;
+  return {
+    ...edit,
+    keepers,
+    strength: keepers.length > 1 && edit.content.form === 'touch' ? 'unknown' : edit.strength,
+  };
+}

@@ -1,0 +1,67 @@
+import { LONGEST_WAIT } from '../attribution/by-time.ts';
+import { precedes } from '../attribution/change.ts';
+import { UNMISTAKABLE } from '../attribution/distinctive.ts';
+import { FileHistory } from '../attribution/history.ts';
+import { readTexts } from '../git/blobs.ts';
+import { readCommits } from '../git/log.ts';
+import { chunks } from '../model/collections.ts';
+import type { Commit } from '../model/verdict.ts';
+import { evidenceSummary } from '../store/coverage.ts';
+import { findCandidates } from './candidates.ts';
+import { loadChange, refOfDelta } from './changes.ts';
+import { oncePerProject, type Project } from './project.ts';
+
+/** What the user's evidence shows of a whole commit: nothing, or that an edit explains some line of some file. */
+export type CommitProof = 'none' | 'explained';
+
+const FILES_AT_ONCE = 8;
+
+const firstEvidence = oncePerProject(({ store }) =>
+  Math.min(...Object.values(evidenceSummary(store).periods).map((period) => period?.first ?? Number.POSITIVE_INFINITY)),
+);
+
+/** Looks through each commit's files until one is explained. */
+export async function findCommitProofs(
+  project: Project,
+  commits: readonly Commit[],
+): Promise<Map<string, CommitProof>> {
+  const proofs = new Map<string, CommitProof>(commits.map(({ id }) => [id, 'none']));
+  const inRange = commits.filter((commit) => commit.committed + 1000 > firstEvidence(project));
+  const logged = await readCommits(
+    project.repository,
+    inRange.map(({ id }) => id),
+    { withFiles: true },
+  );
+  const files = await Promise.all(
+    logged.flatMap((commit) =>
+      commit.files.map(async (file) => {
+        const edits = await findCandidates(project, [file.path, file.oldPath]);
+        const isNear = (edit: (typeof edits)[number]): boolean =>
+          precedes(edit, commit.committed) && edit.time > commit.authored - LONGEST_WAIT;
+        return { commit, ref: refOfDelta(commit.id, file), edits: edits.filter(isNear) };
+      }),
+    ),
+  );
+  let open = files.filter(({ edits }) => edits.length);
+  while (open.length) {
+    const batch = [...new Set(open.map(({ commit }) => commit))].flatMap(
+      (commit) =>
+        chunks(
+          open.filter((file) => file.commit === commit),
+          FILES_AT_ONCE,
+        )[0] ?? [],
+    );
+    const texts = await readTexts(
+      project.repository,
+      batch.flatMap(({ ref }) => [ref.before, ref.after]).filter((name) => name !== null),
+    );
+    for (const { commit, ref, edits } of batch) {
+      if (proofs.get(commit.id) === 'explained') continue;
+      const change = loadChange(project, ref, commit, texts, 0n);
+      const { latest, proof } = new FileHistory(ref.path, [change], edits).explain(change);
+      if (change.byUser ? latest : proof >= UNMISTAKABLE) proofs.set(commit.id, 'explained');
+    }
+    open = open.filter((file) => proofs.get(file.commit.id) === 'none' && !batch.includes(file));
+  }
+  return proofs;
+}

@@ -1,0 +1,84 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { statIfThere } from '../git/files.ts';
+import { entry, unique } from '../model/collections.ts';
+import { baseName, canonicalPath, pathWithin } from '../model/paths.ts';
+import { editedPathsNamed, editedPathsUnder } from '../store/edits.ts';
+import { oncePerProject, type Project } from './project.ts';
+import { filesAtHead, isCheckout } from './root-check.ts';
+
+/** A path as the evidence spells it, and the checkout that it lies in. */
+export interface RecordedPath {
+  path: string;
+  root: string;
+}
+
+const realFolders = new Map<string, string>();
+
+/** Every spelling in the store of the file that this repository calls `name`. */
+export async function recordedPathsOf(project: Project, name: string): Promise<RecordedPath[]> {
+  const found = await Promise.all(
+    (spellingsByName(project)(baseName(name)).get(name) ?? []).map(async (recorded) => {
+      const isOurs = project.worktrees.includes(recorded.root) || (await isCheckout(project, recorded.root, name));
+      return isOurs ? [recorded] : [];
+    }),
+  );
+  return found.flat();
+}
+
+/** Every folder in the evidence that is or was a checkout of this repository, this one first. */
+export const projectRoots = oncePerProject(async (project): Promise<string[]> => {
+  const files = await filesAtHead(project);
+  const suspects = new Map<string, string>();
+  for (const recorded of [...editedPathsUnder(project.store, '/'), ...windowsPaths(project)]) {
+    for (const [root, name] of splits(recorded))
+      if (files.has(name) && !project.worktrees.includes(root)) suspects.set(root, name);
+  }
+  const checked = await Promise.all(
+    [...suspects].map(async ([root, name]) => ((await isCheckout(project, root, name)) ? [root] : [])),
+  );
+  return unique([...project.worktrees, ...checked.flat()]);
+});
+
+/** The path with the links in its folders resolved, as far as those exist here. */
+export function resolveFolders(file: string): string {
+  const folder = path.posix.dirname(file);
+  if (folder === file || folder === '.') return file;
+  const real = entry(realFolders, folder, () => {
+    try {
+      return statIfThere(folder) ? canonicalPath(fs.realpathSync.native(folder)) : resolveFolders(folder);
+    } catch {
+      return folder;
+    }
+  });
+  return `${real === '/' ? '' : real}/${baseName(file)}`;
+}
+
+/** For one base name: each name in a repository that an edited path could stand for. */
+const spellingsByName = oncePerProject((project) => {
+  const known = new Map<string, Map<string, RecordedPath[]>>();
+  return (base: string): Map<string, RecordedPath[]> =>
+    entry(known, base, () => {
+      const spellings = new Map<string, RecordedPath[]>();
+      for (const recorded of editedPathsNamed(project.store, base)) {
+        const real = resolveFolders(recorded);
+        const isHere = project.worktrees.some((root) => pathWithin(root, real));
+        for (const [root, name] of splits(isHere ? real : recorded))
+          entry(spellings, name, () => []).push({ path: recorded, root });
+      }
+      return spellings;
+    });
+});
+
+/** Each way to cut a path into a root and a name below it. */
+function splits(file: string): [root: string, name: string][] {
+  const cuts: [string, string][] = [];
+  for (let slash = file.indexOf('/', 1); slash > 0; slash = file.indexOf('/', slash + 1)) {
+    cuts.push([file.slice(0, slash), file.slice(slash + 1)]);
+  }
+  return cuts;
+}
+
+function windowsPaths({ store }: Project): string[] {
+  return [...'abcdefghijklmnopqrstuvwxyz'].flatMap((drive) => editedPathsUnder(store, `${drive}:`));
+}

@@ -1,0 +1,107 @@
+import fs from 'node:fs';
+import { precedes } from '../attribution/change.ts';
+import { editRows } from '../attribution/edit-rows.ts';
+import { unique } from '../model/collections.ts';
+import type { Edit } from '../model/edit.ts';
+import type { Verdict } from '../model/verdict.ts';
+import { evidenceSummary } from '../store/coverage.ts';
+import { eventById, findEvents } from '../store/events.ts';
+import { sessionById, subagentById } from '../store/sessions.ts';
+import type { Store } from '../store/store.ts';
+import type { BlamedFile, BlamedLine } from './blame.ts';
+import { findCandidates } from './candidates.ts';
+import { type Context, isProject } from './project.ts';
+import { editsOfUnversioned } from './unversioned.ts';
+
+/** The story of the call behind a verdict. */
+export interface EditEvidence {
+  tool: string | null;
+  /** The user's own, also when a subagent made the edit. */
+  prompt: string | null;
+  /** What the subagent was told to do. */
+  task: string | null;
+  title: string | null;
+  permissionMode: string | null;
+  command: string | null;
+  /** The hunks that hold the lines asked about, or else all. Each row begins with ' ', '-' or '+'. */
+  hunks: string[][];
+  /** Absolute paths read in that turn before the edit, in order. Null when the source does not tell turns apart. */
+  reads: string[] | null;
+  /** Set while the transcript exists. Claude Code finds a session only from the folder it was started in. */
+  resume: { session: string; folder: string | null } | null;
+  /** The audit log that it came from. */
+  log: string | null;
+}
+
+/** Neighbouring lines with one verdict. */
+export interface Reason {
+  lines: BlamedLine[];
+  verdict: Verdict;
+  evidence: EditEvidence | null;
+  /** How many of Claude's edits to the file came before the change. */
+  editsBefore: number;
+}
+
+export interface Why {
+  path: string;
+  /** When the user's evidence begins; null when there is none. */
+  evidenceSince: number | null;
+  reasons: Reason[];
+}
+
+/** The evidence for each stretch of a blamed file's lines. */
+export async function explainLines(context: Context, file: BlamedFile): Promise<Why> {
+  const stretches: BlamedLine[][] = [];
+  for (const line of file.lines) {
+    const last = stretches.at(-1)?.at(-1);
+    if (last?.verdict === line.verdict && last.number === line.number - 1) stretches.at(-1)?.push(line);
+    else stretches.push([line]);
+  }
+  const names = unique([file.path, ...file.lines.map((line) => line.origin.path)]);
+  const edits =
+    file.versioned && isProject(context)
+      ? await findCandidates(context, names)
+      : editsOfUnversioned(context, file.path);
+  const reasons = stretches.map((lines): Reason => {
+    const { verdict } = lines[0] as BlamedLine;
+    const isBefore = (edit: Edit): boolean =>
+      edit.content.form !== 'restore' && precedes(edit, verdict.commit?.committed ?? Date.now());
+    return {
+      lines,
+      verdict,
+      evidence: verdict.edit && evidenceOf(context.store, verdict.edit, lines),
+      editsBefore: edits.filter(isBefore).length,
+    };
+  });
+  const firsts = Object.values(evidenceSummary(context.store).periods).flatMap((period) => period?.first ?? []);
+  return { path: file.path, evidenceSince: firsts.length ? Math.min(...firsts) : null, reasons };
+}
+
+export function evidenceOf(store: Store, edit: Edit, lines: readonly { text: string }[]): EditEvidence {
+  const event = eventById(store, edit.event);
+  const session = edit.session ? sessionById(store, edit.session) : undefined;
+  const reads = edit.prompt ? findEvents(store, { prompt: edit.prompt, kinds: ['read'], until: edit.time }) : null;
+  const texts = new Set(lines.map((line) => line.text.trim()).filter((text) => /\w/.test(text)));
+  const hunks = editRows(edit.content);
+  const holding = hunks.filter((rows) => rows.some((row) => row[0] === '+' && texts.has(row.slice(1).trim())));
+  const canResume = session?.transcript && fs.existsSync(session.transcript);
+  return {
+    tool: edit.tool,
+    prompt: (edit.prompt && eventById(store, edit.prompt)?.text) || null,
+    task: (edit.subagent && subagentById(store, edit.subagent.id)?.task) || null,
+    title: session?.title ?? null,
+    permissionMode:
+      event?.permissionMode ?? (edit.prompt ? (eventById(store, edit.prompt)?.permissionMode ?? null) : null),
+    command: event?.kind === 'shell' ? event.text : null,
+    hunks: holding.length ? holding : hunks,
+    reads:
+      reads &&
+      unique(
+        reads.flatMap((read) => (read.outcome === 'failed' || read.outcome === 'denied' ? [] : (read.path ?? []))),
+      ),
+    resume: canResume
+      ? { session: session.id, folder: findEvents(store, { session: session.id, kinds: ['prompt'] })[0]?.cwd ?? null }
+      : null,
+    log: edit.log,
+  };
+}

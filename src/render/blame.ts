@@ -1,0 +1,128 @@
+import { maxBy, sum } from '../model/collections.ts';
+import { ACTORS, type Verdict } from '../model/verdict.ts';
+import type { BlamedFile } from '../queries/blame.ts';
+import { type Contributor, contributorKey, countActors, verdictsOf } from '../queries/contributors.ts';
+import { paint, type Screen } from './screen.ts';
+import { type Cell, table } from './table.ts';
+import { count, grouped, pad, printable, shortPath, truncate, widthOf, wrap } from './text.ts';
+import { ago, day } from './time.ts';
+import { ACTOR_COLOURS, ACTOR_WORDS, percent, purpose, shares, who, whoCell, whom } from './who.ts';
+
+const WIDEST_NAME = 24;
+const TAB = '    ';
+
+/** Who touched a file last, and who wrote it. */
+export function renderSummary(screen: Screen, file: BlamedFile, contributors: Contributor[]): string[] {
+  const { path, kind, lines, lastTouched, versioned } = file;
+  const size = kind === 'text' ? count(lines.length, 'line') : kind;
+  const facts = [shortPath(path), !versioned && 'not in git', size, shares(countActors(verdictsOf([file])))];
+  const others = contributors.filter(
+    ({ verdict }) => contributorKey(verdict) !== contributorKey(lastTouched) && verdict.time <= lastTouched.time,
+  );
+  const earlier = maxBy(others, ({ verdict }) => verdict.time)?.verdict;
+  const where = lines.length === 0 && versioned ? ` (${changeName(lastTouched)})` : '';
+  const last = `${kind === 'deleted' ? 'Deleted' : 'Last touched'} by ${whom(lastTouched)}, ${ago(lastTouched.time)}${where}.`;
+  const head = [
+    ...wrap(facts.filter(Boolean).join(' · '), screen.width).map((line) => paint(screen, 'bold', line)),
+    ...wrap(earlier ? `${last} Before that by ${whom(earlier)}, ${ago(earlier.time)}.` : last, screen.width),
+  ];
+  if (contributors.length === 0) return head;
+  const rows = contributors.map((one) => [
+    whoCell(one.verdict),
+    grouped(one.lines),
+    ago(one.verdict.time),
+    versioned || one.prompt ? purpose(one) : '',
+  ]);
+  const columns = [
+    { title: 'Who', keep: 'start' },
+    { title: 'Lines', align: 'right' },
+    { title: 'Last change' },
+    { title: 'What for', keep: 'start' },
+  ] as const;
+  return [...head, ...table(screen, [...columns], rows)];
+}
+
+/** Every line, with its commit, who made it and when. */
+export function renderLines(screen: Screen, { lines }: BlamedFile): string[] {
+  const verdicts = [...new Set(lines.map((line) => line.verdict))];
+  const names = new Map(verdicts.map((verdict) => [verdict, truncateName(who(verdict))]));
+  const nameWidth = [...names.values()].reduce((most, name) => Math.max(most, widthOf(name)), 0);
+  const numberWidth = String(lines.at(-1)?.number ?? 0).length;
+  const gutters = new Map(
+    verdicts.map((verdict) => {
+      const commit = paint(screen, 'dim', verdict.commit?.id.slice(0, 7) ?? '-------');
+      const name = paint(screen, ACTOR_COLOURS[verdict.actor], pad(names.get(verdict) ?? '', nameWidth));
+      return [
+        verdict,
+        `${commit} ${name} ${paint(screen, 'dim', day(verdict.time))}${verdict.reformatted ? '~' : ' '}`,
+      ];
+    }),
+  );
+  const room = Math.max(20, screen.width - (8 + nameWidth + 12 + numberWidth + 2));
+  const rendered = lines.map(({ number, text, verdict }) => {
+    const code = screen.terminal ? truncate(codeText(text).replaceAll('\t', TAB), room) : codeText(text);
+    return `${gutters.get(verdict)}${String(number).padStart(numberWidth)}  ${code}`.trimEnd();
+  });
+  const legend = '~ marks a line that was only reformatted; -w shows who wrote it.';
+  return verdicts.some((verdict) => verdict.reformatted) ? [...rendered, paint(screen, 'dim', legend)] : rendered;
+}
+
+/** One row a file, with totals. */
+export function renderFolder(screen: Screen, folder: string, files: BlamedFile[]): string[] {
+  const totals = countActors(verdictsOf(files));
+  const lines = sum(files, (file) => file.lines.length);
+  const facts = [`${shortPath(folder) || '.'}/`, count(files.length, 'file'), count(lines, 'line'), shares(totals)];
+  const actors = ACTORS.filter((actor) => actor === 'claude' || actor === 'human' || totals[actor] > 0);
+  const cells = (verdicts: Verdict[]): Cell[] => {
+    const counts = countActors(verdicts);
+    const guess = verdicts.some((verdict) => verdict.actor === 'claude' && verdict.confidence === 'likely') ? '?' : '';
+    return actors.map((actor) =>
+      counts[actor] ? percent(counts[actor], verdicts.length) + (actor === 'claude' ? guess : '') : '',
+    );
+  };
+  const showsTime = screen.width >= 110;
+  const rows = files.map((file): Cell[] => [
+    printable(file.path.slice(folder ? folder.length + 1 : 0)),
+    file.kind === 'text' ? grouped(file.lines.length) : file.kind,
+    ...cells(verdictsOf([file])),
+    whoCell(file.lastTouched),
+    ...(showsTime ? [ago(file.lastTouched.time)] : []),
+  ]);
+  const total = [
+    { text: 'Total', colour: 'bold' } as const,
+    grouped(lines),
+    ...cells(verdictsOf(files)),
+    '',
+    ...(showsTime ? [''] : []),
+  ];
+  const columns = [
+    { title: 'File', keep: 'end' } as const,
+    ...['Lines', ...actors.map((actor) => capital(ACTOR_WORDS[actor]))].map(
+      (title) => ({ title, align: 'right' }) as const,
+    ),
+    { title: 'Last touched by' },
+    ...(showsTime ? [{ title: 'When' }] : []),
+  ];
+  return [
+    ...wrap(facts.filter(Boolean).join(' · '), screen.width).map((line) => paint(screen, 'bold', line)),
+    ...table(screen, columns, [...rows, total]),
+  ];
+}
+
+/** A line of a file, fit to print. */
+export function codeText(text: string): string {
+  return printable(text.replace(/^\uFEFF|\r$/g, ''));
+}
+
+export function capital(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+function changeName({ commit }: Verdict): string {
+  return commit ? `${commit.id.slice(0, 7)} ${printable(commit.subject)}` : 'not committed yet';
+}
+
+/** Keeps the mark of a guess. */
+function truncateName(name: string): string {
+  return name.endsWith('?') ? `${truncate(name.slice(0, -1), WIDEST_NAME)}?` : truncate(name, WIDEST_NAME);
+}

@@ -1,0 +1,181 @@
+import { groupBy } from '../model/collections.ts';
+import { ACTORS } from '../model/verdict.ts';
+import { countActors } from '../queries/contributors.ts';
+import type { ChangeEntry, EditEntry, Fate, History } from '../queries/file-history.ts';
+import { codeText } from './blame.ts';
+import { SCHEMA, verdictJson } from './json.ts';
+import { tally } from './report.ts';
+import { type Colour, paint, type Screen } from './screen.ts';
+import { count, grouped, oneLine, pad, printable, shortPath, shortSession, truncate, widthOf, wrap } from './text.ts';
+import { dayAndMinute, isoTime } from './time.ts';
+import { ACTOR_WORDS, whom } from './who.ts';
+
+interface Row {
+  who: string;
+  colour: Colour | null;
+  what: string;
+  /** Shown when there is room. */
+  note: string;
+  /** The lines that a search found. */
+  found: string[];
+}
+
+const FATES: Record<Fate, string> = {
+  committed: 'in',
+  uncommitted: 'uncommitted',
+  present: 'still there',
+  overwritten: 'overwritten',
+  denied: 'denied',
+  failed: 'failed',
+  unknown: 'outcome unknown',
+};
+const WIDEST_NAME = 18;
+const INDENT = ' '.repeat(17);
+
+export function historyJson({ path, versioned, search, entries }: History): Record<string, unknown> {
+  const entryJson = (entry: EditEntry | ChangeEntry): Record<string, unknown> => {
+    const { type, time } = entry;
+    if (type === 'edit') {
+      const { event, session, inferredSession, subagent, model, tool, source } = entry.edit;
+      const matches = search === null ? [] : signed(entry).map(([change, text]) => ({ change, text }));
+      const size = { added: entry.added.length, removed: entry.removed.length };
+      const commits = entry.commits.map((commit) => commit.id);
+      return {
+        type,
+        time: isoTime(time),
+        event,
+        source,
+        session,
+        inferredSession,
+        subagent,
+        model,
+        tool,
+        prompt: entry.prompt,
+        fate: entry.fate,
+        commits,
+        ...size,
+        matches,
+      };
+    }
+    const { commit, status, oldPath, verdict, added, removed } = entry;
+    const matches =
+      search === null
+        ? []
+        : signed(entry).map(([change, line]) => ({ change, text: line.text, ...verdictJson(line.verdict) }));
+    return {
+      type,
+      time: isoTime(time),
+      commit: commit?.id ?? null,
+      author: verdict.author,
+      subject: commit?.subject ?? null,
+      status,
+      path: entry.path,
+      oldPath: status === 'renamed' ? oldPath : null,
+      added: countActors(added.map((line) => line.verdict)),
+      removed: countActors(removed.map((line) => line.verdict)),
+      lastTouched: verdictJson(verdict),
+      matches,
+    };
+  };
+  return { schema: SCHEMA, path, versioned, grep: search, entries: entries.map(entryJson) };
+}
+
+export function renderHistory(screen: Screen, { path, versioned, search, entries }: History): string[] {
+  const edits = entries.filter((entry) => entry.type === 'edit').length;
+  const commits = entries.filter((entry) => entry.type === 'change' && entry.commit).length;
+  const facts = [
+    shortPath(path),
+    search !== null && `"${oneLine(search)}"`,
+    `${count(edits, 'edit')} by Claude`,
+    versioned ? count(commits, 'commit') : 'not in git',
+  ];
+  const head = wrap(facts.filter(Boolean).join(' · '), screen.width).map((line) => paint(screen, 'bold', line));
+  if (entries.length === 0)
+    return [
+      ...head,
+      search === null ? 'Nothing is recorded of this file.' : 'No commit or recorded edit added or removed that text.',
+    ];
+
+  const rows = entries.map((entry) => ({
+    time: entry.time,
+    ...(entry.type === 'edit' ? editRow(entry, search) : changeRow(entry, search)),
+  }));
+  const nameWidth = Math.min(
+    WIDEST_NAME,
+    rows.reduce((most, row) => Math.max(most, widthOf(row.who)), 0),
+  );
+  const room = Math.max(20, screen.width - INDENT.length - nameWidth - 2);
+  const lines = rows.flatMap(({ time, who, colour, what, note, found }) => {
+    const [first = '', ...rest] = wrap(what, room);
+    const spare = room - widthOf(first) - 2;
+    const tail = note && rest.length === 0 && spare >= 10 ? `  ${paint(screen, 'dim', truncate(note, spare))}` : '';
+    return [
+      `${paint(screen, 'dim', dayAndMinute(time))} ${paint(screen, colour, pad(truncate(who, nameWidth), nameWidth))}  ${first}${tail}`,
+      ...rest.map((line) => `${INDENT}${' '.repeat(nameWidth)}  ${line}`),
+      ...found.map((line) =>
+        screen.terminal ? truncate(`  ${line.replaceAll('\t', ' ')}`, screen.width) : `  ${line}`,
+      ),
+    ];
+  });
+  return [...head, ...lines];
+}
+
+function editRow(entry: EditEntry, search: string | null): Row {
+  const { edit, fate, commits, added, removed, prompt } = entry;
+  const size = [added.length && `+${grouped(added.length)}`, removed.length && `−${grouped(removed.length)}`]
+    .filter(Boolean)
+    .join(' ');
+  const acts: Record<string, string> = {
+    delete: 'deleted it',
+    copy: 'put another file here',
+    restore: 'threw changes away',
+  };
+  const act = [printable(edit.tool ?? 'edit'), edit.subagent && '(subagent)', acts[edit.content.form] ?? size]
+    .filter(Boolean)
+    .join(' ');
+  const isGuess =
+    (edit.content.form === 'touch' || edit.strength !== 'certain') &&
+    ['committed', 'uncommitted', 'present'].includes(fate);
+  const outcome = [FATES[fate], ...commits.map((commit) => commit.id.slice(0, 7))].join(' ') + (isGuess ? '?' : '');
+  return {
+    who: edit.session ? `Claude ${shortSession(edit.session)}` : 'Claude',
+    colour: 'magenta',
+    what: `${act}, ${outcome}`,
+    note: prompt ? `"${oneLine(prompt.slice(0, 400))}"` : '',
+    found:
+      search === null
+        ? []
+        : signed(entry).map(([change, text]) => `${change === 'added' ? '+' : '-'} ${codeText(text).trim()}`),
+  };
+}
+
+function changeRow(entry: ChangeEntry, search: string | null): Row {
+  const { commit, status, oldPath, path, verdict } = entry;
+  const [added = [], removed = []] = [entry.added, entry.removed].map((lines) => lines.map((line) => line.verdict));
+  const tallies = ACTORS.flatMap((actor) =>
+    tally(added, removed, [actor]) ? `${ACTOR_WORDS[actor]} ${tally(added, removed, [actor])}` : [],
+  );
+  const acts = {
+    added: 'new file',
+    modified: '',
+    deleted: `deleted by ${whom(verdict)}`,
+    renamed: printable(`${oldPath} → ${path}`),
+  };
+  const found = [...groupBy(signed(entry), ([change, line]) => `${change} by ${whom(line.verdict)}`)].flatMap(
+    ([by, lines]) => lines.map(([, line]) => `${by}: ${codeText(line.text).trim()}`),
+  );
+  return {
+    who: verdict.mine ? 'You' : oneLine(verdict.author.name),
+    colour: null,
+    what: `${commit ? `commit ${commit.id.slice(0, 7)}` : 'not committed'}: ${[acts[status], ...tallies].filter(Boolean).join(', ') || 'no lines'}`,
+    note: oneLine(commit?.subject ?? ''),
+    found: search === null ? [] : found,
+  };
+}
+
+function signed<Line>({ added, removed }: { added: Line[]; removed: Line[] }): ['added' | 'removed', Line][] {
+  return [
+    ...removed.map((line): ['removed', Line] => ['removed', line]),
+    ...added.map((line): ['added', Line] => ['added', line]),
+  ];
+}

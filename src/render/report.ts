@@ -1,0 +1,143 @@
+import { groupBy, unique } from '../model/collections.ts';
+import { ACTORS, type Actor, type Verdict } from '../model/verdict.ts';
+import { type Contributor, countActors, verdictsOf } from '../queries/contributors.ts';
+import { claudeVerdicts, type Report, type ReportedFile } from '../queries/report.ts';
+import { capital } from './blame.ts';
+import { rangesJson, SCHEMA, verdictJson } from './json.ts';
+import { paint, type Screen } from './screen.ts';
+import { type Cell, table } from './table.ts';
+import { count, grouped, oneLine, pad, printable, shortSession, truncate, widthOf, wrap } from './text.ts';
+import { ACTOR_COLOURS, ACTOR_WORDS, purpose, shares, who, whoCell } from './who.ts';
+
+const MOST_FILES_IN_HOOK = 10;
+const STATUS_LETTERS = { added: 'A', modified: 'M', deleted: 'D', renamed: 'R' };
+
+export function reportJson({ scope, range, files }: Report): Record<string, unknown> {
+  const fileJson = (file: ReportedFile): Record<string, unknown> => ({
+    path: file.path,
+    oldPath: file.status === 'renamed' ? file.oldPath : null,
+    status: file.status,
+    kind: file.status === 'deleted' ? 'deleted' : file.binary ? 'binary' : 'text',
+    added: countActors(verdictsOf([file])),
+    removed: countActors(file.removed),
+    ranges: rangesJson(file.lines),
+    lastTouched: verdictJson(file.lastTouched),
+  });
+  return { schema: SCHEMA, scope, base: range?.base ?? null, end: range?.end ?? null, files: files.map(fileJson) };
+}
+
+/** `sessions` are the contributors that are Claude. */
+export function renderReport(screen: Screen, report: Report, sessions: Contributor[]): string[] {
+  const { files } = report;
+  const title = { staged: 'Staged', worktree: 'Working tree', range: printable(report.range?.name ?? '') }[
+    report.scope
+  ];
+  if (files.length === 0) return [`${title}: no changes.`];
+  const added = verdictsOf(files);
+  const removed = files.flatMap((file) => file.removed);
+  const present = new Set([...added, ...removed].map((verdict) => verdict.actor));
+  const actors = ACTORS.filter((actor) => actor === 'claude' || actor === 'human' || present.has(actor));
+  const touched = files.filter((file) => claudeVerdicts(file).length).length;
+  const facts = [
+    title,
+    `Claude touched ${touched} of ${count(files.length, 'file')}`,
+    added.length > 0 && `new lines: ${shares(countActors(added))}`,
+  ];
+
+  const rows = files.map((file): Cell[] => {
+    const isWhole = file.lines.length + file.removed.length === 0;
+    const cell = (actor: Actor): Cell => {
+      const whole = file.lastTouched.actor === actor ? wholeFile(file) : '';
+      return { text: isWhole ? whole : tally(verdictsOf([file]), file.removed, [actor]), colour: ACTOR_COLOURS[actor] };
+    };
+    return [STATUS_LETTERS[file.status], fileName(file), ...actors.map(cell), sessionNames(file)];
+  });
+  const total = [
+    '',
+    { text: 'Total', colour: 'bold' } as const,
+    ...actors.map((actor) => tally(added, removed, [actor])),
+    '',
+  ];
+  const columns = [
+    { title: '' },
+    { title: 'File', keep: 'end' } as const,
+    ...actors.map((actor) => ({ title: capital(ACTOR_WORDS[actor]), align: 'right' }) as const),
+    { title: 'Sessions', keep: 'start' } as const,
+  ];
+  const nameWidth = Math.max(0, ...sessions.map(({ verdict }) => widthOf(who(verdict))));
+  const prompts = sessions.map((one) => {
+    const { text, colour } = whoCell(one.verdict);
+    return `${paint(screen, colour, pad(text, nameWidth))}  ${truncate(purpose(one), screen.width - nameWidth - 2)}`;
+  });
+  return [
+    ...wrap(facts.filter(Boolean).join(' · '), screen.width).map((line) => paint(screen, 'bold', line)),
+    ...table(screen, columns, files.length > 1 ? [...rows, total] : rows),
+    ...prompts,
+  ];
+}
+
+/** For a pre-commit hook: only Claude's files, and nothing when there are none. */
+export function renderShortReport(screen: Screen, { files, scope }: Report): string[] {
+  const touched = files.filter((file) => claudeVerdicts(file).length);
+  if (touched.length === 0) return [];
+  const shown = touched.slice(0, MOST_FILES_IN_HOOK).map((file) => {
+    const added = verdictsOf([file]);
+    const others = tally(added, file.removed, ['human']);
+    const own = tally(added, file.removed, ['claude', 'mixed']) || wholeFile(file);
+    return {
+      name: fileName(file),
+      note: `Claude ${own}${others && `, people ${others}`}  ${sessionNames(file)}`.trimEnd(),
+    };
+  });
+  const room = Math.max(16, screen.width - 4 - Math.max(...shown.map(({ note }) => widthOf(note))));
+  const width = Math.min(room, Math.max(...shown.map(({ name }) => widthOf(name))));
+  const more = touched.length - shown.length;
+  return [
+    `cc-blame: Claude touched ${touched.length} of ${count(files.length, scope === 'staged' ? 'staged file' : 'file')}`,
+    ...shown.map(({ name, note }) => `  ${pad(truncate(name, width, 'end'), width)}  ${note}`),
+    ...(more ? [`  and ${grouped(more)} more; see \`cc-blame report\``] : []),
+  ];
+}
+
+/** One commit trailer for each session whose work is proven to be in the change. */
+export function renderTrailers({ files }: Report): string[] {
+  const proven = files
+    .flatMap(claudeVerdicts)
+    .filter((verdict) => verdict.session && (verdict.confidence === 'certain' || verdict.actor === 'mixed'));
+  return unique(
+    proven.toSorted((a, b) => a.time - b.time).map(({ session }) => `Claude-Session: ${oneLine(session ?? '')}`),
+  );
+}
+
+/** "+5 −3" for the lines of these actors, with `?` when some of Claude's are guesses. */
+export function tally(added: readonly Verdict[], removed: readonly Verdict[], actors: readonly Actor[]): string {
+  const [plus = [], minus = []] = [added, removed].map((verdicts) =>
+    verdicts.filter(({ actor }) => actors.includes(actor)),
+  );
+  const isGuess = [...new Set([...plus, ...minus])].some(
+    ({ actor, confidence }) => actor === 'claude' && confidence === 'likely',
+  );
+  return (
+    [plus.length && `+${grouped(plus.length)}`, minus.length && `−${grouped(minus.length)}`].filter(Boolean).join(' ') +
+    (isGuess ? '?' : '')
+  );
+}
+
+function wholeFile({ status, binary, lastTouched }: ReportedFile): string {
+  return (
+    (binary && status === 'modified' ? 'binary' : status) +
+    (lastTouched.actor === 'claude' && lastTouched.confidence === 'likely' ? '?' : '')
+  );
+}
+
+function fileName({ status, oldPath, path }: ReportedFile): string {
+  return printable(status === 'renamed' ? `${oldPath} → ${path}` : path);
+}
+
+function sessionNames(file: ReportedFile): string {
+  const sources = { 'audit-log': 'audit log', commit: 'trailer' } as Record<string, string>;
+  const names = groupBy(claudeVerdicts(file), ({ session, source }) =>
+    session ? shortSession(session) : (sources[source] ?? source),
+  );
+  return [...names.keys()].join(', ');
+}

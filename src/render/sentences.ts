@@ -1,0 +1,84 @@
+import type { Basis } from '../model/verdict.ts';
+import type { Reason } from '../queries/why.ts';
+import { count, oneLine, shortSession } from './text.ts';
+import { day } from './time.ts';
+
+const FIXED_GROUNDS: Partial<Record<Basis, string>> = {
+  undone: 'The recorded edit added this text, and it undoes cleanly from the change.',
+  matched: 'The recorded edit added this text. It is here in an unbroken run with distinctive lines, layout aside.',
+  altered:
+    'It stands where the recorded edit put a line, and keeps most of that line, but no recorded edit gives it as it is now.',
+  carried: 'The text was in the file before. The recorded edit moved it or changed its layout.',
+  commonplace:
+    'The recorded edit added this very text here. But the text is commonplace and the edit is not a recent one, so someone may have typed it again.',
+  observed:
+    'The file changed while the command below ran. The command does not name it, so a person may have saved it meanwhile.',
+  command:
+    'The command below rewrote this file before the change was made. It does not spell out the text, so a person’s lines may be among it.',
+  time: 'Only the time and the path of a call are known, and this is the first change to the file after it. A person’s lines may be in the same change.',
+  'saved-later':
+    'A call to edit this file was logged, but the file was saved again more than ten minutes after the last one.',
+  'line-endings':
+    'Only the line ending changed. Claude edited the file in this change, and its records do not show line endings.',
+  gap: 'A command ran in this repository before the change, and the recorder could not see what it changed.',
+  watched: 'The recorder was on the whole time, with no gap, and none of Claude’s edits or commands wrote this text.',
+};
+
+/** The verdict in one plain sentence. */
+export function sentence({ verdict, lines, evidence }: Reason): string {
+  const { actor, confidence, mine, author, session, subagent, shared, reformatted, tool } = verdict;
+  const these = lines.length === 1 ? 'this line' : 'these lines';
+  const person = mine ? 'you' : oneLine(author.name);
+  const verb = reformatted ? 'reformatted' : verdict.basis === 'carried' ? 'moved' : 'wrote';
+  const probably = confidence === 'likely' ? 'probably ' : '';
+  const claude = shared ? `${oneLine(shared.by.name)}'s Claude` : 'Claude';
+  const how = [
+    evidence?.command && ' with a shell command',
+    subagent && ' through a subagent',
+    session && `, in session ${shortSession(session)}`,
+  ]
+    .filter(Boolean)
+    .join('');
+  switch (actor) {
+    case 'claude':
+      return `${claude} ${probably}${verb} ${these}${how}.`;
+    case 'mixed':
+      return `${claude} wrote ${these}${how}, and ${person} ${probably}made changes afterwards.`;
+    case 'bot':
+      return `${oneLine(tool ?? author.name)}, not Claude or a person, ${probably}${verb} ${these}.`;
+    case 'unknown':
+      return `It cannot be told whether Claude or ${person} ${verb} ${these}.`;
+    case 'human':
+      return `${probably && 'As far as the evidence goes, '}${!probably && mine ? 'You' : person} ${verb} ${these}.`;
+  }
+}
+
+/** What the verdict rests on; for a person's line, why it is not Claude's. */
+export function grounds({ verdict, editsBefore }: Reason, evidenceSince: number | null): string {
+  const { basis, commit, mine, author, shared, time, edit, confidence } = verdict;
+  if (basis === 'time' && edit?.pathIsCut && verdict.actor === 'unknown')
+    return 'A call was logged with its path cut short, and several files fit what is left.';
+  if (basis === 'time' && verdict.actor === 'unknown')
+    return 'Claude changed this file, but nothing that was recorded says which lines.';
+  if (basis === 'command' && confidence === 'certain') return 'The recorder saw the command below make this change.';
+  if (basis === 'shared') return `Evidence that ${shared?.by.name ?? 'a teammate'} shared through git names this text.`;
+  if (basis === 'commit') {
+    const named = commit?.credits.length
+      ? `The commit credits ${commit.credits.join(', ')}`
+      : `The commit’s author is ${author.name}`;
+    return `${named}, and no recorded edit explains any of its lines. That says nothing about single lines.`;
+  }
+  const fixed = FIXED_GROUNDS[basis];
+  if (fixed) return fixed;
+  if (!mine) {
+    return `It is ${author.name}’s commit, and nothing shows that it carries an edit of your Claude. If they used their own, only they have the evidence; \`cc-blame push\` shares it.`;
+  }
+  if (evidenceSince === null)
+    return 'No Claude Code evidence was found, so the git author stands. That does not rule Claude out.';
+  if (time < evidenceSince)
+    return `It is older than the evidence, which begins on ${day(evidenceSince)}, so the git author stands. That does not rule Claude out.`;
+  const seen = editsBefore
+    ? `Claude made ${count(editsBefore, 'edit')} to this file before the change, and none wrote this text here.`
+    : 'No edit of Claude’s to this file is recorded before the change.';
+  return `${seen} A script that Claude ran could have gone unseen; \`cc-blame init\` records those too.`;
+}
