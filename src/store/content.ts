@@ -1,7 +1,7 @@
 import type { EditContent } from '../model/edit.ts';
 
 /** Shorter JSON is stored as text: compressing it would save little and cost as much time. */
-const SHORTEST_TO_COMPRESS = 4000;
+const SHORTEST_TO_COMPRESS = 8000;
 
 // Loaded on first use, to keep it out of the start-up.
 const zlib = (): typeof import('node:zlib') => require('node:zlib');

@@ -14,6 +14,8 @@ const IDLE = new RegExp(
     .map(({ source }) => source)
     .join('|'),
 );
+const THOUGHT = '"role":"assistant","content":[{"type":"thinking"';
+const CALL_OR_END = /"type":"tool_use"|"stop_reason":"end_turn"/;
 const HEAD = 600;
 const REPEATED_MESSAGES = { start: '"normalizedMessages":[', end: '],"type":"agent_progress"' };
 const BULKY_KEY = /"(?:content|text|thinking|signature|stdout|stderr|originalFile|data|prompt|snippet|rendered)":"$/;
@@ -28,7 +30,8 @@ export function skimRecords(line: Buffer): Records {
   const text = line.toString('latin1');
   const isAlone = (): boolean => !text.includes('{"parentUuid":', 1) && !text.includes('}{');
   const head = text.slice(0, HEAD);
-  if (IDLE.test(head) && text.endsWith('}') && isAlone()) return NOTHING;
+  const isIdle = IDLE.test(head) || (head.includes(THOUGHT) && !CALL_OR_END.test(text));
+  if (isIdle && text.endsWith('}') && isAlone()) return NOTHING;
   const repeats = head.includes('"type":"progress"') ? text.indexOf(REPEATED_MESSAGES.start) : -1;
   const end = repeats < 0 ? -1 : text.lastIndexOf(REPEATED_MESSAGES.end);
   const unrepeated =
