@@ -1,15 +1,15 @@
-import fs from 'node:fs';
-import path from 'node:path';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { ageOf, writePrivate } from './files.ts';
 
 const INTERVAL = 15 * 60_000;
 
-const stampOf = (state: string): string => path.join(state, 'archived');
+const stampOf = (state: string): string => join(state, 'archived');
 
 /** Starts `cc-blame archive` and leaves it to run on its own, unless that was done a short while ago. */
 export function archiveNowAndThen(state: string): void {
-  const program = path.join(__dirname, 'cc-blame.cjs');
-  if (Math.abs(ageOf(stampOf(state))) < INTERVAL || !fs.existsSync(program)) return;
+  const program = join(__dirname, 'cc-blame.cjs');
+  if (Math.abs(ageOf(stampOf(state))) < INTERVAL || !existsSync(program)) return;
   noteArchived(state);
   const { spawn } = require('node:child_process') as typeof import('node:child_process');
   const env = { ...process.env, CC_BLAME_HOME: state };

@@ -1,4 +1,4 @@
-import fs from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { messageOf } from '../model/errors.ts';
 import { failureLog } from '../sources/spool/format.ts';
 
@@ -13,18 +13,18 @@ const LARGEST_LOG = 256 * 1024;
 export function logFailure(state: string, error: unknown): void {
   try {
     const log = failureLog(state);
-    fs.mkdirSync(state, { recursive: true, mode: 0o700 });
-    if (fs.existsSync(log) && fs.statSync(log).size > LARGEST_LOG) fs.renameSync(log, `${log}.1`);
+    mkdirSync(state, { recursive: true, mode: 0o700 });
+    if (existsSync(log) && statSync(log).size > LARGEST_LOG) renameSync(log, `${log}.1`);
     const message = messageOf(error).replace(/\s+/g, ' ').slice(0, 300);
-    fs.appendFileSync(log, `${new Date().toISOString()} ${message}\n`, { mode: 0o600 });
+    appendFileSync(log, `${new Date().toISOString()} ${message}\n`, { mode: 0o600 });
   } catch {}
 }
 
 /** Oldest first. */
 export function readFailures(state: string): Failure[] {
-  const logs = [`${failureLog(state)}.1`, failureLog(state)].filter((log) => fs.existsSync(log));
+  const logs = [`${failureLog(state)}.1`, failureLog(state)].filter((log) => existsSync(log));
   return logs
-    .flatMap((log) => fs.readFileSync(log, 'utf8').split('\n'))
+    .flatMap((log) => readFileSync(log, 'utf8').split('\n'))
     .map((line) => ({ time: Date.parse(line.slice(0, line.indexOf(' '))), message: line.slice(line.indexOf(' ') + 1) }))
     .filter(({ time }) => Number.isFinite(time));
 }

@@ -4,6 +4,8 @@ export interface Status {
   head: string | null;
   /** Every file that may differ from `head`. */
   dirty: string[];
+  /** Those of them that `head` does not have. */
+  added: string[];
   /** Ignored files and folders. */
   ignored: string[];
   /** Repositories inside this one that it does not track. */
@@ -23,7 +25,8 @@ const FIELDS_BEFORE_PATH: Record<string, number> = { '1': 8, u: 10, '?': 1, '!':
 const REDIRECTING = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
 
 export function readStatus(root: string, deadline: number): Status {
-  const status: Status = { head: null, dirty: [], ignored: [], nested: [] };
+  const status: Status = { head: null, dirty: [], added: [], ignored: [], nested: [] };
+  const unstaged = new Set<string>();
   for (const entry of git(root, STATUS, deadline).toString().split('\0')) {
     status.head ??= /^# branch\.oid (\w+)/.exec(entry)?.[1] ?? null;
     const skipped = FIELDS_BEFORE_PATH[entry.charAt(0)];
@@ -31,6 +34,9 @@ export function readStatus(root: string, deadline: number): Status {
     const file = entry.split(' ').slice(skipped).join(' ');
     const list = entry[0] === '!' ? status.ignored : file.endsWith('/') ? status.nested : status.dirty;
     list.push(file.replace(/\/$/, ''));
+    // A file taken out of the index is listed twice: as deleted, then as untracked.
+    if (entry.startsWith('1 D')) unstaged.add(file);
+    else if (entry.startsWith('1 A') || (entry[0] === '?' && !unstaged.has(file))) status.added.push(file);
   }
   return status;
 }

@@ -1,5 +1,6 @@
 // The Claude Code hook. It starts for every tool call, so it loads little, prints nothing and always exits with 0.
-import fs from 'node:fs';
+// Its files import Node's modules by name: the bundle would copy each one that is imported whole.
+import { readSync } from 'node:fs';
 import { stateFolder } from '../model/paths.ts';
 import { isFields } from '../sources/json.ts';
 import { logFailure } from './failures.ts';
@@ -31,7 +32,7 @@ function readInput(): Buffer {
   for (let size = -1; size !== 0; ) {
     const piece = Buffer.allocUnsafe(2 ** 16);
     try {
-      size = fs.readSync(0, piece);
+      size = readSync(0, piece);
       pieces.push(piece.subarray(0, size));
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;

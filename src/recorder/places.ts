@@ -1,5 +1,5 @@
-import fs from 'node:fs';
-import path from 'node:path';
+import { existsSync } from 'node:fs';
+import { posix, resolve } from 'node:path';
 import { canonicalPath } from '../model/paths.ts';
 import { textOrNull } from './files.ts';
 
@@ -11,8 +11,8 @@ const MENTION =
 
 /** The top of the working tree that `place` lies in, found without starting git. */
 export function rootOf(place: string): string | null {
-  for (let folder = canonicalPath(place); ; folder = path.posix.dirname(folder)) {
-    if (fs.existsSync(`${folder}/.git`)) return folder;
+  for (let folder = canonicalPath(place); ; folder = posix.dirname(folder)) {
+    if (existsSync(`${folder}/.git`)) return folder;
     if (!/.\/./.test(folder)) return null;
   }
 }
@@ -31,6 +31,6 @@ export function rootsFor(command: string, cwd: string): string[] {
 
 export function branchOf(root: string): string | undefined {
   const pointer = /^gitdir: (.*)/.exec(textOrNull(`${root}/.git`) ?? '')?.[1];
-  const head = textOrNull(path.resolve(root, pointer ?? '.git', 'HEAD'));
+  const head = textOrNull(resolve(root, pointer ?? '.git', 'HEAD'));
   return /^ref: refs\/heads\/(?!\.invalid)(.*)/.exec(head ?? '')?.[1];
 }

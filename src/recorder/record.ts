@@ -1,4 +1,4 @@
-import path from 'node:path';
+import { join } from 'node:path';
 import { type Fields, fieldsOf, nameOf, textOf } from '../sources/json.ts';
 import { SPOOL_VERSION, type SpoolRecord, spoolFolder } from '../sources/spool/format.ts';
 import { archiveNowAndThen } from './archive.ts';
@@ -29,7 +29,7 @@ export function record(payload: Fields, state: string, time: number): void {
 
   // A file for each record: writers need no lock, and a record that has been taken in can simply be deleted.
   const name = `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2, 8)}.json`;
-  writePrivate(path.join(spoolFolder(state), name), `${JSON.stringify(entry)}\n`);
+  writePrivate(join(spoolFolder(state), name), `${JSON.stringify(entry)}\n`);
   if (call && isAfter) dropSnapshots(state, call.id);
   if (QUIET_MOMENTS.has(event)) archiveNowAndThen(state);
 }

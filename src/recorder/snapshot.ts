@@ -1,4 +1,4 @@
-import fs from 'node:fs';
+import { lstatSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { isSensitivePath } from '../sources/sensitive.ts';
 import type { FileChange, TreeRecord } from '../sources/spool/format.ts';
 import { textOrNull } from './files.ts';
@@ -30,7 +30,9 @@ interface Content {
 const LARGEST_FILE = 2 ** 20;
 const MOST_BYTES = 8 * 2 ** 20;
 const MOST_CHANGES = 10_000;
-/** File systems keep times this coarsely, and a hook can start this long after its command ended. */
+/** Two writes this close together can leave a file with the same time. */
+const CLOCK_TICK = 20;
+/** Some file systems keep times this coarsely, and a hook can start this long after its command ended. */
 const SLACK = 2000;
 
 export function takeSnapshot(root: string, deadline: number): Snapshot {
@@ -52,7 +54,7 @@ export function compare(snapshot: Snapshot, command: string, started: number, de
   const { root, head } = snapshot;
   const status = readStatus(root, deadline);
   const known = new Map(snapshot.dirty);
-  const suspects = new Map<string, fs.Stats | null>();
+  const suspects = new Map<string, Stats | null>();
   for (const file of [...known.keys(), ...status.dirty, ...filesBetween(root, head, status.head, deadline)]) {
     if (suspects.has(file) || snapshot.ignored.some((path) => `${file}/`.startsWith(`${path}/`))) continue;
     const stats = statOf(root, file, deadline);
@@ -60,7 +62,8 @@ export function compare(snapshot: Snapshot, command: string, started: number, de
   }
   if (suspects.size > MOST_CHANGES) throw new Blind(`more than ${MOST_CHANGES} files changed`);
 
-  const clean = [...suspects.keys()].filter((file) => !known.has(file));
+  const isNew = new Set(head === status.head ? status.added : []);
+  const clean = [...suspects.keys()].filter((file) => !known.has(file) && !isNew.has(file));
   const blobs = head && clean.length ? readCommitted(root, head, clean, deadline) : [];
   const committed = new Map(clean.map((file, index) => [file, blobs[index]]));
   const read = reader(root);
@@ -84,35 +87,36 @@ export function compare(snapshot: Snapshot, command: string, started: number, de
   return { root, changes, unseen: unseenIn(root, status, command) };
 }
 
-function statOf(root: string, file: string, deadline: number): fs.Stats | null {
+function statOf(root: string, file: string, deadline: number): Stats | null {
   if (Date.now() > deadline) throw new Blind(OUT_OF_TIME);
   try {
-    const stats = fs.lstatSync(`${root}/${file}`);
+    const stats = lstatSync(`${root}/${file}`);
     return stats.isDirectory() ? null : stats;
   } catch {
     return null;
   }
 }
 
-function stampOf({ size, mtimeMs, ino }: fs.Stats): string {
+function stampOf({ size, mtimeMs, ino }: Stats): string {
   return `${size} ${mtimeMs} ${ino}`;
 }
 
-function isUntouched(version: Version | null | undefined, stats: fs.Stats | null, time: number): boolean {
+function isUntouched(version: Version | null | undefined, stats: Stats | null, time: number): boolean {
   if (!version || !stats) return version === null && stats === null;
-  const mayHideWrite = version.text !== undefined && stats.ctimeMs > time - SLACK;
+  const tick = stats.ctimeMs % 1000 === 0 ? SLACK : CLOCK_TICK;
+  const mayHideWrite = version.text !== undefined && stats.ctimeMs > time - tick;
   return version.stamp === stampOf(stats) && !mayHideWrite;
 }
 
 /** Reads files until it has had its fill. */
-function reader(root: string): (file: string, stats: fs.Stats) => Content {
+function reader(root: string): (file: string, stats: Stats) => Content {
   let left = MOST_BYTES;
   return (file, stats) => {
     const path = `${root}/${file}`;
     if (stats.size > Math.min(LARGEST_FILE, left) || !(stats.isFile() || stats.isSymbolicLink())) return {};
     left -= stats.size;
     try {
-      return contentOf(path, stats.isFile() ? fs.readFileSync(path) : fs.readlinkSync(path, 'buffer'));
+      return contentOf(path, stats.isFile() ? readFileSync(path) : readlinkSync(path, 'buffer'));
     } catch {
       return {};
     }

@@ -1,4 +1,4 @@
-import path from 'node:path';
+import { join } from 'node:path';
 import { messageOf } from '../model/errors.ts';
 import { canonicalPath } from '../model/paths.ts';
 import { snapshotFolder, type TreeRecord } from '../sources/spool/format.ts';
@@ -66,5 +66,5 @@ function nextDeadline(): number {
 }
 
 function fileFor(state: string, name: string): string {
-  return path.join(snapshotFolder(state), `${name.replace(/\W/g, '_').slice(-200)}.json`);
+  return join(snapshotFolder(state), `${name.replace(/\W/g, '_').slice(-200)}.json`);
 }

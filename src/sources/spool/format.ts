@@ -1,4 +1,4 @@
-import path from 'node:path';
+import { join } from 'node:path';
 import type { Fields } from '../json.ts';
 
 /** The spool's format is permanent; docs/recorder.md describes it. Fields may be added without a new version. */
@@ -36,6 +36,6 @@ export interface FileChange {
   movedFrom?: string;
 }
 
-export const spoolFolder = (state: string): string => path.join(state, 'spool');
-export const snapshotFolder = (state: string): string => path.join(state, 'snapshots');
-export const failureLog = (state: string): string => path.join(state, 'recorder.log');
+export const spoolFolder = (state: string): string => join(state, 'spool');
+export const snapshotFolder = (state: string): string => join(state, 'snapshots');
+export const failureLog = (state: string): string => join(state, 'recorder.log');
