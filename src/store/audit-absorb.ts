@@ -40,8 +40,9 @@ export function absorbLoggedEvents(store: Store): void {
   });
 }
 
-export function isAbsorbed(store: Store, id: string): boolean {
-  return isMadeUp(id) && readNote(store, ABSORBED, id) !== undefined;
+/** The id of the event that absorbed the line with this id, if one did. */
+export function keeperOf(store: Store, id: string): string | undefined {
+  return isMadeUp(id) ? readNote<string[]>(store, ABSORBED, id)?.[0] : undefined;
 }
 
 /** Takes back a line that turned out to be unfinished. */

@@ -4,7 +4,7 @@ import { IDLE_GAP, type LogContext, newReaderState, type ReaderState, readRecord
 import { LONGEST_RECORD, type Split, splitRecords } from '../sources/audit/records.ts';
 import { isMadeUp } from '../sources/audit/same-call.ts';
 import { shortfallOf } from '../sources/audit/shortfall.ts';
-import { isAbsorbed, withdraw } from './audit-absorb.ts';
+import { keeperOf, withdraw } from './audit-absorb.ts';
 import type { FoundLog } from './audit-intake.ts';
 import { claimInput, type Input, saveInput } from './inputs.ts';
 import { saveEvents } from './save.ts';
@@ -48,7 +48,7 @@ function readChunk(store: Store, reading: Reading, isFirst: boolean): { input: I
   const context = { ...reading.context, sessionAround: (time: number) => inferredSessionAround(store, time) };
   const save = (records: string[], from: ReaderState): string[] => {
     const events = readRecords(records, from, context).map((entry) => eventOf(entry, log.stats.mtimeMs));
-    const own = events.filter(({ id }) => !isAbsorbed(store, id));
+    const own = events.filter(({ id }) => keeperOf(store, id) === undefined);
     saveEvents(store, own, known.id);
     return events.map(({ id }) => id);
   };

@@ -1,0 +1,55 @@
+import type { Command } from 'commander';
+import { coverageOf } from '../../queries/activity/coverage.ts';
+import { findSurprises, markSurprisesSeen, type WrittenFile } from '../../queries/activity/surprises.ts';
+import { coverageJson, coverageLines } from '../../render/activity/coverage.ts';
+import { surprisesLines, writtenFileJson } from '../../render/activity/surprises.ts';
+import { type ActivityOptions, openActivity, parseLimit, parseSince } from '../activity.ts';
+import { addEvidenceOptions } from '../evidence.ts';
+import { currentScreen, show, showJson } from '../output.ts';
+
+interface SurprisesOptions extends ActivityOptions {
+  new?: boolean;
+  since?: number;
+  limit?: number;
+  mark: boolean;
+}
+
+const ON_A_TERMINAL = 8;
+const HELP = `
+To list paths of your own as unexpected:
+  git config --add cc-blame.unexpected 'migrations/**'`;
+
+export function define(command: Command): void {
+  addEvidenceOptions(command)
+    .option('--all', 'every session on this machine, not only those of this repository')
+    .option('--new', 'only those that you have not seen yet')
+    .option('--since <when>', 'only files written since: 2026-03-04, "2 hours ago", yesterday', parseSince)
+    .option(
+      '-n, --limit <count>',
+      `files shown of a long group, or "all" (on a terminal: ${ON_A_TERMINAL})`,
+      parseLimit,
+    )
+    .option('--no-mark', 'do not mark them as seen')
+    .option('--json', 'print JSON')
+    .addHelpText('after', HELP)
+    .action(run);
+}
+
+async function run(options: SurprisesOptions): Promise<void> {
+  const scope = await openActivity(options);
+  const found = await findSurprises(scope);
+  const isRecent = ({ latest }: WrittenFile): boolean => latest.event.time >= (options.since ?? 0);
+  const surprises = found.surprises.filter((file) => isRecent(file) && !(options.new && file.seen));
+  const housekeeping = options.new ? [] : found.housekeeping.filter(isRecent);
+  const coverage = coverageOf(scope);
+  // Before showing them, since a reader such as `head` ends the command early.
+  if (options.mark) markSurprisesSeen(scope.context, surprises);
+  if (options.json) {
+    const lists = { surprises: surprises.map(writtenFileJson), housekeeping: housekeeping.map(writtenFileJson) };
+    return showJson({ schema: 1, ...lists, coverage: coverageJson(coverage) });
+  }
+  const screen = currentScreen();
+  const limit = options.limit ?? (screen.terminal ? ON_A_TERMINAL : Number.POSITIVE_INFINITY);
+  const lines = surprisesLines(screen, scope, { surprises, housekeeping }, { onlyNew: Boolean(options.new), limit });
+  return show([...lines, '', ...coverageLines(screen, coverage)]);
+}

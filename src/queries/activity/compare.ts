@@ -1,0 +1,68 @@
+import { UserError } from '../../model/errors.ts';
+import type { Commit } from '../../model/verdict.ts';
+import type { Activity } from '../../store/activity.ts';
+import { type Coverage, coverageOf, isLogOnly } from './coverage.ts';
+import { byFile, type FileName, fileName, hasPath, mayHaveHappened } from './files.ts';
+import type { Scope, Session } from './scope.ts';
+import { eventsOfSessions, type SessionSummary, summarise } from './sessions.ts';
+
+export interface Comparison {
+  /** The commit that divides the two sides, and how many sessions were going on at that moment. */
+  around: { commit: Commit; leftOut: number } | null;
+  sides: [Side, Side];
+  /** The most often read first. */
+  files: ComparedFile[];
+}
+
+export interface Side {
+  sessions: SessionSummary[];
+  coverage: Coverage;
+  /** False when all it has is a log with no reads, whose hook may not log them. */
+  knowsReads: boolean;
+}
+
+export interface ComparedFile extends FileName {
+  counts: [ReadCount, ReadCount];
+}
+
+export interface ReadCount {
+  reads: number;
+  sessions: number;
+}
+
+export function compareSessions(scope: Scope, first: Session[], second: Session[]): Comparison {
+  const events = eventsOfSessions(scope, [...first, ...second], 0);
+  const isRead = (event: Activity): boolean => event.kind === 'read' && mayHaveHappened(event.outcome);
+  const reads = [...events].flatMap(([session, own]) =>
+    own
+      .filter(isRead)
+      .filter(hasPath)
+      .map((event) => ({ path: event.path, event, session })),
+  );
+  const files = byFile(scope, reads).map((all): ComparedFile => {
+    const countIn = (side: Session[]): ReadCount => {
+      const own = all.filter(({ session }) => side.includes(session));
+      return { reads: own.length, sessions: new Set(own.map(({ session }) => session)).size };
+    };
+    return { ...fileName(scope, all[0].path, all[0].event), counts: [countIn(first), countIn(second)] };
+  });
+  const sideOf = (sessions: Session[]): Side => ({
+    sessions: sessions.map((session) => summarise(scope, session, events.get(session) ?? [])),
+    coverage: coverageOf(scope, sessions),
+    knowsReads: !sessions.every(isLogOnly) || reads.some(({ session }) => sessions.includes(session)),
+  });
+  const total = ({ counts }: ComparedFile): number => counts[0].reads + counts[1].reads;
+  return { around: null, sides: [sideOf(first), sideOf(second)], files: files.sort((a, b) => total(b) - total(a)) };
+}
+
+/** The `limit` sessions that ended last before a commit, against those that started first after it. */
+export function compareAround(scope: Scope, commit: Commit, limit: number): Comparison {
+  const own = scope.sessions.filter(({ timed, trackedLog }) => timed && trackedLog === null);
+  // Git keeps whole seconds.
+  const before = own.filter(({ first, last }) => first < commit.committed && last < commit.committed + 1000);
+  const after = own.filter(({ first }) => first >= commit.committed).sort((a, b) => a.first - b.first);
+  if (own.length === 0)
+    throw new UserError('no session has worked here', 'Run `cc-blame sessions` to see what was searched.');
+  const around = { commit, leftOut: own.length - before.length - after.length };
+  return { ...compareSessions(scope, before.slice(-limit), after.slice(0, limit)), around };
+}

@@ -1,0 +1,45 @@
+import { groupBy } from '../../model/collections.ts';
+import type { Outcome } from '../../model/event.ts';
+import type { Activity, Write } from '../../store/activity.ts';
+import type { Scope } from './scope.ts';
+
+/** A file, whichever checkout it was in. */
+export interface FileName {
+  /** As it was last recorded. */
+  path: string;
+  /** From the top of the project; null outside it. */
+  name: string | null;
+  pathIsCut: boolean;
+}
+
+export interface Writing extends Write {
+  event: Activity;
+}
+
+export function fileName(scope: Scope, path: string, { pathIsCut }: Activity): FileName {
+  return { path, name: scope.nameOf(path), pathIsCut };
+}
+
+/** What the events wrote or tried to write, in order. */
+export function writingsOf(events: Activity[]): Writing[] {
+  return events.flatMap((event) => event.writes.map((write) => ({ ...write, event })));
+}
+
+/** A failed command keeps only the writes that it can have made before it failed. */
+export function outcomeOf({ event, certain }: Writing): Outcome {
+  if (event.outcome === 'denied' || (event.outcome === 'failed' && event.kind !== 'shell')) return event.outcome;
+  return event.outcome === 'ok' && (certain || event.kind === 'edit') ? 'ok' : 'unknown';
+}
+
+export function mayHaveHappened(outcome: Outcome): boolean {
+  return outcome === 'ok' || outcome === 'unknown';
+}
+
+/** In the order in which each file first came up. */
+export function byFile<Item extends { path: string }>(scope: Scope, items: Item[]): [Item, ...Item[]][] {
+  return [...groupBy(items, ({ path }) => scope.nameOf(path) ?? path).values()] as [Item, ...Item[]][];
+}
+
+export function hasPath(event: Activity): event is Activity & { path: string } {
+  return event.path !== null;
+}

@@ -1,0 +1,171 @@
+import { findTracked } from '../../git/ignored.ts';
+import { groupBy, unique } from '../../model/collections.ts';
+import { UserError } from '../../model/errors.ts';
+import { EVENT_SOURCES, type EventSource } from '../../model/event.ts';
+import { canonicalPath, pathWithin } from '../../model/paths.ts';
+import {
+  type Activity,
+  pathsOfSessions,
+  type SessionlessRow,
+  type SessionSpan,
+  sessionlessEvents,
+  sessionSpans,
+} from '../../store/activity.ts';
+import { listInputs } from '../../store/inputs.ts';
+import { type Context, isProject } from '../project.ts';
+import { projectRoots } from '../roots.ts';
+import { checkoutAround, namer } from './places.ts';
+
+/** The part of the evidence that a question is about. Outside a repository, the current folder stands for one. */
+export interface Scope {
+  context: Context;
+  kind: 'repository' | 'folder' | 'machine';
+  /** The top of this checkout, or the current folder. */
+  root: string;
+  /** The current folder. */
+  folder: string;
+  /** A recorded path's name in the project, in whichever of its checkouts. Null outside it. */
+  nameOf(path: string): string | null;
+  /** Those in scope, the latest last. */
+  sessions: Session[];
+  everySession: Session[];
+  includes(event: Activity): boolean;
+  /** By input: the audit logs that git tracks, which may be a colleague's. */
+  trackedLogs: Map<number | null, string>;
+}
+
+export interface Session {
+  /** Claude Code's own id, or the label of an inferred session. */
+  id: string;
+  inferred: boolean;
+  first: number;
+  last: number;
+  timed: boolean;
+  sources: EventSource[];
+  /** Where it ran, in order. */
+  folders: string[];
+  /** Set when it is known only from a log that git tracks. */
+  trackedLog: string | null;
+}
+
+export async function openScope(context: Context, currentFolder: string, { all = false } = {}): Promise<Scope> {
+  const { store, repository } = context;
+  const folder = canonicalPath(currentFolder);
+  const [roots, trackedLogs] = await Promise.all([
+    isProject(context) ? projectRoots(context) : [folder],
+    findTrackedLogs(context),
+  ]);
+  const nameOf = namer(roots);
+  const everySession = [...groupBy(sessionSpans(store), (span) => span.session).values()]
+    .map((spans) => sessionOf(spans, trackedLogs))
+    .sort((a, b) => a.last - b.last);
+  const common = { context, root: repository?.root ?? folder, folder, nameOf, everySession, trackedLogs };
+  if (all) return { ...common, kind: 'machine', sessions: everySession, includes: () => true };
+
+  const isHere = (path: string | null): boolean => path !== null && nameOf(path) !== null;
+  const real = groupBy(
+    everySession.filter(({ inferred }) => !inferred),
+    ({ folders }) => folders.some(isHere),
+  );
+  const elsewhere = pathsOfSessions(
+    store,
+    (real.get(false) ?? []).map(({ id }) => id),
+  );
+  const ids = new Set([
+    ...(real.get(true) ?? []).map(({ id }) => id),
+    ...elsewhere.flatMap(([id, path]) => (isHere(path) ? id : [])),
+  ]);
+  const ownLogs = new Set(
+    listInputs(store, 'audit-log').flatMap(({ id, path }) => (repository && isHere(path) ? id : [])),
+  );
+  const loose = ownSessionless(sessionlessEvents(store), isHere, ownLogs);
+  const rows = new Set(loose.map(([row]) => row));
+  const stretches = groupBy(loose, ([, , label]) => label);
+  const sessions = everySession.flatMap((session) => {
+    const stretch = session.inferred ? stretches.get(session.id) : undefined;
+    if (stretch) return { ...session, first: stretch[0]?.[1] ?? 0, last: stretch.at(-1)?.[1] ?? 0 };
+    return ids.has(session.id) ? session : [];
+  });
+  return {
+    ...common,
+    kind: repository ? 'repository' : 'folder',
+    sessions: sessions.sort((a, b) => a.last - b.last),
+    includes: ({ session, row, path }) => (session === null ? rows.has(row) : ids.has(session)) || isHere(path),
+  };
+}
+
+/** The session that a unique start of its id, or `last`, names. Those in scope come first. */
+export function findSession({ sessions, everySession }: Scope, spelled: string): Session {
+  const start = spelled.replace(/\?$/, '').toLowerCase();
+  const matching = (list: Session[]): Session[] =>
+    list.filter(({ id }) => start !== '' && id.toLowerCase().startsWith(start));
+  const inScope = spelled === 'last' ? sessions.slice(-1) : matching(sessions);
+  const found = inScope.length ? inScope : matching(everySession);
+  const session = found.length === 1 ? found[0] : found.find(({ id }) => id === spelled);
+  if (session) return session;
+  if (found.length > 1) {
+    const some = found.slice(-5).map(({ id }) => id.slice(0, start.length + 8));
+    throw new UserError(
+      `${found.length} sessions start with '${spelled}'`,
+      `Give more of the id, such as ${some.join(', ')}.`,
+    );
+  }
+  const cause = spelled === 'last' ? 'no session has worked here' : `no session starts with '${spelled}'`;
+  throw new UserError(cause, 'Run `cc-blame sessions --all` to list those on this machine.');
+}
+
+/** Whether an event of `session` is to be shown with it. An inferred one may mix the calls of several projects. */
+export function belongsTo(scope: Scope, session: Session): (event: Activity) => boolean {
+  return session.inferred && scope.sessions.includes(session) ? scope.includes : () => true;
+}
+
+function sessionOf(spans: SessionSpan[], trackedLogs: Scope['trackedLogs']): Session {
+  const [earliest] = spans.sort((a, b) => a.first - b.first) as [SessionSpan];
+  return {
+    id: earliest.session,
+    inferred: earliest.inferred,
+    first: earliest.first,
+    last: spans.reduce((last, span) => Math.max(last, span.last), 0),
+    timed: spans.some(({ timed }) => timed),
+    sources: EVENT_SOURCES.filter((source) => spans.some(({ sources }) => sources.includes(source))),
+    folders: unique(spans.flatMap(({ cwd }) => cwd ?? [])),
+    trackedLog: spans.every(({ input }) => trackedLogs.has(input)) ? (trackedLogs.get(earliest.input) ?? null) : null,
+  };
+}
+
+/**
+ * A log for the whole machine names no project. A call that lies in none, such as a write to Claude's memory, goes with
+ * the call before it that does, or at the start of a stretch with the first that does.
+ */
+function ownSessionless(
+  rows: SessionlessRow[],
+  isHere: (path: string | null) => boolean,
+  ownLogs: Set<number | null>,
+): SessionlessRow[] {
+  const sideOf = ([, , , place, input]: SessionlessRow): boolean | undefined => {
+    if (isHere(place) || ownLogs.has(input)) return true;
+    return place !== null && checkoutAround(place) !== null ? false : undefined;
+  };
+  return [...groupBy(rows, ([, , label]) => label)].flatMap(([label, stretch]) => {
+    if (label === null) return stretch.filter(sideOf);
+    const sides = stretch.map(sideOf);
+    let isOurs = sides.find((side) => side !== undefined);
+    return stretch.filter((_, index) => {
+      isOurs = sides[index] ?? isOurs;
+      return isOurs;
+    });
+  });
+}
+
+async function findTrackedLogs({ store, repository }: Context): Promise<Scope['trackedLogs']> {
+  if (!repository || repository.bare) return new Map();
+  const logs = listInputs(store, 'audit-log').flatMap(({ id, path }) => {
+    const name = pathWithin(repository.root, path);
+    return name ? [[id, name] as const] : [];
+  });
+  const tracked = await findTracked(
+    repository.root,
+    logs.map(([, name]) => name),
+  );
+  return new Map(logs.filter(([, name]) => tracked.has(name)));
+}

@@ -1,0 +1,46 @@
+import { groupBy, unique } from '../../model/collections.ts';
+import { type Activity, findActivity, firstPrompt } from '../../store/activity.ts';
+import { sessionById } from '../../store/sessions.ts';
+import { isLogOnly } from './coverage.ts';
+import { byFile, type FileName, fileName, mayHaveHappened, outcomeOf, writingsOf } from './files.ts';
+import { belongsTo, type Scope, type Session } from './scope.ts';
+
+export interface SessionSummary extends Session {
+  /** The name that the user or Claude Code gave it, else its first prompt. */
+  title: string | null;
+  branch: string | null;
+  /** Null when its source keeps no prompts. */
+  prompts: number | null;
+  /** The most often written first. */
+  written: (FileName & { times: number })[];
+}
+
+export function summariseSessions(scope: Scope, sessions: Session[]): SessionSummary[] {
+  const events = eventsOfSessions(scope, sessions, 0);
+  return sessions.map((session) => summarise(scope, session, events.get(session) ?? []));
+}
+
+export function eventsOfSessions(scope: Scope, sessions: Session[], textLength?: number): Map<Session, Activity[]> {
+  const events = findActivity(scope.context.store, { sessions: sessions.map(({ id }) => id), textLength });
+  const byId = groupBy(events, (event) => event.session ?? event.inferredSession);
+  return new Map(sessions.map((session) => [session, (byId.get(session.id) ?? []).filter(belongsTo(scope, session))]));
+}
+
+export function summarise(scope: Scope, session: Session, events: Activity[]): SessionSummary {
+  const { store } = scope.context;
+  const prompts = events.filter(({ kind }) => kind === 'prompt').length;
+  const writings = writingsOf(events).filter((writing) => mayHaveHappened(outcomeOf(writing)));
+  const written = byFile(scope, writings).map((all) => ({
+    ...fileName(scope, all[0].path, all[0].event),
+    times: all.length,
+  }));
+  // Claude Code records a detached head as the branch HEAD.
+  const branches = unique(events.flatMap(({ branch }) => branch ?? []).reverse());
+  return {
+    ...session,
+    title: sessionById(store, session.id)?.title ?? firstPrompt(store, session.id),
+    branch: branches.find((branch) => branch !== 'HEAD') ?? branches[0] ?? null,
+    prompts: prompts === 0 && isLogOnly(session) ? null : prompts,
+    written: written.sort((a, b) => b.times - a.times),
+  };
+}

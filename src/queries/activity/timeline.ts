@@ -1,0 +1,102 @@
+import { maxBy, sum } from '../../model/collections.ts';
+import type { Outcome, Subagent } from '../../model/event.ts';
+import type { Activity } from '../../store/activity.ts';
+import { isLogOnly } from './coverage.ts';
+
+export type Span = [start: number, end: number];
+/** `tools` are all calls but commands and subagents. A call's time includes any wait for the user to allow it. */
+export type Occupation = 'model' | 'commands' | 'tools' | 'subagents';
+
+export interface Timeline {
+  /** Null when the source has no times. */
+  span: Span | null;
+  /** What each moment of the span went on. Null when the source does not say when calls ended. */
+  spent: Record<Occupation, Span[]> | null;
+  slowestCommand: string | null;
+  slowestTool: string | null;
+  subagents: SubagentRun[];
+}
+
+export interface SubagentRun {
+  subagent: Subagent | null;
+  task: string | null;
+  /** True for a log line that only suggests a start. */
+  probable: boolean;
+  outcome: Outcome;
+  start: number;
+  end: number | null;
+}
+
+/** The events are one turn's, oldest first. */
+export function timelineOf(all: Activity[]): Timeline {
+  const events = all.filter(({ timed, kind }) => timed && kind !== 'instructions' && kind !== 'gap');
+  const subagents = all.filter(({ kind }) => kind === 'subagent').map((start) => runOf(start, all));
+  const own = events.filter(({ subagent }) => subagent === null);
+  const commands = own.filter(({ kind }) => kind === 'shell');
+  const tools = own.filter(({ kind }) => kind === 'read' || kind === 'edit' || kind === 'tool');
+  const slowest = (calls: Activity[]): Activity | undefined => maxBy(calls, (call) => lengthOf([spanOf(call)]));
+  const known = {
+    subagents,
+    slowestCommand: slowest(commands)?.text ?? null,
+    slowestTool: slowest(tools)?.tool ?? null,
+  };
+  const [first] = events;
+  if (!first) return { ...known, span: null, spent: null };
+  const span: Span = [first.time, events.reduce((end, event) => Math.max(end, spanOf(event)[1]), 0)];
+  if (events.every(isLogOnly)) return { ...known, span, spent: null };
+
+  // Where they overlap, the main agent's own calls are what the turn waited for.
+  const inCommands = merged(commands.map(spanOf));
+  const inSubagents = without(merged(subagents.map(({ start, end }) => [start, end ?? start])), inCommands);
+  const inTools = without(merged(tools.map(spanOf)), merged([...inCommands, ...inSubagents]));
+  const model = without([span], merged([...inCommands, ...inSubagents, ...inTools]));
+  return { ...known, span, spent: { model, commands: inCommands, tools: inTools, subagents: inSubagents } };
+}
+
+export function lengthOf(spans: Span[]): number {
+  return sum(spans, ([start, end]) => end - start);
+}
+
+export function isProbableStart({ kind, tool, subagent, sources }: Activity): boolean {
+  return kind === 'subagent' && tool === null && subagent === null && isLogOnly({ sources });
+}
+
+function runOf(start: Activity, events: Activity[]): SubagentRun {
+  const { subagent, text, outcome, time, ended } = start;
+  const later = subagent ? events.filter((event) => event !== start && event.subagent?.id === subagent.id) : [];
+  const end = later.reduce((last, event) => Math.max(last, spanOf(event)[1]), ended ?? 0);
+  return {
+    subagent,
+    task: text,
+    probable: isProbableStart(start),
+    outcome,
+    start: time,
+    end: end ? Math.max(time, end) : null,
+  };
+}
+
+function spanOf({ time, ended }: Activity): Span {
+  return [time, Math.max(time, ended ?? time)];
+}
+
+/** Ascending, with no overlap. */
+function merged(spans: Span[]): Span[] {
+  const result: Span[] = [];
+  for (const [start, end] of spans.toSorted((a, b) => a[0] - b[0])) {
+    const last = result.at(-1);
+    if (last && start <= last[1]) last[1] = Math.max(last[1], end);
+    else if (end > start) result.push([start, end]);
+  }
+  return result;
+}
+
+/** Both lists are as `merged` leaves them. */
+function without(spans: Span[], holes: Span[]): Span[] {
+  return spans.flatMap(([start, end]) => {
+    const inside = holes.filter((hole) => hole[0] < end && hole[1] > start);
+    const pieces = [start, ...inside.map((hole) => hole[1])].map(
+      (from, index): Span => [from, inside[index]?.[0] ?? end],
+    );
+    return pieces.filter(([from, to]) => to > from);
+  });
+}

@@ -1,0 +1,110 @@
+import { entry, groupBy } from '../../model/collections.ts';
+import type { Outcome, Subagent } from '../../model/event.ts';
+import { baseName } from '../../model/paths.ts';
+import type { Activity } from '../../store/activity.ts';
+import { byFile, type FileName, fileName, hasPath, outcomeOf, writingsOf } from './files.ts';
+import type { Scope } from './scope.ts';
+import { type Timeline, timelineOf } from './timeline.ts';
+
+/** A prompt and all that it caused. A source that keeps no prompts gives one turn with none. */
+export interface Turn {
+  prompt: string | null;
+  /** What the user typed while Claude was still at work. */
+  interjections: string[];
+  permissionModes: string[];
+  instructions: FileName[];
+  /** Each file once for each reader, in the order of its first reading. */
+  reads: FileRead[];
+  writes: FileWrite[];
+  commands: number;
+  timeline: Timeline;
+}
+
+export interface FileUse extends FileName {
+  times: number;
+  subagent: Subagent | null;
+  /** The best of its calls. */
+  outcome: Outcome;
+}
+
+export interface FileRead extends FileUse {
+  /** Whether the prompt holds the file's name; null when the prompt is not known. */
+  named: boolean | null;
+}
+
+export interface FileWrite extends FileUse {
+  deleted: boolean;
+}
+
+const BEST_FIRST: Outcome[] = ['ok', 'unknown', 'denied', 'failed'];
+
+/** The events are one session's, oldest first. */
+export function turnsOf(scope: Scope, events: Activity[]): Turn[] {
+  const turns = new Map<string | null, Activity[]>();
+  const prompts = new Set(events.filter(({ kind }) => kind === 'prompt').map(({ id }) => id));
+  // Instructions are loaded a moment before the first prompt is recorded.
+  const opening = events.find(({ kind }) => kind !== 'instructions');
+  let current = opening?.kind === 'prompt' ? opening.id : null;
+  for (const event of events) {
+    const cause = event.prompt !== null && prompts.has(event.prompt) ? event.prompt : null;
+    if (event.kind === 'prompt') current = cause ?? event.id;
+    entry(turns, cause ?? current, () => []).push(event);
+  }
+  return [...turns.values()].map((own) => turnOf(scope, own));
+}
+
+function turnOf(scope: Scope, events: Activity[]): Turn {
+  const kinds = groupBy(events, ({ kind }) => kind);
+  const said = (kinds.get('prompt') ?? []).map(({ text }) => text ?? '');
+  const reads = perAgent(kinds.get('read') ?? []).flatMap((own) => byFile(scope, own.filter(hasPath)));
+  const writes = perAgent(events).flatMap((own) => byFile(scope, writingsOf(own)));
+  const use = (path: string, event: Activity, outcomes: Outcome[]): FileUse => {
+    const outcome = BEST_FIRST.find((best) => outcomes.includes(best)) ?? 'unknown';
+    return {
+      ...fileName(scope, path, event),
+      times: outcomes.filter((one) => one === outcome).length,
+      subagent: event.subagent,
+      outcome,
+    };
+  };
+  return {
+    prompt: said[0] ?? null,
+    interjections: said.slice(1),
+    permissionModes: [
+      ...new Set(events.flatMap(({ permissionMode, subagent }) => (subagent ? [] : (permissionMode ?? [])))),
+    ],
+    instructions: byFile(scope, (kinds.get('instructions') ?? []).filter(hasPath)).map(([first]) =>
+      fileName(scope, first.path, first),
+    ),
+    reads: reads
+      .sort(([a], [b]) => a.time - b.time || a.row - b.row)
+      .map((all) => ({
+        ...use(
+          all[0].path,
+          all[0],
+          all.map(({ outcome }) => outcome),
+        ),
+        named: said.length ? said.some((text) => names(text, all[0].path)) : null,
+      })),
+    writes: writes
+      .sort(([a], [b]) => a.event.time - b.event.time || a.event.row - b.event.row)
+      .map((all) => ({ ...use(all[0].path, all[0].event, all.map(outcomeOf)), deleted: all.at(-1)?.deleted ?? false })),
+    commands: kinds.get('shell')?.length ?? 0,
+    timeline: timelineOf(events),
+  };
+}
+
+function perAgent(events: Activity[]): Activity[][] {
+  return [...groupBy(events, ({ subagent }) => subagent?.id).values()];
+}
+
+/** A name with folders before it names only a file in those folders: `lib/index.js` is not `src/index.js`. */
+function names(prompt: string, path: string): boolean {
+  const base = baseName(path).replace(/[^\w]/g, '\\$&');
+  const mentions = prompt
+    .replaceAll('\\', '/')
+    .matchAll(new RegExp(`(?<![\\w./-])((?:[\\w.-]*/)*)${base}(?![\\w-]|\\.\\w)`, 'gi'));
+  return [...mentions].some(([mention]) =>
+    path.toLowerCase().endsWith(`/${mention.toLowerCase().replace(/^(?:\.{0,2}\/)+/, '')}`),
+  );
+}

@@ -1,0 +1,99 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { claudeFolder } from '../../model/paths.ts';
+import { spoolFolder } from '../../sources/spool/format.ts';
+import type { IntakeOptions } from '../../store/intake.ts';
+
+/** Lets a call's transcript line, its result and its line in a log all arrive, so that they are shown as one. */
+const SETTLING = 200;
+const POLL = 600;
+/** Some file systems, such as network mounts, accept a watch and never report. */
+const SAFETY_POLL = 15_000;
+const WITHOUT_EVENTS = new Set(['tool-results', 'memory']);
+
+/**
+ * Yields whenever a source of evidence may have changed, until `signal` aborts. It watches folders, which costs nothing
+ * while Claude is idle, and polls only where the system refuses that.
+ */
+export async function* sourceChanges(
+  storeFolder: string,
+  options: IntakeOptions,
+  signal: AbortSignal,
+): AsyncGenerator<void> {
+  const watchers = new Map<string, fs.FSWatcher>();
+  let hasChanged = true;
+  let hasNewEntries = true;
+  let isBlind = false;
+  let wake = (): void => {};
+  const pause = (span: number, isLight: boolean): Promise<void> =>
+    new Promise((resolve) => {
+      const finish = (): void => {
+        clearTimeout(timer);
+        resolve();
+      };
+      const timer = setTimeout(finish, signal.aborted ? 0 : span);
+      wake = () => (isLight || signal.aborted ? finish() : undefined);
+    });
+  const watch = (folder: string): void => {
+    const drop = (): void => {
+      watchers.get(folder)?.close();
+      watchers.delete(folder);
+    };
+    const notice = (change: string, name: string | null): void => {
+      hasChanged = true;
+      hasNewEntries ||= change === 'rename';
+      // The folder itself may be gone, and a new one of its name needs a new watch.
+      if (change === 'rename' && name === path.basename(folder)) drop();
+      wake();
+    };
+    try {
+      watchers.set(folder, fs.watch(folder, notice).on('error', drop));
+    } catch (error) {
+      isBlind ||= (error as NodeJS.ErrnoException).code !== 'ENOENT' || folder === claudeFolder();
+    }
+  };
+  signal.addEventListener('abort', () => wake());
+  try {
+    while (!signal.aborted) {
+      if (hasNewEntries || isBlind) {
+        [hasNewEntries, isBlind] = [false, false];
+        for (const folder of foldersToWatch(storeFolder, options)) if (!watchers.has(folder)) watch(folder);
+      }
+      hasChanged = false;
+      yield;
+      if (!hasChanged) await pause(isBlind ? POLL : SAFETY_POLL, true);
+      await pause(SETTLING, false);
+    }
+  } finally {
+    for (const watcher of watchers.values()) watcher.close();
+  }
+}
+
+function foldersToWatch(storeFolder: string, { repositoryRoot, auditLogs }: IntakeOptions): string[] {
+  const inClaudeFolder = (folder: string): string[] => [folder, ...withSubfolders(path.join(folder, 'logs'), 1)];
+  const inCheckout = (root: string): string[] => [
+    ...inClaudeFolder(path.join(root, '.claude')),
+    ...withSubfolders(path.join(root, '.claude/tsc-cache'), 1),
+    ...withSubfolders(path.join(root, 'logs'), 1),
+    root,
+  ];
+  return [
+    ...inClaudeFolder(claudeFolder()),
+    ...withSubfolders(path.join(claudeFolder(), 'projects'), 5),
+    storeFolder,
+    spoolFolder(storeFolder),
+    ...(repositoryRoot === null ? [] : inCheckout(repositoryRoot)),
+    ...auditLogs.flatMap((log) => [path.dirname(log), ...withSubfolders(log, 1)]),
+  ];
+}
+
+function withSubfolders(folder: string, depth: number): string[] {
+  try {
+    const entries = fs.readdirSync(folder, { withFileTypes: true });
+    const inner = entries.filter((entry) => depth > 0 && !entry.isFile() && !WITHOUT_EVENTS.has(entry.name));
+    return [folder, ...inner.flatMap(({ name }) => withSubfolders(path.join(folder, name), depth - 1))];
+  } catch {
+    // It is not there yet, or is no folder. The watch on its parent will tell when that changes.
+    return [];
+  }
+}

@@ -1,0 +1,64 @@
+import { isLogOnly } from '../../queries/activity/coverage.ts';
+import type { InstructionUse } from '../../queries/activity/instructions.ts';
+import type { SessionStory } from '../../queries/activity/session.ts';
+import type { SessionFate } from '../../queries/fate.ts';
+import { paint, type Screen } from '../screen.ts';
+import { count, grouped, oneLine, printable } from '../text.ts';
+import { day } from '../time.ts';
+import { fromSources, LOG_LIMITS } from './coverage.ts';
+import { promptCount, sessionJson, spanOf } from './sessions.ts';
+import { turnJson, turnLines } from './turns.ts';
+import { excerpt, listed, sentence } from './words.ts';
+
+export function storyLines(screen: Screen, { summary, turns, instructions, fate }: SessionStory): string[] {
+  const { id, inferred, title, branch, sources, first, trackedLog } = summary;
+  const facts = [spanOf(summary), promptCount(summary), branch && oneLine(branch), fromSources(sources)];
+  const notes = [
+    inferred && "This session is inferred from the log's pauses, and may join several that ran at once.",
+    isLogOnly(summary) && LOG_LIMITS,
+    trackedLog !== null && `Git tracks ${printable(trackedLog)}, so it may be a colleague's.`,
+    turns.some(({ reads }) => reads.some(({ named }) => named === false)) &&
+      '* marks a file that the prompt did not name.',
+  ].filter(Boolean);
+  // Calls from before the first known prompt are no turn of their own.
+  const firstNumber = turns[0]?.prompt === null ? 0 : 1;
+  return [
+    paint(screen, 'yellow', `Session ${printable(id)}${inferred ? '?' : ''}`),
+    ...(title === null ? [] : [paint(screen, 'bold', excerpt(title, screen.width))]),
+    ...sentence(screen, facts.filter(Boolean).join(' · ')),
+    ...(notes.length ? sentence(screen, notes.join(' '), 'dim') : []),
+    ...turns.flatMap((turn, index) => ['', ...turnLines(screen, turn, firstNumber + index, day(first))]),
+    ...instructionLines(screen, instructions),
+    '',
+    paint(screen, 'bold', 'What became of its lines'),
+    ...indented(screen, [fate ? describeFate(fate) : 'It has no recorded writes in this repository.']),
+  ];
+}
+
+export function storyJson({ summary, turns, instructions, fate }: SessionStory): object {
+  return { schema: 1, session: sessionJson(summary), turns: turns.map(turnJson), instructions, fate };
+}
+
+function instructionLines(screen: Screen, use: InstructionUse | null): string[] {
+  if (!use) return [];
+  const names = (files: string[]): string => printable(listed(files));
+  const sentences = [
+    use.entered.length > 0 && `Entered: ${names(use.entered)}.`,
+    use.neverEntered.length > 0 && `Never entered: ${names(use.neverEntered)}.`,
+    use.unknown.length > 0 && `The records do not say whether these entered: ${names(use.unknown)}.`,
+  ].filter((text) => text !== false);
+  return sentences.length
+    ? ['', paint(screen, 'bold', "The repository's instruction files"), ...indented(screen, sentences)]
+    : [];
+}
+
+function describeFate({ uncommitted, committed, stillThere, replaced, guessed }: SessionFate): string {
+  if (uncommitted + committed === 0)
+    return 'None are in this working tree or its history: they were thrown away, or are elsewhere.';
+  const since = committed ? `: ${grouped(stillThere)} still there, ${grouped(replaced)} since replaced` : '';
+  return `${count(uncommitted, 'line')} uncommitted. ${grouped(committed)} committed${since}.${guessed ? ' Some of these are guesses.' : ''}`;
+}
+
+function indented(screen: Screen, sentences: string[]): string[] {
+  return sentences.flatMap((text) => sentence({ ...screen, width: screen.width - 2 }, text)).map((line) => `  ${line}`);
+}

@@ -1,0 +1,57 @@
+import type { Scope } from '../../queries/activity/scope.ts';
+import type { SessionSummary } from '../../queries/activity/sessions.ts';
+import { paint, type Screen } from '../screen.ts';
+import { count, oneLine, shortPath, widthOf } from '../text.ts';
+import { clock, dayAndMinute, isoTime } from '../time.ts';
+import { duration, excerpt, fileLabel, sessionLabel } from './words.ts';
+
+const INDENT = ' '.repeat(10);
+
+/** For each: what it was about, then when and where it ran and what it wrote. */
+export function sessionListLines(screen: Screen, scope: Scope, sessions: SessionSummary[]): string[] {
+  const room = screen.width - INDENT.length;
+  return sessions.flatMap((session) => {
+    const place = scope.kind === 'machine' && session.folders[0] ? shortPath(session.folders[0]) : null;
+    const facts = excerpt(
+      [spanOf(session, screen.width < 100), promptCount(session), place, session.branch && oneLine(session.branch)]
+        .filter(Boolean)
+        .join(' · '),
+      room,
+    );
+    const title =
+      session.title === null ? paint(screen, 'dim', '(no title or prompt known)') : excerpt(session.title, room);
+    const isBeside = room - widthOf(facts) >= 50;
+    const written = writtenFiles(session, isBeside ? room - widthOf(facts) - 3 : room);
+    const details = isBeside ? [`${facts} · ${written}`] : [facts, written];
+    return [
+      paint(screen, 'yellow', sessionLabel(session).padEnd(INDENT.length)) + title,
+      ...details.map((line) => INDENT + paint(screen, 'dim', line)),
+    ];
+  });
+}
+
+export function spanOf({ first, last, timed }: SessionSummary, isBrief = false): string {
+  if (!timed) return 'no times known';
+  const [from, to] = [dayAndMinute(first), dayAndMinute(last)];
+  const end = from.slice(0, 10) === to.slice(0, 10) ? clock(last).slice(0, 5) : to;
+  return `${from}${from === to || isBrief ? '' : ` to ${end}`} (${duration(last - first)})`;
+}
+
+export function promptCount({ prompts }: SessionSummary): string | null {
+  return prompts === null ? null : count(prompts, 'prompt');
+}
+
+export function sessionJson(session: SessionSummary): object {
+  const { id, inferred, title, branch, first, last, timed, prompts, sources, folders, trackedLog, written } = session;
+  const [start, end] = timed ? [isoTime(first), isoTime(last)] : [null, null];
+  return { id, inferred, title, branch, start, end, prompts, sources, folders, trackedLog, written };
+}
+
+/** As many of the names as fit. */
+function writtenFiles({ written, prompts }: SessionSummary, room: number): string {
+  if (written.length === 0) return prompts === null ? 'no writes logged' : 'no writes recorded';
+  const start = `wrote ${count(written.length, 'file')}: `;
+  const labels = written.slice(0, 20).map(fileLabel);
+  const fitsWhole = written.length <= 20 && widthOf(start + labels.join(', ')) <= room;
+  return excerpt(start + (fitsWhole ? labels : labels.map((label) => label.replace(/.*\/(?=.)/, ''))).join(', '), room);
+}

@@ -1,0 +1,150 @@
+import { groupBy, sum } from '../../model/collections.ts';
+import { outcomeOf } from '../../queries/activity/files.ts';
+import { type Chore, isTemporary, type Sensitivity } from '../../queries/activity/reasons.ts';
+import type { Scope } from '../../queries/activity/scope.ts';
+import { REASONS, type Reason, type Surprises, type WrittenFile } from '../../queries/activity/surprises.ts';
+import { paint, type Screen } from '../screen.ts';
+import { count, printable, widthOf } from '../text.ts';
+import { dayAndMinute, isoTime } from '../time.ts';
+import { agentLabel, excerpt, fileLabel, fitPath, ownerLabel, sentence, size } from './words.ts';
+
+const HEADINGS: Record<Reason, string> = {
+  sensitive: 'Sensitive files',
+  unexpected: 'Paths you listed as unexpected',
+  outside: 'Outside the project',
+  ignored: 'Ignored by git',
+};
+const SENSITIVITIES: Record<Sensitivity, string> = {
+  secrets: 'holds secrets',
+  ci: 'CI workflow',
+  git: 'git hook or setting',
+  'claude-settings': "Claude's own settings",
+  'shell-startup': 'shell start-up file',
+};
+const CHORES: Record<Chore, string> = {
+  memory: 'Memory',
+  plan: 'Plans',
+  'task-list': 'Task lists',
+  scratch: 'Scratch files',
+};
+const DOUBT = '? marks a write that was called for, but that no record shows to have happened.';
+
+export interface SurprisesView {
+  onlyNew: boolean;
+  /** How many files to show of a group that may be long. Sensitive and unexpected ones are always all shown. */
+  limit: number;
+}
+
+export function surprisesLines(
+  screen: Screen,
+  scope: Scope,
+  found: Surprises,
+  { onlyNew, limit }: SurprisesView,
+): string[] {
+  const { surprises, housekeeping } = found;
+  const fresh = surprises.filter(({ seen }) => !seen).length;
+  const headline = surprises.length
+    ? `${count(surprises.length, 'file')} worth a look, ${fresh ? `${fresh} new` : 'none new'} since you last looked.`
+    : `No ${onlyNew ? 'new ' : ''}surprises in the recorded writes.`;
+  const label = (file: WrittenFile): string => fileLabel(scope.kind === 'machine' ? { ...file, name: null } : file);
+  const groups = groupBy(surprises, ({ reasons }) => reasons[0]);
+  return [
+    ...sentence(screen, headline),
+    ...REASONS.flatMap((reason) => {
+      const files = groups.get(reason) ?? [];
+      const shown = reason === 'outside' || reason === 'ignored' ? mostTelling(files, limit) : files;
+      const lines = [
+        ...shown.flatMap((file) => fileLines(screen, file, label(file))),
+        ...restLines(screen, files, shown),
+      ];
+      return files.length ? ['', paint(screen, 'bold', `${HEADINGS[reason]} (${files.length})`), ...lines] : [];
+    }),
+    ...(housekeeping.length ? ['', paint(screen, 'bold', 'Housekeeping')] : []),
+    ...[...groupBy(housekeeping, ({ chore }) => chore as Chore)].flatMap(([chore, files]) =>
+      choreLines(screen, chore, files, label, limit),
+    ),
+    ...(surprises.some(({ latest }) => outcomeOf(latest) === 'unknown') ? ['', ...sentence(screen, DOUBT, 'dim')] : []),
+  ];
+}
+
+export function writtenFileJson(file: WrittenFile): object {
+  const { path, name, pathIsCut, reasons, sensitivity, pattern, chore, writings, latest, prompt, seen, bytes } = file;
+  const { time, timed, session, inferredSession, subagent, tool } = latest.event;
+  return {
+    ...{ path, name, pathIsCut },
+    ...(reasons.length ? { reasons, sensitivity, pattern, seen } : { kind: chore, bytes }),
+    writes: writings.length,
+    time: timed ? isoTime(time) : null,
+    ...{ session, inferredSession, subagent, tool, prompt, outcome: outcomeOf(latest), deleted: latest.deleted },
+  };
+}
+
+function fileLines(screen: Screen, file: WrittenFile, label: string): string[] {
+  const { reasons, sensitivity, pattern, writings, latest, prompt, seen } = file;
+  const { event } = latest;
+  const words: Record<Reason, string> = {
+    sensitive: sensitivity ? SENSITIVITIES[sensitivity] : '',
+    unexpected: `matches ${printable(pattern ?? '')}`,
+    outside: 'outside the project',
+    ignored: 'ignored',
+  };
+  // The heading has said it already.
+  const why = reasons
+    .filter((reason, index) => index > 0 || reason === 'sensitive' || reason === 'unexpected')
+    .map((reason) => words[reason]);
+  const note = why.length ? `  ${why.join(', ')}` : '';
+  const how = `${latest.deleted ? 'deleted' : 'written'}${outcomeOf(latest) === 'unknown' ? '?' : ''}`;
+  const facts = [
+    event.timed && dayAndMinute(event.time),
+    ownerLabel(event),
+    event.subagent && agentLabel(event.subagent),
+    `${how}${event.kind === 'shell' ? ' by a command' : ''}${writings.length > 1 ? ` (${count(writings.length, 'write')})` : ''}`,
+  ];
+  const room = screen.width - 4;
+  const told = excerpt(facts.filter(Boolean).join(' · '), room);
+  const isBeside = room - widthOf(told) >= 60;
+  const quote =
+    prompt === null ? 'prompt not known' : `"${excerpt(prompt, room - 2 - (isBeside ? widthOf(told) + 3 : 0))}"`;
+  const details = isBeside || (prompt === null && widthOf(told) + 19 <= room) ? [`${told} · ${quote}`] : [told, quote];
+  return [
+    `${seen ? '    ' : paint(screen, 'yellow', 'new ')}${fitPath(screen, label, room - widthOf(note))}${paint(screen, 'red', note)}`,
+    ...details.map((line) => `    ${paint(screen, 'dim', line)}`),
+  ];
+}
+
+function mostTelling(files: WrittenFile[], limit: number): WrittenFile[] {
+  const rank = ({ seen, path, name }: WrittenFile): number =>
+    2 * Number(seen) + Number(name === null && isTemporary(path));
+  return files.toSorted((a, b) => rank(a) - rank(b)).slice(0, limit);
+}
+
+function restLines(screen: Screen, files: WrittenFile[], shown: WrittenFile[]): string[] {
+  const rest = files.filter((file) => !shown.includes(file));
+  const areTemporary = rest.every(({ path, name }) => name === null && isTemporary(path));
+  const text = `    and ${rest.length} more${areTemporary ? ' in temporary folders' : ''}; -n all shows them`;
+  return rest.length ? [paint(screen, 'dim', text)] : [];
+}
+
+function choreLines(
+  screen: Screen,
+  chore: Chore,
+  files: WrittenFile[],
+  label: (file: WrittenFile) => string,
+  limit: number,
+): string[] {
+  const here = files.filter(({ bytes }) => bytes !== null);
+  const space = `${size(sum(here, ({ bytes }) => bytes ?? 0))}${here.length < files.length ? ` in the ${here.length} still here` : ''}`;
+  const writes = count(
+    sum(files, ({ writings }) => writings.length),
+    'write',
+  );
+  const shown = files.slice(0, Math.ceil(limit / 2));
+  return [
+    `  ${CHORES[chore]}: ${count(files.length, 'file')}, ${writes}, ${here.length ? space : 'size not known (not on this disk)'}`,
+    ...shown.map((file) => {
+      const bytes = file.bytes === null ? '' : `  ${size(file.bytes)}`;
+      return paint(screen, 'dim', `    ${fitPath(screen, label(file), screen.width - 4 - bytes.length)}${bytes}`);
+    }),
+    ...restLines(screen, files, shown),
+  ];
+}

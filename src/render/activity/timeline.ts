@@ -1,0 +1,83 @@
+import {
+  lengthOf,
+  type Occupation,
+  type Span,
+  type SubagentRun,
+  type Timeline,
+} from '../../queries/activity/timeline.ts';
+import { type Colour, paint, type Screen } from '../screen.ts';
+import { clock, isoTime } from '../time.ts';
+import { agentLabel, duration, excerpt } from './words.ts';
+
+const LABEL_WIDTH = 10;
+/** A turn that is quicker and delegates nothing needs no picture. */
+const SLOW_TURN = 30_000;
+
+/** One bar for each thing that the turn's time went on, and one for each subagent, in `width` columns. */
+export function timelineLines(screen: Screen, timeline: Timeline, width: number): string[] {
+  const { span, spent, subagents } = timeline;
+  if (!span || !spent)
+    return subagents.map((run) => excerpt(`${span ? `${clock(run.start)} ` : ''}${describeRun(run)}`, width));
+  if (subagents.length === 0 && lengthOf([span]) < SLOW_TURN) return [];
+  const cells = Math.max(10, Math.min(40, Math.floor(width / 4)));
+  const row = (label: string, colour: Colour, spans: Span[], length: string, note: string | null): string => {
+    const after = ` ${length.padStart(6)}  `;
+    const text = excerpt(note ?? '', width - LABEL_WIDTH - cells - after.length);
+    return `${label.padEnd(LABEL_WIDTH)}${paint(screen, colour, bar(span, spans, cells))}${after}${text}`.trimEnd();
+  };
+  const share = (name: Occupation, colour: Colour, note: string | null): string[] => {
+    const length = lengthOf(spent[name]);
+    return name === 'model' || length >= lengthOf([span]) / 20
+      ? [row(name, colour, spent[name], duration(length), note)]
+      : [];
+  };
+  return [
+    ...share('model', 'cyan', null),
+    ...share('commands', 'blue', timeline.slowestCommand),
+    ...share('tools', 'green', timeline.slowestTool),
+    ...subagents.map((run) =>
+      row(
+        'subagent',
+        'magenta',
+        [[run.start, run.end ?? run.start]],
+        run.end === null ? '?' : duration(run.end - run.start),
+        describeRun(run),
+      ),
+    ),
+  ];
+}
+
+export function timelineJson({ span, spent, subagents }: Timeline): object {
+  const lengths = spent && Object.fromEntries(Object.entries(spent).map(([name, spans]) => [name, lengthOf(spans)]));
+  const moment = (time: number | null | undefined): string | null =>
+    span && typeof time === 'number' ? isoTime(time) : null;
+  return {
+    start: moment(span?.[0]),
+    end: moment(span?.[1]),
+    milliseconds: lengths,
+    subagents: subagents.map(({ subagent, start, end, ...rest }) => ({
+      id: subagent?.id ?? null,
+      type: subagent?.type ?? null,
+      ...rest,
+      start: moment(start),
+      end: moment(end),
+    })),
+  };
+}
+
+function describeRun({ subagent, task, probable, outcome }: SubagentRun): string {
+  if (probable) return 'a subagent probably started';
+  const refusal = outcome === 'denied' || outcome === 'failed' ? `(${outcome})` : null;
+  return [refusal, task, subagent && `[${agentLabel(subagent)}]`].filter(Boolean).join(' ');
+}
+
+/** A cell is full when the spans take most of it, and shaded when they take a part. */
+function bar([from, to]: Span, spans: Span[], cells: number): string {
+  const step = Math.max(1, to - from) / cells;
+  return Array.from({ length: cells }, (_, index) => {
+    const [start, end] = [from + index * step, from + (index + 1) * step];
+    const inside = spans.filter((span) => span[0] < end && span[1] >= start);
+    const share = lengthOf(inside.map((span) => [Math.max(start, span[0]), Math.min(end, span[1])])) / step;
+    return share >= 0.5 ? '█' : share >= 0.1 || (inside.length > 0 && spans.length === 1) ? '░' : '·';
+  }).join('');
+}

@@ -1,0 +1,110 @@
+import { groupBy } from '../../model/collections.ts';
+import { lengthOf } from '../../queries/activity/timeline.ts';
+import type { FileRead, FileUse, FileWrite, Turn } from '../../queries/activity/turns.ts';
+import { paint, type Screen } from '../screen.ts';
+import { count, oneLine, widthOf, wrap } from '../text.ts';
+import { clock, day } from '../time.ts';
+import { timelineJson, timelineLines } from './timeline.ts';
+import { agentLabel, duration, excerpt, fileLabel, fitPath } from './words.ts';
+
+const MARGIN = 9;
+const PROMPT_LINES = 3;
+
+/** `firstDay` is the day that the session began; a turn on another shows its own. */
+export function turnLines(screen: Screen, turn: Turn, number: number, firstDay: string): string[] {
+  const { prompt, interjections, permissionModes, instructions, reads, writes, commands, timeline } = turn;
+  const { span, spent } = timeline;
+  const width = screen.width - MARGIN;
+  const facts = [
+    span && `${day(span[0]) === firstDay ? '' : `${day(span[0])} `}${clock(span[0])}`,
+    span && lengthOf([span]) > 0 && duration(lengthOf([span])),
+    permissionModes.length > 0 && `${oneLine(permissionModes.join(', then '))} mode`,
+    commands > 0 && count(commands, 'command'),
+  ];
+  const name = prompt === null ? 'Prompt not known' : `Turn ${number}`;
+  const quote = (text: string): string[] =>
+    wrap(excerpt(text, PROMPT_LINES * (width - 10)), width).map((line) => excerpt(line, width));
+  return [
+    paint(screen, 'bold', name) +
+      paint(
+        screen,
+        'dim',
+        facts
+          .filter(Boolean)
+          .map((fact) => ` · ${fact}`)
+          .join(''),
+      ),
+    ...labelled(screen, 'Asked', prompt === null ? [] : quote(prompt).map((line) => paint(screen, 'bold', line))),
+    ...interjections.flatMap((text) => labelled(screen, 'Added', quote(text))),
+    ...labelled(
+      screen,
+      'Loaded',
+      flowed(
+        instructions.map((file) => fitPath(screen, fileLabel(file), width - 1)),
+        width,
+      ),
+    ),
+    ...labelled(
+      screen,
+      'Read',
+      useLines(screen, reads, width, (read: FileRead) => (read.named === false ? '*' : '')),
+    ),
+    ...labelled(
+      screen,
+      'Wrote',
+      useLines(screen, writes, width, (write: FileWrite) => (write.deleted ? ' (deleted)' : '')),
+    ),
+    ...labelled(screen, spent ? 'Time' : 'Agents', timelineLines(screen, timeline, width)),
+  ];
+}
+
+export function turnJson({ timeline, ...turn }: Turn): object {
+  return { ...turn, commands: timeline.spent || turn.commands ? turn.commands : null, ...timelineJson(timeline) };
+}
+
+export function labelled(screen: Screen, label: string, lines: string[]): string[] {
+  return lines.map((line, index) => paint(screen, 'dim', `  ${index ? '' : label}`.padEnd(MARGIN)) + line);
+}
+
+/** Items with commas between them, broken into lines between items only. */
+export function flowed(items: string[], width: number): string[] {
+  const lines: string[] = [];
+  for (const [index, item] of items.entries()) {
+    const text = index < items.length - 1 ? `${item},` : item;
+    const last = lines.at(-1);
+    if (last !== undefined && widthOf(last) + 1 + widthOf(text) <= width) lines[lines.length - 1] = `${last} ${text}`;
+    else lines.push(text);
+  }
+  return lines;
+}
+
+/** The main agent's files, then each subagent's under its name. */
+function useLines<Use extends FileUse>(
+  screen: Screen,
+  uses: Use[],
+  width: number,
+  markOf: (use: Use) => string,
+): string[] {
+  const describe = (use: Use, room: number): string => {
+    const { outcome, times } = use;
+    const ending = { ok: '', unknown: '?', denied: ' (denied)', failed: ' (failed)' }[outcome];
+    const marks = `${markOf(use)}${ending}${times > 1 ? ` ×${times}` : ''}`;
+    return fitPath(screen, fileLabel(use), room - marks.length - 1) + marks;
+  };
+  const groups = [...groupBy(uses, ({ subagent }) => subagent?.id).values()].sort(
+    (a, b) => Number(!b[0]?.subagent) - Number(!a[0]?.subagent),
+  );
+  return groups.flatMap((own) => {
+    const subagent = own[0]?.subagent;
+    if (!subagent)
+      return flowed(
+        own.map((use) => describe(use, width)),
+        width,
+      );
+    const lines = flowed(
+      own.map((use) => describe(use, width - 2)),
+      width - 2,
+    );
+    return [paint(screen, 'magenta', `by ${agentLabel(subagent)}:`), ...lines.map((line) => `  ${line}`)];
+  });
+}

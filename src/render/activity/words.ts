@@ -1,0 +1,67 @@
+import type { Subagent } from '../../model/event.ts';
+import type { FileName } from '../../queries/activity/files.ts';
+import { type Colour, paint, type Screen } from '../screen.ts';
+import { oneLine, printable, shortPath, shortSession, truncate, wrap } from '../text.ts';
+
+/** An inferred session is a guess, and carries a question mark like any other. */
+export function sessionLabel({ id, inferred }: { id: string; inferred: boolean }): string {
+  return shortSession(id) + (inferred ? '?' : '');
+}
+
+export function ownerLabel({
+  session,
+  inferredSession,
+}: {
+  session: string | null;
+  inferredSession: string | null;
+}): string {
+  const id = session ?? inferredSession;
+  return id === null ? '-' : sessionLabel({ id, inferred: session === null });
+}
+
+/** Its type without the plugin's name, and enough of its id to tell two of a type apart. */
+export function agentLabel(subagent: Subagent | null): string {
+  return subagent
+    ? oneLine(`${subagent.type?.split(':').at(-1) ?? 'subagent'} ${subagent.id.slice(0, 5)}`)
+    : 'subagent';
+}
+
+export function fileLabel({ path, name, pathIsCut }: FileName): string {
+  return (name === null ? shortPath(path) : printable(name || '.')) + (pathIsCut ? '…' : '');
+}
+
+/** One line of the user's or Claude's text, in at most `width` columns. */
+export function excerpt(text: string, width: number): string {
+  // Measuring is slow for text that is not ASCII, so what cannot fit is dropped first.
+  const line = oneLine(text.slice(0, 4 * width + 200));
+  return truncate(line.length > 2 * width ? line.slice(0, 2 * width) : line, Math.max(1, width));
+}
+
+export function duration(milliseconds: number): string {
+  const seconds = Math.round(milliseconds / 1000);
+  if (milliseconds < 950) return `${(milliseconds / 1000).toFixed(1)} s`;
+  if (seconds < 100) return `${seconds} s`;
+  const minutes = Math.round(seconds / 60);
+  if (minutes < 100) return `${minutes} min`;
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h ${minutes % 60} min` : `${Math.round(minutes / 1440)} days`;
+}
+
+export function size(bytes: number): string {
+  if (bytes < 1000) return `${bytes} B`;
+  return bytes < 1e6 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+/** "a, b and c". */
+export function listed(items: string[]): string {
+  return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} and ${items.at(-1)}`;
+}
+
+/** A sentence as lines that fit the screen. */
+export function sentence(screen: Screen, text: string, colour: Colour | null = null): string[] {
+  return (screen.terminal ? wrap(text, screen.width) : [text]).map((line) => paint(screen, colour, line));
+}
+
+/** Pipes get a path whole; a terminal gets its end. */
+export function fitPath(screen: Screen, path: string, width: number): string {
+  return screen.terminal ? truncate(path, Math.max(8, width), 'end') : path;
+}

@@ -1,0 +1,219 @@
+import { EVENT_SOURCES, type EventKind, type EventSource, type Outcome, type Subagent } from '../model/event.ts';
+import { NAME_ID } from './names.ts';
+import { SOURCE_BITS } from './schema.ts';
+import type { SqlValue, Store } from './store.ts';
+
+/** An event as the activity commands need it. */
+export interface Activity {
+  row: number;
+  id: string;
+  kind: EventKind;
+  sources: EventSource[];
+  input: number | null;
+  time: number;
+  timed: boolean;
+  ended: number | null;
+  outcome: Outcome;
+  session: string | null;
+  inferredSession: string | null;
+  subagent: Subagent | null;
+  prompt: string | null;
+  permissionMode: string | null;
+  cwd: string | null;
+  branch: string | null;
+  tool: string | null;
+  path: string | null;
+  pathIsCut: boolean;
+  text: string | null;
+  /** What it wrote, or would have written had it not failed. */
+  writes: Write[];
+}
+
+export interface Write {
+  path: string;
+  deleted: boolean;
+  /** False when the file only changed while a command ran, or the command only seems to write it. */
+  certain: boolean;
+}
+
+/** An event has to meet every condition that is given. */
+export interface ActivityFilter {
+  /** Claude Code's own ids, or inferred labels. */
+  sessions?: string[];
+  ids?: string[];
+  kinds?: readonly EventKind[];
+  since?: number;
+  until?: number;
+  /** Only events with a higher `row`. */
+  after?: number;
+  /** Only events that wrote one of these. */
+  written?: string[];
+  /** How much of each text is wanted; all of it by default. */
+  textLength?: number;
+}
+
+/** The events of one session in one folder. */
+export interface SessionSpan {
+  session: string;
+  inferred: boolean;
+  cwd: string | null;
+  first: number;
+  last: number;
+  timed: boolean;
+  sources: EventSource[];
+  /** The audit log that has them, when no other source does. */
+  input: number | null;
+}
+
+const LISTED = 'IN (SELECT value FROM json_each(?))';
+const NAMED = `IN (SELECT id FROM names WHERE name ${LISTED})`;
+const CONDITIONS = {
+  sessions: `row IN (WITH chosen AS (SELECT id FROM names WHERE name ${LISTED})
+    SELECT row FROM events WHERE session IN chosen UNION ALL SELECT row FROM events WHERE inferred_session IN chosen)`,
+  ids: `id ${LISTED}`,
+  kinds: `kind ${LISTED}`,
+  since: 'time >= ?',
+  until: 'time <= ?',
+  after: 'row > ?',
+  written: `row IN (SELECT event FROM edits WHERE path IN (SELECT id FROM paths WHERE path ${LISTED}))`,
+} satisfies Record<Exclude<keyof ActivityFilter, 'textLength'>, string>;
+const WRITES = `CASE WHEN kind IN ('edit', 'shell') THEN (
+  SELECT json_group_array(json_array(path, form = 'delete', strength = 'certain')) FROM edits
+  WHERE event = row AND form <> 'restore') END`;
+const SOURCES_BY_BITS = Array.from({ length: 8 }, (_, bits) =>
+  EVENT_SOURCES.filter((source) => bits & SOURCE_BITS[source]),
+);
+
+type Id = number | null;
+// biome-ignore format: in the order of the query
+type ActivityRow = [
+  row: number, id: string, kind: EventKind, sources: number, input: Id, time: number, timed: number, ended: Id,
+  outcome: Outcome, session: Id, inferred: Id, subagent: Id, prompt: Id, mode: Id, cwd: Id, branch: Id, tool: Id,
+  path: Id, pathIsCut: number, text: string | null, writes: [number, number, number][] | null,
+];
+
+/** Oldest first. */
+export function findActivity(store: Store, filter: ActivityFilter): Activity[] {
+  const keys = (Object.keys(CONDITIONS) as (keyof typeof CONDITIONS)[]).filter((key) => filter[key] !== undefined);
+  const values = keys
+    .map((key) => filter[key] ?? null)
+    .map((value) => (typeof value === 'number' ? value : JSON.stringify(value)));
+  const rows = tuples<ActivityRow>(
+    store,
+    `row, id, kind, sources, input, time, timed, ended, outcome, session, inferred_session, subagent, prompt,
+     permission_mode, cwd, branch, tool, path, path_is_cut, substr(text, 1, ?), ${WRITES}`,
+    `events WHERE ${keys.map((key) => CONDITIONS[key]).join(' AND ') || 1}`,
+    ...[filter.textLength ?? 2 ** 30, ...values],
+  );
+  if (rows.length === 0) return [];
+  const names = new Map(tuples<[Id, string]>(store, 'id, name', 'names'));
+  const paths = new Map(tuples<[Id, string]>(store, 'id, path', 'paths'));
+  const subagents = new Map(
+    tuples<[Id, string | null]>(store, 'id, type', 'subagents').map(([id, type]) => [
+      id,
+      { id: names.get(id) ?? '', type },
+    ]),
+  );
+  // Fields are taken by index: on tens of thousands of rows, destructuring costs more than the query.
+  const events = rows.map(
+    (row): Activity => ({
+      row: row[0],
+      id: row[1],
+      kind: row[2],
+      sources: SOURCES_BY_BITS[row[3]] ?? [],
+      input: row[4],
+      time: row[5],
+      timed: row[6] === 1,
+      ended: row[7],
+      outcome: row[8],
+      session: names.get(row[9]) ?? null,
+      inferredSession: names.get(row[10]) ?? null,
+      subagent: subagents.get(row[11]) ?? null,
+      prompt: names.get(row[12]) ?? null,
+      permissionMode: names.get(row[13]) ?? null,
+      cwd: names.get(row[14]) ?? null,
+      branch: names.get(row[15]) ?? null,
+      tool: names.get(row[16]) ?? null,
+      path: paths.get(row[17]) ?? null,
+      pathIsCut: row[18] === 1,
+      text: row[19],
+      writes:
+        row[20]?.map((write) => ({
+          path: paths.get(write[0]) ?? '',
+          deleted: write[1] === 1,
+          certain: write[2] === 1,
+        })) ?? [],
+    }),
+  );
+  return events.sort((a, b) => a.time - b.time || a.row - b.row);
+}
+
+export function sessionSpans(store: Store): SessionSpan[] {
+  const rows = tuples<[string, number, string | null, number, number, number, number, Id]>(
+    store,
+    '(SELECT name FROM names WHERE id = owner), inferred, (SELECT name FROM names WHERE id = cwd), first, last, timed, sources, input',
+    `(SELECT coalesce(session, inferred_session) AS owner, session IS NULL AS inferred, cwd, min(time) AS first,
+        max(coalesce(ended, time)) AS last, max(timed) AS timed,
+        max(sources & 1) | max(sources & 2) | max(sources & 4) AS sources, iif(max(sources & 3), NULL, max(input)) AS input
+      FROM events WHERE owner IS NOT NULL GROUP BY owner, cwd)`,
+  );
+  return rows.map(([session, inferred, cwd, first, last, timed, sources, input]) => ({
+    ...{ session, inferred: inferred === 1, cwd, first, last, timed: timed === 1, input },
+    sources: SOURCES_BY_BITS[sources] ?? [],
+  }));
+}
+
+/** Each path that a session wrote, or tried to; for a session with no known folder, each that it read too. */
+export function pathsOfSessions(store: Store, sessions: string[]): [session: string, path: string][] {
+  return tuples(
+    store,
+    '(SELECT name FROM names WHERE id = session), (SELECT path FROM paths WHERE id = touched)',
+    `(SELECT DISTINCT session, coalesce(edits.path, events.path) AS touched FROM events LEFT JOIN edits ON event = row
+      WHERE session ${NAMED} AND (edits.path IS NOT NULL OR (cwd IS NULL AND events.path IS NOT NULL)))`,
+    JSON.stringify(sessions),
+  );
+}
+
+export type SessionlessRow = [row: number, time: number, label: string | null, place: string | null, input: Id];
+
+/** The events that no source puts in a session, oldest first. Their place is their folder, else their path. */
+export function sessionlessEvents(store: Store): SessionlessRow[] {
+  return tuples<SessionlessRow>(
+    store,
+    `row, time, (SELECT name FROM names WHERE id = inferred_session),
+     coalesce((SELECT name FROM names WHERE id = cwd), (SELECT path FROM paths WHERE id = events.path)), input`,
+    'events WHERE session IS NULL',
+  ).sort((a, b) => a[1] - b[1] || a[0] - b[0]);
+}
+
+/** Every path that an edit with an id above `after` names. */
+export function pathsWritten(store: Store, after = 0): string[] {
+  return tuples<[string]>(store, 'path', 'paths WHERE id IN (SELECT path FROM edits WHERE id > ?)', after).flat();
+}
+
+/** The folders that Claude was in when it made the edits above `after`, with null where that is not known. */
+export function placesOfEdits(store: Store, after: number): [cwd: string | null, path: string][] {
+  return tuples(
+    store,
+    '(SELECT name FROM names WHERE id = cwd), (SELECT path FROM paths WHERE id = written)',
+    '(SELECT DISTINCT cwd, edits.path AS written FROM edits CROSS JOIN events ON row = event WHERE edits.id > ?)',
+    after,
+  );
+}
+
+export function lastEditId(store: Store): number {
+  return store.column<Id>('SELECT max(id) FROM edits')[0] ?? 0;
+}
+
+/** The first thing that the user asked in a session, slash commands aside where there is anything else. */
+export function firstPrompt(store: Store, session: string): string | null {
+  const sql = `SELECT substr(text, 1, 500) FROM events WHERE session = ${NAME_ID} AND kind = 'prompt' AND text <> ''
+    ORDER BY text GLOB '/*' AND text NOT GLOB '* *', time LIMIT 1`;
+  return store.column<string>(sql, session)[0] ?? null;
+}
+
+/** Rows as arrays, through one JSON text: the driver makes objects several times more slowly than V8 parses that. */
+function tuples<Row>(store: Store, columns: string, from: string, ...values: SqlValue[]): Row[] {
+  const [json = '[]'] = store.column<string>(`SELECT json_group_array(json_array(${columns})) FROM ${from}`, ...values);
+  return JSON.parse(json);
+}

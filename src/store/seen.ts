@@ -1,0 +1,47 @@
+import { createHash } from 'node:crypto';
+import { deleteNotes, readNote, writeNote } from './notes.ts';
+import type { Store } from './store.ts';
+
+/** The writes to one path. Unlike ids, their number and time stay when a second source reports them. */
+export interface WriteTally {
+  path: string;
+  writes: number;
+  last: number;
+}
+
+export interface UnseenCount {
+  /** The highest id of an edit that was considered. */
+  upTo: number;
+  count: number;
+}
+
+const SEEN = 'surprises-seen';
+const COUNTS = 'surprises-unseen';
+/** Two sources differ by this much on the time of one call. */
+const SLACK = 2000;
+
+export function hasSeen(store: Store, { path, writes, last }: WriteTally): boolean {
+  const seen = readNote<Omit<WriteTally, 'path'>>(store, SEEN, digest(path));
+  return seen !== undefined && writes <= seen.writes && last <= seen.last + SLACK;
+}
+
+export function markSeen(store: Store, tallies: WriteTally[]): void {
+  if (tallies.length === 0) return;
+  store.transaction(() => {
+    for (const { path, ...tally } of tallies) writeNote(store, SEEN, digest(path), tally);
+    deleteNotes(store, COUNTS);
+  });
+}
+
+export function readUnseenCount(store: Store, key: string): UnseenCount | undefined {
+  return readNote(store, COUNTS, digest(key));
+}
+
+export function saveUnseenCount(store: Store, key: string, count: UnseenCount): void {
+  writeNote(store, COUNTS, digest(key), count);
+}
+
+/** No path is kept here, so none outlives `forget`. */
+function digest(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 20);
+}
