@@ -1,14 +1,17 @@
 import { defineConfig } from 'vitest/config';
 
+const { TEST_REPORT } = process.env;
 const project = (name, files) => ({ test: { name, testTimeout: 120_000, hookTimeout: 120_000, ...files } });
 
 export default defineConfig({
   test: {
     globalSetup: 'test/support/setup.mjs',
     maxWorkers: '100%',
+    ...(TEST_REPORT && { reporters: ['default', ['json', { outputFile: TEST_REPORT }]] }),
     projects: [
-      project('unit', { include: ['test/**/*.test.mjs'], exclude: ['test/client/**'] }),
+      project('unit', { include: ['test/**/*.test.mjs'], exclude: ['test/client/**', 'test/browser/**'] }),
       project('client', { include: ['test/client/*.test.mjs'] }),
+      project('browser', { include: ['test/browser/*.test.mjs'] }),
     ],
   },
 });

@@ -1,22 +1,25 @@
 // Bundles each program in src/ into dist/. CommonJS, because it starts a third faster than a module.
-import { existsSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { licenceNotices } from './notices.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const programs = { 'cc-blame': 'src/cli/main.ts', recorder: 'src/recorder/main.ts' };
+const common = { absWorkingDir: root, outdir: 'dist', bundle: true, metafile: true, logLevel: 'warning' };
 
-await build({
-  absWorkingDir: root,
-  entryPoints: Object.fromEntries(Object.entries(programs).filter(([, file]) => existsSync(root + file))),
-  outdir: 'dist',
-  outExtension: { '.js': '.cjs' },
-  bundle: true,
-  platform: 'node',
-  target: 'node20',
-  format: 'cjs',
-  // The default, `main` first, picks a build of jsonc-parser that cannot be bundled.
-  mainFields: ['module', 'main'],
-  external: ['@photostructure/sqlite'],
-  logLevel: 'warning',
-});
+const builds = await Promise.all([
+  build({
+    ...common,
+    entryPoints: { 'cc-blame': 'src/cli/main.ts', recorder: 'src/recorder/main.ts' },
+    outExtension: { '.js': '.cjs' },
+    platform: 'node',
+    target: 'node20',
+    format: 'cjs',
+    // The default, `main` first, picks a build of jsonc-parser that cannot be bundled.
+    mainFields: ['module', 'main'],
+    external: ['@photostructure/sqlite'],
+  }),
+]);
+
+const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+writeFileSync(`${root}dist/THIRD-PARTY-NOTICES.txt`, licenceNotices(root, inputs));

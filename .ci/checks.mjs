@@ -1,0 +1,81 @@
+// Runs every check, also after one has failed, and ends with the counts: each test is one, and so is each other check.
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+
+/** The Debian package of each program that the tests run. */
+const SYSTEM_PACKAGES = { chromium: 'chromium', ip: 'iproute2', jq: 'jq' };
+
+const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'ci-'));
+const withTools = { PATH: `${scratch}/tools/bin:${process.env.PATH}` };
+const failures = [];
+const counts = { passed: 0, failed: 0 };
+
+// Downloads leave the processor idle, so they run beside the tests.
+const tools = run(`micromamba create -q -y -p '${scratch}/tools' -c conda-forge nodejs=24 git actionlint`);
+await prerequisite('system packages', run(installSystemPackages()));
+await tests('unit tests', 'npm ci && npm test');
+const install = run('node .ci/install-check.mjs');
+await check('Biome', run('npx biome ci .'));
+await check('tsc', run('npm run typecheck'));
+await check('demo', run('npm run demo', { TMPDIR: scratch }));
+await tests('real client', 'npm run test:client');
+await tests('browser', 'npm run test:browser');
+await check('install', install);
+const hasTools = await prerequisite('Node 24, current git and actionlint', tools);
+if (hasTools) {
+  await check('documented workflows', run('node .ci/workflow-check.mjs', withTools));
+  await tests('unit tests on Node 24', 'node --version && git --version && npm test', withTools);
+}
+
+fs.rmSync(scratch, { recursive: true, force: true });
+if (failures.length) console.log(`\nFailed: ${failures.join(', ')}`);
+console.log(`${counts.passed} passed, ${counts.failed} failed`);
+process.exitCode = counts.failed ? 1 : 0;
+
+/** Keeps the output back, so that commands that run at once do not mix theirs. */
+async function run(command, env = {}) {
+  const started = Date.now();
+  const child = spawn('sh', ['-c', command], { env: { ...process.env, ...env }, stdio: ['ignore', 'pipe', 'pipe'] });
+  const output = [];
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => output.push(chunk));
+  const [status] = await once(child, 'close');
+  return { ok: status === 0, output: Buffer.concat(output), seconds: Math.round((Date.now() - started) / 1000) };
+}
+
+/** Counts only if it fails. */
+async function prerequisite(name, running) {
+  const { ok, output, seconds } = await running;
+  console.log(`\n== ${name}: ${ok ? 'ok' : 'FAILED'} (${seconds} s)\n${output}`.trimEnd());
+  if (!ok) {
+    failures.push(name);
+    counts.failed++;
+  }
+  return ok;
+}
+
+async function check(name, running) {
+  if (await prerequisite(name, running)) counts.passed++;
+}
+
+async function tests(name, command, env = {}) {
+  const file = path.join(scratch, `${name}.json`);
+  const ok = await prerequisite(name, run(command, { ...env, TEST_REPORT: file }));
+  if (!fs.existsSync(file)) return;
+  const { numPassedTests, numFailedTests } = JSON.parse(fs.readFileSync(file, 'utf8'));
+  counts.passed += numPassedTests;
+  // A run that failed has been counted once already. It may have no failed test, as when a file does not load.
+  if (!ok) counts.failed += Math.max(0, numFailedTests - 1);
+}
+
+function installSystemPackages() {
+  const env = { PATH: `${process.env.PATH}:/usr/sbin:/sbin` };
+  const missing = Object.entries(SYSTEM_PACKAGES)
+    .filter(([program]) => spawnSync('sh', ['-c', `command -v ${program}`], { env }).status !== 0)
+    .map(([, name]) => name);
+  if (missing.length === 0) return 'true';
+  const apt = `${process.getuid() === 0 ? '' : 'sudo -n '}env DEBIAN_FRONTEND=noninteractive apt-get -qq`;
+  return `${apt} update && ${apt} install -y --no-install-recommends ${missing.join(' ')} >/dev/null`;
+}
