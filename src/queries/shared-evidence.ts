@@ -1,4 +1,5 @@
 import type { Commit, Verdict } from '../model/verdict.ts';
+import type { ChangeRef } from './changes.ts';
 import type { Project } from './project.ts';
 
 /** What others' evidence says about a line. */
@@ -21,6 +22,7 @@ export interface SharedEvidence {
 export async function loadSharedEvidence(
   _project: Project,
   _commits: readonly Commit[],
+  _changes?: readonly ChangeRef[],
 ): Promise<SharedEvidence | null> {
   return null;
 }
