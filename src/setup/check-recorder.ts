@@ -77,7 +77,7 @@ function checkFailures(store: Store): Finding[] {
   const last = failures.at(-1);
   if (!last) return [];
   const text = `The recorder failed ${amountOf(failures.length, 'time')}, last at ${minuteOf(last.time)}: ${last.message}`;
-  return [byAge(last.time)(text, `Check the free space and the permissions. ${failureLog(store.folder)} lists them.`)];
+  return [byAge(last.time)(text, `Remove the cause, such as a full disk. The log is ${failureLog(store.folder)}.`)];
 }
 
 function checkGaps(store: Store, root: string | null): Finding[] {

@@ -15,7 +15,7 @@ export async function planSetting(gitFolder: string, key: string, value: string)
   if ((await localSetting(gitFolder, key)) === value) return [];
   const apply = async (): Promise<void> => {
     updateManifest(({ repositories }) => ({ repositories: unique([...repositories, gitFolder]) }));
-    await git(gitFolder, configCall(gitFolder, '--replace-all', key, value));
+    await changeSetting(gitFolder, '--replace-all', key, value);
   };
   return [{ file: `${gitFolder}/config`, summary: `set ${key}`, apply }];
 }
@@ -24,8 +24,13 @@ export async function planUnsetting(gitFolder: string): Promise<Step[]> {
   const steps: Step[] = [];
   for (const key of [PUSH_HOOK_KEY, LAUNCHER_KEY]) {
     if ((await localSetting(gitFolder, key)) === null) continue;
-    const apply = async (): Promise<void> => void (await git(gitFolder, configCall(gitFolder, '--unset-all', key)));
+    const apply = (): Promise<void> => changeSetting(gitFolder, '--unset-all', key);
     steps.push({ file: `${gitFolder}/config`, summary: `unset ${key}`, apply });
   }
   return steps;
+}
+
+async function changeSetting(gitFolder: string, action: string, key: string, ...value: string[]): Promise<void> {
+  // simple-git warns of a write to any key that the call does not name among its settings.
+  await git(gitFolder, configCall(gitFolder, action, key, ...value), { config: [`${key}=`] });
 }

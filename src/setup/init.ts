@@ -1,6 +1,7 @@
 import fs from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import type { Repository } from '../git/repository.ts';
-import { tryGit } from '../git/run.ts';
+import { askGit, tryGit } from '../git/run.ts';
 import { UserError } from '../model/errors.ts';
 import { noteArchived } from '../recorder/archive.ts';
 import { textOrNull, writePrivate } from '../recorder/files.ts';
@@ -33,7 +34,7 @@ export interface InitOptions {
 
 export interface InitPlan extends Plan {
   /** Once the steps are done: notes in the store that the recorder is on. */
-  finish(store: Store): void;
+  finish(store: Store): Promise<void>;
 }
 
 const TIME_FOR_STATUS = 60_000;
@@ -58,10 +59,10 @@ export async function planInit(found: Repository | null, { project, share }: Ini
       `cc-blame is running from a temporary cache, ${programs.command}. The hooks will stop without a word once that is cleared. Install cc-blame with \`npm install --global\`, and run \`cc-blame init\` from there.`,
     );
   }
-  const finish = (store: Store): void => {
+  const finish = async (store: Store): Promise<void> => {
     const installation = { settings, place: own?.root ?? null, needs: [programs.node, programs.recorder] };
     startPeriod(store, installation, recorder.wasOn);
-    if (repository) noteDirtyFiles(store, repository.root);
+    if (repository) await noteDirtyFiles(store, repository.root);
     if (store.persistent) noteArchived(store.folder);
   };
   return { steps: parts.flatMap((part) => part.steps), notes, finish };
@@ -126,7 +127,10 @@ function planLauncher(programs: Programs): Step[] {
   return [{ file: programs.launcher, summary: 'tell git hooks where cc-blame is', apply }];
 }
 
-function noteDirtyFiles(store: Store, root: string): void {
+async function noteDirtyFiles(store: Store, root: string): Promise<void> {
+  // Git keeps whole seconds, so a commit from this very second would pass for one that the recorder watched.
+  const wait = (Number(await askGit(root, ['log', '-1', '--format=%ct'])) + 1) * 1000 - Date.now();
+  if (wait > 0 && wait <= 1000) await setTimeout(wait + 1);
   try {
     noteBaseline(store, root, () => {
       const { dirty, ignored, nested } = readStatus(root, Date.now() + TIME_FOR_STATUS);

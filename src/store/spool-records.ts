@@ -1,6 +1,7 @@
+import type { ClaudeEvent } from '../model/event.ts';
 import { textOrNull } from '../recorder/files.ts';
 import { fieldsOf, nameOf, textOf } from '../sources/json.ts';
-import { eventsOf, type HookEvent } from '../sources/spool/events.ts';
+import { eventsOf } from '../sources/spool/events.ts';
 import type { SpoolRecord } from '../sources/spool/format.ts';
 import { parseSpoolRecord } from '../sources/spool/read.ts';
 import { promptText } from '../sources/transcript/prompt.ts';
@@ -30,9 +31,9 @@ export function takeInRecords(store: Store, folder: string, files: string[]): { 
     if (record === 'damaged') input.damaged++;
     if (typeof record === 'string') continue;
 
-    for (const found of eventsOf(record, promptBehind(store, record))) {
+    for (const found of eventsOf(fromWhereItBegan(store, record), promptBehind(store, record))) {
       if (found.unreadable) input.unreadable++;
-      saveHookEvent(store, record, found, input.id, later);
+      saveHookEvent(store, record, found.event, input.id, later);
     }
     const [session, title] = [nameOf(record.hook.session_id), textOf(record.hook.session_title)];
     if (session && title) later.push(() => saveSession(store, session, { title }));
@@ -46,7 +47,7 @@ export function takeInRecords(store: Store, folder: string, files: string[]): { 
 function saveHookEvent(
   store: Store,
   record: SpoolRecord,
-  { event }: HookEvent,
+  event: ClaudeEvent,
   input: number,
   later: (() => void)[],
 ): void {
@@ -69,6 +70,13 @@ function saveHookEvent(
   else if (name === 'PostToolBatch') closeCall(store, event.id);
   // What a command may claim depends on the calls that overlapped it, some of which are reported after it.
   else later.push(() => finishCall(store, event, record, input));
+}
+
+/** After a `cd`, the hook names the folder that the command ended in, but its paths are from the one it began in. */
+function fromWhereItBegan(store: Store, record: SpoolRecord): SpoolRecord {
+  const id = nameOf(record.hook.tool_use_id);
+  const cwd = id && eventById(store, id)?.cwd;
+  return cwd ? { ...record, hook: { ...record.hook, cwd } } : record;
 }
 
 /** Hooks name the session's latest prompt, which need not be the one that a subagent or a notification stems from. */

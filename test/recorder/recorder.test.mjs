@@ -59,6 +59,15 @@ describe('around a shell command', () => {
     expect(await account(repo)).toEqual(['certain patch a.js +1 +2', 'certain patch a.js -1 +one']);
   });
 
+  test('paths are from the folder that the command began in', async () => {
+    const { repo, claude } = start({ 'src/a.js': lines('one') });
+    claude.during('cd src && sed -i s/one/ONE/ a.js', () => {
+      repo.write('src/a.js', lines('ONE'));
+      claude.recordedRoot = repo.path('src');
+    });
+    expect(await account(repo)).toEqual(['certain patch src/a.js -one +ONE']);
+  });
+
   test('a move by a script is a copy', async () => {
     const { repo, claude } = start({ ...FILES, 'tidy.sh': 'mkdir lib; mv a.js lib/\n' });
     claude.bash('sh tidy.sh');

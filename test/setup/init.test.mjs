@@ -62,13 +62,13 @@ describe('init and uninstall', () => {
     fs.writeFileSync(settings, SETTINGS);
     script(repo, '.git/hooks/pre-commit', Buffer.from('#!/bin/bash\n# caf\xe9\nexit 0', 'latin1'));
     const before = outsideStore(world);
-    repo.text('init', '--yes', ...flags);
+    expect(repo.run('init', '--yes', ...flags)).toMatchObject({ status: 0, stderr: '' });
     const installed = outsideStore(world);
     expect(installed).not.toEqual(before);
     expect(repo.git('status', '--porcelain')).toBe('');
     expect(repo.text('init', ...flags)).toContain('nothing to change');
     expect(outsideStore(world)).toEqual(installed);
-    world.folder('.').text('uninstall', '--yes');
+    expect(world.folder('.').run('uninstall', '--yes')).toMatchObject({ status: 0, stderr: '' });
     expect(outsideStore(world)).toEqual(before);
     expect(fs.existsSync(`${world.storeFolder}/store.db`)).toBe(true);
   });

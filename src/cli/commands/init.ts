@@ -30,7 +30,7 @@ async function init(options: Options): Promise<void> {
   await applySteps(plan.steps);
   // Taking in the history now spares the first commit the wait.
   const store = await openEvidence({ repository, config, auditLogs: [] });
-  plan.finish(store);
+  await plan.finish(store);
   store.close();
   if (steps.length) say(['', 'Done. `cc-blame doctor` checks the set-up, and `cc-blame uninstall` undoes it.']);
 }

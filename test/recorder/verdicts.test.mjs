@@ -1,0 +1,93 @@
+import { expect, test } from 'vitest';
+import { afterIntake, HookedSession } from '../support/hooks.mjs';
+import { lines, World } from '../support/world.mjs';
+
+const CART = lines('const rate = 1;', 'const total = price * rate;');
+
+function start(options) {
+  const world = new World({ start: null });
+  const repo = world.repository({
+    'cart.js': CART,
+    'old.js': lines('legacy();'),
+    'gen.sh': 'seq 101 102 > table.txt\n',
+  });
+  repo.text('init', '--yes');
+  return { world, repo, claude: new HookedSession(repo, options) };
+}
+
+function commitOutput(repo) {
+  repo.git('add', '-A');
+  const { stdout, stderr } = repo.spawn('git', ['commit', '-qm', 'Change']);
+  return stdout + stderr;
+}
+
+test('what the shell made is Claude’s, with generated lines as a guess and the command on show', () => {
+  const { repo, claude } = start();
+  claude.bash('cp old.js copy.js').bash("sed -i 's/= 1/= 2/' cart.js && false").bash('sh gen.sh');
+  expect(commitOutput(repo)).toMatch(/cart\.js/);
+  expect(repo.owners('cart.js')).toEqual(['claude', 'Dev']);
+  expect(repo.owners('table.txt')).toEqual(['claude?', 'claude?']);
+  expect(repo.verdicts('copy.js')[0].actor).toBe('claude');
+  expect(repo.text('why', 'table.txt:1')).toContain('sh gen.sh');
+});
+
+test('a deletion through the shell is Claude’s', () => {
+  const { repo, claude } = start();
+  claude.bash('rm old.js');
+  repo.git('add', '-A');
+  expect(repo.json('report', '--staged').files).toMatchObject([
+    { status: 'deleted', removed: { claude: 1, human: 0 } },
+  ]);
+});
+
+test('a person’s first change after init is certain, and the commit is silent', () => {
+  const { repo, claude } = start();
+  claude.read('cart.js').bash('sh gen.sh > /dev/null; rm table.txt');
+  repo.append('cart.js', lines('// by hand'));
+  expect(repo.verdicts('cart.js')[2]).toMatchObject({ actor: 'human', confidence: 'certain' });
+  expect(commitOutput(repo)).toBe('');
+  expect(repo.verdicts('cart.js').map(({ confidence }) => confidence)).toEqual(['likely', 'likely', 'certain']);
+});
+
+test('a file that another program saves during Claude’s tests is not Claude’s', () => {
+  const { repo, claude } = start();
+  claude.during('npm test', () => repo.append('cart.js', lines('const discount = couponFor(user);')));
+  expect(repo.owners('cart.js')).toEqual(['Dev', 'Dev', 'unknown']);
+});
+
+test('a change that the recorder had no time to see is not passed off as a person’s', () => {
+  const { repo, claude } = start({ env: { CC_BLAME_BUDGET_MS: '0.1' } });
+  claude.bash('sh gen.sh');
+  expect(repo.owners('table.txt')).toEqual(['unknown', 'unknown']);
+  repo.commit();
+  expect(repo.owners('table.txt')).toEqual(['unknown', 'unknown']);
+});
+
+test('an edit that the hook missed comes from the transcript, and a person’s lines are then only likely', () => {
+  const { repo } = start();
+  repo.claude().edit('cart.js', 'rate = 1', 'rate = currentRate()');
+  repo.append('cart.js', lines('// by hand'));
+  const [edited, , typed] = repo.verdicts('cart.js');
+  expect(edited).toMatchObject({ actor: 'claude', source: 'transcript' });
+  expect(typed).toMatchObject({ actor: 'human', confidence: 'likely' });
+});
+
+test('a script’s work in a worktree counts once, after the worktree is merged and gone', async () => {
+  const { world, repo } = start();
+  repo.git('worktree', 'add', '-q', '.claude/worktrees/side');
+  const side = world.folder('shop/.claude/worktrees/side');
+  new HookedSession(side, { transcript: true }).edit('cart.js', 'rate = 1', 'rate = currentRate()').bash('sh gen.sh');
+  expect(commitOutput(side)).toMatch(/table\.txt/);
+  repo.git('merge', '-q', 'side');
+  repo.git('worktree', 'remove', side.root);
+  expect([...repo.owners('cart.js'), ...repo.owners('table.txt')]).toEqual(['claude', 'Dev', 'claude?', 'claude?']);
+  expect((await afterIntake(world)).filter(({ tool }) => tool).map(({ sources }) => sources.length)).toEqual([2, 2]);
+});
+
+test('a payload from Windows is the same file under either spelling', async () => {
+  const { world, claude } = start({ recordedRoot: 'C:\\Users\\A B\\shop' });
+  claude.read('cart.js');
+  claude.result(claude.call('Read', { file_path: '/c/Users/A B/shop/cart.js' }), '');
+  const reads = (await afterIntake(world)).filter(({ kind }) => kind === 'read');
+  expect(reads.map(({ path }) => path)).toEqual(Array(2).fill('c:/Users/A B/shop/cart.js'));
+});
