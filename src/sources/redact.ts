@@ -42,6 +42,9 @@ const PLACED = [
   /(\b(?:mysql\w{0,5}|mariadb)\b[^\n]{0,300}? -p["']?|\b(?:sshpass|docker login)\b[^\n]{0,300}?-p ?["']?|\bredis-cli\b[^\n]{0,300}? -a ["']?)(?!\$)(?<!-p(?=assword))[^\s"']+/g,
 ];
 
+/** One pass that spares most texts those four. */
+const PLACE_HINT = /:\/\/|earer |uthorization|curl|mysql|mariadb|sshpass|docker login|redis-cli/;
+
 const NOT_A_VALUE = /^(?:[$<{%[(*&=>-]|https?:|\.{0,2}\/|~\/)|^[A-Z][A-Z_]*_[A-Z\d_]+$|\$\{/;
 const EXPRESSION = /^[A-Za-z_][\w]*(?:[(<[]|\??\.[A-Za-z_]|::|->)/;
 const TYPE_OR_CONSTANT = /^(?:str|string|text|bytes|bool|boolean|number|none|null|nil|undefined|true|false|required)$/i;
@@ -50,7 +53,7 @@ const TYPE_OR_CONSTANT = /^(?:str|string|text|bytes|bool|boolean|number|none|nul
 export function redact(text: string): string {
   let kept = text.includes('PRIVATE KEY') ? text.replace(PRIVATE_KEY, redactKey) : text;
   kept = kept.replace(TOKENS, REDACTED);
-  for (const pattern of PLACED) kept = kept.replace(pattern, `$1${REDACTED}`);
+  for (const pattern of PLACE_HINT.test(kept) ? PLACED : []) kept = kept.replace(pattern, `$1${REDACTED}`);
   return redactNamed(kept);
 }
 

@@ -30,9 +30,7 @@ export function evidenceSummary(store: Store): EvidenceSummary {
     'SELECT total(damaged) AS damaged, total(unreadable) AS unreadable FROM inputs WHERE damaged OR unreadable',
   );
   const periods = Object.fromEntries(EVENT_SOURCES.map((source) => [source, periodOf(store, source)]));
-  const [sessions = 0] = store.column<number>(
-    'SELECT count(*) FROM sessions WHERE EXISTS (SELECT 1 FROM events WHERE session = sessions.id)',
-  );
+  const [sessions = 0] = store.column<number>('SELECT count(*) FROM sessions');
   return {
     sessions,
     periods: periods as EvidenceSummary['periods'],

@@ -24,6 +24,7 @@ export const MIGRATIONS: readonly string[] = [
     state TEXT,
     UNIQUE (kind, path)
   );
+  CREATE INDEX inputs_as_last_read ON inputs (kind, path, size, mtime, parser);
   CREATE INDEX inputs_with_faults ON inputs (damaged, unreadable) WHERE damaged OR unreadable;
 
   CREATE TABLE events (

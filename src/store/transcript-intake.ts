@@ -57,9 +57,12 @@ interface ChangedFile extends TranscriptFile {
 }
 
 function changedFiles(store: Store, files: TranscriptFile[]): ChangedFile[] {
-  const rows = store.all<Pick<Input, 'path' | 'size' | 'mtime' | 'parser'>>(
-    "SELECT path, size, mtime, parser FROM inputs WHERE kind = 'transcript'",
+  // Every command comes through here, and one JSON text leaves SQLite quicker than thousands of rows.
+  const [json = '[]'] = store.column<string>(
+    `SELECT json_group_array(json_object('path', path, 'size', size, 'mtime', CAST(mtime AS INTEGER), 'parser', parser))
+     FROM inputs WHERE kind = 'transcript'`,
   );
+  const rows: Pick<Input, 'path' | 'size' | 'mtime' | 'parser'>[] = JSON.parse(json);
   const known = new Map(rows.map((row) => [row.path, row]));
   const someAreHidden = rows.some((row) => row.path.startsWith(HIDDEN));
   let pathsByName: Map<string, string> | undefined;
@@ -67,7 +70,7 @@ function changedFiles(store: Store, files: TranscriptFile[]): ChangedFile[] {
     const input = known.get(file.path) ?? (someAreHidden ? known.get(hiddenPath(file.path)) : undefined);
     if (input) {
       const isCurrent = input.parser >= PARSER_VERSION;
-      if (isCurrent && input.size === file.size && input.mtime === file.mtime) return [];
+      if (isCurrent && input.size === file.size && input.mtime === Math.trunc(file.mtime)) return [];
       return { ...file, unread: isCurrent && input.size <= file.size ? file.size - input.size : file.size };
     }
     pathsByName ??= new Map(rows.map((row) => [path.basename(row.path), row.path]));

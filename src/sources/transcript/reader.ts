@@ -23,7 +23,7 @@ export class TranscriptReader {
   private readonly state: ReadingState;
   private readonly transcript: Transcript;
   private readonly findings: Findings;
-  private readonly seen = new Set<unknown>();
+  private readonly seen: unknown[] = [];
   private readonly nestedAgents = new Set<string>();
   /** Several records tell of one stop, and it is reported once they are past. */
   private stop: ClaudeEvent | null = null;
@@ -72,7 +72,7 @@ export class TranscriptReader {
       default:
         if (holdsEdit(record)) this.findings.unreadable();
     }
-    this.seen.add(raw.uuid);
+    this.seen.push(raw.uuid);
   }
 
   /** Reports all that is unfinished. After this the state can be stored, for another reader to go on from. */
@@ -80,7 +80,7 @@ export class TranscriptReader {
     const { state } = this;
     this.calls.pause();
     if (this.stop) this.findings.event(this.stop);
-    const own = state.summaries.findLast(([leaf]) => leaf === '' || this.seen.has(leaf));
+    const own = state.summaries.findLast(([leaf]) => leaf === '' || this.seen.includes(leaf));
     if (own) state.titles.summary = own[1];
     for (const [kind, place] of Object.entries(state.titles) as [TitleKind, Place][]) {
       const record = this.transcript.recordAt(place);
@@ -104,6 +104,8 @@ export class TranscriptReader {
 
   private readAssistant(record: Fields, place: Place): void {
     const { state } = this;
+    // The client's own notices are filed as Claude's messages.
+    if (fieldsOf(record.message).model === '<synthetic>' && blocksOf(record, 'tool_use').length === 0) return;
     this.follow(record);
     const origin = originOf(record);
     if (!isSubagents(record)) {

@@ -53,6 +53,7 @@ describe('a turn', () => {
     session.typed('echo mine >> a.js');
     say('<command-name>/model</command-name>');
     say('<local-command-stdout>Set</local-command-stdout>');
+    session.say('assistant', [], { message: { model: '<synthetic>', content: [] } });
     say('Caveat', { isMeta: true });
     say('Earlier…', { isCompactSummary: true });
     say('[Request interrupted by user]');
