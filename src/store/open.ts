@@ -23,6 +23,7 @@ export function openStore(folder: string, warn: (message: string) => void = () =
     createPrivately(folder, file);
     inode = fs.statSync(file).ino;
     if (versionInHeader(file) > MIGRATIONS.length) throw newerStore(folder);
+    checkWritable(file);
     return { database: openCurrent(file, folder), persistent: true };
   };
   const recover = (error: unknown, mayRebuild = true): Connection => {
@@ -62,6 +63,13 @@ function createPrivately(folder: string, file: string): void {
   // A folder that holds other things too is not ours to close. SQLite gives its own files the store's mode.
   if (fs.readdirSync(folder).length === 0) fs.chmodSync(folder, fs.statSync(folder).mode & 0o700);
   fs.closeSync(fs.openSync(file, 'a', 0o600));
+}
+
+function checkWritable(file: string): void {
+  fs.accessSync(file, fs.constants.W_OK);
+  // Reading a read-only store leaves a read-only lock file, which would outlast the store's being made writable again.
+  const lockFile = fs.statSync(`${file}-shm`, { throwIfNoEntry: false });
+  if (lockFile && !(lockFile.mode & fs.constants.S_IWUSR)) fs.chmodSync(`${file}-shm`, 0o600);
 }
 
 /** Read without SQLite, which may write to a database merely for having opened it. */

@@ -5,6 +5,7 @@ import type { Database } from './store.ts';
 
 const HEADER_SIZE = 100;
 const PAGE_COUNT_OFFSET = 28;
+const LOCK_WAIT = 2000;
 const HIGHEST_ROW = 2 ** 40;
 
 /**
@@ -21,11 +22,14 @@ export function rebuild(file: string, inode: number | undefined, warn: (message:
   try {
     for (const copy of [aside, scratch]) copyDatabase(file, copy);
     const saved = salvage(scratch, rebuilt);
-    // Another process may have met the same damage, and been quicker.
-    if (!isStillDamaged()) return;
-    for (const suffix of ['-wal', '-shm']) fs.rmSync(file + suffix, { force: true });
-    fs.renameSync(rebuilt, file);
-    isSwapped = true;
+    isSwapped = alone(path.join(path.dirname(file), `${SET_ASIDE}lock`), () => {
+      // Another process may have met the same damage, and been quicker.
+      if (!isStillDamaged()) return false;
+      for (const suffix of ['-wal', '-shm']) fs.rmSync(file + suffix, { force: true });
+      fs.renameSync(rebuilt, file);
+      return true;
+    });
+    if (!isSwapped) return;
     warn(
       `the store was damaged. It has been set aside as ${aside} and rebuilt with the ${saved} events that could be ` +
         'read from it. Transcripts and logs that are still on disk are read again.',
@@ -34,6 +38,19 @@ export function rebuild(file: string, inode: number | undefined, warn: (message:
     for (const leftover of isSwapped ? [scratch] : [scratch, rebuilt, aside]) {
       for (const suffix of ['', '-wal', '-shm', '-journal']) fs.rmSync(leftover + suffix, { force: true });
     }
+  }
+}
+
+/** Runs a moment's work while no other process does. A lock that outlasts the wait was left by a kill. */
+function alone<Result>(lock: string, work: () => Result): Result {
+  const end = Date.now() + LOCK_WAIT;
+  while (!attempt(() => fs.writeFileSync(lock, '', { flag: 'wx', mode: 0o600 })) && Date.now() < end) {
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+  }
+  try {
+    return work();
+  } finally {
+    fs.rmSync(lock, { force: true });
   }
 }
 

@@ -18,6 +18,9 @@ const fileOf = (world) => path.join(world.storeFolder, 'store.db');
 /** In another process, which leaves the file closed and whole. */
 const archive = (world) => world.folder('.').text('archive');
 
+const startArchive = (world) =>
+  promisify(execFile)(process.execPath, [LAUNCHER, 'archive', '--json'], { env: world.env, cwd: world.home });
+
 /** A world with some history, and what a sound store holds of it. */
 async function history(shape = { sessions: 2, calls: 150 }) {
   const world = new World();
@@ -52,9 +55,7 @@ describe('with other processes', () => {
 
   test('eight first runs at once all give the whole answer', async () => {
     const { world, expected } = await history({ sessions: 8, calls: 50, padding: 80_000 });
-    const run = () =>
-      promisify(execFile)(process.execPath, [LAUNCHER, 'archive', '--json'], { env: world.env, cwd: world.home });
-    for (const { stdout, stderr } of await Promise.all(Array.from({ length: 8 }, run))) {
+    for (const { stdout, stderr } of await Promise.all(Array.from({ length: 8 }, () => startArchive(world)))) {
       expect([JSON.parse(stdout).events, stderr]).toEqual([expected.length, '']);
     }
     expect(contentsOf(storeOf(world))).toEqual(expected);
@@ -144,6 +145,13 @@ describe('a damaged store', () => {
     const [name, ...more] = setAside(world);
     expect([warnings, more]).toEqual([[expect.stringContaining(name)], []]);
     expect(fs.readFileSync(path.join(world.storeFolder, name)).equals(bytes)).toBe(true);
+  });
+
+  test('is rebuilt once when several commands meet it together', async () => {
+    const { world, expected } = await damaged((bytes) => bytes.fill(0, 0, 100));
+    const outputs = await Promise.all(Array.from({ length: 4 }, () => startArchive(world)));
+    expect(outputs.map(({ stdout }) => JSON.parse(stdout).events)).toEqual(Array(4).fill(expected.length));
+    expect(setAside(world)).toHaveLength(1);
   });
 
   test('loses nothing to a ruined header, even with the transcripts gone', async () => {

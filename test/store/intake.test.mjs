@@ -81,6 +81,13 @@ test('glued, cut and NUL-padded records are recovered, and CRLF and a byte-order
   expect([written(store), evidenceSummary(store).damaged]).toEqual([BOTH, 2]);
 });
 
+test('the inside of a record that was cut off is not taken for a record', async () => {
+  const call = { type: 'tool_use', id: 'toolu_inner', name: 'Write', input: { file_path: 'c.js', content: '' } };
+  const inner = JSON.stringify({ type: 'assistant', message: { content: [call] } });
+  fs.appendFileSync(session.transcript, `{"type":"progress","data":{"message":${inner}\n`);
+  expect(written(await intake(world))).toEqual(BOTH);
+});
+
 test('a 600 MB transcript with records past every limit is read in a small heap', () => {
   // A hole in the file reads as one line of NUL bytes, and takes no room on disk.
   fs.truncateSync(session.transcript, 600e6);

@@ -12,6 +12,8 @@ export type Step = [id: string, call: Place, result: Place];
  */
 export type Trails = Record<string, Step[]>;
 
+/** In a step, in place of a call's id. */
+const OUTSIDE_CHANGE = '';
 const MOST_STEPS = 200;
 /** Older clients stop a Read here without saying so. */
 const DEFAULT_READ_LIMIT = 2000;
@@ -22,6 +24,11 @@ export function noteStep(trails: Trails, path: string, tool: string, input: Fiel
   const isWhole = tool === 'Write' || (tool === 'Read' && !input.limit && !(Number(input.offset) > 1));
   if (isWhole) trails[key] = [step];
   else if (tool !== 'Read' && (trails[key]?.push(step) ?? 0) > MOST_STEPS) delete trails[key];
+}
+
+/** The client noticed that something else changed the file, and showed Claude the changed parts at `place`. */
+export function noteOutsideChange(trails: Trails, path: string, place: Place): void {
+  noteStep(trails, path, '', {}, [OUTSIDE_CHANGE, place, place]);
 }
 
 /** For when a file was changed in a way that cannot be replayed. */
@@ -37,7 +44,8 @@ export function earlierText(trails: Trails, path: string, recordAt: (place: Plac
     const record = recordAt(resultPlace);
     const input = fieldsOf(call.input);
     const details = fieldsOf(record.toolUseResult);
-    if (call.name === 'Read') text = shownText(contentText(resultIn(record, id)?.content), fieldsOf(details.file));
+    if (id === OUTSIDE_CHANGE) text = withSnippet(text ?? '', textOf(fieldsOf(record.attachment).snippet) ?? '');
+    else if (call.name === 'Read') text = shownText(contentText(resultIn(record, id)?.content), fieldsOf(details.file));
     else if (call.name === 'Write') text = textOf(details.content) ?? textOf(input.content);
     else {
       const replacements = replacementsOf(call.name === 'MultiEdit' ? listOf(input.edits) : [input]);
@@ -60,6 +68,18 @@ function shownText(shown: string, file: Fields): string | null {
   }
   const isCut = lines.length === DEFAULT_READ_LIMIT || /truncated|partial/i.test(rows.slice(lines.length).join());
   return lines.length === 0 || isCut ? null : lines.join('\n');
+}
+
+/** A snippet does not say what was removed. Adding its new lines is enough to keep them from passing as Claude's. */
+function withSnippet(text: string, snippet: string): string {
+  const lines = plainText(text).split('\n');
+  const known = new Set(lines);
+  for (const row of snippet.split('\n', DEFAULT_READ_LIMIT)) {
+    const [prefix, number] = NUMBERED_LINE.exec(row) ?? [];
+    const line = row.slice(prefix?.length);
+    if (prefix !== undefined && !known.has(line)) lines.splice(Number(number) - 1, 0, line);
+  }
+  return lines.join('\n');
 }
 
 /** Two FNV-style hashes of the path. */

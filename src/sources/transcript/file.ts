@@ -45,7 +45,10 @@ export function readTranscript(
     if (!complete && !(bytes && parseObject(bytes))) break;
     const { records, damaged } = bytes ? parse(bytes) : { records: [], damaged: true };
     if (damaged) stretch.damaged++;
-    for (const [position, record] of records.entries()) reader.read(record, [start, position]);
+    for (const [position, record] of records.entries()) {
+      // A cut just after an inner object makes that look like a record.
+      if (!damaged || 'sessionId' in record) reader.read(record, [start, position]);
+    }
     stretch.offset = end;
     if (end >= until) {
       stretch.isAtEnd = false;

@@ -10,6 +10,7 @@ import {
 import { canonicalPath } from '../../model/paths.ts';
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../json.ts';
 import { Calls } from './calls.ts';
+import { noteOutsideChange } from './earlier-text.ts';
 import { finishedAgent, isMachineMade, promptText } from './prompt.ts';
 import { blocksOf, contentText, originOf, type Place, timeOf, unwrap } from './record.ts';
 import type { Findings, OpenCall, ReadingState, TitleKind, Transcript } from './state.ts';
@@ -50,7 +51,7 @@ export class TranscriptReader {
         this.readAnnouncement(record, place);
         break;
       case 'attachment':
-        this.readAttachment(record);
+        this.readAttachment(record, place);
         break;
       case 'system':
         if (record.subtype !== 'turn_duration' && record.subtype !== 'stop_hook_summary') break;
@@ -199,9 +200,11 @@ export class TranscriptReader {
     }
   }
 
-  private readAttachment(record: Fields): void {
+  private readAttachment(record: Fields, place: Place): void {
     const attachment = fieldsOf(record.attachment);
     const { type } = attachment;
+    const changed = type === 'edited_text_file' ? nameOf(attachment.filename) : null;
+    if (changed !== null) noteOutsideChange(this.state.trails, canonicalPath(changed, this.state.cwd), place);
     if (this.state.inCopy || (type !== 'instructions' && type !== 'nested_memory' && type !== 'queued_command')) return;
     this.follow(record);
     if (type === 'queued_command') {

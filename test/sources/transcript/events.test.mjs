@@ -235,6 +235,13 @@ describe('an overwriting Write with no patch', () => {
     });
   });
 
+  test('does not add the lines that a person saved after the Read', async () => {
+    const session = shop.claude('Rewrite', { inputsOnly: true }).read('a.js');
+    const attachment = { type: 'edited_text_file', filename: shop.path('a.js'), snippet: '1\tone\n2\ttheirs\n3\ttwo' };
+    session.say('attachment', [], { attachment }).write('a.js', lines('one', 'theirs', 'two', 'three', 'four'));
+    expect((await lastContent()).hunks[0].lines).toEqual([' theirs', ' two', ' three', '+four']);
+  });
+
   test('stays whole when only a part was read, or a command changed the file since', async () => {
     const session = shop.claude('Rewrite', { inputsOnly: true });
     session.result(session.call('Read', { file_path: shop.path('a.js'), limit: 1 }), '1\tone');
