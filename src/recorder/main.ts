@@ -15,6 +15,8 @@ try {
 } catch (error) {
   logFailure(state, error);
 }
+// Nothing is pending, and this spares Node its tidying up.
+process.exit(0);
 
 function readPayload(): Record<string, unknown> {
   const text = readInput().toString();

@@ -12,7 +12,7 @@ type NamedEdit = Extract<StepEffect, { kind: 'edit' }>;
 const MAY_WRITE = new RegExp(
   [
     />(?![&=]|\s*\/dev\/null)(?<![=-]>|<[^\s<>]{1,80}>)/,
-    /\b(?:rm|unlink|mv|cp|tee|restore)\s|\bcheckout\s.{0,200}(?:--\s|\.(?:\s|;|$))|\s--(?:hard|fix|write)\b|\s-w\b/,
+    /\b(?:rm|unlink|mv|cp|tee|restore|apply|patch)\s|\bcheckout\s.{0,200}(?:--\s|\.(?:\s|;|$))|\s--(?:hard|fix|write)\b|\s-w\b/,
     /\b(?:g?sed|perl|clang-format)\b[^|]{0,2000}?\s-(?:[a-zA-Z\d]{0,6}i|-in-place)|\b(?:black|rustfmt|ruff|deno|dprint)\s/,
     /\.write|\bdump\(|(?:write|append)File/,
   ]

@@ -1,23 +1,15 @@
 import type { EditContent } from '../../model/edit.ts';
-import { baseName } from '../../model/paths.ts';
+import { copies, type Effect, editsTo, OPAQUE } from './effect.ts';
+import { gitEffects, patchEffects } from './git.ts';
 import { perlInPlace, sedInPlace } from './in-place.ts';
 import { inlineScript } from './inline-script.ts';
 import { FROM_GIT } from './printed.ts';
-import { GIT_READERS, READERS } from './readers.ts';
+import { READERS } from './readers.ts';
 import { type Step, stepsOf } from './steps.ts';
 import { HOLE, isLiteral, literalPieces, operands, resolvePath } from './words.ts';
 
-/** What one step does to files. Paths are absolute, and may have holes and wildcards. */
-export type Effect =
-  | { kind: 'edit'; path: string; content: EditContent }
-  /** Git, or a backup, put text that already existed at or below `path`. */
-  | { kind: 'import'; path: string }
-  /** A script, a generator or a program that we do not know: it can write anywhere. */
-  | { kind: 'opaque' };
-
 export type StepEffect = Effect & Pick<Step, 'conditional' | 'background'>;
 
-const OPAQUE: Effect[] = [{ kind: 'opaque' }];
 const ANYTHING: EditContent = { form: 'command', texts: [], reach: 'any' };
 const LAYOUT: EditContent = { form: 'command', texts: [], reach: 'layout' };
 
@@ -34,8 +26,6 @@ const FIXER = /^(?:(?:eslint|ruff check|biome (?:check|lint))(?=.* --(?:fix|writ
 const FORMATTER_OPTION =
   /^(?:--(?:config\S*|ignore-path|log-level|parser|line-length|edition|ext|rule|select)|-c|-local)$/;
 const BACKUP_ENDING = /(?:\.(?:bak|backup|orig|old)|~)$/;
-const GIT_IMPORTS =
-  /^(?:merge|checkout|switch|stash|pull|revert|reset|rebase|cherry-pick|am|bisect|submodule|worktree|clone|sparse-checkout|read-tree|checkout-index|merge-file|subtree|lfs)$/;
 
 /** What a command's text says it does to files, in order. Steps that change nothing leave no trace. */
 export function effectsOf(command: string, cwd: string | null): StepEffect[] {
@@ -67,13 +57,10 @@ function output(path: string, printed: string, append: boolean): Effect {
   return { kind: 'edit', path, content: { form: 'command', texts, reach: isLiteral(text) ? 'texts' : 'any' } };
 }
 
-function editsTo(files: string[], cwd: string, content: EditContent): Effect[] {
-  return files.map((file) => ({ kind: 'edit', path: resolvePath(file, cwd), content }));
-}
-
 function programEffects(step: Step): Effect[] {
   const { program, args, cwd, input } = step;
-  if (program === 'git') return gitEffects(args, cwd);
+  if (program === 'git') return gitEffects(step);
+  if (program === 'patch') return args.includes('--dry-run') ? [] : patchEffects(input, cwd);
   if (program === 'rm' || program === 'unlink') return editsTo(operands(args), cwd, { form: 'delete' });
   if (program === 'cp' || program === 'mv') return copies(args, cwd, program === 'mv');
   if (program === 'tee') {
@@ -99,23 +86,6 @@ function programEffects(step: Step): Effect[] {
   return CHECK.test(line) && !CHECK_THAT_WRITES.test(line) ? [] : OPAQUE;
 }
 
-function copies(args: string[], cwd: string, moved: boolean): Effect[] {
-  const option = args.findIndex((argument) => argument === '-t' || argument === '--target-directory');
-  const sources = operands(args, /^(?:-t|--target-directory)$/);
-  const target = option < 0 ? sources.pop() : args[option + 1];
-  if (target === undefined || args.includes('--dry-run')) return [];
-  const isFolder = option >= 0 || sources.length > 1 || /(?:^|\/)\.{0,2}$/.test(target);
-  return sources.flatMap((source) => {
-    const from = resolvePath(source, cwd);
-    const inside = source.endsWith('/.') ? target : `${target}/${baseName(from)}`;
-    const isFile = /[^./]\.\w+$/.test(target) && /[^./]\.\w+$/.test(from);
-    // The text does not show whether `b` in `cp a b` is a folder, and the wrong reading names a file that never was.
-    const targets = isFolder ? [inside] : isFile || inside === target ? [target] : [target, inside];
-    const made = editsTo(targets, cwd, { form: 'copy', from, moved });
-    return moved ? [...made, ...editsTo([source], cwd, { form: 'delete' })] : made;
-  });
-}
-
 function scriptEffects({ program, args, cwd, input }: Step): Effect[] {
   const inline = args.findIndex((argument) => /^(?:-c|-e|-p|--eval)$/.test(argument));
   const fromInput = args.includes('-') || !operands(args).length;
@@ -126,40 +96,4 @@ function scriptEffects({ program, args, cwd, input }: Step): Effect[] {
   const edits = writes.flatMap(({ file, content }) => editsTo([file], cwd, content));
   // A script that shows no write may still call into code that does.
   return opaque || !edits.length ? [...edits, ...OPAQUE] : edits;
-}
-
-function gitEffects(args: string[], start: string): Effect[] {
-  let cwd = start;
-  let at = 0;
-  for (; args[at]?.startsWith('-'); at++) {
-    if (args[at] === '-C') cwd = resolvePath(args[++at] ?? HOLE, cwd);
-    else if (args[at] === '-c') at++;
-  }
-  const [action = '', ...rest] = args.slice(at);
-  const has = (option: RegExp): boolean => rest.some((argument) => option.test(argument));
-  const restore = (files: string[]): Effect[] => [
-    ...editsTo(files, cwd, { form: 'restore' }),
-    ...files.map((file): Effect => ({ kind: 'import', path: resolvePath(file.replace(/\*.*/, HOLE), cwd) })),
-  ];
-  const everywhere: Effect = { kind: 'import', path: HOLE };
-
-  if (action === 'mv') return has(/^-n$/) ? [] : copies(rest, cwd, true);
-  if (action === 'rm') return has(/^(?:-n|--dry-run)$/) ? [] : editsTo(operands(rest), cwd, { form: 'delete' });
-  if (action === 'restore') {
-    const indexOnly = has(/^(?:--staged|-S)$/) && !has(/^(?:--worktree|-W)$/);
-    return indexOnly ? [] : restore(operands(rest, /^(?:-s|--source)$/));
-  }
-  if (action === 'checkout' && rest.includes('--')) return restore(rest.slice(rest.indexOf('--') + 1));
-  if (action === 'checkout' && rest.at(-1) === '.') return restore(['.']);
-  if (action === 'reset') {
-    if (has(/^--hard$/)) return [...editsTo(['.'], cwd, { form: 'restore' }), everywhere];
-    return has(/^--(?:merge|keep)$/) ? [everywhere] : [];
-  }
-  // A new branch at the current commit, like a look at the stashes or the worktrees, changes no file.
-  if (/^(?:checkout -[bB]|switch -[cC]) \S+$|^(?:stash|worktree) (?:list|show)\b/.test([action, ...rest].join(' '))) {
-    return [];
-  }
-  if (GIT_IMPORTS.test(action)) return [everywhere];
-  if (action === 'apply') return has(/^--(?:check|stat|cached)$/) ? [] : [everywhere];
-  return GIT_READERS.has(action) || /^(?:commit|push|fetch|init|notes|gc)$/.test(action) ? [] : OPAQUE;
 }

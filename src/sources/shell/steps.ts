@@ -189,8 +189,9 @@ function runCommand(command: Command, shell: Shell, piped: string): string {
   return printed;
 }
 
-function unwrap([first, ...args]: string[]): string[] {
+function unwrap([first, ...args]: string[], depth = 0): string[] {
   if (first === undefined) return [];
+  if (depth > DEEPEST) return [HOLE];
   const words = [baseName(first), ...args];
   const wrapper = WRAPPER.exec(`${words.slice(0, 2).join(' ')} `)?.[0];
   if (!wrapper || (first === 'command' && /^-[vV]$/.test(args[0] ?? ''))) return words;
@@ -198,7 +199,7 @@ function unwrap([first, ...args]: string[]): string[] {
   const start = rest.findIndex((word) => !WRAPPER_OPTION.test(word));
   if (start < 0) return words;
   const inner = rest.slice(start);
-  return unwrap(first === 'xargs' ? [...inner.map((word) => word.replaceAll('{}', HOLE)), HOLE] : inner);
+  return unwrap(first === 'xargs' ? [...inner.map((word) => word.replaceAll('{}', HOLE)), HOLE] : inner, depth + 1);
 }
 
 function inputOf(redirects: readonly Redirection[], { variables }: Shell): string | undefined {

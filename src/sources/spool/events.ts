@@ -82,6 +82,7 @@ function callEvent(call: Fields, outcome: Outcome, origin: Origin): HookEvent[] 
     event.subagent = null;
     if (!fieldsOf(details).agentType && outcome === 'ok') event.ended = null;
   }
+  if (call.invalid && event.kind === 'shell') event.edits = [];
   if (!call.withheld) return [{ event, unreadable }];
   event.edits = event.edits.map(({ path }) => ({ path, content: { form: 'touch' }, strength: 'certain' }));
   return [{ event }];

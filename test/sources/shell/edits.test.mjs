@@ -33,6 +33,7 @@ describe('from the text alone', () => {
     ["sed -i 'y/ab/cd/' a", [], 'any'],
     ["perl -0pi -e 's{old(\\d)}{new$1()}g' a", ['new', '()'], 'marked'],
     ['cat > a <<EOF\nbuilt $(date) here\nEOF', ['built ', ' here\n'], 'any'],
+    ["git apply <<'EOF'\n--- a/a\n+++ b/a\n@@ -1 +1,3 @@\n kept\n+one\n+two\nEOF", ['one\ntwo\n'], 'texts'],
     ['node gen.js > a', [], 'any'],
     ['npx prettier --write a.js', [], 'layout'],
     ["python3 -c \"open('a', 'a').write('one\\n')\"", ['one\n'], 'texts'],
@@ -109,6 +110,7 @@ PY`;
     fc.assert(fc.property(command, pathsAreAbsolute), { seed: 1, numRuns: 2000 });
     const loops = `${'for a in 1 2 3 4 5 6 7 8 9; do '.repeat(12)}x=$x$x.; ${'done; '.repeat(12)} rm a`;
     expect(run(loops)).toEqual([]);
+    expect(run(`${'env '.repeat(30_000)}rm a`)).toEqual([]);
   });
 });
 
@@ -135,17 +137,22 @@ describe('with changes observed', () => {
     expect(seen(command, [changed('a.js')]).at(-1)).toBe(`patch a.js ${strength}`);
   });
 
-  test.each(['git merge x', 'git checkout x && echo done', 'git stash; npm test; git stash pop', 'git pull && make'])(
-    '`%s` authors nothing',
-    (command) => expect(seen(command, [changed('a.js')])).toEqual([]),
-  );
+  test.each([
+    'git merge x',
+    'git checkout x && echo done',
+    'git stash; npm test; git stash pop',
+    'git pull && make',
+    'git apply theirs.patch',
+  ])('`%s` authors nothing', (command) => expect(seen(command, [changed('a.js')])).toEqual([]));
 
   test('beside a git command that brings in text, only what the command spells out counts', () => {
     const files = [changed('a.js'), changed('b.js')];
     expect(seen('git merge x && echo one >> a.js', files)).toEqual(['texts a.js certain']);
     expect(seen('git checkout -- a.js && make', files)).toEqual(['restore a.js certain', 'patch b.js likely']);
     expect(seen('git checkout -b new && make', files)).toEqual(['patch a.js likely', 'patch b.js likely']);
-    expect(blindSpots('git pull && make', ROOT, { files }).map(({ path }) => path)).toEqual(files.map((f) => f.path));
+    expect(blindSpots('git pull && make', 'git apply theirs.patch', ROOT, { files }).map(({ path }) => path)).toEqual(
+      files.map((f) => f.path),
+    );
     expect(blindSpots('git pull && npm test', ROOT, { files })).toEqual([]);
   });
 
