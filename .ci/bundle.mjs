@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { licenceNotices } from './notices.mjs';
+import { licenceNotices, notice } from './notices.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const common = { absWorkingDir: root, outdir: 'dist', bundle: true, metafile: true, logLevel: 'warning' };
@@ -18,6 +18,17 @@ const builds = await Promise.all([
     // The default, `main` first, picks a build of jsonc-parser that cannot be bundled.
     mainFields: ['module', 'main'],
     external: ['@photostructure/sqlite'],
+  }),
+  // What `--html` puts into its pages. People pass those on, so the script carries its own notice.
+  build({
+    ...common,
+    entryPoints: [
+      { in: 'src/render/page/main.ts', out: 'page' },
+      { in: 'src/render/page/page.css', out: 'page' },
+    ],
+    target: 'es2022',
+    minify: true,
+    banner: { js: `/*\n${notice(`${root}node_modules/d3-hierarchy`)}\n*/` },
   }),
 ]);
 

@@ -78,4 +78,5 @@ function tryOut(shop, bin, installed) {
     ['human', 'claude'],
   );
   assert.match(call('git', 'cc-blame', 'cart.js'), /Claude 50%/);
+  assert.match(call('git', 'cc-blame', '--html', '-'), /add a total/);
 }

@@ -12,7 +12,7 @@ export function licenceNotices(root, inputs) {
   return `${[heading, ...new Set(notices.sort())].join(`\n\n${'='.repeat(80)}\n`)}\n`;
 }
 
-function notice(folder) {
+export function notice(folder) {
   const read = (file) => fs.readFileSync(path.join(folder, file), 'utf8').trim();
   const { name, version, license, author } = JSON.parse(read('package.json'));
   const texts = fs

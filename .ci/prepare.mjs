@@ -15,7 +15,7 @@ if (!fs.existsSync(path.join(root, 'node_modules', 'esbuild'))) {
 await import('./bundle.mjs');
 
 // That same install links the temporary clone into the global folder and then deletes the clone.
-// With an empty folder in the link's place, npm unpacks the real package there.
+// With a folder in the link's place, npm unpacks the real package there.
 if (env.npm_config_global === 'true' && env._PACOTE_NO_PREPARE_ && env.npm_config_global_prefix) {
   const modules = process.platform === 'win32' ? 'node_modules' : 'lib/node_modules';
   const link = path.join(env.npm_config_global_prefix, modules, 'cc-blame');
@@ -23,5 +23,15 @@ if (env.npm_config_global === 'true' && env._PACOTE_NO_PREPARE_ && env.npm_confi
   if (isLink && fs.realpathSync(link) === fs.realpathSync(root)) {
     fs.unlinkSync(link);
     fs.mkdirSync(link);
+    copyDependencies(link);
+  }
+}
+
+/** npm had unpacked them already, into the folder that the link displaced, and does not do it again. */
+function copyDependencies(target) {
+  const { packages } = JSON.parse(fs.readFileSync(path.join(root, 'package-lock.json'), 'utf8'));
+  for (const [folder, { dev }] of Object.entries(packages)) {
+    const source = path.join(root, folder);
+    if (folder && !dev && fs.existsSync(source)) fs.cpSync(source, path.join(target, folder), { recursive: true });
   }
 }

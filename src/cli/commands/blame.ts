@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { groupBy } from '../../model/collections.ts';
 import { UserError } from '../../model/errors.ts';
 import { type BlamedFile, blameTargets } from '../../queries/blame.ts';
@@ -13,11 +13,15 @@ import type { EvidenceOptions } from '../context.ts';
 import { addEvidenceOptions } from '../evidence.ts';
 import { currentScreen, show, showJson, warn } from '../output.ts';
 import { type Selection, selectFiles } from '../paths.ts';
+import { withoutPrompts } from '../prompts.ts';
 
 interface Options extends EvidenceOptions, BlameFlags {
   L?: string[];
   summary?: boolean;
   json?: boolean;
+  linePorcelain?: boolean;
+  html?: string;
+  prompts: boolean;
 }
 
 export function define(command: Command): void {
@@ -27,11 +31,28 @@ export function define(command: Command): void {
     .argument('[path...]', 'files or folders')
     .option('--summary', 'the table of who wrote a file, without its lines')
     .option('--json', 'print JSON')
+    .addOption(
+      new Option('--line-porcelain', "git blame's format, with Claude as the author of Claude's lines").conflicts([
+        'json',
+        'summary',
+        'html',
+      ]),
+    )
+    .addOption(
+      new Option('--html <file>', 'write one self-contained page about the paths, or else this folder').conflicts([
+        'json',
+        'summary',
+        'L',
+      ]),
+    )
+    .option('--no-prompts', 'leave out prompts, session titles and commands')
     .option('-L <range>', 'only these lines: 10,20 or 10,+5 or /pattern/,+5 or :function (repeatable)', collect);
   addEvidenceOptions(addBlameOptions(command)).action(run);
 }
 
 async function run(paths: string[], options: Options): Promise<void> {
+  if (options.html !== undefined) return (await import('../blame-html.ts')).writePage(options.html, paths, options);
+  if (options.linePorcelain) return (await import('../blame-porcelain.ts')).showPorcelain(paths, options);
   if (paths.length === 0)
     throw new UserError('no file was named', 'Try `cc-blame FILE`, `cc-blame .` or `cc-blame --help`.');
   const selections = await selectFiles(paths, options);
@@ -49,11 +70,12 @@ async function run(paths: string[], options: Options): Promise<void> {
   showJson(blameJson(files));
 }
 
-function render(store: Store, files: BlamedFile[], { summary }: Options): string[] {
+function render(store: Store, files: BlamedFile[], { summary, prompts }: Options): string[] {
   const screen = currentScreen();
   const parts = [...groupBy(files, (file) => file.folder ?? file)].map(([item, members]) => {
     if (typeof item === 'string') return renderFolder(screen, item, members);
-    const head = renderSummary(screen, item, contributorsOf(store, verdictsOf([item])));
+    const contributors = contributorsOf(store, verdictsOf([item]));
+    const head = renderSummary(screen, item, prompts ? contributors : withoutPrompts(contributors));
     return summary ? head : [...head, ...renderLines(screen, item)];
   });
   const body = parts.length

@@ -1,21 +1,27 @@
 import { type Command, Option } from 'commander';
+import { findWebUrl } from '../../git/web-url.ts';
 import { UserError } from '../../model/errors.ts';
+import { isClaude } from '../../model/verdict.ts';
 import { contributorsOf, verdictsOf } from '../../queries/contributors.ts';
 import type { Project } from '../../queries/project.ts';
 import { claudeVerdicts, type Report } from '../../queries/report.ts';
 import { reportUncommitted } from '../../queries/report-uncommitted.ts';
 import { footer } from '../../render/coverage.ts';
 import { renderReport, renderShortReport, renderTrailers, reportJson } from '../../render/report.ts';
+import { count } from '../../render/text.ts';
 import { evidenceSummary } from '../../store/coverage.ts';
 import { collect } from '../blame-options.ts';
 import { type EvidenceOptions, openCurrentProject } from '../context.ts';
 import { addEvidenceOptions } from '../evidence.ts';
 import { currentScreen, show, showJson, warn } from '../output.ts';
+import { withoutPrompts } from '../prompts.ts';
 
 interface Options extends EvidenceOptions {
   staged?: boolean;
   worktree?: boolean;
   json?: boolean;
+  format?: 'text' | 'markdown' | 'json';
+  prompts: boolean;
   hook?: boolean;
   trailers?: boolean;
   failOn?: string[];
@@ -27,6 +33,12 @@ export function define(command: Command): void {
     .addOption(new Option('--staged', 'what is staged (the default, unless nothing is)').conflicts('worktree'))
     .option('--worktree', 'all uncommitted changes, untracked files included')
     .addOption(new Option('--json', 'print JSON').conflicts(['hook', 'trailers']))
+    .addOption(
+      new Option('--format <format>', 'markdown is a summary for a pull request')
+        .choices(['text', 'markdown', 'json'])
+        .conflicts(['json', 'hook', 'trailers']),
+    )
+    .option('--no-prompts', 'leave out prompts and session titles')
     .addOption(
       new Option(
         '--hook',
@@ -46,7 +58,7 @@ async function run(range: string | undefined, options: Options): Promise<void> {
     throw new UserError('--fail-on was given an empty pattern', "Give it one such as 'src/auth/**'.");
   const project = await openCurrentProject(options, 'report');
   const report = await makeReport(project, range, options);
-  if (options.json) showJson(reportJson(report));
+  if (options.json || options.format === 'json') showJson(reportJson(report));
   else await show(await render(project, report, options));
   if (options.failOn) await check(report, options.failOn);
 }
@@ -64,14 +76,31 @@ async function makeReport(project: Project, range: string | undefined, options: 
 async function render(project: Project, report: Report, options: Options): Promise<string[]> {
   const screen = currentScreen();
   if (options.trailers) return renderTrailers(report);
-  if (options.hook) return renderShortReport(screen, report);
+  if (options.format === 'markdown') return markdown(project, report, options);
+  const surprises = options.hook || report.scope === 'staged' ? await noteSurprises(project) : [];
+  if (options.hook) return [...renderShortReport(screen, report), ...surprises.map((note) => `cc-blame: ${note}`)];
   const { store } = project;
-  const sessions = contributorsOf(store, report.files.flatMap(claudeVerdicts)).filter(({ prompt }) => prompt);
+  const sessions = options.prompts
+    ? contributorsOf(store, report.files.flatMap(claudeVerdicts)).filter(({ prompt }) => prompt)
+    : [];
   return [
     ...(report.scope === 'worktree' && !options.worktree ? ['Nothing is staged, so this shows the working tree.'] : []),
     ...renderReport(screen, report, sessions),
+    ...surprises,
     ...(report.files.length ? footer(screen, evidenceSummary(store), verdictsOf(report.files)) : []),
   ];
+}
+
+async function markdown({ store, config }: Project, report: Report, { prompts }: Options): Promise<string[]> {
+  const { renderMarkdown } = await import('../../render/markdown.ts');
+  const sessions = contributorsOf(store, verdictsOf(report.files).filter(isClaude));
+  return renderMarkdown(report, prompts ? sessions : withoutPrompts(sessions), findWebUrl(config));
+}
+
+async function noteSurprises(project: Project): Promise<string[]> {
+  const { countUnseenSurprises } = await import('../../queries/activity/surprises.ts');
+  const unseen = await countUnseenSurprises(project);
+  return unseen ? [`${count(unseen, 'file')} with surprising writes by Claude; see \`cc-blame surprises\``] : [];
 }
 
 async function check({ files }: Report, globs: string[]): Promise<void> {

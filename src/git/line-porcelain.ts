@@ -1,0 +1,33 @@
+import { type BlameOptions, blameArguments } from './blame.ts';
+import type { GitConfig, Repository } from './repository.ts';
+import { tryGit } from './run.ts';
+
+/** What git prints for one line. Each character is a byte, and no row has its newline. */
+export interface LineRecord {
+  /** From 1. */
+  number: number;
+  /** The commit and line numbers, then the `key value` rows, then a tab and the line. */
+  rows: string[];
+}
+
+/** `git blame --line-porcelain` as the user would get it. Null when git cannot blame the file. */
+export async function readLineRecords(
+  { root }: Repository,
+  config: GitConfig,
+  { path, commit }: { path: string; commit: string | null },
+  options: BlameOptions,
+): Promise<LineRecord[] | null> {
+  const args = ['blame', '--line-porcelain', ...blameArguments(options), ...(commit ? [commit] : []), '--', path];
+  const quoting = `core.quotePath=${config.get('core.quotepath')?.at(-1) ?? 'true'}`;
+  const { exitCode, stdout } = await tryGit(root, args, { config: [quoting] });
+  if (exitCode !== 0) return null;
+  const records: LineRecord[] = [];
+  let rows: string[] = [];
+  for (const row of stdout.toString('latin1').split('\n')) {
+    rows.push(row);
+    if (!row.startsWith('\t')) continue;
+    records.push({ number: Number(rows[0]?.split(' ')[2]), rows });
+    rows = [];
+  }
+  return records;
+}

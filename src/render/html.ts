@@ -1,0 +1,60 @@
+import { createHash } from 'node:crypto';
+import type { ExplainedPageFile } from '../queries/page.ts';
+import { codeText } from './blame.ts';
+import { type PageOptions, pageData } from './html-data.ts';
+
+/** The page's own code, as built from `page/`. */
+export interface PageAssets {
+  script: string;
+  style: string;
+}
+
+const GENERATOR = '<meta name="generator" content="cc-blame">';
+const OPENING = ['<!doctype html>', '<html lang="en">', '<meta charset="utf-8">', GENERATOR];
+
+/** One self-contained page, in parts. All outside text is in it as JSON, and reaches the screen as text nodes. */
+export function renderHtml(files: ExplainedPageFile[], options: PageOptions, { script, style }: PageAssets): string[] {
+  const data = pageData(files, options);
+  const policy = [
+    "default-src 'none'",
+    `script-src ${hashOf(script)}`,
+    `style-src ${hashOf(style)}`,
+    "base-uri 'none'",
+    "form-action 'none'",
+    "require-trusted-types-for 'script'",
+  ];
+  const contents = data.hasPrompts ? 'This page contains prompts and source code.' : 'This page contains source code.';
+  return [
+    ...OPENING,
+    `<meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">`,
+    '<meta name="viewport" content="width=device-width, initial-scale=1">',
+    '<title>cc-blame</title>',
+    `<style>${style}</style>`,
+    '<body>',
+    `<noscript>${contents} It needs JavaScript to show them, and no network.</noscript>`,
+    jsonElement('data', data),
+    ...files.flatMap(({ text }, index) =>
+      Array.isArray(text) ? jsonElement(`text-${index}`, text.map(codeText)) : [],
+    ),
+    `<script>${script}</script>`,
+  ].map((part) => `${part}\n`);
+}
+
+/** Whether a file that begins with these bytes is a page of ours. */
+export function isPage(bytes: Buffer | null): boolean {
+  const opening = OPENING.join('\n');
+  return Boolean(
+    bytes
+      ?.toString('latin1', 0, 2 * opening.length)
+      .replaceAll('\r', '')
+      .startsWith(opening),
+  );
+}
+
+function jsonElement(id: string, value: unknown): string {
+  return `<script type="application/json" id="${id}">${JSON.stringify(value).replaceAll('<', '\\u003c')}</script>`;
+}
+
+function hashOf(text: string): string {
+  return `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+}

@@ -1,0 +1,144 @@
+import { sum } from '../model/collections.ts';
+import { ACTORS, type Actor, isClaude, type Verdict } from '../model/verdict.ts';
+import { type Contributor, countActors, verdictsOf } from '../queries/contributors.ts';
+import { claudeVerdicts, type Report, type ReportedFile } from '../queries/report.ts';
+import { capital } from './blame.ts';
+import { tally } from './report.ts';
+import { count, grouped, oneLine, printable, truncate } from './text.ts';
+import { ACTOR_WORDS, percent, shares, who } from './who.ts';
+
+/** In bytes. GitHub takes 65,536 characters in a comment; the rest is left for a heading of the user's own. */
+const LONGEST = 64_000;
+const MOST_SESSIONS = 25;
+const MOST_RANGES = 6;
+const WIDEST_PROMPT = 140;
+const WIDEST_NAME = 100;
+
+/** A pull-request summary. `sessions` are the contributors that are Claude; `webUrl` is the repository's home page. */
+export function renderMarkdown(report: Report, sessions: Contributor[], webUrl: string | null): string[] {
+  const { files, range, scope } = report;
+  const subject = range
+    ? code(truncate(oneLine(range.name), WIDEST_NAME))
+    : `the ${scope === 'staged' ? 'staged changes' : 'working tree'}`;
+  const heading = [`### Who wrote ${subject}`, ''];
+  if (files.length === 0) return [...heading, 'No changes.'];
+
+  const [added, removed] = [verdictsOf(files), files.flatMap((file) => file.removed)];
+  const present = new Set([...added, ...removed].map(({ actor }) => actor));
+  const actors = ACTORS.filter((actor) => actor === 'claude' || actor === 'human' || present.has(actor));
+  const touched = files.filter((file) => claudeVerdicts(file).length).length;
+  const newLines = added.length ? ` New lines: ${shares(countActors(added))}.` : '';
+  const top = [
+    ...heading,
+    `**Claude touched ${grouped(touched)} of ${count(files.length, 'file')}.**${newLines}`,
+    '',
+    row(['File', 'Claude’s share', ...actors.map((actor) => capital(ACTOR_WORDS[actor])), 'Claude’s lines']),
+    row([':--', '--:', ...actors.map(() => '--:'), ':--']),
+    row(['**Total**', shareOf(added), ...actors.map((actor) => tally(added, removed, [actor])), '']),
+  ];
+  const hasGuess = files.some((file) => claudeVerdicts(file).some(isGuess));
+  const bottom = [
+    ...sessionTable(sessions),
+    '',
+    `<sub>By cc-blame. ${hasGuess ? '? marks a guess. ' : ''}A line counts as a person’s when no evidence here points at Claude.</sub>`,
+  ];
+
+  const blobUrl = webUrl && range && `${webUrl}/blob/${range.end}`;
+  const rows = byClaudeShare(files).map((file) => fileRow(file, actors, blobUrl));
+  const leftOut = (amount: number): string[] =>
+    amount ? ['', `And ${count(amount, 'more file')}, which the total includes.`] : [];
+  let room = LONGEST - sum([...top, ...leftOut(rows.length), ...bottom], sizeOf);
+  const shown = rows.filter((text) => {
+    room -= sizeOf(text);
+    return room >= 0;
+  });
+  return [...top, ...shown, ...leftOut(rows.length - shown.length), ...bottom];
+}
+
+function byClaudeShare(files: ReportedFile[]): ReportedFile[] {
+  const scored = files.map((file) => {
+    const own = verdictsOf([file]).filter(isClaude).length;
+    return { file, share: own / (file.lines.length || 1), weight: claudeVerdicts(file).length };
+  });
+  return scored.sort((a, b) => b.share - a.share || b.weight - a.weight).map(({ file }) => file);
+}
+
+function fileRow(file: ReportedFile, actors: Actor[], blobUrl: string | null): string {
+  const { path, oldPath, status, binary, removed, lastTouched } = file;
+  const added = verdictsOf([file]);
+  // GitHub shows a Markdown file with no line numbers unless it is asked for plain text.
+  const url =
+    blobUrl && status !== 'deleted' && `${blobUrl}/${path.split('/').map(encodeURIComponent).join('/')}?plain=1`;
+  const link = (text: string, anchor = ''): string => (url ? `[${text}](${destination(url + anchor)})` : text);
+  const note = { added: ' (new)', deleted: ' (deleted)', renamed: ` (was ${code(oldPath)})`, modified: '' }[status];
+  const whole = `${binary && status === 'modified' ? 'binary' : status}${isGuess(lastTouched) ? '?' : ''}`;
+  const cell = (actor: Actor): string =>
+    added.length + removed.length === 0 && lastTouched.actor === actor ? whole : tally(added, removed, [actor]);
+  const ranges = claudeRanges(file);
+  const links = ranges
+    .slice(0, MOST_RANGES)
+    .map(({ start, end, mark }) =>
+      start === end ? link(`${start}${mark}`, `#L${start}`) : link(`${start}–${end}${mark}`, `#L${start}-L${end}`),
+    );
+  const more = ranges.length > MOST_RANGES ? ` and ${grouped(ranges.length - MOST_RANGES)} more` : '';
+  return row([link(code(path)) + note, shareOf(added), ...actors.map(cell), links.join(', ') + more]);
+}
+
+function claudeRanges({ lines }: ReportedFile): { start: number; end: number; mark: string }[] {
+  const ranges: ReturnType<typeof claudeRanges> = [];
+  for (const { number, verdict } of lines.filter((line) => isClaude(line.verdict))) {
+    const mark = verdict.actor === 'mixed' ? ' mixed' : isGuess(verdict) ? '?' : '';
+    const last = ranges.at(-1);
+    if (last?.end === number - 1 && last.mark === mark) last.end = number;
+    else ranges.push({ start: number, end: number, mark });
+  }
+  return ranges;
+}
+
+function sessionTable(sessions: Contributor[]): string[] {
+  if (sessions.length === 0) return [];
+  const rows = sessions.slice(0, MOST_SESSIONS).map(({ verdict, lines, prompt }) => {
+    const purpose = prompt ? `"${oneLine(prompt)}"` : oneLine(verdict.commit?.subject ?? '');
+    return row([
+      // Others read this, so nobody is "you".
+      code(truncate(who({ ...verdict, mine: false }), WIDEST_NAME)),
+      grouped(lines),
+      code(truncate(oneLine(verdict.model ?? ''), WIDEST_NAME)),
+      code(truncate(purpose.slice(0, 4 * WIDEST_PROMPT), WIDEST_PROMPT)),
+    ]);
+  });
+  const more =
+    sessions.length > rows.length ? ['', `And ${count(sessions.length - rows.length, 'more session')}.`] : [];
+  return ['', row(['Session', 'New lines', 'Model', 'What for']), row([':--', '--:', ':--', ':--']), ...rows, ...more];
+}
+
+/** Claude's part of these lines, with those that a person went on to alter. */
+function shareOf(verdicts: Verdict[]): string {
+  if (verdicts.length === 0) return '';
+  return percent(verdicts.filter(isClaude).length, verdicts.length) + (verdicts.some(isGuess) ? '?' : '');
+}
+
+function isGuess({ actor, confidence }: Verdict): boolean {
+  return actor === 'claude' && confidence === 'likely';
+}
+
+/** Text from outside. Escapes would not do: GitHub finds @mentions, #references and addresses in all but code. */
+function code(text: string): string {
+  if (text === '') return '';
+  const shown = printable(text);
+  const fence = '`'.repeat((shown.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0) + 1);
+  const padding = /^[` ]|[` ]$/.test(shown) ? ' ' : '';
+  return fence + padding + shown + padding + fence;
+}
+
+function destination(url: string): string {
+  return url.replace(/[()[\]<>`|\\"' ]/g, (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`);
+}
+
+function row(cells: string[]): string {
+  return `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
+}
+
+function sizeOf(line: string): number {
+  return Buffer.byteLength(line) + 1;
+}

@@ -1,0 +1,21 @@
+/// <reference lib="dom" />
+
+export type Child = Node | string | null | undefined | false;
+
+/** An element such as `'a.tile.small'`. Strings become text nodes: nothing on the page is ever parsed as HTML. */
+export function element(
+  selector: string,
+  children: Child | Child[] = [],
+  attributes: Record<string, string> = {},
+): HTMLElement {
+  const [tag = 'div', ...classes] = selector.split('.');
+  const made = document.createElement(tag);
+  if (classes.length) made.className = classes.join(' ');
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  for (const child of [children].flat()) if (child) made.append(child);
+  return made;
+}
+
+export function readJson<Value>(id: string): Value {
+  return JSON.parse(document.getElementById(id)?.textContent ?? 'null') as Value;
+}

@@ -1,0 +1,111 @@
+import { chunks } from '../../model/collections.ts';
+import type { PageFile, PageVerdict } from './data.ts';
+import { detail, hints } from './detail.ts';
+import { element } from './dom.ts';
+import { highlight, type Token } from './highlight.ts';
+import { linkTo, matches, type Place } from './place.ts';
+import { linesOf, verdictAt } from './report.ts';
+
+const ABSENCES = {
+  binary: 'This file is binary.',
+  deleted: 'This file was deleted.',
+  secret: 'This file may hold secrets, so its text is not in this page.',
+  large: 'This file is too large for this page to hold its text.',
+};
+/** The browser lays out only the blocks of lines that are in view. */
+const BLOCK = 100;
+const LINES_A_PAGE = 25;
+
+/** A file's lines with who wrote each, beside the evidence for the selected one. */
+export function fileView(file: PageFile, { line, who }: Place): HTMLElement {
+  const texts = linesOf(file);
+  if (texts.length === 0) {
+    const reason = file.absence ? ABSENCES[file.absence] : 'This file is empty.';
+    return element('p.empty.card', `${reason} Last touched by ${file.lastTouched}.`);
+  }
+  const verdicts = file.runs.flatMap(([length, index]) => Array<PageVerdict>(length).fill(verdictAt(index)));
+  const tokens = highlight(file.path, texts);
+  const rows = verdicts.map((verdict, index) => {
+    const row = lineElement(index + 1, tokens[index] ?? [], verdict, startsStretch(verdicts, index));
+    row.classList.toggle('unmatched', !matches(who, verdict));
+    return row;
+  });
+  const blocks = chunks(rows, BLOCK).map((block) => {
+    const made = element('div.block', block, { role: 'presentation' });
+    made.style.setProperty('--lines', String(block.length));
+    return made;
+  });
+  const code = element('div.code.card', blocks, { id: 'code', role: 'listbox', tabindex: '0', 'aria-label': 'Lines' });
+  const panel = element('aside.detail.card', hints(), { tabindex: '0', 'aria-label': 'The selected line' });
+
+  let selected = -1;
+  const select = (index: number, block: ScrollLogicalPosition = 'nearest'): void => {
+    const [row, verdict] = [rows[index], verdicts[index]];
+    if (!row || !verdict) return;
+    rows[selected]?.removeAttribute('aria-selected');
+    selected = index;
+    row.setAttribute('aria-selected', 'true');
+    code.setAttribute('aria-activedescendant', row.id);
+    row.scrollIntoView({ block });
+    panel.replaceChildren(...detail(verdict, index + 1, texts[index] ?? ''));
+    history.replaceState(null, '', linkTo({ line: index + 1 }));
+  };
+  const stops = [...verdicts.keys()].filter(
+    (index) => startsStretch(verdicts, index) && matches(who, verdicts[index] as PageVerdict),
+  );
+  code.addEventListener('click', ({ target }) => select(rows.findIndex((row) => row.contains(target as Node))));
+  code.addEventListener('keydown', (event) => {
+    const next = event.ctrlKey || event.metaKey || event.altKey ? undefined : moved(event.key, selected, stops);
+    if (next === undefined) return;
+    event.preventDefault();
+    select(Math.max(0, Math.min(rows.length - 1, next)));
+  });
+  const first = line ? line - 1 : who === null ? undefined : stops[0];
+  if (first !== undefined) requestAnimationFrame(() => code.isConnected && select(first, 'center'));
+  return element('div.file', [code, panel]);
+}
+
+function moved(key: string, from: number, stops: number[]): number | undefined {
+  const moves: Record<string, number | undefined> = {
+    ArrowDown: from + 1,
+    j: from + 1,
+    ArrowUp: from - 1,
+    k: from - 1,
+    PageDown: from + LINES_A_PAGE,
+    PageUp: from - LINES_A_PAGE,
+    Home: 0,
+    End: Number.POSITIVE_INFINITY,
+    n: stops.find((stop) => stop > from),
+    p: stops.findLast((stop) => stop < from),
+  };
+  return moves[key];
+}
+
+function startsStretch(verdicts: PageVerdict[], index: number): boolean {
+  const [before, here] = [verdicts[index - 1], verdicts[index]];
+  return before?.who !== here?.who || before?.when.slice(0, 10) !== here?.when.slice(0, 10);
+}
+
+function lineElement(
+  number: number,
+  tokens: Token[],
+  { shade, who, when }: PageVerdict,
+  isFirst: boolean,
+): HTMLElement {
+  // A long name is cut short, but never the mark of a guess.
+  const [, name, mark] = /^(.*?)(\??)$/s.exec(who) ?? [];
+  const label = isFirst ? [element('span.name', name), mark, element('span.day', when.slice(0, 10))] : [];
+  return element(
+    `div.line.${shade}${isFirst ? '.first' : ''}`,
+    [
+      element('span.gutter', label, { title: who }),
+      element(`span.edge.fill.${shade}`),
+      element('span.number', String(number)),
+      element(
+        'code',
+        tokens.map(([text, type]) => (type ? element(`span.t-${type}`, text) : text)),
+      ),
+    ],
+    { id: `line-${number}`, role: 'option' },
+  );
+}

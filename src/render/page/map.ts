@@ -1,0 +1,69 @@
+import { type HierarchyRectangularNode, hierarchy, treemap, treemapSquarify } from 'd3-hierarchy';
+import { element } from './dom.ts';
+import { linkToPath } from './place.ts';
+import { bar, count, describe, linesIn, sharesOf } from './shares.ts';
+import { descend, type Item } from './tree.ts';
+
+type Tile = HierarchyRectangularNode<Item>;
+
+// In pixels.
+const HEADING = 20;
+const GAP = 2;
+const SMALLEST_OPEN_FOLDER = 46;
+const SMALLEST_LABELLED = { width: 56, height: 24 };
+/** With more tiles than this, the keyboard skips the map for the list of files. */
+const MOST_TAB_STOPS = 12;
+
+/** A map of `folder`. A file's area is its length, and its stripes are who wrote it. */
+export function treeMap(folder: Item, open: Item, who: string | null): HTMLElement {
+  const map = element(`nav.map.${open.file ? 'strip' : 'full'}`, [], { 'aria-label': 'Map of the files' });
+  const draw = (): void => {
+    const top = layOut(folder, map.clientWidth, map.clientHeight);
+    const tiles = visibleTiles(top).map((tile) => tileElement(tile, top, open, who));
+    if (tiles.length > MOST_TAB_STOPS) for (const tile of tiles) tile.tabIndex = -1;
+    map.replaceChildren(...tiles);
+  };
+  new ResizeObserver(draw).observe(map);
+  return map;
+}
+
+function layOut(folder: Item, width: number, height: number): Tile {
+  const tree = hierarchy(folder, ({ children }) => children.filter(({ lines }) => lines > 0).map(descend))
+    .sum(({ file, lines }) => (file ? lines : 0))
+    .sort((a, b) => b.data.lines - a.data.lines);
+  return treemap<Item>()
+    .tile(treemapSquarify.ratio(1))
+    .size([width, height])
+    .round(true)
+    .paddingInner(GAP)
+    .paddingOuter(({ depth }) => (depth ? GAP + 1 : 0))
+    .paddingTop(({ depth }) => (depth ? HEADING : 0))(tree);
+}
+
+/** A folder too small to show its files is one tile. */
+function isOpenFolder({ children, x0, x1, y0, y1 }: Tile): boolean {
+  return children !== undefined && Math.min(x1 - x0, y1 - y0) >= SMALLEST_OPEN_FOLDER;
+}
+
+function visibleTiles({ children = [] }: Tile): Tile[] {
+  return children
+    .filter(({ x0, x1, y0, y1 }) => x1 > x0 && y1 > y0)
+    .flatMap((tile) => [tile, ...(isOpenFolder(tile) ? visibleTiles(tile) : [])]);
+}
+
+function tileElement(tile: Tile, top: Tile, open: Item, who: string | null): HTMLElement {
+  const { data: item, x0, x1, y0, y1 } = tile;
+  const [width, height] = [x1 - x0, y1 - y0];
+  const shares = sharesOf(item.files, who);
+  const title = [item.path, count(item.lines, 'line'), describe(shares, item.lines)].filter(Boolean).join(' · ');
+  const fits = width >= SMALLEST_LABELLED.width && height >= SMALLEST_LABELLED.height;
+  const label = element('span.label', item.path.slice((tile.parent ?? top).data.path.length));
+  const attributes = { href: linkToPath(item.path), title, 'aria-label': title };
+  const made = isOpenFolder(tile)
+    ? element('a.group', label, attributes)
+    : element('a.tile', [bar(shares, item.lines), fits && label], attributes);
+  made.classList.toggle('unmatched', linesIn(shares) === 0);
+  if (item === open) made.setAttribute('aria-current', 'page');
+  Object.assign(made.style, { left: `${x0}px`, top: `${y0}px`, width: `${width}px`, height: `${height}px` });
+  return made;
+}

@@ -1,0 +1,17 @@
+import type { PageData, PageFile, PageVerdict, TextIndex } from './data.ts';
+import { readJson } from './dom.ts';
+
+export const report = readJson<PageData>('data');
+
+export function textAt(index: TextIndex): string {
+  return report.texts[index] ?? '';
+}
+
+export function verdictAt(index: number): PageVerdict {
+  return report.verdicts[index] as PageVerdict;
+}
+
+/** Empty when the page leaves the text out. */
+export function linesOf(file: PageFile): string[] {
+  return readJson<string[] | null>(`text-${report.files.indexOf(file)}`) ?? [];
+}

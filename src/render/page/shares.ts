@@ -1,0 +1,64 @@
+import { type PageFile, SHADES, type Shade } from './data.ts';
+import { element } from './dom.ts';
+import { matches } from './place.ts';
+import { verdictAt } from './report.ts';
+
+export const SHADE_NAMES: Record<Shade, string> = {
+  claude: 'Claude',
+  guess: 'Claude? (a guess)',
+  mixed: 'Claude + a person',
+  unknown: 'Unknown',
+  bot: 'Bots',
+  human: 'People',
+};
+
+/** Lines by shade, leaving out shades with none. */
+export type Shares = [shade: Shade, lines: number][];
+
+/** Counts only the lines that pass the filter `who`. */
+export function sharesOf(files: PageFile[], who: string | null): Shares {
+  const counts = new Map(SHADES.map((shade) => [shade, 0]));
+  for (const { runs } of files) {
+    for (const [lines, index] of runs) {
+      const verdict = verdictAt(index);
+      if (matches(who, verdict)) counts.set(verdict.shade, (counts.get(verdict.shade) ?? 0) + lines);
+    }
+  }
+  return [...counts].filter(([, lines]) => lines > 0);
+}
+
+export function linesIn(shares: Shares): number {
+  return shares.reduce((total, [, lines]) => total + lines, 0);
+}
+
+/** "Claude 56% · People 44%". */
+export function describe(shares: Shares, total: number): string {
+  return shares.map(([shade, lines]) => `${SHADE_NAMES[shade]} ${percent(lines, total)}`).join(' · ');
+}
+
+/** One stripe for each shade, as wide as its share of `total`. */
+export function bar(shares: Shares, total: number): HTMLElement {
+  const stripes = shares.map(([shade, lines]) => {
+    const stripe = element(`span.fill.${shade}`);
+    stripe.style.width = `${(100 * lines) / total}%`;
+    return stripe;
+  });
+  return element('span.bar', stripes, { 'aria-hidden': 'true' });
+}
+
+/** Never rounds some to none, or most to all. */
+export function percent(part: number, total: number): string {
+  const rounded = Math.round((100 * part) / (total || 1));
+  if (rounded === 0 && part > 0) return '<1%';
+  return rounded === 100 && part < total ? '>99%' : `${rounded}%`;
+}
+
+const NUMBERS = new Intl.NumberFormat('en');
+
+export function grouped(amount: number): string {
+  return NUMBERS.format(amount);
+}
+
+export function count(amount: number, noun: string): string {
+  return `${grouped(amount)} ${noun}${amount === 1 ? '' : 's'}`;
+}
