@@ -21,7 +21,3 @@ export function parseLimit(text: string): number {
   if (/^\d+$/.test(text)) return Number(text);
   throw new InvalidArgumentError('Give a whole number, or "all".');
 }
-
-export function latest<Item>(items: Item[], limit: number): Item[] {
-  return items.slice(Math.max(0, items.length - limit));
-}

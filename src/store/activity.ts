@@ -1,3 +1,4 @@
+import { entry } from '../model/collections.ts';
 import { EVENT_SOURCES, type EventKind, type EventSource, type Outcome, type Subagent } from '../model/event.ts';
 import { NAME_ID } from './names.ts';
 import { SOURCE_BITS } from './schema.ts';
@@ -48,20 +49,25 @@ export interface ActivityFilter {
   after?: number;
   /** Only events that wrote one of these. */
   written?: string[];
+  /** Only events at one of `paths` or at a cut path, and commands that wrote one or hold one of `words`. */
+  touching?: { paths: string[]; words: string[] };
+  /** Only so many of those, the latest. */
+  limit?: number;
   /** How much of each text is wanted; all of it by default. */
   textLength?: number;
 }
 
-/** The events of one session in one folder. */
-export interface SessionSpan {
-  session: string;
+export interface SessionOutline {
+  /** Claude Code's own id, or the label of an inferred session. */
+  id: string;
   inferred: boolean;
-  cwd: string | null;
   first: number;
   last: number;
   timed: boolean;
   sources: EventSource[];
-  /** The audit log that has them, when no other source does. */
+  /** Where it ran, in order. */
+  folders: string[];
+  /** The audit log that has it, when no other source does. */
   input: number | null;
 }
 
@@ -76,7 +82,13 @@ const CONDITIONS = {
   until: 'time <= ?',
   after: 'row > ?',
   written: `row IN (SELECT event FROM edits WHERE path IN (SELECT id FROM paths WHERE path ${LISTED}))`,
-} satisfies Record<Exclude<keyof ActivityFilter, 'textLength'>, string>;
+  touching: `row IN (WITH given(lists) AS (SELECT ?),
+      chosen AS (SELECT id FROM paths WHERE path IN (SELECT value FROM given, json_each(lists, '$.paths'))),
+      words AS MATERIALIZED (SELECT value FROM given, json_each(lists, '$.words'))
+    SELECT row FROM events WHERE path IN chosen UNION ALL SELECT row FROM events WHERE path_is_cut
+    UNION ALL SELECT event FROM edits WHERE path IN chosen
+    UNION ALL SELECT row FROM words CROSS JOIN events WHERE kind = 'shell' AND instr(text, value))`,
+} satisfies Record<Exclude<keyof ActivityFilter, 'textLength' | 'limit'>, string>;
 const WRITES = `CASE WHEN kind IN ('edit', 'shell') THEN (
   SELECT json_group_array(json_array(path, form = 'delete', strength = 'certain')) FROM edits
   WHERE event = row AND form <> 'restore') END`;
@@ -98,11 +110,14 @@ export function findActivity(store: Store, filter: ActivityFilter): Activity[] {
   const values = keys
     .map((key) => filter[key] ?? null)
     .map((value) => (typeof value === 'number' ? value : JSON.stringify(value)));
+  const chosen = `events WHERE ${keys.map((key) => CONDITIONS[key]).join(' AND ') || 1}`;
   const rows = tuples<ActivityRow>(
     store,
     `row, id, kind, sources, input, time, timed, ended, outcome, session, inferred_session, subagent, prompt,
      permission_mode, cwd, branch, tool, path, path_is_cut, substr(text, 1, ?), ${WRITES}`,
-    `events WHERE ${keys.map((key) => CONDITIONS[key]).join(' AND ') || 1}`,
+    filter.limit === undefined
+      ? chosen
+      : `events WHERE row IN (SELECT row FROM ${chosen} ORDER BY time DESC, row DESC LIMIT ${filter.limit})`,
     ...[filter.textLength ?? 2 ** 30, ...values],
   );
   if (rows.length === 0) return [];
@@ -148,19 +163,34 @@ export function findActivity(store: Store, filter: ActivityFilter): Activity[] {
   return events.sort((a, b) => a.time - b.time || a.row - b.row);
 }
 
-export function sessionSpans(store: Store): SessionSpan[] {
-  const rows = tuples<[string, number, string | null, number, number, number, number, Id]>(
-    store,
-    '(SELECT name FROM names WHERE id = owner), inferred, (SELECT name FROM names WHERE id = cwd), first, last, timed, sources, input',
-    `(SELECT coalesce(session, inferred_session) AS owner, session IS NULL AS inferred, cwd, min(time) AS first,
-        max(coalesce(ended, time)) AS last, max(timed) AS timed,
-        max(sources & 1) | max(sources & 2) | max(sources & 4) AS sources, iif(max(sources & 3), NULL, max(input)) AS input
-      FROM events WHERE owner IS NOT NULL GROUP BY owner, cwd)`,
+export function sessionOutlines(store: Store): SessionOutline[] {
+  const folders = new Map<number, string>();
+  const folderOf = (id: number): string =>
+    entry(folders, id, () => store.column<string>('SELECT name FROM names WHERE id = ?', id)[0] ?? '');
+  // Each of the two walks an index of owner and time, so nothing is sorted and the folders come in order.
+  return (['session', 'inferred_session'] as const).flatMap((owner) =>
+    tuples<[string, number, number, number, number, Id, string | null]>(
+      store,
+      '(SELECT name FROM names WHERE id = owner), first, last, timed, sources, input, folders',
+      `(SELECT ${owner} AS owner, min(time) AS first, max(coalesce(ended, time)) AS last, max(timed) AS timed,
+          max(sources & 1) | max(sources & 2) | max(sources & 4) AS sources, max(input) AS input,
+          group_concat(DISTINCT cwd) AS folders
+        FROM events WHERE ${owner} IS NOT NULL GROUP BY ${owner})`,
+    ).map(([id, first, last, timed, sources, input, cwds]) => ({
+      id,
+      inferred: owner !== 'session',
+      first,
+      last,
+      timed: timed === 1,
+      sources: SOURCES_BY_BITS[sources] ?? [],
+      folders: cwds?.split(',').map((cwd) => folderOf(Number(cwd))) ?? [],
+      input: sources === SOURCE_BITS['audit-log'] ? input : null,
+    })),
   );
-  return rows.map(([session, inferred, cwd, first, last, timed, sources, input]) => ({
-    ...{ session, inferred: inferred === 1, cwd, first, last, timed: timed === 1, input },
-    sources: SOURCES_BY_BITS[sources] ?? [],
-  }));
+}
+
+export function everyPath(store: Store): string[] {
+  return tuples<[string]>(store, 'path', 'paths').flat();
 }
 
 /** Each path that a session wrote, or tried to; for a session with no known folder, each that it read too. */

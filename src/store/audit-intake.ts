@@ -36,7 +36,8 @@ export async function takeInAuditLogs(store: Store, options: IntakeOptions): Pro
 function findLogs({ auditLogs, repositoryRoot, warn }: IntakeOptions, known: Map<string, InputSummary>): FoundLog[] {
   const named = auditLogs.flatMap((file) => {
     const files = namedLogs(file);
-    if (files?.length === 0) warn(`the folder ${file} holds no audit logs`);
+    if (files?.every((one) => fs.statSync(one, { throwIfNoEntry: false })?.size === 0))
+      warn(`the audit log ${file} is empty`);
     if (files || known.has(canonicalPath(file))) return files ?? [];
     throw new UserError(
       `the audit log ${file} does not exist`,

@@ -27,10 +27,14 @@ export function hasSeen(store: Store, { path, writes, last }: WriteTally): boole
 
 export function markSeen(store: Store, tallies: WriteTally[]): void {
   if (tallies.length === 0) return;
-  store.transaction(() => {
-    for (const { path, ...tally } of tallies) writeNote(store, SEEN, digest(path), tally);
-    deleteNotes(store, COUNTS);
-  });
+  try {
+    store.transaction(() => {
+      for (const { path, ...tally } of tallies) writeNote(store, SEEN, digest(path), tally);
+      deleteNotes(store, COUNTS);
+    });
+  } catch {
+    // A store that is busy or full is no reason to withhold the answer. They stay new.
+  }
 }
 
 export function readUnseenCount(store: Store, key: string): UnseenCount | undefined {

@@ -137,6 +137,12 @@ describe('where logs are found', () => {
     expect(names(await events(repo.path('mine.log')))).toEqual(['old', 'é']);
   });
 
+  test('a named log that is empty is said to be', async () => {
+    repo.write('mine.log', '');
+    await events(repo.path('mine.log'));
+    expect(warnings).toEqual([expect.stringMatching(/mine.log is empty/)]);
+  });
+
   test('a named log that is missing or is no gzip after all is an error', async () => {
     await expect(events(repo.path('none.log'))).rejects.toThrow(UserError);
     repo.write('bad.gz', Buffer.from([0x1f, 0x8b, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]));

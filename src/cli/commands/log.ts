@@ -1,16 +1,18 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { chunks } from '../../model/collections.ts';
 import { UserError } from '../../model/errors.ts';
 import { EVENT_KINDS, type EventKind } from '../../model/event.ts';
 import { coverageOf } from '../../queries/activity/coverage.ts';
-import { findLog, type LogQuery } from '../../queries/activity/log.ts';
+import { findLog, type LogQuery, latest } from '../../queries/activity/log.ts';
 import { findSession, type Scope } from '../../queries/activity/scope.ts';
 import { coverageLines } from '../../render/activity/coverage.ts';
 import { eventJson, logWriter } from '../../render/activity/log.ts';
 import { sentence } from '../../render/activity/words.ts';
-import { count, grouped } from '../../render/text.ts';
+import { count } from '../../render/text.ts';
 import type { Activity } from '../../store/activity.ts';
 import { lastRow } from '../../store/events.ts';
-import { type ActivityOptions, latest, openActivity, parseLimit, parseSince, parseUntil } from '../activity.ts';
+import { takeIn } from '../../store/intake.ts';
+import { type ActivityOptions, openActivity, parseLimit, parseSince, parseUntil } from '../activity.ts';
 import { addEvidenceOptions, intakeOptions } from '../evidence.ts';
 import { currentScreen, show, showJson, warn } from '../output.ts';
 
@@ -27,6 +29,7 @@ interface LogOptions extends ActivityOptions {
 const ON_A_TERMINAL = 100;
 const BEFORE_FOLLOWING = 10;
 const LONGEST_TEXT_SHOWN = 300;
+const LINES_A_WRITE = 100;
 const OTHER_NAMES: Record<string, EventKind> = {
   write: 'edit',
   bash: 'shell',
@@ -62,15 +65,14 @@ async function run(options: LogOptions): Promise<void> {
 
   const screen = currentScreen();
   const isFiltered = [session, since, until, options.path, options.kind].some((filter) => filter !== undefined);
-  const found = findLog(scope, query);
-  const events = latest(
-    found,
-    options.limit ?? (screen.terminal && !json && !isFiltered ? ON_A_TERMINAL : found.length),
-  );
+  const limit = options.limit ?? (screen.terminal && !json && !isFiltered ? ON_A_TERMINAL : Number.POSITIVE_INFINITY);
+  // One more tells whether any are left out.
+  const found = findLog(scope, query, { limit: limit + 1 });
+  const events = latest(found, limit);
   if (json) return showEvents(events);
   const coverage = coverageOf(scope, session && [session]);
   const covered = coverage.sessions || found.length === 0 ? coverageLines(screen, coverage, session && '') : [];
-  const cut = `The latest ${grouped(events.length)} of ${count(found.length, 'event')}; -n all shows them all.`;
+  const cut = `The latest ${count(events.length, 'event')}; -n all shows them all.`;
   const linesOf = logWriter(screen);
   const lines = events.flatMap((event) => linesOf(scope, event));
   if (found.length === 0) return show([isFiltered ? 'No event matches.' : 'No events.', ...covered]);
@@ -94,8 +96,8 @@ async function follow(start: Scope, query: LogQuery, { json, limit, auditLog }: 
     else process.stdout.write(events.flatMap((event) => linesOf(scope, event).map((line) => `${line}\n`)).join(''));
   };
   const after = lastRow(start.context.store);
-  const found = findLog(start, query).filter(({ row }) => row <= after);
-  const shown = latest(found, limit ?? (query.since === undefined ? BEFORE_FOLLOWING : found.length));
+  const earlier = findLog(start, query, { limit: limit ?? (query.since === undefined ? BEFORE_FOLLOWING : undefined) });
+  const shown = earlier.filter(({ row }) => row <= after);
   print(start, shown);
   if (process.stderr.isTTY) process.stderr.write('Waiting for Claude; Ctrl-C stops.\n');
 
@@ -105,14 +107,18 @@ async function follow(start: Scope, query: LogQuery, { json, limit, auditLog }: 
     said.add(message);
   };
   const intake = { ...intakeOptions({ ...start.context, auditLogs: auditLog }), warn: warnOnce };
+  // What is wrong from the start was said when the evidence was opened.
+  await takeIn(start.context.store, { ...intake, warn: (message) => said.add(message) });
   for await (const { scope, events } of followLog(start, query, { after, shown, intake, signal: interruption.signal }))
     print(scope, events);
 }
 
 function showEvents(events: Activity[]): void {
-  process.stdout.cork();
-  for (const event of events) showJson(eventJson(event));
-  process.stdout.uncork();
+  for (const batch of chunks(events, LINES_A_WRITE)) {
+    process.stdout.cork();
+    for (const event of batch) showJson(eventJson(event));
+    process.stdout.uncork();
+  }
 }
 
 function parsePaths(glob: string, earlier: string[] = []): string[] {

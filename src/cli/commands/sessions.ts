@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
 import { coverageOf } from '../../queries/activity/coverage.ts';
+import { latest } from '../../queries/activity/log.ts';
 import { findSession, type Scope } from '../../queries/activity/scope.ts';
 import { summariseSessions } from '../../queries/activity/sessions.ts';
 import { coverageJson, coverageLines } from '../../render/activity/coverage.ts';
 import { sessionJson, sessionListLines } from '../../render/activity/sessions.ts';
 import { sentence } from '../../render/activity/words.ts';
 import { count, grouped } from '../../render/text.ts';
-import { type ActivityOptions, latest, openActivity, parseLimit, parseSince, parseUntil } from '../activity.ts';
+import { type ActivityOptions, openActivity, parseLimit, parseSince, parseUntil } from '../activity.ts';
 import { addEvidenceOptions } from '../evidence.ts';
 import { currentScreen, show, showJson } from '../output.ts';
 

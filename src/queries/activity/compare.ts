@@ -31,7 +31,7 @@ export interface ReadCount {
 }
 
 export function compareSessions(scope: Scope, first: Session[], second: Session[]): Comparison {
-  const events = eventsOfSessions(scope, [...first, ...second], 0);
+  const events = eventsOfSessions(scope, [...first, ...second], { textLength: 0 });
   const isRead = (event: Activity): boolean => event.kind === 'read' && mayHaveHappened(event.outcome);
   const reads = [...events].flatMap(([session, own]) =>
     own

@@ -1,8 +1,7 @@
 import { homedir } from 'node:os';
-import { entry } from '../../model/collections.ts';
 import type { EventKind } from '../../model/event.ts';
 import { canonicalPath } from '../../model/paths.ts';
-import { type Activity, type ActivityFilter, findActivity } from '../../store/activity.ts';
+import { type Activity, type ActivityFilter, everyPath, findActivity } from '../../store/activity.ts';
 import { literalPart, pathMatcher } from './globs.ts';
 import { belongsTo, type Scope, type Session } from './scope.ts';
 
@@ -17,28 +16,52 @@ export interface LogQuery {
   textLength?: number;
 }
 
+const MOST_FETCHED_APART = 100_000;
+
 /** The events that a query asks for, oldest first. `only` narrows them down further. */
-export function findLog(scope: Scope, query: LogQuery, only: Pick<ActivityFilter, 'after' | 'ids'> = {}): Activity[] {
-  const { session, since, until, kinds, paths } = query;
-  const textLength = paths.length ? undefined : query.textLength;
-  const events = findActivity(scope.context.store, {
+export function findLog(
+  scope: Scope,
+  query: LogQuery,
+  only: Pick<ActivityFilter, 'after' | 'ids' | 'limit'> = {},
+): Activity[] {
+  const { store } = scope.context;
+  const { session, since, until, kinds } = query;
+  const patterns = query.paths.map((pattern) => ({ pattern, matches: pathMatcher(pattern, scope) }));
+  const touching =
+    patterns.length && !only.ids && only.after === undefined
+      ? {
+          paths: everyPath(store).filter((path) => patterns.some(({ matches }) => matches(path))),
+          words: query.paths.map(literalPart).filter(Boolean),
+        }
+      : undefined;
+  const filter = {
     sessions: session && [session.id],
     since,
     until,
     kinds,
-    textLength,
+    touching,
+    textLength: patterns.length ? undefined : query.textLength,
     ...only,
-  });
+  };
   const isInScope = session ? belongsTo(scope, session) : scope.includes;
-  const tests = paths.map((pattern) => eventMatcher(scope, pattern));
-  return events.filter((event) => isInScope(event) && (tests.length === 0 || tests.some((matches) => matches(event))));
+  const tests = patterns.map(({ pattern, matches }) => eventMatcher(scope, pattern, matches));
+  const isWanted = (event: Activity): boolean =>
+    isInScope(event) && (tests.length === 0 || tests.some((test) => test(event)));
+  // Some of the latest events may be another project's, so more are fetched until there are enough.
+  for (let limit = only.limit; limit !== undefined && limit < MOST_FETCHED_APART; limit = 8 * limit + 1) {
+    const events = findActivity(store, { ...filter, limit });
+    const wanted = events.filter(isWanted);
+    if (wanted.length >= (only.limit ?? 0) || events.length < limit) return latest(wanted, only.limit);
+  }
+  return latest(findActivity(store, { ...filter, limit: undefined }).filter(isWanted), only.limit);
+}
+
+export function latest<Item>(items: Item[], limit = items.length): Item[] {
+  return items.slice(Math.max(0, items.length - limit));
 }
 
 /** An event touches a path when it reads, writes or searches it, or is a command that names it. */
-function eventMatcher(scope: Scope, pattern: string): (event: Activity) => boolean {
-  const test = pathMatcher(pattern, scope);
-  const known = new Map<string, boolean>();
-  const matches = (path: string): boolean => entry(known, path, () => test(path));
+function eventMatcher(scope: Scope, pattern: string, matches: (path: string) => boolean): (event: Activity) => boolean {
   const literal = literalPart(pattern);
   const fullPaths = [scope.root, scope.folder].map((folder) => canonicalPath(pattern, folder));
   return ({ kind, path, pathIsCut, writes, text, cwd }) => {

@@ -1,20 +1,20 @@
 import { findTracked } from '../../git/ignored.ts';
-import { groupBy, unique } from '../../model/collections.ts';
+import { groupBy } from '../../model/collections.ts';
 import { UserError } from '../../model/errors.ts';
-import { EVENT_SOURCES, type EventSource } from '../../model/event.ts';
 import { canonicalPath, pathWithin } from '../../model/paths.ts';
 import {
   type Activity,
   pathsOfSessions,
   type SessionlessRow,
-  type SessionSpan,
+  type SessionOutline,
   sessionlessEvents,
-  sessionSpans,
+  sessionOutlines,
 } from '../../store/activity.ts';
 import { listInputs } from '../../store/inputs.ts';
 import { type Context, isProject } from '../project.ts';
 import { projectRoots } from '../roots.ts';
 import { checkoutAround, namer } from './places.ts';
+import { remembered } from './remembered.ts';
 
 /** The part of the evidence that a question is about. Outside a repository, the current folder stands for one. */
 export interface Scope {
@@ -34,16 +34,7 @@ export interface Scope {
   trackedLogs: Map<number | null, string>;
 }
 
-export interface Session {
-  /** Claude Code's own id, or the label of an inferred session. */
-  id: string;
-  inferred: boolean;
-  first: number;
-  last: number;
-  timed: boolean;
-  sources: EventSource[];
-  /** Where it ran, in order. */
-  folders: string[];
+export interface Session extends Omit<SessionOutline, 'input'> {
   /** Set when it is known only from a log that git tracks. */
   trackedLog: string | null;
 }
@@ -52,12 +43,12 @@ export async function openScope(context: Context, currentFolder: string, { all =
   const { store, repository } = context;
   const folder = canonicalPath(currentFolder);
   const [roots, trackedLogs] = await Promise.all([
-    isProject(context) ? projectRoots(context) : [folder],
+    isProject(context) ? remembered(context, 'roots', null, () => projectRoots(context)) : [folder],
     findTrackedLogs(context),
   ]);
   const nameOf = namer(roots);
-  const everySession = [...groupBy(sessionSpans(store), (span) => span.session).values()]
-    .map((spans) => sessionOf(spans, trackedLogs))
+  const everySession = sessionOutlines(store)
+    .map(({ input, ...outline }): Session => ({ ...outline, trackedLog: trackedLogs.get(input) ?? null }))
     .sort((a, b) => a.last - b.last);
   const common = { context, root: repository?.root ?? folder, folder, nameOf, everySession, trackedLogs };
   if (all) return { ...common, kind: 'machine', sessions: everySession, includes: () => true };
@@ -117,20 +108,6 @@ export function findSession({ sessions, everySession }: Scope, spelled: string):
 /** Whether an event of `session` is to be shown with it. An inferred one may mix the calls of several projects. */
 export function belongsTo(scope: Scope, session: Session): (event: Activity) => boolean {
   return session.inferred && scope.sessions.includes(session) ? scope.includes : () => true;
-}
-
-function sessionOf(spans: SessionSpan[], trackedLogs: Scope['trackedLogs']): Session {
-  const [earliest] = spans.sort((a, b) => a.first - b.first) as [SessionSpan];
-  return {
-    id: earliest.session,
-    inferred: earliest.inferred,
-    first: earliest.first,
-    last: spans.reduce((last, span) => Math.max(last, span.last), 0),
-    timed: spans.some(({ timed }) => timed),
-    sources: EVENT_SOURCES.filter((source) => spans.some(({ sources }) => sources.includes(source))),
-    folders: unique(spans.flatMap(({ cwd }) => cwd ?? [])),
-    trackedLog: spans.every(({ input }) => trackedLogs.has(input)) ? (trackedLogs.get(earliest.input) ?? null) : null,
-  };
 }
 
 /**

@@ -1,6 +1,8 @@
+import { statIfThere } from '../../git/files.ts';
 import { type SessionFate, sessionFate } from '../fate.ts';
 import { isProject } from '../project.ts';
 import { type InstructionUse, instructionUse } from './instructions.ts';
+import { remembered } from './remembered.ts';
 import type { Scope, Session } from './scope.ts';
 import { eventsOfSessions, type SessionSummary, summarise } from './sessions.ts';
 import { type Turn, turnsOf } from './turns.ts';
@@ -17,10 +19,13 @@ export interface SessionStory {
 export async function tellSession(scope: Scope, session: Session): Promise<SessionStory> {
   const events = eventsOfSessions(scope, [session]).get(session) ?? [];
   const summary = summarise(scope, session, events);
-  const { context } = scope;
-  const [instructions, fate] = await Promise.all([
-    instructionUse(scope, session, events),
-    isProject(context) && summary.written.some(({ name }) => name !== null) ? sessionFate(context, session.id) : null,
-  ]);
+  const [instructions, fate] = await Promise.all([instructionUse(scope, session, events), fateOf(scope, summary)]);
   return { summary, turns: turnsOf(scope, events), instructions, fate };
+}
+
+async function fateOf({ context, root }: Scope, { id, written }: SessionSummary): Promise<SessionFate | null> {
+  const names = written.flatMap(({ name }) => name ?? []);
+  if (!isProject(context) || names.length === 0) return null;
+  const saved = names.map((name) => statIfThere(`${root}/${name}`)).map((stats) => [stats?.size, stats?.ctimeMs]);
+  return remembered(context, `fate ${id}`, saved, () => sessionFate(context, id));
 }

@@ -1,5 +1,5 @@
 import { groupBy, unique } from '../../model/collections.ts';
-import { type Activity, findActivity, firstPrompt } from '../../store/activity.ts';
+import { type Activity, type ActivityFilter, findActivity, firstPrompt } from '../../store/activity.ts';
 import { sessionById } from '../../store/sessions.ts';
 import { isLogOnly } from './coverage.ts';
 import { byFile, type FileName, fileName, mayHaveHappened, outcomeOf, writingsOf } from './files.ts';
@@ -16,12 +16,16 @@ export interface SessionSummary extends Session {
 }
 
 export function summariseSessions(scope: Scope, sessions: Session[]): SessionSummary[] {
-  const events = eventsOfSessions(scope, sessions, 0);
+  const events = eventsOfSessions(scope, sessions, { textLength: 0, kinds: ['prompt', 'edit', 'shell'] });
   return sessions.map((session) => summarise(scope, session, events.get(session) ?? []));
 }
 
-export function eventsOfSessions(scope: Scope, sessions: Session[], textLength?: number): Map<Session, Activity[]> {
-  const events = findActivity(scope.context.store, { sessions: sessions.map(({ id }) => id), textLength });
+export function eventsOfSessions(
+  scope: Scope,
+  sessions: Session[],
+  filter: ActivityFilter = {},
+): Map<Session, Activity[]> {
+  const events = findActivity(scope.context.store, { sessions: sessions.map(({ id }) => id), ...filter });
   const byId = groupBy(events, (event) => event.session ?? event.inferredSession);
   return new Map(sessions.map((session) => [session, (byId.get(session.id) ?? []).filter(belongsTo(scope, session))]));
 }

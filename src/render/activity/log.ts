@@ -1,3 +1,4 @@
+import { entry } from '../../model/collections.ts';
 import type { EventKind } from '../../model/event.ts';
 import type { Scope } from '../../queries/activity/scope.ts';
 import { isProbableStart } from '../../queries/activity/timeline.ts';
@@ -7,40 +8,54 @@ import { oneLine, widthOf } from '../text.ts';
 import { clock, day, isoTime } from '../time.ts';
 import { agentLabel, excerpt, fileLabel, fitPath, ownerLabel } from './words.ts';
 
-const KINDS: Record<EventKind, [word: string, colour: Colour | null]> = {
-  prompt: ['prompt', 'bold'],
-  instructions: ['loaded', 'cyan'],
-  read: ['read', null],
-  edit: ['edit', 'green'],
-  shell: ['shell', 'blue'],
-  subagent: ['subagent', 'magenta'],
-  'subagent-stop': ['done', 'magenta'],
-  tool: ['tool', 'dim'],
-  stop: ['stop', 'dim'],
-  gap: ['gap', 'yellow'],
+const KINDS: Record<EventKind, { word: string; colour: Colour | null }> = {
+  prompt: { word: 'prompt', colour: 'bold' },
+  instructions: { word: 'loaded', colour: 'cyan' },
+  read: { word: 'read', colour: null },
+  edit: { word: 'edit', colour: 'green' },
+  shell: { word: 'shell', colour: 'blue' },
+  subagent: { word: 'subagent', colour: 'magenta' },
+  'subagent-stop': { word: 'done', colour: 'magenta' },
+  tool: { word: 'tool', colour: 'dim' },
+  stop: { word: 'stop', colour: 'dim' },
+  gap: { word: 'gap', colour: 'yellow' },
 };
 
-/** Makes a function that gives an event's lines. On a terminal, each new day gets a heading; pipes get it on every line. */
+const localTime = byMinute((time) => `${day(time)} ${clock(time)}`);
+const utcTime = byMinute((time) => isoTime(time).slice(0, -1));
+
+/** Makes a function that gives an event's lines. On a terminal each day gets a heading; pipes get it on every line. */
 export function logWriter(screen: Screen): (scope: Scope, event: Activity) => string[] {
+  const [owners, files] = [new Map<string | null, string>(), new Map<string, string>()];
   let lastDay = '';
   return (scope, event) => {
-    const { kind, outcome, subagent, time, timed } = event;
-    const [date, moment] = timed ? [day(time), clock(time)] : ['(no date) ', '--:--:--'];
-    const heading = screen.terminal && date !== lastDay ? [paint(screen, 'bold', date)] : [];
-    lastDay = date;
-    const when = `${screen.terminal ? '' : `${date} `}${moment} ${ownerLabel(event).padEnd(9)} `;
-    const [word, colour] = KINDS[kind];
-    const what = `${word}${outcome === 'unknown' && kind !== 'gap' ? '?' : ''}`.padEnd(10);
+    const { kind, outcome, subagent, pathIsCut } = event;
+    const stamp = event.timed ? localTime(event.time) : '(no date)  --:--:--';
+    const owner = entry(owners, event.session ?? event.inferredSession, () => ownerLabel(event).padEnd(9));
+    const when = `${screen.terminal ? stamp.slice(11) : stamp} ${owner} `;
+    const { word, colour } = KINDS[kind];
+    const what = (outcome === 'unknown' && kind !== 'gap' ? `${word}?` : word).padEnd(10);
     const refusal = outcome === 'denied' || outcome === 'failed' ? `${outcome.toUpperCase()} ` : '';
     const who = subagent ? `[${agentLabel(subagent)}] ` : '';
-    const detail = detailOf(screen, scope, event, screen.width - widthOf(when + what + refusal + who));
-    const parts = [
-      paint(screen, 'dim', when),
-      paint(screen, colour, what),
-      paint(screen, 'red', refusal),
-      paint(screen, 'magenta', who),
-    ];
-    return [...heading, (parts.join('') + paint(screen, kind === 'prompt' ? 'bold' : null, detail)).trimEnd()];
+    const label = (path: string): string =>
+      entry(files, path, () =>
+        fileLabel({ path, name: scope.kind === 'machine' ? null : scope.nameOf(path), pathIsCut: false }),
+      ) + (pathIsCut ? '…' : '');
+    const detail = detailOf(
+      screen,
+      event,
+      label,
+      screen.width - when.length - what.length - refusal.length - widthOf(who),
+    );
+    const start =
+      paint(screen, 'dim', when) +
+      paint(screen, colour, what) +
+      paint(screen, 'red', refusal) +
+      paint(screen, 'magenta', who);
+    const line = detail ? start + paint(screen, kind === 'prompt' ? 'bold' : null, detail) : start.trimEnd();
+    if (!screen.terminal || stamp.slice(0, 10) === lastDay) return [line];
+    lastDay = stamp.slice(0, 10);
+    return [paint(screen, 'bold', lastDay.trim()), line];
   };
 }
 
@@ -48,7 +63,7 @@ export function eventJson(event: Activity): object {
   const { time, kind, session, subagent, path, outcome, id, timed, ended, inferredSession, prompt, tool, text, cwd } =
     event;
   return {
-    time: isoTime(time),
+    time: `${utcTime(time)}Z`,
     kind,
     session,
     subagent,
@@ -56,7 +71,7 @@ export function eventJson(event: Activity): object {
     outcome,
     id,
     timed,
-    ended: ended === null ? null : isoTime(ended),
+    ended: ended === null ? null : `${utcTime(ended)}Z`,
     inferredSession,
     prompt,
     tool,
@@ -69,10 +84,8 @@ export function eventJson(event: Activity): object {
   };
 }
 
-function detailOf(screen: Screen, scope: Scope, event: Activity, width: number): string {
-  const { kind, path, pathIsCut, tool, text, writes } = event;
-  const label = (file: string): string =>
-    fileLabel({ path: file, name: scope.kind === 'machine' ? null : scope.nameOf(file), pathIsCut });
+function detailOf(screen: Screen, event: Activity, label: (path: string) => string, width: number): string {
+  const { kind, path, tool, text, writes } = event;
   const shorten = (words: string, room = width): string => (screen.terminal ? excerpt(words, room) : oneLine(words));
   if (isProbableStart(event)) return shorten('probably started (the log says "null null")');
   if (kind === 'read' || kind === 'edit' || kind === 'instructions') {
@@ -84,4 +97,14 @@ function detailOf(screen: Screen, scope: Scope, event: Activity, width: number):
   if (!first) return shorten(text ?? '');
   const written = ` → ${fitPath(screen, label(first.path), width / 2 - 6)}${writes.length > 1 ? ` +${writes.length - 1}` : ''}`;
   return shorten(text ?? '', width - widthOf(written)) + written;
+}
+
+/** Speeds up a format that ends in seconds: on a long log, dates would take more time than all the rest. */
+function byMinute(format: (time: number) => string): (time: number) => string {
+  const starts = new Map<number, string>();
+  return (time) => {
+    const minute = Math.floor(time / 60_000);
+    const second = Math.floor(time / 1000) - 60 * minute;
+    return entry(starts, minute, () => format(time).slice(0, -2)) + (second < 10 ? `0${second}` : second);
+  };
 }

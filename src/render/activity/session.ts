@@ -53,8 +53,7 @@ function instructionLines(screen: Screen, use: InstructionUse | null): string[] 
 }
 
 function describeFate({ uncommitted, committed, stillThere, replaced, guessed }: SessionFate): string {
-  if (uncommitted + committed === 0)
-    return 'None are in this working tree or its history: they were thrown away, or are elsewhere.';
+  if (uncommitted + committed === 0) return 'None could be traced in this checkout or its history.';
   const since = committed ? `: ${grouped(stillThere)} still there, ${grouped(replaced)} since replaced` : '';
   return `${count(uncommitted, 'line')} uncommitted. ${grouped(committed)} committed${since}.${guessed ? ' Some of these are guesses.' : ''}`;
 }

@@ -3,6 +3,8 @@ import type { FileName } from '../../queries/activity/files.ts';
 import { type Colour, paint, type Screen } from '../screen.ts';
 import { oneLine, printable, shortPath, shortSession, truncate, wrap } from '../text.ts';
 
+const MAY_BE_WIDE = /[^\0-\u10ff\u1e00-\u22ff\u2500-\u259f]/;
+
 /** An inferred session is a guess, and carries a question mark like any other. */
 export function sessionLabel({ id, inferred }: { id: string; inferred: boolean }): string {
   return shortSession(id) + (inferred ? '?' : '');
@@ -32,9 +34,15 @@ export function fileLabel({ path, name, pathIsCut }: FileName): string {
 
 /** One line of the user's or Claude's text, in at most `width` columns. */
 export function excerpt(text: string, width: number): string {
-  // Measuring is slow for text that is not ASCII, so what cannot fit is dropped first.
   const line = oneLine(text.slice(0, 4 * width + 200));
-  return truncate(line.length > 2 * width ? line.slice(0, 2 * width) : line, Math.max(1, width));
+  // Exact widths need tables that take as long to load as Node, and nothing is aligned after an excerpt.
+  let [used, end] = [0, 0];
+  for (const character of line) {
+    used += MAY_BE_WIDE.test(character) ? 2 : 1;
+    if (used > width) return `${line.slice(0, end)}…`;
+    if (used < width) end += character.length;
+  }
+  return line;
 }
 
 export function duration(milliseconds: number): string {

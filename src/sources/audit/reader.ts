@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
+import { stripVTControlCharacters } from 'node:util';
 import { canonicalPath, isAbsolute } from '../../model/paths.ts';
 import { isCut, parseLoosely, uncut } from './cut-json.ts';
 import type { LogEntry } from './entry.ts';
@@ -85,7 +86,7 @@ export function newReaderState(): ReaderState {
 export function readRecords(records: string[], state: ReaderState, context: LogContext): LoggedEntry[] {
   return records.flatMap((record) => {
     try {
-      return COMMENT.test(record) ? [] : (readRecord(record, state, context) ?? []);
+      return COMMENT.test(record) ? [] : (readRecord(withoutColours(record), state, context) ?? []);
     } catch (error) {
       // JSON that is nested thousands deep overflows the stack.
       if (!(error instanceof RangeError)) throw error;
@@ -93,6 +94,11 @@ export function readRecords(records: string[], state: ReaderState, context: LogC
       return [];
     }
   });
+}
+
+/** Scripts that print to a terminal and to a log at once colour both. */
+function withoutColours(record: string): string {
+  return record.includes('\x1b') ? stripVTControlCharacters(record) : record;
 }
 
 function readRecord(record: string, state: ReaderState, context: LogContext): LoggedEntry | null {
@@ -118,6 +124,8 @@ function withImpliedTool(entry: LogEntry, line: string | null, { impliedTool }: 
   if (entry.tool) return entry;
   if (impliedTool === 'Bash' && line !== null) return commandEntry(line);
   if (isNoCall(entry)) return entry;
+  // An input that could be a Read's is not taken for an Edit's.
+  if (impliedTool === 'Edit' && entry.input && !holdsContent(entry)) return null;
   return impliedTool && (impliedTool === 'Bash' ? entry.text : entry.path) ? { ...entry, tool: impliedTool } : null;
 }
 
@@ -148,8 +156,11 @@ function addToTally(tally: Tally, located: LogEntry, spelled: LogEntry): void {
   tally.calls++;
   if (located.path) tally.withPath++;
   else if (spelled.path && !isCut(spelled.path)) tally.adrift++;
-  if (['content', 'new_string', 'edits', 'new_source'].some((key) => located.input?.[key] !== undefined))
-    tally.withContent++;
+  if (holdsContent(located)) tally.withContent++;
+}
+
+function holdsContent({ input }: LogEntry): boolean {
+  return ['content', 'new_string', 'edits', 'new_source'].some((key) => input?.[key] !== undefined);
 }
 
 function identify(entry: LogEntry, state: ReaderState): Pick<LoggedEntry, 'id' | 'time' | 'ended'> {

@@ -10,6 +10,7 @@ export interface Split {
 const [NEWLINE, QUOTE, COMMA, BACKSLASH, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] =
   Buffer.from('\n",\\{}[]');
 const SPACE = 0x20;
+const ESCAPE = 0x1b;
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 const UNFINISHED = -1;
 
@@ -52,7 +53,7 @@ function opensArray(bytes: Buffer, at: number): boolean {
 /** NULs count as blanks: a log that was truncated under its writer starts with them. */
 function skipBlanks(bytes: Buffer, from: number): number {
   let at = from;
-  while ((bytes[at] ?? Number.POSITIVE_INFINITY) <= SPACE) at++;
+  while ((bytes[at] ?? Number.POSITIVE_INFINITY) <= SPACE && bytes[at] !== ESCAPE) at++;
   return at;
 }
 
@@ -61,7 +62,7 @@ function recordEnd(bytes: Buffer, start: number): number {
   const newline = bytes.indexOf(NEWLINE as number, start);
   if (newline === -1) return UNFINISHED;
   let last = newline;
-  while ((bytes[last] as number) <= SPACE) last--;
+  while (last > start && (bytes[last] as number) <= SPACE) last--;
   // A time, and then the output of `jq .`.
   return bytes[last] === OPEN_BRACE && bytes[last - 1] === SPACE ? objectEnd(bytes, last) : newline + 1;
 }

@@ -42,16 +42,11 @@ function takeStamp(line: string): { time?: number | null; rest: string } {
   return { time: stamp.time, rest: label ? `[${label}] ${rest}` : rest };
 }
 
-/** What stands right after the time decides, since a command or a path may hold any of these. */
+/** What stands beside the time decides, since a command or a path may hold any of these. */
 function separatorOf(rest: string, hasStamp: boolean): string | undefined {
-  const first = hasStamp ? /^ *([|\t,;]|:(?! ))/.exec(rest)?.[1] : undefined;
-  return (
-    first ??
-    /^ ?[\w:=[\] -]{1,80}?([|\t])/
-      .exec(rest)
-      ?.slice(1)
-      .find(() => !/^\W*(?:bash|shell|ran)\b[^|\t]*\w/i.test(rest))
-  );
+  const beside = hasStamp ? /^ *([|\t,;]|:(?! ))/ : /([|\t,;]) ?"?\d{4}-\d\d-\d\d[T ]\d/;
+  const isCommand = /^\W{0,9}(?:bash|shell|ran)\b[^|\t]*\w/i.test(rest);
+  return beside.exec(rest)?.[1] ?? (isCommand ? undefined : /^ ?[\w:=[\] -]{1,80}?([|\t])/.exec(rest)?.[1]);
 }
 
 function readColumns(start: LogEntry, rest: string, separator: string): LogEntry {
@@ -62,18 +57,18 @@ function readColumns(start: LogEntry, rest: string, separator: string): LogEntry
   const columns = splitColumns(rest, separator);
   for (const [index, column] of columns.entries()) {
     const remainder = (): string => columns.slice(index).join(separator).trim();
-    const text = column.trim();
+    const text = column.trim().replace(/^"(.*)"$/s, '$1');
     if (isPlaceholder(text)) continue;
     if (text.startsWith('{')) return readPhrase(entry, remainder());
     const pair = /^(?<key>[A-Za-z_ -]{2,20})(?:=|: )\s*(?<value>.*)$/s.exec(text)?.groups;
     const known = (pair && withPair(entry, pair.key as string, pair.value as string)) ?? withWord(entry, text);
-    if (known) entry = known;
+    const stamp = entry.time === undefined ? leadingStamp(text) : null;
+    if (known || stamp) entry = known ?? { ...entry, time: stamp?.time };
     else if (takesText(entry) && !/^[\w-]+=\S*$/.test(text)) return { ...entry, text: entry.text ?? remainder() };
     else if (isPath(text) || (entry.tool && /\.[A-Za-z]\w*$/.test(text) && !pair)) paths.push(text);
     else if (!entry.tool) {
-      const time = entry.time === undefined ? leadingStamp(text)?.time : entry.time;
       isAboutElse ||= paths.length === 0 && /^[A-Za-z ]+$/.test(text);
-      entry = keepIfCall(readPhrase(entry, text), { ...entry, time });
+      entry = keepIfCall(readPhrase(entry, text), entry);
     }
   }
   if (isAboutElse && !entry.tool) return entry;
@@ -99,8 +94,10 @@ function splitColumns(rest: string, separator: string): string[] {
     return rest.split('\t').map((column) => (/^[A-Za-z]:\\\\/.test(column) ? column.replaceAll('\\\\', '\\') : column));
   if (separator === ':') return rest.split(/(?<!:[A-Za-z]):|:(?![\\/])/);
   if (separator === '|') return rest.split('|');
-  const cell = new RegExp(`(?:^|${separator}) *(?:"((?:[^"]|""){0,4096})"|([^${separator}]*))`, 'g');
-  return [...rest.matchAll(cell)].map(([, quoted, plain]) => quoted?.replaceAll('""', '"') ?? plain ?? '');
+  const cell = new RegExp(`${separator} *(?:"((?:[^"]|""){0,4096})"|([^${separator}]*))`, 'g');
+  return [...(separator + rest).matchAll(cell)].map(
+    ([, quoted, plain]) => quoted?.replaceAll('""', '"') ?? plain ?? '',
+  );
 }
 
 function readPhrase(start: LogEntry, phrase: string): LogEntry {

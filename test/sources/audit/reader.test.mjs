@@ -139,6 +139,22 @@ describe('other formats', () => {
     expect(read(lines(text))).toMatchObject([{ ...edit, ...expected }]);
   });
 
+  test.each([',', ';', '\t', ' | '])('columns split by %j may be quoted, coloured and in any order', (separator) => {
+    const columns = ['2026-03-04T10:11:12Z', 'Read', CART];
+    for (const row of [
+      columns,
+      columns.map((text) => `"${text}"`),
+      columns.toReversed(),
+      columns.map((text) => `\x1b[32m${text}\x1b[0m`),
+    ]) {
+      expect(read(lines(row.join(separator)))).toMatchObject([{ kind: 'read', path: CART, time: UTC }]);
+    }
+  });
+
+  test('a payload that names no tool and has no new text is no edit', () => {
+    expect(read(JSON.stringify({ tool_input: { file_path: CART } }))).toEqual([]);
+  });
+
   test('a raw payload gives the patch that was made', () => {
     const structuredPatch = [{ oldStart: 1, oldLines: 1, newStart: 1, newLines: 1, lines: ['-a', '+b'] }];
     const array = JSON.stringify(
@@ -217,7 +233,7 @@ describe('any bytes', () => {
     const property = fc.property(fc.array(piece, { size: 'medium' }), fc.array(fc.nat()), (pieces, cuts) => {
       expect(read(pieces.join(''), { cuts })).toEqual(read(pieces.join('')));
     });
-    fc.assert(property, { seed: 1, numRuns });
+    fc.assert(property, { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns });
   });
 
   test.each(['{"a":', '[', ' ', 'a ', 'a.', 'a/', '|', ',"', '(', 'k=v ', '\\', '1', ' - ', '\n{', ':'])(
