@@ -150,9 +150,7 @@ describe('with changes observed', () => {
     expect(seen('git merge x && echo one >> a.js', files)).toEqual(['texts a.js certain']);
     expect(seen('git checkout -- a.js && make', files)).toEqual(['restore a.js certain', 'patch b.js likely']);
     expect(seen('git checkout -b new && make', files)).toEqual(['patch a.js likely', 'patch b.js likely']);
-    expect(blindSpots('git pull && make', 'git apply theirs.patch', ROOT, { files }).map(({ path }) => path)).toEqual(
-      files.map((f) => f.path),
-    );
+    expect(blindSpots('git pull && make', ROOT, { files }).map(({ path }) => path)).toEqual(files.map((f) => f.path));
     expect(blindSpots('git pull && npm test', ROOT, { files })).toEqual([]);
   });
 
