@@ -7,6 +7,7 @@ import { totalWeight } from './distinctive.ts';
 import { Draft } from './draft.ts';
 import { at, idsOf, type Line } from './lines.ts';
 import { linesOf } from './patch.ts';
+import { isRecent } from './place.ts';
 import { gapsOf, matchSequences, UNMATCHED } from './sequences.ts';
 import type { Step } from './steps.ts';
 import { type Background, type Find, Undoing } from './undo.ts';
@@ -43,6 +44,11 @@ export function explainByContent(
   };
 
   for (const [index, find] of undoing.authors) note(added, index, judge(find));
+  // What a person added can slide too, and then it is their line as much as Claude's.
+  const draft = linesOf(undoing.draft.slots);
+  const contested = new Set(
+    gapsOf(matches, sides.before.length).flatMap(([, , start, end]) => slidesOf(draft, start, end, (place) => matches[place] !== UNMATCHED)),
+  );
   const kept: number[] = [];
   const unseen: number[] = [];
   for (const [place, slot] of undoing.draft.slots.entries()) {
@@ -56,7 +62,7 @@ export function explainByContent(
     for (const final of slot.finals) {
       const carrier = undoing.carriers.get(final);
       if (carrier) note(added, final, judge(carrier, 'carried'));
-      else if (at(sides.after, final) === at(sides.before, match)) kept.push(final);
+      else if (at(sides.after, final) === at(sides.before, match) && !contested.has(place)) kept.push(final);
     }
   }
   const latest = maxBy(new Set([...added.values(), ...removed.values()]), ({ edit }) => edit.time);
@@ -150,7 +156,7 @@ function judgeOf(change: Change, undoing: Undoing, isExact: boolean, background:
     if (find.how === 'altered' && basis === 'altered') return claim('mixed', 'likely', 'altered');
     if (edit.strength === 'likely') return claim('claude', 'likely', 'observed');
     const isSupported =
-      find.distinctive || isExact || provenSessions.has(edit.session) || background.standingOf(edit) !== 'stale';
+      find.distinctive || isExact || provenSessions.has(edit.session) || isRecent(background.standingOf(edit));
     return isSupported ? claim('claude', 'certain', basis) : claim('claude', 'likely', 'commonplace');
   };
 }
@@ -171,11 +177,17 @@ function allowForSliding(
     if (own.has(start - 1)) continue;
     let end = start;
     while (own.has(end)) end++;
-    const length = end - start;
-    for (let index = start - 1; free.has(index) && lines[index] === lines[index + length]; index--)
-      claims.set(index, first);
-    for (let index = end; free.has(index) && lines[index] === lines[index - length]; index++)
-      claims.set(index, own.get(end - 1) ?? first);
+    for (const index of slidesOf(lines, start, end, (one) => free.has(one))) claims.set(index, index < start ? first : (own.get(end - 1) ?? first));
   }
   if (latest) for (const index of free) if (!claims.has(index)) claims.set(index, latest);
+}
+
+/** The free lines around a block that it could as well have covered. */
+function slidesOf(lines: readonly Line[], start: number, end: number, isFree: (index: number) => boolean): number[] {
+  const length = end - start;
+  const repeats = (index: number, other: number): boolean => length > 0 && index in lines && isFree(index) && lines[index] === lines[other];
+  const slides: number[] = [];
+  for (let index = start - 1; repeats(index, index + length); index--) slides.push(index);
+  for (let index = end; repeats(index, index - length); index++) slides.push(index);
+  return slides;
 }

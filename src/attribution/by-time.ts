@@ -1,4 +1,4 @@
-import { entry, maxBy } from '../model/collections.ts';
+import { entry } from '../model/collections.ts';
 import type { Edit } from '../model/edit.ts';
 import { findReformatted } from './align.ts';
 import type { Sides } from './by-content.ts';
@@ -10,6 +10,7 @@ import { gapsOf, matchSequences } from './sequences.ts';
 export const LONGEST_WAIT = 7 * 86_400_000;
 /** A file saved this long after the last logged call has been in someone's editor since. */
 const SAVED_LATER = 10 * 60_000;
+const ONE_REBASE = 60_000;
 const SHORTEST_FRAGMENT = 4;
 
 type Fit = 'confirmed' | 'possible' | 'ruled out';
@@ -51,17 +52,15 @@ export function assignByTime(
     const confirmed = [...later, ...open.toReversed()].find(
       (change) => change.kind !== 'merge' && fits.get(change) === 'confirmed',
     );
-    // Amending and squashing keep the author time. A rebase does too, but then a later commit is there to take the edit.
-    const rewritten = open.filter(
-      (change) => !later.includes(change) && change.committed < (next?.authored ?? Number.POSITIVE_INFINITY),
-    );
-    const amended = maxBy(rewritten.toReversed(), (change) => -change.committed);
+    const amended = findAmended(open.filter((change) => !later.includes(change)));
+    // A plain rebase looks the same as a fix-up, but leaves a later commit to take the edit.
+    const wasOnlyRebased = amended && next && next.authored <= amended.committed && holdsOldText(next, edit, essenceOf);
     const merges = later.filter(
       (change) => change.kind === 'merge' && change.authored <= (next?.authored ?? Number.POSITIVE_INFINITY),
     );
     const takers = confirmed
       ? [confirmed]
-      : [amended, merges[0], next].filter((change) => change && fits.get(change) !== 'ruled out');
+      : [wasOnlyRebased ? undefined : amended, merges[0], next].filter((change) => change && fits.get(change) !== 'ruled out');
     const copies = open.filter((change) =>
       takers.some((taker) => taker && (taker === change || carries(change, taker))),
     );
@@ -125,6 +124,21 @@ export function explainByTime(
   }
 }
 
+/** Amending and squashing keep the author time. Of commits rewritten together, the newest is the one worked on. */
+function findAmended(rewritten: Change[]): Change | undefined {
+  const first = rewritten.reduce((earliest, change) => Math.min(earliest, change.committed), Number.POSITIVE_INFINITY);
+  return rewritten.findLast((change) => change.committed <= first + ONE_REBASE);
+}
+
+function holdsOldText(change: Change, { content }: Edit, essenceOf: (text: string) => string): boolean {
+  return essenceOf(change.before).includes(content.form === 'touch' ? fragmentOf(content.oldStart, essenceOf) : '');
+}
+
+/** A cut can fall inside a quoted key, whose quotes the essence would drop. */
+function fragmentOf(start: string | undefined, essenceOf: (text: string) => string): string {
+  return essenceOf(start ?? '').replace(/"\w*"?$/, '');
+}
+
 function findNewLines({ before, after }: Change, table: LineTable): Set<number> {
   const known = new Set(idsOf(table.lines(before)));
   return new Set(idsOf(table.lines(after).filter((line) => line.wordy && !known.has(line.id))));
@@ -149,8 +163,7 @@ function isOpenTo(change: Change, edit: Edit): boolean {
 function fitOf(change: Change, { content }: Edit, essenceOf: (text: string) => string): Fit {
   if (content.form === 'delete') return change.deletesFile ? 'possible' : 'ruled out';
   if (change.deletesFile) return 'ruled out';
-  // A cut can fall between two brackets, or inside a quoted key.
-  const fragment = content.form === 'touch' ? essenceOf(content.newStart ?? '').replace(/"\w*"?$/, '') : '';
+  const fragment = content.form === 'touch' ? fragmentOf(content.newStart, essenceOf) : '';
   if (fragment.length < SHORTEST_FRAGMENT || change.after === '') return 'possible';
   if (!essenceOf(change.after).includes(fragment)) return 'ruled out';
   return essenceOf(change.before).includes(fragment) ? 'possible' : 'confirmed';

@@ -105,18 +105,15 @@ export class FileHistory {
 
   #standing(edit: Edit, change: Change): Standing {
     if (change.kind === 'unversioned') return 'fresh';
-    if (!change.byUser || !edit.timed || (change.modified ?? change.authored) - edit.time > LONGEST_WAIT)
-      return 'stale';
-    // An edit made after the author time is there only if the commit was amended.
-    const [from, to] = precedes(edit, change.authored)
-      ? [edit.time, change.authored]
-      : [change.authored + 1, change.committed];
+    if (!change.byUser) return 'doubtful';
+    const isLate = !precedes(edit, change.authored);
+    const from = isLate ? change.authored + 1 : edit.time;
+    const to = isLate ? change.committed + 1 : change.authored;
     const isBetween = (other: Change): boolean =>
-      other.byUser &&
-      other.kind === 'commit' &&
-      other.identity !== change.identity &&
-      other.authored >= from &&
-      other.authored < to;
+      other.byUser && other.kind !== 'merge' && other.identity !== change.identity && other.authored >= from && other.authored < to;
+    // A late edit is in a commit only if that was amended, which is likely only when no other commit was there to take it.
+    if (isLate) return this.#changes.some(isBetween) ? 'doubtful' : 'fresh';
+    if (!edit.timed || (change.modified ?? change.authored) - edit.time > LONGEST_WAIT) return 'stale';
     return this.#changes.some(isBetween) ? 'stale' : 'fresh';
   }
 

@@ -7,9 +7,10 @@ import { linesOf, type PatchHunk, type Row } from './patch.ts';
 
 /**
  * How much an edit has to show. `fresh`: this is the user's first change since. `split`: a part of it landed earlier.
- * `stale`: the file was committed without it in between, or this is someone else's commit.
+ * `stale`: the file was committed without it in between, or long ago. `doubtful`: this is someone else's commit, or
+ * one that was first made before the edit and most likely only rebased after it.
  */
-export type Standing = 'fresh' | 'split' | 'stale';
+export type Standing = 'fresh' | 'split' | 'stale' | 'doubtful';
 
 /** Links run from a hunk's `result` rows to the draft's slots. */
 export interface Placement {
@@ -27,11 +28,23 @@ export interface Search {
   written: ReadonlySet<number>;
 }
 
+/** Indexes of a row of a hunk's result, and of the slot that it probably became. */
+interface Seed {
+  row: number;
+  slot: number;
+}
+
 /** Lines typed into the middle of an edit's text, up to this many, do not end its run. */
 const LONGEST_INSERTION = 30;
 const LONGEST_REWRITE = 2;
+/** The share of a hunk's own words that has to be there. Sibling functions, such as two tests, often share half. */
+const LEAST_COVERAGE: Record<Standing, number> = { fresh: 0, split: 0, stale: 0.5, doubtful: 0.85 };
 const WINDOW_MARGIN = 40;
 const SHORTEST_SEED = 8;
+
+export function isRecent(standing: Standing): boolean {
+  return standing === 'fresh' || standing === 'split';
+}
 
 /** The weight of the rows that the edit itself brought to the file. */
 export function inventedWeight(rows: readonly Row[], { draft, isOpen }: Search): number {
@@ -85,26 +98,40 @@ export function placeCleanly(hunk: PatchHunk, search: Search): Placement | undef
 export function placeLoosely(hunk: PatchHunk, search: Search): Placement | undefined {
   const seed = findSeed(hunk, search);
   if (!seed) return undefined;
-  const { slots } = search.draft;
-  const from = Math.max(0, seed.slot - 3 * seed.row - WINDOW_MARGIN);
-  const window = slots.slice(from, seed.slot + 3 * (hunk.result.length - seed.row) + WINDOW_MARGIN);
-  const links = align(linesOf(hunk.result), linesOf(window), { altered: true })
-    .map((link) => ({ ...link, newStart: link.newStart + from, newEnd: link.newEnd + from }))
+  const links = alignAround(seed, hunk, search.draft)
     .filter((link) => !link.altered || isAlteration(link, hunk, search));
   const anchored = runsOf(links)
     .filter((run) => isAnchored(run, hunk, search))
     .flat();
+  const intact = anchored.flatMap((link) => (link.altered ? [] : hunk.result.slice(link.oldStart, link.oldEnd)));
+  if (inventedWeight(intact, search) < LEAST_COVERAGE[search.standing] * inventedWeight(hunk.added, search)) return undefined;
   const first = anchored[0];
   return first && { links: anchored, start: first.newStart };
 }
 
+function alignAround({ row, slot }: Seed, { result }: PatchHunk, { slots }: Draft): Link[] {
+  const part = (oldStart: number, oldEnd: number, newStart: number, newEnd: number): Link[] =>
+    align(linesOf(result.slice(oldStart, oldEnd)), linesOf(slots.slice(newStart, newEnd)), { altered: true }).map((link) => ({
+      oldStart: link.oldStart + oldStart,
+      oldEnd: link.oldEnd + oldStart,
+      newStart: link.newStart + newStart,
+      newEnd: link.newEnd + newStart,
+      altered: link.altered,
+    }));
+  const from = Math.max(0, slot - 3 * row - WINDOW_MARGIN);
+  const to = slot + 3 * (result.length - row) + WINDOW_MARGIN;
+  if (result[row]?.line.id !== slots[slot]?.line.id) return part(0, result.length, from, to);
+  // Working outwards from the seed keeps boilerplate with the lines it stands next to.
+  return [...part(0, row + 1, from, slot + 1).filter((link) => link.oldEnd <= row && link.newEnd <= slot), ...part(row, result.length, slot, to)];
+}
+
 /** The likeliest pair of a row and a slot, around which the rest of the hunk is looked for. */
-function findSeed(hunk: PatchHunk, search: Search): { row: number; slot: number } | undefined {
+function findSeed(hunk: PatchHunk, search: Search): Seed | undefined {
   const { slots } = search.draft;
   const wordy = [...hunk.result.entries()].filter(([, row]) => row.line.wordy);
   const own = wordy.filter(([, row]) => row.sign === '+' && search.isOpen(row));
   const rowsById = groupBy(search.standing === 'fresh' ? wordy : own, ([, row]) => row.line.id);
-  const hits: { row: number; slot: number; id: number; score: number }[] = [];
+  const hits: (Seed & { id: number; score: number })[] = [];
   for (const [index, { line, isNew, isDisturbed }] of slots.entries()) {
     const [place, row] = rowsById.get(line.id)?.[0] ?? [];
     if (place === undefined || !row || !(row.sign === '+' ? isNew : isDisturbed)) continue;
@@ -115,7 +142,7 @@ function findSeed(hunk: PatchHunk, search: Search): { row: number; slot: number 
     if (rewrapped) return rewrapped;
   }
   const repeats = groupBy(hits, (hit) => hit.id);
-  const distance = (hit: { row: number; slot: number }): number =>
+  const distance = (hit: Seed): number =>
     Math.abs(hit.slot - hit.row - (hunk.start ?? 0)) / (slots.length + 1);
   const best = maxBy(hits, (hit) => hit.score / (repeats.get(hit.id)?.length ?? 1) - distance(hit));
   const nearStart = hunk.start === null ? undefined : slots.slice(hunk.start, hunk.start + hunk.result.length);
@@ -123,7 +150,7 @@ function findSeed(hunk: PatchHunk, search: Search): { row: number; slot: number 
   return best ?? (mayBeAltered ? { row: 0, slot: hunk.start ?? 0 } : undefined);
 }
 
-function findRewrappedSeed(own: [number, Row][], { slots }: Draft): { row: number; slot: number } | undefined {
+function findRewrappedSeed(own: [number, Row][], { slots }: Draft): Seed | undefined {
   const [place, longest] = maxBy(own, ([, row]) => row.line.essence.length) ?? [];
   if (place === undefined || !longest || longest.line.essence.length < SHORTEST_SEED) return undefined;
   const { essence } = longest.line;
@@ -173,8 +200,9 @@ function isAnchored(run: Link[], hunk: PatchHunk, search: Search): boolean {
   const rowsOf = (links: Link[]): Row[] => links.flatMap((link) => hunk.result.slice(link.oldStart, link.oldEnd));
   const intact = rowsOf(run.filter((link) => !link.altered));
   const weight = inventedWeight(intact, search);
-  if (weight >= (search.standing === 'stale' ? UNMISTAKABLE : DISTINCTIVE)) return true;
+  if (weight >= (isRecent(search.standing) ? DISTINCTIVE : UNMISTAKABLE)) return true;
   if (search.standing !== 'fresh') return false;
+  if (!hunk.added.some((row) => row.line.wordy)) return isRemovalBeside(run, intact, hunk, search.draft);
 
   // Short lines are still the edit's when they stand where it put them, with none of its lines missing.
   const own = rowsOf(run).filter((row) => row.sign === '+' && row.line.wordy);
@@ -188,4 +216,11 @@ function isAnchored(run: Link[], hunk: PatchHunk, search: Search): boolean {
       (isComplete && (isIntact || inventedWeight(own, search) > 0)) ||
       (weight > 0 && own.length > 1))
   );
+}
+
+/** Whether a hunk that adds no words did happen at this run: its context is there, and what it removed is not. */
+function isRemovalBeside(run: Link[], intact: Row[], hunk: PatchHunk, { slots }: Draft): boolean {
+  const telling = new Set(hunk.removed.filter(({ line }) => weightOf(line) > 0).map(({ line }) => line.id));
+  const near = slots.slice(Math.max(0, at(run, 0).newStart - hunk.rows.length), at(run, run.length - 1).newEnd + hunk.rows.length);
+  return telling.size > 0 && totalWeight(linesOf(intact)) >= DISTINCTIVE / 2 && !near.some(({ line }) => telling.has(line.id));
 }

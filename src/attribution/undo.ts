@@ -146,7 +146,7 @@ export class Undoing {
       for (; cursor < link.newStart; cursor++) rebuilt.push(at(slots, cursor));
       const rows = hunk.result.slice(link.oldStart, link.oldEnd);
       const linked = slots.slice(link.newStart, link.newEnd);
-      const own = rows.filter((one) => one.sign === '+' && (!one.line.wordy || search.isOpen(one)));
+      const own = rows.filter((one) => one.sign === '+' && (how === 'undone' || !one.line.wordy || search.isOpen(one)));
       cursor = link.newEnd;
       if (own.length === 0) {
         for (const slot of linked) rebuilt.push(slot);
@@ -185,7 +185,7 @@ export class Undoing {
   #undoMoved(edit: Edit, stray: PatchHunk, search: Search): void {
     let hunk = stray;
     while (totalWeight(linesOf(hunk.added)) >= DISTINCTIVE) {
-      const placement = placeLoosely(hunk, { ...search, standing: search.standing === 'stale' ? 'stale' : 'split' });
+      const placement = placeLoosely(hunk, { ...search, standing: search.standing === 'fresh' ? 'split' : search.standing });
       if (!placement) break;
       hunk = makeHunk(null, this.#undoHunk(edit, hunk, placement, search, 'matched'));
     }

@@ -1,0 +1,179 @@
+import { ANA, lines, World } from '../support/world.mjs';
+
+export const FILE = 'src/orders.js';
+const DIVIDER = ['// ---', '// The code below is', '// worked on in a branch.', '// ---'];
+const WORDS = 'price order basket stock refund coupon parcel invoice ledger vendor courier receipt'.split(' ');
+const BOILERPLATE = [['  if (!value) {', '    return null;', '  }'], [''], ['  try {', '    await next();', '  } finally {', '  }']];
+
+/** A small seeded generator (mulberry32), so that a failing history can be played again. */
+function randomFrom(seed) {
+  let state = seed;
+  return (below) => {
+    state = (state + 0x6d2b79f5) | 0;
+    let mixed = Math.imul(state ^ (state >>> 15), state | 1);
+    mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
+    return ((mixed ^ (mixed >>> 14)) >>> 0) % below;
+  };
+}
+
+/**
+ * Plays a random history on one file and remembers who wrote each line: two sessions, the user and a colleague.
+ * A line is an object `{ text, owner, isUnique, block }`, so equal texts stay apart; `block` lists those added with it.
+ */
+export class RandomHistory {
+  constructor(seed) {
+    this.random = randomFrom(seed);
+    this.count = 0;
+    this.steps = [];
+    /** The lines of the body in each version that was committed, by its text. */
+    this.versions = new Map();
+    this.header = [];
+    this.body = [...this.makeFunction('colleague'), ...this.makeFunction('colleague')];
+    this.repo = new World().repository();
+    this.save();
+    this.commit(ANA);
+    this.sessions = [this.repo.claude('One'), this.repo.claude('Two', { inputsOnly: seed % 2 === 1 })];
+    this.startBranch();
+  }
+
+  play(length) {
+    const moves = 'claude claude claude claude claude user user user commit commit amend colleague rebase squash'.split(' ');
+    for (let step = 0; step < length; step++) {
+      const move = this.pick(moves);
+      this.steps.push(move);
+      this[move]();
+    }
+    return this;
+  }
+
+  claude() {
+    const session = this.pick(this.sessions);
+    const before = this.text();
+    const old = this.body.map((line) => line.text);
+    const { start, removed, added } = this.change(session.id);
+    if (this.random(6) === 0) return session.read(FILE).write(FILE, this.text());
+    // As Claude does, widen the text to replace until it is unique.
+    for (let margin = 1; ; margin++) {
+      const all = [...this.header.map((line) => line.text), ...DIVIDER, ...old];
+      const from = all.length - old.length + start;
+      const [head, tail] = [all.slice(Math.max(0, from - margin), from), all.slice(from + removed, from + removed + margin)];
+      const oldText = lines(...head, ...all.slice(from, from + removed), ...tail);
+      if (before.indexOf(oldText) === before.lastIndexOf(oldText)) return session.edit(FILE, oldText, lines(...head, ...added, ...tail));
+    }
+  }
+
+  user() {
+    this.change('user');
+    this.save();
+  }
+
+  colleague() {
+    this.commit();
+    this.change('colleague');
+    this.save();
+    this.commit(ANA);
+    // Folding their commit into the user's would make it the user's in git too.
+    this.startBranch();
+  }
+
+  commit(author) {
+    if (!this.repo.git('status', '--porcelain')) return;
+    this.repo.commit(`Change ${++this.count}`, author);
+    this.remember();
+  }
+
+  amend() {
+    if (!this.hasOwnCommits()) return;
+    this.repo.git('commit', '-qa', '--amend', '--no-edit', '--allow-empty');
+    this.remember();
+  }
+
+  rebase() {
+    this.commit();
+    const { repo } = this;
+    const line = this.makeUnique('colleague', 'const ');
+    repo.git('checkout', '-q', 'main');
+    repo.write(FILE, lines(line.text) + repo.read(FILE));
+    repo.commit('Add a constant', ANA);
+    this.header.unshift(line);
+    repo.git('rebase', '-q', 'main', 'topic');
+  }
+
+  squash() {
+    this.commit();
+    if (!this.hasOwnCommits()) return;
+    this.repo.git('reset', '-q', '--soft', 'main');
+    this.commit();
+    this.startBranch();
+  }
+
+  /** Changes the body in memory. */
+  change(owner) {
+    const places = (test) => [...this.body.keys()].filter((index) => test(this.body[index]));
+    const statements = places((line) => line.isUnique && line.text.startsWith(' '));
+    const [kind, inside] = [this.random(6), this.pick(statements)];
+    const choices = [
+      () => [this.pick([...places((line) => line.text.startsWith('function')), this.body.length]), 0, this.makeFunction(owner)],
+      () => [inside, 0, this.makeBoilerplate(owner)],
+      () => [inside + 1, 0, [this.makeUnique(owner), ...this.makeBoilerplate(owner)]],
+      () => [inside, 0, [this.makeUnique(owner)]],
+      () => [inside, 1, [this.makeUnique(owner)]],
+      () => [inside, 1, []],
+    ];
+    const [start, removed, added] = choices[statements.length < 2 ? 0 : kind]();
+    for (const line of added) line.block = added;
+    this.body.splice(start, removed, ...added);
+    return { start, removed, added: added.map((line) => line.text) };
+  }
+
+  makeFunction(owner) {
+    const plain = (text) => ({ text, owner, isUnique: false });
+    const head = { text: `function ${this.makeName()}(value) {`, owner, isUnique: true };
+    return [head, ...this.makeBoilerplate(owner), this.makeUnique(owner), plain('  return value;'), plain('}'), plain('')];
+  }
+
+  makeBoilerplate(owner) {
+    return this.pick(BOILERPLATE).map((text) => ({ text, owner, isUnique: false }));
+  }
+
+  makeUnique(owner, start = '  ') {
+    return { text: `${start}${this.makeName()} = ${this.makeName()}(${this.makeName()});`, owner, isUnique: true };
+  }
+
+  makeName() {
+    return `${this.pick(WORDS)}_${this.pick(WORDS)}${++this.count}`;
+  }
+
+  startBranch() {
+    this.repo.git('checkout', '-q', '-B', 'main');
+    this.repo.git('checkout', '-q', '-B', 'topic');
+  }
+
+  hasOwnCommits() {
+    return this.repo.git('rev-list', 'main..topic') !== '';
+  }
+
+  remember() {
+    this.versions.set(lines(...this.body.map((line) => line.text)), [...this.body]);
+  }
+
+  /** The lines of the whole file in a commit, or on disk; null for those of the header. */
+  linesIn(commit) {
+    const text = commit ? this.repo.spawn('git', ['show', `${commit}:${FILE}`]).stdout : this.text();
+    const [head, body] = text.split(lines(...DIVIDER));
+    if (body === undefined) return [];
+    return [...Array(head.split('\n').length - 1 + DIVIDER.length).fill(null), ...(commit ? this.versions.get(body) : this.body)];
+  }
+
+  text() {
+    return lines(...this.header.map((line) => line.text), ...DIVIDER, ...this.body.map((line) => line.text));
+  }
+
+  save() {
+    this.repo.write(FILE, this.text());
+  }
+
+  pick(items) {
+    return items[this.random(items.length || 1)];
+  }
+}
