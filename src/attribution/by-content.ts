@@ -47,7 +47,9 @@ export function explainByContent(
   // What a person added can slide too, and then it is their line as much as Claude's.
   const draft = linesOf(undoing.draft.slots);
   const contested = new Set(
-    gapsOf(matches, sides.before.length).flatMap(([, , start, end]) => slidesOf(draft, start, end, (place) => matches[place] !== UNMATCHED)),
+    gapsOf(matches, sides.before.length).flatMap(([, , start, end]) =>
+      slidesOf(draft, start, end, (place) => matches[place] !== UNMATCHED),
+    ),
   );
   const kept: number[] = [];
   const unseen: number[] = [];
@@ -177,7 +179,8 @@ function allowForSliding(
     if (own.has(start - 1)) continue;
     let end = start;
     while (own.has(end)) end++;
-    for (const index of slidesOf(lines, start, end, (one) => free.has(one))) claims.set(index, index < start ? first : (own.get(end - 1) ?? first));
+    for (const index of slidesOf(lines, start, end, (one) => free.has(one)))
+      claims.set(index, index < start ? first : (own.get(end - 1) ?? first));
   }
   if (latest) for (const index of free) if (!claims.has(index)) claims.set(index, latest);
 }
@@ -185,7 +188,8 @@ function allowForSliding(
 /** The free lines around a block that it could as well have covered. */
 function slidesOf(lines: readonly Line[], start: number, end: number, isFree: (index: number) => boolean): number[] {
   const length = end - start;
-  const repeats = (index: number, other: number): boolean => length > 0 && index in lines && isFree(index) && lines[index] === lines[other];
+  const repeats = (index: number, other: number): boolean =>
+    length > 0 && index in lines && isFree(index) && lines[index] === lines[other];
   const slides: number[] = [];
   for (let index = start - 1; repeats(index, index + length); index--) slides.push(index);
   for (let index = end; repeats(index, index - length); index++) slides.push(index);

@@ -60,7 +60,9 @@ export function assignByTime(
     );
     const takers = confirmed
       ? [confirmed]
-      : [wasOnlyRebased ? undefined : amended, merges[0], next].filter((change) => change && fits.get(change) !== 'ruled out');
+      : [wasOnlyRebased ? undefined : amended, merges[0], next].filter(
+          (change) => change && fits.get(change) !== 'ruled out',
+        );
     const copies = open.filter((change) =>
       takers.some((taker) => taker && (taker === change || carries(change, taker))),
     );

@@ -110,7 +110,11 @@ export class FileHistory {
     const from = isLate ? change.authored + 1 : edit.time;
     const to = isLate ? change.committed + 1 : change.authored;
     const isBetween = (other: Change): boolean =>
-      other.byUser && other.kind !== 'merge' && other.identity !== change.identity && other.authored >= from && other.authored < to;
+      other.byUser &&
+      other.kind !== 'merge' &&
+      other.identity !== change.identity &&
+      other.authored >= from &&
+      other.authored < to;
     // A late edit is in a commit only if that was amended, which is likely only when no other commit was there to take it.
     if (isLate) return this.#changes.some(isBetween) ? 'doubtful' : 'fresh';
     if (!edit.timed || (change.modified ?? change.authored) - edit.time > LONGEST_WAIT) return 'stale';

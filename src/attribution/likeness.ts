@@ -25,11 +25,18 @@ export function linesLeftBy(content: EditContent): string[] {
   }
 }
 
+/** The lines that an edit found in its file. */
+export function linesFoundBy(content: EditContent): string[] {
+  if (content.form === 'replace') return content.replacements.flatMap(({ oldText }) => splitLines(oldText));
+  if (content.form !== 'patch') return [];
+  return content.hunks.flatMap(({ lines }) => lines.filter((line) => line[0] !== '+').map((line) => line.slice(1)));
+}
+
 /**
- * The largest share, by weight, of what one of the edits left that is in one of the texts.
- * Null when no edit says enough to tell.
+ * The largest share, by weight, of one of the `samples` of lines that is in one of the texts.
+ * Null when no sample says enough to tell.
  */
-export function bestShare(path: string, contents: readonly EditContent[], texts: readonly string[]): number | null {
+export function bestShare(path: string, samples: readonly string[][], texts: readonly string[]): number | null {
   const table = new LineTable(path);
   const essences = texts.map((text) =>
     splitLines(text)
@@ -37,8 +44,8 @@ export function bestShare(path: string, contents: readonly EditContent[], texts:
       .join(''),
   );
   let best: number | null = null;
-  for (const content of contents) {
-    const lines = [...new Set(linesLeftBy(content).map((line) => table.line(line)))];
+  for (const sample of samples) {
+    const lines = [...new Set(sample.map((line) => table.line(line)))];
     const weight = totalWeight(lines);
     if (weight < DISTINCTIVE) continue;
     for (const essence of essences) {

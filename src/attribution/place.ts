@@ -98,31 +98,38 @@ export function placeCleanly(hunk: PatchHunk, search: Search): Placement | undef
 export function placeLoosely(hunk: PatchHunk, search: Search): Placement | undefined {
   const seed = findSeed(hunk, search);
   if (!seed) return undefined;
-  const links = alignAround(seed, hunk, search.draft)
-    .filter((link) => !link.altered || isAlteration(link, hunk, search));
+  const links = alignAround(seed, hunk, search.draft).filter(
+    (link) => !link.altered || isAlteration(link, hunk, search),
+  );
   const anchored = runsOf(links)
     .filter((run) => isAnchored(run, hunk, search))
     .flat();
   const intact = anchored.flatMap((link) => (link.altered ? [] : hunk.result.slice(link.oldStart, link.oldEnd)));
-  if (inventedWeight(intact, search) < LEAST_COVERAGE[search.standing] * inventedWeight(hunk.added, search)) return undefined;
+  if (inventedWeight(intact, search) < LEAST_COVERAGE[search.standing] * inventedWeight(hunk.added, search))
+    return undefined;
   const first = anchored[0];
   return first && { links: anchored, start: first.newStart };
 }
 
 function alignAround({ row, slot }: Seed, { result }: PatchHunk, { slots }: Draft): Link[] {
   const part = (oldStart: number, oldEnd: number, newStart: number, newEnd: number): Link[] =>
-    align(linesOf(result.slice(oldStart, oldEnd)), linesOf(slots.slice(newStart, newEnd)), { altered: true }).map((link) => ({
-      oldStart: link.oldStart + oldStart,
-      oldEnd: link.oldEnd + oldStart,
-      newStart: link.newStart + newStart,
-      newEnd: link.newEnd + newStart,
-      altered: link.altered,
-    }));
+    align(linesOf(result.slice(oldStart, oldEnd)), linesOf(slots.slice(newStart, newEnd)), { altered: true }).map(
+      (link) => ({
+        oldStart: link.oldStart + oldStart,
+        oldEnd: link.oldEnd + oldStart,
+        newStart: link.newStart + newStart,
+        newEnd: link.newEnd + newStart,
+        altered: link.altered,
+      }),
+    );
   const from = Math.max(0, slot - 3 * row - WINDOW_MARGIN);
   const to = slot + 3 * (result.length - row) + WINDOW_MARGIN;
   if (result[row]?.line.id !== slots[slot]?.line.id) return part(0, result.length, from, to);
   // Working outwards from the seed keeps boilerplate with the lines it stands next to.
-  return [...part(0, row + 1, from, slot + 1).filter((link) => link.oldEnd <= row && link.newEnd <= slot), ...part(row, result.length, slot, to)];
+  return [
+    ...part(0, row + 1, from, slot + 1).filter((link) => link.oldEnd <= row && link.newEnd <= slot),
+    ...part(row, result.length, slot, to),
+  ];
 }
 
 /** The likeliest pair of a row and a slot, around which the rest of the hunk is looked for. */
@@ -131,28 +138,28 @@ function findSeed(hunk: PatchHunk, search: Search): Seed | undefined {
   const wordy = [...hunk.result.entries()].filter(([, row]) => row.line.wordy);
   const own = wordy.filter(([, row]) => row.sign === '+' && search.isOpen(row));
   const rowsById = groupBy(search.standing === 'fresh' ? wordy : own, ([, row]) => row.line.id);
+  const scoreOf = ({ line, sign }: Row): number => (1 + weightOf(line)) * (sign === '+' ? 4 : 1);
   const hits: (Seed & { id: number; score: number })[] = [];
   for (const [index, { line, isNew, isDisturbed }] of slots.entries()) {
     const [place, row] = rowsById.get(line.id)?.[0] ?? [];
     if (place === undefined || !row || !(row.sign === '+' ? isNew : isDisturbed)) continue;
-    hits.push({ row: place, slot: index, id: line.id, score: (1 + weightOf(line)) * (row.sign === '+' ? 4 : 1) });
+    hits.push({ row: place, slot: index, id: line.id, score: scoreOf(row) });
   }
-  if (!hits.some((hit) => at(hunk.result, hit.row).sign === '+' && hit.score > 2 * DISTINCTIVE)) {
-    const rewrapped = findRewrappedSeed(own, search.draft);
-    if (rewrapped) return rewrapped;
-  }
+  const rewrapped = findRewrappedSeed(own, search.draft, new Set(hits.map((hit) => hit.id)));
+  if (rewrapped) hits.push({ ...rewrapped, id: -1, score: scoreOf(at(hunk.result, rewrapped.row)) });
   const repeats = groupBy(hits, (hit) => hit.id);
-  const distance = (hit: Seed): number =>
-    Math.abs(hit.slot - hit.row - (hunk.start ?? 0)) / (slots.length + 1);
+  const distance = (hit: Seed): number => Math.abs(hit.slot - hit.row - (hunk.start ?? 0)) / (slots.length + 1);
   const best = maxBy(hits, (hit) => hit.score / (repeats.get(hit.id)?.length ?? 1) - distance(hit));
   const nearStart = hunk.start === null ? undefined : slots.slice(hunk.start, hunk.start + hunk.result.length);
   const mayBeAltered = search.standing === 'fresh' && nearStart?.some((slot) => slot.isNew);
   return best ?? (mayBeAltered ? { row: 0, slot: hunk.start ?? 0 } : undefined);
 }
 
-function findRewrappedSeed(own: [number, Row][], { slots }: Draft): Seed | undefined {
+/** Looks for the longest row across line ends, unless it was `found` as it stands. */
+function findRewrappedSeed(own: [number, Row][], { slots }: Draft, found: Set<number>): Seed | undefined {
   const [place, longest] = maxBy(own, ([, row]) => row.line.essence.length) ?? [];
-  if (place === undefined || !longest || longest.line.essence.length < SHORTEST_SEED) return undefined;
+  if (place === undefined || !longest || found.has(longest.line.id) || longest.line.essence.length < SHORTEST_SEED)
+    return undefined;
   const { essence } = longest.line;
   for (const [index, { line, isNew }] of slots.entries()) {
     if (!isNew || !line.wordy) continue;
@@ -204,23 +211,32 @@ function isAnchored(run: Link[], hunk: PatchHunk, search: Search): boolean {
   if (search.standing !== 'fresh') return false;
   if (!hunk.added.some((row) => row.line.wordy)) return isRemovalBeside(run, intact, hunk, search.draft);
 
-  // Short lines are still the edit's when they stand where it put them, with none of its lines missing.
+  // Short lines are still the edit's when they stand where it put them.
   const own = rowsOf(run).filter((row) => row.sign === '+' && row.line.wordy);
   const isComplete = own.length > 0 && own.length === hunk.added.filter((row) => row.line.wordy).length;
   const isWholeFile = hunk.start === 0 && hunk.added.length === hunk.result.length;
-  const isInPlace = isWholeFile || intact.some((row) => row.sign === ' ' && row.line.wordy);
-  const isIntact = run.every((link) => !link.altered || at(hunk.result, link.oldStart).sign === ' ');
-  return (
-    isInPlace &&
-    (inventedWeight(own, search) >= DISTINCTIVE ||
-      (isComplete && (isIntact || inventedWeight(own, search) > 0)) ||
-      (weight > 0 && own.length > 1))
-  );
+  const ownWeight = inventedWeight(own, search);
+  const context = intact.filter((row) => row.sign === ' ' && row.line.wordy);
+  if (!isWholeFile && context.length === 0) return false;
+  if (ownWeight >= DISTINCTIVE || (weight > 0 && own.length > 1)) return true;
+  if (ownWeight > 0) return isComplete;
+  // Pure boilerplate is the edit's only if it is untouched, and right beside a line that fixes the place.
+  const touches = (link: Link, next: Link | undefined): boolean =>
+    next?.newStart === link.newEnd && at(hunk.result, link.oldStart).sign !== at(hunk.result, next.oldStart).sign;
+  const isFixed = totalWeight(linesOf(context)) > 0 && run.some((link, index) => touches(link, run[index + 1]));
+  return isComplete && own.every((row) => intact.includes(row)) && (isWholeFile || isFixed);
 }
 
 /** Whether a hunk that adds no words did happen at this run: its context is there, and what it removed is not. */
 function isRemovalBeside(run: Link[], intact: Row[], hunk: PatchHunk, { slots }: Draft): boolean {
   const telling = new Set(hunk.removed.filter(({ line }) => weightOf(line) > 0).map(({ line }) => line.id));
-  const near = slots.slice(Math.max(0, at(run, 0).newStart - hunk.rows.length), at(run, run.length - 1).newEnd + hunk.rows.length);
-  return telling.size > 0 && totalWeight(linesOf(intact)) >= DISTINCTIVE / 2 && !near.some(({ line }) => telling.has(line.id));
+  const near = slots.slice(
+    Math.max(0, at(run, 0).newStart - hunk.rows.length),
+    at(run, run.length - 1).newEnd + hunk.rows.length,
+  );
+  return (
+    telling.size > 0 &&
+    totalWeight(linesOf(intact)) >= DISTINCTIVE / 2 &&
+    !near.some(({ line }) => telling.has(line.id))
+  );
 }

@@ -47,6 +47,7 @@ export class Undoing {
   readonly invented: Line[] = [];
   readonly #background: Background;
   readonly #loosely: boolean;
+  readonly #provenSessions = new Set<string | null>();
   #restored = new Map<Row, Slot>();
 
   constructor(draft: Draft, steps: readonly Step[], background: Background, { loosely }: { loosely: boolean }) {
@@ -69,7 +70,7 @@ export class Undoing {
     this.#restored = new Map();
     const search = {
       draft: this.draft,
-      standing: this.#background.standingOf(edit),
+      standing: this.#standingOf(edit),
       isOpen: this.#openRows(edit, hunks),
       written,
     };
@@ -91,6 +92,12 @@ export class Undoing {
     }
     if (this.#loosely && this.landings.has(edit)) for (const stray of strays) this.#undoMoved(edit, stray, search);
     return isWhole;
+  }
+
+  /** A change that holds a session's later work is likely to hold what the session did before. */
+  #standingOf(edit: Edit): Standing {
+    const standing = this.#background.standingOf(edit);
+    return standing === 'doubtful' && this.#provenSessions.has(edit.session) ? 'stale' : standing;
   }
 
   #openRows(edit: Edit, hunks: PatchHunk[]): (row: Row) => boolean {
@@ -131,6 +138,7 @@ export class Undoing {
     const { slots } = this.draft;
     const found = links.flatMap((link) => hunk.result.slice(link.oldStart, link.oldEnd));
     const distinctive = inventedWeight(found, search) >= DISTINCTIVE;
+    if (distinctive && how === 'undone' && edit.session) this.#provenSessions.add(edit.session);
     const landing = entry(this.landings, edit, () => ({ whole: false, lines: new Map() }));
     const linkOf = new Map(links.map((link) => [at(hunk.result, link.oldStart), link]));
     const rebuilt: Slot[] = [];
@@ -185,7 +193,10 @@ export class Undoing {
   #undoMoved(edit: Edit, stray: PatchHunk, search: Search): void {
     let hunk = stray;
     while (totalWeight(linesOf(hunk.added)) >= DISTINCTIVE) {
-      const placement = placeLoosely(hunk, { ...search, standing: search.standing === 'fresh' ? 'split' : search.standing });
+      const placement = placeLoosely(hunk, {
+        ...search,
+        standing: search.standing === 'fresh' ? 'split' : search.standing,
+      });
       if (!placement) break;
       hunk = makeHunk(null, this.#undoHunk(edit, hunk, placement, search, 'matched'));
     }

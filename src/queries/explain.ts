@@ -66,6 +66,7 @@ export class Explainer {
     const shared = await loadSharedEvidence(
       this.#project,
       ids.map((id) => this.#lineage.commit(id)),
+      files.flat(),
     );
     for (const [index, group] of groups.entries()) {
       const texts = await reading;

@@ -1,6 +1,6 @@
 import { LONGEST_WAIT } from '../attribution/by-time.ts';
 import type { Candidate } from '../attribution/change.ts';
-import { bestShare } from '../attribution/likeness.ts';
+import { bestShare, linesLeftBy } from '../attribution/likeness.ts';
 import { listDeleted, statIfThere } from '../git/files.ts';
 import { readCommits } from '../git/log.ts';
 import { entry, unique } from '../model/collections.ts';
@@ -50,7 +50,7 @@ export async function editsUnderFormerNames(
     if (edits.length === 0) continue;
     const share = bestShare(
       name,
-      edits.map((edit) => edit.content),
+      edits.map((edit) => linesLeftBy(edit.content)),
       [text],
     );
     if (share === null ? wasDeleted && baseName(other) === baseName(name) : share >= LEAST_SHARE) found.push(...edits);

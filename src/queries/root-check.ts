@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { bestShare } from '../attribution/likeness.ts';
+import { bestShare, linesFoundBy, linesLeftBy } from '../attribution/likeness.ts';
 import { readTexts } from '../git/blobs.ts';
 import { listTree, readWorkingFile, statIfThere } from '../git/files.ts';
 import { isClone } from '../git/kinship.ts';
@@ -119,7 +119,9 @@ async function compare(
     return {
       name,
       edits,
-      blobs: [tree.get(name), ...deltas.map((delta) => delta.newBlob)].flatMap((blob) => blob ?? []),
+      blobs: [tree.get(name), deltas[0]?.oldBlob, ...deltas.map((delta) => delta.newBlob)].flatMap(
+        (blob) => blob ?? [],
+      ),
     };
   });
   const texts = await readTexts(
@@ -129,7 +131,14 @@ async function compare(
   return files.flatMap(({ name, edits, blobs }) => {
     const onDisk = readWorkingFile(`${repository.root}/${name}`);
     const versions = [(onDisk && decodeText(onDisk.bytes)) ?? '', ...blobs.map((blob) => texts.get(blob) ?? '')];
-    return bestShare(name, edits.map((edit) => edit.content).reverse(), versions) ?? [];
+    const contents = edits.map((edit) => edit.content).reverse();
+    const share = bestShare(name, contents.map(linesLeftBy), versions);
+    // An edit to this repository's text that was never merged speaks neither for nor against.
+    const wasDropped =
+      share !== null &&
+      share < SHARE_TOGETHER &&
+      (bestShare(name, contents.map(linesFoundBy), versions) ?? 0) >= SHARE_ALONE;
+    return share === null || wasDropped ? [] : share;
   });
 }
 

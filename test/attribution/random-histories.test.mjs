@@ -23,7 +23,9 @@ function distinguishableLines(history) {
     const [after, before] = [linesIn(commit), linesIn(commit ? `${commit}^` : 'HEAD')];
     if (after[place] !== line || before.includes(line)) return [];
     const near = after.slice(Math.max(0, place - BLOCK), place + BLOCK + 1);
-    const hasTwin = near.some((other) => other?.text === line.text && other.owner !== line.owner && !before.includes(other));
+    const hasTwin = near.some(
+      (other) => other?.text === line.text && other.owner !== line.owner && !before.includes(other),
+    );
     return hasTwin ? [] : [{ ...line, number: index + 1, isAnchored: isAnchored(after, place) }];
   });
 }
@@ -32,7 +34,8 @@ function distinguishableLines(history) {
 function isAnchored(lines, place) {
   const { block } = lines[place];
   return [-1, 1].some((step) => {
-    for (let index = place; block && lines[index]?.block === block; index += step) if (lines[index].isUnique) return true;
+    for (let index = place; block && lines[index]?.block === block; index += step)
+      if (lines[index].isUnique) return true;
     return false;
   });
 }

@@ -3,7 +3,11 @@ import { ANA, lines, World } from '../support/world.mjs';
 export const FILE = 'src/orders.js';
 const DIVIDER = ['// ---', '// The code below is', '// worked on in a branch.', '// ---'];
 const WORDS = 'price order basket stock refund coupon parcel invoice ledger vendor courier receipt'.split(' ');
-const BOILERPLATE = [['  if (!value) {', '    return null;', '  }'], [''], ['  try {', '    await next();', '  } finally {', '  }']];
+const BOILERPLATE = [
+  ['  if (!value) {', '    return null;', '  }'],
+  [''],
+  ['  try {', '    await next();', '  } finally {', '  }'],
+];
 
 /** A small seeded generator (mulberry32), so that a failing history can be played again. */
 function randomFrom(seed) {
@@ -37,7 +41,9 @@ export class RandomHistory {
   }
 
   play(length) {
-    const moves = 'claude claude claude claude claude user user user commit commit amend colleague rebase squash'.split(' ');
+    const moves = 'claude claude claude claude claude user user user commit commit amend colleague rebase squash'.split(
+      ' ',
+    );
     for (let step = 0; step < length; step++) {
       const move = this.pick(moves);
       this.steps.push(move);
@@ -56,9 +62,13 @@ export class RandomHistory {
     for (let margin = 1; ; margin++) {
       const all = [...this.header.map((line) => line.text), ...DIVIDER, ...old];
       const from = all.length - old.length + start;
-      const [head, tail] = [all.slice(Math.max(0, from - margin), from), all.slice(from + removed, from + removed + margin)];
+      const [head, tail] = [
+        all.slice(Math.max(0, from - margin), from),
+        all.slice(from + removed, from + removed + margin),
+      ];
       const oldText = lines(...head, ...all.slice(from, from + removed), ...tail);
-      if (before.indexOf(oldText) === before.lastIndexOf(oldText)) return session.edit(FILE, oldText, lines(...head, ...added, ...tail));
+      if (before.indexOf(oldText) === before.lastIndexOf(oldText))
+        return session.edit(FILE, oldText, lines(...head, ...added, ...tail));
     }
   }
 
@@ -113,7 +123,11 @@ export class RandomHistory {
     const statements = places((line) => line.isUnique && line.text.startsWith(' '));
     const [kind, inside] = [this.random(6), this.pick(statements)];
     const choices = [
-      () => [this.pick([...places((line) => line.text.startsWith('function')), this.body.length]), 0, this.makeFunction(owner)],
+      () => [
+        this.pick([...places((line) => line.text.startsWith('function')), this.body.length]),
+        0,
+        this.makeFunction(owner),
+      ],
       () => [inside, 0, this.makeBoilerplate(owner)],
       () => [inside + 1, 0, [this.makeUnique(owner), ...this.makeBoilerplate(owner)]],
       () => [inside, 0, [this.makeUnique(owner)]],
@@ -129,7 +143,14 @@ export class RandomHistory {
   makeFunction(owner) {
     const plain = (text) => ({ text, owner, isUnique: false });
     const head = { text: `function ${this.makeName()}(value) {`, owner, isUnique: true };
-    return [head, ...this.makeBoilerplate(owner), this.makeUnique(owner), plain('  return value;'), plain('}'), plain('')];
+    return [
+      head,
+      ...this.makeBoilerplate(owner),
+      this.makeUnique(owner),
+      plain('  return value;'),
+      plain('}'),
+      plain(''),
+    ];
   }
 
   makeBoilerplate(owner) {
@@ -162,7 +183,10 @@ export class RandomHistory {
     const text = commit ? this.repo.spawn('git', ['show', `${commit}:${FILE}`]).stdout : this.text();
     const [head, body] = text.split(lines(...DIVIDER));
     if (body === undefined) return [];
-    return [...Array(head.split('\n').length - 1 + DIVIDER.length).fill(null), ...(commit ? this.versions.get(body) : this.body)];
+    return [
+      ...Array(head.split('\n').length - 1 + DIVIDER.length).fill(null),
+      ...(commit ? this.versions.get(body) : this.body),
+    ];
   }
 
   text() {
