@@ -32,7 +32,7 @@ export function absorbLoggedEvents(store: Store): void {
     for (const { line, keeper } of sameCalls(lines, others)) {
       merge(store, line, keeper);
       deleteEvent(store, line.id);
-      deleteNotes(store, VOICES, line.id);
+      if (line.voices.length > 1) deleteNotes(store, VOICES, line.id);
       writeNote(store, ABSORBED, line.id, [keeper.id, line.voices[0]]);
       writeNote(store, VOICES, keeper.id, keeper.voices);
     }
