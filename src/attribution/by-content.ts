@@ -3,7 +3,7 @@ import type { Edit } from '../model/edit.ts';
 import type { EditBasis } from '../model/verdict.ts';
 import { align } from './align.ts';
 import { type Change, type Claim, type Explanation, precedes } from './change.ts';
-import { totalWeight } from './distinctive.ts';
+import { DISTINCTIVE, totalWeight } from './distinctive.ts';
 import { Draft } from './draft.ts';
 import { at, idsOf, type Line } from './lines.ts';
 import { linesOf } from './patch.ts';
@@ -83,7 +83,7 @@ export function explainByContent(
   );
   const wasAltered = [...added.values()].some((claim) => claim.actor === 'mixed');
   const personMayBeLast = wasAltered || unseen.length > 0 || keptBefore.length + removed.size < sides.before.length;
-  return { added, removed, latest, personMayBeLast, landings, proof: totalWeight(undoing.invented) };
+  return { added, removed, latest, personMayBeLast, landings, proof: proofOf(undoing, added, sides.after) };
 }
 
 /**
@@ -125,12 +125,21 @@ function compare(undoing: Undoing, before: readonly Line[]): Attempt {
   return { undoing, matches, unexplained };
 }
 
+/** A line found with its context intact counts twice. */
+function proofOf({ authors, draft }: Undoing, added: Map<number, Claim>, after: readonly Line[]): number {
+  const invented = (...ways: Find['how'][]): Line[] =>
+    [...authors].flatMap(([index, { how, id }]) =>
+      ways.includes(how) && added.has(index) && !draft.known.has(id) ? at(after, index) : [],
+    );
+  return totalWeight(invented('undone', 'matched')) + totalWeight(invented('undone'));
+}
+
 type Judge = (find: Find, basis?: EditBasis) => Claim | undefined;
 
 /** Decides how much each find is worth. Equal claims are one object. */
 function judgeOf(change: Change, undoing: Undoing, isExact: boolean, background: Background, restores: Edit[]): Judge {
   const provenSessions = new Set(
-    [...undoing.authors.values()].filter((find) => find.distinctive).map(({ edit }) => edit.session),
+    [...undoing.authors.values()].filter((find) => find.weight >= DISTINCTIVE).map(({ edit }) => edit.session),
   );
   const isInTime = (edit: Edit): boolean => change.kind !== 'index' && edit.timed && precedes(edit, change.authored);
   const deletions = undoing.missing.filter(
@@ -150,15 +159,18 @@ function judgeOf(change: Change, undoing: Undoing, isExact: boolean, background:
     const { edit } = find;
     const claim = (actor: Claim['actor'], confidence: Claim['confidence'], why: EditBasis): Claim =>
       entry(claims, `${edit.id} ${actor} ${confidence} ${why}`, () => ({ actor, confidence, basis: why, edit }));
-    const isWithdrawn =
-      (!isExact && takesBack(withdrawals.get(find.id), edit)) ||
-      restores.some((restore) => isInTime(restore) && takesBack(restore, edit));
-    if (isWithdrawn && !find.distinctive) return undefined;
+    if (takesBack(withdrawals.get(find.id), edit)) return undefined;
+    // Git spares what was staged or committed on a branch, so distinctive text may have outlived a restore.
+    if (find.weight < DISTINCTIVE && restores.some((restore) => isInTime(restore) && takesBack(restore, edit)))
+      return undefined;
     if (edit.strength === 'unknown') return claim('unknown', 'likely', 'observed');
     if (find.how === 'altered' && basis === 'altered') return claim('mixed', 'likely', 'altered');
     if (edit.strength === 'likely') return claim('claude', 'likely', 'observed');
     const isSupported =
-      find.distinctive || isExact || provenSessions.has(edit.session) || isRecent(background.standingOf(edit));
+      find.weight >= DISTINCTIVE / 2 ||
+      isExact ||
+      provenSessions.has(edit.session) ||
+      isRecent(background.standingOf(edit));
     return isSupported ? claim('claude', 'certain', basis) : claim('claude', 'likely', 'commonplace');
   };
 }

@@ -7,6 +7,7 @@ import { type Candidate, type Change, descends, type Explanation, type Landing, 
 import { UNMISTAKABLE } from './distinctive.ts';
 import { at, type Line, LineTable } from './lines.ts';
 import type { Standing } from './place.ts';
+import { asPatchesShowIt } from './replay.ts';
 import { StepMaker } from './steps.ts';
 
 /** Explains the changes of one file, each in the light of those before it, since an edit lands only once. */
@@ -83,7 +84,7 @@ export class FileHistory {
     this.#assigned ??= assignByTime(this.#changes, this.#edits, this.#table);
     const byTime = this.#assigned.get(change);
     if (byTime) explainByTime(change, this.sides(change), byTime, explanation, this.#table);
-    this.#doubtLineEndings(change, explanation);
+    this.#doubtHiddenLayout(change, explanation);
     return explanation;
   }
 
@@ -121,15 +122,16 @@ export class FileHistory {
     return this.#changes.some(isBetween) ? 'stale' : 'fresh';
   }
 
-  /** A Write can change every line ending, and some clients' Edit evens out mixed ones. Patches show neither. */
-  #doubtLineEndings(change: Change, { added, latest }: Explanation): void {
-    if (!latest || !change.before.includes('\r\n')) return;
-    if (latest.edit.tool !== 'Write' && !/(?<!\r)\n/.test(change.before)) return;
+  /** A Write can change every line ending and tab, and some clients' Edit evens out mixed endings. Patches show neither. */
+  #doubtHiddenLayout(change: Change, { added, landings }: Explanation): void {
+    const isMixed = change.before.includes('\r\n') && /(?<!\r)\n/.test(change.before);
+    const edit = [...landings.keys()].find(({ tool }) => tool === 'Write' || (isMixed && tool === 'Edit'));
+    if (!edit) return;
     const { before, after } = this.sides(change);
-    const claim = { ...latest, actor: 'unknown', confidence: 'likely', basis: 'line-endings' } as const;
+    const claim = { actor: 'unknown', confidence: 'likely', basis: 'hidden-layout', edit } as const;
     for (const [index, source] of this.reformatted(change)) {
-      const [old, now] = [at(before, source).text, at(after, index).text];
-      if (!added.has(index) && (old === `${now}\r` || now === `${old}\r`)) added.set(index, claim);
+      const isHidden = asPatchesShowIt(at(before, source).text) === asPatchesShowIt(at(after, index).text);
+      if (isHidden && !added.has(index)) added.set(index, claim);
     }
   }
 }

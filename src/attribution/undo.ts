@@ -3,7 +3,7 @@ import type { Edit, Replacement } from '../model/edit.ts';
 import type { Landing } from './change.ts';
 import { DISTINCTIVE, totalWeight, weightOf } from './distinctive.ts';
 import type { Draft, Slot } from './draft.ts';
-import { at, type Line, type LineTable } from './lines.ts';
+import { at, type LineTable } from './lines.ts';
 import { diffHunks, linesOf, makeHunk, type PatchHunk, type Row } from './patch.ts';
 import { inventedWeight, type Placement, placeCleanly, placeLoosely, type Search, type Standing } from './place.ts';
 import { asPatchesShowIt, lineAt } from './replay.ts';
@@ -15,8 +15,8 @@ export interface Find {
   how: 'undone' | 'matched' | 'altered';
   /** The line's id in the edit. */
   id: number;
-  /** Its hunk shows enough new words to prove itself. */
-  distinctive: boolean;
+  /** The weight of the new words that were found of its hunk. */
+  weight: number;
 }
 
 /** What is known of the edits before undoing them. */
@@ -43,8 +43,6 @@ export class Undoing {
   readonly landings = new Map<Edit, Landing>();
   /** Hunks that the draft shows no trace of. */
   readonly missing: { edit: Edit; hunk: PatchHunk }[] = [];
-  /** The lines that the undone edits invented and that are still there. */
-  readonly invented: Line[] = [];
   readonly #background: Background;
   readonly #loosely: boolean;
   readonly #provenSessions = new Set<string | null>();
@@ -137,8 +135,8 @@ export class Undoing {
   #undoHunk(edit: Edit, hunk: PatchHunk, { links, start }: Placement, search: Search, how: Find['how']): Row[] {
     const { slots } = this.draft;
     const found = links.flatMap((link) => hunk.result.slice(link.oldStart, link.oldEnd));
-    const distinctive = inventedWeight(found, search) >= DISTINCTIVE;
-    if (distinctive && how === 'undone' && edit.session) this.#provenSessions.add(edit.session);
+    const weight = inventedWeight(found, search);
+    if (weight >= DISTINCTIVE && how === 'undone' && edit.session) this.#provenSessions.add(edit.session);
     const landing = entry(this.landings, edit, () => ({ whole: false, lines: new Map() }));
     const linkOf = new Map(links.map((link) => [at(hunk.result, link.oldStart), link]));
     const rebuilt: Slot[] = [];
@@ -146,7 +144,7 @@ export class Undoing {
     for (const row of hunk.rows) {
       if (row.sign === '-') {
         const slot = this.#restore(row);
-        this.removers.set(slot, { edit, how, id: row.line.id, distinctive });
+        this.removers.set(slot, { edit, how, id: row.line.id, weight });
         rebuilt.push(slot);
       }
       const link = linkOf.get(row);
@@ -163,7 +161,7 @@ export class Undoing {
       }
       for (const { line } of own) landing.lines.set(line.id, (landing.lines.get(line.id) ?? 0) + 1);
       const main = own.find((one) => !one.carries) ?? at(own, 0);
-      this.#claim(linked, main, { edit, how: link.altered ? 'altered' : how, id: main.line.id, distinctive });
+      this.#claim(linked, main, { edit, how: link.altered ? 'altered' : how, id: main.line.id, weight });
       // A formatter joined the edit's lines with others, which older edits still have to find.
       for (const { line } of rows.filter((one) => !own.includes(one)))
         rebuilt.push({ line, finals: [], isNew: true, isDisturbed: true });
@@ -180,7 +178,6 @@ export class Undoing {
         if (!this.carriers.has(final)) this.carriers.set(final, find);
       } else if (!row.carries) {
         this.authors.set(final, find);
-        if (find.how !== 'altered' && !this.draft.known.has(row.line.id)) this.invented.push(row.line);
       }
     }
   }

@@ -23,8 +23,6 @@ export type EditBasis =
   | 'carried'
   /** The text is the edit's, but it is commonplace, and the edit may have been thrown away. */
   | 'commonplace'
-  /** The text is the edit's, but Claude removed it again before the change was made. */
-  | 'withdrawn'
   /** The file changed while a shell command ran. */
   | 'observed'
   /** A shell command names the file as something it rewrites. */
@@ -33,8 +31,8 @@ export type EditBasis =
   | 'time'
   /** Only a time and a path are known, and the file was saved again much later. */
   | 'saved-later'
-  /** The line endings changed, which Claude Code's records do not show. */
-  | 'line-endings';
+  /** Only the line ending or the kind of indentation changed, which Claude Code's patches do not show. */
+  | 'hidden-layout';
 
 export type Basis =
   | EditBasis

@@ -18,8 +18,8 @@ const FIXED_GROUNDS: Partial<Record<Basis, string>> = {
   time: 'Only the time and the path of a call are known, and this is the first change to the file after it. A person’s lines may be in the same change.',
   'saved-later':
     'A call to edit this file was logged, but the file was saved again more than ten minutes after the last one.',
-  'line-endings':
-    'Only the line ending changed. Claude edited the file in this change, and its records do not show line endings.',
+  'hidden-layout':
+    'Only the line ending or the tabs changed. Claude edited the file in this change, and its records show neither.',
   gap: 'A command ran in this repository before the change, and the recorder could not see what it changed.',
   watched: 'The recorder was on the whole time, with no gap, and none of Claude’s edits or commands wrote this text.',
 };

@@ -81,6 +81,10 @@ function writeContent({ input, details, created, earlierText }: FileCall): EditC
   if (written === null) return given?.length ? { form: 'patch', hunks: given } : null;
   const text = plainText(written);
   if (isNew) return { form: 'write', text, created: true };
+  // The client's patch shows a leading tab as two spaces, and so hides a change from one to the other.
+  const swapsTabs = original !== null && /^\t/m.test(original) !== /^\t/m.test(text);
+  const exact = swapsTabs ? patchBetween(original, text) : null;
+  if (exact) return exact;
   // The client compares CRLF content with an LF original, and so shows every line as changed.
   if (given?.length) {
     return { form: 'patch', hunks: written.includes('\r\n') ? given.map(withoutFalseChanges) : given };
