@@ -91,12 +91,19 @@ export function explainByTime(
     const claim = claimOf(edit, isSavedLater);
     const reach = content.form === 'command' ? content.reach : 'any';
     const marks = content.form === 'command' ? content.texts.map((text) => table.essence(text)).filter(Boolean) : [];
+    // Lines that the log spells out are the edit's, however much later the file was saved.
+    const fragment = content.form === 'touch' ? table.essence(content.newStart ?? '') : '';
+    const spelledClaim = fragment && claimOf(edit, false);
     const sizeBefore = added.size + removed.size;
     const claimAdded = (index: number): boolean => {
       const earlier = added.get(index);
       // What looked like a person's alteration may be this edit's doing.
       if (earlier && !(earlier.actor === 'mixed' && earlier.edit.time <= edit.time)) return false;
-      added.set(index, lineClaim);
+      const { essence } = at(sides.after, index);
+      added.set(
+        index,
+        spelledClaim && essence.length >= SHORTEST_FRAGMENT && fragment.includes(essence) ? spelledClaim : lineClaim,
+      );
       return true;
     };
     const onlyMoves = content.form === 'copy' && content.moved && change.renamesFile;
@@ -159,7 +166,10 @@ function isOpenTo(change: Change, edit: Edit): boolean {
   // A file not saved since the call shows that the call was denied. Moving a file keeps its time.
   if (change.modified !== null && edit.content.form !== 'copy' && change.modified < edit.time - 1000) return false;
   const waited = (change.modified ?? change.authored) - edit.time;
-  return precedes(edit, change.committed) && (waited <= LONGEST_WAIT || change.kind === 'unversioned');
+  return (
+    precedes(edit, change.committed) &&
+    (waited <= LONGEST_WAIT || change.kind === 'unversioned' || edit.content.form === 'delete')
+  );
 }
 
 function fitOf(change: Change, { content }: Edit, essenceOf: (text: string) => string): Fit {

@@ -84,6 +84,7 @@ export class FileHistory {
     this.#assigned ??= assignByTime(this.#changes, this.#edits, this.#table);
     const byTime = this.#assigned.get(change);
     if (byTime) explainByTime(change, this.sides(change), byTime, explanation, this.#table);
+    this.#doubtSecrets(change, explanation);
     this.#doubtHiddenLayout(change, explanation);
     return explanation;
   }
@@ -120,6 +121,16 @@ export class FileHistory {
     if (isLate) return this.#changes.some(isBetween) ? 'doubtful' : 'fresh';
     if (!edit.timed || (change.modified ?? change.authored) - edit.time > LONGEST_WAIT) return 'stale';
     return this.#changes.some(isBetween) ? 'stale' : 'fresh';
+  }
+
+  /** The store keeps no secret, so it cannot show that the one in the file is the one that Claude wrote. */
+  #doubtSecrets(change: Change, { added }: Explanation): void {
+    if (this.#steps.secretLines.size === 0) return;
+    const { after } = this.sides(change);
+    for (const [index, claim] of added) {
+      const holdsSecret = claim.actor === 'claude' && this.#steps.secretLines.has(at(after, index).text);
+      if (holdsSecret) added.set(index, { ...claim, confidence: 'likely', basis: 'redacted' });
+    }
   }
 
   /** A Write can change every line ending and tab, and some clients' Edit evens out mixed endings. Patches show neither. */

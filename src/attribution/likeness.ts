@@ -19,7 +19,7 @@ export function linesLeftBy(content: EditContent): string[] {
     case 'command':
       return content.texts.flatMap(splitLines);
     case 'touch':
-      return splitLines(content.newStart ?? content.oldStart ?? '');
+      return splitLines(content.newStart ?? '');
     default:
       return [];
   }
@@ -28,6 +28,7 @@ export function linesLeftBy(content: EditContent): string[] {
 /** The lines that an edit found in its file. */
 export function linesFoundBy(content: EditContent): string[] {
   if (content.form === 'replace') return content.replacements.flatMap(({ oldText }) => splitLines(oldText));
+  if (content.form === 'touch') return splitLines(content.oldStart ?? '');
   if (content.form !== 'patch') return [];
   return content.hunks.flatMap(({ lines }) => lines.filter((line) => line[0] !== '+').map((line) => line.slice(1)));
 }

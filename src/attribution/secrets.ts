@@ -10,13 +10,15 @@ export function hasSecret({ content }: Edit): boolean {
   return found;
 }
 
-/** The content with each redacted line replaced by the line of the file that fits around the gap, if one does. */
-export function fillSecrets(content: EditContent, fileLines: readonly string[]): EditContent {
+/** The content with each redacted line replaced by the line of the file that fits around the gap. Those go into `used`. */
+export function fillSecrets(content: EditContent, fileLines: readonly string[], used: Set<string>): EditContent {
   const fill = (line: string): string => {
     if (!line.includes(REDACTED)) return line;
     const pieces = line.split(REDACTED).map((piece) => piece.trim());
     if (!pieces.some((piece) => /\w/.test(piece))) return line;
-    return fileLines.find((candidate) => fits(candidate.trim(), pieces)) ?? line;
+    const found = fileLines.find((candidate) => fits(candidate.trim(), pieces));
+    if (found !== undefined) used.add(found);
+    return found ?? line;
   };
   return mapTexts(content, (text) => text.split('\n').map(fill).join('\n'));
 }

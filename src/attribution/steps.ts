@@ -17,6 +17,8 @@ export interface Step {
 
 /** Turns edits into hunks, remembering those that are the same for every change of the file. */
 export class StepMaker {
+  /** Lines of the file that stood in for redacted lines of an edit. */
+  readonly secretLines = new Set<string>();
   readonly #table: LineTable;
   readonly #steps = new Map<Edit, Step[]>();
   readonly #secrets = new Map<Edit, boolean>();
@@ -29,7 +31,10 @@ export class StepMaker {
   stepsFor(change: Change, edits: readonly Edit[]): Step[] {
     const filled = edits.map((edit) => {
       if (!entry(this.#secrets, edit, () => hasSecret(edit))) return edit;
-      return { ...edit, content: fillSecrets(edit.content, splitLines(`${change.after}\n${change.before}`)) };
+      return {
+        ...edit,
+        content: fillSecrets(edit.content, splitLines(`${change.after}\n${change.before}`), this.secretLines),
+      };
     });
     const placed = replay(change.before, filled, this.#table);
     return edits.flatMap((edit, index) => {

@@ -5,6 +5,7 @@ import { canonicalPath } from '../model/paths.ts';
 import type { Context } from '../queries/project.ts';
 import { absolutePath, findTargets, repositoryAround, type Target } from '../queries/targets.ts';
 import { currentFolder, type EvidenceOptions, openContext } from './context.ts';
+import { warn } from './output.ts';
 
 /** Files of one repository, or of none. */
 export interface Selection {
@@ -16,6 +17,8 @@ export interface Selection {
 
 /** The files that the arguments name. Each is answered by the repository it lies in, whatever the current folder. */
 export async function selectFiles(args: string[], options: EvidenceOptions & { rev?: string }): Promise<Selection[]> {
+  // An unset shell variable should not stand for the whole tree.
+  if (args.includes('')) throw new UserError('an empty string is not a path', 'Name a file, or `.` for this folder.');
   const here = canonicalPath(currentFolder());
   const ownRoot = repositoryAround(here);
   const selections: Selection[] = [];
@@ -28,6 +31,10 @@ export async function selectFiles(args: string[], options: EvidenceOptions & { r
     const revision = options.rev ?? (repository?.bare && root === null ? 'HEAD' : undefined);
     if (revision !== undefined && !repository)
       throw new UserError('--rev needs a git repository', 'Run it inside one, or leave --rev out.');
+    if (repository?.shallow)
+      warn(
+        'this clone is shallow, so older lines are put down to its oldest commit; `git fetch --unshallow` cures that',
+      );
     const commit = revision !== undefined && repository ? await resolveCommit(repository, revision) : null;
     selections.push({ context, commit, targets: await findTargets(context, paths, commit) });
   }

@@ -23,6 +23,8 @@ export type EditBasis =
   | 'carried'
   /** The text is the edit's, but it is commonplace, and the edit may have been thrown away. */
   | 'commonplace'
+  /** The line is the edit's but for a secret in it, which was not kept. */
+  | 'redacted'
   /** The file changed while a shell command ran. */
   | 'observed'
   /** A shell command names the file as something it rewrites. */

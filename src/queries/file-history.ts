@@ -2,7 +2,7 @@ import { changedLines } from '../attribution/changed-lines.ts';
 import { editRows } from '../attribution/edit-rows.ts';
 import { readBlobs } from '../git/blobs.ts';
 import type { FileStatus } from '../git/deltas.ts';
-import { logPaths } from '../git/log.ts';
+import { logPaths, logPathsSince } from '../git/log.ts';
 import { unique } from '../model/collections.ts';
 import type { Edit } from '../model/edit.ts';
 import { decodeText, splitLines } from '../model/text.ts';
@@ -20,10 +20,11 @@ import { editsOfUnversioned, explainUnversioned } from './unversioned.ts';
 import type { ExplainedChange } from './verdicts.ts';
 
 /**
- * `present` is for a file that git does not know. `overwritten`: nothing of it is left in this history, which is also
- * how an edit looks that was thrown away or is on another branch. `unknown`: too little was recorded to say.
+ * `present` is for a file that git does not know. `elsewhere`: committed on another local branch. `overwritten`: no
+ * commit and no uncommitted text here holds any of it. `unknown`: too little was recorded to say.
  */
-export type Fate = 'committed' | 'uncommitted' | 'present' | 'overwritten' | 'denied' | 'failed' | 'unknown';
+export type Fate =
+  'committed' | 'elsewhere' | 'uncommitted' | 'present' | 'overwritten' | 'denied' | 'failed' | 'unknown';
 
 export interface EditEntry {
   type: 'edit';
@@ -68,7 +69,7 @@ export async function historyOf(context: Context, target: Target, search: string
   const edits = inGit?.edits ?? editsOfUnversioned(context, target.path, { failedToo: true });
   const all = [
     ...inOrder([...edits, ...changes.flatMap((change) => change.edits)]).map((edit) =>
-      editEntry(context, edit, changes),
+      editEntry(context, edit, changes, inGit?.elsewhere ?? []),
     ),
     ...(inGit ? changes.map(changeEntry) : []),
   ];
@@ -79,7 +80,7 @@ export async function historyOf(context: Context, target: Target, search: string
 async function changesInGit(
   project: Project,
   target: Target,
-): Promise<{ changes: ExplainedChange[]; edits: Edit[] } | null> {
+): Promise<{ changes: ExplainedChange[]; elsewhere: ExplainedChange[]; edits: Edit[] } | null> {
   const { repository, store } = project;
   const { path, bytes, modified } = target;
   const tip = target.commit ?? repository.head;
@@ -108,18 +109,49 @@ async function changesInGit(
     { failedToo: true },
   );
   const candidates = (await findCandidates(project, names)).filter(({ content }) => content.form !== 'restore');
-  return { changes: [...(explained?.values() ?? [])], edits: [...refused, ...candidates] };
+  return {
+    changes: [...(explained?.values() ?? [])],
+    elsewhere: await changesOnOtherBranches(project, path, tip, candidates),
+    edits: [...refused, ...candidates],
+  };
 }
 
-function editEntry({ store }: Context, edit: Edit, changes: ExplainedChange[]): EditEntry {
-  const landedIn = changes.filter((change) => change.shows(edit)).map((change) => change.findings);
+async function changesOnOtherBranches(
+  project: Project,
+  path: string,
+  tip: string | null,
+  [first]: Edit[],
+): Promise<ExplainedChange[]> {
+  const commits =
+    tip && first
+      ? await logPathsSince(project.repository, ['--branches', '--not', tip], [path], first.time - 1000)
+      : [];
+  if (commits.length === 0) return [];
+  const refs = commits.flatMap((commit) => commit.files.map((file) => refOfDelta(commit.id, file)));
+  const [explained] = await new Explainer(
+    project,
+    commits.map(({ id }) => id),
+  ).explain([refs]);
+  return [...(explained?.values() ?? [])];
+}
+
+function editEntry(
+  { store }: Context,
+  edit: Edit,
+  changes: ExplainedChange[],
+  elsewhere: ExplainedChange[],
+): EditEntry {
+  const here = changes.filter((change) => change.shows(edit));
+  const landedIn = (here.length ? here : elsewhere.filter((change) => change.shows(edit))).map(
+    (change) => change.findings,
+  );
   const commits = landedIn.flatMap(({ commit }) => commit ?? []);
   const rows = editRows(edit.content).flat();
   const side = (sign: string): string[] => rows.filter((row) => row[0] === sign).map((row) => row.slice(1));
   let fate: Fate = rows.length && edit.outcome === 'ok' ? 'overwritten' : 'unknown';
   if (edit.outcome === 'denied' || edit.outcome === 'failed') fate = edit.outcome;
-  if (landedIn.length)
-    fate = commits.length ? 'committed' : landedIn[0]?.facts.kind === 'unversioned' ? 'present' : 'uncommitted';
+  if (commits.length) fate = here.length ? 'committed' : 'elsewhere';
+  else if (here.length) fate = landedIn[0]?.facts.kind === 'unversioned' ? 'present' : 'uncommitted';
   const prompt = (edit.prompt && eventById(store, edit.prompt)?.text) || null;
   return { type: 'edit', time: edit.time, edit, fate, commits, prompt, added: side('+'), removed: side('-') };
 }

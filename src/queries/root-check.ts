@@ -133,12 +133,10 @@ async function compare(
     const versions = [(onDisk && decodeText(onDisk.bytes)) ?? '', ...blobs.map((blob) => texts.get(blob) ?? '')];
     const contents = edits.map((edit) => edit.content).reverse();
     const share = bestShare(name, contents.map(linesLeftBy), versions);
-    // An edit to this repository's text that was never merged speaks neither for nor against.
-    const wasDropped =
-      share !== null &&
-      share < SHARE_TOGETHER &&
-      (bestShare(name, contents.map(linesFoundBy), versions) ?? 0) >= SHARE_ALONE;
-    return share === null || wasDropped ? [] : share;
+    if (share !== null && share >= SHARE_TOGETHER) return share;
+    const foundOurText = (bestShare(name, contents.map(linesFoundBy), versions) ?? 0) >= SHARE_ALONE;
+    // The text that an edit started from counts for less: it may be all that a cut log line holds, or never have been merged.
+    return foundOurText ? SHARE_TOGETHER : (share ?? []);
   });
 }
 

@@ -22,6 +22,7 @@ interface Row {
 
 const FATES: Record<Fate, string> = {
   committed: 'in',
+  elsewhere: 'on another branch, in',
   uncommitted: 'uncommitted',
   present: 'still there',
   overwritten: 'overwritten',
@@ -135,7 +136,7 @@ function editRow(entry: EditEntry, search: string | null): Row {
     .join(' ');
   const isGuess =
     (edit.content.form === 'touch' || edit.strength !== 'certain') &&
-    ['committed', 'uncommitted', 'present'].includes(fate);
+    ['committed', 'elsewhere', 'uncommitted', 'present'].includes(fate);
   const outcome = [FATES[fate], ...commits.map((commit) => commit.id.slice(0, 7))].join(' ') + (isGuess ? '?' : '');
   return {
     who: edit.session ? `Claude ${shortSession(edit.session)}` : 'Claude',

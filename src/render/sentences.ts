@@ -11,6 +11,8 @@ const FIXED_GROUNDS: Partial<Record<Basis, string>> = {
   carried: 'The text was in the file before. The recorded edit moved it or changed its layout.',
   commonplace:
     'The recorded edit added this very text here. But the text is commonplace and the edit is not a recent one, so someone may have typed it again.',
+  redacted:
+    'The recorded edit added this line, but the secret in it was not kept. Someone may have put in another since.',
   observed:
     'The file changed while the command below ran. The command does not name it, so a person may have saved it meanwhile.',
   command:
