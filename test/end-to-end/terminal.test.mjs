@@ -1,0 +1,85 @@
+import { stripVTControlCharacters } from 'node:util';
+import stringWidth from 'string-width';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { logCall } from '../support/audit-log.mjs';
+import { bothEdit, CART, shop, TAX } from '../support/cart.mjs';
+import { hasTerminal, onTerminal } from '../support/terminal.mjs';
+import { DAY, lines, World } from '../support/world.mjs';
+
+const LONG = 'packages/storefront/src/買い物かご/ShoppingCartWithDiscounts.js';
+const CALLS = [
+  [LONG],
+  ['.'],
+  ['report'],
+  ['report', '--hook'],
+  ['why', `${LONG}:1-9`],
+  ['history', LONG],
+  ['history', '--grep', 'very', LONG],
+];
+
+/** Everything that can be too wide is: path, name, subject, prompt, code, and the number of actors and sessions. */
+function crowdedRepository() {
+  const repo = new World({ start: Date.now() - DAY }).repository();
+  repo.write(LONG, CART);
+  repo.commit('Add the cart, and tell its whole story. '.repeat(4), {
+    name: 'María de los Ángeles Ruiz Fernández-Ordóñez',
+    email: 'maria@example.com',
+  });
+  for (const name of ['one', 'two', 'three', 'four']) {
+    const line = `\t\tconst ${name} = describe('${'very 長い '.repeat(30)}');`;
+    repo
+      .claude('合計に税を追加して 🧾 and round it. '.repeat(9))
+      .read(LONG)
+      .edit(LONG, '  return sum;', `${line}\n  return sum;`);
+  }
+  repo.claude().write('tax.js', TAX);
+  repo.replace('tax.js', 'DEFAULT_RATE', 'FALLBACK_RATE');
+  logCall(repo.world, 'Write', { file_path: repo.path('guessed.js') });
+  repo.write('guessed.js', lines('guessed'));
+  repo.git('add', '-A');
+  return repo;
+}
+
+describe.runIf(hasTerminal)('on a terminal', () => {
+  let crowded;
+  beforeAll(() => {
+    crowded = crowdedRepository();
+  });
+
+  test.for(CALLS.map((args) => [args.join(' ').replace(LONG, 'FILE'), args]))(
+    '`cc-blame %s` fits 80 columns',
+    ([, args]) => {
+      const shown = stripVTControlCharacters(onTerminal(crowded, args));
+      expect(shown).toContain('Claude');
+      const widthOf = (row) =>
+        row.split('\t').reduce((width, part, index) => (index ? width + 8 - (width % 8) : 0) + stringWidth(part), 0);
+      const rows = shown.split('\n');
+      expect(rows.filter((row) => widthOf(row) > 80)).toEqual([]);
+      expect(new Set(rows.filter((row) => /^[┌│├└]/.test(row)).map(widthOf)).size).toBeLessThanOrEqual(1);
+    },
+  );
+
+  test('a wider terminal shows more', () => {
+    expect(onTerminal(crowded, ['report'], { columns: 160 })).toContain(LONG);
+  });
+
+  test('colour is never the only signal, and NO_COLOR turns it off', () => {
+    const coloured = onTerminal(crowded, ['tax.js']);
+    const plain = onTerminal(crowded, ['tax.js'], { env: { NO_COLOR: '1' } });
+    expect(coloured).toContain('\x1b[');
+    expect(plain).not.toContain('\x1b');
+    expect(plain).toMatch(/Claude \w+ +[\d-]+ 1 +export.*\n.*Claude \w+ \+ you.* 2 +const/);
+  });
+
+  test("only output taller than the terminal goes through git's pager", () => {
+    const repo = shop();
+    bothEdit(repo);
+    repo.git('config', 'core.pager', 'sed s/^/paged:/');
+    expect(onTerminal(repo, ['cart.js'], { rows: 10 })).toMatch(/^paged:/);
+    expect(onTerminal(repo, ['cart.js'], { rows: 50 })).not.toContain('paged:');
+  });
+});
+
+test('a pipe gets whole lines of code', () => {
+  expect(crowdedRepository().text(LONG)).toContain('very 長い '.repeat(30));
+});

@@ -1,0 +1,90 @@
+import { expect, test } from 'vitest';
+import { logCall } from '../support/audit-log.mjs';
+import { shop } from '../support/cart.mjs';
+import { bytesOnDisk } from '../support/store.mjs';
+import { lines } from '../support/world.mjs';
+
+const CONTROLS = '\x1b[2J\x1b]0;title\x07\x9b31m\b\r\u202e';
+const controlsIn = (text) => text.replace(/[\n\t]/g, '').match(/[\p{Cc}\u202e]/gu) ?? [];
+const TOKEN = `ghp_${'Zq7x'.repeat(9)}`;
+const PASSWORD = 'Tr0ub4dor-made-up';
+
+/** What each call prints, as text and as JSON. */
+function outputs(repo, calls, status = 0) {
+  return calls.flatMap((args) =>
+    [args, [...args, '--json']].map((call) => {
+      const result = repo.run(...call);
+      expect(result, call.join(' ')).toMatchObject({ status });
+      return [call.join(' '), result.stdout + result.stderr];
+    }),
+  );
+}
+
+test('control characters in prompts, paths, names and code never reach the output as such', () => {
+  const file = `odd${CONTROLS}.js`;
+  const repo = shop({ [`old${file}`]: lines('one', 'two', 'three') });
+  repo.git('mv', `old${file}`, file);
+  repo.commit(`Subject ${CONTROLS}.`, { name: `Ana ${CONTROLS} Ruiz`, email: 'ana@example.com' });
+  const session = repo.claude(`prompt ${CONTROLS}`).title(`title ${CONTROLS}`).read(file);
+  session.subagent(
+    `task ${CONTROLS}`,
+    (agent) => agent.edit(file, 'two', `const code = "${CONTROLS}";`),
+    `type${CONTROLS}`,
+  );
+  session.bash(`echo 'printed by a command ${CONTROLS}.' >> '${file}'`);
+
+  const calls = [
+    [file],
+    ['.'],
+    ['report'],
+    ['why', `${file}:1-4`],
+    ['history', file],
+    ['history', '--grep', '\x1b[2J', file],
+  ];
+  for (const [call, text] of outputs(repo, calls)) expect(controlsIn(text), call).toEqual([]);
+  for (const [call, text] of outputs(repo, [[`no${file}`], ['report', file], [`--${file}`]], 2))
+    expect(controlsIn(text), call).toEqual([]);
+  repo.git('add', '-A');
+  const { stdout, stderr } = repo.run('report', '--hook', '--fail-on', '*.js');
+  expect(controlsIn(stdout + stderr)).toEqual([]);
+  expect(repo.json(file).files[0].path).toBe(file);
+});
+
+test('secrets in prompts, titles, tasks and commands reach no output, nor the store', () => {
+  const repo = shop();
+  const session = repo.claude(`deploy with ${TOKEN}`).title(`Use ${TOKEN}`);
+  session.subagent(`the password is ${PASSWORD}`, (agent) =>
+    agent.write('deploy.js', lines('export const target = process.env.DEPLOY_TARGET;')),
+  );
+  session.bash(`DB_PASSWORD=${PASSWORD} true; echo 'export const deployedAt = Date.now();' >> deploy.js`);
+  const calls = [['deploy.js'], ['report'], ['why', 'deploy.js:1-2'], ['history', 'deploy.js']];
+  const secret = new RegExp(`${TOKEN.slice(0, 12)}|${PASSWORD}`);
+  for (const [call, text] of outputs(repo, calls)) expect(text, call).not.toMatch(secret);
+  expect(secret.test(bytesOnDisk(repo.world))).toBe(false);
+  expect(repo.owners('deploy.js')).toEqual(['claude', 'claude']);
+});
+
+test.for(['Write', 'Edit', 'Bash'])("a line with a secret that Claude wrote by %s is still Claude's", (tool) => {
+  const [first, held] = [lines('// Settings.'), `export const githubToken = "${TOKEN}";`];
+  const repo = shop({ 'settings.js': first });
+  const session = repo.claude();
+  if (tool === 'Write') session.write('settings.js', first + lines(held));
+  if (tool === 'Edit') session.edit('settings.js', first, first + lines(held));
+  if (tool === 'Bash') session.bash(`echo '${held}' >> settings.js`);
+  repo.append('settings.js', lines(`export const backupToken = "ghp_${'Yp6w'.repeat(9)}";`));
+  repo.commit();
+  expect(repo.owners('settings.js')).toEqual(['Ana Ruiz', 'claude', 'Dev']);
+  repo.git('rm', '-q', 'settings.js');
+  expect(repo.text('history', 'settings.js', '--json')).not.toContain(TOKEN);
+});
+
+test('an ignored .env has a history, though none of its text is kept', () => {
+  const repo = shop({ '.gitignore': lines('.env') });
+  const content = lines('SHOP_SIGNING=plain-looking-value');
+  const session = repo.claude('set up the environment');
+  logCall(repo.world, 'Write', { file_path: repo.path('.env'), content });
+  session.write('.env', content);
+  expect(repo.json('history', '.env').entries).toMatchObject([{ session: session.id }]);
+  expect(repo.verdicts('.env')[0].actor).toBe('claude');
+  expect(bytesOnDisk(repo.world).includes('plain-looking')).toBe(false);
+});
