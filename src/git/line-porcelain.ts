@@ -18,7 +18,8 @@ export async function readLineRecords(
   options: BlameOptions,
 ): Promise<LineRecord[] | null> {
   const args = ['blame', '--line-porcelain', ...blameArguments(options), ...(commit ? [commit] : []), '--', path];
-  const quoting = `core.quotePath=${config.get('core.quotepath')?.at(-1) ?? 'true'}`;
+  // The last value is the one that `tryGit` sets for every call, also for the call that listed the settings.
+  const quoting = `core.quotePath=${config.get('core.quotepath')?.at(-2) ?? 'true'}`;
   const { exitCode, stdout } = await tryGit(root, args, { config: [quoting] });
   if (exitCode !== 0) return null;
   const records: LineRecord[] = [];

@@ -32,8 +32,7 @@ export function pageData(files: ExplainedPageFile[], { user, prompts, ...heading
   };
   // Others read the page, so nobody is "you".
   const named = (verdict: Verdict): Verdict => (verdict.mine ? { ...verdict, mine: false, author: user } : verdict);
-  const editOf = ({ tool, task, command, hunks }: EditEvidence): PageEdit => ({
-    tool: tool && oneLine(tool),
+  const editOf = ({ task, command, hunks }: EditEvidence): PageEdit => ({
     task: privateText(task),
     command: privateText(command),
     hunks: hunks.map((rows) => rows.map(codeText)),
@@ -44,7 +43,7 @@ export function pageData(files: ExplainedPageFile[], { user, prompts, ...heading
     const verdict = named(reason.verdict);
     const prompt = evidence?.prompt ?? verdict.shared?.prompt;
     const [key, party] = partyOf(verdict, prompts ? (evidence?.title ?? prompt) : null);
-    hasPrompts ||= party.about !== null;
+    hasPrompts ||= prompts && Boolean(evidence?.title);
     return {
       shade: verdict.actor === 'claude' && verdict.confidence === 'likely' ? 'guess' : verdict.actor,
       party: parties.indexOf(key, () => party),
@@ -71,7 +70,7 @@ export function pageData(files: ExplainedPageFile[], { user, prompts, ...heading
       path: shortPath(file.path),
       absence: file.kind !== 'text' ? file.kind : Array.isArray(text) ? null : text,
       runs,
-      lastTouched: `${whom(named(file.lastTouched))}, ${day(file.lastTouched.time)}`,
+      lastTouched: { who: whom(named(file.lastTouched)), time: file.lastTouched.time, day: day(file.lastTouched.time) },
     };
   });
   const lists = { parties: parties.items, verdicts: verdicts.items, edits: edits.items, texts: texts.items };
@@ -85,19 +84,20 @@ function partyOf(verdict: Verdict, about: string | null | undefined): [key: stri
     return [`${verdict.actor} ${name}`, { kind: verdict.actor === 'human' ? 'person' : 'other', name, about: null }];
   }
   const session = verdict.session ?? verdict.edit?.inferredSession;
-  const plain = who({ ...verdict, actor: 'claude', confidence: 'certain' });
-  const name = verdict.session ? plain : `${plain} (${session ? `inferred, ${day(verdict.time)}` : 'no session'})`;
-  const party = { kind: 'session', name, about: about ? oneLine(about.slice(0, LONGEST_ABOUT)) : null } as const;
-  return [`session ${session ?? name}`, party];
+  const name = who({ ...verdict, actor: 'claude', confidence: 'certain' });
+  const note = session ? `inferred session, ${day(verdict.time)}` : 'no session is known';
+  const text = verdict.session ? about && oneLine(about.slice(0, LONGEST_ABOUT)) : note;
+  return [`session ${session ?? name}`, { kind: 'session', name, about: text || null }];
 }
 
-function factsOf({ commit, session, subagent, model, source, confidence }: Verdict): [string, string][] {
+function factsOf({ commit, session, subagent, model, edit, source, confidence }: Verdict): [string, string][] {
   const facts = {
     Commit: commit ? `${commit.id.slice(0, 7)} ${commit.subject}` : 'not committed yet',
     'Git author': commit?.author.name,
     Session: session,
     Subagent: subagent && (subagent.type ?? subagent.id),
     Model: model,
+    Tool: edit?.tool,
     Evidence: `${source}, ${confidence}`,
   };
   return Object.entries(facts).flatMap(([label, value]) => (value ? [[label, value]] : []));

@@ -7,7 +7,7 @@ import { launchChromium } from './browser.mjs';
 const repo = buildShop();
 repo.text('--html', '../blame.html');
 const browser = await launchChromium();
-const page = await browser.newPage({ viewport: { width: 1360, height: 700 }, deviceScaleFactor: 1.5 });
+const page = await browser.newPage({ viewport: { width: 1360, height: 760 }, deviceScaleFactor: 1.5 });
 await page.goto(`${pathToFileURL(repo.path('../blame.html'))}#path=src/cart.js&line=8`);
 await page.waitForSelector('[aria-selected]');
 await page.screenshot({ path: fileURLToPath(new URL('../../docs/html-report.png', import.meta.url)) });

@@ -28,7 +28,7 @@ export interface PageData {
 export interface Party {
   kind: 'session' | 'person' | 'other';
   name: string;
-  /** For a session: its title, or else a prompt. */
+  /** For a session: its title, or a prompt, or why it has no id. */
   about: string | null;
 }
 
@@ -39,7 +39,7 @@ export interface PageFile {
   absence: 'binary' | 'deleted' | 'secret' | 'large' | null;
   /** Every line, in order. */
   runs: [lines: number, verdict: VerdictIndex][];
-  lastTouched: string;
+  lastTouched: { who: string; time: number; day: string };
 }
 
 export interface PageVerdict {
@@ -56,7 +56,6 @@ export interface PageVerdict {
 }
 
 export interface PageEdit {
-  tool: string | null;
   task: TextIndex | null;
   command: TextIndex | null;
   /** Each row begins with ' ', '-' or '+'. */

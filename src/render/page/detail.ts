@@ -18,7 +18,7 @@ export function detail(verdict: PageVerdict, number: number, text: string): HTML
     ...passage('Prompt', 'blockquote', verdict.prompt),
     ...passage('The subagent’s task', 'blockquote', edit?.task),
     ...passage('Command', 'pre', edit?.command),
-    ...(edit?.hunks.length ? [element('h2', `The edit${edit.tool ? ` · ${edit.tool}` : ''}`), diff(edit, text)] : []),
+    ...(edit?.hunks.length ? [element('h2', 'The edit'), diff(edit, text)] : []),
     element('dl', facts),
   ];
 }

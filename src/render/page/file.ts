@@ -21,7 +21,7 @@ export function fileView(file: PageFile, { line, who }: Place): HTMLElement {
   const texts = linesOf(file);
   if (texts.length === 0) {
     const reason = file.absence ? ABSENCES[file.absence] : 'This file is empty.';
-    return element('p.empty.card', `${reason} Last touched by ${file.lastTouched}.`);
+    return element('p.empty.card', `${reason} Last touched by ${file.lastTouched.who}, ${file.lastTouched.day}.`);
   }
   const verdicts = file.runs.flatMap(([length, index]) => Array<PageVerdict>(length).fill(verdictAt(index)));
   const tokens = highlight(file.path, texts);

@@ -41,6 +41,7 @@ export function filters(item: Item, who: string | null): HTMLElement[] {
 }
 
 export function filterName(who: string): string {
+  if (who === 'claude') return 'Claude, without guesses';
   return (Object.hasOwn(SHADE_NAMES, who) ? SHADE_NAMES[who as Shade] : report.parties[Number(who)]?.name) ?? 'nobody';
 }
 

@@ -1,3 +1,4 @@
+import { maxBy } from '../../model/collections.ts';
 import { element } from './dom.ts';
 import { linkToPath } from './place.ts';
 import { bar, count, describe, grouped, linesIn, percent, type Shares, sharesOf } from './shares.ts';
@@ -41,13 +42,14 @@ function table(folder: Item, who: string | null, query: string): HTMLElement[] {
 function row({ path, file, files, lines }: Item, name: string, shares: Shares, who: string | null): HTMLElement {
   const counted = who === null ? shares.filter(([shade]) => shade === 'claude' || shade === 'guess') : shares;
   const mark = counted.some(([shade]) => shade === 'guess') ? '?' : '';
+  const last = maxBy(files, ({ lastTouched }) => lastTouched.time)?.lastTouched;
   const hasLines = file?.absence !== 'binary' && file?.absence !== 'deleted';
   return element('tr', [
     element('td', element(file ? 'a' : 'a.folder', name, { href: linkToPath(path) })),
     element('td', hasLines ? grouped(lines) : file?.absence),
     element('td', lines > 0 && bar(shares, lines), { title: describe(shares, lines) }),
     element('td', counted.length > 0 && percent(linesIn(counted), lines) + mark),
-    element('td', file ? file.lastTouched : count(files.length, 'file')),
+    element('td', last && `${last.who}, ${last.day}`),
   ]);
 }
 

@@ -57,11 +57,13 @@ function heading(item: Item, trail: Item[], who: string | null): HTMLElement {
 }
 
 function banner(): HTMLElement {
-  const root = document.documentElement;
-  root.dataset.theme = matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light';
+  const { style } = document.documentElement;
   const toggle = element('button', 'Light / dark', { type: 'button' });
   toggle.addEventListener('click', () => {
-    root.dataset.theme = root.dataset.theme === 'dark' ? 'light' : 'dark';
+    const isDark = style.colorScheme
+      ? style.colorScheme === 'dark'
+      : matchMedia('(prefers-color-scheme: dark)').matches;
+    style.colorScheme = isDark ? 'light' : 'dark';
   });
   return element('header', [
     element('span.brand', [element('span.logo'), 'cc-blame']),

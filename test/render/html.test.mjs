@@ -1,0 +1,58 @@
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { buildShop } from '../support/shop.mjs';
+import { lines, World } from '../support/world.mjs';
+
+const dataOf = (html) => JSON.parse(/id="data">(.*)<\/script>/.exec(html)[1]);
+
+test('a page holds the folder’s files and prompts, says so, and is private to the user', () => {
+  const repo = buildShop();
+  expect(repo.text('--html', 'blame.html')).toMatch(/^Wrote blame\.html\. It contains 4 files.* prompts; --no-prompts/);
+  const { files, hasPrompts, texts } = dataOf(repo.read('blame.html'));
+  expect(files.map(({ path }) => path)).toEqual(['CLAUDE.md', 'src/cart.js', 'src/tax.js', 'test/tax.test.js']);
+  expect(hasPrompts).toBe(true);
+  expect(texts).toEqual(expect.arrayContaining(['add tax to the total', 'Write a test for tax()']));
+  expect(fs.statSync(repo.path('blame.html')).mode & 0o777).toBe(0o600);
+  expect(dataOf(repo.text('--html', '-', '--rev', 'HEAD~', 'src')).files).toMatchObject([{ path: 'src/cart.js' }]);
+});
+
+test('--no-prompts leaves out prompts, titles, tasks and commands, also those of an earlier page', () => {
+  const repo = buildShop();
+  repo.claude('note the rate').bash("echo 'The rate is twenty per cent.' > NOTES.md # a private remark");
+  const said = ['add tax to the total', 'Sold-out items', 'Write a test for', 'note the rate', 'a private remark'];
+  repo.text('--html', 'first.html');
+  expect(said.filter((text) => repo.read('first.html').includes(text))).toEqual(said);
+  const html = repo.text('--html', '-', '--no-prompts');
+  expect(said.filter((text) => html.includes(text))).toEqual([]);
+  expect(dataOf(html).hasPrompts).toBe(false);
+  expect(repo.text('--no-prompts', 'src/cart.js') + repo.text('report', '--no-prompts')).not.toContain('skip sold-out');
+});
+
+test('the text of secret files stays out, even when they are named, and tokens in code are redacted', () => {
+  const token = `ghp_${'a1B2'.repeat(9)}`;
+  const repo = new World().repository({ 'keys/site.pem': lines('pem-body'), 'api.js': lines(`call('${token}');`) });
+  repo.claude().write('.env', lines('MODE=env-body'));
+  for (const paths of [[], ['.env', 'keys/site.pem', 'api.js']]) {
+    const { stdout, stderr } = repo.run('--html', '-', ...paths);
+    expect(['pem-body', 'env-body', token].filter((text) => stdout.includes(text))).toEqual([]);
+    expect(stdout).toContain("call('[redacted]');");
+    expect(stderr).toContain('2 files that may hold secrets: .env, keys/site.pem');
+  }
+});
+
+test('only an earlier page is overwritten', () => {
+  const repo = new World().repository({ 'src/a.js': lines('one'), 'index.html': lines('<!doctype html>') });
+  for (const [args, cause] of [
+    [['src/a.js'], 'left alone'],
+    [['index.html'], 'left alone'],
+    [['src'], 'is a folder'],
+    [['missing/page.html'], 'cannot write'],
+    [['--no-prompts', 'src'], 'in place of a name'],
+  ]) {
+    expect(repo.run('--html', ...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
+  }
+  expect(repo.git('status', '--short')).toBe('');
+  repo.text('--html', 'page.html');
+  repo.text('--html', 'page.html', 'src');
+  expect(dataOf(repo.read('page.html')).files).toHaveLength(1);
+});
