@@ -71,7 +71,7 @@ test('Claude is the author of its lines, and the other headers stay git’s', ()
   const { id } = repo.claude('add a total').edit('cart.js', '[];\n', `[];\n${total}\n`);
   const commit = repo.commit('Add a total');
   repo.append('cart.js', lines('export const guessed = true;'));
-  repo.commit('Guess\n\nCo-Authored-By: Claude <noreply@anthropic.com>');
+  repo.commit('Guess\n\nCo-Authored-By: Claude <noreply@anthropic.com>', ANA);
   repo.claude().edit('cart.js', 'true;\n', 'true;\nexport const clear = () => items.splice(0);\n');
   repo.append('cart.js', lines('// by hand'));
 
