@@ -107,8 +107,7 @@ function sessionTable(sessions: Contributor[]): string[] {
       code(truncate(purpose.slice(0, 4 * WIDEST_PROMPT), WIDEST_PROMPT)),
     ]);
   });
-  const more =
-    sessions.length > rows.length ? ['', `And ${count(sessions.length - rows.length, 'more session')}.`] : [];
+  const more = sessions.length > rows.length ? ['', `And ${grouped(sessions.length - rows.length)} more.`] : [];
   return ['', row(['Session', 'New lines', 'Model', 'What for']), row([':--', '--:', ':--', ':--']), ...rows, ...more];
 }
 

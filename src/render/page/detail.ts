@@ -1,5 +1,5 @@
 import type { PageEdit, PageVerdict, TextIndex } from './data.ts';
-import { element } from './dom.ts';
+import { element, withCode } from './dom.ts';
 import { report, textAt } from './report.ts';
 import { count } from './shares.ts';
 
@@ -14,7 +14,7 @@ export function detail(verdict: PageVerdict, number: number, text: string): HTML
   return [
     element('h2', `Line ${number} · ${verdict.when}`),
     element('p.verdict', [element(`span.swatch.fill.${verdict.shade}`), textAt(verdict.sentence)], { role: 'status' }),
-    element('p.grounds', textAt(verdict.grounds)),
+    element('p.grounds', withCode(textAt(verdict.grounds))),
     ...passage('Prompt', 'blockquote', verdict.prompt),
     ...passage('The subagent’s task', 'blockquote', edit?.task),
     ...passage('Command', 'pre', edit?.command),

@@ -16,6 +16,11 @@ export function element(
   return made;
 }
 
+/** Text in which our own commands, quoted in backticks, are set as code. */
+export function withCode(text: string): Child[] {
+  return text.split(/`(cc-blame [^`]*)`/).map((part, index) => (index % 2 ? element('code', part) : part));
+}
+
 export function readJson<Value>(id: string): Value {
   return JSON.parse(document.getElementById(id)?.textContent ?? 'null') as Value;
 }

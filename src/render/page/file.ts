@@ -92,9 +92,12 @@ function lineElement(
   { shade, who, when }: PageVerdict,
   isFirst: boolean,
 ): HTMLElement {
-  // A long name is cut short, but never the mark of a guess.
+  // A long name is cut short, but never the mark of a guess. In a long stretch, it is repeated to stay in view.
   const [, name, mark] = /^(.*?)(\??)$/s.exec(who) ?? [];
-  const label = isFirst ? [element('span.name', name), mark, element('span.day', when.slice(0, 10))] : [];
+  const label =
+    isFirst || number % LINES_A_PAGE === 0
+      ? [element('span.name', name), mark, element('span.day', when.slice(0, 10))]
+      : [];
   return element(
     `div.line.${shade}${isFirst ? '.first' : ''}`,
     [

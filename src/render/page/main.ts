@@ -1,4 +1,4 @@
-import { element } from './dom.ts';
+import { element, withCode } from './dom.ts';
 import { fileView } from './file.ts';
 import { filterName, filters } from './filters.ts';
 import { listing } from './listing.ts';
@@ -13,7 +13,7 @@ const MOST_FILES_IN_STRIP = 12;
 
 const main = element('main', [], { tabindex: '-1' });
 const side = element('nav.side', [], { 'aria-label': 'Filter by who wrote it' });
-const notes = report.notes.map((note) => element('p.note', note.replaceAll('`', '')));
+const notes = report.notes.map((note) => element('p.note', withCode(note)));
 
 document.body.append(banner(), main, side);
 render();
