@@ -27,7 +27,7 @@ export function creditOf({ author, credits }: Commit): Credit | undefined {
   const identity = `${author.name} <${author.email}>`;
   const own = toolIn(identity);
   if (own) return { ...own, isAuthor: true };
-  const robot = /^(.*)\[bot\]|^(\S+[-_]bot) </i.exec(identity);
+  const robot = /^(.*?)\[bot\]|^(\S+[-_]bot) </i.exec(identity);
   if (robot) return { actor: 'bot', tool: robot[1] ?? robot[2] ?? null, model: null, isAuthor: true };
   const named = credits.flatMap((credit) => toolIn(credit) ?? []);
   const tool = named.find(({ actor }) => actor === 'claude') ?? named[0];

@@ -37,8 +37,8 @@ interface Seed {
 /** Lines typed into the middle of an edit's text, up to this many, do not end its run. */
 const LONGEST_INSERTION = 30;
 const LONGEST_REWRITE = 2;
-/** The share of a hunk's own words that has to be there. Sibling functions, such as two tests, often share half. */
-const LEAST_COVERAGE: Record<Standing, number> = { fresh: 0, split: 0, stale: 0.5, doubtful: 0.85 };
+/** The share of a doubtful hunk's own words that has to be there. Sibling functions, such as two tests, share much. */
+const LEAST_COVERAGE = 0.85;
 const WINDOW_MARGIN = 40;
 const SHORTEST_SEED = 8;
 
@@ -105,8 +105,8 @@ export function placeLoosely(hunk: PatchHunk, search: Search): Placement | undef
     .filter((run) => isAnchored(run, hunk, search))
     .flat();
   const intact = anchored.flatMap((link) => (link.altered ? [] : hunk.result.slice(link.oldStart, link.oldEnd)));
-  if (inventedWeight(intact, search) < LEAST_COVERAGE[search.standing] * inventedWeight(hunk.added, search))
-    return undefined;
+  const isCovered = inventedWeight(intact, search) >= LEAST_COVERAGE * inventedWeight(hunk.added, search);
+  if (search.standing === 'doubtful' && !isCovered) return undefined;
   const first = anchored[0];
   return first && { links: anchored, start: first.newStart };
 }

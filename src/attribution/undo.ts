@@ -68,10 +68,18 @@ export class Undoing {
     this.#restored = new Map();
     const search = {
       draft: this.draft,
-      standing: this.#standingOf(edit),
+      standing: this.#background.standingOf(edit),
       isOpen: this.#openRows(edit, hunks),
       written,
     };
+    const provesItself = (hunk: PatchHunk): boolean =>
+      inventedWeight(hunk.added, search) >= DISTINCTIVE && Boolean(placeCleanly(hunk, search));
+    // A change that holds one hunk of an edit, or the session's later work, is likely to hold the rest.
+    if (
+      search.standing === 'doubtful' &&
+      (this.#provenSessions.has(edit.session) || (hunks.length > 1 && hunks.some(provesItself)))
+    )
+      search.standing = 'stale';
     const widened = unplaced && this.#widen(unplaced, hunks, search);
     const strays: PatchHunk[] = [];
     let isWhole = true;
@@ -90,12 +98,6 @@ export class Undoing {
     }
     if (this.#loosely && this.landings.has(edit)) for (const stray of strays) this.#undoMoved(edit, stray, search);
     return isWhole;
-  }
-
-  /** A change that holds a session's later work is likely to hold what the session did before. */
-  #standingOf(edit: Edit): Standing {
-    const standing = this.#background.standingOf(edit);
-    return standing === 'doubtful' && this.#provenSessions.has(edit.session) ? 'stale' : standing;
   }
 
   #openRows(edit: Edit, hunks: PatchHunk[]): (row: Row) => boolean {
