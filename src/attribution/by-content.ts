@@ -34,7 +34,8 @@ export function explainByContent(
   background: Background,
   restores: Edit[],
 ): Explanation {
-  const { undoing, matches, unexplained } = bestAttempt(change, sides, steps, background);
+  const start = Draft.of(sides.before, sides.after);
+  const { undoing, matches, unexplained } = bestAttempt(change, start, steps, background);
   const isExact = unexplained === 0 && undoing.draft.isBack();
   const judge = judgeOf(change, undoing, isExact, background, restores);
   const added = new Map<number, Claim>();
@@ -67,7 +68,9 @@ export function explainByContent(
       else if (at(sides.after, final) === at(sides.before, match) && !contested.has(place)) kept.push(final);
     }
   }
-  const latest = maxBy(new Set([...added.values(), ...removed.values()]), ({ edit }) => edit.time);
+  // An edit that is in the parent already undoes as well, but changes nothing here.
+  const changed = [...added].flatMap(([index, claim]) => (isExact || at(start.slots, index).isNew ? claim : []));
+  const latest = maxBy(new Set([...changed, ...removed.values()]), ({ edit }) => edit.time);
   const keptBefore = undoing.draft.slots.flatMap((slot, place) =>
     !undoing.removers.has(slot) && sides.before[at(matches, place)] === slot.line ? [at(matches, place)] : [],
   );
@@ -90,16 +93,15 @@ export function explainByContent(
  * Tries the simplest account first. Edits after the author time are in a commit only if it was amended, and loose
  * matches are needed only if something came between.
  */
-function bestAttempt(change: Change, { before, after }: Sides, steps: Step[], background: Background): Attempt {
+function bestAttempt(change: Change, start: Draft, steps: Step[], background: Background): Attempt {
   const early = steps.filter((step) => precedes(step.edit, change.authored));
   const selections = early.length === steps.length || early.length === 0 ? [steps] : [early, steps];
-  const start = Draft.of(before, after);
   const attempts: Attempt[] = [];
   for (const loosely of [false, true]) {
     for (const selection of selections) {
       const undoing = new Undoing(start.copy(), selection, background, { loosely });
       if (!loosely && !undoing.draft.isBack()) continue;
-      const attempt = compare(undoing, before);
+      const attempt = compare(undoing, start.before);
       if (attempt.unexplained === 0) return attempt;
       attempts.push(attempt);
     }

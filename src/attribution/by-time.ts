@@ -133,6 +133,20 @@ export function explainByTime(
   }
 }
 
+/** A command shows only the text it wrote. What stood in the very place of that text is probably its doing too. */
+export function claimReplaced({ added, removed, landings }: Explanation, sidesOf: () => Sides): void {
+  if (![...landings.keys()].some(({ content }) => content.form === 'command')) return;
+  const { before, after } = sidesOf();
+  for (const [oldStart, oldEnd, newStart, newEnd] of gapsOf(matchSequences(before, after), before.length)) {
+    const claim = added.get(newStart);
+    const fillsGap =
+      newEnd > newStart && after.slice(newStart, newEnd).every((_, step) => added.get(newStart + step) === claim);
+    if (!fillsGap || claim?.edit.content.form !== 'command') continue;
+    const guess: Claim = { ...claim, confidence: 'likely', basis: 'command' };
+    for (let index = oldStart; index < oldEnd; index++) if (!removed.has(index)) removed.set(index, guess);
+  }
+}
+
 /** Amending and squashing keep the author time. Of commits rewritten together, the newest is the one worked on. */
 function findAmended(rewritten: Change[]): Change | undefined {
   const first = rewritten.reduce((earliest, change) => Math.min(earliest, change.committed), Number.POSITIVE_INFINITY);

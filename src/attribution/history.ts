@@ -2,7 +2,7 @@ import { entry } from '../model/collections.ts';
 import type { Edit } from '../model/edit.ts';
 import { findReformatted } from './align.ts';
 import { explainByContent, type Sides } from './by-content.ts';
-import { assignByTime, explainByTime, LONGEST_WAIT } from './by-time.ts';
+import { assignByTime, claimReplaced, explainByTime, LONGEST_WAIT } from './by-time.ts';
 import { type Candidate, type Change, descends, type Explanation, type Landing, precedes } from './change.ts';
 import { UNMISTAKABLE } from './distinctive.ts';
 import { at, type Line, LineTable } from './lines.ts';
@@ -84,6 +84,7 @@ export class FileHistory {
     this.#assigned ??= assignByTime(this.#changes, this.#edits, this.#table);
     const byTime = this.#assigned.get(change);
     if (byTime) explainByTime(change, this.sides(change), byTime, explanation, this.#table);
+    claimReplaced(explanation, () => this.sides(change));
     this.#doubtSecrets(change, explanation);
     this.#doubtHiddenLayout(change, explanation);
     return explanation;

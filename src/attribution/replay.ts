@@ -36,9 +36,16 @@ export function replay(before: string, edits: readonly Edit[], table: LineTable)
   return placed;
 }
 
-/** LF only, no byte order mark and two spaces for each leading tab, so that inputs and patches can be mixed. */
+/**
+ * LF only, no byte order mark and two spaces for each leading tab, so that inputs and patches can be mixed. Quotes are
+ * straight, since Claude Code finds curly ones by straight ones.
+ */
 export function asPatchesShowIt(text: string): string {
-  return text.replace(/^\uFEFF|\r(?=\n|$)/g, '').replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length));
+  return text
+    .replace(/^\uFEFF|\r(?=\n|$)/g, '')
+    .replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length))
+    .replace(/[‘’]/g, "'")
+    .replace(/[“”]/g, '"');
 }
 
 /** The hunks of putting `inserted` for the `length` characters at `index` of `text`, widened to whole lines. */
