@@ -1,6 +1,7 @@
+import { listSharedRefs, mayHaveSharedRefs } from '../git/shared-refs.ts';
 import type { Commit, Verdict } from '../model/verdict.ts';
 import type { ChangeRef } from './changes.ts';
-import type { Project } from './project.ts';
+import { oncePerProject, type Project } from './project.ts';
 
 /** What others' evidence says about a line. */
 export type SharedClaim = Pick<
@@ -18,11 +19,46 @@ export interface SharedEvidence {
   covers(commit: Commit): boolean;
 }
 
-/** The shared evidence on these commits, or null when there is none. */
+const SETTING = 'cc-blame.useshared';
+
+const refsOf = oncePerProject(async ({ repository, config }) => {
+  const isOff = /^(?:false|no|off|0)$/i.test(config.get(SETTING)?.at(-1) ?? '');
+  return !isOff && mayHaveSharedRefs(repository) ? listSharedRefs(repository) : null;
+});
+
+/** The same project, answering from the user's own evidence alone. */
+export function withoutSharedEvidence(project: Project): Project {
+  return { ...project, config: new Map([...project.config, [SETTING, ['false']]]) };
+}
+
+/** The shared evidence on these changes of these commits, or null when there is none. */
 export async function loadSharedEvidence(
-  _project: Project,
-  _commits: readonly Commit[],
-  _changes?: readonly ChangeRef[],
+  project: Project,
+  commits: readonly Commit[],
+  changes: readonly ChangeRef[],
 ): Promise<SharedEvidence | null> {
-  return null;
+  const refs = commits.length ? await refsOf(project) : null;
+  if (!refs) return null;
+  const [teammates, notes] = await Promise.all([
+    refs.evidence.length
+      ? (await import('./shared/teammates.ts')).loadTeammates(project, refs.evidence, commits, changes)
+      : [],
+    refs.notes.length ? (await import('./shared/notes.ts')).loadNotes(project, refs.notes, commits) : [],
+  ]);
+  const sources = [...teammates, ...notes];
+  if (sources.length === 0) return null;
+  return {
+    claimsOn(change) {
+      const claims = new Map<number, SharedClaim>();
+      for (const source of sources) {
+        for (const [index, claim] of source.claimsOn(change)) {
+          const standing = claims.get(index);
+          if (!standing || (standing.confidence === 'likely' && claim.confidence === 'certain'))
+            claims.set(index, claim);
+        }
+      }
+      return claims;
+    },
+    covers: (commit) => sources.some((source) => source.covers(commit)),
+  };
 }

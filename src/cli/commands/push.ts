@@ -1,0 +1,63 @@
+import { text } from 'node:stream/consumers';
+import { Argument, type Command, Option } from 'commander';
+import { findRemote } from '../../git/remotes.ts';
+import { messageOf, UserError } from '../../model/errors.ts';
+import { pushJson, renderPush } from '../../render/sharing.ts';
+import { count } from '../../render/text.ts';
+import { isRehearsal, outgoingCommits } from '../../sharing/pre-push.ts';
+import { push, retract } from '../../sharing/push.ts';
+import { type EvidenceOptions, openCurrentProject } from '../context.ts';
+import { addEvidenceOptions } from '../evidence.ts';
+import { currentScreen, show, showJson, warn } from '../output.ts';
+
+interface Options extends EvidenceOptions {
+  withPrompts?: boolean;
+  dryRun?: boolean;
+  retract?: boolean;
+  json?: boolean;
+  hook?: boolean;
+}
+
+export function define(command: Command): void {
+  const hook = new Option('--hook', 'for a pre-push hook: cover the commits being pushed too, and never fail');
+  command
+    .argument('[remote]', 'a remote or a URL (default: where `git push` goes)')
+    .addArgument(new Argument('[url]', "with --hook: the remote's URL, as git passes it"))
+    .addOption(new Option('--with-prompts', 'publish the prompts too, redacted of secrets').conflicts('retract'))
+    .option('--dry-run', 'show exactly what would be sent, and send nothing')
+    .option('--retract', "remove this machine's evidence from the remote")
+    .option('--json', 'print JSON')
+    .addOption(hook.conflicts(['retract', 'dryRun', 'json']));
+  addEvidenceOptions(command).action((name: string | undefined, url: string | undefined, options: Options) =>
+    options.hook ? runInHook(name, url, options) : run(name, url, options),
+  );
+}
+
+async function run(name: string | undefined, extra: string | undefined, options: Options): Promise<void> {
+  if (extra !== undefined)
+    throw new UserError('push takes one remote and no branch', 'It covers all of your commits that the remote has.');
+  const project = await openCurrentProject(options, 'push');
+  const remote = await findRemote(project.repository, project.config, name, 'push');
+  const dryRun = Boolean(options.dryRun);
+  const result = options.retract
+    ? await retract(project, remote, dryRun)
+    : await push(project, remote, { dryRun, prompts: options.withPrompts ? 'add' : 'remove' });
+  if (options.json) showJson(pushJson(result));
+  else await show(renderPush(currentScreen(), result));
+}
+
+async function runInHook(name: string | undefined, url: string | undefined, options: Options): Promise<void> {
+  try {
+    const outgoing = outgoingCommits(process.stdin.isTTY ? '' : await text(process.stdin));
+    if (outgoing.length === 0 || isRehearsal()) return;
+    const project = await openCurrentProject(options, 'push');
+    const found = await findRemote(project.repository, project.config, name, 'push');
+    // Git calls the hook once for each of a remote's push URLs.
+    const remote = url && found.address !== found.name ? { ...found, address: url } : found;
+    const prompts = options.withPrompts ? 'add' : 'keep';
+    const { postponed } = await push(project, remote, { dryRun: false, prompts, outgoing });
+    if (postponed) warn(`${count(postponed, 'older commit')} left for the next push; \`cc-blame push\` does them all.`);
+  } catch (error) {
+    warn(`your evidence was not published: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,47 @@
+import fs from 'node:fs';
+import type { Repository } from './repository.ts';
+import { git } from './run.ts';
+
+/** On a remote, and so in a mirror of one: a ref for each person and machine. */
+export const PUBLISHED = 'refs/cc-blame/by/';
+/** Fetched copies of those, in a folder for each remote. */
+export const FETCHED = 'refs/cc-blame/from/';
+const NOTES = ['refs/notes/ai', 'refs/notes/ai-remote/'];
+
+export interface SharedRef {
+  name: string;
+  commit: string;
+}
+
+export interface SharedRefs {
+  evidence: SharedRef[];
+  /** git-ai's, the local one first. */
+  notes: SharedRef[];
+}
+
+/** False only when there are certainly none. It runs no git process, because every answer asks. */
+export function mayHaveSharedRefs({ commonFolder }: Repository): boolean {
+  if (['refs/cc-blame', ...NOTES, 'reftable'].some((name) => fs.existsSync(`${commonFolder}/${name}`))) return true;
+  try {
+    const packed = fs.readFileSync(`${commonFolder}/packed-refs`);
+    return packed.includes(' refs/cc-blame/') || packed.includes(' refs/notes/ai');
+  } catch {
+    return false;
+  }
+}
+
+export async function listSharedRefs({ root }: Repository): Promise<SharedRefs> {
+  const format = '--format=%(objecttype) %(objectname) %(refname)';
+  const rows = (await git(root, ['for-each-ref', format, PUBLISHED, FETCHED, ...NOTES])).toString().split('\n');
+  const refs = rows.flatMap((row) => {
+    const [type, commit = '', name = ''] = row.split(' ');
+    return type === 'commit' ? { name, commit } : [];
+  });
+  const isNotes = ({ name }: SharedRef): boolean => name.startsWith('refs/notes/');
+  return { evidence: refs.filter((ref) => !isNotes(ref)), notes: refs.filter(isNotes) };
+}
+
+/** The last part of a ref's name, which is the same on the remote and in every clone. */
+export function publisherId({ name }: Pick<SharedRef, 'name'>): string {
+  return name.slice(name.lastIndexOf('/') + 1);
+}

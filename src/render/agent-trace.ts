@@ -1,0 +1,72 @@
+import { createHash } from 'node:crypto';
+import { version } from '../../package.json';
+import { groupBy } from '../model/collections.ts';
+import { isClaude, type Verdict } from '../model/verdict.ts';
+import type { TracedCommit, TracedFile } from '../queries/export.ts';
+import { type Run, runsOf, SCHEMA } from './json.ts';
+import { isoTime } from './time.ts';
+
+type Json = Record<string, unknown>;
+
+const SPECIFICATION = '0.1.0';
+const LONGEST_MODEL_ID = 250;
+const CONTRIBUTOR_TYPES = { claude: 'ai', bot: 'ai', mixed: 'mixed', human: 'human', unknown: 'unknown' } as const;
+
+/** One commit as an Agent Trace record. What that format has no words for goes into `metadata`. */
+export function agentTraceRecord({ commit, files }: TracedCommit): Json {
+  return {
+    version: SPECIFICATION,
+    id: uuidOf(commit.id),
+    timestamp: isoTime(commit.committed),
+    vcs: { type: 'git', revision: commit.id },
+    tool: { name: 'cc-blame', version },
+    files: files.filter(({ added }) => added.length).map(fileJson),
+    metadata: {
+      'cc-blame': {
+        schema: SCHEMA,
+        files: files.map(({ path, status, added, removed }) => ({
+          path,
+          status,
+          added: runsOf(added).map(runJson),
+          removed: runsOf(removed).map(runJson),
+        })),
+      },
+    },
+  };
+}
+
+function fileJson({ path, added }: TracedFile): Json {
+  const groups = groupBy(runsOf(added), ({ verdict }) => JSON.stringify(conversationOf(verdict)));
+  const conversations = [...groups.values()].map((runs) => {
+    const ranges: { start_line: number; end_line: number }[] = [];
+    for (const { start, end } of runs) {
+      const last = ranges.at(-1);
+      if (last?.end_line === start - 1) last.end_line = end;
+      else ranges.push({ start_line: start, end_line: end });
+    }
+    return { ...conversationOf((runs[0] as Run).verdict), ranges };
+  });
+  return { path, conversations };
+}
+
+/** The format cannot mark a guess, so a guess names nobody. */
+function conversationOf(verdict: Verdict): Json {
+  const { actor, confidence, model, session } = verdict;
+  const type = confidence === 'certain' ? CONTRIBUTOR_TYPES[actor] : 'unknown';
+  if (type === 'unknown' || !isClaude(verdict)) return { contributor: { type } };
+  const modelId = model && `anthropic/${model.replace(/^.*\//s, '')}`.slice(0, LONGEST_MODEL_ID);
+  return {
+    url: session ? `urn:claude-code:session:${session.replace(/[^\w.-]/g, '_')}` : undefined,
+    contributor: { type, model_id: modelId || undefined },
+  };
+}
+
+function runJson({ start, end, verdict: { actor, confidence, source, session, model, tool } }: Run): Json {
+  return { start, end, actor, confidence, source, session, model, tool };
+}
+
+/** The same for every export of a commit, so that a consumer can tell a repeat. Version 8 is for such home-made ids. */
+function uuidOf(commit: string): string {
+  const hex = createHash('sha256').update(`cc-blame ${commit}`).digest('hex');
+  return hex.replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');
+}

@@ -1,0 +1,89 @@
+import { type LoggedCommit, readCommits } from '../git/log.ts';
+import { listCommits } from '../git/plumbing.ts';
+import { chunks } from '../model/collections.ts';
+import type { SharedChange } from '../model/shared.ts';
+import { findCandidates } from '../queries/candidates.ts';
+import type { CommitFile } from '../queries/commit-diffs.ts';
+import { judgeCommitFiles } from '../queries/commit-verdicts.ts';
+import type { Project } from '../queries/project.ts';
+import { writersOf } from '../queries/shared/writers.ts';
+import { withoutSharedEvidence } from '../queries/shared-evidence.ts';
+import { isSensitivePath } from '../sources/sensitive.ts';
+import { fingerprinter } from '../sources/shared/fingerprint.ts';
+import { earliestEditAfter } from '../store/sharing.ts';
+import { describeChange } from './describe.ts';
+
+export interface Scope {
+  /** Only commits behind these are looked at. */
+  tips: string[];
+  /** Commits that an earlier push has dealt with, when the store's last edit was `lastEdit`. */
+  done: ReadonlySet<string>;
+  lastEdit: number;
+  /** The paths that are published already. */
+  paths: Iterable<string>;
+  /** After this time, older commits are left for the next push. */
+  deadline: number;
+}
+
+export interface Collected {
+  /** Oldest first. */
+  changes: { path: string; change: SharedChange }[];
+  /** The user's commits that need no second look until the store changes. */
+  done: string[];
+  /** How many there was no time for. */
+  postponed: number;
+}
+
+const COMMITS_AT_ONCE = 300;
+const COMMITS_AT_ONCE_IN_A_HURRY = 25;
+
+/** What the user's commits did to the files that their Claude has worked on. */
+export async function collectChanges(withShared: Project, scope: Scope): Promise<Collected> {
+  const project = withoutSharedEvidence(withShared);
+  const { repository, store } = project;
+  const since = earliestEditAfter(store, 0) - 1000;
+  const ids = Number.isFinite(since) ? await listCommits(repository, scope.tips, since) : [];
+  const own = (await readCommits(repository, ids)).filter((commit) => writersOf(commit).some(project.isUser));
+  const newEvidence = earliestEditAfter(store, scope.lastEdit) - 1000;
+  const pending = own.filter(({ id, committed }) => !scope.done.has(id) || committed >= newEvidence);
+  const left = new Set(pending.map(({ id }) => id));
+
+  const followed = new Set(scope.paths);
+  const print = fingerprinter();
+  const batches: Collected['changes'][] = [];
+  for (const batch of chunks(
+    [...left],
+    Number.isFinite(scope.deadline) ? COMMITS_AT_ONCE_IN_A_HURRY : COMMITS_AT_ONCE,
+  )) {
+    if (batches.length && Date.now() > scope.deadline) break;
+    const commits = (await readCommits(repository, batch, { withFiles: true })).reverse();
+    const diffs = await judgeCommitFiles(project, await filesWorthTelling(project, commits, followed));
+    batches.unshift(diffs.map((diff) => ({ path: diff.delta.path, change: describeChange(diff, print) })));
+    for (const id of batch) left.delete(id);
+  }
+  return { changes: batches.flat(), done: own.map(({ id }) => id).filter((id) => !left.has(id)), postponed: left.size };
+}
+
+/** A file stays in `followed` under its new name after a rename. */
+async function filesWorthTelling(
+  project: Project,
+  commits: LoggedCommit[],
+  followed: Set<string>,
+): Promise<CommitFile[]> {
+  const isFollowed = async (path: string): Promise<boolean> =>
+    followed.has(path) || (await findCandidates(project, [path])).length > 0;
+  const files: CommitFile[] = [];
+  for (const commit of commits) {
+    let deletesFollowed = false;
+    for (const { status, path } of commit.files) deletesFollowed ||= status === 'deleted' && (await isFollowed(path));
+    for (const delta of commit.files) {
+      if (!delta.newBlob || [delta.path, delta.oldPath].some((path) => isSensitivePath(`/${path}`))) continue;
+      // Git misses a rename once the file has changed much.
+      const mayBeRenamed = deletesFollowed && delta.status === 'added';
+      if (!mayBeRenamed && !(await isFollowed(delta.path)) && !(await isFollowed(delta.oldPath))) continue;
+      followed.add(delta.path);
+      files.push({ commit, delta });
+    }
+  }
+  return files;
+}

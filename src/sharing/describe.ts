@@ -1,0 +1,54 @@
+import { entry } from '../model/collections.ts';
+import { FILE_END, FILE_START, type SharedChange, type SharedEdit, WITHHELD } from '../model/shared.ts';
+import type { Verdict } from '../model/verdict.ts';
+import { indexesBetween } from '../queries/commit-diffs.ts';
+import type { JudgedDiff } from '../queries/commit-verdicts.ts';
+import { redact } from '../sources/redact.ts';
+import { LONGEST_NAME } from '../sources/shared/format.ts';
+
+const NEIGHBOURS = 3;
+
+/** A commit's change to a file as it is published: fingerprints, and the user's own verdict on each added line. */
+export function describeChange(diff: JudgedDiff, print: (line: string) => string): SharedChange {
+  const { commit, delta, stretches, verdicts } = diff;
+  const [before, after] = [printsOf(diff.before, print), printsOf(diff.after, print)];
+  const bounded = [FILE_START, ...after, FILE_END];
+  const edits = new Map<Verdict, SharedEdit | null>();
+  return {
+    commit: commit.id,
+    authored: Math.max(0, commit.authored),
+    from: delta.oldPath === delta.path ? null : delta.oldPath,
+    hunks: stretches.map(([oldStart, oldEnd, start, end]) => ({
+      start,
+      above: bounded.slice(Math.max(0, start + 1 - NEIGHBOURS), start + 1),
+      below: bounded.slice(end + 1, end + 1 + NEIGHBOURS),
+      removed: before.slice(oldStart, oldEnd),
+      added: after.slice(start, end),
+      edits: indexesBetween(start, end).map((index) => {
+        const verdict = verdicts.added(index);
+        return entry(edits, verdict, () => editOf(verdict));
+      }),
+    })),
+  };
+}
+
+/** A short secret could be found from its fingerprint by trying, and the remote may yet refuse the commit for it. */
+function printsOf(lines: string[], print: (line: string) => string): string[] {
+  const redacted = redact(lines.join('\n')).split('\n');
+  return lines.map((line, index) => (line === redacted[index] ? print(line) : WITHHELD));
+}
+
+function editOf({ edit, actor, confidence, session, subagent, model }: Verdict): SharedEdit | null {
+  if (!edit || actor === 'human' || actor === 'bot') return null;
+  const short = (name: string | null): string | null => name?.slice(0, LONGEST_NAME) ?? null;
+  return {
+    actor,
+    confidence,
+    session: short(session),
+    subagent: subagent && { id: subagent.id.slice(0, LONGEST_NAME), type: short(subagent.type) },
+    // A cloud provider's name for a model can hold the number of the user's account.
+    model: short(model?.replace(/^arn:.*\//, '') ?? null),
+    time: edit.timed ? Math.max(0, Math.round(edit.time)) : null,
+    prompt: null,
+  };
+}

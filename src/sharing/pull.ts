@@ -1,0 +1,41 @@
+import { isSamePerson } from '../git/identity.ts';
+import { fetchRefs, type Remote, shownName } from '../git/remotes.ts';
+import type { Repository } from '../git/repository.ts';
+import { FETCHED, listSharedRefs, PUBLISHED, type SharedRef } from '../git/shared-refs.ts';
+import type { PulledRef, PullResult } from '../model/sharing-results.ts';
+import type { Person } from '../model/verdict.ts';
+import { digestOf } from '../sources/digest.ts';
+import { readContents } from './contents.ts';
+import { tally } from './tally.ts';
+
+/** Makes the local copies of a remote's evidence what the remote has now. */
+export async function pull(repository: Repository, remote: Remote, user: Person): Promise<PullResult> {
+  const folder = fetchedFolder(remote);
+  const list = async (): Promise<SharedRef[]> =>
+    (await listSharedRefs(repository)).evidence
+      .filter(({ name }) => name.startsWith(folder))
+      .map(({ name, commit }) => ({ name: PUBLISHED + name.slice(folder.length), commit }));
+  const earlier = new Map((await list()).map(({ name, commit }) => [name, commit]));
+  await fetchRefs(repository, remote, [`+${PUBLISHED}*:${folder}*`], { prune: true });
+  const refs: PulledRef[] = [];
+  for (const { name, commit } of await list()) {
+    const { manifest, files, unreadable } = await readContents(repository, commit);
+    const publisher = typeof manifest === 'object' ? manifest.publisher : null;
+    refs.push({
+      ref: name,
+      status: typeof manifest === 'object' ? 'ok' : manifest,
+      publisher,
+      mine: publisher !== null && isSamePerson(publisher, user),
+      changed: earlier.get(name) !== commit,
+      holds: tally(publisher ? files : []),
+      unreadable: publisher ? unreadable : 0,
+    });
+    earlier.delete(name);
+  }
+  return { remote: shownName(remote), refs, removed: [...earlier.keys()] };
+}
+
+/** Where the copies of a remote's refs are kept. A URL is no valid part of a ref's name. */
+export function fetchedFolder({ name }: Remote): string {
+  return `${FETCHED}${/^\w[\w-]*$/.test(name) ? name : digestOf(name).slice(0, 16)}/`;
+}

@@ -1,0 +1,199 @@
+import { version } from '../../package.json';
+import { listBranchNames, setRef, writeCommit } from '../git/plumbing.ts';
+import { fetchRefs, keepKnownCommits, listRemote, moveRemoteRef, type Remote, shownName } from '../git/remotes.ts';
+import { PUBLISHED, publisherId } from '../git/shared-refs.ts';
+import { unique } from '../model/collections.ts';
+import { UserError } from '../model/errors.ts';
+import type { PushResult } from '../model/sharing-results.ts';
+import type { Project } from '../queries/project.ts';
+import { refIdOf } from '../queries/shared/publications.ts';
+import { digestOf } from '../sources/digest.ts';
+import { readNote, writeNote } from '../store/notes.ts';
+import { ensureMachineId, markOf, SHARING_TOPIC, type StoreMark, wasForgotten } from '../store/sharing.ts';
+import { collectChanges } from './collect.ts';
+import { mapEdits, mergeChanges, publisherOf, type ReadContents, readContents, writeContents } from './contents.ts';
+import { type PromptPolicy, withPrompts } from './prompts.ts';
+import { fetchedFolder } from './pull.ts';
+import { tally } from './tally.ts';
+
+export interface PushOptions {
+  prompts: PromptPolicy;
+  dryRun: boolean;
+  /** In a pre-push hook: the commits that git is about to push. */
+  outgoing?: string[];
+}
+
+/** What the last push from this clone to this remote dealt with. */
+interface Progress extends StoreMark {
+  version: string;
+  commit: string | null;
+  done: string[];
+}
+
+/** The user's ref as the remote has it, among the remote's other refs. */
+interface Standing {
+  ref: string;
+  commit: string | null;
+  refs: Map<string, string>;
+}
+
+/** Two clones on one machine share a ref, and may push at once. */
+const ATTEMPTS = 3;
+/** How long a pre-push hook goes on to further commits, in milliseconds. */
+const HOOK_BUDGET = 3000;
+
+/** Brings the user's ref on the remote up to date. */
+export function push(project: Project, remote: Remote, options: PushOptions): Promise<PushResult> {
+  return attempt(project, remote, (standing) => publish(project, remote, standing, options));
+}
+
+/** Deletes the user's ref for this machine from the remote. */
+export function retract(project: Project, remote: Remote, dryRun: boolean): Promise<PushResult> {
+  return attempt(project, remote, async (standing) => {
+    if (!dryRun && !(await moveOwnRef(project, remote, standing, null))) return null;
+    return { ...emptyResult(remote, standing, dryRun), outcome: standing.commit ? 'retracted' : 'absent' };
+  });
+}
+
+/** Runs `work` again while it gives null, which says that the ref moved meanwhile. */
+async function attempt(
+  { repository, store, user }: Project,
+  remote: Remote,
+  work: (standing: Standing) => Promise<PushResult | null>,
+): Promise<PushResult> {
+  if (!user.name && !user.email) throw new UserError('git does not know who you are', 'Set user.name and user.email.');
+  if (!store.persistent)
+    throw new UserError(`the store in ${store.folder} cannot be written`, 'See what `cc-blame doctor` says.');
+  const ref = PUBLISHED + refIdOf(user, ensureMachineId(store));
+  for (let tries = 0; tries < ATTEMPTS; tries++) {
+    const refs = await listRemote(repository, remote, ['refs/heads/*', 'refs/tags/*', `${PUBLISHED}*`]);
+    const result = await work({ ref, commit: refs.get(ref) ?? null, refs });
+    if (result) return result;
+  }
+  throw new UserError(`${ref} keeps changing on ${shownName(remote)}`, 'Wait for your other pushes, then try again.');
+}
+
+async function publish(
+  project: Project,
+  remote: Remote,
+  standing: Standing,
+  { prompts, dryRun, outgoing }: PushOptions,
+): Promise<PushResult | null> {
+  const { repository, store, user } = project;
+  const deadline = outgoing ? Date.now() + HOOK_BUDGET : Number.POSITIVE_INFINITY;
+  const published = await readPublished(project, remote, standing);
+  const mark = markOf(store);
+  const progressKey = digestOf(`${repository.commonFolder} ${remote.address} ${standing.ref}`);
+  const progress = readNote<Progress>(store, SHARING_TOPIC, progressKey);
+  const carriesOn =
+    progress?.version === version && progress.commit === standing.commit && progress.forgotten === mark.forgotten;
+  const collected = await collectChanges(project, {
+    tips: await findTips(project, remote, standing, outgoing),
+    done: new Set(carriesOn ? progress.done : []),
+    lastEdit: carriesOn ? progress.lastEdit : 0,
+    paths: published.files.map(({ path }) => path),
+    deadline,
+  });
+
+  const remembered = mapEdits(published.files, (edit, path) =>
+    mark.forgotten && wasForgotten(store, edit, path, project.worktrees) ? null : edit,
+  );
+  const merged = withPrompts(store, mergeChanges(remembered, collected.changes), remembered, prompts);
+  const { files, entries, dropped } = writeContents(user, merged);
+  const [had, holds] = [tally(published.files), tally(files)];
+  const promptsRemoved = prompts === 'remove' ? had.prompts : 0;
+  // What is withdrawn must not linger in the ref's history. Otherwise a parent lets git send only what is new.
+  const startsAfresh = promptsRemoved > 0 || tally(remembered).lines < had.lines || published.unreadable > 0;
+  const base = startsAfresh || !files.length ? new Map<string, string>() : published.entries;
+  const sent = new Map(files.length ? [...entries].filter(([name, text]) => base.get(name) !== text) : []);
+  const gone = [...base.keys()].filter((name) => !entries.has(name)).map((name) => [name, null] as const);
+  const isSame = files.length ? sent.size + gone.length === 0 : !standing.commit;
+
+  if (!dryRun) {
+    let commit = files.length ? standing.commit : null;
+    if (files.length && !isSame) {
+      commit = await writeCommit(repository, {
+        parent: base.size ? standing.commit : null,
+        author: publisherOf(user),
+        message: 'cc-blame evidence',
+        files: new Map([...sent, ...gone]),
+      });
+    }
+    if (!(await moveOwnRef(project, remote, standing, commit))) return null;
+    writeNote(store, SHARING_TOPIC, progressKey, { ...mark, version, commit, done: collected.done } satisfies Progress);
+  }
+  return {
+    ...emptyResult(remote, standing, dryRun),
+    outcome: files.length ? (isSame ? 'unchanged' : 'published') : isSame ? 'absent' : 'retracted',
+    holds,
+    sent,
+    promptsRemoved,
+    dropped,
+    postponed: collected.postponed,
+  };
+}
+
+async function readPublished(
+  { repository }: Project,
+  remote: Remote,
+  { ref, commit }: Standing,
+): Promise<ReadContents> {
+  const nothing: ReadContents = { files: [], entries: new Map(), manifest: 'invalid', unreadable: 0 };
+  if (!commit) return nothing;
+  const isHere = async (): Promise<boolean> => (await keepKnownCommits(repository, [commit])).length > 0;
+  if (!(await isHere())) await fetchRefs(repository, remote, [ref]);
+  const contents = (await isHere()) ? await readContents(repository, commit) : nothing;
+  if (contents.manifest !== 'newer') return contents;
+  throw new UserError(`${ref} was written by a newer cc-blame`, 'Update cc-blame, or start again with --retract.');
+}
+
+/** The remote's branches and tags as it has them now. Remote-tracking branches may name commits that it has dropped. */
+async function findTips(
+  { repository }: Project,
+  remote: Remote,
+  { refs }: Standing,
+  outgoing?: string[],
+): Promise<string[]> {
+  const theirs = [...refs].filter(([name]) => /^refs\/(?:heads|tags)\//.test(name));
+  const ids = unique([...theirs.map(([, id]) => id), ...(outgoing ?? [])]);
+  const known = new Set(await keepKnownCommits(repository, ids));
+  if (outgoing || known.size === ids.length) return [...known];
+  // A branch that has moved on still holds the user's commits, but only its new ones can show that.
+  const followed = await listBranchNames(repository);
+  const moved = theirs.filter(([name, id]) => !known.has(id) && followed.has(name.replace(/^refs\/heads\//, '')));
+  if (moved.length === 0) return [...known];
+  await fetchRefs(
+    repository,
+    remote,
+    moved.map(([name]) => name),
+  );
+  return keepKnownCommits(repository, ids);
+}
+
+async function moveOwnRef(
+  { repository }: Project,
+  remote: Remote,
+  standing: Standing,
+  to: string | null,
+): Promise<boolean> {
+  const { ref, commit: from } = standing;
+  if (from !== to && !(await moveRemoteRef(repository, remote, ref, { from, to }))) return false;
+  await setRef(repository, fetchedFolder(remote) + publisherId({ name: ref }), to);
+  return true;
+}
+
+function emptyResult(remote: Remote, { ref, refs }: Standing, dryRun: boolean): PushResult {
+  const person = ref.slice(0, ref.lastIndexOf('-') + 1);
+  return {
+    remote: shownName(remote),
+    ref,
+    dryRun,
+    outcome: 'absent',
+    holds: tally([]),
+    sent: new Map(),
+    promptsRemoved: 0,
+    dropped: [],
+    postponed: 0,
+    otherRefs: [...refs.keys()].filter((name) => name !== ref && name.startsWith(person)),
+  };
+}

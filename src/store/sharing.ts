@@ -1,0 +1,68 @@
+import { newEvent } from '../model/event.ts';
+import { baseName } from '../model/paths.ts';
+import type { SharedEdit } from '../model/shared.ts';
+import { editedPathsNamed, editsAt } from './edits.ts';
+import { eventById } from './events.ts';
+import { NAME_ID } from './names.ts';
+import { readNote } from './notes.ts';
+import type { Store } from './store.ts';
+import { isForgotten } from './tombstones.ts';
+
+export const SHARING_TOPIC = 'sharing';
+
+/** A second source may correct an event's time by this much after it was published. */
+const TIME_DRIFT = 10 * 60_000;
+
+/** How far intake and forgetting had got at some moment. */
+export interface StoreMark {
+  lastEdit: number;
+  forgotten: string;
+}
+
+/** What tells this store's refs from those of the user's other machines. Undefined until the first push. */
+export function machineId(store: Store): string | undefined {
+  return readNote<string>(store, SHARING_TOPIC, 'machine');
+}
+
+export function ensureMachineId(store: Store): string {
+  const sql = `INSERT OR IGNORE INTO notes VALUES (?, 'machine', json_quote(lower(hex(randomblob(4)))))`;
+  if (!machineId(store)) store.transaction(() => store.run(sql, SHARING_TOPIC), Number.POSITIVE_INFINITY);
+  return machineId(store) as string;
+}
+
+export function markOf(store: Store): StoreMark {
+  const sql = `SELECT (SELECT coalesce(max(id), 0) FROM edits) AS lastEdit,
+    (SELECT coalesce(count(*) || ' ' || sum(until % 1000000007), '') FROM tombstones) AS forgotten`;
+  return { ...(store.get<StoreMark>(sql) as StoreMark) };
+}
+
+/** The time from which a commit can hold one of the edits taken in after `lastEdit`. Infinite when there are none. */
+export function earliestEditAfter(store: Store, lastEdit: number): number {
+  const sql = 'SELECT min(time * timed) FROM edits JOIN events ON events.row = edits.event WHERE edits.id > ?';
+  return store.column<number | null>(sql, lastEdit)[0] ?? Number.POSITIVE_INFINITY;
+}
+
+/** The prompt behind a published edit, as the store has it: redacted. */
+export function promptBehind(store: Store, { session, time }: SharedEdit): string | null {
+  if (session === null || time === null) return null;
+  const sql = `SELECT names.name FROM events JOIN names ON names.id = events.prompt
+    WHERE session = ${NAME_ID} AND time = ? AND row IN (SELECT event FROM edits)`;
+  const [prompt] = store.column<string>(sql, session, time);
+  return (prompt && eventById(store, prompt)?.text) || null;
+}
+
+/** Whether `forget` has removed a published edit of `path`. Ask only when something was forgotten. */
+export function wasForgotten(store: Store, { session, time }: SharedEdit, path: string, roots: string[]): boolean {
+  const isBuried = (root: string): boolean =>
+    time !== null &&
+    isForgotten(store, newEvent({ id: '', kind: 'edit', source: 'hook', time, session, path: `${root}/${path}` }));
+  if (roots.some(isBuried)) return true;
+  // It may have been made in another checkout, which a ref does not name. Then only its absence tells.
+  if (session !== null && time !== null) {
+    const sql = `SELECT 1 FROM events WHERE session = ${NAME_ID} AND time BETWEEN ? AND ? LIMIT 1`;
+    return store.column(sql, session, time - TIME_DRIFT, time + TIME_DRIFT).length === 0;
+  }
+  return !editsAt(store, editedPathsNamed(store, baseName(path))).some(
+    (edit) => time === null || Math.abs(edit.time - time) <= TIME_DRIFT,
+  );
+}
