@@ -86,3 +86,23 @@ test('CLAUDE_CONFIG_DIR replaces ~/.claude, and an empty answer says where it lo
   expect(json.stderr).toContain('no-such-config');
   expect(run(undefined, 'cart.js').stdout).toContain('Claude 13%');
 });
+
+test("an older client's MultiEdit owns the lines of each of its edits", () => {
+  const repo = shop();
+  const session = repo.claude();
+  const pairs = [SKIP_SOLD_OUT, ['return sum;', 'return roundToFiveCents(sum);']];
+  const edits = pairs.map(([old_string, new_string]) => ({ old_string, new_string }));
+  session.result(session.call('MultiEdit', { file_path: repo.path('cart.js'), edits }), 'Applied 2 edits');
+  for (const pair of pairs) repo.replace('cart.js', ...pair);
+  expectNewLines(repo, 'cart.js', `claude | ${SOLD_OUT}\n claude | return roundToFiveCents(sum);`);
+});
+
+test('an edit that failed claims nothing, even when the person then types the same text', () => {
+  const repo = shop();
+  const session = repo.claude();
+  const [old_string, new_string] = SKIP_SOLD_OUT;
+  const call = session.call('Edit', { file_path: repo.path('cart.js'), old_string, new_string });
+  session.failure(call, '<tool_use_error>File has been modified since read.</tool_use_error>');
+  repo.replace('cart.js', ...SKIP_SOLD_OUT);
+  expectNewLines(repo, 'cart.js', `Dev | ${SOLD_OUT}`);
+});

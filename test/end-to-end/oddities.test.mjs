@@ -129,6 +129,25 @@ describe('repositories', () => {
     expect(repo.owners('tax.js')).toEqual(Array(5).fill('claude'));
   });
 
+  test('a file that has become a folder is deleted, and its files added', () => {
+    const repo = shop();
+    fs.rmSync(repo.path('cart.js'));
+    repo.claude().write('cart.js/tax.js', TAX);
+    const rows = ['deleted cart.js: human -7', 'added cart.js/tax.js: claude +5'];
+    expect(reportRows(repo)).toEqual(rows);
+    expect(repo.json('.').files.map(({ path }) => path)).toContain('cart.js/tax.js');
+    repo.commit();
+    expect(reportRows(repo, 'HEAD')).toEqual(rows);
+  });
+
+  test('GIT_DIR and GIT_WORK_TREE are honoured, as for a repository of dotfiles', () => {
+    const repo = shop();
+    fs.renameSync(repo.path('.git'), repo.path('../dotfiles'));
+    Object.assign(repo.world.env, { GIT_DIR: repo.path('../dotfiles'), GIT_WORK_TREE: repo.root });
+    bothEdit(repo);
+    expectBothEdits(repo);
+  });
+
   test('with no git identity set, it still answers', () => {
     const repo = shop();
     bothEdit(repo);

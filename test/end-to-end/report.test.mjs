@@ -201,3 +201,28 @@ test('--trailers prints one trailer for each session with a proven part in what 
   expect(stdout).toBe(printed);
   expect(printed.match(/[\da-f-]{36}/g).sort()).toEqual([first.id, second.id].sort());
 });
+
+test('in a merge, the lines that come from the other branch are not booked to the user', () => {
+  const repo = shop();
+  repo.git('checkout', '-qb', 'topic');
+  claudeSkipsSoldOut(repo);
+  repo.commit();
+  repo.append('cart.js', lines(NOTE));
+  repo.commit('Explain', ANA);
+  repo.git('checkout', '-q', 'main');
+  repo.git('merge', '-q', '--no-ff', '--no-commit', 'topic');
+  const ranges = [{ actor: 'claude' }, { actor: 'human', author: ANA }];
+  expect(repo.json('report').files).toMatchObject([{ ranges }]);
+  repo.git('commit', '-qm', 'Merge');
+  expect(repo.json('report', 'HEAD').files).toMatchObject([{ ranges }]);
+});
+
+test('in a range, a line that Claude changed and a person changed again is one removed and one added', () => {
+  const repo = shop();
+  repo.claude().edit('cart.js', 'return sum;', 'return roundToFiveCents(sum);');
+  repo.commit();
+  repo.git('mv', 'cart.js', 'basket.js');
+  repo.replace('basket.js', 'roundToFiveCents', 'roundToTenCents');
+  repo.commit();
+  expect(reportRows(repo, 'HEAD~2..HEAD')).toEqual(['renamed basket.js: claude -1, human +1']);
+});

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { BOTH, bothEdit, claudeSkipsSoldOut, NOTE, SOLD_OUT, shop, TAX, TRANSCRIPTS } from '../support/cart.mjs';
+import { BOTH, bothEdit, CART, claudeSkipsSoldOut, NOTE, SOLD_OUT, shop, TAX, TRANSCRIPTS } from '../support/cart.mjs';
 import { expectNewLines, reportRows } from '../support/pictures.mjs';
 import { ANA, DAY, lines } from '../support/world.mjs';
 
@@ -165,6 +165,48 @@ describe.each(TRANSCRIPTS)('%s', (_, options) => {
     const verdicts = repo.verdicts('cart.js');
     expect(verdicts[6].session).toBe(resolver.id);
     expect(verdicts[3].session).not.toBe(resolver.id);
+  });
+
+  test("a branch that is squashed twice, with more work in between, is Claude's both times", () => {
+    const repo = shop();
+    repo.git('checkout', '-qb', 'topic');
+    const session = claudeSkipsSoldOut(repo, options);
+    for (const work of [
+      () => repo.append('cart.js', lines(NOTE)),
+      () => session.edit('cart.js', 'return sum;', 'return roundToFiveCents(sum);'),
+    ]) {
+      work();
+      repo.commit();
+      repo.git('checkout', '-q', 'main');
+      repo.git('merge', '-q', '--squash', '-Xtheirs', 'topic');
+      repo.commit('Squash');
+      repo.git('checkout', '-q', 'topic');
+    }
+    const picture = `claude | ${SOLD_OUT}\n claude | return roundToFiveCents(sum);\n Dev | ${NOTE}`;
+    expectNewLines(repo, 'cart.js', picture, '--rev', 'main');
+    repo.git('merge', '-q', 'main');
+    expectNewLines(repo, 'cart.js', picture);
+  });
+
+  test("a person's fix to Claude's line becomes mixed when it is amended in", () => {
+    const repo = shop();
+    repo.claude('add tax', options).write('tax.js', TAX);
+    repo.commit();
+    repo.replace('tax.js', 'DEFAULT_RATE', 'FALLBACK_RATE');
+    repo.git('commit', '-qa', '--amend', '--no-edit');
+    expect(repo.owners('tax.js')).toEqual(['claude', 'mixed', 'claude', 'claude', 'claude']);
+  });
+
+  test('a rebase across a rename of the folder loses nothing', () => {
+    const repo = shop({ 'lib/cart.js': CART });
+    repo.git('checkout', '-qb', 'topic');
+    bothEdit(repo, { ...options, file: 'lib/cart.js' });
+    repo.commit();
+    repo.git('checkout', '-q', 'main');
+    repo.git('mv', 'lib', 'src');
+    repo.commit('Move', ANA);
+    repo.git('rebase', '-q', 'main', 'topic');
+    expectNewLines(repo, 'src/cart.js', BOTH);
   });
 
   test('a merge commit changes no verdict', () => {

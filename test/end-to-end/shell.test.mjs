@@ -131,3 +131,10 @@ test("Claude's stash and pop leave the person's lines theirs", () => {
   claudeSkipsSoldOut(repo).bash('git stash -q').bash('git stash pop -q && echo done', appendedToCart(repo, NOTE));
   expectNewLines(repo, 'cart.js', `claude | ${SOLD_OUT}\n Dev | ${NOTE}`);
 });
+
+test("a file that a person writes after Claude's rm is the person's", () => {
+  const repo = shop();
+  repo.claude().bash('rm cart.js');
+  repo.write('cart.js', TAX);
+  expect(repo.json('report').files[0].added.claude).toBe(0);
+});

@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest';
+import { NOTE, shop, TAX, TRAILER } from '../support/cart.mjs';
+import { reportRows } from '../support/pictures.mjs';
+import { ANA, lines } from '../support/world.mjs';
+
+test.for([
+  ['a trailer in lower case', 'Explain\n\nco-authored-by: Claude <noreply@anthropic.com>', undefined, 'claude?'],
+  ["a colleague's trailer", `Explain\n\n${TRAILER}`, ANA, 'claude?'],
+  ['Claude as the author', 'Explain', { name: 'Claude', email: 'noreply@anthropic.com' }, 'claude?'],
+  ["another tool's trailer", 'Explain\n\nCo-authored-by: Cursor Agent <cursoragent@cursor.com>', undefined, 'bot'],
+  [
+    'a message that only talks of Claude',
+    'Undo what Claude wrote\n\nIt had Co-Authored-By: Claude on it.',
+    undefined,
+    'Dev',
+  ],
+  ['a person who works at Anthropic', 'Explain', { name: 'Sam Abbot', email: 'sam@anthropic.com' }, 'Sam Abbot'],
+])('with no edit on record, %s decides', ([, message, author, owner]) => {
+  const repo = shop();
+  repo.append('cart.js', lines(NOTE));
+  repo.commit(message, author);
+  expect(repo.owners('cart.js')[7]).toBe(owner);
+});
+
+test('a trailer adds nothing once an edit explains even a removed line of the commit', () => {
+  const repo = shop();
+  repo.write('tax.js', TAX);
+  repo.claude().edit('cart.js', '  let sum = 0;\n', '');
+  repo.commit(`Tidy\n\n${TRAILER}`);
+  expect(repo.owners('tax.js')).toEqual(Array(5).fill('Dev'));
+  expect(reportRows(repo, 'HEAD')).toEqual(['modified cart.js: claude -1', 'added tax.js: human +5']);
+});
