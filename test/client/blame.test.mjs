@@ -61,7 +61,7 @@ describe.each([
       repo,
       edit(repo.path('tabs.js'), '\t\tsum +=', '\t\tif (item.soldOut) continue;\n\t\tsum +='),
       edit(repo.path('crlf.js'), ...SKIP_SOLD_OUT),
-      edit(repo.path('bom.js'), 'export function total', 'const money = /^\\$&$$/;\nexport function total'),
+      edit(repo.path('bom.js'), 'total(items)', 'total(items, money = /^\\$&$$/)'),
       edit(repo.path('utf16.js'), ...SKIP_SOLD_OUT),
     );
     repo.commit();
@@ -69,7 +69,45 @@ describe.each([
     expectNewLines(repo, 'crlf.js', `claude | ${SOLD_OUT}`);
     expect(repo.owners('bom.js')[0]).toBe('claude');
     expect(repo.owners('utf16.js').slice(2, 5)).toEqual(['Ana Ruiz', 'claude', 'Ana Ruiz']);
-    expect(repo.json('report', 'HEAD').files.filter(({ added, removed }) => added.human || removed.human)).toEqual([]);
+    expect(reportRows(repo, 'HEAD')).toEqual([
+      'modified bom.js: claude +1 -1',
+      'modified crlf.js: claude +1',
+      'modified tabs.js: claude +1',
+      'modified utf16.js: claude +1',
+    ]);
+  });
+
+  test('an Edit whose straight quotes the client curls owns its line', async () => {
+    const repo = liveShop({ 'notes.md': lines('# Notes', 'She said “hello” twice.') });
+    await play(repo, edit(repo.path('notes.md'), 'said "hello" twice', 'said "goodbye" and went home'));
+    expectNewLines(repo, 'notes.md', 'claude | She said “goodbye” and went home.');
+  });
+
+  test("NotebookEdit owns its cell's lines", async () => {
+    const cell = (id, line) => ({
+      cell_type: 'code',
+      execution_count: null,
+      id,
+      metadata: {},
+      outputs: [],
+      source: [line],
+    });
+    const cells = [cell('load', 'orders = load_orders()'), cell('plot', 'plot(orders)')];
+    const repo = liveShop({
+      'sales.ipynb': JSON.stringify({ cells, metadata: {}, nbformat: 4, nbformat_minor: 5 }, null, 1),
+    });
+    const notebook_path = repo.path('sales.ipynb');
+    const new_source = 'monthly = orders.groupby("month").sum()\nplot(monthly)';
+    await play(repo, read(notebook_path), tool('NotebookEdit', { notebook_path, cell_id: 'plot', new_source }));
+    repo.replace('sales.ipynb', 'load_orders()', 'load_orders(year=2025)');
+    repo.commit();
+    expectNewLines(
+      repo,
+      'sales.ipynb',
+      `Dev    | "orders = load_orders(year=2025)"
+       claude | "source": ${JSON.stringify(new_source)}`,
+    );
+    expect(reportRows(repo, 'HEAD')).toEqual(['modified sales.ipynb: claude +1 -3, human +1 -1']);
   });
 
   test("a commit in the edit's own second, with a hand edit in it, is split rightly", async () => {

@@ -95,6 +95,14 @@ test('text in the log rules out a change that does not hold it', () => {
   expect(repo.owners('tax.js')).toEqual(['Dev']);
 });
 
+test('text in the log confirms a change, however much later it was saved', () => {
+  const repo = shop();
+  logCall(repo.world, 'Write', { file_path: repo.path('tax.js'), content: TAX });
+  repo.world.tick(HOUR);
+  repo.write('tax.js', TAX);
+  expect(repo.verdicts('tax.js')[0].actor).toBe('claude');
+});
+
 test('a cut path matches by prefix, and gives unknown when several changed files match', () => {
   const deep = 'very-long-folder-name/'.repeat(5);
   const repo = shop({ [`a/${deep}cart.js`]: CART, [`b/${deep}cart.js`]: CART, [`b/${deep}basket.js`]: CART });
@@ -243,4 +251,11 @@ test('a log that cannot help gets a message saying what it lacks', () => {
   const { status, stdout, stderr } = repo.run('cart.js');
   expect(status).toBe(0);
   expect(stdout + stderr).toMatch(/audit\.log.*path/);
+});
+
+test('a log from a folder that is gone claims nothing because the old text looks alike', () => {
+  const repo = shop();
+  logCall(repo.world, 'Edit', { file_path: '/gone/blog/cart.js', old_string: CART, new_string: 'cut off' });
+  repo.append('cart.js', lines(NOTE));
+  expectNewLines(repo, 'cart.js', `Dev | ${NOTE}`);
 });

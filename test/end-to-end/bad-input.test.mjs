@@ -46,6 +46,11 @@ test.for([
   expectRefusal(repo.run(...call.split(' ')), cause);
 });
 
+test('an empty path or range is refused, not taken for the whole repository', () => {
+  expectRefusal(repo.run(''), /empty/);
+  expectRefusal(repo.run('report', ''), /'' is not a commit/);
+});
+
 test('outside a repository, report and --rev say so', () => {
   const plain = repo.world.folder('plain');
   plain.write('a.txt', 'one\n');

@@ -55,6 +55,15 @@ test('an edit points at the commit that holds it after an amend', () => {
   expect(repo.json('history', 'cart.js').entries[1].commits).toEqual([repo.git('rev-parse', 'HEAD')]);
 });
 
+test('an edit that is committed on another branch is not called overwritten', () => {
+  const repo = shop();
+  repo.git('checkout', '-qb', 'topic');
+  claudeSkipsSoldOut(repo);
+  repo.commit();
+  repo.git('checkout', '-q', 'main');
+  expect(timeline(repo, 'cart.js')).not.toContain('Claude "skip sold-out items": overwritten');
+});
+
 test('--grep finds who added and who removed a piece of text', () => {
   const repo = shop();
   const session = claudeSkipsSoldOut(repo);

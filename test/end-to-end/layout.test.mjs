@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
-import { CART, claudeSkipsSoldOut, NOTE, SOLD_OUT, shop, TAX, TRANSCRIPTS } from '../support/cart.mjs';
+import { CART, claudeSkipsSoldOut, NOTE, SKIP_SOLD_OUT, SOLD_OUT, shop, TAX, TRANSCRIPTS } from '../support/cart.mjs';
 import { expectBlame, expectNewLines } from '../support/pictures.mjs';
 import { ANA, lines } from '../support/world.mjs';
 
@@ -65,6 +65,20 @@ describe.each(TRANSCRIPTS)('%s', (_, options) => {
     repo.claude('tidy up', options).read('tax.js').write('tax.js', respaced);
     repo.commit();
     expect(repo.owners('tax.js')).toEqual(Array(7).fill('Dev'));
+  });
+
+  test("a colleague's lines that Claude re-indents are marked reformatted, and hers with -w", () => {
+    const repo = shop();
+    const rewritten = CART.replace(...SKIP_SOLD_OUT).replace('  let', '\tlet');
+    repo.claude('skip', options).read('cart.js').write('cart.js', rewritten);
+    repo.commit();
+    expectNewLines(repo, 'cart.js', `claude | let sum = 0;\n claude | ${SOLD_OUT}`);
+    expect(repo.verdicts('cart.js').map(({ reformatted }) => reformatted)).toEqual([
+      false,
+      true,
+      ...Array(6).fill(false),
+    ]);
+    expectNewLines(repo, 'cart.js', `claude | ${SOLD_OUT}`, '-w');
   });
 });
 

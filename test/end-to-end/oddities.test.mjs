@@ -31,6 +31,20 @@ function expectBothEdits(repo, file = 'cart.js') {
 }
 
 describe('repositories', () => {
+  test("in a shallow clone, the oldest commit's author is not blamed for Claude's line, nor Claude for others'", () => {
+    const origin = shop();
+    bothEdit(origin);
+    origin.commit();
+    const repo = origin.world.clone(origin, 'shallow', '--depth=1');
+    expect(repo.verdicts('cart.js').map(({ actor }) => actor === 'claude')).toEqual(
+      OWNERS.map((owner) => owner === 'claude'),
+    );
+    const { stdout, stderr } = repo.run('cart.js');
+    expect(stdout + stderr).toMatch(/shallow/);
+    expect(repo.json('history', 'cart.js').entries).toHaveLength(2);
+    expectRefusal(repo.run('report', 'HEAD~..HEAD'), /HEAD~/);
+  });
+
   test('a sparse checkout does not call the files it leaves out deleted', () => {
     const repo = shop({ 'docs/guide.md': lines('Read me.'), 'src/a.js': lines('one') });
     repo.git('sparse-checkout', 'set', 'src');

@@ -99,6 +99,15 @@ describe.each(TRANSCRIPTS)('%s', (_, options) => {
     expectNewLines(repo, 'cart.js', `Dev | ${SOLD_OUT}`);
   });
 
+  test('text that Claude took back does not claim a look-alike typed later', () => {
+    const repo = shop();
+    claudeSkipsSoldOut(repo, options).edit('cart.js', `${SOLD_OUT}\n`, '');
+    repo.world.tick(DAY);
+    repo.replace('cart.js', ...SKIP_SOLD_OUT);
+    repo.commit();
+    expectNewLines(repo, 'cart.js', `Dev | ${SOLD_OUT}`);
+  });
+
   test("a line of Claude's that a person altered is mixed, and the lines after it stay Claude's", () => {
     const repo = shop();
     repo.claude('add tax', options).write('tax.js', TAX);

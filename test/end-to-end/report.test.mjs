@@ -184,6 +184,20 @@ test('--hook is silent when there is no evidence at all', () => {
   expect(repo.run('report', '--hook')).toMatchObject({ status: 0, stdout: '', stderr: '' });
 });
 
+test('--fail-on exits with 1 only when Claude touched a matching path', () => {
+  const repo = shop({ 'src/auth/cart.js': CART, 'db/old.sql': lines('drop table carts;') });
+  claudeSkipsSoldOut(repo, { file: 'src/auth/cart.js' }).bash('rm db/old.sql');
+  repo.write('notes.md', lines('Ask about refunds.'));
+  repo.git('add', '-A');
+  const status = (...globs) => repo.run('report', ...globs.flatMap((glob) => ['--fail-on', glob])).status;
+  expect([status('*.md'), status('src/billing/**')]).toEqual([0, 0]);
+  expect([status('src/auth/**'), status('auth'), status('*.md', '*.sql')]).toEqual([1, 1, 1]);
+  repo.commit();
+  const failed = repo.run('report', 'HEAD~..HEAD', '--json', '--fail-on', '*.js');
+  expect(failed).toMatchObject({ status: 1, stderr: expect.stringContaining('src/auth/cart.js') });
+  expect(JSON.parse(failed.stdout).files).toHaveLength(3);
+});
+
 test('--trailers prints one trailer for each session with a proven part in what is staged', () => {
   const repo = shop({ 'guessed.js': CART });
   expect(repo.text('report', '--trailers')).toBe('');

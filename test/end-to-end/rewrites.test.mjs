@@ -98,6 +98,20 @@ describe.each(TRANSCRIPTS)('%s', (_, options) => {
     expectNewLines(repo, 'cart.js', BOTH, '--rev', 'topic');
   });
 
+  test('stashed work keeps its owners across another commit to the file', () => {
+    const repo = shop();
+    bothEdit(repo, options);
+    repo.git('stash', '-q');
+    repo.replace('cart.js', 'export', '// All amounts are in cents.\nexport');
+    repo.commit('Explain');
+    repo.world.tick(2 * DAY);
+    repo.git('stash', 'pop', '-q');
+    const picture = `Dev | // All amounts are in cents.${BOTH}`;
+    expectNewLines(repo, 'cart.js', picture);
+    repo.commit();
+    expectNewLines(repo, 'cart.js', picture);
+  });
+
   test("a maintainer's squash is read from content in a fresh clone, and other commits gain nothing", () => {
     const server = shop();
     const { world } = server;

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { CART, claudeSkipsSoldOut, NOTE, SOLD_OUT, shop, TAX } from '../support/cart.mjs';
 import { expectNewLines, reportRows } from '../support/pictures.mjs';
-import { ANA, lines } from '../support/world.mjs';
+import { ANA, DAY, lines, World } from '../support/world.mjs';
 
 const ROUND = "sed -i.bak 's/return sum/return Math.round(sum)/' cart.js";
 const ROUNDED = 'return Math.round(sum);';
@@ -130,6 +130,12 @@ test("Claude's stash and pop leave the person's lines theirs", () => {
   repo.append('cart.js', lines(NOTE));
   claudeSkipsSoldOut(repo).bash('git stash -q').bash('git stash pop -q && echo done', appendedToCart(repo, NOTE));
   expectNewLines(repo, 'cart.js', `claude | ${SOLD_OUT}\n Dev | ${NOTE}`);
+});
+
+test("a deletion stays Claude's however long it waits for its commit", () => {
+  const repo = shop({}, new World({ start: Date.now() - 20 * DAY }));
+  repo.claude().bash('rm cart.js');
+  expect(reportRows(repo)).toEqual(['deleted cart.js: claude -7']);
 });
 
 test("a file that a person writes after Claude's rm is the person's", () => {

@@ -73,9 +73,21 @@ test.for(['Write', 'Edit', 'Bash'])("a line with a secret that Claude wrote by %
   if (tool === 'Bash') session.bash(`echo '${held}' >> settings.js`);
   repo.append('settings.js', lines(`export const backupToken = "ghp_${'Yp6w'.repeat(9)}";`));
   repo.commit();
-  expect(repo.owners('settings.js')).toEqual(['Ana Ruiz', 'claude', 'Dev']);
+  expect(repo.verdicts('settings.js').map(({ actor }) => actor)).toEqual(['human', 'claude', 'human']);
   repo.git('rm', '-q', 'settings.js');
   expect(repo.text('history', 'settings.js', '--json')).not.toContain(TOKEN);
+});
+
+test("a secret that a person put in place of Claude's placeholder is never certain to be Claude's", () => {
+  const repo = shop();
+  repo
+    .claude()
+    .write(
+      'settings.js',
+      lines('export const region = "eu-central";', 'export const githubToken = "your-token-here";'),
+    );
+  repo.replace('settings.js', 'your-token-here', TOKEN);
+  expect(repo.owners('settings.js')).toEqual(['claude', expect.stringMatching(/^(claude\?|mixed|Dev)$/)]);
 });
 
 test('an ignored .env has a history, though none of its text is kept', () => {
