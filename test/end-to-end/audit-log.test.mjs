@@ -259,3 +259,61 @@ test('a log from a folder that is gone claims nothing because the old text looks
   repo.append('cart.js', lines(NOTE));
   expectNewLines(repo, 'cart.js', `Dev | ${NOTE}`);
 });
+
+test('a squash of a logged edit and a later commit is a guess, with the branch gone', () => {
+  const repo = shop();
+  repo.git('checkout', '-qb', 'topic');
+  loggedEdit(repo);
+  repo.commit();
+  repo.git('checkout', '-q', 'main');
+  repo.git('merge', '-q', '--squash', 'topic');
+  repo.commit('Squash');
+  expectNewLines(repo, 'cart.js', GUESSED);
+  repo.git('branch', '-qD', 'topic');
+  expectNewLines(repo, 'cart.js', GUESSED);
+});
+
+test("an edit that was committed on another branch does not claim this branch's next change", () => {
+  const repo = shop();
+  repo.git('checkout', '-qb', 'topic');
+  loggedEdit(repo);
+  repo.commit();
+  repo.git('checkout', '-q', 'main');
+  repo.append('cart.js', lines(NOTE));
+  expectNewLines(repo, 'cart.js', `Dev | ${NOTE}`);
+  repo.commit();
+  expectNewLines(repo, 'cart.js', `Dev | ${NOTE}`);
+});
+
+test('a logged edit follows a rename, and the user under another address', () => {
+  const repo = shop();
+  loggedEdit(repo);
+  repo.git('mv', 'cart.js', 'basket.js');
+  repo.commit('Rename', { name: 'Dev', email: '1234+dev@users.noreply.github.com' });
+  expectNewLines(repo, 'basket.js', GUESSED);
+});
+
+test('a logged edit after staging claims the working tree, and not what is staged', () => {
+  const repo = shop();
+  repo.append('cart.js', lines(NOTE));
+  repo.git('add', '-A');
+  loggedEdit(repo);
+  expect(reportRows(repo)).toEqual(['modified cart.js: human +1']);
+});
+
+test('a log of whole payloads proves lines and names the session', () => {
+  const repo = shop();
+  const [old_string, new_string] = SKIP_SOLD_OUT;
+  const entry = {
+    timestamp: new Date(repo.world.tick()).toISOString(),
+    hook_event_name: 'PostToolUse',
+    session_id: 'a7ba2a9c-0c1d-4e55-9a60-3f2b8c7d1e04',
+    tool_name: 'Edit',
+    tool_input: { file_path: repo.path('cart.js'), old_string, new_string },
+  };
+  fs.writeFileSync(logOf(repo), `\uFEFF${JSON.stringify(entry)}\r\n`);
+  repo.replace('cart.js', ...SKIP_SOLD_OUT);
+  repo.append('cart.js', lines(NOTE));
+  expectNewLines(repo, 'cart.js', BOTH);
+  expect(repo.verdicts('cart.js')[3]).toMatchObject({ source: 'audit-log', session: entry.session_id });
+});

@@ -152,3 +152,28 @@ test("-M and -C follow Claude's lines when a person moves them", () => {
   expect(repo.owners('tax.js').slice(0, 5)).toEqual(Array(5).fill('Dev'));
   expect(repo.owners('tax.js', '-C').slice(0, 5)).toEqual(['Dev', ...Array(4).fill('claude')]);
 });
+
+test("a comma that Claude adds to a person's uncommitted JSON line leaves it theirs", () => {
+  const repo = shop();
+  repo.write('app.json', lines('{', '  "name": "storefront"', '}'));
+  repo.claude().edit('app.json', '"storefront"', '"storefront",\n  "currency": "EUR"');
+  repo.commit();
+  expect(repo.owners('app.json')).toEqual(['Dev', 'Dev', 'claude', 'Dev']);
+});
+
+test("a paragraph of Claude's stays its own when it is re-wrapped before the commit", () => {
+  const repo = shop();
+  const paragraph = 'Refunds go back to the card that paid for the order, and take five working days to arrive.';
+  repo.claude().write('refunds.md', lines(paragraph));
+  repo.write('refunds.md', lines(paragraph.replace('that paid', 'that\npaid').replace('five ', 'five\n'), 'Ask Ana.'));
+  expect(repo.owners('refunds.md')).toEqual(['claude', 'claude', 'claude', 'Dev']);
+});
+
+test("re-indenting that is not committed yet is the user's, and -w sees through it", () => {
+  const repo = shop();
+  claudeSkipsSoldOut(repo);
+  repo.commit();
+  repo.write('cart.js', repo.read('cart.js').replaceAll('  ', '\t'));
+  expect(repo.verdicts('cart.js')[3]).toMatchObject({ actor: 'human', reformatted: true, commit: null });
+  expectNewLines(repo, 'cart.js', `claude | ${SOLD_OUT}`, '-w');
+});

@@ -105,3 +105,9 @@ test('it explains a line of an earlier revision, and a file with a colon in its 
   expect(reasons(repo, '--rev', 'HEAD', 'v1:2.js:1')).toMatchObject([{ actor: 'claude', prompt: 'add tax' }]);
   expect(reasons(repo, 'v1:2.js:1')).toMatchObject([{ actor: 'human' }]);
 });
+
+test('it explains a line of an ignored file', () => {
+  const repo = shop({ '.gitignore': lines('local.js') });
+  repo.claude('add tax').write('local.js', TAX);
+  expect(reasons(repo, 'local.js:2')).toMatchObject([{ start: 2, end: 2, actor: 'claude', prompt: 'add tax' }]);
+});
