@@ -1,5 +1,6 @@
 import { at, type Line } from './lines.ts';
-import { gapsOf, matchSequences, UNMATCHED } from './sequences.ts';
+import { matchSequences, UNMATCHED } from './sequences.ts';
+import type { Sides } from './sides.ts';
 
 /** Lines `oldStart` up to `oldEnd` became lines `newStart` up to `newEnd`. Indexes are from 0, ends exclusive. */
 export interface Link {
@@ -53,9 +54,9 @@ export function align(before: readonly Line[], after: readonly Line[], { altered
 }
 
 /** For each line of `after` whose layout is all that changed, the index in `before` of the line it came from. */
-export function findReformatted(before: readonly Line[], after: readonly Line[]): Map<number, number> {
+export function findReformatted({ before, after, gaps }: Sides): Map<number, number> {
   const sources = new Map<number, number>();
-  for (const [oldStart, oldEnd, newStart, newEnd] of gapsOf(matchSequences(before, after), before.length)) {
+  for (const [oldStart, oldEnd, newStart, newEnd] of gaps) {
     if (oldStart === oldEnd || newStart === newEnd) continue;
     const [old, now] = [before.slice(oldStart, oldEnd), after.slice(newStart, newEnd)];
     const links = align(old, now, { altered: false }).filter((link) => !link.altered);

@@ -9,13 +9,9 @@ import { at, idsOf, type Line } from './lines.ts';
 import { linesOf } from './patch.ts';
 import { isRecent } from './place.ts';
 import { gapsOf, matchSequences, UNMATCHED } from './sequences.ts';
+import type { Sides } from './sides.ts';
 import type { Step } from './steps.ts';
 import { type Background, type Find, Undoing } from './undo.ts';
-
-export interface Sides {
-  before: readonly Line[];
-  after: readonly Line[];
-}
 
 /** An undoing, with how its final draft compares to the text before the change. */
 interface Attempt {
@@ -34,7 +30,7 @@ export function explainByContent(
   background: Background,
   restores: Edit[],
 ): Explanation {
-  const start = Draft.of(sides.before, sides.after);
+  const start = Draft.of(sides);
   const { undoing, matches, unexplained } = bestAttempt(change, start, steps, background);
   const isExact = unexplained === 0 && undoing.draft.isBack();
   const judge = judgeOf(change, undoing, isExact, background, restores);
@@ -52,30 +48,36 @@ export function explainByContent(
       slidesOf(draft, start, end, (place) => matches[place] !== UNMATCHED),
     ),
   );
-  const kept: number[] = [];
-  const unseen: number[] = [];
-  for (const [place, slot] of undoing.draft.slots.entries()) {
+  // By index: 1 for a line that is the same on both sides.
+  const keptAfter = new Uint8Array(sides.after.length);
+  const keptBefore = new Uint8Array(sides.before.length);
+  let [hasUnseen, accountedFor] = [false, 0];
+  for (let place = 0; place < draft.length; place++) {
+    const slot = at(undoing.draft.slots, place);
     const match = at(matches, place);
     if (match === UNMATCHED) {
-      for (const final of slot.finals) if (!undoing.seen.has(final)) unseen.push(final);
+      hasUnseen ||= slot.finals.some((final) => !undoing.seen.has(final));
       continue;
     }
-    const remover = undoing.removers.get(slot);
+    const remover = slot.isNew ? undoing.removers.get(slot) : undefined;
+    const isKept = !remover && slot.line === at(sides.before, match);
     if (remover) note(removed, match, judge(remover));
+    if (isKept) keptBefore[match] = 1;
+    if (remover || isKept) accountedFor++;
     for (const final of slot.finals) {
-      const carrier = undoing.carriers.get(final);
+      const carrier = remover && undoing.carriers.get(final);
       if (carrier) note(added, final, judge(carrier, 'carried'));
-      else if (at(sides.after, final) === at(sides.before, match) && !contested.has(place)) kept.push(final);
+      else if (at(sides.after, final) === at(sides.before, match) && !contested.has(place)) keptAfter[final] = 1;
     }
   }
   // An edit that is in the parent already undoes as well, but changes nothing here.
   const changed = [...added].flatMap(([index, claim]) => (isExact || at(start.slots, index).isNew ? claim : []));
   const latest = maxBy(new Set([...changed, ...removed.values()]), ({ edit }) => edit.time);
-  const keptBefore = undoing.draft.slots.flatMap((slot, place) =>
-    !undoing.removers.has(slot) && sides.before[at(matches, place)] === slot.line ? [at(matches, place)] : [],
-  );
-  allowForSliding(added, sides.after, kept, isExact ? latest : undefined);
-  allowForSliding(removed, sides.before, keptBefore, isExact ? latest : undefined);
+  const isAllClaimed = (claims: Map<number, Claim>, kept: Uint8Array): boolean =>
+    kept.every((isKept, index) => isKept || claims.has(index));
+  const rest = isExact && isAllClaimed(added, keptAfter) && isAllClaimed(removed, keptBefore) ? latest : undefined;
+  allowForSliding(added, sides.after, keptAfter);
+  allowForSliding(removed, sides.before, keptBefore);
 
   // Edits that cancel each other out leave no trace, so only the commit they were made for can use them up.
   const visible = new Set([...added.values(), ...removed.values()].map((claim) => claim.edit));
@@ -85,8 +87,8 @@ export function explainByContent(
     ),
   );
   const wasAltered = [...added.values()].some((claim) => claim.actor === 'mixed');
-  const personMayBeLast = wasAltered || unseen.length > 0 || keptBefore.length + removed.size < sides.before.length;
-  return { added, removed, latest, personMayBeLast, landings, proof: proofOf(undoing, added, sides.after) };
+  const personMayBeLast = wasAltered || hasUnseen || accountedFor < sides.before.length;
+  return { added, removed, rest, latest, personMayBeLast, landings, proof: proofOf(undoing, added, sides.after) };
 }
 
 /**
@@ -179,24 +181,17 @@ function judgeOf(change: Change, undoing: Undoing, isExact: boolean, background:
 
 /**
  * Git may mark other lines as changed than the edit did: adding `b }` after `a }` also reads as adding `} b`.
- * So unchanged lines onto which a claimed block can slide share its claim. If edits explain everything, all do.
+ * So unchanged lines onto which a claimed block can slide share its claim.
  */
-function allowForSliding(
-  claims: Map<number, Claim>,
-  lines: readonly Line[],
-  unchanged: number[],
-  latest: Claim | undefined,
-): void {
-  const free = new Set(unchanged);
+function allowForSliding(claims: Map<number, Claim>, lines: readonly Line[], kept: Uint8Array): void {
   const own = new Map(claims);
   for (const [start, first] of own) {
     if (own.has(start - 1)) continue;
     let end = start;
     while (own.has(end)) end++;
-    for (const index of slidesOf(lines, start, end, (one) => free.has(one)))
+    for (const index of slidesOf(lines, start, end, (one) => kept[one] === 1))
       claims.set(index, index < start ? first : (own.get(end - 1) ?? first));
   }
-  if (latest) for (const index of free) if (!claims.has(index)) claims.set(index, latest);
 }
 
 /** The free lines around a block that it could as well have covered. */

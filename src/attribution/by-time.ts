@@ -1,10 +1,9 @@
 import { entry } from '../model/collections.ts';
 import type { Edit } from '../model/edit.ts';
 import { findReformatted } from './align.ts';
-import type { Sides } from './by-content.ts';
 import { type Candidate, type Change, type Claim, descends, type Explanation, precedes } from './change.ts';
 import { at, idsOf, type LineTable } from './lines.ts';
-import { gapsOf, matchSequences } from './sequences.ts';
+import type { Sides } from './sides.ts';
 
 /** An edit that waits longer than this for a commit was most likely denied or thrown away. */
 export const LONGEST_WAIT = 7 * 86_400_000;
@@ -80,9 +79,9 @@ export function explainByTime(
   table: LineTable,
 ): void {
   const { added, removed } = explanation;
-  const reformatted = findReformatted(sides.before, sides.after);
+  const reformatted = findReformatted(sides);
   const relaid = new Set(reformatted.values());
-  const gaps = gapsOf(matchSequences(sides.before, sides.after), sides.before.length);
+  const { gaps } = sides;
   const lastCall = Math.max(edits.at(-1)?.time ?? 0, explanation.latest?.edit.time ?? 0);
   const isSavedLater = change.modified !== null && change.modified > lastCall + SAVED_LATER;
 
@@ -136,8 +135,8 @@ export function explainByTime(
 /** A command shows only the text it wrote. What stood in the very place of that text is probably its doing too. */
 export function claimReplaced({ added, removed, landings }: Explanation, sidesOf: () => Sides): void {
   if (![...landings.keys()].some(({ content }) => content.form === 'command')) return;
-  const { before, after } = sidesOf();
-  for (const [oldStart, oldEnd, newStart, newEnd] of gapsOf(matchSequences(before, after), before.length)) {
+  const { after, gaps } = sidesOf();
+  for (const [oldStart, oldEnd, newStart, newEnd] of gaps) {
     const claim = added.get(newStart);
     const fillsGap =
       newEnd > newStart && after.slice(newStart, newEnd).every((_, step) => added.get(newStart + step) === claim);

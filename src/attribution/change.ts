@@ -53,6 +53,8 @@ export interface Explanation {
   added: Map<number, Claim>;
   /** By index in the text before it. */
   removed: Map<number, Claim>;
+  /** Set when edits explain the whole change: the claim on any other line that git counts as changed. */
+  rest: Claim | undefined;
   /** The newest edit that had a part in the change. */
   latest: Claim | undefined;
   /** Some of the change is not explained by any edit, and may have been made after `latest`. */

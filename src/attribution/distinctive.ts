@@ -16,11 +16,9 @@ const COMMONPLACE = new Set(
   var void while with yield`.split(/\s+/),
 );
 
-const weights = new WeakMap<Line, number>();
-
 /** How unlikely it is that someone else typed this line too: the letters in its words, stock words aside. */
 export function weightOf(line: Line): number {
-  let weight = line.wordy ? weights.get(line) : 0;
+  let { weight } = line;
   if (weight === undefined) {
     weight = 0;
     for (const word of new Set(line.text.match(/[\p{L}\p{N}_]+/gu))) {
@@ -28,7 +26,7 @@ export function weightOf(line: Line): number {
     }
     // Whoever needs a module imports it with the very same line.
     if (IMPORT.test(line.text.slice(0, 200))) weight = Math.min(weight, IMPORT_WEIGHT);
-    weights.set(line, weight);
+    line.weight = weight;
   }
   return weight;
 }

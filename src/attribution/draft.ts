@@ -1,5 +1,5 @@
-import { at, idsOf, type Line } from './lines.ts';
-import { gapsOf, matchSequences } from './sequences.ts';
+import { at, type Line } from './lines.ts';
+import type { Sides } from './sides.ts';
 
 /** One line of the draft. */
 export interface Slot {
@@ -26,10 +26,10 @@ export class Draft {
     this.known = known;
   }
 
-  static of(before: readonly Line[], after: readonly Line[]): Draft {
+  static of({ before, after, gaps, known }: Sides): Draft {
     const slots = after.map((line, index) => ({ line, finals: [index], isNew: false, isDisturbed: false }));
-    const draft = new Draft(slots, before, new Set(idsOf(before)));
-    for (const [, , start, end] of gapsOf(matchSequences(before, after), before.length)) {
+    const draft = new Draft(slots, before, known);
+    for (const [, , start, end] of gaps) {
       for (let index = start; index < end; index++) at(slots, index).isNew = true;
       draft.#disturb(start, end);
     }
@@ -38,7 +38,7 @@ export class Draft {
 
   copy(): Draft {
     return new Draft(
-      this.slots.map((slot) => ({ ...slot })),
+      this.slots.map(({ line, finals, isNew, isDisturbed }) => ({ line, finals, isNew, isDisturbed })),
       this.before,
       this.known,
     );
@@ -46,7 +46,9 @@ export class Draft {
 
   /** Puts `slots` in the place of those from `start` up to `end`. */
   splice(start: number, end: number, slots: Slot[]): void {
-    this.slots = this.slots.slice(0, start).concat(slots, this.slots.slice(end));
+    // A call takes only so many arguments.
+    if (slots.length < 10_000) this.slots.splice(start, end - start, ...slots);
+    else this.slots = this.slots.slice(0, start).concat(slots, this.slots.slice(end));
     this.#joined = undefined;
     this.#disturb(start, start + slots.length);
   }

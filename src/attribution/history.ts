@@ -1,14 +1,17 @@
 import { entry } from '../model/collections.ts';
 import type { Edit } from '../model/edit.ts';
 import { findReformatted } from './align.ts';
-import { explainByContent, type Sides } from './by-content.ts';
+import { explainByContent } from './by-content.ts';
 import { assignByTime, claimReplaced, explainByTime, LONGEST_WAIT } from './by-time.ts';
 import { type Candidate, type Change, descends, type Explanation, type Landing, precedes } from './change.ts';
 import { UNMISTAKABLE } from './distinctive.ts';
 import { at, type Line, LineTable } from './lines.ts';
 import type { Standing } from './place.ts';
+import { selectRelevant } from './relevance.ts';
 import { asPatchesShowIt } from './replay.ts';
+import { Sides } from './sides.ts';
 import { StepMaker } from './steps.ts';
+import type { Background } from './undo.ts';
 
 /** Explains the changes of one file, each in the light of those before it, since an edit lands only once. */
 export class FileHistory {
@@ -17,6 +20,7 @@ export class FileHistory {
   readonly #table: LineTable;
   readonly #steps: StepMaker;
   readonly #lines = new Map<string, Line[]>();
+  readonly #sides = new Map<Change, Sides>();
   readonly #explanations = new Map<Change, Explanation>();
   #assigned: Map<Change, Edit[]> | undefined;
 
@@ -41,14 +45,12 @@ export class FileHistory {
 
   /** For each line whose layout is all that changed, the index of the line that it was before. */
   reformatted(change: Change): Map<number, number> {
-    if (!change.before) return new Map();
-    const { before, after } = this.sides(change);
-    return findReformatted(before, after);
+    return change.before ? findReformatted(this.sides(change)) : new Map();
   }
 
-  sides({ before, after }: Change): Sides {
-    const linesOf = (text: string): Line[] => entry(this.#lines, text, () => this.#table.lines(text));
-    return { before: linesOf(before), after: linesOf(after) };
+  sides(change: Change): Sides {
+    const linesOf = (text: string): Line[] => entry(this.#lines, text, () => this.#table.version(text));
+    return entry(this.#sides, change, () => new Sides(linesOf(change.before), linesOf(change.after)));
   }
 
   #explain(change: Change): Explanation {
@@ -57,6 +59,7 @@ export class FileHistory {
     let explanation: Explanation = {
       added: new Map(),
       removed: new Map(),
+      rest: undefined,
       latest: undefined,
       personMayBeLast: true,
       landings: new Map(),
@@ -69,15 +72,18 @@ export class FileHistory {
     );
     const landed = this.#landedIn(ancestors);
     const open = inTime.filter((edit) => !landed.get(edit)?.whole);
-    const steps = this.#steps.stepsFor(change, open);
+    const standings = new Map<Edit, Standing>();
+    const background: Background = {
+      table: this.#table,
+      landed: (edit) => landed.get(edit),
+      standingOf: (edit) =>
+        entry(standings, edit, () => (landed.has(edit) && change.byUser ? 'split' : this.#standing(edit, change))),
+    };
+    const relevant = open.length
+      ? selectRelevant(this.sides(change), open, (edit) => this.#steps.asRecorded(edit), background)
+      : [];
+    const steps = this.#steps.stepsFor(change, relevant);
     if (steps.length) {
-      const standings = new Map<Edit, Standing>();
-      const background = {
-        table: this.#table,
-        landed: (edit: Edit) => landed.get(edit),
-        standingOf: (edit: Edit) =>
-          entry(standings, edit, () => (landed.has(edit) && change.byUser ? 'split' : this.#standing(edit, change))),
-      };
       const restores = inTime.filter((edit) => edit.content.form === 'restore');
       explanation = explainByContent(change, this.sides(change), steps, background, restores);
     }

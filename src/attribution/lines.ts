@@ -10,6 +10,8 @@ export interface Line {
   readonly essence: string;
   /** False for blank lines and lone punctuation. */
   readonly wordy: boolean;
+  /** Kept by `weightOf`. */
+  weight: number | undefined;
 }
 
 const WORD = /[\p{L}\p{N}]/u;
@@ -20,6 +22,9 @@ export class LineTable {
   readonly #lines = new Map<string, Line>();
   readonly #ids = new Map<string, number>();
   readonly #prose: boolean;
+  #lastVersion: Line[] = [];
+  /** By id: where a line was last seen in a version. */
+  readonly #places: number[] = [];
 
   constructor(path: string) {
     this.#prose = PROSE.test(path);
@@ -34,7 +39,8 @@ export class LineTable {
       const key = wordy ? essence : text.replace(/[\s,;]+/g, '');
       const id = this.#ids.get(key) ?? this.#ids.size;
       this.#ids.set(key, id);
-      line = { text, id, essence, wordy };
+      this.#places[id] ??= -1;
+      line = { text, id, essence, wordy, weight: wordy ? undefined : 0 };
       this.#lines.set(text, line);
     }
     return line;
@@ -42,6 +48,22 @@ export class LineTable {
 
   lines(text: string): Line[] {
     return splitLines(text).map((line) => this.line(line));
+  }
+
+  /** Like `lines`, for a whole file. Most of it is as in the version read before, which saves looking each line up. */
+  version(text: string): Line[] {
+    const last = this.#lastVersion;
+    let next = 0;
+    this.#lastVersion = splitLines(text).map((piece) => {
+      if (last[next]?.text === piece) return at(last, next++);
+      const line = this.line(piece);
+      const place = this.#places[line.id] ?? -1;
+      if (line.wordy && last[place] === line) next = place + 1;
+      return line;
+    });
+    for (let index = 0; index < this.#lastVersion.length; index++)
+      this.#places[at(this.#lastVersion, index).id] = index;
+    return this.#lastVersion;
   }
 
   essence(text: string): string {

@@ -6,7 +6,7 @@ export const UNMATCHED = -1;
 // Past this, a stretch with no unique line counts as rewritten: an exact diff would take quadratic time.
 const MOST_DIFFERENCES = 400;
 
-type Span = [oldStart: number, oldEnd: number, newStart: number, newEnd: number];
+export type Span = [oldStart: number, oldEnd: number, newStart: number, newEnd: number];
 
 /**
  * A patience diff: for each item of `after`, the index of the same item in `before`, or UNMATCHED. Matches keep their

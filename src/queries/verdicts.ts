@@ -71,7 +71,7 @@ export class ExplainedChange {
 
   /** For the line at this index in the text after the change, which git says that the change added. */
   added(index: number): Verdict {
-    const own = this.#explanation?.added.get(index);
+    const own = this.#explanation?.added.get(index) ?? this.#explanation?.rest;
     const shared = this.findings.shared?.claims.get(index);
     const verdict = this.#verdictOf(
       own?.confidence === 'certain' || shared?.confidence !== 'certain' ? (own ?? shared) : shared,
@@ -83,7 +83,7 @@ export class ExplainedChange {
 
   /** For the line at this index in the text before the change. */
   removed(index: number): Verdict {
-    return this.#verdictOf(this.#explanation?.removed.get(index));
+    return this.#verdictOf(this.#explanation?.removed.get(index) ?? this.#explanation?.rest);
   }
 
   /** Who had the last hand in the change. */

@@ -1,0 +1,65 @@
+import { maxBy } from '../model/collections.ts';
+import type { Edit } from '../model/edit.ts';
+import { DISTINCTIVE, UNMISTAKABLE, weightOf } from './distinctive.ts';
+import { idsOf, type Line } from './lines.ts';
+import { linesOf, type PatchHunk } from './patch.ts';
+import type { Sides } from './sides.ts';
+import type { Step } from './steps.ts';
+import type { Background } from './undo.ts';
+
+/** What to look for in a change to tell whether a hunk could be in it. */
+interface Signature {
+  /** Its added lines that have any weight, or else all of them. */
+  telling: Line[];
+  heaviest: Line | undefined;
+}
+
+const signatures = new WeakMap<PatchHunk, Signature>();
+
+/**
+ * Leaves out the edits that are not fresh and have too little in common with the change to be part of it. A busy file
+ * has hundreds, and trying each on every change would take most of the time.
+ */
+export function selectRelevant(
+  sides: Sides,
+  edits: readonly Edit[],
+  stepsOf: (edit: Edit) => Step[],
+  background: Background,
+): Edit[] {
+  const added = sides.added();
+  const [come, gone] = [new Set(idsOf(added)), new Set(idsOf(sides.removed()))];
+  const essence = added.map((line) => line.essence).join('');
+  const bears = (edit: Edit, hunk: PatchHunk): boolean => {
+    const { telling, heaviest } = signatureOf(hunk);
+    if (telling.length === 0) return hunk.removed.every((row) => gone.has(row.line.id));
+    if (!heaviest) return telling.every((line) => come.has(line.id));
+    const landed = background.landed(edit)?.lines;
+    let [found, open] = [0, 0];
+    for (const line of telling) {
+      if (landed?.has(line.id) && !come.has(line.id)) continue;
+      open += weightOf(line);
+      if (come.has(line.id)) found += weightOf(line);
+    }
+    if (found > 0 && found >= Math.min(open, landed ? DISTINCTIVE : UNMISTAKABLE)) return true;
+    // Wrapped anew, or only a part of a line.
+    return !landed && !come.has(heaviest.id) && essence.includes(heaviest.essence);
+  };
+  const isRelevant = (edit: Edit): boolean =>
+    background.standingOf(edit) === 'fresh' ||
+    stepsOf(edit).some((step) => step.hunks.some((hunk) => bears(edit, hunk)));
+
+  const relevant = new Set(edits.filter(isRelevant));
+  // An edit that a later one overwrote leaves no trace, yet is needed to get back to the text before.
+  const sessions = new Set([...relevant].map((edit) => edit.session));
+  return edits.filter((edit) => relevant.has(edit) || (sessions.has(edit.session) && !background.landed(edit)));
+}
+
+function signatureOf(hunk: PatchHunk): Signature {
+  let signature = signatures.get(hunk);
+  if (!signature) {
+    const weighty = linesOf(hunk.added).filter((line) => weightOf(line) > 0);
+    signature = { telling: weighty.length ? weighty : linesOf(hunk.added), heaviest: maxBy(weighty, weightOf) };
+    signatures.set(hunk, signature);
+  }
+  return signature;
+}
