@@ -74,7 +74,7 @@ export function assignByTime(
 export function explainByTime(
   change: Change,
   sides: Sides,
-  edits: readonly Edit[],
+  edits: readonly Candidate[],
   explanation: Explanation,
   table: LineTable,
 ): void {
@@ -105,7 +105,8 @@ export function explainByTime(
       );
       return true;
     };
-    const onlyMoves = content.form === 'copy' && content.moved && change.renamesFile;
+    const onlyMoves =
+      content.form === 'copy' && content.moved && (change.renamesFile || (edit.isRename && !change.before));
     // With no earlier text to compare, nothing says which lines an edit in place changed.
     const isVague = change.kind === 'unversioned' && edit.tool !== 'Write' && content.form === 'touch';
     const lineClaim: Claim = isVague ? { ...claim, actor: 'unknown' } : claim;
@@ -126,9 +127,9 @@ export function explainByTime(
     if (reach !== 'any' && added.size + removed.size === sizeBefore) continue;
     if (!explanation.landings.has(edit)) explanation.landings.set(edit, { whole: true, lines: new Map() });
     if (edit.time >= (explanation.latest?.edit.time ?? 0)) explanation.latest = claim;
-    explanation.personMayBeLast = gaps.some(([, , start, end]) =>
-      sides.after.slice(start, end).some((_, step) => !added.has(start + step)),
-    );
+    explanation.personMayBeLast =
+      !onlyMoves &&
+      gaps.some(([, , start, end]) => sides.after.slice(start, end).some((_, step) => !added.has(start + step)));
   }
 }
 

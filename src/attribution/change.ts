@@ -30,6 +30,8 @@ export interface Change {
 export interface Candidate extends Edit {
   /** For an edit from a log that git tracks: the addresses of the people whose log it may be, instead of the user's. */
   keepers?: string[];
+  /** It moved the file from elsewhere in the same checkout. */
+  isRename?: boolean;
 }
 
 /** A line's tie to an edit. */

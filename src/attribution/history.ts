@@ -55,7 +55,10 @@ export class FileHistory {
 
   #explain(change: Change): Explanation {
     const until = change.byUser || change.committedByUser ? change.committed : change.authored;
-    const inTime = this.#edits.filter((edit) => precedes(edit, until));
+    // A call that is not known to have succeeded wrote nothing if the file has not been saved since.
+    const inTime = this.#edits.filter((edit) =>
+      precedes(edit, edit.outcome === 'ok' ? until : (change.modified ?? until)),
+    );
     let explanation: Explanation = {
       added: new Map(),
       removed: new Map(),
@@ -140,16 +143,21 @@ export class FileHistory {
     }
   }
 
-  /** A Write can change every line ending and tab, and some clients' Edit evens out mixed endings. Patches show neither. */
-  #doubtHiddenLayout(change: Change, { added, landings }: Explanation): void {
-    const isMixed = change.before.includes('\r\n') && /(?<!\r)\n/.test(change.before);
-    const edit = [...landings.keys()].find(({ tool }) => tool === 'Write' || (isMixed && tool === 'Edit'));
+  /**
+   * A Write can change every line ending and tab. An Edit can move a byte order mark, and in some clients evens out
+   * mixed endings. Patches show none of this.
+   */
+  #doubtHiddenLayout(change: Change, { added, removed, landings }: Explanation): void {
+    const isFragile =
+      change.before.startsWith('\uFEFF') || (change.before.includes('\r\n') && /(?<!\r)\n/.test(change.before));
+    const edit = [...landings.keys()].find(({ tool }) => tool === 'Write' || (isFragile && tool === 'Edit'));
     if (!edit) return;
     const { before, after } = this.sides(change);
     const claim = { actor: 'unknown', confidence: 'likely', basis: 'hidden-layout', edit } as const;
     for (const [index, source] of this.reformatted(change)) {
       const isHidden = asPatchesShowIt(at(before, source).text) === asPatchesShowIt(at(after, index).text);
       if (isHidden && !added.has(index)) added.set(index, claim);
+      if (isHidden && !removed.has(source)) removed.set(source, claim);
     }
   }
 }

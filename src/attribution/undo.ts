@@ -1,4 +1,4 @@
-import { entry, groupBy } from '../model/collections.ts';
+import { entry, groupBy, sum } from '../model/collections.ts';
 import type { Edit, Replacement } from '../model/edit.ts';
 import type { Landing } from './change.ts';
 import { DISTINCTIVE, totalWeight, weightOf } from './distinctive.ts';
@@ -28,6 +28,8 @@ export interface Background {
 }
 
 const SHORTEST_STRAY = 12;
+/** An edit none of which is in its place needs this many characters to be recognised elsewhere. */
+const SHORTEST_SORTED = 30;
 
 /** Undoes steps from a draft, newest first, and notes which edit owned each line that went. */
 export class Undoing {
@@ -96,7 +98,14 @@ export class Undoing {
       if (!placement || left.length) isWhole = false;
       if (left.length) strays.push(makeHunk(null, left));
     }
-    if (this.#loosely && this.landings.has(edit)) for (const stray of strays) this.#undoMoved(edit, stray, search);
+    const mayBeSorted =
+      search.standing === 'fresh' &&
+      sum(
+        strays.flatMap((stray) => stray.added),
+        (row) => row.line.essence.length,
+      ) >= SHORTEST_SORTED;
+    if (this.#loosely && (this.landings.has(edit) || mayBeSorted))
+      for (const stray of strays) this.#undoMoved(edit, stray, search);
     return isWhole;
   }
 
@@ -199,9 +208,11 @@ export class Undoing {
       if (!placement) break;
       hunk = makeHunk(null, this.#undoHunk(edit, hunk, placement, search, 'matched'));
     }
-    if (search.standing !== 'fresh') return;
     // Sorted imports end up here.
-    for (const row of hunk.added.filter(({ line }) => weightOf(line) > 0 && line.essence.length >= SHORTEST_STRAY)) {
+    const singles = hunk.added.filter(({ line }) => weightOf(line) > 0 && line.essence.length >= SHORTEST_STRAY);
+    const isHere = (row: Row): boolean => this.draft.slots.some((slot) => slot.isNew && slot.line.id === row.line.id);
+    if (search.standing !== 'fresh' || !(this.landings.has(edit) || singles.every(isHere))) return;
+    for (const row of singles) {
       const start = this.draft.known.has(row.line.id)
         ? -1
         : this.draft.slots.findIndex((slot) => slot.line.id === row.line.id);

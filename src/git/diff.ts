@@ -15,6 +15,8 @@ export interface ChangedLines {
 export interface FileDiff extends FileDelta {
   /** Null when git shows no lines: the file is binary, or its content is the same. */
   lines: ChangedLines | null;
+  /** Git lists a file on disk whose time alone has changed. */
+  isOnlyTouched: boolean;
 }
 
 export interface Range {
@@ -66,17 +68,26 @@ function parseDiff(output: Buffer): FileDiff[] {
   const border = output.indexOf('\0\0');
   const { deltas } = readDeltas(output.toString('utf8', 0, border < 0 ? undefined : border).split('\0'), 0);
   const patches = parsePatches(border < 0 ? '' : output.toString('latin1', border + 2));
-  return deltas.map((delta) => ({ ...delta, lines: patches.get(delta.path) ?? null }));
+  return deltas.map((delta) => ({
+    ...delta,
+    lines: patches.get(delta.path) ?? null,
+    isOnlyTouched: delta.status === 'modified' && !delta.changesMode && !patches.has(delta.path),
+  }));
 }
 
-function parsePatches(text: string): Map<string, ChangedLines> {
-  const patches = new Map<string, ChangedLines>();
+/** Null for a file that git takes to be binary. */
+function parsePatches(text: string): Map<string, ChangedLines | null> {
+  const patches = new Map<string, ChangedLines | null>();
+  let names = '';
   let lines: ChangedLines = { added: [], removed: [], addsCrlf: false };
   let isInHunk = false;
   let oldIndex = 0;
   let newIndex = 0;
   for (const row of text.split('\n')) {
-    if (row.startsWith('diff --git ')) isInHunk = false;
+    if (row.startsWith('diff --git ')) [names, isInHunk] = [row.slice(11), false];
+    // Unless the file was renamed, the header's two names are the same length.
+    else if (row.startsWith('Binary files '))
+      patches.set(unquotePath(names.slice((names.length + 1) / 2)).slice(2), null);
     else if (row.startsWith('@@ ')) {
       const [, oldStart, newStart] = /^@@ -(\d+)\S* \+(\d+)/.exec(row) ?? [];
       [oldIndex, newIndex, isInHunk] = [Number(oldStart) - 1, Number(newStart) - 1, true];

@@ -33,12 +33,15 @@ export function inOrder<Found extends Edit>(edits: readonly Found[]): Found[] {
 
 /** The edits, and those made to the files that they copied or moved into place. */
 export function withSources(store: Store, edits: Edit[], depth = 0): Edit[] {
-  const sources = edits.flatMap(({ content, time }) => {
-    if (content.form !== 'copy' || depth >= LONGEST_COPY_CHAIN) return [];
-    const isMaking = (edit: Edit): boolean => edit.time <= time && edit.content.form !== 'delete';
-    return withSources(store, editsAt(store, [content.from]).filter(isMaking), depth + 1);
+  return edits.flatMap((edit) => {
+    const { content, time } = edit;
+    if (content.form !== 'copy' || depth >= LONGEST_COPY_CHAIN) return edit;
+    const making = editsAt(store, [content.from]).filter((one) => one.time <= time && one.content.form !== 'delete');
+    // Putting a backup back writes nothing new.
+    const last = making.at(-1)?.content;
+    if (last?.form === 'copy' && last.from === edit.path) return [];
+    return [edit, ...withSources(store, making, depth + 1)];
   });
-  return [...edits, ...sources];
 }
 
 async function candidatesOf(project: Project, name: string): Promise<Candidate[]> {
@@ -55,7 +58,14 @@ async function candidatesOf(project: Project, name: string): Promise<Candidate[]
     ...roots.flatMap((root) => editsOfFolders(project, root, name)),
     ...(await editsWithCutPaths(project, roots, name)),
   ];
-  return Promise.all(withSources(project.store, edits).map((edit) => withKeepers(project, edit)));
+  const isRename = ({ content }: Edit): boolean =>
+    content.form === 'copy' && content.moved && roots.some((root) => pathWithin(root, content.from));
+  const candidates = withSources(project.store, edits).map(
+    (edit): Candidate => (isRename(edit) ? { ...edit, isRename: true } : edit),
+  );
+  return candidates.some((edit) => edit.log)
+    ? Promise.all(candidates.map((edit) => withKeepers(project, edit)))
+    : candidates;
 }
 
 /** A command that deletes, copies or restores a folder does so to every file in it. */

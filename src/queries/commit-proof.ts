@@ -7,14 +7,20 @@ import { readCommits } from '../git/log.ts';
 import { chunks } from '../model/collections.ts';
 import type { Commit } from '../model/verdict.ts';
 import { evidenceSummary } from '../store/coverage.ts';
+import { editsOfEvent } from '../store/edits.ts';
+import { findEvents, type StoredEvent } from '../store/events.ts';
 import { findCandidates } from './candidates.ts';
 import { loadChange, refOfDelta } from './changes.ts';
 import { oncePerProject, type Project } from './project.ts';
 
-/** What the user's evidence shows of a whole commit: nothing, or that an edit explains some line of some file. */
+/**
+ * What the user's evidence shows of a whole commit: nothing; or enough to overrule its trailers, because an edit explains
+ * some line of some file, or Claude did nothing but make the commit.
+ */
 export type CommitProof = 'none' | 'explained';
 
 const FILES_AT_ONCE = 8;
+const LONGEST_COMMAND = 10 * 60_000;
 
 const firstEvidence = oncePerProject(({ store }) =>
   Math.min(...Object.values(evidenceSummary(store).periods).map((period) => period?.first ?? Number.POSITIVE_INFINITY)),
@@ -26,7 +32,10 @@ export async function findCommitProofs(
   commits: readonly Commit[],
 ): Promise<Map<string, CommitProof>> {
   const proofs = new Map<string, CommitProof>(commits.map(({ id }) => [id, 'none']));
-  const inRange = commits.filter((commit) => commit.committed + 1000 > firstEvidence(project));
+  for (const commit of commits) if (wasOnlyCommitted(project, commit)) proofs.set(commit.id, 'explained');
+  const inRange = commits.filter(
+    (commit) => proofs.get(commit.id) === 'none' && commit.committed + 1000 > firstEvidence(project),
+  );
   const logged = await readCommits(
     project.repository,
     inRange.map(({ id }) => id),
@@ -64,4 +73,17 @@ export async function findCommitProofs(
     open = open.filter((file) => proofs.get(file.commit.id) === 'none' && !batch.includes(file));
   }
   return proofs;
+}
+
+/** Whether a session made the commit, as in "commit this for me", without having written or delegated anything. */
+function wasOnlyCommitted({ store, isUser }: Project, { author, authored }: Commit): boolean {
+  const calls = findEvents(store, { kinds: ['shell'], since: authored - LONGEST_COMMAND, until: authored + 999 });
+  const call = calls.findLast(
+    ({ text, ended }) => /\bgit\b.*\bcommit\b/.test(text ?? '') && (ended ?? authored) >= authored,
+  );
+  if (!call?.session || !isUser(author)) return false;
+  const mayWrite = (event: StoredEvent): boolean => event.kind !== 'shell' || editsOfEvent(store, event.id).length > 0;
+  return !findEvents(store, { session: call.session, kinds: ['edit', 'shell', 'subagent'], until: call.time }).some(
+    mayWrite,
+  );
 }

@@ -76,7 +76,11 @@ export async function reportRange(project: Project, name: string): Promise<Repor
           verdict: changeOf(ref).added(originIndex),
           origin: { path: ref.path, number: originIndex + 1 },
         })),
-        removed: removed.map((text) => removers.get(text)?.pop() ?? changeOf(steps[0] as ChangeRef).removed(-1)),
+        removed: removed.map(
+          (text) =>
+            removers.get(text)?.pop() ??
+            changeOf(steps.find((ref) => ref.isMerge) ?? (steps[0] as ChangeRef)).removedFromOtherSide(text),
+        ),
         lastTouched,
       };
     },

@@ -5,7 +5,7 @@ import { readBlobs } from '../git/blobs.ts';
 import { diffUncommitted, type FileDiff } from '../git/diff.ts';
 import { listWorkingFiles, readMergeHeads, readStagedTimes, readWorkingFile, statIfThere } from '../git/files.ts';
 import { unique } from '../model/collections.ts';
-import { decodeText, isUtf16, splitLines } from '../model/text.ts';
+import { decodeText, splitLines } from '../model/text.ts';
 import { tipsOf } from './blame.ts';
 import { type ChangeRef, keyOf } from './changes.ts';
 import { Explainer } from './explain.ts';
@@ -113,26 +113,14 @@ async function findOnDisk(project: Project): Promise<Pending[]> {
         : (readWorkingFile(`${repository.root}/${diff.path}`) ?? { bytes: Buffer.alloc(1), modified: null });
     return { ...diff, bytes: file?.bytes ?? null, modified: file?.modified ?? null };
   };
-  const files = new Map(diffs.map((diff) => [diff.path, read(diff)]));
-  // Git lists a file whose time alone has changed, and shows no lines for it.
-  const unsure = [...files.values()].filter(
-    (file) => file.status === 'modified' && !file.lines && !file.changesMode && file.oldBlob,
-  );
-  const blobs = await readBlobs(
-    repository,
-    unsure.flatMap((file) => file.oldBlob ?? []),
-  );
-  for (const { path, bytes, oldBlob } of unsure) {
-    const isText = bytes && !isUtf16(bytes) && decodeText(bytes) !== null;
-    if (isText || (bytes && blobs.get(oldBlob ?? '')?.equals(bytes))) files.delete(path);
-  }
+  const files = new Map(diffs.filter((diff) => !diff.isOnlyTouched).map((diff) => [diff.path, read(diff)]));
 
   const newNames = [...untracked.keys()].filter((path) => !path.endsWith('/'));
   const deleted = new Map(
     newNames.length && diffs.some((diff) => diff.status === 'deleted') ? await deletedTexts(project) : [],
   );
   for (const path of newNames) {
-    const flags = { changesMode: false, isCombined: false, isUnmerged: false };
+    const flags = { changesMode: false, isCombined: false, isUnmerged: false, isOnlyTouched: false };
     const file = read({ status: 'added', path, oldPath: path, oldBlob: null, newBlob: null, lines: null, ...flags });
     const formerName = deleted.size && file.bytes ? findFormerName(decodeText(file.bytes) ?? '', deleted) : undefined;
     const former = files.get(files.has(path) ? path : (formerName ?? ''));

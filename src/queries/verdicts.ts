@@ -1,7 +1,8 @@
 import { LONGEST_WAIT } from '../attribution/by-time.ts';
 import type { Change, Claim, Explanation } from '../attribution/change.ts';
 import { creditOf } from '../attribution/credits.ts';
-import { entry, maxBy } from '../model/collections.ts';
+import { editRows } from '../attribution/edit-rows.ts';
+import { entry, maxBy, unique } from '../model/collections.ts';
 import type { Edit } from '../model/edit.ts';
 import { isAbsolute, pathWithin } from '../model/paths.ts';
 import type { Commit, Verdict } from '../model/verdict.ts';
@@ -84,6 +85,15 @@ export class ExplainedChange {
   /** For the line at this index in the text before the change. */
   removed(index: number): Verdict {
     return this.#verdictOf(this.#explanation?.removed.get(index) ?? this.#explanation?.rest);
+  }
+
+  /** For a line that only a merge's other parent had, which has no index in the text before. */
+  removedFromOtherSide(text: string): Verdict {
+    const removes = ({ edit }: Claim): boolean =>
+      editRows(edit.content)
+        .flat()
+        .some((row) => row[0] === '-' && row.slice(1).trim() === text.trim());
+    return this.#verdictOf(unique(this.#explanation?.added.values() ?? []).find(removes));
   }
 
   /** Who had the last hand in the change. */

@@ -21,7 +21,7 @@ const FIXED_GROUNDS: Partial<Record<Basis, string>> = {
   'saved-later':
     'A call to edit this file was logged, but the file was saved again more than ten minutes after the last one.',
   'hidden-layout':
-    'Only the line ending or the tabs changed. Claude edited the file in this change, and its records show neither.',
+    'Only the line ending, the tabs or a byte order mark changed. Claude edited the file in this change, and its records show none of those.',
   gap: 'A command ran in this repository before the change, and the recorder could not see what it changed.',
   watched: 'The recorder was on the whole time, with no gap, and none of Claude’s edits or commands wrote this text.',
 };

@@ -19,7 +19,8 @@ export function writeNote(store: Store, topic: string, key: string, value: unkno
 
 /** Deletes one note, or the whole topic. False as for `writeNote`. */
 export function deleteNotes(store: Store, topic: string, key?: string): boolean {
+  const keys = key === undefined ? [] : [key];
   return store.tryTransaction(() =>
-    store.run('DELETE FROM notes WHERE topic = ? AND key = coalesce(?, key)', topic, key ?? null),
+    store.run(`DELETE FROM notes WHERE topic = ?${keys.length ? ' AND key = ?' : ''}`, topic, ...keys),
   );
 }
