@@ -19,6 +19,8 @@ export interface Rewrite {
   prints: readonly string[];
   /** The indexes of the lines that git says it added. */
   added: ReadonlySet<number>;
+  /** The fingerprints of those that it removed. */
+  removed: ReadonlySet<string>;
   authored: number;
   committed: number;
 }
@@ -112,14 +114,21 @@ function undoAll(
     if (fit === 'none') continue;
     const fresh = found.filter(({ hunk, offset }) => !isSpent(hunk, offset));
     for (const { hunk, offset, position } of fresh) {
-      const { index } = at(text.cells, position);
+      const { index, print, weight } = at(text.cells, position);
       const { edit, key } = ownerOf(change, hunk, offset);
       undone.add(key);
-      if (index !== null) owners.set(index, { edit: edit && fit === 'partly' ? asGuess(edit) : edit, key });
+      // Where layout is all that the rewrite did to a line, it belongs to whoever had the last hand in that.
+      if (index === null || (owners.has(index) && weight > 0 && rewrite.removed.has(print))) continue;
+      owners.set(index, { edit: edit && fit === 'partly' ? asGuess(edit) : edit, key });
     }
     text = textOf(undo(text.cells, found, returns), text.effort);
   }
   budget.effort = text.effort;
+  // What outlived all undoing was only laid out anew, and written by someone who has published nothing.
+  for (const { index, print, weight } of text.cells) {
+    const owner = index !== null && weight > 0 && !rewrite.removed.has(print) && owners.get(index);
+    if (owner) owners.set(index, { ...owner, edit: null });
+  }
   return slideOntoAdded(owners, rewrite);
 }
 

@@ -69,15 +69,23 @@ export async function fetchRefs(
 
 /** Moves a remote's ref to a commit, or deletes it. False when the ref is no longer at `from`. */
 export async function moveRemoteRef(
-  { root }: Repository,
+  repository: Repository,
   remote: Remote,
   ref: string,
   { from, to }: { from: string | null; to: string | null },
 ): Promise<boolean> {
   const lease = `--force-with-lease=${ref}:${from ?? ''}`;
-  const result = await tryGit(root, ['push', ...PLAIN_PUSH, lease, '--', remote.address, `${to ?? ''}:${ref}`]);
+  const result = await tryGit(repository.root, [
+    'push',
+    ...PLAIN_PUSH,
+    lease,
+    '--',
+    remote.address,
+    `${to ?? ''}:${ref}`,
+  ]);
   const refusal = /^!\t.*\t(.*)$/m.exec(result.stdout.toString())?.[1];
-  if (refusal?.includes('stale info')) return false;
+  // Git and each kind of server word a lost race differently.
+  if (refusal && ((await listRemote(repository, remote, [ref])).get(ref) ?? null) !== from) return false;
   succeeded(refusal ? { ...result, stderr: refusal } : result, `could not push to ${shownName(remote)}`);
   return true;
 }

@@ -43,7 +43,10 @@ export async function collectChanges(withShared: Project, scope: Scope): Promise
   const { repository, store } = project;
   const since = earliestEditAfter(store, 0) - 1000;
   const ids = Number.isFinite(since) ? await listCommits(repository, scope.tips, since) : [];
-  const own = (await readCommits(repository, ids)).filter((commit) => writersOf(commit).some(project.isUser));
+  const own = (await readCommits(repository, ids)).filter(
+    // Where a shallow clone's history is cut off, a commit seems to add every file.
+    (commit) => writersOf(commit).some(project.isUser) && (commit.parents.length > 0 || !repository.shallow),
+  );
   const newEvidence = earliestEditAfter(store, scope.lastEdit) - 1000;
   const pending = own.filter(({ id, committed }) => !scope.done.has(id) || committed >= newEvidence);
   const left = new Set(pending.map(({ id }) => id));

@@ -73,6 +73,19 @@ describe('push and pull', () => {
     expect(team.reader().owners('discount.js')).toEqual(CLAUDE);
   });
 
+  test('two clones on one machine can push at the same moment', () => {
+    const { team, ana } = teamWithWork();
+    const second = ana.world.clone(team.remote, 'second');
+    second.claude().write('gifts.js', helper('giftWrap'));
+    for (const [branch, clone] of Object.entries({ one: ana, two: second })) {
+      clone.commit();
+      clone.git('push', '-q', 'origin', `HEAD:${branch}`);
+    }
+    const both = '"$0" "$1" push & (cd ../second && "$0" "$1" push) && wait $!';
+    expect(ana.spawn('sh', ['-c', both, process.execPath, LAUNCHER])).toMatchObject({ status: 0 });
+    expect(team.join().json('pull').refs).toMatchObject([{ holds: { lines: 14 } }]);
+  });
+
   test('--retract removes the ref, and the next pull removes the copy', () => {
     const { team, ana } = teamWithWork();
     ship(ana);
@@ -160,7 +173,9 @@ describe('privacy', () => {
     ship(team.ana);
     expect(team.published()).toMatch(/"added":"\w{10} \? \w{10}"/);
     team.squash('topic');
-    expect(team.reader().owners('db.js')).toEqual(['claude', 'claude', 'claude']);
+    const owners = team.reader().owners('db.js');
+    expect(owners).toEqual(team.ana.owners('db.js'));
+    expect(owners[1]).toMatch(/^claude/);
   });
 
   test('--with-prompts adds redacted prompts, and a plain push takes them out of the ref and its history', () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { CART, helper, MAINTAINER, ship, Team } from '../support/team.mjs';
-import { DAY, lines } from '../support/world.mjs';
+import { DAY, DEV, lines } from '../support/world.mjs';
 
 const times = (amount, owner) => Array(amount).fill(owner);
 const MO = times(5, 'Mo Tan');
@@ -129,6 +129,18 @@ test('a line that Claude wrote, a person deleted and then typed again is the per
   ship(ana);
   team.squash('topic');
   expect(team.reader().owners('cart.js')).toEqual([...MO, ...times(5, 'claude'), 'Ana Ruiz', 'claude']);
+});
+
+test("a colleague's lines that Claude only indented on the branch are not Claude's in the squash", () => {
+  const team = onBranch();
+  const { ana } = team;
+  ana.write('rates.js', lines('applyRegionalRates();', 'applySeasonalRates();'));
+  ana.commit('Rates', DEV);
+  const indented = ['  applyRegionalRates();', '  applySeasonalRates();'];
+  ana.claude().write('rates.js', lines('if (ratesAreSwitchedOnInSettings) {', ...indented, '}'));
+  ship(ana);
+  team.squash('topic');
+  expect(team.reader().owners('rates.js')).toEqual(['claude', 'Ana Ruiz', 'Ana Ruiz', 'claude']);
 });
 
 test('a line of an abandoned branch does not claim the same line in other work', () => {

@@ -87,6 +87,7 @@ function followTrail(
       lines: diff.after.map((line) => table.line(line)),
       prints: diff.after.map(print),
       added: new Set(addedBy(diff)),
+      removed: new Set(diff.stretches.flatMap(([start, end]) => diff.before.slice(start, end).map(print))),
       authored: commit.authored,
       committed: commit.committed,
     };

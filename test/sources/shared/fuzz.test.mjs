@@ -40,7 +40,7 @@ const read = (text) => readSharedFile(Buffer.from(text), entryOf(PATH));
 function rewriteOf(texts, added = [...texts.keys()]) {
   const table = new LineTable(PATH);
   const lines = texts.map((text) => table.line(text));
-  return { lines, prints: texts.map(printOf), added: new Set(added), authored: 2, committed: 5 };
+  return { lines, prints: texts.map(printOf), added: new Set(added), removed: new Set(), authored: 2, committed: 5 };
 }
 
 /** The value with the `nth` of its parts, at any depth, replaced. */
