@@ -116,6 +116,8 @@ export function explainByTime(
     }
     for (const [oldStart, oldEnd, newStart, newEnd] of reach === 'any' ? [] : gaps) {
       let rewrote = reach === 'texts' && newStart === newEnd;
+      if (reach === 'end' && newEnd === sides.after.length)
+        for (let index = newStart; index < newEnd; index++) claimAdded(index);
       for (let index = newStart; index < newEnd; index++) {
         const isMarked = reach === 'marked' && marks.some((mark) => at(sides.after, index).essence.includes(mark));
         if (isMarked || (reach === 'layout' && reformatted.has(index))) rewrote = claimAdded(index) || rewrote;
@@ -176,7 +178,8 @@ function claimOf(edit: Edit, isSavedLater: boolean): Claim {
   return { actor: 'claude', confidence: isSeen ? 'certain' : 'likely', basis, edit };
 }
 
-function isOpenTo(change: Change, edit: Edit): boolean {
+function isOpenTo(change: Change, edit: Candidate): boolean {
+  if (edit.isElsewhere && (change.kind === 'index' || change.kind === 'worktree')) return false;
   // A file not saved since the call shows that the call was denied. Moving a file keeps its time.
   if (change.modified !== null && edit.content.form !== 'copy' && change.modified < edit.time - 1000) return false;
   const waited = (change.modified ?? change.authored) - edit.time;

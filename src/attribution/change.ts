@@ -32,6 +32,8 @@ export interface Candidate extends Edit {
   keepers?: string[];
   /** It moved the file from elsewhere in the same checkout. */
   isRename?: boolean;
+  /** It was made in another checkout that is still there. */
+  isElsewhere?: boolean;
 }
 
 /** A line's tie to an edit. */

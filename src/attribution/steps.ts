@@ -3,7 +3,7 @@ import type { Edit, EditContent, Replacement } from '../model/edit.ts';
 import { splitLines } from '../model/text.ts';
 import type { Change } from './change.ts';
 import type { LineTable } from './lines.ts';
-import { diffHunks, makeHunk, type PatchHunk, readHunks } from './patch.ts';
+import { diffHunks, makeHunk, type PatchHunk, type Row, readHunks } from './patch.ts';
 import { asPatchesShowIt, replay } from './replay.ts';
 import { fillSecrets, hasSecret } from './secrets.ts';
 
@@ -40,13 +40,27 @@ export class StepMaker {
     return edits.flatMap((edit, index) => {
       const readable = filled[index] ?? edit;
       const patches = placed.get(readable);
-      if (patches) return patches.map((hunks) => ({ edit, hunks }));
+      if (patches) return patches.map((hunks) => ({ edit, hunks: this.#withoutKept(readable.content, hunks) }));
       return readable === edit ? this.asRecorded(edit) : this.#read(edit, readable.content);
     });
   }
 
   asRecorded(edit: Edit): Step[] {
     return entry(this.#steps, edit, () => this.#read(edit, edit.content));
+  }
+
+  /** Lines that Claude saw in the file before it wrote all of it are context, though the parent lacks them. */
+  #withoutKept(content: EditContent, hunks: PatchHunk[]): PatchHunk[] {
+    if (content.form !== 'write' || !content.kept) return hunks;
+    const lines = this.#table.lines(content.text);
+    const kept = new Set(content.kept.map((index) => lines[index]?.id));
+    const isKept = (row: Row): boolean => row.sign === '+' && !row.carries && kept.has(row.line.id);
+    return hunks.map(({ start, rows }) =>
+      makeHunk(
+        start,
+        rows.map((row) => (isKept(row) ? { sign: ' ', line: row.line } : row)),
+      ),
+    );
   }
 
   #read(edit: Edit, content: EditContent): Step[] {

@@ -16,13 +16,17 @@ export type EditContent =
   | { form: 'patch'; hunks: Hunk[] }
   /** The tool's input alone: pieces of text, which may start and end inside a line, replaced in order. */
   | { form: 'replace'; replacements: Replacement[] }
-  /** The whole new text. `created` is null when the source does not say whether the file was there before. */
-  | { form: 'write'; text: string; created: boolean | null }
+  /**
+   * The whole new text. `created` is null when the source does not say whether the file was there before. `kept` has
+   * the indexes of lines that Claude had seen there, when it had seen only a part.
+   */
+  | { form: 'write'; text: string; created: boolean | null; kept?: number[] }
   /**
    * A shell command that spells out `texts`, escapes resolved. Its `reach` says which lines it can have changed:
-   * only those `texts` themselves, lines that hold one of them (`marked`), only the `layout` of lines, or `any`.
+   * only those `texts` themselves, lines that hold one of them (`marked`), only the `layout` of lines, new lines at
+   * the file's `end`, or `any`.
    */
-  | { form: 'command'; texts: string[]; reach: 'texts' | 'marked' | 'layout' | 'any' }
+  | { form: 'command'; texts: string[]; reach: 'texts' | 'marked' | 'layout' | 'end' | 'any' }
   /** The file took the content of another. A move comes with a `delete` of the other. */
   | { form: 'copy'; from: string; moved: boolean }
   | { form: 'delete' }

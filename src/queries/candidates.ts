@@ -1,5 +1,5 @@
 import type { Candidate } from '../attribution/change.ts';
-import { listWorkingFiles } from '../git/files.ts';
+import { listWorkingFiles, statIfThere } from '../git/files.ts';
 import { logPaths } from '../git/log.ts';
 import { entry, unique } from '../model/collections.ts';
 import type { Edit } from '../model/edit.ts';
@@ -60,9 +60,15 @@ async function candidatesOf(project: Project, name: string): Promise<Candidate[]
   ];
   const isRename = ({ content }: Edit): boolean =>
     content.form === 'copy' && content.moved && roots.some((root) => pathWithin(root, content.from));
-  const candidates = withSources(project.store, edits).map(
-    (edit): Candidate => (isRename(edit) ? { ...edit, isRename: true } : edit),
+  const elsewhere = new Set(
+    recorded
+      .filter(({ root }) => root !== project.repository.root && statIfThere(`${root}/.git`))
+      .map(({ path }) => path),
   );
+  const candidates = withSources(project.store, edits).map((edit): Candidate => {
+    if (isRename(edit)) return { ...edit, isRename: true };
+    return elsewhere.has(edit.path) ? { ...edit, isElsewhere: true } : edit;
+  });
   return candidates.some((edit) => edit.log)
     ? Promise.all(candidates.map((edit) => withKeepers(project, edit)))
     : candidates;

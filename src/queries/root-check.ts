@@ -16,7 +16,7 @@ const TOPIC = 'checkouts';
 const FILES_SAMPLED = 12;
 const EDITS_SAMPLED = 4;
 const VERSIONS_SAMPLED = 3;
-/** One file has to match almost whole; two may have been worked on since. */
+/** One file has to match almost whole, with none against it; two may have been worked on since. */
 const SHARE_ALONE = 0.9;
 const SHARE_TOGETHER = 0.6;
 /** Files that unrelated projects have word for word. */
@@ -91,7 +91,8 @@ async function checkContent(project: Project, root: string, asked: string, edite
     tree,
   );
   const matching = shares.filter((share) => share >= SHARE_TOGETHER).length;
-  const isShown = isMostlyShared ? matching >= 2 || shares.some((share) => share >= SHARE_ALONE) : matching >= 3;
+  const isShownAlone = shares.length === 1 && shares.every((share) => share >= SHARE_ALONE);
+  const isShown = isMostlyShared ? matching >= 2 || isShownAlone : matching >= 3;
   return isShown && 2 * matching >= shares.length;
 }
 

@@ -156,7 +156,7 @@ export class ExplainedChange {
     return recorder(this.#context).gaps.some(
       (gap) =>
         gap.time < to + 1000 &&
-        (gap.ended ?? gap.time) >= from &&
+        (gap.ended ?? Number.POSITIVE_INFINITY) >= from &&
         files.some((file) => pathWithin(gap.path, file) !== null),
     );
   }

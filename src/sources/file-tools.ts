@@ -1,6 +1,13 @@
+import { groupBy } from '../model/collections.ts';
 import type { EditContent, Hunk, Replacement } from '../model/edit.ts';
 import { type Fields, listOf, textOf } from './json.ts';
 import { hunksBetween, hunksFromPatch, plainText } from './patch.ts';
+
+/** A file's text, or some of its lines. */
+export interface KnownText {
+  text: string;
+  isWhole: boolean;
+}
 
 export interface FileCall {
   input: Fields;
@@ -9,7 +16,7 @@ export interface FileCall {
   /** Whether a Write made the file, where something other than `details` says so. */
   created: boolean | null;
   /** The file's text before the call, as far as the source can tell. Asked for only when nothing better is there. */
-  earlierText(): string | null;
+  earlierText(): KnownText | null;
 }
 
 /** What each tool that writes a file wrote. Null means that the call has a shape we do not know. */
@@ -89,7 +96,19 @@ function writeContent({ input, details, created, earlierText }: FileCall): EditC
   if (given?.length) {
     return { form: 'patch', hunks: written.includes('\r\n') ? given.map(withoutFalseChanges) : given };
   }
-  return patchBetween(original ?? earlierText(), text) ?? { form: 'write', text, created: isNew };
+  const earlier = original === null ? earlierText() : { text: original, isWhole: true };
+  const kept = earlier && !earlier.isWhole ? keptLines(plainText(earlier.text), text) : [];
+  const patch = earlier?.isWhole ? patchBetween(earlier.text, text) : null;
+  return patch ?? { form: 'write', text, created: isNew, ...(kept.length > 0 && { kept }) };
+}
+
+/** The indexes of the written lines that were seen before. One that is there more often now may be a new copy. */
+function keptLines(seen: string, written: string): number[] {
+  const before = groupBy(seen.split('\n'), (line) => line);
+  const copies = groupBy(written.split('\n').entries(), ([, line]) => line);
+  return [...copies].flatMap(([line, places]) =>
+    /\w/.test(line) && places.length <= (before.get(line)?.length ?? 0) ? places.map(([index]) => index) : [],
+  );
 }
 
 function notebookContent({ input, details }: FileCall): EditContent | null {

@@ -1,7 +1,7 @@
 import type { FileEdit } from '../model/edit.ts';
 import type { ClaudeEvent, EventKind, Outcome } from '../model/event.ts';
 import { canonicalPath } from '../model/paths.ts';
-import { FILE_TOOLS } from './file-tools.ts';
+import { FILE_TOOLS, type KnownText } from './file-tools.ts';
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from './json.ts';
 import { type ObservedChanges, observedFromBashEditDiff, shellEdits } from './shell/edits.ts';
 
@@ -19,7 +19,7 @@ export interface ToolCall {
   /** A transcript's `toolResultWriteKind`. */
   writeKind?: unknown;
   /** A file's text before the call, for a Write that came with neither a patch nor the original. */
-  earlierText?(path: string): string | null;
+  earlierText?(path: string): KnownText | null;
 }
 
 export interface CallDescription extends Pick<ClaudeEvent, 'kind' | 'tool' | 'path' | 'text' | 'edits' | 'observed'> {
@@ -56,7 +56,7 @@ export function describeCall(call: ToolCall): CallDescription {
   // The client turns down a malformed call, so only one that succeeded shows a new format.
   if (path === null) return describe('edit', { unreadable: outcome === 'ok' });
 
-  const earlierText = (): string | null => call.earlierText?.(path) ?? null;
+  const earlierText = (): KnownText | null => call.earlierText?.(path) ?? null;
   const content = contentOf({ input, details, created: wasCreated(call), earlierText });
   if (content)
     return describe('edit', { edits: [{ path, content, strength: 'certain' }], observed: showsChange(details) });

@@ -77,6 +77,13 @@ describe.each([
     ]);
   });
 
+  test('a line added above the first of a file with a BOM books nothing to a person', async () => {
+    const repo = liveShop({ 'cart.js': `\uFEFF${CART}` });
+    await play(repo, edit(repo.path('cart.js'), 'export', `${NOTE}\nexport`));
+    repo.commit();
+    expect(reportRows(repo, 'HEAD')).toEqual([expect.stringMatching(/^modified cart\.js: claude[^,]*$/)]);
+  });
+
   test('an Edit whose straight quotes the client curls owns its line', async () => {
     const repo = liveShop({ 'notes.md': lines('# Notes', 'She said “hello” twice.') });
     await play(repo, edit(repo.path('notes.md'), 'said "hello" twice', 'said "goodbye" and went home'));

@@ -285,6 +285,16 @@ test("an edit that was committed on another branch does not claim this branch's 
   expectNewLines(repo, 'cart.js', `Dev | ${NOTE}`);
 });
 
+test("an edit logged in one worktree does not claim what is typed in another's working tree", () => {
+  const repo = shop();
+  repo.git('worktree', 'add', '-q', '../feat');
+  const worktree = repo.world.folder('feat');
+  loggedEdit(worktree);
+  repo.append('cart.js', lines(NOTE));
+  expectNewLines(repo, 'cart.js', `Dev | ${NOTE}`);
+  expectNewLines(worktree, 'cart.js', GUESSED);
+});
+
 test('a logged edit follows a rename, and the user under another address', () => {
   const repo = shop();
   loggedEdit(repo);

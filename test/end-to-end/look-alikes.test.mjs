@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { CART, claudeSkipsSoldOut, NOTE, SOLD_OUT, shop, TAX, TRANSCRIPTS } from '../support/cart.mjs';
+import { CART, claudeSkipsSoldOut, NOTE, SKIP_SOLD_OUT, SOLD_OUT, shop, TAX, TRANSCRIPTS } from '../support/cart.mjs';
 import { expectBlame, expectNewLines, reportRows } from '../support/pictures.mjs';
 import { ANA, DAY, lines } from '../support/world.mjs';
 
@@ -113,6 +113,15 @@ describe.each(TRANSCRIPTS)('%s', (_, options) => {
     expect(repo.owners('tax.js')).toEqual([...Array(5).fill('claude'), 'Dev']);
   });
 
+  test("a Write does not own the person's lines that it kept, after a Read of part of the file", () => {
+    const repo = shop();
+    const session = repo.claude('skip', options);
+    repo.append('cart.js', lines(NOTE));
+    session.result(session.call('Read', { file_path: repo.path('cart.js'), offset: 7, limit: 2 }), `7\t}\n8\t${NOTE}`);
+    session.write('cart.js', repo.read('cart.js').replace(...SKIP_SOLD_OUT));
+    expectNewLines(repo, 'cart.js', `claude | ${SOLD_OUT}\n Dev | ${NOTE}`);
+  });
+
   test("Claude's lines stay its own when a person wraps them in a block before the commit", () => {
     const repo = shop();
     repo.claude('add tax', options).write('tax.js', TAX);
@@ -127,6 +136,17 @@ describe.each(TRANSCRIPTS)('%s', (_, options) => {
     repo.write('cart.js', TAX + CART);
     repo.commit();
     expect(repo.owners('cart.js')).toEqual([...Array(5).fill('claude'), ...Array(7).fill('Ana Ruiz')]);
+  });
+
+  test('imports keep their owners when they are sorted before the commit', () => {
+    const [money, rates, tax] = ['formatMoney', 'ratesByRegion', 'taxOnOrder'].map(
+      (name) => `import { ${name} } from './${name}.js';`,
+    );
+    const repo = shop();
+    repo.claude('import', options).edit('cart.js', 'export', `${lines(tax, money)}export`);
+    repo.write('cart.js', lines(money, rates, tax) + CART);
+    repo.commit();
+    expect(repo.owners('cart.js').slice(0, 3)).toEqual(['claude', 'Dev', 'claude']);
   });
 
   test('removed lines go to whoever removed them, side by side', () => {

@@ -30,3 +30,10 @@ test('a trailer adds nothing once an edit explains even a removed line of the co
   expect(repo.owners('tax.js')).toEqual(Array(5).fill('Dev'));
   expect(reportRows(repo, 'HEAD')).toEqual(['modified cart.js: claude -1', 'added tax.js: human +5']);
 });
+
+test("a session that only commits a person's work under its trailer does not get it", () => {
+  const repo = shop();
+  repo.write('tax.js', TAX);
+  repo.claude('commit this').bash('git status').bash(`git add -A && git commit -qm 'Add tax' -m '${TRAILER}'`);
+  expect(repo.owners('tax.js')).toEqual(Array(5).fill('Dev'));
+});

@@ -262,6 +262,12 @@ describe('settings', () => {
     expectBothEdits(repo);
   });
 
+  test.for(['-diff', 'text eol=crlf', 'ident'])('the answers are the same with the attribute `%s`', (attribute) => {
+    const repo = shop({ '.gitattributes': lines(`*.js ${attribute}`) });
+    bothEdit(repo);
+    expectBothEdits(repo);
+  });
+
   test('with core.autocrlf, a CRLF working copy differs only where it was edited', () => {
     const repo = shop();
     repo.git('config', 'core.autocrlf', 'true');

@@ -161,3 +161,24 @@ test('paths through a symbolic link name the same file, recorded or asked about'
   expectNewLines(repo, 'cart.js', BOTH);
   expectNewLines(repo, `${link}/cart.js`, BOTH);
 });
+
+test("a project from the same template, gone from disk, does not claim the template's files here", () => {
+  const repo = shop();
+  const other = repo.world.repository({ 'README.md': lines('# Blog') }, 'blog');
+  const files = {
+    'src/main.jsx': lines(
+      "import { createRoot } from 'react-dom/client';",
+      "import App from './App.jsx';",
+      '',
+      "createRoot(document.getElementById('root')).render(<App />);",
+    ),
+    'src/App.jsx': lines('export default function App() {', '  return <Articles feed={latestPosts} />;', '}'),
+  };
+  const session = other.claude('set up a blog');
+  for (const [file, text] of Object.entries(files)) session.write(file, text);
+  fs.rmSync(other.root, { recursive: true });
+  for (const [file, text] of Object.entries(files))
+    repo.write(file, text.replace('Articles feed={latestPosts}', 'Basket total={sum}'));
+  repo.commit();
+  expect(reportRows(repo, 'HEAD')).toEqual(['added src/App.jsx: human +3', 'added src/main.jsx: human +4']);
+});

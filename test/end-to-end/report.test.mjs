@@ -198,6 +198,17 @@ test('--fail-on exits with 1 only when Claude touched a matching path', () => {
   expect(JSON.parse(failed.stdout).files).toHaveLength(3);
 });
 
+test('an empty range, as from an unset variable, is refused', () => {
+  const { status, stderr } = shop().run('report', '');
+  expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining('not a range') });
+});
+
+test('`--fail-on .` covers the whole repository', () => {
+  const repo = shop();
+  claudeSkipsSoldOut(repo);
+  expect(repo.run('report', '--fail-on', '.').status).toBe(1);
+});
+
 test('--trailers prints one trailer for each session with a proven part in what is staged', () => {
   const repo = shop({ 'guessed.js': CART });
   expect(repo.text('report', '--trailers')).toBe('');

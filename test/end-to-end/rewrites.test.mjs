@@ -223,6 +223,17 @@ describe.each(TRANSCRIPTS)('%s', (_, options) => {
     expectNewLines(repo, 'src/cart.js', BOTH);
   });
 
+  test("what Claude adds while resolving a merge is Claude's, in the merge commit", () => {
+    const { repo } = conflict(options);
+    repo.git('rebase', '--abort');
+    repo.spawn('git', ['merge', 'main']);
+    const [markers] = repo.read('cart.js').match(/<{7}.*>{7}[^\n]*/s);
+    repo.claude('resolve', options).edit('cart.js', markers, '  return roundToFiveCents(sum + taxOn(sum, region));');
+    const merge = repo.commit('Merge');
+    expect(repo.verdicts('cart.js')[6]).toMatchObject({ actor: 'claude', confidence: 'certain', commit: merge });
+    expect(reportRows(repo, 'main..topic')).toEqual(['modified cart.js: claude +2 -1']);
+  });
+
   test('a merge commit changes no verdict', () => {
     const repo = shop();
     repo.git('checkout', '-qb', 'topic');

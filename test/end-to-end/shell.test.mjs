@@ -50,6 +50,12 @@ test("a line that sed's script cannot have made is not given to Claude", () => {
   expect(repo.owners('cart.js')[7]).toMatch(/^(Dev|unknown)$/);
 });
 
+test('a command that fails after changing a file is still credited', () => {
+  const repo = shop();
+  repo.claude().bash(`${ROUND} && false`);
+  expectNewLines(repo, 'cart.js', `claude? | ${ROUNDED}`);
+});
+
 test("a redirect and cp make guesses, and rm makes the deletion Claude's", () => {
   const repo = shop({ 'old.js': lines(NOTE), '../template.js': TAX });
   repo.claude().bash('seq 3 > numbers.txt').bash('cp ../template.js tax.js').bash('rm old.js');
@@ -138,9 +144,79 @@ test("a deletion stays Claude's however long it waits for its commit", () => {
   expect(reportRows(repo)).toEqual(['deleted cart.js: claude -7']);
 });
 
+test.for([
+  ['a commit message', `git commit -q --allow-empty -m "$(cat <<'END'\ncart.js\n${NOTE}\nEND\n)"`],
+  ['another file', `cat cart.js > ../copy.js && echo '${NOTE}' >> ../copy.js`],
+  ['a search', `grep -cF '${NOTE}' cart.js || true`],
+  ['a sed that matches nothing', "sed -i.bak 's/absent/present/' cart.js"],
+  [
+    'a script that only reads',
+    `node -e "console.log(require('fs').readFileSync('cart.js', 'utf8').includes('${NOTE}'))"`,
+  ],
+])("a person's line stays theirs after %s", ([, command]) => {
+  const repo = shop();
+  repo.append('cart.js', lines(NOTE));
+  repo.claude().bash(command);
+  repo.commit();
+  expectNewLines(repo, 'cart.js', `Dev | ${NOTE}`);
+});
+
+test.for([
+  ['after a step that failed', `ls absent && echo '${NOTE}' >> cart.js`],
+  ['unless it is there already', `grep -qF '${NOTE}' cart.js || echo '${NOTE}' >> cart.js`],
+])('text that a command would have written %s is only a guess', ([, command]) => {
+  const repo = shop();
+  repo.append('cart.js', lines(NOTE));
+  repo.claude().bash(command);
+  repo.commit();
+  expectNewLines(repo, 'cart.js', `claude? | ${NOTE}`);
+  expect(repo.text('why', 'cart.js:8')).toContain('may have been skipped');
+});
+
+test('text that a command wrote before it failed is certain', () => {
+  const repo = shop();
+  repo.claude().bash(`cd . && echo '${NOTE}' >> cart.js && false`);
+  expectNewLines(repo, 'cart.js', `claude | ${NOTE}`);
+});
+
+test("a backup that Claude makes and puts back leaves the person's lines theirs", () => {
+  const repo = shop();
+  repo.append('cart.js', lines(NOTE));
+  repo
+    .claude()
+    .bash('cp cart.js ../cart.bak')
+    .edit('cart.js', 'return sum;', 'return 0;')
+    .bash('mv ../cart.bak cart.js');
+  repo.commit();
+  expectNewLines(repo, 'cart.js', `Dev | ${NOTE}`);
+});
+
+test("moving a person's untracked file does not make it Claude's", () => {
+  const repo = shop();
+  repo.write('tax.js', TAX);
+  repo.claude().bash('mkdir src && mv tax.js src/');
+  repo.commit();
+  expect(repo.owners('src/tax.js')).toEqual(Array(5).fill('Dev'));
+});
+
+test("Claude's own file stays certain when it moves its folder", () => {
+  const repo = shop();
+  repo.claude().write('lib/tax.js', TAX).bash('mv lib src');
+  repo.append('src/tax.js', lines(NOTE));
+  repo.commit();
+  expect(repo.owners('src/tax.js')).toEqual([...Array(5).fill('claude'), 'Dev']);
+});
+
 test("a file that a person writes after Claude's rm is the person's", () => {
   const repo = shop();
   repo.claude().bash('rm cart.js');
   repo.write('cart.js', TAX);
   expect(repo.json('report').files[0].added.claude).toBe(0);
+});
+
+test("an append by a command does not claim the person's line higher up", () => {
+  const repo = shop();
+  repo.replace('cart.js', 'export', `${NOTE}\nexport`);
+  repo.claude().bash('seq 1 >> cart.js');
+  expectNewLines(repo, 'cart.js', `Dev | ${NOTE}\n claude? | 1`);
 });

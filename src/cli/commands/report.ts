@@ -54,6 +54,7 @@ async function run(range: string | undefined, options: Options): Promise<void> {
   if (range !== undefined && (options.staged || options.worktree)) {
     throw new UserError('a range cannot be combined with --staged or --worktree', 'Ask for one of them.');
   }
+  if (range === '') throw new UserError('an empty string is not a range', 'Name one such as main..HEAD.');
   if (options.failOn?.includes(''))
     throw new UserError('--fail-on was given an empty pattern', "Give it one such as 'src/auth/**'.");
   const project = await openCurrentProject(options, 'report');
@@ -107,7 +108,7 @@ async function check({ files }: Report, globs: string[]): Promise<void> {
   const { default: picomatch } = await import('picomatch');
   // As in .gitignore: a bare name matches at any depth, and a folder covers what is in it.
   const anchored = globs
-    .map((glob) => glob.replace(/\/$/, ''))
+    .map((glob) => (/^\.?\/?$/.test(glob) ? '**' : glob.replace(/\/$/, '')))
     .map((glob) => (glob.includes('/') ? glob.replace(/^\.?\//, '') : `**/${glob}`));
   const matches = picomatch(
     anchored.flatMap((glob) => [glob, `${glob}/**`]),

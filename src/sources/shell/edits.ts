@@ -68,9 +68,14 @@ export function shellEdits(
     if (replaced.has(edit.path)) return false;
     if (confirmed.has(edit)) return true;
     if (observed && isSeenUnchanged(edit, observed)) return false;
-    return provesItself(edit.content) || (succeeded && (!edit.conditional || isMarked(edit.content)));
+    return provesItself(edit.content) || isMarked(edit.content) || (succeeded && !edit.conditional);
   });
-  return [...fromText.map(({ path, content }) => ({ path, content, strength: strengthOf(content) })), ...seen];
+  // `grep -q LINE file || echo LINE >> file` writes nothing precisely when someone else's line is there.
+  const mayNotHaveRun = (edit: NamedEdit): boolean =>
+    !confirmed.has(edit) && (edit.conditional || (edit.guarded && !succeeded));
+  const strengthOf = (edit: NamedEdit): Strength =>
+    edit.content.form === 'copy' || edit.content.form === 'delete' || mayNotHaveRun(edit) ? 'likely' : 'certain';
+  return [...fromText.map((edit) => ({ path: edit.path, content: edit.content, strength: strengthOf(edit) })), ...seen];
 }
 
 function isResolved({ path, content }: NamedEdit): boolean {
@@ -84,10 +89,6 @@ function provesItself(content: EditContent): boolean {
 
 function isMarked(content: EditContent): boolean {
   return content.form === 'command' && content.reach === 'marked';
-}
-
-function strengthOf({ form }: EditContent): Strength {
-  return form === 'copy' || form === 'delete' ? 'likely' : 'certain';
 }
 
 function isSeenUnchanged({ path }: NamedEdit, { complete = [], files }: ObservedChanges): boolean {

@@ -8,7 +8,7 @@ import { READERS } from './readers.ts';
 import { type Step, stepsOf } from './steps.ts';
 import { HOLE, isLiteral, literalPieces, operands, resolvePath } from './words.ts';
 
-export type StepEffect = Effect & Pick<Step, 'conditional' | 'background'>;
+export type StepEffect = Effect & Pick<Step, 'conditional' | 'guarded' | 'background'>;
 
 const ANYTHING: EditContent = { form: 'command', texts: [], reach: 'any' };
 const LAYOUT: EditContent = { form: 'command', texts: [], reach: 'layout' };
@@ -31,8 +31,8 @@ const BACKUP_ENDING = /(?:\.(?:bak|backup|orig|old)|~)$/;
 export function effectsOf(command: string, cwd: string | null): StepEffect[] {
   const effects = stepsOf(command, cwd).flatMap((step) => {
     const written = step.redirects.map(({ path, text, append }) => output(path, text, append));
-    const { conditional, background } = step;
-    return [...programEffects(step), ...written].map((effect) => ({ conditional, background, ...effect }));
+    const { conditional, guarded, background } = step;
+    return [...programEffects(step), ...written].map((effect) => ({ conditional, guarded, background, ...effect }));
   });
   return effects.map((effect) => (effect.kind === 'edit' && putsBack(effect, effects) ? asImport(effect) : effect));
 }
@@ -45,8 +45,8 @@ function putsBack({ path, content }: Extract<Effect, { kind: 'edit' }>, effects:
   return first?.kind === 'edit' && first.content.form === 'copy' && first.content.from === path;
 }
 
-function asImport({ path, conditional, background }: Extract<StepEffect, { kind: 'edit' }>): StepEffect {
-  return { kind: 'import', path, conditional, background };
+function asImport({ content: _, ...effect }: Extract<StepEffect, { kind: 'edit' }>): StepEffect {
+  return { ...effect, kind: 'import' };
 }
 
 function output(path: string, printed: string, append: boolean): Effect {
@@ -54,7 +54,8 @@ function output(path: string, printed: string, append: boolean): Effect {
   const text = printed.replaceAll(FROM_GIT, HOLE).replaceAll('\r\n', '\n');
   if (isLiteral(text) && !append) return { kind: 'edit', path, content: { form: 'write', text, created: null } };
   const texts = isLiteral(text) ? [text] : literalPieces(text);
-  return { kind: 'edit', path, content: { form: 'command', texts, reach: isLiteral(text) ? 'texts' : 'any' } };
+  const reach = isLiteral(text) ? 'texts' : append ? 'end' : 'any';
+  return { kind: 'edit', path, content: { form: 'command', texts, reach } };
 }
 
 function programEffects(step: Step): Effect[] {

@@ -14,6 +14,8 @@ export interface Step {
   redirects: { path: string; append: boolean; text: string }[];
   /** The command can have succeeded without running this step. */
   conditional: boolean;
+  /** It ran only if an earlier step succeeded that may well fail. */
+  guarded: boolean;
   /** It can have gone on after the command came back. */
   background: boolean;
 }
@@ -22,6 +24,7 @@ interface Shell {
   cwd: string;
   variables: Variables;
   conditional: boolean;
+  guarded: boolean;
   background: boolean;
   depth: number;
   steps: Step[];
@@ -33,6 +36,7 @@ const MOST_NODES = 20_000;
 const DEEPEST = 50;
 const WRAPPER =
   /^(?:(?:env|sudo|command|exec|nohup|nice|time|timeout|npx|bunx|uvx|xargs) |(?:pnpm|npm|yarn|bundle|mise) (?:exec|dlx) |(?:uv|poetry|pipenv) run |python[\d.]* -m )/;
+const RARELY_FAILS = /^(?:|cd|mkdir|cat|echo|printf|tee|touch|export)$/;
 const WRAPPER_OPTION = /^(?:-|\w+=|[\d.]+[smh]?$|\{\}$)/;
 
 /** The programs that a command runs, in order, following `cd`, variables and loops as far as its text allows. */
@@ -41,7 +45,8 @@ export function stepsOf(command: string, cwd: string | null): Step[] {
   const home = /^(?:(?:[a-z]:)?\/(?:home|Users)\/[^/]+|\/root)(?=\/|$)/.exec(start)?.[0];
   const variables = new Map(Object.entries({ PWD: start, HOME: home ?? HOLE }));
   const budget = { nodes: MOST_NODES };
-  const shell: Shell = { cwd: start, variables, conditional: false, background: false, depth: 0, steps: [], budget };
+  const flags = { conditional: false, guarded: false, background: false };
+  const shell: Shell = { cwd: start, variables, ...flags, depth: 0, steps: [], budget };
   runScript(command, shell);
   return shell.steps;
 }
@@ -52,9 +57,9 @@ function runScript(text: string, shell: Shell): string {
   return script.errors?.length ? unreadable(shell) : run(script, shell, HOLE);
 }
 
-function unreadable({ steps, cwd, background }: Shell): string {
+function unreadable({ steps, cwd, guarded, background }: Shell): string {
   if (steps.at(-1)?.program !== HOLE) {
-    steps.push({ program: HOLE, args: [], cwd, input: HOLE, redirects: [], conditional: true, background });
+    steps.push({ program: HOLE, args: [], cwd, input: HOLE, redirects: [], conditional: true, guarded, background });
   }
   return HOLE;
 }
@@ -83,13 +88,14 @@ function runNode(node: SyntaxNode, shell: Shell, input: string): string {
         input,
       );
     case 'AndOr': {
-      const { conditional } = shell;
+      const { conditional, guarded } = shell;
       const printed = node.commands.map((command, index) => {
         const text = run(command, shell, input);
         shell.conditional ||= node.operators[index] === '||' || isTest(command);
+        shell.guarded ||= !RARELY_FAILS.test(shell.steps.at(-1)?.program ?? '');
         return text;
       });
-      shell.conditional = conditional;
+      Object.assign(shell, { conditional, guarded });
       return node.operators.includes('||') ? HOLE : printed.join('');
     }
     case 'Subshell':
@@ -217,7 +223,7 @@ function addStep(
   { program, args, input }: Pick<Step, 'program' | 'args' | 'input'>,
   redirections: readonly Redirection[],
   printed: string,
-  { cwd, conditional, background, steps, variables }: Shell,
+  { cwd, conditional, guarded, background, steps, variables }: Shell,
 ): string {
   const redirects: Step['redirects'] = [];
   let left = printed;
@@ -231,6 +237,6 @@ function addStep(
     }
     if (isOutput) left = '';
   }
-  steps.push({ program, args, input, cwd, redirects, conditional, background });
+  steps.push({ program, args, input, cwd, redirects, conditional, guarded, background });
   return left;
 }

@@ -1,4 +1,4 @@
-import { applyReplacements, replacementsOf } from '../file-tools.ts';
+import { applyReplacements, type KnownText, replacementsOf } from '../file-tools.ts';
 import { type Fields, fieldsOf, listOf, textOf } from '../json.ts';
 import { plainText } from '../patch.ts';
 import { callIn, contentText, type Place, resultIn } from './record.ts';
@@ -7,7 +7,7 @@ import { callIn, contentText, type Place, resultIn } from './record.ts';
 export type Step = [id: string, call: Place, result: Place];
 
 /**
- * For each file, the last call that showed or wrote all of it, and the edits since. It holds neither text nor paths,
+ * For each file, the last call that showed or wrote all of it, and the calls since. It holds neither text nor paths,
  * so that it can be stored between runs.
  */
 export type Trails = Record<string, Step[]>;
@@ -21,9 +21,10 @@ const NUMBERED_LINE = /^ *(\d+)(?:\t|→)/;
 
 export function noteStep(trails: Trails, path: string, tool: string, input: Fields, step: Step): void {
   const key = keyOf(path);
-  const isWhole = tool === 'Write' || (tool === 'Read' && !input.limit && !(Number(input.offset) > 1));
+  const isWhole = tool === 'Write' || (tool === 'Read' && !isPartial(input));
   if (isWhole) trails[key] = [step];
-  else if (tool !== 'Read' && (trails[key]?.push(step) ?? 0) > MOST_STEPS) delete trails[key];
+  else if (!trails[key] && (tool === 'Read' || tool === '')) trails[key] = [step];
+  else if ((trails[key]?.push(step) ?? 0) > MOST_STEPS) delete trails[key];
 }
 
 /** The client noticed that something else changed the file, and showed Claude the changed parts at `place`. */
@@ -37,23 +38,32 @@ export function loseTrail(trails: Trails, path: string): void {
 }
 
 /** The file's text as this transcript last knew it, read again from the records that its trail points at. */
-export function earlierText(trails: Trails, path: string, recordAt: (place: Place) => Fields): string | null {
-  let text: string | null = null;
+export function earlierText(trails: Trails, path: string, recordAt: (place: Place) => Fields): KnownText | null {
+  let text: string | null = '';
+  let isWhole = false;
   for (const [id, callPlace, resultPlace] of trails[keyOf(path)] ?? []) {
     const call = callIn(recordAt(callPlace), id) ?? {};
     const record = recordAt(resultPlace);
     const input = fieldsOf(call.input);
     const details = fieldsOf(record.toolUseResult);
-    if (id === OUTSIDE_CHANGE) text = withSnippet(text ?? '', textOf(fieldsOf(record.attachment).snippet) ?? '');
-    else if (call.name === 'Read') text = shownText(contentText(resultIn(record, id)?.content), fieldsOf(details.file));
-    else if (call.name === 'Write') text = textOf(details.content) ?? textOf(input.content);
+    if (id === OUTSIDE_CHANGE) text = withSnippet(text, textOf(fieldsOf(record.attachment).snippet) ?? '');
+    else if (call.name === 'Read') {
+      const shown = contentText(resultIn(record, id)?.content);
+      const whole = isPartial(input) ? null : shownText(shown, fieldsOf(details.file));
+      text = whole ?? withSnippet(text, shown);
+      isWhole ||= whole !== null;
+    } else if (call.name === 'Write') [text, isWhole] = [textOf(details.content) ?? textOf(input.content), true];
     else {
       const replacements = replacementsOf(call.name === 'MultiEdit' ? listOf(input.edits) : [input]);
-      text = replacements && text !== null ? applyReplacements(plainText(text), replacements) : null;
+      text = (replacements && applyReplacements(plainText(text), replacements)) ?? (isWhole ? null : text);
     }
     if (text === null) return null;
   }
-  return text;
+  return { text, isWhole };
+}
+
+function isPartial(input: Fields): boolean {
+  return Boolean(input.limit) || Number(input.offset) > 1;
 }
 
 /** The text behind a Read's numbered lines; null when they are not the whole file. */

@@ -98,9 +98,9 @@ PY`;
     expect(run(command)).toEqual([]);
   });
 
-  test('a failed command keeps only what content can prove', () => {
+  test('a failed command keeps only what content can bear out', () => {
     const edits = run('echo one > a; echo two >> b; rm c; sed -i s/x/y/ d; false', { succeeded: false });
-    expect(edits.map(brief)).toEqual(['write a', 'texts b']);
+    expect(edits.map(brief)).toEqual(['write a', 'texts b', 'marked d']);
   });
 
   test('no command makes it throw or run on', () => {
