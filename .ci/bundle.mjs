@@ -1,5 +1,6 @@
 // Bundles each program in src/ into dist/. CommonJS, because it starts a third faster than a module.
-import { writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { licenceNotices, notice } from './notices.mjs';
@@ -10,11 +11,14 @@ const common = { absWorkingDir: root, outdir: 'dist', bundle: true, metafile: tr
 const builds = await Promise.all([
   build({
     ...common,
-    entryPoints: { 'cc-blame': 'src/cli/main.ts', recorder: 'src/recorder/main.ts' },
+    entryPoints: { 'cc-blame': 'src/cli/launch.ts', program: 'src/cli/main.ts', recorder: 'src/recorder/main.ts' },
     outExtension: { '.js': '.cjs' },
     platform: 'node',
     target: 'node20',
     format: 'cjs',
+    // The launcher's script has no module loader.
+    supported: { 'dynamic-import': false },
+    define: { BUILD_ID: JSON.stringify(digestOfSources()) },
     // The default, `main` first, picks a build of jsonc-parser that cannot be bundled.
     mainFields: ['module', 'main'],
     external: ['@photostructure/sqlite'],
@@ -32,5 +36,19 @@ const builds = await Promise.all([
   }),
 ]);
 
+// ASCII loads several times faster, and esbuild leaves regular expressions as they are.
+const program = fs.readFileSync(`${root}dist/program.cjs`, 'utf8');
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+fs.writeFileSync(`${root}dist/program.cjs`, program.replace(/[\u0080-\uffff]/g, escaped));
+fs.rmSync(`${root}dist/compiled`, { recursive: true, force: true });
+
 const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
-writeFileSync(`${root}dist/THIRD-PARTY-NOTICES.txt`, licenceNotices(root, inputs));
+fs.writeFileSync(`${root}dist/THIRD-PARTY-NOTICES.txt`, licenceNotices(root, inputs));
+
+function digestOfSources() {
+  const sources = fs.readdirSync(`${root}src`, { recursive: true }).filter((name) => name.endsWith('.ts'));
+  const hash = createHash('sha256');
+  for (const file of ['package.json', '.ci/bundle.mjs', ...sources.sort().map((name) => `src/${name}`)])
+    hash.update(fs.readFileSync(root + file));
+  return hash.digest('hex').slice(0, 12);
+}

@@ -21,53 +21,68 @@ export function reachesUnseen({ content }: Edit): boolean {
 }
 
 /** Gives each edit known only by time and path to the first change after it by the person whose edit it is. */
-export function assignByTime(
-  changes: readonly Change[],
-  edits: readonly Candidate[],
-  table: LineTable,
-): Map<Change, Edit[]> {
-  const assigned = new Map<Change, Edit[]>();
-  const essences = new Map<string, string>();
-  const essenceOf = (text: string): string => entry(essences, text, () => table.essence(text));
-  const newLines = new Map<Change, Set<number>>();
-  const newLinesOf = (change: Change): Set<number> => entry(newLines, change, () => findNewLines(change, table));
-  // A cherry-pick or a squash of the change that took the edit, made while that one is still on a branch.
-  const carries = (change: Change, original: Change): boolean => {
-    if (change.identity === original.identity) return true;
-    if (change.kind === 'merge' || change.authored < original.authored || descends(change, changes.indexOf(original)))
-      return false;
-    const lines = [...newLinesOf(original)];
-    return 2 * lines.filter((id) => newLinesOf(change).has(id)).length > lines.length;
-  };
-  const byAuthorTime = changes.toSorted((a, b) => a.authored - b.authored);
+export class TimeAssigner {
+  readonly #changes: readonly Change[];
+  readonly #byAuthorTime: readonly Change[];
+  readonly #edits: readonly Candidate[];
+  readonly #table: LineTable;
+  readonly #takers = new Map<Edit, Change[]>();
+  readonly #essences = new Map<string, string>();
+  readonly #newLines = new Map<Change, Set<number>>();
 
-  for (const edit of edits.filter((one) => one.timed && reachesUnseen(one))) {
-    const isKeepers = (change: Change): boolean =>
-      edit.keepers ? edit.keepers.includes(change.author) : change.byUser;
-    const open = byAuthorTime.filter((change) => isKeepers(change) && isOpenTo(change, edit));
-    const fits = new Map(open.map((change) => [change, fitOf(change, edit, essenceOf)]));
+  constructor(changes: readonly Change[], edits: readonly Candidate[], table: LineTable) {
+    this.#changes = changes;
+    this.#byAuthorTime = changes.toSorted((a, b) => a.authored - b.authored);
+    this.#edits = edits.filter((edit) => edit.timed && reachesUnseen(edit));
+    this.#table = table;
+  }
+
+  /** Oldest first. */
+  editsOf(change: Change): Candidate[] {
+    return this.#edits.filter(
+      (edit) => isOpenTo(change, edit) && entry(this.#takers, edit, () => this.#takersOf(edit)).includes(change),
+    );
+  }
+
+  #takersOf(edit: Candidate): Change[] {
+    const essenceOf = (text: string): string => entry(this.#essences, text, () => this.#table.essence(text));
+    const open = this.#byAuthorTime.filter((change) => isOpenTo(change, edit));
+    const fits = new Map<Change, Fit>();
+    const fitIn = (change: Change): Fit => entry(fits, change, () => fitOf(change, edit, essenceOf));
     const later = open.filter((change) => precedes(edit, change.authored));
     const next = later.find((change) => change.kind !== 'merge');
     const confirmed = [...later, ...open.toReversed()].find(
-      (change) => change.kind !== 'merge' && fits.get(change) === 'confirmed',
+      (change) => change.kind !== 'merge' && fitIn(change) === 'confirmed',
     );
-    const amended = findAmended(open.filter((change) => !later.includes(change)));
+    const amended = findAmended(open.filter((change) => !precedes(edit, change.authored)));
     // A plain rebase looks the same as a fix-up, but leaves a later commit to take the edit.
     const wasOnlyRebased = amended && next && next.authored <= amended.committed && holdsOldText(next, edit, essenceOf);
-    const merges = later.filter(
+    const merge = later.find(
       (change) => change.kind === 'merge' && change.authored <= (next?.authored ?? Number.POSITIVE_INFINITY),
     );
     const takers = confirmed
       ? [confirmed]
-      : [wasOnlyRebased ? undefined : amended, merges[0], next].filter(
-          (change) => change && fits.get(change) !== 'ruled out',
-        );
-    const copies = open.filter((change) =>
-      takers.some((taker) => taker && (taker === change || carries(change, taker))),
-    );
-    for (const change of copies) entry(assigned, change, () => []).push(edit);
+      : [wasOnlyRebased ? undefined : amended, merge, next].filter((change) => change && fitIn(change) !== 'ruled out');
+    return open.filter((change) => takers.some((taker) => taker && this.#carries(change, taker)));
   }
-  return assigned;
+
+  /** A cherry-pick or a squash of the change that took the edit, made while that one is still on a branch. */
+  #carries(change: Change, original: Change): boolean {
+    if (change.identity === original.identity) return true;
+    if (change.kind === 'merge' || change.authored < original.authored) return false;
+    if (descends(change, this.#changes.indexOf(original))) return false;
+    const newLinesOf = (one: Change): Set<number> => entry(this.#newLines, one, () => findNewLines(one, this.#table));
+    const lines = [...newLinesOf(original)];
+    return 2 * lines.filter((id) => newLinesOf(change).has(id)).length > lines.length;
+  }
+}
+
+/** At least those changes that any of the edits, oldest first, could belong to. */
+export function changesRivalling(edits: readonly Edit[], changes: readonly Change[]): Change[] {
+  const [first, last] = [edits[0], edits.at(-1)];
+  if (!first || !last) return [];
+  const end = edits.some(({ content }) => content.form === 'delete') ? Infinity : last.time + LONGEST_WAIT;
+  return changes.filter((change) => precedes(first, change.committed) && (change.modified ?? change.authored) <= end);
 }
 
 /** Claims what content left unexplained for the edits, oldest first, that were assigned to the change. */
@@ -178,7 +193,9 @@ function claimOf(edit: Edit, isSavedLater: boolean): Claim {
   return { actor: 'claude', confidence: isSeen ? 'certain' : 'likely', basis, edit };
 }
 
-function isOpenTo(change: Change, edit: Candidate): boolean {
+/** Whether an edit known by its time can belong to the change. */
+export function isOpenTo(change: Change, edit: Candidate): boolean {
+  if (!(edit.keepers ? edit.keepers.includes(change.author) : change.byUser)) return false;
   if (edit.isElsewhere && (change.kind === 'index' || change.kind === 'worktree')) return false;
   // A file not saved since the call shows that the call was denied. Moving a file keeps its time.
   if (change.modified !== null && edit.content.form !== 'copy' && change.modified < edit.time - 1000) return false;

@@ -1,11 +1,14 @@
 import type { Edit } from '../model/edit.ts';
 import type { Confidence, EditBasis } from '../model/verdict.ts';
+import { UNMISTAKABLE } from './distinctive.ts';
 
 /** What one commit, the index or the working tree did to one file. */
 export interface Change {
-  /** The texts on both sides: '' for a file that is not there, or is binary. */
-  before: string;
-  after: string;
+  /** Two changes of the same name have the same texts and times. */
+  name: string;
+  /** The texts on both sides: '' for a file that is not there, or is binary. `Inputs` says whose will be read. */
+  readonly before: string;
+  readonly after: string;
   /** `unversioned` is the whole life of a file that git does not know. */
   kind: 'commit' | 'merge' | 'index' | 'worktree' | 'unversioned';
   deletesFile: boolean;
@@ -48,7 +51,7 @@ export interface Claim {
 export interface Landing {
   /** Nothing of the edit is left for a later change. */
   whole: boolean;
-  /** How many of its added lines landed, by line id. */
+  /** How many of its added lines landed, by the line's print. */
   lines: Map<number, number>;
 }
 
@@ -76,4 +79,22 @@ export function precedes(edit: Edit, time: number): boolean {
 /** Whether the change at `index` of the file's history is an ancestor of `change`. */
 export function descends(change: Change, index: number): boolean {
   return ((change.ancestors >> BigInt(index)) & 1n) === 1n;
+}
+
+/** The ancestors of a change among those of its file's history. A rewritten copy of itself does not count. */
+export function ancestorsOf(change: Change, history: readonly Change[]): Change[] {
+  const bits = change.ancestors.toString(2);
+  return history.filter((other, index) => bits[bits.length - 1 - index] === '1' && other.identity !== change.identity);
+}
+
+/** Whether an edit shows any text that can be looked for. */
+export function hasText({ content }: Edit): boolean {
+  if (content.form === 'command') return content.texts.length > 0;
+  return content.form === 'patch' || content.form === 'replace' || content.form === 'write';
+}
+
+/** Someone else's commit is theirs unless content proves that it carries the user's edit. */
+export function isProven({ byUser, author }: Change, { proof, latest }: Explanation): boolean {
+  const keepers = (latest?.edit as Candidate | undefined)?.keepers;
+  return byUser || proof >= UNMISTAKABLE || Boolean(keepers?.includes(author));
 }

@@ -1,10 +1,20 @@
 import { entry } from '../model/collections.ts';
 import type { Edit } from '../model/edit.ts';
+import { roughPrintOf } from '../model/print.ts';
+import { splitLines } from '../model/text.ts';
+import type { Account } from './account.ts';
 import { findReformatted } from './align.ts';
 import { explainByContent } from './by-content.ts';
-import { assignByTime, claimReplaced, explainByTime, LONGEST_WAIT } from './by-time.ts';
-import { type Candidate, type Change, descends, type Explanation, type Landing, precedes } from './change.ts';
-import { UNMISTAKABLE } from './distinctive.ts';
+import { claimReplaced, explainByTime, LONGEST_WAIT, TimeAssigner } from './by-time.ts';
+import {
+  ancestorsOf,
+  type Candidate,
+  type Change,
+  type Explanation,
+  hasText,
+  type Landing,
+  precedes,
+} from './change.ts';
 import { at, type Line, LineTable } from './lines.ts';
 import type { Standing } from './place.ts';
 import { selectRelevant } from './relevance.ts';
@@ -20,40 +30,53 @@ export class FileHistory {
   readonly #table: LineTable;
   readonly #steps: StepMaker;
   readonly #lines = new Map<string, Line[]>();
-  readonly #sides = new Map<Change, Sides>();
-  readonly #explanations = new Map<Change, Explanation>();
-  #assigned: Map<Change, Edit[]> | undefined;
+  readonly #compared = new Map<Change, Sides>();
+  readonly #accounts = new Map<Change, Account>();
+  readonly #recall: (change: Change) => Account | undefined;
+  readonly #assigner: TimeAssigner;
 
-  /** `changes` have ancestors before descendants, and `edits` are oldest first. */
-  constructor(path: string, changes: readonly Change[], edits: readonly Candidate[]) {
+  /** `changes` have ancestors before descendants, and `edits` are oldest first. `recall` may spare the work. */
+  constructor(
+    path: string,
+    changes: readonly Change[],
+    edits: readonly Candidate[],
+    recall: (change: Change) => Account | undefined = () => undefined,
+  ) {
     this.#changes = changes;
     this.#edits = edits;
+    this.#recall = recall;
     this.#table = new LineTable(path);
     this.#steps = new StepMaker(this.#table);
+    this.#assigner = new TimeAssigner(changes, edits, this.#table);
   }
 
-  explain(change: Change): Explanation {
-    return entry(this.#explanations, change, () => this.#explain(change));
+  accountOf(change: Change): Account {
+    return this.knownAccountOf(change) ?? entry(this.#accounts, change, () => this.#account(change));
   }
 
-  /** Someone else's commit is theirs unless content proves that it carries the user's edit. */
-  isProven(change: Change): boolean {
-    const { proof, latest } = this.explain(change);
-    const keepers = (latest?.edit as Candidate | undefined)?.keepers;
-    return change.byUser || proof >= UNMISTAKABLE || Boolean(keepers?.includes(change.author));
+  /** The account if it takes no work. */
+  knownAccountOf(change: Change): Account | undefined {
+    const account = this.#accounts.get(change) ?? this.#recall(change);
+    if (account) this.#accounts.set(change, account);
+    return account;
   }
 
-  /** For each line whose layout is all that changed, the index of the line that it was before. */
-  reformatted(change: Change): Map<number, number> {
-    return change.before ? findReformatted(this.sides(change)) : new Map();
+  #account(change: Change): Account {
+    const { before, after, byUser } = change;
+    const reformatted = before ? findReformatted(this.#sides(change)) : new Map<number, number>();
+    const explanation = this.#explain(change, reformatted);
+    const isUnproven = (line: string, index: number): boolean =>
+      explanation.added.get(index)?.confidence !== 'certain' && this.#table.line(line).wordy;
+    const mayBeRenamed = !before && byUser && splitLines(after).some(isUnproven);
+    return { explanation, reformatted, before: roughPrintOf(before), after: roughPrintOf(after), mayBeRenamed };
   }
 
-  sides(change: Change): Sides {
+  #sides(change: Change): Sides {
     const linesOf = (text: string): Line[] => entry(this.#lines, text, () => this.#table.version(text));
-    return entry(this.#sides, change, () => new Sides(linesOf(change.before), linesOf(change.after)));
+    return entry(this.#compared, change, () => new Sides(linesOf(change.before), linesOf(change.after)));
   }
 
-  #explain(change: Change): Explanation {
+  #explain(change: Change, reformatted: Map<number, number>): Explanation {
     const until = change.byUser || change.committedByUser ? change.committed : change.authored;
     // A call that is not known to have succeeded wrote nothing if the file has not been saved since.
     const inTime = this.#edits.filter((edit) =>
@@ -70,11 +93,9 @@ export class FileHistory {
     };
     if (inTime.length === 0) return explanation;
 
-    const ancestors = this.#changes.filter(
-      (other, index) => descends(change, index) && other.identity !== change.identity,
-    );
-    const landed = this.#landedIn(ancestors);
-    const open = inTime.filter((edit) => !landed.get(edit)?.whole);
+    const withText = inTime.filter(hasText);
+    const landed = this.#landedIn(withText.length ? ancestorsOf(change, this.#changes) : []);
+    const open = withText.filter((edit) => !landed.get(edit)?.whole);
     const standings = new Map<Edit, Standing>();
     const background: Background = {
       table: this.#table,
@@ -83,26 +104,25 @@ export class FileHistory {
         entry(standings, edit, () => (landed.has(edit) && change.byUser ? 'split' : this.#standing(edit, change))),
     };
     const relevant = open.length
-      ? selectRelevant(this.sides(change), open, (edit) => this.#steps.asRecorded(edit), background)
+      ? selectRelevant(this.#sides(change), open, (edit) => this.#steps.asRecorded(edit), background)
       : [];
     const steps = this.#steps.stepsFor(change, relevant);
     if (steps.length) {
       const restores = inTime.filter((edit) => edit.content.form === 'restore');
-      explanation = explainByContent(change, this.sides(change), steps, background, restores);
+      explanation = explainByContent(change, this.#sides(change), steps, background, restores);
     }
-    this.#assigned ??= assignByTime(this.#changes, this.#edits, this.#table);
-    const byTime = this.#assigned.get(change);
-    if (byTime) explainByTime(change, this.sides(change), byTime, explanation, this.#table);
-    claimReplaced(explanation, () => this.sides(change));
+    const byTime = this.#assigner.editsOf(change);
+    if (byTime.length) explainByTime(change, this.#sides(change), byTime, explanation, this.#table);
+    claimReplaced(explanation, () => this.#sides(change));
     this.#doubtSecrets(change, explanation);
-    this.#doubtHiddenLayout(change, explanation);
+    this.#doubtHiddenLayout(change, explanation, reformatted);
     return explanation;
   }
 
   #landedIn(ancestors: Change[]): Map<Edit, Landing> {
     const landed = new Map<Edit, Landing>();
     for (const ancestor of ancestors) {
-      for (const [edit, landing] of this.explain(ancestor).landings) {
+      for (const [edit, landing] of this.accountOf(ancestor).explanation.landings) {
         const earlier = landed.get(edit);
         if (!earlier || landing.whole) landed.set(edit, landing);
         else if (!earlier.whole) {
@@ -136,7 +156,7 @@ export class FileHistory {
   /** The store keeps no secret, so it cannot show that the one in the file is the one that Claude wrote. */
   #doubtSecrets(change: Change, { added }: Explanation): void {
     if (this.#steps.secretLines.size === 0) return;
-    const { after } = this.sides(change);
+    const { after } = this.#sides(change);
     for (const [index, claim] of added) {
       const holdsSecret = claim.actor === 'claude' && this.#steps.secretLines.has(at(after, index).text);
       if (holdsSecret) added.set(index, { ...claim, confidence: 'likely', basis: 'redacted' });
@@ -147,14 +167,18 @@ export class FileHistory {
    * A Write can change every line ending and tab. An Edit can move a byte order mark, and in some clients evens out
    * mixed endings. Patches show none of this.
    */
-  #doubtHiddenLayout(change: Change, { added, removed, landings }: Explanation): void {
+  #doubtHiddenLayout(
+    change: Change,
+    { added, removed, landings }: Explanation,
+    reformatted: Map<number, number>,
+  ): void {
     const isFragile =
       change.before.startsWith('\uFEFF') || (change.before.includes('\r\n') && /(?<!\r)\n/.test(change.before));
     const edit = [...landings.keys()].find(({ tool }) => tool === 'Write' || (isFragile && tool === 'Edit'));
     if (!edit) return;
-    const { before, after } = this.sides(change);
+    const { before, after } = this.#sides(change);
     const claim = { actor: 'unknown', confidence: 'likely', basis: 'hidden-layout', edit } as const;
-    for (const [index, source] of this.reformatted(change)) {
+    for (const [index, source] of reformatted) {
       const isHidden = asPatchesShowIt(at(before, source).text) === asPatchesShowIt(at(after, index).text);
       if (isHidden && !added.has(index)) added.set(index, claim);
       if (isHidden && !removed.has(source)) removed.set(source, claim);

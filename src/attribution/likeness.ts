@@ -34,27 +34,29 @@ export function linesFoundBy(content: EditContent): string[] {
 }
 
 /**
- * The largest share, by weight, of one of the `samples` of lines that is in one of the texts.
+ * Gives the largest share, by weight, of one of some samples of lines that is in one of the texts.
  * Null when no sample says enough to tell.
  */
-export function bestShare(path: string, samples: readonly string[][], texts: readonly string[]): number | null {
+export function shareFinder(path: string, texts: readonly string[]): (samples: readonly string[][]) => number | null {
   const table = new LineTable(path);
   const essences = texts.map((text) =>
     splitLines(text)
       .map((line) => table.line(line).essence)
       .join(''),
   );
-  let best: number | null = null;
-  for (const sample of samples) {
-    const lines = [...new Set(sample.map((line) => table.line(line)))];
-    const weight = totalWeight(lines);
-    if (weight < DISTINCTIVE) continue;
-    for (const essence of essences) {
-      best = Math.max(best ?? 0, totalWeight(lines.filter((line) => essence.includes(line.essence))) / weight);
-      if (best === 1) return best;
+  return (samples) => {
+    let best: number | null = null;
+    for (const sample of samples) {
+      const lines = [...new Set(sample.map((line) => table.line(line)))];
+      const weight = totalWeight(lines);
+      if (weight < DISTINCTIVE) continue;
+      for (const essence of essences) {
+        best = Math.max(best ?? 0, totalWeight(lines.filter((line) => essence.includes(line.essence))) / weight);
+        if (best === 1) return best;
+      }
     }
-  }
-  return best;
+    return best;
+  };
 }
 
 /** The name, among the deleted files, that `text` most likely had. */

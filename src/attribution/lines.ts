@@ -1,3 +1,4 @@
+import { printOf } from '../model/print.ts';
 import { splitLines } from '../model/text.ts';
 
 /** A line of a file or an edit, with what is needed to compare it. */
@@ -12,6 +13,8 @@ export interface Line {
   readonly wordy: boolean;
   /** Kept by `weightOf`. */
   weight: number | undefined;
+  /** Kept by `printOfLine`. */
+  print: number | undefined;
 }
 
 const WORD = /[\p{L}\p{N}]/u;
@@ -35,12 +38,11 @@ export class LineTable {
     if (!line) {
       const essence = this.essence(text);
       const wordy = WORD.test(essence);
-      // Without words, the brackets are all that tells `)` from a blank line.
-      const key = wordy ? essence : text.replace(/[\s,;]+/g, '');
+      const key = keyOf({ text, essence, wordy });
       const id = this.#ids.get(key) ?? this.#ids.size;
       this.#ids.set(key, id);
       this.#places[id] ??= -1;
-      line = { text, id, essence, wordy, weight: wordy ? undefined : 0 };
+      line = { text, id, essence, wordy, weight: wordy ? undefined : 0, print: undefined };
       this.#lines.set(text, line);
     }
     return line;
@@ -72,6 +74,17 @@ export class LineTable {
     // Markdown formatters swap the marks for emphasis and bullets, and pad tables with dashes.
     return this.#prose ? quoted.replace(/[*_\\-]+/g, '') : quoted;
   }
+}
+
+/** Like a line's id, but the same in every table. Enough to tell the lines of one edit apart. */
+export function printOfLine(line: Line): number {
+  line.print ??= printOf(keyOf(line)) % 2 ** 30;
+  return line.print;
+}
+
+/** Without words, the brackets are all that tells `)` from a blank line. */
+function keyOf({ text, essence, wordy }: Pick<Line, 'text' | 'essence' | 'wordy'>): string {
+  return wordy ? essence : text.replace(/[\s,;]+/g, '');
 }
 
 export function idsOf(lines: readonly Line[]): number[] {

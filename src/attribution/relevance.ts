@@ -1,7 +1,7 @@
 import { maxBy } from '../model/collections.ts';
 import type { Edit } from '../model/edit.ts';
 import { DISTINCTIVE, UNMISTAKABLE, weightOf } from './distinctive.ts';
-import { idsOf, type Line } from './lines.ts';
+import { idsOf, type Line, printOfLine } from './lines.ts';
 import { linesOf, type PatchHunk } from './patch.ts';
 import type { Sides } from './sides.ts';
 import type { Step } from './steps.ts';
@@ -36,7 +36,7 @@ export function selectRelevant(
     const landed = background.landed(edit)?.lines;
     let [found, open] = [0, 0];
     for (const line of telling) {
-      if (landed?.has(line.id) && !come.has(line.id)) continue;
+      if (landed?.has(printOfLine(line)) && !come.has(line.id)) continue;
       open += weightOf(line);
       if (come.has(line.id)) found += weightOf(line);
     }

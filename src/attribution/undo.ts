@@ -3,7 +3,7 @@ import type { Edit, Replacement } from '../model/edit.ts';
 import type { Landing } from './change.ts';
 import { DISTINCTIVE, totalWeight, weightOf } from './distinctive.ts';
 import type { Draft, Slot } from './draft.ts';
-import { at, type LineTable } from './lines.ts';
+import { at, type LineTable, printOfLine } from './lines.ts';
 import { diffHunks, linesOf, makeHunk, type PatchHunk, type Row } from './patch.ts';
 import { inventedWeight, type Placement, placeCleanly, placeLoosely, type Search, type Standing } from './place.ts';
 import { asPatchesShowIt, lineAt } from './replay.ts';
@@ -116,7 +116,7 @@ export class Undoing {
       hunks.flatMap((hunk) => hunk.added),
       (row) => row.line.id,
     );
-    return ({ line }) => (landed.get(line.id) ?? 0) < (rows.get(line.id)?.length ?? 1);
+    return ({ line }) => (landed.get(printOfLine(line)) ?? 0) < (rows.get(line.id)?.length ?? 1);
   }
 
   /** Bare input as whole lines, by finding its new text in the draft. */
@@ -170,7 +170,7 @@ export class Undoing {
         if (!link.altered) for (const final of linked.flatMap((slot) => slot.finals)) this.seen.add(final);
         continue;
       }
-      for (const { line } of own) landing.lines.set(line.id, (landing.lines.get(line.id) ?? 0) + 1);
+      for (const print of linesOf(own).map(printOfLine)) landing.lines.set(print, (landing.lines.get(print) ?? 0) + 1);
       const main = own.find((one) => !one.carries) ?? at(own, 0);
       this.#claim(linked, main, { edit, how: link.altered ? 'altered' : how, id: main.line.id, weight });
       // A formatter joined the edit's lines with others, which older edits still have to find.

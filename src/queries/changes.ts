@@ -1,6 +1,7 @@
 import type { Change } from '../attribution/change.ts';
 import type { Origin } from '../git/blame.ts';
 import type { FileDelta } from '../git/deltas.ts';
+import { printOf } from '../model/print.ts';
 import type { Commit } from '../model/verdict.ts';
 import type { Context } from './project.ts';
 
@@ -38,7 +39,7 @@ export function keyOf({ commit, path }: ChangeRef): string {
   return commit === null ? 'uncommitted' : `${commit}:${path}`;
 }
 
-/** The change as attribution takes it. `texts` holds the blobs that the ref names. */
+/** The change as attribution takes it. `texts` has to hold the blobs that the ref names only once they are read. */
 export function loadChange(
   context: Context,
   ref: ChangeRef,
@@ -47,12 +48,27 @@ export function loadChange(
   ancestors: bigint,
 ): Change {
   const { uncommitted } = ref;
-  const textOf = (name: string | null): string => (name && texts.get(name)) || '';
+  const textOf = (name: string | null): string => {
+    const text = name === null ? '' : texts.get(name);
+    if (text === undefined) throw new Error(`the text of ${name} was not loaded`);
+    return text;
+  };
   const now = Date.now();
   const author = commit?.author ?? context.user;
   return {
-    before: textOf(ref.before),
-    after: uncommitted ? (uncommitted.text ?? '') : textOf(ref.after),
+    name: [
+      ref.commit,
+      ref.oldPath,
+      ref.path,
+      ref.before,
+      uncommitted?.text ? printOf(uncommitted.text) : ref.after,
+    ].join(),
+    get before() {
+      return textOf(ref.before);
+    },
+    get after() {
+      return uncommitted ? (uncommitted.text ?? '') : textOf(ref.after);
+    },
     kind: uncommitted?.kind ?? (ref.isMerge ? 'merge' : 'commit'),
     deletesFile: uncommitted ? uncommitted.text === null : ref.after === null,
     renamesFile: ref.oldPath !== ref.path,

@@ -11,6 +11,7 @@ import { editsOfEvent } from '../store/edits.ts';
 import { findEvents, type StoredEvent } from '../store/events.ts';
 import { findCandidates } from './candidates.ts';
 import { loadChange, refOfDelta } from './changes.ts';
+import { keepAnswer, recallAnswer } from './kept-answers.ts';
 import { oncePerProject, type Project } from './project.ts';
 
 /**
@@ -19,6 +20,7 @@ import { oncePerProject, type Project } from './project.ts';
  */
 export type CommitProof = 'none' | 'explained';
 
+const QUESTION = 'proof';
 const FILES_AT_ONCE = 8;
 const LONGEST_COMMAND = 10 * 60_000;
 
@@ -36,9 +38,14 @@ export async function findCommitProofs(
   const inRange = commits.filter(
     (commit) => proofs.get(commit.id) === 'none' && commit.committed + 1000 > firstEvidence(project),
   );
+  const unsettled = inRange.filter((commit) => {
+    const kept = recallAnswer<CommitProof>(project, commit, QUESTION);
+    if (kept) proofs.set(commit.id, kept);
+    return !kept;
+  });
   const logged = await readCommits(
     project.repository,
-    inRange.map(({ id }) => id),
+    unsettled.map(({ id }) => id),
     { withFiles: true },
   );
   const files = await Promise.all(
@@ -60,18 +67,20 @@ export async function findCommitProofs(
           FILES_AT_ONCE,
         )[0] ?? [],
     );
-    const texts = await readTexts(
-      project.repository,
-      batch.flatMap(({ ref }) => [ref.before, ref.after]).filter((name) => name !== null),
-    );
+    const names = batch.flatMap(({ ref }) => [ref.before, ref.after]).filter((name) => name !== null);
+    const found = await readTexts(project.repository, names);
+    const texts = new Map(names.map((name) => [name, found.get(name) ?? '']));
     for (const { commit, ref, edits } of batch) {
       if (proofs.get(commit.id) === 'explained') continue;
       const change = loadChange(project, ref, commit, texts, 0n);
-      const { latest, proof } = new FileHistory(ref.path, [change], edits).explain(change);
+      const { latest, proof } = new FileHistory(ref.path, [change], edits).accountOf(change).explanation;
       if (change.byUser ? latest : proof >= UNMISTAKABLE) proofs.set(commit.id, 'explained');
     }
     open = open.filter((file) => proofs.get(file.commit.id) === 'none' && !batch.includes(file));
   }
+  project.store.batch(() => {
+    for (const commit of unsettled) keepAnswer(project, commit, QUESTION, proofs.get(commit.id));
+  });
   return proofs;
 }
 

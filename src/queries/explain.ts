@@ -1,14 +1,14 @@
-import type { Candidate, Change } from '../attribution/change.ts';
+import { isProven } from '../attribution/change.ts';
 import { creditOf } from '../attribution/credits.ts';
-import { FileHistory } from '../attribution/history.ts';
 import { readTexts } from '../git/blobs.ts';
 import { entry, unique } from '../model/collections.ts';
 import type { Commit } from '../model/verdict.ts';
 import { findCandidates, inOrder } from './candidates.ts';
-import { type ChangeRef, keyOf, loadChange } from './changes.ts';
+import { type ChangeRef, keyOf } from './changes.ts';
 import { type CommitProof, findCommitProofs } from './commit-proof.ts';
+import { type AccountedChange, type FileQuestion, FileWork } from './file-work.ts';
 import { editsUnderFormerNames } from './former-names.ts';
-import { Lineage, type PlacedRef } from './lineage.ts';
+import { Lineage } from './lineage.ts';
 import type { Project } from './project.ts';
 import { loadSharedEvidence, type SharedEvidence } from './shared-evidence.ts';
 import { ExplainedChange, type Findings } from './verdicts.ts';
@@ -16,16 +16,12 @@ import { ExplainedChange, type Findings } from './verdicts.ts';
 /** The explained changes of one file, by `keyOf`. */
 export type ExplainedFile = Map<string, ExplainedChange>;
 
-interface Job {
-  asked: readonly ChangeRef[];
-  names: string[];
-  edits: Candidate[];
-  placed: PlacedRef[];
+interface Job extends FileQuestion {
   findings: Findings[];
 }
 
 /** Bounds how much text is in memory at once. */
-const CHANGES_AT_ONCE = 400;
+const BLOBS_AT_ONCE = 800;
 
 /** Gathers what attribution needs for many changes with few git processes, and runs it. */
 export class Explainer {
@@ -54,25 +50,16 @@ export class Explainer {
     const jobs = await Promise.all(
       files.map(async (asked): Promise<Job> => {
         const names = unique(asked.flatMap((ref) => [ref.path, ref.oldPath]));
-        return { asked, names, edits: await findCandidates(this.#project, names), placed: [], findings: [] };
+        return { asked, names, edits: await findCandidates(this.#project, names), findings: [] };
       }),
     );
     await this.#lineage.loadFiles(jobs);
     const ids = unique(files.flat().flatMap((ref) => ref.commit ?? []));
-    for (const job of jobs) job.placed = this.#lineage.place(job.names, job.edits, job.asked);
-    const groups = groupsOf(jobs);
-    let reading = this.#readTexts(groups[0] ?? []);
-    await Promise.all([reading, this.#lineage.loadCommits(ids)]);
-    const shared = await loadSharedEvidence(
-      this.#project,
-      ids.map((id) => this.#lineage.commit(id)),
-      files.flat(),
-    );
-    for (const [index, group] of groups.entries()) {
-      const texts = await reading;
-      reading = this.#readTexts(groups[index + 1] ?? []);
-      for (const job of group) job.findings = await this.#run(job, texts, shared);
-    }
+    await this.#lineage.loadCommits(ids);
+    const commits = ids.map((id) => this.#lineage.commit(id));
+    const shared = await loadSharedEvidence(this.#project, commits, files.flat());
+    await this.#run(jobs, shared);
+    await this.#run(await this.#followRenames(jobs), shared);
     await this.#settleCommits(jobs.flatMap((job) => job.findings));
     const toEntry = (findings: Findings): [string, ExplainedChange] => {
       const proof = this.#proofs.get(findings.commit?.id ?? '') ?? 'none';
@@ -81,54 +68,60 @@ export class Explainer {
     return jobs.map((job) => new Map(job.findings.map(toEntry)));
   }
 
-  #readTexts(jobs: Job[]): Promise<Map<string, string>> {
-    const names = jobs.flatMap((job) => job.placed.flatMap(({ ref }) => [ref.before, ref.after]));
-    return readTexts(
-      this.#project.repository,
-      names.filter((name) => name !== null),
-    );
+  /** Fills in the findings, a group of files at a time, while git reads the texts of the next. */
+  async #run(jobs: readonly Job[], shared: SharedEvidence | null): Promise<void> {
+    const waiting = jobs.toReversed();
+    const prepareGroup = async (): Promise<{ works: Map<Job, FileWork>; texts: Map<string, string> }> => {
+      const works = new Map<Job, FileWork>();
+      const texts = new Map<string, string>();
+      const blobs = new Set<string>();
+      while (waiting.length && blobs.size < BLOBS_AT_ONCE) {
+        const job = waiting.pop() as Job;
+        const work = new FileWork(this.#project, this.#lineage, job, texts);
+        works.set(job, work);
+        for (const blob of work.blobs(this.#keepsText || shared !== null)) blobs.add(blob);
+      }
+      const found = await readTexts(this.#project.repository, blobs);
+      for (const blob of blobs) texts.set(blob, found.get(blob) ?? '');
+      return { works, texts };
+    };
+    for (let next = waiting.length ? prepareGroup() : null; next; ) {
+      const { works, texts } = await next;
+      next = waiting.length ? prepareGroup() : null;
+      for (const [job, work] of works) {
+        job.findings = work.finish().map((change) => this.#findingsOf(change, shared));
+        // Lets git's output in.
+        if (next) await new Promise(setImmediate);
+      }
+      this.#project.store.batch(() => {
+        for (const work of works.values()) work.save();
+      });
+      texts.clear();
+    }
   }
 
-  async #run(
-    { asked, names, edits, placed }: Job,
-    texts: Map<string, string>,
-    shared: SharedEvidence | null,
-  ): Promise<Findings[]> {
-    const loaded = placed.map(({ ref, ancestors }) => {
-      const commit = ref.commit === null ? null : this.#lineage.commit(ref.commit);
-      return { ref, commit, change: loadChange(this.#project, ref, commit, texts, ancestors) };
-    });
-    const changes = loaded.map(({ change }) => change);
-    const keys = new Set(asked.map(keyOf));
-    const wanted = loaded.filter(({ ref }) => keys.has(keyOf(ref)));
-    let history = new FileHistory(names[0] ?? '', changes, edits);
-    const inherited: Candidate[] = [];
-    for (const { ref, commit, change } of wanted) {
-      if (mayHaveHadAnotherName(change, history))
-        inherited.push(...(await editsUnderFormerNames(this.#project, ref.path, change.after, commit)));
-    }
-    if (inherited.length) history = new FileHistory(names[0] ?? '', changes, inOrder([...edits, ...inherited]));
+  #findingsOf({ ref, commit, change, account, since }: AccountedChange, shared: SharedEvidence | null): Findings {
+    const claims = commit && shared?.claimsOn({ commit, path: ref.path, before: change.before, after: change.after });
+    return {
+      ...account,
+      ref,
+      commit,
+      facts: change,
+      isProven: isProven(change, account.explanation),
+      since,
+      shared: commit && shared && claims ? { claims, coversCommit: shared.covers(commit) } : null,
+      texts: this.#keepsText ? { before: change.before, after: change.after } : null,
+    };
+  }
 
-    return wanted.map(({ ref, commit, change }) => {
-      const { before, after, ...facts } = change;
-      const earlier = changes.filter((other) => other.after === before && other.authored <= change.authored);
-      return {
-        ref,
-        commit,
-        facts,
-        explanation: history.explain(change),
-        isProven: history.isProven(change),
-        reformatted: history.reformatted(change),
-        since: earlier.at(-1)?.authored ?? null,
-        shared:
-          commit && shared
-            ? {
-                claims: shared.claimsOn({ commit, path: ref.path, before, after }),
-                coversCommit: shared.covers(commit),
-              }
-            : null,
-        texts: this.#keepsText ? { before, after } : null,
-      };
+  /** Adds the edits that new files had under other names, and returns the jobs that got any. */
+  async #followRenames(jobs: readonly Job[]): Promise<Job[]> {
+    const additions = jobs.flatMap((job) => job.findings.filter((findings) => findings.mayBeRenamed));
+    const inherited = await editsUnderFormerNames(this.#project, additions);
+    return jobs.filter((job) => {
+      const edits = job.findings.flatMap((findings) => inherited.get(findings) ?? []);
+      if (edits.length) job.edits = inOrder([...job.edits, ...edits]);
+      return edits.length > 0;
     });
   }
 
@@ -147,24 +140,4 @@ export class Explainer {
     for (const [id, proof] of await findCommitProofs(this.#project, [...doubtful.values()]))
       this.#proofs.set(id, proof);
   }
-}
-
-function mayHaveHadAnotherName(change: Change, history: FileHistory): boolean {
-  if (change.before || !change.after || !change.byUser) return false;
-  const { added } = history.explain(change);
-  return history.sides(change).after.some((line, index) => line.wordy && added.get(index)?.confidence !== 'certain');
-}
-
-function groupsOf(jobs: Job[]): Job[][] {
-  const groups: Job[][] = [];
-  let size = CHANGES_AT_ONCE;
-  for (const job of jobs) {
-    if (size >= CHANGES_AT_ONCE) {
-      groups.push([]);
-      size = 0;
-    }
-    groups.at(-1)?.push(job);
-    size += job.placed.length;
-  }
-  return groups;
 }

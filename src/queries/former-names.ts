@@ -1,19 +1,38 @@
 import { LONGEST_WAIT } from '../attribution/by-time.ts';
 import type { Candidate } from '../attribution/change.ts';
-import { bestShare, linesLeftBy } from '../attribution/likeness.ts';
+import { linesLeftBy, shareFinder } from '../attribution/likeness.ts';
+import { readTexts } from '../git/blobs.ts';
 import { listDeleted, statIfThere } from '../git/files.ts';
 import { readCommits } from '../git/log.ts';
-import { entry, unique } from '../model/collections.ts';
+import { groupBy, unique } from '../model/collections.ts';
 import { baseName } from '../model/paths.ts';
 import type { Commit } from '../model/verdict.ts';
 import { editedPathsUnder } from '../store/edits.ts';
 import { findCandidates } from './candidates.ts';
+import type { ChangeRef } from './changes.ts';
+import { keepAnswer, recallAnswer } from './kept-answers.ts';
 import { oncePerProject, type Project } from './project.ts';
 
 /** This much of one edit has to be in the new file. */
 const LEAST_SHARE = 0.5;
 
-const deletions = oncePerProject(() => new Map<string, Promise<string[]>>());
+interface FormerName {
+  name: string;
+  /** By the same change that added the new one. */
+  wasDeleted: boolean;
+}
+
+interface Suspect {
+  former: FormerName;
+  /** The lines that each of its edits left. */
+  samples: string[][];
+}
+
+/** A change that added a file. */
+interface Addition {
+  ref: ChangeRef;
+  commit: Commit | null;
+}
 
 /** Names that Claude wrote to in a checkout and that are not there any more. */
 const vanishedNames = oncePerProject(({ store, worktrees }) =>
@@ -25,35 +44,84 @@ const vanishedNames = oncePerProject(({ store, worktrees }) =>
 );
 
 /**
- * The edits made to a new file under another name. Git misses a rename once the file has changed much, and never sees
- * one that came before the first commit. `commit` is the one that added the file, if any has.
+ * The edits made to each new file under another name. Git misses a rename once the file has changed much, and never
+ * sees one that came before the first commit.
  */
 export async function editsUnderFormerNames(
   project: Project,
-  name: string,
-  text: string,
-  commit: Commit | null,
-): Promise<Candidate[]> {
-  const deleted = await entry(deletions(project), commit?.id ?? '', async () => {
-    if (!commit) return listDeleted(project.repository);
-    const [logged] = await readCommits(project.repository, [commit.id], { withFiles: true });
-    return (logged?.files ?? []).filter((file) => file.status === 'deleted').map((file) => file.path);
+  additions: readonly Addition[],
+): Promise<Map<Addition, Candidate[]>> {
+  const questionOf = ({ ref }: Addition): string => `former names of ${ref.path}`;
+  const names = new Map(
+    additions.map((one) => [
+      one,
+      one.commit ? recallAnswer<FormerName[]>(project, one.commit, questionOf(one)) : undefined,
+    ]),
+  );
+  const found = await findFormerNames(
+    project,
+    additions.filter((addition) => !names.get(addition)),
+  );
+  project.store.batch(() => {
+    for (const [one, answer] of found) if (one.commit) keepAnswer(project, one.commit, questionOf(one), answer);
   });
-  const until = commit ? commit.committed + 1000 : Date.now();
-  const since = (commit?.authored ?? until) - LONGEST_WAIT;
-  const found: Candidate[] = [];
-  for (const other of unique([...deleted, ...vanishedNames(project)])) {
-    const wasDeleted = deleted.includes(other);
-    const isOpen = (edit: Candidate): boolean =>
-      edit.time < until && (wasDeleted || edit.time >= since) && edit.content.form !== 'delete';
-    const edits = other === name ? [] : (await findCandidates(project, [other])).filter(isOpen);
-    if (edits.length === 0) continue;
-    const share = bestShare(
-      name,
-      edits.map((edit) => linesLeftBy(edit.content)),
-      [text],
-    );
-    if (share === null ? wasDeleted && baseName(other) === baseName(name) : share >= LEAST_SHARE) found.push(...edits);
+  const edits = new Map<Addition, Candidate[]>();
+  for (const addition of additions) {
+    const former = names.get(addition) ?? found.get(addition) ?? [];
+    edits.set(addition, (await Promise.all(former.map((name) => editsBefore(project, name, addition)))).flat());
   }
-  return found;
+  return edits;
+}
+
+async function findFormerNames(project: Project, additions: Addition[]): Promise<Map<Addition, FormerName[]>> {
+  if (additions.length === 0) return new Map();
+  const { repository } = project;
+  const [commits, uncommitted] = await Promise.all([
+    readCommits(repository, unique(additions.flatMap(({ commit }) => commit?.id ?? [])), { withFiles: true }),
+    additions.some(({ commit }) => !commit) ? listDeleted(repository) : [],
+  ]);
+  const deletions = new Map(
+    commits.map(({ id, files }) => [id, files.filter((file) => file.status === 'deleted').map((file) => file.path)]),
+  );
+  const suspects = new Map<Addition, Suspect[]>();
+  for (const group of groupBy(additions, ({ commit }) => commit?.id).values()) {
+    const [addition] = group as [Addition];
+    const deleted = new Set(addition.commit ? deletions.get(addition.commit.id) : uncommitted);
+    const edited: Suspect[] = [];
+    for (const name of unique([...deleted, ...vanishedNames(project)])) {
+      const former = { name, wasDeleted: deleted.has(name) };
+      const edits = await editsBefore(project, former, addition);
+      if (edits.length) edited.push({ former, samples: edits.map((edit) => linesLeftBy(edit.content)) });
+    }
+    if (edited.length) for (const one of group) suspects.set(one, edited);
+  }
+  const texts = await readTexts(
+    repository,
+    [...suspects.keys()].flatMap(({ ref }) => ref.after ?? []),
+  );
+  return new Map(
+    additions.map((addition) => {
+      const { path, after, uncommitted } = addition.ref;
+      const text = uncommitted?.text ?? texts.get(after ?? '') ?? '';
+      const others = (suspects.get(addition) ?? []).filter(({ former }) => former.name !== path);
+      const shareOf = shareFinder(path, others.length ? [text] : []);
+      const fits = ({ former, samples }: Suspect): boolean => {
+        const share = shareOf(samples);
+        return share === null ? former.wasDeleted && baseName(former.name) === baseName(path) : share >= LEAST_SHARE;
+      };
+      return [addition, others.filter(fits).map(({ former }) => former)];
+    }),
+  );
+}
+
+async function editsBefore(
+  project: Project,
+  { name, wasDeleted }: FormerName,
+  { commit }: Addition,
+): Promise<Candidate[]> {
+  const until = commit ? commit.committed + 1000 : Date.now();
+  const since = wasDeleted ? 0 : (commit?.authored ?? until) - LONGEST_WAIT;
+  return (await findCandidates(project, [name])).filter(
+    (edit) => since <= edit.time && edit.time < until && edit.content.form !== 'delete',
+  );
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { bestShare, linesFoundBy, linesLeftBy } from '../attribution/likeness.ts';
+import { linesFoundBy, linesLeftBy, shareFinder } from '../attribution/likeness.ts';
 import { readTexts } from '../git/blobs.ts';
 import { listTree, readWorkingFile, statIfThere } from '../git/files.ts';
 import { isClone } from '../git/kinship.ts';
@@ -9,7 +9,7 @@ import type { Edit } from '../model/edit.ts';
 import { baseName, pathWithin } from '../model/paths.ts';
 import { decodeText } from '../model/text.ts';
 import { editedPathsUnder, editsAt } from '../store/edits.ts';
-import { readNote, writeNote } from '../store/notes.ts';
+import { deleteNotes, readNote, WORKINGS, writeNote } from '../store/notes.ts';
 import { oncePerProject, type Project } from './project.ts';
 
 const TOPIC = 'checkouts';
@@ -50,6 +50,8 @@ export function isCheckout(project: Project, root: string, name: string): Promis
     const state = `${repository.head} ${saved} ${names.length} ${editsAt(store, [`${root}/${name}`]).length}`;
     if (earlier === state) return false;
     const isOurs = (await checkOnDisk(project, root, name)) ?? (await checkContent(project, root, name, names));
+    // What was worked out without this root's edits no longer holds.
+    if (isOurs && earlier) deleteNotes(store, WORKINGS);
     writeNote(store, TOPIC, key, isOurs || state);
     return isOurs;
   });
@@ -133,9 +135,10 @@ async function compare(
     const onDisk = readWorkingFile(`${repository.root}/${name}`);
     const versions = [(onDisk && decodeText(onDisk.bytes)) ?? '', ...blobs.map((blob) => texts.get(blob) ?? '')];
     const contents = edits.map((edit) => edit.content).reverse();
-    const share = bestShare(name, contents.map(linesLeftBy), versions);
+    const shareOf = shareFinder(name, versions);
+    const share = shareOf(contents.map(linesLeftBy));
     if (share !== null && share >= SHARE_TOGETHER) return share;
-    const foundOurText = (bestShare(name, contents.map(linesFoundBy), versions) ?? 0) >= SHARE_ALONE;
+    const foundOurText = (shareOf(contents.map(linesFoundBy)) ?? 0) >= SHARE_ALONE;
     // The text that an edit started from counts for less: it may be all that a cut log line holds, or never have been merged.
     return foundOurText ? SHARE_TOGETHER : (share ?? []);
   });

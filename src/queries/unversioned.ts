@@ -32,14 +32,13 @@ export function explainUnversioned(context: Context, { path, bytes, modified }: 
   };
   const change = loadChange(context, ref, null, new Map(), 0n);
   const edits = inOrder(withSources(context.store, editsOfUnversioned(context, path)));
-  const explanation = new FileHistory(path, [change], edits).explain(change);
+  const account = new FileHistory(path, [change], edits).accountOf(change);
   const findings = {
+    ...account,
     ref,
     commit: null,
     facts: change,
-    explanation,
     isProven: true,
-    reformatted: new Map(),
     since: null,
     shared: null,
     texts: change,

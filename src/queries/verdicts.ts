@@ -24,6 +24,8 @@ export interface Findings {
   isProven: boolean;
   /** For each line whose layout is all that changed, its index in the text before. */
   reformatted: Map<number, number>;
+  /** The file is new, and may have been written under another name. */
+  mayBeRenamed: boolean;
   /** When the file was last committed before, if known. */
   since: number | null;
   shared: { claims: ReadonlyMap<number, SharedClaim>; coversCommit: boolean } | null;

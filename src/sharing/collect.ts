@@ -10,7 +10,7 @@ import { writersOf } from '../queries/shared/writers.ts';
 import { withoutSharedEvidence } from '../queries/shared-evidence.ts';
 import { isSensitivePath } from '../sources/sensitive.ts';
 import { fingerprinter } from '../sources/shared/fingerprint.ts';
-import { earliestEditAfter } from '../store/sharing.ts';
+import { earliestEditAfter } from '../store/edits.ts';
 import { describeChange } from './describe.ts';
 
 export interface Scope {

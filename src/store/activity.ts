@@ -231,10 +231,6 @@ export function placesOfEdits(store: Store, after: number): [cwd: string | null,
   );
 }
 
-export function lastEditId(store: Store): number {
-  return store.column<Id>('SELECT max(id) FROM edits')[0] ?? 0;
-}
-
 /** The first thing that the user asked in a session, slash commands aside where there is anything else. */
 export function firstPrompt(store: Store, session: string): string | null {
   const sql = `SELECT substr(text, 1, 500) FROM events WHERE session = ${NAME_ID} AND kind = 'prompt' AND text <> ''

@@ -76,6 +76,16 @@ export function editsOfEvent(store: Store, event: string): FileEdit[] {
   });
 }
 
+export function lastEditId(store: Store): number {
+  return store.column<number | null>('SELECT max(id) FROM edits')[0] ?? 0;
+}
+
+/** The time from which a commit can hold one of the edits taken in after `lastEdit`. Infinite when there are none. */
+export function earliestEditAfter(store: Store, lastEdit: number): number {
+  const sql = 'SELECT min(time * timed) FROM edits JOIN events ON events.row = edits.event WHERE edits.id > ?';
+  return store.column<number | null>(sql, lastEdit)[0] ?? Number.POSITIVE_INFINITY;
+}
+
 /** The stretches in which the recorder could not see what changed under `path`, oldest first. */
 export function gaps(store: Store): { path: string; time: number; ended: number | null }[] {
   return store.all(

@@ -5,6 +5,7 @@ import { SET_ASIDE } from './database.ts';
 import { faultOf } from './faults.ts';
 import { hideInput } from './inputs.ts';
 import { NAME_ID } from './names.ts';
+import { deleteNotes, WORKINGS } from './notes.ts';
 import type { SqlValue, Store } from './store.ts';
 import { addCallTombstones, addTombstone, FOREVER } from './tombstones.ts';
 
@@ -91,6 +92,7 @@ function deleteEvents(store: Store, selection: Selection): void {
   const [condition, value] = conditionOf(selection);
   store.run(`DELETE FROM events WHERE ${condition}`, value);
   store.run('DELETE FROM edits WHERE event NOT IN (SELECT row FROM events)');
+  deleteNotes(store, WORKINGS);
   const names = 'session' in selection ? [selection.session] : 'folders' in selection ? selection.folders : [];
   for (const name of names) {
     // In JSON, a quote or a slash follows the name itself, and anything else a longer one.

@@ -1,8 +1,16 @@
 import type { Store } from './store.ts';
 
+/** The topic of results that are kept only to save time. They may be deleted at any moment. */
+export const WORKINGS = 'workings';
+
 export function readNote<Value>(store: Store, topic: string, key: string): Value | undefined {
   const [value] = store.column<string>('SELECT value FROM notes WHERE topic = ? AND key = ?', topic, key);
-  return value === undefined ? undefined : JSON.parse(value);
+  try {
+    return value === undefined ? undefined : JSON.parse(value);
+  } catch {
+    // SQLite does not notice bytes that have gone bad inside a value.
+    return undefined;
+  }
 }
 
 export function readNotes<Value>(store: Store, topic: string): Map<string, Value> {

@@ -36,12 +36,6 @@ export function markOf(store: Store): StoreMark {
   return { ...(store.get<StoreMark>(sql) as StoreMark) };
 }
 
-/** The time from which a commit can hold one of the edits taken in after `lastEdit`. Infinite when there are none. */
-export function earliestEditAfter(store: Store, lastEdit: number): number {
-  const sql = 'SELECT min(time * timed) FROM edits JOIN events ON events.row = edits.event WHERE edits.id > ?';
-  return store.column<number | null>(sql, lastEdit)[0] ?? Number.POSITIVE_INFINITY;
-}
-
 /** The prompt behind a published edit, as the store has it: redacted. */
 export function promptBehind(store: Store, { session, time }: SharedEdit): string | null {
   if (session === null || time === null) return null;

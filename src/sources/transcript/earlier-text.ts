@@ -1,3 +1,4 @@
+import { printOf } from '../../model/print.ts';
 import { applyReplacements, type KnownText, replacementsOf } from '../file-tools.ts';
 import { type Fields, fieldsOf, listOf, textOf } from '../json.ts';
 import { plainText } from '../patch.ts';
@@ -92,12 +93,6 @@ function withSnippet(text: string, snippet: string): string {
   return lines.join('\n');
 }
 
-/** Two FNV-style hashes of the path. */
 function keyOf(path: string): string {
-  let [low, high] = [0x811c9dc5, 0x01000193];
-  for (let at = 0; at < path.length; at++) {
-    low = Math.imul(low ^ path.charCodeAt(at), 0x01000193);
-    high = Math.imul(high ^ path.charCodeAt(at), 0x5bd1e995) ^ (high >>> 15);
-  }
-  return `${(low >>> 0).toString(36)}-${(high >>> 0).toString(36)}`;
+  return printOf(path).toString(36);
 }

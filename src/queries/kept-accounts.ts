@@ -1,0 +1,157 @@
+import type { Account } from '../attribution/account.ts';
+import type { Claim, Landing } from '../attribution/change.ts';
+import { BUILD } from '../model/build.ts';
+import { entry } from '../model/collections.ts';
+import type { Edit } from '../model/edit.ts';
+import { printOf } from '../model/print.ts';
+import { readNote, WORKINGS, writeNote } from '../store/notes.ts';
+import type { Project } from './project.ts';
+
+/** Threes of a first index, a count and a value. */
+type Runs = number[];
+
+/** An account as JSON. It holds no text. Claims are named by their place in `claims`, and edits by their id. */
+interface Packed extends Pick<Account, 'before' | 'after' | 'mayBeRenamed'> {
+  claims: [Claim['actor'], Claim['confidence'], Claim['basis'], edit: number][];
+  added: Runs;
+  removed: Runs;
+  /** The value is how far the line has moved. */
+  reformatted: Runs;
+  rest: number;
+  latest: number;
+  personMayBeLast: boolean;
+  landings: [edit: number, lines?: [number, number][]][];
+  proof: number;
+}
+
+/** Accounts that the latest question did not use, such as those of another branch. */
+const MOST_SPARE = 50;
+
+/**
+ * The accounts of one file's commits, kept in the store under a print of their inputs. A busy file has hundreds of
+ * edits and commits, and all but the newest are the same in every run.
+ */
+export class KeptAccounts {
+  readonly #project: Project;
+  readonly #key: string;
+  readonly #packed: Map<number, Packed>;
+  #isChanged = false;
+
+  constructor(project: Project, name: string) {
+    this.#project = project;
+    this.#key = `accounts ${printOf(`${project.repository.commonFolder}\n${name}`)}`;
+    const note = readNote<{ build: string; accounts: [number, Packed][] }>(project.store, WORKINGS, this.#key);
+    this.#packed = new Map(note?.build === BUILD ? note.accounts : []);
+  }
+
+  has(print: number): boolean {
+    return this.#packed.has(print);
+  }
+
+  get(print: number, edits: ReadonlyMap<number, Edit>): Account | undefined {
+    const packed = this.#packed.get(print);
+    return packed && unpack(packed, edits);
+  }
+
+  add(print: number, account: Account): void {
+    this.#packed.set(print, pack(account));
+    this.#isChanged = true;
+  }
+
+  /** `current` are the prints of the file's changes as they are now. */
+  save(current: ReadonlySet<number>): void {
+    if (!this.#isChanged) return;
+    const all = [...this.#packed];
+    const spare = all.filter(([print]) => !current.has(print)).slice(-MOST_SPARE);
+    const accounts = [...spare, ...all.filter(([print]) => current.has(print))];
+    writeNote(this.#project.store, WORKINGS, this.#key, { build: BUILD, accounts });
+    this.#isChanged = false;
+  }
+}
+
+function pack({ explanation, reformatted, before, after, mayBeRenamed }: Account): Packed {
+  const claims: Packed['claims'] = [];
+  const places = new Map<Claim, number>();
+  const placeOf = (claim: Claim | undefined): number =>
+    claim
+      ? entry(places, claim, () => claims.push([claim.actor, claim.confidence, claim.basis, claim.edit.id]) - 1)
+      : -1;
+  return {
+    before,
+    after,
+    mayBeRenamed,
+    claims,
+    added: toRuns(explanation.added, placeOf),
+    removed: toRuns(explanation.removed, placeOf),
+    reformatted: toRuns(reformatted, (source, index) => source - index),
+    rest: placeOf(explanation.rest),
+    latest: placeOf(explanation.latest),
+    personMayBeLast: explanation.personMayBeLast,
+    landings: [...explanation.landings].map(([{ id }, { whole, lines }]) => (whole ? [id] : [id, [...lines]])),
+    proof: explanation.proof,
+  };
+}
+
+function unpack(packed: Packed, edits: ReadonlyMap<number, Edit>): Account {
+  const editOf = (id: number): Edit => edits.get(id) as Edit;
+  const claims = packed.claims.map(([actor, confidence, basis, id]) => ({
+    actor,
+    confidence,
+    basis,
+    edit: editOf(id),
+  }));
+  const claimAt = (place: number): Claim => claims[place] as Claim;
+  const landings = packed.landings.map(([id, lines]): [Edit, Landing] => [
+    editOf(id),
+    { whole: !lines, lines: new Map(lines) },
+  ]);
+  // Of most changes, only the landings are asked for.
+  let added: Map<number, Claim> | undefined;
+  let removed: Map<number, Claim> | undefined;
+  return {
+    before: packed.before,
+    after: packed.after,
+    mayBeRenamed: packed.mayBeRenamed,
+    reformatted: fromRuns(packed.reformatted, (shift, index) => index + shift),
+    explanation: {
+      get added() {
+        added ??= fromRuns(packed.added, claimAt);
+        return added;
+      },
+      get removed() {
+        removed ??= fromRuns(packed.removed, claimAt);
+        return removed;
+      },
+      rest: claims[packed.rest],
+      latest: claims[packed.latest],
+      personMayBeLast: packed.personMayBeLast,
+      landings: new Map(landings),
+      proof: packed.proof,
+    },
+  };
+}
+
+function toRuns<Item>(items: Map<number, Item>, numberOf: (item: Item, index: number) => number): Runs {
+  const runs: Runs = [];
+  let [first, count, value] = [0, 0, 0];
+  items.forEach((item, index) => {
+    const next = numberOf(item, index);
+    if (index !== first + count || next !== value) {
+      if (count) runs.push(first, count, value);
+      [first, count, value] = [index, 0, next];
+    }
+    count++;
+  });
+  if (count) runs.push(first, count, value);
+  return runs;
+}
+
+function fromRuns<Item>(runs: Runs, itemOf: (value: number, index: number) => Item): Map<number, Item> {
+  const items = new Map<number, Item>();
+  for (let at = 0; at < runs.length; at += 3) {
+    const first = runs[at] as number;
+    const end = first + (runs[at + 1] as number);
+    for (let index = first; index < end; index++) items.set(index, itemOf(runs[at + 2] as number, index));
+  }
+  return items;
+}
