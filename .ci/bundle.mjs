@@ -4,24 +4,34 @@ import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { licenceNotices, notice } from './notices.mjs';
+import { asScript, quickLibraries } from './quick-start.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const common = { absWorkingDir: root, outdir: 'dist', bundle: true, metafile: true, logLevel: 'warning' };
 
+const forNode = {
+  ...common,
+  outExtension: { '.js': '.cjs' },
+  platform: 'node',
+  target: 'node20',
+  format: 'cjs',
+  define: { BUILD_ID: JSON.stringify(digestOfSources()) },
+  // Names stay, so that a stack trace can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+};
+
 const builds = await Promise.all([
+  build({ ...forNode, entryPoints: { 'cc-blame': 'src/cli/launch.ts', recorder: 'src/recorder/main.ts' } }),
   build({
-    ...common,
-    entryPoints: { 'cc-blame': 'src/cli/launch.ts', program: 'src/cli/main.ts', recorder: 'src/recorder/main.ts' },
-    outExtension: { '.js': '.cjs' },
-    platform: 'node',
-    target: 'node20',
-    format: 'cjs',
+    ...forNode,
+    entryPoints: { program: 'src/cli/main.ts' },
     // The launcher's script has no module loader.
     supported: { 'dynamic-import': false },
-    define: { BUILD_ID: JSON.stringify(digestOfSources()) },
     // The default, `main` first, picks a build of jsonc-parser that cannot be bundled.
     mainFields: ['module', 'main'],
-    external: ['@photostructure/sqlite'],
+    plugins: [quickLibraries(root)],
   }),
   // What `--html` puts into its pages. People pass those on, so the script carries its own notice.
   build({
@@ -36,10 +46,7 @@ const builds = await Promise.all([
   }),
 ]);
 
-// ASCII loads several times faster, and esbuild leaves regular expressions as they are.
-const program = fs.readFileSync(`${root}dist/program.cjs`, 'utf8');
-const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-fs.writeFileSync(`${root}dist/program.cjs`, program.replace(/[\u0080-\uffff]/g, escaped));
+fs.writeFileSync(`${root}dist/program.cjs`, asScript(fs.readFileSync(`${root}dist/program.cjs`, 'utf8')));
 fs.rmSync(`${root}dist/compiled`, { recursive: true, force: true });
 
 const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
@@ -48,7 +55,12 @@ fs.writeFileSync(`${root}dist/THIRD-PARTY-NOTICES.txt`, licenceNotices(root, inp
 function digestOfSources() {
   const sources = fs.readdirSync(`${root}src`, { recursive: true }).filter((name) => name.endsWith('.ts'));
   const hash = createHash('sha256');
-  for (const file of ['package.json', '.ci/bundle.mjs', ...sources.sort().map((name) => `src/${name}`)])
+  for (const file of [
+    'package.json',
+    '.ci/bundle.mjs',
+    '.ci/quick-start.mjs',
+    ...sources.sort().map((name) => `src/${name}`),
+  ])
     hash.update(fs.readFileSync(root + file));
   return hash.digest('hex').slice(0, 12);
 }

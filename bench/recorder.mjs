@@ -1,4 +1,4 @@
-// What the recorder costs, each figure side by side with its yardstick. `node bench/recorder.mjs` prints them.
+// What the recorder costs, each figure side by side with its yardstick.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -91,10 +91,4 @@ function measure(run, rounds) {
   });
   const median = (name) => samples.map((sample) => sample[name]).sort((a, b) => a - b)[rounds >> 1];
   return Object.fromEntries(Object.keys(samples[0]).map((name) => [name, median(name)]));
-}
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  for (const { work, ms, ratio, limit } of measureRecorder()) {
-    console.log(`${work.padEnd(48)} ${ms.toFixed(0).padStart(4)} ms  ${ratio.toFixed(2)} (at most ${limit})`);
-  }
 }

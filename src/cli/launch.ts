@@ -1,5 +1,5 @@
 // Runs program.cjs from compiled code that an earlier run kept, which halves the start-up. Node 20 cannot do that itself.
-import fs from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, unlinkSync, writeFileSync } from 'node:fs';
 import { Script } from 'node:vm';
 import { BUILD } from '../model/build.ts';
 import { isCommand } from './command-names.ts';
@@ -10,16 +10,14 @@ const folder = `${__dirname}/compiled`;
 // V8 compiles only what is called, so each command has its own.
 const file = `${folder}/${isCommand(first) ? first : 'blame'}-${BUILD}-${process.version}-${process.arch}`;
 
-// The bundle is ASCII.
-const source = `(function (require, __dirname) {${fs.readFileSync(program, 'latin1')}\n})`;
-const script = new Script(source, { filename: program, cachedData: readCompiled() });
+const script = new Script(readFileSync(program, 'latin1'), { filename: program, cachedData: readCompiled() });
 const doesRealWork = first !== '' && ![first, ...rest].some((arg) => /^(?:help|--help|-h|--version|-V)$/.test(arg));
 if (script.cachedDataRejected !== false && doesRealWork) process.once('exit', (status) => status || keepCompiled());
 script.runInThisContext()(require, __dirname);
 
 function readCompiled(): Buffer | undefined {
   try {
-    return fs.readFileSync(file);
+    return readFileSync(file);
   } catch {
     return undefined;
   }
@@ -28,12 +26,12 @@ function readCompiled(): Buffer | undefined {
 function keepCompiled(): void {
   const draft = `${file}.${process.pid}`;
   try {
-    fs.mkdirSync(folder, { recursive: true });
+    mkdirSync(folder, { recursive: true });
     // V8 runs these bytes unchecked, so they must be whole before they get their name.
-    fs.writeFileSync(draft, script.createCachedData(), { flush: true });
-    fs.renameSync(draft, file);
+    writeFileSync(draft, script.createCachedData(), { flush: true });
+    renameSync(draft, file);
   } catch {
     // An installation that cannot be written only starts more slowly.
-    if (fs.existsSync(draft)) fs.unlinkSync(draft);
+    if (existsSync(draft)) unlinkSync(draft);
   }
 }

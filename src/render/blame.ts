@@ -4,9 +4,10 @@ import type { BlamedFile } from '../queries/blame.ts';
 import { type Contributor, contributorKey, countActors, verdictsOf } from '../queries/contributors.ts';
 import { paint, type Screen } from './screen.ts';
 import { type Cell, table } from './table.ts';
-import { count, grouped, pad, printable, shortPath, truncate, widthOf, wrap } from './text.ts';
+import { count, grouped, pad, printable, shortPath, truncate, wrap } from './text.ts';
 import { ago, day } from './time.ts';
 import { ACTOR_COLOURS, ACTOR_WORDS, percent, purpose, shares, who, whoCell, whom } from './who.ts';
+import { widthOf } from './width.ts';
 
 const WIDEST_NAME = 24;
 const TAB = '    ';

@@ -6,9 +6,10 @@ import { codeText } from './blame.ts';
 import { SCHEMA, verdictJson } from './json.ts';
 import { tally } from './report.ts';
 import { type Colour, paint, type Screen } from './screen.ts';
-import { count, grouped, oneLine, pad, printable, shortPath, shortSession, truncate, widthOf, wrap } from './text.ts';
+import { count, grouped, oneLine, pad, printable, shortPath, shortSession, truncate, wrap } from './text.ts';
 import { dayAndMinute, isoTime } from './time.ts';
 import { ACTOR_WORDS, whom } from './who.ts';
+import { widthOf } from './width.ts';
 
 interface Row {
   who: string;

@@ -6,8 +6,9 @@ import { capital } from './blame.ts';
 import { rangesJson, SCHEMA, verdictJson } from './json.ts';
 import { paint, type Screen } from './screen.ts';
 import { type Cell, table } from './table.ts';
-import { count, grouped, oneLine, pad, printable, shortSession, truncate, widthOf, wrap } from './text.ts';
+import { count, grouped, oneLine, pad, printable, shortSession, truncate, wrap } from './text.ts';
 import { ACTOR_COLOURS, ACTOR_WORDS, purpose, shares, who, whoCell } from './who.ts';
+import { widthOf } from './width.ts';
 
 const MOST_FILES_IN_HOOK = 10;
 const STATUS_LETTERS = { added: 'A', modified: 'M', deleted: 'D', renamed: 'R' };

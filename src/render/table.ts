@@ -1,6 +1,7 @@
 import { chunks, maxBy, sum } from '../model/collections.ts';
 import { type Colour, paint, type Screen } from './screen.ts';
-import { truncate, widthOf } from './text.ts';
+import { truncate } from './text.ts';
+import { widthOf } from './width.ts';
 
 export interface Column {
   title: string;

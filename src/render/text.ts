@@ -1,10 +1,10 @@
 import { homedir } from 'node:os';
 import { canonicalPath, pathWithin } from '../model/paths.ts';
+import { widthOf } from './width.ts';
 
 // C0 and C1 controls but the tab, and the marks that reorder text.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
 const CONTROLS = /[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
-const ONE_COLUMN_EACH = /^[\x20-\x7e\xa1-\xac\xae-\u02ff\u2010-\u2027\u2190-\u2193\u2212\u2500-\u259f]*$/;
 
 /** Text from outside, made harmless for a terminal: control characters are shown, not obeyed. */
 export function printable(text: string): string {
@@ -17,14 +17,6 @@ export function printable(text: string): string {
 /** Printable text with each stretch of white space as one space. */
 export function oneLine(text: string): string {
   return printable(text.replace(/\s+/g, ' ').trim());
-}
-
-/** How many columns uncoloured text takes. */
-export function widthOf(text: string): number {
-  if (ONE_COLUMN_EACH.test(text)) return text.length;
-  // Loading its Unicode tables costs as much as starting Node.
-  const { default: stringWidth } = require('string-width') as typeof import('string-width');
-  return stringWidth(text);
 }
 
 export function pad(text: string, width: number): string {

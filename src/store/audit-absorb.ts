@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { entry } from '../model/collections.ts';
 import { newEvent } from '../model/event.ts';
 import { familyOf } from '../sources/audit/places.ts';
 import { isMadeUp, LONGEST_CALL, MADE_UP_ID, sameCalls, type Witnessed } from '../sources/audit/same-call.ts';
+import { digestOf } from '../sources/digest.ts';
 import { editsOfEvent } from './edits.ts';
 import { type EventRow, eventFromRow, findEvents, lastRow, type StoredEvent } from './events.ts';
 import { listInputs } from './inputs.ts';
@@ -100,12 +100,7 @@ function voiceFinder(store: Store): (event: StoredEvent) => string[] {
   const paths = new Map(listInputs(store, 'audit-log').map(({ id, path }) => [id, path]));
   const names = new Map<number | null, string>();
   const nameOf = (input: number | null): string =>
-    entry(names, input, () =>
-      createHash('sha256')
-        .update(familyOf(paths.get(input ?? 0) ?? ''))
-        .digest('hex')
-        .slice(0, 6),
-    );
+    entry(names, input, () => digestOf(familyOf(paths.get(input ?? 0) ?? '')).slice(0, 6));
   return ({ id, input, source, sources, tool }) => {
     const absorbed = sources.includes('audit-log') ? readNote<string[]>(store, VOICES, id) : undefined;
     // One log can have both the call that starts a subagent and, with no tool, the start itself.

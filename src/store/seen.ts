@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { digestOf } from '../sources/digest.ts';
 import { deleteNotes, readNote, writeNote } from './notes.ts';
 import type { Store } from './store.ts';
 
@@ -47,5 +47,5 @@ export function saveUnseenCount(store: Store, key: string, count: UnseenCount): 
 
 /** No path is kept here, so none outlives `forget`. */
 function digest(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 20);
+  return digestOf(text).slice(0, 20);
 }

@@ -1,7 +1,8 @@
 import type { ComparedFile, Comparison, ReadCount, Side } from '../../queries/activity/compare.ts';
 import { paint, type Screen } from '../screen.ts';
-import { count, grouped, pad, widthOf } from '../text.ts';
+import { count, grouped, pad } from '../text.ts';
 import { dayAndMinute, isoTime } from '../time.ts';
+import { widthOf } from '../width.ts';
 import { coverageJson, extent, fromSources, LOG_LIMITS } from './coverage.ts';
 import { sessionJson, spanOf } from './sessions.ts';
 import { excerpt, fileLabel, fitPath, sentence, sessionLabel } from './words.ts';

@@ -4,8 +4,9 @@ import type { Scope } from '../../queries/activity/scope.ts';
 import { isProbableStart } from '../../queries/activity/timeline.ts';
 import type { Activity } from '../../store/activity.ts';
 import { type Colour, paint, type Screen } from '../screen.ts';
-import { oneLine, widthOf } from '../text.ts';
+import { oneLine } from '../text.ts';
 import { clock, day, isoTime } from '../time.ts';
+import { widthOf } from '../width.ts';
 import { agentLabel, excerpt, fileLabel, fitPath, ownerLabel } from './words.ts';
 
 const KINDS: Record<EventKind, { word: string; colour: Colour | null }> = {

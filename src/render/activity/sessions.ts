@@ -1,8 +1,9 @@
 import type { Scope } from '../../queries/activity/scope.ts';
 import type { SessionSummary } from '../../queries/activity/sessions.ts';
 import { paint, type Screen } from '../screen.ts';
-import { count, oneLine, shortPath, widthOf } from '../text.ts';
+import { count, oneLine, shortPath } from '../text.ts';
 import { clock, dayAndMinute, isoTime } from '../time.ts';
+import { widthOf } from '../width.ts';
 import { duration, excerpt, fileLabel, sessionLabel } from './words.ts';
 
 const INDENT = ' '.repeat(10);

@@ -4,8 +4,9 @@ import { type Chore, isTemporary, type Sensitivity } from '../../queries/activit
 import type { Scope } from '../../queries/activity/scope.ts';
 import { REASONS, type Reason, type Surprises, type WrittenFile } from '../../queries/activity/surprises.ts';
 import { paint, type Screen } from '../screen.ts';
-import { count, printable, widthOf } from '../text.ts';
+import { count, printable } from '../text.ts';
 import { dayAndMinute, isoTime } from '../time.ts';
+import { widthOf } from '../width.ts';
 import { agentLabel, excerpt, fileLabel, fitPath, ownerLabel, sentence, size } from './words.ts';
 
 const HEADINGS: Record<Reason, string> = {

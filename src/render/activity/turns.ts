@@ -2,8 +2,9 @@ import { groupBy } from '../../model/collections.ts';
 import { lengthOf } from '../../queries/activity/timeline.ts';
 import type { FileRead, FileUse, FileWrite, Turn } from '../../queries/activity/turns.ts';
 import { paint, type Screen } from '../screen.ts';
-import { count, oneLine, widthOf, wrap } from '../text.ts';
+import { count, oneLine, wrap } from '../text.ts';
 import { clock, day } from '../time.ts';
+import { widthOf } from '../width.ts';
 import { timelineJson, timelineLines } from './timeline.ts';
 import { agentLabel, duration, excerpt, fileLabel, fitPath } from './words.ts';
 

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
 import { stripVTControlCharacters } from 'node:util';
 import { canonicalPath, isAbsolute } from '../../model/paths.ts';
+import { digestOf } from '../digest.ts';
 import { isCut, parseLoosely, uncut } from './cut-json.ts';
 import type { LogEntry } from './entry.ts';
 import { jsonEntry } from './json-entry.ts';
@@ -202,5 +202,5 @@ function inferSession({ session, time }: LogEntry, state: ReaderState, context: 
 }
 
 function digest(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 16);
+  return digestOf(JSON.stringify(value)).slice(0, 16);
 }
