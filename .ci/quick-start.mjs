@@ -33,7 +33,7 @@ export function asScript(bundle) {
     .replace(/[\u0080-\uffff]/g, escaped)
     // It would copy every property of a built-in module, once for each file that imports it.
     .replace(/__toESM\((require\("node:\w+"\))(?:,1)?\)/g, '({__proto__:$1,default:$1})');
-  return `(function(require,__dirname){${code}\n})`;
+  return `(function(require,__dirname,__filename){${code}\n})`;
 }
 
 function replaceOnce(text, old, replacement) {

@@ -13,7 +13,7 @@ const file = `${folder}/${isCommand(first) ? first : 'blame'}-${BUILD}-${process
 const script = new Script(readFileSync(program, 'latin1'), { filename: program, cachedData: readCompiled() });
 const doesRealWork = first !== '' && ![first, ...rest].some((arg) => /^(?:help|--help|-h|--version|-V)$/.test(arg));
 if (script.cachedDataRejected !== false && doesRealWork) process.once('exit', (status) => status || keepCompiled());
-script.runInThisContext()(require, __dirname);
+script.runInThisContext()(require, __dirname, program);
 
 function readCompiled(): Buffer | undefined {
   try {

@@ -48,7 +48,7 @@ test.for([
 
 test('an empty path or range is refused, not taken for the whole repository', () => {
   expectRefusal(repo.run(''), /empty/);
-  expectRefusal(repo.run('report', ''), /'' is not a commit/);
+  expectRefusal(repo.run('report', ''), /an empty string is not a range/);
 });
 
 test('outside a repository, report and --rev say so', () => {
