@@ -1,6 +1,7 @@
 import type { EventSource } from '../model/event.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Diagnosis } from '../queries/doctor.ts';
+import { SCHEMA } from './json.ts';
 import { type Colour, paint, type Screen } from './screen.ts';
 import { table } from './table.ts';
 import { count, grouped, pad, printable, shortPath, wrap } from './text.ts';
@@ -48,7 +49,7 @@ function renderFinding(screen: Screen, { status, text, fix }: Finding): string[]
 
 export function diagnosisAsJson({ sources, store, findings }: Diagnosis): unknown {
   return {
-    schema: 1,
+    schema: SCHEMA,
     ok: findings.every(({ status }) => status !== 'problem'),
     sources: sources.map(({ source, events, period, places }) => ({
       source,

@@ -38,13 +38,14 @@ export function historyJson({ path, versioned, search, entries }: History): Reco
   const entryJson = (entry: EditEntry | ChangeEntry): Record<string, unknown> => {
     const { type, time } = entry;
     if (type === 'edit') {
-      const { event, session, inferredSession, subagent, model, tool, source } = entry.edit;
+      const { event, timed, session, inferredSession, subagent, model, tool, source, content } = entry.edit;
       const matches = search === null ? [] : signed(entry).map(([change, text]) => ({ change, text }));
-      const size = { added: entry.added.length, removed: entry.removed.length };
+      const hasText = content.form === 'patch' || entry.added.length + entry.removed.length > 0;
       const commits = entry.commits.map((commit) => commit.id);
       return {
         type,
         time: isoTime(time),
+        timed,
         event,
         source,
         session,
@@ -54,8 +55,10 @@ export function historyJson({ path, versioned, search, entries }: History): Reco
         tool,
         prompt: entry.prompt,
         fate: entry.fate,
+        guessed: isGuess(entry),
         commits,
-        ...size,
+        linesAdded: hasText ? entry.added.length : null,
+        linesRemoved: hasText ? entry.removed.length : null,
         matches,
       };
     }
@@ -135,10 +138,8 @@ function editRow(entry: EditEntry, search: string | null): Row {
   const act = [printable(edit.tool ?? 'edit'), edit.subagent && '(subagent)', acts[edit.content.form] ?? size]
     .filter(Boolean)
     .join(' ');
-  const isGuess =
-    (edit.content.form === 'touch' || edit.strength !== 'certain') &&
-    ['committed', 'elsewhere', 'uncommitted', 'present'].includes(fate);
-  const outcome = [FATES[fate], ...commits.map((commit) => commit.id.slice(0, 7))].join(' ') + (isGuess ? '?' : '');
+  const outcome =
+    [FATES[fate], ...commits.map((commit) => commit.id.slice(0, 7))].join(' ') + (isGuess(entry) ? '?' : '');
   return {
     who: edit.session ? `Claude ${shortSession(edit.session)}` : 'Claude',
     colour: 'magenta',
@@ -149,6 +150,13 @@ function editRow(entry: EditEntry, search: string | null): Row {
         ? []
         : signed(entry).map(([change, text]) => `${change === 'added' ? '+' : '-'} ${codeText(text).trim()}`),
   };
+}
+
+function isGuess({ edit, fate }: EditEntry): boolean {
+  return (
+    (edit.content.form === 'touch' || edit.strength !== 'certain') &&
+    ['committed', 'elsewhere', 'uncommitted', 'present'].includes(fate)
+  );
 }
 
 function changeRow(entry: ChangeEntry, search: string | null): Row {

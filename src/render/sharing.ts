@@ -3,13 +3,14 @@ import { SCHEMA } from './json.ts';
 import type { Screen } from './screen.ts';
 import { count, oneLine, printable, wrap } from './text.ts';
 
-export function pushJson({ sent, ...result }: PushResult): Record<string, unknown> {
-  const entries = [...sent].map(([name, text]) => ({
+export function pushJson(result: PushResult): Record<string, unknown> {
+  const { remote, ref, dryRun, outcome, holds, promptsRemoved, dropped, otherRefs } = result;
+  const sent = [...result.sent].map(([name, text]) => ({
     name,
     bytes: Buffer.byteLength(text),
-    content: result.dryRun ? JSON.parse(text) : undefined,
+    content: dryRun ? JSON.parse(text) : null,
   }));
-  return { schema: SCHEMA, ...result, sent: entries };
+  return { schema: SCHEMA, remote, ref, dryRun, outcome, holds, sent, promptsRemoved, dropped, otherRefs };
 }
 
 export function renderPush(screen: Screen, result: PushResult): string[] {

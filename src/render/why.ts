@@ -31,6 +31,8 @@ export function whyJson(why: Why): Record<string, unknown> {
       hunks: evidence?.hunks ?? [],
       reads: evidence?.reads ?? null,
       resume: evidence?.resume ? `claude --resume ${shellWord(evidence.resume.session)}` : null,
+      resumeFolder: evidence?.resume?.folder ?? null,
+      auditLog: evidence?.log ?? null,
     };
   };
   return { schema: SCHEMA, files: [{ path: why.path, ranges: why.reasons.map(rangeJson) }] };

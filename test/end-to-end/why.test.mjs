@@ -33,8 +33,12 @@ test('once the transcript is deleted it shows the same, but no resume command', 
   const session = claudeSkipsSoldOut(repo);
   const [before] = reasons(repo, 'cart.js:4');
   fs.rmSync(session.transcript);
-  expect(before).toMatchObject({ prompt: 'skip sold-out items', resume: `claude --resume ${session.id}` });
-  expect(reasons(repo, 'cart.js:4')).toEqual([{ ...before, resume: null }]);
+  expect(before).toMatchObject({
+    prompt: 'skip sold-out items',
+    resume: `claude --resume ${session.id}`,
+    resumeFolder: repo.root,
+  });
+  expect(reasons(repo, 'cart.js:4')).toEqual([{ ...before, resume: null, resumeFolder: null }]);
 });
 
 test.for(['Agent', 'Task'])(

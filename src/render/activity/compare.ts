@@ -1,4 +1,5 @@
 import type { ComparedFile, Comparison, ReadCount, Side } from '../../queries/activity/compare.ts';
+import { SCHEMA } from '../json.ts';
 import { paint, type Screen } from '../screen.ts';
 import { count, grouped, pad } from '../text.ts';
 import { dayAndMinute, isoTime } from '../time.ts';
@@ -66,7 +67,7 @@ export function comparisonJson({ around, sides, files }: Comparison): object {
   const known = (side: 0 | 1, { counts }: ComparedFile): ReadCount | null =>
     sides[side].knowsReads ? counts[side] : null;
   return {
-    schema: 1,
+    schema: SCHEMA,
     around: around && { commit: around.commit.id, time: isoTime(around.commit.committed), leftOut: around.leftOut },
     a,
     b,

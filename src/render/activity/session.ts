@@ -2,6 +2,7 @@ import { isLogOnly } from '../../queries/activity/coverage.ts';
 import type { InstructionUse } from '../../queries/activity/instructions.ts';
 import type { SessionStory } from '../../queries/activity/session.ts';
 import type { SessionFate } from '../../queries/fate.ts';
+import { SCHEMA } from '../json.ts';
 import { paint, type Screen } from '../screen.ts';
 import { count, grouped, oneLine, printable } from '../text.ts';
 import { day } from '../time.ts';
@@ -36,7 +37,7 @@ export function storyLines(screen: Screen, { summary, turns, instructions, fate 
 }
 
 export function storyJson({ summary, turns, instructions, fate }: SessionStory): object {
-  return { schema: 1, session: sessionJson(summary), turns: turns.map(turnJson), instructions, fate };
+  return { schema: SCHEMA, session: sessionJson(summary), turns: turns.map(turnJson), instructions, fate };
 }
 
 function instructionLines(screen: Screen, use: InstructionUse | null): string[] {
