@@ -13,6 +13,9 @@ export function quickLibraries(root) {
       contents: "module.exports = require('./src/render/width.ts').widthOf;",
       resolveDir: root,
     }));
+    // simple-git's trace, which would also print past our check for control characters.
+    build.onResolve({ filter: /^debug$/ }, () => ({ path: 'debug', namespace: 'ours' }));
+    build.onLoad({ filter: /^debug$/, namespace: 'ours' }, () => ({ contents: SILENT_DEBUG }));
     // The binding stays in its own package, but its JavaScript is bundled, which spares Node's package resolution.
     build.onLoad({ filter: /@photostructure[\\/]sqlite[\\/]dist[\\/]index\.mjs$/ }, (file) => ({
       contents: replaceOnce(fs.readFileSync(file.path, 'utf8'), 'join(_dirname(), "..")', FIND_SQLITE),
@@ -21,6 +24,9 @@ export function quickLibraries(root) {
   };
   return { name: 'quick libraries', setup };
 }
+
+const SILENT_DEBUG = `const debug = () => Object.assign(() => {}, { namespace: '', extend: debug });
+module.exports = Object.assign(debug, { formatters: {} });`;
 
 const FIND_SQLITE = `require.resolve.paths('x').map((folder) => join(folder, '@photostructure/sqlite')).find(require('node:fs').existsSync)
   ?? join(require.resolve(['@photostructure/sqlite', 'package.json'].join('/')), '..')`;

@@ -1,6 +1,6 @@
 import { PRINT_RANGE, printOf } from '../model/print.ts';
 import { changesRivalling, isOpenTo, reachesUnseen } from './by-time.ts';
-import { ancestorsOf, type Candidate, type Change, hasText, precedes } from './change.ts';
+import { ancestorsOf, type Candidate, type Change, hasText } from './change.ts';
 
 /**
  * What the account of each change of a file is made from. That tells whether an account kept from an earlier run still
@@ -22,20 +22,23 @@ export class Inputs {
 
   /** For each change, a print of all its inputs. */
   prints(): Map<Change, number> {
-    const editPrints = this.#edits.map(printOfEdit);
     const own = new Map(this.#changes.map((change) => [change, printOfChange(change)]));
     const firstEdit = this.#edits.reduce((first, edit) => Math.min(first, timeOf(edit)), Infinity);
-    // Which older changes are listed depends on the question, and none of them can hold an edit.
-    const recent = this.#changes.filter((change) => change.committed + 1000 > firstEdit);
+    const editsBefore = runningTotal(this.#edits, timeOf, printOfEdit);
+    const changesBefore = runningTotal(
+      // Which older changes are listed depends on the question, and none of them can hold an edit.
+      this.#changes.filter((change) => change.committed + 1000 > firstEdit),
+      (change) => change.authored,
+      (change) => own.get(change) ?? 0,
+    );
     const prints = new Map<Change, number>();
     for (const change of this.#changes) {
-      const earlier = recent.filter((other) => other.authored <= Math.max(change.authored, change.committed));
       const parts = [
         own.get(change),
-        total(editPrints.filter((_, index) => precedes(this.#edits[index] as Candidate, latestOf(change)))),
-        total(earlier.map((other) => own.get(other))),
-        total(this.#rivalsOf(change).map((other) => own.get(other))),
-        total(this.#ancestorsOf(change).map((other) => prints.get(other))),
+        editsBefore(latestOf(change) + 1000),
+        changesBefore(Math.max(change.authored, change.committed) + 1),
+        total(this.#rivalsOf(change), own),
+        total(this.#ancestorsOf(change), prints),
       ];
       prints.set(change, printOf(parts.join()));
     }
@@ -71,16 +74,39 @@ function latestOf({ authored, committed, modified }: Change): number {
   return Math.max(authored, committed, modified ?? 0);
 }
 
-function total(prints: readonly (number | undefined)[]): number {
-  return prints.reduce((sum: number, print) => (sum + (print ?? 0)) % PRINT_RANGE, 0);
+function total(changes: readonly Change[], prints: ReadonlyMap<Change, number>): number {
+  let sum = 0;
+  for (let at = 0; at < changes.length; at++) sum = add(sum, prints.get(changes[at] as Change) ?? 0);
+  return sum;
 }
 
-/** An edit's content never changes under its id. */
+function add(sum: number, print: number): number {
+  return sum + print < PRINT_RANGE ? sum + print : sum + print - PRINT_RANGE;
+}
+
+/** Makes a function that gives the total print of the items before a time. */
+function runningTotal<Item>(
+  items: readonly Item[],
+  timeOf: (item: Item) => number,
+  printOf: (item: Item) => number,
+): (end: number) => number {
+  const sorted = items.toSorted((a, b) => timeOf(a) - timeOf(b));
+  const times = sorted.map(timeOf);
+  const totals = [0];
+  for (const item of sorted) totals.push(add(totals.at(-1) ?? 0, printOf(item)));
+  // One question is close to the next, so the search goes on from where it was.
+  let count = 0;
+  return (end) => {
+    while (count < times.length && (times[count] as number) < end) count++;
+    while (count > 0 && (times[count - 1] as number) >= end) count--;
+    return totals[count] ?? 0;
+  };
+}
+
+/** An edit's path and content never change under its id. */
 function printOfEdit(edit: Candidate): number {
-  const { id, event, path, time, timed, outcome, strength, session, tool, keepers, isRename, isElsewhere } = edit;
-  return printOf(
-    [id, event, path, time, timed, outcome, strength, session, tool, keepers, isRename, isElsewhere].join(),
-  );
+  const { id, time, timed, outcome, strength, session, tool, keepers, isRename, isElsewhere } = edit;
+  return printOf([id, time, timed, outcome, strength, session, tool, keepers, isRename, isElsewhere].join());
 }
 
 function printOfChange(change: Change): number {

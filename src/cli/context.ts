@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { findRepository, readConfig } from '../git/repository.ts';
+import { whileGitWorks } from '../git/run.ts';
 import { UserError } from '../model/errors.ts';
 import { type Context, isProject, openProject, type Project } from '../queries/project.ts';
 import { openEvidence } from './evidence.ts';
@@ -12,11 +13,11 @@ export interface EvidenceOptions {
 /** The evidence, up to date, and the repository that `folder` lies in, if any. */
 export async function openContext({ auditLog }: EvidenceOptions, folder = currentFolder()): Promise<Context> {
   // An inherited GIT_DIR is about the current folder only.
-  const [repository, config] = await Promise.all([
-    findRepository(folder, folder !== currentFolder()),
-    readConfig(folder),
-  ]);
-  return openProject(repository, config, await openEvidence({ repository, config, auditLogs: auditLog }));
+  const place = Promise.all([findRepository(folder, folder !== currentFolder()), readConfig(folder)]).then(
+    ([repository, config]) => ({ repository, config, auditLogs: auditLog }),
+  );
+  const [{ repository, config }, store] = await Promise.all([place, whileGitWorks(() => openEvidence(place))]);
+  return openProject(repository, config, store);
 }
 
 /** For commands that make no sense outside a repository. */

@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import type { GitConfig, Repository } from '../git/repository.ts';
 import { unique } from '../model/collections.ts';
 import { stateFolder } from '../model/paths.ts';
-import { type IntakeOptions, takeIn } from '../store/intake.ts';
+import { type IntakeOptions, type LogPlaces, takeIn } from '../store/intake.ts';
 import { openStore } from '../store/open.ts';
 import type { Store } from '../store/store.ts';
 import { warn } from './output.ts';
@@ -14,8 +14,6 @@ export interface EvidenceContext {
   config: GitConfig;
   /** The values of `--audit-log`. */
   auditLogs: string[];
-  /** Whether a commit is waiting for the answer. By default, when git's hooks have set `GIT_INDEX_FILE`. */
-  hurried?: boolean;
 }
 
 // In milliseconds.
@@ -32,19 +30,22 @@ export function addEvidenceOptions(command: Command): Command {
   return command.setOptionValue('auditLog', []);
 }
 
-/** The store, with everything new taken in. */
-export async function openEvidence(context: EvidenceContext): Promise<Store> {
+/** The store, with everything new taken in. `hurried` says that a commit is waiting for the answer. */
+export async function openEvidence(
+  context: EvidenceContext | Promise<EvidenceContext>,
+  { hurried = Boolean(process.env.GIT_INDEX_FILE) } = {},
+): Promise<Store> {
   const line = progressLine();
   const say = (message: string): void => {
     line.clear();
     warn(message);
   };
   const store = openStore(stateFolder(), say);
-  const { hurried = Boolean(process.env.GIT_INDEX_FILE) } = context;
   if (hurried) store.waitUntil = Date.now() + HURRIED_LOCK_WAIT;
   const deadline = hurried ? Date.now() + HURRIED_INTAKE : undefined;
   try {
-    await takeIn(store, { ...intakeOptions(context), deadline, warn: say, progress: line.show });
+    const options = { repositoryRoot: null, auditLogs: [], deadline, warn: say, progress: line.show };
+    await takeIn(store, options, async () => logPlaces(await context));
   } finally {
     line.clear();
   }
@@ -52,7 +53,11 @@ export async function openEvidence(context: EvidenceContext): Promise<Store> {
 }
 
 /** For calling `takeIn` again later, without a progress line. */
-export function intakeOptions({ repository, config, auditLogs }: EvidenceContext): IntakeOptions {
+export function intakeOptions(context: EvidenceContext): IntakeOptions {
+  return { ...logPlaces(context), warn, progress: () => {} };
+}
+
+function logPlaces({ repository, config, auditLogs }: EvidenceContext): LogPlaces {
   const configured = (config.get('cc-blame.auditlog') ?? []).map((file) =>
     path.resolve(
       repository?.root ?? '.',
@@ -62,8 +67,6 @@ export function intakeOptions({ repository, config, auditLogs }: EvidenceContext
   return {
     repositoryRoot: repository?.root ?? null,
     auditLogs: unique([...auditLogs.map((file) => path.resolve(file)), ...configured]),
-    warn,
-    progress: () => {},
   };
 }
 

@@ -33,3 +33,12 @@ export async function readTexts(repository: Repository, names: Iterable<string>)
   const blobs = await readBlobs(repository, names);
   return new Map([...blobs].map(([name, bytes]) => [name, decodeText(bytes) ?? '']));
 }
+
+/** The id that a blob of exactly these bytes has. */
+export function blobIdOf({ head }: Repository, bytes: Buffer): string {
+  const { createHash } = require('node:crypto') as typeof import('node:crypto');
+  return createHash(head?.length === 64 ? 'sha256' : 'sha1')
+    .update(`blob ${bytes.length}\0`)
+    .update(bytes)
+    .digest('hex');
+}

@@ -1,5 +1,5 @@
 import { type BlameOptions, blameArguments } from './blame.ts';
-import type { GitConfig, Repository } from './repository.ts';
+import type { Repository } from './repository.ts';
 import { tryGit } from './run.ts';
 
 /** What git prints for one line. Each character is a byte, and no row has its newline. */
@@ -13,14 +13,11 @@ export interface LineRecord {
 /** `git blame --line-porcelain` as the user would get it. Null when git cannot blame the file. */
 export async function readLineRecords(
   { root }: Repository,
-  config: GitConfig,
   { path, commit }: { path: string; commit: string | null },
   options: BlameOptions,
 ): Promise<LineRecord[] | null> {
   const args = ['blame', '--line-porcelain', ...blameArguments(options), ...(commit ? [commit] : []), '--', path];
-  // The last value is the one that `tryGit` sets for every call, also for the call that listed the settings.
-  const quoting = `core.quotePath=${config.get('core.quotepath')?.at(-2) ?? 'true'}`;
-  const { exitCode, stdout } = await tryGit(root, args, { config: [quoting] });
+  const { exitCode, stdout } = await tryGit(root, args);
   if (exitCode !== 0) return null;
   const records: LineRecord[] = [];
   let rows: string[] = [];

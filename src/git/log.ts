@@ -11,7 +11,9 @@ export interface LoggedCommit extends Commit {
 
 const CREDITS = '%(trailers:key=Co-authored-by,key=Assisted-by,key=Generated-by,valueonly,unfold,separator=%x1f)';
 const FIELDS = ['%H', '%P', '%aN', '%aE', '%cN', '%cE', '%at', '%ct', '%s', CREDITS];
-const FORMAT = ['-z', '--encoding=UTF-8', '--no-notes', `--format=${FIELDS.join('%x00')}`];
+/** Overrides the user's settings that would change the output. */
+const PLAIN = ['--encoding=UTF-8', '--no-notes', '--no-color', '--no-show-signature', '--no-follow'];
+const FORMAT = ['-z', ...PLAIN, `--format=${FIELDS.join('%x00')}`];
 const WITH_FILES = ['--raw', '-c', '--root', '--no-abbrev', '--no-relative'];
 
 export async function readCommits(
@@ -37,8 +39,31 @@ export function logPathsSince(
   paths: string[],
   since: number,
 ): Promise<LoggedCommit[]> {
-  const walk = ['--full-history', '--parents', '--topo-order', `--max-age=${Math.max(0, Math.floor(since / 1000))}`];
+  const walk = ['--full-history', '--parents', '--topo-order', maxAge(since)];
   return readLog(repository, [...walk, ...WITH_FILES, '--no-renames', ...tips, ...limitTo(paths)]);
+}
+
+/** At most `most` of the commits since a time that are behind `tips` and not behind any of `known`. */
+export function logAllSince(
+  repository: Repository,
+  tips: string[],
+  known: string[],
+  since: number,
+  most: number,
+): Promise<LoggedCommit[]> {
+  // A known commit may have been pruned since.
+  const walk = [maxAge(since), `--max-count=${most}`, '--ignore-missing', '--stdin'];
+  const input = [...tips, ...known.map((id) => `^${id}`), ''].join('\n');
+  return readLog(repository, [...WITH_FILES, '--no-renames', ...walk], input);
+}
+
+/** The commits since a time behind `tips`, counted up to `most`. */
+export async function countCommits({ root }: Repository, tips: string[], since: number, most: number): Promise<number> {
+  return Number(await git(root, ['rev-list', '--count', maxAge(since), `--max-count=${most}`, ...tips, '--']));
+}
+
+function maxAge(since: number): string {
+  return `--max-age=${Math.max(0, Math.floor(since / 1000))}`;
 }
 
 /** Newest first, as `git log` would list them. */

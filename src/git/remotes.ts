@@ -9,6 +9,8 @@ export interface Remote {
   address: string;
 }
 
+/** Git's complaints about a remote become part of ours. */
+const NO_COLOUR = { config: ['color.ui=false'] };
 /** Leaves alone the user's FETCH_HEAD, tags, submodules and remote-tracking branches. */
 const QUIET_FETCH = [
   '--quiet',
@@ -46,7 +48,7 @@ export async function listRemote(
   remote: Remote,
   patterns: string[],
 ): Promise<Map<string, string>> {
-  const result = await tryGit(root, ['ls-remote', '--', remote.address, ...patterns]);
+  const result = await tryGit(root, ['ls-remote', '--', remote.address, ...patterns], NO_COLOUR);
   const rows = succeeded(result, `could not read ${shownName(remote)}`).split('\n');
   return new Map(
     rows.flatMap((row) => {
@@ -63,7 +65,10 @@ export async function fetchRefs(
   { prune = false } = {},
 ): Promise<void> {
   const args = ['fetch', ...QUIET_FETCH, prune ? '--prune' : '--no-prune', '--no-prune-tags', '--stdin'];
-  const result = await tryGit(root, [...args, '--', remote.address], { input: `${refspecs.join('\n')}\n` });
+  const result = await tryGit(root, [...args, '--', remote.address], {
+    ...NO_COLOUR,
+    input: `${refspecs.join('\n')}\n`,
+  });
   succeeded(result, `could not fetch from ${shownName(remote)}`);
 }
 
@@ -75,14 +80,11 @@ export async function moveRemoteRef(
   { from, to }: { from: string | null; to: string | null },
 ): Promise<boolean> {
   const lease = `--force-with-lease=${ref}:${from ?? ''}`;
-  const result = await tryGit(repository.root, [
-    'push',
-    ...PLAIN_PUSH,
-    lease,
-    '--',
-    remote.address,
-    `${to ?? ''}:${ref}`,
-  ]);
+  const result = await tryGit(
+    repository.root,
+    ['push', ...PLAIN_PUSH, lease, '--', remote.address, `${to ?? ''}:${ref}`],
+    NO_COLOUR,
+  );
   const refusal = /^!\t.*\t(.*)$/m.exec(result.stdout.toString())?.[1];
   // Git and each kind of server word a lost race differently.
   if (refusal && ((await listRemote(repository, remote, [ref])).get(ref) ?? null) !== from) return false;

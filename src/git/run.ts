@@ -10,14 +10,12 @@ export interface GitResult {
 
 export interface GitOptions {
   input?: string | Buffer;
-  /** Settings for this call alone, as `key=value`. */
+  /** Settings for this call alone, as `key=value`. simple-git takes milliseconds to vet them, so prefer a flag. */
   config?: string[];
   /** Leave out inherited `GIT_*` variables, which would beat `folder`. For asking about another repository. */
   detached?: boolean;
 }
 
-/** Overrides the user's settings that would change the output we parse. */
-const PLAIN_OUTPUT = ['color.ui=false', 'core.quotePath=false', 'log.showSignature=false', 'log.follow=false'];
 const MOST_AT_ONCE = availableParallelism() + 2;
 
 let running = 0;
@@ -49,6 +47,12 @@ export async function askGit(folder: string, args: string[], options?: GitOption
   return exitCode === 0 ? stdout.toString().replace(/\n$/, '') : null;
 }
 
+/** Does `work` once the git commands asked for so far have been started, so that it does not hold them up. */
+export async function whileGitWorks<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+  await new Promise(setImmediate);
+  return work();
+}
+
 export function gitFailure(args: string[], { stderr, exitCode }: GitResult): UserError {
   const reason = stderr.trim().split('\n')[0] || `exit status ${exitCode}`;
   const command = args.find((arg) => !arg.startsWith('-'));
@@ -56,7 +60,7 @@ export function gitFailure(args: string[], { stderr, exitCode }: GitResult): Use
 }
 
 async function spawnGit(folder: string, args: string[], options: GitOptions): Promise<GitResult> {
-  const config = [...PLAIN_OUTPUT, ...(options.config ?? [])];
+  const { config = [] } = options;
   let result: GitResult | undefined;
   try {
     await simpleGit({

@@ -1,4 +1,4 @@
-import fs from 'node:fs';
+import { mayHaveRefs } from './refs.ts';
 import type { Repository } from './repository.ts';
 import { git } from './run.ts';
 
@@ -19,15 +19,8 @@ export interface SharedRefs {
   notes: SharedRef[];
 }
 
-/** False only when there are certainly none. It runs no git process, because every answer asks. */
-export function mayHaveSharedRefs({ commonFolder }: Repository): boolean {
-  if (['refs/cc-blame', ...NOTES, 'reftable'].some((name) => fs.existsSync(`${commonFolder}/${name}`))) return true;
-  try {
-    const packed = fs.readFileSync(`${commonFolder}/packed-refs`);
-    return packed.includes(' refs/cc-blame/') || packed.includes(' refs/notes/ai');
-  } catch {
-    return false;
-  }
+export function mayHaveSharedRefs(repository: Repository): boolean {
+  return mayHaveRefs(repository, ['refs/cc-blame', ...NOTES]);
 }
 
 export async function listSharedRefs({ root }: Repository): Promise<SharedRefs> {

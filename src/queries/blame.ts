@@ -1,6 +1,8 @@
 import { type BlameOptions, PLAIN_BLAME } from '../git/blame.ts';
-import { readBlobs } from '../git/blobs.ts';
+import { blobIdOf, readBlobs } from '../git/blobs.ts';
 import { readMergeHeads } from '../git/files.ts';
+import type { Repository } from '../git/repository.ts';
+import { whileGitWorks } from '../git/run.ts';
 import { groupBy, unique } from '../model/collections.ts';
 import { decodeText, splitLines } from '../model/text.ts';
 import type { Verdict } from '../model/verdict.ts';
@@ -74,17 +76,22 @@ async function blameInGit(
   const commit = targets.every((target) => target.commit) ? (targets[0]?.commit ?? null) : null;
   const explainer = new Explainer(project, tipsOf(project, commit));
   const names = targets.map((target) => target.path);
-  const [traces, lastCommits, atHead] = await Promise.all([
+  const [traces, lastCommits, blobIds] = await Promise.all([
     Promise.all(targets.map((target) => trace(project, target, options))),
     findLastCommits(repository, commit ?? repository.head, names),
-    readBlobs(repository, repository.head && !commit ? names.map((name) => `${repository.head}:${name}`) : []),
-    explainer.prepare(names),
+    whileGitWorks(() => new Map(targets.map((one) => [one, one.bytes && blobIdOf(repository, one.bytes)]))),
+    whileGitWorks(() => explainer.prepare(names)),
   ]);
   const files = traces.filter((file) => file !== null);
-  for (const file of files) {
-    const isDirty = file.uncommitted && differs(file, atHead.get(`${repository.head}:${file.target.path}`));
-    file.last = (isDirty ? undefined : lastCommits.get(file.target.path)) ?? file.uncommitted ?? file.lines[0]?.ref;
-  }
+  const isAsCommitted = ({ target }: Traced): boolean =>
+    target.bytes !== null && blobIds.get(target) === lastCommits.get(target.path)?.after;
+  const dirty = await findDirty(
+    repository,
+    files.filter((file) => file.uncommitted && !isAsCommitted(file)),
+  );
+  for (const file of files)
+    file.last =
+      (dirty.has(file) ? undefined : lastCommits.get(file.target.path)) ?? file.uncommitted ?? file.lines[0]?.ref;
   const explained = await explainer.explain(
     files.map(({ lines, last }) => unique([...(last ? [last] : []), ...lines.map((line) => line.ref)])),
   );
@@ -123,6 +130,13 @@ async function trace(project: Project, target: Target, options: BlameOptions): P
     lines: [],
     uncommitted: { commit: null, path, oldPath: path, before: head && `${head}:${path}`, after: null, uncommitted },
   };
+}
+
+async function findDirty(repository: Repository, files: Traced[]): Promise<Set<Traced>> {
+  const nameOf = ({ target }: Traced): string => `${repository.head}:${target.path}`;
+  const unsure = new Set(files.filter(({ lines }) => lines.every(({ ref }) => ref.commit)));
+  const atHead = await readBlobs(repository, repository.head ? [...unsure].map(nameOf) : []);
+  return new Set(files.filter((file) => !unsure.has(file) || differs(file, atHead.get(nameOf(file)))));
 }
 
 function differs({ target, uncommitted }: Traced, atHead: Buffer | undefined): boolean {

@@ -6,7 +6,7 @@ import { readTexts } from '../git/blobs.ts';
 import { readCommits } from '../git/log.ts';
 import { chunks } from '../model/collections.ts';
 import type { Commit } from '../model/verdict.ts';
-import { evidenceSummary } from '../store/coverage.ts';
+import { firstEventTime } from '../store/coverage.ts';
 import { editsOfEvent } from '../store/edits.ts';
 import { findEvents, type StoredEvent } from '../store/events.ts';
 import { findCandidates } from './candidates.ts';
@@ -24,9 +24,7 @@ const QUESTION = 'proof';
 const FILES_AT_ONCE = 8;
 const LONGEST_COMMAND = 10 * 60_000;
 
-const firstEvidence = oncePerProject(({ store }) =>
-  Math.min(...Object.values(evidenceSummary(store).periods).map((period) => period?.first ?? Number.POSITIVE_INFINITY)),
-);
+const firstEvidence = oncePerProject(({ store }) => firstEventTime(store));
 
 /** Looks through each commit's files until one is explained. */
 export async function findCommitProofs(

@@ -33,7 +33,7 @@ export class Explainer {
   /** `tips` are the commits whose history counts. */
   constructor(project: Project, tips: string[], { keepText = false } = {}) {
     this.#project = project;
-    this.#lineage = new Lineage(project.repository, tips);
+    this.#lineage = new Lineage(project, tips);
     this.#keepsText = keepText;
   }
 

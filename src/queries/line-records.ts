@@ -8,7 +8,7 @@ import type { Target } from './targets.ts';
 
 /** Git's own account of a blamed file. Null when it has none: the file is untracked, ignored or outside. */
 export async function findLineRecords(
-  { repository, config }: Context,
+  { repository }: Context,
   target: Target,
   file: BlamedFile,
   options: BlameOptions,
@@ -16,7 +16,7 @@ export async function findLineRecords(
   if (!repository || !file.versioned) return null;
   // Verdicts are about the file's own lines, which a textconv filter would renumber.
   const unfiltered = file.lines.some(({ verdict }) => addsToGit(verdict)) ? ['--no-textconv'] : [];
-  return readLineRecords(repository, config, target, { ...options, flags: [...options.flags, ...unfiltered] });
+  return readLineRecords(repository, target, { ...options, flags: [...options.flags, ...unfiltered] });
 }
 
 /** Whether a verdict says anything that the commit's author field does not. */

@@ -1,10 +1,13 @@
 import { reachesUnseen } from '../attribution/by-time.ts';
 import type { Candidate } from '../attribution/change.ts';
-import { type LoggedCommit, logPathsSince, readCommits } from '../git/log.ts';
-import type { Repository } from '../git/repository.ts';
+import { logPathsSince } from '../git/log.ts';
 import { entry, unique } from '../model/collections.ts';
 import type { Commit } from '../model/verdict.ts';
 import { type ChangeRef, keyOf, refOfDelta } from './changes.ts';
+import { CommitGraph } from './commit-graph.ts';
+import { findCommits } from './kept-commits.ts';
+import { type Walk, walkKeptHistory } from './kept-history.ts';
+import type { Project } from './project.ts';
 
 export interface PlacedRef {
   ref: ChangeRef;
@@ -14,19 +17,19 @@ export interface PlacedRef {
 
 /** The commits that touched some files since they were first edited, and how those descend from each other. */
 export class Lineage {
-  readonly #repository: Repository;
+  readonly #project: Project;
   readonly #tips: string[];
   readonly #commits = new Map<string, Commit>();
   readonly #parents = new Map<string, string[]>();
-  readonly #refs = new Map<string, Map<string, ChangeRef>>();
+  readonly #refs = new Map<string, Map<string | null, ChangeRef>>();
   readonly #loadedSince = new Map<string, number>();
   /** Commits that are only on other local branches. An edit known by its time alone may belong to one of those. */
   readonly #elsewhere = new Set<string>();
-  #order: string[] | undefined;
+  #graph: CommitGraph | undefined;
 
   /** `tips` are the commits being asked about; uncommitted changes descend from all of them. */
-  constructor(repository: Repository, tips: string[]) {
-    this.#repository = repository;
+  constructor(project: Project, tips: string[]) {
+    this.#project = project;
     this.#tips = tips;
   }
 
@@ -38,10 +41,11 @@ export class Lineage {
 
   async loadCommits(ids: Iterable<string>): Promise<void> {
     const missing = unique(ids).filter((id) => !this.#commits.has(id));
-    for (const commit of await readCommits(this.#repository, missing)) this.#commits.set(commit.id, commit);
+    if (missing.length === 0) return;
+    for (const commit of await findCommits(this.#project, missing)) this.#commits.set(commit.id, commit);
   }
 
-  /** Reads the history of each file from its first edit on, with one git process for all. */
+  /** Reads the history of each file from its first edit on, all at once. */
   async loadFiles(files: { names: readonly string[]; edits: readonly Candidate[] }[]): Promise<void> {
     const wanted = new Set<string>();
     let since = Number.POSITIVE_INFINITY;
@@ -52,16 +56,18 @@ export class Lineage {
       if (missing.length) since = Math.min(since, start);
     }
     if (wanted.size === 0 || this.#tips.length === 0) return;
-    const log = (tips: string[]): Promise<LoggedCommit[]> => logPathsSince(this.#repository, tips, [...wanted], since);
     const needsBranches = files.some(({ edits }) => edits.some(reachesUnseen));
     const [behind, elsewhere] = await Promise.all([
-      log(this.#tips),
-      needsBranches ? log(['--branches', '--not', ...this.#tips]) : [],
+      walkKeptHistory(this.#project, this.#tips, wanted, since).then(
+        (walk) => walk ?? this.#walk(this.#tips, wanted, since),
+      ),
+      needsBranches ? this.#walk(['--branches', '--not', ...this.#tips], wanted, since) : { nodes: [], refs: [] },
     ]);
-    for (const commit of [...behind, ...elsewhere]) this.#add(commit);
-    for (const { id } of elsewhere) this.#elsewhere.add(id);
+    await this.loadCommits(behind.refs.map((ref) => ref.commit as string));
+    this.#add(behind);
+    this.#add(elsewhere);
+    for (const { id } of elsewhere.nodes) this.#elsewhere.add(id);
     for (const name of wanted) this.#loadedSince.set(name, since);
-    this.#order = undefined;
   }
 
   /** The `asked` changes of a file, and all others that its edits could have landed in, ancestors first. */
@@ -86,35 +92,42 @@ export class Lineage {
       byCommit.delete(commit);
       return line;
     };
-    const lines = new Map<string, bigint>();
-    const inherit = (parents: string[]): bigint =>
-      parents.reduce((bits, parent) => bits | (lines.get(parent) ?? 0n), 0n);
-    if (edits.length)
-      for (const id of this.#oldestFirst()) lines.set(id, put(id, inherit(this.#parents.get(id) ?? [])));
     // The log leaves out the tips unless they touch the file, so uncommitted text is given every commit behind it.
-    const everything = inherit([...lines.keys()].filter((id) => !this.#elsewhere.has(id)));
+    let everything = 0n;
+    if (edits.length) {
+      this.#graph ??= new CommitGraph().add([...this.#parents].map(([id, parents]) => ({ id, parents })));
+      const { ids, parents } = this.#graph.data;
+      const lines: bigint[] = [];
+      for (let place = 0; place < ids.length; place++) {
+        const id = ids[place] as string;
+        const above = parents[place] as number[];
+        let line = lines[above[0] ?? place] ?? 0n;
+        for (let at = 1; at < above.length; at++) line |= lines[above[at] as number] as bigint;
+        if (byCommit.has(id)) {
+          line = put(id, line);
+          if (!this.#elsewhere.has(id)) everything |= line;
+        }
+        lines.push(line);
+      }
+    }
     for (const commit of [...byCommit.keys()]) put(commit, commit === null ? everything : 0n);
     return placed;
   }
 
-  #add(commit: LoggedCommit): void {
-    this.#commits.set(commit.id, commit);
-    this.#parents.set(commit.id, unique([...(this.#parents.get(commit.id) ?? []), ...commit.parents]));
-    for (const file of commit.files)
-      entry(this.#refs, file.path, () => new Map()).set(commit.id, refOfDelta(commit.id, file));
+  async #walk(tips: string[], names: ReadonlySet<string>, since: number): Promise<Walk> {
+    const nodes = await logPathsSince(this.#project.repository, tips, [...names], since);
+    // Their parents are not the real ones, so they do not take the place of a commit that is known already.
+    for (const commit of nodes) if (!this.#commits.has(commit.id)) this.#commits.set(commit.id, commit);
+    return { nodes, refs: nodes.flatMap(({ id, files }) => files.map((file) => refOfDelta(id, file))) };
   }
 
-  #oldestFirst(): string[] {
-    if (this.#order) return this.#order;
-    const order = new Set<string>();
-    const pending = [...this.#parents.keys()];
-    for (let id = pending.at(-1); id !== undefined; id = pending.at(-1)) {
-      const waiting = this.#parents.get(id)?.filter((parent) => this.#parents.has(parent) && !order.has(parent)) ?? [];
-      if (waiting.length) pending.push(...waiting);
-      else order.add(pending.pop() ?? id);
+  #add({ nodes, refs }: Walk): void {
+    for (const { id, parents } of nodes) {
+      const known = this.#parents.get(id);
+      this.#parents.set(id, known ? unique([...known, ...parents]) : parents);
     }
-    this.#order = [...order];
-    return this.#order;
+    for (const ref of refs) entry(this.#refs, ref.path, () => new Map()).set(ref.commit, ref);
+    this.#graph = undefined;
   }
 }
 

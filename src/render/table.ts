@@ -1,4 +1,4 @@
-import { chunks, maxBy, sum } from '../model/collections.ts';
+import { maxBy, sum } from '../model/collections.ts';
 import { type Colour, paint, type Screen } from './screen.ts';
 import { truncate } from './text.ts';
 import { widthOf } from './width.ts';
@@ -14,8 +14,6 @@ export interface Column {
 export type Cell = string | { text: string; colour: Colour | null };
 
 const NARROWEST = 8;
-// cli-table3 takes close to quadratic time in the number of rows.
-const ROWS_AT_ONCE = 25;
 
 const textOf = (cell: Cell | undefined): string => (typeof cell === 'object' ? cell.text : (cell ?? ''));
 
@@ -27,17 +25,15 @@ export function table(screen: Screen, columns: Column[], rows: Cell[][]): string
     const text = truncate(textOf(cell).replaceAll('\t', ' '), widths[index] ?? 0, columns[index]?.keep);
     return paint(screen, typeof cell === 'object' ? cell.colour : null, text);
   };
-  const parts = (rows.length ? chunks(rows, ROWS_AT_ONCE) : [[]]).map((part) => {
-    const drawn = new Table({
-      head: columns.map((column, index) => draw({ text: column.title, colour: 'bold' }, index)),
-      colWidths: widths.map((width) => width + 2),
-      colAligns: columns.map((column) => column.align ?? 'left'),
-      style: { head: [], border: [], compact: true },
-    });
-    drawn.push(...part.map((row) => row.map(draw)));
-    return drawn.toString().split('\n');
+  const drawn = new Table({
+    head: columns.map((column, index) => draw({ text: column.title, colour: 'bold' }, index)),
+    colWidths: widths.map((width) => width + 2),
+    colAligns: columns.map((column) => column.align ?? 'left'),
+    style: { head: [], border: [] },
   });
-  return parts.flatMap((lines, index) => lines.slice(index ? 3 : 0, index < parts.length - 1 ? -1 : undefined));
+  // Each column is one tall cell, because cli-table3 takes quadratic time in the number of cells.
+  if (rows.length) drawn.push(columns.map((_, index) => rows.map((row) => draw(row[index] ?? '', index)).join('\n')));
+  return drawn.toString().split('\n');
 }
 
 function fitWidths(screen: Screen, columns: Column[], rows: Cell[][]): number[] {

@@ -129,7 +129,8 @@ function planLauncher(programs: Programs): Step[] {
 
 async function noteDirtyFiles(store: Store, root: string): Promise<void> {
   // Git keeps whole seconds, so a commit from this very second would pass for one that the recorder watched.
-  const wait = (Number(await askGit(root, ['log', '-1', '--format=%ct'])) + 1) * 1000 - Date.now();
+  const wait =
+    (Number(await askGit(root, ['log', '-1', '--no-show-signature', '--format=%ct'])) + 1) * 1000 - Date.now();
   if (wait > 0 && wait <= 1000) await setTimeout(wait + 1);
   try {
     noteBaseline(store, root, () => {

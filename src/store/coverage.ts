@@ -48,6 +48,11 @@ function periodOf(store: Store, source: EventSource): Period | null {
   return first === undefined || last === undefined ? null : { first, last };
 }
 
+/** Infinite when there is no event. */
+export function firstEventTime(store: Store): number {
+  return store.column<number | null>('SELECT min(time) FROM events')[0] ?? Number.POSITIVE_INFINITY;
+}
+
 export interface StoreTotals {
   events: number;
   edits: number;

@@ -5,12 +5,18 @@ export const WORKINGS = 'workings';
 
 export function readNote<Value>(store: Store, topic: string, key: string): Value | undefined {
   const [value] = store.column<string>('SELECT value FROM notes WHERE topic = ? AND key = ?', topic, key);
-  try {
-    return value === undefined ? undefined : JSON.parse(value);
-  } catch {
-    // SQLite does not notice bytes that have gone bad inside a value.
-    return undefined;
-  }
+  return value === undefined ? undefined : parse(value);
+}
+
+/** Those of the `keys` that have a note. */
+export function readSomeNotes<Value>(store: Store, topic: string, keys: readonly string[]): Map<string, Value> {
+  const [json] = store.column<string>(
+    `SELECT '[' || group_concat('[' || json_quote(notes.key) || ',' || notes.value || ']') || ']'
+     FROM json_each(?) wanted CROSS JOIN notes ON topic = ? AND notes.key = wanted.value`,
+    JSON.stringify(keys),
+    topic,
+  );
+  return new Map(json ? parse<[string, Value][]>(json) : []);
 }
 
 export function readNotes<Value>(store: Store, topic: string): Map<string, Value> {
@@ -20,9 +26,15 @@ export function readNotes<Value>(store: Store, topic: string): Map<string, Value
 
 /** Keeps any JSON value. False when the store is busy or cannot be written, which is no error. */
 export function writeNote(store: Store, topic: string, key: string, value: unknown): boolean {
-  return store.tryTransaction(() =>
-    store.run('INSERT OR REPLACE INTO notes VALUES (?, ?, ?)', topic, key, JSON.stringify(value ?? null)),
-  );
+  return writeNotes(store, topic, new Map([[key, value]]));
+}
+
+/** All or none. False as for `writeNote`. */
+export function writeNotes(store: Store, topic: string, notes: ReadonlyMap<string, unknown>): boolean {
+  return store.tryTransaction(() => {
+    for (const [key, value] of notes)
+      store.run('INSERT OR REPLACE INTO notes VALUES (?, ?, ?)', topic, key, JSON.stringify(value ?? null));
+  });
 }
 
 /** Deletes one note, or the whole topic. False as for `writeNote`. */
@@ -31,4 +43,13 @@ export function deleteNotes(store: Store, topic: string, key?: string): boolean 
   return store.tryTransaction(() =>
     store.run(`DELETE FROM notes WHERE topic = ?${keys.length ? ' AND key = ?' : ''}`, topic, ...keys),
   );
+}
+
+function parse<Value>(json: string): Value | undefined {
+  try {
+    return JSON.parse(json);
+  } catch {
+    // SQLite does not notice bytes that have gone bad inside a value.
+    return undefined;
+  }
 }

@@ -24,7 +24,7 @@ export function define(command: Command): void {
 
 async function archive({ auditLog, json, quiet }: Options): Promise<void> {
   const [repository, config] = await Promise.all([findRepository(process.cwd()), readConfig(process.cwd())]);
-  const store = await openEvidence({ repository, config, auditLogs: auditLog, hurried: false });
+  const store = await openEvidence({ repository, config, auditLogs: auditLog }, { hurried: false });
   if (!store.persistent) {
     throw new UserError(
       `could not archive everything: the store in ${store.folder} is locked or cannot be written`,

@@ -1,0 +1,27 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { mayHaveRefs } from './refs.ts';
+import type { GitConfig, Repository } from './repository.ts';
+
+/**
+ * All that decides what `git log` says about a commit, besides its id. Null where that is not plain to see: parents are
+ * cut off or replaced, or the mailmap has to be looked up by git.
+ */
+export function historySettings(repository: Repository, config: GitConfig): string | null {
+  const { root, bare, shallow, commonFolder } = repository;
+  const isGrafted =
+    fs.existsSync(`${commonFolder}/info/grafts`) ||
+    mayHaveRefs(repository, ['refs/replace']) ||
+    Boolean(process.env.GIT_GRAFT_FILE || process.env.GIT_REPLACE_REF_BASE);
+  const mailmap = config.get('mailmap.file')?.at(-1);
+  if (bare || shallow || isGrafted || config.has('mailmap.blob') || /^[~%:]/.test(mailmap ?? '')) return null;
+  const mailmaps = ['.mailmap', ...(mailmap ? [mailmap] : [])].map((name) => path.resolve(root, name));
+  try {
+    return JSON.stringify([
+      mailmaps.map((file) => (fs.existsSync(file) ? fs.readFileSync(file, 'latin1') : '')),
+      [...config].filter(([key]) => /^(?:trailer\.|diff\.ignoresubmodules|core\.comment)/.test(key)),
+    ]);
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,10 @@
+import fs from 'node:fs';
+import type { Repository } from './repository.ts';
+
+/** False only when certainly no ref starts with one of these. It runs no git process, because every answer asks. */
+export function mayHaveRefs({ commonFolder }: Repository, starts: readonly string[]): boolean {
+  if ([...starts, 'reftable'].some((name) => fs.existsSync(`${commonFolder}/${name}`))) return true;
+  const file = `${commonFolder}/packed-refs`;
+  const packed = fs.existsSync(file) ? fs.readFileSync(file) : null;
+  return starts.some((start) => packed?.includes(` ${start}`));
+}
