@@ -1,4 +1,4 @@
-import { at, type Line } from './lines.ts';
+import { at, type Line, NOT_ASCII } from './lines.ts';
 import { matchSequences, UNMATCHED } from './sequences.ts';
 import type { Sides } from './sides.ts';
 
@@ -54,11 +54,11 @@ export function align(before: readonly Line[], after: readonly Line[], { altered
 }
 
 /** For each line of `after` whose layout is all that changed, the index in `before` of the line it came from. */
-export function findReformatted({ before, after, gaps }: Sides): Map<number, number> {
+export function findReformatted(sides: Sides): Map<number, number> {
   const sources = new Map<number, number>();
-  for (const [oldStart, oldEnd, newStart, newEnd] of gaps) {
+  for (const [oldStart, oldEnd, newStart, newEnd] of sides.gaps) {
     if (oldStart === oldEnd || newStart === newEnd) continue;
-    const [old, now] = [before.slice(oldStart, oldEnd), after.slice(newStart, newEnd)];
+    const [old, now] = [sides.old.slice(oldStart, oldEnd), sides.now.slice(newStart, newEnd)];
     const links = align(old, now, { altered: false }).filter((link) => !link.altered);
     // A brace that happens to recur in new code was not reformatted.
     if (!links.some((link) => at(now, link.newStart).wordy) && links.length < now.length) continue;
@@ -208,7 +208,11 @@ const tokenSets = new WeakMap<Line, Set<string>>();
 function tokensOf(line: Line): Set<string> {
   let tokens = tokenSets.get(line);
   if (!tokens) {
-    tokens = new Set(line.text.slice(0, LONGEST_COMPARED).match(/[\p{L}\p{N}_$]+|[=<>+*/%&|!?-]+/gu));
+    tokens = new Set(
+      line.text
+        .slice(0, LONGEST_COMPARED)
+        .match(NOT_ASCII.test(line.text) ? /[\p{L}\p{N}_$]+|[=<>+*/%&|!?-]+/gu : /[\w$]+|[=<>+*/%&|!?-]+/g),
+    );
     tokenSets.set(line, tokens);
   }
   return tokens;

@@ -84,7 +84,12 @@ export function descends(change: Change, index: number): boolean {
 /** The ancestors of a change among those of its file's history. A rewritten copy of itself does not count. */
 export function ancestorsOf(change: Change, history: readonly Change[]): Change[] {
   const bits = change.ancestors.toString(2);
-  return history.filter((other, index) => bits[bits.length - 1 - index] === '1' && other.identity !== change.identity);
+  const ancestors: Change[] = [];
+  for (let index = 0; index < bits.length; index++) {
+    const other = history[index] as Change;
+    if (bits[bits.length - 1 - index] === '1' && other.identity !== change.identity) ancestors.push(other);
+  }
+  return ancestors;
 }
 
 /** Whether an edit shows any text that can be looked for. */

@@ -1,4 +1,4 @@
-import type { Line } from './lines.ts';
+import { type Line, NOT_ASCII } from './lines.ts';
 
 /** The weight of about one ordinary statement. Two people rarely type that much alike in one file. */
 export const DISTINCTIVE = 12;
@@ -21,7 +21,7 @@ export function weightOf(line: Line): number {
   let { weight } = line;
   if (weight === undefined) {
     weight = 0;
-    for (const word of new Set(line.text.match(/[\p{L}\p{N}_]+/gu))) {
+    for (const word of new Set(line.text.match(NOT_ASCII.test(line.text) ? /[\p{L}\p{N}_]+/gu : /\w+/g))) {
       if (!COMMONPLACE.has(word.toLowerCase())) weight += word.length;
     }
     // Whoever needs a module imports it with the very same line.

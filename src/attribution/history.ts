@@ -15,11 +15,11 @@ import {
   type Landing,
   precedes,
 } from './change.ts';
-import { at, type Line, LineTable } from './lines.ts';
+import { at, LineTable } from './lines.ts';
 import type { Standing } from './place.ts';
 import { selectRelevant } from './relevance.ts';
 import { asPatchesShowIt } from './replay.ts';
-import { Sides } from './sides.ts';
+import { Sides, Version } from './sides.ts';
 import { StepMaker } from './steps.ts';
 import type { Background } from './undo.ts';
 
@@ -29,7 +29,7 @@ export class FileHistory {
   readonly #edits: readonly Candidate[];
   readonly #table: LineTable;
   readonly #steps: StepMaker;
-  readonly #lines = new Map<string, Line[]>();
+  readonly #versions = new Map<string, Version>();
   readonly #compared = new Map<Change, Sides>();
   readonly #accounts = new Map<Change, Account>();
   readonly #recall: (change: Change) => Account | undefined;
@@ -72,8 +72,9 @@ export class FileHistory {
   }
 
   #sides(change: Change): Sides {
-    const linesOf = (text: string): Line[] => entry(this.#lines, text, () => this.#table.version(text));
-    return entry(this.#compared, change, () => new Sides(linesOf(change.before), linesOf(change.after)));
+    const versionOf = (text: string): Version =>
+      entry(this.#versions, text, () => new Version(this.#table, splitLines(text)));
+    return entry(this.#compared, change, () => new Sides(versionOf(change.before), versionOf(change.after)));
   }
 
   #explain(change: Change, reformatted: Map<number, number>): Explanation {
@@ -104,7 +105,7 @@ export class FileHistory {
         entry(standings, edit, () => (landed.has(edit) && change.byUser ? 'split' : this.#standing(edit, change))),
     };
     const relevant = open.length
-      ? selectRelevant(this.#sides(change), open, (edit) => this.#steps.asRecorded(edit), background)
+      ? selectRelevant(this.#sides(change), open, (edit) => this.#steps.outlinesOf(edit), background)
       : [];
     const steps = this.#steps.stepsFor(change, relevant);
     if (steps.length) {
@@ -174,7 +175,8 @@ export class FileHistory {
   ): void {
     const isFragile =
       change.before.startsWith('\uFEFF') || (change.before.includes('\r\n') && /(?<!\r)\n/.test(change.before));
-    const edit = [...landings.keys()].find(({ tool }) => tool === 'Write' || (isFragile && tool === 'Edit'));
+    const edit =
+      reformatted.size && [...landings.keys()].find(({ tool }) => tool === 'Write' || (isFragile && tool === 'Edit'));
     if (!edit) return;
     const { before, after } = this.#sides(change);
     const claim = { actor: 'unknown', confidence: 'likely', basis: 'hidden-layout', edit } as const;

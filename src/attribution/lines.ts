@@ -17,6 +17,9 @@ export interface Line {
   print: number | undefined;
 }
 
+// Classes of Unicode characters take milliseconds to compile, so they are kept for the text that needs them.
+export const NOT_ASCII = /[\x80-\uffff]/;
+const ASCII_WORD = /[a-z\d]/i;
 const WORD = /[\p{L}\p{N}]/u;
 const PROSE = /\.(md|mdx|markdown)$/i;
 
@@ -37,7 +40,7 @@ export class LineTable {
     let line = this.#lines.get(text);
     if (!line) {
       const essence = this.essence(text);
-      const wordy = WORD.test(essence);
+      const wordy = ASCII_WORD.test(essence) || (NOT_ASCII.test(essence) && WORD.test(essence));
       const key = keyOf({ text, essence, wordy });
       const id = this.#ids.get(key) ?? this.#ids.size;
       this.#ids.set(key, id);
@@ -53,10 +56,10 @@ export class LineTable {
   }
 
   /** Like `lines`, for a whole file. Most of it is as in the version read before, which saves looking each line up. */
-  version(text: string): Line[] {
+  version(texts: readonly string[]): Line[] {
     const last = this.#lastVersion;
     let next = 0;
-    this.#lastVersion = splitLines(text).map((piece) => {
+    this.#lastVersion = texts.map((piece) => {
       if (last[next]?.text === piece) return at(last, next++);
       const line = this.line(piece);
       const place = this.#places[line.id] ?? -1;

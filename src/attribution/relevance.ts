@@ -2,9 +2,8 @@ import { maxBy } from '../model/collections.ts';
 import type { Edit } from '../model/edit.ts';
 import { DISTINCTIVE, UNMISTAKABLE, weightOf } from './distinctive.ts';
 import { idsOf, type Line, printOfLine } from './lines.ts';
-import { linesOf, type PatchHunk } from './patch.ts';
 import type { Sides } from './sides.ts';
-import type { Step } from './steps.ts';
+import type { Outline } from './steps.ts';
 import type { Background } from './undo.ts';
 
 /** What to look for in a change to tell whether a hunk could be in it. */
@@ -14,7 +13,7 @@ interface Signature {
   heaviest: Line | undefined;
 }
 
-const signatures = new WeakMap<PatchHunk, Signature>();
+const signatures = new WeakMap<Outline, Signature>();
 
 /**
  * Leaves out the edits that are not fresh and have too little in common with the change to be part of it. A busy file
@@ -23,15 +22,15 @@ const signatures = new WeakMap<PatchHunk, Signature>();
 export function selectRelevant(
   sides: Sides,
   edits: readonly Edit[],
-  stepsOf: (edit: Edit) => Step[],
+  outlinesOf: (edit: Edit) => Outline[],
   background: Background,
 ): Edit[] {
   const added = sides.added();
   const [come, gone] = [new Set(idsOf(added)), new Set(idsOf(sides.removed()))];
   const essence = added.map((line) => line.essence).join('');
-  const bears = (edit: Edit, hunk: PatchHunk): boolean => {
+  const bears = (edit: Edit, hunk: Outline): boolean => {
     const { telling, heaviest } = signatureOf(hunk);
-    if (telling.length === 0) return hunk.removed.every((row) => gone.has(row.line.id));
+    if (telling.length === 0) return hunk.removed().every((line) => gone.has(line.id));
     if (!heaviest) return telling.every((line) => come.has(line.id));
     const landed = background.landed(edit)?.lines;
     let [found, open] = [0, 0];
@@ -45,8 +44,7 @@ export function selectRelevant(
     return !landed && !come.has(heaviest.id) && essence.includes(heaviest.essence);
   };
   const isRelevant = (edit: Edit): boolean =>
-    background.standingOf(edit) === 'fresh' ||
-    stepsOf(edit).some((step) => step.hunks.some((hunk) => bears(edit, hunk)));
+    background.standingOf(edit) === 'fresh' || outlinesOf(edit).some((hunk) => bears(edit, hunk));
 
   const relevant = new Set(edits.filter(isRelevant));
   // An edit that a later one overwrote leaves no trace, yet is needed to get back to the text before.
@@ -54,11 +52,11 @@ export function selectRelevant(
   return edits.filter((edit) => relevant.has(edit) || (sessions.has(edit.session) && !background.landed(edit)));
 }
 
-function signatureOf(hunk: PatchHunk): Signature {
+function signatureOf(hunk: Outline): Signature {
   let signature = signatures.get(hunk);
   if (!signature) {
-    const weighty = linesOf(hunk.added).filter((line) => weightOf(line) > 0);
-    signature = { telling: weighty.length ? weighty : linesOf(hunk.added), heaviest: maxBy(weighty, weightOf) };
+    const weighty = hunk.added.filter((line) => weightOf(line) > 0);
+    signature = { telling: weighty.length ? weighty : hunk.added, heaviest: maxBy(weighty, weightOf) };
     signatures.set(hunk, signature);
   }
   return signature;

@@ -1,9 +1,9 @@
 import { entry } from '../model/collections.ts';
-import type { Edit, EditContent, Replacement } from '../model/edit.ts';
+import type { Edit, EditContent, Hunk, Replacement } from '../model/edit.ts';
 import { splitLines } from '../model/text.ts';
 import type { Change } from './change.ts';
-import type { LineTable } from './lines.ts';
-import { diffHunks, makeHunk, type PatchHunk, type Row, readHunks } from './patch.ts';
+import type { Line, LineTable } from './lines.ts';
+import { diffHunks, linesOf, makeHunk, type PatchHunk, type Row, readHunks } from './patch.ts';
 import { asPatchesShowIt, replay } from './replay.ts';
 import { fillSecrets, hasSecret } from './secrets.ts';
 
@@ -15,12 +15,19 @@ export interface Step {
   unplaced?: Replacement;
 }
 
+/** The lines that a hunk adds and removes. */
+export interface Outline {
+  added: Line[];
+  removed(): Line[];
+}
+
 /** Turns edits into hunks, remembering those that are the same for every change of the file. */
 export class StepMaker {
   /** Lines of the file that stood in for redacted lines of an edit. */
   readonly secretLines = new Set<string>();
   readonly #table: LineTable;
   readonly #steps = new Map<Edit, Step[]>();
+  readonly #outlines = new Map<Edit, Outline[]>();
   readonly #secrets = new Map<Edit, boolean>();
 
   constructor(table: LineTable) {
@@ -41,11 +48,25 @@ export class StepMaker {
       const readable = filled[index] ?? edit;
       const patches = placed.get(readable);
       if (patches) return patches.map((hunks) => ({ edit, hunks: this.#withoutKept(readable.content, hunks) }));
-      return readable === edit ? this.asRecorded(edit) : this.#read(edit, readable.content);
+      return readable === edit ? this.#asRecorded(edit) : this.#read(edit, readable.content);
     });
   }
 
-  asRecorded(edit: Edit): Step[] {
+  /** Enough to rule an edit out, and for a patch far less work than its steps. */
+  outlinesOf(edit: Edit): Outline[] {
+    const { content } = edit;
+    const signed = ({ lines }: Hunk, sign: string): Line[] =>
+      lines.filter((row) => row[0] === sign).map((row) => this.#table.line(row.slice(1)));
+    return entry(this.#outlines, edit, () =>
+      content.form === 'patch'
+        ? content.hunks.map((hunk) => ({ added: signed(hunk, '+'), removed: () => signed(hunk, '-') }))
+        : this.#asRecorded(edit)
+            .flatMap((step) => step.hunks)
+            .map((hunk) => ({ added: linesOf(hunk.added), removed: () => linesOf(hunk.removed) })),
+    );
+  }
+
+  #asRecorded(edit: Edit): Step[] {
     return entry(this.#steps, edit, () => this.#read(edit, edit.content));
   }
 

@@ -1,7 +1,7 @@
 import type { Candidate } from '../attribution/change.ts';
 import { listWorkingFiles, statIfThere } from '../git/files.ts';
 import { logPaths } from '../git/log.ts';
-import { entry, unique } from '../model/collections.ts';
+import { entry, groupBy, unique } from '../model/collections.ts';
 import type { Edit } from '../model/edit.ts';
 import { pathWithin } from '../model/paths.ts';
 import { cutPaths, editsAt } from '../store/edits.ts';
@@ -55,7 +55,7 @@ async function candidatesOf(project: Project, name: string): Promise<Candidate[]
     : [];
   const edits = [
     ...direct.filter((edit) => !edit.pathIsCut),
-    ...roots.flatMap((root) => editsOfFolders(project, root, name)),
+    ...editsOfFolders(project, roots, name),
     ...(await editsWithCutPaths(project, roots, name)),
   ];
   const isRename = ({ content }: Edit): boolean =>
@@ -75,17 +75,22 @@ async function candidatesOf(project: Project, name: string): Promise<Candidate[]
 }
 
 /** A command that deletes, copies or restores a folder does so to every file in it. */
-function editsOfFolders(project: Project, root: string, name: string): Edit[] {
+function editsOfFolders(project: Project, roots: string[], name: string): Edit[] {
   const parts = name.split('/');
-  return parts.flatMap((_, depth) => {
-    const folder = [root, ...parts.slice(0, depth)].join('/');
-    return entry(folderEdits(project), folder, () => editsAt(project.store, [folder])).flatMap((edit) => {
+  const folders = roots.flatMap((root) =>
+    parts.map((_, depth) => ({ path: [root, ...parts.slice(0, depth)].join('/'), rest: parts.slice(depth) })),
+  );
+  const known = folderEdits(project);
+  const missing = unique(folders.map(({ path }) => path).filter((path) => !known.has(path)));
+  const found = groupBy(missing.length ? editsAt(project.store, missing) : [], (edit) => edit.path);
+  for (const path of missing) known.set(path, found.get(path) ?? []);
+  return folders.flatMap(({ path, rest }) =>
+    (known.get(path) ?? []).flatMap((edit) => {
       const { content } = edit;
-      if (content.form === 'copy')
-        return { ...edit, content: { ...content, from: [content.from, ...parts.slice(depth)].join('/') } };
+      if (content.form === 'copy') return { ...edit, content: { ...content, from: [content.from, ...rest].join('/') } };
       return content.form === 'delete' || content.form === 'restore' ? edit : [];
-    });
-  });
+    }),
+  );
 }
 
 /** A cut path matches by its start. When that fits several files, nothing says which one was meant. */

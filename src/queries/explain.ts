@@ -1,7 +1,8 @@
 import { isProven } from '../attribution/change.ts';
 import { creditOf } from '../attribution/credits.ts';
-import { readTexts } from '../git/blobs.ts';
+import { readBlobs } from '../git/blobs.ts';
 import { entry, unique } from '../model/collections.ts';
+import { decodeText } from '../model/text.ts';
 import type { Commit } from '../model/verdict.ts';
 import { findCandidates, inOrder } from './candidates.ts';
 import { type ChangeRef, keyOf } from './changes.ts';
@@ -29,6 +30,7 @@ export class Explainer {
   readonly #lineage: Lineage;
   readonly #keepsText: boolean;
   readonly #proofs = new Map<string, CommitProof>();
+  #offered: ReadonlyMap<string, Buffer> = new Map();
 
   /** `tips` are the commits whose history counts. */
   constructor(project: Project, tips: string[], { keepText = false } = {}) {
@@ -43,6 +45,11 @@ export class Explainer {
       names.map(async (name) => ({ names: [name], edits: await findCandidates(this.#project, [name]) })),
     );
     await this.#lineage.loadFiles(files);
+  }
+
+  /** Takes blobs that were read anyway, which may spare `explain` a git process. */
+  offer(blobs: ReadonlyMap<string, Buffer>): void {
+    this.#offered = blobs;
   }
 
   /** Each item of `files` lists changes of one file, under any of its names. */
@@ -81,8 +88,14 @@ export class Explainer {
         works.set(job, work);
         for (const blob of work.blobs(this.#keepsText || shared !== null)) blobs.add(blob);
       }
-      const found = await readTexts(this.#project.repository, blobs);
-      for (const blob of blobs) texts.set(blob, found.get(blob) ?? '');
+      const found = await readBlobs(
+        this.#project.repository,
+        [...blobs].filter((blob) => !this.#offered.has(blob)),
+      );
+      for (const blob of blobs) {
+        const bytes = this.#offered.get(blob) ?? found.get(blob);
+        texts.set(blob, (bytes && decodeText(bytes)) ?? '');
+      }
       return { works, texts };
     };
     for (let next = waiting.length ? prepareGroup() : null; next; ) {

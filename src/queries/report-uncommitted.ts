@@ -4,6 +4,7 @@ import { PLAIN_BLAME } from '../git/blame.ts';
 import { readBlobs } from '../git/blobs.ts';
 import { diffUncommitted, type FileDiff } from '../git/diff.ts';
 import { listWorkingFiles, readMergeHeads, readStagedTimes, readWorkingFile, statIfThere } from '../git/files.ts';
+import { whileGitWorks } from '../git/run.ts';
 import { unique } from '../model/collections.ts';
 import { decodeText, splitLines } from '../model/text.ts';
 import { tipsOf } from './blame.ts';
@@ -81,14 +82,15 @@ async function findStaged({ repository }: Project, explainer: Explainer): Promis
   const [blobs, times] = await Promise.all([
     readBlobs(
       repository,
-      diffs.flatMap((diff) => diff.newBlob ?? []),
+      diffs.flatMap((diff) => [diff.oldBlob, diff.newBlob]).filter((blob) => blob !== null),
     ),
     readStagedTimes(
       repository,
       diffs.map((diff) => diff.path),
     ),
-    explainer.prepare(unique(diffs.flatMap((diff) => [diff.path, diff.oldPath]))),
+    whileGitWorks(() => explainer.prepare(unique(diffs.flatMap((diff) => [diff.path, diff.oldPath])))),
   ]);
+  explainer.offer(blobs);
   return diffs.map((diff) => {
     // A submodule has no blob, and counts as binary.
     const bytes = diff.status === 'deleted' ? null : (blobs.get(diff.newBlob ?? '') ?? Buffer.alloc(1));

@@ -1,3 +1,4 @@
+import { printOf } from '../model/print.ts';
 import { digestOf } from '../sources/digest.ts';
 import { deleteNotes, readNote, writeNote } from './notes.ts';
 import type { Store } from './store.ts';
@@ -38,11 +39,11 @@ export function markSeen(store: Store, tallies: WriteTally[]): void {
 }
 
 export function readUnseenCount(store: Store, key: string): UnseenCount | undefined {
-  return readNote(store, COUNTS, digest(key));
+  return readNote(store, COUNTS, String(printOf(key)));
 }
 
 export function saveUnseenCount(store: Store, key: string, count: UnseenCount): void {
-  writeNote(store, COUNTS, digest(key), count);
+  writeNote(store, COUNTS, String(printOf(key)), count);
 }
 
 /** No path is kept here, so none outlives `forget`. */
