@@ -25,14 +25,24 @@ export interface Range {
   end: string;
 }
 
-const FORMAT = ['-z', '--raw', '--patch', '-U0', '-M', '--no-abbrev', '--no-ext-diff', '--no-textconv'];
+const RAW = ['-z', '--raw', '-M', '--no-abbrev'];
+const FORMAT = [...RAW, '--patch', '-U0', '--no-ext-diff', '--no-textconv'];
+// `git add -N` files are not part of the next commit.
+const STAGED = ['--cached', '--ita-invisible-in-index'];
 
 /** From HEAD to the index, which inside a hook is the one about to be committed, or to the tracked files on disk. */
 export async function diffUncommitted(repository: Repository, to: 'index' | 'worktree'): Promise<FileDiff[]> {
-  const base = repository.head ?? (await emptyTree(repository));
-  // `git add -N` files are not part of the next commit.
-  const staged = to === 'index' ? ['--cached', '--ita-invisible-in-index'] : ['--ignore-submodules=dirty'];
-  return parseDiff(await git(repository.root, ['diff-index', ...FORMAT, ...staged, base, '--']));
+  const side = to === 'index' ? STAGED : ['--ignore-submodules=dirty'];
+  return parseDiff(await diffIndex(repository, [...FORMAT, ...side]));
+}
+
+/** The files of `diffUncommitted` to the index, which git knows long before their lines. */
+export async function listStaged(repository: Repository): Promise<FileDelta[]> {
+  return readDeltas((await diffIndex(repository, [...RAW, ...STAGED])).toString().split('\0'), 0).deltas;
+}
+
+async function diffIndex(repository: Repository, options: string[]): Promise<Buffer> {
+  return git(repository.root, ['diff-index', ...options, repository.head ?? (await emptyTree(repository)), '--']);
 }
 
 export async function diffRange(repository: Repository, { base, end }: Range): Promise<FileDiff[]> {

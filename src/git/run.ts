@@ -74,7 +74,8 @@ async function spawnGit(folder: string, args: string[], options: GitOptions): Pr
       input: () => (options.input === undefined ? undefined : Buffer.from(options.input)),
       errors: (error, { exitCode, stdOut, stdErr }) => {
         if (exitCode < 0) return error;
-        result = { exitCode, stdout: Buffer.concat(stdOut), stderr: Buffer.concat(stdErr).toString() };
+        // Taken away, or simple-git would copy and decode it all for a result that we do not use.
+        result = { exitCode, stdout: Buffer.concat(stdOut.splice(0)), stderr: Buffer.concat(stdErr).toString() };
         return undefined;
       },
     })

@@ -2,7 +2,7 @@ import { changedLines } from '../attribution/changed-lines.ts';
 import { findFormerName } from '../attribution/likeness.ts';
 import { PLAIN_BLAME } from '../git/blame.ts';
 import { readBlobs } from '../git/blobs.ts';
-import { diffUncommitted, type FileDiff } from '../git/diff.ts';
+import { diffUncommitted, type FileDiff, listStaged } from '../git/diff.ts';
 import { listWorkingFiles, readMergeHeads, readStagedTimes, readWorkingFile, statIfThere } from '../git/files.ts';
 import { whileGitWorks } from '../git/run.ts';
 import { unique } from '../model/collections.ts';
@@ -77,21 +77,22 @@ export async function reportUncommitted(project: Project, scope: 'staged' | 'wor
 }
 
 async function findStaged({ repository }: Project, explainer: Explainer): Promise<Pending[]> {
-  const diffs = (await diffUncommitted(repository, 'index')).filter((diff) => !diff.isUnmerged);
-  if (diffs.length === 0) return [];
-  const [blobs, times] = await Promise.all([
-    readBlobs(
-      repository,
-      diffs.flatMap((diff) => [diff.oldBlob, diff.newBlob]).filter((blob) => blob !== null),
-    ),
-    readStagedTimes(
-      repository,
-      diffs.map((diff) => diff.path),
-    ),
-    whileGitWorks(() => explainer.prepare(unique(diffs.flatMap((diff) => [diff.path, diff.oldPath])))),
+  const deltas = (await listStaged(repository)).filter((delta) => !delta.isUnmerged);
+  if (deltas.length === 0) return [];
+  const paths = deltas.map((delta) => delta.path);
+  const ids = deltas.flatMap((delta) => [delta.oldBlob, delta.newBlob]).filter((blob) => blob !== null);
+  const [diffs, blobs, times] = await Promise.all([
+    diffUncommitted(repository, 'index'),
+    readBlobs(repository, ids),
+    readStagedTimes(repository, paths),
+    whileGitWorks(() => explainer.prepare(unique([...paths, ...deltas.map((delta) => delta.oldPath)]))),
   ]);
   explainer.offer(blobs);
-  return diffs.map((diff) => {
+  const byPath = new Map(diffs.map((diff) => [diff.path, diff]));
+  return deltas.map((delta) => {
+    const found = byPath.get(delta.path);
+    // The index may have changed in between.
+    const diff = found?.newBlob === delta.newBlob ? found : { ...delta, lines: null, isOnlyTouched: false };
     // A submodule has no blob, and counts as binary.
     const bytes = diff.status === 'deleted' ? null : (blobs.get(diff.newBlob ?? '') ?? Buffer.alloc(1));
     return {
