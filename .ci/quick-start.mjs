@@ -13,6 +13,14 @@ export function quickLibraries(root) {
       contents: "module.exports = require('./src/render/width.ts').widthOf;",
       resolveDir: root,
     }));
+    // For a debug message, it cuts a cell's whole text in quadratic time whenever it draws one line of it.
+    build.onLoad({ filter: /cli-table3[\\/]src[\\/]cell\.js$/ }, (file) => ({
+      contents: replaceOnce(
+        fs.readFileSync(file.path, 'utf8'),
+        'utils.truncate(this.content, 10, this.truncate)',
+        "''",
+      ),
+    }));
     // simple-git's trace, which would also print past our check for control characters.
     build.onResolve({ filter: /^debug$/ }, () => ({ path: 'debug', namespace: 'ours' }));
     build.onLoad({ filter: /^debug$/, namespace: 'ours' }, () => ({ contents: SILENT_DEBUG }));

@@ -6,6 +6,8 @@ import { widthOf } from './width.ts';
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
 const CONTROLS = /[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 
+const UNTIDY = /[^\x20-\x7e]|^ | (?: |$)/;
+
 /** Text from outside, made harmless for a terminal: control characters are shown, not obeyed. */
 export function printable(text: string): string {
   return text.replace(CONTROLS, (control) => {
@@ -16,6 +18,7 @@ export function printable(text: string): string {
 
 /** Printable text with each stretch of white space as one space. */
 export function oneLine(text: string): string {
+  if (!UNTIDY.test(text)) return text;
   return printable(text.replace(/\s+/g, ' ').trim());
 }
 
