@@ -19,6 +19,10 @@ export function textOf(value: unknown): string | null {
   return typeof value === 'string' ? value : null;
 }
 
+export function numberOf(value: unknown): number | null {
+  return typeof value === 'number' ? value : null;
+}
+
 /** A string fit to be an id, a name or a path: not empty, not endless, and unchanged by a trip through SQLite. */
 export function nameOf(value: unknown): string | null {
   if (typeof value !== 'string' || value === '' || value.length > 4096) return null;

@@ -1,3 +1,4 @@
+import { entry } from '../../model/collections.ts';
 import type { EditContent } from '../../model/edit.ts';
 import { copies, type Effect, editsTo, OPAQUE } from './effect.ts';
 import { gitEffects, patchEffects } from './git.ts';
@@ -7,6 +8,8 @@ import { FROM_GIT } from './printed.ts';
 import { READERS } from './readers.ts';
 import { type Step, stepsOf } from './steps.ts';
 import { HOLE, isLiteral, literalPieces, operands, resolvePath } from './words.ts';
+
+type FirstEdit = { rank: number; content: EditContent };
 
 export type StepEffect = Effect & Pick<Step, 'conditional' | 'guarded' | 'background'>;
 
@@ -34,15 +37,21 @@ export function effectsOf(command: string, cwd: string | null): StepEffect[] {
     const { conditional, guarded, background } = step;
     return [...programEffects(step), ...written].map((effect) => ({ conditional, guarded, background, ...effect }));
   });
-  return effects.map((effect) => (effect.kind === 'edit' && putsBack(effect, effects) ? asImport(effect) : effect));
+  const firstEdits = new Map<string, FirstEdit>();
+  return effects.map((effect) => {
+    if (effect.kind !== 'edit') return effect;
+    entry(firstEdits, effect.path, () => ({ rank: firstEdits.size, content: effect.content }));
+    return putsBack(effect, firstEdits) ? asImport(effect) : effect;
+  });
 }
 
 /** A file that returns from its backup has the text it had before, whoever wrote that. */
-function putsBack({ path, content }: Extract<Effect, { kind: 'edit' }>, effects: Effect[]): boolean {
+function putsBack({ path, content }: Extract<Effect, { kind: 'edit' }>, firstEdits: Map<string, FirstEdit>): boolean {
   if (content.form !== 'copy') return false;
   if (content.from.replace(BACKUP_ENDING, '') === path) return true;
-  const first = effects.find((other) => other.kind === 'edit' && (other.path === path || other.path === content.from));
-  return first?.kind === 'edit' && first.content.form === 'copy' && first.content.from === path;
+  const [ofFile, ofBackup] = [firstEdits.get(path), firstEdits.get(content.from)];
+  if (!ofFile || !ofBackup || ofBackup.rank > ofFile.rank) return false;
+  return ofBackup.content.form === 'copy' && ofBackup.content.from === path;
 }
 
 function asImport({ content: _, ...effect }: Extract<StepEffect, { kind: 'edit' }>): StepEffect {

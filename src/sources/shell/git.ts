@@ -44,7 +44,7 @@ export function gitEffects({ args, cwd: start, input }: Step): Effect[] {
 
 /** A patch that the command spells out is its own text. One from a file may be anyone's. */
 export function patchEffects(patch: string, cwd: string): Effect[] {
-  const [, ...parts] = isLiteral(patch) ? patch.split(/^\+\+\+ (?:b\/)?([^\t\n]+).*\n/m) : [];
+  const [, ...parts] = isLiteral(patch) ? patch.split(/^\+\+\+ (?:b\/)?([^\t\n]+)(?:\t.*)?\n/m) : [];
   if (!parts.length) return [EVERYWHERE, ...OPAQUE];
   return parts.flatMap((file, index) => {
     if (index % 2) return [];

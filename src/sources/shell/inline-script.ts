@@ -18,10 +18,13 @@ interface Outline {
 }
 
 const LONGEST_SCRIPT = 200_000;
+/** Of names that stand for other names. */
+const LONGEST_CHAIN = 10;
+/** Comments, escapes outside strings, and strings. */
 const TOKENS: Record<Language, RegExp> = {
   python:
-    /#.*|(?:\b([rbfuRBFU]{1,2}))?("""(?:\\[\s\S]|[^\\])*?"""|'''(?:\\[\s\S]|[^\\])*?'''|"(?:\\[\s\S]|[^"\\\n])*"|'(?:\\[\s\S]|[^'\\\n])*')/g,
-  javascript: /\/\/.*|()(`(?:\\[\s\S]|[^`\\])*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')/g,
+    /#.*|\\.|(?:\b([rbfuRBFU]{1,2}))?("""(?:\\[\s\S]|[^\\])*?"""|'''(?:\\[\s\S]|[^\\])*?'''|"(?:\\[\s\S]|[^"\\\n])*"|'(?:\\[\s\S]|[^'\\\n])*')/g,
+  javascript: /\/\/.*|\\.|()(`(?:\\[\s\S]|[^`\\])*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')/g,
 };
 const VALUE = String.raw`(§\d+|[A-Za-z_]\w*)`;
 const WRITE = new RegExp(
@@ -86,7 +89,7 @@ function literal({ literals }: Outline, token: string): string | undefined {
 }
 
 /** The literals that a value can be at `position`: its last assignment, a loop's list or a function's arguments. */
-function valuesOf(script: Outline, value: string, position: number): string[] {
+function valuesOf(script: Outline, value: string, position: number, chain = 0): string[] {
   const all = (tokens: (string | undefined)[]): string[] =>
     unique(tokens.flatMap((token) => literal(script, token ?? '') ?? []));
   if (!/^\w+$/.test(value)) return all([value]);
@@ -95,13 +98,13 @@ function valuesOf(script: Outline, value: string, position: number): string[] {
     'g',
   );
   const last = [...script.code.slice(0, position).matchAll(binding)].at(-1);
-  if (!last) return [];
+  if (!last || chain > LONGEST_CHAIN) return [];
   const [, assigned, list, helper] = last;
   if (helper)
     return all([...script.code.matchAll(new RegExp(String.raw`\b${helper}\(\s*(§\d+)`, 'g'))].map((m) => m[1]));
   if (list !== undefined) return all(list.split(',').map((item) => /^\s*(§\d+)\s*$/.exec(item)?.[1]));
   const inner = /^(?:(?:\w+\.)?Path\(\s*(§\d+|\w+)\s*\)|(§\d+))\s*$/.exec(assigned ?? '');
-  return inner ? valuesOf(script, inner[1] ?? inner[2] ?? '', last.index) : [];
+  return inner ? valuesOf(script, inner[1] ?? inner[2] ?? '', last.index, chain + 1) : [];
 }
 
 function contentOf(script: Outline, start: number, end: number, language: Language, files: string[]): EditContent {

@@ -1,6 +1,6 @@
 import type { Hunk } from '../../model/edit.ts';
 import { canonicalPath } from '../../model/paths.ts';
-import { type Fields, isFields, listOf } from '../json.ts';
+import { type Fields, isFields, listOf, numberOf } from '../json.ts';
 
 /** How the working tree differed after a command. It does not show who made each difference. */
 export interface ObservedChanges {
@@ -56,7 +56,7 @@ export function holdsText(command: string, { hunks = [] }: ObservedFile): boolea
 
 function readHunk({ newStart, lines }: Fields): Hunk {
   return {
-    start: Math.max(1, Number(newStart) || 1),
+    start: Math.max(1, Math.floor(numberOf(newStart) ?? 1)),
     lines: itemsOf(lines).flatMap((line) =>
       typeof line === 'string' && /^[ +-]/.test(line) ? line.replace(/^(.)\uFEFF/, '$1').replace(/\r$/, '') : [],
     ),

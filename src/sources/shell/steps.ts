@@ -1,4 +1,5 @@
-import type { Command, Redirection, SyntaxNode, WordPart } from 'unbash';
+import type { Command, Redirection, SyntaxNode, Word, WordPart } from 'unbash';
+import { sum } from '../../model/collections.ts';
 import { baseName, canonicalPath } from '../../model/paths.ts';
 import { printedBy } from './printed.ts';
 import { expandParts, expandWhole, expandWord, HOLE, resolvePath, type Variables } from './words.ts';
@@ -28,11 +29,13 @@ interface Shell {
   background: boolean;
   depth: number;
   steps: Step[];
-  /** Shared by all subshells, so that nested loops come to an end. */
-  budget: { nodes: number };
+  /** Shared by all subshells, so that nested loops and variables that double come to an end. */
+  budget: { nodes: number; characters: number };
 }
 
-const MOST_NODES = 20_000;
+/** Of syntax nodes, words and outputs together. */
+const MOST_NODES = 50_000;
+const MOST_CHARACTERS = 8_000_000;
 const DEEPEST = 50;
 const WRAPPER =
   /^(?:(?:env|sudo|command|exec|nohup|nice|time|timeout|npx|bunx|uvx|xargs) |(?:pnpm|npm|yarn|bundle|mise) (?:exec|dlx) |(?:uv|poetry|pipenv) run |python[\d.]* -m )/;
@@ -44,7 +47,7 @@ export function stepsOf(command: string, cwd: string | null): Step[] {
   const start = cwd ? canonicalPath(cwd) : HOLE;
   const home = /^(?:(?:[a-z]:)?\/(?:home|Users)\/[^/]+|\/root)(?=\/|$)/.exec(start)?.[0];
   const variables = new Map(Object.entries({ PWD: start, HOME: home ?? HOLE }));
-  const budget = { nodes: MOST_NODES };
+  const budget = { nodes: MOST_NODES, characters: MOST_CHARACTERS };
   const flags = { conditional: false, guarded: false, background: false };
   const shell: Shell = { cwd: start, variables, ...flags, depth: 0, steps: [], budget };
   runScript(command, shell);
@@ -66,11 +69,23 @@ function unreadable({ steps, cwd, guarded, background }: Shell): string {
 
 /** Adds the steps of `node` to the shell, and returns what it prints. */
 function run(node: SyntaxNode, shell: Shell, input: string): string {
-  if (shell.budget.nodes-- < 0 || shell.depth > DEEPEST) return unreadable(shell);
+  if (!affords(shell, [shell.cwd]) || shell.depth > DEEPEST) return unreadable(shell);
   shell.depth++;
   const printed = runNode(node, shell, input);
   shell.depth--;
   return printed;
+}
+
+/** Charges the budget for these texts. Once it is spent, the rest of the command is not read. */
+function affords({ budget }: Shell, texts: string[]): boolean {
+  budget.nodes -= texts.length;
+  budget.characters -= sum(texts, ({ length }) => length);
+  return budget.nodes >= 0 && budget.characters >= 0;
+}
+
+function affordable(word: Word, shell: Shell): string[] {
+  const expanded = affords(shell, []) ? expandWord(word, shell.variables) : [];
+  return affords(shell, expanded) ? expanded : [HOLE];
 }
 
 function runNode(node: SyntaxNode, shell: Shell, input: string): string {
@@ -109,7 +124,7 @@ function runNode(node: SyntaxNode, shell: Shell, input: string): string {
     }
     case 'For': {
       for (const word of node.wordlist ?? []) runSubstitutions(word.parts, shell);
-      const values = node.wordlist?.flatMap((word) => expandWord(word, shell.variables)) ?? [HOLE];
+      const values = node.wordlist?.flatMap((word) => affordable(word, shell)) ?? [HOLE];
       const printed = values.map((value) => {
         shell.variables.set(node.name.value, value);
         return run(node.body, shell, input);
@@ -171,7 +186,7 @@ function runCommand(command: Command, shell: Shell, piped: string): string {
   for (const item of [...(command.name ? [command.name] : command.prefix), ...command.args]) {
     if (item.type === 'Word') {
       runSubstitutions(item.parts, shell);
-      words.push(...expandWord(item, shell.variables));
+      words.push(...affordable(item, shell));
     } else if (item.type === 'Assignment') {
       const word = item.value.type === 'Word' ? item.value : null;
       runSubstitutions(word?.parts, shell);
@@ -185,7 +200,9 @@ function runCommand(command: Command, shell: Shell, piped: string): string {
     const printed = runScript(script, { ...shell, variables: new Map() });
     return addStep({ program: '', args: [], input }, command.redirects, printed, shell);
   }
-  const printed = addStep({ program, args, input }, command.redirects, printedBy(program, args, input), shell);
+  const output = printedBy(program, args, input);
+  if (!affords(shell, [input, output])) return unreadable(shell);
+  const printed = addStep({ program, args, input }, command.redirects, output, shell);
   if (program === 'read') for (const name of args) shell.variables.set(name, HOLE);
   if (/^(?:cd|pushd|popd)$/.test(program)) {
     const folder = args.findLast((argument) => !/^-./.test(argument));

@@ -1,4 +1,5 @@
 import type { Word, WordPart } from 'unbash';
+import { sum } from '../../model/collections.ts';
 import { canonicalPath } from '../../model/paths.ts';
 
 /** Stands in expanded text for what only the running shell knew, such as a command's output. */
@@ -7,7 +8,7 @@ export const HOLE = '\0';
 export const WILDCARD = '\x01';
 
 const MOST_ALTERNATIVES = 200;
-const LONGEST_VALUE = 1_000_000;
+export const LONGEST_VALUE = 1_000_000;
 
 export type Variables = Map<string, string>;
 
@@ -52,8 +53,8 @@ export function expandWhole(word: Word, variables: Variables): string {
 }
 
 export function expandParts(parts: readonly WordPart[], variables: Variables): string {
-  const text = parts.map((part) => expandPart(part, variables)).join('');
-  return text.length > LONGEST_VALUE ? HOLE : text;
+  const texts = parts.map((part) => expandPart(part, variables));
+  return sum(texts, ({ length }) => length) > LONGEST_VALUE ? HOLE : texts.join('');
 }
 
 function expandPart(part: WordPart, variables: Variables): string {

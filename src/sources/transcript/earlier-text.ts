@@ -1,6 +1,6 @@
 import { printOf } from '../../model/print.ts';
 import { applyReplacements, type KnownText, replacementsOf } from '../file-tools.ts';
-import { type Fields, fieldsOf, listOf, textOf } from '../json.ts';
+import { type Fields, fieldsOf, listOf, numberOf, textOf } from '../json.ts';
 import { plainText } from '../patch.ts';
 import { callIn, contentText, type Place, resultIn } from './record.ts';
 
@@ -64,7 +64,7 @@ export function earlierText(trails: Trails, path: string, recordAt: (place: Plac
 }
 
 function isPartial(input: Fields): boolean {
-  return Boolean(input.limit) || Number(input.offset) > 1;
+  return Boolean(input.limit) || (numberOf(input.offset) ?? Number(textOf(input.offset))) > 1;
 }
 
 /** The text behind a Read's numbered lines; null when they are not the whole file. */

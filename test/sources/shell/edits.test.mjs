@@ -1,4 +1,3 @@
-import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { blindSpots } from '../../../src/sources/shell/blind-spots.ts';
 import { observedFromBashEditDiff, shellEdits } from '../../../src/sources/shell/edits.ts';
@@ -101,16 +100,6 @@ PY`;
   test('a failed command keeps only what content can bear out', () => {
     const edits = run('echo one > a; echo two >> b; rm c; sed -i s/x/y/ d; false', { succeeded: false });
     expect(edits.map(brief)).toEqual(['write a', 'texts b', 'marked d']);
-  });
-
-  test('no command makes it throw or run on', () => {
-    const pieces = [...'\'"`$(){}|&;<>\\\n* ', 'sed -i ', 's/a/', 'rm ', 'python3 -c ', 'open(', '<<E\n', 'a'];
-    const command = fc.array(fc.constantFrom(...pieces), { maxLength: 40 }).map((parts) => parts.join(''));
-    const pathsAreAbsolute = (text) => run(text).every(({ path }) => path.startsWith('/'));
-    fc.assert(fc.property(command, pathsAreAbsolute), { seed: 1, numRuns: 2000 });
-    const loops = `${'for a in 1 2 3 4 5 6 7 8 9; do '.repeat(12)}x=$x$x.; ${'done; '.repeat(12)} rm a`;
-    expect(run(loops)).toEqual([]);
-    expect(run(`${'env '.repeat(30_000)}rm a`)).toEqual([]);
   });
 });
 

@@ -8,13 +8,10 @@ import { initialState } from '../../../src/sources/transcript/state.ts';
 import { copyIntoMemory } from '../../../src/store/memory-copy.ts';
 import { Store } from '../../../src/store/store.ts';
 import { takeInStretch } from '../../../src/store/transcript-stretch.ts';
+import { seeded, spoiled } from '../../support/fuzz.mjs';
 import { contentsOf, recordsOf } from '../../support/store.mjs';
 import { World } from '../../support/world.mjs';
 
-const settings = (numRuns) => ({
-  seed: Number(process.env.SEED ?? 1),
-  numRuns: numRuns * Number(process.env.RUNS ?? 1),
-});
 const shop = new World().folder('shop');
 const scratch = shop.path('scratch.jsonl');
 
@@ -83,7 +80,7 @@ test('the store ends up the same wherever a growing transcript is caught, and ho
   const property = fc.property(lengths, fc.integer({ min: 1, max: 20_000 }), (cuts, stretch) => {
     expect(stored(BYTES, cuts, stretch)).toEqual(whole);
   });
-  fc.assert(property, settings(30));
+  fc.assert(property, seeded(30));
 });
 
 test('lines are the same in chunks of any size', () => {
@@ -95,7 +92,7 @@ test('lines are the same in chunks of any size', () => {
     const expected = content === '' ? [] : content.replace(/\n$/, '').split('\n');
     expect(found).toEqual(expected.map((line) => (Buffer.byteLength(line) > 8 ? undefined : line)));
   });
-  fc.assert(property, settings(200));
+  fc.assert(property, seeded(200));
 });
 
 test('whole records are recovered round one that was cut off at any byte', () => {
@@ -106,7 +103,7 @@ test('whole records are recovered round one that was cut off at any byte', () =>
     const { records, damaged } = parseRecords(line);
     expect([records.filter(({ sessionId }) => sessionId), damaged]).toEqual([[first, last], true]);
   });
-  fc.assert(property, settings(200));
+  fc.assert(property, seeded(200));
 });
 
 test('with stretches of bytes torn out, skimming gives the same events as parsing everything', () => {
@@ -118,47 +115,31 @@ test('with stretches of bytes torn out, skimming gives the same events as parsin
     const bytes = spans.reduce(tear, BYTES);
     expect(read(bytes)).toEqual(read(bytes, { parse: parseRecords }));
   });
-  fc.assert(property, settings(100));
+  fc.assert(property, seeded(100));
 });
 
 test('any value in any field is survived', () => {
-  const fieldsIn = (value) =>
-    typeof value === 'object' && value !== null
-      ? Object.keys(value).flatMap((key) => [[value, key], ...fieldsIn(value[key])])
-      : [];
-  const odd = fc.constantFrom(
-    '',
-    '\0',
-    '\ud800',
-    '__proto__',
-    'toString',
-    1e300,
-    -1,
-    { toString: 1, valueOf: 1 },
-    '+275760-09-13',
-  );
-  const changes = fc.array(fc.tuple(fc.nat(), fc.oneof(fc.jsonValue({ maxDepth: 2 }), odd)), {
-    minLength: 10,
-    maxLength: 60,
-    size: 'max',
-  });
-  const property = fc.property(changes, (list) => {
-    const records = structuredClone(RECORDS);
-    const fields = records.flatMap(fieldsIn);
-    for (const [at, value] of list) {
-      const [owner, key] = fields[at % fields.length];
-      owner[key] = value;
-    }
+  const hunks = [{ newStart: 1, lines: ['+made'] }];
+  const bashEditDiff = { files: [{ filePath: shop.path('e.js'), hunks, created: true }], changedFiles: ['/f.js'] };
+  const other = shop.claude().bash('true', { bashEditDiff });
+  other.result(other.call('Read', { file_path: 'a.js', offset: 2 }), '2\tlast');
+  const input = { notebook_path: 'n.ipynb', new_source: 'x = 1', edit_mode: 'replace' };
+  other.result(other.call('NotebookEdit', input), 'Done', { ...input, original_file: '{}', updated_file: '[]' });
+  const samples = [
+    spoiled(RECORDS, { minLength: 10, maxLength: 60 }),
+    spoiled(recordsOf(other.transcript), { minLength: 3, maxLength: 20 }),
+  ];
+  const property = fc.property(fc.oneof(...samples), (records) => {
     for (const event of stored(Buffer.from(records.map((record) => JSON.stringify(record)).join('\n')))) {
       expect(Number.isFinite(event.time)).toBe(true);
     }
   });
-  fc.assert(property, settings(100));
+  fc.assert(property, seeded(200));
 });
 
 test('random bytes give no events', () => {
   const property = fc.property(fc.uint8Array({ maxLength: 3000, size: 'max' }), (bytes) => {
     expect(read(bytes).events).toEqual([]);
   });
-  fc.assert(property, settings(100));
+  fc.assert(property, seeded(100));
 });
