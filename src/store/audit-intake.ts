@@ -4,12 +4,12 @@ import { messageOf, UserError } from '../model/errors.ts';
 import { canonicalPath } from '../model/paths.ts';
 import { contextOf, isHookLog, namedLogs, usualLogs } from '../sources/audit/places.ts';
 import { absorbLoggedEvents } from './audit-absorb.ts';
-import { type InputSummary, listInputs } from './inputs.ts';
+import { claimInput, type InputSummary, listInputs, saveInput } from './inputs.ts';
 import type { IntakeOptions } from './intake.ts';
 import type { Store } from './store.ts';
 
 /** Raise it when the readers change, so that logs still on disk are read again. Ids have to stay as they are. */
-const PARSER = 1;
+const PARSER = 2;
 
 export interface FoundLog {
   /** Canonical, links resolved. */
@@ -64,16 +64,23 @@ function isUnchanged({ stats }: FoundLog, input: InputSummary | undefined): bool
 
 /** Returns what the user should know about the log. */
 async function readLog(store: Store, log: FoundLog, options: IntakeOptions): Promise<string | null> {
-  const [{ logFileOf }, { readOn }] = await Promise.all([
+  const [{ LARGEST_DECODED, logFileOf }, { readOn }] = await Promise.all([
     import('../sources/audit/log-file.ts'),
     import('./audit-read.ts'),
   ]);
   let descriptor: number | undefined;
   try {
     descriptor = fs.openSync(log.path, 'r');
+    const file = logFileOf(descriptor);
+    if (!file)
+      return passOver(
+        store,
+        log,
+        `holds over ${LARGEST_DECODED / 2 ** 20} MiB: save it as plain UTF-8, which has no limit`,
+      );
     return readOn(store, {
       log,
-      file: logFileOf(descriptor),
+      file,
       context: contextOf(log.spelled, log.isNamed, options.repositoryRoot),
       isMeantForCalls: log.isNamed || isHookLog(path.basename(log.spelled)),
       parser: PARSER,
@@ -89,10 +96,18 @@ async function readLog(store: Store, log: FoundLog, options: IntakeOptions): Pro
   }
 }
 
+/** Notes why a log is not read, so that it is not tried again until it changes. */
+function passOver(store: Store, { path: file, spelled, stats }: FoundLog, reason: string): string {
+  const note = `the audit log ${spelled} ${reason}`;
+  const seen = { size: stats.size, mtime: stats.mtimeMs, parser: PARSER, note };
+  store.transaction(() => saveInput(store, { ...claimInput(store, 'audit-log', file), ...seen }));
+  return note;
+}
+
 /** As opposed to a fault of the store, which is not ours to handle. */
 function isFaultOfFile(error: unknown): boolean {
   const { syscall, code = '' } = error as NodeJS.ErrnoException;
-  return syscall !== undefined || /^(?:Z_|ERR_BUFFER_TOO_LARGE|ERR_STRING_TOO_LONG)/.test(code);
+  return syscall !== undefined || code.startsWith('Z_');
 }
 
 function hasTimedEdits(store: Store): boolean {

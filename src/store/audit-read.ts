@@ -1,9 +1,10 @@
 import { eventOf } from '../sources/audit/events.ts';
 import type { LogFile } from '../sources/audit/log-file.ts';
 import { IDLE_GAP, type LogContext, newReaderState, type ReaderState, readRecords } from '../sources/audit/reader.ts';
-import { LONGEST_RECORD, type Split, splitRecords } from '../sources/audit/records.ts';
+import { lineBreakAfter, type Split, splitRecords } from '../sources/audit/records.ts';
 import { isMadeUp } from '../sources/audit/same-call.ts';
 import { shortfallOf } from '../sources/audit/shortfall.ts';
+import { LONGEST_LINE } from '../sources/lines.ts';
 import { keeperOf, withdraw } from './audit-absorb.ts';
 import type { FoundLog } from './audit-intake.ts';
 import { claimInput, type Input, saveInput } from './inputs.ts';
@@ -84,14 +85,13 @@ function nextRecords(file: LogFile, start: number): Split & { rest?: Buffer; isO
     const split = splitRecords(bytes);
     if (bytes.length < length) return { ...split, rest: bytes.subarray(split.used), isOversized: false };
     if (split.used > 0) return { ...split, isOversized: false };
-    if (length >= LONGEST_RECORD)
-      return { records: [], used: lineEnd(file, start + length) - start, isOversized: true };
+    if (length >= LONGEST_LINE) return { records: [], used: lineEnd(file, start + length) - start, isOversized: true };
   }
 }
 
 function lineEnd(file: LogFile, from: number): number {
   for (let start = from; start < file.length; start += CHUNK) {
-    const newline = file.read(start, CHUNK).indexOf('\n');
+    const newline = lineBreakAfter(file.read(start, CHUNK), 0);
     if (newline !== -1) return start + newline + 1;
   }
   return file.length;

@@ -88,6 +88,21 @@ describe('a growing log', () => {
     expect(evidenceSummary(store).damaged).toBe(1);
   });
 
+  test('may have lines that end in CR alone, and be caught between a CR and its LF', async () => {
+    fs.writeFileSync(log, (read('a') + read('b')).replaceAll('\n', '\r'));
+    expect(names(await events())).toEqual(['a', 'b']);
+    fs.appendFileSync(log, `\n${read('c')}`);
+    expect([names(await events()), evidenceSummary(store).damaged]).toEqual([['a', 'b', 'c'], 0]);
+  });
+
+  test('is read again after a fix to the readers, and counts nothing twice', async () => {
+    fs.writeFileSync(log, read('a') + read('a') + read('b'));
+    const right = (await events()).map(({ id }) => id);
+    store.run('DELETE FROM events WHERE id = ?', right[2]);
+    store.exec('UPDATE inputs SET parser = parser - 1');
+    expect((await events()).map(({ id }) => id)).toEqual(right);
+  });
+
   test('is read across many chunks', async () => {
     fs.writeFileSync(
       log,

@@ -1,4 +1,5 @@
 import { type Fields, isFields } from '../json.ts';
+import { parseObject } from '../records.ts';
 
 export interface LooseJson {
   value: Fields;
@@ -11,20 +12,17 @@ const CUT = '\uffff';
 /** Logs are cut to a few hundred characters. Beyond this there is nothing that we would use. */
 const LONGEST_CUT_TEXT = 4096;
 
-/** Reads a JSON object, or as much of one as is there. */
+/** Reads a JSON object, or as much of one as is there. Of one that is past a limit, it reads the start. */
 export function parseLoosely(text: string): LooseJson | null {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isFields(value) ? { value, whole: true } : null;
-  } catch {
-    const { parse } = require('jsonc-parser') as typeof import('jsonc-parser');
-    // The parser drops half an escape by itself, but would take the mark for the rest of it.
-    const start = text
-      .slice(0, LONGEST_CUT_TEXT)
-      .replace(/(?:\\u[\da-f]{0,3}|\\|\.{3}|…|\ufffd)?\uffff?$/i, dropUnlessEscaped);
-    const value: unknown = parse(start + CUT);
-    return isFields(value) ? { value, whole: false } : null;
-  }
+  const object = parseObject(Buffer.from(text));
+  if (object) return { value: object, whole: true };
+  const { parse } = require('jsonc-parser') as typeof import('jsonc-parser');
+  // The parser drops half an escape by itself, but would take the mark for the rest of it.
+  const start = text
+    .slice(0, LONGEST_CUT_TEXT)
+    .replace(/(?:\\u[\da-f]{0,3}|\\|\.{3}|…|\ufffd)?\uffff?$/i, dropUnlessEscaped);
+  const value: unknown = parse(start + CUT);
+  return isFields(value) ? { value, whole: false } : null;
 }
 
 function dropUnlessEscaped(ending: string, at: number, text: string): string {

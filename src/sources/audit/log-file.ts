@@ -10,7 +10,8 @@ export interface LogFile {
   fingerprint(offset: number): string | null;
 }
 
-const LARGEST_DECODED = 2 ** 29 - 2 ** 10;
+/** Of a log that has to be decoded whole. */
+export const LARGEST_DECODED = 128 * 2 ** 20;
 const GZIP = 0x1f8b;
 /** Windows PowerShell's `>>` writes UTF-16. */
 const BYTE_ORDER_MARKS = new Map([
@@ -18,7 +19,8 @@ const BYTE_ORDER_MARKS = new Map([
   [0xfeff, 'utf-16be'],
 ]);
 
-export function logFileOf(descriptor: number): LogFile {
+/** Null for one that is too large to decode. */
+export function logFileOf(descriptor: number): LogFile | null {
   const { size } = fs.fstatSync(descriptor);
   const magic = magicOf(readBytes(descriptor, 0, 2));
   if (magic !== GZIP && !BYTE_ORDER_MARKS.has(magic)) {
@@ -28,7 +30,8 @@ export function logFileOf(descriptor: number): LogFile {
       fingerprint: (offset) => fingerprintOf(descriptor, offset),
     };
   }
-  const bytes = decoded(readBytes(descriptor, 0, size));
+  const bytes = size > LARGEST_DECODED ? null : decoded(readBytes(descriptor, 0, size));
+  if (!bytes) return null;
   return {
     length: bytes.length,
     read: (start, length) => bytes.subarray(start, start + length),
@@ -36,12 +39,21 @@ export function logFileOf(descriptor: number): LogFile {
   };
 }
 
-function decoded(stored: Buffer): Buffer {
-  // The flush setting keeps what is there of a copy that is still being compressed.
-  const options = { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: LARGEST_DECODED };
-  const bytes = magicOf(stored) === GZIP ? gunzipSync(stored, options) : stored;
+function decoded(stored: Buffer): Buffer | null {
+  const bytes = magicOf(stored) === GZIP ? unzipped(stored) : stored;
+  if (!bytes) return null;
   const encoding = BYTE_ORDER_MARKS.get(magicOf(bytes));
   return encoding ? Buffer.from(new TextDecoder(encoding).decode(bytes)) : bytes;
+}
+
+function unzipped(stored: Buffer): Buffer | null {
+  try {
+    // The flush setting keeps what is there of a copy that is still being compressed.
+    return gunzipSync(stored, { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: LARGEST_DECODED });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE') return null;
+    throw error;
+  }
 }
 
 function magicOf(bytes: Buffer): number {

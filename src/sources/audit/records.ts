@@ -1,14 +1,11 @@
-/** Real records reach a few megabytes, when a payload holds a whole file. */
-export const LONGEST_RECORD = 64 * 2 ** 20;
-
 export interface Split {
   records: string[];
   /** How many bytes they took. What follows is the start of a record that has not ended yet. */
   used: number;
 }
 
-const [NEWLINE, QUOTE, COMMA, BACKSLASH, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] =
-  Buffer.from('\n",\\{}[]');
+const [NEWLINE, RETURN, QUOTE, COMMA, BACKSLASH, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] =
+  Buffer.from('\n\r",\\{}[]');
 const SPACE = 0x20;
 const ESCAPE = 0x1b;
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');
@@ -29,6 +26,17 @@ export function splitRecords(bytes: Buffer, isLast = false): Split {
     records.push(bytes.toString('utf8', start, used).trimEnd());
   }
   return { records, used };
+}
+
+/** The offset of the first line break from `from` on, or -1. */
+export function lineBreakAfter(bytes: Buffer, from: number): number {
+  for (let at = from; at < bytes.length; at++) if (breaksLine(bytes[at])) return at;
+  return -1;
+}
+
+/** CRLF counts as two, with a blank line between them. */
+function breaksLine(byte: number | undefined): boolean {
+  return byte === NEWLINE || byte === RETURN;
 }
 
 function recordStart(bytes: Buffer, from: number): number {
@@ -59,7 +67,7 @@ function skipBlanks(bytes: Buffer, from: number): number {
 
 function recordEnd(bytes: Buffer, start: number): number {
   if (bytes[start] === OPEN_BRACE) return objectEnd(bytes, start);
-  const newline = bytes.indexOf(NEWLINE as number, start);
+  const newline = lineBreakAfter(bytes, start);
   if (newline === -1) return UNFINISHED;
   let last = newline;
   while (last > start && (bytes[last] as number) <= SPACE) last--;
@@ -73,14 +81,14 @@ function objectEnd(bytes: Buffer, start: number): number {
   let inString = false;
   for (let at = start; at < bytes.length; at++) {
     const byte = bytes[at];
-    if (byte === NEWLINE) {
+    if (breaksLine(byte)) {
       if (inString) return at + 1;
       const next = bytes[at + 1];
       if (next === undefined) return UNFINISHED;
       if (next > SPACE && ![QUOTE, CLOSE_BRACE, CLOSE_BRACKET].includes(next)) return at + 1;
     } else if (inString) {
       if (byte === QUOTE) inString = false;
-      else if (byte === BACKSLASH && bytes[at + 1] !== NEWLINE) at++;
+      else if (byte === BACKSLASH && !breaksLine(bytes[at + 1])) at++;
     } else if (byte === QUOTE) inString = true;
     else if (byte === OPEN_BRACE) depth++;
     else if (byte === CLOSE_BRACE && --depth === 0) return at + 1;

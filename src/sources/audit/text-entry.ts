@@ -11,6 +11,10 @@ const LEVEL = /^(?:info|debug|log|audit|hook|claude|allow(?:ed)?|used?|file|on|t
 const WORD =
   /^(?:\[(?<group>[^\]]{0,300})\]|(?<word>[\w-]+="[^"]*"|[\w-]+=\S*|[\w-]+(?=[\s:,(]|$)))(?<after>:?,?\s*(?:(?:->?|=>|→|—)\s+)?)/;
 const MOST_WORDS = 12;
+/** Each column takes far more memory than its characters do. */
+const LONGEST_ROW = 2 ** 18;
+/** A word with a digit, such as the start of a session's id. */
+const IDENTIFIER = /^(?=.*\d)[\w.:-]+$/;
 
 /** Reads a line of text: a time, a tool or a verb, and a path, a command or JSON, in columns or in a phrase. */
 export function textEntry(line: string): LogEntry {
@@ -54,7 +58,7 @@ function readColumns(start: LogEntry, rest: string, separator: string): LogEntry
   const paths: string[] = [];
   // A word that we do not know, where the tool would stand.
   let isAboutElse = false;
-  const columns = splitColumns(rest, separator);
+  const columns = splitColumns(rest.slice(0, LONGEST_ROW), separator);
   for (const [index, column] of columns.entries()) {
     const remainder = (): string => columns.slice(index).join(separator).trim();
     const text = column.trim().replace(/^"(.*)"$/s, '$1');
@@ -67,7 +71,7 @@ function readColumns(start: LogEntry, rest: string, separator: string): LogEntry
     else if (takesText(entry) && !/^[\w-]+=\S*$/.test(text)) return { ...entry, text: entry.text ?? remainder() };
     else if (isPath(text) || (entry.tool && /\.[A-Za-z]\w*$/.test(text) && !pair)) paths.push(text);
     else if (!entry.tool) {
-      isAboutElse ||= paths.length === 0 && /^[A-Za-z ]+$/.test(text);
+      isAboutElse ||= paths.length === 0 && !pair && /\p{L}/u.test(text) && !IDENTIFIER.test(text);
       entry = keepIfCall(readPhrase(entry, text), entry);
     }
   }

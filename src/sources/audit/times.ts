@@ -47,12 +47,19 @@ function timeOf(parts: Record<string, string | undefined>): number | null {
   const [month, day] = monthAndDay(parts);
   const hour = parts.half ? (Number(parts.hour) % 12) + (/p/i.test(parts.half) ? 12 : 0) : Number(parts.hour);
   const [minute, second] = [Number(parts.minute), Number(parts.second ?? 0)];
-  if (!(month >= 1 && month <= 12 && day >= 1 && day <= 31 && hour < 24 && minute < 60 && second <= 60)) return null;
-  const fields = [Number(parts.year), month - 1, day, hour, minute, second, millisecondsOf(parts.fraction)] as const;
+  const year = Number(parts.year);
+  if (!(isDay(year, month, day) && hour < 24 && minute < 60 && second <= 60)) return null;
+  const fields = [year, month - 1, day, hour, minute, second, millisecondsOf(parts.fraction)] as const;
   if (!parts.utc && !parts.offset) return new Date(...fields).getTime();
   const digits = (parts.offset ?? '+00').replace(':', '');
   const minutesAhead = Number(digits.slice(1, 3)) * 60 + Number(digits.slice(3));
   return Date.UTC(...fields) - (digits.startsWith('-') ? -1 : 1) * minutesAhead * 60_000;
+}
+
+/** `Date` would take 30 February for a day in March, and the year 26 for 1926. */
+function isDay(year: number, month: number, day: number): boolean {
+  const date = new Date(Date.UTC(year, month - 1, day));
+  return date.getUTCFullYear() === year && date.getUTCMonth() === month - 1;
 }
 
 function monthAndDay({ month, monthName, day, either, other }: Record<string, string | undefined>): [number, number] {

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { eventOf } from '../../../src/sources/audit/events.ts';
 import { newReaderState, readRecords } from '../../../src/sources/audit/reader.ts';
 import { splitRecords } from '../../../src/sources/audit/records.ts';
+import { seeded } from '../../support/fuzz.mjs';
 import { lines } from '../../support/world.mjs';
 
 const UTC = Date.UTC(2026, 2, 4, 10, 11, 12);
@@ -127,6 +128,8 @@ describe('other formats', () => {
     [`[2026-03-04T10:11:12Z] ${JSON.stringify(payload('PostToolUse'))}`, { time: UTC, session: 's1' }],
     [`[2026-03-04T10:11:12Z] ${JSON.stringify(payload('PostToolUse'), null, 2)}`, { time: UTC, session: 's1' }],
     [JSON.stringify(payload('PostToolUseFailure'), null, 2), { timed: false, time: READ_AT, outcome: 'failed' }],
+    [`2026-03-04 10:11:12 | 0a1b2c3d | ${CART}`, { time: LOCAL }],
+    [`2026-02-30 10:11:12 | Edit | ${CART}`, { timed: false }],
     [CART, { timed: false }],
     [`[10:11:12] Edit cart.ts`, { timed: false }],
     [`2026-03-04 10:11:12 | Edit | ${'/w/'.padEnd(60, 'x')}`, { path: '/w/'.padEnd(60, 'x'), pathIsCut: true }],
@@ -176,6 +179,19 @@ describe('other formats', () => {
     expect(read(`\ufeff# my log\n\n${first}\n----\n${second}`.replaceAll('\n', '\r\n'))).toEqual(read(first + second));
   });
 
+  test('lines may end in CR alone, in any format', () => {
+    const cut = jq('Write', { file_path: CART, content: 'x'.repeat(200) });
+    const indented = JSON.stringify(payload('PostToolUse', { ts: UTC }), null, 2);
+    const text = cut + lines(`{"ts":${UTC},"tool":"Read","file":"${CART}","cut he`, indented, `${UTC} | Edit | a.ts`);
+    expect(read(text)).toHaveLength(4);
+    expect(read(text.replaceAll('\n', '\r'))).toEqual(read(text));
+  });
+
+  test.each(['view_image', 'lint-staged', 'Geöffnet'])(
+    'a column with the unknown tool %j is not taken for an edit',
+    (tool) => expect(read(lines(`2026-03-04 10:11:12,${tool},${CART}`))).toEqual([]),
+  );
+
   test('the lines that a command spills over are no calls', () => {
     const text = lines('[2026-03-04 10:11:12] Bash: cat <<EOF', 'Edit /w/a.ts', '/w/b.ts', 'EOF');
     expect(read(text)).toMatchObject([{ kind: 'shell' }]);
@@ -204,7 +220,7 @@ describe('other formats', () => {
 describe('any bytes', () => {
   const piece = fc.oneof(
     fc.constantFrom(
-      ...'\n \n \r\n { } [ ] " \\ , : | \t = \ufeff \0 Edit Bash PreToolUse PostToolUse null'.split(' '),
+      ...'\n \n \r\n \r { } [ ] " \\ , : | \t = \ufeff \0 Edit Bash PreToolUse PostToolUse null'.split(' '),
       ' ',
       CART,
     ),
@@ -227,13 +243,12 @@ describe('any bytes', () => {
       )
       .map((fields) => JSON.stringify({ ...payload('PostToolUse'), ...fields })),
   );
-  const numRuns = Number(process.env.FUZZ_RUNS ?? 200);
 
   test('give the same events however they are chunked', () => {
     const property = fc.property(fc.array(piece, { size: 'medium' }), fc.array(fc.nat()), (pieces, cuts) => {
       expect(read(pieces.join(''), { cuts })).toEqual(read(pieces.join('')));
     });
-    fc.assert(property, { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns });
+    fc.assert(property, seeded(200));
   });
 
   test.each(['{"a":', '[', ' ', 'a ', 'a.', 'a/', '|', ',"', '(', 'k=v ', '\\', '1', ' - ', '\n{', ':'])(
