@@ -51,12 +51,15 @@ export function filesBetween(root: string, from: string | null, to: string | nul
 
 /** Each file's bytes in `commit`; null where it has no such file. */
 export function readCommitted(root: string, commit: string, files: string[], deadline: number): (Buffer | null)[] {
-  // A name with a newline cannot be asked for, and `commit:` alone names the top folder.
-  const input = files.map((file) => `${commit}:${file.includes('\n') ? '' : file}\n`).join('');
-  const output = git(root, ['cat-file', '--batch'], deadline, input);
+  // Git before 2.38 refuses NUL-separated names, and the tree then gets a gap.
+  const needsNul = files.some((file) => /[\r\n]/.test(file));
+  const input = files.map((file) => `${commit}:${file}${needsNul ? '\0' : '\n'}`).join('');
+  const output = git(root, ['cat-file', '--batch', ...(needsNul ? ['-z'] : [])], deadline, input);
   let at = 0;
-  return files.map(() => {
-    const start = output.indexOf('\n', at) + 1;
+  return files.map((file) => {
+    const missing = Buffer.from(`${commit}:${file} missing\n`);
+    const isMissing = missing.equals(output.subarray(at, at + missing.length));
+    const start = isMissing ? at + missing.length : output.indexOf('\n', at) + 1;
     const [, type, size] = /^\w+ (\w+) (\d+)\n$/.exec(output.toString('latin1', at, start)) ?? [];
     at = size === undefined ? start : start + Number(size) + 1;
     return type === 'blob' ? output.subarray(start, at - 1) : null;

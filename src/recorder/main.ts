@@ -2,7 +2,8 @@
 // Its files import Node's modules by name: the bundle would copy each one that is imported whole.
 import { readSync } from 'node:fs';
 import { stateFolder } from '../model/paths.ts';
-import { isFields } from '../sources/json.ts';
+import { parseObject } from '../sources/records.ts';
+import { LARGEST_RECORD } from '../sources/spool/format.ts';
 import { logFailure } from './failures.ts';
 import { record } from './record.ts';
 
@@ -19,23 +20,21 @@ try {
 process.exit(0);
 
 function readPayload(): Record<string, unknown> {
-  const text = readInput().toString();
-  try {
-    const payload: unknown = JSON.parse(text);
-    if (isFields(payload) && typeof payload.hook_event_name === 'string') return payload;
-  } catch {
-    // The parser's own message quotes its input, which may hold a secret.
-  }
+  const payload = parseObject(readInput());
+  if (typeof payload?.hook_event_name === 'string') return payload;
   throw new Error('the input is not a Claude Code hook payload');
 }
 
 function readInput(): Buffer {
   const pieces: Buffer[] = [];
+  let total = 0;
   for (let size = -1; size !== 0; ) {
     const piece = Buffer.allocUnsafe(2 ** 16);
     try {
       size = readSync(0, piece);
-      pieces.push(piece.subarray(0, size));
+      total += size;
+      // The rest is still read, or Claude Code would meet a closed pipe.
+      if (total <= LARGEST_RECORD) pieces.push(piece.subarray(0, size));
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
       if (code === 'EOF') break;
@@ -43,5 +42,6 @@ function readInput(): Buffer {
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
     }
   }
+  if (total > LARGEST_RECORD) throw new Error(`the input is over ${LARGEST_RECORD / 2 ** 20} MiB`);
   return Buffer.concat(pieces);
 }

@@ -40,8 +40,7 @@ export function treesBefore(state: string, call: ShellCall): TreeRecord[] {
 export function treesAfter(state: string, { id, command, cwd }: ShellCall, started: number): TreeRecord[] {
   const deadline = nextDeadline();
   const missing = (root: string): Attempt => ({ root, gap: 'the working tree was not seen before the command' });
-  const saved = textOrNull(fileFor(state, id));
-  const attempts: Attempt[] = saved ? JSON.parse(saved) : rootsFor(command, cwd).map(missing);
+  const attempts = savedAttempts(state, id) ?? rootsFor(command, cwd).map(missing);
   // Paths in a command need not spell out an ignored folder that it starts in.
   const mentions = `${command} ${canonicalPath(cwd)}`;
   return attempts.map((before) =>
@@ -51,6 +50,15 @@ export function treesAfter(state: string, { id, command, cwd }: ShellCall, start
 
 export function dropSnapshots(state: string, id: string): void {
   removeFile(fileFor(state, id));
+}
+
+/** Null when there are none, or a power cut spoiled their file. */
+function savedAttempts(state: string, id: string): Attempt[] | null {
+  try {
+    return JSON.parse(textOrNull(fileFor(state, id)) ?? '');
+  } catch {
+    return null;
+  }
 }
 
 function attemptIn<Result>(root: string, work: () => Result): Result | { root: string; gap: string } {

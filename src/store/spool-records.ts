@@ -1,8 +1,8 @@
+import fs from 'node:fs';
 import type { ClaudeEvent } from '../model/event.ts';
-import { textOrNull } from '../recorder/files.ts';
 import { fieldsOf, nameOf, textOf } from '../sources/json.ts';
 import { eventsOf } from '../sources/spool/events.ts';
-import type { SpoolRecord } from '../sources/spool/format.ts';
+import { LARGEST_RECORD, type SpoolRecord } from '../sources/spool/format.ts';
 import { parseSpoolRecord } from '../sources/spool/read.ts';
 import { promptText } from '../sources/transcript/prompt.ts';
 import { eventById, findEvents } from './events.ts';
@@ -22,10 +22,8 @@ export function takeInRecords(store: Store, folder: string, files: string[]): { 
   const done = { files: [] as string[], newer: 0 };
   const later: (() => void)[] = [];
   for (const file of files) {
-    const text = textOrNull(file);
-    // Another command has taken it in meanwhile.
-    if (text === null) continue;
-    const record = parseSpoolRecord(text);
+    const record = readRecord(file);
+    if (record === null) continue;
     if (record === 'newer') done.newer++;
     else done.files.push(file);
     if (record === 'damaged') input.damaged++;
@@ -42,6 +40,18 @@ export function takeInRecords(store: Store, folder: string, files: string[]): { 
   for (const step of later) step();
   saveInput(store, input);
   return done;
+}
+
+/** Null when another command has taken it in meanwhile. */
+function readRecord(file: string): ReturnType<typeof parseSpoolRecord> | null {
+  let bytes: Buffer;
+  try {
+    if (fs.statSync(file).size > LARGEST_RECORD) return 'damaged';
+    bytes = fs.readFileSync(file);
+  } catch {
+    return null;
+  }
+  return parseSpoolRecord(bytes);
 }
 
 function saveHookEvent(

@@ -45,6 +45,12 @@ describe('around a shell command', () => {
     ]);
   });
 
+  test('a file with a line break in its name is not taken for new', async () => {
+    const { repo, claude } = start({ 'a\n.js': lines('one', 'two') });
+    claude.during('make', () => repo.append('a\n.js', lines('three')));
+    expect(await account(repo)).toEqual(['likely patch a\n.js +three']);
+  });
+
   test('a command that fails has still made its changes', async () => {
     const { repo, claude } = start();
     claude.bash('sed -i s/one/ONE/ a.js && false');
@@ -169,6 +175,13 @@ describe('gaps', () => {
       toolDenialKind: 'rule',
     });
     expect(await account(repo)).toEqual([]);
+  });
+
+  test('a snapshot that a power cut spoiled is a gap', async () => {
+    const { world, repo, claude } = start();
+    const folder = `${world.storeFolder}/snapshots`;
+    claude.during('make', () => fs.writeFileSync(`${folder}/${fs.readdirSync(folder)[0]}`, '\0\0'));
+    expect([await account(repo), readFailures(world.storeFolder)]).toEqual([['gap .'], []]);
   });
 
   test('a background command is a gap until its task is over', async () => {

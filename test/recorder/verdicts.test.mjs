@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { afterIntake, HookedSession } from '../support/hooks.mjs';
 import { lines, World } from '../support/world.mjs';
@@ -90,4 +91,16 @@ test('a payload from Windows is the same file under either spelling', async () =
   claude.result(claude.call('Read', { file_path: '/c/Users/A B/shop/cart.js' }), '');
   const reads = (await afterIntake(world)).filter(({ kind }) => kind === 'read');
   expect(reads.map(({ path }) => path)).toEqual(Array(2).fill('c:/Users/A B/shop/cart.js'));
+});
+
+test('an edit that is committed while its transcript ends mid-record is Claude’s, and counts once afterwards', () => {
+  const { repo, claude } = start({ transcript: true });
+  claude.edit('cart.js', 'const rate = 1;', 'const rate = rateFor(region);').title('Regional rates');
+  const bytes = fs.readFileSync(claude.transcript);
+  fs.truncateSync(claude.transcript, 50);
+  expect(commitOutput(repo)).toMatch(/cart\.js/);
+  expect(repo.verdicts('cart.js')[0]).toMatchObject({ actor: 'claude', confidence: 'certain', source: 'hook' });
+  fs.appendFileSync(claude.transcript, bytes.subarray(50));
+  expect(repo.text('why', 'cart.js:1')).toMatch(/Make the change[\s\S]*Regional rates/);
+  expect(repo.json('archive')).toMatchObject({ events: 2, edits: 1, damaged: 0 });
 });

@@ -8,7 +8,7 @@ import {
   subagentStopId,
 } from '../../model/event.ts';
 import { canonicalPath } from '../../model/paths.ts';
-import { type Fields, fieldsOf, listOf, nameOf } from '../json.ts';
+import { type Fields, fieldsOf, listOf, nameOf, numberOf } from '../json.ts';
 import { describeCall } from '../tool-call.ts';
 import { promptText } from '../transcript/prompt.ts';
 import type { SpoolRecord } from './format.ts';
@@ -44,7 +44,7 @@ export function eventsOf({ hook, time, branch }: SpoolRecord, prompt: string | n
   const one = (id: string | null, kind: ClaudeEvent['kind'], fields: Partial<ClaudeEvent> = {}): HookEvent[] =>
     id === null ? [] : [{ event: newEvent({ ...origin, id, kind, outcome: 'ok', ...fields }) }];
 
-  const name = String(hook.hook_event_name);
+  const name = nameOf(hook.hook_event_name) ?? '';
   if (Object.hasOwn(OUTCOMES, name)) return callEvent(hook, OUTCOMES[name] ?? 'unknown', origin);
   switch (name) {
     case 'PostToolBatch':
@@ -75,7 +75,7 @@ function callEvent(call: Fields, outcome: Outcome, origin: Origin): HookEvent[] 
   if (id === null || name === null) return [];
   const { tool_input: input, tool_response: details } = call;
   const { unreadable, ...description } = describeCall({ name, input, details, outcome, cwd: origin.cwd ?? null });
-  const duration = Math.min(Math.max(0, Number(call.duration_ms) || 0), origin.time);
+  const duration = Math.min(Math.max(0, Math.round(numberOf(call.duration_ms) ?? 0)), origin.time);
   const ended = outcome === 'unknown' ? null : origin.time;
   const event = newEvent({ ...origin, ...description, id, outcome, time: origin.time - duration, ended });
   if (event.kind === 'subagent') {

@@ -4,6 +4,9 @@ import type { Fields } from '../json.ts';
 /** The spool's format is permanent; docs/recorder.md describes it. Fields may be added without a new version. */
 export const SPOOL_VERSION = 1;
 
+/** Of a hook's payload, and so of a record. One that holds a large file twice stays far below it. */
+export const LARGEST_RECORD = 64 * 2 ** 20;
+
 /** One hook call, as one file in the spool. */
 export interface SpoolRecord {
   v: number;

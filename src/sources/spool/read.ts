@@ -1,21 +1,20 @@
 import { canonicalPath } from '../../model/paths.ts';
-import { fieldsOf, isFields, listOf, nameOf, textOf } from '../json.ts';
+import { isFields, listOf, nameOf, textOf } from '../json.ts';
 import { hunksBetween, plainText } from '../patch.ts';
+import { parseObject } from '../records.ts';
 import type { ObservedChanges, ObservedFile } from '../shell/observed.ts';
 import { type FileChange, SPOOL_VERSION, type SpoolRecord, type TreeRecord } from './format.ts';
 
 /** Reads one file of the spool. A `newer` one is for a later version to take in. */
-export function parseSpoolRecord(text: string): SpoolRecord | 'damaged' | 'newer' {
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch {
-    return 'damaged';
-  }
-  const { v, time, hook, branch, trees } = fieldsOf(value);
+export function parseSpoolRecord(bytes: Buffer): SpoolRecord | 'damaged' | 'newer' {
+  const { v, time, hook, branch, trees } = parseObject(bytes) ?? {};
   if (typeof v === 'number' && v > SPOOL_VERSION) return 'newer';
-  if (v !== SPOOL_VERSION || !Number.isSafeInteger(time) || !isFields(hook)) return 'damaged';
-  return { v, time: time as number, hook, branch: nameOf(branch) ?? undefined, trees: listOf(trees).flatMap(readTree) };
+  if (v !== SPOOL_VERSION || !isTime(time) || !isFields(hook)) return 'damaged';
+  return { v, time, hook, branch: nameOf(branch) ?? undefined, trees: listOf(trees).flatMap(readTree) };
+}
+
+function isTime(value: unknown): value is number {
+  return typeof value === 'number' && value >= 0 && new Date(value).getTime() === value;
 }
 
 function readTree({ root, gap, changes, unseen }: Record<string, unknown>): TreeRecord[] {
