@@ -1,16 +1,24 @@
 // jsonc-parser's own `modify` lays out the neighbouring lines anew and can drop comments, so edits are made here.
-import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { type Node, type ParseError, parseTree, printParseErrorCode, stripComments } from 'jsonc-parser';
 import { type Extended, insert } from './insertions.ts';
 
 /** The tree of JSON that may have comments, trailing commas and a byte-order mark. Throws a SyntaxError. */
 export function parseJsonText(text: string): Node {
   const errors: ParseError[] = [];
-  const tree = parseTree(text.replace(/^\ufeff/, ' '), errors, { allowTrailingComma: true });
+  const tree = treeOf(text.replace(/^\ufeff/, ' '), errors);
   const [first] = errors;
   if (tree && !first) return tree;
   const line = text.slice(0, first?.offset).split('\n').length;
   const problem = first ? printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&') : 'no value';
   throw new SyntaxError(`${problem.toLowerCase()} on line ${line}`);
+}
+
+function treeOf(text: string, errors: ParseError[]): Node | undefined {
+  try {
+    return parseTree(text, errors, { allowTrailingComma: true });
+  } catch (error) {
+    throw error instanceof RangeError ? new SyntaxError('it is nested too deeply') : error;
+  }
 }
 
 /** Of several with one name it is the last, as for `JSON.parse`. */
@@ -53,6 +61,13 @@ export function removeMember(text: string, member: Node): string {
   // The newline that ends a line comment has to stay when more follows on the member's line.
   const keepsBreak = /\/\/.*\s*$/.test(before) && !/^\0?[ \t]*\r?\n/.test(after);
   return ((keepsBreak ? before : before.trimEnd()) + after).replace('\0', '');
+}
+
+/** Whether `outer` holds a comment outside `inner`. */
+export function hasCommentAround(text: string, inner: Node, outer: Node): boolean {
+  const around =
+    text.slice(outer.offset, inner.offset) + text.slice(inner.offset + inner.length, outer.offset + outer.length);
+  return stripComments(around) !== around;
 }
 
 function commaAfter(text: string, { offset, length }: Node): number {

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { getNodeValue, type Node } from 'jsonc-parser';
 import { canonicalPath, claudeFolder } from '../model/paths.ts';
 import { type Extended, unextended } from './insertions.ts';
-import { addMember, parseJsonText, removeMember, valueNamed } from './json-text.ts';
+import { addMember, hasCommentAround, parseJsonText, removeMember, valueNamed } from './json-text.ts';
 import { RECORDER_MARK } from './programs.ts';
 
 /** In seconds. The recorder keeps to a far smaller budget itself; this is for a disk that hangs. */
@@ -64,7 +64,7 @@ export function removeRecorder(text: string): string {
   const group = member.parent?.parent?.parent;
   const event = group?.parent?.parent;
   for (const outer of [group, event, event?.parent?.parent]) {
-    if (!outer || !isAlone(member)) break;
+    if (!outer || !isAlone(member) || hasCommentAround(text, member, outer)) break;
     member = outer;
   }
   return removeRecorder(removeMember(text, member));

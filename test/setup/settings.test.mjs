@@ -1,9 +1,11 @@
 import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
+import { addBlock, hasBlock, hookBlock, removeBlock } from '../../src/setup/hook-blocks.ts';
 import { originalOf } from '../../src/setup/insertions.ts';
 import { programsIn, recorderCommand } from '../../src/setup/programs.ts';
-import { addRecorder, hasRecorder, removeRecorder } from '../../src/setup/settings.ts';
+import { addRecorder, hasRecorder, recorderCommands, removeRecorder } from '../../src/setup/settings.ts';
+import { seeded, textOf } from '../support/fuzz.mjs';
 
 const COMMAND = 'record # cc-blame';
 const OWN_HOOK = '{ "hooks": [{ "type": "command", "command": "say done" }] }';
@@ -45,7 +47,57 @@ test('any settings keep their values', () => {
     const { hooks: _, ...rest } = JSON.parse(added);
     expect([rest, parse(removeRecorder(added))]).toEqual([JSON.parse(text), parse(text)]);
   };
-  fc.assert(fc.property(settings, fc.constantFrom(0, 2, '\t'), keepsValues), { seed: 1, numRuns: 50 });
+  fc.assert(fc.property(settings, fc.constantFrom(0, 2, '\t'), keepsValues), seeded(50));
+});
+
+test('settings that are nested beyond any real use are refused', () => {
+  expect(() => addRecorder(`{"a":${'['.repeat(100_000)}${']'.repeat(100_000)}}`, COMMAND)).toThrow(SyntaxError);
+});
+
+test('comments and blanks anywhere stay, also once the recorder has been taken out again', () => {
+  const tokens = `{ "env" : { } , "hooks" : { "Stop" : [ ${OWN_HOOK} ] , "PreToolUse" : [ ] } }`.match(/"[^"]*"|\S/g);
+  const gap = textOf([' ', '\t', '\n', '\r\n', '/* #, } */', '// #, ] "\n'], 2);
+  const gaps = fc.array(gap, { minLength: tokens.length, maxLength: tokens.length });
+  const property = fc.property(gaps, (between) => {
+    const text = tokens.map((token, index) => token + between[index]).join('');
+    const added = addRecorder(text, COMMAND);
+    expect([hasRecorder(added.text, COMMAND), originalOf(added)]).toEqual([true, text]);
+    const rest = removeRecorder(added.text);
+    expect([recorderCommands(rest), rest.match(/#,/g)]).toEqual([[], text.match(/#,/g)]);
+    expect(parse(rest)).toMatchObject({ env: {}, hooks: { Stop: [JSON.parse(OWN_HOOK)] } });
+  });
+  fc.assert(property, seeded(50));
+});
+
+test('settings with any stretch replaced gain the recorder, or are refused', () => {
+  const sound = `{\n  "hooks": {\n    "Stop": [${OWN_HOOK}]\n  }\n}\n`;
+  const scrap = textOf([...'{}[]",:\\\n\r\0 ', '//', '/*', '*/', 'null', '"hooks":', '\ufeff'], 3);
+  const property = fc.property(fc.nat(sound.length), fc.nat(4), scrap, (at, length, other) => {
+    const text = sound.slice(0, at) + other + sound.slice(at + length);
+    let added;
+    try {
+      added = addRecorder(text, COMMAND);
+    } catch (error) {
+      expect(error).toBeInstanceOf(SyntaxError);
+      return;
+    }
+    expect([hasRecorder(added.text, COMMAND), originalOf(added)]).toEqual([true, text]);
+    expect(recorderCommands(removeRecorder(added.text))).toEqual([]);
+  });
+  fc.assert(property, seeded(500));
+});
+
+test('any hook script gains the block, and loses only that', () => {
+  const pieces = ['#!/bin/sh\n', '# note\n', '\n', '\r\n', ' ', 'exit 0\n', '. "$(dirname "$0")/_/husky.sh"\n', '\xe9'];
+  const property = fc.property(textOf(pieces, 8), fc.constantFrom('pre-commit', 'pre-push'), (script, name) => {
+    const added = addBlock(script, hookBlock(name));
+    expect([hasBlock(added.text, name), originalOf(added), removeBlock(added.text, name)]).toEqual([
+      true,
+      script,
+      script,
+    ]);
+  });
+  fc.assert(property, seeded(300));
 });
 
 test('paths with spaces and quotes are quoted in the hook’s command', () => {
