@@ -187,6 +187,12 @@ describe('names', () => {
     expectBothEdits(repo, file);
   });
 
+  test.for([`my "shop's" [1]*`, '-größe 😀'])('the repository itself may be called %j', (name) => {
+    const repo = shop({}, new World(), name);
+    bothEdit(repo);
+    expectBothEdits(repo);
+  });
+
   test('a name that is not UTF-8 does not stop a folder or a report', () => {
     const repo = shop();
     try {
@@ -230,6 +236,30 @@ describe('encodings', () => {
     expectBothEdits(repo);
   });
 
+  test.for([
+    ['Claude Code', (source) => source, ['"source": "rate']],
+    ['Jupyter', (source) => source.split(/(?<=\n)/), ['"rate = rates', '"print(round(']],
+  ])("a notebook's new cell is Claude's, as %s saves it", ([, spell, starts]) => {
+    const notebook = (...sources) => {
+      const cells = sources.map((source) => ({ cell_type: 'code', metadata: {}, source: spell(source) }));
+      return `${JSON.stringify({ cells, nbformat: 4 }, null, 1)}\n`;
+    };
+    const [old, added, typed] = [
+      'import shop',
+      'rate = rates_by_region["EU"]\nprint(round(cents * rate))',
+      'shop.close()',
+    ];
+    const repo = shop({ 'tax.ipynb': notebook(old) });
+    const session = repo.claude();
+    const input = { notebook_path: repo.path('tax.ipynb'), new_source: added, edit_mode: 'insert' };
+    session.result(session.call('NotebookEdit', input), 'Inserted cell');
+    repo.write('tax.ipynb', notebook(old, added, typed));
+    repo.commit();
+    const [owners, rows] = [repo.owners('tax.ipynb'), repo.read('tax.ipynb').split('\n')];
+    const ownerOf = (text) => owners[rows.findIndex((row) => row.includes(text))];
+    expect([old, ...starts, typed].map(ownerOf)).toEqual(['Ana Ruiz', ...starts.map(() => 'claude'), 'Dev']);
+  });
+
   test('a last line with no newline is a line', () => {
     const repo = shop();
     repo.claude().write('tax.js', TAX.trimEnd());
@@ -255,12 +285,25 @@ describe('settings', () => {
     'log.showSignature=true log.decorate=full log.date=relative log.showRoot=false log.follow=true format.pretty=oneline i18n.logOutputEncoding=UTF-16',
     'blame.showEmail=true blame.blankBoundary=true blame.date=short blame.coloring=highlightRecent blame.markIgnoredLines=true core.abbrev=4',
     'blame.ignoreRevsFile=.git-blame-ignore-revs',
+    'diff.suppressBlankEmpty=true diff.srcPrefix=x/ diff.dstPrefix=y/ diff.submodule=log diff.colorMoved=zebra color.diff=always core.quotePath=true',
+    'log.mailmap=false log.abbrevCommit=true log.diffMerges=off notes.displayRef=* status.relativePaths=true core.ignoreCase=true',
   ])('the answers are the same with %s', (settings) => {
     const repo = shop({ '.gitattributes': lines('*.js diff=upper') });
     bothEdit(repo);
     for (const setting of settings.split(' ')) repo.git('config', ...setting.split('='));
     expectBothEdits(repo);
   });
+
+  test.for(['GIT_DIFF_OPTS=-u9', 'GIT_EXTERNAL_DIFF=false', 'GIT_GLOB_PATHSPECS=1', 'GIT_TRACE=1'])(
+    'the answers are the same with the variable %s',
+    (variable) => {
+      const repo = shop();
+      bothEdit(repo);
+      const [name, value] = variable.split('=');
+      repo.world.env[name] = value;
+      expectBothEdits(repo);
+    },
+  );
 
   test.for(['-diff', 'text eol=crlf', 'ident'])('the answers are the same with the attribute `%s`', (attribute) => {
     const repo = shop({ '.gitattributes': lines(`*.js ${attribute}`) });

@@ -251,3 +251,18 @@ test('in a range, a line that Claude changed and a person changed again is one r
   repo.commit();
   expect(reportRows(repo, 'HEAD~2..HEAD')).toEqual(['renamed basket.js: claude -1, human +1']);
 });
+
+test('the pre-commit report starts as many git processes for thirty files as for three', () => {
+  const processesFor = (length) => {
+    const files = Array.from({ length }, (_, index) => `cart${index}.js`);
+    const repo = shop(Object.fromEntries(files.map((file) => [file, CART])));
+    const session = repo.claude();
+    for (const file of files) session.edit(file, ...SKIP_SOLD_OUT);
+    repo.git('add', '-A');
+    repo.world.env.GIT_TRACE = repo.path('../trace');
+    const { stdout, stderr } = repo.run('report', '--hook');
+    expect(stdout + stderr).toContain('cart0.js');
+    return repo.read('../trace').match(/built-in: git/g).length;
+  };
+  expect(processesFor(30)).toBe(processesFor(3));
+});

@@ -1,10 +1,11 @@
+import fs from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import stringWidth from 'string-width';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { logCall } from '../support/audit-log.mjs';
 import { bothEdit, CART, shop, TAX } from '../support/cart.mjs';
 import { hasTerminal, onTerminal } from '../support/terminal.mjs';
-import { DAY, lines, World } from '../support/world.mjs';
+import { DAY, LAUNCHER, lines, World } from '../support/world.mjs';
 
 const LONG = 'packages/storefront/src/買い物かご/ShoppingCartWithDiscounts.js';
 const CALLS = [
@@ -82,4 +83,26 @@ describe.runIf(hasTerminal)('on a terminal', () => {
 
 test('a pipe gets whole lines of code', () => {
   expect(crowdedRepository().text(LONG)).toContain('very 長い '.repeat(30));
+});
+
+describe.runIf(hasTerminal)('with a person at the terminal', () => {
+  test.for([
+    ['y\n', true],
+    ['n\n', false],
+  ])('init shows its changes and asks, and after %j it has made them: %s', ([input, isMade]) => {
+    const repo = shop();
+    expect(onTerminal(repo, ['init'], { input })).toMatch(/settings\.json[\s\S]*\?/);
+    expect(fs.existsSync(repo.path('../.claude/settings.json'))).toBe(isMade);
+  });
+
+  test('a slow intake shows a progress line and clears it, and a pipe gets none', () => {
+    const repo = shop();
+    repo.claude();
+    repo.write('../slow.cjs', 'const { now } = Date; let late = 0; Date.now = () => now() + (late += 500);');
+    const env = { NODE_OPTIONS: `--require ${repo.path('../slow.cjs')}` };
+    const [shown, rest] = onTerminal(repo, ['archive'], { env }).split('\r\x1b[K').slice(-2);
+    expect([shown, rest]).toEqual(['Reading transcripts: 100% of 1 MB', expect.stringMatching(/^The store holds/)]);
+    repo.claude();
+    expect(repo.spawn(process.execPath, [LAUNCHER, 'archive'], { env }).stderr).toBe('');
+  });
 });

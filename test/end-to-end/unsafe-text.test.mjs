@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { logCall } from '../support/audit-log.mjs';
-import { shop } from '../support/cart.mjs';
+import { NOTE, shop, TAX } from '../support/cart.mjs';
+import { HookedSession } from '../support/hooks.mjs';
 import { bytesOnDisk } from '../support/store.mjs';
-import { lines } from '../support/world.mjs';
+import { DAY, lines, World } from '../support/world.mjs';
 
 const CONTROLS = '\x1b[2J\x1b]0;title\x07\x9b31m\b\r\u202e';
 const controlsIn = (text) => text.replace(/[\n\t]/g, '').match(/[\p{Cc}\u202e]/gu) ?? [];
@@ -62,6 +63,58 @@ test('secrets in prompts, titles, tasks and commands reach no output, nor the st
   for (const [call, text] of outputs(repo, calls)) expect(text, call).not.toMatch(secret);
   expect(secret.test(bytesOnDisk(repo.world))).toBe(false);
   expect(repo.owners('deploy.js')).toEqual(['claude', 'claude']);
+});
+
+const ACTIVITY = [['log', '--all'], ['sessions'], ['sessions', 'last'], ['surprises', '--all'], ['archive']];
+
+/** A history in which all three sources hold `text` wherever a person or Claude can put it. */
+function historyWith(text, name) {
+  const world = new World({ start: null });
+  const repo = shop({ '.gitignore': lines('*.out') }, world, name);
+  const other = repo.claude(`first ${text}`).read('cart.js');
+  const session = new HookedSession(repo, { transcript: true }).prompt(`deploy ${text}`).title(`Title ${text}`);
+  session.hook('InstructionsLoaded', { file_path: repo.path(`${name}.md`) });
+  session.subagent(`task ${text}`, (agent) => agent.write(`${name}.js`, TAX).read(`${name}.js`));
+  session.write(`${name}.out`, 'ignored').write(`../${name}.txt`, 'outside');
+  session.during(`./generate '${text}'`, () => repo.append('cart.js', lines(NOTE)));
+  session.result(session.call('WebFetch', { url: `https://example.com/?q=${text}` }), text);
+  session.denied('Bash', { command: `curl ${text}` });
+  const yesterday = new Date(Date.now() - DAY).toISOString();
+  repo.write(
+    '../.claude/audit.log',
+    lines(
+      `[${yesterday}] Bash ${JSON.stringify({ command: `login ${text}` })}`,
+      `${yesterday} | Bash | publish ${text}`,
+    ),
+  );
+  repo.commit();
+  repo.git('remote', 'add', 'origin', world.clone(repo, 'origin.git', '--bare').root);
+  const calls = [
+    ...ACTIVITY,
+    ['compare', other.id, session.id],
+    ['why', 'cart.js:8'],
+    ['push', '--dry-run', '--with-prompts'],
+  ];
+  const plain = [['doctor'], ['export', 'HEAD'], ['report', 'HEAD', '--format', 'markdown'], ['init', '--dry-run']];
+  const texts = [
+    ...outputs(repo, calls),
+    ...plain.map((args) => [args[0], Object.values(repo.run(...args).output).join('')]),
+  ];
+  return { repo, texts };
+}
+
+test('control characters reach no other command’s output either, from any source', () => {
+  const { texts } = historyWith(CONTROLS, `odd${CONTROLS}`);
+  expect(texts.filter(([, text]) => controlsIn(text).length).map(([call]) => call)).toEqual([]);
+  expect(texts[0][1]).toMatch(/deploy[\s\S]*generate/);
+});
+
+test('secrets reach no other command’s output either, from any source, nor a page, the spool or the store', () => {
+  const { repo, texts } = historyWith(TOKEN, 'tax');
+  repo.text('--html', '../page.html');
+  const places = [...texts, ['page', repo.read('../page.html')], ['store', bytesOnDisk(repo.world)]];
+  expect(places.filter(([, text]) => text.includes(TOKEN.slice(0, 12))).map(([place]) => place)).toEqual([]);
+  for (const word of ['deploy', 'login', 'publish']) expect(texts[1][1]).toContain(`${word} [redacted]`);
 });
 
 test.for(['Write', 'Edit', 'Bash'])("a line with a secret that Claude wrote by %s is still Claude's", (tool) => {

@@ -1,0 +1,86 @@
+import fs from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { gunzipSync } from 'node:zlib';
+import { expect, onTestFinished, test } from 'vitest';
+import { listInputs } from '../../src/store/inputs.ts';
+import { logCall } from '../support/audit-log.mjs';
+import { HookedSession } from '../support/hooks.mjs';
+import { bulkHistory, contentsOf, intake, storeOf } from '../support/store.mjs';
+import { LAUNCHER, lines, World } from '../support/world.mjs';
+
+const KILLER = fileURLToPath(new URL('../support/kill-at.cjs', import.meta.url));
+
+/** Yields a copy of the world's store as each step of `archive` in turn leaves it when it is killed there. */
+function* killedCopies(world) {
+  for (let step = 1; ; step++) {
+    const storeFolder = `${world.storeFolder}-${step}`;
+    if (fs.existsSync(world.storeFolder)) fs.cpSync(world.storeFolder, storeFolder, { recursive: true });
+    const env = { KILL_AT: step, CC_BLAME_HOME: storeFolder };
+    const args = ['--require', KILLER, LAUNCHER, 'archive'];
+    const { signal, status } = world.folder('.').spawn(process.execPath, args, { env });
+    if (signal === null) return expect([status, step > 3]).toEqual([0, true]);
+    yield { ...world, storeFolder };
+  }
+}
+
+async function expectSameAfterEachKill(world, allowedWarning = /^$/) {
+  const resumed = [];
+  for (const copy of killedCopies(world)) {
+    const warnings = [];
+    resumed.push(contentsOf(await intake(copy, { warnings })));
+    expect(warnings.join('\n')).toMatch(allowedWarning);
+  }
+  const expected = contentsOf(await intake(world));
+  for (const [step, contents] of resumed.entries()) expect(contents, `step ${step + 1}`).toEqual(expected);
+  return expected;
+}
+
+test('a kill at any step of a first run, with all three sources, loses and doubles nothing', async () => {
+  const world = new World({ start: null });
+  const repo = world.repository({ 'a.js': lines('one') });
+  logCall(world, 'Read', { file_path: '/only/logged.js' });
+  const claude = new HookedSession(repo, { transcript: true });
+  claude.during('make', () => repo.write('made.js', lines('made')));
+  logCall(world, 'Edit', { file_path: repo.path('a.js') });
+  claude.edit('a.js', 'one', 'ONE');
+  const contents = await expectSameAfterEachKill(world);
+  expect(contents.map(({ kind, sources }) => `${kind} ${sources.length}`)).toEqual([
+    'read 1',
+    'prompt 2',
+    'shell 2',
+    'edit 3',
+  ]);
+});
+
+function withFirstRelease(change = (bytes) => bytes) {
+  const world = new World();
+  const bytes = gunzipSync(fs.readFileSync(new URL('../fixtures/store-1/store.db.gz', import.meta.url)));
+  fs.mkdirSync(world.storeFolder);
+  fs.writeFileSync(`${world.storeFolder}/store.db`, change(bytes));
+  bulkHistory(world, { sessions: 1, calls: 1 });
+  return world;
+}
+
+test('a kill at any step of opening and adding to a store of the first release loses nothing', async () => {
+  const archived = contentsOf(storeOf(withFirstRelease()));
+  expect(await expectSameAfterEachKill(withFirstRelease())).toHaveLength(archived.length + 2);
+});
+
+test('a kill at any step of rebuilding a damaged store loses nothing', async () => {
+  const archived = contentsOf(storeOf(withFirstRelease()));
+  const world = withFirstRelease((bytes) => bytes.fill(0, 0, 100));
+  expect(await expectSameAfterEachKill(world, /^$|^the store was damaged/)).toHaveLength(archived.length + 2);
+});
+
+test('a large transcript is read on from where a kill left it', async () => {
+  const world = new World();
+  onTestFinished(() => fs.rmSync(world.home, { recursive: true }));
+  const [{ transcript }] = bulkHistory(world, { sessions: 1, calls: 60, padding: 1e6 });
+  const { size } = fs.statSync(transcript);
+  let halfway;
+  for (halfway of killedCopies(world)) if (listInputs(storeOf(halfway), 'transcript').length) break;
+  const [{ offset }] = listInputs(storeOf(halfway), 'transcript');
+  const totals = new Set();
+  const store = await intake(halfway, { progress: (_what, _done, total) => totals.add(total) });
+  expect([offset > 0 && offset < size, [...totals], contentsOf(store).length]).toEqual([true, [size - offset], 61]);
+});
