@@ -47,6 +47,12 @@ export class Explainer {
     await this.#lineage.loadFiles(files);
   }
 
+  /** For each name, its changes in the commits since a time that can hold one of its edits. */
+  async changesSince(names: readonly string[], since: number): Promise<ChangeRef[][]> {
+    await this.prepare(names);
+    return names.map((name) => this.#lineage.changesOf(name, since));
+  }
+
   /** Takes blobs that were read anyway, which may spare `explain` a git process. */
   offer(blobs: ReadonlyMap<string, Buffer>): void {
     this.#offered = blobs;

@@ -1,16 +1,21 @@
 import { changedLines } from '../attribution/changed-lines.ts';
+import { PLAIN_BLAME } from '../git/blame.ts';
+import { readTexts } from '../git/blobs.ts';
 import { readWorkingFile } from '../git/files.ts';
-import { logPathsSince } from '../git/log.ts';
+import { whileGitWorks } from '../git/run.ts';
 import { groupBy, sum, unique } from '../model/collections.ts';
 import { pathWithin } from '../model/paths.ts';
+import { decodeText } from '../model/text.ts';
 import { isClaude, type Verdict } from '../model/verdict.ts';
 import { editsOfEvent } from '../store/edits.ts';
 import { findEvents } from '../store/events.ts';
-import { blameTargets, tipsOf } from './blame.ts';
-import { refOfDelta } from './changes.ts';
+import { tipsOf } from './blame.ts';
+import { type ChangeRef, keyOf } from './changes.ts';
 import { Explainer } from './explain.ts';
+import { type TracedLine, traceLines } from './origins.ts';
 import type { Project } from './project.ts';
 import { projectRoots, resolveFolders } from './roots.ts';
+import type { ExplainedChange } from './verdicts.ts';
 
 /** What became of the lines that one session wrote in this repository. */
 export interface SessionFate {
@@ -26,25 +31,27 @@ export interface SessionFate {
 
 /** `session` is Claude Code's id, or the label of a session inferred from an audit log. */
 export async function sessionFate(project: Project, session: string): Promise<SessionFate> {
-  const { repository, store } = project;
+  const { store } = project;
   const kinds = ['edit', 'shell'] as const;
   const events = [...findEvents(store, { session, kinds }), ...findEvents(store, { inferredSession: session, kinds })];
-  const roots = (await projectRoots(project)).toSorted((a, b) => b.length - a.length);
+  const innermostFirst = (await projectRoots(project)).toSorted((a, b) => b.length - a.length);
   const nameOf = (file: string): string[] =>
-    roots.flatMap((root) => pathWithin(root, file) || pathWithin(root, resolveFolders(file)) || []).slice(0, 1);
+    innermostFirst
+      .flatMap((root) => pathWithin(root, file) || pathWithin(root, resolveFolders(file)) || [])
+      .slice(0, 1);
   const names = unique(events.flatMap((event) => editsOfEvent(store, event.id)).flatMap((edit) => nameOf(edit.path)));
+  const since = events.reduce((first, event) => Math.min(first, event.timed ? event.time - 1000 : 0), Date.now());
+  const { lines, changes } = await explainSince(project, names, since);
+
   const isOwn = (verdict: Verdict): boolean =>
     isClaude(verdict) && (verdict.session ?? verdict.edit?.inferredSession) === session;
-
-  const targets = names.flatMap((path) => {
-    const file = readWorkingFile(`${repository.root}/${path}`);
-    return file ? { path, ...file, commit: null, mayBeInGit: true, folder: null } : [];
-  });
-  const since = events.reduce((first, event) => Math.min(first, event.timed ? event.time - 1000 : 0), Date.now());
-  const [files, landed] = await Promise.all([blameTargets(project, targets), committedVerdicts(project, names, since)]);
-  const present = files.flatMap((file) => (file.versioned ? file.lines.map((line) => line.verdict) : [])).filter(isOwn);
+  const landings = changes.filter(
+    ({ findings, edits }) =>
+      findings.commit && edits.some((edit) => (edit.session ?? edit.inferredSession) === session),
+  );
+  const present = lines.filter(isOwn);
+  const own = (await addedVerdicts(project, landings)).filter(isOwn);
   const stillThere = sum(present, (verdict) => (verdict.commit ? 1 : 0));
-  const own = landed.filter(isOwn);
   // A line that was rebased or cherry-picked is in two commits, and still one line.
   const byIdentity = groupBy(own, ({ commit }) => `${commit?.authored} ${commit?.subject}`);
   const counted = sum(
@@ -56,21 +63,47 @@ export async function sessionFate(project: Project, session: string): Promise<Se
   return { uncommitted: present.length - stillThere, committed, stillThere, replaced: committed - stillThere, guessed };
 }
 
-async function committedVerdicts(project: Project, names: string[], since: number): Promise<Verdict[]> {
-  const tips = tipsOf(project, null);
-  if (tips.length === 0 || names.length === 0) return [];
-  const commits = await logPathsSince(project.repository, tips, names, since);
-  const refs = commits.flatMap((commit) =>
-    commit.files.filter((file) => names.includes(file.path)).map((file) => refOfDelta(commit.id, file)),
-  );
-  const explained = await new Explainer(project, tips, { keepText: true }).explain([
-    ...groupBy(refs, (ref) => ref.path).values(),
+/** The changes to some files since a time, and the verdicts on those of their lines that are in the working tree. */
+async function explainSince(
+  project: Project,
+  names: string[],
+  since: number,
+): Promise<{ lines: Verdict[]; changes: ExplainedChange[] }> {
+  const explainer = new Explainer(project, tipsOf(project, null));
+  const [traces, logged] = await Promise.all([
+    Promise.all(names.map((name) => linesOnDisk(project, name))),
+    whileGitWorks(() => explainer.changesSince(names, since)),
   ]);
-  return explained
-    .flatMap((file) => [...file.values()].filter((change) => change.edits.length))
-    .flatMap((change) =>
-      changedLines(change.findings.texts?.before ?? '', change.findings.texts?.after ?? '').added.map((index) =>
-        change.added(index),
-      ),
-    );
+  const recent = new Set(logged.flat().map(keyOf));
+  const isRecent = (ref: ChangeRef): boolean => ref.commit === null || recent.has(keyOf(ref));
+  // Blame's refs come last and win, since only they know of renames.
+  const asked = traces.map((lines, index) => {
+    const refs = [...(logged[index] ?? []), ...unique(lines.map(({ ref }) => ref)).filter(isRecent)];
+    return [...new Map(refs.map((ref) => [keyOf(ref), ref])).values()];
+  });
+  const explained = await explainer.explain(asked);
+  const lines = traces.flatMap((traced, index) =>
+    [...groupBy(traced, ({ ref }) => ref)].flatMap(([ref, group]) => {
+      const change = explained[index]?.get(keyOf(ref));
+      return change?.edits.length ? group.map(({ originIndex }) => change.added(originIndex)) : [];
+    }),
+  );
+  return { lines, changes: [...new Map(explained.flatMap((file) => [...file])).values()] };
+}
+
+async function linesOnDisk(project: Project, path: string): Promise<TracedLine[]> {
+  const file = readWorkingFile(`${project.repository.root}/${path}`);
+  if (!file || decodeText(file.bytes) === null) return [];
+  const target = { path, ...file, commit: null, mayBeInGit: true, folder: null };
+  return (await traceLines(project, target, file.bytes, PLAIN_BLAME))?.lines ?? [];
+}
+
+async function addedVerdicts({ repository }: Project, changes: ExplainedChange[]): Promise<Verdict[]> {
+  const blobs = changes.flatMap(({ findings: { ref } }) => [ref.before, ref.after]).filter((name) => name !== null);
+  const texts = await readTexts(repository, blobs);
+  return changes.flatMap((change) => {
+    const { before, after } = change.findings.ref;
+    const { added } = changedLines(texts.get(before ?? '') ?? '', texts.get(after ?? '') ?? '');
+    return added.map((index) => change.added(index));
+  });
 }

@@ -70,6 +70,14 @@ export class Lineage {
     for (const name of wanted) this.#loadedSince.set(name, since);
   }
 
+  /** Of those that are loaded and behind the tips. */
+  changesOf(name: string, since: number): ChangeRef[] {
+    return [...(this.#refs.get(name)?.values() ?? [])].filter(({ commit }) => {
+      const { id, committed } = this.commit(commit ?? '');
+      return committed >= since && !this.#elsewhere.has(id);
+    });
+  }
+
   /** The `asked` changes of a file, and all others that its edits could have landed in, ancestors first. */
   place(names: readonly string[], edits: readonly Candidate[], asked: readonly ChangeRef[]): PlacedRef[] {
     const start = startOf(edits);

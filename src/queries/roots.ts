@@ -5,6 +5,7 @@ import { entry, unique } from '../model/collections.ts';
 import { baseName, canonicalPath, pathWithin } from '../model/paths.ts';
 import { editedPathsNamed, editedPathsUnder } from '../store/edits.ts';
 import { oncePerProject, type Project } from './project.ts';
+import { remembered } from './remembered.ts';
 import { filesAtHead, isCheckout } from './root-check.ts';
 
 /** A path as the evidence spells it, and the checkout that it lies in. */
@@ -27,7 +28,9 @@ export async function recordedPathsOf(project: Project, name: string): Promise<R
 }
 
 /** Every folder in the evidence that is or was a checkout of this repository, this one first. */
-export const projectRoots = oncePerProject(async (project): Promise<string[]> => {
+export const projectRoots = oncePerProject((project) => remembered(project, 'roots', null, () => findRoots(project)));
+
+async function findRoots(project: Project): Promise<string[]> {
   const files = await filesAtHead(project);
   const suspects = new Map<string, string>();
   for (const recorded of [...editedPathsUnder(project.store, '/'), ...windowsPaths(project)]) {
@@ -38,7 +41,7 @@ export const projectRoots = oncePerProject(async (project): Promise<string[]> =>
     [...suspects].map(async ([root, name]) => ((await isCheckout(project, root, name)) ? [root] : [])),
   );
   return unique([...project.worktrees, ...checked.flat()]);
-});
+}
 
 /** The path with the links in its folders resolved, as far as those exist here. */
 export function resolveFolders(file: string): string {

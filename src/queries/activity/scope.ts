@@ -14,7 +14,6 @@ import { listInputs } from '../../store/inputs.ts';
 import { type Context, isProject } from '../project.ts';
 import { projectRoots } from '../roots.ts';
 import { checkoutAround, namer } from './places.ts';
-import { remembered } from './remembered.ts';
 
 /** The part of the evidence that a question is about. Outside a repository, the current folder stands for one. */
 export interface Scope {
@@ -43,7 +42,7 @@ export async function openScope(context: Context, currentFolder: string, { all =
   const { store, repository } = context;
   const folder = canonicalPath(currentFolder);
   const [roots, trackedLogs] = await Promise.all([
-    isProject(context) ? remembered(context, 'roots', null, () => projectRoots(context)) : [folder],
+    isProject(context) ? projectRoots(context) : [folder],
     findTrackedLogs(context),
   ]);
   const nameOf = namer(roots);

@@ -1,8 +1,8 @@
 import { statIfThere } from '../../git/files.ts';
 import { type SessionFate, sessionFate } from '../fate.ts';
 import { isProject } from '../project.ts';
+import { remembered } from '../remembered.ts';
 import { type InstructionUse, instructionUse } from './instructions.ts';
-import { remembered } from './remembered.ts';
 import type { Scope, Session } from './scope.ts';
 import { eventsOfSessions, type SessionSummary, summarise } from './sessions.ts';
 import { type Turn, turnsOf } from './turns.ts';

@@ -1,8 +1,8 @@
-import { BUILD } from '../../model/build.ts';
-import { printOf } from '../../model/print.ts';
-import { lastEditId } from '../../store/edits.ts';
-import { readNote, WORKINGS, writeNote } from '../../store/notes.ts';
-import type { Project } from '../project.ts';
+import { BUILD } from '../model/build.ts';
+import { printOf } from '../model/print.ts';
+import { lastEditId } from '../store/edits.ts';
+import { readNote, WORKINGS, writeNote } from '../store/notes.ts';
+import type { Project } from './project.ts';
 
 /**
  * An answer that is slow to work out, kept in the store under `name` for as long as HEAD, the recorded edits and
