@@ -33,7 +33,7 @@ export function addMember(json: Extended, container: Node, name: string | null, 
   const close = container.offset + container.length - 1;
   const last = container.children?.at(-1);
   const end = text.slice(0, close).trimEnd().length;
-  const spansLines = text.slice(container.offset, close).includes('\n');
+  const spansLines = /[\r\n]/.test(text.slice(container.offset, close));
   const label = name === null ? '' : `${JSON.stringify(name)}: `;
   let addition = ` ${label}${JSON.stringify(value)}`;
   if (spansLines || (!last && (!container.parent || text.trim().includes('\n')))) {

@@ -50,6 +50,10 @@ test('any settings keep their values', () => {
   fc.assert(fc.property(settings, fc.constantFrom(0, 2, '\t'), keepsValues), seeded(50));
 });
 
+test('a comment that ends in CR alone does not swallow the recorder', () => {
+  expect(hasRecorder(addRecorder('{"model": "opus" // best\r}', COMMAND).text, COMMAND)).toBe(true);
+});
+
 test('settings that are nested beyond any real use are refused', () => {
   expect(() => addRecorder(`{"a":${'['.repeat(100_000)}${']'.repeat(100_000)}}`, COMMAND)).toThrow(SyntaxError);
 });
