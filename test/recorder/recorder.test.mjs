@@ -51,6 +51,19 @@ describe('around a shell command', () => {
     expect(await account(repo)).toEqual(['likely patch a\n.js +three']);
   });
 
+  test("git's settings and SHA-256 ids change nothing", async () => {
+    const world = new World({ start: null });
+    world.env.GIT_DEFAULT_HASH = 'sha256';
+    const repo = world.repository({ 'a.js': lines('one', 'two'), 'src/b.js': lines('three') });
+    const settings = 'color.ui=always status.showUntrackedFiles=no status.short=true core.abbrev=4 core.autocrlf=true';
+    for (const setting of settings.split(' ')) repo.git('config', ...setting.split('='));
+    new HookedSession(repo).during('make', () => {
+      repo.write('a.js', 'one\r\ntwo\r\nmore\r\n');
+      repo.write('src/größe.js', lines('new'));
+    });
+    expect(await account(repo)).toEqual(['likely patch a.js +more', 'likely patch src/größe.js +new']);
+  });
+
   test('a command that fails has still made its changes', async () => {
     const { repo, claude } = start();
     claude.bash('sed -i s/one/ONE/ a.js && false');

@@ -34,6 +34,26 @@ describe('push and pull', () => {
     expect(dev.owners('discount.js')).not.toContain('claude');
   });
 
+  test("settings that change git's output, and a German locale, change nothing", () => {
+    const settings = `color.ui=always color.remote=always diff.noprefix=true diff.external=false log.showSignature=true
+      log.follow=true core.autocrlf=true core.abbrev=4 fetch.output=compact fetch.prune=true push.default=nothing`;
+    const team = new Team();
+    const [ana, dev] = [team.ana, team.join()];
+    for (const clone of [ana, dev]) {
+      for (const setting of settings.split(/\s+/)) clone.git('config', ...setting.split('='));
+      Object.assign(clone.world.env, { LANGUAGE: 'de', LC_ALL: 'C.UTF-8' });
+    }
+    ana.claude().write('größe.js', helper('discount'));
+    ship(ana);
+    dev.git('pull', '-q');
+    dev.text('pull');
+    expect(dev.owners('größe.js')).toEqual(CLAUDE);
+    expect(JSON.parse(dev.text('export', 'HEAD')).files).toMatchObject([{ path: 'größe.js' }]);
+    ana.text('push', '--retract');
+    dev.text('pull');
+    expect(dev.owners('größe.js')).not.toContain('claude');
+  });
+
   test('each person and machine has a ref of its own, and nobody publishes what they only fetched', () => {
     const { team, ana } = teamWithWork();
     ship(ana);
