@@ -118,13 +118,21 @@ async function wholeTree() {
 
 async function activity() {
   const ids = repo.json('sessions').sessions.map(({ id }) => id);
-  const calls = [['log'], ['sessions'], ['sessions', 'last'], ['compare', ...ids.slice(0, 2)], ['surprises']];
-  for (const args of calls) {
+  const calls = {
+    'log, as much as a terminal gets': ['log', '-n', '100'],
+    'log, all of it into a pipe': ['log'],
+    sessions: ['sessions'],
+    'compare A B': ['compare', ...ids.slice(0, 2)],
+    surprises: ['surprises'],
+    'sessions last': ['sessions', 'last'],
+  };
+  for (const [name, args] of Object.entries(calls)) {
     const { node, ms } = await medians(9, { node: () => timeNode(repo), ms: () => timeCommand(repo, ...args) });
-    show(`cc-blame ${args[0] === 'compare' ? 'compare A B' : args.join(' ')}, against node`, ms, ms / node, 10);
+    show(`cc-blame ${name}, against node`, ms, ms / node, 10);
   }
   const firsts = spread(ids, 9).map((id) => timeCommand(repo, 'sessions', id) / timeNode(repo));
-  show('  a session asked for the first time: median of nine', '', median(firsts));
+  show('  a session asked for the first time: median of nine', '', median(firsts), 10);
+  show('    the worst of those', '', Math.max(...firsts), 10);
 }
 
 /** Every round stages new text, half of it Claude's, in 20 files from the least edited to the most. */
@@ -132,6 +140,7 @@ async function report() {
   refillStore();
   const code = new Code();
   const files = spread(edited, 20);
+  const start = repo.git('rev-parse', 'HEAD');
   const session = repo.claude('Benchmark');
   const stage = () => {
     for (const [index, file] of files.entries()) {
@@ -149,8 +158,17 @@ async function report() {
     ms: () => timeCommand(repo, 'report', '--hook'),
   });
   show('Pre-commit report of 20 files, against node', ms, ms / node, 6);
+  const next = await medians(11, {
+    stage() {
+      repo.commit();
+      stage();
+    },
+    node: () => timeNode(repo),
+    ms: () => timeCommand(repo, 'report', '--hook'),
+  });
+  show('  when all 20 were also in a commit since the last report', next.ms, next.ms / next.node);
   show('  the first time for all 20', first, first / node);
-  repo.git('reset', '-q', '--hard');
+  repo.git('reset', '-q', '--hard', start);
   fs.rmSync(session.transcript);
 }
 

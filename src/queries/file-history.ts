@@ -74,7 +74,9 @@ export async function historyOf(context: Context, target: Target, search: string
     ...(inGit ? changes.map(changeEntry) : []),
   ];
   const entries = search === null ? all : all.flatMap((entry) => narrow(entry, search));
-  return { path: target.path, versioned: inGit !== null, search, entries: entries.sort((a, b) => a.time - b.time) };
+  // A change comes after the edits of the same second, and of the same save.
+  const place = ({ type, time }: (typeof entries)[number]): number => (type === 'change' ? time + 999 : time);
+  return { path: target.path, versioned: inGit !== null, search, entries: entries.sort((a, b) => place(a) - place(b)) };
 }
 
 async function changesInGit(
@@ -163,8 +165,7 @@ function changeEntry(change: ExplainedChange): ChangeEntry {
   const { added, removed } = changedLines(before, after);
   return {
     type: 'change',
-    // After the edits of the same second, and of the same save.
-    time: (facts.modified ?? facts.authored) + 999,
+    time: facts.modified ?? facts.authored,
     commit,
     status: facts.deletesFile ? 'deleted' : facts.renamesFile ? 'renamed' : ref.before ? 'modified' : 'added',
     path: ref.path,

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { filesBelow } from '../support/hooks.mjs';
-import { LAUNCHER, lines, World } from '../support/world.mjs';
+import { installCopy } from '../support/install.mjs';
+import { lines, World } from '../support/world.mjs';
 
 const SETTINGS = '{\n\t// mine\n\t"model": "opus"\n}\n';
 
@@ -38,14 +38,6 @@ function commit(repo) {
   repo.append('a.js', lines('more'));
   const { status, stdout, stderr } = repo.spawn('git', ['commit', '-qam', 'More']);
   return { status, output: stdout + stderr };
-}
-
-function installCopy(world, name) {
-  const folder = world.folder(name);
-  for (const part of ['bin', 'dist'])
-    fs.cpSync(path.join(LAUNCHER, '../..', part), folder.path(part), { recursive: true });
-  fs.symlinkSync(path.join(LAUNCHER, '../../node_modules'), folder.path('node_modules'));
-  return folder;
 }
 
 describe('init and uninstall', () => {

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { findRepository, readConfig } from '../../git/repository.ts';
 import { UserError } from '../../model/errors.ts';
+import { SCHEMA } from '../../render/json.ts';
 import { count, printable } from '../../render/text.ts';
 import { day, isoTime } from '../../render/time.ts';
 import { type EvidenceSummary, evidenceSummary, type StoreTotals, storeTotals } from '../../store/coverage.ts';
@@ -37,11 +38,13 @@ async function archive({ auditLog, json, quiet }: Options): Promise<void> {
   else if (holdings) await show(asLines(holdings).map(printable));
 }
 
-function asJson({ periods, ...holdings }: Holdings): unknown {
-  const sources = Object.entries(periods).flatMap(([source, period]) =>
+function asJson(holdings: Holdings): unknown {
+  const { store: folder, bytes, sessions, events, edits, damaged, unreadable, folders, auditLogs } = holdings;
+  const sources = Object.entries(holdings.periods).flatMap(([source, period]) =>
     period ? { source, first: isoTime(period.first), last: isoTime(period.last) } : [],
   );
-  return { schema: 1, ...holdings, sources };
+  const counts = { sessions, events, edits, damaged, unreadable };
+  return { schema: SCHEMA, store: { folder, bytes }, ...counts, folders, auditLogs, sources };
 }
 
 function asLines(holdings: Holdings): string[] {

@@ -18,7 +18,7 @@ interface Options extends EvidenceOptions {
 export function define(command: Command): void {
   command
     .argument('<file>', 'it may be deleted, ignored or outside any repository')
-    .option('--grep <text>', 'only who added and who removed this text')
+    .option('--grep <text>', 'only who added and who removed this text, taken literally')
     .option('--rev <rev>', 'the history behind this commit')
     .option('--json', 'print JSON');
   addEvidenceOptions(command).action(run);

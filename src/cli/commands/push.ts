@@ -23,7 +23,12 @@ export function define(command: Command): void {
   command
     .argument('[remote]', 'a remote or a URL (default: where `git push` goes)')
     .addArgument(new Argument('[url]', "with --hook: the remote's URL, as git passes it"))
-    .addOption(new Option('--with-prompts', 'publish the prompts too, redacted of secrets').conflicts('retract'))
+    .addOption(
+      new Option(
+        '--with-prompts',
+        'publish the prompts too, redacted of secrets; a push without it takes them out again',
+      ).conflicts('retract'),
+    )
     .option('--dry-run', 'show exactly what would be sent, and send nothing')
     .option('--retract', "remove this machine's evidence from the remote")
     .option('--json', 'print JSON')

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { UserError } from '../../model/errors.ts';
 import { coverageOf } from '../../queries/activity/coverage.ts';
 import { latest } from '../../queries/activity/log.ts';
 import { findSession, type Scope } from '../../queries/activity/scope.ts';
@@ -6,6 +7,7 @@ import { summariseSessions } from '../../queries/activity/sessions.ts';
 import { coverageJson, coverageLines } from '../../render/activity/coverage.ts';
 import { sessionJson, sessionListLines } from '../../render/activity/sessions.ts';
 import { sentence } from '../../render/activity/words.ts';
+import { SCHEMA } from '../../render/json.ts';
 import { count, grouped } from '../../render/text.ts';
 import { type ActivityOptions, openActivity, parseLimit, parseSince, parseUntil } from '../activity.ts';
 import { addEvidenceOptions } from '../evidence.ts';
@@ -28,6 +30,10 @@ export function define(command: Command): void {
     .option('-n, --limit <count>', `only the latest, or "all" (without --json: ${RECENT})`, parseLimit)
     .option('--json', 'print JSON')
     .action(async (id: string | undefined, options: SessionsOptions) => {
+      if (id !== undefined && [options.since, options.until, options.limit].some((value) => value !== undefined)) {
+        const hint = 'For a part of one session, use `cc-blame log --session ID`.';
+        throw new UserError('--since, --until and --limit choose among sessions, so they do not go with an id', hint);
+      }
       const scope = await openActivity(options);
       await (id === undefined ? list(scope, options) : tell(scope, id, options));
     });
@@ -40,7 +46,7 @@ async function list(
   const found = scope.sessions.filter(({ first, last }) => last >= since && first <= until);
   const sessions = summariseSessions(scope, latest(found, limit ?? (json ? found.length : RECENT)).reverse());
   const coverage = coverageOf(scope);
-  if (json) return showJson({ schema: 1, sessions: sessions.map(sessionJson), coverage: coverageJson(coverage) });
+  if (json) return showJson({ schema: SCHEMA, sessions: sessions.map(sessionJson), coverage: coverageJson(coverage) });
   const screen = currentScreen();
   const covered = coverageLines(screen, coverage);
   if (found.length === 0) return show(coverage.sessions ? ['No session in that period.', ...covered] : covered);

@@ -1,8 +1,9 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { coverageOf } from '../../queries/activity/coverage.ts';
 import { findSurprises, markSurprisesSeen, type WrittenFile } from '../../queries/activity/surprises.ts';
 import { coverageJson, coverageLines } from '../../render/activity/coverage.ts';
 import { surprisesLines, writtenFileJson } from '../../render/activity/surprises.ts';
+import { SCHEMA } from '../../render/json.ts';
 import { type ActivityOptions, openActivity, parseLimit, parseSince } from '../activity.ts';
 import { addEvidenceOptions } from '../evidence.ts';
 import { currentScreen, show, showJson } from '../output.ts';
@@ -30,7 +31,7 @@ export function define(command: Command): void {
       parseLimit,
     )
     .option('--no-mark', 'do not mark them as seen')
-    .option('--json', 'print JSON')
+    .addOption(new Option('--json', 'print JSON').conflicts('limit'))
     .addHelpText('after', HELP)
     .action(run);
 }
@@ -46,7 +47,7 @@ async function run(options: SurprisesOptions): Promise<void> {
   if (options.mark) markSurprisesSeen(scope.context, surprises);
   if (options.json) {
     const lists = { surprises: surprises.map(writtenFileJson), housekeeping: housekeeping.map(writtenFileJson) };
-    return showJson({ schema: 1, ...lists, coverage: coverageJson(coverage) });
+    return showJson({ schema: SCHEMA, ...lists, coverage: coverageJson(coverage) });
   }
   const screen = currentScreen();
   const limit = options.limit ?? (screen.terminal ? ON_A_TERMINAL : Number.POSITIVE_INFINITY);

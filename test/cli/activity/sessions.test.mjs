@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { logCall } from '../../support/audit-log.mjs';
+import { expectRefusal } from '../../support/pictures.mjs';
 import { HOUR, lines, MINUTE, World } from '../../support/world.mjs';
 
 const FILES = {
@@ -130,4 +131,8 @@ test("sessions in a log that git tracks may be a colleague's", () => {
   repo.commit('Keep the log');
   expect(repo.text('sessions')).toContain("Git tracks .claude/audit.log, so the sessions there may be a colleague's");
   expect(repo.json('surprises').surprises).toEqual([]);
+});
+
+test('a filter on sessions is refused beside an id, not ignored', () => {
+  expectRefusal(new World().repository(FILES).run('sessions', 'last', '--since', 'yesterday'), /do not go with an id/);
 });

@@ -1,0 +1,14 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { LAUNCHER } from './world.mjs';
+
+/** Another installation of cc-blame, in a folder of the world. */
+export function installCopy(world, name) {
+  const folder = world.folder(name);
+  // Other tests are writing there.
+  const filter = (source) => path.basename(source) !== 'compiled';
+  for (const part of ['bin', 'dist'])
+    fs.cpSync(path.join(LAUNCHER, '../..', part), folder.path(part), { recursive: true, filter });
+  fs.symlinkSync(path.join(LAUNCHER, '../../node_modules'), folder.path('node_modules'));
+  return folder;
+}
