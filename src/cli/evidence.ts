@@ -4,6 +4,8 @@ import type { Command } from 'commander';
 import type { GitConfig, Repository } from '../git/repository.ts';
 import { unique } from '../model/collections.ts';
 import { stateFolder } from '../model/paths.ts';
+import { unreadableEdits } from '../render/coverage.ts';
+import { evidenceSummary } from '../store/coverage.ts';
 import { type IntakeOptions, type LogPlaces, takeIn } from '../store/intake.ts';
 import { openStore } from '../store/open.ts';
 import type { Store } from '../store/store.ts';
@@ -50,6 +52,12 @@ export async function openEvidence(
     line.clear();
   }
   return store;
+}
+
+/** For answers that have no footer to say it in. */
+export function warnOfUnreadable(store: Store): void {
+  const note = unreadableEdits(evidenceSummary(store));
+  if (note) warn(note);
 }
 
 /** For calling `takeIn` again later, without a progress line. */

@@ -1,8 +1,9 @@
 import { UserError } from '../model/errors.ts';
+import { LARGEST_TEXT } from '../model/text.ts';
 import { type FileDelta, readDeltas } from './deltas.ts';
 import { unquotePath } from './quoting.ts';
 import { type Repository, resolveCommit } from './repository.ts';
-import { askGit, git } from './run.ts';
+import { askGit, type GitOptions, git } from './run.ts';
 
 /** Which lines git says changed, as indexes from 0. */
 export interface ChangedLines {
@@ -27,13 +28,15 @@ export interface Range {
 
 const RAW = ['-z', '--raw', '-M', '--no-abbrev'];
 const FORMAT = [...RAW, '--patch', '-U0', '--no-ext-diff', '--no-textconv'];
+/** Git then calls a larger file binary, instead of printing its lines. */
+const SMALL_FILES_ONLY = { config: [`core.bigFileThreshold=${LARGEST_TEXT}`] };
 // `git add -N` files are not part of the next commit.
 const STAGED = ['--cached', '--ita-invisible-in-index'];
 
 /** From HEAD to the index, which inside a hook is the one about to be committed, or to the tracked files on disk. */
 export async function diffUncommitted(repository: Repository, to: 'index' | 'worktree'): Promise<FileDiff[]> {
   const side = to === 'index' ? STAGED : ['--ignore-submodules=dirty'];
-  return parseDiff(await diffIndex(repository, [...FORMAT, ...side]));
+  return parseDiff(await diffIndex(repository, [...FORMAT, ...side], SMALL_FILES_ONLY));
 }
 
 /** The files of `diffUncommitted` to the index, which git knows long before their lines. */
@@ -41,13 +44,21 @@ export async function listStaged(repository: Repository): Promise<FileDelta[]> {
   return readDeltas((await diffIndex(repository, [...RAW, ...STAGED])).toString().split('\0'), 0).deltas;
 }
 
-async function diffIndex(repository: Repository, options: string[]): Promise<Buffer> {
-  return git(repository.root, ['diff-index', ...options, repository.head ?? (await emptyTree(repository)), '--']);
+async function diffIndex(repository: Repository, flags: string[], options?: GitOptions): Promise<Buffer> {
+  return git(
+    repository.root,
+    ['diff-index', ...flags, repository.head ?? (await emptyTree(repository)), '--'],
+    options,
+  );
 }
 
 export async function diffRange(repository: Repository, { base, end }: Range): Promise<FileDiff[]> {
   return parseDiff(
-    await git(repository.root, ['diff-tree', '-r', ...FORMAT, base ?? (await emptyTree(repository)), end, '--']),
+    await git(
+      repository.root,
+      ['diff-tree', '-r', ...FORMAT, base ?? (await emptyTree(repository)), end, '--'],
+      SMALL_FILES_ONLY,
+    ),
   );
 }
 

@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { entry } from '../model/collections.ts';
 import { UserError } from '../model/errors.ts';
@@ -29,8 +29,16 @@ export async function findRepository(folder: string, detached = false): Promise<
   if (stderr.includes('safe.directory')) {
     throw new UserError(stderr.split('\n')[0] ?? '', 'If you trust the repository, add it to git’s safe.directory.');
   }
-  const [bare, shallow, gitFolder, commonFolder, ...rest] = stdout.toString().replace(/\n$/, '').split('\n');
-  if (exitCode > 1 || !gitFolder || !commonFolder) return null;
+  if (exitCode > 1) return null;
+  const [bare, shallow, ...rows] = stdout.toString().replace(/\n$/, '').split('\n');
+  // A folder's name may hold line breaks, and then takes several rows.
+  const takeFolder = (): string => {
+    const joined = (count: number): string => rows.slice(0, count).join('\n');
+    const last = rows.findIndex((_, index) => existsSync(path.resolve(folder, joined(index + 1), 'HEAD')));
+    return rows.splice(0, Math.max(last, 0) + 1).join('\n');
+  };
+  const [gitFolder, commonFolder, ...rest] = [takeFolder(), takeFolder(), ...rows];
+  if (!gitFolder || !commonFolder) return null;
   const head = exitCode === 0 ? (rest.pop() ?? null) : null;
   const here = realpathSync(folder);
   const top = rest[0] === undefined ? gitFolder : path.resolve(here, rest[0]);

@@ -16,6 +16,8 @@ export interface GitOptions {
   detached?: boolean;
 }
 
+/** These change what our paths match, and add context to our diffs. Hooks inherit them from git's own flags. */
+const MISLEADING = /^GIT_(?:\w+_PATHSPECS|DIFF_OPTS)$/;
 const MOST_AT_ONCE = availableParallelism() + 2;
 
 let running = 0;
@@ -68,7 +70,9 @@ async function spawnGit(folder: string, args: string[], options: GitOptions): Pr
       config,
       allowConfig: config.map((setting) => setting.slice(0, setting.indexOf('='))),
       // Inside a hook, GIT_INDEX_FILE names what is about to be committed; simple-git would drop it.
-      allowEnvironment: Object.keys(process.env).filter((name) => !(options.detached && name.startsWith('GIT_'))),
+      allowEnvironment: Object.keys(process.env).filter(
+        (name) => !(options.detached ? /^GIT_/ : MISLEADING).test(name),
+      ),
       completion: { onClose: true, onExit: false },
       // An empty string would leave stdin open.
       input: () => (options.input === undefined ? undefined : Buffer.from(options.input)),

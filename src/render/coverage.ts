@@ -14,10 +14,13 @@ export function footer(screen: Screen, summary: EvidenceSummary, verdicts: Itera
       '? marks a guess; `cc-blame why FILE:LINE` says what it rests on.',
     coverage(summary),
     summary.damaged > 0 && `${count(summary.damaged, 'damaged record')} had to be skipped; see \`cc-blame doctor\`.`,
-    summary.unreadable > 0 &&
-      `${count(summary.unreadable, 'edit')} in an unknown format could not be read; update cc-blame.`,
+    unreadableEdits(summary),
   ];
   return notes.flatMap((note) => (note ? wrap(note, screen.width) : [])).map((line) => paint(screen, 'dim', line));
+}
+
+export function unreadableEdits({ unreadable }: EvidenceSummary): string | null {
+  return unreadable ? `${count(unreadable, 'edit')} in an unknown format could not be read; update cc-blame.` : null;
 }
 
 export function hasEvidence({ periods }: EvidenceSummary): boolean {

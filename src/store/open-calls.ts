@@ -1,6 +1,6 @@
 import { type ClaudeEvent, newEvent } from '../model/event.ts';
 import { dropSnapshots, treesAfter } from '../recorder/watch.ts';
-import { fieldsOf, listOf, nameOf, textOf } from '../sources/json.ts';
+import { fieldsOf, listOf, nameOf, numberOf, textOf } from '../sources/json.ts';
 import { blindSpots, leavesProgramRunning, mayWriteIn, onlyBringsInText } from '../sources/shell/blind-spots.ts';
 import { shellEdits } from '../sources/shell/edits.ts';
 import type { SpoolRecord, TreeRecord } from '../sources/spool/format.ts';
@@ -30,7 +30,7 @@ const UNFINISHED = 'the command has not been seen to end';
 const IN_BACKGROUND = 'the command ran in the background';
 
 export function openCall(store: Store, call: ClaudeEvent, { hook, trees = [] }: SpoolRecord): void {
-  const timeout = Math.min(Number(fieldsOf(hook.tool_input).timeout) || USUAL_TIMEOUT, LONGEST_WAIT);
+  const timeout = Math.min(numberOf(fieldsOf(hook.tool_input).timeout) || USUAL_TIMEOUT, LONGEST_WAIT);
   const open: OpenCall = { roots: rootsAtRisk(call, trees), until: call.time + timeout };
   writeNote(store, OPEN_CALLS, call.id, open);
 }

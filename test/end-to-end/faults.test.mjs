@@ -145,16 +145,21 @@ describe('a format that this version does not know', () => {
     }
   });
 
-  test.for(['cart.js', 'report', 'history cart.js'])(
-    'is owned up to by `cc-blame %s`, when not even the path can be read',
-    (call) => {
-      const repo = shop();
-      repo.claude().record({ type: 'tool-call-v2', call: { name: 'Edit', input: { target: 'cart.js' } } });
-      repo.write('cart.js', CART.replace(...SKIP_SOLD_OUT));
-      const { stdout, stderr } = repo.run(...call.split(' '));
-      expect(stdout + stderr).toContain('unknown format');
-    },
-  );
+  test.for([
+    'cart.js',
+    'report',
+    'history cart.js',
+    'cart.js --json',
+    'report --json',
+    'report --format markdown',
+    'why cart.js:4',
+  ])('is owned up to by `cc-blame %s`, when not even the path can be read', (call) => {
+    const repo = shop();
+    repo.claude().record({ type: 'tool-call-v2', call: { name: 'Edit', input: { target: 'cart.js' } } });
+    repo.write('cart.js', CART.replace(...SKIP_SOLD_OUT));
+    const { stdout, stderr } = repo.run(...call.split(' '));
+    expect(stdout + stderr).toContain('unknown format');
+  });
 
   test('is no obstacle where it only adds line types and fields', () => {
     const repo = shop();

@@ -98,3 +98,15 @@ test('a file that is too large to read by line is answered as a whole', () => {
     expect(files).toMatchObject([{ path: 'dump.sql', ranges: [], lastTouched: { actor: 'human' } }]);
   }
 });
+
+test('a file that is too large to read by line is not read from git either', () => {
+  repo.write('dump.sql', Buffer.alloc(1.5 * LARGEST_TEXT, 'a row of the dump\n'));
+  repo.git('add', '-A');
+  const filesOf = (...args) => JSON.parse(capped([LAUNCHER, ...args, '--json']).stdout).files;
+  const whole = [{ path: 'dump.sql', ranges: [] }];
+  expect(filesOf('report')).toMatchObject(whole);
+  repo.commit();
+  for (const args of [['dump.sql'], ['--rev', 'HEAD', 'dump.sql'], ['report', 'HEAD']]) {
+    expect(filesOf(...args)).toMatchObject(whole);
+  }
+});

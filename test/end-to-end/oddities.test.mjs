@@ -187,7 +187,7 @@ describe('names', () => {
     expectBothEdits(repo, file);
   });
 
-  test.for([`my "shop's" [1]*`, '-größe 😀'])('the repository itself may be called %j', (name) => {
+  test.for([`my "shop's" [1]*`, '-größe 😀', 'new\nline'])('the repository itself may be called %j', (name) => {
     const repo = shop({}, new World(), name);
     bothEdit(repo);
     expectBothEdits(repo);
@@ -294,16 +294,20 @@ describe('settings', () => {
     expectBothEdits(repo);
   });
 
-  test.for(['GIT_DIFF_OPTS=-u9', 'GIT_EXTERNAL_DIFF=false', 'GIT_GLOB_PATHSPECS=1', 'GIT_TRACE=1'])(
-    'the answers are the same with the variable %s',
-    (variable) => {
-      const repo = shop();
-      bothEdit(repo);
-      const [name, value] = variable.split('=');
-      repo.world.env[name] = value;
-      expectBothEdits(repo);
-    },
-  );
+  test.for([
+    'GIT_DIFF_OPTS=-u9',
+    'GIT_EXTERNAL_DIFF=false',
+    'GIT_GLOB_PATHSPECS=1',
+    'GIT_LITERAL_PATHSPECS=1',
+    'GIT_ICASE_PATHSPECS=1',
+    'GIT_TRACE=1',
+  ])('the answers are the same with the variable %s', (variable) => {
+    const repo = shop();
+    bothEdit(repo);
+    const [name, value] = variable.split('=');
+    repo.world.env[name] = value;
+    expectBothEdits(repo);
+  });
 
   test.for(['-diff', 'text eol=crlf', 'ident'])('the answers are the same with the attribute `%s`', (attribute) => {
     const repo = shop({ '.gitattributes': lines(`*.js ${attribute}`) });

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { filesBelow } from '../support/hooks.mjs';
 import { installCopy } from '../support/install.mjs';
-import { lines, World } from '../support/world.mjs';
+import { LAUNCHER, lines, World } from '../support/world.mjs';
 
 const SETTINGS = '{\n\t// mine\n\t"model": "opus"\n}\n';
 
@@ -172,6 +173,17 @@ describe('git hooks', () => {
     installHusky();
     expect(commit(repo)).toEqual({ status: 0, output: 'theirs\n' });
     expect(calls()).toBe('report --hook\n');
+  });
+
+  test('the entry for the pre-commit framework succeeds where cc-blame is missing or broken', () => {
+    const { world, repo } = start();
+    const [, entry] = /entry: (.*)/.exec(fs.readFileSync(path.join(LAUNCHER, '../../.pre-commit-hooks.yaml'), 'utf8'));
+    const tools = world.folder('tools');
+    fs.symlinkSync('/bin/sh', tools.path('sh'));
+    const run = () => repo.spawn('/bin/sh', ['-c', entry], { env: { PATH: tools.root } });
+    expect(run()).toMatchObject({ status: 0, stdout: '', stderr: '' });
+    script(tools, 'cc-blame', '#!/bin/sh\necho "$@"; exit 3\n');
+    expect(run()).toMatchObject({ status: 0, stdout: 'report --hook\n' });
   });
 
   test('lefthook gets its configuration, and once that is there, the hook file is left to it', () => {

@@ -10,7 +10,7 @@ import { evidenceSummary } from '../../store/coverage.ts';
 import type { Store } from '../../store/store.ts';
 import { addBlameOptions, type BlameFlags, collect, readBlameOptions } from '../blame-options.ts';
 import type { EvidenceOptions } from '../context.ts';
-import { addEvidenceOptions } from '../evidence.ts';
+import { addEvidenceOptions, warnOfUnreadable } from '../evidence.ts';
 import { currentScreen, show, showJson, warn } from '../output.ts';
 import { type Selection, selectFiles } from '../paths.ts';
 import { withoutPrompts } from '../prompts.ts';
@@ -67,6 +67,7 @@ async function run(paths: string[], options: Options): Promise<void> {
   if (!options.json) return show(render(store, files, options));
   const summary = evidenceSummary(store);
   if (!hasEvidence(summary)) warn(noEvidence(summary));
+  warnOfUnreadable(store);
   showJson(blameJson(files));
 }
 

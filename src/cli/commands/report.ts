@@ -12,7 +12,7 @@ import { count } from '../../render/text.ts';
 import { evidenceSummary } from '../../store/coverage.ts';
 import { collect } from '../blame-options.ts';
 import { type EvidenceOptions, openCurrentProject } from '../context.ts';
-import { addEvidenceOptions } from '../evidence.ts';
+import { addEvidenceOptions, warnOfUnreadable } from '../evidence.ts';
 import { currentScreen, show, showJson, warn } from '../output.ts';
 import { withoutPrompts } from '../prompts.ts';
 
@@ -59,6 +59,7 @@ async function run(range: string | undefined, options: Options): Promise<void> {
     throw new UserError('--fail-on was given an empty pattern', "Give it one such as 'src/auth/**'.");
   const project = await openCurrentProject(options, 'report');
   const report = await makeReport(project, range, options);
+  if (options.json || options.format === 'json' || options.format === 'markdown') warnOfUnreadable(project.store);
   if (options.json || options.format === 'json') showJson(reportJson(report));
   else await show(await render(project, report, options));
   if (options.failOn) await check(report, options.failOn);

@@ -7,7 +7,7 @@ import { count } from '../../render/text.ts';
 import { renderWhy, whyJson } from '../../render/why.ts';
 import { addBlameOptions, type BlameFlags, readBlameOptions } from '../blame-options.ts';
 import type { EvidenceOptions } from '../context.ts';
-import { addEvidenceOptions } from '../evidence.ts';
+import { addEvidenceOptions, warnOfUnreadable } from '../evidence.ts';
 import { currentScreen, show, showJson } from '../output.ts';
 import { selectFile } from '../paths.ts';
 
@@ -45,6 +45,7 @@ async function run(place: string, options: Options): Promise<void> {
     await readBlameOptions(context, options, [`${start},${Math.min(end, length)}`]),
   );
   const why = await explainLines(context, file as BlamedFile);
+  warnOfUnreadable(context.store);
   if (options.json) showJson(whyJson(why));
   else await show(renderWhy(currentScreen(), why, context.repository?.root ?? null));
 }

@@ -59,6 +59,12 @@ test('any value in any field is survived', () => {
   fc.assert(property, seeded(200));
 });
 
+test('a timeout that is no number is survived', () => {
+  const before = structuredClone(RECORDS.find(({ hook }) => hook.hook_event_name === 'PreToolUse'));
+  before.hook.tool_input.timeout = { toString: 1, valueOf: 1 };
+  expect(stored([before])).toMatchObject([{ kind: 'shell' }]);
+});
+
 test('a record that is cut off, or is random bytes, is damaged', () => {
   const cut = fc.tuple(fc.constantFrom(...TEXTS), fc.nat()).map(([text, at]) => text.slice(0, at % (text.length - 1)));
   const property = fc.property(fc.oneof(cut, fc.uint8Array()), (bytes) => {
