@@ -1,17 +1,43 @@
 import { unique } from '../model/collections.ts';
-import { decodeText } from '../model/text.ts';
+import { decodeText, LARGEST_TEXT, TOO_LARGE } from '../model/text.ts';
 import type { Repository } from './repository.ts';
-import { git } from './run.ts';
+import { gitFailure, tryGit } from './run.ts';
 
-/** The bytes of each named blob that exists. A name is an id, `commit:path`, or `:0:path` for the index. */
-export async function readBlobs({ root }: Repository, wanted: Iterable<string>): Promise<Map<string, Buffer>> {
+/**
+ * The bytes of each named blob that exists, or TOO_LARGE. A name is an id, `commit:path`, or `:0:path` for the index.
+ */
+export async function readBlobs(repository: Repository, wanted: Iterable<string>): Promise<Map<string, Buffer>> {
   const names = unique(wanted);
+  // Asking for sizes takes a process of its own, which is hardly ever needed.
+  const all = await catFile(repository, '--batch', names, LARGEST_TEXT);
+  if (all) return all;
+  const sizes = await catFile(repository, '--batch-check', names);
+  const large = new Map([...(sizes ?? [])].filter(([, bytes]) => bytes === TOO_LARGE));
+  const small = await catFile(
+    repository,
+    '--batch',
+    names.filter((name) => !large.has(name)),
+  );
+  return new Map([...large, ...(small ?? [])]);
+}
+
+/** Null when there is more than `mostBytes`. With `--batch-check`, each blob is empty or TOO_LARGE. */
+async function catFile(
+  { root }: Repository,
+  mode: '--batch' | '--batch-check',
+  names: string[],
+  mostBytes?: number,
+): Promise<Map<string, Buffer> | null> {
   const blobs = new Map<string, Buffer>();
   if (names.length === 0) return blobs;
   // Only git 2.38 and later take NUL-separated names.
   const needsNul = names.some((name) => /[\r\n]/.test(name));
   const input = names.map((name) => name + (needsNul ? '\0' : '\n')).join('');
-  const output = await git(root, ['cat-file', '--batch', '--buffer', ...(needsNul ? ['-z'] : [])], { input });
+  const args = ['cat-file', mode, '--buffer', ...(needsNul ? ['-z'] : [])];
+  const result = await tryGit(root, args, { input, mostBytes });
+  if (result.wasStopped) return null;
+  if (result.exitCode !== 0) throw gitFailure(args, result);
+  const output = result.stdout;
   let offset = 0;
   for (const name of names) {
     const missing = Buffer.from(`${name} missing\n`);
@@ -22,8 +48,8 @@ export async function readBlobs({ root }: Repository, wanted: Iterable<string>):
     const start = output.indexOf('\n', offset) + 1;
     const [, type, size] = output.toString('latin1', offset, start - 1).split(' ');
     // Newer versions answer "<id> submodule", with no content.
-    offset = size === undefined ? start : start + Number(size) + 1;
-    if (type === 'blob') blobs.set(name, output.subarray(start, offset - 1));
+    offset = size === undefined || mode === '--batch-check' ? start : start + Number(size) + 1;
+    if (type === 'blob') blobs.set(name, Number(size) > LARGEST_TEXT ? TOO_LARGE : output.subarray(start, offset - 1));
   }
   return blobs;
 }

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import { messageOf, UserError } from '../model/errors.ts';
-import { LARGEST_TEXT } from '../model/text.ts';
+import { LARGEST_TEXT, TOO_LARGE } from '../model/text.ts';
 import { limitTo, splitAtNul } from './quoting.ts';
 import type { Repository } from './repository.ts';
 import { git, tryGit } from './run.ts';
 
 export interface WorkingFile {
-  /** A symbolic link's are its target's name, as in git. For a file too large to read, one NUL: it counts as binary. */
+  /** A symbolic link's are its target's name, as in git. May be TOO_LARGE. */
   bytes: Buffer;
   modified: number;
 }
@@ -52,6 +52,12 @@ export async function readStagedTimes({ root }: Repository, paths: string[]): Pr
   );
 }
 
+/** For a file that is too large to compare here. */
+export async function differsFromHead({ root }: Repository, path: string): Promise<boolean> {
+  const args = ['diff', '--quiet', '--no-ext-diff', '--no-textconv', 'HEAD', ...limitTo([path])];
+  return (await tryGit(root, args)).exitCode !== 0;
+}
+
 export async function isIgnored({ root }: Repository, path: string): Promise<boolean> {
   return (await tryGit(root, ['check-ignore', '-q', '--', `./${path}`])).exitCode === 0;
 }
@@ -68,7 +74,7 @@ export function readWorkingFile(file: string): WorkingFile | null {
   if (!stats || !(stats.isFile() || stats.isSymbolicLink())) return null;
   try {
     if (stats.isSymbolicLink()) return { bytes: fs.readlinkSync(file, 'buffer'), modified: stats.mtimeMs };
-    return { bytes: stats.size > LARGEST_TEXT ? Buffer.alloc(1) : fs.readFileSync(file), modified: stats.mtimeMs };
+    return { bytes: stats.size > LARGEST_TEXT ? TOO_LARGE : fs.readFileSync(file), modified: stats.mtimeMs };
   } catch (error) {
     throw new UserError(`cannot read ${file}: ${messageOf(error)}`, 'Check the permissions of the file.');
   }

@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import type { Readable } from 'node:stream';
 import { simpleGit } from 'simple-git';
 import { messageOf, UserError } from '../model/errors.ts';
 
@@ -6,6 +7,8 @@ export interface GitResult {
   exitCode: number;
   stdout: Buffer;
   stderr: string;
+  /** Git was stopped for printing more than `mostBytes`. */
+  wasStopped: boolean;
 }
 
 export interface GitOptions {
@@ -14,6 +17,7 @@ export interface GitOptions {
   config?: string[];
   /** Leave out inherited `GIT_*` variables, which would beat `folder`. For asking about another repository. */
   detached?: boolean;
+  mostBytes?: number;
 }
 
 /** These change what our paths match, and add context to our diffs. Hooks inherit them from git's own flags. */
@@ -62,7 +66,8 @@ export function gitFailure(args: string[], { stderr, exitCode }: GitResult): Use
 }
 
 async function spawnGit(folder: string, args: string[], options: GitOptions): Promise<GitResult> {
-  const { config = [] } = options;
+  const { config = [], mostBytes = Number.POSITIVE_INFINITY } = options;
+  let bytes = 0;
   let result: GitResult | undefined;
   try {
     await simpleGit({
@@ -79,12 +84,25 @@ async function spawnGit(folder: string, args: string[], options: GitOptions): Pr
       errors: (error, { exitCode, stdOut, stdErr }) => {
         if (exitCode < 0) return error;
         // Taken away, or simple-git would copy and decode it all for a result that we do not use.
-        result = { exitCode, stdout: Buffer.concat(stdOut.splice(0)), stderr: Buffer.concat(stdErr).toString() };
+        const chunks = stdOut.splice(0);
+        const wasStopped = bytes > mostBytes;
+        result = {
+          exitCode,
+          stdout: Buffer.concat(wasStopped ? [] : chunks),
+          stderr: Buffer.concat(stdErr).toString(),
+          wasStopped,
+        };
         return undefined;
       },
     })
-      // simple-git sleeps for 50 ms after a command that printed nothing.
-      .outputHandler((_command, stdout) => stdout.once('end', () => stdout.emit('data', Buffer.alloc(0))))
+      .outputHandler((_command, stdout) => {
+        // simple-git sleeps for 50 ms after a command that printed nothing.
+        stdout.once('end', () => stdout.emit('data', Buffer.alloc(0)));
+        stdout.on('data', (chunk: Buffer) => {
+          bytes += chunk.length;
+          if (bytes > mostBytes) (stdout as Readable).destroy();
+        });
+      })
       .raw(args);
   } catch (error) {
     const reason = messageOf(error).split('\n')[0];

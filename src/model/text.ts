@@ -2,6 +2,8 @@ import { isUtf8 } from 'node:buffer';
 
 /** Larger files are answered as a whole, like binary ones. */
 export const LARGEST_TEXT = 64 * 1024 * 1024;
+/** Stands for the bytes of a larger file. Being one NUL, it reads as binary. */
+export const TOO_LARGE = Buffer.alloc(1);
 const SNIFFED_BYTES = 8000;
 
 /** A file's text, with the same lines as git sees in its bytes. Null for a binary file. */

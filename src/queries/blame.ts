@@ -1,10 +1,10 @@
 import { type BlameOptions, PLAIN_BLAME } from '../git/blame.ts';
 import { blobIdOf, readBlobs } from '../git/blobs.ts';
-import { readMergeHeads } from '../git/files.ts';
+import { differsFromHead, readMergeHeads } from '../git/files.ts';
 import type { Repository } from '../git/repository.ts';
 import { whileGitWorks } from '../git/run.ts';
 import { groupBy, unique } from '../model/collections.ts';
-import { decodeText, splitLines } from '../model/text.ts';
+import { decodeText, splitLines, TOO_LARGE } from '../model/text.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { type ChangeRef, keyOf } from './changes.ts';
 import { type ExplainedFile, Explainer } from './explain.ts';
@@ -136,7 +136,15 @@ async function findDirty(repository: Repository, files: Traced[]): Promise<Set<T
   const nameOf = ({ target }: Traced): string => `${repository.head}:${target.path}`;
   const unsure = new Set(files.filter(({ lines }) => lines.every(({ ref }) => ref.commit)));
   const atHead = await readBlobs(repository, repository.head ? [...unsure].map(nameOf) : []);
-  return new Set(files.filter((file) => !unsure.has(file) || differs(file, atHead.get(nameOf(file)))));
+  const answers = await Promise.all(
+    files.map((file) => {
+      const committed = atHead.get(nameOf(file));
+      if (committed === TOO_LARGE && file.target.bytes === TOO_LARGE)
+        return differsFromHead(repository, file.target.path);
+      return !unsure.has(file) || differs(file, committed);
+    }),
+  );
+  return new Set(files.filter((_, index) => answers[index]));
 }
 
 function differs({ target, uncommitted }: Traced, atHead: Buffer | undefined): boolean {

@@ -9,7 +9,8 @@ import { LARGEST_RECORD } from '../../src/sources/spool/format.ts';
 import { logCall } from '../support/audit-log.mjs';
 import { claudeSkipsSoldOut, shop } from '../support/cart.mjs';
 import { RECORDER } from '../support/hooks.mjs';
-import { LAUNCHER, lines } from '../support/world.mjs';
+import { lastTouched } from '../support/pictures.mjs';
+import { ANA, DEV, LAUNCHER, lines } from '../support/world.mjs';
 
 const MOST_KILOBYTES = 400_000;
 const DEEP = `${'['.repeat(2e6)}${']'.repeat(2e6)}`;
@@ -109,4 +110,12 @@ test('a file that is too large to read by line is not read from git either', () 
   for (const args of [['dump.sql'], ['--rev', 'HEAD', 'dump.sql'], ['report', 'HEAD']]) {
     expect(filesOf(...args)).toMatchObject(whole);
   }
+});
+
+test('a file that is too large to read was last touched by its author, until it is changed', () => {
+  repo.write('dump.sql', Buffer.alloc(LARGEST_TEXT + 1, 'a row of the dump\n'));
+  repo.commit('Add the dump', ANA);
+  expect(lastTouched(repo, 'dump.sql')).toMatchObject({ author: ANA });
+  fs.appendFileSync(repo.path('dump.sql'), 'one more\n');
+  expect(lastTouched(repo, 'dump.sql')).toMatchObject({ author: DEV, commit: null });
 });
