@@ -135,7 +135,7 @@ async function activity() {
   show('    the worst of those', '', Math.max(...firsts), 10);
 }
 
-/** Every round stages new text, half of it Claude's, in 20 files from the least edited to the most. */
+/** Stages new text, half of it Claude's, in 20 files from the least edited to the most. */
 async function report() {
   refillStore();
   const code = new Code();
@@ -150,24 +150,14 @@ async function report() {
     repo.git('add', '-A');
     repo.text('archive');
   };
+  const measurements = { node: () => timeNode(repo), ms: () => timeCommand(repo, 'report', '--hook') };
   stage();
-  const first = timeCommand(repo, 'report', '--hook');
-  const { node, ms } = await medians(11, {
-    stage,
-    node: () => timeNode(repo),
-    ms: () => timeCommand(repo, 'report', '--hook'),
-  });
-  show('Pre-commit report of 20 files, against node', ms, ms / node, 6);
-  const next = await medians(11, {
-    stage() {
-      repo.commit();
-      stage();
-    },
-    node: () => timeNode(repo),
-    ms: () => timeCommand(repo, 'report', '--hook'),
-  });
-  show('  when all 20 were also in a commit since the last report', next.ms, next.ms / next.node);
-  show('  the first time for all 20', first, first / node);
+  const first = measurements.ms();
+  const again = await medians(21, measurements);
+  const next = await medians(11, { commit: () => repo.commit(), stage, ...measurements });
+  show('Pre-commit report of 20 files, against node: asked again', again.ms, again.ms / again.node, 6);
+  show('  after a commit and new edits in all 20', next.ms, next.ms / next.node, 6);
+  show('  the first time for all 20', first, first / again.node, 6);
   repo.git('reset', '-q', '--hard', start);
   fs.rmSync(session.transcript);
 }

@@ -83,7 +83,7 @@ function parsePorcelain(output: string): BlamedLine[] {
   for (const row of output.split('\n')) {
     const id = header?.[0] ?? '';
     if (!header) header = row.split(' ');
-    else if (row.startsWith('\t')) {
+    else if (row[0] === '\t') {
       const origin = latest.get(id) as Origin;
       lines.push({ index: Number(header[2]) - 1, origin, originIndex: Number(header[1]) - 1, bytes: row.slice(1) });
       header = undefined;

@@ -164,18 +164,20 @@ async function judge(
   options: BlameOptions,
   depth = 0,
 ): Promise<BlamedLine[]> {
-  const changeOf = ({ ref }: TracedLine): ExplainedChange => changes.get(keyOf(ref)) as ExplainedChange;
+  const byRef = new Map(unique(lines.map(({ ref }) => ref)).map((ref) => [ref, changes.get(keyOf(ref))]));
+  const changeOf = ({ ref }: TracedLine): ExplainedChange => byRef.get(ref) as ExplainedChange;
   const blamed = lines.map((line) => ({
     number: line.index + 1,
     text: line.text,
     verdict: changeOf(line).added(line.originIndex),
     origin: { path: line.ref.path, number: line.originIndex + 1 },
   }));
+  if (depth === DEEPEST_LOOK || !(options.flags.includes('-w') || options.ignored.length)) return blamed;
   const isLookedThrough = ({ ref }: TracedLine): boolean =>
     options.flags.includes('-w') || options.ignored.includes(ref.commit ?? '');
   // Git itself sees through white space within a line, but not through quotes or wrapping.
   const relaid = [...lines.entries()].filter(
-    ([place, line]) => depth < DEEPEST_LOOK && blamed[place]?.verdict.reformatted && isLookedThrough(line),
+    ([place, line]) => blamed[place]?.verdict.reformatted && isLookedThrough(line),
   );
   for (const [ref, group] of groupBy(relaid, ([, line]) => line.ref)) {
     const earlier = await blameBefore(project, explainer, ref, options, depth);

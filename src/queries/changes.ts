@@ -56,12 +56,12 @@ export function loadChange(
   const now = Date.now();
   const author = commit?.author ?? context.user;
   return {
+    // A commit and a path fix the text after it.
     name: [
-      ref.commit,
-      ref.oldPath,
+      ref.commit ?? printOf(uncommitted?.text ?? ''),
       ref.path,
+      ref.oldPath === ref.path || ref.oldPath,
       ref.before,
-      uncommitted?.text ? printOf(uncommitted.text) : ref.after,
     ].join(),
     get before() {
       return textOf(ref.before);

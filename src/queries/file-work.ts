@@ -34,7 +34,7 @@ export class FileWork {
   readonly #wanted: LoadedChange[];
   readonly #inputs: Inputs;
   readonly #prints: Map<Change, number>;
-  readonly #kept: KeptAccounts;
+  readonly #kept: Record<'committed' | 'uncommitted', KeptAccounts>;
 
   /** By the time of `finish`, `texts` has to hold the `blobs`. */
   constructor(project: Project, lineage: Lineage, question: FileQuestion, texts: ReadonlyMap<string, string>) {
@@ -48,13 +48,17 @@ export class FileWork {
     this.#wanted = this.#all.filter(({ ref }) => keys.has(keyOf(ref)));
     this.#inputs = new Inputs(changesOf(this.#all), edits);
     this.#prints = this.#inputs.prints();
-    this.#kept = new KeptAccounts(project, names[0] ?? '');
+    const [name = ''] = names;
+    this.#kept = {
+      committed: new KeptAccounts(project, name, 'committed'),
+      uncommitted: new KeptAccounts(project, name, 'uncommitted'),
+    };
   }
 
   /** Git's names for the texts that are needed, with those of all asked changes if the caller wants them too. */
   blobs(withAsked: boolean): string[] {
     const wanted = changesOf(this.#wanted);
-    const needed = this.#inputs.textsFor(wanted, (change) => this.#kept.has(this.#printOf(change)));
+    const needed = this.#inputs.textsFor(wanted, (change) => this.#keeper(change)?.has(this.#printOf(change)) ?? false);
     for (const change of withAsked ? wanted : []) needed.add(change);
     return this.#all.flatMap(({ ref, change }) =>
       needed.has(change) ? [ref.before, ref.after].filter((name) => name !== null) : [],
@@ -65,12 +69,12 @@ export class FileWork {
     const { names, edits } = this.#question;
     const byId = new Map(edits.map((edit) => [edit.id, edit]));
     const history = new FileHistory(names[0] ?? '', changesOf(this.#all), edits, (change) =>
-      this.#kept.get(this.#printOf(change), byId),
+      this.#keeper(change)?.get(this.#printOf(change), byId),
     );
     const accounts = this.#wanted.map((loaded) => ({ ...loaded, account: history.accountOf(loaded.change) }));
-    const known = this.#all.flatMap(({ change, commit }) => {
+    const known = this.#all.flatMap(({ change }) => {
       const account = history.knownAccountOf(change);
-      if (account && commit && !this.#kept.has(this.#printOf(change))) this.#kept.add(this.#printOf(change), account);
+      if (account) this.#keeper(change)?.add(this.#printOf(change), account);
       return account ? { change, account } : [];
     });
     return accounts.map((one) => {
@@ -81,7 +85,14 @@ export class FileWork {
   }
 
   save(): void {
-    this.#kept.save(new Set(this.#prints.values()));
+    const current = new Set(this.#prints.values());
+    for (const kept of Object.values(this.#kept)) kept.save(current);
+  }
+
+  /** With no time of its own, an uncommitted change is dated by the clock, and its account does not last. */
+  #keeper({ kind, modified }: Change): KeptAccounts | undefined {
+    if (kind === 'commit' || kind === 'merge') return this.#kept.committed;
+    return modified === null ? undefined : this.#kept.uncommitted;
   }
 
   #printOf(change: Change): number {

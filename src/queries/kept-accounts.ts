@@ -24,22 +24,25 @@ interface Packed extends Pick<Account, 'before' | 'after' | 'mayBeRenamed'> {
   proof: number;
 }
 
-/** Accounts that the latest question did not use, such as those of another branch. */
-const MOST_SPARE = 50;
+/** Accounts that the latest question did not use, such as those of another branch, or of the index beside the disk. */
+const MOST_SPARE = { committed: 50, uncommitted: 1 };
 
 /**
- * The accounts of one file's commits, kept in the store under a print of their inputs. A busy file has hundreds of
+ * The accounts of one file's changes, kept in the store under a print of their inputs. A busy file has hundreds of
  * edits and commits, and all but the newest are the same in every run.
  */
 export class KeptAccounts {
   readonly #project: Project;
   readonly #key: string;
   readonly #packed: Map<number, Packed>;
+  readonly #mostSpare: number;
   #isChanged = false;
 
-  constructor(project: Project, name: string) {
+  /** The two kinds are kept apart, as one is large and the other changes all the time. */
+  constructor(project: Project, name: string, kind: keyof typeof MOST_SPARE) {
+    this.#mostSpare = MOST_SPARE[kind];
     this.#project = project;
-    this.#key = `accounts ${printOf(`${project.repository.commonFolder}\n${name}`)}`;
+    this.#key = `accounts ${printOf(`${project.repository.commonFolder}\n${name}`)} ${kind}`;
     const note = readNote<{ build: string; accounts: [number, Packed][] }>(project.store, WORKINGS, this.#key);
     this.#packed = new Map(note?.build === BUILD ? note.accounts : []);
   }
@@ -54,6 +57,7 @@ export class KeptAccounts {
   }
 
   add(print: number, account: Account): void {
+    if (this.has(print)) return;
     this.#packed.set(print, pack(account));
     this.#isChanged = true;
   }
@@ -62,7 +66,7 @@ export class KeptAccounts {
   save(current: ReadonlySet<number>): void {
     if (!this.#isChanged) return;
     const all = [...this.#packed];
-    const spare = all.filter(([print]) => !current.has(print)).slice(-MOST_SPARE);
+    const spare = all.filter(([print]) => !current.has(print)).slice(-this.#mostSpare);
     const accounts = [...spare, ...all.filter(([print]) => current.has(print))];
     writeNote(this.#project.store, WORKINGS, this.#key, { build: BUILD, accounts });
     this.#isChanged = false;

@@ -5,6 +5,7 @@ import { openDatabase } from '../../src/store/database.ts';
 import { FILE, RandomHistory } from '../attribution/random-history.mjs';
 import { filesBelow } from '../support/hooks.mjs';
 import { installCopy } from '../support/install.mjs';
+import { reportRows } from '../support/pictures.mjs';
 import { ANA, LAUNCHER, lines, World } from '../support/world.mjs';
 
 const TOTAL = 'export const total = (items) => items.reduce(addPrice, 0);';
@@ -52,6 +53,16 @@ describe('an answer that was given before', () => {
     expect(repo.owners('cart.js')).toEqual(['Dev', 'Dev', 'claude']);
     fs.renameSync(`${late.transcript}.away`, late.transcript);
     expect(repo.owners('cart.js')).toEqual(['Dev', 'claude', 'claude']);
+  });
+
+  test('about staged text changes when the edit behind it arrives late', () => {
+    const { repo } = askedBefore();
+    const late = repo.claude().write('cart.js', repo.read('cart.js') + lines(REFUND));
+    repo.git('add', '-A');
+    fs.renameSync(late.transcript, `${late.transcript}.away`);
+    expect(reportRows(repo)).toEqual(['modified cart.js: human +1']);
+    fs.renameSync(`${late.transcript}.away`, late.transcript);
+    expect([reportRows(repo), reportRows(repo)]).toEqual(Array(2).fill(['modified cart.js: claude +1']));
   });
 
   test('changes when its evidence is forgotten', () => {
