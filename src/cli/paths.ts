@@ -1,9 +1,14 @@
+import { startBlame } from '../git/blame.ts';
+import { readWorkingFile, statIfThere } from '../git/files.ts';
+import { USUAL_FILE } from '../git/ignored-revisions.ts';
 import { resolveCommit } from '../git/repository.ts';
 import { groupBy } from '../model/collections.ts';
 import { UserError } from '../model/errors.ts';
-import { canonicalPath } from '../model/paths.ts';
+import { canonicalPath, pathWithin } from '../model/paths.ts';
+import { decodeText } from '../model/text.ts';
 import type { Context } from '../queries/project.ts';
 import { absolutePath, findTargets, repositoryAround, type Target } from '../queries/targets.ts';
+import type { BlameFlags } from './blame-options.ts';
 import { currentFolder, type EvidenceOptions, openContext } from './context.ts';
 import { warn } from './output.ts';
 
@@ -39,6 +44,17 @@ export async function selectFiles(args: string[], options: EvidenceOptions & { r
     selections.push({ context, commit, targets: await findTargets(context, paths, commit) });
   }
   return selections;
+}
+
+/** Lets git blame a file while the evidence is being opened, if that is most likely what will be asked of it. */
+export function startBlaming(arg: string, { rev, w, M, C, ignoreRev, ignoreRevsFile }: BlameFlags): void {
+  if ([rev, w, M, C, ignoreRev, ignoreRevsFile].some((flag) => flag !== undefined)) return;
+  const file = absolutePath(arg, canonicalPath(currentFolder()));
+  const root = repositoryAround(file);
+  const name = root && pathWithin(root, file);
+  if (!name || !statIfThere(file)?.isFile() || statIfThere(`${root}/${USUAL_FILE}`)) return;
+  const bytes = readWorkingFile(file)?.bytes;
+  if (bytes && decodeText(bytes) !== null) startBlame(root, name);
 }
 
 /** For commands about a single file. */

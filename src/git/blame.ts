@@ -1,7 +1,7 @@
 import { UserError } from '../model/errors.ts';
 import { unquotePath } from './quoting.ts';
 import type { Repository } from './repository.ts';
-import { gitFailure, tryGit } from './run.ts';
+import { type GitResult, gitFailure, tryGit } from './run.ts';
 
 /** A file in a commit. */
 export interface Version {
@@ -39,6 +39,17 @@ export interface BlameOptions {
 
 export const PLAIN_BLAME: BlameOptions = { flags: [], ranges: [], ignored: [] };
 
+const started = new Map<string, Promise<GitResult>>();
+
+/** Starts a plain blame of a file on disk before it is known to be wanted. `blameLines` takes it over if it is. */
+export function startBlame(root: string, path: string): void {
+  const args = porcelainCall(path, PLAIN_BLAME, []);
+  const result = tryGit(root, args);
+  // A failure is for whoever takes it over.
+  result.catch(() => {});
+  started.set([root, ...args].join('\0'), result);
+}
+
 /** Blames `path` in a commit, or in the working tree, or with `contents` in its place. Null when git has no such file. */
 export async function blameLines(
   { root }: Repository,
@@ -46,11 +57,10 @@ export async function blameLines(
   source: { commit: string } | { contents: Buffer } | null,
   options: BlameOptions,
 ): Promise<BlamedLine[] | null> {
-  const args = ['blame', '--porcelain', '--no-textconv', ...blameArguments(options)];
-  if (source) args.push(...('commit' in source ? [source.commit] : ['--contents', '-']));
-  const result = await tryGit(root, [...args, '--', path], {
-    input: source && 'contents' in source ? source.contents : undefined,
-  });
+  const from = !source ? [] : 'commit' in source ? [source.commit] : ['--contents', '-'];
+  const args = porcelainCall(path, options, from);
+  const input = source && 'contents' in source ? source.contents : undefined;
+  const result = await (started.get([root, ...args].join('\0')) ?? tryGit(root, args, { input }));
   if (result.exitCode === 0) return parsePorcelain(result.stdout.toString('latin1'));
   if (options.ranges.length) {
     const reason = result.stderr.split('\n')[0]?.replace(/^fatal: /, '') ?? '';
@@ -61,6 +71,10 @@ export async function blameLines(
   const revision = source && 'commit' in source ? source.commit : 'HEAD';
   if ((await tryGit(root, ['rev-parse', '--verify', '--quiet', `${revision}:${path}`])).exitCode === 1) return null;
   throw gitFailure(args, result);
+}
+
+function porcelainCall(path: string, options: BlameOptions, from: string[]): string[] {
+  return ['blame', '--porcelain', '--no-textconv', ...blameArguments(options), ...from, '--', path];
 }
 
 export function blameArguments({ flags, ranges, ignored }: BlameOptions): string[] {

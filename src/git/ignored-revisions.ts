@@ -8,7 +8,7 @@ import { readTexts } from './blobs.ts';
 import { type GitConfig, type Repository, resolveCommit } from './repository.ts';
 import { git } from './run.ts';
 
-const USUAL_FILE = '.git-blame-ignore-revs';
+export const USUAL_FILE = '.git-blame-ignore-revs';
 
 /** The commits that blame is to look through. As in git, an empty file name forgets the files before it. */
 export async function findIgnoredRevisions(
