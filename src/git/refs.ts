@@ -8,3 +8,18 @@ export function mayHaveRefs({ commonFolder }: Repository, starts: readonly strin
   const packed = fs.existsSync(file) ? fs.readFileSync(file) : null;
   return starts.some((start) => packed?.includes(` ${start}`));
 }
+
+/** False only when there is certainly no branch but the one that is checked out. */
+export function mayHaveOtherBranches({ commonFolder, gitFolder }: Repository): boolean {
+  try {
+    const file = `${commonFolder}/packed-refs`;
+    const packed = fs.existsSync(file) ? (fs.readFileSync(file, 'utf8').match(/(?<= refs\/heads\/).*/g) ?? []) : [];
+    const head = fs.readFileSync(`${gitFolder}/HEAD`, 'utf8');
+    return [...packed, ...fs.readdirSync(`${commonFolder}/refs/heads`)].some(
+      (name) => head !== `ref: refs/heads/${name}\n`,
+    );
+  } catch {
+    // As with reftable.
+    return true;
+  }
+}

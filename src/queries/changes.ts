@@ -22,6 +22,8 @@ export interface Uncommitted {
   kind: 'index' | 'worktree' | 'unversioned';
   /** Null for a deleted file, '' for a binary one. */
   text: string | null;
+  /** Its id, when it is staged. */
+  blob?: string | null;
   modified: number | null;
 }
 
@@ -58,7 +60,7 @@ export function loadChange(
   return {
     // A commit and a path fix the text after it.
     name: [
-      ref.commit ?? printOf(uncommitted?.text ?? ''),
+      ref.commit ?? uncommitted?.blob ?? printOf(uncommitted?.text ?? ''),
       ref.path,
       ref.oldPath === ref.path || ref.oldPath,
       ref.before,

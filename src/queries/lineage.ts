@@ -1,6 +1,7 @@
 import { reachesUnseen } from '../attribution/by-time.ts';
 import type { Candidate } from '../attribution/change.ts';
 import { logPathsSince } from '../git/log.ts';
+import { mayHaveOtherBranches } from '../git/refs.ts';
 import { entry, unique } from '../model/collections.ts';
 import type { Commit } from '../model/verdict.ts';
 import { type ChangeRef, keyOf, refOfDelta } from './changes.ts';
@@ -56,7 +57,10 @@ export class Lineage {
       if (missing.length) since = Math.min(since, start);
     }
     if (wanted.size === 0 || this.#tips.length === 0) return;
-    const needsBranches = files.some(({ edits }) => edits.some(reachesUnseen));
+    const { repository } = this.#project;
+    const needsBranches =
+      files.some(({ edits }) => edits.some(reachesUnseen)) &&
+      (!this.#tips.includes(repository.head ?? '') || mayHaveOtherBranches(repository));
     const [behind, elsewhere] = await Promise.all([
       walkKeptHistory(this.#project, this.#tips, wanted, since).then(
         (walk) => walk ?? this.#walk(this.#tips, wanted, since),

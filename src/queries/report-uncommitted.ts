@@ -8,7 +8,7 @@ import { whileGitWorks } from '../git/run.ts';
 import { unique } from '../model/collections.ts';
 import { decodeText, splitLines } from '../model/text.ts';
 import { tipsOf } from './blame.ts';
-import { type ChangeRef, keyOf } from './changes.ts';
+import { type ChangeRef, keyOf, type Uncommitted } from './changes.ts';
 import { Explainer } from './explain.ts';
 import { deletedTexts, type TracedLine, traceLines } from './origins.ts';
 import type { Project } from './project.ts';
@@ -28,7 +28,9 @@ export async function reportUncommitted(project: Project, scope: 'staged' | 'wor
   const files = await Promise.all(
     pending.map(async (file) => {
       const text = file.bytes && textOf(file, file.bytes);
-      const uncommitted = { kind: scope === 'staged' ? 'index' : 'worktree', text, modified: file.modified } as const;
+      const { modified, newBlob } = file;
+      const uncommitted: Uncommitted =
+        scope === 'staged' ? { kind: 'index', text, modified, blob: newBlob } : { kind: 'worktree', text, modified };
       const ref: ChangeRef = {
         commit: null,
         path: file.path,
@@ -52,7 +54,9 @@ export async function reportUncommitted(project: Project, scope: 'staged' | 'wor
     const changeOf = (one: ChangeRef): ExplainedChange => explained[place]?.get(keyOf(one)) as ExplainedChange;
     const change = changeOf(ref);
     const { before = '', after = '' } = change.findings.texts ?? {};
-    const binary = file.bytes ? decodeText(file.bytes) === null : !file.lines && !before && file.oldBlob !== null;
+    const binary = file.bytes
+      ? !after && decodeText(file.bytes) === null
+      : !file.lines && !before && file.oldBlob !== null;
     const { added, removed } = binary ? { added: [], removed: [] } : (file.lines ?? changedLines(before, after));
     const texts = splitLines(after);
     const lines = added
