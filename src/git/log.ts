@@ -62,7 +62,7 @@ export async function countCommits({ root }: Repository, tips: string[], since: 
   return Number(await git(root, ['rev-list', '--count', maxAge(since), `--max-count=${most}`, ...tips, '--']));
 }
 
-function maxAge(since: number): string {
+export function maxAge(since: number): string {
   return `--max-age=${Math.max(0, Math.floor(since / 1000))}`;
 }
 

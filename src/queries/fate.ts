@@ -2,6 +2,7 @@ import { changedLines } from '../attribution/changed-lines.ts';
 import { PLAIN_BLAME } from '../git/blame.ts';
 import { readTexts } from '../git/blobs.ts';
 import { readWorkingFile } from '../git/files.ts';
+import { maxAge } from '../git/log.ts';
 import { whileGitWorks } from '../git/run.ts';
 import { groupBy, sum, unique } from '../model/collections.ts';
 import { pathWithin } from '../model/paths.ts';
@@ -71,7 +72,7 @@ async function explainSince(
 ): Promise<{ lines: Verdict[]; changes: ExplainedChange[] }> {
   const explainer = new Explainer(project, tipsOf(project, null));
   const [traces, logged] = await Promise.all([
-    Promise.all(names.map((name) => linesOnDisk(project, name))),
+    Promise.all(names.map((name) => linesOnDisk(project, name, since))),
     whileGitWorks(() => explainer.changesSince(names, since)),
   ]);
   const recent = new Set(logged.flat().map(keyOf));
@@ -91,11 +92,13 @@ async function explainSince(
   return { lines, changes: [...new Map(explained.flatMap((file) => [...file])).values()] };
 }
 
-async function linesOnDisk(project: Project, path: string): Promise<TracedLine[]> {
+/** Git stops looking at `since`, and puts older lines down to a commit from before then. */
+async function linesOnDisk(project: Project, path: string, since: number): Promise<TracedLine[]> {
   const file = readWorkingFile(`${project.repository.root}/${path}`);
   if (!file || decodeText(file.bytes) === null) return [];
   const target = { path, ...file, commit: null, mayBeInGit: true, folder: null };
-  return (await traceLines(project, target, file.bytes, PLAIN_BLAME))?.lines ?? [];
+  const options = { ...PLAIN_BLAME, flags: [maxAge(since)] };
+  return (await traceLines(project, target, file.bytes, options))?.lines ?? [];
 }
 
 async function addedVerdicts({ repository }: Project, changes: ExplainedChange[]): Promise<Verdict[]> {

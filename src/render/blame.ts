@@ -101,7 +101,7 @@ export function renderFolder(screen: Screen, folder: string, files: BlamedFile[]
     ...['Lines', ...actors.map((actor) => capital(ACTOR_WORDS[actor]))].map(
       (title) => ({ title, align: 'right' }) as const,
     ),
-    { title: 'Last touched by' },
+    { title: 'Last touched by', keep: 'start' } as const,
     ...(showsTime ? [{ title: 'When' }] : []),
   ];
   return [

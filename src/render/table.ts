@@ -6,7 +6,7 @@ import { widthOf } from './width.ts';
 export interface Column {
   title: string;
   align?: 'right';
-  /** Which end of a cell to keep when the table is too wide. Columns without it never shrink. */
+  /** Which end of a cell to keep when the table is too wide. Columns without it shrink last. */
   keep?: 'start' | 'end';
 }
 
@@ -43,8 +43,10 @@ function fitWidths(screen: Screen, columns: Column[], rows: Cell[][]): number[] 
   }));
   const borders = 3 * columns.length + 1;
   for (let excess = sum(sized, ({ width }) => width) + borders - screen.width; excess > 0; excess--) {
-    const widest = maxBy(sized, ({ shrinks, width }) => (shrinks ? width : 0));
-    if (!widest?.shrinks || widest.width <= NARROWEST) break;
+    const wide = sized.filter(({ width }) => width > NARROWEST);
+    const willing = wide.filter(({ shrinks }) => shrinks);
+    const widest = maxBy(willing.length ? willing : wide, ({ width }) => width);
+    if (!widest) break;
     widest.width--;
   }
   return sized.map(({ width }) => width);

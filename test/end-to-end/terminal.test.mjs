@@ -22,6 +22,7 @@ const CALLS = [
 function crowdedRepository() {
   const repo = new World({ start: Date.now() - DAY }).repository();
   repo.write(LONG, CART);
+  repo.write('untouched.js', CART);
   repo.commit('Add the cart, and tell its whole story. '.repeat(4), {
     name: 'María de los Ángeles Ruiz Fernández-Ordóñez',
     email: 'maria@example.com',
