@@ -1,6 +1,6 @@
 import { entry } from '../model/collections.ts';
 import type { Edit } from '../model/edit.ts';
-import { roughPrintOf } from '../model/print.ts';
+import { printOf } from '../model/print.ts';
 import { splitLines } from '../model/text.ts';
 import type { Account } from './account.ts';
 import { findReformatted } from './align.ts';
@@ -30,6 +30,7 @@ export class FileHistory {
   readonly #table: LineTable;
   readonly #steps: StepMaker;
   readonly #versions = new Map<string, Version>();
+  readonly #prints = new Map<string, number>();
   readonly #compared = new Map<Change, Sides>();
   readonly #accounts = new Map<Change, Account>();
   readonly #recall: (change: Change) => Account | undefined;
@@ -68,7 +69,8 @@ export class FileHistory {
     const isUnproven = (line: string, index: number): boolean =>
       explanation.added.get(index)?.confidence !== 'certain' && this.#table.line(line).wordy;
     const mayBeRenamed = !before && byUser && splitLines(after).some(isUnproven);
-    return { explanation, reformatted, before: roughPrintOf(before), after: roughPrintOf(after), mayBeRenamed };
+    const print = (text: string): number => entry(this.#prints, text, () => printOf(text));
+    return { explanation, reformatted, before: print(before), after: print(after), mayBeRenamed };
   }
 
   #sides(change: Change): Sides {

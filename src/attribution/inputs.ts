@@ -45,10 +45,16 @@ export class Inputs {
     return prints;
   }
 
+  /** The changes that are accounted for along with those `wanted`, when nothing is known. */
+  withAncestors(wanted: readonly Change[]): Set<Change> {
+    return new Set(wanted.flatMap((change) => [change, ...this.#ancestorsOf(change)]));
+  }
+
   /** The changes whose texts it takes to account for those `wanted`. */
   textsFor(wanted: readonly Change[], isKnown: (change: Change) => boolean): Set<Change> {
     const unknown = new Set(wanted.filter((change) => !isKnown(change)));
-    for (const change of [...unknown])
+    // The loop meets what it adds: a copy of a change is not its ancestor, but may be that of one in between.
+    for (const change of unknown)
       for (const ancestor of this.#ancestorsOf(change)) if (!isKnown(ancestor)) unknown.add(ancestor);
     for (const change of [...unknown]) for (const rival of this.#rivalsOf(change)) unknown.add(rival);
     return unknown;

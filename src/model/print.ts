@@ -2,10 +2,10 @@
 export const PRINT_RANGE = 2 ** 52;
 
 /** A quick hash, for telling texts apart. It is no defence against someone who wants two to be alike. */
-export function printOf(text: string, stride = 1): number {
+export function printOf(text: string): number {
   let low = 0x811c9dc5 ^ text.length;
   let high = 0x01000193;
-  for (let at = 0; at < text.length; at += stride) {
+  for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
     low = Math.imul(low ^ code, 0x9e3779b1) ^ (low >>> 15);
     high = Math.imul(high ^ code, 0x5bd1e995) ^ (high >>> 13);
@@ -13,9 +13,4 @@ export function printOf(text: string, stride = 1): number {
   low = Math.imul(low ^ (high >>> 16), 0x85ebca6b);
   high = Math.imul(high ^ (low >>> 13), 0xc2b2ae35);
   return (high >>> 12) * 2 ** 32 + (low >>> 0);
-}
-
-/** From the length and a sample, for long texts where a slip does no harm. */
-export function roughPrintOf(text: string): number {
-  return printOf(text, 1 + (text.length >> 10));
 }

@@ -1,15 +1,14 @@
 import { type BlameOptions, PLAIN_BLAME } from '../git/blame.ts';
-import { blobIdOf, readBlobs } from '../git/blobs.ts';
-import { differsFromHead, readMergeHeads } from '../git/files.ts';
-import type { Repository } from '../git/repository.ts';
+import { readBlobs } from '../git/blobs.ts';
+import { readMergeHeads } from '../git/files.ts';
 import { whileGitWorks } from '../git/run.ts';
 import { groupBy, unique } from '../model/collections.ts';
-import { decodeText, splitLines, TOO_LARGE } from '../model/text.ts';
+import { decodeText, splitLines } from '../model/text.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { type ChangeRef, keyOf } from './changes.ts';
 import { type ExplainedFile, Explainer } from './explain.ts';
-import { findLastCommits } from './last-change.ts';
-import { pickLines, type Trace, type TracedLine, traceLines } from './origins.ts';
+import { findLastChanges, type Traced } from './last-change.ts';
+import { pickLines, type TracedLine, traceLines } from './origins.ts';
 import { type Context, isProject, type Project } from './project.ts';
 import { isUnversioned, type Target } from './targets.ts';
 import { explainUnversioned } from './unversioned.ts';
@@ -35,12 +34,6 @@ export interface BlamedFile {
   /** Ascending. With `-L`, only the lines asked for. */
   lines: BlamedLine[];
   lastTouched: Verdict;
-}
-
-interface Traced extends Trace {
-  target: Target;
-  /** The latest change, committed or not. */
-  last?: ChangeRef;
 }
 
 /** How many reformatting commits in a row `-w` looks through. */
@@ -75,44 +68,31 @@ async function blameInGit(
   const { repository } = project;
   const commit = targets.every((target) => target.commit) ? (targets[0]?.commit ?? null) : null;
   const explainer = new Explainer(project, tipsOf(project, commit));
-  const names = targets.map((target) => target.path);
-  const [traces, lastCommits, blobIds] = await Promise.all([
-    Promise.all(targets.map((target) => trace(project, target, options))),
-    findLastCommits(repository, commit ?? repository.head, names),
-    whileGitWorks(() => new Map(targets.map((one) => [one, one.bytes && blobIdOf(repository, one.bytes)]))),
-    whileGitWorks(() => explainer.prepare(names)),
+  const tracing = Promise.all(targets.map((target) => trace(project, target, options))).then((traces) =>
+    traces.filter((file) => file !== null),
+  );
+  const [files, lastChanges] = await Promise.all([
+    tracing,
+    findLastChanges(repository, commit ?? repository.head, targets, tracing),
+    whileGitWorks(() => explainer.prepare(targets.map((target) => target.path))),
   ]);
-  const files = traces.filter((file) => file !== null);
-  const isAsCommitted = ({ target }: Traced): boolean =>
-    target.bytes !== null && blobIds.get(target) === lastCommits.get(target.path)?.after;
-  const dirty = await findDirty(
-    repository,
-    files.filter((file) => file.uncommitted && !isAsCommitted(file)),
-  );
-  for (const file of files)
-    file.last =
-      (dirty.has(file) ? undefined : lastCommits.get(file.target.path)) ?? file.uncommitted ?? file.lines[0]?.ref;
   const explained = await explainer.explain(
-    files.map(({ lines, last }) => unique([...(last ? [last] : []), ...lines.map((line) => line.ref)])),
+    files.map(({ target, lines }) => {
+      const last = lastChanges.get(target);
+      return unique([...(last ? [last] : []), ...lines.map((line) => line.ref)]);
+    }),
   );
-  const answers = files.map(async ({ target, lines, last }, index): Promise<[Target, BlamedFile][]> => {
+  const answers = new Map<Target, BlamedFile>();
+  const judging = files.map(async ({ target, lines: traced }, index) => {
     const changes = explained[index] as ExplainedFile;
+    const last = lastChanges.get(target);
     const lastTouched = last && changes.get(keyOf(last))?.last();
-    return lastTouched
-      ? [
-          [
-            target,
-            {
-              ...describe(target),
-              versioned: true,
-              lines: await judge(project, explainer, lines, changes, options),
-              lastTouched,
-            },
-          ],
-        ]
-      : [];
+    if (!lastTouched) return;
+    const lines = await judge(project, explainer, traced, changes, options);
+    answers.set(target, { ...describe(target), versioned: true, lines, lastTouched });
   });
-  return new Map((await Promise.all(answers)).flat());
+  await Promise.all(judging);
+  return answers;
 }
 
 async function trace(project: Project, target: Target, options: BlameOptions): Promise<Traced | null> {
@@ -130,29 +110,6 @@ async function trace(project: Project, target: Target, options: BlameOptions): P
     lines: [],
     uncommitted: { commit: null, path, oldPath: path, before: head && `${head}:${path}`, after: null, uncommitted },
   };
-}
-
-async function findDirty(repository: Repository, files: Traced[]): Promise<Set<Traced>> {
-  const nameOf = ({ target }: Traced): string => `${repository.head}:${target.path}`;
-  const unsure = new Set(files.filter(({ lines }) => lines.every(({ ref }) => ref.commit)));
-  const atHead = await readBlobs(repository, repository.head ? [...unsure].map(nameOf) : []);
-  const answers = await Promise.all(
-    files.map((file) => {
-      const committed = atHead.get(nameOf(file));
-      if (committed === TOO_LARGE && file.target.bytes === TOO_LARGE)
-        return differsFromHead(repository, file.target.path);
-      return !unsure.has(file) || differs(file, committed);
-    }),
-  );
-  return new Set(files.filter((_, index) => answers[index]));
-}
-
-function differs({ target, uncommitted }: Traced, atHead: Buffer | undefined): boolean {
-  if (!target.bytes || !atHead) return Boolean(target.bytes) !== Boolean(atHead);
-  if (target.bytes.equals(atHead)) return false;
-  const [old, now] = [decodeText(atHead), uncommitted?.uncommitted?.text];
-  // What git's line conversion undoes is no change. Blame's output always ends in a newline.
-  return !old || (now !== old && now !== `${old}\n`) || target.bytes.at(-1) !== atHead.at(-1);
 }
 
 /** The verdicts on traced lines, looking through changes of layout where the options ask for that. */

@@ -77,9 +77,11 @@ export class FileWork {
       if (account) this.#keeper(change)?.add(this.#printOf(change), account);
       return account ? { change, account } : [];
     });
+    // What other questions have left in the store must not count.
+    const seen = this.#inputs.withAncestors(changesOf(this.#wanted));
     return accounts.map((one) => {
       const leadsToIt = ({ change, account }: (typeof known)[number]): boolean =>
-        account.after === one.account.before && change.authored <= one.change.authored;
+        seen.has(change) && account.after === one.account.before && change.authored <= one.change.authored;
       return { ...one, since: known.findLast(leadsToIt)?.change.authored ?? null };
     });
   }

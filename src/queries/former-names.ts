@@ -1,11 +1,12 @@
 import { LONGEST_WAIT } from '../attribution/by-time.ts';
 import type { Candidate } from '../attribution/change.ts';
 import { linesLeftBy, shareFinder } from '../attribution/likeness.ts';
-import { readTexts } from '../git/blobs.ts';
+import { readBlobs, readTexts } from '../git/blobs.ts';
 import { listDeleted, statIfThere } from '../git/files.ts';
 import { readCommits } from '../git/log.ts';
 import { groupBy, unique } from '../model/collections.ts';
 import { baseName } from '../model/paths.ts';
+import { printOf } from '../model/print.ts';
 import type { Commit } from '../model/verdict.ts';
 import { editedPathsUnder } from '../store/edits.ts';
 import { findCandidates } from './candidates.ts';
@@ -43,6 +44,8 @@ const vanishedNames = oncePerProject(({ store, worktrees }) =>
   ),
 );
 
+const vanishedPrint = oncePerProject((project) => printOf(vanishedNames(project).join('\0')));
+
 /**
  * The edits made to each new file under another name. Git misses a rename once the file has changed much, and never
  * sees one that came before the first commit.
@@ -55,7 +58,7 @@ export async function editsUnderFormerNames(
   const names = new Map(
     additions.map((one) => [
       one,
-      one.commit ? recallAnswer<FormerName[]>(project, one.commit, questionOf(one)) : undefined,
+      one.commit ? recallAnswer<FormerName[]>(project, one.commit, questionOf(one), vanishedPrint(project)) : undefined,
     ]),
   );
   const found = await findFormerNames(
@@ -63,7 +66,8 @@ export async function editsUnderFormerNames(
     additions.filter((addition) => !names.get(addition)),
   );
   project.store.batch(() => {
-    for (const [one, answer] of found) if (one.commit) keepAnswer(project, one.commit, questionOf(one), answer);
+    for (const [one, answer] of found)
+      if (one.commit) keepAnswer(project, one.commit, questionOf(one), answer, vanishedPrint(project));
   });
   const edits = new Map<Addition, Candidate[]>();
   for (const addition of additions) {
@@ -99,19 +103,24 @@ async function findFormerNames(project: Project, additions: Addition[]): Promise
     repository,
     [...suspects.keys()].flatMap(({ ref }) => ref.after ?? []),
   );
-  return new Map(
-    additions.map((addition) => {
-      const { path, after, uncommitted } = addition.ref;
-      const text = uncommitted?.text ?? texts.get(after ?? '') ?? '';
-      const others = (suspects.get(addition) ?? []).filter(({ former }) => former.name !== path);
-      const shareOf = shareFinder(path, others.length ? [text] : []);
-      const fits = ({ former, samples }: Suspect): boolean => {
-        const share = shareOf(samples);
-        return share === null ? former.wasDeleted && baseName(former.name) === baseName(path) : share >= LEAST_SHARE;
-      };
-      return [addition, others.filter(fits).map(({ former }) => former)];
-    }),
+  const fitting = additions.map((addition): [Addition, FormerName[]] => {
+    const { path, after, uncommitted } = addition.ref;
+    const text = uncommitted?.text ?? texts.get(after ?? '') ?? '';
+    const others = (suspects.get(addition) ?? []).filter(({ former }) => former.name !== path);
+    const shareOf = shareFinder(path, others.length ? [text] : []);
+    const fits = ({ former, samples }: Suspect): boolean => {
+      const share = shareOf(samples);
+      return share === null ? former.wasDeleted && baseName(former.name) === baseName(path) : share >= LEAST_SHARE;
+    };
+    return [addition, others.filter(fits).map(({ former }) => former)];
+  });
+  // A file that the commit still has was copied, not renamed, whatever became of it later.
+  const inCommit = ({ commit }: Addition, { name }: FormerName): string => `${commit?.id}:${name}`;
+  const remaining = await readBlobs(
+    repository,
+    fitting.flatMap(([one, names]) => (one.commit ? names.map((name) => inCommit(one, name)) : [])),
   );
+  return new Map(fitting.map(([one, names]) => [one, names.filter((name) => !remaining.has(inCommit(one, name)))]));
 }
 
 async function editsBefore(

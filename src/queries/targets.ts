@@ -159,7 +159,9 @@ async function findElsewhere(
   if (isFolder || targets[0]?.bytes || editsAt(context.store, [file], { failedToo: true }).length) return targets;
   throw new UserError(
     `no such file or folder: ${name ?? file}`,
-    'Check the spelling, or see `cc-blame --help` for the commands. For a file of another branch, add --rev.',
+    /:\d+(?:[-,]\d+)?$/.test(file)
+      ? 'For a line, run `cc-blame why FILE:LINE`, or give -L.'
+      : 'Check the spelling, or see `cc-blame --help` for the commands. For a file of another branch, add --rev.',
   );
 }
 

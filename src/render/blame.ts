@@ -12,15 +12,20 @@ import { widthOf } from './width.ts';
 const WIDEST_NAME = 24;
 const TAB = '    ';
 
-/** Who touched a file last, and who wrote it. */
-export function renderSummary(screen: Screen, file: BlamedFile, contributors: Contributor[]): string[] {
+/** Who touched a file last, and who wrote it. With only some of its lines, who came before is not known. */
+export function renderSummary(
+  screen: Screen,
+  file: BlamedFile,
+  contributors: Contributor[],
+  { isPartial = false } = {},
+): string[] {
   const { path, kind, lines, lastTouched, versioned } = file;
   const size = kind === 'text' ? count(lines.length, 'line') : kind;
   const facts = [shortPath(path), !versioned && 'not in git', size, shares(countActors(verdictsOf([file])))];
   const others = contributors.filter(
     ({ verdict }) => contributorKey(verdict) !== contributorKey(lastTouched) && verdict.time <= lastTouched.time,
   );
-  const earlier = maxBy(others, ({ verdict }) => verdict.time)?.verdict;
+  const earlier = isPartial ? undefined : maxBy(others, ({ verdict }) => verdict.time)?.verdict;
   const where = lines.length === 0 && versioned ? ` (${changeName(lastTouched)})` : '';
   const last = `${kind === 'deleted' ? 'Deleted' : 'Last touched'} by ${whom(lastTouched)}, ${ago(lastTouched.time)}${where}.`;
   const head = [

@@ -30,9 +30,12 @@ export function reportJson({ scope, range, files }: Report): Record<string, unkn
 /** `sessions` are the contributors that are Claude. */
 export function renderReport(screen: Screen, report: Report, sessions: Contributor[]): string[] {
   const { files } = report;
-  const title = { staged: 'Staged', worktree: 'Working tree', range: printable(report.range?.name ?? '') }[
-    report.scope
-  ];
+  const name = report.range?.name ?? '';
+  const title = {
+    staged: 'Staged',
+    worktree: 'Working tree',
+    range: printable(name.includes('..') ? name : `Commit ${name}`),
+  }[report.scope];
   if (files.length === 0) return [`${title}: no changes.`];
   const added = verdictsOf(files);
   const removed = files.flatMap((file) => file.removed);

@@ -89,6 +89,8 @@ function openCurrent(file: string, folder: string): Database {
   try {
     // In WAL mode this can lose the last commits to a power cut, but never consistency, and the sources still hold them.
     database.exec('PRAGMA synchronous = NORMAL');
+    // What was forgotten passes through the store again when its transcript is reread.
+    database.exec('PRAGMA secure_delete = ON');
     database.exec('PRAGMA temp_store = MEMORY; PRAGMA cache_size = -12000; PRAGMA wal_autocheckpoint = 8000');
     const version = versionOf(database);
     if (version > MIGRATIONS.length) throw newerStore(folder);

@@ -12,7 +12,7 @@ const LONG = CART + lines(...Array.from({ length: 400 }, (_, index) => `export c
 describe.each([
   ['the main agent', (turns) => turns],
   ['a subagent', (turns) => [agent('Do it', [...turns, 'Done.'])]],
-])('%s', (_, by) => {
+])('%s', (who, by) => {
   async function play(repo, ...turns) {
     const { calls } = await claude(repo, 'Make the change', by(turns));
     expect(calls.filter(({ isError }) => isError)).toEqual([]);
@@ -81,7 +81,9 @@ describe.each([
     const repo = liveShop({ 'cart.js': `\uFEFF${CART}` });
     await play(repo, edit(repo.path('cart.js'), 'export', `${NOTE}\nexport`));
     repo.commit();
-    expect(reportRows(repo, 'HEAD')).toEqual([expect.stringMatching(/^modified cart\.js: claude[^,]*$/)]);
+    // The old first line lost its mark, which a subagent's bare input does not show.
+    const counts = who === 'a subagent' ? 'claude +1, unknown +1 -1' : 'claude +2 -1';
+    expect(reportRows(repo, 'HEAD')).toEqual([`modified cart.js: ${counts}`]);
   });
 
   test('an Edit whose straight quotes the client curls owns its line', async () => {

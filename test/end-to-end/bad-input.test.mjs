@@ -73,3 +73,7 @@ test('a reader that closes the pipe early causes no error', () => {
   const { stdout, stderr } = repo.spawn('sh', ['-c', '"$0" "$1" long.txt | head -1', process.execPath, LAUNCHER]);
   expect({ stdout, stderr }).toEqual({ stdout: expect.stringMatching(/^long\.txt/), stderr: '' });
 });
+
+test('a line number after a file points to why', () => {
+  expectRefusal(shop().run('cart.js:2'), /cc-blame why FILE:LINE/);
+});

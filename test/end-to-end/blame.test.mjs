@@ -225,3 +225,10 @@ test('it runs as `git cc-blame` from a subfolder', () => {
   const { stdout } = repo.spawn('git', ['cc-blame', '--json', 'cart.js'], { cwd: 'src', env });
   expect(spans(JSON.parse(stdout))).toEqual(['1-3 human', '4-4 claude', '5-8 human']);
 });
+
+test('with -L, nobody is named as having come before the last to touch the file', () => {
+  const repo = shop();
+  bothEdit(repo);
+  expect(repo.text('cart.js')).toContain('Before that by Claude');
+  expect(repo.text('-L', '1,2', 'cart.js')).toMatch(/^Last touched by you, [^.]*\.$/m);
+});

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { openDatabase } from '../../src/store/database.ts';
 import { FILE, RandomHistory } from '../attribution/random-history.mjs';
+import { logCall } from '../support/audit-log.mjs';
 import { filesBelow } from '../support/hooks.mjs';
 import { installCopy } from '../support/install.mjs';
 import { reportRows } from '../support/pictures.mjs';
@@ -71,6 +72,22 @@ describe('an answer that was given before', () => {
     expect(repo.owners('cart.js')).toEqual(['Dev', 'Dev']);
   });
 
+  test('about the file does not change how sure the report is of a person', async () => {
+    const repo = new World({ start: null }).repository({ 'cart.js': lines('export const items = [];') });
+    logCall(repo.world, 'Edit', { file_path: repo.path('cart.js') });
+    repo.append('cart.js', lines(TOTAL));
+    repo.text('init', '--yes');
+    // Git keeps whole seconds.
+    await new Promise((resolve) => setTimeout(resolve, 2100));
+    repo.commit('Add a total');
+    await new Promise((resolve) => setTimeout(resolve, 1100));
+    repo.append('cart.js', lines(REFUND));
+    repo.commit('Add refunds by hand');
+    const before = repo.json('report', 'HEAD^..HEAD');
+    repo.text('cart.js');
+    expect(repo.json('report', 'HEAD^..HEAD')).toEqual(before);
+  });
+
   test('follows a new mailmap', () => {
     const { repo } = askedBefore();
     repo.write('.mailmap', lines('Devi Rao <dev@example.com>'));
@@ -93,6 +110,19 @@ describe('an answer that was given before', () => {
     expect(repo.owners('cart.js')).toEqual(['Dev', 'Dev']);
   });
 
+  test('on a branch that lacked the original does not make a copy Claude’s for good', () => {
+    const repo = new World().repository({ 'cart.js': lines('export const items = [];') });
+    repo.git('branch', 'old');
+    repo.claude().write('sums.js', lines(TOTAL, REFUND));
+    repo.commit('Add the sums');
+    repo.write('copy.js', lines(TOTAL, REFUND));
+    repo.commit('Copy them by hand');
+    repo.git('switch', '-q', 'old');
+    expect(repo.owners('copy.js', '--rev', 'main')).toEqual(['Dev', 'Dev']);
+    repo.git('switch', '-q', 'main');
+    expect(repo.owners('copy.js')).toEqual(['Dev', 'Dev']);
+  });
+
   test('takes no commit from another branch', () => {
     const { repo } = askedBefore();
     repo.git('switch', '-q', '-c', 'again', 'HEAD^');
@@ -113,6 +143,18 @@ describe('an answer that was given before', () => {
       expect([repo.owners('cart.js'), repo.owners('cart.js')]).toEqual(Array(2).fill(['Dev', 'Dev']));
     },
   );
+});
+
+test('a commit that was reverted and picked again is explained with nothing kept', () => {
+  const start = lines('export const items = [];', ...'abcdefg');
+  const repo = new World().repository({ 'cart.js': start });
+  repo.claude().write('cart.js', start + lines(TOTAL));
+  const first = repo.commit('Add a total');
+  repo.replace('cart.js', '[]', '[1]');
+  repo.commit('Add an item');
+  repo.git('revert', '--no-edit', first);
+  repo.git('cherry-pick', first);
+  expect(repo.json('report', 'HEAD^..HEAD').files[0].added.claude).toBe(1);
 });
 
 test('a secret in a commit message stays out of the store', () => {

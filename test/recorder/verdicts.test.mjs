@@ -32,6 +32,20 @@ test('what the shell made is Claude’s, with generated lines as a guess and the
   expect(repo.text('why', 'table.txt:1')).toContain('sh gen.sh');
 });
 
+test('a change from before init that keeps the length of a long file is not certainly a person’s', async () => {
+  const filler = Array.from({ length: 200 }, (_, index) => `export const value${index} = ${index};`);
+  const repo = new World({ start: null }).repository({
+    'cart.js': lines('const rate = 1;', ...filler),
+    'gen.sh': lines("sed -i 's/rate = 1/rate = 2/' cart.js"),
+  });
+  repo.claude().bash('sh gen.sh');
+  repo.text('init', '--yes');
+  // Git keeps whole seconds.
+  await new Promise((resolve) => setTimeout(resolve, 1100));
+  repo.commit();
+  expect(repo.json('report', 'HEAD').files[0].ranges).toMatchObject([{ actor: 'human', confidence: 'likely' }]);
+});
+
 test('a deletion through the shell is Claude’s', () => {
   const { repo, claude } = start();
   claude.bash('rm old.js');

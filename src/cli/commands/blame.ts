@@ -72,12 +72,14 @@ async function run(paths: string[], options: Options): Promise<void> {
   showJson(blameJson(files));
 }
 
-function render(store: Store, files: BlamedFile[], { summary, prompts }: Options): string[] {
+function render(store: Store, files: BlamedFile[], { summary, prompts, L }: Options): string[] {
   const screen = currentScreen();
   const parts = [...groupBy(files, (file) => file.folder ?? file)].map(([item, members]) => {
     if (typeof item === 'string') return renderFolder(screen, item, members);
     const contributors = contributorsOf(store, verdictsOf([item]));
-    const head = renderSummary(screen, item, prompts ? contributors : withoutPrompts(contributors));
+    const head = renderSummary(screen, item, prompts ? contributors : withoutPrompts(contributors), {
+      isPartial: L !== undefined,
+    });
     return summary ? head : [...head, ...renderLines(screen, item)];
   });
   const body = parts.length
