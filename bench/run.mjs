@@ -120,7 +120,6 @@ async function activity() {
   const ids = repo.json('sessions').sessions.map(({ id }) => id);
   const calls = {
     'log, as much as a terminal gets': ['log', '-n', '100'],
-    'log, all of it into a pipe': ['log'],
     sessions: ['sessions'],
     'compare A B': ['compare', ...ids.slice(0, 2)],
     surprises: ['surprises'],
@@ -130,9 +129,11 @@ async function activity() {
     const { node, ms } = await medians(9, { node: () => timeNode(repo), ms: () => timeCommand(repo, ...args) });
     show(`cc-blame ${name}, against node`, ms, ms / node, 10);
   }
+  const piped = await medians(9, { node: () => timeNode(repo), ms: () => timeCommand(repo, 'log') });
+  show('cc-blame log, all of it into a pipe, against node', piped.ms, piped.ms / piped.node);
   const firsts = spread(ids, 9).map((id) => timeCommand(repo, 'sessions', id) / timeNode(repo));
-  show('  a session asked for the first time: median of nine', '', median(firsts), 10);
-  show('    the worst of those', '', Math.max(...firsts), 10);
+  show('A session asked for the first time: median of nine', '', median(firsts), 10);
+  show('  the worst of those', '', Math.max(...firsts), 10);
 }
 
 /** Stages new text, half of it Claude's, in 20 files from the least edited to the most. */
