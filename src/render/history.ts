@@ -57,6 +57,8 @@ export function historyJson({ path, versioned, search, entries }: History): Reco
         fate: entry.fate,
         guessed: isGuess(entry),
         commits,
+        added: entry.added.length,
+        removed: entry.removed.length,
         linesAdded: hasText ? entry.added.length : null,
         linesRemoved: hasText ? entry.removed.length : null,
         matches,

@@ -24,7 +24,7 @@ export function reportJson({ scope, range, files }: Report): Record<string, unkn
     ranges: rangesJson(file.lines),
     lastTouched: verdictJson(file.lastTouched),
   });
-  return { schema: SCHEMA, scope, base: range?.base ?? null, head: range?.end ?? null, files: files.map(fileJson) };
+  return { schema: SCHEMA, scope, base: range?.base ?? null, end: range?.end ?? null, files: files.map(fileJson) };
 }
 
 /** `sessions` are the contributors that are Claude. */

@@ -4,13 +4,13 @@ import type { Screen } from './screen.ts';
 import { count, oneLine, printable, wrap } from './text.ts';
 
 export function pushJson(result: PushResult): Record<string, unknown> {
-  const { remote, ref, dryRun, outcome, holds, promptsRemoved, dropped, otherRefs } = result;
+  const { remote, ref, dryRun, outcome, holds, promptsRemoved, dropped, postponed, otherRefs } = result;
   const sent = [...result.sent].map(([name, text]) => ({
     name,
     bytes: Buffer.byteLength(text),
     content: dryRun ? JSON.parse(text) : null,
   }));
-  return { schema: SCHEMA, remote, ref, dryRun, outcome, holds, sent, promptsRemoved, dropped, otherRefs };
+  return { schema: SCHEMA, remote, ref, dryRun, outcome, holds, sent, promptsRemoved, dropped, postponed, otherRefs };
 }
 
 export function renderPush(screen: Screen, result: PushResult): string[] {

@@ -101,7 +101,7 @@ export const MIGRATIONS: readonly string[] = [
     key TEXT NOT NULL,
     value TEXT NOT NULL,
     PRIMARY KEY (topic, key)
-  );
+  ) WITHOUT ROWID;
 
   CREATE VIEW plain_events AS
     SELECT e.row, e.id, e.kind, e.sources, e.input, e.copied, e.time, e.timed, e.ended, e.outcome, e.exactness,

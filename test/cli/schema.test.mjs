@@ -183,7 +183,7 @@ describe('with transcripts', () => {
   test('surprises', () => {
     const { surprises, housekeeping } = valid(repo, 'surprises');
     expect(valuesOf(surprises, 'reasons')).toEqual(REASONS.toSorted());
-    expect(housekeeping).toMatchObject([{ kind: 'plan', times: 1 }]);
+    expect(housekeeping).toMatchObject([{ kind: 'plan', writes: 1 }]);
   });
 
   test('archive', () => {

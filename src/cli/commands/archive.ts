@@ -39,12 +39,12 @@ async function archive({ auditLog, json, quiet }: Options): Promise<void> {
 }
 
 function asJson(holdings: Holdings): unknown {
-  const { store: folder, bytes, sessions, events, edits, damaged, unreadable, folders, auditLogs } = holdings;
+  const { store, bytes, sessions, events, edits, damaged, unreadable, folders, auditLogs } = holdings;
   const sources = Object.entries(holdings.periods).flatMap(([source, period]) =>
     period ? { source, first: isoTime(period.first), last: isoTime(period.last) } : [],
   );
   const counts = { sessions, events, edits, damaged, unreadable };
-  return { schema: SCHEMA, store: { folder, bytes }, ...counts, folders, auditLogs, sources };
+  return { schema: SCHEMA, store, bytes, ...counts, folders, auditLogs, sources };
 }
 
 function asLines(holdings: Holdings): string[] {

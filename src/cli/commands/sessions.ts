@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { UserError } from '../../model/errors.ts';
 import { coverageOf } from '../../queries/activity/coverage.ts';
 import { latest } from '../../queries/activity/log.ts';
 import { findSession, type Scope } from '../../queries/activity/scope.ts';
@@ -11,7 +10,7 @@ import { SCHEMA } from '../../render/json.ts';
 import { count, grouped } from '../../render/text.ts';
 import { type ActivityOptions, openActivity, parseLimit, parseSince, parseUntil } from '../activity.ts';
 import { addEvidenceOptions } from '../evidence.ts';
-import { currentScreen, show, showJson } from '../output.ts';
+import { currentScreen, show, showJson, warn } from '../output.ts';
 
 interface SessionsOptions extends ActivityOptions {
   since?: number;
@@ -30,10 +29,8 @@ export function define(command: Command): void {
     .option('-n, --limit <count>', `only the latest, or "all" (without --json: ${RECENT})`, parseLimit)
     .option('--json', 'print JSON')
     .action(async (id: string | undefined, options: SessionsOptions) => {
-      if (id !== undefined && [options.since, options.until, options.limit].some((value) => value !== undefined)) {
-        const hint = 'For a part of one session, use `cc-blame log --session ID`.';
-        throw new UserError('--since, --until and --limit choose among sessions, so they do not go with an id', hint);
-      }
+      if (id !== undefined && [options.since, options.until, options.limit].some((value) => value !== undefined))
+        warn('--since, --until and --limit do not go with an id, and are ignored; `cc-blame log --session` takes them');
       const scope = await openActivity(options);
       await (id === undefined ? list(scope, options) : tell(scope, id, options));
     });

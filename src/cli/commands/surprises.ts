@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { coverageOf } from '../../queries/activity/coverage.ts';
 import { findSurprises, markSurprisesSeen, type WrittenFile } from '../../queries/activity/surprises.ts';
 import { coverageJson, coverageLines } from '../../render/activity/coverage.ts';
@@ -31,7 +31,7 @@ export function define(command: Command): void {
       parseLimit,
     )
     .option('--no-mark', 'do not mark them as seen')
-    .addOption(new Option('--json', 'print JSON').conflicts('limit'))
+    .option('--json', 'print JSON, with every file')
     .addHelpText('after', HELP)
     .action(run);
 }

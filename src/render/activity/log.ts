@@ -74,7 +74,7 @@ export function eventJson(event: Activity): object {
     timed,
     ended: ended === null ? null : `${utcTime(ended)}Z`,
     inferredSession,
-    promptId: prompt,
+    prompt,
     tool,
     text,
     cwd,

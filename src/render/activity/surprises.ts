@@ -74,7 +74,7 @@ export function writtenFileJson(file: WrittenFile): object {
   return {
     ...{ path, name, pathIsCut },
     ...(reasons.length ? { reasons, sensitivity, pattern, seen } : { kind: chore, bytes }),
-    times: writings.length,
+    writes: writings.length,
     time: timed ? isoTime(time) : null,
     ...{ session, inferredSession, subagent, tool, prompt, outcome: outcomeOf(latest), deleted: latest.deleted },
   };

@@ -1,6 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { logCall } from '../../support/audit-log.mjs';
-import { expectRefusal } from '../../support/pictures.mjs';
 import { HOUR, lines, MINUTE, World } from '../../support/world.mjs';
 
 const FILES = {
@@ -133,6 +132,12 @@ test("sessions in a log that git tracks may be a colleague's", () => {
   expect(repo.json('surprises').surprises).toEqual([]);
 });
 
-test('a filter on sessions is refused beside an id, not ignored', () => {
-  expectRefusal(new World().repository(FILES).run('sessions', 'last', '--since', 'yesterday'), /do not go with an id/);
+test('a filter on sessions beside an id gets a warning, and the whole session', () => {
+  const repo = new World().repository(FILES);
+  repo.claude().read('src/cart.js');
+  expect(repo.run('sessions', 'last', '--since', 'yesterday')).toMatchObject({
+    status: 0,
+    stdout: repo.text('sessions', 'last'),
+    stderr: expect.stringMatching(/do not go with an id/),
+  });
 });
