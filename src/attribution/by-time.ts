@@ -1,6 +1,5 @@
 import { entry } from '../model/collections.ts';
 import type { Edit } from '../model/edit.ts';
-import { findReformatted } from './align.ts';
 import { type Candidate, type Change, type Claim, descends, type Explanation, precedes } from './change.ts';
 import { at, idsOf, type LineTable } from './lines.ts';
 import type { Sides } from './sides.ts';
@@ -20,6 +19,10 @@ export function reachesUnseen({ content }: Edit): boolean {
   return content.form === 'touch' || content.form === 'copy' || content.form === 'delete';
 }
 
+export function goesByTime(edit: Edit): boolean {
+  return edit.timed && reachesUnseen(edit);
+}
+
 /** Gives each edit known only by time and path to the first change after it by the person whose edit it is. */
 export class TimeAssigner {
   readonly #changes: readonly Change[];
@@ -33,7 +36,7 @@ export class TimeAssigner {
   constructor(changes: readonly Change[], edits: readonly Candidate[], table: LineTable) {
     this.#changes = changes;
     this.#byAuthorTime = changes.toSorted((a, b) => a.authored - b.authored);
-    this.#edits = edits.filter((edit) => edit.timed && reachesUnseen(edit));
+    this.#edits = edits.filter(goesByTime);
     this.#table = table;
   }
 
@@ -89,12 +92,12 @@ export function changesRivalling(edits: readonly Edit[], changes: readonly Chang
 export function explainByTime(
   change: Change,
   sides: Sides,
+  reformatted: ReadonlyMap<number, number>,
   edits: readonly Candidate[],
   explanation: Explanation,
   table: LineTable,
 ): void {
   const { added, removed } = explanation;
-  const reformatted = findReformatted(sides);
   const relaid = new Set(reformatted.values());
   const { gaps } = sides;
   const lastCall = Math.max(edits.at(-1)?.time ?? 0, explanation.latest?.edit.time ?? 0);

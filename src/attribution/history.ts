@@ -115,7 +115,7 @@ export class FileHistory {
       explanation = explainByContent(change, this.#sides(change), steps, background, restores);
     }
     const byTime = this.#assigner.editsOf(change);
-    if (byTime.length) explainByTime(change, this.#sides(change), byTime, explanation, this.#table);
+    if (byTime.length) explainByTime(change, this.#sides(change), reformatted, byTime, explanation, this.#table);
     claimReplaced(explanation, () => this.#sides(change));
     this.#doubtSecrets(change, explanation);
     this.#doubtHiddenLayout(change, explanation, reformatted);

@@ -1,5 +1,5 @@
 import { PRINT_RANGE, printOf } from '../model/print.ts';
-import { changesRivalling, isOpenTo, reachesUnseen } from './by-time.ts';
+import { changesRivalling, goesByTime, isOpenTo } from './by-time.ts';
 import { ancestorsOf, type Candidate, type Change, hasText } from './change.ts';
 
 /**
@@ -16,7 +16,7 @@ export class Inputs {
   constructor(changes: readonly Change[], edits: readonly Candidate[]) {
     this.#changes = changes;
     this.#edits = edits;
-    this.#byTime = edits.filter((edit) => edit.timed && reachesUnseen(edit));
+    this.#byTime = edits.filter(goesByTime);
     this.#firstText = edits.reduce((first, edit) => (hasText(edit) ? Math.min(first, timeOf(edit)) : first), Infinity);
   }
 

@@ -5,7 +5,7 @@ import type { GitConfig, Repository } from '../git/repository.ts';
 import { unique } from '../model/collections.ts';
 import { stateFolder } from '../model/paths.ts';
 import { unreadableEdits } from '../render/coverage.ts';
-import { evidenceSummary } from '../store/coverage.ts';
+import type { EvidenceSummary } from '../store/coverage.ts';
 import { type IntakeOptions, type LogPlaces, takeIn } from '../store/intake.ts';
 import { openStore } from '../store/open.ts';
 import type { Store } from '../store/store.ts';
@@ -55,8 +55,8 @@ export async function openEvidence(
 }
 
 /** For answers that have no footer to say it in. */
-export function warnOfUnreadable(store: Store): void {
-  const note = unreadableEdits(evidenceSummary(store));
+export function warnOfUnreadable(summary: EvidenceSummary): void {
+  const note = unreadableEdits(summary);
   if (note) warn(note);
 }
 

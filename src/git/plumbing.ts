@@ -1,4 +1,5 @@
 import type { Person } from '../model/verdict.ts';
+import { maxAge } from './log.ts';
 import type { Repository } from './repository.ts';
 import { git } from './run.ts';
 
@@ -52,7 +53,7 @@ export async function setRef({ root }: Repository, ref: string, commit: string |
 /** The commits behind `tips`, children first. `^id` leaves out what is behind that one. */
 export async function listCommits({ root }: Repository, tips: readonly string[], since = 0): Promise<string[]> {
   if (tips.length === 0) return [];
-  const age = since > 0 ? [`--max-age=${Math.floor(since / 1000)}`] : [];
+  const age = since > 0 ? [maxAge(since)] : [];
   const output = await git(root, ['rev-list', '--date-order', ...age, '--stdin'], { input: `${tips.join('\n')}\n` });
   return output.toString().split('\n').filter(Boolean);
 }

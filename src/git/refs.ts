@@ -4,16 +4,17 @@ import type { Repository } from './repository.ts';
 /** False only when certainly no ref starts with one of these. It runs no git process, because every answer asks. */
 export function mayHaveRefs({ commonFolder }: Repository, starts: readonly string[]): boolean {
   if ([...starts, 'reftable'].some((name) => fs.existsSync(`${commonFolder}/${name}`))) return true;
-  const file = `${commonFolder}/packed-refs`;
-  const packed = fs.existsSync(file) ? fs.readFileSync(file) : null;
-  return starts.some((start) => packed?.includes(` ${start}`));
+  const packed = packedRefs(commonFolder);
+  return starts.some((start) => packed.includes(` ${start}`));
 }
 
 /** False only when there is certainly no branch but the one that is checked out. */
 export function mayHaveOtherBranches({ commonFolder, gitFolder }: Repository): boolean {
   try {
-    const file = `${commonFolder}/packed-refs`;
-    const packed = fs.existsSync(file) ? (fs.readFileSync(file, 'utf8').match(/(?<= refs\/heads\/).*/g) ?? []) : [];
+    const packed =
+      packedRefs(commonFolder)
+        .toString()
+        .match(/(?<= refs\/heads\/).*/g) ?? [];
     const head = fs.readFileSync(`${gitFolder}/HEAD`, 'utf8');
     return [...packed, ...fs.readdirSync(`${commonFolder}/refs/heads`)].some(
       (name) => head !== `ref: refs/heads/${name}\n`,
@@ -22,4 +23,9 @@ export function mayHaveOtherBranches({ commonFolder, gitFolder }: Repository): b
     // As with reftable.
     return true;
   }
+}
+
+function packedRefs(commonFolder: string): Buffer {
+  const file = `${commonFolder}/packed-refs`;
+  return fs.existsSync(file) ? fs.readFileSync(file) : Buffer.alloc(0);
 }

@@ -84,11 +84,12 @@ export async function findCommitProofs(
 
 /** Whether a session made the commit, as in "commit this for me", without having written or delegated anything. */
 function wasOnlyCommitted({ store, isUser }: Project, { author, authored }: Commit): boolean {
+  if (!isUser(author)) return false;
   const calls = findEvents(store, { kinds: ['shell'], since: authored - LONGEST_COMMAND, until: authored + 999 });
   const call = calls.findLast(
     ({ text, ended }) => /\bgit\b.*\bcommit\b/.test(text ?? '') && (ended ?? authored) >= authored,
   );
-  if (!call?.session || !isUser(author)) return false;
+  if (!call?.session) return false;
   const mayWrite = (event: StoredEvent): boolean => event.kind !== 'shell' || editsOfEvent(store, event.id).length > 0;
   return !findEvents(store, { session: call.session, kinds: ['edit', 'shell', 'subagent'], until: call.time }).some(
     mayWrite,

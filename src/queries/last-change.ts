@@ -29,7 +29,10 @@ export async function findLastChanges(
       tip,
       targets.map((target) => target.path),
     ),
-    whileGitWorks(() => new Map(targets.map((one) => [one, one.bytes && blobIdOf(repository, one.bytes)]))),
+    whileGitWorks(
+      () =>
+        new Map(targets.map((one) => [one, one.bytes && !one.commit ? blobIdOf(repository, one.bytes) : undefined])),
+    ),
   ]);
   const isAsCommitted = ({ target }: Traced): boolean =>
     target.bytes !== null && blobIds.get(target) === lastCommits.get(target.path)?.after;

@@ -74,11 +74,11 @@ export class Lineage {
     for (const name of wanted) this.#loadedSince.set(name, since);
   }
 
-  /** Of those that are loaded and behind the tips. */
-  changesOf(name: string, since: number): ChangeRef[] {
+  /** Of those that are loaded: the ones behind the tips, and `withBranches` those on other branches too. */
+  changesOf(name: string, since: number, { withBranches = false } = {}): ChangeRef[] {
     return [...(this.#refs.get(name)?.values() ?? [])].filter(({ commit }) => {
       const { id, committed } = this.commit(commit ?? '');
-      return committed >= since && !this.#elsewhere.has(id);
+      return committed >= since && (withBranches || !this.#elsewhere.has(id));
     });
   }
 
@@ -87,10 +87,7 @@ export class Lineage {
     const start = startOf(edits);
     const withBranches = edits.some(reachesUnseen);
     const refs = new Map<string, ChangeRef>();
-    for (const ref of names.flatMap((name) => [...(this.#refs.get(name)?.values() ?? [])])) {
-      const { id, committed } = this.commit(ref.commit ?? '');
-      if (committed >= start && (withBranches || !this.#elsewhere.has(id))) refs.set(keyOf(ref), ref);
-    }
+    for (const ref of names.flatMap((name) => this.changesOf(name, start, { withBranches }))) refs.set(keyOf(ref), ref);
     // The log names blobs by id, which lets two changes share one; only blame knows of renames.
     for (const ref of asked) if (!refs.has(keyOf(ref)) || ref.oldPath !== ref.path) refs.set(keyOf(ref), ref);
     const byCommit = new Map<string | null, ChangeRef[]>();

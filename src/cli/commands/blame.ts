@@ -68,7 +68,7 @@ async function run(paths: string[], options: Options): Promise<void> {
   if (!options.json) return show(render(store, files, options));
   const summary = evidenceSummary(store);
   if (!hasEvidence(summary)) warn(noEvidence(summary));
-  warnOfUnreadable(store);
+  warnOfUnreadable(summary);
   showJson(blameJson(files));
 }
 

@@ -59,7 +59,8 @@ async function run(range: string | undefined, options: Options): Promise<void> {
     throw new UserError('--fail-on was given an empty pattern', "Give it one such as 'src/auth/**'.");
   const project = await openCurrentProject(options, 'report');
   const report = await makeReport(project, range, options);
-  if (options.json || options.format === 'json' || options.format === 'markdown') warnOfUnreadable(project.store);
+  if (options.json || options.format === 'json' || options.format === 'markdown')
+    warnOfUnreadable(evidenceSummary(project.store));
   if (options.json || options.format === 'json') showJson(reportJson(report));
   else await show(await render(project, report, options));
   if (options.failOn) await check(report, options.failOn);

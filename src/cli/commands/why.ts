@@ -5,6 +5,7 @@ import { type BlamedFile, blameTargets } from '../../queries/blame.ts';
 import { explainLines } from '../../queries/why.ts';
 import { count } from '../../render/text.ts';
 import { renderWhy, whyJson } from '../../render/why.ts';
+import { evidenceSummary } from '../../store/coverage.ts';
 import { addBlameOptions, type BlameFlags, readBlameOptions } from '../blame-options.ts';
 import type { EvidenceOptions } from '../context.ts';
 import { addEvidenceOptions, warnOfUnreadable } from '../evidence.ts';
@@ -45,7 +46,7 @@ async function run(place: string, options: Options): Promise<void> {
     await readBlameOptions(context, options, [`${start},${Math.min(end, length)}`]),
   );
   const why = await explainLines(context, file as BlamedFile);
-  warnOfUnreadable(context.store);
+  warnOfUnreadable(evidenceSummary(context.store));
   if (options.json) showJson(whyJson(why));
   else await show(renderWhy(currentScreen(), why, context.repository?.root ?? null));
 }
