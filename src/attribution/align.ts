@@ -1,5 +1,5 @@
 import { at, type Line, NOT_ASCII } from './lines.ts';
-import { matchSequences, UNMATCHED } from './sequences.ts';
+import { matchSerials, UNMATCHED } from './sequences.ts';
 import type { Sides } from './sides.ts';
 
 /** Lines `oldStart` up to `oldEnd` became lines `newStart` up to `newEnd`. Indexes are from 0, ends exclusive. */
@@ -81,24 +81,37 @@ function pair(oldStart: number, newStart: number, altered = false): Link {
 }
 
 const linkEqual: Linker = (before, after) => {
-  const wordy = (lines: readonly Line[]): number[] => lines.flatMap((line, index) => (line.wordy ? [index] : []));
-  const [old, now] = [wordy(before), wordy(after)];
-  const matches = matchSequences(
-    old.map((index) => at(before, index).id),
-    now.map((index) => at(after, index).id),
-  );
+  const old = wordyOf(before);
+  const now = wordyOf(after);
+  const matches = matchSerials(old.ids, now.ids);
+  const whole = { oldStart: 0, oldEnd: before.length, newStart: 0, newEnd: after.length };
   const links: Link[] = [];
-  for (const [place, match] of matches.entries()) {
+  for (let place = 0; place < matches.length; place++) {
+    const match = matches[place] as number;
     if (match === UNMATCHED) continue;
-    const link = pair(at(old, match), at(now, place));
+    const link = pair(old.indexes[match] as number, now.indexes[place] as number);
     link.altered = bindsDifferently(at(before, link.oldStart), at(after, link.newStart));
-    links.push(withClosers(before, after, link, { oldEnd: before.length, newEnd: after.length }));
+    links.push(withClosers(before, after, link, whole));
   }
   return links;
 };
 
+function wordyOf(lines: readonly Line[]): { indexes: number[]; ids: number[] } {
+  const indexes: number[] = [];
+  const ids: number[] = [];
+  for (let index = 0; index < lines.length; index++) {
+    const line = lines[index] as Line;
+    if (!line.wordy) continue;
+    indexes.push(index);
+    ids.push(line.id);
+  }
+  return { indexes, ids };
+}
+
 const linkRewrapped: Linker = (before, after, gap) =>
   linkInOrder(gap, (oldIndex, newIndex) => {
+    const { essence } = at(before, oldIndex);
+    if (!essence || !at(after, newIndex).essence.startsWith(essence.charAt(0))) return undefined;
     const link = sameEssence(before, after, { ...gap, oldStart: oldIndex, newStart: newIndex });
     return link && { link: withClosers(before, after, link, gap), score: 1 };
   });
@@ -158,9 +171,10 @@ function linkInOrder(
 
 /** The fewest lines from the start of each side that hold the same text, if they have a word in them. */
 function sameEssence(before: readonly Line[], after: readonly Line[], gap: Gap): Link | undefined {
-  let [oldEnd, newEnd] = [gap.oldStart + 1, gap.newStart + 1];
-  let [old, now] = [at(before, gap.oldStart).essence, at(after, gap.newStart).essence];
-  if (!old || old[0] !== now[0]) return undefined;
+  let oldEnd = gap.oldStart + 1;
+  let newEnd = gap.newStart + 1;
+  let old = at(before, gap.oldStart).essence;
+  let now = at(after, gap.newStart).essence;
   while (old || now) {
     if (!old && oldEnd < gap.oldEnd) old = at(before, oldEnd++).essence;
     else if (!now && newEnd < gap.newEnd) now = at(after, newEnd++).essence;
@@ -221,7 +235,9 @@ function tokensOf(line: Line): Set<string> {
 /** Between 0 and 1 when `now` keeps most of the tokens of `old` and is not mostly something else; otherwise 0. */
 export function likeness(old: Line, now: Line): number {
   if (!old.wordy || !now.wordy) return 0;
-  const [oldTokens, newTokens] = [tokensOf(old), tokensOf(now)];
+  const oldTokens = tokensOf(old);
+  const newTokens = tokensOf(now);
+  if (newTokens.size * 2 <= oldTokens.size || oldTokens.size * 3 < newTokens.size) return 0;
   let kept = 0;
   for (const token of oldTokens) if (newTokens.has(token)) kept++;
   return kept * 2 > oldTokens.size && kept * 3 >= newTokens.size

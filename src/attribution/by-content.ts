@@ -5,10 +5,10 @@ import { align } from './align.ts';
 import { type Change, type Claim, type Explanation, precedes } from './change.ts';
 import { DISTINCTIVE, totalWeight } from './distinctive.ts';
 import { Draft } from './draft.ts';
-import { at, idsOf, type Line } from './lines.ts';
+import { at, type Line } from './lines.ts';
 import { linesOf } from './patch.ts';
 import { isRecent } from './place.ts';
-import { gapsOf, matchSequences, UNMATCHED } from './sequences.ts';
+import { gapsOf, matchSerials, UNMATCHED } from './sequences.ts';
 import type { Sides } from './sides.ts';
 import type { Step } from './steps.ts';
 import { type Background, type Find, Undoing } from './undo.ts';
@@ -103,7 +103,7 @@ function bestAttempt(change: Change, start: Draft, steps: Step[], background: Ba
     for (const selection of selections) {
       const undoing = new Undoing(start.copy(), selection, background, { loosely });
       if (!loosely && !undoing.draft.isBack()) continue;
-      const attempt = compare(undoing, start.before);
+      const attempt = compare(undoing);
       if (attempt.unexplained === 0) return attempt;
       attempts.push(attempt);
     }
@@ -111,9 +111,9 @@ function bestAttempt(change: Change, start: Draft, steps: Step[], background: Ba
   return maxBy(attempts, (attempt) => -attempt.unexplained) as Attempt;
 }
 
-function compare(undoing: Undoing, before: readonly Line[]): Attempt {
-  const { slots } = undoing.draft;
-  const matches = matchSequences(idsOf(before), idsOf(linesOf(slots)));
+function compare(undoing: Undoing): Attempt {
+  const { slots, ids, before, idsBefore } = undoing.draft;
+  const matches = matchSerials(idsBefore, ids);
   let unexplained = sum(undoing.authors.values(), (find) => (find.how === 'altered' ? 0.5 : 0));
   for (const [oldStart, oldEnd, newStart, newEnd] of gapsOf(matches, before.length)) {
     const gap = slots.slice(newStart, newEnd);

@@ -1,61 +1,69 @@
-import { at, type Line } from './lines.ts';
+import { IdSet, idsOf, type Line } from './lines.ts';
 import type { Sides } from './sides.ts';
 
-/** One line of the draft. */
+/** One line of the draft. Drafts share their slots, so one that has to change is replaced. */
 export interface Slot {
-  line: Line;
+  readonly line: Line;
   /** The lines after the change that this one became: none if it was removed, several if it was wrapped. */
-  finals: number[];
+  readonly finals: number[];
   /** It is not a line of the text before the change. */
-  isNew: boolean;
+  readonly isNew: boolean;
   /** Something changed at it or right beside it. */
-  isDisturbed: boolean;
+  readonly isDisturbed: boolean;
 }
 
 /** The changed text, from which edits are undone one by one until, with luck, it is the text before the change. */
 export class Draft {
   slots: Slot[];
+  /** The id of each slot's line. */
+  ids: number[];
   readonly before: readonly Line[];
-  /** The ids of the lines in `before`. */
-  readonly known: ReadonlySet<number>;
+  readonly idsBefore: readonly number[];
+  /** The same, as a set. */
+  readonly known: IdSet;
   #joined: string | undefined;
 
-  private constructor(slots: Slot[], before: readonly Line[], known: ReadonlySet<number>) {
+  private constructor({ slots, ids, before, idsBefore, known }: Pick<Draft, 'slots' | 'ids' | Unchanging>) {
     this.slots = slots;
+    this.ids = ids;
     this.before = before;
+    this.idsBefore = idsBefore;
     this.known = known;
   }
 
-  static of({ before, after, gaps, known }: Sides): Draft {
+  static of({ before, after, gaps }: Sides): Draft {
     const slots = after.map((line, index) => ({ line, finals: [index], isNew: false, isDisturbed: false }));
-    const draft = new Draft(slots, before, known);
+    const idsBefore = idsOf(before);
+    const draft = new Draft({ slots, ids: idsOf(after), before, idsBefore, known: new IdSet(idsBefore) });
     for (const [, , start, end] of gaps) {
-      for (let index = start; index < end; index++) at(slots, index).isNew = true;
+      for (const slot of slots.slice(start, end)) slot.isNew = slot.isDisturbed = true;
       draft.#disturb(start, end);
     }
     return draft;
   }
 
   copy(): Draft {
-    return new Draft(
-      this.slots.map(({ line, finals, isNew, isDisturbed }) => ({ line, finals, isNew, isDisturbed })),
-      this.before,
-      this.known,
-    );
+    return new Draft({ ...this, slots: this.slots.slice(), ids: this.ids.slice() });
   }
 
   /** Puts `slots` in the place of those from `start` up to `end`. */
   splice(start: number, end: number, slots: Slot[]): void {
-    // A call takes only so many arguments.
-    if (slots.length < 10_000) this.slots.splice(start, end - start, ...slots);
-    else this.slots = this.slots.slice(0, start).concat(slots, this.slots.slice(end));
+    this.slots = spliced(this.slots, start, end, slots);
+    this.ids = spliced(
+      this.ids,
+      start,
+      end,
+      slots.map((slot) => slot.line.id),
+    );
     this.#joined = undefined;
     this.#disturb(start, start + slots.length);
   }
 
   isBack(): boolean {
-    const { slots, before } = this;
-    return slots.length === before.length && slots.every((slot, index) => slot.line.id === at(before, index).id);
+    const { ids, idsBefore } = this;
+    if (ids.length !== idsBefore.length) return false;
+    for (let index = 0; index < ids.length; index++) if (ids[index] !== idsBefore[index]) return false;
+    return true;
   }
 
   text(prepare: (text: string) => string): string {
@@ -64,6 +72,19 @@ export class Draft {
   }
 
   #disturb(start: number, end: number): void {
-    for (const slot of this.slots.slice(Math.max(0, start - 1), end + 1)) slot.isDisturbed = true;
+    const { slots } = this;
+    for (let index = Math.max(0, start - 1); index <= end && index < slots.length; index++) {
+      const { line, finals, isNew, isDisturbed } = slots[index] as Slot;
+      if (!isDisturbed) slots[index] = { line, finals, isNew, isDisturbed: true };
+    }
   }
+}
+
+type Unchanging = 'before' | 'idsBefore' | 'known';
+
+function spliced<Item>(items: Item[], start: number, end: number, inserted: Item[]): Item[] {
+  // A call takes only so many arguments.
+  if (inserted.length >= 10_000) return items.slice(0, start).concat(inserted, items.slice(end));
+  items.splice(start, end - start, ...inserted);
+  return items;
 }

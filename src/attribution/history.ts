@@ -1,7 +1,5 @@
 import { entry } from '../model/collections.ts';
 import type { Edit } from '../model/edit.ts';
-import { printOf } from '../model/print.ts';
-import { splitLines } from '../model/text.ts';
 import type { Account } from './account.ts';
 import { findReformatted } from './align.ts';
 import { explainByContent } from './by-content.ts';
@@ -15,7 +13,7 @@ import {
   type Landing,
   precedes,
 } from './change.ts';
-import { at, LineTable } from './lines.ts';
+import { at, type Line, LineTable } from './lines.ts';
 import type { Standing } from './place.ts';
 import { selectRelevant } from './relevance.ts';
 import { asPatchesShowIt } from './replay.ts';
@@ -30,7 +28,6 @@ export class FileHistory {
   readonly #table: LineTable;
   readonly #steps: StepMaker;
   readonly #versions = new Map<string, Version>();
-  readonly #prints = new Map<string, number>();
   readonly #compared = new Map<Change, Sides>();
   readonly #accounts = new Map<Change, Account>();
   readonly #recall: (change: Change) => Account | undefined;
@@ -63,19 +60,17 @@ export class FileHistory {
   }
 
   #account(change: Change): Account {
-    const { before, after, byUser } = change;
-    const reformatted = before ? findReformatted(this.#sides(change)) : new Map<number, number>();
+    const sides = this.#sides(change);
+    const reformatted = findReformatted(sides);
     const explanation = this.#explain(change, reformatted);
-    const isUnproven = (line: string, index: number): boolean =>
-      explanation.added.get(index)?.confidence !== 'certain' && this.#table.line(line).wordy;
-    const mayBeRenamed = !before && byUser && splitLines(after).some(isUnproven);
-    const print = (text: string): number => entry(this.#prints, text, () => printOf(text));
-    return { explanation, reformatted, before: print(before), after: print(after), mayBeRenamed };
+    const isUnproven = (line: Line, index: number): boolean =>
+      line.wordy && explanation.added.get(index)?.confidence !== 'certain';
+    const mayBeRenamed = !change.before && change.byUser && sides.after.some(isUnproven);
+    return { explanation, reformatted, before: sides.old.print, after: sides.now.print, mayBeRenamed };
   }
 
   #sides(change: Change): Sides {
-    const versionOf = (text: string): Version =>
-      entry(this.#versions, text, () => new Version(this.#table, splitLines(text)));
+    const versionOf = (text: string): Version => entry(this.#versions, text, () => new Version(this.#table, text));
     return entry(this.#compared, change, () => new Sides(versionOf(change.before), versionOf(change.after)));
   }
 

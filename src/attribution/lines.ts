@@ -1,11 +1,13 @@
-import { printOf } from '../model/print.ts';
+import { printOf, printOfNumbers } from '../model/print.ts';
 import { splitLines } from '../model/text.ts';
 
 /** A line of a file or an edit, with what is needed to compare it. */
 export interface Line {
   /** As written, without its LF. */
   readonly text: string;
-  /** Equal for lines that differ only in layout. Ids from different `LineTable`s cannot be compared. */
+  /** Equal for equal texts. Serials and ids from different `LineTable`s cannot be compared. */
+  readonly serial: number;
+  /** Equal for lines that differ only in layout. */
   readonly id: number;
   /** The text without anything a formatter would change. Joined up, it is the same however the lines are wrapped. */
   readonly essence: string;
@@ -22,53 +24,63 @@ export const NOT_ASCII = /[\x80-\uffff]/;
 const ASCII_WORD = /[a-z\d]/i;
 const WORD = /[\p{L}\p{N}]/u;
 const PROSE = /\.(md|mdx|markdown)$/i;
+/** Shorter lines recur too often to show where in a file they are. */
+const SHORTEST_LANDMARK = 8;
 
 /** Makes each distinct line of one file's history once. */
 export class LineTable {
-  readonly #lines = new Map<string, Line>();
+  readonly #serials = new Map<string, number>();
   readonly #ids = new Map<string, number>();
-  readonly #prose: boolean;
-  #lastVersion: Line[] = [];
-  /** By id: where a line was last seen in a version. */
+  // These go by serial.
+  readonly #texts: string[] = [];
+  readonly #lines: (Line | undefined)[] = [];
+  readonly #prints: number[] = [];
+  /** Where a line was last seen in a version. */
   readonly #places: number[] = [];
+  readonly #prose: boolean;
+  #lastVersion: number[] = [];
 
   constructor(path: string) {
     this.#prose = PROSE.test(path);
   }
 
   line(text: string): Line {
-    let line = this.#lines.get(text);
-    if (!line) {
-      const essence = this.essence(text);
-      const wordy = ASCII_WORD.test(essence) || (NOT_ASCII.test(essence) && WORD.test(essence));
-      const key = keyOf({ text, essence, wordy });
-      const id = this.#ids.get(key) ?? this.#ids.size;
-      this.#ids.set(key, id);
-      this.#places[id] ??= -1;
-      line = { text, id, essence, wordy, weight: wordy ? undefined : 0, print: undefined };
-      this.#lines.set(text, line);
-    }
-    return line;
+    return this.#lineAt(this.#serialOf(text));
   }
 
   lines(text: string): Line[] {
     return splitLines(text).map((line) => this.line(line));
   }
 
-  /** Like `lines`, for a whole file. Most of it is as in the version read before, which saves looking each line up. */
-  version(texts: readonly string[]): Line[] {
+  linesAt(serials: readonly number[]): Line[] {
+    return serials.map((serial) => this.#lineAt(serial));
+  }
+
+  /** For a whole file. Most of it is as in the version read before, which saves looking each line up. */
+  serialsOfVersion(text: string): number[] {
     const last = this.#lastVersion;
-    let next = 0;
-    this.#lastVersion = texts.map((piece) => {
-      if (last[next]?.text === piece) return at(last, next++);
-      const line = this.line(piece);
-      const place = this.#places[line.id] ?? -1;
-      if (line.wordy && last[place] === line) next = place + 1;
-      return line;
-    });
-    for (let index = 0; index < this.#lastVersion.length; index++)
-      this.#places[at(this.#lastVersion, index).id] = index;
-    return this.#lastVersion;
+    const pieces = splitLines(text);
+    const serials: number[] = [];
+    for (let index = 0, next = 0; index < pieces.length; index++) {
+      const piece = pieces[index] as string;
+      if (next < last.length && this.#texts[last[next] as number] === piece) serials.push(last[next++] as number);
+      else {
+        const serial = this.#serialOf(piece);
+        const place = this.#places[serial] as number;
+        if (place >= 0 && piece.length >= SHORTEST_LANDMARK && last[place] === serial) next = place + 1;
+        serials.push(serial);
+      }
+    }
+    for (let index = 0; index < serials.length; index++) this.#places[serials[index] as number] = index;
+    this.#lastVersion = serials;
+    return serials;
+  }
+
+  /** A print of these lines that is the same in every table. */
+  printOf(serials: readonly number[]): number {
+    for (let serial = this.#prints.length; serial < this.#texts.length; serial++)
+      this.#prints.push(printOf(this.#texts[serial] as string));
+    return printOfNumbers(serials.map((serial) => this.#prints[serial] as number));
   }
 
   essence(text: string): string {
@@ -77,16 +89,62 @@ export class LineTable {
     // Markdown formatters swap the marks for emphasis and bullets, and pad tables with dashes.
     return this.#prose ? quoted.replace(/[*_\\-]+/g, '') : quoted;
   }
+
+  #serialOf(text: string): number {
+    let serial = this.#serials.get(text);
+    if (serial === undefined) {
+      serial = this.#texts.push(text) - 1;
+      this.#serials.set(text, serial);
+      this.#lines.push(undefined);
+      this.#places.push(-1);
+    }
+    return serial;
+  }
+
+  #lineAt(serial: number): Line {
+    return this.#lines[serial] ?? this.#make(serial);
+  }
+
+  #make(serial: number): Line {
+    const text = this.#texts[serial] as string;
+    const essence = this.essence(text);
+    const wordy = ASCII_WORD.test(essence) || (NOT_ASCII.test(essence) && WORD.test(essence));
+    const key = keyOf(text, essence, wordy);
+    let id = this.#ids.get(key);
+    if (id === undefined) {
+      id = this.#ids.size;
+      this.#ids.set(key, id);
+    }
+    const line = { text, serial, id, essence, wordy, weight: wordy ? undefined : 0, print: undefined };
+    this.#lines[serial] = line;
+    return line;
+  }
+}
+
+/** Some ids of lines. Quicker to make than a `Set`, when they are those of a whole file. */
+export class IdSet {
+  readonly #members: Uint8Array;
+
+  constructor(ids: readonly number[]) {
+    let highest = 0;
+    for (let index = 0; index < ids.length; index++) highest = Math.max(highest, ids[index] as number);
+    this.#members = new Uint8Array(highest + 1);
+    for (let index = 0; index < ids.length; index++) this.#members[ids[index] as number] = 1;
+  }
+
+  has(id: number): boolean {
+    return id < this.#members.length && this.#members[id] === 1;
+  }
 }
 
 /** Like a line's id, but the same in every table. Enough to tell the lines of one edit apart. */
 export function printOfLine(line: Line): number {
-  line.print ??= printOf(keyOf(line)) % 2 ** 30;
+  line.print ??= printOf(keyOf(line.text, line.essence, line.wordy)) % 2 ** 30;
   return line.print;
 }
 
 /** Without words, the brackets are all that tells `)` from a blank line. */
-function keyOf({ text, essence, wordy }: Pick<Line, 'text' | 'essence' | 'wordy'>): string {
+function keyOf(text: string, essence: string, wordy: boolean): string {
   return wordy ? essence : text.replace(/[\s,;]+/g, '');
 }
 

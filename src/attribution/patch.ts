@@ -1,8 +1,8 @@
-import { groupBy } from '../model/collections.ts';
+import { concat, groupBy } from '../model/collections.ts';
 import type { Hunk } from '../model/edit.ts';
 import { align } from './align.ts';
 import { at, type Line, type LineTable } from './lines.ts';
-import { gapsOf, matchSequences } from './sequences.ts';
+import { gapsOf, matchSerials } from './sequences.ts';
 
 export interface Row {
   sign: ' ' | '-' | '+';
@@ -39,7 +39,8 @@ export function readHunks(hunks: Hunk[], table: LineTable): PatchHunk[] {
 /** The hunks that turn `before` into `after`, which start at index `offset` of a file, or at a place not known. */
 export function diffHunks(before: readonly Line[], after: readonly Line[], offset: number | null = 0): PatchHunk[] {
   const hunks: PatchHunk[] = [];
-  const gaps = gapsOf(matchSequences(before, after), before.length);
+  const serialOf = (line: Line): number => line.serial;
+  const gaps = gapsOf(matchSerials(before.map(serialOf), after.map(serialOf)), before.length);
   let rows: Row[] = [];
   let start = 0;
   let shown = 0;
@@ -75,7 +76,8 @@ function markCarried(hunks: PatchHunk[]): PatchHunk[] {
         row.carries = sources.find(({ line }) => line.wordy) ?? sources[0];
     }
   }
-  const left = hunks.flatMap((hunk) => hunk.removed.filter((row) => !taken.has(row)));
+  const left = concat(hunks.map((hunk) => hunk.removed.filter((row) => !taken.has(row))));
+  if (left.length === 0) return hunks;
   const moved = groupBy(left.filter((row) => row.line.wordy).reverse(), (row) => row.line.id);
   const following = new Map(left.map((row, index) => [row, left[index + 1]]));
   for (const { added } of hunks) {
@@ -88,6 +90,10 @@ function markCarried(hunks: PatchHunk[]): PatchHunk[] {
     }
   }
   return hunks;
+}
+
+export function addedBy(hunks: readonly PatchHunk[]): Row[] {
+  return concat(hunks.map((hunk) => hunk.added));
 }
 
 export function linesOf(items: readonly { line: Line }[]): Line[] {

@@ -1,8 +1,8 @@
-import { groupBy, maxBy } from '../model/collections.ts';
+import { concat, groupBy, maxBy } from '../model/collections.ts';
 import { align, bindsDifferently, type Link, likeness } from './align.ts';
 import { DISTINCTIVE, totalWeight, UNMISTAKABLE, weightOf } from './distinctive.ts';
-import type { Draft } from './draft.ts';
-import { at } from './lines.ts';
+import type { Draft, Slot } from './draft.ts';
+import { at, type IdSet, type Line } from './lines.ts';
 import { linesOf, type PatchHunk, type Row } from './patch.ts';
 
 /**
@@ -25,7 +25,7 @@ export interface Search {
   /** Whether an added row is still to be had, not having landed in an earlier change. */
   isOpen(row: Row): boolean;
   /** The ids of the lines that any edit under consideration added. */
-  written: ReadonlySet<number>;
+  written: IdSet;
 }
 
 /** Indexes of a row of a hunk's result, and of the slot that it probably became. */
@@ -51,6 +51,14 @@ export function inventedWeight(rows: readonly Row[], { draft, isOpen }: Search):
   return totalWeight(linesOf(rows.filter((row) => row.sign === '+' && !draft.known.has(row.line.id) && isOpen(row))));
 }
 
+/** The rows of the hunk's result that the links start from. */
+export function linkedRows({ result }: PatchHunk, links: readonly Link[]): Row[] {
+  const rows: Row[] = [];
+  for (const { oldStart, oldEnd } of links)
+    for (let index = oldStart; index < oldEnd; index++) rows.push(result[index] as Row);
+  return rows;
+}
+
 /** Where the hunk's result stands in the draft line for line, if that is more than chance. */
 export function placeCleanly(hunk: PatchHunk, search: Search): Placement | undefined {
   const { slots } = search.draft;
@@ -58,13 +66,9 @@ export function placeCleanly(hunk: PatchHunk, search: Search): Placement | undef
   if (result.length === 0) return slots.length === 0 ? { links: [], start: 0 } : undefined;
   // Taking back an earlier edit's lines leaves no trace in the change.
   const retracts = hunk.removed.some((row) => search.written.has(row.line.id));
-  const first = at(result, 0).line.id;
-  const starts: number[] = [];
-  for (let start = 0; start + result.length <= slots.length; start++) {
-    if (at(slots, start).line.id !== first) continue;
-    if (!result.every((row, index) => at(slots, start + index).line.id === row.line.id)) continue;
-    if (retracts || result.some((_, index) => at(slots, start + index).isDisturbed)) starts.push(start);
-  }
+  const starts = findRows(result, search.draft.ids).filter(
+    (start) => retracts || result.some((_, index) => at(slots, start + index).isDisturbed),
+  );
   const holdsNew = (start: number): boolean =>
     result.some((row, index) => row.sign === '+' && at(slots, start + index).isNew);
   const start = maxBy(
@@ -94,6 +98,19 @@ export function placeCleanly(hunk: PatchHunk, search: Search): Placement | undef
   return { links, start };
 }
 
+/** Every index of `ids` at which the rows stand, one after the other. */
+function findRows(rows: readonly Row[], ids: readonly number[]): number[] {
+  const first = (rows[0] as Row).line.id;
+  const starts: number[] = [];
+  for (let start = ids.indexOf(first); start >= 0; start = ids.indexOf(first, start + 1)) {
+    let count = 1;
+    if (start + rows.length > ids.length) break;
+    while (count < rows.length && ids[start + count] === (rows[count] as Row).line.id) count++;
+    if (count === rows.length) starts.push(start);
+  }
+  return starts;
+}
+
 /** The anchored runs of a hunk that a formatter, a person or a rebase has been over. */
 export function placeLoosely(hunk: PatchHunk, search: Search): Placement | undefined {
   const seed = findSeed(hunk, search);
@@ -101,10 +118,11 @@ export function placeLoosely(hunk: PatchHunk, search: Search): Placement | undef
   const links = alignAround(seed, hunk, search.draft).filter(
     (link) => !link.altered || isAlteration(link, hunk, search),
   );
-  const anchored = runsOf(links)
-    .filter((run) => isAnchored(run, hunk, search))
-    .flat();
-  const intact = anchored.flatMap((link) => (link.altered ? [] : hunk.result.slice(link.oldStart, link.oldEnd)));
+  const anchored = concat(runsOf(links).filter((run) => isAnchored(run, hunk, search)));
+  const intact = linkedRows(
+    hunk,
+    anchored.filter((link) => !link.altered),
+  );
   const isCovered = inventedWeight(intact, search) >= LEAST_COVERAGE * inventedWeight(hunk.added, search);
   if (search.standing === 'doubtful' && !isCovered) return undefined;
   const first = anchored[0];
@@ -135,18 +153,27 @@ function alignAround({ row, slot }: Seed, { result }: PatchHunk, { slots }: Draf
 /** The likeliest pair of a row and a slot, around which the rest of the hunk is looked for. */
 function findSeed(hunk: PatchHunk, search: Search): Seed | undefined {
   const { slots } = search.draft;
-  const wordy = [...hunk.result.entries()].filter(([, row]) => row.line.wordy);
-  const own = wordy.filter(([, row]) => row.sign === '+' && search.isOpen(row));
-  const rowsById = groupBy(search.standing === 'fresh' ? wordy : own, ([, row]) => row.line.id);
+  const own: number[] = [];
+  const placesById = new Map<number, number>();
+  hunk.result.forEach((row, place) => {
+    if (!row.line.wordy) return;
+    const isOwn = row.sign === '+' && search.isOpen(row);
+    if (isOwn) own.push(place);
+    if ((isOwn || search.standing === 'fresh') && !placesById.has(row.line.id)) placesById.set(row.line.id, place);
+  });
   const scoreOf = ({ line, sign }: Row): number => (1 + weightOf(line)) * (sign === '+' ? 4 : 1);
   const hits: (Seed & { id: number; score: number })[] = [];
-  for (const [index, { line, isNew, isDisturbed }] of slots.entries()) {
-    const [place, row] = rowsById.get(line.id)?.[0] ?? [];
-    if (place === undefined || !row || !(row.sign === '+' ? isNew : isDisturbed)) continue;
-    hits.push({ row: place, slot: index, id: line.id, score: scoreOf(row) });
+  for (let index = 0; index < slots.length; index++) {
+    const { line, isNew, isDisturbed } = slots[index] as Slot;
+    const place = isDisturbed ? placesById.get(line.id) : undefined;
+    if (place === undefined) continue;
+    const row = hunk.result[place] as Row;
+    if (isNew || row.sign !== '+') hits.push({ row: place, slot: index, id: line.id, score: scoreOf(row) });
   }
-  const rewrapped = findRewrappedSeed(own, search.draft, new Set(hits.map((hit) => hit.id)));
-  if (rewrapped) hits.push({ ...rewrapped, id: -1, score: scoreOf(at(hunk.result, rewrapped.row)) });
+  const longest = maxBy(own, (place) => (hunk.result[place] as Row).line.essence.length);
+  const row = hunk.result[longest ?? -1];
+  const slot = row && !hits.some(({ id }) => id === row.line.id) ? findRewrapped(row.line, slots) : -1;
+  if (row && slot >= 0) hits.push({ row: longest as number, slot, id: -1, score: scoreOf(row) });
   const repeats = groupBy(hits, (hit) => hit.id);
   const distance = (hit: Seed): number => Math.abs(hit.slot - hit.row - (hunk.start ?? 0)) / (slots.length + 1);
   const best = maxBy(hits, (hit) => hit.score / (repeats.get(hit.id)?.length ?? 1) - distance(hit));
@@ -155,13 +182,11 @@ function findSeed(hunk: PatchHunk, search: Search): Seed | undefined {
   return best ?? (mayBeAltered ? { row: 0, slot: hunk.start ?? 0 } : undefined);
 }
 
-/** Looks for the longest row across line ends, unless it was `found` as it stands. */
-function findRewrappedSeed(own: [number, Row][], { slots }: Draft, found: Set<number>): Seed | undefined {
-  const [place, longest] = maxBy(own, ([, row]) => row.line.essence.length) ?? [];
-  if (place === undefined || !longest || found.has(longest.line.id) || longest.line.essence.length < SHORTEST_SEED)
-    return undefined;
-  const { essence } = longest.line;
-  for (const [index, { line, isNew }] of slots.entries()) {
+/** The index of the new slot in which a line starts, whether or not it ends there. -1 when there is none. */
+function findRewrapped({ essence }: Line, slots: readonly Slot[]): number {
+  if (essence.length < SHORTEST_SEED) return -1;
+  for (let index = 0; index < slots.length; index++) {
+    const { line, isNew } = slots[index] as Slot;
     if (!isNew || !line.wordy) continue;
     let joined = line.essence;
     for (
@@ -169,11 +194,11 @@ function findRewrappedSeed(own: [number, Row][], { slots }: Draft, found: Set<nu
       next < slots.length && joined.length < essence.length && essence.startsWith(joined);
       next++
     ) {
-      joined += at(slots, next).line.essence;
+      joined += (slots[next] as Slot).line.essence;
     }
-    if (joined.includes(essence)) return { row: place, slot: index };
+    if (joined.length >= essence.length && joined.includes(essence)) return index;
   }
-  return undefined;
+  return -1;
 }
 
 /** A similar line is an alteration only if nobody is known to have written it as it stands. */
@@ -189,8 +214,8 @@ function isAlteration(link: Link, hunk: PatchHunk, { draft, written }: Search): 
 
 function runsOf(links: Link[]): Link[][] {
   const runs: Link[][] = [];
-  for (const [index, link] of links.entries()) {
-    const previous = links[index - 1];
+  let previous: Link | undefined;
+  for (const link of links) {
     const dropped = link.oldStart - (previous?.oldEnd ?? 0);
     const inserted = link.newStart - (previous?.newEnd ?? 0);
     const goesOn =
@@ -199,20 +224,23 @@ function runsOf(links: Link[]): Link[][] {
       Math.max(dropped, inserted) <= LONGEST_REWRITE;
     if (previous && goesOn) runs.at(-1)?.push(link);
     else runs.push([link]);
+    previous = link;
   }
   return runs;
 }
 
 function isAnchored(run: Link[], hunk: PatchHunk, search: Search): boolean {
-  const rowsOf = (links: Link[]): Row[] => links.flatMap((link) => hunk.result.slice(link.oldStart, link.oldEnd));
-  const intact = rowsOf(run.filter((link) => !link.altered));
+  const intact = linkedRows(
+    hunk,
+    run.filter((link) => !link.altered),
+  );
   const weight = inventedWeight(intact, search);
   if (weight >= (isRecent(search.standing) ? DISTINCTIVE : UNMISTAKABLE)) return true;
   if (search.standing !== 'fresh') return false;
   if (!hunk.added.some((row) => row.line.wordy)) return isRemovalBeside(run, intact, hunk, search.draft);
 
   // Short lines are still the edit's when they stand where it put them.
-  const own = rowsOf(run).filter((row) => row.sign === '+' && row.line.wordy);
+  const own = linkedRows(hunk, run).filter((row) => row.sign === '+' && row.line.wordy);
   const isComplete = own.length > 0 && own.length === hunk.added.filter((row) => row.line.wordy).length;
   const isWholeFile = hunk.start === 0 && hunk.added.length === hunk.result.length;
   const ownWeight = inventedWeight(own, search);

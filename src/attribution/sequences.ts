@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import { at } from './lines.ts';
+import { entry } from '../model/collections.ts';
 
 export const UNMATCHED = -1;
 
@@ -8,35 +8,28 @@ const MOST_DIFFERENCES = 400;
 
 export type Span = [oldStart: number, oldEnd: number, newStart: number, newEnd: number];
 
+/** Items that are counted from 0 with few gaps, such as a `LineTable` gives, so that they can index an array. */
+export type Serials = readonly number[];
+
 /**
  * A patience diff: for each item of `after`, the index of the same item in `before`, or UNMATCHED. Matches keep their
  * order. Items that are unique on both sides are matched first, which keeps braces with the code they belong to.
  */
-export function matchSequences<Item>(before: readonly Item[], after: readonly Item[]): Int32Array {
+export function matchSerials(before: Serials, after: Serials): Int32Array {
   const matches = new Int32Array(after.length).fill(UNMATCHED);
   const spans: Span[] = [[0, before.length, 0, after.length]];
   for (let span = spans.pop(); span; span = spans.pop()) {
-    let [oldStart, oldEnd, newStart, newEnd] = span;
-    while (oldStart < oldEnd && newStart < newEnd && before[oldStart] === after[newStart])
-      matches[newStart++] = oldStart++;
-    while (oldStart < oldEnd && newStart < newEnd && before[oldEnd - 1] === after[newEnd - 1])
-      matches[--newEnd] = --oldEnd;
-    if (oldStart === oldEnd || newStart === newEnd) continue;
-
-    const { pairs, shareAny } = uniquePairs(before, after, [oldStart, oldEnd, newStart, newEnd]);
-    if (pairs.length === 0) {
-      if (shareAny) matchExactly(before, after, [oldStart, oldEnd, newStart, newEnd], matches);
-      continue;
-    }
-    for (const [oldIndex, newIndex] of longestRising(pairs)) {
-      matches[newIndex] = oldIndex;
-      if (oldStart < oldIndex && newStart < newIndex) spans.push([oldStart, oldIndex, newStart, newIndex]);
-      oldStart = oldIndex + 1;
-      newStart = newIndex + 1;
-    }
-    spans.push([oldStart, oldEnd, newStart, newEnd]);
+    matchEnds(before, after, span, matches);
+    if (span[0] < span[1] && span[2] < span[3]) matchInside(before, after, span, matches, spans);
   }
   return matches;
+}
+
+/** Like `matchSerials`, for items of any kind. */
+export function matchSequences<Item>(before: readonly Item[], after: readonly Item[]): Int32Array {
+  const serials = new Map<Item, number>();
+  const serialOf = (item: Item): number => entry(serials, item, () => serials.size);
+  return matchSerials(before.map(serialOf), after.map(serialOf));
 }
 
 /** The stretches between matches in which either side has something left over. */
@@ -45,7 +38,7 @@ export function gapsOf(matches: Int32Array, beforeLength: number): Span[] {
   let oldStart = 0;
   let newStart = 0;
   for (let index = 0; index <= matches.length; index++) {
-    const match = index < matches.length ? at(matches, index) : beforeLength;
+    const match = index < matches.length ? (matches[index] as number) : beforeLength;
     if (match === UNMATCHED) continue;
     if (match > oldStart || index > newStart) gaps.push([oldStart, match, newStart, index]);
     oldStart = match + 1;
@@ -54,55 +47,108 @@ export function gapsOf(matches: Int32Array, beforeLength: number): Span[] {
   return gaps;
 }
 
-type Pair = [oldIndex: number, newIndex: number];
+/** Narrows the span by what is the same at its start and at its end. */
+function matchEnds(before: Serials, after: Serials, span: Span, matches: Int32Array): void {
+  while (span[0] < span[1] && span[2] < span[3] && before[span[0]] === after[span[2]]) matches[span[2]++] = span[0]++;
+  while (span[0] < span[1] && span[2] < span[3] && before[span[1] - 1] === after[span[3] - 1])
+    matches[--span[3]] = --span[1];
+}
 
-function uniquePairs<Item>(
-  before: readonly Item[],
-  after: readonly Item[],
+/** Adds the stretches between its matches to `spans`. */
+function matchInside(before: Serials, after: Serials, span: Span, matches: Int32Array, spans: Span[]): void {
+  const { olds, news, shareAny } = uniquePairs(before, after, span);
+  if (olds.length === 0) {
+    if (shareAny) matchExactly(before, after, span, matches);
+    return;
+  }
+  let [oldStart, oldEnd, newStart, newEnd] = span;
+  for (const pair of longestRising(olds)) {
+    const oldIndex = olds[pair] as number;
+    const newIndex = news[pair] as number;
+    matches[newIndex] = oldIndex;
+    if (oldStart < oldIndex && newStart < newIndex) spans.push([oldStart, oldIndex, newStart, newIndex]);
+    oldStart = oldIndex + 1;
+    newStart = newIndex + 1;
+  }
+  spans.push([oldStart, oldEnd, newStart, newEnd]);
+}
+
+const ABSENT = 0;
+const REPEATED = -1;
+
+/** By serial: where an item is, from 1. Far quicker than a map, and so used again and again. */
+class Places {
+  #places = new Int32Array(1024);
+
+  of(item: number): number {
+    return item < this.#places.length ? (this.#places[item] as number) : ABSENT;
+  }
+
+  fill(items: Serials, start: number, end: number): void {
+    for (let index = start; index < end; index++) {
+      const item = items[index] as number;
+      if (item >= this.#places.length) this.#grow(2 * item);
+      this.#places[item] = this.#places[item] === ABSENT ? index + 1 : REPEATED;
+    }
+  }
+
+  clear(items: Serials, start: number, end: number): void {
+    for (let index = start; index < end; index++) this.#places[items[index] as number] = ABSENT;
+  }
+
+  #grow(length: number): void {
+    const grown = new Int32Array(length);
+    grown.set(this.#places);
+    this.#places = grown;
+  }
+}
+
+const [oldPlaces, newPlaces] = [new Places(), new Places()];
+
+/** The indexes on both sides of each item that is unique on both, in the order of `after`. */
+function uniquePairs(
+  before: Serials,
+  after: Serials,
   span: Span,
-): { pairs: Pair[]; shareAny: boolean } {
-  const oldPlaces = onlyPlaces(before, span[0], span[1]);
-  const pairs: Pair[] = [];
+): { olds: number[]; news: number[]; shareAny: boolean } {
+  const olds: number[] = [];
+  const news: number[] = [];
   let shareAny = false;
-  for (const [item, newIndex] of onlyPlaces(after, span[2], span[3])) {
-    const oldIndex = oldPlaces.get(item);
-    if (oldIndex === undefined) continue;
-    shareAny = true;
-    if (oldIndex !== UNMATCHED && newIndex !== UNMATCHED) pairs.push([oldIndex, newIndex]);
+  oldPlaces.fill(before, span[0], span[1]);
+  newPlaces.fill(after, span[2], span[3]);
+  for (let index = span[2]; index < span[3]; index++) {
+    const item = after[index] as number;
+    const place = oldPlaces.of(item);
+    shareAny ||= place !== ABSENT;
+    if (place === ABSENT || place === REPEATED || newPlaces.of(item) === REPEATED) continue;
+    olds.push(place - 1);
+    news.push(index);
   }
-  return { pairs, shareAny };
+  oldPlaces.clear(before, span[0], span[1]);
+  newPlaces.clear(after, span[2], span[3]);
+  return { olds, news, shareAny };
 }
 
-/** Each item's index, or UNMATCHED when it occurs more than once. */
-function onlyPlaces<Item>(items: readonly Item[], start: number, end: number): Map<Item, number> {
-  const places = new Map<Item, number>();
-  for (let index = start; index < end; index++) {
-    const item = at(items, index);
-    places.set(item, places.has(item) ? UNMATCHED : index);
-  }
-  return places;
-}
-
-/** The longest selection of pairs, already in order of new index, whose old indexes rise too. */
-function longestRising(pairs: Pair[]): Pair[] {
+/** The indexes of the longest selection of the values that rises. */
+function longestRising(values: number[]): number[] {
   const tails: number[] = [];
-  const previous = pairs.map(([oldIndex], index) => {
+  const previous: number[] = [];
+  for (let index = 0; index < values.length; index++) {
     let low = 0;
     let high = tails.length;
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (at(pairs, at(tails, middle))[0] < oldIndex) low = middle + 1;
+    // Most values simply go on the end, so that is tried first.
+    for (let middle = high - 1; low < high; middle = (low + high) >> 1) {
+      if ((values[tails[middle] as number] as number) < (values[index] as number)) low = middle + 1;
       else high = middle;
     }
     tails[low] = index;
-    return low ? tails[low - 1] : undefined;
-  });
-  const rising: Pair[] = [];
-  for (let index = tails.at(-1); index !== undefined; index = previous[index]) rising.push(at(pairs, index));
-  return rising.reverse();
+    previous.push(low ? (tails[low - 1] as number) : -1);
+  }
+  for (let place = tails.length - 1; place > 0; place--) tails[place - 1] = previous[tails[place] as number] as number;
+  return tails;
 }
 
-function matchExactly<Item>(before: readonly Item[], after: readonly Item[], span: Span, matches: Int32Array): void {
+function matchExactly(before: Serials, after: Serials, span: Span, matches: Int32Array): void {
   let [oldIndex, oldEnd, newIndex, newEnd] = span;
   const parts = diffArrays(before.slice(oldIndex, oldEnd), after.slice(newIndex, newEnd), {
     maxEditLength: MOST_DIFFERENCES,

@@ -1,24 +1,28 @@
-import { idsOf, type Line, type LineTable } from './lines.ts';
-import { gapsOf, matchSequences, type Span } from './sequences.ts';
+import { concat } from '../model/collections.ts';
+import { printOfNumbers } from '../model/print.ts';
+import type { Line, LineTable } from './lines.ts';
+import { gapsOf, matchSerials, type Serials, type Span } from './sequences.ts';
 
 /** One text of a file. Most changes that no edit bears on need only their changed lines made. */
 export class Version {
-  readonly texts: readonly string[];
+  readonly serials: Serials;
+  readonly print: number;
   readonly #table: LineTable;
   #lines: Line[] | undefined;
 
-  constructor(table: LineTable, texts: readonly string[]) {
+  constructor(table: LineTable, text: string) {
     this.#table = table;
-    this.texts = texts;
+    this.serials = table.serialsOfVersion(text);
+    this.print = printOfNumbers([text.length, table.printOf(this.serials)]);
   }
 
   get lines(): readonly Line[] {
-    this.#lines ??= this.#table.version(this.texts);
+    this.#lines ??= this.#table.linesAt(this.serials);
     return this.#lines;
   }
 
   slice(start: number, end: number): Line[] {
-    return this.#lines?.slice(start, end) ?? this.texts.slice(start, end).map((text) => this.#table.line(text));
+    return this.#table.linesAt(this.serials.slice(start, end));
   }
 }
 
@@ -28,12 +32,11 @@ export class Sides {
   readonly now: Version;
   /** The stretches that differ in any way, layout included. */
   readonly gaps: readonly Span[];
-  #known: Set<number> | undefined;
 
   constructor(old: Version, now: Version) {
     this.old = old;
     this.now = now;
-    this.gaps = gapsOf(matchSequences(old.texts, now.texts), old.texts.length);
+    this.gaps = gapsOf(matchSerials(old.serials, now.serials), old.serials.length);
   }
 
   get before(): readonly Line[] {
@@ -44,17 +47,11 @@ export class Sides {
     return this.now.lines;
   }
 
-  /** The ids of the lines before the change. */
-  get known(): ReadonlySet<number> {
-    this.#known ??= new Set(idsOf(this.before));
-    return this.#known;
-  }
-
   added(): Line[] {
-    return this.gaps.flatMap(([, , start, end]) => this.now.slice(start, end));
+    return concat(this.gaps.map(([, , start, end]) => this.now.slice(start, end)));
   }
 
   removed(): Line[] {
-    return this.gaps.flatMap(([start, end]) => this.old.slice(start, end));
+    return concat(this.gaps.map(([start, end]) => this.old.slice(start, end)));
   }
 }

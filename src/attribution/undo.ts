@@ -1,11 +1,19 @@
-import { entry, groupBy, sum } from '../model/collections.ts';
+import { concat, entry, groupBy, sum } from '../model/collections.ts';
 import type { Edit, Replacement } from '../model/edit.ts';
 import type { Landing } from './change.ts';
 import { DISTINCTIVE, totalWeight, weightOf } from './distinctive.ts';
 import type { Draft, Slot } from './draft.ts';
-import { at, type LineTable, printOfLine } from './lines.ts';
-import { diffHunks, linesOf, makeHunk, type PatchHunk, type Row } from './patch.ts';
-import { inventedWeight, type Placement, placeCleanly, placeLoosely, type Search, type Standing } from './place.ts';
+import { IdSet, idsOf, type LineTable, printOfLine } from './lines.ts';
+import { addedBy, diffHunks, linesOf, makeHunk, type PatchHunk, type Row } from './patch.ts';
+import {
+  inventedWeight,
+  linkedRows,
+  type Placement,
+  placeCleanly,
+  placeLoosely,
+  type Search,
+  type Standing,
+} from './place.ts';
 import { asPatchesShowIt, lineAt } from './replay.ts';
 import type { Step } from './steps.ts';
 
@@ -54,9 +62,7 @@ export class Undoing {
     this.draft = draft;
     this.#background = background;
     this.#loosely = loosely;
-    const written = new Set(
-      steps.flatMap((step) => step.hunks.flatMap((hunk) => hunk.added.map((row) => row.line.id))),
-    );
+    const written = new IdSet(concat(steps.map(({ hunks }) => idsOf(linesOf(addedBy(hunks))))));
     const incomplete = new Set<Edit>();
     for (const step of steps.toReversed()) {
       if (!this.#undoStep(step, written)) incomplete.add(step.edit);
@@ -66,7 +72,7 @@ export class Undoing {
   }
 
   /** True when all of the step was found. */
-  #undoStep({ edit, hunks, unplaced }: Step, written: ReadonlySet<number>): boolean {
+  #undoStep({ edit, hunks, unplaced }: Step, written: IdSet): boolean {
     this.#restored = new Map();
     const search = {
       draft: this.draft,
@@ -99,11 +105,7 @@ export class Undoing {
       if (left.length) strays.push(makeHunk(null, left));
     }
     const mayBeSorted =
-      search.standing === 'fresh' &&
-      sum(
-        strays.flatMap((stray) => stray.added),
-        (row) => row.line.essence.length,
-      ) >= SHORTEST_SORTED;
+      search.standing === 'fresh' && sum(addedBy(strays), (row) => row.line.essence.length) >= SHORTEST_SORTED;
     if (this.#loosely && (this.landings.has(edit) || mayBeSorted))
       for (const stray of strays) this.#undoMoved(edit, stray, search);
     return isWhole;
@@ -112,10 +114,7 @@ export class Undoing {
   #openRows(edit: Edit, hunks: PatchHunk[]): (row: Row) => boolean {
     const landed = this.#background.landed(edit)?.lines;
     if (!landed) return () => true;
-    const rows = groupBy(
-      hunks.flatMap((hunk) => hunk.added),
-      (row) => row.line.id,
-    );
+    const rows = groupBy(addedBy(hunks), (row) => row.line.id);
     return ({ line }) => (landed.get(printOfLine(line)) ?? 0) < (rows.get(line.id)?.length ?? 1);
   }
 
@@ -128,11 +127,7 @@ export class Undoing {
     const text = draft.text(asPatchesShowIt);
     const index = text.indexOf(newText);
     const isRepeated = text.includes(newText, index + 1);
-    const isTelling =
-      inventedWeight(
-        hunks.flatMap((hunk) => hunk.added),
-        search,
-      ) >= DISTINCTIVE;
+    const isTelling = inventedWeight(addedBy(hunks), search) >= DISTINCTIVE;
     if (index < 0 || (isRepeated && !(replacement.all && isTelling)) || !(isTelling || search.standing === 'fresh'))
       return undefined;
     if (isRepeated) return diffHunks(table.lines(text.split(newText).join(oldText)), table.lines(text));
@@ -145,45 +140,53 @@ export class Undoing {
   /** Returns the added rows that were not found. */
   #undoHunk(edit: Edit, hunk: PatchHunk, { links, start }: Placement, search: Search, how: Find['how']): Row[] {
     const { slots } = this.draft;
-    const found = links.flatMap((link) => hunk.result.slice(link.oldStart, link.oldEnd));
+    const found = linkedRows(hunk, links);
     const weight = inventedWeight(found, search);
     if (weight >= DISTINCTIVE && how === 'undone' && edit.session) this.#provenSessions.add(edit.session);
     const landing = entry(this.landings, edit, () => ({ whole: false, lines: new Map() }));
-    const linkOf = new Map(links.map((link) => [at(hunk.result, link.oldStart), link]));
+    const isOwn = (row: Row): boolean =>
+      row.sign === '+' && (how === 'undone' || !row.line.wordy || search.isOpen(row));
     const rebuilt: Slot[] = [];
     let cursor = start;
+    let next = 0;
     for (const row of hunk.rows) {
       if (row.sign === '-') {
         const slot = this.#restore(row);
         this.removers.set(slot, { edit, how, id: row.line.id, weight });
         rebuilt.push(slot);
       }
-      const link = linkOf.get(row);
-      if (!link) continue;
-      for (; cursor < link.newStart; cursor++) rebuilt.push(at(slots, cursor));
+      const link = links[next];
+      if (!link || hunk.result[link.oldStart] !== row) continue;
+      next++;
+      for (; cursor < link.newStart; cursor++) rebuilt.push(slots[cursor] as Slot);
       const rows = hunk.result.slice(link.oldStart, link.oldEnd);
-      const linked = slots.slice(link.newStart, link.newEnd);
-      const own = rows.filter((one) => one.sign === '+' && (how === 'undone' || !one.line.wordy || search.isOpen(one)));
-      cursor = link.newEnd;
-      if (own.length === 0) {
-        for (const slot of linked) rebuilt.push(slot);
-        if (!link.altered) for (const final of linked.flatMap((slot) => slot.finals)) this.seen.add(final);
-        continue;
+      let main: Row | undefined;
+      for (const one of rows) {
+        if (!isOwn(one)) continue;
+        const print = printOfLine(one.line);
+        landing.lines.set(print, (landing.lines.get(print) ?? 0) + 1);
+        if (!main || (main.carries && !one.carries)) main = one;
       }
-      for (const print of linesOf(own).map(printOfLine)) landing.lines.set(print, (landing.lines.get(print) ?? 0) + 1);
-      const main = own.find((one) => !one.carries) ?? at(own, 0);
-      this.#claim(linked, main, { edit, how: link.altered ? 'altered' : how, id: main.line.id, weight });
+      const find: Find | undefined = main && { edit, how: link.altered ? 'altered' : how, id: main.line.id, weight };
+      for (cursor = link.newStart; cursor < link.newEnd; cursor++) {
+        const slot = slots[cursor] as Slot;
+        if (main && find) this.#claim(slot, main, find);
+        else rebuilt.push(slot);
+        if (!main && !link.altered) for (const final of slot.finals) this.seen.add(final);
+      }
       // A formatter joined the edit's lines with others, which older edits still have to find.
-      for (const { line } of rows.filter((one) => !own.includes(one)))
-        rebuilt.push({ line, finals: [], isNew: true, isDisturbed: true });
+      if (main && rows.length > 1)
+        for (const one of rows)
+          if (!isOwn(one)) rebuilt.push({ line: one.line, finals: [], isNew: true, isDisturbed: true });
     }
     this.draft.splice(start, cursor, rebuilt);
+    if (found.length === hunk.result.length) return [];
     const placed = new Set(found);
     return hunk.added.filter((row) => !placed.has(row) && search.isOpen(row));
   }
 
-  #claim(slots: Slot[], row: Row, find: Find): void {
-    for (const final of slots.flatMap((slot) => slot.finals)) {
+  #claim({ finals }: Slot, row: Row, find: Find): void {
+    for (const final of finals.slice()) {
       if (row.carries && find.how !== 'altered') {
         this.#restore(row.carries).finals.push(final);
         if (!this.carriers.has(final)) this.carriers.set(final, find);
@@ -213,9 +216,7 @@ export class Undoing {
     const isHere = (row: Row): boolean => this.draft.slots.some((slot) => slot.isNew && slot.line.id === row.line.id);
     if (search.standing !== 'fresh' || !(this.landings.has(edit) || singles.every(isHere))) return;
     for (const row of singles) {
-      const start = this.draft.known.has(row.line.id)
-        ? -1
-        : this.draft.slots.findIndex((slot) => slot.line.id === row.line.id);
+      const start = this.draft.known.has(row.line.id) ? -1 : this.draft.ids.indexOf(row.line.id);
       const link = { oldStart: 0, oldEnd: 1, newStart: start, newEnd: start + 1, altered: false };
       if (start >= 0) this.#undoHunk(edit, makeHunk(null, [row]), { links: [link], start }, search, 'matched');
     }

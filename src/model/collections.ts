@@ -38,3 +38,10 @@ export function maxBy<Item>(items: Iterable<Item>, scoreOf: (item: Item) => numb
 export function chunks<Item>(items: readonly Item[], size: number): Item[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, i) => items.slice(i * size, (i + 1) * size));
 }
+
+/** Like `flat`, which takes many times as long. */
+export function concat<Item>(lists: readonly (readonly Item[])[]): Item[] {
+  const all: Item[] = [];
+  for (const list of lists) for (let index = 0; index < list.length; index++) all.push(list[index] as Item);
+  return all;
+}
