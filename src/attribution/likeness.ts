@@ -1,4 +1,4 @@
-import { maxBy, sum } from '../model/collections.ts';
+import { entry, maxBy, sum } from '../model/collections.ts';
 import type { EditContent } from '../model/edit.ts';
 import { splitLines } from '../model/text.ts';
 import { DISTINCTIVE, totalWeight, weightOf } from './distinctive.ts';
@@ -35,24 +35,31 @@ export function linesFoundBy(content: EditContent): string[] {
 
 /**
  * Gives the largest share, by weight, of one of some samples of lines that is in one of the texts.
- * Null when no sample says enough to tell.
+ * It stops looking at one that is `enough`. Null when no sample says enough to tell.
  */
-export function shareFinder(path: string, texts: readonly string[]): (samples: readonly string[][]) => number | null {
+export function shareFinder(
+  path: string,
+  texts: readonly string[],
+): (samples: readonly string[][], enough: number) => number | null {
   const table = new LineTable(path);
-  const essences = texts.map((text) =>
-    splitLines(text)
-      .map((line) => table.line(line).essence)
-      .join(''),
-  );
-  return (samples) => {
+  const essences = new Map<string, string>();
+  const essenceOf = (text: string): string =>
+    entry(essences, text, () =>
+      table
+        .linesAt(table.serialsOfVersion(text))
+        .map((line) => line.essence)
+        .join(''),
+    );
+  return (samples, enough) => {
     let best: number | null = null;
-    for (const sample of samples) {
-      const lines = [...new Set(sample.map((line) => table.line(line)))];
-      const weight = totalWeight(lines);
-      if (weight < DISTINCTIVE) continue;
-      for (const essence of essences) {
+    for (const text of texts) {
+      for (const sample of samples) {
+        const lines = [...new Set(sample.map((line) => table.line(line)))];
+        const weight = totalWeight(lines);
+        if (weight < DISTINCTIVE) continue;
+        const essence = essenceOf(text);
         best = Math.max(best ?? 0, totalWeight(lines.filter((line) => essence.includes(line.essence))) / weight);
-        if (best === 1) return best;
+        if (best >= enough) return best;
       }
     }
     return best;

@@ -1,4 +1,4 @@
-import { startBlame } from '../git/blame.ts';
+import { PLAIN_BLAME, startBlames } from '../git/blame.ts';
 import { readWorkingFile, statIfThere } from '../git/files.ts';
 import { USUAL_FILE } from '../git/ignored-revisions.ts';
 import { resolveCommit } from '../git/repository.ts';
@@ -54,7 +54,7 @@ export function startBlaming(arg: string, { rev, w, M, C, ignoreRev, ignoreRevsF
   const name = root && pathWithin(root, file);
   if (!name || !statIfThere(file)?.isFile() || statIfThere(`${root}/${USUAL_FILE}`)) return;
   const bytes = readWorkingFile(file)?.bytes;
-  if (bytes && decodeText(bytes) !== null) startBlame(root, name);
+  if (bytes && decodeText(bytes) !== null) startBlames(root, [name], null, PLAIN_BLAME);
 }
 
 /** For commands about a single file. */

@@ -1,7 +1,8 @@
 import { UserError } from '../model/errors.ts';
+import { gitForEach } from './each.ts';
 import { unquotePath } from './quoting.ts';
 import type { Repository } from './repository.ts';
-import { type GitResult, gitFailure, tryGit } from './run.ts';
+import { gitFailure, tryGit } from './run.ts';
 
 /** A file in a commit. */
 export interface Version {
@@ -39,15 +40,14 @@ export interface BlameOptions {
 
 export const PLAIN_BLAME: BlameOptions = { flags: [], ranges: [], ignored: [] };
 
-const started = new Map<string, Promise<GitResult>>();
+/** What git printed, or null when it failed. The call is then made again, for its complaint. */
+const started = new Map<string, Promise<Buffer | null>>();
 
-/** Starts a plain blame of a file on disk before it is known to be wanted. `blameLines` takes it over if it is. */
-export function startBlame(root: string, path: string): void {
-  const args = porcelainCall(path, PLAIN_BLAME, []);
-  const result = tryGit(root, args);
-  // A failure is for whoever takes it over.
-  result.catch(() => {});
-  started.set([root, ...args].join('\0'), result);
+/** Starts blaming files of a commit, or those on disk, before each is known to be wanted. `blameLines` takes over. */
+export function startBlames(root: string, paths: string[], commit: string | null, options: BlameOptions): void {
+  const args = porcelainCall(options, commit ? [commit] : []);
+  for (const [index, output] of gitForEach(root, args, paths).entries())
+    started.set([root, ...args, paths[index]].join('\0'), output);
 }
 
 /** Blames `path` in a commit, or in the working tree, or with `contents` in its place. Null when git has no such file. */
@@ -58,9 +58,13 @@ export async function blameLines(
   options: BlameOptions,
 ): Promise<BlamedLine[] | null> {
   const from = !source ? [] : 'commit' in source ? [source.commit] : ['--contents', '-'];
-  const args = porcelainCall(path, options, from);
+  const args = [...porcelainCall(options, from), path];
+  const key = [root, ...args].join('\0');
+  const output = await started.get(key);
+  started.delete(key);
+  if (output) return parsePorcelain(output.toString('latin1'));
   const input = source && 'contents' in source ? source.contents : undefined;
-  const result = await (started.get([root, ...args].join('\0')) ?? tryGit(root, args, { input }));
+  const result = await tryGit(root, args, { input });
   if (result.exitCode === 0) return parsePorcelain(result.stdout.toString('latin1'));
   if (options.ranges.length) {
     const reason = result.stderr.split('\n')[0]?.replace(/^fatal: /, '') ?? '';
@@ -73,8 +77,9 @@ export async function blameLines(
   throw gitFailure(args, result);
 }
 
-function porcelainCall(path: string, options: BlameOptions, from: string[]): string[] {
-  return ['blame', '--porcelain', '--no-textconv', ...blameArguments(options), ...from, '--', path];
+/** All but the path. */
+function porcelainCall(options: BlameOptions, from: string[]): string[] {
+  return ['blame', '--porcelain', '--no-textconv', ...blameArguments(options), ...from, '--'];
 }
 
 export function blameArguments({ flags, ranges, ignored }: BlameOptions): string[] {

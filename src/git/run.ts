@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import type { Readable } from 'node:stream';
 import { simpleGit } from 'simple-git';
 import { messageOf, UserError } from '../model/errors.ts';
+import { takingTurns } from './turns.ts';
 
 export interface GitResult {
   exitCode: number;
@@ -22,22 +23,11 @@ export interface GitOptions {
 
 /** These change what our paths match, and add context to our diffs. Hooks inherit them from git's own flags. */
 const MISLEADING = /^GIT_(?:\w+_PATHSPECS|DIFF_OPTS)$/;
-const MOST_AT_ONCE = availableParallelism() + 2;
-
-let running = 0;
-const waiting: (() => void)[] = [];
+const inTurn = takingTurns(availableParallelism() + 2);
 
 /** Runs git in `folder` and returns its exact bytes and exit code, whatever that is. */
-export async function tryGit(folder: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  if (running < MOST_AT_ONCE) running++;
-  else await new Promise<void>((resume) => waiting.push(resume));
-  try {
-    return await spawnGit(folder, args, options);
-  } finally {
-    const next = waiting.shift();
-    if (next) next();
-    else running--;
-  }
+export function tryGit(folder: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  return inTurn(() => spawnGit(folder, args, options));
 }
 
 /** Like `tryGit`, for calls that have to succeed. */

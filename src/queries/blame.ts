@@ -1,4 +1,4 @@
-import { type BlameOptions, PLAIN_BLAME } from '../git/blame.ts';
+import { type BlameOptions, PLAIN_BLAME, startBlames } from '../git/blame.ts';
 import { readBlobs } from '../git/blobs.ts';
 import { readMergeHeads } from '../git/files.ts';
 import { whileGitWorks } from '../git/run.ts';
@@ -38,6 +38,8 @@ export interface BlamedFile {
 
 /** How many reformatting commits in a row `-w` looks through. */
 const DEEPEST_LOOK = 5;
+/** More files than this keep git busy long enough to work out their history meanwhile. */
+const FEW = 8;
 
 /** A verdict on every line of each target. */
 export async function blameTargets(
@@ -68,13 +70,27 @@ async function blameInGit(
   const { repository } = project;
   const commit = targets.every((target) => target.commit) ? (targets[0]?.commit ?? null) : null;
   const explainer = new Explainer(project, tipsOf(project, commit));
+  const names = targets.map((target) => target.path);
+  const isMany = targets.length > FEW && options.ranges.length === 0;
+  if (isMany) {
+    const texts = targets.filter(
+      (target) => target.commit === commit && target.bytes && decodeText(target.bytes) !== null,
+    );
+    if (repository.head || commit)
+      startBlames(
+        repository.root,
+        texts.map((target) => target.path),
+        commit,
+        options,
+      );
+  }
   const tracing = Promise.all(targets.map((target) => trace(project, target, options))).then((traces) =>
     traces.filter((file) => file !== null),
   );
   const [files, lastChanges] = await Promise.all([
     tracing,
     findLastChanges(repository, commit ?? repository.head, targets, tracing),
-    whileGitWorks(() => explainer.prepare(targets.map((target) => target.path))),
+    whileGitWorks<unknown>(() => (isMany ? explainer.workAhead(names) : explainer.prepare(names))),
   ]);
   const explained = await explainer.explain(
     files.map(({ target, lines }) => {

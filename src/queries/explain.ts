@@ -9,7 +9,7 @@ import { type ChangeRef, keyOf } from './changes.ts';
 import { type CommitProof, findCommitProofs } from './commit-proof.ts';
 import { type AccountedChange, type FileQuestion, FileWork } from './file-work.ts';
 import { editsUnderFormerNames } from './former-names.ts';
-import { Lineage } from './lineage.ts';
+import { Lineage, startOf } from './lineage.ts';
 import type { Project } from './project.ts';
 import { loadSharedEvidence, type SharedEvidence } from './shared-evidence.ts';
 import { ExplainedChange, type Findings } from './verdicts.ts';
@@ -40,11 +40,20 @@ export class Explainer {
   }
 
   /** Reads the history of these files ahead of `explain`, while git is busy with something else. */
-  async prepare(names: readonly string[]): Promise<void> {
+  async prepare(names: readonly string[]): Promise<FileQuestion[]> {
     const files = await Promise.all(
-      names.map(async (name) => ({ names: [name], edits: await findCandidates(this.#project, [name]) })),
+      names.map(async (name) => ({ asked: [], names: [name], edits: await findCandidates(this.#project, [name]) })),
     );
     await this.#lineage.loadFiles(files);
+    return files;
+  }
+
+  /** Goes further than `prepare`: accounts for every commit to these files since their first edits, and keeps that. */
+  async workAhead(names: readonly string[]): Promise<void> {
+    const questions = (await this.prepare(names))
+      .map((file) => ({ ...file, asked: this.#lineage.changesOf(file.names[0] as string, startOf(file.edits)) }))
+      .filter(({ asked }) => asked.length > 0);
+    await this.#inGroups(questions, false, (_, work) => work.catchUp());
   }
 
   /** For each name, its changes in the commits since a time that can hold one of its edits. */
@@ -81,18 +90,28 @@ export class Explainer {
     return jobs.map((job) => new Map(job.findings.map(toEntry)));
   }
 
-  /** Fills in the findings, a group of files at a time, while git reads the texts of the next. */
-  async #run(jobs: readonly Job[], shared: SharedEvidence | null): Promise<void> {
-    const waiting = jobs.toReversed();
-    const prepareGroup = async (): Promise<{ works: Map<Job, FileWork>; texts: Map<string, string> }> => {
-      const works = new Map<Job, FileWork>();
+  #run(jobs: readonly Job[], shared: SharedEvidence | null): Promise<void> {
+    return this.#inGroups(jobs, this.#keepsText || shared !== null, (job, work) => {
+      job.findings = work.finish().map((change) => this.#findingsOf(change, shared));
+    });
+  }
+
+  /** Finishes the work on a group of files at a time, while git reads the texts of the next. */
+  async #inGroups<Question extends FileQuestion>(
+    questions: readonly Question[],
+    withAskedTexts: boolean,
+    finish: (question: Question, work: FileWork) => void,
+  ): Promise<void> {
+    const waiting = questions.toReversed();
+    const prepareGroup = async (): Promise<{ works: Map<Question, FileWork>; texts: Map<string, string> }> => {
+      const works = new Map<Question, FileWork>();
       const texts = new Map<string, string>();
       const blobs = new Set<string>();
       while (waiting.length && blobs.size < BLOBS_AT_ONCE) {
-        const job = waiting.pop() as Job;
-        const work = new FileWork(this.#project, this.#lineage, job, texts);
-        works.set(job, work);
-        for (const blob of work.blobs(this.#keepsText || shared !== null)) blobs.add(blob);
+        const question = waiting.pop() as Question;
+        const work = new FileWork(this.#project, this.#lineage, question, texts);
+        works.set(question, work);
+        for (const blob of work.blobs(withAskedTexts)) blobs.add(blob);
       }
       const found = await readBlobs(
         this.#project.repository,
@@ -107,10 +126,10 @@ export class Explainer {
     for (let next = waiting.length ? prepareGroup() : null; next; ) {
       const { works, texts } = await next;
       next = waiting.length ? prepareGroup() : null;
-      for (const [job, work] of works) {
-        job.findings = work.finish().map((change) => this.#findingsOf(change, shared));
+      for (const [question, work] of works) {
+        finish(question, work);
         // Lets git's output in.
-        if (next) await new Promise(setImmediate);
+        await new Promise(setImmediate);
       }
       this.#project.store.batch(() => {
         for (const work of works.values()) work.save();

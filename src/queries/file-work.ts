@@ -50,15 +50,15 @@ export class FileWork {
     this.#prints = this.#inputs.prints();
     const [name = ''] = names;
     this.#kept = {
-      committed: new KeptAccounts(project, name, 'committed'),
-      uncommitted: new KeptAccounts(project, name, 'uncommitted'),
+      committed: KeptAccounts.of(project, name, 'committed'),
+      uncommitted: KeptAccounts.of(project, name, 'uncommitted'),
     };
   }
 
   /** Git's names for the texts that are needed, with those of all asked changes if the caller wants them too. */
   blobs(withAsked: boolean): string[] {
     const wanted = changesOf(this.#wanted);
-    const needed = this.#inputs.textsFor(wanted, (change) => this.#keeper(change)?.has(this.#printOf(change)) ?? false);
+    const needed = this.#inputs.textsFor(wanted, (change) => this.#isKept(change));
     for (const change of withAsked ? wanted : []) needed.add(change);
     return this.#all.flatMap(({ ref, change }) =>
       needed.has(change) ? [ref.before, ref.after].filter((name) => name !== null) : [],
@@ -86,6 +86,11 @@ export class FileWork {
     });
   }
 
+  /** Like `finish`, for keeping alone. */
+  catchUp(): void {
+    if (!this.#wanted.every(({ change }) => this.#isKept(change))) this.finish();
+  }
+
   save(): void {
     const current = new Set(this.#prints.values());
     for (const kept of Object.values(this.#kept)) kept.save(current);
@@ -95,6 +100,10 @@ export class FileWork {
   #keeper({ kind, modified }: Change): KeptAccounts | undefined {
     if (kind === 'commit' || kind === 'merge') return this.#kept.committed;
     return modified === null ? undefined : this.#kept.uncommitted;
+  }
+
+  #isKept(change: Change): boolean {
+    return this.#keeper(change)?.has(this.#printOf(change)) ?? false;
   }
 
   #printOf(change: Change): number {

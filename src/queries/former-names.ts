@@ -107,9 +107,9 @@ async function findFormerNames(project: Project, additions: Addition[]): Promise
     const { path, after, uncommitted } = addition.ref;
     const text = uncommitted?.text ?? texts.get(after ?? '') ?? '';
     const others = (suspects.get(addition) ?? []).filter(({ former }) => former.name !== path);
-    const shareOf = shareFinder(path, others.length ? [text] : []);
+    const shareOf = shareFinder(path, [text]);
     const fits = ({ former, samples }: Suspect): boolean => {
-      const share = shareOf(samples);
+      const share = shareOf(samples, LEAST_SHARE);
       return share === null ? former.wasDeleted && baseName(former.name) === baseName(path) : share >= LEAST_SHARE;
     };
     return [addition, others.filter(fits).map(({ former }) => former)];

@@ -5,7 +5,7 @@ import { entry } from '../model/collections.ts';
 import type { Edit } from '../model/edit.ts';
 import { printOf } from '../model/print.ts';
 import { readNote, WORKINGS, writeNote } from '../store/notes.ts';
-import type { Project } from './project.ts';
+import { oncePerProject, type Project } from './project.ts';
 
 /** Threes of a first index, a count and a value. */
 type Runs = number[];
@@ -27,6 +27,8 @@ interface Packed extends Pick<Account, 'before' | 'after' | 'mayBeRenamed'> {
 /** Accounts that the latest question did not use, such as those of another branch, or of the index beside the disk. */
 const MOST_SPARE = { committed: 50, uncommitted: 1 };
 
+const opened = oncePerProject(() => new Map<string, KeptAccounts>());
+
 /**
  * The accounts of one file's changes, kept in the store under a print of their inputs. A busy file has hundreds of
  * edits and commits, and all but the newest are the same in every run.
@@ -39,7 +41,11 @@ export class KeptAccounts {
   #isChanged = false;
 
   /** The two kinds are kept apart, as one is large and the other changes all the time. */
-  constructor(project: Project, name: string, kind: keyof typeof MOST_SPARE) {
+  static of(project: Project, name: string, kind: keyof typeof MOST_SPARE): KeptAccounts {
+    return entry(opened(project), `${kind} ${name}`, () => new KeptAccounts(project, name, kind));
+  }
+
+  private constructor(project: Project, name: string, kind: keyof typeof MOST_SPARE) {
     this.#mostSpare = MOST_SPARE[kind];
     this.#project = project;
     this.#key = `accounts ${printOf(`${project.repository.commonFolder}\n${name}`)} ${kind}`;

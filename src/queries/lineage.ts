@@ -56,11 +56,16 @@ export class Lineage {
       for (const name of missing) wanted.add(name);
       if (missing.length) since = Math.min(since, start);
     }
-    if (wanted.size === 0 || this.#tips.length === 0) return;
+    if (wanted.size === 0) return;
+    await this.loadSince([...wanted], since, { withBranches: files.some(({ edits }) => edits.some(reachesUnseen)) });
+  }
+
+  async loadSince(names: readonly string[], since: number, { withBranches = false } = {}): Promise<void> {
+    if (this.#tips.length === 0) return;
     const { repository } = this.#project;
+    const wanted = new Set(names);
     const needsBranches =
-      files.some(({ edits }) => edits.some(reachesUnseen)) &&
-      (!this.#tips.includes(repository.head ?? '') || mayHaveOtherBranches(repository));
+      withBranches && (!this.#tips.includes(repository.head ?? '') || mayHaveOtherBranches(repository));
     const [behind, elsewhere] = await Promise.all([
       walkKeptHistory(this.#project, this.#tips, wanted, since).then(
         (walk) => walk ?? this.#walk(this.#tips, wanted, since),
@@ -141,7 +146,7 @@ export class Lineage {
 }
 
 /** The committer time from which a commit can hold one of the edits. */
-function startOf(edits: readonly Candidate[]): number {
+export function startOf(edits: readonly Candidate[]): number {
   return edits.some((edit) => !edit.timed) ? 0 : (edits[0]?.time ?? Number.POSITIVE_INFINITY) - 1000;
 }
 

@@ -3,16 +3,19 @@ import { linesFoundBy, linesLeftBy, shareFinder } from '../attribution/likeness.
 import { readTexts } from '../git/blobs.ts';
 import { listTree, readWorkingFile, statIfThere } from '../git/files.ts';
 import { isClone } from '../git/kinship.ts';
-import { logPathsSince } from '../git/log.ts';
+import type { Repository } from '../git/repository.ts';
 import { entry, groupBy } from '../model/collections.ts';
 import type { Edit } from '../model/edit.ts';
 import { baseName, pathWithin } from '../model/paths.ts';
 import { decodeText } from '../model/text.ts';
 import { editedPathsUnder, editsAt } from '../store/edits.ts';
 import { deleteNotes, readNote, WORKINGS, writeNote } from '../store/notes.ts';
+import type { ChangeRef } from './changes.ts';
+import { Lineage } from './lineage.ts';
 import { oncePerProject, type Project } from './project.ts';
 
 const TOPIC = 'checkouts';
+const NOTHING_TO_COMPARE = 'nothing to compare';
 const FILES_SAMPLED = 12;
 const EDITS_SAMPLED = 4;
 const VERSIONS_SAMPLED = 3;
@@ -43,18 +46,31 @@ export function isCheckout(project: Project, root: string, name: string): Promis
     const earlier = readNote<true | string>(store, TOPIC, key);
     if (earlier === true) return true;
     const names = editedPathsUnder(store, root).map((file) => file.slice(root.length + 1));
-    // A refusal holds until there is something new to compare, on either side.
-    const saved = names
-      .map((one) => statIfThere(`${repository.root}/${one}`)?.mtimeMs ?? 0)
-      .reduce((a, b) => Math.max(a, b), 0);
-    const state = `${repository.head} ${saved} ${names.length} ${editsAt(store, [`${root}/${name}`]).length}`;
+    const state = stateOf(project, root, name, names);
     if (earlier === state) return false;
-    const isOurs = (await checkOnDisk(project, root, name)) ?? (await checkContent(project, root, name, names));
+    const isOurs =
+      state !== NOTHING_TO_COMPARE &&
+      ((await checkOnDisk(project, root, name)) ?? (await checkContent(project, root, name, names)));
     // What was worked out without this root's edits no longer holds.
     if (isOurs && earlier) deleteNotes(store, WORKINGS);
     writeNote(store, TOPIC, key, isOurs || state);
     return isOurs;
   });
+}
+
+/** A refusal holds until this changes: until there is something new to compare, on either side. */
+function stateOf({ repository, config, store }: Project, root: string, asked: string, edited: string[]): string {
+  const saved = edited.map((name) => statIfThere(`${repository.root}/${name}`)?.mtimeMs ?? 0);
+  const isAllOnDisk = !repository.bare && !config.has('core.sparsecheckout');
+  const mayTell = (name: string, index: number): boolean => !isStock(name) && (name === asked || saved[index] !== 0);
+  // Every project that Claude has given a .gitignore comes here, and should not do so after every commit.
+  if (isAllOnDisk && !edited.some(mayTell) && !statIfThere(`${root}/.git`)) return NOTHING_TO_COMPARE;
+  const latest = saved.reduce((a, b) => Math.max(a, b), 0);
+  return `${repository.head} ${latest} ${edited.length} ${editsAt(store, [`${root}/${asked}`]).length}`;
+}
+
+function isStock(name: string): boolean {
+  return STOCK_FILE.test(baseName(name));
 }
 
 /** Null when what is at `root` today does not settle it. */
@@ -75,7 +91,7 @@ async function checkContent(project: Project, root: string, asked: string, edite
   const names = edited.filter((name) => isHere(name) || !NESTED.test(name));
   const shared = names.filter(isHere);
   const sample = spread(
-    shared.filter((name) => !STOCK_FILE.test(baseName(name))),
+    shared.filter((name) => !isStock(name)),
     FILES_SAMPLED,
   );
   const edits = editsAt(
@@ -87,61 +103,77 @@ async function checkContent(project: Project, root: string, asked: string, edite
   if (isMostlyShared && edits.some(({ log }) => log && pathWithin(repository.root, log))) return true;
   if (edits.length === 0 || (!isMostlyShared && sample.length < 3)) return false;
 
-  const shares = await compare(
-    project,
-    groupBy(edits, (edit) => edit.path.slice(root.length + 1)),
-    tree,
-  );
+  const editsByName = groupBy(edits, (edit) => edit.path.slice(root.length + 1));
+  // Older versions could only add to these, and take far longer to read.
+  if (matchOnDisk(project, editsByName, Math.max(3, editsByName.size / 2))) return true;
+
+  const shares = await compare(project, editsByName, tree);
   const matching = shares.filter((share) => share >= SHARE_TOGETHER).length;
   const isShownAlone = shares.length === 1 && shares.every((share) => share >= SHARE_ALONE);
   const isShown = isMostlyShared ? matching >= 2 || isShownAlone : matching >= 3;
   return isShown && 2 * matching >= shares.length;
 }
 
+/** Whether `enough` of the files still hold their edits. */
+function matchOnDisk({ repository }: Project, editsByName: Map<string, Edit[]>, enough: number): boolean {
+  let matching = 0;
+  let left = editsByName.size;
+  for (const [name, edits] of editsByName) {
+    if (matching >= enough || matching + left-- < enough) break;
+    if ((shareIn([textOnDisk(repository, name)], name, edits, SHARE_TOGETHER) ?? 0) >= SHARE_TOGETHER) matching++;
+  }
+  return matching >= enough;
+}
+
 /** For each file that allows a comparison, how much of an edit is in the versions that followed it. */
 async function compare(
-  { repository }: Project,
+  project: Project,
   editsByName: Map<string, Edit[]>,
   tree: Map<string, string>,
 ): Promise<number[]> {
+  const { repository } = project;
   const since = [...editsByName.values()].reduce(
     (earliest, [first]) => Math.min(earliest, first?.timed ? first.time : 0),
     Date.now(),
   );
-  const commits = repository.head
-    ? await logPathsSince(repository, [repository.head], [...editsByName.keys()], since)
-    : [];
-  const files = [...editsByName].map(([name, all]) => {
-    const edits = all.slice(-EDITS_SAMPLED);
-    const later = commits
-      .filter((commit) => commit.committed + 1000 > (edits[0]?.time ?? 0))
-      .sort((a, b) => a.authored - b.authored);
-    const deltas = later
-      .flatMap((commit) => commit.files.filter((file) => file.path === name))
+  const lineage = new Lineage(project, repository.head ? [repository.head] : []);
+  await lineage.loadSince([...editsByName.keys()], since);
+  const authored = ({ commit }: ChangeRef): number => lineage.commit(commit as string).authored;
+  const files = [...editsByName].map(([name, edits]) => {
+    const later = lineage
+      .changesOf(name, (edits.slice(-EDITS_SAMPLED)[0]?.time ?? 0) - 999)
+      .sort((a, b) => authored(a) - authored(b))
       .slice(0, VERSIONS_SAMPLED);
-    return {
-      name,
-      edits,
-      blobs: [tree.get(name), deltas[0]?.oldBlob, ...deltas.map((delta) => delta.newBlob)].flatMap(
-        (blob) => blob ?? [],
-      ),
-    };
+    const blobs = [...later.map((ref) => ref.after), later[0]?.before, tree.get(name)].flatMap((blob) => blob ?? []);
+    return { name, edits, blobs };
   });
   const texts = await readTexts(
     repository,
     files.flatMap((file) => file.blobs),
   );
   return files.flatMap(({ name, edits, blobs }) => {
-    const onDisk = readWorkingFile(`${repository.root}/${name}`);
-    const versions = [(onDisk && decodeText(onDisk.bytes)) ?? '', ...blobs.map((blob) => texts.get(blob) ?? '')];
-    const contents = edits.map((edit) => edit.content).reverse();
-    const shareOf = shareFinder(name, versions);
-    const share = shareOf(contents.map(linesLeftBy));
-    if (share !== null && share >= SHARE_TOGETHER) return share;
-    const foundOurText = (shareOf(contents.map(linesFoundBy)) ?? 0) >= SHARE_ALONE;
-    // The text that an edit started from counts for less: it may be all that a cut log line holds, or never have been merged.
-    return foundOurText ? SHARE_TOGETHER : (share ?? []);
+    const versions = [...blobs.map((blob) => texts.get(blob) ?? ''), textOnDisk(repository, name)];
+    return shareIn(versions, name, edits, SHARE_ALONE) ?? [];
   });
+}
+
+/** How much of one of the latest edits is in one of the versions, looking no further once that is `enough`. */
+function shareIn(versions: string[], name: string, edits: Edit[], enough: number): number | null {
+  const contents = edits
+    .slice(-EDITS_SAMPLED)
+    .map((edit) => edit.content)
+    .reverse();
+  const shareOf = shareFinder(name, versions);
+  const share = shareOf(contents.map(linesLeftBy), enough);
+  if (share !== null && share >= SHARE_TOGETHER) return share;
+  const foundOurText = (shareOf(contents.map(linesFoundBy), SHARE_ALONE) ?? 0) >= SHARE_ALONE;
+  // The text that an edit started from counts for less: it may be all that a cut log line holds, or never have been merged.
+  return foundOurText ? SHARE_TOGETHER : share;
+}
+
+function textOnDisk({ root }: Repository, name: string): string {
+  const file = readWorkingFile(`${root}/${name}`);
+  return (file && decodeText(file.bytes)) ?? '';
 }
 
 /** At most `count` items, evenly spaced. */
