@@ -4,8 +4,8 @@ import { UNMISTAKABLE } from './distinctive.ts';
 
 /** What one commit, the index or the working tree did to one file. */
 export interface Change {
-  /** Two changes of the same name have the same texts and times. */
-  name: string;
+  /** Two changes with the same print have the same texts and times. */
+  readonly print: number;
   /** The texts on both sides: '' for a file that is not there, or is binary. `Inputs` says whose will be read. */
   readonly before: string;
   readonly after: string;

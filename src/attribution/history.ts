@@ -48,6 +48,11 @@ export class FileHistory {
     this.#assigner = new TimeAssigner(changes, edits, this.#table);
   }
 
+  /** Those that have been worked out or recalled so far. */
+  get accounts(): ReadonlyMap<Change, Account> {
+    return this.#accounts;
+  }
+
   accountOf(change: Change): Account {
     return this.knownAccountOf(change) ?? entry(this.#accounts, change, () => this.#account(change));
   }

@@ -1,4 +1,4 @@
-import { PRINT_RANGE, printOf } from '../model/print.ts';
+import { PRINT_RANGE, printOfName, printOfNumbers } from '../model/print.ts';
 import { changesRivalling, goesByTime, isOpenTo } from './by-time.ts';
 import { ancestorsOf, type Candidate, type Change, hasText } from './change.ts';
 
@@ -34,13 +34,13 @@ export class Inputs {
     const prints = new Map<Change, number>();
     for (const change of this.#changes) {
       const parts = [
-        own.get(change),
+        own.get(change) ?? 0,
         editsBefore(latestOf(change) + 1000),
         changesBefore(Math.max(change.authored, change.committed) + 1),
         total(this.#rivalsOf(change), own),
         total(this.#ancestorsOf(change), prints),
       ];
-      prints.set(change, printOf(parts.join()));
+      prints.set(change, printOfNumbers(parts));
     }
     return prints;
   }
@@ -65,6 +65,7 @@ export class Inputs {
   }
 
   #rivalsOf(change: Change): Change[] {
+    if (this.#byTime.length === 0) return [];
     return changesRivalling(
       this.#byTime.filter((edit) => isOpenTo(change, edit)),
       this.#changes,
@@ -112,10 +113,11 @@ function runningTotal<Item>(
 /** An edit's path and content never change under its id. */
 function printOfEdit(edit: Candidate): number {
   const { id, time, timed, outcome, strength, session, tool, keepers, isRename, isElsewhere } = edit;
-  return printOf([id, time, timed, outcome, strength, session, tool, keepers, isRename, isElsewhere].join());
+  const traits = [timed, outcome, strength, session, tool, keepers, isRename, isElsewhere].join();
+  return printOfNumbers([id, time, printOfName(traits)]);
 }
 
 function printOfChange(change: Change): number {
-  const { name, kind, modified, author, byUser, committedByUser } = change;
-  return printOf([name, kind, modified, author, byUser, committedByUser].join());
+  const { print, kind, modified, author, byUser, committedByUser } = change;
+  return printOfNumbers([print, printOfName([kind, modified, author, byUser, committedByUser].join())]);
 }

@@ -19,8 +19,8 @@ export function matchSerials(before: Serials, after: Serials): Int32Array {
   const matches = new Int32Array(after.length).fill(UNMATCHED);
   const spans: Span[] = [[0, before.length, 0, after.length]];
   for (let span = spans.pop(); span; span = spans.pop()) {
-    matchEnds(before, after, span, matches);
-    if (span[0] < span[1] && span[2] < span[3]) matchInside(before, after, span, matches, spans);
+    const rest = matchEnds(before, after, span, matches);
+    if (rest[0] < rest[1] && rest[2] < rest[3]) matchInside(before, after, rest, matches, spans);
   }
   return matches;
 }
@@ -47,11 +47,14 @@ export function gapsOf(matches: Int32Array, beforeLength: number): Span[] {
   return gaps;
 }
 
-/** Narrows the span by what is the same at its start and at its end. */
-function matchEnds(before: Serials, after: Serials, span: Span, matches: Int32Array): void {
-  while (span[0] < span[1] && span[2] < span[3] && before[span[0]] === after[span[2]]) matches[span[2]++] = span[0]++;
-  while (span[0] < span[1] && span[2] < span[3] && before[span[1] - 1] === after[span[3] - 1])
-    matches[--span[3]] = --span[1];
+/** Matches what is the same at the start and at the end of a span, and returns the rest. */
+function matchEnds(before: Serials, after: Serials, span: Span, matches: Int32Array): Span {
+  let [oldStart, oldEnd, newStart, newEnd] = span;
+  while (oldStart < oldEnd && newStart < newEnd && before[oldStart] === after[newStart])
+    matches[newStart++] = oldStart++;
+  while (oldStart < oldEnd && newStart < newEnd && before[oldEnd - 1] === after[newEnd - 1])
+    matches[--newEnd] = --oldEnd;
+  return [oldStart, oldEnd, newStart, newEnd];
 }
 
 /** Adds the stretches between its matches to `spans`. */

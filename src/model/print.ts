@@ -1,3 +1,5 @@
+import { entry } from './collections.ts';
+
 /** Prints lie below this, so that a sum of two is still exact. */
 export const PRINT_RANGE = 2 ** 52;
 
@@ -11,6 +13,13 @@ export function printOf(text: string): number {
     high = Math.imul(high ^ code, 0x5bd1e995) ^ (high >>> 13);
   }
   return mix(low, high);
+}
+
+const names = new Map<string, number>();
+
+/** Like `printOf`, for the few texts that come again and again. */
+export function printOfName(name: string | null): number {
+  return name === null ? 0 : (names.get(name) ?? entry(names, name, () => printOf(name)));
 }
 
 /** Like `printOf`, for whole numbers such as prints and times. */

@@ -50,6 +50,20 @@ export class CommitGraph {
     return this.data.ids.filter((_, place) => !parents.has(place));
   }
 
+  /** Visits those of the commits that are here, parents first. Each is given the bits that its ancestors' visits gave. */
+  passDown(commits: readonly (string | null)[], visit: (id: string, inherited: bigint) => bigint): void {
+    const { ids, parents } = this.data;
+    const places = commits.map((id) => this.#places.get(id ?? '') ?? -1).filter((place) => place >= 0);
+    const bits = new Array<bigint>(ids.length).fill(0n);
+    places.sort((a, b) => a - b);
+    for (let next = 0, place = places[0] ?? 0; next < places.length; place++) {
+      const above = parents[place] as number[];
+      let inherited = above.length ? (bits[above[0] as number] as bigint) : 0n;
+      for (let at = 1; at < above.length; at++) inherited |= bits[above[at] as number] as bigint;
+      bits[place] = place === places[next] ? visit(ids[places[next++] as number] as string, inherited) : inherited;
+    }
+  }
+
   /** Those of the `wanted` commits that are behind `tips`, and the merges that join their lines, as a graph of its own. */
   behind(tips: readonly string[], wanted: ReadonlySet<string>): Node[] {
     const { ids, parents } = this.data;

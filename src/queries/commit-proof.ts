@@ -10,7 +10,7 @@ import { firstEventTime } from '../store/coverage.ts';
 import { editsOfEvent } from '../store/edits.ts';
 import { findEvents, type StoredEvent } from '../store/events.ts';
 import { findCandidates } from './candidates.ts';
-import { loadChange, refOfDelta } from './changes.ts';
+import { LoadedChange, refOfDelta } from './changes.ts';
 import { keepAnswer, recallAnswer } from './kept-answers.ts';
 import { oncePerProject, type Project } from './project.ts';
 
@@ -70,7 +70,7 @@ export async function findCommitProofs(
     const texts = new Map(names.map((name) => [name, found.get(name) ?? '']));
     for (const { commit, ref, edits } of batch) {
       if (proofs.get(commit.id) === 'explained') continue;
-      const change = loadChange(project, ref, commit, texts, 0n);
+      const change = new LoadedChange(project, ref, commit, texts);
       const { latest, proof } = new FileHistory(ref.path, [change], edits).accountOf(change).explanation;
       if (change.byUser ? latest : proof >= UNMISTAKABLE) proofs.set(commit.id, 'explained');
     }

@@ -138,7 +138,8 @@ export class Explainer {
     }
   }
 
-  #findingsOf({ ref, commit, change, account, since }: AccountedChange, shared: SharedEvidence | null): Findings {
+  #findingsOf({ change, account, since }: AccountedChange, shared: SharedEvidence | null): Findings {
+    const { ref, commit } = change;
     const claims = commit && shared?.claimsOn({ commit, path: ref.path, before: change.before, after: change.after });
     return {
       ...account,

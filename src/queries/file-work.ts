@@ -2,19 +2,13 @@ import type { Account } from '../attribution/account.ts';
 import type { Candidate, Change } from '../attribution/change.ts';
 import { FileHistory } from '../attribution/history.ts';
 import { Inputs } from '../attribution/inputs.ts';
-import type { Commit } from '../model/verdict.ts';
-import { type ChangeRef, keyOf, loadChange } from './changes.ts';
+import { type ChangeRef, keyOf, LoadedChange } from './changes.ts';
 import { KeptAccounts } from './kept-accounts.ts';
 import type { Lineage } from './lineage.ts';
 import type { Project } from './project.ts';
 
-export interface LoadedChange {
-  ref: ChangeRef;
-  commit: Commit | null;
-  change: Change;
-}
-
-export interface AccountedChange extends LoadedChange {
+export interface AccountedChange {
+  change: LoadedChange;
   account: Account;
   /** When the file was last committed before, if known. */
   since: number | null;
@@ -43,10 +37,10 @@ export class FileWork {
     this.#question = question;
     this.#all = lineage.place(names, edits, asked).map(({ ref, ancestors }) => {
       const commit = ref.commit === null ? null : lineage.commit(ref.commit);
-      return { ref, commit, change: loadChange(project, ref, commit, texts, ancestors) };
+      return new LoadedChange(project, ref, commit, texts, ancestors);
     });
     this.#wanted = this.#all.filter(({ ref }) => keys.has(keyOf(ref)));
-    this.#inputs = new Inputs(changesOf(this.#all), edits);
+    this.#inputs = new Inputs(this.#all, edits);
     this.#prints = this.#inputs.prints();
     const [name = ''] = names;
     this.#kept = {
@@ -57,38 +51,34 @@ export class FileWork {
 
   /** Git's names for the texts that are needed, with those of all asked changes if the caller wants them too. */
   blobs(withAsked: boolean): string[] {
-    const wanted = changesOf(this.#wanted);
+    const wanted = this.#wanted;
     const needed = this.#inputs.textsFor(wanted, (change) => this.#isKept(change));
     for (const change of withAsked ? wanted : []) needed.add(change);
-    return this.#all.flatMap(({ ref, change }) =>
-      needed.has(change) ? [ref.before, ref.after].filter((name) => name !== null) : [],
-    );
+    return this.#all
+      .filter((change) => needed.has(change))
+      .flatMap(({ ref }) => [ref.before, ref.after].filter((name) => name !== null));
   }
 
   finish(): AccountedChange[] {
     const { names, edits } = this.#question;
     const byId = new Map(edits.map((edit) => [edit.id, edit]));
-    const history = new FileHistory(names[0] ?? '', changesOf(this.#all), edits, (change) =>
+    const history = new FileHistory(names[0] ?? '', this.#all, edits, (change) =>
       this.#keeper(change)?.get(this.#printOf(change), byId),
     );
-    const accounts = this.#wanted.map((loaded) => ({ ...loaded, account: history.accountOf(loaded.change) }));
-    const known = this.#all.flatMap(({ change }) => {
-      const account = history.knownAccountOf(change);
-      if (account) this.#keeper(change)?.add(this.#printOf(change), account);
-      return account ? { change, account } : [];
-    });
+    const accounts = this.#wanted.map((change) => ({ change, account: history.accountOf(change) }));
+    for (const [change, account] of history.accounts) this.#keeper(change)?.add(this.#printOf(change), account);
     // What other questions have left in the store must not count.
-    const seen = this.#inputs.withAncestors(changesOf(this.#wanted));
-    return accounts.map((one) => {
-      const leadsToIt = ({ change, account }: (typeof known)[number]): boolean =>
-        seen.has(change) && account.after === one.account.before && change.authored <= one.change.authored;
-      return { ...one, since: known.findLast(leadsToIt)?.change.authored ?? null };
+    const seen = this.#inputs.withAncestors(this.#wanted);
+    return accounts.map(({ change, account }) => {
+      const leadsToIt = (other: Change): boolean =>
+        other.authored <= change.authored && seen.has(other) && history.knownAccountOf(other)?.after === account.before;
+      return { change, account, since: this.#all.findLast(leadsToIt)?.authored ?? null };
     });
   }
 
   /** Like `finish`, for keeping alone. */
   catchUp(): void {
-    if (!this.#wanted.every(({ change }) => this.#isKept(change))) this.finish();
+    if (!this.#wanted.every((change) => this.#isKept(change))) this.finish();
   }
 
   save(): void {
@@ -109,8 +99,4 @@ export class FileWork {
   #printOf(change: Change): number {
     return this.#prints.get(change) as number;
   }
-}
-
-function changesOf(loaded: readonly LoadedChange[]): Change[] {
-  return loaded.map(({ change }) => change);
 }

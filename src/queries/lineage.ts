@@ -92,7 +92,8 @@ export class Lineage {
     const start = startOf(edits);
     const withBranches = edits.some(reachesUnseen);
     const refs = new Map<string, ChangeRef>();
-    for (const ref of names.flatMap((name) => this.changesOf(name, start, { withBranches }))) refs.set(keyOf(ref), ref);
+    for (const name of names)
+      for (const ref of this.changesOf(name, start, { withBranches })) refs.set(keyOf(ref), ref);
     // The log names blobs by id, which lets two changes share one; only blame knows of renames.
     for (const ref of asked) if (!refs.has(keyOf(ref)) || ref.oldPath !== ref.path) refs.set(keyOf(ref), ref);
     const byCommit = new Map<string | null, ChangeRef[]>();
@@ -110,19 +111,11 @@ export class Lineage {
     let everything = 0n;
     if (edits.length) {
       this.#graph ??= new CommitGraph().add([...this.#parents].map(([id, parents]) => ({ id, parents })));
-      const { ids, parents } = this.#graph.data;
-      const lines: bigint[] = [];
-      for (let place = 0; place < ids.length; place++) {
-        const id = ids[place] as string;
-        const above = parents[place] as number[];
-        let line = lines[above[0] ?? place] ?? 0n;
-        for (let at = 1; at < above.length; at++) line |= lines[above[at] as number] as bigint;
-        if (byCommit.has(id)) {
-          line = put(id, line);
-          if (!this.#elsewhere.has(id)) everything |= line;
-        }
-        lines.push(line);
-      }
+      this.#graph.passDown([...byCommit.keys()], (id, ancestors) => {
+        const line = put(id, ancestors);
+        if (!this.#elsewhere.has(id)) everything |= line;
+        return line;
+      });
     }
     for (const commit of [...byCommit.keys()]) put(commit, commit === null ? everything : 0n);
     return placed;
@@ -152,8 +145,9 @@ export function startOf(edits: readonly Candidate[]): number {
 
 /** One name going and another coming in the same commit is one change. */
 function joinRename(refs: ChangeRef[], asked: readonly ChangeRef[]): ChangeRef[] {
+  if (refs.length === 1) return refs;
   const gone = refs.find((ref) => ref.commit && !ref.after && !asked.some((other) => keyOf(other) === keyOf(ref)));
-  if (!gone || refs.length === 1) return refs;
+  if (!gone) return refs;
   return refs
     .filter((ref) => ref !== gone)
     .map((ref) => (ref.before ? ref : { ...ref, oldPath: gone.path, before: gone.before }));

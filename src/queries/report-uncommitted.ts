@@ -85,10 +85,11 @@ async function findStaged({ repository }: Project, explainer: Explainer): Promis
   if (deltas.length === 0) return [];
   const paths = deltas.map((delta) => delta.path);
   const ids = deltas.flatMap((delta) => [delta.oldBlob, delta.newBlob]).filter((blob) => blob !== null);
-  const [diffs, blobs, times] = await Promise.all([
-    diffUncommitted(repository, 'index'),
-    readBlobs(repository, ids),
+  // The quickest first: starting a process takes longer while others are busy.
+  const [times, blobs, diffs] = await Promise.all([
     readStagedTimes(repository, paths),
+    readBlobs(repository, ids),
+    diffUncommitted(repository, 'index'),
     whileGitWorks(() => explainer.prepare(unique([...paths, ...deltas.map((delta) => delta.oldPath)]))),
   ]);
   explainer.offer(blobs);

@@ -4,7 +4,7 @@ import { baseName, isAbsolute } from '../model/paths.ts';
 import { decodeText } from '../model/text.ts';
 import { editedPathsNamed, editsAt } from '../store/edits.ts';
 import { inOrder, withSources } from './candidates.ts';
-import { type ChangeRef, loadChange } from './changes.ts';
+import { type ChangeRef, LoadedChange } from './changes.ts';
 import type { Context } from './project.ts';
 import { resolveFolders } from './roots.ts';
 import type { Target } from './targets.ts';
@@ -30,7 +30,7 @@ export function explainUnversioned(context: Context, { path, bytes, modified }: 
     after: null,
     uncommitted: { kind: 'unversioned', text, modified },
   };
-  const change = loadChange(context, ref, null, new Map(), 0n);
+  const change = new LoadedChange(context, ref, null);
   const edits = inOrder(withSources(context.store, editsOfUnversioned(context, path)));
   const account = new FileHistory(path, [change], edits).accountOf(change);
   const findings = {
