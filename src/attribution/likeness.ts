@@ -1,8 +1,8 @@
-import { entry, maxBy, sum } from '../model/collections.ts';
+import { entry, maxBy, sum, unique } from '../model/collections.ts';
 import type { EditContent } from '../model/edit.ts';
 import { splitLines } from '../model/text.ts';
 import { DISTINCTIVE, totalWeight, weightOf } from './distinctive.ts';
-import { idsOf, LineTable } from './lines.ts';
+import { idsOf, type Line, LineTable } from './lines.ts';
 
 /** A file that keeps this share of another is the same file under a new name, as in git. */
 const RENAME_SHARE = 0.5;
@@ -50,16 +50,21 @@ export function shareFinder(
         .map((line) => line.essence)
         .join(''),
     );
+  const holdsAsItIs = (text: string, line: Line): boolean => text.includes(line.text.trim());
+  const holdsInEssence = (text: string, line: Line): boolean => essenceOf(text).includes(line.essence);
+  const linesOf = new Map<string[], Line[]>();
   return (samples, enough) => {
     let best: number | null = null;
-    for (const text of texts) {
-      for (const sample of samples) {
-        const lines = [...new Set(sample.map((line) => table.line(line)))];
-        const weight = totalWeight(lines);
-        if (weight < DISTINCTIVE) continue;
-        const essence = essenceOf(text);
-        best = Math.max(best ?? 0, totalWeight(lines.filter((line) => essence.includes(line.essence))) / weight);
-        if (best >= enough) return best;
+    // Often enough of the lines stand there as they are, which spares making the essence of a whole file.
+    for (const holds of [holdsAsItIs, holdsInEssence]) {
+      for (const text of texts) {
+        for (const sample of samples) {
+          const lines = entry(linesOf, sample, () => unique(sample.map((line) => table.line(line))));
+          const weight = totalWeight(lines);
+          if (weight < DISTINCTIVE) continue;
+          best = Math.max(best ?? 0, totalWeight(lines.filter((line) => line.wordy && holds(text, line))) / weight);
+          if (best >= enough) return best;
+        }
       }
     }
     return best;

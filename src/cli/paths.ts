@@ -5,7 +5,7 @@ import { resolveCommit } from '../git/repository.ts';
 import { groupBy } from '../model/collections.ts';
 import { UserError } from '../model/errors.ts';
 import { canonicalPath, pathWithin } from '../model/paths.ts';
-import { decodeText } from '../model/text.ts';
+import { isText } from '../model/text.ts';
 import type { Context } from '../queries/project.ts';
 import { absolutePath, findTargets, repositoryAround, type Target } from '../queries/targets.ts';
 import type { BlameFlags } from './blame-options.ts';
@@ -54,7 +54,7 @@ export function startBlaming(arg: string, { rev, w, M, C, ignoreRev, ignoreRevsF
   const name = root && pathWithin(root, file);
   if (!name || !statIfThere(file)?.isFile() || statIfThere(`${root}/${USUAL_FILE}`)) return;
   const bytes = readWorkingFile(file)?.bytes;
-  if (bytes && decodeText(bytes) !== null) startBlames(root, [name], null, PLAIN_BLAME);
+  if (bytes && isText(bytes)) startBlames(root, [name], null, PLAIN_BLAME);
 }
 
 /** For commands about a single file. */

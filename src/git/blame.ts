@@ -97,16 +97,26 @@ function parsePorcelain(output: string): BlamedLine[] {
   // Git names the file only the first time, unless the commit has lines from several.
   const latest = new Map<string, Origin>();
   const origins = new Map<string, Origin>();
-  let header: string[] | undefined;
   let previous: Version | null = null;
-  for (const row of output.split('\n')) {
-    const id = header?.[0] ?? '';
-    if (!header) header = row.split(' ');
-    else if (row[0] === '\t') {
-      const origin = latest.get(id) as Origin;
-      lines.push({ index: Number(header[2]) - 1, origin, originIndex: Number(header[1]) - 1, bytes: row.slice(1) });
-      header = undefined;
-      previous = null;
+  let id = '';
+  let [index, originIndex, left] = [0, 0, 0];
+  for (let start = 0, end = output.indexOf('\n'); end >= 0; start = end + 1, end = output.indexOf('\n', start)) {
+    if (output[start] === '\t') {
+      lines.push({
+        index: index++,
+        origin: latest.get(id) as Origin,
+        originIndex: originIndex++,
+        bytes: output.slice(start + 1, end),
+      });
+      // The other lines of a group have headers too, which say nothing new.
+      if (--left > 0) end = output.indexOf('\n', end + 1);
+      continue;
+    }
+    const row = output.slice(start, end);
+    if (left === 0) {
+      const header = row.split(' ');
+      [id, previous] = [header[0] ?? '', null];
+      [originIndex, index, left] = [Number(header[1]) - 1, Number(header[2]) - 1, Number(header[3])];
     } else if (row.startsWith('previous ')) {
       previous = { commit: row.slice(9, 9 + id.length), path: unquotePath(row.slice(10 + id.length)) };
     } else if (row.startsWith('filename ')) {

@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer';
+import { isAscii, isUtf8 } from 'node:buffer';
 
 /** Larger files are answered as a whole, like binary ones. */
 export const LARGEST_TEXT = 64 * 1024 * 1024;
@@ -8,14 +8,20 @@ const SNIFFED_BYTES = 8000;
 
 /** A file's text, with the same lines as git sees in its bytes. Null for a binary file. */
 export function decodeText(bytes: Buffer): string | null {
-  if (bytes.length > LARGEST_TEXT) return null;
-  if (isUtf16(bytes)) {
-    const text = (bytes[0] === 0xff ? bytes : Buffer.from(bytes).swap16()).toString('utf16le');
-    // Git ends a line at every 0x0A byte, also one inside a character.
-    return bytes.toString('latin1').split('\n').length === text.split('\n').length ? text : null;
-  }
-  if (bytes.subarray(0, SNIFFED_BYTES).includes(0)) return null;
-  return bytes.toString(isUtf8(bytes) ? 'utf8' : 'latin1');
+  if (!isText(bytes)) return null;
+  if (isUtf16(bytes)) return decodeUtf16(bytes);
+  return bytes.toString(isAscii(bytes) || !isUtf8(bytes) ? 'latin1' : 'utf8');
+}
+
+export function isText(bytes: Buffer): boolean {
+  if (bytes.length > LARGEST_TEXT) return false;
+  if (!isUtf16(bytes)) return !bytes.subarray(0, SNIFFED_BYTES).includes(0);
+  // Git ends a line at every 0x0A byte, also one inside a character.
+  return bytes.toString('latin1').split('\n').length === decodeUtf16(bytes).split('\n').length;
+}
+
+function decodeUtf16(bytes: Buffer): string {
+  return (bytes[0] === 0xff ? bytes : Buffer.from(bytes).swap16()).toString('utf16le');
 }
 
 export function isUtf16(bytes: Buffer): boolean {

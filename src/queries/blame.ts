@@ -2,8 +2,9 @@ import { type BlameOptions, PLAIN_BLAME, startBlames } from '../git/blame.ts';
 import { readBlobs } from '../git/blobs.ts';
 import { readMergeHeads } from '../git/files.ts';
 import { whileGitWorks } from '../git/run.ts';
-import { groupBy, unique } from '../model/collections.ts';
-import { decodeText, splitLines } from '../model/text.ts';
+import { takingTurns } from '../git/turns.ts';
+import { chunks, groupBy, unique } from '../model/collections.ts';
+import { isText, splitLines } from '../model/text.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { type ChangeRef, keyOf } from './changes.ts';
 import { type ExplainedFile, Explainer } from './explain.ts';
@@ -38,8 +39,7 @@ export interface BlamedFile {
 
 /** How many reformatting commits in a row `-w` looks through. */
 const DEEPEST_LOOK = 5;
-/** More files than this keep git busy long enough to work out their history meanwhile. */
-const FEW = 8;
+const FILES_AT_ONCE = 24;
 
 /** A verdict on every line of each target. */
 export async function blameTargets(
@@ -70,27 +70,25 @@ async function blameInGit(
   const { repository } = project;
   const commit = targets.every((target) => target.commit) ? (targets[0]?.commit ?? null) : null;
   const explainer = new Explainer(project, tipsOf(project, commit));
-  const names = targets.map((target) => target.path);
-  const isMany = targets.length > FEW && options.ranges.length === 0;
-  if (isMany) {
-    const texts = targets.filter(
-      (target) => target.commit === commit && target.bytes && decodeText(target.bytes) !== null,
+  const isMany = targets.length > FILES_AT_ONCE && options.ranges.length === 0;
+  if (isMany && (commit || repository.head)) {
+    const texts = targets.filter((target) => target.commit === commit && kindOf(target) === 'text');
+    startBlames(
+      repository.root,
+      texts.map((target) => target.path),
+      commit,
+      options,
     );
-    if (repository.head || commit)
-      startBlames(
-        repository.root,
-        texts.map((target) => target.path),
-        commit,
-        options,
-      );
   }
-  const tracing = Promise.all(targets.map((target) => trace(project, target, options))).then((traces) =>
-    traces.filter((file) => file !== null),
-  );
+  const traces = targets.map((target) => trace(project, target, options));
+  const tracing = Promise.all(traces).then((all) => all.filter((file) => file !== null));
   const [files, lastChanges] = await Promise.all([
     tracing,
     findLastChanges(repository, commit ?? repository.head, targets, tracing),
-    whileGitWorks<unknown>(() => (isMany ? explainer.workAhead(names) : explainer.prepare(names))),
+    whileGitWorks(async () => {
+      await explainer.prepare(targets.map((target) => target.path));
+      if (isMany) await followTraces(explainer, traces);
+    }),
   ]);
   const explained = await explainer.explain(
     files.map(({ target, lines }) => {
@@ -111,9 +109,20 @@ async function blameInGit(
   return answers;
 }
 
+/** Works on the files that git has traced while it traces the rest. */
+async function followTraces(explainer: Explainer, traces: Promise<Traced | null>[]): Promise<void> {
+  // One group waits for its texts while the other is worked on.
+  const inTurn = takingTurns(2);
+  const follow = async (group: Promise<Traced | null>[]): Promise<void> => {
+    const asked = (await Promise.all(group)).map((file) => unique(file?.lines.map((line) => line.ref) ?? []));
+    await inTurn(() => explainer.workAhead(asked));
+  };
+  await Promise.all(chunks(traces, FILES_AT_ONCE).map(follow));
+}
+
 async function trace(project: Project, target: Target, options: BlameOptions): Promise<Traced | null> {
   const { path, bytes, modified, commit } = target;
-  if (bytes && decodeText(bytes) !== null) {
+  if (bytes && kindOf(target) === 'text') {
     const traced = await traceLines(project, target, bytes, options);
     return traced && { ...traced, target };
   }
@@ -190,6 +199,10 @@ function blameUnversioned(context: Context, target: Target, { ranges }: BlameOpt
   return { ...describe(target), versioned: false, lines, lastTouched: change.last() };
 }
 
-function describe({ path, bytes, folder }: Target): Pick<BlamedFile, 'path' | 'kind' | 'folder'> {
-  return { path, folder, kind: !bytes ? 'deleted' : decodeText(bytes) === null ? 'binary' : 'text' };
+function describe(target: Target): Pick<BlamedFile, 'path' | 'kind' | 'folder'> {
+  return { path: target.path, folder: target.folder, kind: kindOf(target) };
+}
+
+function kindOf({ bytes }: Target): BlamedFile['kind'] {
+  return !bytes ? 'deleted' : isText(bytes) ? 'text' : 'binary';
 }

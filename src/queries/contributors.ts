@@ -1,4 +1,4 @@
-import { groupBy, maxBy } from '../model/collections.ts';
+import { concat, groupBy, maxBy } from '../model/collections.ts';
 import { ACTORS, type Actor, type Verdict } from '../model/verdict.ts';
 import { eventById } from '../store/events.ts';
 import { sessionById } from '../store/sessions.ts';
@@ -47,5 +47,5 @@ export function countActors(verdicts: Iterable<Verdict>): ActorCounts {
 }
 
 export function verdictsOf(files: readonly { lines: readonly { verdict: Verdict }[] }[]): Verdict[] {
-  return files.flatMap((file) => file.lines.map((line) => line.verdict));
+  return concat(files.map((file) => file.lines.map((line) => line.verdict)));
 }

@@ -9,7 +9,7 @@ import { type ChangeRef, keyOf } from './changes.ts';
 import { type CommitProof, findCommitProofs } from './commit-proof.ts';
 import { type AccountedChange, type FileQuestion, FileWork } from './file-work.ts';
 import { editsUnderFormerNames } from './former-names.ts';
-import { Lineage, startOf } from './lineage.ts';
+import { Lineage } from './lineage.ts';
 import type { Project } from './project.ts';
 import { loadSharedEvidence, type SharedEvidence } from './shared-evidence.ts';
 import { ExplainedChange, type Findings } from './verdicts.ts';
@@ -40,20 +40,16 @@ export class Explainer {
   }
 
   /** Reads the history of these files ahead of `explain`, while git is busy with something else. */
-  async prepare(names: readonly string[]): Promise<FileQuestion[]> {
+  async prepare(names: readonly string[]): Promise<void> {
     const files = await Promise.all(
-      names.map(async (name) => ({ asked: [], names: [name], edits: await findCandidates(this.#project, [name]) })),
+      names.map(async (name) => ({ names: [name], edits: await findCandidates(this.#project, [name]) })),
     );
     await this.#lineage.loadFiles(files);
-    return files;
   }
 
-  /** Goes further than `prepare`: accounts for every commit to these files since their first edits, and keeps that. */
-  async workAhead(names: readonly string[]): Promise<void> {
-    const questions = (await this.prepare(names))
-      .map((file) => ({ ...file, asked: this.#lineage.changesOf(file.names[0] as string, startOf(file.edits)) }))
-      .filter(({ asked }) => asked.length > 0);
-    await this.#inGroups(questions, false, (_, work) => work.catchUp());
+  /** Does most of the work of `explain` ahead of it, and keeps the results. */
+  async workAhead(files: readonly (readonly ChangeRef[])[]): Promise<void> {
+    await this.#inGroups(await this.#load(files), false, (_, work) => work.catchUp());
   }
 
   /** For each name, its changes in the commits since a time that can hold one of its edits. */
@@ -69,16 +65,8 @@ export class Explainer {
 
   /** Each item of `files` lists changes of one file, under any of its names. */
   async explain(files: readonly (readonly ChangeRef[])[]): Promise<ExplainedFile[]> {
-    const jobs = await Promise.all(
-      files.map(async (asked): Promise<Job> => {
-        const names = unique(asked.flatMap((ref) => [ref.path, ref.oldPath]));
-        return { asked, names, edits: await findCandidates(this.#project, names), findings: [] };
-      }),
-    );
-    await this.#lineage.loadFiles(jobs);
-    const ids = unique(files.flat().flatMap((ref) => ref.commit ?? []));
-    await this.#lineage.loadCommits(ids);
-    const commits = ids.map((id) => this.#lineage.commit(id));
+    const jobs = await this.#load(files);
+    const commits = commitsOf(files).map((id) => this.#lineage.commit(id));
     const shared = await loadSharedEvidence(this.#project, commits, files.flat());
     await this.#run(jobs, shared);
     await this.#run(await this.#followRenames(jobs), shared);
@@ -90,6 +78,18 @@ export class Explainer {
     return jobs.map((job) => new Map(job.findings.map(toEntry)));
   }
 
+  async #load(files: readonly (readonly ChangeRef[])[]): Promise<Job[]> {
+    const jobs = await Promise.all(
+      files.map(async (asked): Promise<Job> => {
+        const names = unique(asked.flatMap((ref) => [ref.path, ref.oldPath]));
+        return { asked, names, edits: await findCandidates(this.#project, names), findings: [] };
+      }),
+    );
+    await this.#lineage.loadFiles(jobs);
+    await this.#lineage.loadCommits(commitsOf(files));
+    return jobs;
+  }
+
   #run(jobs: readonly Job[], shared: SharedEvidence | null): Promise<void> {
     return this.#inGroups(jobs, this.#keepsText || shared !== null, (job, work) => {
       job.findings = work.finish().map((change) => this.#findingsOf(change, shared));
@@ -97,20 +97,20 @@ export class Explainer {
   }
 
   /** Finishes the work on a group of files at a time, while git reads the texts of the next. */
-  async #inGroups<Question extends FileQuestion>(
-    questions: readonly Question[],
+  async #inGroups(
+    jobs: readonly Job[],
     withAskedTexts: boolean,
-    finish: (question: Question, work: FileWork) => void,
+    finish: (job: Job, work: FileWork) => void,
   ): Promise<void> {
-    const waiting = questions.toReversed();
-    const prepareGroup = async (): Promise<{ works: Map<Question, FileWork>; texts: Map<string, string> }> => {
-      const works = new Map<Question, FileWork>();
+    const waiting = jobs.toReversed();
+    const prepareGroup = async (): Promise<{ works: Map<Job, FileWork>; texts: Map<string, string> }> => {
+      const works = new Map<Job, FileWork>();
       const texts = new Map<string, string>();
       const blobs = new Set<string>();
       while (waiting.length && blobs.size < BLOBS_AT_ONCE) {
-        const question = waiting.pop() as Question;
-        const work = new FileWork(this.#project, this.#lineage, question, texts);
-        works.set(question, work);
+        const job = waiting.pop() as Job;
+        const work = new FileWork(this.#project, this.#lineage, job, texts);
+        works.set(job, work);
         for (const blob of work.blobs(withAskedTexts)) blobs.add(blob);
       }
       const found = await readBlobs(
@@ -126,8 +126,8 @@ export class Explainer {
     for (let next = waiting.length ? prepareGroup() : null; next; ) {
       const { works, texts } = await next;
       next = waiting.length ? prepareGroup() : null;
-      for (const [question, work] of works) {
-        finish(question, work);
+      for (const [job, work] of works) {
+        finish(job, work);
         // Lets git's output in.
         await new Promise(setImmediate);
       }
@@ -179,4 +179,8 @@ export class Explainer {
     for (const [id, proof] of await findCommitProofs(this.#project, [...doubtful.values()]))
       this.#proofs.set(id, proof);
   }
+}
+
+function commitsOf(files: readonly (readonly ChangeRef[])[]): string[] {
+  return unique(files.flat().flatMap((ref) => ref.commit ?? []));
 }

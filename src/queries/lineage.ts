@@ -139,7 +139,7 @@ export class Lineage {
 }
 
 /** The committer time from which a commit can hold one of the edits. */
-export function startOf(edits: readonly Candidate[]): number {
+function startOf(edits: readonly Candidate[]): number {
   return edits.some((edit) => !edit.timed) ? 0 : (edits[0]?.time ?? Number.POSITIVE_INFINITY) - 1000;
 }
 
