@@ -5,9 +5,6 @@ export interface Account {
   explanation: Explanation;
   /** For each line whose layout is all that changed, the index of the line that it was before. */
   reformatted: Map<number, number>;
-  /** Prints of the texts, by which one change is seen to start where another ended. */
-  before: number;
-  after: number;
   /** The user added the file and edits do not explain all of it, so it may have been written under another name. */
   mayBeRenamed: boolean;
 }

@@ -17,9 +17,10 @@ import { at, type Line, LineTable } from './lines.ts';
 import type { Standing } from './place.ts';
 import { selectRelevant } from './relevance.ts';
 import { asPatchesShowIt } from './replay.ts';
-import { Sides, Version } from './sides.ts';
+import { Sides } from './sides.ts';
 import { StepMaker } from './steps.ts';
 import type { Background } from './undo.ts';
+import { VersionReader } from './versions.ts';
 
 /** Explains the changes of one file, each in the light of those before it, since an edit lands only once. */
 export class FileHistory {
@@ -27,7 +28,7 @@ export class FileHistory {
   readonly #edits: readonly Candidate[];
   readonly #table: LineTable;
   readonly #steps: StepMaker;
-  readonly #versions = new Map<string, Version>();
+  readonly #versions: VersionReader;
   readonly #compared = new Map<Change, Sides>();
   readonly #accounts = new Map<Change, Account>();
   readonly #recall: (change: Change) => Account | undefined;
@@ -44,6 +45,7 @@ export class FileHistory {
     this.#edits = edits;
     this.#recall = recall;
     this.#table = new LineTable(path);
+    this.#versions = new VersionReader(this.#table);
     this.#steps = new StepMaker(this.#table);
     this.#assigner = new TimeAssigner(changes, edits, this.#table);
   }
@@ -54,14 +56,7 @@ export class FileHistory {
   }
 
   accountOf(change: Change): Account {
-    return this.knownAccountOf(change) ?? entry(this.#accounts, change, () => this.#account(change));
-  }
-
-  /** The account if it takes no work. */
-  knownAccountOf(change: Change): Account | undefined {
-    const account = this.#accounts.get(change) ?? this.#recall(change);
-    if (account) this.#accounts.set(change, account);
-    return account;
+    return entry(this.#accounts, change, () => this.#recall(change) ?? this.#account(change));
   }
 
   #account(change: Change): Account {
@@ -71,12 +66,12 @@ export class FileHistory {
     const isUnproven = (line: Line, index: number): boolean =>
       line.wordy && explanation.added.get(index)?.confidence !== 'certain';
     const mayBeRenamed = !change.before && change.byUser && sides.after.some(isUnproven);
-    return { explanation, reformatted, before: sides.old.print, after: sides.now.print, mayBeRenamed };
+    return { explanation, reformatted, mayBeRenamed };
   }
 
   #sides(change: Change): Sides {
-    const versionOf = (text: string): Version => entry(this.#versions, text, () => new Version(this.#table, text));
-    return entry(this.#compared, change, () => new Sides(versionOf(change.before), versionOf(change.after)));
+    const versions = this.#versions;
+    return entry(this.#compared, change, () => new Sides(versions.read(change.before), versions.read(change.after)));
   }
 
   #explain(change: Change, reformatted: Map<number, number>): Explanation {

@@ -46,7 +46,7 @@ export function shareFinder(
   const essenceOf = (text: string): string =>
     entry(essences, text, () =>
       table
-        .linesAt(table.serialsOfVersion(text))
+        .lines(text)
         .map((line) => line.essence)
         .join(''),
     );

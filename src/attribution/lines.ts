@@ -1,4 +1,4 @@
-import { printOf, printOfNumbers } from '../model/print.ts';
+import { printOf } from '../model/print.ts';
 import { splitLines } from '../model/text.ts';
 
 /** A line of a file or an edit, with what is needed to compare it. */
@@ -24,8 +24,6 @@ export const NOT_ASCII = /[\x80-\uffff]/;
 const ASCII_WORD = /[a-z\d]/i;
 const WORD = /[\p{L}\p{N}]/u;
 const PROSE = /\.(md|mdx|markdown)$/i;
-/** Shorter lines recur too often to show where in a file they are. */
-const SHORTEST_LANDMARK = 8;
 
 /** Makes each distinct line of one file's history once. */
 export class LineTable {
@@ -34,18 +32,14 @@ export class LineTable {
   // These go by serial.
   readonly #texts: string[] = [];
   readonly #lines: (Line | undefined)[] = [];
-  readonly #prints: number[] = [];
-  /** Where a line was last seen in a version. */
-  readonly #places: number[] = [];
   readonly #prose: boolean;
-  #lastVersion: number[] = [];
 
   constructor(path: string) {
     this.#prose = PROSE.test(path);
   }
 
   line(text: string): Line {
-    return this.#lineAt(this.#serialOf(text));
+    return this.#lineAt(this.serialOf(text));
   }
 
   lines(text: string): Line[] {
@@ -56,33 +50,6 @@ export class LineTable {
     return serials.map((serial) => this.#lineAt(serial));
   }
 
-  /** For a whole file. Most of it is as in the version read before, which saves looking each line up. */
-  serialsOfVersion(text: string): number[] {
-    const last = this.#lastVersion;
-    const pieces = splitLines(text);
-    const serials: number[] = [];
-    for (let index = 0, next = 0; index < pieces.length; index++) {
-      const piece = pieces[index] as string;
-      if (next < last.length && this.#texts[last[next] as number] === piece) serials.push(last[next++] as number);
-      else {
-        const serial = this.#serialOf(piece);
-        const place = this.#places[serial] as number;
-        if (place >= 0 && piece.length >= SHORTEST_LANDMARK && last[place] === serial) next = place + 1;
-        serials.push(serial);
-      }
-    }
-    for (let index = 0; index < serials.length; index++) this.#places[serials[index] as number] = index;
-    this.#lastVersion = serials;
-    return serials;
-  }
-
-  /** A print of these lines that is the same in every table. */
-  printOf(serials: readonly number[]): number {
-    for (let serial = this.#prints.length; serial < this.#texts.length; serial++)
-      this.#prints.push(printOf(this.#texts[serial] as string));
-    return printOfNumbers(serials.map((serial) => this.#prints[serial] as number));
-  }
-
   essence(text: string): string {
     const bare = text.replace(/[\s,;]+|\((?!\))|(?<!\()\)/g, '');
     const quoted = /['"‘’“”]/.test(bare) ? bare.replace(/\\?['"‘’“”]/g, '"').replace(/"(\w+)":/g, '$1:') : bare;
@@ -90,13 +57,12 @@ export class LineTable {
     return this.#prose ? quoted.replace(/[*_\\-]+/g, '') : quoted;
   }
 
-  #serialOf(text: string): number {
+  serialOf(text: string): number {
     let serial = this.#serials.get(text);
     if (serial === undefined) {
       serial = this.#texts.push(text) - 1;
       this.#serials.set(text, serial);
       this.#lines.push(undefined);
-      this.#places.push(-1);
     }
     return serial;
   }

@@ -1,30 +1,7 @@
 import { concat } from '../model/collections.ts';
-import { printOfNumbers } from '../model/print.ts';
-import type { Line, LineTable } from './lines.ts';
-import { gapsOf, matchSerials, type Serials, type Span } from './sequences.ts';
-
-/** One text of a file. Most changes that no edit bears on need only their changed lines made. */
-export class Version {
-  readonly serials: Serials;
-  readonly print: number;
-  readonly #table: LineTable;
-  #lines: Line[] | undefined;
-
-  constructor(table: LineTable, text: string) {
-    this.#table = table;
-    this.serials = table.serialsOfVersion(text);
-    this.print = printOfNumbers([text.length, table.printOf(this.serials)]);
-  }
-
-  get lines(): readonly Line[] {
-    this.#lines ??= this.#table.linesAt(this.serials);
-    return this.#lines;
-  }
-
-  slice(start: number, end: number): Line[] {
-    return this.#table.linesAt(this.serials.slice(start, end));
-  }
-}
+import type { Line } from './lines.ts';
+import { gapsOf, matchSerials, type Span } from './sequences.ts';
+import type { Version } from './versions.ts';
 
 /** The lines before and after a change, and what several steps need to know of their difference. */
 export class Sides {

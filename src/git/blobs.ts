@@ -3,10 +3,13 @@ import { decodeText, LARGEST_TEXT, TOO_LARGE } from '../model/text.ts';
 import type { Repository } from './repository.ts';
 import { gitFailure, tryGit } from './run.ts';
 
+/** TOO_LARGE has no id. */
+export type Blob = Buffer & { id?: string };
+
 /**
  * The bytes of each named blob that exists, or TOO_LARGE. A name is an id, `commit:path`, or `:0:path` for the index.
  */
-export async function readBlobs(repository: Repository, wanted: Iterable<string>): Promise<Map<string, Buffer>> {
+export async function readBlobs(repository: Repository, wanted: Iterable<string>): Promise<Map<string, Blob>> {
   const names = unique(wanted);
   // Asking for sizes takes a process of its own, which is hardly ever needed.
   const all = await catFile(repository, '--batch', names, LARGEST_TEXT);
@@ -27,8 +30,8 @@ async function catFile(
   mode: '--batch' | '--batch-check',
   names: string[],
   mostBytes?: number,
-): Promise<Map<string, Buffer> | null> {
-  const blobs = new Map<string, Buffer>();
+): Promise<Map<string, Blob> | null> {
+  const blobs = new Map<string, Blob>();
   if (names.length === 0) return blobs;
   // Only git 2.38 and later take NUL-separated names.
   const needsNul = names.some((name) => /[\r\n]/.test(name));
@@ -46,10 +49,14 @@ async function catFile(
       continue;
     }
     const start = output.indexOf('\n', offset) + 1;
-    const [, type, size] = output.toString('latin1', offset, start - 1).split(' ');
+    const [id, type, size] = output.toString('latin1', offset, start - 1).split(' ');
     // Newer versions answer "<id> submodule", with no content.
     offset = size === undefined || mode === '--batch-check' ? start : start + Number(size) + 1;
-    if (type === 'blob') blobs.set(name, Number(size) > LARGEST_TEXT ? TOO_LARGE : output.subarray(start, offset - 1));
+    if (type === 'blob')
+      blobs.set(
+        name,
+        Number(size) > LARGEST_TEXT ? TOO_LARGE : Object.assign(output.subarray(start, offset - 1), { id }),
+      );
   }
   return blobs;
 }

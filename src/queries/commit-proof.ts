@@ -2,7 +2,7 @@ import { LONGEST_WAIT } from '../attribution/by-time.ts';
 import { precedes } from '../attribution/change.ts';
 import { UNMISTAKABLE } from '../attribution/distinctive.ts';
 import { FileHistory } from '../attribution/history.ts';
-import { readTexts } from '../git/blobs.ts';
+import { readBlobs } from '../git/blobs.ts';
 import { readCommits } from '../git/log.ts';
 import { chunks } from '../model/collections.ts';
 import type { Commit } from '../model/verdict.ts';
@@ -10,8 +10,9 @@ import { firstEventTime } from '../store/coverage.ts';
 import { editsOfEvent } from '../store/edits.ts';
 import { findEvents, type StoredEvent } from '../store/events.ts';
 import { findCandidates } from './candidates.ts';
-import { LoadedChange, refOfDelta } from './changes.ts';
+import { refOfDelta } from './changes.ts';
 import { keepAnswer, recallAnswer } from './kept-answers.ts';
+import { LoadedChange, Texts } from './loaded-change.ts';
 import { oncePerProject, type Project } from './project.ts';
 
 /**
@@ -66,8 +67,7 @@ export async function findCommitProofs(
         )[0] ?? [],
     );
     const names = batch.flatMap(({ ref }) => [ref.before, ref.after]).filter((name) => name !== null);
-    const found = await readTexts(project.repository, names);
-    const texts = new Map(names.map((name) => [name, found.get(name) ?? '']));
+    const texts = new Texts().add(names, await readBlobs(project.repository, names));
     for (const { commit, ref, edits } of batch) {
       if (proofs.get(commit.id) === 'explained') continue;
       const change = new LoadedChange(project, ref, commit, texts);

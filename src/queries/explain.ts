@@ -1,8 +1,7 @@
 import { isProven } from '../attribution/change.ts';
 import { creditOf } from '../attribution/credits.ts';
-import { readBlobs } from '../git/blobs.ts';
+import { type Blob, readBlobs } from '../git/blobs.ts';
 import { entry, unique } from '../model/collections.ts';
-import { decodeText } from '../model/text.ts';
 import type { Commit } from '../model/verdict.ts';
 import { findCandidates, inOrder } from './candidates.ts';
 import { type ChangeRef, keyOf } from './changes.ts';
@@ -10,6 +9,7 @@ import { type CommitProof, findCommitProofs } from './commit-proof.ts';
 import { type AccountedChange, type FileQuestion, FileWork } from './file-work.ts';
 import { editsUnderFormerNames } from './former-names.ts';
 import { Lineage } from './lineage.ts';
+import { Texts } from './loaded-change.ts';
 import type { Project } from './project.ts';
 import { loadSharedEvidence, type SharedEvidence } from './shared-evidence.ts';
 import { ExplainedChange, type Findings } from './verdicts.ts';
@@ -30,7 +30,7 @@ export class Explainer {
   readonly #lineage: Lineage;
   readonly #keepsText: boolean;
   readonly #proofs = new Map<string, CommitProof>();
-  #offered: ReadonlyMap<string, Buffer> = new Map();
+  #offered: ReadonlyMap<string, Blob> = new Map();
 
   /** `tips` are the commits whose history counts. */
   constructor(project: Project, tips: string[], { keepText = false } = {}) {
@@ -59,7 +59,7 @@ export class Explainer {
   }
 
   /** Takes blobs that were read anyway, which may spare `explain` a git process. */
-  offer(blobs: ReadonlyMap<string, Buffer>): void {
+  offer(blobs: ReadonlyMap<string, Blob>): void {
     this.#offered = blobs;
   }
 
@@ -103,9 +103,9 @@ export class Explainer {
     finish: (job: Job, work: FileWork) => void,
   ): Promise<void> {
     const waiting = jobs.toReversed();
-    const prepareGroup = async (): Promise<{ works: Map<Job, FileWork>; texts: Map<string, string> }> => {
+    const prepareGroup = async (): Promise<{ works: Map<Job, FileWork>; texts: Texts }> => {
       const works = new Map<Job, FileWork>();
-      const texts = new Map<string, string>();
+      const texts = new Texts();
       const blobs = new Set<string>();
       while (waiting.length && blobs.size < BLOBS_AT_ONCE) {
         const job = waiting.pop() as Job;
@@ -117,10 +117,7 @@ export class Explainer {
         this.#project.repository,
         [...blobs].filter((blob) => !this.#offered.has(blob)),
       );
-      for (const blob of blobs) {
-        const bytes = this.#offered.get(blob) ?? found.get(blob);
-        texts.set(blob, (bytes && decodeText(bytes)) ?? '');
-      }
+      texts.add(blobs, new Map([...this.#offered, ...found]));
       return { works, texts };
     };
     for (let next = waiting.length ? prepareGroup() : null; next; ) {

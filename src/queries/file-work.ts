@@ -2,9 +2,10 @@ import type { Account } from '../attribution/account.ts';
 import type { Candidate, Change } from '../attribution/change.ts';
 import { FileHistory } from '../attribution/history.ts';
 import { Inputs } from '../attribution/inputs.ts';
-import { type ChangeRef, keyOf, LoadedChange } from './changes.ts';
+import { type ChangeRef, keyOf } from './changes.ts';
 import { KeptAccounts } from './kept-accounts.ts';
 import type { Lineage } from './lineage.ts';
+import { type Ends, LoadedChange, type Texts } from './loaded-change.ts';
 import type { Project } from './project.ts';
 
 export interface AccountedChange {
@@ -31,7 +32,7 @@ export class FileWork {
   readonly #kept: Record<'committed' | 'uncommitted', KeptAccounts>;
 
   /** By the time of `finish`, `texts` has to hold the `blobs`. */
-  constructor(project: Project, lineage: Lineage, question: FileQuestion, texts: ReadonlyMap<string, string>) {
+  constructor(project: Project, lineage: Lineage, question: FileQuestion, texts: Texts) {
     const { asked, names, edits } = question;
     const keys = new Set(asked.map(keyOf));
     this.#question = question;
@@ -66,12 +67,19 @@ export class FileWork {
       this.#keeper(change)?.get(this.#printOf(change), byId),
     );
     const accounts = this.#wanted.map((change) => ({ change, account: history.accountOf(change) }));
-    for (const [change, account] of history.accounts) this.#keeper(change)?.add(this.#printOf(change), account);
+    const ends = new Map<Change, Ends>();
+    for (const change of this.#all) {
+      const [keeper, print, account] = [this.#keeper(change), this.#printOf(change), history.accounts.get(change)];
+      const known = keeper?.endsOf(print) ?? (account && change.ends);
+      if (known) ends.set(change, known);
+      if (known && account) keeper?.add(print, account, known);
+    }
     // What other questions have left in the store must not count.
     const seen = this.#inputs.withAncestors(this.#wanted);
     return accounts.map(({ change, account }) => {
+      const start = ends.get(change)?.[0];
       const leadsToIt = (other: Change): boolean =>
-        other.authored <= change.authored && seen.has(other) && history.knownAccountOf(other)?.after === account.before;
+        ends.get(other)?.[1] === start && other.authored <= change.authored && seen.has(other);
       return { change, account, since: this.#all.findLast(leadsToIt)?.authored ?? null };
     });
   }

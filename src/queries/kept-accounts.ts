@@ -5,13 +5,16 @@ import { entry } from '../model/collections.ts';
 import type { Edit } from '../model/edit.ts';
 import { printOf } from '../model/print.ts';
 import { readNote, WORKINGS, writeNote } from '../store/notes.ts';
+import type { Ends } from './loaded-change.ts';
 import { oncePerProject, type Project } from './project.ts';
 
 /** Threes of a first index, a count and a value. */
 type Runs = number[];
 
 /** An account as JSON. It holds no text. Claims are named by their place in `claims`, and edits by their id. */
-interface Packed extends Pick<Account, 'before' | 'after' | 'mayBeRenamed'> {
+interface Packed {
+  ends: Ends;
+  mayBeRenamed: boolean;
   claims: [Claim['actor'], Claim['confidence'], Claim['basis'], edit: number][];
   added: Runs;
   removed: Runs;
@@ -62,9 +65,13 @@ export class KeptAccounts {
     return packed && unpack(packed, edits);
   }
 
-  add(print: number, account: Account): void {
+  endsOf(print: number): Ends | undefined {
+    return this.#packed.get(print)?.ends;
+  }
+
+  add(print: number, account: Account, ends: Ends): void {
     if (this.has(print)) return;
-    this.#packed.set(print, pack(account));
+    this.#packed.set(print, pack(account, ends));
     this.#isChanged = true;
   }
 
@@ -79,7 +86,7 @@ export class KeptAccounts {
   }
 }
 
-function pack({ explanation, reformatted, before, after, mayBeRenamed }: Account): Packed {
+function pack({ explanation, reformatted, mayBeRenamed }: Account, ends: Ends): Packed {
   const claims: Packed['claims'] = [];
   const places = new Map<Claim, number>();
   const placeOf = (claim: Claim | undefined): number =>
@@ -87,8 +94,7 @@ function pack({ explanation, reformatted, before, after, mayBeRenamed }: Account
       ? entry(places, claim, () => claims.push([claim.actor, claim.confidence, claim.basis, claim.edit.id]) - 1)
       : -1;
   return {
-    before,
-    after,
+    ends,
     mayBeRenamed,
     claims,
     added: toRuns(explanation.added, placeOf),
@@ -119,8 +125,6 @@ function unpack(packed: Packed, edits: ReadonlyMap<number, Edit>): Account {
   let added: Map<number, Claim> | undefined;
   let removed: Map<number, Claim> | undefined;
   return {
-    before: packed.before,
-    after: packed.after,
     mayBeRenamed: packed.mayBeRenamed,
     reformatted: fromRuns(packed.reformatted, (shift, index) => index + shift),
     explanation: {

@@ -1,0 +1,105 @@
+import type { Change } from '../attribution/change.ts';
+import type { Blob } from '../git/blobs.ts';
+import { printOf, printOfName, printOfNumbers } from '../model/print.ts';
+import { decodeText } from '../model/text.ts';
+import type { Commit } from '../model/verdict.ts';
+import type { ChangeRef } from './changes.ts';
+import type { Context } from './project.ts';
+
+export type Ends = [before: number, after: number];
+
+/** Blobs that have been read, by the names they were asked for under. A missing or binary one has an empty text. */
+export class Texts {
+  readonly #blobs = new Map<string, { blob: Blob | undefined; text?: string }>();
+
+  add(names: Iterable<string>, blobs: ReadonlyMap<string, Blob>): this {
+    for (const name of names) this.#blobs.set(name, { blob: blobs.get(name) });
+    return this;
+  }
+
+  textOf(name: string | null): string {
+    const read = name === null ? { blob: undefined } : this.#blobs.get(name);
+    if (!read) throw new Error(`the text of ${name} was not loaded`);
+    read.text ??= (read.blob && decodeText(read.blob)) ?? '';
+    return read.text;
+  }
+
+  /** Equal for the same content under two names. */
+  printOf(name: string | null): number {
+    return printOfObject(this.#blobs.get(name ?? '')?.blob?.id ?? null);
+  }
+
+  clear(): void {
+    this.#blobs.clear();
+  }
+}
+
+/** A change as attribution takes it. */
+export class LoadedChange implements Change {
+  readonly ref: ChangeRef;
+  readonly commit: Commit | null;
+  readonly ancestors: bigint;
+  readonly kind: Change['kind'];
+  readonly deletesFile: boolean;
+  readonly renamesFile: boolean;
+  readonly authored: number;
+  readonly committed: number;
+  readonly modified: number | null;
+  readonly author: string;
+  readonly byUser: boolean;
+  readonly committedByUser: boolean;
+  readonly identity: string;
+  readonly #texts: Texts;
+
+  /** `texts` has to hold the blobs that the ref names only once they are read. */
+  constructor(context: Context, ref: ChangeRef, commit: Commit | null, texts = new Texts(), ancestors = 0n) {
+    const { uncommitted } = ref;
+    this.ref = ref;
+    this.commit = commit;
+    this.ancestors = ancestors;
+    this.kind = uncommitted?.kind ?? (ref.isMerge ? 'merge' : 'commit');
+    this.deletesFile = uncommitted ? uncommitted.text === null : ref.after === null;
+    this.renamesFile = ref.oldPath !== ref.path;
+    this.authored = commit?.authored ?? Date.now();
+    this.committed = commit?.committed ?? this.authored;
+    this.modified = uncommitted?.modified ?? null;
+    this.author = (commit?.author ?? context.user).email;
+    this.byUser = !commit || context.isUser(commit.author);
+    this.committedByUser = !commit || context.isUser(commit.committer);
+    this.identity = commit ? `${commit.authored} ${this.author} ${commit.subject}` : 'uncommitted';
+    this.#texts = texts;
+  }
+
+  get print(): number {
+    const { commit, path, oldPath, before, uncommitted } = this.ref;
+    // A commit and a path fix the text after it.
+    const after = commit ?? uncommitted?.blob;
+    return printOfNumbers([
+      after ? printOfObject(after) : printOf(uncommitted?.text ?? ''),
+      printOfObject(before),
+      printOfName(path),
+      printOfName(oldPath),
+    ]);
+  }
+
+  get before(): string {
+    return this.#texts.textOf(this.ref.before);
+  }
+
+  get after(): string {
+    const { uncommitted, after } = this.ref;
+    return uncommitted ? (uncommitted.text ?? '') : this.#texts.textOf(after);
+  }
+
+  /** Prints of the texts on both sides, by which one change is seen to start where another ended. */
+  get ends(): Ends {
+    const { before, after, uncommitted } = this.ref;
+    return [this.#texts.printOf(before), uncommitted ? -1 : this.#texts.printOf(after)];
+  }
+}
+
+/** An id is as good as a print already. */
+function printOfObject(name: string | null): number {
+  if (name === null) return 0;
+  return name.includes(':') ? printOf(name) : Number.parseInt(name.slice(0, 13), 16);
+}
