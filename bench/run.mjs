@@ -38,7 +38,7 @@ function show(work, amount, ratio, limit) {
   const verdict = limit === undefined ? '' : `at most ${limit}${ratio > limit ? '  OVER' : ''}`;
   const figure = typeof amount === 'number' ? `${Math.round(amount)} ms` : amount;
   console.log(
-    `${work.padEnd(62)} ${figure.padStart(9)} ${(ratio?.toFixed(2) ?? '').padStart(6)}  ${verdict}`.trimEnd(),
+    `${work.padEnd(66)} ${figure.padStart(9)} ${(ratio?.toFixed(2) ?? '').padStart(6)}  ${verdict}`.trimEnd(),
   );
 }
 
@@ -53,9 +53,9 @@ function emptyStore() {
   fs.rmSync(world.storeFolder, { recursive: true, force: true });
 }
 
-function refillStore() {
+function refillStore(...options) {
   emptyStore();
-  repo.text('archive');
+  repo.text('archive', ...options);
 }
 
 async function measureFirstRun(rounds) {
@@ -82,38 +82,52 @@ async function firstRun() {
 }
 
 async function oneFile() {
-  refillStore();
+  const files = [...spread(tracked, 9), edited.at(-1)];
   const results = [];
-  for (const file of [...spread(tracked, 9), edited.at(-1)]) {
-    const first = timeCommand(repo, '--', file);
-    const { node, git, again } = await medians(11, {
-      node: () => timeNode(repo),
-      git: () => time(repo, 'git', 'blame', '--porcelain', '--', file),
-      again: () => timeCommand(repo, '--', file),
+  // A first time comes once, so each round starts from a new store.
+  const firstTimes = (name, ...options) => {
+    const rounds = Array.from({ length: 5 }, () => {
+      refillStore(...options);
+      return files.map((file) => timeCommand(repo, '--', file) / timeBudget(file));
     });
-    results.push({ first, again, budget: git + 4 * node });
+    results.push([name, files.map((_, index) => median(rounds.map((round) => round[index])))]);
+  };
+  firstTimes('prepared', '--prepare');
+  firstTimes('not prepared, asked first');
+  const again = [];
+  for (const file of files) {
+    const { budget, ms } = await medians(11, {
+      budget: () => timeBudget(file),
+      ms: () => timeCommand(repo, '--', file),
+    });
+    again.push(ms / budget);
   }
-  const busiest = results.pop();
-  const ranked = (time) => results.toSorted((a, b) => a[time] / a.budget - b[time] / b.budget);
-  const row = (work, result, time, limit) => show(work, result[time], result[time] / result.budget, limit);
-  row('One file, against git blame + 4 × node: median of nine', ranked('again')[results.length >> 1], 'again', 1);
-  row('  worst of the nine', ranked('again').at(-1), 'again', 1);
-  row('  the most edited file', busiest, 'again', 1);
-  row('  asked for the first time: median', ranked('first')[results.length >> 1], 'first');
-  row('  asked for the first time: the most edited file', busiest, 'first');
+  for (const [name, ratios] of [...results, ['asked again', again]]) {
+    const busiest = ratios.pop();
+    show(`One file, against git blame + 4 × node: ${name}`, '', median(ratios), 1);
+    show('  the worst of those nine', '', Math.max(...ratios), 1);
+    show('  the most edited file', '', busiest, 1);
+  }
+}
+
+function timeBudget(file) {
+  const node = median([timeNode(repo), timeNode(repo), timeNode(repo)]);
+  return time(repo, 'git', 'blame', '--porcelain', '--', file) + 4 * node;
 }
 
 async function wholeTree() {
-  const { git, first, again } = await medians(3, {
+  const afterRefill = (...options) => {
+    refillStore(...options);
+    return timeCommand(repo, '.');
+  };
+  const { git, ...times } = await medians(5, {
+    prepared: () => afterRefill('--prepare'),
     git: () => timeGitBlames(repo, tracked),
-    first() {
-      refillStore();
-      return timeCommand(repo, '.');
-    },
-    again: () => timeCommand(repo, '.'),
+    'not prepared, asked first': () => afterRefill(),
+    'asked again': () => timeCommand(repo, '.'),
   });
-  show('Whole tree, against git blame of every file', again, again / git, 3);
-  show('  asked for the first time', first, first / git);
+  for (const [name, ms] of Object.entries(times))
+    show(`Whole tree, against git blame of each: ${name}`, ms, ms / git, 3);
 }
 
 async function activity() {
@@ -136,29 +150,34 @@ async function activity() {
   show('  the worst of those', '', Math.max(...firsts), 10);
 }
 
-/** Stages new text, half of it Claude's, in 20 files from the least edited to the most. */
+/** New text in 20 files from the least edited to the most: Claude writes to half, then a person to the others. */
 async function report() {
-  refillStore();
   const code = new Code();
   const files = spread(edited, 20);
   const start = repo.git('rev-parse', 'HEAD');
   const session = repo.claude('Benchmark');
-  const stage = () => {
-    for (const [index, file] of files.entries()) {
-      if (index % 2) repo.append(file, code.block());
-      else session.write(file, repo.read(file) + code.block());
-    }
+  const timeReport = () => timeCommand(repo, 'report', '--hook');
+  const afterWork = (...options) => {
+    for (const file of files.filter((_, index) => index % 2 === 0)) session.write(file, repo.read(file) + code.block());
+    repo.text('archive', ...options);
+    for (const file of files.filter((_, index) => index % 2 === 1)) repo.append(file, code.block());
     repo.git('add', '-A');
-    repo.text('archive');
+    return timeReport();
   };
-  const measurements = { node: () => timeNode(repo), ms: () => timeCommand(repo, 'report', '--hook') };
-  stage();
-  const first = measurements.ms();
-  const again = await medians(21, measurements);
-  const next = await medians(11, { commit: () => repo.commit(), stage, ...measurements });
-  show('Pre-commit report of 20 files, against node: asked again', again.ms, again.ms / again.node, 6);
-  show('  after a commit and new edits in all 20', next.ms, next.ms / next.node, 6);
-  show('  the first time for all 20', first, first / again.node, 6);
+  const row = async (work, rounds, ms, measurements) => {
+    const times = await medians(rounds, { ms, node: () => timeNode(repo), ...measurements });
+    show(work, times.ms, times.ms / times.node, 6);
+  };
+  const commit = () => repo.commit();
+  refillStore();
+  await row('Pre-commit report of 20 files, against node: prepared', 21, () => afterWork('--prepare'), { commit });
+  await row('  not prepared, after a report on the commit before', 11, () => afterWork(), { commit });
+  repo.git('reset', '-q', '--hard', start);
+  await row('  not prepared, and the first for all 20', 1, () => {
+    refillStore();
+    return afterWork();
+  });
+  await row('  asked again', 21, timeReport);
   repo.git('reset', '-q', '--hard', start);
   fs.rmSync(session.transcript);
 }

@@ -25,22 +25,26 @@ export class Inputs {
     const own = new Map(this.#changes.map((change) => [change, printOfChange(change)]));
     const firstEdit = this.#edits.reduce((first, edit) => Math.min(first, timeOf(edit)), Infinity);
     const editsBefore = runningTotal(this.#edits, timeOf, printOfEdit);
+    // Which older changes are listed depends on the question, and none of them can hold an edit.
+    const mayHoldEdit = (change: Change): boolean => latestOf(change) + 1000 > firstEdit;
     const changesBefore = runningTotal(
-      // Which older changes are listed depends on the question, and none of them can hold an edit.
-      this.#changes.filter((change) => change.committed + 1000 > firstEdit),
+      this.#changes.filter(mayHoldEdit),
       (change) => change.authored,
       (change) => own.get(change) ?? 0,
     );
     const prints = new Map<Change, number>();
+    const inherited = new Map<Change, number>();
     for (const change of this.#changes) {
       const parts = [
         own.get(change) ?? 0,
         editsBefore(latestOf(change) + 1000),
         changesBefore(Math.max(change.authored, change.committed) + 1),
         total(this.#rivalsOf(change), own),
-        total(this.#ancestorsOf(change), prints),
+        total(this.#ancestorsOf(change), inherited),
       ];
-      prints.set(change, printOfNumbers(parts));
+      const print = printOfNumbers(parts);
+      prints.set(change, print);
+      if (mayHoldEdit(change)) inherited.set(change, print);
     }
     return prints;
   }

@@ -3,7 +3,6 @@ import { findRepository, readConfig } from '../git/repository.ts';
 import { whileGitWorks } from '../git/run.ts';
 import { UserError } from '../model/errors.ts';
 import { type Context, isProject, openProject, type Project } from '../queries/project.ts';
-import { tuneEngine } from './engine.ts';
 import { openEvidence } from './evidence.ts';
 
 /** The options that `addEvidenceOptions` adds. */
@@ -18,7 +17,6 @@ export async function openContext({ auditLog }: EvidenceOptions, folder = curren
     ([repository, config]) => ({ repository, config, auditLogs: auditLog }),
   );
   const [{ repository, config }, store] = await Promise.all([place, whileGitWorks(() => openEvidence(place))]);
-  tuneEngine();
   return openProject(repository, config, store);
 }
 

@@ -8,7 +8,8 @@ const [first = '', ...rest] = process.argv.slice(2);
 const program = `${__dirname}/program.cjs`;
 const folder = `${__dirname}/compiled`;
 // V8 compiles only what is called, so each command has its own, and so has each form of its output.
-const form = ['--json', '--hook', '--html', '--line-porcelain'].find((flag) => process.argv.includes(flag)) ?? '';
+const form =
+  ['--json', '--hook', '--html', '--line-porcelain', '--prepare'].find((flag) => process.argv.includes(flag)) ?? '';
 const file = `${folder}/${isCommand(first) ? first : 'blame'}${form}-${BUILD}-${process.version}-${process.arch}`;
 
 const script = new Script(readFileSync(program, 'latin1'), { filename: program, cachedData: readCompiled() });

@@ -1,9 +1,9 @@
 import { UserError } from '../model/errors.ts';
 import { LARGEST_TEXT } from '../model/text.ts';
 import { type FileDelta, readDeltas } from './deltas.ts';
-import { unquotePath } from './quoting.ts';
+import { splitAtNul, unquotePath } from './quoting.ts';
 import { type Repository, resolveCommit } from './repository.ts';
-import { askGit, type GitOptions, git } from './run.ts';
+import { askGit, type GitOptions, git, tryGit } from './run.ts';
 
 /** Which lines git says changed, as indexes from 0. */
 export interface ChangedLines {
@@ -42,6 +42,18 @@ export async function diffUncommitted(repository: Repository, to: 'index' | 'wor
 /** The files of `diffUncommitted` to the index, which git knows long before their lines. */
 export async function listStaged(repository: Repository): Promise<FileDelta[]> {
   return readDeltas((await diffIndex(repository, [...RAW, ...STAGED])).toString().split('\0'), 0).deltas;
+}
+
+/** The tracked files on disk that may differ from HEAD. */
+export async function listChangedOnDisk(repository: Repository): Promise<FileDelta[]> {
+  const output = await diffIndex(repository, [...RAW, '--ignore-submodules']);
+  return readDeltas(output.toString().split('\0'), 0).deltas;
+}
+
+/** The files that differ between a commit and HEAD. Null when that commit is gone. */
+export async function listChangedSince({ root }: Repository, commit: string): Promise<string[] | null> {
+  const { exitCode, stdout } = await tryGit(root, ['diff-tree', '-r', '-z', '--name-only', commit, 'HEAD', '--']);
+  return exitCode === 0 ? splitAtNul(stdout) : null;
 }
 
 async function diffIndex(repository: Repository, flags: string[], options?: GitOptions): Promise<Buffer> {

@@ -30,8 +30,7 @@ async function runBatch(folder: string, args: string[], items: string[]): Promis
     return [exitCode === 0 ? stdout : null];
   }
   // The script names its arguments by number, so the shell never reads a path as code.
-  // What is done with the output is the longer part, so git gives way to that.
-  const call = ['nice git', ...args.map((_, index) => `"\${${index + 1}}"`)].join(' ');
+  const call = ['git', ...args.map((_, index) => `"\${${index + 1}}"`)].join(' ');
   const calls = items.map((_, index) => `${call} "\${${args.length + index + 1}}"; printf '${END}%s\\n' $?`);
   const config = [`alias.${ALIAS}=!each() { ${calls.join('; ')}; }; each`];
   const { stdout } = await tryGit(folder, [ALIAS, ...args, ...items], { config });

@@ -62,6 +62,11 @@ export async function readConfig(folder: string): Promise<GitConfig> {
   return config;
 }
 
+/** For a setting that is on unless it is turned off. */
+export function isOff(config: GitConfig, key: string): boolean {
+  return /^(?:false|no|off|0)$/i.test(config.get(key)?.at(-1) ?? '');
+}
+
 /** The full id of the commit that `revision` names. */
 export async function resolveCommit(repository: Repository, revision: string): Promise<string> {
   const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`];

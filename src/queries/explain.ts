@@ -6,6 +6,7 @@ import type { Commit } from '../model/verdict.ts';
 import { findCandidates, inOrder } from './candidates.ts';
 import { type ChangeRef, keyOf } from './changes.ts';
 import { type CommitProof, findCommitProofs } from './commit-proof.ts';
+import { expectLongWork } from './engine.ts';
 import { type AccountedChange, type FileQuestion, FileWork } from './file-work.ts';
 import { editsUnderFormerNames } from './former-names.ts';
 import { Lineage } from './lineage.ts';
@@ -23,6 +24,7 @@ interface Job extends FileQuestion {
 
 /** Bounds how much text is in memory at once. */
 const BLOBS_AT_ONCE = 800;
+const FEW_BLOBS = 40;
 
 /** Gathers what attribution needs for many changes with few git processes, and runs it. */
 export class Explainer {
@@ -113,6 +115,7 @@ export class Explainer {
         works.set(job, work);
         for (const blob of work.blobs(withAskedTexts)) blobs.add(blob);
       }
+      if (blobs.size > FEW_BLOBS) expectLongWork();
       const found = await readBlobs(
         this.#project.repository,
         [...blobs].filter((blob) => !this.#offered.has(blob)),

@@ -1,3 +1,4 @@
+import { extname } from 'node:path';
 import type { Account } from '../attribution/account.ts';
 import type { Candidate, Change } from '../attribution/change.ts';
 import { FileHistory } from '../attribution/history.ts';
@@ -43,7 +44,8 @@ export class FileWork {
     this.#wanted = this.#all.filter(({ ref }) => keys.has(keyOf(ref)));
     this.#inputs = new Inputs(this.#all, edits);
     this.#prints = this.#inputs.prints();
-    const [name = ''] = names;
+    // The kind of file decides how lines are compared, and the order of its names depends on the question.
+    const name = [extname(names[0] ?? ''), ...names.toSorted()].join('\n');
     this.#kept = {
       committed: KeptAccounts.of(project, name, 'committed'),
       uncommitted: KeptAccounts.of(project, name, 'uncommitted'),

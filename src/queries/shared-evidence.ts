@@ -1,3 +1,4 @@
+import { isOff } from '../git/repository.ts';
 import { listSharedRefs, mayHaveSharedRefs } from '../git/shared-refs.ts';
 import type { Commit, Verdict } from '../model/verdict.ts';
 import type { ChangeRef } from './changes.ts';
@@ -22,8 +23,7 @@ export interface SharedEvidence {
 const SETTING = 'cc-blame.useshared';
 
 const refsOf = oncePerProject(async ({ repository, config }) => {
-  const isOff = /^(?:false|no|off|0)$/i.test(config.get(SETTING)?.at(-1) ?? '');
-  return !isOff && mayHaveSharedRefs(repository) ? listSharedRefs(repository) : null;
+  return !isOff(config, SETTING) && mayHaveSharedRefs(repository) ? listSharedRefs(repository) : null;
 });
 
 /** The same project, answering from the user's own evidence alone. */

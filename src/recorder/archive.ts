@@ -2,18 +2,19 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ageOf, writePrivate } from './files.ts';
 
-const INTERVAL = 15 * 60_000;
+const INTERVAL = 30_000;
 
 const stampOf = (state: string): string => join(state, 'archived');
 
 /** Starts `cc-blame archive` and leaves it to run on its own, unless that was done a short while ago. */
-export function archiveNowAndThen(state: string): void {
+export function archiveNowAndThen(state: string, root: string | null): void {
   const program = join(__dirname, 'cc-blame.cjs');
   if (Math.abs(ageOf(stampOf(state))) < INTERVAL || !existsSync(program)) return;
   noteArchived(state);
   const { spawn } = require('node:child_process') as typeof import('node:child_process');
   const env = { ...process.env, CC_BLAME_HOME: state };
-  spawn(process.execPath, [program, 'archive', '--quiet'], { env, detached: true, stdio: 'ignore', windowsHide: true })
+  const options = { cwd: root ?? undefined, env, detached: true, stdio: 'ignore', windowsHide: true } as const;
+  spawn(process.execPath, [program, 'archive', '--quiet', ...(root ? ['--prepare'] : [])], options)
     .on('error', () => {})
     .unref();
 }

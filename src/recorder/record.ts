@@ -31,5 +31,5 @@ export function record(payload: Fields, state: string, time: number): void {
   const name = `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2, 8)}.json`;
   writePrivate(join(spoolFolder(state), name), `${JSON.stringify(entry)}\n`);
   if (call && isAfter) dropSnapshots(state, call.id);
-  if (QUIET_MOMENTS.has(event)) archiveNowAndThen(state);
+  if (QUIET_MOMENTS.has(event)) archiveNowAndThen(state, root || null);
 }

@@ -67,10 +67,12 @@ export class HookedSession extends Session {
 
 /** Background archiving is held off, since it would outlive the test. */
 export function runRecorder(world, input, env = {}) {
+  const stamp = path.join(world.storeFolder, 'archived');
   if (!fs.existsSync(world.storeFolder)) {
     fs.mkdirSync(world.storeFolder, { mode: 0o700 });
-    fs.writeFileSync(path.join(world.storeFolder, 'archived'), '');
+    fs.writeFileSync(stamp, '');
   }
+  if (fs.existsSync(stamp)) fs.utimesSync(stamp, new Date(), new Date());
   return spawnSync(process.execPath, [RECORDER], { input, env: { ...world.env, ...env }, encoding: 'utf8' });
 }
 

@@ -1,6 +1,8 @@
+import { constants, getPriority, setPriority } from 'node:os';
 import type { Command } from 'commander';
-import { findRepository, readConfig } from '../../git/repository.ts';
+import { findRepository, isOff, readConfig } from '../../git/repository.ts';
 import { UserError } from '../../model/errors.ts';
+import { openProject, type Project } from '../../queries/project.ts';
 import { SCHEMA } from '../../render/json.ts';
 import { count, printable } from '../../render/text.ts';
 import { day, isoTime } from '../../render/time.ts';
@@ -12,6 +14,7 @@ interface Options {
   auditLog: string[];
   json?: boolean;
   quiet?: boolean;
+  prepare?: boolean;
 }
 
 type Holdings = EvidenceSummary & StoreTotals & { store: string };
@@ -20,10 +23,11 @@ export function define(command: Command): void {
   addEvidenceOptions(command)
     .option('--json', 'print what the store holds as JSON')
     .option('-q, --quiet', 'print warnings only')
+    .option('--prepare', 'also work ahead on this repository, so that the next answers come sooner')
     .action(archive);
 }
 
-async function archive({ auditLog, json, quiet }: Options): Promise<void> {
+async function archive({ auditLog, json, quiet, prepare }: Options): Promise<void> {
   const [repository, config] = await Promise.all([findRepository(process.cwd()), readConfig(process.cwd())]);
   const store = await openEvidence({ repository, config, auditLogs: auditLog }, { hurried: false });
   if (!store.persistent) {
@@ -32,10 +36,19 @@ async function archive({ auditLog, json, quiet }: Options): Promise<void> {
       'Run `cc-blame doctor` to see why.',
     );
   }
+  if (prepare && repository && !repository.bare && !isOff(config, 'cc-blame.prepare'))
+    await prepareQuietly(await openProject(repository, config, store));
   const holdings = quiet && !json ? null : { store: store.folder, ...evidenceSummary(store), ...storeTotals(store) };
   store.close();
   if (holdings && json) showJson(asJson(holdings));
   else if (holdings) await show(asLines(holdings).map(printable));
+}
+
+/** It gives way to whatever else the machine is doing. */
+async function prepareQuietly(project: Project): Promise<void> {
+  const { PRIORITY_BELOW_NORMAL } = constants.priority;
+  if (getPriority() < PRIORITY_BELOW_NORMAL) setPriority(PRIORITY_BELOW_NORMAL);
+  await (await import('../../queries/prepare.ts')).prepare(project);
 }
 
 function asJson(holdings: Holdings): unknown {

@@ -1,0 +1,90 @@
+import { blobIdOf } from '../git/blobs.ts';
+import { listChangedOnDisk, listChangedSince } from '../git/diff.ts';
+import { listWorkingFiles, readWorkingFile } from '../git/files.ts';
+import { BUILD } from '../model/build.ts';
+import { printOf } from '../model/print.ts';
+import { decodeText } from '../model/text.ts';
+import { editedPathsUnder } from '../store/edits.ts';
+import { readNote, WORKINGS, writeNote } from '../store/notes.ts';
+import { countUnseenSurprises } from './activity/surprises.ts';
+import { blameTargets, tipsOf } from './blame.ts';
+import type { ChangeRef } from './changes.ts';
+import { Explainer } from './explain.ts';
+import type { Project } from './project.ts';
+import { filesAtHead } from './root-check.ts';
+import { projectRoots } from './roots.ts';
+import type { Target } from './targets.ts';
+
+const MOST_FILES_AT_ONCE = 128;
+/** Nobody asked for this work, so what is left after this long waits until somebody does. In milliseconds. */
+const LONGEST = 20_000;
+
+/** Asks the questions about a repository that are likely to come next, so that their results are kept. */
+export async function prepare(project: Project): Promise<void> {
+  const deadline = Date.now() + LONGEST;
+  const edited = await editedNames(project);
+  const inTime = async (names: Iterable<string>, ask: (names: string[]) => Promise<unknown>): Promise<void> => {
+    const waiting = [...names].filter((name) => edited.has(name));
+    // In a large repository, git takes seconds over one file.
+    for (let count = 4; waiting.length && Date.now() < deadline; count = Math.min(2 * count, MOST_FILES_AT_ONCE))
+      await ask(waiting.splice(0, count));
+  };
+  await countUnseenSurprises(project);
+  if (edited.size === 0) return;
+  const explainer = new Explainer(project, tipsOf(project, null));
+  const uncommitted = await findUncommitted(project);
+  await inTime(uncommitted.keys(), (names) =>
+    explainer.explain(names.map((name) => asIfStaged(project, name, uncommitted))),
+  );
+  const committed = await newlyCommitted(project);
+  await inTime(committed, async (names) => explainer.workAhead(await explainer.changesSince(names, 0)));
+  await inTime(committed, (names) =>
+    blameTargets(
+      project,
+      names.flatMap((name) => targetOnDisk(project, name)),
+    ),
+  );
+}
+
+function targetOnDisk({ repository }: Project, path: string): Target[] {
+  const file = readWorkingFile(`${repository.root}/${path}`);
+  return file ? [{ path, ...file, commit: null, mayBeInGit: true, folder: null }] : [];
+}
+
+async function editedNames(project: Project): Promise<Set<string>> {
+  const namesUnder = (root: string): string[] =>
+    editedPathsUnder(project.store, root).map((file) => file.slice(root.length + 1));
+  return new Set((await projectRoots(project)).flatMap(namesUnder));
+}
+
+/** For each file that may differ from HEAD, its blob there. */
+async function findUncommitted({ repository }: Project): Promise<Map<string, string | null>> {
+  const [changed, untracked] = await Promise.all([
+    listChangedOnDisk(repository),
+    listWorkingFiles(repository, [''], { untrackedOnly: true }),
+  ]);
+  const before = new Map<string, string | null>([...untracked.keys()].map((name) => [name, null]));
+  for (const { path, oldBlob } of changed) before.set(path, oldBlob);
+  return before;
+}
+
+/** The change that a report will ask about if the file is staged as it is now. */
+function asIfStaged({ repository }: Project, path: string, blobs: Map<string, string | null>): ChangeRef[] {
+  const file = readWorkingFile(`${repository.root}/${path}`);
+  const text = file && decodeText(file.bytes);
+  if (!file || text === null) return [];
+  const [before, blob] = [blobs.get(path) ?? null, blobIdOf(repository, file.bytes)];
+  const uncommitted = { kind: 'index', text, blob, modified: file.modified } as const;
+  return blob === before ? [] : [{ commit: null, path, oldPath: path, before, after: null, uncommitted }];
+}
+
+/** The files that commits have changed since this was last asked; the first time, all of them. */
+async function newlyCommitted(project: Project): Promise<string[]> {
+  const { repository, store } = project;
+  const key = `prepared ${printOf(repository.root)}`;
+  const last = readNote<{ build: string; head: string }>(store, WORKINGS, key);
+  const since = last?.build === BUILD ? last.head : null;
+  if (!repository.head || repository.head === since) return [];
+  writeNote(store, WORKINGS, key, { build: BUILD, head: repository.head });
+  return (since && (await listChangedSince(repository, since))) || [...(await filesAtHead(project)).keys()];
+}
