@@ -117,8 +117,8 @@ function runningTotal<Item>(
 /** An edit's path and content never change under its id. */
 function printOfEdit(edit: Candidate): number {
   const { id, time, timed, outcome, strength, session, tool, keepers, isRename, isElsewhere } = edit;
-  const traits = [timed, outcome, strength, session, tool, keepers, isRename, isElsewhere].join();
-  return printOfNumbers([id, time, printOfName(traits)]);
+  const traits = [timed, outcome, strength, tool, keepers, isRename, isElsewhere].join();
+  return printOfNumbers([id, time, printOfName(session), printOfName(traits)]);
 }
 
 function printOfChange(change: Change): number {

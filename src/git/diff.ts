@@ -33,15 +33,23 @@ const SMALL_FILES_ONLY = { config: [`core.bigFileThreshold=${LARGEST_TEXT}`] };
 // `git add -N` files are not part of the next commit.
 const STAGED = ['--cached', '--ita-invisible-in-index'];
 
+const started = new Map<string, Promise<Buffer | null>>();
+
+/** Starts on the staged changes before it is known that `root` is the repository. `diffUncommitted` takes over. */
+export function startStagedDiff(root: string): void {
+  const output = git(root, ['diff-index', ...FORMAT, ...STAGED, 'HEAD', '--'], SMALL_FILES_ONLY);
+  // A failure is met again by whoever takes over.
+  started.set(
+    root,
+    output.catch(() => null),
+  );
+}
+
 /** From HEAD to the index, which inside a hook is the one about to be committed, or to the tracked files on disk. */
 export async function diffUncommitted(repository: Repository, to: 'index' | 'worktree'): Promise<FileDiff[]> {
   const side = to === 'index' ? STAGED : ['--ignore-submodules=dirty'];
-  return parseDiff(await diffIndex(repository, [...FORMAT, ...side], SMALL_FILES_ONLY));
-}
-
-/** The files of `diffUncommitted` to the index, which git knows long before their lines. */
-export async function listStaged(repository: Repository): Promise<FileDelta[]> {
-  return readDeltas((await diffIndex(repository, [...RAW, ...STAGED])).toString().split('\0'), 0).deltas;
+  const output = to === 'index' && (await started.get(repository.root));
+  return parseDiff(output || (await diffIndex(repository, [...FORMAT, ...side], SMALL_FILES_ONLY)));
 }
 
 /** The tracked files on disk that may differ from HEAD. */

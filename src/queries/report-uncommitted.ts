@@ -2,7 +2,7 @@ import { changedLines } from '../attribution/changed-lines.ts';
 import { findFormerName } from '../attribution/likeness.ts';
 import { PLAIN_BLAME } from '../git/blame.ts';
 import { readBlobs } from '../git/blobs.ts';
-import { diffUncommitted, type FileDiff, listStaged } from '../git/diff.ts';
+import { diffUncommitted, type FileDiff } from '../git/diff.ts';
 import { listWorkingFiles, readMergeHeads, readStagedTimes, readWorkingFile, statIfThere } from '../git/files.ts';
 import { whileGitWorks } from '../git/run.ts';
 import { unique } from '../model/collections.ts';
@@ -81,23 +81,17 @@ export async function reportUncommitted(project: Project, scope: 'staged' | 'wor
 }
 
 async function findStaged({ repository }: Project, explainer: Explainer): Promise<Pending[]> {
-  const deltas = (await listStaged(repository)).filter((delta) => !delta.isUnmerged);
-  if (deltas.length === 0) return [];
-  const paths = deltas.map((delta) => delta.path);
-  const ids = deltas.flatMap((delta) => [delta.oldBlob, delta.newBlob]).filter((blob) => blob !== null);
-  // The quickest first: starting a process takes longer while others are busy.
-  const [times, blobs, diffs] = await Promise.all([
+  const diffs = (await diffUncommitted(repository, 'index')).filter((diff) => !diff.isUnmerged);
+  if (diffs.length === 0) return [];
+  const paths = diffs.map((diff) => diff.path);
+  const ids = diffs.flatMap((diff) => [diff.oldBlob, diff.newBlob]).filter((blob) => blob !== null);
+  const [times, blobs] = await Promise.all([
     readStagedTimes(repository, paths),
     readBlobs(repository, ids),
-    diffUncommitted(repository, 'index'),
-    whileGitWorks(() => explainer.prepare(unique([...paths, ...deltas.map((delta) => delta.oldPath)]))),
+    whileGitWorks(() => explainer.prepare(unique([...paths, ...diffs.map((diff) => diff.oldPath)]))),
   ]);
   explainer.offer(blobs);
-  const byPath = new Map(diffs.map((diff) => [diff.path, diff]));
-  return deltas.map((delta) => {
-    const found = byPath.get(delta.path);
-    // The index may have changed in between.
-    const diff = found?.newBlob === delta.newBlob ? found : { ...delta, lines: null, isOnlyTouched: false };
+  return diffs.map((diff) => {
     // A submodule has no blob, and counts as binary.
     const bytes = diff.status === 'deleted' ? null : (blobs.get(diff.newBlob ?? '') ?? Buffer.alloc(1));
     return {

@@ -1,17 +1,20 @@
 import { type Command, Option } from 'commander';
+import { startStagedDiff } from '../../git/diff.ts';
 import { findWebUrl } from '../../git/web-url.ts';
 import { UserError } from '../../model/errors.ts';
+import { canonicalPath } from '../../model/paths.ts';
 import { isClaude } from '../../model/verdict.ts';
 import { contributorsOf, verdictsOf } from '../../queries/contributors.ts';
 import type { Project } from '../../queries/project.ts';
 import { claudeVerdicts, type Report } from '../../queries/report.ts';
 import { reportUncommitted } from '../../queries/report-uncommitted.ts';
+import { repositoryAround } from '../../queries/targets.ts';
 import { footer } from '../../render/coverage.ts';
 import { renderReport, renderShortReport, renderTrailers, reportJson } from '../../render/report.ts';
 import { count } from '../../render/text.ts';
 import { evidenceSummary } from '../../store/coverage.ts';
 import { collect } from '../blame-options.ts';
-import { type EvidenceOptions, openCurrentProject } from '../context.ts';
+import { currentFolder, type EvidenceOptions, openCurrentProject } from '../context.ts';
 import { addEvidenceOptions, warnOfUnreadable } from '../evidence.ts';
 import { currentScreen, show, showJson, warn } from '../output.ts';
 import { withoutPrompts } from '../prompts.ts';
@@ -57,6 +60,8 @@ async function run(range: string | undefined, options: Options): Promise<void> {
   if (range === '') throw new UserError('an empty string is not a range', 'Name one such as main..HEAD.');
   if (options.failOn?.includes(''))
     throw new UserError('--fail-on was given an empty pattern', "Give it one such as 'src/auth/**'.");
+  const root = range === undefined && !options.worktree && repositoryAround(canonicalPath(currentFolder()));
+  if (root) startStagedDiff(root);
   const project = await openCurrentProject(options, 'report');
   const report = await makeReport(project, range, options);
   if (options.json || options.format === 'json' || options.format === 'markdown')
