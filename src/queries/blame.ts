@@ -7,7 +7,6 @@ import { chunks, groupBy, unique } from '../model/collections.ts';
 import { isText, splitLines } from '../model/text.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { type ChangeRef, keyOf } from './changes.ts';
-import { expectLongWork } from './engine.ts';
 import { type ExplainedFile, Explainer } from './explain.ts';
 import { findLastChanges, type Traced } from './last-change.ts';
 import { pickLines, type TracedLine, traceLines } from './origins.ts';
@@ -73,7 +72,6 @@ async function blameInGit(
   const explainer = new Explainer(project, tipsOf(project, commit));
   const isMany = targets.length > FILES_AT_ONCE && options.ranges.length === 0;
   if (isMany && (commit || repository.head)) {
-    expectLongWork();
     const texts = targets.filter((target) => target.commit === commit && kindOf(target) === 'text');
     startBlames(
       repository.root,

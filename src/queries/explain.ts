@@ -6,7 +6,7 @@ import type { Commit } from '../model/verdict.ts';
 import { findCandidates, inOrder } from './candidates.ts';
 import { type ChangeRef, keyOf } from './changes.ts';
 import { type CommitProof, findCommitProofs } from './commit-proof.ts';
-import { expectLongWork } from './engine.ts';
+import { tuneEngine } from './engine.ts';
 import { type AccountedChange, type FileQuestion, FileWork } from './file-work.ts';
 import { editsUnderFormerNames } from './former-names.ts';
 import { Lineage } from './lineage.ts';
@@ -24,7 +24,6 @@ interface Job extends FileQuestion {
 
 /** Bounds how much text is in memory at once. */
 const BLOBS_AT_ONCE = 800;
-const FEW_BLOBS = 40;
 
 /** Gathers what attribution needs for many changes with few git processes, and runs it. */
 export class Explainer {
@@ -43,6 +42,7 @@ export class Explainer {
 
   /** Reads the history of these files ahead of `explain`, while git is busy with something else. */
   async prepare(names: readonly string[]): Promise<void> {
+    tuneEngine();
     const files = await Promise.all(
       names.map(async (name) => ({ names: [name], edits: await findCandidates(this.#project, [name]) })),
     );
@@ -81,6 +81,7 @@ export class Explainer {
   }
 
   async #load(files: readonly (readonly ChangeRef[])[]): Promise<Job[]> {
+    tuneEngine();
     const jobs = await Promise.all(
       files.map(async (asked): Promise<Job> => {
         const names = unique(asked.flatMap((ref) => [ref.path, ref.oldPath]));
@@ -115,7 +116,6 @@ export class Explainer {
         works.set(job, work);
         for (const blob of work.blobs(withAskedTexts)) blobs.add(blob);
       }
-      if (blobs.size > FEW_BLOBS) expectLongWork();
       const found = await readBlobs(
         this.#project.repository,
         [...blobs].filter((blob) => !this.#offered.has(blob)),
