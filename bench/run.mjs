@@ -2,6 +2,7 @@
 // usage: npm run bench -- [--only PART,…] [BED]
 import fs from 'node:fs';
 import os from 'node:os';
+import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { addOtherProjects, Code, generateBed, openBed, transcriptsIn } from './bed.mjs';
@@ -150,34 +151,44 @@ async function activity() {
   show('  the worst of those', '', Math.max(...firsts), 10);
 }
 
-/** New text in 20 files from the least edited to the most: Claude writes to half, then a person to the others. */
+/** New text in 20 files from the least edited to the most: Claude writes to its own, then a person to any others. */
 async function report() {
   const code = new Code();
   const files = spread(edited, 20);
   const start = repo.git('rev-parse', 'HEAD');
-  const session = repo.claude('Benchmark');
+  let session = repo.claude('Benchmark');
   const timeReport = () => timeCommand(repo, 'report', '--hook');
-  const afterWork = (...options) => {
-    for (const file of files.filter((_, index) => index % 2 === 0)) session.write(file, repo.read(file) + code.block());
+  const afterWork = async (claudes, ...options) => {
+    // Real work does not start in the very second of the last commit.
+    await setTimeout(1000 - (Date.now() % 1000));
+    for (const file of claudes) session.write(file, repo.read(file) + code.block());
     repo.text('archive', ...options);
-    for (const file of files.filter((_, index) => index % 2 === 1)) repo.append(file, code.block());
+    for (const file of files.filter((one) => !claudes.includes(one))) repo.append(file, code.block());
     repo.git('add', '-A');
     return timeReport();
   };
-  const row = async (work, rounds, ms, measurements) => {
-    const times = await medians(rounds, { ms, node: () => timeNode(repo), ...measurements });
+  const row = async (work, rounds, ms, after = () => repo.commit()) => {
+    const times = await medians(rounds, { ms, node: () => timeNode(repo), after });
     show(work, times.ms, times.ms / times.node, 6);
   };
-  const commit = () => repo.commit();
-  refillStore();
-  await row('Pre-commit report of 20 files, against node: prepared', 21, () => afterWork('--prepare'), { commit });
-  await row('  not prepared, after a report on the commit before', 11, () => afterWork(), { commit });
-  repo.git('reset', '-q', '--hard', start);
-  await row('  not prepared, and the first for all 20', 1, () => {
+  const startOver = () => {
+    repo.git('reset', '-q', '--hard', start);
+    fs.rmSync(session.transcript);
+    session = repo.claude('Benchmark');
     refillStore();
-    return afterWork();
-  });
-  await row('  asked again', 21, timeReport);
+  };
+  for (const [whose, claudes] of [
+    ["all Claude's", files],
+    ["half a person's", files.filter((_, index) => index % 2 === 0)],
+  ]) {
+    startOver();
+    await row(`Report of 20 files, ${whose}, against node: prepared`, 21, () => afterWork(claudes, '--prepare'));
+    await row('  not prepared, after a report on the commit before', 11, () => afterWork(claudes));
+    startOver();
+    await row('  not prepared, asked first', 5, () => afterWork(claudes), startOver);
+    await afterWork(claudes);
+    await row('  asked again', 21, timeReport, () => {});
+  }
   repo.git('reset', '-q', '--hard', start);
   fs.rmSync(session.transcript);
 }

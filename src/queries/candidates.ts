@@ -26,6 +26,11 @@ export async function findCandidates(project: Project, names: readonly string[])
   return inOrder(found.flat());
 }
 
+/** Those of `findCandidates` that are known to have been made since a time. */
+export async function findCandidatesSince(project: Project, name: string, since: number): Promise<Candidate[]> {
+  return inOrder((await candidatesOf(project, name, since)).filter((edit) => edit.timed && edit.time >= since));
+}
+
 /** Each edit once, oldest first. */
 export function inOrder<Found extends Edit>(edits: readonly Found[]): Found[] {
   return [...new Map(edits.map((edit) => [edit.id, edit])).values()].sort((a, b) => a.time - b.time || a.id - b.id);
@@ -44,13 +49,15 @@ export function withSources(store: Store, edits: Edit[], depth = 0): Edit[] {
   });
 }
 
-async function candidatesOf(project: Project, name: string): Promise<Candidate[]> {
+/** `since` spares reading most of the older ones. */
+async function candidatesOf(project: Project, name: string, since?: number): Promise<Candidate[]> {
   const recorded = await recordedPathsOf(project, name);
   const roots = unique([...project.worktrees, ...recorded.map(({ root }) => root)]);
   const direct = recorded.length
     ? editsAt(
         project.store,
         recorded.map(({ path }) => path),
+        { since },
       )
     : [];
   const edits = [

@@ -1,4 +1,4 @@
-import { isProven } from '../attribution/change.ts';
+import { type Candidate, isProven } from '../attribution/change.ts';
 import { creditOf } from '../attribution/credits.ts';
 import { type Blob, readBlobs } from '../git/blobs.ts';
 import { entry, unique } from '../model/collections.ts';
@@ -9,6 +9,7 @@ import { type CommitProof, findCommitProofs } from './commit-proof.ts';
 import { tuneEngine } from './engine.ts';
 import { type AccountedChange, type FileQuestion, FileWork } from './file-work.ts';
 import { editsUnderFormerNames } from './former-names.ts';
+import { findFreshEdits, isFullyExplained } from './fresh-edits.ts';
 import { Lineage } from './lineage.ts';
 import { Texts } from './loaded-change.ts';
 import type { Project } from './project.ts';
@@ -20,6 +21,8 @@ export type ExplainedFile = Map<string, ExplainedChange>;
 
 interface Job extends FileQuestion {
   findings: Findings[];
+  /** Its `edits` are the fresh ones alone. */
+  isAttempt: boolean;
 }
 
 /** Bounds how much text is in memory at once. */
@@ -30,6 +33,7 @@ export class Explainer {
   readonly #project: Project;
   readonly #lineage: Lineage;
   readonly #keepsText: boolean;
+  readonly #isAtHead: boolean;
   readonly #proofs = new Map<string, CommitProof>();
   #offered: ReadonlyMap<string, Blob> = new Map();
 
@@ -38,6 +42,7 @@ export class Explainer {
     this.#project = project;
     this.#lineage = new Lineage(project, tips);
     this.#keepsText = keepText;
+    this.#isAtHead = tips.every((tip) => tip === project.repository.head);
   }
 
   /** Reads the history of these files ahead of `explain`, while git is busy with something else. */
@@ -47,6 +52,12 @@ export class Explainer {
       names.map(async (name) => ({ names: [name], edits: await findCandidates(this.#project, [name]) })),
     );
     await this.#lineage.loadFiles(files);
+  }
+
+  /** Like `prepare`, when only the uncommitted changes to the files will be asked about. */
+  async prepareUncommitted(names: readonly string[]): Promise<void> {
+    const fresh = await Promise.all(names.map((name) => this.#freshEdits(name)));
+    await this.prepare(names.filter((_, index) => !fresh[index]));
   }
 
   /** Does most of the work of `explain` ahead of it, and keeps the results. */
@@ -71,6 +82,7 @@ export class Explainer {
     const commits = commitsOf(files).map((id) => this.#lineage.commit(id));
     const shared = await loadSharedEvidence(this.#project, commits, files.flat());
     await this.#run(jobs, shared);
+    await this.#run(await this.#lookFurther(jobs), shared);
     await this.#run(await this.#followRenames(jobs), shared);
     await this.#settleCommits(jobs.flatMap((job) => job.findings));
     const toEntry = (findings: Findings): [string, ExplainedChange] => {
@@ -85,12 +97,27 @@ export class Explainer {
     const jobs = await Promise.all(
       files.map(async (asked): Promise<Job> => {
         const names = unique(asked.flatMap((ref) => [ref.path, ref.oldPath]));
-        return { asked, names, edits: await findCandidates(this.#project, names), findings: [] };
+        const isUncommitted = names.length === 1 && asked.every((ref) => ref.uncommitted);
+        const fresh = isUncommitted ? await this.#freshEdits(names[0] as string) : null;
+        const edits = fresh ?? (await findCandidates(this.#project, names));
+        return { asked, names, edits, findings: [], isAttempt: fresh !== null };
       }),
     );
-    await this.#lineage.loadFiles(jobs);
+    await this.#lineage.loadFiles(jobs.filter((job) => !job.isAttempt));
     await this.#lineage.loadCommits(commitsOf(files));
     return jobs;
+  }
+
+  async #freshEdits(name: string): Promise<Candidate[] | null> {
+    return this.#isAtHead ? findFreshEdits(this.#project, name) : null;
+  }
+
+  /** Gives all their edits to the jobs that the fresh ones did not settle, and returns those. */
+  async #lookFurther(jobs: readonly Job[]): Promise<Job[]> {
+    const unsettled = jobs.filter((job) => job.isAttempt && !job.findings.every(isFullyExplained));
+    for (const job of unsettled) job.edits = await findCandidates(this.#project, job.names);
+    await this.#lineage.loadFiles(unsettled);
+    return unsettled;
   }
 
   #run(jobs: readonly Job[], shared: SharedEvidence | null): Promise<void> {

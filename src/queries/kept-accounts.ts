@@ -28,7 +28,7 @@ interface Packed {
 }
 
 /** Accounts that the latest question did not use, such as those of another branch, or of the index beside the disk. */
-const MOST_SPARE = { committed: 50, uncommitted: 1 };
+const MOST_SPARE = { committed: 50, uncommitted: 3 };
 
 const opened = oncePerProject(() => new Map<string, KeptAccounts>());
 

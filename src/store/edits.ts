@@ -48,7 +48,7 @@ export function cutPaths(store: Store): string[] {
 }
 
 /** The edits recorded at exactly these paths, oldest first. Those that never happened come only with `failedToo`. */
-export function editsAt(store: Store, paths: string[], options: { failedToo?: boolean } = {}): Edit[] {
+export function editsAt(store: Store, paths: string[], options: { failedToo?: boolean; since?: number } = {}): Edit[] {
   const rows = store.all<EditRow>(
     `SELECT edits.id, paths.path, edits.source, edits.strength, edits.content, e.id AS event, inputs.path AS log,
        e.time, e.timed, e.path_is_cut, e.outcome, e.tool, e.session, e.inferred_session, e.subagent, e.subagent_type,
@@ -57,8 +57,10 @@ export function editsAt(store: Store, paths: string[], options: { failedToo?: bo
      CROSS JOIN edits ON edits.path = paths.id
      JOIN plain_events e ON e.row = edits.event
      LEFT JOIN inputs ON inputs.id = e.input AND inputs.kind = 'audit-log'
-     WHERE paths.path IN (SELECT value FROM json_each(?)) ${options.failedToo ? '' : `AND ${MAY_HAVE_HAPPENED}`}`,
+     WHERE paths.path IN (SELECT value FROM json_each(?)) AND e.time >= ?
+       ${options.failedToo ? '' : `AND ${MAY_HAVE_HAPPENED}`}`,
     JSON.stringify(paths),
+    options.since ?? Number.MIN_SAFE_INTEGER,
   );
   return rows.map(editFromRow).sort((a, b) => a.time - b.time || a.id - b.id);
 }
