@@ -11,7 +11,7 @@ const known = oncePerProject(() => new Map<string, Promise<Candidate[] | null>>(
 /** Git keeps whole seconds. */
 const afterHead = oncePerProject(async (project) => {
   const { head } = project.repository;
-  const [commit] = head ? await findCommits(project, [head]) : [];
+  const [commit] = head ? await findCommits(project, [head], { keep: false }) : [];
   return commit ? commit.committed + 1000 : null;
 });
 

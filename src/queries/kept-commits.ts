@@ -19,7 +19,7 @@ export const historyState = oncePerProject(({ repository, config, store }): numb
 });
 
 /** From earlier runs where possible, which spares a git process. */
-export async function findCommits(project: Project, ids: readonly string[]): Promise<Commit[]> {
+export async function findCommits(project: Project, ids: readonly string[], { keep = true } = {}): Promise<Commit[]> {
   const state = historyState(project);
   const notes = readSomeNotes<Packed>(project.store, WORKINGS, state === null ? [] : ids.map(keyOf));
   const [kept, missing]: [Commit[], string[]] = [[], []];
@@ -29,7 +29,7 @@ export async function findCommits(project: Project, ids: readonly string[]): Pro
     else missing.push(id);
   }
   const read = await readCommits(project.repository, missing);
-  await keepCommits(project, read);
+  if (keep) await keepCommits(project, read);
   return [...kept, ...read];
 }
 

@@ -85,7 +85,7 @@ async function render(project: Project, report: Report, options: Options): Promi
   const screen = currentScreen();
   if (options.trailers) return renderTrailers(report);
   if (options.format === 'markdown') return markdown(project, report, options);
-  const surprises = options.hook || report.scope === 'staged' ? await noteSurprises(project) : [];
+  const surprises = options.hook || report.scope === 'staged' ? await noteSurprises(project, report) : [];
   if (options.hook) return [...renderShortReport(screen, report), ...surprises.map((note) => `cc-blame: ${note}`)];
   const { store } = project;
   const sessions = options.prompts
@@ -105,9 +105,13 @@ async function markdown({ store, config }: Project, report: Report, { prompts }:
   return renderMarkdown(report, prompts ? sessions : withoutPrompts(sessions), findWebUrl(config));
 }
 
-async function noteSurprises(project: Project): Promise<string[]> {
+async function noteSurprises(project: Project, { scope, files }: Report): Promise<string[]> {
   const { countUnseenSurprises } = await import('../../queries/activity/surprises.ts');
-  const unseen = await countUnseenSurprises(project);
+  const staged = files.filter(({ status }) => scope === 'staged' && status !== 'deleted');
+  const unseen = await countUnseenSurprises(
+    project,
+    staged.map(({ path }) => path),
+  );
   return unseen ? [`${count(unseen, 'file')} with surprising writes by Claude; see \`cc-blame surprises\``] : [];
 }
 

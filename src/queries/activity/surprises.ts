@@ -99,8 +99,11 @@ export function markSurprisesSeen({ store }: Context, files: WrittenFile[]): voi
   );
 }
 
-/** How many files have surprising writes that `cc-blame surprises` has not shown yet. Housekeeping does not count. */
-export async function countUnseenSurprises(project: Project): Promise<number> {
+/**
+ * How many files have surprising writes that `cc-blame surprises` has not shown yet. Housekeeping does not count.
+ * Git need not be asked whether it ignores the names that are known to be `tracked`.
+ */
+export async function countUnseenSurprises(project: Project, tracked: readonly string[] = []): Promise<number> {
   const { store, repository } = project;
   const key = [repository.commonFolder, ...patternsOf(project)].join('\n');
   const [earlier, upTo] = [readUnseenCount(store, key), lastEditId(store)];
@@ -108,13 +111,14 @@ export async function countUnseenSurprises(project: Project): Promise<number> {
   if (earlier?.upTo === upTo) return earlier.count;
   const recount = async (): Promise<number> =>
     (await findSurprises(await openScope(project, repository.root))).surprises.filter(({ seen }) => !seen).length;
-  const count = earlier && (await areOrdinary(project, earlier.upTo)) ? earlier.count : await recount();
+  const count =
+    earlier && (await areOrdinary(project, earlier.upTo, new Set(tracked))) ? earlier.count : await recount();
   saveUnseenCount(store, key, { upTo, count });
   return count;
 }
 
 /** Whether the edits above `after` plainly hold no surprise, which spares working out the repository's sessions. */
-async function areOrdinary(project: Project, after: number): Promise<boolean> {
+async function areOrdinary(project: Project, after: number, tracked: ReadonlySet<string>): Promise<boolean> {
   const { root } = project.repository;
   const nameOf = namer(project.worktrees);
   const isElsewhere = (place: string | null): boolean =>
@@ -123,7 +127,7 @@ async function areOrdinary(project: Project, after: number): Promise<boolean> {
     ([cwd, path]) => nameOf(path) !== null || !isElsewhere(cwd ?? path),
   );
   const paths = unique(edits.map(([, path]) => path));
-  const traitsOf = await describePaths({ context: project, kind: 'repository', root, nameOf }, paths);
+  const traitsOf = await describePaths({ context: project, kind: 'repository', root, nameOf }, paths, tracked);
   return paths.every((path) => {
     const traits = traitsOf(path);
     return traits.chore ? !traits.sensitivity && !traits.pattern : nameOf(path) !== null && !isNotable(traits);
@@ -141,13 +145,17 @@ function patternsOf({ config }: Context): string[] {
 async function describePaths(
   scope: Pick<Scope, 'context' | 'kind' | 'root' | 'nameOf'>,
   paths: string[],
+  tracked: ReadonlySet<string | null> = new Set(),
 ): Promise<(path: string) => Traits> {
   const { context, root, nameOf } = scope;
   const anchors: Anchors = { folder: root, nameOf };
   const patterns = patternsOf(context).map((pattern) => ({ pattern, matches: pathMatcher(pattern, anchors) }));
   const hooks = context.config.get('core.hookspath')?.at(-1);
   const hooksName = hooks ? nameOf(canonicalPath(hooks, root)) : null;
-  const ignored = await ignoredAmong(scope, paths);
+  const ignored = await ignoredAmong(
+    scope,
+    paths.filter((path) => !tracked.has(nameOf(path))),
+  );
   const known = new Map<string, Traits>();
   return (path) =>
     entry(known, path, () => ({
