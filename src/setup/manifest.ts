@@ -2,6 +2,8 @@ import path from 'node:path';
 import { UserError } from '../model/errors.ts';
 import { stateFolder } from '../model/paths.ts';
 import { removeFile, textOrNull, writePrivate } from '../recorder/files.ts';
+import { fieldsOf, numberOf } from '../sources/json.ts';
+import { parseObject } from '../sources/records.ts';
 import type { HookName } from './hook-blocks.ts';
 import type { Extended } from './insertions.ts';
 
@@ -29,19 +31,22 @@ export interface Addition {
 }
 
 const VERSION = 1;
+const KINDS: unknown[] = ['recorder', 'exclusion', 'pre-commit', 'pre-push'] satisfies Addition['what'][];
 
 const manifestFile = (): string => path.join(stateFolder(), 'setup.json');
 
-/** Without one, `uninstall` still finds its own lines in the usual places. */
+/** Without one, or without an entry that is damaged, `uninstall` still finds its own lines in the usual places. */
 export function readManifest(): Manifest {
-  let manifest: Partial<Manifest> | null = null;
-  try {
-    manifest = JSON.parse(textOrNull(manifestFile()) ?? '');
-  } catch {}
-  if (Number(manifest?.v) > VERSION) {
+  const { v, additions, repositories } = parseObject(Buffer.from(textOrNull(manifestFile()) ?? '')) ?? {};
+  if ((numberOf(v) ?? 0) > VERSION) {
     throw new UserError(`a newer cc-blame wrote ${manifestFile()}`, 'Upgrade cc-blame, then try again.');
   }
-  return { v: VERSION, additions: manifest?.additions ?? [], repositories: manifest?.repositories ?? [] };
+  const listed = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+  return {
+    v: VERSION,
+    additions: listed(additions).filter(isAddition),
+    repositories: listed(repositories).filter(isPath),
+  };
 }
 
 export function updateManifest(change: (manifest: Manifest) => Partial<Manifest>): void {
@@ -49,4 +54,23 @@ export function updateManifest(change: (manifest: Manifest) => Partial<Manifest>
   const manifest = { ...old, ...change(old) };
   if (!manifest.additions.length && !manifest.repositories.length) removeFile(manifestFile());
   else writePrivate(manifestFile(), `${JSON.stringify(manifest)}\n`);
+}
+
+function isAddition(value: unknown): value is Addition {
+  const { file, what, repository, digest, inserted, created, folders, movedTo } = fieldsOf(value);
+  const isStretch = (one: unknown): boolean =>
+    Array.isArray(one) && one.length === 2 && one.every(Number.isSafeInteger);
+  return (
+    KINDS.includes(what) &&
+    typeof digest === 'string' &&
+    typeof created === 'boolean' &&
+    Array.isArray(inserted) &&
+    inserted.every(isStretch) &&
+    Array.isArray(folders) &&
+    [file, repository ?? file, movedTo ?? file, ...folders].every(isPath)
+  );
+}
+
+function isPath(value: unknown): value is string {
+  return typeof value === 'string' && path.isAbsolute(value) && !value.includes('\0');
 }
