@@ -7,6 +7,7 @@ import { logCall } from '../support/audit-log.mjs';
 import { filesBelow } from '../support/hooks.mjs';
 import { installCopy } from '../support/install.mjs';
 import { reportRows } from '../support/pictures.mjs';
+import { keptResults } from '../support/store.mjs';
 import { ANA, LAUNCHER, lines, World } from '../support/world.mjs';
 
 const TOTAL = 'export const total = (items) => items.reduce(addPrice, 0);';
@@ -42,6 +43,124 @@ test.for([1, 2, 3])('random history %i has the same verdicts when it was asked a
     expectAsFromScratch(history.repo, FILE);
   }
   expectAsFromScratch(history.repo, 'report', '--worktree');
+});
+
+test.for([4, 5, 6])('random history %i has the same verdicts when it was prepared all along', (seed) => {
+  const history = new RandomHistory(seed);
+  for (let round = 0; round < 4; round++) {
+    for (let step = 0; step < 3; step++) history.play(2).repo.text('archive', '--prepare');
+    expectAsFromScratch(history.repo, FILE);
+  }
+  history.repo.git('add', '-A');
+  expectAsFromScratch(history.repo, 'report', '--staged');
+});
+
+describe('archive --prepare', () => {
+  function withWork() {
+    const repo = new World().repository({ 'old.js': lines('export const items = [];'), 'tax.js': lines('// Rates') });
+    const session = repo.claude().write('old.js', repo.read('old.js') + lines(TOTAL));
+    repo.commit('Add a total');
+    repo.git('mv', 'old.js', 'cart.js');
+    repo.commit('Rename');
+    session.write('cart.js', repo.read('cart.js') + lines(REFUND));
+    repo.commit('Add refunds');
+    session.write('tax.js', lines('// Rates', TOTAL)).write('new.js', lines(REFUND));
+    repo.append('tax.js', lines('// To be checked'));
+    return repo;
+  }
+
+  test('leaves nothing to work out for a blame, or for the report once the files are staged', () => {
+    const repo = withWork();
+    repo.text('archive', '--prepare');
+    const prepared = keptResults(repo.world);
+    repo.git('add', '-A');
+    const added = repo.json('report').files.map(({ path, added }) => [path, added.claude, added.human]);
+    expect(added).toEqual([
+      ['new.js', 1, 0],
+      ['tax.js', 1, 1],
+    ]);
+    expect(repo.owners('cart.js')).toEqual(['Dev', 'claude', 'claude']);
+    expect(keptResults(repo.world)).toEqual(prepared);
+  });
+
+  test('does not stand for a file that a person has changed since', () => {
+    const repo = withWork();
+    repo.text('archive', '--prepare');
+    repo.write('new.js', lines('export const typedByHand = true;'));
+    repo.git('add', 'new.js');
+    expect(repo.json('report').files[0].added).toMatchObject({ claude: 0, human: 1 });
+  });
+
+  test('takes up later commits, also when the one it last saw is gone', () => {
+    const repo = withWork();
+    repo.text('archive', '--prepare');
+    repo.git('add', '-A');
+    repo.git('commit', '-q', '--amend', '-m', 'Add refunds and rates');
+    repo.git('reflog', 'expire', '--expire=all', '--all');
+    repo.git('gc', '-q', '--prune=now');
+    repo.text('archive', '--prepare');
+    const prepared = keptResults(repo.world);
+    expect(repo.owners('tax.js')).toEqual(['Dev', 'claude', 'Dev']);
+    expect(keptResults(repo.world)).toEqual(prepared);
+  });
+
+  test('only archives when it is turned off, or outside a repository', () => {
+    const repo = withWork();
+    repo.git('config', 'cc-blame.prepare', 'false');
+    for (const place of [repo, repo.world.folder('plain')]) expect(place.json('archive', '--prepare').edits).toBe(4);
+    expect(keptResults(repo.world)).toEqual([]);
+  });
+});
+
+describe('an uncommitted change', () => {
+  function withHistory() {
+    const repo = new World().repository({ 'cart.js': lines('export const items = [];') });
+    const session = repo.claude().write('cart.js', repo.read('cart.js') + lines(TOTAL));
+    repo.commit('Add a total');
+    return { repo, session };
+  }
+  const addedBy = (repo) => repo.json('report', '--worktree').files[0].added;
+
+  test('that edits since the last commit explain needs no earlier commit worked out', () => {
+    const { repo, session } = withHistory();
+    session.write('cart.js', repo.read('cart.js') + lines(REFUND));
+    expect(addedBy(repo)).toMatchObject({ claude: 1, human: 0 });
+    expect(keptResults(repo.world).map(({ key }) => key.split(' ').at(-1))).toEqual(['uncommitted']);
+  });
+
+  test('is still traced to an edit from before the last commit, beside a later one', () => {
+    const { repo, session } = withHistory();
+    session.write('cart.js', repo.read('cart.js') + lines(REFUND));
+    repo.git('commit', '-q', '--allow-empty', '-m', 'Something else');
+    session.write('cart.js', lines('export const discountFor = (coupon) => coupon.share;') + repo.read('cart.js'));
+    expect(addedBy(repo)).toMatchObject({ claude: 2, human: 0 });
+  });
+
+  test('does not give Claude a line that landed before and was typed again, beside a later edit', () => {
+    const { repo, session } = withHistory();
+    repo.write('cart.js', lines('export const items = [];'));
+    repo.commit('Drop the total');
+    repo.append('cart.js', lines(TOTAL));
+    session.write('cart.js', lines(REFUND) + repo.read('cart.js'));
+    expect(addedBy(repo)).toMatchObject({ claude: 1, human: 1 });
+  });
+});
+
+test('a folder of many files is answered as each of them is alone', () => {
+  const names = Array.from({ length: 30 }, (_, index) => `src/it's $file ${index}.js`);
+  const repo = new World().repository(Object.fromEntries(names.map((name) => [name, lines(`// ${name}`)])));
+  const session = repo.claude();
+  for (const name of names.slice(0, 20)) session.write(name, repo.read(name) + lines(TOTAL));
+  repo.commit();
+  repo.append(names[0], lines(REFUND));
+  session.write('src/untracked.js', lines(REFUND)).write('src/empty.js', '');
+  for (const options of [[], ['--rev', 'HEAD'], ['-w']]) {
+    const { files } = repo.json(...options, 'src');
+    const paths = files.map(({ path }) => path);
+    const apart = [paths.slice(0, 16), paths.slice(16)].flatMap((some) => repo.json(...options, ...some).files);
+    expect(files).toEqual(apart);
+    expect(files.filter(({ ranges }) => ranges.some(({ actor }) => actor === 'claude')).length).toBeGreaterThan(19);
+  }
 });
 
 describe('an answer that was given before', () => {

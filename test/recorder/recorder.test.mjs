@@ -7,6 +7,7 @@ import { editsOfEvent } from '../../src/store/edits.ts';
 import { findEvents } from '../../src/store/events.ts';
 import { listInputs } from '../../src/store/inputs.ts';
 import { afterIntake, filesBelow, HookedSession, RECORDER, runRecorder } from '../support/hooks.mjs';
+import { keptResults } from '../support/store.mjs';
 import { lines, World } from '../support/world.mjs';
 
 const FILES = { 'a.js': lines('one', 'two'), 'b.js': lines('three'), '.gitignore': lines('dist/') };
@@ -281,6 +282,15 @@ describe('the spool', () => {
     claude.hook('Stop');
     await vi.waitFor(() => expect(fs.readdirSync(`${world.storeFolder}/spool`)).toEqual([]), 30_000);
     expect((await afterIntake(world)).map(({ kind }) => kind)).toEqual(['prompt', 'stop']);
+  });
+
+  test("the session's repository is then prepared for the next report", async () => {
+    const { world, claude } = start();
+    claude.edit('a.js', 'two', 'const total = items.reduce(addPrice, 0);');
+    fs.rmSync(`${world.storeFolder}/archived`);
+    claude.hook('Stop');
+    const kinds = () => keptResults(world).map(({ key }) => key.split(' ').at(-1));
+    await vi.waitFor(() => expect(kinds()).toEqual(expect.arrayContaining(['uncommitted', 'committed'])), 30_000);
   });
 });
 

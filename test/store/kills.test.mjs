@@ -1,22 +1,25 @@
 import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
+import { buildSync } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
 import { listInputs } from '../../src/store/inputs.ts';
+import { MIGRATIONS } from '../../src/store/schema.ts';
 import { logCall } from '../support/audit-log.mjs';
 import { HookedSession } from '../support/hooks.mjs';
+import { installCopy } from '../support/install.mjs';
 import { bulkHistory, contentsOf, intake, storeOf } from '../support/store.mjs';
 import { LAUNCHER, lines, World } from '../support/world.mjs';
 
 const KILLER = fileURLToPath(new URL('../support/kill-at.cjs', import.meta.url));
 
-/** Yields a copy of the world's store as each step of `archive` in turn leaves it when it is killed there. */
-function* killedCopies(world) {
+/** Yields a copy of the world's store as each step of a program in turn leaves it when it is killed there. */
+function* killedCopies(world, program = [LAUNCHER, 'archive']) {
   for (let step = 1; ; step++) {
     const storeFolder = `${world.storeFolder}-${step}`;
     if (fs.existsSync(world.storeFolder)) fs.cpSync(world.storeFolder, storeFolder, { recursive: true });
     const env = { KILL_AT: step, CC_BLAME_HOME: storeFolder };
-    const args = ['--require', KILLER, LAUNCHER, 'archive'];
+    const args = ['--require', KILLER, ...program];
     const { signal, status } = world.folder('.').spawn(process.execPath, args, { env });
     if (signal === null) return expect([status, step > 3]).toEqual([0, true]);
     yield { ...world, storeFolder };
@@ -64,6 +67,33 @@ function withFirstRelease(change = (bytes) => bytes) {
 test('a kill at any step of opening and adding to a store of the first release loses nothing', async () => {
   const archived = contentsOf(storeOf(withFirstRelease()));
   expect(await expectSameAfterEachKill(withFirstRelease())).toHaveLength(archived.length + 2);
+});
+
+test('a kill at any step of an upgrade leaves the old store or the new one, whole', () => {
+  const steps = ['ALTER TABLE events ADD later; UPDATE events SET later = row', 'CREATE INDEX later ON events (later)'];
+  const world = withFirstRelease();
+  const expected = contentsOf(storeOf(withFirstRelease()));
+  // Stands in for a later version, whose schema is two steps ahead.
+  const program = installCopy(world, 'later').path('upgrade.cjs');
+  const contents = `import { openStore } from './open.ts'; import { MIGRATIONS } from './schema.ts';
+    MIGRATIONS.push(...${JSON.stringify(steps)}); openStore(process.env.CC_BLAME_HOME);`;
+  const resolveDir = fileURLToPath(new URL('../../src/store', import.meta.url));
+  buildSync({
+    stdin: { contents, resolveDir },
+    outfile: program,
+    bundle: true,
+    platform: 'node',
+    packages: 'external',
+  });
+
+  const version = MIGRATIONS.length;
+  onTestFinished(() => MIGRATIONS.splice(version));
+  MIGRATIONS.push(...steps);
+  for (const copy of killedCopies(world, [program])) {
+    const store = storeOf(copy);
+    const unfilled = store.column('SELECT row FROM events INDEXED BY later WHERE later IS NULL');
+    expect([store.version(), unfilled, contentsOf(store)]).toEqual([version + 2, [], expected]);
+  }
 });
 
 test('a kill at any step of rebuilding a damaged store loses nothing', async () => {

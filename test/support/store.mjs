@@ -21,6 +21,18 @@ export async function intake(world, { warnings = [], store = storeOf(world, warn
   return store;
 }
 
+/** The notes on verdicts that the world's store keeps to save time. */
+export function keptResults(world) {
+  const store = openStore(world.storeFolder);
+  try {
+    return store
+      .all("SELECT key, value FROM notes WHERE key GLOB 'accounts *' ORDER BY key")
+      .map((row) => ({ ...row }));
+  } finally {
+    store.close();
+  }
+}
+
 /** Every event with its edits, without what depends on the order of intake. */
 export function contentsOf(store, filter) {
   return findEvents(store, filter)
