@@ -77,6 +77,7 @@ async function firstRun() {
   const { parsing, intake, megabytes } = await measureFirstRun(5);
   show('First run, against parsing every line', intake, intake / parsing, 1.5);
   show('  memory, against 300 MB', `${Math.round(megabytes)} MB`, megabytes / 300, 1);
+  repo.text('archive', '--prepare');
   repo.text('.');
   const bytes = sizeOf([`${world.storeFolder}/store.db`]);
   show('Store size, against the transcripts', `${(bytes / 1e6).toFixed(1)} MB`, bytes / sizeOf(transcripts), 0.1);
@@ -117,6 +118,9 @@ function timeBudget(file) {
 }
 
 async function wholeTree() {
+  refillStore();
+  show('Preparing all files, in the background', timeCommand(repo, 'archive', '--prepare'));
+  show('  with nothing new', timeCommand(repo, 'archive', '--prepare'));
   const afterRefill = (...options) => {
     refillStore(...options);
     return timeCommand(repo, '.');
