@@ -3,7 +3,7 @@ import { chunks } from '../model/collections.ts';
 import { tryGit } from './run.ts';
 import { takingTurns } from './turns.ts';
 
-/** Leaves room on the shortest command line, which is Windows' 32,000 characters. */
+/** Keeps the command line short, and the first answers early. */
 const MOST_IN_BATCH = 24;
 const ALIAS = 'cc-blame-each';
 /** No line of what is run this way may look like this. */

@@ -19,7 +19,7 @@ const names = new Map<string, number>();
 
 /** Like `printOf`, for the few texts that come again and again. */
 export function printOfName(name: string | null): number {
-  return name === null ? 0 : (names.get(name) ?? entry(names, name, () => printOf(name)));
+  return name === null ? 0 : entry(names, name, () => printOf(name));
 }
 
 /** Like `printOf`, for whole numbers such as prints and times. */

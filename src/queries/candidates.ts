@@ -51,7 +51,7 @@ export function withSources(store: Store, edits: Edit[], depth = 0): Edit[] {
 
 /** `since` spares reading most of the older ones. */
 async function candidatesOf(project: Project, name: string, since?: number): Promise<Candidate[]> {
-  const recorded = await recordedPathsOf(project, name);
+  const recorded = await recordedPathsOf(project, name, since);
   const roots = unique([...project.worktrees, ...recorded.map(({ root }) => root)]);
   const direct = recorded.length
     ? editsAt(

@@ -16,15 +16,21 @@ const afterHead = oncePerProject(async (project) => {
 });
 
 /**
- * The edits to a file since HEAD was committed, if there are any and all show their text. None of them can have landed
- * in a commit, so where they are all there is to an uncommitted change, the file's history need not be read.
+ * The edits to a file since HEAD was committed, if there are any and each stands alone. None can have landed in a commit,
+ * so where they are all there is to an uncommitted change, neither commits nor older edits need to be read.
  */
 export function findFreshEdits(project: Project, name: string): Promise<Candidate[] | null> {
   return entry(known(project), name, async () => {
     const since = await afterHead(project);
     const edits = since === null ? [] : await findCandidatesSince(project, name, since);
-    return edits.length && edits.every((edit) => hasText(edit) && !reachesUnseen(edit)) ? edits : null;
+    return edits.length && edits.every(standsAlone) ? edits : null;
   });
+}
+
+/** Which lines of a rewritten file are new depends on what older edits had left in it. */
+function standsAlone(edit: Candidate): boolean {
+  const { content } = edit;
+  return content.form === 'write' ? content.created === true : hasText(edit) && !reachesUnseen(edit);
 }
 
 /** Whether the edits undo the whole change, and claim every line of it. */

@@ -8,9 +8,14 @@ import type { Context } from './project.ts';
 
 export type Ends = [before: number, after: number];
 
+interface Read {
+  blob: Blob | undefined;
+  text?: string;
+}
+
 /** Blobs that have been read, by the names they were asked for under. A missing or binary one has an empty text. */
 export class Texts {
-  readonly #blobs = new Map<string, { blob: Blob | undefined; text?: string }>();
+  readonly #blobs = new Map<string, Read>();
 
   add(names: Iterable<string>, blobs: ReadonlyMap<string, Blob>): this {
     for (const name of names) this.#blobs.set(name, { blob: blobs.get(name) });
@@ -18,19 +23,24 @@ export class Texts {
   }
 
   textOf(name: string | null): string {
-    const read = name === null ? { blob: undefined } : this.#blobs.get(name);
-    if (!read) throw new Error(`the text of ${name} was not loaded`);
+    const read = this.#find(name);
     read.text ??= (read.blob && decodeText(read.blob)) ?? '';
     return read.text;
   }
 
   /** Equal for the same content under two names. */
   printOf(name: string | null): number {
-    return printOfObject(this.#blobs.get(name ?? '')?.blob?.id ?? null);
+    return printOfObject(this.#find(name).blob?.id ?? null);
   }
 
   clear(): void {
     this.#blobs.clear();
+  }
+
+  #find(name: string | null): Read {
+    const read = name === null ? { blob: undefined } : this.#blobs.get(name);
+    if (!read) throw new Error(`the text of ${name} was not loaded`);
+    return read;
   }
 }
 

@@ -1,9 +1,10 @@
 import { blobIdOf } from '../git/blobs.ts';
 import { listChangedOnDisk, listChangedSince } from '../git/diff.ts';
 import { listWorkingFiles, readWorkingFile } from '../git/files.ts';
+import { isOff } from '../git/repository.ts';
 import { BUILD } from '../model/build.ts';
 import { printOf } from '../model/print.ts';
-import { decodeText } from '../model/text.ts';
+import { decodeText, isText } from '../model/text.ts';
 import { editedPathsUnder } from '../store/edits.ts';
 import { readNote, WORKINGS, writeNote } from '../store/notes.ts';
 import { countUnseenSurprises } from './activity/surprises.ts';
@@ -15,12 +16,15 @@ import { filesAtHead } from './root-check.ts';
 import { projectRoots } from './roots.ts';
 import type { Target } from './targets.ts';
 
+type TextTarget = Target & { bytes: Buffer };
+
 const MOST_FILES_AT_ONCE = 128;
 /** Nobody asked for this work, so what is left after this long waits until somebody does. In milliseconds. */
 const LONGEST = 20_000;
 
 /** Asks the questions about a repository that are likely to come next, so that their results are kept. */
 export async function prepare(project: Project): Promise<void> {
+  if (!mayPrepare(project)) return;
   const deadline = Date.now() + LONGEST;
   const edited = await editedNames(project);
   const inTime = async (names: Iterable<string>, ask: (names: string[]) => Promise<unknown>): Promise<void> => {
@@ -33,22 +37,31 @@ export async function prepare(project: Project): Promise<void> {
   if (edited.size === 0) return;
   const explainer = new Explainer(project, tipsOf(project, null));
   const uncommitted = await findUncommitted(project);
-  await inTime(uncommitted.keys(), (names) =>
-    explainer.explain(names.map((name) => asIfStaged(project, name, uncommitted))),
-  );
+  await inTime(uncommitted.keys(), (names) => {
+    const changes = readTargets(project, names).flatMap((file) => asIfStaged(project, file, uncommitted));
+    return explainer.explain(changes.map((change) => [change]));
+  });
   const committed = await newlyCommitted(project);
   await inTime(committed, async (names) => explainer.workAhead(await explainer.changesSince(names, 0)));
-  await inTime(committed, (names) =>
-    blameTargets(
-      project,
-      names.flatMap((name) => targetOnDisk(project, name)),
-    ),
-  );
+  await inTime(committed, (names) => blameTargets(project, readTargets(project, names)));
 }
 
-function targetOnDisk({ repository }: Project, path: string): Target[] {
-  const file = readWorkingFile(`${repository.root}/${path}`);
-  return file ? [{ path, ...file, commit: null, mayBeInGit: true, folder: null }] : [];
+/** Git would fetch each old version that a partial clone lacks. */
+function mayPrepare({ repository, config }: Project): boolean {
+  const isPartial = [...config.keys()].some((key) => /^(?:remote\..*\.promisor|extensions\.partialclone)$/.test(key));
+  return !repository.bare && !isPartial && !isOff(config, 'cc-blame.prepare');
+}
+
+/** Those of the files that are text, and can be read. */
+function readTargets({ repository }: Project, paths: string[]): TextTarget[] {
+  return paths.flatMap((path) => {
+    try {
+      const file = readWorkingFile(`${repository.root}/${path}`);
+      return file && isText(file.bytes) ? { path, ...file, commit: null, mayBeInGit: true, folder: null } : [];
+    } catch {
+      return [];
+    }
+  });
 }
 
 async function editedNames(project: Project): Promise<Set<string>> {
@@ -69,12 +82,10 @@ async function findUncommitted({ repository }: Project): Promise<Map<string, str
 }
 
 /** The change that a report will ask about if the file is staged as it is now. */
-function asIfStaged({ repository }: Project, path: string, blobs: Map<string, string | null>): ChangeRef[] {
-  const file = readWorkingFile(`${repository.root}/${path}`);
-  const text = file && decodeText(file.bytes);
-  if (!file || text === null) return [];
-  const [before, blob] = [blobs.get(path) ?? null, blobIdOf(repository, file.bytes)];
-  const uncommitted = { kind: 'index', text, blob, modified: file.modified } as const;
+function asIfStaged({ repository }: Project, file: TextTarget, blobs: Map<string, string | null>): ChangeRef[] {
+  const { path, bytes, modified } = file;
+  const [before, blob] = [blobs.get(path) ?? null, blobIdOf(repository, bytes)];
+  const uncommitted = { kind: 'index', text: decodeText(bytes), blob, modified } as const;
   return blob === before ? [] : [{ commit: null, path, oldPath: path, before, after: null, uncommitted }];
 }
 

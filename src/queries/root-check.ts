@@ -7,15 +7,15 @@ import type { Repository } from '../git/repository.ts';
 import { entry, groupBy } from '../model/collections.ts';
 import type { Edit } from '../model/edit.ts';
 import { baseName, pathWithin } from '../model/paths.ts';
+import { printOf } from '../model/print.ts';
 import { decodeText } from '../model/text.ts';
-import { editedPathsUnder, editsAt } from '../store/edits.ts';
+import { countEditsUnder, editedPathsUnder, editsAt } from '../store/edits.ts';
 import { deleteNotes, readNote, WORKINGS, writeNote } from '../store/notes.ts';
 import type { ChangeRef } from './changes.ts';
 import { Lineage } from './lineage.ts';
 import { oncePerProject, type Project } from './project.ts';
 
 const TOPIC = 'checkouts';
-const NOTHING_TO_COMPARE = 'nothing to compare';
 const FILES_SAMPLED = 12;
 const EDITS_SAMPLED = 4;
 const VERSIONS_SAMPLED = 3;
@@ -48,9 +48,7 @@ export function isCheckout(project: Project, root: string, name: string): Promis
     const names = editedPathsUnder(store, root).map((file) => file.slice(root.length + 1));
     const state = stateOf(project, root, name, names);
     if (earlier === state) return false;
-    const isOurs =
-      state !== NOTHING_TO_COMPARE &&
-      ((await checkOnDisk(project, root, name)) ?? (await checkContent(project, root, name, names)));
+    const isOurs = (await checkOnDisk(project, root, name)) ?? (await checkContent(project, root, name, names));
     // What was worked out without this root's edits no longer holds.
     if (isOurs && earlier) deleteNotes(store, WORKINGS);
     writeNote(store, TOPIC, key, isOurs || state);
@@ -59,18 +57,12 @@ export function isCheckout(project: Project, root: string, name: string): Promis
 }
 
 /** A refusal holds until this changes: until there is something new to compare, on either side. */
-function stateOf({ repository, config, store }: Project, root: string, asked: string, edited: string[]): string {
-  const saved = edited.map((name) => statIfThere(`${repository.root}/${name}`)?.mtimeMs ?? 0);
-  const isAllOnDisk = !repository.bare && !config.has('core.sparsecheckout');
-  const mayTell = (name: string, index: number): boolean => !isStock(name) && (name === asked || saved[index] !== 0);
-  // Every project that Claude has given a .gitignore comes here, and should not do so after every commit.
-  if (isAllOnDisk && !edited.some(mayTell) && !statIfThere(`${root}/.git`)) return NOTHING_TO_COMPARE;
-  const latest = saved.reduce((a, b) => Math.max(a, b), 0);
-  return `${repository.head} ${latest} ${edited.length} ${editsAt(store, [`${root}/${asked}`]).length}`;
-}
-
-function isStock(name: string): boolean {
-  return STOCK_FILE.test(baseName(name));
+function stateOf({ repository, store }: Project, root: string, asked: string, edited: string[]): string {
+  const savedAt = (name: string): number => statIfThere(`${repository.root}/${name}`)?.mtimeMs ?? 0;
+  const saved = edited.reduce((latest, name) => Math.max(latest, savedAt(name)), 0);
+  // A file that is asked about is compared even when it is gone.
+  const gone = savedAt(asked) ? 0 : printOf(asked);
+  return `${repository.head} ${saved} ${gone} ${countEditsUnder(store, root)}`;
 }
 
 /** Null when what is at `root` today does not settle it. */
@@ -91,7 +83,7 @@ async function checkContent(project: Project, root: string, asked: string, edite
   const names = edited.filter((name) => isHere(name) || !NESTED.test(name));
   const shared = names.filter(isHere);
   const sample = spread(
-    shared.filter((name) => !isStock(name)),
+    shared.filter((name) => !STOCK_FILE.test(baseName(name))),
     FILES_SAMPLED,
   );
   const edits = editsAt(

@@ -16,10 +16,10 @@ export interface RecordedPath {
 
 const realFolders = new Map<string, string>();
 
-/** Every spelling in the store of the file that this repository calls `name`. */
-export async function recordedPathsOf(project: Project, name: string): Promise<RecordedPath[]> {
+/** Every spelling in the store of the file that this repository calls `name`; with `since`, those edited since then. */
+export async function recordedPathsOf(project: Project, name: string, since?: number): Promise<RecordedPath[]> {
   const found = await Promise.all(
-    (spellingsByName(project)(baseName(name)).get(name) ?? []).map(async (recorded) => {
+    (spellingsByName(project)(baseName(name), since).get(name) ?? []).map(async (recorded) => {
       const isOurs = project.worktrees.includes(recorded.root) || (await isCheckout(project, recorded.root, name));
       return isOurs ? [recorded] : [];
     }),
@@ -60,10 +60,10 @@ export function resolveFolders(file: string): string {
 /** For one base name: each name in a repository that an edited path could stand for. */
 const spellingsByName = oncePerProject((project) => {
   const known = new Map<string, Map<string, RecordedPath[]>>();
-  return (base: string): Map<string, RecordedPath[]> =>
-    entry(known, base, () => {
+  return (base: string, since: number | undefined): Map<string, RecordedPath[]> =>
+    entry(known, `${since} ${base}`, () => {
       const spellings = new Map<string, RecordedPath[]>();
-      for (const recorded of editedPathsNamed(project.store, base)) {
+      for (const recorded of editedPathsNamed(project.store, base, since)) {
         const real = resolveFolders(recorded);
         const isHere = project.worktrees.some((root) => pathWithin(root, real));
         for (const [root, name] of splits(isHere ? real : recorded))

@@ -24,20 +24,32 @@ interface EditRow {
   model: string | null;
 }
 
+const EVER = Number.MIN_SAFE_INTEGER;
 const WAS_EDITED = 'EXISTS (SELECT 1 FROM edits WHERE edits.path = paths.id)';
 // A failed shell command keeps only the edits that it can have made before it failed.
 const MAY_HAVE_HAPPENED = "(e.outcome IN ('ok', 'unknown') OR (e.outcome = 'failed' AND e.kind = 'shell'))";
 
-export function editedPathsNamed(store: Store, baseName: string): string[] {
-  return store.column(`SELECT path FROM paths WHERE base = ? AND ${WAS_EDITED} ORDER BY path`, baseName);
+export function editedPathsNamed(store: Store, baseName: string, since = EVER): string[] {
+  const edited =
+    'SELECT 1 FROM edits JOIN events ON events.row = edits.event WHERE edits.path = paths.id AND time >= ?';
+  return store.column(`SELECT path FROM paths WHERE base = ? AND EXISTS (${edited}) ORDER BY path`, baseName, since);
 }
 
 /** Below `folder`, at any depth. */
 export function editedPathsUnder(store: Store, folder: string): string[] {
-  const stem = folder.replace(/\/$/, '');
-  // '0' is the character after '/'.
   const sql = `SELECT path FROM paths WHERE path > ? AND path < ? AND ${WAS_EDITED} ORDER BY path`;
-  return store.column(sql, `${stem}/`, `${stem}0`);
+  return store.column(sql, ...boundsOf(folder));
+}
+
+export function countEditsUnder(store: Store, folder: string): number {
+  const sql = 'SELECT count(*) FROM paths JOIN edits ON edits.path = paths.id WHERE paths.path > ? AND paths.path < ?';
+  return store.column<number>(sql, ...boundsOf(folder))[0] ?? 0;
+}
+
+/** The paths below a folder sort between these two: '0' is the character after '/'. */
+function boundsOf(folder: string): [string, string] {
+  const stem = folder.replace(/\/$/, '');
+  return [`${stem}/`, `${stem}0`];
 }
 
 /** The edited paths of which a log kept only the start. */
@@ -60,7 +72,7 @@ export function editsAt(store: Store, paths: string[], options: { failedToo?: bo
      WHERE paths.path IN (SELECT value FROM json_each(?)) AND e.time >= ?
        ${options.failedToo ? '' : `AND ${MAY_HAVE_HAPPENED}`}`,
     JSON.stringify(paths),
-    options.since ?? Number.MIN_SAFE_INTEGER,
+    options.since ?? EVER,
   );
   return rows.map(editFromRow).sort((a, b) => a.time - b.time || a.id - b.id);
 }

@@ -104,6 +104,16 @@ describe('archive --prepare', () => {
     expect(keptResults(repo.world)).toEqual(prepared);
   });
 
+  test('fetches nothing into a partial clone', () => {
+    const origin = withWork();
+    origin.git('config', 'uploadpack.allowFilter', 'true');
+    const clone = origin.world.clone(origin, 'partial', '--filter=blob:none');
+    clone.claude().write('cart.js', lines(REFUND));
+    const objects = clone.git('count-objects', '-v');
+    clone.text('archive', '--prepare');
+    expect(clone.git('count-objects', '-v')).toBe(objects);
+  });
+
   test('only archives when it is turned off, or outside a repository', () => {
     const repo = withWork();
     repo.git('config', 'cc-blame.prepare', 'false');
@@ -136,6 +146,21 @@ describe('an uncommitted change', () => {
     expect(addedBy(repo)).toMatchObject({ claude: 2, human: 0 });
   });
 
+  test.for([
+    ['a heredoc', (session, text) => session.bash(`cat > cart.js <<'EOF'\n${text}EOF`)],
+    ['a Write with no original', (session, text) => session.subagent('Tidy', (agent) => agent.write('cart.js', text))],
+  ])("keeps an earlier session's line when %s rewrites the file", ([, rewrite]) => {
+    const { repo, session } = withHistory();
+    session.write('cart.js', repo.read('cart.js') + lines(REFUND));
+    repo.git('commit', '-q', '--allow-empty', '-m', 'Something else');
+    const later = repo.claude();
+    rewrite(later, repo.read('cart.js') + lines('export const discountFor = (coupon) => coupon.share;'));
+    expect(repo.json('report', '--worktree').files[0].ranges.map((range) => range.session)).toEqual([
+      session.id,
+      later.id,
+    ]);
+  });
+
   test('does not give Claude a line that landed before and was typed again, beside a later edit', () => {
     const { repo, session } = withHistory();
     repo.write('cart.js', lines('export const items = [];'));
@@ -144,6 +169,25 @@ describe('an uncommitted change', () => {
     session.write('cart.js', lines(REFUND) + repo.read('cart.js'));
     expect(addedBy(repo)).toMatchObject({ claude: 1, human: 1 });
   });
+});
+
+test("a moved folder's edits count when its files are in HEAD alone, and a stock file is asked about first", () => {
+  const world = new World();
+  const first = world.repository({ 'notes.md': lines('# Shop') });
+  const session = first.claude().write('.gitignore', lines('coverage-of-the-shop/'));
+  for (const name of ['cart', 'tax', 'stock']) session.write(`src/${name}.js`, lines(`${TOTAL} // ${name}`, REFUND));
+  first.commit();
+  const repo = world.clone(first, 'clone');
+  fs.rmSync(first.root, { recursive: true });
+  repo.git('mv', 'src', 'lib');
+  const actors = repo.json('.').files.map(({ path, ranges }) => `${path} ${ranges[0].actor}`);
+  expect(actors).toEqual([
+    '.gitignore claude',
+    'lib/cart.js claude',
+    'lib/stock.js claude',
+    'lib/tax.js claude',
+    'notes.md human',
+  ]);
 });
 
 test('a folder of many files is answered as each of them is alone', () => {

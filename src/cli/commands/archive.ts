@@ -1,6 +1,6 @@
 import { constants, getPriority, setPriority } from 'node:os';
 import type { Command } from 'commander';
-import { findRepository, isOff, readConfig } from '../../git/repository.ts';
+import { findRepository, readConfig } from '../../git/repository.ts';
 import { UserError } from '../../model/errors.ts';
 import { openProject, type Project } from '../../queries/project.ts';
 import { SCHEMA } from '../../render/json.ts';
@@ -36,16 +36,14 @@ async function archive({ auditLog, json, quiet, prepare }: Options): Promise<voi
       'Run `cc-blame doctor` to see why.',
     );
   }
-  if (prepare && repository && !repository.bare && !isOff(config, 'cc-blame.prepare'))
-    await prepareQuietly(await openProject(repository, config, store));
+  if (prepare && repository) await prepareAtLowPriority(await openProject(repository, config, store));
   const holdings = quiet && !json ? null : { store: store.folder, ...evidenceSummary(store), ...storeTotals(store) };
   store.close();
   if (holdings && json) showJson(asJson(holdings));
   else if (holdings) await show(asLines(holdings).map(printable));
 }
 
-/** It gives way to whatever else the machine is doing. */
-async function prepareQuietly(project: Project): Promise<void> {
+async function prepareAtLowPriority(project: Project): Promise<void> {
   const { PRIORITY_BELOW_NORMAL } = constants.priority;
   if (getPriority() < PRIORITY_BELOW_NORMAL) setPriority(PRIORITY_BELOW_NORMAL);
   await (await import('../../queries/prepare.ts')).prepare(project);
