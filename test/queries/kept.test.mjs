@@ -1,4 +1,5 @@
 // What earlier runs keep in the store saves time, and must never change an answer.
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { openDatabase } from '../../src/store/database.ts';
@@ -101,6 +102,17 @@ describe('archive --prepare', () => {
     repo.text('archive', '--prepare');
     const prepared = keptResults(repo.world);
     expect(repo.owners('tax.js')).toEqual(['Dev', 'claude', 'Dev']);
+    expect(keptResults(repo.world)).toEqual(prepared);
+  });
+
+  // In a user namespace of its own, even root has to obey a file's mode.
+  test.runIf(spawnSync('unshare', ['-U', 'true']).status === 0)('goes on past a file that it cannot read', () => {
+    const repo = withWork();
+    fs.chmodSync(repo.path('new.js'), 0);
+    const { status, stderr } = repo.spawn('unshare', ['-U', process.execPath, LAUNCHER, 'archive', '--prepare']);
+    expect([status, stderr]).toEqual([0, '']);
+    const prepared = keptResults(repo.world);
+    expect(repo.owners('cart.js')).toEqual(['Dev', 'claude', 'claude']);
     expect(keptResults(repo.world)).toEqual(prepared);
   });
 
