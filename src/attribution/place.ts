@@ -12,7 +12,7 @@ import { linesOf, type PatchHunk, type Row } from './patch.ts';
  */
 export type Standing = 'fresh' | 'split' | 'stale' | 'doubtful';
 
-/** Links run from a hunk's `result` rows to the draft's slots. */
+/** Links run from a hunk's `result` rows to the draft's slots, in order. */
 export interface Placement {
   links: Link[];
   /** Where the hunk starts in the draft. */
@@ -104,7 +104,6 @@ function findRows(rows: readonly Row[], ids: readonly number[]): number[] {
   const starts: number[] = [];
   for (let start = ids.indexOf(first); start >= 0; start = ids.indexOf(first, start + 1)) {
     let count = 1;
-    if (start + rows.length > ids.length) break;
     while (count < rows.length && ids[start + count] === (rows[count] as Row).line.id) count++;
     if (count === rows.length) starts.push(start);
   }

@@ -100,6 +100,7 @@ function parsePorcelain(output: string): BlamedLine[] {
   let previous: Version | null = null;
   let id = '';
   let [index, originIndex, left] = [0, 0, 0];
+  // A group of lines from one place has their number in its first header.
   for (let start = 0, end = output.indexOf('\n'); end >= 0; start = end + 1, end = output.indexOf('\n', start)) {
     if (output[start] === '\t') {
       lines.push({

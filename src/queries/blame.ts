@@ -86,7 +86,7 @@ async function blameInGit(
     tracing,
     findLastChanges(repository, commit ?? repository.head, targets, tracing),
     whileGitWorks(async () => {
-      await explainer.prepare(targets.map((target) => target.path));
+      await explainer.readAhead(targets.map((target) => target.path));
       if (isMany) await followTraces(explainer, traces);
     }),
   ]);

@@ -1,20 +1,20 @@
 import { type Candidate, isProven } from '../attribution/change.ts';
 import { creditOf } from '../attribution/credits.ts';
-import { type Blob, readBlobs } from '../git/blobs.ts';
+import type { Blob } from '../git/blobs.ts';
 import { entry, unique } from '../model/collections.ts';
 import type { Commit } from '../model/verdict.ts';
 import { findCandidates, inOrder } from './candidates.ts';
 import { type ChangeRef, keyOf } from './changes.ts';
 import { type CommitProof, findCommitProofs } from './commit-proof.ts';
 import { tuneEngine } from './engine.ts';
-import { type AccountedChange, type FileQuestion, FileWork } from './file-work.ts';
+import type { AccountedChange, FileQuestion } from './file-work.ts';
 import { editsUnderFormerNames } from './former-names.ts';
 import { findFreshEdits, isFullyExplained } from './fresh-edits.ts';
 import { Lineage } from './lineage.ts';
-import { Texts } from './loaded-change.ts';
 import type { Project } from './project.ts';
 import { loadSharedEvidence, type SharedEvidence } from './shared-evidence.ts';
 import { ExplainedChange, type Findings } from './verdicts.ts';
+import { workInGroups } from './work-in-groups.ts';
 
 /** The explained changes of one file, by `keyOf`. */
 export type ExplainedFile = Map<string, ExplainedChange>;
@@ -24,9 +24,6 @@ interface Job extends FileQuestion {
   /** Its `edits` are the fresh ones alone. */
   isAttempt: boolean;
 }
-
-/** Bounds how much text is in memory at once. */
-const BLOBS_AT_ONCE = 800;
 
 /** Gathers what attribution needs for many changes with few git processes, and runs it. */
 export class Explainer {
@@ -46,7 +43,7 @@ export class Explainer {
   }
 
   /** Reads the history of these files ahead of `explain`, while git is busy with something else. */
-  async prepare(names: readonly string[]): Promise<void> {
+  async readAhead(names: readonly string[]): Promise<void> {
     tuneEngine();
     const files = await Promise.all(
       names.map(async (name) => ({ names: [name], edits: await findCandidates(this.#project, [name]) })),
@@ -54,20 +51,20 @@ export class Explainer {
     await this.#lineage.loadFiles(files);
   }
 
-  /** Like `prepare`, when only the uncommitted changes to the files will be asked about. */
-  async prepareUncommitted(names: readonly string[]): Promise<void> {
+  /** Like `readAhead`, when only the uncommitted changes to the files will be asked about. */
+  async readAheadForUncommitted(names: readonly string[]): Promise<void> {
     const fresh = await Promise.all(names.map((name) => this.#freshEdits(name)));
-    await this.prepare(names.filter((_, index) => !fresh[index]));
+    await this.readAhead(names.filter((_, index) => !fresh[index]));
   }
 
   /** Does most of the work of `explain` ahead of it, and keeps the results. */
   async workAhead(files: readonly (readonly ChangeRef[])[]): Promise<void> {
-    await this.#inGroups(await this.#load(files), false, (_, work) => work.catchUp());
+    await workInGroups(this.#project, this.#lineage, await this.#load(files), { finish: (_, work) => work.catchUp() });
   }
 
   /** For each name, its changes in the commits since a time that can hold one of its edits. */
   async changesSince(names: readonly string[], since: number): Promise<ChangeRef[][]> {
-    await this.prepare(names);
+    await this.readAhead(names);
     return names.map((name) => this.#lineage.changesOf(name, since));
   }
 
@@ -120,49 +117,15 @@ export class Explainer {
     return unsettled;
   }
 
+  /** Fills in the findings. */
   #run(jobs: readonly Job[], shared: SharedEvidence | null): Promise<void> {
-    return this.#inGroups(jobs, this.#keepsText || shared !== null, (job, work) => {
-      job.findings = work.finish().map((change) => this.#findingsOf(change, shared));
+    return workInGroups(this.#project, this.#lineage, jobs, {
+      withAskedTexts: this.#keepsText || shared !== null,
+      atHand: this.#offered,
+      finish: (job, work) => {
+        job.findings = work.finish().map((change) => this.#findingsOf(change, shared));
+      },
     });
-  }
-
-  /** Finishes the work on a group of files at a time, while git reads the texts of the next. */
-  async #inGroups(
-    jobs: readonly Job[],
-    withAskedTexts: boolean,
-    finish: (job: Job, work: FileWork) => void,
-  ): Promise<void> {
-    const waiting = jobs.toReversed();
-    const prepareGroup = async (): Promise<{ works: Map<Job, FileWork>; texts: Texts }> => {
-      const works = new Map<Job, FileWork>();
-      const texts = new Texts();
-      const blobs = new Set<string>();
-      while (waiting.length && blobs.size < BLOBS_AT_ONCE) {
-        const job = waiting.pop() as Job;
-        const work = new FileWork(this.#project, this.#lineage, job, texts);
-        works.set(job, work);
-        for (const blob of work.blobs(withAskedTexts)) blobs.add(blob);
-      }
-      const found = await readBlobs(
-        this.#project.repository,
-        [...blobs].filter((blob) => !this.#offered.has(blob)),
-      );
-      texts.add(blobs, new Map([...this.#offered, ...found]));
-      return { works, texts };
-    };
-    for (let next = waiting.length ? prepareGroup() : null; next; ) {
-      const { works, texts } = await next;
-      next = waiting.length ? prepareGroup() : null;
-      for (const [job, work] of works) {
-        finish(job, work);
-        // Lets git's output in.
-        await new Promise(setImmediate);
-      }
-      this.#project.store.batch(() => {
-        for (const work of works.values()) work.save();
-      });
-      texts.clear();
-    }
   }
 
   #findingsOf({ change, account, since }: AccountedChange, shared: SharedEvidence | null): Findings {

@@ -88,7 +88,7 @@ async function findStaged({ repository }: Project, explainer: Explainer): Promis
   const [times, blobs] = await Promise.all([
     readStagedTimes(repository, paths),
     readBlobs(repository, ids),
-    whileGitWorks(() => explainer.prepareUncommitted(unique([...paths, ...diffs.map((diff) => diff.oldPath)]))),
+    whileGitWorks(() => explainer.readAheadForUncommitted(unique([...paths, ...diffs.map((diff) => diff.oldPath)]))),
   ]);
   explainer.offer(blobs);
   return diffs.map((diff) => {
