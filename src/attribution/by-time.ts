@@ -154,9 +154,9 @@ export function explainByTime(
 }
 
 /** A command shows only the text it wrote. What stood in the very place of that text is probably its doing too. */
-export function claimReplaced({ added, removed, landings }: Explanation, sidesOf: () => Sides): void {
+export function claimReplaced({ added, removed, landings }: Explanation, sides: Sides): void {
   if (![...landings.keys()].some(({ content }) => content.form === 'command')) return;
-  const { after, gaps } = sidesOf();
+  const { after, gaps } = sides;
   for (const [oldStart, oldEnd, newStart, newEnd] of gaps) {
     const claim = added.get(newStart);
     const fillsGap =

@@ -29,7 +29,6 @@ export class FileHistory {
   readonly #table: LineTable;
   readonly #steps: StepMaker;
   readonly #versions: VersionReader;
-  readonly #compared = new Map<Change, Sides>();
   readonly #accounts = new Map<Change, Account>();
   readonly #recall: (change: Change) => Account | undefined;
   readonly #assigner: TimeAssigner;
@@ -60,21 +59,16 @@ export class FileHistory {
   }
 
   #account(change: Change): Account {
-    const sides = this.#sides(change);
+    const sides = new Sides(this.#versions.read(change.before), this.#versions.read(change.after));
     const reformatted = findReformatted(sides);
-    const explanation = this.#explain(change, reformatted);
+    const explanation = this.#explain(change, sides, reformatted);
     const isUnproven = (line: Line, index: number): boolean =>
       line.wordy && explanation.added.get(index)?.confidence !== 'certain';
     const mayBeRenamed = !change.before && change.byUser && sides.after.some(isUnproven);
     return { explanation, reformatted, mayBeRenamed };
   }
 
-  #sides(change: Change): Sides {
-    const versions = this.#versions;
-    return entry(this.#compared, change, () => new Sides(versions.read(change.before), versions.read(change.after)));
-  }
-
-  #explain(change: Change, reformatted: Map<number, number>): Explanation {
+  #explain(change: Change, sides: Sides, reformatted: Map<number, number>): Explanation {
     const until = change.byUser || change.committedByUser ? change.committed : change.authored;
     // A call that is not known to have succeeded wrote nothing if the file has not been saved since.
     const inTime = this.#edits.filter((edit) =>
@@ -101,19 +95,17 @@ export class FileHistory {
       standingOf: (edit) =>
         entry(standings, edit, () => (landed.has(edit) && change.byUser ? 'split' : this.#standing(edit, change))),
     };
-    const relevant = open.length
-      ? selectRelevant(this.#sides(change), open, (edit) => this.#steps.outlinesOf(edit), background)
-      : [];
+    const relevant = open.length ? selectRelevant(sides, open, (edit) => this.#steps.outlinesOf(edit), background) : [];
     const steps = this.#steps.stepsFor(change, relevant);
     if (steps.length) {
       const restores = inTime.filter((edit) => edit.content.form === 'restore');
-      explanation = explainByContent(change, this.#sides(change), steps, background, restores);
+      explanation = explainByContent(change, sides, steps, background, restores);
     }
     const byTime = this.#assigner.editsOf(change);
-    if (byTime.length) explainByTime(change, this.#sides(change), reformatted, byTime, explanation, this.#table);
-    claimReplaced(explanation, () => this.#sides(change));
-    this.#doubtSecrets(change, explanation);
-    this.#doubtHiddenLayout(change, explanation, reformatted);
+    if (byTime.length) explainByTime(change, sides, reformatted, byTime, explanation, this.#table);
+    claimReplaced(explanation, sides);
+    this.#doubtSecrets(sides, explanation);
+    this.#doubtHiddenLayout(change, sides, explanation, reformatted);
     return explanation;
   }
 
@@ -152,11 +144,10 @@ export class FileHistory {
   }
 
   /** The store keeps no secret, so it cannot show that the one in the file is the one that Claude wrote. */
-  #doubtSecrets(change: Change, { added }: Explanation): void {
+  #doubtSecrets(sides: Sides, { added }: Explanation): void {
     if (this.#steps.secretLines.size === 0) return;
-    const { after } = this.#sides(change);
     for (const [index, claim] of added) {
-      const holdsSecret = claim.actor === 'claude' && this.#steps.secretLines.has(at(after, index).text);
+      const holdsSecret = claim.actor === 'claude' && this.#steps.secretLines.has(at(sides.after, index).text);
       if (holdsSecret) added.set(index, { ...claim, confidence: 'likely', basis: 'redacted' });
     }
   }
@@ -167,6 +158,7 @@ export class FileHistory {
    */
   #doubtHiddenLayout(
     change: Change,
+    sides: Sides,
     { added, removed, landings }: Explanation,
     reformatted: Map<number, number>,
   ): void {
@@ -175,10 +167,9 @@ export class FileHistory {
     const edit =
       reformatted.size && [...landings.keys()].find(({ tool }) => tool === 'Write' || (isFragile && tool === 'Edit'));
     if (!edit) return;
-    const { before, after } = this.#sides(change);
     const claim = { actor: 'unknown', confidence: 'likely', basis: 'hidden-layout', edit } as const;
     for (const [index, source] of reformatted) {
-      const isHidden = asPatchesShowIt(at(before, source).text) === asPatchesShowIt(at(after, index).text);
+      const isHidden = asPatchesShowIt(at(sides.before, source).text) === asPatchesShowIt(at(sides.after, index).text);
       if (isHidden && !added.has(index)) added.set(index, claim);
       if (isHidden && !removed.has(source)) removed.set(source, claim);
     }

@@ -52,16 +52,16 @@ export function shareFinder(
     );
   const holdsAsItIs = (text: string, line: Line): boolean => text.includes(line.text.trim());
   const holdsInEssence = (text: string, line: Line): boolean => essenceOf(text).includes(line.essence);
-  const linesOf = new Map<string[], Line[]>();
   return (samples, enough) => {
+    const telling = samples
+      .map((sample) => unique(sample.map((line) => table.line(line))))
+      .map((lines) => ({ lines, weight: totalWeight(lines) }))
+      .filter(({ weight }) => weight >= DISTINCTIVE);
     let best: number | null = null;
     // Often enough of the lines stand there as they are, which spares making the essence of a whole file.
     for (const holds of [holdsAsItIs, holdsInEssence]) {
       for (const text of texts) {
-        for (const sample of samples) {
-          const lines = entry(linesOf, sample, () => unique(sample.map((line) => table.line(line))));
-          const weight = totalWeight(lines);
-          if (weight < DISTINCTIVE) continue;
+        for (const { lines, weight } of telling) {
           best = Math.max(best ?? 0, totalWeight(lines.filter((line) => line.wordy && holds(text, line))) / weight);
           if (best >= enough) return best;
         }

@@ -92,7 +92,7 @@ function markCarried(hunks: PatchHunk[]): PatchHunk[] {
   return hunks;
 }
 
-export function addedBy(hunks: readonly PatchHunk[]): Row[] {
+export function addedRows(hunks: readonly PatchHunk[]): Row[] {
   return concat(hunks.map((hunk) => hunk.added));
 }
 

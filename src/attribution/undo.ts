@@ -4,7 +4,7 @@ import type { Landing } from './change.ts';
 import { DISTINCTIVE, totalWeight, weightOf } from './distinctive.ts';
 import type { Draft, Slot } from './draft.ts';
 import { IdSet, idsOf, type LineTable, printOfLine } from './lines.ts';
-import { addedBy, diffHunks, linesOf, makeHunk, type PatchHunk, type Row } from './patch.ts';
+import { addedRows, diffHunks, linesOf, makeHunk, type PatchHunk, type Row } from './patch.ts';
 import {
   inventedWeight,
   linkedRows,
@@ -62,7 +62,7 @@ export class Undoing {
     this.draft = draft;
     this.#background = background;
     this.#loosely = loosely;
-    const written = new IdSet(concat(steps.map(({ hunks }) => idsOf(linesOf(addedBy(hunks))))));
+    const written = new IdSet(concat(steps.map(({ hunks }) => idsOf(linesOf(addedRows(hunks))))));
     const incomplete = new Set<Edit>();
     for (const step of steps.toReversed()) {
       if (!this.#undoStep(step, written)) incomplete.add(step.edit);
@@ -105,7 +105,7 @@ export class Undoing {
       if (left.length) strays.push(makeHunk(null, left));
     }
     const mayBeSorted =
-      search.standing === 'fresh' && sum(addedBy(strays), (row) => row.line.essence.length) >= SHORTEST_SORTED;
+      search.standing === 'fresh' && sum(addedRows(strays), (row) => row.line.essence.length) >= SHORTEST_SORTED;
     if (this.#loosely && (this.landings.has(edit) || mayBeSorted))
       for (const stray of strays) this.#undoMoved(edit, stray, search);
     return isWhole;
@@ -114,7 +114,7 @@ export class Undoing {
   #openRows(edit: Edit, hunks: PatchHunk[]): (row: Row) => boolean {
     const landed = this.#background.landed(edit)?.lines;
     if (!landed) return () => true;
-    const rows = groupBy(addedBy(hunks), (row) => row.line.id);
+    const rows = groupBy(addedRows(hunks), (row) => row.line.id);
     return ({ line }) => (landed.get(printOfLine(line)) ?? 0) < (rows.get(line.id)?.length ?? 1);
   }
 
@@ -127,7 +127,7 @@ export class Undoing {
     const text = draft.text(asPatchesShowIt);
     const index = text.indexOf(newText);
     const isRepeated = text.includes(newText, index + 1);
-    const isTelling = inventedWeight(addedBy(hunks), search) >= DISTINCTIVE;
+    const isTelling = inventedWeight(addedRows(hunks), search) >= DISTINCTIVE;
     if (index < 0 || (isRepeated && !(replacement.all && isTelling)) || !(isTelling || search.standing === 'fresh'))
       return undefined;
     if (isRepeated) return diffHunks(table.lines(text.split(newText).join(oldText)), table.lines(text));

@@ -1,12 +1,10 @@
 import { changedLines } from '../attribution/changed-lines.ts';
 import { PLAIN_BLAME } from '../git/blame.ts';
 import { readTexts } from '../git/blobs.ts';
-import { readWorkingFile } from '../git/files.ts';
 import { maxAge } from '../git/log.ts';
 import { whileGitWorks } from '../git/run.ts';
 import { groupBy, sum, unique } from '../model/collections.ts';
 import { pathWithin } from '../model/paths.ts';
-import { decodeText } from '../model/text.ts';
 import { isClaude, type Verdict } from '../model/verdict.ts';
 import { editsOfEvent } from '../store/edits.ts';
 import { findEvents } from '../store/events.ts';
@@ -16,6 +14,7 @@ import { Explainer } from './explain.ts';
 import { type TracedLine, traceLines } from './origins.ts';
 import type { Project } from './project.ts';
 import { projectRoots, resolveFolders } from './roots.ts';
+import { readTextTarget } from './targets.ts';
 import type { ExplainedChange } from './verdicts.ts';
 
 /** What became of the lines that one session wrote in this repository. */
@@ -94,11 +93,10 @@ async function explainSince(
 
 /** Git stops looking at `since`, and puts older lines down to a commit from before then. */
 async function linesOnDisk(project: Project, path: string, since: number): Promise<TracedLine[]> {
-  const file = readWorkingFile(`${project.repository.root}/${path}`);
-  if (!file || decodeText(file.bytes) === null) return [];
-  const target = { path, ...file, commit: null, mayBeInGit: true, folder: null };
+  const target = readTextTarget(project, path);
+  if (!target) return [];
   const options = { ...PLAIN_BLAME, flags: [maxAge(since)] };
-  return (await traceLines(project, target, file.bytes, options))?.lines ?? [];
+  return (await traceLines(project, target, target.bytes, options))?.lines ?? [];
 }
 
 async function addedVerdicts({ repository }: Project, changes: ExplainedChange[]): Promise<Verdict[]> {

@@ -8,7 +8,7 @@ import { groupBy, unique } from '../model/collections.ts';
 import { baseName } from '../model/paths.ts';
 import { printOf } from '../model/print.ts';
 import type { Commit } from '../model/verdict.ts';
-import { editedPathsUnder } from '../store/edits.ts';
+import { editedNamesUnder } from '../store/edits.ts';
 import { findCandidates } from './candidates.ts';
 import type { ChangeRef } from './changes.ts';
 import { keepAnswer, recallAnswer } from './kept-answers.ts';
@@ -37,11 +37,7 @@ interface Addition {
 
 /** Names that Claude wrote to in a checkout and that are not there any more. */
 const vanishedNames = oncePerProject(({ store, worktrees }) =>
-  unique(
-    worktrees.flatMap((root) =>
-      editedPathsUnder(store, root).flatMap((file) => (statIfThere(file) ? [] : file.slice(root.length + 1))),
-    ),
-  ),
+  unique(worktrees.flatMap((root) => editedNamesUnder(store, root).filter((name) => !statIfThere(`${root}/${name}`)))),
 );
 
 const vanishedPrint = oncePerProject((project) => printOf(vanishedNames(project).join('\0')));

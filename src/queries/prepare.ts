@@ -1,11 +1,11 @@
 import { blobIdOf } from '../git/blobs.ts';
 import { listChangedOnDisk, listChangedSince } from '../git/diff.ts';
-import { listWorkingFiles, readWorkingFile } from '../git/files.ts';
+import { listWorkingFiles } from '../git/files.ts';
 import { isOff } from '../git/repository.ts';
 import { BUILD } from '../model/build.ts';
 import { printOf } from '../model/print.ts';
-import { decodeText, isText } from '../model/text.ts';
-import { editedPathsUnder } from '../store/edits.ts';
+import { decodeText } from '../model/text.ts';
+import { editedNamesUnder } from '../store/edits.ts';
 import { readNote, WORKINGS, writeNote } from '../store/notes.ts';
 import { countUnseenSurprises } from './activity/surprises.ts';
 import { blameTargets, tipsOf } from './blame.ts';
@@ -14,9 +14,7 @@ import { Explainer } from './explain.ts';
 import type { Project } from './project.ts';
 import { filesAtHead } from './root-check.ts';
 import { projectRoots } from './roots.ts';
-import type { Target } from './targets.ts';
-
-type TextTarget = Target & { bytes: Buffer };
+import { readTextTarget, type TextTarget } from './targets.ts';
 
 const MOST_FILES_AT_ONCE = 128;
 /** Nobody asked for this work, so what is left after this long waits until somebody does. In milliseconds. */
@@ -53,11 +51,10 @@ function mayPrepare({ repository, config }: Project): boolean {
 }
 
 /** Those of the files that are text, and can be read. */
-function readTargets({ repository }: Project, paths: string[]): TextTarget[] {
+function readTargets(project: Project, paths: string[]): TextTarget[] {
   return paths.flatMap((path) => {
     try {
-      const file = readWorkingFile(`${repository.root}/${path}`);
-      return file && isText(file.bytes) ? { path, ...file, commit: null, mayBeInGit: true, folder: null } : [];
+      return readTextTarget(project, path) ?? [];
     } catch {
       return [];
     }
@@ -65,9 +62,7 @@ function readTargets({ repository }: Project, paths: string[]): TextTarget[] {
 }
 
 async function editedNames(project: Project): Promise<Set<string>> {
-  const namesUnder = (root: string): string[] =>
-    editedPathsUnder(project.store, root).map((file) => file.slice(root.length + 1));
-  return new Set((await projectRoots(project)).flatMap(namesUnder));
+  return new Set((await projectRoots(project)).flatMap((root) => editedNamesUnder(project.store, root)));
 }
 
 /** For each file that may differ from HEAD, its blob there. */

@@ -6,7 +6,7 @@ import { diffUncommitted, type FileDiff } from '../git/diff.ts';
 import { listWorkingFiles, readMergeHeads, readStagedTimes, readWorkingFile, statIfThere } from '../git/files.ts';
 import { whileGitWorks } from '../git/run.ts';
 import { unique } from '../model/collections.ts';
-import { decodeText, splitLines } from '../model/text.ts';
+import { decodeText, isText, splitLines } from '../model/text.ts';
 import { tipsOf } from './blame.ts';
 import { type ChangeRef, keyOf, type Uncommitted } from './changes.ts';
 import { Explainer } from './explain.ts';
@@ -54,9 +54,7 @@ export async function reportUncommitted(project: Project, scope: 'staged' | 'wor
     const changeOf = (one: ChangeRef): ExplainedChange => explained[place]?.get(keyOf(one)) as ExplainedChange;
     const change = changeOf(ref);
     const { before = '', after = '' } = change.findings.texts ?? {};
-    const binary = file.bytes
-      ? !after && decodeText(file.bytes) === null
-      : !file.lines && !before && file.oldBlob !== null;
+    const binary = file.bytes ? !isText(file.bytes) : !file.lines && !before && file.oldBlob !== null;
     const { added, removed } = binary ? { added: [], removed: [] } : (file.lines ?? changedLines(before, after));
     const texts = splitLines(after);
     const lines = added

@@ -9,7 +9,7 @@ import type { Edit } from '../model/edit.ts';
 import { baseName, pathWithin } from '../model/paths.ts';
 import { printOf } from '../model/print.ts';
 import { decodeText } from '../model/text.ts';
-import { countEditsUnder, editedPathsUnder, editsAt } from '../store/edits.ts';
+import { countEditsUnder, editedNamesUnder, editsAt } from '../store/edits.ts';
 import { deleteNotes, readNote, WORKINGS, writeNote } from '../store/notes.ts';
 import type { ChangeRef } from './changes.ts';
 import { Lineage } from './lineage.ts';
@@ -45,7 +45,7 @@ export function isCheckout(project: Project, root: string, name: string): Promis
     const key = `${statIfThere(repository.commonFolder)?.birthtimeMs} ${repository.commonFolder}\n${root}`;
     const earlier = readNote<true | string>(store, TOPIC, key);
     if (earlier === true) return true;
-    const names = editedPathsUnder(store, root).map((file) => file.slice(root.length + 1));
+    const names = editedNamesUnder(store, root);
     const state = stateOf(project, root, name, names);
     if (earlier === state) return false;
     const isOurs = (await checkOnDisk(project, root, name)) ?? (await checkContent(project, root, name, names));

@@ -5,6 +5,7 @@ import { isIgnored, listTree, listWorkingFiles, readWorkingFile, statIfThere } f
 import { logPaths } from '../git/log.ts';
 import { UserError } from '../model/errors.ts';
 import { canonicalPath, pathWithin } from '../model/paths.ts';
+import { isText } from '../model/text.ts';
 import { editedPathsUnder, editsAt } from '../store/edits.ts';
 import { type Context, isProject, type Project } from './project.ts';
 import { resolveFolders } from './roots.ts';
@@ -23,6 +24,14 @@ export interface Target {
   mayBeInGit: boolean;
   /** The folder it was found in, if it was not named itself. */
   folder: string | null;
+}
+
+export type TextTarget = Target & { bytes: Buffer };
+
+/** A file of the working tree. Null when it is gone, or is not text. */
+export function readTextTarget({ repository }: Project, name: string): TextTarget | null {
+  const file = readWorkingFile(`${repository.root}/${name}`);
+  return file && isText(file.bytes) ? { path: name, ...file, commit: null, mayBeInGit: true, folder: null } : null;
 }
 
 /** The absolute path that an argument names, with the links among its folders resolved. */

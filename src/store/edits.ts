@@ -41,6 +41,11 @@ export function editedPathsUnder(store: Store, folder: string): string[] {
   return store.column(sql, ...boundsOf(folder));
 }
 
+/** The same, from that folder on. */
+export function editedNamesUnder(store: Store, root: string): string[] {
+  return editedPathsUnder(store, root).map((file) => file.slice(root.length + 1));
+}
+
 export function countEditsUnder(store: Store, folder: string): number {
   const sql = 'SELECT count(*) FROM paths JOIN edits ON edits.path = paths.id WHERE paths.path > ? AND paths.path < ?';
   return store.column<number>(sql, ...boundsOf(folder))[0] ?? 0;
