@@ -12,6 +12,7 @@ import { gapsOf, matchSerials, UNMATCHED } from './sequences.ts';
 import type { Sides } from './sides.ts';
 import type { Step } from './steps.ts';
 import { type Background, type Find, Undoing } from './undo.ts';
+import { findWithdrawn, follows } from './withdrawn.ts';
 
 /** An undoing, with how its final draft compares to the text before the change. */
 interface Attempt {
@@ -33,14 +34,14 @@ export function explainByContent(
   const start = Draft.of(sides);
   const { undoing, matches, unexplained } = bestAttempt(change, start, steps, background);
   const isExact = unexplained === 0 && undoing.draft.isBack();
-  const judge = judgeOf(change, undoing, isExact, background, restores);
+  const judge = judgeOf(change, sides.after, undoing, isExact, background, restores);
   const added = new Map<number, Claim>();
   const removed = new Map<number, Claim>();
   const note = (claims: Map<number, Claim>, index: number, claim: Claim | undefined): void => {
     if (claim) claims.set(index, claim);
   };
 
-  for (const [index, find] of undoing.authors) note(added, index, judge(find));
+  for (const [index, find] of undoing.authors) note(added, index, judge(find, index));
   // What a person added can slide too, and then it is their line as much as Claude's.
   const draft = linesOf(undoing.draft.slots);
   const contested = new Set(
@@ -66,7 +67,7 @@ export function explainByContent(
     if (remover || isKept) accountedFor++;
     for (const final of slot.finals) {
       const carrier = remover && undoing.carriers.get(final);
-      if (carrier) note(added, final, judge(carrier, 'carried'));
+      if (carrier) note(added, final, judge(carrier, final, 'carried'));
       else if (at(sides.after, final) === at(sides.before, match) && !contested.has(place)) keptAfter[final] = 1;
     }
   }
@@ -138,43 +139,45 @@ function proofOf({ authors, draft }: Undoing, added: Map<number, Claim>, after: 
   return totalWeight(invented('undone', 'matched')) + totalWeight(invented('undone'));
 }
 
-type Judge = (find: Find, basis?: EditBasis) => Claim | undefined;
+/** `index` is that of an added line in the changed text. */
+type Judge = (find: Find, index?: number, basis?: EditBasis) => Claim | undefined;
 
 /** Decides how much each find is worth. Equal claims are one object. */
-function judgeOf(change: Change, undoing: Undoing, isExact: boolean, background: Background, restores: Edit[]): Judge {
+function judgeOf(
+  change: Change,
+  after: readonly Line[],
+  undoing: Undoing,
+  isExact: boolean,
+  background: Background,
+  restores: Edit[],
+): Judge {
   const provenSessions = new Set(
     [...undoing.authors.values()].filter((find) => find.weight >= DISTINCTIVE).map(({ edit }) => edit.session),
   );
   const isInTime = (edit: Edit): boolean => change.kind !== 'index' && edit.timed && precedes(edit, change.authored);
+  const isThrownAway = (edit: Edit): boolean => restores.some((restore) => isInTime(restore) && follows(restore, edit));
   const deletions = undoing.missing.filter(
-    ({ edit, hunk }) => isInTime(edit) && hunk.added.length === 0 && !undoing.landings.has(edit),
+    ({ edit, hunk }) => isInTime(edit) && hunk.added.length === 0 && !undoing.landings.has(edit) && !isThrownAway(edit),
   );
-  const withdrawals = new Map(
-    deletions.flatMap(({ edit, hunk }) => hunk.removed.map((row) => [row.line.id, edit] as const)),
-  );
-  const takesBack = (later: Edit | undefined, edit: Edit): boolean =>
-    later !== undefined &&
-    later.time > edit.time &&
-    later.outcome === 'ok' &&
-    `${edit.path}/`.startsWith(`${later.path}/`);
+  const withdrawn = findWithdrawn(undoing, after, deletions);
   const claims = new Map<string, Claim>();
 
-  return (find, basis = find.how) => {
+  return (find, index, basis = find.how) => {
     const { edit } = find;
     const claim = (actor: Claim['actor'], confidence: Claim['confidence'], why: EditBasis): Claim =>
       entry(claims, `${edit.id} ${actor} ${confidence} ${why}`, () => ({ actor, confidence, basis: why, edit }));
-    if (takesBack(withdrawals.get(find.id), edit)) return undefined;
+    const withdrawal = index === undefined ? undefined : withdrawn.get(index);
+    if (withdrawal) return withdrawal === 'restored' ? claim('unknown', 'likely', 'commonplace') : undefined;
     // Git spares what was staged or committed on a branch, so distinctive text may have outlived a restore.
-    if (find.weight < DISTINCTIVE && restores.some((restore) => isInTime(restore) && takesBack(restore, edit)))
-      return undefined;
+    if (find.weight < DISTINCTIVE && isThrownAway(edit)) return undefined;
     if (edit.strength === 'unknown') return claim('unknown', 'likely', 'observed');
     if (find.how === 'altered' && basis === 'altered') return claim('mixed', 'likely', 'altered');
     if (edit.strength === 'likely') return claim('claude', 'likely', 'observed');
-    const isSupported =
-      find.weight >= DISTINCTIVE / 2 ||
-      isExact ||
-      provenSessions.has(edit.session) ||
-      isRecent(background.standingOf(edit));
+    const standing = background.standingOf(edit);
+    // The user's commit was most likely only rebased after the edit, so only the text itself can speak for it.
+    const isTooLate = change.byUser && standing === 'doubtful';
+    const isPlausible = !isTooLate && (isExact || provenSessions.has(edit.session) || isRecent(standing));
+    const isSupported = !find.isRemnant && (find.weight >= DISTINCTIVE / 2 || isPlausible);
     return isSupported ? claim('claude', 'certain', basis) : claim('claude', 'likely', 'commonplace');
   };
 }

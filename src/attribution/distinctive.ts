@@ -20,10 +20,7 @@ const COMMONPLACE = new Set(
 export function weightOf(line: Line): number {
   let { weight } = line;
   if (weight === undefined) {
-    weight = 0;
-    for (const word of new Set(line.text.match(NOT_ASCII.test(line.text) ? /[\p{L}\p{N}_]+/gu : /\w+/g))) {
-      if (!COMMONPLACE.has(word.toLowerCase())) weight += word.length;
-    }
+    weight = ownWords(line).join('').length;
     // Whoever needs a module imports it with the very same line.
     if (IMPORT.test(line.text.slice(0, 200))) weight = Math.min(weight, IMPORT_WEIGHT);
     line.weight = weight;
@@ -40,4 +37,16 @@ export function totalWeight(lines: Iterable<Line>): number {
     seen.add(line.id);
   }
   return total;
+}
+
+/** What is left of a line's weight in an altered form of it. A name that was changed may keep some of its parts. */
+export function sharedWeight(line: Line, altered: Line): number {
+  const partsOf = (one: Line): string[] => ownWords(one).flatMap((word) => word.split(/_|(?<=\p{Ll})(?=\p{Lu})/u));
+  const kept = new Set(partsOf(altered));
+  return Math.min(weightOf(line), [...new Set(partsOf(line))].filter((part) => kept.has(part)).join('').length);
+}
+
+function ownWords({ text }: Line): string[] {
+  const words = new Set(text.match(NOT_ASCII.test(text) ? /[\p{L}\p{N}_]+/gu : /\w+/g));
+  return [...words].filter((word) => !COMMONPLACE.has(word.toLowerCase()));
 }

@@ -18,7 +18,7 @@ import type { Standing } from './place.ts';
 import { selectRelevant } from './relevance.ts';
 import { asPatchesShowIt } from './replay.ts';
 import { Sides } from './sides.ts';
-import { StepMaker } from './steps.ts';
+import { type Outline, StepMaker } from './steps.ts';
 import type { Background } from './undo.ts';
 import { VersionReader } from './versions.ts';
 
@@ -95,8 +95,8 @@ export class FileHistory {
       standingOf: (edit) =>
         entry(standings, edit, () => (landed.has(edit) && change.byUser ? 'split' : this.#standing(edit, change))),
     };
-    const relevant = open.length ? selectRelevant(sides, open, (edit) => this.#steps.outlinesOf(edit), background) : [];
-    const steps = this.#steps.stepsFor(change, relevant);
+    const outlinesOf = (edit: Edit): Outline[] => this.#steps.outlinesOf(edit);
+    const steps = open.length ? this.#steps.stepsFor(change, selectRelevant(sides, open, outlinesOf, background)) : [];
     if (steps.length) {
       const restores = inTime.filter((edit) => edit.content.form === 'restore');
       explanation = explainByContent(change, sides, steps, background, restores);

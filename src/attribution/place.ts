@@ -1,6 +1,6 @@
-import { concat, groupBy, maxBy } from '../model/collections.ts';
+import { concat, groupBy, maxBy, sum } from '../model/collections.ts';
 import { align, bindsDifferently, type Link, likeness } from './align.ts';
-import { DISTINCTIVE, totalWeight, UNMISTAKABLE, weightOf } from './distinctive.ts';
+import { DISTINCTIVE, sharedWeight, totalWeight, UNMISTAKABLE, weightOf } from './distinctive.ts';
 import type { Draft, Slot } from './draft.ts';
 import { at, type IdSet, type Line } from './lines.ts';
 import { linesOf, type PatchHunk, type Row } from './patch.ts';
@@ -96,6 +96,12 @@ export function placeCleanly(hunk: PatchHunk, search: Search): Placement | undef
     altered: row.sign === '+' && bindsDifferently(row.line, at(slots, start + index).line),
   }));
   return { links, start };
+}
+
+/** For a hunk that only deletes: the indexes of `ids` at which its lines stand again, with the context that they had. */
+export function findUndeleted({ rows, added }: PatchHunk, ids: readonly number[]): number[] {
+  if (added.length > 0 || totalWeight(linesOf(rows)) === 0) return [];
+  return findRows(rows, ids).flatMap((start) => rows.flatMap(({ sign }, step) => (sign === '-' ? start + step : [])));
 }
 
 /** Every index of `ids` at which the rows stand, one after the other. */
@@ -242,16 +248,24 @@ function isAnchored(run: Link[], hunk: PatchHunk, search: Search): boolean {
   const own = linkedRows(hunk, run).filter((row) => row.sign === '+' && row.line.wordy);
   const isComplete = own.length > 0 && own.length === hunk.added.filter((row) => row.line.wordy).length;
   const isWholeFile = hunk.start === 0 && hunk.added.length === hunk.result.length;
-  const ownWeight = inventedWeight(own, search);
+  const ownWeight = weight + sum(run, (link) => (link.altered ? weightLeft(link, hunk, search) : 0));
   const context = intact.filter((row) => row.sign === ' ' && row.line.wordy);
   if (!isWholeFile && context.length === 0) return false;
-  if (ownWeight >= DISTINCTIVE || (weight > 0 && own.length > 1)) return true;
+  const contextWeight = totalWeight(linesOf(context));
+  const isPlaced = isWholeFile || weight + contextWeight >= DISTINCTIVE;
+  if (ownWeight >= DISTINCTIVE || (weight > 0 && own.length > 1 && isPlaced)) return true;
   if (ownWeight > 0) return isComplete;
   // Pure boilerplate is the edit's only if it is untouched, and right beside a line that fixes the place.
   const touches = (link: Link, next: Link | undefined): boolean =>
     next?.newStart === link.newEnd && at(hunk.result, link.oldStart).sign !== at(hunk.result, next.oldStart).sign;
-  const isFixed = totalWeight(linesOf(context)) > 0 && run.some((link, index) => touches(link, run[index + 1]));
+  const isFixed = contextWeight > 0 && run.some((link, index) => touches(link, run[index + 1]));
   return isComplete && own.every((row) => intact.includes(row)) && (isWholeFile || isFixed);
+}
+
+/** Two lines of one shape, such as the heads of two functions, are alike without sharing a word. */
+function weightLeft({ oldStart, newStart }: Link, { result }: PatchHunk, search: Search): number {
+  const row = at(result, oldStart);
+  return inventedWeight([row], search) && sharedWeight(row.line, at(search.draft.slots, newStart).line);
 }
 
 /** Whether a hunk that adds no words did happen at this run: its context is there, and what it removed is not. */

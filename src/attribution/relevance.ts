@@ -3,7 +3,7 @@ import type { Edit } from '../model/edit.ts';
 import { DISTINCTIVE, UNMISTAKABLE, weightOf } from './distinctive.ts';
 import { idsOf, type Line, printOfLine } from './lines.ts';
 import type { Sides } from './sides.ts';
-import type { Outline } from './steps.ts';
+import type { Outline, Relevant } from './steps.ts';
 import type { Background } from './undo.ts';
 
 /** What to look for in a change to tell whether a hunk could be in it. */
@@ -24,7 +24,7 @@ export function selectRelevant(
   edits: readonly Edit[],
   outlinesOf: (edit: Edit) => Outline[],
   background: Background,
-): Edit[] {
+): Relevant {
   const added = sides.added();
   const [come, gone] = [new Set(idsOf(added)), new Set(idsOf(sides.removed()))];
   const essence = added.map((line) => line.essence).join('');
@@ -49,7 +49,8 @@ export function selectRelevant(
   const relevant = new Set(edits.filter(isRelevant));
   // An edit that a later one overwrote leaves no trace, yet is needed to get back to the text before.
   const sessions = new Set([...relevant].map((edit) => edit.session));
-  return edits.filter((edit) => relevant.has(edit) || (sessions.has(edit.session) && !background.landed(edit)));
+  const needed = edits.filter((edit) => relevant.has(edit) || (sessions.has(edit.session) && !background.landed(edit)));
+  return { edits: needed, traceless: new Set(needed.filter((edit) => !relevant.has(edit)).map(({ id }) => id)) };
 }
 
 function signatureOf(hunk: Outline): Signature {

@@ -16,7 +16,12 @@ interface Step {
  * Plays edits forward from the text before the change. That gives a place and context to those recorded without any:
  * a subagent's inputs, and a Write whose original is missing. Edits that do not apply are left out of the result.
  */
-export function replay(before: string, edits: readonly Edit[], table: LineTable): Map<Edit, PatchHunk[][]> {
+export function replay(
+  before: string,
+  edits: readonly Edit[],
+  table: LineTable,
+  traceless: ReadonlySet<number>,
+): Map<Edit, PatchHunk[][]> {
   const placed = new Map<Edit, PatchHunk[][]>();
   const last = edits.findLastIndex(
     ({ content }) => content.form === 'replace' || (content.form === 'write' && !content.created),
@@ -24,12 +29,16 @@ export function replay(before: string, edits: readonly Edit[], table: LineTable)
   if (last < 0) return placed;
   const start = asPatchesShowIt(before);
   let texts: string[] = [];
+  let lastTraced = start;
   for (const edit of edits.slice(0, last + 1)) {
-    for (const text of [...texts, start]) {
+    // What has left no trace may have been thrown away, so it gives context only to an edit that needs it.
+    const first = edit.content.form === 'replace' && !traceless.has(edit.id) ? [lastTraced] : [];
+    for (const text of new Set([...first, ...texts, start])) {
       const step = play(text, edit.content, table);
       if (!step) continue;
       if (step.patches.length) placed.set(edit, step.patches);
       texts = [step.text, ...texts.slice(0, TEXTS_KEPT)];
+      if (!traceless.has(edit.id)) lastTraced = step.text;
       break;
     }
   }

@@ -21,6 +21,14 @@ export interface Outline {
   removed(): Line[];
 }
 
+/** The edits to try on a change. */
+export interface Relevant {
+  /** Oldest first. */
+  edits: Edit[];
+  /** The ids of those that do not show in the change: overwritten, or thrown away. */
+  traceless: ReadonlySet<number>;
+}
+
 /** Turns edits into hunks, remembering those that are the same for every change of the file. */
 export class StepMaker {
   /** Lines of the file that stood in for redacted lines of an edit. */
@@ -35,7 +43,7 @@ export class StepMaker {
   }
 
   /** The steps of `edits`, oldest first like them. */
-  stepsFor(change: Change, edits: readonly Edit[]): Step[] {
+  stepsFor(change: Change, { edits, traceless }: Relevant): Step[] {
     const filled = edits.map((edit) => {
       if (!entry(this.#secrets, edit, () => hasSecret(edit))) return edit;
       return {
@@ -43,7 +51,7 @@ export class StepMaker {
         content: fillSecrets(edit.content, splitLines(`${change.after}\n${change.before}`), this.secretLines),
       };
     });
-    const placed = replay(change.before, filled, this.#table);
+    const placed = replay(change.before, filled, this.#table, traceless);
     return edits.flatMap((edit, index) => {
       const readable = filled[index] ?? edit;
       const patches = placed.get(readable);

@@ -6,6 +6,7 @@ import type { Draft, Slot } from './draft.ts';
 import { IdSet, idsOf, type LineTable, printOfLine } from './lines.ts';
 import { addedRows, diffHunks, linesOf, makeHunk, type PatchHunk, type Row } from './patch.ts';
 import {
+  findUndeleted,
   inventedWeight,
   linkedRows,
   type Placement,
@@ -25,6 +26,8 @@ export interface Find {
   id: number;
   /** The weight of the new words that were found of its hunk. */
   weight: number;
+  /** Boilerplate is all that is left, word for word, of a hunk that had distinctive text. */
+  isRemnant: boolean;
 }
 
 /** What is known of the edits before undoing them. */
@@ -97,8 +100,10 @@ export class Undoing {
         ? hunk.added.filter((row) => row.line.wordy)
         : hunk.added;
       if (telling.length && !telling.some(search.isOpen)) continue;
-      const clean = placeCleanly(hunk, search);
-      const placement = clean ?? (this.#loosely ? placeLoosely(hunk, search) : undefined);
+      // At either end of the file, a deletion's context is whole even when its lines are back.
+      const isUndeleted = this.#loosely && findUndeleted(hunk, this.draft.ids).length > 0;
+      const clean = isUndeleted ? undefined : placeCleanly(hunk, search);
+      const placement = clean ?? (this.#loosely && !isUndeleted ? placeLoosely(hunk, search) : undefined);
       const left = placement ? this.#undoHunk(edit, hunk, placement, search, clean ? 'undone' : 'matched') : hunk.added;
       if (!placement) this.missing.push({ edit, hunk });
       if (!placement || left.length) isWhole = false;
@@ -142,6 +147,14 @@ export class Undoing {
     const { slots } = this.draft;
     const found = linkedRows(hunk, links);
     const weight = inventedWeight(found, search);
+    const intact = linkedRows(
+      hunk,
+      links.filter((link) => !link.altered),
+    );
+    const isRemnant =
+      intact.length < hunk.result.length &&
+      inventedWeight(intact, search) < DISTINCTIVE / 2 &&
+      inventedWeight(hunk.added, search) >= DISTINCTIVE;
     if (weight >= DISTINCTIVE && how === 'undone' && edit.session) this.#provenSessions.add(edit.session);
     const landing = entry(this.landings, edit, () => ({ whole: false, lines: new Map() }));
     const isOwn = (row: Row): boolean =>
@@ -152,7 +165,7 @@ export class Undoing {
     for (const row of hunk.rows) {
       if (row.sign === '-') {
         const slot = this.#restore(row);
-        this.removers.set(slot, { edit, how, id: row.line.id, weight });
+        this.removers.set(slot, { edit, how, id: row.line.id, weight, isRemnant: false });
         rebuilt.push(slot);
       }
       const link = links[next];
@@ -167,7 +180,13 @@ export class Undoing {
         landing.lines.set(print, (landing.lines.get(print) ?? 0) + 1);
         if (!main || (main.carries && !one.carries)) main = one;
       }
-      const find: Find | undefined = main && { edit, how: link.altered ? 'altered' : how, id: main.line.id, weight };
+      const find: Find | undefined = main && {
+        edit,
+        how: link.altered ? 'altered' : how,
+        id: main.line.id,
+        weight,
+        isRemnant,
+      };
       for (cursor = link.newStart; cursor < link.newEnd; cursor++) {
         const slot = slots[cursor] as Slot;
         if (main && find) this.#claim(slot, main, find);

@@ -21,7 +21,7 @@ export type EditBasis =
   | 'altered'
   /** The edit only moved the line or changed its layout. */
   | 'carried'
-  /** The text is the edit's, but it is commonplace, and the edit may have been thrown away. */
+  /** The text is the edit's, but someone may have typed it again: it is commonplace, or Claude had deleted it. */
   | 'commonplace'
   /** The line is the edit's but for a secret in it, which was not kept. */
   | 'redacted'

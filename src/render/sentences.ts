@@ -62,6 +62,8 @@ export function grounds({ verdict, editsBefore }: Reason, evidenceSince: number 
     return 'A call was logged with its path cut short, and several files fit what is left.';
   if (basis === 'time' && verdict.actor === 'unknown')
     return 'Claude changed this file, but nothing that was recorded says which lines.';
+  if (basis === 'commonplace' && verdict.actor === 'unknown')
+    return 'The recorded edit added this text, and a later one deleted it. Someone undid the deletion, or typed the text again.';
   if (basis === 'observed' && edit?.content.form !== 'patch')
     return 'The command below spells out this text, but the step that writes it may have been skipped.';
   if (basis === 'command' && confidence === 'certain') return 'The recorder saw the command below make this change.';

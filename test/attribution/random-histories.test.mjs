@@ -10,14 +10,15 @@ const BLOCK = 8;
 
 /**
  * The lines that the history tells apart from their twins. Git has to trace the line to the change that really added
- * it, and that change must not have added or removed the same text for someone else close by.
+ * it, and that change must not have added or removed the same text for someone else close by. Nothing tells an edit
+ * of boilerplate that was thrown away from one that was kept, or a deletion that was undone from a line typed again.
  */
 function distinguishableLines(history) {
   const versions = new Map();
   const linesIn = (commit) => entry(versions, commit, () => history.linesIn(commit));
   const origins = [...history.repo.git('blame', '--porcelain', FILE).matchAll(/^([0-9a-f]{40}) (\d+) \d+/gm)];
   return linesIn(null).flatMap((line, index) => {
-    if (!line) return [];
+    if (!line || line.wasPutBack || (!line.isUnique && history.discardedBoilerplate.has(line.text))) return [];
     const commit = /^0+$/.test(origins[index][1]) ? null : origins[index][1];
     const place = origins[index][2] - 1;
     const [after, before] = [linesIn(commit), linesIn(commit ? `${commit}^` : 'HEAD')];

@@ -8,6 +8,10 @@ const BOILERPLATE = [
   [''],
   ['  try {', '    await next();', '  } finally {', '  }'],
 ];
+const MOVES = [
+  ...'claude claude claude claude claude user user user rejected discard'.split(' '),
+  ...'commit commit amend colleague rebase squash'.split(' '),
+];
 
 /** A small seeded generator (mulberry32), so that a failing history can be played again. */
 function randomFrom(seed) {
@@ -31,6 +35,9 @@ export class RandomHistory {
     this.steps = [];
     /** The lines of the body in each version that was committed, by its text. */
     this.versions = new Map();
+    this.deletedByClaude = new Set();
+    /** The texts of Claude's edits that had nothing unique, and were thrown away. */
+    this.discardedBoilerplate = new Set();
     this.header = [];
     this.body = [...this.makeFunction('colleague'), ...this.makeFunction('colleague')];
     this.repo = new World().repository();
@@ -41,11 +48,8 @@ export class RandomHistory {
   }
 
   play(length) {
-    const moves = 'claude claude claude claude claude user user user commit commit amend colleague rebase squash'.split(
-      ' ',
-    );
     for (let step = 0; step < length; step++) {
-      const move = this.pick(moves);
+      const move = this.pick(MOVES);
       this.steps.push(move);
       this[move]();
     }
@@ -74,6 +78,25 @@ export class RandomHistory {
 
   user() {
     this.change('user');
+    this.save();
+  }
+
+  /** The user takes Claude's edit back in their editor. */
+  rejected() {
+    const body = [...this.body];
+    this.claude();
+    this.goBackTo(body);
+  }
+
+  discard() {
+    this.goBackTo(this.linesIn('HEAD').filter(Boolean));
+  }
+
+  goBackTo(body) {
+    for (const line of body) if (this.deletedByClaude.has(line)) line.wasPutBack = true;
+    for (const { text, owner, block } of this.body.filter((line) => !body.includes(line)))
+      if (owner !== 'user' && !block.some((line) => line.isUnique)) this.discardedBoilerplate.add(text);
+    this.body = body;
     this.save();
   }
 
@@ -136,7 +159,8 @@ export class RandomHistory {
     ];
     const [start, removed, added] = choices[statements.length < 2 ? 0 : kind]();
     for (const line of added) line.block = added;
-    this.body.splice(start, removed, ...added);
+    const [gone] = this.body.splice(start, removed, ...added);
+    if (added.length === 0 && owner !== 'user' && owner !== 'colleague') this.deletedByClaude.add(gone);
     return { start, removed, added: added.map((line) => line.text) };
   }
 
