@@ -59,6 +59,12 @@ export function linkedRows({ result }: PatchHunk, links: readonly Link[]): Row[]
   return rows;
 }
 
+/** Those of `linkedRows` that nobody has altered. */
+export function intactRows(hunk: PatchHunk, links: readonly Link[]): Row[] {
+  const unaltered = links.filter((link) => !link.altered);
+  return linkedRows(hunk, unaltered);
+}
+
 /** Where the hunk's result stands in the draft line for line, if that is more than chance. */
 export function placeCleanly(hunk: PatchHunk, search: Search): Placement | undefined {
   const { slots } = search.draft;
@@ -124,10 +130,7 @@ export function placeLoosely(hunk: PatchHunk, search: Search): Placement | undef
     (link) => !link.altered || isAlteration(link, hunk, search),
   );
   const anchored = concat(runsOf(links).filter((run) => isAnchored(run, hunk, search)));
-  const intact = linkedRows(
-    hunk,
-    anchored.filter((link) => !link.altered),
-  );
+  const intact = intactRows(hunk, anchored);
   const isCovered = inventedWeight(intact, search) >= LEAST_COVERAGE * inventedWeight(hunk.added, search);
   if (search.standing === 'doubtful' && !isCovered) return undefined;
   const first = anchored[0];
@@ -235,10 +238,7 @@ function runsOf(links: Link[]): Link[][] {
 }
 
 function isAnchored(run: Link[], hunk: PatchHunk, search: Search): boolean {
-  const intact = linkedRows(
-    hunk,
-    run.filter((link) => !link.altered),
-  );
+  const intact = intactRows(hunk, run);
   const weight = inventedWeight(intact, search);
   if (weight >= (isRecent(search.standing) ? DISTINCTIVE : UNMISTAKABLE)) return true;
   if (search.standing !== 'fresh') return false;

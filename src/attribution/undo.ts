@@ -7,6 +7,7 @@ import { IdSet, idsOf, type LineTable, printOfLine } from './lines.ts';
 import { addedRows, diffHunks, linesOf, makeHunk, type PatchHunk, type Row } from './patch.ts';
 import {
   findUndeleted,
+  intactRows,
   inventedWeight,
   linkedRows,
   type Placement,
@@ -147,10 +148,7 @@ export class Undoing {
     const { slots } = this.draft;
     const found = linkedRows(hunk, links);
     const weight = inventedWeight(found, search);
-    const intact = linkedRows(
-      hunk,
-      links.filter((link) => !link.altered),
-    );
+    const intact = intactRows(hunk, links);
     const isRemnant =
       intact.length < hunk.result.length &&
       inventedWeight(intact, search) < DISTINCTIVE / 2 &&

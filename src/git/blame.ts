@@ -3,6 +3,7 @@ import { gitForEach } from './each.ts';
 import { unquotePath } from './quoting.ts';
 import type { Repository } from './repository.ts';
 import { gitFailure, tryGit } from './run.ts';
+import { noteStarted, takeStarted } from './started.ts';
 
 /** A file in a commit. */
 export interface Version {
@@ -40,14 +41,11 @@ export interface BlameOptions {
 
 export const PLAIN_BLAME: BlameOptions = { flags: [], ranges: [], ignored: [] };
 
-/** What git printed, or null when it failed. The call is then made again, for its complaint. */
-const started = new Map<string, Promise<Buffer | null>>();
-
 /** Starts blaming files of a commit, or those on disk, before each is known to be wanted. `blameLines` takes over. */
 export function startBlames(root: string, paths: string[], commit: string | null, options: BlameOptions): void {
   const args = porcelainCall(options, commit ? [commit] : []);
   for (const [index, output] of gitForEach(root, args, paths).entries())
-    started.set([root, ...args, paths[index]].join('\0'), output);
+    noteStarted(root, [...args, paths[index] as string], output);
 }
 
 /** Blames `path` in a commit, or in the working tree, or with `contents` in its place. Null when git has no such file. */
@@ -59,9 +57,7 @@ export async function blameLines(
 ): Promise<BlamedLine[] | null> {
   const from = !source ? [] : 'commit' in source ? [source.commit] : ['--contents', '-'];
   const args = [...porcelainCall(options, from), path];
-  const key = [root, ...args].join('\0');
-  const output = await started.get(key);
-  started.delete(key);
+  const output = await takeStarted(root, args);
   if (output) return parsePorcelain(output.toString('latin1'));
   const input = source && 'contents' in source ? source.contents : undefined;
   const result = await tryGit(root, args, { input });

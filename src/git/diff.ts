@@ -4,6 +4,7 @@ import { type FileDelta, readDeltas } from './deltas.ts';
 import { splitAtNul, unquotePath } from './quoting.ts';
 import { type Repository, resolveCommit } from './repository.ts';
 import { askGit, type GitOptions, git, tryGit } from './run.ts';
+import { noteStarted, takeStarted } from './started.ts';
 
 /** Which lines git says changed, as indexes from 0. */
 export interface ChangedLines {
@@ -32,23 +33,18 @@ const FORMAT = [...RAW, '--patch', '-U0', '--no-ext-diff', '--no-textconv'];
 const SMALL_FILES_ONLY = { config: [`core.bigFileThreshold=${LARGEST_TEXT}`] };
 // `git add -N` files are not part of the next commit.
 const STAGED = ['--cached', '--ita-invisible-in-index'];
-
-const started = new Map<string, Promise<Buffer | null>>();
+const STAGED_DIFF = ['diff-index', ...FORMAT, ...STAGED, 'HEAD', '--'];
 
 /** Starts on the staged changes before it is known that `root` is the repository. `diffUncommitted` takes over. */
 export function startStagedDiff(root: string): void {
-  const output = git(root, ['diff-index', ...FORMAT, ...STAGED, 'HEAD', '--'], SMALL_FILES_ONLY);
-  // A failure is met again by whoever takes over.
-  started.set(
-    root,
-    output.catch(() => null),
-  );
+  const output = git(root, STAGED_DIFF, SMALL_FILES_ONLY).catch(() => null);
+  noteStarted(root, STAGED_DIFF, output);
 }
 
 /** From HEAD to the index, which inside a hook is the one about to be committed, or to the tracked files on disk. */
 export async function diffUncommitted(repository: Repository, to: 'index' | 'worktree'): Promise<FileDiff[]> {
   const side = to === 'index' ? STAGED : ['--ignore-submodules=dirty'];
-  const output = to === 'index' && (await started.get(repository.root));
+  const output = to === 'index' && (await takeStarted(repository.root, STAGED_DIFF));
   return parseDiff(output || (await diffIndex(repository, [...FORMAT, ...side], SMALL_FILES_ONLY)));
 }
 
