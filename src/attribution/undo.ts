@@ -12,10 +12,10 @@ import {
   linkedRows,
   type Placement,
   placeCleanly,
-  placeLoosely,
   type Search,
   type Standing,
 } from './place.ts';
+import { placeLoosely } from './place-loosely.ts';
 import { asPatchesShowIt, lineAt } from './replay.ts';
 import type { Step } from './steps.ts';
 
