@@ -42,18 +42,11 @@ export function explainByContent(
   };
 
   for (const [index, find] of undoing.authors) note(added, index, judge(find, index));
-  // What a person added can slide too, and then it is their line as much as Claude's.
-  const draft = linesOf(undoing.draft.slots);
-  const contested = new Set(
-    gapsOf(matches, sides.before.length).flatMap(([, , start, end]) =>
-      slidesOf(draft, start, end, (place) => matches[place] !== UNMATCHED),
-    ),
-  );
   // By index: 1 for a line that is the same on both sides.
   const keptAfter = new Uint8Array(sides.after.length);
   const keptBefore = new Uint8Array(sides.before.length);
   let [hasUnseen, accountedFor] = [false, 0];
-  for (let place = 0; place < draft.length; place++) {
+  for (let place = 0; place < matches.length; place++) {
     const slot = at(undoing.draft.slots, place);
     const match = at(matches, place);
     if (match === UNMATCHED) {
@@ -68,7 +61,7 @@ export function explainByContent(
     for (const final of slot.finals) {
       const carrier = remover && undoing.carriers.get(final);
       if (carrier) note(added, final, judge(carrier, final, 'carried'));
-      else if (at(sides.after, final) === at(sides.before, match) && !contested.has(place)) keptAfter[final] = 1;
+      else if (at(sides.after, final) === at(sides.before, match)) keptAfter[final] = 1;
     }
   }
   // An edit that is in the parent already undoes as well, but changes nothing here.
@@ -188,11 +181,12 @@ function judgeOf(
  */
 function allowForSliding(claims: Map<number, Claim>, lines: readonly Line[], kept: Uint8Array): void {
   const own = new Map(claims);
+  const contested = twinsOfUnclaimed(lines, kept, own);
   for (const [start, first] of own) {
     if (own.has(start - 1)) continue;
     let end = start;
     while (own.has(end)) end++;
-    for (const index of slidesOf(lines, start, end, (one) => kept[one] === 1))
+    for (const index of slidesOf(lines, start, end, (one) => kept[one] === 1 && !contested.has(one)))
       claims.set(index, index < start ? first : (own.get(end - 1) ?? first));
   }
 }
@@ -206,4 +200,19 @@ function slidesOf(lines: readonly Line[], start: number, end: number, isFree: (i
   for (let index = start - 1; repeats(index, index + length); index--) slides.push(index);
   for (let index = end; repeats(index, index - length); index++) slides.push(index);
   return slides;
+}
+
+/** The unchanged lines beside a person's block that are the same as lines in it. Git may count them as part of that. */
+function twinsOfUnclaimed(lines: readonly Line[], kept: Uint8Array, claims: Map<number, Claim>): Set<number> {
+  const isUnclaimed = (index: number): boolean => kept[index] === 0 && !claims.has(index);
+  const twins = new Set<number>();
+  for (let start = 0, end = 0; start < lines.length; start = ++end) {
+    while (isUnclaimed(end)) end++;
+    if (end === start) continue;
+    const block = new Set(lines.slice(start, end));
+    const isTwin = (index: number): boolean => kept[index] === 1 && block.has(at(lines, index));
+    for (let index = start - 1; isTwin(index); index--) twins.add(index);
+    for (let index = end; isTwin(index); index++) twins.add(index);
+  }
+  return twins;
 }

@@ -27,7 +27,7 @@ export function placeLoosely(hunk: PatchHunk, search: Search): Placement | undef
   const links = alignAround(seed, hunk, search.draft).filter(
     (link) => !link.altered || isAlteration(link, hunk, search),
   );
-  const anchored = concat(runsOf(links).filter((run) => isAnchored(run, hunk, search)));
+  const anchored = concat(runsOf(links, search.draft).filter((run) => isAnchored(run, hunk, search)));
   const intact = intactRows(hunk, anchored);
   const isCovered = inventedWeight(intact, search) >= LEAST_COVERAGE * inventedWeight(hunk.added, search);
   if (search.standing === 'doubtful' && !isCovered) return undefined;
@@ -118,7 +118,7 @@ function isAlteration(link: Link, hunk: PatchHunk, { draft, written }: Search): 
   return hunk.removed.length > LONGEST_INSERTION || hunk.removed.every((old) => likeness(old.line, line) < closeness);
 }
 
-function runsOf(links: Link[]): Link[][] {
+function runsOf(links: Link[], { slots }: Draft): Link[][] {
   const runs: Link[][] = [];
   let previous: Link | undefined;
   for (const link of links) {
@@ -128,15 +128,32 @@ function runsOf(links: Link[]): Link[][] {
       inserted === 0 ||
       (dropped === 0 && inserted <= LONGEST_INSERTION) ||
       Math.max(dropped, inserted) <= LONGEST_REWRITE;
-    if (previous && goesOn) runs.at(-1)?.push(link);
+    if (previous && goesOn && !leavesBlock(slots, previous.newEnd, link.newStart)) runs.at(-1)?.push(link);
     else runs.push([link]);
     previous = link;
   }
   return runs;
 }
 
+/** Whether the slots from `start` up to `end` step out of the block that those around them are in. */
+function leavesBlock(slots: readonly Slot[], start: number, end: number): boolean {
+  if (start === end) return false;
+  const indentFrom = (index: number, step: number): number => {
+    const slot = slots[index];
+    return slot ? (indentOf(slot.line) ?? indentFrom(index + step, step)) : 0;
+  };
+  const around = Math.min(indentFrom(start - 1, -1), indentFrom(end, 1));
+  return slots.slice(start, end).some(({ line }) => (indentOf(line) ?? around) < around);
+}
+
+/** Undefined for a blank line. A tab counts as in patches. */
+function indentOf({ text }: Line): number | undefined {
+  return /^[ \t]*(?=\S)/.exec(text)?.[0].replaceAll('\t', '  ').length;
+}
+
 function isAnchored(run: Link[], hunk: PatchHunk, search: Search): boolean {
-  const intact = intactRows(hunk, run);
+  const sure = run.filter((link) => !search.hearsay.has(at(search.draft.slots, link.newStart)));
+  const intact = intactRows(hunk, sure);
   const weight = inventedWeight(intact, search);
   if (weight >= (isRecent(search.standing) ? DISTINCTIVE : UNMISTAKABLE)) return true;
   if (search.standing !== 'fresh') return false;
@@ -146,7 +163,7 @@ function isAnchored(run: Link[], hunk: PatchHunk, search: Search): boolean {
   const own = linkedRows(hunk, run).filter((row) => row.sign === '+' && row.line.wordy);
   const isComplete = own.length > 0 && own.length === hunk.added.filter((row) => row.line.wordy).length;
   const isWholeFile = hunk.start === 0 && hunk.added.length === hunk.result.length;
-  const ownWeight = weight + sum(run, (link) => (link.altered ? weightLeft(link, hunk, search) : 0));
+  const ownWeight = ownWeightOf(sure, hunk, search);
   const context = intact.filter((row) => row.sign === ' ' && row.line.wordy);
   if (!isWholeFile && context.length === 0) return false;
   const contextWeight = totalWeight(linesOf(context));
@@ -157,7 +174,24 @@ function isAnchored(run: Link[], hunk: PatchHunk, search: Search): boolean {
   const touches = (link: Link, next: Link | undefined): boolean =>
     next?.newStart === link.newEnd && at(hunk.result, link.oldStart).sign !== at(hunk.result, next.oldStart).sign;
   const isFixed = contextWeight > 0 && run.some((link, index) => touches(link, run[index + 1]));
-  return isComplete && own.every((row) => intact.includes(row)) && (isWholeFile || isFixed);
+  return (
+    isComplete && own.every((row) => intact.includes(row)) && (isWholeFile || isFixed) && addsAny(run, hunk, search)
+  );
+}
+
+/** Whether any of the hunk's own rows stands at a line that the change added. */
+function addsAny(run: Link[], { result }: PatchHunk, { draft }: Search): boolean {
+  return run.some((link) => at(result, link.oldStart).sign === '+' && at(draft.slots, link.newStart).isNew);
+}
+
+/** Whether the links hold only the boilerplate of a hunk that had distinctive text, and not even an altered form of that. */
+export function isScrap(links: Link[], hunk: PatchHunk, search: Search): boolean {
+  return inventedWeight(hunk.added, search) >= DISTINCTIVE && ownWeightOf(links, hunk, search) < DISTINCTIVE / 2;
+}
+
+function ownWeightOf(links: Link[], hunk: PatchHunk, search: Search): number {
+  const left = sum(links, (link) => (link.altered ? weightLeft(link, hunk, search) : 0));
+  return inventedWeight(intactRows(hunk, links), search) + left;
 }
 
 /** Two lines of one shape, such as the heads of two functions, are alike without sharing a word. */

@@ -1,7 +1,7 @@
 import { maxBy } from '../model/collections.ts';
 import { bindsDifferently, type Link } from './align.ts';
 import { DISTINCTIVE, totalWeight } from './distinctive.ts';
-import type { Draft } from './draft.ts';
+import type { Draft, Slot } from './draft.ts';
 import { at, type IdSet } from './lines.ts';
 import { linesOf, type PatchHunk, type Row } from './patch.ts';
 
@@ -26,6 +26,8 @@ export interface Search {
   isOpen(row: Row): boolean;
   /** The ids of the lines that any edit under consideration added. */
   written: IdSet;
+  /** Slots that a later edit's undoing put back with only boilerplate to show where. They vouch for nothing. */
+  hearsay: ReadonlySet<Slot>;
 }
 
 export function isRecent(standing: Standing): boolean {

@@ -15,7 +15,7 @@ import {
   type Search,
   type Standing,
 } from './place.ts';
-import { placeLoosely } from './place-loosely.ts';
+import { isScrap, placeLoosely } from './place-loosely.ts';
 import { asPatchesShowIt, lineAt } from './replay.ts';
 import type { Step } from './steps.ts';
 
@@ -60,6 +60,9 @@ export class Undoing {
   readonly #background: Background;
   readonly #loosely: boolean;
   readonly #provenSessions = new Set<string | null>();
+  /** Hunks of which only boilerplate was found. They get what is left when all others have had their turn. */
+  readonly #scraps: { edit: Edit; hunk: PatchHunk; search: Search }[] = [];
+  readonly #hearsay = new Set<Slot>();
   #restored = new Map<Row, Slot>();
 
   constructor(draft: Draft, steps: readonly Step[], background: Background, { loosely }: { loosely: boolean }) {
@@ -72,6 +75,11 @@ export class Undoing {
       if (!this.#undoStep(step, written)) incomplete.add(step.edit);
       if (this.landings.has(step.edit) && draft.isBack()) break;
     }
+    for (const { edit, hunk, search } of this.#scraps) {
+      this.#restored = new Map();
+      const placement = placeLoosely(hunk, search);
+      if (placement) this.#undoHunk(edit, hunk, placement, search, 'matched');
+    }
     for (const [edit, landing] of this.landings) landing.whole = !incomplete.has(edit);
   }
 
@@ -83,6 +91,7 @@ export class Undoing {
       standing: this.#background.standingOf(edit),
       isOpen: this.#openRows(edit, hunks),
       written,
+      hearsay: this.#hearsay,
     };
     const provesItself = (hunk: PatchHunk): boolean =>
       inventedWeight(hunk.added, search) >= DISTINCTIVE && Boolean(placeCleanly(hunk, search));
@@ -105,6 +114,11 @@ export class Undoing {
       const isUndeleted = this.#loosely && findUndeleted(hunk, this.draft.ids).length > 0;
       const clean = isUndeleted ? undefined : placeCleanly(hunk, search);
       const placement = clean ?? (this.#loosely && !isUndeleted ? placeLoosely(hunk, search) : undefined);
+      if (placement && !clean && isScrap(placement.links, hunk, search)) {
+        this.#scraps.push({ edit, hunk, search });
+        isWhole = false;
+        continue;
+      }
       const left = placement ? this.#undoHunk(edit, hunk, placement, search, clean ? 'undone' : 'matched') : hunk.added;
       if (!placement) this.missing.push({ edit, hunk });
       if (!placement || left.length) isWhole = false;
@@ -157,6 +171,7 @@ export class Undoing {
     const landing = entry(this.landings, edit, () => ({ whole: false, lines: new Map() }));
     const isOwn = (row: Row): boolean =>
       row.sign === '+' && (how === 'undone' || !row.line.wordy || search.isOpen(row));
+    const isHearsay = this.#loosely && start !== hunk.start && totalWeight(linesOf(found)) < DISTINCTIVE / 2;
     const rebuilt: Slot[] = [];
     let cursor = start;
     let next = 0;
@@ -164,6 +179,7 @@ export class Undoing {
       if (row.sign === '-') {
         const slot = this.#restore(row);
         this.removers.set(slot, { edit, how, id: row.line.id, weight, isRemnant: false });
+        if (isHearsay) this.#hearsay.add(slot);
         rebuilt.push(slot);
       }
       const link = links[next];

@@ -5,6 +5,8 @@ import { FILE, RandomHistory } from './random-history.mjs';
 // For a long run: HISTORIES=1000 npm test -- random-histories. FIRST_SEED picks where to start.
 const HISTORIES = Number(process.env.HISTORIES ?? 12);
 const FIRST_SEED = Number(process.env.FIRST_SEED ?? 1);
+/** Seeds that play rare cases, each of which takes a rule of its own to get right. */
+const HARD_SEEDS = process.env.FIRST_SEED ? [] : [169, 220, 365, 522, 865, 920];
 const STEPS = 30;
 const BLOCK = 8;
 
@@ -41,7 +43,7 @@ function isAnchored(lines, place) {
   });
 }
 
-test.for(Array.from({ length: HISTORIES }, (_, index) => FIRST_SEED + index))(
+test.for([...new Set([...Array.from({ length: HISTORIES }, (_, index) => FIRST_SEED + index), ...HARD_SEEDS])])(
   'random history %i blames no person’s line on Claude, and finds Claude’s',
   (seed) => {
     const history = new RandomHistory(seed).play(STEPS);
