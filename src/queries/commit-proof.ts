@@ -1,18 +1,16 @@
 import { LONGEST_WAIT } from '../attribution/by-time.ts';
-import { precedes } from '../attribution/change.ts';
+import { type Candidate, precedes } from '../attribution/change.ts';
 import { UNMISTAKABLE } from '../attribution/distinctive.ts';
-import { FileHistory } from '../attribution/history.ts';
-import { readBlobs } from '../git/blobs.ts';
-import { readCommits } from '../git/log.ts';
-import { chunks } from '../model/collections.ts';
+import { type LoggedCommit, readCommits } from '../git/log.ts';
+import { groupBy } from '../model/collections.ts';
 import type { Commit } from '../model/verdict.ts';
 import { firstEventTime } from '../store/coverage.ts';
 import { editsOfEvent } from '../store/edits.ts';
 import { findEvents, type StoredEvent } from '../store/events.ts';
 import { findCandidates } from './candidates.ts';
-import { refOfDelta } from './changes.ts';
+import { type ChangeRef, refOfDelta } from './changes.ts';
+import type { AccountedChange } from './file-work.ts';
 import { keepAnswer, recallAnswer } from './kept-answers.ts';
-import { LoadedChange, Texts } from './loaded-change.ts';
 import { oncePerProject, type Project } from './project.ts';
 
 /**
@@ -22,7 +20,6 @@ import { oncePerProject, type Project } from './project.ts';
 export type CommitProof = 'none' | 'explained';
 
 const QUESTION = 'proof';
-const FILES_AT_ONCE = 8;
 const LONGEST_COMMAND = 10 * 60_000;
 
 const firstEvidence = oncePerProject(({ store }) => firstEventTime(store));
@@ -31,6 +28,7 @@ const firstEvidence = oncePerProject(({ store }) => firstEventTime(store));
 export async function findCommitProofs(
   project: Project,
   commits: readonly Commit[],
+  accountFor: (files: ChangeRef[][]) => Promise<AccountedChange[]>,
 ): Promise<Map<string, CommitProof>> {
   const proofs = new Map<string, CommitProof>(commits.map(({ id }) => [id, 'none']));
   for (const commit of commits) if (wasOnlyCommitted(project, commit)) proofs.set(commit.id, 'explained');
@@ -47,39 +45,33 @@ export async function findCommitProofs(
     unsettled.map(({ id }) => id),
     { withFiles: true },
   );
-  const files = await Promise.all(
-    logged.flatMap((commit) =>
-      commit.files.map(async (file) => {
-        const edits = await findCandidates(project, [file.path, file.oldPath]);
-        const isNear = (edit: (typeof edits)[number]): boolean =>
-          precedes(edit, commit.committed) && edit.time > commit.authored - LONGEST_WAIT;
-        return { commit, ref: refOfDelta(commit.id, file), edits: edits.filter(isNear) };
-      }),
-    ),
-  );
-  let open = files.filter(({ edits }) => edits.length);
-  while (open.length) {
-    const batch = [...new Set(open.map(({ commit }) => commit))].flatMap(
-      (commit) =>
-        chunks(
-          open.filter((file) => file.commit === commit),
-          FILES_AT_ONCE,
-        )[0] ?? [],
-    );
-    const names = batch.flatMap(({ ref }) => [ref.before, ref.after]).filter((name) => name !== null);
-    const texts = new Texts().add(names, await readBlobs(project.repository, names));
-    for (const { commit, ref, edits } of batch) {
-      if (proofs.get(commit.id) === 'explained') continue;
-      const change = new LoadedChange(project, ref, commit, texts);
-      const { latest, proof } = new FileHistory(ref.path, [change], edits).accountOf(change).explanation;
-      if (change.byUser ? latest : proof >= UNMISTAKABLE) proofs.set(commit.id, 'explained');
+  let open = await Promise.all(logged.map((commit) => listSuspects(project, commit)));
+  // Mostly the first file settles it.
+  for (let count = 1; open.some((refs) => refs.length); count *= 4) {
+    const batch = open.flatMap((refs) => refs.splice(0, count));
+    const files = groupBy(batch, ({ path, oldPath }) => `${path}\0${oldPath}`);
+    for (const { change, account } of await accountFor([...files.values()])) {
+      const { latest, proof } = account.explanation;
+      if (change.byUser ? latest : proof >= UNMISTAKABLE) proofs.set(change.ref.commit as string, 'explained');
     }
-    open = open.filter((file) => proofs.get(file.commit.id) === 'none' && !batch.includes(file));
+    open = open.filter(([next]) => proofs.get(next?.commit ?? '') === 'none');
   }
   project.store.batch(() => {
     for (const commit of unsettled) keepAnswer(project, commit, QUESTION, proofs.get(commit.id));
   });
   return proofs;
+}
+
+/** What a commit did to the files that were edited shortly before it. Those with the shortest history come first. */
+async function listSuspects(project: Project, { id, files, authored, committed }: LoggedCommit): Promise<ChangeRef[]> {
+  const isNear = (edit: Candidate): boolean => precedes(edit, committed) && edit.time > authored - LONGEST_WAIT;
+  const all = await Promise.all(
+    files.map(async (file) => ({ file, edits: await findCandidates(project, [file.path, file.oldPath]) })),
+  );
+  return all
+    .filter(({ edits }) => edits.some(isNear))
+    .sort((a, b) => a.edits.length - b.edits.length)
+    .map(({ file }) => refOfDelta(id, file));
 }
 
 /** Whether a session made the commit, as in "commit this for me", without having written or delegated anything. */

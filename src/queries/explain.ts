@@ -166,8 +166,16 @@ export class Explainer {
       const matters = explanation.latest ? !isProven : namesUser && creditOf(commit)?.isAuthor === false;
       if (matters) entry(doubtful, commit.id, () => commit);
     }
-    for (const [id, proof] of await findCommitProofs(this.#project, [...doubtful.values()]))
-      this.#proofs.set(id, proof);
+    const proofs = await findCommitProofs(this.#project, [...doubtful.values()], (files) => this.#accountFor(files));
+    for (const [id, proof] of proofs) this.#proofs.set(id, proof);
+  }
+
+  async #accountFor(files: readonly (readonly ChangeRef[])[]): Promise<AccountedChange[]> {
+    const accounted: AccountedChange[][] = [];
+    await workInGroups(this.#project, this.#lineage, await this.#load(files), {
+      finish: (_, work) => accounted.push(work.finish()),
+    });
+    return accounted.flat();
   }
 }
 

@@ -31,6 +31,22 @@ test('a trailer adds nothing once an edit explains even a removed line of the co
   expect(reportRows(repo, 'HEAD')).toEqual(['modified cart.js: claude -1', 'added tax.js: human +5']);
 });
 
+test.for([
+  ['a command', (session) => session.bash("sed -i 's/sum/subtotal/' cart.js")],
+  ['an edit', (session) => session.edit('cart.js', '  return sum;\n}\n', `  return sum;\n}\n${TAX}\n`)],
+])('%s that landed in an earlier commit does not overrule a later trailer', ([, write]) => {
+  const repo = shop();
+  write(repo.claude());
+  repo.commit('Recorded');
+  repo.write(
+    'cart.js',
+    repo.read('cart.js').replace('  const rate', '\tconst rate').replace('item.price', 'item.cents'),
+  );
+  repo.write('notes.js', lines(NOTE));
+  repo.commit(`Not recorded\n\n${TRAILER}`);
+  expect(repo.verdicts('notes.js')).toMatchObject([{ actor: 'claude', confidence: 'likely', source: 'commit' }]);
+});
+
 test("a session that only commits a person's work under its trailer does not get it", () => {
   const repo = shop();
   repo.write('tax.js', TAX);
