@@ -111,7 +111,7 @@ function wordyOf(lines: readonly Line[]): { indexes: number[]; ids: number[] } {
 const linkRewrapped: Linker = (before, after, gap) =>
   linkInOrder(gap, (oldIndex, newIndex) => {
     const { essence } = at(before, oldIndex);
-    if (!essence || !at(after, newIndex).essence.startsWith(essence.charAt(0))) return undefined;
+    if (!essence || at(after, newIndex).essence.charCodeAt(0) !== essence.charCodeAt(0)) return undefined;
     const link = sameEssence(before, after, { ...gap, oldStart: oldIndex, newStart: newIndex });
     return link && { link: withClosers(before, after, link, gap), score: 1 };
   });

@@ -10,6 +10,7 @@ import { linesOf } from './patch.ts';
 import { isRecent } from './place.ts';
 import { gapsOf, matchSerials, UNMATCHED } from './sequences.ts';
 import type { Sides } from './sides.ts';
+import { allowForSliding, unclaimedRuns } from './sliding.ts';
 import type { Step } from './steps.ts';
 import { type Background, type Find, Undoing } from './undo.ts';
 import { findWithdrawn, follows } from './withdrawn.ts';
@@ -65,13 +66,15 @@ export function explainByContent(
     }
   }
   // An edit that is in the parent already undoes as well, but changes nothing here.
-  const changed = [...added].flatMap(([index, claim]) => (isExact || at(start.slots, index).isNew ? claim : []));
+  const changed = new Set<Claim>();
+  added.forEach((claim, index) => {
+    if (isExact || at(start.slots, index).isNew) changed.add(claim);
+  });
   const latest = maxBy(new Set([...changed, ...removed.values()]), ({ edit }) => edit.time);
-  const isAllClaimed = (claims: Map<number, Claim>, kept: Uint8Array): boolean =>
-    kept.every((isKept, index) => isKept || claims.has(index));
-  const rest = isExact && isAllClaimed(added, keptAfter) && isAllClaimed(removed, keptBefore) ? latest : undefined;
-  allowForSliding(added, sides.after, keptAfter);
-  allowForSliding(removed, sides.before, keptBefore);
+  const [typed, deleted] = [unclaimedRuns(added, keptAfter), unclaimedRuns(removed, keptBefore)];
+  const rest = isExact && typed.length === 0 && deleted.length === 0 ? latest : undefined;
+  allowForSliding(added, sides.after, keptAfter, typed);
+  allowForSliding(removed, sides.before, keptBefore, deleted);
 
   // Edits that cancel each other out leave no trace, so only the commit they were made for can use them up.
   const visible = new Set([...added.values(), ...removed.values()].map((claim) => claim.edit));
@@ -125,11 +128,11 @@ function compare(undoing: Undoing): Attempt {
 
 /** A line found with its context intact counts twice. */
 function proofOf({ authors, draft }: Undoing, added: Map<number, Claim>, after: readonly Line[]): number {
-  const invented = (...ways: Find['how'][]): Line[] =>
-    [...authors].flatMap(([index, { how, id }]) =>
-      ways.includes(how) && added.has(index) && !draft.known.has(id) ? at(after, index) : [],
-    );
-  return totalWeight(invented('undone', 'matched')) + totalWeight(invented('undone'));
+  const invented: Record<Find['how'], Line[]> = { undone: [], matched: [], altered: [] };
+  authors.forEach(({ how, id }, index) => {
+    if (added.has(index) && !draft.known.has(id)) invented[how].push(at(after, index));
+  });
+  return totalWeight(invented.undone.concat(invented.matched)) + totalWeight(invented.undone);
 }
 
 /** `index` is that of an added line in the changed text. */
@@ -173,46 +176,4 @@ function judgeOf(
     const isSupported = !find.isRemnant && (find.weight >= DISTINCTIVE / 2 || isPlausible);
     return isSupported ? claim('claude', 'certain', basis) : claim('claude', 'likely', 'commonplace');
   };
-}
-
-/**
- * Git may mark other lines as changed than the edit did: adding `b }` after `a }` also reads as adding `} b`.
- * So unchanged lines onto which a claimed block can slide share its claim.
- */
-function allowForSliding(claims: Map<number, Claim>, lines: readonly Line[], kept: Uint8Array): void {
-  const own = new Map(claims);
-  const contested = twinsOfUnclaimed(lines, kept, own);
-  for (const [start, first] of own) {
-    if (own.has(start - 1)) continue;
-    let end = start;
-    while (own.has(end)) end++;
-    for (const index of slidesOf(lines, start, end, (one) => kept[one] === 1 && !contested.has(one)))
-      claims.set(index, index < start ? first : (own.get(end - 1) ?? first));
-  }
-}
-
-/** The free lines around a block that it could as well have covered. */
-function slidesOf(lines: readonly Line[], start: number, end: number, isFree: (index: number) => boolean): number[] {
-  const length = end - start;
-  const repeats = (index: number, other: number): boolean =>
-    length > 0 && index in lines && isFree(index) && lines[index] === lines[other];
-  const slides: number[] = [];
-  for (let index = start - 1; repeats(index, index + length); index--) slides.push(index);
-  for (let index = end; repeats(index, index - length); index++) slides.push(index);
-  return slides;
-}
-
-/** The unchanged lines beside a person's block that are the same as lines in it. Git may count them as part of that. */
-function twinsOfUnclaimed(lines: readonly Line[], kept: Uint8Array, claims: Map<number, Claim>): Set<number> {
-  const isUnclaimed = (index: number): boolean => kept[index] === 0 && !claims.has(index);
-  const twins = new Set<number>();
-  for (let start = 0, end = 0; start < lines.length; start = ++end) {
-    while (isUnclaimed(end)) end++;
-    if (end === start) continue;
-    const block = new Set(lines.slice(start, end));
-    const isTwin = (index: number): boolean => kept[index] === 1 && block.has(at(lines, index));
-    for (let index = start - 1; isTwin(index); index--) twins.add(index);
-    for (let index = end; isTwin(index); index++) twins.add(index);
-  }
-  return twins;
 }

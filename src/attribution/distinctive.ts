@@ -16,13 +16,16 @@ const COMMONPLACE = new Set(
   var void while with yield`.split(/\s+/),
 );
 
+const LONGEST_COMMONPLACE = Math.max(...[...COMMONPLACE].map((word) => word.length));
+
 /** How unlikely it is that someone else typed this line too: the letters in its words, stock words aside. */
 export function weightOf(line: Line): number {
   let { weight } = line;
   if (weight === undefined) {
-    weight = ownWords(line).join('').length;
+    weight = 0;
+    for (const word of ownWords(line)) weight += word.length;
     // Whoever needs a module imports it with the very same line.
-    if (IMPORT.test(line.text.slice(0, 200))) weight = Math.min(weight, IMPORT_WEIGHT);
+    if (weight > IMPORT_WEIGHT && IMPORT.test(line.text.slice(0, 200))) weight = IMPORT_WEIGHT;
     line.weight = weight;
   }
   return weight;
@@ -48,5 +51,5 @@ export function sharedWeight(line: Line, altered: Line): number {
 
 function ownWords({ text }: Line): string[] {
   const words = new Set(text.match(NOT_ASCII.test(text) ? /[\p{L}\p{N}_]+/gu : /\w+/g));
-  return [...words].filter((word) => !COMMONPLACE.has(word.toLowerCase()));
+  return [...words].filter((word) => word.length > LONGEST_COMMONPLACE || !COMMONPLACE.has(word.toLowerCase()));
 }

@@ -51,7 +51,9 @@ export class Inputs {
 
   /** The changes that are accounted for along with those `wanted`, when nothing is known. */
   withAncestors(wanted: readonly Change[]): Set<Change> {
-    return new Set(wanted.flatMap((change) => [change, ...this.#ancestorsOf(change)]));
+    const all = new Set(wanted);
+    for (const change of wanted) for (const ancestor of this.#ancestorsOf(change)) all.add(ancestor);
+    return all;
   }
 
   /** The changes whose texts it takes to account for those `wanted`. */

@@ -52,7 +52,9 @@ export class LineTable {
 
   essence(text: string): string {
     const bare = text.replace(/[\s,;]+|\((?!\))|(?<!\()\)/g, '');
-    const quoted = /['"‘’“”]/.test(bare) ? bare.replace(/\\?['"‘’“”]/g, '"').replace(/"(\w+)":/g, '$1:') : bare;
+    // Looking is far quicker than replacing nothing.
+    const straight = /['‘’“”\\]/.test(bare) ? bare.replace(/\\?['"‘’“”]/g, '"') : bare;
+    const quoted = straight.includes('":') ? straight.replace(/"(\w+)":/g, '$1:') : straight;
     // Markdown formatters swap the marks for emphasis and bullets, and pad tables with dashes.
     return this.#prose ? quoted.replace(/[*_\\-]+/g, '') : quoted;
   }

@@ -21,14 +21,15 @@ const allFiles = oncePerProject(async ({ repository }) =>
 );
 
 /** The edits that may have touched a file with any of these names, in any checkout, oldest first. */
-export async function findCandidates(project: Project, names: readonly string[]): Promise<Candidate[]> {
-  const found = await Promise.all(names.map((name) => entry(known(project), name, () => candidatesOf(project, name))));
-  return inOrder(found.flat());
+export async function findCandidates(project: Project, names: readonly string[]): Promise<readonly Candidate[]> {
+  const ofName = (name: string): Promise<Candidate[]> => entry(known(project), name, () => candidatesOf(project, name));
+  const found = await Promise.all(unique(names).map(ofName));
+  return found.length === 1 ? (found[0] as Candidate[]) : inOrder(found.flat());
 }
 
 /** Those of `findCandidates` that are known to have been made since a time. */
 export async function findCandidatesSince(project: Project, name: string, since: number): Promise<Candidate[]> {
-  return inOrder((await candidatesOf(project, name, since)).filter((edit) => edit.timed && edit.time >= since));
+  return (await candidatesOf(project, name, since)).filter((edit) => edit.timed && edit.time >= since);
 }
 
 /** Each edit once, oldest first. */
@@ -72,7 +73,7 @@ async function candidatesOf(project: Project, name: string, since?: number): Pro
       .filter(({ root }) => root !== project.repository.root && statIfThere(`${root}/.git`))
       .map(({ path }) => path),
   );
-  const candidates = withSources(project.store, edits).map((edit): Candidate => {
+  const candidates = inOrder(withSources(project.store, edits)).map((edit): Candidate => {
     if (isRename(edit)) return { ...edit, isRename: true };
     return elsewhere.has(edit.path) ? { ...edit, isElsewhere: true } : edit;
   });

@@ -20,7 +20,7 @@ export interface FileQuestion {
   asked: readonly ChangeRef[];
   /** Every name that the file has in those changes. */
   names: string[];
-  edits: Candidate[];
+  edits: readonly Candidate[];
 }
 
 /** Accounts for the asked changes of one file: from earlier runs where those still hold, else from the texts. */
