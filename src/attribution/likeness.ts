@@ -43,13 +43,7 @@ export function shareFinder(
 ): (samples: readonly string[][], enough: number) => number | null {
   const table = new LineTable(path);
   const essences = new Map<string, string>();
-  const essenceOf = (text: string): string =>
-    entry(essences, text, () =>
-      table
-        .lines(text)
-        .map((line) => line.essence)
-        .join(''),
-    );
+  const essenceOf = (text: string): string => entry(essences, text, () => table.essence(text));
   const holdsAsItIs = (text: string, line: Line): boolean => text.includes(line.text.trim());
   const holdsInEssence = (text: string, line: Line): boolean => essenceOf(text).includes(line.essence);
   return (samples, enough) => {
