@@ -162,11 +162,11 @@ async function report() {
   const start = repo.git('rev-parse', 'HEAD');
   let session = repo.claude('Benchmark');
   const timeReport = () => timeCommand(repo, 'report', '--hook');
-  const afterWork = async (claudes, ...options) => {
+  const afterWork = async (claudes, inBetween = ['archive']) => {
     // Real work does not start in the very second of the last commit.
     await setTimeout(1000 - (Date.now() % 1000));
     for (const file of claudes) session.write(file, repo.read(file) + code.block());
-    repo.text('archive', ...options);
+    if (inBetween) repo.text(...inBetween);
     for (const file of files.filter((one) => !claudes.includes(one))) repo.append(file, code.block());
     repo.git('add', '-A');
     return timeReport();
@@ -186,8 +186,11 @@ async function report() {
     ["half a person's", files.filter((_, index) => index % 2 === 0)],
   ]) {
     startOver();
-    await row(`Report of 20 files, ${whose}, against node: prepared`, 21, () => afterWork(claudes, '--prepare'));
+    await row(`Report of 20 files, ${whose}, against node: prepared`, 21, () =>
+      afterWork(claudes, ['archive', '--prepare']),
+    );
     await row('  not prepared, after a report on the commit before', 11, () => afterWork(claudes));
+    await row('  the same, with the edits still to take in', 11, () => afterWork(claudes, null));
     startOver();
     await row('  not prepared, asked first', 5, () => afterWork(claudes), startOver);
     await afterWork(claudes);

@@ -1,6 +1,7 @@
 // What earlier runs keep in the store saves time, and must never change an answer.
-import { spawnSync } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
 import { openDatabase } from '../../src/store/database.ts';
 import { FILE, RandomHistory } from '../attribution/random-history.mjs';
@@ -54,6 +55,19 @@ test.for([4, 5, 6])('random history %i has the same verdicts when it was prepare
   }
   history.repo.git('add', '-A');
   expectAsFromScratch(history.repo, 'report', '--staged');
+});
+
+test('several that prepare at once, among questions, change no answer', async () => {
+  const { repo } = new RandomHistory(7).play(20);
+  const run = (args) =>
+    promisify(execFile)(process.execPath, [LAUNCHER, ...args], { cwd: repo.root, env: repo.world.env });
+  const calls = Array.from({ length: 8 }, (_, index) =>
+    index % 2 ? ['--json', FILE] : ['archive', '-q', '--prepare'],
+  );
+  const outputs = await Promise.all(calls.map(run));
+  const answer = repo.text('--json', FILE);
+  expect(outputs).toEqual(calls.map((_, index) => ({ stdout: index % 2 ? answer : '', stderr: '' })));
+  expectAsFromScratch(repo, FILE);
 });
 
 describe('archive --prepare', () => {

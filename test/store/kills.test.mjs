@@ -5,6 +5,7 @@ import { buildSync } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
 import { listInputs } from '../../src/store/inputs.ts';
 import { MIGRATIONS } from '../../src/store/schema.ts';
+import { FILE, RandomHistory } from '../attribution/random-history.mjs';
 import { logCall } from '../support/audit-log.mjs';
 import { HookedSession } from '../support/hooks.mjs';
 import { installCopy } from '../support/install.mjs';
@@ -14,13 +15,13 @@ import { LAUNCHER, lines, World } from '../support/world.mjs';
 const KILLER = fileURLToPath(new URL('../support/kill-at.cjs', import.meta.url));
 
 /** Yields a copy of the world's store as each step of a program in turn leaves it when it is killed there. */
-function* killedCopies(world, program = [LAUNCHER, 'archive']) {
+function* killedCopies(world, program = [LAUNCHER, 'archive'], folder = '.') {
   for (let step = 1; ; step++) {
     const storeFolder = `${world.storeFolder}-${step}`;
     if (fs.existsSync(world.storeFolder)) fs.cpSync(world.storeFolder, storeFolder, { recursive: true });
     const env = { KILL_AT: step, CC_BLAME_HOME: storeFolder };
     const args = ['--require', KILLER, ...program];
-    const { signal, status } = world.folder('.').spawn(process.execPath, args, { env });
+    const { signal, status } = world.folder(folder).spawn(process.execPath, args, { env });
     if (signal === null) return expect([status, step > 3]).toEqual([0, true]);
     yield { ...world, storeFolder };
   }
@@ -113,4 +114,14 @@ test('a large transcript is read on from where a kill left it', async () => {
   const totals = new Set();
   const store = await intake(halfway, { progress: (_what, _done, total) => totals.add(total) });
   expect([offset > 0 && offset < size, [...totals], contentsOf(store).length]).toEqual([true, [size - offset], 61]);
+});
+
+test('a kill at any step of preparing changes no answer', () => {
+  const { repo } = new RandomHistory(1).play(20);
+  repo.text('archive');
+  const answerFrom = ({ storeFolder }) =>
+    repo.spawn(process.execPath, [LAUNCHER, '--json', FILE], { env: { CC_BLAME_HOME: storeFolder } }).stdout;
+  const answers = [...killedCopies(repo.world, [LAUNCHER, 'archive', '--prepare'], repo.root)].map(answerFrom);
+  expect(repo.owners(FILE)).toContain('claude');
+  expect(new Set(answers)).toEqual(new Set([answerFrom(repo.world)]));
 });
