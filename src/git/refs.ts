@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import type { Repository } from './repository.ts';
+import { askGit } from './run.ts';
 
 /** False only when certainly no ref starts with one of these. It runs no git process, because every answer asks. */
 export function mayHaveRefs({ commonFolder }: Repository, starts: readonly string[]): boolean {
@@ -23,6 +24,12 @@ export function mayHaveOtherBranches({ commonFolder, gitFolder }: Repository): b
     // As with reftable.
     return true;
   }
+}
+
+/** The commits that the local branches are at, one to a line. */
+export async function listBranchTips(repository: Repository): Promise<string> {
+  if (!mayHaveOtherBranches(repository)) return repository.head ?? '';
+  return (await askGit(repository.root, ['rev-parse', '--branches'])) ?? '';
 }
 
 function packedRefs(commonFolder: string): Buffer {

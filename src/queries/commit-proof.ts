@@ -2,7 +2,9 @@ import { LONGEST_WAIT } from '../attribution/by-time.ts';
 import { type Candidate, precedes } from '../attribution/change.ts';
 import { UNMISTAKABLE } from '../attribution/distinctive.ts';
 import { type LoggedCommit, readCommits } from '../git/log.ts';
+import { listBranchTips } from '../git/refs.ts';
 import { groupBy } from '../model/collections.ts';
+import { printOf } from '../model/print.ts';
 import type { Commit } from '../model/verdict.ts';
 import { firstEventTime } from '../store/coverage.ts';
 import { editsOfEvent } from '../store/edits.ts';
@@ -20,13 +22,16 @@ import { oncePerProject, type Project } from './project.ts';
 export type CommitProof = 'none' | 'explained';
 
 const QUESTION = 'proof';
+/** The state under which an answer is kept that no other commit can change. */
+const FINAL = 0;
 const LONGEST_COMMAND = 10 * 60_000;
 
 const firstEvidence = oncePerProject(({ store }) => firstEventTime(store));
 
-/** Looks through each commit's files until one is explained. */
+/** Looks through each commit's files until one is explained, in the history behind `tips`. */
 export async function findCommitProofs(
   project: Project,
+  tips: readonly string[],
   commits: readonly Commit[],
   accountFor: (files: ChangeRef[][]) => Promise<AccountedChange[]>,
 ): Promise<Map<string, CommitProof>> {
@@ -35,29 +40,39 @@ export async function findCommitProofs(
   const inRange = commits.filter(
     (commit) => proofs.get(commit.id) === 'none' && commit.committed + 1000 > firstEvidence(project),
   );
-  const unsettled = inRange.filter((commit) => {
-    const kept = recallAnswer<CommitProof>(project, commit, QUESTION);
-    if (kept) proofs.set(commit.id, kept);
-    return !kept;
-  });
+  const recall = (wanted: Commit[], state: number): Commit[] =>
+    wanted.filter((commit) => {
+      const kept = recallAnswer<CommitProof>(project, commit, QUESTION, state);
+      if (kept) proofs.set(commit.id, kept);
+      return !kept;
+    });
+  const notFinal = recall(inRange, FINAL);
+  if (notFinal.length === 0) return proofs;
+  const history = printOf(`${tips} ${await listBranchTips(project.repository)}`);
+  const unsettled = recall(notFinal, history);
   const logged = await readCommits(
     project.repository,
     unsettled.map(({ id }) => id),
     { withFiles: true },
   );
   let open = await Promise.all(logged.map((commit) => listSuspects(project, commit)));
+  // Short of unmistakable text, it takes the commits around this one to say which of them an edit landed in.
+  const provisional = new Set(open.flatMap(([first]) => first?.commit ?? []));
   // Mostly the first file settles it.
   for (let count = 1; open.some((refs) => refs.length); count *= 4) {
     const batch = open.flatMap((refs) => refs.splice(0, count));
     const files = groupBy(batch, ({ path, oldPath }) => `${path}\0${oldPath}`);
     for (const { change, account } of await accountFor([...files.values()])) {
       const { latest, proof } = account.explanation;
-      if (change.byUser ? latest : proof >= UNMISTAKABLE) proofs.set(change.ref.commit as string, 'explained');
+      const id = change.ref.commit as string;
+      if (proof >= UNMISTAKABLE) provisional.delete(id);
+      if (change.byUser ? latest : proof >= UNMISTAKABLE) proofs.set(id, 'explained');
     }
     open = open.filter(([next]) => proofs.get(next?.commit ?? '') === 'none');
   }
   project.store.batch(() => {
-    for (const commit of unsettled) keepAnswer(project, commit, QUESTION, proofs.get(commit.id));
+    for (const commit of unsettled)
+      keepAnswer(project, commit, QUESTION, proofs.get(commit.id), provisional.has(commit.id) ? history : FINAL);
   });
   return proofs;
 }

@@ -30,7 +30,7 @@ export class Explainer {
   readonly #project: Project;
   readonly #lineage: Lineage;
   readonly #keepsText: boolean;
-  readonly #isAtHead: boolean;
+  readonly #tips: readonly string[];
   readonly #proofs = new Map<string, CommitProof>();
   #offered: ReadonlyMap<string, Blob> = new Map();
 
@@ -39,7 +39,7 @@ export class Explainer {
     this.#project = project;
     this.#lineage = new Lineage(project, tips);
     this.#keepsText = keepText;
-    this.#isAtHead = tips.every((tip) => tip === project.repository.head);
+    this.#tips = tips;
   }
 
   /** Reads the history of these files ahead of `explain`, while git is busy with something else. */
@@ -106,7 +106,8 @@ export class Explainer {
   }
 
   async #freshEdits(name: string): Promise<Candidate[] | null> {
-    return this.#isAtHead ? findFreshEdits(this.#project, name) : null;
+    const isAtHead = this.#tips.every((tip) => tip === this.#project.repository.head);
+    return isAtHead ? findFreshEdits(this.#project, name) : null;
   }
 
   /** Gives all their edits to the jobs that the fresh ones did not settle, and returns those. */
@@ -166,7 +167,9 @@ export class Explainer {
       const matters = explanation.latest ? !isProven : namesUser && creditOf(commit)?.isAuthor === false;
       if (matters) entry(doubtful, commit.id, () => commit);
     }
-    const proofs = await findCommitProofs(this.#project, [...doubtful.values()], (files) => this.#accountFor(files));
+    const proofs = await findCommitProofs(this.#project, this.#tips, [...doubtful.values()], (files) =>
+      this.#accountFor(files),
+    );
     for (const [id, proof] of proofs) this.#proofs.set(id, proof);
   }
 

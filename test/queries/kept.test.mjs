@@ -6,6 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { openDatabase } from '../../src/store/database.ts';
 import { FILE, RandomHistory } from '../attribution/random-history.mjs';
 import { logCall } from '../support/audit-log.mjs';
+import { TRAILER } from '../support/cart.mjs';
 import { filesBelow } from '../support/hooks.mjs';
 import { installCopy } from '../support/install.mjs';
 import { reportRows } from '../support/pictures.mjs';
@@ -344,6 +345,22 @@ test('a commit that was reverted and picked again is explained with nothing kept
   repo.git('revert', '--no-edit', first);
   repo.git('cherry-pick', first);
   expect(repo.json('report', 'HEAD^..HEAD').files[0].added.claude).toBe(1);
+});
+
+test("a trailer is judged again when the branch that took another file's edit is deleted", () => {
+  const repo = new World().repository({ 'cart.js': lines('export const items = [];') });
+  repo.git('checkout', '-qb', 'trial');
+  logCall(repo.world, 'Edit', { file_path: repo.path('cart.js') });
+  repo.append('cart.js', lines(TOTAL));
+  repo.commit('Try a total');
+  repo.git('checkout', '-q', 'main');
+  repo.append('cart.js', lines('export const coupons = [];'));
+  repo.write('refund.js', lines(REFUND));
+  repo.commit(`Add refunds\n\n${TRAILER}`);
+  expect(repo.owners('refund.js')).toEqual(['claude?']);
+  repo.git('branch', '-D', 'trial');
+  expect(repo.owners('refund.js')).toEqual(['Dev']);
+  expectAsFromScratch(repo, 'refund.js');
 });
 
 test('a secret in a commit message stays out of the store', () => {
