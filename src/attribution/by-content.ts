@@ -10,7 +10,7 @@ import { linesOf } from './patch.ts';
 import { isRecent } from './place.ts';
 import { gapsOf, matchSerials, UNMATCHED } from './sequences.ts';
 import type { Sides } from './sides.ts';
-import { allowForSliding, unclaimedRuns } from './sliding.ts';
+import { allowForSliding } from './sliding.ts';
 import type { Step } from './steps.ts';
 import { type Background, type Find, Undoing } from './undo.ts';
 import { findWithdrawn, follows } from './withdrawn.ts';
@@ -71,10 +71,11 @@ export function explainByContent(
     if (isExact || at(start.slots, index).isNew) changed.add(claim);
   });
   const latest = maxBy(new Set([...changed, ...removed.values()]), ({ edit }) => edit.time);
-  const [typed, deleted] = [unclaimedRuns(added, keptAfter), unclaimedRuns(removed, keptBefore)];
-  const rest = isExact && typed.length === 0 && deleted.length === 0 ? latest : undefined;
-  allowForSliding(added, sides.after, keptAfter, typed);
-  allowForSliding(removed, sides.before, keptBefore, deleted);
+  const isAllClaimed = (claims: Map<number, Claim>, kept: Uint8Array): boolean =>
+    kept.every((isKept, index) => isKept || claims.has(index));
+  const rest = isExact && isAllClaimed(added, keptAfter) && isAllClaimed(removed, keptBefore) ? latest : undefined;
+  allowForSliding(added, sides.after, keptAfter);
+  allowForSliding(removed, sides.before, keptBefore);
 
   // Edits that cancel each other out leave no trace, so only the commit they were made for can use them up.
   const visible = new Set([...added.values(), ...removed.values()].map((claim) => claim.edit));
@@ -96,10 +97,11 @@ function bestAttempt(change: Change, start: Draft, steps: Step[], background: Ba
   const early = steps.filter((step) => precedes(step.edit, change.authored));
   const selections = early.length === steps.length || early.length === 0 ? [steps] : [early, steps];
   const attempts: Attempt[] = [];
-  for (const loosely of [false, true]) {
+  for (const manner of ['clean', 'scraps last', 'scraps in turn'] as const) {
+    if (manner === 'scraps in turn' && !attempts.some(({ undoing }) => undoing.hasScraps)) break;
     for (const selection of selections) {
-      const undoing = new Undoing(start.copy(), selection, background, { loosely });
-      if (!loosely && !undoing.draft.isBack()) continue;
+      const undoing = new Undoing(start.copy(), selection, background, manner);
+      if (manner === 'clean' && !undoing.draft.isBack()) continue;
       const attempt = compare(undoing);
       if (attempt.unexplained === 0) return attempt;
       attempts.push(attempt);

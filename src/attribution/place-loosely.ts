@@ -19,6 +19,8 @@ const LONGEST_REWRITE = 2;
 const LEAST_COVERAGE = 0.85;
 const WINDOW_MARGIN = 40;
 const SHORTEST_SEED = 8;
+/** Other lines stand out to the left too: directives, comments, a print for debugging. */
+const BLOCK_EDGE = /^(?:[)\]}]|<\/|(?:end|fi|done)\b)|[([{:]$/;
 
 /** The anchored runs of a hunk that a formatter, a person or a rebase has been over. */
 export function placeLoosely(hunk: PatchHunk, search: Search): Placement | undefined {
@@ -135,15 +137,20 @@ function runsOf(links: Link[], { slots }: Draft): Link[][] {
   return runs;
 }
 
-/** Whether the slots from `start` up to `end` step out of the block that those around them are in. */
+/** Whether the slots from `start` up to `end` close the block that those around them are in, or open one outside it. */
 function leavesBlock(slots: readonly Slot[], start: number, end: number): boolean {
   if (start === end) return false;
-  const indentFrom = (index: number, step: number): number => {
-    const slot = slots[index];
-    return slot ? (indentOf(slot.line) ?? indentFrom(index + step, step)) : 0;
+  const indentFrom = (first: number, step: number): number => {
+    for (let index = first; index in slots; index += step) {
+      const indent = indentOf(at(slots, index).line);
+      if (indent !== undefined) return indent;
+    }
+    return 0;
   };
   const around = Math.min(indentFrom(start - 1, -1), indentFrom(end, 1));
-  return slots.slice(start, end).some(({ line }) => (indentOf(line) ?? around) < around);
+  return slots
+    .slice(start, end)
+    .some(({ line }) => (indentOf(line) ?? around) < around && BLOCK_EDGE.test(line.text.trim()));
 }
 
 /** Undefined for a blank line. A tab counts as in patches. */

@@ -3,31 +3,15 @@ import { at, type Line } from './lines.ts';
 
 type Run = [start: number, end: number];
 
-/** The stretches of one side of a change that differ and that no edit claims. `kept` is 1 for each unchanged line. */
-export function unclaimedRuns(claims: ReadonlyMap<number, Claim>, kept: Uint8Array): Run[] {
-  const runs: Run[] = [];
-  for (let index = kept.indexOf(0); index >= 0; index = kept.indexOf(0, index + 1)) {
-    if (claims.has(index)) continue;
-    const last = runs.at(-1);
-    if (last?.[1] === index) last[1]++;
-    else runs.push([index, index + 1]);
-  }
-  return runs;
-}
-
 /**
  * Git may mark other lines as changed than the edit did: adding `b }` after `a }` also reads as adding `} b`.
  * So unchanged lines onto which a claimed block can slide share its claim, unless they could be part of a person's.
+ * `kept` is 1 for each unchanged line.
  */
-export function allowForSliding(
-  claims: Map<number, Claim>,
-  lines: readonly Line[],
-  kept: Uint8Array,
-  unclaimed: readonly Run[],
-): void {
+export function allowForSliding(claims: Map<number, Claim>, lines: readonly Line[], kept: Uint8Array): void {
   if (claims.size === 0) return;
   const own = new Map(claims);
-  const contested = new Set(unclaimed.flatMap((run) => twinsBeside(lines, run, kept)));
+  const contested = new Set(changedRuns(kept).flatMap((run) => twinsOfUnclaimed(lines, run, kept, own)));
   own.forEach((first, start) => {
     if (own.has(start - 1)) return;
     let end = start;
@@ -47,12 +31,32 @@ function slidesOf(lines: readonly Line[], [start, end]: Run, isFree: (index: num
   return slides;
 }
 
-/** The unchanged lines around a block, as far as each is the same as one in it. Git may cut the block anywhere. */
-function twinsBeside(lines: readonly Line[], [start, end]: Run, kept: Uint8Array): number[] {
-  const block = new Set(lines.slice(start, end));
-  const isTwin = (index: number): boolean => kept[index] === 1 && block.has(at(lines, index));
+function changedRuns(kept: Uint8Array): Run[] {
+  const runs: Run[] = [];
+  for (let start = kept.indexOf(0), end = 0; start >= 0; start = kept.indexOf(0, end)) {
+    end = kept.indexOf(1, start);
+    if (end < 0) end = kept.length;
+    runs.push([start, end]);
+  }
+  return runs;
+}
+
+/**
+ * The unchanged lines around a run, as far as each is the same as one in it that no edit claims. Git may cut the run
+ * anywhere, and sees no border between a person's lines and Claude's.
+ */
+function twinsOfUnclaimed(
+  lines: readonly Line[],
+  [start, end]: Run,
+  kept: Uint8Array,
+  claims: ReadonlyMap<number, Claim>,
+): number[] {
+  const unclaimed = new Set(lines.slice(start, end).filter((_, offset) => !claims.has(start + offset)));
+  if (unclaimed.size === 0) return [];
+  const goesOn = (index: number): boolean =>
+    claims.has(index) || (kept[index] === 1 && unclaimed.has(at(lines, index)));
   const twins: number[] = [];
-  for (let index = start - 1; isTwin(index); index--) twins.push(index);
-  for (let index = end; isTwin(index); index++) twins.push(index);
+  for (let index = start - 1; goesOn(index); index--) twins.push(index);
+  for (let index = end; goesOn(index); index++) twins.push(index);
   return twins;
 }

@@ -39,6 +39,12 @@ export interface Background {
   landed(edit: Edit): Landing | undefined;
 }
 
+/**
+ * Whether hunks have to stand line for line. If not, those of which only boilerplate is found either wait until all
+ * others have had their turn, or take it at once, which puts back what an older edit may need to be found.
+ */
+export type Manner = 'clean' | 'scraps last' | 'scraps in turn';
+
 const SHORTEST_STRAY = 12;
 /** An edit none of which is in its place needs this many characters to be recognised elsewhere. */
 const SHORTEST_SORTED = 30;
@@ -58,17 +64,16 @@ export class Undoing {
   /** Hunks that the draft shows no trace of. */
   readonly missing: { edit: Edit; hunk: PatchHunk }[] = [];
   readonly #background: Background;
-  readonly #loosely: boolean;
+  readonly #manner: Manner;
   readonly #provenSessions = new Set<string | null>();
-  /** Hunks of which only boilerplate was found. They get what is left when all others have had their turn. */
   readonly #scraps: { edit: Edit; hunk: PatchHunk; search: Search }[] = [];
   readonly #hearsay = new Set<Slot>();
   #restored = new Map<Row, Slot>();
 
-  constructor(draft: Draft, steps: readonly Step[], background: Background, { loosely }: { loosely: boolean }) {
+  constructor(draft: Draft, steps: readonly Step[], background: Background, manner: Manner) {
     this.draft = draft;
     this.#background = background;
-    this.#loosely = loosely;
+    this.#manner = manner;
     const written = new IdSet(concat(steps.map(({ hunks }) => idsOf(linesOf(addedRows(hunks))))));
     const incomplete = new Set<Edit>();
     for (const step of steps.toReversed()) {
@@ -81,6 +86,14 @@ export class Undoing {
       if (placement) this.#undoHunk(edit, hunk, placement, search, 'matched');
     }
     for (const [edit, landing] of this.landings) landing.whole = !incomplete.has(edit);
+  }
+
+  get hasScraps(): boolean {
+    return this.#scraps.length > 0;
+  }
+
+  get #loosely(): boolean {
+    return this.#manner !== 'clean';
   }
 
   /** True when all of the step was found. */
@@ -114,7 +127,7 @@ export class Undoing {
       const isUndeleted = this.#loosely && findUndeleted(hunk, this.draft.ids).length > 0;
       const clean = isUndeleted ? undefined : placeCleanly(hunk, search);
       const placement = clean ?? (this.#loosely && !isUndeleted ? placeLoosely(hunk, search) : undefined);
-      if (placement && !clean && isScrap(placement.links, hunk, search)) {
+      if (placement && !clean && this.#manner === 'scraps last' && isScrap(placement.links, hunk, search)) {
         this.#scraps.push({ edit, hunk, search });
         isWhole = false;
         continue;
