@@ -62,6 +62,19 @@ export async function countCommits({ root }: Repository, tips: string[], since: 
   return Number(await git(root, ['rev-list', '--count', maxAge(since), `--max-count=${most}`, ...tips, '--']));
 }
 
+/** The commits of a range that were committed since a time. */
+export async function listAuthorTimes(
+  { root }: Repository,
+  range: readonly string[],
+  since: number,
+): Promise<Pick<Commit, 'id' | 'authored'>[]> {
+  const listing = (await git(root, ['rev-list', '--format=%at', maxAge(since), ...range, '--'])).toString();
+  return [...listing.matchAll(/^commit (\w+)\n(\d+)/gm)].map(([, id = '', at]) => ({
+    id,
+    authored: Number(at) * 1000,
+  }));
+}
+
 export function maxAge(since: number): string {
   return `--max-age=${Math.max(0, Math.floor(since / 1000))}`;
 }

@@ -2,9 +2,7 @@ import { LONGEST_WAIT } from '../attribution/by-time.ts';
 import { type Candidate, precedes } from '../attribution/change.ts';
 import { UNMISTAKABLE } from '../attribution/distinctive.ts';
 import { type LoggedCommit, readCommits } from '../git/log.ts';
-import { listBranchTips } from '../git/refs.ts';
 import { groupBy } from '../model/collections.ts';
-import { printOf } from '../model/print.ts';
 import type { Commit } from '../model/verdict.ts';
 import { firstEventTime } from '../store/coverage.ts';
 import { editsOfEvent } from '../store/edits.ts';
@@ -12,6 +10,7 @@ import { findEvents, type StoredEvent } from '../store/events.ts';
 import { findCandidates } from './candidates.ts';
 import { type ChangeRef, refOfDelta } from './changes.ts';
 import type { AccountedChange } from './file-work.ts';
+import { historyPrints } from './history-prints.ts';
 import { keepAnswer, recallAnswer } from './kept-answers.ts';
 import { oncePerProject, type Project } from './project.ts';
 
@@ -40,16 +39,18 @@ export async function findCommitProofs(
   const inRange = commits.filter(
     (commit) => proofs.get(commit.id) === 'none' && commit.committed + 1000 > firstEvidence(project),
   );
-  const recall = (wanted: Commit[], state: number): Commit[] =>
+  const recall = (wanted: Commit[], stateOf: (commit: Commit) => number): Commit[] =>
     wanted.filter((commit) => {
-      const kept = recallAnswer<CommitProof>(project, commit, QUESTION, state);
+      const kept = recallAnswer<CommitProof>(project, commit, QUESTION, stateOf(commit));
       if (kept) proofs.set(commit.id, kept);
       return !kept;
     });
-  const notFinal = recall(inRange, FINAL);
+  const notFinal = recall(inRange, () => FINAL);
   if (notFinal.length === 0) return proofs;
-  const history = printOf(`${tips} ${await listBranchTips(project.repository)}`);
-  const unsettled = recall(notFinal, history);
+  const historyUntil = await historyPrints(project, tips, firstEvidence(project) - 1000);
+  const historyOf = ({ authored, committed }: Commit): number =>
+    historyUntil(Math.max(authored, committed) + LONGEST_WAIT);
+  const unsettled = recall(notFinal, historyOf);
   const logged = await readCommits(
     project.repository,
     unsettled.map(({ id }) => id),
@@ -71,8 +72,10 @@ export async function findCommitProofs(
     open = open.filter(([next]) => proofs.get(next?.commit ?? '') === 'none');
   }
   project.store.batch(() => {
-    for (const commit of unsettled)
-      keepAnswer(project, commit, QUESTION, proofs.get(commit.id), provisional.has(commit.id) ? history : FINAL);
+    for (const commit of unsettled) {
+      const state = provisional.has(commit.id) ? historyOf(commit) : FINAL;
+      keepAnswer(project, commit, QUESTION, proofs.get(commit.id), state);
+    }
   });
   return proofs;
 }
