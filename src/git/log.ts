@@ -75,6 +75,11 @@ export async function listAuthorTimes(
   }));
 }
 
+/** The range of commits that are only on other local branches. A damaged branch is left out, as git blame needs none. */
+export function branchesBeside(tips: readonly string[]): string[] {
+  return ['--ignore-missing', '--branches', '--not', ...tips];
+}
+
 export function maxAge(since: number): string {
   return `--max-age=${Math.max(0, Math.floor(since / 1000))}`;
 }

@@ -2,7 +2,7 @@ import { changedLines } from '../attribution/changed-lines.ts';
 import { editRows } from '../attribution/edit-rows.ts';
 import { readBlobs } from '../git/blobs.ts';
 import type { FileStatus } from '../git/deltas.ts';
-import { logPaths, logPathsSince } from '../git/log.ts';
+import { branchesBeside, logPaths, logPathsSince } from '../git/log.ts';
 import { unique } from '../model/collections.ts';
 import type { Edit } from '../model/edit.ts';
 import { decodeText, splitLines } from '../model/text.ts';
@@ -125,9 +125,7 @@ async function changesOnOtherBranches(
   [first]: Edit[],
 ): Promise<ExplainedChange[]> {
   const commits =
-    tip && first
-      ? await logPathsSince(project.repository, ['--branches', '--not', tip], [path], first.time - 1000)
-      : [];
+    tip && first ? await logPathsSince(project.repository, branchesBeside([tip]), [path], first.time - 1000) : [];
   if (commits.length === 0) return [];
   const refs = commits.flatMap((commit) => commit.files.map((file) => refOfDelta(commit.id, file)));
   const [explained] = await new Explainer(

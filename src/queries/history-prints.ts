@@ -1,4 +1,4 @@
-import { listAuthorTimes } from '../git/log.ts';
+import { branchesBeside, listAuthorTimes } from '../git/log.ts';
 import { listBranchTips } from '../git/refs.ts';
 import { groupBy } from '../model/collections.ts';
 import { printOf, printOfNumbers } from '../model/print.ts';
@@ -18,7 +18,7 @@ export async function historyPrints(
 ): Promise<(until: number) => number> {
   const { repository } = project;
   const days = await remembered(project, 'days', [tips, await listBranchTips(repository), since], async () => {
-    const walks = [tips, ['--branches', '--not', ...tips]].map((range) => listAuthorTimes(repository, range, since));
+    const walks = [tips, branchesBeside(tips)].map((range) => listAuthorTimes(repository, range, since));
     return (await Promise.all(walks)).flatMap((commits, walk) =>
       [...groupBy(commits, ({ authored }) => authored - (authored % DAY))]
         .map(([start, ofDay]) => ({ start, print: printOf(`${walk} ${ofDay.map(({ id }) => id).sort()}`) }))

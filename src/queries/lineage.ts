@@ -1,6 +1,6 @@
 import { reachesUnseen } from '../attribution/by-time.ts';
 import type { Candidate } from '../attribution/change.ts';
-import { logPathsSince } from '../git/log.ts';
+import { branchesBeside, logPathsSince } from '../git/log.ts';
 import { mayHaveOtherBranches } from '../git/refs.ts';
 import { entry, unique } from '../model/collections.ts';
 import type { Commit } from '../model/verdict.ts';
@@ -70,7 +70,7 @@ export class Lineage {
       walkKeptHistory(this.#project, this.#tips, wanted, since).then(
         (walk) => walk ?? this.#walk(this.#tips, wanted, since),
       ),
-      needsBranches ? this.#walk(['--branches', '--not', ...this.#tips], wanted, since) : { nodes: [], refs: [] },
+      needsBranches ? this.#walk(branchesBeside(this.#tips), wanted, since) : { nodes: [], refs: [] },
     ]);
     await this.loadCommits(behind.refs.map((ref) => ref.commit as string));
     this.#add(behind);

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { NOTE, shop, TAX, TRAILER } from '../support/cart.mjs';
 import { reportRows } from '../support/pictures.mjs';
@@ -52,4 +53,20 @@ test("a session that only commits a person's work under its trailer does not get
   repo.write('tax.js', TAX);
   repo.claude('commit this').bash('git status').bash(`git add -A && git commit -qm 'Add tax' -m '${TRAILER}'`);
   expect(repo.owners('tax.js')).toEqual(Array(5).fill('Dev'));
+});
+
+test.for([
+  ['an empty file', ''],
+  ['a lost commit', `${'1'.repeat(40)}\n`],
+])('another branch that is %s changes no verdict', ([, content]) => {
+  const repo = shop();
+  repo.claude().bash("sed -i 's/sum/subtotal/' cart.js");
+  repo.commit('Recorded');
+  repo.write('notes.js', lines(NOTE));
+  repo.commit(`Not recorded\n\n${TRAILER}`);
+  const history = repo.json('history', 'cart.js');
+  fs.writeFileSync(repo.path('.git/refs/heads/damaged'), content);
+  expect(repo.json('history', 'cart.js')).toEqual(history);
+  expect(repo.owners('notes.js')).toEqual(['claude?']);
+  expect(repo.owners('cart.js').filter((owner) => owner.startsWith('claude'))).toHaveLength(3);
 });
