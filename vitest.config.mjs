@@ -9,9 +9,9 @@ export default defineConfig({
     maxWorkers: '100%',
     ...(TEST_REPORT && { reporters: ['default', ['json', { outputFile: TEST_REPORT }]] }),
     projects: [
-      project('unit', { include: ['test/**/*.test.mjs'], exclude: ['test/client/**', 'test/browser/**'] }),
-      project('client', { include: ['test/client/*.test.mjs'] }),
-      project('browser', { include: ['test/browser/*.test.mjs'] }),
+      project('unit', { include: ['test/**/*.test.ts'], exclude: ['test/client/**', 'test/browser/**'] }),
+      project('client', { include: ['test/client/*.test.ts'] }),
+      project('browser', { include: ['test/browser/*.test.ts'] }),
     ],
   },
 });

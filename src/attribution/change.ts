@@ -1,6 +1,6 @@
 import type { Edit } from '../model/edit.ts';
 import type { Confidence, EditBasis } from '../model/verdict.ts';
-import { UNMISTAKABLE } from './distinctive.ts';
+import { UNMISTAKABLE } from './thresholds.ts';
 
 /** What one commit, the index or the working tree did to one file. */
 export interface Change {
@@ -32,7 +32,7 @@ export interface Change {
 /** An edit that may have touched the file. */
 export interface Candidate extends Edit {
   /** For an edit from a log that git tracks: the addresses of the people whose log it may be, instead of the user's. */
-  keepers?: string[];
+  logOwners?: string[];
   /** It moved the file from elsewhere in the same checkout. */
   isRename?: boolean;
   /** It was made in another checkout that is still there. */
@@ -40,7 +40,7 @@ export interface Candidate extends Edit {
 }
 
 /** A line's tie to an edit. */
-export interface Claim {
+export interface LineMatch {
   actor: 'claude' | 'mixed' | 'unknown';
   confidence: Confidence;
   basis: EditBasis;
@@ -48,27 +48,27 @@ export interface Claim {
 }
 
 /** What a change took over from one edit. */
-export interface Landing {
+export interface EditUsage {
   /** Nothing of the edit is left for a later change. */
   whole: boolean;
   /** How many of its added lines landed, by the line's print. */
   lines: Map<number, number>;
 }
 
-export interface Explanation {
+export interface EditMatches {
   /** By index in the text after the change. Git decides which lines count as added; ask about any of them. */
-  added: Map<number, Claim>;
+  added: Map<number, LineMatch>;
   /** By index in the text before it. */
-  removed: Map<number, Claim>;
+  removed: Map<number, LineMatch>;
   /** Set when edits explain the whole change: the claim on any other line that git counts as changed. */
-  rest: Claim | undefined;
+  rest: LineMatch | undefined;
   /** The newest edit that had a part in the change. */
-  latest: Claim | undefined;
+  latest: LineMatch | undefined;
   /** Some of the change is not explained by any edit, and may have been made after `latest`. */
   personMayBeLast: boolean;
-  landings: Map<Edit, Landing>;
+  usage: Map<Edit, EditUsage>;
   /** The weight of the new lines that content ties to an edit. */
-  proof: number;
+  matchedWeight: number;
 }
 
 /** Git keeps whole seconds, so an edit in a commit's own second counts as before it. */
@@ -99,7 +99,7 @@ export function hasText({ content }: Edit): boolean {
 }
 
 /** Someone else's commit is theirs unless content proves that it carries the user's edit. */
-export function isProven({ byUser, author }: Change, { proof, latest }: Explanation): boolean {
-  const keepers = (latest?.edit as Candidate | undefined)?.keepers;
-  return byUser || proof >= UNMISTAKABLE || Boolean(keepers?.includes(author));
+export function isProven({ byUser, author }: Change, { matchedWeight, latest }: EditMatches): boolean {
+  const logOwners = (latest?.edit as Candidate | undefined)?.logOwners;
+  return byUser || matchedWeight >= UNMISTAKABLE || Boolean(logOwners?.includes(author));
 }

@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf, UserError } from '../model/errors.ts';
 import { blameTargets } from '../queries/blame.ts';
-import { type ExplainedPageFile, explainForPage } from '../queries/page.ts';
+import { type ExplainedPageFile, explainForPage } from '../queries/html-page.ts';
 import { footer } from '../render/coverage.ts';
 import { isPage, renderHtml } from '../render/html.ts';
 import type { PageOptions } from '../render/html-data.ts';
 import { count, printable } from '../render/text.ts';
 import { dayAndMinute } from '../render/time.ts';
 import { evidenceSummary } from '../store/coverage.ts';
+import { messageOf, UserError } from '../util/errors.ts';
 import { type BlameFlags, readBlameOptions } from './blame-options.ts';
 import { currentFolder, type EvidenceOptions } from './context.ts';
 import { show, warn } from './output.ts';
@@ -26,12 +26,12 @@ export async function writePage(
   const [selection, ...others] = await selectFiles(paths.length ? paths : ['.'], options);
   if (!selection || others.length)
     throw new UserError('the paths lie in more than one repository', 'Make one page for each.');
-  const { context } = selection;
+  const { snapshot } = selection;
   // An earlier page would bring its prompts along.
   const targets = selection.targets.filter((target) => !isPage(target.bytes));
-  const blamed = await blameTargets(context, targets, await readBlameOptions(context, options, []));
+  const blamed = await blameTargets(snapshot, targets, await readBlameOptions(snapshot, options, []));
   const files: ExplainedPageFile[] = [];
-  for (const file of blamed) files.push(await explainForPage(context, file));
+  for (const file of blamed) files.push(await explainForPage(snapshot, file));
 
   const asset = (name: string): string => fs.readFileSync(path.join(__dirname, name), 'utf8');
   const assets = { script: asset('page.js'), style: asset('page.css') };
@@ -52,7 +52,7 @@ export async function writePage(
   await show([`Wrote ${printable(output)}. It contains ${count(files.length, 'file')}, ${contents}.`]);
 }
 
-function describe({ context: { repository, store, user }, commit }: Selection, prompts: boolean): PageOptions {
+function describe({ snapshot: { repository, store, user }, commit }: Selection, prompts: boolean): PageOptions {
   const head = repository?.head ? ` on ${repository.head.slice(0, 7)}` : '';
   return {
     title: printable(path.basename(repository?.root ?? currentFolder())),

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { BlameOptions } from '../git/blame.ts';
 import { findIgnoredRevisions } from '../git/ignored-revisions.ts';
-import type { Context } from '../queries/project.ts';
+import type { Snapshot } from '../pipeline/snapshot.ts';
 
 /** The values of the options that `addBlameOptions` adds. */
 export interface BlameFlags {
@@ -37,7 +37,7 @@ export function addBlameOptions(command: Command): Command {
 }
 
 export async function readBlameOptions(
-  { repository, config }: Context,
+  { repository, config }: Snapshot,
   flags: BlameFlags,
   ranges: string[],
 ): Promise<BlameOptions> {

@@ -1,7 +1,7 @@
-import { UserError } from '../model/errors.ts';
 import { type BlamedFile, blameTargets } from '../queries/blame.ts';
-import { findLineRecords } from '../queries/line-records.ts';
+import { findLineRecords } from '../queries/porcelain.ts';
 import { renderPorcelain } from '../render/porcelain.ts';
+import { UserError } from '../util/errors.ts';
 import { type BlameFlags, readBlameOptions } from './blame-options.ts';
 import type { EvidenceOptions } from './context.ts';
 import { selectFile } from './paths.ts';
@@ -13,10 +13,10 @@ export async function showPorcelain(
 ): Promise<void> {
   if (path === undefined || others.length)
     throw new UserError('--line-porcelain takes one file', 'Name a commit with --rev, or use --json for many files.');
-  const { context, target } = await selectFile(path, options);
-  const blameOptions = await readBlameOptions(context, options, options.L ?? []);
-  const [file] = (await blameTargets(context, [target], blameOptions)) as [BlamedFile];
-  const records = await findLineRecords(context, target, file, blameOptions);
+  const { snapshot, target } = await selectFile(path, options);
+  const blameOptions = await readBlameOptions(snapshot, options, options.L ?? []);
+  const [file] = (await blameTargets(snapshot, [target], blameOptions)) as [BlamedFile];
+  const records = await findLineRecords(snapshot, target, file, blameOptions);
   if (!records && file.kind !== 'text') {
     const state = file.kind === 'binary' ? 'is binary' : 'was deleted';
     throw new UserError(
@@ -24,5 +24,5 @@ export async function showPorcelain(
       'Leave out --line-porcelain to see who touched it.',
     );
   }
-  process.stdout.write(renderPorcelain(file, records, context.repository?.head ?? null));
+  process.stdout.write(renderPorcelain(file, records, snapshot.repository?.head ?? null));
 }

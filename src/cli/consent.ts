@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
-import { messageOf, UserError } from '../model/errors.ts';
 import type { Step } from '../setup/plan.ts';
+import { messageOf, UserError } from '../util/errors.ts';
 
 export interface ConsentOptions {
   yes?: boolean;

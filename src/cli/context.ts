@@ -1,8 +1,11 @@
 import fs from 'node:fs';
+import { homedir } from 'node:os';
+import { Cache } from '../cache/cache.ts';
 import { findRepository, readConfig } from '../git/repository.ts';
 import { whileGitWorks } from '../git/run.ts';
-import { UserError } from '../model/errors.ts';
-import { type Context, isProject, openProject, type Project } from '../queries/project.ts';
+import { isInRepository, openSnapshot, type RepoSnapshot, type Snapshot } from '../pipeline/snapshot.ts';
+import { environmentOf } from '../util/environment.ts';
+import { UserError } from '../util/errors.ts';
 import { openEvidence } from './evidence.ts';
 
 /** The options that `addEvidenceOptions` adds. */
@@ -11,19 +14,20 @@ export interface EvidenceOptions {
 }
 
 /** The evidence, up to date, and the repository that `folder` lies in, if any. */
-export async function openContext({ auditLog }: EvidenceOptions, folder = currentFolder()): Promise<Context> {
+export async function openContext({ auditLog }: EvidenceOptions, folder = currentFolder()): Promise<Snapshot> {
   // An inherited GIT_DIR is about the current folder only.
   const place = Promise.all([findRepository(folder, folder !== currentFolder()), readConfig(folder)]).then(
     ([repository, config]) => ({ repository, config, auditLogs: auditLog }),
   );
   const [{ repository, config }, store] = await Promise.all([place, whileGitWorks(() => openEvidence(place))]);
-  return openProject(repository, config, store);
+  const environment = environmentOf(process.env, homedir());
+  return openSnapshot({ repository, config, environment, store, cache: new Cache(store) });
 }
 
 /** For commands that make no sense outside a repository. */
-export async function openCurrentProject(options: EvidenceOptions, command: string): Promise<Project> {
+export async function openCurrentProject(options: EvidenceOptions, command: string): Promise<RepoSnapshot> {
   const context = await openContext(options);
-  if (isProject(context)) return context;
+  if (isInRepository(context)) return context;
   throw new UserError(`${currentFolder()} is not in a git repository`, `Run \`cc-blame ${command}\` inside one.`);
 }
 

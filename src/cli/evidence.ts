@@ -2,13 +2,13 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Command } from 'commander';
 import type { GitConfig, Repository } from '../git/repository.ts';
-import { unique } from '../model/collections.ts';
-import { stateFolder } from '../model/paths.ts';
+import { type IngestOptions, ingest, type LogPlaces } from '../ingest/ingest.ts';
 import { unreadableEdits } from '../render/coverage.ts';
 import type { EvidenceSummary } from '../store/coverage.ts';
-import { type IntakeOptions, type LogPlaces, takeIn } from '../store/intake.ts';
 import { openStore } from '../store/open.ts';
 import type { Store } from '../store/store.ts';
+import { unique } from '../util/collections.ts';
+import { stateFolder } from '../util/paths.ts';
 import { warn } from './output.ts';
 
 export interface EvidenceContext {
@@ -20,7 +20,7 @@ export interface EvidenceContext {
 
 // In milliseconds.
 const HURRIED_LOCK_WAIT = 500;
-const HURRIED_INTAKE = 2000;
+const HURRIED_INGEST = 2000;
 const QUIET_START = 400;
 const PROGRESS_INTERVAL = 100;
 const CLEAR_LINE = '\r\x1b[K';
@@ -44,10 +44,10 @@ export async function openEvidence(
   };
   const store = openStore(stateFolder(), say);
   if (hurried) store.waitUntil = Date.now() + HURRIED_LOCK_WAIT;
-  const deadline = hurried ? Date.now() + HURRIED_INTAKE : undefined;
+  const deadline = hurried ? Date.now() + HURRIED_INGEST : undefined;
   try {
     const options = { repositoryRoot: null, auditLogs: [], deadline, warn: say, progress: line.show };
-    await takeIn(store, options, async () => logPlaces(await context));
+    await ingest(store, options, async () => logPlaces(await context));
   } finally {
     line.clear();
   }
@@ -60,8 +60,8 @@ export function warnOfUnreadable(summary: EvidenceSummary): void {
   if (note) warn(note);
 }
 
-/** For calling `takeIn` again later, without a progress line. */
-export function intakeOptions(context: EvidenceContext): IntakeOptions {
+/** For calling `ingest` again later, without a progress line. */
+export function ingestOptions(context: EvidenceContext): IngestOptions {
   return { ...logPlaces(context), warn, progress: () => {} };
 }
 
@@ -79,7 +79,7 @@ function logPlaces({ repository, config, auditLogs }: EvidenceContext): LogPlace
 }
 
 /** Intake never yields to the event loop, so a spinner that runs on a timer would stand still. */
-function progressLine(): { show: IntakeOptions['progress']; clear(): void } {
+function progressLine(): { show: IngestOptions['progress']; clear(): void } {
   const isWanted = process.stderr.isTTY && process.env.TERM !== 'dumb';
   let next = Date.now() + QUIET_START;
   let isShown = false;

@@ -1,7 +1,7 @@
 // Runs program.cjs from compiled code that an earlier run kept, which halves the start-up. Node 20 cannot do that itself.
 import { existsSync, mkdirSync, readFileSync, renameSync, unlinkSync, writeFileSync } from 'node:fs';
 import { Script } from 'node:vm';
-import { BUILD } from '../model/build.ts';
+import { BUILD } from '../util/build.ts';
 import { isCommand } from './command-names.ts';
 
 const [first = '', ...rest] = process.argv.slice(2);

@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander';
-import { UserError } from '../model/errors.ts';
 import { printable } from '../render/text.ts';
+import { UserError } from '../util/errors.ts';
 import { warn } from './output.ts';
 import { runProgram } from './program.ts';
 

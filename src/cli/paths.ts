@@ -1,20 +1,20 @@
 import { PLAIN_BLAME, startBlames } from '../git/blame.ts';
-import { readWorkingFile, statIfThere } from '../git/files.ts';
 import { USUAL_FILE } from '../git/ignored-revisions.ts';
 import { resolveCommit } from '../git/repository.ts';
-import { groupBy } from '../model/collections.ts';
-import { UserError } from '../model/errors.ts';
-import { canonicalPath, pathWithin } from '../model/paths.ts';
-import { isText } from '../model/text.ts';
-import type { Context } from '../queries/project.ts';
-import { absolutePath, findTargets, repositoryAround, type Target } from '../queries/targets.ts';
+import type { Snapshot } from '../pipeline/snapshot.ts';
+import { absolutePath, findTargets, repositoryAround, type Target } from '../pipeline/targets.ts';
+import { groupBy } from '../util/collections.ts';
+import { UserError } from '../util/errors.ts';
+import { readWorkingFile, statIfThere } from '../util/fs.ts';
+import { canonicalPath, pathWithin } from '../util/paths.ts';
+import { isText } from '../util/text.ts';
 import type { BlameFlags } from './blame-options.ts';
 import { currentFolder, type EvidenceOptions, openContext } from './context.ts';
 import { warn } from './output.ts';
 
 /** Files of one repository, or of none. */
 export interface Selection {
-  context: Context;
+  snapshot: Snapshot;
   targets: Target[];
   /** The commit that they are read from; null for the working tree. */
   commit: string | null;
@@ -31,8 +31,8 @@ export async function selectFiles(args: string[], options: EvidenceOptions & { r
     args.map((arg) => absolutePath(arg, here)),
     repositoryAround,
   )) {
-    const context = await openContext(options, root === null || root === ownRoot ? undefined : root);
-    const { repository } = context;
+    const snapshot = await openContext(options, root === null || root === ownRoot ? undefined : root);
+    const { repository } = snapshot;
     const revision = options.rev ?? (repository?.bare && root === null ? 'HEAD' : undefined);
     if (revision !== undefined && !repository)
       throw new UserError('--rev needs a git repository', 'Run it inside one, or leave --rev out.');
@@ -41,7 +41,7 @@ export async function selectFiles(args: string[], options: EvidenceOptions & { r
         'this clone is shallow, so older lines are put down to its oldest commit; `git fetch --unshallow` cures that',
       );
     const commit = revision !== undefined && repository ? await resolveCommit(repository, revision) : null;
-    selections.push({ context, commit, targets: await findTargets(context, paths, commit) });
+    selections.push({ snapshot, commit, targets: await findTargets(snapshot, paths, commit) });
   }
   return selections;
 }

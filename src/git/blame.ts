@@ -1,4 +1,4 @@
-import { UserError } from '../model/errors.ts';
+import { UserError } from '../util/errors.ts';
 import { gitForEach } from './each.ts';
 import { unquotePath } from './quoting.ts';
 import type { Repository } from './repository.ts';

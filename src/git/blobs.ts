@@ -1,5 +1,5 @@
-import { unique } from '../model/collections.ts';
-import { decodeText, LARGEST_TEXT, TOO_LARGE } from '../model/text.ts';
+import { unique } from '../util/collections.ts';
+import { decodeText, MAX_TEXT_BYTES, TOO_LARGE } from '../util/text.ts';
 import type { Repository } from './repository.ts';
 import { gitFailure, tryGit } from './run.ts';
 
@@ -12,7 +12,7 @@ export type Blob = Buffer & { id?: string };
 export async function readBlobs(repository: Repository, wanted: Iterable<string>): Promise<Map<string, Blob>> {
   const names = unique(wanted);
   // Asking for sizes takes a process of its own, which is hardly ever needed.
-  const all = await catFile(repository, '--batch', names, LARGEST_TEXT);
+  const all = await catFile(repository, '--batch', names, MAX_TEXT_BYTES);
   if (all) return all;
   const sizes = await catFile(repository, '--batch-check', names);
   const large = new Map([...(sizes ?? [])].filter(([, bytes]) => bytes === TOO_LARGE));
@@ -24,12 +24,12 @@ export async function readBlobs(repository: Repository, wanted: Iterable<string>
   return new Map([...large, ...(small ?? [])]);
 }
 
-/** Null when there is more than `mostBytes`. With `--batch-check`, each blob is empty or TOO_LARGE. */
+/** Null when there is more than `maxBytes`. With `--batch-check`, each blob is empty or TOO_LARGE. */
 async function catFile(
   { root }: Repository,
   mode: '--batch' | '--batch-check',
   names: string[],
-  mostBytes?: number,
+  maxBytes?: number,
 ): Promise<Map<string, Blob> | null> {
   const blobs = new Map<string, Blob>();
   if (names.length === 0) return blobs;
@@ -37,7 +37,7 @@ async function catFile(
   const needsNul = names.some((name) => /[\r\n]/.test(name));
   const input = names.map((name) => name + (needsNul ? '\0' : '\n')).join('');
   const args = ['cat-file', mode, '--buffer', ...(needsNul ? ['-z'] : [])];
-  const result = await tryGit(root, args, { input, mostBytes });
+  const result = await tryGit(root, args, { input, maxBytes });
   if (result.wasStopped) return null;
   if (result.exitCode !== 0) throw gitFailure(args, result);
   const output = result.stdout;
@@ -55,7 +55,7 @@ async function catFile(
     if (type === 'blob')
       blobs.set(
         name,
-        Number(size) > LARGEST_TEXT ? TOO_LARGE : Object.assign(output.subarray(start, offset - 1), { id }),
+        Number(size) > MAX_TEXT_BYTES ? TOO_LARGE : Object.assign(output.subarray(start, offset - 1), { id }),
       );
   }
   return blobs;

@@ -1,4 +1,4 @@
-import { unique } from '../model/collections.ts';
+import { unique } from '../util/collections.ts';
 import { readBlobs } from './blobs.ts';
 import type { Repository } from './repository.ts';
 import { git } from './run.ts';

@@ -1,5 +1,5 @@
-import { UserError } from '../model/errors.ts';
-import { LARGEST_TEXT } from '../model/text.ts';
+import { UserError } from '../util/errors.ts';
+import { MAX_TEXT_BYTES } from '../util/text.ts';
 import { type FileDelta, readDeltas } from './deltas.ts';
 import { splitAtNul, unquotePath } from './quoting.ts';
 import { type Repository, resolveCommit } from './repository.ts';
@@ -30,7 +30,7 @@ export interface Range {
 const RAW = ['-z', '--raw', '-M', '--no-abbrev'];
 const FORMAT = [...RAW, '--patch', '-U0', '--no-ext-diff', '--no-textconv'];
 /** Git then calls a larger file binary, instead of printing its lines. */
-const SMALL_FILES_ONLY = { config: [`core.bigFileThreshold=${LARGEST_TEXT}`] };
+const SMALL_FILES_ONLY = { config: [`core.bigFileThreshold=${MAX_TEXT_BYTES}`] };
 // `git add -N` files are not part of the next commit.
 const STAGED = ['--cached', '--ita-invisible-in-index'];
 const STAGED_DIFF = ['diff-index', ...FORMAT, ...STAGED, 'HEAD', '--'];

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
-import { chunks } from '../model/collections.ts';
+import { chunks } from '../util/collections.ts';
+import { limiter } from '../util/limiter.ts';
 import { tryGit } from './run.ts';
-import { takingTurns } from './turns.ts';
 
 /** Keeps the command line short, and the first answers early. */
 const MOST_IN_BATCH = 24;
@@ -16,10 +16,10 @@ const END = '\nended with ';
 export function gitForEach(folder: string, args: string[], items: string[]): Promise<Buffer | null>[] {
   const cores = availableParallelism();
   // Other git commands should not have to wait behind all of these.
-  const inTurn = takingTurns(cores);
+  const limited = limiter(cores);
   const size = Math.min(MOST_IN_BATCH, Math.ceil(items.length / (2 * cores)));
   return chunks(items, size || 1).flatMap((batch) => {
-    const outputs = inTurn(() => runBatch(folder, args, batch)).catch(() => []);
+    const outputs = limited(() => runBatch(folder, args, batch)).catch(() => []);
     return batch.map(async (_, index) => (await outputs)[index] ?? null);
   });
 }

@@ -1,15 +1,7 @@
 import fs from 'node:fs';
-import { messageOf, UserError } from '../model/errors.ts';
-import { LARGEST_TEXT, TOO_LARGE } from '../model/text.ts';
 import { limitTo, splitAtNul } from './quoting.ts';
 import type { Repository } from './repository.ts';
 import { git, tryGit } from './run.ts';
-
-export interface WorkingFile {
-  /** A symbolic link's are its target's name, as in git. May be TOO_LARGE. */
-  bytes: Buffer;
-  modified: number;
-}
 
 export type Presence = 'tracked' | 'untracked' | 'outside the sparse checkout';
 
@@ -66,25 +58,4 @@ export async function isIgnored({ root }: Repository, path: string): Promise<boo
 export function readMergeHeads({ gitFolder }: Repository): string[] {
   const file = `${gitFolder}/MERGE_HEAD`;
   return fs.existsSync(file) ? (fs.readFileSync(file, 'utf8').match(/^[0-9a-f]+$/gm) ?? []) : [];
-}
-
-/** Null when there is no file or link at that absolute path. */
-export function readWorkingFile(file: string): WorkingFile | null {
-  const stats = statIfThere(file);
-  if (!stats || !(stats.isFile() || stats.isSymbolicLink())) return null;
-  try {
-    if (stats.isSymbolicLink()) return { bytes: fs.readlinkSync(file, 'buffer'), modified: stats.mtimeMs };
-    return { bytes: stats.size > LARGEST_TEXT ? TOO_LARGE : fs.readFileSync(file), modified: stats.mtimeMs };
-  } catch (error) {
-    throw new UserError(`cannot read ${file}: ${messageOf(error)}`, 'Check the permissions of the file.');
-  }
-}
-
-/** Like `lstat`, for paths that may be on another machine or run through a file. */
-export function statIfThere(file: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(file, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
 }

@@ -1,30 +1,30 @@
-import { chunks, unique } from '../model/collections.ts';
+import { chunks, unique } from '../util/collections.ts';
 import type { FileDelta } from './deltas.ts';
 import { limitTo } from './quoting.ts';
 import type { Repository } from './repository.ts';
 import { git } from './run.ts';
 
 /** Lines that were replaced. Indexes are from 0, and ends are exclusive. */
-export type Stretch = [oldStart: number, oldEnd: number, newStart: number, newEnd: number];
+export type DiffRange = [oldStart: number, oldEnd: number, newStart: number, newEnd: number];
 
 /** Where a file changed, or undefined when git showed no lines: for a merge, or a file that it takes for binary. */
-export type StretchFinder = (delta: Pick<FileDelta, 'oldBlob' | 'newBlob'>) => Stretch[] | undefined;
+export type DiffRangeFinder = (delta: Pick<FileDelta, 'oldBlob' | 'newBlob'>) => DiffRange[] | undefined;
 
 const COMMITS_AT_ONCE = 200;
 const FORMAT = ['-r', '--root', '-M', '--patch', '-U0', '--full-index', '--no-ext-diff', '--no-textconv'];
 const HEADER = /(?:^|\n)(?:index ([0-9a-f]+\.\.[0-9a-f]+)|@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@)/g;
 
 /** Git's own diffs of these paths in many commits. Where a hunk could slide, it lies where `git blame` has it. */
-export async function findStretches(
+export async function findDiffRanges(
   { root }: Repository,
   commits: readonly string[],
   paths: readonly string[],
-): Promise<StretchFinder> {
-  const byBlobs = new Map<string, Stretch[]>();
+): Promise<DiffRangeFinder> {
+  const byBlobs = new Map<string, DiffRange[]>();
   for (const batch of chunks(unique(commits), COMMITS_AT_ONCE)) {
     const args = ['diff-tree', '--stdin', ...FORMAT, ...limitTo(unique(paths))];
     const patches = (await git(root, args, { input: `${batch.join('\n')}\n` })).toString('latin1');
-    let stretches: Stretch[] = [];
+    let stretches: DiffRange[] = [];
     for (const [, blobs, oldStart, oldCount = '1', newStart, newCount = '1'] of patches.matchAll(HEADER)) {
       if (blobs) {
         stretches = [];

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { unique } from '../model/collections.ts';
-import { UserError } from '../model/errors.ts';
-import { decodeText } from '../model/text.ts';
+import { unique } from '../util/collections.ts';
+import { UserError } from '../util/errors.ts';
+import { decodeText } from '../util/text.ts';
 import { readTexts } from './blobs.ts';
 import { type GitConfig, type Repository, resolveCommit } from './repository.ts';
 import { git } from './run.ts';

@@ -1,5 +1,5 @@
-import { unique } from '../model/collections.ts';
-import { statIfThere } from './files.ts';
+import { unique } from '../util/collections.ts';
+import { statIfThere } from '../util/fs.ts';
 import { splitAtNul } from './quoting.ts';
 import type { Repository } from './repository.ts';
 import { askGit, git, tryGit } from './run.ts';

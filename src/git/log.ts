@@ -9,8 +9,8 @@ export interface LoggedCommit extends Commit {
   files: FileDelta[];
 }
 
-const CREDITS = '%(trailers:key=Co-authored-by,key=Assisted-by,key=Generated-by,valueonly,unfold,separator=%x1f)';
-const FIELDS = ['%H', '%P', '%aN', '%aE', '%cN', '%cE', '%at', '%ct', '%s', CREDITS];
+const TRAILERS = '%(trailers:key=Co-authored-by,key=Assisted-by,key=Generated-by,valueonly,unfold,separator=%x1f)';
+const FIELDS = ['%H', '%P', '%aN', '%aE', '%cN', '%cE', '%at', '%ct', '%s', TRAILERS];
 /** Overrides the user's settings that would change the output. */
 const PLAIN = ['--encoding=UTF-8', '--no-notes', '--no-color', '--no-show-signature', '--no-follow'];
 const FORMAT = ['-z', ...PLAIN, `--format=${FIELDS.join('%x00')}`];
@@ -113,7 +113,7 @@ async function readLog({ root }: Repository, args: string[], input?: string): Pr
       authored,
       committed,
       subject = '',
-      credits = '',
+      trailers = '',
     ] = fields.slice(index, index + FIELDS.length);
     const { deltas, next } = readDeltas(fields, index + FIELDS.length);
     index = next;
@@ -125,7 +125,7 @@ async function readLog({ root }: Repository, args: string[], input?: string): Pr
       authored: Number(authored) * 1000,
       committed: Number(committed) * 1000,
       subject,
-      credits: credits.split('\x1f').filter(Boolean),
+      trailers: trailers.split('\x1f').filter(Boolean),
       files: deltas,
     });
   }

@@ -1,4 +1,4 @@
-import { UserError } from '../model/errors.ts';
+import { UserError } from '../util/errors.ts';
 import type { GitConfig, Repository } from './repository.ts';
 import { askGit, type GitResult, git, tryGit } from './run.ts';
 

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { entry } from '../model/collections.ts';
-import { UserError } from '../model/errors.ts';
-import { canonicalPath } from '../model/paths.ts';
+import { entry } from '../util/collections.ts';
+import { UserError } from '../util/errors.ts';
+import { canonicalPath } from '../util/paths.ts';
 import { askGit, tryGit } from './run.ts';
 
 export interface Repository {

@@ -1,14 +1,14 @@
 import { availableParallelism } from 'node:os';
 import type { Readable } from 'node:stream';
 import { simpleGit } from 'simple-git';
-import { messageOf, UserError } from '../model/errors.ts';
-import { takingTurns } from './turns.ts';
+import { messageOf, UserError } from '../util/errors.ts';
+import { limiter } from '../util/limiter.ts';
 
 export interface GitResult {
   exitCode: number;
   stdout: Buffer;
   stderr: string;
-  /** Git was stopped for printing more than `mostBytes`. */
+  /** Git was stopped for printing more than `maxBytes`. */
   wasStopped: boolean;
 }
 
@@ -18,16 +18,16 @@ export interface GitOptions {
   config?: string[];
   /** Leave out inherited `GIT_*` variables, which would beat `folder`. For asking about another repository. */
   detached?: boolean;
-  mostBytes?: number;
+  maxBytes?: number;
 }
 
 /** These change what our paths match, and add context to our diffs. Hooks inherit them from git's own flags. */
 const MISLEADING = /^GIT_(?:\w+_PATHSPECS|DIFF_OPTS)$/;
-const inTurn = takingTurns(availableParallelism() + 2);
+const limited = limiter(availableParallelism() + 2);
 
 /** Runs git in `folder` and returns its exact bytes and exit code, whatever that is. */
 export function tryGit(folder: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  return inTurn(() => spawnGit(folder, args, options));
+  return limited(() => spawnGit(folder, args, options));
 }
 
 /** Like `tryGit`, for calls that have to succeed. */
@@ -56,7 +56,7 @@ export function gitFailure(args: string[], { stderr, exitCode }: GitResult): Use
 }
 
 async function spawnGit(folder: string, args: string[], options: GitOptions): Promise<GitResult> {
-  const { config = [], mostBytes = Number.POSITIVE_INFINITY } = options;
+  const { config = [], maxBytes = Number.POSITIVE_INFINITY } = options;
   let bytes = 0;
   let result: GitResult | undefined;
   try {
@@ -75,7 +75,7 @@ async function spawnGit(folder: string, args: string[], options: GitOptions): Pr
         if (exitCode < 0) return error;
         // Taken away, or simple-git would copy and decode it all for a result that we do not use.
         const chunks = stdOut.splice(0);
-        const wasStopped = bytes > mostBytes;
+        const wasStopped = bytes > maxBytes;
         result = {
           exitCode,
           stdout: Buffer.concat(wasStopped ? [] : chunks),
@@ -90,7 +90,7 @@ async function spawnGit(folder: string, args: string[], options: GitOptions): Pr
         stdout.once('end', () => stdout.emit('data', Buffer.alloc(0)));
         stdout.on('data', (chunk: Buffer) => {
           bytes += chunk.length;
-          if (bytes > mostBytes) (stdout as Readable).destroy();
+          if (bytes > maxBytes) (stdout as Readable).destroy();
         });
       })
       .raw(args);

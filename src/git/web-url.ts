@@ -1,4 +1,4 @@
-import { UserError } from '../model/errors.ts';
+import { UserError } from '../util/errors.ts';
 import type { GitConfig } from './repository.ts';
 
 /** The repository's home page, from `cc-blame.webUrl` or else from a remote. It never holds a user name or a token. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { unique } from '../model/collections.ts';
-import { canonicalPath } from '../model/paths.ts';
+import { unique } from '../util/collections.ts';
+import { canonicalPath } from '../util/paths.ts';
 import type { Repository } from './repository.ts';
 
 /** The top of every checkout that git knows of, this one first. Read from git's files, which saves a process. */

@@ -31,7 +31,7 @@ export interface Subagent {
 }
 
 /** One thing Claude did. Times are milliseconds since 1970; paths are absolute and canonical (see `canonicalPath`). */
-export interface ClaudeEvent {
+export interface AgentEvent {
   /** The tool-use id or prompt id where there is one, so that the same event from two sources is one event. */
   id: string;
   kind: EventKind;
@@ -90,8 +90,8 @@ export const instructionsId = (session: string | null, agent: string | null, pat
 
 /** An event with nothing known beyond `fields`. */
 export function newEvent(
-  fields: Pick<ClaudeEvent, 'id' | 'kind' | 'source' | 'time'> & Partial<ClaudeEvent>,
-): ClaudeEvent {
+  fields: Pick<AgentEvent, 'id' | 'kind' | 'source' | 'time'> & Partial<AgentEvent>,
+): AgentEvent {
   return {
     timed: true,
     ended: null,

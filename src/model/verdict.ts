@@ -59,7 +59,7 @@ export interface Commit {
   committed: number;
   subject: string;
   /** Values of the trailers that name a co-author or an assisting tool. */
-  credits: string[];
+  trailers: string[];
 }
 
 /** Who made a line, or a whole change, and how we know. */

@@ -2,18 +2,18 @@ import { type BlameOptions, PLAIN_BLAME, startBlames } from '../git/blame.ts';
 import { readBlobs } from '../git/blobs.ts';
 import { readMergeHeads } from '../git/files.ts';
 import { whileGitWorks } from '../git/run.ts';
-import { takingTurns } from '../git/turns.ts';
-import { chunks, groupBy, unique } from '../model/collections.ts';
-import { isText, splitLines } from '../model/text.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { type ChangeRef, keyOf } from './changes.ts';
-import { type ExplainedFile, Explainer } from './explain.ts';
-import { findLastChanges, type Traced } from './last-change.ts';
-import { pickLines, type TracedLine, traceLines } from './origins.ts';
-import { type Context, isProject, type Project } from './project.ts';
-import { isUnversioned, type Target } from './targets.ts';
-import { explainUnversioned } from './unversioned.ts';
-import type { ExplainedChange } from './verdicts.ts';
+import { type ExplainedFile, Explainer } from '../pipeline/attribute-changes.ts';
+import { type ChangeRef, keyOf } from '../pipeline/change-ref.ts';
+import { pickLines, type TracedLine, traceLines } from '../pipeline/history/line-origins.ts';
+import { findLastChanges, type Traced } from '../pipeline/last-change.ts';
+import { isInRepository, type RepoSnapshot, type Snapshot } from '../pipeline/snapshot.ts';
+import { isUnversioned, type Target } from '../pipeline/targets.ts';
+import { explainUnversioned } from '../pipeline/unversioned.ts';
+import type { ChangeVerdicts } from '../pipeline/verdicts.ts';
+import { chunks, groupBy, unique } from '../util/collections.ts';
+import { limiter } from '../util/limiter.ts';
+import { isText, splitLines } from '../util/text.ts';
 
 export interface BlamedLine {
   /** From 1. */
@@ -43,33 +43,33 @@ const FILES_AT_ONCE = 24;
 
 /** A verdict on every line of each target. */
 export async function blameTargets(
-  context: Context,
+  snapshot: Snapshot,
   targets: readonly Target[],
   options: BlameOptions = PLAIN_BLAME,
 ): Promise<BlamedFile[]> {
-  const answers = isProject(context)
+  const answers = isInRepository(snapshot)
     ? await blameInGit(
-        context,
+        snapshot,
         targets.filter((target) => target.mayBeInGit),
         options,
       )
     : undefined;
-  return targets.map((target) => answers?.get(target) ?? blameUnversioned(context, target, options));
+  return targets.map((target) => answers?.get(target) ?? blameUnversioned(snapshot, target, options));
 }
 
 /** The commits whose history the targets are part of. */
-export function tipsOf({ repository }: Project, commit: string | null): string[] {
+export function tipsOf({ repository }: RepoSnapshot, commit: string | null): string[] {
   return commit ? [commit] : [...(repository.head ? [repository.head] : []), ...readMergeHeads(repository)];
 }
 
 async function blameInGit(
-  project: Project,
+  snapshot: RepoSnapshot,
   targets: readonly Target[],
   options: BlameOptions,
 ): Promise<Map<Target, BlamedFile>> {
-  const { repository } = project;
+  const { repository } = snapshot;
   const commit = targets.every((target) => target.commit) ? (targets[0]?.commit ?? null) : null;
-  const explainer = new Explainer(project, tipsOf(project, commit));
+  const explainer = new Explainer(snapshot, tipsOf(snapshot, commit));
   const isMany = targets.length > FILES_AT_ONCE && options.ranges.length === 0;
   if (isMany && (commit || repository.head)) {
     const texts = targets.filter((target) => target.commit === commit && kindOf(target) === 'text');
@@ -80,7 +80,7 @@ async function blameInGit(
       options,
     );
   }
-  const traces = targets.map((target) => trace(project, target, options));
+  const traces = targets.map((target) => trace(snapshot, target, options));
   const tracing = Promise.all(traces).then((all) => all.filter((file) => file !== null));
   const [files, lastChanges] = await Promise.all([
     tracing,
@@ -102,7 +102,7 @@ async function blameInGit(
     const last = lastChanges.get(target);
     const lastTouched = last && changes.get(keyOf(last))?.last();
     if (!lastTouched) return;
-    const lines = await judge(project, explainer, traced, changes, options);
+    const lines = await judge(snapshot, explainer, traced, changes, options);
     answers.set(target, { ...describe(target), versioned: true, lines, lastTouched });
   });
   await Promise.all(judging);
@@ -112,23 +112,23 @@ async function blameInGit(
 /** Works on the files that git has traced while it traces the rest. */
 async function followTraces(explainer: Explainer, traces: Promise<Traced | null>[]): Promise<void> {
   // One group waits for its texts while the other is worked on.
-  const inTurn = takingTurns(2);
+  const limited = limiter(2);
   const follow = async (group: Promise<Traced | null>[]): Promise<void> => {
     const asked = (await Promise.all(group)).map((file) => unique(file?.lines.map((line) => line.ref) ?? []));
-    await inTurn(() => explainer.workAhead(asked));
+    await limited(() => explainer.workAhead(asked));
   };
   await Promise.all(chunks(traces, FILES_AT_ONCE).map(follow));
 }
 
-async function trace(project: Project, target: Target, options: BlameOptions): Promise<Traced | null> {
+async function trace(snapshot: RepoSnapshot, target: Target, options: BlameOptions): Promise<Traced | null> {
   const { path, bytes, modified, commit } = target;
   if (bytes && kindOf(target) === 'text') {
-    const traced = await traceLines(project, target, bytes, options);
+    const traced = await traceLines(snapshot, target, bytes, options);
     return traced && { ...traced, target };
   }
   if (commit) return { target, lines: [], uncommitted: null };
-  if (bytes && (await isUnversioned(project, target))) return null;
-  const { head } = project.repository;
+  if (bytes && (await isUnversioned(snapshot, target))) return null;
+  const { head } = snapshot.repository;
   const uncommitted = { kind: 'worktree', text: bytes && '', modified } as const;
   return {
     target,
@@ -139,7 +139,7 @@ async function trace(project: Project, target: Target, options: BlameOptions): P
 
 /** The verdicts on traced lines, looking through changes of layout where the options ask for that. */
 async function judge(
-  project: Project,
+  snapshot: RepoSnapshot,
   explainer: Explainer,
   lines: TracedLine[],
   changes: ExplainedFile,
@@ -147,7 +147,7 @@ async function judge(
   depth = 0,
 ): Promise<BlamedLine[]> {
   const byRef = new Map(unique(lines.map(({ ref }) => ref)).map((ref) => [ref, changes.get(keyOf(ref))]));
-  const changeOf = ({ ref }: TracedLine): ExplainedChange => byRef.get(ref) as ExplainedChange;
+  const changeOf = ({ ref }: TracedLine): ChangeVerdicts => byRef.get(ref) as ChangeVerdicts;
   const blamed = lines.map((line) => ({
     number: line.index + 1,
     text: line.text,
@@ -162,7 +162,7 @@ async function judge(
     ([place, line]) => blamed[place]?.verdict.reformatted && isLookedThrough(line),
   );
   for (const [ref, group] of groupBy(relaid, ([, line]) => line.ref)) {
-    const earlier = await blameBefore(project, explainer, ref, options, depth);
+    const earlier = await blameBefore(snapshot, explainer, ref, options, depth);
     for (const [place, line] of group) {
       const source = earlier[changeOf(line).findings.reformatted.get(line.originIndex) ?? -1];
       if (source) blamed[place] = { ...source, number: line.index + 1, text: line.text };
@@ -172,23 +172,23 @@ async function judge(
 }
 
 async function blameBefore(
-  project: Project,
+  snapshot: RepoSnapshot,
   explainer: Explainer,
   ref: ChangeRef,
   options: BlameOptions,
   depth: number,
 ): Promise<BlamedLine[]> {
-  const bytes = ref.before && (await readBlobs(project.repository, [ref.before])).get(ref.before);
+  const bytes = ref.before && (await readBlobs(snapshot.repository, [ref.before])).get(ref.before);
   if (!bytes) return [];
   const commit = ref.before?.slice(0, ref.before.indexOf(':')) ?? null;
   const target = { path: ref.oldPath, bytes, modified: null, commit, mayBeInGit: true, folder: null };
-  const lines = (await traceLines(project, target, bytes, { ...options, ranges: [] }))?.lines ?? [];
+  const lines = (await traceLines(snapshot, target, bytes, { ...options, ranges: [] }))?.lines ?? [];
   const [changes] = await explainer.explain([unique(lines.map((line) => line.ref))]);
-  return judge(project, explainer, lines, changes as ExplainedFile, options, depth + 1);
+  return judge(snapshot, explainer, lines, changes as ExplainedFile, options, depth + 1);
 }
 
-function blameUnversioned(context: Context, target: Target, { ranges }: BlameOptions): BlamedFile {
-  const change = explainUnversioned(context, target);
+function blameUnversioned(snapshot: Snapshot, target: Target, { ranges }: BlameOptions): BlamedFile {
+  const change = explainUnversioned(snapshot, target);
   const texts = splitLines(change.findings.texts?.after ?? '');
   const lines = pickLines(texts, texts.length ? ranges : []).map((index) => ({
     number: index + 1,

@@ -1,8 +1,8 @@
-import { concat, groupBy, maxBy } from '../model/collections.ts';
 import { ACTORS, type Actor, type Verdict } from '../model/verdict.ts';
 import { eventById } from '../store/events.ts';
 import { sessionById } from '../store/sessions.ts';
 import type { Store } from '../store/store.ts';
+import { concat, groupBy, maxBy } from '../util/collections.ts';
 
 /** A person, a session or a tool. Guesses are kept apart from what is proven. */
 export interface Contributor {

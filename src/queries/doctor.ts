@@ -2,7 +2,7 @@ import { EVENT_SOURCES, type EventSource } from '../model/event.ts';
 import { amountOf, type Finding, findingsOn } from '../model/finding.ts';
 import { evidenceSummary, type Period } from '../store/coverage.ts';
 import { countEvents, healthOf } from '../store/health.ts';
-import { type InputSummary, listInputs } from '../store/inputs.ts';
+import { listSourceFiles, type SourceFileSummary } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
 
 export interface SourceState {
@@ -23,7 +23,7 @@ export interface Diagnosis {
 export function diagnose(store: Store, setUp: Finding[]): Diagnosis {
   const health = healthOf(store);
   const { periods, folders, auditLogs } = evidenceSummary(store);
-  const spools = listInputs(store, 'spool');
+  const spools = listSourceFiles(store, 'spool');
   const places = { transcript: folders, hook: spools.map(({ path }) => path), 'audit-log': auditLogs };
   const sources = EVENT_SOURCES.map((source) => ({
     source,
@@ -31,12 +31,12 @@ export function diagnose(store: Store, setUp: Finding[]): Diagnosis {
     period: periods[source],
     places: places[source],
   }));
-  const inputs = [...listInputs(store, 'transcript'), ...spools, ...listInputs(store, 'audit-log')];
+  const inputs = [...listSourceFiles(store, 'transcript'), ...spools, ...listSourceFiles(store, 'audit-log')];
   const findings = [...checkSources(sources, inputs), ...setUp, ...checkStore(store, health)];
   return { sources, store: { folder: store.folder, bytes: health.bytes }, findings };
 }
 
-function checkSources(sources: SourceState[], inputs: InputSummary[]): Finding[] {
+function checkSources(sources: SourceState[], inputs: SourceFileSummary[]): Finding[] {
   const { ok, warning, problem } = findingsOn('sources');
   if (sources.every(({ events }) => events === 0) && !inputs.length) {
     const searched = sources.flatMap(({ places }) => places).join(', ');

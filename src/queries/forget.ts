@@ -2,13 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { findRepository } from '../git/repository.ts';
 import { listWorktrees } from '../git/worktrees.ts';
-import { unique } from '../model/collections.ts';
-import { UserError } from '../model/errors.ts';
-import { canonicalPath } from '../model/paths.ts';
+import { dropLeftovers } from '../ingest/spool.ts';
 import { type Amount, forgetEvidence, type Selection } from '../store/forget.ts';
 import { restartPeriods } from '../store/recorder-periods.ts';
-import { dropLeftovers } from '../store/spool-intake.ts';
 import type { Store } from '../store/store.ts';
+import { unique } from '../util/collections.ts';
+import { UserError } from '../util/errors.ts';
+import { canonicalPath } from '../util/paths.ts';
 
 /** The one session whose id, or whose label if it was inferred, starts with `start`. */
 export function selectSession(store: Store, start: string): Selection {

@@ -1,17 +1,17 @@
 import fs from 'node:fs';
 import { precedes } from '../attribution/change.ts';
-import { editRows } from '../attribution/edit-rows.ts';
-import { unique } from '../model/collections.ts';
+import { editRows } from '../diff/edit-hunks.ts';
 import type { Edit } from '../model/edit.ts';
 import type { Verdict } from '../model/verdict.ts';
+import { findCandidates } from '../pipeline/evidence/candidates.ts';
+import { isInRepository, type Snapshot } from '../pipeline/snapshot.ts';
+import { editsOfUnversioned } from '../pipeline/unversioned.ts';
 import { evidenceSummary } from '../store/coverage.ts';
 import { eventById, findEvents } from '../store/events.ts';
 import { sessionById, subagentById } from '../store/sessions.ts';
 import type { Store } from '../store/store.ts';
+import { unique } from '../util/collections.ts';
 import type { BlamedFile, BlamedLine } from './blame.ts';
-import { findCandidates } from './candidates.ts';
-import { type Context, isProject } from './project.ts';
-import { editsOfUnversioned } from './unversioned.ts';
 
 /** The story of the call behind a verdict. */
 export interface EditEvidence {
@@ -50,7 +50,7 @@ export interface Why {
 }
 
 /** The evidence for each stretch of a blamed file's lines. */
-export async function explainLines(context: Context, file: BlamedFile): Promise<Why> {
+export async function explainLines(snapshot: Snapshot, file: BlamedFile): Promise<Why> {
   const stretches: BlamedLine[][] = [];
   for (const line of file.lines) {
     const last = stretches.at(-1)?.at(-1);
@@ -59,9 +59,9 @@ export async function explainLines(context: Context, file: BlamedFile): Promise<
   }
   const names = unique([file.path, ...file.lines.map((line) => line.origin.path)]);
   const edits =
-    file.versioned && isProject(context)
-      ? await findCandidates(context, names)
-      : editsOfUnversioned(context, file.path);
+    file.versioned && isInRepository(snapshot)
+      ? await findCandidates(snapshot, names)
+      : editsOfUnversioned(snapshot, file.path);
   const reasons = stretches.map((lines): Reason => {
     const { verdict } = lines[0] as BlamedLine;
     const isBefore = (edit: Edit): boolean =>
@@ -69,11 +69,11 @@ export async function explainLines(context: Context, file: BlamedFile): Promise<
     return {
       lines,
       verdict,
-      evidence: verdict.edit && evidenceOf(context.store, verdict.edit, lines),
+      evidence: verdict.edit && evidenceOf(snapshot.store, verdict.edit, lines),
       editsBefore: edits.filter(isBefore).length,
     };
   });
-  const firsts = Object.values(evidenceSummary(context.store).periods).flatMap((period) => period?.first ?? []);
+  const firsts = Object.values(evidenceSummary(snapshot.store).periods).flatMap((period) => period?.first ?? []);
   return { path: file.path, evidenceSince: firsts.length ? Math.min(...firsts) : null, reasons };
 }
 

@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, statSync } from 'node:fs';
-import { messageOf } from '../model/errors.ts';
 import { failureLog } from '../sources/spool/format.ts';
+import { messageOf } from '../util/errors.ts';
 
 export interface Failure {
   time: number;

@@ -1,9 +1,9 @@
 // The Claude Code hook. It starts for every tool call, so it loads little, prints nothing and always exits with 0.
 // Its files import Node's modules by name: the bundle would copy each one that is imported whole.
 import { readSync } from 'node:fs';
-import { stateFolder } from '../model/paths.ts';
 import { parseObject } from '../sources/records.ts';
-import { LARGEST_RECORD } from '../sources/spool/format.ts';
+import { MAX_RECORD_BYTES } from '../sources/spool/format.ts';
+import { stateFolder } from '../util/paths.ts';
 import { logFailure } from './failures.ts';
 import { record } from './record.ts';
 
@@ -34,7 +34,7 @@ function readInput(): Buffer {
       size = readSync(0, piece);
       total += size;
       // The rest is still read, or Claude Code would meet a closed pipe.
-      if (total <= LARGEST_RECORD) pieces.push(piece.subarray(0, size));
+      if (total <= MAX_RECORD_BYTES) pieces.push(piece.subarray(0, size));
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
       if (code === 'EOF') break;
@@ -42,6 +42,6 @@ function readInput(): Buffer {
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
     }
   }
-  if (total > LARGEST_RECORD) throw new Error(`the input is over ${LARGEST_RECORD / 2 ** 20} MiB`);
+  if (total > MAX_RECORD_BYTES) throw new Error(`the input is over ${MAX_RECORD_BYTES / 2 ** 20} MiB`);
   return Buffer.concat(pieces);
 }

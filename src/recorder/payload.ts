@@ -1,6 +1,6 @@
-import { canonicalPath } from '../model/paths.ts';
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../sources/json.ts';
-import { isSensitivePath } from '../sources/sensitive.ts';
+import { isSensitivePath } from '../sources/secrets/sensitive.ts';
+import { canonicalPath } from '../util/paths.ts';
 
 const KEPT = `hook_event_name session_id prompt_id cwd permission_mode model agent_id agent_type prompt file_path source
   session_title tool_name tool_use_id duration_ms is_interrupt`.split(/\s+/);

@@ -4,8 +4,8 @@ import { SPOOL_VERSION, type SpoolRecord, spoolFolder } from '../sources/spool/f
 import { archiveNowAndThen } from './archive.ts';
 import { writePrivate } from './files.ts';
 import { trimPayload } from './payload.ts';
-import { branchOf, rootOf } from './places.ts';
 import { onlyReads } from './read-only.ts';
+import { branchOf, rootOf } from './repo-roots.ts';
 import { dropSnapshots, treesAfter, treesBefore } from './watch.ts';
 
 const SHELLS = new Set(['Bash', 'PowerShell']);

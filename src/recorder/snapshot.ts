@@ -1,5 +1,5 @@
 import { lstatSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
-import { isSensitivePath } from '../sources/sensitive.ts';
+import { isSensitivePath } from '../sources/secrets/sensitive.ts';
 import type { FileChange, TreeRecord } from '../sources/spool/format.ts';
 import { textOrNull } from './files.ts';
 import { Blind, filesBetween, OUT_OF_TIME, readCommitted, readStatus, type Status } from './git.ts';
@@ -29,7 +29,7 @@ interface Content {
 
 const LARGEST_FILE = 2 ** 20;
 const MOST_BYTES = 8 * 2 ** 20;
-const MOST_CHANGES = 10_000;
+const MAX_CHANGES = 10_000;
 /** Two writes this close together can leave a file with the same time. */
 const CLOCK_TICK = 20;
 /** Some file systems keep times this coarsely, and a hook can start this long after its command ended. */
@@ -60,7 +60,7 @@ export function compare(snapshot: Snapshot, command: string, started: number, de
     const stats = statOf(root, file, deadline);
     if (!isUntouched(known.get(file), stats, snapshot.time)) suspects.set(file, stats);
   }
-  if (suspects.size > MOST_CHANGES) throw new Blind(`more than ${MOST_CHANGES} files changed`);
+  if (suspects.size > MAX_CHANGES) throw new Blind(`more than ${MAX_CHANGES} files changed`);
 
   const isNew = new Set(head === status.head ? status.added : []);
   const clean = [...suspects.keys()].filter((file) => !known.has(file) && !isNew.has(file));

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { messageOf } from '../model/errors.ts';
-import { canonicalPath } from '../model/paths.ts';
 import { snapshotFolder, type TreeRecord } from '../sources/spool/format.ts';
+import { messageOf } from '../util/errors.ts';
+import { canonicalPath } from '../util/paths.ts';
 import { ageOf, removeFile, textOrNull, writePrivate } from './files.ts';
 import { OUT_OF_TIME } from './git.ts';
-import { rootsFor } from './places.ts';
+import { rootsFor } from './repo-roots.ts';
 import { compare, type Snapshot, takeSnapshot } from './snapshot.ts';
 
 export interface ShellCall {

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { version } from '../../package.json';
-import { groupBy } from '../model/collections.ts';
 import { isClaude, type Verdict } from '../model/verdict.ts';
-import type { TracedCommit, TracedFile } from '../queries/export.ts';
+import type { TracedCommit, TracedFile } from '../queries/commits.ts';
+import { groupBy } from '../util/collections.ts';
 import { type Run, runsOf, SCHEMA } from './json.ts';
 import { isoTime } from './time.ts';
 

@@ -1,7 +1,7 @@
-import { maxBy, sum } from '../model/collections.ts';
 import { ACTORS, type Verdict } from '../model/verdict.ts';
 import type { BlamedFile } from '../queries/blame.ts';
 import { type Contributor, contributorKey, countActors, verdictsOf } from '../queries/contributors.ts';
+import { maxBy, sum } from '../util/collections.ts';
 import { paint, type Screen } from './screen.ts';
 import { type Cell, table } from './table.ts';
 import { count, grouped, pad, printable, shortPath, truncate, wrap } from './text.ts';

@@ -1,6 +1,6 @@
-import { canonicalPath } from '../model/paths.ts';
 import type { Verdict } from '../model/verdict.ts';
 import type { EvidenceSummary } from '../store/coverage.ts';
+import { canonicalPath } from '../util/paths.ts';
 import { paint, type Screen } from './screen.ts';
 import { count, shortPath, wrap } from './text.ts';
 import { day } from './time.ts';

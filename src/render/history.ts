@@ -1,7 +1,7 @@
-import { groupBy } from '../model/collections.ts';
 import { ACTORS } from '../model/verdict.ts';
 import { countActors } from '../queries/contributors.ts';
-import type { ChangeEntry, EditEntry, Fate, History } from '../queries/file-history.ts';
+import type { ChangeEntry, EditEntry, Fate, History } from '../queries/history.ts';
+import { groupBy } from '../util/collections.ts';
 import { codeText } from './blame.ts';
 import { SCHEMA, verdictJson } from './json.ts';
 import { tally } from './report.ts';

@@ -1,5 +1,5 @@
 import { isClaude, type Person, type Verdict } from '../model/verdict.ts';
-import type { ExplainedPageFile } from '../queries/page.ts';
+import type { ExplainedPageFile } from '../queries/html-page.ts';
 import type { EditEvidence, Reason } from '../queries/why.ts';
 import { codeText } from './blame.ts';
 import type { PageData, PageEdit, PageFile, PageVerdict, Party } from './page/data.ts';

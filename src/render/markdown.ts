@@ -1,7 +1,7 @@
-import { sum } from '../model/collections.ts';
 import { ACTORS, type Actor, isClaude, type Verdict } from '../model/verdict.ts';
 import { type Contributor, countActors, verdictsOf } from '../queries/contributors.ts';
-import { claudeVerdicts, type Report, type ReportedFile } from '../queries/report.ts';
+import { claudeVerdicts, type Report, type ReportedFile } from '../queries/report/files.ts';
+import { sum } from '../util/collections.ts';
 import { capital } from './blame.ts';
 import { tally } from './report.ts';
 import { count, grouped, oneLine, printable, truncate } from './text.ts';

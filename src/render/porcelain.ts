@@ -1,7 +1,7 @@
 import type { LineRecord } from '../git/line-porcelain.ts';
 import type { Person, Verdict } from '../model/verdict.ts';
 import type { BlamedFile, BlamedLine } from '../queries/blame.ts';
-import { addsToGit } from '../queries/line-records.ts';
+import { addsToGit } from '../queries/porcelain.ts';
 import { oneLine } from './text.ts';
 
 const CLAUDE_ADDRESS = '<noreply@anthropic.com>';

@@ -1,7 +1,7 @@
-import { groupBy, unique } from '../model/collections.ts';
 import { ACTORS, type Actor, type Verdict } from '../model/verdict.ts';
 import { type Contributor, countActors, verdictsOf } from '../queries/contributors.ts';
-import { claudeVerdicts, type Report, type ReportedFile } from '../queries/report.ts';
+import { claudeVerdicts, type Report, type ReportedFile } from '../queries/report/files.ts';
+import { groupBy, unique } from '../util/collections.ts';
 import { capital } from './blame.ts';
 import { rangesJson, SCHEMA, verdictJson } from './json.ts';
 import { paint, type Screen } from './screen.ts';

@@ -69,8 +69,8 @@ export function grounds({ verdict, editsBefore }: Reason, evidenceSince: number 
   if (basis === 'command' && confidence === 'certain') return 'The recorder saw the command below make this change.';
   if (basis === 'shared') return `Evidence that ${shared?.by.name ?? 'a teammate'} shared through git names this text.`;
   if (basis === 'commit') {
-    const named = commit?.credits.length
-      ? `The commit credits ${commit.credits.join(', ')}`
+    const named = commit?.trailers.length
+      ? `The commit credits ${commit.trailers.join(', ')}`
       : `The commit’s author is ${author.name}`;
     return `${named}, and no recorded edit explains any of its lines. That says nothing about single lines.`;
   }

@@ -1,4 +1,4 @@
-import { maxBy, sum } from '../model/collections.ts';
+import { maxBy, sum } from '../util/collections.ts';
 import { type Colour, paint, type Screen } from './screen.ts';
 import { truncate } from './text.ts';
 import { widthOf } from './width.ts';

@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { canonicalPath, pathWithin } from '../model/paths.ts';
+import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { widthOf } from './width.ts';
 
 // C0 and C1 controls but the tab, and the marks that reorder text.

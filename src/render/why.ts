@@ -1,6 +1,6 @@
-import { splitLines } from '../model/text.ts';
 import type { Verdict } from '../model/verdict.ts';
 import type { Reason, Why } from '../queries/why.ts';
+import { splitLines } from '../util/text.ts';
 import { codeText } from './blame.ts';
 import { SCHEMA, verdictJson } from './json.ts';
 import { paint, type Screen } from './screen.ts';

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { messageOf, UserError } from '../model/errors.ts';
+import { messageOf, UserError } from '../util/errors.ts';
 import { removeBlock, SHEBANG } from './hook-blocks.ts';
 import { type Extended, originalOf } from './insertions.ts';
 import { type Addition, readManifest, updateManifest } from './manifest.ts';
@@ -40,7 +40,7 @@ export function planAddition(target: Target, summary: string, extend: (text: str
   const apply = (): void => {
     expectUnchanged(target, current);
     const folders = [...missingFolders(target.file), ...(earlier?.folders ?? [])];
-    const addition = { movedTo: earlier?.movedTo, ...target, digest: digestOf(text), inserted, folders };
+    const addition = { movedTo: earlier?.movedTo, ...target, digest: sha256(text), inserted, folders };
     const created = base === null;
     updateManifest(({ additions }) => ({ additions: [...others(additions, target), { ...addition, created }] }));
     if (target.movedTo) fs.renameSync(target.file, target.movedTo);
@@ -75,7 +75,7 @@ export function planRemoval(target: Target, summary: string): Step | null {
 /** Null when `init` made the file and nothing else has been put into it. */
 function withoutAddition(target: Target, text: string): string | null {
   const record = recordOf(target);
-  const isAsLeft = record?.digest === digestOf(text);
+  const isAsLeft = record?.digest === sha256(text);
   if (isAsLeft) return record.created ? null : originalOf({ text, inserted: record.inserted });
   const rest = removeByShape(target, text);
   return record?.created && rest !== text && NOTHING_LEFT.test(rest) ? null : rest;
@@ -116,4 +116,4 @@ function missingFolders(file: string): string[] {
 }
 
 const encodingOf = (what: Target['what']): BufferEncoding => (what === 'recorder' ? 'utf8' : 'latin1');
-const digestOf = (text: string): string => createHash('sha256').update(text).digest('hex');
+const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');

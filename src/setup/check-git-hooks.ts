@@ -4,7 +4,7 @@ import { textOrNull } from '../recorder/files.ts';
 import { isExecutable } from './git-hooks.ts';
 import { localSetting } from './git-settings.ts';
 import { type HookName, hasBlock, LAUNCHER_KEY, PUSH_HOOK_KEY } from './hook-blocks.ts';
-import { hookManager, hookPlace } from './hook-places.ts';
+import { hookManager, hookPlace } from './hook-locations.ts';
 import { launcherWorks } from './programs.ts';
 
 const { ok, warning, problem } = findingsOn('git-hooks');

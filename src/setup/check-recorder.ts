@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { amountOf, type Finding, findingsOn, minuteOf } from '../model/finding.ts';
-import { canonicalPath, pathWithin } from '../model/paths.ts';
 import { readFailures } from '../recorder/failures.ts';
 import { textOrNull } from '../recorder/files.ts';
 import { OUT_OF_TIME } from '../recorder/git.ts';
@@ -10,6 +9,7 @@ import { evidenceSummary } from '../store/coverage.ts';
 import { findEvents } from '../store/events.ts';
 import { installedSince, missedCalls } from '../store/recorder-periods.ts';
 import type { Store } from '../store/store.ts';
+import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { programsIn } from './programs.ts';
 import { disablesHooks, projectSettings, RECORDED_EVENTS, recorderCommands, userSettings } from './settings.ts';
 

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Repository } from '../git/repository.ts';
-import { pathWithin } from '../model/paths.ts';
+import { pathWithin } from '../util/paths.ts';
 import { planAddition, readTarget, type Target } from './additions.ts';
 import { addBlock, type HookName, hookBlock, isShellScript, SHEBANG } from './hook-blocks.ts';
-import { hookManager, hookPlace } from './hook-places.ts';
+import { hookManager, hookPlace } from './hook-locations.ts';
 import { unextended } from './insertions.ts';
 import type { Plan } from './plan.ts';
 

@@ -1,5 +1,5 @@
 import { askGit, git } from '../git/run.ts';
-import { unique } from '../model/collections.ts';
+import { unique } from '../util/collections.ts';
 import { LAUNCHER_KEY, PUSH_HOOK_KEY } from './hook-blocks.ts';
 import { updateManifest } from './manifest.ts';
 import type { Step } from './plan.ts';

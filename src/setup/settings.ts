@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { getNodeValue, type Node } from 'jsonc-parser';
-import { canonicalPath, claudeFolder } from '../model/paths.ts';
+import { canonicalPath, claudeFolder } from '../util/paths.ts';
 import { type Extended, unextended } from './insertions.ts';
 import { addMember, hasCommentAround, parseJsonText, removeMember, valueNamed } from './json-text.ts';
 import { RECORDER_MARK } from './programs.ts';

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import type { Repository } from '../git/repository.ts';
-import { unique } from '../model/collections.ts';
-import { UserError } from '../model/errors.ts';
 import { removeFile } from '../recorder/files.ts';
+import { unique } from '../util/collections.ts';
+import { UserError } from '../util/errors.ts';
 import { planRemoval, type Target } from './additions.ts';
 import { planUnsetting } from './git-settings.ts';
-import { hookPlace } from './hook-places.ts';
+import { hookPlace } from './hook-locations.ts';
 import { readManifest, updateManifest } from './manifest.ts';
 import type { Plan, Step } from './plan.ts';
 import { currentPrograms } from './programs.ts';

@@ -1,16 +1,16 @@
 import { type LoggedCommit, readCommits } from '../git/log.ts';
 import { listCommits } from '../git/plumbing.ts';
-import { chunks } from '../model/collections.ts';
-import type { SharedChange } from '../model/shared.ts';
-import { findCandidates } from '../queries/candidates.ts';
-import type { CommitFile } from '../queries/commit-diffs.ts';
-import { judgeCommitFiles } from '../queries/commit-verdicts.ts';
-import type { Project } from '../queries/project.ts';
-import { writersOf } from '../queries/shared/writers.ts';
-import { withoutSharedEvidence } from '../queries/shared-evidence.ts';
-import { isSensitivePath } from '../sources/sensitive.ts';
-import { fingerprinter } from '../sources/shared/fingerprint.ts';
+import type { TeamChange } from '../model/team.ts';
+import { attributeCommitFiles } from '../pipeline/commit-verdicts.ts';
+import { findCandidates } from '../pipeline/evidence/candidates.ts';
+import type { CommitFile } from '../pipeline/history/commit-diffs.ts';
+import type { RepoSnapshot } from '../pipeline/snapshot.ts';
+import { withoutTeamEvidence } from '../pipeline/team/evidence.ts';
+import { writersOf } from '../pipeline/team/writers.ts';
+import { isSensitivePath } from '../sources/secrets/sensitive.ts';
+import { fingerprinter } from '../sources/team/fingerprint.ts';
 import { earliestEditAfter } from '../store/edits.ts';
+import { chunks } from '../util/collections.ts';
 import { describeChange } from './describe.ts';
 
 export interface Scope {
@@ -27,7 +27,7 @@ export interface Scope {
 
 export interface Collected {
   /** Oldest first. */
-  changes: { path: string; change: SharedChange }[];
+  changes: { path: string; change: TeamChange }[];
   /** The user's commits that need no second look until the store changes. */
   done: string[];
   /** How many there was no time for. */
@@ -38,14 +38,14 @@ const COMMITS_AT_ONCE = 300;
 const COMMITS_AT_ONCE_IN_A_HURRY = 25;
 
 /** What the user's commits did to the files that their Claude has worked on. */
-export async function collectChanges(withShared: Project, scope: Scope): Promise<Collected> {
-  const project = withoutSharedEvidence(withShared);
-  const { repository, store } = project;
+export async function collectChanges(withShared: RepoSnapshot, scope: Scope): Promise<Collected> {
+  const snapshot = withoutTeamEvidence(withShared);
+  const { repository, store } = snapshot;
   const since = earliestEditAfter(store, 0) - 1000;
   const ids = Number.isFinite(since) ? await listCommits(repository, scope.tips, since) : [];
   const own = (await readCommits(repository, ids)).filter(
     // Where a shallow clone's history is cut off, a commit seems to add every file.
-    (commit) => writersOf(commit).some(project.isUser) && (commit.parents.length > 0 || !repository.shallow),
+    (commit) => writersOf(commit).some(snapshot.isUser) && (commit.parents.length > 0 || !repository.shallow),
   );
   const newEvidence = earliestEditAfter(store, scope.lastEdit) - 1000;
   const pending = own.filter(({ id, committed }) => !scope.done.has(id) || committed >= newEvidence);
@@ -60,7 +60,7 @@ export async function collectChanges(withShared: Project, scope: Scope): Promise
   )) {
     if (batches.length && Date.now() > scope.deadline) break;
     const commits = (await readCommits(repository, batch, { withFiles: true })).reverse();
-    const diffs = await judgeCommitFiles(project, await filesWorthTelling(project, commits, followed));
+    const diffs = await attributeCommitFiles(snapshot, await filesWorthTelling(snapshot, commits, followed));
     batches.unshift(diffs.map((diff) => ({ path: diff.delta.path, change: describeChange(diff, print) })));
     for (const id of batch) left.delete(id);
   }
@@ -69,12 +69,12 @@ export async function collectChanges(withShared: Project, scope: Scope): Promise
 
 /** A file stays in `followed` under its new name after a rename. */
 async function filesWorthTelling(
-  project: Project,
+  snapshot: RepoSnapshot,
   commits: LoggedCommit[],
   followed: Set<string>,
 ): Promise<CommitFile[]> {
   const isFollowed = async (path: string): Promise<boolean> =>
-    followed.has(path) || (await findCandidates(project, [path])).length > 0;
+    followed.has(path) || (await findCandidates(snapshot, [path])).length > 0;
   const files: CommitFile[] = [];
   for (const commit of commits) {
     let deletesFollowed = false;

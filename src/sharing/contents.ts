@@ -1,27 +1,27 @@
 import { readBoundedBlobs } from '../git/bounded-blobs.ts';
 import { listBlobs } from '../git/plumbing.ts';
 import type { Repository } from '../git/repository.ts';
-import { entry, unique } from '../model/collections.ts';
-import { editsOf, type SharedChange, type SharedEdit, type SharedFile } from '../model/shared.ts';
+import { editsOf, type TeamChange, type TeamEdit, type TeamFile } from '../model/team.ts';
 import type { Person } from '../model/verdict.ts';
-import { LIMITS } from '../queries/shared/publications.ts';
+import { LIMITS } from '../pipeline/team/publications.ts';
 import {
   entryOf,
-  LARGEST_ENTRY,
-  LARGEST_REF,
-  LONGEST_NAME,
   MANIFEST,
-  MOST_CHANGES,
+  MAX_CHANGES,
+  MAX_ENTRY_BYTES,
+  MAX_NAME_CHARS,
+  MAX_REF_BYTES,
   readManifest,
-  readSharedFile,
+  readTeamFile,
   writeManifest,
-  writeSharedFile,
-} from '../sources/shared/format.ts';
+  writeTeamFile,
+} from '../sources/team/format.ts';
+import { entry, unique } from '../util/collections.ts';
 import type { Collected } from './collect.ts';
 
 /** All that one ref holds. */
 export interface Contents {
-  files: SharedFile[];
+  files: TeamFile[];
   /** The text of each file in its tree, by name. */
   entries: Map<string, string>;
 }
@@ -43,7 +43,7 @@ export async function readContents(repository: Repository, commit: string): Prom
   };
   for (const [name, id] of ids) {
     const bytes = blobs.get(id);
-    const file = name === MANIFEST ? undefined : readSharedFile(bytes, name);
+    const file = name === MANIFEST ? undefined : readTeamFile(bytes, name);
     if (file === null) contents.unreadable++;
     else contents.entries.set(name, bytes?.toString() ?? '');
     if (file) contents.files.push(file);
@@ -52,12 +52,12 @@ export async function readContents(repository: Repository, commit: string): Prom
 }
 
 /** Adds new changes to published ones, which stay even when their commits are gone. */
-export function mergeChanges(published: readonly SharedFile[], changes: Collected['changes']): SharedFile[] {
+export function mergeChanges(published: readonly TeamFile[], changes: Collected['changes']): TeamFile[] {
   const byPath = new Map(
     published.map(({ path, changes }) => [path, new Map(changes.map((one) => [one.commit, one]))]),
   );
   for (const { path, change } of changes) {
-    const byCommit = entry(byPath, path, () => new Map<string, SharedChange>());
+    const byCommit = entry(byPath, path, () => new Map<string, TeamChange>());
     // Another clone may have been able to tie evidence to the commit where this one is not.
     if (!byCommit.has(change.commit) || editsOf([change]).length) byCommit.set(change.commit, change);
   }
@@ -69,12 +69,12 @@ export function mergeChanges(published: readonly SharedFile[], changes: Collecte
 
 /** Replaces each edit once. Null takes the claim off its lines. */
 export function mapEdits(
-  files: readonly SharedFile[],
-  replace: (edit: SharedEdit, path: string) => SharedEdit | null,
-): SharedFile[] {
+  files: readonly TeamFile[],
+  replace: (edit: TeamEdit, path: string) => TeamEdit | null,
+): TeamFile[] {
   return files.map(({ path, changes }) => {
     const replaced = new Map(editsOf(changes).map((edit) => [edit, replace(edit, path)]));
-    const replaceIn = (change: SharedChange): SharedChange => ({
+    const replaceIn = (change: TeamChange): TeamChange => ({
       ...change,
       hunks: change.hunks.map((hunk) => ({
         ...hunk,
@@ -86,13 +86,13 @@ export function mapEdits(
 }
 
 /** The tree for these files, within the limits that readers set. `dropped` names files that lost changes to those. */
-export function writeContents(user: Person, all: readonly SharedFile[]): Contents & { dropped: string[] } {
-  const files: SharedFile[] = [];
+export function writeContents(user: Person, all: readonly TeamFile[]): Contents & { dropped: string[] } {
+  const files: TeamFile[] = [];
   const entries = new Map<string, string>();
   const dropped: string[] = [];
-  let room = LARGEST_REF - LARGEST_ENTRY;
+  let room = MAX_REF_BYTES - MAX_ENTRY_BYTES;
   for (const whole of withClaims(all).sort((a, b) => (a.path < b.path ? -1 : 1))) {
-    const { file, text } = fitFile(whole, Math.min(LARGEST_ENTRY, room));
+    const { file, text } = fitFile(whole, Math.min(MAX_ENTRY_BYTES, room));
     if (file.changes.length < whole.changes.length) dropped.push(file.path);
     if (file.changes.length === 0) continue;
     files.push(file);
@@ -102,7 +102,7 @@ export function writeContents(user: Person, all: readonly SharedFile[]): Content
   const changes = files.flatMap((file) => file.changes).sort((a, b) => a.authored - b.authored);
   const commits = unique(changes.filter((change) => editsOf([change]).length).map((change) => change.commit));
   // An id takes at most 67 bytes there.
-  const listed = commits.slice(-Math.floor(LARGEST_ENTRY / 70));
+  const listed = commits.slice(-Math.floor(MAX_ENTRY_BYTES / 70));
   entries.set(
     MANIFEST,
     writeManifest({ publisher: publisherOf(user), since: changes[0]?.authored ?? 0, commits: listed }),
@@ -116,12 +116,12 @@ export function publisherOf({ name, email }: Person): Person {
     text
       .replace(/[<>\0\r\n]/g, '')
       .trim()
-      .slice(0, LONGEST_NAME);
+      .slice(0, MAX_NAME_CHARS);
   return { name: clean(name), email: clean(email) };
 }
 
 /** The files in which Claude has lines, and those that such files were renamed to. */
-function withClaims(files: readonly SharedFile[]): SharedFile[] {
+function withClaims(files: readonly TeamFile[]): TeamFile[] {
   const kept = new Set(files.filter(({ changes }) => editsOf(changes).length).map(({ path }) => path));
   for (let size = 0; size < kept.size; ) {
     size = kept.size;
@@ -131,10 +131,10 @@ function withClaims(files: readonly SharedFile[]): SharedFile[] {
 }
 
 /** Gives up the oldest changes first. */
-function fitFile({ path, changes }: SharedFile, room: number): { file: SharedFile; text: string } {
-  for (let count = Math.min(changes.length, MOST_CHANGES); ; count = Math.floor(count * 0.9)) {
+function fitFile({ path, changes }: TeamFile, room: number): { file: TeamFile; text: string } {
+  for (let count = Math.min(changes.length, MAX_CHANGES); ; count = Math.floor(count * 0.9)) {
     const file = { path, changes: changes.slice(changes.length - count) };
-    const text = writeSharedFile(file);
+    const text = writeTeamFile(file);
     if (count === 0 || Buffer.byteLength(text) <= room) return { file, text };
   }
 }

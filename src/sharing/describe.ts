@@ -1,19 +1,19 @@
-import { entry } from '../model/collections.ts';
-import { FILE_END, FILE_START, type SharedChange, type SharedEdit, WITHHELD } from '../model/shared.ts';
+import { FILE_END, FILE_START, type TeamChange, type TeamEdit, WITHHELD } from '../model/team.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { indexesBetween } from '../queries/commit-diffs.ts';
-import type { JudgedDiff } from '../queries/commit-verdicts.ts';
-import { redact } from '../sources/redact.ts';
-import { LONGEST_NAME } from '../sources/shared/format.ts';
+import type { AttributedDiff } from '../pipeline/commit-verdicts.ts';
+import { indexesBetween } from '../pipeline/history/commit-diffs.ts';
+import { redact } from '../sources/secrets/redact.ts';
+import { MAX_NAME_CHARS } from '../sources/team/format.ts';
+import { entry } from '../util/collections.ts';
 
 const NEIGHBOURS = 3;
 
 /** A commit's change to a file as it is published: fingerprints, and the user's own verdict on each added line. */
-export function describeChange(diff: JudgedDiff, print: (line: string) => string): SharedChange {
+export function describeChange(diff: AttributedDiff, print: (line: string) => string): TeamChange {
   const { commit, delta, stretches, verdicts } = diff;
   const [before, after] = [printsOf(diff.before, print), printsOf(diff.after, print)];
   const bounded = [FILE_START, ...after, FILE_END];
-  const edits = new Map<Verdict, SharedEdit | null>();
+  const edits = new Map<Verdict, TeamEdit | null>();
   return {
     commit: commit.id,
     authored: Math.max(0, commit.authored),
@@ -38,14 +38,14 @@ function printsOf(lines: string[], print: (line: string) => string): string[] {
   return lines.map((line, index) => (line === redacted[index] ? print(line) : WITHHELD));
 }
 
-function editOf({ edit, actor, confidence, session, subagent, model }: Verdict): SharedEdit | null {
+function editOf({ edit, actor, confidence, session, subagent, model }: Verdict): TeamEdit | null {
   if (!edit || actor === 'human' || actor === 'bot') return null;
-  const short = (name: string | null): string | null => name?.slice(0, LONGEST_NAME) ?? null;
+  const short = (name: string | null): string | null => name?.slice(0, MAX_NAME_CHARS) ?? null;
   return {
     actor,
     confidence,
     session: short(session),
-    subagent: subagent && { id: subagent.id.slice(0, LONGEST_NAME), type: short(subagent.type) },
+    subagent: subagent && { id: subagent.id.slice(0, MAX_NAME_CHARS), type: short(subagent.type) },
     // A cloud provider's name for a model can hold the number of the user's account.
     model: short(model?.replace(/^arn:.*\//, '') ?? null),
     time: edit.timed ? Math.max(0, Math.round(edit.time)) : null,

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
-import { editsOf, type SharedEdit, type SharedFile } from '../model/shared.ts';
-import { redact } from '../sources/redact.ts';
-import { LONGEST_PROMPT } from '../sources/shared/format.ts';
+import { editsOf, type TeamEdit, type TeamFile } from '../model/team.ts';
+import { redact } from '../sources/secrets/redact.ts';
+import { MAX_PROMPT_CHARS } from '../sources/team/format.ts';
 import { promptBehind } from '../store/sharing.ts';
 import type { Store } from '../store/store.ts';
 import { mapEdits } from './contents.ts';
@@ -9,13 +9,8 @@ import { mapEdits } from './contents.ts';
 /** `keep` leaves the published ones and adds none. */
 export type PromptPolicy = 'add' | 'keep' | 'remove';
 
-export function withPrompts(
-  store: Store,
-  files: SharedFile[],
-  published: SharedFile[],
-  policy: PromptPolicy,
-): SharedFile[] {
-  const keyOf = ({ session, time }: SharedEdit): string => `${session} ${time}`;
+export function withPrompts(store: Store, files: TeamFile[], published: TeamFile[], policy: PromptPolicy): TeamFile[] {
+  const keyOf = ({ session, time }: TeamEdit): string => `${session} ${time}`;
   const earlier = policy === 'remove' ? [] : editsOf(published.flatMap((file) => file.changes));
   const known = new Map(earlier.map((edit) => [keyOf(edit), edit.prompt]));
   return mapEdits(files, (edit) => {
@@ -28,5 +23,5 @@ function publicPrompt(prompt: string): string {
   const home = homedir();
   // Redacted again, since the rules may have grown since it was stored.
   const text = redact(prompt).replaceAll(`${home}/`, home.length > 1 ? '~/' : `${home}/`);
-  return text.length > LONGEST_PROMPT ? `${text.slice(0, LONGEST_PROMPT - 1)}…` : text;
+  return text.length > MAX_PROMPT_CHARS ? `${text.slice(0, MAX_PROMPT_CHARS - 1)}…` : text;
 }

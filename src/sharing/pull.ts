@@ -1,18 +1,18 @@
 import { isSamePerson } from '../git/identity.ts';
 import { fetchRefs, type Remote, shownName } from '../git/remotes.ts';
 import type { Repository } from '../git/repository.ts';
-import { FETCHED, listSharedRefs, PUBLISHED, type SharedRef } from '../git/shared-refs.ts';
+import { FETCHED, listTeamRefs, PUBLISHED, type TeamRef } from '../git/team-refs.ts';
 import type { PulledRef, PullResult } from '../model/sharing-results.ts';
 import type { Person } from '../model/verdict.ts';
-import { digestOf } from '../sources/digest.ts';
+import { sha256 } from '../util/sha256.ts';
 import { readContents } from './contents.ts';
 import { tally } from './tally.ts';
 
 /** Makes the local copies of a remote's evidence what the remote has now. */
 export async function pull(repository: Repository, remote: Remote, user: Person): Promise<PullResult> {
   const folder = fetchedFolder(remote);
-  const list = async (): Promise<SharedRef[]> =>
-    (await listSharedRefs(repository)).evidence
+  const list = async (): Promise<TeamRef[]> =>
+    (await listTeamRefs(repository)).evidence
       .filter(({ name }) => name.startsWith(folder))
       .map(({ name, commit }) => ({ name: PUBLISHED + name.slice(folder.length), commit }));
   const earlier = new Map((await list()).map(({ name, commit }) => [name, commit]));
@@ -37,5 +37,5 @@ export async function pull(repository: Repository, remote: Remote, user: Person)
 
 /** Where the copies of a remote's refs are kept. A URL is no valid part of a ref's name. */
 export function fetchedFolder({ name }: Remote): string {
-  return `${FETCHED}${/^\w[\w-]*$/.test(name) ? name : digestOf(name).slice(0, 16)}/`;
+  return `${FETCHED}${/^\w[\w-]*$/.test(name) ? name : sha256(name).slice(0, 16)}/`;
 }

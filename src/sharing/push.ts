@@ -1,15 +1,15 @@
 import { version } from '../../package.json';
 import { listBranchNames, setRef, writeCommit } from '../git/plumbing.ts';
 import { fetchRefs, keepKnownCommits, listRemote, moveRemoteRef, type Remote, shownName } from '../git/remotes.ts';
-import { PUBLISHED, publisherId } from '../git/shared-refs.ts';
-import { unique } from '../model/collections.ts';
-import { UserError } from '../model/errors.ts';
+import { PUBLISHED, publisherId } from '../git/team-refs.ts';
 import type { PushResult } from '../model/sharing-results.ts';
-import type { Project } from '../queries/project.ts';
-import { refIdOf } from '../queries/shared/publications.ts';
-import { digestOf } from '../sources/digest.ts';
-import { readNote, writeNote } from '../store/notes.ts';
+import type { RepoSnapshot } from '../pipeline/snapshot.ts';
+import { refIdOf } from '../pipeline/team/publications.ts';
+import { readValue, writeValue } from '../store/kv.ts';
 import { ensureMachineId, markOf, SHARING_TOPIC, type StoreMark, wasForgotten } from '../store/sharing.ts';
+import { unique } from '../util/collections.ts';
+import { UserError } from '../util/errors.ts';
+import { sha256 } from '../util/sha256.ts';
 import { collectChanges } from './collect.ts';
 import { mapEdits, mergeChanges, publisherOf, type ReadContents, readContents, writeContents } from './contents.ts';
 import { type PromptPolicy, withPrompts } from './prompts.ts';
@@ -43,21 +43,21 @@ const ATTEMPTS = 3;
 const HOOK_BUDGET = 3000;
 
 /** Brings the user's ref on the remote up to date. */
-export function push(project: Project, remote: Remote, options: PushOptions): Promise<PushResult> {
-  return attempt(project, remote, (standing) => publish(project, remote, standing, options));
+export function push(snapshot: RepoSnapshot, remote: Remote, options: PushOptions): Promise<PushResult> {
+  return attempt(snapshot, remote, (standing) => publish(snapshot, remote, standing, options));
 }
 
 /** Deletes the user's ref for this machine from the remote. */
-export function retract(project: Project, remote: Remote, dryRun: boolean): Promise<PushResult> {
-  return attempt(project, remote, async (standing) => {
-    if (!dryRun && !(await moveOwnRef(project, remote, standing, null))) return null;
+export function retract(snapshot: RepoSnapshot, remote: Remote, dryRun: boolean): Promise<PushResult> {
+  return attempt(snapshot, remote, async (standing) => {
+    if (!dryRun && !(await moveOwnRef(snapshot, remote, standing, null))) return null;
     return { ...emptyResult(remote, standing, dryRun), outcome: standing.commit ? 'retracted' : 'absent' };
   });
 }
 
 /** Runs `work` again while it gives null, which says that the ref moved meanwhile. */
 async function attempt(
-  { repository, store, user }: Project,
+  { repository, store, user }: RepoSnapshot,
   remote: Remote,
   work: (standing: Standing) => Promise<PushResult | null>,
 ): Promise<PushResult> {
@@ -74,21 +74,21 @@ async function attempt(
 }
 
 async function publish(
-  project: Project,
+  snapshot: RepoSnapshot,
   remote: Remote,
   standing: Standing,
   { prompts, dryRun, outgoing }: PushOptions,
 ): Promise<PushResult | null> {
-  const { repository, store, user } = project;
+  const { repository, store, user } = snapshot;
   const deadline = outgoing ? Date.now() + HOOK_BUDGET : Number.POSITIVE_INFINITY;
-  const published = await readPublished(project, remote, standing);
+  const published = await readPublished(snapshot, remote, standing);
   const mark = markOf(store);
-  const progressKey = digestOf(`${repository.commonFolder} ${remote.address} ${standing.ref}`);
-  const progress = readNote<Progress>(store, SHARING_TOPIC, progressKey);
+  const progressKey = sha256(`${repository.commonFolder} ${remote.address} ${standing.ref}`);
+  const progress = readValue<Progress>(store, SHARING_TOPIC, progressKey);
   const carriesOn =
     progress?.version === version && progress.commit === standing.commit && progress.forgotten === mark.forgotten;
-  const collected = await collectChanges(project, {
-    tips: await findTips(project, remote, standing, outgoing),
+  const collected = await collectChanges(snapshot, {
+    tips: await findTips(snapshot, remote, standing, outgoing),
     done: new Set(carriesOn ? progress.done : []),
     lastEdit: carriesOn ? progress.lastEdit : 0,
     paths: published.files.map(({ path }) => path),
@@ -96,7 +96,7 @@ async function publish(
   });
 
   const remembered = mapEdits(published.files, (edit, path) =>
-    mark.forgotten && wasForgotten(store, edit, path, project.worktrees) ? null : edit,
+    mark.forgotten && wasForgotten(store, edit, path, snapshot.worktrees) ? null : edit,
   );
   const merged = withPrompts(store, mergeChanges(remembered, collected.changes), remembered, prompts);
   const { files, entries, dropped } = writeContents(user, merged);
@@ -119,8 +119,13 @@ async function publish(
         files: new Map([...sent, ...gone]),
       });
     }
-    if (!(await moveOwnRef(project, remote, standing, commit))) return null;
-    writeNote(store, SHARING_TOPIC, progressKey, { ...mark, version, commit, done: collected.done } satisfies Progress);
+    if (!(await moveOwnRef(snapshot, remote, standing, commit))) return null;
+    writeValue(store, SHARING_TOPIC, progressKey, {
+      ...mark,
+      version,
+      commit,
+      done: collected.done,
+    } satisfies Progress);
   }
   return {
     ...emptyResult(remote, standing, dryRun),
@@ -134,7 +139,7 @@ async function publish(
 }
 
 async function readPublished(
-  { repository }: Project,
+  { repository }: RepoSnapshot,
   remote: Remote,
   { ref, commit }: Standing,
 ): Promise<ReadContents> {
@@ -149,7 +154,7 @@ async function readPublished(
 
 /** The remote's branches and tags as it has them now. Remote-tracking branches may name commits that it has dropped. */
 async function findTips(
-  { repository }: Project,
+  { repository }: RepoSnapshot,
   remote: Remote,
   { refs }: Standing,
   outgoing?: string[],
@@ -171,7 +176,7 @@ async function findTips(
 }
 
 async function moveOwnRef(
-  { repository }: Project,
+  { repository }: RepoSnapshot,
   remote: Remote,
   standing: Standing,
   to: string | null,

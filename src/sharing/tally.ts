@@ -1,8 +1,8 @@
-import { sum, unique } from '../model/collections.ts';
-import { editsOf, type SharedFile } from '../model/shared.ts';
 import type { Tally } from '../model/sharing-results.ts';
+import { editsOf, type TeamFile } from '../model/team.ts';
+import { sum, unique } from '../util/collections.ts';
 
-export function tally(files: readonly SharedFile[]): Tally {
+export function tally(files: readonly TeamFile[]): Tally {
   const changes = files.flatMap((file) => file.changes);
   const edits = editsOf(changes);
   return {

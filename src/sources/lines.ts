@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import { digestOf } from './digest.ts';
+import { sha256 } from '../util/sha256.ts';
 
 /** Ten times the longest line seen in a real transcript. */
-export const LONGEST_LINE = 32 * 2 ** 20;
+export const MAX_LINE_BYTES = 32 * 2 ** 20;
 
 const CHUNK = 2 ** 18;
 const NEWLINE = 10;
@@ -26,7 +26,8 @@ export interface LineOptions {
 
 /** The lines of an open file from the offset `from` on. Memory is bounded by the longest line that is allowed. */
 export function* readLines(file: number, from: number, options: LineOptions = {}): Generator<Line> {
-  const { longest = LONGEST_LINE, chunk = Math.max(1, Math.min(CHUNK, fs.fstatSync(file).size - from + 1)) } = options;
+  const { longest = MAX_LINE_BYTES, chunk = Math.max(1, Math.min(CHUNK, fs.fstatSync(file).size - from + 1)) } =
+    options;
   const buffer = Buffer.allocUnsafe(chunk);
   let start = from;
   let position = from;
@@ -59,5 +60,5 @@ export function readBytes(file: number, start: number, length: number): Buffer {
 /** A digest of the two ends of the bytes before `offset`. It changes when the file is cut short or replaced. */
 export function fingerprintOf(file: number, offset: number): string {
   const length = Math.min(offset, FINGERPRINTED);
-  return digestOf(readBytes(file, 0, length), readBytes(file, offset - length, length)).slice(0, 20);
+  return sha256(readBytes(file, 0, length), readBytes(file, offset - length, length)).slice(0, 20);
 }

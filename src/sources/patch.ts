@@ -3,7 +3,7 @@ import type { Hunk } from '../model/edit.ts';
 import { isFields } from './json.ts';
 
 /** Past this many changed lines, finding the shortest diff takes seconds. */
-const MOST_CHANGES = 2000;
+const MAX_CHANGES = 2000;
 
 /** Text as edits hold it: LF newlines and no byte-order mark. */
 export function plainText(text: string): string {
@@ -31,7 +31,7 @@ export function hunksFromPatch(patch: unknown): Hunk[] | null {
 
 /** The hunks that turn one text into the other, or null when the two differ too much to work that out quickly. */
 export function hunksBetween(before: string, after: string, { context = 3 } = {}): Hunk[] | null {
-  const options = { context, maxEditLength: MOST_CHANGES };
+  const options = { context, maxEditLength: MAX_CHANGES };
   const patch = structuredPatch('', '', whole(before), whole(after), '', '', options);
   return patch ? hunksFromPatch(patch.hunks) : null;
 }

@@ -1,5 +1,5 @@
-import { entry } from '../model/collections.ts';
 import { EVENT_SOURCES, type EventKind, type EventSource, type Outcome, type Subagent } from '../model/event.ts';
+import { entry } from '../util/collections.ts';
 import { NAME_ID } from './names.ts';
 import { SOURCE_BITS } from './schema.ts';
 import type { SqlValue, Store } from './store.ts';

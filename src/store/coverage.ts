@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { EVENT_SOURCES, type EventSource } from '../model/event.ts';
-import { claudeFolder } from '../model/paths.ts';
+import { claudeFolder } from '../util/paths.ts';
 import { SOURCE_BITS } from './schema.ts';
 import type { Store } from './store.ts';
 

@@ -99,6 +99,13 @@ export function lastEditId(store: Store): number {
   return store.column<number | null>('SELECT max(id) FROM edits')[0] ?? 0;
 }
 
+/** Changes whenever an edit is added, replaced or removed. */
+export function evidenceVersion(store: Store): string {
+  return (
+    store.column<string>("SELECT total((SELECT max(id) FROM edits)) || ' ' || (SELECT count(*) FROM edits)")[0] ?? ''
+  );
+}
+
 /** The time from which a commit can hold one of the edits taken in after `lastEdit`. Infinite when there are none. */
 export function earliestEditAfter(store: Store, lastEdit: number): number {
   const sql = 'SELECT min(time * timed) FROM edits JOIN events ON events.row = edits.event WHERE edits.id > ?';

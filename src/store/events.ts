@@ -1,9 +1,9 @@
-import { type ClaudeEvent, EVENT_SOURCES, type EventKind, type EventSource, type Outcome } from '../model/event.ts';
+import { type AgentEvent, EVENT_SOURCES, type EventKind, type EventSource, type Outcome } from '../model/event.ts';
 import { NAME_ID } from './names.ts';
 import { SOURCE_BITS } from './schema.ts';
 import type { SqlValue, Store } from './store.ts';
 
-export interface StoredEvent extends Omit<ClaudeEvent, 'edits' | 'observed'> {
+export interface StoredEvent extends Omit<AgentEvent, 'edits' | 'observed'> {
   /** Rises in the order of intake, and stays when the event is completed later. */
   row: number;
   /** Every source that saw it, the most trusted first. That one is also `source`. */

@@ -1,4 +1,4 @@
-import { messageOf, UserError } from '../model/errors.ts';
+import { messageOf, UserError } from '../util/errors.ts';
 
 /** `busy`: another process holds the lock. `unwritable`: the disk is full or failing, or the store is read-only. */
 export type Fault = 'busy' | 'unwritable' | 'damaged';

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf, UserError } from '../model/errors.ts';
+import { messageOf, UserError } from '../util/errors.ts';
 import { SET_ASIDE } from './database.ts';
 import { faultOf } from './faults.ts';
-import { hideInput } from './inputs.ts';
+import { deleteValues, WORKINGS } from './kv.ts';
 import { NAME_ID } from './names.ts';
-import { deleteNotes, WORKINGS } from './notes.ts';
+import { hideSourceFile } from './source-files.ts';
 import type { SqlValue, Store } from './store.ts';
 import { addCallTombstones, addTombstone, FOREVER } from './tombstones.ts';
 
@@ -92,7 +92,7 @@ function deleteEvents(store: Store, selection: Selection): void {
   const [condition, value] = conditionOf(selection);
   store.run(`DELETE FROM events WHERE ${condition}`, value);
   store.run('DELETE FROM edits WHERE event NOT IN (SELECT row FROM events)');
-  deleteNotes(store, WORKINGS);
+  deleteValues(store, WORKINGS);
   const names = 'session' in selection ? [selection.session] : 'folders' in selection ? selection.folders : [];
   for (const name of names) {
     // In JSON, a quote or a slash follows the name itself, and anything else a longer one.
@@ -116,5 +116,5 @@ function deleteUnused(store: Store): void {
   const emptied = store.all<{ id: number; path: string }>(
     "SELECT id, path FROM inputs WHERE kind = 'transcript' AND id NOT IN (SELECT input FROM events WHERE input NOT NULL)",
   );
-  for (const input of emptied) hideInput(store, input);
+  for (const input of emptied) hideSourceFile(store, input);
 }

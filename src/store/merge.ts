@@ -1,5 +1,5 @@
 import type { EditContent } from '../model/edit.ts';
-import type { ClaudeEvent, EventSource } from '../model/event.ts';
+import type { AgentEvent, EventSource } from '../model/event.ts';
 import type { EventRow, StoredEvent } from './events.ts';
 
 export type Sighting = Omit<StoredEvent, 'row' | 'sources'>;
@@ -53,7 +53,7 @@ export function mergeSightings(stored: StoredEvent, seen: Sighting): Sighting {
  * Ranks a sighting's edits against those of another; the higher is kept. By digit: what was seen on disk beats what
  * was not, a finished call beats an unfinished one, then comes the form, then the source.
  */
-export function exactnessOf(event: ClaudeEvent): number {
+export function exactnessOf(event: AgentEvent): number {
   const { edits, observed, outcome, source, kind } = event;
   // The recorder sees more of a shell command than the client does.
   const watched = observed ? (source === 'hook' && kind === 'shell' ? 2 : 1) : 0;
@@ -69,7 +69,7 @@ export function supersedes(seen: Sighting, exactness: number, old: Pick<EventRow
   return exactness >= old.exactness || (seen.outcome !== 'unknown' && exactness % 10 === old.exactness % 10);
 }
 
-function trustOf({ source, copied }: Pick<ClaudeEvent, 'source' | 'copied'>): number {
+function trustOf({ source, copied }: Pick<AgentEvent, 'source' | 'copied'>): number {
   return copied ? COPY_TRUST : SOURCE_TRUST[source];
 }
 

@@ -1,5 +1,5 @@
-import { entry } from '../model/collections.ts';
-import { baseName } from '../model/paths.ts';
+import { entry } from '../util/collections.ts';
+import { baseName } from '../util/paths.ts';
 import type { Store } from './store.ts';
 
 /** SQL for the id of the name in the next parameter. */

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf } from '../model/errors.ts';
+import { messageOf } from '../util/errors.ts';
 import { migrate, openDatabase, STORE_FILE, versionOf } from './database.ts';
 import { faultOf, newerStore } from './faults.ts';
 import { copyIntoMemory } from './memory-copy.ts';

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
-import { entry } from '../model/collections.ts';
-import { pathWithin } from '../model/paths.ts';
 import { readFailures } from '../recorder/failures.ts';
 import { textOrNull } from '../recorder/files.ts';
-import { rootOf } from '../recorder/places.ts';
+import { rootOf } from '../recorder/repo-roots.ts';
+import { entry } from '../util/collections.ts';
+import { pathWithin } from '../util/paths.ts';
 import { gaps } from './edits.ts';
-import { deleteNotes, readNote, readNotes, writeNote } from './notes.ts';
+import { deleteValues, readValue, readValues, writeValue } from './kv.ts';
 import { SOURCE_BITS } from './schema.ts';
 import type { Store } from './store.ts';
 
@@ -46,9 +46,9 @@ const BASELINES = 'recorder-baseline';
  * two times. A file that was clean when `init` ran needs watching only from then on.
  */
 export function recorderWatched(store: Store): (file: string, from: number, to: number) => boolean {
-  const periods = [...readNotes<Period>(store, PERIODS).values()].map((period) => asKnownNow(store, period));
+  const periods = [...readValues<Period>(store, PERIODS).values()].map((period) => asKnownNow(store, period));
   if (!periods.length) return () => false;
-  const baselines = readNotes<Baseline>(store, BASELINES);
+  const baselines = readValues<Baseline>(store, BASELINES);
   const roots = new Map<string, string | null>();
   let lapses: Lapse[] | undefined;
 
@@ -70,18 +70,18 @@ export function recorderWatched(store: Store): (file: string, from: number, to: 
 export function startPeriod(store: Store, installation: Installation, wasOn: boolean): void {
   const [key, open] = openPeriod(store, installation.settings) ?? [];
   if (key && open && wasOn && open.needs.every((file) => fs.existsSync(file))) {
-    writeNote(store, PERIODS, key, { ...open, ...installation });
+    writeValue(store, PERIODS, key, { ...open, ...installation });
     return;
   }
-  if (key && open) writeNote(store, PERIODS, key, { ...open, to: lastSignOfLife(store, open) });
+  if (key && open) writeValue(store, PERIODS, key, { ...open, to: lastSignOfLife(store, open) });
   const from = Date.now();
-  writeNote(store, PERIODS, `${from} ${installation.settings}`, { ...installation, from, to: null });
+  writeValue(store, PERIODS, `${from} ${installation.settings}`, { ...installation, from, to: null });
 }
 
 /** Call it before the recorder is taken out of `settings`. */
 export function endPeriod(store: Store, settings: string): void {
   const [key, open] = openPeriod(store, settings) ?? [];
-  if (key && open) writeNote(store, PERIODS, key, { ...open, to: asKnownNow(store, open).to ?? Date.now() });
+  if (key && open) writeValue(store, PERIODS, key, { ...open, to: asKnownNow(store, open).to ?? Date.now() });
 }
 
 /** When the recorder was put into `settings`, if it has not been taken out since. */
@@ -91,17 +91,17 @@ export function installedSince(store: Store, settings: string): number | null {
 
 /** Notes what is uncommitted in a working tree, unless the recorder has been on there since an earlier note. */
 export function noteBaseline(store: Store, root: string, findDirty: () => string[]): void {
-  const known = readNote<Baseline>(store, BASELINES, root);
-  const periods = [...readNotes<Period>(store, PERIODS).values()].filter(({ place }) => !place || place === root);
+  const known = readValue<Baseline>(store, BASELINES, root);
+  const periods = [...readValues<Period>(store, PERIODS).values()].filter(({ place }) => !place || place === root);
   if (known && covers(periods, known.time, Date.now())) return;
-  writeNote(store, BASELINES, root, { time: Date.now(), dirty: findDirty() });
+  writeValue(store, BASELINES, root, { time: Date.now(), dirty: findDirty() });
 }
 
 /** Once evidence from before `time` is forgotten, its absence no longer shows that Claude did nothing. */
 export function restartPeriods(store: Store, time: number): void {
-  for (const [key, period] of readNotes<Period>(store, PERIODS)) {
-    if (period.to !== null && period.to <= time) deleteNotes(store, PERIODS, key);
-    else if (period.from < time) writeNote(store, PERIODS, key, { ...period, from: time });
+  for (const [key, period] of readValues<Period>(store, PERIODS)) {
+    if (period.to !== null && period.to <= time) deleteValues(store, PERIODS, key);
+    else if (period.from < time) writeValue(store, PERIODS, key, { ...period, from: time });
   }
 }
 
@@ -116,7 +116,7 @@ export function missedCalls(store: Store, since: number): { time: number; ended:
 }
 
 function openPeriod(store: Store, settings: string): [string, Period] | undefined {
-  return [...readNotes<Period>(store, PERIODS)].find(([, period]) => period.settings === settings && !period.to);
+  return [...readValues<Period>(store, PERIODS)].find(([, period]) => period.settings === settings && !period.to);
 }
 
 /** The hook can be removed, switched off or broken without `uninstall`. Then it counts only as long as it fired. */

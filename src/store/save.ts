@@ -1,7 +1,7 @@
-import { entry } from '../model/collections.ts';
-import { type ClaudeEvent, newEvent, type SubagentRecord, subagentStartId } from '../model/event.ts';
-import { redact } from '../sources/redact.ts';
-import { redactEvent } from '../sources/redact-event.ts';
+import { type AgentEvent, newEvent, type SubagentRecord, subagentStartId } from '../model/event.ts';
+import { redact } from '../sources/secrets/redact.ts';
+import { redactEvent } from '../sources/secrets/redact-event.ts';
+import { entry } from '../util/collections.ts';
 import { packContent } from './content.ts';
 import { type EventRow, eventById, eventFromRow } from './events.ts';
 import { exactnessOf, mergeSightings, type Sighting, supersedes } from './merge.ts';
@@ -24,7 +24,7 @@ export const TITLE_RANKS = { summary: 1, generated: 2, custom: 3 } as const;
  * The one way into the store. It drops what was forgotten, redacts secrets, and merges each event with what is already
  * known under its id, so saving twice does no harm. `input` is the id of the input that the events were read from.
  */
-export function saveEvents(store: Store, events: Iterable<ClaudeEvent>, input: number | null): { forgotten: number } {
+export function saveEvents(store: Store, events: Iterable<AgentEvent>, input: number | null): { forgotten: number } {
   return store.transaction(() => {
     let forgotten = 0;
     for (const event of events) {
@@ -43,7 +43,7 @@ export function deleteEvent(store: Store, id: string): void {
 }
 
 /** Notes that `source` saw this event too, as when an audit log's line turns out to be a transcript's call. */
-export function addSource(store: Store, id: string, source: ClaudeEvent['source']): void {
+export function addSource(store: Store, id: string, source: AgentEvent['source']): void {
   store.run('UPDATE events SET sources = sources | ? WHERE id = ?', SOURCE_BITS[source], id);
 }
 
@@ -100,7 +100,7 @@ export function saveSubagent(store: Store, facts: Partial<SubagentRecord> & { id
   });
 }
 
-function asSubagentStart(store: Store, event: ClaudeEvent): ClaudeEvent {
+function asSubagentStart(store: Store, event: AgentEvent): AgentEvent {
   if (event.kind !== 'subagent') return event;
   const [id] = store.column<string>('SELECT name FROM subagents JOIN names USING (id) WHERE call = ?', event.id);
   if (id === undefined) return event;
@@ -108,7 +108,7 @@ function asSubagentStart(store: Store, event: ClaudeEvent): ClaudeEvent {
   return { ...event, id: subagentStartId(id), subagent: { id, type: null } };
 }
 
-function saveEvent(store: Store, event: ClaudeEvent, input: number | null): void {
+function saveEvent(store: Store, event: AgentEvent, input: number | null): void {
   saveOwners(store, event);
   const prompt = event.prompt ?? (event.subagent && launchPromptOf(store, event.subagent.id));
   const exactness = exactnessOf(event);
@@ -130,7 +130,7 @@ function saveEvent(store: Store, event: ClaudeEvent, input: number | null): void
 }
 
 /** Makes sure that the event's session and subagent are listed. */
-function saveOwners(store: Store, { session, subagent, prompt, kind, text }: ClaudeEvent): void {
+function saveOwners(store: Store, { session, subagent, prompt, kind, text }: AgentEvent): void {
   if (session !== null && !store.memo.has(`session ${session}`)) {
     store.run('INSERT OR IGNORE INTO sessions (id) VALUES (?)', internName(store, session));
     store.memo.set(`session ${session}`, true);
@@ -142,7 +142,7 @@ function saveOwners(store: Store, { session, subagent, prompt, kind, text }: Cla
   saveSubagent(store, { ...subagent, session, prompt, task: kind === 'subagent' ? text : null });
 }
 
-function saveEdits(store: Store, row: number, { edits, source }: ClaudeEvent): void {
+function saveEdits(store: Store, row: number, { edits, source }: AgentEvent): void {
   for (const { path, strength, content } of edits) {
     store.run(
       'INSERT INTO edits (event, path, source, strength, form, content) VALUES (?, ?, ?, ?, ?, ?)',

@@ -1,6 +1,6 @@
-import { printOf } from '../model/print.ts';
-import { digestOf } from '../sources/digest.ts';
-import { deleteNotes, readNote, writeNote } from './notes.ts';
+import { hashOf } from '../util/hash.ts';
+import { sha256 } from '../util/sha256.ts';
+import { deleteValues, readValue, writeValue } from './kv.ts';
 import type { Store } from './store.ts';
 
 /** The writes to one path. Unlike ids, their number and time stay when a second source reports them. */
@@ -22,7 +22,7 @@ const COUNTS = 'surprises-unseen';
 const SLACK = 2000;
 
 export function hasSeen(store: Store, { path, writes, last }: WriteTally): boolean {
-  const seen = readNote<Omit<WriteTally, 'path'>>(store, SEEN, digest(path));
+  const seen = readValue<Omit<WriteTally, 'path'>>(store, SEEN, digest(path));
   return seen !== undefined && writes <= seen.writes && last <= seen.last + SLACK;
 }
 
@@ -30,8 +30,8 @@ export function markSeen(store: Store, tallies: WriteTally[]): void {
   if (tallies.length === 0) return;
   try {
     store.transaction(() => {
-      for (const { path, ...tally } of tallies) writeNote(store, SEEN, digest(path), tally);
-      deleteNotes(store, COUNTS);
+      for (const { path, ...tally } of tallies) writeValue(store, SEEN, digest(path), tally);
+      deleteValues(store, COUNTS);
     });
   } catch {
     // A store that is busy or full is no reason to withhold the answer. They stay new.
@@ -39,14 +39,14 @@ export function markSeen(store: Store, tallies: WriteTally[]): void {
 }
 
 export function readUnseenCount(store: Store, key: string): UnseenCount | undefined {
-  return readNote(store, COUNTS, String(printOf(key)));
+  return readValue(store, COUNTS, String(hashOf(key)));
 }
 
 export function saveUnseenCount(store: Store, key: string, count: UnseenCount): void {
-  writeNote(store, COUNTS, String(printOf(key)), count);
+  writeValue(store, COUNTS, String(hashOf(key)), count);
 }
 
 /** No path is kept here, so none outlives `forget`. */
 function digest(text: string): string {
-  return digestOf(text).slice(0, 20);
+  return sha256(text).slice(0, 20);
 }

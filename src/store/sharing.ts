@@ -1,10 +1,10 @@
 import { newEvent } from '../model/event.ts';
-import { baseName } from '../model/paths.ts';
-import type { SharedEdit } from '../model/shared.ts';
+import type { TeamEdit } from '../model/team.ts';
+import { baseName } from '../util/paths.ts';
 import { editedPathsNamed, editsAt } from './edits.ts';
 import { eventById } from './events.ts';
+import { readValue } from './kv.ts';
 import { NAME_ID } from './names.ts';
-import { readNote } from './notes.ts';
 import type { Store } from './store.ts';
 import { isForgotten } from './tombstones.ts';
 
@@ -21,7 +21,7 @@ export interface StoreMark {
 
 /** What tells this store's refs from those of the user's other machines. Undefined until the first push. */
 export function machineId(store: Store): string | undefined {
-  return readNote<string>(store, SHARING_TOPIC, 'machine');
+  return readValue<string>(store, SHARING_TOPIC, 'machine');
 }
 
 export function ensureMachineId(store: Store): string {
@@ -37,7 +37,7 @@ export function markOf(store: Store): StoreMark {
 }
 
 /** The prompt behind a published edit, as the store has it: redacted. */
-export function promptBehind(store: Store, { session, time }: SharedEdit): string | null {
+export function promptBehind(store: Store, { session, time }: TeamEdit): string | null {
   if (session === null || time === null) return null;
   const sql = `SELECT names.name FROM events JOIN names ON names.id = events.prompt
     WHERE session = ${NAME_ID} AND time = ? AND row IN (SELECT event FROM edits)`;
@@ -46,7 +46,7 @@ export function promptBehind(store: Store, { session, time }: SharedEdit): strin
 }
 
 /** Whether `forget` has removed a published edit of `path`. Ask only when something was forgotten. */
-export function wasForgotten(store: Store, { session, time }: SharedEdit, path: string, roots: string[]): boolean {
+export function wasForgotten(store: Store, { session, time }: TeamEdit, path: string, roots: string[]): boolean {
   const isBuried = (root: string): boolean =>
     time !== null &&
     isForgotten(store, newEvent({ id: '', kind: 'edit', source: 'hook', time, session, path: `${root}/${path}` }));

@@ -1,6 +1,6 @@
-import { entry } from '../model/collections.ts';
-import type { ClaudeEvent } from '../model/event.ts';
-import { digestOf } from '../sources/digest.ts';
+import type { AgentEvent } from '../model/event.ts';
+import { entry } from '../util/collections.ts';
+import { sha256 } from '../util/sha256.ts';
 import type { Store } from './store.ts';
 
 /** `time` stands for everything; a `folder` for all that lies below it; a `call` for a path at about one time. */
@@ -15,7 +15,7 @@ const CALL_SLOT = 2000;
 export function addTombstone(store: Store, kind: TombstoneKind, name: string, until: number): void {
   store.run(
     'INSERT INTO tombstones VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET until = max(until, excluded.until)',
-    digestOf(`${kind} ${name}`),
+    sha256(`${kind} ${name}`),
     kind,
     until,
   );
@@ -31,7 +31,7 @@ export function addCallTombstones(store: Store, call: { path: string; time: numb
 }
 
 /** Only inside a transaction, like `isBuried`. */
-export function isForgotten(store: Store, event: ClaudeEvent): boolean {
+export function isForgotten(store: Store, event: AgentEvent): boolean {
   if (tombstonesOf(store).untils.size === 0) return false;
   const { time, session, inferredSession, cwd, path, edits } = event;
   return (
@@ -57,7 +57,7 @@ function isInForgottenFolder(store: Store, path: string | null, time: number): b
 export function isBuried(store: Store, kind: TombstoneKind, name: string | null, time: number): boolean {
   const { untils, digests } = tombstonesOf(store);
   if (name === null || untils.size === 0) return false;
-  const until = untils.get(entry(digests, `${kind} ${name}`, () => digestOf(`${kind} ${name}`)));
+  const until = untils.get(entry(digests, `${kind} ${name}`, () => sha256(`${kind} ${name}`)));
   return until !== undefined && time <= until;
 }
 

@@ -2,9 +2,9 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { ingestSpool } from '../../src/ingest/spool.ts';
 import { findEvents } from '../../src/store/events.ts';
 import { openStore } from '../../src/store/open.ts';
-import { takeInSpool } from '../../src/store/spool-intake.ts';
 import { Session } from './session.mjs';
 
 export const RECORDER = fileURLToPath(new URL('../../dist/recorder.cjs', import.meta.url));
@@ -80,7 +80,7 @@ export function runRecorder(world, input, env = {}) {
 export async function afterIntake(world, look = (store) => findEvents(store)) {
   const store = openStore(world.storeFolder);
   try {
-    await takeInSpool(store, { warn() {} });
+    await ingestSpool(store, { warn() {} });
     return look(store);
   } finally {
     store.close();

@@ -4,7 +4,7 @@ import path from 'node:path';
 
 /** Builds the command, and keeps every test away from the real home folder and its settings. */
 export default async function setup() {
-  await import('../../.ci/bundle.mjs');
+  await import('../../scripts/bundle.mjs');
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'ccb-')));
   for (const name of Object.keys(process.env)) {
     if (/^(CLAUDE|ANTHROPIC|GIT_|XDG_)/.test(name)) delete process.env[name];

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished, vi } from 'vitest';
+import { ingest } from '../../src/ingest/ingest.ts';
 import { editsOfEvent } from '../../src/store/edits.ts';
 import { findEvents } from '../../src/store/events.ts';
-import { takeIn } from '../../src/store/intake.ts';
 import { openStore } from '../../src/store/open.ts';
 
 /** The world's store, opened in this process until the test ends. What it warns of goes into `warnings`. */
@@ -17,7 +17,7 @@ export function storeOf(world, warnings = []) {
 export async function intake(world, { warnings = [], store = storeOf(world, warnings), ...options } = {}) {
   vi.stubEnv('CLAUDE_CONFIG_DIR', world.claudeFolder);
   const warn = (message) => warnings.push(message);
-  await takeIn(store, { repositoryRoot: null, auditLogs: [], warn, progress: () => {}, ...options });
+  await ingest(store, { repositoryRoot: null, auditLogs: [], warn, progress: () => {}, ...options });
   return store;
 }
 

@@ -1,12 +1,13 @@
 import { constants, getPriority, setPriority } from 'node:os';
 import type { Command } from 'commander';
 import { findRepository, readConfig } from '../../git/repository.ts';
-import { UserError } from '../../model/errors.ts';
-import { openProject, type Project } from '../../queries/project.ts';
+import type { RepoSnapshot } from '../../pipeline/snapshot.ts';
 import { SCHEMA } from '../../render/json.ts';
 import { count, printable } from '../../render/text.ts';
 import { day, isoTime } from '../../render/time.ts';
 import { type EvidenceSummary, evidenceSummary, type StoreTotals, storeTotals } from '../../store/coverage.ts';
+import { UserError } from '../../util/errors.ts';
+import { openCurrentProject } from '../context.ts';
 import { addEvidenceOptions, openEvidence } from '../evidence.ts';
 import { show, showJson } from '../output.ts';
 
@@ -36,17 +37,17 @@ async function archive({ auditLog, json, quiet, prepare }: Options): Promise<voi
       'Run `cc-blame doctor` to see why.',
     );
   }
-  if (prepare && repository) await prepareAtLowPriority(await openProject(repository, config, store));
+  if (prepare && repository) await prepareAtLowPriority(await openCurrentProject({ auditLog }, 'archive'));
   const holdings = quiet && !json ? null : { store: store.folder, ...evidenceSummary(store), ...storeTotals(store) };
   store.close();
   if (holdings && json) showJson(asJson(holdings));
   else if (holdings) await show(asLines(holdings).map(printable));
 }
 
-async function prepareAtLowPriority(project: Project): Promise<void> {
+async function prepareAtLowPriority(snapshot: RepoSnapshot): Promise<void> {
   const { PRIORITY_BELOW_NORMAL } = constants.priority;
   if (getPriority() < PRIORITY_BELOW_NORMAL) setPriority(PRIORITY_BELOW_NORMAL);
-  await (await import('../../queries/prepare.ts')).prepare(project);
+  await (await import('../../queries/warm-cache.ts')).prepare(snapshot);
 }
 
 function asJson(holdings: Holdings): unknown {

@@ -1,6 +1,4 @@
 import { type Command, Option } from 'commander';
-import { groupBy } from '../../model/collections.ts';
-import { UserError } from '../../model/errors.ts';
 import { type BlamedFile, blameTargets } from '../../queries/blame.ts';
 import { contributorsOf, verdictsOf } from '../../queries/contributors.ts';
 import { renderFolder, renderLines, renderSummary } from '../../render/blame.ts';
@@ -8,6 +6,8 @@ import { footer, hasEvidence, noEvidence } from '../../render/coverage.ts';
 import { blameJson } from '../../render/json.ts';
 import { evidenceSummary } from '../../store/coverage.ts';
 import type { Store } from '../../store/store.ts';
+import { groupBy } from '../../util/collections.ts';
+import { UserError } from '../../util/errors.ts';
 import { addBlameOptions, type BlameFlags, collect, readBlameOptions } from '../blame-options.ts';
 import type { EvidenceOptions } from '../context.ts';
 import { addEvidenceOptions, warnOfUnreadable } from '../evidence.ts';
@@ -58,13 +58,17 @@ async function run(paths: string[], options: Options): Promise<void> {
   if (paths.length === 1) startBlaming(paths[0] as string, options);
   const selections = await selectFiles(paths, options);
   const files: BlamedFile[] = [];
-  for (const { context, targets } of selections) {
+  for (const { snapshot, targets } of selections) {
     if (options.L && targets.some((target) => target.folder !== null))
       throw new UserError('-L does not apply to a folder', 'Name one file.');
-    for (const file of await blameTargets(context, targets, await readBlameOptions(context, options, options.L ?? [])))
+    for (const file of await blameTargets(
+      snapshot,
+      targets,
+      await readBlameOptions(snapshot, options, options.L ?? []),
+    ))
       files.push(file);
   }
-  const { store } = (selections[0] as Selection).context;
+  const { store } = (selections[0] as Selection).snapshot;
   if (!options.json) return show(render(store, files, options));
   const summary = evidenceSummary(store);
   if (!hasEvidence(summary)) warn(noEvidence(summary));

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { readCommits } from '../../git/log.ts';
 import { resolveCommit } from '../../git/repository.ts';
-import { UserError } from '../../model/errors.ts';
 import type { Commit } from '../../model/verdict.ts';
 import { type Comparison, compareAround, compareSessions } from '../../queries/activity/compare.ts';
 import { findSession, openScope } from '../../queries/activity/scope.ts';
 import { comparisonJson, comparisonLines } from '../../render/activity/compare.ts';
+import { UserError } from '../../util/errors.ts';
 import { type ActivityOptions, openActivity, parseLimit } from '../activity.ts';
 import { currentFolder, openCurrentProject } from '../context.ts';
 import { addEvidenceOptions } from '../evidence.ts';
@@ -43,11 +43,11 @@ async function ofTwo(a: string | undefined, b: string | undefined, options: Comp
 
 async function around(revision: string, options: CompareOptions): Promise<Comparison> {
   if (options.limit === 0) throw new UserError('--limit 0 leaves nothing to compare', 'Give 1 or more.');
-  const project = await openCurrentProject(options, 'compare --around');
-  const id = await resolveCommit(project.repository, revision);
+  const snapshot = await openCurrentProject(options, 'compare --around');
+  const id = await resolveCommit(snapshot.repository, revision);
   const [scope, [commit]] = await Promise.all([
-    openScope(project, currentFolder()),
-    readCommits(project.repository, [id]),
+    openScope(snapshot, currentFolder()),
+    readCommits(snapshot.repository, [id]),
   ]);
   return compareAround(scope, commit as Commit, options.limit);
 }

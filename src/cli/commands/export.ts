@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { traceCommits } from '../../queries/export.ts';
+import { traceCommits } from '../../queries/commits.ts';
 import { agentTraceRecord } from '../../render/agent-trace.ts';
 import { type EvidenceOptions, openCurrentProject } from '../context.ts';
 import { addEvidenceOptions } from '../evidence.ts';
@@ -13,6 +13,6 @@ export function define(command: Command): void {
 }
 
 async function run(range: string, options: EvidenceOptions): Promise<void> {
-  const project = await openCurrentProject(options, 'export');
-  for await (const commit of traceCommits(project, range)) showJson(agentTraceRecord(commit));
+  const snapshot = await openCurrentProject(options, 'export');
+  for await (const commit of traceCommits(snapshot, range)) showJson(agentTraceRecord(commit));
 }

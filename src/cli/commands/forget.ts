@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { findRepository, readConfig } from '../../git/repository.ts';
-import { UserError } from '../../model/errors.ts';
 import { forget, selectBefore, selectRepository, selectSession } from '../../queries/forget.ts';
 import { renderForgetting, renderForgotten } from '../../render/forget.ts';
 import { countEvidence, type Selection } from '../../store/forget.ts';
 import type { Store } from '../../store/store.ts';
+import { UserError } from '../../util/errors.ts';
 import { addConsentOptions, type ConsentOptions, consents, say } from '../consent.ts';
 import { addEvidenceOptions, openEvidence } from '../evidence.ts';
 import { currentScreen } from '../output.ts';

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { UserError } from '../../model/errors.ts';
-import { historyOf } from '../../queries/file-history.ts';
+import { historyOf } from '../../queries/history.ts';
 import { footer } from '../../render/coverage.ts';
 import { historyJson, renderHistory } from '../../render/history.ts';
 import { evidenceSummary } from '../../store/coverage.ts';
+import { UserError } from '../../util/errors.ts';
 import type { EvidenceOptions } from '../context.ts';
 import { addEvidenceOptions } from '../evidence.ts';
 import { currentScreen, show, showJson } from '../output.ts';
@@ -27,9 +27,9 @@ export function define(command: Command): void {
 async function run(path: string, options: Options): Promise<void> {
   if (options.grep?.trim() === '')
     throw new UserError('--grep was given no text', 'Give it a piece of the line that you are looking for.');
-  const { context, target } = await selectFile(path, options);
-  const history = await historyOf(context, target, options.grep ?? null);
+  const { snapshot, target } = await selectFile(path, options);
+  const history = await historyOf(snapshot, target, options.grep ?? null);
   if (options.json) return showJson(historyJson(history));
   const screen = currentScreen();
-  await show([...renderHistory(screen, history), ...footer(screen, evidenceSummary(context.store), [])]);
+  await show([...renderHistory(screen, history), ...footer(screen, evidenceSummary(snapshot.store), [])]);
 }

@@ -1,6 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { chunks } from '../../model/collections.ts';
-import { UserError } from '../../model/errors.ts';
+import { ingest } from '../../ingest/ingest.ts';
 import { EVENT_KINDS, type EventKind } from '../../model/event.ts';
 import { coverageOf } from '../../queries/activity/coverage.ts';
 import { findLog, type LogQuery, latest } from '../../queries/activity/log.ts';
@@ -11,9 +10,10 @@ import { sentence } from '../../render/activity/words.ts';
 import { count } from '../../render/text.ts';
 import type { Activity } from '../../store/activity.ts';
 import { lastRow } from '../../store/events.ts';
-import { takeIn } from '../../store/intake.ts';
+import { chunks } from '../../util/collections.ts';
+import { UserError } from '../../util/errors.ts';
 import { type ActivityOptions, openActivity, parseLimit, parseSince, parseUntil } from '../activity.ts';
-import { addEvidenceOptions, intakeOptions } from '../evidence.ts';
+import { addEvidenceOptions, ingestOptions } from '../evidence.ts';
 import { currentScreen, show, showJson, warn } from '../output.ts';
 
 interface LogOptions extends ActivityOptions {
@@ -95,7 +95,7 @@ async function follow(start: Scope, query: LogQuery, { json, limit, auditLog }: 
     if (json) showEvents(events);
     else process.stdout.write(events.flatMap((event) => linesOf(scope, event).map((line) => `${line}\n`)).join(''));
   };
-  const after = lastRow(start.context.store);
+  const after = lastRow(start.snapshot.store);
   const earlier = findLog(start, query, { limit: limit ?? (query.since === undefined ? BEFORE_FOLLOWING : undefined) });
   const shown = earlier.filter(({ row }) => row <= after);
   print(start, shown);
@@ -106,9 +106,9 @@ async function follow(start: Scope, query: LogQuery, { json, limit, auditLog }: 
     if (!said.has(message)) warn(message);
     said.add(message);
   };
-  const intake = { ...intakeOptions({ ...start.context, auditLogs: auditLog }), warn: warnOnce };
+  const intake = { ...ingestOptions({ ...start.snapshot, auditLogs: auditLog }), warn: warnOnce };
   // What is wrong from the start was said when the evidence was opened.
-  await takeIn(start.context.store, { ...intake, warn: (message) => said.add(message) });
+  await ingest(start.snapshot.store, { ...intake, warn: (message) => said.add(message) });
   for await (const { scope, events } of followLog(start, query, { after, shown, intake, signal: interruption.signal }))
     print(scope, events);
 }

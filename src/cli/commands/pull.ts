@@ -2,9 +2,9 @@ import type { Command } from 'commander';
 import { findUser } from '../../git/identity.ts';
 import { findRemote } from '../../git/remotes.ts';
 import { findRepository, readConfig } from '../../git/repository.ts';
-import { UserError } from '../../model/errors.ts';
 import { pullJson, renderPull } from '../../render/sharing.ts';
 import { pull } from '../../sharing/pull.ts';
+import { UserError } from '../../util/errors.ts';
 import { currentFolder } from '../context.ts';
 import { currentScreen, show, showJson } from '../output.ts';
 

@@ -1,11 +1,11 @@
 import { text } from 'node:stream/consumers';
 import { Argument, type Command, Option } from 'commander';
 import { findRemote } from '../../git/remotes.ts';
-import { messageOf, UserError } from '../../model/errors.ts';
 import { pushJson, renderPush } from '../../render/sharing.ts';
 import { count } from '../../render/text.ts';
 import { isRehearsal, outgoingCommits } from '../../sharing/pre-push.ts';
 import { push, retract } from '../../sharing/push.ts';
+import { messageOf, UserError } from '../../util/errors.ts';
 import { type EvidenceOptions, openCurrentProject } from '../context.ts';
 import { addEvidenceOptions } from '../evidence.ts';
 import { currentScreen, show, showJson, warn } from '../output.ts';
@@ -41,12 +41,12 @@ export function define(command: Command): void {
 async function run(name: string | undefined, extra: string | undefined, options: Options): Promise<void> {
   if (extra !== undefined)
     throw new UserError('push takes one remote and no branch', 'It covers all of your commits that the remote has.');
-  const project = await openCurrentProject(options, 'push');
-  const remote = await findRemote(project.repository, project.config, name, 'push');
+  const snapshot = await openCurrentProject(options, 'push');
+  const remote = await findRemote(snapshot.repository, snapshot.config, name, 'push');
   const dryRun = Boolean(options.dryRun);
   const result = options.retract
-    ? await retract(project, remote, dryRun)
-    : await push(project, remote, { dryRun, prompts: options.withPrompts ? 'add' : 'remove' });
+    ? await retract(snapshot, remote, dryRun)
+    : await push(snapshot, remote, { dryRun, prompts: options.withPrompts ? 'add' : 'remove' });
   if (options.json) showJson(pushJson(result));
   else await show(renderPush(currentScreen(), result));
 }
@@ -55,12 +55,12 @@ async function runInHook(name: string | undefined, url: string | undefined, opti
   try {
     const outgoing = outgoingCommits(process.stdin.isTTY ? '' : await text(process.stdin));
     if (outgoing.length === 0 || isRehearsal()) return;
-    const project = await openCurrentProject(options, 'push');
-    const found = await findRemote(project.repository, project.config, name, 'push');
+    const snapshot = await openCurrentProject(options, 'push');
+    const found = await findRemote(snapshot.repository, snapshot.config, name, 'push');
     // Git calls the hook once for each of a remote's push URLs.
     const remote = url && found.address !== found.name ? { ...found, address: url } : found;
     const prompts = options.withPrompts ? 'add' : 'keep';
-    const { postponed } = await push(project, remote, { dryRun: false, prompts, outgoing });
+    const { postponed } = await push(snapshot, remote, { dryRun: false, prompts, outgoing });
     if (postponed) warn(`${count(postponed, 'older commit')} left for the next push; \`cc-blame push\` does them all.`);
   } catch (error) {
     warn(`your evidence was not published: ${messageOf(error)}`);

@@ -1,18 +1,18 @@
 import { type Command, Option } from 'commander';
 import { startStagedDiff } from '../../git/diff.ts';
 import { findWebUrl } from '../../git/web-url.ts';
-import { UserError } from '../../model/errors.ts';
-import { canonicalPath } from '../../model/paths.ts';
 import { isClaude } from '../../model/verdict.ts';
+import type { RepoSnapshot } from '../../pipeline/snapshot.ts';
+import { repositoryAround } from '../../pipeline/targets.ts';
 import { contributorsOf, verdictsOf } from '../../queries/contributors.ts';
-import type { Project } from '../../queries/project.ts';
-import { claudeVerdicts, type Report } from '../../queries/report.ts';
-import { reportUncommitted } from '../../queries/report-uncommitted.ts';
-import { repositoryAround } from '../../queries/targets.ts';
+import { claudeVerdicts, type Report } from '../../queries/report/files.ts';
+import { reportUncommitted } from '../../queries/report/uncommitted.ts';
 import { footer } from '../../render/coverage.ts';
 import { renderReport, renderShortReport, renderTrailers, reportJson } from '../../render/report.ts';
 import { count } from '../../render/text.ts';
 import { evidenceSummary } from '../../store/coverage.ts';
+import { UserError } from '../../util/errors.ts';
+import { canonicalPath } from '../../util/paths.ts';
 import { collect } from '../blame-options.ts';
 import { currentFolder, type EvidenceOptions, openCurrentProject } from '../context.ts';
 import { addEvidenceOptions, warnOfUnreadable } from '../evidence.ts';
@@ -62,32 +62,32 @@ async function run(range: string | undefined, options: Options): Promise<void> {
     throw new UserError('--fail-on was given an empty pattern', "Give it one such as 'src/auth/**'.");
   const root = range === undefined && !options.worktree && repositoryAround(canonicalPath(currentFolder()));
   if (root) startStagedDiff(root);
-  const project = await openCurrentProject(options, 'report');
-  const report = await makeReport(project, range, options);
+  const snapshot = await openCurrentProject(options, 'report');
+  const report = await makeReport(snapshot, range, options);
   if (options.json || options.format === 'json' || options.format === 'markdown')
-    warnOfUnreadable(evidenceSummary(project.store));
+    warnOfUnreadable(evidenceSummary(snapshot.store));
   if (options.json || options.format === 'json') showJson(reportJson(report));
-  else await show(await render(project, report, options));
+  else await show(await render(snapshot, report, options));
   if (options.failOn) await check(report, options.failOn);
 }
 
-async function makeReport(project: Project, range: string | undefined, options: Options): Promise<Report> {
-  if (range !== undefined) return (await import('../../queries/report-range.ts')).reportRange(project, range);
-  if (project.repository.bare)
+async function makeReport(snapshot: RepoSnapshot, range: string | undefined, options: Options): Promise<Report> {
+  if (range !== undefined) return (await import('../../queries/report/range.ts')).reportRange(snapshot, range);
+  if (snapshot.repository.bare)
     throw new UserError('there is no working tree here', 'Name a range, such as `cc-blame report main..topic`.');
-  if (options.worktree) return reportUncommitted(project, 'worktree');
-  const staged = await reportUncommitted(project, 'staged');
+  if (options.worktree) return reportUncommitted(snapshot, 'worktree');
+  const staged = await reportUncommitted(snapshot, 'staged');
   const isFinal = staged.files.length > 0 || options.staged || options.hook || options.trailers;
-  return isFinal ? staged : reportUncommitted(project, 'worktree');
+  return isFinal ? staged : reportUncommitted(snapshot, 'worktree');
 }
 
-async function render(project: Project, report: Report, options: Options): Promise<string[]> {
+async function render(snapshot: RepoSnapshot, report: Report, options: Options): Promise<string[]> {
   const screen = currentScreen();
   if (options.trailers) return renderTrailers(report);
-  if (options.format === 'markdown') return markdown(project, report, options);
-  const surprises = options.hook || report.scope === 'staged' ? await noteSurprises(project, report) : [];
+  if (options.format === 'markdown') return markdown(snapshot, report, options);
+  const surprises = options.hook || report.scope === 'staged' ? await noteSurprises(snapshot, report) : [];
   if (options.hook) return [...renderShortReport(screen, report), ...surprises.map((note) => `cc-blame: ${note}`)];
-  const { store } = project;
+  const { store } = snapshot;
   const sessions = options.prompts
     ? contributorsOf(store, report.files.flatMap(claudeVerdicts)).filter(({ prompt }) => prompt)
     : [];
@@ -99,17 +99,17 @@ async function render(project: Project, report: Report, options: Options): Promi
   ];
 }
 
-async function markdown({ store, config }: Project, report: Report, { prompts }: Options): Promise<string[]> {
+async function markdown({ store, config }: RepoSnapshot, report: Report, { prompts }: Options): Promise<string[]> {
   const { renderMarkdown } = await import('../../render/markdown.ts');
   const sessions = contributorsOf(store, verdictsOf(report.files).filter(isClaude));
   return renderMarkdown(report, prompts ? sessions : withoutPrompts(sessions), findWebUrl(config));
 }
 
-async function noteSurprises(project: Project, { scope, files }: Report): Promise<string[]> {
+async function noteSurprises(snapshot: RepoSnapshot, { scope, files }: Report): Promise<string[]> {
   const { countUnseenSurprises } = await import('../../queries/activity/surprises.ts');
   const staged = files.filter(({ status }) => scope === 'staged' && status !== 'deleted');
   const unseen = await countUnseenSurprises(
-    project,
+    snapshot,
     staged.map(({ path }) => path),
   );
   return unseen ? [`${count(unseen, 'file')} with surprising writes by Claude; see \`cc-blame surprises\``] : [];

@@ -44,7 +44,7 @@ async function run(options: SurprisesOptions): Promise<void> {
   const housekeeping = options.new ? [] : found.housekeeping.filter(isRecent);
   const coverage = coverageOf(scope);
   // Before showing them, since a reader such as `head` ends the command early.
-  if (options.mark) markSurprisesSeen(scope.context, surprises);
+  if (options.mark) markSurprisesSeen(scope.snapshot, surprises);
   if (options.json) {
     const lists = { surprises: surprises.map(writtenFileJson), housekeeping: housekeeping.map(writtenFileJson) };
     return showJson({ schema: SCHEMA, ...lists, coverage: coverageJson(coverage) });

@@ -1,16 +1,16 @@
 import fs from 'node:fs';
 import type { Command } from 'commander';
 import { findRepository } from '../../git/repository.ts';
-import { UserError } from '../../model/errors.ts';
-import { canonicalPath, stateFolder } from '../../model/paths.ts';
+import { ingest } from '../../ingest/ingest.ts';
 import { renderNotes, renderSteps } from '../../render/plan.ts';
 import { printable, shortPath } from '../../render/text.ts';
 import { planUninstall } from '../../setup/uninstall.ts';
-import { takeIn } from '../../store/intake.ts';
 import { openStore } from '../../store/open.ts';
 import { endPeriod } from '../../store/recorder-periods.ts';
+import { UserError } from '../../util/errors.ts';
+import { canonicalPath, stateFolder } from '../../util/paths.ts';
 import { addConsentOptions, applySteps, type ConsentOptions, consents, say } from '../consent.ts';
-import { intakeOptions } from '../evidence.ts';
+import { ingestOptions } from '../evidence.ts';
 import { currentScreen, warn } from '../output.ts';
 
 interface Options extends ConsentOptions {
@@ -41,7 +41,7 @@ async function uninstall(options: Options): Promise<void> {
 async function stopWatching(settings: string[]): Promise<void> {
   try {
     const store = openStore(stateFolder(), warn);
-    await takeIn(store, intakeOptions({ repository: null, config: new Map(), auditLogs: [] }));
+    await ingest(store, ingestOptions({ repository: null, config: new Map(), auditLogs: [] }));
     for (const file of settings) endPeriod(store, file);
     store.close();
   } catch (error) {

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { UserError } from '../../model/errors.ts';
-import { decodeText, splitLines } from '../../model/text.ts';
 import { type BlamedFile, blameTargets } from '../../queries/blame.ts';
 import { explainLines } from '../../queries/why.ts';
 import { count } from '../../render/text.ts';
 import { renderWhy, whyJson } from '../../render/why.ts';
 import { evidenceSummary } from '../../store/coverage.ts';
+import { UserError } from '../../util/errors.ts';
+import { decodeText, splitLines } from '../../util/text.ts';
 import { addBlameOptions, type BlameFlags, readBlameOptions } from '../blame-options.ts';
 import type { EvidenceOptions } from '../context.ts';
 import { addEvidenceOptions, warnOfUnreadable } from '../evidence.ts';
@@ -28,7 +28,7 @@ async function run(place: string, options: Options): Promise<void> {
   const [start, end] = [Number(first), Number(last)];
   if (!path || start < 1 || end < start)
     throw new UserError(`'${place}' does not name a line`, 'Write it as FILE:12 or FILE:12-20, counting from 1.');
-  const { context, target } = await selectFile(path, options);
+  const { snapshot, target } = await selectFile(path, options);
   const text = target.bytes && decodeText(target.bytes);
   if (text === null) {
     throw new UserError(
@@ -41,12 +41,12 @@ async function run(place: string, options: Options): Promise<void> {
     throw new UserError(`${target.path} has only ${count(length, 'line')}`, 'Name a line inside the file.');
 
   const [file] = await blameTargets(
-    context,
+    snapshot,
     [target],
-    await readBlameOptions(context, options, [`${start},${Math.min(end, length)}`]),
+    await readBlameOptions(snapshot, options, [`${start},${Math.min(end, length)}`]),
   );
-  const why = await explainLines(context, file as BlamedFile);
-  warnOfUnreadable(evidenceSummary(context.store));
+  const why = await explainLines(snapshot, file as BlamedFile);
+  warnOfUnreadable(evidenceSummary(snapshot.store));
   if (options.json) showJson(whyJson(why));
-  else await show(renderWhy(currentScreen(), why, context.repository?.root ?? null));
+  else await show(renderWhy(currentScreen(), why, snapshot.repository?.root ?? null));
 }

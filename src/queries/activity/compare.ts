@@ -1,6 +1,6 @@
-import { UserError } from '../../model/errors.ts';
 import type { Commit } from '../../model/verdict.ts';
 import type { Activity } from '../../store/activity.ts';
+import { UserError } from '../../util/errors.ts';
 import { type Coverage, coverageOf, isLogOnly } from './coverage.ts';
 import { byFile, type FileName, fileName, hasPath, mayHaveHappened } from './files.ts';
 import type { Scope, Session } from './scope.ts';

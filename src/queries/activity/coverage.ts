@@ -1,6 +1,6 @@
-import { unique } from '../../model/collections.ts';
 import { EVENT_SOURCES, type EventSource } from '../../model/event.ts';
 import { evidenceSummary } from '../../store/coverage.ts';
+import { unique } from '../../util/collections.ts';
 import type { Scope, Session } from './scope.ts';
 
 /** What an answer was drawn from. */
@@ -23,7 +23,7 @@ export interface Coverage {
 }
 
 export function coverageOf(scope: Scope, sessions: Session[] = scope.sessions): Coverage {
-  const { folders, auditLogs, damaged, unreadable } = evidenceSummary(scope.context.store);
+  const { folders, auditLogs, damaged, unreadable } = evidenceSummary(scope.snapshot.store);
   const timed = sessions.filter((session) => session.timed);
   return {
     scope: scope.kind,

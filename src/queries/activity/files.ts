@@ -1,6 +1,6 @@
-import { groupBy } from '../../model/collections.ts';
 import type { Outcome } from '../../model/event.ts';
 import type { Activity, Write } from '../../store/activity.ts';
+import { groupBy } from '../../util/collections.ts';
 import type { Scope } from './scope.ts';
 
 /** A file, whichever checkout it was in. */

@@ -1,7 +1,7 @@
+import { canonicalEventOf } from '../../ingest/audit-dedupe.ts';
+import { type IngestOptions, ingest } from '../../ingest/ingest.ts';
 import type { Activity } from '../../store/activity.ts';
-import { keeperOf } from '../../store/audit-absorb.ts';
 import { lastRow } from '../../store/events.ts';
-import { type IntakeOptions, takeIn } from '../../store/intake.ts';
 import { mayHaveHappened } from './files.ts';
 import { findLog, type LogQuery } from './log.ts';
 import { openScope, type Scope } from './scope.ts';
@@ -14,7 +14,7 @@ export interface Following {
   /** The store's last row when the events in `shown` were found. */
   after: number;
   shown: Activity[];
-  intake: IntakeOptions;
+  intake: IngestOptions;
   signal: AbortSignal;
 }
 
@@ -24,18 +24,18 @@ export async function* followLog(
   query: LogQuery,
   following: Following,
 ): AsyncGenerator<{ scope: Scope; events: Activity[] }> {
-  const { context, folder, kind } = start;
-  const { store } = context;
+  const { snapshot, folder, kind } = start;
+  const { store } = snapshot;
   const recent = new Map(following.shown.slice(-MOST_RECENT).map(({ id, outcome }) => [id, outcome]));
   let { after } = following;
   let scope = start;
   for await (const _ of sourceChanges(store.folder, following.intake, following.signal)) {
-    await takeIn(store, following.intake);
+    await ingest(store, following.intake);
     const upTo = lastRow(store);
-    if (upTo > after) scope = await openScope(context, folder, { all: kind === 'machine' });
+    if (upTo > after) scope = await openScope(snapshot, folder, { all: kind === 'machine' });
     // A log's line that was shown may since have been absorbed by the transcript's event.
     for (const [id, outcome] of recent) {
-      const keeper = keeperOf(store, id);
+      const keeper = canonicalEventOf(store, id);
       if (keeper !== undefined && !recent.has(keeper)) recent.set(keeper, outcome);
     }
     const ids = [...recent].filter(([, outcome]) => outcome === 'unknown').map(([id]) => id);

@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { canonicalPath, isAbsolute } from '../../model/paths.ts';
+import { canonicalPath, isAbsolute } from '../../util/paths.ts';
 
 export interface Anchors {
   /** What patterns that start with a dot segment start from. */

@@ -1,6 +1,6 @@
 import { listInstructionFiles } from '../../git/instruction-files.ts';
-import { pathWithin } from '../../model/paths.ts';
 import type { Activity } from '../../store/activity.ts';
+import { pathWithin } from '../../util/paths.ts';
 import { mayHaveHappened } from './files.ts';
 import type { Scope, Session } from './scope.ts';
 
@@ -18,7 +18,7 @@ export async function instructionUse(
   session: Session,
   events: Activity[],
 ): Promise<InstructionUse | null> {
-  const { repository } = scope.context;
+  const { repository } = scope.snapshot;
   const namesOf = (paths: (string | null)[]): string[] =>
     paths.flatMap((path) => (path === null ? [] : (scope.nameOf(path) ?? [])));
   const starts = namesOf(session.folders);

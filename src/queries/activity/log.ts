@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import type { EventKind } from '../../model/event.ts';
-import { canonicalPath } from '../../model/paths.ts';
 import { type Activity, type ActivityFilter, everyPath, findActivity } from '../../store/activity.ts';
+import { canonicalPath } from '../../util/paths.ts';
 import { literalPart, pathMatcher } from './globs.ts';
 import { belongsTo, type Scope, type Session } from './scope.ts';
 
@@ -24,7 +24,7 @@ export function findLog(
   query: LogQuery,
   only: Pick<ActivityFilter, 'after' | 'ids' | 'limit'> = {},
 ): Activity[] {
-  const { store } = scope.context;
+  const { store } = scope.snapshot;
   const { session, since, until, kinds } = query;
   const patterns = query.paths.map((pattern) => ({ pattern, matches: pathMatcher(pattern, scope) }));
   const touching =

@@ -1,7 +1,6 @@
 import { findTracked } from '../../git/ignored.ts';
-import { groupBy } from '../../model/collections.ts';
-import { UserError } from '../../model/errors.ts';
-import { canonicalPath, pathWithin } from '../../model/paths.ts';
+import { checkoutRoots } from '../../pipeline/evidence/recorded-paths.ts';
+import { isInRepository, type Snapshot } from '../../pipeline/snapshot.ts';
 import {
   type Activity,
   pathsOfSessions,
@@ -10,14 +9,15 @@ import {
   sessionlessEvents,
   sessionOutlines,
 } from '../../store/activity.ts';
-import { listInputs } from '../../store/inputs.ts';
-import { type Context, isProject } from '../project.ts';
-import { projectRoots } from '../roots.ts';
-import { checkoutAround, namer } from './places.ts';
+import { listSourceFiles } from '../../store/source-files.ts';
+import { groupBy } from '../../util/collections.ts';
+import { UserError } from '../../util/errors.ts';
+import { canonicalPath, pathWithin } from '../../util/paths.ts';
+import { checkoutAround, namer } from './path-names.ts';
 
 /** The part of the evidence that a question is about. Outside a repository, the current folder stands for one. */
 export interface Scope {
-  context: Context;
+  snapshot: Snapshot;
   kind: 'repository' | 'folder' | 'machine';
   /** The top of this checkout, or the current folder. */
   root: string;
@@ -38,18 +38,18 @@ export interface Session extends Omit<SessionOutline, 'input'> {
   trackedLog: string | null;
 }
 
-export async function openScope(context: Context, currentFolder: string, { all = false } = {}): Promise<Scope> {
-  const { store, repository } = context;
+export async function openScope(snapshot: Snapshot, currentFolder: string, { all = false } = {}): Promise<Scope> {
+  const { store, repository } = snapshot;
   const folder = canonicalPath(currentFolder);
   const [roots, trackedLogs] = await Promise.all([
-    isProject(context) ? projectRoots(context) : [folder],
-    findTrackedLogs(context),
+    isInRepository(snapshot) ? checkoutRoots(snapshot) : [folder],
+    findTrackedLogs(snapshot),
   ]);
   const nameOf = namer(roots);
   const everySession = sessionOutlines(store)
     .map(({ input, ...outline }): Session => ({ ...outline, trackedLog: trackedLogs.get(input) ?? null }))
     .sort((a, b) => a.last - b.last);
-  const common = { context, root: repository?.root ?? folder, folder, nameOf, everySession, trackedLogs };
+  const common = { snapshot, root: repository?.root ?? folder, folder, nameOf, everySession, trackedLogs };
   if (all) return { ...common, kind: 'machine', sessions: everySession, includes: () => true };
 
   const isHere = (path: string | null): boolean => path !== null && nameOf(path) !== null;
@@ -66,7 +66,7 @@ export async function openScope(context: Context, currentFolder: string, { all =
     ...elsewhere.flatMap(([id, path]) => (isHere(path) ? id : [])),
   ]);
   const ownLogs = new Set(
-    listInputs(store, 'audit-log').flatMap(({ id, path }) => (repository && isHere(path) ? id : [])),
+    listSourceFiles(store, 'audit-log').flatMap(({ id, path }) => (repository && isHere(path) ? id : [])),
   );
   const loose = ownSessionless(sessionlessEvents(store), isHere, ownLogs);
   const rows = new Set(loose.map(([row]) => row));
@@ -133,9 +133,9 @@ function ownSessionless(
   });
 }
 
-async function findTrackedLogs({ store, repository }: Context): Promise<Scope['trackedLogs']> {
+async function findTrackedLogs({ store, repository }: Snapshot): Promise<Scope['trackedLogs']> {
   if (!repository || repository.bare) return new Map();
-  const logs = listInputs(store, 'audit-log').flatMap(({ id, path }) => {
+  const logs = listSourceFiles(store, 'audit-log').flatMap(({ id, path }) => {
     const name = pathWithin(repository.root, path);
     return name ? [[id, name] as const] : [];
   });

@@ -1,7 +1,7 @@
-import { statIfThere } from '../../git/files.ts';
-import { type SessionFate, sessionFate } from '../fate.ts';
-import { isProject } from '../project.ts';
-import { remembered } from '../remembered.ts';
+import { remembered } from '../../pipeline/remembered.ts';
+import { isInRepository } from '../../pipeline/snapshot.ts';
+import { statIfThere } from '../../util/fs.ts';
+import { type SessionSurvival, sessionSurvival } from '../session-survival.ts';
 import { type InstructionUse, instructionUse } from './instructions.ts';
 import type { Scope, Session } from './scope.ts';
 import { eventsOfSessions, type SessionSummary, summarise } from './sessions.ts';
@@ -13,7 +13,7 @@ export interface SessionStory {
   /** Null for a session that did not run in this repository. */
   instructions: InstructionUse | null;
   /** Null when it wrote nothing in this repository. */
-  fate: SessionFate | null;
+  fate: SessionSurvival | null;
 }
 
 export async function tellSession(scope: Scope, session: Session): Promise<SessionStory> {
@@ -23,9 +23,9 @@ export async function tellSession(scope: Scope, session: Session): Promise<Sessi
   return { summary, turns: turnsOf(scope, events), instructions, fate };
 }
 
-async function fateOf({ context, root }: Scope, { id, written }: SessionSummary): Promise<SessionFate | null> {
+async function fateOf({ snapshot, root }: Scope, { id, written }: SessionSummary): Promise<SessionSurvival | null> {
   const names = written.flatMap(({ name }) => name ?? []);
-  if (!isProject(context) || names.length === 0) return null;
+  if (!isInRepository(snapshot) || names.length === 0) return null;
   const saved = names.map((name) => statIfThere(`${root}/${name}`)).map((stats) => [stats?.size, stats?.ctimeMs]);
-  return remembered(context, `fate ${id}`, saved, () => sessionFate(context, id));
+  return remembered(snapshot, `fate ${id}`, saved, () => sessionSurvival(snapshot, id));
 }

@@ -1,6 +1,6 @@
-import { groupBy, unique } from '../../model/collections.ts';
 import { type Activity, type ActivityFilter, findActivity, firstPrompt } from '../../store/activity.ts';
 import { sessionById } from '../../store/sessions.ts';
+import { groupBy, unique } from '../../util/collections.ts';
 import { isLogOnly } from './coverage.ts';
 import { byFile, type FileName, fileName, mayHaveHappened, outcomeOf, writingsOf } from './files.ts';
 import { belongsTo, type Scope, type Session } from './scope.ts';
@@ -25,13 +25,13 @@ export function eventsOfSessions(
   sessions: Session[],
   filter: ActivityFilter = {},
 ): Map<Session, Activity[]> {
-  const events = findActivity(scope.context.store, { sessions: sessions.map(({ id }) => id), ...filter });
+  const events = findActivity(scope.snapshot.store, { sessions: sessions.map(({ id }) => id), ...filter });
   const byId = groupBy(events, (event) => event.session ?? event.inferredSession);
   return new Map(sessions.map((session) => [session, (byId.get(session.id) ?? []).filter(belongsTo(scope, session))]));
 }
 
 export function summarise(scope: Scope, session: Session, events: Activity[]): SessionSummary {
-  const { store } = scope.context;
+  const { store } = scope.snapshot;
   const prompts = events.filter(({ kind }) => kind === 'prompt').length;
   const writings = writingsOf(events).filter((writing) => mayHaveHappened(outcomeOf(writing)));
   const written = byFile(scope, writings).map((all) => ({

@@ -1,15 +1,15 @@
-import { statIfThere } from '../../git/files.ts';
 import { findIgnored } from '../../git/ignored.ts';
-import { entry, groupBy, unique } from '../../model/collections.ts';
-import { canonicalPath, pathWithin } from '../../model/paths.ts';
+import type { RepoSnapshot, Snapshot } from '../../pipeline/snapshot.ts';
 import { findActivity, pathsWritten, placesOfEdits } from '../../store/activity.ts';
 import { lastEditId } from '../../store/edits.ts';
 import { hasSeen, markSeen, readUnseenCount, saveUnseenCount } from '../../store/seen.ts';
-import type { Context, Project } from '../project.ts';
+import { entry, groupBy, unique } from '../../util/collections.ts';
+import { statIfThere } from '../../util/fs.ts';
+import { canonicalPath, pathWithin } from '../../util/paths.ts';
 import { byFile, type FileName, fileName, mayHaveHappened, outcomeOf, type Writing, writingsOf } from './files.ts';
 import { type Anchors, pathMatcher } from './globs.ts';
-import { checkoutAround, namer } from './places.ts';
-import { type Chore, choreOf, type Sensitivity, sensitivityOf } from './reasons.ts';
+import { type Chore, choreOf, type Sensitivity, sensitivityOf } from './path-kinds.ts';
+import { checkoutAround, namer } from './path-names.ts';
 import { openScope, type Scope } from './scope.ts';
 
 /** In the order of their weight. */
@@ -44,7 +44,7 @@ export interface Surprises {
 type Traits = Pick<WrittenFile, 'sensitivity' | 'pattern' | 'chore'> & { ignored: boolean };
 
 export async function findSurprises(scope: Scope): Promise<Surprises> {
-  const { store } = scope.context;
+  const { store } = scope.snapshot;
   const paths = pathsWritten(store);
   const traitsOf = await describePaths(scope, paths);
   const suspects = paths.filter(
@@ -92,7 +92,7 @@ export async function findSurprises(scope: Scope): Promise<Surprises> {
   };
 }
 
-export function markSurprisesSeen({ store }: Context, files: WrittenFile[]): void {
+export function markSurprisesSeen({ store }: Snapshot, files: WrittenFile[]): void {
   markSeen(
     store,
     files.filter(({ seen }) => !seen).flatMap(({ writings }) => tallies(writings)),
@@ -103,31 +103,31 @@ export function markSurprisesSeen({ store }: Context, files: WrittenFile[]): voi
  * How many files have surprising writes that `cc-blame surprises` has not shown yet. Housekeeping does not count.
  * Git need not be asked whether it ignores the names that are known to be `tracked`.
  */
-export async function countUnseenSurprises(project: Project, tracked: readonly string[] = []): Promise<number> {
-  const { store, repository } = project;
-  const key = [repository.commonFolder, ...patternsOf(project)].join('\n');
+export async function countUnseenSurprises(snapshot: RepoSnapshot, tracked: readonly string[] = []): Promise<number> {
+  const { store, repository } = snapshot;
+  const key = [repository.commonFolder, ...patternsOf(snapshot)].join('\n');
   const [earlier, upTo] = [readUnseenCount(store, key), lastEditId(store)];
   if (upTo === 0) return 0;
   if (earlier?.upTo === upTo) return earlier.count;
   const recount = async (): Promise<number> =>
-    (await findSurprises(await openScope(project, repository.root))).surprises.filter(({ seen }) => !seen).length;
+    (await findSurprises(await openScope(snapshot, repository.root))).surprises.filter(({ seen }) => !seen).length;
   const count =
-    earlier && (await areOrdinary(project, earlier.upTo, new Set(tracked))) ? earlier.count : await recount();
+    earlier && (await areOrdinary(snapshot, earlier.upTo, new Set(tracked))) ? earlier.count : await recount();
   saveUnseenCount(store, key, { upTo, count });
   return count;
 }
 
 /** Whether the edits above `after` plainly hold no surprise, which spares working out the repository's sessions. */
-async function areOrdinary(project: Project, after: number, tracked: ReadonlySet<string>): Promise<boolean> {
-  const { root } = project.repository;
-  const nameOf = namer(project.worktrees);
+async function areOrdinary(snapshot: RepoSnapshot, after: number, tracked: ReadonlySet<string>): Promise<boolean> {
+  const { root } = snapshot.repository;
+  const nameOf = namer(snapshot.worktrees);
   const isElsewhere = (place: string | null): boolean =>
     place !== null && nameOf(place) === null && checkoutAround(place) !== null;
-  const edits = placesOfEdits(project.store, after).filter(
+  const edits = placesOfEdits(snapshot.store, after).filter(
     ([cwd, path]) => nameOf(path) !== null || !isElsewhere(cwd ?? path),
   );
   const paths = unique(edits.map(([, path]) => path));
-  const traitsOf = await describePaths({ context: project, kind: 'repository', root, nameOf }, paths, tracked);
+  const traitsOf = await describePaths({ snapshot: snapshot, kind: 'repository', root, nameOf }, paths, tracked);
   return paths.every((path) => {
     const traits = traitsOf(path);
     return traits.chore ? !traits.sensitivity && !traits.pattern : nameOf(path) !== null && !isNotable(traits);
@@ -138,19 +138,19 @@ function isNotable({ sensitivity, pattern, chore, ignored }: Traits): boolean {
   return Boolean(sensitivity || pattern || chore || ignored);
 }
 
-function patternsOf({ config }: Context): string[] {
+function patternsOf({ config }: Snapshot): string[] {
   return (config.get('cc-blame.unexpected') ?? []).filter(Boolean);
 }
 
 async function describePaths(
-  scope: Pick<Scope, 'context' | 'kind' | 'root' | 'nameOf'>,
+  scope: Pick<Scope, 'snapshot' | 'kind' | 'root' | 'nameOf'>,
   paths: string[],
   tracked: ReadonlySet<string | null> = new Set(),
 ): Promise<(path: string) => Traits> {
-  const { context, root, nameOf } = scope;
+  const { snapshot, root, nameOf } = scope;
   const anchors: Anchors = { folder: root, nameOf };
-  const patterns = patternsOf(context).map((pattern) => ({ pattern, matches: pathMatcher(pattern, anchors) }));
-  const hooks = context.config.get('core.hookspath')?.at(-1);
+  const patterns = patternsOf(snapshot).map((pattern) => ({ pattern, matches: pathMatcher(pattern, anchors) }));
+  const hooks = snapshot.config.get('core.hookspath')?.at(-1);
   const hooksName = hooks ? nameOf(canonicalPath(hooks, root)) : null;
   const ignored = await ignoredAmong(
     scope,
@@ -168,10 +168,10 @@ async function describePaths(
 
 /** By today's rules: this repository's for all its checkouts, and for the whole machine each other checkout's own. */
 async function ignoredAmong(
-  { context, kind, root, nameOf }: Pick<Scope, 'context' | 'kind' | 'root' | 'nameOf'>,
+  { snapshot, kind, root, nameOf }: Pick<Scope, 'snapshot' | 'kind' | 'root' | 'nameOf'>,
   paths: string[],
 ): Promise<Set<string>> {
-  const hasRules = context.repository !== null && !context.repository.bare;
+  const hasRules = snapshot.repository !== null && !snapshot.repository.bare;
   const placed = paths.flatMap((path) => {
     const own = hasRules ? nameOf(path) : null;
     const checkout = own !== null ? root : kind === 'repository' ? null : checkoutAround(path);

@@ -1,6 +1,6 @@
-import { maxBy, sum } from '../../model/collections.ts';
 import type { Outcome, Subagent } from '../../model/event.ts';
 import type { Activity } from '../../store/activity.ts';
+import { maxBy, sum } from '../../util/collections.ts';
 import { isLogOnly } from './coverage.ts';
 
 export type Span = [start: number, end: number];

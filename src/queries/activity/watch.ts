@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { claudeFolder } from '../../model/paths.ts';
+import type { IngestOptions } from '../../ingest/ingest.ts';
 import { spoolFolder } from '../../sources/spool/format.ts';
-import type { IntakeOptions } from '../../store/intake.ts';
+import { claudeFolder } from '../../util/paths.ts';
 
 /** Lets a call's transcript line, its result and its line in a log all arrive, so that they are shown as one. */
 const SETTLING = 200;
@@ -17,7 +17,7 @@ const WITHOUT_EVENTS = new Set(['tool-results', 'memory']);
  */
 export async function* sourceChanges(
   storeFolder: string,
-  options: IntakeOptions,
+  options: IngestOptions,
   signal: AbortSignal,
 ): AsyncGenerator<void> {
   const watchers = new Map<string, fs.FSWatcher>();
@@ -69,7 +69,7 @@ export async function* sourceChanges(
   }
 }
 
-function foldersToWatch(storeFolder: string, { repositoryRoot, auditLogs }: IntakeOptions): string[] {
+function foldersToWatch(storeFolder: string, { repositoryRoot, auditLogs }: IngestOptions): string[] {
   const inClaudeFolder = (folder: string): string[] => [folder, ...withSubfolders(path.join(folder, 'logs'), 1)];
   const inCheckout = (root: string): string[] => [
     ...inClaudeFolder(path.join(root, '.claude')),

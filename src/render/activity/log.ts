@@ -1,8 +1,8 @@
-import { entry } from '../../model/collections.ts';
 import type { EventKind } from '../../model/event.ts';
 import type { Scope } from '../../queries/activity/scope.ts';
 import { isProbableStart } from '../../queries/activity/timeline.ts';
 import type { Activity } from '../../store/activity.ts';
+import { entry } from '../../util/collections.ts';
 import { type Colour, paint, type Screen } from '../screen.ts';
 import { oneLine } from '../text.ts';
 import { clock, day, isoTime } from '../time.ts';

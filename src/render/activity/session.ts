@@ -1,7 +1,7 @@
 import { isLogOnly } from '../../queries/activity/coverage.ts';
 import type { InstructionUse } from '../../queries/activity/instructions.ts';
 import type { SessionStory } from '../../queries/activity/session.ts';
-import type { SessionFate } from '../../queries/fate.ts';
+import type { SessionSurvival } from '../../queries/session-survival.ts';
 import { SCHEMA } from '../json.ts';
 import { paint, type Screen } from '../screen.ts';
 import { count, grouped, oneLine, printable } from '../text.ts';
@@ -53,7 +53,7 @@ function instructionLines(screen: Screen, use: InstructionUse | null): string[] 
     : [];
 }
 
-function describeFate({ uncommitted, committed, stillThere, replaced, guessed }: SessionFate): string {
+function describeFate({ uncommitted, committed, stillThere, replaced, guessed }: SessionSurvival): string {
   if (uncommitted + committed === 0) return 'None could be traced in this checkout or its history.';
   const since = committed ? `: ${grouped(stillThere)} still there, ${grouped(replaced)} since replaced` : '';
   return `${count(uncommitted, 'line')} uncommitted. ${grouped(committed)} committed${since}.${guessed ? ' Some of these are guesses.' : ''}`;

@@ -1,8 +1,8 @@
-import { groupBy, sum } from '../../model/collections.ts';
 import { outcomeOf } from '../../queries/activity/files.ts';
-import { type Chore, isTemporary, type Sensitivity } from '../../queries/activity/reasons.ts';
+import { type Chore, isTemporary, type Sensitivity } from '../../queries/activity/path-kinds.ts';
 import type { Scope } from '../../queries/activity/scope.ts';
 import { REASONS, type Reason, type Surprises, type WrittenFile } from '../../queries/activity/surprises.ts';
+import { groupBy, sum } from '../../util/collections.ts';
 import { paint, type Screen } from '../screen.ts';
 import { count, printable } from '../text.ts';
 import { dayAndMinute, isoTime } from '../time.ts';

@@ -1,6 +1,6 @@
-import { groupBy } from '../../model/collections.ts';
 import { lengthOf } from '../../queries/activity/timeline.ts';
 import type { FileRead, FileUse, FileWrite, Turn } from '../../queries/activity/turns.ts';
+import { groupBy } from '../../util/collections.ts';
 import { paint, type Screen } from '../screen.ts';
 import { count, oneLine, wrap } from '../text.ts';
 import { clock, day } from '../time.ts';

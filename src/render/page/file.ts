@@ -1,4 +1,4 @@
-import { chunks } from '../../model/collections.ts';
+import { chunks } from '../../util/collections.ts';
 import type { PageFile, PageVerdict } from './data.ts';
 import { detail, hints } from './detail.ts';
 import { element } from './dom.ts';

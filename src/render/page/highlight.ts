@@ -24,13 +24,13 @@ const ALIASES: Partial<Record<Language, string>> = {
 };
 // In characters. Past these, as in generated files, the grammars' patterns could hold the page up.
 const LONGEST_FILE = 500_000;
-const LONGEST_LINE = 3000;
+const MAX_LINE_BYTES = 3000;
 
 /** The tokens of each line. A token that spans lines, such as a comment, is cut at each. */
 export function highlight(path: string, lines: string[]): Token[][] {
   const language = languageOf(path);
   const source = lines.join('\n');
-  if (!language || source.length > LONGEST_FILE || lines.some(({ length }) => length > LONGEST_LINE))
+  if (!language || source.length > LONGEST_FILE || lines.some(({ length }) => length > MAX_LINE_BYTES))
     return lines.map((line) => [[line, undefined]]);
   const rows: Token[][] = [[]];
   const add = (text: string, type: string | undefined): void => {

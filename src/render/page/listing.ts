@@ -1,4 +1,4 @@
-import { maxBy } from '../../model/collections.ts';
+import { maxBy } from '../../util/collections.ts';
 import { element } from './dom.ts';
 import { linkToPath } from './place.ts';
 import { bar, count, describe, grouped, linesIn, percent, type Shares, sharesOf } from './shares.ts';

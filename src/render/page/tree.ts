@@ -1,4 +1,4 @@
-import { entry } from '../../model/collections.ts';
+import { entry } from '../../util/collections.ts';
 import type { PageFile } from './data.ts';
 import { report } from './report.ts';
 

@@ -1,8 +1,8 @@
 import type { EditContent } from '../../model/edit.ts';
-import { type ClaudeEvent, newEvent, type Outcome, subagentStartId, subagentStopId } from '../../model/event.ts';
+import { type AgentEvent, newEvent, type Outcome, subagentStartId, subagentStopId } from '../../model/event.ts';
+import { describeCall } from '../agents/claude-code/tool-call.ts';
 import { type Fields, listOf, nameOf, textOf } from '../json.ts';
 import { plainText } from '../patch.ts';
-import { describeCall } from '../tool-call.ts';
 import { uncut } from './cut-json.ts';
 import type { Phase } from './entry.ts';
 import type { LoggedEntry } from './reader.ts';
@@ -11,7 +11,7 @@ import type { LoggedEntry } from './reader.ts';
 const OUTCOMES: Partial<Record<Phase, Outcome>> = { post: 'ok', failed: 'failed', denied: 'denied', prompt: 'ok' };
 
 /** `readAt` is a moment by which the entry had been written, for those with no time. */
-export function eventOf(entry: LoggedEntry, readAt: number): ClaudeEvent {
+export function eventOf(entry: LoggedEntry, readAt: number): AgentEvent {
   const { phase } = entry;
   const agent = nameOf(entry.agentId);
   const event = newEvent({
@@ -39,7 +39,7 @@ export function eventOf(entry: LoggedEntry, readAt: number): ClaudeEvent {
   return event;
 }
 
-function callOf(entry: LoggedEntry, name: string, { outcome, cwd, text }: ClaudeEvent): Partial<ClaudeEvent> {
+function callOf(entry: LoggedEntry, name: string, { outcome, cwd, text }: AgentEvent): Partial<AgentEvent> {
   const path = nameOf(entry.path);
   const input = entry.inputIsWhole ? { ...entry.input, file_path: path } : { file_path: path };
   const { unreadable: _, ...call } = describeCall({ name, input, details: entry.response, outcome, cwd });

@@ -11,7 +11,7 @@ export interface LogFile {
 }
 
 /** Of a log that has to be decoded whole. */
-export const LARGEST_DECODED = 128 * 2 ** 20;
+export const MAX_DECODED_BYTES = 128 * 2 ** 20;
 const GZIP = 0x1f8b;
 /** Windows PowerShell's `>>` writes UTF-16. */
 const BYTE_ORDER_MARKS = new Map([
@@ -30,7 +30,7 @@ export function logFileOf(descriptor: number): LogFile | null {
       fingerprint: (offset) => fingerprintOf(descriptor, offset),
     };
   }
-  const bytes = size > LARGEST_DECODED ? null : decoded(readBytes(descriptor, 0, size));
+  const bytes = size > MAX_DECODED_BYTES ? null : decoded(readBytes(descriptor, 0, size));
   if (!bytes) return null;
   return {
     length: bytes.length,
@@ -49,7 +49,7 @@ function decoded(stored: Buffer): Buffer | null {
 function unzipped(stored: Buffer): Buffer | null {
   try {
     // The flush setting keeps what is there of a copy that is still being compressed.
-    return gunzipSync(stored, { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: LARGEST_DECODED });
+    return gunzipSync(stored, { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: MAX_DECODED_BYTES });
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE') return null;
     throw error;

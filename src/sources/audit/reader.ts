@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { stripVTControlCharacters } from 'node:util';
-import { canonicalPath, isAbsolute } from '../../model/paths.ts';
-import { digestOf } from '../digest.ts';
+import { canonicalPath, isAbsolute } from '../../util/paths.ts';
+import { sha256 } from '../../util/sha256.ts';
 import { isCut, parseLoosely, uncut } from './cut-json.ts';
 import type { LogEntry } from './entry.ts';
 import { jsonEntry } from './json-entry.ts';
@@ -202,5 +202,5 @@ function inferSession({ session, time }: LogEntry, state: ReaderState, context: 
 }
 
 function digest(value: unknown): string {
-  return digestOf(JSON.stringify(value)).slice(0, 16);
+  return sha256(JSON.stringify(value)).slice(0, 16);
 }

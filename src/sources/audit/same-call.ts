@@ -1,5 +1,5 @@
-import { entry, maxBy } from '../../model/collections.ts';
-import type { ClaudeEvent } from '../../model/event.ts';
+import type { AgentEvent } from '../../model/event.ts';
+import { entry, maxBy } from '../../util/collections.ts';
 
 /** Starts the id of an event whose log gives it none. */
 export const MADE_UP_ID = 'log:';
@@ -11,7 +11,7 @@ const SLACK = 2000;
 /** How long a call with no recorded end is taken to have lasted. */
 const OPEN_CALL = 600_000;
 
-export interface Witnessed extends Omit<ClaudeEvent, 'edits' | 'observed'> {
+export interface Witnessed extends Omit<AgentEvent, 'edits' | 'observed'> {
   /** The logs that this event has a line from. A log has one line for a call, so a second line is another call. */
   voices: string[];
 }

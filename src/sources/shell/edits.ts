@@ -1,5 +1,5 @@
 import type { EditContent, FileEdit, Strength } from '../../model/edit.ts';
-import { isAbsolute, pathWithin } from '../../model/paths.ts';
+import { isAbsolute, pathWithin } from '../../util/paths.ts';
 import { effectsOf, type StepEffect } from './effects.ts';
 import { holdsText, type ObservedChanges, type ObservedFile } from './observed.ts';
 import { HOLE, isLiteral, mayCover } from './words.ts';

@@ -1,5 +1,5 @@
 import type { EditContent } from '../../model/edit.ts';
-import { baseName } from '../../model/paths.ts';
+import { baseName } from '../../util/paths.ts';
 import { operands, resolvePath } from './words.ts';
 
 /** What one step does to files. Paths are absolute, and may have holes and wildcards. */

@@ -1,5 +1,5 @@
-import { entry } from '../../model/collections.ts';
 import type { EditContent } from '../../model/edit.ts';
+import { entry } from '../../util/collections.ts';
 import { copies, type Effect, editsTo, OPAQUE } from './effect.ts';
 import { gitEffects, patchEffects } from './git.ts';
 import { perlInPlace, sedInPlace } from './in-place.ts';

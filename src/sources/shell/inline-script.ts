@@ -1,5 +1,5 @@
-import { unique } from '../../model/collections.ts';
 import type { EditContent, Replacement } from '../../model/edit.ts';
+import { unique } from '../../util/collections.ts';
 import { HOLE, isLiteral, literalPieces, resolveEscapes } from './words.ts';
 
 export type Language = 'python' | 'javascript';

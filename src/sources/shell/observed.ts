@@ -1,5 +1,5 @@
 import type { Hunk } from '../../model/edit.ts';
-import { canonicalPath } from '../../model/paths.ts';
+import { canonicalPath } from '../../util/paths.ts';
 import { type Fields, isFields, listOf, numberOf } from '../json.ts';
 
 /** How the working tree differed after a command. It does not show who made each difference. */

@@ -1,6 +1,6 @@
 import type { Command, Redirection, SyntaxNode, Word, WordPart } from 'unbash';
-import { sum } from '../../model/collections.ts';
-import { baseName, canonicalPath } from '../../model/paths.ts';
+import { sum } from '../../util/collections.ts';
+import { baseName, canonicalPath } from '../../util/paths.ts';
 import { printedBy } from './printed.ts';
 import { expandParts, expandWhole, expandWord, HOLE, resolvePath, type Variables } from './words.ts';
 

@@ -1,6 +1,6 @@
 import type { Word, WordPart } from 'unbash';
-import { sum } from '../../model/collections.ts';
-import { canonicalPath } from '../../model/paths.ts';
+import { sum } from '../../util/collections.ts';
+import { canonicalPath } from '../../util/paths.ts';
 
 /** Stands in expanded text for what only the running shell knew, such as a command's output. */
 export const HOLE = '\0';

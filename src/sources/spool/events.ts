@@ -1,5 +1,5 @@
 import {
-  type ClaudeEvent,
+  type AgentEvent,
   instructionsId,
   newEvent,
   type Outcome,
@@ -7,14 +7,14 @@ import {
   subagentStartId,
   subagentStopId,
 } from '../../model/event.ts';
-import { canonicalPath } from '../../model/paths.ts';
+import { canonicalPath } from '../../util/paths.ts';
+import { promptText } from '../agents/claude-code/prompt.ts';
+import { describeCall } from '../agents/claude-code/tool-call.ts';
 import { type Fields, fieldsOf, listOf, nameOf, numberOf } from '../json.ts';
-import { describeCall } from '../tool-call.ts';
-import { promptText } from '../transcript/prompt.ts';
 import type { SpoolRecord } from './format.ts';
 
 export interface HookEvent {
-  event: ClaudeEvent;
+  event: AgentEvent;
   /** True for an edit in a shape that this version does not know. */
   unreadable?: boolean;
 }
@@ -41,7 +41,7 @@ export function eventsOf({ hook, time, branch }: SpoolRecord, prompt: string | n
     cwd: cwd && canonicalPath(cwd),
     branch: branch ?? null,
   };
-  const one = (id: string | null, kind: ClaudeEvent['kind'], fields: Partial<ClaudeEvent> = {}): HookEvent[] =>
+  const one = (id: string | null, kind: AgentEvent['kind'], fields: Partial<AgentEvent> = {}): HookEvent[] =>
     id === null ? [] : [{ event: newEvent({ ...origin, id, kind, outcome: 'ok', ...fields }) }];
 
   const name = nameOf(hook.hook_event_name) ?? '';

@@ -5,7 +5,7 @@ import type { Fields } from '../json.ts';
 export const SPOOL_VERSION = 1;
 
 /** Of a hook's payload, and so of a record. One that holds a large file twice stays far below it. */
-export const LARGEST_RECORD = 64 * 2 ** 20;
+export const MAX_RECORD_BYTES = 64 * 2 ** 20;
 
 /** One hook call, as one file in the spool. */
 export interface SpoolRecord {

@@ -1,4 +1,4 @@
-import { canonicalPath } from '../../model/paths.ts';
+import { canonicalPath } from '../../util/paths.ts';
 import { isFields, listOf, nameOf, textOf } from '../json.ts';
 import { hunksBetween, plainText } from '../patch.ts';
 import { parseObject } from '../records.ts';

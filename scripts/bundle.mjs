@@ -1,0 +1,66 @@
+// Bundles each program in src/ into dist/. CommonJS, because it starts a third faster than a module.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+import { licenceNotices, notice } from './notices.mjs';
+import { asScript, quickLibraries } from './quick-start.mjs';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const common = { absWorkingDir: root, outdir: 'dist', bundle: true, metafile: true, logLevel: 'warning' };
+
+const forNode = {
+  ...common,
+  outExtension: { '.js': '.cjs' },
+  platform: 'node',
+  target: 'node20',
+  format: 'cjs',
+  define: { BUILD_ID: JSON.stringify(digestOfSources()) },
+  // Names stay, so that a stack trace can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+};
+
+const builds = await Promise.all([
+  build({ ...forNode, entryPoints: { 'cc-blame': 'src/cli/launch.ts', recorder: 'src/recorder/main.ts' } }),
+  build({
+    ...forNode,
+    entryPoints: { program: 'src/cli/main.ts' },
+    // The launcher's script has no module loader.
+    supported: { 'dynamic-import': false },
+    // The default, `main` first, picks a build of jsonc-parser that cannot be bundled.
+    mainFields: ['module', 'main'],
+    plugins: [quickLibraries(root)],
+  }),
+  // What `--html` puts into its pages. People pass those on, so the script carries its own notice.
+  build({
+    ...common,
+    entryPoints: [
+      { in: 'src/render/page/main.ts', out: 'page' },
+      { in: 'src/render/page/page.css', out: 'page' },
+    ],
+    target: 'es2022',
+    minify: true,
+    banner: { js: `/*\n${notice(`${root}node_modules/d3-hierarchy`)}\n*/` },
+  }),
+]);
+
+fs.writeFileSync(`${root}dist/program.cjs`, asScript(fs.readFileSync(`${root}dist/program.cjs`, 'utf8')));
+fs.rmSync(`${root}dist/compiled`, { recursive: true, force: true });
+
+const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+fs.writeFileSync(`${root}dist/THIRD-PARTY-NOTICES.txt`, licenceNotices(root, inputs));
+
+function digestOfSources() {
+  const sources = fs.readdirSync(`${root}src`, { recursive: true }).filter((name) => name.endsWith('.ts'));
+  const hash = createHash('sha256');
+  for (const file of [
+    'package.json',
+    'scripts/bundle.mjs',
+    'scripts/quick-start.mjs',
+    ...sources.sort().map((name) => `src/${name}`),
+  ])
+    hash.update(fs.readFileSync(root + file));
+  return hash.digest('hex').slice(0, 12);
+}

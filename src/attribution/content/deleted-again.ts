@@ -1,0 +1,66 @@
+import { linesOf, type PatchHunk } from '../../diff/hunks.ts';
+import { at, idsOf, type Line } from '../../diff/line-table.ts';
+import type { Edit } from '../../model/edit.ts';
+import { totalWeight, weightOf } from '../distinctiveness.ts';
+import { DISTINCTIVE, UNMISTAKABLE } from '../thresholds.ts';
+import { findUndeleted } from './match-exact.ts';
+import type { ReverseApply } from './reverse-apply.ts';
+
+/** `restored` is a block too long to have been typed again by chance: someone may have undone its deletion. */
+export type Withdrawal = 'retyped' | 'restored';
+
+/** Whether `later` is known to have happened to the file that `edit` had changed. */
+export function follows(later: Edit | undefined, edit: Edit): boolean {
+  return (
+    later !== undefined &&
+    later.time > edit.time &&
+    later.outcome === 'ok' &&
+    `${edit.path}/`.startsWith(`${later.path}/`)
+  );
+}
+
+/**
+ * By index in the changed text: the lines that were found in an edit, though a later one had deleted them.
+ * The `deletions` are those that the text shows no trace of.
+ */
+export function findWithdrawn(
+  { authors, carriers, draft }: ReverseApply,
+  after: readonly Line[],
+  deletions: ReverseApply['missing'],
+): Map<number, Withdrawal> {
+  if (deletions.length === 0) return new Map();
+  const finds = new Map([...carriers, ...authors]);
+  const deleters = new Map(deletions.flatMap(({ edit, hunk }) => hunk.removed.map(({ line }) => [line.id, edit])));
+  const isDeleted = (index: number): boolean => {
+    const find = finds.get(index);
+    return find !== undefined && follows(deleters.get(find.id), find.edit);
+  };
+  const withdrawn = new Map<number, Withdrawal>();
+  // Among distinctive lines that were never deleted, a line is only the twin of one that was.
+  for (const run of runsOf([...finds.keys()])) {
+    const survivors = run.filter((index) => !isDeleted(index)).map((index) => at(after, index));
+    if (totalWeight(survivors.filter(({ id }) => !draft.known.has(id))) >= DISTINCTIVE) continue;
+    for (const index of run.filter(isDeleted)) withdrawn.set(index, 'retyped');
+  }
+  const ids = idsOf(after);
+  for (const { hunk } of deletions) {
+    const withdrawal = isLong(hunk) ? 'restored' : 'retyped';
+    for (const index of findUndeleted(hunk, ids).filter(isDeleted)) withdrawn.set(index, withdrawal);
+  }
+  return withdrawn;
+}
+
+function runsOf(indexes: number[]): number[][] {
+  const runs: number[][] = [];
+  for (const index of indexes.sort((a, b) => a - b)) {
+    const run = runs.at(-1);
+    if (run?.at(-1) === index - 1) run.push(index);
+    else runs.push([index]);
+  }
+  return runs;
+}
+
+function isLong({ removed }: PatchHunk): boolean {
+  const weighty = linesOf(removed).filter((line) => weightOf(line) > 0);
+  return weighty.length > 1 && totalWeight(weighty) >= UNMISTAKABLE;
+}

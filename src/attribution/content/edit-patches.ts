@@ -1,0 +1,133 @@
+import { diffHunks, linesOf, makeHunk, type PatchHunk, type Row, readHunks } from '../../diff/hunks.ts';
+import type { Line, LineTable } from '../../diff/line-table.ts';
+import type { Edit, EditContent, Hunk, Replacement } from '../../model/edit.ts';
+import { entry } from '../../util/collections.ts';
+import { splitLines } from '../../util/text.ts';
+import type { Change } from '../change.ts';
+import { fillSecrets, hasSecret } from './redacted-lines.ts';
+import { asPatchesShowIt, replay } from './replay.ts';
+
+/** One replacement, patch or write: the unit that is undone. */
+export interface EditPatch {
+  edit: Edit;
+  hunks: PatchHunk[];
+  /** Set when the hunks come from bare input, whose first and last line may be only a part of one. */
+  unplaced?: Replacement;
+}
+
+/** The lines that a hunk adds and removes. */
+export interface Outline {
+  added: Line[];
+  removed(): Line[];
+}
+
+/** The edits to try on a change. */
+export interface Relevant {
+  /** Oldest first. */
+  edits: Edit[];
+  /** The ids of those that do not show in the change: overwritten, or thrown away. */
+  traceless: ReadonlySet<number>;
+}
+
+/** Turns edits into hunks, remembering those that are the same for every change of the file. */
+export class EditPatches {
+  /** Lines of the file that stood in for redacted lines of an edit. */
+  readonly secretLines = new Set<string>();
+  readonly #table: LineTable;
+  readonly #steps = new Map<Edit, EditPatch[]>();
+  readonly #outlines = new Map<Edit, Outline[]>();
+  readonly #secrets = new Map<Edit, boolean>();
+
+  constructor(table: LineTable) {
+    this.#table = table;
+  }
+
+  /** The steps of `edits`, oldest first like them. */
+  stepsFor(change: Change, { edits, traceless }: Relevant): EditPatch[] {
+    const filled = edits.map((edit) => {
+      if (!entry(this.#secrets, edit, () => hasSecret(edit))) return edit;
+      return {
+        ...edit,
+        content: fillSecrets(edit.content, splitLines(`${change.after}\n${change.before}`), this.secretLines),
+      };
+    });
+    const placed = replay(change.before, filled, this.#table, traceless);
+    return edits.flatMap((edit, index) => {
+      const readable = filled[index] ?? edit;
+      const patches = placed.get(readable);
+      if (patches) return patches.map((hunks) => ({ edit, hunks: this.#withoutKept(readable.content, hunks) }));
+      return readable === edit ? this.#asRecorded(edit) : this.#read(edit, readable.content);
+    });
+  }
+
+  /** Enough to rule an edit out, and for a patch far less work than its steps. */
+  outlinesOf(edit: Edit): Outline[] {
+    const { content } = edit;
+    const signed = ({ lines }: Hunk, sign: string): Line[] =>
+      lines.filter((row) => row[0] === sign).map((row) => this.#table.line(row.slice(1)));
+    return entry(this.#outlines, edit, () =>
+      content.form === 'patch'
+        ? content.hunks.map((hunk) => ({ added: signed(hunk, '+'), removed: () => signed(hunk, '-') }))
+        : this.#asRecorded(edit)
+            .flatMap((step) => step.hunks)
+            .map((hunk) => ({ added: linesOf(hunk.added), removed: () => linesOf(hunk.removed) })),
+    );
+  }
+
+  #asRecorded(edit: Edit): EditPatch[] {
+    return entry(this.#steps, edit, () => this.#read(edit, edit.content));
+  }
+
+  /** Lines that Claude saw in the file before it wrote all of it are context, though the parent lacks them. */
+  #withoutKept(content: EditContent, hunks: PatchHunk[]): PatchHunk[] {
+    if (content.form !== 'write' || !content.kept) return hunks;
+    const lines = this.#table.lines(content.text);
+    const kept = new Set(content.kept.map((index) => lines[index]?.id));
+    const isKept = (row: Row): boolean => row.sign === '+' && !row.carries && kept.has(row.line.id);
+    return hunks.map(({ start, rows }) =>
+      makeHunk(
+        start,
+        rows.map((row) => (isKept(row) ? { sign: ' ', line: row.line } : row)),
+      ),
+    );
+  }
+
+  #read(edit: Edit, content: EditContent): EditPatch[] {
+    const table = this.#table;
+    switch (content.form) {
+      case 'patch':
+        return [{ edit, hunks: readHunks(content.hunks, table) }];
+      case 'write':
+        return [{ edit, hunks: diffHunks([], table.lines(content.text)) }];
+      case 'replace':
+        return content.replacements.map((unplaced) => {
+          const [old, now] = [unplaced.oldText, unplaced.newText].map((text) => table.lines(asPatchesShowIt(text)));
+          return { edit, hunks: diffHunks(old ?? [], now ?? [], null), unplaced };
+        });
+      case 'command':
+        return content.texts.length
+          ? [{ edit, hunks: this.#spelledOut(content.texts, content.reach === 'marked') }]
+          : [];
+      default:
+        return [];
+    }
+  }
+
+  #spelledOut(texts: string[], arePieces: boolean): PatchHunk[] {
+    const blocks = texts.filter((text) => !arePieces || text.includes('\n')).map((text) => this.#table.lines(text));
+    const holders = new Map<number, number>();
+    for (const lines of blocks) {
+      for (const id of new Set(lines.map((line) => line.id))) holders.set(id, (holders.get(id) ?? 0) + 1);
+    }
+    // A line in two of a script's texts is usually what it searches for and then puts back.
+    const isOwn = (id: number): boolean => holders.get(id) === 1;
+    return blocks
+      .map((lines) =>
+        makeHunk(
+          null,
+          lines.map((line) => ({ sign: !line.hasWords || isOwn(line.id) ? '+' : ' ', line })),
+        ),
+      )
+      .filter((hunk) => hunk.added.some((row) => row.line.hasWords));
+  }
+}

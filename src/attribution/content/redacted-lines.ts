@@ -1,0 +1,58 @@
+import { type Edit, type EditContent, REDACTED } from '../../model/edit.ts';
+
+/** Whether the store took a secret out of this edit's text. */
+export function hasSecret({ content }: Edit): boolean {
+  let found = false;
+  mapTexts(content, (text) => {
+    found ||= text.includes(REDACTED);
+    return text;
+  });
+  return found;
+}
+
+/** The content with each redacted line replaced by the line of the file that fits around the gap. Those go into `used`. */
+export function fillSecrets(content: EditContent, fileLines: readonly string[], used: Set<string>): EditContent {
+  const fill = (line: string): string => {
+    if (!line.includes(REDACTED)) return line;
+    const pieces = line.split(REDACTED).map((piece) => piece.trim());
+    if (!pieces.some((piece) => /\w/.test(piece))) return line;
+    const found = fileLines.find((candidate) => fits(candidate.trim(), pieces));
+    if (found !== undefined) used.add(found);
+    return found ?? line;
+  };
+  return mapTexts(content, (text) => text.split('\n').map(fill).join('\n'));
+}
+
+function fits(line: string, pieces: string[]): boolean {
+  let from = 0;
+  const inOrder = pieces.every((piece) => {
+    const index = line.indexOf(piece, from);
+    from = index + piece.length;
+    return index >= 0;
+  });
+  return inOrder && line.startsWith(pieces[0] ?? '') && line.endsWith(pieces.at(-1) ?? '');
+}
+
+function mapTexts(content: EditContent, change: (text: string) => string): EditContent {
+  switch (content.form) {
+    case 'patch': {
+      const changeRow = (row: string): string => row.slice(0, 1) + change(row.slice(1));
+      return { ...content, hunks: content.hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.map(changeRow) })) };
+    }
+    case 'replace':
+      return {
+        ...content,
+        replacements: content.replacements.map((one) => ({
+          ...one,
+          oldText: change(one.oldText),
+          newText: change(one.newText),
+        })),
+      };
+    case 'write':
+      return { ...content, text: change(content.text) };
+    case 'command':
+      return { ...content, texts: content.texts.map(change) };
+    default:
+      return content;
+  }
+}

@@ -1,0 +1,62 @@
+import { at, type Line } from '../../diff/line-table.ts';
+import type { LineMatch } from '../change.ts';
+
+type Run = [start: number, end: number];
+
+/**
+ * Git may mark other lines as changed than the edit did: adding `b }` after `a }` also reads as adding `} b`.
+ * So unchanged lines onto which a claimed block can slide share its claim, unless they could be part of a person's.
+ * `kept` is 1 for each unchanged line.
+ */
+export function allowForSliding(claims: Map<number, LineMatch>, lines: readonly Line[], kept: Uint8Array): void {
+  if (claims.size === 0) return;
+  const own = new Map(claims);
+  const contested = new Set(changedRuns(kept).flatMap((run) => twinsOfUnclaimed(lines, run, kept, own)));
+  own.forEach((first, start) => {
+    if (own.has(start - 1)) return;
+    let end = start;
+    while (own.has(end)) end++;
+    for (const index of slidesOf(lines, [start, end], (one) => kept[one] === 1 && !contested.has(one)))
+      claims.set(index, index < start ? first : (own.get(end - 1) ?? first));
+  });
+}
+
+/** The free lines around a block that it could as well have covered. */
+function slidesOf(lines: readonly Line[], [start, end]: Run, isFree: (index: number) => boolean): number[] {
+  const length = end - start;
+  const repeats = (index: number, other: number): boolean => isFree(index) && lines[index] === lines[other];
+  const slides: number[] = [];
+  for (let index = start - 1; repeats(index, index + length); index--) slides.push(index);
+  for (let index = end; repeats(index, index - length); index++) slides.push(index);
+  return slides;
+}
+
+function changedRuns(kept: Uint8Array): Run[] {
+  const runs: Run[] = [];
+  for (let start = kept.indexOf(0), end = 0; start >= 0; start = kept.indexOf(0, end)) {
+    end = kept.indexOf(1, start);
+    if (end < 0) end = kept.length;
+    runs.push([start, end]);
+  }
+  return runs;
+}
+
+/**
+ * The unchanged lines around a run, as far as each is the same as one in it that no edit claims. Git may cut the run
+ * anywhere, and sees no border between a person's lines and Claude's.
+ */
+function twinsOfUnclaimed(
+  lines: readonly Line[],
+  [start, end]: Run,
+  kept: Uint8Array,
+  claims: ReadonlyMap<number, LineMatch>,
+): number[] {
+  const unclaimed = new Set(lines.slice(start, end).filter((_, offset) => !claims.has(start + offset)));
+  if (unclaimed.size === 0) return [];
+  const goesOn = (index: number): boolean =>
+    claims.has(index) || (kept[index] === 1 && unclaimed.has(at(lines, index)));
+  const twins: number[] = [];
+  for (let index = start - 1; goesOn(index); index--) twins.push(index);
+  for (let index = end; goesOn(index); index++) twins.push(index);
+  return twins;
+}

@@ -1,0 +1,81 @@
+import { idsOf, type Line, LineTable } from '../diff/line-table.ts';
+import type { EditContent } from '../model/edit.ts';
+import { entry, maxBy, sum, unique } from '../util/collections.ts';
+import { splitLines } from '../util/text.ts';
+import { totalWeight, weightOf } from './distinctiveness.ts';
+import { DISTINCTIVE } from './thresholds.ts';
+
+/** A file that keeps this share of another is the same file under a new name, as in git. */
+const RENAME_SHARE = 0.5;
+
+/** The lines that an edit left in its file, context included. The first and last may be only part of a line. */
+export function linesLeftBy(content: EditContent): string[] {
+  switch (content.form) {
+    case 'patch':
+      return content.hunks.flatMap(({ lines }) => lines.filter((line) => line[0] !== '-').map((line) => line.slice(1)));
+    case 'replace':
+      return content.replacements.flatMap(({ newText }) => splitLines(newText));
+    case 'write':
+      return splitLines(content.text);
+    case 'command':
+      return content.texts.flatMap(splitLines);
+    case 'touch':
+      return splitLines(content.newStart ?? '');
+    default:
+      return [];
+  }
+}
+
+/** The lines that an edit found in its file. */
+export function linesFoundBy(content: EditContent): string[] {
+  if (content.form === 'replace') return content.replacements.flatMap(({ oldText }) => splitLines(oldText));
+  if (content.form === 'touch') return splitLines(content.oldStart ?? '');
+  if (content.form !== 'patch') return [];
+  return content.hunks.flatMap(({ lines }) => lines.filter((line) => line[0] !== '+').map((line) => line.slice(1)));
+}
+
+/**
+ * Gives the largest share, by weight, of one of some samples of lines that is in one of the texts.
+ * It stops looking at one that is `enough`. Null when no sample says enough to tell.
+ */
+export function shareFinder(
+  path: string,
+  texts: readonly string[],
+): (samples: readonly string[][], enough: number) => number | null {
+  const table = new LineTable(path);
+  const essences = new Map<string, string>();
+  const normalize = (text: string): string => entry(essences, text, () => table.normalized(text));
+  const holdsAsItIs = (text: string, line: Line): boolean => text.includes(line.text.trim());
+  const holdsInEssence = (text: string, line: Line): boolean => normalize(text).includes(line.normalized);
+  return (samples, enough) => {
+    const telling = samples
+      .map((sample) => unique(sample.map((line) => table.line(line))))
+      .map((lines) => ({ lines, weight: totalWeight(lines) }))
+      .filter(({ weight }) => weight >= DISTINCTIVE);
+    let best: number | null = null;
+    // Often enough of the lines stand there as they are, which spares making the normalized of a whole file.
+    for (const holds of [holdsAsItIs, holdsInEssence]) {
+      for (const text of texts) {
+        for (const { lines, weight } of telling) {
+          best = Math.max(best ?? 0, totalWeight(lines.filter((line) => line.hasWords && holds(text, line))) / weight);
+          if (best >= enough) return best;
+        }
+      }
+    }
+    return best;
+  };
+}
+
+/** The name, among the deleted files, that `text` most likely had. */
+export function findFormerName(text: string, deleted: ReadonlyMap<string, string>): string | undefined {
+  const table = new LineTable('');
+  const size = (some: string, within?: Set<number>): number =>
+    sum(table.lines(some), (line) => (!within || within.has(line.id) ? 1 + weightOf(line) : 0));
+  const ids = new Set(idsOf(table.lines(text)));
+  const shares = [...deleted].map(([name, old]) => ({
+    name,
+    share: size(old, ids) / Math.max(size(old), size(text), 1),
+  }));
+  const best = maxBy(shares, ({ share }) => share);
+  return best && best.share >= RENAME_SHARE ? best.name : undefined;
+}

@@ -1,0 +1,134 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { openDatabase, STORE_FILE } from '../store/database.ts';
+import { faultOf } from '../store/faults.ts';
+import type { Database, Store } from '../store/store.ts';
+import { BUILD } from '../util/build.ts';
+import { sha256 } from '../util/sha256.ts';
+
+export const CACHE_FILE = 'cache.db';
+export const MAX_CACHE_BYTES = 64 * 2 ** 20;
+
+/** Marking an entry as used is a write, so a repeated question does it only this often. */
+const TOUCH_INTERVAL_MS = 24 * 60 * 60_000;
+const LOCK_WAIT_MS = 200;
+const SCHEMA = `
+  PRAGMA busy_timeout = ${LOCK_WAIT_MS}; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL;
+  PRAGMA synchronous = NORMAL;
+  CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, kind TEXT, last_used INTEGER, value TEXT)`;
+const EVICT = `DELETE FROM entries WHERE rowid IN (
+  SELECT id FROM (SELECT rowid AS id, sum(octet_length(value) + 200) OVER (ORDER BY last_used DESC, rowid DESC) AS bytes
+  FROM entries) WHERE bytes > ?)`;
+
+export type CacheKind = 'change' | 'commit-check' | 'renames' | 'git-log' | 'query';
+
+/** Any JSON value. It holds all that the cached value depends on, so an entry is never stale, only unused. */
+export type CacheKey = readonly [kind: CacheKind, ...inputs: unknown[]];
+
+/**
+ * Results that take long to work out, in a file apart from the archive. On any error it acts as empty.
+ * Values are JSON, and hold no text of a file or a prompt. They reach the disk with `flush`.
+ */
+export class Cache {
+  readonly #store: Store;
+  readonly #maxBytes: number;
+  readonly #unsaved = new Map<string, { kind: CacheKind; json: string }>();
+  #database: Database | null | undefined;
+  #archive: string | undefined;
+
+  constructor(store: Store, maxBytes = MAX_CACHE_BYTES) {
+    this.#store = store;
+    this.#maxBytes = maxBytes;
+  }
+
+  get<Value>(key: CacheKey): Value | undefined {
+    return this.#attempt((database) => {
+      const hash = this.#hashOf(key);
+      const unsaved = this.#unsaved.get(hash);
+      if (unsaved) return JSON.parse(unsaved.json);
+      const [row] = database.prepare('SELECT value, last_used FROM entries WHERE key = ?').all(hash);
+      if (row?.last_used < Date.now() - TOUCH_INTERVAL_MS) this.#unsaved.set(hash, { kind: key[0], json: row.value });
+      return row && JSON.parse(row.value);
+    });
+  }
+
+  put(key: CacheKey, value: NonNullable<unknown>): void {
+    this.#attempt(() => this.#unsaved.set(this.#hashOf(key), { kind: key[0], json: JSON.stringify(value) }));
+  }
+
+  /** The cached value, or else that of `work`, which is then cached. */
+  async through<Value extends NonNullable<unknown>>(key: CacheKey, work: () => Promise<Value>): Promise<Value> {
+    const cached = this.get<Value>(key);
+    if (cached !== undefined) return cached;
+    const value = await work();
+    this.put(key, value);
+    return value;
+  }
+
+  /** Saves what was put, and evicts the least recently used entries once the file is too large. */
+  flush(): void {
+    if (this.#unsaved.size === 0) return;
+    this.#attempt((database) => {
+      database.exec('BEGIN IMMEDIATE');
+      const insert = database.prepare('INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)');
+      for (const [hash, { kind, json }] of this.#unsaved) insert.run(hash, kind, Date.now(), json);
+      const size = 'SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size';
+      if (database.prepare(size).all()[0].bytes > this.#maxBytes) database.prepare(EVICT).run(this.#maxBytes / 2);
+      database.exec('COMMIT');
+    });
+    this.#unsaved.clear();
+  }
+
+  /** Flushes. The next use opens the file again. */
+  close(): void {
+    this.flush();
+    this.#database?.close();
+    this.#database = this.#archive = undefined;
+  }
+
+  /** Deletes the file. */
+  clear(): void {
+    this.#unsaved.clear();
+    this.close();
+    for (const suffix of ['', '-wal', '-shm']) fs.rmSync(this.#file + suffix, { force: true });
+  }
+
+  get #file(): string {
+    return path.join(this.#store.folder, CACHE_FILE);
+  }
+
+  /** Values name edits by their ids, which mean something else in a store that was rebuilt or made anew. */
+  #hashOf(key: CacheKey): string {
+    if (this.#archive === undefined) {
+      const { ino, birthtimeMs } = fs.statSync(path.join(this.#store.folder, STORE_FILE));
+      this.#archive = `${BUILD} ${ino} ${birthtimeMs}`;
+    }
+    return sha256(this.#archive + JSON.stringify(key)).slice(0, 32);
+  }
+
+  #attempt<Result>(work: (database: Database) => Result): Result | undefined {
+    // A copy of the store in memory gives its new edits ids that the real one may give to others.
+    if (this.#database === null || !this.#store.persistent) return undefined;
+    try {
+      if (!this.#database) {
+        fs.closeSync(fs.openSync(this.#file, 'a', 0o600));
+        this.#database = openDatabase(this.#file);
+        this.#database.exec(SCHEMA);
+      }
+      return work(this.#database);
+    } catch (error) {
+      this.#giveUp(error);
+      return undefined;
+    }
+  }
+
+  #giveUp(error: unknown): void {
+    try {
+      if (faultOf(error) === 'damaged' || error instanceof SyntaxError) this.clear();
+      else this.#database?.close();
+    } catch {
+      // It stays unused until it can be deleted.
+    }
+    this.#database = null;
+  }
+}

@@ -1,0 +1,101 @@
+import type { Hunk } from '../model/edit.ts';
+import { concat, groupBy } from '../util/collections.ts';
+import { align } from './align.ts';
+import { at, type Line, type LineTable } from './line-table.ts';
+import { diffRangesOf, matchIds } from './patience.ts';
+
+export interface Row {
+  sign: ' ' | '-' | '+';
+  line: Line;
+  /** For an added row: the removed row that it only moved or laid out anew. */
+  carries?: Row;
+}
+
+export interface PatchHunk {
+  /** Its index in the text after the edit, or null when the place is not known. */
+  start: number | null;
+  rows: Row[];
+  /** The context and the added rows: what the hunk left behind. */
+  result: Row[];
+  added: Row[];
+  removed: Row[];
+}
+
+const CONTEXT = 3;
+
+export function makeHunk(start: number | null, rows: Row[]): PatchHunk {
+  const signed = (sign: Row['sign']): Row[] => rows.filter((row) => row.sign === sign);
+  return { start, rows, result: rows.filter((row) => row.sign !== '-'), added: signed('+'), removed: signed('-') };
+}
+
+export function readHunks(hunks: Hunk[], table: LineTable): PatchHunk[] {
+  const toRow = (text: string): Row => ({
+    sign: text[0] === '+' || text[0] === '-' ? text[0] : ' ',
+    line: table.line(text.slice(1)),
+  });
+  return markCarried(hunks.map(({ start, lines }) => makeHunk(Math.max(0, start - 1), lines.map(toRow))));
+}
+
+/** The hunks that turn `before` into `after`, which start at index `offset` of a file, or at a place not known. */
+export function diffHunks(before: readonly Line[], after: readonly Line[], offset: number | null = 0): PatchHunk[] {
+  const hunks: PatchHunk[] = [];
+  const exactIdOf = (line: Line): number => line.exactId;
+  const gaps = diffRangesOf(matchIds(before.map(exactIdOf), after.map(exactIdOf)), before.length);
+  let rows: Row[] = [];
+  let start = 0;
+  let shown = 0;
+  const take = (sign: Row['sign'], lines: readonly Line[]): void => {
+    for (const line of lines) rows.push({ sign, line });
+  };
+  for (const [index, [oldStart, oldEnd, newStart, newEnd]] of gaps.entries()) {
+    if (rows.length === 0) start = shown = Math.max(0, newStart - CONTEXT);
+    take(' ', after.slice(shown, newStart));
+    take('-', before.slice(oldStart, oldEnd));
+    take('+', after.slice(newStart, newEnd));
+    shown = newEnd;
+    if ((gaps[index + 1]?.[2] ?? Number.POSITIVE_INFINITY) - newEnd <= 2 * CONTEXT) continue;
+    take(' ', after.slice(newEnd, newEnd + CONTEXT));
+    hunks.push(makeHunk(offset === null ? null : offset + start, rows));
+    rows = [];
+  }
+  return markCarried(hunks);
+}
+
+/** Finds the added rows that are not the edit's own words, so that they stay with whoever wrote them. */
+function markCarried(hunks: PatchHunk[]): PatchHunk[] {
+  const taken = new Set<Row>();
+  for (const { added, removed } of hunks) {
+    if (added.length === 0 || removed.length === 0) continue;
+    const links = align(linesOf(removed), linesOf(added), { altered: false }).filter((link) => !link.altered);
+    const isAllPunctuation = !added.some((row) => row.line.hasWords);
+    if (!isAllPunctuation && !links.some((link) => at(added, link.newStart).line.hasWords)) continue;
+    for (const link of links) {
+      const sources = removed.slice(link.oldStart, link.oldEnd);
+      for (const row of sources) taken.add(row);
+      for (const row of added.slice(link.newStart, link.newEnd))
+        row.carries = sources.find(({ line }) => line.hasWords) ?? sources[0];
+    }
+  }
+  const left = concat(hunks.map((hunk) => hunk.removed.filter((row) => !taken.has(row))));
+  if (left.length === 0) return hunks;
+  const moved = groupBy(left.filter((row) => row.line.hasWords).reverse(), (row) => row.line.id);
+  const following = new Map(left.map((row, index) => [row, left[index + 1]]));
+  for (const { added } of hunks) {
+    let next: Row | undefined;
+    for (const row of added) {
+      // Punctuation moves along with the line above it.
+      const source = row.line.hasWords ? undefined : next?.line.id === row.line.id ? next : undefined;
+      row.carries ??= source ?? moved.get(row.line.id)?.pop();
+      next = row.carries && following.get(row.carries);
+    }
+  }
+  return hunks;
+}
+
+export function addedRows(hunks: readonly PatchHunk[]): Row[] {
+  return concat(hunks.map((hunk) => hunk.added));
+}
+
+export function linesOf(items: readonly { line: Line }[]): Line[] {
+  return items.map((item) => item.line);
+}

@@ -1,0 +1,109 @@
+import { newEvent } from '../model/event.ts';
+import { familyOf } from '../sources/audit/log-locations.ts';
+import { isMadeUp, LONGEST_CALL, MADE_UP_ID, sameCalls, type Witnessed } from '../sources/audit/same-call.ts';
+import { editsOfEvent } from '../store/edits.ts';
+import { type EventRow, eventFromRow, findEvents, lastRow, type StoredEvent } from '../store/events.ts';
+import { deleteValues, readValue, writeValue } from '../store/kv.ts';
+import { deleteEvent, saveEvents } from '../store/save.ts';
+import { listSourceFiles } from '../store/source-files.ts';
+import type { Store } from '../store/store.ts';
+import { entry } from '../util/collections.ts';
+import { sha256 } from '../util/sha256.ts';
+
+/** By a line's id: the event that absorbed it and the line's voice. It keeps a rotated copy from bringing the line back. */
+const ABSORBED = 'audit-absorbed';
+/** By an event's id: the voices of the lines that it absorbed. */
+const VOICES = 'audit-voices';
+const PROGRESS = ['audit', 'compared-up-to'] as const;
+const IS_LINE = `id GLOB '${MADE_UP_ID}*'`;
+const IS_UNTIMED_LINE = `${IS_LINE} AND NOT timed`;
+const IS_LIKE_UNTIMED_LINE = `sources & 3 AND (path IN (SELECT path FROM events WHERE ${IS_UNTIMED_LINE})
+  OR text IN (SELECT text FROM events WHERE ${IS_UNTIMED_LINE}))`;
+const HAS_UNTIMED_LINES = "SELECT 1 FROM inputs WHERE kind = 'audit-log' AND state ->> '$.untimed' <> '{}'";
+
+type Compared = StoredEvent & Witnessed;
+
+/** Merges each line of a log into the event that another source has for the same call, whichever was read first. */
+export function absorbLoggedEvents(store: Store): void {
+  const isDue = (): boolean => lastRow(store) > (readValue<number>(store, ...PROGRESS) ?? 0);
+  if (!store.get(`SELECT 1 FROM events WHERE ${IS_LINE}`) || !isDue()) return;
+  store.transaction(() => {
+    const { lines, others } = eventsToCompare(store, readValue<number>(store, ...PROGRESS) ?? 0);
+    for (const { line, keeper } of sameCalls(lines, others)) {
+      merge(store, line, keeper);
+      deleteEvent(store, line.id);
+      if (line.voices.length > 1) deleteValues(store, VOICES, line.id);
+      writeValue(store, ABSORBED, line.id, [keeper.id, line.voices[0]]);
+      writeValue(store, VOICES, keeper.id, keeper.voices);
+    }
+    writeValue(store, ...PROGRESS, lastRow(store));
+  });
+}
+
+/** The id of the event that absorbed the line with this id, if one did. */
+export function canonicalEventOf(store: Store, id: string): string | undefined {
+  return isMadeUp(id) ? readValue<string[]>(store, ABSORBED, id)?.[0] : undefined;
+}
+
+/** Takes back a line that turned out to be unfinished. */
+export function withdraw(store: Store, id: string): void {
+  deleteEvent(store, id);
+  const [keeper, voice] = readValue<string[]>(store, ABSORBED, id) ?? [];
+  if (keeper === undefined) return;
+  deleteValues(store, ABSORBED, id);
+  writeValue(
+    store,
+    VOICES,
+    keeper,
+    (readValue<string[]>(store, VOICES, keeper) ?? []).filter((other) => other !== voice),
+  );
+}
+
+function merge(store: Store, line: Compared, keeper: Compared): void {
+  // The store prefers the edits of a finished call. Between two logs, the fuller text should win instead.
+  const sightings = keeper.source === 'audit-log' ? [keeper, line] : [line];
+  const outcome = sightings.find((event) => event.outcome !== 'unknown')?.outcome ?? 'unknown';
+  for (const event of sightings) {
+    saveEvents(
+      store,
+      [newEvent({ ...event, id: keeper.id, outcome, edits: editsOfEvent(store, event.id) })],
+      event.input,
+    );
+  }
+}
+
+/** The lines that are new or lie near a new event, and every event that one of them could be. */
+function eventsToCompare(store: Store, after: number): { lines: Compared[]; others: Compared[] } {
+  // The plus signs keep SQLite from walking the whole index of times.
+  const span = store.get<{ first: number | null; last: number }>(
+    'SELECT min(+time) AS first, max(+time) AS last FROM events WHERE row > ? AND timed',
+    after,
+  );
+  const near = span?.first
+    ? findEvents(store, { since: span.first - LONGEST_CALL, until: span.last + LONGEST_CALL })
+    : [];
+  const untimed = store.get(HAS_UNTIMED_LINES) ? eventsWhere(store, IS_UNTIMED_LINE) : [];
+  const since = untimed.some(({ row }) => row > after) ? 0 : after;
+  const alike = untimed.length ? eventsWhere(store, `row > ${since} AND ${IS_LIKE_UNTIMED_LINE}`) : [];
+  const voicesOf = voiceFinder(store);
+  const byRow = new Map([...near, ...untimed, ...alike].map((event) => [event.row, event]));
+  const others = [...byRow.values()].map((event) => ({ ...event, voices: voicesOf(event) }));
+  return { lines: others.filter(({ id }) => isMadeUp(id)), others };
+}
+
+function eventsWhere(store: Store, condition: string): StoredEvent[] {
+  const sql = `SELECT * FROM plain_events WHERE row IN (SELECT row FROM events WHERE ${condition}) ORDER BY time, row`;
+  return store.all<EventRow>(sql).map(eventFromRow);
+}
+
+function voiceFinder(store: Store): (event: StoredEvent) => string[] {
+  const paths = new Map(listSourceFiles(store, 'audit-log').map(({ id, path }) => [id, path]));
+  const names = new Map<number | null, string>();
+  const nameOf = (input: number | null): string =>
+    entry(names, input, () => sha256(familyOf(paths.get(input ?? 0) ?? '')).slice(0, 6));
+  return ({ id, input, source, sources, tool }) => {
+    const absorbed = sources.includes('audit-log') ? readValue<string[]>(store, VOICES, id) : undefined;
+    // One log can have both the call that starts a subagent and, with no tool, the start itself.
+    return absorbed ?? (source === 'audit-log' ? [nameOf(input) + (tool === null ? '-' : '')] : []);
+  };
+}

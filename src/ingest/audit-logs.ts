@@ -1,0 +1,120 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { contextOf, isHookLog, namedLogs, usualLogs } from '../sources/audit/log-locations.ts';
+import { claimSourceFile, listSourceFiles, type SourceFileSummary, saveSourceFile } from '../store/source-files.ts';
+import type { Store } from '../store/store.ts';
+import { messageOf, UserError } from '../util/errors.ts';
+import { canonicalPath } from '../util/paths.ts';
+import { absorbLoggedEvents } from './audit-dedupe.ts';
+import type { IngestOptions } from './ingest.ts';
+
+/** Raise it when the readers change, so that logs still on disk are read again. Ids have to stay as they are. */
+const PARSER = 2;
+
+export interface FoundLog {
+  /** Canonical, links resolved. */
+  path: string;
+  /** As it was found or named. */
+  spelled: string;
+  isNamed: boolean;
+  stats: fs.Stats;
+}
+
+/** Takes in what is new in every audit log, then joins its lines with the calls that other sources saw. */
+export async function ingestAuditLogs(store: Store, options: IngestOptions): Promise<void> {
+  const known = new Map(listSourceFiles(store, 'audit-log').map((input) => [input.path, input]));
+  for (const log of findLogs(options, known)) {
+    const before = known.get(log.path);
+    const note = isUnchanged(log, before) ? before?.note : await readLog(store, log, options);
+    // Advice on a log that nobody asked for is repeated only while it explains an empty answer.
+    if (note && (log.isNamed || note !== before?.note || !hasTimedEdits(store))) options.warn(note);
+  }
+  absorbLoggedEvents(store);
+}
+
+/** Oldest first, so that a rotated copy is read before the log that continues it. */
+function findLogs(
+  { auditLogs, repositoryRoot, warn }: IngestOptions,
+  known: Map<string, SourceFileSummary>,
+): FoundLog[] {
+  const named = auditLogs.flatMap((file) => {
+    const files = namedLogs(file);
+    if (files?.every((one) => fs.statSync(one, { throwIfNoEntry: false })?.size === 0))
+      warn(`the audit log ${file} is empty`);
+    if (files || known.has(canonicalPath(file))) return files ?? [];
+    throw new UserError(
+      `the audit log ${file} does not exist`,
+      'Check the path given to --audit-log, or the setting shown by `git config --get-all cc-blame.auditLog`.',
+    );
+  });
+  const logs = new Map<string, FoundLog>();
+  for (const spelled of [...usualLogs(repositoryRoot), ...named]) {
+    const isNamed = named.includes(spelled);
+    const stats = fs.existsSync(spelled) ? fs.statSync(spelled) : undefined;
+    if (stats?.isFile()) {
+      const real = canonicalPath(fs.realpathSync(spelled));
+      logs.set(real, { path: real, spelled, isNamed, stats });
+    } else if (auditLogs.includes(spelled)) {
+      throw new UserError(`the audit log ${spelled} is not a regular file`, 'Save it to a file, and name that.');
+    }
+  }
+  return [...logs.values()].sort((a, b) => a.stats.mtimeMs - b.stats.mtimeMs);
+}
+
+function isUnchanged({ stats }: FoundLog, input: SourceFileSummary | undefined): boolean {
+  return input?.parser === PARSER && input.size === stats.size && input.mtime === stats.mtimeMs;
+}
+
+/** Returns what the user should know about the log. */
+async function readLog(store: Store, log: FoundLog, options: IngestOptions): Promise<string | null> {
+  const [{ MAX_DECODED_BYTES, logFileOf }, { readOn }] = await Promise.all([
+    import('../sources/audit/log-file.ts'),
+    import('./audit-read.ts'),
+  ]);
+  let descriptor: number | undefined;
+  try {
+    descriptor = fs.openSync(log.path, 'r');
+    const file = logFileOf(descriptor);
+    if (!file)
+      return passOver(
+        store,
+        log,
+        `holds over ${MAX_DECODED_BYTES / 2 ** 20} MiB: save it as plain UTF-8, which has no limit`,
+      );
+    return readOn(store, {
+      log,
+      file,
+      context: contextOf(log.spelled, log.isNamed, options.repositoryRoot),
+      isMeantForCalls: log.isNamed || isHookLog(path.basename(log.spelled)),
+      parser: PARSER,
+      progress: (done, total) => options.progress(path.basename(log.spelled), done, total),
+    });
+  } catch (error) {
+    if (!isFaultOfFile(error)) throw error;
+    const cause = `the audit log ${log.spelled} cannot be read: ${messageOf(error)}`;
+    if (options.auditLogs.includes(log.spelled)) throw new UserError(cause, 'Check the file and its permissions.');
+    return cause;
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
+  }
+}
+
+/** Notes why a log is not read, so that it is not tried again until it changes. */
+function passOver(store: Store, { path: file, spelled, stats }: FoundLog, reason: string): string {
+  const note = `the audit log ${spelled} ${reason}`;
+  const seen = { size: stats.size, mtime: stats.mtimeMs, parser: PARSER, note };
+  store.transaction(() => saveSourceFile(store, { ...claimSourceFile(store, 'audit-log', file), ...seen }));
+  return note;
+}
+
+/** As opposed to a fault of the store, which is not ours to handle. */
+function isFaultOfFile(error: unknown): boolean {
+  const { syscall, code = '' } = error as NodeJS.ErrnoException;
+  return syscall !== undefined || code.startsWith('Z_');
+}
+
+function hasTimedEdits(store: Store): boolean {
+  return (
+    store.get('SELECT 1 FROM edits CROSS JOIN events ON events.row = edits.event WHERE timed LIMIT 1') !== undefined
+  );
+}

@@ -1,0 +1,108 @@
+import { eventOf } from '../sources/audit/events.ts';
+import type { LogFile } from '../sources/audit/log-file.ts';
+import { IDLE_GAP, type LogContext, newReaderState, type ReaderState, readRecords } from '../sources/audit/reader.ts';
+import { lineBreakAfter, type Split, splitRecords } from '../sources/audit/records.ts';
+import { isMadeUp } from '../sources/audit/same-call.ts';
+import { shortfallOf } from '../sources/audit/shortfall.ts';
+import { MAX_LINE_BYTES } from '../sources/lines.ts';
+import { saveEvents } from '../store/save.ts';
+import { claimSourceFile, type Input, saveSourceFile } from '../store/source-files.ts';
+import type { Store } from '../store/store.ts';
+import { canonicalEventOf, withdraw } from './audit-dedupe.ts';
+import type { FoundLog } from './audit-logs.ts';
+
+export interface Reading {
+  log: FoundLog;
+  file: LogFile;
+  context: Omit<LogContext, 'sessionAround'>;
+  /** False for a file that merely lies in a folder of logs, and may be about something else. */
+  isMeantForCalls: boolean;
+  parser: number;
+  progress(done: number, total: number): void;
+}
+
+interface LogState extends ReaderState {
+  /** The events of a last line with no newline. They are taken back if that line goes on. */
+  provisional: string[];
+}
+
+/** Each chunk is a transaction of its own, so an interrupted intake resumes and other commands get their turn. */
+const CHUNK = 2 ** 19;
+
+/** Reads a log from where it was left to its end. Returns what keeps it from helping, if anything. */
+export function readOn(store: Store, reading: Reading): string | null {
+  let step = store.transaction(() => readChunk(store, reading, true));
+  while (!step.isLast) {
+    reading.progress(step.input.offset, reading.file.length);
+    step = store.transaction(() => readChunk(store, reading, false));
+  }
+  return step.input.note;
+}
+
+function readChunk(store: Store, reading: Reading, isFirst: boolean): { input: Input; isLast: boolean } {
+  const { log, file, parser } = reading;
+  const known = claimSourceFile<LogState>(store, 'audit-log', log.path);
+  const isSame = known.fingerprint === null ? !isFirst : known.fingerprint === file.fingerprint(known.offset);
+  const resumed = isSame && known.parser === parser ? known.state : null;
+  const state = resumed ?? { ...newReaderState(), provisional: [] };
+  const start = resumed ? known.offset : 0;
+  const context = { ...reading.context, sessionAround: (time: number) => inferredSessionAround(store, time) };
+  const save = (records: string[], from: ReaderState): string[] => {
+    const events = readRecords(records, from, context).map((entry) => eventOf(entry, log.stats.mtimeMs));
+    const own = events.filter(({ id }) => canonicalEventOf(store, id) === undefined);
+    saveEvents(store, own, known.id);
+    return events.map(({ id }) => id);
+  };
+
+  for (const id of state.provisional) withdraw(store, id);
+  const { records, used, rest, isOversized } = nextRecords(file, start);
+  save(records, state);
+  if (isOversized) state.tally.damaged++;
+  const ending = rest?.length ? structuredClone(state) : state;
+  const unfinished = rest ? save(splitRecords(rest, true).records, ending) : [];
+  // A Post line takes the id of its Pre line, which has to stay.
+  state.provisional = unfinished.filter((id) => isMadeUp(id) && !state.open.some((open) => open.id === id));
+
+  const shortfall = reading.isMeantForCalls || ending.tally.calls > 0 ? shortfallOf(ending.tally) : null;
+  const input = {
+    ...known,
+    ...(rest ? { size: log.stats.size, mtime: log.stats.mtimeMs } : { size: -1 }),
+    parser,
+    offset: start + used,
+    fingerprint: file.fingerprint(start + used),
+    damaged: ending.tally.calls > 0 ? ending.tally.damaged : 0,
+    note: shortfall && `the audit log ${log.spelled} ${shortfall}`,
+    state,
+  };
+  saveSourceFile(store, input);
+  return { input, isLast: rest !== undefined };
+}
+
+/** At least one record, unless the file ends first. `rest` is there at the end of the file: what follows the records. */
+function nextRecords(file: LogFile, start: number): Split & { rest?: Buffer; isOversized: boolean } {
+  for (let length = CHUNK; ; length *= 2) {
+    const bytes = file.read(start, length);
+    const split = splitRecords(bytes);
+    if (bytes.length < length) return { ...split, rest: bytes.subarray(split.used), isOversized: false };
+    if (split.used > 0) return { ...split, isOversized: false };
+    if (length >= MAX_LINE_BYTES)
+      return { records: [], used: lineEnd(file, start + length) - start, isOversized: true };
+  }
+}
+
+function lineEnd(file: LogFile, from: number): number {
+  for (let start = from; start < file.length; start += CHUNK) {
+    const newline = lineBreakAfter(file.read(start, CHUNK), 0);
+    if (newline !== -1) return start + newline + 1;
+  }
+  return file.length;
+}
+
+function inferredSessionAround(store: Store, time: number): string | undefined {
+  return store.column<string>(
+    `SELECT name FROM events JOIN names ON names.id = inferred_session
+     WHERE sources & 4 AND timed AND time BETWEEN ? AND ? ORDER BY time DESC LIMIT 1`,
+    time - IDLE_GAP,
+    time,
+  )[0];
+}

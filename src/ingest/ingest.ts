@@ -1,0 +1,39 @@
+import { StoreRebuilt } from '../store/faults.ts';
+import type { Store } from '../store/store.ts';
+import { ingestTranscripts } from './agent-logs.ts';
+import { ingestAuditLogs } from './audit-logs.ts';
+import { ingestSpool } from './spool.ts';
+
+export interface IngestOptions {
+  /** The time after which a large backlog of transcripts is left for a later run. */
+  deadline?: number;
+  warn(message: string): void;
+  /** Called now and then while `what` is being read, with the bytes done and the bytes in all. */
+  progress(what: string, done: number, total: number): void;
+  /** The repository that the command runs in, whose own audit logs are looked for too. */
+  repositoryRoot: string | null;
+  /** Absolute paths, from flags and from git's settings. */
+  auditLogs: string[];
+}
+
+export type LogPlaces = Pick<IngestOptions, 'repositoryRoot' | 'auditLogs'>;
+
+/** A rebuild, and then a copy in memory. */
+const MOST_RESCUES = 2;
+
+/**
+ * Takes in whatever is new in every source. With nothing new it writes nothing, so it can be called again and again.
+ * Logs are read last, so git can still be finding their `places`, which then replace those in the options.
+ */
+export async function ingest(store: Store, options: IngestOptions, places?: () => Promise<LogPlaces>): Promise<void> {
+  for (let rescues = 0; ; rescues++) {
+    try {
+      await ingestTranscripts(store, options);
+      await ingestSpool(store, options);
+      await ingestAuditLogs(store, { ...options, ...(await places?.()) });
+      return;
+    } catch (error) {
+      if (rescues === MOST_RESCUES || !(error instanceof StoreRebuilt || store.rescue(error))) throw error;
+    }
+  }
+}

@@ -1,0 +1,51 @@
+import type { AgentEvent } from '../model/event.ts';
+import { rootsFor } from '../recorder/repo-roots.ts';
+import { effectsOf } from '../sources/shell/effects.ts';
+import type { ObservedChanges } from '../sources/shell/observed.ts';
+import { mayCover } from '../sources/shell/words.ts';
+import { findEvents, type StoredEvent } from '../store/events.ts';
+import { readValue } from '../store/kv.ts';
+import type { Store } from '../store/store.ts';
+import { pathWithin } from '../util/paths.ts';
+import type { OpenCall } from './pending-commands.ts';
+import { OPEN_CALLS } from './spool.ts';
+
+type Call = Omit<AgentEvent, 'edits' | 'observed'>;
+
+/** Well above the longest that Claude Code lets a command run. */
+const LONGEST_CALL = 60 * 60_000;
+/** An edit's hook starts a little after the file was written. */
+const HOOK_DELAY = 1000;
+
+/** The command as Bash would read it. What another shell ran counts as a program that we do not know. */
+export function commandOf({ tool, text }: Pick<Call, 'tool' | 'text'>): string {
+  return tool === 'Bash' ? (text ?? '') : 'another-shell';
+}
+
+/** Marks the changes that another session or subagent may have made while `call` was running. */
+export function withOverlaps(store: Store, call: Call, observed: ObservedChanges): ObservedChanges {
+  if (!observed.files.length) return observed;
+  const end = call.ended ?? Date.now();
+  const nearby = { kinds: ['edit', 'shell'], since: call.time - LONGEST_CALL, until: end + HOOK_DELAY } as const;
+  const writers = findEvents(store, nearby)
+    .filter((other) => other.session !== call.session || other.subagent?.id !== call.subagent?.id)
+    .filter((other) => endOf(store, other) >= call.time && (other.kind === 'edit' || other.time <= end))
+    .map(mayWrite);
+  const files = observed.files.map((file) => ({ ...file, shared: writers.some((writes) => writes(file.path)) }));
+  return { ...observed, files };
+}
+
+function endOf(store: Store, { id, kind, outcome, time, ended }: StoredEvent): number {
+  if (outcome === 'denied' || (kind === 'edit' && outcome === 'failed')) return Number.NEGATIVE_INFINITY;
+  return ended ?? readValue<OpenCall>(store, OPEN_CALLS, id)?.until ?? time;
+}
+
+function mayWrite(other: StoredEvent): (file: string) => boolean {
+  if (other.kind === 'edit') return (file) => file === other.path;
+  const effects = effectsOf(commandOf(other), other.cwd);
+  const roots = other.cwd ? rootsFor(other.text ?? '', other.cwd) : [];
+  return (file) => {
+    const isNear = roots.some((root) => pathWithin(root, file) !== null);
+    return isNear && effects.some((effect) => effect.kind === 'opaque' || mayCover(effect.path, file));
+  };
+}

@@ -1,0 +1,148 @@
+import { type AgentEvent, newEvent } from '../model/event.ts';
+import { dropSnapshots, treesAfter } from '../recorder/watch.ts';
+import { fieldsOf, listOf, nameOf, numberOf, textOf } from '../sources/json.ts';
+import { blindSpots, leavesProgramRunning, mayWriteIn, onlyBringsInText } from '../sources/shell/blind-spots.ts';
+import { shellEdits } from '../sources/shell/edits.ts';
+import type { SpoolRecord, TreeRecord } from '../sources/spool/format.ts';
+import { observedIn } from '../sources/spool/read.ts';
+import { eventById, findEvents, type StoredEvent } from '../store/events.ts';
+import { deleteValues, readValue, readValues, writeValue } from '../store/kv.ts';
+import { deleteEvent, saveEvents } from '../store/save.ts';
+import type { Store } from '../store/store.ts';
+import { commandOf, withOverlaps } from './overlaps.ts';
+import { MAX_PENDING_MS, OPEN_CALLS } from './spool.ts';
+
+/** A shell command whose end the recorder has not seen. Until it does, each of its `roots` has a gap. */
+export interface OpenCall {
+  /** The working trees that it may write in. */
+  roots: string[];
+  /** When Claude Code would have stopped it; null once it runs in the background. */
+  until: number | null;
+  /** Claude Code's id of the background task. */
+  task?: string;
+}
+
+type Call = Omit<AgentEvent, 'edits' | 'observed'>;
+type Gap = { path: string; reason: string };
+
+const USUAL_TIMEOUT = 2 * 60_000;
+const UNFINISHED = 'the command has not been seen to end';
+const IN_BACKGROUND = 'the command ran in the background';
+
+export function openCall(store: Store, call: AgentEvent, { hook, trees = [] }: SpoolRecord): void {
+  const timeout = Math.min(numberOf(fieldsOf(hook.tool_input).timeout) || USUAL_TIMEOUT, MAX_PENDING_MS);
+  const open: OpenCall = { roots: rootsAtRisk(call, trees), until: call.time + timeout };
+  writeValue(store, OPEN_CALLS, call.id, open);
+}
+
+/** For a command that never ran. */
+export function closeCall(store: Store, id: string): void {
+  deleteValues(store, OPEN_CALLS, id);
+  removeGaps(store, id);
+  if (store.persistent) dropSnapshots(store.folder, id);
+}
+
+/** Saves what a command changed, and a gap for whatever the comparison cannot show. */
+export function finishCall(store: Store, event: AgentEvent, { hook, trees = [] }: SpoolRecord, input: number): void {
+  const call = { ...event, time: eventById(store, event.id)?.time ?? event.time };
+  const command = commandOf(call);
+  deleteValues(store, OPEN_CALLS, call.id);
+  removeGaps(store, call.id);
+  const task = nameOf(fieldsOf(hook.tool_response).backgroundTaskId) ?? undefined;
+  const goesOn = task !== undefined || leavesProgramRunning(command, call.cwd);
+  const gaps = saveChanges(store, call, trees, input, goesOn);
+  const roots = goesOn ? rootsAtRisk(call, trees) : [];
+  if (roots.length) writeValue(store, OPEN_CALLS, call.id, { roots, until: null, task } satisfies OpenCall);
+  else saveGaps(store, call, gaps, call.ended);
+}
+
+/** Ends the gaps of the background commands that this record shows to be over. */
+export function endBackgroundCalls(store: Store, { hook, time }: SpoolRecord): void {
+  const name = hook.hook_event_name;
+  if (name !== 'SessionEnd' && name !== 'Stop' && name !== 'UserPromptSubmit') return;
+  const running = listOf(hook.background_tasks).filter(({ status }) => status === 'running');
+  for (const [id, { roots, until, task }] of readValues<OpenCall>(store, OPEN_CALLS)) {
+    const call = eventById(store, id);
+    if (!call || until !== null || call.session !== hook.session_id || time < call.time) continue;
+    const isListed = !Array.isArray(hook.background_tasks) || running.some((other) => other.id === task);
+    const isAnnounced = textOf(hook.prompt)?.includes(`<task-id>${task}</task-id>`);
+    if (name !== 'SessionEnd' && (!task || (isListed && !isAnnounced))) continue;
+    deleteValues(store, OPEN_CALLS, id);
+    saveGaps(store, call, gapsIn(roots, IN_BACKGROUND), time);
+  }
+}
+
+/** Brings the gaps of the commands that are still open up to date. With nothing new, it writes nothing. */
+export function reviewOpenCalls(store: Store): void {
+  for (const id of readValues(store, OPEN_CALLS).keys()) {
+    if (!nextStep(store, id)) continue;
+    store.transaction(() => nextStep(store, id)?.());
+  }
+}
+
+function nextStep(store: Store, id: string): (() => void) | null {
+  const open = readValue<OpenCall>(store, OPEN_CALLS, id);
+  const call = eventById(store, id);
+  if (!open) return null;
+  if (!call || call.outcome === 'denied') return () => closeCall(store, id);
+  const gaps = gapsIn(open.roots, open.until === null ? IN_BACKGROUND : UNFINISHED);
+  if (Date.now() - call.time > MAX_PENDING_MS) {
+    return () => {
+      const last = findEvents(store, { session: call.session ?? '', since: call.time }).at(-1) ?? call;
+      closeCall(store, id);
+      saveGaps(store, call, gaps, open.until ?? last.ended ?? last.time);
+    };
+  }
+  if (!gaps.length) return null;
+  if (isOurCaller(call, open)) return () => lookNow(store, call);
+  return eventById(store, gapId(id, 0)) ? null : () => saveGaps(store, call, gaps, open.until);
+}
+
+/** Whether this very process runs inside that command, as the pre-commit hook does in `generate && git commit`. */
+function isOurCaller(call: StoredEvent, { until }: OpenCall): boolean {
+  const isRunning = call.outcome === 'unknown' && until !== null && Date.now() < until;
+  return isRunning && call.session === process.env.CLAUDE_CODE_SESSION_ID;
+}
+
+function lookNow(store: Store, stored: StoredEvent): void {
+  const call = { ...stored, source: 'hook' as const };
+  const trees = treesAfter(store.folder, { id: call.id, command: call.text ?? '', cwd: call.cwd ?? '' }, Number.NaN);
+  removeGaps(store, call.id);
+  saveGaps(store, call, saveChanges(store, call, trees, stored.input, false), Date.now());
+}
+
+/** Returns the gaps that remain. */
+function saveChanges(store: Store, call: Call, trees: TreeRecord[], input: number | null, goesOn: boolean): Gap[] {
+  const command = commandOf(call);
+  const seen = observedIn(trees);
+  const observed = seen && withOverlaps(store, call, seen);
+  // A command that goes on may yet write the files that it names.
+  if (observed && goesOn) observed.complete = [];
+  if (observed) {
+    const edits = shellEdits(command, call.cwd, { succeeded: call.outcome === 'ok', observed });
+    saveEvents(store, [{ ...call, edits, observed: true }], input);
+  }
+  const unseen = trees.flatMap(({ root, gap }) => (gap ? [{ path: root, reason: gap }] : []));
+  const blind = observed ? blindSpots(command, call.cwd, observed) : [];
+  return [...(unseen.length && onlyBringsInText(command, call.cwd) ? [] : unseen), ...blind];
+}
+
+function rootsAtRisk(call: Call, trees: TreeRecord[]): string[] {
+  return trees.map(({ root }) => root).filter((root) => mayWriteIn(commandOf(call), call.cwd, root));
+}
+
+const gapId = (call: string, index: number): string => `gap:${call}:${index}`;
+const gapsIn = (roots: string[], reason: string): Gap[] => roots.map((path) => ({ path, reason }));
+
+function saveGaps(store: Store, call: Call, gaps: Gap[], ended: number | null): void {
+  const { time, session, subagent, prompt, cwd, branch, tool } = call;
+  const common = { kind: 'gap', source: 'hook', time, ended, session, subagent, prompt, cwd, branch, tool } as const;
+  const events = gaps.map(({ path, reason }, index) =>
+    newEvent({ ...common, id: gapId(call.id, index), path, text: reason }),
+  );
+  saveEvents(store, events, null);
+}
+
+function removeGaps(store: Store, call: string): void {
+  for (let index = 0; eventById(store, gapId(call, index)); index++) deleteEvent(store, gapId(call, index));
+}

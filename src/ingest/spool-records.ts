@@ -1,0 +1,103 @@
+import fs from 'node:fs';
+import type { AgentEvent } from '../model/event.ts';
+import { promptText } from '../sources/agents/claude-code/prompt.ts';
+import { fieldsOf, nameOf, textOf } from '../sources/json.ts';
+import { eventsOf } from '../sources/spool/events.ts';
+import { MAX_RECORD_BYTES, type SpoolRecord } from '../sources/spool/format.ts';
+import { parseSpoolRecord } from '../sources/spool/read.ts';
+import { eventById, findEvents } from '../store/events.ts';
+import { readValue, writeValue } from '../store/kv.ts';
+import { saveEvents, saveSession, saveSubagent } from '../store/save.ts';
+import { subagentById } from '../store/sessions.ts';
+import { claimSourceFile, saveSourceFile } from '../store/source-files.ts';
+import type { Store } from '../store/store.ts';
+import { closeCall, endBackgroundCalls, finishCall, openCall } from './pending-commands.ts';
+
+/** A task's notification gets a prompt id of its own. These notes lead from it to the user's prompt. */
+const NOTIFICATIONS = 'notification';
+
+/** Saves the records in `files`, inside a transaction. Returns the files that are no longer needed. */
+export function ingestRecords(store: Store, folder: string, files: string[]): { files: string[]; newer: number } {
+  const input = claimSourceFile(store, 'spool', folder);
+  const done = { files: [] as string[], newer: 0 };
+  const later: (() => void)[] = [];
+  for (const file of files) {
+    const record = readRecord(file);
+    if (record === null) continue;
+    if (record === 'newer') done.newer++;
+    else done.files.push(file);
+    if (record === 'damaged') input.damaged++;
+    if (typeof record === 'string') continue;
+
+    for (const found of eventsOf(fromWhereItBegan(store, record), promptBehind(store, record))) {
+      if (found.unreadable) input.unreadable++;
+      saveHookEvent(store, record, found.event, input.id, later);
+    }
+    const [session, title] = [nameOf(record.hook.session_id), textOf(record.hook.session_title)];
+    if (session && title) later.push(() => saveSession(store, session, { title }));
+    later.push(() => endBackgroundCalls(store, record));
+  }
+  for (const step of later) step();
+  saveSourceFile(store, input);
+  return done;
+}
+
+/** Null when another command has taken it in meanwhile. */
+function readRecord(file: string): ReturnType<typeof parseSpoolRecord> | null {
+  let bytes: Buffer;
+  try {
+    if (fs.statSync(file).size > MAX_RECORD_BYTES) return 'damaged';
+    bytes = fs.readFileSync(file);
+  } catch {
+    return null;
+  }
+  return parseSpoolRecord(bytes);
+}
+
+function saveHookEvent(
+  store: Store,
+  record: SpoolRecord,
+  event: AgentEvent,
+  input: number,
+  later: (() => void)[],
+): void {
+  const name = record.hook.hook_event_name;
+  const known = eventById(store, event.id);
+  const wasReported = known?.sources.includes('hook') ?? false;
+  if (wasReported && (name === 'PreToolUse' || name === 'UserPromptSubmit')) return;
+  // A batch is picked by its wording, which the output of a call that did run can share.
+  if (wasReported && name === 'PostToolBatch' && known?.outcome !== 'unknown' && known?.outcome !== 'denied') return;
+
+  saveEvents(store, [event], input);
+  const agent = nameOf(fieldsOf(record.hook.tool_response).agentId);
+  if (event.kind === 'subagent' && agent) {
+    const type = nameOf(fieldsOf(record.hook.tool_input).subagent_type);
+    const { session, prompt, id: call } = event;
+    saveSubagent(store, { id: agent, type, session, prompt, call, parent: nameOf(record.hook.agent_id) });
+  }
+  if (event.kind !== 'shell') return;
+  if (name === 'PreToolUse') openCall(store, event, record);
+  else if (name === 'PostToolBatch') closeCall(store, event.id);
+  // What a command may claim depends on the calls that overlapped it, some of which are reported after it.
+  else later.push(() => finishCall(store, event, record, input));
+}
+
+/** After a `cd`, the hook names the folder that the command ended in, but its paths are from the one it began in. */
+function fromWhereItBegan(store: Store, record: SpoolRecord): SpoolRecord {
+  const id = nameOf(record.hook.tool_use_id);
+  const cwd = id && eventById(store, id)?.cwd;
+  return cwd ? { ...record, hook: { ...record.hook, cwd } } : record;
+}
+
+/** Hooks name the session's latest prompt, which need not be the one that a subagent or a notification stems from. */
+function promptBehind(store: Store, { hook, time }: SpoolRecord): string | null {
+  const [id, agent, session] = [nameOf(hook.prompt_id), nameOf(hook.agent_id), nameOf(hook.session_id)];
+  const launchedBy = agent && subagentById(store, agent)?.prompt;
+  if (launchedBy || id === null) return launchedBy || null;
+  const isNotification = hook.hook_event_name === 'UserPromptSubmit' && promptText(hook.prompt) === null;
+  if (isNotification && session && !eventById(store, id)) {
+    const latest = findEvents(store, { session, kinds: ['prompt'], until: time }).at(-1);
+    if (latest) writeValue(store, NOTIFICATIONS, id, latest.id);
+  }
+  return readValue<string>(store, NOTIFICATIONS, id) ?? id;
+}

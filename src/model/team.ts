@@ -1,0 +1,53 @@
+import type { Subagent } from './event.ts';
+import type { Confidence } from './verdict.ts';
+
+/** Stand among fingerprints for the two ends of a file, and for a line that holds a secret. */
+export const FILE_START = '^';
+export const FILE_END = '$';
+export const WITHHELD = '?';
+
+/** What a publisher says about the lines of one edit. */
+export interface TeamEdit {
+  actor: 'claude' | 'mixed' | 'unknown';
+  confidence: Confidence;
+  session: string | null;
+  subagent: Subagent | null;
+  model: string | null;
+  /** Null when the source has no times. */
+  time: number | null;
+  prompt: string | null;
+}
+
+/** One stretch of a diff, each line as its fingerprint. */
+export interface TeamHunk {
+  /** The index of the first added line in the text after the change, from 0. */
+  start: number;
+  /** The neighbours in that text, in reading order. */
+  above: string[];
+  below: string[];
+  removed: string[];
+  added: string[];
+  /** For each added line, its edit. Null for one that nothing ties to Claude. */
+  edits: (TeamEdit | null)[];
+}
+
+/** What one commit did to one file. */
+export interface TeamChange {
+  commit: string;
+  authored: number;
+  /** The file's former name, if the commit renamed it. */
+  from: string | null;
+  hunks: TeamHunk[];
+}
+
+export interface TeamFile {
+  path: string;
+  /** Oldest first. */
+  changes: TeamChange[];
+}
+
+/** Each once, in order of appearance. */
+export function editsOf(changes: readonly TeamChange[]): TeamEdit[] {
+  const edits = changes.flatMap((change) => change.hunks.flatMap((hunk) => hunk.edits));
+  return [...new Set(edits)].filter((edit) => edit !== null);
+}

@@ -1,0 +1,185 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { readBlobs } from '../git/blobs.ts';
+import { isIgnored, listTree, listWorkingFiles } from '../git/files.ts';
+import { logPaths } from '../git/log.ts';
+import { editedPathsUnder, editsAt } from '../store/edits.ts';
+import { UserError } from '../util/errors.ts';
+import { readWorkingFile, statIfThere } from '../util/fs.ts';
+import { canonicalPath, pathWithin } from '../util/paths.ts';
+import { isText } from '../util/text.ts';
+import { resolveFolders } from './evidence/recorded-paths.ts';
+import { isInRepository, type RepoSnapshot, type Snapshot } from './snapshot.ts';
+
+/** A file to answer for. */
+export interface Target {
+  /** From the repository's root; absolute for a file outside it. */
+  path: string;
+  /** Null for a deleted file. */
+  bytes: Buffer | null;
+  /** Set for a file on disk. */
+  modified: number | null;
+  /** The commit that it is read from; null for the working tree. */
+  commit: string | null;
+  /** False when git has never known it: it is outside the repository, or ignored and gone. */
+  mayBeInGit: boolean;
+  /** The folder it was found in, if it was not named itself. */
+  folder: string | null;
+}
+
+export type TextTarget = Target & { bytes: Buffer };
+
+/** A file of the working tree. Null when it is gone, or is not text. */
+export function readTextTarget({ repository }: RepoSnapshot, name: string): TextTarget | null {
+  const file = readWorkingFile(`${repository.root}/${name}`);
+  return file && isText(file.bytes) ? { path: name, ...file, commit: null, mayBeInGit: true, folder: null } : null;
+}
+
+/** The absolute path that an argument names, with the links among its folders resolved. */
+export function absolutePath(argument: string, from: string): string {
+  const file = resolveFolders(canonicalPath(path.resolve(from, argument)));
+  const isLinkToFolder =
+    statIfThere(file)?.isSymbolicLink() && fs.statSync(file, { throwIfNoEntry: false })?.isDirectory();
+  return isLinkToFolder ? canonicalPath(fs.realpathSync(file)) : file;
+}
+
+/** The folder of the nearest repository at or above an absolute path. */
+export function repositoryAround(file: string): string | null {
+  for (let folder = file; ; folder = path.dirname(folder)) {
+    if (statIfThere(`${folder}/.git`)) return folder;
+    if (folder === path.dirname(folder)) return null;
+  }
+}
+
+/** The files that absolute `paths` stand for, in the working tree or in `commit`, each once and in order. */
+export async function findTargets(snapshot: Snapshot, paths: string[], commit: string | null): Promise<Target[]> {
+  const root = snapshot.repository?.root;
+  const inside = paths.flatMap((file) => (root === undefined ? [] : (pathWithin(root, file) ?? [])));
+  const found = isInRepository(snapshot)
+    ? await (commit ? findInCommit(snapshot, inside, commit) : findOnDisk(snapshot, inside))
+    : new Map<string, Target[]>();
+  const targets: Target[] = [];
+  for (const file of paths) {
+    const name = root === undefined ? null : pathWithin(root, file);
+    const known = (name === null ? undefined : found.get(name)) ?? (await findElsewhere(snapshot, file, name, commit));
+    for (const target of known) targets.push(target);
+  }
+  return [...new Map(targets.map((target) => [target.path, target])).values()];
+}
+
+async function findInCommit(
+  { repository }: RepoSnapshot,
+  names: string[],
+  commit: string,
+): Promise<Map<string, Target[]>> {
+  const blobs = await readBlobs(
+    repository,
+    names.map((name) => `${commit}:${name}`),
+  );
+  const folders = names.filter((name) => !blobs.has(`${commit}:${name}`));
+  const files = folders.length ? [...(await listTree(repository, commit)).keys()] : [];
+  const members = new Map(folders.map((folder) => [folder, files.filter((file) => pathWithin(folder, file))]));
+  const more = await readBlobs(
+    repository,
+    [...members.values()].flat().map((name) => `${commit}:${name}`),
+  );
+  const target = (name: string, folder: string | null): Target => {
+    const bytes = blobs.get(`${commit}:${name}`) ?? more.get(`${commit}:${name}`) ?? null;
+    return { path: name, bytes, modified: null, commit, mayBeInGit: true, folder };
+  };
+  const lists = names.map((name): [string, Target[]] => [
+    name,
+    members.get(name)?.map((file) => target(file, name)) ?? [target(name, null)],
+  ]);
+  return new Map(lists.filter(([, list]) => list.length));
+}
+
+async function findOnDisk(snapshot: RepoSnapshot, names: string[]): Promise<Map<string, Target[]>> {
+  const { root, head } = snapshot.repository;
+  const target = (name: string, folder: string | null): Target => {
+    const file = readWorkingFile(`${root}/${name}`);
+    return {
+      path: name,
+      bytes: file?.bytes ?? null,
+      modified: file?.modified ?? null,
+      commit: null,
+      mayBeInGit: true,
+      folder,
+    };
+  };
+  const found = new Map(names.map((name) => [name, [target(name, null)]]));
+  const others = names.filter((name) => !found.get(name)?.[0]?.bytes);
+  const listed = others.length
+    ? [...(await listWorkingFiles(snapshot.repository, others))].sort(([a], [b]) => (a < b ? -1 : 1))
+    : [];
+  const sparse = listed.filter(
+    ([name, presence]) => presence === 'outside the sparse checkout' && !statIfThere(`${root}/${name}`),
+  );
+  const fromHead =
+    head && sparse.length
+      ? await findInCommit(
+          snapshot,
+          sparse.map(([name]) => name),
+          head,
+        )
+      : undefined;
+  for (const name of others) {
+    const members = listed
+      .map(([file]) => file)
+      // Submodules and nested repositories answer for themselves.
+      .filter((file) => pathWithin(name, file) !== null && !statIfThere(`${root}/${file}`)?.isDirectory())
+      .map((file) => ({ ...(fromHead?.get(file)?.[0] ?? target(file, null)), folder: file === name ? null : name }));
+    if (members.length) found.set(name, members);
+    else found.delete(name);
+  }
+  return found;
+}
+
+/** A path that git does not list: deleted, ignored, or outside the repository. */
+async function findElsewhere(
+  snapshot: Snapshot,
+  file: string,
+  name: string | null,
+  commit: string | null,
+): Promise<Target[]> {
+  const tip = commit ?? snapshot.repository?.head;
+  const isFolder = !commit && statIfThere(file)?.isDirectory();
+  if (isInRepository(snapshot) && name && tip && !isFolder) {
+    const [last] = await logPaths(snapshot.repository, tip, [name], ['-1', '--no-renames']);
+    const gone = (last?.files ?? []).map((delta) => ({ path: delta.path, folder: delta.path === name ? null : name }));
+    if (gone.length) return gone.map((one) => ({ ...one, bytes: null, modified: null, commit, mayBeInGit: true }));
+  }
+  if (commit)
+    throw new UserError(
+      `no such path '${name ?? file}' in ${commit.slice(0, 7)}`,
+      'Check the name with `git ls-tree -r` of that revision.',
+    );
+
+  const edited = isFolder ? editedPathsUnder(snapshot.store, file).filter((one) => statIfThere(one)?.isFile()) : [file];
+  const targets = edited.map((one): Target => {
+    const onDisk = readWorkingFile(
+      statIfThere(one)?.isSymbolicLink() && fs.existsSync(one) ? fs.realpathSync(one) : one,
+    );
+    const path = (snapshot.repository && pathWithin(snapshot.repository.root, one)) || one;
+    return {
+      path,
+      bytes: onDisk?.bytes ?? null,
+      modified: onDisk?.modified ?? null,
+      commit,
+      mayBeInGit: false,
+      folder: isFolder ? (name ?? file) : null,
+    };
+  });
+  if (isFolder || targets[0]?.bytes || editsAt(snapshot.store, [file], { failedToo: true }).length) return targets;
+  throw new UserError(
+    `no such file or folder: ${name ?? file}`,
+    /:\d+(?:[-,]\d+)?$/.test(file)
+      ? 'For a line, run `cc-blame why FILE:LINE`, or give -L.'
+      : 'Check the spelling, or see `cc-blame --help` for the commands. For a file of another branch, add --rev.',
+  );
+}
+
+/** Whether the file is in none of git's history and never will be. */
+export async function isUnversioned({ repository }: Snapshot, target: Target): Promise<boolean> {
+  return !repository || !target.mayBeInGit || target.path.startsWith('.git/') || isIgnored(repository, target.path);
+}

@@ -1,0 +1,76 @@
+import { readBoundedBlobs } from '../../git/bounded-blobs.ts';
+import { isSamePerson } from '../../git/identity.ts';
+import type { TeamRef } from '../../git/team-refs.ts';
+import type { Commit } from '../../model/verdict.ts';
+import {
+  authorsByLine,
+  type GitAiNote,
+  MAX_NOTE_BYTES,
+  type NotedAgent,
+  readGitAiNote,
+} from '../../sources/team/git-ai-note.ts';
+import { chunks, entry } from '../../util/collections.ts';
+import { splitLines } from '../../util/text.ts';
+import type { RepoSnapshot } from '../snapshot.ts';
+import type { TeamEvidence, TeamMatch } from './evidence.ts';
+import { parsePerson, writersOf } from './writers.ts';
+
+const COMMITS_AT_ONCE = 1000;
+const LIMITS = { each: MAX_NOTE_BYTES, total: 16 * MAX_NOTE_BYTES };
+const CLAUDE = /^claude(?:[-_ ]?code)?$/i;
+const UNNAMED_TOOL = 'AI';
+
+/** What git-ai's notes say about these commits. */
+export async function loadNotes(
+  { repository }: RepoSnapshot,
+  refs: readonly TeamRef[],
+  commits: readonly Commit[],
+): Promise<TeamEvidence[]> {
+  const notes = new Map<string, GitAiNote>();
+  for (const batch of chunks(commits, COMMITS_AT_ONCE)) {
+    const namesOf = ({ id }: Commit): string[] =>
+      refs.flatMap((ref) => fanOuts(id).map((path) => `${ref.commit}:${path}`));
+    const blobs = await readBoundedBlobs(repository, batch.flatMap(namesOf), LIMITS);
+    for (const commit of batch) {
+      const [bytes] = namesOf(commit).flatMap((name) => blobs.get(name) ?? []);
+      const note = bytes && readGitAiNote(bytes);
+      if (note?.size) notes.set(commit.id, note);
+    }
+  }
+  const matchesIn: TeamEvidence['matchesIn'] = ({ commit, path, after }) => {
+    const entries = notes.get(commit.id)?.get(path);
+    const claims = new Map<number, TeamMatch>();
+    const byAgent = new Map<NotedAgent, TeamMatch>();
+    for (const [index, author] of entries ? authorsByLine(entries, splitLines(after).length) : []) {
+      if (author !== 'human')
+        claims.set(
+          index,
+          entry(byAgent, author, () => claimOf(author, commit)),
+        );
+    }
+    return claims;
+  };
+  return notes.size ? [{ matchesIn, covers: ({ id }) => notes.has(id) }] : [];
+}
+
+/** Git splits a notes tree into more folders as it grows, and one tree may hold several depths. */
+function fanOuts(id: string): string[] {
+  return [0, 2, 4, 6].map((split) => id.slice(0, split).replace(/../g, '$&/') + id.slice(split));
+}
+
+function claimOf({ tool, session, model, person }: NotedAgent, commit: Commit): TeamMatch {
+  const named = person === null ? commit.author : parsePerson(person);
+  const by = writersOf(commit).find((writer) => isSamePerson(writer, named)) ?? (named.name ? named : commit.author);
+  const isClaude = CLAUDE.test(tool ?? '');
+  return {
+    actor: isClaude ? 'claude' : 'bot',
+    // git-ai fills gaps by nearness in time and place, and its notes do not say which lines those are.
+    confidence: 'likely',
+    session,
+    subagent: null,
+    model,
+    tool: isClaude ? null : (tool ?? UNNAMED_TOOL),
+    shared: { by, prompt: null },
+    time: null,
+  };
+}

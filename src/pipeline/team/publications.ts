@@ -1,0 +1,91 @@
+import { readBoundedBlobs } from '../../git/bounded-blobs.ts';
+import { findUser, isSamePerson } from '../../git/identity.ts';
+import type { GitConfig, Repository } from '../../git/repository.ts';
+import type { TeamRef } from '../../git/team-refs.ts';
+import type { TeamChange, TeamFile } from '../../model/team.ts';
+import type { Commit, Person } from '../../model/verdict.ts';
+import {
+  entryOf,
+  MANIFEST,
+  MAX_ENTRY_BYTES,
+  MAX_REF_BYTES,
+  type Manifest,
+  readManifest,
+  readTeamFile,
+} from '../../sources/team/format.ts';
+import { unique } from '../../util/collections.ts';
+import { sha256 } from '../../util/sha256.ts';
+import { writersOf } from './writers.ts';
+
+export const LIMITS = { each: MAX_ENTRY_BYTES, total: MAX_REF_BYTES };
+
+/** How many renames in a row are followed back. */
+const LONGEST_RENAME_CHAIN = 8;
+
+/** The last part of the name of a person's ref for one store. */
+export function refIdOf(user: Person, machine: string): string {
+  return `${sha256((user.email || user.name).toLowerCase()).slice(0, 8)}-${machine}`;
+}
+
+export async function readManifests(
+  repository: Repository,
+  refs: readonly TeamRef[],
+): Promise<ReturnType<typeof readManifest>[]> {
+  const names = refs.map(({ commit }) => `${commit}:${MANIFEST}`);
+  const blobs = await readBoundedBlobs(repository, names, LIMITS);
+  return names.map((name) => readManifest(blobs.get(name)));
+}
+
+/** One ref of someone's evidence, read as far as it is asked about. */
+export class Publication {
+  readonly manifest: Manifest;
+  readonly #repository: Repository;
+  readonly #commit: string;
+  readonly #files = new Map<string, TeamFile | null>();
+  #identities: Person[];
+
+  constructor(repository: Repository, commit: string, manifest: Manifest) {
+    this.manifest = manifest;
+    this.#repository = repository;
+    this.#commit = commit;
+    this.#identities = [manifest.publisher];
+  }
+
+  /** Adds the name that `.mailmap` has for the publisher today, which is the one that commits show. */
+  async followMailmap(config: GitConfig): Promise<void> {
+    const { name, email } = this.manifest.publisher;
+    const asPublisher: GitConfig = new Map([...config, ['author.name', [name]], ['author.email', [email]]]);
+    if (name || email) this.#identities = await findUser(this.#repository, asPublisher);
+  }
+
+  /** The publisher as the commit names them, if they wrote or co-wrote it. */
+  writerOf(commit: Commit): Person | undefined {
+    return writersOf(commit).find((writer) => this.#identities.some((identity) => isSamePerson(identity, writer)));
+  }
+
+  /** Reads the evidence on these paths, and on the names that it says they had before. */
+  async load(paths: readonly string[]): Promise<void> {
+    let wanted = paths;
+    for (let depth = 0; depth < LONGEST_RENAME_CHAIN && wanted.length; depth++) {
+      const missing = unique(wanted).filter((path) => !this.#files.has(path));
+      const nameOf = (path: string): string => `${this.#commit}:${entryOf(path)}`;
+      const blobs = await readBoundedBlobs(this.#repository, missing.map(nameOf), LIMITS);
+      for (const path of missing) this.#files.set(path, readTeamFile(blobs.get(nameOf(path)), entryOf(path)));
+      wanted = missing.flatMap((path) => this.changesAt(path).flatMap((change) => change.from ?? []));
+    }
+  }
+
+  changesAt(path: string): TeamChange[] {
+    return this.#files.get(path)?.changes ?? [];
+  }
+
+  /** The changes to a file under these names and all earlier ones, oldest first. */
+  changesBehind(names: readonly string[]): TeamChange[] {
+    const all = new Set(names);
+    for (const name of all) for (const { from } of this.changesAt(name)) if (from !== null) all.add(from);
+    return [...all]
+      .reverse()
+      .flatMap((name) => this.changesAt(name))
+      .sort((a, b) => a.authored - b.authored);
+  }
+}

@@ -1,0 +1,139 @@
+import { linesOfChange, matchRewrite } from '../../attribution/team/match.ts';
+import { LineTable } from '../../diff/line-table.ts';
+import type { FileDelta } from '../../git/deltas.ts';
+import { logPathsSince, readCommits } from '../../git/log.ts';
+import type { Repository } from '../../git/repository.ts';
+import { editsOf, type TeamChange, type TeamEdit } from '../../model/team.ts';
+import type { Commit } from '../../model/verdict.ts';
+import { fingerprinter } from '../../sources/team/fingerprint.ts';
+import { chunks, entry, groupBy, unique } from '../../util/collections.ts';
+import { type ChangeRef, keyOf } from '../change-ref.ts';
+import { addedBy, type CommitDiff, type CommitFile, diffCommitFiles } from '../history/commit-diffs.ts';
+import type { Publication } from './publications.ts';
+
+/** One file, with what was published about it and the commits in which that may have landed. */
+interface Trail {
+  names: string[];
+  published: TeamChange[];
+  /** The publisher's commits that touch it, ancestors first. */
+  steps: CommitFile[];
+}
+
+/** Bounds the length of git's command line. */
+const TIPS_AT_ONCE = 500;
+/** Bounds how much text is in memory at once. */
+const FILES_AT_ONCE = 50;
+
+/**
+ * Matches by content those of `refs` whose commit was not itself published: squashes and rebases, or later work.
+ * Their ancestors are matched first, because what has landed once claims no look-alike. The result is by `keyOf`.
+ */
+export async function matchRewrites(
+  repository: Repository,
+  publication: Publication,
+  refs: readonly ChangeRef[],
+  commits: ReadonlyMap<string, Commit>,
+): Promise<Map<string, Map<number, TeamEdit>>> {
+  const isPublished = (commit: string | null, path: string): boolean =>
+    publication.changesAt(path).some((change) => change.commit === commit);
+  const open = refs.filter((ref) => !isPublished(ref.commit, ref.path));
+  const tips = new Set<string>();
+  const trails = [...groupBy(open, (ref) => ref.path)].flatMap(([path, group]): Trail[] => {
+    const names = unique([path, ...group.map((ref) => ref.oldPath)]);
+    const published = publication.changesBehind(names);
+    const first = published.find((change) => editsOf([change]).length)?.authored ?? Number.POSITIVE_INFINITY;
+    const late = group.flatMap((ref) => commits.get(ref.commit ?? '') ?? []).filter((one) => one.committed >= first);
+    for (const { id } of late) tips.add(id);
+    return late.length ? [{ names, published, steps: [] }] : [];
+  });
+  const matches = new Map<string, Map<number, TeamEdit>>();
+  if (trails.length === 0) return matches;
+
+  const since = trails.reduce((time, trail) => Math.min(time, trail.published[0]?.authored ?? time), Date.now());
+  const { steps, descends } = await readHistory(repository, publication, [...tips], trails, since);
+  for (const trail of trails) {
+    const isOnTrail = ({ commit, delta }: CommitFile): boolean =>
+      trail.names.includes(delta.path) && commit.committed >= (trail.published[0]?.authored ?? 0);
+    trail.steps = steps.filter(isOnTrail);
+  }
+  const print = fingerprinter();
+  for (const batch of chunks(trails, FILES_AT_ONCE)) {
+    const unpublished = unique(batch.flatMap((trail) => trail.steps)).filter(
+      ({ commit, delta }) => !isPublished(commit.id, delta.path),
+    );
+    const diffs = new Map((await diffCommitFiles(repository, unpublished)).map((diff) => [diff.delta, diff]));
+    for (const trail of batch) followTrail(trail, diffs, descends, print, matches);
+  }
+  return matches;
+}
+
+function followTrail(
+  { names, published, steps }: Trail,
+  diffs: ReadonlyMap<FileDelta, CommitDiff>,
+  descends: History['descends'],
+  print: (line: string) => string,
+  matches: Map<string, Map<number, TeamEdit>>,
+): void {
+  const table = new LineTable(names[0] ?? '');
+  const usage = new Map<string, string[]>();
+  const land = (keys: Set<string>, commit: string): void => {
+    for (const key of keys) entry(usage, key, () => []).push(commit);
+  };
+  for (const change of published) land(linesOfChange(change), change.commit);
+  for (const { commit, delta } of steps) {
+    const diff = diffs.get(delta);
+    if (!diff) continue;
+    const rewrite = {
+      lines: diff.after.map((line) => table.line(line)),
+      prints: diff.after.map(print),
+      added: new Set(addedBy(diff)),
+      removed: new Set(diff.stretches.flatMap(([start, end]) => diff.before.slice(start, end).map(print))),
+      authored: commit.authored,
+      committed: commit.committed,
+    };
+    const hasLanded = (key: string): boolean => usage.get(key)?.some((id) => descends(commit.id, id)) ?? false;
+    const { edits, landed } = matchRewrite(rewrite, published, hasLanded);
+    land(landed, commit.id);
+    if (delta.path === names[0]) matches.set(keyOf({ ...delta, commit: commit.id, before: null, after: null }), edits);
+  }
+}
+
+interface History {
+  /** Ancestors first. */
+  steps: CommitFile[];
+  descends(commit: string, ancestor: string): boolean;
+}
+
+async function readHistory(
+  repository: Repository,
+  publication: Publication,
+  tips: string[],
+  trails: Trail[],
+  since: number,
+): Promise<History> {
+  const names = trails.flatMap((trail) => [...trail.names, ...trail.published.flatMap((change) => change.from ?? [])]);
+  // A former name comes from the ref, and git would refuse one that leaves the repository.
+  const paths = unique(names).filter((name) => !/\0|^[\\/]|^\w:|(?:^|[\\/])\.\.(?:[\\/]|$)/.test(name) && name);
+  const logs = await Promise.all(
+    chunks(tips, TIPS_AT_ONCE).map((some) => logPathsSince(repository, some, paths, since)),
+  );
+  const lines = new Map<string, { own: bigint; ancestors: bigint }>();
+  const theirs: string[] = [];
+  for (const commit of logs.flatMap((log) => log.reverse())) {
+    if (lines.has(commit.id)) continue;
+    let ancestors = 0n;
+    for (const parent of commit.parents.flatMap((id) => lines.get(id) ?? []))
+      ancestors |= parent.own | parent.ancestors;
+    lines.set(commit.id, { own: 1n << BigInt(lines.size), ancestors });
+    if (publication.writerOf(commit)) theirs.push(commit.id);
+  }
+  // That log shows no renames, and not the real parents.
+  const commits = await readCommits(repository, theirs, { withFiles: true });
+  const wanted = new Set(paths);
+  return {
+    steps: commits.flatMap((commit) =>
+      commit.files.filter((delta) => delta.newBlob && wanted.has(delta.path)).map((delta) => ({ commit, delta })),
+    ),
+    descends: (commit, ancestor) => Boolean((lines.get(commit)?.ancestors ?? 0n) & (lines.get(ancestor)?.own ?? 0n)),
+  };
+}

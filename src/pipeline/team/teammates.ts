@@ -1,0 +1,95 @@
+import { matchOwnCommit } from '../../attribution/team/match.ts';
+import { toolNamedBy } from '../../attribution/trailers.ts';
+import { readCommits } from '../../git/log.ts';
+import { publisherId, type TeamRef } from '../../git/team-refs.ts';
+import type { TeamEdit } from '../../model/team.ts';
+import type { Commit } from '../../model/verdict.ts';
+import { fingerprinter } from '../../sources/team/fingerprint.ts';
+import { machineId } from '../../store/sharing.ts';
+import { entry } from '../../util/collections.ts';
+import { splitLines } from '../../util/text.ts';
+import { type ChangeRef, keyOf, refOfDelta } from '../change-ref.ts';
+import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
+import type { TeamEvidence, TeamMatch } from './evidence.ts';
+import { Publication, readManifests, refIdOf } from './publications.ts';
+import { matchRewrites } from './rewrites.ts';
+
+const opened = perSnapshot((): { publications?: Promise<Publication[]> } => ({}));
+
+/** What each of the refs says about these changes of these commits. */
+export async function loadTeammates(
+  snapshot: RepoSnapshot,
+  refs: readonly TeamRef[],
+  commits: readonly Commit[],
+  changes: readonly ChangeRef[],
+): Promise<TeamEvidence[]> {
+  const kept = opened(snapshot);
+  kept.publications ??= openPublications(snapshot, refs);
+  const loaded = (await kept.publications).map(async (publication) => {
+    const theirs = commits.filter(
+      (commit) => commit.committed >= publication.manifest.since && publication.writerOf(commit),
+    );
+    return theirs.length ? [await evidenceOf(snapshot, publication, theirs, changes)] : [];
+  });
+  return (await Promise.all(loaded)).flat();
+}
+
+async function openPublications(snapshot: RepoSnapshot, refs: readonly TeamRef[]): Promise<Publication[]> {
+  const { repository, store, user, config } = snapshot;
+  const machine = machineId(store);
+  // The store knows all that its own ref does, and the ref would bring back what was forgotten since.
+  const others = refs.filter((ref) => !machine || publisherId(ref) !== refIdOf(user, machine));
+  const distinct = [...new Map(others.map((ref) => [ref.commit, ref])).values()];
+  const manifests = await readManifests(repository, distinct);
+  const publications = distinct.flatMap(({ commit }, index) => {
+    const manifest = manifests[index];
+    return typeof manifest === 'object' ? new Publication(repository, commit, manifest) : [];
+  });
+  await Promise.all(publications.map((publication) => publication.followMailmap(config)));
+  return publications;
+}
+
+async function evidenceOf(
+  snapshot: RepoSnapshot,
+  publication: Publication,
+  commits: Commit[],
+  changes: readonly ChangeRef[],
+): Promise<TeamEvidence> {
+  const byId = new Map(commits.map((commit) => [commit.id, commit]));
+  const published = new Set(publication.manifest.commits);
+  // Whether a trailer stands depends on all the files of its commit.
+  const wanting = commits.filter((commit) => toolNamedBy(commit) && !published.has(commit.id));
+  const whole = await readCommits(
+    snapshot.repository,
+    wanting.map(({ id }) => id),
+    { withFiles: true },
+  );
+  const refs = [
+    ...changes.filter((ref) => byId.has(ref.commit ?? '')),
+    ...whole.flatMap(({ id, files }) => files.map((file) => refOfDelta(id, file))),
+  ].filter((ref) => ref.after);
+  await publication.load(refs.flatMap((ref) => [ref.path, ref.oldPath]));
+  const rewrites = await matchRewrites(snapshot.repository, publication, refs, byId);
+  const covered = new Set(refs.filter((ref) => rewrites.get(keyOf(ref))?.size).map((ref) => ref.commit));
+
+  const print = fingerprinter();
+  const editsOn = (commit: string, path: string, after: string): ReadonlyMap<number, TeamEdit> => {
+    const own = publication.changesAt(path).find((change) => change.commit === commit);
+    if (!own) return rewrites.get(`${commit}:${path}`) ?? new Map();
+    const lines = splitLines(after);
+    return matchOwnCommit(own, (index) => (index < lines.length ? print(lines[index] ?? '') : undefined)).edits;
+  };
+  return {
+    matchesIn({ commit, path, after }) {
+      const by = byId.has(commit.id) && publication.writerOf(commit);
+      if (!by) return new Map();
+      const claims = new Map<TeamEdit, TeamMatch>();
+      const claimOf = (edit: TeamEdit): TeamMatch => {
+        const { prompt, ...facts } = edit;
+        return entry(claims, edit, () => ({ ...facts, tool: null, shared: { by, prompt } }));
+      };
+      return new Map([...editsOn(commit.id, path, after)].map(([index, edit]) => [index, claimOf(edit)]));
+    },
+    covers: ({ id }) => byId.has(id) && (published.has(id) || covered.has(id)),
+  };
+}

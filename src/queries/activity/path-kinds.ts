@@ -1,0 +1,40 @@
+import { isSensitivePath } from '../../sources/secrets/sensitive.ts';
+import { canonicalPath, claudeFolder, pathWithin } from '../../util/paths.ts';
+
+export type Sensitivity = 'secrets' | 'ci' | 'git' | 'claude-settings' | 'shell-startup';
+export type Chore = 'memory' | 'plan' | 'task-list' | 'scratch';
+
+const SENSITIVE: [Sensitivity, RegExp][] = [
+  ['ci', /\/\.(?:github\/(?:workflows|actions)|circleci|buildkite|woodpecker|(?:gitea|forgejo)\/workflows)(?:\/|$)/],
+  ['ci', /\/(?:\.gitlab-ci|\.travis|\.drone|azure-pipelines|bitbucket-pipelines)\.ya?ml$|\/Jenkinsfile$/],
+  ['git', /\/\.(?:git\/hooks|husky|githooks)(?:\/|$)|\/\.git\/?config$|\/(?:\.pre-commit-config|\.?lefthook)\.ya?ml$/],
+  ['claude-settings', /\/\.claude\/(?:settings[\w.]*\.json$|hooks\/)|\/(?:\.claude|\.mcp|managed-settings)\.json$/],
+  ['shell-startup', /\/\.(?:bashrc|bash_profile|profile|zshrc|zshenv|zprofile)$|\/fish\/config\.fish$/],
+];
+
+const CHORES: [Chore, RegExp][] = [
+  ['memory', /\/\.claude\/(?:projects\/[^/]+\/memory|memory|agent-memory(?:-local)?)(?:\/|$)/],
+  ['plan', /\/\.claude\/plans(?:\/|$)/],
+  ['task-list', /\/\.claude\/(?:todos|tasks)(?:\/|$)/],
+  ['scratch', /\/claude(?:-\d+)?\/.*\/scratchpad(?:\/|$)/],
+];
+
+export function sensitivityOf(path: string): Sensitivity | null {
+  return isSensitivePath(path) ? 'secrets' : firstMatch(SENSITIVE, path);
+}
+
+/** What kind of Claude Code's own housekeeping a write to this path is, if any. */
+export function choreOf(path: string): Chore | null {
+  return firstMatch(CHORES, path);
+}
+
+export function isTemporary(path: string): boolean {
+  return /^(?:\/private)?\/(?:tmp|var\/tmp|var\/folders)\/|\/AppData\/Local\/Temp\//.test(path);
+}
+
+function firstMatch<Name>(rules: [Name, RegExp][], path: string): Name | null {
+  // Claude's folder can have any name.
+  const inOwnFolder = pathWithin(canonicalPath(claudeFolder()), path);
+  const usual = inOwnFolder === null ? path : `/.claude/${inOwnFolder}`;
+  return rules.find(([, rule]) => rule.test(usual))?.[0] ?? null;
+}

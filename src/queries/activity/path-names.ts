@@ -1,0 +1,34 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { resolveFolders } from '../../pipeline/evidence/recorded-paths.ts';
+import { entry } from '../../util/collections.ts';
+import { statIfThere } from '../../util/fs.ts';
+import { canonicalPath, pathWithin } from '../../util/paths.ts';
+
+/** Where Claude Code, and people too, make worktrees inside the main checkout. */
+const OWN_WORKTREE = /^\.(?:claude\/)?worktrees\/[^/]+(?:\/|$)/;
+
+const checkouts = new Map<string, string | null>();
+
+/** Makes a function that gives a recorded path's name in the project: '' for its top, null outside it. */
+export function namer(roots: string[]): (file: string) => string | null {
+  const innermostFirst = roots.toSorted((a, b) => b.length - a.length);
+  const within = (file: string): string | null => {
+    for (const root of innermostFirst) {
+      const name = file.startsWith(root) ? pathWithin(root, file) : null;
+      if (name !== null) return name.replace(OWN_WORKTREE, '');
+    }
+    return null;
+  };
+  const names = new Map<string, string | null>();
+  return (file) => entry(names, file, () => within(file) ?? within(resolveFolders(file)));
+}
+
+/** The checkout on this machine that a path lies in. A home folder that is kept in git is no project. */
+export function checkoutAround(place: string): string | null {
+  return entry(checkouts, place, () => {
+    const parent = path.posix.dirname(place);
+    if (parent === place || place === canonicalPath(homedir())) return null;
+    return statIfThere(`${place}/.git`) ? place : checkoutAround(parent);
+  });
+}

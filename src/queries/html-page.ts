@@ -1,0 +1,41 @@
+import path from 'node:path';
+import { editRows } from '../diff/edit-hunks.ts';
+import type { Verdict } from '../model/verdict.ts';
+import type { Snapshot } from '../pipeline/snapshot.ts';
+import { redact } from '../sources/secrets/redact.ts';
+import { isSensitivePath } from '../sources/secrets/sensitive.ts';
+import { sum } from '../util/collections.ts';
+import { canonicalPath } from '../util/paths.ts';
+import type { BlamedFile } from './blame.ts';
+import { explainLines, type Reason } from './why.ts';
+
+/** A blamed file, with all that a page may show of it. */
+export interface ExplainedPageFile {
+  file: BlamedFile;
+  /** Its lines, with secrets redacted; or why they are left out. */
+  text: string[] | 'secret' | 'large';
+  evidenceSince: number | null;
+  /** One for each verdict. Its evidence has all the edit's hunks, or none if the text is left out. */
+  reasons: Map<Verdict, Reason>;
+}
+
+/** In characters. */
+const LARGEST_SHOWN = 2_000_000;
+
+export async function explainForPage(snapshot: Snapshot, file: BlamedFile): Promise<ExplainedPageFile> {
+  const text = textOf(snapshot, file);
+  const samples = new Map(file.lines.map((line) => [line.verdict, line]));
+  const { evidenceSince, reasons } = await explainLines(snapshot, { ...file, lines: [...samples.values()] });
+  const complete = ({ verdict, evidence, ...rest }: Reason): [Verdict, Reason] => {
+    const shown =
+      Array.isArray(text) && verdict.edit ? { hunks: editRows(verdict.edit.content) } : { hunks: [], command: null };
+    return [verdict, { ...rest, verdict, evidence: evidence && { ...evidence, ...shown } }];
+  };
+  return { file, text, evidenceSince, reasons: new Map(reasons.map(complete)) };
+}
+
+function textOf({ repository }: Snapshot, file: BlamedFile): ExplainedPageFile['text'] {
+  if (isSensitivePath(canonicalPath(path.resolve(repository?.root ?? '', file.path)))) return 'secret';
+  if (sum(file.lines, (line) => line.text.length + 1) > LARGEST_SHOWN) return 'large';
+  return file.lines.length ? redact(file.lines.map((line) => line.text).join('\n')).split('\n') : [];
+}

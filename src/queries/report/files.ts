@@ -1,0 +1,29 @@
+import type { FileStatus } from '../../git/deltas.ts';
+import type { Range } from '../../git/diff.ts';
+import { isClaude, type Verdict } from '../../model/verdict.ts';
+import type { BlamedLine } from '../blame.ts';
+
+export interface ReportedFile {
+  path: string;
+  /** Differs from `path` for a rename. */
+  oldPath: string;
+  status: FileStatus;
+  binary: boolean;
+  /** The added lines, numbered as in the new text. */
+  lines: BlamedLine[];
+  /** One verdict for each removed line. */
+  removed: Verdict[];
+  lastTouched: Verdict;
+}
+
+export interface Report {
+  scope: 'staged' | 'worktree' | 'range';
+  range: (Range & { name: string }) | null;
+  /** In git's order. */
+  files: ReportedFile[];
+}
+
+/** The verdicts that put Claude's hand on the file: on added lines, on removed ones, or on the file as a whole. */
+export function claudeVerdicts({ lines, removed, lastTouched }: ReportedFile): Verdict[] {
+  return [...lines.map((line) => line.verdict), ...removed, lastTouched].filter(isClaude);
+}

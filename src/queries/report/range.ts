@@ -1,0 +1,117 @@
+import { changedLines } from '../../diff/changed-lines.ts';
+import { PLAIN_BLAME } from '../../git/blame.ts';
+import { readBlobs } from '../../git/blobs.ts';
+import { diffRange, type FileDiff, resolveRange } from '../../git/diff.ts';
+import { logPaths } from '../../git/log.ts';
+import type { Verdict } from '../../model/verdict.ts';
+import { Explainer } from '../../pipeline/attribute-changes.ts';
+import { type ChangeRef, keyOf, refOfDelta } from '../../pipeline/change-ref.ts';
+import { type TracedLine, traceLines } from '../../pipeline/history/line-origins.ts';
+import type { RepoSnapshot } from '../../pipeline/snapshot.ts';
+import type { ChangeVerdicts } from '../../pipeline/verdicts.ts';
+import { entry, groupBy, unique } from '../../util/collections.ts';
+import { decodeText, splitLines } from '../../util/text.ts';
+import type { Report, ReportedFile } from './files.ts';
+
+/** The net change from the merge base of a range to its end, each line judged in the commit that made it. */
+export async function reportRange(snapshot: RepoSnapshot, name: string): Promise<Report> {
+  const { repository } = snapshot;
+  const range = await resolveRange(repository, name);
+  const [diffs, commits] = await Promise.all([
+    diffRange(repository, range),
+    logPaths(repository, range.base ? `${range.base}..${range.end}` : range.end, [''], ['-M', '--date-order']),
+  ]);
+  const blobs = await readBlobs(
+    repository,
+    diffs.flatMap((diff) => [diff.oldBlob, diff.newBlob]).filter((blob) => blob !== null),
+  );
+  const refsByPath = groupBy(
+    commits.flatMap((commit) => commit.files.map((file) => refOfDelta(commit.id, file))),
+    (ref) => ref.path,
+  );
+
+  const files = await Promise.all(
+    diffs.map(async (diff) => {
+      const [oldBytes, bytes] = [blobs.get(diff.oldBlob ?? ''), blobs.get(diff.newBlob ?? '')];
+      const [before, after] = [oldBytes ? decodeText(oldBytes) : '', bytes ? decodeText(bytes) : ''];
+      const binary = before === null || after === null || (!oldBytes && !bytes);
+      const { added, removed } = binary ? { added: [], removed: [] } : (diff.lines ?? changedLines(before, after));
+      const steps = stepsOf(diff, refsByPath, range.end);
+      const texts = splitLines(after ?? '');
+      const [only] = steps;
+      let lines: TracedLine[] = [];
+      if (only && steps.length === 1 && !only.isMerge && only.after === diff.newBlob && only.before === diff.oldBlob) {
+        lines = added.map((index) => ({ index, text: texts[index] ?? '', ref: only, originIndex: index }));
+      } else if (bytes && added.length) {
+        const target = { path: diff.path, bytes, modified: null, commit: range.end, mayBeInGit: true, folder: null };
+        const ranges = [`${(added[0] ?? 0) + 1},${(added.at(-1) ?? 0) + 1}`];
+        const wanted = new Set(added);
+        lines =
+          (await traceLines(snapshot, target, bytes, { ...PLAIN_BLAME, ranges }))?.lines.filter(({ index }) =>
+            wanted.has(index),
+          ) ?? [];
+      }
+      const old = splitLines(before ?? '');
+      return { diff, binary, steps, lines, removed: removed.map((index) => old[index] ?? '') };
+    }),
+  );
+  const explainer = new Explainer(snapshot, [range.end], { keepText: true });
+  const explained = await explainer.explain(
+    files.map(({ steps, lines }) => unique([...steps, ...lines.map((line) => line.ref)])),
+  );
+
+  const reported = files.map(
+    ({ diff: { path, oldPath, status }, binary, steps, lines, removed }, place): ReportedFile => {
+      const changeOf = (ref: ChangeRef): ChangeVerdicts => explained[place]?.get(keyOf(ref)) as ChangeVerdicts;
+      const lastTouched = changeOf(steps[0] as ChangeRef).last();
+      const removers = removed.length ? removersOf(steps.map(changeOf)) : new Map<string, Verdict[]>();
+      return {
+        path,
+        oldPath,
+        status,
+        binary,
+        lines: lines.map(({ index, text, ref, originIndex }) => ({
+          number: index + 1,
+          text,
+          verdict: changeOf(ref).added(originIndex),
+          origin: { path: ref.path, number: originIndex + 1 },
+        })),
+        removed: removed.map(
+          (text) =>
+            removers.get(text)?.pop() ??
+            changeOf(steps.find((ref) => ref.isMerge) ?? (steps[0] as ChangeRef)).removedFromOtherSide(text),
+        ),
+        lastTouched,
+      };
+    },
+  );
+  return { scope: 'range', range: { ...range, name }, files: reported };
+}
+
+/** The commits of the range that changed the file, under each name it had, newest first. Never empty. */
+function stepsOf(diff: FileDiff, refsByPath: Map<string, ChangeRef[]>, end: string): ChangeRef[] {
+  const names = new Set([diff.path]);
+  const steps: ChangeRef[] = [];
+  for (const name of names) {
+    for (const ref of refsByPath.get(name) ?? []) {
+      steps.push(ref);
+      names.add(ref.oldPath);
+    }
+  }
+  // A merge that takes one side's file whole shows no change of its own.
+  return steps.length ? steps : [{ ...refOfDelta(end, diff), isMerge: true }];
+}
+
+/** Who removed each text, the first to do so last. A merge only repeats what its sides removed. */
+function removersOf(changes: ChangeVerdicts[]): Map<string, Verdict[]> {
+  const removers = new Map<string, Verdict[]>();
+  for (const change of changes.toSorted(
+    (a, b) => Number(b.findings.facts.kind === 'merge') - Number(a.findings.facts.kind === 'merge'),
+  )) {
+    const { before = '', after = '' } = change.findings.texts ?? {};
+    const old = splitLines(before);
+    for (const index of changedLines(before, after).removed)
+      entry(removers, old[index] ?? '', () => []).push(change.removed(index));
+  }
+  return removers;
+}

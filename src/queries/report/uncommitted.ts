@@ -1,0 +1,152 @@
+import { findFormerName } from '../../attribution/similarity.ts';
+import { changedLines } from '../../diff/changed-lines.ts';
+import { PLAIN_BLAME } from '../../git/blame.ts';
+import { readBlobs } from '../../git/blobs.ts';
+import { diffUncommitted, type FileDiff } from '../../git/diff.ts';
+import { listWorkingFiles, readMergeHeads, readStagedTimes } from '../../git/files.ts';
+import { whileGitWorks } from '../../git/run.ts';
+import { Explainer } from '../../pipeline/attribute-changes.ts';
+import { type ChangeRef, keyOf, type Uncommitted } from '../../pipeline/change-ref.ts';
+import { deletedTexts, type TracedLine, traceLines } from '../../pipeline/history/line-origins.ts';
+import type { RepoSnapshot } from '../../pipeline/snapshot.ts';
+import type { ChangeVerdicts } from '../../pipeline/verdicts.ts';
+import { unique } from '../../util/collections.ts';
+import { readWorkingFile, statIfThere } from '../../util/fs.ts';
+import { decodeText, isText, splitLines } from '../../util/text.ts';
+import { tipsOf } from '../blame.ts';
+import type { Report, ReportedFile } from './files.ts';
+
+interface Pending extends FileDiff {
+  bytes: Buffer | null;
+  modified: number | null;
+}
+
+/** What is staged, or all that differs from HEAD on disk, untracked files included. */
+export async function reportUncommitted(snapshot: RepoSnapshot, scope: 'staged' | 'worktree'): Promise<Report> {
+  const explainer = new Explainer(snapshot, tipsOf(snapshot, null), { keepText: true });
+  const pending = await (scope === 'staged' ? findStaged(snapshot, explainer) : findOnDisk(snapshot));
+  const isMerging = readMergeHeads(snapshot.repository).length > 0;
+  const files = await Promise.all(
+    pending.map(async (file) => {
+      const text = file.bytes && textOf(file, file.bytes);
+      const { modified, newBlob } = file;
+      const uncommitted: Uncommitted =
+        scope === 'staged' ? { kind: 'index', text, modified, blob: newBlob } : { kind: 'worktree', text, modified };
+      const ref: ChangeRef = {
+        commit: null,
+        path: file.path,
+        oldPath: file.oldPath,
+        before: file.oldBlob,
+        after: null,
+        uncommitted,
+      };
+      return {
+        file,
+        ref,
+        merged: isMerging && text ? await traceMerged(snapshot, file) : new Map<number, TracedLine>(),
+      };
+    }),
+  );
+  const explained = await explainer.explain(
+    files.map(({ ref, merged }) => unique([ref, ...[...merged.values()].map((line) => line.ref)])),
+  );
+
+  const reported = files.map(({ file, ref, merged }, place): ReportedFile => {
+    const changeOf = (one: ChangeRef): ChangeVerdicts => explained[place]?.get(keyOf(one)) as ChangeVerdicts;
+    const change = changeOf(ref);
+    const { before = '', after = '' } = change.findings.texts ?? {};
+    const binary = file.bytes ? !isText(file.bytes) : !file.lines && !before && file.oldBlob !== null;
+    const { added, removed } = binary ? { added: [], removed: [] } : (file.lines ?? changedLines(before, after));
+    const texts = splitLines(after);
+    const lines = added
+      .filter((index) => index < texts.length)
+      .map((index) => {
+        const { ref: source, originIndex } = merged.get(index) ?? { ref, originIndex: index };
+        const origin = { path: source.path, number: originIndex + 1 };
+        return { number: index + 1, text: texts[index] ?? '', verdict: changeOf(source).added(originIndex), origin };
+      });
+    const { path, oldPath, status } = file;
+    return {
+      path,
+      oldPath,
+      status,
+      binary,
+      lines,
+      removed: removed.map((index) => change.removed(index)),
+      lastTouched: change.last(),
+    };
+  });
+  return { scope, range: null, files: reported };
+}
+
+async function findStaged({ repository }: RepoSnapshot, explainer: Explainer): Promise<Pending[]> {
+  const diffs = (await diffUncommitted(repository, 'index')).filter((diff) => !diff.isUnmerged);
+  if (diffs.length === 0) return [];
+  const paths = diffs.map((diff) => diff.path);
+  const ids = diffs.flatMap((diff) => [diff.oldBlob, diff.newBlob]).filter((blob) => blob !== null);
+  const [times, blobs] = await Promise.all([
+    readStagedTimes(repository, paths),
+    readBlobs(repository, ids),
+    whileGitWorks(() => explainer.readAheadForUncommitted(unique([...paths, ...diffs.map((diff) => diff.oldPath)]))),
+  ]);
+  explainer.offer(blobs);
+  return diffs.map((diff) => {
+    // A submodule has no blob, and counts as binary.
+    const bytes = diff.status === 'deleted' ? null : (blobs.get(diff.newBlob ?? '') ?? Buffer.alloc(1));
+    return {
+      ...diff,
+      bytes,
+      modified: bytes && (times.get(diff.path) ?? statIfThere(`${repository.root}/${diff.path}`)?.mtimeMs ?? null),
+    };
+  });
+}
+
+async function findOnDisk(snapshot: RepoSnapshot): Promise<Pending[]> {
+  const { repository } = snapshot;
+  const [diffs, untracked] = await Promise.all([
+    diffUncommitted(repository, 'worktree'),
+    listWorkingFiles(repository, [''], { untrackedOnly: true }),
+  ]);
+  const read = (diff: FileDiff): Pending => {
+    const file =
+      diff.status === 'deleted'
+        ? null
+        : (readWorkingFile(`${repository.root}/${diff.path}`) ?? { bytes: Buffer.alloc(1), modified: null });
+    return { ...diff, bytes: file?.bytes ?? null, modified: file?.modified ?? null };
+  };
+  const files = new Map(diffs.filter((diff) => !diff.isOnlyTouched).map((diff) => [diff.path, read(diff)]));
+
+  const newNames = [...untracked.keys()].filter((path) => !path.endsWith('/'));
+  const deleted = new Map(
+    newNames.length && diffs.some((diff) => diff.status === 'deleted') ? await deletedTexts(snapshot) : [],
+  );
+  for (const path of newNames) {
+    const flags = { changesMode: false, isCombined: false, isUnmerged: false, isOnlyTouched: false };
+    const file = read({ status: 'added', path, oldPath: path, oldBlob: null, newBlob: null, lines: null, ...flags });
+    const formerName = deleted.size && file.bytes ? findFormerName(decodeText(file.bytes) ?? '', deleted) : undefined;
+    const former = files.get(files.has(path) ? path : (formerName ?? ''));
+    if (former) {
+      files.delete(former.path);
+      deleted.delete(former.path);
+    }
+    const status = former?.path === path ? 'modified' : 'renamed';
+    files.set(path, former ? { ...file, status, oldPath: former.path, oldBlob: former.oldBlob } : file);
+  }
+  return [...files.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** The text as git would commit it, as far as its diff shows whether line endings get converted. */
+function textOf({ lines, newBlob }: Pending, bytes: Buffer): string {
+  const text = decodeText(bytes) ?? '';
+  return !newBlob && lines?.added.length && !lines.addsCrlf ? text.replaceAll('\r\n', '\n') : text;
+}
+
+/** While a merge waits, most new lines come from the other side's commits. */
+async function traceMerged(
+  snapshot: RepoSnapshot,
+  { path, bytes, modified }: Pending,
+): Promise<Map<number, TracedLine>> {
+  const target = { path, bytes, modified, commit: null, mayBeInGit: true, folder: null };
+  const trace = bytes && (await traceLines(snapshot, target, bytes, PLAIN_BLAME, { contents: bytes }));
+  return new Map(trace?.lines.filter((line) => line.ref.commit).map((line) => [line.index, line]));
+}

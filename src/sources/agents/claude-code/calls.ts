@@ -1,0 +1,150 @@
+import { type AgentEvent, newEvent, subagentStopId } from '../../../model/event.ts';
+import { type Fields, fieldsOf, nameOf } from '../../json.ts';
+import { earlierText, loseTrail, noteStep } from './earlier-text.ts';
+import { blocksOf, callIn, contentText, originOf, outcomeOf, type Place, resultIn, timeOf } from './record.ts';
+import type { Findings, OpenCall, ReadingState, Transcript } from './state.ts';
+import { describeCall } from './tool-call.ts';
+
+/** Of calls without a result, and of results without a call. Past it, the oldest is given up. */
+const MOST_OPEN = 500;
+
+interface Result {
+  record: Fields;
+  place: Place;
+}
+
+/** Joins each tool call to its result, in whichever order they come. */
+export class Calls {
+  private readonly state: ReadingState;
+  private readonly transcript: Transcript;
+  private readonly findings: Findings;
+  private readonly open: Map<string, OpenCall>;
+  private readonly early: Map<string, Place>;
+  /** The records of the open calls that have not been reported yet. */
+  private readonly unreported = new Map<string, Fields>();
+
+  constructor(state: ReadingState, transcript: Transcript, findings: Findings) {
+    this.state = state;
+    this.transcript = transcript;
+    this.findings = findings;
+    this.open = new Map(state.calls);
+    this.early = new Map(state.results);
+  }
+
+  call(id: string, record: Fields, call: OpenCall): void {
+    const isAnnouncement = record.type === 'call-started';
+    if (isAnnouncement && this.open.has(id)) return;
+    const place = this.early.get(id);
+    if (place && !isAnnouncement) {
+      this.early.delete(id);
+      this.report(id, record, call, { record: this.transcript.recordAt(place), place });
+      return;
+    }
+    this.open.set(id, call);
+    this.unreported.set(id, record);
+    if (this.open.size > MOST_OPEN) this.giveUp(this.open.keys().next().value as string);
+  }
+
+  result(id: string, result: Result): void {
+    const call = this.open.get(id);
+    const record = call && (this.unreported.get(id) ?? this.transcript.recordAt(call.place));
+    if (record?.type !== 'assistant') this.early.set(id, result.place);
+    if (this.early.size > MOST_OPEN) this.early.delete(this.early.keys().next().value as string);
+    if (!call || !record) return;
+    this.open.delete(id);
+    this.unreported.delete(id);
+    const event = this.report(id, record, call, result);
+    // The calls of one message are written down together, but each starts where the command before it ended.
+    if (event?.kind !== 'shell' || record.isNested || this.state.cwd === call.cwd) return;
+    for (const later of this.open.values()) if (later.time >= call.time) later.cwd = this.state.cwd;
+  }
+
+  /** Reports the calls that still have no result, and puts what is open into the state. */
+  pause(): void {
+    for (const [id, record] of this.unreported) this.report(id, record, this.open.get(id) as OpenCall, null);
+    this.unreported.clear();
+    this.state.calls = [...this.open];
+    this.state.results = [...this.early];
+  }
+
+  private giveUp(id: string): void {
+    const record = this.unreported.get(id);
+    if (record) this.report(id, record, this.open.get(id) as OpenCall, null);
+    this.unreported.delete(id);
+    this.open.delete(id);
+  }
+
+  private report(id: string, record: Fields, call: OpenCall, result: Result | null): AgentEvent | null {
+    const use = callIn(record, id);
+    const name = nameOf(use?.name);
+    if (!use || name === null) return null;
+    const block = result && resultIn(result.record, id);
+    const outcome = block ? outcomeOf(result.record, block) : 'unknown';
+    // A record has room for the details of one result only.
+    const details = result && blocksOf(result.record, 'tool_result').length === 1 ? result.record.toolUseResult : null;
+    const { trails } = this.state;
+    const { kind, tool, path, text, edits, observed, unreadable } = describeCall({
+      name,
+      input: use.input,
+      details,
+      outcome,
+      cwd: call.cwd,
+      resultText: block ? contentText(block.content) : undefined,
+      writeKind: result?.record.toolResultWriteKind,
+      earlierText: (file) => (block ? earlierText(trails, file, (place) => this.transcript.recordAt(place)) : null),
+    });
+    const agent = nameOf(record.agentId);
+    const model = nameOf(fieldsOf(record.message).model);
+    const event: AgentEvent = {
+      id,
+      kind,
+      source: 'transcript',
+      time: call.time,
+      ended: result && timeOf(result.record),
+      session: call.session,
+      copied: originOf(record) !== null,
+      subagent: agent === null ? null : { id: agent, type: null },
+      prompt: call.prompt,
+      model,
+      permissionMode: call.permissionMode,
+      cwd: call.cwd,
+      branch: call.branch,
+      outcome,
+      tool,
+      path,
+      text,
+      edits,
+      observed,
+      timed: true,
+      inferredSession: null,
+      pathIsCut: false,
+    };
+    if (unreadable) this.findings.unreadable();
+    if (event.kind === 'subagent') this.reportLaunch(event, fieldsOf(use.input), fieldsOf(details));
+    else this.findings.event(event);
+
+    if (event.kind === 'shell') {
+      for (const edit of outcome === 'ok' || outcome === 'failed' ? event.edits : []) loseTrail(trails, edit.path);
+    } else if (result && outcome === 'ok' && event.path !== null && event.kind !== 'tool') {
+      // A repeated Read of an unchanged file shows nothing.
+      if (fieldsOf(details).type === 'file_unchanged') return event;
+      noteStep(trails, event.path, name, fieldsOf(use.input), [id, call.place, result.place]);
+    }
+    return event;
+  }
+
+  private reportLaunch(event: AgentEvent, input: Fields, details: Fields): void {
+    const id = nameOf(details.agentId);
+    const isInBackground = details.status === 'async_launched';
+    const { session, prompt, copied, cwd, branch, ended } = event;
+    if (id !== null) {
+      const type = nameOf(details.agentType) ?? nameOf(input.subagent_type);
+      this.findings.subagent({ id, type, session, prompt, call: event.id, parent: event.subagent?.id });
+    }
+    this.findings.event({ ...event, subagent: null, ended: isInBackground ? null : ended });
+    if (id === null || isInBackground || ended === null) return;
+    const stop = { id: subagentStopId(id), kind: 'subagent-stop', source: 'transcript', outcome: 'ok' } as const;
+    const subagent = { id, type: null };
+    this.findings.event(newEvent({ ...stop, time: ended, ended, session, copied, subagent, prompt, cwd, branch }));
+  }
+}

@@ -1,0 +1,98 @@
+import { hashOf } from '../../../util/hash.ts';
+import { type Fields, fieldsOf, listOf, numberOf, textOf } from '../../json.ts';
+import { plainText } from '../../patch.ts';
+import { applyReplacements, type KnownText, replacementsOf } from './file-tools.ts';
+import { callIn, contentText, type Place, resultIn } from './record.ts';
+
+/** A successful call that showed or changed a file: its id, and where its two records stand. */
+export type Step = [id: string, call: Place, result: Place];
+
+/**
+ * For each file, the last call that showed or wrote all of it, and the calls since. It holds neither text nor paths,
+ * so that it can be stored between runs.
+ */
+export type Trails = Record<string, Step[]>;
+
+/** In a step, in place of a call's id. */
+const OUTSIDE_CHANGE = '';
+const MOST_STEPS = 200;
+/** Older clients stop a Read here without saying so. */
+const DEFAULT_READ_LIMIT = 2000;
+const NUMBERED_LINE = /^ *(\d+)(?:\t|→)/;
+
+export function noteStep(trails: Trails, path: string, tool: string, input: Fields, step: Step): void {
+  const key = keyOf(path);
+  const isWhole = tool === 'Write' || (tool === 'Read' && !isPartial(input));
+  if (isWhole) trails[key] = [step];
+  else if (!trails[key] && (tool === 'Read' || tool === '')) trails[key] = [step];
+  else if ((trails[key]?.push(step) ?? 0) > MOST_STEPS) delete trails[key];
+}
+
+/** The client noticed that something else changed the file, and showed Claude the changed parts at `place`. */
+export function noteOutsideChange(trails: Trails, path: string, place: Place): void {
+  noteStep(trails, path, '', {}, [OUTSIDE_CHANGE, place, place]);
+}
+
+/** For when a file was changed in a way that cannot be replayed. */
+export function loseTrail(trails: Trails, path: string): void {
+  delete trails[keyOf(path)];
+}
+
+/** The file's text as this transcript last knew it, read again from the records that its trail points at. */
+export function earlierText(trails: Trails, path: string, recordAt: (place: Place) => Fields): KnownText | null {
+  let text: string | null = '';
+  let isWhole = false;
+  for (const [id, callPlace, resultPlace] of trails[keyOf(path)] ?? []) {
+    const call = callIn(recordAt(callPlace), id) ?? {};
+    const record = recordAt(resultPlace);
+    const input = fieldsOf(call.input);
+    const details = fieldsOf(record.toolUseResult);
+    if (id === OUTSIDE_CHANGE) text = withSnippet(text, textOf(fieldsOf(record.attachment).snippet) ?? '');
+    else if (call.name === 'Read') {
+      const shown = contentText(resultIn(record, id)?.content);
+      const whole = isPartial(input) ? null : shownText(shown, fieldsOf(details.file));
+      text = whole ?? withSnippet(text, shown);
+      isWhole ||= whole !== null;
+    } else if (call.name === 'Write') [text, isWhole] = [textOf(details.content) ?? textOf(input.content), true];
+    else {
+      const replacements = replacementsOf(call.name === 'MultiEdit' ? listOf(input.edits) : [input]);
+      text = (replacements && applyReplacements(plainText(text), replacements)) ?? (isWhole ? null : text);
+    }
+    if (text === null) return null;
+  }
+  return { text, isWhole };
+}
+
+function isPartial(input: Fields): boolean {
+  return Boolean(input.limit) || (numberOf(input.offset) ?? Number(textOf(input.offset))) > 1;
+}
+
+/** The text behind a Read's numbered lines; null when they are not the whole file. */
+function shownText(shown: string, file: Fields): string | null {
+  if (typeof file.content === 'string') return file.numLines === file.totalLines ? file.content : null;
+  const rows = shown.split('\n');
+  const lines: string[] = [];
+  for (const row of rows) {
+    const [prefix, number] = NUMBERED_LINE.exec(row) ?? [];
+    if (prefix === undefined || Number(number) !== lines.length + 1) break;
+    lines.push(row.slice(prefix.length));
+  }
+  const isCut = lines.length === DEFAULT_READ_LIMIT || /truncated|partial/i.test(rows.slice(lines.length).join());
+  return lines.length === 0 || isCut ? null : lines.join('\n');
+}
+
+/** A snippet does not say what was removed. Adding its new lines is enough to keep them from passing as Claude's. */
+function withSnippet(text: string, snippet: string): string {
+  const lines = plainText(text).split('\n');
+  const known = new Set(lines);
+  for (const row of snippet.split('\n', DEFAULT_READ_LIMIT)) {
+    const [prefix, number] = NUMBERED_LINE.exec(row) ?? [];
+    const line = row.slice(prefix?.length);
+    if (prefix !== undefined && !known.has(line)) lines.splice(Number(number) - 1, 0, line);
+  }
+  return lines.join('\n');
+}
+
+function keyOf(path: string): string {
+  return hashOf(path).toString(36);
+}

@@ -1,0 +1,153 @@
+import type { EditContent, Hunk, Replacement } from '../../../model/edit.ts';
+import { groupBy } from '../../../util/collections.ts';
+import { type Fields, listOf, textOf } from '../../json.ts';
+import { hunksBetween, hunksFromPatch, plainText } from '../../patch.ts';
+
+/** A file's text, or some of its lines. */
+export interface KnownText {
+  text: string;
+  isWhole: boolean;
+}
+
+export interface FileCall {
+  input: Fields;
+  /** Empty when the source kept none, or the call did not succeed. */
+  details: Fields;
+  /** Whether a Write made the file, where something other than `details` says so. */
+  created: boolean | null;
+  /** The file's text before the call, as far as the source can tell. Asked for only when nothing better is there. */
+  earlierText(): KnownText | null;
+}
+
+/** What each tool that writes a file wrote. Null means that the call has a shape we do not know. */
+export const FILE_TOOLS = new Map<string, (call: FileCall) => EditContent | null>([
+  ['Edit', (call) => editContent(call, [call.input])],
+  ['MultiEdit', (call) => editContent(call, listOf(call.input.edits))],
+  ['Write', writeContent],
+  ['NotebookEdit', notebookContent],
+]);
+
+/** The replacements that the input of an Edit, or the `edits` of a MultiEdit, ask for. */
+export function replacementsOf(edits: Fields[]): Replacement[] | null {
+  const replacements: Replacement[] = [];
+  for (const { old_string, new_string, replace_all } of edits) {
+    if (typeof old_string !== 'string' || typeof new_string !== 'string') return null;
+    const all = replace_all === true || replace_all === 'true';
+    replacements.push({ oldText: plainText(old_string), newText: plainText(new_string), all });
+  }
+  return replacements.length ? replacements : null;
+}
+
+/** The text after these replacements, made as Claude Code makes them. Null when one finds nothing to replace. */
+export function applyReplacements(original: string, replacements: Replacement[]): string | null {
+  let text = original;
+  for (const { oldText, newText, all } of replacements) {
+    if (oldText === '') {
+      text = newText;
+      continue;
+    }
+    const takesNewline = newText === '' && !oldText.endsWith('\n') && text.includes(`${oldText}\n`);
+    const pieces = text.split(takesNewline ? `${oldText}\n` : oldText);
+    if (pieces.length === 1 || pieces.length * newText.length > 2 ** 26) return null;
+    const [first, ...rest] = pieces;
+    text = all ? pieces.join(newText) : first + newText + rest.join(takesNewline ? `${oldText}\n` : oldText);
+  }
+  return text;
+}
+
+function editContent({ details }: FileCall, edits: Fields[]): EditContent | null {
+  const proposed = replacementsOf(edits);
+  const { oldString: old_string, newString: new_string, replaceAll: replace_all } = details;
+  const made = replacementsOf([{ old_string, new_string, replace_all }]) ?? replacementsOf(listOf(details.edits));
+  const replacements = made ?? proposed;
+  const original = textOf(details.originalFile ?? details.originalFileContents);
+  const after = (): string | null => replacements && applyReplacements(plainText(original ?? ''), replacements);
+  const hunks = hunksFromPatch(details.structuredPatch);
+  if (details.userModified === true) {
+    const proposedText = (proposed ?? []).map(({ newText }) => newText).join('\n');
+    return proposedPart(hunks?.length ? hunks : null, proposedText);
+  }
+  if (replacements?.[0]?.oldText === '' && !original) {
+    const text = after();
+    if (text !== null) return { form: 'write', text, created: true };
+  }
+  if (hunks?.length) return { form: 'patch', hunks };
+  const text = original === null ? null : after();
+  return patchBetween(original, text) ?? (replacements && { form: 'replace', replacements });
+}
+
+function writeContent({ input, details, created, earlierText }: FileCall): EditContent | null {
+  const written = textOf(details.content) ?? textOf(input.content);
+  const given = hunksFromPatch(details.structuredPatch);
+  const isNew = details.type === 'create' || (details.type === 'update' ? false : created);
+  const original = textOf(details.originalFile);
+  if (details.userModified === true) {
+    const hunks = given?.length ? given : written === null ? null : hunksBetween(original ?? '', written);
+    return proposedPart(hunks, textOf(input.content) ?? '');
+  }
+  if (written === null) return given?.length ? { form: 'patch', hunks: given } : null;
+  const text = plainText(written);
+  if (isNew) return { form: 'write', text, created: true };
+  // The client's patch shows a leading tab as two spaces, and so hides a change from one to the other.
+  const swapsTabs = original !== null && /^\t/m.test(original) !== /^\t/m.test(text);
+  const exact = swapsTabs ? patchBetween(original, text) : null;
+  if (exact) return exact;
+  // The client compares CRLF content with an LF original, and so shows every line as changed.
+  if (given?.length) {
+    return { form: 'patch', hunks: written.includes('\r\n') ? given.map(withoutFalseChanges) : given };
+  }
+  const earlier = original === null ? earlierText() : { text: original, isWhole: true };
+  const kept = earlier && !earlier.isWhole ? keptLines(plainText(earlier.text), text) : [];
+  const patch = earlier?.isWhole ? patchBetween(earlier.text, text) : null;
+  return patch ?? { form: 'write', text, created: isNew, ...(kept.length > 0 && { kept }) };
+}
+
+/** The indexes of the written lines that were seen before. One that is there more often now may be a new copy. */
+function keptLines(seen: string, written: string): number[] {
+  const before = groupBy(seen.split('\n'), (line) => line);
+  const copies = groupBy(written.split('\n').entries(), ([, line]) => line);
+  return [...copies].flatMap(([line, places]) =>
+    /\w/.test(line) && places.length <= (before.get(line)?.length ?? 0) ? places.map(([index]) => index) : [],
+  );
+}
+
+function notebookContent({ input, details }: FileCall): EditContent | null {
+  const patch = patchBetween(textOf(details.original_file), textOf(details.updated_file) || null);
+  if (patch) return patch;
+  if (input.edit_mode === 'delete') return { form: 'command', texts: [], reach: 'texts' };
+  const source = textOf(details.new_source) ?? textOf(input.new_source);
+  if (source === null) return null;
+  // Claude Code saves a cell's source as one string, and Jupyter as one string a line.
+  const lines = source.split(/(?<=\n)/).map((line, i, all) => JSON.stringify(line) + (i < all.length - 1 ? ',' : ''));
+  return { form: 'command', texts: [`"source": ${JSON.stringify(source)}`, lines.join('\n')], reach: 'texts' };
+}
+
+function patchBetween(before: string | null, after: string | null): EditContent | null {
+  const hunks = before === null || after === null ? null : hunksBetween(before, after);
+  return hunks && { form: 'patch', hunks };
+}
+
+function withoutFalseChanges(hunk: Hunk): Hunk {
+  const side = (skipped: string): string =>
+    hunk.lines.flatMap((line) => (line[0] === skipped ? [] : `${line.slice(1)}\n`)).join('');
+  const [before, after] = [side('+'), side('-')];
+  const options = { context: hunk.lines.length };
+  const lines =
+    before === after
+      ? after
+          .split('\n')
+          .slice(0, -1)
+          .map((line) => ` ${line}`)
+      : null;
+  return { start: hunk.start, lines: lines ?? hunksBetween(before, after, options)?.[0]?.lines ?? hunk.lines };
+}
+
+/** The user changed the proposal before accepting it, so added lines that Claude did not propose become context. */
+function proposedPart(hunks: Hunk[] | null, proposedText: string): EditContent {
+  const proposed = plainText(proposedText);
+  if (!hunks) return { form: 'command', texts: [proposed], reach: 'texts' };
+  const proposedLines = new Set(proposed.split('\n').map((line) => line.trim()));
+  const own = (line: string): string =>
+    line[0] === '+' && !proposedLines.has(line.slice(1).trim()) ? ` ${line.slice(1)}` : line;
+  return { form: 'patch', hunks: hunks.map(({ start, lines }) => ({ start, lines: lines.map(own) })) };
+}

@@ -1,0 +1,82 @@
+import fs from 'node:fs';
+import { type Fields, fieldsOf } from '../../json.ts';
+import { type LineOptions, readLines } from '../../lines.ts';
+import { parseObject, parseRecords } from '../../records.ts';
+import { TranscriptReader } from './reader.ts';
+import type { Place } from './record.ts';
+import { skimRecords } from './skim.ts';
+import type { Findings, ReadingState } from './state.ts';
+
+export interface Stretch {
+  /** The first byte that has not been read. It never lies inside a record. */
+  offset: number;
+  damaged: number;
+  /** False when reading stopped at `until`, and there may be more. */
+  isAtEnd: boolean;
+}
+
+export interface StretchOptions extends LineOptions {
+  from: number;
+  /** Reading stops after the first line that ends at or past this offset. */
+  until?: number;
+  /** Skimming has to give the same events as `parseRecords`, and tests compare the two. */
+  parse?: typeof parseRecords;
+}
+
+const LINE_CHUNK = 2 ** 16;
+const LARGEST_META = 2 ** 20;
+
+/** Reads on in the transcript at `path`, which is open as `file`, and brings `state` up to date. */
+export function readTranscript(
+  { file, path }: { file: number; path: string },
+  state: ReadingState,
+  findings: Findings,
+  { from, until = Number.POSITIVE_INFINITY, parse = skimRecords, ...lineOptions }: StretchOptions,
+): Stretch {
+  let meta: Fields | undefined;
+  const transcript = {
+    recordAt: recordFinder(file),
+    meta: (): Fields => (meta ??= readMeta(path)),
+  };
+  const reader = new TranscriptReader(state, transcript, findings);
+  const stretch = { offset: from, damaged: 0, isAtEnd: true };
+  for (const { bytes, start, end, complete } of readLines(file, from, lineOptions)) {
+    // A last line is whole, newline or not, once it parses.
+    if (!complete && !(bytes && parseObject(bytes))) break;
+    const { records, damaged } = bytes ? parse(bytes) : { records: [], damaged: true };
+    if (damaged) stretch.damaged++;
+    for (const [position, record] of records.entries()) {
+      // A cut just after an inner object makes that look like a record.
+      if (!damaged || 'sessionId' in record) reader.read(record, [start, position]);
+    }
+    stretch.offset = end;
+    if (end >= until) {
+      stretch.isAtEnd = false;
+      break;
+    }
+  }
+  reader.pause();
+  return stretch;
+}
+
+function recordFinder(file: number): (place: Place) => Fields {
+  let last = { offset: -1, records: [] as Fields[] };
+  return ([offset, position]) => {
+    if (offset !== last.offset) {
+      const [line] = readLines(file, offset, { chunk: LINE_CHUNK });
+      last = { offset, records: line?.bytes ? parseRecords(line.bytes).records : [] };
+    }
+    return last.records[position] ?? {};
+  };
+}
+
+function readMeta(path: string): Fields {
+  const file = path.replace(/\.jsonl$/, '.meta.json');
+  try {
+    if (!/[\\/]agent-[^\\/]*$/.test(path) || fs.statSync(file).size > LARGEST_META) return {};
+    return fieldsOf(JSON.parse(fs.readFileSync(file, 'utf8')));
+  } catch {
+    // Older clients write none, and the parent's transcript says the same.
+    return {};
+  }
+}

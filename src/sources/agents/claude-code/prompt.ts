@@ -1,0 +1,36 @@
+import { type Fields, fieldsOf, listOf } from '../../json.ts';
+import { contentText } from './record.ts';
+
+/** What the client puts in the user's mouth, and the commands that the person ran after `!`. */
+const NOT_A_PROMPT =
+  /^(?:<(?:task-notification|local-command-\w+|bash-(?:input|stdout|stderr))>|\[Request interrupted)/;
+const ADDED_BY_THE_CLIENT = /^<(system-reminder|ide_\w+)>[\s\S]*?<\/\1>\s*/;
+
+/** What the person typed, given the content of a user's message. Null when they typed none of it. */
+export function promptText(content: unknown): string | null {
+  let text = contentText(content).trim();
+  while (ADDED_BY_THE_CLIENT.test(text)) text = text.replace(ADDED_BY_THE_CLIENT, '');
+  if (NOT_A_PROMPT.test(text)) return null;
+  const command = text.startsWith('<command-') ? tagged(text, 'command-name') : null;
+  if (command) return `${command} ${tagged(text, 'command-args') ?? ''}`.trim();
+  return text || (listOf(content).some((block) => block.type === 'image') ? '[image]' : null);
+}
+
+export function isMachineMade(record: Fields): boolean {
+  return (
+    record.isMeta === true || record.isCompactSummary === true || fieldsOf(record.origin).kind === 'task-notification'
+  );
+}
+
+/** The id of the background subagent whose end this content announces. */
+export function finishedAgent(content: unknown): string | null {
+  const text = contentText(content);
+  if (!text.startsWith('<task-notification>') || !tagged(text, 'summary')?.startsWith('Agent ')) return null;
+  return tagged(text, 'task-id');
+}
+
+function tagged(text: string, tag: string): string | null {
+  const start = text.indexOf(`<${tag}>`);
+  const end = text.indexOf(`</${tag}>`, start);
+  return start < 0 || end < 0 ? null : text.slice(start + tag.length + 2, end);
+}

@@ -1,0 +1,89 @@
+import type { FileEdit } from '../../../model/edit.ts';
+import type { AgentEvent, EventKind, Outcome } from '../../../model/event.ts';
+import { canonicalPath } from '../../../util/paths.ts';
+import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
+import { type ObservedChanges, observedFromBashEditDiff, shellEdits } from '../../shell/edits.ts';
+import { FILE_TOOLS, type KnownText } from './file-tools.ts';
+
+export interface ToolCall {
+  name: string;
+  input: unknown;
+  /** A transcript's `toolUseResult` or a hook's `tool_response`. */
+  details?: unknown;
+  outcome: Outcome;
+  cwd: string | null;
+  /** What the recorder saw change around a shell command. */
+  observed?: ObservedChanges;
+  /** The result as the model saw it. */
+  resultText?: string;
+  /** A transcript's `toolResultWriteKind`. */
+  writeKind?: unknown;
+  /** A file's text before the call, for a Write that came with neither a patch nor the original. */
+  earlierText?(path: string): KnownText | null;
+}
+
+export interface CallDescription extends Pick<AgentEvent, 'kind' | 'tool' | 'path' | 'text' | 'edits' | 'observed'> {
+  /** True when the call wrote a file in a shape that this version does not know. */
+  unreadable: boolean;
+}
+
+type Particulars = Partial<Pick<CallDescription, 'text' | 'edits' | 'observed' | 'unreadable'>>;
+
+/** The input fields that say most about a call to any other tool, in that order. */
+const TELLING_FIELDS = ['pattern', 'url', 'query', 'skill', 'command', 'description', 'subject'];
+const LONGEST_SUMMARY = 2000;
+
+/** What a tool call means, whichever source recorded it. Spread the result into `newEvent`. */
+export function describeCall(call: ToolCall): CallDescription {
+  const { name, outcome, cwd } = call;
+  const input = fieldsOf(call.input);
+  const details = outcome === 'ok' ? fieldsOf(call.details) : {};
+  const named = nameOf(details.filePath) ?? nameOf(input.file_path ?? input.notebook_path ?? input.path);
+  const path = named === null ? null : canonicalPath(named, cwd);
+  const describe = (
+    kind: EventKind,
+    { text = null, edits = [], observed = false, unreadable = false }: Particulars,
+  ): CallDescription => ({ kind, tool: name, path, text, edits, observed, unreadable });
+
+  if (name === 'Read' || name === 'NotebookRead') return describe('read', {});
+  if (name === 'Agent' || name === 'Task')
+    return describe('subagent', { text: textOf(input.description) || textOf(input.prompt) });
+  if (name === 'Bash') return describe('shell', describeCommand(call, textOf(input.command), details));
+  if (name === 'PowerShell') return describe('shell', { text: textOf(input.command) });
+  // A tool that we have never heard of is an edit all the same when its result holds a patch.
+  const contentOf = FILE_TOOLS.get(name) ?? ('structuredPatch' in details ? FILE_TOOLS.get('Edit') : undefined);
+  if (!contentOf) return describe('tool', { text: summaryOf(input) });
+  // The client turns down a malformed call, so only one that succeeded shows a new format.
+  if (path === null) return describe('edit', { unreadable: outcome === 'ok' });
+
+  const earlierText = (): KnownText | null => call.earlierText?.(path) ?? null;
+  const content = contentOf({ input, details, created: wasCreated(call), earlierText });
+  if (content)
+    return describe('edit', { edits: [{ path, content, strength: 'certain' }], observed: showsChange(details) });
+  const edits: FileEdit[] = [{ path, content: { form: 'touch' }, strength: 'unknown' }];
+  return describe('edit', { edits, unreadable: outcome === 'ok' });
+}
+
+function describeCommand(call: ToolCall, text: string | null, details: Fields): Particulars {
+  const { outcome, cwd, resultText } = call;
+  if (text === null) return { unreadable: outcome === 'ok' };
+  // The client turned the call down, or cancelled it along with another, before the shell saw it.
+  if (outcome === 'failed' && resultText?.startsWith('<tool_use_error>')) return { text };
+  const observed = call.observed ?? observedFromBashEditDiff(details.bashEditDiff);
+  const succeeded = outcome !== 'failed' && details.interrupted !== true;
+  return { text, edits: shellEdits(text, cwd, { succeeded, observed }), observed: observed !== undefined };
+}
+
+function showsChange({ structuredPatch, originalFile, original_file, type }: Fields): boolean {
+  return listOf(structuredPatch).length > 0 || typeof (originalFile ?? original_file) === 'string' || type === 'create';
+}
+
+function wasCreated({ writeKind, resultText = '' }: ToolCall): boolean | null {
+  if (writeKind === 'create' || writeKind === 'update') return writeKind === 'create';
+  return resultText.startsWith('File created successfully') ? true : null;
+}
+
+function summaryOf(input: Fields): string | null {
+  const texts = TELLING_FIELDS.map((field) => textOf(input[field]));
+  return texts.find((text) => text && text.length <= LONGEST_SUMMARY) ?? null;
+}

@@ -1,0 +1,90 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { canonicalPath, claudeFolder, pathWithin } from '../../util/paths.ts';
+import type { LogContext } from './reader.ts';
+
+const ROTATION = /[._-](?:\d[\dT_.:-]*Z?|old|bak)(?=\.|$)/g;
+const LOG_NAME = /\.(?:log|jsonl|ndjson|json|txt|tsv|csv)(?:[._-][\w.:-]+)?$/;
+/** In a folder that also holds other things, only these names are logs of tool calls. */
+const HOOK_LOG_NAME =
+  /^(?:audit|(?:pre|post)[-_]?tool[-_]?use|tool[-_]?(?:use|usage|calls?)|bash-command-log|edited-files|file[-_]changes)/i;
+
+/** The logs in the places where hooks commonly keep them: the user's Claude folder, and a checkout. */
+export function usualLogs(root: string | null): string[] {
+  const inClaudeFolder = (folder: string): string[] => [
+    ...logsIn(folder, 0, isHookLog),
+    ...logsIn(path.join(folder, 'logs'), 1, (name) => LOG_NAME.test(name)),
+  ];
+  if (root === null) return inClaudeFolder(claudeFolder());
+  return [
+    ...inClaudeFolder(claudeFolder()),
+    ...inClaudeFolder(path.join(root, '.claude')),
+    ...logsIn(path.join(root, '.claude/tsc-cache'), 1, isHookLog),
+    // An application's own logs/audit.log is none of our business.
+    ...logsIn(path.join(root, 'logs'), 1, (name) => /^(?:pre|post)_tool_use(?:_failure)?\.json/.test(name)),
+  ];
+}
+
+/** A log that the user named, with its rotated copies; for a folder, the logs in it. Null when there is none. */
+export function namedLogs(file: string): string[] | null {
+  const exists = fs.existsSync(file);
+  if (exists && fs.statSync(file).isDirectory()) return logsIn(file, 1, (name) => LOG_NAME.test(name));
+  const { dir, base } = path.parse(file);
+  const copies = logsIn(dir, 0, (name) => name !== base && liveName(name) === base);
+  if (exists) return [...copies, file];
+  return copies.length ? copies : null;
+}
+
+/** The same for a log and for each of its rotated copies. */
+export function familyOf(file: string): string {
+  return path.join(path.dirname(file), liveName(path.basename(file)));
+}
+
+export function isHookLog(name: string): boolean {
+  return HOOK_LOG_NAME.test(name) && LOG_NAME.test(name);
+}
+
+/** What a log's place and name say about its lines. `root` is the checkout that the command runs in. */
+export function contextOf(file: string, isNamed: boolean, root: string | null): Omit<LogContext, 'sessionAround'> {
+  const folder = path.basename(path.dirname(file));
+  const isForAllProjects = pathWithin(canonicalPath(claudeFolder()), canonicalPath(file)) !== null;
+  return {
+    base: isForAllProjects ? null : (checkoutAround(file) ?? root),
+    session: /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/.test(folder) ? folder : null,
+    impliedTool: impliedToolOf(path.basename(file).toLowerCase(), isNamed),
+  };
+}
+
+function impliedToolOf(name: string, isNamed: boolean): LogContext['impliedTool'] {
+  if (/bash|command/.test(name)) return 'Bash';
+  if (/read|access|context/.test(name)) return 'Read';
+  return isNamed || /audit|edit|chang|modif|writ/.test(name) ? 'Edit' : null;
+}
+
+function checkoutAround(file: string): string | null {
+  const folder = path.dirname(file);
+  if (folder === file) return null;
+  return fs.existsSync(path.join(folder, '.git')) ? canonicalPath(folder) : checkoutAround(folder);
+}
+
+/** `audit.log` for `audit.log.1`, `audit.log.2.gz`, `audit.log-20260304`, `audit.log.old` and `audit-2026-03-04.log`. */
+function liveName(name: string): string {
+  return name.replace(/\.gz$/, '').replace(ROTATION, '');
+}
+
+function logsIn(folder: string, depth: number, isLog: (name: string) => boolean): string[] {
+  return entriesOf(folder).flatMap((entry) => {
+    const file = path.join(folder, entry.name);
+    if (entry.isDirectory()) return depth > 0 ? logsIn(file, depth - 1, isLog) : [];
+    return isLog(entry.name) ? [file] : [];
+  });
+}
+
+function entriesOf(folder: string): fs.Dirent[] {
+  try {
+    return fs.existsSync(folder) ? fs.readdirSync(folder, { withFileTypes: true }) : [];
+  } catch {
+    // It is a file, or closed to us.
+    return [];
+  }
+}

@@ -1,0 +1,82 @@
+import { type EditContent, type FileEdit, type Hunk, REDACTED } from '../../model/edit.ts';
+import type { AgentEvent } from '../../model/event.ts';
+import { baseName } from '../../util/paths.ts';
+import { redact } from './redact.ts';
+import { isSensitivePath } from './sensitive.ts';
+
+/** Of a prompt, a command or a task. What a command writes is kept whole, with its edits. */
+export const LONGEST_TEXT = 10_000;
+
+const WRITTEN_FILE = /(?:>|\btee(?: -\w+)? ) ?("[^"\n]{1,500}"[^\s<>|;&]*|[^\s<>|;&]+)/g;
+
+/** The event as it may be stored: no secrets, and no text of a sensitive file. */
+export function redactEvent(event: AgentEvent): AgentEvent {
+  const { kind, text } = event;
+  if (text === null && event.edits.length === 0) return event;
+  const edits = event.edits.map(redactEdit);
+  const sensitive = kind === 'shell' ? sensitiveTarget(event) : undefined;
+  if (sensitive === undefined) return { ...event, text: text && keptText(text), edits };
+  // The pieces of text taken from this command are not sorted by file, so none of them is safe.
+  const emptied = (edit: FileEdit): FileEdit =>
+    edit.content.form === 'command' ? { ...edit, content: { ...edit.content, texts: [] } } : edit;
+  return { ...event, text: `${REDACTED} # writes ${baseName(sensitive)}`, edits: edits.map(emptied) };
+}
+
+function keptText(text: string): string {
+  // A secret that straddles the cut has to be seen whole, and SQLite ends a text at a NUL.
+  const kept = redact(text.slice(0, 2 * LONGEST_TEXT)).replaceAll('\0', '\ufffd');
+  return kept.length > LONGEST_TEXT ? `${kept.slice(0, LONGEST_TEXT)}…` : kept;
+}
+
+/** A sensitive file that a command puts text into. A path with an unknown variable in it gives no edit. */
+function sensitiveTarget({ text, edits }: AgentEvent): string | undefined {
+  const redirected =
+    text && />|tee /.test(text)
+      ? [...text.matchAll(WRITTEN_FILE)].map(([, file = '']) => file.replace(/["']/g, ''))
+      : [];
+  return [...edits.filter(holdsText).map((edit) => edit.path), ...redirected].find(isSensitivePath);
+}
+
+function holdsText({ content: { form } }: FileEdit): boolean {
+  return form !== 'copy' && form !== 'delete' && form !== 'restore';
+}
+
+function redactEdit(edit: FileEdit): FileEdit {
+  if (!holdsText(edit)) return edit;
+  return { ...edit, content: isSensitivePath(edit.path) ? { form: 'touch' } : redactContent(edit.content) };
+}
+
+function redactContent(content: EditContent): EditContent {
+  switch (content.form) {
+    case 'patch':
+      return { ...content, hunks: content.hunks.map(redactHunk) };
+    case 'replace':
+      return {
+        ...content,
+        replacements: content.replacements.map(({ oldText, newText, all }) => ({
+          oldText: redact(oldText),
+          newText: redact(newText),
+          all,
+        })),
+      };
+    case 'write':
+      return { ...content, text: redact(content.text) };
+    case 'command':
+      return { ...content, texts: content.texts.map(redact) };
+    case 'touch':
+      return {
+        ...content,
+        oldStart: content.oldStart && redact(content.oldStart),
+        newStart: content.newStart && redact(content.newStart),
+      };
+    default:
+      return content;
+  }
+}
+
+function redactHunk(hunk: Hunk): Hunk {
+  const text = hunk.lines.map((line) => line.slice(1)).join('\n');
+  const kept = redact(text);
+  if (kept === text) return hunk;
+  return { ...hunk, lines: kept.split('\n').map((line, index) => (hunk.lines[index]?.[0] ?? ' ') + line) };
+}

@@ -1,0 +1,149 @@
+import * as v from 'valibot';
+import type { TeamFile } from '../../model/team.ts';
+import type { Person } from '../../model/verdict.ts';
+import { entry } from '../../util/collections.ts';
+import { sha256 } from '../../util/sha256.ts';
+import { fieldsOf } from '../json.ts';
+
+/** Rises only when an older reader would misread a ref. New fields need no new version. */
+export const FORMAT = 1;
+export const MANIFEST = 'manifest.json';
+
+// In bytes.
+export const MAX_ENTRY_BYTES = 4 * 1024 * 1024;
+export const MAX_REF_BYTES = 128 * 1024 * 1024;
+
+export const MAX_CHANGES = 2000;
+export const MAX_NAME_CHARS = 200;
+export const MAX_PROMPT_CHARS = 2000;
+const LONGEST_PATH = 4096;
+const MOST_NEIGHBOURS = 8;
+const LATEST_TIME = Date.UTC(9999, 0);
+
+export interface Manifest {
+  publisher: Person;
+  /** The earliest author time of any published change. */
+  since: number;
+  /** The commits of which some line is claimed. */
+  commits: string[];
+}
+
+const text = (longest: number): v.GenericSchema<string> => v.pipe(v.string(), v.maxLength(longest));
+const upTo = (most: number): v.GenericSchema<number> =>
+  v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(most));
+const name = text(MAX_NAME_CHARS);
+const identity = v.pipe(name, v.regex(/^[^<>\0\r\n]*$/));
+const time = upTo(LATEST_TIME);
+const commit = v.pipe(v.string(), v.regex(/^[0-9a-f]{40}(?:[0-9a-f]{24})?$/));
+const prints = v.pipe(
+  v.string(),
+  v.transform((joined) => (joined ? joined.split(' ') : [])),
+  v.everyItem((print) => /^(?:[0-9a-f]{10}|[$?^])$/.test(print)),
+);
+const neighbours = v.pipe(prints, v.maxLength(MOST_NEIGHBOURS));
+
+const ManifestSchema = v.object({
+  format: v.literal(FORMAT),
+  publisher: v.object({ name: identity, email: identity }),
+  since: time,
+  commits: v.array(commit),
+});
+
+const EditSchema = v.object({
+  actor: v.picklist(['claude', 'mixed', 'unknown']),
+  confidence: v.picklist(['certain', 'likely']),
+  session: v.nullable(name),
+  subagent: v.nullable(v.object({ id: name, type: v.nullable(name) })),
+  model: v.nullable(name),
+  time: v.nullable(time),
+  prompt: v.nullish(text(MAX_PROMPT_CHARS), null),
+});
+
+const HunkSchema = v.object({
+  start: upTo(2 ** 31),
+  above: neighbours,
+  below: neighbours,
+  removed: prints,
+  added: prints,
+  edits: v.array(v.nullable(upTo(MAX_ENTRY_BYTES))),
+});
+
+const ChangeSchema = v.object({
+  commit,
+  authored: time,
+  from: v.nullish(text(LONGEST_PATH), null),
+  hunks: v.array(HunkSchema),
+});
+
+const FileSchema = v.object({
+  path: text(LONGEST_PATH),
+  edits: v.array(EditSchema),
+  changes: v.pipe(v.array(ChangeSchema), v.maxLength(MAX_CHANGES)),
+});
+
+/** Where in a ref's tree the evidence on a path lies. No name from a repository ever becomes one in the tree. */
+export function entryOf(path: string): string {
+  const digest = sha256(path);
+  return `files/${digest.slice(0, 2)}/${digest.slice(2, 20)}.json`;
+}
+
+export function readManifest(bytes: Buffer | undefined): Manifest | 'newer' | 'invalid' {
+  const value = parseJson(bytes);
+  const { format } = fieldsOf(value);
+  if (typeof format === 'number' && format > FORMAT) return 'newer';
+  const result = v.safeParse(ManifestSchema, value, { abortEarly: true });
+  return result.success ? result.output : 'invalid';
+}
+
+/** Null unless the bytes are well-formed throughout, and about the path that belongs at `entryName`. */
+export function readTeamFile(bytes: Buffer | undefined, entryName: string): TeamFile | null {
+  const result = v.safeParse(FileSchema, parseJson(bytes), { abortEarly: true });
+  if (!result.success || entryOf(result.output.path) !== entryName) return null;
+  const { path, edits, changes } = result.output;
+  const isSound = (hunk: v.InferOutput<typeof HunkSchema>): boolean =>
+    hunk.edits.length === hunk.added.length && hunk.edits.every((index) => index === null || index < edits.length);
+  if (!changes.every((change) => change.hunks.every(isSound))) return null;
+  return {
+    path,
+    changes: changes.map((change) => ({
+      ...change,
+      hunks: change.hunks.map((hunk) => ({ ...hunk, edits: hunk.edits.map((index) => edits[index ?? -1] ?? null) })),
+    })),
+  };
+}
+
+export function writeManifest({ publisher, since, commits }: Manifest): string {
+  return `${JSON.stringify({ format: FORMAT, publisher, since, commits })}\n`;
+}
+
+/** Equal evidence gives equal text, which is how a push knows that nothing has changed. */
+export function writeTeamFile({ path, changes }: TeamFile): string {
+  const indexes = new Map<string, number>();
+  const written = changes.map(({ commit, authored, from, hunks }) => ({
+    commit,
+    authored,
+    from: from ?? undefined,
+    hunks: hunks.map(({ start, above, below, removed, added, edits }) => ({
+      start,
+      above: above.join(' '),
+      below: below.join(' '),
+      removed: removed.join(' '),
+      added: added.join(' '),
+      edits: edits.map((edit) => {
+        if (!edit) return null;
+        const { actor, confidence, session, subagent, model, time, prompt } = edit;
+        const fields = { actor, confidence, session, subagent, model, time, prompt: prompt ?? undefined };
+        return entry(indexes, JSON.stringify(fields), () => indexes.size);
+      }),
+    })),
+  }));
+  return `${JSON.stringify({ path, edits: [...indexes.keys()].map((edit) => JSON.parse(edit)), changes: written })}\n`;
+}
+
+function parseJson(bytes: Buffer | undefined): unknown {
+  try {
+    return bytes && bytes.length <= MAX_ENTRY_BYTES ? JSON.parse(bytes.toString()) : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,90 @@
+import { sha256 } from '../util/sha256.ts';
+import type { Store } from './store.ts';
+
+export type SourceFileKind = 'transcript' | 'spool' | 'audit-log';
+
+/** A file that events are read from, and how far it has been read. */
+export interface Input<State = unknown> {
+  id: number;
+  kind: SourceFileKind;
+  path: string;
+  /** The file's size and modification time when it was last read to its end. */
+  size: number;
+  mtime: number;
+  /** The version of the code that read it. A file read by an older one is read again. */
+  parser: number;
+  /** The first byte that has not been taken in. */
+  offset: number;
+  /** Tells whether the bytes before `offset` are still the same (see `fingerprintOf`). */
+  fingerprint: string | null;
+  /** Records that were skipped because they are not well-formed, or too large. */
+  damaged: number;
+  /** Well-formed records of edits in a shape that this version does not know. */
+  unreadable: number;
+  /** What the user should know about this input, as a sentence. */
+  note: string | null;
+  /** Whatever its reader needs to go on. It is stored as it is, so it must hold no secrets. */
+  state: State | null;
+}
+
+export type SourceFileSummary = Omit<Input, 'state'>;
+
+const SUMMARY = 'id, kind, path, size, mtime, parser, offset, fingerprint, damaged, unreadable, note';
+
+export function listSourceFiles(store: Store, kind: SourceFileKind): SourceFileSummary[] {
+  return store.all(`SELECT ${SUMMARY} FROM inputs WHERE kind = ? ORDER BY path`, kind);
+}
+
+export function findSourceFile<State>(store: Store, kind: SourceFileKind, path: string): Input<State> | undefined {
+  const row = store.get<Input<string>>(`SELECT ${SUMMARY}, state FROM inputs WHERE kind = ? AND path = ?`, kind, path);
+  return row && { ...row, state: row.state === null ? null : JSON.parse(row.state) };
+}
+
+/**
+ * The input at `path`, added as unread if it is new. Call it inside the transaction that saves the events and the new
+ * offset, since another process may have read on meanwhile.
+ */
+export function claimSourceFile<State>(store: Store, kind: SourceFileKind, path: string): Input<State> {
+  const known = findSourceFile<State>(store, kind, path);
+  if (known) return known;
+  store.run('INSERT INTO inputs (kind, path) VALUES (?, ?)', kind, path);
+  return findSourceFile(store, kind, path) as Input<State>;
+}
+
+export function saveSourceFile(store: Store, input: Input): void {
+  const { id, path, size, mtime, parser, offset, fingerprint, damaged, unreadable, note, state } = input;
+  store.run(
+    `UPDATE inputs SET path = ?, size = ?, mtime = ?, parser = ?, offset = ?, fingerprint = ?, damaged = ?,
+       unreadable = ?, note = ?, state = ? WHERE id = ?`,
+    ...[path, size, mtime, parser, offset, fingerprint, damaged, unreadable, note],
+    state === null ? null : JSON.stringify(state),
+    id,
+  );
+}
+
+/** Does nothing when there is an input at `to` already. */
+export function moveSourceFile(store: Store, kind: SourceFileKind, from: string, to: string): void {
+  store.run('UPDATE OR IGNORE inputs SET path = ? WHERE kind = ? AND path = ?', to, kind, from);
+}
+
+/** Its events stay. Ids are never used again, so they cannot come to point at another input. */
+export function deleteInput(store: Store, id: number): void {
+  store.run('DELETE FROM inputs WHERE id = ?', id);
+}
+
+/** Starts the path of a hidden input. */
+export const HIDDEN = 'sha256:';
+
+/**
+ * A transcript's path names its session and its project. Once all its events are forgotten, a digest takes the path's
+ * place, which is still enough to see that the file need not be read again.
+ */
+export function hideSourceFile(store: Store, { id, path }: { id: number; path: string }): void {
+  if (path.startsWith(HIDDEN)) return;
+  const sql = 'UPDATE OR REPLACE inputs SET path = ?, state = NULL, damaged = 0, unreadable = 0 WHERE id = ?';
+  store.run(sql, hiddenPath(path), id);
+}
+
+export function hiddenPath(path: string): string {
+  return HIDDEN + sha256(path);
+}

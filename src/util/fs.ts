@@ -1,0 +1,30 @@
+import fs from 'node:fs';
+import { messageOf, UserError } from './errors.ts';
+import { MAX_TEXT_BYTES, TOO_LARGE } from './text.ts';
+
+export interface WorkingFile {
+  /** A symbolic link's are its target's name, as in git. May be TOO_LARGE. */
+  bytes: Buffer;
+  modified: number;
+}
+
+/** Null when there is no file or link at that absolute path. */
+export function readWorkingFile(file: string): WorkingFile | null {
+  const stats = statIfThere(file);
+  if (!stats || !(stats.isFile() || stats.isSymbolicLink())) return null;
+  try {
+    if (stats.isSymbolicLink()) return { bytes: fs.readlinkSync(file, 'buffer'), modified: stats.mtimeMs };
+    return { bytes: stats.size > MAX_TEXT_BYTES ? TOO_LARGE : fs.readFileSync(file), modified: stats.mtimeMs };
+  } catch (error) {
+    throw new UserError(`cannot read ${file}: ${messageOf(error)}`, 'Check the permissions of the file.');
+  }
+}
+
+/** Like `lstat`, for paths that may be on another machine or run through a file. */
+export function statIfThere(file: string): fs.Stats | undefined {
+  try {
+    return fs.lstatSync(file, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
