@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import { homedir } from 'node:os';
 import { Cache } from '../cache/cache.ts';
 import { findRepository, readConfig } from '../git/repository.ts';
-import { whileGitWorks } from '../git/run.ts';
 import { isInRepository, openSnapshot, type RepoSnapshot, type Snapshot } from '../pipeline/snapshot.ts';
 import { environmentOf } from '../util/environment.ts';
 import { UserError } from '../util/errors.ts';
@@ -19,7 +18,7 @@ export async function openContext({ auditLog }: EvidenceOptions, folder = curren
   const place = Promise.all([findRepository(folder, folder !== currentFolder()), readConfig(folder)]).then(
     ([repository, config]) => ({ repository, config, auditLogs: auditLog }),
   );
-  const [{ repository, config }, store] = await Promise.all([place, whileGitWorks(() => openEvidence(place))]);
+  const [{ repository, config }, store] = await Promise.all([place, openEvidence(place)]);
   const environment = environmentOf(process.env, homedir());
   return openSnapshot({ repository, config, environment, store, cache: new Cache(store) });
 }

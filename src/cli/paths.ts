@@ -1,14 +1,9 @@
-import { PLAIN_BLAME, startBlames } from '../git/blame.ts';
-import { USUAL_FILE } from '../git/ignored-revisions.ts';
 import { resolveCommit } from '../git/repository.ts';
 import type { Snapshot } from '../pipeline/snapshot.ts';
 import { absolutePath, findTargets, repositoryAround, type Target } from '../pipeline/targets.ts';
 import { groupBy } from '../util/collections.ts';
 import { UserError } from '../util/errors.ts';
-import { readWorkingFile, statIfThere } from '../util/fs.ts';
-import { canonicalPath, pathWithin } from '../util/paths.ts';
-import { isText } from '../util/text.ts';
-import type { BlameFlags } from './blame-options.ts';
+import { canonicalPath } from '../util/paths.ts';
 import { currentFolder, type EvidenceOptions, openContext } from './context.ts';
 import { warn } from './output.ts';
 
@@ -44,17 +39,6 @@ export async function selectFiles(args: string[], options: EvidenceOptions & { r
     selections.push({ snapshot, commit, targets: await findTargets(snapshot, paths, commit) });
   }
   return selections;
-}
-
-/** Lets git blame a file while the evidence is being opened, if that is most likely what will be asked of it. */
-export function startBlaming(arg: string, { rev, w, M, C, ignoreRev, ignoreRevsFile }: BlameFlags): void {
-  if ([rev, w, M, C, ignoreRev, ignoreRevsFile].some((flag) => flag !== undefined)) return;
-  const file = absolutePath(arg, canonicalPath(currentFolder()));
-  const root = repositoryAround(file);
-  const name = root && pathWithin(root, file);
-  if (!name || !statIfThere(file)?.isFile() || statIfThere(`${root}/${USUAL_FILE}`)) return;
-  const bytes = readWorkingFile(file)?.bytes;
-  if (bytes && isText(bytes)) startBlames(root, [name], null, PLAIN_BLAME);
 }
 
 /** For commands about a single file. */

@@ -12,7 +12,7 @@ import { addBlameOptions, type BlameFlags, collect, readBlameOptions } from '../
 import type { EvidenceOptions } from '../context.ts';
 import { addEvidenceOptions, warnOfUnreadable } from '../evidence.ts';
 import { currentScreen, show, showJson, warn } from '../output.ts';
-import { type Selection, selectFiles, startBlaming } from '../paths.ts';
+import { type Selection, selectFiles } from '../paths.ts';
 import { withoutPrompts } from '../prompts.ts';
 
 interface Options extends EvidenceOptions, BlameFlags {
@@ -55,7 +55,6 @@ async function run(paths: string[], options: Options): Promise<void> {
   if (options.linePorcelain) return (await import('../blame-porcelain.ts')).showPorcelain(paths, options);
   if (paths.length === 0)
     throw new UserError('no file was named', 'Try `cc-blame FILE`, `cc-blame .` or `cc-blame --help`.');
-  if (paths.length === 1) startBlaming(paths[0] as string, options);
   const selections = await selectFiles(paths, options);
   const files: BlamedFile[] = [];
   for (const { snapshot, targets } of selections) {

@@ -1,9 +1,7 @@
 import { type Command, Option } from 'commander';
-import { startStagedDiff } from '../../git/diff.ts';
 import { findWebUrl } from '../../git/web-url.ts';
 import { isClaude } from '../../model/verdict.ts';
 import type { RepoSnapshot } from '../../pipeline/snapshot.ts';
-import { repositoryAround } from '../../pipeline/targets.ts';
 import { contributorsOf, verdictsOf } from '../../queries/contributors.ts';
 import { claudeVerdicts, type Report } from '../../queries/report/files.ts';
 import { reportUncommitted } from '../../queries/report/uncommitted.ts';
@@ -12,9 +10,8 @@ import { renderReport, renderShortReport, renderTrailers, reportJson } from '../
 import { count } from '../../render/text.ts';
 import { evidenceSummary } from '../../store/coverage.ts';
 import { UserError } from '../../util/errors.ts';
-import { canonicalPath } from '../../util/paths.ts';
 import { collect } from '../blame-options.ts';
-import { currentFolder, type EvidenceOptions, openCurrentProject } from '../context.ts';
+import { type EvidenceOptions, openCurrentProject } from '../context.ts';
 import { addEvidenceOptions, warnOfUnreadable } from '../evidence.ts';
 import { currentScreen, show, showJson, warn } from '../output.ts';
 import { withoutPrompts } from '../prompts.ts';
@@ -60,8 +57,6 @@ async function run(range: string | undefined, options: Options): Promise<void> {
   if (range === '') throw new UserError('an empty string is not a range', 'Name one such as main..HEAD.');
   if (options.failOn?.includes(''))
     throw new UserError('--fail-on was given an empty pattern', "Give it one such as 'src/auth/**'.");
-  const root = range === undefined && !options.worktree && repositoryAround(canonicalPath(currentFolder()));
-  if (root) startStagedDiff(root);
   const snapshot = await openCurrentProject(options, 'report');
   const report = await makeReport(snapshot, range, options);
   if (options.json || options.format === 'json' || options.format === 'markdown')
