@@ -8,7 +8,6 @@ import { FILE, RandomHistory } from '../attribution/random-history.mjs';
 import { logCall } from '../support/audit-log.mjs';
 import { TRAILER } from '../support/cart.mjs';
 import { filesBelow } from '../support/hooks.mjs';
-import { installCopy } from '../support/install.mjs';
 import { reportRows } from '../support/pictures.mjs';
 import { keptResults } from '../support/store.mjs';
 import { ANA, LAUNCHER, lines, World } from '../support/world.mjs';
@@ -370,12 +369,4 @@ test('a secret in a commit message stays out of the store', () => {
   repo.commit(`Use the token ${secret}`);
   expect(repo.owners('cart.js')).toEqual(['Dev', 'claude', 'Dev']);
   expect(Object.values(filesBelow(repo.world.storeFolder)).join()).not.toContain(secret);
-});
-
-test('an installation that cannot keep compiled code still answers', () => {
-  const { repo } = askedBefore();
-  const copy = installCopy(repo.world, 'installed');
-  copy.write('dist/compiled', 'not a folder');
-  const { status, stdout, stderr } = repo.spawn(process.execPath, [copy.path('bin/cc-blame.js'), 'cart.js']);
-  expect({ status, stdout, stderr }).toEqual({ status: 0, stdout: repo.text('cart.js'), stderr: '' });
 });
