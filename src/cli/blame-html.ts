@@ -52,12 +52,19 @@ export async function writePage(
   await show([`Wrote ${printable(output)}. It contains ${count(files.length, 'file')}, ${contents}.`]);
 }
 
-function describe({ snapshot: { repository, store, user }, commit }: Selection, prompts: boolean): PageOptions {
+function describe(
+  { snapshot: { repository, store, environment, user }, commit }: Selection,
+  prompts: boolean,
+): PageOptions {
   const head = repository?.head ? ` on ${repository.head.slice(0, 7)}` : '';
   return {
     title: printable(path.basename(repository?.root ?? currentFolder())),
     subtitle: `${commit ? `commit ${commit.slice(0, 7)}` : `working tree${head}`} · ${dayAndMinute(Date.now())}`,
-    notes: footer({ width: Number.POSITIVE_INFINITY, terminal: false, colour: false }, evidenceSummary(store), []),
+    notes: footer(
+      { width: Number.POSITIVE_INFINITY, terminal: false, colour: false },
+      evidenceSummary(store, environment),
+      [],
+    ),
     user,
     prompts,
   };

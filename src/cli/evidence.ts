@@ -8,6 +8,7 @@ import type { EvidenceSummary } from '../store/coverage.ts';
 import { openStore } from '../store/open.ts';
 import type { Store } from '../store/store.ts';
 import { unique } from '../util/collections.ts';
+import { type Environment, environmentOf } from '../util/environment.ts';
 import { stateFolder } from '../util/paths.ts';
 import { warn } from './output.ts';
 
@@ -24,6 +25,8 @@ const HURRIED_INGEST = 2000;
 const QUIET_START = 400;
 const PROGRESS_INTERVAL = 100;
 const CLEAR_LINE = '\r\x1b[K';
+
+export const currentEnvironment = (): Environment => environmentOf(process.env, homedir());
 
 /** Adds `--audit-log`, whose values arrive as the array `auditLog`. */
 export function addEvidenceOptions(command: Command): Command {
@@ -46,7 +49,14 @@ export async function openEvidence(
   if (hurried) store.waitUntil = Date.now() + HURRIED_LOCK_WAIT;
   const deadline = hurried ? Date.now() + HURRIED_INGEST : undefined;
   try {
-    const options = { repositoryRoot: null, auditLogs: [], deadline, warn: say, progress: line.show };
+    const options = {
+      environment: currentEnvironment(),
+      repositoryRoot: null,
+      auditLogs: [],
+      deadline,
+      warn: say,
+      progress: line.show,
+    };
     await ingest(store, options, async () => logPlaces(await context));
   } finally {
     line.clear();
@@ -62,7 +72,7 @@ export function warnOfUnreadable(summary: EvidenceSummary): void {
 
 /** For calling `ingest` again later, without a progress line. */
 export function ingestOptions(context: EvidenceContext): IngestOptions {
-  return { ...logPlaces(context), warn, progress: () => {} };
+  return { ...logPlaces(context), environment: currentEnvironment(), warn, progress: () => {} };
 }
 
 function logPlaces({ repository, config, auditLogs }: EvidenceContext): LogPlaces {

@@ -1,39 +1,40 @@
 import fs from 'node:fs';
-import path from 'node:path';
-import { findTranscripts, type TranscriptFile } from '../sources/agents/claude-code/find.ts';
-import { PARSER_VERSION } from '../sources/agents/claude-code/version.ts';
+import type { AgentAdapter, AgentLog, LogReader } from '../sources/agents/adapter.ts';
+import { AGENTS } from '../sources/agents/index.ts';
 import { HIDDEN, hiddenPath, type Input, moveSourceFile } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
 import { sum } from '../util/collections.ts';
 import { messageOf } from '../util/errors.ts';
-import { claudeFolder } from '../util/paths.ts';
-import type { IngestOptions } from './ingest.ts';
+import type { IngestOptions } from './options.ts';
 
 /** The bytes taken in by one transaction. It bounds the work that a kill undoes, and how long the lock is held. */
-const BATCH = 24e6;
+const BATCH_BYTES = 24e6;
 /** A backlog that even a waiting commit can afford. */
-const QUICKLY_READ = 50e6;
+const MAX_HURRIED_BYTES = 50e6;
 
-export async function ingestTranscripts(store: Store, options: IngestOptions): Promise<void> {
+export async function ingestAgentLogs(store: Store, options: IngestOptions, agents = AGENTS): Promise<void> {
   const complain = (place: string, error: unknown): void =>
     options.warn(`skipped ${place}, which cannot be read (${messageOf(error)}). Check its permissions.`);
-  const queue = changedFiles(store, findTranscripts(path.join(claudeFolder(), 'projects'), complain));
+  const queue = agents.flatMap((agent) => changedLogs(store, agent, agent.findLogs(options.environment, complain)));
   if (queue.length === 0) return;
 
   const { ingestChunk } = await import('./agent-log-chunk.ts');
+  const readers = new Map<AgentAdapter, LogReader>();
+  for (const { agent } of queue) if (!readers.has(agent)) readers.set(agent, await agent.loadReader());
   const total = sum(queue, (file) => file.unread);
-  const deadline = total > QUICKLY_READ ? options.deadline : undefined;
+  const deadline = total > MAX_HURRIED_BYTES ? options.deadline : undefined;
   // Taken from the end: an original before its copies, unless time may run out before the latest work is reached.
-  queue.sort(deadline ? (a, b) => a.mtime - b.mtime : (a, b) => b.born - a.born);
+  queue.sort(deadline ? (a, b) => a.mtime - b.mtime : (a, b) => b.created - a.created);
   let done = 0;
 
   const ingestBatch = (): void => {
-    const end = done + BATCH;
+    const end = done + BATCH_BYTES;
     for (let file = queue.at(-1); file && done < end; file = queue.at(-1)) {
       try {
         if (file.movedFrom) moveSourceFile(store, 'transcript', file.movedFrom, file.path);
-        const { length, isAtEnd } = ingestChunk(store, file.path, BATCH);
-        done += length;
+        const reader = readers.get(file.agent) as LogReader;
+        const { bytesRead, isAtEnd } = ingestChunk(store, file, reader, file.agent.parserVersion, BATCH_BYTES);
+        done += bytesRead;
         if (isAtEnd) queue.pop();
       } catch (error) {
         const { syscall, code } = error as NodeJS.ErrnoException;
@@ -49,14 +50,16 @@ export async function ingestTranscripts(store: Store, options: IngestOptions): P
   options.warn("older transcripts are not read yet, so Claude's part may be larger. Run `cc-blame archive`.");
 }
 
-interface ChangedFile extends TranscriptFile {
+interface ChangedLog extends AgentLog {
+  agent: AgentAdapter;
   /** About how many bytes there are to read. */
   unread: number;
-  /** Where a transcript of this name was until it vanished: entering a worktree moves it. */
+  /** Where the log was before the agent moved it. */
   movedFrom?: string;
 }
 
-function changedFiles(store: Store, files: TranscriptFile[]): ChangedFile[] {
+function changedLogs(store: Store, agent: AgentAdapter, files: AgentLog[]): ChangedLog[] {
+  if (files.length === 0) return [];
   // Every command comes through here, and one JSON text leaves SQLite quicker than thousands of rows.
   const [json = '[]'] = store.column<string>(
     `SELECT json_group_array(json_object('path', path, 'size', size, 'mtime', CAST(mtime AS INTEGER), 'parser', parser))
@@ -65,16 +68,16 @@ function changedFiles(store: Store, files: TranscriptFile[]): ChangedFile[] {
   const rows: Pick<Input, 'path' | 'size' | 'mtime' | 'parser'>[] = JSON.parse(json);
   const known = new Map(rows.map((row) => [row.path, row]));
   const someAreHidden = rows.some((row) => row.path.startsWith(HIDDEN));
-  let pathsByName: Map<string, string> | undefined;
+  let pathsById: Map<string, string> | undefined;
   return files.flatMap((file) => {
     const input = known.get(file.path) ?? (someAreHidden ? known.get(hiddenPath(file.path)) : undefined);
     if (input) {
-      const isCurrent = input.parser >= PARSER_VERSION;
+      const isCurrent = input.parser >= agent.parserVersion;
       if (isCurrent && input.size === file.size && input.mtime === Math.trunc(file.mtime)) return [];
-      return { ...file, unread: isCurrent && input.size <= file.size ? file.size - input.size : file.size };
+      return { ...file, agent, unread: isCurrent && input.size <= file.size ? file.size - input.size : file.size };
     }
-    pathsByName ??= new Map(rows.map((row) => [path.basename(row.path), row.path]));
-    const namesake = pathsByName.get(path.basename(file.path));
-    return { ...file, unread: file.size, movedFrom: namesake && !fs.existsSync(namesake) ? namesake : undefined };
+    pathsById ??= new Map(rows.map((row) => [agent.logId(row.path), row.path]));
+    const earlier = pathsById.get(agent.logId(file.path));
+    return { ...file, agent, unread: file.size, movedFrom: earlier && !fs.existsSync(earlier) ? earlier : undefined };
   });
 }

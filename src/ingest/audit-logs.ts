@@ -6,7 +6,7 @@ import type { Store } from '../store/store.ts';
 import { messageOf, UserError } from '../util/errors.ts';
 import { canonicalPath } from '../util/paths.ts';
 import { absorbLoggedEvents } from './audit-dedupe.ts';
-import type { IngestOptions } from './ingest.ts';
+import type { IngestOptions } from './options.ts';
 
 /** Raise it when the readers change, so that logs still on disk are read again. Ids have to stay as they are. */
 const PARSER = 2;
@@ -34,7 +34,7 @@ export async function ingestAuditLogs(store: Store, options: IngestOptions): Pro
 
 /** Oldest first, so that a rotated copy is read before the log that continues it. */
 function findLogs(
-  { auditLogs, repositoryRoot, warn }: IngestOptions,
+  { environment, auditLogs, repositoryRoot, warn }: IngestOptions,
   known: Map<string, SourceFileSummary>,
 ): FoundLog[] {
   const named = auditLogs.flatMap((file) => {
@@ -48,7 +48,7 @@ function findLogs(
     );
   });
   const logs = new Map<string, FoundLog>();
-  for (const spelled of [...usualLogs(repositoryRoot), ...named]) {
+  for (const spelled of [...usualLogs(environment, repositoryRoot), ...named]) {
     const isNamed = named.includes(spelled);
     const stats = fs.existsSync(spelled) ? fs.statSync(spelled) : undefined;
     if (stats?.isFile()) {
@@ -84,7 +84,7 @@ async function readLog(store: Store, log: FoundLog, options: IngestOptions): Pro
     return readOn(store, {
       log,
       file,
-      context: contextOf(log.spelled, log.isNamed, options.repositoryRoot),
+      context: contextOf(options.environment, log.spelled, log.isNamed, options.repositoryRoot),
       isMeantForCalls: log.isNamed || isHookLog(path.basename(log.spelled)),
       parser: PARSER,
       progress: (done, total) => options.progress(path.basename(log.spelled), done, total),

@@ -1,20 +1,11 @@
 import { StoreRebuilt } from '../store/faults.ts';
 import type { Store } from '../store/store.ts';
-import { ingestTranscripts } from './agent-logs.ts';
+import { ingestAgentLogs } from './agent-logs.ts';
 import { ingestAuditLogs } from './audit-logs.ts';
+import type { IngestOptions } from './options.ts';
 import { ingestSpool } from './spool.ts';
 
-export interface IngestOptions {
-  /** The time after which a large backlog of transcripts is left for a later run. */
-  deadline?: number;
-  warn(message: string): void;
-  /** Called now and then while `what` is being read, with the bytes done and the bytes in all. */
-  progress(what: string, done: number, total: number): void;
-  /** The repository that the command runs in, whose own audit logs are looked for too. */
-  repositoryRoot: string | null;
-  /** Absolute paths, from flags and from git's settings. */
-  auditLogs: string[];
-}
+export type { IngestOptions };
 
 export type LogPlaces = Pick<IngestOptions, 'repositoryRoot' | 'auditLogs'>;
 
@@ -28,7 +19,7 @@ const MOST_RESCUES = 2;
 export async function ingest(store: Store, options: IngestOptions, places?: () => Promise<LogPlaces>): Promise<void> {
   for (let rescues = 0; ; rescues++) {
     try {
-      await ingestTranscripts(store, options);
+      await ingestAgentLogs(store, options);
       await ingestSpool(store, options);
       await ingestAuditLogs(store, { ...options, ...(await places?.()) });
       return;

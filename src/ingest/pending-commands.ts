@@ -9,6 +9,7 @@ import { eventById, findEvents, type StoredEvent } from '../store/events.ts';
 import { deleteValues, readValue, readValues, writeValue } from '../store/kv.ts';
 import { deleteEvent, saveEvents } from '../store/save.ts';
 import type { Store } from '../store/store.ts';
+import type { Environment } from '../util/environment.ts';
 import { commandOf, withOverlaps } from './overlaps.ts';
 import { MAX_PENDING_MS, OPEN_CALLS } from './spool.ts';
 
@@ -73,14 +74,14 @@ export function endBackgroundCalls(store: Store, { hook, time }: SpoolRecord): v
 }
 
 /** Brings the gaps of the commands that are still open up to date. With nothing new, it writes nothing. */
-export function reviewOpenCalls(store: Store): void {
+export function reviewOpenCalls(store: Store, environment: Environment): void {
   for (const id of readValues(store, OPEN_CALLS).keys()) {
-    if (!nextStep(store, id)) continue;
-    store.transaction(() => nextStep(store, id)?.());
+    if (!nextStep(store, id, environment)) continue;
+    store.transaction(() => nextStep(store, id, environment)?.());
   }
 }
 
-function nextStep(store: Store, id: string): (() => void) | null {
+function nextStep(store: Store, id: string, environment: Environment): (() => void) | null {
   const open = readValue<OpenCall>(store, OPEN_CALLS, id);
   const call = eventById(store, id);
   if (!open) return null;
@@ -94,14 +95,14 @@ function nextStep(store: Store, id: string): (() => void) | null {
     };
   }
   if (!gaps.length) return null;
-  if (isOurCaller(call, open)) return () => lookNow(store, call);
+  if (isOurCaller(call, open, environment)) return () => lookNow(store, call);
   return eventById(store, gapId(id, 0)) ? null : () => saveGaps(store, call, gaps, open.until);
 }
 
 /** Whether this very process runs inside that command, as the pre-commit hook does in `generate && git commit`. */
-function isOurCaller(call: StoredEvent, { until }: OpenCall): boolean {
+function isOurCaller(call: StoredEvent, { until }: OpenCall, { variables }: Environment): boolean {
   const isRunning = call.outcome === 'unknown' && until !== null && Date.now() < until;
-  return isRunning && call.session === process.env.CLAUDE_CODE_SESSION_ID;
+  return isRunning && call.session === variables.CLAUDE_CODE_SESSION_ID;
 }
 
 function lookNow(store: Store, stored: StoredEvent): void {

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ageOf, namesIn, removeFile } from '../recorder/files.ts';
 import { snapshotFolder, spoolFolder } from '../sources/spool/format.ts';
 import { readValues } from '../store/kv.ts';
 import type { Store } from '../store/store.ts';
-import type { IngestOptions } from './ingest.ts';
+import { ageOf, namesIn, removeFile } from '../util/small-files.ts';
+import type { IngestOptions } from './options.ts';
 
 /** The notes on shell commands that have begun and not been seen to end. */
 export const OPEN_CALLS = 'open-call';
@@ -31,7 +31,8 @@ export async function ingestSpool(store: Store, options: IngestOptions): Promise
     }
     if (newer) options.warn(`a newer cc-blame wrote ${newer} of the records in ${folder}. Upgrade to read them.`);
   }
-  if (readValues(store, OPEN_CALLS).size) (await import('./pending-commands.ts')).reviewOpenCalls(store);
+  if (readValues(store, OPEN_CALLS).size)
+    (await import('./pending-commands.ts')).reviewOpenCalls(store, options.environment);
   dropLeftovers(store.folder, MAX_PENDING_MS);
 }
 

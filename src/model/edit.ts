@@ -54,8 +54,16 @@ export interface FileEdit {
   strength: Strength;
 }
 
+/** What the tool that made an edit does besides. Each agent's adapter knows this of its own tools. */
+export interface EditTraits {
+  /** It writes every line of the file anew. */
+  replacesWholeFile: boolean;
+  /** In a file with mixed line endings it may change those of lines that it does not show. */
+  mayEvenOutLineEndings: boolean;
+}
+
 /** A stored edit, with what a verdict says about its event. */
-export interface Edit extends FileEdit {
+export interface Edit extends FileEdit, EditTraits {
   /** Unique in the store, and rising in the order of intake. */
   id: number;
   event: string;

@@ -81,6 +81,16 @@ export interface SubagentRecord extends Subagent {
   parent: string | null;
 }
 
+export type TitleKind = 'custom' | 'generated' | 'summary';
+
+/** What a source says of a session, apart from its events. */
+export interface SessionFacts {
+  title?: string;
+  titleKind?: TitleKind;
+  /** The path of its log. */
+  transcript?: string;
+}
+
 // Events with no id of their own get one that a transcript and a hook both arrive at.
 export const subagentStartId = (agent: string): string => `subagent:${agent}`;
 export const subagentStopId = (agent: string): string => `subagent-stop:${agent}`;

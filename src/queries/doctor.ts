@@ -4,6 +4,7 @@ import { evidenceSummary, type Period } from '../store/coverage.ts';
 import { countEvents, healthOf } from '../store/health.ts';
 import { listSourceFiles, type SourceFileSummary } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
+import type { Environment } from '../util/environment.ts';
 
 export interface SourceState {
   source: EventSource;
@@ -20,9 +21,9 @@ export interface Diagnosis {
 }
 
 /** The state of the sources and of the store. `setUp` holds what was found about the hooks. */
-export function diagnose(store: Store, setUp: Finding[]): Diagnosis {
+export function diagnose(store: Store, environment: Environment, setUp: Finding[]): Diagnosis {
   const health = healthOf(store);
-  const { periods, folders, auditLogs } = evidenceSummary(store);
+  const { periods, folders, auditLogs } = evidenceSummary(store, environment);
   const spools = listSourceFiles(store, 'spool');
   const places = { transcript: folders, hook: spools.map(({ path }) => path), 'audit-log': auditLogs };
   const sources = EVENT_SOURCES.map((source) => ({

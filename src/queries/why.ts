@@ -73,7 +73,9 @@ export async function explainLines(snapshot: Snapshot, file: BlamedFile): Promis
       editsBefore: edits.filter(isBefore).length,
     };
   });
-  const firsts = Object.values(evidenceSummary(snapshot.store).periods).flatMap((period) => period?.first ?? []);
+  const firsts = Object.values(evidenceSummary(snapshot.store, snapshot.environment).periods).flatMap(
+    (period) => period?.first ?? [],
+  );
   return { path: file.path, evidenceSince: firsts.length ? Math.min(...firsts) : null, reasons };
 }
 

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { ageOf, writePrivate } from './files.ts';
+import { ageOf, writePrivate } from '../util/small-files.ts';
 
 const INTERVAL = 30_000;
 

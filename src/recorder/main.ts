@@ -1,15 +1,16 @@
 // The Claude Code hook. It starts for every tool call, so it loads little, prints nothing and always exits with 0.
 // Its files import Node's modules by name: the bundle would copy each one that is imported whole.
 import { readSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { parseObject } from '../sources/records.ts';
 import { MAX_RECORD_BYTES } from '../sources/spool/format.ts';
-import { stateFolder } from '../util/paths.ts';
+import { environmentOf } from '../util/environment.ts';
 import { logFailure } from './failures.ts';
 import { record } from './record.ts';
 
 const began = Math.round(Date.now() - process.uptime() * 1000);
 // `init` passes the folder that it used, since Claude Code may be started without the user's shell settings.
-const state = (!process.env.CC_BLAME_HOME && process.argv[2]) || stateFolder();
+const state = (!process.env.CC_BLAME_HOME && process.argv[2]) || environmentOf(process.env, homedir()).stateFolder;
 
 try {
   record(readPayload(), state, began);

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { type Fields, fieldsOf, nameOf, textOf } from '../sources/json.ts';
 import { SPOOL_VERSION, type SpoolRecord, spoolFolder } from '../sources/spool/format.ts';
+import { writePrivate } from '../util/small-files.ts';
 import { archiveNowAndThen } from './archive.ts';
-import { writePrivate } from './files.ts';
 import { trimPayload } from './payload.ts';
 import { onlyReads } from './read-only.ts';
 import { branchOf, rootOf } from './repo-roots.ts';

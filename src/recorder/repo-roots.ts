@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { posix, resolve } from 'node:path';
 import { canonicalPath } from '../util/paths.ts';
-import { textOrNull } from './files.ts';
+import { textOrNull } from '../util/small-files.ts';
 
 const MOST_TREES = 3;
 const MOST_MENTIONS = 40;

@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { isSensitivePath } from '../sources/secrets/sensitive.ts';
 import type { FileChange, TreeRecord } from '../sources/spool/format.ts';
-import { textOrNull } from './files.ts';
+import { textOrNull } from '../util/small-files.ts';
 import { Blind, filesBetween, OUT_OF_TIME, readCommitted, readStatus, type Status } from './git.ts';
 
 /** A working tree at one moment: a commit, and the files that differ from it. Nothing is written to git's store. */

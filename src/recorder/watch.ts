@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { snapshotFolder, type TreeRecord } from '../sources/spool/format.ts';
 import { messageOf } from '../util/errors.ts';
 import { canonicalPath } from '../util/paths.ts';
-import { ageOf, removeFile, textOrNull, writePrivate } from './files.ts';
+import { ageOf, removeFile, textOrNull, writePrivate } from '../util/small-files.ts';
 import { OUT_OF_TIME } from './git.ts';
 import { rootsFor } from './repo-roots.ts';
 import { compare, type Snapshot, takeSnapshot } from './snapshot.ts';

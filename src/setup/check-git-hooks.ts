@@ -1,6 +1,6 @@
 import type { Repository } from '../git/repository.ts';
 import { type Finding, findingsOn } from '../model/finding.ts';
-import { textOrNull } from '../recorder/files.ts';
+import { textOrNull } from '../util/small-files.ts';
 import { isExecutable } from './git-hooks.ts';
 import { localSetting } from './git-settings.ts';
 import { type HookName, hasBlock, LAUNCHER_KEY, PUSH_HOOK_KEY } from './hook-blocks.ts';

@@ -1,15 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { installedSince } from '../ingest/recorder-periods.ts';
 import { amountOf, type Finding, findingsOn, minuteOf } from '../model/finding.ts';
 import { readFailures } from '../recorder/failures.ts';
-import { textOrNull } from '../recorder/files.ts';
 import { OUT_OF_TIME } from '../recorder/git.ts';
 import { failureLog } from '../sources/spool/format.ts';
-import { evidenceSummary } from '../store/coverage.ts';
+import { missedCalls, periodOf } from '../store/coverage.ts';
 import { findEvents } from '../store/events.ts';
-import { installedSince, missedCalls } from '../store/recorder-periods.ts';
 import type { Store } from '../store/store.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
+import { textOrNull } from '../util/small-files.ts';
 import { programsIn } from './programs.ts';
 import { disablesHooks, projectSettings, RECORDED_EVENTS, recorderCommands, userSettings } from './settings.ts';
 
@@ -66,7 +66,7 @@ function checkFiring(store: Store, since: number, place: string | null): Finding
     const fix = 'Restart sessions that began before `cc-blame init`. With --bare or --safe-mode, no hook runs.';
     return [byAge(latest)(text, fix)];
   }
-  const last = evidenceSummary(store).periods.hook?.last ?? 0;
+  const last = periodOf(store, 'hook')?.last ?? 0;
   return [
     ok(last >= since ? `It last fired at ${minuteOf(last)}.` : 'Claude Code has not run since, so it has not fired.'),
   ];

@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Repository } from '../git/repository.ts';
 import { askGit } from '../git/run.ts';
-import { textOrNull } from '../recorder/files.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
+import { textOrNull } from '../util/small-files.ts';
 import type { HookName } from './hook-blocks.ts';
 
 export interface HookPlace {

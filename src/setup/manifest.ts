@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { removeFile, textOrNull, writePrivate } from '../recorder/files.ts';
 import { fieldsOf, numberOf } from '../sources/json.ts';
 import { parseObject } from '../sources/records.ts';
 import { UserError } from '../util/errors.ts';
 import { stateFolder } from '../util/paths.ts';
+import { removeFile, textOrNull, writePrivate } from '../util/small-files.ts';
 import type { HookName } from './hook-blocks.ts';
 import type { Extended } from './insertions.ts';
 

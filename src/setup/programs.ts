@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { textOrNull } from '../recorder/files.ts';
 import { canonicalPath, stateFolder } from '../util/paths.ts';
+import { textOrNull } from '../util/small-files.ts';
 
 /** The files that hooks run. Paths are canonical, so they have forward slashes on Windows too. */
 export interface Programs {

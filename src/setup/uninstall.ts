@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import type { Repository } from '../git/repository.ts';
-import { removeFile } from '../recorder/files.ts';
 import { unique } from '../util/collections.ts';
 import { UserError } from '../util/errors.ts';
+import { removeFile } from '../util/small-files.ts';
 import { planRemoval, type Target } from './additions.ts';
 import { planUnsetting } from './git-settings.ts';
 import { hookPlace } from './hook-locations.ts';

@@ -1,6 +1,6 @@
-import path from 'node:path';
 import { EVENT_SOURCES, type EventSource } from '../model/event.ts';
-import { claudeFolder } from '../util/paths.ts';
+import { AGENTS } from '../sources/agents/index.ts';
+import type { Environment } from '../util/environment.ts';
 import { SOURCE_BITS } from './schema.ts';
 import type { Store } from './store.ts';
 
@@ -25,7 +25,7 @@ export interface EvidenceSummary {
 }
 
 /** What the store covers. It reads indexes only, so any answer can afford it. */
-export function evidenceSummary(store: Store): EvidenceSummary {
+export function evidenceSummary(store: Store, environment: Environment): EvidenceSummary {
   const faults = store.get<{ damaged: number; unreadable: number }>(
     'SELECT total(damaged) AS damaged, total(unreadable) AS unreadable FROM inputs WHERE damaged OR unreadable',
   );
@@ -36,12 +36,12 @@ export function evidenceSummary(store: Store): EvidenceSummary {
     periods: periods as EvidenceSummary['periods'],
     damaged: faults?.damaged ?? 0,
     unreadable: faults?.unreadable ?? 0,
-    folders: [path.join(claudeFolder(), 'projects')],
+    folders: AGENTS.flatMap((agent) => agent.logFolders(environment)).map(({ path }) => path),
     auditLogs: store.column("SELECT path FROM inputs WHERE kind = 'audit-log' ORDER BY path"),
   };
 }
 
-function periodOf(store: Store, source: EventSource): Period | null {
+export function periodOf(store: Store, source: EventSource): Period | null {
   const times = `SELECT time FROM events WHERE sources & ${SOURCE_BITS[source]} ORDER BY time`;
   const [first] = store.column<number>(`${times} LIMIT 1`);
   const [last] = store.column<number>(`${times} DESC LIMIT 1`);
@@ -66,4 +66,14 @@ export function storeTotals(store: Store): StoreTotals {
        page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size`,
   );
   return { ...(totals as StoreTotals) };
+}
+
+/** The calls since `since` that changed files by a transcript's account, and that the recorder did not report. */
+export function missedCalls(store: Store, since: number): { time: number; ended: number | null; place: string }[] {
+  const missed = `e.time >= ? AND e.sources & ${SOURCE_BITS.transcript} AND NOT e.sources & ${SOURCE_BITS.hook}`;
+  return store.all(
+    `SELECT e.time, e.ended, coalesce(e.path, e.cwd) AS place FROM plain_events e
+     WHERE ${missed} AND (e.kind = 'edit' AND e.outcome = 'ok' OR e.kind = 'shell' AND e.outcome IN ('ok', 'failed'))`,
+    since,
+  );
 }

@@ -1,5 +1,6 @@
 import type { Edit, FileEdit, Strength } from '../model/edit.ts';
 import type { EventSource, Outcome } from '../model/event.ts';
+import { claudeCode } from '../sources/agents/claude-code/adapter.ts';
 import { unpackContent } from './content.ts';
 import type { Store } from './store.ts';
 
@@ -134,6 +135,7 @@ function editFromRow(row: EditRow): Edit {
     pathIsCut: Boolean(row.path_is_cut),
     outcome: row.outcome,
     tool: row.tool,
+    ...claudeCode.editTraits(row.tool),
     session: row.session,
     inferredSession: row.inferred_session,
     subagent: row.subagent === null ? null : { id: row.subagent, type: row.subagent_type },

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { EventSource } from '../model/event.ts';
-import { namesIn } from '../recorder/files.ts';
 import { spoolFolder } from '../sources/spool/format.ts';
 import { sum } from '../util/collections.ts';
 import { messageOf } from '../util/errors.ts';
+import { namesIn } from '../util/small-files.ts';
 import { SET_ASIDE, STORE_FILE } from './database.ts';
 import { faultOf } from './faults.ts';
 import { SOURCE_BITS } from './schema.ts';

@@ -1,3 +1,4 @@
+import type { SessionFacts } from '../model/event.ts';
 import { type AgentEvent, newEvent, type SubagentRecord, subagentStartId } from '../model/event.ts';
 import { redact } from '../sources/secrets/redact.ts';
 import { redactEvent } from '../sources/secrets/redact-event.ts';
@@ -42,17 +43,8 @@ export function deleteEvent(store: Store, id: string): void {
   });
 }
 
-/** Notes that `source` saw this event too, as when an audit log's line turns out to be a transcript's call. */
-export function addSource(store: Store, id: string, source: AgentEvent['source']): void {
-  store.run('UPDATE events SET sources = sources | ? WHERE id = ?', SOURCE_BITS[source], id);
-}
-
 /** Sets a session's title or its transcript's path. Save its events first: without any, it is not kept. */
-export function saveSession(
-  store: Store,
-  id: string,
-  facts: { title?: string; titleKind?: keyof typeof TITLE_RANKS; transcript?: string },
-): void {
+export function saveSession(store: Store, id: string, facts: SessionFacts): void {
   const { title, titleKind = 'custom', transcript } = facts;
   if (transcript) store.run(`UPDATE sessions SET transcript = ? WHERE id = ${NAME_ID}`, transcript, id);
   if (!title) return;

@@ -67,11 +67,6 @@ export function moveSourceFile(store: Store, kind: SourceFileKind, from: string,
   store.run('UPDATE OR IGNORE inputs SET path = ? WHERE kind = ? AND path = ?', to, kind, from);
 }
 
-/** Its events stay. Ids are never used again, so they cannot come to point at another input. */
-export function deleteInput(store: Store, id: number): void {
-  store.run('DELETE FROM inputs WHERE id = ?', id);
-}
-
 /** Starts the path of a hidden input. */
 export const HIDDEN = 'sha256:';
 

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { evidenceSummary } from '../../src/store/coverage.ts';
 import { editsAt } from '../../src/store/edits.ts';
 import { sessionById } from '../../src/store/sessions.ts';
-import { contentsOf, intake } from '../support/store.mjs';
+import { contentsOf, environmentIn, intake } from '../support/store.mjs';
 import { World } from '../support/world.mjs';
 import { agent, bash, claude, edit, read, write } from './client.mjs';
 
@@ -52,5 +52,5 @@ test("the real client's transcripts give every event once, also after a fork", a
     { outcome: 'ok', session: fork.sessionId },
   ]);
   expect(sessionById(store, first.sessionId)).toMatchObject({ title: 'Counting', transcript: first.transcriptPath });
-  expect(evidenceSummary(store)).toMatchObject({ sessions: 2, damaged: 0, unreadable: 0 });
+  expect(evidenceSummary(store, environmentIn(world))).toMatchObject({ sessions: 2, damaged: 0, unreadable: 0 });
 });

@@ -1,13 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { afterEach, beforeEach, describe, expect, test } from 'vitest';
 import { ingest } from '../../src/ingest/ingest.ts';
 import { evidenceSummary } from '../../src/store/coverage.ts';
 import { editsAt } from '../../src/store/edits.ts';
 import { findEvents } from '../../src/store/events.ts';
 import { openStore } from '../../src/store/open.ts';
 import { UserError } from '../../src/util/errors.ts';
+import { environmentIn } from '../support/store.mjs';
 import { HOUR, lines, MINUTE, World } from '../support/world.mjs';
 
 let world, repo, store, log, warnings;
@@ -16,18 +17,22 @@ beforeEach(() => {
   world = new World();
   repo = world.repository();
   log = path.join(world.claudeFolder, 'audit.log');
-  vi.stubEnv('CLAUDE_CONFIG_DIR', world.claudeFolder);
   store = openStore(world.storeFolder);
 });
 
 afterEach(() => {
   store.close();
-  vi.unstubAllEnvs();
 });
 
 async function events(...auditLogs) {
   warnings = [];
-  await ingest(store, { repositoryRoot: repo.root, auditLogs, warn: (text) => warnings.push(text), progress() {} });
+  await ingest(store, {
+    environment: environmentIn(world),
+    repositoryRoot: repo.root,
+    auditLogs,
+    warn: (text) => warnings.push(text),
+    progress() {},
+  });
   return findEvents(store).filter(({ kind }) => kind !== 'prompt' && kind !== 'stop');
 }
 
@@ -85,14 +90,14 @@ describe('a growing log', () => {
   test('has its broken lines counted, and the rest used', async () => {
     fs.writeFileSync(log, `${read('a')}h":"/w/half"}\n${read('b')}`);
     expect(names(await events())).toEqual(['a', 'b']);
-    expect(evidenceSummary(store).damaged).toBe(1);
+    expect(evidenceSummary(store, environmentIn(world)).damaged).toBe(1);
   });
 
   test('may have lines that end in CR alone, and be caught between a CR and its LF', async () => {
     fs.writeFileSync(log, (read('a') + read('b')).replaceAll('\n', '\r'));
     expect(names(await events())).toEqual(['a', 'b']);
     fs.appendFileSync(log, `\n${read('c')}`);
-    expect([names(await events()), evidenceSummary(store).damaged]).toEqual([['a', 'b', 'c'], 0]);
+    expect([names(await events()), evidenceSummary(store, environmentIn(world)).damaged]).toEqual([['a', 'b', 'c'], 0]);
   });
 
   test('is read again after a fix to the readers, and counts nothing twice', async () => {

@@ -211,9 +211,9 @@ describe('gaps', () => {
     const { repo, claude } = start();
     claude.call('Bash', { command: 'make && git commit -a' });
     repo.append('a.js', lines('made'));
-    vi.stubEnv('CLAUDE_CODE_SESSION_ID', claude.id);
+    repo.world.env.CLAUDE_CODE_SESSION_ID = claude.id;
     expect(await account(repo)).toEqual(['likely patch a.js +made']);
-    vi.unstubAllEnvs();
+    delete repo.world.env.CLAUDE_CODE_SESSION_ID;
     expect(await account(repo)).toContain('gap .');
   });
 });

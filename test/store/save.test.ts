@@ -6,7 +6,7 @@ import { cutPaths, editedPathsNamed, editedPathsUnder, editsAt, gaps } from '../
 import { eventById, findEvents } from '../../src/store/events.ts';
 import { deleteValues, readValue, readValues, writeValue } from '../../src/store/kv.ts';
 import { deleteEvent, saveEvents, saveSubagent } from '../../src/store/save.ts';
-import { bytesOnDisk, contentsOf, intake, storeOf } from '../support/store.mjs';
+import { bytesOnDisk, contentsOf, environmentIn, intake, storeOf } from '../support/store.mjs';
 import { World } from '../support/world.mjs';
 
 const PATCH = { form: 'patch', hunks: [{ start: 1, lines: ['+new'] }] };
@@ -97,7 +97,10 @@ test('edits are looked up by name, folder and path, and go with their event', ()
   expect(findEvents(store, { kinds: ['edit'], since: 2000, after: eventById(store, 'late').row })).toMatchObject([
     { id: 'early' },
   ]);
-  expect(evidenceSummary(store)).toMatchObject({ sessions: 1, periods: { hook: { first: 1, last: 5 } } });
+  expect(evidenceSummary(store, environmentIn(new World()))).toMatchObject({
+    sessions: 1,
+    periods: { hook: { first: 1, last: 5 } },
+  });
 
   deleteEvent(store, 'other');
   expect(editedPathsNamed(store, 'a.js')).toEqual(['/shop/a.js']);

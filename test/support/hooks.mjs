@@ -6,6 +6,7 @@ import { ingestSpool } from '../../src/ingest/spool.ts';
 import { findEvents } from '../../src/store/events.ts';
 import { openStore } from '../../src/store/open.ts';
 import { Session } from './session.mjs';
+import { environmentIn } from './store.mjs';
 
 export const RECORDER = fileURLToPath(new URL('../../dist/recorder.cjs', import.meta.url));
 
@@ -80,7 +81,7 @@ export function runRecorder(world, input, env = {}) {
 export async function afterIntake(world, look = (store) => findEvents(store)) {
   const store = openStore(world.storeFolder);
   try {
-    await ingestSpool(store, { warn() {} });
+    await ingestSpool(store, { environment: environmentIn(world), warn() {} });
     return look(store);
   } finally {
     store.close();

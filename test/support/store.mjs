@@ -1,10 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { onTestFinished, vi } from 'vitest';
+import { onTestFinished } from 'vitest';
 import { ingest } from '../../src/ingest/ingest.ts';
 import { editsOfEvent } from '../../src/store/edits.ts';
 import { findEvents } from '../../src/store/events.ts';
 import { openStore } from '../../src/store/open.ts';
+import { environmentOf } from '../../src/util/environment.ts';
+
+export const environmentIn = (world) => environmentOf(world.env, world.home);
 
 /** The world's store, opened in this process until the test ends. What it warns of goes into `warnings`. */
 export function storeOf(world, warnings = []) {
@@ -15,9 +18,15 @@ export function storeOf(world, warnings = []) {
 
 /** Takes in what is new in the world, as a command would, and returns the store. */
 export async function intake(world, { warnings = [], store = storeOf(world, warnings), ...options } = {}) {
-  vi.stubEnv('CLAUDE_CONFIG_DIR', world.claudeFolder);
   const warn = (message) => warnings.push(message);
-  await ingest(store, { repositoryRoot: null, auditLogs: [], warn, progress: () => {}, ...options });
+  await ingest(store, {
+    environment: environmentIn(world),
+    repositoryRoot: null,
+    auditLogs: [],
+    warn,
+    progress: () => {},
+    ...options,
+  });
   return store;
 }
 

@@ -8,7 +8,7 @@ import { day, isoTime } from '../../render/time.ts';
 import { type EvidenceSummary, evidenceSummary, type StoreTotals, storeTotals } from '../../store/coverage.ts';
 import { UserError } from '../../util/errors.ts';
 import { openCurrentProject } from '../context.ts';
-import { addEvidenceOptions, openEvidence } from '../evidence.ts';
+import { addEvidenceOptions, currentEnvironment, openEvidence } from '../evidence.ts';
 import { show, showJson } from '../output.ts';
 
 interface Options {
@@ -38,7 +38,10 @@ async function archive({ auditLog, json, quiet, prepare }: Options): Promise<voi
     );
   }
   if (prepare && repository) await prepareAtLowPriority(await openCurrentProject({ auditLog }, 'archive'));
-  const holdings = quiet && !json ? null : { store: store.folder, ...evidenceSummary(store), ...storeTotals(store) };
+  const holdings =
+    quiet && !json
+      ? null
+      : { store: store.folder, ...evidenceSummary(store, currentEnvironment()), ...storeTotals(store) };
   store.close();
   if (holdings && json) showJson(asJson(holdings));
   else if (holdings) await show(asLines(holdings).map(printable));

@@ -5,7 +5,6 @@ import { renderFolder, renderLines, renderSummary } from '../../render/blame.ts'
 import { footer, hasEvidence, noEvidence } from '../../render/coverage.ts';
 import { blameJson } from '../../render/json.ts';
 import { evidenceSummary } from '../../store/coverage.ts';
-import type { Store } from '../../store/store.ts';
 import { groupBy } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
 import { addBlameOptions, type BlameFlags, collect, readBlameOptions } from '../blame-options.ts';
@@ -67,15 +66,20 @@ async function run(paths: string[], options: Options): Promise<void> {
     ))
       files.push(file);
   }
-  const { store } = (selections[0] as Selection).snapshot;
-  if (!options.json) return show(render(store, files, options));
-  const summary = evidenceSummary(store);
+  const { snapshot } = selections[0] as Selection;
+  const { store, environment } = snapshot;
+  if (!options.json) return show(render(snapshot, files, options));
+  const summary = evidenceSummary(store, environment);
   if (!hasEvidence(summary)) warn(noEvidence(summary));
   warnOfUnreadable(summary);
   showJson(blameJson(files));
 }
 
-function render(store: Store, files: BlamedFile[], { summary, prompts, L }: Options): string[] {
+function render(
+  { store, environment }: Selection['snapshot'],
+  files: BlamedFile[],
+  { summary, prompts, L }: Options,
+): string[] {
   const screen = currentScreen();
   const parts = [...groupBy(files, (file) => file.folder ?? file)].map(([item, members]) => {
     if (typeof item === 'string') return renderFolder(screen, item, members);
@@ -90,6 +94,9 @@ function render(store: Store, files: BlamedFile[], { summary, prompts, L }: Opti
     : ['No files there that git tracks or Claude wrote.'];
   return [
     ...body,
-    ...footer(screen, evidenceSummary(store), [...verdictsOf(files), ...files.map((file) => file.lastTouched)]),
+    ...footer(screen, evidenceSummary(store, environment), [
+      ...verdictsOf(files),
+      ...files.map((file) => file.lastTouched),
+    ]),
   ];
 }

@@ -31,5 +31,8 @@ async function run(path: string, options: Options): Promise<void> {
   const history = await historyOf(snapshot, target, options.grep ?? null);
   if (options.json) return showJson(historyJson(history));
   const screen = currentScreen();
-  await show([...renderHistory(screen, history), ...footer(screen, evidenceSummary(snapshot.store), [])]);
+  await show([
+    ...renderHistory(screen, history),
+    ...footer(screen, evidenceSummary(snapshot.store, snapshot.environment), []),
+  ]);
 }

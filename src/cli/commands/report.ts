@@ -60,7 +60,7 @@ async function run(range: string | undefined, options: Options): Promise<void> {
   const snapshot = await openCurrentProject(options, 'report');
   const report = await makeReport(snapshot, range, options);
   if (options.json || options.format === 'json' || options.format === 'markdown')
-    warnOfUnreadable(evidenceSummary(snapshot.store));
+    warnOfUnreadable(evidenceSummary(snapshot.store, snapshot.environment));
   if (options.json || options.format === 'json') showJson(reportJson(report));
   else await show(await render(snapshot, report, options));
   if (options.failOn) await check(report, options.failOn);
@@ -90,7 +90,9 @@ async function render(snapshot: RepoSnapshot, report: Report, options: Options):
     ...(report.scope === 'worktree' && !options.worktree ? ['Nothing is staged, so this shows the working tree.'] : []),
     ...renderReport(screen, report, sessions),
     ...surprises,
-    ...(report.files.length ? footer(screen, evidenceSummary(store), verdictsOf(report.files)) : []),
+    ...(report.files.length
+      ? footer(screen, evidenceSummary(store, snapshot.environment), verdictsOf(report.files))
+      : []),
   ];
 }
 

@@ -46,7 +46,7 @@ async function run(place: string, options: Options): Promise<void> {
     await readBlameOptions(snapshot, options, [`${start},${Math.min(end, length)}`]),
   );
   const why = await explainLines(snapshot, file as BlamedFile);
-  warnOfUnreadable(evidenceSummary(snapshot.store));
+  warnOfUnreadable(evidenceSummary(snapshot.store, snapshot.environment));
   if (options.json) showJson(whyJson(why));
   else await show(renderWhy(currentScreen(), why, snapshot.repository?.root ?? null));
 }

@@ -23,7 +23,7 @@ export interface Coverage {
 }
 
 export function coverageOf(scope: Scope, sessions: Session[] = scope.sessions): Coverage {
-  const { folders, auditLogs, damaged, unreadable } = evidenceSummary(scope.snapshot.store);
+  const { folders, auditLogs, damaged, unreadable } = evidenceSummary(scope.snapshot.store, scope.snapshot.environment);
   const timed = sessions.filter((session) => session.timed);
   return {
     scope: scope.kind,

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { IngestOptions } from '../../ingest/ingest.ts';
+import { AGENTS } from '../../sources/agents/index.ts';
 import { spoolFolder } from '../../sources/spool/format.ts';
-import { claudeFolder } from '../../util/paths.ts';
 
 /** Lets a call's transcript line, its result and its line in a log all arrive, so that they are shown as one. */
 const SETTLING = 200;
@@ -49,7 +49,7 @@ export async function* sourceChanges(
     try {
       watchers.set(folder, fs.watch(folder, notice).on('error', drop));
     } catch (error) {
-      isBlind ||= (error as NodeJS.ErrnoException).code !== 'ENOENT' || folder === claudeFolder();
+      isBlind ||= (error as NodeJS.ErrnoException).code !== 'ENOENT' || folder === options.environment.claudeFolder;
     }
   };
   signal.addEventListener('abort', () => wake());
@@ -69,7 +69,7 @@ export async function* sourceChanges(
   }
 }
 
-function foldersToWatch(storeFolder: string, { repositoryRoot, auditLogs }: IngestOptions): string[] {
+function foldersToWatch(storeFolder: string, { environment, repositoryRoot, auditLogs }: IngestOptions): string[] {
   const inClaudeFolder = (folder: string): string[] => [folder, ...withSubfolders(path.join(folder, 'logs'), 1)];
   const inCheckout = (root: string): string[] => [
     ...inClaudeFolder(path.join(root, '.claude')),
@@ -78,8 +78,10 @@ function foldersToWatch(storeFolder: string, { repositoryRoot, auditLogs }: Inge
     root,
   ];
   return [
-    ...inClaudeFolder(claudeFolder()),
-    ...withSubfolders(path.join(claudeFolder(), 'projects'), 5),
+    ...inClaudeFolder(environment.claudeFolder),
+    ...AGENTS.flatMap((agent) => agent.logFolders(environment)).flatMap(({ path, depth }) =>
+      withSubfolders(path, depth),
+    ),
     storeFolder,
     spoolFolder(storeFolder),
     ...(repositoryRoot === null ? [] : inCheckout(repositoryRoot)),

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { canonicalPath, claudeFolder, pathWithin } from '../../util/paths.ts';
+import type { Environment } from '../../util/environment.ts';
+import { canonicalPath, pathWithin } from '../../util/paths.ts';
 import type { LogContext } from './reader.ts';
 
 const ROTATION = /[._-](?:\d[\dT_.:-]*Z?|old|bak)(?=\.|$)/g;
@@ -10,14 +11,14 @@ const HOOK_LOG_NAME =
   /^(?:audit|(?:pre|post)[-_]?tool[-_]?use|tool[-_]?(?:use|usage|calls?)|bash-command-log|edited-files|file[-_]changes)/i;
 
 /** The logs in the places where hooks commonly keep them: the user's Claude folder, and a checkout. */
-export function usualLogs(root: string | null): string[] {
+export function usualLogs({ claudeFolder }: Environment, root: string | null): string[] {
   const inClaudeFolder = (folder: string): string[] => [
     ...logsIn(folder, 0, isHookLog),
     ...logsIn(path.join(folder, 'logs'), 1, (name) => LOG_NAME.test(name)),
   ];
-  if (root === null) return inClaudeFolder(claudeFolder());
+  if (root === null) return inClaudeFolder(claudeFolder);
   return [
-    ...inClaudeFolder(claudeFolder()),
+    ...inClaudeFolder(claudeFolder),
     ...inClaudeFolder(path.join(root, '.claude')),
     ...logsIn(path.join(root, '.claude/tsc-cache'), 1, isHookLog),
     // An application's own logs/audit.log is none of our business.
@@ -45,10 +46,16 @@ export function isHookLog(name: string): boolean {
 }
 
 /** What a log's place and name say about its lines. `root` is the checkout that the command runs in. */
-export function contextOf(file: string, isNamed: boolean, root: string | null): Omit<LogContext, 'sessionAround'> {
+export function contextOf(
+  { claudeFolder, home }: Environment,
+  file: string,
+  isNamed: boolean,
+  root: string | null,
+): Omit<LogContext, 'sessionAround'> {
   const folder = path.basename(path.dirname(file));
-  const isForAllProjects = pathWithin(canonicalPath(claudeFolder()), canonicalPath(file)) !== null;
+  const isForAllProjects = pathWithin(canonicalPath(claudeFolder), canonicalPath(file)) !== null;
   return {
+    home,
     base: isForAllProjects ? null : (checkoutAround(file) ?? root),
     session: /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/.test(folder) ? folder : null,
     impliedTool: impliedToolOf(path.basename(file).toLowerCase(), isNamed),

@@ -1,4 +1,3 @@
-import { homedir } from 'node:os';
 import { stripVTControlCharacters } from 'node:util';
 import { canonicalPath, isAbsolute } from '../../util/paths.ts';
 import { sha256 } from '../../util/sha256.ts';
@@ -12,6 +11,8 @@ import { commandEntry, textEntry } from './text-entry.ts';
 export const IDLE_GAP = 30 * 60_000;
 
 export interface LogContext {
+  /** What `~` stands for. */
+  home: string;
   /** What relative paths start from, when the log belongs to a repository. */
   base: string | null;
   /** The session that the log's folder is named after. */
@@ -133,20 +134,23 @@ function isNoCall({ phase }: LogEntry): boolean {
   return phase === 'prompt' || phase === 'subagent' || phase === 'subagent-stop';
 }
 
-function locate({ path, cwd, input }: LogEntry, { base }: LogContext): Pick<LoggedEntry, 'path' | 'pathIsCut' | 'cwd'> {
+function locate(
+  { path, cwd, input }: LogEntry,
+  { base, home }: LogContext,
+): Pick<LoggedEntry, 'path' | 'pathIsCut' | 'cwd'> {
   const folder = cwd && isAbsolute(canonicalPath(cwd)) ? canonicalPath(cwd) : undefined;
   const spelled = uncut(path ?? '').replace(/(?<=[^.])(?:\.{3}|…)$/, '');
   const looksCut = !input && ROUND_WIDTHS.includes(spelled.length) && !/\.\w{2,}$/.test(spelled);
   const pathIsCut = path !== undefined && (isCut(path) || spelled !== path || looksCut);
   if (!spelled || /^(?:\.{3}|…)/.test(spelled)) return { path: undefined, pathIsCut: false, cwd: folder };
   // The last name of a cut path may be the start of any name, '.' and '' included.
-  const whole = canonicalPath(`${fromHome(spelled)}${pathIsCut ? '_' : ''}`, folder ?? base);
+  const whole = canonicalPath(`${fromHome(spelled, home)}${pathIsCut ? '_' : ''}`, folder ?? base);
   if (!isAbsolute(whole)) return { path: undefined, pathIsCut: false, cwd: folder };
   return { path: pathIsCut ? whole.slice(0, -1) : whole, pathIsCut, cwd: folder };
 }
 
-function fromHome(path: string): string {
-  return path.replace(/^~(?=[\\/])/, () => homedir());
+function fromHome(path: string, home: string): string {
+  return path.replace(/^~(?=[\\/])/, () => home);
 }
 
 function addToTally(tally: Tally, located: LogEntry, spelled: LogEntry): void {

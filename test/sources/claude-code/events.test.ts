@@ -4,7 +4,7 @@ import { beforeEach, describe, expect, test } from 'vitest';
 import { evidenceSummary } from '../../../src/store/coverage.ts';
 import { editsAt } from '../../../src/store/edits.ts';
 import { sessionById, subagentById } from '../../../src/store/sessions.ts';
-import { contentsOf, intake, recordsOf, writeRecords } from '../../support/store.mjs';
+import { contentsOf, environmentIn, intake, recordsOf, writeRecords } from '../../support/store.mjs';
 import { lines, World } from '../../support/world.mjs';
 
 let world;
@@ -270,6 +270,6 @@ test('edits in an unknown format are counted, and kept as a touch where the path
   session.record({ type: 'tool-call-v2', call: { name: 'Edit', input: {} } }).record({ type: 'harmless', field: [] });
 
   const store = await intake(world);
-  expect(evidenceSummary(store)).toMatchObject({ unreadable: 3, damaged: 0 });
+  expect(evidenceSummary(store, environmentIn(world))).toMatchObject({ unreadable: 3, damaged: 0 });
   expect(editsAt(store, [shop.path('a.js')])).toMatchObject([{ content: { form: 'touch' }, strength: 'unknown' }]);
 });

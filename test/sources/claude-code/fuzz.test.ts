@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ingestChunk } from '../../../src/ingest/agent-log-chunk.ts';
+import { claudeCode } from '../../../src/sources/agents/claude-code/adapter.ts';
 import { readTranscript } from '../../../src/sources/agents/claude-code/file.ts';
 import { initialState } from '../../../src/sources/agents/claude-code/state.ts';
 import { readLines } from '../../../src/sources/lines.ts';
@@ -54,12 +55,14 @@ function read(bytes, options) {
   return { events, stretch };
 }
 
+const reader = await claudeCode.loadReader();
+
 /** What the store holds once the transcript has grown to each of these lengths, with an intake after each. */
 function stored(bytes, lengths = [], stretch = 2 ** 30) {
   const store = new Store({ database: copyIntoMemory(shop.path('none')).database, persistent: false }, shop.root);
   for (const length of [...lengths.toSorted((a, b) => a - b), bytes.length]) {
     fs.writeFileSync(scratch, bytes.subarray(0, length));
-    while (!ingestChunk(store, scratch, stretch).isAtEnd);
+    while (!ingestChunk(store, { path: scratch, size: length, mtime: 0 }, reader, 1, stretch).isAtEnd);
   }
   const contents = contentsOf(store);
   store.close();

@@ -1,11 +1,13 @@
 import fs from 'node:fs';
+import { basename } from 'node:path';
 import { type Fields, fieldsOf } from '../../json.ts';
-import { type LineOptions, readLines } from '../../lines.ts';
+import { fingerprintOf, type LineOptions, readLines } from '../../lines.ts';
 import { parseObject, parseRecords } from '../../records.ts';
+import type { Cursor, EventSink, ReadResult } from '../adapter.ts';
 import { TranscriptReader } from './reader.ts';
 import type { Place } from './record.ts';
 import { skimRecords } from './skim.ts';
-import type { Findings, ReadingState } from './state.ts';
+import { type Findings, initialState, type ReadingState } from './state.ts';
 
 export interface Stretch {
   /** The first byte that has not been read. It never lies inside a record. */
@@ -25,6 +27,42 @@ export interface StretchOptions extends LineOptions {
 
 const LINE_CHUNK = 2 ** 16;
 const LARGEST_META = 2 ** 20;
+
+/** Claude Code's `LogReader`. The cursor's offset is in bytes, and holds while the transcript only grows. */
+export function read(
+  path: string,
+  saved: Cursor<ReadingState> | null,
+  sink: EventSink,
+  maxBytes: number,
+): ReadResult<ReadingState> {
+  const file = fs.openSync(path, 'r');
+  try {
+    const hasOnlyGrown =
+      saved && fs.fstatSync(file).size >= saved.offset && saved.fingerprint === fingerprintOf(file, saved.offset);
+    const start = hasOnlyGrown ? saved : { offset: 0, damaged: 0, unreadable: 0, state: initialState() };
+    const { state } = start;
+    let { unreadable } = start;
+    const findings: Findings = {
+      event: (event) => sink.event(event),
+      subagent: (facts) => sink.subagent(facts, { session: state.session, cwd: state.cwd, time: state.time ?? 0 }),
+      title: (session, title, titleKind) => sink.session(session, { title, titleKind }),
+      unreadable: () => unreadable++,
+    };
+    const range = { from: start.offset, until: start.offset + maxBytes };
+    const { offset, damaged, isAtEnd } = readTranscript({ file, path }, state, findings, range);
+    sink.session(basename(path, '.jsonl'), { transcript: path });
+    const cursor = {
+      offset,
+      fingerprint: fingerprintOf(file, offset),
+      damaged: start.damaged + damaged,
+      unreadable,
+      state,
+    };
+    return { cursor, bytesRead: offset - start.offset, isAtEnd };
+  } finally {
+    fs.closeSync(file);
+  }
+}
 
 /** Reads on in the transcript at `path`, which is open as `file`, and brings `state` up to date. */
 export function readTranscript(

@@ -1,27 +1,25 @@
 import fs from 'node:fs';
 import path from 'node:path';
-
-export interface TranscriptFile {
-  path: string;
-  size: number;
-  mtime: number;
-  /** When the file was made, where the file system knows. */
-  born: number;
-}
+import type { AgentLog } from '../adapter.ts';
 
 /** `<project>/<session>/subagents/`, and room for what newer clients put below that. */
-const DEEPEST = 5;
+export const MAX_DEPTH = 5;
 const WITHOUT_TRANSCRIPTS = new Set(['tool-results', 'memory']);
 
 /** Every transcript below Claude Code's `projects` folder. What cannot be listed is passed to `onError`. */
-export function findTranscripts(projects: string, onError: (path: string, error: unknown) => void): TranscriptFile[] {
-  const files: TranscriptFile[] = [];
+export function findTranscripts(projects: string, onError: (path: string, error: unknown) => void): AgentLog[] {
+  const files: AgentLog[] = [];
   const visit = (place: string, depth: number, isFolder: boolean): void => {
     try {
       const stats = isFolder ? null : fs.statSync(place);
       if (stats?.isFile() && place.endsWith('.jsonl')) {
-        files.push({ path: place, size: stats.size, mtime: stats.mtimeMs, born: stats.birthtimeMs || stats.mtimeMs });
-      } else if ((isFolder || stats?.isDirectory()) && depth <= DEEPEST) {
+        files.push({
+          path: place,
+          size: stats.size,
+          mtime: stats.mtimeMs,
+          created: stats.birthtimeMs || stats.mtimeMs,
+        });
+      } else if ((isFolder || stats?.isDirectory()) && depth <= MAX_DEPTH) {
         for (const item of fs.readdirSync(place, { withFileTypes: true })) {
           if (item.isFile() ? !item.name.endsWith('.jsonl') : depth > 0 && WITHOUT_TRANSCRIPTS.has(item.name)) continue;
           visit(place + path.sep + item.name, depth + 1, item.isDirectory());

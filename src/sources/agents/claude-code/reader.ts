@@ -1,3 +1,4 @@
+import type { TitleKind } from '../../../model/event.ts';
 import {
   type AgentEvent,
   type EventKind,
@@ -13,7 +14,7 @@ import { Calls } from './calls.ts';
 import { noteOutsideChange } from './earlier-text.ts';
 import { finishedAgent, isMachineMade, promptText } from './prompt.ts';
 import { blocksOf, contentText, originOf, type Place, timeOf, unwrap } from './record.ts';
-import type { Findings, OpenCall, ReadingState, TitleKind, Transcript } from './state.ts';
+import type { Findings, OpenCall, ReadingState, Transcript } from './state.ts';
 
 const MOST_SUMMARIES = 50;
 const TITLE_FIELDS: Record<TitleKind, string> = { custom: 'customTitle', generated: 'aiTitle', summary: 'summary' };

@@ -1,9 +1,7 @@
-import type { AgentEvent, SubagentRecord } from '../../../model/event.ts';
+import type { AgentEvent, SubagentRecord, TitleKind } from '../../../model/event.ts';
 import type { Fields } from '../../json.ts';
 import type { Trails } from './earlier-text.ts';
 import type { Place } from './record.ts';
-
-export type TitleKind = 'custom' | 'generated' | 'summary';
 
 /** What was in force when a record was written, which not every record says itself. */
 export interface Setting {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { recorderWatched } from '../../src/store/recorder-periods.ts';
+import { recorderWatched } from '../../src/ingest/recorder-periods.ts';
 import { afterIntake, HookedSession } from '../support/hooks.mjs';
 import { HOUR, lines, World } from '../support/world.mjs';
 

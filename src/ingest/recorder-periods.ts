@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import { readFailures } from '../recorder/failures.ts';
-import { textOrNull } from '../recorder/files.ts';
 import { rootOf } from '../recorder/repo-roots.ts';
+import { missedCalls, periodOf } from '../store/coverage.ts';
+import { gaps } from '../store/edits.ts';
+import { deleteValues, readValue, readValues, writeValue } from '../store/kv.ts';
+import type { Store } from '../store/store.ts';
 import { entry } from '../util/collections.ts';
 import { pathWithin } from '../util/paths.ts';
-import { gaps } from './edits.ts';
-import { deleteValues, readValue, readValues, writeValue } from './kv.ts';
-import { SOURCE_BITS } from './schema.ts';
-import type { Store } from './store.ts';
+import { textOrNull } from '../util/small-files.ts';
 
 /** Where the recorder is hooked in. */
 export interface Installation {
@@ -105,16 +105,6 @@ export function restartPeriods(store: Store, time: number): void {
   }
 }
 
-/** The calls since `since` that changed files by a transcript's account, and that the recorder did not report. */
-export function missedCalls(store: Store, since: number): { time: number; ended: number | null; place: string }[] {
-  const missed = `e.time >= ? AND e.sources & ${SOURCE_BITS.transcript} AND NOT e.sources & ${SOURCE_BITS.hook}`;
-  return store.all(
-    `SELECT e.time, e.ended, coalesce(e.path, e.cwd) AS place FROM plain_events e
-     WHERE ${missed} AND (e.kind = 'edit' AND e.outcome = 'ok' OR e.kind = 'shell' AND e.outcome IN ('ok', 'failed'))`,
-    since,
-  );
-}
-
 function openPeriod(store: Store, settings: string): [string, Period] | undefined {
   return [...readValues<Period>(store, PERIODS)].find(([, period]) => period.settings === settings && !period.to);
 }
@@ -129,8 +119,7 @@ function asKnownNow(store: Store, period: Period): Period {
 }
 
 function lastSignOfLife(store: Store, { from }: Period): number {
-  const sql = `SELECT time FROM events WHERE sources & ${SOURCE_BITS.hook} ORDER BY time DESC LIMIT 1`;
-  return Math.max(from, store.column<number>(sql)[0] ?? from);
+  return Math.max(from, periodOf(store, 'hook')?.last ?? from);
 }
 
 function covers(periods: Period[], from: number, to: number): boolean {

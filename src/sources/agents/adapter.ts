@@ -1,0 +1,62 @@
+import type { EditTraits } from '../../model/edit.ts';
+import type { AgentEvent, SessionFacts, SubagentRecord } from '../../model/event.ts';
+import type { Environment } from '../../util/environment.ts';
+
+/** How to find and read one coding agent's logs. Every command loads it, so all parsing stays behind `loadReader`. */
+export interface AgentAdapter<State = unknown> {
+  id: string;
+  /** Raise it with any change to what a log yields: those still on disk are then read again. */
+  parserVersion: number;
+  /** The folders that are searched and watched, each with how many levels of subfolders can hold logs. */
+  logFolders(environment: Environment): { path: string; depth: number }[];
+  findLogs(environment: Environment, onError: (path: string, error: unknown) => void): AgentLog[];
+  /** What stays the same when the agent moves a log, so that reading resumes at the new path. */
+  logId(path: string): string;
+  editTraits(tool: string | null): EditTraits;
+  loadReader(): Promise<LogReader<State>>;
+}
+
+export interface AgentLog {
+  path: string;
+  /** A log is read only when one of these two has changed. For a database they must cover its write-ahead log. */
+  size: number;
+  mtime: number;
+  /** When the file was made, where the file system knows. An original is read before its copies. */
+  created: number;
+}
+
+/** How far a log has been read. It is saved in one transaction with the events up to there. */
+export interface Cursor<State = unknown> {
+  /** In the reader's own unit: a byte, a row id, or nothing for a log that is read whole. */
+  offset: number;
+  /** Lets the reader tell whether what lies before `offset` has been rewritten. */
+  fingerprint: string | null;
+  /** Records so far that were skipped because they are not well-formed, or too large. */
+  damaged: number;
+  /** Well-formed records of edits so far in a shape that this version does not know. */
+  unreadable: number;
+  /** Whatever else the reader needs to resume. It is stored as JSON, so it must hold no secrets. Null drops the cursor. */
+  state: State;
+}
+
+export interface LogReader<State = unknown> {
+  /**
+   * Reads about `maxBytes` more, from `cursor` or, if that is null or no longer fits the log, from the start.
+   * An error from the file system skips this log with a warning.
+   */
+  read(path: string, cursor: Cursor<State> | null, sink: EventSink, maxBytes: number): ReadResult<State>;
+}
+
+export interface ReadResult<State = unknown> {
+  cursor: Cursor<State>;
+  bytesRead: number;
+  isAtEnd: boolean;
+}
+
+/** Receives what a reader finds. The same thing may be reported again, with more known about it. */
+export interface EventSink {
+  event(event: AgentEvent): void;
+  /** `seen` says where and when, so that a subagent of forgotten work stays forgotten. */
+  subagent(facts: Partial<SubagentRecord> & { id: string }, seen: Pick<AgentEvent, 'session' | 'cwd' | 'time'>): void;
+  session(id: string, facts: SessionFacts): void;
+}
