@@ -1,9 +1,9 @@
 import { type Line, NOT_ASCII } from '../diff/line-table.ts';
+import { MAX_IMPORT_CHARS, MAX_IMPORT_WEIGHT } from './thresholds.ts';
 
-const IMPORT_WEIGHT = 4;
 const IMPORT =
   /^\s*(?:import\b|from \S+ import\b|#include\b|using [\w.]+;|use [\w:{]+|package \w|(?:\w+ )?"[\w./-]+"\s*$)|\brequire\(/;
-const COMMONPLACE = new Set(
+const STOCK_WORDS = new Set(
   `and args assert async await bool boolean break case catch class console const context continue ctx data def default
   defer describe elif else end err error errorf except expect export extends false fatal fatalf final finally fmt for from
   func function if in int interface is it len length let log new nil none not null number of ok or pass print private public
@@ -11,7 +11,7 @@ const COMMONPLACE = new Set(
   var void while with yield`.split(/\s+/),
 );
 
-const LONGEST_COMMONPLACE = Math.max(...[...COMMONPLACE].map((word) => word.length));
+const MAX_STOCK_WORD_CHARS = Math.max(...[...STOCK_WORDS].map((word) => word.length));
 
 /** How unlikely it is that someone else typed this line too: the letters in its words, stock words aside. */
 export function weightOf(line: Line): number {
@@ -19,8 +19,7 @@ export function weightOf(line: Line): number {
   if (weight === undefined) {
     weight = 0;
     for (const word of ownWords(line)) weight += word.length;
-    // Whoever needs a module imports it with the very same line.
-    if (weight > IMPORT_WEIGHT && IMPORT.test(line.text.slice(0, 200))) weight = IMPORT_WEIGHT;
+    if (weight > MAX_IMPORT_WEIGHT && IMPORT.test(line.text.slice(0, MAX_IMPORT_CHARS))) weight = MAX_IMPORT_WEIGHT;
     line.weight = weight;
   }
   return weight;
@@ -46,5 +45,5 @@ export function sharedWeight(line: Line, altered: Line): number {
 
 function ownWords({ text }: Line): string[] {
   const words = new Set(text.match(NOT_ASCII.test(text) ? /[\p{L}\p{N}_]+/gu : /\w+/g));
-  return [...words].filter((word) => word.length > LONGEST_COMMONPLACE || !COMMONPLACE.has(word.toLowerCase()));
+  return [...words].filter((word) => word.length > MAX_STOCK_WORD_CHARS || !STOCK_WORDS.has(word.toLowerCase()));
 }

@@ -1,12 +1,37 @@
-import { idsOf, type Line, LineTable } from '../diff/line-table.ts';
+import { idsOf, type Line, LineTable, NOT_ASCII } from '../diff/line-table.ts';
 import type { EditContent } from '../model/edit.ts';
 import { entry, maxBy, sum, unique } from '../util/collections.ts';
 import { splitLines } from '../util/text.ts';
 import { totalWeight, weightOf } from './distinctiveness.ts';
-import { DISTINCTIVE } from './thresholds.ts';
+import {
+  DISTINCTIVE,
+  MAX_COMPARED_CHARS,
+  MAX_TOKENS_PER_KEPT_TOKEN,
+  MIN_KEPT_TOKEN_SHARE,
+  MIN_RENAME_SHARE,
+} from './thresholds.ts';
 
-/** A file that keeps this share of another is the same file under a new name, as in git. */
-const RENAME_SHARE = 0.5;
+/** Between 0 and 1 when `now` keeps most of the tokens of `old` and is not mostly something else; otherwise 0. */
+export function similarity(old: Line, now: Line): number {
+  if (!old.hasWords || !now.hasWords) return 0;
+  const oldTokens = tokensOf(old);
+  const newTokens = tokensOf(now);
+  const isEnough = (kept: number): boolean =>
+    kept > MIN_KEPT_TOKEN_SHARE * oldTokens.size && kept * MAX_TOKENS_PER_KEPT_TOKEN >= newTokens.size;
+  if (!isEnough(Math.min(oldTokens.size, newTokens.size))) return 0;
+  let kept = 0;
+  for (const token of oldTokens) if (newTokens.has(token)) kept++;
+  return isEnough(kept) ? (2 * kept) / (oldTokens.size + newTokens.size + 1) : 0;
+}
+
+function tokensOf(line: Line): ReadonlySet<string> {
+  line.tokens ??= new Set(
+    line.text
+      .slice(0, MAX_COMPARED_CHARS)
+      .match(NOT_ASCII.test(line.text) ? /[\p{L}\p{N}_$]+|[=<>+*/%&|!?-]+/gu : /[\w$]+|[=<>+*/%&|!?-]+/g),
+  );
+  return line.tokens;
+}
 
 /** The lines that an edit left in its file, context included. The first and last may be only part of a line. */
 export function linesLeftBy(content: EditContent): string[] {
@@ -43,20 +68,20 @@ export function shareFinder(
   texts: readonly string[],
 ): (samples: readonly string[][], enough: number) => number | null {
   const table = new LineTable(path);
-  const essences = new Map<string, string>();
-  const normalize = (text: string): string => entry(essences, text, () => table.normalized(text));
+  const normalizedTexts = new Map<string, string>();
+  const normalize = (text: string): string => entry(normalizedTexts, text, () => table.normalized(text));
   const holdsAsItIs = (text: string, line: Line): boolean => text.includes(line.text.trim());
-  const holdsInEssence = (text: string, line: Line): boolean => normalize(text).includes(line.normalized);
+  const holdsNormalized = (text: string, line: Line): boolean => normalize(text).includes(line.normalized);
   return (samples, enough) => {
-    const telling = samples
+    const significant = samples
       .map((sample) => unique(sample.map((line) => table.line(line))))
       .map((lines) => ({ lines, weight: totalWeight(lines) }))
       .filter(({ weight }) => weight >= DISTINCTIVE);
     let best: number | null = null;
-    // Often enough of the lines stand there as they are, which spares making the normalized of a whole file.
-    for (const holds of [holdsAsItIs, holdsInEssence]) {
+    // Often enough of the lines stand there as they are, which spares normalizing a whole file.
+    for (const holds of [holdsAsItIs, holdsNormalized]) {
       for (const text of texts) {
-        for (const { lines, weight } of telling) {
+        for (const { lines, weight } of significant) {
           best = Math.max(best ?? 0, totalWeight(lines.filter((line) => line.hasWords && holds(text, line))) / weight);
           if (best >= enough) return best;
         }
@@ -77,5 +102,5 @@ export function findFormerName(text: string, deleted: ReadonlyMap<string, string
     share: size(old, ids) / Math.max(size(old), size(text), 1),
   }));
   const best = maxBy(shares, ({ share }) => share);
-  return best && best.share >= RENAME_SHARE ? best.name : undefined;
+  return best && best.share >= MIN_RENAME_SHARE ? best.name : undefined;
 }

@@ -1,13 +1,70 @@
 // Every number that can change a verdict. A line's weight is the count of letters in its words, stock words aside.
+// The diff has two limits of its own, which only bound its work: see diff/align.ts and diff/patience.ts.
 
-// Text
+// Weights
 
 /** The weight of about one ordinary statement. Two people rarely type that much alike in one file. */
 export const DISTINCTIVE = 12;
-/** The weight that it takes to claim lines against the odds: in a colleague's commit, or long after the edit. */
+/** The weight that it takes to match lines against the odds: in a colleague's commit, or long after the edit. */
 export const UNMISTAKABLE = 24;
+/** Lines that weigh less are boilerplate: they neither fix a position nor show who wrote them. */
+export const MIN_ANCHOR_WEIGHT = 6;
+/** The most that an import line weighs. Whoever needs a module imports it with the very same line. */
+export const MAX_IMPORT_WEIGHT = 4;
+/** Only this much of a line is read to tell whether it is an import. */
+export const MAX_IMPORT_CHARS = 200;
+
+// Lines that were altered
+
+/** An altered line keeps more than this share of the original's tokens. */
+export const MIN_KEPT_TOKEN_SHARE = 1 / 2;
+/** It has at most this many tokens for each that it kept. */
+export const MAX_TOKENS_PER_KEPT_TOKEN = 3;
+/** Only this much of each line is compared. */
+export const MAX_COMPARED_CHARS = 2000;
+/** An altered line is also compared with the lines that its hunk removed, unless there are more than this. */
+export const MAX_COMPARED_REMOVED_LINES = 30;
+/** Of two ways to explain a change, the one that leaves fewer lines over wins. An altered line counts as this many. */
+export const ALTERED_LINE_COST = 0.5;
+
+// Fuzzy matching
+
+/** Lines typed into the middle of an edit's text, up to this many, do not end its run. */
+export const MAX_INSERTED_LINES = 30;
+/** Nor do this many of its lines that were replaced by others. */
+export const MAX_REWRITTEN_LINES = 2;
+/** The share, by weight, of an implausible hunk that has to be there. Sibling functions, such as tests, share much. */
+export const MIN_COVERAGE_SHARE = 0.85;
+/** A hunk is looked for within this many lines for each of its rows, and the margin, of its best matching line. */
+export const MAX_LINES_PER_ROW = 3;
+export const SEARCH_MARGIN_LINES = 40;
+/** In choosing that line, a row that the hunk added counts this many times as much as a row of context. */
+export const ADDED_ROW_FACTOR = 4;
+/** A shorter line is not looked for across line breaks. */
+export const MIN_REWRAPPED_CHARS = 8;
+/** A shorter line is not looked for on its own, away from its hunk. */
+export const MIN_LONE_LINE_CHARS = 12;
+/** An edit none of which is in its place needs this much text to be recognised elsewhere. */
+export const MIN_REORDERED_CHARS = 30;
+/** How many earlier texts an edit without context is tried on, in case the ones in between were thrown away. */
+export const MAX_REPLAYED_TEXTS = 8;
 /** A shorter piece of text from a log can neither confirm a change nor rule one out. */
 export const MIN_FRAGMENT_CHARS = 4;
+
+// Teammates' evidence
+
+/** A line that occurs more often than this starts no search, unless the hunk has no rarer one. */
+export const MAX_SEED_OCCURRENCES = 32;
+/** The most rows that are matched with no rare line among them. */
+export const MAX_UNANCHORED_ROWS = 64;
+/** How many lines others may have put between two runs of a hunk, if what lies between is to be matched. */
+export const MAX_LINES_BETWEEN_RUNS = 20;
+/** Unless this share of a published change's lines is found, they are only a guess. */
+export const MIN_FOUND_LINE_SHARE = 0.5;
+/** The weight assumed for a removed line, of which only the fingerprint is known. */
+export const UNSEEN_LINE_WEIGHT = 6;
+/** Enough comparisons of lines to reverse-apply a hundred commits to a file of 10,000 lines. */
+export const MAX_LINE_COMPARISONS = 3_000_000;
 
 // Time
 
@@ -24,6 +81,8 @@ export const MAX_COMMAND_MS = 10 * 60_000;
 
 // Renames and copies
 
+/** A file that keeps this share of another, by weight, is the same file under a new name, as in git. */
+export const MIN_RENAME_SHARE = 0.5;
 /** How many copies of copies are followed back. */
 export const MAX_COPY_CHAIN = 3;
 /** The share, by weight, of one edit under a former name that has to be in the new file. */

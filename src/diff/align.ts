@@ -1,4 +1,4 @@
-import { at, type Line, NOT_ASCII } from './line-table.ts';
+import { at, type Line } from './line-table.ts';
 import { matchIds, UNMATCHED } from './patience.ts';
 import type { TextDiff } from './text-diff.ts';
 
@@ -12,22 +12,25 @@ export interface Link {
   altered: boolean;
 }
 
-type Gap = Omit<Link, 'altered'>;
-type Linker = (before: readonly Line[], after: readonly Line[], gap: Gap) => Link[];
+/** Lines on both sides that are not linked yet. */
+type Unlinked = Omit<Link, 'altered'>;
+type Linker = (before: readonly Line[], after: readonly Line[], unlinked: Unlinked) => Link[];
+
+/** From 0, for unrelated lines, to below 1. */
+export type Similarity = (old: Line, now: Line) => number;
 
 /** How many lines ahead a partner is looked for, which keeps a whole rewritten file linear. */
-const REACH = 40;
-const LONGEST_COMPARED = 2000;
+const MAX_LOOKAHEAD_LINES = 40;
 // Brackets that decide the order of evaluation. Formatters add and drop the others freely.
 const BINDING_BRACKET = /\)\s*(?:\*|&&)|(?:[*/!]|&&)\s*\(/g;
 
 /**
- * Says which lines of `before` became which of `after`, in order, seeing through layout and re-wrapping.
- * Each step works in the gaps that the surer steps before it left.
+ * Says which lines of `before` became which of `after`, in order, seeing through layout and re-wrapping. With
+ * `similarity`, it also links lines that were altered. Each step works on what the surer steps before it left.
  */
-export function align(before: readonly Line[], after: readonly Line[], { altered }: { altered: boolean }): Link[] {
-  const steps = altered
-    ? [linkEqual, linkRewrapped, linkAltered, linkPunctuation]
+export function align(before: readonly Line[], after: readonly Line[], similarity?: Similarity): Link[] {
+  const steps = similarity
+    ? [linkEqual, linkRewrapped, linkAltered(similarity), linkPunctuation]
     : [linkEqual, linkRewrapped, linkPunctuation];
   let links: Link[] = [];
   for (const step of steps) {
@@ -36,14 +39,14 @@ export function align(before: readonly Line[], after: readonly Line[], { altered
     let oldStart = 0;
     let newStart = 0;
     for (const link of [...known, undefined]) {
-      const gap = {
+      const unlinked = {
         oldStart,
         oldEnd: link?.oldStart ?? before.length,
         newStart,
         newEnd: link?.newStart ?? after.length,
       };
-      if (gap.oldEnd > oldStart && gap.newEnd > newStart)
-        for (const found of step(before, after, gap)) links.push(found);
+      if (unlinked.oldEnd > oldStart && unlinked.newEnd > newStart)
+        for (const found of step(before, after, unlinked)) links.push(found);
       if (!link) break;
       links.push(link);
       oldStart = link.oldEnd;
@@ -54,12 +57,12 @@ export function align(before: readonly Line[], after: readonly Line[], { altered
 }
 
 /** For each line of `after` whose layout is all that changed, the index in `before` of the line it came from. */
-export function findReformatted(sides: TextDiff): Map<number, number> {
+export function findReformatted(diff: TextDiff): Map<number, number> {
   const sources = new Map<number, number>();
-  for (const [oldStart, oldEnd, newStart, newEnd] of sides.gaps) {
+  for (const [oldStart, oldEnd, newStart, newEnd] of diff.gaps) {
     if (oldStart === oldEnd || newStart === newEnd) continue;
-    const [old, now] = [sides.old.slice(oldStart, oldEnd), sides.now.slice(newStart, newEnd)];
-    const links = align(old, now, { altered: false }).filter((link) => !link.altered);
+    const [old, now] = [diff.old.slice(oldStart, oldEnd), diff.now.slice(newStart, newEnd)];
+    const links = align(old, now).filter((link) => !link.altered);
     // A brace that happens to recur in new code was not reformatted.
     if (!links.some((link) => at(now, link.newStart).hasWords) && links.length < now.length) continue;
     for (const link of links) {
@@ -81,22 +84,22 @@ function pair(oldStart: number, newStart: number, altered = false): Link {
 }
 
 const linkEqual: Linker = (before, after) => {
-  const old = wordyOf(before);
-  const now = wordyOf(after);
+  const old = linesWithWords(before);
+  const now = linesWithWords(after);
   const matches = matchIds(old.ids, now.ids);
   const whole = { oldStart: 0, oldEnd: before.length, newStart: 0, newEnd: after.length };
   const links: Link[] = [];
-  for (let place = 0; place < matches.length; place++) {
-    const match = matches[place] as number;
+  for (let position = 0; position < matches.length; position++) {
+    const match = matches[position] as number;
     if (match === UNMATCHED) continue;
-    const link = pair(old.indexes[match] as number, now.indexes[place] as number);
+    const link = pair(old.indexes[match] as number, now.indexes[position] as number);
     link.altered = bindsDifferently(at(before, link.oldStart), at(after, link.newStart));
     links.push(withClosers(before, after, link, whole));
   }
   return links;
 };
 
-function wordyOf(lines: readonly Line[]): { indexes: number[]; ids: number[] } {
+function linesWithWords(lines: readonly Line[]): { indexes: number[]; ids: number[] } {
   const indexes: number[] = [];
   const ids: number[] = [];
   for (let index = 0; index < lines.length; index++) {
@@ -108,26 +111,31 @@ function wordyOf(lines: readonly Line[]): { indexes: number[]; ids: number[] } {
   return { indexes, ids };
 }
 
-const linkRewrapped: Linker = (before, after, gap) =>
-  linkInOrder(gap, (oldIndex, newIndex) => {
+const linkRewrapped: Linker = (before, after, unlinked) =>
+  linkInOrder(unlinked, (oldIndex, newIndex) => {
     const { normalized } = at(before, oldIndex);
     if (!normalized || at(after, newIndex).normalized.charCodeAt(0) !== normalized.charCodeAt(0)) return undefined;
-    const link = sameEssence(before, after, { ...gap, oldStart: oldIndex, newStart: newIndex });
-    return link && { link: withClosers(before, after, link, gap), score: 1 };
+    const link = linkSameText(before, after, { ...unlinked, oldStart: oldIndex, newStart: newIndex });
+    return link && { link: withClosers(before, after, link, unlinked), score: 1 };
   });
 
-const linkAltered: Linker = (before, after, gap) =>
-  linkInOrder(gap, (oldIndex, newIndex) => {
-    const score = likeness(at(before, oldIndex), at(after, newIndex));
-    // The next line of the edit may be the one that was altered.
-    const rival = oldIndex + 1 < gap.oldEnd && score > 0 ? likeness(at(before, oldIndex + 1), at(after, newIndex)) : 0;
-    const hasSpare = gap.oldEnd - oldIndex > gap.newEnd - newIndex;
-    return score > 0 && !(hasSpare && rival > score) ? { link: pair(oldIndex, newIndex, true), score } : undefined;
-  });
+const linkAltered =
+  (similarity: Similarity): Linker =>
+  (before, after, unlinked) =>
+    linkInOrder(unlinked, (oldIndex, newIndex) => {
+      const score = similarity(at(before, oldIndex), at(after, newIndex));
+      // The next line of the edit may be the one that was altered.
+      const nextScore =
+        oldIndex + 1 < unlinked.oldEnd && score > 0 ? similarity(at(before, oldIndex + 1), at(after, newIndex)) : 0;
+      const hasSpare = unlinked.oldEnd - oldIndex > unlinked.newEnd - newIndex;
+      return score > 0 && !(hasSpare && nextScore > score)
+        ? { link: pair(oldIndex, newIndex, true), score }
+        : undefined;
+    });
 
 /** Blank lines and brackets prove nothing, so they are linked only next to a link, or past a whole inner block. */
-const linkPunctuation: Linker = (before, after, gap) => {
-  let { oldStart, oldEnd, newStart, newEnd } = gap;
+const linkPunctuation: Linker = (before, after, unlinked) => {
+  let { oldStart, oldEnd, newStart, newEnd } = unlinked;
   const isWhole = oldEnd - oldStart === before.length && newEnd - newStart === after.length;
   const head: Link[] = [];
   const tail: Link[] = [];
@@ -135,11 +143,11 @@ const linkPunctuation: Linker = (before, after, gap) => {
   const takeHead = (): void => {
     while (hasRoom() && at(before, oldStart).id === at(after, newStart).id) head.push(pair(oldStart++, newStart++));
   };
-  if (gap.oldStart > 0 || gap.newStart > 0 || isWhole) takeHead();
-  if (gap.oldEnd < before.length || gap.newEnd < after.length || isWhole) {
+  if (unlinked.oldStart > 0 || unlinked.newStart > 0 || isWhole) takeHead();
+  if (unlinked.oldEnd < before.length || unlinked.newEnd < after.length || isWhole) {
     while (hasRoom() && at(before, oldEnd - 1).id === at(after, newEnd - 1).id) tail.push(pair(--oldEnd, --newEnd));
   }
-  while (gap.oldStart > 0 && hasRoom()) {
+  while (unlinked.oldStart > 0 && hasRoom()) {
     const [old, now] = [closerOf(before, oldStart, oldEnd), closerOf(after, newStart, newEnd)];
     if (old === undefined || now === undefined || at(before, old).id !== at(after, now).id) break;
     [oldStart, newStart] = [old, now];
@@ -149,15 +157,15 @@ const linkPunctuation: Linker = (before, after, gap) => {
 };
 
 function linkInOrder(
-  gap: Gap,
+  unlinked: Unlinked,
   attempt: (oldIndex: number, newIndex: number) => { link: Link; score: number } | undefined,
 ): Link[] {
   const links: Link[] = [];
-  let { oldStart, newStart } = gap;
-  while (oldStart < gap.oldEnd && newStart < gap.newEnd) {
+  let { oldStart, newStart } = unlinked;
+  while (oldStart < unlinked.oldEnd && newStart < unlinked.newEnd) {
     let best: { link: Link; score: number } | undefined;
     // Before the first link there is no telling how far in the text starts.
-    const end = Math.min(gap.newEnd, newStart + (links.length ? REACH : 3 * REACH));
+    const end = Math.min(unlinked.newEnd, newStart + (links.length ? MAX_LOOKAHEAD_LINES : 3 * MAX_LOOKAHEAD_LINES));
     for (let index = newStart; index < end && best?.score !== 1; index++) {
       const found = attempt(oldStart, index);
       if (found && found.score > (best?.score ?? 0)) best = found;
@@ -170,28 +178,30 @@ function linkInOrder(
 }
 
 /** The fewest lines from the start of each side that hold the same text, if they have a word in them. */
-function sameEssence(before: readonly Line[], after: readonly Line[], gap: Gap): Link | undefined {
-  let oldEnd = gap.oldStart + 1;
-  let newEnd = gap.newStart + 1;
-  let old = at(before, gap.oldStart).normalized;
-  let now = at(after, gap.newStart).normalized;
+function linkSameText(before: readonly Line[], after: readonly Line[], unlinked: Unlinked): Link | undefined {
+  let oldEnd = unlinked.oldStart + 1;
+  let newEnd = unlinked.newStart + 1;
+  let old = at(before, unlinked.oldStart).normalized;
+  let now = at(after, unlinked.newStart).normalized;
   while (old || now) {
-    if (!old && oldEnd < gap.oldEnd) old = at(before, oldEnd++).normalized;
-    else if (!now && newEnd < gap.newEnd) now = at(after, newEnd++).normalized;
+    if (!old && oldEnd < unlinked.oldEnd) old = at(before, oldEnd++).normalized;
+    else if (!now && newEnd < unlinked.newEnd) now = at(after, newEnd++).normalized;
     else if (now && old.startsWith(now)) [old, now] = [old.slice(now.length), ''];
     else if (old && now.startsWith(old)) [old, now] = ['', now.slice(old.length)];
     else return undefined;
   }
-  const hasWord = before.slice(gap.oldStart, oldEnd).some((line) => line.hasWords);
-  return hasWord ? { oldStart: gap.oldStart, oldEnd, newStart: gap.newStart, newEnd, altered: false } : undefined;
+  const hasWord = before.slice(unlinked.oldStart, oldEnd).some((line) => line.hasWords);
+  return hasWord
+    ? { oldStart: unlinked.oldStart, oldEnd, newStart: unlinked.newStart, newEnd, altered: false }
+    : undefined;
 }
 
-/** Takes in the lines that hold only a closing parenthesis, which wrapping leaves behind on one side. */
+/** Extends a link over the lines that hold only a closing parenthesis, which wrapping leaves behind on one side. */
 function withClosers(
   before: readonly Line[],
   after: readonly Line[],
   link: Link,
-  limit: Pick<Gap, 'oldEnd' | 'newEnd'>,
+  limit: Pick<Unlinked, 'oldEnd' | 'newEnd'>,
 ): Link {
   const isCloser = (line: Line | undefined): boolean => line?.normalized === '' && line.text.includes(')');
   if (!isCloser(before[link.oldEnd]) && !isCloser(after[link.newEnd])) return link;
@@ -215,32 +225,4 @@ function closerOf(lines: readonly Line[], start: number, end: number): number | 
 
 function depthChange(line: Line, brackets: RegExp): number {
   return (line.text.match(brackets) ?? []).reduce((depth, bracket) => depth + ('([{'.includes(bracket) ? 1 : -1), 0);
-}
-
-const tokenSets = new WeakMap<Line, Set<string>>();
-
-function tokensOf(line: Line): Set<string> {
-  let tokens = tokenSets.get(line);
-  if (!tokens) {
-    tokens = new Set(
-      line.text
-        .slice(0, LONGEST_COMPARED)
-        .match(NOT_ASCII.test(line.text) ? /[\p{L}\p{N}_$]+|[=<>+*/%&|!?-]+/gu : /[\w$]+|[=<>+*/%&|!?-]+/g),
-    );
-    tokenSets.set(line, tokens);
-  }
-  return tokens;
-}
-
-/** Between 0 and 1 when `now` keeps most of the tokens of `old` and is not mostly something else; otherwise 0. */
-export function likeness(old: Line, now: Line): number {
-  if (!old.hasWords || !now.hasWords) return 0;
-  const oldTokens = tokensOf(old);
-  const newTokens = tokensOf(now);
-  if (newTokens.size * 2 <= oldTokens.size || oldTokens.size * 3 < newTokens.size) return 0;
-  let kept = 0;
-  for (const token of oldTokens) if (newTokens.has(token)) kept++;
-  return kept * 2 > oldTokens.size && kept * 3 >= newTokens.size
-    ? (2 * kept) / (oldTokens.size + newTokens.size + 1)
-    : 0;
 }

@@ -8,11 +8,11 @@ export interface Row {
   sign: ' ' | '-' | '+';
   line: Line;
   /** For an added row: the removed row that it only moved or laid out anew. */
-  carries?: Row;
+  movedFrom?: Row;
 }
 
 export interface PatchHunk {
-  /** Its index in the text after the edit, or null when the place is not known. */
+  /** Its index in the text after the edit, or null when the position is not known. */
   start: number | null;
   rows: Row[];
   /** The context and the added rows: what the hunk left behind. */
@@ -21,7 +21,7 @@ export interface PatchHunk {
   removed: Row[];
 }
 
-const CONTEXT = 3;
+export const CONTEXT_LINES = 3;
 
 export function makeHunk(start: number | null, rows: Row[]): PatchHunk {
   const signed = (sign: Row['sign']): Row[] => rows.filter((row) => row.sign === sign);
@@ -33,47 +33,47 @@ export function readHunks(hunks: Hunk[], table: LineTable): PatchHunk[] {
     sign: text[0] === '+' || text[0] === '-' ? text[0] : ' ',
     line: table.line(text.slice(1)),
   });
-  return markCarried(hunks.map(({ start, lines }) => makeHunk(Math.max(0, start - 1), lines.map(toRow))));
+  return markMoved(hunks.map(({ start, lines }) => makeHunk(Math.max(0, start - 1), lines.map(toRow))));
 }
 
-/** The hunks that turn `before` into `after`, which start at index `offset` of a file, or at a place not known. */
+/** The hunks that turn `before` into `after`, which start at index `offset` of a file, or at a position not known. */
 export function diffHunks(before: readonly Line[], after: readonly Line[], offset: number | null = 0): PatchHunk[] {
   const hunks: PatchHunk[] = [];
   const exactIdOf = (line: Line): number => line.exactId;
-  const gaps = diffRangesOf(matchIds(before.map(exactIdOf), after.map(exactIdOf)), before.length);
+  const ranges = diffRangesOf(matchIds(before.map(exactIdOf), after.map(exactIdOf)), before.length);
   let rows: Row[] = [];
   let start = 0;
   let shown = 0;
   const take = (sign: Row['sign'], lines: readonly Line[]): void => {
     for (const line of lines) rows.push({ sign, line });
   };
-  for (const [index, [oldStart, oldEnd, newStart, newEnd]] of gaps.entries()) {
-    if (rows.length === 0) start = shown = Math.max(0, newStart - CONTEXT);
+  for (const [index, [oldStart, oldEnd, newStart, newEnd]] of ranges.entries()) {
+    if (rows.length === 0) start = shown = Math.max(0, newStart - CONTEXT_LINES);
     take(' ', after.slice(shown, newStart));
     take('-', before.slice(oldStart, oldEnd));
     take('+', after.slice(newStart, newEnd));
     shown = newEnd;
-    if ((gaps[index + 1]?.[2] ?? Number.POSITIVE_INFINITY) - newEnd <= 2 * CONTEXT) continue;
-    take(' ', after.slice(newEnd, newEnd + CONTEXT));
+    if ((ranges[index + 1]?.[2] ?? Number.POSITIVE_INFINITY) - newEnd <= 2 * CONTEXT_LINES) continue;
+    take(' ', after.slice(newEnd, newEnd + CONTEXT_LINES));
     hunks.push(makeHunk(offset === null ? null : offset + start, rows));
     rows = [];
   }
-  return markCarried(hunks);
+  return markMoved(hunks);
 }
 
 /** Finds the added rows that are not the edit's own words, so that they stay with whoever wrote them. */
-function markCarried(hunks: PatchHunk[]): PatchHunk[] {
+function markMoved(hunks: PatchHunk[]): PatchHunk[] {
   const taken = new Set<Row>();
   for (const { added, removed } of hunks) {
     if (added.length === 0 || removed.length === 0) continue;
-    const links = align(linesOf(removed), linesOf(added), { altered: false }).filter((link) => !link.altered);
+    const links = align(linesOf(removed), linesOf(added)).filter((link) => !link.altered);
     const isAllPunctuation = !added.some((row) => row.line.hasWords);
     if (!isAllPunctuation && !links.some((link) => at(added, link.newStart).line.hasWords)) continue;
     for (const link of links) {
       const sources = removed.slice(link.oldStart, link.oldEnd);
       for (const row of sources) taken.add(row);
       for (const row of added.slice(link.newStart, link.newEnd))
-        row.carries = sources.find(({ line }) => line.hasWords) ?? sources[0];
+        row.movedFrom = sources.find(({ line }) => line.hasWords) ?? sources[0];
     }
   }
   const left = concat(hunks.map((hunk) => hunk.removed.filter((row) => !taken.has(row))));
@@ -85,8 +85,8 @@ function markCarried(hunks: PatchHunk[]): PatchHunk[] {
     for (const row of added) {
       // Punctuation moves along with the line above it.
       const source = row.line.hasWords ? undefined : next?.line.id === row.line.id ? next : undefined;
-      row.carries ??= source ?? moved.get(row.line.id)?.pop();
-      next = row.carries && following.get(row.carries);
+      row.movedFrom ??= source ?? moved.get(row.line.id)?.pop();
+      next = row.movedFrom && following.get(row.movedFrom);
     }
   }
   return hunks;

@@ -5,7 +5,7 @@ import { splitLines } from '../util/text.ts';
 export interface Line {
   /** As written, without its LF. */
   readonly text: string;
-  /** Equal for equal texts. LineIds and ids from different `LineTable`s cannot be compared. */
+  /** Equal for equal texts. Ids from different `LineTable`s cannot be compared. */
   readonly exactId: number;
   /** Equal for lines that differ only in layout. */
   readonly id: number;
@@ -13,10 +13,12 @@ export interface Line {
   readonly normalized: string;
   /** False for blank lines and lone punctuation. */
   readonly hasWords: boolean;
-  /** Kept by `weightOf`. */
+  /** Cached by `weightOf`. */
   weight: number | undefined;
-  /** Kept by `hashOfLine`. */
-  print: number | undefined;
+  /** Cached by `hashOfLine`. */
+  hash: number | undefined;
+  /** Cached by `similarity`. */
+  tokens: ReadonlySet<string> | undefined;
 }
 
 // Classes of Unicode characters take milliseconds to compile, so they are kept for the text that needs them.
@@ -25,11 +27,11 @@ const ASCII_WORD = /[a-z\d]/i;
 const WORD = /[\p{L}\p{N}]/u;
 const PROSE = /\.(md|mdx|markdown)$/i;
 
-/** Makes each distinct line of one file's history once. */
+/** Interns the lines of one file's history: equal texts give the same `Line`. */
 export class LineTable {
   readonly #exactIds = new Map<string, number>();
   readonly #ids = new Map<string, number>();
-  // These go by exactId.
+  // Indexed by `exactId`.
   readonly #texts: string[] = [];
   readonly #lines: (Line | undefined)[] = [];
   readonly #prose: boolean;
@@ -83,13 +85,22 @@ export class LineTable {
       id = this.#ids.size;
       this.#ids.set(key, id);
     }
-    const line = { text, exactId, id, normalized, hasWords, weight: hasWords ? undefined : 0, print: undefined };
+    const line = {
+      text,
+      exactId,
+      id,
+      normalized,
+      hasWords,
+      weight: hasWords ? undefined : 0,
+      hash: undefined,
+      tokens: undefined,
+    };
     this.#lines[exactId] = line;
     return line;
   }
 }
 
-/** Some ids of lines. Quicker to make than a `Set`, when they are those of a whole file. */
+/** A set of line ids. Quicker to make than a `Set`, when they are those of a whole file. */
 export class IdSet {
   readonly #members: Uint8Array;
 
@@ -107,8 +118,8 @@ export class IdSet {
 
 /** Like a line's id, but the same in every table. Enough to tell the lines of one edit apart. */
 export function hashOfLine(line: Line): number {
-  line.print ??= hashOf(keyOf(line.text, line.normalized, line.hasWords)) % 2 ** 30;
-  return line.print;
+  line.hash ??= hashOf(keyOf(line.text, line.normalized, line.hasWords)) % 2 ** 30;
+  return line.hash;
 }
 
 /** Without words, the brackets are all that tells `)` from a blank line. */

@@ -3,12 +3,13 @@ import { entry } from '../util/collections.ts';
 
 export const UNMATCHED = -1;
 
-// Past this, a stretch with no unique line counts as rewritten: an exact diff would take quadratic time.
-const MOST_DIFFERENCES = 400;
+// Past this, a range with no unique line counts as rewritten: an exact diff would take quadratic time.
+const MAX_DIFFERENCES = 400;
 
+/** Indexes are from 0, ends exclusive. */
 export type DiffRange = [oldStart: number, oldEnd: number, newStart: number, newEnd: number];
 
-/** Items that are counted from 0 with few gaps, such as a `LineTable` gives, so that they can index an array. */
+/** Small whole numbers, such as a `LineTable` gives, so that they can index an array. */
 export type LineIds = readonly number[];
 
 /**
@@ -17,39 +18,45 @@ export type LineIds = readonly number[];
  */
 export function matchIds(before: LineIds, after: LineIds): Int32Array {
   const matches = new Int32Array(after.length).fill(UNMATCHED);
-  const spans: DiffRange[] = [[0, before.length, 0, after.length]];
-  for (let span = spans.pop(); span; span = spans.pop()) {
-    const rest = matchEnds(before, after, span, matches);
-    if (rest[0] < rest[1] && rest[2] < rest[3]) matchInside(before, after, rest, matches, spans);
+  const pending: DiffRange[] = [[0, before.length, 0, after.length]];
+  let positions: Positions | undefined;
+  for (let range = pending.pop(); range; range = pending.pop()) {
+    const rest = matchEnds(before, after, range, matches);
+    if (rest[0] === rest[1] || rest[2] === rest[3]) continue;
+    // Every later range lies inside this one.
+    positions ??= new Positions(before, after, rest);
+    const { olds, news, shareAny } = positions.uniquePairs(rest);
+    if (olds.length > 0) matchPairs(olds, news, rest, matches, pending);
+    else if (shareAny) matchExactly(before, after, rest, matches);
   }
   return matches;
 }
 
 /** Like `matchIds`, for items of any kind. */
 export function matchSequences<Item>(before: readonly Item[], after: readonly Item[]): Int32Array {
-  const exactIds = new Map<Item, number>();
-  const exactIdOf = (item: Item): number => entry(exactIds, item, () => exactIds.size);
-  return matchIds(before.map(exactIdOf), after.map(exactIdOf));
+  const ids = new Map<Item, number>();
+  const idOf = (item: Item): number => entry(ids, item, () => ids.size);
+  return matchIds(before.map(idOf), after.map(idOf));
 }
 
-/** The stretches between matches in which either side has something left over. */
+/** The ranges between matches in which either side has something left over. */
 export function diffRangesOf(matches: Int32Array, beforeLength: number): DiffRange[] {
-  const gaps: DiffRange[] = [];
+  const ranges: DiffRange[] = [];
   let oldStart = 0;
   let newStart = 0;
   for (let index = 0; index <= matches.length; index++) {
     const match = index < matches.length ? (matches[index] as number) : beforeLength;
     if (match === UNMATCHED) continue;
-    if (match > oldStart || index > newStart) gaps.push([oldStart, match, newStart, index]);
+    if (match > oldStart || index > newStart) ranges.push([oldStart, match, newStart, index]);
     oldStart = match + 1;
     newStart = index + 1;
   }
-  return gaps;
+  return ranges;
 }
 
-/** Matches what is the same at the start and at the end of a span, and returns the rest. */
-function matchEnds(before: LineIds, after: LineIds, span: DiffRange, matches: Int32Array): DiffRange {
-  let [oldStart, oldEnd, newStart, newEnd] = span;
+/** Matches what is the same at the start and at the end of a range, and returns the rest. */
+function matchEnds(before: LineIds, after: LineIds, range: DiffRange, matches: Int32Array): DiffRange {
+  let [oldStart, oldEnd, newStart, newEnd] = range;
   while (oldStart < oldEnd && newStart < newEnd && before[oldStart] === after[newStart])
     matches[newStart++] = oldStart++;
   while (oldStart < oldEnd && newStart < newEnd && before[oldEnd - 1] === after[newEnd - 1])
@@ -57,83 +64,67 @@ function matchEnds(before: LineIds, after: LineIds, span: DiffRange, matches: In
   return [oldStart, oldEnd, newStart, newEnd];
 }
 
-/** Adds the stretches between its matches to `spans`. */
-function matchInside(before: LineIds, after: LineIds, span: DiffRange, matches: Int32Array, spans: DiffRange[]): void {
-  const { olds, news, shareAny } = uniquePairs(before, after, span);
-  if (olds.length === 0) {
-    if (shareAny) matchExactly(before, after, span, matches);
-    return;
-  }
-  let [oldStart, oldEnd, newStart, newEnd] = span;
-  for (const pair of longestRising(olds)) {
+/** Matches as many of the pairs as keep their order, and adds what lies between them to `pending`. */
+function matchPairs(olds: number[], news: number[], range: DiffRange, matches: Int32Array, pending: DiffRange[]): void {
+  let [oldStart, oldEnd, newStart, newEnd] = range;
+  for (const pair of longestIncreasing(olds)) {
     const oldIndex = olds[pair] as number;
     const newIndex = news[pair] as number;
     matches[newIndex] = oldIndex;
-    if (oldStart < oldIndex && newStart < newIndex) spans.push([oldStart, oldIndex, newStart, newIndex]);
+    if (oldStart < oldIndex && newStart < newIndex) pending.push([oldStart, oldIndex, newStart, newIndex]);
     oldStart = oldIndex + 1;
     newStart = newIndex + 1;
   }
-  spans.push([oldStart, oldEnd, newStart, newEnd]);
+  pending.push([oldStart, oldEnd, newStart, newEnd]);
 }
 
 const ABSENT = 0;
 const REPEATED = -1;
 
-/** By exactId: where an item is, from 1. Far quicker than a map, and so used again and again. */
-class Places {
-  #places = new Int32Array(1024);
+/** Finds the items that occur once on each side of a range. */
+class Positions {
+  readonly #before: LineIds;
+  readonly #after: LineIds;
+  /** For each id, its position from 1 in `before` and then in `after`. Far quicker than a map. */
+  readonly #table: Int32Array;
 
-  of(item: number): number {
-    return item < this.#places.length ? (this.#places[item] as number) : ABSENT;
+  constructor(before: LineIds, after: LineIds, [oldStart, oldEnd, newStart, newEnd]: DiffRange) {
+    let highest = 0;
+    for (let index = oldStart; index < oldEnd; index++) highest = Math.max(highest, before[index] as number);
+    for (let index = newStart; index < newEnd; index++) highest = Math.max(highest, after[index] as number);
+    this.#before = before;
+    this.#after = after;
+    this.#table = new Int32Array(2 * (highest + 1));
   }
 
-  fill(items: LineIds, start: number, end: number): void {
-    for (let index = start; index < end; index++) {
-      const item = items[index] as number;
-      if (item >= this.#places.length) this.#grow(2 * item);
-      this.#places[item] = this.#places[item] === ABSENT ? index + 1 : REPEATED;
+  /** The indexes on both sides of each item that is unique on both, in the order of `after`. */
+  uniquePairs([oldStart, oldEnd, newStart, newEnd]: DiffRange): { olds: number[]; news: number[]; shareAny: boolean } {
+    const [before, after, table] = [this.#before, this.#after, this.#table];
+    const olds: number[] = [];
+    const news: number[] = [];
+    let shareAny = false;
+    for (let index = oldStart; index < oldEnd; index++) this.#note(2 * (before[index] as number), index);
+    for (let index = newStart; index < newEnd; index++) this.#note(2 * (after[index] as number) + 1, index);
+    for (let index = newStart; index < newEnd; index++) {
+      const key = 2 * (after[index] as number);
+      const position = table[key] as number;
+      shareAny ||= position !== ABSENT;
+      if (position === ABSENT || position === REPEATED || table[key + 1] === REPEATED) continue;
+      olds.push(position - 1);
+      news.push(index);
     }
+    for (let index = oldStart; index < oldEnd; index++) table[2 * (before[index] as number)] = ABSENT;
+    for (let index = newStart; index < newEnd; index++) table[2 * (after[index] as number) + 1] = ABSENT;
+    return { olds, news, shareAny };
   }
 
-  clear(items: LineIds, start: number, end: number): void {
-    for (let index = start; index < end; index++) this.#places[items[index] as number] = ABSENT;
-  }
-
-  #grow(length: number): void {
-    const grown = new Int32Array(length);
-    grown.set(this.#places);
-    this.#places = grown;
+  #note(key: number, index: number): void {
+    this.#table[key] = this.#table[key] === ABSENT ? index + 1 : REPEATED;
   }
 }
 
-const [oldPlaces, newPlaces] = [new Places(), new Places()];
-
-/** The indexes on both sides of each item that is unique on both, in the order of `after`. */
-function uniquePairs(
-  before: LineIds,
-  after: LineIds,
-  span: DiffRange,
-): { olds: number[]; news: number[]; shareAny: boolean } {
-  const olds: number[] = [];
-  const news: number[] = [];
-  let shareAny = false;
-  oldPlaces.fill(before, span[0], span[1]);
-  newPlaces.fill(after, span[2], span[3]);
-  for (let index = span[2]; index < span[3]; index++) {
-    const item = after[index] as number;
-    const place = oldPlaces.of(item);
-    shareAny ||= place !== ABSENT;
-    if (place === ABSENT || place === REPEATED || newPlaces.of(item) === REPEATED) continue;
-    olds.push(place - 1);
-    news.push(index);
-  }
-  oldPlaces.clear(before, span[0], span[1]);
-  newPlaces.clear(after, span[2], span[3]);
-  return { olds, news, shareAny };
-}
-
-/** The indexes of the longest selection of the values that rises. */
-function longestRising(values: number[]): number[] {
+/** The indexes of the longest increasing subsequence. */
+function longestIncreasing(values: number[]): number[] {
   const tails: number[] = [];
   const previous: number[] = [];
   for (let index = 0; index < values.length; index++) {
@@ -147,14 +138,14 @@ function longestRising(values: number[]): number[] {
     tails[low] = index;
     previous.push(low ? (tails[low - 1] as number) : -1);
   }
-  for (let place = tails.length - 1; place > 0; place--) tails[place - 1] = previous[tails[place] as number] as number;
+  for (let rank = tails.length - 1; rank > 0; rank--) tails[rank - 1] = previous[tails[rank] as number] as number;
   return tails;
 }
 
-function matchExactly(before: LineIds, after: LineIds, span: DiffRange, matches: Int32Array): void {
-  let [oldIndex, oldEnd, newIndex, newEnd] = span;
+function matchExactly(before: LineIds, after: LineIds, range: DiffRange, matches: Int32Array): void {
+  let [oldIndex, oldEnd, newIndex, newEnd] = range;
   const parts = diffArrays(before.slice(oldIndex, oldEnd), after.slice(newIndex, newEnd), {
-    maxEditLength: MOST_DIFFERENCES,
+    maxEditLength: MAX_DIFFERENCES,
   });
   for (const { added, removed, count } of parts ?? []) {
     if (!added && !removed) for (let step = 0; step < count; step++) matches[newIndex + step] = oldIndex + step;

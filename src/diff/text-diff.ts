@@ -7,7 +7,7 @@ import type { Version } from './version-reader.ts';
 export class TextDiff {
   readonly old: Version;
   readonly now: Version;
-  /** The stretches that differ in any way, layout included. */
+  /** The ranges that differ in any way, layout included. */
   readonly gaps: readonly DiffRange[];
 
   constructor(old: Version, now: Version) {

@@ -3,10 +3,10 @@ import type { Line, LineTable } from './line-table.ts';
 import type { LineIds } from './patience.ts';
 
 /** Shorter lines recur too often to show where in a file they are. */
-const SHORTEST_LANDMARK = 8;
-const LONGEST_STRIDE = 256;
+const MIN_LANDMARK_CHARS = 8;
+const MAX_STRIDE_LINES = 256;
 
-/** One text of a file. Most changes that no edit bears on need only their changed lines made. */
+/** One version of a file. Its `Line`s are made on demand: most changes need only those that differ. */
 export class Version {
   readonly exactIds: LineIds;
   readonly #table: LineTable;
@@ -32,8 +32,8 @@ export class VersionReader {
   readonly #table: LineTable;
   /** By length, which is quicker to look up than the text. */
   readonly #versions = new Map<number, { text: string; version: Version }[]>();
-  /** By exactId: the line's index in the last text that had it. */
-  readonly #places: number[] = [];
+  /** By `exactId`: the line's index in the last text that had it. */
+  readonly #lastIndexes: number[] = [];
   #text = '';
   #exactIds: number[] = [];
   /** Where each line of that text starts, and where the last one ends. */
@@ -44,12 +44,12 @@ export class VersionReader {
   }
 
   read(text: string): Version {
-    const alike = entry(this.#versions, text.length, () => []);
-    const known = alike.find((one) => one.text === text);
+    const sameLength = entry(this.#versions, text.length, () => []);
+    const known = sameLength.find((one) => one.text === text);
     if (known) return known.version;
     this.#moveTo(text);
     const version = new Version(this.#table, this.#exactIds);
-    alike.push({ text, version });
+    sameLength.push({ text, version });
     return version;
   }
 
@@ -67,14 +67,15 @@ export class VersionReader {
           starts.push(at - from + (this.#starts[next + 1] as number));
         }
         at += to - from;
-        stride = Math.min(4 * stride, LONGEST_STRIDE);
+        stride = Math.min(4 * stride, MAX_STRIDE_LINES);
       } else if (stride > 1) stride /= 4;
       else {
         const piece = text.slice(at, text.indexOf('\n', at));
         const exactId = this.#table.exactIdOf(piece);
-        while (this.#places.length <= exactId) this.#places.push(-1);
-        const place = this.#places[exactId] as number;
-        if (piece.length >= SHORTEST_LANDMARK && place >= 0 && this.#exactIds[place] === exactId) next = place + 1;
+        while (this.#lastIndexes.length <= exactId) this.#lastIndexes.push(-1);
+        const lastIndex = this.#lastIndexes[exactId] as number;
+        if (piece.length >= MIN_LANDMARK_CHARS && lastIndex >= 0 && this.#exactIds[lastIndex] === exactId)
+          next = lastIndex + 1;
         at += piece.length + 1;
         exactIds.push(exactId);
         starts.push(at);
@@ -83,6 +84,6 @@ export class VersionReader {
     this.#text = text;
     this.#exactIds = exactIds;
     this.#starts = starts;
-    for (let index = 0; index < exactIds.length; index++) this.#places[exactIds[index] as number] = index;
+    for (let index = 0; index < exactIds.length; index++) this.#lastIndexes[exactIds[index] as number] = index;
   }
 }

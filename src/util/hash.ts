@@ -1,6 +1,6 @@
 import { entry } from './collections.ts';
 
-/** Prints lie below this, so that a sum of two is still exact. */
+/** Hashes lie below this, so that a sum of two is still exact. */
 export const HASH_RANGE = 2 ** 52;
 
 /** A quick hash, for telling texts apart. It is no defence against someone who wants two to be alike. */
@@ -22,7 +22,7 @@ export function hashOfName(name: string | null): number {
   return name === null ? 0 : entry(names, name, () => hashOf(name));
 }
 
-/** Like `hashOf`, for whole numbers such as prints and times. */
+/** Like `hashOf`, for whole numbers such as hashes and times. */
 export function hashNumbers(numbers: readonly number[]): number {
   let low = 0x811c9dc5 ^ numbers.length;
   let high = 0x01000193;

@@ -7,7 +7,7 @@ import { findUndeleted } from './match-exact.ts';
 import type { ReverseApply } from './reverse-apply.ts';
 
 /** `restored` is a block too long to have been typed again by chance: someone may have undone its deletion. */
-export type Withdrawal = 'retyped' | 'restored';
+export type Reappearance = 'retyped' | 'restored';
 
 /** Whether `later` is known to have happened to the file that `edit` had changed. */
 export function follows(later: Edit | undefined, edit: Edit): boolean {
@@ -23,31 +23,31 @@ export function follows(later: Edit | undefined, edit: Edit): boolean {
  * By index in the changed text: the lines that were found in an edit, though a later one had deleted them.
  * The `deletions` are those that the text shows no trace of.
  */
-export function findWithdrawn(
-  { authors, carriers, draft }: ReverseApply,
+export function findDeletedAgain(
+  { writers, movers, working }: ReverseApply,
   after: readonly Line[],
   deletions: ReverseApply['missing'],
-): Map<number, Withdrawal> {
+): Map<number, Reappearance> {
   if (deletions.length === 0) return new Map();
-  const finds = new Map([...carriers, ...authors]);
+  const matches = new Map([...movers, ...writers]);
   const deleters = new Map(deletions.flatMap(({ edit, hunk }) => hunk.removed.map(({ line }) => [line.id, edit])));
   const isDeleted = (index: number): boolean => {
-    const find = finds.get(index);
-    return find !== undefined && follows(deleters.get(find.id), find.edit);
+    const match = matches.get(index);
+    return match !== undefined && follows(deleters.get(match.id), match.edit);
   };
-  const withdrawn = new Map<number, Withdrawal>();
+  const deletedAgain = new Map<number, Reappearance>();
   // Among distinctive lines that were never deleted, a line is only the twin of one that was.
-  for (const run of runsOf([...finds.keys()])) {
+  for (const run of runsOf([...matches.keys()])) {
     const survivors = run.filter((index) => !isDeleted(index)).map((index) => at(after, index));
-    if (totalWeight(survivors.filter(({ id }) => !draft.known.has(id))) >= DISTINCTIVE) continue;
-    for (const index of run.filter(isDeleted)) withdrawn.set(index, 'retyped');
+    if (totalWeight(survivors.filter(({ id }) => !working.idSetBefore.has(id))) >= DISTINCTIVE) continue;
+    for (const index of run.filter(isDeleted)) deletedAgain.set(index, 'retyped');
   }
   const ids = idsOf(after);
   for (const { hunk } of deletions) {
-    const withdrawal = isLong(hunk) ? 'restored' : 'retyped';
-    for (const index of findUndeleted(hunk, ids).filter(isDeleted)) withdrawn.set(index, withdrawal);
+    const reappearance = isLong(hunk) ? 'restored' : 'retyped';
+    for (const index of findUndeleted(hunk, ids).filter(isDeleted)) deletedAgain.set(index, reappearance);
   }
-  return withdrawn;
+  return deletedAgain;
 }
 
 function runsOf(indexes: number[]): number[][] {

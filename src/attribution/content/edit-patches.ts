@@ -7,12 +7,12 @@ import type { Change } from '../change.ts';
 import { fillSecrets, hasSecret } from './redacted-lines.ts';
 import { asPatchesShowIt, replay } from './replay.ts';
 
-/** One replacement, patch or write: the unit that is undone. */
+/** One replacement, patch or write: the unit that is reverse-applied. */
 export interface EditPatch {
   edit: Edit;
   hunks: PatchHunk[];
-  /** Set when the hunks come from bare input, whose first and last line may be only a part of one. */
-  unplaced?: Replacement;
+  /** Set when the hunks come from a tool's input, whose first and last line may be only a part of one. */
+  replacement?: Replacement;
 }
 
 /** The lines that a hunk adds and removes. */
@@ -29,12 +29,12 @@ export interface Relevant {
   traceless: ReadonlySet<number>;
 }
 
-/** Turns edits into hunks, remembering those that are the same for every change of the file. */
+/** Turns edits into hunks, caching those that are the same for every change of the file. */
 export class EditPatches {
   /** Lines of the file that stood in for redacted lines of an edit. */
   readonly secretLines = new Set<string>();
   readonly #table: LineTable;
-  readonly #steps = new Map<Edit, EditPatch[]>();
+  readonly #patches = new Map<Edit, EditPatch[]>();
   readonly #outlines = new Map<Edit, Outline[]>();
   readonly #secrets = new Map<Edit, boolean>();
 
@@ -42,7 +42,7 @@ export class EditPatches {
     this.#table = table;
   }
 
-  /** The steps of `edits`, oldest first like them. */
+  /** The patches of `edits`, oldest first like them. */
   stepsFor(change: Change, { edits, traceless }: Relevant): EditPatch[] {
     const filled = edits.map((edit) => {
       if (!entry(this.#secrets, edit, () => hasSecret(edit))) return edit;
@@ -51,16 +51,16 @@ export class EditPatches {
         content: fillSecrets(edit.content, splitLines(`${change.after}\n${change.before}`), this.secretLines),
       };
     });
-    const placed = replay(change.before, filled, this.#table, traceless);
+    const located = replay(change.before, filled, this.#table, traceless);
     return edits.flatMap((edit, index) => {
       const readable = filled[index] ?? edit;
-      const patches = placed.get(readable);
-      if (patches) return patches.map((hunks) => ({ edit, hunks: this.#withoutKept(readable.content, hunks) }));
+      const replayed = located.get(readable);
+      if (replayed) return replayed.map((hunks) => ({ edit, hunks: this.#withoutKept(readable.content, hunks) }));
       return readable === edit ? this.#asRecorded(edit) : this.#read(edit, readable.content);
     });
   }
 
-  /** Enough to rule an edit out, and for a patch far less work than its steps. */
+  /** Enough to rule an edit out, and far less work than reading its hunks in full. */
   outlinesOf(edit: Edit): Outline[] {
     const { content } = edit;
     const signed = ({ lines }: Hunk, sign: string): Line[] =>
@@ -69,13 +69,13 @@ export class EditPatches {
       content.form === 'patch'
         ? content.hunks.map((hunk) => ({ added: signed(hunk, '+'), removed: () => signed(hunk, '-') }))
         : this.#asRecorded(edit)
-            .flatMap((step) => step.hunks)
+            .flatMap((patch) => patch.hunks)
             .map((hunk) => ({ added: linesOf(hunk.added), removed: () => linesOf(hunk.removed) })),
     );
   }
 
   #asRecorded(edit: Edit): EditPatch[] {
-    return entry(this.#steps, edit, () => this.#read(edit, edit.content));
+    return entry(this.#patches, edit, () => this.#read(edit, edit.content));
   }
 
   /** Lines that Claude saw in the file before it wrote all of it are context, though the parent lacks them. */
@@ -83,7 +83,7 @@ export class EditPatches {
     if (content.form !== 'write' || !content.kept) return hunks;
     const lines = this.#table.lines(content.text);
     const kept = new Set(content.kept.map((index) => lines[index]?.id));
-    const isKept = (row: Row): boolean => row.sign === '+' && !row.carries && kept.has(row.line.id);
+    const isKept = (row: Row): boolean => row.sign === '+' && !row.movedFrom && kept.has(row.line.id);
     return hunks.map(({ start, rows }) =>
       makeHunk(
         start,
@@ -100,9 +100,11 @@ export class EditPatches {
       case 'write':
         return [{ edit, hunks: diffHunks([], table.lines(content.text)) }];
       case 'replace':
-        return content.replacements.map((unplaced) => {
-          const [old, now] = [unplaced.oldText, unplaced.newText].map((text) => table.lines(asPatchesShowIt(text)));
-          return { edit, hunks: diffHunks(old ?? [], now ?? [], null), unplaced };
+        return content.replacements.map((replacement) => {
+          const [old, now] = [replacement.oldText, replacement.newText].map((text) =>
+            table.lines(asPatchesShowIt(text)),
+          );
+          return { edit, hunks: diffHunks(old ?? [], now ?? [], null), replacement };
         });
       case 'command':
         return content.texts.length

@@ -3,32 +3,34 @@ import { linesOf, type PatchHunk, type Row } from '../../diff/hunks.ts';
 import { at, type IdSet } from '../../diff/line-table.ts';
 import { maxBy } from '../../util/collections.ts';
 import { totalWeight } from '../distinctiveness.ts';
-import { DISTINCTIVE } from '../thresholds.ts';
+import { DISTINCTIVE, MIN_ANCHOR_WEIGHT } from '../thresholds.ts';
 import type { WorkingLine, WorkingText } from './working-text.ts';
 
 /**
- * How much an edit has to show. `fresh`: this is the user's first change since. `split`: a part of it landed earlier.
- * `stale`: the file was committed without it in between, or long ago. `doubtful`: this is someone else's commit, or
- * one that was first made before the edit and most likely only rebased after it.
+ * How likely an edit is to be part of a change, which sets how much of it has to be found.
+ * - `next-change`: this is the user's first change to the file since the edit.
+ * - `partly-used`: an earlier change has a part of it.
+ * - `skipped`: the file was committed without it in between, or it was made long ago.
+ * - `foreign-or-late`: someone else's commit, or one that was made before the edit and probably only rebased after it.
  */
 export type Plausibility = 'next-change' | 'partly-used' | 'skipped' | 'foreign-or-late';
 
-/** Links run from a hunk's `result` rows to the draft's slots, in order. */
-export interface Placement {
+/** Links run from a hunk's `result` rows to the working text's lines, in order. */
+export interface HunkMatch {
   links: Link[];
-  /** Where the hunk starts in the draft. */
+  /** Where the hunk starts in the working text. */
   start: number;
 }
 
 export interface Search {
-  draft: WorkingText;
+  working: WorkingText;
   plausibility: Plausibility;
-  /** Whether an added row is still to be had, not having landed in an earlier change. */
-  isOpen(row: Row): boolean;
+  /** Whether no earlier change has used this added row. */
+  isUnused(row: Row): boolean;
   /** The ids of the lines that any edit under consideration added. */
-  written: IdSet;
-  /** Slots that a later edit's undoing put back with only boilerplate to show where. They vouch for nothing. */
-  hearsay: ReadonlySet<WorkingLine>;
+  addedByEdits: IdSet;
+  /** Lines restored at a position that only boilerplate matched. They cannot anchor another match. */
+  weaklyPlaced: ReadonlySet<WorkingLine>;
 }
 
 export function isRecent(plausibility: Plausibility): boolean {
@@ -36,8 +38,10 @@ export function isRecent(plausibility: Plausibility): boolean {
 }
 
 /** The weight of the rows that the edit itself brought to the file. */
-export function inventedWeight(rows: readonly Row[], { draft, isOpen }: Search): number {
-  return totalWeight(linesOf(rows.filter((row) => row.sign === '+' && !draft.known.has(row.line.id) && isOpen(row))));
+export function newWeight(rows: readonly Row[], { working, isUnused }: Search): number {
+  return totalWeight(
+    linesOf(rows.filter((row) => row.sign === '+' && !working.idSetBefore.has(row.line.id) && isUnused(row))),
+  );
 }
 
 /** The rows of the hunk's result that the links start from. */
@@ -54,46 +58,46 @@ export function intactRows(hunk: PatchHunk, links: readonly Link[]): Row[] {
   return linkedRows(hunk, unaltered);
 }
 
-/** Where the hunk's result stands in the draft line for line, if that is more than chance. */
-export function matchExact(hunk: PatchHunk, search: Search): Placement | undefined {
-  const { slots } = search.draft;
+/** Where the hunk's result stands in the working text line for line, if that is more than chance. */
+export function matchExact(hunk: PatchHunk, search: Search): HunkMatch | undefined {
+  const { lines } = search.working;
   const { result } = hunk;
-  if (result.length === 0) return slots.length === 0 ? { links: [], start: 0 } : undefined;
-  // Taking back an earlier edit's lines leaves no trace in the change.
-  const retracts = hunk.removed.some((row) => search.written.has(row.line.id));
-  const starts = findRows(result, search.draft.ids).filter(
-    (start) => retracts || result.some((_, index) => at(slots, start + index).isDisturbed),
+  if (result.length === 0) return lines.length === 0 ? { links: [], start: 0 } : undefined;
+  // Removing an earlier edit's lines leaves no trace in the change.
+  const removesEarlierEdit = hunk.removed.some((row) => search.addedByEdits.has(row.line.id));
+  const starts = findRows(result, search.working.ids).filter(
+    (start) => removesEarlierEdit || result.some((_, index) => at(lines, start + index).isNearChange),
   );
   const holdsNew = (start: number): boolean =>
-    result.some((row, index) => row.sign === '+' && at(slots, start + index).isNew);
+    result.some((row, index) => row.sign === '+' && at(lines, start + index).isNew);
   const start = maxBy(
     starts,
-    (one) => (one === hunk.start || holdsNew(one) ? slots.length : 0) - Math.abs(one - (hunk.start ?? 0)),
+    (one) => (one === hunk.start || holdsNew(one) ? lines.length : 0) - Math.abs(one - (hunk.start ?? 0)),
   );
   if (start === undefined) return undefined;
 
   const context = result.filter((row) => row.sign === ' ');
-  const isPinned =
+  const isAnchored =
     start === hunk.start ||
-    inventedWeight(hunk.added, search) >= DISTINCTIVE ||
-    totalWeight(linesOf(context)) >= DISTINCTIVE / 2 ||
+    newWeight(hunk.added, search) >= DISTINCTIVE ||
+    totalWeight(linesOf(context)) >= MIN_ANCHOR_WEIGHT ||
     (search.plausibility === 'next-change' &&
       starts.length === 1 &&
       result.some((row) => row.line.hasWords) &&
-      (holdsNew(start) || retracts));
-  if (!isPinned) return undefined;
+      (holdsNew(start) || removesEarlierEdit));
+  if (!isAnchored) return undefined;
   const links = result.map((row, index) => ({
     oldStart: index,
     oldEnd: index + 1,
     newStart: start + index,
     newEnd: start + index + 1,
     // Patches show tabs as spaces, so most rows differ from their line in some way.
-    altered: row.sign === '+' && bindsDifferently(row.line, at(slots, start + index).line),
+    altered: row.sign === '+' && bindsDifferently(row.line, at(lines, start + index).line),
   }));
   return { links, start };
 }
 
-/** For a hunk that only deletes: the indexes of `ids` at which its lines stand again, with the context that they had. */
+/** For a hunk that only deletes: the indexes of `ids` at which its lines stand again, in their old context. */
 export function findUndeleted({ rows, added }: PatchHunk, ids: readonly number[]): number[] {
   if (added.length > 0 || totalWeight(linesOf(rows)) === 0) return [];
   return findRows(rows, ids).flatMap((start) => rows.flatMap(({ sign }, step) => (sign === '-' ? start + step : [])));

@@ -10,7 +10,9 @@ export function hasSecret({ content }: Edit): boolean {
   return found;
 }
 
-/** The content with each redacted line replaced by the line of the file that fits around the gap. Those go into `used`. */
+/**
+ * The content with each redacted line replaced by the file's line that fits around the secret. Adds those to `used`.
+ */
 export function fillSecrets(content: EditContent, fileLines: readonly string[], used: Set<string>): EditContent {
   const fill = (line: string): string => {
     if (!line.includes(REDACTED)) return line;

@@ -1,19 +1,16 @@
-import { diffHunks, type PatchHunk } from '../../diff/hunks.ts';
+import { CONTEXT_LINES, diffHunks, type PatchHunk } from '../../diff/hunks.ts';
 import type { LineTable } from '../../diff/line-table.ts';
 import type { Edit, EditContent, Replacement } from '../../model/edit.ts';
+import { MAX_REPLAYED_TEXTS } from '../thresholds.ts';
 
-/** How many of the latest texts an edit is tried on, in case the ones in between were thrown away. */
-const TEXTS_KEPT = 8;
-const CONTEXT = 3;
-
-interface EditPatch {
+interface ReplayResult {
   text: string;
   /** One patch for each replacement, in order. */
   patches: PatchHunk[][];
 }
 
 /**
- * Plays edits forward from the text before the change. That gives a place and context to those recorded without any:
+ * Plays edits forward from the text before the change. That gives a position and context to those recorded without any:
  * a subagent's inputs, and a Write whose original is missing. Edits that do not apply are left out of the result.
  */
 export function replay(
@@ -22,27 +19,27 @@ export function replay(
   table: LineTable,
   traceless: ReadonlySet<number>,
 ): Map<Edit, PatchHunk[][]> {
-  const placed = new Map<Edit, PatchHunk[][]>();
+  const located = new Map<Edit, PatchHunk[][]>();
   const last = edits.findLastIndex(
     ({ content }) => content.form === 'replace' || (content.form === 'write' && !content.created),
   );
-  if (last < 0) return placed;
+  if (last < 0) return located;
   const start = asPatchesShowIt(before);
   let texts: string[] = [];
-  let lastTraced = start;
+  let lastVisible = start;
   for (const edit of edits.slice(0, last + 1)) {
-    // What has left no trace may have been thrown away, so it gives context only to an edit that needs it.
-    const first = edit.content.form === 'replace' && !traceless.has(edit.id) ? [lastTraced] : [];
+    // An edit that does not show in the change may have been thrown away, so its text is not the first one tried.
+    const first = edit.content.form === 'replace' && !traceless.has(edit.id) ? [lastVisible] : [];
     for (const text of new Set([...first, ...texts, start])) {
-      const step = play(text, edit.content, table);
-      if (!step) continue;
-      if (step.patches.length) placed.set(edit, step.patches);
-      texts = [step.text, ...texts.slice(0, TEXTS_KEPT)];
-      if (!traceless.has(edit.id)) lastTraced = step.text;
+      const result = play(text, edit.content, table);
+      if (!result) continue;
+      if (result.patches.length) located.set(edit, result.patches);
+      texts = [result.text, ...texts.slice(0, MAX_REPLAYED_TEXTS)];
+      if (!traceless.has(edit.id)) lastVisible = result.text;
       break;
     }
   }
-  return placed;
+  return located;
 }
 
 /**
@@ -58,16 +55,10 @@ export function asPatchesShowIt(text: string): string {
 }
 
 /** The hunks of putting `inserted` for the `length` characters at `index` of `text`, widened to whole lines. */
-export function hunksOfSplice(
-  text: string,
-  index: number,
-  length: number,
-  inserted: string,
-  table: LineTable,
-): PatchHunk[] {
+function hunksOfSplice(text: string, index: number, length: number, inserted: string, table: LineTable): PatchHunk[] {
   let start = index;
   let end = index + length - 1;
-  for (let step = 0; step <= CONTEXT; step++) {
+  for (let count = 0; count <= CONTEXT_LINES; count++) {
     start = start > 0 ? text.lastIndexOf('\n', start - 1) : -1;
     const next = text.indexOf('\n', end + 1);
     end = next < 0 ? text.length : next;
@@ -86,27 +77,27 @@ export function lineAt(text: string, index: number): number {
   return line;
 }
 
-function play(text: string, content: EditContent, table: LineTable): EditPatch | undefined {
+function play(text: string, content: EditContent, table: LineTable): ReplayResult | undefined {
   if (content.form === 'write') {
     const written = asPatchesShowIt(content.text);
     return { text: written, patches: content.created ? [] : [diffHunks(table.lines(text), table.lines(written))] };
   }
-  const step: EditPatch = { text, patches: [] };
+  const result: ReplayResult = { text, patches: [] };
   if (content.form === 'replace')
-    return content.replacements.every((one) => playReplacement(step, one, table)) ? step : undefined;
+    return content.replacements.every((one) => playReplacement(result, one, table)) ? result : undefined;
   if (content.form !== 'patch') return undefined;
   for (const { lines } of content.hunks) {
     const side = (other: string): string =>
       asPatchesShowIt(lines.flatMap((line) => (line[0] === other ? [] : [line.slice(1)])).join('\n'));
     const old = side('+');
-    if (!step.text.includes(old)) return undefined;
-    step.text = step.text.replace(old, () => side('-'));
+    if (!result.text.includes(old)) return undefined;
+    result.text = result.text.replace(old, () => side('-'));
   }
-  return step;
+  return result;
 }
 
-function playReplacement(step: EditPatch, replacement: Replacement, table: LineTable): boolean {
-  const { text } = step;
+function playReplacement(result: ReplayResult, replacement: Replacement, table: LineTable): boolean {
+  const { text } = result;
   const newText = asPatchesShowIt(replacement.newText);
   let oldText = asPatchesShowIt(replacement.oldText);
   // Claude Code takes the newline too when it deletes text.
@@ -115,11 +106,11 @@ function playReplacement(step: EditPatch, replacement: Replacement, table: LineT
   if (index < 0) return false;
   if (text.includes(oldText, index + oldText.length)) {
     if (!replacement.all) return false;
-    step.text = text.split(oldText).join(newText);
-    step.patches.push(diffHunks(table.lines(text), table.lines(step.text)));
+    result.text = text.split(oldText).join(newText);
+    result.patches.push(diffHunks(table.lines(text), table.lines(result.text)));
   } else {
-    step.text = text.slice(0, index) + newText + text.slice(index + oldText.length);
-    step.patches.push(hunksOfSplice(text, index, oldText.length, newText, table));
+    result.text = text.slice(0, index) + newText + text.slice(index + oldText.length);
+    result.patches.push(hunksOfSplice(text, index, oldText.length, newText, table));
   }
   return true;
 }

@@ -4,19 +4,19 @@ import type { Edit, Replacement } from '../../model/edit.ts';
 import { concat, entry, groupBy, sum } from '../../util/collections.ts';
 import type { EditUsage } from '../change.ts';
 import { totalWeight, weightOf } from '../distinctiveness.ts';
-import { DISTINCTIVE } from '../thresholds.ts';
+import { DISTINCTIVE, MIN_ANCHOR_WEIGHT, MIN_LONE_LINE_CHARS, MIN_REORDERED_CHARS } from '../thresholds.ts';
 import type { EditPatch } from './edit-patches.ts';
 import {
   findUndeleted,
+  type HunkMatch,
   intactRows,
-  inventedWeight,
   linkedRows,
   matchExact,
-  type Placement,
+  newWeight,
   type Plausibility,
   type Search,
 } from './match-exact.ts';
-import { isScrap, matchFuzzy } from './match-fuzzy.ts';
+import { isBoilerplateOnly, matchFuzzy } from './match-fuzzy.ts';
 import { asPatchesShowIt, lineAt } from './replay.ts';
 import type { WorkingLine, WorkingText } from './working-text.ts';
 
@@ -29,10 +29,10 @@ export interface RawMatch {
   /** The weight of the new words that were found of its hunk. */
   weight: number;
   /** Boilerplate is all that is left, word for word, of a hunk that had distinctive text. */
-  isRemnant: boolean;
+  isLeftover: boolean;
 }
 
-/** What is known of the edits before undoing them. */
+/** What is known of the edits before they are reverse-applied. */
 export interface Background {
   table: LineTable;
   plausibilityOf(edit: Edit): Plausibility;
@@ -41,132 +41,151 @@ export interface Background {
 }
 
 /**
- * Whether hunks have to stand line for line. If not, those of which only boilerplate is found either wait until all
- * others have had their turn, or take it at once, which puts back what an older edit may need to be found.
+ * `exact` needs each hunk line for line. The other two also match fuzzily, and differ on a hunk of which only
+ * boilerplate is found. With `boilerplate-last` it waits until all others have had their turn. With `fuzzy` it is
+ * reversed at once, which puts back lines that an older edit may need in order to be found.
  */
-export type Manner = 'clean' | 'scraps last' | 'scraps in turn';
+export type Strategy = 'exact' | 'boilerplate-last' | 'fuzzy';
 
-const SHORTEST_STRAY = 12;
-/** An edit none of which is in its place needs this many characters to be recognised elsewhere. */
-const SHORTEST_SORTED = 30;
-
-/** Undoes steps from a draft, newest first, and notes which edit owned each line that went. */
+/**
+ * Reverse-applies patches to a working text, newest first, and notes the edit behind each line that goes.
+ *
+ * Edit A added `tax()` and `log()`. Edit B then changed `log()` to `warn()`. A person typed `round()`.
+ *
+ *   after the change    B reversed         A reversed
+ *   0 start()           start()  [0]       start()  [0]
+ *   1 tax()             tax()    [1]       end()    [3]
+ *   2 warn()            log()    []        round()  [4]
+ *   3 end()             end()    [3]
+ *   4 round()           round()  [4]
+ *
+ * In brackets are each line's `resultLines`. Reversing B takes out line 2, so B wrote it, and puts `log()` back. Only
+ * now does A's hunk stand there whole. Reversing A takes out line 1, so A wrote it, and `log()`, which never reached
+ * the result. Line 4 is left over and is not in the text before the change: no edit wrote it.
+ */
 export class ReverseApply {
-  readonly draft: WorkingText;
+  readonly working: WorkingText;
   /** By index in the changed text: the edit that wrote the line. */
-  readonly authors = new Map<number, RawMatch>();
+  readonly writers = new Map<number, RawMatch>();
   /** By the same index: the last edit that moved the line or changed its layout. */
-  readonly carriers = new Map<number, RawMatch>();
+  readonly movers = new Map<number, RawMatch>();
   /** By the same index: lines that were already there when some edit was made. */
   readonly seen = new Set<number>();
   /** The lines put back, and the edit that had removed each. */
   readonly removers = new Map<WorkingLine, RawMatch>();
   readonly usage = new Map<Edit, EditUsage>();
-  /** Hunks that the draft shows no trace of. */
+  /** Hunks that the working text shows no trace of. */
   readonly missing: { edit: Edit; hunk: PatchHunk }[] = [];
   readonly #background: Background;
-  readonly #manner: Manner;
+  readonly #strategy: Strategy;
   readonly #provenSessions = new Set<string | null>();
-  readonly #scraps: { edit: Edit; hunk: PatchHunk; search: Search }[] = [];
-  readonly #hearsay = new Set<WorkingLine>();
+  readonly #boilerplateOnly: { edit: Edit; hunk: PatchHunk; search: Search }[] = [];
+  readonly #weaklyPlaced = new Set<WorkingLine>();
   #restored = new Map<Row, WorkingLine>();
 
-  constructor(draft: WorkingText, steps: readonly EditPatch[], background: Background, manner: Manner) {
-    this.draft = draft;
+  constructor(working: WorkingText, patches: readonly EditPatch[], background: Background, strategy: Strategy) {
+    this.working = working;
     this.#background = background;
-    this.#manner = manner;
-    const written = new IdSet(concat(steps.map(({ hunks }) => idsOf(linesOf(addedRows(hunks))))));
+    this.#strategy = strategy;
+    const addedByEdits = new IdSet(concat(patches.map(({ hunks }) => idsOf(linesOf(addedRows(hunks))))));
     const incomplete = new Set<Edit>();
-    for (const step of steps.toReversed()) {
-      if (!this.#undoStep(step, written)) incomplete.add(step.edit);
-      if (this.usage.has(step.edit) && draft.isBack()) break;
+    for (const patch of patches.toReversed()) {
+      if (!this.#reversePatch(patch, addedByEdits)) incomplete.add(patch.edit);
+      if (this.usage.has(patch.edit) && working.equalsBefore()) break;
     }
-    for (const { edit, hunk, search } of this.#scraps) {
+    for (const { edit, hunk, search } of this.#boilerplateOnly) {
       this.#restored = new Map();
-      const placement = matchFuzzy(hunk, search);
-      if (placement) this.#undoHunk(edit, hunk, placement, search, 'matched');
+      const hunkMatch = matchFuzzy(hunk, search);
+      if (hunkMatch) this.#reverseHunk(edit, hunk, hunkMatch, search, 'matched');
     }
-    for (const [edit, landing] of this.usage) landing.whole = !incomplete.has(edit);
+    for (const [edit, usage] of this.usage) usage.whole = !incomplete.has(edit);
   }
 
-  get hasScraps(): boolean {
-    return this.#scraps.length > 0;
+  get hasBoilerplateOnly(): boolean {
+    return this.#boilerplateOnly.length > 0;
   }
 
-  get #loosely(): boolean {
-    return this.#manner !== 'clean';
+  get #isFuzzy(): boolean {
+    return this.#strategy !== 'exact';
   }
 
-  /** True when all of the step was found. */
-  #undoStep({ edit, hunks, unplaced }: EditPatch, written: IdSet): boolean {
+  /** True when all of the patch was found. */
+  #reversePatch({ edit, hunks, replacement }: EditPatch, addedByEdits: IdSet): boolean {
     this.#restored = new Map();
     const search = {
-      draft: this.draft,
+      working: this.working,
       plausibility: this.#background.plausibilityOf(edit),
-      isOpen: this.#openRows(edit, hunks),
-      written,
-      hearsay: this.#hearsay,
+      isUnused: this.#unusedRows(edit, hunks),
+      addedByEdits,
+      weaklyPlaced: this.#weaklyPlaced,
     };
     const provesItself = (hunk: PatchHunk): boolean =>
-      inventedWeight(hunk.added, search) >= DISTINCTIVE && Boolean(matchExact(hunk, search));
+      newWeight(hunk.added, search) >= DISTINCTIVE && Boolean(matchExact(hunk, search));
     // A change that holds one hunk of an edit, or the session's later work, is likely to hold the rest.
     if (
       search.plausibility === 'foreign-or-late' &&
       (this.#provenSessions.has(edit.session) || (hunks.length > 1 && hunks.some(provesItself)))
     )
       search.plausibility = 'skipped';
-    const widened = unplaced && this.#widen(unplaced, hunks, search);
-    const strays: PatchHunk[] = [];
+    const widened = replacement && this.#widen(replacement, hunks, search);
+    const unmatched: PatchHunk[] = [];
     let isWhole = true;
     // Last hunk first, so that the positions of the others hold.
     for (const hunk of (widened ?? hunks).toReversed()) {
-      const telling = hunk.added.some((row) => row.line.hasWords)
+      const significant = hunk.added.some((row) => row.line.hasWords)
         ? hunk.added.filter((row) => row.line.hasWords)
         : hunk.added;
-      if (telling.length && !telling.some(search.isOpen)) continue;
+      if (significant.length && !significant.some(search.isUnused)) continue;
       // At either end of the file, a deletion's context is whole even when its lines are back.
-      const isUndeleted = this.#loosely && findUndeleted(hunk, this.draft.ids).length > 0;
-      const clean = isUndeleted ? undefined : matchExact(hunk, search);
-      const placement = clean ?? (this.#loosely && !isUndeleted ? matchFuzzy(hunk, search) : undefined);
-      if (placement && !clean && this.#manner === 'scraps last' && isScrap(placement.links, hunk, search)) {
-        this.#scraps.push({ edit, hunk, search });
+      const isUndeleted = this.#isFuzzy && findUndeleted(hunk, this.working.ids).length > 0;
+      const exact = isUndeleted ? undefined : matchExact(hunk, search);
+      const hunkMatch = exact ?? (this.#isFuzzy && !isUndeleted ? matchFuzzy(hunk, search) : undefined);
+      if (
+        hunkMatch &&
+        !exact &&
+        this.#strategy === 'boilerplate-last' &&
+        isBoilerplateOnly(hunkMatch.links, hunk, search)
+      ) {
+        this.#boilerplateOnly.push({ edit, hunk, search });
         isWhole = false;
         continue;
       }
-      const left = placement ? this.#undoHunk(edit, hunk, placement, search, clean ? 'undone' : 'matched') : hunk.added;
-      if (!placement) this.missing.push({ edit, hunk });
-      if (!placement || left.length) isWhole = false;
-      if (left.length) strays.push(makeHunk(null, left));
+      const left = hunkMatch
+        ? this.#reverseHunk(edit, hunk, hunkMatch, search, exact ? 'undone' : 'matched')
+        : hunk.added;
+      if (!hunkMatch) this.missing.push({ edit, hunk });
+      if (!hunkMatch || left.length) isWhole = false;
+      if (left.length) unmatched.push(makeHunk(null, left));
     }
     const mayBeSorted =
       search.plausibility === 'next-change' &&
-      sum(addedRows(strays), (row) => row.line.normalized.length) >= SHORTEST_SORTED;
-    if (this.#loosely && (this.usage.has(edit) || mayBeSorted))
-      for (const stray of strays) this.#undoMoved(edit, stray, search);
+      sum(addedRows(unmatched), (row) => row.line.normalized.length) >= MIN_REORDERED_CHARS;
+    if (this.#isFuzzy && (this.usage.has(edit) || mayBeSorted))
+      for (const unmatchedHunk of unmatched) this.#reverseReordered(edit, unmatchedHunk, search);
     return isWhole;
   }
 
-  #openRows(edit: Edit, hunks: PatchHunk[]): (row: Row) => boolean {
-    const landed = this.#background.usageOf(edit)?.lines;
-    if (!landed) return () => true;
+  #unusedRows(edit: Edit, hunks: PatchHunk[]): (row: Row) => boolean {
+    const used = this.#background.usageOf(edit)?.lines;
+    if (!used) return () => true;
     const rows = groupBy(addedRows(hunks), (row) => row.line.id);
-    return ({ line }) => (landed.get(hashOfLine(line)) ?? 0) < (rows.get(line.id)?.length ?? 1);
+    return ({ line }) => (used.get(hashOfLine(line)) ?? 0) < (rows.get(line.id)?.length ?? 1);
   }
 
-  /** Bare input as whole lines, by finding its new text in the draft. */
+  /** Widens a replacement, which may start and end inside a line, to whole lines of the working text. */
   #widen(replacement: Replacement, hunks: PatchHunk[], search: Search): PatchHunk[] | undefined {
-    const { draft } = this;
+    const { working } = this;
     const { table } = this.#background;
     const [oldText, newText] = [asPatchesShowIt(replacement.oldText), asPatchesShowIt(replacement.newText)];
     if (!newText.trim()) return undefined;
-    const text = draft.text(asPatchesShowIt);
+    const text = working.text(asPatchesShowIt);
     const index = text.indexOf(newText);
     const isRepeated = text.includes(newText, index + 1);
-    const isTelling = inventedWeight(addedRows(hunks), search) >= DISTINCTIVE;
+    const isSignificant = newWeight(addedRows(hunks), search) >= DISTINCTIVE;
     if (
       index < 0 ||
-      (isRepeated && !(replacement.all && isTelling)) ||
-      !(isTelling || search.plausibility === 'next-change')
+      (isRepeated && !(replacement.all && isSignificant)) ||
+      !(isSignificant || search.plausibility === 'next-change')
     )
       return undefined;
     if (isRepeated) return diffHunks(table.lines(text.split(newText).join(oldText)), table.lines(text));
@@ -177,100 +196,103 @@ export class ReverseApply {
   }
 
   /** Returns the added rows that were not found. */
-  #undoHunk(edit: Edit, hunk: PatchHunk, { links, start }: Placement, search: Search, how: RawMatch['how']): Row[] {
-    const { slots } = this.draft;
+  #reverseHunk(edit: Edit, hunk: PatchHunk, { links, start }: HunkMatch, search: Search, how: RawMatch['how']): Row[] {
+    const { lines } = this.working;
     const found = linkedRows(hunk, links);
-    const weight = inventedWeight(found, search);
+    const weight = newWeight(found, search);
     const intact = intactRows(hunk, links);
-    const isRemnant =
+    const isLeftover =
       intact.length < hunk.result.length &&
-      inventedWeight(intact, search) < DISTINCTIVE / 2 &&
-      inventedWeight(hunk.added, search) >= DISTINCTIVE;
+      newWeight(intact, search) < MIN_ANCHOR_WEIGHT &&
+      newWeight(hunk.added, search) >= DISTINCTIVE;
     if (weight >= DISTINCTIVE && how === 'undone' && edit.session) this.#provenSessions.add(edit.session);
-    const landing = entry(this.usage, edit, () => ({ whole: false, lines: new Map() }));
+    const usage = entry(this.usage, edit, () => ({ whole: false, lines: new Map() }));
     const isOwn = (row: Row): boolean =>
-      row.sign === '+' && (how === 'undone' || !row.line.hasWords || search.isOpen(row));
-    const isHearsay = this.#loosely && start !== hunk.start && totalWeight(linesOf(found)) < DISTINCTIVE / 2;
+      row.sign === '+' && (how === 'undone' || !row.line.hasWords || search.isUnused(row));
+    const isWeaklyPlaced = this.#isFuzzy && start !== hunk.start && totalWeight(linesOf(found)) < MIN_ANCHOR_WEIGHT;
     const rebuilt: WorkingLine[] = [];
     let cursor = start;
     let next = 0;
     for (const row of hunk.rows) {
       if (row.sign === '-') {
-        const slot = this.#restore(row);
-        this.removers.set(slot, { edit, how, id: row.line.id, weight, isRemnant: false });
-        if (isHearsay) this.#hearsay.add(slot);
-        rebuilt.push(slot);
+        const workingLine = this.#restore(row);
+        this.removers.set(workingLine, { edit, how, id: row.line.id, weight, isLeftover: false });
+        if (isWeaklyPlaced) this.#weaklyPlaced.add(workingLine);
+        rebuilt.push(workingLine);
       }
       const link = links[next];
       if (!link || hunk.result[link.oldStart] !== row) continue;
       next++;
-      for (; cursor < link.newStart; cursor++) rebuilt.push(slots[cursor] as WorkingLine);
+      for (; cursor < link.newStart; cursor++) rebuilt.push(lines[cursor] as WorkingLine);
       const rows = hunk.result.slice(link.oldStart, link.oldEnd);
       let main: Row | undefined;
       for (const one of rows) {
         if (!isOwn(one)) continue;
-        const print = hashOfLine(one.line);
-        landing.lines.set(print, (landing.lines.get(print) ?? 0) + 1);
-        if (!main || (main.carries && !one.carries)) main = one;
+        const hash = hashOfLine(one.line);
+        usage.lines.set(hash, (usage.lines.get(hash) ?? 0) + 1);
+        if (!main || (main.movedFrom && !one.movedFrom)) main = one;
       }
-      const find: RawMatch | undefined = main && {
+      const match: RawMatch | undefined = main && {
         edit,
         how: link.altered ? 'altered' : how,
         id: main.line.id,
         weight,
-        isRemnant,
+        isLeftover,
       };
       for (cursor = link.newStart; cursor < link.newEnd; cursor++) {
-        const slot = slots[cursor] as WorkingLine;
-        if (main && find) this.#claim(slot, main, find);
-        else rebuilt.push(slot);
-        if (!main && !link.altered) for (const final of slot.resultLines) this.seen.add(final);
+        const workingLine = lines[cursor] as WorkingLine;
+        if (main && match) this.#assign(workingLine, main, match);
+        else rebuilt.push(workingLine);
+        if (!main && !link.altered) for (const resultLine of workingLine.resultLines) this.seen.add(resultLine);
       }
       // A formatter joined the edit's lines with others, which older edits still have to find.
       if (main && rows.length > 1)
         for (const one of rows)
-          if (!isOwn(one)) rebuilt.push({ line: one.line, resultLines: [], isNew: true, isDisturbed: true });
+          if (!isOwn(one)) rebuilt.push({ line: one.line, resultLines: [], isNew: true, isNearChange: true });
     }
-    this.draft.splice(start, cursor, rebuilt);
+    this.working.splice(start, cursor, rebuilt);
     if (found.length === hunk.result.length) return [];
-    const placed = new Set(found);
-    return hunk.added.filter((row) => !placed.has(row) && search.isOpen(row));
+    const located = new Set(found);
+    return hunk.added.filter((row) => !located.has(row) && search.isUnused(row));
   }
 
-  #claim({ resultLines }: WorkingLine, row: Row, find: RawMatch): void {
-    for (const final of resultLines.slice()) {
-      if (row.carries && find.how !== 'altered') {
-        this.#restore(row.carries).resultLines.push(final);
-        if (!this.carriers.has(final)) this.carriers.set(final, find);
-      } else if (!row.carries) {
-        this.authors.set(final, find);
+  #assign({ resultLines }: WorkingLine, row: Row, match: RawMatch): void {
+    for (const resultLine of resultLines.slice()) {
+      if (row.movedFrom && match.how !== 'altered') {
+        this.#restore(row.movedFrom).resultLines.push(resultLine);
+        if (!this.movers.has(resultLine)) this.movers.set(resultLine, match);
+      } else if (!row.movedFrom) {
+        this.writers.set(resultLine, match);
       }
     }
   }
 
   #restore(row: Row): WorkingLine {
-    return entry(this.#restored, row, () => ({ line: row.line, resultLines: [], isNew: true, isDisturbed: true }));
+    return entry(this.#restored, row, () => ({ line: row.line, resultLines: [], isNew: true, isNearChange: true }));
   }
 
-  /** Looks for lines of an edit that did land, which someone then put in another order. */
-  #undoMoved(edit: Edit, stray: PatchHunk, search: Search): void {
-    let hunk = stray;
+  /** Looks for the rest of an edit's lines, which someone may have put in another order. */
+  #reverseReordered(edit: Edit, unmatchedHunk: PatchHunk, search: Search): void {
+    let hunk = unmatchedHunk;
     while (totalWeight(linesOf(hunk.added)) >= DISTINCTIVE) {
-      const placement = matchFuzzy(hunk, {
+      const hunkMatch = matchFuzzy(hunk, {
         ...search,
         plausibility: search.plausibility === 'next-change' ? 'partly-used' : search.plausibility,
       });
-      if (!placement) break;
-      hunk = makeHunk(null, this.#undoHunk(edit, hunk, placement, search, 'matched'));
+      if (!hunkMatch) break;
+      hunk = makeHunk(null, this.#reverseHunk(edit, hunk, hunkMatch, search, 'matched'));
     }
     // Sorted imports end up here.
-    const singles = hunk.added.filter(({ line }) => weightOf(line) > 0 && line.normalized.length >= SHORTEST_STRAY);
-    const isHere = (row: Row): boolean => this.draft.slots.some((slot) => slot.isNew && slot.line.id === row.line.id);
+    const singles = hunk.added.filter(
+      ({ line }) => weightOf(line) > 0 && line.normalized.length >= MIN_LONE_LINE_CHARS,
+    );
+    const isHere = (row: Row): boolean =>
+      this.working.lines.some((workingLine) => workingLine.isNew && workingLine.line.id === row.line.id);
     if (search.plausibility !== 'next-change' || !(this.usage.has(edit) || singles.every(isHere))) return;
     for (const row of singles) {
-      const start = this.draft.known.has(row.line.id) ? -1 : this.draft.ids.indexOf(row.line.id);
+      const start = this.working.idSetBefore.has(row.line.id) ? -1 : this.working.ids.indexOf(row.line.id);
       const link = { oldStart: 0, oldEnd: 1, newStart: start, newEnd: start + 1, altered: false };
-      if (start >= 0) this.#undoHunk(edit, makeHunk(null, [row]), { links: [link], start }, search, 'matched');
+      if (start >= 0) this.#reverseHunk(edit, makeHunk(null, [row]), { links: [link], start }, search, 'matched');
     }
   }
 }

@@ -5,19 +5,19 @@ type Run = [start: number, end: number];
 
 /**
  * Git may mark other lines as changed than the edit did: adding `b }` after `a }` also reads as adding `} b`.
- * So unchanged lines onto which a claimed block can slide share its claim, unless they could be part of a person's.
+ * So unchanged lines onto which a matched block can slide share its match, unless they could be part of a person's.
  * `kept` is 1 for each unchanged line.
  */
-export function allowForSliding(claims: Map<number, LineMatch>, lines: readonly Line[], kept: Uint8Array): void {
-  if (claims.size === 0) return;
-  const own = new Map(claims);
-  const contested = new Set(changedRuns(kept).flatMap((run) => twinsOfUnclaimed(lines, run, kept, own)));
+export function allowForSliding(matches: Map<number, LineMatch>, lines: readonly Line[], kept: Uint8Array): void {
+  if (matches.size === 0) return;
+  const own = new Map(matches);
+  const contested = new Set(changedRuns(kept).flatMap((run) => twinsOfUnmatched(lines, run, kept, own)));
   own.forEach((first, start) => {
     if (own.has(start - 1)) return;
     let end = start;
     while (own.has(end)) end++;
     for (const index of slidesOf(lines, [start, end], (one) => kept[one] === 1 && !contested.has(one)))
-      claims.set(index, index < start ? first : (own.get(end - 1) ?? first));
+      matches.set(index, index < start ? first : (own.get(end - 1) ?? first));
   });
 }
 
@@ -42,19 +42,19 @@ function changedRuns(kept: Uint8Array): Run[] {
 }
 
 /**
- * The unchanged lines around a run, as far as each is the same as one in it that no edit claims. Git may cut the run
+ * The unchanged lines around a run, as far as each is the same as one in it that no edit matches. Git may cut the run
  * anywhere, and sees no border between a person's lines and Claude's.
  */
-function twinsOfUnclaimed(
+function twinsOfUnmatched(
   lines: readonly Line[],
   [start, end]: Run,
   kept: Uint8Array,
-  claims: ReadonlyMap<number, LineMatch>,
+  matches: ReadonlyMap<number, LineMatch>,
 ): number[] {
-  const unclaimed = new Set(lines.slice(start, end).filter((_, offset) => !claims.has(start + offset)));
-  if (unclaimed.size === 0) return [];
+  const unmatched = new Set(lines.slice(start, end).filter((_, offset) => !matches.has(start + offset)));
+  if (unmatched.size === 0) return [];
   const goesOn = (index: number): boolean =>
-    claims.has(index) || (kept[index] === 1 && unclaimed.has(at(lines, index)));
+    matches.has(index) || (kept[index] === 1 && unmatched.has(at(lines, index)));
   const twins: number[] = [];
   for (let index = start - 1; goesOn(index); index--) twins.push(index);
   for (let index = end; goesOn(index); index++) twins.push(index);

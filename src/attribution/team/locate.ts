@@ -1,27 +1,27 @@
 import { at } from '../../diff/line-table.ts';
 import { FILE_END, FILE_START, type TeamHunk, WITHHELD } from '../../model/team.ts';
 import { groupBy } from '../../util/collections.ts';
-import { DISTINCTIVE } from '../thresholds.ts';
+import { DISTINCTIVE, MAX_LINES_BETWEEN_RUNS, MAX_SEED_OCCURRENCES, MAX_UNANCHORED_ROWS } from '../thresholds.ts';
 
-/** A line of the text that published changes are undone from. */
-export interface Cell {
-  print: string;
-  /** In the text being explained. Null for its two ends, and for a line that undoing put back. */
+/** A line of the text that published changes are reverse-applied to. */
+export interface TeamLine {
+  fingerprint: string;
+  /** In the text being explained. Null for its two ends, and for a line that was put back. */
   index: number | null;
   weight: number;
 }
 
-export interface Text {
-  cells: Cell[];
+export interface TeamText {
+  lines: TeamLine[];
   /** The positions of each fingerprint. */
-  places: Map<string, number[]>;
-  /** How many more comparisons may be made. Evidence can be built to match everywhere, and then places nothing. */
-  effort: number;
+  positionsOf: Map<string, number[]>;
+  /** Evidence can be built to match everywhere. It then uses these up, and matches nothing. */
+  comparisonsLeft: number;
 }
 
 /** Where a hunk's rows lie in a text. Its rows are the lines above, the added ones and those below. */
-export interface Placement {
-  /** By row: the position of its cell. */
+export interface HunkLocation {
+  /** By row: the position of its line. */
   positions: Map<number, number>;
   /** Some neighbour that says anything was found with the added lines. */
   hasNeighbour: boolean;
@@ -34,27 +34,21 @@ interface Run {
   shift: number;
 }
 
-/** A line that occurs more often than this starts no search, unless the hunk has no rarer one. */
-const COMMON = 32;
-const SHORT_HUNK = 64;
-/** How many lines others may have put between two runs of a hunk, if what lies between is to be matched. */
-const WIDEST_INSERTION = 20;
-
 /** Finds a hunk in the text, whole or in runs that something distinctive anchors. */
-export function placeHunk(hunk: TeamHunk, text: Text): Placement {
-  const { cells } = text;
+export function locateHunk(hunk: TeamHunk, text: TeamText): HunkLocation {
+  const { lines } = text;
   const rows = [...hunk.above, ...hunk.added, ...hunk.below];
   const isAdded = (row: number): boolean => row >= hunk.above.length && row < rows.length - hunk.below.length;
   const weigh = (run: Run, counts: (row: number) => boolean): number =>
-    weightOfCells(cells.slice(run.from + run.shift, run.to + run.shift).filter((_, step) => counts(run.from + step)));
-  // The first cell is the file's start, so line `start` lies one further on.
+    weightOfLines(lines.slice(run.from + run.shift, run.to + run.shift).filter((_, step) => counts(run.from + step)));
+  // The first entry is the file's start, so line `start` lies one further on.
   const recordedShift = hunk.start + 1 - hunk.above.length;
   const runs = findRuns(rows, text)
     .filter((run) => run.to - run.from === rows.length || weigh(run, () => true) >= DISTINCTIVE)
     .sort((a, b) => b.to - b.from - (a.to - a.from));
   const rowsOf = ({ from, to }: Run): string => `${from} ${to}`;
   const copies = groupBy(runs, rowsOf);
-  const atRecordedPlace = new Set(runs.filter(({ shift }) => shift === recordedShift).map(rowsOf));
+  const atRecordedPosition = new Set(runs.filter(({ shift }) => shift === recordedShift).map(rowsOf));
 
   const positions = new Map<number, number>();
   const taken = new Set<number>();
@@ -63,7 +57,7 @@ export function placeHunk(hunk: TeamHunk, text: Text): Placement {
   for (const run of runs) {
     // Of two places that fit equally well, one is someone's copy, and only the recorded position can say which.
     if (copies.get(rowsOf(run))?.length !== 1 && run.shift !== recordedShift) {
-      if (!atRecordedPlace.has(rowsOf(run))) for (let row = run.from; row < run.to; row++) disputed.add(row);
+      if (!atRecordedPosition.has(rowsOf(run))) for (let row = run.from; row < run.to; row++) disputed.add(row);
       continue;
     }
     const isFree = (row: number): boolean => !positions.has(row) && !disputed.has(row) && !taken.has(row + run.shift);
@@ -75,29 +69,31 @@ export function placeHunk(hunk: TeamHunk, text: Text): Placement {
       taken.add(row + run.shift);
     }
   }
-  fillGaps(rows, cells, positions, taken);
+  matchBetweenRuns(rows, lines, positions, taken);
   return { positions, hasNeighbour };
 }
 
 /** Each distinct line counts once. An end of the file pins a run down as a distinctive line does. */
-export function weightOfCells(cells: readonly Cell[]): number {
+export function weightOfLines(lines: readonly TeamLine[]): number {
   let total = 0;
-  for (const [print, weight] of new Map(cells.map((cell) => [cell.print, cell.weight])))
-    total += print === FILE_START || print === FILE_END ? DISTINCTIVE : weight;
+  for (const [fingerprint, weight] of new Map(lines.map((line) => [line.fingerprint, line.weight])))
+    total += fingerprint === FILE_START || fingerprint === FILE_END ? DISTINCTIVE : weight;
   return total;
 }
 
-function findRuns(rows: string[], text: Text): Run[] {
-  const { cells, places } = text;
-  const placesOf = (row: number): number[] => places.get(at(rows, row)) ?? [];
-  let seeds = [...rows.keys()].filter((row) => rows[row] !== WITHHELD && placesOf(row).length <= COMMON);
-  if (seeds.length === 0 && rows.length <= SHORT_HUNK && rows[0] !== WITHHELD) seeds = [0];
+function findRuns(rows: string[], text: TeamText): Run[] {
+  const { lines, positionsOf } = text;
+  const occurrencesOf = (row: number): number[] => positionsOf.get(at(rows, row)) ?? [];
+  let seeds = [...rows.keys()].filter(
+    (row) => rows[row] !== WITHHELD && occurrencesOf(row).length <= MAX_SEED_OCCURRENCES,
+  );
+  if (seeds.length === 0 && rows.length <= MAX_UNANCHORED_ROWS && rows[0] !== WITHHELD) seeds = [0];
   /** The last row that fits, going one way. A withheld line could be any, so it counts only if the next one fits. */
   const reach = (seed: number, shift: number, step: number): number => {
     let last = seed;
-    for (let row = seed + step; rows[row] !== undefined && cells[row + shift]; row += step) {
-      text.effort--;
-      if (rows[row] === cells[row + shift]?.print) last = row;
+    for (let row = seed + step; rows[row] !== undefined && lines[row + shift]; row += step) {
+      text.comparisonsLeft--;
+      if (rows[row] === lines[row + shift]?.fingerprint) last = row;
       else if (rows[row] !== WITHHELD) break;
     }
     return last;
@@ -105,9 +101,9 @@ function findRuns(rows: string[], text: Text): Run[] {
   const runs: Run[] = [];
   const reached = new Map<number, number>();
   for (const seed of seeds) {
-    for (const position of placesOf(seed)) {
+    for (const position of occurrencesOf(seed)) {
       const shift = position - seed;
-      if (--text.effort < 0) return [];
+      if (--text.comparisonsLeft < 0) return [];
       if (seed < (reached.get(shift) ?? 0)) continue;
       const run = { from: reach(seed, shift, -1), to: reach(seed, shift, 1) + 1, shift };
       reached.set(shift, run.to);
@@ -118,20 +114,26 @@ function findRuns(rows: string[], text: Text): Run[] {
 }
 
 /** Between two runs that lie close together, a row is matched when just one line there could be it. */
-function fillGaps(rows: string[], cells: readonly Cell[], positions: Map<number, number>, taken: Set<number>): void {
-  const placed = [...positions].sort(([a], [b]) => a - b);
-  for (const [step, [nextRow, nextPosition]] of placed.slice(1).entries()) {
-    const [row, position] = at(placed, step);
+function matchBetweenRuns(
+  rows: string[],
+  lines: readonly TeamLine[],
+  positions: Map<number, number>,
+  taken: Set<number>,
+): void {
+  const located = [...positions].sort(([a], [b]) => a - b);
+  for (const [step, [nextRow, nextPosition]] of located.slice(1).entries()) {
+    const [row, position] = at(located, step);
     const [missing, room] = [nextRow - row - 1, nextPosition - position - 1];
-    if (missing === 0 || missing > SHORT_HUNK || room <= 0 || room > missing + WIDEST_INSERTION) continue;
+    if (missing === 0 || missing > MAX_UNANCHORED_ROWS || room <= 0 || room > missing + MAX_LINES_BETWEEN_RUNS)
+      continue;
     const wanted = rows.slice(row + 1, nextRow);
-    const there = cells.slice(position + 1, nextPosition).map((cell) => cell.print);
-    const isOnce = (prints: string[], print: string): boolean =>
-      prints.includes(print) && prints.indexOf(print) === prints.lastIndexOf(print);
+    const there = lines.slice(position + 1, nextPosition).map((line) => line.fingerprint);
+    const isOnce = (fingerprints: string[], fingerprint: string): boolean =>
+      fingerprints.includes(fingerprint) && fingerprints.indexOf(fingerprint) === fingerprints.lastIndexOf(fingerprint);
     let last = position;
-    for (const [offset, print] of wanted.entries()) {
-      const found = position + 1 + there.indexOf(print);
-      if (!isOnce(wanted, print) || !isOnce(there, print) || found <= last || taken.has(found)) continue;
+    for (const [offset, fingerprint] of wanted.entries()) {
+      const found = position + 1 + there.indexOf(fingerprint);
+      if (!isOnce(wanted, fingerprint) || !isOnce(there, fingerprint) || found <= last || taken.has(found)) continue;
       positions.set(row + 1 + offset, found);
       last = found;
     }

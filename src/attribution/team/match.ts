@@ -2,9 +2,16 @@ import { at, type Line } from '../../diff/line-table.ts';
 import { matchSequences, UNMATCHED } from '../../diff/patience.ts';
 import { FILE_END, FILE_START, type TeamChange, type TeamEdit, type TeamHunk, WITHHELD } from '../../model/team.ts';
 import { entry, sum } from '../../util/collections.ts';
+import { endOfSecond } from '../../util/git-time.ts';
 import { weightOf } from '../distinctiveness.ts';
-import { DISTINCTIVE, UNMISTAKABLE } from '../thresholds.ts';
-import { type Cell, placeHunk, type Text, weightOfCells } from './locate.ts';
+import {
+  DISTINCTIVE,
+  MAX_LINE_COMPARISONS,
+  MIN_FOUND_LINE_SHARE,
+  UNMISTAKABLE,
+  UNSEEN_LINE_WEIGHT,
+} from '../thresholds.ts';
+import { locateHunk, type TeamLine, type TeamText, weightOfLines } from './locate.ts';
 
 /** A commit's change to a file, which may be a rebased or squashed form of published ones. */
 export interface Rewrite {
@@ -22,7 +29,7 @@ export interface Rewrite {
 export interface Match {
   /** By index of an added line. */
   edits: Map<number, TeamEdit>;
-  /** Names the published lines that landed here, and so cannot land again in a descendant. */
+  /** Names the published lines that this change used, which a descendant cannot use again. */
   landed: Set<string>;
 }
 
@@ -31,23 +38,20 @@ interface Owner {
   key: string;
 }
 
-/** An added row of a hunk, and the position of its cell. */
+/** An added row of a hunk, and the position of its line. */
 interface Found {
   hunk: TeamHunk;
   offset: number;
   position: number;
 }
 
-/** In comparisons of lines: enough to undo a hundred commits from a file of 10,000 lines. */
-const MOST_EFFORT = 3_000_000;
-
 /** The lines of the very commit that was published. A line counts only if its fingerprint is the recorded one. */
-export function matchOwnCommit(change: TeamChange, printAt: (index: number) => string | undefined): Match {
+export function matchOwnCommit(change: TeamChange, fingerprintAt: (index: number) => string | undefined): Match {
   const owners = new Map<number, Owner>();
   for (const hunk of change.hunks) {
-    for (const [offset, print] of hunk.added.entries()) {
-      const there = printAt(hunk.start + offset);
-      if (there && (print === there || print === WITHHELD))
+    for (const [offset, fingerprint] of hunk.added.entries()) {
+      const there = fingerprintAt(hunk.start + offset);
+      if (there && (fingerprint === there || fingerprint === WITHHELD))
         owners.set(hunk.start + offset, ownerOf(change, hunk, offset));
     }
   }
@@ -60,67 +64,69 @@ export function linesOfChange(change: TeamChange): Set<string> {
 }
 
 /**
- * Undoes published changes (given oldest first) from a rewrite, newest first. Each owns the lines it added, and puts
- * back those it removed, so that the one before it finds the text as it left it. The publisher's own typing is undone
+ * Reverse-applies published changes (given oldest first) to a rewrite, newest first. Each owns what it added, and puts
+ * back those it removed, so that the one before it finds the text as it left it. The publisher's own typing is reversed
  * too, which is what keeps it apart from Claude's lines however alike they are.
  */
 export function matchRewrite(
   rewrite: Rewrite,
   published: readonly TeamChange[],
-  hasLanded: (key: string) => boolean,
+  isUsed: (key: string) => boolean,
 ): Match {
-  const budget = { effort: MOST_EFFORT };
+  const budget = { comparisonsLeft: MAX_LINE_COMPARISONS };
   const inTime = published.filter((change) => change.authored <= rewrite.committed);
   // A rebase keeps the author time, and makes every later commit of the branch look early enough to be part of it.
   for (const copy of inTime.filter((change) => change.authored === rewrite.authored).reverse()) {
-    const owners = undoAll(rewrite, [copy], hasLanded, budget);
+    const owners = reverseAll(rewrite, [copy], isUsed, budget);
     if (owners.size === rewrite.added.size) return matchOf(owners);
-    if (budget.effort < 0) break;
+    if (budget.comparisonsLeft < 0) break;
   }
-  return matchOf(undoAll(rewrite, inTime, hasLanded, budget));
+  return matchOf(reverseAll(rewrite, inTime, isUsed, budget));
 }
 
-function undoAll(
+function reverseAll(
   rewrite: Rewrite,
   changes: TeamChange[],
-  hasLanded: (key: string) => boolean,
-  budget: { effort: number },
+  isUsed: (key: string) => boolean,
+  budget: { comparisonsLeft: number },
 ): Map<number, Owner> {
-  const whole: Cell[] = [
-    { print: FILE_START, index: null, weight: 0 },
-    ...rewrite.lines.map((line, index) => ({ print: at(rewrite.prints, index), index, weight: weightOf(line) })),
-    { print: FILE_END, index: null, weight: 0 },
+  const whole: TeamLine[] = [
+    { fingerprint: FILE_START, index: null, weight: 0 },
+    ...rewrite.lines.map((line, index) => ({ fingerprint: at(rewrite.prints, index), index, weight: weightOf(line) })),
+    { fingerprint: FILE_END, index: null, weight: 0 },
   ];
-  let text = textOf(whole, budget.effort);
+  let text = textOf(whole, budget.comparisonsLeft);
   const owners = new Map<number, Owner>();
-  const undone = new Set<string>();
+  const reversed = new Set<string>();
+  const guesses = new Map<TeamEdit, TeamEdit>();
+  const asGuess = (edit: TeamEdit): TeamEdit => entry(guesses, edit, () => ({ ...edit, confidence: 'likely' }));
   for (const change of changes.toReversed()) {
-    if (text.effort < 0) break;
-    const isSpent = (hunk: TeamHunk, offset: number): boolean => {
+    if (text.comparisonsLeft < 0) break;
+    const isRowUsed = (hunk: TeamHunk, offset: number): boolean => {
       const { key, edit } = ownerOf(change, hunk, offset);
-      return hasLanded(key) || undone.has(key) || (edit?.time ?? 0) >= rewrite.committed + 1000;
+      return isUsed(key) || reversed.has(key) || (edit?.time ?? 0) >= endOfSecond(rewrite.committed);
     };
-    // An edit that was published again after a rebase is in several changes, and lands only once.
+    // An edit that was published again after a rebase is in several changes, and is used only once.
     const hunks = change.hunks.filter(
-      (hunk) => hunk.added.length === 0 || hunk.added.some((_, offset) => !isSpent(hunk, offset)),
+      (hunk) => hunk.added.length === 0 || hunk.added.some((_, offset) => !isRowUsed(hunk, offset)),
     );
-    const { found, returns, fit } = locate(hunks, text);
+    const { found, restoreAt, fit } = locate(hunks, text);
     if (fit === 'none') continue;
-    const fresh = found.filter(({ hunk, offset }) => !isSpent(hunk, offset));
-    for (const { hunk, offset, position } of fresh) {
-      const { index, print, weight } = at(text.cells, position);
+    const unused = found.filter(({ hunk, offset }) => !isRowUsed(hunk, offset));
+    for (const { hunk, offset, position } of unused) {
+      const { index, fingerprint, weight } = at(text.lines, position);
       const { edit, key } = ownerOf(change, hunk, offset);
-      undone.add(key);
+      reversed.add(key);
       // Where layout is all that the rewrite did to a line, it belongs to whoever had the last hand in that.
-      if (index === null || (owners.has(index) && weight > 0 && rewrite.removed.has(print))) continue;
+      if (index === null || (owners.has(index) && weight > 0 && rewrite.removed.has(fingerprint))) continue;
       owners.set(index, { edit: edit && fit === 'partly' ? asGuess(edit) : edit, key });
     }
-    text = textOf(undo(text.cells, found, returns), text.effort);
+    text = textOf(reverseHunks(text.lines, found, restoreAt), text.comparisonsLeft);
   }
-  budget.effort = text.effort;
-  // What outlived all undoing was only laid out anew, and written by someone who has published nothing.
-  for (const { index, print, weight } of text.cells) {
-    const owner = index !== null && weight > 0 && !rewrite.removed.has(print) && owners.get(index);
+  budget.comparisonsLeft = text.comparisonsLeft;
+  // What no reversal took out was only laid out anew, and written by someone who has published nothing.
+  for (const { index, fingerprint, weight } of text.lines) {
+    const owner = index !== null && weight > 0 && !rewrite.removed.has(fingerprint) && owners.get(index);
     if (owner) owners.set(index, { ...owner, edit: null });
   }
   return slideOntoAdded(owners, rewrite);
@@ -129,61 +135,62 @@ function undoAll(
 interface Located {
   found: Found[];
   /** For each hunk, the position before which its removed lines go back. */
-  returns: Map<TeamHunk, number>;
+  restoreAt: Map<TeamHunk, number>;
   fit: 'well' | 'partly' | 'none';
 }
 
-function locate(hunks: TeamHunk[], text: Text): Located {
-  const { cells } = text;
+function locate(hunks: TeamHunk[], text: TeamText): Located {
+  const { lines } = text;
   const found: Found[] = [];
-  const returns = new Map<TeamHunk, number>();
+  const restoreAt = new Map<TeamHunk, number>();
   const taken = new Set<number>();
   let hasNeighbour = false;
   for (const hunk of hunks) {
-    const placement = placeHunk(hunk, text);
+    const location = locateHunk(hunk, text);
     const first = hunk.above.length;
     const earlier = found.length;
     for (const offset of hunk.added.keys()) {
-      const position = placement.positions.get(first + offset);
-      if (position === undefined || position === 0 || position === cells.length - 1 || taken.has(position)) continue;
+      const position = location.positions.get(first + offset);
+      if (position === undefined || position === 0 || position === lines.length - 1 || taken.has(position)) continue;
       taken.add(position);
       found.push({ hunk, offset, position });
     }
-    const below = placement.positions.get(first);
-    const isGap = hunk.added.length === 0 && below !== undefined && placement.positions.get(first - 1) === below - 1;
-    const place = isGap ? below : found[earlier]?.position;
-    if (place === undefined) continue;
-    returns.set(hunk, place);
-    hasNeighbour ||= placement.hasNeighbour;
+    const below = location.positions.get(first);
+    const isDeletion =
+      hunk.added.length === 0 && below !== undefined && location.positions.get(first - 1) === below - 1;
+    const restorePosition = isDeletion ? below : found[earlier]?.position;
+    if (restorePosition === undefined) continue;
+    restoreAt.set(hunk, restorePosition);
+    hasNeighbour ||= location.hasNeighbour;
   }
   const total = sum(hunks, (hunk) => hunk.added.length);
-  const weight = weightOfCells(found.map(({ position }) => at(cells, position)));
-  // A stray line or two of a branch that was abandoned may well have been typed again.
+  const weight = weightOfLines(found.map(({ position }) => at(lines, position)));
+  // A line or two of a branch that was abandoned may well have been typed again.
   const enough = found.length === total ? 0 : DISTINCTIVE;
-  const fitsWell = found.length * 2 >= total && weight >= (hasNeighbour ? enough : UNMISTAKABLE);
+  const fitsWell = found.length >= MIN_FOUND_LINE_SHARE * total && weight >= (hasNeighbour ? enough : UNMISTAKABLE);
   return {
     found,
-    returns,
-    fit: returns.size === 0 ? 'none' : fitsWell ? 'well' : weight >= UNMISTAKABLE ? 'partly' : 'none',
+    restoreAt,
+    fit: restoreAt.size === 0 ? 'none' : fitsWell ? 'well' : weight >= UNMISTAKABLE ? 'partly' : 'none',
   };
 }
 
-function undo(cells: Cell[], found: Found[], returns: Map<TeamHunk, number>): Cell[] {
+function reverseHunks(lines: TeamLine[], found: Found[], restoreAt: Map<TeamHunk, number>): TeamLine[] {
   const gone = new Set(found.map(({ position }) => position));
-  const addedCells = new Map<TeamHunk, Map<number, Cell>>();
+  const addedLines = new Map<TeamHunk, Map<number, TeamLine>>();
   for (const { hunk, offset, position } of found)
-    entry(addedCells, hunk, () => new Map()).set(offset, at(cells, position));
-  const restored = new Map<number, Cell[]>();
-  for (const [hunk, position] of returns) {
-    // A line that was only indented anew lives on, so that whoever wrote it can still claim it.
-    const relaid = matchSequences(hunk.added, hunk.removed);
-    const back = hunk.removed.map((print, offset): Cell => {
-      const same = print === WITHHELD ? UNMATCHED : at(relaid, offset);
-      return addedCells.get(hunk)?.get(same) ?? { print, index: null, weight: DISTINCTIVE / 2 };
+    entry(addedLines, hunk, () => new Map()).set(offset, at(lines, position));
+  const restored = new Map<number, TeamLine[]>();
+  for (const [hunk, position] of restoreAt) {
+    // A line that was only indented anew lives on, so that whoever wrote it can still match it.
+    const reindented = matchSequences(hunk.added, hunk.removed);
+    const back = hunk.removed.map((fingerprint, offset): TeamLine => {
+      const same = fingerprint === WITHHELD ? UNMATCHED : at(reindented, offset);
+      return addedLines.get(hunk)?.get(same) ?? { fingerprint, index: null, weight: UNSEEN_LINE_WEIGHT };
     });
     restored.set(position, [...(restored.get(position) ?? []), ...back]);
   }
-  return cells.flatMap((cell, position) => [...(restored.get(position) ?? []), ...(gone.has(position) ? [] : [cell])]);
+  return lines.flatMap((line, position) => [...(restored.get(position) ?? []), ...(gone.has(position) ? [] : [line])]);
 }
 
 /**
@@ -206,23 +213,15 @@ function slideOntoAdded(owners: Map<number, Owner>, { prints, added }: Rewrite):
   return new Map([...owners].filter(([index]) => added.has(index)));
 }
 
-function textOf(cells: Cell[], effort: number): Text {
-  const places = new Map<string, number[]>();
-  for (const [position, { print }] of cells.entries()) entry(places, print, () => []).push(position);
-  return { cells, places, effort: effort - cells.length };
+function textOf(lines: TeamLine[], comparisonsLeft: number): TeamText {
+  const positionsOf = new Map<string, number[]>();
+  for (const [position, { fingerprint }] of lines.entries()) entry(positionsOf, fingerprint, () => []).push(position);
+  return { lines, positionsOf, comparisonsLeft: comparisonsLeft - lines.length };
 }
 
 function ownerOf(change: TeamChange, hunk: TeamHunk, offset: number): Owner {
   const edit = at(hunk.edits, offset);
   return { edit, key: `${edit?.time ? `${edit.session} ${edit.time}` : change.authored} ${hunk.added[offset]}` };
-}
-
-const guesses = new WeakMap<TeamEdit, TeamEdit>();
-
-function asGuess(edit: TeamEdit): TeamEdit {
-  const guess = guesses.get(edit) ?? { ...edit, confidence: 'likely' };
-  guesses.set(edit, guess);
-  return guess;
 }
 
 function matchOf(owners: Map<number, Owner>): Match {
