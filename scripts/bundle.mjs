@@ -4,7 +4,6 @@ import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { licenceNotices, notice } from './notices.mjs';
-import { asScript, quickLibraries } from './quick-start.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const common = { absWorkingDir: root, outdir: 'dist', bundle: true, metafile: true, logLevel: 'warning' };
@@ -15,7 +14,7 @@ const forNode = {
   platform: 'node',
   target: 'node20',
   format: 'cjs',
-  define: { BUILD_ID: JSON.stringify(digestOfSources()) },
+  define: { BUILD_ID: JSON.stringify(hashOfSources()) },
   // Names stay, so that a stack trace can be read.
   minifyWhitespace: true,
   minifySyntax: true,
@@ -31,7 +30,9 @@ const builds = await Promise.all([
     supported: { 'dynamic-import': false },
     // The default, `main` first, picks a build of jsonc-parser that cannot be bundled.
     mainFields: ['module', 'main'],
-    plugins: [quickLibraries(root)],
+    // It finds its native binding from its own folder.
+    external: ['@photostructure/sqlite'],
+    alias: { debug: './scripts/silent-debug.cjs' },
   }),
   // What `--html` puts into its pages. People pass those on, so the script carries its own notice.
   build({
@@ -46,19 +47,16 @@ const builds = await Promise.all([
   }),
 ]);
 
-fs.writeFileSync(`${root}dist/program.cjs`, asScript(fs.readFileSync(`${root}dist/program.cjs`, 'utf8')));
-fs.rmSync(`${root}dist/compiled`, { recursive: true, force: true });
-
 const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 fs.writeFileSync(`${root}dist/THIRD-PARTY-NOTICES.txt`, licenceNotices(root, inputs));
 
-function digestOfSources() {
+function hashOfSources() {
   const sources = fs.readdirSync(`${root}src`, { recursive: true }).filter((name) => name.endsWith('.ts'));
   const hash = createHash('sha256');
   for (const file of [
     'package.json',
     'scripts/bundle.mjs',
-    'scripts/quick-start.mjs',
+    'scripts/silent-debug.cjs',
     ...sources.sort().map((name) => `src/${name}`),
   ])
     hash.update(fs.readFileSync(root + file));

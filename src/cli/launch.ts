@@ -1,21 +1,24 @@
-// Runs program.cjs from compiled code that an earlier run kept, which halves the start-up. Node 20 cannot do that itself.
-import { existsSync, mkdirSync, readFileSync, renameSync, unlinkSync, writeFileSync } from 'node:fs';
+// Runs program.cjs from the compiled code of an earlier run, which halves the start-up. Node 20 cannot do that itself.
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { wrap } from 'node:module';
+import { homedir } from 'node:os';
 import { Script } from 'node:vm';
 import { BUILD } from '../util/build.ts';
+import { environmentOf } from '../util/environment.ts';
 import { isCommand } from './command-names.ts';
 
 const [first = '', ...rest] = process.argv.slice(2);
 const program = `${__dirname}/program.cjs`;
-const folder = `${__dirname}/compiled`;
-// V8 compiles only what is called, so each command has its own, and so has each form of its output.
-const form =
-  ['--json', '--hook', '--html', '--line-porcelain', '--prepare'].find((flag) => process.argv.includes(flag)) ?? '';
-const file = `${folder}/${isCommand(first) ? first : 'blame'}${form}-${BUILD}-${process.version}-${process.arch}`;
+const { stateFolder } = environmentOf(process.env, homedir());
+const folder = `${stateFolder}/compiled`;
+// V8 compiles only what is called, so each command has its own.
+const file = `${folder}/${BUILD}-${process.version}-${process.arch}-${isCommand(first) ? first : 'blame'}`;
 
-const script = new Script(readFileSync(program, 'latin1'), { filename: program, cachedData: readCompiled() });
+// Not `compileFunction`, which gives its compiled code only before anything has run.
+const script = new Script(wrap(readFileSync(program, 'utf8')), { filename: program, cachedData: readCompiled() });
 const doesRealWork = first !== '' && ![first, ...rest].some((arg) => /^(?:help|--help|-h|--version|-V)$/.test(arg));
-if (script.cachedDataRejected !== false && doesRealWork) process.once('exit', (status) => status || keepCompiled());
-script.runInThisContext()(require, __dirname, program);
+if (script.cachedDataRejected !== false && doesRealWork) process.once('exit', (status) => status || saveCompiled());
+script.runInThisContext()(exports, require, module, program, __dirname);
 
 function readCompiled(): Buffer | undefined {
   try {
@@ -25,15 +28,23 @@ function readCompiled(): Buffer | undefined {
   }
 }
 
-function keepCompiled(): void {
-  const draft = `${file}.${process.pid}`;
+function saveCompiled(): void {
+  // The store comes first: it makes the folder private only if it finds it empty.
+  if (!existsSync(`${stateFolder}/store.db`)) return;
+  const partial = `${file}.${process.pid}`;
   try {
-    mkdirSync(folder, { recursive: true });
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    for (const name of readdirSync(folder)) if (isOfOtherBuild(name)) rmSync(`${folder}/${name}`, { force: true });
     // V8 runs these bytes unchecked, so they must be whole before they get their name.
-    writeFileSync(draft, script.createCachedData(), { flush: true });
-    renameSync(draft, file);
+    writeFileSync(partial, script.createCachedData(), { mode: 0o600, flush: true });
+    renameSync(partial, file);
   } catch {
-    // An installation that cannot be written only starts more slowly.
-    if (existsSync(draft)) unlinkSync(draft);
+    // Where it cannot be written, commands only start more slowly.
+    if (existsSync(partial)) rmSync(partial);
   }
+}
+
+/** CC_BLAME_HOME may name a folder that holds the user's own files too. */
+function isOfOtherBuild(name: string): boolean {
+  return /^[\da-f]{12}-v\d/.test(name) && !name.startsWith(BUILD);
 }

@@ -13,27 +13,36 @@ export interface Column {
 /** Printable text on one line. */
 export type Cell = string | { text: string; colour: Colour | null };
 
-const NARROWEST = 8;
+const MIN_COLUMN_WIDTH = 8;
 
 const textOf = (cell: Cell | undefined): string => (typeof cell === 'object' ? cell.text : (cell ?? ''));
 
 /** A boxed table that fits the screen, as lines. */
 export function table(screen: Screen, columns: Column[], rows: Cell[][]): string[] {
-  const Table = require('cli-table3') as typeof import('cli-table3');
   const widths = fitWidths(screen, columns, rows);
-  const draw = (cell: Cell, index: number): string => {
-    const text = truncate(textOf(cell).replaceAll('\t', ' '), widths[index] ?? 0, columns[index]?.keep);
-    return paint(screen, typeof cell === 'object' ? cell.colour : null, text);
-  };
-  const drawn = new Table({
-    head: columns.map((column, index) => draw({ text: column.title, colour: 'bold' }, index)),
-    colWidths: widths.map((width) => width + 2),
-    colAligns: columns.map((column) => column.align ?? 'left'),
-    style: { head: [], border: [] },
-  });
-  // Each column is one tall cell, because cli-table3 takes quadratic time in the number of cells.
-  if (rows.length) drawn.push(columns.map((_, index) => rows.map((row) => draw(row[index] ?? '', index)).join('\n')));
-  return drawn.toString().split('\n');
+  const rule = (left: string, middle: string, right: string): string =>
+    left + widths.map((width) => '─'.repeat(width + 2)).join(middle) + right;
+  const line = (row: Cell[]): string =>
+    `│ ${columns.map((column, index) => drawCell(screen, row[index] ?? '', column, widths[index] ?? 0)).join(' │ ')} │`;
+  return [
+    rule('┌', '┬', '┐'),
+    line(columns.map(({ title }) => ({ text: title, colour: 'bold' }))),
+    ...(rows.length ? [rule('├', '┼', '┤')] : []),
+    ...rows.map(line),
+    rule('└', '┴', '┘'),
+  ];
+}
+
+function drawCell(screen: Screen, cell: Cell, { align, keep }: Column, width: number): string {
+  let text = truncate(textOf(cell).replaceAll('\t', ' '), width, keep);
+  // `truncate` measures characters singly, and a variation selector widens the one before it.
+  if (widthOf(text) > width) {
+    while (text && widthOf(text) >= width) text = text.slice(0, -1);
+    text += '…';
+  }
+  const padding = ' '.repeat(Math.max(0, width - widthOf(text)));
+  const painted = paint(screen, typeof cell === 'object' ? cell.colour : null, text);
+  return align === 'right' ? padding + painted : painted + padding;
 }
 
 function fitWidths(screen: Screen, columns: Column[], rows: Cell[][]): number[] {
@@ -43,7 +52,7 @@ function fitWidths(screen: Screen, columns: Column[], rows: Cell[][]): number[] 
   }));
   const borders = 3 * columns.length + 1;
   for (let excess = sum(sized, ({ width }) => width) + borders - screen.width; excess > 0; excess--) {
-    const wide = sized.filter(({ width }) => width > NARROWEST);
+    const wide = sized.filter(({ width }) => width > MIN_COLUMN_WIDTH);
     const willing = wide.filter(({ shrinks }) => shrinks);
     const widest = maxBy(willing.length ? willing : wide, ({ width }) => width);
     if (!widest) break;

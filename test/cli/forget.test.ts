@@ -10,14 +10,14 @@ test('a session goes from the store, the spool and the snapshots, and does not c
   const world = new World({ start: null });
   const repo = world.repository({ 'a.js': lines('one') });
   repo.claude('Keep this');
-  const claude = new HookedSession(repo, { transcript: true }).prompt('Plan the surprise party');
+  const claude = new HookedSession(repo, { transcript: true }).prompt('Plan the surprise picnic');
   claude.edit('a.js', 'one', 'balloons').call('Bash', { command: 'make cake' });
   expect(repo.text('forget', '--session', claude.id.slice(0, 8), '--yes')).toMatch(/Forgot 5 events/);
   expect(onDisk(world).includes(claude.id)).toBe(false);
-  claude.prompt('More party');
+  claude.prompt('More picnic');
   repo.text('archive');
   expect(await prompts(world)).toEqual(['Keep this']);
-  expect(onDisk(world).match(/party|balloons|cake/g)).toBeNull();
+  expect(onDisk(world).match(/picnic|balloons|cake/g)).toBeNull();
 });
 
 test('a repository goes with its worktrees, and a date takes what came before it', async () => {

@@ -5,10 +5,8 @@ import { LAUNCHER } from './world.mjs';
 /** Another installation of cc-blame, in a folder of the world. */
 export function installCopy(world, name) {
   const folder = world.folder(name);
-  // Other tests are writing there.
-  const filter = (source) => path.basename(source) !== 'compiled';
   for (const part of ['bin', 'dist'])
-    fs.cpSync(path.join(LAUNCHER, '../..', part), folder.path(part), { recursive: true, filter });
+    fs.cpSync(path.join(LAUNCHER, '../..', part), folder.path(part), { recursive: true });
   fs.symlinkSync(path.join(LAUNCHER, '../../node_modules'), folder.path('node_modules'));
   return folder;
 }

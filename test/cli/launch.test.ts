@@ -1,0 +1,54 @@
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { lines, World } from '../support/world.mjs';
+
+function shop() {
+  const repo = new World().repository({ 'cart.js': lines('export const items = [];') });
+  return { repo, compiled: `${repo.world.storeFolder}/compiled` };
+}
+
+const modeOf = (file) => fs.statSync(file).mode & 0o777;
+
+test('each command saves its compiled code once, privately, whatever its flags', () => {
+  const { repo, compiled } = shop();
+  fs.mkdirSync(repo.world.storeFolder, { mode: 0o755 });
+  repo.text('cart.js');
+  const [name] = fs.readdirSync(compiled);
+  const { ino } = fs.statSync(`${compiled}/${name}`);
+  repo.json('cart.js');
+  repo.text('report');
+  expect(fs.readdirSync(compiled).map((one) => one.split('-').at(-1))).toEqual(['blame', 'report']);
+  expect(fs.statSync(`${compiled}/${name}`).ino).toBe(ino);
+  expect([repo.world.storeFolder, compiled, `${compiled}/${name}`].map(modeOf)).toEqual([0o700, 0o700, 0o600]);
+});
+
+test('help makes no state folder', () => {
+  const { repo } = shop();
+  repo.text('--help');
+  expect(fs.existsSync(repo.world.storeFolder)).toBe(false);
+});
+
+test("another build's compiled code is removed, and nothing else", () => {
+  const { repo, compiled } = shop();
+  fs.mkdirSync(compiled, { recursive: true });
+  for (const name of ['0123456789ab-v20.0.0-x64-log', 'notes.txt']) fs.writeFileSync(`${compiled}/${name}`, '');
+  repo.text('cart.js');
+  expect(fs.readdirSync(compiled)).toEqual([expect.stringMatching(/-blame$/), 'notes.txt']);
+});
+
+test('compiled code that V8 rejects is replaced', () => {
+  const { repo, compiled } = shop();
+  const stdout = repo.text('cart.js');
+  const file = `${compiled}/${fs.readdirSync(compiled)[0]}`;
+  fs.writeFileSync(file, 'x'.repeat(100));
+  expect(repo.run('cart.js')).toMatchObject({ status: 0, stdout, stderr: '' });
+  expect(fs.statSync(file).size).toBeGreaterThan(100);
+});
+
+test('a command that cannot save compiled code still answers', () => {
+  const { repo, compiled } = shop();
+  const stdout = repo.text('cart.js');
+  fs.rmSync(compiled, { recursive: true });
+  fs.writeFileSync(compiled, 'not a folder');
+  expect(repo.run('cart.js')).toMatchObject({ status: 0, stdout, stderr: '' });
+});
