@@ -1,7 +1,13 @@
 import { newEvent } from '../model/event.ts';
 import type { AgentLog, EventSink, LogReader, ReadResult } from '../sources/agents/adapter.ts';
 import { saveEvents, saveSession, saveSubagent } from '../store/save.ts';
-import { claimSourceFile, findSourceFile, hideSourceFile, type Input, saveSourceFile } from '../store/source-files.ts';
+import {
+  claimSourceFile,
+  findSourceFile,
+  hideSourceFile,
+  type SourceFile,
+  saveSourceFile,
+} from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
 import { isForgotten } from '../store/tombstones.ts';
 
@@ -16,7 +22,7 @@ export function ingestChunk(
   return store.transaction(() => {
     let known = findSourceFile(store, 'transcript', log.path);
     // A log that cannot be opened gets no row.
-    const row = (): Input => (known ??= claimSourceFile(store, 'transcript', log.path));
+    const row = (): SourceFile => (known ??= claimSourceFile(store, 'transcript', log.path));
     let forgotten = 0;
     const sink: EventSink = {
       event: (event) => {

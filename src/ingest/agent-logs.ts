@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import type { AgentAdapter, AgentLog, LogReader } from '../sources/agents/adapter.ts';
 import { AGENTS } from '../sources/agents/index.ts';
-import { HIDDEN, hiddenPath, type Input, moveSourceFile } from '../store/source-files.ts';
+import { HIDDEN, hiddenPath, moveSourceFile, type SourceFile } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
 import { sum } from '../util/collections.ts';
 import { messageOf } from '../util/errors.ts';
 import type { IngestOptions } from './options.ts';
 
-/** The bytes taken in by one transaction. It bounds the work that a kill undoes, and how long the lock is held. */
+/** The bytes ingested by one transaction. It bounds the work that a kill undoes, and how long the lock is held. */
 const BATCH_BYTES = 24e6;
 /** A backlog that even a waiting commit can afford. */
 const MAX_HURRIED_BYTES = 50e6;
@@ -65,7 +65,7 @@ function changedLogs(store: Store, agent: AgentAdapter, files: AgentLog[]): Chan
     `SELECT json_group_array(json_object('path', path, 'size', size, 'mtime', CAST(mtime AS INTEGER), 'parser', parser))
      FROM inputs WHERE kind = 'transcript'`,
   );
-  const rows: Pick<Input, 'path' | 'size' | 'mtime' | 'parser'>[] = JSON.parse(json);
+  const rows: Pick<SourceFile, 'path' | 'size' | 'mtime' | 'parser'>[] = JSON.parse(json);
   const known = new Map(rows.map((row) => [row.path, row]));
   const someAreHidden = rows.some((row) => row.path.startsWith(HIDDEN));
   let pathsById: Map<string, string> | undefined;

@@ -1,6 +1,12 @@
 import { newEvent } from '../model/event.ts';
 import { familyOf } from '../sources/audit/log-locations.ts';
-import { isMadeUp, LONGEST_CALL, MADE_UP_ID, sameCalls, type Witnessed } from '../sources/audit/same-call.ts';
+import {
+  isSyntheticId,
+  type LoggedEvent,
+  MAX_LOG_DELAY_MS,
+  SYNTHETIC_ID_PREFIX,
+  sameCalls,
+} from '../sources/audit/same-call.ts';
 import { editsOfEvent } from '../store/edits.ts';
 import { type EventRow, eventFromRow, findEvents, lastRow, type StoredEvent } from '../store/events.ts';
 import { deleteValues, readValue, writeValue } from '../store/kv.ts';
@@ -10,63 +16,63 @@ import type { Store } from '../store/store.ts';
 import { entry } from '../util/collections.ts';
 import { sha256 } from '../util/sha256.ts';
 
-/** By a line's id: the event that absorbed it and the line's voice. It keeps a rotated copy from bringing the line back. */
-const ABSORBED = 'audit-absorbed';
-/** By an event's id: the voices of the lines that it absorbed. */
-const VOICES = 'audit-voices';
+/** By a line's id: its canonical event and its log of origin, so that a rotated copy cannot bring it back. */
+const MERGED_INTO = 'audit-absorbed';
+/** By an event's id: the logs of origin of the lines merged into it. */
+const ORIGIN_LOGS = 'audit-voices';
 const PROGRESS = ['audit', 'compared-up-to'] as const;
-const IS_LINE = `id GLOB '${MADE_UP_ID}*'`;
+const IS_LINE = `id GLOB '${SYNTHETIC_ID_PREFIX}*'`;
 const IS_UNTIMED_LINE = `${IS_LINE} AND NOT timed`;
 const IS_LIKE_UNTIMED_LINE = `sources & 3 AND (path IN (SELECT path FROM events WHERE ${IS_UNTIMED_LINE})
   OR text IN (SELECT text FROM events WHERE ${IS_UNTIMED_LINE}))`;
 const HAS_UNTIMED_LINES = "SELECT 1 FROM inputs WHERE kind = 'audit-log' AND state ->> '$.untimed' <> '{}'";
 
-type Compared = StoredEvent & Witnessed;
+type Compared = StoredEvent & LoggedEvent;
 
 /** Merges each line of a log into the event that another source has for the same call, whichever was read first. */
-export function absorbLoggedEvents(store: Store): void {
+export function mergeDuplicates(store: Store): void {
   const isDue = (): boolean => lastRow(store) > (readValue<number>(store, ...PROGRESS) ?? 0);
   if (!store.get(`SELECT 1 FROM events WHERE ${IS_LINE}`) || !isDue()) return;
   store.transaction(() => {
     const { lines, others } = eventsToCompare(store, readValue<number>(store, ...PROGRESS) ?? 0);
-    for (const { line, keeper } of sameCalls(lines, others)) {
-      merge(store, line, keeper);
+    for (const { line, canonical } of sameCalls(lines, others)) {
+      merge(store, line, canonical);
       deleteEvent(store, line.id);
-      if (line.voices.length > 1) deleteValues(store, VOICES, line.id);
-      writeValue(store, ABSORBED, line.id, [keeper.id, line.voices[0]]);
-      writeValue(store, VOICES, keeper.id, keeper.voices);
+      if (line.originLogs.length > 1) deleteValues(store, ORIGIN_LOGS, line.id);
+      writeValue(store, MERGED_INTO, line.id, [canonical.id, line.originLogs[0]]);
+      writeValue(store, ORIGIN_LOGS, canonical.id, canonical.originLogs);
     }
     writeValue(store, ...PROGRESS, lastRow(store));
   });
 }
 
-/** The id of the event that absorbed the line with this id, if one did. */
+/** The id of the event that the line with this id was merged into, if any. */
 export function canonicalEventOf(store: Store, id: string): string | undefined {
-  return isMadeUp(id) ? readValue<string[]>(store, ABSORBED, id)?.[0] : undefined;
+  return isSyntheticId(id) ? readValue<string[]>(store, MERGED_INTO, id)?.[0] : undefined;
 }
 
 /** Takes back a line that turned out to be unfinished. */
 export function withdraw(store: Store, id: string): void {
   deleteEvent(store, id);
-  const [keeper, voice] = readValue<string[]>(store, ABSORBED, id) ?? [];
-  if (keeper === undefined) return;
-  deleteValues(store, ABSORBED, id);
+  const [canonical, originLog] = readValue<string[]>(store, MERGED_INTO, id) ?? [];
+  if (canonical === undefined) return;
+  deleteValues(store, MERGED_INTO, id);
   writeValue(
     store,
-    VOICES,
-    keeper,
-    (readValue<string[]>(store, VOICES, keeper) ?? []).filter((other) => other !== voice),
+    ORIGIN_LOGS,
+    canonical,
+    (readValue<string[]>(store, ORIGIN_LOGS, canonical) ?? []).filter((other) => other !== originLog),
   );
 }
 
-function merge(store: Store, line: Compared, keeper: Compared): void {
+function merge(store: Store, line: Compared, canonical: Compared): void {
   // The store prefers the edits of a finished call. Between two logs, the fuller text should win instead.
-  const sightings = keeper.source === 'audit-log' ? [keeper, line] : [line];
-  const outcome = sightings.find((event) => event.outcome !== 'unknown')?.outcome ?? 'unknown';
-  for (const event of sightings) {
+  const records = canonical.source === 'audit-log' ? [canonical, line] : [line];
+  const outcome = records.find((event) => event.outcome !== 'unknown')?.outcome ?? 'unknown';
+  for (const event of records) {
     saveEvents(
       store,
-      [newEvent({ ...event, id: keeper.id, outcome, edits: editsOfEvent(store, event.id) })],
+      [newEvent({ ...event, id: canonical.id, outcome, edits: editsOfEvent(store, event.id) })],
       event.input,
     );
   }
@@ -80,15 +86,15 @@ function eventsToCompare(store: Store, after: number): { lines: Compared[]; othe
     after,
   );
   const near = span?.first
-    ? findEvents(store, { since: span.first - LONGEST_CALL, until: span.last + LONGEST_CALL })
+    ? findEvents(store, { since: span.first - MAX_LOG_DELAY_MS, until: span.last + MAX_LOG_DELAY_MS })
     : [];
   const untimed = store.get(HAS_UNTIMED_LINES) ? eventsWhere(store, IS_UNTIMED_LINE) : [];
   const since = untimed.some(({ row }) => row > after) ? 0 : after;
   const alike = untimed.length ? eventsWhere(store, `row > ${since} AND ${IS_LIKE_UNTIMED_LINE}`) : [];
-  const voicesOf = voiceFinder(store);
+  const originLogsOf = originLogFinder(store);
   const byRow = new Map([...near, ...untimed, ...alike].map((event) => [event.row, event]));
-  const others = [...byRow.values()].map((event) => ({ ...event, voices: voicesOf(event) }));
-  return { lines: others.filter(({ id }) => isMadeUp(id)), others };
+  const others = [...byRow.values()].map((event) => ({ ...event, originLogs: originLogsOf(event) }));
+  return { lines: others.filter(({ id }) => isSyntheticId(id)), others };
 }
 
 function eventsWhere(store: Store, condition: string): StoredEvent[] {
@@ -96,13 +102,13 @@ function eventsWhere(store: Store, condition: string): StoredEvent[] {
   return store.all<EventRow>(sql).map(eventFromRow);
 }
 
-function voiceFinder(store: Store): (event: StoredEvent) => string[] {
+function originLogFinder(store: Store): (event: StoredEvent) => string[] {
   const paths = new Map(listSourceFiles(store, 'audit-log').map(({ id, path }) => [id, path]));
   const names = new Map<number | null, string>();
   const nameOf = (input: number | null): string =>
     entry(names, input, () => sha256(familyOf(paths.get(input ?? 0) ?? '')).slice(0, 6));
   return ({ id, input, source, sources, tool }) => {
-    const absorbed = sources.includes('audit-log') ? readValue<string[]>(store, VOICES, id) : undefined;
+    const absorbed = sources.includes('audit-log') ? readValue<string[]>(store, ORIGIN_LOGS, id) : undefined;
     // One log can have both the call that starts a subagent and, with no tool, the start itself.
     return absorbed ?? (source === 'audit-log' ? [nameOf(input) + (tool === null ? '-' : '')] : []);
   };

@@ -5,22 +5,14 @@ import { claimSourceFile, listSourceFiles, type SourceFileSummary, saveSourceFil
 import type { Store } from '../store/store.ts';
 import { messageOf, UserError } from '../util/errors.ts';
 import { canonicalPath } from '../util/paths.ts';
-import { absorbLoggedEvents } from './audit-dedupe.ts';
+import { mergeDuplicates } from './audit-dedupe.ts';
 import type { IngestOptions } from './options.ts';
+import type { FoundLog } from './types.ts';
 
 /** Raise it when the readers change, so that logs still on disk are read again. Ids have to stay as they are. */
-const PARSER = 2;
+const PARSER_VERSION = 2;
 
-export interface FoundLog {
-  /** Canonical, links resolved. */
-  path: string;
-  /** As it was found or named. */
-  spelled: string;
-  isNamed: boolean;
-  stats: fs.Stats;
-}
-
-/** Takes in what is new in every audit log, then joins its lines with the calls that other sources saw. */
+/** Ingests what is new in every audit log, then joins its lines with the calls that other sources saw. */
 export async function ingestAuditLogs(store: Store, options: IngestOptions): Promise<void> {
   const known = new Map(listSourceFiles(store, 'audit-log').map((input) => [input.path, input]));
   for (const log of findLogs(options, known)) {
@@ -29,7 +21,7 @@ export async function ingestAuditLogs(store: Store, options: IngestOptions): Pro
     // Advice on a log that nobody asked for is repeated only while it explains an empty answer.
     if (note && (log.isNamed || note !== before?.note || !hasTimedEdits(store))) options.warn(note);
   }
-  absorbLoggedEvents(store);
+  mergeDuplicates(store);
 }
 
 /** Oldest first, so that a rotated copy is read before the log that continues it. */
@@ -62,12 +54,12 @@ function findLogs(
 }
 
 function isUnchanged({ stats }: FoundLog, input: SourceFileSummary | undefined): boolean {
-  return input?.parser === PARSER && input.size === stats.size && input.mtime === stats.mtimeMs;
+  return input?.parser === PARSER_VERSION && input.size === stats.size && input.mtime === stats.mtimeMs;
 }
 
 /** Returns what the user should know about the log. */
 async function readLog(store: Store, log: FoundLog, options: IngestOptions): Promise<string | null> {
-  const [{ MAX_DECODED_BYTES, logFileOf }, { readOn }] = await Promise.all([
+  const [{ MAX_DECODED_BYTES, logFileOf }, { readToEnd }] = await Promise.all([
     import('../sources/audit/log-file.ts'),
     import('./audit-read.ts'),
   ]);
@@ -76,17 +68,17 @@ async function readLog(store: Store, log: FoundLog, options: IngestOptions): Pro
     descriptor = fs.openSync(log.path, 'r');
     const file = logFileOf(descriptor);
     if (!file)
-      return passOver(
+      return skipLog(
         store,
         log,
         `holds over ${MAX_DECODED_BYTES / 2 ** 20} MiB: save it as plain UTF-8, which has no limit`,
       );
-    return readOn(store, {
+    return readToEnd(store, {
       log,
       file,
       context: contextOf(options.environment, log.spelled, log.isNamed, options.repositoryRoot),
       isMeantForCalls: log.isNamed || isHookLog(path.basename(log.spelled)),
-      parser: PARSER,
+      parser: PARSER_VERSION,
       progress: (done, total) => options.progress(path.basename(log.spelled), done, total),
     });
   } catch (error) {
@@ -99,10 +91,10 @@ async function readLog(store: Store, log: FoundLog, options: IngestOptions): Pro
   }
 }
 
-/** Notes why a log is not read, so that it is not tried again until it changes. */
-function passOver(store: Store, { path: file, spelled, stats }: FoundLog, reason: string): string {
+/** Stores why a log is not read, so that it is not tried again until it changes. */
+function skipLog(store: Store, { path: file, spelled, stats }: FoundLog, reason: string): string {
   const note = `the audit log ${spelled} ${reason}`;
-  const seen = { size: stats.size, mtime: stats.mtimeMs, parser: PARSER, note };
+  const seen = { size: stats.size, mtime: stats.mtimeMs, parser: PARSER_VERSION, note };
   store.transaction(() => saveSourceFile(store, { ...claimSourceFile(store, 'audit-log', file), ...seen }));
   return note;
 }

@@ -1,17 +1,23 @@
+import { adviceFor } from '../sources/audit/advice.ts';
 import { eventOf } from '../sources/audit/events.ts';
 import type { LogFile } from '../sources/audit/log-file.ts';
-import { IDLE_GAP, type LogContext, newReaderState, type ReaderState, readRecords } from '../sources/audit/reader.ts';
+import {
+  IDLE_GAP_MS,
+  type LogContext,
+  newReaderState,
+  type ReaderState,
+  readRecords,
+} from '../sources/audit/reader.ts';
 import { lineBreakAfter, type Split, splitRecords } from '../sources/audit/records.ts';
-import { isMadeUp } from '../sources/audit/same-call.ts';
-import { shortfallOf } from '../sources/audit/shortfall.ts';
+import { isSyntheticId } from '../sources/audit/same-call.ts';
 import { MAX_LINE_BYTES } from '../sources/lines.ts';
 import { saveEvents } from '../store/save.ts';
-import { claimSourceFile, type Input, saveSourceFile } from '../store/source-files.ts';
+import { claimSourceFile, type SourceFile, saveSourceFile } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
 import { canonicalEventOf, withdraw } from './audit-dedupe.ts';
-import type { FoundLog } from './audit-logs.ts';
+import type { FoundLog } from './types.ts';
 
-export interface Reading {
+export interface AuditRead {
   log: FoundLog;
   file: LogFile;
   context: Omit<LogContext, 'sessionAround'>;
@@ -26,11 +32,11 @@ interface LogState extends ReaderState {
   provisional: string[];
 }
 
-/** Each chunk is a transaction of its own, so an interrupted intake resumes and other commands get their turn. */
-const CHUNK = 2 ** 19;
+/** Each chunk is a transaction of its own, so an interrupted ingestion resumes and other commands get their turn. */
+const CHUNK_BYTES = 2 ** 19;
 
 /** Reads a log from where it was left to its end. Returns what keeps it from helping, if anything. */
-export function readOn(store: Store, reading: Reading): string | null {
+export function readToEnd(store: Store, reading: AuditRead): string | null {
   let step = store.transaction(() => readChunk(store, reading, true));
   while (!step.isLast) {
     reading.progress(step.input.offset, reading.file.length);
@@ -39,7 +45,7 @@ export function readOn(store: Store, reading: Reading): string | null {
   return step.input.note;
 }
 
-function readChunk(store: Store, reading: Reading, isFirst: boolean): { input: Input; isLast: boolean } {
+function readChunk(store: Store, reading: AuditRead, isFirst: boolean): { input: SourceFile; isLast: boolean } {
   const { log, file, parser } = reading;
   const known = claimSourceFile<LogState>(store, 'audit-log', log.path);
   const isSame = known.fingerprint === null ? !isFirst : known.fingerprint === file.fingerprint(known.offset);
@@ -61,9 +67,9 @@ function readChunk(store: Store, reading: Reading, isFirst: boolean): { input: I
   const ending = rest?.length ? structuredClone(state) : state;
   const unfinished = rest ? save(splitRecords(rest, true).records, ending) : [];
   // A Post line takes the id of its Pre line, which has to stay.
-  state.provisional = unfinished.filter((id) => isMadeUp(id) && !state.open.some((open) => open.id === id));
+  state.provisional = unfinished.filter((id) => isSyntheticId(id) && !state.open.some((open) => open.id === id));
 
-  const shortfall = reading.isMeantForCalls || ending.tally.calls > 0 ? shortfallOf(ending.tally) : null;
+  const advice = reading.isMeantForCalls || ending.tally.calls > 0 ? adviceFor(ending.tally) : null;
   const input = {
     ...known,
     ...(rest ? { size: log.stats.size, mtime: log.stats.mtimeMs } : { size: -1 }),
@@ -71,7 +77,7 @@ function readChunk(store: Store, reading: Reading, isFirst: boolean): { input: I
     offset: start + used,
     fingerprint: file.fingerprint(start + used),
     damaged: ending.tally.calls > 0 ? ending.tally.damaged : 0,
-    note: shortfall && `the audit log ${log.spelled} ${shortfall}`,
+    note: advice && `the audit log ${log.spelled} ${advice}`,
     state,
   };
   saveSourceFile(store, input);
@@ -80,7 +86,7 @@ function readChunk(store: Store, reading: Reading, isFirst: boolean): { input: I
 
 /** At least one record, unless the file ends first. `rest` is there at the end of the file: what follows the records. */
 function nextRecords(file: LogFile, start: number): Split & { rest?: Buffer; isOversized: boolean } {
-  for (let length = CHUNK; ; length *= 2) {
+  for (let length = CHUNK_BYTES; ; length *= 2) {
     const bytes = file.read(start, length);
     const split = splitRecords(bytes);
     if (bytes.length < length) return { ...split, rest: bytes.subarray(split.used), isOversized: false };
@@ -91,8 +97,8 @@ function nextRecords(file: LogFile, start: number): Split & { rest?: Buffer; isO
 }
 
 function lineEnd(file: LogFile, from: number): number {
-  for (let start = from; start < file.length; start += CHUNK) {
-    const newline = lineBreakAfter(file.read(start, CHUNK), 0);
+  for (let start = from; start < file.length; start += CHUNK_BYTES) {
+    const newline = lineBreakAfter(file.read(start, CHUNK_BYTES), 0);
     if (newline !== -1) return start + newline + 1;
   }
   return file.length;
@@ -102,7 +108,7 @@ function inferredSessionAround(store: Store, time: number): string | undefined {
   return store.column<string>(
     `SELECT name FROM events JOIN names ON names.id = inferred_session
      WHERE sources & 4 AND timed AND time BETWEEN ? AND ? ORDER BY time DESC LIMIT 1`,
-    time - IDLE_GAP,
+    time - IDLE_GAP_MS,
     time,
   )[0];
 }

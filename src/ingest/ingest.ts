@@ -10,10 +10,10 @@ export type { IngestOptions };
 export type LogPlaces = Pick<IngestOptions, 'repositoryRoot' | 'auditLogs'>;
 
 /** A rebuild, and then a copy in memory. */
-const MOST_RESCUES = 2;
+const MAX_RESCUES = 2;
 
 /**
- * Takes in whatever is new in every source. With nothing new it writes nothing, so it can be called again and again.
+ * Ingests whatever is new in every source. With nothing new it writes nothing, so it can be called again and again.
  * Logs are read last, so git can still be finding their `places`, which then replace those in the options.
  */
 export async function ingest(store: Store, options: IngestOptions, places?: () => Promise<LogPlaces>): Promise<void> {
@@ -24,7 +24,7 @@ export async function ingest(store: Store, options: IngestOptions, places?: () =
       await ingestAuditLogs(store, { ...options, ...(await places?.()) });
       return;
     } catch (error) {
-      if (rescues === MOST_RESCUES || !(error instanceof StoreRebuilt || store.rescue(error))) throw error;
+      if (rescues === MAX_RESCUES || !(error instanceof StoreRebuilt || store.rescue(error))) throw error;
     }
   }
 }

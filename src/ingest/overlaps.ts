@@ -1,4 +1,3 @@
-import type { AgentEvent } from '../model/event.ts';
 import { rootsFor } from '../recorder/repo-roots.ts';
 import { effectsOf } from '../sources/shell/effects.ts';
 import type { ObservedChanges } from '../sources/shell/observed.ts';
@@ -7,15 +6,12 @@ import { findEvents, type StoredEvent } from '../store/events.ts';
 import { readValue } from '../store/kv.ts';
 import type { Store } from '../store/store.ts';
 import { pathWithin } from '../util/paths.ts';
-import type { OpenCall } from './pending-commands.ts';
-import { OPEN_CALLS } from './spool.ts';
-
-type Call = Omit<AgentEvent, 'edits' | 'observed'>;
+import { type Call, PENDING_COMMANDS, type PendingCommand } from './types.ts';
 
 /** Well above the longest that Claude Code lets a command run. */
-const LONGEST_CALL = 60 * 60_000;
+const MAX_COMMAND_MS = 60 * 60_000;
 /** An edit's hook starts a little after the file was written. */
-const HOOK_DELAY = 1000;
+const HOOK_DELAY_MS = 1000;
 
 /** The command as Bash would read it. What another shell ran counts as a program that we do not know. */
 export function commandOf({ tool, text }: Pick<Call, 'tool' | 'text'>): string {
@@ -26,7 +22,7 @@ export function commandOf({ tool, text }: Pick<Call, 'tool' | 'text'>): string {
 export function withOverlaps(store: Store, call: Call, observed: ObservedChanges): ObservedChanges {
   if (!observed.files.length) return observed;
   const end = call.ended ?? Date.now();
-  const nearby = { kinds: ['edit', 'shell'], since: call.time - LONGEST_CALL, until: end + HOOK_DELAY } as const;
+  const nearby = { kinds: ['edit', 'shell'], since: call.time - MAX_COMMAND_MS, until: end + HOOK_DELAY_MS } as const;
   const writers = findEvents(store, nearby)
     .filter((other) => other.session !== call.session || other.subagent?.id !== call.subagent?.id)
     .filter((other) => endOf(store, other) >= call.time && (other.kind === 'edit' || other.time <= end))
@@ -37,7 +33,7 @@ export function withOverlaps(store: Store, call: Call, observed: ObservedChanges
 
 function endOf(store: Store, { id, kind, outcome, time, ended }: StoredEvent): number {
   if (outcome === 'denied' || (kind === 'edit' && outcome === 'failed')) return Number.NEGATIVE_INFINITY;
-  return ended ?? readValue<OpenCall>(store, OPEN_CALLS, id)?.until ?? time;
+  return ended ?? readValue<PendingCommand>(store, PENDING_COMMANDS, id)?.until ?? time;
 }
 
 function mayWrite(other: StoredEvent): (file: string) => boolean {

@@ -11,101 +11,90 @@ import { deleteEvent, saveEvents } from '../store/save.ts';
 import type { Store } from '../store/store.ts';
 import type { Environment } from '../util/environment.ts';
 import { commandOf, withOverlaps } from './overlaps.ts';
-import { MAX_PENDING_MS, OPEN_CALLS } from './spool.ts';
+import { type Call, MAX_PENDING_MS, PENDING_COMMANDS, type PendingCommand } from './types.ts';
 
-/** A shell command whose end the recorder has not seen. Until it does, each of its `roots` has a gap. */
-export interface OpenCall {
-  /** The working trees that it may write in. */
-  roots: string[];
-  /** When Claude Code would have stopped it; null once it runs in the background. */
-  until: number | null;
-  /** Claude Code's id of the background task. */
-  task?: string;
-}
+type RecorderGap = { path: string; reason: string };
 
-type Call = Omit<AgentEvent, 'edits' | 'observed'>;
-type Gap = { path: string; reason: string };
-
-const USUAL_TIMEOUT = 2 * 60_000;
+const DEFAULT_TIMEOUT_MS = 2 * 60_000;
 const UNFINISHED = 'the command has not been seen to end';
 const IN_BACKGROUND = 'the command ran in the background';
 
-export function openCall(store: Store, call: AgentEvent, { hook, trees = [] }: SpoolRecord): void {
-  const timeout = Math.min(numberOf(fieldsOf(hook.tool_input).timeout) || USUAL_TIMEOUT, MAX_PENDING_MS);
-  const open: OpenCall = { roots: rootsAtRisk(call, trees), until: call.time + timeout };
-  writeValue(store, OPEN_CALLS, call.id, open);
+export function startPending(store: Store, call: AgentEvent, { hook, trees = [] }: SpoolRecord): void {
+  const timeout = Math.min(numberOf(fieldsOf(hook.tool_input).timeout) || DEFAULT_TIMEOUT_MS, MAX_PENDING_MS);
+  const open: PendingCommand = { roots: rootsAtRisk(call, trees), until: call.time + timeout };
+  writeValue(store, PENDING_COMMANDS, call.id, open);
 }
 
 /** For a command that never ran. */
-export function closeCall(store: Store, id: string): void {
-  deleteValues(store, OPEN_CALLS, id);
+export function dropPending(store: Store, id: string): void {
+  deleteValues(store, PENDING_COMMANDS, id);
   removeGaps(store, id);
   if (store.persistent) dropSnapshots(store.folder, id);
 }
 
 /** Saves what a command changed, and a gap for whatever the comparison cannot show. */
-export function finishCall(store: Store, event: AgentEvent, { hook, trees = [] }: SpoolRecord, input: number): void {
+export function finishCommand(store: Store, event: AgentEvent, { hook, trees = [] }: SpoolRecord, input: number): void {
   const call = { ...event, time: eventById(store, event.id)?.time ?? event.time };
   const command = commandOf(call);
-  deleteValues(store, OPEN_CALLS, call.id);
+  deleteValues(store, PENDING_COMMANDS, call.id);
   removeGaps(store, call.id);
   const task = nameOf(fieldsOf(hook.tool_response).backgroundTaskId) ?? undefined;
   const goesOn = task !== undefined || leavesProgramRunning(command, call.cwd);
   const gaps = saveChanges(store, call, trees, input, goesOn);
   const roots = goesOn ? rootsAtRisk(call, trees) : [];
-  if (roots.length) writeValue(store, OPEN_CALLS, call.id, { roots, until: null, task } satisfies OpenCall);
+  if (roots.length) writeValue(store, PENDING_COMMANDS, call.id, { roots, until: null, task } satisfies PendingCommand);
   else saveGaps(store, call, gaps, call.ended);
 }
 
 /** Ends the gaps of the background commands that this record shows to be over. */
-export function endBackgroundCalls(store: Store, { hook, time }: SpoolRecord): void {
+export function endBackgroundCommands(store: Store, { hook, time }: SpoolRecord): void {
   const name = hook.hook_event_name;
   if (name !== 'SessionEnd' && name !== 'Stop' && name !== 'UserPromptSubmit') return;
   const running = listOf(hook.background_tasks).filter(({ status }) => status === 'running');
-  for (const [id, { roots, until, task }] of readValues<OpenCall>(store, OPEN_CALLS)) {
+  for (const [id, { roots, until, task }] of readValues<PendingCommand>(store, PENDING_COMMANDS)) {
     const call = eventById(store, id);
     if (!call || until !== null || call.session !== hook.session_id || time < call.time) continue;
     const isListed = !Array.isArray(hook.background_tasks) || running.some((other) => other.id === task);
     const isAnnounced = textOf(hook.prompt)?.includes(`<task-id>${task}</task-id>`);
     if (name !== 'SessionEnd' && (!task || (isListed && !isAnnounced))) continue;
-    deleteValues(store, OPEN_CALLS, id);
+    deleteValues(store, PENDING_COMMANDS, id);
     saveGaps(store, call, gapsIn(roots, IN_BACKGROUND), time);
   }
 }
 
 /** Brings the gaps of the commands that are still open up to date. With nothing new, it writes nothing. */
-export function reviewOpenCalls(store: Store, environment: Environment): void {
-  for (const id of readValues(store, OPEN_CALLS).keys()) {
-    if (!nextStep(store, id, environment)) continue;
-    store.transaction(() => nextStep(store, id, environment)?.());
+export function reviewPending(store: Store, environment: Environment): void {
+  for (const id of readValues(store, PENDING_COMMANDS).keys()) {
+    if (!pendingUpdate(store, id, environment)) continue;
+    store.transaction(() => pendingUpdate(store, id, environment)?.());
   }
 }
 
-function nextStep(store: Store, id: string, environment: Environment): (() => void) | null {
-  const open = readValue<OpenCall>(store, OPEN_CALLS, id);
+function pendingUpdate(store: Store, id: string, environment: Environment): (() => void) | null {
+  const open = readValue<PendingCommand>(store, PENDING_COMMANDS, id);
   const call = eventById(store, id);
   if (!open) return null;
-  if (!call || call.outcome === 'denied') return () => closeCall(store, id);
+  if (!call || call.outcome === 'denied') return () => dropPending(store, id);
   const gaps = gapsIn(open.roots, open.until === null ? IN_BACKGROUND : UNFINISHED);
   if (Date.now() - call.time > MAX_PENDING_MS) {
     return () => {
       const last = findEvents(store, { session: call.session ?? '', since: call.time }).at(-1) ?? call;
-      closeCall(store, id);
+      dropPending(store, id);
       saveGaps(store, call, gaps, open.until ?? last.ended ?? last.time);
     };
   }
   if (!gaps.length) return null;
-  if (isOurCaller(call, open, environment)) return () => lookNow(store, call);
+  if (isOurCaller(call, open, environment)) return () => compareNow(store, call);
   return eventById(store, gapId(id, 0)) ? null : () => saveGaps(store, call, gaps, open.until);
 }
 
 /** Whether this very process runs inside that command, as the pre-commit hook does in `generate && git commit`. */
-function isOurCaller(call: StoredEvent, { until }: OpenCall, { variables }: Environment): boolean {
+function isOurCaller(call: StoredEvent, { until }: PendingCommand, { variables }: Environment): boolean {
   const isRunning = call.outcome === 'unknown' && until !== null && Date.now() < until;
   return isRunning && call.session === variables.CLAUDE_CODE_SESSION_ID;
 }
 
-function lookNow(store: Store, stored: StoredEvent): void {
+function compareNow(store: Store, stored: StoredEvent): void {
   const call = { ...stored, source: 'hook' as const };
   const trees = treesAfter(store.folder, { id: call.id, command: call.text ?? '', cwd: call.cwd ?? '' }, Number.NaN);
   removeGaps(store, call.id);
@@ -113,7 +102,13 @@ function lookNow(store: Store, stored: StoredEvent): void {
 }
 
 /** Returns the gaps that remain. */
-function saveChanges(store: Store, call: Call, trees: TreeRecord[], input: number | null, goesOn: boolean): Gap[] {
+function saveChanges(
+  store: Store,
+  call: Call,
+  trees: TreeRecord[],
+  input: number | null,
+  goesOn: boolean,
+): RecorderGap[] {
   const command = commandOf(call);
   const seen = observedIn(trees);
   const observed = seen && withOverlaps(store, call, seen);
@@ -133,9 +128,9 @@ function rootsAtRisk(call: Call, trees: TreeRecord[]): string[] {
 }
 
 const gapId = (call: string, index: number): string => `gap:${call}:${index}`;
-const gapsIn = (roots: string[], reason: string): Gap[] => roots.map((path) => ({ path, reason }));
+const gapsIn = (roots: string[], reason: string): RecorderGap[] => roots.map((path) => ({ path, reason }));
 
-function saveGaps(store: Store, call: Call, gaps: Gap[], ended: number | null): void {
+function saveGaps(store: Store, call: Call, gaps: RecorderGap[], ended: number | null): void {
   const { time, session, subagent, prompt, cwd, branch, tool } = call;
   const common = { kind: 'gap', source: 'hook', time, ended, session, subagent, prompt, cwd, branch, tool } as const;
   const events = gaps.map(({ path, reason }, index) =>

@@ -19,7 +19,7 @@ export interface Installation {
   needs: string[];
 }
 
-interface Period extends Installation {
+interface RecorderPeriod extends Installation {
   from: number;
   /** Null until the recorder is taken out. */
   to: number | null;
@@ -31,8 +31,8 @@ interface Baseline {
   dirty: string[];
 }
 
-/** A stretch of time in which something may have changed files at `path` unseen. */
-interface Lapse {
+/** A period in which something may have changed files at `path` unseen. */
+interface Outage {
   from: number;
   to: number;
   path: string | null;
@@ -46,11 +46,11 @@ const BASELINES = 'recorder-baseline';
  * two times. A file that was clean when `init` ran needs watching only from then on.
  */
 export function recorderWatched(store: Store): (file: string, from: number, to: number) => boolean {
-  const periods = [...readValues<Period>(store, PERIODS).values()].map((period) => asKnownNow(store, period));
+  const periods = [...readValues<RecorderPeriod>(store, PERIODS).values()].map((period) => asKnownNow(store, period));
   if (!periods.length) return () => false;
   const baselines = readValues<Baseline>(store, BASELINES);
   const roots = new Map<string, string | null>();
-  let lapses: Lapse[] | undefined;
+  let outages: Outage[] | undefined;
 
   return (file, from, to) => {
     const root = entry(roots, file, () => rootOf(file)) ?? file;
@@ -59,14 +59,14 @@ export function recorderWatched(store: Store): (file: string, from: number, to: 
     const start = baseline && wasClean && baseline.time <= to ? Math.max(from, baseline.time) : from;
     const here = periods.filter(({ place }) => place === null || place === root);
     if (!covers(here, Math.min(start, to), to)) return false;
-    lapses ??= findLapses(store, Math.min(...periods.map((period) => period.from)));
+    outages ??= findOutages(store, Math.min(...periods.map((period) => period.from)));
     const bears = (path: string | null): boolean =>
       path === null || pathWithin(path, file) !== null || (pathWithin(root, path) !== null && rootOf(path) === root);
-    return !lapses.some((lapse) => lapse.from <= to && lapse.to >= start && bears(lapse.path));
+    return !outages.some((outage) => outage.from <= to && outage.to >= start && bears(outage.path));
   };
 }
 
-/** Notes that the recorder is on from now. `wasOn` says that it ran from these settings until now too. */
+/** Records that the recorder is on from now. `wasOn` says that it ran from these settings until now too. */
 export function startPeriod(store: Store, installation: Installation, wasOn: boolean): void {
   const [key, open] = openPeriod(store, installation.settings) ?? [];
   if (key && open && wasOn && open.needs.every((file) => fs.existsSync(file))) {
@@ -89,28 +89,32 @@ export function installedSince(store: Store, settings: string): number | null {
   return openPeriod(store, settings)?.[1].from ?? null;
 }
 
-/** Notes what is uncommitted in a working tree, unless the recorder has been on there since an earlier note. */
+/** Records what is uncommitted in a working tree, unless the recorder has been on there since an earlier baseline. */
 export function noteBaseline(store: Store, root: string, findDirty: () => string[]): void {
   const known = readValue<Baseline>(store, BASELINES, root);
-  const periods = [...readValues<Period>(store, PERIODS).values()].filter(({ place }) => !place || place === root);
+  const periods = [...readValues<RecorderPeriod>(store, PERIODS).values()].filter(
+    ({ place }) => !place || place === root,
+  );
   if (known && covers(periods, known.time, Date.now())) return;
   writeValue(store, BASELINES, root, { time: Date.now(), dirty: findDirty() });
 }
 
 /** Once evidence from before `time` is forgotten, its absence no longer shows that Claude did nothing. */
 export function restartPeriods(store: Store, time: number): void {
-  for (const [key, period] of readValues<Period>(store, PERIODS)) {
+  for (const [key, period] of readValues<RecorderPeriod>(store, PERIODS)) {
     if (period.to !== null && period.to <= time) deleteValues(store, PERIODS, key);
     else if (period.from < time) writeValue(store, PERIODS, key, { ...period, from: time });
   }
 }
 
-function openPeriod(store: Store, settings: string): [string, Period] | undefined {
-  return [...readValues<Period>(store, PERIODS)].find(([, period]) => period.settings === settings && !period.to);
+function openPeriod(store: Store, settings: string): [string, RecorderPeriod] | undefined {
+  return [...readValues<RecorderPeriod>(store, PERIODS)].find(
+    ([, period]) => period.settings === settings && !period.to,
+  );
 }
 
 /** The hook can be removed, switched off or broken without `uninstall`. Then it counts only as long as it fired. */
-function asKnownNow(store: Store, period: Period): Period {
+function asKnownNow(store: Store, period: RecorderPeriod): RecorderPeriod {
   if (period.to !== null) return period;
   const settings = textOrNull(period.settings) ?? '';
   const isHooked = settings.includes('recorder.cjs') && !/"disableAllHooks"\s*:\s*true/.test(settings);
@@ -118,11 +122,11 @@ function asKnownNow(store: Store, period: Period): Period {
   return works ? period : { ...period, to: lastSignOfLife(store, period) };
 }
 
-function lastSignOfLife(store: Store, { from }: Period): number {
+function lastSignOfLife(store: Store, { from }: RecorderPeriod): number {
   return Math.max(from, periodOf(store, 'hook')?.last ?? from);
 }
 
-function covers(periods: Period[], from: number, to: number): boolean {
+function covers(periods: RecorderPeriod[], from: number, to: number): boolean {
   let reached = from;
   for (const period of periods.toSorted((a, b) => a.from - b.from)) {
     if (period.from > reached) return false;
@@ -132,7 +136,7 @@ function covers(periods: Period[], from: number, to: number): boolean {
   return false;
 }
 
-function findLapses(store: Store, since: number): Lapse[] {
+function findOutages(store: Store, since: number): Outage[] {
   return [
     ...gaps(store).map(({ time, ended, path }) => ({ from: time, to: ended ?? Number.POSITIVE_INFINITY, path })),
     ...missedCalls(store, since).map(({ time, ended, place }) => ({ from: time, to: ended ?? time, path: place })),

@@ -11,9 +11,9 @@ import { saveEvents, saveSession, saveSubagent } from '../store/save.ts';
 import { subagentById } from '../store/sessions.ts';
 import { claimSourceFile, saveSourceFile } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
-import { closeCall, endBackgroundCalls, finishCall, openCall } from './pending-commands.ts';
+import { dropPending, endBackgroundCommands, finishCommand, startPending } from './pending-commands.ts';
 
-/** A task's notification gets a prompt id of its own. These notes lead from it to the user's prompt. */
+/** A task's notification gets a prompt id of its own. This kv topic leads from it to the user's prompt. */
 const NOTIFICATIONS = 'notification';
 
 /** Saves the records in `files`, inside a transaction. Returns the files that are no longer needed. */
@@ -35,14 +35,14 @@ export function ingestRecords(store: Store, folder: string, files: string[]): { 
     }
     const [session, title] = [nameOf(record.hook.session_id), textOf(record.hook.session_title)];
     if (session && title) later.push(() => saveSession(store, session, { title }));
-    later.push(() => endBackgroundCalls(store, record));
+    later.push(() => endBackgroundCommands(store, record));
   }
   for (const step of later) step();
   saveSourceFile(store, input);
   return done;
 }
 
-/** Null when another command has taken it in meanwhile. */
+/** Null when another command has ingested it meanwhile. */
 function readRecord(file: string): ReturnType<typeof parseSpoolRecord> | null {
   let bytes: Buffer;
   try {
@@ -76,10 +76,10 @@ function saveHookEvent(
     saveSubagent(store, { id: agent, type, session, prompt, call, parent: nameOf(record.hook.agent_id) });
   }
   if (event.kind !== 'shell') return;
-  if (name === 'PreToolUse') openCall(store, event, record);
-  else if (name === 'PostToolBatch') closeCall(store, event.id);
+  if (name === 'PreToolUse') startPending(store, event, record);
+  else if (name === 'PostToolBatch') dropPending(store, event.id);
   // What a command may claim depends on the calls that overlapped it, some of which are reported after it.
-  else later.push(() => finishCall(store, event, record, input));
+  else later.push(() => finishCommand(store, event, record, input));
 }
 
 /** After a `cd`, the hook names the folder that the command ended in, but its paths are from the one it began in. */

@@ -5,15 +5,11 @@ import { readValues } from '../store/kv.ts';
 import type { Store } from '../store/store.ts';
 import { ageOf, namesIn, removeFile } from '../util/small-files.ts';
 import type { IngestOptions } from './options.ts';
-
-/** The notes on shell commands that have begun and not been seen to end. */
-export const OPEN_CALLS = 'open-call';
-/** By then such a command, and whatever a killed hook left on disk, is given up. */
-export const MAX_PENDING_MS = 24 * 60 * 60_000;
+import { MAX_PENDING_MS, PENDING_COMMANDS } from './types.ts';
 
 /** Of one transaction, so that others never wait long for the store. */
-const MOST_FILES = 500;
-const MOST_BYTES = 16 * 2 ** 20;
+const MAX_BATCH_FILES = 500;
+const MAX_BATCH_BYTES = 16 * 2 ** 20;
 
 /** Moves the recorder's records into the store. A file is deleted only once what it holds has been committed. */
 export async function ingestSpool(store: Store, options: IngestOptions): Promise<void> {
@@ -31,16 +27,17 @@ export async function ingestSpool(store: Store, options: IngestOptions): Promise
     }
     if (newer) options.warn(`a newer cc-blame wrote ${newer} of the records in ${folder}. Upgrade to read them.`);
   }
-  if (readValues(store, OPEN_CALLS).size)
-    (await import('./pending-commands.ts')).reviewOpenCalls(store, options.environment);
+  if (readValues(store, PENDING_COMMANDS).size)
+    (await import('./pending-commands.ts')).reviewPending(store, options.environment);
   dropLeftovers(store.folder, MAX_PENDING_MS);
 }
 
 /** Deletes the snapshots and the half-written records that are at least `age` old. */
 export function dropLeftovers(state: string, age: number): void {
   const filesIn = (folder: string): string[] => namesIn(folder).map((name) => path.join(folder, name));
-  const drafts = filesIn(spoolFolder(state)).filter((file) => file.endsWith('.tmp'));
-  for (const file of [...drafts, ...filesIn(snapshotFolder(state))]) if (Math.abs(ageOf(file)) >= age) removeFile(file);
+  const partial = filesIn(spoolFolder(state)).filter((file) => file.endsWith('.tmp'));
+  for (const file of [...partial, ...filesIn(snapshotFolder(state))])
+    if (Math.abs(ageOf(file)) >= age) removeFile(file);
 }
 
 function* batchesOf(files: string[]): Generator<string[]> {
@@ -49,7 +46,7 @@ function* batchesOf(files: string[]): Generator<string[]> {
   for (const file of files) {
     batch.push(file);
     bytes += fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
-    if (batch.length < MOST_FILES && bytes < MOST_BYTES) continue;
+    if (batch.length < MAX_BATCH_FILES && bytes < MAX_BATCH_BYTES) continue;
     yield batch;
     [batch, bytes] = [[], 0];
   }

@@ -1,4 +1,4 @@
-import type { EventSource, Outcome, Subagent } from './event.ts';
+import type { EventSource, Outcome, Subagent } from './provenance.ts';
 
 /** Stands in stored text for a secret. It never spans lines, and matches any text when lines are compared. */
 export const REDACTED = '[redacted]';
@@ -64,7 +64,7 @@ export interface EditTraits {
 
 /** A stored edit, with what a verdict says about its event. */
 export interface Edit extends FileEdit, EditTraits {
-  /** Unique in the store, and rising in the order of intake. */
+  /** Unique in the store, and rising in the order of ingestion. */
   id: number;
   event: string;
   source: EventSource;
@@ -77,7 +77,7 @@ export interface Edit extends FileEdit, EditTraits {
   outcome: Outcome;
   tool: string | null;
   session: string | null;
-  /** For a log with no session ids: a label for the stretch of activity between idle gaps. */
+  /** For a log with no session ids: a label for the run of activity between idle gaps. */
   inferredSession: string | null;
   subagent: Subagent | null;
   prompt: string | null;

@@ -1,10 +1,7 @@
 import type { FileEdit } from './edit.ts';
+import type { EventSource, Outcome, Subagent } from './provenance.ts';
 
-/** From the most trusted to the least. */
-export const EVENT_SOURCES = ['transcript', 'hook', 'audit-log'] as const;
-
-export type EventSource = (typeof EVENT_SOURCES)[number];
-export type Outcome = 'ok' | 'failed' | 'denied' | 'unknown';
+export * from './provenance.ts';
 
 export const EVENT_KINDS = [
   'prompt',
@@ -25,11 +22,6 @@ export const EVENT_KINDS = [
  */
 export type EventKind = (typeof EVENT_KINDS)[number];
 
-export interface Subagent {
-  id: string;
-  type: string | null;
-}
-
 /** One thing Claude did. Times are milliseconds since 1970; paths are absolute and canonical (see `canonicalPath`). */
 export interface AgentEvent {
   /** The tool-use id or prompt id where there is one, so that the same event from two sources is one event. */
@@ -44,7 +36,7 @@ export interface AgentEvent {
   ended: number | null;
   /** Claude Code's own id of the session that made the event, never that of a fork that copied it. */
   session: string | null;
-  /** For a log with no session ids: a label for the stretch of activity between idle gaps. */
+  /** For a log with no session ids: a label for the run of activity between idle gaps. */
   inferredSession: string | null;
   /** True when it was read from a fork's copy of the history, which may have lost the session and the prompt. */
   copied: boolean;

@@ -2,14 +2,14 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ageOf, writePrivate } from '../util/small-files.ts';
 
-const INTERVAL = 30_000;
+const INTERVAL_MS = 30_000;
 
 const stampOf = (state: string): string => join(state, 'archived');
 
 /** Starts `cc-blame archive` and leaves it to run on its own, unless that was done a short while ago. */
 export function archiveNowAndThen(state: string, root: string | null): void {
   const program = join(__dirname, 'cc-blame.cjs');
-  if (Math.abs(ageOf(stampOf(state))) < INTERVAL || !existsSync(program)) return;
+  if (Math.abs(ageOf(stampOf(state))) < INTERVAL_MS || !existsSync(program)) return;
   noteArchived(state);
   const { spawn } = require('node:child_process') as typeof import('node:child_process');
   const env = { ...process.env, CC_BLAME_HOME: state };

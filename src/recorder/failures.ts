@@ -7,14 +7,14 @@ export interface Failure {
   message: string;
 }
 
-const LARGEST_LOG = 256 * 1024;
+const MAX_LOG_BYTES = 256 * 1024;
 
 /** Never throws: with nowhere to write, the failure shows only as a call that the hook missed. */
 export function logFailure(state: string, error: unknown): void {
   try {
     const log = failureLog(state);
     mkdirSync(state, { recursive: true, mode: 0o700 });
-    if (existsSync(log) && statSync(log).size > LARGEST_LOG) renameSync(log, `${log}.1`);
+    if (existsSync(log) && statSync(log).size > MAX_LOG_BYTES) renameSync(log, `${log}.1`);
     const message = messageOf(error).replace(/\s+/g, ' ').slice(0, 300);
     appendFileSync(log, `${new Date().toISOString()} ${message}\n`, { mode: 0o600 });
   } catch {}

@@ -2,7 +2,8 @@ import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../sources/json.t
 import { isSensitivePath } from '../sources/secrets/sensitive.ts';
 import { canonicalPath } from '../util/paths.ts';
 
-const KEPT = `hook_event_name session_id prompt_id cwd permission_mode model agent_id agent_type prompt file_path source
+const RECORDED_FIELDS =
+  `hook_event_name session_id prompt_id cwd permission_mode model agent_id agent_type prompt file_path source
   session_title tool_name tool_use_id duration_ms is_interrupt`.split(/\s+/);
 const KEPT_OF_RESULTS = ['agentId', 'agentType', 'backgroundTaskId', 'interrupted'];
 /** A batch lists calls that no other hook reports, and only their wording tells them from the rest. */
@@ -11,7 +12,7 @@ const REFUSAL =
 
 /** What is worth keeping of a hook's payload: no output of tools, and no text of sensitive files. Null for nothing. */
 export function trimPayload(payload: Fields): Fields | null {
-  const kept = pick(payload, KEPT);
+  const kept = pick(payload, RECORDED_FIELDS);
   const cwd = nameOf(payload.cwd);
   if (payload.hook_event_name === 'PostToolBatch') {
     const refused = listOf(payload.tool_calls).filter((call) => REFUSAL.test(textOf(call.tool_response) ?? ''));

@@ -27,7 +27,7 @@ export function record(payload: Fields, state: string, time: number): void {
   if (call && event === 'PreToolUse') entry.trees = treesBefore(state, call);
   if (call && isAfter) entry.trees = treesAfter(state, call, time - Number(payload.duration_ms));
 
-  // A file for each record: writers need no lock, and a record that has been taken in can simply be deleted.
+  // A file for each record: writers need no lock, and a record that has been ingested can simply be deleted.
   const name = `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2, 8)}.json`;
   writePrivate(join(spoolFolder(state), name), `${JSON.stringify(entry)}\n`);
   if (call && isAfter) dropSnapshots(state, call.id);

@@ -3,8 +3,8 @@ import { posix, resolve } from 'node:path';
 import { canonicalPath } from '../util/paths.ts';
 import { textOrNull } from '../util/small-files.ts';
 
-const MOST_TREES = 3;
-const MOST_MENTIONS = 40;
+const MAX_TREES = 3;
+const MAX_MENTIONS = 40;
 /** A folder that the command enters, or a path that can lead out of where it starts. */
 const MENTION =
   /(?:\b(?:cd|pushd)|\s-C)\s+(?:"([^"]+)"|'([^']+)'|([^\s;&|)]+))|(?<=^|[\s='"(>])((?:~|\.\.|[A-Za-z]:)?\/[^\s;&|)'"]+)/g;
@@ -24,9 +24,9 @@ export function rootsFor(command: string, cwd: string): string[] {
     .map((match) => match.slice(1).find(Boolean) ?? '')
     // Homebrew and nvm keep their programs in git repositories.
     .filter((place) => !place.includes('/bin/'))
-    .slice(0, MOST_MENTIONS)
+    .slice(0, MAX_MENTIONS)
     .map((place) => canonicalPath(place.startsWith('~') ? home + place.slice(1) : place, cwd));
-  return [...new Set([cwd, ...mentioned].flatMap((place) => rootOf(place) ?? []))].slice(0, MOST_TREES);
+  return [...new Set([cwd, ...mentioned].flatMap((place) => rootOf(place) ?? []))].slice(0, MAX_TREES);
 }
 
 export function branchOf(root: string): string | undefined {

@@ -5,17 +5,17 @@ import { textOrNull } from '../util/small-files.ts';
 import { Blind, filesBetween, OUT_OF_TIME, readCommitted, readStatus, type Status } from './git.ts';
 
 /** A working tree at one moment: a commit, and the files that differ from it. Nothing is written to git's store. */
-export interface Snapshot {
+export interface TreeSnapshot {
   root: string;
   time: number;
   head: string | null;
   /** Null for a file that has been deleted. */
-  dirty: [path: string, version: Version | null][];
+  dirty: [path: string, version: FileState | null][];
   /** Ignored paths, which hold files that may be old although they are new to git. */
   ignored: string[];
 }
 
-interface Version {
+interface FileState {
   /** Changes whenever the file is written. */
   stamp: string;
   text?: string;
@@ -27,19 +27,19 @@ interface Content {
   text?: string;
 }
 
-const LARGEST_FILE = 2 ** 20;
-const MOST_BYTES = 8 * 2 ** 20;
+const MAX_FILE_BYTES = 2 ** 20;
+const MAX_TOTAL_BYTES = 8 * 2 ** 20;
 const MAX_CHANGES = 10_000;
 /** Two writes this close together can leave a file with the same time. */
-const CLOCK_TICK = 20;
+const CLOCK_TICK_MS = 20;
 /** Some file systems keep times this coarsely, and a hook can start this long after its command ended. */
-const SLACK = 2000;
+const CLOCK_SLACK_MS = 2000;
 
-export function takeSnapshot(root: string, deadline: number): Snapshot {
+export function takeSnapshot(root: string, deadline: number): TreeSnapshot {
   const time = Date.now();
   const { head, dirty, ignored } = readStatus(root, deadline);
   const read = reader(root);
-  const versions = dirty.map((file): Snapshot['dirty'][number] => {
+  const versions = dirty.map((file): TreeSnapshot['dirty'][number] => {
     const stats = statOf(root, file, deadline);
     return [file, stats && { stamp: stampOf(stats), text: read(file, stats).text }];
   });
@@ -50,7 +50,7 @@ export function takeSnapshot(root: string, deadline: number): Snapshot {
  * What has changed since the snapshot. A file last written before `started` is left out: a person may work on while
  * the command waits for their permission.
  */
-export function compare(snapshot: Snapshot, command: string, started: number, deadline: number): TreeRecord {
+export function compare(snapshot: TreeSnapshot, command: string, started: number, deadline: number): TreeRecord {
   const { root, head } = snapshot;
   const status = readStatus(root, deadline);
   const known = new Map(snapshot.dirty);
@@ -71,7 +71,7 @@ export function compare(snapshot: Snapshot, command: string, started: number, de
     const [version, bytes] = [known.get(path), committed.get(path)];
     const before = bytes ? contentOf(`${root}/${path}`, bytes) : version ? { text: version.text } : null;
     const after = stats && read(path, stats);
-    const isOld = stats !== null && stats.ctimeMs < started - SLACK;
+    const isOld = stats !== null && stats.ctimeMs < started - CLOCK_SLACK_MS;
     return isSame(before, after) ? [] : [{ path, before, after, isOld }];
   });
 
@@ -101,19 +101,19 @@ function stampOf({ size, mtimeMs, ino }: Stats): string {
   return `${size} ${mtimeMs} ${ino}`;
 }
 
-function isUntouched(version: Version | null | undefined, stats: Stats | null, time: number): boolean {
+function isUntouched(version: FileState | null | undefined, stats: Stats | null, time: number): boolean {
   if (!version || !stats) return version === null && stats === null;
-  const tick = stats.ctimeMs % 1000 === 0 ? SLACK : CLOCK_TICK;
+  const tick = stats.ctimeMs % 1000 === 0 ? CLOCK_SLACK_MS : CLOCK_TICK_MS;
   const mayHideWrite = version.text !== undefined && stats.ctimeMs > time - tick;
   return version.stamp === stampOf(stats) && !mayHideWrite;
 }
 
 /** Reads files until it has had its fill. */
 function reader(root: string): (file: string, stats: Stats) => Content {
-  let left = MOST_BYTES;
+  let left = MAX_TOTAL_BYTES;
   return (file, stats) => {
     const path = `${root}/${file}`;
-    if (stats.size > Math.min(LARGEST_FILE, left) || !(stats.isFile() || stats.isSymbolicLink())) return {};
+    if (stats.size > Math.min(MAX_FILE_BYTES, left) || !(stats.isFile() || stats.isSymbolicLink())) return {};
     left -= stats.size;
     try {
       return contentOf(path, stats.isFile() ? readFileSync(path) : readlinkSync(path, 'buffer'));
@@ -124,7 +124,7 @@ function reader(root: string): (file: string, stats: Stats) => Content {
 }
 
 function contentOf(path: string, bytes: Buffer): Content {
-  if (bytes.length > LARGEST_FILE || bytes.includes(0) || isSensitivePath(path)) return { bytes };
+  if (bytes.length > MAX_FILE_BYTES || bytes.includes(0) || isSensitivePath(path)) return { bytes };
   const text = bytes.toString();
   // Git holds a pointer in place of such a file, so the two sides cannot be compared.
   return text.startsWith('version https://git-lfs') ? {} : { bytes, text };

@@ -5,7 +5,7 @@ import { canonicalPath } from '../util/paths.ts';
 import { ageOf, removeFile, textOrNull, writePrivate } from '../util/small-files.ts';
 import { OUT_OF_TIME } from './git.ts';
 import { rootsFor } from './repo-roots.ts';
-import { compare, type Snapshot, takeSnapshot } from './snapshot.ts';
+import { compare, type TreeSnapshot, takeSnapshot } from './snapshot.ts';
 
 export interface ShellCall {
   /** Its tool-use id. */
@@ -14,18 +14,18 @@ export interface ShellCall {
   cwd: string;
 }
 
-type Attempt = Snapshot | { root: string; gap: string };
+type SnapshotOrGap = TreeSnapshot | { root: string; gap: string };
 
-const USUAL_BUDGET = 2000;
+const DEFAULT_BUDGET_MS = 2000;
 /** A tree that was too slow twice running is left alone for this long, so that not every command waits for it. */
-const REST = 5 * 60_000;
+const BACKOFF_MS = 5 * 60_000;
 
-/** Notes the state of the working trees that a command is about to run in. */
+/** Records the state of the working trees that a command is about to run in. */
 export function treesBefore(state: string, call: ShellCall): TreeRecord[] {
   const deadline = nextDeadline();
-  const attempts = rootsFor(call.command, call.cwd).map((root): Attempt => {
+  const attempts = rootsFor(call.command, call.cwd).map((root): SnapshotOrGap => {
     const marker = fileFor(state, `slow ${root}`);
-    const strikes = ageOf(marker) < REST ? Number(textOrNull(marker)) : 0;
+    const strikes = ageOf(marker) < BACKOFF_MS ? Number(textOrNull(marker)) : 0;
     if (strikes >= 2) return { root, gap: OUT_OF_TIME };
     const attempt = attemptIn(root, () => takeSnapshot(root, deadline));
     if ('gap' in attempt && attempt.gap === OUT_OF_TIME) writePrivate(marker, String(strikes + 1));
@@ -39,7 +39,7 @@ export function treesBefore(state: string, call: ShellCall): TreeRecord[] {
 /** What has changed in those trees. `started` is when the command began to run, or NaN. */
 export function treesAfter(state: string, { id, command, cwd }: ShellCall, started: number): TreeRecord[] {
   const deadline = nextDeadline();
-  const missing = (root: string): Attempt => ({ root, gap: 'the working tree was not seen before the command' });
+  const missing = (root: string): SnapshotOrGap => ({ root, gap: 'the working tree was not seen before the command' });
   const attempts = savedAttempts(state, id) ?? rootsFor(command, cwd).map(missing);
   // Paths in a command need not spell out an ignored folder that it starts in.
   const mentions = `${command} ${canonicalPath(cwd)}`;
@@ -53,7 +53,7 @@ export function dropSnapshots(state: string, id: string): void {
 }
 
 /** Null when there are none, or a power cut spoiled their file. */
-function savedAttempts(state: string, id: string): Attempt[] | null {
+function savedAttempts(state: string, id: string): SnapshotOrGap[] | null {
   try {
     return JSON.parse(textOrNull(fileFor(state, id)) ?? '');
   } catch {
@@ -70,7 +70,7 @@ function attemptIn<Result>(root: string, work: () => Result): Result | { root: s
 }
 
 function nextDeadline(): number {
-  return Date.now() + (Number(process.env.CC_BLAME_BUDGET_MS) || USUAL_BUDGET);
+  return Date.now() + (Number(process.env.CC_BLAME_BUDGET_MS) || DEFAULT_BUDGET_MS);
 }
 
 function fileFor(state: string, name: string): string {

@@ -4,11 +4,11 @@ import { sha256 } from '../util/sha256.ts';
 /** Ten times the longest line seen in a real transcript. */
 export const MAX_LINE_BYTES = 32 * 2 ** 20;
 
-const CHUNK = 2 ** 18;
+const CHUNK_BYTES = 2 ** 18;
 const NEWLINE = 10;
-const FINGERPRINTED = 1024;
+const FINGERPRINT_BYTES = 1024;
 
-export interface Line {
+export interface LogLine {
   /** Without the newline, and valid only until the next line is asked for. Null when the line is too long. */
   bytes: Buffer | null;
   /** The offsets of its first byte and of the next line's. */
@@ -25,13 +25,13 @@ export interface LineOptions {
 }
 
 /** The lines of an open file from the offset `from` on. Memory is bounded by the longest line that is allowed. */
-export function* readLines(file: number, from: number, options: LineOptions = {}): Generator<Line> {
-  const { longest = MAX_LINE_BYTES, chunk = Math.max(1, Math.min(CHUNK, fs.fstatSync(file).size - from + 1)) } =
+export function* readLines(file: number, from: number, options: LineOptions = {}): Generator<LogLine> {
+  const { longest = MAX_LINE_BYTES, chunk = Math.max(1, Math.min(CHUNK_BYTES, fs.fstatSync(file).size - from + 1)) } =
     options;
   const buffer = Buffer.allocUnsafe(chunk);
   let start = from;
   let position = from;
-  const lineUpTo = (stop: number, view: Buffer, complete: boolean): Line => {
+  const lineUpTo = (stop: number, view: Buffer, complete: boolean): LogLine => {
     const length = stop - start;
     // A line that began in an earlier chunk is read again in one piece, so that one too long is never held.
     const read = (): Buffer =>
@@ -57,8 +57,8 @@ export function readBytes(file: number, start: number, length: number): Buffer {
   return buffer.subarray(0, fs.readSync(file, buffer, 0, length, start));
 }
 
-/** A digest of the two ends of the bytes before `offset`. It changes when the file is cut short or replaced. */
+/** A hash of the two ends of the bytes before `offset`. It changes when the file is cut short or replaced. */
 export function fingerprintOf(file: number, offset: number): string {
-  const length = Math.min(offset, FINGERPRINTED);
+  const length = Math.min(offset, FINGERPRINT_BYTES);
   return sha256(readBytes(file, 0, length), readBytes(file, offset - length, length)).slice(0, 20);
 }

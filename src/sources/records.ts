@@ -7,12 +7,12 @@ export interface Records {
 }
 
 /** Deeper records are skipped as damaged. Real ones stay under 20. */
-export const DEEPEST_NESTING = 200;
+export const MAX_NESTING = 200;
 /** Lines up to this size cannot strain the parser, and are not checked. */
-export const SAFE_SIZE = 2 ** 20;
+export const SAFE_BYTES = 2 ** 20;
 /** Of objects, arrays and their members together. Each takes far more memory parsed than written. */
-export const MOST_VALUES = 1_000_000;
-const MOST_RECORDS = 1000;
+export const MAX_VALUES = 1_000_000;
+const MAX_RECORDS = 1000;
 const [QUOTE, BACKSLASH, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET, COMMA] = Buffer.from('"\\{}[],');
 
 /**
@@ -25,7 +25,7 @@ export function parseRecords(line: Buffer): Records {
 
   const before: Fields[] = [];
   let start = skipBlanks(line, 0, 1);
-  while (start < line.length && before.length < MOST_RECORDS) {
+  while (start < line.length && before.length < MAX_RECORDS) {
     const end = endOfObject(line, start);
     const next = end < 0 ? null : parseObject(line.subarray(start, end));
     if (!next) break;
@@ -35,7 +35,7 @@ export function parseRecords(line: Buffer): Records {
   // A cut can fall inside a string, so what follows it can only be found from the end.
   const after: Fields[] = [];
   let last = skipBlanks(line, line.length - 1, -1);
-  while (last > start && after.length < MOST_RECORDS) {
+  while (last > start && after.length < MAX_RECORDS) {
     const first = startOfObject(line, last, start);
     const next = first < 0 ? null : parseObject(line.subarray(first, last + 1));
     if (!next) break;
@@ -46,7 +46,7 @@ export function parseRecords(line: Buffer): Records {
 }
 
 export function parseObject(bytes: Buffer): Fields | null {
-  if (bytes.length > SAFE_SIZE && endOfObject(bytes, 0) < 0) return null;
+  if (bytes.length > SAFE_BYTES && endOfObject(bytes, 0) < 0) return null;
   try {
     const value: unknown = JSON.parse(bytes.toString());
     return isFields(value) ? value : null;
@@ -65,9 +65,9 @@ function endOfObject(line: Buffer, start: number): number {
     if (byte === QUOTE) {
       for (at++; at < line.length && line[at] !== QUOTE; at++) if (line[at] === BACKSLASH) at++;
     } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
-      if (++depth > DEEPEST_NESTING || ++values > MOST_VALUES) return -1;
+      if (++depth > MAX_NESTING || ++values > MAX_VALUES) return -1;
     } else if (byte === COMMA) {
-      if (++values > MOST_VALUES) return -1;
+      if (++values > MAX_VALUES) return -1;
     } else if ((byte === CLOSE_BRACE || byte === CLOSE_BRACKET) && --depth === 0) return at + 1;
   }
   return -1;

@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { MIGRATIONS } from './schema.ts';
-import { type Database, READER_WAIT } from './store.ts';
+import { type Database, READER_WAIT_MS } from './store.ts';
 
 export const STORE_FILE = 'store.db';
 /** Starts the names of damaged stores that were set aside, and of what a rebuild leaves when it is killed. */
@@ -9,7 +9,7 @@ export const SET_ASIDE = 'damaged-';
 
 export function openDatabase(file: string): Database {
   // References are checked where they can break, in salvage, and not on every insert.
-  return new DatabaseSync(file, { timeout: READER_WAIT, enableForeignKeyConstraints: false });
+  return new DatabaseSync(file, { timeout: READER_WAIT_MS, enableForeignKeyConstraints: false });
 }
 
 export function versionOf(database: Database, schema = 'main'): number {

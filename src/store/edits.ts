@@ -1,7 +1,7 @@
 import type { Edit, FileEdit, Strength } from '../model/edit.ts';
 import type { EventSource, Outcome } from '../model/event.ts';
 import { claudeCode } from '../sources/agents/claude-code/adapter.ts';
-import { unpackContent } from './content.ts';
+import { unpackContent } from './edit-content.ts';
 import type { Store } from './store.ts';
 
 interface EditRow {
@@ -107,13 +107,13 @@ export function evidenceVersion(store: Store): string {
   );
 }
 
-/** The time from which a commit can hold one of the edits taken in after `lastEdit`. Infinite when there are none. */
+/** The time from which a commit can hold one of the edits ingested after `lastEdit`. Infinite when there are none. */
 export function earliestEditAfter(store: Store, lastEdit: number): number {
   const sql = 'SELECT min(time * timed) FROM edits JOIN events ON events.row = edits.event WHERE edits.id > ?';
   return store.column<number | null>(sql, lastEdit)[0] ?? Number.POSITIVE_INFINITY;
 }
 
-/** The stretches in which the recorder could not see what changed under `path`, oldest first. */
+/** The periods in which the recorder could not see what changed under `path`, oldest first. */
 export function gaps(store: Store): { path: string; time: number; ended: number | null }[] {
   return store.all(
     "SELECT paths.path, time, ended FROM events JOIN paths ON paths.id = events.path WHERE kind = 'gap' ORDER BY time",

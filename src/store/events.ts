@@ -4,11 +4,11 @@ import { SOURCE_BITS } from './schema.ts';
 import type { SqlValue, Store } from './store.ts';
 
 export interface StoredEvent extends Omit<AgentEvent, 'edits' | 'observed'> {
-  /** Rises in the order of intake, and stays when the event is completed later. */
+  /** Rises in the order of ingestion, and stays when the event is completed later. */
   row: number;
   /** Every source that saw it, the most trusted first. That one is also `source`. */
   sources: EventSource[];
-  /** The id of the input that it was read from. */
+  /** The id of the source file that it was read from. */
   input: number | null;
 }
 

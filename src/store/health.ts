@@ -18,7 +18,7 @@ export interface Health {
   isExposed: boolean;
   /** Damaged stores that were kept after a rebuild. */
   setAside: string[];
-  /** The recorder's records that have not been taken in. */
+  /** The recorder's records that have not been ingested. */
   waiting: number;
 }
 

@@ -8,7 +8,7 @@ export function readValue<Value>(store: Store, topic: string, key: string): Valu
   return value === undefined ? undefined : parse(value);
 }
 
-/** Those of the `keys` that have a note. */
+/** Those of the `keys` that have a value. */
 export function readSomeValues<Value>(store: Store, topic: string, keys: readonly string[]): Map<string, Value> {
   const [json] = store.column<string>(
     `SELECT '[' || group_concat('[' || json_quote(notes.key) || ',' || notes.value || ']') || ']'
@@ -24,20 +24,20 @@ export function readValues<Value>(store: Store, topic: string): Map<string, Valu
   return new Map(rows.map(({ key, value }) => [key, JSON.parse(value)]));
 }
 
-/** Keeps any JSON value. False when the store is busy or cannot be written, which is no error. */
+/** Stores any JSON value. False when the store is busy or cannot be written, which is no error. */
 export function writeValue(store: Store, topic: string, key: string, value: unknown): boolean {
   return writeValues(store, topic, new Map([[key, value]]));
 }
 
 /** All or none. False as for `writeValue`. */
-export function writeValues(store: Store, topic: string, notes: ReadonlyMap<string, unknown>): boolean {
+export function writeValues(store: Store, topic: string, values: ReadonlyMap<string, unknown>): boolean {
   return store.tryTransaction(() => {
-    for (const [key, value] of notes)
+    for (const [key, value] of values)
       store.run('INSERT OR REPLACE INTO notes VALUES (?, ?, ?)', topic, key, JSON.stringify(value ?? null));
   });
 }
 
-/** Deletes one note, or the whole topic. False as for `writeValue`. */
+/** Deletes one value, or the whole topic. False as for `writeValue`. */
 export function deleteValues(store: Store, topic: string, key?: string): boolean {
   const keys = key === undefined ? [] : [key];
   return store.tryTransaction(() =>

@@ -3,10 +3,10 @@ import path from 'node:path';
 import { messageOf } from '../util/errors.ts';
 import { migrate, openDatabase, STORE_FILE, versionOf } from './database.ts';
 import { faultOf, newerStore } from './faults.ts';
-import { copyIntoMemory } from './memory-copy.ts';
-import { rebuild } from './salvage.ts';
+import { copyIntoMemory } from './recovery/memory-copy.ts';
+import { rebuild } from './recovery/salvage.ts';
 import { MIGRATIONS } from './schema.ts';
-import { type Connection, type Database, READER_WAIT, Store } from './store.ts';
+import { type Connection, type Database, READER_WAIT_MS, Store } from './store.ts';
 
 const SQLITE_MAGIC = 'SQLite format 3\0';
 const USER_VERSION_OFFSET = 60;
@@ -106,7 +106,7 @@ function openCurrent(file: string, folder: string): Database {
 
 /** When two processes ask for it at once, SQLite refuses one without waiting. */
 function useWriteAheadLog(database: Database): void {
-  for (const end = Date.now() + READER_WAIT; ; ) {
+  for (const end = Date.now() + READER_WAIT_MS; ; ) {
     try {
       database.exec('PRAGMA journal_mode = WAL');
       return;

@@ -3,27 +3,27 @@ import { type AgentEvent, newEvent, type SubagentRecord, subagentStartId } from 
 import { redact } from '../sources/secrets/redact.ts';
 import { redactEvent } from '../sources/secrets/redact-event.ts';
 import { entry } from '../util/collections.ts';
-import { packContent } from './content.ts';
+import { packContent } from './edit-content.ts';
 import { type EventRow, eventById, eventFromRow } from './events.ts';
-import { exactnessOf, mergeSightings, type Sighting, supersedes } from './merge.ts';
+import { type EventReport, exactnessOf, mergeReports, supersedes } from './merge-events.ts';
 import { internName, internPath, NAME_ID } from './names.ts';
 import { SOURCE_BITS } from './schema.ts';
 import { subagentById } from './sessions.ts';
 import type { SqlValue, Store } from './store.ts';
-import { isBuried, isForgotten } from './tombstones.ts';
+import { hasTombstone, isForgotten } from './tombstones.ts';
 
 const COLUMNS = `kind, sources, input, copied, time, timed, ended, outcome, exactness, session, inferred_session,
   subagent, prompt, model, permission_mode, cwd, branch, tool, path, path_is_cut, text`;
-const PLACES = COLUMNS.replace(/\w+/g, '?');
-const INSERT = `INSERT INTO events (${COLUMNS}, id) VALUES (${PLACES}, ?) ON CONFLICT DO NOTHING`;
-const UPDATE = `UPDATE events SET (${COLUMNS}) = (${PLACES}) WHERE row = ?`;
+const PLACEHOLDERS = COLUMNS.replace(/\w+/g, '?');
+const INSERT = `INSERT INTO events (${COLUMNS}, id) VALUES (${PLACEHOLDERS}, ?) ON CONFLICT DO NOTHING`;
+const UPDATE = `UPDATE events SET (${COLUMNS}) = (${PLACEHOLDERS}) WHERE row = ?`;
 
 /** A name given by the user beats a generated one, which beats an old client's summary. */
 export const TITLE_RANKS = { summary: 1, generated: 2, custom: 3 } as const;
 
 /**
  * The one way into the store. It drops what was forgotten, redacts secrets, and merges each event with what is already
- * known under its id, so saving twice does no harm. `input` is the id of the input that the events were read from.
+ * known under its id, so saving twice does no harm. `input` is the id of the events' source file.
  */
 export function saveEvents(store: Store, events: Iterable<AgentEvent>, input: number | null): { forgotten: number } {
   return store.transaction(() => {
@@ -61,7 +61,7 @@ export function saveSubagent(store: Store, facts: Partial<SubagentRecord> & { id
   store.transaction(() => {
     const known = subagentById(store, facts.id);
     const session = known?.session ?? facts.session ?? null;
-    if (isBuried(store, 'session', session, 0)) return;
+    if (hasTombstone(store, 'session', session, 0)) return;
     const call = known?.call ?? facts.call ?? null;
     const callEvent = call === null ? undefined : eventById(store, call);
     // The caller knows which prompt it was serving; the subagent only knows which was the latest.
@@ -113,7 +113,7 @@ function saveEvent(store: Store, event: AgentEvent, input: number | null): void 
   const old = store.get<EventRow>('SELECT * FROM plain_events WHERE id = ?', event.id) as EventRow;
   const seen = { ...event, prompt, input };
   const replaces = supersedes(seen, exactness, old);
-  const merged = mergeSightings(eventFromRow(old), seen);
+  const merged = mergeReports(eventFromRow(old), seen);
   const standing = { ...merged, sources: old.sources | source, exactness: replaces ? exactness : old.exactness };
   store.run(UPDATE, ...valuesOf(store, merged, standing), old.row);
   if (!replaces) return;
@@ -149,7 +149,7 @@ function launchPromptOf(store: Store, agent: string): string | null {
 
 function valuesOf(
   store: Store,
-  event: Omit<Sighting, 'input'>,
+  event: Omit<EventReport, 'input'>,
   { prompt, input, sources, exactness }: Pick<EventRow, 'prompt' | 'input' | 'sources' | 'exactness'>,
 ): SqlValue[] {
   return [

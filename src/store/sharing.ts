@@ -11,9 +11,9 @@ import { isForgotten } from './tombstones.ts';
 export const SHARING_TOPIC = 'sharing';
 
 /** A second source may correct an event's time by this much after it was published. */
-const TIME_DRIFT = 10 * 60_000;
+const TIME_DRIFT_MS = 10 * 60_000;
 
-/** How far intake and forgetting had got at some moment. */
+/** How far ingestion and forgetting had got at some moment. */
 export interface StoreMark {
   lastEdit: number;
   forgotten: string;
@@ -47,16 +47,16 @@ export function promptBehind(store: Store, { session, time }: TeamEdit): string 
 
 /** Whether `forget` has removed a published edit of `path`. Ask only when something was forgotten. */
 export function wasForgotten(store: Store, { session, time }: TeamEdit, path: string, roots: string[]): boolean {
-  const isBuried = (root: string): boolean =>
+  const wasForgotten = (root: string): boolean =>
     time !== null &&
     isForgotten(store, newEvent({ id: '', kind: 'edit', source: 'hook', time, session, path: `${root}/${path}` }));
-  if (roots.some(isBuried)) return true;
+  if (roots.some(wasForgotten)) return true;
   // It may have been made in another checkout, which a ref does not name. Then only its absence tells.
   if (session !== null && time !== null) {
     const sql = `SELECT 1 FROM events WHERE session = ${NAME_ID} AND time BETWEEN ? AND ? LIMIT 1`;
-    return store.column(sql, session, time - TIME_DRIFT, time + TIME_DRIFT).length === 0;
+    return store.column(sql, session, time - TIME_DRIFT_MS, time + TIME_DRIFT_MS).length === 0;
   }
   return !editsAt(store, editedPathsNamed(store, baseName(path))).some(
-    (edit) => time === null || Math.abs(edit.time - time) <= TIME_DRIFT,
+    (edit) => time === null || Math.abs(edit.time - time) <= TIME_DRIFT_MS,
   );
 }

@@ -4,7 +4,7 @@ import type { Store } from './store.ts';
 export type SourceFileKind = 'transcript' | 'spool' | 'audit-log';
 
 /** A file that events are read from, and how far it has been read. */
-export interface Input<State = unknown> {
+export interface SourceFile<State = unknown> {
   id: number;
   kind: SourceFileKind;
   path: string;
@@ -13,7 +13,7 @@ export interface Input<State = unknown> {
   mtime: number;
   /** The version of the code that read it. A file read by an older one is read again. */
   parser: number;
-  /** The first byte that has not been taken in. */
+  /** The first byte that has not been ingested. */
   offset: number;
   /** Tells whether the bytes before `offset` are still the same (see `fingerprintOf`). */
   fingerprint: string | null;
@@ -21,13 +21,13 @@ export interface Input<State = unknown> {
   damaged: number;
   /** Well-formed records of edits in a shape that this version does not know. */
   unreadable: number;
-  /** What the user should know about this input, as a sentence. */
+  /** What the user should know about this file, as a sentence. */
   note: string | null;
   /** Whatever its reader needs to go on. It is stored as it is, so it must hold no secrets. */
   state: State | null;
 }
 
-export type SourceFileSummary = Omit<Input, 'state'>;
+export type SourceFileSummary = Omit<SourceFile, 'state'>;
 
 const SUMMARY = 'id, kind, path, size, mtime, parser, offset, fingerprint, damaged, unreadable, note';
 
@@ -35,24 +35,28 @@ export function listSourceFiles(store: Store, kind: SourceFileKind): SourceFileS
   return store.all(`SELECT ${SUMMARY} FROM inputs WHERE kind = ? ORDER BY path`, kind);
 }
 
-export function findSourceFile<State>(store: Store, kind: SourceFileKind, path: string): Input<State> | undefined {
-  const row = store.get<Input<string>>(`SELECT ${SUMMARY}, state FROM inputs WHERE kind = ? AND path = ?`, kind, path);
+export function findSourceFile<State>(store: Store, kind: SourceFileKind, path: string): SourceFile<State> | undefined {
+  const row = store.get<SourceFile<string>>(
+    `SELECT ${SUMMARY}, state FROM inputs WHERE kind = ? AND path = ?`,
+    kind,
+    path,
+  );
   return row && { ...row, state: row.state === null ? null : JSON.parse(row.state) };
 }
 
 /**
- * The input at `path`, added as unread if it is new. Call it inside the transaction that saves the events and the new
+ * The file at `path`, added as unread if it is new. Call it inside the transaction that saves the events and the new
  * offset, since another process may have read on meanwhile.
  */
-export function claimSourceFile<State>(store: Store, kind: SourceFileKind, path: string): Input<State> {
+export function claimSourceFile<State>(store: Store, kind: SourceFileKind, path: string): SourceFile<State> {
   const known = findSourceFile<State>(store, kind, path);
   if (known) return known;
   store.run('INSERT INTO inputs (kind, path) VALUES (?, ?)', kind, path);
-  return findSourceFile(store, kind, path) as Input<State>;
+  return findSourceFile(store, kind, path) as SourceFile<State>;
 }
 
-export function saveSourceFile(store: Store, input: Input): void {
-  const { id, path, size, mtime, parser, offset, fingerprint, damaged, unreadable, note, state } = input;
+export function saveSourceFile(store: Store, file: SourceFile): void {
+  const { id, path, size, mtime, parser, offset, fingerprint, damaged, unreadable, note, state } = file;
   store.run(
     `UPDATE inputs SET path = ?, size = ?, mtime = ?, parser = ?, offset = ?, fingerprint = ?, damaged = ?,
        unreadable = ?, note = ?, state = ? WHERE id = ?`,
@@ -62,16 +66,16 @@ export function saveSourceFile(store: Store, input: Input): void {
   );
 }
 
-/** Does nothing when there is an input at `to` already. */
+/** Does nothing when there is a row for `to` already. */
 export function moveSourceFile(store: Store, kind: SourceFileKind, from: string, to: string): void {
   store.run('UPDATE OR IGNORE inputs SET path = ? WHERE kind = ? AND path = ?', to, kind, from);
 }
 
-/** Starts the path of a hidden input. */
+/** Starts the path of a hidden file. */
 export const HIDDEN = 'sha256:';
 
 /**
- * A transcript's path names its session and its project. Once all its events are forgotten, a digest takes the path's
+ * A transcript's path names its session and its project. Once all its events are forgotten, a hash takes the path's
  * place, which is still enough to see that the file need not be read again.
  */
 export function hideSourceFile(store: Store, { id, path }: { id: number; path: string }): void {

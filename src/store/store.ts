@@ -13,12 +13,12 @@ export interface Connection {
 /** Closes a connection that met this fault, and gives one to go on with. */
 export type Rescue = (failed: Connection, error: unknown) => Connection;
 
-/** Readers are blocked only for moments, as while the last process to leave tidies up. In milliseconds, like the rest. */
-export const READER_WAIT = 5000;
+/** Readers are blocked only for moments, as while the last process to leave tidies up. */
+export const READER_WAIT_MS = 5000;
 /** How long to wait for a writer that commits nothing. One that does is doing our work for us. */
-const STALLED_WRITER_WAIT = 5000;
-const LOCK_POLL = 50;
-const REST_AFTER_REFUSAL = 1000;
+const STALLED_WRITER_WAIT_MS = 5000;
+const LOCK_POLL_MS = 50;
+const RETRY_DELAY_MS = 1000;
 
 /** An open store. Look-ups are plain SQL in the files around this one; the view `plain_events` resolves all names. */
 export class Store {
@@ -43,7 +43,7 @@ export class Store {
 
   /**
    * False when the store on disk cannot be written and this is a copy in memory. What is saved then is gone at exit,
-   * so no input may be deleted as taken in.
+   * so no source file may be deleted as ingested.
    */
   get persistent(): boolean {
     return this.connection.persistent;
@@ -102,7 +102,7 @@ export class Store {
   tryTransaction(work: () => void): boolean {
     if (this.deferred) this.deferred.push(work);
     else if (this.writing) work();
-    else if (Date.now() < this.refusedAt + REST_AFTER_REFUSAL) return false;
+    else if (Date.now() < this.refusedAt + RETRY_DELAY_MS) return false;
     else {
       try {
         this.transaction(work, 0);
@@ -153,16 +153,16 @@ export class Store {
     let lastCommit = { number: -1, time: 0 };
     for (;;) {
       try {
-        this.exec(`PRAGMA busy_timeout = ${LOCK_POLL}; BEGIN IMMEDIATE`);
+        this.exec(`PRAGMA busy_timeout = ${LOCK_POLL_MS}; BEGIN IMMEDIATE`);
         return;
       } catch (error) {
         if (faultOf(error) !== 'busy' || Date.now() >= waitUntil) throw error;
-        this.exec(`PRAGMA busy_timeout = ${READER_WAIT}`);
+        this.exec(`PRAGMA busy_timeout = ${READER_WAIT_MS}`);
         const [number = 0] = this.column<number>('PRAGMA data_version');
         if (number !== lastCommit.number) lastCommit = { number, time: Date.now() };
-        else if (Date.now() > lastCommit.time + STALLED_WRITER_WAIT) throw error;
+        else if (Date.now() > lastCommit.time + STALLED_WRITER_WAIT_MS) throw error;
       } finally {
-        this.exec(`PRAGMA busy_timeout = ${READER_WAIT}`);
+        this.exec(`PRAGMA busy_timeout = ${READER_WAIT_MS}`);
       }
     }
   }

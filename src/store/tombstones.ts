@@ -8,10 +8,10 @@ export type TombstoneKind = 'session' | 'folder' | 'time' | 'call';
 
 export const FOREVER = Number.MAX_SAFE_INTEGER;
 
-/** A log's time for a call is at most this far from the transcript's, in milliseconds. */
-const CALL_SLOT = 2000;
+/** A log's time for a call is at most this far from the transcript's. */
+const CALL_SLOT_MS = 2000;
 
-/** Keeps out what `name` stands for, up to and including `until`. Only a digest of the name is stored. */
+/** Keeps out what `name` stands for, up to and including `until`. Only a hash of the name is stored. */
 export function addTombstone(store: Store, kind: TombstoneKind, name: string, until: number): void {
   store.run(
     'INSERT INTO tombstones VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET until = max(until, excluded.until)',
@@ -25,50 +25,50 @@ export function addTombstone(store: Store, kind: TombstoneKind, name: string, un
 /** An audit log names no session, so its lines for a forgotten call can only be told by their path and time. */
 export function addCallTombstones(store: Store, call: { path: string; time: number; ended: number | null }): void {
   for (const time of [call.time, call.ended ?? call.time]) {
-    for (const offset of [-CALL_SLOT, 0, CALL_SLOT])
+    for (const offset of [-CALL_SLOT_MS, 0, CALL_SLOT_MS])
       addTombstone(store, 'call', slotOf(call.path, time + offset), FOREVER);
   }
 }
 
-/** Only inside a transaction, like `isBuried`. */
+/** Only inside a transaction, like `hasTombstone`. */
 export function isForgotten(store: Store, event: AgentEvent): boolean {
   if (tombstonesOf(store).untils.size === 0) return false;
   const { time, session, inferredSession, cwd, path, edits } = event;
   return (
-    isBuried(store, 'time', '', time) ||
-    isBuried(store, 'session', session ?? inferredSession, time) ||
-    (session === null && path !== null && isBuried(store, 'call', slotOf(path, time), time)) ||
+    hasTombstone(store, 'time', '', time) ||
+    hasTombstone(store, 'session', session ?? inferredSession, time) ||
+    (session === null && path !== null && hasTombstone(store, 'call', slotOf(path, time), time)) ||
     [cwd, path, ...edits.map((edit) => edit.path)].some((place) => isInForgottenFolder(store, place, time))
   );
 }
 
 function slotOf(path: string, time: number): string {
-  return `${Math.floor(time / CALL_SLOT)} ${path}`;
+  return `${Math.floor(time / CALL_SLOT_MS)} ${path}`;
 }
 
 function isInForgottenFolder(store: Store, path: string | null, time: number): boolean {
   if (path === null) return false;
   for (let end = path.length; end > 0; end = path.lastIndexOf('/', end - 1)) {
-    if (isBuried(store, 'folder', path.slice(0, end), time)) return true;
+    if (hasTombstone(store, 'folder', path.slice(0, end), time)) return true;
   }
   return false;
 }
 
-export function isBuried(store: Store, kind: TombstoneKind, name: string | null, time: number): boolean {
-  const { untils, digests } = tombstonesOf(store);
+export function hasTombstone(store: Store, kind: TombstoneKind, name: string | null, time: number): boolean {
+  const { untils, hashes } = tombstonesOf(store);
   if (name === null || untils.size === 0) return false;
-  const until = untils.get(entry(digests, `${kind} ${name}`, () => sha256(`${kind} ${name}`)));
+  const until = untils.get(entry(hashes, `${kind} ${name}`, () => sha256(`${kind} ${name}`)));
   return until !== undefined && time <= until;
 }
 
 interface Tombstones {
   untils: Map<string, number>;
-  digests: Map<string, string>;
+  hashes: Map<string, string>;
 }
 
 function tombstonesOf(store: Store): Tombstones {
   return entry(store.memo, 'tombstones', (): Tombstones => {
     const rows = store.all<{ digest: string; until: number }>('SELECT digest, until FROM tombstones');
-    return { untils: new Map(rows.map(({ digest, until }) => [digest, until])), digests: new Map() };
+    return { untils: new Map(rows.map(({ digest, until }) => [digest, until])), hashes: new Map() };
   }) as Tombstones;
 }

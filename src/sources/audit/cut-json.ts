@@ -10,7 +10,7 @@ export interface LooseJson {
 /** A noncharacter, so no real text ends in it. */
 const CUT = '\uffff';
 /** Logs are cut to a few hundred characters. Beyond this there is nothing that we would use. */
-const LONGEST_CUT_TEXT = 4096;
+const MAX_CUT_TEXT_CHARS = 4096;
 
 /** Reads a JSON object, or as much of one as is there. Of one that is past a limit, it reads the start. */
 export function parseLoosely(text: string): LooseJson | null {
@@ -19,7 +19,7 @@ export function parseLoosely(text: string): LooseJson | null {
   const { parse } = require('jsonc-parser') as typeof import('jsonc-parser');
   // The parser drops half an escape by itself, but would take the mark for the rest of it.
   const start = text
-    .slice(0, LONGEST_CUT_TEXT)
+    .slice(0, MAX_CUT_TEXT_CHARS)
     .replace(/(?:\\u[\da-f]{0,3}|\\|\.{3}|…|\ufffd)?\uffff?$/i, dropUnlessEscaped);
   const value: unknown = parse(start + CUT);
   return isFields(value) ? { value, whole: false } : null;

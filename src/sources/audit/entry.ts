@@ -49,7 +49,7 @@ const NAMED_FIELDS = {
 
 export type Field = keyof typeof NAMED_FIELDS;
 
-/** The keys that people give each field, the most telling first, spelled as `plainWord` does. */
+/** The keys that people give each field, the most specific first, spelled as `plainWord` does. */
 export const KEYS = Object.fromEntries(
   Object.entries(NAMED_FIELDS).map(([field, keys]) => [field, keys.split(' ')]),
 ) as Record<Field, string[]>;

@@ -4,11 +4,11 @@ import { sha256 } from '../../util/sha256.ts';
 import { isCut, parseLoosely, uncut } from './cut-json.ts';
 import type { LogEntry } from './entry.ts';
 import { jsonEntry } from './json-entry.ts';
-import { MADE_UP_ID } from './same-call.ts';
+import { SYNTHETIC_ID_PREFIX } from './same-call.ts';
 import { commandEntry, textEntry } from './text-entry.ts';
 
 /** A longer pause ends an inferred session. */
-export const IDLE_GAP = 30 * 60_000;
+export const IDLE_GAP_MS = 30 * 60_000;
 
 export interface LogContext {
   /** What `~` stands for. */
@@ -32,7 +32,7 @@ export interface LoggedEntry extends LogEntry {
   inferredSession?: string;
 }
 
-/** What has to be remembered between two readings of a growing log. Plain JSON, and none of the log's text. */
+/** What has to be stored between two readings of a growing log. Plain JSON, and none of the log's text. */
 export interface ReaderState {
   /** How often each entry with no time has occurred. */
   untimed: Record<string, number>;
@@ -40,14 +40,14 @@ export interface ReaderState {
   recent: { minute: number; counts: Record<string, number> }[];
   /** Calls that have had their Pre line only, oldest first. */
   open: { call: string; id: string; time: number }[];
-  /** The latest stretch of activity among the entries that name no session. */
+  /** The latest run of activity among the entries that name no session. */
   stretch: { label: string; last: number } | null;
   /** True after a command or a prompt, whose text may spill over the next lines. */
   spills: boolean;
-  tally: Tally;
+  tally: LogTally;
 }
 
-export interface Tally {
+export interface LogTally {
   records: number;
   /** Broken records. One that is well-formed but about something else is not among them. */
   damaged: number;
@@ -62,7 +62,7 @@ export interface Tally {
 }
 
 const COMMENT = /^(?:#|\/\/|[-=*_]{3})/;
-const MOST_OPEN_CALLS = 50;
+const MAX_OPEN_CALLS = 50;
 /** Widths at which scripts cut a path without marking it. */
 const ROUND_WIDTHS = [50, 60, 80, 100, 120];
 
@@ -153,7 +153,7 @@ function fromHome(path: string, home: string): string {
   return path.replace(/^~(?=[\\/])/, () => home);
 }
 
-function addToTally(tally: Tally, located: LogEntry, spelled: LogEntry): void {
+function addToTally(tally: LogTally, located: LogEntry, spelled: LogEntry): void {
   if (typeof located.time === 'number') tally.withTime++;
   if (located.time === null) tally.vagueTimes++;
   if (isNoCall(located)) return;
@@ -169,24 +169,24 @@ function holdsContent({ input }: LogEntry): boolean {
 
 function identify(entry: LogEntry, state: ReaderState): Pick<LoggedEntry, 'id' | 'time' | 'ended'> {
   const { phase, time = null } = entry;
-  const call = digest(entry.callId ?? [entry.session, entry.agentId, entry.tool ?? phase, entry.path, entry.text]);
+  const call = shortHash(entry.callId ?? [entry.session, entry.agentId, entry.tool ?? phase, entry.path, entry.text]);
   const endsCall = phase === 'post' || phase === 'failed' || phase === 'denied';
   const opened = endsCall && time !== null ? state.open.findLastIndex((open) => open.call === call) : -1;
   const [first] = opened === -1 ? [] : state.open.splice(opened, 1);
   if (first) return { id: first.id, time: first.time, ended: time ?? undefined };
 
-  const id = entry.callId ?? ((phase === 'prompt' && entry.promptId) || madeUpId(entry, call, endsCall, state));
-  if (phase === 'pre' && time !== null) state.open = [...state.open.slice(-MOST_OPEN_CALLS), { call, id, time }];
+  const id = entry.callId ?? ((phase === 'prompt' && entry.promptId) || syntheticId(entry, call, endsCall, state));
+  if (phase === 'pre' && time !== null) state.open = [...state.open.slice(-MAX_OPEN_CALLS), { call, id, time }];
   return { id, time: entry.time };
 }
 
 /** Pre and Post lines are counted apart, so that the nth of each are one call even with no times, or in two files. */
-function madeUpId({ time = null, input }: LogEntry, call: string, endsCall: boolean, state: ReaderState): string {
-  const name = digest([call, time, Object.entries(input ?? {}).sort(([a], [b]) => (a < b ? -1 : 1))]);
+function syntheticId({ time = null, input }: LogEntry, call: string, endsCall: boolean, state: ReaderState): string {
+  const name = shortHash([call, time, Object.entries(input ?? {}).sort(([a], [b]) => (a < b ? -1 : 1))]);
   const counter = endsCall ? `${name}+` : name;
   const counts = time === null ? state.untimed : countsOfMinute(state, Math.floor(time / 60_000));
   counts[counter] = (counts[counter] ?? 0) + 1;
-  return `${MADE_UP_ID}${name}:${counts[counter]}`;
+  return `${SYNTHETIC_ID_PREFIX}${name}:${counts[counter]}`;
 }
 
 function countsOfMinute(state: ReaderState, minute: number): Record<string, number> {
@@ -197,14 +197,14 @@ function countsOfMinute(state: ReaderState, minute: number): Record<string, numb
   return counts;
 }
 
-/** A stretch is named after its first moment, so its label stays as the log grows. */
+/** A run of activity is named after its first moment, so its label stays as the log grows. */
 function inferSession({ session, time }: LogEntry, state: ReaderState, context: LogContext): string | undefined {
   if (session || typeof time !== 'number') return undefined;
-  const going = state.stretch && Math.abs(time - state.stretch.last) <= IDLE_GAP ? state.stretch.label : undefined;
-  state.stretch = { label: going ?? context.sessionAround(time) ?? digest(time), last: time };
+  const going = state.stretch && Math.abs(time - state.stretch.last) <= IDLE_GAP_MS ? state.stretch.label : undefined;
+  state.stretch = { label: going ?? context.sessionAround(time) ?? shortHash(time), last: time };
   return state.stretch.label;
 }
 
-function digest(value: unknown): string {
+function shortHash(value: unknown): string {
   return sha256(JSON.stringify(value)).slice(0, 16);
 }

@@ -10,9 +10,9 @@ const LEVEL = /^(?:info|debug|log|audit|hook|claude|allow(?:ed)?|used?|file|on|t
 /** A word, a bracketed group or `key=value`, and the punctuation that sets it apart from the next. */
 const WORD =
   /^(?:\[(?<group>[^\]]{0,300})\]|(?<word>[\w-]+="[^"]*"|[\w-]+=\S*|[\w-]+(?=[\s:,(]|$)))(?<after>:?,?\s*(?:(?:->?|=>|→|—)\s+)?)/;
-const MOST_WORDS = 12;
+const MAX_WORDS = 12;
 /** Each column takes far more memory than its characters do. */
-const LONGEST_ROW = 2 ** 18;
+const MAX_ROW_CHARS = 2 ** 18;
 /** A word with a digit, such as the start of a session's id. */
 const IDENTIFIER = /^(?=.*\d)[\w.:-]+$/;
 
@@ -58,7 +58,7 @@ function readColumns(start: LogEntry, rest: string, separator: string): LogEntry
   const paths: string[] = [];
   // A word that we do not know, where the tool would stand.
   let isAboutElse = false;
-  const columns = splitColumns(rest.slice(0, LONGEST_ROW), separator);
+  const columns = splitColumns(rest.slice(0, MAX_ROW_CHARS), separator);
   for (const [index, column] of columns.entries()) {
     const remainder = (): string => columns.slice(index).join(separator).trim();
     const text = column.trim().replace(/^"(.*)"$/s, '$1');
@@ -107,7 +107,7 @@ function splitColumns(rest: string, separator: string): string[] {
 function readPhrase(start: LogEntry, phrase: string): LogEntry {
   let entry = start;
   let rest = phrase;
-  for (let taken = 0; taken < MOST_WORDS && rest; taken++) {
+  for (let taken = 0; taken < MAX_WORDS && rest; taken++) {
     const match = WORD.exec(rest);
     if (!match?.groups) break;
     const { group, word = group ?? '', after = '' } = match.groups;

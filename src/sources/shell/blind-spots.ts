@@ -10,7 +10,7 @@ export interface BlindSpot {
 }
 
 /** Past this many files, one blind spot stands for their whole tree. */
-const MOST_FILES = 20;
+const MAX_FILES = 20;
 
 /** The changed files that a command may have written, although `shellEdits` cannot give them to it. */
 export function blindSpots(command: string, cwd: string | null, observed: ObservedChanges): BlindSpot[] {
@@ -27,7 +27,7 @@ export function blindSpots(command: string, cwd: string | null, observed: Observ
     const reason = reasonFor(file);
     return reason ? [{ path: file.path, reason }] : [];
   });
-  if (spots.length <= MOST_FILES || !observed.complete?.length) return spots;
+  if (spots.length <= MAX_FILES || !observed.complete?.length) return spots;
   return observed.complete.flatMap(({ root }) => {
     const inside = spots.find(({ path }) => mayCover(root, path));
     return inside ? [{ path: root, reason: inside.reason }] : [];

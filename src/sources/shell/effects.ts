@@ -1,17 +1,17 @@
 import type { EditContent } from '../../model/edit.ts';
 import { entry } from '../../util/collections.ts';
+import { commandsOf, type ShellCommand } from './commands.ts';
 import { copies, type Effect, editsTo, OPAQUE } from './effect.ts';
 import { gitEffects, patchEffects } from './git.ts';
 import { perlInPlace, sedInPlace } from './in-place.ts';
 import { inlineScript } from './inline-script.ts';
 import { FROM_GIT } from './printed.ts';
 import { READERS } from './readers.ts';
-import { type Step, stepsOf } from './steps.ts';
 import { HOLE, isLiteral, literalPieces, operands, resolvePath } from './words.ts';
 
 type FirstEdit = { rank: number; content: EditContent };
 
-export type StepEffect = Effect & Pick<Step, 'conditional' | 'guarded' | 'background'>;
+export type StepEffect = Effect & Pick<ShellCommand, 'conditional' | 'guarded' | 'background'>;
 
 const ANYTHING: EditContent = { form: 'command', texts: [], reach: 'any' };
 const LAYOUT: EditContent = { form: 'command', texts: [], reach: 'layout' };
@@ -32,7 +32,7 @@ const BACKUP_ENDING = /(?:\.(?:bak|backup|orig|old)|~)$/;
 
 /** What a command's text says it does to files, in order. Steps that change nothing leave no trace. */
 export function effectsOf(command: string, cwd: string | null): StepEffect[] {
-  const effects = stepsOf(command, cwd).flatMap((step) => {
+  const effects = commandsOf(command, cwd).flatMap((step) => {
     const written = step.redirects.map(({ path, text, append }) => output(path, text, append));
     const { conditional, guarded, background } = step;
     return [...programEffects(step), ...written].map((effect) => ({ conditional, guarded, background, ...effect }));
@@ -67,7 +67,7 @@ function output(path: string, printed: string, append: boolean): Effect {
   return { kind: 'edit', path, content: { form: 'command', texts, reach } };
 }
 
-function programEffects(step: Step): Effect[] {
+function programEffects(step: ShellCommand): Effect[] {
   const { program, args, cwd, input } = step;
   if (program === 'git') return gitEffects(step);
   if (program === 'patch') return args.includes('--dry-run') ? [] : patchEffects(input, cwd);
@@ -96,7 +96,7 @@ function programEffects(step: Step): Effect[] {
   return CHECK.test(line) && !CHECK_THAT_WRITES.test(line) ? [] : OPAQUE;
 }
 
-function scriptEffects({ program, args, cwd, input }: Step): Effect[] {
+function scriptEffects({ program, args, cwd, input }: ShellCommand): Effect[] {
   const inline = args.findIndex((argument) => /^(?:-c|-e|-p|--eval)$/.test(argument));
   const fromInput = args.includes('-') || !operands(args).length;
   const source = inline >= 0 ? (args[inline + 1] ?? HOLE) : fromInput ? input : HOLE;

@@ -1,13 +1,13 @@
+import type { ShellCommand } from './commands.ts';
 import { copies, type Effect, editsTo, OPAQUE } from './effect.ts';
 import { GIT_READERS } from './readers.ts';
-import type { Step } from './steps.ts';
 import { HOLE, isLiteral, operands, resolvePath } from './words.ts';
 
 const GIT_IMPORTS =
   /^(?:merge|checkout|switch|stash|pull|revert|reset|rebase|cherry-pick|am|bisect|submodule|worktree|clone|sparse-checkout|read-tree|checkout-index|merge-file|subtree|lfs)$/;
 const EVERYWHERE: Effect = { kind: 'import', path: HOLE };
 
-export function gitEffects({ args, cwd: start, input }: Step): Effect[] {
+export function gitEffects({ args, cwd: start, input }: ShellCommand): Effect[] {
   let cwd = start;
   let at = 0;
   for (; args[at]?.startsWith('-'); at++) {

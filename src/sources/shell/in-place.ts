@@ -1,16 +1,16 @@
 import type { EditContent } from '../../model/edit.ts';
 import { HOLE, isLiteral, literalPieces } from './words.ts';
 
-type Rewrite = Extract<EditContent, { form: 'command' }>;
+type CommandContent = Extract<EditContent, { form: 'command' }>;
 
 export interface InPlace {
   files: string[];
-  content: Rewrite;
+  content: CommandContent;
 }
 
-const REACHES: Rewrite['reach'][] = ['texts', 'marked', 'any'];
-const ANYTHING: Rewrite = { form: 'command', texts: [], reach: 'any' };
-const DELETION: Rewrite = { form: 'command', texts: [], reach: 'texts' };
+const REACHES: CommandContent['reach'][] = ['texts', 'marked', 'any'];
+const ANYTHING: CommandContent = { form: 'command', texts: [], reach: 'any' };
+const DELETION: CommandContent = { form: 'command', texts: [], reach: 'texts' };
 
 const ADDRESS = String.raw`(?:[\d$~+]+|/(?:\\.|[^\\/])*/I?|\\(?:\|[^|]*\||#[^#]*#))`;
 const SED_PREFIX = new RegExp(String.raw`^(?:[\s;{}!,]|${ADDRESS})*`);
@@ -50,13 +50,13 @@ export function perlInPlace(args: string[]): InPlace | null {
   return { files: scripts.length ? files : files.slice(1), content: combine(readPerl(scripts.join(';') || HOLE)) };
 }
 
-function combine(parts: Rewrite[]): Rewrite {
+function combine(parts: CommandContent[]): CommandContent {
   const reach = REACHES.findLast((wide) => parts.some((part) => part.reach === wide)) ?? 'texts';
   return { form: 'command', texts: parts.flatMap(({ texts }) => texts), reach };
 }
 
-function readSed(script: string): Rewrite[] {
-  const parts: Rewrite[] = [];
+function readSed(script: string): CommandContent[] {
+  const parts: CommandContent[] = [];
   let rest = script.replace(SED_PREFIX, '');
   while (rest) {
     const substitution = rest.startsWith('s') ? readSubstitution(rest) : null;
@@ -77,8 +77,8 @@ function readSed(script: string): Rewrite[] {
   return parts;
 }
 
-function readPerl(script: string): Rewrite[] {
-  const parts: Rewrite[] = [];
+function readPerl(script: string): CommandContent[] {
+  const parts: CommandContent[] = [];
   let rest = script.trim();
   while (rest) {
     const substitution = rest.startsWith('s') ? readSubstitution(rest) : null;
@@ -114,7 +114,7 @@ const control = (letter: string): string => ({ n: '\n', t: '\t' })[letter] ?? le
 const sedPiece = (piece: string): string => (/^&|^\\[\dULEul]/.test(piece) ? HOLE : control(piece.slice(1)));
 const perlPiece = (piece: string): string => (/^[$@]|^\\[\dULEQul]/.test(piece) ? HOLE : control(piece.slice(1)));
 
-function replacement(text: string): Rewrite {
+function replacement(text: string): CommandContent {
   const texts = literalPieces(text);
   return texts.length ? { form: 'command', texts, reach: 'marked' } : ANYTHING;
 }

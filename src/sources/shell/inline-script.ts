@@ -2,7 +2,7 @@ import type { EditContent, Replacement } from '../../model/edit.ts';
 import { unique } from '../../util/collections.ts';
 import { HOLE, isLiteral, literalPieces, resolveEscapes } from './words.ts';
 
-export type Language = 'python' | 'javascript';
+export type ScriptLanguage = 'python' | 'javascript';
 
 export interface ScriptEffects {
   /** By the path as the script spells it. */
@@ -12,16 +12,16 @@ export interface ScriptEffects {
 }
 
 /** A script with its comments gone and each string literal replaced by `§index`. */
-interface Outline {
+interface ScriptOutline {
   code: string;
   literals: string[];
 }
 
-const LONGEST_SCRIPT = 200_000;
+const MAX_SCRIPT_CHARS = 200_000;
 /** Of names that stand for other names. */
-const LONGEST_CHAIN = 10;
+const MAX_ALIAS_DEPTH = 10;
 /** Comments, escapes outside strings, and strings. */
-const TOKENS: Record<Language, RegExp> = {
+const TOKENS: Record<ScriptLanguage, RegExp> = {
   python:
     /#.*|\\.|(?:\b([rbfuRBFU]{1,2}))?("""(?:\\[\s\S]|[^\\])*?"""|'''(?:\\[\s\S]|[^\\])*?'''|"(?:\\[\s\S]|[^"\\\n])*"|'(?:\\[\s\S]|[^'\\\n])*')/g,
   javascript: /\/\/.*|\\.|()(`(?:\\[\s\S]|[^`\\])*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')/g,
@@ -45,8 +45,8 @@ const COMPUTES_TEXT = /\b(?:dumps?|stringify|subn?|format|join|sorted|sort|upper
  * Which files a short Python or JavaScript program writes, and with what. This reads idioms; it does not parse.
  * `args` are the program's own arguments.
  */
-export function inlineScript(source: string, language: Language, args: string[]): ScriptEffects {
-  if (source.length > LONGEST_SCRIPT) return { writes: [], opaque: true };
+export function inlineScript(source: string, language: ScriptLanguage, args: string[]): ScriptEffects {
+  if (source.length > MAX_SCRIPT_CHARS) return { writes: [], opaque: true };
   const script = outline(source, language, args);
   const { code } = script;
   const sites = [...code.matchAll(WRITE)].filter(([, , mode]) => !mode || /[wax+]/.test(literal(script, mode) ?? 'w'));
@@ -66,7 +66,7 @@ export function inlineScript(source: string, language: Language, args: string[])
   return { writes, opaque };
 }
 
-function outline(source: string, language: Language, args: string[]): Outline {
+function outline(source: string, language: ScriptLanguage, args: string[]): ScriptOutline {
   const literals: string[] = [];
   const keep = (text: string): string => `§${literals.push(text) - 1}`;
   const code = source
@@ -84,12 +84,12 @@ function outline(source: string, language: Language, args: string[]): Outline {
 
 const fieldOrBrace = (field: string): string => (field === '{{' || field === '}}' ? field.charAt(0) : HOLE);
 
-function literal({ literals }: Outline, token: string): string | undefined {
+function literal({ literals }: ScriptOutline, token: string): string | undefined {
   return token.startsWith('§') ? literals[Number(token.slice(1))] : undefined;
 }
 
 /** The literals that a value can be at `position`: its last assignment, a loop's list or a function's arguments. */
-function valuesOf(script: Outline, value: string, position: number, chain = 0): string[] {
+function valuesOf(script: ScriptOutline, value: string, position: number, chain = 0): string[] {
   const all = (tokens: (string | undefined)[]): string[] =>
     unique(tokens.flatMap((token) => literal(script, token ?? '') ?? []));
   if (!/^\w+$/.test(value)) return all([value]);
@@ -98,7 +98,7 @@ function valuesOf(script: Outline, value: string, position: number, chain = 0): 
     'g',
   );
   const last = [...script.code.slice(0, position).matchAll(binding)].at(-1);
-  if (!last || chain > LONGEST_CHAIN) return [];
+  if (!last || chain > MAX_ALIAS_DEPTH) return [];
   const [, assigned, list, helper] = last;
   if (helper)
     return all([...script.code.matchAll(new RegExp(String.raw`\b${helper}\(\s*(§\d+)`, 'g'))].map((m) => m[1]));
@@ -107,7 +107,13 @@ function valuesOf(script: Outline, value: string, position: number, chain = 0): 
   return inner ? valuesOf(script, inner[1] ?? inner[2] ?? '', last.index, chain + 1) : [];
 }
 
-function contentOf(script: Outline, start: number, end: number, language: Language, files: string[]): EditContent {
+function contentOf(
+  script: ScriptOutline,
+  start: number,
+  end: number,
+  language: ScriptLanguage,
+  files: string[],
+): EditContent {
   const code = script.code.slice(start, end);
   const replacements: Replacement[] = [];
   for (const { 1: every, 2: from = '', 3: to = '', 4: once, index } of code.matchAll(REPLACE)) {
@@ -132,7 +138,7 @@ const SOUGHT =
 const INCIDENTAL = /\b(?:print|log|require|open|readFileSync|exit)\([^)\n]*|\bassert\b.*|encoding\s*[=:]\s*§\d+/g;
 
 /** The literals in `code` that can be new. Text that the script looks for was there before, and may be a person's. */
-function newTexts(script: Outline, code: string): string[] {
+function newTexts(script: ScriptOutline, code: string): string[] {
   const sought = new Set([...code.matchAll(SOUGHT)].map((match) => match.slice(1).find(Boolean) ?? ''));
   const oldLines = new Set([...sought].flatMap((token) => literal(script, token)?.split('\n') ?? []).map(trim));
   const isOld = (line: string): boolean => /\w/.test(line) && oldLines.has(line.trim());

@@ -24,7 +24,7 @@ export interface ObservedFile {
 }
 
 /** Added text with fewer letters and digits than this could stand in a command by chance. */
-const FEWEST_TELLING_LETTERS = 12;
+const MIN_SIGNIFICANT_LETTERS = 12;
 
 const itemsOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const pathsIn = (value: unknown): string[] =>
@@ -51,7 +51,7 @@ export function observedFromBashEditDiff(bashEditDiff: unknown): ObservedChanges
 export function holdsText(command: string, { hunks = [] }: ObservedFile): boolean {
   const added = hunks.flatMap(({ lines }) => lines.filter((line) => line.startsWith('+')));
   const letters = added.join('').replace(/[^\p{L}\p{N}]/gu, '').length;
-  return letters >= FEWEST_TELLING_LETTERS && added.every((line) => command.includes(line.slice(1).trim()));
+  return letters >= MIN_SIGNIFICANT_LETTERS && added.every((line) => command.includes(line.slice(1).trim()));
 }
 
 function readHunk({ newStart, lines }: Fields): Hunk {

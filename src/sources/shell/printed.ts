@@ -1,4 +1,4 @@
-import { HOLE, LONGEST_VALUE, operands, resolveEscapes } from './words.ts';
+import { HOLE, MAX_VALUE_CHARS, operands, resolveEscapes } from './words.ts';
 
 /** Stands for output that is text from git's history, which nobody authors by writing it to a file. */
 export const FROM_GIT = `${HOLE}git${HOLE}`;
@@ -36,7 +36,7 @@ function printf([format = '', ...values]: string[]): string {
       if (conversion === '%b') return resolveEscapes(value);
       return conversion === '%s' || conversion === '%d' ? value : HOLE;
     });
-    if (text.length > LONGEST_VALUE) return HOLE;
+    if (text.length > MAX_VALUE_CHARS) return HOLE;
   } while (used > 0 && used < values.length);
   return text;
 }

@@ -7,16 +7,16 @@ export const HOLE = '\0';
 /** Stands for a wildcard that the shell matched against file names. */
 export const WILDCARD = '\x01';
 
-const MOST_ALTERNATIVES = 200;
-export const LONGEST_VALUE = 1_000_000;
+const MAX_ALTERNATIVES = 200;
+export const MAX_VALUE_CHARS = 1_000_000;
 
-export type Variables = Map<string, string>;
+export type ShellVariables = Map<string, string>;
 
 export function isLiteral(text: string): boolean {
   return !text.includes(HOLE) && !text.includes(WILDCARD);
 }
 
-/** The stretches of `text` that are spelled out and not blank. */
+/** The parts of `text` that are spelled out and not blank. */
 export function literalPieces(text: string): string[] {
   return text
     .replaceAll(WILDCARD, HOLE)
@@ -25,7 +25,7 @@ export function literalPieces(text: string): string[] {
 }
 
 /** The arguments that a word becomes: several for braces, or for an unquoted variable that holds a list. */
-export function expandWord(word: Word, variables: Variables): string[] {
+export function expandWord(word: Word, variables: ShellVariables): string[] {
   const home = (text: string): string =>
     /^~(\/|$)/.test(word.text) ? (variables.get('HOME') ?? HOLE) + text.slice(1) : text;
   const { parts } = word;
@@ -37,27 +37,27 @@ export function expandWord(word: Word, variables: Variables): string[] {
   let results = [''];
   for (const part of parts) {
     const choices = part.type === 'BraceExpansion' ? braceChoices(part.text) : [expandPart(part, variables)];
-    if (results.length * choices.length > MOST_ALTERNATIVES) return [HOLE];
+    if (results.length * choices.length > MAX_ALTERNATIVES) return [HOLE];
     results = results.flatMap((start) => choices.map((choice) => start + choice));
-    if (results.some(({ length }) => length > LONGEST_VALUE)) return [HOLE];
+    if (results.some(({ length }) => length > MAX_VALUE_CHARS)) return [HOLE];
   }
   return results.map(home);
 }
 
 /** A word where the shell does not split, as in an assignment or a redirect. */
-export function expandWhole(word: Word, variables: Variables): string {
+export function expandWhole(word: Word, variables: ShellVariables): string {
   const [first, ...more] = word.parts ?? [];
   if (first?.type === 'SimpleExpansion' && !more.length) return expandPart(first, variables);
   const results = expandWord(word, variables);
   return results.length === 1 ? (results[0] ?? '') : HOLE;
 }
 
-export function expandParts(parts: readonly WordPart[], variables: Variables): string {
+export function expandParts(parts: readonly WordPart[], variables: ShellVariables): string {
   const texts = parts.map((part) => expandPart(part, variables));
-  return sum(texts, ({ length }) => length) > LONGEST_VALUE ? HOLE : texts.join('');
+  return sum(texts, ({ length }) => length) > MAX_VALUE_CHARS ? HOLE : texts.join('');
 }
 
-function expandPart(part: WordPart, variables: Variables): string {
+function expandPart(part: WordPart, variables: ShellVariables): string {
   switch (part.type) {
     case 'Literal':
     case 'SingleQuoted':

@@ -19,7 +19,7 @@ export interface HookEvent {
   unreadable?: boolean;
 }
 
-type Origin = Omit<Parameters<typeof newEvent>[0], 'id' | 'kind'>;
+type CommonFields = Omit<Parameters<typeof newEvent>[0], 'id' | 'kind'>;
 
 const OUTCOMES: Record<string, Outcome> = { PreToolUse: 'unknown', PostToolUse: 'ok', PostToolUseFailure: 'failed' };
 
@@ -30,7 +30,7 @@ const OUTCOMES: Record<string, Outcome> = { PreToolUse: 'unknown', PostToolUse: 
 export function eventsOf({ hook, time, branch }: SpoolRecord, prompt: string | null): HookEvent[] {
   const cwd = nameOf(hook.cwd);
   const agent = nameOf(hook.agent_id);
-  const origin: Origin = {
+  const origin: CommonFields = {
     source: 'hook',
     time,
     session: nameOf(hook.session_id),
@@ -70,7 +70,7 @@ export function eventsOf({ hook, time, branch }: SpoolRecord, prompt: string | n
   }
 }
 
-function callEvent(call: Fields, outcome: Outcome, origin: Origin): HookEvent[] {
+function callEvent(call: Fields, outcome: Outcome, origin: CommonFields): HookEvent[] {
   const [id, name] = [nameOf(call.tool_use_id), nameOf(call.tool_name)];
   if (id === null || name === null) return [];
   const { tool_input: input, tool_response: details } = call;

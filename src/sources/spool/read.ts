@@ -5,7 +5,7 @@ import { parseObject } from '../records.ts';
 import type { ObservedChanges, ObservedFile } from '../shell/observed.ts';
 import { type FileChange, SPOOL_VERSION, type SpoolRecord, type TreeRecord } from './format.ts';
 
-/** Reads one file of the spool. A `newer` one is for a later version to take in. */
+/** Reads one file of the spool. A `newer` one is for a later version to ingest. */
 export function parseSpoolRecord(bytes: Buffer): SpoolRecord | 'damaged' | 'newer' {
   const { v, time, hook, branch, trees } = parseObject(bytes) ?? {};
   if (typeof v === 'number' && v > SPOOL_VERSION) return 'newer';

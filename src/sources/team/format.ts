@@ -16,8 +16,8 @@ export const MAX_REF_BYTES = 128 * 1024 * 1024;
 export const MAX_CHANGES = 2000;
 export const MAX_NAME_CHARS = 200;
 export const MAX_PROMPT_CHARS = 2000;
-const LONGEST_PATH = 4096;
-const MOST_NEIGHBOURS = 8;
+const MAX_PATH_CHARS = 4096;
+const MAX_NEIGHBOURS = 8;
 const LATEST_TIME = Date.UTC(9999, 0);
 
 export interface Manifest {
@@ -35,12 +35,12 @@ const name = text(MAX_NAME_CHARS);
 const identity = v.pipe(name, v.regex(/^[^<>\0\r\n]*$/));
 const time = upTo(LATEST_TIME);
 const commit = v.pipe(v.string(), v.regex(/^[0-9a-f]{40}(?:[0-9a-f]{24})?$/));
-const prints = v.pipe(
+const fingerprints = v.pipe(
   v.string(),
   v.transform((joined) => (joined ? joined.split(' ') : [])),
-  v.everyItem((print) => /^(?:[0-9a-f]{10}|[$?^])$/.test(print)),
+  v.everyItem((fingerprint) => /^(?:[0-9a-f]{10}|[$?^])$/.test(fingerprint)),
 );
-const neighbours = v.pipe(prints, v.maxLength(MOST_NEIGHBOURS));
+const neighbours = v.pipe(fingerprints, v.maxLength(MAX_NEIGHBOURS));
 
 const ManifestSchema = v.object({
   format: v.literal(FORMAT),
@@ -63,28 +63,28 @@ const HunkSchema = v.object({
   start: upTo(2 ** 31),
   above: neighbours,
   below: neighbours,
-  removed: prints,
-  added: prints,
+  removed: fingerprints,
+  added: fingerprints,
   edits: v.array(v.nullable(upTo(MAX_ENTRY_BYTES))),
 });
 
 const ChangeSchema = v.object({
   commit,
   authored: time,
-  from: v.nullish(text(LONGEST_PATH), null),
+  from: v.nullish(text(MAX_PATH_CHARS), null),
   hunks: v.array(HunkSchema),
 });
 
 const FileSchema = v.object({
-  path: text(LONGEST_PATH),
+  path: text(MAX_PATH_CHARS),
   edits: v.array(EditSchema),
   changes: v.pipe(v.array(ChangeSchema), v.maxLength(MAX_CHANGES)),
 });
 
 /** Where in a ref's tree the evidence on a path lies. No name from a repository ever becomes one in the tree. */
 export function entryOf(path: string): string {
-  const digest = sha256(path);
-  return `files/${digest.slice(0, 2)}/${digest.slice(2, 20)}.json`;
+  const hash = sha256(path);
+  return `files/${hash.slice(0, 2)}/${hash.slice(2, 20)}.json`;
 }
 
 export function readManifest(bytes: Buffer | undefined): Manifest | 'newer' | 'invalid' {

@@ -7,7 +7,7 @@ import { readTranscript } from '../../../src/sources/agents/claude-code/file.ts'
 import { initialState } from '../../../src/sources/agents/claude-code/state.ts';
 import { readLines } from '../../../src/sources/lines.ts';
 import { parseRecords } from '../../../src/sources/records.ts';
-import { copyIntoMemory } from '../../../src/store/memory-copy.ts';
+import { copyIntoMemory } from '../../../src/store/recovery/memory-copy.ts';
 import { Store } from '../../../src/store/store.ts';
 import { seeded, spoiled } from '../../support/fuzz.mjs';
 import { contentsOf, recordsOf } from '../../support/store.mjs';

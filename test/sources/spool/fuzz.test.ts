@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ingestRecords } from '../../../src/ingest/spool-records.ts';
 import { parseSpoolRecord } from '../../../src/sources/spool/read.ts';
-import { copyIntoMemory } from '../../../src/store/memory-copy.ts';
+import { copyIntoMemory } from '../../../src/store/recovery/memory-copy.ts';
 import { Store } from '../../../src/store/store.ts';
 import { seeded, spoiled } from '../../support/fuzz.mjs';
 import { filesBelow, HookedSession } from '../../support/hooks.mjs';

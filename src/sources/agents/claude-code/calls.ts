@@ -1,32 +1,32 @@
 import { type AgentEvent, newEvent, subagentStopId } from '../../../model/event.ts';
 import { type Fields, fieldsOf, nameOf } from '../../json.ts';
-import { earlierText, loseTrail, noteStep } from './earlier-text.ts';
-import { blocksOf, callIn, contentText, originOf, outcomeOf, type Place, resultIn, timeOf } from './record.ts';
-import type { Findings, OpenCall, ReadingState, Transcript } from './state.ts';
+import { addToTrail, earlierText, loseTrail } from './earlier-text.ts';
+import { blocksOf, callIn, contentText, originOf, outcomeOf, type RecordPosition, resultIn, timeOf } from './record.ts';
+import type { OpenCall, ReadingState, Transcript, TranscriptSink } from './state.ts';
 import { describeCall } from './tool-call.ts';
 
 /** Of calls without a result, and of results without a call. Past it, the oldest is given up. */
-const MOST_OPEN = 500;
+const MAX_OPEN_CALLS = 500;
 
 interface Result {
   record: Fields;
-  place: Place;
+  place: RecordPosition;
 }
 
 /** Joins each tool call to its result, in whichever order they come. */
 export class Calls {
   private readonly state: ReadingState;
   private readonly transcript: Transcript;
-  private readonly findings: Findings;
+  private readonly sink: TranscriptSink;
   private readonly open: Map<string, OpenCall>;
-  private readonly early: Map<string, Place>;
+  private readonly early: Map<string, RecordPosition>;
   /** The records of the open calls that have not been reported yet. */
   private readonly unreported = new Map<string, Fields>();
 
-  constructor(state: ReadingState, transcript: Transcript, findings: Findings) {
+  constructor(state: ReadingState, transcript: Transcript, sink: TranscriptSink) {
     this.state = state;
     this.transcript = transcript;
-    this.findings = findings;
+    this.sink = sink;
     this.open = new Map(state.calls);
     this.early = new Map(state.results);
   }
@@ -42,14 +42,14 @@ export class Calls {
     }
     this.open.set(id, call);
     this.unreported.set(id, record);
-    if (this.open.size > MOST_OPEN) this.giveUp(this.open.keys().next().value as string);
+    if (this.open.size > MAX_OPEN_CALLS) this.giveUp(this.open.keys().next().value as string);
   }
 
   result(id: string, result: Result): void {
     const call = this.open.get(id);
     const record = call && (this.unreported.get(id) ?? this.transcript.recordAt(call.place));
     if (record?.type !== 'assistant') this.early.set(id, result.place);
-    if (this.early.size > MOST_OPEN) this.early.delete(this.early.keys().next().value as string);
+    if (this.early.size > MAX_OPEN_CALLS) this.early.delete(this.early.keys().next().value as string);
     if (!call || !record) return;
     this.open.delete(id);
     this.unreported.delete(id);
@@ -119,16 +119,16 @@ export class Calls {
       inferredSession: null,
       pathIsCut: false,
     };
-    if (unreadable) this.findings.unreadable();
+    if (unreadable) this.sink.unreadable();
     if (event.kind === 'subagent') this.reportLaunch(event, fieldsOf(use.input), fieldsOf(details));
-    else this.findings.event(event);
+    else this.sink.event(event);
 
     if (event.kind === 'shell') {
       for (const edit of outcome === 'ok' || outcome === 'failed' ? event.edits : []) loseTrail(trails, edit.path);
     } else if (result && outcome === 'ok' && event.path !== null && event.kind !== 'tool') {
       // A repeated Read of an unchanged file shows nothing.
       if (fieldsOf(details).type === 'file_unchanged') return event;
-      noteStep(trails, event.path, name, fieldsOf(use.input), [id, call.place, result.place]);
+      addToTrail(trails, event.path, name, fieldsOf(use.input), [id, call.place, result.place]);
     }
     return event;
   }
@@ -139,12 +139,12 @@ export class Calls {
     const { session, prompt, copied, cwd, branch, ended } = event;
     if (id !== null) {
       const type = nameOf(details.agentType) ?? nameOf(input.subagent_type);
-      this.findings.subagent({ id, type, session, prompt, call: event.id, parent: event.subagent?.id });
+      this.sink.subagent({ id, type, session, prompt, call: event.id, parent: event.subagent?.id });
     }
-    this.findings.event({ ...event, subagent: null, ended: isInBackground ? null : ended });
+    this.sink.event({ ...event, subagent: null, ended: isInBackground ? null : ended });
     if (id === null || isInBackground || ended === null) return;
     const stop = { id: subagentStopId(id), kind: 'subagent-stop', source: 'transcript', outcome: 'ok' } as const;
     const subagent = { id, type: null };
-    this.findings.event(newEvent({ ...stop, time: ended, ended, session, copied, subagent, prompt, cwd, branch }));
+    this.sink.event(newEvent({ ...stop, time: ended, ended, session, copied, subagent, prompt, cwd, branch }));
   }
 }

@@ -2,35 +2,35 @@ import { hashOf } from '../../../util/hash.ts';
 import { type Fields, fieldsOf, listOf, numberOf, textOf } from '../../json.ts';
 import { plainText } from '../../patch.ts';
 import { applyReplacements, type KnownText, replacementsOf } from './file-tools.ts';
-import { callIn, contentText, type Place, resultIn } from './record.ts';
+import { callIn, contentText, type RecordPosition, resultIn } from './record.ts';
 
 /** A successful call that showed or changed a file: its id, and where its two records stand. */
-export type Step = [id: string, call: Place, result: Place];
+export type TrailEntry = [id: string, call: RecordPosition, result: RecordPosition];
 
 /**
  * For each file, the last call that showed or wrote all of it, and the calls since. It holds neither text nor paths,
  * so that it can be stored between runs.
  */
-export type Trails = Record<string, Step[]>;
+export type Trails = Record<string, TrailEntry[]>;
 
-/** In a step, in place of a call's id. */
+/** In a trail entry, in place of a call's id. */
 const OUTSIDE_CHANGE = '';
-const MOST_STEPS = 200;
+const MAX_TRAIL_ENTRIES = 200;
 /** Older clients stop a Read here without saying so. */
 const DEFAULT_READ_LIMIT = 2000;
 const NUMBERED_LINE = /^ *(\d+)(?:\t|→)/;
 
-export function noteStep(trails: Trails, path: string, tool: string, input: Fields, step: Step): void {
+export function addToTrail(trails: Trails, path: string, tool: string, input: Fields, step: TrailEntry): void {
   const key = keyOf(path);
   const isWhole = tool === 'Write' || (tool === 'Read' && !isPartial(input));
   if (isWhole) trails[key] = [step];
   else if (!trails[key] && (tool === 'Read' || tool === '')) trails[key] = [step];
-  else if ((trails[key]?.push(step) ?? 0) > MOST_STEPS) delete trails[key];
+  else if ((trails[key]?.push(step) ?? 0) > MAX_TRAIL_ENTRIES) delete trails[key];
 }
 
 /** The client noticed that something else changed the file, and showed Claude the changed parts at `place`. */
-export function noteOutsideChange(trails: Trails, path: string, place: Place): void {
-  noteStep(trails, path, '', {}, [OUTSIDE_CHANGE, place, place]);
+export function addOutsideChange(trails: Trails, path: string, place: RecordPosition): void {
+  addToTrail(trails, path, '', {}, [OUTSIDE_CHANGE, place, place]);
 }
 
 /** For when a file was changed in a way that cannot be replayed. */
@@ -39,7 +39,11 @@ export function loseTrail(trails: Trails, path: string): void {
 }
 
 /** The file's text as this transcript last knew it, read again from the records that its trail points at. */
-export function earlierText(trails: Trails, path: string, recordAt: (place: Place) => Fields): KnownText | null {
+export function earlierText(
+  trails: Trails,
+  path: string,
+  recordAt: (place: RecordPosition) => Fields,
+): KnownText | null {
   let text: string | null = '';
   let isWhole = false;
   for (const [id, callPlace, resultPlace] of trails[keyOf(path)] ?? []) {

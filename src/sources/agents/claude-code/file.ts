@@ -5,11 +5,11 @@ import { fingerprintOf, type LineOptions, readLines } from '../../lines.ts';
 import { parseObject, parseRecords } from '../../records.ts';
 import type { Cursor, EventSink, ReadResult } from '../adapter.ts';
 import { TranscriptReader } from './reader.ts';
-import type { Place } from './record.ts';
+import type { RecordPosition } from './record.ts';
 import { skimRecords } from './skim.ts';
-import { type Findings, initialState, type ReadingState } from './state.ts';
+import { initialState, type ReadingState, type TranscriptSink } from './state.ts';
 
-export interface Stretch {
+export interface ChunkResult {
   /** The first byte that has not been read. It never lies inside a record. */
   offset: number;
   damaged: number;
@@ -17,7 +17,7 @@ export interface Stretch {
   isAtEnd: boolean;
 }
 
-export interface StretchOptions extends LineOptions {
+export interface ChunkOptions extends LineOptions {
   from: number;
   /** Reading stops after the first line that ends at or past this offset. */
   until?: number;
@@ -25,8 +25,8 @@ export interface StretchOptions extends LineOptions {
   parse?: typeof parseRecords;
 }
 
-const LINE_CHUNK = 2 ** 16;
-const LARGEST_META = 2 ** 20;
+const LINE_CHUNK_BYTES = 2 ** 16;
+const MAX_META_BYTES = 2 ** 20;
 
 /** Claude Code's `LogReader`. The cursor's offset is in bytes, and holds while the transcript only grows. */
 export function read(
@@ -42,14 +42,14 @@ export function read(
     const start = hasOnlyGrown ? saved : { offset: 0, damaged: 0, unreadable: 0, state: initialState() };
     const { state } = start;
     let { unreadable } = start;
-    const findings: Findings = {
+    const found: TranscriptSink = {
       event: (event) => sink.event(event),
       subagent: (facts) => sink.subagent(facts, { session: state.session, cwd: state.cwd, time: state.time ?? 0 }),
       title: (session, title, titleKind) => sink.session(session, { title, titleKind }),
       unreadable: () => unreadable++,
     };
     const range = { from: start.offset, until: start.offset + maxBytes };
-    const { offset, damaged, isAtEnd } = readTranscript({ file, path }, state, findings, range);
+    const { offset, damaged, isAtEnd } = readTranscript({ file, path }, state, found, range);
     sink.session(basename(path, '.jsonl'), { transcript: path });
     const cursor = {
       offset,
@@ -68,40 +68,40 @@ export function read(
 export function readTranscript(
   { file, path }: { file: number; path: string },
   state: ReadingState,
-  findings: Findings,
-  { from, until = Number.POSITIVE_INFINITY, parse = skimRecords, ...lineOptions }: StretchOptions,
-): Stretch {
+  sink: TranscriptSink,
+  { from, until = Number.POSITIVE_INFINITY, parse = skimRecords, ...lineOptions }: ChunkOptions,
+): ChunkResult {
   let meta: Fields | undefined;
   const transcript = {
     recordAt: recordFinder(file),
     meta: (): Fields => (meta ??= readMeta(path)),
   };
-  const reader = new TranscriptReader(state, transcript, findings);
-  const stretch = { offset: from, damaged: 0, isAtEnd: true };
+  const reader = new TranscriptReader(state, transcript, sink);
+  const chunk = { offset: from, damaged: 0, isAtEnd: true };
   for (const { bytes, start, end, complete } of readLines(file, from, lineOptions)) {
     // A last line is whole, newline or not, once it parses.
     if (!complete && !(bytes && parseObject(bytes))) break;
     const { records, damaged } = bytes ? parse(bytes) : { records: [], damaged: true };
-    if (damaged) stretch.damaged++;
+    if (damaged) chunk.damaged++;
     for (const [position, record] of records.entries()) {
       // A cut just after an inner object makes that look like a record.
       if (!damaged || 'sessionId' in record) reader.read(record, [start, position]);
     }
-    stretch.offset = end;
+    chunk.offset = end;
     if (end >= until) {
-      stretch.isAtEnd = false;
+      chunk.isAtEnd = false;
       break;
     }
   }
   reader.pause();
-  return stretch;
+  return chunk;
 }
 
-function recordFinder(file: number): (place: Place) => Fields {
+function recordFinder(file: number): (place: RecordPosition) => Fields {
   let last = { offset: -1, records: [] as Fields[] };
   return ([offset, position]) => {
     if (offset !== last.offset) {
-      const [line] = readLines(file, offset, { chunk: LINE_CHUNK });
+      const [line] = readLines(file, offset, { chunk: LINE_CHUNK_BYTES });
       last = { offset, records: line?.bytes ? parseRecords(line.bytes).records : [] };
     }
     return last.records[position] ?? {};
@@ -111,7 +111,7 @@ function recordFinder(file: number): (place: Place) => Fields {
 function readMeta(path: string): Fields {
   const file = path.replace(/\.jsonl$/, '.meta.json');
   try {
-    if (!/[\\/]agent-[^\\/]*$/.test(path) || fs.statSync(file).size > LARGEST_META) return {};
+    if (!/[\\/]agent-[^\\/]*$/.test(path) || fs.statSync(file).size > MAX_META_BYTES) return {};
     return fieldsOf(JSON.parse(fs.readFileSync(file, 'utf8')));
   } catch {
     // Older clients write none, and the parent's transcript says the same.

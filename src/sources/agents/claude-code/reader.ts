@@ -11,12 +11,12 @@ import {
 import { canonicalPath } from '../../../util/paths.ts';
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
 import { Calls } from './calls.ts';
-import { noteOutsideChange } from './earlier-text.ts';
+import { addOutsideChange } from './earlier-text.ts';
 import { finishedAgent, isMachineMade, promptText } from './prompt.ts';
-import { blocksOf, contentText, originOf, type Place, timeOf, unwrap } from './record.ts';
-import type { Findings, OpenCall, ReadingState, Transcript } from './state.ts';
+import { blocksOf, contentText, originOf, type RecordPosition, timeOf, unwrap } from './record.ts';
+import type { OpenCall, ReadingState, Transcript, TranscriptSink } from './state.ts';
 
-const MOST_SUMMARIES = 50;
+const MAX_SUMMARIES = 50;
 const TITLE_FIELDS: Record<TitleKind, string> = { custom: 'customTitle', generated: 'aiTitle', summary: 'summary' };
 
 /** Turns a transcript's records, given in file order, into events. Types and fields that it does not know are left. */
@@ -24,21 +24,21 @@ export class TranscriptReader {
   private readonly calls: Calls;
   private readonly state: ReadingState;
   private readonly transcript: Transcript;
-  private readonly findings: Findings;
+  private readonly sink: TranscriptSink;
   private readonly seen: unknown[] = [];
   private readonly nestedAgents = new Set<string>();
   /** Several records tell of one stop, and it is reported once they are past. */
   private stop: AgentEvent | null = null;
   private lastCwd: unknown;
 
-  constructor(state: ReadingState, transcript: Transcript, findings: Findings) {
+  constructor(state: ReadingState, transcript: Transcript, sink: TranscriptSink) {
     this.state = state;
     this.transcript = { ...transcript, recordAt: (place) => unwrap(transcript.recordAt(place)) };
-    this.findings = findings;
-    this.calls = new Calls(state, this.transcript, findings);
+    this.sink = sink;
+    this.calls = new Calls(state, this.transcript, sink);
   }
 
-  read(raw: Fields, place: Place): void {
+  read(raw: Fields, place: RecordPosition): void {
     const record = unwrap(raw);
     const { state } = this;
     switch (record.type) {
@@ -69,10 +69,10 @@ export class TranscriptReader {
         state.titles.generated = place;
         break;
       case 'summary':
-        state.summaries = [...state.summaries.slice(-MOST_SUMMARIES), [nameOf(record.leafUuid) ?? '', place]];
+        state.summaries = [...state.summaries.slice(-MAX_SUMMARIES), [nameOf(record.leafUuid) ?? '', place]];
         break;
       default:
-        if (holdsEdit(record)) this.findings.unreadable();
+        if (holdsEdit(record)) this.sink.unreadable();
     }
     this.seen.push(raw.uuid);
   }
@@ -81,14 +81,14 @@ export class TranscriptReader {
   pause(): void {
     const { state } = this;
     this.calls.pause();
-    if (this.stop) this.findings.event(this.stop);
+    if (this.stop) this.sink.event(this.stop);
     const own = state.summaries.findLast(([leaf]) => leaf === '' || this.seen.includes(leaf));
     if (own) state.titles.summary = own[1];
-    for (const [kind, place] of Object.entries(state.titles) as [TitleKind, Place][]) {
+    for (const [kind, place] of Object.entries(state.titles) as [TitleKind, RecordPosition][]) {
       const record = this.transcript.recordAt(place);
       const title = textOf(record[TITLE_FIELDS[kind]]);
       const session = nameOf(record.sessionId) ?? state.session;
-      if (title && session) this.findings.title(session, title, kind);
+      if (title && session) this.sink.title(session, title, kind);
     }
   }
 
@@ -104,7 +104,7 @@ export class TranscriptReader {
     if (cwd !== null) state.cwd = canonicalPath(cwd);
   }
 
-  private readAssistant(record: Fields, place: Place): void {
+  private readAssistant(record: Fields, place: RecordPosition): void {
     const { state } = this;
     // The client's own notices are filed as Claude's messages.
     if (fieldsOf(record.message).model === '<synthetic>' && blocksOf(record, 'tool_use').length === 0) return;
@@ -119,13 +119,13 @@ export class TranscriptReader {
       const call = this.openCall(record, place);
       // A subagent that inherits the conversation repeats the call that started it.
       const isRepeated = state.agent === 'unstarted' && id === this.transcript.meta().toolUseId;
-      if (id === null || call === null || nameOf(block.name) === null) this.findings.unreadable();
+      if (id === null || call === null || nameOf(block.name) === null) this.sink.unreadable();
       else if (!isRepeated) this.calls.call(id, record, call);
     }
     if (fieldsOf(record.message).stop_reason === 'end_turn') this.reportStop(record);
   }
 
-  private readAnnouncement(record: Fields, place: Place): void {
+  private readAnnouncement(record: Fields, place: RecordPosition): void {
     this.follow(record);
     const id = nameOf(record.toolUseId);
     const call = this.openCall(record, place);
@@ -135,7 +135,7 @@ export class TranscriptReader {
     this.calls.call(id, record, isUnderPrompt ? call : { ...call, prompt: null });
   }
 
-  private openCall(record: Fields, place: Place): OpenCall | null {
+  private openCall(record: Fields, place: RecordPosition): OpenCall | null {
     const { time, session, prompt, permissionMode, cwd, branch } = this.state;
     if (time === null) return null;
     // The store gives a subagent's calls the prompt under which it was started.
@@ -143,7 +143,7 @@ export class TranscriptReader {
     return { place, time, session: originOf(record) ?? session, prompt: ownPrompt, permissionMode, cwd, branch };
   }
 
-  private readUser(record: Fields, place: Place): void {
+  private readUser(record: Fields, place: RecordPosition): void {
     const { state } = this;
     this.follow(record);
     if (isSubagents(record)) this.readSubagentsUser(record);
@@ -152,7 +152,7 @@ export class TranscriptReader {
       const id = nameOf(result.tool_use_id);
       if (id !== null) this.calls.result(id, { record, place });
     }
-    if (results.length === 0 && holdsEdit(record)) this.findings.unreadable();
+    if (results.length === 0 && holdsEdit(record)) this.sink.unreadable();
     if (results.length > 0 || isSubagents(record)) return;
 
     state.permissionMode = nameOf(record.permissionMode) ?? state.permissionMode;
@@ -182,7 +182,7 @@ export class TranscriptReader {
     if (id === null) return;
     const { session } = state;
     if (record.isNested) {
-      if (!this.nestedAgents.has(id)) this.findings.subagent({ id, session, call: nameOf(record.parentToolUseID) });
+      if (!this.nestedAgents.has(id)) this.sink.subagent({ id, session, call: nameOf(record.parentToolUseID) });
       this.nestedAgents.add(id);
     } else if (state.agent === 'unstarted') {
       const task = contentText(fieldsOf(record.message).content);
@@ -191,8 +191,8 @@ export class TranscriptReader {
       if (state.agent === 'warm-up') return;
       const meta = this.transcript.meta();
       const type = nameOf(meta.agentType);
-      this.findings.subagent({ id, type, session, call: nameOf(meta.toolUseId), parent: nameOf(meta.parentAgentId) });
-      this.findings.subagent({ id, prompt: nameOf(record.promptId) });
+      this.sink.subagent({ id, type, session, call: nameOf(meta.toolUseId), parent: nameOf(meta.parentAgentId) });
+      this.sink.subagent({ id, prompt: nameOf(record.promptId) });
       this.report(record, subagentStartId(id), 'subagent', { text: textOf(meta.description) || task || null });
     } else if (state.agent === 'stopped') {
       // It has been sent a further message, maybe under a later prompt.
@@ -201,11 +201,11 @@ export class TranscriptReader {
     }
   }
 
-  private readAttachment(record: Fields, place: Place): void {
+  private readAttachment(record: Fields, place: RecordPosition): void {
     const attachment = fieldsOf(record.attachment);
     const { type } = attachment;
     const changed = type === 'edited_text_file' ? nameOf(attachment.filename) : null;
-    if (changed !== null) noteOutsideChange(this.state.trails, canonicalPath(changed, this.state.cwd), place);
+    if (changed !== null) addOutsideChange(this.state.trails, canonicalPath(changed, this.state.cwd), place);
     if (this.state.inCopy || (type !== 'instructions' && type !== 'nested_memory' && type !== 'queued_command')) return;
     this.follow(record);
     if (type === 'queued_command') {
@@ -266,9 +266,9 @@ export class TranscriptReader {
       branch,
     });
     Object.assign(event, fields);
-    if (kind !== 'stop') this.findings.event(event);
+    if (kind !== 'stop') this.sink.event(event);
     else if (this.stop?.id !== id) {
-      if (this.stop) this.findings.event(this.stop);
+      if (this.stop) this.sink.event(this.stop);
       this.stop = event;
     } else
       Object.assign(this.stop, event, {

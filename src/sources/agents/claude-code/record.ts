@@ -2,7 +2,7 @@ import type { Outcome } from '../../../model/event.ts';
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
 
 /** Where a record stands in its transcript: the offset of its line, and its position among records glued there. */
-export type Place = [offset: number, position: number];
+export type RecordPosition = [offset: number, position: number];
 
 const DENIAL =
   /^(?:<tool_use_error>|Error: )?(?:The user doesn't want|User rejected|Claude requested permission|Permission (?:to|for) |\w+ operation blocked by hook|PreToolUse:|File is in a directory that is denied)/;

@@ -1,5 +1,5 @@
 import { type Fields, fieldsOf, isFields } from '../../json.ts';
-import { parseRecords, type Records, SAFE_SIZE } from '../../records.ts';
+import { parseRecords, type Records, SAFE_BYTES } from '../../records.ts';
 import { blocksOf, unwrap } from './record.ts';
 
 // Nine tenths of a transcript is text that no event needs: what files held, what commands printed, what Claude thought.
@@ -16,20 +16,20 @@ const IDLE = new RegExp(
 );
 const THOUGHT = '"role":"assistant","content":[{"type":"thinking"';
 const CALL_OR_END = /"type":"tool_use"|"stop_reason":"end_turn"/;
-const HEAD = 600;
+const HEAD_CHARS = 600;
 const REPEATED_MESSAGES = { start: '"normalizedMessages":[', end: '],"type":"agent_progress"' };
 const BULKY_KEY = /"(?:content|text|thinking|signature|stdout|stderr|originalFile|data|prompt|snippet|rendered)":"$/;
-const LONG_STRING = 400;
-const KEPT_START = 200;
+const MIN_CUT_CHARS = 400;
+const KEPT_CHARS = 200;
 const BACKSLASH = 92;
 const NOTHING: Records = { records: [], damaged: false };
 
 /** Like `parseRecords`, but without records that cannot matter, and with long texts cut short where none is needed. */
 export function skimRecords(line: Buffer): Records {
-  if (line.length > SAFE_SIZE) return parseRecords(line);
+  if (line.length > SAFE_BYTES) return parseRecords(line);
   const text = line.toString('latin1');
   const isAlone = (): boolean => !text.includes('{"parentUuid":', 1) && !text.includes('}{');
-  const head = text.slice(0, HEAD);
+  const head = text.slice(0, HEAD_CHARS);
   const isIdle = IDLE.test(head) || (head.includes(THOUGHT) && !CALL_OR_END.test(text));
   if (isIdle && text.endsWith('}') && isAlone()) return NOTHING;
   const repeats = head.includes('"type":"progress"') ? text.indexOf(REPEATED_MESSAGES.start) : -1;
@@ -43,18 +43,18 @@ export function skimRecords(line: Buffer): Records {
 }
 
 function abridge(json: string): string {
-  if (json.length < 5 * LONG_STRING) return json;
+  if (json.length < 5 * MIN_CUT_CHARS) return json;
   let kept = '';
   let from = 0;
   for (let open = json.indexOf('"'); open >= 0; ) {
     let close = json.indexOf('"', open + 1);
     while (close >= 0 && isEscaped(json, close)) close = json.indexOf('"', close + 1);
     if (close < 0) break;
-    if (close - open > LONG_STRING && BULKY_KEY.test(json.slice(Math.max(0, open - 20), open + 1))) {
+    if (close - open > MIN_CUT_CHARS && BULKY_KEY.test(json.slice(Math.max(0, open - 20), open + 1))) {
       // Stopping at the first backslash keeps escapes whole.
-      const head = json.slice(open, open + KEPT_START);
+      const head = json.slice(open, open + KEPT_CHARS);
       const escapeAt = head.indexOf('\\');
-      kept += `${json.slice(from, open + (escapeAt < 0 ? KEPT_START : escapeAt))}...`;
+      kept += `${json.slice(from, open + (escapeAt < 0 ? KEPT_CHARS : escapeAt))}...`;
       from = close;
     }
     open = json.indexOf('"', close + 1);

@@ -1,10 +1,10 @@
 import type { AgentEvent, SubagentRecord, TitleKind } from '../../../model/event.ts';
 import type { Fields } from '../../json.ts';
 import type { Trails } from './earlier-text.ts';
-import type { Place } from './record.ts';
+import type { RecordPosition } from './record.ts';
 
 /** What was in force when a record was written, which not every record says itself. */
-export interface Setting {
+export interface RecordContext {
   session: string | null;
   prompt: string | null;
   permissionMode: string | null;
@@ -12,36 +12,36 @@ export interface Setting {
   branch: string | null;
 }
 
-export interface OpenCall extends Setting {
-  place: Place;
+export interface OpenCall extends RecordContext {
+  place: RecordPosition;
   time: number;
 }
 
 /**
  * All that reading carries from one record to the next, so that it can stop and go on anywhere. It is stored as JSON.
- * Text may hold secrets, so it keeps the places of records instead, and reads them again.
+ * Text may hold secrets, so it keeps the positions of records instead, and reads them again.
  */
-export interface ReadingState extends Setting {
+export interface ReadingState extends RecordContext {
   time: number | null;
   /** The `uuid` of the current prompt's record. */
   promptRecord: string | null;
   /** A prompt that counts only once Claude answers it: a slash command, or a fork's copy, whose session shows then. */
-  heldPrompt: Place | null;
+  heldPrompt: RecordPosition | null;
   /** Whether the records are, for now, a fork's copy of earlier history. */
   inCopy: boolean;
   /** In a subagent's own file, how far the subagent has got. */
   agent: 'unstarted' | 'running' | 'stopped' | 'warm-up';
   /** Calls with no result yet, and results that came before their call, by tool-use id. */
   calls: [string, OpenCall][];
-  results: [string, Place][];
+  results: [string, RecordPosition][];
   trails: Trails;
-  titles: Partial<Record<TitleKind, Place>>;
+  titles: Partial<Record<TitleKind, RecordPosition>>;
   /** Old clients file summaries of other sessions too. One counts once the message that it names turns up. */
-  summaries: [string, Place][];
+  summaries: [string, RecordPosition][];
 }
 
-/** Takes what reading finds. The same thing may be reported again, with more known about it. */
-export interface Findings {
+/** Receives what reading finds. The same thing may be reported again, with more known about it. */
+export interface TranscriptSink {
   event(event: AgentEvent): void;
   subagent(facts: Partial<SubagentRecord> & { id: string }): void;
   title(session: string, title: string, kind: TitleKind): void;
@@ -50,7 +50,7 @@ export interface Findings {
 
 export interface Transcript {
   /** The record at a place that has been read before; empty when it is no longer there. */
-  recordAt(place: Place): Fields;
+  recordAt(place: RecordPosition): Fields;
   /** The `.meta.json` beside a subagent's file; empty when there is none. */
   meta(): Fields;
 }

@@ -27,11 +27,11 @@ export interface CallDescription extends Pick<AgentEvent, 'kind' | 'tool' | 'pat
   unreadable: boolean;
 }
 
-type Particulars = Partial<Pick<CallDescription, 'text' | 'edits' | 'observed' | 'unreadable'>>;
+type CallDetails = Partial<Pick<CallDescription, 'text' | 'edits' | 'observed' | 'unreadable'>>;
 
 /** The input fields that say most about a call to any other tool, in that order. */
-const TELLING_FIELDS = ['pattern', 'url', 'query', 'skill', 'command', 'description', 'subject'];
-const LONGEST_SUMMARY = 2000;
+const SUMMARY_FIELDS = ['pattern', 'url', 'query', 'skill', 'command', 'description', 'subject'];
+const MAX_SUMMARY_CHARS = 2000;
 
 /** What a tool call means, whichever source recorded it. Spread the result into `newEvent`. */
 export function describeCall(call: ToolCall): CallDescription {
@@ -42,7 +42,7 @@ export function describeCall(call: ToolCall): CallDescription {
   const path = named === null ? null : canonicalPath(named, cwd);
   const describe = (
     kind: EventKind,
-    { text = null, edits = [], observed = false, unreadable = false }: Particulars,
+    { text = null, edits = [], observed = false, unreadable = false }: CallDetails,
   ): CallDescription => ({ kind, tool: name, path, text, edits, observed, unreadable });
 
   if (name === 'Read' || name === 'NotebookRead') return describe('read', {});
@@ -64,7 +64,7 @@ export function describeCall(call: ToolCall): CallDescription {
   return describe('edit', { edits, unreadable: outcome === 'ok' });
 }
 
-function describeCommand(call: ToolCall, text: string | null, details: Fields): Particulars {
+function describeCommand(call: ToolCall, text: string | null, details: Fields): CallDetails {
   const { outcome, cwd, resultText } = call;
   if (text === null) return { unreadable: outcome === 'ok' };
   // The client turned the call down, or cancelled it along with another, before the shell saw it.
@@ -84,6 +84,6 @@ function wasCreated({ writeKind, resultText = '' }: ToolCall): boolean | null {
 }
 
 function summaryOf(input: Fields): string | null {
-  const texts = TELLING_FIELDS.map((field) => textOf(input[field]));
-  return texts.find((text) => text && text.length <= LONGEST_SUMMARY) ?? null;
+  const texts = SUMMARY_FIELDS.map((field) => textOf(input[field]));
+  return texts.find((text) => text && text.length <= MAX_SUMMARY_CHARS) ?? null;
 }

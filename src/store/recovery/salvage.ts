@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { attachOld, migrate, openDatabase, SET_ASIDE, tablesOf } from './database.ts';
-import type { Database } from './store.ts';
+import { attachOld, migrate, openDatabase, SET_ASIDE, tablesOf } from '../database.ts';
+import type { Database } from '../store.ts';
 
-const HEADER_SIZE = 100;
+const HEADER_BYTES = 100;
 const PAGE_COUNT_OFFSET = 28;
-const LOCK_WAIT = 2000;
-const HIGHEST_ROW = 2 ** 40;
+const LOCK_WAIT_MS = 2000;
+const MAX_ROW_ID = 2 ** 40;
 
 /**
  * Sets the damaged store at `file` aside, and puts in its place one with every row that can still be read. The swap is
@@ -22,7 +22,7 @@ export function rebuild(file: string, inode: number | undefined, warn: (message:
   try {
     for (const copy of [aside, scratch]) copyDatabase(file, copy);
     const saved = salvage(scratch, rebuilt);
-    isSwapped = alone(path.join(path.dirname(file), `${SET_ASIDE}lock`), () => {
+    isSwapped = withLockFile(path.join(path.dirname(file), `${SET_ASIDE}lock`), () => {
       // Another process may have met the same damage, and been quicker.
       if (!isStillDamaged()) return false;
       for (const suffix of ['-wal', '-shm']) fs.rmSync(file + suffix, { force: true });
@@ -42,8 +42,8 @@ export function rebuild(file: string, inode: number | undefined, warn: (message:
 }
 
 /** Runs a moment's work while no other process does. A lock that outlasts the wait was left by a kill. */
-function alone<Result>(lock: string, work: () => Result): Result {
-  const end = Date.now() + LOCK_WAIT;
+function withLockFile<Result>(lock: string, work: () => Result): Result {
+  const end = Date.now() + LOCK_WAIT_MS;
   while (!attempt(() => fs.writeFileSync(lock, '', { flag: 'wx', mode: 0o600 })) && Date.now() < end) {
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
   }
@@ -65,14 +65,14 @@ function salvage(damaged: string, rebuilt: string): number {
   const database = openDatabase(rebuilt);
   try {
     migrate(database);
-    mendHeader(damaged, rebuilt);
+    repairHeader(damaged, rebuilt);
     // This lets SQLite read on in a file that is shorter than it should be.
     database.exec('PRAGMA writable_schema = ON');
     if (attempt(() => attachOld(database, damaged, 'mode=ro'))) {
       for (const table of tablesOf(database)) copyReadableRows(database, table);
       database.exec('DETACH old');
     }
-    dropLooseEnds(database);
+    dropDanglingReferences(database);
     return database.prepare('SELECT count(*) AS events FROM events').all()[0].events;
   } finally {
     database.close();
@@ -80,8 +80,8 @@ function salvage(damaged: string, rebuilt: string): number {
 }
 
 /** Every store has the same kind of header, and without a page count SQLite goes by the file's size. */
-function mendHeader(damaged: string, sound: string): void {
-  const header = fs.readFileSync(sound).subarray(0, HEADER_SIZE);
+function repairHeader(damaged: string, sound: string): void {
+  const header = fs.readFileSync(sound).subarray(0, HEADER_BYTES);
   header.writeUInt32BE(0, PAGE_COUNT_OFFSET);
   fs.writeFileSync(damaged, header, { flag: 'r+' });
 }
@@ -95,7 +95,7 @@ function copyReadableRows(database: Database, table: string): void {
   if (!hasRowIds) return;
   let run = 1;
   let failures = 0;
-  for (let row = 0; row < HIGHEST_ROW; ) {
+  for (let row = 0; row < MAX_ROW_ID; ) {
     if (copy(`NOT INDEXED WHERE rowid >= ${row} AND rowid < ${row + run}`)) {
       row += run;
       run *= 2;
@@ -106,7 +106,7 @@ function copyReadableRows(database: Database, table: string): void {
 }
 
 /** A reference to a lost row would come to mean whichever row is given that id next. */
-function dropLooseEnds(database: Database): void {
+function dropDanglingReferences(database: Database): void {
   for (const table of tablesOf(database)) {
     const references = database
       .prepare(

@@ -2,7 +2,7 @@ import type { EditContent } from '../model/edit.ts';
 import type { AgentEvent, EventSource } from '../model/event.ts';
 import type { EventRow, StoredEvent } from './events.ts';
 
-export type Sighting = Omit<StoredEvent, 'row' | 'sources'>;
+export type EventReport = Omit<StoredEvent, 'row' | 'sources'>;
 
 const FORM_EXACTNESS: Record<EditContent['form'], number> = {
   touch: 1,
@@ -17,13 +17,13 @@ const FORM_EXACTNESS: Record<EditContent['form'], number> = {
 const SOURCE_TRUST: Record<EventSource, number> = { transcript: 3, hook: 2, 'audit-log': 0 };
 const COPY_TRUST = 1;
 
-/** One event from two sightings of it. Between different sources, their order makes no difference. */
-export function mergeSightings(stored: StoredEvent, seen: Sighting): Sighting {
+/** One event from two reports of it. Between different sources, their order makes no difference. */
+export function mergeReports(stored: StoredEvent, seen: EventReport): EventReport {
   const [storedTrust, seenTrust] = [trustOf(stored), trustOf(seen)];
   const isPeer = seenTrust === storedTrust;
-  // An input that is read again corrects itself. A repeat, or a second input, cannot take the event from the first.
+  // A file that is read again corrects itself. A repeat, or a second file, cannot take the event from the first.
   const seenLeads = isPeer ? seen.input === stored.input && seen.time <= stored.time : seenTrust > storedTrust;
-  const [main, other]: [Sighting, Sighting] = seenLeads ? [seen, stored] : [stored, seen];
+  const [main, other]: [EventReport, EventReport] = seenLeads ? [seen, stored] : [stored, seen];
   const clock = main.timed || !other.timed ? main : other;
   const place = main.path !== null && !(main.pathIsCut && other.path !== null && !other.pathIsCut) ? main : other;
   const session = main.session ?? other.session;
@@ -50,7 +50,7 @@ export function mergeSightings(stored: StoredEvent, seen: Sighting): Sighting {
 }
 
 /**
- * Ranks a sighting's edits against those of another; the higher is kept. By digit: what was seen on disk beats what
+ * Ranks a report's edits against those of another; the higher is kept. By digit: what was seen on disk beats what
  * was not, a finished call beats an unfinished one, then comes the form, then the source.
  */
 export function exactnessOf(event: AgentEvent): number {
@@ -61,8 +61,8 @@ export function exactnessOf(event: AgentEvent): number {
   return watched * 1000 + (outcome === 'unknown' ? 0 : 100) + form * 10 + trustOf(event);
 }
 
-/** Whether a sighting's edits, of this exactness, take the place of the stored ones. */
-export function supersedes(seen: Sighting, exactness: number, old: Pick<EventRow, 'input' | 'exactness'>): boolean {
+/** Whether a report's edits, of this exactness, take the place of the stored ones. */
+export function supersedes(seen: EventReport, exactness: number, old: Pick<EventRow, 'input' | 'exactness'>): boolean {
   if (seen.source === 'hook') return exactness >= old.exactness;
   if (seen.input !== old.input) return exactness > old.exactness;
   // A finished call that is read again is replaced even by something less exact, so that a parser's fix stands.

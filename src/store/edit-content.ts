@@ -1,7 +1,7 @@
 import type { EditContent } from '../model/edit.ts';
 
 /** Shorter JSON is stored as text: compressing it would save little and cost as much time. */
-const SHORTEST_TO_COMPRESS = 8000;
+const MIN_COMPRESSED_CHARS = 8000;
 
 // Loaded on first use, to keep it out of the start-up.
 const zlib = (): typeof import('node:zlib') => require('node:zlib');
@@ -9,7 +9,7 @@ const zlib = (): typeof import('node:zlib') => require('node:zlib');
 /** An edit's content as `edits.content` holds it: JSON as text, or raw-deflated JSON as a blob. */
 export function packContent(content: EditContent): string | Uint8Array {
   const json = JSON.stringify(content);
-  return json.length < SHORTEST_TO_COMPRESS ? json : zlib().deflateRawSync(json, { level: 1 });
+  return json.length < MIN_COMPRESSED_CHARS ? json : zlib().deflateRawSync(json, { level: 1 });
 }
 
 /** Null when the bytes have gone bad on disk, which SQLite does not notice inside a value. */

@@ -1,7 +1,7 @@
-import type { Tally } from './reader.ts';
+import type { LogTally } from './reader.ts';
 
 /** What keeps a log from saying who changed a file, and how to mend its hook. Null when it can help. */
-export function shortfallOf({
+export function adviceFor({
   records,
   calls,
   withPath,
@@ -9,7 +9,7 @@ export function shortfallOf({
   withContent,
   vagueTimes,
   adrift,
-}: Tally): string | null {
+}: LogTally): string | null {
   if (records === 0) return null;
   if (calls === 0) return 'has no tool calls that cc-blame can read: a line needs a time, a tool and a path';
   if (withPath === 0 && adrift > 0) {

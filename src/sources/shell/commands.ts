@@ -2,10 +2,10 @@ import type { Command, Redirection, SyntaxNode, Word, WordPart } from 'unbash';
 import { sum } from '../../util/collections.ts';
 import { baseName, canonicalPath } from '../../util/paths.ts';
 import { printedBy } from './printed.ts';
-import { expandParts, expandWhole, expandWord, HOLE, resolvePath, type Variables } from './words.ts';
+import { expandParts, expandWhole, expandWord, HOLE, resolvePath, type ShellVariables } from './words.ts';
 
 /** One program run by a command, with wrappers such as `env` and `npx` taken off. Its texts may have holes. */
-export interface Step {
+export interface ShellCommand {
   /** Empty for a bare redirect, and a hole for what could not be read. */
   program: string;
   args: string[];
@@ -23,31 +23,31 @@ export interface Step {
 
 interface Shell {
   cwd: string;
-  variables: Variables;
+  variables: ShellVariables;
   conditional: boolean;
   guarded: boolean;
   background: boolean;
   depth: number;
-  steps: Step[];
+  steps: ShellCommand[];
   /** Shared by all subshells, so that nested loops and variables that double come to an end. */
   budget: { nodes: number; characters: number };
 }
 
 /** Of syntax nodes, words and outputs together. */
-const MOST_NODES = 50_000;
-const MOST_CHARACTERS = 8_000_000;
-const DEEPEST = 50;
+const MAX_NODES = 50_000;
+const MAX_CHARS = 8_000_000;
+const MAX_DEPTH = 50;
 const WRAPPER =
   /^(?:(?:env|sudo|command|exec|nohup|nice|time|timeout|npx|bunx|uvx|xargs) |(?:pnpm|npm|yarn|bundle|mise) (?:exec|dlx) |(?:uv|poetry|pipenv) run |python[\d.]* -m )/;
 const RARELY_FAILS = /^(?:|cd|mkdir|cat|echo|printf|tee|touch|export)$/;
 const WRAPPER_OPTION = /^(?:-|\w+=|[\d.]+[smh]?$|\{\}$)/;
 
 /** The programs that a command runs, in order, following `cd`, variables and loops as far as its text allows. */
-export function stepsOf(command: string, cwd: string | null): Step[] {
+export function commandsOf(command: string, cwd: string | null): ShellCommand[] {
   const start = cwd ? canonicalPath(cwd) : HOLE;
   const home = /^(?:(?:[a-z]:)?\/(?:home|Users)\/[^/]+|\/root)(?=\/|$)/.exec(start)?.[0];
   const variables = new Map(Object.entries({ PWD: start, HOME: home ?? HOLE }));
-  const budget = { nodes: MOST_NODES, characters: MOST_CHARACTERS };
+  const budget = { nodes: MAX_NODES, characters: MAX_CHARS };
   const flags = { conditional: false, guarded: false, background: false };
   const shell: Shell = { cwd: start, variables, ...flags, depth: 0, steps: [], budget };
   runScript(command, shell);
@@ -69,7 +69,7 @@ function unreadable({ steps, cwd, guarded, background }: Shell): string {
 
 /** Adds the steps of `node` to the shell, and returns what it prints. */
 function run(node: SyntaxNode, shell: Shell, input: string): string {
-  if (!affords(shell, [shell.cwd]) || shell.depth > DEEPEST) return unreadable(shell);
+  if (!affords(shell, [shell.cwd]) || shell.depth > MAX_DEPTH) return unreadable(shell);
   shell.depth++;
   const printed = runNode(node, shell, input);
   shell.depth--;
@@ -214,7 +214,7 @@ function runCommand(command: Command, shell: Shell, piped: string): string {
 
 function unwrap([first, ...args]: string[], depth = 0): string[] {
   if (first === undefined) return [];
-  if (depth > DEEPEST) return [HOLE];
+  if (depth > MAX_DEPTH) return [HOLE];
   const words = [baseName(first), ...args];
   const wrapper = WRAPPER.exec(`${words.slice(0, 2).join(' ')} `)?.[0];
   if (!wrapper || (first === 'command' && /^-[vV]$/.test(args[0] ?? ''))) return words;
@@ -237,12 +237,12 @@ function inputOf(redirects: readonly Redirection[], { variables }: Shell): strin
 
 /** Returns what is left of `printed` once the redirects have had their share. */
 function addStep(
-  { program, args, input }: Pick<Step, 'program' | 'args' | 'input'>,
+  { program, args, input }: Pick<ShellCommand, 'program' | 'args' | 'input'>,
   redirections: readonly Redirection[],
   printed: string,
   { cwd, conditional, guarded, background, steps, variables }: Shell,
 ): string {
-  const redirects: Step['redirects'] = [];
+  const redirects: ShellCommand['redirects'] = [];
   let left = printed;
   for (const redirect of redirections) {
     if (redirect.type !== 'Redirect' || !redirect.target || redirect.operator.startsWith('<')) continue;

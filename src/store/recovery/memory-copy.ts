@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { attachOld, migrate, openDatabase, tablesOf, versionOf } from './database.ts';
-import { faultOf, newerStore } from './faults.ts';
-import { MIGRATIONS } from './schema.ts';
-import type { Database } from './store.ts';
+import { attachOld, migrate, openDatabase, tablesOf, versionOf } from '../database.ts';
+import { faultOf, newerStore } from '../faults.ts';
+import { MIGRATIONS } from '../schema.ts';
+import type { Database } from '../store.ts';
 
 /** A store in memory with all that `file` holds, or an empty one, marked incomplete, when it cannot be read. */
 export function copyIntoMemory(file: string): { database: Database; isComplete: boolean } {

@@ -1,0 +1,28 @@
+import type { Stats } from 'node:fs';
+import type { AgentEvent } from '../model/event.ts';
+
+/** The kv topic of shell commands that have begun and not been seen to end. */
+export const PENDING_COMMANDS = 'open-call';
+/** By then such a command, and whatever a killed hook left on disk, is given up. */
+export const MAX_PENDING_MS = 24 * 60 * 60_000;
+
+/** A shell command whose end the recorder has not seen. Until it does, each of its `roots` has a gap. */
+export interface PendingCommand {
+  /** The working trees that it may write in. */
+  roots: string[];
+  /** When Claude Code would have stopped it; null once it runs in the background. */
+  until: number | null;
+  /** Claude Code's id of the background task. */
+  task?: string;
+}
+
+export type Call = Omit<AgentEvent, 'edits' | 'observed'>;
+
+export interface FoundLog {
+  /** Canonical, links resolved. */
+  path: string;
+  /** As it was found or named. */
+  spelled: string;
+  isNamed: boolean;
+  stats: Stats;
+}
