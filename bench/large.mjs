@@ -2,15 +2,17 @@
 import fs from 'node:fs';
 import { World } from '../test/support/world.mjs';
 import { Code } from './bed.mjs';
-import { timeCommand } from './measure.mjs';
+import { Build } from './build.mjs';
 
-export function* measureLarge() {
+export function* measureLarge(launchers) {
   for (const [work, make] of Object.entries(CASES)) {
     const world = new World();
     const { repo, calls } = make(world, new Code());
     for (const args of calls) {
-      fs.rmSync(world.storeFolder, { recursive: true, force: true });
-      yield { work: `${work}: ${args.join(' ')}`, ms: timeCommand(repo, ...args) };
+      yield {
+        work: `${work}: ${args.join(' ')}`,
+        times: launchers.map((launcher) => new Build(launcher, repo).time(...args)),
+      };
     }
     fs.rmSync(world.home, { recursive: true });
   }

@@ -1,27 +1,16 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import fs from 'node:fs';
-import { fileURLToPath } from 'node:url';
-import { LAUNCHER } from '../test/support/world.mjs';
 
-const PEAK_MEMORY = fileURLToPath(new URL('peak-memory.cjs', import.meta.url));
-
-/** The milliseconds that a program takes in a checkout. */
-export function time(repo, program, ...args) {
+/** The milliseconds that a program takes in a checkout: Infinity if it runs past `options.timeout`. */
+export function time(repo, program, args, options = {}) {
   const start = performance.now();
-  const { status, stderr } = repo.spawn(program, args, { stdio: ['ignore', 'ignore', 'pipe'] });
+  const { status, stderr, error } = repo.spawn(program, args, { stdio: ['ignore', 'ignore', 'pipe'], ...options });
+  if (error?.code === 'ETIMEDOUT') return Infinity;
   if (status !== 0) throw new Error(`${program} ${args.join(' ')} failed: ${stderr}`);
   return performance.now() - start;
 }
 
-export const timeNode = (repo) => time(repo, process.execPath, '-e', '0');
-export const timeCommand = (repo, ...args) => time(repo, process.execPath, LAUNCHER, ...args);
-
-/** The time and the peak memory of one cc-blame call. */
-export function timeWithMemory(repo, ...args) {
-  const ms = time(repo, process.execPath, '--require', PEAK_MEMORY, LAUNCHER, ...args);
-  return { ms, megabytes: Number(fs.readFileSync(`${repo.world.home}/peak-memory`, 'utf8')) / 1e6 };
-}
+export const timeNode = (repo) => median([1, 2, 3].map(() => time(repo, process.execPath, ['-e', '0'])));
 
 /** The milliseconds that git takes to blame each file, two at a time. */
 export async function timeGitBlames(repo, files) {
@@ -39,11 +28,11 @@ export async function timeGitBlames(repo, files) {
 
 /** Takes turns between the measurements, so that a busy moment hits all alike, and gives the median of each. */
 export async function medians(rounds, measurements) {
-  const samples = Object.fromEntries(Object.keys(measurements).map((name) => [name, []]));
+  const samples = measurements.map(() => []);
   for (let round = 0; round < rounds; round++) {
-    for (const [name, measure] of Object.entries(measurements)) samples[name].push(await measure(round));
+    for (const [index, measure] of measurements.entries()) samples[index].push(await measure());
   }
-  return Object.fromEntries(Object.entries(samples).map(([name, values]) => [name, median(values)]));
+  return samples.map(median);
 }
 
 export function median(values) {

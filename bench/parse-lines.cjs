@@ -1,4 +1,4 @@
-// The yardstick for a first run: reads every transcript below a folder, and parses each line.
+// The baseline for ingesting: reads every transcript below a folder, and parses each line.
 const fs = require('node:fs');
 
 (function visit(folder) {

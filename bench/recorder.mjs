@@ -1,17 +1,16 @@
-// What the recorder costs, each figure side by side with its yardstick.
+// What the recorder costs, each figure side by side with its baseline.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 
-const RECORDER = fileURLToPath(new URL('../dist/recorder.cjs', import.meta.url));
 const FILES_IN_A_FOLDER = 100;
 const DIRTY_FILES = 20;
 const TEXT = 'export const value = compute(first, second);\n'.repeat(200);
 
-/** Returns `{ work, ms, yardstick, ratio, limit }` for each kind of hook call. Times are medians of `rounds`. */
-export function measureRecorder({ sizes = [100, 30_000], rounds = 31 } = {}) {
+/** Returns `{ work, ms, baseline, limit }` for each kind of hook call. Times are medians of `rounds`. */
+export function measureRecorder(launcher, rounds, sizes = [100, 30_000]) {
+  const recorder = path.join(launcher, '../../dist/recorder.cjs');
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'cc-blame-bench-')));
   const env = {
     PATH: process.env.PATH,
@@ -24,8 +23,8 @@ export function measureRecorder({ sizes = [100, 30_000], rounds = 31 } = {}) {
     return sizes.flatMap((size, index) => {
       const run = runnerIn(path.join(home, `repository-${size}`), env);
       makeRepository(run, size);
-      const times = measure(run, rounds);
-      const row = (work, ms, yardstick, limit) => ({ work, ms, yardstick, ratio: ms / yardstick, limit });
+      const times = measure(run, recorder, rounds);
+      const row = (work, ms, baseline, limit) => ({ work, ms, baseline, limit });
       const shell = ['before', 'after'].map((side) =>
         row(`Recorder ${side} a shell command, ${size} files`, times[side], times.node + times.status, 1.5),
       );
@@ -66,9 +65,9 @@ function makeRepository(run, size) {
   for (let index = 0; index < DIRTY_FILES; index++) fs.writeFileSync(fileAt(run.root, index), TEXT);
 }
 
-function measure(run, rounds) {
+function measure(run, recorder, rounds) {
   const hook = (hook_event_name, call) =>
-    run(process.execPath, [RECORDER], JSON.stringify({ hook_event_name, session_id: 's', cwd: run.root, ...call }));
+    run(process.execPath, [recorder], JSON.stringify({ hook_event_name, session_id: 's', cwd: run.root, ...call }));
   const file_path = fileAt(run.root, 0);
   const read = { tool_name: 'Read', tool_input: { file_path }, tool_response: { file: { content: TEXT } } };
   const edit = {

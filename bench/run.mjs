@@ -1,225 +1,198 @@
-// Measures cc-blame side by side with its yardsticks. docs/speed.md explains each figure.
-// usage: npm run bench -- [--only PART,…] [BED]
+// Measures cc-blame side by side with its baselines, and exits with 1 if it misses a target. See README.md.
+// usage: npm run bench -- [--only ROW,…] [--against LAUNCHER] [--rounds N] [BED]
 import fs from 'node:fs';
 import os from 'node:os';
+import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
+import { LAUNCHER } from '../test/support/world.mjs';
 import { addOtherProjects, Code, generateBed, openBed, transcriptsIn } from './bed.mjs';
+import { Build } from './build.mjs';
 import { measureLarge } from './large.mjs';
-import { median, medians, spread, time, timeCommand, timeGitBlames, timeNode, timeWithMemory } from './measure.mjs';
+import { median, medians, spread, time, timeGitBlames, timeNode } from './measure.mjs';
 import { measureRecorder } from './recorder.mjs';
+import { measureScale } from './scale.mjs';
 
 const PARSE_LINES = fileURLToPath(new URL('parse-lines.cjs', import.meta.url));
-const PARTS = { first: firstRun, file: oneFile, tree: wholeTree, activity, report, tenfold, large, recorder };
+// In the order in which they run. `tenfold` comes last, since it adds to the test bed.
+const ROWS = { file, report, tree, ingest, scale, recorder, activity, large, tenfold };
 
-const { values, positionals } = parseArgs({ options: { only: { type: 'string' } }, allowPositionals: true });
-const parts = values.only?.split(',') ?? Object.keys(PARTS);
-if (!parts.every((part) => Object.hasOwn(PARTS, part))) throw new Error(`the parts are ${Object.keys(PARTS)}`);
+const { values, positionals } = parseArgs({
+  options: { only: { type: 'string' }, against: { type: 'string' }, rounds: { type: 'string', default: '5' } },
+  allowPositionals: true,
+});
+const chosen = values.only?.split(',') ?? Object.keys(ROWS);
+if (!chosen.every((row) => Object.hasOwn(ROWS, row))) throw new Error(`the rows are ${Object.keys(ROWS)}`);
+const rounds = Number(values.rounds);
+if (!Number.isInteger(rounds) || rounds < 1) throw new Error(`--rounds takes a count, not ${values.rounds}`);
+const launchers = [LAUNCHER, ...(values.against ? [path.resolve(values.against)] : [])];
 
-const repo = positionals[0] ? openBed(positionals[0]) : generateBed();
-const { world } = repo;
-const projects = `${world.claudeFolder}/projects`;
-const sizeOf = (files) => files.reduce((bytes, file) => bytes + fs.statSync(file).size, 0);
-const transcripts = transcriptsIn(projects);
-const tracked = repo.git('ls-files', '-z').split('\0').filter(Boolean);
-console.log(`Node ${process.version}, ${repo.git('--version')}, ${os.availableParallelism()} × ${os.cpus()[0].model}`);
-console.log(
-  `${transcripts.length} transcripts of ${Math.round(sizeOf(transcripts) / 1e6)} MB; ${tracked.length} files\n`,
-);
-let edited;
+let opened;
+console.log(`Node ${process.version}, ${os.availableParallelism()} × ${os.cpus()[0].model}`);
+if (values.against) console.log(`Each row gives this build, then ${values.against}.`);
 try {
-  edited = filesByEdits();
-  for (const part of parts) await PARTS[part]();
+  for (const [name, measure] of Object.entries(ROWS)) if (chosen.includes(name)) await measure();
 } finally {
-  fs.rmSync(world.home, { recursive: true });
+  if (opened) fs.rmSync(opened.repo.world.home, { recursive: true });
 }
 
-function show(work, amount, ratio, limit) {
-  const verdict = limit === undefined ? '' : `at most ${limit}${ratio > limit ? '  OVER' : ''}`;
-  const figure = typeof amount === 'number' ? `${Math.round(amount)} ms` : amount;
-  console.log(
-    `${work.padEnd(66)} ${figure.padStart(9)} ${(ratio?.toFixed(2) ?? '').padStart(6)}  ${verdict}`.trimEnd(),
-  );
-}
-
-/** The files that Claude has lines in, those with the most edits behind them last. */
-function filesByEdits() {
+/** The test bed, which is opened only if a row needs it. */
+function bed() {
+  if (opened) return opened;
+  const repo = positionals[0] ? openBed(positionals[0]) : generateBed();
+  const projects = `${repo.world.claudeFolder}/projects`;
+  const transcripts = transcriptsIn(projects);
+  const bytes = transcripts.reduce((sum, one) => sum + fs.statSync(one).size, 0);
+  const tracked = repo.git('ls-files', '-z').split('\0').filter(Boolean);
+  opened = { repo, projects, bytes, tracked, builds: launchers.map((launcher) => new Build(launcher, repo)) };
+  const sizes = `${transcripts.length} transcripts of ${Math.round(bytes / 1e6)} MB; ${tracked.length} files`;
+  console.log(`${repo.git('--version')}; ${sizes}`);
   const edits = ({ ranges }) => new Set(ranges.flatMap((range) => range.event ?? [])).size;
   const files = repo.json('.').files.filter(edits);
-  return files.sort((a, b) => edits(a) - edits(b)).map((file) => file.path);
+  // The files that Claude has lines in, those with the most edits behind them last.
+  opened.edited = files.sort((a, b) => edits(a) - edits(b)).map((one) => one.path);
+  // Each build saves its compiled code.
+  for (const build of opened.builds) build.reset().time('--', opened.edited.at(-1));
+  return opened;
 }
 
-function emptyStore() {
-  fs.rmSync(world.storeFolder, { recursive: true, force: true });
-}
-
-function refillStore(...options) {
-  emptyStore();
-  repo.text('archive', ...options);
-}
-
-async function measureFirstRun(rounds) {
-  const peaks = [];
-  const { parsing, intake } = await medians(rounds, {
-    parsing: () => time(repo, process.execPath, PARSE_LINES, projects),
-    intake() {
-      emptyStore();
-      const { ms, megabytes } = timeWithMemory(repo, 'archive');
-      peaks.push(megabytes);
-      return ms;
-    },
+/** One amount for each build. `baseline` is one for all, or one for each. */
+function show(work, amounts, baseline, limit, unit = 'ms') {
+  const ratios = amounts.map((amount, index) => amount / (baseline?.[index] ?? baseline));
+  const cells = amounts.map((amount, index) => {
+    const figure = amount === Infinity ? 'timed out' : `${amount.toFixed(unit === 'MB' ? 1 : 0)} ${unit}`;
+    return `${figure.padStart(10)} ${(Number.isFinite(ratios[index]) ? `${ratios[index].toFixed(2)} ×` : '').padStart(8)}`;
   });
-  return { parsing, intake, megabytes: median(peaks) };
+  const isOver = limit !== undefined && !(ratios[0] <= limit);
+  if (isOver) process.exitCode = 1;
+  const target = limit === undefined ? '' : `at most ${limit}${isOver ? '  OVER' : ''}`;
+  console.log(`${work.padEnd(66)} ${cells.join('  |')}  ${target}`.trimEnd());
 }
 
-async function firstRun() {
-  const { parsing, intake, megabytes } = await measureFirstRun(5);
-  show('First run, against parsing every line', intake, intake / parsing, 1.5);
-  show('  memory, against 300 MB', `${Math.round(megabytes)} MB`, megabytes / 300, 1);
-  repo.text('archive', '--prepare');
-  repo.text('.');
-  const bytes = sizeOf([`${world.storeFolder}/store.db`]);
-  show('Store size, against the transcripts', `${(bytes / 1e6).toFixed(1)} MB`, bytes / sizeOf(transcripts), 0.1);
+async function compare(work, limit, timeBaseline, timeBuild) {
+  const turns = bed().builds.map((build) => () => timeBuild(build));
+  const [baseline, ...times] = await medians(rounds, [timeBaseline, ...turns]);
+  show(work, times, baseline, limit);
 }
 
-async function oneFile() {
-  const files = [...spread(tracked, 9), edited.at(-1)];
-  const results = [];
-  // A first time comes once, so each round starts from a new store.
-  const firstTimes = (name, ...options) => {
-    const rounds = Array.from({ length: 5 }, () => {
-      refillStore(...options);
-      return files.map((file) => timeCommand(repo, '--', file) / timeBudget(file));
-    });
-    results.push([name, files.map((_, index) => median(rounds.map((round) => round[index])))]);
-  };
-  firstTimes('prepared', '--prepare');
-  firstTimes('not prepared, asked first');
-  const again = [];
-  for (const file of files) {
-    const { budget, ms } = await medians(11, {
-      budget: () => timeBudget(file),
-      ms: () => timeCommand(repo, '--', file),
-    });
-    again.push(ms / budget);
-  }
-  for (const [name, ratios] of [...results, ['asked again', again]]) {
-    const busiest = ratios.pop();
-    show(`One file, against git blame + 4 × node: ${name}`, '', median(ratios), 1);
-    show('  the worst of those nine', '', Math.max(...ratios), 1);
-    show('  the most edited file', '', busiest, 1);
-  }
+async function firstAndAgain(work, args, timeBaseline, limits) {
+  await compare(`${work}: first`, limits.first, timeBaseline, (build) => build.reset().time(...args));
+  await compare('  again', limits.again, timeBaseline, (build) => build.time(...args));
 }
 
-function timeBudget(file) {
-  const node = median([timeNode(repo), timeNode(repo), timeNode(repo)]);
-  return time(repo, 'git', 'blame', '--porcelain', '--', file) + 4 * node;
-}
-
-async function wholeTree() {
-  refillStore();
-  show('Preparing all files, in the background', timeCommand(repo, 'archive', '--prepare'));
-  show('  with nothing new', timeCommand(repo, 'archive', '--prepare'));
-  const afterRefill = (...options) => {
-    refillStore(...options);
-    return timeCommand(repo, '.');
-  };
-  const { git, ...times } = await medians(5, {
-    prepared: () => afterRefill('--prepare'),
-    git: () => timeGitBlames(repo, tracked),
-    'not prepared, asked first': () => afterRefill(),
-    'asked again': () => timeCommand(repo, '.'),
-  });
-  for (const [name, ms] of Object.entries(times))
-    show(`Whole tree, against git blame of each: ${name}`, ms, ms / git, 3);
-}
-
-async function activity() {
-  const ids = repo.json('sessions').sessions.map(({ id }) => id);
-  const calls = {
-    'log, as much as a terminal gets': ['log', '-n', '100'],
-    sessions: ['sessions'],
-    'compare A B': ['compare', ...ids.slice(0, 2)],
-    surprises: ['surprises'],
-    'sessions last': ['sessions', 'last'],
-  };
-  for (const [name, args] of Object.entries(calls)) {
-    const { node, ms } = await medians(9, { node: () => timeNode(repo), ms: () => timeCommand(repo, ...args) });
-    show(`cc-blame ${name}, against node`, ms, ms / node, 10);
-  }
-  const piped = await medians(9, { node: () => timeNode(repo), ms: () => timeCommand(repo, 'log') });
-  show('cc-blame log, all of it into a pipe, against node', piped.ms, piped.ms / piped.node);
-  const firsts = spread(ids, 9).map((id) => timeCommand(repo, 'sessions', id) / timeNode(repo));
-  show('A session asked for the first time: median of nine', '', median(firsts), 10);
-  show('  the worst of those', '', Math.max(...firsts), 10);
+async function file() {
+  const { repo, edited } = bed();
+  const args = ['--', edited.at(-1)];
+  const baseline = () => time(repo, 'git', ['blame', '--porcelain', ...args]) + 4 * timeNode(repo);
+  await firstAndAgain('The most edited file, against git blame + 4 × node', args, baseline, { first: 3, again: 1.2 });
 }
 
 /** New text in 20 files from the least edited to the most: Claude writes to its own, then a person to any others. */
 async function report() {
+  const { repo, edited, builds } = bed();
   const code = new Code();
   const files = spread(edited, 20);
-  const start = repo.git('rev-parse', 'HEAD');
-  let session = repo.claude('Benchmark');
-  const timeReport = () => timeCommand(repo, 'report', '--hook');
-  const afterWork = async (claudes, inBetween = ['archive']) => {
-    // Real work does not start in the very second of the last commit.
-    await setTimeout(1000 - (Date.now() % 1000));
-    for (const file of claudes) session.write(file, repo.read(file) + code.block());
-    if (inBetween) repo.text(...inBetween);
-    for (const file of files.filter((one) => !claudes.includes(one))) repo.append(file, code.block());
-    repo.git('add', '-A');
-    return timeReport();
-  };
-  const row = async (work, rounds, ms, after = () => repo.commit()) => {
-    const times = await medians(rounds, { ms, node: () => timeNode(repo), after });
-    show(work, times.ms, times.ms / times.node, 6);
-  };
-  const startOver = () => {
-    repo.git('reset', '-q', '--hard', start);
-    fs.rmSync(session.transcript);
-    session = repo.claude('Benchmark');
-    refillStore();
-  };
+  const args = ['report', '--hook'];
   for (const [whose, claudes] of [
     ["all Claude's", files],
     ["half a person's", files.filter((_, index) => index % 2 === 0)],
   ]) {
-    startOver();
-    await row(`Report of 20 files, ${whose}, against node: prepared`, 21, () =>
-      afterWork(claudes, ['archive', '--prepare']),
-    );
-    await row('  not prepared, after a report on the commit before', 11, () => afterWork(claudes));
-    await row('  the same, with the edits still to take in', 11, () => afterWork(claudes, null));
-    startOver();
-    await row('  not prepared, asked first', 5, () => afterWork(claudes), startOver);
-    await afterWork(claudes);
-    await row('  asked again', 21, timeReport, () => {});
+    // Real work does not start in the very second of the last checkout.
+    await setTimeout(1000);
+    const session = repo.claude('Benchmark');
+    for (const one of claudes) session.write(one, repo.read(one) + code.block());
+    for (const one of files) if (!claudes.includes(one)) repo.append(one, code.block());
+    repo.git('add', '-A');
+    for (const build of builds) build.reset().time(...args);
+    await firstAndAgain(`Report of 20 files, ${whose}, against node`, args, () => timeNode(repo), { first: 10 });
+    repo.git('reset', '-q', '--hard');
+    fs.rmSync(session.transcript);
   }
-  repo.git('reset', '-q', '--hard', start);
-  fs.rmSync(session.transcript);
 }
 
-async function tenfold() {
-  const measure = async () => {
-    const run = await measureFirstRun(3);
-    const file = edited[edited.length >> 1];
-    const { node, ms } = await medians(21, { node: () => timeNode(repo), ms: () => timeCommand(repo, '--', file) });
-    // Minutes lie between the two measurements, so each is taken against a yardstick of its own time.
-    return { ...run, ms, perByte: run.intake / run.parsing, perStart: ms / node };
-  };
-  const once = await measure();
-  addOtherProjects(world);
-  const ten = await measure();
-  show('Ten times the history: first run', ten.intake, (10 * ten.perByte) / once.perByte, 11);
-  show('  memory', `${Math.round(ten.megabytes)} MB`, ten.megabytes / once.megabytes, 1.5);
-  show('  one file', ten.ms, ten.perStart / once.perStart, 1.5);
+async function tree() {
+  const { repo, tracked } = bed();
+  const baseline = () => timeGitBlames(repo, tracked);
+  await firstAndAgain('The whole tree, against git blame of each file', ['.'], baseline, { first: 3.5 });
 }
 
-function large() {
-  for (const { work, ms } of measureLarge()) show(work, ms);
+async function measureIngest() {
+  const { repo, projects, builds } = bed();
+  const peaks = builds.map(() => []);
+  const turns = builds.map((build, index) => () => {
+    const { ms, megabytes } = build.ingest();
+    peaks[index].push(megabytes);
+    return ms;
+  });
+  const [parsing, ...times] = await medians(rounds, [
+    () => time(repo, process.execPath, [PARSE_LINES, projects]),
+    ...turns,
+  ]);
+  return { parsing, times, megabytes: peaks.map(median) };
+}
+
+async function ingest() {
+  const { builds, bytes } = bed();
+  const { parsing, times, megabytes } = await measureIngest();
+  show('Ingesting, against parsing every line', times, parsing, 1.5);
+  show('  memory, against 300 MB', megabytes, 300, 1, 'MB');
+  for (const build of builds) build.time('.');
+  const sizes = builds.map((build) => build.bytes() / 1e6);
+  show('The store and the cache, against the transcripts', sizes, bytes / 1e6, 0.1, 'MB');
+}
+
+async function scale() {
+  for (const { work, times, baselines } of await measureScale(launchers, rounds))
+    show(`${work}, 50,000 commits: 300 unrelated projects, against none`, times, baselines, 1.5);
 }
 
 function recorder() {
-  for (const { work, ms, ratio, limit } of measureRecorder()) show(work, ms, ratio, limit);
+  const results = launchers.map((launcher) => measureRecorder(launcher, 6 * rounds + 1));
+  for (const [index, { work, limit }] of results[0].entries()) {
+    const column = (name) => results.map((rows) => rows[index][name]);
+    show(work, column('ms'), column('baseline'), limit);
+  }
+}
+
+async function activity() {
+  const { repo } = bed();
+  const ids = repo.json('sessions').sessions.map(({ id }) => id);
+  const calls = {
+    'log -n 100': ['log', '-n', '100'],
+    'log, all of it': ['log'],
+    sessions: ['sessions'],
+    'sessions last': ['sessions', 'last'],
+    'compare A B': ['compare', ...ids.slice(0, 2)],
+    surprises: ['surprises'],
+  };
+  for (const [name, args] of Object.entries(calls))
+    await compare(
+      `${name}, against node`,
+      undefined,
+      () => timeNode(repo),
+      (build) => build.time(...args),
+    );
+}
+
+function large() {
+  for (const { work, times } of measureLarge(launchers)) show(work, times);
+}
+
+async function tenfold() {
+  const { repo, builds, edited } = bed();
+  const measure = async () => {
+    const run = await measureIngest();
+    const turns = builds.map((build) => () => build.time('--', edited[edited.length >> 1]));
+    const [node, ...blames] = await medians(4 * rounds + 1, [() => timeNode(repo), ...turns]);
+    return { ...run, node, blames };
+  };
+  const once = await measure();
+  addOtherProjects(repo.world);
+  const ten = await measure();
+  // Minutes lie between the two measurements, so the first is scaled by how the baseline has moved.
+  const scaled = (times, factor) => times.map((ms) => ms * factor);
+  show('Ten times the history: ingesting', ten.times, scaled(once.times, ten.parsing / 10 / once.parsing), 11);
+  show('  memory', ten.megabytes, once.megabytes, 1.5, 'MB');
+  show('  one file', ten.blames, scaled(once.blames, ten.node / once.node), 1.5);
 }

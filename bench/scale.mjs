@@ -1,0 +1,82 @@
+// A long history, on a machine where Claude has written a README.md in many unrelated projects, since deleted.
+import fs from 'node:fs';
+import { DAY, HOUR, World } from '../test/support/world.mjs';
+import { Code } from './bed.mjs';
+import { Build } from './build.mjs';
+import { medians } from './measure.mjs';
+
+const COMMITS = 50_000;
+const PROJECTS = 300;
+const TIMEOUT_MS = 30_000;
+
+/** Returns `{ work, times, baselines }` for each question, with one figure for each launcher. */
+export async function measureScale(launchers, rounds) {
+  const world = new World();
+  try {
+    const code = new Code();
+    const repo = longHistory(world, code);
+    repo.claude('Explain the set-up').write('README.md', repo.read('README.md') + code.block());
+    repo.commit();
+    const alone = { CLAUDE_CONFIG_DIR: `${world.home}/alone` };
+    fs.cpSync(world.claudeFolder, alone.CLAUDE_CONFIG_DIR, { recursive: true });
+    addUnrelatedProjects(world, code);
+
+    const builds = [{}, alone].flatMap((env) =>
+      launchers.map((launcher) => new Build(launcher, repo, { env, timeout: TIMEOUT_MS })),
+    );
+    for (const build of builds) build.time('archive');
+    const rows = [];
+    for (const [work, args] of [
+      ['One file', ['README.md']],
+      ['The hook', ['report', '--hook']],
+    ]) {
+      const stalled = new Set();
+      const afterCommit = (build) => {
+        if (stalled.has(build)) return Infinity;
+        repo.git('commit', '-qm', 'Change', '--allow-empty');
+        repo.append('README.md', code.block());
+        repo.git('add', 'README.md');
+        const ms = build.time(...args);
+        if (ms === Infinity) stalled.add(build);
+        return ms;
+      };
+      // The first question may find out, once, that the projects are unrelated.
+      for (const build of builds) afterCommit(build);
+      const times = await medians(
+        rounds,
+        builds.map((build) => () => afterCommit(build)),
+      );
+      rows.push({ work, times: times.slice(0, launchers.length), baselines: times.slice(launchers.length) });
+    }
+    return rows;
+  } finally {
+    fs.rmSync(world.home, { recursive: true });
+  }
+}
+
+/** A commit an hour, each to one of 50 files, and every 500th to README.md. */
+function longHistory(world, code) {
+  const data = (text) => `data ${text.length}\n${text}\n`;
+  let readme = '';
+  const commits = Array.from({ length: COMMITS }, (_, index) => {
+    const seconds = (world.time - DAY - (COMMITS - index) * HOUR) / 1000;
+    const isReadme = index % 500 === 0;
+    if (isReadme) readme += code.block();
+    const [file, text] = isReadme ? ['README.md', readme] : [`src/file${index % 50}.js`, code.block()];
+    const committer = `committer Ana Ruiz <ana@example.com> ${seconds} +0000`;
+    return `commit refs/heads/main\n${committer}\n${data(`Change ${index}`)}M 644 inline ${file}\n${data(text)}`;
+  });
+  const repo = world.repository();
+  const { status, stderr } = repo.spawn('git', ['fast-import', '--quiet'], { input: commits.join('') });
+  if (status !== 0) throw new Error(`git fast-import failed: ${stderr}`);
+  repo.git('reset', '-q', '--hard');
+  return repo;
+}
+
+function addUnrelatedProjects(world, code) {
+  for (let index = 0; index < PROJECTS; index++) {
+    const project = world.folder(`project${index}`);
+    project.claude('Write a README').write('README.md', code.blocks(3));
+    fs.rmSync(project.root, { recursive: true });
+  }
+}
