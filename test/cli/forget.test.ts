@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { afterIntake, filesBelow, HookedSession } from '../support/hooks.mjs';
+import { afterSpoolIngest, filesBelow, HookedSession } from '../support/hooks.mjs';
 import { DAY, lines, World } from '../support/world.mjs';
 
 const prompts = async (world) =>
-  (await afterIntake(world)).flatMap(({ kind, text }) => (kind === 'prompt' ? text : []));
+  (await afterSpoolIngest(world)).flatMap(({ kind, text }) => (kind === 'prompt' ? text : []));
 const onDisk = (world) => Object.values(filesBelow(world.storeFolder)).join();
 
 test('a session goes from the store, the spool and the snapshots, and does not come back', async () => {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { afterIntake } from '../support/hooks.mjs';
+import { afterSpoolIngest } from '../support/hooks.mjs';
 import { keptResults } from '../support/store.mjs';
 import { lines, World } from '../support/world.mjs';
 import { agent, bash, claude, edit, read, write } from './client.mjs';
@@ -17,7 +17,7 @@ function start() {
   return repo;
 }
 
-const log = (repo) => afterIntake(repo.world);
+const log = (repo) => afterSpoolIngest(repo.world);
 const certainty = (repo, file) => repo.verdicts(file).map(({ actor, confidence }) => `${actor} ${confidence}`);
 
 test('the recorder alone gives the answers that it gives with transcripts, and says nothing to the model', async () => {
@@ -43,7 +43,7 @@ test('the recorder alone gives the answers that it gives with transcripts, and s
   const [both, recorded] = [await answers(repo), await answers(alone.folder(repo.root))];
   expect(recorded.lines).toEqual(both.lines);
   expect(recorded.events.toSorted()).toEqual(both.events.toSorted());
-  expect((await afterIntake(alone)).map(({ path }) => path)).toContain(repo.path('CLAUDE.md'));
+  expect((await afterSpoolIngest(alone)).map(({ path }) => path)).toContain(repo.path('CLAUDE.md'));
   expect(both.lines.map(({ actor }) => actor)).toEqual(['human', 'claude', 'claude']);
   expect(alone.folder(repo.root).text('why', 'tax.js:1')).toMatch(/Write the tax module/);
   expect(alone.folder(repo.root).text('why', 'tax.js:1')).toMatch(/Add tax/);

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { evidenceSummary } from '../../src/store/coverage.ts';
 import { editsAt } from '../../src/store/edits.ts';
 import { sessionById } from '../../src/store/sessions.ts';
-import { contentsOf, environmentIn, intake } from '../support/store.mjs';
+import { contentsOf, environmentIn, ingestWorld } from '../support/store.mjs';
 import { World } from '../support/world.mjs';
 import { agent, bash, claude, edit, read, write } from './client.mjs';
 
@@ -26,7 +26,7 @@ test("the real client's transcripts give every event once, also after a fork", a
   const first = await claude(shop, 'Count', script, { args });
   const fork = await claude(shop, 'And five', [bash('echo five >> lib/a.js')], { resume: first.sessionId, fork: true });
 
-  const store = await intake(world);
+  const store = await ingestWorld(world);
   const events = contentsOf(store, { session: first.sessionId });
   const own = events.filter(({ kind, subagent }) => kind !== 'instructions' || !subagent);
   expect(own.map(({ kind, outcome, subagent }) => [kind, outcome, subagent?.type].join(' ').trim())).toEqual([

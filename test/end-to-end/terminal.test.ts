@@ -96,7 +96,7 @@ describe.runIf(hasTerminal)('with a person at the terminal', () => {
     expect(fs.existsSync(repo.path('../.claude/settings.json'))).toBe(isMade);
   });
 
-  test('a slow intake shows a progress line and clears it, and a pipe gets none', () => {
+  test('a slow ingestion shows a progress line and clears it, and a pipe gets none', () => {
     const repo = shop();
     repo.claude();
     repo.write('../slow.cjs', 'const { now } = Date; let late = 0; Date.now = () => now() + (late += 500);');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { recorderWatched } from '../../src/ingest/recorder-periods.ts';
-import { afterIntake, HookedSession } from '../support/hooks.mjs';
+import { afterSpoolIngest, HookedSession } from '../support/hooks.mjs';
 import { HOUR, lines, World } from '../support/world.mjs';
 
 function start(...flags) {
@@ -10,7 +10,7 @@ function start(...flags) {
   repo.text('init', '--yes', ...flags);
   const watched = (file, from = Date.now() - HOUR) => {
     repo.text('archive');
-    return afterIntake(world, (store) => recorderWatched(store)(repo.path(file), from, Date.now()));
+    return afterSpoolIngest(world, (store) => recorderWatched(store)(repo.path(file), from, Date.now()));
   };
   return { world, repo, watched };
 }

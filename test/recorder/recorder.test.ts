@@ -6,7 +6,7 @@ import { onlyReads } from '../../src/recorder/read-only.ts';
 import { editsOfEvent } from '../../src/store/edits.ts';
 import { findEvents } from '../../src/store/events.ts';
 import { listSourceFiles } from '../../src/store/source-files.ts';
-import { afterIntake, filesBelow, HookedSession, RECORDER, runRecorder } from '../support/hooks.mjs';
+import { afterSpoolIngest, filesBelow, HookedSession, RECORDER, runRecorder } from '../support/hooks.mjs';
 import { keptResults } from '../support/store.mjs';
 import { lines, World } from '../support/world.mjs';
 
@@ -22,7 +22,7 @@ function start(files = FILES, options = {}) {
 function account(repo, session) {
   const short = (path) => path.replace(`${repo.root}/`, '').replace(repo.root, '.');
   const changed = ({ hunks = [] }) => hunks.flatMap((hunk) => hunk.lines.filter((line) => line[0] !== ' '));
-  return afterIntake(repo.world, (store) =>
+  return afterSpoolIngest(repo.world, (store) =>
     findEvents(store, { session: session?.id, kinds: ['shell', 'gap'] }).flatMap((event) =>
       event.kind === 'gap'
         ? `gap ${short(event.path)}${event.ended === null ? ' (open)' : ''}`
@@ -228,7 +228,7 @@ describe('the spool', () => {
     agent.edit('a.js', 'one', 'ONE');
     claude.promptId = 'notified';
     claude.hook('UserPromptSubmit', { prompt: '<task-notification>' }).edit('b.js', 'three', 'THREE');
-    const events = await afterIntake(world);
+    const events = await afterSpoolIngest(world);
     expect(events.map(({ kind, prompt }) => [kind, prompt])).toEqual([
       ['prompt', first],
       ['subagent', first],
@@ -238,7 +238,7 @@ describe('the spool', () => {
     ]);
   });
 
-  test('output and sensitive files never enter it, and secrets leave with intake', async () => {
+  test('output and sensitive files never enter it, and secrets leave with ingestion', async () => {
     const token = `ghp_${'a1B2'.repeat(9)}`;
     const { world, repo, claude } = start({
       ...FILES,
@@ -264,7 +264,7 @@ describe('the spool', () => {
         execFile(process.execPath, [RECORDER], { env: world.env }, resolve).stdin.end(JSON.stringify(payload));
       });
     await Promise.all(Array.from({ length: 16 }, (_, index) => write(index)));
-    expect(await afterIntake(world, (store) => findEvents(store, { kinds: ['edit'] }))).toHaveLength(16);
+    expect(await afterSpoolIngest(world, (store) => findEvents(store, { kinds: ['edit'] }))).toHaveLength(16);
   });
 
   test('a damaged record is counted, and one from a newer version is kept for it', async () => {
@@ -272,7 +272,7 @@ describe('the spool', () => {
     const spool = `${world.storeFolder}/spool`;
     fs.writeFileSync(`${spool}/1-cut.json`, '{"v":1,"ti');
     fs.writeFileSync(`${spool}/2-newer.json`, '{"v":2}');
-    expect(await afterIntake(world, (store) => listSourceFiles(store, 'spool')[0].damaged)).toBe(1);
+    expect(await afterSpoolIngest(world, (store) => listSourceFiles(store, 'spool')[0].damaged)).toBe(1);
     expect(fs.readdirSync(spool)).toEqual(['2-newer.json']);
   });
 
@@ -281,7 +281,7 @@ describe('the spool', () => {
     fs.rmSync(`${world.storeFolder}/archived`);
     claude.hook('Stop');
     await vi.waitFor(() => expect(fs.readdirSync(`${world.storeFolder}/spool`)).toEqual([]), 30_000);
-    expect((await afterIntake(world)).map(({ kind }) => kind)).toEqual(['prompt', 'stop']);
+    expect((await afterSpoolIngest(world)).map(({ kind }) => kind)).toEqual(['prompt', 'stop']);
   });
 
   test("the session's repository is then prepared for the next report", async () => {
@@ -304,14 +304,14 @@ describe('it only watches', () => {
     expect(messages).toEqual(Array(4).fill('the input is not a Claude Code hook payload'));
   });
 
-  test('payloads of the wrong shape break neither it nor intake', async () => {
+  test('payloads of the wrong shape break neither it nor ingestion', async () => {
     const world = new World();
     const odd = { tool_use_id: '../x', tool_input: 7, tool_calls: [1], cwd: {}, duration_ms: 1e99, prompt: [] };
     for (const hook_event_name of ['PostToolUse', 'PostToolBatch', 'UserPromptSubmit', 'constructor']) {
       const payload = JSON.stringify({ hook_event_name, tool_name: 'Bash', ...odd });
       expect(runRecorder(world, payload)).toMatchObject(SILENT);
     }
-    expect((await afterIntake(world)).map(({ kind }) => kind)).toEqual(['shell']);
+    expect((await afterSpoolIngest(world)).map(({ kind }) => kind)).toEqual(['shell']);
   });
 
   test('it is silent with nowhere to write, and without git', async () => {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { afterIntake, HookedSession } from '../support/hooks.mjs';
+import { afterSpoolIngest, HookedSession } from '../support/hooks.mjs';
 import { lines, World } from '../support/world.mjs';
 
 const CART = lines('const rate = 1;', 'const total = price * rate;');
@@ -96,14 +96,16 @@ test('a script’s work in a worktree counts once, after the worktree is merged 
   repo.git('merge', '-q', 'side');
   repo.git('worktree', 'remove', side.root);
   expect([...repo.owners('cart.js'), ...repo.owners('table.txt')]).toEqual(['claude', 'Dev', 'claude?', 'claude?']);
-  expect((await afterIntake(world)).filter(({ tool }) => tool).map(({ sources }) => sources.length)).toEqual([2, 2]);
+  expect((await afterSpoolIngest(world)).filter(({ tool }) => tool).map(({ sources }) => sources.length)).toEqual([
+    2, 2,
+  ]);
 });
 
 test('a payload from Windows is the same file under either spelling', async () => {
   const { world, claude } = start({ recordedRoot: 'C:\\Users\\A B\\shop' });
   claude.read('cart.js');
   claude.result(claude.call('Read', { file_path: '/c/Users/A B/shop/cart.js' }), '');
-  const reads = (await afterIntake(world)).filter(({ kind }) => kind === 'read');
+  const reads = (await afterSpoolIngest(world)).filter(({ kind }) => kind === 'read');
   expect(reads.map(({ path }) => path)).toEqual(Array(2).fill('c:/Users/A B/shop/cart.js'));
 });
 

@@ -10,7 +10,7 @@ import { findEvents } from '../../src/store/events.ts';
 import { openStore } from '../../src/store/open.ts';
 import { copyIntoMemory } from '../../src/store/recovery/memory-copy.ts';
 import { MIGRATIONS } from '../../src/store/schema.ts';
-import { bulkHistory, contentsOf, intake, storeOf } from '../support/store.mjs';
+import { bulkHistory, contentsOf, ingestWorld, storeOf } from '../support/store.mjs';
 import { LAUNCHER, World } from '../support/world.mjs';
 
 const PAGE = 4096;
@@ -26,12 +26,12 @@ async function history(shape = { sessions: 2, calls: 150 }) {
   const world = new World();
   const sessions = bulkHistory(world, shape);
   onTestFinished(() => fs.rmSync(world.home, { recursive: true }));
-  const expected = contentsOf(await intake({ ...world, storeFolder: path.join(world.home, 'reference') }));
+  const expected = contentsOf(await ingestWorld({ ...world, storeFolder: path.join(world.home, 'reference') }));
   return { world, sessions, expected };
 }
 
 describe('with other processes', () => {
-  test('a kill at any moment of migration or intake loses and doubles nothing', async () => {
+  test('a kill at any moment of migration or ingestion loses and doubles nothing', async () => {
     const { world, expected } = await history({ sessions: 6, calls: 150, padding: 80_000 });
     const signals = [];
     for (let delay = 0; signals.at(-1) !== null; delay = delay * 2 + 3) {
@@ -63,12 +63,12 @@ describe('with other processes', () => {
 
   test('a hurried command works round a held lock, with the new evidence too', async () => {
     const { world, sessions, expected } = await history();
-    const store = await intake(world);
+    const store = await ingestWorld(world);
     sessions[0].prompt('One more');
     storeOf(world).exec('BEGIN IMMEDIATE');
     store.waitUntil = 0;
     const warnings = [];
-    await intake(world, { store, warnings });
+    await ingestWorld(world, { store, warnings });
     expect([store.persistent, findEvents(store).length, warnings]).toEqual([false, expected.length + 1, []]);
   });
 });
@@ -80,11 +80,11 @@ describe('a store that cannot be written', () => {
   ])('being %s, still answers from old and new evidence, and warns', async (_, restriction) => {
     const { world, sessions, expected } = await history();
     const warnings = [];
-    const store = await intake(world, { warnings });
+    const store = await ingestWorld(world, { warnings });
     for (const { transcript } of sessions) fs.rmSync(transcript);
     bulkHistory(world, { sessions: 1, calls: 99 });
     store.exec(restriction);
-    await intake(world, { store });
+    await ingestWorld(world, { store });
     expect(findEvents(store)).toHaveLength(expected.length + 100);
     expect(warnings).toEqual([expect.stringContaining('nothing new is archived')]);
     expect(contentsOf(storeOf(world))).toEqual(expected);
@@ -96,7 +96,7 @@ describe('a store that cannot be written', () => {
     const { status, stderr } = world.folder('.').spawn('sh', limited);
     expect([status, stderr]).toEqual([2, expect.stringMatching(/nothing new is archived[\s\S]*could not archive/)]);
     const warnings = [];
-    expect([contentsOf(await intake(world, { warnings })), warnings]).toEqual([expected, []]);
+    expect([contentsOf(await ingestWorld(world, { warnings })), warnings]).toEqual([expected, []]);
   });
 
   test('is read even where its lock file cannot be made', async () => {
@@ -111,7 +111,7 @@ describe('a store that cannot be written', () => {
     const { world, expected } = await history();
     fs.writeFileSync(world.storeFolder, 'a file');
     const warnings = [];
-    expect(contentsOf(await intake(world, { warnings }))).toEqual(expected);
+    expect(contentsOf(await ingestWorld(world, { warnings }))).toEqual(expected);
     expect(warnings).toEqual([expect.stringContaining(world.storeFolder)]);
   });
 });
@@ -141,7 +141,7 @@ describe('a damaged store', () => {
   ])('that is %s is set aside as it is, and filled again from the transcripts', async (_, damage) => {
     const { world, expected, bytes } = await damaged(damage);
     const warnings = [];
-    expect(contentsOf(await intake(world, { warnings }))).toEqual(expected);
+    expect(contentsOf(await ingestWorld(world, { warnings }))).toEqual(expected);
     const [name, ...more] = setAside(world);
     expect([warnings, more]).toEqual([[expect.stringContaining(name)], []]);
     expect(fs.readFileSync(path.join(world.storeFolder, name)).equals(bytes)).toBe(true);
@@ -157,17 +157,17 @@ describe('a damaged store', () => {
   test('loses nothing to a ruined header, even with the transcripts gone', async () => {
     const { world, expected } = await damaged((bytes) => bytes.fill(0, 0, 100));
     fs.rmSync(world.claudeFolder, { recursive: true });
-    expect(contentsOf(await intake(world))).toEqual(expected);
+    expect(contentsOf(await ingestWorld(world))).toEqual(expected);
   });
 
   test('loses only the rows on a ruined page, and gets those back while their transcript lasts', async () => {
     const { world, expected } = await damaged(wipe('export const value'));
-    const store = await intake(world);
+    const store = await ingestWorld(world);
     expect(() => contentsOf(store)).toThrow('had to be rebuilt');
     const whole = contentsOf(store).filter(({ edits }) => edits.length).length;
     expect(whole).toBeGreaterThan(280);
     expect(whole).toBeLessThan(300);
-    expect(contentsOf(await intake(world, { store }))).toEqual(expected);
+    expect(contentsOf(await ingestWorld(world, { store }))).toEqual(expected);
   });
 });
 

@@ -6,7 +6,7 @@ import { findEvents } from '../../src/store/events.ts';
 import { countEvidence, forgetEvidence } from '../../src/store/forget.ts';
 import { writeValue } from '../../src/store/kv.ts';
 import { saveEvents } from '../../src/store/save.ts';
-import { bytesOnDisk, contentsOf, intake } from '../support/store.mjs';
+import { bytesOnDisk, contentsOf, ingestWorld } from '../support/store.mjs';
 import { DAY, World } from '../support/world.mjs';
 
 let world;
@@ -28,7 +28,7 @@ test.each([
   ['folder', () => ({ folders: [regretted.checkout.root] })],
   ['date', () => ({ before: between })],
 ])('evidence forgotten by %s leaves the disk, and stays away when it is read again', async (_, select) => {
-  const store = await intake(world);
+  const store = await ingestWorld(world);
   const others = contentsOf(store, { session: kept.id });
   fs.copyFileSync(regretted.transcript, path.join(world.storeFolder, 'damaged-earlier.db'));
   const traces = () => bytesOnDisk(world).match(new RegExp(`regrettable|${regretted.id}`, 'g'));
@@ -36,17 +36,17 @@ test.each([
 
   expect(countEvidence(store, select())).toEqual({ events: 5, sessions: 1 });
   expect(forgetEvidence(store, select())).toEqual({ events: 5, sessions: 1 });
-  await intake(world, { store });
+  await ingestWorld(world, { store });
   expect(traces()).toBeNull();
 
   store.exec('DELETE FROM inputs');
-  await intake(world, { store });
+  await ingestWorld(world, { store });
   expect(contentsOf(store)).toEqual(others);
   expect(traces()).toBeNull();
 });
 
 test('a forgotten session does not come back through a log that names no session', async () => {
-  const store = await intake(world);
+  const store = await ingestWorld(world);
   const [{ path: file, time }] = findEvents(store, { session: regretted.id, kinds: ['edit'] });
   writeValue(store, 'seen', 'last', { session: regretted.id });
   forgetEvidence(store, { session: regretted.id });
@@ -57,10 +57,10 @@ test('a forgotten session does not come back through a log that names no session
 });
 
 test('later work in a forgotten folder is recorded', async () => {
-  const store = await intake(world);
+  const store = await ingestWorld(world);
   forgetEvidence(store, { folders: [regretted.checkout.root] });
   world.tick(30 * DAY);
   regretted.prompt('A new start');
-  await intake(world, { store });
+  await ingestWorld(world, { store });
   expect(findEvents(store, { session: regretted.id })).toMatchObject([{ text: 'A new start' }]);
 });

@@ -9,7 +9,7 @@ import { FILE, RandomHistory } from '../attribution/random-history.mjs';
 import { logCall } from '../support/audit-log.mjs';
 import { HookedSession } from '../support/hooks.mjs';
 import { installCopy } from '../support/install.mjs';
-import { bulkHistory, contentsOf, intake, storeOf } from '../support/store.mjs';
+import { bulkHistory, contentsOf, ingestWorld, storeOf } from '../support/store.mjs';
 import { LAUNCHER, lines, World } from '../support/world.mjs';
 
 const KILLER = fileURLToPath(new URL('../support/kill-at.cjs', import.meta.url));
@@ -31,10 +31,10 @@ async function expectSameAfterEachKill(world, allowedWarning = /^$/) {
   const resumed = [];
   for (const copy of killedCopies(world)) {
     const warnings = [];
-    resumed.push(contentsOf(await intake(copy, { warnings })));
+    resumed.push(contentsOf(await ingestWorld(copy, { warnings })));
     expect(warnings.join('\n')).toMatch(allowedWarning);
   }
-  const expected = contentsOf(await intake(world));
+  const expected = contentsOf(await ingestWorld(world));
   for (const [step, contents] of resumed.entries()) expect(contents, `step ${step + 1}`).toEqual(expected);
   return expected;
 }
@@ -112,7 +112,7 @@ test('a large transcript is read on from where a kill left it', async () => {
   for (halfway of killedCopies(world)) if (listSourceFiles(storeOf(halfway), 'transcript').length) break;
   const [{ offset }] = listSourceFiles(storeOf(halfway), 'transcript');
   const totals = new Set();
-  const store = await intake(halfway, { progress: (_what, _done, total) => totals.add(total) });
+  const store = await ingestWorld(halfway, { progress: (_what, _done, total) => totals.add(total) });
   expect([offset > 0 && offset < size, [...totals], contentsOf(store).length]).toEqual([true, [size - offset], 61]);
 });
 

@@ -6,7 +6,7 @@ import { cutPaths, editedPathsNamed, editedPathsUnder, editsAt, gaps } from '../
 import { eventById, findEvents } from '../../src/store/events.ts';
 import { deleteValues, readValue, readValues, writeValue } from '../../src/store/kv.ts';
 import { deleteEvent, saveEvents, saveSubagent } from '../../src/store/save.ts';
-import { bytesOnDisk, contentsOf, environmentIn, intake, storeOf } from '../support/store.mjs';
+import { bytesOnDisk, contentsOf, environmentIn, ingestWorld, storeOf } from '../support/store.mjs';
 import { World } from '../support/world.mjs';
 
 const PATCH = { form: 'patch', hunks: [{ start: 1, lines: ['+new'] }] };
@@ -41,12 +41,12 @@ test.each([
     edit(PATCH, { kind: 'shell', source: 'hook', observed: true }),
   ],
 ])('two sources give one event in either order, where %s', (_, fromTranscript, fromHook) => {
-  const sightings = [
+  const reports = [
     { ...fromTranscript, branch: 'main' },
     { ...fromHook, time: 1040, ended: 1100 },
   ];
-  const merged = contentsOf(saved(...sightings));
-  expect(merged).toEqual(contentsOf(saved(...sightings.toReversed())));
+  const merged = contentsOf(saved(...reports));
+  expect(merged).toEqual(contentsOf(saved(...reports.toReversed())));
   expect(merged).toMatchObject([
     {
       sources: ['transcript', 'hook'],
@@ -136,7 +136,7 @@ test("no secret reaches the store's files, which only their owner can read", asy
   session.bash("cat > .env.local <<'END'\nPLAIN=thirdvalue\nEND").bash('echo fourthvalue > "$(pwd -P)/.env"');
   session.call('Bash', { command: `echo ${token} unfinished` });
 
-  const store = await intake(world);
+  const store = await ingestWorld(world);
   expect(bytesOnDisk(world)).toContain('changed');
   expect(bytesOnDisk(world).match(/Zq7x|(?:first|second|third|fourth)value/g)).toBeNull();
   expect(editsAt(store, [shop.path('a.js')])[0].content.text).toBe("use('[redacted]');\nkept();\n");

@@ -77,8 +77,8 @@ export function runRecorder(world, input, env = {}) {
   return spawnSync(process.execPath, [RECORDER], { input, env: { ...world.env, ...env }, encoding: 'utf8' });
 }
 
-/** Takes in the spool, in this process, and returns what `look` makes of the store. */
-export async function afterIntake(world, look = (store) => findEvents(store)) {
+/** Ingests the spool, in this process, and returns what `look` makes of the store. */
+export async function afterSpoolIngest(world, look = (store) => findEvents(store)) {
   const store = openStore(world.storeFolder);
   try {
     await ingestSpool(store, { environment: environmentIn(world), warn() {} });

@@ -16,8 +16,8 @@ export function storeOf(world, warnings = []) {
   return store;
 }
 
-/** Takes in what is new in the world, as a command would, and returns the store. */
-export async function intake(world, { warnings = [], store = storeOf(world, warnings), ...options } = {}) {
+/** Ingests what is new in the world, as a command would, and returns the store. */
+export async function ingestWorld(world, { warnings = [], store = storeOf(world, warnings), ...options } = {}) {
   const warn = (message) => warnings.push(message);
   await ingest(store, {
     environment: environmentIn(world),
@@ -42,7 +42,7 @@ export function keptResults(world) {
   }
 }
 
-/** Every event with its edits, without what depends on the order of intake. */
+/** Every event with its edits, without what depends on the order of ingestion. */
 export function contentsOf(store, filter) {
   return findEvents(store, filter)
     .map(({ row: _row, input: _input, ...event }) => ({ ...event, edits: editsOfEvent(store, event.id) }))

@@ -4,7 +4,7 @@ import { beforeEach, describe, expect, test } from 'vitest';
 import { evidenceSummary } from '../../../src/store/coverage.ts';
 import { editsAt } from '../../../src/store/edits.ts';
 import { sessionById, subagentById } from '../../../src/store/sessions.ts';
-import { contentsOf, environmentIn, intake, recordsOf, writeRecords } from '../../support/store.mjs';
+import { contentsOf, environmentIn, ingestWorld, recordsOf, writeRecords } from '../../support/store.mjs';
 import { lines, World } from '../../support/world.mjs';
 
 let world;
@@ -15,8 +15,8 @@ beforeEach(() => {
   shop.write('a.js', lines('one', 'two', 'three'));
 });
 
-const events = async (...kinds) => contentsOf(await intake(world), { kinds: kinds.length ? kinds : undefined });
-const lastContent = async () => editsAt(await intake(world), [shop.path('a.js')]).at(-1).content;
+const events = async (...kinds) => contentsOf(await ingestWorld(world), { kinds: kinds.length ? kinds : undefined });
+const lastContent = async () => editsAt(await ingestWorld(world), [shop.path('a.js')]).at(-1).content;
 const endTurn = (session) => session.say('assistant', [], { message: { content: [], stop_reason: 'end_turn' } });
 
 describe('a turn', () => {
@@ -79,7 +79,7 @@ describe('a turn', () => {
     );
     session.bash('echo written >> a.js && false');
 
-    const store = await intake(world);
+    const store = await ingestWorld(world);
     const summary = (options) => editsAt(store, [shop.path('a.js')], options).map((edit) => [edit.tool, edit.outcome]);
     expect(summary()).toEqual([['Bash', 'failed']]);
     expect(summary({ failedToo: true })).toEqual([
@@ -95,7 +95,7 @@ describe('a turn', () => {
     for (const { message } of [first, second]) message.id = 'msg_1';
     writeRecords(session.transcript, [prompt, secondResult, first, first, second, firstResult]);
 
-    const edits = editsAt(await intake(world), [shop.path('a.js')]);
+    const edits = editsAt(await ingestWorld(world), [shop.path('a.js')]);
     expect(edits.map(({ content, outcome }) => [content.form, outcome])).toEqual([
       ['patch', 'ok'],
       ['patch', 'ok'],
@@ -142,7 +142,7 @@ describe('a subagent', () => {
       'reviewer',
     );
 
-    const store = await intake(world);
+    const store = await ingestWorld(world);
     const [edit] = editsAt(store, [shop.path('a.js')]);
     const cause = { session: session.id, prompt: session.promptId };
     expect(edit).toMatchObject({ ...cause, subagent: { type: 'reviewer' }, content: { form: 'replace' } });
@@ -202,7 +202,7 @@ describe('a fork', () => {
 
   test.each(['before', 'after'])('that is read %s the original takes nothing from it', async (order) => {
     const session = shop.claude('Shout').edit('a.js', 'one', 'ONE').bash('echo more >> a.js');
-    const expected = contentsOf(await intake({ ...world, storeFolder: shop.path('alone') }));
+    const expected = contentsOf(await ingestWorld({ ...world, storeFolder: shop.path('alone') }));
     fork(session);
     if (order === 'before') {
       fs.renameSync(session.transcript, shop.path('away'));
@@ -215,7 +215,7 @@ describe('a fork', () => {
 
   test('with no mark on its copies leaves them to the session that had them first', async () => {
     const session = shop.claude().edit('a.js', 'one', 'ONE');
-    await intake(world);
+    await ingestWorld(world);
     const copies = recordsOf(session.transcript).map((record) => ({ ...record, sessionId: 'resumed' }));
     writeRecords(path.join(path.dirname(session.transcript), 'resumed.jsonl'), copies);
     expect(await events('edit')).toMatchObject([{ session: session.id }]);
@@ -225,9 +225,9 @@ describe('a fork', () => {
 describe('an overwriting Write with no patch', () => {
   test('is compared with the last Read and the edits since, also when those came in earlier runs', async () => {
     const session = shop.claude('Rewrite', { inputsOnly: true }).read('a.js');
-    await intake(world);
+    await ingestWorld(world);
     session.edit('a.js', 'one', 'ONE');
-    await intake(world);
+    await ingestWorld(world);
     session.write('a.js', lines('ONE', 'two', 'three', 'four'));
     expect(await lastContent()).toEqual({
       form: 'patch',
@@ -254,7 +254,7 @@ describe('an overwriting Write with no patch', () => {
 
 test('a name given by the user beats a generated title, and a summary of another session is no title', async () => {
   const session = shop.claude();
-  const title = async () => sessionById(await intake(world), session.id).title;
+  const title = async () => sessionById(await ingestWorld(world), session.id).title;
   session.record({ type: 'summary', summary: 'Theirs', leafUuid: 'elsewhere' });
   expect(await title()).toBeNull();
   session.read('a.js').record({ type: 'summary', summary: 'Ours', leafUuid: session.lastUuid });
@@ -269,7 +269,7 @@ test('edits in an unknown format are counted, and kept as a touch where the path
   session.result(session.call('Write', { target: shop.path('a.js') }), 'Done', {});
   session.record({ type: 'tool-call-v2', call: { name: 'Edit', input: {} } }).record({ type: 'harmless', field: [] });
 
-  const store = await intake(world);
+  const store = await ingestWorld(world);
   expect(evidenceSummary(store, environmentIn(world))).toMatchObject({ unreadable: 3, damaged: 0 });
   expect(editsAt(store, [shop.path('a.js')])).toMatchObject([{ content: { form: 'touch' }, strength: 'unknown' }]);
 });

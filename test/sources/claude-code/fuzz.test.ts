@@ -57,7 +57,7 @@ function read(bytes, options) {
 
 const reader = await claudeCode.loadReader();
 
-/** What the store holds once the transcript has grown to each of these lengths, with an intake after each. */
+/** What the store holds once the transcript has grown to each of these lengths, with an ingestion after each. */
 function stored(bytes, lengths = [], stretch = 2 ** 30) {
   const store = new Store({ database: copyIntoMemory(shop.path('none')).database, persistent: false }, shop.root);
   for (const length of [...lengths.toSorted((a, b) => a - b), bytes.length]) {

@@ -22,7 +22,7 @@ const TEXTS = Object.values(filesBelow(`${world.storeFolder}/spool`));
 const RECORDS = TEXTS.map((text) => JSON.parse(text));
 const spool = world.folder('scratch');
 
-/** What the store holds after an intake of each of these batches. */
+/** What the store holds after an ingestion of each of these batches. */
 function stored(...batches) {
   const store = new Store({ database: copyIntoMemory(spool.path('none')).database, persistent: false }, spool.root);
   for (const records of batches) {
@@ -35,7 +35,7 @@ function stored(...batches) {
   return contents;
 }
 
-test('the store ends up the same wherever an intake ends, and whatever a kill makes the next one read again', () => {
+test('the store ends up the same wherever an ingestion ends, and whatever a kill makes the next one read again', () => {
   const whole = stored(RECORDS);
   expect(whole.flatMap(({ edits }) => edits.map(({ content }) => content.form)).sort()).toEqual([
     'copy',
