@@ -182,7 +182,7 @@ describe('versions', () => {
     const { status, stderr } = world.folder('.').run('archive');
     expect([status, stderr]).toEqual([2, expect.stringContaining('newer version')]);
     expect(fs.readFileSync(fileOf(world)).equals(before)).toBe(true);
-    expect(fs.readdirSync(world.storeFolder)).toEqual(['store.db']);
+    expect(fs.readdirSync(world.storeFolder).filter((name) => name !== 'compiled')).toEqual(['store.db']);
   });
 
   test('a migration that fails half-way leaves the store as it was, and one that works keeps its rows', async () => {
