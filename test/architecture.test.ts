@@ -1,0 +1,91 @@
+// The rules of docs/architecture.md. Type-only and dynamic imports count like any other.
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { expect, test } from 'vitest';
+
+const LAYERS =
+  'cli render engine setup sharing queries pipeline ingest cache store recorder attribution sources git diff model util'.split(
+    ' ',
+  );
+const IMPORT = /^(?:import|export) (type )?(?:[^;'`]*? from )?'([^']+)';|\b(?:import|require)\(\s*['`]([^'`]+)['`]/gm;
+const COMMENT = /^\s*(?:\/\/|\/?\*).*$/gm;
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const namesIn = (folder) =>
+  fs.readdirSync(root + folder, { recursive: true }).map((name) => name.replaceAll('\\', '/'));
+const files = namesIn('src').filter((name) => name.endsWith('.ts'));
+const codeOf = (file) => fs.readFileSync(`${root}src/${file}`, 'utf8').replace(COMMENT, '');
+const layerOf = (file) => file.split('/')[0];
+const depthOf = (file) => LAYERS.indexOf(layerOf(file));
+
+const imports = files.flatMap((from) =>
+  [...codeOf(from).matchAll(IMPORT)].flatMap(([, type, fixed, dynamic]) => {
+    const specifier = fixed ?? dynamic;
+    if (!specifier.startsWith('.') || specifier.endsWith('.json')) return [];
+    // A computed name stands for every file that it could be.
+    const [target, computed] = path.posix.join(from, '..', specifier).split('${');
+    const targets = computed ? files.filter((file) => file.startsWith(target)) : [target];
+    return targets.map((to) => ({ from, to, isTypeOnly: Boolean(type) }));
+  }),
+);
+const targetsOf = (file) => imports.filter(({ from }) => from === file).map(({ to }) => to);
+const importsWhere = (isWrong) => imports.filter(isWrong).map(({ from, to }) => `${from} → ${to}`);
+const importsBeyond = (layer, allowed) =>
+  importsWhere(({ from, to }) => layerOf(from) === layer && ![layer, ...allowed].includes(layerOf(to)));
+
+test('every source file is in a known folder, and every import is found', () => {
+  expect(files.filter((file) => depthOf(file) < 0)).toEqual([]);
+  expect(importsWhere(({ to }) => !files.includes(to))).toEqual([]);
+  expect(targetsOf('cli/program.ts')).toContain('cli/commands/report.ts');
+});
+
+test('imports between folders go one way', () => {
+  expect(importsWhere(({ from, to }) => depthOf(to) < depthOf(from))).toEqual([]);
+});
+
+test('no files import each other in a circle', () => {
+  const circles = [];
+  const seen = new Set();
+  const visit = (file, trail) => {
+    if (trail.includes(file)) circles.push([...trail.slice(trail.indexOf(file)), file].join(' → '));
+    if (seen.has(file)) return;
+    seen.add(file);
+    for (const target of new Set(targetsOf(file))) visit(target, [...trail, file]);
+  };
+  for (const file of files) visit(file, []);
+  expect(circles).toEqual([]);
+});
+
+test('the command line reaches everything through the engine', () => {
+  expect(importsBeyond('cli', ['engine', 'render', 'model', 'util'])).toEqual([]);
+});
+
+test("renderers know only the engine's types", () => {
+  expect(importsBeyond('render', ['engine', 'model', 'util'])).toEqual([]);
+  expect(
+    importsWhere(({ from, to, isTypeOnly }) => layerOf(from) === 'render' && layerOf(to) === 'engine' && !isTypeOnly),
+  ).toEqual([]);
+});
+
+test('attribution is pure', () => {
+  expect(importsBeyond('attribution', ['diff', 'model', 'util'])).toEqual([]);
+  const reached = new Set(files.filter((file) => layerOf(file) === 'attribution'));
+  for (const file of reached) for (const target of targetsOf(file)) reached.add(target);
+  const impure = /'node:(?!path'|crypto'|buffer')|\bDate\.now\b|\bnew Date\(\)|\bperformance\.now\b|\bMath\.random\b/;
+  expect([...reached].filter((file) => impure.test(codeOf(file)))).toEqual([]);
+});
+
+test('the environment is read only at the edge', () => {
+  const edge = /^(?:cli\/|recorder\/|engine\/environment\.ts$|git\/run\.ts$)/;
+  const reads = /\bprocess\.(?:env|cwd)\b|\bhomedir\b|'node:process'/;
+  expect(files.filter((file) => !edge.test(file) && reads.test(codeOf(file)))).toEqual([]);
+});
+
+test('test files end in .test.ts, or they would not run', () => {
+  const declaresTests = (name) => /^(?:test|describe)[.(]/m.test(fs.readFileSync(`${root}test/${name}`, 'utf8'));
+  const others = namesIn('test').filter(
+    (name) => /(?<!\.test)\.ts$|\.[cm]?js$/.test(name) && !name.includes('node_modules/'),
+  );
+  expect(others.filter(declaresTests)).toEqual([]);
+});
