@@ -1,14 +1,12 @@
+import type { ChangeRef } from '../model/change-ref.ts';
 import type { Edit } from '../model/edit.ts';
-import type { Confidence, EditBasis } from '../model/verdict.ts';
-import { UNMISTAKABLE } from './thresholds.ts';
+import type { Commit, Confidence, EditBasis } from '../model/verdict.ts';
+import { endOfSecond } from '../util/git-time.ts';
 
-/** What one commit, the index or the working tree did to one file. */
-export interface Change {
-  /** Two changes with the same print have the same texts and times. */
-  readonly print: number;
-  /** The texts on both sides: '' for a file that is not there, or is binary. `Inputs` says whose will be read. */
-  readonly before: string;
-  readonly after: string;
+/** What one commit, the index or the working tree did to one file, short of the texts. */
+export interface ChangeInfo {
+  ref: ChangeRef;
+  commit: Commit | null;
   /** `unversioned` is the whole life of a file that git does not know. */
   kind: 'commit' | 'merge' | 'index' | 'worktree' | 'unversioned';
   deletesFile: boolean;
@@ -25,9 +23,22 @@ export interface Change {
   committedByUser: boolean;
   /** The same for all rewritten copies of one commit. */
   identity: string;
-  /** Bit n is set when the change at index n of the file's history is an ancestor. */
+  /** Its index among the file's changes, which list ancestors first. */
+  index: number;
+  /** Bit n is set when the change at index n is an ancestor. */
   ancestors: bigint;
 }
+
+/** Each is '' for a file that is not there, or is binary. */
+export interface ChangeTexts {
+  before: string;
+  after: string;
+}
+
+export type Change = ChangeInfo & ChangeTexts;
+
+/** Attribution reads nothing itself: it yields the changes whose texts it lacks, and is resumed with those, in order. */
+export type NeedsTexts<Result> = Generator<ChangeInfo[], Result, ChangeTexts[]>;
 
 /** An edit that may have touched the file. */
 export interface Candidate extends Edit {
@@ -47,11 +58,11 @@ export interface LineMatch {
   edit: Edit;
 }
 
-/** What a change took over from one edit. */
+/** What a change used of one edit. */
 export interface EditUsage {
   /** Nothing of the edit is left for a later change. */
   whole: boolean;
-  /** How many of its added lines landed, by the line's print. */
+  /** How many of its added lines were used, by the line's hash. */
   lines: Map<number, number>;
 }
 
@@ -60,7 +71,7 @@ export interface EditMatches {
   added: Map<number, LineMatch>;
   /** By index in the text before it. */
   removed: Map<number, LineMatch>;
-  /** Set when edits explain the whole change: the claim on any other line that git counts as changed. */
+  /** Set when edits explain the whole change: the match for any other line that git counts as changed. */
   rest: LineMatch | undefined;
   /** The newest edit that had a part in the change. */
   latest: LineMatch | undefined;
@@ -71,25 +82,37 @@ export interface EditMatches {
   matchedWeight: number;
 }
 
-/** Git keeps whole seconds, so an edit in a commit's own second counts as before it. */
+/** All that is worked out of one change from its texts. */
+export interface ChangeAttribution {
+  matches: EditMatches;
+  /** For each line whose layout is all that changed, the index of the line that it was before. */
+  reformatted: Map<number, number>;
+  /** The user added the file and edits do not explain all of it, so it may have been written under another name. */
+  mayBeRenamed: boolean;
+}
+
+export interface AttributedChange extends ChangeAttribution {
+  change: ChangeInfo;
+}
+
+/** Whether the edit can have been made before a commit dated `time`. */
 export function precedes(edit: Edit, time: number): boolean {
-  return !edit.timed || edit.time < time + 1000;
+  return !edit.timed || edit.time < endOfSecond(time);
 }
 
-/** Whether the change at `index` of the file's history is an ancestor of `change`. */
-export function descends(change: Change, index: number): boolean {
-  return ((change.ancestors >> BigInt(index)) & 1n) === 1n;
+/** No edit made after this time is in the change. */
+export function latestTimeOf({ authored, committed, modified }: ChangeInfo): number {
+  return Math.max(authored, committed, modified ?? 0);
 }
 
-/** The ancestors of a change among those of its file's history. A rewritten copy of itself does not count. */
-export function ancestorsOf(change: Change, history: readonly Change[]): Change[] {
+export function descends(change: ChangeInfo, ancestor: ChangeInfo): boolean {
+  return ((change.ancestors >> BigInt(ancestor.index)) & 1n) === 1n;
+}
+
+/** The ancestors of a change among all of its file's `changes`. A rewritten copy of itself does not count. */
+export function ancestorsOf(change: ChangeInfo, changes: readonly ChangeInfo[]): ChangeInfo[] {
   const bits = change.ancestors.toString(2);
-  const ancestors: Change[] = [];
-  for (let index = 0; index < bits.length; index++) {
-    const other = history[index] as Change;
-    if (bits[bits.length - 1 - index] === '1' && other.identity !== change.identity) ancestors.push(other);
-  }
-  return ancestors;
+  return changes.filter((other) => bits[bits.length - 1 - other.index] === '1' && other.identity !== change.identity);
 }
 
 /** Whether an edit shows any text that can be looked for. */
@@ -98,8 +121,8 @@ export function hasText({ content }: Edit): boolean {
   return content.form === 'patch' || content.form === 'replace' || content.form === 'write';
 }
 
-/** Someone else's commit is theirs unless content proves that it carries the user's edit. */
-export function isProven({ byUser, author }: Change, { matchedWeight, latest }: EditMatches): boolean {
-  const logOwners = (latest?.edit as Candidate | undefined)?.logOwners;
-  return byUser || matchedWeight >= UNMISTAKABLE || Boolean(logOwners?.includes(author));
+/** Whether an edit can have changed lines that its own text does not show. */
+export function reachesUnseen({ content }: Edit): boolean {
+  if (content.form === 'command') return content.reach !== 'texts' || content.texts.length === 0;
+  return content.form === 'touch' || content.form === 'copy' || content.form === 'delete';
 }

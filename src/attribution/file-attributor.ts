@@ -1,180 +1,198 @@
 import { findReformatted } from '../diff/align.ts';
-import { at, type Line, LineTable } from '../diff/line-table.ts';
+import { type Line, LineTable } from '../diff/line-table.ts';
 import { TextDiff } from '../diff/text-diff.ts';
 import { VersionReader } from '../diff/version-reader.ts';
 import type { Edit } from '../model/edit.ts';
 import { entry } from '../util/collections.ts';
-import type { ChangeAttribution } from './account.ts';
-import { claimReplaced, explainByTime, TimeAssigner } from './by-time.ts';
+import { matchByTime, matchReplacedLines } from './by-time.ts';
 import {
+  type AttributedChange,
   ancestorsOf,
   type Candidate,
   type Change,
+  type ChangeAttribution,
+  type ChangeInfo,
+  type ChangeTexts,
   type EditMatches,
   type EditUsage,
   hasText,
+  latestTimeOf,
+  type NeedsTexts,
   precedes,
 } from './change.ts';
 import { explainByContent } from './content/attribute.ts';
-import { selectRelevant } from './content/candidate-filter.ts';
-import { EditPatches, type Outline } from './content/edit-patches.ts';
+import { CandidateFilter } from './content/candidate-filter.ts';
+import { EditPatches } from './content/edit-patches.ts';
 import type { Plausibility } from './content/match-exact.ts';
-import { asPatchesShowIt } from './content/replay.ts';
-import type { Background } from './content/reverse-apply.ts';
-import { MAX_COMMIT_DELAY_MS } from './thresholds.ts';
+import { doubtHiddenLayout, doubtRedactedLines } from './doubts.ts';
+import { plausibilityOf } from './plausibility.ts';
+import { TimeAssigner } from './time-assigner.ts';
 
-/** Explains the changes of one file, each in the light of those before it, since an edit lands only once. */
+/**
+ * Attributes the changes of one file. An edit is used only once, so a change depends on its ancestors; but only on
+ * those that could have used an edit that bears on it, and no others are worked out.
+ */
 export class FileAttributor {
-  readonly #changes: readonly Change[];
+  /** What was worked out here, as opposed to found in the cache. */
+  readonly computed = new Map<ChangeInfo, ChangeAttribution>();
+  readonly #changes: readonly ChangeInfo[];
   readonly #edits: readonly Candidate[];
+  readonly #cached: (change: ChangeInfo) => ChangeAttribution | undefined;
+  readonly #known = new Map<ChangeInfo, ChangeAttribution | undefined>();
+  readonly #loaded = new Map<ChangeInfo, Change>();
   readonly #table: LineTable;
-  readonly #steps: EditPatches;
+  readonly #patches: EditPatches;
+  readonly #filter: CandidateFilter;
   readonly #versions: VersionReader;
-  readonly #accounts = new Map<Change, ChangeAttribution>();
-  readonly #recall: (change: Change) => ChangeAttribution | undefined;
   readonly #assigner: TimeAssigner;
 
-  /** `changes` have ancestors before descendants, and `edits` are oldest first. `recall` may spare the work. */
+  /** `changes` have ancestors before descendants, and `edits` are oldest first. */
   constructor(
     path: string,
-    changes: readonly Change[],
+    changes: readonly ChangeInfo[],
     edits: readonly Candidate[],
-    recall: (change: Change) => ChangeAttribution | undefined = () => undefined,
+    cached: (change: ChangeInfo) => ChangeAttribution | undefined = () => undefined,
   ) {
     this.#changes = changes;
     this.#edits = edits;
-    this.#recall = recall;
+    this.#cached = cached;
     this.#table = new LineTable(path);
     this.#versions = new VersionReader(this.#table);
-    this.#steps = new EditPatches(this.#table);
-    this.#assigner = new TimeAssigner(changes, edits, this.#table);
+    this.#patches = new EditPatches(this.#table);
+    this.#filter = new CandidateFilter(this.#patches);
+    this.#assigner = new TimeAssigner(changes, edits, this.#table, (wanted) => this.#load(wanted));
   }
 
-  /** Those that have been worked out or recalled so far. */
-  get accounts(): ReadonlyMap<Change, ChangeAttribution> {
-    return this.#accounts;
+  *attribute(wanted: readonly ChangeInfo[]): NeedsTexts<AttributedChange[]> {
+    yield* this.#load(wanted.filter((change) => !this.#lookUp(change)));
+    const attributed: AttributedChange[] = [];
+    for (const change of wanted) attributed.push({ change, ...(yield* this.#attributionOf(change)) });
+    return attributed;
   }
 
-  accountOf(change: Change): ChangeAttribution {
-    return entry(this.#accounts, change, () => this.#recall(change) ?? this.#account(change));
-  }
+  *#attributionOf(info: ChangeInfo): NeedsTexts<ChangeAttribution> {
+    const known = this.#lookUp(info);
+    if (known) return known;
+    const [change] = (yield* this.#load([info])) as [Change];
+    const diff = new TextDiff(this.#versions.read(change.before), this.#versions.read(change.after));
+    const reformatted = findReformatted(diff);
 
-  #account(change: Change): ChangeAttribution {
-    const sides = new TextDiff(this.#versions.read(change.before), this.#versions.read(change.after));
-    const reformatted = findReformatted(sides);
-    const matches = this.#explain(change, sides, reformatted);
+    const matches = yield* this.#matchByContent(change, diff);
+    matchByTime(change, diff, reformatted, yield* this.#assigner.editsOf(change), matches, this.#table);
+    matchReplacedLines(matches, diff);
+    doubtRedactedLines(diff, matches, this.#patches.secretLines);
+    doubtHiddenLayout(change, diff, matches, reformatted);
+
     const isUnproven = (line: Line, index: number): boolean =>
       line.hasWords && matches.added.get(index)?.confidence !== 'certain';
-    const mayBeRenamed = !change.before && change.byUser && sides.after.some(isUnproven);
-    return { matches, reformatted, mayBeRenamed };
+    const mayBeRenamed = !change.before && change.byUser && diff.after.some(isUnproven);
+    const attribution = { matches, reformatted, mayBeRenamed };
+    this.#known.set(info, attribution);
+    this.computed.set(info, attribution);
+    return attribution;
   }
 
-  #explain(change: Change, sides: TextDiff, reformatted: Map<number, number>): EditMatches {
+  *#matchByContent(change: Change, diff: TextDiff): NeedsTexts<EditMatches> {
     const until = change.byUser || change.committedByUser ? change.committed : change.authored;
     // A call that is not known to have succeeded wrote nothing if the file has not been saved since.
     const inTime = this.#edits.filter((edit) =>
       precedes(edit, edit.outcome === 'ok' ? until : (change.modified ?? until)),
     );
-    let matches: EditMatches = {
-      added: new Map(),
-      removed: new Map(),
-      rest: undefined,
-      latest: undefined,
-      personMayBeLast: true,
-      usage: new Map(),
-      matchedWeight: 0,
-    };
-    if (inTime.length === 0) return matches;
+    const ancestors = inTime.length ? ancestorsOf(change, this.#changes) : [];
+    const usage = this.#knownToBeUsed(ancestors);
+    const unused = inTime.filter((edit) => hasText(edit) && !usage.has(edit));
+    if (unused.length === 0) return noMatches();
 
-    const withText = inTime.filter(hasText);
-    const landed = this.#landedIn(withText.length ? ancestorsOf(change, this.#changes) : []);
-    const open = withText.filter((edit) => !landed.get(edit)?.whole);
     const plausibilities = new Map<Edit, Plausibility>();
-    const background: Background = {
-      table: this.#table,
-      usageOf: (edit) => landed.get(edit),
-      plausibilityOf: (edit) =>
-        entry(plausibilities, edit, () =>
-          landed.has(edit) && change.byUser ? 'partly-used' : this.#plausibility(edit, change),
-        ),
-    };
-    const outlinesOf = (edit: Edit): Outline[] => this.#steps.outlinesOf(edit);
-    const steps = open.length ? this.#steps.stepsFor(change, selectRelevant(sides, open, outlinesOf, background)) : [];
-    if (steps.length) {
-      const restores = inTime.filter((edit) => edit.content.form === 'restore');
-      matches = explainByContent(change, sides, steps, background, restores);
-    }
-    const byTime = this.#assigner.editsOf(change);
-    if (byTime.length) explainByTime(change, sides, reformatted, byTime, matches, this.#table);
-    claimReplaced(matches, sides);
-    this.#doubtSecrets(sides, matches);
-    this.#doubtHiddenLayout(change, sides, matches, reformatted);
-    return matches;
+    const byTimes = (edit: Edit): Plausibility =>
+      entry(plausibilities, edit, () => plausibilityOf(edit, change, this.#changes));
+    const plausibility = (edit: Edit): Plausibility =>
+      usage.has(edit) && change.byUser ? 'partly-used' : byTimes(edit);
+    const overlap = this.#filter.overlapWith(diff);
+    const plausible = unused.filter((edit) => byTimes(edit) === 'next-change' || overlap.hasAny(edit));
+    yield* this.#findUsage(plausible, ancestors, usage);
+    const relevant = new Set(
+      plausible.filter(
+        (edit) =>
+          !usage.get(edit)?.whole && (plausibility(edit) === 'next-change' || overlap.hasEnough(edit, usage.get(edit))),
+      ),
+    );
+
+    // An edit that a later one overwrote leaves no trace, yet is needed to get back to the text before.
+    const sessions = new Set([...relevant].map((edit) => edit.session));
+    const ofSessions = unused.filter((edit) => sessions.has(edit.session));
+    const checked = new Set(plausible);
+    yield* this.#findUsage(
+      ofSessions.filter((edit) => !checked.has(edit)),
+      ancestors,
+      usage,
+    );
+    const edits = ofSessions.filter((edit) => relevant.has(edit) || !usage.has(edit));
+    const traceless = new Set(edits.filter((edit) => !relevant.has(edit)).map(({ id }) => id));
+
+    const patches = this.#patches.stepsFor(change, { edits, traceless });
+    if (patches.length === 0) return noMatches();
+    const background = { table: this.#table, usageOf: (edit: Edit) => usage.get(edit), plausibilityOf: plausibility };
+    const restores = inTime.filter((edit) => edit.content.form === 'restore');
+    return explainByContent(change, diff, patches, background, restores);
   }
 
-  #landedIn(ancestors: Change[]): Map<Edit, EditUsage> {
-    const landed = new Map<Edit, EditUsage>();
+  /** The edits that ancestors already at hand have used whole. That spares comparing most of a busy file's. */
+  #knownToBeUsed(ancestors: readonly ChangeInfo[]): Map<Edit, EditUsage> {
+    const usage = new Map<Edit, EditUsage>();
     for (const ancestor of ancestors) {
-      for (const [edit, landing] of this.accountOf(ancestor).matches.usage) {
-        const earlier = landed.get(edit);
-        if (!earlier || landing.whole) landed.set(edit, landing);
-        else if (!earlier.whole) {
-          const lines = new Map(earlier.lines);
-          for (const [id, count] of landing.lines) lines.set(id, count + (lines.get(id) ?? 0));
-          landed.set(edit, { whole: false, lines });
-        }
+      for (const [edit, used] of this.#known.get(ancestor)?.matches.usage ?? []) if (used.whole) usage.set(edit, used);
+    }
+    return usage;
+  }
+
+  /** Adds to `usage` what the ancestors used of the edits. It goes oldest first, and stops once each is used whole. */
+  *#findUsage(edits: Edit[], ancestors: readonly ChangeInfo[], usage: Map<Edit, EditUsage>): NeedsTexts<void> {
+    let open = edits;
+    const couldUse = (ancestor: ChangeInfo): boolean => open.some((edit) => precedes(edit, latestTimeOf(ancestor)));
+    for (const [index, ancestor] of ancestors.entries()) {
+      if (!couldUse(ancestor)) continue;
+      // Reading a few texts too many costs less than asking again for each.
+      if (!this.#lookUp(ancestor) && !this.#loaded.has(ancestor))
+        yield* this.#load(ancestors.slice(index).filter((other) => couldUse(other) && !this.#lookUp(other)));
+      const { matches } = yield* this.#attributionOf(ancestor);
+      for (const edit of open) {
+        const used = matches.usage.get(edit);
+        if (used) usage.set(edit, addUsage(usage.get(edit), used));
       }
-    }
-    return landed;
-  }
-
-  #plausibility(edit: Edit, change: Change): Plausibility {
-    if (change.kind === 'unversioned') return 'next-change';
-    if (!change.byUser) return 'foreign-or-late';
-    const isLate = !precedes(edit, change.authored);
-    const from = isLate ? change.authored + 1 : edit.time;
-    const to = isLate ? change.committed + 1 : change.authored;
-    const isBetween = (other: Change): boolean =>
-      other.byUser &&
-      other.kind !== 'merge' &&
-      other.identity !== change.identity &&
-      other.authored >= from &&
-      other.authored < to;
-    // A late edit is in a commit only if that was amended, which is likely only when no other commit was there to take it.
-    if (isLate) return this.#changes.some(isBetween) ? 'foreign-or-late' : 'next-change';
-    if (!edit.timed || (change.modified ?? change.authored) - edit.time > MAX_COMMIT_DELAY_MS) return 'skipped';
-    return this.#changes.some(isBetween) ? 'skipped' : 'next-change';
-  }
-
-  /** The store keeps no secret, so it cannot show that the one in the file is the one that Claude wrote. */
-  #doubtSecrets(sides: TextDiff, { added }: EditMatches): void {
-    if (this.#steps.secretLines.size === 0) return;
-    for (const [index, claim] of added) {
-      const holdsSecret = claim.actor === 'claude' && this.#steps.secretLines.has(at(sides.after, index).text);
-      if (holdsSecret) added.set(index, { ...claim, confidence: 'likely', basis: 'redacted' });
+      open = open.filter((edit) => !usage.get(edit)?.whole);
     }
   }
 
-  /**
-   * A Write can change every line ending and tab. An Edit can move a byte order mark, and in some clients evens out
-   * mixed endings. Patches show none of this.
-   */
-  #doubtHiddenLayout(
-    change: Change,
-    sides: TextDiff,
-    { added, removed, usage }: EditMatches,
-    reformatted: Map<number, number>,
-  ): void {
-    const isFragile =
-      change.before.startsWith('\uFEFF') || (change.before.includes('\r\n') && /(?<!\r)\n/.test(change.before));
-    const edit =
-      reformatted.size && [...usage.keys()].find(({ tool }) => tool === 'Write' || (isFragile && tool === 'Edit'));
-    if (!edit) return;
-    const claim = { actor: 'unknown', confidence: 'likely', basis: 'hidden-layout', edit } as const;
-    for (const [index, source] of reformatted) {
-      const isHidden = asPatchesShowIt(at(sides.before, source).text) === asPatchesShowIt(at(sides.after, index).text);
-      if (isHidden && !added.has(index)) added.set(index, claim);
-      if (isHidden && !removed.has(source)) removed.set(source, claim);
-    }
+  #lookUp(change: ChangeInfo): ChangeAttribution | undefined {
+    if (!this.#known.has(change)) this.#known.set(change, this.#cached(change));
+    return this.#known.get(change);
   }
+
+  *#load(changes: readonly ChangeInfo[]): NeedsTexts<Change[]> {
+    const missing = changes.filter((change) => !this.#loaded.has(change));
+    const texts = missing.length ? yield missing : [];
+    for (const [index, change] of missing.entries())
+      this.#loaded.set(change, { ...change, ...(texts[index] as ChangeTexts) });
+    return changes.map((change) => this.#loaded.get(change) as Change);
+  }
+}
+
+function addUsage(earlier: EditUsage | undefined, later: EditUsage): EditUsage {
+  if (!earlier || later.whole) return later;
+  const lines = new Map(earlier.lines);
+  for (const [hash, count] of later.lines) lines.set(hash, count + (lines.get(hash) ?? 0));
+  return { whole: false, lines };
+}
+
+function noMatches(): EditMatches {
+  return {
+    added: new Map(),
+    removed: new Map(),
+    rest: undefined,
+    latest: undefined,
+    personMayBeLast: true,
+    usage: new Map(),
+    matchedWeight: 0,
+  };
 }

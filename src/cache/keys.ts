@@ -1,29 +1,26 @@
+import type { GitConfig, Repository } from '../git/repository.ts';
+import type { Person } from '../model/verdict.ts';
 import { evidenceVersion } from '../store/edits.ts';
 import type { Store } from '../store/store.ts';
-import type { CacheKey } from './cache.ts';
+import type { CacheKey, CacheKind } from './cache.ts';
 
-/** The part of a snapshot that an answer about a whole repository depends on. */
-interface RepositoryState {
-  store: Store;
-  repository: { root: string; head: string | null };
+/** The part of a snapshot that keys are made from. */
+interface State {
+  repository: Repository;
   worktrees: readonly string[];
-  user: unknown;
-  config: ReadonlyMap<string, string[]>;
+  user: Person;
+  config: GitConfig;
+  store: Store;
 }
 
 /** For the answer to a `question` that reads HEAD, the settings, the recorded edits and whatever is in `inputs`. */
-export function queryKey(state: RepositoryState, question: string, ...inputs: unknown[]): CacheKey {
-  const { store, repository, worktrees, user, config } = state;
+export function queryKey(state: State, question: string, ...inputs: unknown[]): CacheKey {
+  return evidenceKey(state, 'query', question, state.repository.head, inputs);
+}
+
+/** For what reads the settings, the recorded edits and whatever is in `inputs`. */
+export function evidenceKey(state: State, kind: CacheKind, ...inputs: unknown[]): CacheKey {
+  const { repository, store, worktrees, user, config } = state;
   const settings = [...config].filter(([key]) => /^(?:cc-blame|mailmap|blame|diff|trailer)\./.test(key));
-  return [
-    'query',
-    question,
-    repository.root,
-    repository.head,
-    evidenceVersion(store),
-    worktrees,
-    user,
-    settings,
-    inputs,
-  ];
+  return [kind, repository.root, evidenceVersion(store), worktrees, user, settings, inputs];
 }

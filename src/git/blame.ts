@@ -1,12 +1,10 @@
 import { UserError } from '../util/errors.ts';
-import { gitForEach } from './each.ts';
 import { unquotePath } from './quoting.ts';
 import type { Repository } from './repository.ts';
 import { gitFailure, tryGit } from './run.ts';
-import { noteStarted, takeStarted } from './started.ts';
 
 /** A file in a commit. */
-export interface Version {
+export interface FileVersion {
   commit: string;
   path: string;
 }
@@ -17,10 +15,10 @@ export interface Origin {
   commit: string | null;
   path: string;
   /** Null when the file was new. */
-  previous: Version | null;
+  previous: FileVersion | null;
 }
 
-export interface BlamedLine {
+export interface OriginLine {
   /** From 0, in the blamed text. */
   index: number;
   origin: Origin;
@@ -41,24 +39,15 @@ export interface BlameOptions {
 
 export const PLAIN_BLAME: BlameOptions = { flags: [], ranges: [], ignored: [] };
 
-/** Starts blaming files of a commit, or those on disk, before each is known to be wanted. `blameLines` takes over. */
-export function startBlames(root: string, paths: string[], commit: string | null, options: BlameOptions): void {
-  const args = porcelainCall(options, commit ? [commit] : []);
-  for (const [index, output] of gitForEach(root, args, paths).entries())
-    noteStarted(root, [...args, paths[index] as string], output);
-}
-
 /** Blames `path` in a commit, or in the working tree, or with `contents` in its place. Null when git has no such file. */
 export async function blameLines(
   { root }: Repository,
   path: string,
   source: { commit: string } | { contents: Buffer } | null,
   options: BlameOptions,
-): Promise<BlamedLine[] | null> {
+): Promise<OriginLine[] | null> {
   const from = !source ? [] : 'commit' in source ? [source.commit] : ['--contents', '-'];
-  const args = [...porcelainCall(options, from), path];
-  const output = await takeStarted(root, args);
-  if (output) return parsePorcelain(output.toString('latin1'));
+  const args = ['blame', '--porcelain', '--no-textconv', ...blameArguments(options), ...from, '--', path];
   const input = source && 'contents' in source ? source.contents : undefined;
   const result = await tryGit(root, args, { input });
   if (result.exitCode === 0) return parsePorcelain(result.stdout.toString('latin1'));
@@ -73,11 +62,6 @@ export async function blameLines(
   throw gitFailure(args, result);
 }
 
-/** All but the path. */
-function porcelainCall(options: BlameOptions, from: string[]): string[] {
-  return ['blame', '--porcelain', '--no-textconv', ...blameArguments(options), ...from, '--'];
-}
-
 export function blameArguments({ flags, ranges, ignored }: BlameOptions): string[] {
   // The files that git's settings name have been read already, and git would stop at one that is missing.
   return [
@@ -88,12 +72,12 @@ export function blameArguments({ flags, ranges, ignored }: BlameOptions): string
   ];
 }
 
-function parsePorcelain(output: string): BlamedLine[] {
-  const lines: BlamedLine[] = [];
+function parsePorcelain(output: string): OriginLine[] {
+  const lines: OriginLine[] = [];
   // Git names the file only the first time, unless the commit has lines from several.
   const latest = new Map<string, Origin>();
   const origins = new Map<string, Origin>();
-  let previous: Version | null = null;
+  let previous: FileVersion | null = null;
   let id = '';
   let [index, originIndex, left] = [0, 0, 0];
   // A group of lines from one place has their number in its first header.

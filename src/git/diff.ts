@@ -4,7 +4,6 @@ import { type FileDelta, readDeltas } from './deltas.ts';
 import { splitAtNul, unquotePath } from './quoting.ts';
 import { type Repository, resolveCommit } from './repository.ts';
 import { askGit, type GitOptions, git, tryGit } from './run.ts';
-import { noteStarted, takeStarted } from './started.ts';
 
 /** Which lines git says changed, as indexes from 0. */
 export interface ChangedLines {
@@ -33,19 +32,11 @@ const FORMAT = [...RAW, '--patch', '-U0', '--no-ext-diff', '--no-textconv'];
 const SMALL_FILES_ONLY = { config: [`core.bigFileThreshold=${MAX_TEXT_BYTES}`] };
 // `git add -N` files are not part of the next commit.
 const STAGED = ['--cached', '--ita-invisible-in-index'];
-const STAGED_DIFF = ['diff-index', ...FORMAT, ...STAGED, 'HEAD', '--'];
-
-/** Starts on the staged changes before it is known that `root` is the repository. `diffUncommitted` takes over. */
-export function startStagedDiff(root: string): void {
-  const output = git(root, STAGED_DIFF, SMALL_FILES_ONLY).catch(() => null);
-  noteStarted(root, STAGED_DIFF, output);
-}
 
 /** From HEAD to the index, which inside a hook is the one about to be committed, or to the tracked files on disk. */
 export async function diffUncommitted(repository: Repository, to: 'index' | 'worktree'): Promise<FileDiff[]> {
   const side = to === 'index' ? STAGED : ['--ignore-submodules=dirty'];
-  const output = to === 'index' && (await takeStarted(repository.root, STAGED_DIFF));
-  return parseDiff(output || (await diffIndex(repository, [...FORMAT, ...side], SMALL_FILES_ONLY)));
+  return parseDiff(await diffIndex(repository, [...FORMAT, ...side], SMALL_FILES_ONLY));
 }
 
 /** The tracked files on disk that may differ from HEAD. */

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Variables } from '../util/environment.ts';
 import { mayHaveRefs } from './refs.ts';
 import type { GitConfig, Repository } from './repository.ts';
 
@@ -7,12 +8,12 @@ import type { GitConfig, Repository } from './repository.ts';
  * All that decides what `git log` says about a commit, besides its id. Null where that is not plain to see: parents are
  * cut off or replaced, or the mailmap has to be looked up by git.
  */
-export function historySettings(repository: Repository, config: GitConfig): string | null {
+export function historySettings(repository: Repository, config: GitConfig, variables: Variables): string | null {
   const { root, bare, shallow, commonFolder } = repository;
   const isGrafted =
     fs.existsSync(`${commonFolder}/info/grafts`) ||
     mayHaveRefs(repository, ['refs/replace']) ||
-    Boolean(process.env.GIT_GRAFT_FILE || process.env.GIT_REPLACE_REF_BASE);
+    Boolean(variables.GIT_GRAFT_FILE || variables.GIT_REPLACE_REF_BASE);
   const mailmap = config.get('mailmap.file')?.at(-1);
   if (bare || shallow || isGrafted || config.has('mailmap.blob') || /^[~%:]/.test(mailmap ?? '')) return null;
   const mailmaps = ['.mailmap', ...(mailmap ? [mailmap] : [])].map((name) => path.resolve(root, name));

@@ -1,11 +1,9 @@
+import type { DiffRange } from '../diff/patience.ts';
 import { chunks, unique } from '../util/collections.ts';
 import type { FileDelta } from './deltas.ts';
 import { limitTo } from './quoting.ts';
 import type { Repository } from './repository.ts';
 import { git } from './run.ts';
-
-/** Lines that were replaced. Indexes are from 0, and ends are exclusive. */
-export type DiffRange = [oldStart: number, oldEnd: number, newStart: number, newEnd: number];
 
 /** Where a file changed, or undefined when git showed no lines: for a merge, or a file that it takes for binary. */
 export type DiffRangeFinder = (delta: Pick<FileDelta, 'oldBlob' | 'newBlob'>) => DiffRange[] | undefined;
@@ -24,17 +22,17 @@ export async function findDiffRanges(
   for (const batch of chunks(unique(commits), COMMITS_AT_ONCE)) {
     const args = ['diff-tree', '--stdin', ...FORMAT, ...limitTo(unique(paths))];
     const patches = (await git(root, args, { input: `${batch.join('\n')}\n` })).toString('latin1');
-    let stretches: DiffRange[] = [];
+    let ranges: DiffRange[] = [];
     for (const [, blobs, oldStart, oldCount = '1', newStart, newCount = '1'] of patches.matchAll(HEADER)) {
       if (blobs) {
-        stretches = [];
-        byBlobs.set(blobs.replace(/\b0+\b/, ''), stretches);
-      } else stretches.push([...side(Number(oldStart), Number(oldCount)), ...side(Number(newStart), Number(newCount))]);
+        ranges = [];
+        byBlobs.set(blobs.replace(/\b0+\b/, ''), ranges);
+      } else ranges.push([...side(Number(oldStart), Number(oldCount)), ...side(Number(newStart), Number(newCount))]);
     }
   }
   return ({ oldBlob, newBlob }) => {
-    const stretches = byBlobs.get(`${oldBlob ?? ''}..${newBlob ?? ''}`);
-    return stretches?.length ? stretches : undefined;
+    const ranges = byBlobs.get(`${oldBlob ?? ''}..${newBlob ?? ''}`);
+    return ranges?.length ? ranges : undefined;
   };
 }
 

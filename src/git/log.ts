@@ -43,38 +43,6 @@ export function logPathsSince(
   return readLog(repository, [...walk, ...WITH_FILES, '--no-renames', ...tips, ...limitTo(paths)]);
 }
 
-/** At most `most` of the commits since a time that are behind `tips` and not behind any of `known`. */
-export function logAllSince(
-  repository: Repository,
-  tips: string[],
-  known: string[],
-  since: number,
-  most: number,
-): Promise<LoggedCommit[]> {
-  // A known commit may have been pruned since.
-  const walk = [maxAge(since), `--max-count=${most}`, '--ignore-missing', '--stdin'];
-  const input = [...tips, ...known.map((id) => `^${id}`), ''].join('\n');
-  return readLog(repository, [...WITH_FILES, '--no-renames', ...walk], input);
-}
-
-/** The commits since a time behind `tips`, counted up to `most`. */
-export async function countCommits({ root }: Repository, tips: string[], since: number, most: number): Promise<number> {
-  return Number(await git(root, ['rev-list', '--count', maxAge(since), `--max-count=${most}`, ...tips, '--']));
-}
-
-/** The commits of a range that were committed since a time. */
-export async function listAuthorTimes(
-  { root }: Repository,
-  range: readonly string[],
-  since: number,
-): Promise<Pick<Commit, 'id' | 'authored'>[]> {
-  const listing = (await git(root, ['rev-list', '--format=%at', maxAge(since), ...range, '--'])).toString();
-  return [...listing.matchAll(/^commit (\w+)\n(\d+)/gm)].map(([, id = '', at]) => ({
-    id,
-    authored: Number(at) * 1000,
-  }));
-}
-
 /** The range of commits that are only on other local branches. A damaged branch is left out, as git blame needs none. */
 export function branchesBeside(tips: readonly string[]): string[] {
   return ['--ignore-missing', '--branches', '--not', ...tips];

@@ -17,12 +17,12 @@ export function splitAtNul(output: Buffer): string[] {
 }
 
 /** Past this many paths, git is quicker with no limit at all, and the command line could overflow. */
-const MOST_PATHSPECS = 200;
+const MAX_PATHSPECS = 200;
 
 /** The arguments that limit a command to these paths, taken literally. It may also report on others. */
 export function limitTo(paths: readonly string[]): string[] {
   return [
     '--',
-    ...(paths.length > MOST_PATHSPECS || paths.includes('') ? [] : paths.map((path) => `:(literal)${path}`)),
+    ...(paths.length > MAX_PATHSPECS || paths.includes('') ? [] : paths.map((path) => `:(literal)${path}`)),
   ];
 }

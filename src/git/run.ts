@@ -43,12 +43,6 @@ export async function askGit(folder: string, args: string[], options?: GitOption
   return exitCode === 0 ? stdout.toString().replace(/\n$/, '') : null;
 }
 
-/** Does `work` once the git commands asked for so far have been started, so that it does not hold them up. */
-export async function whileGitWorks<Result>(work: () => Result | Promise<Result>): Promise<Result> {
-  await new Promise(setImmediate);
-  return work();
-}
-
 export function gitFailure(args: string[], { stderr, exitCode }: GitResult): UserError {
   const reason = stderr.trim().split('\n')[0] || `exit status ${exitCode}`;
   const command = args.find((arg) => !arg.startsWith('-'));

@@ -143,3 +143,8 @@ function findOutages(store: Store, since: number): Outage[] {
     ...readFailures(store.folder).map(({ time }) => ({ from: time, to: time, path: null })),
   ];
 }
+
+/** Infinite when the recorder was never installed. */
+export function firstPeriodStart(store: Store): number {
+  return Math.min(...[...readValues<RecorderPeriod>(store, PERIODS).values()].map(({ from }) => from));
+}

@@ -1,5 +1,5 @@
 import type { Subagent } from './event.ts';
-import type { Confidence } from './verdict.ts';
+import type { Commit, Confidence, Verdict } from './verdict.ts';
 
 /** Stand among fingerprints for the two ends of a file, and for a line that holds a secret. */
 export const FILE_START = '^';
@@ -50,4 +50,17 @@ export interface TeamFile {
 export function editsOf(changes: readonly TeamChange[]): TeamEdit[] {
   const edits = changes.flatMap((change) => change.hunks.flatMap((hunk) => hunk.edits));
   return [...new Set(edits)].filter((edit) => edit !== null);
+}
+
+/** What others' evidence says about a line. */
+export type TeamMatch = Pick<Verdict, 'actor' | 'confidence' | 'session' | 'subagent' | 'model' | 'tool' | 'shared'> & {
+  time: number | null;
+};
+
+/** Evidence that reached this repository through git. */
+export interface TeamEvidence {
+  /** By index in `after`, for a commit's change to the file at `path`. */
+  matchesIn(change: { commit: Commit; path: string; after: string }): ReadonlyMap<number, TeamMatch>;
+  /** Whether it explains any line of the commit, in which case the commit's trailers decide nothing. */
+  covers(commit: Commit): boolean;
 }

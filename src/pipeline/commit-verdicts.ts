@@ -1,9 +1,10 @@
+import type { ChangeVerdicts } from '../attribution/change-verdicts.ts';
+import { refOfDelta } from '../git/change-refs.ts';
+import type { ChangeRef } from '../model/change-ref.ts';
 import { groupBy } from '../util/collections.ts';
-import { Explainer } from './attribute-changes.ts';
-import { keyOf, refOfDelta } from './change-ref.ts';
+import { attributeChanges } from './attribute-changes.ts';
 import { type CommitDiff, type CommitFile, diffCommitFiles } from './history/commit-diffs.ts';
 import type { RepoSnapshot } from './snapshot.ts';
-import type { ChangeVerdicts } from './verdicts.ts';
 
 export interface AttributedDiff extends CommitDiff {
   verdicts: ChangeVerdicts;
@@ -19,13 +20,9 @@ export async function attributeCommitFiles(
   const parents = new Set(commits.flatMap((commit) => commit.parents));
   const tips = commits.map(({ id }) => id).filter((id) => !parents.has(id));
   const refs = files.map(({ commit, delta }) => refOfDelta(commit.id, delta));
-  const [diffs, explained] = await Promise.all([
+  const [diffs, verdictsOf] = await Promise.all([
     diffCommitFiles(snapshot.repository, files),
-    new Explainer(snapshot, tips).explain([...groupBy(refs, (ref) => ref.path).values()]),
+    attributeChanges(snapshot, tips, [...groupBy(refs, (ref) => ref.path).values()]),
   ]);
-  const changes = new Map(explained.flatMap((file) => [...file]));
-  return diffs.map((diff) => ({
-    ...diff,
-    verdicts: changes.get(keyOf(refOfDelta(diff.commit.id, diff.delta))) as ChangeVerdicts,
-  }));
+  return diffs.map((diff, index) => ({ ...diff, verdicts: verdictsOf(refs[index] as ChangeRef) }));
 }

@@ -1,11 +1,13 @@
 import { blobIdOf, readBlobs } from '../git/blobs.ts';
+import { refOfDelta } from '../git/change-refs.ts';
 import { differsFromHead } from '../git/files.ts';
 import { logPaths } from '../git/log.ts';
 import type { Repository } from '../git/repository.ts';
-import { whileGitWorks } from '../git/run.ts';
+import type { ChangeRef } from '../model/change-ref.ts';
 import { decodeText, TOO_LARGE } from '../util/text.ts';
-import { type ChangeRef, refOfDelta } from './change-ref.ts';
+import { cachedLog } from './history/cached-log.ts';
 import type { Trace } from './history/line-origins.ts';
+import type { RepoSnapshot } from './snapshot.ts';
 import type { Target } from './targets.ts';
 
 export interface Traced extends Trace {
@@ -15,27 +17,14 @@ export interface Traced extends Trace {
 /** Up to this many files, a short log for each is quicker than a whole one for all. */
 const FEW = 8;
 
-/** The latest change to each target, committed or not. Most of the work is done while they are still being traced. */
+/** The latest change to each file, committed or not. `lastCommits` come from `findLastCommits`. */
 export async function findLastChanges(
   repository: Repository,
-  tip: string | null,
-  targets: readonly Target[],
-  tracing: Promise<Traced[]>,
+  files: readonly Traced[],
+  lastCommits: ReadonlyMap<string, ChangeRef>,
 ): Promise<Map<Target, ChangeRef | undefined>> {
-  const [files, lastCommits, blobIds] = await Promise.all([
-    tracing,
-    findLastCommits(
-      repository,
-      tip,
-      targets.map((target) => target.path),
-    ),
-    whileGitWorks(
-      () =>
-        new Map(targets.map((one) => [one, one.bytes && !one.commit ? blobIdOf(repository, one.bytes) : undefined])),
-    ),
-  ]);
-  const isAsCommitted = ({ target }: Traced): boolean =>
-    target.bytes !== null && blobIds.get(target) === lastCommits.get(target.path)?.after;
+  const isAsCommitted = ({ target: { path, bytes } }: Traced): boolean =>
+    bytes !== null && blobIdOf(repository, bytes) === lastCommits.get(path)?.after;
   const dirty = await findDirty(
     repository,
     files.filter((file) => file.uncommitted && !isAsCommitted(file)),
@@ -49,17 +38,18 @@ export async function findLastChanges(
 }
 
 /** The latest commit behind `tip` that changed each of the files. */
-async function findLastCommits(
-  repository: Repository,
+export async function findLastCommits(
+  snapshot: RepoSnapshot,
   tip: string | null,
-  names: readonly string[],
+  targets: readonly Target[],
 ): Promise<Map<string, ChangeRef>> {
+  const names = targets.map((target) => target.path);
   const last = new Map<string, ChangeRef>();
   if (!tip || names.length === 0) return last;
   const logs = await Promise.all(
     names.length <= FEW
-      ? names.map((name) => logPaths(repository, tip, [name], ['--no-renames', '-1']))
-      : [logPaths(repository, tip, [...names], ['--no-renames', '--date-order'])],
+      ? names.map((name) => cachedLog(snapshot, logPaths, tip, [name], ['--no-renames', '-1']))
+      : [cachedLog(snapshot, logPaths, tip, names, ['--no-renames', '--date-order'])],
   );
   for (const commit of logs.flat()) {
     for (const file of commit.files) if (!last.has(file.path)) last.set(file.path, refOfDelta(commit.id, file));

@@ -1,23 +1,28 @@
+import { inOrder } from '../attribution/candidates.ts';
+import type { ChangeInfo, ChangeTexts } from '../attribution/change.ts';
+import type { ChangeVerdicts } from '../attribution/change-verdicts.ts';
 import { changedLines } from '../diff/changed-lines.ts';
 import { editRows } from '../diff/edit-hunks.ts';
 import { readBlobs } from '../git/blobs.ts';
+import { refOfDelta } from '../git/change-refs.ts';
 import type { FileStatus } from '../git/deltas.ts';
 import { branchesBeside, logPaths, logPathsSince } from '../git/log.ts';
+import type { ChangeRef } from '../model/change-ref.ts';
 import type { Edit } from '../model/edit.ts';
 import type { Commit, Verdict } from '../model/verdict.ts';
-import { Explainer } from '../pipeline/attribute-changes.ts';
-import { type ChangeRef, refOfDelta } from '../pipeline/change-ref.ts';
-import { findCandidates, inOrder } from '../pipeline/evidence/candidates.ts';
+import { attributeChanges } from '../pipeline/attribute-changes.ts';
+import { readChangeTexts } from '../pipeline/change-loader.ts';
+import { findCandidates } from '../pipeline/evidence/candidates.ts';
 import { recordedPathsOf } from '../pipeline/evidence/recorded-paths.ts';
+import { tipsOf } from '../pipeline/history/file-log.ts';
 import { isInRepository, type RepoSnapshot, type Snapshot } from '../pipeline/snapshot.ts';
 import { isUnversioned, type Target } from '../pipeline/targets.ts';
-import { editsOfUnversioned, explainUnversioned } from '../pipeline/unversioned.ts';
-import type { ChangeVerdicts } from '../pipeline/verdicts.ts';
+import { attributeUnversioned, editsOfUnversioned } from '../pipeline/unversioned.ts';
 import { editsAt } from '../store/edits.ts';
 import { eventById } from '../store/events.ts';
 import { unique } from '../util/collections.ts';
+import { earliestCommitAfter, endOfSecond } from '../util/git-time.ts';
 import { decodeText, splitLines } from '../util/text.ts';
-import { tipsOf } from './blame.ts';
 
 /**
  * `present` is for a file that git does not know. `elsewhere`: committed on another local branch. `overwritten`: no
@@ -65,24 +70,35 @@ export interface History {
 /** One timeline of a file's edits and changes; with `search`, of those that added or removed that text. */
 export async function historyOf(snapshot: Snapshot, target: Target, search: string | null): Promise<History> {
   const inGit = isInRepository(snapshot) ? await changesInGit(snapshot, target) : null;
-  const changes = inGit?.changes ?? [explainUnversioned(snapshot, target)];
+  const changes = inGit?.changes ?? [attributeUnversioned(snapshot, target)];
   const edits = inGit?.edits ?? editsOfUnversioned(snapshot, target.path, { failedToo: true });
   const all = [
     ...inOrder([...edits, ...changes.flatMap((change) => change.edits)]).map((edit) =>
       editEntry(snapshot, edit, changes, inGit?.elsewhere ?? []),
     ),
-    ...(inGit ? changes.map(changeEntry) : []),
+    ...(inGit ? changes.map((verdicts) => changeEntry(verdicts, inGit.textsOf(verdicts.change))) : []),
   ];
   const entries = search === null ? all : all.flatMap((entry) => narrow(entry, search));
   // A change comes after the edits of the same second, and of the same save.
-  const place = ({ type, time }: (typeof entries)[number]): number => (type === 'change' ? time + 999 : time);
-  return { path: target.path, versioned: inGit !== null, search, entries: entries.sort((a, b) => place(a) - place(b)) };
+  const timeOf = ({ type, time }: (typeof entries)[number]): number =>
+    type === 'change' ? endOfSecond(time) - 1 : time;
+  return {
+    path: target.path,
+    versioned: inGit !== null,
+    search,
+    entries: entries.sort((a, b) => timeOf(a) - timeOf(b)),
+  };
 }
 
-async function changesInGit(
-  snapshot: RepoSnapshot,
-  target: Target,
-): Promise<{ changes: ChangeVerdicts[]; elsewhere: ChangeVerdicts[]; edits: Edit[] } | null> {
+interface GitHistory {
+  changes: ChangeVerdicts[];
+  textsOf(change: ChangeInfo): ChangeTexts;
+  /** Those on other local branches. */
+  elsewhere: ChangeVerdicts[];
+  edits: Edit[];
+}
+
+async function changesInGit(snapshot: RepoSnapshot, target: Target): Promise<GitHistory | null> {
   const { repository, store } = snapshot;
   const { path, bytes, modified } = target;
   const tip = target.commit ?? repository.head;
@@ -102,9 +118,7 @@ async function changesInGit(
     const ref: ChangeRef = { commit: null, path, oldPath: path, before: committed ? before : null, after: null };
     if (!isSame) refs.push({ ...ref, uncommitted: { kind: 'worktree', text, modified } });
   }
-  const [explained] = await new Explainer(snapshot, tipsOf(snapshot, target.commit), { keepText: true }).explain([
-    refs,
-  ]);
+  const changes = refs.map(await attributeChanges(snapshot, tipsOf(snapshot, target.commit), [refs]));
   const names = unique([path, ...refs.map((ref) => ref.oldPath)]);
   const recorded = (await Promise.all(names.map((name) => recordedPathsOf(snapshot, name)))).flat();
   const refused = editsAt(
@@ -114,7 +128,11 @@ async function changesInGit(
   );
   const candidates = (await findCandidates(snapshot, names)).filter(({ content }) => content.form !== 'restore');
   return {
-    changes: [...(explained?.values() ?? [])],
+    changes,
+    textsOf: await readChangeTexts(
+      repository,
+      changes.map(({ change }) => change),
+    ),
     elsewhere: await changesOnOtherBranches(snapshot, path, tip, candidates),
     edits: [...refused, ...candidates],
   };
@@ -127,47 +145,44 @@ async function changesOnOtherBranches(
   [first]: Edit[],
 ): Promise<ChangeVerdicts[]> {
   const commits =
-    tip && first ? await logPathsSince(snapshot.repository, branchesBeside([tip]), [path], first.time - 1000) : [];
+    tip && first
+      ? await logPathsSince(snapshot.repository, branchesBeside([tip]), [path], earliestCommitAfter(first.time))
+      : [];
   if (commits.length === 0) return [];
   const refs = commits.flatMap((commit) => commit.files.map((file) => refOfDelta(commit.id, file)));
-  const [explained] = await new Explainer(
-    snapshot,
-    commits.map(({ id }) => id),
-  ).explain([refs]);
-  return [...(explained?.values() ?? [])];
+  const tips = commits.map(({ id }) => id);
+  return refs.map(await attributeChanges(snapshot, tips, [refs]));
 }
 
 function editEntry({ store }: Snapshot, edit: Edit, changes: ChangeVerdicts[], elsewhere: ChangeVerdicts[]): EditEntry {
   const here = changes.filter((change) => change.shows(edit));
-  const landedIn = (here.length ? here : elsewhere.filter((change) => change.shows(edit))).map(
-    (change) => change.findings,
-  );
-  const commits = landedIn.flatMap(({ commit }) => commit ?? []);
+  const usedBy = (here.length ? here : elsewhere.filter((change) => change.shows(edit))).map(({ change }) => change);
+  const commits = usedBy.flatMap(({ commit }) => commit ?? []);
   const rows = editRows(edit.content).flat();
   const side = (sign: string): string[] => rows.filter((row) => row[0] === sign).map((row) => row.slice(1));
   let fate: Fate = rows.length && edit.outcome === 'ok' ? 'overwritten' : 'unknown';
   if (edit.outcome === 'denied' || edit.outcome === 'failed') fate = edit.outcome;
   if (commits.length) fate = here.length ? 'committed' : 'elsewhere';
-  else if (here.length) fate = landedIn[0]?.facts.kind === 'unversioned' ? 'present' : 'uncommitted';
+  else if (here.length) fate = usedBy[0]?.kind === 'unversioned' ? 'present' : 'uncommitted';
   const prompt = (edit.prompt && eventById(store, edit.prompt)?.text) || null;
   return { type: 'edit', time: edit.time, edit, fate, commits, prompt, added: side('+'), removed: side('-') };
 }
 
-function changeEntry(change: ChangeVerdicts): ChangeEntry {
-  const { ref, commit, facts, texts } = change.findings;
-  const { before = '', after = '' } = texts ?? {};
+function changeEntry(verdicts: ChangeVerdicts, { before, after }: ChangeTexts): ChangeEntry {
+  const { change } = verdicts;
+  const { ref, commit } = change;
   const [old, now] = [splitLines(before), splitLines(after)];
   const { added, removed } = changedLines(before, after);
   return {
     type: 'change',
-    time: facts.modified ?? facts.authored,
+    time: change.modified ?? change.authored,
     commit,
-    status: facts.deletesFile ? 'deleted' : facts.renamesFile ? 'renamed' : ref.before ? 'modified' : 'added',
+    status: change.deletesFile ? 'deleted' : change.renamesFile ? 'renamed' : ref.before ? 'modified' : 'added',
     path: ref.path,
     oldPath: ref.oldPath,
-    verdict: change.last(),
-    added: added.map((index) => ({ text: now[index] ?? '', verdict: change.added(index) })),
-    removed: removed.map((index) => ({ text: old[index] ?? '', verdict: change.removed(index) })),
+    verdict: verdicts.last(),
+    added: added.map((index) => ({ text: now[index] ?? '', verdict: verdicts.added(index) })),
+    removed: removed.map((index) => ({ text: old[index] ?? '', verdict: verdicts.removed(index) })),
   };
 }
 

@@ -1,21 +1,21 @@
+import type { ChangeVerdicts } from '../attribution/change-verdicts.ts';
 import { changedLines } from '../diff/changed-lines.ts';
 import { PLAIN_BLAME } from '../git/blame.ts';
-import { readTexts } from '../git/blobs.ts';
 import { maxAge } from '../git/log.ts';
-import { whileGitWorks } from '../git/run.ts';
+import { keyOf } from '../model/change-ref.ts';
 import { isClaude, type Verdict } from '../model/verdict.ts';
-import { Explainer } from '../pipeline/attribute-changes.ts';
-import { type ChangeRef, keyOf } from '../pipeline/change-ref.ts';
+import { attributeChanges } from '../pipeline/attribute-changes.ts';
+import { readChangeTexts } from '../pipeline/change-loader.ts';
 import { checkoutRoots, resolveFolders } from '../pipeline/evidence/recorded-paths.ts';
+import { FileLog, tipsOf } from '../pipeline/history/file-log.ts';
 import { type TracedLine, traceLines } from '../pipeline/history/line-origins.ts';
 import type { RepoSnapshot } from '../pipeline/snapshot.ts';
 import { readTextTarget } from '../pipeline/targets.ts';
-import type { ChangeVerdicts } from '../pipeline/verdicts.ts';
 import { editsOfEvent } from '../store/edits.ts';
 import { findEvents } from '../store/events.ts';
 import { groupBy, sum, unique } from '../util/collections.ts';
+import { earliestCommitAfter } from '../util/git-time.ts';
 import { pathWithin } from '../util/paths.ts';
-import { tipsOf } from './blame.ts';
 
 /** What became of the lines that one session wrote in this repository. */
 export interface SessionSurvival {
@@ -40,17 +40,19 @@ export async function sessionSurvival(snapshot: RepoSnapshot, session: string): 
       .flatMap((root) => pathWithin(root, file) || pathWithin(root, resolveFolders(file)) || [])
       .slice(0, 1);
   const names = unique(events.flatMap((event) => editsOfEvent(store, event.id)).flatMap((edit) => nameOf(edit.path)));
-  const since = events.reduce((first, event) => Math.min(first, event.timed ? event.time - 1000 : 0), Date.now());
-  const { lines, changes } = await explainSince(snapshot, names, since);
+  const since = events.reduce(
+    (first, event) => Math.min(first, event.timed ? earliestCommitAfter(event.time) : 0),
+    Date.now(),
+  );
+  const { lines, changes } = await attributeSince(snapshot, names, since);
 
   const isOwn = (verdict: Verdict): boolean =>
     isClaude(verdict) && (verdict.session ?? verdict.edit?.inferredSession) === session;
-  const usage = changes.filter(
-    ({ findings, edits }) =>
-      findings.commit && edits.some((edit) => (edit.session ?? edit.inferredSession) === session),
+  const using = changes.filter(
+    ({ change, edits }) => change.commit && edits.some((edit) => (edit.session ?? edit.inferredSession) === session),
   );
   const present = lines.filter(isOwn);
-  const own = (await addedVerdicts(snapshot, usage)).filter(isOwn);
+  const own = (await addedVerdicts(snapshot, using)).filter(isOwn);
   const stillThere = sum(present, (verdict) => (verdict.commit ? 1 : 0));
   // A line that was rebased or cherry-picked is in two commits, and still one line.
   const byIdentity = groupBy(own, ({ commit }) => `${commit?.authored} ${commit?.subject}`);
@@ -64,31 +66,26 @@ export async function sessionSurvival(snapshot: RepoSnapshot, session: string): 
 }
 
 /** The changes to some files since a time, and the verdicts on those of their lines that are in the working tree. */
-async function explainSince(
+async function attributeSince(
   snapshot: RepoSnapshot,
   names: string[],
   since: number,
 ): Promise<{ lines: Verdict[]; changes: ChangeVerdicts[] }> {
-  const explainer = new Explainer(snapshot, tipsOf(snapshot, null));
-  const [traces, logged] = await Promise.all([
+  const log = new FileLog(snapshot, tipsOf(snapshot, null));
+  const [traces] = await Promise.all([
     Promise.all(names.map((name) => linesOnDisk(snapshot, name, since))),
-    whileGitWorks(() => explainer.changesSince(names, since)),
+    log.loadSince(names, since),
   ]);
+  const logged = names.map((name) => log.refsOf(name, since));
   const recent = new Set(logged.flat().map(keyOf));
-  const isRecent = (ref: ChangeRef): boolean => ref.commit === null || recent.has(keyOf(ref));
+  const present = traces.map((lines) => lines.filter(({ ref }) => ref.commit === null || recent.has(keyOf(ref))));
   // Blame's refs come last and win, since only they know of renames.
-  const asked = traces.map((lines, index) => {
-    const refs = [...(logged[index] ?? []), ...unique(lines.map(({ ref }) => ref)).filter(isRecent)];
-    return [...new Map(refs.map((ref) => [keyOf(ref), ref])).values()];
-  });
-  const explained = await explainer.explain(asked);
-  const lines = traces.flatMap((traced, index) =>
-    [...groupBy(traced, ({ ref }) => ref)].flatMap(([ref, group]) => {
-      const change = explained[index]?.get(keyOf(ref));
-      return change?.edits.length ? group.map(({ originIndex }) => change.added(originIndex)) : [];
-    }),
-  );
-  return { lines, changes: [...new Map(explained.flatMap((file) => [...file])).values()] };
+  const asked = present.map((lines, index) => unique([...(logged[index] ?? []), ...lines.map(({ ref }) => ref)]));
+  const verdictsOf = await attributeChanges(snapshot, log.tips, asked);
+  return {
+    lines: present.flat().map(({ ref, originIndex }) => verdictsOf(ref).added(originIndex)),
+    changes: [...new Map(asked.flat().map((ref) => [keyOf(ref), verdictsOf(ref)])).values()],
+  };
 }
 
 /** Git stops looking at `since`, and puts older lines down to a commit from before then. */
@@ -100,11 +97,12 @@ async function linesOnDisk(snapshot: RepoSnapshot, path: string, since: number):
 }
 
 async function addedVerdicts({ repository }: RepoSnapshot, changes: ChangeVerdicts[]): Promise<Verdict[]> {
-  const blobs = changes.flatMap(({ findings: { ref } }) => [ref.before, ref.after]).filter((name) => name !== null);
-  const texts = await readTexts(repository, blobs);
-  return changes.flatMap((change) => {
-    const { before, after } = change.findings.ref;
-    const { added } = changedLines(texts.get(before ?? '') ?? '', texts.get(after ?? '') ?? '');
-    return added.map((index) => change.added(index));
+  const textsOf = await readChangeTexts(
+    repository,
+    changes.map(({ change }) => change),
+  );
+  return changes.flatMap((verdicts) => {
+    const { before, after } = textsOf(verdicts.change);
+    return changedLines(before, after).added.map((index) => verdicts.added(index));
   });
 }

@@ -1,47 +1,49 @@
+import type { CacheKey } from '../cache/cache.ts';
 import { blobIdOf } from '../git/blobs.ts';
 import { listChangedOnDisk, listChangedSince } from '../git/diff.ts';
 import { listWorkingFiles } from '../git/files.ts';
 import { isOff } from '../git/repository.ts';
-import { Explainer } from '../pipeline/attribute-changes.ts';
-import type { ChangeRef } from '../pipeline/change-ref.ts';
+import type { ChangeRef } from '../model/change-ref.ts';
+import { attributeChanges } from '../pipeline/attribute-changes.ts';
 import { filesAtHead } from '../pipeline/evidence/checkouts.ts';
 import { checkoutRoots } from '../pipeline/evidence/recorded-paths.ts';
+import { tipsOf } from '../pipeline/history/file-log.ts';
 import type { RepoSnapshot } from '../pipeline/snapshot.ts';
 import { readTextTarget, type TextTarget } from '../pipeline/targets.ts';
 import { editedNamesUnder } from '../store/edits.ts';
-import { readValue, WORKINGS, writeValue } from '../store/kv.ts';
-import { BUILD } from '../util/build.ts';
-import { hashOf } from '../util/hash.ts';
 import { decodeText } from '../util/text.ts';
 import { countUnseenSurprises } from './activity/surprises.ts';
-import { blameTargets, tipsOf } from './blame.ts';
+import { blameTargets } from './blame.ts';
 
-const MOST_FILES_AT_ONCE = 128;
-/** Nobody asked for this work, so what is left after this long waits until somebody does. In milliseconds. */
-const LONGEST = 20_000;
+const MAX_FILES_AT_ONCE = 128;
+/** Nobody asked for this work, so what is left after this long waits until somebody does. */
+const TIME_LIMIT_MS = 20_000;
 
-/** Asks the questions about a repository that are likely to come next, so that their results are kept. */
+/** Asks the questions about a repository that are likely to come next, so that their results are cached. */
 export async function prepare(snapshot: RepoSnapshot): Promise<void> {
   if (!mayPrepare(snapshot)) return;
-  const deadline = Date.now() + LONGEST;
+  const deadline = Date.now() + TIME_LIMIT_MS;
   const edited = await editedNames(snapshot);
   const inTime = async (names: Iterable<string>, ask: (names: string[]) => Promise<unknown>): Promise<void> => {
     const waiting = [...names].filter((name) => edited.has(name));
     // In a large repository, git takes seconds over one file.
-    for (let count = 4; waiting.length && Date.now() < deadline; count = Math.min(2 * count, MOST_FILES_AT_ONCE))
+    for (let count = 4; waiting.length && Date.now() < deadline; count = Math.min(2 * count, MAX_FILES_AT_ONCE)) {
       await ask(waiting.splice(0, count));
+      snapshot.cache.flush();
+    }
   };
   await countUnseenSurprises(snapshot);
   if (edited.size === 0) return;
-  const explainer = new Explainer(snapshot, tipsOf(snapshot, null));
   const uncommitted = await findUncommitted(snapshot);
   await inTime(uncommitted.keys(), (names) => {
     const changes = readTargets(snapshot, names).flatMap((file) => asIfStaged(snapshot, file, uncommitted));
-    return explainer.explain(changes.map((change) => [change]));
+    return attributeChanges(
+      snapshot,
+      tipsOf(snapshot, null),
+      changes.map((change) => [change]),
+    );
   });
-  const committed = await newlyCommitted(snapshot);
-  await inTime(committed, async (names) => explainer.workAhead(await explainer.changesSince(names, 0)));
-  await inTime(committed, (names) => blameTargets(snapshot, readTargets(snapshot, names)));
+  await inTime(await newlyCommitted(snapshot), (names) => blameTargets(snapshot, readTargets(snapshot, names)));
 }
 
 /** Git would fetch each old version that a partial clone lacks. */
@@ -86,11 +88,10 @@ function asIfStaged({ repository }: RepoSnapshot, file: TextTarget, blobs: Map<s
 
 /** The files that commits have changed since this was last asked; the first time, all of them. */
 async function newlyCommitted(snapshot: RepoSnapshot): Promise<string[]> {
-  const { repository, store } = snapshot;
-  const key = `prepared ${hashOf(repository.root)}`;
-  const last = readValue<{ build: string; head: string }>(store, WORKINGS, key);
-  const since = last?.build === BUILD ? last.head : null;
+  const { repository, cache } = snapshot;
+  const key: CacheKey = ['query', 'last prepared', repository.root];
+  const since = cache.get<string>(key);
   if (!repository.head || repository.head === since) return [];
-  writeValue(store, WORKINGS, key, { build: BUILD, head: repository.head });
+  cache.put(key, repository.head);
   return (since && (await listChangedSince(repository, since))) || [...(await filesAtHead(snapshot)).keys()];
 }

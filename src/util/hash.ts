@@ -1,5 +1,3 @@
-import { entry } from './collections.ts';
-
 /** Hashes lie below this, so that a sum of two is still exact. */
 export const HASH_RANGE = 2 ** 52;
 
@@ -13,13 +11,6 @@ export function hashOf(text: string): number {
     high = Math.imul(high ^ code, 0x5bd1e995) ^ (high >>> 13);
   }
   return mix(low, high);
-}
-
-const names = new Map<string, number>();
-
-/** Like `hashOf`, for the few texts that come again and again. */
-export function hashOfName(name: string | null): number {
-  return name === null ? 0 : entry(names, name, () => hashOf(name));
 }
 
 /** Like `hashOf`, for whole numbers such as hashes and times. */

@@ -1,4 +1,4 @@
-// What earlier runs keep in the store saves time, and must never change an answer.
+// The cache saves time, and must never change an answer.
 import { execFile, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { promisify } from 'node:util';
@@ -9,7 +9,7 @@ import { logCall } from '../support/audit-log.mjs';
 import { TRAILER } from '../support/cart.mjs';
 import { filesBelow } from '../support/hooks.mjs';
 import { reportRows } from '../support/pictures.mjs';
-import { keptResults } from '../support/store.mjs';
+import { cachedResults } from '../support/store.mjs';
 import { ANA, LAUNCHER, lines, World } from '../support/world.mjs';
 
 const TOTAL = 'export const total = (items) => items.reduce(addPrice, 0);';
@@ -19,6 +19,12 @@ function expectAsFromScratch(repo, ...args) {
   const env = { CC_BLAME_HOME: fs.mkdtempSync(`${repo.world.home}/store`) };
   const { stdout } = repo.spawn(process.execPath, [LAUNCHER, ...args, '--json'], { env });
   expect(repo.json(...args)).toEqual(JSON.parse(stdout));
+}
+
+function runOn(file, sql) {
+  const database = openDatabase(file);
+  expect(database.prepare(sql).run().changes).toBeGreaterThan(0);
+  database.close();
 }
 
 /** Claude's line is committed, and has been asked about. */
@@ -87,7 +93,7 @@ describe('archive --prepare', () => {
   test('leaves nothing to work out for a blame, or for the report once the files are staged', () => {
     const repo = withWork();
     repo.text('archive', '--prepare');
-    const prepared = keptResults(repo.world);
+    const prepared = cachedResults(repo.world, 'change');
     repo.git('add', '-A');
     const added = repo.json('report').files.map(({ path, added }) => [path, added.claude, added.human]);
     expect(added).toEqual([
@@ -95,7 +101,7 @@ describe('archive --prepare', () => {
       ['tax.js', 1, 1],
     ]);
     expect(repo.owners('cart.js')).toEqual(['Dev', 'claude', 'claude']);
-    expect(keptResults(repo.world)).toEqual(prepared);
+    expect(cachedResults(repo.world, 'change')).toEqual(prepared);
   });
 
   test('does not stand for a file that a person has changed since', () => {
@@ -114,9 +120,9 @@ describe('archive --prepare', () => {
     repo.git('reflog', 'expire', '--expire=all', '--all');
     repo.git('gc', '-q', '--prune=now');
     repo.text('archive', '--prepare');
-    const prepared = keptResults(repo.world);
+    const prepared = cachedResults(repo.world, 'change');
     expect(repo.owners('tax.js')).toEqual(['Dev', 'claude', 'Dev']);
-    expect(keptResults(repo.world)).toEqual(prepared);
+    expect(cachedResults(repo.world, 'change')).toEqual(prepared);
   });
 
   // In a user namespace of its own, even root has to obey a file's mode.
@@ -125,9 +131,9 @@ describe('archive --prepare', () => {
     fs.chmodSync(repo.path('new.js'), 0);
     const { status, stderr } = repo.spawn('unshare', ['-U', process.execPath, LAUNCHER, 'archive', '--prepare']);
     expect([status, stderr]).toEqual([0, '']);
-    const prepared = keptResults(repo.world);
+    const prepared = cachedResults(repo.world, 'change');
     expect(repo.owners('cart.js')).toEqual(['Dev', 'claude', 'claude']);
-    expect(keptResults(repo.world)).toEqual(prepared);
+    expect(cachedResults(repo.world, 'change')).toEqual(prepared);
   });
 
   test('fetches nothing into a partial clone', () => {
@@ -144,7 +150,7 @@ describe('archive --prepare', () => {
     const repo = withWork();
     repo.git('config', 'cc-blame.prepare', 'false');
     for (const place of [repo, repo.world.folder('plain')]) expect(place.json('archive', '--prepare').edits).toBe(4);
-    expect(keptResults(repo.world)).toEqual([]);
+    expect(cachedResults(repo.world, 'change')).toEqual([]);
   });
 });
 
@@ -161,7 +167,20 @@ describe('an uncommitted change', () => {
     const { repo, session } = withHistory();
     session.write('cart.js', repo.read('cart.js') + lines(REFUND));
     expect(addedBy(repo)).toMatchObject({ claude: 1, human: 0 });
-    expect(keptResults(repo.world).map(({ key }) => key.split(' ').at(-1))).toEqual(['uncommitted']);
+    expect(cachedResults(repo.world, 'change')).toHaveLength(1);
+  });
+
+  test('by a person, or one line of a busy file, needs only the changes that bear on it', () => {
+    const { repo } = withHistory();
+    for (const name of ['coupons', 'parcels', 'vendors', 'invoices', 'couriers']) {
+      repo.claude().write('cart.js', repo.read('cart.js') + lines(`export const ${name} = loadAll('${name}.json');`));
+      repo.commit(`Add ${name}`);
+    }
+    repo.append('cart.js', lines(REFUND));
+    expect(addedBy(repo)).toMatchObject({ claude: 0, human: 1 });
+    expect(cachedResults(repo.world, 'change')).toHaveLength(1);
+    expect(repo.owners('cart.js', '-L', '6,6')).toEqual(['claude']);
+    expect(cachedResults(repo.world, 'change').length).toBeLessThanOrEqual(3);
   });
 
   test('is still traced to an edit from before the last commit, beside a later one', () => {
@@ -320,21 +339,25 @@ describe('an answer that was given before', () => {
     expectAsFromScratch(repo, 'cart.js');
   });
 
-  test.for(["key GLOB 'history * *'", "key GLOB 'accounts *'", "key GLOB 'commit *'"])(
-    'survives the loss of the notes where %s',
-    (condition) => {
-      const { repo } = askedBefore();
-      retype(repo);
-      expect(repo.owners('cart.js')).toEqual(['Dev', 'Dev']);
-      const database = openDatabase(`${repo.world.storeFolder}/store.db`);
-      expect(database.prepare(`DELETE FROM notes WHERE ${condition}`).run().changes).toBeGreaterThan(0);
-      database.close();
-      expect([repo.owners('cart.js'), repo.owners('cart.js')]).toEqual(Array(2).fill(['Dev', 'Dev']));
-    },
-  );
+  test.for([
+    ['deleted', (file) => fs.rmSync(file)],
+    ['overwritten', (file) => fs.writeFileSync(file, 'not a database'.repeat(1000))],
+    ['cut short', (file) => fs.truncateSync(file, 5000)],
+    ['emptied of changes', (file) => runOn(file, "DELETE FROM entries WHERE kind = 'change'")],
+    ['emptied of logs', (file) => runOn(file, "DELETE FROM entries WHERE kind = 'git-log'")],
+    ['full of bad values', (file) => runOn(file, "UPDATE entries SET value = '{'")],
+  ])('is the same when the cache was %s, which then fills again', ([, harm]) => {
+    const { repo } = askedBefore();
+    retype(repo);
+    const answer = repo.text('--json', 'cart.js');
+    harm(`${repo.world.storeFolder}/cache.db`);
+    for (let run = 0; run < 2; run++)
+      expect(repo.run('--json', 'cart.js')).toMatchObject({ stdout: answer, stderr: '' });
+    expect(cachedResults(repo.world, 'change').length).toBeGreaterThan(0);
+  });
 });
 
-test('a commit that was reverted and picked again is explained with nothing kept', () => {
+test('a commit that was reverted and picked again is explained with nothing cached', () => {
   const start = lines('export const items = [];', ...'abcdefg');
   const repo = new World().repository({ 'cart.js': start });
   repo.claude().write('cart.js', start + lines(TOTAL));

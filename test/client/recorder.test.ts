@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { afterSpoolIngest } from '../support/hooks.mjs';
-import { keptResults } from '../support/store.mjs';
+import { cachedResults } from '../support/store.mjs';
 import { lines, World } from '../support/world.mjs';
 import { agent, bash, claude, edit, read, write } from './client.mjs';
 
@@ -125,7 +125,6 @@ test('the work ahead that the end of a turn starts outlives the client', async (
   const repo = start();
   const makeDue = () => fs.rmSync(`${repo.world.storeFolder}/archived`);
   await claude(repo, 'Look the rate up', [edit(repo.path('cart.js'), '= 1', '= currentRate()'), makeDue, 'Done.']);
-  const kinds = () => keptResults(repo.world).map(({ key }) => key.split(' ').at(-1));
-  await vi.waitFor(() => expect(kinds()).toContain('uncommitted'), 30_000);
+  await vi.waitFor(() => expect(cachedResults(repo.world, 'change')).not.toEqual([]), 30_000);
   expect(repo.owners('cart.js')).toEqual(['claude', 'Dev']);
 });

@@ -4,7 +4,6 @@ import { beforeEach, expect, test, vi } from 'vitest';
 import { blameLines, PLAIN_BLAME } from '../../src/git/blame.ts';
 import { readBlobs } from '../../src/git/blobs.ts';
 import { diffRange, diffUncommitted } from '../../src/git/diff.ts';
-import { gitForEach } from '../../src/git/each.ts';
 import { listTree, listWorkingFiles, readStagedTimes } from '../../src/git/files.ts';
 import { findDiffRanges } from '../../src/git/hunks.ts';
 import { readCommits } from '../../src/git/log.ts';
@@ -116,24 +115,6 @@ test('any value of a setting reads back as it was set', async () => {
     },
   );
   await fc.assert(property, seeded(15));
-});
-
-test('a batch of calls gives what each gives alone, whatever the names and the output', async () => {
-  const pieces = [...NAME_PIECES, "'", '$(touch made)', '`touch made`', '$1', '%s', ';'];
-  const files = fc.uniqueArray(textOf(pieces, 4).filter(Boolean), { minLength: 12, maxLength: 20 });
-  const texts = fc.array(fc.constantFrom(...ROWS, 'ended with 0', 'ended with 1'), { maxLength: 4 });
-  const property = fc.asyncProperty(files, texts, async ([missing, ...present], rows) => {
-    const repo = world.repository(
-      Object.fromEntries(present.map((name, index) => [name, rows.slice(index % 5).join('\n')])),
-      `shop${made++}`,
-    );
-    const args = ['blame', '--porcelain', 'HEAD', '--'];
-    const outputs = await Promise.all(gitForEach(repo.root, args, [missing, ...present]));
-    const alone = present.map((name) => repo.spawn('git', [...args, name]).stdout);
-    expect(outputs.map((output) => output && `${output}`)).toEqual([null, ...alone]);
-    expect(repo.git('status', '--porcelain')).toBe('');
-  });
-  await fc.assert(property, { ...seeded(8), endOnFailure: true });
 });
 
 test("any names of a remote's branches and tags read back, each with its commit", async () => {

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
 import { ingest } from '../../src/ingest/ingest.ts';
+import { openDatabase, tablesOf } from '../../src/store/database.ts';
 import { editsOfEvent } from '../../src/store/edits.ts';
 import { findEvents } from '../../src/store/events.ts';
 import { openStore } from '../../src/store/open.ts';
@@ -30,15 +31,17 @@ export async function ingestWorld(world, { warnings = [], store = storeOf(world,
   return store;
 }
 
-/** The notes on verdicts that the world's store keeps to save time. */
-export function keptResults(world) {
-  const store = openStore(world.storeFolder);
+/** The entries of one kind in the world's cache. */
+export function cachedResults(world, kind) {
+  const file = `${world.storeFolder}/cache.db`;
+  if (!fs.existsSync(file)) return [];
+  const database = openDatabase(file);
   try {
-    return store
-      .all("SELECT key, value FROM notes WHERE key GLOB 'accounts *' ORDER BY key")
-      .map((row) => ({ ...row }));
+    if (tablesOf(database).length === 0) return [];
+    const rows = database.prepare('SELECT key, value FROM entries WHERE kind = ? ORDER BY key').all(kind);
+    return rows.map((row) => ({ ...row }));
   } finally {
-    store.close();
+    database.close();
   }
 }
 

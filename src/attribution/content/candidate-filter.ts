@@ -1,67 +1,67 @@
 import { hashOfLine, idsOf, type Line } from '../../diff/line-table.ts';
 import type { TextDiff } from '../../diff/text-diff.ts';
 import type { Edit } from '../../model/edit.ts';
-import { maxBy } from '../../util/collections.ts';
+import { entry, maxBy } from '../../util/collections.ts';
+import type { EditUsage } from '../change.ts';
 import { weightOf } from '../distinctiveness.ts';
 import { DISTINCTIVE, UNMISTAKABLE } from '../thresholds.ts';
-import type { Outline, Relevant } from './edit-patches.ts';
-import type { Background } from './reverse-apply.ts';
+import type { EditPatches } from './edit-patches.ts';
 
 /** What to look for in a change to tell whether a hunk could be in it. */
 interface Signature {
   /** Its added lines that have any weight, or else all of them. */
-  telling: Line[];
+  significant: Line[];
   heaviest: Line | undefined;
+  removed(): Line[];
 }
 
-const signatures = new WeakMap<Outline, Signature>();
-
-/**
- * Leaves out the edits that are not fresh and have too little in common with the change to be part of it. A busy file
- * has hundreds, and trying each on every change would take most of the time.
- */
-export function selectRelevant(
-  sides: TextDiff,
-  edits: readonly Edit[],
-  outlinesOf: (edit: Edit) => Outline[],
-  background: Background,
-): Relevant {
-  const added = sides.added();
-  const [come, gone] = [new Set(idsOf(added)), new Set(idsOf(sides.removed()))];
-  const normalized = added.map((line) => line.normalized).join('');
-  const bears = (edit: Edit, hunk: Outline): boolean => {
-    const { telling, heaviest } = signatureOf(hunk);
-    if (telling.length === 0) return hunk.removed().every((line) => gone.has(line.id));
-    if (!heaviest) return telling.every((line) => come.has(line.id));
-    const landed = background.usageOf(edit)?.lines;
-    let [found, open] = [0, 0];
-    for (const line of telling) {
-      if (landed?.has(hashOfLine(line)) && !come.has(line.id)) continue;
-      open += weightOf(line);
-      if (come.has(line.id)) found += weightOf(line);
-    }
-    if (found > 0 && found >= Math.min(open, landed ? DISTINCTIVE : UNMISTAKABLE)) return true;
-    // Wrapped anew, or only a part of a line.
-    return !landed && !come.has(heaviest.id) && normalized.includes(heaviest.normalized);
-  };
-  const isRelevant = (edit: Edit): boolean =>
-    background.plausibilityOf(edit) === 'next-change' || outlinesOf(edit).some((hunk) => bears(edit, hunk));
-
-  const relevant = new Set(edits.filter(isRelevant));
-  // An edit that a later one overwrote leaves no trace, yet is needed to get back to the text before.
-  const sessions = new Set([...relevant].map((edit) => edit.session));
-  const needed = edits.filter(
-    (edit) => relevant.has(edit) || (sessions.has(edit.session) && !background.usageOf(edit)),
-  );
-  return { edits: needed, traceless: new Set(needed.filter((edit) => !relevant.has(edit)).map(({ id }) => id)) };
+export interface Overlap {
+  /** Whether the change has enough of an edit's text to hold the edit, given what earlier changes used of that. */
+  hasEnough(edit: Edit, usage: EditUsage | undefined): boolean;
+  /** False when `hasEnough` is false whatever earlier changes used. */
+  hasAny(edit: Edit): boolean;
 }
 
-function signatureOf(hunk: Outline): Signature {
-  let signature = signatures.get(hunk);
-  if (!signature) {
-    const weighty = hunk.added.filter((line) => weightOf(line) > 0);
-    signature = { telling: weighty.length ? weighty : hunk.added, heaviest: maxBy(weighty, weightOf) };
-    signatures.set(hunk, signature);
+/** Rules edits out by their text. A busy file has hundreds, and trying each on every change would take most of the time. */
+export class CandidateFilter {
+  readonly #patches: EditPatches;
+  readonly #signatures = new Map<Edit, Signature[]>();
+
+  constructor(patches: EditPatches) {
+    this.#patches = patches;
   }
-  return signature;
+
+  overlapWith(diff: TextDiff): Overlap {
+    const lines = diff.added();
+    const [added, removed] = [new Set(idsOf(lines)), new Set(idsOf(diff.removed()))];
+    const text = lines.map((line) => line.normalized).join('');
+    const overlaps = (hunk: Signature, used: EditUsage | undefined, enough: number): boolean => {
+      const { significant, heaviest } = hunk;
+      if (significant.length === 0) return hunk.removed().every((line) => removed.has(line.id));
+      if (!heaviest) return significant.every((line) => added.has(line.id));
+      let [found, unused] = [0, 0];
+      for (const line of significant) {
+        if (!added.has(line.id) && used?.lines.has(hashOfLine(line))) continue;
+        unused += weightOf(line);
+        if (added.has(line.id)) found += weightOf(line);
+      }
+      if (found > 0 && found >= Math.min(unused, enough)) return true;
+      // Wrapped anew, or only a part of a line.
+      return !used && !added.has(heaviest.id) && text.includes(heaviest.normalized);
+    };
+    return {
+      hasEnough: (edit, used) =>
+        this.#signaturesOf(edit).some((hunk) => overlaps(hunk, used, used ? DISTINCTIVE : UNMISTAKABLE)),
+      hasAny: (edit) => this.#signaturesOf(edit).some((hunk) => overlaps(hunk, undefined, 0)),
+    };
+  }
+
+  #signaturesOf(edit: Edit): Signature[] {
+    return entry(this.#signatures, edit, () =>
+      this.#patches.outlinesOf(edit).map(({ added, removed }) => {
+        const weighty = added.filter((line) => weightOf(line) > 0);
+        return { significant: weighty.length ? weighty : added, heaviest: maxBy(weighty, weightOf), removed };
+      }),
+    );
+  }
 }

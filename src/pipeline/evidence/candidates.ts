@@ -1,21 +1,19 @@
+import { inOrder, restoresBackup, withCutPath, withLogOwners } from '../../attribution/candidates.ts';
 import type { Candidate } from '../../attribution/change.ts';
+import { MAX_COPY_CHAIN } from '../../attribution/thresholds.ts';
 import { listWorkingFiles } from '../../git/files.ts';
 import { logPaths } from '../../git/log.ts';
 import type { Edit } from '../../model/edit.ts';
 import { cutPaths, editsAt } from '../../store/edits.ts';
 import type { Store } from '../../store/store.ts';
-import { entry, groupBy, unique } from '../../util/collections.ts';
+import { groupBy, unique } from '../../util/collections.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { pathWithin } from '../../util/paths.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { recordedPathsOf } from './recorded-paths.ts';
 
-/** How many copies of copies are followed back. */
-const LONGEST_COPY_CHAIN = 3;
-
-const known = perSnapshot(() => new Map<string, Promise<Candidate[]>>());
 const folderEdits = perSnapshot(() => new Map<string, Edit[]>());
-const ownersByLog = perSnapshot(() => new Map<string, Promise<string[] | undefined>>());
+const candidatesOfName = perSnapshot((snapshot, name: string) => candidatesOf(snapshot, name));
 const storedCutPaths = perSnapshot(({ store }) => cutPaths(store));
 const allFiles = perSnapshot(async ({ repository }) =>
   repository.bare ? [] : [...(await listWorkingFiles(repository, [''])).keys()],
@@ -23,9 +21,7 @@ const allFiles = perSnapshot(async ({ repository }) =>
 
 /** The edits that may have touched a file with any of these names, in any checkout, oldest first. */
 export async function findCandidates(snapshot: RepoSnapshot, names: readonly string[]): Promise<readonly Candidate[]> {
-  const ofName = (name: string): Promise<Candidate[]> =>
-    entry(known(snapshot), name, () => candidatesOf(snapshot, name));
-  const found = await Promise.all(unique(names).map(ofName));
+  const found = await Promise.all(unique(names).map((name) => candidatesOfName(snapshot, name)));
   return found.length === 1 ? (found[0] as Candidate[]) : inOrder(found.flat());
 }
 
@@ -34,21 +30,13 @@ export async function findCandidatesSince(snapshot: RepoSnapshot, name: string, 
   return (await candidatesOf(snapshot, name, since)).filter((edit) => edit.timed && edit.time >= since);
 }
 
-/** Each edit once, oldest first. */
-export function inOrder<Found extends Edit>(edits: readonly Found[]): Found[] {
-  return [...new Map(edits.map((edit) => [edit.id, edit])).values()].sort((a, b) => a.time - b.time || a.id - b.id);
-}
-
 /** The edits, and those made to the files that they copied or moved into place. */
 export function withSources(store: Store, edits: Edit[], depth = 0): Edit[] {
   return edits.flatMap((edit) => {
     const { content, time } = edit;
-    if (content.form !== 'copy' || depth >= LONGEST_COPY_CHAIN) return edit;
+    if (content.form !== 'copy' || depth >= MAX_COPY_CHAIN) return edit;
     const making = editsAt(store, [content.from]).filter((one) => one.time <= time && one.content.form !== 'delete');
-    // Putting a backup back writes nothing new.
-    const last = making.at(-1)?.content;
-    if (last?.form === 'copy' && last.from === edit.path) return [];
-    return [edit, ...withSources(store, making, depth + 1)];
+    return restoresBackup(edit, making) ? [] : [edit, ...withSources(store, making, depth + 1)];
   });
 }
 
@@ -80,7 +68,7 @@ async function candidatesOf(snapshot: RepoSnapshot, name: string, since?: number
     return elsewhere.has(edit.path) ? { ...edit, isElsewhere: true } : edit;
   });
   return candidates.some((edit) => edit.log)
-    ? Promise.all(candidates.map((edit) => withLogOwners(snapshot, edit)))
+    ? Promise.all(candidates.map((edit) => withOwnersOfLog(snapshot, edit)))
     : candidates;
 }
 
@@ -113,24 +101,17 @@ async function editsWithCutPaths(snapshot: RepoSnapshot, roots: string[], name: 
     if (!start) continue;
     const isAmbiguous = (await allFiles(snapshot)).some((other) => other !== name && other.startsWith(start));
     const found = editsAt(snapshot.store, [cut]).filter((edit) => edit.pathIsCut);
-    edits.push(...found.map((edit): Edit => (isAmbiguous ? { ...edit, strength: 'unknown' } : edit)));
+    edits.push(...found.map((edit) => withCutPath(edit, isAmbiguous)));
   }
   return edits;
 }
 
-/** A log that git tracks is that of whoever committed it. If several did, its times could be anyone's. */
-async function withLogOwners(snapshot: RepoSnapshot, edit: Edit): Promise<Candidate> {
-  const { repository } = snapshot;
-  const log = edit.log && pathWithin(repository.root, edit.log);
-  if (!log || !repository.head) return edit;
-  const logOwners = await entry(ownersByLog(snapshot), log, async () => {
-    const authors = (await logPaths(repository, 'HEAD', [log])).map((commit) => commit.author);
-    return authors.every(snapshot.isUser) ? undefined : unique(authors.map((author) => author.email));
-  });
-  if (!logOwners) return edit;
-  return {
-    ...edit,
-    logOwners,
-    strength: logOwners.length > 1 && edit.content.form === 'touch' ? 'unknown' : edit.strength,
-  };
+async function withOwnersOfLog(snapshot: RepoSnapshot, edit: Edit): Promise<Candidate> {
+  const log = edit.log && pathWithin(snapshot.repository.root, edit.log);
+  const authors = log && snapshot.repository.head ? await authorsOf(snapshot, log) : [];
+  return authors.every(snapshot.isUser) ? edit : withLogOwners(edit, unique(authors.map(({ email }) => email)));
 }
+
+const authorsOf = perSnapshot(async ({ repository }, name: string) =>
+  (await logPaths(repository, 'HEAD', [name])).map((commit) => commit.author),
+);

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { queryKey } from '../../cache/keys.ts';
 import { editedPathsNamed, editedPathsUnder } from '../../store/edits.ts';
 import { entry, unique } from '../../util/collections.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { baseName, canonicalPath, pathWithin } from '../../util/paths.ts';
-import { remembered } from '../remembered.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
-import { filesAtHead, isCheckout } from './checkouts.ts';
+import { filesAtHead, isCheckout, knownCheckouts } from './checkouts.ts';
 
 /** A path as the evidence spells it, and the checkout that it lies in. */
 export interface RecordedPath {
@@ -14,12 +14,10 @@ export interface RecordedPath {
   root: string;
 }
 
-const realFolders = new Map<string, string>();
-
 /** Every spelling in the store of the file that this repository calls `name`; with `since`, those edited since then. */
 export async function recordedPathsOf(snapshot: RepoSnapshot, name: string, since?: number): Promise<RecordedPath[]> {
   const found = await Promise.all(
-    (spellingsByName(snapshot)(baseName(name), since).get(name) ?? []).map(async (recorded) => {
+    (spellingsOf(snapshot, baseName(name), since ?? 0).get(name) ?? []).map(async (recorded) => {
       const isOurs = snapshot.worktrees.includes(recorded.root) || (await isCheckout(snapshot, recorded.root, name));
       return isOurs ? [recorded] : [];
     }),
@@ -28,7 +26,9 @@ export async function recordedPathsOf(snapshot: RepoSnapshot, name: string, sinc
 }
 
 /** Every folder in the evidence that is or was a checkout of this repository, this one first. */
-export const checkoutRoots = perSnapshot((snapshot) => remembered(snapshot, 'roots', null, () => findRoots(snapshot)));
+export const checkoutRoots = perSnapshot((snapshot) =>
+  snapshot.cache.through(queryKey(snapshot, 'checkouts', knownCheckouts(snapshot)), () => findRoots(snapshot)),
+);
 
 async function findRoots(snapshot: RepoSnapshot): Promise<string[]> {
   const files = await filesAtHead(snapshot);
@@ -47,30 +47,25 @@ async function findRoots(snapshot: RepoSnapshot): Promise<string[]> {
 export function resolveFolders(file: string): string {
   const folder = path.posix.dirname(file);
   if (folder === file || folder === '.') return file;
-  const real = entry(realFolders, folder, () => {
-    try {
-      return statIfThere(folder) ? canonicalPath(fs.realpathSync.native(folder)) : resolveFolders(folder);
-    } catch {
-      return folder;
-    }
-  });
+  let real = folder;
+  try {
+    real = statIfThere(folder) ? canonicalPath(fs.realpathSync.native(folder)) : resolveFolders(folder);
+  } catch {
+    // A link that leads nowhere stays as it is.
+  }
   return `${real === '/' ? '' : real}/${baseName(file)}`;
 }
 
 /** For one base name: each name in a repository that an edited path could stand for. */
-const spellingsByName = perSnapshot((snapshot) => {
-  const known = new Map<string, Map<string, RecordedPath[]>>();
-  return (base: string, since: number | undefined): Map<string, RecordedPath[]> =>
-    entry(known, `${since} ${base}`, () => {
-      const spellings = new Map<string, RecordedPath[]>();
-      for (const recorded of editedPathsNamed(snapshot.store, base, since)) {
-        const real = resolveFolders(recorded);
-        const isHere = snapshot.worktrees.some((root) => pathWithin(root, real));
-        for (const [root, name] of splits(isHere ? real : recorded))
-          entry(spellings, name, () => []).push({ path: recorded, root });
-      }
-      return spellings;
-    });
+const spellingsOf = perSnapshot(({ store, worktrees }, base: string, since: number) => {
+  const spellings = new Map<string, RecordedPath[]>();
+  for (const recorded of editedPathsNamed(store, base, since || undefined)) {
+    const real = resolveFolders(recorded);
+    const isHere = worktrees.some((root) => pathWithin(root, real));
+    for (const [root, name] of splits(isHere ? real : recorded))
+      entry(spellings, name, () => []).push({ path: recorded, root });
+  }
+  return spellings;
 });
 
 /** Each way to cut a path into a root and a name below it. */

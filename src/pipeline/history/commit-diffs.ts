@@ -1,7 +1,7 @@
-import { diffRangesOf, matchSequences, UNMATCHED } from '../../diff/patience.ts';
+import { type DiffRange, diffRangesOf, matchSequences, UNMATCHED } from '../../diff/patience.ts';
 import { readTexts } from '../../git/blobs.ts';
 import type { FileDelta } from '../../git/deltas.ts';
-import { type DiffRange, findDiffRanges } from '../../git/hunks.ts';
+import { findDiffRanges } from '../../git/hunks.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Commit } from '../../model/verdict.ts';
 import { splitLines } from '../../util/text.ts';
@@ -24,7 +24,7 @@ export async function diffCommitFiles(repository: Repository, files: readonly Co
   const otherSides = ({ commit, delta }: CommitFile): string[] =>
     delta.isCombined ? commit.parents.slice(1).map((parent) => `${parent}:${delta.path}`) : [];
   const names = files.flatMap((file) => [file.delta.oldBlob, file.delta.newBlob, ...otherSides(file)]);
-  const [texts, stretchesOf] = await Promise.all([
+  const [texts, rangesOf] = await Promise.all([
     readTexts(
       repository,
       names.filter((name) => name !== null),
@@ -41,7 +41,7 @@ export async function diffCommitFiles(repository: Repository, files: readonly Co
     if (file.delta.isCombined) {
       return { ...file, before, after, stretches: newToAll([before, ...otherSides(file).map(linesOf)], after) };
     }
-    const gits = stretchesOf(file.delta);
+    const gits = rangesOf(file.delta);
     const fits = gits?.every(([, oldEnd, , newEnd]) => oldEnd <= before.length && newEnd <= after.length);
     return {
       ...file,

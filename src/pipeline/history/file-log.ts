@@ -1,26 +1,29 @@
-import { reachesUnseen } from '../../attribution/by-time.ts';
-import type { Candidate } from '../../attribution/change.ts';
-import { branchesBeside, logPathsSince } from '../../git/log.ts';
+import { type Candidate, type ChangeInfo, reachesUnseen } from '../../attribution/change.ts';
+import { refOfDelta } from '../../git/change-refs.ts';
+import { readMergeHeads } from '../../git/files.ts';
+import { branchesBeside, logPathsSince, readCommits } from '../../git/log.ts';
 import { mayHaveOtherBranches } from '../../git/refs.ts';
+import { type ChangeRef, keyOf } from '../../model/change-ref.ts';
 import type { Commit } from '../../model/verdict.ts';
-import { entry, unique } from '../../util/collections.ts';
-import { type ChangeRef, keyOf, refOfDelta } from '../change-ref.ts';
-import { findCommits } from '../kept-commits.ts';
-import { type Walk, walkKeptHistory } from '../kept-history.ts';
+import { entry, groupBy, maxBy, unique } from '../../util/collections.ts';
+import { earliestCommitAfter } from '../../util/git-time.ts';
+import { describeChange } from '../change-loader.ts';
 import type { RepoSnapshot } from '../snapshot.ts';
+import { cachedLog } from './cached-log.ts';
 import { CommitGraph } from './commit-graph.ts';
 
-export interface PlacedRef {
-  ref: ChangeRef;
-  /** Bit n is set when the ref at index n is an ancestor. */
-  ancestors: bigint;
+/** The commits whose history counts: that one, or else those that the working tree descends from. */
+export function tipsOf({ repository }: RepoSnapshot, commit: string | null): string[] {
+  return commit ? [commit] : [...(repository.head ? [repository.head] : []), ...readMergeHeads(repository)];
 }
 
 /** The commits that touched some files since they were first edited, and how those descend from each other. */
 export class FileLog {
+  /** The commits being asked about. Uncommitted changes descend from all of them. */
+  readonly tips: readonly string[];
   readonly #snapshot: RepoSnapshot;
-  readonly #tips: string[];
   readonly #commits = new Map<string, Commit>();
+  readonly #reading = new Map<string, Promise<void>>();
   readonly #parents = new Map<string, string[]>();
   readonly #refs = new Map<string, Map<string | null, ChangeRef>>();
   readonly #loadedSince = new Map<string, number>();
@@ -28,10 +31,9 @@ export class FileLog {
   readonly #elsewhere = new Set<string>();
   #graph: CommitGraph | undefined;
 
-  /** `tips` are the commits being asked about; uncommitted changes descend from all of them. */
-  constructor(snapshot: RepoSnapshot, tips: string[]) {
+  constructor(snapshot: RepoSnapshot, tips: readonly string[]) {
     this.#snapshot = snapshot;
-    this.#tips = tips;
+    this.tips = tips;
   }
 
   commit(id: string): Commit {
@@ -40,107 +42,113 @@ export class FileLog {
     return commit;
   }
 
-  async loadCommits(ids: Iterable<string>): Promise<void> {
+  async loadCommits(ids: readonly string[]): Promise<void> {
     const missing = unique(ids).filter((id) => !this.#commits.has(id));
     if (missing.length === 0) return;
-    for (const commit of await findCommits(this.#snapshot, missing)) this.#commits.set(commit.id, commit);
+    await entry(this.#reading, missing.join(), async () => {
+      for (const commit of await cachedLog(this.#snapshot, readCommits, missing)) this.#commits.set(commit.id, commit);
+    });
   }
 
   /** Reads the history of each file from its first edit on, all at once. */
-  async loadFiles(files: { names: readonly string[]; edits: readonly Candidate[] }[]): Promise<void> {
-    const wanted = new Set<string>();
-    let since = Number.POSITIVE_INFINITY;
-    for (const { names, edits } of files) {
-      const start = startOf(edits);
-      const missing = names.filter((name) => start < (this.#loadedSince.get(name) ?? Number.POSITIVE_INFINITY));
-      for (const name of missing) wanted.add(name);
-      if (missing.length) since = Math.min(since, start);
-    }
-    if (wanted.size === 0) return;
-    await this.loadSince([...wanted], since, { withBranches: files.some(({ edits }) => edits.some(reachesUnseen)) });
+  async loadFor(files: readonly { names: readonly string[]; edits: readonly Candidate[] }[]): Promise<void> {
+    const { head } = this.#snapshot.repository;
+    const headTime = this.tips.every((tip) => tip === head) ? this.#commits.get(head ?? '')?.committed : undefined;
+    const wanted = files.filter(({ names, edits }) => {
+      const isAfterHead = headTime !== undefined && startOf(edits) >= headTime && !edits.some(reachesUnseen);
+      return !isAfterHead && names.some((name) => !this.#has(name, startOf(edits)));
+    });
+    await this.loadSince(
+      wanted.flatMap(({ names }) => names),
+      wanted.reduce((since, { edits }) => Math.min(since, startOf(edits)), Infinity),
+      { withBranches: wanted.some(({ edits }) => edits.some(reachesUnseen)) },
+    );
   }
 
   async loadSince(names: readonly string[], since: number, { withBranches = false } = {}): Promise<void> {
-    if (this.#tips.length === 0) return;
+    const missing = unique(names).filter((name) => !this.#has(name, since));
+    if (this.tips.length === 0 || missing.length === 0) return;
     const { repository } = this.#snapshot;
-    const wanted = new Set(names);
     const needsBranches =
-      withBranches && (!this.#tips.includes(repository.head ?? '') || mayHaveOtherBranches(repository));
+      withBranches && (!this.tips.includes(repository.head ?? '') || mayHaveOtherBranches(repository));
     const [behind, elsewhere] = await Promise.all([
-      walkKeptHistory(this.#snapshot, this.#tips, wanted, since).then(
-        (walk) => walk ?? this.#walk(this.#tips, wanted, since),
-      ),
-      needsBranches ? this.#walk(branchesBeside(this.#tips), wanted, since) : { nodes: [], refs: [] },
+      cachedLog(this.#snapshot, logPathsSince, [...this.tips], missing, since),
+      needsBranches ? cachedLog(this.#snapshot, logPathsSince, branchesBeside(this.tips), missing, since) : [],
     ]);
-    await this.loadCommits(behind.refs.map((ref) => ref.commit as string));
-    this.#add(behind);
-    this.#add(elsewhere);
-    for (const { id } of elsewhere.nodes) this.#elsewhere.add(id);
-    for (const name of wanted) this.#loadedSince.set(name, since);
+    for (const commit of [...behind, ...elsewhere]) {
+      const { id, parents, files } = commit;
+      // These parents are the nearest listed ancestors, which differ from one set of names to the next.
+      this.#parents.set(id, unique([...(this.#parents.get(id) ?? []), ...parents]));
+      if (!this.#commits.has(id)) this.#commits.set(id, commit);
+      for (const file of files) entry(this.#refs, file.path, () => new Map()).set(id, refOfDelta(id, file));
+    }
+    for (const { id } of elsewhere) this.#elsewhere.add(id);
+    for (const name of missing) this.#loadedSince.set(name, since);
+    this.#graph = undefined;
   }
 
   /** Of those that are loaded: the ones behind the tips, and `withBranches` those on other branches too. */
-  changesOf(name: string, since: number, { withBranches = false } = {}): ChangeRef[] {
+  refsOf(name: string, since: number, { withBranches = false } = {}): ChangeRef[] {
     return [...(this.#refs.get(name)?.values() ?? [])].filter(({ commit }) => {
       const { id, committed } = this.commit(commit ?? '');
       return committed >= since && (withBranches || !this.#elsewhere.has(id));
     });
   }
 
-  /** The `asked` changes of a file, and all others that its edits could have landed in, ancestors first. */
-  place(names: readonly string[], edits: readonly Candidate[], asked: readonly ChangeRef[]): PlacedRef[] {
-    const start = startOf(edits);
+  /** When the text that a change started from was authored, if a commit since that time did so. */
+  previousCommitTime({ ref, authored, renamesFile }: ChangeInfo, since: number): number | null {
+    if (since === Infinity) return null;
+    const { before } = (!renamesFile && this.#refs.get(ref.path)?.get(ref.commit)) || ref;
+    const times = this.refsOf(ref.oldPath, since)
+      // A blob that is named by commit and path cannot be compared.
+      .filter(({ commit, after }) => commit !== ref.commit && (before?.includes(':') || after === before))
+      .map(({ commit }) => this.commit(commit as string).authored)
+      .filter((time) => time <= authored);
+    return maxBy(times, (time) => time) ?? null;
+  }
+
+  /** The `asked` changes of a file, and all others that could have used its edits, ancestors first. */
+  changesFor(names: readonly string[], edits: readonly Candidate[], asked: readonly ChangeRef[]): ChangeInfo[] {
     const withBranches = edits.some(reachesUnseen);
-    const refs = new Map<string, ChangeRef>();
-    for (const name of names)
-      for (const ref of this.changesOf(name, start, { withBranches })) refs.set(keyOf(ref), ref);
+    const logged = names.flatMap((name) => this.refsOf(name, startOf(edits), { withBranches }));
+    const refs = new Map(logged.map((ref) => [keyOf(ref), ref]));
     // The log names blobs by id, which lets two changes share one; only blame knows of renames.
     for (const ref of asked) if (!refs.has(keyOf(ref)) || ref.oldPath !== ref.path) refs.set(keyOf(ref), ref);
-    const byCommit = new Map<string | null, ChangeRef[]>();
-    for (const ref of refs.values()) entry(byCommit, ref.commit, () => []).push(ref);
+    const byCommit = groupBy(refs.values(), (ref) => ref.commit);
 
-    const placed: PlacedRef[] = [];
-    const put = (commit: string | null, ancestors: bigint): bigint => {
-      let line = ancestors;
-      for (const ref of joinRename(byCommit.get(commit) ?? [], asked))
-        line |= 1n << BigInt(placed.push({ ref, ancestors }) - 1);
-      byCommit.delete(commit);
-      return line;
+    const changes: ChangeInfo[] = [];
+    const put = (id: string | null, ancestors: bigint): bigint => {
+      let bits = ancestors;
+      for (const ref of joinRename(byCommit.get(id) ?? [], asked)) {
+        const change = describeChange(this.#snapshot, ref, id === null ? null : this.commit(id));
+        bits |= 1n << BigInt(changes.length);
+        changes.push(Object.assign(change, { index: changes.length, ancestors }));
+      }
+      byCommit.delete(id);
+      return bits;
     };
     // The log leaves out the tips unless they touch the file, so uncommitted text is given every commit behind it.
     let everything = 0n;
     if (edits.length) {
-      this.#graph ??= new CommitGraph().add([...this.#parents].map(([id, parents]) => ({ id, parents })));
+      this.#graph ??= new CommitGraph(this.#parents);
       this.#graph.passDown([...byCommit.keys()], (id, ancestors) => {
-        const line = put(id, ancestors);
-        if (!this.#elsewhere.has(id)) everything |= line;
-        return line;
+        const bits = put(id, ancestors);
+        if (!this.#elsewhere.has(id)) everything |= bits;
+        return bits;
       });
     }
-    for (const commit of [...byCommit.keys()]) put(commit, commit === null ? everything : 0n);
-    return placed;
+    for (const id of [...byCommit.keys()]) put(id, id === null ? everything : 0n);
+    return changes;
   }
 
-  async #walk(tips: string[], names: ReadonlySet<string>, since: number): Promise<Walk> {
-    const nodes = await logPathsSince(this.#snapshot.repository, tips, [...names], since);
-    // Their parents are not the real ones, so they do not take the place of a commit that is known already.
-    for (const commit of nodes) if (!this.#commits.has(commit.id)) this.#commits.set(commit.id, commit);
-    return { nodes, refs: nodes.flatMap(({ id, files }) => files.map((file) => refOfDelta(id, file))) };
-  }
-
-  #add({ nodes, refs }: Walk): void {
-    for (const { id, parents } of nodes) {
-      const known = this.#parents.get(id);
-      this.#parents.set(id, known ? unique([...known, ...parents]) : parents);
-    }
-    for (const ref of refs) entry(this.#refs, ref.path, () => new Map()).set(ref.commit, ref);
-    this.#graph = undefined;
+  #has(name: string, since: number): boolean {
+    return since >= (this.#loadedSince.get(name) ?? Infinity);
   }
 }
 
 /** The committer time from which a commit can hold one of the edits. */
 function startOf(edits: readonly Candidate[]): number {
-  return edits.some((edit) => !edit.timed) ? 0 : (edits[0]?.time ?? Number.POSITIVE_INFINITY) - 1000;
+  return edits.some((edit) => !edit.timed) ? 0 : earliestCommitAfter(edits[0]?.time ?? Infinity);
 }
 
 /** One name going and another coming in the same commit is one change. */

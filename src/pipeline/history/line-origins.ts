@@ -1,11 +1,12 @@
 import { findFormerName } from '../../attribution/similarity.ts';
-import { type BlamedLine, type BlameOptions, blameLines } from '../../git/blame.ts';
+import { type BlameOptions, blameLines, type OriginLine } from '../../git/blame.ts';
 import { readTexts } from '../../git/blobs.ts';
+import { refOfOrigin } from '../../git/change-refs.ts';
 import { listDeleted } from '../../git/files.ts';
+import type { ChangeRef } from '../../model/change-ref.ts';
 import { entry } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
 import { decodeText, isUtf16, splitLines } from '../../util/text.ts';
-import { type ChangeRef, refOfOrigin } from '../change-ref.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { isUnversioned, type Target } from '../targets.ts';
 
@@ -49,7 +50,7 @@ export async function traceLines(
   const { repository } = snapshot;
   const { path, commit } = target;
   let text = decodeText(bytes) ?? '';
-  const blameWith = async (name: string, source: Parameters<typeof blameLines>[2]): Promise<BlamedLine[] | null> => {
+  const blameWith = async (name: string, source: Parameters<typeof blameLines>[2]): Promise<OriginLine[] | null> => {
     if (commit) return blameLines(repository, name, source, options);
     // Attribution needs the whole text as git sees it, after line endings are converted.
     const whole = await blameLines(repository, name, source, { ...options, ranges: [] });
@@ -79,7 +80,7 @@ export async function traceLines(
     uncommitted: { kind: 'worktree', text, modified: target.modified },
   };
   const texts = splitLines(text);
-  const refs = new Map<BlamedLine['origin'], ChangeRef>();
+  const refs = new Map<OriginLine['origin'], ChangeRef>();
   const lines = blamed
     ? blamed
         // In UTF-16, git takes the last byte of the final newline for one more line.

@@ -1,21 +1,9 @@
 import { isOff } from '../../git/repository.ts';
 import { listTeamRefs, mayHaveTeamRefs } from '../../git/team-refs.ts';
-import type { Commit, Verdict } from '../../model/verdict.ts';
-import type { ChangeRef } from '../change-ref.ts';
+import type { ChangeRef } from '../../model/change-ref.ts';
+import type { TeamEvidence, TeamMatch } from '../../model/team.ts';
+import type { Commit } from '../../model/verdict.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
-
-/** What others' evidence says about a line. */
-export type TeamMatch = Pick<Verdict, 'actor' | 'confidence' | 'session' | 'subagent' | 'model' | 'tool' | 'shared'> & {
-  time: number | null;
-};
-
-/** Evidence that reached this repository through git. */
-export interface TeamEvidence {
-  /** By index in `after`, for a commit's change to the file at `path`. */
-  matchesIn(change: { commit: Commit; path: string; before: string; after: string }): ReadonlyMap<number, TeamMatch>;
-  /** Whether it explains any line of the commit, in which case the commit's trailers decide nothing. */
-  covers(commit: Commit): boolean;
-}
 
 const SETTING = 'cc-blame.useshared';
 
@@ -46,15 +34,15 @@ export async function loadTeamEvidence(
   if (sources.length === 0) return null;
   return {
     matchesIn(change) {
-      const claims = new Map<number, TeamMatch>();
+      const matches = new Map<number, TeamMatch>();
       for (const source of sources) {
-        for (const [index, claim] of source.matchesIn(change)) {
-          const standing = claims.get(index);
-          if (!standing || (standing.confidence === 'likely' && claim.confidence === 'certain'))
-            claims.set(index, claim);
+        for (const [index, match] of source.matchesIn(change)) {
+          const earlier = matches.get(index);
+          if (!earlier || (earlier.confidence === 'likely' && match.confidence === 'certain'))
+            matches.set(index, match);
         }
       }
-      return claims;
+      return matches;
     },
     covers: (commit) => sources.some((source) => source.covers(commit)),
   };

@@ -1,6 +1,7 @@
 import { readBoundedBlobs } from '../../git/bounded-blobs.ts';
 import { isSamePerson } from '../../git/identity.ts';
 import type { TeamRef } from '../../git/team-refs.ts';
+import type { TeamEvidence, TeamMatch } from '../../model/team.ts';
 import type { Commit } from '../../model/verdict.ts';
 import {
   authorsByLine,
@@ -12,7 +13,6 @@ import {
 import { chunks, entry } from '../../util/collections.ts';
 import { splitLines } from '../../util/text.ts';
 import type { RepoSnapshot } from '../snapshot.ts';
-import type { TeamEvidence, TeamMatch } from './evidence.ts';
 import { parsePerson, writersOf } from './writers.ts';
 
 const COMMITS_AT_ONCE = 1000;
@@ -39,16 +39,16 @@ export async function loadNotes(
   }
   const matchesIn: TeamEvidence['matchesIn'] = ({ commit, path, after }) => {
     const entries = notes.get(commit.id)?.get(path);
-    const claims = new Map<number, TeamMatch>();
+    const matches = new Map<number, TeamMatch>();
     const byAgent = new Map<NotedAgent, TeamMatch>();
     for (const [index, author] of entries ? authorsByLine(entries, splitLines(after).length) : []) {
       if (author !== 'human')
-        claims.set(
+        matches.set(
           index,
-          entry(byAgent, author, () => claimOf(author, commit)),
+          entry(byAgent, author, () => matchOf(author, commit)),
         );
     }
-    return claims;
+    return matches;
   };
   return notes.size ? [{ matchesIn, covers: ({ id }) => notes.has(id) }] : [];
 }
@@ -58,7 +58,7 @@ function fanOuts(id: string): string[] {
   return [0, 2, 4, 6].map((split) => id.slice(0, split).replace(/../g, '$&/') + id.slice(split));
 }
 
-function claimOf({ tool, session, model, person }: NotedAgent, commit: Commit): TeamMatch {
+function matchOf({ tool, session, model, person }: NotedAgent, commit: Commit): TeamMatch {
   const named = person === null ? commit.author : parsePerson(person);
   const by = writersOf(commit).find((writer) => isSamePerson(writer, named)) ?? (named.name ? named : commit.author);
   const isClaude = CLAUDE.test(tool ?? '');

@@ -20,7 +20,7 @@ import { writersOf } from './writers.ts';
 export const LIMITS = { each: MAX_ENTRY_BYTES, total: MAX_REF_BYTES };
 
 /** How many renames in a row are followed back. */
-const LONGEST_RENAME_CHAIN = 8;
+const MAX_RENAME_CHAIN = 8;
 
 /** The last part of the name of a person's ref for one store. */
 export function refIdOf(user: Person, machine: string): string {
@@ -66,7 +66,7 @@ export class Publication {
   /** Reads the evidence on these paths, and on the names that it says they had before. */
   async load(paths: readonly string[]): Promise<void> {
     let wanted = paths;
-    for (let depth = 0; depth < LONGEST_RENAME_CHAIN && wanted.length; depth++) {
+    for (let depth = 0; depth < MAX_RENAME_CHAIN && wanted.length; depth++) {
       const missing = unique(wanted).filter((path) => !this.#files.has(path));
       const nameOf = (path: string): string => `${this.#commit}:${entryOf(path)}`;
       const blobs = await readBoundedBlobs(this.#repository, missing.map(nameOf), LIMITS);

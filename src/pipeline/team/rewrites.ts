@@ -1,17 +1,15 @@
-import { linesOfChange, matchRewrite } from '../../attribution/team/match.ts';
-import { LineTable } from '../../diff/line-table.ts';
-import type { FileDelta } from '../../git/deltas.ts';
+import { matchTrail } from '../../attribution/team/trail.ts';
 import { logPathsSince, readCommits } from '../../git/log.ts';
 import type { Repository } from '../../git/repository.ts';
+import { type ChangeRef, keyOf } from '../../model/change-ref.ts';
 import { editsOf, type TeamChange, type TeamEdit } from '../../model/team.ts';
 import type { Commit } from '../../model/verdict.ts';
 import { fingerprinter } from '../../sources/team/fingerprint.ts';
-import { chunks, entry, groupBy, unique } from '../../util/collections.ts';
-import { type ChangeRef, keyOf } from '../change-ref.ts';
-import { addedBy, type CommitDiff, type CommitFile, diffCommitFiles } from '../history/commit-diffs.ts';
+import { chunks, groupBy, unique } from '../../util/collections.ts';
+import { addedBy, type CommitFile, diffCommitFiles } from '../history/commit-diffs.ts';
 import type { Publication } from './publications.ts';
 
-/** One file, with what was published about it and the commits in which that may have landed. */
+/** One file, with what was published about it and the commits that may hold it. */
 interface Trail {
   names: string[];
   published: TeamChange[];
@@ -26,7 +24,7 @@ const FILES_AT_ONCE = 50;
 
 /**
  * Matches by content those of `refs` whose commit was not itself published: squashes and rebases, or later work.
- * Their ancestors are matched first, because what has landed once claims no look-alike. The result is by `keyOf`.
+ * The result is by `keyOf`.
  */
 export async function matchRewrites(
   repository: Repository,
@@ -56,46 +54,27 @@ export async function matchRewrites(
       trail.names.includes(delta.path) && commit.committed >= (trail.published[0]?.authored ?? 0);
     trail.steps = steps.filter(isOnTrail);
   }
-  const print = fingerprinter();
+  const fingerprint = fingerprinter();
   for (const batch of chunks(trails, FILES_AT_ONCE)) {
     const unpublished = unique(batch.flatMap((trail) => trail.steps)).filter(
       ({ commit, delta }) => !isPublished(commit.id, delta.path),
     );
     const diffs = new Map((await diffCommitFiles(repository, unpublished)).map((diff) => [diff.delta, diff]));
-    for (const trail of batch) followTrail(trail, diffs, descends, print, matches);
+    for (const { names, published, steps } of batch) {
+      const [path = ''] = names;
+      const changes = steps
+        .flatMap(({ delta }) => diffs.get(delta) ?? [])
+        .map((diff) => ({
+          ...diff,
+          added: addedBy(diff),
+          removed: diff.stretches.flatMap(([start, end]) => diff.before.slice(start, end)),
+        }));
+      const edits = matchTrail(path, published, changes, descends, fingerprint);
+      for (const [index, { commit, delta }] of changes.entries())
+        if (delta.path === path) matches.set(keyOf({ commit: commit.id, path }), edits[index] ?? new Map());
+    }
   }
   return matches;
-}
-
-function followTrail(
-  { names, published, steps }: Trail,
-  diffs: ReadonlyMap<FileDelta, CommitDiff>,
-  descends: History['descends'],
-  print: (line: string) => string,
-  matches: Map<string, Map<number, TeamEdit>>,
-): void {
-  const table = new LineTable(names[0] ?? '');
-  const usage = new Map<string, string[]>();
-  const land = (keys: Set<string>, commit: string): void => {
-    for (const key of keys) entry(usage, key, () => []).push(commit);
-  };
-  for (const change of published) land(linesOfChange(change), change.commit);
-  for (const { commit, delta } of steps) {
-    const diff = diffs.get(delta);
-    if (!diff) continue;
-    const rewrite = {
-      lines: diff.after.map((line) => table.line(line)),
-      prints: diff.after.map(print),
-      added: new Set(addedBy(diff)),
-      removed: new Set(diff.stretches.flatMap(([start, end]) => diff.before.slice(start, end).map(print))),
-      authored: commit.authored,
-      committed: commit.committed,
-    };
-    const hasLanded = (key: string): boolean => usage.get(key)?.some((id) => descends(commit.id, id)) ?? false;
-    const { edits, landed } = matchRewrite(rewrite, published, hasLanded);
-    land(landed, commit.id);
-    if (delta.path === names[0]) matches.set(keyOf({ ...delta, commit: commit.id, before: null, after: null }), edits);
-  }
 }
 
 interface History {

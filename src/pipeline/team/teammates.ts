@@ -1,20 +1,20 @@
 import { matchOwnCommit } from '../../attribution/team/match.ts';
 import { toolNamedBy } from '../../attribution/trailers.ts';
+import { refOfDelta } from '../../git/change-refs.ts';
 import { readCommits } from '../../git/log.ts';
 import { publisherId, type TeamRef } from '../../git/team-refs.ts';
-import type { TeamEdit } from '../../model/team.ts';
+import { type ChangeRef, keyOf } from '../../model/change-ref.ts';
+import type { TeamEdit, TeamEvidence, TeamMatch } from '../../model/team.ts';
 import type { Commit } from '../../model/verdict.ts';
 import { fingerprinter } from '../../sources/team/fingerprint.ts';
 import { machineId } from '../../store/sharing.ts';
 import { entry } from '../../util/collections.ts';
 import { splitLines } from '../../util/text.ts';
-import { type ChangeRef, keyOf, refOfDelta } from '../change-ref.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
-import type { TeamEvidence, TeamMatch } from './evidence.ts';
 import { Publication, readManifests, refIdOf } from './publications.ts';
 import { matchRewrites } from './rewrites.ts';
 
-const opened = perSnapshot((): { publications?: Promise<Publication[]> } => ({}));
+const publicationsOf = perSnapshot(() => new Map<readonly TeamRef[], Promise<Publication[]>>());
 
 /** What each of the refs says about these changes of these commits. */
 export async function loadTeammates(
@@ -23,9 +23,8 @@ export async function loadTeammates(
   commits: readonly Commit[],
   changes: readonly ChangeRef[],
 ): Promise<TeamEvidence[]> {
-  const kept = opened(snapshot);
-  kept.publications ??= openPublications(snapshot, refs);
-  const loaded = (await kept.publications).map(async (publication) => {
+  const publications = await entry(publicationsOf(snapshot), refs, () => openPublications(snapshot, refs));
+  const loaded = publications.map(async (publication) => {
     const theirs = commits.filter(
       (commit) => commit.committed >= publication.manifest.since && publication.writerOf(commit),
     );
@@ -72,23 +71,23 @@ async function evidenceOf(
   const rewrites = await matchRewrites(snapshot.repository, publication, refs, byId);
   const covered = new Set(refs.filter((ref) => rewrites.get(keyOf(ref))?.size).map((ref) => ref.commit));
 
-  const print = fingerprinter();
+  const fingerprint = fingerprinter();
   const editsOn = (commit: string, path: string, after: string): ReadonlyMap<number, TeamEdit> => {
     const own = publication.changesAt(path).find((change) => change.commit === commit);
     if (!own) return rewrites.get(`${commit}:${path}`) ?? new Map();
     const lines = splitLines(after);
-    return matchOwnCommit(own, (index) => (index < lines.length ? print(lines[index] ?? '') : undefined)).edits;
+    return matchOwnCommit(own, (index) => (index < lines.length ? fingerprint(lines[index] ?? '') : undefined)).edits;
   };
   return {
     matchesIn({ commit, path, after }) {
       const by = byId.has(commit.id) && publication.writerOf(commit);
       if (!by) return new Map();
-      const claims = new Map<TeamEdit, TeamMatch>();
-      const claimOf = (edit: TeamEdit): TeamMatch => {
+      const matches = new Map<TeamEdit, TeamMatch>();
+      const matchOf = (edit: TeamEdit): TeamMatch => {
         const { prompt, ...facts } = edit;
-        return entry(claims, edit, () => ({ ...facts, tool: null, shared: { by, prompt } }));
+        return entry(matches, edit, () => ({ ...facts, tool: null, shared: { by, prompt } }));
       };
-      return new Map([...editsOn(commit.id, path, after)].map(([index, edit]) => [index, claimOf(edit)]));
+      return new Map([...editsOn(commit.id, path, after)].map(([index, edit]) => [index, matchOf(edit)]));
     },
     covers: ({ id }) => byId.has(id) && (published.has(id) || covered.has(id)),
   };

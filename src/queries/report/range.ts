@@ -1,16 +1,18 @@
+import { removersOf } from '../../attribution/change-verdicts.ts';
 import { changedLines } from '../../diff/changed-lines.ts';
 import { PLAIN_BLAME } from '../../git/blame.ts';
 import { readBlobs } from '../../git/blobs.ts';
+import { refOfDelta } from '../../git/change-refs.ts';
 import { diffRange, type FileDiff, resolveRange } from '../../git/diff.ts';
 import { logPaths } from '../../git/log.ts';
-import type { Verdict } from '../../model/verdict.ts';
-import { Explainer } from '../../pipeline/attribute-changes.ts';
-import { type ChangeRef, keyOf, refOfDelta } from '../../pipeline/change-ref.ts';
+import type { ChangeRef } from '../../model/change-ref.ts';
+import { attributeChanges } from '../../pipeline/attribute-changes.ts';
+import { readChangeTexts } from '../../pipeline/change-loader.ts';
 import { type TracedLine, traceLines } from '../../pipeline/history/line-origins.ts';
 import type { RepoSnapshot } from '../../pipeline/snapshot.ts';
-import type { ChangeVerdicts } from '../../pipeline/verdicts.ts';
-import { entry, groupBy, unique } from '../../util/collections.ts';
+import { groupBy, unique } from '../../util/collections.ts';
 import { decodeText, splitLines } from '../../util/text.ts';
+import { blameLine } from '../blame.ts';
 import type { Report, ReportedFile } from './files.ts';
 
 /** The net change from the merge base of a range to its end, each line judged in the commit that made it. */
@@ -55,36 +57,31 @@ export async function reportRange(snapshot: RepoSnapshot, name: string): Promise
       return { diff, binary, steps, lines, removed: removed.map((index) => old[index] ?? '') };
     }),
   );
-  const explainer = new Explainer(snapshot, [range.end], { keepText: true });
-  const explained = await explainer.explain(
+  const verdictsOf = await attributeChanges(
+    snapshot,
+    [range.end],
     files.map(({ steps, lines }) => unique([...steps, ...lines.map((line) => line.ref)])),
   );
-
-  const reported = files.map(
-    ({ diff: { path, oldPath, status }, binary, steps, lines, removed }, place): ReportedFile => {
-      const changeOf = (ref: ChangeRef): ChangeVerdicts => explained[place]?.get(keyOf(ref)) as ChangeVerdicts;
-      const lastTouched = changeOf(steps[0] as ChangeRef).last();
-      const removers = removed.length ? removersOf(steps.map(changeOf)) : new Map<string, Verdict[]>();
-      return {
-        path,
-        oldPath,
-        status,
-        binary,
-        lines: lines.map(({ index, text, ref, originIndex }) => ({
-          number: index + 1,
-          text,
-          verdict: changeOf(ref).added(originIndex),
-          origin: { path: ref.path, number: originIndex + 1 },
-        })),
-        removed: removed.map(
-          (text) =>
-            removers.get(text)?.pop() ??
-            changeOf(steps.find((ref) => ref.isMerge) ?? (steps[0] as ChangeRef)).removedFromOtherSide(text),
-        ),
-        lastTouched,
-      };
-    },
+  const removing = files.flatMap(({ steps, removed }) => (removed.length ? steps : []));
+  const textsOf = await readChangeTexts(
+    repository,
+    removing.map((ref) => verdictsOf(ref).change),
   );
+
+  const reported = files.map(({ diff: { path, oldPath, status }, binary, steps, lines, removed }): ReportedFile => {
+    const newest = steps[0] as ChangeRef;
+    const removers = removersOf(removed.length ? steps.map(verdictsOf) : [], textsOf);
+    const merge = verdictsOf(steps.find((ref) => ref.isMerge) ?? newest);
+    return {
+      path,
+      oldPath,
+      status,
+      binary,
+      lines: lines.map((line) => blameLine(line, verdictsOf)),
+      removed: removed.map((text) => removers.get(text)?.pop() ?? merge.removedFromOtherSide(text)),
+      lastTouched: verdictsOf(newest).last(),
+    };
+  });
   return { scope: 'range', range: { ...range, name }, files: reported };
 }
 
@@ -100,18 +97,4 @@ function stepsOf(diff: FileDiff, refsByPath: Map<string, ChangeRef[]>, end: stri
   }
   // A merge that takes one side's file whole shows no change of its own.
   return steps.length ? steps : [{ ...refOfDelta(end, diff), isMerge: true }];
-}
-
-/** Who removed each text, the first to do so last. A merge only repeats what its sides removed. */
-function removersOf(changes: ChangeVerdicts[]): Map<string, Verdict[]> {
-  const removers = new Map<string, Verdict[]>();
-  for (const change of changes.toSorted(
-    (a, b) => Number(b.findings.facts.kind === 'merge') - Number(a.findings.facts.kind === 'merge'),
-  )) {
-    const { before = '', after = '' } = change.findings.texts ?? {};
-    const old = splitLines(before);
-    for (const index of changedLines(before, after).removed)
-      entry(removers, old[index] ?? '', () => []).push(change.removed(index));
-  }
-  return removers;
 }

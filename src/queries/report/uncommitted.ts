@@ -4,16 +4,16 @@ import { PLAIN_BLAME } from '../../git/blame.ts';
 import { readBlobs } from '../../git/blobs.ts';
 import { diffUncommitted, type FileDiff } from '../../git/diff.ts';
 import { listWorkingFiles, readMergeHeads, readStagedTimes } from '../../git/files.ts';
-import { whileGitWorks } from '../../git/run.ts';
-import { Explainer } from '../../pipeline/attribute-changes.ts';
-import { type ChangeRef, keyOf, type Uncommitted } from '../../pipeline/change-ref.ts';
+import type { ChangeRef, Uncommitted } from '../../model/change-ref.ts';
+import { attributeChanges } from '../../pipeline/attribute-changes.ts';
+import { readChangeTexts } from '../../pipeline/change-loader.ts';
+import { tipsOf } from '../../pipeline/history/file-log.ts';
 import { deletedTexts, type TracedLine, traceLines } from '../../pipeline/history/line-origins.ts';
 import type { RepoSnapshot } from '../../pipeline/snapshot.ts';
-import type { ChangeVerdicts } from '../../pipeline/verdicts.ts';
 import { unique } from '../../util/collections.ts';
 import { readWorkingFile, statIfThere } from '../../util/fs.ts';
 import { decodeText, isText, splitLines } from '../../util/text.ts';
-import { tipsOf } from '../blame.ts';
+import { blameLine } from '../blame.ts';
 import type { Report, ReportedFile } from './files.ts';
 
 interface Pending extends FileDiff {
@@ -23,8 +23,7 @@ interface Pending extends FileDiff {
 
 /** What is staged, or all that differs from HEAD on disk, untracked files included. */
 export async function reportUncommitted(snapshot: RepoSnapshot, scope: 'staged' | 'worktree'): Promise<Report> {
-  const explainer = new Explainer(snapshot, tipsOf(snapshot, null), { keepText: true });
-  const pending = await (scope === 'staged' ? findStaged(snapshot, explainer) : findOnDisk(snapshot));
+  const pending = await (scope === 'staged' ? findStaged(snapshot) : findOnDisk(snapshot));
   const isMerging = readMergeHeads(snapshot.repository).length > 0;
   const files = await Promise.all(
     pending.map(async (file) => {
@@ -47,24 +46,27 @@ export async function reportUncommitted(snapshot: RepoSnapshot, scope: 'staged' 
       };
     }),
   );
-  const explained = await explainer.explain(
-    files.map(({ ref, merged }) => unique([ref, ...[...merged.values()].map((line) => line.ref)])),
-  );
+  const asked = files.map(({ ref, merged }) => unique([ref, ...[...merged.values()].map((line) => line.ref)]));
+  const [verdictsOf, textsOf] = await Promise.all([
+    attributeChanges(snapshot, tipsOf(snapshot, null), asked),
+    // Only where git has shown no lines are they found here.
+    readChangeTexts(
+      snapshot.repository,
+      files.filter(({ file }) => !file.lines),
+    ),
+  ]);
 
-  const reported = files.map(({ file, ref, merged }, place): ReportedFile => {
-    const changeOf = (one: ChangeRef): ChangeVerdicts => explained[place]?.get(keyOf(one)) as ChangeVerdicts;
-    const change = changeOf(ref);
-    const { before = '', after = '' } = change.findings.texts ?? {};
+  const reported = files.map(({ file, ref, merged }): ReportedFile => {
+    const change = verdictsOf(ref);
+    const { before, after } = textsOf({ ref });
     const binary = file.bytes ? !isText(file.bytes) : !file.lines && !before && file.oldBlob !== null;
     const { added, removed } = binary ? { added: [], removed: [] } : (file.lines ?? changedLines(before, after));
     const texts = splitLines(after);
     const lines = added
       .filter((index) => index < texts.length)
-      .map((index) => {
-        const { ref: source, originIndex } = merged.get(index) ?? { ref, originIndex: index };
-        const origin = { path: source.path, number: originIndex + 1 };
-        return { number: index + 1, text: texts[index] ?? '', verdict: changeOf(source).added(originIndex), origin };
-      });
+      .map((index) =>
+        blameLine({ ref, originIndex: index, ...merged.get(index), index, text: texts[index] ?? '' }, verdictsOf),
+      );
     const { path, oldPath, status } = file;
     return {
       path,
@@ -79,17 +81,12 @@ export async function reportUncommitted(snapshot: RepoSnapshot, scope: 'staged' 
   return { scope, range: null, files: reported };
 }
 
-async function findStaged({ repository }: RepoSnapshot, explainer: Explainer): Promise<Pending[]> {
+async function findStaged({ repository }: RepoSnapshot): Promise<Pending[]> {
   const diffs = (await diffUncommitted(repository, 'index')).filter((diff) => !diff.isUnmerged);
   if (diffs.length === 0) return [];
   const paths = diffs.map((diff) => diff.path);
-  const ids = diffs.flatMap((diff) => [diff.oldBlob, diff.newBlob]).filter((blob) => blob !== null);
-  const [times, blobs] = await Promise.all([
-    readStagedTimes(repository, paths),
-    readBlobs(repository, ids),
-    whileGitWorks(() => explainer.readAheadForUncommitted(unique([...paths, ...diffs.map((diff) => diff.oldPath)]))),
-  ]);
-  explainer.offer(blobs);
+  const ids = diffs.flatMap((diff) => diff.newBlob ?? []);
+  const [times, blobs] = await Promise.all([readStagedTimes(repository, paths), readBlobs(repository, ids)]);
   return diffs.map((diff) => {
     // A submodule has no blob, and counts as binary.
     const bytes = diff.status === 'deleted' ? null : (blobs.get(diff.newBlob ?? '') ?? Buffer.alloc(1));

@@ -1,6 +1,3 @@
-import type { Origin } from '../git/blame.ts';
-import type { FileDelta } from '../git/deltas.ts';
-
 /** Names what one commit, the index or the working tree did to one file. */
 export interface ChangeRef {
   /** Null when not committed. */
@@ -23,16 +20,7 @@ export interface Uncommitted {
   modified: number | null;
 }
 
-export function refOfDelta(commit: string, { path, oldPath, oldBlob, newBlob, isCombined }: FileDelta): ChangeRef {
-  return { commit, path, oldPath, before: oldBlob, after: newBlob, isMerge: isCombined };
-}
-
-export function refOfOrigin({ commit, path, previous }: Origin): ChangeRef {
-  const before = previous && `${previous.commit}:${previous.path}`;
-  return { commit, path, oldPath: previous?.path ?? path, before, after: `${commit}:${path}` };
-}
-
-/** The same for two refs to one change. */
-export function keyOf({ commit, path }: ChangeRef): string {
+/** The same for two refs to one change of a file. */
+export function keyOf({ commit, path }: Pick<ChangeRef, 'commit' | 'path'>): string {
   return commit === null ? 'uncommitted' : `${commit}:${path}`;
 }

@@ -1,0 +1,113 @@
+import { changedLines } from '../diff/changed-lines.ts';
+import { editRows } from '../diff/edit-hunks.ts';
+import type { Edit } from '../model/edit.ts';
+import type { TeamMatch } from '../model/team.ts';
+import type { Person, Verdict } from '../model/verdict.ts';
+import { entry, maxBy, unique } from '../util/collections.ts';
+import { splitLines } from '../util/text.ts';
+import type { AttributedChange, ChangeInfo, ChangeTexts, EditMatches, LineMatch } from './change.ts';
+import { isProven } from './commit-check.ts';
+import { SAME_SAVE_MS } from './thresholds.ts';
+import { betterMatch, decideVerdict, type LineEvidence, type RecorderEvidence } from './verdict.ts';
+
+/** What is known of a change besides the user's edits to its file. */
+export interface ChangeContext {
+  user: Person;
+  /** The commit check found that the user's evidence accounts for the commit. */
+  passedCommitCheck: boolean;
+  team: { matches: ReadonlyMap<number, TeamMatch>; coversCommit: boolean } | null;
+  recorder: RecorderEvidence;
+  /** When the call that made an edit came back. */
+  endOf(edit: Edit): number;
+}
+
+/** The verdicts on one change. Lines with the same verdict share one object. */
+export class ChangeVerdicts {
+  readonly change: ChangeInfo;
+  /** For each line whose layout is all that changed, its index in the text before. */
+  readonly reformatted: ReadonlyMap<number, number>;
+  readonly #context: ChangeContext;
+  readonly #matches: EditMatches | undefined;
+  readonly #verdicts = new Map<LineEvidence['match'], Verdict>();
+  readonly #asReformatted = new Map<Verdict, Verdict>();
+  #shown: Set<number | undefined> | undefined;
+
+  constructor(attributed: AttributedChange, context: ChangeContext) {
+    this.change = attributed.change;
+    this.reformatted = attributed.reformatted;
+    this.#context = context;
+    this.#matches = isProven(attributed) || context.passedCommitCheck ? attributed.matches : undefined;
+  }
+
+  /** The edits that this change used. */
+  get edits(): Edit[] {
+    return [...(this.#matches?.usage.keys() ?? [])];
+  }
+
+  /** Whether a line that the change added or removed is the edit's, or the change as a whole is. */
+  shows(edit: Edit): boolean {
+    const { added, removed, latest } = this.#matches ?? {};
+    this.#shown ??= new Set(
+      [...(added?.values() ?? []), ...(removed?.values() ?? []), latest].map((match) => match?.edit.id),
+    );
+    return this.#shown.has(edit.id);
+  }
+
+  /** For the line at this index in the text after the change, which git says that the change added. */
+  added(index: number): Verdict {
+    const own = this.#matches?.added.get(index) ?? this.#matches?.rest;
+    const verdict = this.#verdictOf(betterMatch(own, this.#context.team?.matches.get(index)));
+    return this.reformatted.has(index)
+      ? entry(this.#asReformatted, verdict, () => ({ ...verdict, reformatted: true }))
+      : verdict;
+  }
+
+  /** For the line at this index in the text before the change. */
+  removed(index: number): Verdict {
+    return this.#verdictOf(this.#matches?.removed.get(index) ?? this.#matches?.rest);
+  }
+
+  /** For a line that only a merge's other parent had, which has no index in the text before. */
+  removedFromOtherSide(text: string): Verdict {
+    const removes = ({ edit }: LineMatch): boolean =>
+      editRows(edit.content)
+        .flat()
+        .some((row) => row[0] === '-' && row.slice(1).trim() === text.trim());
+    return this.#verdictOf(unique(this.#matches?.added.values() ?? []).find(removes));
+  }
+
+  /** Who had the last hand in the change. */
+  last(): Verdict {
+    const { latest, personMayBeLast } = this.#matches ?? {};
+    if (!latest) return this.#verdictOf(maxBy(this.#context.team?.matches.values() ?? [], ({ time }) => time ?? 0));
+    const { modified } = this.change;
+    const isLast = !personMayBeLast || (modified && modified <= this.#context.endOf(latest.edit) + SAME_SAVE_MS);
+    return this.#verdictOf(isLast ? latest : undefined);
+  }
+
+  #verdictOf(match: LineEvidence['match']): Verdict {
+    return entry(this.#verdicts, match, () => {
+      const { user, recorder, team, passedCommitCheck } = this.#context;
+      const isCommitExplained = Boolean(
+        this.#matches?.latest || passedCommitCheck || team?.coversCommit || team?.matches.size,
+      );
+      return decideVerdict({ change: this.change, user, match, isCommitExplained, recorder });
+    });
+  }
+}
+
+/** Who removed each text in some changes, given newest first: the first to do so last. A merge only repeats its sides. */
+export function removersOf(
+  changes: readonly ChangeVerdicts[],
+  textsOf: (change: ChangeInfo) => ChangeTexts,
+): Map<string, Verdict[]> {
+  const removers = new Map<string, Verdict[]>();
+  const rank = ({ change }: ChangeVerdicts): number => Number(change.kind !== 'merge');
+  for (const verdicts of changes.toSorted((a, b) => rank(a) - rank(b))) {
+    const { before, after } = textsOf(verdicts.change);
+    const old = splitLines(before);
+    for (const index of changedLines(before, after).removed)
+      entry(removers, old[index] ?? '', () => []).push(verdicts.removed(index));
+  }
+  return removers;
+}

@@ -1,0 +1,35 @@
+import { at } from '../diff/line-table.ts';
+import type { TextDiff } from '../diff/text-diff.ts';
+import type { Change, EditMatches } from './change.ts';
+import { asPatchesShowIt } from './content/replay.ts';
+
+/** The store keeps no secret, so it cannot show that the one in the file is the one that the edit wrote. */
+export function doubtRedactedLines(diff: TextDiff, { added }: EditMatches, secretLines: ReadonlySet<string>): void {
+  if (secretLines.size === 0) return;
+  for (const [index, match] of added) {
+    const holdsSecret = match.actor === 'claude' && secretLines.has(at(diff.after, index).text);
+    if (holdsSecret) added.set(index, { ...match, confidence: 'likely', basis: 'redacted' });
+  }
+}
+
+/**
+ * Writing a whole file can change every line ending and tab. A smaller edit can move a byte order mark, and even out
+ * mixed endings. Patches show none of this.
+ */
+export function doubtHiddenLayout(
+  { before }: Change,
+  diff: TextDiff,
+  { added, removed, usage }: EditMatches,
+  reformatted: ReadonlyMap<number, number>,
+): void {
+  if (reformatted.size === 0) return;
+  const isFragile = before.startsWith('\uFEFF') || (before.includes('\r\n') && /(?<!\r)\n/.test(before));
+  const edit = [...usage.keys()].find((one) => one.replacesWholeFile || (isFragile && one.mayEvenOutLineEndings));
+  if (!edit) return;
+  const match = { actor: 'unknown', confidence: 'likely', basis: 'hidden-layout', edit } as const;
+  for (const [index, source] of reformatted) {
+    const isHidden = asPatchesShowIt(at(diff.before, source).text) === asPatchesShowIt(at(diff.after, index).text);
+    if (isHidden && !added.has(index)) added.set(index, match);
+    if (isHidden && !removed.has(source)) removed.set(source, match);
+  }
+}

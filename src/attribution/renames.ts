@@ -1,0 +1,37 @@
+import type { Edit } from '../model/edit.ts';
+import { endOfSecond } from '../util/git-time.ts';
+import { baseName } from '../util/paths.ts';
+import type { ChangeInfo } from './change.ts';
+import { linesLeftBy, shareFinder } from './similarity.ts';
+import { MAX_COMMIT_DELAY_MS, MIN_FORMER_NAME_SHARE } from './thresholds.ts';
+
+export interface FormerName {
+  name: string;
+  /** By the same change that added the new one. */
+  wasDeleted: boolean;
+}
+
+/** Those of the edits under a former name that can have gone into a new file. */
+export function editsBeforeRename<Found extends Edit>(
+  edits: readonly Found[],
+  { wasDeleted }: FormerName,
+  { authored, committed }: ChangeInfo,
+): Found[] {
+  const since = wasDeleted ? 0 : authored - MAX_COMMIT_DELAY_MS;
+  return edits.filter(
+    ({ time, content }) => since <= time && time < endOfSecond(committed) && content.form !== 'delete',
+  );
+}
+
+/** The names whose edits show that a new file, with this path and text, was written under them. */
+export function fittingNames(path: string, text: string, edits: ReadonlyMap<FormerName, Edit[]>): FormerName[] {
+  const shareOf = shareFinder(path, [text]);
+  const fits = ({ name, wasDeleted }: FormerName, made: Edit[]): boolean => {
+    const share = shareOf(
+      made.map((edit) => linesLeftBy(edit.content)),
+      MIN_FORMER_NAME_SHARE,
+    );
+    return share === null ? wasDeleted && baseName(name) === baseName(path) : share >= MIN_FORMER_NAME_SHARE;
+  };
+  return [...edits].flatMap(([former, made]) => (former.name !== path && fits(former, made) ? former : []));
+}

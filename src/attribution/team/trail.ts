@@ -1,0 +1,47 @@
+import { LineTable } from '../../diff/line-table.ts';
+import type { TeamChange, TeamEdit } from '../../model/team.ts';
+import type { Commit } from '../../model/verdict.ts';
+import { entry } from '../../util/collections.ts';
+import { linesOfChange, matchRewrite } from './match.ts';
+
+/** A commit's change to a file, which was not itself published. */
+export interface UnpublishedChange {
+  commit: Commit;
+  after: readonly string[];
+  /** Indexes in `after`. */
+  added: readonly number[];
+  removed: readonly string[];
+}
+
+/**
+ * For each of one file's unpublished changes, given ancestors first: the published edits behind its lines.
+ * A published line that one commit has used matches no look-alike in a descendant.
+ */
+export function matchTrail(
+  path: string,
+  published: readonly TeamChange[],
+  changes: readonly UnpublishedChange[],
+  descends: (commit: string, ancestor: string) => boolean,
+  fingerprint: (line: string) => string,
+): Map<number, TeamEdit>[] {
+  const table = new LineTable(path);
+  const usedBy = new Map<string, string[]>();
+  const use = (keys: Set<string>, commit: string): void => {
+    for (const key of keys) entry(usedBy, key, () => []).push(commit);
+  };
+  for (const change of published) use(linesOfChange(change), change.commit);
+  return changes.map(({ commit, after, added, removed }) => {
+    const rewrite = {
+      lines: after.map((line) => table.line(line)),
+      prints: after.map(fingerprint),
+      added: new Set(added),
+      removed: new Set(removed.map(fingerprint)),
+      authored: commit.authored,
+      committed: commit.committed,
+    };
+    const isUsed = (key: string): boolean => usedBy.get(key)?.some((id) => descends(commit.id, id)) ?? false;
+    const { edits, landed } = matchRewrite(rewrite, published, isUsed);
+    use(landed, commit.id);
+    return edits;
+  });
+}

@@ -1,0 +1,136 @@
+import { idsOf, type LineTable } from '../diff/line-table.ts';
+import type { Edit } from '../model/edit.ts';
+import { entry } from '../util/collections.ts';
+import { earliestCommitAfter } from '../util/git-time.ts';
+import {
+  type Candidate,
+  type Change,
+  type ChangeInfo,
+  descends,
+  type NeedsTexts,
+  precedes,
+  reachesUnseen,
+} from './change.ts';
+import { MAX_COMMIT_DELAY_MS, MAX_REBASE_MS, MIN_FRAGMENT_CHARS } from './thresholds.ts';
+
+type Fit = 'confirmed' | 'possible' | 'ruled out';
+type Loader = (changes: readonly ChangeInfo[]) => NeedsTexts<Change[]>;
+
+/** Gives each edit known only by time and path to the first change after it by the person whose edit it is. */
+export class TimeAssigner {
+  readonly #byAuthorTime: readonly ChangeInfo[];
+  readonly #edits: readonly Candidate[];
+  readonly #table: LineTable;
+  readonly #load: Loader;
+  readonly #assigned = new Map<Edit, Change[]>();
+  readonly #normalized = new Map<string, string>();
+  readonly #newLines = new Map<Change, Set<number>>();
+
+  constructor(changes: readonly ChangeInfo[], edits: readonly Candidate[], table: LineTable, load: Loader) {
+    this.#byAuthorTime = changes.toSorted((a, b) => a.authored - b.authored);
+    this.#edits = edits.filter(goesByTime);
+    this.#table = table;
+    this.#load = load;
+  }
+
+  /** Oldest first. */
+  *editsOf(change: Change): NeedsTexts<Candidate[]> {
+    const edits = this.#edits.filter((edit) => isOpenTo(change, edit));
+    const unassigned = edits.filter((edit) => !this.#assigned.has(edit));
+    const competing = yield* this.#load(
+      this.#byAuthorTime.filter((one) => unassigned.some((edit) => isOpenTo(one, edit))),
+    );
+    for (const edit of unassigned) this.#assigned.set(edit, this.#assign(edit, competing));
+    return edits.filter((edit) => this.#assigned.get(edit)?.includes(change));
+  }
+
+  #assign(edit: Candidate, competing: Change[]): Change[] {
+    const open = competing.filter((change) => isOpenTo(change, edit));
+    const fits = new Map<Change, Fit>();
+    const fitIn = (change: Change): Fit => entry(fits, change, () => this.#fitOf(change, edit));
+    const later = open.filter((change) => precedes(edit, change.authored));
+    const next = later.find((change) => change.kind !== 'merge');
+    const confirmed = [...later, ...open.toReversed()].find(
+      (change) => change.kind !== 'merge' && fitIn(change) === 'confirmed',
+    );
+    const amended = findAmended(open.filter((change) => !precedes(edit, change.authored)));
+    // A plain rebase looks the same as a fix-up, but leaves a later commit to take the edit.
+    const wasOnlyRebased = amended && next && next.authored <= amended.committed && this.#holdsOldText(next, edit);
+    const merge = later.find(
+      (change) => change.kind === 'merge' && change.authored <= (next?.authored ?? Number.POSITIVE_INFINITY),
+    );
+    const chosen = confirmed
+      ? [confirmed]
+      : [wasOnlyRebased ? undefined : amended, merge, next].filter((change) => change && fitIn(change) !== 'ruled out');
+    return open.filter((change) => chosen.some((original) => original && this.#isCopyOf(change, original)));
+  }
+
+  /** The change itself, or a cherry-pick or a squash of it that was made while it is still on a branch. */
+  #isCopyOf(change: Change, original: Change): boolean {
+    if (change.identity === original.identity) return true;
+    if (change.kind === 'merge' || change.authored < original.authored || descends(change, original)) return false;
+    const lines = [...this.#newLinesOf(original)];
+    return 2 * lines.filter((id) => this.#newLinesOf(change).has(id)).length > lines.length;
+  }
+
+  #newLinesOf(change: Change): Set<number> {
+    return entry(this.#newLines, change, () => {
+      const known = new Set(idsOf(this.#table.lines(change.before)));
+      return new Set(idsOf(this.#table.lines(change.after).filter((line) => line.hasWords && !known.has(line.id))));
+    });
+  }
+
+  #fitOf(change: Change, { content }: Edit): Fit {
+    if (content.form === 'delete') return change.deletesFile ? 'possible' : 'ruled out';
+    if (change.deletesFile) return 'ruled out';
+    const fragment = content.form === 'touch' ? this.#fragmentOf(content.newStart) : '';
+    if (fragment.length < MIN_FRAGMENT_CHARS || change.after === '') return 'possible';
+    if (!this.#normalize(change.after).includes(fragment)) return 'ruled out';
+    return this.#normalize(change.before).includes(fragment) ? 'possible' : 'confirmed';
+  }
+
+  #holdsOldText({ before }: Change, { content }: Edit): boolean {
+    return content.form !== 'touch' || this.#normalize(before).includes(this.#fragmentOf(content.oldStart));
+  }
+
+  /** A cut can fall inside a quoted key, whose quotes the whole text loses when it is normalized. */
+  #fragmentOf(start = ''): string {
+    return this.#normalize(start).replace(/"\w*"?$/, '');
+  }
+
+  #normalize(text: string): string {
+    return entry(this.#normalized, text, () => this.#table.normalized(text));
+  }
+}
+
+export function goesByTime(edit: Edit): boolean {
+  return edit.timed && reachesUnseen(edit);
+}
+
+/** Whether an edit known by its time can belong to the change. */
+export function isOpenTo(change: ChangeInfo, edit: Candidate): boolean {
+  if (!(edit.logOwners ? edit.logOwners.includes(change.author) : change.byUser)) return false;
+  if (edit.isElsewhere && (change.kind === 'index' || change.kind === 'worktree')) return false;
+  // A file not saved since the call shows that the call was denied. Moving a file keeps its time.
+  const wasSaved = change.modified === null || change.modified >= earliestCommitAfter(edit.time);
+  if (!wasSaved && edit.content.form !== 'copy') return false;
+  const waited = (change.modified ?? change.authored) - edit.time;
+  return (
+    precedes(edit, change.committed) &&
+    (waited <= MAX_COMMIT_DELAY_MS || change.kind === 'unversioned' || edit.content.form === 'delete')
+  );
+}
+
+/** At least those changes that any of the edits, oldest first, could belong to. */
+export function changesCompetingFor(edits: readonly Edit[], changes: readonly ChangeInfo[]): ChangeInfo[] {
+  const [first, last] = [edits[0], edits.at(-1)];
+  if (!first || !last) return [];
+  const end = edits.some(({ content }) => content.form === 'delete') ? Infinity : last.time + MAX_COMMIT_DELAY_MS;
+  return changes.filter((change) => precedes(first, change.committed) && (change.modified ?? change.authored) <= end);
+}
+
+/** Amending and squashing keep the author time. Of commits rewritten together, the newest is the one worked on. */
+function findAmended(rewritten: Change[]): Change | undefined {
+  const first = rewritten.reduce((earliest, change) => Math.min(earliest, change.committed), Number.POSITIVE_INFINITY);
+  return rewritten.findLast((change) => change.committed <= first + MAX_REBASE_MS);
+}

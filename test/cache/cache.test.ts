@@ -1,0 +1,43 @@
+import fs from 'node:fs';
+import { afterEach, expect, test, vi } from 'vitest';
+import { Cache } from '../../src/cache/cache.ts';
+import { openStore } from '../../src/store/open.ts';
+import { DAY, World } from '../support/world.mjs';
+
+afterEach(() => vi.useRealTimers());
+
+test('a value comes back under its own key alone, in a later process too, from a private file', () => {
+  const store = openStore(new World().storeFolder);
+  const first = new Cache(store);
+  first.put(['query', 'total', 1], { lines: 3 });
+  first.close();
+  const later = new Cache(store);
+  expect([later.get(['query', 'total', 1]), later.get(['query', 'total', 2])]).toEqual([{ lines: 3 }, undefined]);
+  expect(fs.statSync(`${store.folder}/cache.db`).mode & 0o777).toBe(0o600);
+});
+
+test('a store that was made anew sees none of the old entries', () => {
+  const { storeFolder } = new World();
+  const cache = new Cache(openStore(storeFolder));
+  cache.put(['change', 1], 'of the old store');
+  cache.close();
+  fs.renameSync(`${storeFolder}/store.db`, `${storeFolder}/old.db`);
+  expect(new Cache(openStore(storeFolder)).get(['change', 1])).toBeUndefined();
+});
+
+test('past its size limit the cache drops what was used least recently', () => {
+  vi.useFakeTimers({ toFake: ['Date'] });
+  const store = openStore(new World().storeFolder);
+  const limit = 500_000;
+  const cache = new Cache(store, limit);
+  for (let index = 0; index < 100; index++) {
+    vi.advanceTimersByTime(2 * DAY);
+    cache.put(['query', index], 'x'.repeat(20_000));
+    expect(cache.get(['query', 0])).toBeDefined();
+    cache.flush();
+  }
+  expect([0, 1, 99].map((index) => cache.get(['query', index]) !== undefined)).toEqual([true, false, true]);
+  cache.close();
+  store.exec(`ATTACH '${store.folder}/cache.db' AS cache`);
+  expect(store.column('PRAGMA cache.page_count')[0] * 4096).toBeLessThanOrEqual(limit);
+});
