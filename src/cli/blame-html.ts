@@ -1,20 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { blameTargets } from '../queries/blame.ts';
-import { type ExplainedPageFile, explainForPage } from '../queries/html-page.ts';
+import type { PageResult } from '../engine/index.ts';
 import { footer } from '../render/coverage.ts';
 import { isPage, renderHtml } from '../render/html.ts';
 import type { PageOptions } from '../render/html-data.ts';
 import { count, printable } from '../render/text.ts';
 import { dayAndMinute } from '../render/time.ts';
-import { evidenceSummary } from '../store/coverage.ts';
 import { messageOf, UserError } from '../util/errors.ts';
-import { type BlameFlags, readBlameOptions } from './blame-options.ts';
-import { currentFolder, type EvidenceOptions } from './context.ts';
-import { show, warn } from './output.ts';
-import { type Selection, selectFiles } from './paths.ts';
+import { ask } from './ask.ts';
+import { type BlameFlags, blameSettings, type EvidenceOptions } from './options.ts';
+import { currentScreen, show, warn } from './output.ts';
 
-const MOST_NAMED = 5;
+const MAX_NAMED_FILES = 5;
 
 /** `cc-blame --html FILE [PATH…]`. */
 export async function writePage(
@@ -23,22 +20,17 @@ export async function writePage(
   options: EvidenceOptions & BlameFlags & { prompts: boolean },
 ): Promise<void> {
   if (output !== '-') checkOutput(output);
-  const [selection, ...others] = await selectFiles(paths.length ? paths : ['.'], options);
-  if (!selection || others.length)
-    throw new UserError('the paths lie in more than one repository', 'Make one page for each.');
-  const { snapshot } = selection;
-  // An earlier page would bring its prompts along.
-  const targets = selection.targets.filter((target) => !isPage(target.bytes));
-  const blamed = await blameTargets(snapshot, targets, await readBlameOptions(snapshot, options, []));
-  const files: ExplainedPageFile[] = [];
-  for (const file of blamed) files.push(await explainForPage(snapshot, file));
-
+  const page = await ask(options, (engine, folder) =>
+    // An earlier page would bring its prompts along.
+    engine.page({ ...blameSettings(folder, options), paths: paths.length ? paths : ['.'], exclude: isPage }),
+  );
+  const { files } = page;
   const asset = (name: string): string => fs.readFileSync(path.join(__dirname, name), 'utf8');
   const assets = { script: asset('page.js'), style: asset('page.css') };
-  const parts = renderHtml(files, describe(selection, options.prompts), assets);
+  const parts = renderHtml(files, describe(page, options.prompts), assets);
   const secret = files.filter(({ text }) => text === 'secret').map(({ file }) => file.path);
   if (secret.length) {
-    const names = secret.slice(0, MOST_NAMED).join(', ') + (secret.length > MOST_NAMED ? ', …' : '');
+    const names = secret.slice(0, MAX_NAMED_FILES).join(', ') + (secret.length > MAX_NAMED_FILES ? ', …' : '');
     warn(`left out the text of ${count(secret.length, 'file')} that may hold secrets: ${names}`);
   }
   if (output === '-') {
@@ -52,19 +44,14 @@ export async function writePage(
   await show([`Wrote ${printable(output)}. It contains ${count(files.length, 'file')}, ${contents}.`]);
 }
 
-function describe(
-  { snapshot: { repository, store, environment, user }, commit }: Selection,
-  prompts: boolean,
-): PageOptions {
-  const head = repository?.head ? ` on ${repository.head.slice(0, 7)}` : '';
+function describe({ root, head, commit, user, evidence }: PageResult, prompts: boolean): PageOptions {
+  const { home } = currentScreen();
+  const onHead = head ? ` on ${head.slice(0, 7)}` : '';
   return {
-    title: printable(path.basename(repository?.root ?? currentFolder())),
-    subtitle: `${commit ? `commit ${commit.slice(0, 7)}` : `working tree${head}`} · ${dayAndMinute(Date.now())}`,
-    notes: footer(
-      { width: Number.POSITIVE_INFINITY, terminal: false, colour: false },
-      evidenceSummary(store, environment),
-      [],
-    ),
+    title: printable(path.basename(root)),
+    subtitle: `${commit ? `commit ${commit.slice(0, 7)}` : `working tree${onHead}`} · ${dayAndMinute(Date.now())}`,
+    notes: footer({ width: Number.POSITIVE_INFINITY, terminal: false, colour: false, home }, evidence, []),
+    home,
     user,
     prompts,
   };

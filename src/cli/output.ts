@@ -1,6 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { askGit } from '../git/run.ts';
+import { homedir } from 'node:os';
+import { type EvidenceSummary, openEngine } from '../engine/index.ts';
+import { unreadableEdits } from '../render/coverage.ts';
 import type { Screen } from '../render/screen.ts';
 import { printable } from '../render/text.ts';
 
@@ -12,6 +14,7 @@ export function currentScreen(): Screen {
   const forced = Boolean(FORCE_COLOR) && FORCE_COLOR !== '0';
   return {
     terminal,
+    home: homedir(),
     width: process.stdout.columns || Number(COLUMNS) || WIDTH_OF_A_PIPE,
     colour: !NO_COLOR && (forced || (terminal && TERM !== 'dumb')),
   };
@@ -21,9 +24,14 @@ export function currentScreen(): Screen {
 export async function show(lines: string[]): Promise<void> {
   const text = lines.length ? `${lines.join('\n')}\n` : '';
   const isTall = process.stdout.isTTY && lines.length >= process.stdout.rows;
-  const pager = isTall ? await askGit(process.cwd(), ['var', 'GIT_PAGER']) : null;
+  const pager = isTall ? await openEngine().pager({ folder: process.cwd() }) : null;
   if (pager && pager !== 'cat' && (await page(pager, text))) return;
   process.stdout.write(text);
+}
+
+/** Prints lines at once. A pager would hide them from the question that follows. */
+export function say(lines: string[]): void {
+  process.stdout.write(lines.map((line) => `${line}\n`).join(''));
 }
 
 /** Prints one JSON value on one line. */
@@ -38,6 +46,12 @@ export function showJson(value: unknown): void {
 
 export function warn(message: string): void {
   process.stderr.write(`cc-blame: ${printable(message)}\n`);
+}
+
+/** For answers that have no footer to say it in. */
+export function warnOfUnreadable(summary: EvidenceSummary): void {
+  const note = unreadableEdits(summary);
+  if (note) warn(note);
 }
 
 /** False when the pager could not be started. */

@@ -1,14 +1,19 @@
 import fs from 'node:fs';
 import type { Person } from '../model/verdict.ts';
+import type { Variables } from '../util/environment.ts';
 import type { GitConfig, Repository } from './repository.ts';
 import { askGit } from './run.ts';
 
 /** The current user as `.mailmap` has them, then as git's settings do. */
-export async function findUser(repository: Repository | null, config: GitConfig): Promise<[Person, Person]> {
+export async function findUser(
+  repository: Repository | null,
+  config: GitConfig,
+  variables: Variables = {},
+): Promise<[Person, Person]> {
   const setting = (field: string): string | undefined =>
     config.get(`author.${field}`)?.at(-1) ?? config.get(`user.${field}`)?.at(-1);
   // Git sets these variables for hooks, to someone else under `commit --author`, so the settings come first.
-  const { GIT_AUTHOR_NAME, GIT_AUTHOR_EMAIL, EMAIL } = process.env;
+  const { GIT_AUTHOR_NAME, GIT_AUTHOR_EMAIL, EMAIL } = variables;
   const user = {
     name: setting('name') ?? GIT_AUTHOR_NAME ?? '',
     email: setting('email') ?? GIT_AUTHOR_EMAIL ?? EMAIL ?? '',

@@ -32,7 +32,7 @@ export async function openSnapshot(
   parts: Pick<Snapshot, 'repository' | 'config' | 'environment' | 'store' | 'cache'>,
 ): Promise<Snapshot> {
   const { repository, config } = parts;
-  const identities = await findUser(repository, config);
+  const identities = await findUser(repository, config, parts.environment.variables);
   return {
     ...parts,
     user: identities[0],

@@ -11,7 +11,7 @@ export interface SourceState {
   events: number;
   period: Period | null;
   /** The folders or files that it is read from. */
-  places: string[];
+  locations: string[];
 }
 
 export interface Diagnosis {
@@ -25,34 +25,34 @@ export function diagnose(store: Store, environment: Environment, setUp: Finding[
   const health = healthOf(store);
   const { periods, folders, auditLogs } = evidenceSummary(store, environment);
   const spools = listSourceFiles(store, 'spool');
-  const places = { transcript: folders, hook: spools.map(({ path }) => path), 'audit-log': auditLogs };
+  const locations = { transcript: folders, hook: spools.map(({ path }) => path), 'audit-log': auditLogs };
   const sources = EVENT_SOURCES.map((source) => ({
     source,
     events: countEvents(store, source),
     period: periods[source],
-    places: places[source],
+    locations: locations[source],
   }));
-  const inputs = [...listSourceFiles(store, 'transcript'), ...spools, ...listSourceFiles(store, 'audit-log')];
-  const findings = [...checkSources(sources, inputs), ...setUp, ...checkStore(store, health)];
+  const files = [...listSourceFiles(store, 'transcript'), ...spools, ...listSourceFiles(store, 'audit-log')];
+  const findings = [...checkSources(sources, files), ...setUp, ...checkStore(store, health)];
   return { sources, store: { folder: store.folder, bytes: health.bytes }, findings };
 }
 
-function checkSources(sources: SourceState[], inputs: SourceFileSummary[]): Finding[] {
+function checkSources(sources: SourceState[], files: SourceFileSummary[]): Finding[] {
   const { ok, warning, problem } = findingsOn('sources');
-  if (sources.every(({ events }) => events === 0) && !inputs.length) {
-    const searched = sources.flatMap(({ places }) => places).join(', ');
+  if (sources.every(({ events }) => events === 0) && !files.length) {
+    const searched = sources.flatMap(({ locations }) => locations).join(', ');
     return [
       warning(`No evidence was found in ${searched}.`, 'If Claude Code keeps it elsewhere, set CLAUDE_CONFIG_DIR.'),
     ];
   }
   const tally = (field: 'damaged' | 'unreadable', noun: string): string | null => {
-    const [worst, ...others] = inputs.filter((input) => input[field]).sort((a, b) => b[field] - a[field]);
-    const total = others.reduce((amount, input) => amount + input[field], worst?.[field] ?? 0);
+    const [worst, ...others] = files.filter((file) => file[field]).sort((a, b) => b[field] - a[field]);
+    const total = others.reduce((amount, file) => amount + file[field], worst?.[field] ?? 0);
     const rest = others.length ? ` and ${amountOf(others.length, 'other file')}` : '';
     return worst ? `${amountOf(total, noun)} in ${worst.path}${rest}` : null;
   };
   const [damaged, unreadable] = [tally('damaged', 'damaged or oversized record'), tally('unreadable', 'edit')];
-  const findings = inputs.flatMap(({ path, note }) =>
+  const findings = files.flatMap(({ path, note }) =>
     note ? [warning(note.includes(path) ? note : `${path}: ${note}`, 'The recorder logs all that is needed.')] : [],
   );
   if (damaged) findings.push(warning(`Skipped ${damaged}.`, 'Nothing can be done; the records around them were read.'));

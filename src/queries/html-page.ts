@@ -19,8 +19,7 @@ export interface ExplainedPageFile {
   reasons: Map<Verdict, Reason>;
 }
 
-/** In characters. */
-const LARGEST_SHOWN = 2_000_000;
+const MAX_SHOWN_CHARS = 2_000_000;
 
 export async function explainForPage(snapshot: Snapshot, file: BlamedFile): Promise<ExplainedPageFile> {
   const text = textOf(snapshot, file);
@@ -36,6 +35,6 @@ export async function explainForPage(snapshot: Snapshot, file: BlamedFile): Prom
 
 function textOf({ repository }: Snapshot, file: BlamedFile): ExplainedPageFile['text'] {
   if (isSensitivePath(canonicalPath(path.resolve(repository?.root ?? '', file.path)))) return 'secret';
-  if (sum(file.lines, (line) => line.text.length + 1) > LARGEST_SHOWN) return 'large';
+  if (sum(file.lines, (line) => line.text.length + 1) > MAX_SHOWN_CHARS) return 'large';
   return file.lines.length ? redact(file.lines.map((line) => line.text).join('\n')).split('\n') : [];
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { version } from '../../package.json';
+import type { TracedCommit, TracedFile } from '../engine/index.ts';
 import { isClaude, type Verdict } from '../model/verdict.ts';
-import type { TracedCommit, TracedFile } from '../queries/commits.ts';
 import { groupBy } from '../util/collections.ts';
 import { type Run, runsOf, SCHEMA } from './json.ts';
 import { isoTime } from './time.ts';
@@ -9,7 +9,7 @@ import { isoTime } from './time.ts';
 type Json = Record<string, unknown>;
 
 const SPECIFICATION = '0.1.0';
-const LONGEST_MODEL_ID = 250;
+const MAX_MODEL_ID_CHARS = 250;
 const CONTRIBUTOR_TYPES = { claude: 'ai', bot: 'ai', mixed: 'mixed', human: 'human', unknown: 'unknown' } as const;
 
 /** One commit as an Agent Trace record. What that format has no words for goes into `metadata`. */
@@ -54,7 +54,7 @@ function conversationOf(verdict: Verdict): Json {
   const { actor, confidence, model, session } = verdict;
   const type = confidence === 'certain' ? CONTRIBUTOR_TYPES[actor] : 'unknown';
   if (type === 'unknown' || !isClaude(verdict)) return { contributor: { type } };
-  const modelId = model && `anthropic/${model.replace(/^.*\//s, '')}`.slice(0, LONGEST_MODEL_ID);
+  const modelId = model && `anthropic/${model.replace(/^.*\//s, '')}`.slice(0, MAX_MODEL_ID_CHARS);
   return {
     url: session ? `urn:claude-code:session:${session.replace(/[^\w.-]/g, '_')}` : undefined,
     contributor: { type, model_id: modelId || undefined },

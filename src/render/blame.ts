@@ -1,6 +1,7 @@
+import type { BlamedFile } from '../engine/index.ts';
+import type { Contributor } from '../model/contributors.ts';
+import { contributorKey, countActors, verdictsOf } from '../model/contributors.ts';
 import { ACTORS, type Verdict } from '../model/verdict.ts';
-import type { BlamedFile } from '../queries/blame.ts';
-import { type Contributor, contributorKey, countActors, verdictsOf } from '../queries/contributors.ts';
 import { maxBy, sum } from '../util/collections.ts';
 import { paint, type Screen } from './screen.ts';
 import { type Cell, table } from './table.ts';
@@ -9,7 +10,7 @@ import { ago, day } from './time.ts';
 import { ACTOR_COLOURS, ACTOR_WORDS, percent, purpose, shares, who, whoCell, whom } from './who.ts';
 import { widthOf } from './width.ts';
 
-const WIDEST_NAME = 24;
+const MAX_NAME_COLUMNS = 24;
 const TAB = '    ';
 
 /** Who touched a file last, and who wrote it. With only some of its lines, who came before is not known. */
@@ -21,7 +22,7 @@ export function renderSummary(
 ): string[] {
   const { path, kind, lines, lastTouched, versioned } = file;
   const size = kind === 'text' ? count(lines.length, 'line') : kind;
-  const facts = [shortPath(path), !versioned && 'not in git', size, shares(countActors(verdictsOf([file])))];
+  const facts = [shortPath(screen, path), !versioned && 'not in git', size, shares(countActors(verdictsOf([file])))];
   const others = contributors.filter(
     ({ verdict }) => contributorKey(verdict) !== contributorKey(lastTouched) && verdict.time <= lastTouched.time,
   );
@@ -77,7 +78,12 @@ export function renderLines(screen: Screen, { lines }: BlamedFile): string[] {
 export function renderFolder(screen: Screen, folder: string, files: BlamedFile[]): string[] {
   const totals = countActors(verdictsOf(files));
   const lines = sum(files, (file) => file.lines.length);
-  const facts = [`${shortPath(folder) || '.'}/`, count(files.length, 'file'), count(lines, 'line'), shares(totals)];
+  const facts = [
+    `${shortPath(screen, folder) || '.'}/`,
+    count(files.length, 'file'),
+    count(lines, 'line'),
+    shares(totals),
+  ];
   const actors = ACTORS.filter((actor) => actor === 'claude' || actor === 'human' || totals[actor] > 0);
   const cells = (verdicts: Verdict[]): Cell[] => {
     const counts = countActors(verdicts);
@@ -130,5 +136,5 @@ function changeName({ commit }: Verdict): string {
 
 /** Keeps the mark of a guess. */
 function truncateName(name: string): string {
-  return name.endsWith('?') ? `${truncate(name.slice(0, -1), WIDEST_NAME)}?` : truncate(name, WIDEST_NAME);
+  return name.endsWith('?') ? `${truncate(name.slice(0, -1), MAX_NAME_COLUMNS)}?` : truncate(name, MAX_NAME_COLUMNS);
 }

@@ -1,5 +1,5 @@
+import type { EvidenceSummary } from '../engine/index.ts';
 import type { Verdict } from '../model/verdict.ts';
-import type { EvidenceSummary } from '../store/coverage.ts';
 import { canonicalPath } from '../util/paths.ts';
 import { paint, type Screen } from './screen.ts';
 import { count, shortPath, wrap } from './text.ts';
@@ -12,7 +12,7 @@ export function footer(screen: Screen, summary: EvidenceSummary, verdicts: Itera
   const notes = [
     all.some((verdict) => who(verdict).endsWith('?')) &&
       '? marks a guess; `cc-blame why FILE:LINE` says what it rests on.',
-    coverage(summary),
+    coverage(screen, summary),
     summary.damaged > 0 && `${count(summary.damaged, 'damaged record')} had to be skipped; see \`cc-blame doctor\`.`,
     unreadableEdits(summary),
   ];
@@ -27,18 +27,18 @@ export function hasEvidence({ periods }: EvidenceSummary): boolean {
   return Object.values(periods).some(Boolean);
 }
 
-export function noEvidence({ folders }: EvidenceSummary): string {
+export function noEvidence(screen: Screen, { folders }: EvidenceSummary): string {
   const places = folders
     .flatMap((folder) => [folder, `${folder}/../audit.log`])
-    .map((place) => shortPath(canonicalPath(place)));
+    .map((place) => shortPath(screen, canonicalPath(place)));
   return (
     `No Claude Code evidence was found in ${places.join(' or ')}, so lines show the git author. ` +
     'If it is kept elsewhere, set CLAUDE_CONFIG_DIR or pass --audit-log FILE; `cc-blame init` records from now on.'
   );
 }
 
-function coverage(summary: EvidenceSummary): string {
-  if (!hasEvidence(summary)) return noEvidence(summary);
+function coverage(screen: Screen, summary: EvidenceSummary): string {
+  if (!hasEvidence(summary)) return noEvidence(screen, summary);
   const { sessions, periods } = summary;
   const since = Math.min(...Object.values(periods).flatMap((period) => period?.first ?? []));
   const kinds = [sessions > 0 && count(sessions, 'session'), periods['audit-log'] && 'an audit log']

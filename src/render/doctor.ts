@@ -1,6 +1,6 @@
+import type { Diagnosis } from '../engine/index.ts';
 import type { EventSource } from '../model/event.ts';
 import type { Finding } from '../model/finding.ts';
-import type { Diagnosis } from '../queries/doctor.ts';
 import { SCHEMA } from './json.ts';
 import { type Colour, paint, type Screen } from './screen.ts';
 import { table } from './table.ts';
@@ -21,11 +21,11 @@ export function renderDiagnosis(screen: Screen, { sources, findings }: Diagnosis
   );
   const headline =
     (problems ? count(problems, 'problem') : 'No problems') + (warnings ? `, ${count(warnings, 'warning')}` : '');
-  const rows = sources.map(({ source, events, period, places }) => [
+  const rows = sources.map(({ source, events, period, locations }) => [
     SOURCE_NAMES[source],
     grouped(events),
     period ? `${day(period.first)} to ${day(period.last)}` : 'none',
-    places.map((place) => shortPath(place)).join(', '),
+    locations.map((file) => shortPath(screen, file)).join(', '),
   ]);
   const columns = [
     { title: 'Source' },
@@ -51,12 +51,12 @@ export function diagnosisAsJson({ sources, store, findings }: Diagnosis): unknow
   return {
     schema: SCHEMA,
     ok: findings.every(({ status }) => status !== 'problem'),
-    sources: sources.map(({ source, events, period, places }) => ({
+    sources: sources.map(({ source, events, period, locations }) => ({
       source,
       events,
       first: period && isoTime(period.first),
       last: period && isoTime(period.last),
-      places,
+      places: locations,
     })),
     store,
     findings,

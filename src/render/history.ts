@@ -1,6 +1,6 @@
+import type { ChangeEntry, EditEntry, History } from '../engine/index.ts';
+import { countActors } from '../model/contributors.ts';
 import { ACTORS } from '../model/verdict.ts';
-import { countActors } from '../queries/contributors.ts';
-import type { ChangeEntry, EditEntry, Fate, History } from '../queries/history.ts';
 import { groupBy } from '../util/collections.ts';
 import { codeText } from './blame.ts';
 import { SCHEMA, verdictJson } from './json.ts';
@@ -21,7 +21,7 @@ interface Row {
   found: string[];
 }
 
-const FATES: Record<Fate, string> = {
+const OUTCOMES: Record<EditEntry['fate'], string> = {
   committed: 'in',
   elsewhere: 'on another branch, in',
   uncommitted: 'uncommitted',
@@ -31,7 +31,7 @@ const FATES: Record<Fate, string> = {
   failed: 'failed',
   unknown: 'outcome unknown',
 };
-const WIDEST_NAME = 18;
+const MAX_NAME_COLUMNS = 18;
 const INDENT = ' '.repeat(17);
 
 export function historyJson({ path, versioned, search, entries }: History): Record<string, unknown> {
@@ -91,7 +91,7 @@ export function renderHistory(screen: Screen, { path, versioned, search, entries
   const edits = entries.filter((entry) => entry.type === 'edit').length;
   const commits = entries.filter((entry) => entry.type === 'change' && entry.commit).length;
   const facts = [
-    shortPath(path),
+    shortPath(screen, path),
     search !== null && `"${oneLine(search)}"`,
     `${count(edits, 'edit')} by Claude`,
     versioned ? count(commits, 'commit') : 'not in git',
@@ -108,7 +108,7 @@ export function renderHistory(screen: Screen, { path, versioned, search, entries
     ...(entry.type === 'edit' ? editRow(entry, search) : changeRow(entry, search)),
   }));
   const nameWidth = Math.min(
-    WIDEST_NAME,
+    MAX_NAME_COLUMNS,
     rows.reduce((most, row) => Math.max(most, widthOf(row.who)), 0),
   );
   const room = Math.max(20, screen.width - INDENT.length - nameWidth - 2);
@@ -141,7 +141,7 @@ function editRow(entry: EditEntry, search: string | null): Row {
     .filter(Boolean)
     .join(' ');
   const outcome =
-    [FATES[fate], ...commits.map((commit) => commit.id.slice(0, 7))].join(' ') + (isGuess(entry) ? '?' : '');
+    [OUTCOMES[fate], ...commits.map((commit) => commit.id.slice(0, 7))].join(' ') + (isGuess(entry) ? '?' : '');
   return {
     who: edit.session ? `Claude ${shortSession(edit.session)}` : 'Claude',
     colour: 'magenta',

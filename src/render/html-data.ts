@@ -1,6 +1,5 @@
+import type { EditEvidence, ExplainedPageFile, Reason } from '../engine/index.ts';
 import { isClaude, type Person, type Verdict } from '../model/verdict.ts';
-import type { ExplainedPageFile } from '../queries/html-page.ts';
-import type { EditEvidence, Reason } from '../queries/why.ts';
 import { codeText } from './blame.ts';
 import type { PageData, PageEdit, PageFile, PageVerdict, Party } from './page/data.ts';
 import { grounds, sentence } from './sentences.ts';
@@ -10,6 +9,8 @@ import { who, whom } from './who.ts';
 
 export interface PageOptions extends Pick<PageData, 'title' | 'subtitle' | 'notes'> {
   user: Person;
+  /** The folder that is shown as `~`. */
+  home: string;
   /** Whether to include what was said to Claude: prompts, session titles, subagents' tasks, and commands. */
   prompts: boolean;
 }
@@ -17,7 +18,7 @@ export interface PageOptions extends Pick<PageData, 'title' | 'subtitle' | 'note
 const LONGEST_TEXT = 4000;
 const LONGEST_ABOUT = 200;
 
-export function pageData(files: ExplainedPageFile[], { user, prompts, ...heading }: PageOptions): PageData {
+export function pageData(files: ExplainedPageFile[], { user, home, prompts, ...heading }: PageOptions): PageData {
   const texts = new Numbered<string>();
   const parties = new Numbered<Party>();
   const edits = new Numbered<PageEdit>();
@@ -67,7 +68,7 @@ export function pageData(files: ExplainedPageFile[], { user, prompts, ...heading
       else runs.push([1, index]);
     }
     return {
-      path: shortPath(file.path),
+      path: shortPath({ home }, file.path),
       absence: file.kind !== 'text' ? file.kind : Array.isArray(text) ? null : text,
       runs,
       lastTouched: { who: whom(named(file.lastTouched)), time: file.lastTouched.time, day: day(file.lastTouched.time) },

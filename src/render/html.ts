@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { ExplainedPageFile } from '../queries/html-page.ts';
+import type { ExplainedPageFile } from '../engine/index.ts';
 import { codeText } from './blame.ts';
 import { type PageOptions, pageData } from './html-data.ts';
 

@@ -1,5 +1,5 @@
+import type { BlamedFile } from '../engine/index.ts';
 import type { Verdict } from '../model/verdict.ts';
-import type { BlamedFile } from '../queries/blame.ts';
 import { isoTime } from './time.ts';
 
 /** Rises only when a field is removed or changes its meaning. */

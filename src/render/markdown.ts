@@ -1,6 +1,7 @@
+import type { Report, ReportedFile } from '../engine/index.ts';
+import type { Contributor } from '../model/contributors.ts';
+import { claudeVerdicts, countActors, verdictsOf } from '../model/contributors.ts';
 import { ACTORS, type Actor, isClaude, type Verdict } from '../model/verdict.ts';
-import { type Contributor, countActors, verdictsOf } from '../queries/contributors.ts';
-import { claudeVerdicts, type Report, type ReportedFile } from '../queries/report/files.ts';
 import { sum } from '../util/collections.ts';
 import { capital } from './blame.ts';
 import { tally } from './report.ts';
@@ -8,17 +9,17 @@ import { count, grouped, oneLine, printable, truncate } from './text.ts';
 import { ACTOR_WORDS, percent, shares, who } from './who.ts';
 
 /** In bytes. GitHub takes 65,536 characters in a comment; the rest is left for a heading of the user's own. */
-const LONGEST = 64_000;
-const MOST_SESSIONS = 25;
-const MOST_RANGES = 6;
-const WIDEST_PROMPT = 140;
-const WIDEST_NAME = 100;
+const MAX_COMMENT_CHARS = 64_000;
+const MAX_SESSIONS = 25;
+const MAX_RANGES = 6;
+const MAX_PROMPT_COLUMNS = 140;
+const MAX_NAME_COLUMNS = 100;
 
 /** A pull-request summary. `sessions` are the contributors that are Claude; `webUrl` is the repository's home page. */
 export function renderMarkdown(report: Report, sessions: Contributor[], webUrl: string | null): string[] {
   const { files, range, scope } = report;
   const subject = range
-    ? code(truncate(oneLine(range.name), WIDEST_NAME))
+    ? code(truncate(oneLine(range.name), MAX_NAME_COLUMNS))
     : `the ${scope === 'staged' ? 'staged changes' : 'working tree'}`;
   const heading = [`### Who wrote ${subject}`, ''];
   if (files.length === 0) return [...heading, 'No changes.'];
@@ -47,7 +48,7 @@ export function renderMarkdown(report: Report, sessions: Contributor[], webUrl: 
   const rows = byClaudeShare(files).map((file) => fileRow(file, actors, blobUrl));
   const leftOut = (amount: number): string[] =>
     amount ? ['', `And ${count(amount, 'more file')}, which the total includes.`] : [];
-  let room = LONGEST - sum([...top, ...leftOut(rows.length), ...bottom], sizeOf);
+  let room = MAX_COMMENT_CHARS - sum([...top, ...leftOut(rows.length), ...bottom], sizeOf);
   const shown = rows.filter((text) => {
     room -= sizeOf(text);
     return room >= 0;
@@ -76,11 +77,11 @@ function fileRow(file: ReportedFile, actors: Actor[], blobUrl: string | null): s
     added.length + removed.length === 0 && lastTouched.actor === actor ? whole : tally(added, removed, [actor]);
   const ranges = claudeRanges(file);
   const links = ranges
-    .slice(0, MOST_RANGES)
+    .slice(0, MAX_RANGES)
     .map(({ start, end, mark }) =>
       start === end ? link(`${start}${mark}`, `#L${start}`) : link(`${start}–${end}${mark}`, `#L${start}-L${end}`),
     );
-  const more = ranges.length > MOST_RANGES ? ` and ${grouped(ranges.length - MOST_RANGES)} more` : '';
+  const more = ranges.length > MAX_RANGES ? ` and ${grouped(ranges.length - MAX_RANGES)} more` : '';
   return row([link(code(path)) + note, shareOf(added), ...actors.map(cell), links.join(', ') + more]);
 }
 
@@ -97,14 +98,14 @@ function claudeRanges({ lines }: ReportedFile): { start: number; end: number; ma
 
 function sessionTable(sessions: Contributor[]): string[] {
   if (sessions.length === 0) return [];
-  const rows = sessions.slice(0, MOST_SESSIONS).map(({ verdict, lines, prompt }) => {
+  const rows = sessions.slice(0, MAX_SESSIONS).map(({ verdict, lines, prompt }) => {
     const purpose = prompt ? `"${oneLine(prompt)}"` : oneLine(verdict.commit?.subject ?? '');
     return row([
       // Others read this, so nobody is "you".
-      code(truncate(who({ ...verdict, mine: false }), WIDEST_NAME)),
+      code(truncate(who({ ...verdict, mine: false }), MAX_NAME_COLUMNS)),
       grouped(lines),
-      code(truncate(oneLine(verdict.model ?? ''), WIDEST_NAME)),
-      code(truncate(purpose.slice(0, 4 * WIDEST_PROMPT), WIDEST_PROMPT)),
+      code(truncate(oneLine(verdict.model ?? ''), MAX_NAME_COLUMNS)),
+      code(truncate(purpose.slice(0, 4 * MAX_PROMPT_COLUMNS), MAX_PROMPT_COLUMNS)),
     ]);
   });
   const more = sessions.length > rows.length ? ['', `And ${grouped(sessions.length - rows.length)} more.`] : [];

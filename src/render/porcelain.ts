@@ -1,24 +1,22 @@
-import type { LineRecord } from '../git/line-porcelain.ts';
+import type { BlamedLine, LineRecord, PorcelainResult } from '../engine/index.ts';
 import type { Person, Verdict } from '../model/verdict.ts';
-import type { BlamedFile, BlamedLine } from '../queries/blame.ts';
-import { addsToGit } from '../queries/porcelain.ts';
 import { oneLine } from './text.ts';
 
 const CLAUDE_ADDRESS = '<noreply@anthropic.com>';
 const NOT_COMMITTED: Person = { name: 'Not Committed Yet', email: 'not.committed.yet' };
 
 /** Git's records with our verdicts worked in. `head` gives the length of commit ids. */
-export function renderPorcelain(file: BlamedFile, records: LineRecord[] | null, head: string | null): Buffer {
+export function renderPorcelain({ file, records, beyondGit, head }: PorcelainResult): Buffer {
   const verdicts = new Map(file.lines.map(({ number, verdict }) => [number, verdict]));
   const noCommit = '0'.repeat(head?.length ?? 40);
   const texts = (records ?? file.lines.map((line) => recordOf(line, noCommit))).map(({ number, rows }) => {
     const verdict = verdicts.get(number);
-    return `${(verdict && addsToGit(verdict) ? credit(rows, verdict) : rows).join('\n')}\n`;
+    return `${(verdict && beyondGit.has(verdict) ? withVerdict(rows, verdict) : rows).join('\n')}\n`;
   });
   return Buffer.from(texts.join(''), 'latin1');
 }
 
-function credit([header = '', nameRow = '', addressRow = '', ...rest]: string[], verdict: Verdict): string[] {
+function withVerdict([header = '', nameRow = '', addressRow = '', ...rest]: string[], verdict: Verdict): string[] {
   const { actor, confidence, source, session, model, commit, author, tool } = verdict;
   const [gitName, gitAddress] = [nameRow.slice('author '.length), addressRow.slice('author-mail '.length)];
   const person = commit ? gitName : asBytes(oneLine(author.name));

@@ -1,6 +1,7 @@
+import type { Report, ReportedFile } from '../engine/index.ts';
+import type { Contributor } from '../model/contributors.ts';
+import { claudeVerdicts, countActors, verdictsOf } from '../model/contributors.ts';
 import { ACTORS, type Actor, type Verdict } from '../model/verdict.ts';
-import { type Contributor, countActors, verdictsOf } from '../queries/contributors.ts';
-import { claudeVerdicts, type Report, type ReportedFile } from '../queries/report/files.ts';
 import { groupBy, unique } from '../util/collections.ts';
 import { capital } from './blame.ts';
 import { rangesJson, SCHEMA, verdictJson } from './json.ts';
@@ -10,7 +11,7 @@ import { count, grouped, oneLine, pad, printable, shortSession, truncate, wrap }
 import { ACTOR_COLOURS, ACTOR_WORDS, purpose, shares, who, whoCell } from './who.ts';
 import { widthOf } from './width.ts';
 
-const MOST_FILES_IN_HOOK = 10;
+const MAX_FILES_IN_HOOK = 10;
 const STATUS_LETTERS = { added: 'A', modified: 'M', deleted: 'D', renamed: 'R' };
 
 export function reportJson({ scope, range, files }: Report): Record<string, unknown> {
@@ -84,7 +85,7 @@ export function renderReport(screen: Screen, report: Report, sessions: Contribut
 export function renderShortReport(screen: Screen, { files, scope }: Report): string[] {
   const touched = files.filter((file) => claudeVerdicts(file).length);
   if (touched.length === 0) return [];
-  const shown = touched.slice(0, MOST_FILES_IN_HOOK).map((file) => {
+  const shown = touched.slice(0, MAX_FILES_IN_HOOK).map((file) => {
     const added = verdictsOf([file]);
     const others = tally(added, file.removed, ['human']);
     const own = tally(added, file.removed, ['claude', 'mixed']) || wholeFile(file);

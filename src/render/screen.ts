@@ -5,6 +5,8 @@ export interface Screen {
   /** False for a pipe, which gets lines of code whole. */
   terminal: boolean;
   colour: boolean;
+  /** The folder that is shown as `~`. */
+  home: string;
 }
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, magenta: 35, cyan: 36 } as const;

@@ -1,5 +1,5 @@
+import type { Reason } from '../engine/index.ts';
 import type { Basis } from '../model/verdict.ts';
-import type { Reason } from '../queries/why.ts';
 import { count, oneLine, shortSession } from './text.ts';
 import { day } from './time.ts';
 

@@ -1,4 +1,3 @@
-import { homedir } from 'node:os';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { widthOf } from './width.ts';
 
@@ -65,9 +64,9 @@ export function shortSession(session: string): string {
 }
 
 /** A canonical path from `root` where it lies there, else with `~` for the home folder. */
-export function shortPath(file: string, root?: string | null): string {
+export function shortPath({ home }: { home: string }, file: string, root?: string | null): string {
   const inRoot = root ? pathWithin(root, file) : null;
   if (inRoot !== null) return printable(inRoot || '.');
-  const inHome = pathWithin(canonicalPath(homedir()), file);
+  const inHome = pathWithin(canonicalPath(home), file);
   return printable(inHome === null ? file : `~/${inHome}`);
 }

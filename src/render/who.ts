@@ -1,5 +1,5 @@
+import type { ActorCounts, Contributor } from '../model/contributors.ts';
 import { ACTORS, type Actor, type Verdict } from '../model/verdict.ts';
-import type { ActorCounts, Contributor } from '../queries/contributors.ts';
 import type { Colour } from './screen.ts';
 import { oneLine, shortSession } from './text.ts';
 

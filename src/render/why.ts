@@ -1,5 +1,5 @@
+import type { Reason, Why } from '../engine/index.ts';
 import type { Verdict } from '../model/verdict.ts';
-import type { Reason, Why } from '../queries/why.ts';
 import { splitLines } from '../util/text.ts';
 import { codeText } from './blame.ts';
 import { SCHEMA, verdictJson } from './json.ts';
@@ -9,9 +9,9 @@ import { count, oneLine, printable, shortPath, truncate, wrap } from './text.ts'
 import { ago, day, dayAndMinute } from './time.ts';
 
 const LABEL_WIDTH = 10;
-const MOST_CODE_LINES = 8;
-const MOST_DIFF_ROWS = 30;
-const MOST_TEXT_LINES = 12;
+const MAX_CODE_LINES = 8;
+const MAX_DIFF_ROWS = 30;
+const MAX_TEXT_LINES = 12;
 
 export function whyJson(why: Why): Record<string, unknown> {
   const rangeJson = (reason: Reason): Record<string, unknown> => {
@@ -44,7 +44,7 @@ export function renderWhy(screen: Screen, why: Why, root: string | null): string
     const { lines } = reason;
     const [first, last] = [lines[0]?.number, lines.at(-1)?.number];
     const code = lines
-      .slice(0, MOST_CODE_LINES)
+      .slice(0, MAX_CODE_LINES)
       .map(({ number, text }) =>
         fitCode(screen, `  ${String(number).padStart(String(last).length)}  ${codeText(text)}`),
       );
@@ -52,7 +52,7 @@ export function renderWhy(screen: Screen, why: Why, root: string | null): string
     return [
       ...(index ? [''] : []),
       ...wrap(
-        `${shortPath(why.path)}:${first === last ? first : `${first}-${last}`}: ${sentence(reason)}`,
+        `${shortPath(screen, why.path)}:${first === last ? first : `${first}-${last}`}: ${sentence(reason)}`,
         screen.width,
       ).map((line) => paint(screen, 'bold', line)),
       ...code,
@@ -70,7 +70,8 @@ function details(screen: Screen, { verdict, evidence, lines }: Reason, root: str
   const mode = evidence?.permissionMode && `${evidence.permissionMode} mode`;
   const named = session ?? (edit?.inferredSession && 'not logged; inferred from pauses in the log');
   const reads =
-    evidence?.reads && (evidence.reads.map((file) => shortPath(file, root)).join(', ') || 'nothing before this edit');
+    evidence?.reads &&
+    (evidence.reads.map((file) => shortPath(screen, file, root)).join(', ') || 'nothing before this edit');
   const { resume } = evidence ?? {};
   const goThere = resume?.folder && resume.folder !== root ? `cd ${shellWord(resume.folder)} && ` : '';
   return [
@@ -80,7 +81,7 @@ function details(screen: Screen, { verdict, evidence, lines }: Reason, root: str
     ...field(screen, 'Session', [named, title].filter(Boolean).join(' ')),
     ...field(screen, 'Model', [model, mode].filter(Boolean).join(', ')),
     ...field(screen, 'Time', `${dayAndMinute(time)} (${ago(time)})`),
-    ...field(screen, 'Log', evidence?.log && shortPath(evidence.log, root)),
+    ...field(screen, 'Log', evidence?.log && shortPath(screen, evidence.log, root)),
     ...field(screen, 'Read', reads),
     ...field(screen, 'Commit', commitName(verdict)),
     ...field(screen, 'Command', evidence?.command),
@@ -99,8 +100,8 @@ function commitName({ commit }: Verdict): string {
 function diff(screen: Screen, hunks: string[][], line: string): string[] {
   const rows = hunks.flatMap((hunk, index) => (index ? ['…', ...hunk] : hunk));
   const focus = rows.findIndex((row) => row[0] === '+' && row.slice(1).trim() === line.trim());
-  const start = Math.max(0, Math.min(focus - MOST_DIFF_ROWS / 3, rows.length - MOST_DIFF_ROWS));
-  const shown = rows.slice(start, start + MOST_DIFF_ROWS).map((row) => {
+  const start = Math.max(0, Math.min(focus - MAX_DIFF_ROWS / 3, rows.length - MAX_DIFF_ROWS));
+  const shown = rows.slice(start, start + MAX_DIFF_ROWS).map((row) => {
     const text = fitCode({ ...screen, width: screen.width - LABEL_WIDTH }, codeText(row));
     return paint(screen, row[0] === '+' ? 'green' : row[0] === '-' ? 'red' : 'dim', text);
   });
@@ -116,7 +117,7 @@ function field(screen: Screen, label: string, text: string | null | undefined): 
   return labelled(
     screen,
     label,
-    rows.length > MOST_TEXT_LINES ? [...rows.slice(0, MOST_TEXT_LINES), '… (--json has all)'] : rows,
+    rows.length > MAX_TEXT_LINES ? [...rows.slice(0, MAX_TEXT_LINES), '… (--json has all)'] : rows,
   );
 }
 

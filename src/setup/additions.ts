@@ -6,7 +6,7 @@ import { messageOf, UserError } from '../util/errors.ts';
 import { removeBlock, SHEBANG } from './hook-blocks.ts';
 import { type Extended, originalOf } from './insertions.ts';
 import { type Addition, readManifest, updateManifest } from './manifest.ts';
-import type { Step } from './plan.ts';
+import type { SetupAction } from './plan.ts';
 import { removeRecorder } from './settings.ts';
 
 export type Target = Pick<Addition, 'file' | 'what' | 'repository' | 'movedTo'>;
@@ -30,31 +30,38 @@ export function readTarget({ file, what }: Pick<Target, 'file' | 'what'>): strin
   return text;
 }
 
-/** The step that adds to a file, in place of what an earlier `init` added. `extend` gets null when there is no file. */
-export function planAddition(target: Target, summary: string, extend: (text: string | null) => Extended): Step {
+/** The action that adds to a file, in place of what an earlier `init` added. `extend` gets null when there is no file. */
+export function planAddition(
+  stateFolder: string,
+  target: Target,
+  summary: string,
+  extend: (text: string | null) => Extended,
+): SetupAction {
   const current = readTarget(target);
-  const earlier = recordOf(target);
+  const earlier = recordOf(stateFolder, target);
   const isMoving = target.movedTo !== undefined;
-  const base = current === null || isMoving ? null : withoutAddition(target, current);
+  const base = current === null || isMoving ? null : withoutAddition(stateFolder, target, current);
   const { text, inserted } = extend(base);
   const apply = (): void => {
     expectUnchanged(target, current);
     const folders = [...missingFolders(target.file), ...(earlier?.folders ?? [])];
     const addition = { movedTo: earlier?.movedTo, ...target, digest: sha256(text), inserted, folders };
     const created = base === null;
-    updateManifest(({ additions }) => ({ additions: [...others(additions, target), { ...addition, created }] }));
+    updateManifest(stateFolder, ({ additions }) => ({
+      additions: [...others(additions, target), { ...addition, created }],
+    }));
     if (target.movedTo) fs.renameSync(target.file, target.movedTo);
     write(target, text);
   };
   return { file: target.file, summary, apply };
 }
 
-/** The step that takes an addition out again; null when the file has none. */
-export function planRemoval(target: Target, summary: string): Step | null {
+/** The action that takes an addition out again; null when the file has none. */
+export function planRemoval(stateFolder: string, target: Target, summary: string): SetupAction | null {
   const current = readTarget(target);
-  const record = recordOf(target);
+  const record = recordOf(stateFolder, target);
   if (current === null || removeByShape(target, current) === current) return null;
-  const rest = withoutAddition(target, current);
+  const rest = withoutAddition(stateFolder, target, current);
   const apply = (): void => {
     expectUnchanged(target, current);
     if (rest !== null) write(target, rest);
@@ -63,7 +70,7 @@ export function planRemoval(target: Target, summary: string): Step | null {
       if (record?.movedTo && fs.existsSync(record.movedTo)) fs.renameSync(record.movedTo, target.file);
       for (const folder of record?.folders ?? []) if (!fs.readdirSync(folder).length) fs.rmdirSync(folder);
     }
-    updateManifest(({ additions }) => ({ additions: others(additions, target) }));
+    updateManifest(stateFolder, ({ additions }) => ({ additions: others(additions, target) }));
   };
   return {
     file: target.file,
@@ -73,8 +80,8 @@ export function planRemoval(target: Target, summary: string): Step | null {
 }
 
 /** Null when `init` made the file and nothing else has been put into it. */
-function withoutAddition(target: Target, text: string): string | null {
-  const record = recordOf(target);
+function withoutAddition(stateFolder: string, target: Target, text: string): string | null {
+  const record = recordOf(stateFolder, target);
   const isAsLeft = record?.digest === sha256(text);
   if (isAsLeft) return record.created ? null : originalOf({ text, inserted: record.inserted });
   const rest = removeByShape(target, text);
@@ -86,8 +93,8 @@ function removeByShape({ what }: Target, text: string): string {
   return what === 'exclusion' ? text.replace(EXCLUSION, '') : removeBlock(text, what);
 }
 
-function recordOf(target: Target): Addition | undefined {
-  return readManifest().additions.find(({ file, what }) => file === target.file && what === target.what);
+function recordOf(stateFolder: string, target: Target): Addition | undefined {
+  return readManifest(stateFolder).additions.find(({ file, what }) => file === target.file && what === target.what);
 }
 
 function others(additions: Addition[], target: Target): Addition[] {

@@ -4,7 +4,7 @@ import { textOrNull } from '../util/small-files.ts';
 import { isExecutable } from './git-hooks.ts';
 import { localSetting } from './git-settings.ts';
 import { type HookName, hasBlock, LAUNCHER_KEY, PUSH_HOOK_KEY } from './hook-blocks.ts';
-import { hookManager, hookPlace } from './hook-locations.ts';
+import { hookLocation, hookManager } from './hook-locations.ts';
 import { launcherWorks } from './programs.ts';
 
 const { ok, warning, problem } = findingsOn('git-hooks');
@@ -23,7 +23,7 @@ export async function checkGitHooks(repository: Repository): Promise<Finding[]> 
 }
 
 async function checkHook(repository: Repository, name: HookName, launcher: string): Promise<Finding> {
-  const { file, isHusky } = await hookPlace(repository, name);
+  const { file, isHusky } = await hookLocation(repository, name);
   const init = name === 'pre-push' ? 'Run `cc-blame init --share`.' : 'Run `cc-blame init`.';
   if (!hasBlock(textOrNull(file) ?? '', name)) return problem(`${file} does not run cc-blame.`, init);
   if (!isHusky && !isExecutable(file)) return problem(`${file} is not executable.`, 'Run `chmod +x` on it.');

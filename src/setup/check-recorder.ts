@@ -8,31 +8,33 @@ import { failureLog } from '../sources/spool/format.ts';
 import { missedCalls, periodOf } from '../store/coverage.ts';
 import { findEvents } from '../store/events.ts';
 import type { Store } from '../store/store.ts';
+import type { Environment } from '../util/environment.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { textOrNull } from '../util/small-files.ts';
 import { programsIn } from './programs.ts';
 import { disablesHooks, projectSettings, RECORDED_EVENTS, recorderCommands, userSettings } from './settings.ts';
 
-const DAY = 24 * 60 * 60_000;
+const DAY_MS = 24 * 60 * 60_000;
 const RUN_INIT = 'Run `cc-blame init`.';
 const { ok, warning, problem } = findingsOn('recorder');
 
 /** Whether the recorder is installed, for the user or for the working tree at `root`, and whether it fires. */
-export function checkRecorder(store: Store, root: string | null): Finding[] {
-  const files = [userSettings(), ...(root ? [`${root}/.claude/settings.json`, projectSettings(root)] : [])];
-  const findings = files.flatMap((file) => checkSettings(store, file));
+export function checkRecorder(store: Store, environment: Environment, root: string | null): Finding[] {
+  const userFile = userSettings(environment);
+  const files = [userFile, ...(root ? [`${root}/.claude/settings.json`, projectSettings(root)] : [])];
+  const findings = files.flatMap((file) => checkSettings(store, file, file === userFile));
   const [installed] = files.filter((file) => installedSince(store, file) !== null);
   if (!findings.length) {
     const cost = 'what scripts change goes unseen, and transcripts can expire unread';
     findings.push(problem(`The recorder is not installed, so ${cost}.`, RUN_INIT));
   } else if (installed) {
-    const place = installed === userSettings() ? null : root;
+    const place = installed === userFile ? null : root;
     findings.push(...checkFiring(store, installedSince(store, installed) ?? 0, place));
   }
   return [...findings, ...checkFailures(store), ...checkGaps(store, root)];
 }
 
-function checkSettings(store: Store, file: string): Finding[] {
+function checkSettings(store: Store, file: string, isUserWide: boolean): Finding[] {
   const text = textOrNull(file) ?? '';
   let handlers: ReturnType<typeof recorderCommands>;
   try {
@@ -43,7 +45,7 @@ function checkSettings(store: Store, file: string): Finding[] {
   }
   if (disablesHooks(text)) return [problem(`${file} turns all hooks off.`, 'Remove "disableAllHooks" from it.')];
   if (!handlers[0]) return [];
-  const init = file === userSettings() ? RUN_INIT : 'Run `cc-blame init --project`.';
+  const init = isUserWide ? RUN_INIT : 'Run `cc-blame init --project`.';
   const { node, recorder, state } = programsIn(handlers[0].command);
   const gone = [node, recorder].find((program) => program && !fs.existsSync(program));
   const lacking = RECORDED_EVENTS.filter((name) => !handlers.some(({ event }) => event === name));
@@ -81,7 +83,7 @@ function checkFailures(store: Store): Finding[] {
 }
 
 function checkGaps(store: Store, root: string | null): Finding[] {
-  const gaps = findEvents(store, { kinds: ['gap'], since: Date.now() - 7 * DAY }).filter(
+  const gaps = findEvents(store, { kinds: ['gap'], since: Date.now() - 7 * DAY_MS }).filter(
     ({ path: place }) => !root || pathWithin(root, place ?? '') !== null,
   );
   const last = gaps.at(-1);
@@ -94,5 +96,5 @@ function checkGaps(store: Store, root: string | null): Finding[] {
 
 /** What last went wrong over a day ago is history. */
 function byAge(time: number): typeof problem {
-  return Date.now() - time < DAY ? problem : warning;
+  return Date.now() - time < DAY_MS ? problem : warning;
 }

@@ -4,7 +4,7 @@ import type { Repository } from '../git/repository.ts';
 import { pathWithin } from '../util/paths.ts';
 import { planAddition, readTarget, type Target } from './additions.ts';
 import { addBlock, type HookName, hookBlock, isShellScript, SHEBANG } from './hook-blocks.ts';
-import { hookManager, hookPlace } from './hook-locations.ts';
+import { hookLocation, hookManager } from './hook-locations.ts';
 import { unextended } from './insertions.ts';
 import type { Plan } from './plan.ts';
 
@@ -14,11 +14,11 @@ const PURPOSES: Record<HookName, string> = {
 };
 
 /** How to make git run cc-blame at one hook, with whatever runs there now left working. */
-export async function planGitHook(repository: Repository, name: HookName): Promise<Plan> {
+export async function planGitHook(stateFolder: string, repository: Repository, name: HookName): Promise<Plan> {
   const manager = name === 'pre-commit' ? hookManager(repository.root) : null;
-  if (manager?.runsCcBlame) return { steps: [], notes: [] };
-  const { file, real, isHusky, isInWorkingTree, isTracked } = await hookPlace(repository, name);
-  const skipped = (reason: string): Plan => ({ steps: [], notes: [`The ${name} hook is not installed: ${reason}`] });
+  if (manager?.runsCcBlame) return { actions: [], notes: [] };
+  const { file, real, isHusky, isInWorkingTree, isTracked } = await hookLocation(repository, name);
+  const skipped = (reason: string): Plan => ({ actions: [], notes: [`The ${name} hook is not installed: ${reason}`] });
   if (fs.statSync(path.dirname(file), { throwIfNoEntry: false })?.isDirectory() === false) {
     return skipped(`core.hooksPath is ${path.dirname(file)}, which turns git hooks off.`);
   }
@@ -29,7 +29,7 @@ export async function planGitHook(repository: Repository, name: HookName): Promi
   const notes = manager
     ? [`${manager.name} may overwrite ${file}. To keep the report, add this to ${manager.file}:\n\n${manager.entry}`]
     : [];
-  if (script?.includes(block)) return { steps: [], notes: [] };
+  if (script?.includes(block)) return { actions: [], notes: [] };
   if (script !== null && !isHusky && !isExecutable(file)) {
     return skipped(`${file} is not executable, so git skips it. Delete it or \`chmod +x\` it, then run init again.`);
   }
@@ -38,7 +38,7 @@ export async function planGitHook(repository: Repository, name: HookName): Promi
 
   if (script === null || isHusky || isShellScript(script)) {
     const extend = (text: string | null): ReturnType<typeof addBlock> => addBlock(text ?? SHEBANG, block);
-    return { steps: [planAddition(target, PURPOSES[name], extend)], notes };
+    return { actions: [planAddition(stateFolder, target, PURPOSES[name], extend)], notes };
   }
   const movedTo = `${file}.before-cc-blame`;
   if ((isTracked && real === file) || fs.existsSync(movedTo)) {
@@ -47,7 +47,10 @@ export async function planGitHook(repository: Repository, name: HookName): Promi
   }
   const wrapper = `${SHEBANG}${hookBlock(name)}exec "$0.before-cc-blame" "$@"\n`;
   const summary = `${PURPOSES[name]}, then run the present hook, renamed to ${path.basename(movedTo)}`;
-  return { steps: [planAddition({ ...target, movedTo }, summary, () => unextended(wrapper))], notes: [] };
+  return {
+    actions: [planAddition(stateFolder, { ...target, movedTo }, summary, () => unextended(wrapper))],
+    notes: [],
+  };
 }
 
 export function isExecutable(file: string): boolean {

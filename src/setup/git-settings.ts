@@ -2,7 +2,7 @@ import { askGit, git } from '../git/run.ts';
 import { unique } from '../util/collections.ts';
 import { LAUNCHER_KEY, PUSH_HOOK_KEY } from './hook-blocks.ts';
 import { updateManifest } from './manifest.ts';
-import type { Step } from './plan.ts';
+import type { SetupAction } from './plan.ts';
 
 const configCall = (gitFolder: string, ...args: string[]): string[] => ['config', '-f', `${gitFolder}/config`, ...args];
 
@@ -11,23 +11,28 @@ export function localSetting(gitFolder: string, key: string): Promise<string | n
   return askGit(gitFolder, configCall(gitFolder, '--get', key));
 }
 
-export async function planSetting(gitFolder: string, key: string, value: string): Promise<Step[]> {
+export async function planSetting(
+  stateFolder: string,
+  gitFolder: string,
+  key: string,
+  value: string,
+): Promise<SetupAction[]> {
   if ((await localSetting(gitFolder, key)) === value) return [];
   const apply = async (): Promise<void> => {
-    updateManifest(({ repositories }) => ({ repositories: unique([...repositories, gitFolder]) }));
+    updateManifest(stateFolder, ({ repositories }) => ({ repositories: unique([...repositories, gitFolder]) }));
     await changeSetting(gitFolder, '--replace-all', key, value);
   };
   return [{ file: `${gitFolder}/config`, summary: `set ${key}`, apply }];
 }
 
-export async function planUnsetting(gitFolder: string): Promise<Step[]> {
-  const steps: Step[] = [];
+export async function planUnsetting(gitFolder: string): Promise<SetupAction[]> {
+  const actions: SetupAction[] = [];
   for (const key of [PUSH_HOOK_KEY, LAUNCHER_KEY]) {
     if ((await localSetting(gitFolder, key)) === null) continue;
     const apply = (): Promise<void> => changeSetting(gitFolder, '--unset-all', key);
-    steps.push({ file: `${gitFolder}/config`, summary: `unset ${key}`, apply });
+    actions.push({ file: `${gitFolder}/config`, summary: `unset ${key}`, apply });
   }
-  return steps;
+  return actions;
 }
 
 async function changeSetting(gitFolder: string, action: string, key: string, ...value: string[]): Promise<void> {

@@ -6,7 +6,7 @@ import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { textOrNull } from '../util/small-files.ts';
 import type { HookName } from './hook-blocks.ts';
 
-export interface HookPlace {
+export interface HookLocation {
   file: string;
   /** The file behind any symbolic links. */
   real: string;
@@ -47,7 +47,7 @@ const MANAGERS = [
 ];
 
 /** The file to edit so that git runs something at this hook. */
-export async function hookPlace({ root, commonFolder }: Repository, name: HookName): Promise<HookPlace> {
+export async function hookLocation({ root, commonFolder }: Repository, name: HookName): Promise<HookLocation> {
   const folder = canonicalPath((await askGit(root, ['rev-parse', '--git-path', 'hooks'])) ?? '.git/hooks', root);
   // Husky writes `_` anew on every install, and its stubs there run the files one folder up.
   const isHusky = folder.endsWith('/.husky/_') || (folder.endsWith('/_') && fs.existsSync(`${folder}/husky.sh`));

@@ -6,6 +6,7 @@ import { noteBaseline, startPeriod } from '../ingest/recorder-periods.ts';
 import { noteArchived } from '../recorder/archive.ts';
 import { Blind, readStatus } from '../recorder/git.ts';
 import type { Store } from '../store/store.ts';
+import type { Environment } from '../util/environment.ts';
 import { UserError } from '../util/errors.ts';
 import { textOrNull, writePrivate } from '../util/small-files.ts';
 import { EXCLUSION, planAddition, readTarget, type Target } from './additions.ts';
@@ -14,7 +15,7 @@ import { planSetting } from './git-settings.ts';
 import { LAUNCHER_KEY, PUSH_HOOK_KEY } from './hook-blocks.ts';
 import { isTracked } from './hook-locations.ts';
 import { insert, unextended } from './insertions.ts';
-import type { Plan, Step } from './plan.ts';
+import type { Plan, SetupAction } from './plan.ts';
 import { currentPrograms, launcherScript, type Programs, recorderCommand, willVanish } from './programs.ts';
 import {
   addRecorder,
@@ -33,23 +34,27 @@ export interface InitOptions {
 }
 
 export interface InitPlan extends Plan {
-  /** Once the steps are done: notes in the store that the recorder is on. */
+  /** Once the actions are done: notes in the store that the recorder is on. */
   finish(store: Store): Promise<void>;
 }
 
-const TIME_FOR_STATUS = 60_000;
+const STATUS_TIMEOUT_MS = 60_000;
 
-export async function planInit(found: Repository | null, { project, share }: InitOptions): Promise<InitPlan> {
+export async function planInit(
+  environment: Environment,
+  found: Repository | null,
+  { project, share }: InitOptions,
+): Promise<InitPlan> {
   const repository = found?.bare ? null : found;
   if (!repository && (project || share)) {
     throw new UserError(`--${project ? 'project' : 'share'} needs a repository`, 'Run it inside a git working tree.');
   }
-  const programs = currentPrograms();
+  const programs = currentPrograms(environment);
   const own = project ? repository : null;
-  const settings = own ? projectSettings(own.root) : userSettings();
+  const settings = own ? projectSettings(own.root) : userSettings(environment);
   const recorder = planRecorder({ file: settings, what: 'recorder', repository: own?.commonFolder ?? null }, programs);
   const parts: Plan[] = [recorder];
-  if (own) parts.push(await planExclusion(own, settings));
+  if (own) parts.push(await planExclusion(programs.state, own, settings));
   if (repository) parts.push(...(await planRepository(repository, programs, share)));
 
   const notes = parts.flatMap((part) => part.notes);
@@ -65,7 +70,7 @@ export async function planInit(found: Repository | null, { project, share }: Ini
     if (repository) await noteDirtyFiles(store, repository.root);
     if (store.persistent) noteArchived(store.folder);
   };
-  return { steps: parts.flatMap((part) => part.steps), notes, finish };
+  return { actions: parts.flatMap((part) => part.actions), notes, finish };
 }
 
 function planRecorder(target: Target, programs: Programs): Plan & { wasOn: boolean } {
@@ -74,9 +79,9 @@ function planRecorder(target: Target, programs: Programs): Plan & { wasOn: boole
     const text = readTarget(target) ?? '';
     const summary = 'add the recorder to Claude Code’s hooks';
     return {
-      steps: hasRecorder(text, command)
+      actions: hasRecorder(text, command)
         ? []
-        : [planAddition(target, summary, (old) => addRecorder(old ?? '', command))],
+        : [planAddition(programs.state, target, summary, (old) => addRecorder(old ?? '', command))],
       notes: disablesHooks(text) ? [`Nothing is recorded while ${target.file} has "disableAllHooks": true.`] : [],
       wasOn: recorderCommands(text).length > 0,
     };
@@ -89,35 +94,35 @@ function planRecorder(target: Target, programs: Programs): Plan & { wasOn: boole
   }
 }
 
-async function planExclusion({ root, commonFolder }: Repository, settings: string): Promise<Plan> {
+async function planExclusion(stateFolder: string, { root, commonFolder }: Repository, settings: string): Promise<Plan> {
   if (await isTracked(root, settings)) {
     throw new UserError(
       `git tracks ${settings}, and the recorder’s command holds this machine’s paths`,
       'Untrack it with `git rm --cached`, or run `cc-blame init` without --project.',
     );
   }
-  if ((await tryGit(root, ['check-ignore', '--quiet', settings])).exitCode === 0) return { steps: [], notes: [] };
+  if ((await tryGit(root, ['check-ignore', '--quiet', settings])).exitCode === 0) return { actions: [], notes: [] };
   const target: Target = { file: `${commonFolder}/info/exclude`, what: 'exclusion', repository: commonFolder };
-  if (readTarget(target)?.includes(EXCLUSION)) return { steps: [], notes: [] };
-  const step = planAddition(target, 'keep .claude/settings.local.json out of commits', (text) =>
+  if (readTarget(target)?.includes(EXCLUSION)) return { actions: [], notes: [] };
+  const action = planAddition(stateFolder, target, 'keep .claude/settings.local.json out of commits', (text) =>
     insert(unextended(text ?? ''), 0, EXCLUSION),
   );
-  return { steps: [step], notes: [] };
+  return { actions: [action], notes: [] };
 }
 
 async function planRepository(repository: Repository, programs: Programs, share: boolean): Promise<Plan[]> {
   const { commonFolder } = repository;
-  const steps = [
+  const actions = [
     ...planLauncher(programs),
-    ...(await planSetting(commonFolder, LAUNCHER_KEY, programs.launcher)),
-    ...(share ? await planSetting(commonFolder, PUSH_HOOK_KEY, 'true') : []),
+    ...(await planSetting(programs.state, commonFolder, LAUNCHER_KEY, programs.launcher)),
+    ...(share ? await planSetting(programs.state, commonFolder, PUSH_HOOK_KEY, 'true') : []),
   ];
-  const hooks = [await planGitHook(repository, 'pre-commit')];
-  if (share) hooks.push(await planGitHook(repository, 'pre-push'));
-  return [...hooks, { steps, notes: [] }];
+  const hooks = [await planGitHook(programs.state, repository, 'pre-commit')];
+  if (share) hooks.push(await planGitHook(programs.state, repository, 'pre-push'));
+  return [...hooks, { actions, notes: [] }];
 }
 
-function planLauncher(programs: Programs): Step[] {
+function planLauncher(programs: Programs): SetupAction[] {
   const script = launcherScript(programs);
   if (textOrNull(programs.launcher) === script) return [];
   const apply = (): void => {
@@ -134,7 +139,7 @@ async function noteDirtyFiles(store: Store, root: string): Promise<void> {
   if (wait > 0 && wait <= 1000) await setTimeout(wait + 1);
   try {
     noteBaseline(store, root, () => {
-      const { dirty, ignored, nested } = readStatus(root, Date.now() + TIME_FOR_STATUS);
+      const { dirty, ignored, nested } = readStatus(root, Date.now() + STATUS_TIMEOUT_MS);
       return [...dirty, ...ignored, ...nested];
     });
   } catch (error) {

@@ -38,11 +38,11 @@ export function addMember(json: Extended, container: Node, name: string | null, 
   let addition = ` ${label}${JSON.stringify(value)}`;
   if (spansLines || (!last && (!container.parent || text.trim().includes('\n')))) {
     const newline = text.includes('\r\n') ? '\r\n' : '\n';
-    const step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+    const indentUnit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
     const outer = indentAt(text, container.offset);
     const isOnOwnLine = last && text.slice(container.offset, last.offset).includes('\n');
-    const indent = isOnOwnLine ? indentAt(text, last.offset) : outer + step;
-    const member = `\n${label}${JSON.stringify(value, null, step)}`.replaceAll('\n', newline + indent);
+    const indent = isOnOwnLine ? indentAt(text, last.offset) : outer + indentUnit;
+    const member = `\n${label}${JSON.stringify(value, null, indentUnit)}`.replaceAll('\n', newline + indent);
     addition = spansLines ? member : member + newline + outer;
   }
   if (!last) return insert(json, end, addition);

@@ -2,7 +2,6 @@ import path from 'node:path';
 import { fieldsOf, numberOf } from '../sources/json.ts';
 import { parseObject } from '../sources/records.ts';
 import { UserError } from '../util/errors.ts';
-import { stateFolder } from '../util/paths.ts';
 import { removeFile, textOrNull, writePrivate } from '../util/small-files.ts';
 import type { HookName } from './hook-blocks.ts';
 import type { Extended } from './insertions.ts';
@@ -33,13 +32,13 @@ export interface Addition {
 const VERSION = 1;
 const KINDS: unknown[] = ['recorder', 'exclusion', 'pre-commit', 'pre-push'] satisfies Addition['what'][];
 
-const manifestFile = (): string => path.join(stateFolder(), 'setup.json');
+const manifestFile = (stateFolder: string): string => path.join(stateFolder, 'setup.json');
 
 /** Without one, or without an entry that is damaged, `uninstall` still finds its own lines in the usual places. */
-export function readManifest(): Manifest {
-  const { v, additions, repositories } = parseObject(Buffer.from(textOrNull(manifestFile()) ?? '')) ?? {};
+export function readManifest(stateFolder: string): Manifest {
+  const { v, additions, repositories } = parseObject(Buffer.from(textOrNull(manifestFile(stateFolder)) ?? '')) ?? {};
   if ((numberOf(v) ?? 0) > VERSION) {
-    throw new UserError(`a newer cc-blame wrote ${manifestFile()}`, 'Upgrade cc-blame, then try again.');
+    throw new UserError(`a newer cc-blame wrote ${manifestFile(stateFolder)}`, 'Upgrade cc-blame, then try again.');
   }
   const listed = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
   return {
@@ -49,11 +48,11 @@ export function readManifest(): Manifest {
   };
 }
 
-export function updateManifest(change: (manifest: Manifest) => Partial<Manifest>): void {
-  const old = readManifest();
+export function updateManifest(stateFolder: string, change: (manifest: Manifest) => Partial<Manifest>): void {
+  const old = readManifest(stateFolder);
   const manifest = { ...old, ...change(old) };
-  if (!manifest.additions.length && !manifest.repositories.length) removeFile(manifestFile());
-  else writePrivate(manifestFile(), `${JSON.stringify(manifest)}\n`);
+  if (!manifest.additions.length && !manifest.repositories.length) removeFile(manifestFile(stateFolder));
+  else writePrivate(manifestFile(stateFolder), `${JSON.stringify(manifest)}\n`);
 }
 
 function isAddition(value: unknown): value is Addition {

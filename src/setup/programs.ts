@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { canonicalPath, stateFolder } from '../util/paths.ts';
+import type { Environment } from '../util/environment.ts';
+import { canonicalPath } from '../util/paths.ts';
 import { textOrNull } from '../util/small-files.ts';
 
 /** The files that hooks run. Paths are canonical, so they have forward slashes on Windows too. */
@@ -19,10 +20,10 @@ export const RECORDER_MARK = '# cc-blame';
 const SECONDS_FOR_A_REPORT = 10;
 const VANISHING = /\/(?:_npx|dlx(?:-[^/]*)?|bunx-[^/]*)\//;
 
-export function currentPrograms(): Programs {
-  const [bundles, state] = [canonicalPath(__dirname), canonicalPath(stateFolder())];
+export function currentPrograms({ stateFolder, variables }: Environment): Programs {
+  const [bundles, state] = [canonicalPath(__dirname), canonicalPath(stateFolder)];
   return {
-    node: lastingNode(),
+    node: lastingNode(variables.PATH ?? ''),
     recorder: `${bundles}/recorder.cjs`,
     command: `${bundles}/cc-blame.cjs`,
     launcher: `${state}/launcher`,
@@ -79,8 +80,8 @@ function quote(text: string): string {
 }
 
 /** A link to this Node on the PATH outlasts an upgrade, which Homebrew's real path does not. fnm's lasts one shell. */
-function lastingNode(): string {
-  const links = (process.env.PATH ?? '')
+function lastingNode(searchPath: string): string {
+  const links = searchPath
     .split(path.delimiter)
     .filter((folder) => path.isAbsolute(folder) && !/fnm_multishells|[\\/]xfs-|yarn--|node_modules/.test(folder))
     .map((folder) => path.join(folder, path.basename(process.execPath)));

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { getNodeValue, type Node } from 'jsonc-parser';
-import { canonicalPath, claudeFolder } from '../util/paths.ts';
+import type { Environment } from '../util/environment.ts';
+import { canonicalPath } from '../util/paths.ts';
 import { type Extended, unextended } from './insertions.ts';
 import { addMember, hasCommentAround, parseJsonText, removeMember, valueNamed } from './json-text.ts';
 import { RECORDER_MARK } from './programs.ts';
@@ -24,7 +25,8 @@ const EVENTS: Record<string, { matcher?: string; async?: true }> = {
 
 export const RECORDED_EVENTS = Object.keys(EVENTS);
 
-export const userSettings = (): string => canonicalPath(path.join(claudeFolder(), 'settings.json'));
+export const userSettings = ({ claudeFolder }: Environment): string =>
+  canonicalPath(path.join(claudeFolder, 'settings.json'));
 export const projectSettings = (root: string): string => `${root}/.claude/settings.local.json`;
 
 /** The recorder's commands in a settings file, by event. Like the others here, it throws a SyntaxError on bad JSON. */

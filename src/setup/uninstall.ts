@@ -1,20 +1,21 @@
 import fs from 'node:fs';
 import type { Repository } from '../git/repository.ts';
 import { unique } from '../util/collections.ts';
+import type { Environment } from '../util/environment.ts';
 import { UserError } from '../util/errors.ts';
 import { removeFile } from '../util/small-files.ts';
 import { planRemoval, type Target } from './additions.ts';
 import { planUnsetting } from './git-settings.ts';
-import { hookPlace } from './hook-locations.ts';
+import { hookLocation } from './hook-locations.ts';
 import { readManifest, updateManifest } from './manifest.ts';
-import type { Plan, Step } from './plan.ts';
+import type { Plan, SetupAction } from './plan.ts';
 import { currentPrograms } from './programs.ts';
 import { projectSettings, userSettings } from './settings.ts';
 
 export interface UninstallPlan extends Plan {
   /** The settings files that the recorder leaves. */
   settings: string[];
-  /** Once the steps are done: drops the record of what has been undone, or had gone already. */
+  /** Once the actions are done: drops the record of what has been undone, or had gone already. */
   finish(): void;
 }
 
@@ -26,24 +27,28 @@ const SUMMARIES: Record<Target['what'], string> = {
 };
 
 /** Undoes every `init` of this user, or with `project` what serves the current repository alone. */
-export async function planUninstall(found: Repository | null, project: boolean): Promise<UninstallPlan> {
+export async function planUninstall(
+  environment: Environment,
+  found: Repository | null,
+  project: boolean,
+): Promise<UninstallPlan> {
   const repository = found?.bare ? null : found;
   if (project && !repository) throw new UserError('--project needs a repository', 'Run it inside a git working tree.');
   const isChosen = (gitFolder: string | null): boolean => !project || gitFolder === repository?.commonFolder;
-  const manifest = readManifest();
+  const manifest = readManifest(environment.stateFolder);
   // Last in, first out: two hooks can be links to one script.
-  const candidates = [...manifest.additions.toReversed(), ...(await usualTargets(repository))];
+  const candidates = [...manifest.additions.toReversed(), ...(await usualTargets(environment, repository))];
   const targets = candidates.filter(
     ({ file, what }, index) => index === candidates.findIndex((other) => other.file === file && other.what === what),
   );
 
-  const plan = { steps: [] as Step[], notes: [] as string[], settings: [] as string[] };
+  const plan = { actions: [] as SetupAction[], notes: [] as string[], settings: [] as string[] };
   const unparsed: string[] = [];
   for (const { file, what, repository: owner } of targets.filter((target) => isChosen(target.repository))) {
     try {
-      const step = planRemoval({ file, what, repository: owner }, SUMMARIES[what]);
-      if (step) plan.steps.push(step);
-      if (step && what === 'recorder') plan.settings.push(file);
+      const action = planRemoval(environment.stateFolder, { file, what, repository: owner }, SUMMARIES[what]);
+      if (action) plan.actions.push(action);
+      if (action && what === 'recorder') plan.settings.push(file);
     } catch (error) {
       if (!(error instanceof SyntaxError)) throw error;
       unparsed.push(file);
@@ -54,14 +59,14 @@ export async function planUninstall(found: Repository | null, project: boolean):
   }
   const gitFolders = unique([...manifest.repositories, ...(repository ? [repository.commonFolder] : [])]);
   for (const gitFolder of gitFolders.filter((folder) => isChosen(folder) && fs.existsSync(`${folder}/config`))) {
-    plan.steps.push(...(await planUnsetting(gitFolder)));
+    plan.actions.push(...(await planUnsetting(gitFolder)));
   }
-  const { launcher } = currentPrograms();
+  const { launcher } = currentPrograms(environment);
   if (!project && fs.existsSync(launcher)) {
-    plan.steps.push({ file: launcher, summary: 'remove the launcher', apply: () => removeFile(launcher) });
+    plan.actions.push({ file: launcher, summary: 'remove the launcher', apply: () => removeFile(launcher) });
   }
   const finish = (): void =>
-    updateManifest(({ additions, repositories }) => ({
+    updateManifest(environment.stateFolder, ({ additions, repositories }) => ({
       additions: additions.filter((addition) => !isChosen(addition.repository) || unparsed.includes(addition.file)),
       repositories: repositories.filter((folder) => !isChosen(folder)),
     }));
@@ -69,14 +74,14 @@ export async function planUninstall(found: Repository | null, project: boolean):
 }
 
 /** Where to look when the manifest is lost or the repository has moved. */
-async function usualTargets(repository: Repository | null): Promise<Target[]> {
-  const targets: Target[] = [{ file: userSettings(), what: 'recorder', repository: null }];
+async function usualTargets(environment: Environment, repository: Repository | null): Promise<Target[]> {
+  const targets: Target[] = [{ file: userSettings(environment), what: 'recorder', repository: null }];
   if (!repository) return targets;
   const { root, commonFolder } = repository;
   targets.push({ file: projectSettings(root), what: 'recorder', repository: commonFolder });
   targets.push({ file: `${commonFolder}/info/exclude`, what: 'exclusion', repository: commonFolder });
   for (const what of ['pre-push', 'pre-commit'] as const) {
-    const { file, isTracked } = await hookPlace(repository, what);
+    const { file, isTracked } = await hookLocation(repository, what);
     // A block that a teammate committed is theirs, and does nothing here without the git settings.
     if (!isTracked) targets.push({ file, what, repository: commonFolder });
   }

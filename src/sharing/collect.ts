@@ -52,7 +52,7 @@ export async function collectChanges(withShared: RepoSnapshot, scope: Scope): Pr
   const left = new Set(pending.map(({ id }) => id));
 
   const followed = new Set(scope.paths);
-  const print = fingerprinter();
+  const fingerprint = fingerprinter();
   const batches: Collected['changes'][] = [];
   for (const batch of chunks(
     [...left],
@@ -61,7 +61,7 @@ export async function collectChanges(withShared: RepoSnapshot, scope: Scope): Pr
     if (batches.length && Date.now() > scope.deadline) break;
     const commits = (await readCommits(repository, batch, { withFiles: true })).reverse();
     const diffs = await attributeCommitFiles(snapshot, await filesWorthTelling(snapshot, commits, followed));
-    batches.unshift(diffs.map((diff) => ({ path: diff.delta.path, change: describeChange(diff, print) })));
+    batches.unshift(diffs.map((diff) => ({ path: diff.delta.path, change: describeChange(diff, fingerprint) })));
     for (const id of batch) left.delete(id);
   }
   return { changes: batches.flat(), done: own.map(({ id }) => id).filter((id) => !left.has(id)), postponed: left.size };

@@ -9,9 +9,9 @@ import { entry } from '../util/collections.ts';
 const NEIGHBOURS = 3;
 
 /** A commit's change to a file as it is published: fingerprints, and the user's own verdict on each added line. */
-export function describeChange(diff: AttributedDiff, print: (line: string) => string): TeamChange {
+export function describeChange(diff: AttributedDiff, fingerprint: (line: string) => string): TeamChange {
   const { commit, delta, stretches, verdicts } = diff;
-  const [before, after] = [printsOf(diff.before, print), printsOf(diff.after, print)];
+  const [before, after] = [printsOf(diff.before, fingerprint), printsOf(diff.after, fingerprint)];
   const bounded = [FILE_START, ...after, FILE_END];
   const edits = new Map<Verdict, TeamEdit | null>();
   return {
@@ -33,9 +33,9 @@ export function describeChange(diff: AttributedDiff, print: (line: string) => st
 }
 
 /** A short secret could be found from its fingerprint by trying, and the remote may yet refuse the commit for it. */
-function printsOf(lines: string[], print: (line: string) => string): string[] {
+function printsOf(lines: string[], fingerprint: (line: string) => string): string[] {
   const redacted = redact(lines.join('\n')).split('\n');
-  return lines.map((line, index) => (line === redacted[index] ? print(line) : WITHHELD));
+  return lines.map((line, index) => (line === redacted[index] ? fingerprint(line) : WITHHELD));
 }
 
 function editOf({ edit, actor, confidence, session, subagent, model }: Verdict): TeamEdit | null {

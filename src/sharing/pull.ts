@@ -9,7 +9,7 @@ import { readContents } from './contents.ts';
 import { tally } from './tally.ts';
 
 /** Makes the local copies of a remote's evidence what the remote has now. */
-export async function pull(repository: Repository, remote: Remote, user: Person): Promise<PullResult> {
+export async function pullEvidence(repository: Repository, remote: Remote, user: Person): Promise<PullResult> {
   const folder = fetchedFolder(remote);
   const list = async (): Promise<TeamRef[]> =>
     (await listTeamRefs(repository)).evidence

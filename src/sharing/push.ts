@@ -31,7 +31,7 @@ interface Progress extends StoreMark {
 }
 
 /** The user's ref as the remote has it, among the remote's other refs. */
-interface Standing {
+interface RemoteState {
   ref: string;
   commit: string | null;
   refs: Map<string, string>;
@@ -39,19 +39,19 @@ interface Standing {
 
 /** Two clones on one machine share a ref, and may push at once. */
 const ATTEMPTS = 3;
-/** How long a pre-push hook goes on to further commits, in milliseconds. */
-const HOOK_BUDGET = 3000;
+/** How long a pre-push hook goes on to further commits. */
+const HOOK_BUDGET_MS = 3000;
 
 /** Brings the user's ref on the remote up to date. */
-export function push(snapshot: RepoSnapshot, remote: Remote, options: PushOptions): Promise<PushResult> {
-  return attempt(snapshot, remote, (standing) => publish(snapshot, remote, standing, options));
+export function pushEvidence(snapshot: RepoSnapshot, remote: Remote, options: PushOptions): Promise<PushResult> {
+  return attempt(snapshot, remote, (state) => publish(snapshot, remote, state, options));
 }
 
 /** Deletes the user's ref for this machine from the remote. */
-export function retract(snapshot: RepoSnapshot, remote: Remote, dryRun: boolean): Promise<PushResult> {
-  return attempt(snapshot, remote, async (standing) => {
-    if (!dryRun && !(await moveOwnRef(snapshot, remote, standing, null))) return null;
-    return { ...emptyResult(remote, standing, dryRun), outcome: standing.commit ? 'retracted' : 'absent' };
+export function retractEvidence(snapshot: RepoSnapshot, remote: Remote, dryRun: boolean): Promise<PushResult> {
+  return attempt(snapshot, remote, async (state) => {
+    if (!dryRun && !(await moveOwnRef(snapshot, remote, state, null))) return null;
+    return { ...emptyResult(remote, state, dryRun), outcome: state.commit ? 'retracted' : 'absent' };
   });
 }
 
@@ -59,7 +59,7 @@ export function retract(snapshot: RepoSnapshot, remote: Remote, dryRun: boolean)
 async function attempt(
   { repository, store, user }: RepoSnapshot,
   remote: Remote,
-  work: (standing: Standing) => Promise<PushResult | null>,
+  work: (state: RemoteState) => Promise<PushResult | null>,
 ): Promise<PushResult> {
   if (!user.name && !user.email) throw new UserError('git does not know who you are', 'Set user.name and user.email.');
   if (!store.persistent)
@@ -76,50 +76,50 @@ async function attempt(
 async function publish(
   snapshot: RepoSnapshot,
   remote: Remote,
-  standing: Standing,
+  state: RemoteState,
   { prompts, dryRun, outgoing }: PushOptions,
 ): Promise<PushResult | null> {
   const { repository, store, user } = snapshot;
-  const deadline = outgoing ? Date.now() + HOOK_BUDGET : Number.POSITIVE_INFINITY;
-  const published = await readPublished(snapshot, remote, standing);
+  const deadline = outgoing ? Date.now() + HOOK_BUDGET_MS : Number.POSITIVE_INFINITY;
+  const published = await readPublished(snapshot, remote, state);
   const mark = markOf(store);
-  const progressKey = sha256(`${repository.commonFolder} ${remote.address} ${standing.ref}`);
+  const progressKey = sha256(`${repository.commonFolder} ${remote.address} ${state.ref}`);
   const progress = readValue<Progress>(store, SHARING_TOPIC, progressKey);
   const carriesOn =
-    progress?.version === version && progress.commit === standing.commit && progress.forgotten === mark.forgotten;
+    progress?.version === version && progress.commit === state.commit && progress.forgotten === mark.forgotten;
   const collected = await collectChanges(snapshot, {
-    tips: await findTips(snapshot, remote, standing, outgoing),
+    tips: await findTips(snapshot, remote, state, outgoing),
     done: new Set(carriesOn ? progress.done : []),
     lastEdit: carriesOn ? progress.lastEdit : 0,
     paths: published.files.map(({ path }) => path),
     deadline,
   });
 
-  const remembered = mapEdits(published.files, (edit, path) =>
+  const retained = mapEdits(published.files, (edit, path) =>
     mark.forgotten && wasForgotten(store, edit, path, snapshot.worktrees) ? null : edit,
   );
-  const merged = withPrompts(store, mergeChanges(remembered, collected.changes), remembered, prompts);
+  const merged = withPrompts(snapshot, mergeChanges(retained, collected.changes), retained, prompts);
   const { files, entries, dropped } = writeContents(user, merged);
   const [had, holds] = [tally(published.files), tally(files)];
   const promptsRemoved = prompts === 'remove' ? had.prompts : 0;
   // What is withdrawn must not linger in the ref's history. Otherwise a parent lets git send only what is new.
-  const startsAfresh = promptsRemoved > 0 || tally(remembered).lines < had.lines || published.unreadable > 0;
+  const startsAfresh = promptsRemoved > 0 || tally(retained).lines < had.lines || published.unreadable > 0;
   const base = startsAfresh || !files.length ? new Map<string, string>() : published.entries;
   const sent = new Map(files.length ? [...entries].filter(([name, text]) => base.get(name) !== text) : []);
   const gone = [...base.keys()].filter((name) => !entries.has(name)).map((name) => [name, null] as const);
-  const isSame = files.length ? sent.size + gone.length === 0 : !standing.commit;
+  const isSame = files.length ? sent.size + gone.length === 0 : !state.commit;
 
   if (!dryRun) {
-    let commit = files.length ? standing.commit : null;
+    let commit = files.length ? state.commit : null;
     if (files.length && !isSame) {
       commit = await writeCommit(repository, {
-        parent: base.size ? standing.commit : null,
+        parent: base.size ? state.commit : null,
         author: publisherOf(user),
         message: 'cc-blame evidence',
         files: new Map([...sent, ...gone]),
       });
     }
-    if (!(await moveOwnRef(snapshot, remote, standing, commit))) return null;
+    if (!(await moveOwnRef(snapshot, remote, state, commit))) return null;
     writeValue(store, SHARING_TOPIC, progressKey, {
       ...mark,
       version,
@@ -128,7 +128,7 @@ async function publish(
     } satisfies Progress);
   }
   return {
-    ...emptyResult(remote, standing, dryRun),
+    ...emptyResult(remote, state, dryRun),
     outcome: files.length ? (isSame ? 'unchanged' : 'published') : isSame ? 'absent' : 'retracted',
     holds,
     sent,
@@ -141,7 +141,7 @@ async function publish(
 async function readPublished(
   { repository }: RepoSnapshot,
   remote: Remote,
-  { ref, commit }: Standing,
+  { ref, commit }: RemoteState,
 ): Promise<ReadContents> {
   const nothing: ReadContents = { files: [], entries: new Map(), manifest: 'invalid', unreadable: 0 };
   if (!commit) return nothing;
@@ -156,7 +156,7 @@ async function readPublished(
 async function findTips(
   { repository }: RepoSnapshot,
   remote: Remote,
-  { refs }: Standing,
+  { refs }: RemoteState,
   outgoing?: string[],
 ): Promise<string[]> {
   const theirs = [...refs].filter(([name]) => /^refs\/(?:heads|tags)\//.test(name));
@@ -178,16 +178,16 @@ async function findTips(
 async function moveOwnRef(
   { repository }: RepoSnapshot,
   remote: Remote,
-  standing: Standing,
+  state: RemoteState,
   to: string | null,
 ): Promise<boolean> {
-  const { ref, commit: from } = standing;
+  const { ref, commit: from } = state;
   if (from !== to && !(await moveRemoteRef(repository, remote, ref, { from, to }))) return false;
   await setRef(repository, fetchedFolder(remote) + publisherId({ name: ref }), to);
   return true;
 }
 
-function emptyResult(remote: Remote, { ref, refs }: Standing, dryRun: boolean): PushResult {
+function emptyResult(remote: Remote, { ref, refs }: RemoteState, dryRun: boolean): PushResult {
   const person = ref.slice(0, ref.lastIndexOf('-') + 1);
   return {
     remote: shownName(remote),

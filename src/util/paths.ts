@@ -1,4 +1,3 @@
-import { homedir } from 'node:os';
 import path from 'node:path';
 
 const WINDOWS_ROOT = /^(?:[A-Za-z]:[\\/]|\\\\)/;
@@ -31,18 +30,4 @@ export function pathWithin(folder: string, file: string): string | null {
   if (file === folder) return '';
   const prefix = folder.endsWith('/') || folder === '' ? folder : `${folder}/`;
   return file.startsWith(prefix) ? file.slice(prefix.length) : null;
-}
-
-/** Where Claude Code keeps `projects/`, its settings and the usual `audit.log`. */
-export function claudeFolder(): string {
-  return path.resolve(process.env.CLAUDE_CONFIG_DIR || path.join(homedir(), '.claude'));
-}
-
-/** Where cc-blame keeps the store and the spool. */
-export function stateFolder(): string {
-  const { CC_BLAME_HOME, LOCALAPPDATA, XDG_STATE_HOME } = process.env;
-  if (CC_BLAME_HOME) return path.resolve(CC_BLAME_HOME);
-  if (process.platform === 'win32') return path.join(LOCALAPPDATA || path.join(homedir(), 'AppData/Local'), 'cc-blame');
-  if (process.platform === 'darwin') return path.join(homedir(), 'Library/Application Support/cc-blame');
-  return path.join(XDG_STATE_HOME || path.join(homedir(), '.local/state'), 'cc-blame');
 }

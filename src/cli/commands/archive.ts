@@ -1,24 +1,18 @@
 import { constants, getPriority, setPriority } from 'node:os';
 import type { Command } from 'commander';
-import { findRepository, readConfig } from '../../git/repository.ts';
-import type { RepoSnapshot } from '../../pipeline/snapshot.ts';
+import type { ArchiveContents } from '../../engine/index.ts';
 import { SCHEMA } from '../../render/json.ts';
 import { count, printable } from '../../render/text.ts';
 import { day, isoTime } from '../../render/time.ts';
-import { type EvidenceSummary, evidenceSummary, type StoreTotals, storeTotals } from '../../store/coverage.ts';
-import { UserError } from '../../util/errors.ts';
-import { openCurrentProject } from '../context.ts';
-import { addEvidenceOptions, currentEnvironment, openEvidence } from '../evidence.ts';
+import { ask } from '../ask.ts';
+import { addEvidenceOptions, type EvidenceOptions } from '../options.ts';
 import { show, showJson } from '../output.ts';
 
-interface Options {
-  auditLog: string[];
+interface Options extends EvidenceOptions {
   json?: boolean;
   quiet?: boolean;
   prepare?: boolean;
 }
-
-type Holdings = EvidenceSummary & StoreTotals & { store: string };
 
 export function define(command: Command): void {
   addEvidenceOptions(command)
@@ -28,42 +22,31 @@ export function define(command: Command): void {
     .action(archive);
 }
 
-async function archive({ auditLog, json, quiet, prepare }: Options): Promise<void> {
-  const [repository, config] = await Promise.all([findRepository(process.cwd()), readConfig(process.cwd())]);
-  const store = await openEvidence({ repository, config, auditLogs: auditLog }, { hurried: false });
-  if (!store.persistent) {
-    throw new UserError(
-      `could not archive everything: the store in ${store.folder} is locked or cannot be written`,
-      'Run `cc-blame doctor` to see why.',
-    );
-  }
-  if (prepare && repository) await prepareAtLowPriority(await openCurrentProject({ auditLog }, 'archive'));
-  const holdings =
-    quiet && !json
-      ? null
-      : { store: store.folder, ...evidenceSummary(store, currentEnvironment()), ...storeTotals(store) };
-  store.close();
-  if (holdings && json) showJson(asJson(holdings));
-  else if (holdings) await show(asLines(holdings).map(printable));
+async function archive(options: Options): Promise<void> {
+  const { json, quiet, prepare } = options;
+  const contents = await ask(options, (engine, folder) =>
+    engine.archive({ folder, warmCache: prepare, onWarmingCache: lowerPriority, describe: json || !quiet }),
+  );
+  if (contents && json) showJson(asJson(contents));
+  else if (contents) await show(asLines(contents).map(printable));
 }
 
-async function prepareAtLowPriority(snapshot: RepoSnapshot): Promise<void> {
+function lowerPriority(): void {
   const { PRIORITY_BELOW_NORMAL } = constants.priority;
   if (getPriority() < PRIORITY_BELOW_NORMAL) setPriority(PRIORITY_BELOW_NORMAL);
-  await (await import('../../queries/warm-cache.ts')).prepare(snapshot);
 }
 
-function asJson(holdings: Holdings): unknown {
-  const { store, bytes, sessions, events, edits, damaged, unreadable, folders, auditLogs } = holdings;
-  const sources = Object.entries(holdings.periods).flatMap(([source, period]) =>
+function asJson(contents: ArchiveContents): unknown {
+  const { store, bytes, sessions, events, edits, damaged, unreadable, folders, auditLogs } = contents;
+  const sources = Object.entries(contents.periods).flatMap(([source, period]) =>
     period ? { source, first: isoTime(period.first), last: isoTime(period.last) } : [],
   );
   const counts = { sessions, events, edits, damaged, unreadable };
   return { schema: SCHEMA, store, bytes, ...counts, folders, auditLogs, sources };
 }
 
-function asLines(holdings: Holdings): string[] {
-  const { store, sessions, events, edits, bytes, periods, damaged, unreadable, folders } = holdings;
+function asLines(contents: ArchiveContents): string[] {
+  const { store, sessions, events, edits, bytes, periods, damaged, unreadable, folders } = contents;
   const amounts = `${count(events, 'event')} with ${count(edits, 'edit')}`;
   const lines = events
     ? [`The store holds ${amounts}${sessions ? `, from ${count(sessions, 'session')}` : ''}.`]

@@ -1,21 +1,23 @@
 import { type Command, Option } from 'commander';
-import { type BlamedFile, blameTargets } from '../../queries/blame.ts';
-import { contributorsOf, verdictsOf } from '../../queries/contributors.ts';
+import type { BlameResult } from '../../engine/index.ts';
+import { verdictsOf, withoutPrompts } from '../../model/contributors.ts';
 import { renderFolder, renderLines, renderSummary } from '../../render/blame.ts';
 import { footer, hasEvidence, noEvidence } from '../../render/coverage.ts';
 import { blameJson } from '../../render/json.ts';
-import { evidenceSummary } from '../../store/coverage.ts';
 import { groupBy } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
-import { addBlameOptions, type BlameFlags, collect, readBlameOptions } from '../blame-options.ts';
-import type { EvidenceOptions } from '../context.ts';
-import { addEvidenceOptions, warnOfUnreadable } from '../evidence.ts';
-import { currentScreen, show, showJson, warn } from '../output.ts';
-import { type Selection, selectFiles } from '../paths.ts';
-import { withoutPrompts } from '../prompts.ts';
+import { ask } from '../ask.ts';
+import {
+  addBlameOptions,
+  addEvidenceOptions,
+  type BlameFlags,
+  blameSettings,
+  collect,
+  type EvidenceOptions,
+} from '../options.ts';
+import { currentScreen, show, showJson, warn, warnOfUnreadable } from '../output.ts';
 
 interface Options extends EvidenceOptions, BlameFlags {
-  L?: string[];
   summary?: boolean;
   json?: boolean;
   linePorcelain?: boolean;
@@ -51,52 +53,32 @@ export function define(command: Command): void {
 
 async function run(paths: string[], options: Options): Promise<void> {
   if (options.html !== undefined) return (await import('../blame-html.ts')).writePage(options.html, paths, options);
-  if (options.linePorcelain) return (await import('../blame-porcelain.ts')).showPorcelain(paths, options);
-  if (paths.length === 0)
-    throw new UserError('no file was named', 'Try `cc-blame FILE`, `cc-blame .` or `cc-blame --help`.');
-  const selections = await selectFiles(paths, options);
-  const files: BlamedFile[] = [];
-  for (const { snapshot, targets } of selections) {
-    if (options.L && targets.some((target) => target.folder !== null))
-      throw new UserError('-L does not apply to a folder', 'Name one file.');
-    for (const file of await blameTargets(
-      snapshot,
-      targets,
-      await readBlameOptions(snapshot, options, options.L ?? []),
-    ))
-      files.push(file);
-  }
-  const { snapshot } = selections[0] as Selection;
-  const { store, environment } = snapshot;
-  if (!options.json) return show(render(snapshot, files, options));
-  const summary = evidenceSummary(store, environment);
-  if (!hasEvidence(summary)) warn(noEvidence(summary));
-  warnOfUnreadable(summary);
-  showJson(blameJson(files));
+  if (options.linePorcelain) return showPorcelain(paths, options);
+  const result = await ask(options, (engine, folder) => engine.blame({ ...blameSettings(folder, options), paths }));
+  if (!options.json) return show(render(result, options));
+  if (!hasEvidence(result.evidence)) warn(noEvidence(currentScreen(), result.evidence));
+  warnOfUnreadable(result.evidence);
+  showJson(blameJson(result.files));
 }
 
-function render(
-  { store, environment }: Selection['snapshot'],
-  files: BlamedFile[],
-  { summary, prompts, L }: Options,
-): string[] {
+async function showPorcelain([path, ...others]: string[], options: Options): Promise<void> {
+  if (path === undefined || others.length)
+    throw new UserError('--line-porcelain takes one file', 'Name a commit with --rev, or use --json for many files.');
+  const { renderPorcelain } = await import('../../render/porcelain.ts');
+  const result = await ask(options, (engine, folder) => engine.porcelain({ ...blameSettings(folder, options), path }));
+  process.stdout.write(renderPorcelain(result));
+}
+
+function render({ files, contributors, evidence }: BlameResult, { summary, prompts, L }: Options): string[] {
   const screen = currentScreen();
   const parts = [...groupBy(files, (file) => file.folder ?? file)].map(([item, members]) => {
     if (typeof item === 'string') return renderFolder(screen, item, members);
-    const contributors = contributorsOf(store, verdictsOf([item]));
-    const head = renderSummary(screen, item, prompts ? contributors : withoutPrompts(contributors), {
-      isPartial: L !== undefined,
-    });
+    const own = contributors.get(item) ?? [];
+    const head = renderSummary(screen, item, prompts ? own : withoutPrompts(own), { isPartial: L !== undefined });
     return summary ? head : [...head, ...renderLines(screen, item)];
   });
   const body = parts.length
     ? parts.flatMap((lines, index) => (index ? ['', ...lines] : lines))
     : ['No files there that git tracks or Claude wrote.'];
-  return [
-    ...body,
-    ...footer(screen, evidenceSummary(store, environment), [
-      ...verdictsOf(files),
-      ...files.map((file) => file.lastTouched),
-    ]),
-  ];
+  return [...body, ...footer(screen, evidence, [...verdictsOf(files), ...files.map((file) => file.lastTouched)])];
 }

@@ -1,14 +1,9 @@
 import type { Command } from 'commander';
-import { readCommits } from '../../git/log.ts';
-import { resolveCommit } from '../../git/repository.ts';
-import type { Commit } from '../../model/verdict.ts';
-import { type Comparison, compareAround, compareSessions } from '../../queries/activity/compare.ts';
-import { findSession, openScope } from '../../queries/activity/scope.ts';
 import { comparisonJson, comparisonLines } from '../../render/activity/compare.ts';
 import { UserError } from '../../util/errors.ts';
-import { type ActivityOptions, openActivity, parseLimit } from '../activity.ts';
-import { currentFolder, openCurrentProject } from '../context.ts';
-import { addEvidenceOptions } from '../evidence.ts';
+import { type ActivityOptions, parseLimit } from '../activity-options.ts';
+import { ask } from '../ask.ts';
+import { addEvidenceOptions } from '../options.ts';
 import { currentScreen, show, showJson } from '../output.ts';
 
 interface CompareOptions extends ActivityOptions {
@@ -26,28 +21,23 @@ export function define(command: Command): void {
     .option('-n, --limit <count>', 'how many sessions on each side of the commit, or "all"', parseLimit, 10)
     .option('--json', 'print JSON')
     .action(async (a: string | undefined, b: string | undefined, options: CompareOptions) => {
-      if (options.around !== undefined && a !== undefined) throw new UserError('--around takes no sessions', USAGE);
-      const comparison = await (options.around === undefined ? ofTwo(a, b, options) : around(options.around, options));
+      const sides = sidesOf(a, b, options);
+      const comparison = await ask(options, (engine, folder) => engine.compare({ folder, ...sides }));
       if (options.json) showJson(comparisonJson(comparison));
       else await show(comparisonLines(currentScreen(), comparison));
     });
 }
 
-async function ofTwo(a: string | undefined, b: string | undefined, options: CompareOptions): Promise<Comparison> {
-  if (a === undefined || b === undefined) throw new UserError('compare needs two sessions, or a commit', USAGE);
-  const scope = await openActivity(options);
-  const [first, second] = [findSession(scope, a), findSession(scope, b)];
-  if (first.id === second.id) throw new UserError(`'${a}' and '${b}' are the same session`, USAGE);
-  return compareSessions(scope, [first], [second]);
-}
-
-async function around(revision: string, options: CompareOptions): Promise<Comparison> {
-  if (options.limit === 0) throw new UserError('--limit 0 leaves nothing to compare', 'Give 1 or more.');
-  const snapshot = await openCurrentProject(options, 'compare --around');
-  const id = await resolveCommit(snapshot.repository, revision);
-  const [scope, [commit]] = await Promise.all([
-    openScope(snapshot, currentFolder()),
-    readCommits(snapshot.repository, [id]),
-  ]);
-  return compareAround(scope, commit as Commit, options.limit);
+function sidesOf(
+  a: string | undefined,
+  b: string | undefined,
+  { around, limit }: CompareOptions,
+): { ids: [string, string] } | { around: string; limit: number } {
+  if (around === undefined) {
+    if (a === undefined || b === undefined) throw new UserError('compare needs two sessions, or a commit', USAGE);
+    return { ids: [a, b] };
+  }
+  if (a !== undefined) throw new UserError('--around takes no sessions', USAGE);
+  if (limit === 0) throw new UserError('--limit 0 leaves nothing to compare', 'Give 1 or more.');
+  return { around, limit };
 }

@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
-import { traceCommits } from '../../queries/commits.ts';
 import { agentTraceRecord } from '../../render/agent-trace.ts';
-import { type EvidenceOptions, openCurrentProject } from '../context.ts';
-import { addEvidenceOptions } from '../evidence.ts';
+import { ask } from '../ask.ts';
+import { addEvidenceOptions, type EvidenceOptions } from '../options.ts';
 import { showJson } from '../output.ts';
 
 export function define(command: Command): void {
@@ -13,6 +12,7 @@ export function define(command: Command): void {
 }
 
 async function run(range: string, options: EvidenceOptions): Promise<void> {
-  const snapshot = await openCurrentProject(options, 'export');
-  for await (const commit of traceCommits(snapshot, range)) showJson(agentTraceRecord(commit));
+  await ask(options, async (engine, folder) => {
+    for await (const commit of engine.commits({ folder, range })) showJson(agentTraceRecord(commit));
+  });
 }

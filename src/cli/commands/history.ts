@@ -1,13 +1,10 @@
 import type { Command } from 'commander';
-import { historyOf } from '../../queries/history.ts';
 import { footer } from '../../render/coverage.ts';
 import { historyJson, renderHistory } from '../../render/history.ts';
-import { evidenceSummary } from '../../store/coverage.ts';
 import { UserError } from '../../util/errors.ts';
-import type { EvidenceOptions } from '../context.ts';
-import { addEvidenceOptions } from '../evidence.ts';
+import { ask } from '../ask.ts';
+import { addEvidenceOptions, type EvidenceOptions } from '../options.ts';
 import { currentScreen, show, showJson } from '../output.ts';
-import { selectFile } from '../paths.ts';
 
 interface Options extends EvidenceOptions {
   rev?: string;
@@ -27,12 +24,10 @@ export function define(command: Command): void {
 async function run(path: string, options: Options): Promise<void> {
   if (options.grep?.trim() === '')
     throw new UserError('--grep was given no text', 'Give it a piece of the line that you are looking for.');
-  const { snapshot, target } = await selectFile(path, options);
-  const history = await historyOf(snapshot, target, options.grep ?? null);
+  const { history, evidence } = await ask(options, (engine, folder) =>
+    engine.history({ folder, path, revision: options.rev, search: options.grep }),
+  );
   if (options.json) return showJson(historyJson(history));
   const screen = currentScreen();
-  await show([
-    ...renderHistory(screen, history),
-    ...footer(screen, evidenceSummary(snapshot.store, snapshot.environment), []),
-  ]);
+  await show([...renderHistory(screen, history), ...footer(screen, evidence, [])]);
 }

@@ -1,20 +1,16 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { ingest } from '../../ingest/ingest.ts';
+import type { Activity, LogRequest } from '../../engine/index.ts';
 import { EVENT_KINDS, type EventKind } from '../../model/event.ts';
-import { coverageOf } from '../../queries/activity/coverage.ts';
-import { findLog, type LogQuery, latest } from '../../queries/activity/log.ts';
-import { findSession, type Scope } from '../../queries/activity/scope.ts';
 import { coverageLines } from '../../render/activity/coverage.ts';
 import { eventJson, logWriter } from '../../render/activity/log.ts';
 import { sentence } from '../../render/activity/words.ts';
 import { count } from '../../render/text.ts';
-import type { Activity } from '../../store/activity.ts';
-import { lastRow } from '../../store/events.ts';
 import { chunks } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
-import { type ActivityOptions, openActivity, parseLimit, parseSince, parseUntil } from '../activity.ts';
-import { addEvidenceOptions, ingestOptions } from '../evidence.ts';
-import { currentScreen, show, showJson, warn } from '../output.ts';
+import { type ActivityOptions, parseLimit, parseSince, parseUntil } from '../activity-options.ts';
+import { ask } from '../ask.ts';
+import { addEvidenceOptions } from '../options.ts';
+import { currentScreen, say, show, showJson } from '../output.ts';
 
 interface LogOptions extends ActivityOptions {
   session?: string;
@@ -28,8 +24,8 @@ interface LogOptions extends ActivityOptions {
 
 const ON_A_TERMINAL = 100;
 const BEFORE_FOLLOWING = 10;
-const LONGEST_TEXT_SHOWN = 300;
-const LINES_A_WRITE = 100;
+const MAX_TEXT_CHARS = 300;
+const LINES_PER_WRITE = 100;
 const OTHER_NAMES: Record<string, EventKind> = {
   write: 'edit',
   bash: 'shell',
@@ -52,69 +48,51 @@ export function define(command: Command): void {
 }
 
 async function run(options: LogOptions): Promise<void> {
-  const { json, since, until, path: paths = [] } = options;
+  const { json, all, session, since, until, path: paths = [] } = options;
   if (since !== undefined && until !== undefined && since > until) {
     throw new UserError('--since is later than --until', 'Swap them: --since is where the period starts.');
   }
-  const scope = await openActivity(options);
-  const session = options.session === undefined ? undefined : findSession(scope, options.session);
   // The next prompt shows well enough where a turn ended.
   const kinds = options.kind ?? (json ? undefined : EVENT_KINDS.filter((kind) => kind !== 'stop'));
-  const query = { session, since, until, kinds, paths, textLength: json ? undefined : LONGEST_TEXT_SHOWN };
-  if (options.follow) return follow(scope, query, options);
+  const query = { all, session, since, until, kinds, paths, textLength: json ? undefined : MAX_TEXT_CHARS };
+  if (options.follow) return follow(query, options);
 
   const screen = currentScreen();
   const isFiltered = [session, since, until, options.path, options.kind].some((filter) => filter !== undefined);
   const limit = options.limit ?? (screen.terminal && !json && !isFiltered ? ON_A_TERMINAL : Number.POSITIVE_INFINITY);
-  // One more tells whether any are left out.
-  const found = findLog(scope, query, { limit: limit + 1 });
-  const events = latest(found, limit);
+  const { events, names, hasMore, coverage } = await ask(options, (engine, folder) =>
+    engine.log({ folder, ...query, limit }),
+  );
   if (json) return showEvents(events);
-  const coverage = coverageOf(scope, session && [session]);
-  const covered = coverage.sessions || found.length === 0 ? coverageLines(screen, coverage, session && '') : [];
+  const isEmpty = events.length === 0 && !hasMore;
+  const covered = coverage.sessions || isEmpty ? coverageLines(screen, coverage, session && '') : [];
   const cut = `The latest ${count(events.length, 'event')}; -n all shows them all.`;
   const linesOf = logWriter(screen);
-  const lines = events.flatMap((event) => linesOf(scope, event));
-  if (found.length === 0) return show([isFiltered ? 'No event matches.' : 'No events.', ...covered]);
+  const lines = events.flatMap((event) => linesOf(names, event));
+  if (isEmpty) return show([isFiltered ? 'No event matches.' : 'No events.', ...covered]);
   // Pipes get the events alone, for grep and wc.
   if (!screen.terminal) return show(lines);
-  return show([
-    ...sentence(screen, events.length < found.length ? cut : `${count(found.length, 'event')}.`),
-    ...lines,
-    '',
-    ...covered,
-  ]);
+  return show([...sentence(screen, hasMore ? cut : `${count(events.length, 'event')}.`), ...lines, '', ...covered]);
 }
 
-async function follow(start: Scope, query: LogQuery, { json, limit, auditLog }: LogOptions): Promise<void> {
-  const { followLog } = await import('../../queries/activity/follow.ts');
+async function follow(query: Omit<LogRequest, 'folder'>, options: LogOptions): Promise<void> {
   const interruption = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
+  const limit = options.limit ?? (query.since === undefined ? BEFORE_FOLLOWING : undefined);
   const linesOf = logWriter(currentScreen());
-  const print = (scope: Scope, events: Activity[]): void => {
-    if (json) showEvents(events);
-    else process.stdout.write(events.flatMap((event) => linesOf(scope, event).map((line) => `${line}\n`)).join(''));
-  };
-  const after = lastRow(start.snapshot.store);
-  const earlier = findLog(start, query, { limit: limit ?? (query.since === undefined ? BEFORE_FOLLOWING : undefined) });
-  const shown = earlier.filter(({ row }) => row <= after);
-  print(start, shown);
-  if (process.stderr.isTTY) process.stderr.write('Waiting for Claude; Ctrl-C stops.\n');
-
-  const said = new Set<string>();
-  const warnOnce = (message: string): void => {
-    if (!said.has(message)) warn(message);
-    said.add(message);
-  };
-  const intake = { ...ingestOptions({ ...start.snapshot, auditLogs: auditLog }), warn: warnOnce };
-  // What is wrong from the start was said when the evidence was opened.
-  await ingest(start.snapshot.store, { ...intake, warn: (message) => said.add(message) });
-  for await (const { scope, events } of followLog(start, query, { after, shown, intake, signal: interruption.signal }))
-    print(scope, events);
+  let isFirst = true;
+  await ask(options, async (engine, folder) => {
+    for await (const { events, names } of engine.follow({ folder, ...query, limit, signal: interruption.signal })) {
+      if (isFirst) for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
+      if (options.json) showEvents(events);
+      else say(events.flatMap((event) => linesOf(names, event)));
+      if (isFirst && process.stderr.isTTY) process.stderr.write('Waiting for Claude; Ctrl-C stops.\n');
+      isFirst = false;
+    }
+  });
 }
 
 function showEvents(events: Activity[]): void {
-  for (const batch of chunks(events, LINES_A_WRITE)) {
+  for (const batch of chunks(events, LINES_PER_WRITE)) {
     process.stdout.cork();
     for (const event of batch) showJson(eventJson(event));
     process.stdout.uncork();

@@ -1,14 +1,12 @@
 import { text } from 'node:stream/consumers';
 import { Argument, type Command, Option } from 'commander';
-import { findRemote } from '../../git/remotes.ts';
 import { pushJson, renderPush } from '../../render/sharing.ts';
 import { count } from '../../render/text.ts';
-import { isRehearsal, outgoingCommits } from '../../sharing/pre-push.ts';
-import { push, retract } from '../../sharing/push.ts';
 import { messageOf, UserError } from '../../util/errors.ts';
-import { type EvidenceOptions, openCurrentProject } from '../context.ts';
-import { addEvidenceOptions } from '../evidence.ts';
+import { ask } from '../ask.ts';
+import { addEvidenceOptions, type EvidenceOptions } from '../options.ts';
 import { currentScreen, show, showJson, warn } from '../output.ts';
+import { isRehearsal, outgoingCommits } from '../pre-push.ts';
 
 interface Options extends EvidenceOptions {
   withPrompts?: boolean;
@@ -41,12 +39,10 @@ export function define(command: Command): void {
 async function run(name: string | undefined, extra: string | undefined, options: Options): Promise<void> {
   if (extra !== undefined)
     throw new UserError('push takes one remote and no branch', 'It covers all of your commits that the remote has.');
-  const snapshot = await openCurrentProject(options, 'push');
-  const remote = await findRemote(snapshot.repository, snapshot.config, name, 'push');
-  const dryRun = Boolean(options.dryRun);
-  const result = options.retract
-    ? await retract(snapshot, remote, dryRun)
-    : await push(snapshot, remote, { dryRun, prompts: options.withPrompts ? 'add' : 'remove' });
+  const [dryRun, prompts] = [Boolean(options.dryRun), options.withPrompts ? 'add' : 'remove'] as const;
+  const result = await ask(options, (engine, folder) =>
+    engine.push({ folder, remote: name, dryRun, prompts, retract: options.retract }),
+  );
   if (options.json) showJson(pushJson(result));
   else await show(renderPush(currentScreen(), result));
 }
@@ -55,12 +51,10 @@ async function runInHook(name: string | undefined, url: string | undefined, opti
   try {
     const outgoing = outgoingCommits(process.stdin.isTTY ? '' : await text(process.stdin));
     if (outgoing.length === 0 || isRehearsal()) return;
-    const snapshot = await openCurrentProject(options, 'push');
-    const found = await findRemote(snapshot.repository, snapshot.config, name, 'push');
-    // Git calls the hook once for each of a remote's push URLs.
-    const remote = url && found.address !== found.name ? { ...found, address: url } : found;
     const prompts = options.withPrompts ? 'add' : 'keep';
-    const { postponed } = await push(snapshot, remote, { dryRun: false, prompts, outgoing });
+    const { postponed } = await ask(options, (engine, folder) =>
+      engine.push({ folder, remote: name, url, dryRun: false, prompts, outgoing }),
+    );
     if (postponed) warn(`${count(postponed, 'older commit')} left for the next push; \`cc-blame push\` does them all.`);
   } catch (error) {
     warn(`your evidence was not published: ${messageOf(error)}`);

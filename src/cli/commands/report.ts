@@ -1,20 +1,13 @@
 import { type Command, Option } from 'commander';
-import { findWebUrl } from '../../git/web-url.ts';
-import { isClaude } from '../../model/verdict.ts';
-import type { RepoSnapshot } from '../../pipeline/snapshot.ts';
-import { contributorsOf, verdictsOf } from '../../queries/contributors.ts';
-import { claudeVerdicts, type Report } from '../../queries/report/files.ts';
-import { reportUncommitted } from '../../queries/report/uncommitted.ts';
+import type { Report, ReportResult } from '../../engine/index.ts';
+import { claudeVerdicts, verdictsOf, withoutPrompts } from '../../model/contributors.ts';
 import { footer } from '../../render/coverage.ts';
 import { renderReport, renderShortReport, renderTrailers, reportJson } from '../../render/report.ts';
 import { count } from '../../render/text.ts';
-import { evidenceSummary } from '../../store/coverage.ts';
 import { UserError } from '../../util/errors.ts';
-import { collect } from '../blame-options.ts';
-import { type EvidenceOptions, openCurrentProject } from '../context.ts';
-import { addEvidenceOptions, warnOfUnreadable } from '../evidence.ts';
-import { currentScreen, show, showJson, warn } from '../output.ts';
-import { withoutPrompts } from '../prompts.ts';
+import { ask } from '../ask.ts';
+import { addEvidenceOptions, collect, type EvidenceOptions } from '../options.ts';
+import { currentScreen, show, showJson, warn, warnOfUnreadable } from '../output.ts';
 
 interface Options extends EvidenceOptions {
   staged?: boolean;
@@ -57,71 +50,41 @@ async function run(range: string | undefined, options: Options): Promise<void> {
   if (range === '') throw new UserError('an empty string is not a range', 'Name one such as main..HEAD.');
   if (options.failOn?.includes(''))
     throw new UserError('--fail-on was given an empty pattern', "Give it one such as 'src/auth/**'.");
-  const snapshot = await openCurrentProject(options, 'report');
-  const report = await makeReport(snapshot, range, options);
-  if (options.json || options.format === 'json' || options.format === 'markdown')
-    warnOfUnreadable(evidenceSummary(snapshot.store, snapshot.environment));
-  if (options.json || options.format === 'json') showJson(reportJson(report));
-  else await show(await render(snapshot, report, options));
+  const { json, format = json ? 'json' : 'text', staged, worktree, hook, trailers } = options;
+  const uncommitted = worktree ? 'worktree' : staged || hook || trailers ? 'staged' : undefined;
+  const countSurprises = format !== 'text' || trailers ? undefined : hook ? 'always' : 'if-staged';
+  const report = await ask(options, (engine, folder) =>
+    engine.report({ folder, of: range === undefined ? uncommitted : { range }, countSurprises }),
+  );
+  if (format !== 'text') warnOfUnreadable(report.evidence);
+  if (format === 'json') showJson(reportJson(report));
+  else await show(await render(report, options));
   if (options.failOn) await check(report, options.failOn);
 }
 
-async function makeReport(snapshot: RepoSnapshot, range: string | undefined, options: Options): Promise<Report> {
-  if (range !== undefined) return (await import('../../queries/report/range.ts')).reportRange(snapshot, range);
-  if (snapshot.repository.bare)
-    throw new UserError('there is no working tree here', 'Name a range, such as `cc-blame report main..topic`.');
-  if (options.worktree) return reportUncommitted(snapshot, 'worktree');
-  const staged = await reportUncommitted(snapshot, 'staged');
-  const isFinal = staged.files.length > 0 || options.staged || options.hook || options.trailers;
-  return isFinal ? staged : reportUncommitted(snapshot, 'worktree');
-}
-
-async function render(snapshot: RepoSnapshot, report: Report, options: Options): Promise<string[]> {
-  const screen = currentScreen();
+async function render(report: ReportResult, options: Options): Promise<string[]> {
+  const { scope, files, sessions, unseenSurprises: unseen, webUrl, evidence } = report;
   if (options.trailers) return renderTrailers(report);
-  if (options.format === 'markdown') return markdown(snapshot, report, options);
-  const surprises = options.hook || report.scope === 'staged' ? await noteSurprises(snapshot, report) : [];
-  if (options.hook) return [...renderShortReport(screen, report), ...surprises.map((note) => `cc-blame: ${note}`)];
-  const { store } = snapshot;
-  const sessions = options.prompts
-    ? contributorsOf(store, report.files.flatMap(claudeVerdicts)).filter(({ prompt }) => prompt)
+  if (options.format === 'markdown') {
+    const { renderMarkdown } = await import('../../render/markdown.ts');
+    return renderMarkdown(report, options.prompts ? sessions.adding : withoutPrompts(sessions.adding), webUrl);
+  }
+  const screen = currentScreen();
+  const surprises = unseen
+    ? [`${count(unseen, 'file')} with surprising writes by Claude; see \`cc-blame surprises\``]
     : [];
+  if (options.hook) return [...renderShortReport(screen, report), ...surprises.map((note) => `cc-blame: ${note}`)];
   return [
-    ...(report.scope === 'worktree' && !options.worktree ? ['Nothing is staged, so this shows the working tree.'] : []),
-    ...renderReport(screen, report, sessions),
+    ...(scope === 'worktree' && !options.worktree ? ['Nothing is staged, so this shows the working tree.'] : []),
+    ...renderReport(screen, report, options.prompts ? sessions.touching.filter(({ prompt }) => prompt) : []),
     ...surprises,
-    ...(report.files.length
-      ? footer(screen, evidenceSummary(store, snapshot.environment), verdictsOf(report.files))
-      : []),
+    ...(files.length ? footer(screen, evidence, verdictsOf(files)) : []),
   ];
 }
 
-async function markdown({ store, config }: RepoSnapshot, report: Report, { prompts }: Options): Promise<string[]> {
-  const { renderMarkdown } = await import('../../render/markdown.ts');
-  const sessions = contributorsOf(store, verdictsOf(report.files).filter(isClaude));
-  return renderMarkdown(report, prompts ? sessions : withoutPrompts(sessions), findWebUrl(config));
-}
-
-async function noteSurprises(snapshot: RepoSnapshot, { scope, files }: Report): Promise<string[]> {
-  const { countUnseenSurprises } = await import('../../queries/activity/surprises.ts');
-  const staged = files.filter(({ status }) => scope === 'staged' && status !== 'deleted');
-  const unseen = await countUnseenSurprises(
-    snapshot,
-    staged.map(({ path }) => path),
-  );
-  return unseen ? [`${count(unseen, 'file')} with surprising writes by Claude; see \`cc-blame surprises\``] : [];
-}
-
 async function check({ files }: Report, globs: string[]): Promise<void> {
-  const { default: picomatch } = await import('picomatch');
-  // As in .gitignore: a bare name matches at any depth, and a folder covers what is in it.
-  const anchored = globs
-    .map((glob) => (/^\.?\/?$/.test(glob) ? '**' : glob.replace(/\/$/, '')))
-    .map((glob) => (glob.includes('/') ? glob.replace(/^\.?\//, '') : `**/${glob}`));
-  const matches = picomatch(
-    anchored.flatMap((glob) => [glob, `${glob}/**`]),
-    { dot: true },
-  );
+  const { anchorGlob, globMatcher } = await import('../../util/globs.ts');
+  const matches = globMatcher(globs.map((glob) => anchorGlob(/^\.?\/?$/.test(glob) ? '**' : glob.replace(/\/$/, ''))));
   for (const file of files.filter(({ path, oldPath }) => matches(path) || matches(oldPath))) {
     const verdicts = claudeVerdicts(file);
     if (verdicts.length === 0) continue;

@@ -1,11 +1,10 @@
 import type { Command } from 'commander';
-import { coverageOf } from '../../queries/activity/coverage.ts';
-import { findSurprises, markSurprisesSeen, type WrittenFile } from '../../queries/activity/surprises.ts';
 import { coverageJson, coverageLines } from '../../render/activity/coverage.ts';
 import { surprisesLines, writtenFileJson } from '../../render/activity/surprises.ts';
 import { SCHEMA } from '../../render/json.ts';
-import { type ActivityOptions, openActivity, parseLimit, parseSince } from '../activity.ts';
-import { addEvidenceOptions } from '../evidence.ts';
+import { type ActivityOptions, parseLimit, parseSince } from '../activity-options.ts';
+import { ask } from '../ask.ts';
+import { addEvidenceOptions } from '../options.ts';
 import { currentScreen, show, showJson } from '../output.ts';
 
 interface SurprisesOptions extends ActivityOptions {
@@ -37,20 +36,16 @@ export function define(command: Command): void {
 }
 
 async function run(options: SurprisesOptions): Promise<void> {
-  const scope = await openActivity(options);
-  const found = await findSurprises(scope);
-  const isRecent = ({ latest }: WrittenFile): boolean => latest.event.time >= (options.since ?? 0);
-  const surprises = found.surprises.filter((file) => isRecent(file) && !(options.new && file.seen));
-  const housekeeping = options.new ? [] : found.housekeeping.filter(isRecent);
-  const coverage = coverageOf(scope);
-  // Before showing them, since a reader such as `head` ends the command early.
-  if (options.mark) markSurprisesSeen(scope.snapshot, surprises);
+  const { all, since, new: onlyNew = false, mark: markSeen } = options;
+  const { surprises, housekeeping, coverage } = await ask(options, (engine, folder) =>
+    engine.surprises({ folder, all, since, onlyNew, markSeen }),
+  );
   if (options.json) {
     const lists = { surprises: surprises.map(writtenFileJson), housekeeping: housekeeping.map(writtenFileJson) };
     return showJson({ schema: SCHEMA, ...lists, coverage: coverageJson(coverage) });
   }
   const screen = currentScreen();
   const limit = options.limit ?? (screen.terminal ? ON_A_TERMINAL : Number.POSITIVE_INFINITY);
-  const lines = surprisesLines(screen, scope, { surprises, housekeeping }, { onlyNew: Boolean(options.new), limit });
+  const lines = surprisesLines(screen, coverage.scope, { surprises, housekeeping }, { onlyNew, limit });
   return show([...lines, '', ...coverageLines(screen, coverage)]);
 }

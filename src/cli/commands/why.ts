@@ -1,16 +1,15 @@
 import type { Command } from 'commander';
-import { type BlamedFile, blameTargets } from '../../queries/blame.ts';
-import { explainLines } from '../../queries/why.ts';
-import { count } from '../../render/text.ts';
 import { renderWhy, whyJson } from '../../render/why.ts';
-import { evidenceSummary } from '../../store/coverage.ts';
 import { UserError } from '../../util/errors.ts';
-import { decodeText, splitLines } from '../../util/text.ts';
-import { addBlameOptions, type BlameFlags, readBlameOptions } from '../blame-options.ts';
-import type { EvidenceOptions } from '../context.ts';
-import { addEvidenceOptions, warnOfUnreadable } from '../evidence.ts';
-import { currentScreen, show, showJson } from '../output.ts';
-import { selectFile } from '../paths.ts';
+import { ask } from '../ask.ts';
+import {
+  addBlameOptions,
+  addEvidenceOptions,
+  type BlameFlags,
+  blameSettings,
+  type EvidenceOptions,
+} from '../options.ts';
+import { currentScreen, show, showJson, warnOfUnreadable } from '../output.ts';
 
 interface Options extends EvidenceOptions, BlameFlags {
   json?: boolean;
@@ -23,30 +22,15 @@ export function define(command: Command): void {
   addEvidenceOptions(addBlameOptions(command)).action(run);
 }
 
-async function run(place: string, options: Options): Promise<void> {
-  const [, path, first, last = first] = /^(.+):(\d+)(?:[-,](\d+))?$/s.exec(place) ?? [];
+async function run(location: string, options: Options): Promise<void> {
+  const [, path, first, last = first] = /^(.+):(\d+)(?:[-,](\d+))?$/s.exec(location) ?? [];
   const [start, end] = [Number(first), Number(last)];
   if (!path || start < 1 || end < start)
-    throw new UserError(`'${place}' does not name a line`, 'Write it as FILE:12 or FILE:12-20, counting from 1.');
-  const { snapshot, target } = await selectFile(path, options);
-  const text = target.bytes && decodeText(target.bytes);
-  if (text === null) {
-    throw new UserError(
-      `${target.path} ${target.bytes ? 'is binary' : 'was deleted'}, so it has no lines`,
-      '`cc-blame history FILE` shows who changed it.',
-    );
-  }
-  const { length } = splitLines(text);
-  if (start > length)
-    throw new UserError(`${target.path} has only ${count(length, 'line')}`, 'Name a line inside the file.');
-
-  const [file] = await blameTargets(
-    snapshot,
-    [target],
-    await readBlameOptions(snapshot, options, [`${start},${Math.min(end, length)}`]),
+    throw new UserError(`'${location}' does not name a line`, 'Write it as FILE:12 or FILE:12-20, counting from 1.');
+  const why = await ask(options, (engine, folder) =>
+    engine.why({ ...blameSettings(folder, options), path, start, end }),
   );
-  const why = await explainLines(snapshot, file as BlamedFile);
-  warnOfUnreadable(evidenceSummary(snapshot.store, snapshot.environment));
+  warnOfUnreadable(why.evidence);
   if (options.json) showJson(whyJson(why));
-  else await show(renderWhy(currentScreen(), why, snapshot.repository?.root ?? null));
+  else await show(renderWhy(currentScreen(), why, why.root));
 }

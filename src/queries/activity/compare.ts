@@ -1,7 +1,8 @@
+import { isLogOnly } from '../../model/activity.ts';
 import type { Commit } from '../../model/verdict.ts';
 import type { Activity } from '../../store/activity.ts';
 import { UserError } from '../../util/errors.ts';
-import { type Coverage, coverageOf, isLogOnly } from './coverage.ts';
+import { type Coverage, coverageOf } from './coverage.ts';
 import { byFile, type FileName, fileName, hasPath, mayHaveHappened } from './files.ts';
 import type { Scope, Session } from './scope.ts';
 import { eventsOfSessions, type SessionSummary, summarise } from './sessions.ts';

@@ -1,3 +1,4 @@
+import { isLogOnly } from '../../model/activity.ts';
 import { EVENT_SOURCES, type EventSource } from '../../model/event.ts';
 import { evidenceSummary } from '../../store/coverage.ts';
 import { unique } from '../../util/collections.ts';
@@ -40,9 +41,4 @@ export function coverageOf(scope: Scope, sessions: Session[] = scope.sessions): 
     elsewhere: scope.everySession.length - scope.sessions.length,
     skipped: damaged + unreadable,
   };
-}
-
-/** A log holds only what its hook was set up for, so what it lacks may have happened all the same. */
-export function isLogOnly({ sources }: { sources: EventSource[] }): boolean {
-  return sources.every((source) => source === 'audit-log');
 }

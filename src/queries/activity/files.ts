@@ -25,12 +25,6 @@ export function writingsOf(events: Activity[]): Writing[] {
   return events.flatMap((event) => event.writes.map((write) => ({ ...write, event })));
 }
 
-/** A failed command keeps only the writes that it can have made before it failed. */
-export function outcomeOf({ event, certain }: Writing): Outcome {
-  if (event.outcome === 'denied' || (event.outcome === 'failed' && event.kind !== 'shell')) return event.outcome;
-  return event.outcome === 'ok' && (certain || event.kind === 'edit') ? 'ok' : 'unknown';
-}
-
 export function mayHaveHappened(outcome: Outcome): boolean {
   return outcome === 'ok' || outcome === 'unknown';
 }

@@ -7,14 +7,14 @@ import { findLog, type LogQuery } from './log.ts';
 import { openScope, type Scope } from './scope.ts';
 import { sourceChanges } from './watch.ts';
 
-/** How many events are remembered, to tell how they ended and to show none twice. */
-const MOST_RECENT = 200;
+/** How many events are tracked, to tell how they ended and to show none twice. */
+const MAX_RECENT_EVENTS = 200;
 
 export interface Following {
   /** The store's last row when the events in `shown` were found. */
   after: number;
   shown: Activity[];
-  intake: IngestOptions;
+  ingestOptions: IngestOptions;
   signal: AbortSignal;
 }
 
@@ -26,24 +26,24 @@ export async function* followLog(
 ): AsyncGenerator<{ scope: Scope; events: Activity[] }> {
   const { snapshot, folder, kind } = start;
   const { store } = snapshot;
-  const recent = new Map(following.shown.slice(-MOST_RECENT).map(({ id, outcome }) => [id, outcome]));
+  const recent = new Map(following.shown.slice(-MAX_RECENT_EVENTS).map(({ id, outcome }) => [id, outcome]));
   let { after } = following;
   let scope = start;
-  for await (const _ of sourceChanges(store.folder, following.intake, following.signal)) {
-    await ingest(store, following.intake);
+  for await (const _ of sourceChanges(following.ingestOptions, following.signal)) {
+    await ingest(store, following.ingestOptions);
     const upTo = lastRow(store);
     if (upTo > after) scope = await openScope(snapshot, folder, { all: kind === 'machine' });
     // A log's line that was shown may since have been absorbed by the transcript's event.
     for (const [id, outcome] of recent) {
-      const keeper = canonicalEventOf(store, id);
-      if (keeper !== undefined && !recent.has(keeper)) recent.set(keeper, outcome);
+      const canonical = canonicalEventOf(store, id);
+      if (canonical !== undefined && !recent.has(canonical)) recent.set(canonical, outcome);
     }
     const ids = [...recent].filter(([, outcome]) => outcome === 'unknown').map(([id]) => id);
     const settled = findLog(scope, query, { ids }).filter(({ outcome }) => outcome !== 'unknown');
     const fresh = findLog(scope, query, { after }).filter(({ id, row }) => row <= upTo && !recent.has(id));
     after = Math.max(after, upTo);
     for (const { id, outcome } of [...settled, ...fresh]) recent.set(id, outcome);
-    for (const id of [...recent.keys()].slice(0, -MOST_RECENT)) recent.delete(id);
+    for (const id of [...recent.keys()].slice(0, -MAX_RECENT_EVENTS)) recent.delete(id);
     const events = [...settled.filter(({ outcome }) => !mayHaveHappened(outcome)), ...fresh];
     if (events.length > 0) yield { scope, events };
   }

@@ -1,9 +1,10 @@
-import { homedir } from 'node:os';
+import { anchorGlob, globMatcher } from '../../util/globs.ts';
 import { canonicalPath, isAbsolute } from '../../util/paths.ts';
 
 export interface Anchors {
   /** What patterns that start with a dot segment start from. */
   folder: string;
+  home: string;
   nameOf(path: string): string | null;
 }
 
@@ -11,14 +12,16 @@ export interface Anchors {
  * Tests recorded paths against a pattern, much as .gitignore would: with no slash it matches a name at any depth, and a
  * folder matches all below it. In the project, a pattern with a slash starts from the top or from the current folder.
  */
-export function pathMatcher(pattern: string, { folder, nameOf }: Anchors): (path: string) => boolean {
-  const spelled = pattern.replace(/^~(?=\/|$)/, () => canonicalPath(homedir())).replace(/(?<=.)\/+$/, '');
+export function pathMatcher(pattern: string, { folder, home, nameOf }: Anchors): (path: string) => boolean {
+  const spelled = pattern.replace(/^~(?=\/|$)/, () => canonicalPath(home)).replace(/(?<=.)\/+$/, '');
   const absolute = canonicalPath(spelled, folder);
   const fromHere = nameOf(absolute);
   const isDotted = /^\.\.?(?:\/|$)/.test(spelled);
   const isAnchored = isDotted || isAbsolute(spelled);
-  const fromTop = spelled.includes('/') ? spelled.replace(/^\//, '') : `**/${spelled}`;
-  const byName = matcher([...(fromHere === null ? [] : [fromHere || '**']), ...(isDotted ? [] : [fromTop])]);
+  const byName = matcher([
+    ...(fromHere === null ? [] : [fromHere || '**']),
+    ...(isDotted ? [] : [anchorGlob(spelled)]),
+  ]);
   const byPath = matcher([isAnchored ? absolute.replace(/^\//, '') : `**/${spelled}`]);
   return (path) => {
     const name = nameOf(path);
@@ -37,12 +40,8 @@ export function literalPart(pattern: string): string {
 }
 
 function matcher(globs: string[]): (text: string) => boolean {
-  const picomatch = require('picomatch') as typeof import('picomatch');
   // A name such as app/[id]/page.tsx is meant as it stands too.
   const forms = globs.filter(Boolean).flatMap((glob) => [glob, glob.replace(/[[\](){}!+@]/g, '\\$&')]);
-  const isMatch = picomatch(
-    forms.flatMap((glob) => [glob, `${glob}/**`]),
-    { dot: true, nonegate: true, windows: false },
-  );
+  const isMatch = globMatcher(forms, { nonegate: true, windows: false });
   return (text) => text !== '' && isMatch(text);
 }

@@ -1,4 +1,3 @@
-import { homedir } from 'node:os';
 import type { EventKind } from '../../model/event.ts';
 import { type Activity, type ActivityFilter, everyPath, findActivity } from '../../store/activity.ts';
 import { canonicalPath } from '../../util/paths.ts';
@@ -16,7 +15,7 @@ export interface LogQuery {
   textLength?: number;
 }
 
-const MOST_FETCHED_APART = 100_000;
+const MAX_PARTIAL_FETCH_EVENTS = 100_000;
 
 /** The events that a query asks for, oldest first. `only` narrows them down further. */
 export function findLog(
@@ -24,9 +23,10 @@ export function findLog(
   query: LogQuery,
   only: Pick<ActivityFilter, 'after' | 'ids' | 'limit'> = {},
 ): Activity[] {
-  const { store } = scope.snapshot;
+  const { store, environment } = scope.snapshot;
+  const anchors = { ...scope, home: environment.home };
   const { session, since, until, kinds } = query;
-  const patterns = query.paths.map((pattern) => ({ pattern, matches: pathMatcher(pattern, scope) }));
+  const patterns = query.paths.map((pattern) => ({ pattern, matches: pathMatcher(pattern, anchors) }));
   const touching =
     patterns.length && !only.ids && only.after === undefined
       ? {
@@ -48,7 +48,7 @@ export function findLog(
   const isWanted = (event: Activity): boolean =>
     isInScope(event) && (tests.length === 0 || tests.some((test) => test(event)));
   // Some of the latest events may be another project's, so more are fetched until there are enough.
-  for (let limit = only.limit; limit !== undefined && limit < MOST_FETCHED_APART; limit = 8 * limit + 1) {
+  for (let limit = only.limit; limit !== undefined && limit < MAX_PARTIAL_FETCH_EVENTS; limit = 8 * limit + 1) {
     const events = findActivity(store, { ...filter, limit });
     const wanted = events.filter(isWanted);
     if (wanted.length >= (only.limit ?? 0) || events.length < limit) return latest(wanted, only.limit);
@@ -72,7 +72,7 @@ function eventMatcher(scope: Scope, pattern: string, matches: (path: string) => 
     return words.some((word) =>
       matches(
         canonicalPath(
-          word.replace(/^(?:~|\$HOME)(?=\/)/, () => homedir()),
+          word.replace(/^(?:~|\$HOME)(?=\/)/, () => scope.snapshot.environment.home),
           cwd ?? scope.root,
         ),
       ),

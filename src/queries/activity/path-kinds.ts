@@ -1,5 +1,5 @@
 import { isSensitivePath } from '../../sources/secrets/sensitive.ts';
-import { canonicalPath, claudeFolder, pathWithin } from '../../util/paths.ts';
+import { canonicalPath, pathWithin } from '../../util/paths.ts';
 
 export type Sensitivity = 'secrets' | 'ci' | 'git' | 'claude-settings' | 'shell-startup';
 export type Chore = 'memory' | 'plan' | 'task-list' | 'scratch';
@@ -19,22 +19,18 @@ const CHORES: [Chore, RegExp][] = [
   ['scratch', /\/claude(?:-\d+)?\/.*\/scratchpad(?:\/|$)/],
 ];
 
-export function sensitivityOf(path: string): Sensitivity | null {
-  return isSensitivePath(path) ? 'secrets' : firstMatch(SENSITIVE, path);
+export function sensitivityOf(path: string, claudeFolder: string): Sensitivity | null {
+  return isSensitivePath(path) ? 'secrets' : firstMatch(SENSITIVE, path, claudeFolder);
 }
 
 /** What kind of Claude Code's own housekeeping a write to this path is, if any. */
-export function choreOf(path: string): Chore | null {
-  return firstMatch(CHORES, path);
+export function choreOf(path: string, claudeFolder: string): Chore | null {
+  return firstMatch(CHORES, path, claudeFolder);
 }
 
-export function isTemporary(path: string): boolean {
-  return /^(?:\/private)?\/(?:tmp|var\/tmp|var\/folders)\/|\/AppData\/Local\/Temp\//.test(path);
-}
-
-function firstMatch<Name>(rules: [Name, RegExp][], path: string): Name | null {
+function firstMatch<Name>(rules: [Name, RegExp][], path: string, claudeFolder: string): Name | null {
   // Claude's folder can have any name.
-  const inOwnFolder = pathWithin(canonicalPath(claudeFolder()), path);
+  const inOwnFolder = pathWithin(canonicalPath(claudeFolder), path);
   const usual = inOwnFolder === null ? path : `/.claude/${inOwnFolder}`;
   return rules.find(([, rule]) => rule.test(usual))?.[0] ?? null;
 }

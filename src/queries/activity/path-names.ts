@@ -1,14 +1,12 @@
-import { homedir } from 'node:os';
 import path from 'node:path';
 import { resolveFolders } from '../../pipeline/evidence/recorded-paths.ts';
+import { perSnapshot, type Snapshot } from '../../pipeline/snapshot.ts';
 import { entry } from '../../util/collections.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { canonicalPath, pathWithin } from '../../util/paths.ts';
 
 /** Where Claude Code, and people too, make worktrees inside the main checkout. */
 const OWN_WORKTREE = /^\.(?:claude\/)?worktrees\/[^/]+(?:\/|$)/;
-
-const checkouts = new Map<string, string | null>();
 
 /** Makes a function that gives a recorded path's name in the project: '' for its top, null outside it. */
 export function namer(roots: string[]): (file: string) => string | null {
@@ -25,10 +23,8 @@ export function namer(roots: string[]): (file: string) => string | null {
 }
 
 /** The checkout on this machine that a path lies in. A home folder that is kept in git is no project. */
-export function checkoutAround(place: string): string | null {
-  return entry(checkouts, place, () => {
-    const parent = path.posix.dirname(place);
-    if (parent === place || place === canonicalPath(homedir())) return null;
-    return statIfThere(`${place}/.git`) ? place : checkoutAround(parent);
-  });
-}
+export const checkoutAround = perSnapshot((snapshot: Snapshot, file: string): string | null => {
+  const parent = path.posix.dirname(file);
+  if (parent === file || file === canonicalPath(snapshot.environment.home)) return null;
+  return statIfThere(`${file}/.git`) ? file : checkoutAround(snapshot, parent);
+});

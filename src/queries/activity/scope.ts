@@ -28,6 +28,8 @@ export interface Scope {
   /** Those in scope, the latest last. */
   sessions: Session[];
   everySession: Session[];
+  /** Set when every event in scope belongs to one of these sessions, real or inferred. */
+  sessionIds?: string[];
   includes(event: Activity): boolean;
   /** By input: the audit logs that git tracks, which may be a colleague's. */
   trackedLogs: Map<number | null, string>;
@@ -68,7 +70,7 @@ export async function openScope(snapshot: Snapshot, currentFolder: string, { all
   const ownLogs = new Set(
     listSourceFiles(store, 'audit-log').flatMap(({ id, path }) => (repository && isHere(path) ? id : [])),
   );
-  const loose = ownSessionless(sessionlessEvents(store), isHere, ownLogs);
+  const loose = ownSessionless(snapshot, sessionlessEvents(store), isHere, ownLogs);
   const rows = new Set(loose.map(([row]) => row));
   const stretches = groupBy(loose, ([, , label]) => label);
   const sessions = everySession.flatMap((session) => {
@@ -80,6 +82,7 @@ export async function openScope(snapshot: Snapshot, currentFolder: string, { all
     ...common,
     kind: repository ? 'repository' : 'folder',
     sessions: sessions.sort((a, b) => a.last - b.last),
+    sessionIds: stretches.has(null) ? undefined : sessions.map(({ id }) => id),
     includes: ({ session, row, path }) => (session === null ? rows.has(row) : ids.has(session)) || isHere(path),
   };
 }
@@ -114,13 +117,14 @@ export function belongsTo(scope: Scope, session: Session): (event: Activity) => 
  * the call before it that does, or at the start of a stretch with the first that does.
  */
 function ownSessionless(
+  snapshot: Snapshot,
   rows: SessionlessRow[],
   isHere: (path: string | null) => boolean,
   ownLogs: Set<number | null>,
 ): SessionlessRow[] {
-  const sideOf = ([, , , place, input]: SessionlessRow): boolean | undefined => {
-    if (isHere(place) || ownLogs.has(input)) return true;
-    return place !== null && checkoutAround(place) !== null ? false : undefined;
+  const sideOf = ([, , , location, input]: SessionlessRow): boolean | undefined => {
+    if (isHere(location) || ownLogs.has(input)) return true;
+    return location !== null && checkoutAround(snapshot, location) !== null ? false : undefined;
   };
   return [...groupBy(rows, ([, , label]) => label)].flatMap(([label, stretch]) => {
     if (label === null) return stretch.filter(sideOf);

@@ -1,4 +1,5 @@
-import { remembered } from '../../pipeline/remembered.ts';
+import path from 'node:path';
+import { queryKey } from '../../cache/keys.ts';
 import { isInRepository } from '../../pipeline/snapshot.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { type SessionSurvival, sessionSurvival } from '../session-survival.ts';
@@ -13,19 +14,28 @@ export interface SessionStory {
   /** Null for a session that did not run in this repository. */
   instructions: InstructionUse | null;
   /** Null when it wrote nothing in this repository. */
-  fate: SessionSurvival | null;
+  survival: SessionSurvival | null;
 }
 
 export async function tellSession(scope: Scope, session: Session): Promise<SessionStory> {
   const events = eventsOfSessions(scope, [session]).get(session) ?? [];
   const summary = summarise(scope, session, events);
-  const [instructions, fate] = await Promise.all([instructionUse(scope, session, events), fateOf(scope, summary)]);
-  return { summary, turns: turnsOf(scope, events), instructions, fate };
+  const [instructions, survival] = await Promise.all([
+    instructionUse(scope, session, events),
+    survivalOf(scope, summary),
+  ]);
+  return { summary, turns: turnsOf(scope, events), instructions, survival };
 }
 
-async function fateOf({ snapshot, root }: Scope, { id, written }: SessionSummary): Promise<SessionSurvival | null> {
+async function survivalOf({ snapshot, root }: Scope, { id, written }: SessionSummary): Promise<SessionSurvival | null> {
   const names = written.flatMap(({ name }) => name ?? []);
   if (!isInRepository(snapshot) || names.length === 0) return null;
-  const saved = names.map((name) => statIfThere(`${root}/${name}`)).map((stats) => [stats?.size, stats?.ctimeMs]);
-  return remembered(snapshot, `fate ${id}`, saved, () => sessionSurvival(snapshot, id));
+  // The mailmap decides which commits are the user's.
+  const files = [...names, '.mailmap', ...(snapshot.config.get('mailmap.file') ?? [])];
+  const versions = files
+    .map((name) => statIfThere(path.resolve(root, name)))
+    .map((stats) => [stats?.size, stats?.ctimeMs]);
+  return snapshot.cache.through(queryKey(snapshot, 'session-survival', id, versions), () =>
+    sessionSurvival(snapshot, id),
+  );
 }

@@ -1,8 +1,8 @@
+import { isLogOnly, outcomeOf } from '../../model/activity.ts';
 import { type Activity, type ActivityFilter, findActivity, firstPrompt } from '../../store/activity.ts';
 import { sessionById } from '../../store/sessions.ts';
 import { groupBy, unique } from '../../util/collections.ts';
-import { isLogOnly } from './coverage.ts';
-import { byFile, type FileName, fileName, mayHaveHappened, outcomeOf, writingsOf } from './files.ts';
+import { byFile, type FileName, fileName, mayHaveHappened, writingsOf } from './files.ts';
 import { belongsTo, type Scope, type Session } from './scope.ts';
 
 export interface SessionSummary extends Session {

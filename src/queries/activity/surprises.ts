@@ -1,26 +1,24 @@
+import { queryKey } from '../../cache/keys.ts';
 import { findIgnored } from '../../git/ignored.ts';
+import { outcomeOf, REASONS, type SurpriseReason } from '../../model/activity.ts';
+import { checkoutRoots } from '../../pipeline/evidence/recorded-paths.ts';
 import type { RepoSnapshot, Snapshot } from '../../pipeline/snapshot.ts';
-import { findActivity, pathsWritten, placesOfEdits } from '../../store/activity.ts';
-import { lastEditId } from '../../store/edits.ts';
-import { hasSeen, markSeen, readUnseenCount, saveUnseenCount } from '../../store/seen.ts';
+import { type Activity, findActivity, pathsWritten } from '../../store/activity.ts';
+import { lastRow } from '../../store/events.ts';
+import { hasSeen, markSeen, readSeen } from '../../store/seen.ts';
 import { entry, groupBy, unique } from '../../util/collections.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { canonicalPath, pathWithin } from '../../util/paths.ts';
-import { byFile, type FileName, fileName, mayHaveHappened, outcomeOf, type Writing, writingsOf } from './files.ts';
+import { byFile, type FileName, fileName, mayHaveHappened, type Writing, writingsOf } from './files.ts';
 import { type Anchors, pathMatcher } from './globs.ts';
 import { type Chore, choreOf, type Sensitivity, sensitivityOf } from './path-kinds.ts';
 import { checkoutAround, namer } from './path-names.ts';
 import { openScope, type Scope } from './scope.ts';
 
-/** In the order of their weight. */
-export const REASONS = ['sensitive', 'unexpected', 'outside', 'ignored'] as const;
-
-export type Reason = (typeof REASONS)[number];
-
 /** A file whose writes are worth a look, or are Claude Code's housekeeping. */
 export interface WrittenFile extends FileName {
   /** Empty for housekeeping. */
-  reasons: Reason[];
+  reasons: SurpriseReason[];
   sensitivity: Sensitivity | null;
   /** The user's pattern that it matches. */
   pattern: string | null;
@@ -43,15 +41,13 @@ export interface Surprises {
 
 type Traits = Pick<WrittenFile, 'sensitivity' | 'pattern' | 'chore'> & { ignored: boolean };
 
-export async function findSurprises(scope: Scope): Promise<Surprises> {
+/** `knownIgnored` spares asking git which of the written paths it ignores. */
+export async function findSurprises(scope: Scope, knownIgnored?: Set<string>): Promise<Surprises> {
   const { store } = scope.snapshot;
   const paths = pathsWritten(store);
-  const traitsOf = await describePaths(scope, paths);
-  const suspects = paths.filter(
-    (path) => scope.kind === 'machine' || scope.nameOf(path) === null || isNotable(traitsOf(path)),
-  );
+  const traitsOf = describePaths(scope, knownIgnored ?? (await ignoredAmong(scope, paths)));
   const isOutside = outsideTest(scope);
-  const reasonsFor = (writing: Writing): Reason[] => {
+  const reasonsFor = (writing: Writing): SurpriseReason[] => {
     const { sensitivity, pattern, ignored, chore } = traitsOf(writing.path);
     const holds = {
       sensitive: sensitivity,
@@ -62,7 +58,7 @@ export async function findSurprises(scope: Scope): Promise<Surprises> {
     return REASONS.filter((reason) => holds[reason]);
   };
   const isOwn = ownershipTest(scope);
-  const writings = writingsOf(findActivity(store, { written: suspects, textLength: 0 })).filter(
+  const writings = writingsOf(suspectEvents(scope, paths, traitsOf)).filter(
     (writing) =>
       mayHaveHappened(outcomeOf(writing)) &&
       isOwn(writing) &&
@@ -99,39 +95,46 @@ export function markSurprisesSeen({ store }: Snapshot, files: WrittenFile[]): vo
   );
 }
 
-/**
- * How many files have surprising writes that `cc-blame surprises` has not shown yet. Housekeeping does not count.
- * Git need not be asked whether it ignores the names that are known to be `tracked`.
- */
-export async function countUnseenSurprises(snapshot: RepoSnapshot, tracked: readonly string[] = []): Promise<number> {
-  const { store, repository } = snapshot;
-  const key = [repository.commonFolder, ...patternsOf(snapshot)].join('\n');
-  const [earlier, upTo] = [readUnseenCount(store, key), lastEditId(store)];
-  if (upTo === 0) return 0;
-  if (earlier?.upTo === upTo) return earlier.count;
-  const recount = async (): Promise<number> =>
-    (await findSurprises(await openScope(snapshot, repository.root))).surprises.filter(({ seen }) => !seen).length;
-  const count =
-    earlier && (await areOrdinary(snapshot, earlier.upTo, new Set(tracked))) ? earlier.count : await recount();
-  saveUnseenCount(store, key, { upTo, count });
-  return count;
+/** How many files have surprising writes that `cc-blame surprises` has not shown yet. Housekeeping does not count. */
+export async function countUnseenSurprises(snapshot: RepoSnapshot): Promise<number> {
+  const { store, repository, config, environment } = snapshot;
+  const paths = pathsWritten(store);
+  if (paths.length === 0) return 0;
+  const roots = await checkoutRoots(snapshot);
+  const ignored = await ignoredAmong(
+    { snapshot, kind: 'repository', root: repository.root, nameOf: namer(roots) },
+    paths,
+  );
+  const settings = [config.get('core.hookspath'), environment.home, environment.claudeFolder];
+  const key = queryKey(
+    snapshot,
+    'unseen-surprises',
+    lastRow(store),
+    [...readSeen(store)],
+    roots,
+    [...ignored],
+    settings,
+  );
+  return snapshot.cache.through(key, async () => {
+    const { surprises } = await findSurprises(await openScope(snapshot, repository.root), ignored);
+    return surprises.filter(({ seen }) => !seen).length;
+  });
 }
 
-/** Whether the edits above `after` plainly hold no surprise, which spares working out the repository's sessions. */
-async function areOrdinary(snapshot: RepoSnapshot, after: number, tracked: ReadonlySet<string>): Promise<boolean> {
-  const { root } = snapshot.repository;
-  const nameOf = namer(snapshot.worktrees);
-  const isElsewhere = (place: string | null): boolean =>
-    place !== null && nameOf(place) === null && checkoutAround(place) !== null;
-  const edits = placesOfEdits(snapshot.store, after).filter(
-    ([cwd, path]) => nameOf(path) !== null || !isElsewhere(cwd ?? path),
+/** The events that wrote a notable path in the project, or any path outside it. Oldest first. */
+function suspectEvents(scope: Scope, paths: string[], traitsOf: (path: string) => Traits): Activity[] {
+  const { snapshot, kind, nameOf, sessionIds } = scope;
+  const find = (written: string[], sessions?: string[]): Activity[] =>
+    written.length ? findActivity(snapshot.store, { written, sessions, textLength: 0 }) : [];
+  if (kind === 'machine') return find(paths);
+  const inside = find(paths.filter((path) => nameOf(path) !== null && isNotable(traitsOf(path))));
+  // Nearly all writes outside are other projects' own, and need not be loaded.
+  const outside = find(
+    paths.filter((path) => nameOf(path) === null),
+    sessionIds,
   );
-  const paths = unique(edits.map(([, path]) => path));
-  const traitsOf = await describePaths({ snapshot: snapshot, kind: 'repository', root, nameOf }, paths, tracked);
-  return paths.every((path) => {
-    const traits = traitsOf(path);
-    return traits.chore ? !traits.sensitivity && !traits.pattern : nameOf(path) !== null && !isNotable(traits);
-  });
+  const byRow = new Map([...inside, ...outside].map((event) => [event.row, event]));
+  return [...byRow.values()].sort((a, b) => a.time - b.time || a.row - b.row);
 }
 
 function isNotable({ sensitivity, pattern, chore, ignored }: Traits): boolean {
@@ -142,26 +145,19 @@ function patternsOf({ config }: Snapshot): string[] {
   return (config.get('cc-blame.unexpected') ?? []).filter(Boolean);
 }
 
-async function describePaths(
-  scope: Pick<Scope, 'snapshot' | 'kind' | 'root' | 'nameOf'>,
-  paths: string[],
-  tracked: ReadonlySet<string | null> = new Set(),
-): Promise<(path: string) => Traits> {
-  const { snapshot, root, nameOf } = scope;
-  const anchors: Anchors = { folder: root, nameOf };
+function describePaths({ snapshot, root, nameOf }: Scope, ignored: Set<string>): (path: string) => Traits {
+  const { home, claudeFolder } = snapshot.environment;
+  const anchors: Anchors = { folder: root, home, nameOf };
   const patterns = patternsOf(snapshot).map((pattern) => ({ pattern, matches: pathMatcher(pattern, anchors) }));
   const hooks = snapshot.config.get('core.hookspath')?.at(-1);
   const hooksName = hooks ? nameOf(canonicalPath(hooks, root)) : null;
-  const ignored = await ignoredAmong(
-    scope,
-    paths.filter((path) => !tracked.has(nameOf(path))),
-  );
   const known = new Map<string, Traits>();
   return (path) =>
     entry(known, path, () => ({
-      sensitivity: sensitivityOf(path) ?? (hooksName && pathWithin(hooksName, nameOf(path) ?? '') ? 'git' : null),
+      sensitivity:
+        sensitivityOf(path, claudeFolder) ?? (hooksName && pathWithin(hooksName, nameOf(path) ?? '') ? 'git' : null),
       pattern: patterns.find(({ matches }) => matches(path))?.pattern ?? null,
-      chore: choreOf(path),
+      chore: choreOf(path, claudeFolder),
       ignored: ignored.has(path),
     }));
 }
@@ -172,14 +168,14 @@ async function ignoredAmong(
   paths: string[],
 ): Promise<Set<string>> {
   const hasRules = snapshot.repository !== null && !snapshot.repository.bare;
-  const placed = paths.flatMap((path) => {
+  const located = paths.flatMap((path) => {
     const own = hasRules ? nameOf(path) : null;
-    const checkout = own !== null ? root : kind === 'repository' ? null : checkoutAround(path);
+    const checkout = own !== null ? root : kind === 'repository' ? null : checkoutAround(snapshot, path);
     const name = checkout && (own ?? pathWithin(checkout, path));
     return checkout && name ? { path, checkout, name } : [];
   });
   const found = await Promise.all(
-    [...groupBy(placed, ({ checkout }) => checkout)].map(async ([checkout, files]) => {
+    [...groupBy(located, ({ checkout }) => checkout)].map(async ([checkout, files]) => {
       const names = await findIgnored(checkout, unique(files.map(({ name }) => name)), { detached: checkout !== root });
       return files.filter(({ name }) => names.has(name)).map(({ path }) => path);
     }),
@@ -202,14 +198,15 @@ function ownershipTest(scope: Scope): (writing: Writing) => boolean {
 }
 
 /** Outside the project that the session started in. Where that is not known, outside every checkout. */
-function outsideTest({ kind, sessions, nameOf }: Scope): (writing: Writing) => boolean {
+function outsideTest({ snapshot, kind, sessions, nameOf }: Scope): (writing: Writing) => boolean {
   const starts = new Map<string | null, string | undefined>(sessions.map(({ id, folders }) => [id, folders[0]]));
   return ({ event, path }) => {
     const start = starts.get(event.session);
     if (kind === 'repository') return nameOf(path) === null;
-    if (start === undefined) return checkoutAround(path) === null && (kind === 'machine' || nameOf(path) === null);
+    if (start === undefined)
+      return checkoutAround(snapshot, path) === null && (kind === 'machine' || nameOf(path) === null);
     if (nameOf(start) !== null && nameOf(path) !== null) return false;
-    return pathWithin(checkoutAround(start) ?? start, path) === null;
+    return pathWithin(checkoutAround(snapshot, start) ?? start, path) === null;
   };
 }
 

@@ -1,9 +1,8 @@
+import { isLogOnly, isProbableStart, lengthOf, type Span } from '../../model/activity.ts';
 import type { Outcome, Subagent } from '../../model/event.ts';
 import type { Activity } from '../../store/activity.ts';
-import { maxBy, sum } from '../../util/collections.ts';
-import { isLogOnly } from './coverage.ts';
+import { maxBy } from '../../util/collections.ts';
 
-export type Span = [start: number, end: number];
 /** `tools` are all calls but commands and subagents. A call's time includes any wait for the user to allow it. */
 export type Occupation = 'model' | 'commands' | 'tools' | 'subagents';
 
@@ -51,14 +50,6 @@ export function timelineOf(all: Activity[]): Timeline {
   const inTools = without(merged(tools.map(spanOf)), merged([...inCommands, ...inSubagents]));
   const model = without([span], merged([...inCommands, ...inSubagents, ...inTools]));
   return { ...known, span, spent: { model, commands: inCommands, tools: inTools, subagents: inSubagents } };
-}
-
-export function lengthOf(spans: Span[]): number {
-  return sum(spans, ([start, end]) => end - start);
-}
-
-export function isProbableStart({ kind, tool, subagent, sources }: Activity): boolean {
-  return kind === 'subagent' && tool === null && subagent === null && isLogOnly({ sources });
 }
 
 function runOf(start: Activity, events: Activity[]): SubagentRun {

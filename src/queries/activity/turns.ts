@@ -1,8 +1,9 @@
+import { outcomeOf } from '../../model/activity.ts';
 import type { Outcome, Subagent } from '../../model/event.ts';
 import type { Activity } from '../../store/activity.ts';
 import { entry, groupBy } from '../../util/collections.ts';
 import { baseName } from '../../util/paths.ts';
-import { byFile, type FileName, fileName, hasPath, outcomeOf, writingsOf } from './files.ts';
+import { byFile, type FileName, fileName, hasPath, writingsOf } from './files.ts';
 import type { Scope } from './scope.ts';
 import { type Timeline, timelineOf } from './timeline.ts';
 

@@ -5,21 +5,17 @@ import { AGENTS } from '../../sources/agents/index.ts';
 import { spoolFolder } from '../../sources/spool/format.ts';
 
 /** Lets a call's transcript line, its result and its line in a log all arrive, so that they are shown as one. */
-const SETTLING = 200;
-const POLL = 600;
+const SETTLING_MS = 200;
+const POLL_MS = 600;
 /** Some file systems, such as network mounts, accept a watch and never report. */
-const SAFETY_POLL = 15_000;
+const SAFETY_POLL_MS = 15_000;
 const WITHOUT_EVENTS = new Set(['tool-results', 'memory']);
 
 /**
  * Yields whenever a source of evidence may have changed, until `signal` aborts. It watches folders, which costs nothing
  * while Claude is idle, and polls only where the system refuses that.
  */
-export async function* sourceChanges(
-  storeFolder: string,
-  options: IngestOptions,
-  signal: AbortSignal,
-): AsyncGenerator<void> {
+export async function* sourceChanges(options: IngestOptions, signal: AbortSignal): AsyncGenerator<void> {
   const watchers = new Map<string, fs.FSWatcher>();
   let hasChanged = true;
   let hasNewEntries = true;
@@ -57,19 +53,19 @@ export async function* sourceChanges(
     while (!signal.aborted) {
       if (hasNewEntries || isBlind) {
         [hasNewEntries, isBlind] = [false, false];
-        for (const folder of foldersToWatch(storeFolder, options)) if (!watchers.has(folder)) watch(folder);
+        for (const folder of foldersToWatch(options)) if (!watchers.has(folder)) watch(folder);
       }
       hasChanged = false;
       yield;
-      if (!hasChanged) await pause(isBlind ? POLL : SAFETY_POLL, true);
-      await pause(SETTLING, false);
+      if (!hasChanged) await pause(isBlind ? POLL_MS : SAFETY_POLL_MS, true);
+      await pause(SETTLING_MS, false);
     }
   } finally {
     for (const watcher of watchers.values()) watcher.close();
   }
 }
 
-function foldersToWatch(storeFolder: string, { environment, repositoryRoot, auditLogs }: IngestOptions): string[] {
+function foldersToWatch({ environment, repositoryRoot, auditLogs }: IngestOptions): string[] {
   const inClaudeFolder = (folder: string): string[] => [folder, ...withSubfolders(path.join(folder, 'logs'), 1)];
   const inCheckout = (root: string): string[] => [
     ...inClaudeFolder(path.join(root, '.claude')),
@@ -82,8 +78,8 @@ function foldersToWatch(storeFolder: string, { environment, repositoryRoot, audi
     ...AGENTS.flatMap((agent) => agent.logFolders(environment)).flatMap(({ path, depth }) =>
       withSubfolders(path, depth),
     ),
-    storeFolder,
-    spoolFolder(storeFolder),
+    environment.stateFolder,
+    spoolFolder(environment.stateFolder),
     ...(repositoryRoot === null ? [] : inCheckout(repositoryRoot)),
     ...auditLogs.flatMap((log) => [path.dirname(log), ...withSubfolders(log, 1)]),
   ];

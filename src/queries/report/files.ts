@@ -1,6 +1,6 @@
 import type { FileStatus } from '../../git/deltas.ts';
 import type { Range } from '../../git/diff.ts';
-import { isClaude, type Verdict } from '../../model/verdict.ts';
+import type { Verdict } from '../../model/verdict.ts';
 import type { BlamedLine } from '../blame.ts';
 
 export interface ReportedFile {
@@ -21,9 +21,4 @@ export interface Report {
   range: (Range & { name: string }) | null;
   /** In git's order. */
   files: ReportedFile[];
-}
-
-/** The verdicts that put Claude's hand on the file: on added lines, on removed ones, or on the file as a whole. */
-export function claudeVerdicts({ lines, removed, lastTouched }: ReportedFile): Verdict[] {
-  return [...lines.map((line) => line.verdict), ...removed, lastTouched].filter(isClaude);
 }

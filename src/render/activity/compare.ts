@@ -1,4 +1,4 @@
-import type { ComparedFile, Comparison, ReadCount, Side } from '../../queries/activity/compare.ts';
+import type { ComparedFile, Comparison, ReadCount, Side } from '../../engine/index.ts';
 import { SCHEMA } from '../json.ts';
 import { paint, type Screen } from '../screen.ts';
 import { count, grouped, pad } from '../text.ts';
@@ -18,13 +18,13 @@ export function comparisonLines(screen: Screen, comparison: Comparison): string[
   const cellsOf = ({ counts }: ComparedFile): string[] =>
     sides.map((side, index) => cell(counts[index] as ReadCount, side));
   const cellWidth = files.flatMap(cellsOf).reduce((most, text) => Math.max(most, text.length), around ? 6 : 3) + 2;
-  const longest = files.reduce((most, file) => Math.max(most, widthOf(fileLabel(file)) + 2), 34);
+  const longest = files.reduce((most, file) => Math.max(most, widthOf(fileLabel(screen, file)) + 2), 34);
   const pathWidth = Math.min(longest, screen.width - 2 * cellWidth);
   const row = (start: string, cells: string[]): string =>
     pad(start, pathWidth) + cells.map((text) => text.padStart(cellWidth)).join('');
   const group = (title: string | undefined, own: ComparedFile[]): string[] => {
     const heading = `${title}: ${own.length ? count(own.length, 'file') : 'none'}`;
-    const rows = own.map((file) => row(`  ${fitPath(screen, fileLabel(file), pathWidth - 2)}`, cellsOf(file)));
+    const rows = own.map((file) => row(`  ${fitPath(screen, fileLabel(screen, file), pathWidth - 2)}`, cellsOf(file)));
     return ['', paint(screen, 'bold', own.length ? row(heading, names) : heading), ...rows];
   };
   const isComparable = sides.every(({ sessions, knowsReads }) => sessions.length > 0 && knowsReads);

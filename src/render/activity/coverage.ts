@@ -1,5 +1,5 @@
+import type { Coverage } from '../../engine/index.ts';
 import type { EventSource } from '../../model/event.ts';
-import type { Coverage } from '../../queries/activity/coverage.ts';
 import type { Screen } from '../screen.ts';
 import { count, grouped, printable, shortPath } from '../text.ts';
 import { day, isoTime } from '../time.ts';
@@ -53,6 +53,6 @@ function nothingLines(screen: Screen, { scope, searched, elsewhere }: Coverage):
   const next = elsewhere
     ? `Add --all for the ${count(elsewhere, 'session')} elsewhere.`
     : 'Set CLAUDE_CONFIG_DIR if Claude Code keeps its data elsewhere, or name a log with --audit-log.';
-  const places = listed(searched.map((place) => shortPath(place)));
+  const places = listed(searched.map((place) => shortPath(screen, place)));
   return sentence(screen, `No session is known ${PLACES[scope]}. Searched ${places}. ${next}`, 'dim');
 }

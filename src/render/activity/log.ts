@@ -1,7 +1,6 @@
+import type { Activity, LogEvents } from '../../engine/index.ts';
+import { isProbableStart } from '../../model/activity.ts';
 import type { EventKind } from '../../model/event.ts';
-import type { Scope } from '../../queries/activity/scope.ts';
-import { isProbableStart } from '../../queries/activity/timeline.ts';
-import type { Activity } from '../../store/activity.ts';
 import { entry } from '../../util/collections.ts';
 import { type Colour, paint, type Screen } from '../screen.ts';
 import { oneLine } from '../text.ts';
@@ -26,10 +25,10 @@ const localTime = byMinute((time) => `${day(time)} ${clock(time)}`);
 const utcTime = byMinute((time) => isoTime(time).slice(0, -1));
 
 /** Makes a function that gives an event's lines. On a terminal each day gets a heading; pipes get it on every line. */
-export function logWriter(screen: Screen): (scope: Scope, event: Activity) => string[] {
+export function logWriter(screen: Screen): (names: LogEvents['names'], event: Activity) => string[] {
   const [owners, files] = [new Map<string | null, string>(), new Map<string, string>()];
   let lastDay = '';
-  return (scope, event) => {
+  return (names, event) => {
     const { kind, outcome, subagent, pathIsCut } = event;
     const stamp = event.timed ? localTime(event.time) : '(no date)  --:--:--';
     const owner = entry(owners, event.session ?? event.inferredSession, () => ownerLabel(event).padEnd(9));
@@ -39,9 +38,8 @@ export function logWriter(screen: Screen): (scope: Scope, event: Activity) => st
     const refusal = outcome === 'denied' || outcome === 'failed' ? `${outcome.toUpperCase()} ` : '';
     const who = subagent ? `[${agentLabel(subagent)}] ` : '';
     const label = (path: string): string =>
-      entry(files, path, () =>
-        fileLabel({ path, name: scope.kind === 'machine' ? null : scope.nameOf(path), pathIsCut: false }),
-      ) + (pathIsCut ? '…' : '');
+      entry(files, path, () => fileLabel(screen, { path, name: names.get(path) ?? null, pathIsCut: false })) +
+      (pathIsCut ? '…' : '');
     const detail = detailOf(
       screen,
       event,

@@ -1,7 +1,5 @@
-import { isLogOnly } from '../../queries/activity/coverage.ts';
-import type { InstructionUse } from '../../queries/activity/instructions.ts';
-import type { SessionStory } from '../../queries/activity/session.ts';
-import type { SessionSurvival } from '../../queries/session-survival.ts';
+import type { InstructionUse, SessionStory, SessionSurvival } from '../../engine/index.ts';
+import { isLogOnly } from '../../model/activity.ts';
 import { SCHEMA } from '../json.ts';
 import { paint, type Screen } from '../screen.ts';
 import { count, grouped, oneLine, printable } from '../text.ts';
@@ -11,7 +9,7 @@ import { promptCount, sessionJson, spanOf } from './sessions.ts';
 import { turnJson, turnLines } from './turns.ts';
 import { excerpt, listed, sentence } from './words.ts';
 
-export function storyLines(screen: Screen, { summary, turns, instructions, fate }: SessionStory): string[] {
+export function storyLines(screen: Screen, { summary, turns, instructions, survival }: SessionStory): string[] {
   const { id, inferred, title, branch, sources, first, trackedLog } = summary;
   const facts = [spanOf(summary), promptCount(summary), branch && oneLine(branch), fromSources(sources)];
   const notes = [
@@ -32,12 +30,12 @@ export function storyLines(screen: Screen, { summary, turns, instructions, fate 
     ...instructionLines(screen, instructions),
     '',
     paint(screen, 'bold', 'What became of its lines'),
-    ...indented(screen, [fate ? describeFate(fate) : 'It has no recorded writes in this repository.']),
+    ...indented(screen, [survival ? describeSurvival(survival) : 'It has no recorded writes in this repository.']),
   ];
 }
 
-export function storyJson({ summary, turns, instructions, fate }: SessionStory): object {
-  return { schema: SCHEMA, session: sessionJson(summary), turns: turns.map(turnJson), instructions, fate };
+export function storyJson({ summary, turns, instructions, survival }: SessionStory): object {
+  return { schema: SCHEMA, session: sessionJson(summary), turns: turns.map(turnJson), instructions, fate: survival };
 }
 
 function instructionLines(screen: Screen, use: InstructionUse | null): string[] {
@@ -53,7 +51,7 @@ function instructionLines(screen: Screen, use: InstructionUse | null): string[] 
     : [];
 }
 
-function describeFate({ uncommitted, committed, stillThere, replaced, guessed }: SessionSurvival): string {
+function describeSurvival({ uncommitted, committed, stillThere, replaced, guessed }: SessionSurvival): string {
   if (uncommitted + committed === 0) return 'None could be traced in this checkout or its history.';
   const since = committed ? `: ${grouped(stillThere)} still there, ${grouped(replaced)} since replaced` : '';
   return `${count(uncommitted, 'line')} uncommitted. ${grouped(committed)} committed${since}.${guessed ? ' Some of these are guesses.' : ''}`;

@@ -1,5 +1,4 @@
-import type { Scope } from '../../queries/activity/scope.ts';
-import type { SessionSummary } from '../../queries/activity/sessions.ts';
+import type { Coverage, SessionSummary } from '../../engine/index.ts';
 import { paint, type Screen } from '../screen.ts';
 import { count, oneLine, shortPath } from '../text.ts';
 import { clock, dayAndMinute, isoTime } from '../time.ts';
@@ -9,10 +8,10 @@ import { duration, excerpt, fileLabel, sessionLabel } from './words.ts';
 const INDENT = ' '.repeat(10);
 
 /** For each: what it was about, then when and where it ran and what it wrote. */
-export function sessionListLines(screen: Screen, scope: Scope, sessions: SessionSummary[]): string[] {
+export function sessionListLines(screen: Screen, scope: Coverage['scope'], sessions: SessionSummary[]): string[] {
   const room = screen.width - INDENT.length;
   return sessions.flatMap((session) => {
-    const place = scope.kind === 'machine' && session.folders[0] ? shortPath(session.folders[0]) : null;
+    const place = scope === 'machine' && session.folders[0] ? shortPath(screen, session.folders[0]) : null;
     const facts = excerpt(
       [spanOf(session, screen.width < 100), promptCount(session), place, session.branch && oneLine(session.branch)]
         .filter(Boolean)
@@ -22,7 +21,7 @@ export function sessionListLines(screen: Screen, scope: Scope, sessions: Session
     const title =
       session.title === null ? paint(screen, 'dim', '(no title or prompt known)') : excerpt(session.title, room);
     const isBeside = room - widthOf(facts) >= 50;
-    const written = writtenFiles(session, isBeside ? room - widthOf(facts) - 3 : room);
+    const written = writtenFiles(screen, session, isBeside ? room - widthOf(facts) - 3 : room);
     const details = isBeside ? [`${facts} · ${written}`] : [facts, written];
     return [
       paint(screen, 'yellow', sessionLabel(session).padEnd(INDENT.length)) + title,
@@ -49,10 +48,10 @@ export function sessionJson(session: SessionSummary): object {
 }
 
 /** As many of the names as fit. */
-function writtenFiles({ written, prompts }: SessionSummary, room: number): string {
+function writtenFiles(screen: Screen, { written, prompts }: SessionSummary, room: number): string {
   if (written.length === 0) return prompts === null ? 'no writes logged' : 'no writes recorded';
   const start = `wrote ${count(written.length, 'file')}: `;
-  const labels = written.slice(0, 20).map(fileLabel);
+  const labels = written.slice(0, 20).map((file) => fileLabel(screen, file));
   const fitsWhole = written.length <= 20 && widthOf(start + labels.join(', ')) <= room;
   return excerpt(start + (fitsWhole ? labels : labels.map((label) => label.replace(/.*\/(?=.)/, ''))).join(', '), room);
 }

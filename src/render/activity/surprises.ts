@@ -1,7 +1,6 @@
-import { outcomeOf } from '../../queries/activity/files.ts';
-import { type Chore, isTemporary, type Sensitivity } from '../../queries/activity/path-kinds.ts';
-import type { Scope } from '../../queries/activity/scope.ts';
-import { REASONS, type Reason, type Surprises, type WrittenFile } from '../../queries/activity/surprises.ts';
+import type { Chore, Coverage, Sensitivity, Surprises, WrittenFile } from '../../engine/index.ts';
+import type { SurpriseReason } from '../../model/activity.ts';
+import { isTemporary, outcomeOf, REASONS } from '../../model/activity.ts';
 import { groupBy, sum } from '../../util/collections.ts';
 import { paint, type Screen } from '../screen.ts';
 import { count, printable } from '../text.ts';
@@ -9,7 +8,7 @@ import { dayAndMinute, isoTime } from '../time.ts';
 import { widthOf } from '../width.ts';
 import { agentLabel, excerpt, fileLabel, fitPath, ownerLabel, sentence, size } from './words.ts';
 
-const HEADINGS: Record<Reason, string> = {
+const HEADINGS: Record<SurpriseReason, string> = {
   sensitive: 'Sensitive files',
   unexpected: 'Paths you listed as unexpected',
   outside: 'Outside the project',
@@ -38,7 +37,7 @@ export interface SurprisesView {
 
 export function surprisesLines(
   screen: Screen,
-  scope: Scope,
+  scope: Coverage['scope'],
   found: Surprises,
   { onlyNew, limit }: SurprisesView,
 ): string[] {
@@ -47,13 +46,13 @@ export function surprisesLines(
   const headline = surprises.length
     ? `${count(surprises.length, 'file')} worth a look, ${fresh ? `${fresh} new` : 'none new'} since you last looked.`
     : `No ${onlyNew ? 'new ' : ''}surprises in the recorded writes.`;
-  const label = (file: WrittenFile): string => fileLabel(scope.kind === 'machine' ? { ...file, name: null } : file);
+  const label = (file: WrittenFile): string => fileLabel(screen, scope === 'machine' ? { ...file, name: null } : file);
   const groups = groupBy(surprises, ({ reasons }) => reasons[0]);
   return [
     ...sentence(screen, headline),
     ...REASONS.flatMap((reason) => {
       const files = groups.get(reason) ?? [];
-      const shown = reason === 'outside' || reason === 'ignored' ? mostTelling(files, limit) : files;
+      const shown = reason === 'outside' || reason === 'ignored' ? mostSignificant(files, limit) : files;
       const lines = [
         ...shown.flatMap((file) => fileLines(screen, file, label(file))),
         ...restLines(screen, files, shown),
@@ -83,7 +82,7 @@ export function writtenFileJson(file: WrittenFile): object {
 function fileLines(screen: Screen, file: WrittenFile, label: string): string[] {
   const { reasons, sensitivity, pattern, writings, latest, prompt, seen } = file;
   const { event } = latest;
-  const words: Record<Reason, string> = {
+  const words: Record<SurpriseReason, string> = {
     sensitive: sensitivity ? SENSITIVITIES[sensitivity] : '',
     unexpected: `matches ${printable(pattern ?? '')}`,
     outside: 'outside the project',
@@ -113,7 +112,7 @@ function fileLines(screen: Screen, file: WrittenFile, label: string): string[] {
   ];
 }
 
-function mostTelling(files: WrittenFile[], limit: number): WrittenFile[] {
+function mostSignificant(files: WrittenFile[], limit: number): WrittenFile[] {
   const rank = ({ seen, path, name }: WrittenFile): number =>
     2 * Number(seen) + Number(name === null && isTemporary(path));
   return files.toSorted((a, b) => rank(a) - rank(b)).slice(0, limit);

@@ -1,10 +1,6 @@
-import {
-  lengthOf,
-  type Occupation,
-  type Span,
-  type SubagentRun,
-  type Timeline,
-} from '../../queries/activity/timeline.ts';
+import type { Occupation, SubagentRun, Timeline } from '../../engine/index.ts';
+import type { Span } from '../../model/activity.ts';
+import { lengthOf } from '../../model/activity.ts';
 import { type Colour, paint, type Screen } from '../screen.ts';
 import { clock, isoTime } from '../time.ts';
 import { agentLabel, duration, excerpt } from './words.ts';

@@ -1,5 +1,5 @@
-import { lengthOf } from '../../queries/activity/timeline.ts';
-import type { FileRead, FileUse, FileWrite, Turn } from '../../queries/activity/turns.ts';
+import type { FileRead, FileUse, FileWrite, Turn } from '../../engine/index.ts';
+import { lengthOf } from '../../model/activity.ts';
 import { groupBy } from '../../util/collections.ts';
 import { paint, type Screen } from '../screen.ts';
 import { count, oneLine, wrap } from '../text.ts';
@@ -41,7 +41,7 @@ export function turnLines(screen: Screen, turn: Turn, number: number, firstDay: 
       screen,
       'Loaded',
       flowed(
-        instructions.map((file) => fitPath(screen, fileLabel(file), width - 1)),
+        instructions.map((file) => fitPath(screen, fileLabel(screen, file), width - 1)),
         width,
       ),
     ),
@@ -90,7 +90,7 @@ function useLines<Use extends FileUse>(
     const { outcome, times } = use;
     const ending = { ok: '', unknown: '?', denied: ' (denied)', failed: ' (failed)' }[outcome];
     const marks = `${markOf(use)}${ending}${times > 1 ? ` ×${times}` : ''}`;
-    return fitPath(screen, fileLabel(use), room - marks.length - 1) + marks;
+    return fitPath(screen, fileLabel(screen, use), room - marks.length - 1) + marks;
   };
   const groups = [...groupBy(uses, ({ subagent }) => subagent?.id).values()].sort(
     (a, b) => Number(!b[0]?.subagent) - Number(!a[0]?.subagent),

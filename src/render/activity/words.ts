@@ -1,5 +1,5 @@
+import type { FileName } from '../../engine/index.ts';
 import type { Subagent } from '../../model/event.ts';
-import type { FileName } from '../../queries/activity/files.ts';
 import { type Colour, paint, type Screen } from '../screen.ts';
 import { oneLine, printable, shortPath, shortSession, truncate, wrap } from '../text.ts';
 
@@ -28,8 +28,8 @@ export function agentLabel(subagent: Subagent | null): string {
     : 'subagent';
 }
 
-export function fileLabel({ path, name, pathIsCut }: FileName): string {
-  return (name === null ? shortPath(path) : printable(name || '.')) + (pathIsCut ? '…' : '');
+export function fileLabel(screen: Screen, { path, name, pathIsCut }: FileName): string {
+  return (name === null ? shortPath(screen, path) : printable(name || '.')) + (pathIsCut ? '…' : '');
 }
 
 /** One line of the user's or Claude's text, in at most `width` columns. */

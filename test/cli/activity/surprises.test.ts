@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
-import { openContext } from '../../../src/cli/context.ts';
-import { countUnseenSurprises } from '../../../src/queries/activity/surprises.ts';
+import { openEngine } from '../../../src/engine/index.ts';
 import { logCall } from '../../support/audit-log.mjs';
 import { World } from '../../support/world.mjs';
 
@@ -13,11 +12,11 @@ afterEach(() => vi.unstubAllEnvs());
 
 async function unseen(repo) {
   for (const [name, value] of Object.entries(repo.world.env)) vi.stubEnv(name, value);
-  const project = await openContext({ auditLog: [] }, repo.root);
+  const engine = openEngine();
   try {
-    return await countUnseenSurprises(project);
+    return (await engine.report({ folder: repo.root, countSurprises: 'always' })).unseenSurprises;
   } finally {
-    project.store.close();
+    engine.close();
   }
 }
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { parseWhen } from '../../../src/engine/when.ts';
 import { pathMatcher } from '../../../src/queries/activity/globs.ts';
 import { namer } from '../../../src/queries/activity/path-names.ts';
-import { parseWhen } from '../../../src/queries/activity/when.ts';
 
 const local = (...fields) => new Date(2026, 2, ...fields).getTime();
 const NOW = local(4, 12);
@@ -36,6 +36,10 @@ test.each([
   ['/dist', ['/w/shop/dist/a.js'], ['/w/shop/api/dist/a.js']],
   ['app/[id]/page.tsx', ['/w/shop/app/[id]/page.tsx'], ['/w/shop/app/id/page.tsx']],
 ])('the pattern %s, typed in api/', (pattern, matching, others) => {
-  const matches = pathMatcher(pattern, { folder: '/w/shop/api', nameOf: namer(['/w/shop', '/old/shop']) });
+  const matches = pathMatcher(pattern, {
+    folder: '/w/shop/api',
+    home: '/home/dev',
+    nameOf: namer(['/w/shop', '/old/shop']),
+  });
   expect([...matching, ...others].filter(matches)).toEqual(matching);
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseWhen } from '../../../src/queries/activity/when.ts';
+import { parseWhen } from '../../../src/engine/when.ts';
 import { leadingStamp } from '../../../src/sources/audit/times.ts';
 import { UserError } from '../../../src/util/errors.ts';
 import { seeded, textOf } from '../../support/fuzz.mjs';

@@ -1,16 +1,11 @@
 import { InvalidArgumentError } from 'commander';
-import { openScope, type Scope } from '../queries/activity/scope.ts';
-import { parseWhen } from '../queries/activity/when.ts';
-import { currentFolder, type EvidenceOptions, openContext } from './context.ts';
+import { parseWhen } from '../engine/when.ts';
+import type { EvidenceOptions } from './options.ts';
 
 /** The options that log, sessions, compare and surprises share. */
 export interface ActivityOptions extends EvidenceOptions {
   json?: boolean;
   all?: boolean;
-}
-
-export async function openActivity(options: ActivityOptions): Promise<Scope> {
-  return openScope(await openContext(options), currentFolder(), options);
 }
 
 export const parseSince = (text: string): number => parseWhen(text, 'start');

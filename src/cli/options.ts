@@ -1,10 +1,13 @@
 import type { Command } from 'commander';
-import type { BlameOptions } from '../git/blame.ts';
-import { findIgnoredRevisions } from '../git/ignored-revisions.ts';
-import type { Snapshot } from '../pipeline/snapshot.ts';
+import type { BlameSettings } from '../engine/index.ts';
 
-/** The values of the options that `addBlameOptions` adds. */
+export interface EvidenceOptions {
+  auditLog?: string[];
+}
+
+/** The values of the options that `addBlameOptions` adds, and of `-L`. */
 export interface BlameFlags {
+  L?: string[];
   rev?: string;
   w?: boolean;
   M?: boolean;
@@ -15,6 +18,10 @@ export interface BlameFlags {
 
 export function collect(value: string, values: string[] = []): string[] {
   return [...values, value];
+}
+
+export function addEvidenceOptions(command: Command): Command {
+  return command.option('--audit-log <file>', 'also read this audit log (repeatable)', collect);
 }
 
 /** The options that git blame has too, but for `-L`. */
@@ -36,15 +43,15 @@ export function addBlameOptions(command: Command): Command {
     );
 }
 
-export async function readBlameOptions(
-  { repository, config }: Snapshot,
-  flags: BlameFlags,
-  ranges: string[],
-): Promise<BlameOptions> {
-  const asked = { revisions: flags.ignoreRev ?? [], files: flags.ignoreRevsFile ?? [] };
+export function blameSettings(folder: string, flags: BlameFlags): BlameSettings {
   return {
-    flags: [...(flags.w ? ['-w'] : []), ...(flags.M ? ['-M'] : []), ...Array<string>(flags.C ?? 0).fill('-C')],
-    ranges,
-    ignored: repository ? await findIgnoredRevisions(repository, config, asked) : [],
+    folder,
+    revision: flags.rev,
+    ranges: flags.L,
+    ignoreWhitespace: flags.w,
+    detectMoves: flags.M,
+    detectCopies: flags.C,
+    ignoreRevisions: flags.ignoreRev,
+    ignoreRevisionsFiles: flags.ignoreRevsFile,
   };
 }

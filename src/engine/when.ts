@@ -1,5 +1,5 @@
-import { leadingStamp } from '../../sources/audit/times.ts';
-import { UserError } from '../../util/errors.ts';
+import { leadingStamp } from '../sources/audit/times.ts';
+import { UserError } from '../util/errors.ts';
 
 const UNITS: [names: RegExp, seconds: number][] = [
   [/^s(?:ec(?:ond)?s?)?$/, 1],

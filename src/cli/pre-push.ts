@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 
 /** Hook managers put a few processes between git and us. */
-const MOST_ANCESTORS = 8;
+const MAX_ANCESTORS = 8;
 
 /** The commits on their way to a branch or a tag, from the lines that git gives a pre-push hook. */
 export function outgoingCommits(input: string): string[] {
@@ -16,7 +16,7 @@ export function outgoingCommits(input: string): string[] {
 /** Git runs the hook for `git push --dry-run` too, and only its command line says so. */
 export function isRehearsal(): boolean {
   let next = describeProcess(process.ppid);
-  for (let depth = 0; next && depth < MOST_ANCESTORS; depth++, next = describeProcess(next.parent)) {
+  for (let depth = 0; next && depth < MAX_ANCESTORS; depth++, next = describeProcess(next.parent)) {
     const [program = '', ...words] = next.words;
     if (/(?:^|\/)git$/.test(program) && words.includes('push'))
       return words.some((word) => /^(?:--dr[-a-z]*|-[uvqfd46]*n[uvqfd46]*)$/.test(word));

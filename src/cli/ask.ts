@@ -1,0 +1,61 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Engine, openEngine } from '../engine/index.ts';
+import { UserError } from '../util/errors.ts';
+import type { EvidenceOptions } from './options.ts';
+import { warn } from './output.ts';
+
+const QUIET_START_MS = 400;
+const PROGRESS_INTERVAL_MS = 100;
+const CLEAR_LINE = '\r\x1b[K';
+
+/** Puts a command's question to an engine that reports on the terminal. `folder` is the current one. */
+export async function ask<Result>(
+  { auditLog = [] }: EvidenceOptions,
+  question: (engine: Engine, folder: string) => Promise<Result>,
+): Promise<Result> {
+  const folder = currentFolder();
+  const line = progressLine();
+  const engine = openEngine({
+    auditLogs: auditLog.map((file) => path.resolve(file)),
+    onWarning(message) {
+      line.clear();
+      warn(message);
+    },
+    onIngestProgress: (progress) =>
+      progress ? line.show(progress.what, progress.doneBytes, progress.totalBytes) : line.clear(),
+  });
+  try {
+    return await question(engine, folder);
+  } finally {
+    engine.close();
+  }
+}
+
+function currentFolder(): string {
+  try {
+    return fs.realpathSync('.');
+  } catch {
+    throw new UserError('the current folder no longer exists', 'Change to another folder.');
+  }
+}
+
+/** Ingestion never yields to the event loop, so a spinner that runs on a timer would stand still. */
+function progressLine(): { show(what: string, done: number, total: number): void; clear(): void } {
+  const isWanted = process.stderr.isTTY && process.env.TERM !== 'dumb';
+  let next = Date.now() + QUIET_START_MS;
+  let isShown = false;
+  return {
+    show(what, done, total) {
+      if (!isWanted || Date.now() < next) return;
+      next = Date.now() + PROGRESS_INTERVAL_MS;
+      isShown = true;
+      const text = `Reading ${what}: ${Math.floor((100 * done) / (total || 1))}% of ${Math.ceil(total / 1e6)} MB`;
+      process.stderr.write(CLEAR_LINE + text.slice(0, (process.stderr.columns || 80) - 1));
+    },
+    clear() {
+      if (isShown) process.stderr.write(CLEAR_LINE);
+      isShown = false;
+    },
+  };
+}

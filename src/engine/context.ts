@@ -1,0 +1,120 @@
+import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { Cache } from '../cache/cache.ts';
+import { findRepository, readConfig } from '../git/repository.ts';
+import { type IngestOptions, ingest } from '../ingest/ingest.ts';
+import { isInRepository, openSnapshot, type RepoSnapshot, type Snapshot } from '../pipeline/snapshot.ts';
+import { openStore } from '../store/open.ts';
+import { unique } from '../util/collections.ts';
+import type { Environment, Variables } from '../util/environment.ts';
+import { UserError } from '../util/errors.ts';
+import { readEnvironment } from './environment.ts';
+
+export interface EngineOptions {
+  /** Read once. Defaults to the process's own, which are also the ones that git gets. */
+  variables?: Variables;
+  /** Absolute paths of audit logs to read besides the usual ones. */
+  auditLogs?: string[];
+  onWarning?(message: string): void;
+  /** Called now and then while a source is being read, and with null at the end. */
+  onIngestProgress?(progress: { what: string; doneBytes: number; totalBytes: number } | null): void;
+}
+
+export interface Request {
+  /** Absolute, with links resolved. It picks the repository, and relative paths start from it. */
+  folder: string;
+  /** Give up soon on a locked store or a large backlog. The default is to do so inside a commit hook. */
+  hurried?: boolean;
+}
+
+export type Location = Pick<Snapshot, 'repository' | 'config'> & { folder: string };
+type Storage = Pick<Snapshot, 'store' | 'cache'>;
+
+const HURRIED_LOCK_WAIT_MS = 500;
+const HURRIED_INGEST_MS = 2000;
+
+/** All that outlives a question: the options, the store's connection and the cache. */
+export class Context {
+  readonly environment: Environment;
+  readonly warn: (message: string) => void;
+  readonly #options: EngineOptions;
+  #storage: Storage | undefined;
+
+  constructor(options: EngineOptions) {
+    this.environment = readEnvironment(options.variables);
+    this.warn = (message) => options.onWarning?.(message);
+    this.#options = options;
+  }
+
+  /** Ingests what is new, then fixes HEAD and the settings of the request's repository, or of the one at `otherRoot`. */
+  async snapshot(request: Request, otherRoot?: string): Promise<Snapshot> {
+    // An inherited GIT_DIR is about the request's own folder only.
+    const location = locate(otherRoot ?? request.folder, otherRoot !== undefined);
+    // Ingestion never yields, so git is given a turn to start first.
+    const ingesting = setImmediate().then(() => this.ingest(location, request.hurried));
+    const [{ repository, config }, storage] = await Promise.all([location, ingesting]);
+    return openSnapshot({ repository, config, environment: this.environment, ...storage });
+  }
+
+  /** For questions that make no sense outside a repository. */
+  async repoSnapshot(request: Request, command: string): Promise<RepoSnapshot> {
+    const snapshot = await this.snapshot(request);
+    if (isInRepository(snapshot)) return snapshot;
+    throw notInRepository(request.folder, command);
+  }
+
+  async ingest(
+    location: Location | Promise<Location>,
+    hurried = Boolean(this.environment.variables.GIT_INDEX_FILE),
+  ): Promise<Storage> {
+    // A copy in memory serves one question. The next tries the disk again.
+    if (!this.#storage?.store.persistent) {
+      const store = openStore(this.environment.stateFolder, this.warn);
+      this.#storage = { store, cache: new Cache(store) };
+    }
+    const storage = this.#storage;
+    const { onIngestProgress } = this.#options;
+    storage.store.waitUntil = hurried ? Date.now() + HURRIED_LOCK_WAIT_MS : Number.POSITIVE_INFINITY;
+    const options: IngestOptions = {
+      environment: this.environment,
+      repositoryRoot: null,
+      auditLogs: [],
+      deadline: hurried ? Date.now() + HURRIED_INGEST_MS : undefined,
+      warn: this.warn,
+      progress: (what, doneBytes, totalBytes) => onIngestProgress?.({ what, doneBytes, totalBytes }),
+    };
+    try {
+      await ingest(storage.store, options, async () => this.logLocations(await location));
+    } finally {
+      onIngestProgress?.(null);
+    }
+    return storage;
+  }
+
+  logLocations({ folder, repository, config }: Location): Pick<IngestOptions, 'repositoryRoot' | 'auditLogs'> {
+    const configured = (config.get('cc-blame.auditlog') ?? [])
+      .map((file) => file.replace(/^~(?=[\\/])/, () => this.environment.home))
+      .map((file) => path.resolve(repository?.root ?? folder, file));
+    const auditLogs = unique([...(this.#options.auditLogs ?? []), ...configured]);
+    return { repositoryRoot: repository?.root ?? null, auditLogs };
+  }
+
+  flush(): void {
+    this.#storage?.cache.flush();
+  }
+
+  close(): void {
+    this.#storage?.cache.close();
+    this.#storage?.store.close();
+    this.#storage = undefined;
+  }
+}
+
+export async function locate(folder: string, detached = false): Promise<Location> {
+  const [repository, config] = await Promise.all([findRepository(folder, detached), readConfig(folder)]);
+  return { folder, repository, config };
+}
+
+export function notInRepository(folder: string, command: string): UserError {
+  return new UserError(`${folder} is not in a git repository`, `Run \`cc-blame ${command}\` inside one.`);
+}

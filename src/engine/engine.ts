@@ -1,0 +1,57 @@
+import { askGit } from '../git/run.ts';
+import { Context, type EngineOptions, type Request } from './context.ts';
+
+/** The one interface of every front end. Each function in `questions/` declares its own request and result. */
+export type Engine = ReturnType<typeof openEngine>;
+
+/**
+ * Each question ingests what is new and reads HEAD and the settings afresh, so no answer is stale. Results are plain
+ * data. The store is opened, and a question's code is loaded, on first use.
+ */
+export function openEngine(options: EngineOptions = {}) {
+  const context = new Context(options);
+  type Question<Input, Output> = (context: Context, request: Input) => Output;
+
+  const question =
+    <Input, Result>(load: () => Promise<Question<Input, Promise<Result>>>) =>
+    async (request: Input): Promise<Result> =>
+      (await load())(context, request).finally(() => context.flush());
+
+  const stream = <Input, Item>(load: () => Promise<Question<Input, AsyncIterable<Item>>>) =>
+    async function* (request: Input): AsyncGenerator<Item> {
+      try {
+        yield* (await load())(context, request);
+      } finally {
+        context.flush();
+      }
+    };
+
+  return {
+    blame: question(async () => (await import('./questions/blame.ts')).blame),
+    porcelain: question(async () => (await import('./questions/porcelain.ts')).porcelain),
+    page: question(async () => (await import('./questions/page.ts')).page),
+    why: question(async () => (await import('./questions/why.ts')).why),
+    history: question(async () => (await import('./questions/history.ts')).history),
+    report: question(async () => (await import('./questions/report.ts')).report),
+    commits: stream(async () => (await import('./questions/commits.ts')).commits),
+
+    log: question(async () => (await import('./questions/log.ts')).log),
+    follow: stream(async () => (await import('./questions/log.ts')).follow),
+    sessions: question(async () => (await import('./questions/sessions.ts')).sessions),
+    session: question(async () => (await import('./questions/sessions.ts')).session),
+    compare: question(async () => (await import('./questions/sessions.ts')).compare),
+    surprises: question(async () => (await import('./questions/surprises.ts')).surprises),
+
+    archive: question(async () => (await import('./questions/archive.ts')).archive),
+    forget: question(async () => (await import('./questions/forget.ts')).forget),
+    doctor: question(async () => (await import('./questions/setup.ts')).doctor),
+    init: question(async () => (await import('./questions/setup.ts')).init),
+    uninstall: question(async () => (await import('./questions/setup.ts')).uninstall),
+    push: question(async () => (await import('./questions/team.ts')).push),
+    pull: question(async () => (await import('./questions/team.ts')).pull),
+
+    /** The pager that git would use. */
+    pager: ({ folder }: Request): Promise<string | null> => askGit(folder, ['var', 'GIT_PAGER']),
+    close: (): void => context.close(),
+  };
+}

@@ -1,0 +1,33 @@
+import { isInRepository } from '../../pipeline/snapshot.ts';
+import { type EvidenceSummary, evidenceSummary, type StoreTotals, storeTotals } from '../../store/coverage.ts';
+import { UserError } from '../../util/errors.ts';
+import type { Context, Request } from '../context.ts';
+
+export interface ArchiveRequest extends Request {
+  /** Also ask the likely next questions about the repository, so that their results are cached. */
+  warmCache?: boolean;
+  onWarmingCache?(): void;
+  /** Count what the store holds, which takes longer as it grows. */
+  describe?: boolean;
+}
+
+export type ArchiveContents = EvidenceSummary & StoreTotals & { store: string };
+
+/** Ingests all that is new, however long it takes. */
+export async function archive(context: Context, request: ArchiveRequest): Promise<ArchiveContents | null> {
+  const snapshot = await context.snapshot({ ...request, hurried: false });
+  const { store, environment } = snapshot;
+  if (!store.persistent) {
+    throw new UserError(
+      `could not archive everything: the store in ${store.folder} is locked or cannot be written`,
+      'Run `cc-blame doctor` to see why.',
+    );
+  }
+  if (request.warmCache && isInRepository(snapshot)) {
+    request.onWarmingCache?.();
+    await (await import('../../queries/warm-cache.ts')).prepare(snapshot);
+  }
+  return request.describe
+    ? { store: store.folder, ...evidenceSummary(store, environment), ...storeTotals(store) }
+    : null;
+}

@@ -1,0 +1,34 @@
+import { type Contributor, verdictsOf } from '../../model/contributors.ts';
+import { type BlamedFile, blameTargets } from '../../queries/blame.ts';
+import { contributorsOf } from '../../queries/contributors.ts';
+import { type EvidenceSummary, evidenceSummary } from '../../store/coverage.ts';
+import { UserError } from '../../util/errors.ts';
+import type { Context } from '../context.ts';
+import { type BlameSettings, blameOptionsOf, selectFiles } from '../selection.ts';
+
+export interface BlameRequest extends BlameSettings {
+  /** Files or folders. */
+  paths: string[];
+}
+
+export interface BlameResult {
+  files: BlamedFile[];
+  /** For the files that were named themselves. */
+  contributors: Map<BlamedFile, Contributor[]>;
+  evidence: EvidenceSummary;
+}
+
+export async function blame(context: Context, request: BlameRequest): Promise<BlameResult> {
+  const selections = await selectFiles(context, request, request.paths);
+  const files: BlamedFile[] = [];
+  const contributors: BlameResult['contributors'] = new Map();
+  for (const { snapshot, targets } of selections) {
+    if (request.ranges?.length && targets.some((target) => target.folder !== null))
+      throw new UserError('-L does not apply to a folder', 'Name one file.');
+    for (const file of await blameTargets(snapshot, targets, await blameOptionsOf(snapshot, request))) {
+      files.push(file);
+      if (file.folder === null) contributors.set(file, contributorsOf(snapshot.store, verdictsOf([file])));
+    }
+  }
+  return { files, contributors, evidence: evidenceSummary(selections[0].snapshot.store, context.environment) };
+}

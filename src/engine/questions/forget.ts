@@ -1,0 +1,80 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { findRepository } from '../../git/repository.ts';
+import { listWorktrees } from '../../git/worktrees.ts';
+import { restartPeriods } from '../../ingest/recorder-periods.ts';
+import { dropLeftovers } from '../../ingest/spool.ts';
+import { type Amount, countEvidence, forgetEvidence, type Selection } from '../../store/forget.ts';
+import type { Store } from '../../store/store.ts';
+import { unique } from '../../util/collections.ts';
+import { UserError } from '../../util/errors.ts';
+import { canonicalPath } from '../../util/paths.ts';
+import { type Context, locate, type Request } from '../context.ts';
+
+export interface ForgetRequest extends Request {
+  /** The start of a session's id; a date; or a folder's repository, with `true` for the request's own. */
+  what: { session: string } | { before: string } | { repository: string | true };
+  confirm(plan: { selection: Selection; amount: Amount }): Promise<boolean>;
+}
+
+/** Removes evidence for good. Null when that was not confirmed. */
+export async function forget(
+  context: Context,
+  { folder, hurried, what, confirm }: ForgetRequest,
+): Promise<Amount | null> {
+  const location = await locate(folder);
+  if ('repository' in what && what.repository === true && !location.repository) {
+    throw new UserError('this folder is not in a git repository', 'Name the folder: `cc-blame forget --repo FOLDER`.');
+  }
+  const { store, cache } = await context.ingest(location, hurried);
+  const selection = await select(store, folder, what);
+  if (!(await confirm({ selection, amount: countEvidence(store, selection) }))) return null;
+  restartPeriods(store, 'before' in selection ? selection.before : Date.now());
+  const amount = forgetEvidence(store, selection);
+  dropLeftovers(store.folder, 0);
+  cache.clear();
+  return amount;
+}
+
+async function select(store: Store, folder: string, what: ForgetRequest['what']): Promise<Selection> {
+  if ('session' in what) return selectSession(store, what.session);
+  if ('before' in what) return selectBefore(what.before);
+  return selectRepository(path.resolve(folder, what.repository === true ? '.' : what.repository));
+}
+
+/** The one session whose id, or whose label if it was inferred, starts with `start`. */
+function selectSession(store: Store, start: string): Selection {
+  const sessions = store.column<string>(
+    `SELECT name FROM names WHERE substr(name, 1, length(?1)) = ?1 AND
+       (EXISTS (SELECT 1 FROM events WHERE session = names.id)
+         OR EXISTS (SELECT 1 FROM events WHERE inferred_session = names.id))`,
+    start,
+  );
+  const [session, other] = sessions.includes(start) ? [start] : sessions;
+  if (!start || !session) throw new UserError(`no session starts with '${start}'`, '`cc-blame sessions` lists them.');
+  if (other) throw new UserError(`${sessions.length} sessions start with '${start}'`, 'Give more of the id.');
+  return { session };
+}
+
+/** Every checkout of the repository at `folder`. A folder that is gone, or is in no repository, stands for itself. */
+async function selectRepository(folder: string): Promise<Selection> {
+  const isThere = fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory();
+  const repository = isThere ? await findRepository(folder, true) : null;
+  const spellings = [folder, ...(isThere ? [fs.realpathSync(folder)] : [])];
+  const given = spellings.map((spelling) => canonicalPath(spelling));
+  if (!repository) return { folders: unique(given) };
+  const isTop = given.includes(repository.root);
+  return { folders: unique([...listWorktrees(repository), ...(isTop ? given : [])]) };
+}
+
+/** Everything before a date, which starts at local midnight, or before an ISO time. */
+function selectBefore(text: string): Selection {
+  const [, date, clock] = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d.*))?$/.exec(text) ?? [];
+  const before = Date.parse(`${date}T${clock ?? '00:00'}`);
+  // Date.parse reads 30 February as a day in March.
+  if (Number.isNaN(before) || !new Date(`${date}T00:00Z`).toISOString().startsWith(`${date}`)) {
+    throw new UserError(`'${text}' is not a date`, 'Write it as 2026-12-25, or as 2026-12-25T09:30.');
+  }
+  // A later time would also keep out work that has not been done yet.
+  return { before: Math.min(before, Date.now()) };
+}

@@ -1,0 +1,40 @@
+import { toolNamedBy } from '../../attribution/trailers.ts';
+import { type LineRecord, readLineRecords } from '../../git/line-porcelain.ts';
+import type { Verdict } from '../../model/verdict.ts';
+import { type BlamedFile, blameTargets } from '../../queries/blame.ts';
+import { UserError } from '../../util/errors.ts';
+import type { Context } from '../context.ts';
+import { type BlameSettings, blameOptionsOf, selectFile } from '../selection.ts';
+
+export interface PorcelainResult {
+  file: BlamedFile;
+  /** Git's own blame. Null when it has none: the file is untracked, ignored or outside. */
+  records: LineRecord[] | null;
+  /** The verdicts that say something that the commit's author field does not. */
+  beyondGit: Set<Verdict>;
+  head: string | null;
+}
+
+export async function porcelain(context: Context, request: BlameSettings & { path: string }): Promise<PorcelainResult> {
+  const { snapshot, target } = await selectFile(context, request);
+  const { repository } = snapshot;
+  const options = await blameOptionsOf(snapshot, request);
+  const [file] = (await blameTargets(snapshot, [target], options)) as [BlamedFile];
+  const beyondGit = new Set(file.lines.map(({ verdict }) => verdict).filter(addsToGit));
+  // Verdicts are about the file's own lines, which a textconv filter would renumber.
+  const flags = [...options.flags, ...(beyondGit.size ? ['--no-textconv'] : [])];
+  const records =
+    repository && file.versioned ? await readLineRecords(repository, target, { ...options, flags }) : null;
+  if (!records && file.kind !== 'text') {
+    const state = file.kind === 'binary' ? 'is binary' : 'was deleted';
+    throw new UserError(
+      `${file.path} ${state}, so it has no lines`,
+      'Leave out --line-porcelain to see who touched it.',
+    );
+  }
+  return { file, records, beyondGit, head: repository?.head ?? null };
+}
+
+function addsToGit({ actor, source, commit }: Verdict): boolean {
+  return actor !== 'human' && !(source === 'commit' && commit && toolNamedBy(commit)?.isAuthor);
+}

@@ -1,0 +1,57 @@
+import { readCommits } from '../../git/log.ts';
+import { resolveCommit } from '../../git/repository.ts';
+import type { Commit } from '../../model/verdict.ts';
+import { type Comparison, compareAround, compareSessions } from '../../queries/activity/compare.ts';
+import { type Coverage, coverageOf } from '../../queries/activity/coverage.ts';
+import { latest } from '../../queries/activity/log.ts';
+import { findSession, openScope } from '../../queries/activity/scope.ts';
+import type { SessionStory } from '../../queries/activity/session.ts';
+import { type SessionSummary, summariseSessions } from '../../queries/activity/sessions.ts';
+import { UserError } from '../../util/errors.ts';
+import type { Context, Request } from '../context.ts';
+
+/** The latest first. `total` counts those beyond `limit` too. */
+export async function sessions(
+  context: Context,
+  request: Request & { all?: boolean; since?: number; until?: number; limit?: number },
+): Promise<{ sessions: SessionSummary[]; total: number; coverage: Coverage }> {
+  const { folder, since = 0, until = Number.POSITIVE_INFINITY, limit } = request;
+  const scope = await openScope(await context.snapshot(request), folder, request);
+  const found = scope.sessions.filter(({ first, last }) => last >= since && first <= until);
+  const sessions = summariseSessions(scope, latest(found, limit).reverse());
+  return { sessions, total: found.length, coverage: coverageOf(scope) };
+}
+
+/** `id` is any unique start of one, or `last`. */
+export async function session(
+  context: Context,
+  request: Request & { all?: boolean; id: string },
+): Promise<SessionStory> {
+  const { tellSession } = await import('../../queries/activity/session.ts');
+  const scope = await openScope(await context.snapshot(request), request.folder, request);
+  return tellSession(scope, findSession(scope, request.id));
+}
+
+/** Two sessions, or up to `limit` on each side of a commit. */
+export async function compare(
+  context: Context,
+  request: Request & ({ ids: [string, string] } | { around: string; limit: number }),
+): Promise<Comparison> {
+  if ('around' in request) {
+    const snapshot = await context.repoSnapshot(request, 'compare --around');
+    const id = await resolveCommit(snapshot.repository, request.around);
+    const [scope, [commit]] = await Promise.all([
+      openScope(snapshot, request.folder),
+      readCommits(snapshot.repository, [id]),
+    ]);
+    return compareAround(scope, commit as Commit, request.limit);
+  }
+  const scope = await openScope(await context.snapshot(request), request.folder);
+  const [a, b] = request.ids;
+  const [first, second] = [findSession(scope, a), findSession(scope, b)];
+  if (first.id !== second.id) return compareSessions(scope, [first], [second]);
+  throw new UserError(
+    `'${a}' and '${b}' are the same session`,
+    'Run `cc-blame compare A B` with ids from `cc-blame sessions`, or `cc-blame compare --around REV`.',
+  );
+}

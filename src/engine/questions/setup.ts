@@ -1,0 +1,70 @@
+import fs from 'node:fs';
+import { findRepository, type Repository } from '../../git/repository.ts';
+import { endPeriod } from '../../ingest/recorder-periods.ts';
+import { type Diagnosis, diagnose } from '../../queries/doctor.ts';
+import { checkGitHooks } from '../../setup/check-git-hooks.ts';
+import { checkRecorder } from '../../setup/check-recorder.ts';
+import { type InitOptions, planInit } from '../../setup/init.ts';
+import { applyPlan, type Plan } from '../../setup/plan.ts';
+import { planUninstall } from '../../setup/uninstall.ts';
+import { UserError } from '../../util/errors.ts';
+import { canonicalPath } from '../../util/paths.ts';
+import { type Context, locate, type Request } from '../context.ts';
+
+export interface SetupPlan {
+  /** Each summary completes "In this file, cc-blame will …". */
+  actions: { file: string; summary: string }[];
+  notes: string[];
+  root: string | null;
+}
+
+interface SetupRequest extends Request {
+  /** Nothing is changed unless this agrees. It is asked about an empty plan too. */
+  confirm(plan: SetupPlan): Promise<boolean>;
+}
+
+/** True when files were changed. */
+export async function init(context: Context, request: SetupRequest & InitOptions): Promise<boolean> {
+  const location = await locate(request.folder);
+  const plan = await planInit(context.environment, location.repository, request);
+  if (!(await request.confirm(describe(plan, location.repository)))) return false;
+  await applyPlan(plan);
+  // Ingesting the history now spares the first commit the wait.
+  await plan.finish((await context.ingest(location, request.hurried)).store);
+  return plan.actions.length > 0;
+}
+
+/** Says where the evidence stays. Null when nothing was changed. */
+export async function uninstall(
+  context: Context,
+  { folder, project, confirm }: SetupRequest & { project: boolean },
+): Promise<{ store: string } | null> {
+  const { stateFolder } = context.environment;
+  const repository = await findRepository(folder);
+  const plan = await planUninstall(context.environment, repository, project);
+  if (!(await confirm(describe(plan, repository))) || plan.actions.length === 0) return null;
+  try {
+    if (plan.settings.length && fs.existsSync(stateFolder)) {
+      const { store } = await context.ingest({ folder, repository: null, config: new Map() }, false);
+      for (const file of plan.settings) endPeriod(store, file);
+    }
+  } catch (error) {
+    // A store that cannot be used must not stand in the way of leaving.
+    if (!(error instanceof UserError)) throw error;
+    context.warn(error.message);
+  }
+  await applyPlan(plan);
+  plan.finish();
+  return { store: canonicalPath(stateFolder) };
+}
+
+export async function doctor(context: Context, request: Request): Promise<Diagnosis> {
+  const { repository, store, environment } = await context.snapshot(request);
+  const checkout = repository?.bare ? null : repository;
+  const hooks = checkout ? await checkGitHooks(checkout) : [];
+  return diagnose(store, environment, [...checkRecorder(store, environment, checkout?.root ?? null), ...hooks]);
+}
+
+function describe({ actions, notes }: Plan, repository: Repository | null): SetupPlan {
+  return { actions: actions.map(({ file, summary }) => ({ file, summary })), notes, root: repository?.root ?? null };
+}

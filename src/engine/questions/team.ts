@@ -1,0 +1,31 @@
+import { findUser } from '../../git/identity.ts';
+import { findRemote } from '../../git/remotes.ts';
+import type { PullResult, PushResult } from '../../model/sharing-results.ts';
+import { pullEvidence } from '../../sharing/pull.ts';
+import { type PushOptions, pushEvidence, retractEvidence } from '../../sharing/push.ts';
+import { type Context, locate, notInRepository, type Request } from '../context.ts';
+
+export interface PushRequest extends Request, PushOptions {
+  /** A name or a URL. The default is git's own. */
+  remote?: string;
+  /** One of the remote's push URLs. Git calls a pre-push hook once for each. */
+  url?: string;
+  retract?: boolean;
+}
+
+export async function push(context: Context, request: PushRequest): Promise<PushResult> {
+  const snapshot = await context.repoSnapshot(request, 'push');
+  const found = await findRemote(snapshot.repository, snapshot.config, request.remote, 'push');
+  const remote = request.url && found.address !== found.name ? { ...found, address: request.url } : found;
+  return request.retract ? retractEvidence(snapshot, remote, request.dryRun) : pushEvidence(snapshot, remote, request);
+}
+
+export async function pull(context: Context, request: Request & { remote?: string }): Promise<PullResult> {
+  const { repository, config } = await locate(request.folder);
+  if (!repository) throw notInRepository(request.folder, 'pull');
+  const [remote, [user]] = await Promise.all([
+    findRemote(repository, config, request.remote, 'pull'),
+    findUser(repository, config, context.environment.variables),
+  ]);
+  return pullEvidence(repository, remote, user);
+}

@@ -1,0 +1,93 @@
+import type { BlameOptions } from '../git/blame.ts';
+import { findIgnoredRevisions } from '../git/ignored-revisions.ts';
+import { resolveCommit } from '../git/repository.ts';
+import type { Snapshot } from '../pipeline/snapshot.ts';
+import { absolutePath, findTargets, repositoryAround, type Target } from '../pipeline/targets.ts';
+import { groupBy } from '../util/collections.ts';
+import { UserError } from '../util/errors.ts';
+import { canonicalPath } from '../util/paths.ts';
+import type { Context, Request } from './context.ts';
+
+export interface FileRequest extends Request {
+  /** Read files from this commit, not from the working tree. */
+  revision?: string;
+}
+
+/** What git blame's options of the same meaning do. */
+export interface BlameSettings extends FileRequest {
+  /** Values of `-L`. */
+  ranges?: string[];
+  ignoreWhitespace?: boolean;
+  detectMoves?: boolean;
+  /** How many times `-C` is given. */
+  detectCopies?: number;
+  ignoreRevisions?: string[];
+  ignoreRevisionsFiles?: string[];
+}
+
+/** Files of one repository, or of none. */
+export interface FileSelection {
+  snapshot: Snapshot;
+  targets: Target[];
+  /** The commit that they are read from; null for the working tree. */
+  commit: string | null;
+}
+
+/** The files that the paths name. Each is answered by the repository it lies in, whatever the request's folder. */
+export async function selectFiles(
+  context: Context,
+  request: FileRequest,
+  names: string[],
+): Promise<[FileSelection, ...FileSelection[]]> {
+  if (names.length === 0)
+    throw new UserError('no file was named', 'Try `cc-blame FILE`, `cc-blame .` or `cc-blame --help`.');
+  // An unset shell variable should not stand for the whole tree.
+  if (names.includes('')) throw new UserError('an empty string is not a path', 'Name a file, or `.` for this folder.');
+  const here = canonicalPath(request.folder);
+  const ownRoot = repositoryAround(here);
+  const files = names.map((name) => absolutePath(name, here));
+  const selections: FileSelection[] = [];
+  for (const [root, paths] of groupBy(files, repositoryAround)) {
+    const snapshot = await context.snapshot(request, root === null || root === ownRoot ? undefined : root);
+    const { repository } = snapshot;
+    const revision = request.revision ?? (repository?.bare && root === null ? 'HEAD' : undefined);
+    if (revision !== undefined && !repository)
+      throw new UserError('--rev needs a git repository', 'Run it inside one, or leave --rev out.');
+    if (repository?.shallow)
+      context.warn(
+        'this clone is shallow, so older lines are put down to its oldest commit; `git fetch --unshallow` cures that',
+      );
+    const commit = revision !== undefined && repository ? await resolveCommit(repository, revision) : null;
+    selections.push({ snapshot, commit, targets: await findTargets(snapshot, paths, commit) });
+  }
+  return selections as [FileSelection];
+}
+
+/** For questions about a single file. */
+export async function selectFile(
+  context: Context,
+  request: FileRequest & { path: string },
+): Promise<{ snapshot: Snapshot; target: Target }> {
+  const [{ snapshot, targets }] = await selectFiles(context, request, [request.path]);
+  const [target] = targets;
+  if (!target || target.folder !== null) throw new UserError(`${request.path} is a folder`, 'Name one file in it.');
+  return { snapshot, target };
+}
+
+export async function blameOptionsOf(
+  { repository, config, environment }: Snapshot,
+  settings: BlameSettings,
+): Promise<BlameOptions> {
+  const { folder, ranges = [], ignoreWhitespace, detectMoves, detectCopies = 0 } = settings;
+  const { ignoreRevisions: revisions = [], ignoreRevisionsFiles: files = [] } = settings;
+  const asked = { revisions, files, folder, home: environment.home };
+  return {
+    flags: [
+      ...(ignoreWhitespace ? ['-w'] : []),
+      ...(detectMoves ? ['-M'] : []),
+      ...Array<string>(detectCopies).fill('-C'),
+    ],
+    ranges,
+    ignored: repository ? await findIgnoredRevisions(repository, config, asked) : [],
+  };
+}

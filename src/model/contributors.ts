@@ -1,0 +1,47 @@
+import { concat } from '../util/collections.ts';
+import { ACTORS, type Actor, isClaude, type Verdict } from './verdict.ts';
+
+/** A person, a session or a tool. Guesses are kept apart from what is proven. */
+export interface Contributor {
+  /** Their latest. */
+  verdict: Verdict;
+  lines: number;
+  /** For a session: the prompt behind its latest line, or else its title. */
+  prompt: string | null;
+}
+
+export type ActorCounts = Record<Actor, number>;
+
+/** The same for verdicts that name the same contributor. */
+export function contributorKey({ actor, confidence, mine, author, session, edit, tool, shared }: Verdict): string {
+  if (actor === 'human') return mine ? 'you' : `human ${author.name}`;
+  if (actor === 'unknown' || actor === 'bot') return `${actor} ${tool}`;
+  return `${actor} ${confidence} ${session ?? edit?.inferredSession ?? author.name} ${shared?.by.name}`;
+}
+
+export function countActors(verdicts: Iterable<Verdict>): ActorCounts {
+  const counts = Object.fromEntries(ACTORS.map((actor) => [actor, 0])) as ActorCounts;
+  for (const { actor } of verdicts) counts[actor]++;
+  return counts;
+}
+
+export function verdictsOf(files: readonly { lines: readonly { verdict: Verdict }[] }[]): Verdict[] {
+  return concat(files.map((file) => file.lines.map((line) => line.verdict)));
+}
+
+/** The verdicts that put Claude's hand on the file: on added lines, on removed ones, or on the file as a whole. */
+export function claudeVerdicts({
+  lines,
+  removed,
+  lastTouched,
+}: {
+  lines: { verdict: Verdict }[];
+  removed: Verdict[];
+  lastTouched: Verdict;
+}): Verdict[] {
+  return [...lines.map((line) => line.verdict), ...removed, lastTouched].filter(isClaude);
+}
+
+export function withoutPrompts(contributors: Contributor[]): Contributor[] {
+  return contributors.map((contributor) => ({ ...contributor, prompt: null }));
+}
