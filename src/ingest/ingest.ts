@@ -1,4 +1,5 @@
 import { StoreRebuilt } from '../store/faults.ts';
+import { deleteOldCache } from '../store/kv.ts';
 import type { Store } from '../store/store.ts';
 import { ingestAgentLogs } from './agent-logs.ts';
 import { ingestAuditLogs } from './audit-logs.ts';
@@ -22,6 +23,7 @@ export async function ingest(store: Store, options: IngestOptions, places?: () =
       await ingestAgentLogs(store, options);
       await ingestSpool(store, options);
       await ingestAuditLogs(store, { ...options, ...(await places?.()) });
+      deleteOldCache(store);
       return;
     } catch (error) {
       if (rescues === MAX_RESCUES || !(error instanceof StoreRebuilt || store.rescue(error))) throw error;

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { messageOf, UserError } from '../util/errors.ts';
 import { SET_ASIDE } from './database.ts';
 import { faultOf } from './faults.ts';
-import { deleteValues, WORKINGS } from './kv.ts';
+import { deleteOldCache } from './kv.ts';
 import { NAME_ID } from './names.ts';
 import { hideSourceFile } from './source-files.ts';
 import type { SqlValue, Store } from './store.ts';
@@ -92,7 +92,7 @@ function deleteEvents(store: Store, selection: Selection): void {
   const [condition, value] = conditionOf(selection);
   store.run(`DELETE FROM events WHERE ${condition}`, value);
   store.run('DELETE FROM edits WHERE event NOT IN (SELECT row FROM events)');
-  deleteValues(store, WORKINGS);
+  deleteOldCache(store);
   const names = 'session' in selection ? [selection.session] : 'folders' in selection ? selection.folders : [];
   for (const name of names) {
     // In JSON, a quote or a slash follows the name itself, and anything else a longer one.

@@ -53,3 +53,12 @@ function parse<Value>(json: string): Value | undefined {
     return undefined;
   }
 }
+
+/** Earlier versions cached results under these topics. */
+const OLD_CACHE = "notes WHERE topic IN ('workings', 'surprises-unseen')";
+
+/** Takes no lock when there is nothing to delete. */
+export function deleteOldCache(store: Store): void {
+  if (store.get(`SELECT 1 FROM ${OLD_CACHE} LIMIT 1`))
+    store.tryTransaction(() => store.run(`DELETE FROM ${OLD_CACHE}`));
+}

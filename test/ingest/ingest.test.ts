@@ -4,6 +4,7 @@ import { beforeEach, expect, test } from 'vitest';
 import { MAX_LINE_BYTES } from '../../src/sources/lines.ts';
 import { evidenceSummary } from '../../src/store/coverage.ts';
 import { findEvents } from '../../src/store/events.ts';
+import { writeValue } from '../../src/store/kv.ts';
 import { sessionById } from '../../src/store/sessions.ts';
 import { listSourceFiles } from '../../src/store/source-files.ts';
 import {
@@ -135,4 +136,12 @@ test('a folder that cannot be searched is named, and the rest is used', async ()
   const warnings = [];
   expect(written(await ingestWorld(world, { warnings }))).toEqual(BOTH);
   expect(warnings).toEqual([expect.stringContaining('projects/loop')]);
+});
+
+test('results that earlier versions cached in the store are deleted, and other values stay', async () => {
+  const world = new World();
+  const store = await ingestWorld(world);
+  for (const topic of ['workings', 'surprises-unseen', 'surprises-seen']) writeValue(store, topic, 'key', 1);
+  await ingestWorld(world, { store });
+  expect(store.column('SELECT topic FROM notes')).toEqual(['surprises-seen']);
 });
