@@ -15,7 +15,7 @@ export function matchByTime(
 ): void {
   const { added, removed } = matches;
   const reformattedFrom = new Set(reformatted.values());
-  const { gaps } = diff;
+  const { ranges } = diff;
   const lastCall = Math.max(edits.at(-1)?.time ?? 0, matches.latest?.edit.time ?? 0);
   const isSavedLater = change.modified !== null && change.modified > lastCall + SAVED_LATER_MS;
 
@@ -50,7 +50,7 @@ export function matchByTime(
       if (content.form !== 'delete') for (const index of diff.after.keys()) matchAdded(index);
       for (const index of diff.before.keys()) if (!removed.has(index)) removed.set(index, match);
     }
-    for (const [oldStart, oldEnd, newStart, newEnd] of reach === 'any' ? [] : gaps) {
+    for (const [oldStart, oldEnd, newStart, newEnd] of reach === 'any' ? [] : ranges) {
       let rewrote = reach === 'texts' && newStart === newEnd;
       if (reach === 'end' && newEnd === diff.after.length)
         for (let index = newStart; index < newEnd; index++) matchAdded(index);
@@ -67,15 +67,15 @@ export function matchByTime(
     if (edit.time >= (matches.latest?.edit.time ?? 0)) matches.latest = match;
     matches.personMayBeLast =
       !onlyMoves &&
-      gaps.some(([, , start, end]) => diff.after.slice(start, end).some((_, step) => !added.has(start + step)));
+      ranges.some(([, , start, end]) => diff.after.slice(start, end).some((_, step) => !added.has(start + step)));
   }
 }
 
 /** A command shows only the text it wrote. What stood in the very place of that text is probably its doing too. */
 export function matchReplacedLines({ added, removed, usage }: EditMatches, diff: TextDiff): void {
   if (![...usage.keys()].some(({ content }) => content.form === 'command')) return;
-  const { after, gaps } = diff;
-  for (const [oldStart, oldEnd, newStart, newEnd] of gaps) {
+  const { after, ranges } = diff;
+  for (const [oldStart, oldEnd, newStart, newEnd] of ranges) {
     const match = added.get(newStart);
     const fillsRange =
       newEnd > newStart && after.slice(newStart, newEnd).every((_, step) => added.get(newStart + step) === match);

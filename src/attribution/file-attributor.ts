@@ -1,7 +1,6 @@
 import { findReformatted } from '../diff/align.ts';
 import { type Line, LineTable } from '../diff/line-table.ts';
 import { TextDiff } from '../diff/text-diff.ts';
-import { VersionReader } from '../diff/version-reader.ts';
 import type { Edit } from '../model/edit.ts';
 import { entry } from '../util/collections.ts';
 import { matchByTime, matchReplacedLines } from './by-time.ts';
@@ -43,7 +42,7 @@ export class FileAttributor {
   readonly #table: LineTable;
   readonly #patches: EditPatches;
   readonly #filter: CandidateFilter;
-  readonly #versions: VersionReader;
+  readonly #versions = new Map<string, Line[]>();
   readonly #assigner: TimeAssigner;
 
   /** `changes` have ancestors before descendants, and `edits` are oldest first. */
@@ -57,7 +56,6 @@ export class FileAttributor {
     this.#edits = edits;
     this.#cached = cached;
     this.#table = new LineTable(path);
-    this.#versions = new VersionReader(this.#table);
     this.#patches = new EditPatches(this.#table);
     this.#filter = new CandidateFilter(this.#patches);
     this.#assigner = new TimeAssigner(changes, edits, this.#table, (wanted) => this.#load(wanted));
@@ -74,7 +72,8 @@ export class FileAttributor {
     const known = this.#lookUp(info);
     if (known) return known;
     const [change] = (yield* this.#load([info])) as [Change];
-    const diff = new TextDiff(this.#versions.read(change.before), this.#versions.read(change.after));
+    const linesOf = (text: string): Line[] => entry(this.#versions, text, () => this.#table.lines(text));
+    const diff = new TextDiff(linesOf(change.before), linesOf(change.after));
     const reformatted = findReformatted(diff);
 
     const matches = yield* this.#matchByContent(change, diff);

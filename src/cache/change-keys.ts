@@ -2,7 +2,7 @@ import { extname } from 'node:path';
 import { ancestorsOf, type Candidate, type ChangeInfo, hasText, latestTimeOf } from '../attribution/change.ts';
 import { changesCompetingFor, goesByTime, isOpenTo } from '../attribution/time-assigner.ts';
 import { endOfSecond } from '../util/git-time.ts';
-import { HASH_RANGE, hashNumbers, hashOf } from '../util/hash.ts';
+import { HASH_RANGE, hashOf } from '../util/hash.ts';
 import type { CacheKey } from './cache.ts';
 
 /**
@@ -28,13 +28,14 @@ export function changeKeys(
   for (const change of changes) {
     const end = endOfSecond(latestTimeOf(change));
     const open = byTime.filter((edit) => isOpenTo(change, edit));
-    const hash = hashNumbers([
+    const parts = [
       own[change.index] ?? 0,
       editsBefore(end),
       changesBefore(Math.max(change.authored, change.committed) + 1),
       total(changesCompetingFor(open, changes), own),
       total(firstText < end ? ancestorsOf(change, changes) : [], inherited),
-    ]);
+    ];
+    const hash = hashOf(parts.join());
     inherited.push(mayHoldEdit(change) ? hash : 0);
     // Without an mtime the result depends on the current time. The kind of file decides how lines are compared.
     if (change.commit || change.modified !== null) keys.set(change, ['change', extname(path), hash]);

@@ -59,9 +59,9 @@ export function align(before: readonly Line[], after: readonly Line[], similarit
 /** For each line of `after` whose layout is all that changed, the index in `before` of the line it came from. */
 export function findReformatted(diff: TextDiff): Map<number, number> {
   const sources = new Map<number, number>();
-  for (const [oldStart, oldEnd, newStart, newEnd] of diff.gaps) {
+  for (const [oldStart, oldEnd, newStart, newEnd] of diff.ranges) {
     if (oldStart === oldEnd || newStart === newEnd) continue;
-    const [old, now] = [diff.old.slice(oldStart, oldEnd), diff.now.slice(newStart, newEnd)];
+    const [old, now] = [diff.before.slice(oldStart, oldEnd), diff.after.slice(newStart, newEnd)];
     const links = align(old, now).filter((link) => !link.altered);
     // A brace that happens to recur in new code was not reformatted.
     if (!links.some((link) => at(now, link.newStart).hasWords) && links.length < now.length) continue;

@@ -29,11 +29,8 @@ const PROSE = /\.(md|mdx|markdown)$/i;
 
 /** Interns the lines of one file's history: equal texts give the same `Line`. */
 export class LineTable {
-  readonly #exactIds = new Map<string, number>();
+  readonly #lines = new Map<string, Line>();
   readonly #ids = new Map<string, number>();
-  // Indexed by `exactId`.
-  readonly #texts: string[] = [];
-  readonly #lines: (Line | undefined)[] = [];
   readonly #prose: boolean;
 
   constructor(path: string) {
@@ -41,15 +38,11 @@ export class LineTable {
   }
 
   line(text: string): Line {
-    return this.#lineAt(this.exactIdOf(text));
+    return this.#lines.get(text) ?? this.#make(text);
   }
 
   lines(text: string): Line[] {
     return splitLines(text).map((line) => this.line(line));
-  }
-
-  linesAt(exactIds: readonly number[]): Line[] {
-    return exactIds.map((exactId) => this.#lineAt(exactId));
   }
 
   normalized(text: string): string {
@@ -61,22 +54,8 @@ export class LineTable {
     return this.#prose ? quoted.replace(/[*_\\-]+/g, '') : quoted;
   }
 
-  exactIdOf(text: string): number {
-    let exactId = this.#exactIds.get(text);
-    if (exactId === undefined) {
-      exactId = this.#texts.push(text) - 1;
-      this.#exactIds.set(text, exactId);
-      this.#lines.push(undefined);
-    }
-    return exactId;
-  }
-
-  #lineAt(exactId: number): Line {
-    return this.#lines[exactId] ?? this.#make(exactId);
-  }
-
-  #make(exactId: number): Line {
-    const text = this.#texts[exactId] as string;
+  #make(text: string): Line {
+    const exactId = this.#lines.size;
     const normalized = this.normalized(text);
     const hasWords = ASCII_WORD.test(normalized) || (NOT_ASCII.test(normalized) && WORD.test(normalized));
     const key = keyOf(text, normalized, hasWords);
@@ -95,24 +74,8 @@ export class LineTable {
       hash: undefined,
       tokens: undefined,
     };
-    this.#lines[exactId] = line;
+    this.#lines.set(text, line);
     return line;
-  }
-}
-
-/** A set of line ids. Quicker to make than a `Set`, when they are those of a whole file. */
-export class IdSet {
-  readonly #members: Uint8Array;
-
-  constructor(ids: readonly number[]) {
-    let highest = 0;
-    for (let index = 0; index < ids.length; index++) highest = Math.max(highest, ids[index] as number);
-    this.#members = new Uint8Array(highest + 1);
-    for (let index = 0; index < ids.length; index++) this.#members[ids[index] as number] = 1;
-  }
-
-  has(id: number): boolean {
-    return id < this.#members.length && this.#members[id] === 1;
   }
 }
 

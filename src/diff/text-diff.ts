@@ -1,34 +1,25 @@
-import { concat } from '../util/collections.ts';
 import type { Line } from './line-table.ts';
 import { type DiffRange, diffRangesOf, matchIds } from './patience.ts';
-import type { Version } from './version-reader.ts';
 
-/** The lines before and after a change, and what several steps need to know of their difference. */
+/** The lines before and after a change, and where they differ. */
 export class TextDiff {
-  readonly old: Version;
-  readonly now: Version;
+  readonly before: readonly Line[];
+  readonly after: readonly Line[];
   /** The ranges that differ in any way, layout included. */
-  readonly gaps: readonly DiffRange[];
+  readonly ranges: readonly DiffRange[];
 
-  constructor(old: Version, now: Version) {
-    this.old = old;
-    this.now = now;
-    this.gaps = diffRangesOf(matchIds(old.exactIds, now.exactIds), old.exactIds.length);
-  }
-
-  get before(): readonly Line[] {
-    return this.old.lines;
-  }
-
-  get after(): readonly Line[] {
-    return this.now.lines;
+  constructor(before: readonly Line[], after: readonly Line[]) {
+    const idOf = (line: Line): number => line.exactId;
+    this.before = before;
+    this.after = after;
+    this.ranges = diffRangesOf(matchIds(before.map(idOf), after.map(idOf)), before.length);
   }
 
   added(): Line[] {
-    return concat(this.gaps.map(([, , start, end]) => this.now.slice(start, end)));
+    return this.ranges.flatMap(([, , start, end]) => this.after.slice(start, end));
   }
 
   removed(): Line[] {
-    return concat(this.gaps.map(([start, end]) => this.old.slice(start, end)));
+    return this.ranges.flatMap(([start, end]) => this.before.slice(start, end));
   }
 }

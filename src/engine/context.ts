@@ -2,7 +2,8 @@ import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { Cache } from '../cache/cache.ts';
 import { findRepository, readConfig } from '../git/repository.ts';
-import { type IngestOptions, ingest } from '../ingest/ingest.ts';
+import { ingest } from '../ingest/ingest.ts';
+import type { IngestOptions } from '../ingest/options.ts';
 import { isInRepository, openSnapshot, type RepoSnapshot, type Snapshot } from '../pipeline/snapshot.ts';
 import { openStore } from '../store/open.ts';
 import { unique } from '../util/collections.ts';
@@ -100,7 +101,8 @@ export class Context {
   }
 
   flush(): void {
-    this.#storage?.cache.flush();
+    // Closing it lets the next question see a store that was rebuilt, or a cache that was deleted, meanwhile.
+    this.#storage?.cache.close();
   }
 
   close(): void {

@@ -34,17 +34,6 @@ export async function writeCommit(
   return (await git(root, ['fast-import', '--quiet'], { input: `${commands.join('\n')}\n` })).toString().trim();
 }
 
-/** The id of each blob in a commit, by name. */
-export async function listBlobs({ root }: Repository, commit: string): Promise<Map<string, string>> {
-  const rows = (await git(root, ['ls-tree', '-r', '--full-tree', commit])).toString().split('\n');
-  return new Map(
-    rows.flatMap((row) => {
-      const [, id, name] = /^\d+ blob (\w+)\t(.*)/.exec(row) ?? [];
-      return id && name ? [[name, id] as const] : [];
-    }),
-  );
-}
-
 /** Points a local ref at a commit, or deletes it. */
 export async function setRef({ root }: Repository, ref: string, commit: string | null): Promise<void> {
   await git(root, commit ? ['update-ref', ref, commit] : ['update-ref', '-d', ref]);

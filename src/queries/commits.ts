@@ -41,8 +41,8 @@ export async function* traceCommits(snapshot: RepoSnapshot, range: string): Asyn
 }
 
 function traceFile(diff: AttributedDiff): TracedFile {
-  const { delta, stretches, verdicts } = diff;
-  const removed = stretches.flatMap(([start, end]) => indexesBetween(start, end));
+  const { delta, ranges, verdicts } = diff;
+  const removed = ranges.flatMap(([start, end]) => indexesBetween(start, end));
   return {
     path: delta.path,
     status: delta.status,

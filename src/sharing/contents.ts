@@ -1,5 +1,5 @@
 import { readBoundedBlobs } from '../git/bounded-blobs.ts';
-import { listBlobs } from '../git/plumbing.ts';
+import { listTree } from '../git/files.ts';
 import type { Repository } from '../git/repository.ts';
 import { editsOf, type TeamChange, type TeamEdit, type TeamFile } from '../model/team.ts';
 import type { Person } from '../model/verdict.ts';
@@ -33,7 +33,7 @@ export interface ReadContents extends Contents {
 }
 
 export async function readContents(repository: Repository, commit: string): Promise<ReadContents> {
-  const ids = await listBlobs(repository, commit);
+  const ids = await listTree(repository, commit);
   const blobs = await readBoundedBlobs(repository, ids.values(), LIMITS);
   const contents: ReadContents = {
     files: [],

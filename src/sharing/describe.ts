@@ -10,7 +10,7 @@ const NEIGHBOURS = 3;
 
 /** A commit's change to a file as it is published: fingerprints, and the user's own verdict on each added line. */
 export function describeChange(diff: AttributedDiff, fingerprint: (line: string) => string): TeamChange {
-  const { commit, delta, stretches, verdicts } = diff;
+  const { commit, delta, ranges, verdicts } = diff;
   const [before, after] = [printsOf(diff.before, fingerprint), printsOf(diff.after, fingerprint)];
   const bounded = [FILE_START, ...after, FILE_END];
   const edits = new Map<Verdict, TeamEdit | null>();
@@ -18,7 +18,7 @@ export function describeChange(diff: AttributedDiff, fingerprint: (line: string)
     commit: commit.id,
     authored: Math.max(0, commit.authored),
     from: delta.oldPath === delta.path ? null : delta.oldPath,
-    hunks: stretches.map(([oldStart, oldEnd, start, end]) => ({
+    hunks: ranges.map(([oldStart, oldEnd, start, end]) => ({
       start,
       above: bounded.slice(Math.max(0, start + 1 - NEIGHBOURS), start + 1),
       below: bounded.slice(end + 1, end + 1 + NEIGHBOURS),

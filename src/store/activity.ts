@@ -221,16 +221,6 @@ export function pathsWritten(store: Store, after = 0): string[] {
   return tuples<[string]>(store, 'path', 'paths WHERE id IN (SELECT path FROM edits WHERE id > ?)', after).flat();
 }
 
-/** The folders that Claude was in when it made the edits above `after`, with null where that is not known. */
-export function placesOfEdits(store: Store, after: number): [cwd: string | null, path: string][] {
-  return tuples(
-    store,
-    '(SELECT name FROM names WHERE id = cwd), (SELECT path FROM paths WHERE id = written)',
-    '(SELECT DISTINCT cwd, edits.path AS written FROM edits CROSS JOIN events ON row = event WHERE edits.id > ?)',
-    after,
-  );
-}
-
 /** The first thing that the user asked in a session, slash commands aside where there is anything else. */
 export function firstPrompt(store: Store, session: string): string | null {
   const sql = `SELECT substr(text, 1, 500) FROM events WHERE session = ${NAME_ID} AND kind = 'prompt' AND text <> ''

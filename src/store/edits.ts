@@ -96,10 +96,6 @@ export function editsOfEvent(store: Store, event: string): FileEdit[] {
   });
 }
 
-export function lastEditId(store: Store): number {
-  return store.column<number | null>('SELECT max(id) FROM edits')[0] ?? 0;
-}
-
 /** Changes whenever an edit is added, replaced or removed. */
 export function evidenceVersion(store: Store): string {
   return (

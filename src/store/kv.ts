@@ -1,22 +1,8 @@
 import type { Store } from './store.ts';
 
-/** The topic of results that are kept only to save time. They may be deleted at any moment. */
-export const WORKINGS = 'workings';
-
 export function readValue<Value>(store: Store, topic: string, key: string): Value | undefined {
   const [value] = store.column<string>('SELECT value FROM notes WHERE topic = ? AND key = ?', topic, key);
   return value === undefined ? undefined : parse(value);
-}
-
-/** Those of the `keys` that have a value. */
-export function readSomeValues<Value>(store: Store, topic: string, keys: readonly string[]): Map<string, Value> {
-  const [json] = store.column<string>(
-    `SELECT '[' || group_concat('[' || json_quote(notes.key) || ',' || notes.value || ']') || ']'
-     FROM json_each(?) wanted CROSS JOIN notes ON topic = ? AND notes.key = wanted.value`,
-    JSON.stringify(keys),
-    topic,
-  );
-  return new Map(json ? parse<[string, Value][]>(json) : []);
 }
 
 export function readValues<Value>(store: Store, topic: string): Map<string, Value> {
@@ -26,15 +12,8 @@ export function readValues<Value>(store: Store, topic: string): Map<string, Valu
 
 /** Stores any JSON value. False when the store is busy or cannot be written, which is no error. */
 export function writeValue(store: Store, topic: string, key: string, value: unknown): boolean {
-  return writeValues(store, topic, new Map([[key, value]]));
-}
-
-/** All or none. False as for `writeValue`. */
-export function writeValues(store: Store, topic: string, values: ReadonlyMap<string, unknown>): boolean {
-  return store.tryTransaction(() => {
-    for (const [key, value] of values)
-      store.run('INSERT OR REPLACE INTO notes VALUES (?, ?, ?)', topic, key, JSON.stringify(value ?? null));
-  });
+  const sql = 'INSERT OR REPLACE INTO notes VALUES (?, ?, ?)';
+  return store.tryTransaction(() => store.run(sql, topic, key, JSON.stringify(value ?? null)));
 }
 
 /** Deletes one value, or the whole topic. False as for `writeValue`. */

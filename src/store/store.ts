@@ -33,7 +33,6 @@ export class Store {
   private readonly statements = new Map<string, StatementSyncInstance>();
   private writing = false;
   private refusedAt = 0;
-  private deferred: (() => void)[] | null = null;
 
   constructor(connection: Connection, folder: string, rescuer: Rescue | null = null) {
     this.connection = connection;
@@ -100,8 +99,7 @@ export class Store {
 
   /** A transaction that an answer can do without: false, and quickly so, when the store is busy or cannot be written. */
   tryTransaction(work: () => void): boolean {
-    if (this.deferred) this.deferred.push(work);
-    else if (this.writing) work();
+    if (this.writing) work();
     else if (Date.now() < this.refusedAt + RETRY_DELAY_MS) return false;
     else {
       try {
@@ -113,21 +111,6 @@ export class Store {
       }
     }
     return true;
-  }
-
-  /** Makes one transaction of the `tryTransaction` calls in `work`, and takes the lock only if there are any. */
-  batch(work: () => void): void {
-    const deferred: (() => void)[] = [];
-    this.deferred = deferred;
-    try {
-      work();
-    } finally {
-      this.deferred = null;
-    }
-    if (deferred.length === 0) return;
-    this.tryTransaction(() => {
-      for (const write of deferred) write();
-    });
   }
 
   /** The schema's version. */

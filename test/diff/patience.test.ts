@@ -1,9 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { LineTable } from '../../src/diff/line-table.ts';
 import { matchSequences, UNMATCHED } from '../../src/diff/patience.ts';
-import { VersionReader } from '../../src/diff/version-reader.ts';
-import { splitLines } from '../../src/util/text.ts';
 import { seeded } from '../support/fuzz.mjs';
 
 const line = fc.oneof(
@@ -16,24 +13,6 @@ const splices = fc.array(fc.tuple(fc.nat(), fc.nat(5), someLines(5)), { maxLengt
 function changed(lines, changes) {
   return changes.reduce((text, [at, count, added]) => text.toSpliced(at % (text.length + 1), count, ...added), lines);
 }
-
-test('each version of a file reads as its own lines, whichever came before it', () => {
-  const property = fc.property(
-    someLines(600),
-    fc.array(splices, { maxLength: 5 }),
-    fc.boolean(),
-    (first, steps, ends) => {
-      const reader = new VersionReader(new LineTable('a.js'));
-      let lines = first;
-      for (const step of [[], ...steps]) {
-        lines = changed(lines, step);
-        const text = lines.join('\n') + (ends ? '\n' : '');
-        expect(reader.read(text).lines.map((one) => one.text)).toEqual(splitLines(text));
-      }
-    },
-  );
-  fc.assert(property, seeded(100));
-});
 
 test('matches join equal lines in order, and miss no line that is unique', () => {
   const property = fc.property(someLines(200), splices, (lines, changes) => {

@@ -1,6 +1,6 @@
 import { bindsDifferently, type Link } from '../../diff/align.ts';
 import { linesOf, type PatchHunk, type Row } from '../../diff/hunks.ts';
-import { at, type IdSet } from '../../diff/line-table.ts';
+import { at } from '../../diff/line-table.ts';
 import { maxBy } from '../../util/collections.ts';
 import { totalWeight } from '../distinctiveness.ts';
 import { DISTINCTIVE, MIN_ANCHOR_WEIGHT } from '../thresholds.ts';
@@ -28,7 +28,7 @@ export interface Search {
   /** Whether no earlier change has used this added row. */
   isUnused(row: Row): boolean;
   /** The ids of the lines that any edit under consideration added. */
-  addedByEdits: IdSet;
+  addedByEdits: ReadonlySet<number>;
   /** Lines restored at a position that only boilerplate matched. They cannot anchor another match. */
   weaklyPlaced: ReadonlySet<WorkingLine>;
 }

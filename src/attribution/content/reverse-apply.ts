@@ -1,5 +1,5 @@
 import { addedRows, diffHunks, linesOf, makeHunk, type PatchHunk, type Row } from '../../diff/hunks.ts';
-import { hashOfLine, IdSet, idsOf, type LineTable } from '../../diff/line-table.ts';
+import { hashOfLine, idsOf, type LineTable } from '../../diff/line-table.ts';
 import type { Edit, Replacement } from '../../model/edit.ts';
 import { concat, entry, groupBy, sum } from '../../util/collections.ts';
 import type { EditUsage } from '../change.ts';
@@ -87,7 +87,7 @@ export class ReverseApply {
     this.working = working;
     this.#background = background;
     this.#strategy = strategy;
-    const addedByEdits = new IdSet(concat(patches.map(({ hunks }) => idsOf(linesOf(addedRows(hunks))))));
+    const addedByEdits = new Set(concat(patches.map(({ hunks }) => idsOf(linesOf(addedRows(hunks))))));
     const incomplete = new Set<Edit>();
     for (const patch of patches.toReversed()) {
       if (!this.#reversePatch(patch, addedByEdits)) incomplete.add(patch.edit);
@@ -110,7 +110,7 @@ export class ReverseApply {
   }
 
   /** True when all of the patch was found. */
-  #reversePatch({ edit, hunks, replacement }: EditPatch, addedByEdits: IdSet): boolean {
+  #reversePatch({ edit, hunks, replacement }: EditPatch, addedByEdits: ReadonlySet<number>): boolean {
     this.#restored = new Map();
     const search = {
       working: this.working,

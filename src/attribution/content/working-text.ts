@@ -1,4 +1,4 @@
-import { IdSet, idsOf, type Line } from '../../diff/line-table.ts';
+import { idsOf, type Line } from '../../diff/line-table.ts';
 import type { TextDiff } from '../../diff/text-diff.ts';
 
 /** One line of a `WorkingText`. Copies of the text share these, so one that has to change is replaced. */
@@ -22,7 +22,7 @@ export class WorkingText {
   readonly before: readonly Line[];
   readonly idsBefore: readonly number[];
   /** The same, as a set. */
-  readonly idSetBefore: IdSet;
+  readonly idSetBefore: ReadonlySet<number>;
   #joined: string | undefined;
 
   private constructor({ lines, ids, before, idsBefore, idSetBefore }: Pick<WorkingText, 'lines' | 'ids' | Unchanging>) {
@@ -33,11 +33,11 @@ export class WorkingText {
     this.idSetBefore = idSetBefore;
   }
 
-  static of({ before, after, gaps }: TextDiff): WorkingText {
+  static of({ before, after, ranges }: TextDiff): WorkingText {
     const lines = after.map((line, index) => ({ line, resultLines: [index], isNew: false, isNearChange: false }));
     const idsBefore = idsOf(before);
-    const working = new WorkingText({ lines, ids: idsOf(after), before, idsBefore, idSetBefore: new IdSet(idsBefore) });
-    for (const [, , start, end] of gaps) {
+    const working = new WorkingText({ lines, ids: idsOf(after), before, idsBefore, idSetBefore: new Set(idsBefore) });
+    for (const [, , start, end] of ranges) {
       for (const workingLine of lines.slice(start, end)) workingLine.isNew = workingLine.isNearChange = true;
       working.#markNearChange(start, end);
     }

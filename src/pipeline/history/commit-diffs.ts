@@ -16,7 +16,7 @@ export interface CommitDiff extends CommitFile {
   before: string[];
   after: string[];
   /** For a merge: only the lines that no parent has, and no removed ones. */
-  stretches: DiffRange[];
+  ranges: DiffRange[];
 }
 
 /** One diff for each of `files`, in their order. */
@@ -39,7 +39,7 @@ export async function diffCommitFiles(repository: Repository, files: readonly Co
   return files.map((file) => {
     const [before, after] = [linesOf(file.delta.oldBlob), linesOf(file.delta.newBlob)];
     if (file.delta.isCombined) {
-      return { ...file, before, after, stretches: newToAll([before, ...otherSides(file).map(linesOf)], after) };
+      return { ...file, before, after, ranges: newToAll([before, ...otherSides(file).map(linesOf)], after) };
     }
     const gits = rangesOf(file.delta);
     const fits = gits?.every(([, oldEnd, , newEnd]) => oldEnd <= before.length && newEnd <= after.length);
@@ -47,14 +47,14 @@ export async function diffCommitFiles(repository: Repository, files: readonly Co
       ...file,
       before,
       after,
-      stretches: gits && fits ? gits : diffRangesOf(matchSequences(before, after), before.length),
+      ranges: gits && fits ? gits : diffRangesOf(matchSequences(before, after), before.length),
     };
   });
 }
 
 /** The indexes of the lines that a diff adds, ascending. */
-export function addedBy({ stretches }: CommitDiff): number[] {
-  return stretches.flatMap(([, , start, end]) => indexesBetween(start, end));
+export function addedBy({ ranges }: CommitDiff): number[] {
+  return ranges.flatMap(([, , start, end]) => indexesBetween(start, end));
 }
 
 export function indexesBetween(start: number, end: number): number[] {
@@ -63,12 +63,12 @@ export function indexesBetween(start: number, end: number): number[] {
 
 function newToAll(parents: string[][], after: string[]): DiffRange[] {
   const matches = parents.map((parent) => matchSequences(parent, after));
-  const stretches: DiffRange[] = [];
+  const ranges: DiffRange[] = [];
   for (const index of after.keys()) {
     if (matches.some((match) => match[index] !== UNMATCHED)) continue;
-    const last = stretches.at(-1);
+    const last = ranges.at(-1);
     if (last?.[3] === index) last[3]++;
-    else stretches.push([0, 0, index, index + 1]);
+    else ranges.push([0, 0, index, index + 1]);
   }
-  return stretches;
+  return ranges;
 }

@@ -2,7 +2,6 @@ import { type Candidate, type ChangeInfo, reachesUnseen } from '../../attributio
 import { refOfDelta } from '../../git/change-refs.ts';
 import { readMergeHeads } from '../../git/files.ts';
 import { branchesBeside, logPathsSince, readCommits } from '../../git/log.ts';
-import { mayHaveOtherBranches } from '../../git/refs.ts';
 import { type ChangeRef, keyOf } from '../../model/change-ref.ts';
 import type { Commit } from '../../model/verdict.ts';
 import { entry, groupBy, maxBy, unique } from '../../util/collections.ts';
@@ -68,12 +67,9 @@ export class FileLog {
   async loadSince(names: readonly string[], since: number, { withBranches = false } = {}): Promise<void> {
     const missing = unique(names).filter((name) => !this.#has(name, since));
     if (this.tips.length === 0 || missing.length === 0) return;
-    const { repository } = this.#snapshot;
-    const needsBranches =
-      withBranches && (!this.tips.includes(repository.head ?? '') || mayHaveOtherBranches(repository));
     const [behind, elsewhere] = await Promise.all([
       cachedLog(this.#snapshot, logPathsSince, [...this.tips], missing, since),
-      needsBranches ? cachedLog(this.#snapshot, logPathsSince, branchesBeside(this.tips), missing, since) : [],
+      withBranches ? cachedLog(this.#snapshot, logPathsSince, branchesBeside(this.tips), missing, since) : [],
     ]);
     for (const commit of [...behind, ...elsewhere]) {
       const { id, parents, files } = commit;

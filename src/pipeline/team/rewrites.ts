@@ -67,7 +67,7 @@ export async function matchRewrites(
         .map((diff) => ({
           ...diff,
           added: addedBy(diff),
-          removed: diff.stretches.flatMap(([start, end]) => diff.before.slice(start, end)),
+          removed: diff.ranges.flatMap(([start, end]) => diff.before.slice(start, end)),
         }));
       const edits = matchTrail(path, published, changes, descends, fingerprint);
       for (const [index, { commit, delta }] of changes.entries())
