@@ -33,6 +33,7 @@ export function matchByTime(
       // What looked like a person's alteration may be this edit's doing.
       if (earlier && !(earlier.actor === 'mixed' && earlier.edit.time <= edit.time)) return false;
       const { normalized } = at(diff.after, index);
+      matches.editRows.delete(index);
       added.set(
         index,
         spelledMatch && normalized.length >= MIN_FRAGMENT_CHARS && fragment.includes(normalized)

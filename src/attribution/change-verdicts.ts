@@ -1,6 +1,6 @@
 import { changedLines } from '../diff/changed-lines.ts';
 import { editRows } from '../diff/edit-hunks.ts';
-import type { Edit } from '../model/edit.ts';
+import type { Edit, EditRow } from '../model/edit.ts';
 import type { TeamMatch } from '../model/team.ts';
 import type { Person, Verdict } from '../model/verdict.ts';
 import { entry, maxBy, unique } from '../util/collections.ts';
@@ -60,6 +60,11 @@ export class ChangeVerdicts {
     return this.reformatted.has(index)
       ? entry(this.#asReformatted, verdict, () => ({ ...verdict, reformatted: true }))
       : verdict;
+  }
+
+  /** That line's place in the edit of its verdict. Null when there is no edit, or it does not show the line. */
+  editRowOf(index: number): EditRow | null {
+    return (this.added(index).edit && this.#matches?.editRows.get(index)) ?? null;
   }
 
   /** For the line at this index in the text before the change. */

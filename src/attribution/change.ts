@@ -1,5 +1,5 @@
 import type { ChangeRef } from '../model/change-ref.ts';
-import type { Edit } from '../model/edit.ts';
+import type { Edit, EditRow } from '../model/edit.ts';
 import type { Commit, Confidence, EditBasis } from '../model/verdict.ts';
 import { endOfSecond } from '../util/git-time.ts';
 
@@ -69,6 +69,8 @@ export interface EditUsage {
 export interface EditMatches {
   /** By index in the text after the change. Git decides which lines count as added; ask about any of them. */
   added: Map<number, LineMatch>;
+  /** By the same index: the line's place in the edit that it matches, if that shows its text. */
+  editRows: Map<number, EditRow>;
   /** By index in the text before it. */
   removed: Map<number, LineMatch>;
   /** Set when edits explain the whole change: the match for any other line that git counts as changed. */

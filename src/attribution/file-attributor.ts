@@ -19,7 +19,7 @@ import {
   type NeedsTexts,
   precedes,
 } from './change.ts';
-import { explainByContent } from './content/attribute.ts';
+import { matchByContent } from './content/attribute.ts';
 import { CandidateFilter } from './content/candidate-filter.ts';
 import { EditPatches } from './content/edit-patches.ts';
 import type { Plausibility } from './content/match-exact.ts';
@@ -129,11 +129,11 @@ export class FileAttributor {
     const edits = ofSessions.filter((edit) => relevant.has(edit) || !usage.has(edit));
     const traceless = new Set(edits.filter((edit) => !relevant.has(edit)).map(({ id }) => id));
 
-    const patches = this.#patches.stepsFor(change, { edits, traceless });
+    const patches = this.#patches.patchesFor(change, { edits, traceless });
     if (patches.length === 0) return noMatches();
     const background = { table: this.#table, usageOf: (edit: Edit) => usage.get(edit), plausibilityOf: plausibility };
     const restores = inTime.filter((edit) => edit.content.form === 'restore');
-    return explainByContent(change, diff, patches, background, restores);
+    return matchByContent(change, diff, patches, background, restores);
   }
 
   /** The edits that ancestors already at hand have used whole. That spares comparing most of a busy file's. */
@@ -187,6 +187,7 @@ function addUsage(earlier: EditUsage | undefined, later: EditUsage): EditUsage {
 function noMatches(): EditMatches {
   return {
     added: new Map(),
+    editRows: new Map(),
     removed: new Map(),
     rest: undefined,
     latest: undefined,

@@ -13,6 +13,8 @@ export const MIN_ANCHOR_WEIGHT = 6;
 export const MAX_IMPORT_WEIGHT = 4;
 /** Only this much of a line is read to tell whether it is an import. */
 export const MAX_IMPORT_CHARS = 200;
+/** How far apart two equal lines can be for git's diff to take one for the other. */
+export const MAX_SLIDE_LINES = 100;
 
 // Lines that were altered
 

@@ -1,5 +1,5 @@
 import type { ChangeAttribution, EditUsage, LineMatch } from '../attribution/change.ts';
-import type { Edit } from '../model/edit.ts';
+import type { Edit, EditRow } from '../model/edit.ts';
 import { entry } from '../util/collections.ts';
 
 /** Threes of a first index, a count and a value. */
@@ -10,6 +10,8 @@ export interface Packed {
   mayBeRenamed: boolean;
   distinct: [LineMatch['actor'], LineMatch['confidence'], LineMatch['basis'], edit: number][];
   added: Runs;
+  /** The values are the hunk, and how far the row is from the line's index. */
+  editRows: [hunks: Runs, rows: Runs];
   removed: Runs;
   /** The value is how far the line has moved. */
   reformatted: Runs;
@@ -31,6 +33,7 @@ export function pack({ matches, reformatted, mayBeRenamed }: ChangeAttribution):
     mayBeRenamed,
     distinct,
     added: toRuns(matches.added, indexOf),
+    editRows: [toRuns(matches.editRows, ({ hunk }) => hunk), toRuns(matches.editRows, ({ row }, index) => row - index)],
     removed: toRuns(matches.removed, indexOf),
     reformatted: toRuns(reformatted, (source, index) => source - index),
     rest: indexOf(matches.rest),
@@ -56,6 +59,7 @@ export function unpack(packed: Packed, edits: ReadonlyMap<number, Edit>): Change
   ]);
   // Of most changes, only the usage is asked for.
   let added: Map<number, LineMatch> | undefined;
+  let editRows: Map<number, EditRow> | undefined;
   let removed: Map<number, LineMatch> | undefined;
   return {
     mayBeRenamed: packed.mayBeRenamed,
@@ -64,6 +68,10 @@ export function unpack(packed: Packed, edits: ReadonlyMap<number, Edit>): Change
       get added() {
         added ??= fromRuns(packed.added, matchAt);
         return added;
+      },
+      get editRows() {
+        editRows ??= unpackRows(packed.editRows);
+        return editRows;
       },
       get removed() {
         removed ??= fromRuns(packed.removed, matchAt);
@@ -76,6 +84,11 @@ export function unpack(packed: Packed, edits: ReadonlyMap<number, Edit>): Change
       matchedWeight: packed.matchedWeight,
     },
   };
+}
+
+function unpackRows([hunks, rows]: Packed['editRows']): Map<number, EditRow> {
+  const hunkAt = fromRuns(hunks, (hunk) => hunk);
+  return fromRuns(rows, (shift, index) => ({ hunk: hunkAt.get(index) ?? 0, row: index + shift }));
 }
 
 function toRuns<Item>(items: Map<number, Item>, numberOf: (item: Item, index: number) => number): Runs {

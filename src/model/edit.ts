@@ -35,6 +35,12 @@ export type EditContent =
   /** Path and time only, with whatever start of the old and the new text a log line kept. */
   | { form: 'touch'; oldStart?: string; newStart?: string };
 
+/** A line's place in its edit: indexes into `editRows(edit.content)`, from 0. */
+export interface EditRow {
+  hunk: number;
+  row: number;
+}
+
 export interface Replacement {
   oldText: string;
   newText: string;

@@ -2,6 +2,7 @@ import { MAX_REFORMAT_DEPTH } from '../attribution/thresholds.ts';
 import { type BlameOptions, PLAIN_BLAME } from '../git/blame.ts';
 import { readBlobs } from '../git/blobs.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
+import type { EditRow } from '../model/edit.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { attributeChanges, type VerdictsOf } from '../pipeline/attribute-changes.ts';
 import { tipsOf } from '../pipeline/history/file-log.ts';
@@ -18,6 +19,8 @@ export interface BlamedLine {
   number: number;
   text: string;
   verdict: Verdict;
+  /** Its place in `verdict.edit`. Null when there is no edit, or that does not show the line. */
+  editRow: EditRow | null;
   /** The file's name and the line's number in the change that introduced it. */
   origin: { path: string; number: number };
 }
@@ -48,7 +51,14 @@ export async function blameTargets(
 
 export function blameLine({ index, text, ref, originIndex }: TracedLine, verdictsOf: VerdictsOf): BlamedLine {
   const origin = { path: ref.path, number: originIndex + 1 };
-  return { number: index + 1, text, verdict: verdictsOf(ref).added(originIndex), origin };
+  const verdicts = verdictsOf(ref);
+  return {
+    number: index + 1,
+    text,
+    verdict: verdicts.added(originIndex),
+    editRow: verdicts.editRowOf(originIndex),
+    origin,
+  };
 }
 
 async function blameInGit(

@@ -28,7 +28,7 @@ export async function explainForPage(snapshot: Snapshot, file: BlamedFile): Prom
   const complete = ({ verdict, evidence, ...rest }: Reason): [Verdict, Reason] => {
     const shown =
       Array.isArray(text) && verdict.edit ? { hunks: editRows(verdict.edit.content) } : { hunks: [], command: null };
-    return [verdict, { ...rest, verdict, evidence: evidence && { ...evidence, ...shown } }];
+    return [verdict, { ...rest, verdict, evidence: evidence && { ...evidence, ...shown, rows: [] } }];
   };
   return { file, text, evidenceSince, reasons: new Map(reasons.map(complete)) };
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { precedes } from '../attribution/change.ts';
 import { editRows } from '../diff/edit-hunks.ts';
-import type { Edit } from '../model/edit.ts';
+import type { Edit, EditRow } from '../model/edit.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { findCandidates } from '../pipeline/evidence/candidates.ts';
 import { isInRepository, type Snapshot } from '../pipeline/snapshot.ts';
@@ -25,6 +25,8 @@ export interface EditEvidence {
   command: string | null;
   /** The hunks that hold the lines asked about, or else all. Each row begins with ' ', '-' or '+'. */
   hunks: string[][];
+  /** For each of the lines asked about, its place in `hunks`. */
+  rows: (EditRow | null)[];
   /** Absolute paths read in that turn before the edit, in order. Null when the source does not tell turns apart. */
   reads: string[] | null;
   /** Set while the transcript exists. Claude Code finds a session only from the folder it was started in. */
@@ -79,13 +81,12 @@ export async function explainLines(snapshot: Snapshot, file: BlamedFile): Promis
   return { path: file.path, evidenceSince: firsts.length ? Math.min(...firsts) : null, reasons };
 }
 
-export function evidenceOf(store: Store, edit: Edit, lines: readonly { text: string }[]): EditEvidence {
+export function evidenceOf(store: Store, edit: Edit, lines: readonly Pick<BlamedLine, 'editRow'>[]): EditEvidence {
   const event = eventById(store, edit.event);
   const session = edit.session ? sessionById(store, edit.session) : undefined;
   const reads = edit.prompt ? findEvents(store, { prompt: edit.prompt, kinds: ['read'], until: edit.time }) : null;
-  const texts = new Set(lines.map((line) => line.text.trim()).filter((text) => /\w/.test(text)));
   const hunks = editRows(edit.content);
-  const holding = hunks.filter((rows) => rows.some((row) => row[0] === '+' && texts.has(row.slice(1).trim())));
+  const holding = unique(lines.flatMap(({ editRow }) => editRow?.hunk ?? [])).sort((a, b) => a - b);
   const canResume = session?.transcript && fs.existsSync(session.transcript);
   return {
     tool: edit.tool,
@@ -95,7 +96,8 @@ export function evidenceOf(store: Store, edit: Edit, lines: readonly { text: str
     permissionMode:
       event?.permissionMode ?? (edit.prompt ? (eventById(store, edit.prompt)?.permissionMode ?? null) : null),
     command: event?.kind === 'shell' ? event.text : null,
-    hunks: holding.length ? holding : hunks,
+    hunks: holding.length ? holding.map((hunk) => hunks[hunk] ?? []) : hunks,
+    rows: lines.map(({ editRow }) => editRow && { ...editRow, hunk: holding.indexOf(editRow.hunk) }),
     reads:
       reads &&
       unique(

@@ -64,7 +64,7 @@ export function renderWhy(screen: Screen, why: Why, root: string | null): string
   });
 }
 
-function details(screen: Screen, { verdict, evidence, lines }: Reason, root: string | null): string[] {
+function details(screen: Screen, { verdict, evidence }: Reason, root: string | null): string[] {
   const { session, subagent, model, time, edit, shared } = verdict;
   const title = evidence?.title && `"${oneLine(evidence.title)}"`;
   const mode = evidence?.permissionMode && `${evidence.permissionMode} mode`;
@@ -85,7 +85,7 @@ function details(screen: Screen, { verdict, evidence, lines }: Reason, root: str
     ...field(screen, 'Read', reads),
     ...field(screen, 'Commit', commitName(verdict)),
     ...field(screen, 'Command', evidence?.command),
-    ...labelled(screen, 'Edit', evidence ? diff(screen, evidence.hunks, lines[0]?.text ?? '') : []),
+    ...labelled(screen, 'Edit', evidence ? diff(screen, evidence) : []),
     ...labelled(screen, 'Resume', resume ? [printable(`${goThere}claude --resume ${shellWord(resume.session)}`)] : []),
   ];
 }
@@ -97,9 +97,9 @@ function commitName({ commit }: Verdict): string {
 }
 
 /** The rows around the line asked about, when there are too many to show. */
-function diff(screen: Screen, hunks: string[][], line: string): string[] {
+function diff(screen: Screen, { hunks, rows: [place] }: NonNullable<Reason['evidence']>): string[] {
   const rows = hunks.flatMap((hunk, index) => (index ? ['…', ...hunk] : hunk));
-  const focus = rows.findIndex((row) => row[0] === '+' && row.slice(1).trim() === line.trim());
+  const focus = place ? hunks.slice(0, place.hunk).flat().length + place.hunk + place.row : 0;
   const start = Math.max(0, Math.min(focus - MAX_DIFF_ROWS / 3, rows.length - MAX_DIFF_ROWS));
   const shown = rows.slice(start, start + MAX_DIFF_ROWS).map((row) => {
     const text = fitCode({ ...screen, width: screen.width - LABEL_WIDTH }, codeText(row));

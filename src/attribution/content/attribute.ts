@@ -3,7 +3,7 @@ import { linesOf } from '../../diff/hunks.ts';
 import { at, type Line } from '../../diff/line-table.ts';
 import { diffRangesOf, matchIds, UNMATCHED } from '../../diff/patience.ts';
 import type { TextDiff } from '../../diff/text-diff.ts';
-import type { Edit } from '../../model/edit.ts';
+import type { Edit, EditRow } from '../../model/edit.ts';
 import type { EditBasis } from '../../model/verdict.ts';
 import { entry, maxBy, sum } from '../../util/collections.ts';
 import { type Change, type EditMatches, type LineMatch, precedes } from '../change.ts';
@@ -11,6 +11,7 @@ import { totalWeight } from '../distinctiveness.ts';
 import { ALTERED_LINE_COST, DISTINCTIVE, MIN_ANCHOR_WEIGHT } from '../thresholds.ts';
 import { findDeletedAgain, follows } from './deleted-again.ts';
 import type { EditPatch } from './edit-patches.ts';
+import { EditRowFinder, shareWithEqualLines } from './edit-rows.ts';
 import { isRecent } from './match-exact.ts';
 import { type Background, type RawMatch, ReverseApply } from './reverse-apply.ts';
 import { allowForSliding } from './sliding.ts';
@@ -26,7 +27,7 @@ interface Attempt {
 }
 
 /** Explains a change by the edits whose text is known. `restores` are the times at which git threw work away. */
-export function explainByContent(
+export function matchByContent(
   change: Change,
   diff: TextDiff,
   patches: EditPatch[],
@@ -39,11 +40,16 @@ export function explainByContent(
   const rate = raterOf(change, diff.after, reversed, isExact, background, restores);
   const added = new Map<number, LineMatch>();
   const removed = new Map<number, LineMatch>();
-  const note = (matches: Map<number, LineMatch>, index: number, match: LineMatch | undefined): void => {
-    if (match) matches.set(index, match);
+  const editRows = new Map<number, EditRow>();
+  const rowFinder = new EditRowFinder();
+  const noteAdded = (index: number, raw: RawMatch, basis?: EditBasis): void => {
+    const match = rate(raw, index, basis);
+    const row = match && rowFinder.find(raw.patch, raw.row);
+    if (match) added.set(index, match);
+    if (row) editRows.set(index, row);
   };
 
-  for (const [index, raw] of reversed.writers) note(added, index, rate(raw, index));
+  for (const [index, raw] of reversed.writers) noteAdded(index, raw);
   // By index: 1 for a line that is the same on both sides.
   const keptAfter = new Uint8Array(diff.after.length);
   const keptBefore = new Uint8Array(diff.before.length);
@@ -57,12 +63,13 @@ export function explainByContent(
     }
     const remover = workingLine.isNew ? reversed.removers.get(workingLine) : undefined;
     const isKept = !remover && workingLine.line === at(diff.before, oldIndex);
-    if (remover) note(removed, oldIndex, rate(remover));
+    const removal = remover && rate(remover);
+    if (removal) removed.set(oldIndex, removal);
     if (isKept) keptBefore[oldIndex] = 1;
     if (remover || isKept) accountedFor++;
     for (const resultLine of workingLine.resultLines) {
       const mover = remover && reversed.movers.get(resultLine);
-      if (mover) note(added, resultLine, rate(mover, resultLine, 'carried'));
+      if (mover) noteAdded(resultLine, mover, 'carried');
       else if (at(diff.after, resultLine) === at(diff.before, oldIndex)) keptAfter[resultLine] = 1;
     }
   }
@@ -87,15 +94,10 @@ export function explainByContent(
   );
   const wasAltered = [...added.values()].some((match) => match.actor === 'mixed');
   const personMayBeLast = wasAltered || hasUnseen || accountedFor < diff.before.length;
-  return {
-    added,
-    removed,
-    rest,
-    latest,
-    personMayBeLast,
-    usage,
-    matchedWeight: matchedWeightOf(reversed, added, diff.after),
-  };
+  const matchedWeight = matchedWeightOf(reversed, added, diff.after);
+  const matches = { added, editRows, removed, rest, latest, personMayBeLast, usage, matchedWeight };
+  shareWithEqualLines(matches, diff.after);
+  return matches;
 }
 
 /**
@@ -144,8 +146,8 @@ function matchedWeightOf(
   after: readonly Line[],
 ): number {
   const newLines: Record<RawMatch['how'], Line[]> = { undone: [], matched: [], altered: [] };
-  writers.forEach(({ how, id }, index) => {
-    if (added.has(index) && !working.idSetBefore.has(id)) newLines[how].push(at(after, index));
+  writers.forEach(({ how, row }, index) => {
+    if (added.has(index) && !working.idSetBefore.has(row.line.id)) newLines[how].push(at(after, index));
   });
   return totalWeight(newLines.undone.concat(newLines.matched)) + totalWeight(newLines.undone);
 }

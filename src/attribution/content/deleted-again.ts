@@ -33,7 +33,7 @@ export function findDeletedAgain(
   const deleters = new Map(deletions.flatMap(({ edit, hunk }) => hunk.removed.map(({ line }) => [line.id, edit])));
   const isDeleted = (index: number): boolean => {
     const match = matches.get(index);
-    return match !== undefined && follows(deleters.get(match.id), match.edit);
+    return match !== undefined && follows(deleters.get(match.row.line.id), match.edit);
   };
   const deletedAgain = new Map<number, Reappearance>();
   // Among distinctive lines that were never deleted, a line is only the twin of one that was.

@@ -11,6 +11,8 @@ import { asPatchesShowIt, replay } from './replay.ts';
 export interface EditPatch {
   edit: Edit;
   hunks: PatchHunk[];
+  /** Its index among the patches of the edit, of which only a list of replacements has several. */
+  part: number;
   /** Set when the hunks come from a tool's input, whose first and last line may be only a part of one. */
   replacement?: Replacement;
 }
@@ -43,7 +45,7 @@ export class EditPatches {
   }
 
   /** The patches of `edits`, oldest first like them. */
-  stepsFor(change: Change, { edits, traceless }: Relevant): EditPatch[] {
+  patchesFor(change: Change, { edits, traceless }: Relevant): EditPatch[] {
     const filled = edits.map((edit) => {
       if (!entry(this.#secrets, edit, () => hasSecret(edit))) return edit;
       return {
@@ -55,7 +57,8 @@ export class EditPatches {
     return edits.flatMap((edit, index) => {
       const readable = filled[index] ?? edit;
       const replayed = located.get(readable);
-      if (replayed) return replayed.map((hunks) => ({ edit, hunks: this.#withoutKept(readable.content, hunks) }));
+      if (replayed)
+        return replayed.map((hunks, part) => ({ edit, part, hunks: this.#withoutKept(readable.content, hunks) }));
       return readable === edit ? this.#asRecorded(edit) : this.#read(edit, readable.content);
     });
   }
@@ -96,19 +99,19 @@ export class EditPatches {
     const table = this.#table;
     switch (content.form) {
       case 'patch':
-        return [{ edit, hunks: readHunks(content.hunks, table) }];
+        return [{ edit, part: 0, hunks: readHunks(content.hunks, table) }];
       case 'write':
-        return [{ edit, hunks: diffHunks([], table.lines(content.text)) }];
+        return [{ edit, part: 0, hunks: diffHunks([], table.lines(content.text)) }];
       case 'replace':
-        return content.replacements.map((replacement) => {
+        return content.replacements.map((replacement, part) => {
           const [old, now] = [replacement.oldText, replacement.newText].map((text) =>
             table.lines(asPatchesShowIt(text)),
           );
-          return { edit, hunks: diffHunks(old ?? [], now ?? [], null), replacement };
+          return { edit, part, hunks: diffHunks(old ?? [], now ?? [], null), replacement };
         });
       case 'command':
         return content.texts.length
-          ? [{ edit, hunks: this.#spelledOut(content.texts, content.reach === 'marked') }]
+          ? [{ edit, part: 0, hunks: this.#spelledOut(content.texts, content.reach === 'marked') }]
           : [];
       default:
         return [];

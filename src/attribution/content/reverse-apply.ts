@@ -24,8 +24,9 @@ import type { WorkingLine, WorkingText } from './working-text.ts';
 export interface RawMatch {
   edit: Edit;
   how: 'undone' | 'matched' | 'altered';
-  /** The line's id in the edit. */
-  id: number;
+  /** Where in the edit it was found. */
+  patch: EditPatch;
+  row: Row;
   /** The weight of the new words that were found of its hunk. */
   weight: number;
   /** Boilerplate is all that is left, word for word, of a hunk that had distinctive text. */
@@ -79,7 +80,7 @@ export class ReverseApply {
   readonly #background: Background;
   readonly #strategy: Strategy;
   readonly #provenSessions = new Set<string | null>();
-  readonly #boilerplateOnly: { edit: Edit; hunk: PatchHunk; search: Search }[] = [];
+  readonly #boilerplateOnly: { patch: EditPatch; hunk: PatchHunk; search: Search }[] = [];
   readonly #weaklyPlaced = new Set<WorkingLine>();
   #restored = new Map<Row, WorkingLine>();
 
@@ -93,10 +94,10 @@ export class ReverseApply {
       if (!this.#reversePatch(patch, addedByEdits)) incomplete.add(patch.edit);
       if (this.usage.has(patch.edit) && working.equalsBefore()) break;
     }
-    for (const { edit, hunk, search } of this.#boilerplateOnly) {
+    for (const { patch, hunk, search } of this.#boilerplateOnly) {
       this.#restored = new Map();
       const hunkMatch = matchFuzzy(hunk, search);
-      if (hunkMatch) this.#reverseHunk(edit, hunk, hunkMatch, search, 'matched');
+      if (hunkMatch) this.#reverseHunk(patch, hunk, hunkMatch, search, 'matched');
     }
     for (const [edit, usage] of this.usage) usage.whole = !incomplete.has(edit);
   }
@@ -110,7 +111,7 @@ export class ReverseApply {
   }
 
   /** True when all of the patch was found. */
-  #reversePatch({ edit, hunks, replacement }: EditPatch, addedByEdits: ReadonlySet<number>): boolean {
+  #reversePatch({ edit, hunks, part, replacement }: EditPatch, addedByEdits: ReadonlySet<number>): boolean {
     this.#restored = new Map();
     const search = {
       working: this.working,
@@ -127,11 +128,11 @@ export class ReverseApply {
       (this.#provenSessions.has(edit.session) || (hunks.length > 1 && hunks.some(provesItself)))
     )
       search.plausibility = 'skipped';
-    const widened = replacement && this.#widen(replacement, hunks, search);
+    const patch = { edit, part, hunks: (replacement && this.#widen(replacement, hunks, search)) ?? hunks };
     const unmatched: PatchHunk[] = [];
     let isWhole = true;
     // Last hunk first, so that the positions of the others hold.
-    for (const hunk of (widened ?? hunks).toReversed()) {
+    for (const hunk of patch.hunks.toReversed()) {
       const significant = hunk.added.some((row) => row.line.hasWords)
         ? hunk.added.filter((row) => row.line.hasWords)
         : hunk.added;
@@ -146,12 +147,12 @@ export class ReverseApply {
         this.#strategy === 'boilerplate-last' &&
         isBoilerplateOnly(hunkMatch.links, hunk, search)
       ) {
-        this.#boilerplateOnly.push({ edit, hunk, search });
+        this.#boilerplateOnly.push({ patch, hunk, search });
         isWhole = false;
         continue;
       }
       const left = hunkMatch
-        ? this.#reverseHunk(edit, hunk, hunkMatch, search, exact ? 'undone' : 'matched')
+        ? this.#reverseHunk(patch, hunk, hunkMatch, search, exact ? 'undone' : 'matched')
         : hunk.added;
       if (!hunkMatch) this.missing.push({ edit, hunk });
       if (!hunkMatch || left.length) isWhole = false;
@@ -161,7 +162,7 @@ export class ReverseApply {
       search.plausibility === 'next-change' &&
       sum(addedRows(unmatched), (row) => row.line.normalized.length) >= MIN_REORDERED_CHARS;
     if (this.#isFuzzy && (this.usage.has(edit) || mayBeSorted))
-      for (const unmatchedHunk of unmatched) this.#reverseReordered(edit, unmatchedHunk, search);
+      for (const unmatchedHunk of unmatched) this.#reverseReordered(patch, unmatchedHunk, search);
     return isWhole;
   }
 
@@ -196,7 +197,14 @@ export class ReverseApply {
   }
 
   /** Returns the added rows that were not found. */
-  #reverseHunk(edit: Edit, hunk: PatchHunk, { links, start }: HunkMatch, search: Search, how: RawMatch['how']): Row[] {
+  #reverseHunk(
+    patch: EditPatch,
+    hunk: PatchHunk,
+    { links, start }: HunkMatch,
+    search: Search,
+    how: RawMatch['how'],
+  ): Row[] {
+    const { edit } = patch;
     const { lines } = this.working;
     const found = linkedRows(hunk, links);
     const weight = newWeight(found, search);
@@ -216,7 +224,7 @@ export class ReverseApply {
     for (const row of hunk.rows) {
       if (row.sign === '-') {
         const workingLine = this.#restore(row);
-        this.removers.set(workingLine, { edit, how, id: row.line.id, weight, isLeftover: false });
+        this.removers.set(workingLine, { edit, how, patch, row, weight, isLeftover: false });
         if (isWeaklyPlaced) this.#weaklyPlaced.add(workingLine);
         rebuilt.push(workingLine);
       }
@@ -235,7 +243,8 @@ export class ReverseApply {
       const match: RawMatch | undefined = main && {
         edit,
         how: link.altered ? 'altered' : how,
-        id: main.line.id,
+        patch,
+        row: main,
         weight,
         isLeftover,
       };
@@ -272,7 +281,7 @@ export class ReverseApply {
   }
 
   /** Looks for the rest of an edit's lines, which someone may have put in another order. */
-  #reverseReordered(edit: Edit, unmatchedHunk: PatchHunk, search: Search): void {
+  #reverseReordered(patch: EditPatch, unmatchedHunk: PatchHunk, search: Search): void {
     let hunk = unmatchedHunk;
     while (totalWeight(linesOf(hunk.added)) >= DISTINCTIVE) {
       const hunkMatch = matchFuzzy(hunk, {
@@ -280,7 +289,7 @@ export class ReverseApply {
         plausibility: search.plausibility === 'next-change' ? 'partly-used' : search.plausibility,
       });
       if (!hunkMatch) break;
-      hunk = makeHunk(null, this.#reverseHunk(edit, hunk, hunkMatch, search, 'matched'));
+      hunk = makeHunk(null, this.#reverseHunk(patch, hunk, hunkMatch, search, 'matched'));
     }
     // Sorted imports end up here.
     const singles = hunk.added.filter(
@@ -288,11 +297,11 @@ export class ReverseApply {
     );
     const isHere = (row: Row): boolean =>
       this.working.lines.some((workingLine) => workingLine.isNew && workingLine.line.id === row.line.id);
-    if (search.plausibility !== 'next-change' || !(this.usage.has(edit) || singles.every(isHere))) return;
+    if (search.plausibility !== 'next-change' || !(this.usage.has(patch.edit) || singles.every(isHere))) return;
     for (const row of singles) {
       const start = this.working.idSetBefore.has(row.line.id) ? -1 : this.working.ids.indexOf(row.line.id);
       const link = { oldStart: 0, oldEnd: 1, newStart: start, newEnd: start + 1, altered: false };
-      if (start >= 0) this.#reverseHunk(edit, makeHunk(null, [row]), { links: [link], start }, search, 'matched');
+      if (start >= 0) this.#reverseHunk(patch, makeHunk(null, [row]), { links: [link], start }, search, 'matched');
     }
   }
 }

@@ -1,0 +1,87 @@
+import { editRows } from '../../diff/edit-hunks.ts';
+import type { Row } from '../../diff/hunks.ts';
+import { at, type Line } from '../../diff/line-table.ts';
+import { matchSequences } from '../../diff/patience.ts';
+import type { EditContent, EditRow } from '../../model/edit.ts';
+import { entry, groupBy, maxBy } from '../../util/collections.ts';
+import type { EditMatches } from '../change.ts';
+import { MAX_SLIDE_LINES } from '../thresholds.ts';
+import type { EditPatch } from './edit-patches.ts';
+
+/** A row of an edit as it is shown. */
+interface ShownRow extends EditRow {
+  text: string;
+}
+
+/** Finds rows of the patches that attribution works with in `editRows` of their edit, which may cut it differently. */
+export class EditRowFinder {
+  readonly #rows = new Map<EditPatch, Map<Row, EditRow | undefined>>();
+
+  find(patch: EditPatch, row: Row): EditRow | undefined {
+    return entry(this.#rows, patch, () => locateRows(patch)).get(row);
+  }
+}
+
+/**
+ * Among equal lines, git may call another one added than the edit did. So a matched line with no row takes that of the
+ * nearest equal line. Where edits explain the whole change, so does one with no match, along with the match.
+ */
+export function shareWithEqualLines({ added, editRows: rows, rest }: EditMatches, after: readonly Line[]): void {
+  const located = groupBy(rows.keys(), (index) => at(after, index).id);
+  for (const index of rest ? after.keys() : [...added.keys()]) {
+    const equal = located.get(at(after, index).id);
+    if (!equal || rows.has(index)) continue;
+    const edit = added.get(index)?.edit;
+    const fitting = edit ? equal.filter((other) => added.get(other)?.edit === edit) : equal;
+    const nearest = maxBy(fitting, (other) => -Math.abs(other - index)) ?? Infinity;
+    const [match, row] = [added.get(nearest), rows.get(nearest)];
+    if (!match || !row || (!edit && Math.abs(nearest - index) > MAX_SLIDE_LINES)) continue;
+    if (!edit) added.set(index, match);
+    rows.set(index, row);
+  }
+}
+
+function locateRows({ edit: { content }, hunks, part }: EditPatch): Map<Row, EditRow | undefined> {
+  if (content.form === 'write') {
+    return new Map(
+      hunks.flatMap(({ start, result }) => result.map((row, step) => [row, { hunk: 0, row: (start ?? 0) + step }])),
+    );
+  }
+  if (content.form === 'patch' && hunks.every(({ rows }, hunk) => rows.length === content.hunks[hunk]?.lines.length))
+    return new Map(hunks.flatMap(({ rows }, hunk) => rows.map((one, row) => [one, { hunk, row }])));
+
+  const shown = addedRowsOf(content, part);
+  const rows = hunks.flatMap(({ added }) => added);
+  const keys = shown.map(({ text }) => keyOf(text));
+  const matches = matchSequences(
+    keys,
+    rows.map(({ line }) => keyOf(line.text)),
+  );
+  let previous = 0;
+  const locate = (row: Row, index: number): [Row, EditRow | undefined] => {
+    // A replacement can start or end inside a line, and apply many times.
+    const key = keyOf(row.line.text);
+    const overlaps = (other: string): boolean => other !== '' && (key.includes(other) || other.includes(key));
+    const tries = [at(matches, index), keys.indexOf(key, previous), keys.indexOf(key)];
+    previous = tries.find((found) => found >= 0) ?? maxBy(keys.keys(), (one) => scoreOf(one, overlaps)) ?? 0;
+    const found = shown[previous];
+    return [row, found && { hunk: found.hunk, row: found.row }];
+  };
+  const scoreOf = (index: number, overlaps: (key: string) => boolean): number =>
+    overlaps(at(keys, index)) ? at(keys, index).length : -Math.abs(index - previous);
+  return new Map(rows.map(locate));
+}
+
+/** Of a list of replacements, only the rows of the one at index `part`. */
+function addedRowsOf(content: EditContent, part: number): ShownRow[] {
+  const partsUpTo = (start: number, end: number): EditContent =>
+    content.form === 'replace' ? { ...content, replacements: content.replacements.slice(start, end) } : content;
+  const earlier = part ? editRows(partsUpTo(0, part)).length : 0;
+  return editRows(partsUpTo(part, part + 1)).flatMap((rows, hunk) =>
+    rows.flatMap((text, row) => (text[0] === '+' ? { hunk: earlier + hunk, row, text: text.slice(1) } : [])),
+  );
+}
+
+function keyOf(text: string): string {
+  return text.replace(/[\s,'"‘’“”]+/g, '');
+}
