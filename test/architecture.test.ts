@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 
 const LAYERS =
-  'cli render engine setup sharing queries pipeline ingest cache store recorder attribution sources git diff model util'.split(
+  'cli render engine setup sharing queries pipeline ingest cache store recorder attribution reasons sources git diff model util'.split(
     ' ',
   );
 const IMPORT = /^(?:import|export) (type )?(?:[^;'`]*? from )?'([^']+)';|\b(?:import|require)\(\s*['`]([^'`]+)['`]/gm;

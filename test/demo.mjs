@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { buildShop } from './support/shop.mjs';
 import { LAUNCHER } from './support/world.mjs';
 
-const repo = buildShop();
+const repo = buildShop({ discussesTax: true });
 const { world } = repo;
 const env = { COLUMNS: String(process.stdout.columns ?? 100), TERM: process.env.TERM ?? 'dumb', GIT_PAGER: 'cat' };
 

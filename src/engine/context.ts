@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { Cache } from '../cache/cache.ts';
-import { findRepository, readConfig } from '../git/repository.ts';
+import { findRepository, isOff, readConfig } from '../git/repository.ts';
 import { ingest } from '../ingest/ingest.ts';
 import type { IngestOptions } from '../ingest/options.ts';
 import { isInRepository, openSnapshot, type RepoSnapshot, type Snapshot } from '../pipeline/snapshot.ts';
@@ -81,6 +81,8 @@ export class Context {
       repositoryRoot: null,
       auditLogs: [],
       deadline: hurried ? Date.now() + HURRIED_INGEST_MS : undefined,
+      keepsReplies: async () => keepsReplies((await location).config),
+      clearCache: () => storage.cache.clear(),
       warn: this.warn,
       progress: (what, doneBytes, totalBytes) => onIngestProgress?.({ what, doneBytes, totalBytes }),
     };
@@ -119,4 +121,8 @@ export async function locate(folder: string, detached = false): Promise<Location
 
 export function notInRepository(folder: string, command: string): UserError {
   return new UserError(`${folder} is not in a git repository`, `Run \`cc-blame ${command}\` inside one.`);
+}
+
+export function keepsReplies(config: Location['config']): boolean {
+  return !isOff(config, 'cc-blame.keepreplies');
 }

@@ -12,11 +12,13 @@ export type { FileRead, FileUse, FileWrite, Turn } from '../queries/activity/tur
 export type { BlamedFile, BlamedLine } from '../queries/blame.ts';
 export type { TracedCommit, TracedFile } from '../queries/commits.ts';
 export type { Diagnosis } from '../queries/doctor.ts';
+export type { EditEvidence } from '../queries/edit-evidence.ts';
 export type { ChangeEntry, EditEntry, History } from '../queries/history.ts';
 export type { ExplainedPageFile } from '../queries/html-page.ts';
+export type { QuotedReason } from '../queries/reasons.ts';
 export type { Report, ReportedFile } from '../queries/report/files.ts';
 export type { SessionSurvival } from '../queries/session-survival.ts';
-export type { EditEvidence, Reason, Why } from '../queries/why.ts';
+export type { Explanation, Why } from '../queries/why.ts';
 export type { Activity } from '../store/activity.ts';
 export type { EvidenceSummary } from '../store/coverage.ts';
 export type { Amount, Selection } from '../store/forget.ts';

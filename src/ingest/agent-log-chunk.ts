@@ -1,5 +1,5 @@
 import { newEvent } from '../model/event.ts';
-import type { AgentLog, EventSink, LogReader, ReadResult } from '../sources/agents/adapter.ts';
+import type { AgentAdapter, AgentLog, EventSink, LogReader, ReadResult } from '../sources/agents/adapter.ts';
 import { saveEvents, saveSession, saveSubagent } from '../store/save.ts';
 import {
   claimSourceFile,
@@ -16,7 +16,7 @@ export function ingestChunk(
   store: Store,
   log: AgentLog,
   reader: LogReader,
-  parser: number,
+  { id: agent, parserVersion: parser }: Pick<AgentAdapter, 'id' | 'parserVersion'>,
   maxBytes: number,
 ): ReadResult {
   return store.transaction(() => {
@@ -26,7 +26,7 @@ export function ingestChunk(
     let forgotten = 0;
     const sink: EventSink = {
       event: (event) => {
-        forgotten += saveEvents(store, [event], row().id).forgotten;
+        forgotten += saveEvents(store, [{ ...event, agent }], row().id).forgotten;
       },
       subagent: (facts, seen) => {
         const start = newEvent({ ...seen, id: facts.id, kind: 'subagent', source: 'transcript' });

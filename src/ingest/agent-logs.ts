@@ -18,6 +18,7 @@ export async function ingestAgentLogs(store: Store, options: IngestOptions, agen
   const queue = agents.flatMap((agent) => changedLogs(store, agent, agent.findLogs(options.environment, complain)));
   if (queue.length === 0) return;
 
+  store.keepsReplies = (await options.keepsReplies?.()) ?? true;
   const { ingestChunk } = await import('./agent-log-chunk.ts');
   const readers = new Map<AgentAdapter, LogReader>();
   for (const { agent } of queue) if (!readers.has(agent)) readers.set(agent, await agent.loadReader());
@@ -33,7 +34,7 @@ export async function ingestAgentLogs(store: Store, options: IngestOptions, agen
       try {
         if (file.movedFrom) moveSourceFile(store, 'transcript', file.movedFrom, file.path);
         const reader = readers.get(file.agent) as LogReader;
-        const { bytesRead, isAtEnd } = ingestChunk(store, file, reader, file.agent.parserVersion, BATCH_BYTES);
+        const { bytesRead, isAtEnd } = ingestChunk(store, file, reader, file.agent, BATCH_BYTES);
         done += bytesRead;
         if (isAtEnd) queue.pop();
       } catch (error) {

@@ -4,6 +4,7 @@ import type { Store } from '../store/store.ts';
 import { ingestAgentLogs } from './agent-logs.ts';
 import { ingestAuditLogs } from './audit-logs.ts';
 import type { IngestOptions } from './options.ts';
+import { redactStored } from './redact-stored.ts';
 import { ingestSpool } from './spool.ts';
 
 export type { IngestOptions };
@@ -20,6 +21,7 @@ const MAX_RESCUES = 2;
 export async function ingest(store: Store, options: IngestOptions, places?: () => Promise<LogPlaces>): Promise<void> {
   for (let rescues = 0; ; rescues++) {
     try {
+      await redactStored(store, options);
       await ingestAgentLogs(store, options);
       await ingestSpool(store, options);
       await ingestAuditLogs(store, { ...options, ...(await places?.()) });

@@ -7,6 +7,10 @@ export interface IngestOptions {
   warn(message: string): void;
   /** Called now and then while `what` is being read, with the bytes done and the bytes in all. */
   progress(what: string, done: number, total: number): void;
+  /** Whether the agent's own words are kept, as by default. It is asked only when there is something to save. */
+  keepsReplies?(): Promise<boolean>;
+  /** Called when stored text has changed, so that nothing made from it may be used again. */
+  clearCache?(): void;
   /** The repository that the command runs in, whose own audit logs are looked for too. */
   repositoryRoot: string | null;
   /** Absolute paths, from flags and from git's settings. */

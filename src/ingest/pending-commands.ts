@@ -116,7 +116,7 @@ function saveChanges(
   if (observed && goesOn) observed.complete = [];
   if (observed) {
     const edits = shellEdits(command, call.cwd, { succeeded: call.outcome === 'ok', observed });
-    saveEvents(store, [{ ...call, edits, observed: true }], input);
+    saveEvents(store, [{ ...call, edits, observed: true, reasons: [] }], input);
   }
   const unseen = trees.flatMap(({ root, gap }) => (gap ? [{ path: root, reason: gap }] : []));
   const blind = observed ? blindSpots(command, call.cwd, observed) : [];

@@ -12,6 +12,7 @@ import { subagentById } from '../store/sessions.ts';
 import { claimSourceFile, saveSourceFile } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
 import { dropPending, endBackgroundCommands, finishCommand, startPending } from './pending-commands.ts';
+import { saveJoinedPrompt, takeProposal } from './spool-reasons.ts';
 
 /** A task's notification gets a prompt id of its own. This kv topic leads from it to the user's prompt. */
 const NOTIFICATIONS = 'notification';
@@ -64,7 +65,14 @@ function saveHookEvent(
   const name = record.hook.hook_event_name;
   const known = eventById(store, event.id);
   const wasReported = known?.sources.includes('hook') ?? false;
-  if (wasReported && (name === 'PreToolUse' || name === 'UserPromptSubmit')) return;
+  if (wasReported && name === 'PreToolUse') return;
+  if (name === 'UserPromptSubmit' && known && wasReported) {
+    saveJoinedPrompt(store, known, event);
+    return;
+  }
+  if (name === 'UserPromptSubmit') event.reasons = takeProposal(store, event);
+  // Only the last reply of a session can still be answered.
+  if (name === 'Stop') takeProposal(store, event);
   // A batch is picked by its wording, which the output of a call that did run can share.
   if (wasReported && name === 'PostToolBatch' && known?.outcome !== 'unknown' && known?.outcome !== 'denied') return;
 

@@ -18,6 +18,7 @@ export async function ingestSpool(store: Store, options: IngestOptions): Promise
     .filter((name) => name.endsWith('.json'))
     .map((name) => path.join(folder, name));
   if (files.length) {
+    store.keepsReplies = (await options.keepsReplies?.()) ?? true;
     const { ingestRecords } = await import('./spool-records.ts');
     let newer = 0;
     for (const batch of batchesOf(files)) {

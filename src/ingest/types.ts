@@ -1,5 +1,5 @@
 import type { Stats } from 'node:fs';
-import type { AgentEvent } from '../model/event.ts';
+import type { BareEvent } from '../model/event.ts';
 
 /** The kv topic of shell commands that have begun and not been seen to end. */
 export const PENDING_COMMANDS = 'open-call';
@@ -16,7 +16,7 @@ export interface PendingCommand {
   task?: string;
 }
 
-export type Call = Omit<AgentEvent, 'edits' | 'observed'>;
+export type Call = BareEvent;
 
 export interface FoundLog {
   /** Canonical, links resolved. */

@@ -73,6 +73,8 @@ export interface Edit extends FileEdit, EditTraits {
   /** Unique in the store, and rising in the order of ingestion. */
   id: number;
   event: string;
+  /** The id of the agent's adapter. */
+  agent: string;
   source: EventSource;
   /** The audit log that it came from. */
   log: string | null;

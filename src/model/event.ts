@@ -1,5 +1,6 @@
 import type { FileEdit } from './edit.ts';
 import type { EventSource, Outcome, Subagent } from './provenance.ts';
+import type { Reason } from './reason.ts';
 
 export * from './provenance.ts';
 
@@ -27,6 +28,8 @@ export interface AgentEvent {
   /** The tool-use id or prompt id where there is one, so that the same event from two sources is one event. */
   id: string;
   kind: EventKind;
+  /** The id of the agent's adapter. Ingestion sets it, so a reader need not. */
+  agent: string;
   source: EventSource;
   /** When the call was made. */
   time: number;
@@ -59,7 +62,18 @@ export interface AgentEvent {
   edits: FileEdit[];
   /** True when `edits` come from seeing the files before and after the call, not from its input alone. */
   observed: boolean;
+  /**
+   * On a prompt, the `proposal` that it replies to (see `mayBeReply`). On a call, the `narration` since the last call
+   * that took any, and the `task`, `plan`, `answer` or `feedback` that it holds. Cut and redacted once stored.
+   */
+  reasons: Reason[];
 }
+
+/** An event without what is stored in tables of its own. */
+export type BareEvent = Omit<AgentEvent, 'edits' | 'observed' | 'reasons'>;
+
+/** The recorder and audit logs are Claude Code's alone. */
+export const CLAUDE_CODE = 'claude-code';
 
 /** What is known of one subagent. Each source fills in what it can. */
 export interface SubagentRecord extends Subagent {
@@ -95,6 +109,7 @@ export function newEvent(
   fields: Pick<AgentEvent, 'id' | 'kind' | 'source' | 'time'> & Partial<AgentEvent>,
 ): AgentEvent {
   return {
+    agent: CLAUDE_CODE,
     timed: true,
     ended: null,
     session: null,
@@ -113,6 +128,7 @@ export function newEvent(
     text: null,
     edits: [],
     observed: false,
+    reasons: [],
     ...fields,
   };
 }

@@ -23,6 +23,7 @@ import { eventById } from '../store/events.ts';
 import { unique } from '../util/collections.ts';
 import { earliestCommitAfter, endOfSecond } from '../util/git-time.ts';
 import { decodeText, splitLines } from '../util/text.ts';
+import { purposeOf } from './reasons.ts';
 
 /**
  * `present` is for a file that git does not know. `elsewhere`: committed on another local branch. `overwritten`: no
@@ -39,6 +40,7 @@ export interface EditEntry {
   /** Where it landed. */
   commits: Commit[];
   prompt: string | null;
+  purpose: string | null;
   /** Its own lines, as far as they are known; with a search, those that match. */
   added: string[];
   removed: string[];
@@ -165,7 +167,8 @@ function editEntry({ store }: Snapshot, edit: Edit, changes: ChangeVerdicts[], e
   if (commits.length) fate = here.length ? 'committed' : 'elsewhere';
   else if (here.length) fate = usedBy[0]?.kind === 'unversioned' ? 'present' : 'uncommitted';
   const prompt = (edit.prompt && eventById(store, edit.prompt)?.text) || null;
-  return { type: 'edit', time: edit.time, edit, fate, commits, prompt, added: side('+'), removed: side('-') };
+  const purpose = purposeOf(store, { edit, actor: 'claude', time: edit.time, commit: null, shared: null });
+  return { type: 'edit', time: edit.time, edit, fate, commits, prompt, purpose, added: side('+'), removed: side('-') };
 }
 
 function changeEntry(verdicts: ChangeVerdicts, { before, after }: ChangeTexts): ChangeEntry {

@@ -7,7 +7,7 @@ import { isSensitivePath } from '../sources/secrets/sensitive.ts';
 import { sum } from '../util/collections.ts';
 import { canonicalPath } from '../util/paths.ts';
 import type { BlamedFile } from './blame.ts';
-import { explainLines, type Reason } from './why.ts';
+import { type Explanation, explainLines } from './why.ts';
 
 /** A blamed file, with all that a page may show of it. */
 export interface ExplainedPageFile {
@@ -16,7 +16,7 @@ export interface ExplainedPageFile {
   text: string[] | 'secret' | 'large';
   evidenceSince: number | null;
   /** One for each verdict. Its evidence has all the edit's hunks, or none if the text is left out. */
-  reasons: Map<Verdict, Reason>;
+  reasons: Map<Verdict, Explanation>;
 }
 
 const MAX_SHOWN_CHARS = 2_000_000;
@@ -24,13 +24,13 @@ const MAX_SHOWN_CHARS = 2_000_000;
 export async function explainForPage(snapshot: Snapshot, file: BlamedFile): Promise<ExplainedPageFile> {
   const text = textOf(snapshot, file);
   const samples = new Map(file.lines.map((line) => [line.verdict, line]));
-  const { evidenceSince, reasons } = await explainLines(snapshot, { ...file, lines: [...samples.values()] });
-  const complete = ({ verdict, evidence, ...rest }: Reason): [Verdict, Reason] => {
+  const { evidenceSince, ranges } = await explainLines(snapshot, { ...file, lines: [...samples.values()] });
+  const complete = ({ verdict, evidence, ...rest }: Explanation): [Verdict, Explanation] => {
     const shown =
       Array.isArray(text) && verdict.edit ? { hunks: editRows(verdict.edit.content) } : { hunks: [], command: null };
     return [verdict, { ...rest, verdict, evidence: evidence && { ...evidence, ...shown, rows: [] } }];
   };
-  return { file, text, evidenceSince, reasons: new Map(reasons.map(complete)) };
+  return { file, text, evidenceSince, reasons: new Map(ranges.map(complete)) };
 }
 
 function textOf({ repository }: Snapshot, file: BlamedFile): ExplainedPageFile['text'] {

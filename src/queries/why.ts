@@ -1,44 +1,29 @@
-import fs from 'node:fs';
 import { precedes } from '../attribution/change.ts';
-import { editRows } from '../diff/edit-hunks.ts';
-import type { Edit, EditRow } from '../model/edit.ts';
+import { readMessageBodies } from '../git/messages.ts';
+import type { Edit } from '../model/edit.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { findCandidates } from '../pipeline/evidence/candidates.ts';
 import { isInRepository, type Snapshot } from '../pipeline/snapshot.ts';
 import { editsOfUnversioned } from '../pipeline/unversioned.ts';
+import { excerpt } from '../reasons/excerpt.ts';
 import { evidenceSummary } from '../store/coverage.ts';
-import { eventById, findEvents } from '../store/events.ts';
-import { sessionById, subagentById } from '../store/sessions.ts';
-import type { Store } from '../store/store.ts';
+import { eventById } from '../store/events.ts';
 import { unique } from '../util/collections.ts';
 import type { BlamedFile, BlamedLine } from './blame.ts';
+import { type EditEvidence, evidenceOf } from './edit-evidence.ts';
+import { focusOf, purposeOf, type QuotedReason, reasonsOf, type Spot } from './reasons.ts';
 
-/** The story of the call behind a verdict. */
-export interface EditEvidence {
-  tool: string | null;
-  /** The user's own, also when a subagent made the edit. */
-  prompt: string | null;
-  /** What the subagent was told to do. */
-  task: string | null;
-  title: string | null;
-  permissionMode: string | null;
-  command: string | null;
-  /** The hunks that hold the lines asked about, or else all. Each row begins with ' ', '-' or '+'. */
-  hunks: string[][];
-  /** For each of the lines asked about, its place in `hunks`. */
-  rows: (EditRow | null)[];
-  /** Absolute paths read in that turn before the edit, in order. Null when the source does not tell turns apart. */
-  reads: string[] | null;
-  /** Set while the transcript exists. Claude Code finds a session only from the folder it was started in. */
-  resume: { session: string; folder: string | null } | null;
-  /** The audit log that it came from. */
-  log: string | null;
-}
-
-/** Neighbouring lines with one verdict. */
-export interface Reason {
+/** Neighbouring lines with one verdict, and all that is known of how they came to be. */
+export interface Explanation {
   lines: BlamedLine[];
   verdict: Verdict;
+  /** One line that says what they are for. */
+  purpose: string | null;
+  reasons: QuotedReason[];
+  /** The turn's first prompt as it was typed, also when a subagent made the edit. */
+  prompt: string | null;
+  /** The part of the commit's message, below its subject, that is about these lines. Only `withMessages` sets it. */
+  message: string | null;
   evidence: EditEvidence | null;
   /** How many of Claude's edits to the file came before the change. */
   editsBefore: number;
@@ -48,64 +33,78 @@ export interface Why {
   path: string;
   /** When the user's evidence begins; null when there is none. */
   evidenceSince: number | null;
-  reasons: Reason[];
+  ranges: Explanation[];
 }
 
-/** The evidence for each stretch of a blamed file's lines. */
+/** How many rows of an edit, on each side of a line, help to tell what that line is about. */
+const NEAR_ROWS = 5;
+const MESSAGE_CHARS = 400;
+
+/** The evidence for each run of a blamed file's lines. */
 export async function explainLines(snapshot: Snapshot, file: BlamedFile): Promise<Why> {
-  const stretches: BlamedLine[][] = [];
+  const { store } = snapshot;
+  const runs: BlamedLine[][] = [];
   for (const line of file.lines) {
-    const last = stretches.at(-1)?.at(-1);
-    if (last?.verdict === line.verdict && last.number === line.number - 1) stretches.at(-1)?.push(line);
-    else stretches.push([line]);
+    const last = runs.at(-1)?.at(-1);
+    if (last?.verdict === line.verdict && last.number === line.number - 1) runs.at(-1)?.push(line);
+    else runs.push([line]);
   }
   const names = unique([file.path, ...file.lines.map((line) => line.origin.path)]);
   const edits =
     file.versioned && isInRepository(snapshot)
       ? await findCandidates(snapshot, names)
       : editsOfUnversioned(snapshot, file.path);
-  const reasons = stretches.map((lines): Reason => {
+  const ranges = runs.map((lines): Explanation => {
     const { verdict } = lines[0] as BlamedLine;
-    const isBefore = (edit: Edit): boolean =>
-      edit.content.form !== 'restore' && precedes(edit, verdict.commit?.committed ?? Date.now());
+    const { edit, commit, shared } = verdict;
+    const isBefore = (one: Edit): boolean =>
+      one.content.form !== 'restore' && precedes(one, commit?.committed ?? Date.now());
+    const evidence = edit && evidenceOf(store, edit, lines);
     return {
       lines,
       verdict,
-      evidence: verdict.edit && evidenceOf(snapshot.store, verdict.edit, lines),
+      purpose: purposeOf(store, verdict) ?? commit?.subject ?? null,
+      reasons: reasonsOf(store, verdict, spotOf({ lines, evidence })),
+      prompt: (edit?.prompt && eventById(store, edit.prompt)?.text) || (shared?.prompt ?? null),
+      message: null,
+      evidence,
       editsBefore: edits.filter(isBefore).length,
     };
   });
-  const firsts = Object.values(evidenceSummary(snapshot.store, snapshot.environment).periods).flatMap(
+  const firsts = Object.values(evidenceSummary(store, snapshot.environment).periods).flatMap(
     (period) => period?.first ?? [],
   );
-  return { path: file.path, evidenceSince: firsts.length ? Math.min(...firsts) : null, reasons };
+  return { path: file.path, evidenceSince: firsts.length ? Math.min(...firsts) : null, ranges };
 }
 
-export function evidenceOf(store: Store, edit: Edit, lines: readonly Pick<BlamedLine, 'editRow'>[]): EditEvidence {
-  const event = eventById(store, edit.event);
-  const session = edit.session ? sessionById(store, edit.session) : undefined;
-  const reads = edit.prompt ? findEvents(store, { prompt: edit.prompt, kinds: ['read'], until: edit.time }) : null;
-  const hunks = editRows(edit.content);
-  const holding = unique(lines.flatMap(({ editRow }) => editRow?.hunk ?? [])).sort((a, b) => a - b);
-  const canResume = session?.transcript && fs.existsSync(session.transcript);
-  return {
-    tool: edit.tool,
-    prompt: (edit.prompt && eventById(store, edit.prompt)?.text) || null,
-    task: (edit.subagent && subagentById(store, edit.subagent.id)?.task) || null,
-    title: session?.title ?? null,
-    permissionMode:
-      event?.permissionMode ?? (edit.prompt ? (eventById(store, edit.prompt)?.permissionMode ?? null) : null),
-    command: event?.kind === 'shell' ? event.text : null,
-    hunks: holding.length ? holding.map((hunk) => hunks[hunk] ?? []) : hunks,
-    rows: lines.map(({ editRow }) => editRow && { ...editRow, hunk: holding.indexOf(editRow.hunk) }),
-    reads:
-      reads &&
-      unique(
-        reads.flatMap((read) => (read.outcome === 'failed' || read.outcome === 'denied' ? [] : (read.path ?? []))),
-      ),
-    resume: canResume
-      ? { session: session.id, folder: findEvents(store, { session: session.id, kinds: ['prompt'] })[0]?.cwd ?? null }
-      : null,
-    log: edit.log,
-  };
+export async function withMessages({ repository }: Snapshot, why: Why): Promise<Why> {
+  const commits = unique(why.ranges.flatMap(({ verdict }) => verdict.commit?.id ?? []));
+  if (!repository || commits.length === 0) return why;
+  const bodies = await readMessageBodies(repository, commits);
+  const ranges = why.ranges.map((range) => {
+    const body = bodies.get(range.verdict.commit?.id ?? '');
+    return {
+      ...range,
+      message: body ? excerpt(body, focusOf(range.verdict.edit, spotOf(range)), MESSAGE_CHARS) : null,
+    };
+  });
+  return { ...why, ranges };
+}
+
+/** Without the words of the user and the agent, session titles or commands. */
+export function withoutWords(why: Why): Why {
+  const ranges = why.ranges.map((range) => ({
+    ...range,
+    purpose: range.verdict.commit?.subject ?? null,
+    reasons: [],
+    prompt: null,
+    evidence: range.evidence && { ...range.evidence, task: null, title: null, command: null },
+  }));
+  return { ...why, ranges };
+}
+
+function spotOf({ lines, evidence }: Pick<Explanation, 'lines' | 'evidence'>): Spot {
+  const { hunk = 0, row = 0 } = evidence?.rows.find(Boolean) ?? {};
+  const near = evidence?.hunks[hunk]?.slice(Math.max(0, row - NEAR_ROWS), row + NEAR_ROWS + 1) ?? [];
+  return { lines: lines.map(({ text }) => text).join('\n'), near: near.join('\n') };
 }

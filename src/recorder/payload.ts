@@ -5,7 +5,8 @@ import { canonicalPath } from '../util/paths.ts';
 const RECORDED_FIELDS =
   `hook_event_name session_id prompt_id cwd permission_mode model agent_id agent_type prompt file_path source
   session_title tool_name tool_use_id duration_ms is_interrupt`.split(/\s+/);
-const KEPT_OF_RESULTS = ['agentId', 'agentType', 'backgroundTaskId', 'interrupted'];
+const KEPT_OF_RESULTS = ['agentId', 'agentType', 'backgroundTaskId', 'interrupted', 'plan', 'answers'];
+const FEEDBACK = /^The user doesn't want.*the user said:/;
 /** A batch lists calls that no other hook reports, and only their wording tells them from the rest. */
 const REFUSAL =
   /^(?:<tool_use_error>|Permission (?:to|for) |Claude requested permissions|The user doesn't want|PreToolUse:|Hook PreToolUse|This (?:Bash )?command (?:requires|contains)|[^\n]{0,300} was blocked\. For security)/;
@@ -19,10 +20,13 @@ export function trimPayload(payload: Fields): Fields | null {
     const tool_calls = refused.map((call) => ({
       ...pick(call, ['tool_name', 'tool_use_id']),
       ...trimCall(call, cwd),
+      refusal: FEEDBACK.test(String(call.tool_response)) ? call.tool_response : undefined,
       invalid: /^<tool_use_error>(?!.*\b(?:denied|permission))/.test(String(call.tool_response)),
     }));
     return refused.length ? { ...kept, tool_calls } : null;
   }
+  // The next prompt may be a reply to it.
+  if (payload.hook_event_name === 'Stop') kept.last_assistant_message = payload.last_assistant_message;
   if (Array.isArray(payload.background_tasks)) {
     kept.background_tasks = listOf(payload.background_tasks).map((task) => pick(task, ['id', 'status']));
   }

@@ -1,4 +1,4 @@
-import type { EditEvidence, ExplainedPageFile, Reason } from '../engine/index.ts';
+import type { EditEvidence, ExplainedPageFile, Explanation } from '../engine/index.ts';
 import { isClaude, type Person, type Verdict } from '../model/verdict.ts';
 import { codeText } from './blame.ts';
 import type { PageData, PageEdit, PageFile, PageVerdict, Party } from './page/data.ts';
@@ -39,11 +39,10 @@ export function pageData(files: ExplainedPageFile[], { user, home, prompts, ...h
     hunks: hunks.map((rows) => rows.map(codeText)),
   });
 
-  const verdictOf = (reason: Reason, evidenceSince: number | null): PageVerdict => {
-    const { evidence } = reason;
+  const verdictOf = (reason: Explanation, evidenceSince: number | null): PageVerdict => {
+    const { evidence, prompt } = reason;
     const verdict = named(reason.verdict);
-    const prompt = evidence?.prompt ?? verdict.shared?.prompt;
-    const [key, party] = partyOf(verdict, prompts ? (evidence?.title ?? prompt) : null);
+    const [key, party] = partyOf(verdict, prompts ? (evidence?.title ?? (prompt && reason.purpose)) : null);
     hasPrompts ||= prompts && Boolean(evidence?.title);
     return {
       shade: verdict.actor === 'claude' && verdict.confidence === 'likely' ? 'guess' : verdict.actor,
@@ -61,7 +60,7 @@ export function pageData(files: ExplainedPageFile[], { user, home, prompts, ...h
   const pageFiles = files.map(({ file, text, reasons, evidenceSince }): PageFile => {
     const runs: PageFile['runs'] = [];
     for (const { verdict } of file.lines) {
-      const reason = reasons.get(verdict) as Reason;
+      const reason = reasons.get(verdict) as Explanation;
       const index = verdicts.indexOf(reason, () => verdictOf(reason, evidenceSince));
       const last = runs.at(-1);
       if (last?.[1] === index) last[0]++;

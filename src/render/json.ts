@@ -1,5 +1,6 @@
 import type { BlamedFile } from '../engine/index.ts';
-import type { Verdict } from '../model/verdict.ts';
+import { CLAUDE_CODE } from '../model/event.ts';
+import { isClaude, type Verdict } from '../model/verdict.ts';
 import { isoTime } from './time.ts';
 
 /** Rises only when a field is removed or changes its meaning. */
@@ -43,6 +44,7 @@ export function verdictJson(verdict: Verdict): Json {
   } = verdict;
   return {
     actor,
+    agent: edit?.agent ?? (isClaude(verdict) ? CLAUDE_CODE : null),
     confidence,
     source,
     commit: commit?.id ?? null,

@@ -1,4 +1,4 @@
-import type { Reason } from '../engine/index.ts';
+import type { Explanation } from '../engine/index.ts';
 import type { Basis } from '../model/verdict.ts';
 import { count, oneLine, shortSession } from './text.ts';
 import { day } from './time.ts';
@@ -14,23 +14,25 @@ const FIXED_GROUNDS: Partial<Record<Basis, string>> = {
   redacted:
     'The recorded edit added this line, but the secret in it was not kept. Someone may have put in another since.',
   observed:
-    'The file changed while the command below ran. The command does not name it, so a person may have saved it meanwhile.',
+    'The file changed while the command ran. The command does not name it, so a person may have saved it meanwhile.',
   command:
-    'The command below rewrote this file before the change was made. It does not spell out the text, so a person’s lines may be among it.',
+    'The command rewrote this file before the change was made. It does not spell out the text, so a person’s lines may be among it.',
   time: 'Only the time and the path of a call are known, and this is the first change to the file after it. A person’s lines may be in the same change.',
   'saved-later':
     'A call to edit this file was logged, but the file was saved again more than ten minutes after the last one.',
   'hidden-layout':
     'Only the line ending, the tabs or a byte order mark changed. Claude edited the file in this change, and its records show none of those.',
   gap: 'A command ran in this repository before the change, and the recorder could not see what it changed.',
-  watched: 'The recorder was on the whole time, with no gap, and none of Claude’s edits or commands wrote this text.',
+  watched:
+    'The recorder was on at the time, and saw no edit or command of Claude’s write this text. Another tool, machine or config folder would have left no record here.',
 };
 
 /** The verdict in one plain sentence. */
-export function sentence({ verdict, lines, evidence }: Reason): string {
+export function sentence({ verdict, lines, evidence }: Explanation): string {
   const { actor, confidence, mine, author, session, subagent, shared, reformatted, tool } = verdict;
   const these = lines.length === 1 ? 'this line' : 'these lines';
   const person = mine ? 'you' : oneLine(author.name);
+  const owner = mine ? 'yours' : `${person}’s`;
   const verb = reformatted ? 'reformatted' : verdict.basis === 'carried' ? 'moved' : 'wrote';
   const probably = confidence === 'likely' ? 'probably ' : '';
   const claude = shared ? `${oneLine(shared.by.name)}'s Claude` : 'Claude';
@@ -45,18 +47,19 @@ export function sentence({ verdict, lines, evidence }: Reason): string {
     case 'claude':
       return `${claude} ${probably}${verb} ${these}${how}.`;
     case 'mixed':
-      return `${claude} wrote ${these}${how}, and ${person} ${probably}made changes afterwards.`;
+      return `${claude} wrote ${these}${how}. No recorded session made the later changes; git has them as ${owner}.`;
     case 'bot':
+      if (session) return `${oneLine(tool ?? author.name)} ${probably}${verb} ${these}${how}.`;
       return `${oneLine(tool ?? author.name)}, not Claude or a person, ${probably}${verb} ${these}.`;
     case 'unknown':
       return `It cannot be told whether Claude or ${person} ${verb} ${these}.`;
     case 'human':
-      return `${probably && 'As far as the evidence goes, '}${!probably && mine ? 'You' : person} ${verb} ${these}.`;
+      return `No recorded session ${verb} ${these}; git has ${lines.length === 1 ? 'it' : 'them'} as ${owner}.`;
   }
 }
 
 /** What the verdict rests on; for a person's line, why it is not Claude's. */
-export function grounds({ verdict, editsBefore }: Reason, evidenceSince: number | null): string {
+export function grounds({ verdict, editsBefore }: Explanation, evidenceSince: number | null): string {
   const { basis, commit, mine, author, shared, time, edit, confidence } = verdict;
   if (basis === 'time' && edit?.pathIsCut && verdict.actor === 'unknown')
     return 'A call was logged with its path cut short, and several files fit what is left.';
@@ -65,8 +68,8 @@ export function grounds({ verdict, editsBefore }: Reason, evidenceSince: number 
   if (basis === 'commonplace' && verdict.actor === 'unknown')
     return 'The recorded edit added this text, and a later one deleted it. Someone undid the deletion, or typed the text again.';
   if (basis === 'observed' && edit?.content.form !== 'patch')
-    return 'The command below spells out this text, but the step that writes it may have been skipped.';
-  if (basis === 'command' && confidence === 'certain') return 'The recorder saw the command below make this change.';
+    return 'The command spells out this text, but the step that writes it may have been skipped.';
+  if (basis === 'command' && confidence === 'certain') return 'The recorder saw the command make this change.';
   if (basis === 'shared') return `Evidence that ${shared?.by.name ?? 'a teammate'} shared through git names this text.`;
   if (basis === 'commit') {
     const named = commit?.trailers.length

@@ -1,93 +1,144 @@
-import type { Reason, Why } from '../engine/index.ts';
-import type { Verdict } from '../model/verdict.ts';
+import type { EditEvidence, Explanation, Why } from '../engine/index.ts';
+import type { ReasonKind } from '../model/reason.ts';
+import { isClaude, type Verdict } from '../model/verdict.ts';
+import { pathWithin } from '../util/paths.ts';
 import { splitLines } from '../util/text.ts';
 import { codeText } from './blame.ts';
 import { SCHEMA, verdictJson } from './json.ts';
 import { paint, type Screen } from './screen.ts';
 import { grounds, sentence } from './sentences.ts';
 import { count, oneLine, printable, shortPath, truncate, wrap } from './text.ts';
-import { ago, day, dayAndMinute } from './time.ts';
+import { ago, day, dayAndMinute, isoTime } from './time.ts';
 
 const LABEL_WIDTH = 10;
 const MAX_CODE_LINES = 8;
-const MAX_DIFF_ROWS = 30;
+const MAX_DIFF_ROWS = 15;
 const MAX_TEXT_LINES = 12;
+const MAX_READS = 5;
+const LABELS: Record<ReasonKind, string> = {
+  prompt: 'Prompt',
+  feedback: 'Feedback',
+  answer: 'Answer',
+  proposal: 'Claude',
+  plan: 'Plan',
+  narration: 'Claude',
+  task: 'Task',
+};
 
 export function whyJson(why: Why): Record<string, unknown> {
-  const rangeJson = (reason: Reason): Record<string, unknown> => {
-    const { lines, verdict, evidence } = reason;
+  const rangeJson = (range: Explanation): Record<string, unknown> => {
+    const { lines, verdict, evidence } = range;
     return {
       start: lines[0]?.number,
       end: lines.at(-1)?.number,
       ...verdictJson(verdict),
-      summary: sentence(reason),
-      grounds: grounds(reason, why.evidenceSince),
+      summary: sentence(range),
+      grounds: grounds(range, why.evidenceSince),
+      purpose: range.purpose,
+      reasons: range.reasons.map(({ kind, text, time }) => ({
+        kind: kind === 'task' ? 'narration' : kind,
+        text,
+        time: isoTime(time),
+      })),
       subject: verdict.commit?.subject ?? null,
-      prompt: evidence?.prompt ?? verdict.shared?.prompt ?? null,
+      prompt: range.prompt,
       task: evidence?.task ?? null,
       title: evidence?.title ?? null,
       permissionMode: evidence?.permissionMode ?? null,
       command: evidence?.command ?? null,
       hunks: evidence?.hunks ?? [],
       reads: evidence?.reads ?? null,
+      earlierReads: evidence?.reads ? evidence.earlierReads : null,
       resume: evidence?.resume ? `claude --resume ${shellWord(evidence.resume.session)}` : null,
       resumeFolder: evidence?.resume?.folder ?? null,
       auditLog: evidence?.log ?? null,
     };
   };
-  return { schema: SCHEMA, files: [{ path: why.path, ranges: why.reasons.map(rangeJson) }] };
+  return { schema: SCHEMA, files: [{ path: why.path, ranges: why.ranges.map(rangeJson) }] };
 }
 
 /** `root` is the repository's, from which paths are shown. */
 export function renderWhy(screen: Screen, why: Why, root: string | null): string[] {
-  return why.reasons.flatMap((reason, index) => {
-    const { lines } = reason;
-    const [first, last] = [lines[0]?.number, lines.at(-1)?.number];
-    const code = lines
-      .slice(0, MAX_CODE_LINES)
-      .map(({ number, text }) =>
-        fitCode(screen, `  ${String(number).padStart(String(last).length)}  ${codeText(text)}`),
-      );
-    const more = lines.length - code.length;
-    return [
-      ...(index ? [''] : []),
-      ...wrap(
-        `${shortPath(screen, why.path)}:${first === last ? first : `${first}-${last}`}: ${sentence(reason)}`,
-        screen.width,
-      ).map((line) => paint(screen, 'bold', line)),
-      ...code,
-      ...(more ? [`  and ${count(more, 'more line')}`] : []),
-      '',
-      ...field(screen, 'Why', grounds(reason, why.evidenceSince)),
-      ...details(screen, reason, root),
+  return why.ranges.flatMap((range, index) => {
+    const parts = [
+      heading(screen, why.path, range),
+      exchange(screen, range),
+      change(screen, range),
+      [...field(screen, 'Evidence', grounds(range, why.evidenceSince)), ...details(screen, range, root)],
     ];
+    return parts.filter((rows) => rows.length).flatMap((rows, part) => (index || part ? ['', ...rows] : rows));
   });
 }
 
-function details(screen: Screen, { verdict, evidence }: Reason, root: string | null): string[] {
-  const { session, subagent, model, time, edit, shared } = verdict;
+function heading(screen: Screen, path: string, range: Explanation): string[] {
+  const { lines } = range;
+  const [first, last] = [lines[0]?.number, lines.at(-1)?.number];
+  const place = `${shortPath(screen, path)}:${first === last ? first : `${first}-${last}`}`;
+  const code = lines
+    .slice(0, MAX_CODE_LINES)
+    .map(({ number, text }) => fitCode(screen, `  ${String(number).padStart(String(last).length)}  ${codeText(text)}`));
+  const more = lines.length - code.length;
+  return [
+    ...wrap(`${place}: ${sentence(range)}`, screen.width).map((line) => paint(screen, 'bold', line)),
+    ...code,
+    ...(more ? [`  and ${count(more, 'more line')}`] : []),
+  ];
+}
+
+function exchange(screen: Screen, { purpose, reasons, verdict, message, evidence }: Explanation): string[] {
+  // What the first row says anyway needs no row above it.
+  const first = reasons[0]?.excerpt ?? verdict.commit?.subject;
+  const isRepeated = purpose === null || oneLine(first ?? '').startsWith(oneLine(purpose).replace(/…$/, ''));
+  const labelOf = (kind: ReasonKind): string =>
+    LABELS[kind] === 'Claude' && !isClaude(verdict) ? 'Agent' : LABELS[kind];
+  const hasTask = reasons.some(({ kind }) => kind === 'task');
+  return [
+    ...(isRepeated ? [] : field(screen, 'For', oneLine(purpose)).map((row) => paint(screen, 'bold', row))),
+    ...reasons.flatMap(({ kind, excerpt }) => field(screen, labelOf(kind), excerpt)),
+    ...field(screen, 'Task', hasTask ? null : evidence?.task),
+    ...field(screen, 'Commit', [commitName(verdict), message].filter(Boolean).join('\n')),
+  ];
+}
+
+function change(screen: Screen, { evidence }: Explanation): string[] {
+  return evidence
+    ? [...field(screen, 'Command', evidence.command), ...labelled(screen, 'Edit', diff(screen, evidence))]
+    : [];
+}
+
+function details(screen: Screen, { verdict, evidence }: Explanation, root: string | null): string[] {
+  const { session, subagent, model, time, edit } = verdict;
   const title = evidence?.title && `"${oneLine(evidence.title)}"`;
   const mode = evidence?.permissionMode && `${evidence.permissionMode} mode`;
   const named = session ?? (edit?.inferredSession && 'not logged; inferred from pauses in the log');
-  const reads =
-    evidence?.reads &&
-    (evidence.reads.map((file) => shortPath(screen, file, root)).join(', ') || 'nothing before this edit');
+  const subagents = [subagent ?? [], evidence?.parents ?? []]
+    .flat()
+    .map(({ type, id }) => (type ? `${type} ${id}` : id));
   const { resume } = evidence ?? {};
   const goThere = resume?.folder && resume.folder !== root ? `cd ${shellWord(resume.folder)} && ` : '';
   return [
-    ...field(screen, 'Prompt', evidence?.prompt ?? shared?.prompt),
-    ...field(screen, 'Subagent', subagent && [subagent.type, subagent.id].filter(Boolean).join(' ')),
-    ...field(screen, 'Its task', evidence?.task),
     ...field(screen, 'Session', [named, title].filter(Boolean).join(' ')),
+    ...field(screen, 'Subagent', subagents.join(', started by ')),
     ...field(screen, 'Model', [model, mode].filter(Boolean).join(', ')),
     ...field(screen, 'Time', `${dayAndMinute(time)} (${ago(time)})`),
     ...field(screen, 'Log', evidence?.log && shortPath(screen, evidence.log, root)),
-    ...field(screen, 'Read', reads),
-    ...field(screen, 'Commit', commitName(verdict)),
-    ...field(screen, 'Command', evidence?.command),
-    ...labelled(screen, 'Edit', evidence ? diff(screen, evidence) : []),
+    ...field(screen, 'Read', evidence && readList(screen, evidence, root)),
     ...labelled(screen, 'Resume', resume ? [printable(`${goThere}claude --resume ${shellWord(resume.session)}`)] : []),
   ];
+}
+
+/** The last files read, those of the edit's own turn first. */
+function readList(screen: Screen, { reads, earlierReads, checkout }: EditEvidence, root: string | null): string | null {
+  if (reads === null) return null;
+  const nameOf = (file: string): string =>
+    shortPath(screen, file, checkout !== null && pathWithin(checkout, file) !== null ? checkout : root);
+  const list = (files: string[], room: number): string => {
+    const shown = files.slice(-room).map(nameOf).join(', ');
+    return files.length > room ? `${shown} and ${files.length - room} more` : shown;
+  };
+  const earlier =
+    earlierReads.length && `in earlier turns: ${list(earlierReads, Math.max(1, MAX_READS - reads.length))}`;
+  return [list(reads, MAX_READS), earlier].filter(Boolean).join('\n') || 'nothing before this edit';
 }
 
 function commitName({ commit }: Verdict): string {
@@ -96,14 +147,19 @@ function commitName({ commit }: Verdict): string {
     : 'not committed';
 }
 
-/** The rows around the line asked about, when there are too many to show. */
-function diff(screen: Screen, { hunks, rows: [place] }: NonNullable<Reason['evidence']>): string[] {
-  const rows = hunks.flatMap((hunk, index) => (index ? ['…', ...hunk] : hunk));
-  const focus = place ? hunks.slice(0, place.hunk).flat().length + place.hunk + place.row : 0;
-  const start = Math.max(0, Math.min(focus - MAX_DIFF_ROWS / 3, rows.length - MAX_DIFF_ROWS));
-  const shown = rows.slice(start, start + MAX_DIFF_ROWS).map((row) => {
-    const text = fitCode({ ...screen, width: screen.width - LABEL_WIDTH }, codeText(row));
-    return paint(screen, row[0] === '+' ? 'green' : row[0] === '-' ? 'red' : 'dim', text);
+/** The rows around the lines asked about, which are marked. */
+function diff(screen: Screen, { hunks, rows: places }: EditEvidence): string[] {
+  const marked = new Set(places.map((place) => `${place?.hunk} ${place?.row}`));
+  const rows = hunks.flatMap((hunk, index) => [
+    ...(index ? [{ row: '…', isMarked: false }] : []),
+    ...hunk.map((row, at) => ({ row, isMarked: marked.has(`${index} ${at}`) })),
+  ]);
+  const first = rows.findIndex(({ isMarked }) => isMarked);
+  const start = Math.max(0, Math.min(first - Math.floor(MAX_DIFF_ROWS / 2), rows.length - MAX_DIFF_ROWS));
+  const shown = rows.slice(start, start + MAX_DIFF_ROWS).map(({ row, isMarked }) => {
+    const text = fitCode({ ...screen, width: screen.width - LABEL_WIDTH - 2 }, codeText(row));
+    const colour = row[0] === '+' ? 'green' : row[0] === '-' ? 'red' : 'dim';
+    return `${isMarked ? paint(screen, 'bold', '>') : ' '} ${paint(screen, colour, text)}`;
   });
   return shown.length < rows.length
     ? [...shown, `(${shown.length} of ${count(rows.length, 'line')}; --json has all)`]

@@ -4,6 +4,7 @@ import type { Repository } from '../git/repository.ts';
 import { editsOf, type TeamChange, type TeamEdit, type TeamFile } from '../model/team.ts';
 import type { Person } from '../model/verdict.ts';
 import { LIMITS } from '../pipeline/team/publications.ts';
+import { REDACTION_VERSION } from '../sources/secrets/version.ts';
 import {
   entryOf,
   MANIFEST,
@@ -105,7 +106,12 @@ export function writeContents(user: Person, all: readonly TeamFile[]): Contents 
   const listed = commits.slice(-Math.floor(MAX_ENTRY_BYTES / 70));
   entries.set(
     MANIFEST,
-    writeManifest({ publisher: publisherOf(user), since: changes[0]?.authored ?? 0, commits: listed }),
+    writeManifest({
+      publisher: publisherOf(user),
+      since: changes[0]?.authored ?? 0,
+      commits: listed,
+      redaction: REDACTION_VERSION,
+    }),
   );
   return { files, entries, dropped };
 }

@@ -18,13 +18,13 @@ export function withPrompts(
   const earlier = policy === 'remove' ? [] : editsOf(published.flatMap((file) => file.changes));
   const known = new Map(earlier.map((edit) => [keyOf(edit), edit.prompt]));
   return mapEdits(files, (edit) => {
-    const stored = policy === 'add' ? promptBehind(store, edit) : null;
-    return { ...edit, prompt: stored ? publicPrompt(stored, environment.home) : (known.get(keyOf(edit)) ?? null) };
+    const prompt = (policy === 'add' && promptBehind(store, edit)) || known.get(keyOf(edit));
+    return { ...edit, prompt: prompt ? publicPrompt(prompt, environment.home) : null };
   });
 }
 
 function publicPrompt(prompt: string, home: string): string {
-  // Redacted again, since the rules may have grown since it was stored.
+  // Redacted again, since the rules may have grown since it was stored or published.
   const text = redact(prompt).replaceAll(`${home}/`, home.length > 1 ? '~/' : `${home}/`);
   return text.length > MAX_PROMPT_CHARS ? `${text.slice(0, MAX_PROMPT_CHARS - 1)}…` : text;
 }

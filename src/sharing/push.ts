@@ -5,6 +5,7 @@ import { PUBLISHED, publisherId } from '../git/team-refs.ts';
 import type { PushResult } from '../model/sharing-results.ts';
 import type { RepoSnapshot } from '../pipeline/snapshot.ts';
 import { refIdOf } from '../pipeline/team/publications.ts';
+import { REDACTION_VERSION } from '../sources/secrets/version.ts';
 import { readValue, writeValue } from '../store/kv.ts';
 import { ensureMachineId, markOf, SHARING_TOPIC, type StoreMark, wasForgotten } from '../store/sharing.ts';
 import { unique } from '../util/collections.ts';
@@ -85,8 +86,13 @@ async function publish(
   const mark = markOf(store);
   const progressKey = sha256(`${repository.commonFolder} ${remote.address} ${state.ref}`);
   const progress = readValue<Progress>(store, SHARING_TOPIC, progressKey);
+  // Under older rules, a secret may have gone out in a prompt or as a line's fingerprint.
+  const isOutdated = typeof published.manifest === 'object' && published.manifest.redaction < REDACTION_VERSION;
   const carriesOn =
-    progress?.version === version && progress.commit === state.commit && progress.forgotten === mark.forgotten;
+    !isOutdated &&
+    progress?.version === version &&
+    progress.commit === state.commit &&
+    progress.forgotten === mark.forgotten;
   const collected = await collectChanges(snapshot, {
     tips: await findTips(snapshot, remote, state, outgoing),
     done: new Set(carriesOn ? progress.done : []),
@@ -103,7 +109,8 @@ async function publish(
   const [had, holds] = [tally(published.files), tally(files)];
   const promptsRemoved = prompts === 'remove' ? had.prompts : 0;
   // What is withdrawn must not linger in the ref's history. Otherwise a parent lets git send only what is new.
-  const startsAfresh = promptsRemoved > 0 || tally(retained).lines < had.lines || published.unreadable > 0;
+  const startsAfresh =
+    isOutdated || promptsRemoved > 0 || tally(retained).lines < had.lines || published.unreadable > 0;
   const base = startsAfresh || !files.length ? new Map<string, string>() : published.entries;
   const sent = new Map(files.length ? [...entries].filter(([name, text]) => base.get(name) !== text) : []);
   const gone = [...base.keys()].filter((name) => !entries.has(name)).map((name) => [name, null] as const);

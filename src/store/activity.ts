@@ -1,4 +1,6 @@
 import { EVENT_SOURCES, type EventKind, type EventSource, type Outcome, type Subagent } from '../model/event.ts';
+import type { ReasonKind } from '../model/reason.ts';
+import { promptTitle } from '../reasons/wrappers.ts';
 import { entry } from '../util/collections.ts';
 import { NAME_ID } from './names.ts';
 import { SOURCE_BITS } from './schema.ts';
@@ -9,6 +11,7 @@ export interface Activity {
   row: number;
   id: string;
   kind: EventKind;
+  agent: string;
   sources: EventSource[];
   input: number | null;
   time: number;
@@ -28,6 +31,15 @@ export interface Activity {
   text: string | null;
   /** What it wrote, or would have written had it not failed. */
   writes: Write[];
+  /** Set by a search for text. */
+  matches?: TextMatch[];
+}
+
+export interface TextMatch {
+  /** The event's kind for its own text, else the reason's. */
+  kind: EventKind | Exclude<ReasonKind, 'task'>;
+  /** The text that was found, with some of what stands around it. */
+  text: string;
 }
 
 export interface Write {
@@ -51,6 +63,8 @@ export interface ActivityFilter {
   written?: string[];
   /** Only events at one of `paths` or at a cut path, and commands that wrote one or hold one of `words`. */
   touching?: { paths: string[]; words: string[] };
+  /** Only events whose prompt, command, task or reasons hold this text, in any case. */
+  holding?: string;
   /** Only so many of those, the latest. */
   limit?: number;
   /** How much of each text is wanted; all of it by default. */
@@ -61,6 +75,7 @@ export interface SessionOutline {
   /** Claude Code's own id, or the label of an inferred session. */
   id: string;
   inferred: boolean;
+  agent: string;
   first: number;
   last: number;
   timed: boolean;
@@ -88,6 +103,9 @@ const CONDITIONS = {
     SELECT row FROM events WHERE path IN chosen UNION ALL SELECT row FROM events WHERE path_is_cut
     UNION ALL SELECT event FROM edits WHERE path IN chosen
     UNION ALL SELECT row FROM words CROSS JOIN events WHERE kind = 'shell' AND instr(text, value))`,
+  holding: `row IN (WITH given(pattern) AS (SELECT json_extract(?, '$'))
+    SELECT row FROM given, events WHERE kind IN ('prompt', 'shell', 'subagent') AND text GLOB pattern
+    UNION ALL SELECT event FROM given, reasons WHERE text GLOB pattern) AND kind <> 'stop'`,
 } satisfies Record<Exclude<keyof ActivityFilter, 'textLength' | 'limit'>, string>;
 const WRITES = `CASE WHEN kind IN ('edit', 'shell') THEN (
   SELECT json_group_array(json_array(path, form = 'delete', strength = 'certain')) FROM edits
@@ -101,20 +119,20 @@ type Id = number | null;
 type ActivityRow = [
   row: number, id: string, kind: EventKind, sources: number, input: Id, time: number, timed: number, ended: Id,
   outcome: Outcome, session: Id, inferred: Id, subagent: Id, prompt: Id, mode: Id, cwd: Id, branch: Id, tool: Id,
-  path: Id, pathIsCut: number, text: string | null, writes: [number, number, number][] | null,
+  path: Id, pathIsCut: number, text: string | null, writes: [number, number, number][] | null, agent: string,
 ];
 
 /** Oldest first. */
 export function findActivity(store: Store, filter: ActivityFilter): Activity[] {
   const keys = (Object.keys(CONDITIONS) as (keyof typeof CONDITIONS)[]).filter((key) => filter[key] !== undefined);
   const values = keys
-    .map((key) => filter[key] ?? null)
+    .map((key) => (key === 'holding' ? anyCaseGlob(filter.holding ?? '') : (filter[key] ?? null)))
     .map((value) => (typeof value === 'number' ? value : JSON.stringify(value)));
   const chosen = `events WHERE ${keys.map((key) => CONDITIONS[key]).join(' AND ') || 1}`;
   const rows = tuples<ActivityRow>(
     store,
     `row, id, kind, sources, input, time, timed, ended, outcome, session, inferred_session, subagent, prompt,
-     permission_mode, cwd, branch, tool, path, path_is_cut, substr(text, 1, ?), ${WRITES}`,
+     permission_mode, cwd, branch, tool, path, path_is_cut, substr(text, 1, ?), ${WRITES}, agent`,
     filter.limit === undefined
       ? chosen
       : `events WHERE row IN (SELECT row FROM ${chosen} ORDER BY time DESC, row DESC LIMIT ${filter.limit})`,
@@ -135,6 +153,7 @@ export function findActivity(store: Store, filter: ActivityFilter): Activity[] {
       row: row[0],
       id: row[1],
       kind: row[2],
+      agent: row[21],
       sources: SOURCES_BY_BITS[row[3]] ?? [],
       input: row[4],
       time: row[5],
@@ -169,16 +188,17 @@ export function sessionOutlines(store: Store): SessionOutline[] {
     entry(folders, id, () => store.column<string>('SELECT name FROM names WHERE id = ?', id)[0] ?? '');
   // Each of the two walks an index of owner and time, so nothing is sorted and the folders come in order.
   return (['session', 'inferred_session'] as const).flatMap((owner) =>
-    tuples<[string, number, number, number, number, Id, string | null]>(
+    tuples<[string, number, number, number, number, Id, string | null, string]>(
       store,
-      '(SELECT name FROM names WHERE id = owner), first, last, timed, sources, input, folders',
+      '(SELECT name FROM names WHERE id = owner), first, last, timed, sources, input, folders, agent',
       `(SELECT ${owner} AS owner, min(time) AS first, max(coalesce(ended, time)) AS last, max(timed) AS timed,
           max(sources & 1) | max(sources & 2) | max(sources & 4) AS sources, max(input) AS input,
-          group_concat(DISTINCT cwd) AS folders
+          group_concat(DISTINCT cwd) AS folders, max(agent) AS agent
         FROM events WHERE ${owner} IS NOT NULL GROUP BY ${owner})`,
-    ).map(([id, first, last, timed, sources, input, cwds]) => ({
+    ).map(([id, first, last, timed, sources, input, cwds, agent]) => ({
       id,
       inferred: owner !== 'session',
+      agent,
       first,
       last,
       timed: timed === 1,
@@ -225,7 +245,18 @@ export function pathsWritten(store: Store, after = 0): string[] {
 export function firstPrompt(store: Store, session: string): string | null {
   const sql = `SELECT substr(text, 1, 500) FROM events WHERE session = ${NAME_ID} AND kind = 'prompt' AND text <> ''
     ORDER BY text GLOB '/*' AND text NOT GLOB '* *', time LIMIT 1`;
-  return store.column<string>(sql, session)[0] ?? null;
+  const [prompt] = store.column<string>(sql, session);
+  return (prompt && promptTitle(prompt)) || null;
+}
+
+/** A pattern for literal text. SQLite's own case folding knows only ASCII. */
+function anyCaseGlob(text: string): string {
+  const classes = [...text].map((character) => {
+    const cases = new Set([character, character.toLowerCase(), character.toUpperCase()]);
+    const single = [...cases].filter((one) => [...one].length === 1);
+    return single.length > 1 || '*?['.includes(character) ? `[${single.join('')}]` : character;
+  });
+  return `*${classes.join('')}*`;
 }
 
 /** Rows as arrays, through one JSON text: the driver makes objects several times more slowly than V8 parses that. */

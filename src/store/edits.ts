@@ -1,6 +1,6 @@
 import type { Edit, FileEdit, Strength } from '../model/edit.ts';
 import type { EventSource, Outcome } from '../model/event.ts';
-import { claudeCode } from '../sources/agents/claude-code/adapter.ts';
+import { AGENTS } from '../sources/agents/index.ts';
 import { unpackContent } from './edit-content.ts';
 import type { Store } from './store.ts';
 
@@ -11,6 +11,7 @@ interface EditRow {
   strength: Strength;
   content: string | Uint8Array;
   event: string;
+  agent: string;
   log: string | null;
   time: number;
   timed: number;
@@ -25,6 +26,8 @@ interface EditRow {
   model: string | null;
 }
 
+/** For an agent that only a later version knows. */
+const NO_TRAITS = { replacesWholeFile: false, mayEvenOutLineEndings: false };
 const EVER = Number.MIN_SAFE_INTEGER;
 const WAS_EDITED = 'EXISTS (SELECT 1 FROM edits WHERE edits.path = paths.id)';
 // A failed shell command keeps only the edits that it can have made before it failed.
@@ -69,7 +72,7 @@ export function cutPaths(store: Store): string[] {
 export function editsAt(store: Store, paths: string[], options: { failedToo?: boolean; since?: number } = {}): Edit[] {
   const rows = store.all<EditRow>(
     `SELECT edits.id, paths.path, edits.source, edits.strength, edits.content, e.id AS event, inputs.path AS log,
-       e.time, e.timed, e.path_is_cut, e.outcome, e.tool, e.session, e.inferred_session, e.subagent, e.subagent_type,
+       e.agent, e.time, e.timed, e.path_is_cut, e.outcome, e.tool, e.session, e.inferred_session, e.subagent, e.subagent_type,
        e.prompt, e.model
      FROM paths
      CROSS JOIN edits ON edits.path = paths.id
@@ -124,6 +127,7 @@ function editFromRow(row: EditRow): Edit {
     content: content ?? { form: 'touch' },
     strength: content ? row.strength : 'unknown',
     event: row.event,
+    agent: row.agent,
     source: row.source,
     log: row.log,
     time: row.time,
@@ -131,7 +135,7 @@ function editFromRow(row: EditRow): Edit {
     pathIsCut: Boolean(row.path_is_cut),
     outcome: row.outcome,
     tool: row.tool,
-    ...claudeCode.editTraits(row.tool),
+    ...(AGENTS.find(({ id }) => id === row.agent)?.editTraits(row.tool) ?? NO_TRAITS),
     session: row.session,
     inferredSession: row.inferred_session,
     subagent: row.subagent === null ? null : { id: row.subagent, type: row.subagent_type },

@@ -1,9 +1,9 @@
-import { type AgentEvent, EVENT_SOURCES, type EventKind, type EventSource, type Outcome } from '../model/event.ts';
+import { type BareEvent, EVENT_SOURCES, type EventKind, type EventSource, type Outcome } from '../model/event.ts';
 import { NAME_ID } from './names.ts';
 import { SOURCE_BITS } from './schema.ts';
 import type { SqlValue, Store } from './store.ts';
 
-export interface StoredEvent extends Omit<AgentEvent, 'edits' | 'observed'> {
+export interface StoredEvent extends BareEvent {
   /** Rises in the order of ingestion, and stays when the event is completed later. */
   row: number;
   /** Every source that saw it, the most trusted first. That one is also `source`. */
@@ -32,6 +32,7 @@ export interface EventRow {
   row: number;
   id: string;
   kind: EventKind;
+  agent: string;
   sources: number;
   input: number | null;
   copied: number;
@@ -92,6 +93,7 @@ export function eventFromRow(row: EventRow): StoredEvent {
     row: row.row,
     id: row.id,
     kind: row.kind,
+    agent: row.agent,
     source: sources[0] ?? 'transcript',
     sources,
     input: row.input,

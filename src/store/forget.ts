@@ -49,10 +49,8 @@ export function forgetEvidence(store: Store, selection: Selection): Amount {
     for (const name of fs.readdirSync(store.folder)) {
       if (name.startsWith(SET_ASIDE)) fs.rmSync(path.join(store.folder, name), { force: true });
     }
-    // Deleted rows linger in free pages and in the write-ahead log.
-    store.exec('VACUUM');
-    const [isBlocked] = store.column<number>('PRAGMA wal_checkpoint(TRUNCATE)');
-    if (isBlocked) throw new UserError('the evidence is forgotten, but another process keeps its bytes on disk', hint);
+    if (!store.purge())
+      throw new UserError('the evidence is forgotten, but another process keeps its bytes on disk', hint);
     return amount;
   } catch (error) {
     if (faultOf(error) === null) throw error;
@@ -91,7 +89,8 @@ function addTombstones(store: Store, selection: Selection): void {
 function deleteEvents(store: Store, selection: Selection): void {
   const [condition, value] = conditionOf(selection);
   store.run(`DELETE FROM events WHERE ${condition}`, value);
-  store.run('DELETE FROM edits WHERE event NOT IN (SELECT row FROM events)');
+  for (const table of ['edits', 'reasons'])
+    store.run(`DELETE FROM ${table} WHERE event NOT IN (SELECT row FROM events)`);
   deleteOldCache(store);
   const names = 'session' in selection ? [selection.session] : 'folders' in selection ? selection.folders : [];
   for (const name of names) {

@@ -7,13 +7,14 @@ import { packContent } from './edit-content.ts';
 import { type EventRow, eventById, eventFromRow } from './events.ts';
 import { type EventReport, exactnessOf, mergeReports, supersedes } from './merge-events.ts';
 import { internName, internPath, NAME_ID } from './names.ts';
+import { deleteReasons, reasonsOfEvent, saveReasons } from './reasons.ts';
 import { SOURCE_BITS } from './schema.ts';
 import { subagentById } from './sessions.ts';
 import type { SqlValue, Store } from './store.ts';
 import { hasTombstone, isForgotten } from './tombstones.ts';
 
 const COLUMNS = `kind, sources, input, copied, time, timed, ended, outcome, exactness, session, inferred_session,
-  subagent, prompt, model, permission_mode, cwd, branch, tool, path, path_is_cut, text`;
+  subagent, prompt, model, permission_mode, cwd, branch, tool, path, path_is_cut, text, agent`;
 const PLACEHOLDERS = COLUMNS.replace(/\w+/g, '?');
 const INSERT = `INSERT INTO events (${COLUMNS}, id) VALUES (${PLACEHOLDERS}, ?) ON CONFLICT DO NOTHING`;
 const UPDATE = `UPDATE events SET (${COLUMNS}) = (${PLACEHOLDERS}) WHERE row = ?`;
@@ -39,6 +40,7 @@ export function saveEvents(store: Store, events: Iterable<AgentEvent>, input: nu
 export function deleteEvent(store: Store, id: string): void {
   store.transaction(() => {
     store.run('DELETE FROM edits WHERE event = (SELECT row FROM events WHERE id = ?)', id);
+    deleteReasons(store, id);
     store.run('DELETE FROM events WHERE id = ?', id);
   });
 }
@@ -86,8 +88,9 @@ export function saveSubagent(store: Store, facts: Partial<SubagentRecord> & { id
     const start = subagentStartId(facts.id);
     if (!eventById(store, start)) store.run('UPDATE events SET id = ?, subagent = ? WHERE id = ?', start, id, call);
     else {
+      const reasons = reasonsOfEvent(store, callEvent.id);
       deleteEvent(store, callEvent.id);
-      saveEvent(store, asSubagentStart(store, newEvent(callEvent)), callEvent.input);
+      saveEvent(store, asSubagentStart(store, newEvent({ ...callEvent, reasons })), callEvent.input);
     }
   });
 }
@@ -108,6 +111,7 @@ function saveEvent(store: Store, event: AgentEvent, input: number | null): void 
   const row = store.run(INSERT, ...valuesOf(store, event, { prompt, input, sources: source, exactness }), event.id);
   if (row) {
     saveEdits(store, row, event);
+    saveReasons(store, row, event);
     return;
   }
   const old = store.get<EventRow>('SELECT * FROM plain_events WHERE id = ?', event.id) as EventRow;
@@ -116,6 +120,7 @@ function saveEvent(store: Store, event: AgentEvent, input: number | null): void 
   const merged = mergeReports(eventFromRow(old), seen);
   const standing = { ...merged, sources: old.sources | source, exactness: replaces ? exactness : old.exactness };
   store.run(UPDATE, ...valuesOf(store, merged, standing), old.row);
+  saveReasons(store, old.row, event);
   if (!replaces) return;
   store.run('DELETE FROM edits WHERE event = ?', old.row);
   saveEdits(store, old.row, event);
@@ -174,5 +179,6 @@ function valuesOf(
     internPath(store, event.path),
     Number(event.pathIsCut),
     event.text,
+    event.agent,
   ];
 }

@@ -121,6 +121,43 @@ export const MIGRATIONS: readonly string[] = [
     LEFT JOIN names tool ON tool.id = e.tool
     LEFT JOIN paths ON paths.id = e.path;
   `,
+  `
+  ALTER TABLE events ADD agent TEXT NOT NULL DEFAULT 'claude-code';
+
+  CREATE TABLE reasons (
+    id INTEGER PRIMARY KEY,
+    event INTEGER NOT NULL REFERENCES events,
+    kind TEXT NOT NULL,
+    time INTEGER NOT NULL,
+    text TEXT NOT NULL
+  );
+  CREATE INDEX reasons_by_event ON reasons (event, kind);
+
+  -- Version 1 left a turn in plan mode after its plan was approved.
+  UPDATE events SET permission_mode = NULL
+    WHERE permission_mode = (SELECT id FROM names WHERE name = 'plan') AND EXISTS (
+      SELECT 1 FROM events approval WHERE approval.prompt = events.prompt AND approval.time < events.time
+        AND approval.outcome = 'ok' AND approval.tool = (SELECT id FROM names WHERE name = 'ExitPlanMode'));
+
+  DROP VIEW plain_events;
+  CREATE VIEW plain_events AS
+    SELECT e.row, e.id, e.kind, e.sources, e.input, e.copied, e.time, e.timed, e.ended, e.outcome, e.exactness,
+      session.name AS session, inferred.name AS inferred_session, subagent.name AS subagent,
+      subagents.type AS subagent_type, prompt.name AS prompt, model.name AS model, mode.name AS permission_mode,
+      cwd.name AS cwd, branch.name AS branch, tool.name AS tool, paths.path, e.path_is_cut, e.text, e.agent
+    FROM events e
+    LEFT JOIN names session ON session.id = e.session
+    LEFT JOIN names inferred ON inferred.id = e.inferred_session
+    LEFT JOIN names subagent ON subagent.id = e.subagent
+    LEFT JOIN subagents ON subagents.id = e.subagent
+    LEFT JOIN names prompt ON prompt.id = e.prompt
+    LEFT JOIN names model ON model.id = e.model
+    LEFT JOIN names mode ON mode.id = e.permission_mode
+    LEFT JOIN names cwd ON cwd.id = e.cwd
+    LEFT JOIN names branch ON branch.id = e.branch
+    LEFT JOIN names tool ON tool.id = e.tool
+    LEFT JOIN paths ON paths.id = e.path;
+  `,
 ];
 
 /** The bit that each source has in `events.sources`. */

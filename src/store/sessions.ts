@@ -1,4 +1,6 @@
+import type { Edit } from '../model/edit.ts';
 import type { SubagentRecord } from '../model/event.ts';
+import { promptTitle } from '../reasons/wrappers.ts';
 import { NAME_ID } from './names.ts';
 import type { Store } from './store.ts';
 
@@ -11,7 +13,7 @@ export interface StoredSession {
 
 export function sessionById(store: Store, id: string): StoredSession | undefined {
   const row = store.get<StoredSession>(`SELECT title, transcript FROM sessions WHERE id = ${NAME_ID}`, id);
-  return row && { id, title: row.title, transcript: row.transcript };
+  return row && { id, title: (row.title && promptTitle(row.title)) || null, transcript: row.transcript };
 }
 
 export function subagentById(store: Store, id: string): SubagentRecord | undefined {
@@ -26,4 +28,31 @@ export function subagentById(store: Store, id: string): SubagentRecord | undefin
     id,
   );
   return row && { ...row };
+}
+
+/** A subagent, the one that started it, and so on up. Empty for null, which stands for the main agent. */
+export function subagentChain(store: Store, id: string | null): SubagentRecord[] {
+  const chain: SubagentRecord[] = [];
+  for (let next = id; next !== null && !chain.some((known) => known.id === next); ) {
+    const subagent = subagentById(store, next);
+    if (subagent) chain.push(subagent);
+    next = subagent?.parent ?? null;
+  }
+  return chain;
+}
+
+/** The folder of a session's first prompt. */
+export function startFolder(store: Store, session: string): string | null {
+  const sql = `SELECT (SELECT name FROM names WHERE id = cwd) FROM events
+    WHERE session = ${NAME_ID} AND kind = 'prompt' ORDER BY time LIMIT 1`;
+  return store.column<string | null>(sql, session)[0] ?? null;
+}
+
+/** What an edit's session had read by then, oldest first, each with the id of its turn's prompt. */
+export function readsBefore(store: Store, { session, time }: Edit): { path: string; prompt: string | null }[] {
+  const sql = `SELECT paths.path, (SELECT name FROM names WHERE id = prompt) AS prompt
+    FROM events CROSS JOIN paths ON paths.id = events.path
+    WHERE session = ${NAME_ID} AND time <= ? AND kind = 'read' AND outcome IN ('ok', 'unknown')
+    GROUP BY events.path, events.prompt ORDER BY min(time), min(row)`;
+  return store.all(sql, session, time);
 }

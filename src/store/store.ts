@@ -28,6 +28,8 @@ export class Store {
   readonly memo = new Map<string, unknown>();
   /** The time after which no transaction waits for the lock any more. */
   waitUntil = Number.POSITIVE_INFINITY;
+  /** False while the agent's own words are not to be saved. */
+  keepsReplies = true;
   private connection: Connection;
   private readonly rescuer: Rescue | null;
   private readonly statements = new Map<string, StatementSyncInstance>();
@@ -111,6 +113,12 @@ export class Store {
       }
     }
     return true;
+  }
+
+  /** Rids the disk of deleted text, which lingers in free pages and the write-ahead log. False if a reader holds it. */
+  purge(): boolean {
+    this.exec('VACUUM');
+    return this.column<number>('PRAGMA wal_checkpoint(TRUNCATE)')[0] === 0;
   }
 
   /** The schema's version. */

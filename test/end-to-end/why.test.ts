@@ -22,10 +22,33 @@ test("for Claude's line it shows the prompt, session, model, reads, edit, commit
   expect(text).toMatch(new RegExp(`^Session +${session.id} "Stock"$`, 'm'));
   expect(text).toMatch(/^Model +claude-opus-5-6, acceptEdits/m);
   expect(text).toMatch(/^Time +\d{4}-\d\d-\d\d \d\d:\d\d/m);
-  expect(text).toMatch(/^Read +during\.md$/m);
+  expect(text).toMatch(/^Read +during\.md\n +in earlier turns: before\.md$/m);
   expect(text).toContain(`${commit.slice(0, 7)} Skip what is sold out`);
   expect(text).toContain(`+${SOLD_OUT}`);
   expect(text).toContain(`claude --resume ${session.id}`);
+});
+
+test('for a worktree that is gone, paths are from its root and there is no folder to go to', () => {
+  const repo = shop();
+  repo.git('worktree', 'add', '-q', '../feature');
+  const feature = repo.world.folder('feature');
+  const session = feature.claude('add tax').read('cart.js').write('tax.js', TAX);
+  feature.commit();
+  expect(repo.text('why', '--rev', 'feature', 'tax.js:2')).toContain(`cd ${feature.root} && claude --resume`);
+  repo.git('merge', '-q', 'feature');
+  repo.git('worktree', 'remove', '../feature');
+  expect(repo.text('why', 'tax.js:2')).toMatch(
+    new RegExp(`^Read +cart.js\\nResume +claude --resume ${session.id}$`, 'm'),
+  );
+});
+
+test("it quotes the commit's message, without its trailers", () => {
+  const repo = shop();
+  repo.append('cart.js', lines(NOTE));
+  repo.commit('Explain\n\nPeople kept looking\nfor discounts here.\n\nReviewed-by: Ana');
+  expect(repo.text('why', 'cart.js:8')).toMatch(
+    /^Commit +\w+ Explain .*\n +People kept looking for discounts here\.\n\n/m,
+  );
 });
 
 test('once the transcript is deleted it shows the same, but no resume command', () => {

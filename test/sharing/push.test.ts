@@ -208,6 +208,28 @@ describe('privacy', () => {
     expect(team.published()).not.toContain('add discounts');
   });
 
+  test('a ref that was pushed under older rules is redacted again, and starts a new history once', () => {
+    const { team, ana } = teamWithWork('add discounts');
+    ship(ana);
+    const { ref } = ana.json('push', '--with-prompts');
+    const secret = '7c4e81d07b35a92f6e0d1487ca3b59f2';
+    team.tamper(ref, (copy, names) => {
+      for (const name of names)
+        copy.write(
+          name,
+          copy
+            .read(name)
+            .replace(/,"redaction":\d+/, '')
+            .replace('add discounts', `OPENAI_KEY=${secret}`),
+        );
+    });
+    expect(team.published()).toContain(secret);
+    expect(ana.json('push', '--with-prompts').outcome).toBe('published');
+    expect(team.published()).not.toContain(secret);
+    expect(team.remote.git('rev-list', '--count', ref)).toBe('1');
+    expect(ana.json('push', '--with-prompts').outcome).toBe('unchanged');
+  });
+
   test('--dry-run shows the very files that a push then sends, and sends nothing', () => {
     const { team, ana } = teamWithWork();
     ana.commit();

@@ -9,23 +9,9 @@ import { FILE, RandomHistory } from '../attribution/random-history.mjs';
 import { logCall } from '../support/audit-log.mjs';
 import { HookedSession } from '../support/hooks.mjs';
 import { installCopy } from '../support/install.mjs';
+import { killedCopies } from '../support/kills.mjs';
 import { bulkHistory, contentsOf, ingestWorld, storeOf } from '../support/store.mjs';
 import { LAUNCHER, lines, World } from '../support/world.mjs';
-
-const KILLER = fileURLToPath(new URL('../support/kill-at.cjs', import.meta.url));
-
-/** Yields a copy of the world's store as each step of a program in turn leaves it when it is killed there. */
-function* killedCopies(world, program = [LAUNCHER, 'archive'], folder = '.') {
-  for (let step = 1; ; step++) {
-    const storeFolder = `${world.storeFolder}-${step}`;
-    if (fs.existsSync(world.storeFolder)) fs.cpSync(world.storeFolder, storeFolder, { recursive: true });
-    const env = { KILL_AT: step, CC_BLAME_HOME: storeFolder };
-    const args = ['--require', KILLER, ...program];
-    const { signal, status } = world.folder(folder).spawn(process.execPath, args, { env });
-    if (signal === null) return expect([status, step > 3]).toEqual([0, true]);
-    yield { ...world, storeFolder };
-  }
-}
 
 async function expectSameAfterEachKill(world, allowedWarning = /^$/) {
   const resumed = [];

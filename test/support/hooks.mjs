@@ -34,6 +34,19 @@ export class HookedSession extends Session {
     return super.prompt(text).hook('UserPromptSubmit', { prompt: text });
   }
 
+  interject(text) {
+    return super.interject(text).hook('UserPromptSubmit', { prompt: text });
+  }
+
+  tell(text) {
+    this.lastMessage = text;
+    return super.tell(text);
+  }
+
+  stop() {
+    return this.hook('Stop', { last_assistant_message: this.lastMessage });
+  }
+
   call(tool_name, tool_input) {
     const tool_use_id = super.call(tool_name, tool_input);
     this.calls.set(tool_use_id, { tool_name, tool_input, tool_use_id });

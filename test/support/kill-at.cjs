@@ -22,7 +22,7 @@ process.dlopen = (module, ...rest) => {
     construct(...args) {
       const database = Reflect.construct(...args);
       Object.defineProperty(database, 'exec', { value: database.exec, writable: true });
-      watch(database, 'exec', (sql) => /BEGIN|COMMIT|CREATE|ALTER|user_version =|journal_mode/.test(sql));
+      watch(database, 'exec', (sql) => /BEGIN|COMMIT|CREATE|ALTER|user_version =|journal_mode|VACUUM/.test(sql));
       return database;
     },
   });

@@ -26,6 +26,38 @@ export class Session {
     return this.say('user', text, { promptId: this.promptId, permissionMode: 'acceptEdits' });
   }
 
+  /** Words of Claude's own. */
+  tell(text) {
+    this.checkout.world.tick(1000);
+    return this.say('assistant', [{ type: 'text', text }]);
+  }
+
+  /** Ends the turn. A transcript needs no record of that. */
+  stop() {
+    return this;
+  }
+
+  /** A prompt that the person typed while Claude was working. */
+  interject(prompt) {
+    const timestamp = new Date(this.checkout.world.tick(1000)).toISOString();
+    const attachment = { type: 'queued_command', prompt, commandMode: 'prompt' };
+    return this.record({ type: 'attachment', attachment, uuid: randomUUID(), timestamp, sessionId: this.id });
+  }
+
+  /** A plan that the person approved. */
+  plan(plan) {
+    return this.result(this.call('ExitPlanMode', {}), `User has approved your plan.\n\n## Approved Plan:\n${plan}`, {
+      plan,
+    });
+  }
+
+  ask(question, answer) {
+    const id = this.call('AskUserQuestion', { questions: [{ question }] });
+    return this.result(id, `User has answered your questions: "${question}"="${answer}".`, {
+      answers: { [question]: answer },
+    });
+  }
+
   title(customTitle) {
     return this.record({ type: 'custom-title', customTitle, sessionId: this.id });
   }
@@ -80,21 +112,25 @@ export class Session {
     return this;
   }
 
-  /** A call that the user turned down. */
-  denied(tool, input) {
+  /** A call that the user turned down, maybe saying why. */
+  denied(tool, input, feedback) {
     const id = this.call(tool, { ...input, file_path: input.file_path && this.recordedPath(input.file_path) });
     const refusal = { toolDenialKind: 'user-rejected', permissionDecision: { decision: 'reject' } };
-    return this.failure(id, "The user doesn't want to proceed with this tool use.", refusal);
+    const said = feedback ? ` To tell you how to proceed, the user said:\n${feedback}` : '';
+    return this.failure(id, `The user doesn't want to proceed with this tool use.${said}`, refusal);
   }
 
   /** Hands `task` to a subagent, whose calls `work` makes. */
-  subagent(task, work, agentType = 'general-purpose') {
-    const toolUseId = this.call('Agent', { description: task, prompt: task, subagent_type: agentType });
+  subagent(task, work, agentType = 'general-purpose', prompt = task) {
+    const toolUseId = this.call('Agent', { description: task, prompt, subagent_type: agentType });
     const agentId = `a${randomBytes(8).toString('hex')}`;
-    const file = this.transcript.replace(/\.jsonl$/, `/subagents/agent-${agentId}`);
+    const file = this.transcript.replace(/(?:\/subagents\/.*)?\.jsonl$/, `/subagents/agent-${agentId}`);
     const agent = Object.assign(Object.create(this), { agentId, inputsOnly: true, transcript: `${file}.jsonl` });
     agent.say('user', task, { promptId: this.promptId });
-    fs.writeFileSync(`${file}.meta.json`, JSON.stringify({ agentType, description: task, toolUseId }));
+    fs.writeFileSync(
+      `${file}.meta.json`,
+      JSON.stringify({ agentType, description: task, toolUseId, parentAgentId: this.agentId }),
+    );
     work(agent);
     return this.result(toolUseId, 'Done.', { status: 'completed', prompt: task, agentId, agentType });
   }

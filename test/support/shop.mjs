@@ -1,7 +1,10 @@
 import { ANA, DAY, HOUR, lines, MINUTE, World } from './world.mjs';
 
-/** The demo's repository: a colleague's commit, one session committed, and another staged beside a hand edit. */
-export function buildShop() {
+/**
+ * The demo's repository: a colleague's commit, one session committed, and another staged beside a hand edit.
+ * With `discussesTax`, Claude proposes the first change, and the prompt behind it is only "yes".
+ */
+export function buildShop({ discussesTax = false } = {}) {
   const world = new World({ start: Date.now() - 22 * DAY });
   const repo = world.repository();
   const wait = (before) => world.tick(Date.now() - before - world.time);
@@ -21,11 +24,14 @@ export function buildShop() {
   repo.commit('Add the cart', ANA);
 
   wait(2 * DAY + HOUR);
-  repo
-    .claude('add tax to the total', { id: 'a7ba2a9c-0c1d-4e55-9a60-3f2b8c7d1e04' })
+  const request = discussesTax ? 'why are totals lower than the invoices?' : 'add tax to the total';
+  const session = repo
+    .claude(request, { id: 'a7ba2a9c-0c1d-4e55-9a60-3f2b8c7d1e04' })
     .title('Tax')
     .read('CLAUDE.md')
-    .read('src/cart.js')
+    .read('src/cart.js');
+  if (discussesTax) session.tell('Invoices add 20% tax, but total() does not. Shall I add it?').prompt('yes');
+  session
     .write('src/tax.js', lines('export const RATE = 0.2;', 'export const tax = (cents) => Math.round(cents * RATE);'))
     .edit('src/cart.js', 'export function', "import { tax } from './tax.js';\nexport function")
     .edit('src/cart.js', 'return sum;', 'return sum + tax(sum);')

@@ -17,6 +17,7 @@ interface LogOptions extends ActivityOptions {
   since?: number;
   until?: number;
   path?: string[];
+  grep?: string;
   kind?: EventKind[];
   limit?: number;
   follow?: boolean;
@@ -25,6 +26,7 @@ interface LogOptions extends ActivityOptions {
 const ON_A_TERMINAL = 100;
 const BEFORE_FOLLOWING = 10;
 const MAX_TEXT_CHARS = 300;
+const MAX_GREP_CHARS = 1000;
 const LINES_PER_WRITE = 100;
 const OTHER_NAMES: Record<string, EventKind> = {
   write: 'edit',
@@ -40,6 +42,7 @@ export function define(command: Command): void {
     .option('--since <when>', 'from a date or a time: 2026-03-04, "2 hours ago", yesterday', parseSince)
     .option('--until <when>', 'up to a date or a time', parseUntil)
     .option('--path <glob>', 'what read, wrote or named a matching path (repeatable)', parsePaths)
+    .option('--grep <text>', 'what has this text, in any case, in its prompt, reasons or command', parseText)
     .option('--kind <kinds>', `only these, with commas: ${EVENT_KINDS.join(', ')}`, parseKinds)
     .option('-n, --limit <count>', `only the latest, or "all" (unfiltered on a terminal: ${ON_A_TERMINAL})`, parseLimit)
     .option('-f, --follow', 'keep printing events as they happen')
@@ -48,17 +51,17 @@ export function define(command: Command): void {
 }
 
 async function run(options: LogOptions): Promise<void> {
-  const { json, all, session, since, until, path: paths = [] } = options;
+  const { json, all, session, since, until, grep, path: paths = [] } = options;
   if (since !== undefined && until !== undefined && since > until) {
     throw new UserError('--since is later than --until', 'Swap them: --since is where the period starts.');
   }
   // The next prompt shows well enough where a turn ended.
   const kinds = options.kind ?? (json ? undefined : EVENT_KINDS.filter((kind) => kind !== 'stop'));
-  const query = { all, session, since, until, kinds, paths, textLength: json ? undefined : MAX_TEXT_CHARS };
+  const query = { all, session, since, until, kinds, paths, grep, textLength: json ? undefined : MAX_TEXT_CHARS };
   if (options.follow) return follow(query, options);
 
   const screen = currentScreen();
-  const isFiltered = [session, since, until, options.path, options.kind].some((filter) => filter !== undefined);
+  const isFiltered = [session, since, until, grep, options.path, options.kind].some((filter) => filter !== undefined);
   const limit = options.limit ?? (screen.terminal && !json && !isFiltered ? ON_A_TERMINAL : Number.POSITIVE_INFINITY);
   const { events, names, hasMore, coverage } = await ask(options, (engine, folder) =>
     engine.log({ folder, ...query, limit }),
@@ -72,7 +75,14 @@ async function run(options: LogOptions): Promise<void> {
   if (isEmpty) return show([isFiltered ? 'No event matches.' : 'No events.', ...covered]);
   // Pipes get the events alone, for grep and wc.
   if (!screen.terminal) return show(lines);
-  return show([...sentence(screen, hasMore ? cut : `${count(events.length, 'event')}.`), ...lines, '', ...covered]);
+  const next = grep === undefined ? [] : sentence(screen, '`cc-blame sessions ID` shows a session, and what it wrote.');
+  return show([
+    ...sentence(screen, hasMore ? cut : `${count(events.length, 'event')}.`),
+    ...lines,
+    '',
+    ...next,
+    ...covered,
+  ]);
 }
 
 async function follow(query: Omit<LogRequest, 'folder'>, options: LogOptions): Promise<void> {
@@ -97,6 +107,12 @@ function showEvents(events: Activity[]): void {
     for (const event of batch) showJson(eventJson(event));
     process.stdout.uncork();
   }
+}
+
+function parseText(text: string): string {
+  if (text === '' || text.length > MAX_GREP_CHARS)
+    throw new InvalidArgumentError(`Give 1 to ${MAX_GREP_CHARS} characters to look for.`);
+  return text;
 }
 
 function parsePaths(glob: string, earlier: string[] = []): string[] {

@@ -13,11 +13,13 @@ import { currentScreen, show, showJson, warnOfUnreadable } from '../output.ts';
 
 interface Options extends EvidenceOptions, BlameFlags {
   json?: boolean;
+  prompts: boolean;
 }
 
 export function define(command: Command): void {
   command
     .argument('<file:line>', 'a line or a range of lines, such as src/cart.js:12 or src/cart.js:12-20')
+    .option('--no-prompts', "leave out prompts, Claude's words, session titles and commands")
     .option('--json', 'print JSON');
   addEvidenceOptions(addBlameOptions(command)).action(run);
 }
@@ -28,7 +30,7 @@ async function run(location: string, options: Options): Promise<void> {
   if (!path || start < 1 || end < start)
     throw new UserError(`'${location}' does not name a line`, 'Write it as FILE:12 or FILE:12-20, counting from 1.');
   const why = await ask(options, (engine, folder) =>
-    engine.why({ ...blameSettings(folder, options), path, start, end }),
+    engine.why({ ...blameSettings(folder, options), path, start, end, prompts: options.prompts }),
   );
   warnOfUnreadable(why.evidence);
   if (options.json) showJson(whyJson(why));

@@ -4,7 +4,7 @@ import { findLog, type LogQuery, latest } from '../../queries/activity/log.ts';
 import { findSession, openScope, type Scope } from '../../queries/activity/scope.ts';
 import type { Activity } from '../../store/activity.ts';
 import { lastRow } from '../../store/events.ts';
-import type { Context, Request } from '../context.ts';
+import { type Context, keepsReplies, type Request } from '../context.ts';
 
 export interface LogRequest extends Request, Omit<LogQuery, 'session'> {
   /** Every session on this machine, not only those of the repository. */
@@ -40,7 +40,7 @@ export async function* follow(
 ): AsyncGenerator<LogEvents> {
   const { followLog } = await import('../../queries/activity/follow.ts');
   const { scope, query } = await openLog(context, request);
-  const { store, environment } = scope.snapshot;
+  const { store, environment, config } = scope.snapshot;
   const after = lastRow(store);
   const shown = findLog(scope, query, { limit: request.limit }).filter(({ row }) => row <= after);
   yield withNames(scope, shown);
@@ -51,7 +51,13 @@ export async function* follow(
     said.add(message);
   };
   const locations = context.logLocations({ ...scope.snapshot, folder: request.folder });
-  const ingestOptions = { ...locations, environment, warn, progress: () => {} };
+  const ingestOptions = {
+    ...locations,
+    environment,
+    keepsReplies: async () => keepsReplies(config),
+    warn,
+    progress: () => {},
+  };
   // What is wrong from the start was said by the first ingestion.
   await ingest(store, { ...ingestOptions, warn: (message) => said.add(message) });
   for await (const next of followLog(scope, query, { after, shown, ingestOptions, signal: request.signal }))

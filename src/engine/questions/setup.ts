@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { findRepository, type Repository } from '../../git/repository.ts';
+import type { Repository } from '../../git/repository.ts';
 import { endPeriod } from '../../ingest/recorder-periods.ts';
 import { type Diagnosis, diagnose } from '../../queries/doctor.ts';
 import { checkGitHooks } from '../../setup/check-git-hooks.ts';
@@ -40,12 +40,12 @@ export async function uninstall(
   { folder, project, confirm }: SetupRequest & { project: boolean },
 ): Promise<{ store: string } | null> {
   const { stateFolder } = context.environment;
-  const repository = await findRepository(folder);
+  const { repository, config } = await locate(folder);
   const plan = await planUninstall(context.environment, repository, project);
   if (!(await confirm(describe(plan, repository))) || plan.actions.length === 0) return null;
   try {
     if (plan.settings.length && fs.existsSync(stateFolder)) {
-      const { store } = await context.ingest({ folder, repository: null, config: new Map() }, false);
+      const { store } = await context.ingest({ folder, repository: null, config }, false);
       for (const file of plan.settings) endPeriod(store, file);
     }
   } catch (error) {

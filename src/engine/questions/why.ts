@@ -1,15 +1,15 @@
 import { type BlamedFile, blameTargets } from '../../queries/blame.ts';
-import { explainLines, type Why } from '../../queries/why.ts';
+import { explainLines, type Why, withMessages, withoutWords } from '../../queries/why.ts';
 import { type EvidenceSummary, evidenceSummary } from '../../store/coverage.ts';
 import { UserError } from '../../util/errors.ts';
 import { decodeText, splitLines } from '../../util/text.ts';
 import type { Context } from '../context.ts';
 import { type BlameSettings, blameOptionsOf, selectFile } from '../selection.ts';
 
-/** `start` and `end` count from 1, and both are included. */
+/** `start` and `end` count from 1, and both are included. `prompts: false` leaves out all that was said. */
 export async function why(
   context: Context,
-  request: Omit<BlameSettings, 'ranges'> & { path: string; start: number; end: number },
+  request: Omit<BlameSettings, 'ranges'> & { path: string; start: number; end: number; prompts?: boolean },
 ): Promise<Why & { root: string | null; evidence: EvidenceSummary }> {
   const { snapshot, target } = await selectFile(context, request);
   const text = target.bytes && decodeText(target.bytes);
@@ -26,8 +26,9 @@ export async function why(
   }
   const ranges = [`${request.start},${Math.min(request.end, length)}`];
   const [file] = await blameTargets(snapshot, [target], await blameOptionsOf(snapshot, { ...request, ranges }));
+  const explained = await withMessages(snapshot, await explainLines(snapshot, file as BlamedFile));
   return {
-    ...(await explainLines(snapshot, file as BlamedFile)),
+    ...(request.prompts === false ? withoutWords(explained) : explained),
     root: snapshot.repository?.root ?? null,
     evidence: evidenceSummary(snapshot.store, snapshot.environment),
   };

@@ -2,6 +2,7 @@ import type { EventKind } from '../../model/event.ts';
 import { type Activity, type ActivityFilter, everyPath, findActivity } from '../../store/activity.ts';
 import { canonicalPath } from '../../util/paths.ts';
 import { literalPart, pathMatcher } from './globs.ts';
+import { withMatches } from './grep.ts';
 import { belongsTo, type Scope, type Session } from './scope.ts';
 
 export interface LogQuery {
@@ -11,18 +12,24 @@ export interface LogQuery {
   kinds?: readonly EventKind[];
   /** An event has to match one of these globs. */
   paths: string[];
+  /** Text that its prompt, command or reasons have to hold. */
+  grep?: string;
   /** How much of each prompt or command is wanted. */
   textLength?: number;
 }
 
+type Narrowing = Pick<ActivityFilter, 'after' | 'ids' | 'limit'>;
+
 const MAX_PARTIAL_FETCH_EVENTS = 100_000;
 
 /** The events that a query asks for, oldest first. `only` narrows them down further. */
-export function findLog(
-  scope: Scope,
-  query: LogQuery,
-  only: Pick<ActivityFilter, 'after' | 'ids' | 'limit'> = {},
-): Activity[] {
+export function findLog(scope: Scope, query: LogQuery, only: Narrowing = {}): Activity[] {
+  const { grep } = query;
+  const events = findEvents(scope, query, only);
+  return grep === undefined ? events : events.map((event) => withMatches(scope.snapshot.store, event, grep));
+}
+
+function findEvents(scope: Scope, query: LogQuery, only: Narrowing): Activity[] {
   const { store, environment } = scope.snapshot;
   const anchors = { ...scope, home: environment.home };
   const { session, since, until, kinds } = query;
@@ -40,7 +47,8 @@ export function findLog(
     until,
     kinds,
     touching,
-    textLength: patterns.length ? undefined : query.textLength,
+    holding: query.grep,
+    textLength: patterns.length || query.grep !== undefined ? undefined : query.textLength,
     ...only,
   };
   const isInScope = session ? belongsTo(scope, session) : scope.includes;

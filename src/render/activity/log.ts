@@ -33,7 +33,8 @@ export function logWriter(screen: Screen): (names: LogEvents['names'], event: Ac
     const stamp = event.timed ? localTime(event.time) : '(no date)  --:--:--';
     const owner = entry(owners, event.session ?? event.inferredSession, () => ownerLabel(event).padEnd(9));
     const when = `${screen.terminal ? stamp.slice(11) : stamp} ${owner} `;
-    const { word, colour } = KINDS[kind];
+    const [match] = event.matches ?? [];
+    const { word, colour } = match && match.kind !== kind ? { word: match.kind, colour: null } : KINDS[kind];
     const what = (outcome === 'unknown' && kind !== 'gap' ? `${word}?` : word).padEnd(10);
     const refusal = outcome === 'denied' || outcome === 'failed' ? `${outcome.toUpperCase()} ` : '';
     const who = subagent ? `[${agentLabel(subagent)}] ` : '';
@@ -64,6 +65,7 @@ export function eventJson(event: Activity): object {
   return {
     time: `${utcTime(time)}Z`,
     kind,
+    agent: event.agent,
     session,
     subagent,
     path,
@@ -80,11 +82,14 @@ export function eventJson(event: Activity): object {
     written: event.writes.map((write) => write.path),
     probable: isProbableStart(event),
     sources: event.sources,
+    matches: event.matches ?? null,
   };
 }
 
 function detailOf(screen: Screen, event: Activity, label: (path: string) => string, width: number): string {
-  const { kind, path, tool, text, writes } = event;
+  const { path, tool, writes } = event;
+  const [match] = event.matches ?? [];
+  const { kind, text } = match ?? event;
   const shorten = (words: string, room = width): string => (screen.terminal ? excerpt(words, room) : oneLine(words));
   if (isProbableStart(event)) return shorten('probably started (the log says "null null")');
   if (kind === 'read' || kind === 'edit' || kind === 'instructions') {

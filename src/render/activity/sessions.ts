@@ -44,7 +44,20 @@ export function promptCount({ prompts }: SessionSummary): string | null {
 export function sessionJson(session: SessionSummary): object {
   const { id, inferred, title, branch, first, last, timed, prompts, sources, folders, trackedLog, written } = session;
   const [start, end] = timed ? [isoTime(first), isoTime(last)] : [null, null];
-  return { id, inferred, title, branch, start, end, prompts, sources, folders, trackedLog, written };
+  return {
+    id,
+    agent: session.agent,
+    inferred,
+    title,
+    branch,
+    start,
+    end,
+    prompts,
+    sources,
+    folders,
+    trackedLog,
+    written,
+  };
 }
 
 /** As many of the names as fit. */

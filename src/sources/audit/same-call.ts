@@ -1,4 +1,4 @@
-import type { AgentEvent } from '../../model/event.ts';
+import type { BareEvent } from '../../model/event.ts';
 import { entry, maxBy } from '../../util/collections.ts';
 
 /** Starts the id of an event whose log gives it none. */
@@ -11,7 +11,7 @@ const CLOCK_SLACK_MS = 2000;
 /** How long a call with no recorded end is taken to have lasted. */
 const UNFINISHED_CALL_MS = 600_000;
 
-export interface LoggedEvent extends Omit<AgentEvent, 'edits' | 'observed'> {
+export interface LoggedEvent extends BareEvent {
   /** The logs that this event has a line from. A log has one line for a call, so a second line is another call. */
   originLogs: string[];
 }

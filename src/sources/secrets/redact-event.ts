@@ -1,5 +1,6 @@
 import { type EditContent, type FileEdit, type Hunk, REDACTED } from '../../model/edit.ts';
 import type { AgentEvent } from '../../model/event.ts';
+import type { Reason, ReasonKind } from '../../model/reason.ts';
 import { baseName } from '../../util/paths.ts';
 import { redact } from './redact.ts';
 import { isSensitivePath } from './sensitive.ts';
@@ -7,10 +8,21 @@ import { isSensitivePath } from './sensitive.ts';
 /** Of a prompt, a command or a task. What a command writes is kept whole, with its edits. */
 export const LONGEST_TEXT = 10_000;
 
+const MAX_REASON_CHARS: Record<ReasonKind, number> = {
+  prompt: 2000,
+  feedback: 2000,
+  answer: 2000,
+  proposal: 4000,
+  plan: 6000,
+  narration: 1500,
+  task: 2000,
+};
+
 const WRITTEN_FILE = /(?:>|\btee(?: -\w+)? ) ?("[^"\n]{1,500}"[^\s<>|;&]*|[^\s<>|;&]+)/g;
 
 /** The event as it may be stored: no secrets, and no text of a sensitive file. */
-export function redactEvent(event: AgentEvent): AgentEvent {
+export function redactEvent(whole: AgentEvent): AgentEvent {
+  const event = whole.reasons.length ? { ...whole, reasons: whole.reasons.map(keptReason) } : whole;
   const { kind, text } = event;
   if (text === null && event.edits.length === 0) return event;
   const edits = event.edits.map(redactEdit);
@@ -20,6 +32,16 @@ export function redactEvent(event: AgentEvent): AgentEvent {
   const emptied = (edit: FileEdit): FileEdit =>
     edit.content.form === 'command' ? { ...edit, content: { ...edit.content, texts: [] } } : edit;
   return { ...event, text: `${REDACTED} # writes ${baseName(sensitive)}`, edits: edits.map(emptied) };
+}
+
+/** A reply's question and conclusion stand at its end, so a long one loses its middle. */
+function keptReason(reason: Reason): Reason {
+  const limit = MAX_REASON_CHARS[reason.kind];
+  // Cutting first could part a secret from its name.
+  const text = redact(reason.text).replaceAll('\0', '\ufffd');
+  if (text.length <= limit) return { ...reason, text };
+  const [start, end] = [text.slice(0, limit * 0.75), text.slice(3 - limit * 0.25)];
+  return { ...reason, text: `${start.replace(/[\ud800-\udbff]$/, '')}\n…\n${end.replace(/^[\udc00-\udfff]/, '')}` };
 }
 
 function keptText(text: string): string {
@@ -41,7 +63,7 @@ function holdsText({ content: { form } }: FileEdit): boolean {
   return form !== 'copy' && form !== 'delete' && form !== 'restore';
 }
 
-function redactEdit(edit: FileEdit): FileEdit {
+export function redactEdit(edit: FileEdit): FileEdit {
   if (!holdsText(edit)) return edit;
   return { ...edit, content: isSensitivePath(edit.path) ? { form: 'touch' } : redactContent(edit.content) };
 }

@@ -8,9 +8,11 @@ import {
   subagentStopId,
 } from '../../model/event.ts';
 import { canonicalPath } from '../../util/paths.ts';
+import { callReasons } from '../agents/claude-code/call-reasons.ts';
 import { promptText } from '../agents/claude-code/prompt.ts';
+import { spokenText } from '../agents/claude-code/reasons.ts';
 import { describeCall } from '../agents/claude-code/tool-call.ts';
-import { type Fields, fieldsOf, listOf, nameOf, numberOf } from '../json.ts';
+import { type Fields, fieldsOf, listOf, nameOf, numberOf, textOf } from '../json.ts';
 import type { SpoolRecord } from './format.ts';
 
 export interface HookEvent {
@@ -63,8 +65,13 @@ export function eventsOf({ hook, time, branch }: SpoolRecord, prompt: string | n
     case 'SubagentStop':
       // Compacting the context stops an agent that has no type and never started.
       return one(agent && hook.agent_type ? subagentStopId(agent) : null, 'subagent-stop', { ended: time });
-    case 'Stop':
-      return one(prompt && stopId(prompt), 'stop', { ended: time });
+    case 'Stop': {
+      const text = spokenText(textOf(hook.last_assistant_message) ?? '');
+      return one(prompt && stopId(prompt), 'stop', {
+        ended: time,
+        reasons: text ? [{ kind: 'proposal', text, time }] : [],
+      });
+    }
     default:
       return [];
   }
@@ -78,6 +85,8 @@ function callEvent(call: Fields, outcome: Outcome, origin: CommonFields): HookEv
   const duration = Math.min(Math.max(0, Math.round(numberOf(call.duration_ms) ?? 0)), origin.time);
   const ended = outcome === 'unknown' ? null : origin.time;
   const event = newEvent({ ...origin, ...description, id, outcome, time: origin.time - duration, ended });
+  const resultText = textOf(call.refusal) ?? '';
+  event.reasons = callReasons({ ...event, input: fieldsOf(input), details: fieldsOf(details), resultText });
   if (event.kind === 'subagent') {
     event.subagent = null;
     if (!fieldsOf(details).agentType && outcome === 'ok') event.ended = null;

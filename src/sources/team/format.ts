@@ -26,6 +26,8 @@ export interface Manifest {
   since: number;
   /** The commits of which some line is claimed. */
   commits: string[];
+  /** The version of the rules by which secrets were kept out. */
+  redaction: number;
 }
 
 const text = (longest: number): v.GenericSchema<string> => v.pipe(v.string(), v.maxLength(longest));
@@ -47,6 +49,7 @@ const ManifestSchema = v.object({
   publisher: v.object({ name: identity, email: identity }),
   since: time,
   commits: v.array(commit),
+  redaction: v.fallback(upTo(2 ** 31), 1),
 });
 
 const EditSchema = v.object({
@@ -112,8 +115,8 @@ export function readTeamFile(bytes: Buffer | undefined, entryName: string): Team
   };
 }
 
-export function writeManifest({ publisher, since, commits }: Manifest): string {
-  return `${JSON.stringify({ format: FORMAT, publisher, since, commits })}\n`;
+export function writeManifest({ publisher, since, commits, redaction }: Manifest): string {
+  return `${JSON.stringify({ format: FORMAT, publisher, since, commits, redaction })}\n`;
 }
 
 /** Equal evidence gives equal text, which is how a push knows that nothing has changed. */

@@ -88,8 +88,15 @@ function repairHeader(damaged: string, sound: string): void {
 
 /** Copies ever longer runs of rows while that works, and shorter ones round each place where it does not. */
 function copyReadableRows(database: Database, table: string): void {
-  const copy = (condition: string): boolean =>
-    attempt(() => database.exec(`INSERT OR IGNORE INTO main.${table} SELECT * FROM old.${table} ${condition}`));
+  // A store of an earlier version lacks some tables and columns.
+  let columns = '';
+  attempt(() => {
+    const sql = "SELECT group_concat(name) AS names FROM pragma_table_info(?, 'old')";
+    columns = database.prepare(sql).all(table)[0].names ?? '';
+  });
+  if (!columns) return;
+  const insert = `INSERT OR IGNORE INTO main.${table} (${columns}) SELECT ${columns} FROM old.${table}`;
+  const copy = (condition: string): boolean => attempt(() => database.exec(`${insert} ${condition}`));
   if (copy('')) return;
   const hasRowIds = attempt(() => database.exec(`SELECT rowid FROM main.${table} LIMIT 0`));
   if (!hasRowIds) return;

@@ -62,7 +62,7 @@ function stored(bytes, lengths = [], stretch = 2 ** 30) {
   const store = new Store({ database: copyIntoMemory(shop.path('none')).database, persistent: false }, shop.root);
   for (const length of [...lengths.toSorted((a, b) => a - b), bytes.length]) {
     fs.writeFileSync(scratch, bytes.subarray(0, length));
-    while (!ingestChunk(store, { path: scratch, size: length, mtime: 0 }, reader, 1, stretch).isAtEnd);
+    while (!ingestChunk(store, { path: scratch, size: length, mtime: 0 }, reader, claudeCode, stretch).isAtEnd);
   }
   const contents = contentsOf(store);
   store.close();

@@ -1,4 +1,4 @@
-import { type AgentEvent, newEvent, subagentStopId } from '../../../model/event.ts';
+import { type AgentEvent, CLAUDE_CODE, newEvent, subagentStopId } from '../../../model/event.ts';
 import { type Fields, fieldsOf, nameOf } from '../../json.ts';
 import { addToTrail, earlierText, loseTrail } from './earlier-text.ts';
 import { blocksOf, callIn, contentText, originOf, outcomeOf, type RecordPosition, resultIn, timeOf } from './record.ts';
@@ -118,6 +118,8 @@ export class Calls {
       timed: true,
       inferredSession: null,
       pathIsCut: false,
+      agent: CLAUDE_CODE,
+      reasons: [],
     };
     if (unreadable) this.sink.unreadable();
     if (event.kind === 'subagent') this.reportLaunch(event, fieldsOf(use.input), fieldsOf(details));

@@ -13,6 +13,7 @@ import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
 import { Calls } from './calls.ts';
 import { addOutsideChange } from './earlier-text.ts';
 import { finishedAgent, isMachineMade, promptText } from './prompt.ts';
+import { Reasons } from './reasons.ts';
 import { blocksOf, contentText, originOf, type RecordPosition, timeOf, unwrap } from './record.ts';
 import type { OpenCall, ReadingState, Transcript, TranscriptSink } from './state.ts';
 
@@ -22,6 +23,7 @@ const TITLE_FIELDS: Record<TitleKind, string> = { custom: 'customTitle', generat
 /** Turns a transcript's records, given in file order, into events. Types and fields that it does not know are left. */
 export class TranscriptReader {
   private readonly calls: Calls;
+  private readonly reasons: Reasons;
   private readonly state: ReadingState;
   private readonly transcript: Transcript;
   private readonly sink: TranscriptSink;
@@ -35,7 +37,8 @@ export class TranscriptReader {
     this.state = state;
     this.transcript = { ...transcript, recordAt: (place) => unwrap(transcript.recordAt(place)) };
     this.sink = sink;
-    this.calls = new Calls(state, this.transcript, sink);
+    this.reasons = new Reasons(state, this.transcript);
+    this.calls = new Calls(state, this.transcript, { ...sink, event: (event) => this.reportCall(event) });
   }
 
   read(raw: Fields, place: RecordPosition): void {
@@ -114,13 +117,17 @@ export class TranscriptReader {
       state.inCopy = origin !== null;
       if (state.heldPrompt) this.reportPrompt(this.transcript.recordAt(state.heldPrompt), origin);
     }
+    this.reasons.said(record, place);
     for (const block of blocksOf(record, 'tool_use')) {
-      const id = nameOf(block.id);
+      const [id, name] = [nameOf(block.id), nameOf(block.name)];
       const call = this.openCall(record, place);
       // A subagent that inherits the conversation repeats the call that started it.
       const isRepeated = state.agent === 'unstarted' && id === this.transcript.meta().toolUseId;
-      if (id === null || call === null || nameOf(block.name) === null) this.sink.unreadable();
-      else if (!isRepeated) this.calls.call(id, record, call);
+      if (id === null || call === null || name === null) this.sink.unreadable();
+      else if (!isRepeated) {
+        this.reasons.call(id, name, record, place);
+        this.calls.call(id, record, call);
+      }
     }
     if (fieldsOf(record.message).stop_reason === 'end_turn') this.reportStop(record);
   }
@@ -150,7 +157,9 @@ export class TranscriptReader {
     const results = blocksOf(record, 'tool_result');
     for (const result of results) {
       const id = nameOf(result.tool_use_id);
-      if (id !== null) this.calls.result(id, { record, place });
+      if (id === null) continue;
+      this.reasons.result(id, place);
+      this.calls.result(id, { record, place });
     }
     if (results.length === 0 && holdsEdit(record)) this.sink.unreadable();
     if (results.length > 0 || isSubagents(record)) return;
@@ -173,7 +182,15 @@ export class TranscriptReader {
     state.prompt = nameOf(record.turnPromptId) ?? nameOf(record.promptId) ?? state.promptRecord;
     if (state.prompt === null) return;
     const text = promptText(fieldsOf(record.message).content);
-    this.report(record, state.prompt, 'prompt', { text, session: origin ?? state.session, copied: origin !== null });
+    const [session, reasons] = [origin ?? state.session, this.reasons.prompt(text)];
+    this.report(record, state.prompt, 'prompt', { text, session, copied: origin !== null, reasons });
+  }
+
+  private reportCall(event: AgentEvent): void {
+    // The transcript does not say which mode the user chose along with the plan.
+    const isApproval = event.tool === 'ExitPlanMode' && event.outcome === 'ok';
+    if (isApproval && this.state.permissionMode === 'plan') this.state.permissionMode = null;
+    this.sink.event({ ...event, reasons: this.reasons.ofCall(event) });
   }
 
   private readSubagentsUser(record: Fields): void {

@@ -15,7 +15,7 @@ const IDLE = new RegExp(
     .join('|'),
 );
 const THOUGHT = '"role":"assistant","content":[{"type":"thinking"';
-const CALL_OR_END = /"type":"tool_use"|"stop_reason":"end_turn"/;
+const MORE_THAN_THOUGHT = /"type":"(?:tool_use|text)"|"stop_reason":"end_turn"/;
 const HEAD_CHARS = 600;
 const REPEATED_MESSAGES = { start: '"normalizedMessages":[', end: '],"type":"agent_progress"' };
 const BULKY_KEY = /"(?:content|text|thinking|signature|stdout|stderr|originalFile|data|prompt|snippet|rendered)":"$/;
@@ -30,7 +30,7 @@ export function skimRecords(line: Buffer): Records {
   const text = line.toString('latin1');
   const isAlone = (): boolean => !text.includes('{"parentUuid":', 1) && !text.includes('}{');
   const head = text.slice(0, HEAD_CHARS);
-  const isIdle = IDLE.test(head) || (head.includes(THOUGHT) && !CALL_OR_END.test(text));
+  const isIdle = IDLE.test(head) || (head.includes(THOUGHT) && !MORE_THAN_THOUGHT.test(text));
   if (isIdle && text.endsWith('}') && isAlone()) return NOTHING;
   const repeats = head.includes('"type":"progress"') ? text.indexOf(REPEATED_MESSAGES.start) : -1;
   const end = repeats < 0 ? -1 : text.lastIndexOf(REPEATED_MESSAGES.end);
@@ -81,7 +81,10 @@ function parseLatin1(json: string): Fields | null {
 function needsWholeText(record: Fields): boolean {
   if (record.type === 'attachment') return fieldsOf(record.attachment).type === 'queued_command';
   if (record.type === 'assistant')
-    return blocksOf(record, 'tool_use').some(({ name }) => name !== 'Edit' && name !== 'Bash');
+    return (
+      blocksOf(record, 'text').length > 0 ||
+      blocksOf(record, 'tool_use').some(({ name }) => name !== 'Edit' && name !== 'Bash')
+    );
   if (record.type !== 'user') return record.type === 'call-started';
   if (blocksOf(record, 'tool_result').length === 0) return !record.isNested;
   const details = fieldsOf(record.toolUseResult);

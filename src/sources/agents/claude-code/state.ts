@@ -34,6 +34,11 @@ export interface ReadingState extends RecordContext {
   /** Calls with no result yet, and results that came before their call, by tool-use id. */
   calls: [string, OpenCall][];
   results: [string, RecordPosition][];
+  /** The last thing that Claude said in this turn, and what it has said since its last call that can write. */
+  lastRemark: RecordPosition | null;
+  remarks: RecordPosition[];
+  /** Open calls that hold reasons, or that remarks led up to. */
+  reasonedCalls: [id: string, call: RecordPosition, remarks: RecordPosition[]][];
   trails: Trails;
   titles: Partial<Record<TitleKind, RecordPosition>>;
   /** Old clients file summaries of other sessions too. One counts once the message that it names turns up. */
@@ -69,6 +74,9 @@ export function initialState(): ReadingState {
     agent: 'unstarted',
     calls: [],
     results: [],
+    lastRemark: null,
+    remarks: [],
+    reasonedCalls: [],
     trails: {},
     titles: {},
     summaries: [],

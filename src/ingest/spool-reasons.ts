@@ -1,0 +1,20 @@
+import { type AgentEvent, newEvent } from '../model/event.ts';
+import { mayBeReply, type Reason } from '../model/reason.ts';
+import type { StoredEvent } from '../store/events.ts';
+import { takeLastReply } from '../store/reasons.ts';
+import { saveEvents } from '../store/save.ts';
+import type { Store } from '../store/store.ts';
+
+/** A hook reports Claude's reply before the prompt that shows whether it is needed. Until then it waits on the stop. */
+export function takeProposal(store: Store, { session, text }: AgentEvent): Reason[] {
+  const reply = session === null ? undefined : takeLastReply(store, session);
+  return reply && text !== null && mayBeReply(text) ? [reply] : [];
+}
+
+/** A prompt that is typed during a turn has that turn's id, so it is kept as a reason of the first. */
+export function saveJoinedPrompt(store: Store, first: StoredEvent, joined: AgentEvent): void {
+  const { text, time } = joined;
+  if (text === null || text === first.text) return;
+  const event = newEvent({ ...first, source: 'hook', reasons: [{ kind: 'prompt', text, time }] });
+  saveEvents(store, [event], first.input);
+}

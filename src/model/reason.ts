@@ -1,0 +1,23 @@
+/**
+ * The user's words are a `prompt`, `feedback` given with a refusal, or an `answer` to the agent's question. The agent's
+ * are the `proposal` that a short prompt replies to, a `plan` that was approved, `narration` on the way to a call, and
+ * the `task` that it gives a subagent.
+ */
+export type ReasonKind = 'prompt' | 'feedback' | 'answer' | 'proposal' | 'plan' | 'narration' | 'task';
+
+/** Words that led to an edit. Never the model's thinking. */
+export interface Reason {
+  kind: ReasonKind;
+  text: string;
+  time: number;
+}
+
+export const AGENT_KINDS: readonly ReasonKind[] = ['proposal', 'plan', 'narration', 'task'];
+
+/** A longer prompt says by itself what is wanted, so the reply before it is not kept. */
+const MAX_REPLY_CHARS = 300;
+
+/** Whether a prompt is short enough to depend on what the agent said last, which is then its `proposal`. */
+export function mayBeReply(prompt: string): boolean {
+  return prompt.length <= MAX_REPLY_CHARS;
+}

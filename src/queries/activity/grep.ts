@@ -1,0 +1,23 @@
+import type { Activity, TextMatch } from '../../store/activity.ts';
+import { reasonsOfEvent } from '../../store/reasons.ts';
+import type { Store } from '../../store/store.ts';
+
+const CHARS_BEFORE = 30;
+const CHARS_AFTER = 200;
+
+/** The event with the places in its text and its reasons that hold `wanted`, in any case. */
+export function withMatches(store: Store, event: Activity, wanted: string): Activity {
+  const pattern = new RegExp(wanted.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'iu');
+  const texts = [{ kind: event.kind, text: event.text ?? '' }, ...reasonsOfEvent(store, event.id)];
+  const matches = texts.flatMap(({ kind, text }): TextMatch[] => {
+    const at = text.search(pattern);
+    if (at < 0) return [];
+    const start = at <= CHARS_BEFORE ? '' : '…';
+    const before = [...text.slice(0, at)].slice(-CHARS_BEFORE).join('');
+    const after = [...text.slice(at)];
+    const length = wanted.length + CHARS_AFTER;
+    const shown = `${start}${start ? before.replace(/^\S*\s/, '') : before}${after.slice(0, length).join('')}`;
+    return [{ kind: kind === 'task' ? 'narration' : kind, text: after.length > length ? `${shown}…` : shown }];
+  });
+  return { ...event, matches };
+}

@@ -1,0 +1,74 @@
+import fs from 'node:fs';
+import { editRows } from '../diff/edit-hunks.ts';
+import type { Edit, EditRow } from '../model/edit.ts';
+import type { Subagent } from '../model/event.ts';
+import { eventById } from '../store/events.ts';
+import { readsBefore, sessionById, startFolder, subagentChain } from '../store/sessions.ts';
+import type { Store } from '../store/store.ts';
+import { unique } from '../util/collections.ts';
+import type { BlamedLine } from './blame.ts';
+
+/** The story of the call behind a verdict. */
+export interface EditEvidence {
+  tool: string | null;
+  /** What the subagent was told to do, in short. */
+  task: string | null;
+  /** The subagents above the one that made the edit, the nearest first. */
+  parents: Subagent[];
+  title: string | null;
+  permissionMode: string | null;
+  command: string | null;
+  /** The hunks that hold the lines asked about, or else all. Each row begins with ' ', '-' or '+'. */
+  hunks: string[][];
+  /** For each of the lines asked about, its place in `hunks`. */
+  rows: (EditRow | null)[];
+  /** Absolute paths read in that turn before the edit, in order. Null when the source does not tell turns apart. */
+  reads: string[] | null;
+  /** The other paths that the session had read by then. */
+  earlierReads: string[];
+  /** The root of the working tree in which the edit was made, which may be gone. */
+  checkout: string | null;
+  /** Set while the transcript exists. `folder` is where the session started, if that is still there. */
+  resume: { session: string; folder: string | null } | null;
+  /** The audit log that it came from. */
+  log: string | null;
+}
+
+export function evidenceOf(store: Store, edit: Edit, lines: readonly BlamedLine[]): EditEvidence {
+  const event = eventById(store, edit.event);
+  const session = edit.session ? sessionById(store, edit.session) : undefined;
+  const [subagent, ...parents] = subagentChain(store, edit.subagent?.id ?? null);
+  const read = readsBefore(store, edit);
+  const reads = unique(read.filter(({ prompt }) => prompt === edit.prompt).map(({ path }) => path));
+  const turnMode = edit.prompt ? (eventById(store, edit.prompt)?.permissionMode ?? null) : null;
+  const folder = session && startFolder(store, session.id);
+  const name = `/${lines[0]?.origin.path}`;
+  return {
+    tool: edit.tool,
+    task: subagent?.task || null,
+    parents: parents.map(({ id, type }) => ({ id, type })),
+    title: session?.title ?? null,
+    // A turn that begins in plan mode has left it by the time it edits.
+    permissionMode: event?.permissionMode ?? (turnMode === 'plan' ? null : turnMode),
+    command: event?.kind === 'shell' ? event.text : null,
+    ...hunksWith(edit, lines),
+    reads: edit.prompt ? reads : null,
+    earlierReads: unique(read.map(({ path }) => path)).filter((path) => !reads.includes(path)),
+    checkout: edit.path.endsWith(name) ? edit.path.slice(0, -name.length) : null,
+    resume:
+      session?.transcript && fs.existsSync(session.transcript)
+        ? { session: session.id, folder: folder && fs.existsSync(folder) ? folder : null }
+        : null,
+    log: edit.log,
+  };
+}
+
+function hunksWith(edit: Edit, lines: readonly BlamedLine[]): Pick<EditEvidence, 'hunks' | 'rows'> {
+  const hunks = editRows(edit.content);
+  const places = lines.map(({ editRow }) => editRow);
+  const holding = unique(places.flatMap((place) => place?.hunk ?? [])).sort((a, b) => a - b);
+  return {
+    hunks: holding.length ? holding.map((hunk) => hunks[hunk] ?? []) : hunks,
+    rows: places.map((place) => place && { ...place, hunk: holding.indexOf(place.hunk) }),
+  };
+}

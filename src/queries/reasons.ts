@@ -1,0 +1,115 @@
+import { editRows } from '../diff/edit-hunks.ts';
+import type { Edit } from '../model/edit.ts';
+import { AGENT_KINDS, type Reason, type ReasonKind } from '../model/reason.ts';
+import type { Verdict } from '../model/verdict.ts';
+import { excerpt } from '../reasons/excerpt.ts';
+import { exchangeOf, MAX_TURNS } from '../reasons/exchange.ts';
+import { choosePurpose } from '../reasons/purpose.ts';
+import { type Focus, focusOn } from '../reasons/terms.ts';
+import { isPastedPlan, withoutWrappers } from '../reasons/wrappers.ts';
+import { lastReason, openingPrompt, reasonsOfTurn, turnsBefore } from '../store/reasons.ts';
+import { sessionById, subagentChain } from '../store/sessions.ts';
+import type { Store } from '../store/store.ts';
+
+/** A reason without the client's wrappers. */
+export interface QuotedReason extends Reason {
+  /** The part of it to show. */
+  excerpt: string;
+}
+
+/** The lines that are asked about, and the text around them. */
+export interface Spot {
+  lines: string;
+  near: string;
+}
+
+type Subject = Pick<Verdict, 'edit' | 'shared' | 'commit' | 'actor' | 'time'>;
+
+const EXCERPT_CHARS: Record<ReasonKind, number> = {
+  prompt: 450,
+  feedback: 450,
+  answer: 250,
+  proposal: 450,
+  plan: 600,
+  narration: 320,
+  task: 400,
+};
+
+/**
+ * One line that says what a verdict's edit was for. Every "What for" comes from here. It is null when no words are
+ * known, and the commit's subject is then all there is.
+ */
+export function purposeOf(store: Store, verdict: Subject): string | null {
+  const { edit, commit } = verdict;
+  const focus = focusOf(edit);
+  const reasons = exchangeBehind(store, verdict, focus);
+  const title = (verdict.actor !== 'unknown' && edit?.session && sessionById(store, edit.session)?.title) || null;
+  return reasons.length || title ? choosePurpose({ reasons, title, subject: commit?.subject ?? null, focus }) : null;
+}
+
+/** The words that led to a verdict's edit, oldest first. A `spot` picks those about one part of a large edit. */
+export function reasonsOf(store: Store, verdict: Subject, spot?: Spot): QuotedReason[] {
+  const focus = focusOf(verdict.edit, spot);
+  return exchangeBehind(store, verdict, focus).map((reason) => {
+    const { kind, text } = reason;
+    const isQuotedWhole = !AGENT_KINDS.includes(kind) && text.length <= EXCERPT_CHARS[kind];
+    return {
+      ...reason,
+      excerpt: isQuotedWhole ? text.replace(/\n\s*\n/g, '\n') : excerpt(text, focus, EXCERPT_CHARS[kind]),
+    };
+  });
+}
+
+export function focusOf(edit: Edit | null, spot?: Spot): Focus {
+  const rows = edit ? editRows(edit.content).flat() : [];
+  const changed = rows.flatMap((row) => (row[0] === ' ' ? [] : row.slice(1))).join('\n');
+  return focusOn(edit?.path ?? '', changed, spot?.lines, spot?.near);
+}
+
+function exchangeBehind(store: Store, { edit, shared, actor, time }: Subject, focus: Focus): Reason[] {
+  if (!edit || actor === 'unknown') return shared?.prompt ? tidy([{ kind: 'prompt', text: shared.prompt, time }]) : [];
+  const { turns, plan } = conversationBefore(store, edit);
+  return exchangeOf(turns, plan, focus);
+}
+
+function conversationBefore(store: Store, edit: Edit): { turns: Reason[][]; plan: Reason | null } {
+  const { session, prompt, time } = edit;
+  if (session === null && prompt === null) return { turns: [], plan: null };
+  const speaker = edit.subagent?.id ?? null;
+  const above = new Set([null, ...subagentChain(store, speaker).map(({ id }) => id)]);
+  const all = reasonsOfTurn(store, session, prompt);
+  const opening = all.find(({ kind }) => kind === 'prompt');
+  // A subagent hears nothing of what is said above it after its start.
+  const started = (speaker && all.findLast((one) => one.subagent === speaker && one.kind === 'task')?.time) || time;
+  const own = all.filter(
+    (one) =>
+      one === opening ||
+      (one.subagent === speaker ? one.time <= time : above.has(one.subagent) && one.time <= Math.min(started, time)),
+  );
+  if (session === null) return { turns: [tidy(own)], plan: null };
+
+  const earlier = turnsBefore(store, session, opening?.time ?? time, MAX_TURNS - 1).map((id) =>
+    reasonsOfTurn(store, session, id).filter(({ subagent }) => subagent === null),
+  );
+  const turns = [...earlier, own].map(tidy);
+  const start = turns.flat().find(({ kind }) => kind !== 'proposal')?.time ?? time;
+  const first = openingPrompt(store, session);
+  const pasted = first && first.time < start && isPastedPlan(first.text) ? unwrapped(first) : null;
+  return { turns, plan: lastReason(store, session, 'plan', start) ?? pasted };
+}
+
+/** The recorder and a transcript can each hold a prompt that was typed during a turn. */
+function tidy(turn: Reason[]): Reason[] {
+  return turn
+    .filter(
+      (one, index) =>
+        turn.findIndex(({ kind, text }) => kind === one.kind && text === one.text) === index || one.kind !== 'prompt',
+    )
+    .map(unwrapped)
+    .filter(({ text }) => text !== '');
+}
+
+function unwrapped({ kind, text, time }: Reason): Reason {
+  if (kind !== 'prompt' && kind !== 'feedback') return { kind, text, time };
+  return { kind: isPastedPlan(text) ? 'plan' : kind, text: withoutWrappers(text), time };
+}

@@ -1,0 +1,105 @@
+import { maxBy, sum } from '../util/collections.ts';
+import { type Focus, longWordsOf, termsOf } from './terms.ts';
+
+/** A sentence, a heading, an item of a list or a line of code, without its Markdown. */
+export interface Passage {
+  text: string;
+  form: 'prose' | 'heading' | 'code';
+  /** How much it is about the code in focus. */
+  score: number;
+}
+
+const SENTENCE_END = /(?<=[\p{L})`"'*]{2}[.!?])\s+(?=[\p{Lu}`*"(¿])|(?<=[。！？])/u;
+const HEADING = /^#{1,6} |^(?:\d+\. )?\*\*[^*]+\*\*:?$/;
+/** Quoted code shares many terms with an edit, but does not say why it was made. */
+const CODE_WEIGHT = 0.3;
+/** A passage of more terms than this does not win by its length alone. */
+const USUAL_TERMS = 25;
+const MIN_OPENING_WORDS = 3;
+
+export function passagesOf(text: string, focus: Focus): Passage[] {
+  let isCode = false;
+  const passages = text.split('\n').flatMap((row): Passage[] => {
+    const line = row.trim();
+    if (line.includes('```')) isCode = line.split('```').length % 2 === 0 ? !isCode : isCode;
+    if (line.startsWith('```') || !/[\p{L}\p{N}]/u.test(line)) return [];
+    if (isCode) return [{ text: line, form: 'code', score: 0 }];
+    if (HEADING.test(line)) return [{ text: plain(line), form: 'heading', score: 0 }];
+    return line.split(SENTENCE_END).map((sentence) => ({ text: plain(sentence), form: 'prose', score: 0 }));
+  });
+  const terms = passages.map((passage) => termsOf(passage.text));
+  // A term that many passages have tells none of them apart.
+  const counts = new Map<string, number>();
+  for (const set of terms) for (const term of set) if (focus.has(term)) counts.set(term, (counts.get(term) ?? 0) + 1);
+  return passages.map((passage, index) => {
+    const own = terms[index] as Set<string>;
+    let score = 0;
+    for (const term of own) score += (focus.get(term) ?? 0) / Math.sqrt(counts.get(term) ?? 1);
+    score /= Math.sqrt(Math.max(1, own.size / USUAL_TERMS));
+    return { ...passage, score: passage.form === 'code' ? score * CODE_WEIGHT : score };
+  });
+}
+
+/**
+ * About `length` characters of a text, on one line: how it opens, and the part that is most about the code in focus,
+ * under its heading. Where no part is, how it ends.
+ */
+export function excerpt(text: string, focus: Focus, length: number): string {
+  const whole = passagesOf(text, focus);
+  if (sum(whole, (one) => one.text.length + 1) <= length) return whole.map(punctuated).join(' ');
+
+  const passages = whole.map((one) => ({ ...one, text: shorten(one.text, length * 0.6) }));
+  const chosen = new Set<number>();
+  let used = 0;
+  const add = (index: number): void => {
+    if (!passages[index] || chosen.has(index)) return;
+    chosen.add(index);
+    used += passages[index].text.length + 1;
+  };
+  /** Adds the prose next to `start`, up to a heading, while the excerpt stays within `share` of its length. */
+  const grow = (start: number, step: number, share: number): void => {
+    for (let index = start + step; passages[index]?.form === 'prose'; index += step) {
+      if (!chosen.has(index) && used + (passages[index] as Passage).text.length > share * length) return;
+      add(index);
+    }
+  };
+
+  // A greeting or a compliment is no opening.
+  const opening = passages.findIndex(
+    (one) => one.form === 'prose' && longWordsOf(one.text).length >= MIN_OPENING_WORDS,
+  );
+  if (passages[0]?.form === 'heading' || opening < 0) add(0);
+  add(opening);
+  const scoreAt = (index: number): number => passages[index]?.score ?? 0;
+  const best = maxBy(passages.keys(), (index) => scoreAt(index) + (scoreAt(index - 1) + scoreAt(index + 1)) / 4) ?? 0;
+  const centre = scoreAt(best) > 0 ? best : passages.length - 1;
+  add(centre);
+  if (centre === best) add(passages.findLastIndex((one, index) => index <= best && one.form === 'heading'));
+  grow(centre, 1, 0.85);
+  grow(opening, 1, 0.85);
+  grow(centre, -1, 1);
+  grow(opening, 1, 1);
+  const pieces = passages.map((one, index) => (chosen.has(index) ? punctuated(one, index, passages) : '…'));
+  return pieces.filter((piece, index) => piece !== '…' || !(pieces[index - 1] ?? '…').endsWith('…')).join(' ');
+}
+
+/** At most `length` characters, cut between words where that loses little. */
+export function shorten(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const start = text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '');
+  const space = start.lastIndexOf(' ');
+  return `${space > length * 0.7 ? start.slice(0, space) : start}…`;
+}
+
+/** On one line, a heading needs a mark to end it. */
+function punctuated({ text, form }: Passage, index: number, all: Passage[]): string {
+  return form === 'heading' && index < all.length - 1 && !/[:.!?]$/.test(text) ? `${text}:` : text;
+}
+
+function plain(markdown: string): string {
+  return markdown
+    .replace(/^(?:#{1,6}|>) +|(?<!\S)\*\*(?=[\p{L}\p{N}`])|(?<=[\p{L}\p{N}`.:?!)])\*\*(?![\w/])/gu, '')
+    .replace(/^\| *| *\|$/g, '')
+    .replace(/\s+/g, ' ')
+    .trim();
+}

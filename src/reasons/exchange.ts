@@ -1,0 +1,90 @@
+import { mayBeReply, type Reason, type ReasonKind } from '../model/reason.ts';
+import { maxBy } from '../util/collections.ts';
+import { passagesOf } from './excerpt.ts';
+import { type Focus, longWordsOf, relevance, termsOf } from './terms.ts';
+
+/** A prompt, the proposal that it replies to, and all that was said until the next turn. Oldest first. */
+export type Turn = readonly Reason[];
+
+/** How many turns a run of short replies is followed back. */
+export const MAX_TURNS = 4;
+
+/** A prompt with this many long words says by itself what is wanted. */
+const MIN_REQUEST_WORDS = 4;
+/** From this score on, a passage is about the code in focus: it has a compound name of it, or several words. */
+const MIN_SCORE = 3;
+/** A shorter remark announces a step, and is less likely to explain it. */
+const FINDING_CHARS = 300;
+const MAX_FINDINGS = 2;
+
+/**
+ * The words that led to an edit. `turns` ends with the edit's own, up to the edit, and `plan` is the last one that was
+ * approved or pasted before those.
+ */
+export function exchangeOf(turns: readonly Turn[], plan: Reason | null, focus: Focus): Reason[] {
+  const own = turns.at(-1) ?? [];
+  const before = background(turns, focus);
+  const chosen = new Set([
+    openingOf(own),
+    ...(['prompt', 'feedback', 'answer'] as const).flatMap((kind) => lastOf(own, kind, 2)),
+    ...lastOf(own, 'plan'),
+    ...own.filter(({ kind }) => kind === 'task'),
+    ...narrationOf(own, focus),
+    ...before,
+  ]);
+  // A plan can guide many turns, or be long done with.
+  const lastPlan = lastOf(turns.flat(), 'plan')[0] ?? plan;
+  const isExplained = before.some((reason) => reason.kind === 'proposal' && scoreOf(reason, focus) >= MIN_SCORE);
+  if (lastPlan && !isExplained && isTerse(openingOf(own), focus) && relevance(lastPlan.text, focus) >= MIN_SCORE)
+    chosen.add(lastPlan);
+  return [...(plan ? [plan] : []), ...turns.flat()].filter((reason) => chosen.has(reason));
+}
+
+/** Goes back over terse replies to the request that they follow from, and takes the proposal that is about the edit. */
+function background(turns: readonly Turn[], focus: Focus): Reason[] {
+  const start = turns.findLastIndex((turn) => !isTerse(openingOf(turn), focus));
+  const run = turns.slice(Math.max(0, start));
+  const prompts = run.flatMap((turn) => openingOf(turn) ?? []);
+  const request = start >= 0 ? prompts[0] : maxBy(prompts.toReversed(), ({ text }) => termsOf(text).size);
+  const onTopic = run.findLast((turn) => lastOf(turn, 'proposal').some((one) => scoreOf(one, focus) >= MIN_SCORE));
+  const answered = [onTopic, start < turns.length - 1 ? run.at(-1) : undefined].flatMap((turn) =>
+    turn ? [...lastOf(turn, 'proposal'), openingOf(turn)] : [],
+  );
+  return [request, ...answered].filter((reason) => reason !== undefined);
+}
+
+/** The last remark is often only "Now the tests:", and the finding came earlier. */
+function narrationOf(turn: Turn, focus: Focus): Reason[] {
+  const remarks = turn.filter(({ kind }) => kind === 'narration');
+  const findings = remarks
+    .slice(0, -1)
+    .map((remark) => ({
+      remark,
+      score: scoreOf(remark, focus) * Math.sqrt(Math.min(1, remark.text.length / FINDING_CHARS)),
+    }))
+    .filter(({ score }) => score >= MIN_SCORE)
+    .sort((a, b) => b.score - a.score || b.remark.time - a.remark.time)
+    .slice(0, MAX_FINDINGS)
+    .map(({ remark }) => remark);
+  // The first remark restates the request, which may be only a pointer to a file.
+  return [...(findings.length ? findings : remarks.slice(0, 1)), ...remarks.slice(-1)];
+}
+
+/** Whether a turn's first words cannot be understood without what came before. */
+function isTerse(opening: Reason | undefined, focus: Focus): boolean {
+  if (opening?.kind !== 'prompt') return opening === undefined;
+  const { text } = opening;
+  return mayBeReply(text) && longWordsOf(text).length < MIN_REQUEST_WORDS && relevance(text, focus) < MIN_SCORE;
+}
+
+function scoreOf({ text }: Reason, focus: Focus): number {
+  return maxBy(passagesOf(text, focus), ({ score }) => score)?.score ?? 0;
+}
+
+function openingOf(turn: Turn): Reason | undefined {
+  return turn.find(({ kind }) => kind === 'prompt' || kind === 'plan');
+}
+
+function lastOf(turn: Turn, kind: ReasonKind, count = 1): Reason[] {
+  return turn.filter((reason) => reason.kind === kind).slice(-count);
+}

@@ -1,0 +1,96 @@
+import { AGENT_KINDS, type Reason } from '../model/reason.ts';
+import { maxBy } from '../util/collections.ts';
+import { type Passage, passagesOf, shorten } from './excerpt.ts';
+import { type Focus, longWordsOf, relevance, termsOf } from './terms.ts';
+import { planTitle, promptTitle } from './wrappers.ts';
+
+export interface PurposeClues {
+  /** Oldest first, without the client's wrappers. */
+  reasons: readonly Reason[];
+  title: string | null;
+  /** Of the commit. */
+  subject: string | null;
+  focus: Focus;
+}
+
+const MAX_PURPOSE_CHARS = 160;
+/** With this many long words of its own, a reply asks for something whatever was proposed. */
+const MIN_OWN_WORDS = 3;
+/** More than the name of the file, or one word, in common with the edit. */
+const ON_TOPIC = 3;
+const QUESTION = /[?？؟]/;
+/** Addresses, paths and slash commands say where to look or what to run, not what for. */
+const POINTER = /(?<!\S)[@<(]?(?:\w+:\/\/|[~.]{0,2}\/|@|[\w.-]+\/[\w.-]+\/)\S+/g;
+
+/** One line that says what an edit was for: the latest words that state it, by the user if they did. */
+export function choosePurpose({ reasons, title, subject, focus }: PurposeClues): string | null {
+  const summaries = [title && promptTitle(title), subject].flatMap((text) =>
+    text ? shorten(text.replace(/\s+/g, ' '), MAX_PURPOSE_CHARS) : [],
+  );
+  const summary = maxBy(summaries, (text) => relevance(text, focus));
+  const request = requestIn(reasons, focus);
+  const line = request && gist(request, focus);
+  if (!line) {
+    const remarks = reasons.filter(({ kind }) => kind === 'answer' || kind === 'task' || kind === 'narration');
+    const last = maxBy(remarks, ({ text }) => relevance(text, focus)) ?? reasons.at(-1);
+    return summary ?? (last ? gist(last, focus) : null);
+  }
+  if (request.kind === 'plan' || summary === undefined) return line;
+  // A part of a long text, or words about the way to work, can miss the point that a summary makes.
+  const [own, rival] = [relevance(line.replace(POINTER, ' '), focus), relevance(summary, focus)];
+  const isPartOfPrompt = request.kind !== 'proposal' && request.text.length > MAX_PURPOSE_CHARS;
+  const isBetter = isPartOfPrompt ? rival > 0 && rival >= own : rival > Math.max(ON_TOPIC, 3 * own);
+  return isBetter ? summary : line;
+}
+
+/** The last words that asked for something: the user's own, or the plan or proposal that they agreed to. */
+function requestIn(reasons: readonly Reason[], focus: Focus): Reason | undefined {
+  const said = reasons.filter(({ kind }) => kind === 'plan' || kind === 'prompt' || kind === 'feedback');
+  for (const reason of said.toReversed()) {
+    const before = reasons[reasons.indexOf(reason) - 1];
+    const proposal = before?.kind === 'proposal' ? before : undefined;
+    if (reason.kind === 'plan' || standsAlone(reason.text, proposal?.text ?? null, focus, reason === said[0]))
+      return reason;
+    if (proposal && isProposal(proposal.text, focus)) return proposal;
+  }
+  return undefined;
+}
+
+/** Whether the user's words state a wish, rather than agree to one. That goes by what they add, in any language. */
+function standsAlone(text: string, proposal: string | null, focus: Focus, isFirst: boolean): boolean {
+  const words = text.replace(POINTER, ' ');
+  const known = termsOf(proposal ?? '');
+  const ownWords = longWordsOf(words).filter((word) => !known.has(word)).length;
+  if (ownWords >= MIN_OWN_WORDS) return true;
+  const isPhrase = termsOf(words).size > 1;
+  if (isPhrase && relevance(words, focus) > 0) return true;
+  if (proposal !== null && isProposal(proposal, focus)) return false;
+  // Nothing was on offer that these words could accept.
+  return isPhrase && (isFirst || ownWords > 0);
+}
+
+/** Whether a reply of the agent's asks something, or speaks of the edit that came after it. */
+function isProposal(reply: string, focus: Focus): boolean {
+  return QUESTION.test(reply.slice(-300)) || relevance(reply, focus) > ON_TOPIC;
+}
+
+function gist({ kind, text }: Reason, focus: Focus): string | null {
+  if (kind === 'plan') return shorten(planTitle(text), MAX_PURPOSE_CHARS) || null;
+  const isUsers = !AGENT_KINDS.includes(kind);
+  const whole = text.replace(/\s+/g, ' ').trim();
+  if (isUsers && whole.length <= MAX_PURPOSE_CHARS) return whole || null;
+  const passages = passagesOf(text, focus);
+  const prose = passages.filter(
+    ({ form, text }) => form !== 'code' && longWordsOf(text.replace(POINTER, '')).length > 1,
+  );
+  // People open with what they want. An agent lists several things, of which the edit is one.
+  const best: Passage | undefined = isUsers ? prose[0] : maxBy(prose, ({ score }) => score);
+  const line =
+    isUsers && best
+      ? passages
+          .slice(passages.indexOf(best))
+          .map((one) => one.text)
+          .join(' ')
+      : (best?.text ?? whole);
+  return shorten(line.replace(/^(?:[-*•]|\d+[.)]) +|:$/g, ''), MAX_PURPOSE_CHARS) || null;
+}

@@ -1,0 +1,72 @@
+import { baseName } from '../util/paths.ts';
+
+/** The terms of some code, each with how much a mention of it shows that a text is about that code. */
+export type Focus = ReadonlyMap<string, number>;
+
+const NAME = /[\p{L}\p{N}]+(?:[_-]+[\p{L}\p{N}]+)*/gu;
+const JOINT = /[_-]+|(?<=\p{Ll})(?=\p{Lu})/u;
+/** Scripts that put no spaces between words. Each pair of neighbours stands in for a word. */
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{2,}/gu;
+/** In most languages, the words that carry no subject are shorter. */
+const MIN_WORD_CHARS = 5;
+const MIN_PART_CHARS = 3;
+const MAX_CODE_CHARS = 4000;
+
+/** The lower-case names and words in a text, with the parts of each compound name. */
+export function termsOf(text: string): Set<string> {
+  const terms = new Set<string>();
+  for (const name of namesOf(text)) {
+    terms.add(name.toLowerCase());
+    for (const part of name.split(JOINT)) terms.add(part.toLowerCase());
+  }
+  for (const pair of pairsOf(text)) terms.add(pair);
+  return terms;
+}
+
+/** The words of a text that are long enough to name a subject. */
+export function longWordsOf(text: string): string[] {
+  const words = namesOf(text).filter((word) => word.length >= MIN_WORD_CHARS);
+  const pairs = pairsOf(text).filter((_, index) => index % 3 === 2);
+  return [...new Set([...words.map((word) => word.toLowerCase()), ...pairs])];
+}
+
+/** `changed` is the text that an edit added or removed, `lines` the part that was asked about, and `near` what surrounds it. */
+export function focusOn(path: string, changed: string, lines = '', near = ''): Focus {
+  const focus = new Map<string, number>();
+  const raise = (term: string, weight: number): void => {
+    if (weight > (focus.get(term) ?? 0)) focus.set(term, weight);
+  };
+  const add = (code: string, weight: number): void => {
+    for (const pair of pairsOf(code)) raise(pair, weight / 2);
+    for (const name of new Set(namesOf(code))) {
+      const parts = name.split(JOINT);
+      if (parts.length === 1) {
+        if (name.length >= MIN_WORD_CHARS) raise(name.toLowerCase(), weight);
+        continue;
+      }
+      // Nobody writes a compound name by chance.
+      raise(name.toLowerCase(), 3 * weight);
+      for (const part of parts) if (part.length >= MIN_PART_CHARS) raise(part.toLowerCase(), weight / 2);
+    }
+  };
+  add(changed.slice(0, MAX_CODE_CHARS), 1);
+  add(near.slice(0, MAX_CODE_CHARS), 2);
+  add(lines.slice(0, MAX_CODE_CHARS), 4);
+  add(baseName(path).replace(/(?<=.)\.\w+$/, ''), 2);
+  return focus;
+}
+
+/** How much a text is about the code in focus. 0 when they share no term. */
+export function relevance(text: string, focus: Focus): number {
+  let total = 0;
+  for (const term of termsOf(text)) total += focus.get(term) ?? 0;
+  return total;
+}
+
+function namesOf(text: string): string[] {
+  return text.replace(UNSPACED, ' ').match(NAME) ?? [];
+}
+
+function pairsOf(text: string): string[] {
+  return (text.match(UNSPACED) ?? []).flatMap((run) => Array.from(run.slice(1), (_, at) => run.slice(at, at + 2)));
+}

@@ -1,0 +1,102 @@
+import type { AgentEvent } from '../../../model/event.ts';
+import { mayBeReply, type Reason } from '../../../model/reason.ts';
+import { maxBy } from '../../../util/collections.ts';
+import { type Fields, fieldsOf, textOf } from '../../json.ts';
+import { callReasons, mayHaveReasons } from './call-reasons.ts';
+import { blocksOf, callIn, contentText, type RecordPosition, resultIn, timeOf } from './record.ts';
+import type { ReadingState, Transcript } from './state.ts';
+
+/** Of what Claude said on the way to one call. */
+const MAX_REMARKS = 3;
+const MAX_OPEN_CALLS = 100;
+const MAY_WRITE = /^(?:Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|Agent|Task|mcp__.*)$/;
+/** Some models think in their text. */
+const THOUGHTS = /<(think(?:ing)?)>[\s\S]*?(?:<\/\1>|$)/g;
+
+type Remark = Omit<Reason, 'kind'>;
+
+/** Follows the conversation around the calls, and gives each event the words that belong to it. */
+export class Reasons {
+  private readonly state: ReadingState;
+  private readonly transcript: Transcript;
+  /** Spares reading a record again while its position is still the one that this run met. */
+  private readonly remarks = new WeakMap<RecordPosition, Remark>();
+  private readonly results: Map<string, RecordPosition>;
+
+  constructor(state: ReadingState, transcript: Transcript) {
+    this.state = state;
+    this.transcript = transcript;
+    this.results = new Map(state.results);
+  }
+
+  /** Takes a record of Claude's, before its calls. */
+  said(record: Fields, position: RecordPosition): void {
+    const remark = remarkIn(record);
+    if (remark === null || record.isNested) return;
+    this.remarks.set(position, remark);
+    this.state.lastRemark = position;
+    const { remarks } = this.state;
+    // Findings are long, and "Let me look at that" is short.
+    const shortest = maxBy(
+      remarks.keys(),
+      (index) => -(this.remarkAt(remarks[index] as RecordPosition)?.text.length ?? 0),
+    );
+    if (remarks.length >= MAX_REMARKS) remarks.splice(shortest ?? 0, 1);
+    remarks.push(position);
+  }
+
+  /** The first call that can write takes what was said so far, so that each remark is stored once. */
+  call(id: string, tool: string, record: Fields, position: RecordPosition): void {
+    const { state } = this;
+    const remarks = MAY_WRITE.test(tool) && !record.isNested ? state.remarks.splice(0) : [];
+    if (remarks.length === 0 && !mayHaveReasons({ tool, outcome: 'ok' })) return;
+    state.reasonedCalls = [...state.reasonedCalls.slice(1 - MAX_OPEN_CALLS), [id, position, remarks]];
+  }
+
+  result(id: string, position: RecordPosition): void {
+    this.results.set(id, position);
+  }
+
+  /** Starts a turn, and gives the proposal that its prompt may be a reply to. */
+  prompt(text: string | null): Reason[] {
+    const { state } = this;
+    const proposal = state.lastRemark && text !== null && mayBeReply(text) ? this.remarkAt(state.lastRemark) : null;
+    state.lastRemark = null;
+    state.remarks = [];
+    return proposal ? [{ kind: 'proposal', ...proposal }] : [];
+  }
+
+  ofCall(event: AgentEvent): Reason[] {
+    const { state, transcript } = this;
+    const { id } = event;
+    const index = state.reasonedCalls.findIndex(([open]) => open === id);
+    const [, call, remarks = []] = state.reasonedCalls[index] ?? [];
+    const result = this.results.get(id);
+    if (result && index >= 0) state.reasonedCalls.splice(index, 1);
+    const narration = remarks.flatMap((position): Reason[] => {
+      const remark = this.remarkAt(position);
+      return remark ? [{ kind: 'narration', ...remark }] : [];
+    });
+    if (!mayHaveReasons(event)) return narration;
+    const input = fieldsOf(call && callIn(transcript.recordAt(call), id)?.input);
+    const record = result && event.kind !== 'subagent' ? transcript.recordAt(result) : {};
+    const resultText = contentText(resultIn(record, id)?.content);
+    const [details, feedback] = [fieldsOf(record.toolUseResult), textOf(record.userFeedback)];
+    return [...narration, ...callReasons({ ...event, input, details, resultText, feedback })];
+  }
+
+  private remarkAt(position: RecordPosition): Remark | null {
+    return this.remarks.get(position) ?? remarkIn(this.transcript.recordAt(position));
+  }
+}
+
+/** What Claude wrote for the user to read. */
+export function spokenText(text: string): string {
+  return text.replace(THOUGHTS, '').trim();
+}
+
+function remarkIn(record: Fields): Remark | null {
+  const text = spokenText(contentText(blocksOf(record, 'text')));
+  const time = text === '' ? null : timeOf(record);
+  return time === null ? null : { text, time };
+}

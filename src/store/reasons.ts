@@ -1,0 +1,80 @@
+import type { AgentEvent } from '../model/event.ts';
+import { AGENT_KINDS, type Reason, type ReasonKind } from '../model/reason.ts';
+import { NAME_ID } from './names.ts';
+import type { Store } from './store.ts';
+
+export interface StoredReason extends Reason {
+  /** Whose conversation it is part of; null for the main agent's. */
+  subagent: string | null;
+}
+
+const INSERT = `INSERT INTO reasons (event, kind, time, text) SELECT ?1, ?2, ?3, ?4
+  WHERE NOT EXISTS (SELECT 1 FROM reasons WHERE event = ?1 AND kind = ?2 AND text = ?4)`;
+const EVENT_ROW = '(SELECT row FROM events WHERE id = ?)';
+
+/**
+ * Adds an event's reasons, which have to be redacted. A log's own account replaces what was known of that kind, and
+ * any other only fills in. Prompts that joined a turn add up.
+ */
+export function saveReasons(store: Store, row: number, { reasons, source, copied }: AgentEvent): void {
+  for (const kind of new Set(reasons.map((reason) => reason.kind))) {
+    if (!store.keepsReplies && AGENT_KINDS.includes(kind)) continue;
+    if (source === 'transcript' && !copied) store.run('DELETE FROM reasons WHERE event = ? AND kind = ?', row, kind);
+    else if (kind !== 'prompt' && store.get('SELECT 1 FROM reasons WHERE event = ? AND kind = ?', row, kind)) continue;
+    for (const { time, text } of reasons.filter((reason) => reason.kind === kind))
+      store.run(INSERT, row, kind, Math.round(time), text);
+  }
+}
+
+export function reasonsOfEvent(store: Store, event: string): Reason[] {
+  const sql = `SELECT kind, text, time FROM reasons WHERE event = ${EVENT_ROW} ORDER BY time, id`;
+  return store.all<Reason>(sql, event).map((reason) => ({ ...reason }));
+}
+
+export function deleteReasons(store: Store, event: string): void {
+  store.run(`DELETE FROM reasons WHERE event = ${EVENT_ROW}`, event);
+}
+
+/** Removes and returns the reply that a session's last stop holds. */
+export function takeLastReply(store: Store, session: string): Reason | undefined {
+  const sql = `DELETE FROM reasons WHERE event IN (SELECT row FROM events WHERE session = ${NAME_ID} AND kind = 'stop')
+    RETURNING kind, text, time`;
+  return store.all<Reason>(sql, session).at(-1);
+}
+
+/** The prompts and reasons of one turn, oldest first. With no `prompt`, those of a session that belong to no turn. */
+export function reasonsOfTurn(store: Store, session: string | null, prompt: string | null): StoredReason[] {
+  const chosen = prompt === null ? `e.session = ${NAME_ID} AND +e.prompt IS NULL` : `e.prompt = ${NAME_ID}`;
+  const subagent = '(SELECT name FROM names WHERE id = e.subagent) AS subagent';
+  // A proposal comes before its prompt, also where a hook's clock and a log's disagree.
+  return store.all(
+    `SELECT kind, text, time, subagent FROM (
+       SELECT 'prompt' AS kind, text, time, NULL AS subagent, 1 AS rank, row, 0 AS own FROM events e
+         WHERE ${chosen} AND kind = 'prompt' AND text <> ''
+       UNION ALL SELECT r.kind, r.text, r.time, ${subagent}, r.kind <> 'proposal', row, r.id
+         FROM events e JOIN reasons r ON r.event = e.row WHERE ${chosen} AND e.kind <> 'stop'
+     ) ORDER BY rank, time, row, own`,
+    prompt ?? session,
+    prompt ?? session,
+  );
+}
+
+/** The ids of the prompts that began a session's last turns before a time, oldest first. */
+export function turnsBefore(store: Store, session: string, time: number, count: number): string[] {
+  const sql = `SELECT id FROM events e WHERE session = ${NAME_ID} AND time < ? AND kind = 'prompt'
+    AND prompt = (SELECT id FROM names WHERE name = e.id) ORDER BY time DESC LIMIT ?`;
+  return store.column<string>(sql, session, time, count).reverse();
+}
+
+/** A session's last reason of a kind before a time. */
+export function lastReason(store: Store, session: string, kind: ReasonKind, time: number): Reason | undefined {
+  const sql = `SELECT r.kind, r.text, r.time FROM events e CROSS JOIN reasons r ON r.event = e.row
+    WHERE e.session = ${NAME_ID} AND e.time < ? AND r.kind = ? ORDER BY e.time DESC LIMIT 1`;
+  return store.get(sql, session, time, kind);
+}
+
+export function openingPrompt(store: Store, session: string): Reason | undefined {
+  const sql = `SELECT kind, text, time FROM events WHERE session = ${NAME_ID} AND kind = 'prompt' AND text <> ''
+    ORDER BY time LIMIT 1`;
+  return store.get(sql, session);
+}

@@ -1,0 +1,46 @@
+import type { FileEdit } from '../model/edit.ts';
+import { redact } from '../sources/secrets/redact.ts';
+import { redactEdit } from '../sources/secrets/redact-event.ts';
+import { packContent, unpackContent } from './edit-content.ts';
+import { deleteOldCache } from './kv.ts';
+import type { Store } from './store.ts';
+
+const TEXTS = [
+  ['events', 'text'],
+  ['reasons', 'text'],
+  ['sessions', 'title'],
+  ['subagents', 'task'],
+] as const;
+/** Bounds the memory that a large store takes. */
+const ROWS_AT_A_TIME = 1000;
+
+interface EditRow extends Omit<FileEdit, 'content'> {
+  content: string | Uint8Array;
+}
+
+/** Applies today's redaction to all that is stored. Only inside a transaction. */
+export function redactAgain(store: Store): void {
+  deleteOldCache(store);
+  for (const [table, column] of TEXTS) {
+    for (const { id, text } of rowsOf<{ text: string | null }>(store, `${column} AS text`, table)) {
+      const kept = text && redact(text);
+      if (kept !== text) store.run(`UPDATE ${table} SET ${column} = ? WHERE rowid = ?`, kept, id);
+    }
+  }
+  const columns = "coalesce((SELECT path FROM paths WHERE id = edits.path), '') AS path, strength, content";
+  for (const { id, ...edit } of rowsOf<EditRow>(store, columns, 'edits')) {
+    const content = unpackContent(edit.content);
+    const kept = content && redactEdit({ ...edit, content }).content;
+    if (kept && JSON.stringify(kept) !== JSON.stringify(content))
+      store.run('UPDATE edits SET form = ?, content = ? WHERE id = ?', kept.form, packContent(kept), id);
+  }
+}
+
+function* rowsOf<Row>(store: Store, columns: string, table: string): Generator<Row & { id: number }> {
+  const sql = `SELECT rowid AS id, ${columns} FROM ${table} WHERE rowid > ? ORDER BY rowid LIMIT ${ROWS_AT_A_TIME}`;
+  for (let after: number | undefined = 0; after !== undefined; ) {
+    const rows: (Row & { id: number })[] = store.all(sql, after);
+    yield* rows;
+    after = rows.at(-1)?.id;
+  }
+}
