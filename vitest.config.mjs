@@ -9,8 +9,12 @@ export default defineConfig({
     maxWorkers: '100%',
     ...(TEST_REPORT && { reporters: ['default', ['json', { outputFile: TEST_REPORT }]] }),
     projects: [
-      project('unit', { include: ['test/**/*.test.ts'], exclude: ['test/client/**', 'test/browser/**'] }),
+      project('unit', {
+        include: ['test/**/*.test.ts'],
+        exclude: ['test/client/**', 'test/agent-clients/**', 'test/browser/**'],
+      }),
       project('client', { include: ['test/client/*.test.ts'] }),
+      project('agent-clients', { include: ['test/agent-clients/*.test.ts'] }),
       project('browser', { include: ['test/browser/*.test.ts'] }),
     ],
   },

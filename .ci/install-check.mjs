@@ -11,7 +11,9 @@ const world = new World();
 const output = (program, args) => execFileSync(program, args, { cwd: root, encoding: 'utf8' }).trim();
 
 // npm keeps its own settings and cache, so that it reaches the same registry from the scratch home folder.
-const inherited = Object.entries(process.env).filter(([name]) => !/^(CLAUDE|ANTHROPIC|GIT_|XDG_)/.test(name));
+const inherited = Object.entries(process.env).filter(
+  ([name]) => !/^(CLAUDE|ANTHROPIC|CODEX|OPENCODE|COPILOT|GEMINI|GIT_|XDG_)/.test(name),
+);
 const npmEnv = {
   ...Object.fromEntries(inherited),
   ...world.env,

@@ -4,6 +4,7 @@ import { Cache } from '../cache/cache.ts';
 import { findRepository, isOff, readConfig } from '../git/repository.ts';
 import { ingest } from '../ingest/ingest.ts';
 import type { IngestOptions } from '../ingest/options.ts';
+import { skippedAgents } from '../pipeline/skipped-agents.ts';
 import { isInRepository, openSnapshot, type RepoSnapshot, type Snapshot } from '../pipeline/snapshot.ts';
 import { openStore } from '../store/open.ts';
 import { unique } from '../util/collections.ts';
@@ -82,6 +83,7 @@ export class Context {
       auditLogs: [],
       deadline: hurried ? Date.now() + HURRIED_INGEST_MS : undefined,
       keepsReplies: async () => keepsReplies((await location).config),
+      skippedAgents: async () => skippedAgents((await location).config),
       clearCache: () => storage.cache.clear(),
       warn: this.warn,
       progress: (what, doneBytes, totalBytes) => onIngestProgress?.({ what, doneBytes, totalBytes }),

@@ -1,5 +1,6 @@
 import { newEvent } from '../model/event.ts';
 import type { AgentAdapter, AgentLog, EventSink, LogReader, ReadResult } from '../sources/agents/adapter.ts';
+import { NAME_ID } from '../store/names.ts';
 import { saveEvents, saveSession, saveSubagent } from '../store/save.ts';
 import {
   claimSourceFile,
@@ -10,6 +11,7 @@ import {
 } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
 import { isForgotten } from '../store/tombstones.ts';
+import { entry } from '../util/collections.ts';
 
 /** Ingests about `maxBytes` more of a log. Its events and the new cursor are saved together. */
 export function ingestChunk(
@@ -24,26 +26,41 @@ export function ingestChunk(
     // A log that cannot be opened gets no row.
     const row = (): SourceFile => (known ??= claimSourceFile(store, 'transcript', log.path));
     let forgotten = 0;
+    const own = sessionIds(store, agent);
     const sink: EventSink = {
       event: (event) => {
-        forgotten += saveEvents(store, [{ ...event, agent }], row().id).forgotten;
+        forgotten += saveEvents(store, [{ ...event, agent, session: own(event.session) }], row().id).forgotten;
       },
       subagent: (facts, seen) => {
-        const start = newEvent({ ...seen, id: facts.id, kind: 'subagent', source: 'transcript' });
-        if (!isForgotten(store, start)) saveSubagent(store, facts);
+        const start = newEvent({
+          ...seen,
+          session: own(seen.session),
+          id: facts.id,
+          kind: 'subagent',
+          source: 'transcript',
+        });
+        if (!isForgotten(store, start)) saveSubagent(store, { ...facts, session: own(facts.session ?? null) });
       },
-      session: (id, facts) => saveSession(store, id, facts),
+      session: (id, facts) => own(id) === id && saveSession(store, id, facts),
     };
     // `forget` clears the state of a log that mentions what was forgotten.
     const saved = known?.parser === parser && known.state !== null ? known : null;
     const result = reader.read(log.path, saved, sink, maxBytes);
     const { cursor, isAtEnd } = result;
     const stamp = isAtEnd ? { size: log.size, mtime: log.mtime } : { size: cursor.offset, mtime: 0 };
-    saveSourceFile(store, { ...row(), ...cursor, ...stamp, parser });
+    saveSourceFile(store, { ...row(), note: null, ...cursor, ...stamp, parser });
     // Reading a forgotten log again would leave its path behind.
     if (forgotten && isAtEnd && !store.get('SELECT 1 FROM events WHERE input = ? LIMIT 1', row().id)) {
       hideSourceFile(store, row());
     }
     return result;
   });
+}
+
+/** A session keeps the id that its agent resumes it by. But a caller can choose that id, and give it to two agents. */
+function sessionIds(store: Store, agent: string): (id: string | null) => string | null {
+  const ids = new Map<string, string>();
+  const sql = `SELECT agent FROM events WHERE session = ${NAME_ID} LIMIT 1`;
+  const free = (id: string): string => ((store.column<string>(sql, id)[0] ?? agent) === agent ? id : `${agent}:${id}`);
+  return (id) => id && entry(ids, id, () => free(id));
 }

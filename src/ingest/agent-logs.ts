@@ -3,7 +3,7 @@ import type { AgentAdapter, AgentLog, LogReader } from '../sources/agents/adapte
 import { AGENTS } from '../sources/agents/index.ts';
 import { HIDDEN, hiddenPath, moveSourceFile, type SourceFile } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
-import { sum } from '../util/collections.ts';
+import { groupBy, sum } from '../util/collections.ts';
 import { messageOf } from '../util/errors.ts';
 import type { IngestOptions } from './options.ts';
 
@@ -15,7 +15,15 @@ const MAX_HURRIED_BYTES = 50e6;
 export async function ingestAgentLogs(store: Store, options: IngestOptions, agents = AGENTS): Promise<void> {
   const complain = (place: string, error: unknown): void =>
     options.warn(`skipped ${place}, which cannot be read (${messageOf(error)}). Check its permissions.`);
-  const queue = agents.flatMap((agent) => changedLogs(store, agent, agent.findLogs(options.environment, complain)));
+  const queue: ChangedLog[] = [];
+  for (const agent of agents) {
+    const errors: [string, unknown][] = [];
+    const logs = agent.findLogs(options.environment, (...error) => errors.push(error));
+    const changed = changedLogs(store, agent, logs);
+    if (changed.length + errors.length === 0 || (await options.skippedAgents?.())?.includes(agent.id)) continue;
+    for (const error of errors) complain(...error);
+    for (const log of changed) queue.push(log);
+  }
   if (queue.length === 0) return;
 
   store.keepsReplies = (await options.keepsReplies?.()) ?? true;
@@ -27,6 +35,7 @@ export async function ingestAgentLogs(store: Store, options: IngestOptions, agen
   // Taken from the end: an original before its copies, unless time may run out before the latest work is reached.
   queue.sort(deadline ? (a, b) => a.mtime - b.mtime : (a, b) => b.created - a.created);
   let done = 0;
+  const skipped = new Map<string, string>();
 
   const ingestBatch = (): void => {
     const end = done + BATCH_BYTES;
@@ -34,7 +43,8 @@ export async function ingestAgentLogs(store: Store, options: IngestOptions, agen
       try {
         if (file.movedFrom) moveSourceFile(store, 'transcript', file.movedFrom, file.path);
         const reader = readers.get(file.agent) as LogReader;
-        const { bytesRead, isAtEnd } = ingestChunk(store, file, reader, file.agent, BATCH_BYTES);
+        const { bytesRead, isAtEnd, cursor } = ingestChunk(store, file, reader, file.agent, BATCH_BYTES);
+        if (cursor.note) skipped.set(file.path, cursor.note);
         done += bytesRead;
         if (isAtEnd) queue.pop();
       } catch (error) {
@@ -47,6 +57,10 @@ export async function ingestAgentLogs(store: Store, options: IngestOptions, agen
     }
   };
   while (queue.length > 0 && !(deadline && done > 0 && Date.now() > deadline)) store.transaction(ingestBatch);
+  for (const [note, [first, ...others]] of groupBy(skipped.keys(), (path) => skipped.get(path))) {
+    const more = others.length ? ` The same goes for ${others.length} more, which \`cc-blame doctor\` lists.` : '';
+    options.warn(`skipped ${first}: ${note}.${more}`);
+  }
   if (queue.length === 0) return;
   options.warn("older transcripts are not read yet, so Claude's part may be larger. Run `cc-blame archive`.");
 }

@@ -1,4 +1,4 @@
-import { newEvent } from '../model/event.ts';
+import { CLAUDE_CODE, newEvent } from '../model/event.ts';
 import { familyOf } from '../sources/audit/log-locations.ts';
 import {
   isSyntheticId,
@@ -93,7 +93,9 @@ function eventsToCompare(store: Store, after: number): { lines: Compared[]; othe
   const alike = untimed.length ? eventsWhere(store, `row > ${since} AND ${IS_LIKE_UNTIMED_LINE}`) : [];
   const originLogsOf = originLogFinder(store);
   const byRow = new Map([...near, ...untimed, ...alike].map((event) => [event.row, event]));
-  const others = [...byRow.values()].map((event) => ({ ...event, originLogs: originLogsOf(event) }));
+  const others = [...byRow.values()]
+    .filter(({ agent }) => agent === CLAUDE_CODE)
+    .map((event) => ({ ...event, originLogs: originLogsOf(event) }));
   return { lines: others.filter(({ id }) => isSyntheticId(id)), others };
 }
 

@@ -9,6 +9,8 @@ export interface IngestOptions {
   progress(what: string, done: number, total: number): void;
   /** Whether the agent's own words are kept, as by default. It is asked only when there is something to save. */
   keepsReplies?(): Promise<boolean>;
+  /** The ids of the agents whose logs are to be left alone. It is asked only when there is something to read. */
+  skippedAgents?(): Promise<readonly string[]>;
   /** Called when stored text has changed, so that nothing made from it may be used again. */
   clearCache?(): void;
   /** The repository that the command runs in, whose own audit logs are looked for too. */

@@ -1,3 +1,4 @@
+import { sessionLabel } from '../model/agent.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { widthOf } from './width.ts';
 
@@ -60,7 +61,7 @@ export function grouped(amount: number): string {
 }
 
 export function shortSession(session: string): string {
-  return printable(session.slice(0, 8));
+  return printable(sessionLabel(session));
 }
 
 /** A canonical path from `root` where it lies there, else with `~` for the home folder. */

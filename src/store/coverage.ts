@@ -1,5 +1,5 @@
-import { EVENT_SOURCES, type EventSource } from '../model/event.ts';
-import { AGENTS } from '../sources/agents/index.ts';
+import { CLAUDE_CODE, EVENT_SOURCES, type EventSource } from '../model/event.ts';
+import { claudeCode } from '../sources/agents/claude-code/adapter.ts';
 import type { Environment } from '../util/environment.ts';
 import { SOURCE_BITS } from './schema.ts';
 import type { Store } from './store.ts';
@@ -18,7 +18,7 @@ export interface EvidenceSummary {
   damaged: number;
   /** Edits in a shape that this version does not know. */
   unreadable: number;
-  /** The folders searched for transcripts. */
+  /** The folders searched for Claude Code's transcripts. */
   folders: string[];
   /** The audit logs that have been read. */
   auditLogs: string[];
@@ -36,7 +36,7 @@ export function evidenceSummary(store: Store, environment: Environment): Evidenc
     periods: periods as EvidenceSummary['periods'],
     damaged: faults?.damaged ?? 0,
     unreadable: faults?.unreadable ?? 0,
-    folders: AGENTS.flatMap((agent) => agent.logFolders(environment)).map(({ path }) => path),
+    folders: claudeCode.logFolders(environment).map(({ path }) => path),
     auditLogs: store.column("SELECT path FROM inputs WHERE kind = 'audit-log' ORDER BY path"),
   };
 }
@@ -68,9 +68,10 @@ export function storeTotals(store: Store): StoreTotals {
   return { ...(totals as StoreTotals) };
 }
 
-/** The calls since `since` that changed files by a transcript's account, and that the recorder did not report. */
+/** Claude's calls since `since` that changed files by a transcript's account, and that the recorder did not report. */
 export function missedCalls(store: Store, since: number): { time: number; ended: number | null; place: string }[] {
-  const missed = `e.time >= ? AND e.sources & ${SOURCE_BITS.transcript} AND NOT e.sources & ${SOURCE_BITS.hook}`;
+  const missed = `e.time >= ? AND e.sources & ${SOURCE_BITS.transcript} AND NOT e.sources & ${SOURCE_BITS.hook}
+    AND e.agent = '${CLAUDE_CODE}'`;
   return store.all(
     `SELECT e.time, e.ended, coalesce(e.path, e.cwd) AS place FROM plain_events e
      WHERE ${missed} AND (e.kind = 'edit' AND e.outcome = 'ok' OR e.kind = 'shell' AND e.outcome IN ('ok', 'failed'))`,

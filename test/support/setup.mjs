@@ -7,7 +7,7 @@ export default async function setup() {
   await import('../../scripts/bundle.mjs');
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'ccb-')));
   for (const name of Object.keys(process.env)) {
-    if (/^(CLAUDE|ANTHROPIC|GIT_|XDG_)/.test(name)) delete process.env[name];
+    if (/^(CLAUDE|ANTHROPIC|CODEX|OPENCODE|COPILOT|GEMINI|GIT_|XDG_)/.test(name)) delete process.env[name];
   }
   Object.assign(process.env, {
     HOME: home,

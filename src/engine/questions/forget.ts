@@ -4,6 +4,7 @@ import { findRepository } from '../../git/repository.ts';
 import { listWorktrees } from '../../git/worktrees.ts';
 import { restartPeriods } from '../../ingest/recorder-periods.ts';
 import { dropLeftovers } from '../../ingest/spool.ts';
+import { namesSession } from '../../model/agent.ts';
 import { type Amount, countEvidence, forgetEvidence, type Selection } from '../../store/forget.ts';
 import type { Store } from '../../store/store.ts';
 import { unique } from '../../util/collections.ts';
@@ -42,14 +43,16 @@ async function select(store: Store, folder: string, what: ForgetRequest['what'])
   return selectRepository(path.resolve(folder, what.repository === true ? '.' : what.repository));
 }
 
-/** The one session whose id, or whose label if it was inferred, starts with `start`. */
+/** The one session whose id or label starts with `start`. */
 function selectSession(store: Store, start: string): Selection {
-  const sessions = store.column<string>(
-    `SELECT name FROM names WHERE substr(name, 1, length(?1)) = ?1 AND
+  const sessions = store
+    .column<string>(
+      `SELECT name FROM names WHERE instr(lower(name), lower(?1)) AND
        (EXISTS (SELECT 1 FROM events WHERE session = names.id)
          OR EXISTS (SELECT 1 FROM events WHERE inferred_session = names.id))`,
-    start,
-  );
+      start,
+    )
+    .filter((id) => namesSession(start, id));
   const [session, other] = sessions.includes(start) ? [start] : sessions;
   if (!start || !session) throw new UserError(`no session starts with '${start}'`, '`cc-blame sessions` lists them.');
   if (other) throw new UserError(`${sessions.length} sessions start with '${start}'`, 'Give more of the id.');

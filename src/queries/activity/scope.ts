@@ -1,5 +1,7 @@
 import { findTracked } from '../../git/ignored.ts';
+import { namesSession } from '../../model/agent.ts';
 import { checkoutRoots } from '../../pipeline/evidence/recorded-paths.ts';
+import { skippedAgents } from '../../pipeline/skipped-agents.ts';
 import { isInRepository, type Snapshot } from '../../pipeline/snapshot.ts';
 import {
   type Activity,
@@ -48,11 +50,14 @@ export async function openScope(snapshot: Snapshot, currentFolder: string, { all
     findTrackedLogs(snapshot),
   ]);
   const nameOf = namer(roots);
+  const skipped = skippedAgents(snapshot.config);
+  const isOn = ({ agent }: { agent: string }): boolean => !skipped.includes(agent);
   const everySession = sessionOutlines(store)
+    .filter(isOn)
     .map(({ input, ...outline }): Session => ({ ...outline, trackedLog: trackedLogs.get(input) ?? null }))
     .sort((a, b) => a.last - b.last);
   const common = { snapshot, root: repository?.root ?? folder, folder, nameOf, everySession, trackedLogs };
-  if (all) return { ...common, kind: 'machine', sessions: everySession, includes: () => true };
+  if (all) return { ...common, kind: 'machine', sessions: everySession, includes: isOn };
 
   const isHere = (path: string | null): boolean => path !== null && nameOf(path) !== null;
   const real = groupBy(
@@ -90,8 +95,7 @@ export async function openScope(snapshot: Snapshot, currentFolder: string, { all
 /** The session that a unique start of its id, or `last`, names. Those in scope come first. */
 export function findSession({ sessions, everySession }: Scope, spelled: string): Session {
   const start = spelled.replace(/\?$/, '').toLowerCase();
-  const matching = (list: Session[]): Session[] =>
-    list.filter(({ id }) => start !== '' && id.toLowerCase().startsWith(start));
+  const matching = (list: Session[]): Session[] => list.filter(({ id }) => namesSession(start, id));
   const inScope = spelled === 'last' ? sessions.slice(-1) : matching(sessions);
   const found = inScope.length ? inScope : matching(everySession);
   const session = found.length === 1 ? found[0] : found.find(({ id }) => id === spelled);

@@ -24,7 +24,7 @@ export function ownerLabel({
 /** Its type without the plugin's name, and enough of its id to tell two of a type apart. */
 export function agentLabel(subagent: Subagent | null): string {
   return subagent
-    ? oneLine(`${subagent.type?.split(':').at(-1) ?? 'subagent'} ${subagent.id.slice(0, 5)}`)
+    ? oneLine(`${subagent.type?.split(':').at(-1) ?? 'subagent'} ${shortSession(subagent.id).slice(0, 5)}`)
     : 'subagent';
 }
 

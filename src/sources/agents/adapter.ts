@@ -35,6 +35,8 @@ export interface Cursor<State = unknown> {
   damaged: number;
   /** Well-formed records of edits so far in a shape that this version does not know. */
   unreadable: number;
+  /** Why the log, or a part of it, could not be read. It completes "skipped PATH: …". */
+  note?: string | null;
   /** Whatever else the reader needs to resume. It is stored as JSON, so it must hold no secrets. Null drops the cursor. */
   state: State;
 }
@@ -48,7 +50,7 @@ export interface LogReader<State = unknown> {
 }
 
 export interface ReadResult<State = unknown> {
-  cursor: Cursor<State>;
+  cursor: Cursor<State | null>;
   bytesRead: number;
   isAtEnd: boolean;
 }

@@ -103,7 +103,7 @@ function writeContent({ input, details, created, earlierText }: FileCall): EditC
 }
 
 /** The indexes of the written lines that were seen before. One that is there more often now may be a new copy. */
-function keptLines(seen: string, written: string): number[] {
+export function keptLines(seen: string, written: string): number[] {
   const before = groupBy(seen.split('\n'), (line) => line);
   const copies = groupBy(written.split('\n').entries(), ([, line]) => line);
   return [...copies].flatMap(([line, places]) =>
@@ -143,7 +143,7 @@ function withoutFalseChanges(hunk: Hunk): Hunk {
 }
 
 /** The user changed the proposal before accepting it, so added lines that Claude did not propose become context. */
-function proposedPart(hunks: Hunk[] | null, proposedText: string): EditContent {
+export function proposedPart(hunks: Hunk[] | null, proposedText: string): EditContent {
   const proposed = plainText(proposedText);
   if (!hunks) return { form: 'command', texts: [proposed], reach: 'texts' };
   const proposedLines = new Set(proposed.split('\n').map((line) => line.trim()));

@@ -83,7 +83,7 @@ function wasCreated({ writeKind, resultText = '' }: ToolCall): boolean | null {
   return resultText.startsWith('File created successfully') ? true : null;
 }
 
-function summaryOf(input: Fields): string | null {
+export function summaryOf(input: Fields): string | null {
   const texts = SUMMARY_FIELDS.map((field) => textOf(input[field]));
   return texts.find((text) => text && text.length <= MAX_SUMMARY_CHARS) ?? null;
 }

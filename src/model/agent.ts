@@ -1,0 +1,40 @@
+import { CLAUDE_CODE } from './event.ts';
+
+/** What output says of a coding agent. Its adapter, under the same id, finds and reads its logs. */
+export interface Agent {
+  id: string;
+  name: string;
+  /** The command that goes on with a session, up to the session's id. */
+  resume: string | null;
+  /** Whether its log tells which files it read. */
+  logsReads: boolean;
+}
+
+export const KNOWN_AGENTS: readonly Agent[] = [
+  { id: CLAUDE_CODE, name: 'Claude', resume: 'claude --resume ', logsReads: true },
+  // It reads through the shell.
+  { id: 'codex', name: 'Codex', resume: 'codex resume ', logsReads: false },
+  { id: 'opencode', name: 'opencode', resume: 'opencode --session ', logsReads: true },
+  { id: 'copilot', name: 'Copilot', resume: 'copilot --resume=', logsReads: true },
+  { id: 'gemini', name: 'Gemini', resume: 'gemini --resume ', logsReads: true },
+];
+
+/** An agent that only a later version knows goes by its id. */
+export function agentById(id: string): Agent {
+  return KNOWN_AGENTS.find((agent) => agent.id === id) ?? { id, name: id, resume: null, logsReads: false };
+}
+
+const LABEL_CHARS = 8;
+/** Version 7 UUIDs and opencode's ids. Those of one minute begin alike. */
+const BEGINS_WITH_TIME = /^(?:[\da-f]{8}-[\da-f]{4}-7[\da-f]{3}-[\da-f]{4}-[\da-f]{12}|ses_\w{26})$/;
+
+/** The part of a session's id that is shown. */
+export function sessionLabel(id: string): string {
+  return BEGINS_WITH_TIME.test(id) ? id.slice(-LABEL_CHARS) : id.slice(0, LABEL_CHARS);
+}
+
+/** Whether what the user typed is the start of the session's id or of its label. */
+export function namesSession(typed: string, id: string): boolean {
+  const start = typed.toLowerCase();
+  return start !== '' && [id, sessionLabel(id)].some((name) => name.toLowerCase().startsWith(start));
+}

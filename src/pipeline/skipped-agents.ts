@@ -1,0 +1,6 @@
+import type { GitConfig } from '../git/repository.ts';
+
+/** The ids of the agents that the user has turned off: their logs are not read, and what is stored of them is not used. */
+export function skippedAgents(config: GitConfig): string[] {
+  return (config.get('cc-blame.skipagent') ?? []).flatMap((value) => value.toLowerCase().match(/[^\s,]+/g) ?? []);
+}

@@ -1,0 +1,103 @@
+import { unescape as unescapeUrl } from 'node:querystring';
+import type { EditContent } from '../../../model/edit.ts';
+import type { Outcome } from '../../../model/event.ts';
+import { type Fields, fieldsOf, listOf, numberOf, textOf } from '../../json.ts';
+import { parseObject } from '../../records.ts';
+import { type Action, type FileChange, fileChange, pathIn, shellOf, written } from '../common/actions.ts';
+import type { Result } from '../common/conversation.ts';
+import { changesOfPatch, hunksOfDiff } from '../common/patches.ts';
+
+const SHELL_TOOLS = new Set(['exec_command', 'shell', 'shell_command', 'local_shell', 'container.exec']);
+/** The client applies such a command itself, as a patch. */
+const PATCH_COMMAND = /^(?:cd (\S+) && )?apply_?patch\b[^*]*(\*\*\* Begin Patch[\s\S]*)/;
+const EXIT_CODE = /^(?:Process exited with code|Exit code:) (-?\d+)$/m;
+const STILL_RUNNING = /^Process running with session ID (\d+)$/m;
+
+/** Arguments, and some outputs, are JSON inside a string. */
+export function objectIn(value: unknown): Fields {
+  return typeof value === 'string' ? (parseObject(Buffer.from(value)) ?? {}) : fieldsOf(value);
+}
+
+/** What a call asks for. */
+export function actionOfCall(tool: string, input: unknown, cwd: string | null): Action {
+  const args = objectIn(input);
+  if (tool === 'apply_patch') return { kind: 'edit', files: changesOfPatch(args.input ?? input, cwd) };
+  if (tool === 'spawn_agent') return { kind: 'subagent', title: textOf(args.task_name), task: taskOf(args) };
+  if (tool === 'request_user_input') return { kind: 'question' };
+  if (!SHELL_TOOLS.has(tool)) return { kind: 'tool', input: args };
+  const folder = pathIn(args.workdir ?? args.working_directory, cwd) ?? cwd;
+  const command = scriptOf(args.cmd ?? args.command);
+  const [, below, patch] = PATCH_COMMAND.exec(command ?? '') ?? [];
+  if (patch === undefined) return shellOf(command, folder);
+  return { kind: 'edit', files: changesOfPatch(patch, pathIn(below?.replace(/["']/g, ''), folder) ?? folder) };
+}
+
+/** Clients that name their tasks get the message encrypted. */
+function taskOf({ task_name, message }: Fields): string | null {
+  return task_name === undefined ? textOf(message) : null;
+}
+
+/** What the model was told of a call, for logs that have nothing better. `process` is set while a command runs on. */
+export function readOutput(output: unknown): { outcome: Outcome; text: string; process: string | undefined } {
+  const parts = listOf(output).map((part) => textOf(part.text) ?? '');
+  const text = textOf(output) ?? textOf(fieldsOf(output).content) ?? parts.join('\n');
+  const [head = ''] = text.slice(0, 500).split(/^Output:$/m);
+  const code = numberOf(fieldsOf(objectIn(text).metadata).exit_code) ?? EXIT_CODE.exec(head)?.[1];
+  const process = STILL_RUNNING.exec(head)?.[1];
+  if (code !== undefined) return { outcome: Number(code) === 0 ? 'ok' : 'failed', text, process };
+  if (/\brejected\b/i.test(head)) return { outcome: 'denied', text, process };
+  return { outcome: head.startsWith('Success.') ? 'ok' : 'unknown', text, process };
+}
+
+/** From a `FileChange` item or a `patch_apply_end` event. */
+export function patchResult({ changes, status, success }: Fields, cwd: string | null): Omit<Result, 'ended'> {
+  const files = Object.entries(fieldsOf(changes)).map(([name, change]) => changeOf(name, fieldsOf(change), cwd));
+  const known = files.filter((file) => file !== null);
+  const edit = (chosen: FileChange[]): Action => ({ kind: 'edit', files: chosen, observed: true });
+  if (status === 'declined') return { outcome: 'denied', action: edit(known) };
+  // A change that we cannot read leaves the call's input to go by.
+  if (status === 'completed' || success === true)
+    return { outcome: 'ok', action: known.length && known.length === files.length ? edit(known) : undefined };
+  if (known.length < 2) return { outcome: 'failed', action: edit(known) };
+  // Some of its files may have been written before it failed. Only their text can show which.
+  const provable = known.map(({ path, edits }) => ({
+    path,
+    edits: edits.filter(({ content }) => content.form === 'patch' || content.form === 'write'),
+  }));
+  return { outcome: 'unknown', action: edit(provable) };
+}
+
+function changeOf(name: string, change: Fields, cwd: string | null): FileChange | null {
+  const [path, content] = [pathIn(name, cwd), contentOf(change)];
+  return path === null || content === null ? null : fileChange(path, content, pathIn(change.move_path, cwd));
+}
+
+function contentOf({ type, content, unified_diff }: Fields): EditContent | null {
+  if (type === 'delete') return { form: 'delete' };
+  // It also overwrites a file that is there.
+  if (type === 'add') return written(content, null);
+  const hunks = type === 'update' ? hunksOfDiff(unified_diff) : null;
+  return hunks && { form: 'patch', hunks };
+}
+
+/** From a `CommandExecution` item or an `exec_command_end` event. */
+export function commandResult(item: Fields, cwd: string | null): Omit<Result, 'ended'> {
+  const outcome = item.status === 'declined' ? 'denied' : item.exit_code === 0 ? 'ok' : 'failed';
+  return { outcome, action: shellOf(scriptOf(item.command), pathIn(withoutScheme(item.cwd), cwd) ?? cwd) };
+}
+
+/** The log may come from another system than this one, which `fileURLToPath` would refuse. */
+function withoutScheme(folder: unknown): unknown {
+  if (typeof folder !== 'string' || !folder.startsWith('file://')) return folder;
+  return unescapeUrl(folder.slice('file://'.length)).replace(/^\/(?=[A-Za-z]:)/, '');
+}
+
+/** A command line, from itself or from the arguments of a process. */
+function scriptOf(command: unknown): string | null {
+  if (!Array.isArray(command)) return textOf(command);
+  if (command.length === 0 || !command.every((word) => typeof word === 'string')) return null;
+  if (/sh(?:ell)?(?:\.exe)?$/.test(command[0] ?? '') && /^-(?:l?c|Command)$/.test(command.at(-2) ?? ''))
+    return command.at(-1) ?? null;
+  if (/^apply_?patch$/.test(command[0] ?? '')) return command.join(' ');
+  return command.map((word) => (/^[\w./=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
+}

@@ -1,0 +1,193 @@
+import { extname } from 'node:path';
+import { type Fields, fieldsOf, listOf, nameOf, numberOf, textOf } from '../../json.ts';
+import type { LogReader } from '../adapter.ts';
+import { type Action, pathIn } from '../common/actions.ts';
+import { type Context, type Conversation, newContext, type Result, timeIn } from '../common/conversation.ts';
+import { type Checkpoint, type LineFormat, readJsonLines, readWhole, UNKNOWN_FORMAT } from '../common/jsonl.ts';
+import { actionOfCall, commandResult, objectIn, patchResult, readOutput } from './calls.ts';
+
+interface State extends Context {
+  /** The log's own thread, which for a subagent is not the session. */
+  thread: string | null;
+  turn: string | null;
+  /** A subagent's log opens with a copy of its parent's records, up to this ordinal. */
+  firstOwn: number;
+}
+
+/** Scripts and waiting. What they do has records of its own. */
+const WRAPPERS = new Set(['exec', 'wait', 'write_stdin']);
+/** Some providers number their calls anew in each reply. */
+const IS_RANDOM = /[A-Za-z\d]{16}|[\da-f]{12}/;
+
+const FORMAT: LineFormat<State> = {
+  agent: 'codex',
+  initialState: () => ({ ...newContext(), thread: null, turn: null, firstOwn: 0 }),
+  follow(conversation) {
+    const rollout = new Rollout(conversation);
+    return (record) => rollout.read(record);
+  },
+};
+
+export const read: LogReader<Checkpoint<State>>['read'] = (path, saved, sink, maxBytes) => {
+  if (path.endsWith('.jsonl')) return readJsonLines(FORMAT, path, saved, sink, maxBytes);
+  return readWhole({ note: /^\.(?:zst|gz)$/.test(extname(path)) ? 'it is compressed' : UNKNOWN_FORMAT });
+};
+
+/**
+ * Reads one thread. A call's best record is its item (`item_completed`), then the older `…_end` event, then the
+ * output that the model saw. They come in that order, so the first one closes the call.
+ */
+class Rollout {
+  readonly #conversation: Conversation<State>;
+  readonly #state: State;
+  /** The call that started each command that is still running: by its process, and by the calls that wait for it. */
+  readonly #running = new Map<string, string>();
+  #time = 0;
+
+  constructor(conversation: Conversation<State>) {
+    this.#conversation = conversation;
+    this.#state = conversation.context;
+  }
+
+  read(record: Fields): void {
+    const [state, payload, time] = [this.#state, fieldsOf(record.payload), timeIn(record.timestamp)];
+    if (time === null || (numberOf(record.ordinal) ?? state.firstOwn) < state.firstOwn) return;
+    this.#time = time;
+    if (record.type === 'session_meta' && state.thread === null) this.#readHeader(payload);
+    else if (record.type === 'turn_context' || payload.type === 'task_started') this.#readSettings(payload);
+    // A conversation that was imported from another agent is not Codex's work.
+    else if (state.turn?.startsWith('external-import')) return;
+    else if (record.type === 'event_msg') this.#readEvent(payload);
+    else if (record.type === 'response_item') this.#readResponse(payload);
+  }
+
+  #readHeader(header: Fields): void {
+    const state = this.#state;
+    const spawn = fieldsOf(fieldsOf(fieldsOf(header.source).subagent).thread_spawn);
+    const parent = nameOf(header.parent_thread_id ?? spawn.parent_thread_id);
+    state.thread = nameOf(header.id);
+    state.session = parent === null ? state.thread : (nameOf(header.session_id) ?? parent);
+    state.subagent = parent === null ? null : state.thread;
+    state.cwd = pathIn(header.cwd, null);
+    state.branch = nameOf(fieldsOf(header.git).branch);
+    state.firstOwn = numberOf(header.subagent_history_start_ordinal) ?? 0;
+    // An older fork repeats its parent's records, and nothing marks where they end.
+    state.copied = Boolean(header.forked_from_id) && header.history_mode !== 'paginated';
+    this.#conversation.started(this.#time, nameOf(spawn.agent_role), null);
+  }
+
+  #readSettings(settings: Fields): void {
+    const state = this.#state;
+    state.turn = nameOf(settings.turn_id) ?? state.turn;
+    state.cwd = pathIn(settings.cwd, null) ?? state.cwd;
+    state.model = nameOf(settings.model) ?? state.model;
+    state.permissionMode = nameOf(settings.approval_policy) ?? state.permissionMode;
+    if (state.subagent !== null) state.prompt = nameOf(settings.root_turn_id) ?? state.prompt;
+  }
+
+  #readEvent(event: Fields): void {
+    const conversation = this.#conversation;
+    const item = event.type === 'item_completed' ? fieldsOf(event.item) : event;
+    const id = nameOf(item.call_id ?? item.id);
+    const parts = (): string[] => listOf(item.content).flatMap((part) => textOf(part.text) ?? []);
+    const text = (): string => textOf(item.message ?? item.text) ?? parts().join('\n');
+    const started = timeIn(event.started_at_ms) ?? this.#time;
+    switch (item.type) {
+      case 'UserMessage':
+      case 'user_message':
+        this.#readPrompt(text());
+        break;
+      case 'AgentMessage':
+      case 'agent_message':
+      case 'Plan':
+        conversation.said(this.#time, text());
+        break;
+      case 'FileChange':
+      case 'patch_apply_end':
+        this.#finish(id, 'apply_patch', started, patchResult(item, this.#state.cwd));
+        break;
+      case 'CommandExecution':
+      case 'exec_command_end':
+        // The user can run commands too, with `!`.
+        if (item.source === 'user_shell' || item.source === 'unified_exec_interaction') break;
+        this.#finish(id, 'exec_command', started, commandResult(item, this.#state.cwd));
+        break;
+      case 'SubAgentActivity':
+        if (item.kind === 'started') this.#launch(id, item.agent_thread_id);
+        break;
+      case 'task_complete':
+        conversation.stopped(this.#time);
+        break;
+      case 'thread_name_updated':
+        conversation.titled(textOf(item.thread_name));
+    }
+  }
+
+  #readPrompt(text: string): void {
+    const { subagent, turn, prompt } = this.#state;
+    // What a subagent is told comes from its parent.
+    if (subagent !== null) return;
+    const id = this.#eventId(turn ?? 'prompt');
+    if (id !== prompt) this.#conversation.prompt(id, this.#time, text);
+    else this.#conversation.interjection(`${id}:${this.#time}`, this.#time, text);
+  }
+
+  #readResponse(item: Fields): void {
+    const key = nameOf(item.call_id);
+    if (key === null) return;
+    const tool = item.type === 'local_shell_call' ? 'local_shell' : nameOf(item.name);
+    const input = item.input ?? item.arguments ?? item.action;
+    if (textOf(item.type)?.endsWith('_output')) this.#readOutput(key, item.output);
+    else if (tool === 'write_stdin') {
+      const starter = this.#running.get(`process ${numberOf(objectIn(input).session_id)}`);
+      if (starter) this.#running.set(key, starter);
+    } else if (tool !== null && !WRAPPERS.has(tool)) {
+      const namespace = nameOf(item.namespace);
+      const name = namespace?.startsWith('mcp__') ? `${namespace}__${tool}` : tool;
+      const action = actionOfCall(name, input, this.#state.cwd);
+      this.#conversation.open(key, { id: this.#eventId(key), tool: name, time: this.#time, action });
+    }
+  }
+
+  #readOutput(own: string, output: unknown): void {
+    const key = this.#running.get(own) ?? own;
+    this.#running.delete(own);
+    const kind = this.#conversation.openCall(key)?.action.kind;
+    if (!kind) return;
+    const { outcome, text, process } = readOutput(output);
+    if (process !== undefined) {
+      this.#running.set(`process ${process}`, key);
+      return;
+    }
+    if (kind === 'subagent') this.#launch(key, objectIn(text).agent_id);
+    // Success is always stated for a patch. Other tools have no status at all.
+    const unstated = kind === 'edit' ? 'failed' : kind === 'shell' ? 'unknown' : 'ok';
+    const isStated = outcome !== 'unknown' && (kind === 'edit' || kind === 'shell');
+    const words = kind === 'question' ? answersIn(text) : null;
+    this.#conversation.close(key, { outcome: isStated ? outcome : unstated, ended: this.#time, words });
+  }
+
+  /** What a script does has no call before it. */
+  #finish(key: string | null, tool: string, time: number, result: Omit<Result, 'ended'>): void {
+    if (key === null) return;
+    const action: Action = result.action ?? { kind: 'edit', files: [] };
+    if (!this.#conversation.openCall(key)) this.#conversation.open(key, { id: this.#eventId(key), tool, time, action });
+    this.#conversation.close(key, { ...result, ended: this.#time });
+  }
+
+  #launch(key: string | null, thread: unknown): void {
+    const [call, id] = [this.#conversation.openCall(key ?? ''), nameOf(thread)];
+    if (call && id !== null) this.#conversation.launched(id, null, call);
+  }
+
+  #eventId(id: string): string {
+    return IS_RANDOM.test(id) ? id : `${this.#state.thread}:${this.#time}:${id}`;
+  }
+}
+
+function answersIn(output: string): string {
+  const chosen = (answer: unknown): string[] => [fieldsOf(answer).answers].flat().flatMap((one) => textOf(one) ?? []);
+  return Object.entries(fieldsOf(objectIn(output).answers))
+    .map(([question, answer]) => `${question} → ${chosen(answer).join(', ')}`)
+    .join('\n');
+}

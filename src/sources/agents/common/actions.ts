@@ -1,0 +1,55 @@
+import type { EditContent, FileEdit } from '../../../model/edit.ts';
+import { canonicalPath } from '../../../util/paths.ts';
+import { type Fields, nameOf, textOf } from '../../json.ts';
+import { plainText } from '../../patch.ts';
+
+/** What a tool call does, in terms that are the same for every agent. */
+export type Action =
+  /** No `files` means that the call has a shape we do not know. `observed`: the client showed what really changed. */
+  | { kind: 'edit'; files: FileChange[]; observed?: boolean }
+  | { kind: 'shell'; command: string | null; cwd: string | null; isPosix: boolean }
+  | { kind: 'read'; path: string | null }
+  | { kind: 'subagent'; title: string | null; task: string | null }
+  /** Its result is the user's answer. */
+  | { kind: 'question' }
+  | { kind: 'tool'; input: Fields };
+
+/** All that a call does to one file. A move touches the old path too. */
+export interface FileChange {
+  path: string;
+  edits: FileEdit[];
+}
+
+export function pathIn(value: unknown, cwd: string | null): string | null {
+  const name = nameOf(value);
+  return name === null ? null : canonicalPath(name, cwd);
+}
+
+/** With `movedTo`, the content is what changed on the way. */
+export function fileChange(path: string, content: EditContent | null, movedTo: string | null = null): FileChange {
+  const edit = (at: string, what: EditContent): FileEdit => ({ path: at, content: what, strength: 'certain' });
+  const target = movedTo ?? path;
+  const move =
+    target === path ? [] : [edit(target, { form: 'copy', from: path, moved: true }), edit(path, { form: 'delete' })];
+  return { path: target, edits: content ? [...move, edit(target, content)] : move };
+}
+
+export function editOf(path: string | null, content: EditContent | null, observed = false): Action {
+  return { kind: 'edit', files: path === null || content === null ? [] : [fileChange(path, content)], observed };
+}
+
+export function written(text: unknown, created: boolean | null): EditContent | null {
+  return typeof text === 'string' ? { form: 'write', text: plainText(text), created } : null;
+}
+
+/** An empty old text makes a file, in every client that accepts one. */
+export function replaced(oldText: unknown, newText: unknown, all = false): EditContent | null {
+  if (typeof oldText !== 'string' || typeof newText !== 'string') return null;
+  if (oldText === '') return written(newText, null);
+  return { form: 'replace', replacements: [{ oldText: plainText(oldText), newText: plainText(newText), all }] };
+}
+
+/** On Windows these clients run PowerShell, whose text we cannot read. */
+export function shellOf(command: unknown, cwd: string | null): Action {
+  return { kind: 'shell', command: textOf(command), cwd, isPosix: !/^[a-z]:/.test(cwd ?? '') };
+}

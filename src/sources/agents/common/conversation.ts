@@ -1,0 +1,225 @@
+import {
+  type AgentEvent,
+  newEvent,
+  type Outcome,
+  stopId,
+  subagentStartId,
+  subagentStopId,
+} from '../../../model/event.ts';
+import { mayBeReply, type Reason } from '../../../model/reason.ts';
+import { entry } from '../../../util/collections.ts';
+import { shellEdits } from '../../shell/edits.ts';
+import type { EventSink } from '../adapter.ts';
+import { spokenText } from '../claude-code/reasons.ts';
+import { summaryOf } from '../claude-code/tool-call.ts';
+import type { Action } from './actions.ts';
+
+/** What is in force at a point of a log. It is stored with the cursor, so it holds no text. */
+export interface Context
+  extends Pick<AgentEvent, 'session' | 'prompt' | 'model' | 'permissionMode' | 'cwd' | 'branch'> {
+  /** Who is acting; null for the main agent. */
+  subagent: string | null;
+  copied: boolean;
+}
+
+export interface Call {
+  /** Unique among the agent's events, and the same in a copy of the log. */
+  id: string;
+  tool: string;
+  time: number;
+  action: Action;
+}
+
+export interface Result {
+  outcome: Outcome;
+  ended: number | null;
+  /** Where the result says better than the input what was done. */
+  action?: Action;
+  /** What the user typed: the answer to a question, or the reason for a refusal. */
+  words?: string | null;
+}
+
+export interface ConversationSink extends EventSink {
+  /** A call that succeeded and may have written has a shape that this version does not know. */
+  unreadable(): void;
+}
+
+export interface OpenCall extends Call {
+  context: Context;
+  narration: Reason[];
+  turn: number;
+}
+
+/** Of what the agent said on the way to one call. */
+const MAX_REMARKS = 3;
+const MAX_TIME = Date.UTC(9999, 0);
+
+export function newContext(): Context {
+  const unknown = { session: null, prompt: null, model: null, permissionMode: null, cwd: null, branch: null };
+  return { ...unknown, subagent: null, copied: false };
+}
+
+/** From milliseconds or an ISO time. */
+export function timeIn(value: unknown): number | null {
+  const time = typeof value === 'string' ? Date.parse(value) : value;
+  return typeof time === 'number' && time > 0 && time < MAX_TIME ? time : null;
+}
+
+/**
+ * Makes events of what a reader finds in a log, given in order: it joins calls to their results, and gives each event
+ * the words that led to it. The ids of prompts and calls get the agent's in front, so that two agents never share one.
+ */
+export class Conversation<State extends Context = Context> {
+  readonly context: State;
+  /** How many turns have begun with no call open. Reading can start afresh at such a turn. */
+  cleanStarts = 0;
+  readonly #agent: string;
+  readonly #sink: ConversationSink;
+  readonly #open = new Map<string, OpenCall>();
+  /** By speaker, since that speaker's last call that can write. */
+  readonly #remarks = new Map<string | null, Reason[]>();
+  #lastRemark: Reason | undefined;
+  #turn = 0;
+
+  constructor(agent: string, context: State, sink: ConversationSink) {
+    this.#agent = agent;
+    this.context = context;
+    this.#sink = sink;
+  }
+
+  /** The user's message, which starts a turn. */
+  prompt(id: string, time: number, text: string): void {
+    this.#turn++;
+    for (const [key, call] of this.#open) if (call.turn < this.#turn - 1) this.close(key, null);
+    if (this.#open.size === 0) this.cleanStarts++;
+    const proposal = mayBeReply(text) ? this.#lastRemark : undefined;
+    this.#lastRemark = undefined;
+    this.#remarks.delete(null);
+    this.context.prompt = id;
+    const reasons: Reason[] = proposal ? [{ ...proposal, kind: 'proposal' }] : [];
+    this.#report({ id: this.#own(id), kind: 'prompt', time, text, reasons });
+  }
+
+  /** What the user typed while the agent was at work. */
+  interjection(id: string, time: number, text: string): void {
+    this.#report({ id: this.#own(id), kind: 'prompt', time, text });
+  }
+
+  /** What the agent wrote for the user to read. */
+  said(time: number, words: string | null): void {
+    const text = spokenText(words ?? '');
+    const remarks = entry(this.#remarks, this.context.subagent, () => []);
+    if (text === '' || remarks.at(-1)?.text === text) return;
+    // Findings are long, and "Let me look at that" is short.
+    if (remarks.length === MAX_REMARKS) remarks.sort((a, b) => b.text.length - a.text.length).pop();
+    remarks.push({ kind: 'narration', text, time });
+    if (this.context.subagent === null) this.#lastRemark = remarks.at(-1);
+  }
+
+  /** `key` is what the result will name. The first call that can write takes what was said so far. */
+  open(key: string, call: Call): void {
+    this.close(key, null);
+    const mayWrite = ['edit', 'shell', 'subagent'].includes(call.action.kind);
+    const narration = (mayWrite && this.#remarks.get(this.context.subagent)?.splice(0)) || [];
+    this.#open.set(key, { ...call, context: { ...this.context }, narration, turn: this.#turn });
+  }
+
+  openCall(key: string): Readonly<OpenCall> | undefined {
+    return this.#open.get(key);
+  }
+
+  /** With no result, the call is given up. */
+  close(key: string, result: Result | null): void {
+    const call = this.#open.get(key);
+    this.#open.delete(key);
+    if (call) this.#reportCall(call, result);
+  }
+
+  /** For a call that turns out not to be the agent's. */
+  discard(key: string): void {
+    this.#open.delete(key);
+  }
+
+  /** Reports the calls that have no result yet. */
+  pause(): void {
+    for (const call of this.#open.values()) this.#reportCall(call, null);
+  }
+
+  /** Ties a subagent to the call that started it. */
+  launched(id: string, type: string | null, call: Pick<OpenCall, 'id' | 'time' | 'context'>): void {
+    const { session, prompt, cwd, subagent } = call.context;
+    const facts = { id, type, session, prompt: prompt && this.#own(prompt), call: this.#own(call.id) };
+    this.#sink.subagent({ ...facts, parent: subagent }, { session, cwd, time: call.time });
+  }
+
+  /** The subagent that is acting has begun. */
+  started(time: number, type: string | null, task: string | null): void {
+    const id = this.context.subagent;
+    if (id === null) return;
+    this.#report({ id: subagentStartId(id), kind: 'subagent', time, text: task, subagent: { id, type } });
+  }
+
+  /** Whoever is acting has finished their turn. */
+  stopped(time: number): void {
+    const { subagent, prompt } = this.context;
+    if (subagent !== null) this.#report({ id: subagentStopId(subagent), kind: 'subagent-stop', time, ended: time });
+    else if (prompt !== null) this.#report({ id: stopId(this.#own(prompt)), kind: 'stop', time, ended: time });
+  }
+
+  titled(title: string | null): void {
+    const { session, subagent } = this.context;
+    if (title && session !== null && subagent === null) this.#sink.session(session, { title, titleKind: 'generated' });
+  }
+
+  #reportCall(call: OpenCall, result: Result | null): void {
+    const { outcome = 'unknown', ended = null, action = call.action, words } = result ?? {};
+    const reasons = [...call.narration];
+    const typed = outcome === 'denied' ? 'feedback' : outcome === 'ok' && action.kind === 'question' ? 'answer' : null;
+    if (typed && words?.trim()) reasons.push({ kind: typed, text: words.trim(), time: ended ?? call.time });
+    const common = { id: this.#own(call.id), time: call.time, tool: call.tool, outcome, ended, reasons };
+    const report = (fields: Pick<AgentEvent, 'kind'> & Partial<AgentEvent>): void =>
+      this.#report({ ...common, ...fields }, call.context);
+
+    switch (action.kind) {
+      case 'edit': {
+        if (action.files.length === 0) report({ kind: 'edit' });
+        if (action.files.length === 0 && outcome === 'ok') this.#sink.unreadable();
+        // An event has one path. Its id must not depend on the order in which a record lists them.
+        const files = action.files.toSorted((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
+        for (const [index, { path, edits }] of files.entries()) {
+          const further = index > 0 && { id: `${common.id}:${index}`, reasons: [] };
+          // Writing takes no time, so a call with no result is waiting for approval.
+          report({ kind: 'edit', path, edits: result ? edits : [], observed: action.observed ?? false, ...further });
+        }
+        break;
+      }
+      case 'shell': {
+        const { command, cwd, isPosix } = action;
+        if (command === null && outcome === 'ok') this.#sink.unreadable();
+        const edits = command !== null && isPosix ? shellEdits(command, cwd, { succeeded: outcome !== 'failed' }) : [];
+        report({ kind: 'shell', text: command, cwd, edits });
+        break;
+      }
+      case 'read':
+        report({ kind: 'read', path: action.path });
+        break;
+      case 'subagent':
+        if (action.task) reasons.push({ kind: 'task', text: action.task, time: call.time });
+        report({ kind: 'subagent', text: action.title ?? action.task, subagent: null });
+        break;
+      default:
+        report({ kind: 'tool', text: action.kind === 'tool' ? summaryOf(action.input) : null });
+    }
+  }
+
+  #report(fields: Pick<AgentEvent, 'id' | 'kind' | 'time'> & Partial<AgentEvent>, at: Context = this.context): void {
+    const { session, prompt, model, permissionMode, cwd, branch, subagent, copied } = at;
+    const place = { agent: this.#agent, session, model, permissionMode, cwd, branch, copied };
+    const cause = { prompt: prompt && this.#own(prompt), subagent: subagent ? { id: subagent, type: null } : null };
+    this.#sink.event(newEvent({ source: 'transcript', outcome: 'ok', ...place, ...cause, ...fields }));
+  }
+
+  #own(id: string): string {
+    return `${this.#agent}:${id}`;
+  }
+}

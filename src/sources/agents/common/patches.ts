@@ -1,0 +1,54 @@
+import { parsePatch } from 'diff';
+import type { EditContent, Hunk, Replacement } from '../../../model/edit.ts';
+import { hunksFromPatch, plainText } from '../../patch.ts';
+import { type FileChange, fileChange, pathIn } from './actions.ts';
+
+const FILE_HEADER = /^\*\*\* (Add|Update|Delete) File: (.+)$/gm;
+const MOVE = /^\*\*\* Move to: (.+)$/m;
+
+/** The hunks of a unified diff of one file, or null when it is none. */
+export function hunksOfDiff(diff: unknown): Hunk[] | null {
+  if (typeof diff !== 'string') return null;
+  try {
+    // Codex ends the diff of a move with a remark.
+    const hunks = parsePatch(diff.replace(/\n+Moved to: .*$/, '\n')).flatMap((file) => file.hunks);
+    return hunks.length === 0 && /^[+-](?!--|\+\+)/m.test(diff) ? null : hunksFromPatch(hunks);
+  } catch {
+    return null;
+  }
+}
+
+/** What a patch in OpenAI's `*** Begin Patch` format asks for. Its hunks have no line numbers. */
+export function changesOfPatch(patch: unknown, cwd: string | null): FileChange[] {
+  if (typeof patch !== 'string') return [];
+  const [text = ''] = plainText(patch).split(/^\*\*\* End Patch/m);
+  const [, ...parts] = text.split(FILE_HEADER);
+  const changes: FileChange[] = [];
+  for (let index = 0; index < parts.length; index += 3) {
+    const [verb, name = '', body = ''] = parts.slice(index, index + 3);
+    const path = pathIn(name.trim(), cwd);
+    if (path === null) continue;
+    const rows = body.replace(/^\n|\n$/g, '').split('\n');
+    if (verb === 'Delete') changes.push(fileChange(path, { form: 'delete' }));
+    // It also overwrites a file that is there.
+    else if (verb === 'Add') changes.push(fileChange(path, { form: 'write', text: side(rows, '+'), created: null }));
+    else changes.push(fileChange(path, updateOf(rows), pathIn(MOVE.exec(body)?.[1]?.trim(), cwd)));
+  }
+  return changes;
+}
+
+function updateOf(rows: string[]): EditContent | null {
+  const hunks: string[][] = [[]];
+  for (const row of rows) {
+    if (row.startsWith('@@')) hunks.push([]);
+    else hunks.at(-1)?.push(row || ' ');
+  }
+  const replacements = hunks
+    .map((hunk): Replacement => ({ oldText: side(hunk, ' -'), newText: side(hunk, ' +'), all: false }))
+    .filter(({ oldText, newText }) => oldText !== newText);
+  return replacements.length ? { form: 'replace', replacements } : null;
+}
+
+function side(rows: string[], signs: string): string {
+  return rows.flatMap((row) => (row !== '' && signs.includes(row.charAt(0)) ? `${row.slice(1)}\n` : [])).join('');
+}

@@ -1,0 +1,22 @@
+import path from 'node:path';
+import type { Environment } from '../../../util/environment.ts';
+import type { AgentAdapter } from '../adapter.ts';
+import { findFiles } from '../common/find.ts';
+
+function folderOf({ variables, home }: Environment): string {
+  return path.resolve(variables.COPILOT_HOME || path.join(home, '.copilot'), 'session-state');
+}
+
+export const copilot: AgentAdapter = {
+  id: 'copilot',
+  parserVersion: 1,
+  logFolders: (environment) => [{ path: folderOf(environment), depth: 1 }],
+  findLogs: (environment, onError) => [
+    ...findFiles(folderOf(environment), [/./, /^events\.jsonl$/], onError),
+    // Older clients gave a session no folder.
+    ...findFiles(folderOf(environment), [/\.jsonl$/], onError),
+  ],
+  logId: (log) => log,
+  editTraits: (tool) => ({ replacesWholeFile: tool === 'create', mayEvenOutLineEndings: tool !== 'create' }),
+  loadReader: () => import('./reader.ts'),
+};

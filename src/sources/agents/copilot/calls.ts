@@ -1,0 +1,55 @@
+import type { Outcome } from '../../../model/event.ts';
+import { type Fields, fieldsOf, listOf, numberOf, textOf } from '../../json.ts';
+import { type Action, editOf, pathIn, replaced, shellOf, written } from '../common/actions.ts';
+import type { Result } from '../common/conversation.ts';
+import { changesOfPatch } from '../common/patches.ts';
+
+/** From the arguments: the diff in a result is for display, and may be cut. */
+export function actionOfCall(tool: string, input: unknown, cwd: string | null): Action {
+  const args = fieldsOf(input);
+  const path = pathIn(args.path, cwd);
+  // Older clients had one tool for all work on files.
+  switch (tool === 'str_replace_editor' ? args.command : tool) {
+    case 'create':
+      return editOf(path, written(args.file_text, true));
+    case 'edit':
+    case 'str_replace':
+      return editOf(path, replaced(args.old_str, args.new_str ?? ''));
+    case 'apply_patch':
+      return { kind: 'edit', files: changesOfPatch(args.input ?? input, cwd) };
+    case 'view':
+      return { kind: 'read', path };
+    case 'bash':
+      return shellOf(args.command, cwd);
+    case 'powershell':
+      return { kind: 'shell', command: textOf(args.command), cwd, isPosix: false };
+    case 'task':
+      return { kind: 'subagent', title: textOf(args.description), task: textOf(args.prompt) };
+    case 'ask_user':
+      return { kind: 'question' };
+    default:
+      return { kind: 'tool', input: args };
+  }
+}
+
+/** From the data of `tool.execution_complete`. */
+export function resultOf(action: Action, data: Fields, cwd: string | null): Omit<Result, 'ended'> {
+  const text = textOf(fieldsOf(data.result).content);
+  const outcome = outcomeOf(data, action.kind === 'shell' ? text : null);
+  const landed = listOf(data.fileEdits).map((file) => pathIn(file.path, cwd));
+  if (landed.length === 0 || action.kind === 'shell') {
+    const feedback = /\bfeedback: (.+)/is.exec(textOf(fieldsOf(data.error).message) ?? '')?.[1];
+    return { outcome, words: outcome === 'denied' ? feedback : text };
+  }
+  // A tool that we have never heard of has written.
+  if (action.kind !== 'edit') return { outcome, action: { kind: 'edit', files: [] } };
+  if (outcome === 'ok') return { outcome };
+  // A patch can land in part.
+  return { outcome: 'ok', action: { kind: 'edit', files: action.files.filter(({ path }) => landed.includes(path)) } };
+}
+
+function outcomeOf({ success, error, shellExecution }: Fields, commandOutput: string | null): Outcome {
+  if (success !== true) return /^(?:denied|rejected)$/.test(textOf(fieldsOf(error).code) ?? '') ? 'denied' : 'failed';
+  const code = numberOf(fieldsOf(shellExecution).exitCode) ?? /exit code (\d+)>\s*$/.exec(commandOutput ?? '')?.[1];
+  return Number(code ?? 0) === 0 ? 'ok' : 'failed';
+}

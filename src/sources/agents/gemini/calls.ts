@@ -1,0 +1,59 @@
+import type { EditContent } from '../../../model/edit.ts';
+import type { Outcome } from '../../../model/event.ts';
+import { type Fields, fieldsOf, listOf, numberOf, textOf } from '../../json.ts';
+import { hunksBetween } from '../../patch.ts';
+import { proposedPart } from '../claude-code/file-tools.ts';
+import { type Action, editOf, pathIn, replaced, shellOf, written } from '../common/actions.ts';
+import { hunksOfDiff } from '../common/patches.ts';
+
+/** From one of a message's `toolCalls`, finished or not. */
+export function actionOf(call: Fields, cwd: string | null): Action {
+  const [args, shown] = [fieldsOf(call.args), fieldsOf(call.resultDisplay)];
+  const path = pathIn(shown.filePath ?? args.file_path ?? args.absolute_path, cwd);
+  switch (call.name) {
+    case 'write_file':
+      return edited(path, args, shown, written(args.content, null));
+    case 'replace': {
+      const all = args.allow_multiple === true || (numberOf(args.expected_replacements) ?? 1) > 1;
+      return edited(path, args, shown, replaced(args.old_string, args.new_string, all));
+    }
+    case 'read_file':
+      return { kind: 'read', path };
+    case 'run_shell_command':
+      return shellOf(args.command, pathIn(args.dir_path ?? args.directory, cwd) ?? cwd);
+    case 'invoke_agent':
+      return { kind: 'subagent', title: null, task: textOf(args.prompt) };
+    case 'ask_user':
+      return { kind: 'question' };
+    default:
+      // A tool that we have never heard of is an edit all the same when its result holds a diff.
+      return 'fileDiff' in shown ? edited(path, args, shown, null) : { kind: 'tool', input: args };
+  }
+}
+
+/** Null until the call has finished. */
+export function outcomeOf(call: Fields): Outcome | null {
+  if (call.status === 'cancelled') return 'denied';
+  if (call.status === 'error') return 'failed';
+  if (call.status !== 'success') return null;
+  // The exit code follows the command's own output, which may hold the same words.
+  const hasFailed = call.name === 'run_shell_command' && /^Exit Code: [1-9]/m.test(outputOf(call).slice(-200));
+  return hasFailed ? 'failed' : 'ok';
+}
+
+export function outputOf({ result }: Fields): string {
+  return textOf(fieldsOf(fieldsOf(listOf(result)[0]?.functionResponse).response).output) ?? '';
+}
+
+/** The client corrects what the model asks for, so what it shows goes before the arguments. */
+function edited(path: string | null, args: Fields, shown: Fields, asked: EditContent | null): Action {
+  const [before, after] = [textOf(shown.originalContent), textOf(shown.newContent)];
+  const hunks = (before !== null && after !== null && hunksBetween(before, after)) || hunksOfDiff(shown.fileDiff);
+  if ((numberOf(fieldsOf(shown.diffStat).user_added_lines) ?? 0) > 0) {
+    // The user changed the proposal before accepting it, and the arguments may then be the user's version.
+    const proposal = args.modified_by_user ? args.ai_proposed_content : (args.content ?? args.new_string);
+    return editOf(path, proposedPart(hunks, textOf(proposal) ?? ''), true);
+  }
+  if (shown.isNewFile === true && after !== null) return editOf(path, written(after, true), true);
+  return hunks ? editOf(path, { form: 'patch', hunks }, true) : editOf(path, asked);
+}

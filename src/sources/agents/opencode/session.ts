@@ -1,0 +1,77 @@
+import { type Fields, fieldsOf, nameOf, textOf } from '../../json.ts';
+import { pathIn } from '../common/actions.ts';
+import { type Conversation, timeIn } from '../common/conversation.ts';
+import { actionOf, resultOf, type SeenTexts } from './calls.ts';
+
+/** Stands in place of a prompt before a command that the user ran with `!`. */
+const USERS_COMMAND = 'The following tool was executed by the user';
+
+/** Takes the messages of one session, in order. */
+export class SessionReader {
+  readonly #conversation: Conversation;
+  readonly #created: number;
+  readonly #seen: SeenTexts = new Map();
+  readonly #usersCommands = new Set<unknown>();
+
+  constructor(conversation: Conversation, created: number) {
+    this.#conversation = conversation;
+    this.#created = created;
+  }
+
+  read(id: string, message: Fields, parts: Fields[]): void {
+    const { context } = this.#conversation;
+    const time = timeIn(fieldsOf(message.time).created);
+    if (time === null) return;
+    // A fork copies the messages so far under new ids, with their times.
+    context.copied = time < this.#created;
+    if (message.role === 'user') this.#readUser(id, time, parts);
+    else if (!this.#usersCommands.has(message.parentID)) this.#readAssistant(message, time, parts);
+  }
+
+  #readUser(id: string, time: number, parts: Fields[]): void {
+    const conversation = this.#conversation;
+    const texts = parts.filter((part) => part.type === 'text');
+    if (texts.some((part) => part.synthetic && part.text === USERS_COMMAND)) this.#usersCommands.add(id);
+    const text = texts.flatMap((part) => (part.synthetic ? [] : (textOf(part.text) ?? []))).join('\n');
+    if (text === '' || conversation.context.copied) return;
+    if (conversation.context.subagent === null) conversation.prompt(id, time, unquoted(text));
+    else conversation.started(time, null, null);
+  }
+
+  #readAssistant(message: Fields, time: number, parts: Fields[]): void {
+    const conversation = this.#conversation;
+    const { context } = conversation;
+    context.model = nameOf(message.modelID);
+    context.cwd = pathIn(fieldsOf(message.path).cwd, null) ?? context.cwd;
+    // A summary of the conversation is for the model itself.
+    if (message.mode === 'compaction') return;
+    for (const part of parts) {
+      if (part.type === 'tool') this.#readCall(part, time);
+      else if (part.type === 'text' && !part.synthetic) conversation.said(time, textOf(part.text));
+    }
+    if (message.finish === 'stop') conversation.stopped(timeIn(fieldsOf(message.time).completed) ?? time);
+  }
+
+  #readCall(part: Fields, notBefore: number): void {
+    const conversation = this.#conversation;
+    const [state, tool, key] = [fieldsOf(part.state), nameOf(part.tool), nameOf(part.callID)];
+    // A pending call has no input yet.
+    if (tool === null || key === null || state.status === 'pending') return;
+    // Some providers number their calls anew in each reply. The message's time is one that a fork keeps.
+    const id = `${notBefore}:${key}`;
+    const time = timeIn(fieldsOf(state.time).start) ?? notBefore;
+    conversation.open(id, { id, tool, time, action: actionOf(tool, state, conversation.context.cwd, this.#seen) });
+    const [call, subagent] = [conversation.openCall(id), nameOf(fieldsOf(state.metadata).sessionId)];
+    if (call?.action.kind === 'subagent' && subagent !== null && !call.context.copied)
+      conversation.launched(subagent, nameOf(fieldsOf(state.input).subagent_type), call);
+    conversation.close(id, resultOf(state));
+  }
+}
+
+/** `opencode run` puts quotes around an argument with spaces. */
+function unquoted(prompt: string): string {
+  const inner = prompt.slice(1, -1);
+  return prompt === `"${inner}"` && inner.includes(' ') && !/(?<!\\)"/.test(inner)
+    ? inner.replaceAll('\\"', '"')
+    : prompt;
+}
