@@ -1,22 +1,17 @@
 import { changedLines } from '../diff/changed-lines.ts';
 import { editRows } from '../diff/edit-hunks.ts';
 import type { Edit, EditRow } from '../model/edit.ts';
-import type { TeamMatch } from '../model/team.ts';
-import type { Person, Verdict } from '../model/verdict.ts';
+import type { Verdict } from '../model/verdict.ts';
 import { entry, maxBy, unique } from '../util/collections.ts';
 import { splitLines } from '../util/text.ts';
 import type { AttributedChange, ChangeInfo, ChangeTexts, EditMatches, LineMatch } from './change.ts';
 import { isProven } from './commit-check.ts';
 import { SAME_SAVE_MS } from './thresholds.ts';
-import { betterMatch, decideVerdict, type LineEvidence, type RecorderEvidence } from './verdict.ts';
+import { betterMatch, type ChangeContext, decideVerdict, type LineEvidence } from './verdict.ts';
 
-/** What is known of a change besides the user's edits to its file. */
-export interface ChangeContext {
-  user: Person;
-  /** The commit check found that the user's evidence accounts for the commit. */
+export interface ChangeFacts extends ChangeContext {
+  /** Another file shows that this commit by someone else carries the user's work. */
   passedCommitCheck: boolean;
-  team: { matches: ReadonlyMap<number, TeamMatch>; coversCommit: boolean } | null;
-  recorder: RecorderEvidence;
   /** When the call that made an edit came back. */
   endOf(edit: Edit): number;
 }
@@ -26,13 +21,13 @@ export class ChangeVerdicts {
   readonly change: ChangeInfo;
   /** For each line whose layout is all that changed, its index in the text before. */
   readonly reformatted: ReadonlyMap<number, number>;
-  readonly #context: ChangeContext;
+  readonly #context: ChangeFacts;
   readonly #matches: EditMatches | undefined;
   readonly #verdicts = new Map<LineEvidence['match'], Verdict>();
   readonly #asReformatted = new Map<Verdict, Verdict>();
   #shown: Set<number | undefined> | undefined;
 
-  constructor(attributed: AttributedChange, context: ChangeContext) {
+  constructor(attributed: AttributedChange, context: ChangeFacts) {
     this.change = attributed.change;
     this.reformatted = attributed.reformatted;
     this.#context = context;
@@ -91,13 +86,9 @@ export class ChangeVerdicts {
   }
 
   #verdictOf(match: LineEvidence['match']): Verdict {
-    return entry(this.#verdicts, match, () => {
-      const { user, recorder, team, passedCommitCheck } = this.#context;
-      const isCommitExplained = Boolean(
-        this.#matches?.latest || passedCommitCheck || team?.coversCommit || team?.matches.size,
-      );
-      return decideVerdict({ change: this.change, user, match, isCommitExplained, recorder });
-    });
+    return entry(this.#verdicts, match, () =>
+      decideVerdict({ ...this.#context, change: this.change, match, latest: this.#matches?.latest }),
+    );
   }
 }
 

@@ -1,16 +1,21 @@
+import { CLAUDE_CODE } from '../model/event.ts';
 import type { Commit } from '../model/verdict.ts';
 
 /** The tool that a commit's own metadata gives credit to. */
 export interface NamedTool {
   actor: 'claude' | 'bot';
   tool: string | null;
+  /** The id that its own records have, if cc-blame reads them. */
+  agent: string;
   model: string | null;
   /** The tool is the author, and not just named in a trailer. */
   isAuthor: boolean;
 }
 
 // People are called Claude, Devin or Jules too, so a first name alone is never enough.
-const CLAUDE = /<noreply@anthropic\.com>|^claude(?:\[bot\]| code\b| (?:opus|sonnet|haiku)\b|:)|^claude$/i;
+const CLAUDE =
+  /<noreply@anthropic\.com>|^claude(?:\[bot\]| code\b| (?:opus|sonnet|haiku)\b|:| <[^>]*@anthropic\.com>)|^claude$/i;
+const CLAUDE_MODEL = /^Claude (?!Code\b)(?:[\d.]+ [A-Z]\w+|[A-Z]\w+ [\d.]+)/;
 const OTHER_TOOLS: [tool: string, sign: RegExp][] = [
   ['Cursor', /cursoragent@cursor\.com|^cursor(?: agent)?(?: <|$)/i],
   ['Copilot', /^(?:github )?copilot\b|\+copilot@users\.noreply/i],
@@ -23,20 +28,24 @@ const OTHER_TOOLS: [tool: string, sign: RegExp][] = [
   ['Renovate', /@renovateapp\.com>/i],
 ];
 
-export function toolNamedBy({ author, trailers }: Commit): NamedTool | undefined {
-  const identity = `${author.name} <${author.email}>`;
-  const own = toolIn(identity);
-  if (own) return { ...own, isAuthor: true };
-  const robot = /^(.*?)\[bot\]|^(\S+[-_]bot) </i.exec(identity);
-  if (robot) return { actor: 'bot', tool: robot[1] ?? robot[2] ?? null, model: null, isAuthor: true };
-  const named = trailers.flatMap((credit) => toolIn(credit) ?? []);
-  const tool = named.find(({ actor }) => actor === 'claude') ?? named[0];
-  return tool && { ...tool, isAuthor: false };
+/** The author first, if that is a tool; then those in its trailers, Claude before others. */
+export function toolsNamedBy(commit: Commit | null): NamedTool[] {
+  if (!commit) return [];
+  const identity = `${commit.author.name} <${commit.author.email}>`;
+  const [, app, account = app] = /^(.*?)\[bot\]|^(\S+[-_]bot) </i.exec(identity) ?? [];
+  const author = toolIn(identity) ?? (account === undefined ? undefined : bot(account));
+  const named = commit.trailers.flatMap((trailer) => toolIn(trailer) ?? []);
+  named.sort((a, b) => Number(a.actor === 'bot') - Number(b.actor === 'bot'));
+  return author ? [{ ...author, isAuthor: true }, ...named] : named;
 }
 
-function toolIn(identity: string): Omit<NamedTool, 'isAuthor'> | undefined {
-  if (CLAUDE.test(identity))
-    return { actor: 'claude', tool: null, model: /^Claude (?:Opus|Sonnet|Haiku) [\d.]+/.exec(identity)?.[0] ?? null };
+function toolIn(identity: string): NamedTool | undefined {
+  const model = CLAUDE_MODEL.exec(identity)?.[0] ?? null;
+  if (CLAUDE.test(identity)) return { actor: 'claude', tool: null, agent: CLAUDE_CODE, model, isAuthor: false };
   const [tool] = OTHER_TOOLS.find(([, sign]) => sign.test(identity)) ?? [];
-  return tool ? { actor: 'bot', tool, model: null } : undefined;
+  return tool ? bot(tool) : undefined;
+}
+
+function bot(tool: string): NamedTool {
+  return { actor: 'bot', tool, agent: tool.toLowerCase(), model: null, isAuthor: false };
 }

@@ -3,49 +3,59 @@ import type { Person, Verdict } from '../model/verdict.ts';
 import { endOfSecond } from '../util/git-time.ts';
 import type { ChangeInfo, LineMatch } from './change.ts';
 import { MAX_COMMIT_DELAY_MS } from './thresholds.ts';
-import { type NamedTool, toolNamedBy } from './trailers.ts';
+import { type CommitSession, clearsFile } from './trailer-check.ts';
+import { type NamedTool, toolsNamedBy } from './trailers.ts';
 
-/** What the recorder knows of one file. */
-export interface RecorderEvidence {
-  /** When it could not see what changed there. */
-  gaps: readonly { time: number; ended: number | null }[];
-  /** Whether it would have seen any change by Claude between two times. */
-  watched(from: number, to: number): boolean;
-  /** When the file was last committed before the change, if the recorder was there by then. */
+/** What is known of a change besides the edits that match it. */
+export interface ChangeContext {
+  user: Person;
+  /** When the file was last committed before, where that matters and is known. */
   previousCommit: number | null;
+  /** When the recorder could not see what changed in the file. */
+  gaps: readonly { time: number; ended: number | null }[];
+  /** When the user's own evidence begins. */
+  evidenceSince: number;
+  /** Whether the recorder reported anything in this repository between two times. */
+  recorderRan(from: number, to: number): boolean;
+  sessions: readonly CommitSession[];
+  /** A shallow clone's history ends here, so the commit only seems to add every line. */
+  isBoundary: boolean;
+  team: {
+    matches: ReadonlyMap<number, TeamMatch>;
+    /** The author has published evidence from that time. */
+    coversAuthor: boolean;
+    /** It shows that the commit's trailer does not stand for this file. */
+    clearsFile: boolean;
+  } | null;
 }
 
 /** All that bears on the verdict on one line. */
-export interface LineEvidence {
+export interface LineEvidence extends ChangeContext {
   change: ChangeInfo;
-  user: Person;
   match: LineMatch | TeamMatch | undefined;
-  /** An edit or team evidence accounts for some line of the commit. */
-  isCommitExplained: boolean;
-  recorder: RecorderEvidence;
+  /** The newest edit that has a part in the change, on whichever line. */
+  latest: LineMatch | undefined;
 }
 
-type Rule = (line: LineEvidence, tool: NamedTool | undefined) => Partial<Verdict> | undefined;
+type Decision = Partial<Verdict> | undefined;
 
 /** The first rule that applies wins. Where none does, the line is its git author's. */
-const RULES: Rule[] = [
+const RULES: ((line: LineEvidence) => Decision)[] = [
   matchedEdit,
   teamEvidence,
-  toolIsAuthor,
+  botIsAuthor,
+  shallowBoundary,
+  agentIsAuthor,
   recorderGap,
-  botTrailer,
-  recorderSawPerson,
-  agentTrailer,
+  trailer,
 ];
 
 export function decideVerdict(line: LineEvidence): Verdict {
-  const { commit } = line.change;
-  const tool = commit ? toolNamedBy(commit) : undefined;
   for (const rule of RULES) {
-    const decided = rule(line, tool);
-    if (decided) return { ...gitAuthor(line), ...decided };
+    const decided = rule(line);
+    if (decided) return { ...gitAuthor(line), covered: true, ...decided };
   }
-  return gitAuthor(line);
+  return { ...gitAuthor(line), ...howWellWatched(line) };
 }
 
 /** The user's own evidence goes before a teammate's, unless it is a guess and theirs is not. */
@@ -53,45 +63,56 @@ export function betterMatch(own: LineMatch | undefined, team: TeamMatch | undefi
   return own?.confidence === 'certain' || team?.confidence !== 'certain' ? (own ?? team) : team;
 }
 
-function matchedEdit({ match, change, recorder }: LineEvidence): ReturnType<Rule> {
+function matchedEdit({ match, change }: LineEvidence): Decision {
   if (!match || !('edit' in match)) return undefined;
-  const { actor, basis, edit } = match;
+  const { actor, confidence, basis, edit } = match;
   const { source, session, subagent, model } = edit;
-  const confidence = actor === 'mixed' && recorder.watched(edit.time, timeOf(change)) ? 'certain' : match.confidence;
   const time = edit.timed ? edit.time : timeOf(change);
   return { actor, confidence, basis, edit, source, session, subagent, model, time };
 }
 
-function teamEvidence({ match, change }: LineEvidence): ReturnType<Rule> {
+function teamEvidence({ match, change }: LineEvidence): Decision {
   if (!match || 'edit' in match) return undefined;
-  return { ...match, source: 'shared', basis: 'shared', time: match.time ?? timeOf(change) };
+  // Earlier versions published `mixed` as certain. Nothing shows who altered the line.
+  const confidence = match.actor === 'mixed' ? 'likely' : match.confidence;
+  return { ...match, confidence, source: 'shared', basis: 'shared', time: match.time ?? timeOf(change) };
 }
 
-/** Claude often commits what a person typed, so its name counts only when nothing better is known of the commit. */
-function toolIsAuthor({ isCommitExplained }: LineEvidence, tool: NamedTool | undefined): ReturnType<Rule> {
-  return tool?.isAuthor && (tool.actor === 'bot' || !isCommitExplained) ? namedTool(tool) : undefined;
+function botIsAuthor({ change }: LineEvidence): Decision {
+  return namedTool(toolsNamedBy(change.commit).find(({ isAuthor, actor }) => isAuthor && actor === 'bot'));
 }
 
-function recorderGap({ change, recorder }: LineEvidence): ReturnType<Rule> {
-  const from = recorder.previousCommit ?? timeOf(change) - MAX_COMMIT_DELAY_MS;
-  const overlaps = recorder.gaps.some(
-    ({ time, ended }) => time < endOfSecond(timeOf(change)) && (ended ?? from) >= from,
-  );
+function shallowBoundary({ isBoundary, change }: LineEvidence): Decision {
+  if (!isBoundary) return undefined;
+  const isByTool = toolsNamedBy(change.commit).some(({ isAuthor }) => isAuthor);
+  return isByTool ? { actor: 'unknown', source: 'commit', basis: 'commit' } : { covered: false };
+}
+
+function agentIsAuthor(line: LineEvidence): Decision {
+  return namedTool(toolsNamedBy(line.change.commit).find((tool) => tool.isAuthor && stands(tool, line)));
+}
+
+function recorderGap({ change, gaps, previousCommit }: LineEvidence): Decision {
+  const from = previousCommit ?? timeOf(change) - MAX_COMMIT_DELAY_MS;
+  const overlaps = gaps.some(({ time, ended }) => time < endOfSecond(timeOf(change)) && (ended ?? from) >= from);
   return change.byUser && overlaps ? { actor: 'unknown', source: 'hook', basis: 'gap' } : undefined;
 }
 
-function botTrailer({ isCommitExplained }: LineEvidence, tool: NamedTool | undefined): ReturnType<Rule> {
-  return tool?.actor === 'bot' && !isCommitExplained ? namedTool(tool) : undefined;
+function trailer(line: LineEvidence): Decision {
+  return namedTool(toolsNamedBy(line.change.commit).find((tool) => stands(tool, line)));
 }
 
-function recorderSawPerson({ change, recorder }: LineEvidence): ReturnType<Rule> {
-  const until = change.commit?.committed ?? timeOf(change);
-  const wasWatched = change.byUser && recorder.watched(recorder.previousCommit ?? 0, until);
-  return wasWatched ? { confidence: 'certain', basis: 'watched' } : undefined;
+/** A tool's name is a guess for a whole file, so it gives way to anything that is known of that file. */
+function stands({ agent }: NamedTool, { change, latest, team, sessions, previousCommit }: LineEvidence): boolean {
+  if (latest || team?.matches.size || team?.clearsFile) return false;
+  return !clearsFile(sessions, agent, change.ref.path, previousCommit);
 }
 
-function agentTrailer({ isCommitExplained }: LineEvidence, tool: NamedTool | undefined): ReturnType<Rule> {
-  return tool && !isCommitExplained ? namedTool(tool) : undefined;
+/** The absence of a record proves nothing, so a person is never `certain`. It says more where records were being made. */
+function howWellWatched({ change, latest, team, evidenceSince, recorderRan }: LineEvidence): Decision {
+  const end = endOfSecond(timeOf(change));
+  if (change.byUser && recorderRan(end - MAX_COMMIT_DELAY_MS, end)) return { basis: 'watched', covered: true };
+  return { covered: Boolean((change.byUser && evidenceSince < end) || latest || team?.coversAuthor) };
 }
 
 function gitAuthor({ change, user }: LineEvidence): Verdict {
@@ -100,6 +121,7 @@ function gitAuthor({ change, user }: LineEvidence): Verdict {
     confidence: 'likely',
     source: 'git',
     basis: 'no-evidence',
+    covered: false,
     commit: change.commit,
     author: change.commit?.author ?? user,
     mine: change.byUser,
@@ -114,8 +136,8 @@ function gitAuthor({ change, user }: LineEvidence): Verdict {
   };
 }
 
-function namedTool({ actor, tool, model }: NamedTool): Partial<Verdict> {
-  return { actor, tool, model, source: 'commit', basis: 'commit' };
+function namedTool(named: NamedTool | undefined): Decision {
+  return named && { actor: named.actor, tool: named.tool, model: named.model, source: 'commit', basis: 'commit' };
 }
 
 function timeOf({ modified, authored }: ChangeInfo): number {

@@ -20,7 +20,7 @@ export function historySettings(repository: Repository, config: GitConfig, varia
   try {
     return JSON.stringify([
       mailmaps.map((file) => (fs.existsSync(file) ? fs.readFileSync(file, 'latin1') : '')),
-      [...config].filter(([key]) => /^(?:trailer\.|diff\.ignoresubmodules|core\.comment)/.test(key)),
+      [...config].filter(([key]) => key === 'diff.ignoresubmodules'),
     ]);
   } catch {
     return null;

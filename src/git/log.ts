@@ -3,14 +3,14 @@ import { type FileDelta, readDeltas } from './deltas.ts';
 import { limitTo } from './quoting.ts';
 import type { Repository } from './repository.ts';
 import { git } from './run.ts';
+import { trailersIn } from './trailers.ts';
 
 export interface LoggedCommit extends Commit {
   /** For a merge, only the files that differ from every parent. */
   files: FileDelta[];
 }
 
-const TRAILERS = '%(trailers:key=Co-authored-by,key=Assisted-by,key=Generated-by,valueonly,unfold,separator=%x1f)';
-const FIELDS = ['%H', '%P', '%aN', '%aE', '%cN', '%cE', '%at', '%ct', '%s', TRAILERS];
+const FIELDS = ['%H', '%P', '%aN', '%aE', '%cN', '%cE', '%at', '%ct', '%s', '%B'];
 /** Overrides the user's settings that would change the output. */
 const PLAIN = ['--encoding=UTF-8', '--no-notes', '--no-color', '--no-show-signature', '--no-follow'];
 const FORMAT = ['-z', ...PLAIN, `--format=${FIELDS.join('%x00')}`];
@@ -41,6 +41,11 @@ export function logPathsSince(
 ): Promise<LoggedCommit[]> {
   const walk = ['--full-history', '--parents', '--topo-order', maxAge(since)];
   return readLog(repository, [...walk, ...WITH_FILES, '--no-renames', ...tips, ...limitTo(paths)]);
+}
+
+/** The commits since a time on the first-parent lines from `tips`, without their files. */
+export function logFirstParents(repository: Repository, tips: string[], since: number): Promise<LoggedCommit[]> {
+  return readLog(repository, ['--first-parent', maxAge(since), '--stdin'], `${tips.join('\n')}\n`);
 }
 
 /** The range of commits that are only on other local branches. A damaged branch is left out, as git blame needs none. */
@@ -81,7 +86,7 @@ async function readLog({ root }: Repository, args: string[], input?: string): Pr
       authored,
       committed,
       subject = '',
-      trailers = '',
+      message = '',
     ] = fields.slice(index, index + FIELDS.length);
     const { deltas, next } = readDeltas(fields, index + FIELDS.length);
     index = next;
@@ -93,7 +98,7 @@ async function readLog({ root }: Repository, args: string[], input?: string): Pr
       authored: Number(authored) * 1000,
       committed: Number(committed) * 1000,
       subject,
-      trailers: trailers.split('\x1f').filter(Boolean),
+      trailers: trailersIn(message),
       files: deltas,
     });
   }

@@ -61,6 +61,8 @@ export type TeamMatch = Pick<Verdict, 'actor' | 'confidence' | 'session' | 'suba
 export interface TeamEvidence {
   /** By index in `after`, for a commit's change to the file at `path`. */
   matchesIn(change: { commit: Commit; path: string; after: string }): ReadonlyMap<number, TeamMatch>;
-  /** Whether it explains any line of the commit, in which case the commit's trailers decide nothing. */
-  covers(commit: Commit): boolean;
+  /** Whether it holds a record of the commit's author from that time. */
+  coversAuthor(commit: Commit): boolean;
+  /** Whether it shows that the commit's trailer does not stand for this file. */
+  clears(commit: Commit, path: string): boolean;
 }

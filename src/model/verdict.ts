@@ -44,7 +44,7 @@ export type Basis =
   | 'shared'
   /** The commit's author or a trailer names a tool. */
   | 'commit'
-  /** Nothing points at Claude, and the recorder was on throughout. */
+  /** Nothing points at Claude, and the recorder had been running in this repository that week. */
   | 'watched'
   /** Nothing points at Claude. */
   | 'no-evidence';
@@ -58,7 +58,7 @@ export interface Commit {
   authored: number;
   committed: number;
   subject: string;
-  /** Values of the trailers that name a co-author or an assisting tool. */
+  /** The co-authors and tools that its message credits. */
   trailers: string[];
 }
 
@@ -68,6 +68,8 @@ export interface Verdict {
   confidence: Confidence;
   source: EventSource | 'shared' | 'commit' | 'git';
   basis: Basis;
+  /** False when the git author stands only because there is no record of that person's agents from that time. */
+  covered: boolean;
   /** Null when not committed. */
   commit: Commit | null;
   /** The git author, or the current user for what is not committed. */

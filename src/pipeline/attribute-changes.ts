@@ -1,16 +1,19 @@
 import { inOrder } from '../attribution/candidates.ts';
 import type { AttributedChange, Candidate } from '../attribution/change.ts';
-import { type ChangeContext, ChangeVerdicts } from '../attribution/change-verdicts.ts';
+import { ChangeVerdicts } from '../attribution/change-verdicts.ts';
 import { needsCommitCheck } from '../attribution/commit-check.ts';
 import { isFullyExplained, standAlone } from '../attribution/fresh-edits.ts';
+import type { CommitSession } from '../attribution/trailer-check.ts';
+import { toolsNamedBy } from '../attribution/trailers.ts';
+import type { ChangeContext } from '../attribution/verdict.ts';
 import { type ChangeRef, keyOf } from '../model/change-ref.ts';
 import { chunks, unique } from '../util/collections.ts';
-import { endOfSecond } from '../util/git-time.ts';
+import { earliestCommitAfter, endOfSecond } from '../util/git-time.ts';
 import { attributeFiles, FILES_AT_ONCE, type FileQuestion, namesIn } from './attribute-files.ts';
 import { readChangeTexts } from './change-loader.ts';
 import { checkCommits } from './commit-check.ts';
 import { findCandidates, findCandidatesSince } from './evidence/candidates.ts';
-import { ownContext, recorderStart } from './evidence/own-context.ts';
+import { evidenceSince, ownContext, recorderGaps } from './evidence/own-context.ts';
 import { FileLog } from './history/file-log.ts';
 import { editsUnderFormerNames } from './renames.ts';
 import type { RepoSnapshot } from './snapshot.ts';
@@ -54,12 +57,17 @@ export async function attributeChanges(
   });
 
   const all = jobs.flatMap((job) => job.attributed);
-  const doubtful = all
-    .filter((one) => needsCommitCheck(one, snapshot.user))
-    .flatMap(({ change }) => change.commit ?? []);
+  const doubtful = all.filter(needsCommitCheck).flatMap(({ change }) => change.commit ?? []);
   const passed = await checkCommits(snapshot, log, unique(doubtful));
   const team = await findTeamMatches(snapshot, all);
-  await log.loadSince(namesIn(all.flatMap(({ change }) => (change.byUser ? change.ref : []))), recorderStart(snapshot));
+  const sessions = await findSessionsBehindTrailers(snapshot, all);
+  // Only a gap or a blind spot since a file's previous commit bears on a change to it.
+  const bySessions = all.filter(({ change }) => sessions.get(change.ref.commit ?? '')?.length);
+  const hasGaps = recorderGaps(snapshot).length > 0;
+  const dated = (hasGaps ? all.filter(({ change }) => change.byUser) : bySessions).map(({ change }) => change);
+  const since = earliestCommitAfter(evidenceSince(snapshot));
+  await log.loadSince(namesIn(dated.map(({ ref }) => ref)), since);
+  const previous = new Map(dated.map((change) => [change, log.previousCommitTime(change, since)]));
 
   const verdicts = new Map<ChangeRef, ChangeVerdicts | undefined>();
   for (const { asked, attributed } of jobs) {
@@ -67,7 +75,9 @@ export async function attributeChanges(
     for (const one of attributed) {
       const { change } = one;
       const context = {
-        ...ownContext(snapshot, change, log.previousCommitTime(change, recorderStart(snapshot))),
+        ...ownContext(snapshot, change),
+        previousCommit: previous.get(change) ?? null,
+        sessions: sessions.get(change.ref.commit ?? '') ?? [],
         passedCommitCheck: passed.has(change.ref.commit ?? ''),
         team: team.get(one) ?? null,
       };
@@ -93,6 +103,20 @@ async function findFreshEdits(
   return standAlone(edits) ? edits : null;
 }
 
+/** For the commits whose trailer would decide a file that no edit explains. */
+async function findSessionsBehindTrailers(
+  snapshot: RepoSnapshot,
+  all: readonly AttributedChange[],
+): Promise<Map<string, CommitSession[]>> {
+  const unexplained = all.flatMap(({ change, matches }) => (matches.latest ? [] : (change.commit ?? [])));
+  const commits = unique(unexplained).filter(
+    (commit) => evidenceSince(snapshot) < endOfSecond(commit.committed) && toolsNamedBy(commit).length > 0,
+  );
+  return commits.length
+    ? (await import('./evidence/commit-sessions.ts')).findCommitSessions(snapshot, commits)
+    : new Map();
+}
+
 async function findTeamMatches(
   snapshot: RepoSnapshot,
   all: readonly AttributedChange[],
@@ -111,7 +135,7 @@ async function findTeamMatches(
       const { commit, ref } = one.change;
       if (!commit) continue;
       const matches = team.matchesIn({ commit, path: ref.path, after: textsOf(one.change).after });
-      found.set(one, { matches, coversCommit: team.covers(commit) });
+      found.set(one, { matches, coversAuthor: team.coversAuthor(commit), clearsFile: team.clears(commit, ref.path) });
     }
   }
   return found;

@@ -1,16 +1,11 @@
-import { explainsCommit, isShortlyBefore, madeCommit } from '../attribution/commit-check.ts';
-import { MAX_COMMAND_MS } from '../attribution/thresholds.ts';
+import { isShortlyBefore, provesCommit } from '../attribution/commit-check.ts';
 import type { CacheKey } from '../cache/cache.ts';
 import { evidenceKey } from '../cache/keys.ts';
 import { refOfDelta } from '../git/change-refs.ts';
 import { type LoggedCommit, readCommits } from '../git/log.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
 import type { Commit } from '../model/verdict.ts';
-import { firstEventTime } from '../store/coverage.ts';
-import { editsOfEvent } from '../store/edits.ts';
-import { findEvents } from '../store/events.ts';
 import { groupBy } from '../util/collections.ts';
-import { endOfSecond } from '../util/git-time.ts';
 import { attributeFiles, namesIn } from './attribute-files.ts';
 import { findCandidates } from './evidence/candidates.ts';
 import { knownCheckouts } from './evidence/checkouts.ts';
@@ -18,15 +13,10 @@ import { branchTips } from './history/cached-log.ts';
 import type { FileLog } from './history/file-log.ts';
 import type { RepoSnapshot } from './snapshot.ts';
 
-/**
- * The ids of those commits that the user's evidence accounts for: an edit explains some line of some file, or a session
- * did nothing but make the commit.
- */
-export async function checkCommits(snapshot: RepoSnapshot, log: FileLog, commits: Commit[]): Promise<Set<string>> {
-  const { store, cache, repository } = snapshot;
-  const passed = new Set(commits.filter((commit) => wasOnlyCommitted(snapshot, commit)).map(({ id }) => id));
-  const first = firstEventTime(store);
-  const open = commits.filter(({ id, committed }) => !passed.has(id) && endOfSecond(committed) > first);
+/** The ids of those commits by others in which some file proves to carry the user's work. */
+export async function checkCommits(snapshot: RepoSnapshot, log: FileLog, open: Commit[]): Promise<Set<string>> {
+  const { cache, repository } = snapshot;
+  const passed = new Set<string>();
   if (open.length === 0) return passed;
   const state = evidenceKey(snapshot, 'commit-check', log.tips, await branchTips(snapshot), knownCheckouts(snapshot));
   const keyOf = (id: string): CacheKey => [...state, id];
@@ -44,7 +34,7 @@ export async function checkCommits(snapshot: RepoSnapshot, log: FileLog, commits
     const files = [...groupBy(batch, ({ path, oldPath }) => `${path}\0${oldPath}`).values()];
     const questions = files.map(async (asked) => ({ asked, edits: await findCandidates(snapshot, namesIn(asked)) }));
     for (const attributed of (await attributeFiles(snapshot, log, await Promise.all(questions))).flat())
-      if (explainsCommit(attributed)) passed.add(attributed.change.ref.commit as string);
+      if (provesCommit(attributed)) passed.add(attributed.change.ref.commit as string);
     waiting = waiting.filter(([next]) => next && !passed.has(next.commit ?? ''));
   }
   for (const id of unknown) cache.put(keyOf(id), passed.has(id));
@@ -60,14 +50,4 @@ async function editedFilesOf(snapshot: RepoSnapshot, commit: LoggedCommit): Prom
     .filter(({ edits }) => edits.some((edit) => isShortlyBefore(edit, commit)))
     .sort((a, b) => a.edits.length - b.edits.length)
     .map(({ file }) => refOfDelta(commit.id, file));
-}
-
-/** Whether a session made the commit, as in "commit this for me", without having written or delegated anything. */
-function wasOnlyCommitted({ store, isUser }: RepoSnapshot, commit: Commit): boolean {
-  if (!isUser(commit.author)) return false;
-  const around = { since: commit.authored - MAX_COMMAND_MS, until: endOfSecond(commit.authored) - 1 };
-  const call = findEvents(store, { kinds: ['shell'], ...around }).findLast((one) => madeCommit(one, commit));
-  if (!call?.session) return false;
-  const earlier = findEvents(store, { session: call.session, kinds: ['edit', 'shell', 'subagent'], until: call.time });
-  return earlier.every(({ kind, id }) => kind === 'shell' && editsOfEvent(store, id).length === 0);
 }

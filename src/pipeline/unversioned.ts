@@ -33,5 +33,5 @@ export function attributeUnversioned(snapshot: Snapshot, { path, bytes, modified
   // The one change is all that it asks for.
   work.next();
   const [attributed] = work.next([{ before: '', after: text ?? '' }]).value as [AttributedChange];
-  return new ChangeVerdicts(attributed, ownContext(snapshot, change, null));
+  return new ChangeVerdicts(attributed, ownContext(snapshot, change));
 }

@@ -54,6 +54,7 @@ export function verdictJson(verdict: Verdict): Json {
     model,
     time: isoTime(verdict.time),
     basis,
+    covered: verdict.covered,
     reformatted,
     event: edit?.event ?? null,
     inferredSession: edit?.inferredSession ?? null,

@@ -24,7 +24,7 @@ const FIXED_GROUNDS: Partial<Record<Basis, string>> = {
     'Only the line ending, the tabs or a byte order mark changed. Claude edited the file in this change, and its records show none of those.',
   gap: 'A command ran in this repository before the change, and the recorder could not see what it changed.',
   watched:
-    'The recorder was on at the time, and saw no edit or command of Claude’s write this text. Another tool, machine or config folder would have left no record here.',
+    'The recorder had been running here that week, and saw no edit or command of Claude’s write this text. Another tool, machine or config folder would have left no record here.',
 };
 
 /** The verdict in one plain sentence. */
@@ -71,11 +71,13 @@ export function grounds({ verdict, editsBefore }: Explanation, evidenceSince: nu
     return 'The command spells out this text, but the step that writes it may have been skipped.';
   if (basis === 'command' && confidence === 'certain') return 'The recorder saw the command make this change.';
   if (basis === 'shared') return `Evidence that ${shared?.by.name ?? 'a teammate'} shared through git names this text.`;
+  if (basis === 'commit' && verdict.actor === 'unknown')
+    return 'This shallow clone’s history ends at a commit by Claude, which seems to add every older line.';
   if (basis === 'commit') {
     const named = commit?.trailers.length
       ? `The commit credits ${commit.trailers.join(', ')}`
       : `The commit’s author is ${author.name}`;
-    return `${named}, and no recorded edit explains any of its lines. That says nothing about single lines.`;
+    return `${named}, and no recorded edit explains any of its lines in this file. That says nothing about single lines.`;
   }
   const fixed = FIXED_GROUNDS[basis];
   if (fixed) return fixed;

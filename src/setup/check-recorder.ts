@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { installedSince } from '../ingest/recorder-periods.ts';
 import { amountOf, type Finding, findingsOn, minuteOf } from '../model/finding.ts';
 import { readFailures } from '../recorder/failures.ts';
 import { OUT_OF_TIME } from '../recorder/git.ts';
 import { failureLog } from '../sources/spool/format.ts';
 import { missedCalls, periodOf } from '../store/coverage.ts';
 import { findEvents } from '../store/events.ts';
+import { installedSince } from '../store/installations.ts';
 import type { Store } from '../store/store.ts';
 import type { Environment } from '../util/environment.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';

@@ -1,10 +1,8 @@
 import fs from 'node:fs';
-import { setTimeout } from 'node:timers/promises';
 import type { Repository } from '../git/repository.ts';
-import { askGit, tryGit } from '../git/run.ts';
-import { noteBaseline, startPeriod } from '../ingest/recorder-periods.ts';
+import { tryGit } from '../git/run.ts';
 import { noteArchived } from '../recorder/archive.ts';
-import { Blind, readStatus } from '../recorder/git.ts';
+import { noteInstalled } from '../store/installations.ts';
 import type { Store } from '../store/store.ts';
 import type { Environment } from '../util/environment.ts';
 import { UserError } from '../util/errors.ts';
@@ -35,10 +33,8 @@ export interface InitOptions {
 
 export interface InitPlan extends Plan {
   /** Once the actions are done: notes in the store that the recorder is on. */
-  finish(store: Store): Promise<void>;
+  finish(store: Store): void;
 }
-
-const STATUS_TIMEOUT_MS = 60_000;
 
 export async function planInit(
   environment: Environment,
@@ -64,10 +60,8 @@ export async function planInit(
       `cc-blame is running from a temporary cache, ${programs.command}. The hooks will stop without a word once that is cleared. Install cc-blame with \`npm install --global\`, and run \`cc-blame init\` from there.`,
     );
   }
-  const finish = async (store: Store): Promise<void> => {
-    const installation = { settings, place: own?.root ?? null, needs: [programs.node, programs.recorder] };
-    startPeriod(store, installation, recorder.wasOn);
-    if (repository) await noteDirtyFiles(store, repository.root);
+  const finish = (store: Store): void => {
+    noteInstalled(store, settings, recorder.wasOn);
     if (store.persistent) noteArchived(store.folder);
   };
   return { actions: parts.flatMap((part) => part.actions), notes, finish };
@@ -130,20 +124,4 @@ function planLauncher(programs: Programs): SetupAction[] {
     fs.chmodSync(programs.launcher, 0o700);
   };
   return [{ file: programs.launcher, summary: 'tell git hooks where cc-blame is', apply }];
-}
-
-async function noteDirtyFiles(store: Store, root: string): Promise<void> {
-  // Git keeps whole seconds, so a commit from this very second would pass for one that the recorder watched.
-  const wait =
-    (Number(await askGit(root, ['log', '-1', '--no-show-signature', '--format=%ct'])) + 1) * 1000 - Date.now();
-  if (wait > 0 && wait <= 1000) await setTimeout(wait + 1);
-  try {
-    noteBaseline(store, root, () => {
-      const { dirty, ignored, nested } = readStatus(root, Date.now() + STATUS_TIMEOUT_MS);
-      return [...dirty, ...ignored, ...nested];
-    });
-  } catch (error) {
-    // Without the note, a person's changes are only `likely` theirs until the next commit.
-    if (!(error instanceof Blind)) throw error;
-  }
 }

@@ -78,3 +78,10 @@ export function missedCalls(store: Store, since: number): { time: number; ended:
     since,
   );
 }
+
+/** Whether the recorder reported anything from one of these folders, or below, between two times. */
+export function recorderRanIn(store: Store, folders: readonly string[], from: number, to: number): boolean {
+  const sql = `SELECT 1 FROM events JOIN names ON names.id = cwd, json_each(?) folder
+    WHERE sources & ${SOURCE_BITS.hook} AND time BETWEEN ? AND ? AND instr(name || '/', folder.value || '/') = 1 LIMIT 1`;
+  return store.get(sql, JSON.stringify(folders), from, to) !== undefined;
+}

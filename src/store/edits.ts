@@ -86,6 +86,22 @@ export function editsAt(store: Store, paths: string[], options: { failedToo?: bo
   return rows.map(editFromRow).sort((a, b) => a.time - b.time || a.id - b.id);
 }
 
+type EditOutline = Pick<Edit, 'path' | 'log' | 'session' | 'inferredSession' | 'agent'>;
+
+/** Which session changed which path, from `since` up to `until`. */
+export function editsBetween(store: Store, since: number, until: number): EditOutline[] {
+  return store.all(
+    `SELECT DISTINCT paths.path, inputs.path AS log, e.session, e.inferred_session AS inferredSession, e.agent
+     FROM plain_events e
+     CROSS JOIN edits ON edits.event = e.row
+     JOIN paths ON paths.id = edits.path
+     LEFT JOIN inputs ON inputs.id = e.input AND inputs.kind = 'audit-log'
+     WHERE e.time >= ? AND e.time < ? AND e.timed AND edits.form <> 'restore' AND ${MAY_HAVE_HAPPENED}`,
+    since,
+    until,
+  );
+}
+
 /** What one event wrote, or would have written. */
 export function editsOfEvent(store: Store, event: string): FileEdit[] {
   const rows = store.all<Pick<EditRow, 'path' | 'strength' | 'content'>>(

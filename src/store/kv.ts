@@ -33,8 +33,8 @@ function parse<Value>(json: string): Value | undefined {
   }
 }
 
-/** Earlier versions cached results under these topics. */
-const OLD_CACHE = "notes WHERE topic IN ('workings', 'surprises-unseen')";
+/** Earlier versions kept these only to save time, or to call a person's lines certain. */
+const OLD_CACHE = "notes WHERE topic IN ('workings', 'surprises-unseen', 'recorder-baseline')";
 
 /** Takes no lock when there is nothing to delete. */
 export function deleteOldCache(store: Store): void {

@@ -56,3 +56,10 @@ export function readsBefore(store: Store, { session, time }: Edit): { path: stri
     GROUP BY events.path, events.prompt ORDER BY min(time), min(row)`;
   return store.all(sql, session, time);
 }
+
+/** Whether a subagent's own log, or any of its calls, was read. Its parent's log tells only that it ran. */
+export function hasRecordOfSubagent(store: Store, id: string): boolean {
+  const sql = `SELECT 1 FROM events WHERE subagent = ${NAME_ID} AND kind NOT IN ('subagent', 'subagent-stop')
+    UNION ALL SELECT 1 FROM inputs WHERE instr(path, ?) LIMIT 1`;
+  return store.get(sql, id, id) !== undefined;
+}

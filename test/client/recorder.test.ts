@@ -79,7 +79,7 @@ test('a denied call claims nothing and leaves no gap', async () => {
   expect((await log(repo)).filter(({ kind }) => kind === 'shell' || kind === 'gap')).toMatchObject([
     { outcome: 'denied' },
   ]);
-  expect(certainty(repo, 'table.js')).toEqual(['human certain', 'human certain']);
+  expect(certainty(repo, 'table.js')).toEqual(['human likely', 'human likely']);
 });
 
 test('two sessions at once keep to their own lines', async () => {

@@ -55,13 +55,19 @@ test('a deletion through the shell is Claude’s', () => {
   ]);
 });
 
-test('a person’s first change after init is certain, and the commit is silent', () => {
+test('a person’s first change after init was watched but is not certain, and the commit is silent', () => {
   const { repo, claude } = start();
   claude.read('cart.js').bash('sh gen.sh > /dev/null; rm table.txt');
   repo.append('cart.js', lines('// by hand'));
-  expect(repo.verdicts('cart.js')[2]).toMatchObject({ actor: 'human', confidence: 'certain' });
+  expect(repo.verdicts('cart.js')[2]).toMatchObject({
+    actor: 'human',
+    confidence: 'likely',
+    basis: 'watched',
+    covered: true,
+  });
   expect(commitOutput(repo)).toBe('');
-  expect(repo.verdicts('cart.js').map(({ confidence }) => confidence)).toEqual(['likely', 'likely', 'certain']);
+  expect(repo.verdicts('cart.js').map(({ confidence }) => confidence)).toEqual(['likely', 'likely', 'likely']);
+  expect(repo.verdicts('cart.js')[2].basis).toBe('watched');
 });
 
 test('a file that another program saves during Claude’s tests is not Claude’s', () => {

@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { findRepository } from '../../git/repository.ts';
 import { listWorktrees } from '../../git/worktrees.ts';
-import { restartPeriods } from '../../ingest/recorder-periods.ts';
 import { dropLeftovers } from '../../ingest/spool.ts';
 import { namesSession } from '../../model/agent.ts';
 import { type Amount, countEvidence, forgetEvidence, type Selection } from '../../store/forget.ts';
@@ -30,7 +29,6 @@ export async function forget(
   const { store, cache } = await context.ingest(location, hurried);
   const selection = await select(store, folder, what);
   if (!(await confirm({ selection, amount: countEvidence(store, selection) }))) return null;
-  restartPeriods(store, 'before' in selection ? selection.before : Date.now());
   const amount = forgetEvidence(store, selection);
   dropLeftovers(store.folder, 0);
   cache.clear();

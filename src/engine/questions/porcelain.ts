@@ -1,4 +1,4 @@
-import { toolNamedBy } from '../../attribution/trailers.ts';
+import { toolsNamedBy } from '../../attribution/trailers.ts';
 import { type LineRecord, readLineRecords } from '../../git/line-porcelain.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { type BlamedFile, blameTargets } from '../../queries/blame.ts';
@@ -36,5 +36,5 @@ export async function porcelain(context: Context, request: BlameSettings & { pat
 }
 
 function addsToGit({ actor, source, commit }: Verdict): boolean {
-  return actor !== 'human' && !(source === 'commit' && commit && toolNamedBy(commit)?.isAuthor);
+  return actor !== 'human' && !(source === 'commit' && toolsNamedBy(commit)[0]?.isAuthor);
 }

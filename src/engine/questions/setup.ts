@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import type { Repository } from '../../git/repository.ts';
-import { endPeriod } from '../../ingest/recorder-periods.ts';
 import { type Diagnosis, diagnose } from '../../queries/doctor.ts';
 import { checkGitHooks } from '../../setup/check-git-hooks.ts';
 import { checkRecorder } from '../../setup/check-recorder.ts';
 import { type InitOptions, planInit } from '../../setup/init.ts';
 import { applyPlan, type Plan } from '../../setup/plan.ts';
 import { planUninstall } from '../../setup/uninstall.ts';
+import { noteUninstalled } from '../../store/installations.ts';
 import { UserError } from '../../util/errors.ts';
 import { canonicalPath } from '../../util/paths.ts';
 import { type Context, locate, type Request } from '../context.ts';
@@ -30,7 +30,7 @@ export async function init(context: Context, request: SetupRequest & InitOptions
   if (!(await request.confirm(describe(plan, location.repository)))) return false;
   await applyPlan(plan);
   // Ingesting the history now spares the first commit the wait.
-  await plan.finish((await context.ingest(location, request.hurried)).store);
+  plan.finish((await context.ingest(location, request.hurried)).store);
   return plan.actions.length > 0;
 }
 
@@ -46,7 +46,7 @@ export async function uninstall(
   try {
     if (plan.settings.length && fs.existsSync(stateFolder)) {
       const { store } = await context.ingest({ folder, repository: null, config }, false);
-      for (const file of plan.settings) endPeriod(store, file);
+      for (const file of plan.settings) noteUninstalled(store, file);
     }
   } catch (error) {
     // A store that cannot be used must not stand in the way of leaving.

@@ -107,9 +107,15 @@ async function editsWithCutPaths(snapshot: RepoSnapshot, roots: string[], name: 
 }
 
 async function withOwnersOfLog(snapshot: RepoSnapshot, edit: Edit): Promise<Candidate> {
-  const log = edit.log && pathWithin(snapshot.repository.root, edit.log);
-  const authors = log && snapshot.repository.head ? await authorsOf(snapshot, log) : [];
-  return authors.every(snapshot.isUser) ? edit : withLogOwners(edit, unique(authors.map(({ email }) => email)));
+  const owners = await logOwnersOf(snapshot, edit.log);
+  return owners ? withLogOwners(edit, owners) : edit;
+}
+
+/** The addresses of those who have committed an audit log. Null when it is the user's alone. */
+export async function logOwnersOf(snapshot: RepoSnapshot, log: string | null): Promise<string[] | null> {
+  const name = log && pathWithin(snapshot.repository.root, log);
+  const authors = name && snapshot.repository.head ? await authorsOf(snapshot, name) : [];
+  return authors.every(snapshot.isUser) ? null : unique(authors.map(({ email }) => email));
 }
 
 const authorsOf = perSnapshot(async ({ repository }, name: string) =>

@@ -1,39 +1,32 @@
 import type { ChangeInfo } from '../../attribution/change.ts';
-import type { ChangeContext } from '../../attribution/change-verdicts.ts';
-import { firstPeriodStart, recorderWatched } from '../../ingest/recorder-periods.ts';
+import type { ChangeFacts } from '../../attribution/change-verdicts.ts';
+import { readBoundary } from '../../git/refs.ts';
+import { firstEventTime, recorderRanIn } from '../../store/coverage.ts';
 import { gaps } from '../../store/edits.ts';
 import { eventById } from '../../store/events.ts';
-import { earliestCommitAfter, endOfSecond } from '../../util/git-time.ts';
 import { isAbsolute, pathWithin } from '../../util/paths.ts';
 import { perSnapshot, type Snapshot } from '../snapshot.ts';
 
-const recorderOf = perSnapshot(({ store }: Snapshot) => ({ gaps: gaps(store), watched: recorderWatched(store) }));
+export const recorderGaps = perSnapshot(({ store }: Snapshot) => gaps(store));
+export const evidenceSince = perSnapshot(({ store }: Snapshot) => firstEventTime(store));
+const boundaryOf = perSnapshot(({ repository }: Snapshot) => new Set(repository ? readBoundary(repository) : []));
 
-/** The date of the first commit that the recorder can know anything about. Infinite without the recorder. */
-export const recorderStart = perSnapshot((snapshot: Snapshot) =>
-  earliestCommitAfter(Math.min(firstPeriodStart(snapshot.store), recorderOf(snapshot).gaps[0]?.time ?? Infinity)),
-);
-
-/** What the user's own store knows of a change, besides its edits. */
-export function ownContext(
-  snapshot: Snapshot,
-  { ref, kind }: ChangeInfo,
-  previousCommit: number | null,
-): ChangeContext {
+/** What is known of a change without looking at other changes. */
+export function ownContext(snapshot: Snapshot, { ref, kind }: ChangeInfo): ChangeFacts {
   const { repository, worktrees, store, user } = snapshot;
-  const recorder = recorderOf(snapshot);
   const file = isAbsolute(ref.path) ? ref.path : `${repository?.root}/${ref.path}`;
   const copies = [file, ...worktrees.map((root) => `${root}/${ref.path}`)];
   return {
     user,
-    passedCommitCheck: false,
+    previousCommit: null,
+    gaps: recorderGaps(snapshot).filter((gap) => copies.some((copy) => pathWithin(gap.path, copy) !== null)),
+    evidenceSince: evidenceSince(snapshot),
+    // The recorder compares only the files that git knows.
+    recorderRan: (from, to) => kind !== 'unversioned' && recorderRanIn(store, worktrees, from, to),
+    sessions: [],
+    isBoundary: boundaryOf(snapshot).has(ref.commit ?? ''),
     team: null,
-    recorder: {
-      gaps: recorder.gaps.filter((gap) => copies.some((copy) => pathWithin(gap.path, copy) !== null)),
-      // The recorder compares only the files that git knows.
-      watched: (from, to) => kind !== 'unversioned' && recorder.watched(file, from, endOfSecond(to) - 1),
-      previousCommit,
-    },
+    passedCommitCheck: false,
     endOf: (edit) => eventById(store, edit.event)?.ended ?? edit.time,
   };
 }

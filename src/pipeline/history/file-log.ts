@@ -93,7 +93,6 @@ export class FileLog {
 
   /** When the text that a change started from was authored, if a commit since that time did so. */
   previousCommitTime({ ref, authored, renamesFile }: ChangeInfo, since: number): number | null {
-    if (since === Infinity) return null;
     const { before } = (!renamesFile && this.#refs.get(ref.path)?.get(ref.commit)) || ref;
     const times = this.refsOf(ref.oldPath, since)
       // A blob that is named by commit and path cannot be compared.

@@ -44,6 +44,7 @@ export async function loadTeamEvidence(
       }
       return matches;
     },
-    covers: (commit) => sources.some((source) => source.covers(commit)),
+    coversAuthor: (commit) => sources.some((source) => source.coversAuthor(commit)),
+    clears: (commit, path) => sources.some((source) => source.clears(commit, path)),
   };
 }

@@ -50,7 +50,8 @@ export async function loadNotes(
     }
     return matches;
   };
-  return notes.size ? [{ matchesIn, covers: ({ id }) => notes.has(id) }] : [];
+  const hasNote = ({ id }: Commit): boolean => notes.has(id);
+  return notes.size ? [{ matchesIn, coversAuthor: hasNote, clears: hasNote }] : [];
 }
 
 /** Git splits a notes tree into more folders as it grows, and one tree may hold several depths. */

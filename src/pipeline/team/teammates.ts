@@ -1,5 +1,5 @@
 import { matchOwnCommit } from '../../attribution/team/match.ts';
-import { toolNamedBy } from '../../attribution/trailers.ts';
+import { toolsNamedBy } from '../../attribution/trailers.ts';
 import { refOfDelta } from '../../git/change-refs.ts';
 import { readCommits } from '../../git/log.ts';
 import { publisherId, type TeamRef } from '../../git/team-refs.ts';
@@ -57,7 +57,7 @@ async function evidenceOf(
   const byId = new Map(commits.map((commit) => [commit.id, commit]));
   const published = new Set(publication.manifest.commits);
   // Whether a trailer stands depends on all the files of its commit.
-  const wanting = commits.filter((commit) => toolNamedBy(commit) && !published.has(commit.id));
+  const wanting = commits.filter((commit) => toolsNamedBy(commit).length && !published.has(commit.id));
   const whole = await readCommits(
     snapshot.repository,
     wanting.map(({ id }) => id),
@@ -89,6 +89,7 @@ async function evidenceOf(
       };
       return new Map([...editsOn(commit.id, path, after)].map(([index, edit]) => [index, matchOf(edit)]));
     },
-    covers: ({ id }) => byId.has(id) && (published.has(id) || covered.has(id)),
+    coversAuthor: ({ id }) => byId.has(id),
+    clears: ({ id }) => byId.has(id) && (published.has(id) || covered.has(id)),
   };
 }

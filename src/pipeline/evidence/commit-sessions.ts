@@ -1,0 +1,120 @@
+import { MAX_COMMAND_MS, MAX_COMMIT_DELAY_MS } from '../../attribution/thresholds.ts';
+import { type BlindSpot, type CommitSession, madeCommit, previousOwnCommit } from '../../attribution/trailer-check.ts';
+import { toolsNamedBy } from '../../attribution/trailers.ts';
+import { type LoggedCommit, logFirstParents, readCommits } from '../../git/log.ts';
+import { commandOf } from '../../ingest/overlaps.ts';
+import type { Commit } from '../../model/verdict.ts';
+import { rootsFor } from '../../recorder/repo-roots.ts';
+import { effectsOf } from '../../sources/shell/effects.ts';
+import { isLiteral, mayCover } from '../../sources/shell/words.ts';
+import { editsBetween, editsOfEvent } from '../../store/edits.ts';
+import { findEvents, type StoredEvent } from '../../store/events.ts';
+import { hasRecordOfSubagent } from '../../store/sessions.ts';
+import { groupBy, unique } from '../../util/collections.ts';
+import { statIfThere } from '../../util/fs.ts';
+import { endOfSecond } from '../../util/git-time.ts';
+import { baseName } from '../../util/paths.ts';
+import { cachedLog } from '../history/cached-log.ts';
+import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
+import { logOwnersOf } from './candidates.ts';
+import { knownCheckouts } from './checkouts.ts';
+import { recordedPathsOf } from './recorded-paths.ts';
+
+type SessionName = Pick<StoredEvent, 'session' | 'inferredSession' | 'agent'>;
+
+/** Tools that an agent's own makers did not write can do anything. */
+const FOREIGN_TOOL = /^(?:mcp__|Skill$)/;
+
+const rootsOf = perSnapshot((snapshot) => [...snapshot.worktrees, ...knownCheckouts(snapshot)]);
+
+/** By commit id: the recorded sessions behind it. No text of any file is read. */
+export async function findCommitSessions(
+  snapshot: RepoSnapshot,
+  commits: readonly Commit[],
+): Promise<Map<string, CommitSession[]>> {
+  const ids = commits.map(({ id }) => id);
+  const since = commits.reduce((first, { authored }) => Math.min(first, authored), Infinity) - MAX_COMMIT_DELAY_MS;
+  const [logged, ancestors] = await Promise.all([
+    cachedLog(snapshot, readCommits, ids, { withFiles: true }),
+    cachedLog(snapshot, logFirstParents, ids, since),
+  ]);
+  const byId = new Map(ancestors.map((commit) => [commit.id, commit]));
+  const found = logged.map(async (commit): Promise<[string, CommitSession[]]> => {
+    const making = callsThatMade(snapshot, commit);
+    const names = [...making, ...(await sessionsThatEdited(snapshot, commit, previousOwnCommit(commit, byId)))];
+    const until = Math.max(endOfSecond(commit.authored) - 1, ...making.map(({ time }) => time));
+    const distinct = [...groupBy(names, (name) => name.session ?? name.inferredSession).values()];
+    return [commit.id, distinct.map(([name]) => describe(snapshot, name as SessionName, until))];
+  });
+  return new Map(await Promise.all(found));
+}
+
+function callsThatMade(snapshot: RepoSnapshot, commit: Commit): StoredEvent[] {
+  // Where an agent is set up to commit under its own name, the call shows whose it was.
+  if (!snapshot.isUser(commit.author) && !toolsNamedBy(commit).some(({ isAuthor }) => isAuthor)) return [];
+  return unique([commit.authored, commit.committed])
+    .flatMap((time) =>
+      findEvents(snapshot.store, { kinds: ['shell'], since: time - MAX_COMMAND_MS, until: endOfSecond(time) }),
+    )
+    .filter((call) => call.session && call.outcome !== 'denied' && madeCommit(call, commit) && ranHere(snapshot, call));
+}
+
+async function sessionsThatEdited(snapshot: RepoSnapshot, commit: LoggedCommit, since: number): Promise<SessionName[]> {
+  const paths = groupBy(unique(commit.files.flatMap(({ path, oldPath }) => [path, oldPath])), baseName);
+  const names: SessionName[] = [];
+  // An edit in the previous commit's own second most likely went into that one.
+  for (const edit of editsBetween(snapshot.store, endOfSecond(since), endOfSecond(commit.authored))) {
+    const fitting = paths.get(baseName(edit.path)) ?? [];
+    const recorded = (await Promise.all(fitting.map((path) => recordedPathsOf(snapshot, path)))).flat();
+    if (!recorded.some(({ path }) => path === edit.path)) continue;
+    const owners = await logOwnersOf(snapshot, edit.log);
+    if (owners ? owners.includes(commit.author.email) : snapshot.isUser(commit.author)) names.push(edit);
+  }
+  return names;
+}
+
+function describe(snapshot: RepoSnapshot, { session, agent }: SessionName, until: number): CommitSession {
+  const spots = session === null ? [] : blindSpotsOf(snapshot, session);
+  return { agent, blindSpots: spots.filter(({ time }) => time <= until) };
+}
+
+const blindSpotsOf = perSnapshot((snapshot, session: string): (BlindSpot & { time: number })[] =>
+  findEvents(snapshot.store, { session, kinds: ['shell', 'tool', 'subagent'] })
+    // What the recorder compared, it has either seen or marked as a gap.
+    .filter(({ outcome, sources }) => outcome !== 'denied' && !(sources.includes('hook') && outcome !== 'unknown'))
+    .map((call) => {
+      let reach: BlindSpot['reaches'] | undefined;
+      const reaches = (path: string): boolean => {
+        reach ??= reachOf(snapshot, call);
+        return reach(path);
+      };
+      // A subagent can go on after the call that started it has come back.
+      return { time: call.time, ended: call.kind === 'subagent' ? null : call.ended, reaches };
+    }),
+);
+
+/** Which files a call can have written without leaving an edit. */
+function reachOf(snapshot: RepoSnapshot, call: StoredEvent): BlindSpot['reaches'] {
+  const { store } = snapshot;
+  if (call.kind === 'shell') {
+    const effects = effectsOf(commandOf(call), call.cwd);
+    const runsUnknownProgram = effects.some(({ kind }) => kind === 'opaque') && ranHere(snapshot, call);
+    const patterns = effects.flatMap((effect) =>
+      effect.kind === 'edit' && !isLiteral(effect.path) ? effect.path : [],
+    );
+    return (path) =>
+      runsUnknownProgram ||
+      patterns.some((pattern) => rootsOf(snapshot).some((root) => mayCover(pattern, `${root}/${path}`)));
+  }
+  const isUnseen =
+    call.kind === 'subagent'
+      ? call.outcome !== 'failed' && !(call.subagent && hasRecordOfSubagent(store, call.subagent.id))
+      : FOREIGN_TOOL.test(call.tool ?? '') && editsOfEvent(store, call.id).length === 0;
+  return () => isUnseen;
+}
+
+/** False only for a command that plainly worked in other repositories alone. */
+function ranHere(snapshot: RepoSnapshot, { text, cwd }: StoredEvent): boolean {
+  const roots = cwd && statIfThere(cwd) ? rootsFor(text ?? '', cwd) : [];
+  return roots.length === 0 || roots.some((root) => rootsOf(snapshot).includes(root));
+}

@@ -1,0 +1,28 @@
+import { deleteValues, readValues, writeValue } from './kv.ts';
+import type { Store } from './store.ts';
+
+/** The recorder has been in this Claude Code settings file since `from`, unless the entry has an end. */
+interface Installation {
+  settings: string;
+  from: number;
+  to: number | null;
+}
+
+const TOPIC = 'recorder-period';
+
+/** `wasOn` says that the recorder ran from these settings until now too. */
+export function noteInstalled(store: Store, settings: string, wasOn: boolean): void {
+  if (wasOn && installedSince(store, settings) !== null) return;
+  noteUninstalled(store, settings);
+  writeValue(store, TOPIC, settings, { settings, from: Date.now(), to: null } satisfies Installation);
+}
+
+export function noteUninstalled(store: Store, settings: string): void {
+  for (const [key, one] of readValues<Installation>(store, TOPIC))
+    if (one.settings === settings) deleteValues(store, TOPIC, key);
+}
+
+export function installedSince(store: Store, settings: string): number | null {
+  const all = [...readValues<Installation>(store, TOPIC).values()];
+  return all.find((one) => one.settings === settings && !one.to)?.from ?? null;
+}
