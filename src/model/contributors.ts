@@ -1,5 +1,6 @@
-import { concat } from '../util/collections.ts';
-import { ACTORS, type Actor, isClaude, type Verdict } from './verdict.ts';
+import { concat, unique } from '../util/collections.ts';
+import { isGuess } from './tally.ts';
+import { isClaude, type Verdict } from './verdict.ts';
 
 /** A person, a session or a tool. Guesses are kept apart from what is proven. */
 export interface Contributor {
@@ -10,23 +11,23 @@ export interface Contributor {
   prompt: string | null;
 }
 
-export type ActorCounts = Record<Actor, number>;
-
 /** The same for verdicts that name the same contributor. */
-export function contributorKey({ actor, confidence, mine, author, session, edit, tool, shared }: Verdict): string {
+export function contributorKey(verdict: Verdict): string {
+  const { actor, confidence, mine, author, session, edit, tool, shared } = verdict;
   if (actor === 'human') return mine ? 'you' : `human ${author.name}`;
-  if (actor === 'unknown' || actor === 'bot') return `${actor} ${tool}`;
+  if (actor === 'unknown' || actor === 'bot') return `${actor} ${tool} ${isGuess(verdict)}`;
   return `${actor} ${confidence} ${session ?? edit?.inferredSession ?? author.name} ${shared?.by.name}`;
-}
-
-export function countActors(verdicts: Iterable<Verdict>): ActorCounts {
-  const counts = Object.fromEntries(ACTORS.map((actor) => [actor, 0])) as ActorCounts;
-  for (const { actor } of verdicts) counts[actor]++;
-  return counts;
 }
 
 export function verdictsOf(files: readonly { lines: readonly { verdict: Verdict }[] }[]): Verdict[] {
   return concat(files.map((file) => file.lines.map((line) => line.verdict)));
+}
+
+/** Each verdict that an answer about these files rests on, once. */
+export function verdictsIn(
+  files: readonly { lines: readonly { verdict: Verdict }[]; removed?: Verdict[]; lastTouched: Verdict }[],
+): Verdict[] {
+  return unique([...verdictsOf(files), ...files.flatMap(({ removed = [], lastTouched }) => [...removed, lastTouched])]);
 }
 
 /** The verdicts that put Claude's hand on the file: on added lines, on removed ones, or on the file as a whole. */

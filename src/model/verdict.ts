@@ -87,8 +87,8 @@ export interface Verdict {
   model: string | null;
   /** For `bot`: the tool's name. */
   tool: string | null;
-  /** For source `shared`: whose evidence it is, and the prompt if they chose to share it. */
-  shared: { by: Person; prompt: string | null } | null;
+  /** For source `shared`: whose evidence it is, the prompt if they chose to share it, and whether it is git-ai's. */
+  shared: { by: Person; prompt: string | null; isNote?: true } | null;
 }
 
 export function isClaude({ actor }: Verdict): boolean {

@@ -8,6 +8,7 @@ import { attributeChanges, type VerdictsOf } from '../pipeline/attribute-changes
 import { tipsOf } from '../pipeline/history/file-log.ts';
 import { pickLines, type TracedLine, traceLines } from '../pipeline/history/line-origins.ts';
 import { findLastChanges, findLastCommits, type Traced } from '../pipeline/last-change.ts';
+import { traitsOf } from '../pipeline/path-traits.ts';
 import { isInRepository, type RepoSnapshot, type Snapshot } from '../pipeline/snapshot.ts';
 import { isUnversioned, type Target } from '../pipeline/targets.ts';
 import { attributeUnversioned } from '../pipeline/unversioned.ts';
@@ -31,12 +32,16 @@ export interface BlamedFile {
   kind: 'text' | 'binary' | 'deleted';
   /** False when git does not know the file, and the answer comes from events alone. */
   versioned: boolean;
+  /** A lock file, or one that git's attributes call generated or vendored. */
+  generated: boolean;
   /** The folder it was found in, if it was not named itself. */
   folder: string | null;
   /** Ascending. With `-L`, only the lines asked for. */
   lines: BlamedLine[];
   lastTouched: Verdict;
 }
+
+type Answer = Omit<BlamedFile, 'generated'>;
 
 /** A verdict on every line of each target. */
 export async function blameTargets(
@@ -45,8 +50,17 @@ export async function blameTargets(
   options: BlameOptions = PLAIN_BLAME,
 ): Promise<BlamedFile[]> {
   const inGit = targets.filter((target) => target.mayBeInGit);
-  const answers = isInRepository(snapshot) ? await blameInGit(snapshot, inGit, options) : undefined;
-  return targets.map((target) => answers?.get(target) ?? blameUnversioned(snapshot, target, options));
+  const [traits, answers] = await Promise.all([
+    traitsOf(
+      snapshot,
+      targets.map((target) => target.path),
+    ),
+    isInRepository(snapshot) ? blameInGit(snapshot, inGit, options) : undefined,
+  ]);
+  return targets.map((target) => ({
+    ...(answers?.get(target) ?? blameUnversioned(snapshot, target, options)),
+    generated: traits(target.path).generated,
+  }));
 }
 
 export function blameLine({ index, text, ref, originIndex }: TracedLine, verdictsOf: VerdictsOf): BlamedLine {
@@ -65,7 +79,7 @@ async function blameInGit(
   snapshot: RepoSnapshot,
   targets: readonly Target[],
   options: BlameOptions,
-): Promise<Map<Target, BlamedFile>> {
+): Promise<Map<Target, Answer>> {
   const commit = targets.every((target) => target.commit) ? (targets[0]?.commit ?? null) : null;
   const tips = tipsOf(snapshot, commit);
   const [lastCommits, traces] = await Promise.all([
@@ -80,7 +94,7 @@ async function blameInGit(
     files.map(({ target, lines }) => unique([lastChanges.get(target) ?? [], lines.map((line) => line.ref)].flat())),
   );
 
-  const answers = new Map<Target, BlamedFile>();
+  const answers = new Map<Target, Answer>();
   const finishing = files.map(async ({ target, lines: traced }) => {
     const last = lastChanges.get(target);
     if (!last) return;
@@ -145,7 +159,7 @@ async function traceBefore(snapshot: RepoSnapshot, ref: ChangeRef, options: Blam
   return (await traceLines(snapshot, target, bytes, { ...options, ranges: [] }))?.lines ?? [];
 }
 
-function blameUnversioned(snapshot: Snapshot, target: Target, { ranges }: BlameOptions): BlamedFile {
+function blameUnversioned(snapshot: Snapshot, target: Target, { ranges }: BlameOptions): Answer {
   const verdicts = attributeUnversioned(snapshot, target);
   const { ref } = verdicts.change;
   const texts = splitLines(ref.uncommitted?.text ?? '');

@@ -1,13 +1,15 @@
 import type { BlamedFile } from '../engine/index.ts';
 import type { Contributor } from '../model/contributors.ts';
-import { contributorKey, countActors, verdictsOf } from '../model/contributors.ts';
+import { contributorKey, verdictsOf } from '../model/contributors.ts';
+import { splitGenerated, type Tally, tally } from '../model/tally.ts';
 import { ACTORS, type Verdict } from '../model/verdict.ts';
-import { maxBy, sum } from '../util/collections.ts';
+import { maxBy } from '../util/collections.ts';
 import { paint, type Screen } from './screen.ts';
 import { type Cell, table } from './table.ts';
 import { count, grouped, pad, printable, shortPath, truncate, wrap } from './text.ts';
 import { ago, day } from './time.ts';
-import { ACTOR_COLOURS, ACTOR_WORDS, percent, purpose, shares, who, whoCell, whom } from './who.ts';
+import { caveats, headlineTally, shareOf, shares } from './totals.ts';
+import { ACTOR_COLOURS, ACTOR_WORDS, purpose, who, whoCell, whom } from './who.ts';
 import { widthOf } from './width.ts';
 
 const MAX_NAME_COLUMNS = 24;
@@ -22,7 +24,13 @@ export function renderSummary(
 ): string[] {
   const { path, kind, lines, lastTouched, versioned } = file;
   const size = kind === 'text' ? count(lines.length, 'line') : kind;
-  const facts = [shortPath(screen, path), !versioned && 'not in git', size, shares(countActors(verdictsOf([file])))];
+  const facts = [
+    shortPath(screen, path),
+    !versioned && 'not in git',
+    file.generated && 'generated',
+    size,
+    shares(headlineTally([file])),
+  ];
   const others = contributors.filter(
     ({ verdict }) => contributorKey(verdict) !== contributorKey(lastTouched) && verdict.time <= lastTouched.time,
   );
@@ -32,6 +40,7 @@ export function renderSummary(
   const head = [
     ...wrap(facts.filter(Boolean).join(' · '), screen.width).map((line) => paint(screen, 'bold', line)),
     ...wrap(earlier ? `${last} Before that by ${whom(earlier)}, ${ago(earlier.time)}.` : last, screen.width),
+    ...caveats([file]).flatMap((note) => wrap(note, screen.width)),
   ];
   if (contributors.length === 0) return head;
   const rows = contributors.map((one) => [
@@ -76,37 +85,31 @@ export function renderLines(screen: Screen, { lines }: BlamedFile): string[] {
 
 /** One row a file, with totals. */
 export function renderFolder(screen: Screen, folder: string, files: BlamedFile[]): string[] {
-  const totals = countActors(verdictsOf(files));
-  const lines = sum(files, (file) => file.lines.length);
+  const { counted, apart } = splitGenerated(files);
+  const totals = headlineTally(files);
   const facts = [
     `${shortPath(screen, folder) || '.'}/`,
-    count(files.length, 'file'),
-    count(lines, 'line'),
+    count(counted.length, counted[0]?.generated ? 'generated file' : 'file'),
+    count(totals.total, 'line'),
     shares(totals),
   ];
-  const actors = ACTORS.filter((actor) => actor === 'claude' || actor === 'human' || totals[actor] > 0);
-  const cells = (verdicts: Verdict[]): Cell[] => {
-    const counts = countActors(verdicts);
-    const guess = verdicts.some((verdict) => verdict.actor === 'claude' && verdict.confidence === 'likely') ? '?' : '';
-    return actors.map((actor) =>
-      counts[actor] ? percent(counts[actor], verdicts.length) + (actor === 'claude' ? guess : '') : '',
-    );
-  };
+  const present = tally(verdictsOf(files)).lines;
+  const actors = ACTORS.filter((actor) => actor === 'claude' || actor === 'human' || present[actor] > 0);
+  const cells = (counts: Tally): Cell[] => actors.map((actor) => shareOf(counts, [actor]));
   const showsTime = screen.width >= 110;
-  const rows = files.map((file): Cell[] => [
+  const row = (file: BlamedFile): Cell[] => [
     printable(file.path.slice(folder ? folder.length + 1 : 0)),
     file.kind === 'text' ? grouped(file.lines.length) : file.kind,
-    ...cells(verdictsOf([file])),
+    ...cells(tally(verdictsOf([file]))),
     whoCell(file.lastTouched),
     ...(showsTime ? [ago(file.lastTouched.time)] : []),
-  ]);
-  const total = [
-    { text: 'Total', colour: 'bold' } as const,
-    grouped(lines),
-    ...cells(verdictsOf(files)),
-    '',
-    ...(showsTime ? [''] : []),
   ];
+  const section = (text: string, members: BlamedFile[]): Cell[][] => {
+    const counts = tally(verdictsOf(members));
+    return members.length
+      ? [...members.map(row), [{ text, colour: 'bold' }, grouped(counts.total), ...cells(counts)]]
+      : [];
+  };
   const columns = [
     { title: 'File', keep: 'end' } as const,
     ...['Lines', ...actors.map((actor) => capital(ACTOR_WORDS[actor]))].map(
@@ -117,7 +120,8 @@ export function renderFolder(screen: Screen, folder: string, files: BlamedFile[]
   ];
   return [
     ...wrap(facts.filter(Boolean).join(' · '), screen.width).map((line) => paint(screen, 'bold', line)),
-    ...table(screen, columns, [...rows, total]),
+    ...caveats(files).flatMap((note) => wrap(note, screen.width)),
+    ...table(screen, columns, [...section('Total', counted), ...section('Generated', apart)]),
   ];
 }
 

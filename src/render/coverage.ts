@@ -2,17 +2,20 @@ import type { EvidenceSummary } from '../engine/index.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { canonicalPath } from '../util/paths.ts';
 import { paint, type Screen } from './screen.ts';
-import { count, shortPath, wrap } from './text.ts';
+import { count, oneLine, shortPath, wrap } from './text.ts';
 import { day } from './time.ts';
-import { who } from './who.ts';
+import { isGuess } from '../model/tally.ts';
+import { unique } from '../util/collections.ts';
+
+const MAX_NAMES = 4;
 
 /** The closing lines of an answer: what its marks mean, and how far the evidence reaches. */
 export function footer(screen: Screen, summary: EvidenceSummary, verdicts: Iterable<Verdict>): string[] {
-  const all = [...new Set(verdicts)];
+  const all = unique(verdicts);
   const notes = [
-    all.some((verdict) => who(verdict).endsWith('?')) &&
+    all.some(isGuess) &&
       '? marks a guess; `cc-blame why FILE:LINE` says what it rests on.',
-    coverage(screen, summary),
+    noEvidence(screen, summary, all) ?? sourcesUsed(summary, all),
     summary.damaged > 0 && `${count(summary.damaged, 'damaged record')} had to be skipped; see \`cc-blame doctor\`.`,
     unreadableEdits(summary),
   ];
@@ -23,26 +26,37 @@ export function unreadableEdits({ unreadable }: EvidenceSummary): string | null 
   return unreadable ? `${count(unreadable, 'edit')} in an unknown format could not be read; update cc-blame.` : null;
 }
 
-export function hasEvidence({ periods }: EvidenceSummary): boolean {
-  return Object.values(periods).some(Boolean);
-}
-
-export function noEvidence(screen: Screen, { folders }: EvidenceSummary): string {
-  const places = folders
+/** What to say when neither this machine nor git holds evidence that bears on these verdicts; else null. */
+export function noEvidence(screen: Screen, summary: EvidenceSummary, verdicts: readonly Verdict[]): string | null {
+  if (ownSources(summary) || teamSources(verdicts).length) return null;
+  const places = summary.folders
     .flatMap((folder) => [folder, `${folder}/../audit.log`])
     .map((place) => shortPath(screen, canonicalPath(place)));
   return (
-    `No Claude Code evidence was found in ${places.join(' or ')}, so lines show the git author. ` +
+    `No Claude Code evidence was found in ${places.join(' or ')}, so lines show ${fallback(verdicts)}. ` +
     'If it is kept elsewhere, set CLAUDE_CONFIG_DIR or pass --audit-log FILE; `cc-blame init` records from now on.'
   );
 }
 
-function coverage(screen: Screen, summary: EvidenceSummary): string {
-  if (!hasEvidence(summary)) return noEvidence(screen, summary);
-  const { sessions, periods } = summary;
-  const since = Math.min(...Object.values(periods).flatMap((period) => period?.first ?? []));
-  const kinds = [sessions > 0 && count(sessions, 'session'), periods['audit-log'] && 'an audit log']
-    .filter(Boolean)
-    .join(' and ');
-  return `Evidence: ${kinds} since ${day(since)}. Lines it does not explain show the git author.`;
+function sourcesUsed(summary: EvidenceSummary, verdicts: readonly Verdict[]): string {
+  const sources = [ownSources(summary), ...teamSources(verdicts)].filter(Boolean);
+  return `Evidence: ${sources.join('; ')}. Lines it does not explain show ${fallback(verdicts)}.`;
+}
+
+function ownSources({ sessions, periods }: EvidenceSummary): string | null {
+  const starts = Object.values(periods).flatMap((period) => period?.first ?? []);
+  const kinds = [sessions > 0 && count(sessions, 'session'), periods['audit-log'] && 'an audit log'].filter(Boolean);
+  return starts.length ? `${kinds.join(' and ')} since ${day(Math.min(...starts))}` : null;
+}
+
+function teamSources(verdicts: readonly Verdict[]): string[] {
+  const shared = verdicts.flatMap((verdict) => verdict.shared ?? []);
+  const names = unique(shared.filter(({ isNote }) => !isNote).map(({ by }) => oneLine(by.name || by.email))).sort();
+  const named = names.length > MAX_NAMES ? count(names.length, 'teammate') : names.join(', ');
+  return [...(named ? [`what ${named} shared`] : []), ...(shared.some(({ isNote }) => isNote) ? ['git-ai notes'] : [])];
+}
+
+function fallback(verdicts: readonly Verdict[]): string {
+  const isCredited = verdicts.some(({ source }) => source === 'commit');
+  return `the git author${isCredited ? ', or the tool that their commit credits' : ''}`;
 }

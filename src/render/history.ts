@@ -1,13 +1,13 @@
 import type { ChangeEntry, EditEntry, History } from '../engine/index.ts';
-import { countActors } from '../model/contributors.ts';
+import { tally } from '../model/tally.ts';
 import { ACTORS } from '../model/verdict.ts';
 import { groupBy } from '../util/collections.ts';
 import { codeText } from './blame.ts';
 import { SCHEMA, verdictJson } from './json.ts';
-import { tally } from './report.ts';
 import { type Colour, paint, type Screen } from './screen.ts';
 import { count, grouped, oneLine, pad, printable, shortPath, shortSession, truncate, wrap } from './text.ts';
 import { dayAndMinute, isoTime } from './time.ts';
+import { plusAndMinus } from './totals.ts';
 import { ACTOR_WORDS, whom } from './who.ts';
 import { widthOf } from './width.ts';
 
@@ -78,8 +78,8 @@ export function historyJson({ path, versioned, search, entries }: History): Reco
       status,
       path: entry.path,
       oldPath: status === 'renamed' ? oldPath : null,
-      added: countActors(added.map((line) => line.verdict)),
-      removed: countActors(removed.map((line) => line.verdict)),
+      added: tally(added.map((line) => line.verdict)).lines,
+      removed: tally(removed.map((line) => line.verdict)).lines,
       lastTouched: verdictJson(verdict),
       matches,
     };
@@ -165,7 +165,7 @@ function changeRow(entry: ChangeEntry, search: string | null): Row {
   const { commit, status, oldPath, path, verdict } = entry;
   const [added = [], removed = []] = [entry.added, entry.removed].map((lines) => lines.map((line) => line.verdict));
   const tallies = ACTORS.flatMap((actor) =>
-    tally(added, removed, [actor]) ? `${ACTOR_WORDS[actor]} ${tally(added, removed, [actor])}` : [],
+    plusAndMinus(added, removed, [actor]) ? `${ACTOR_WORDS[actor]} ${plusAndMinus(added, removed, [actor])}` : [],
   );
   const acts = {
     added: 'new file',

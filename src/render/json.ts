@@ -2,6 +2,7 @@ import type { BlamedFile } from '../engine/index.ts';
 import { CLAUDE_CODE } from '../model/event.ts';
 import { isClaude, type Verdict } from '../model/verdict.ts';
 import { isoTime } from './time.ts';
+import { totalsJson } from './totals.ts';
 
 /** Rises only when a field is removed or changes its meaning. */
 export const SCHEMA = 1;
@@ -68,12 +69,13 @@ export function rangesJson(lines: readonly { number: number; verdict: Verdict }[
 }
 
 export function blameJson(files: readonly BlamedFile[]): Json {
-  const fileJson = ({ path, kind, versioned, lines, lastTouched }: BlamedFile): Json => ({
+  const fileJson = ({ path, kind, versioned, generated, lines, lastTouched }: BlamedFile): Json => ({
     path,
     kind,
     versioned,
+    generated,
     ranges: rangesJson(lines),
     lastTouched: verdictJson(lastTouched),
   });
-  return { schema: SCHEMA, files: files.map(fileJson) };
+  return { schema: SCHEMA, files: files.map(fileJson), totals: totalsJson(files) };
 }

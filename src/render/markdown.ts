@@ -1,12 +1,13 @@
 import type { Report, ReportedFile } from '../engine/index.ts';
 import type { Contributor } from '../model/contributors.ts';
-import { claudeVerdicts, countActors, verdictsOf } from '../model/contributors.ts';
+import { claudeVerdicts, verdictsIn, verdictsOf } from '../model/contributors.ts';
+import { isGuess, splitGenerated, tally } from '../model/tally.ts';
 import { ACTORS, type Actor, isClaude, type Verdict } from '../model/verdict.ts';
 import { sum } from '../util/collections.ts';
 import { capital } from './blame.ts';
-import { tally } from './report.ts';
 import { count, grouped, oneLine, printable, truncate } from './text.ts';
-import { ACTOR_WORDS, percent, shares, who } from './who.ts';
+import { caveats, headlineTally, plusAndMinus, shareOf, shares, touchedFiles } from './totals.ts';
+import { ACTOR_WORDS, who } from './who.ts';
 
 /** In bytes. GitHub takes 65,536 characters in a comment; the rest is left for a heading of the user's own. */
 const MAX_COMMENT_CHARS = 64_000;
@@ -24,20 +25,29 @@ export function renderMarkdown(report: Report, sessions: Contributor[], webUrl: 
   const heading = [`### Who wrote ${subject}`, ''];
   if (files.length === 0) return [...heading, 'No changes.'];
 
-  const [added, removed] = [verdictsOf(files), files.flatMap((file) => file.removed)];
-  const present = new Set([...added, ...removed].map(({ actor }) => actor));
+  const { counted, apart } = splitGenerated(files);
+  const present = new Set([...verdictsOf(files), ...files.flatMap((file) => file.removed)].map(({ actor }) => actor));
   const actors = ACTORS.filter((actor) => actor === 'claude' || actor === 'human' || present.has(actor));
-  const touched = files.filter((file) => claudeVerdicts(file).length).length;
-  const newLines = added.length ? ` New lines: ${shares(countActors(added))}.` : '';
+  const newLines = headlineTally(files);
+  const headline = [
+    `**${touchedFiles(files)}.**`,
+    ...(newLines.total ? [`New lines: ${shares(newLines)}.`] : []),
+    ...caveats(files, 'new line'),
+  ];
+  const total = (name: string, members: ReportedFile[]): string => {
+    const [added, removed] = [verdictsOf(members), members.flatMap((file) => file.removed)];
+    return row([name, claudeShare(added), ...actors.map((actor) => plusAndMinus(added, removed, [actor])), '']);
+  };
   const top = [
     ...heading,
-    `**Claude touched ${grouped(touched)} of ${count(files.length, 'file')}.**${newLines}`,
+    headline.join(' '),
     '',
     row(['File', 'Claude’s share', ...actors.map((actor) => capital(ACTOR_WORDS[actor])), 'Claude’s lines']),
     row([':--', '--:', ...actors.map(() => '--:'), ':--']),
-    row(['**Total**', shareOf(added), ...actors.map((actor) => tally(added, removed, [actor])), '']),
+    total('**Total**', counted),
+    ...(apart.length ? [total('**Generated**', apart)] : []),
   ];
-  const hasGuess = files.some((file) => claudeVerdicts(file).some(isGuess));
+  const hasGuess = verdictsIn(files).some(isGuess);
   const bottom = [
     ...sessionTable(sessions),
     '',
@@ -45,7 +55,7 @@ export function renderMarkdown(report: Report, sessions: Contributor[], webUrl: 
   ];
 
   const blobUrl = webUrl && range && `${webUrl}/blob/${range.end}`;
-  const rows = byClaudeShare(files).map((file) => fileRow(file, actors, blobUrl));
+  const rows = [counted, apart].flatMap(byClaudeShare).map((file) => fileRow(file, actors, blobUrl));
   const leftOut = (amount: number): string[] =>
     amount ? ['', `And ${count(amount, 'more file')}, which the total includes.`] : [];
   let room = MAX_COMMENT_CHARS - sum([...top, ...leftOut(rows.length), ...bottom], sizeOf);
@@ -74,7 +84,7 @@ function fileRow(file: ReportedFile, actors: Actor[], blobUrl: string | null): s
   const note = { added: ' (new)', deleted: ' (deleted)', renamed: ` (was ${code(oldPath)})`, modified: '' }[status];
   const whole = `${binary && status === 'modified' ? 'binary' : status}${isGuess(lastTouched) ? '?' : ''}`;
   const cell = (actor: Actor): string =>
-    added.length + removed.length === 0 && lastTouched.actor === actor ? whole : tally(added, removed, [actor]);
+    added.length + removed.length === 0 && lastTouched.actor === actor ? whole : plusAndMinus(added, removed, [actor]);
   const ranges = claudeRanges(file);
   const links = ranges
     .slice(0, MAX_RANGES)
@@ -82,7 +92,12 @@ function fileRow(file: ReportedFile, actors: Actor[], blobUrl: string | null): s
       start === end ? link(`${start}${mark}`, `#L${start}`) : link(`${start}–${end}${mark}`, `#L${start}-L${end}`),
     );
   const more = ranges.length > MAX_RANGES ? ` and ${grouped(ranges.length - MAX_RANGES)} more` : '';
-  return row([link(code(path)) + note, shareOf(added), ...actors.map(cell), links.join(', ') + more]);
+  return row([
+    link(code(path)) + note + (file.generated ? ' (generated)' : ''),
+    claudeShare(added),
+    ...actors.map(cell),
+    links.join(', ') + more,
+  ]);
 }
 
 function claudeRanges({ lines }: ReportedFile): { start: number; end: number; mark: string }[] {
@@ -113,13 +128,8 @@ function sessionTable(sessions: Contributor[]): string[] {
 }
 
 /** Claude's part of these lines, with those that a person went on to alter. */
-function shareOf(verdicts: Verdict[]): string {
-  if (verdicts.length === 0) return '';
-  return percent(verdicts.filter(isClaude).length, verdicts.length) + (verdicts.some(isGuess) ? '?' : '');
-}
-
-function isGuess({ actor, confidence }: Verdict): boolean {
-  return actor === 'claude' && confidence === 'likely';
+function claudeShare(verdicts: Verdict[]): string {
+  return verdicts.length ? shareOf(tally(verdicts), ['claude', 'mixed']) || '0%' : '';
 }
 
 /** Text from outside. Escapes would not do: GitHub finds @mentions, #references and addresses in all but code. */

@@ -1,14 +1,16 @@
 import type { Report, ReportedFile } from '../engine/index.ts';
 import type { Contributor } from '../model/contributors.ts';
-import { claudeVerdicts, countActors, verdictsOf } from '../model/contributors.ts';
-import { ACTORS, type Actor, type Verdict } from '../model/verdict.ts';
+import { claudeVerdicts, verdictsOf } from '../model/contributors.ts';
+import { isGuess, splitGenerated, tally } from '../model/tally.ts';
+import { ACTORS, type Actor } from '../model/verdict.ts';
 import { groupBy, unique } from '../util/collections.ts';
 import { capital } from './blame.ts';
 import { rangesJson, SCHEMA, verdictJson } from './json.ts';
 import { paint, type Screen } from './screen.ts';
 import { type Cell, table } from './table.ts';
-import { count, grouped, oneLine, pad, printable, shortSession, truncate, wrap } from './text.ts';
-import { ACTOR_COLOURS, ACTOR_WORDS, purpose, shares, who, whoCell } from './who.ts';
+import { grouped, oneLine, pad, printable, shortSession, truncate, wrap } from './text.ts';
+import { caveats, headlineTally, plusAndMinus, shares, totalsJson, touchedFiles } from './totals.ts';
+import { ACTOR_COLOURS, ACTOR_WORDS, purpose, who, whoCell } from './who.ts';
 import { widthOf } from './width.ts';
 
 const MAX_FILES_IN_HOOK = 10;
@@ -20,12 +22,20 @@ export function reportJson({ scope, range, files }: Report): Record<string, unkn
     oldPath: file.status === 'renamed' ? file.oldPath : null,
     status: file.status,
     kind: file.status === 'deleted' ? 'deleted' : file.binary ? 'binary' : 'text',
-    added: countActors(verdictsOf([file])),
-    removed: countActors(file.removed),
+    added: tally(verdictsOf([file])).lines,
+    removed: tally(file.removed).lines,
+    generated: file.generated,
     ranges: rangesJson(file.lines),
     lastTouched: verdictJson(file.lastTouched),
   });
-  return { schema: SCHEMA, scope, base: range?.base ?? null, end: range?.end ?? null, files: files.map(fileJson) };
+  return {
+    schema: SCHEMA,
+    scope,
+    base: range?.base ?? null,
+    end: range?.end ?? null,
+    files: files.map(fileJson),
+    totals: totalsJson(files),
+  };
 }
 
 /** `sessions` are the contributors that are Claude. */
@@ -38,31 +48,33 @@ export function renderReport(screen: Screen, report: Report, sessions: Contribut
     range: printable(name.includes('..') ? name : `Commit ${name}`),
   }[report.scope];
   if (files.length === 0) return [`${title}: no changes.`];
-  const added = verdictsOf(files);
-  const removed = files.flatMap((file) => file.removed);
-  const present = new Set([...added, ...removed].map((verdict) => verdict.actor));
+  const { counted, apart } = splitGenerated(files);
+  const present = new Set([...verdictsOf(files), ...files.flatMap((file) => file.removed)].map(({ actor }) => actor));
   const actors = ACTORS.filter((actor) => actor === 'claude' || actor === 'human' || present.has(actor));
-  const touched = files.filter((file) => claudeVerdicts(file).length).length;
-  const facts = [
-    title,
-    `Claude touched ${touched} of ${count(files.length, 'file')}`,
-    added.length > 0 && `new lines: ${shares(countActors(added))}`,
-  ];
+  const added = headlineTally(files);
+  const facts = [title, touchedFiles(files), added.total > 0 && `new lines: ${shares(added)}`];
 
-  const rows = files.map((file): Cell[] => {
+  const row = (file: ReportedFile): Cell[] => {
     const isWhole = file.lines.length + file.removed.length === 0;
     const cell = (actor: Actor): Cell => {
       const whole = file.lastTouched.actor === actor ? wholeFile(file) : '';
-      return { text: isWhole ? whole : tally(verdictsOf([file]), file.removed, [actor]), colour: ACTOR_COLOURS[actor] };
+      return {
+        text: isWhole ? whole : plusAndMinus(verdictsOf([file]), file.removed, [actor]),
+        colour: ACTOR_COLOURS[actor],
+      };
     };
     return [STATUS_LETTERS[file.status], fileName(file), ...actors.map(cell), sessionNames(file)];
-  });
-  const total = [
-    '',
-    { text: 'Total', colour: 'bold' } as const,
-    ...actors.map((actor) => tally(added, removed, [actor])),
-    '',
-  ];
+  };
+  const section = (text: string, members: ReportedFile[]): Cell[][] => {
+    const [plus, minus] = [verdictsOf(members), members.flatMap((file) => file.removed)];
+    const total: Cell[] = [
+      '',
+      { text, colour: 'bold' },
+      ...actors.map((actor) => plusAndMinus(plus, minus, [actor])),
+      '',
+    ];
+    return members.length && files.length > 1 ? [...members.map(row), total] : members.map(row);
+  };
   const columns = [
     { title: '' },
     { title: 'File', keep: 'end' } as const,
@@ -76,7 +88,8 @@ export function renderReport(screen: Screen, report: Report, sessions: Contribut
   });
   return [
     ...wrap(facts.filter(Boolean).join(' · '), screen.width).map((line) => paint(screen, 'bold', line)),
-    ...table(screen, columns, files.length > 1 ? [...rows, total] : rows),
+    ...caveats(files, 'new line').flatMap((note) => wrap(note, screen.width)),
+    ...table(screen, columns, [...section('Total', counted), ...section('Generated', apart)]),
     ...prompts,
   ];
 }
@@ -85,20 +98,23 @@ export function renderReport(screen: Screen, report: Report, sessions: Contribut
 export function renderShortReport(screen: Screen, { files, scope }: Report): string[] {
   const touched = files.filter((file) => claudeVerdicts(file).length);
   if (touched.length === 0) return [];
-  const shown = touched.slice(0, MAX_FILES_IN_HOOK).map((file) => {
+  const { counted, apart } = splitGenerated(touched);
+  const shown = [...counted, ...apart].slice(0, MAX_FILES_IN_HOOK).map((file) => {
     const added = verdictsOf([file]);
-    const others = tally(added, file.removed, ['human']);
-    const own = tally(added, file.removed, ['claude', 'mixed']) || wholeFile(file);
+    const others = plusAndMinus(added, file.removed, ['human']);
+    const own = plusAndMinus(added, file.removed, ['claude', 'mixed']) || wholeFile(file);
+    const { uncovered } = tally(added);
+    const people = others && `, people ${others}${uncovered ? ` (${grouped(uncovered)} with no evidence)` : ''}`;
     return {
       name: fileName(file),
-      note: `Claude ${own}${others && `, people ${others}`}  ${sessionNames(file)}`.trimEnd(),
+      note: `Claude ${own}${people}${file.generated ? ', generated' : ''}  ${sessionNames(file)}`.trimEnd(),
     };
   });
   const room = Math.max(16, screen.width - 4 - Math.max(...shown.map(({ note }) => widthOf(note))));
   const width = Math.min(room, Math.max(...shown.map(({ name }) => widthOf(name))));
   const more = touched.length - shown.length;
   return [
-    `cc-blame: Claude touched ${touched.length} of ${count(files.length, scope === 'staged' ? 'staged file' : 'file')}`,
+    `cc-blame: ${touchedFiles(files, scope === 'staged' ? 'staged file' : 'file')}`,
     ...shown.map(({ name, note }) => `  ${pad(truncate(name, width, 'end'), width)}  ${note}`),
     ...(more ? [`  and ${grouped(more)} more; see \`cc-blame report\``] : []),
   ];
@@ -114,25 +130,8 @@ export function renderTrailers({ files }: Report): string[] {
   );
 }
 
-/** "+5 −3" for the lines of these actors, with `?` when some of Claude's are guesses. */
-export function tally(added: readonly Verdict[], removed: readonly Verdict[], actors: readonly Actor[]): string {
-  const [plus = [], minus = []] = [added, removed].map((verdicts) =>
-    verdicts.filter(({ actor }) => actors.includes(actor)),
-  );
-  const isGuess = [...new Set([...plus, ...minus])].some(
-    ({ actor, confidence }) => actor === 'claude' && confidence === 'likely',
-  );
-  return (
-    [plus.length && `+${grouped(plus.length)}`, minus.length && `−${grouped(minus.length)}`].filter(Boolean).join(' ') +
-    (isGuess ? '?' : '')
-  );
-}
-
 function wholeFile({ status, binary, lastTouched }: ReportedFile): string {
-  return (
-    (binary && status === 'modified' ? 'binary' : status) +
-    (lastTouched.actor === 'claude' && lastTouched.confidence === 'likely' ? '?' : '')
-  );
+  return (binary && status === 'modified' ? 'binary' : status) + (isGuess(lastTouched) ? '?' : '');
 }
 
 function fileName({ status, oldPath, path }: ReportedFile): string {

@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
 import type { BlameResult } from '../../engine/index.ts';
-import { verdictsOf, withoutPrompts } from '../../model/contributors.ts';
+import { verdictsIn, withoutPrompts } from '../../model/contributors.ts';
 import { renderFolder, renderLines, renderSummary } from '../../render/blame.ts';
-import { footer, hasEvidence, noEvidence } from '../../render/coverage.ts';
+import { footer, noEvidence } from '../../render/coverage.ts';
 import { blameJson } from '../../render/json.ts';
 import { groupBy } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
@@ -56,7 +56,8 @@ async function run(paths: string[], options: Options): Promise<void> {
   if (options.linePorcelain) return showPorcelain(paths, options);
   const result = await ask(options, (engine, folder) => engine.blame({ ...blameSettings(folder, options), paths }));
   if (!options.json) return show(render(result, options));
-  if (!hasEvidence(result.evidence)) warn(noEvidence(currentScreen(), result.evidence));
+  const absence = noEvidence(currentScreen(), result.evidence, verdictsIn(result.files));
+  if (absence) warn(absence);
   warnOfUnreadable(result.evidence);
   showJson(blameJson(result.files));
 }
@@ -80,5 +81,5 @@ function render({ files, contributors, evidence }: BlameResult, { summary, promp
   const body = parts.length
     ? parts.flatMap((lines, index) => (index ? ['', ...lines] : lines))
     : ['No files there that git tracks or Claude wrote.'];
-  return [...body, ...footer(screen, evidence, [...verdictsOf(files), ...files.map((file) => file.lastTouched)])];
+  return [...body, ...footer(screen, evidence, verdictsIn(files))];
 }

@@ -29,5 +29,8 @@ async function run(path: string, options: Options): Promise<void> {
   );
   if (options.json) return showJson(historyJson(history));
   const screen = currentScreen();
-  await show([...renderHistory(screen, history), ...footer(screen, evidence, [])]);
+  const verdicts = history.entries.flatMap((entry) =>
+    entry.type === 'edit' ? [] : [entry.verdict, ...[...entry.added, ...entry.removed].map((line) => line.verdict)],
+  );
+  await show([...renderHistory(screen, history), ...footer(screen, evidence, verdicts)]);
 }

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Report, ReportResult } from '../../engine/index.ts';
-import { claudeVerdicts, verdictsOf, withoutPrompts } from '../../model/contributors.ts';
+import { claudeVerdicts, verdictsIn, withoutPrompts } from '../../model/contributors.ts';
 import { footer } from '../../render/coverage.ts';
 import { renderReport, renderShortReport, renderTrailers, reportJson } from '../../render/report.ts';
 import { count } from '../../render/text.ts';
@@ -78,7 +78,7 @@ async function render(report: ReportResult, options: Options): Promise<string[]>
     ...(scope === 'worktree' && !options.worktree ? ['Nothing is staged, so this shows the working tree.'] : []),
     ...renderReport(screen, report, options.prompts ? sessions.touching.filter(({ prompt }) => prompt) : []),
     ...surprises,
-    ...(files.length ? footer(screen, evidence, verdictsOf(files)) : []),
+    ...(files.length ? footer(screen, evidence, verdictsIn(files)) : []),
   ];
 }
 

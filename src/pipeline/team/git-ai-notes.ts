@@ -71,7 +71,7 @@ function matchOf({ tool, session, model, person }: NotedAgent, commit: Commit): 
     subagent: null,
     model,
     tool: isClaude ? null : (tool ?? UNNAMED_TOOL),
-    shared: { by, prompt: null },
+    shared: { by, prompt: null, isNote: true },
     time: null,
   };
 }

@@ -9,6 +9,8 @@ export interface ReportedFile {
   oldPath: string;
   status: FileStatus;
   binary: boolean;
+  /** A lock file, or one that git's attributes call generated or vendored. */
+  generated: boolean;
   /** The added lines, numbered as in the new text. */
   lines: BlamedLine[];
   /** One verdict for each removed line. */

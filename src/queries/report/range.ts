@@ -9,6 +9,7 @@ import type { ChangeRef } from '../../model/change-ref.ts';
 import { attributeChanges } from '../../pipeline/attribute-changes.ts';
 import { readChangeTexts } from '../../pipeline/change-loader.ts';
 import { type TracedLine, traceLines } from '../../pipeline/history/line-origins.ts';
+import { traitsOf } from '../../pipeline/path-traits.ts';
 import type { RepoSnapshot } from '../../pipeline/snapshot.ts';
 import { groupBy, unique } from '../../util/collections.ts';
 import { decodeText, splitLines } from '../../util/text.ts';
@@ -26,6 +27,10 @@ export async function reportRange(snapshot: RepoSnapshot, name: string): Promise
   const blobs = await readBlobs(
     repository,
     diffs.flatMap((diff) => [diff.oldBlob, diff.newBlob]).filter((blob) => blob !== null),
+  );
+  const traits = await traitsOf(
+    snapshot,
+    diffs.map((diff) => diff.path),
   );
   const refsByPath = groupBy(
     commits.flatMap((commit) => commit.files.map((file) => refOfDelta(commit.id, file))),
@@ -77,6 +82,7 @@ export async function reportRange(snapshot: RepoSnapshot, name: string): Promise
       oldPath,
       status,
       binary,
+      generated: traits(path).generated,
       lines: lines.map((line) => blameLine(line, verdictsOf)),
       removed: removed.map((text) => removers.get(text)?.pop() ?? merge.removedFromOtherSide(text)),
       lastTouched: verdictsOf(newest).last(),

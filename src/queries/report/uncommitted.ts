@@ -9,6 +9,7 @@ import { attributeChanges } from '../../pipeline/attribute-changes.ts';
 import { readChangeTexts } from '../../pipeline/change-loader.ts';
 import { tipsOf } from '../../pipeline/history/file-log.ts';
 import { deletedTexts, type TracedLine, traceLines } from '../../pipeline/history/line-origins.ts';
+import { traitsOf } from '../../pipeline/path-traits.ts';
 import type { RepoSnapshot } from '../../pipeline/snapshot.ts';
 import { unique } from '../../util/collections.ts';
 import { readWorkingFile, statIfThere } from '../../util/fs.ts';
@@ -24,6 +25,10 @@ interface Pending extends FileDiff {
 /** What is staged, or all that differs from HEAD on disk, untracked files included. */
 export async function reportUncommitted(snapshot: RepoSnapshot, scope: 'staged' | 'worktree'): Promise<Report> {
   const pending = await (scope === 'staged' ? findStaged(snapshot) : findOnDisk(snapshot));
+  const traits = await traitsOf(
+    snapshot,
+    pending.map((file) => file.path),
+  );
   const isMerging = readMergeHeads(snapshot.repository).length > 0;
   const files = await Promise.all(
     pending.map(async (file) => {
@@ -73,6 +78,7 @@ export async function reportUncommitted(snapshot: RepoSnapshot, scope: 'staged' 
       oldPath,
       status,
       binary,
+      generated: traits(path).generated,
       lines,
       removed: removed.map((index) => change.removed(index)),
       lastTouched: change.last(),

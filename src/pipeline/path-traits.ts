@@ -1,0 +1,42 @@
+import path from 'node:path';
+import { checkAttributes, mayHaveAttributes } from '../git/attributes.ts';
+import { unique } from '../util/collections.ts';
+import { isInRepository, perSnapshot, type Snapshot } from './snapshot.ts';
+
+/** What a file's name and its git attributes say of it. */
+export interface PathTraits {
+  /** A lock file, or marked `linguist-generated` or `linguist-vendored`. */
+  generated: boolean;
+}
+
+type Attributes = Record<string, string | undefined>;
+
+const NAMES = ['linguist-generated', 'linguist-vendored'];
+const LOCK_FILE =
+  /(?:\.lock(?:b|file)?|(?:[-.]|^py)lock\.(?:json|ya?ml|toml|hcl)|^npm-shrinkwrap\.json|^go\.(?:work\.)?sum|^Package\.resolved)$/;
+
+const lookups = perSnapshot<Map<string, Promise<Map<string, Attributes>>>, Snapshot>(() => new Map());
+
+/** Takes one git process at most, and none for paths that were asked about before. */
+export async function traitsOf(snapshot: Snapshot, paths: readonly string[]): Promise<(path: string) => PathTraits> {
+  const known = lookups(snapshot);
+  const fresh = unique(paths).filter((file) => !known.has(file));
+  const lookup = lookUp(snapshot, fresh);
+  for (const file of fresh) known.set(file, lookup);
+  const answers = await Promise.all(unique(paths.map((file) => known.get(file))));
+  return (file) => traitsFrom(file, answers.find((answer) => answer?.has(file))?.get(file) ?? {});
+}
+
+async function lookUp(snapshot: Snapshot, paths: string[]): Promise<Map<string, Attributes>> {
+  const inside = paths.filter((file) => !path.isAbsolute(file));
+  const isNeeded = inside.length > 0 && isInRepository(snapshot) && mayHaveAttributes(snapshot, inside, NAMES);
+  return isNeeded ? checkAttributes(snapshot.repository, inside, NAMES) : new Map();
+}
+
+function traitsFrom(file: string, attributes: Attributes): PathTraits {
+  const isOn = (name: string): boolean | undefined =>
+    attributes[name] === undefined ? undefined : attributes[name] !== 'unset' && attributes[name] !== 'false';
+  return {
+    generated: isOn('linguist-vendored') || (isOn('linguist-generated') ?? LOCK_FILE.test(path.posix.basename(file))),
+  };
+}
