@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { PageResult } from '../engine/index.ts';
+import { verdictsIn } from '../model/contributors.ts';
 import { footer } from '../render/coverage.ts';
 import { isPage, renderHtml } from '../render/html.ts';
 import type { PageOptions } from '../render/html-data.ts';
@@ -44,13 +45,13 @@ export async function writePage(
   await show([`Wrote ${printable(output)}. It contains ${count(files.length, 'file')}, ${contents}.`]);
 }
 
-function describe({ root, head, commit, user, evidence }: PageResult, prompts: boolean): PageOptions {
+function describe({ files, root, head, commit, user, evidence }: PageResult, prompts: boolean): PageOptions {
   const { home } = currentScreen();
   const onHead = head ? ` on ${head.slice(0, 7)}` : '';
   return {
     title: printable(path.basename(root)),
     subtitle: `${commit ? `commit ${commit.slice(0, 7)}` : `working tree${onHead}`} · ${dayAndMinute(Date.now())}`,
-    notes: footer({ width: Number.POSITIVE_INFINITY, terminal: false, colour: false, home }, evidence, []),
+    notes: footer({ width: Number.POSITIVE_INFINITY, terminal: false, colour: false, home }, evidence, verdictsIn(files.map(({ file }) => file))),
     home,
     user,
     prompts,

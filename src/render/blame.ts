@@ -6,14 +6,10 @@ import { ACTORS, type Verdict } from '../model/verdict.ts';
 import { maxBy } from '../util/collections.ts';
 import { paint, type Screen } from './screen.ts';
 import { type Cell, table } from './table.ts';
-import { count, grouped, pad, printable, shortPath, truncate, wrap } from './text.ts';
-import { ago, day } from './time.ts';
+import { count, grouped, printable, shortPath, wrap } from './text.ts';
+import { ago } from './time.ts';
 import { caveats, headlineTally, shareOf, shares } from './totals.ts';
-import { ACTOR_COLOURS, ACTOR_WORDS, purpose, who, whoCell, whom } from './who.ts';
-import { widthOf } from './width.ts';
-
-const MAX_NAME_COLUMNS = 24;
-const TAB = '    ';
+import { ACTOR_WORDS, purpose, whoCell, whom } from './who.ts';
 
 /** Who touched a file last, and who wrote it. With only some of its lines, who came before is not known. */
 export function renderSummary(
@@ -56,31 +52,6 @@ export function renderSummary(
     { title: 'What for', keep: 'start' },
   ] as const;
   return [...head, ...table(screen, [...columns], rows)];
-}
-
-/** Every line, with its commit, who made it and when. */
-export function renderLines(screen: Screen, { lines }: BlamedFile): string[] {
-  const verdicts = [...new Set(lines.map((line) => line.verdict))];
-  const names = new Map(verdicts.map((verdict) => [verdict, truncateName(who(verdict))]));
-  const nameWidth = [...names.values()].reduce((most, name) => Math.max(most, widthOf(name)), 0);
-  const numberWidth = String(lines.at(-1)?.number ?? 0).length;
-  const gutters = new Map(
-    verdicts.map((verdict) => {
-      const commit = paint(screen, 'dim', verdict.commit?.id.slice(0, 7) ?? '-------');
-      const name = paint(screen, ACTOR_COLOURS[verdict.actor], pad(names.get(verdict) ?? '', nameWidth));
-      return [
-        verdict,
-        `${commit} ${name} ${paint(screen, 'dim', day(verdict.time))}${verdict.reformatted ? '~' : ' '}`,
-      ];
-    }),
-  );
-  const room = Math.max(20, screen.width - (8 + nameWidth + 12 + numberWidth + 2));
-  const rendered = lines.map(({ number, text, verdict }) => {
-    const code = screen.terminal ? truncate(codeText(text).replaceAll('\t', TAB), room) : codeText(text);
-    return `${gutters.get(verdict)}${String(number).padStart(numberWidth)}  ${code}`.trimEnd();
-  });
-  const legend = '~ marks a line that was only reformatted; -w shows who wrote it.';
-  return verdicts.some((verdict) => verdict.reformatted) ? [...rendered, paint(screen, 'dim', legend)] : rendered;
 }
 
 /** One row a file, with totals. */
@@ -136,9 +107,4 @@ export function capital(text: string): string {
 
 function changeName({ commit }: Verdict): string {
   return commit ? `${commit.id.slice(0, 7)} ${printable(commit.subject)}` : 'not committed yet';
-}
-
-/** Keeps the mark of a guess. */
-function truncateName(name: string): string {
-  return name.endsWith('?') ? `${truncate(name.slice(0, -1), MAX_NAME_COLUMNS)}?` : truncate(name, MAX_NAME_COLUMNS);
 }

@@ -1,8 +1,10 @@
 import type { Contributor } from '../model/contributors.ts';
 import { isGuess } from '../model/tally.ts';
-import type { Actor, Verdict } from '../model/verdict.ts';
+import type { Actor, Person, Verdict } from '../model/verdict.ts';
 import type { Colour } from './screen.ts';
-import { oneLine, shortSession } from './text.ts';
+import { oneLine, shortSession, truncate } from './text.ts';
+import { widthOf } from './width.ts';
+import { unique } from '../util/collections.ts';
 
 export const ACTOR_COLOURS: Record<Actor, Colour | null> = {
   claude: 'magenta',
@@ -19,16 +21,43 @@ export const ACTOR_WORDS: Record<Actor, string> = {
   unknown: 'unknown',
 };
 
+const BRIEF_COLUMNS = 16;
+const BRIEF_SESSION_LENGTHS = [4, 6];
+
 /** Who a verdict names, in a few printable words. A guess ends in `?`. */
 export function who(verdict: Verdict): string {
+  const { name, tool, session, ending } = partsOf(verdict);
+  return name + tool + (session && ` ${session}`) + ending;
+}
+
+/** Like `who`, for little room. Sessions among `verdicts` stay apart, and only a name is ever cut. */
+export function briefNames(verdicts: readonly Verdict[]): (verdict: Verdict, columns?: number) => string {
+  const sessions = unique(verdicts.map((verdict) => partsOf(verdict).session));
+  const length = BRIEF_SESSION_LENGTHS.find((end) => unique(sessions.map((id) => id.slice(0, end))).length === sessions.length);
+  return (verdict, columns = BRIEF_COLUMNS) => {
+    const { name, tool, session, ending } = partsOf(verdict);
+    const withSession = name + tool + (session && ` ${session.slice(0, length)}`) + ending;
+    if (widthOf(withSession) <= columns) return withSession;
+    if (verdict.actor === 'mixed') return truncate(`Claude${ending}`, columns);
+    return truncate(name, columns - widthOf(tool + ending)) + tool + ending;
+  };
+}
+
+/** "Ana" + "'s Claude", then the session, then "?" or " + Bo". */
+function partsOf(verdict: Verdict): Record<'name' | 'tool' | 'session' | 'ending', string> {
   const { actor, mine, author, session, shared, source, tool } = verdict;
-  if (actor === 'human') return mine ? 'You' : oneLine(author.name || author.email);
-  if (actor === 'unknown') return 'Unknown';
-  const mark = isGuess(verdict) ? '?' : '';
-  if (actor === 'bot') return `${oneLine(tool ?? author.name)} (bot)${mark}`;
+  const firstName = ({ name }: Person): string => oneLine(name).split(' ')[0] ?? '';
+  const plain = { tool: '', session: '', ending: isGuess(verdict) ? '?' : '' };
+  if (actor === 'human') return { ...plain, name: mine ? 'You' : oneLine(author.name || author.email) };
+  if (actor === 'unknown') return { ...plain, name: 'Unknown' };
+  if (actor === 'bot') return { ...plain, name: oneLine(tool ?? author.name), tool: ' (bot)' };
   const owner = shared?.by ?? (source === 'commit' && !mine && !/^claude\b/i.test(author.name) ? author : null);
-  const name = `${owner ? `${oneLine(owner.name).split(' ')[0]}'s ` : ''}Claude${session ? ` ${shortSession(session)}` : ''}`;
-  return actor === 'mixed' ? `${name} + ${mine ? 'you' : oneLine(author.name).split(' ')[0]}` : name + mark;
+  return {
+    name: owner ? firstName(owner) : '',
+    tool: owner ? "'s Claude" : 'Claude',
+    session: session ? shortSession(session) : '',
+    ending: actor === 'mixed' ? ` + ${mine ? 'you' : firstName(author)}` : plain.ending,
+  };
 }
 
 /** Like `who`, inside a sentence. */

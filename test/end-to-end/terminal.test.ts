@@ -61,6 +61,15 @@ describe.runIf(hasTerminal)('on a terminal', () => {
     },
   );
 
+  test('at 80 columns, long lines get most of the width, and who wrote them is still plain', () => {
+    const rowsAt = (columns) => stripVTControlCharacters(onTerminal(crowded, [LONG], { columns })).split('\n');
+    const long = rowsAt(80).filter((row) => row.includes('describe('));
+    expect(long).toEqual(Array(4).fill(expect.stringMatching(/^Claude \w{4} +\d {10}const .*…$/)));
+    expect(new Set(long.map((row) => row.slice(0, 11))).size).toBe(4);
+    expect(rowsAt(80)).toContain(`María de los Án… 1  ${CART.split('\n')[0]}`);
+    expect(rowsAt(160)).toContainEqual(expect.stringMatching(/^------- Claude \w{8} +[\d-]{10} \d +const one/));
+  });
+
   test('a wider terminal shows more', () => {
     expect(onTerminal(crowded, ['report'], { columns: 160 })).toContain(LONG);
   });

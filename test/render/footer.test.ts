@@ -1,3 +1,31 @@
 import { expect, test } from 'vitest';
-import { ANA, lines, World } from '../support/world.mjs';
-import { CART, helper, Team } from '../support/team.mjs';
+import { helper, ship, Team } from '../support/team.mjs';
+import { lines, World } from '../support/world.mjs';
+
+const flowed = (text) => text.replace(/\s+/g, ' ');
+
+test("the footer names a teammate's evidence where the answer rests on it, and only there", () => {
+  const team = new Team();
+  team.ana.claude().write('discount.js', helper('discount'));
+  ship(team.ana);
+  const dev = team.reader();
+  for (const args of [['discount.js'], ['.'], ['report', 'HEAD'], ['history', 'discount.js'], ['--html', '-']]) {
+    expect(flowed(dev.text(...args))).toContain('Evidence: what Ana Ruiz shared.');
+    expect(dev.text(...args)).not.toContain('evidence was found in');
+  }
+  expect(dev.run('--json', 'discount.js').stderr).toBe('');
+  expect(dev.text('cart.js')).not.toContain('Ana Ruiz shared');
+  dev.claude().write('other.js', helper('other'));
+  expect(flowed(dev.text('discount.js'))).toMatch(/Evidence: 1 session since [\d-]+; what Ana Ruiz shared\./);
+});
+
+test('the footer names git-ai notes and commit credits', () => {
+  const repo = new World().repository({ 'a.js': lines('one') });
+  const prompts = { '0123456789abcdef': { agent_id: { tool: 'claude', id: 'chat-1', model: 'some-model' } } };
+  const metadata = JSON.stringify({ schema_version: 'authorship/3.0.0', prompts });
+  repo.git('notes', '--ref=ai', 'add', '-m', lines('a.js', '  0123456789abcdef 1', '---', metadata));
+  expect(flowed(repo.text('a.js'))).toContain('Evidence: git-ai notes. Lines it does not explain show the git author.');
+  repo.write('b.js', lines('two'));
+  repo.commit('More\n\nCo-Authored-By: Claude <noreply@anthropic.com>');
+  expect(flowed(repo.text('b.js'))).toContain('show the git author, or the tool that their commit credits.');
+});

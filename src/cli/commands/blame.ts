@@ -1,7 +1,8 @@
 import { type Command, Option } from 'commander';
 import type { BlameResult } from '../../engine/index.ts';
 import { verdictsIn, withoutPrompts } from '../../model/contributors.ts';
-import { renderFolder, renderLines, renderSummary } from '../../render/blame.ts';
+import { renderFolder, renderSummary } from '../../render/blame.ts';
+import { renderLines } from '../../render/blame-lines.ts';
 import { footer, noEvidence } from '../../render/coverage.ts';
 import { blameJson } from '../../render/json.ts';
 import { groupBy } from '../../util/collections.ts';
