@@ -2,6 +2,7 @@ import { at, type LineTable } from '../diff/line-table.ts';
 import type { TextDiff } from '../diff/text-diff.ts';
 import type { Edit } from '../model/edit.ts';
 import type { Candidate, Change, EditMatches, LineMatch } from './change.ts';
+import { isFiltered } from './filtered.ts';
 import { MIN_FRAGMENT_CHARS, SAVED_LATER_MS } from './thresholds.ts';
 
 /** Matches what content left unexplained for the edits, oldest first, that were assigned to the change. */
@@ -21,7 +22,7 @@ export function matchByTime(
 
   for (const edit of edits.toReversed()) {
     const { content } = edit;
-    const match = matchOf(edit, isSavedLater);
+    const match = matchOf(edit, isSavedLater && !isFiltered(edit));
     const reach = content.form === 'command' ? content.reach : 'any';
     const marks = content.form === 'command' ? content.texts.map((text) => table.normalized(text)).filter(Boolean) : [];
     // Lines that the log spells out are the edit's, however much later the file was saved.

@@ -11,6 +11,7 @@ import {
   precedes,
   reachesUnseen,
 } from './change.ts';
+import { isFiltered } from './filtered.ts';
 import { MAX_COMMIT_DELAY_MS, MAX_REBASE_MS, MIN_FRAGMENT_CHARS } from './thresholds.ts';
 
 type Fit = 'confirmed' | 'possible' | 'ruled out';
@@ -117,15 +118,19 @@ export function isOpenTo(change: ChangeInfo, edit: Candidate): boolean {
   const waited = (change.modified ?? change.authored) - edit.time;
   return (
     precedes(edit, change.committed) &&
-    (waited <= MAX_COMMIT_DELAY_MS || change.kind === 'unversioned' || edit.content.form === 'delete')
+    (waited <= MAX_COMMIT_DELAY_MS || change.kind === 'unversioned' || waitsForever(edit))
   );
+}
+
+function waitsForever(edit: Edit): boolean {
+  return edit.content.form === 'delete' || isFiltered(edit);
 }
 
 /** At least those changes that any of the edits, oldest first, could belong to. */
 export function changesCompetingFor(edits: readonly Edit[], changes: readonly ChangeInfo[]): ChangeInfo[] {
   const [first, last] = [edits[0], edits.at(-1)];
   if (!first || !last) return [];
-  const end = edits.some(({ content }) => content.form === 'delete') ? Infinity : last.time + MAX_COMMIT_DELAY_MS;
+  const end = edits.some(waitsForever) ? Infinity : last.time + MAX_COMMIT_DELAY_MS;
   return changes.filter((change) => precedes(first, change.committed) && (change.modified ?? change.authored) <= end);
 }
 

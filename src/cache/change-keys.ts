@@ -1,5 +1,6 @@
 import { extname } from 'node:path';
 import { ancestorsOf, type Candidate, type ChangeInfo, hasText, latestTimeOf } from '../attribution/change.ts';
+import { isFiltered } from '../attribution/filtered.ts';
 import { changesCompetingFor, goesByTime, isOpenTo } from '../attribution/time-assigner.ts';
 import { endOfSecond } from '../util/git-time.ts';
 import { HASH_RANGE, hashOf } from '../util/hash.ts';
@@ -69,10 +70,12 @@ function runningTotal(dated: [time: number, hash: number][]): (time: number) => 
   };
 }
 
-/** An edit's path and content never change under its id. */
+/** An edit's path and content never change under its id, but for a filter hiding the text. */
 function hashOfEdit(edit: Candidate): number {
   const { id, time, timed, outcome, strength, session, tool, logOwners, isRename, isElsewhere } = edit;
-  return hashOf([id, time, timed, outcome, strength, session, tool, logOwners, isRename, isElsewhere].join());
+  return hashOf(
+    [id, isFiltered(edit), time, timed, outcome, strength, session, tool, logOwners, isRename, isElsewhere].join(),
+  );
 }
 
 function hashOfChange({ ref, kind, modified, author, byUser, committedByUser }: ChangeInfo): number {

@@ -51,7 +51,11 @@ function describe({ files, root, head, commit, user, evidence }: PageResult, pro
   return {
     title: printable(path.basename(root)),
     subtitle: `${commit ? `commit ${commit.slice(0, 7)}` : `working tree${onHead}`} · ${dayAndMinute(Date.now())}`,
-    notes: footer({ width: Number.POSITIVE_INFINITY, terminal: false, colour: false, home }, evidence, verdictsIn(files.map(({ file }) => file))),
+    notes: footer(
+      { width: Number.POSITIVE_INFINITY, terminal: false, colour: false, home },
+      evidence,
+      verdictsIn(files.map(({ file }) => file)),
+    ),
     home,
     user,
     prompts,

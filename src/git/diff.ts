@@ -1,7 +1,7 @@
 import { UserError } from '../util/errors.ts';
 import { MAX_TEXT_BYTES } from '../util/text.ts';
 import { type FileDelta, readDeltas } from './deltas.ts';
-import { splitAtNul, unquotePath } from './quoting.ts';
+import { limitTo, splitAtNul, unquotePath } from './quoting.ts';
 import { type Repository, resolveCommit } from './repository.ts';
 import { askGit, type GitOptions, git, tryGit } from './run.ts';
 
@@ -39,6 +39,12 @@ export async function diffUncommitted(repository: Repository, to: 'index' | 'wor
   return parseDiff(await diffIndex(repository, [...FORMAT, ...side], SMALL_FILES_ONLY));
 }
 
+/** Those of the tracked files that differ from HEAD, once git's filters have run. */
+export async function findModified(repository: Repository, paths: string[]): Promise<Set<string>> {
+  const diffs = paths.length ? parseDiff(await diffIndex(repository, FORMAT, SMALL_FILES_ONLY, paths)) : [];
+  return new Set(diffs.filter((diff) => !diff.isOnlyTouched).map((diff) => diff.path));
+}
+
 /** The tracked files on disk that may differ from HEAD. */
 export async function listChangedOnDisk(repository: Repository): Promise<FileDelta[]> {
   const output = await diffIndex(repository, [...RAW, '--ignore-submodules']);
@@ -51,10 +57,15 @@ export async function listChangedSince({ root }: Repository, commit: string): Pr
   return exitCode === 0 ? splitAtNul(stdout) : null;
 }
 
-async function diffIndex(repository: Repository, flags: string[], options?: GitOptions): Promise<Buffer> {
+async function diffIndex(
+  repository: Repository,
+  flags: string[],
+  options?: GitOptions,
+  paths: string[] = [],
+): Promise<Buffer> {
   return git(
     repository.root,
-    ['diff-index', ...flags, repository.head ?? (await emptyTree(repository)), '--'],
+    ['diff-index', ...flags, repository.head ?? (await emptyTree(repository)), ...limitTo(paths)],
     options,
   );
 }

@@ -44,12 +44,6 @@ export async function readStagedTimes({ root }: Repository, paths: string[]): Pr
   );
 }
 
-/** For a file that is too large to compare here. */
-export async function differsFromHead({ root }: Repository, path: string): Promise<boolean> {
-  const args = ['diff', '--quiet', '--no-ext-diff', '--no-textconv', 'HEAD', ...limitTo([path])];
-  return (await tryGit(root, args)).exitCode !== 0;
-}
-
 export async function isIgnored({ root }: Repository, path: string): Promise<boolean> {
   return (await tryGit(root, ['check-ignore', '-q', '--', `./${path}`])).exitCode === 0;
 }

@@ -35,12 +35,14 @@ export function claudeVerdicts({
   lines,
   removed,
   lastTouched,
+  wholeChanges = [],
 }: {
   lines: { verdict: Verdict }[];
   removed: Verdict[];
   lastTouched: Verdict;
+  wholeChanges?: Verdict[];
 }): Verdict[] {
-  return [...lines.map((line) => line.verdict), ...removed, lastTouched].filter(isClaude);
+  return [...lines.map((line) => line.verdict), ...removed, ...wholeChanges, lastTouched].filter(isClaude);
 }
 
 export function withoutPrompts(contributors: Contributor[]): Contributor[] {

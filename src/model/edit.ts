@@ -32,8 +32,8 @@ export type EditContent =
   | { form: 'delete' }
   /** Git threw the file's uncommitted changes away. This authors nothing. */
   | { form: 'restore' }
-  /** Path and time only, with whatever start of the old and the new text a log line kept. */
-  | { form: 'touch'; oldStart?: string; newStart?: string };
+  /** Path and time only, with whatever start of the old and the new text a log line kept. `filtered` is never stored. */
+  | { form: 'touch'; oldStart?: string; newStart?: string; filtered?: true };
 
 /** A line's place in its edit: indexes into `editRows(edit.content)`, from 0. */
 export interface EditRow {

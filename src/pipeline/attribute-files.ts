@@ -1,11 +1,13 @@
-import type { AttributedChange, Candidate, ChangeInfo, ChangeTexts, NeedsTexts } from '../attribution/change.ts';
+import type { AttributedChange, Candidate, ChangeInfo, NeedsTexts } from '../attribution/change.ts';
 import { FileAttributor } from '../attribution/file-attributor.ts';
+import { withoutText } from '../attribution/filtered.ts';
 import { changeKeys } from '../cache/change-keys.ts';
 import { type Packed, pack, unpack } from '../cache/codec.ts';
 import { type ChangeRef, keyOf } from '../model/change-ref.ts';
 import { chunks, unique } from '../util/collections.ts';
-import { readChangeTexts } from './change-loader.ts';
+import { NO_TEXTS, readChangeTexts } from './change-loader.ts';
 import type { FileLog } from './history/file-log.ts';
+import { findFiltered } from './path-traits.ts';
 import type { RepoSnapshot } from './snapshot.ts';
 
 /** Bounds how much text is in memory at once. */
@@ -26,11 +28,20 @@ export async function attributeFiles(
 ): Promise<AttributedChange[][]> {
   await log.loadFor(questions.map(({ asked, edits }) => ({ names: namesIn(asked), edits })));
   await log.loadCommits(questions.flatMap(({ asked }) => asked.flatMap((ref) => ref.commit ?? [])));
+  const filtered = await findFiltered(
+    snapshot,
+    questions.flatMap(({ asked, edits }) => (edits.length ? namesIn(asked) : [])),
+  );
   const results: AttributedChange[][] = [];
   for (const group of chunks([...questions.entries()], FILES_AT_ONCE)) {
     let running = group.map(([index, question]) => ({
       index,
-      work: attributeFile(snapshot, log, question),
+      work: attributeFile(
+        snapshot,
+        log,
+        question,
+        namesIn(question.asked).some((name) => filtered.has(name)),
+      ),
       wanted: [] as ChangeInfo[],
     }));
     while (running.length) {
@@ -39,7 +50,7 @@ export async function attributeFiles(
         running.flatMap(({ wanted }) => wanted),
       );
       running = running.flatMap(({ index, work, wanted }) => {
-        const step = work.next(wanted.map((change): ChangeTexts => textsOf(change)));
+        const step = work.next(wanted.map((change) => (filtered.has(change.ref.path) ? NO_TEXTS : textsOf(change))));
         if (step.done) results[index] = step.value;
         return step.done ? [] : { index, work, wanted: step.value };
       });
@@ -56,8 +67,10 @@ export function namesIn(refs: readonly ChangeRef[]): string[] {
 function* attributeFile(
   { cache }: RepoSnapshot,
   log: FileLog,
-  { asked, edits }: FileQuestion,
+  { asked, edits: recorded }: FileQuestion,
+  isFiltered: boolean,
 ): NeedsTexts<AttributedChange[]> {
+  const edits = isFiltered ? recorded.map(withoutText) : recorded;
   const names = namesIn(asked);
   const path = names[0] ?? '';
   const changes = log.changesFor(names, edits, asked);

@@ -5,6 +5,9 @@ import type { ChangeRef } from '../model/change-ref.ts';
 import type { Commit } from '../model/verdict.ts';
 import type { Snapshot } from './snapshot.ts';
 
+/** Those of a change that is judged as a whole. */
+export const NO_TEXTS: ChangeTexts = { before: '', after: '' };
+
 /** A change as attribution takes it. Its place among the file's changes is that of the only one. */
 export function describeChange({ user, isUser }: Snapshot, ref: ChangeRef, commit: Commit | null): ChangeInfo {
   const { uncommitted } = ref;

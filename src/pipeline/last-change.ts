@@ -1,6 +1,6 @@
 import { blobIdOf, readBlobs } from '../git/blobs.ts';
 import { refOfDelta } from '../git/change-refs.ts';
-import { differsFromHead } from '../git/files.ts';
+import { findModified } from '../git/diff.ts';
 import { logPaths } from '../git/log.ts';
 import type { Repository } from '../git/repository.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
@@ -61,15 +61,16 @@ async function findDirty(repository: Repository, files: Traced[]): Promise<Set<T
   const nameOf = ({ target }: Traced): string => `${repository.head}:${target.path}`;
   const unsure = new Set(files.filter(({ lines }) => lines.every(({ ref }) => ref.commit)));
   const atHead = await readBlobs(repository, repository.head ? [...unsure].map(nameOf) : []);
-  const answers = await Promise.all(
-    files.map((file) => {
-      const committed = atHead.get(nameOf(file));
-      if (committed === TOO_LARGE && file.target.bytes === TOO_LARGE)
-        return differsFromHead(repository, file.target.path);
-      return !unsure.has(file) || differs(file, committed);
-    }),
+  const onlyGitCanTell = (file: Traced): boolean => file.target.bytes === TOO_LARGE && atHead.has(nameOf(file));
+  const modified = await findModified(
+    repository,
+    files.filter(onlyGitCanTell).map(({ target }) => target.path),
   );
-  return new Set(files.filter((_, index) => answers[index]));
+  const isDirty = (file: Traced): boolean =>
+    onlyGitCanTell(file)
+      ? modified.has(file.target.path)
+      : !unsure.has(file) || differs(file, atHead.get(nameOf(file)));
+  return new Set(files.filter(isDirty));
 }
 
 function differs({ target, uncommitted }: Traced, atHead: Buffer | undefined): boolean {

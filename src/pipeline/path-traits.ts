@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { checkAttributes, mayHaveAttributes } from '../git/attributes.ts';
+import type { GitConfig } from '../git/repository.ts';
 import { unique } from '../util/collections.ts';
 import { isInRepository, perSnapshot, type Snapshot } from './snapshot.ts';
 
@@ -7,11 +8,15 @@ import { isInRepository, perSnapshot, type Snapshot } from './snapshot.ts';
 export interface PathTraits {
   /** A lock file, or marked `linguist-generated` or `linguist-vendored`. */
   generated: boolean;
+  /** It names a filter, such as that of Git LFS or git-crypt, whether or not that is set up here. */
+  hasFilter: boolean;
+  /** A filter hides its text from git, so it is judged as a whole. Undoing that could mean fetching. */
+  filtered: boolean;
 }
 
 type Attributes = Record<string, string | undefined>;
 
-const NAMES = ['linguist-generated', 'linguist-vendored'];
+const NAMES = ['linguist-generated', 'linguist-vendored', 'filter'];
 const LOCK_FILE =
   /(?:\.lock(?:b|file)?|(?:[-.]|^py)lock\.(?:json|ya?ml|toml|hcl)|^npm-shrinkwrap\.json|^go\.(?:work\.)?sum|^Package\.resolved)$/;
 
@@ -24,7 +29,14 @@ export async function traitsOf(snapshot: Snapshot, paths: readonly string[]): Pr
   const lookup = lookUp(snapshot, fresh);
   for (const file of fresh) known.set(file, lookup);
   const answers = await Promise.all(unique(paths.map((file) => known.get(file))));
-  return (file) => traitsFrom(file, answers.find((answer) => answer?.has(file))?.get(file) ?? {});
+  return (file) => traitsFrom(snapshot.config, file, answers.find((answer) => answer?.has(file))?.get(file) ?? {});
+}
+
+/** Those of the paths that are `filtered`. Where git knows of no filter, it is not asked. */
+export async function findFiltered(snapshot: Snapshot, paths: readonly string[]): Promise<Set<string>> {
+  if (![...snapshot.config.keys()].some((key) => key.startsWith('filter.'))) return new Set();
+  const traits = await traitsOf(snapshot, paths);
+  return new Set(paths.filter((file) => traits(file).filtered));
 }
 
 async function lookUp(snapshot: Snapshot, paths: string[]): Promise<Map<string, Attributes>> {
@@ -33,10 +45,16 @@ async function lookUp(snapshot: Snapshot, paths: string[]): Promise<Map<string, 
   return isNeeded ? checkAttributes(snapshot.repository, inside, NAMES) : new Map();
 }
 
-function traitsFrom(file: string, attributes: Attributes): PathTraits {
+function traitsFrom(config: GitConfig, file: string, attributes: Attributes): PathTraits {
   const isOn = (name: string): boolean | undefined =>
     attributes[name] === undefined ? undefined : attributes[name] !== 'unset' && attributes[name] !== 'false';
+  const setting = (key: string): string | undefined =>
+    config.get(`filter.${attributes.filter}.${key}`.toLowerCase())?.at(-1);
+  // Such a filter, as nbstripout sets it up, drops a notebook's outputs and leaves its code to be read.
+  const onlyStripsNotebook = file.endsWith('.ipynb') && !setting('process') && (setting('smudge') || 'cat') === 'cat';
   return {
+    hasFilter: Boolean(isOn('filter')),
+    filtered: Boolean(setting('clean') || setting('process')) && !onlyStripsNotebook,
     generated: isOn('linguist-vendored') || (isOn('linguist-generated') ?? LOCK_FILE.test(path.posix.basename(file))),
   };
 }

@@ -7,8 +7,9 @@ import { editedPathsUnder, editsAt } from '../store/edits.ts';
 import { UserError } from '../util/errors.ts';
 import { readWorkingFile, statIfThere } from '../util/fs.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
-import { isText } from '../util/text.ts';
+import { isText, TOO_LARGE } from '../util/text.ts';
 import { resolveFolders } from './evidence/recorded-paths.ts';
+import { findFiltered } from './path-traits.ts';
 import { isInRepository, type RepoSnapshot, type Snapshot } from './snapshot.ts';
 
 /** A file to answer for. */
@@ -17,6 +18,8 @@ export interface Target {
   path: string;
   /** Null for a deleted file. */
   bytes: Buffer | null;
+  /** A filter hides its text from git. Its bytes are then TOO_LARGE, so that it is judged as a whole. */
+  filtered?: true;
   /** Set for a file on disk. */
   modified: number | null;
   /** The commit that it is read from; null for the working tree. */
@@ -64,7 +67,11 @@ export async function findTargets(snapshot: Snapshot, paths: string[], commit: s
     const known = (name === null ? undefined : found.get(name)) ?? (await findElsewhere(snapshot, file, name, commit));
     for (const target of known) targets.push(target);
   }
-  return [...new Map(targets.map((target) => [target.path, target])).values()];
+  const distinct = new Map(targets.map((target) => [target.path, target]));
+  const filtered = await findFiltered(snapshot, [...distinct.keys()]);
+  return [...distinct.values()].map((target) =>
+    filtered.has(target.path) ? { ...target, bytes: target.bytes && TOO_LARGE, filtered: true } : target,
+  );
 }
 
 async function findInCommit(

@@ -34,6 +34,8 @@ export interface BlamedFile {
   versioned: boolean;
   /** A lock file, or one that git's attributes call generated or vendored. */
   generated: boolean;
+  /** A git filter hides its text, so it counts as binary. */
+  filtered: boolean;
   /** The folder it was found in, if it was not named itself. */
   folder: string | null;
   /** Ascending. With `-L`, only the lines asked for. */
@@ -169,8 +171,8 @@ function blameUnversioned(snapshot: Snapshot, target: Target, { ranges }: BlameO
   return { ...describe(target), versioned: false, lines, lastTouched: verdicts.last() };
 }
 
-function describe(target: Target): Pick<BlamedFile, 'path' | 'kind' | 'folder'> {
-  return { path: target.path, folder: target.folder, kind: kindOf(target) };
+function describe(target: Target): Pick<BlamedFile, 'path' | 'kind' | 'folder' | 'filtered'> {
+  return { path: target.path, folder: target.folder, kind: kindOf(target), filtered: target.filtered ?? false };
 }
 
 function kindOf({ bytes }: Target): BlamedFile['kind'] {

@@ -1,17 +1,19 @@
 import { inOrder } from '../attribution/candidates.ts';
 import type { ChangeInfo, ChangeTexts } from '../attribution/change.ts';
 import type { ChangeVerdicts } from '../attribution/change-verdicts.ts';
+import { isFiltered } from '../attribution/filtered.ts';
 import { changedLines } from '../diff/changed-lines.ts';
 import { editRows } from '../diff/edit-hunks.ts';
 import { readBlobs } from '../git/blobs.ts';
 import { refOfDelta } from '../git/change-refs.ts';
 import type { FileStatus } from '../git/deltas.ts';
+import { findModified } from '../git/diff.ts';
 import { branchesBeside, logPaths, logPathsSince } from '../git/log.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
 import type { Edit } from '../model/edit.ts';
 import type { Commit, Verdict } from '../model/verdict.ts';
 import { attributeChanges } from '../pipeline/attribute-changes.ts';
-import { readChangeTexts } from '../pipeline/change-loader.ts';
+import { NO_TEXTS, readChangeTexts } from '../pipeline/change-loader.ts';
 import { findCandidates } from '../pipeline/evidence/candidates.ts';
 import { recordedPathsOf } from '../pipeline/evidence/recorded-paths.ts';
 import { tipsOf } from '../pipeline/history/file-log.ts';
@@ -22,8 +24,8 @@ import { editsAt } from '../store/edits.ts';
 import { eventById } from '../store/events.ts';
 import { unique } from '../util/collections.ts';
 import { earliestCommitAfter, endOfSecond } from '../util/git-time.ts';
-import { decodeText, splitLines } from '../util/text.ts';
 import { purposeOf } from './reasons.ts';
+import { decodeText, splitLines, TOO_LARGE } from '../util/text.ts';
 
 /**
  * `present` is for a file that git does not know. `elsewhere`: committed on another local branch. `overwritten`: no
@@ -116,7 +118,11 @@ async function changesInGit(snapshot: RepoSnapshot, target: Target): Promise<Git
     let text = bytes && (decodeText(bytes) ?? '');
     if (text && old && !old.includes('\r\n')) text = text.replaceAll('\r\n', '\n');
     const isSame =
-      bytes && committed ? bytes.equals(committed) || (Boolean(old) && text === old) : !bytes && !committed;
+      bytes === TOO_LARGE && committed
+        ? !(await findModified(repository, [path])).has(path)
+        : bytes && committed
+          ? bytes.equals(committed) || (Boolean(old) && text === old)
+          : !bytes && !committed;
     const ref: ChangeRef = { commit: null, path, oldPath: path, before: committed ? before : null, after: null };
     if (!isSame) refs.push({ ...ref, uncommitted: { kind: 'worktree', text, modified } });
   }
@@ -131,10 +137,12 @@ async function changesInGit(snapshot: RepoSnapshot, target: Target): Promise<Git
   const candidates = (await findCandidates(snapshot, names)).filter(({ content }) => content.form !== 'restore');
   return {
     changes,
-    textsOf: await readChangeTexts(
-      repository,
-      changes.map(({ change }) => change),
-    ),
+    textsOf: target.filtered
+      ? () => NO_TEXTS
+      : await readChangeTexts(
+          repository,
+          changes.map(({ change }) => change),
+        ),
     elsewhere: await changesOnOtherBranches(snapshot, path, tip, candidates),
     edits: [...refused, ...candidates],
   };
@@ -157,8 +165,10 @@ async function changesOnOtherBranches(
 }
 
 function editEntry({ store }: Snapshot, edit: Edit, changes: ChangeVerdicts[], elsewhere: ChangeVerdicts[]): EditEntry {
-  const here = changes.filter((change) => change.shows(edit));
-  const usedBy = (here.length ? here : elsewhere.filter((change) => change.shows(edit))).map(({ change }) => change);
+  const holdsEdit = (change: ChangeVerdicts): boolean =>
+    change.shows(edit) || change.edits.some((used) => used.id === edit.id && isFiltered(used));
+  const here = changes.filter(holdsEdit);
+  const usedBy = (here.length ? here : elsewhere.filter(holdsEdit)).map(({ change }) => change);
   const commits = usedBy.flatMap(({ commit }) => commit ?? []);
   const rows = editRows(edit.content).flat();
   const side = (sign: string): string[] => rows.filter((row) => row[0] === sign).map((row) => row.slice(1));

@@ -1,8 +1,8 @@
 import type { BlamedFile } from '../engine/index.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { maxBy, unique } from '../util/collections.ts';
-import { paint, type Screen } from './screen.ts';
 import { codeText } from './blame.ts';
+import { paint, type Screen } from './screen.ts';
 import { pad, truncate } from './text.ts';
 import { day } from './time.ts';
 import { ACTOR_COLOURS, briefNames, who } from './who.ts';

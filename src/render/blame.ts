@@ -19,7 +19,7 @@ export function renderSummary(
   { isPartial = false } = {},
 ): string[] {
   const { path, kind, lines, lastTouched, versioned } = file;
-  const size = kind === 'text' ? count(lines.length, 'line') : kind;
+  const size = kind === 'text' ? count(lines.length, 'line') : kindName(file);
   const facts = [
     shortPath(screen, path),
     !versioned && 'not in git',
@@ -70,7 +70,7 @@ export function renderFolder(screen: Screen, folder: string, files: BlamedFile[]
   const showsTime = screen.width >= 110;
   const row = (file: BlamedFile): Cell[] => [
     printable(file.path.slice(folder ? folder.length + 1 : 0)),
-    file.kind === 'text' ? grouped(file.lines.length) : file.kind,
+    file.kind === 'text' ? grouped(file.lines.length) : kindName(file),
     ...cells(tally(verdictsOf([file]))),
     whoCell(file.lastTouched),
     ...(showsTime ? [ago(file.lastTouched.time)] : []),
@@ -103,6 +103,10 @@ export function codeText(text: string): string {
 
 export function capital(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+function kindName({ kind, filtered }: BlamedFile): string {
+  return filtered && kind === 'binary' ? 'filtered' : kind;
 }
 
 function changeName({ commit }: Verdict): string {

@@ -1,11 +1,11 @@
 import type { EvidenceSummary } from '../engine/index.ts';
+import { isGuess } from '../model/tally.ts';
 import type { Verdict } from '../model/verdict.ts';
+import { unique } from '../util/collections.ts';
 import { canonicalPath } from '../util/paths.ts';
 import { paint, type Screen } from './screen.ts';
 import { count, oneLine, shortPath, wrap } from './text.ts';
 import { day } from './time.ts';
-import { isGuess } from '../model/tally.ts';
-import { unique } from '../util/collections.ts';
 
 const MAX_NAMES = 4;
 
@@ -13,8 +13,7 @@ const MAX_NAMES = 4;
 export function footer(screen: Screen, summary: EvidenceSummary, verdicts: Iterable<Verdict>): string[] {
   const all = unique(verdicts);
   const notes = [
-    all.some(isGuess) &&
-      '? marks a guess; `cc-blame why FILE:LINE` says what it rests on.',
+    all.some(isGuess) && '? marks a guess; `cc-blame why FILE:LINE` says what it rests on.',
     noEvidence(screen, summary, all) ?? sourcesUsed(summary, all),
     summary.damaged > 0 && `${count(summary.damaged, 'damaged record')} had to be skipped; see \`cc-blame doctor\`.`,
     unreadableEdits(summary),

@@ -69,11 +69,12 @@ export function rangesJson(lines: readonly { number: number; verdict: Verdict }[
 }
 
 export function blameJson(files: readonly BlamedFile[]): Json {
-  const fileJson = ({ path, kind, versioned, generated, lines, lastTouched }: BlamedFile): Json => ({
+  const fileJson = ({ path, kind, versioned, generated, filtered, lines, lastTouched }: BlamedFile): Json => ({
     path,
     kind,
     versioned,
     generated,
+    filtered,
     ranges: rangesJson(lines),
     lastTouched: verdictJson(lastTouched),
   });

@@ -5,6 +5,7 @@ import { isGuess, splitGenerated, tally } from '../model/tally.ts';
 import { ACTORS, type Actor, isClaude, type Verdict } from '../model/verdict.ts';
 import { sum } from '../util/collections.ts';
 import { capital } from './blame.ts';
+import { wholeFile } from './report.ts';
 import { count, grouped, oneLine, printable, truncate } from './text.ts';
 import { caveats, headlineTally, plusAndMinus, shareOf, shares, touchedFiles } from './totals.ts';
 import { ACTOR_WORDS, who } from './who.ts';
@@ -75,16 +76,15 @@ function byClaudeShare(files: ReportedFile[]): ReportedFile[] {
 }
 
 function fileRow(file: ReportedFile, actors: Actor[], blobUrl: string | null): string {
-  const { path, oldPath, status, binary, removed, lastTouched } = file;
+  const { path, oldPath, status, removed } = file;
   const added = verdictsOf([file]);
   // GitHub shows a Markdown file with no line numbers unless it is asked for plain text.
   const url =
     blobUrl && status !== 'deleted' && `${blobUrl}/${path.split('/').map(encodeURIComponent).join('/')}?plain=1`;
   const link = (text: string, anchor = ''): string => (url ? `[${text}](${destination(url + anchor)})` : text);
   const note = { added: ' (new)', deleted: ' (deleted)', renamed: ` (was ${code(oldPath)})`, modified: '' }[status];
-  const whole = `${binary && status === 'modified' ? 'binary' : status}${isGuess(lastTouched) ? '?' : ''}`;
   const cell = (actor: Actor): string =>
-    added.length + removed.length === 0 && lastTouched.actor === actor ? whole : plusAndMinus(added, removed, [actor]);
+    added.length + removed.length === 0 ? wholeFile(file, [actor]) : plusAndMinus(added, removed, [actor]);
   const ranges = claudeRanges(file);
   const links = ranges
     .slice(0, MAX_RANGES)

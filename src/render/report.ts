@@ -25,6 +25,7 @@ export function reportJson({ scope, range, files }: Report): Record<string, unkn
     added: tally(verdictsOf([file])).lines,
     removed: tally(file.removed).lines,
     generated: file.generated,
+    filtered: file.filtered,
     ranges: rangesJson(file.lines),
     lastTouched: verdictJson(file.lastTouched),
   });
@@ -57,9 +58,8 @@ export function renderReport(screen: Screen, report: Report, sessions: Contribut
   const row = (file: ReportedFile): Cell[] => {
     const isWhole = file.lines.length + file.removed.length === 0;
     const cell = (actor: Actor): Cell => {
-      const whole = file.lastTouched.actor === actor ? wholeFile(file) : '';
       return {
-        text: isWhole ? whole : plusAndMinus(verdictsOf([file]), file.removed, [actor]),
+        text: isWhole ? wholeFile(file, [actor]) : plusAndMinus(verdictsOf([file]), file.removed, [actor]),
         colour: ACTOR_COLOURS[actor],
       };
     };
@@ -102,7 +102,7 @@ export function renderShortReport(screen: Screen, { files, scope }: Report): str
   const shown = [...counted, ...apart].slice(0, MAX_FILES_IN_HOOK).map((file) => {
     const added = verdictsOf([file]);
     const others = plusAndMinus(added, file.removed, ['human']);
-    const own = plusAndMinus(added, file.removed, ['claude', 'mixed']) || wholeFile(file);
+    const own = plusAndMinus(added, file.removed, ['claude', 'mixed']) || wholeFile(file, ['claude', 'mixed']);
     const { uncovered } = tally(added);
     const people = others && `, people ${others}${uncovered ? ` (${grouped(uncovered)} with no evidence)` : ''}`;
     return {
@@ -130,8 +130,12 @@ export function renderTrailers({ files }: Report): string[] {
   );
 }
 
-function wholeFile({ status, binary, lastTouched }: ReportedFile): string {
-  return (binary && status === 'modified' ? 'binary' : status) + (isGuess(lastTouched) ? '?' : '');
+/** For a file with no lines to count: what these actors did to it, if anything. */
+export function wholeFile(file: ReportedFile, actors: readonly Actor[]): string {
+  const { status, binary, filtered, lastTouched, wholeChanges = [] } = file;
+  const own = [...wholeChanges, lastTouched].filter(({ actor }) => actors.includes(actor));
+  if (own.length === 0) return '';
+  return (binary && !filtered && status === 'modified' ? 'binary' : status) + (own.every(isGuess) ? '?' : '');
 }
 
 function fileName({ status, oldPath, path }: ReportedFile): string {

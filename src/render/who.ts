@@ -1,10 +1,10 @@
 import type { Contributor } from '../model/contributors.ts';
 import { isGuess } from '../model/tally.ts';
 import type { Actor, Person, Verdict } from '../model/verdict.ts';
+import { unique } from '../util/collections.ts';
 import type { Colour } from './screen.ts';
 import { oneLine, shortSession, truncate } from './text.ts';
 import { widthOf } from './width.ts';
-import { unique } from '../util/collections.ts';
 
 export const ACTOR_COLOURS: Record<Actor, Colour | null> = {
   claude: 'magenta',
@@ -33,7 +33,9 @@ export function who(verdict: Verdict): string {
 /** Like `who`, for little room. Sessions among `verdicts` stay apart, and only a name is ever cut. */
 export function briefNames(verdicts: readonly Verdict[]): (verdict: Verdict, columns?: number) => string {
   const sessions = unique(verdicts.map((verdict) => partsOf(verdict).session));
-  const length = BRIEF_SESSION_LENGTHS.find((end) => unique(sessions.map((id) => id.slice(0, end))).length === sessions.length);
+  const length = BRIEF_SESSION_LENGTHS.find(
+    (end) => unique(sessions.map((id) => id.slice(0, end))).length === sessions.length,
+  );
   return (verdict, columns = BRIEF_COLUMNS) => {
     const { name, tool, session, ending } = partsOf(verdict);
     const withSession = name + tool + (session && ` ${session.slice(0, length)}`) + ending;

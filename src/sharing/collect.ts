@@ -4,6 +4,7 @@ import type { TeamChange } from '../model/team.ts';
 import { attributeCommitFiles } from '../pipeline/commit-verdicts.ts';
 import { findCandidates } from '../pipeline/evidence/candidates.ts';
 import type { CommitFile } from '../pipeline/history/commit-diffs.ts';
+import { traitsOf } from '../pipeline/path-traits.ts';
 import type { RepoSnapshot } from '../pipeline/snapshot.ts';
 import { withoutTeamEvidence } from '../pipeline/team/evidence.ts';
 import { writersOf } from '../pipeline/team/writers.ts';
@@ -75,12 +76,15 @@ async function filesWorthTelling(
 ): Promise<CommitFile[]> {
   const isFollowed = async (path: string): Promise<boolean> =>
     followed.has(path) || (await findCandidates(snapshot, [path])).length > 0;
+  const paths = commits.flatMap((commit) => commit.files.flatMap(({ path, oldPath }) => [path, oldPath]));
+  const traits = await traitsOf(snapshot, paths);
+  const isWithheld = (path: string): boolean => isSensitivePath(`/${path}`) || traits(path).hasFilter;
   const files: CommitFile[] = [];
   for (const commit of commits) {
     let deletesFollowed = false;
     for (const { status, path } of commit.files) deletesFollowed ||= status === 'deleted' && (await isFollowed(path));
     for (const delta of commit.files) {
-      if (!delta.newBlob || [delta.path, delta.oldPath].some((path) => isSensitivePath(`/${path}`))) continue;
+      if (!delta.newBlob || [delta.path, delta.oldPath].some(isWithheld)) continue;
       // Git misses a rename once the file has changed much.
       const mayBeRenamed = deletesFollowed && delta.status === 'added';
       if (!mayBeRenamed && !(await isFollowed(delta.path)) && !(await isFollowed(delta.oldPath))) continue;

@@ -2,7 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { ANA, lines, World } from '../support/world.mjs';
 
 const TRAILER = '\n\nCo-Authored-By: Claude <noreply@anthropic.com>';
-const numbered = (amount, name) => lines(...Array.from({ length: amount }, (_, i) => `export const ${name}${i} = ${i};`));
+const numbered = (amount, name) =>
+  lines(...Array.from({ length: amount }, (_, i) => `export const ${name}${i} = ${i};`));
 const flowed = (text) => text.replace(/\s+/g, ' ');
 const counts = (some) => ({ claude: 0, mixed: 0, human: 0, bot: 0, unknown: 0, ...some });
 

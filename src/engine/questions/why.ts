@@ -14,8 +14,9 @@ export async function why(
   const { snapshot, target } = await selectFile(context, request);
   const text = target.bytes && decodeText(target.bytes);
   if (text === null) {
+    const kind = target.filtered ? 'is stored through a git filter and judged as a whole' : 'is binary';
     throw new UserError(
-      `${target.path} ${target.bytes ? 'is binary' : 'was deleted'}, so it has no lines`,
+      `${target.path} ${target.bytes ? kind : 'was deleted'}, so it has no lines`,
       '`cc-blame history FILE` shows who changed it.',
     );
   }

@@ -11,6 +11,10 @@ export interface ReportedFile {
   binary: boolean;
   /** A lock file, or one that git's attributes call generated or vendored. */
   generated: boolean;
+  /** A git filter hides its text, so it counts as binary. */
+  filtered: boolean;
+  /** For a binary file in a range: a verdict on each commit's change to it. */
+  wholeChanges?: Verdict[];
   /** The added lines, numbered as in the new text. */
   lines: BlamedLine[];
   /** One verdict for each removed line. */

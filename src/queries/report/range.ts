@@ -41,7 +41,7 @@ export async function reportRange(snapshot: RepoSnapshot, name: string): Promise
     diffs.map(async (diff) => {
       const [oldBytes, bytes] = [blobs.get(diff.oldBlob ?? ''), blobs.get(diff.newBlob ?? '')];
       const [before, after] = [oldBytes ? decodeText(oldBytes) : '', bytes ? decodeText(bytes) : ''];
-      const binary = before === null || after === null || (!oldBytes && !bytes);
+      const binary = traits(diff.path).filtered || before === null || after === null || (!oldBytes && !bytes);
       const { added, removed } = binary ? { added: [], removed: [] } : (diff.lines ?? changedLines(before, after));
       const steps = stepsOf(diff, refsByPath, range.end);
       const texts = splitLines(after ?? '');
@@ -83,6 +83,8 @@ export async function reportRange(snapshot: RepoSnapshot, name: string): Promise
       status,
       binary,
       generated: traits(path).generated,
+      filtered: traits(path).filtered,
+      wholeChanges: binary ? steps.map((ref) => verdictsOf(ref).last()) : [],
       lines: lines.map((line) => blameLine(line, verdictsOf)),
       removed: removed.map((text) => removers.get(text)?.pop() ?? merge.removedFromOtherSide(text)),
       lastTouched: verdictsOf(newest).last(),

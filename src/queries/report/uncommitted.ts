@@ -32,7 +32,7 @@ export async function reportUncommitted(snapshot: RepoSnapshot, scope: 'staged' 
   const isMerging = readMergeHeads(snapshot.repository).length > 0;
   const files = await Promise.all(
     pending.map(async (file) => {
-      const text = file.bytes && textOf(file, file.bytes);
+      const text = file.bytes && (traits(file.path).filtered ? '' : textOf(file, file.bytes));
       const { modified, newBlob } = file;
       const uncommitted: Uncommitted =
         scope === 'staged' ? { kind: 'index', text, modified, blob: newBlob } : { kind: 'worktree', text, modified };
@@ -64,7 +64,8 @@ export async function reportUncommitted(snapshot: RepoSnapshot, scope: 'staged' 
   const reported = files.map(({ file, ref, merged }): ReportedFile => {
     const change = verdictsOf(ref);
     const { before, after } = textsOf({ ref });
-    const binary = file.bytes ? !isText(file.bytes) : !file.lines && !before && file.oldBlob !== null;
+    const { generated, filtered } = traits(file.path);
+    const binary = filtered || (file.bytes ? !isText(file.bytes) : !file.lines && !before && file.oldBlob !== null);
     const { added, removed } = binary ? { added: [], removed: [] } : (file.lines ?? changedLines(before, after));
     const texts = splitLines(after);
     const lines = added
@@ -78,7 +79,8 @@ export async function reportUncommitted(snapshot: RepoSnapshot, scope: 'staged' 
       oldPath,
       status,
       binary,
-      generated: traits(path).generated,
+      generated,
+      filtered,
       lines,
       removed: removed.map((index) => change.removed(index)),
       lastTouched: change.last(),

@@ -1,0 +1,13 @@
+import { type Candidate, hasText } from './change.ts';
+
+/** An edit to a file whose text git does not show. Only its time is left to tie it to a change. */
+export function withoutText(edit: Candidate): Candidate {
+  const changesNothing = edit.content.form === 'patch' && edit.content.hunks.length === 0;
+  const writes = (hasText(edit) && !changesNothing) || edit.content.form === 'touch' || edit.content.form === 'command';
+  return writes ? { ...edit, content: { form: 'touch', filtered: true } } : edit;
+}
+
+/** Such an edit is all that `--fail-on` has to go by, so no delay or later save rules it out. */
+export function isFiltered({ content }: Pick<Candidate, 'content'>): boolean {
+  return content.form === 'touch' && content.filtered === true;
+}
