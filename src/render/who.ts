@@ -21,7 +21,7 @@ export const ACTOR_WORDS: Record<Actor, string> = {
   unknown: 'unknown',
 };
 
-const BRIEF_COLUMNS = 16;
+const BRIEF_COLUMNS = 17;
 const BRIEF_SESSION_LENGTHS = [4, 6];
 
 /** Who a verdict names, in a few printable words. A guess ends in `?`. */

@@ -66,7 +66,7 @@ describe.runIf(hasTerminal)('on a terminal', () => {
     const long = rowsAt(80).filter((row) => row.includes('describe('));
     expect(long).toEqual(Array(4).fill(expect.stringMatching(/^Claude \w{4} +\d {10}const .*…$/)));
     expect(new Set(long.map((row) => row.slice(0, 11))).size).toBe(4);
-    expect(rowsAt(80)).toContain(`María de los Án… 1  ${CART.split('\n')[0]}`);
+    expect(rowsAt(80)).toContainEqual(expect.stringMatching(/^María de los Áng… +1 {2}export function total/));
     expect(rowsAt(160)).toContainEqual(expect.stringMatching(/^------- Claude \w{8} +[\d-]{10} \d +const one/));
   });
 
@@ -79,7 +79,7 @@ describe.runIf(hasTerminal)('on a terminal', () => {
     const plain = onTerminal(crowded, ['tax.js'], { env: { NO_COLOR: '1' } });
     expect(coloured).toContain('\x1b[');
     expect(plain).not.toContain('\x1b');
-    expect(plain).toMatch(/Claude \w+ +[\d-]+ 1 +export.*\n.*Claude \w+ \+ you.* 2 +const/);
+    expect(plain).toMatch(/Claude \w+ +1 +export.*\n.*Claude \w+ \+ you.* 2 +const/);
   });
 
   test("only output taller than the terminal goes through git's pager", () => {
