@@ -24,8 +24,8 @@ import { editsAt } from '../store/edits.ts';
 import { eventById } from '../store/events.ts';
 import { unique } from '../util/collections.ts';
 import { earliestCommitAfter, endOfSecond } from '../util/git-time.ts';
-import { purposeOf } from './reasons.ts';
 import { decodeText, splitLines, TOO_LARGE } from '../util/text.ts';
+import { purposeOf } from './reasons.ts';
 
 /**
  * `present` is for a file that git does not know. `elsewhere`: committed on another local branch. `overwritten`: no

@@ -67,7 +67,7 @@ describe.runIf(hasTerminal)('on a terminal', () => {
     expect(long).toEqual(Array(4).fill(expect.stringMatching(/^Claude \w{4} +\d {10}const .*…$/)));
     expect(new Set(long.map((row) => row.slice(0, 11))).size).toBe(4);
     expect(rowsAt(80)).toContainEqual(expect.stringMatching(/^María de los Áng… +1 {2}export function total/));
-    expect(rowsAt(160)).toContainEqual(expect.stringMatching(/^------- Claude \w{8} +[\d-]{10} \d +const one/));
+    expect(rowsAt(160)).toContainEqual(expect.stringMatching(/^------- Claude \w{8} +[\d-]{10} +\d +const one/));
   });
 
   test('a wider terminal shows more', () => {
