@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { editRows } from '../diff/edit-hunks.ts';
+import { agentById } from '../model/agent.ts';
 import type { Edit, EditRow } from '../model/edit.ts';
 import type { Subagent } from '../model/event.ts';
 import { eventById } from '../store/events.ts';
@@ -22,7 +23,7 @@ export interface EditEvidence {
   hunks: string[][];
   /** For each of the lines asked about, its place in `hunks`. */
   rows: (EditRow | null)[];
-  /** Absolute paths read in that turn before the edit, in order. Null when the source does not tell turns apart. */
+  /** Absolute paths read in that turn before the edit, in order. Null when the source does not tell. */
   reads: string[] | null;
   /** The other paths that the session had read by then. */
   earlierReads: string[];
@@ -52,7 +53,7 @@ export function evidenceOf(store: Store, edit: Edit, lines: readonly BlamedLine[
     permissionMode: event?.permissionMode ?? (turnMode === 'plan' ? null : turnMode),
     command: event?.kind === 'shell' ? event.text : null,
     ...hunksWith(edit, lines),
-    reads: edit.prompt ? reads : null,
+    reads: edit.prompt && agentById(edit.agent).logsReads ? reads : null,
     earlierReads: unique(read.map(({ path }) => path)).filter((path) => !reads.includes(path)),
     checkout: edit.path.endsWith(name) ? edit.path.slice(0, -name.length) : null,
     resume:

@@ -11,7 +11,7 @@ export function renderForgetting(screen: Screen, selection: Selection, { events,
 }
 
 export function renderForgotten(screen: Screen, { events }: Amount): string[] {
-  const rest = "Claude Code's transcripts, audit logs and anything you pushed are as they were.";
+  const rest = 'Transcripts, audit logs and anything you pushed are as they were.';
   return wrap(`Forgot ${count(events, 'event')}. ${rest}`, screen.width);
 }
 

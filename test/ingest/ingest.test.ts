@@ -143,5 +143,5 @@ test('results that earlier versions cached in the store are deleted, and other v
   const store = await ingestWorld(world);
   for (const topic of ['workings', 'surprises-unseen', 'surprises-seen']) writeValue(store, topic, 'key', 1);
   await ingestWorld(world, { store });
-  expect(store.column('SELECT topic FROM notes')).toEqual(['surprises-seen']);
+  expect(store.column("SELECT topic FROM notes WHERE topic <> 'redaction'")).toEqual(['surprises-seen']);
 });

@@ -70,8 +70,7 @@ async function run(options: LogOptions): Promise<void> {
   const isEmpty = events.length === 0 && !hasMore;
   const covered = coverage.sessions || isEmpty ? coverageLines(screen, coverage, session && '') : [];
   const cut = `The latest ${count(events.length, 'event')}; -n all shows them all.`;
-  const linesOf = logWriter(screen);
-  const lines = events.flatMap((event) => linesOf(names, event));
+  const lines = logWriter(screen)(names, events);
   if (isEmpty) return show([isFiltered ? 'No event matches.' : 'No events.', ...covered]);
   // Pipes get the events alone, for grep and wc.
   if (!screen.terminal) return show(lines);
@@ -94,7 +93,7 @@ async function follow(query: Omit<LogRequest, 'folder'>, options: LogOptions): P
     for await (const { events, names } of engine.follow({ folder, ...query, limit, signal: interruption.signal })) {
       if (isFirst) for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
       if (options.json) showEvents(events);
-      else say(events.flatMap((event) => linesOf(names, event)));
+      else say(linesOf(names, events));
       if (isFirst && process.stderr.isTTY) process.stderr.write('Waiting for Claude; Ctrl-C stops.\n');
       isFirst = false;
     }

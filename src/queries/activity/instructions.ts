@@ -1,4 +1,5 @@
 import { listInstructionFiles } from '../../git/instruction-files.ts';
+import { CLAUDE_CODE } from '../../model/event.ts';
 import type { Activity } from '../../store/activity.ts';
 import { pathWithin } from '../../util/paths.ts';
 import { mayHaveHappened } from './files.ts';
@@ -18,6 +19,8 @@ export async function instructionUse(
   session: Session,
   events: Activity[],
 ): Promise<InstructionUse | null> {
+  // Other agents follow other files, and do not record which.
+  if (session.agent !== CLAUDE_CODE) return null;
   const { repository } = scope.snapshot;
   const namesOf = (paths: (string | null)[]): string[] =>
     paths.flatMap((path) => (path === null ? [] : (scope.nameOf(path) ?? [])));

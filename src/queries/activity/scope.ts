@@ -88,7 +88,8 @@ export async function openScope(snapshot: Snapshot, currentFolder: string, { all
     kind: repository ? 'repository' : 'folder',
     sessions: sessions.sort((a, b) => a.last - b.last),
     sessionIds: stretches.has(null) ? undefined : sessions.map(({ id }) => id),
-    includes: ({ session, row, path }) => (session === null ? rows.has(row) : ids.has(session)) || isHere(path),
+    includes: (event) =>
+      isOn(event) && ((event.session === null ? rows.has(event.row) : ids.has(event.session)) || isHere(event.path)),
   };
 }
 

@@ -2,6 +2,7 @@ import { queryKey } from '../../cache/keys.ts';
 import { findIgnored } from '../../git/ignored.ts';
 import { outcomeOf, REASONS, type SurpriseReason } from '../../model/activity.ts';
 import { checkoutRoots } from '../../pipeline/evidence/recorded-paths.ts';
+import { skippedAgents } from '../../pipeline/skipped-agents.ts';
 import type { RepoSnapshot, Snapshot } from '../../pipeline/snapshot.ts';
 import { type Activity, findActivity, pathsWritten } from '../../store/activity.ts';
 import { lastRow } from '../../store/events.ts';
@@ -185,13 +186,14 @@ async function ignoredAmong(
 
 /** What a session from another project writes there is that project's business, and a tracked log may be anyone's. */
 function ownershipTest(scope: Scope): (writing: Writing) => boolean {
+  const skipped = skippedAgents(scope.snapshot.config);
   const isVisitor = new Set(
     scope.sessions
       .filter(({ folders }) => folders.length > 0 && folders.every((folder) => scope.nameOf(folder) === null))
       .map(({ id }) => id),
   );
   return ({ event, path }) => {
-    if (scope.trackedLogs.has(event.input)) return false;
+    if (scope.trackedLogs.has(event.input) || skipped.includes(event.agent)) return false;
     if (scope.kind === 'machine' || scope.nameOf(path) !== null) return true;
     return scope.includes(event) && !isVisitor.has(event.session ?? '');
   };

@@ -24,14 +24,17 @@ const KINDS: Record<EventKind, { word: string; colour: Colour | null }> = {
 const localTime = byMinute((time) => `${day(time)} ${clock(time)}`);
 const utcTime = byMinute((time) => isoTime(time).slice(0, -1));
 
-/** Makes a function that gives an event's lines. On a terminal each day gets a heading; pipes get it on every line. */
-export function logWriter(screen: Screen): (names: LogEvents['names'], event: Activity) => string[] {
+/** Makes a function that gives the lines of some events. On a terminal each day gets a heading; pipes get it on every line. */
+export function logWriter(screen: Screen): (names: LogEvents['names'], events: Activity[]) => string[] {
   const [owners, files] = [new Map<string | null, string>(), new Map<string, string>()];
   let lastDay = '';
-  return (names, event) => {
+  let ownerWidth = 9;
+  const ownerOf = (event: Activity): string =>
+    entry(owners, event.session ?? event.inferredSession, () => ownerLabel(event));
+  const linesOf = (names: LogEvents['names'], event: Activity): string[] => {
     const { kind, outcome, subagent, pathIsCut } = event;
     const stamp = event.timed ? localTime(event.time) : '(no date)  --:--:--';
-    const owner = entry(owners, event.session ?? event.inferredSession, () => ownerLabel(event).padEnd(9));
+    const owner = ownerOf(event).padEnd(ownerWidth);
     const when = `${screen.terminal ? stamp.slice(11) : stamp} ${owner} `;
     const [match] = event.matches ?? [];
     const { word, colour } = match && match.kind !== kind ? { word: match.kind, colour: null } : KINDS[kind];
@@ -56,6 +59,10 @@ export function logWriter(screen: Screen): (names: LogEvents['names'], event: Ac
     if (!screen.terminal || stamp.slice(0, 10) === lastDay) return [line];
     lastDay = stamp.slice(0, 10);
     return [paint(screen, 'bold', lastDay.trim()), line];
+  };
+  return (names, events) => {
+    for (const event of events) ownerWidth = Math.max(ownerWidth, ownerOf(event).length);
+    return events.flatMap((event) => linesOf(names, event));
   };
 }
 

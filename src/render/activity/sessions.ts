@@ -5,11 +5,12 @@ import { clock, dayAndMinute, isoTime } from '../time.ts';
 import { widthOf } from '../width.ts';
 import { duration, excerpt, fileLabel, sessionLabel } from './words.ts';
 
-const INDENT = ' '.repeat(10);
+const MIN_INDENT = 10;
 
 /** For each: what it was about, then when and where it ran and what it wrote. */
 export function sessionListLines(screen: Screen, scope: Coverage['scope'], sessions: SessionSummary[]): string[] {
-  const room = screen.width - INDENT.length;
+  const indent = ' '.repeat(sessions.reduce((most, one) => Math.max(most, sessionLabel(one).length + 1), MIN_INDENT));
+  const room = screen.width - indent.length;
   return sessions.flatMap((session) => {
     const place = scope === 'machine' && session.folders[0] ? shortPath(screen, session.folders[0]) : null;
     const facts = excerpt(
@@ -24,8 +25,8 @@ export function sessionListLines(screen: Screen, scope: Coverage['scope'], sessi
     const written = writtenFiles(screen, session, isBeside ? room - widthOf(facts) - 3 : room);
     const details = isBeside ? [`${facts} · ${written}`] : [facts, written];
     return [
-      paint(screen, 'yellow', sessionLabel(session).padEnd(INDENT.length)) + title,
-      ...details.map((line) => INDENT + paint(screen, 'dim', line)),
+      paint(screen, 'yellow', sessionLabel(session).padEnd(indent.length)) + title,
+      ...details.map((line) => indent + paint(screen, 'dim', line)),
     ];
   });
 }

@@ -1,24 +1,24 @@
-import type { FileName } from '../../engine/index.ts';
-import type { Subagent } from '../../model/event.ts';
+import type { Activity, FileName } from '../../engine/index.ts';
+import { agentById } from '../../model/agent.ts';
+import { CLAUDE_CODE, type Subagent } from '../../model/event.ts';
 import { type Colour, paint, type Screen } from '../screen.ts';
 import { oneLine, printable, shortPath, shortSession, truncate, wrap } from '../text.ts';
 
 const MAY_BE_WIDE = /[^\0-\u10ff\u1e00-\u22ff\u2500-\u259f]/;
 
-/** An inferred session is a guess, and carries a question mark like any other. */
-export function sessionLabel({ id, inferred }: { id: string; inferred: boolean }): string {
-  return shortSession(id) + (inferred ? '?' : '');
+/** An inferred session is a guess, and carries a question mark like any other. Claude's need no name. */
+export function sessionLabel({ id, inferred, agent }: { id: string; inferred: boolean; agent: string }): string {
+  const name = agent === CLAUDE_CODE ? '' : `${oneLine(agentById(agent).name)} `;
+  return name + shortSession(id) + (inferred ? '?' : '');
 }
 
 export function ownerLabel({
   session,
   inferredSession,
-}: {
-  session: string | null;
-  inferredSession: string | null;
-}): string {
+  agent,
+}: Pick<Activity, 'session' | 'inferredSession' | 'agent'>): string {
   const id = session ?? inferredSession;
-  return id === null ? '-' : sessionLabel({ id, inferred: session === null });
+  return id === null ? '-' : sessionLabel({ id, inferred: session === null, agent });
 }
 
 /** Its type without the plugin's name, and enough of its id to tell two of a type apart. */

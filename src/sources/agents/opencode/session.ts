@@ -47,7 +47,7 @@ export class SessionReader {
     if (message.mode === 'compaction') return;
     for (const part of parts) {
       if (part.type === 'tool') this.#readCall(part, time);
-      else if (part.type === 'text' && !part.synthetic) conversation.said(time, textOf(part.text));
+      else if (part.type === 'text' && !part.synthetic && !context.copied) conversation.said(time, textOf(part.text));
     }
     if (message.finish === 'stop') conversation.stopped(timeIn(fieldsOf(message.time).completed) ?? time);
   }

@@ -1,0 +1,127 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { DatabaseSync } from '@photostructure/sqlite';
+import { expect, onTestFinished, test } from 'vitest';
+import { actionOf } from '../../../src/sources/agents/opencode/calls.ts';
+import { read } from '../../../src/sources/agents/opencode/reader.ts';
+import { inDatabase, installSample } from '../../support/other-agents.mjs';
+import { bytesOnDisk } from '../../support/store.mjs';
+import { withSample } from './read.mjs';
+
+const MAIN = 'ses_d4e109065ffeaVLLGBSP5Jz6Xd';
+const LAST_EDIT = "id = 'prt_2b1efd3970013crg8KMcGvR9Yd'";
+const sql = (file, text) => inDatabase(file, (database) => database.exec(text));
+
+test('the database is left as it was, with nothing beside it, and its other tables are not read', async () => {
+  const { world, logs, ingest } = withSample('opencode');
+  const [file] = logs;
+  sql(file, "PRAGMA journal_mode = WAL; CREATE TABLE account (name); INSERT INTO account VALUES ('not-for-us')");
+  const before = fs.readFileSync(file);
+  expect(await ingest()).not.toEqual([]);
+  expect(fs.readFileSync(file).equals(before)).toBe(true);
+  expect(fs.readdirSync(path.dirname(file))).toEqual(['opencode.db']);
+  expect(bytesOnDisk(world)).not.toContain('not-for-us');
+});
+
+test('a call that finishes in place is followed while opencode holds the database open', async () => {
+  const { logs, ingest, picture } = withSample('opencode');
+  const database = new DatabaseSync(logs[0]);
+  onTestFinished(() => database.close());
+  const setStatus = (status) =>
+    database.exec(`UPDATE part SET data = json_set(data, '$.state.status', '${status}'),
+      time_updated = time_updated + 5000 WHERE ${LAST_EDIT}`);
+  database.exec('PRAGMA journal_mode = WAL');
+  setStatus('running');
+  expect(picture(await ingest()).at(-2)).toBe('edit unknown');
+  setStatus('completed');
+  expect(picture(await ingest()).at(-2)).toBe('edit replace ship.js');
+});
+
+test('a pass goes on from chunk to chunk, and the next reads only the turn that changed', () => {
+  const [file] = withSample('opencode').logs;
+  sql(file, `UPDATE part SET time_updated = time_updated - 1e8 * (1 + (NOT ${LAST_EDIT}))`);
+  sql(file, 'UPDATE message SET time_updated = 1');
+  let [result, chunks] = [undefined, 0];
+  const pass = () => {
+    const texts = [];
+    const sink = {
+      event: ({ kind, text }) => text && kind !== 'shell' && texts.push(text),
+      subagent() {},
+      session() {},
+    };
+    do result = read(file, result?.cursor ?? null, sink, 1);
+    while (++chunks && !result.isAtEnd);
+    return texts;
+  };
+  expect(pass()).toEqual(['Add tax to the total', 'Write the coupon file', 'Raise shipping']);
+  expect(chunks).toBe(2);
+  expect(pass()).toEqual(['Raise shipping']);
+});
+
+test('a fork adds nothing by copying a session', async () => {
+  const { logs, ingest } = withSample('opencode');
+  const before = await ingest();
+  sql(
+    logs[0],
+    `INSERT INTO session (id, project_id, slug, directory, title, version, time_created, time_updated)
+       SELECT 'fork', project_id, slug, directory, title, version, time_updated + 1, time_updated + 1
+       FROM session WHERE id = '${MAIN}';
+     INSERT INTO message SELECT id || 'f', 'fork', time_created, time_updated, data FROM message WHERE session_id = '${MAIN}';
+     INSERT INTO part SELECT id || 'f', message_id || 'f', 'fork', time_created, time_updated, data
+       FROM part WHERE session_id = '${MAIN}'`,
+  );
+  expect(await ingest()).toEqual(before);
+});
+
+test("a command that the user ran is not opencode's", async () => {
+  const { logs, ingest, picture } = withSample('opencode');
+  const text = JSON.stringify({ type: 'text', synthetic: true, text: 'The following tool was executed by the user' });
+  sql(logs[0], `UPDATE part SET data = '${text}' WHERE data LIKE '%Raise shipping%'`);
+  expect(picture(await ingest()).join()).not.toContain('replace ship.js');
+});
+
+test('a damaged row is counted once, and the rest is used', async () => {
+  const { logs, ingest, files } = withSample('opencode');
+  sql(logs[0], `UPDATE part SET data = '{"type":' WHERE ${LAST_EDIT}`);
+  expect((await ingest()).length).toBeGreaterThan(10);
+  sql(logs[0], "UPDATE session SET title = 'Renamed'");
+  await ingest();
+  expect(files()).toMatchObject([{ damaged: 1 }]);
+});
+
+test.each([
+  ['is no database', (file) => fs.writeFileSync(file, 'x'.repeat(5000))],
+  ['is cut short', (file) => fs.truncateSync(file, 9000)],
+  ['has other tables', (file) => sql(file, 'DROP TABLE part')],
+])('a file that %s is named, and harms neither the store nor the other agents', async (_, spoil) => {
+  const { shop, logs, ingest, warnings } = withSample('opencode');
+  spoil(logs[0]);
+  installSample(shop, 'copilot');
+  expect(new Set((await ingest()).map(({ agent }) => agent))).toEqual(new Set(['copilot']));
+  expect(warnings).toEqual([expect.stringContaining(`skipped ${logs[0]}: it is damaged, or its format is not known`)]);
+});
+
+test('the files of a client before 1.2 are named', async () => {
+  const { world, ingest, warnings } = withSample();
+  const { root } = world.folder('.local/share/opencode/storage/session');
+  await ingest();
+  expect(warnings).toEqual([`skipped ${root}: its format is older than opencode 1.2.`]);
+});
+
+const contentOf = (tool, state, seen = new Map()) => actionOf(tool, state, '/shop', seen).files[0].edits[0].content;
+
+test('a patch gets back the indent that the client took off', () => {
+  const input = { filePath: 'a.js', oldString: 'charge();', newString: 'charge();\n\t\t\tsend();' };
+  const metadata = { filediff: { patch: '--- a\n+++ a\n@@ -4,2 +4,3 @@\n if (paid) {\n \tcharge();\n+\tsend();\n' } };
+  expect(contentOf('edit', { input, metadata })).toEqual({
+    form: 'patch',
+    hunks: [{ start: 4, lines: [' \t\tif (paid) {', ' \t\t\tcharge();', '+\t\t\tsend();'] }],
+  });
+});
+
+test('a write does not claim the lines that it had read there', () => {
+  const seen = new Map();
+  actionOf('read', { input: { filePath: 'a.md' }, output: '<content>\n1: By a person\n</content>' }, '/shop', seen);
+  const input = { filePath: 'a.md', content: 'New\nBy a person\n' };
+  expect(contentOf('write', { input, metadata: { exists: true } }, seen)).toMatchObject({ created: false, kept: [1] });
+});
