@@ -1,4 +1,4 @@
-import { at, type LineTable } from '../diff/line-table.ts';
+import { at, type Line, type LineTable } from '../diff/line-table.ts';
 import type { TextDiff } from '../diff/text-diff.ts';
 import type { Edit } from '../model/edit.ts';
 import type { Candidate, Change, EditMatches, LineMatch } from './change.ts';
@@ -25,6 +25,7 @@ export function matchByTime(
     const match = matchOf(edit, isSavedLater && !isFiltered(edit));
     const reach = content.form === 'command' ? content.reach : 'any';
     const marks = content.form === 'command' ? content.texts.map((text) => table.normalized(text)).filter(Boolean) : [];
+    const namesFile = content.form !== 'command' || content.files === undefined;
     // Lines that the log spells out are the edit's, however much later the file was saved.
     const fragment = content.form === 'touch' ? table.normalized(content.newStart ?? '') : '';
     const spelledMatch = fragment && matchOf(edit, false);
@@ -57,7 +58,11 @@ export function matchByTime(
       if (reach === 'end' && newEnd === diff.after.length)
         for (let index = newStart; index < newEnd; index++) matchAdded(index);
       for (let index = newStart; index < newEnd; index++) {
-        const isMarked = reach === 'marked' && marks.some((mark) => at(diff.after, index).normalized.includes(mark));
+        const { normalized } = at(diff.after, index);
+        const holds = (mark: string): boolean =>
+          normalized.includes(mark) &&
+          (namesFile || isSubstituted(normalized, mark, diff.before.slice(oldStart, oldEnd)));
+        const isMarked = reach === 'marked' && marks.some(holds);
         if (isMarked || (reach === 'layout' && reformatted.has(index))) rewrote = matchAdded(index) || rewrote;
       }
       for (let index = oldStart; rewrote && index < oldEnd; index++) {
@@ -71,6 +76,12 @@ export function matchByTime(
       !onlyMoves &&
       ranges.some(([, , start, end]) => diff.after.slice(start, end).some((_, step) => !added.has(start + step)));
   }
+}
+
+/** Whether a line is one of the `old` lines with `mark` in place of something else. */
+function isSubstituted(line: string, mark: string, old: readonly Line[]): boolean {
+  const [start, end] = [line.slice(0, line.indexOf(mark)), line.slice(line.lastIndexOf(mark) + mark.length)];
+  return old.some(({ normalized }) => normalized !== line && normalized.startsWith(start) && normalized.endsWith(end));
 }
 
 /** A command shows only the text it wrote. What stood in the very place of that text is probably its doing too. */

@@ -1,4 +1,5 @@
 import { rootsFor } from '../recorder/repo-roots.ts';
+import { asBash } from '../sources/agents/claude-code/call-effects.ts';
 import { effectsOf } from '../sources/shell/effects.ts';
 import type { ObservedChanges } from '../sources/shell/observed.ts';
 import { mayCover } from '../sources/shell/words.ts';
@@ -13,9 +14,9 @@ const MAX_COMMAND_MS = 60 * 60_000;
 /** An edit's hook starts a little after the file was written. */
 const HOOK_DELAY_MS = 1000;
 
-/** The command as Bash would read it. What another shell ran counts as a program that we do not know. */
+/** A shell event's command, as Bash would read it. */
 export function commandOf({ tool, text }: Pick<Call, 'tool' | 'text'>): string {
-  return tool === 'Bash' ? (text ?? '') : 'another-shell';
+  return asBash(tool, text ?? '');
 }
 
 /** Marks the changes that another session or subagent may have made while `call` was running. */
@@ -27,7 +28,10 @@ export function withOverlaps(store: Store, call: Call, observed: ObservedChanges
     .filter((other) => other.session !== call.session || other.subagent?.id !== call.subagent?.id)
     .filter((other) => endOf(store, other) >= call.time && (other.kind === 'edit' || other.time <= end))
     .map(mayWrite);
-  const files = observed.files.map((file) => ({ ...file, shared: writers.some((writes) => writes(file.path)) }));
+  const files = observed.files.map((file) => ({
+    ...file,
+    shared: file.shared || writers.some((writes) => writes(file.path)),
+  }));
   return { ...observed, files };
 }
 

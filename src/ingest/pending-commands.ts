@@ -1,63 +1,104 @@
+// A call that the recorder watches is a gap from its start until the working tree has been compared after it.
 import { type AgentEvent, newEvent } from '../model/event.ts';
-import { dropSnapshots, treesAfter } from '../recorder/watch.ts';
-import { fieldsOf, listOf, nameOf, numberOf, textOf } from '../sources/json.ts';
-import { blindSpots, leavesProgramRunning, mayWriteIn, onlyBringsInText } from '../sources/shell/blind-spots.ts';
-import { shellEdits } from '../sources/shell/edits.ts';
+import { dropWatch, watchOf } from '../recorder/saved-watches.ts';
+import { treesAfter } from '../recorder/watch.ts';
+import { asBash, effectsOfCall } from '../sources/agents/claude-code/call-effects.ts';
+import { type Fields, fieldsOf, nameOf, numberOf } from '../sources/json.ts';
+import {
+  type BlindSpot,
+  blindSpots,
+  leavesProgramRunning,
+  onlyBringsInText,
+  reachIn,
+  spotsWithinReach,
+} from '../sources/shell/blind-spots.ts';
+import { editsOfCall } from '../sources/shell/edits.ts';
+import type { CallEffects } from '../sources/shell/effects.ts';
+import type { ObservedChanges } from '../sources/shell/observed.ts';
 import type { SpoolRecord, TreeRecord } from '../sources/spool/format.ts';
+import { endsTask } from '../sources/spool/hooks.ts';
 import { observedIn } from '../sources/spool/read.ts';
 import { eventById, findEvents, type StoredEvent } from '../store/events.ts';
 import { deleteValues, readValue, readValues, writeValue } from '../store/kv.ts';
 import { deleteEvent, saveEvents } from '../store/save.ts';
 import type { Store } from '../store/store.ts';
 import type { Environment } from '../util/environment.ts';
-import { commandOf, withOverlaps } from './overlaps.ts';
+import { withOverlaps } from './overlaps.ts';
 import { type Call, MAX_PENDING_MS, PENDING_COMMANDS, type PendingCommand } from './types.ts';
 
-type RecorderGap = { path: string; reason: string };
+type Comparison = Pick<SpoolRecord, 'hook' | 'time' | 'trees'>;
 
 const DEFAULT_TIMEOUT_MS = 2 * 60_000;
+/** A program that is told to stop can take this long over it. */
+const STOPPING_MS = 500;
 const UNFINISHED = 'the command has not been seen to end';
 const IN_BACKGROUND = 'the command ran in the background';
 
 export function startPending(store: Store, call: AgentEvent, { hook, trees = [] }: SpoolRecord): void {
   const timeout = Math.min(numberOf(fieldsOf(hook.tool_input).timeout) || DEFAULT_TIMEOUT_MS, MAX_PENDING_MS);
-  const open: PendingCommand = { roots: rootsAtRisk(call, trees), until: call.time + timeout };
+  const open: PendingCommand = { roots: placesAtRisk(effectsIn(hook, call), trees), until: call.time + timeout };
   writeValue(store, PENDING_COMMANDS, call.id, open);
 }
 
-/** For a command that never ran. */
+/** For a call that never ran, or that has been dealt with. */
 export function dropPending(store: Store, id: string): void {
   deleteValues(store, PENDING_COMMANDS, id);
   removeGaps(store, id);
-  if (store.persistent) dropSnapshots(store.folder, id);
+  if (store.persistent) dropWatch(store.folder, eventById(store, id)?.session, id);
 }
 
-/** Saves what a command changed, and a gap for whatever the comparison cannot show. */
+/** Saves what a call changed, and a gap for whatever the comparison cannot show. */
 export function finishCommand(store: Store, event: AgentEvent, { hook, trees = [] }: SpoolRecord, input: number): void {
   const call = { ...event, time: eventById(store, event.id)?.time ?? event.time };
-  const command = commandOf(call);
+  const effects = effectsIn(hook, call);
   deleteValues(store, PENDING_COMMANDS, call.id);
   removeGaps(store, call.id);
-  const task = nameOf(fieldsOf(hook.tool_response).backgroundTaskId) ?? undefined;
-  const goesOn = task !== undefined || leavesProgramRunning(command, call.cwd);
-  const gaps = saveChanges(store, call, trees, input, goesOn);
-  const roots = goesOn ? rootsAtRisk(call, trees) : [];
+  const { backgroundTaskId, taskId } = fieldsOf(hook.tool_response);
+  const task = call.kind === 'shell' ? (nameOf(backgroundTaskId ?? taskId) ?? undefined) : undefined;
+  const goesOn = task !== undefined || leavesProgramRunning(effects);
+  const observed = observedIn(trees);
+  // A command that goes on may yet write the files that it names.
+  const gaps = saveChanges(store, call, effects, observed, input, goesOn);
+  const roots = goesOn ? placesAtRisk(effects, trees) : [];
   if (roots.length) writeValue(store, PENDING_COMMANDS, call.id, { roots, until: null, task } satisfies PendingCommand);
-  else saveGaps(store, call, gaps, call.ended);
+  else saveGaps(store, call, [...uncompared(call, effects, trees), ...gaps], call.ended);
 }
 
-/** Ends the gaps of the background commands that this record shows to be over. */
+/**
+ * Settles a call whose end no hook reported, by a comparison made some time after it. What has not changed by then is
+ * nobody's doing, so the gap shrinks to the files that have.
+ */
+export function finishLate(store: Store, { hook, time, trees = [] }: Comparison): void {
+  const id = nameOf(hook.tool_use_id) ?? '';
+  const [open, stored] = [readValue<PendingCommand>(store, PENDING_COMMANDS, id), eventById(store, id)];
+  if (!open) return;
+  dropPending(store, id);
+  if (!stored || stored.outcome === 'denied') return;
+  const call = { ...stored, source: 'hook' as const };
+  const effects = effectsIn(hook, call);
+  const unseen = open.roots.length ? uncompared(call, effects, trees) : [];
+  if (open.until === null || call.ended === null) {
+    const observed = observedIn(trees);
+    const reason = open.until === null ? IN_BACKGROUND : UNFINISHED;
+    const gaps = observed ? spotsWithinReach(effects, observed, reason) : [];
+    saveGaps(store, call, [...unseen, ...gaps], Math.min(time, open.until ?? time));
+    return;
+  }
+  // Nothing says when it began to run.
+  const waited = trees.map((tree) => ({ ...tree, waited: true }));
+  const observed = observedIn(waited, call.ended + STOPPING_MS);
+  saveGaps(store, call, [...unseen, ...saveChanges(store, call, effects, observed, stored.input, true)], call.ended);
+}
+
+/** Ends the gaps of the background commands that this record shows to be over, and that were not compared. */
 export function endBackgroundCommands(store: Store, { hook, time }: SpoolRecord): void {
   const name = hook.hook_event_name;
   if (name !== 'SessionEnd' && name !== 'Stop' && name !== 'UserPromptSubmit') return;
-  const running = listOf(hook.background_tasks).filter(({ status }) => status === 'running');
   for (const [id, { roots, until, task }] of readValues<PendingCommand>(store, PENDING_COMMANDS)) {
     const call = eventById(store, id);
     if (!call || until !== null || call.session !== hook.session_id || time < call.time) continue;
-    const isListed = !Array.isArray(hook.background_tasks) || running.some((other) => other.id === task);
-    const isAnnounced = textOf(hook.prompt)?.includes(`<task-id>${task}</task-id>`);
-    if (name !== 'SessionEnd' && (!task || (isListed && !isAnnounced))) continue;
-    deleteValues(store, PENDING_COMMANDS, id);
+    if (!endsTask(hook, task)) continue;
+    dropPending(store, id);
     saveGaps(store, call, gapsIn(roots, IN_BACKGROUND), time);
   }
 }
@@ -76,16 +117,23 @@ function pendingUpdate(store: Store, id: string, environment: Environment): (() 
   if (!open) return null;
   if (!call || call.outcome === 'denied') return () => dropPending(store, id);
   const gaps = gapsIn(open.roots, open.until === null ? IN_BACKGROUND : UNFINISHED);
-  if (Date.now() - call.time > MAX_PENDING_MS) {
-    return () => {
-      const last = findEvents(store, { session: call.session ?? '', since: call.time }).at(-1) ?? call;
-      dropPending(store, id);
-      saveGaps(store, call, gaps, open.until ?? last.ended ?? last.time);
-    };
-  }
+  // The transcript shows the end of a command that the user stopped.
+  const wasStopped = open.until !== null && call.outcome === 'failed' && call.ended !== null;
+  if (wasStopped || Date.now() - call.time > MAX_PENDING_MS) return () => giveUpWaiting(store, call, open, gaps);
   if (!gaps.length) return null;
-  if (isOurCaller(call, open, environment)) return () => compareNow(store, call);
+  if (isOurCaller(call, open, environment)) return () => compareNow(store, call, gaps);
   return eventById(store, gapId(id, 0)) ? null : () => saveGaps(store, call, gaps, open.until);
+}
+
+function giveUpWaiting(store: Store, call: StoredEvent, { until }: PendingCommand, gaps: BlindSpot[]): void {
+  const last = findEvents(store, { session: call.session ?? '', since: call.time }).at(-1) ?? call;
+  const time = until === null ? (last.ended ?? last.time) : (call.ended ?? until);
+  const watch = watchOf(store.folder, call.session, call.id);
+  if (watch) finishLate(store, { hook: watch.hook, time, trees: treesAfter(watch) });
+  else {
+    dropPending(store, call.id);
+    saveGaps(store, call, gaps, time);
+  }
 }
 
 /** Whether this very process runs inside that command, as the pre-commit hook does in `generate && git commit`. */
@@ -94,43 +142,54 @@ function isOurCaller(call: StoredEvent, { until }: PendingCommand, { variables }
   return isRunning && call.session === variables.CLAUDE_CODE_SESSION_ID;
 }
 
-function compareNow(store: Store, stored: StoredEvent): void {
+function compareNow(store: Store, stored: StoredEvent, unwatched: BlindSpot[]): void {
   const call = { ...stored, source: 'hook' as const };
-  const trees = treesAfter(store.folder, { id: call.id, command: call.text ?? '', cwd: call.cwd ?? '' }, Number.NaN);
+  const watch = watchOf(store.folder, call.session, call.id);
   removeGaps(store, call.id);
-  saveGaps(store, call, saveChanges(store, call, trees, stored.input, false), Date.now());
+  if (!watch) {
+    saveGaps(store, call, unwatched, Date.now());
+    return;
+  }
+  const [trees, effects] = [treesAfter(watch), effectsIn(watch.hook, call)];
+  const gaps = saveChanges(store, call, effects, observedIn(trees), stored.input, false);
+  saveGaps(store, call, [...uncompared(call, effects, trees), ...gaps], Date.now());
 }
 
-/** Returns the gaps that remain. */
+/** Returns the gaps that remain. With `isPartial`, a file that shows no change may have been written all the same. */
 function saveChanges(
   store: Store,
   call: Call,
-  trees: TreeRecord[],
+  effects: CallEffects,
+  seen: ObservedChanges | undefined,
   input: number | null,
-  goesOn: boolean,
-): RecorderGap[] {
-  const command = commandOf(call);
-  const seen = observedIn(trees);
-  const observed = seen && withOverlaps(store, call, seen);
-  // A command that goes on may yet write the files that it names.
-  if (observed && goesOn) observed.complete = [];
-  if (observed) {
-    const edits = shellEdits(command, call.cwd, { succeeded: call.outcome === 'ok', observed });
-    saveEvents(store, [{ ...call, edits, observed: true, reasons: [] }], input);
-  }
-  const unseen = trees.flatMap(({ root, gap }) => (gap ? [{ path: root, reason: gap }] : []));
-  const blind = observed ? blindSpots(command, call.cwd, observed) : [];
-  return [...(unseen.length && onlyBringsInText(command, call.cwd) ? [] : unseen), ...blind];
+  isPartial: boolean,
+): BlindSpot[] {
+  if (!seen) return [];
+  const observed = withOverlaps(store, call, seen);
+  const result = { succeeded: call.outcome === 'ok', observed: isPartial ? { ...observed, complete: [] } : observed };
+  saveEvents(store, [{ ...call, edits: editsOfCall(effects, result), observed: true, reasons: [] }], input);
+  return blindSpots(effects, observed);
 }
 
-function rootsAtRisk(call: Call, trees: TreeRecord[]): string[] {
-  return trees.map(({ root }) => root).filter((root) => mayWriteIn(commandOf(call), call.cwd, root));
+/** The trees that the recorder could not compare, unless the call cannot have authored anything. */
+function uncompared({ kind, tool, cwd }: Call, { effects, text }: CallEffects, trees: TreeRecord[]): BlindSpot[] {
+  const spots = trees.flatMap(({ root, gap }) => (gap ? [{ path: root, reason: gap }] : []));
+  if (kind !== 'shell') return effects.some((effect) => effect.kind === 'opaque') ? spots : [];
+  return spots.length && onlyBringsInText(asBash(tool, text), cwd) ? [] : spots;
+}
+
+function effectsIn(hook: Fields, { tool, cwd }: Call): CallEffects {
+  return effectsOfCall(tool ?? '', fieldsOf(hook.tool_input), cwd);
+}
+
+function placesAtRisk({ effects }: CallEffects, trees: TreeRecord[]): string[] {
+  return trees.flatMap(({ root }) => reachIn(effects, root));
 }
 
 const gapId = (call: string, index: number): string => `gap:${call}:${index}`;
-const gapsIn = (roots: string[], reason: string): RecorderGap[] => roots.map((path) => ({ path, reason }));
+const gapsIn = (roots: string[], reason: string): BlindSpot[] => roots.map((path) => ({ path, reason }));
 
-function saveGaps(store: Store, call: Call, gaps: RecorderGap[], ended: number | null): void {
+function saveGaps(store: Store, call: Call, gaps: BlindSpot[], ended: number | null): void {
   const { time, session, subagent, prompt, cwd, branch, tool } = call;
   const common = { kind: 'gap', source: 'hook', time, ended, session, subagent, prompt, cwd, branch, tool } as const;
   const events = gaps.map(({ path, reason }, index) =>

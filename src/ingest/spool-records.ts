@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import type { AgentEvent } from '../model/event.ts';
 import { promptText } from '../sources/agents/claude-code/prompt.ts';
+import { purposeOf } from '../sources/agents/claude-code/tool-names.ts';
 import { fieldsOf, nameOf, textOf } from '../sources/json.ts';
 import { eventsOf } from '../sources/spool/events.ts';
 import { MAX_RECORD_BYTES, type SpoolRecord } from '../sources/spool/format.ts';
@@ -11,7 +12,7 @@ import { saveEvents, saveSession, saveSubagent } from '../store/save.ts';
 import { subagentById } from '../store/sessions.ts';
 import { claimSourceFile, saveSourceFile } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
-import { dropPending, endBackgroundCommands, finishCommand, startPending } from './pending-commands.ts';
+import { dropPending, endBackgroundCommands, finishCommand, finishLate, startPending } from './pending-commands.ts';
 import { saveJoinedPrompt, takeProposal } from './spool-reasons.ts';
 
 /** A task's notification gets a prompt id of its own. This kv topic leads from it to the user's prompt. */
@@ -22,6 +23,7 @@ export function ingestRecords(store: Store, folder: string, files: string[]): { 
   const input = claimSourceFile(store, 'spool', folder);
   const done = { files: [] as string[], newer: 0 };
   const later: (() => void)[] = [];
+  const last: (() => void)[] = [];
   for (const file of files) {
     const record = readRecord(file);
     if (record === null) continue;
@@ -29,6 +31,10 @@ export function ingestRecords(store: Store, folder: string, files: string[]): { 
     else done.files.push(file);
     if (record === 'damaged') input.damaged++;
     if (typeof record === 'string') continue;
+    if (record.late) {
+      later.push(() => finishLate(store, record));
+      continue;
+    }
 
     for (const found of eventsOf(fromWhereItBegan(store, record), promptBehind(store, record))) {
       if (found.unreadable) input.unreadable++;
@@ -36,9 +42,9 @@ export function ingestRecords(store: Store, folder: string, files: string[]): { 
     }
     const [session, title] = [nameOf(record.hook.session_id), textOf(record.hook.session_title)];
     if (session && title) later.push(() => saveSession(store, session, { title }));
-    later.push(() => endBackgroundCommands(store, record));
+    last.push(() => endBackgroundCommands(store, record));
   }
-  for (const step of later) step();
+  for (const step of [...later, ...last]) step();
   saveSourceFile(store, input);
   return done;
 }
@@ -83,7 +89,7 @@ function saveHookEvent(
     const { session, prompt, id: call } = event;
     saveSubagent(store, { id: agent, type, session, prompt, call, parent: nameOf(record.hook.agent_id) });
   }
-  if (event.kind !== 'shell') return;
+  if (event.kind !== 'shell' && purposeOf(event.tool ?? '') === null) return;
   if (name === 'PreToolUse') startPending(store, event, record);
   else if (name === 'PostToolBatch') dropPending(store, event.id);
   // What a command may claim depends on the calls that overlapped it, some of which are reported after it.

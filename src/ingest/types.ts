@@ -8,7 +8,7 @@ export const MAX_PENDING_MS = 24 * 60 * 60_000;
 
 /** A shell command whose end the recorder has not seen. Until it does, each of its `roots` has a gap. */
 export interface PendingCommand {
-  /** The working trees that it may write in. */
+  /** The files, or else the working trees, that it may write in. */
   roots: string[];
   /** When Claude Code would have stopped it; null once it runs in the background. */
   until: number | null;

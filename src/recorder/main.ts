@@ -4,6 +4,7 @@ import { readSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { parseObject } from '../sources/records.ts';
 import { MAX_RECORD_BYTES } from '../sources/spool/format.ts';
+import { isFromOtherAgent } from '../sources/spool/hooks.ts';
 import { environmentOf } from '../util/environment.ts';
 import { logFailure } from './failures.ts';
 import { record } from './record.ts';
@@ -13,7 +14,8 @@ const began = Math.round(Date.now() - process.uptime() * 1000);
 const state = (!process.env.CC_BLAME_HOME && process.argv[2]) || environmentOf(process.env, homedir()).stateFolder;
 
 try {
-  record(readPayload(), state, began);
+  const payload = readPayload();
+  if (!isFromOtherAgent(payload, Boolean(process.env.COPILOT_CLI))) record(payload, state, began);
 } catch (error) {
   logFailure(state, error);
 }

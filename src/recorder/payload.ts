@@ -1,3 +1,4 @@
+import { pathIn } from '../sources/agents/claude-code/tool-names.ts';
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../sources/json.ts';
 import { isSensitivePath } from '../sources/secrets/sensitive.ts';
 import { canonicalPath } from '../util/paths.ts';
@@ -5,7 +6,7 @@ import { canonicalPath } from '../util/paths.ts';
 const RECORDED_FIELDS =
   `hook_event_name session_id prompt_id cwd permission_mode model agent_id agent_type prompt file_path source
   session_title tool_name tool_use_id duration_ms is_interrupt`.split(/\s+/);
-const KEPT_OF_RESULTS = ['agentId', 'agentType', 'backgroundTaskId', 'interrupted', 'plan', 'answers'];
+const KEPT_OF_RESULTS = ['agentId', 'agentType', 'backgroundTaskId', 'taskId', 'interrupted', 'plan', 'answers'];
 const FEEDBACK = /^The user doesn't want.*the user said:/;
 /** A batch lists calls that no other hook reports, and only their wording tells them from the rest. */
 const REFUSAL =
@@ -36,7 +37,7 @@ export function trimPayload(payload: Fields): Fields | null {
 function trimCall({ tool_input, tool_response }: Fields, cwd: string | null): Fields {
   const input = fieldsOf(tool_input);
   const result = fieldsOf(tool_response);
-  const file = nameOf(input.file_path ?? input.notebook_path ?? input.path);
+  const file = pathIn(input);
   if (file && isSensitivePath(canonicalPath(file, cwd))) return { tool_input: { file_path: file }, withheld: true };
   const isEdit = 'structuredPatch' in result || 'updated_file' in result;
   if (!isEdit) return { tool_input, tool_response: pick(result, KEPT_OF_RESULTS) };

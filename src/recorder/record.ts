@@ -1,35 +1,68 @@
 import { join } from 'node:path';
-import { type Fields, fieldsOf, nameOf, textOf } from '../sources/json.ts';
+import { commandIn } from '../sources/agents/claude-code/tool-names.ts';
+import { type Fields, fieldsOf, nameOf } from '../sources/json.ts';
+import { mayLeaveRunning } from '../sources/shell/readers.ts';
 import { SPOOL_VERSION, type SpoolRecord, spoolFolder } from '../sources/spool/format.ts';
+import { endsTask } from '../sources/spool/hooks.ts';
 import { writePrivate } from '../util/small-files.ts';
 import { archiveNowAndThen } from './archive.ts';
 import { trimPayload } from './payload.ts';
-import { onlyReads } from './read-only.ts';
 import { branchOf, rootOf } from './repo-roots.ts';
-import { dropSnapshots, treesAfter, treesBefore } from './watch.ts';
+import { dropWatch, saveWatch, type Watch, watchesOf, watchOf } from './saved-watches.ts';
+import { isWatched, startWatch, treesAfter, treesUnseen } from './watch.ts';
 
-const SHELLS = new Set(['Bash', 'PowerShell']);
 const QUIET_MOMENTS = new Set(['SessionStart', 'Stop', 'SessionEnd']);
+const TURNING_POINTS = new Set(['UserPromptSubmit', 'Stop', 'SubagentStop', 'SessionEnd']);
 
 /** Adds one hook call to the spool in `state`. */
 export function record(payload: Fields, state: string, time: number): void {
   const event = String(payload.hook_event_name);
   const cwd = nameOf(payload.cwd);
-  const id = nameOf(payload.tool_use_id);
-  const command = SHELLS.has(String(payload.tool_name)) ? textOf(fieldsOf(payload.tool_input).command) : null;
-  const call = id && cwd && command && !onlyReads(command) ? { id, cwd, command } : null;
-  const hook = event === 'PreToolUse' && !call ? null : trimPayload(payload);
+  const watched = isWatched(payload);
+  const hook = event === 'PreToolUse' && !watched ? null : trimPayload(payload);
   if (!hook) return;
+  if (TURNING_POINTS.has(event)) compareEndedCalls(state, hook, time);
 
   const root = cwd && rootOf(cwd);
   const entry: SpoolRecord = { v: SPOOL_VERSION, time, hook, branch: root ? branchOf(root) : undefined };
-  const isAfter = event === 'PostToolUse' || event === 'PostToolUseFailure';
-  if (call && event === 'PreToolUse') entry.trees = treesBefore(state, call);
-  if (call && isAfter) entry.trees = treesAfter(state, call, time - Number(payload.duration_ms));
+  if (watched && (event === 'PostToolUse' || event === 'PostToolUseFailure')) recordResult(state, entry);
+  else spool(state, watched && event === 'PreToolUse' ? { ...entry, trees: startWatch(state, hook) } : entry);
+  if (QUIET_MOMENTS.has(event)) archiveNowAndThen(state, root || null);
+}
 
-  // A file for each record: writers need no lock, and a record that has been ingested can simply be deleted.
+function recordResult(state: string, entry: SpoolRecord): void {
+  const { hook, time } = entry;
+  const watch = watchOf(state, hook.session_id, hook.tool_use_id);
+  const command = commandIn(String(hook.tool_name), fieldsOf(hook.tool_input));
+  // The hooks of an older `init` report other tools only afterwards, which is no fault of this one call.
+  const unseen = (): SpoolRecord['trees'] => (command === null ? undefined : treesUnseen(hook));
+  spool(state, { ...entry, trees: watch ? treesAfter(watch, time - Number(hook.duration_ms)) : unseen() });
+
+  const { backgroundTaskId, taskId } = fieldsOf(hook.tool_response);
+  const task = nameOf(backgroundTaskId ?? taskId) ?? undefined;
+  const goesOn = command !== null && (task !== undefined || mayLeaveRunning(command));
+  if (watch && goesOn) saveWatch(state, { ...watch, background: { task } });
+  else dropWatch(state, hook.session_id, hook.tool_use_id);
+}
+
+/** No hook reports a call that the user stopped or turned down, or the end of one that ran in the background. */
+function compareEndedCalls(state: string, hook: Fields, time: number): void {
+  for (const watch of watchesOf(state, hook.session_id)) {
+    if (!isOver(watch, hook)) continue;
+    spool(state, { v: SPOOL_VERSION, time, hook: watch.hook, trees: treesAfter(watch), late: true });
+    dropWatch(state, hook.session_id, watch.hook.tool_use_id);
+  }
+}
+
+function isOver({ hook: start, background }: Watch, hook: Fields): boolean {
+  if (background || hook.hook_event_name === 'SessionEnd') return endsTask(hook, background?.task);
+  // A prompt that is typed during a turn has that turn's id.
+  const joinsTurn = hook.hook_event_name === 'UserPromptSubmit' && hook.prompt_id === start.prompt_id;
+  return hook.agent_id === start.agent_id && !joinsTurn;
+}
+
+/** A file for each record: writers need no lock, and a record that has been ingested can simply be deleted. */
+function spool(state: string, entry: SpoolRecord): void {
   const name = `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2, 8)}.json`;
   writePrivate(join(spoolFolder(state), name), `${JSON.stringify(entry)}\n`);
-  if (call && isAfter) dropSnapshots(state, call.id);
-  if (QUIET_MOMENTS.has(event)) archiveNowAndThen(state, root || null);
 }

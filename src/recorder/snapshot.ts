@@ -71,18 +71,18 @@ export function compare(snapshot: TreeSnapshot, command: string, started: number
     const [version, bytes] = [known.get(path), committed.get(path)];
     const before = bytes ? contentOf(`${root}/${path}`, bytes) : version ? { text: version.text } : null;
     const after = stats && read(path, stats);
-    const isOld = stats !== null && stats.ctimeMs < started - CLOCK_SLACK_MS;
-    return isSame(before, after) ? [] : [{ path, before, after, isOld }];
+    if (isSame(before, after)) return [];
+    const saved = Math.floor(stats?.ctimeMs ?? folderTime(root, path));
+    return saved < started - CLOCK_SLACK_MS ? [] : [{ path, before, after, saved }];
   });
 
   const gone = new Map(differences.flatMap(({ path, before, after }) => (after ? [] : [[keyOf(before), path]])));
-  const changes = differences.flatMap(({ path, before, after, isOld }): FileChange[] => {
-    if (!after) return [{ path, change: 'deleted' }];
+  const changes = differences.flatMap(({ path, before, after, saved }): FileChange[] => {
+    if (!after) return [{ path, change: 'deleted', saved }];
     const movedFrom = !before && keyOf(after) && gone.get(keyOf(after));
-    if (movedFrom) return [{ path, change: 'created', movedFrom }];
-    if (isOld) return [];
+    if (movedFrom) return [{ path, change: 'created', movedFrom, saved }];
     const earlier = after.text === undefined ? undefined : before?.text;
-    return [{ path, change: before ? 'modified' : 'created', before: earlier, after: after.text }];
+    return [{ path, change: before ? 'modified' : 'created', before: earlier, after: after.text, saved }];
   });
   return { root, changes, unseen: unseenIn(root, status, command) };
 }
@@ -94,6 +94,16 @@ function statOf(root: string, file: string, deadline: number): Stats | null {
     return stats.isDirectory() ? null : stats;
   } catch {
     return null;
+  }
+}
+
+/** The latest time at which a file can have been deleted: when the nearest folder that is still there last changed. */
+function folderTime(root: string, file: string): number {
+  const folder = file.slice(0, Math.max(0, file.lastIndexOf('/')));
+  try {
+    return lstatSync(`${root}/${folder}`).ctimeMs;
+  } catch {
+    return folder ? folderTime(root, folder) : Date.now();
   }
 }
 

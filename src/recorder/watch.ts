@@ -1,30 +1,34 @@
-import { join } from 'node:path';
-import { snapshotFolder, type TreeRecord } from '../sources/spool/format.ts';
+import { commandIn, pathIn, purposeOf } from '../sources/agents/claude-code/tool-names.ts';
+import { type Fields, fieldsOf, nameOf } from '../sources/json.ts';
+import type { TreeRecord } from '../sources/spool/format.ts';
 import { messageOf } from '../util/errors.ts';
 import { canonicalPath } from '../util/paths.ts';
 import { ageOf, removeFile, textOrNull, writePrivate } from '../util/small-files.ts';
 import { OUT_OF_TIME } from './git.ts';
+import { onlyReads } from './read-only.ts';
 import { rootsFor } from './repo-roots.ts';
-import { compare, type TreeSnapshot, takeSnapshot } from './snapshot.ts';
-
-export interface ShellCall {
-  /** Its tool-use id. */
-  id: string;
-  command: string;
-  cwd: string;
-}
-
-type SnapshotOrGap = TreeSnapshot | { root: string; gap: string };
+import { fileFor, saveWatch, type Watch } from './saved-watches.ts';
+import { compare, takeSnapshot } from './snapshot.ts';
 
 const DEFAULT_BUDGET_MS = 2000;
 /** A tree that was too slow twice running is left alone for this long, so that not every command waits for it. */
 const BACKOFF_MS = 5 * 60_000;
+/** A call that starts later than this has waited for something, and a person had the time to save a file. */
+const PROMPT_START_MS = 1500;
 
-/** Records the state of the working trees that a command is about to run in. */
-export function treesBefore(state: string, call: ShellCall): TreeRecord[] {
+/** Whether the working tree is compared around the call in this payload: it can write, and reports no change itself. */
+export function isWatched({ tool_name, tool_input, tool_use_id, cwd }: Fields): boolean {
+  const tool = nameOf(tool_name);
+  if (!tool || !nameOf(tool_use_id) || !nameOf(cwd)) return false;
+  const command = commandIn(tool, fieldsOf(tool_input));
+  return command === null ? (purposeOf(tool) ?? 'reads') !== 'reads' : !onlyReads(command);
+}
+
+/** Saves the state of the working trees that a call is about to run in. */
+export function startWatch(state: string, hook: Fields): TreeRecord[] {
   const deadline = nextDeadline();
-  const attempts = rootsFor(call.command, call.cwd).map((root): SnapshotOrGap => {
-    const marker = fileFor(state, `slow ${root}`);
+  const trees = rootsFor(mentionsIn(hook), String(hook.cwd)).map((root) => {
+    const marker = fileFor(state, 'slow', root);
     const strikes = ageOf(marker) < BACKOFF_MS ? Number(textOrNull(marker)) : 0;
     if (strikes >= 2) return { root, gap: OUT_OF_TIME };
     const attempt = attemptIn(root, () => takeSnapshot(root, deadline));
@@ -32,33 +36,32 @@ export function treesBefore(state: string, call: ShellCall): TreeRecord[] {
     else if (strikes) removeFile(marker);
     return attempt;
   });
-  if (attempts.length) writePrivate(fileFor(state, call.id), JSON.stringify(attempts));
-  return attempts.map(({ root }) => ({ root }));
+  if (trees.length) saveWatch(state, { hook, trees, time: Date.now() });
+  return trees.map(({ root }) => ({ root }));
 }
 
-/** What has changed in those trees. `started` is when the command began to run, or NaN. */
-export function treesAfter(state: string, { id, command, cwd }: ShellCall, started: number): TreeRecord[] {
+/** What has changed in those trees. `started` is when the call began to run, where that is known. */
+export function treesAfter({ hook, trees, time }: Watch, started = Number.NaN): TreeRecord[] {
   const deadline = nextDeadline();
-  const missing = (root: string): SnapshotOrGap => ({ root, gap: 'the working tree was not seen before the command' });
-  const attempts = savedAttempts(state, id) ?? rootsFor(command, cwd).map(missing);
   // Paths in a command need not spell out an ignored folder that it starts in.
-  const mentions = `${command} ${canonicalPath(cwd)}`;
-  return attempts.map((before) =>
-    'gap' in before ? before : attemptIn(before.root, () => compare(before, mentions, started, deadline)),
+  const mentions = `${mentionsIn(hook)} ${canonicalPath(String(hook.cwd))}`;
+  const waited = started - time > PROMPT_START_MS || undefined;
+  return trees.map((before) =>
+    'gap' in before
+      ? before
+      : attemptIn(before.root, () => ({ ...compare(before, mentions, started, deadline), waited })),
   );
 }
 
-export function dropSnapshots(state: string, id: string): void {
-  removeFile(fileFor(state, id));
+export function treesUnseen(hook: Fields): TreeRecord[] {
+  const gap = 'the working tree was not seen before the command';
+  return rootsFor(mentionsIn(hook), String(hook.cwd)).map((root) => ({ root, gap }));
 }
 
-/** Null when there are none, or a power cut spoiled their file. */
-function savedAttempts(state: string, id: string): SnapshotOrGap[] | null {
-  try {
-    return JSON.parse(textOrNull(fileFor(state, id)) ?? '');
-  } catch {
-    return null;
-  }
+/** The part of a call's input that can name a place. */
+function mentionsIn({ tool_name, tool_input }: Fields): string {
+  const input = fieldsOf(tool_input);
+  return commandIn(String(tool_name), input) ?? pathIn(input) ?? '';
 }
 
 function attemptIn<Result>(root: string, work: () => Result): Result | { root: string; gap: string } {
@@ -71,8 +74,4 @@ function attemptIn<Result>(root: string, work: () => Result): Result | { root: s
 
 function nextDeadline(): number {
   return Date.now() + (Number(process.env.CC_BLAME_BUDGET_MS) || DEFAULT_BUDGET_MS);
-}
-
-function fileFor(state: string, name: string): string {
-  return join(snapshotFolder(state), `${name.replace(/\W/g, '_').slice(-200)}.json`);
 }

@@ -12,7 +12,7 @@ const EVENTS: Record<string, { matcher?: string; async?: true }> = {
   SessionStart: {},
   InstructionsLoaded: {},
   UserPromptSubmit: {},
-  PreToolUse: { matcher: 'Bash|PowerShell' },
+  PreToolUse: { matcher: '^(Bash|PowerShell|Monitor|Skill|mcp__.*)$' },
   PostToolUse: {},
   PostToolUseFailure: {},
   // It only adds the calls that were turned down, which is not worth waiting for.
@@ -37,7 +37,17 @@ export function recorderCommands(text: string): { event: string; command: string
 export function hasRecorder(text: string, command: string): boolean {
   const found = recorderCommands(text);
   const isCurrent = found.every((handler) => handler.command === command);
-  return isCurrent && RECORDED_EVENTS.every((event) => found.some((handler) => handler.event === event));
+  const isComplete = RECORDED_EVENTS.every((event) => found.some((handler) => handler.event === event));
+  return isCurrent && isComplete && !hasOlderMatcher(text);
+}
+
+/** Whether the recorder is told of fewer tools than it watches, as an older `init` left it. */
+export function hasOlderMatcher(text: string): boolean {
+  return recorderHandlers(text).some(({ event, handler }) => {
+    const group = handler.parent?.parent?.parent;
+    const matcher = group && valueNamed(group, 'matcher')?.value;
+    return event === 'PreToolUse' && Boolean(matcher) && matcher !== '*' && matcher !== EVENTS[event]?.matcher;
+  });
 }
 
 export function disablesHooks(text: string): boolean {

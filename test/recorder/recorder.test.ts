@@ -110,6 +110,28 @@ describe('around a shell command', () => {
     expect(await account(repo)).toEqual(['likely patch b.js +made']);
   });
 
+  test('of a file saved while it waited, a command has only what its text accounts for', async () => {
+    const { repo, claude } = start({ ...FILES, 'old/c.js': lines('four') });
+    const id = claude.call('Bash', { command: 'sed -i s/one/ONE/ a.js && sed -i s/three/THREE/ b.js && make' });
+    repo.append('a.js', lines('by hand'));
+    fs.rmSync(repo.path('old/c.js'));
+    await new Promise((resolve) => setTimeout(resolve, 2200));
+    repo.replace('a.js', 'one', 'ONE');
+    repo.replace('b.js', 'three', 'THREE');
+    claude.result(id, '', { duration_ms: 5 });
+    expect(await account(repo)).toEqual(['certain command a.js', 'certain patch b.js -three +THREE', 'gap a.js']);
+  });
+
+  test('a write through a link is a change to its target', async () => {
+    const { repo, claude } = start({ ...FILES, 'lib/c.js': lines('four') });
+    fs.symlinkSync('a.js', repo.path('link.js'));
+    fs.symlinkSync('lib', repo.path('linked'));
+    claude.bash('echo x >> link.js').bash('sed -i s/four/FOUR/ linked/c.js');
+    expect(await account(repo)).toEqual(
+      expect.arrayContaining(['certain patch a.js +x', 'certain patch lib/c.js -four +FOUR']),
+    );
+  });
+
   test('text that git brings in, a file that is only staged and a rewrite with no change are nobody’s edit', async () => {
     const { repo, claude } = start();
     repo.git('checkout', '-qb', 'other');
@@ -170,6 +192,44 @@ describe('around a shell command', () => {
   });
 });
 
+describe('around other tools', () => {
+  const LINE = 'const total = price * quantity;';
+
+  test.each([
+    ['Skill', { skill: 'table' }, ['claude?']],
+    ['mcp__serena__insert_after_symbol', { name_path: 'total', relative_path: 'a.js', body: LINE }, ['claude']],
+    ['mcp__ide__rename_symbol', { symbol: 'sum', to: 'total' }, ['claude?']],
+    ['mcp__ide__run_action', { action: { appends: [LINE] } }, ['claude']],
+    ['mcp__browser__click', { element: 'Pay' }, ['unknown']],
+    ['mcp__github__get_issue', { number: 1 }, ['Dev']],
+  ])('a line that appears during %s', (tool, input, owners) => {
+    const { repo, claude } = start(FILES, { transcript: true });
+    const id = claude.call(tool, input);
+    repo.append('a.js', lines(LINE));
+    claude.result(id, 'OK');
+    expect(repo.owners('a.js').slice(2)).toEqual(owners);
+  });
+
+  test('with the hooks of an older init, a tool’s call leaves no gap', async () => {
+    const { repo, claude } = start();
+    claude.hook('PostToolUse', { tool_name: 'Skill', tool_use_id: 't1', tool_input: { skill: 'table' } });
+    expect(await account(repo)).toEqual([]);
+  });
+
+  test.each([
+    [{ cursor_version: '2.4.0' }, {}, 0],
+    [{ transcript_path: 'C:\\Users\\dev\\.cursor\\projects\\shop\\agent-transcripts\\1.jsonl' }, {}, 0],
+    [{ transcript_path: '/u/Code/User/workspaceStorage/1/GitHub.copilot-chat/transcripts/1.jsonl' }, {}, 0],
+    [{}, { COPILOT_CLI: '1' }, 0],
+    [{ transcript_path: '/home/dev/.claude/projects/-home-dev-copilot-chat/1.jsonl' }, { COPILOT_CLI: '1' }, 1],
+  ])('Cursor’s and Copilot’s calls of the hook are not Claude’s: %j, %j', async (fields, env, count) => {
+    const world = new World();
+    const call = { tool_name: 'Write', tool_use_id: 't1', tool_input: { file_path: '/shop/a.js', content: LINE } };
+    runRecorder(world, JSON.stringify({ hook_event_name: 'PostToolUse', ...call, ...fields }), env);
+    expect(await afterSpoolIngest(world)).toHaveLength(count);
+  });
+});
+
 describe('gaps', () => {
   test('running out of time is a gap, except for a command that only switches branches', async () => {
     const { repo, claude } = start(FILES, { env: { CC_BLAME_BUDGET_MS: '0.1' } });
@@ -203,8 +263,55 @@ describe('gaps', () => {
     claude.during('make', () => {}, { backgroundTaskId: 'b1' });
     claude.hook('Stop', { background_tasks: [{ id: 'b1', status: 'running' }] });
     expect(await account(repo)).toEqual(['gap . (open)']);
-    claude.hook('UserPromptSubmit', { prompt: '<task-notification>\n<task-id>b1</task-id>' });
-    expect(await account(repo)).toEqual(['gap .']);
+    repo.append('a.js', lines('made'));
+    claude.hook('UserPromptSubmit', { prompt: '<task-notification><task-id>b1</task-id><event>built</event>' });
+    expect(await account(repo)).toEqual(['gap . (open)']);
+    claude.hook('UserPromptSubmit', { prompt: '<task-notification><task-id>b1</task-id><status>completed</status>' });
+    repo.append('b.js', lines('by hand'));
+    expect(await account(repo)).toEqual(['gap a.js']);
+  });
+
+  test.each([
+    ['a task that a stop no longer lists', 'make', { backgroundTaskId: 'b1' }, 'Stop'],
+    ['a task whose session ends', 'make', { backgroundTaskId: 'b1' }, 'SessionEnd'],
+    ['a program left running with &', 'make &', {}, 'SessionEnd'],
+  ])('%s leaves no gap where nothing changed', async (_, command, details, event) => {
+    const { world, repo, claude } = start();
+    claude.during(command, () => {}, details).hook(event, { background_tasks: [] });
+    repo.append('a.js', lines('by hand'));
+    expect(await account(repo)).toEqual([]);
+    expect(fs.readdirSync(`${world.storeFolder}/snapshots`)).toEqual([]);
+  });
+
+  test('a monitor is a background command, whose gap covers only the file that it names', async () => {
+    const { repo, claude } = start();
+    claude.result(claude.call('Monitor', { command: 'sleep 200; date >> a.js' }), '', { taskId: 'm1' });
+    expect(await account(repo)).toEqual(['certain command a.js', 'gap a.js (open)']);
+    claude.hook('Stop', { background_tasks: [] });
+    expect(await account(repo)).toEqual(['certain command a.js']);
+  });
+
+  test.each([
+    ['when the next prompt comes', (claude) => claude.prompt('Do it another way')],
+    ['when a question is asked', () => {}],
+  ])('a command stopped with Esc is compared %s, and has only what was saved while it ran', async (_, next) => {
+    const { repo, claude } = start(FILES, { transcript: true });
+    const id = claude.call('Bash', { command: 'make' });
+    repo.append('a.js', lines('made'));
+    claude.interrupt(id);
+    await new Promise((resolve) => setTimeout(resolve, 700));
+    repo.append('b.js', lines('by hand'));
+    next(claude);
+    repo.text('archive');
+    expect(await account(repo)).toEqual(['likely patch a.js +made', 'gap b.js']);
+  });
+
+  test('a command that was turned down with no word to the recorder claims nothing', async () => {
+    const { repo, claude } = start();
+    claude.call('Bash', { command: 'make' });
+    repo.append('a.js', lines('by hand'));
+    claude.prompt('Do not run that');
+    expect(await account(repo)).toEqual(['gap a.js']);
   });
 
   test('from inside a command, as in a git hook, its changes so far are seen', async () => {

@@ -50,7 +50,8 @@ export class HookedSession extends Session {
   call(tool_name, tool_input) {
     const tool_use_id = super.call(tool_name, tool_input);
     this.calls.set(tool_use_id, { tool_name, tool_input, tool_use_id });
-    if (tool_name === 'Bash') this.hook('PreToolUse', this.calls.get(tool_use_id));
+    if (/^(?:Bash|PowerShell|Monitor|Skill|mcp__.*)$/.test(tool_name))
+      this.hook('PreToolUse', this.calls.get(tool_use_id));
     return tool_use_id;
   }
 
@@ -65,6 +66,12 @@ export class HookedSession extends Session {
     if (fields.toolDenialKind) this.hook('PostToolBatch', { tool_calls: [{ ...call, tool_response: content }] });
     else this.hook('PostToolUseFailure', { ...call, error: content });
     return super.failure(id, content, fields);
+  }
+
+  /** The user presses Esc, which no hook reports. */
+  interrupt(id) {
+    const fields = { toolDenialKind: 'user-rejected', toolCallEnded: 'stopped_during_run' };
+    return super.failure(id, "The user doesn't want to proceed with this tool use.", fields);
   }
 
   /** A command that runs for as long as `meanwhile` takes, which stands in for its work and for anyone else's. */

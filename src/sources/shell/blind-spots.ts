@@ -1,6 +1,7 @@
-import { effectsOf } from './effects.ts';
-import type { ObservedChanges, ObservedFile } from './observed.ts';
-import { holdsText } from './observed.ts';
+import { mayHoldEarlierSave } from './edits.ts';
+import { type CallEffects, effectsOf, type StepEffect } from './effects.ts';
+import { holdsText, type ObservedChanges, type ObservedFile } from './observed.ts';
+import { mayLeaveRunning } from './readers.ts';
 import { HOLE, isLiteral, mayCover } from './words.ts';
 
 export interface BlindSpot {
@@ -10,43 +11,61 @@ export interface BlindSpot {
 }
 
 /** Past this many files, one blind spot stands for their whole tree. */
-const MAX_FILES = 20;
+const MAX_FILES = 200;
 
-/** The changed files that a command may have written, although `shellEdits` cannot give them to it. */
-export function blindSpots(command: string, cwd: string | null, observed: ObservedChanges): BlindSpot[] {
-  const effects = observed.files.length ? effectsOf(command, cwd) : [];
-  const reasonFor = (file: ObservedFile): string | null => {
-    const covering = effects.filter((effect) => effect.kind === 'opaque' || mayCover(effect.path, file.path));
-    if (!covering.some((effect) => effect.kind === 'opaque' || (effect.kind === 'edit' && !isLiteral(effect.path)))) {
-      return null;
-    }
+/** The changed files that a call may have written, although `editsOfCall` cannot give them to it. */
+export function blindSpots({ effects, text }: CallEffects, observed: ObservedChanges): BlindSpot[] {
+  return spotsIn(observed, (file) => {
+    const covering = effectsOn(file, effects);
+    const isOpaque = covering.some(({ kind }) => kind === 'opaque');
+    const writers = covering.filter((effect) => effect.kind === 'edit');
+    if (!isOpaque && writers.every(({ path }) => isLiteral(path))) return null;
     if (covering.some(({ kind }) => kind === 'import')) return 'git and another program both ran in one command';
-    return (observed.shared || file.shared) && !holdsText(command, file) ? 'another call ran at the same time' : null;
-  };
-  const spots = observed.files.flatMap((file) => {
+    if (holdsText(text, file)) return null;
+    if (observed.shared || file.shared) return 'something else could write at the same time';
+    const isSplit = isOpaque && writers.length > 0 && mayHoldEarlierSave(file, writers);
+    return isSplit ? 'the file may have been saved while the command waited' : null;
+  });
+}
+
+/** The changed files that a call can have written, at some time while others were at work too. */
+export function spotsWithinReach({ effects }: CallEffects, observed: ObservedChanges, reason: string): BlindSpot[] {
+  return spotsIn(observed, (file) => (effectsOn(file, effects).some(({ kind }) => kind !== 'import') ? reason : null));
+}
+
+function effectsOn(file: ObservedFile, effects: StepEffect[]): StepEffect[] {
+  return effects.filter((effect) => effect.kind === 'opaque' || mayCover(effect.path, file.path));
+}
+
+function spotsIn({ files, complete }: ObservedChanges, reasonFor: (file: ObservedFile) => string | null): BlindSpot[] {
+  const spots = files.flatMap((file) => {
     const reason = reasonFor(file);
     return reason ? [{ path: file.path, reason }] : [];
   });
-  if (spots.length <= MAX_FILES || !observed.complete?.length) return spots;
-  return observed.complete.flatMap(({ root }) => {
+  if (spots.length <= MAX_FILES || !complete?.length) return spots;
+  return complete.flatMap(({ root }) => {
     const inside = spots.find(({ path }) => mayCover(root, path));
     return inside ? [{ path: root, reason: inside.reason }] : [];
   });
 }
 
 /** Whether a command starts something with `&` that can write, and does not wait for it. */
-export function leavesProgramRunning(command: string, cwd: string | null): boolean {
-  if (!/(?<![&>|])&(?![&>])/.test(command) || /(?:^|[;\n&])\s*(?:wait|kill)\b[^&]*$/.test(command)) return false;
-  return effectsOf(command, cwd).some(({ background }) => background);
+export function leavesProgramRunning({ effects, text }: CallEffects): boolean {
+  return mayLeaveRunning(text) && effects.some(({ background }) => background);
 }
 
 /** Whether a command can author anything under `root`. */
 export function mayWriteIn(command: string, cwd: string | null, root: string): boolean {
-  return effectsOf(command, cwd).some(
-    (effect) =>
-      effect.kind === 'opaque' ||
-      (effect.kind === 'edit' && (effect.path.startsWith(HOLE) || mayCover(root, effect.path))),
-  );
+  return reachIn(effectsOf(command, cwd), root).length > 0;
+}
+
+/** Where under `root` these effects can author anything: the files that they name, or else all of it. */
+export function reachIn(effects: StepEffect[], root: string): string[] {
+  const paths = effects.flatMap((effect) => {
+    if (effect.kind !== 'edit') return effect.kind === 'opaque' ? [HOLE] : [];
+    return effect.path.startsWith(HOLE) || mayCover(root, effect.path) ? [effect.path] : [];
+  });
+  return paths.every(isLiteral) && paths.length <= MAX_FILES ? [...new Set(paths)] : [root];
 }
 
 /** Whether all that a command does to files is git's bringing in text that existed before. */

@@ -1,8 +1,18 @@
 import type { Command, Redirection, SyntaxNode, Word, WordPart } from 'unbash';
 import { sum } from '../../util/collections.ts';
 import { baseName, canonicalPath } from '../../util/paths.ts';
+import { NOTHING_WRITTEN, textOfFile, WrittenFiles, type WrittenText, withoutSources } from './file-text.ts';
 import { printedBy } from './printed.ts';
-import { expandParts, expandWhole, expandWord, HOLE, resolvePath, type ShellVariables } from './words.ts';
+import {
+  expandParts,
+  expandWhole,
+  expandWord,
+  HOLE,
+  isLiteral,
+  operands,
+  resolvePath,
+  type ShellVariables,
+} from './words.ts';
 
 /** One program run by a command, with wrappers such as `env` and `npx` taken off. Its texts may have holes. */
 export interface ShellCommand {
@@ -11,6 +21,8 @@ export interface ShellCommand {
   args: string[];
   cwd: string;
   input: string;
+  /** What the agent had put into files when this step began. */
+  written: WrittenText;
   /** The files that the shell opened for it, and what went into each. */
   redirects: { path: string; append: boolean; text: string }[];
   /** The command can have succeeded without running this step. */
@@ -29,6 +41,7 @@ interface Shell {
   background: boolean;
   depth: number;
   steps: ShellCommand[];
+  files: WrittenFiles;
   /** Shared by all subshells, so that nested loops and variables that double come to an end. */
   budget: { nodes: number; characters: number };
 }
@@ -39,19 +52,37 @@ const MAX_CHARS = 8_000_000;
 const MAX_DEPTH = 50;
 const WRAPPER =
   /^(?:(?:env|sudo|command|exec|nohup|nice|time|timeout|npx|bunx|uvx|xargs) |(?:pnpm|npm|yarn|bundle|mise) (?:exec|dlx) |(?:uv|poetry|pipenv) run |python[\d.]* -m )/;
+const SHELL = /^(?:(?:ba|z|da)?sh|source|\.)$/;
 const RARELY_FAILS = /^(?:|cd|mkdir|cat|echo|printf|tee|touch|export)$/;
 const WRAPPER_OPTION = /^(?:-|\w+=|[\d.]+[smh]?$|\{\}$)/;
 
 /** The programs that a command runs, in order, following `cd`, variables and loops as far as its text allows. */
-export function commandsOf(command: string, cwd: string | null): ShellCommand[] {
+export function commandsOf(command: string, cwd: string | null, written = NOTHING_WRITTEN): ShellCommand[] {
+  return runAll(command, cwd, written).steps;
+}
+
+/** What files hold after a command, as far as its text and what was `written` before it show. */
+export function writtenAfter(command: string, cwd: string | null, written: WrittenText): WrittenText {
+  return runAll(command, cwd, written).files.now();
+}
+
+function runAll(command: string, cwd: string | null, written: WrittenText): Shell {
   const start = cwd ? canonicalPath(cwd) : HOLE;
   const home = /^(?:(?:[a-z]:)?\/(?:home|Users)\/[^/]+|\/root)(?=\/|$)/.exec(start)?.[0];
   const variables = new Map(Object.entries({ PWD: start, HOME: home ?? HOLE }));
   const budget = { nodes: MAX_NODES, characters: MAX_CHARS };
   const flags = { conditional: false, guarded: false, background: false };
-  const shell: Shell = { cwd: start, variables, ...flags, depth: 0, steps: [], budget };
+  const shell: Shell = {
+    cwd: start,
+    variables,
+    ...flags,
+    depth: 0,
+    steps: [],
+    files: new WrittenFiles(written),
+    budget,
+  };
   runScript(command, shell);
-  return shell.steps;
+  return shell;
 }
 
 function runScript(text: string, shell: Shell): string {
@@ -62,7 +93,8 @@ function runScript(text: string, shell: Shell): string {
 
 function unreadable({ steps, cwd, guarded, background }: Shell): string {
   if (steps.at(-1)?.program !== HOLE) {
-    steps.push({ program: HOLE, args: [], cwd, input: HOLE, redirects: [], conditional: true, guarded, background });
+    const step = { program: HOLE, args: [], cwd, input: HOLE, written: NOTHING_WRITTEN, redirects: [] };
+    steps.push({ ...step, conditional: true, guarded, background });
   }
   return HOLE;
 }
@@ -193,16 +225,18 @@ function runCommand(command: Command, shell: Shell, piped: string): string {
       shell.variables.set(item.name, word && !item.append ? expandWhole(word, shell.variables) : HOLE);
     }
   }
-  const [program = '', ...args] = unwrap(words);
+  const [program = '', ...args] = withInterpreter(unwrap(words), words, shell);
   const input = inputOf(command.redirects, shell) ?? piped;
   const script = /^(?:ba|z|da)?sh$/.test(program) && /^-[a-z]*c$/.test(args[0] ?? '') ? args[1] : undefined;
   if (script !== undefined && !script.includes(HOLE)) {
     const printed = runScript(script, { ...shell, variables: new Map() });
     return addStep({ program: '', args: [], input }, command.redirects, printed, shell);
   }
-  const output = printedBy(program, args, input);
+  if (SHELL.test(program)) runOwnScript(args, input, shell);
+  const output = printedBy(program, args, input, (file) => readFile(file, shell));
   if (!affords(shell, [input, output])) return unreadable(shell);
   const printed = addStep({ program, args, input }, command.redirects, output, shell);
+  rememberCopies(program, args, input, shell);
   if (program === 'read') for (const name of args) shell.variables.set(name, HOLE);
   if (/^(?:cd|pushd|popd)$/.test(program)) {
     const folder = args.findLast((argument) => !/^-./.test(argument));
@@ -212,10 +246,52 @@ function runCommand(command: Command, shell: Shell, piped: string): string {
   return printed;
 }
 
+function readFile(file: string, shell: Shell): string {
+  const text = affords(shell, []) ? textOfFile(resolvePath(file, shell.cwd), shell.files.now()) : HOLE;
+  return affords(shell, [text]) ? text : HOLE;
+}
+
+/** `./fix.py` as `python ./fix.py`, if the agent wrote that file. */
+function withInterpreter(call: string[], words: string[], shell: Shell): string[] {
+  const file = words.find((word) => word.endsWith(`/${call[0]}`));
+  const script = file === undefined ? HOLE : withoutSources(readFile(file, shell));
+  if (file === undefined || !isLiteral(script)) return call;
+  const [interpreter = 'sh'] = unwrap(/^#!\s*(\S.*)/.exec(script)?.[1]?.trim().split(/\s+/) ?? []);
+  return [interpreter, file, ...call.slice(1)];
+}
+
+/** Adds the steps of a shell script whose text is known. The call itself still counts as an unknown program. */
+function runOwnScript(args: string[], input: string, shell: Shell): void {
+  if (args.some((argument) => /^-[a-z]*[cn]/.test(argument))) return;
+  const [file, ...values] = operands(args);
+  const script = withoutSources(file === undefined ? input : readFile(file, shell));
+  const variables = new Map([...shell.variables, ...values.map((value, at) => [`${at + 1}`, value] as const)]);
+  if (isLiteral(script)) runScript(script, { ...shell, variables });
+}
+
+/** Follows text into the files that a program, and not the shell, puts it in. */
+function rememberCopies(program: string, args: string[], input: string, shell: Shell): void {
+  const files = operands(args);
+  const write = (file: string, text: string, append: boolean): void =>
+    shell.files.write(resolvePath(file, shell.cwd), text, append);
+  if (program === 'tee') for (const file of files) write(file, input, args.includes('-a') || args.includes('--append'));
+  const [source = '', target = ''] = files;
+  if (/^(?:cp|mv)$/.test(program) && files.length === 2) write(target, readFile(source, shell), false);
+}
+
 function unwrap([first, ...args]: string[], depth = 0): string[] {
   if (first === undefined) return [];
   if (depth > MAX_DEPTH) return [HOLE];
   const words = [baseName(first), ...args];
+  const action = words[0] === 'find' && !args.includes('-delete') ? args.indexOf('-exec') : -1;
+  if (action >= 0 && action === args.lastIndexOf('-exec')) {
+    const end = args.findLastIndex((word) => word === ';' || word === '+');
+    const found = `${/^[^-(!]/.test(args[0] ?? '') && args[1]?.startsWith('-') ? `${args[0]}/` : ''}${HOLE}`;
+    return unwrap(
+      args.slice(action + 1, end).map((word) => word.replaceAll('{}', found)),
+      depth + 1,
+    );
+  }
   const wrapper = WRAPPER.exec(`${words.slice(0, 2).join(' ')} `)?.[0];
   if (!wrapper || (first === 'command' && /^-[vV]$/.test(args[0] ?? ''))) return words;
   const rest = words.slice(wrapper.trim().split(' ').length);
@@ -225,9 +301,13 @@ function unwrap([first, ...args]: string[], depth = 0): string[] {
   return unwrap(first === 'xargs' ? [...inner.map((word) => word.replaceAll('{}', HOLE)), HOLE] : inner, depth + 1);
 }
 
-function inputOf(redirects: readonly Redirection[], { variables }: Shell): string | undefined {
+function inputOf(redirects: readonly Redirection[], shell: Shell): string | undefined {
+  const { variables } = shell;
   const redirect = redirects.findLast(({ operator }) => operator.startsWith('<'));
   if (redirect?.type === 'HereString' && redirect.target) return `${expandWhole(redirect.target, variables)}\n`;
+  if (redirect?.type === 'Redirect' && redirect.operator === '<' && redirect.target) {
+    return readFile(expandWhole(redirect.target, variables), shell);
+  }
   if (redirect?.type !== 'HereDoc') return redirect && HOLE;
   const { body, delimiter, operator } = redirect;
   const plain = delimiter?.quoted ? body.text : body.text.replace(/\\(?:([$`\\])|\n)/g, '$1');
@@ -240,7 +320,7 @@ function addStep(
   { program, args, input }: Pick<ShellCommand, 'program' | 'args' | 'input'>,
   redirections: readonly Redirection[],
   printed: string,
-  { cwd, conditional, guarded, background, steps, variables }: Shell,
+  { cwd, conditional, guarded, background, steps, files, variables }: Shell,
 ): string {
   const redirects: ShellCommand['redirects'] = [];
   let left = printed;
@@ -254,6 +334,7 @@ function addStep(
     }
     if (isOutput) left = '';
   }
-  steps.push({ program, args, input, cwd, redirects, conditional, guarded, background });
+  steps.push({ program, args, input, cwd, written: files.now(), redirects, conditional, guarded, background });
+  for (const { path, text, append } of redirects) files.write(path, text, append);
   return left;
 }

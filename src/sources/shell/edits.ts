@@ -1,37 +1,49 @@
 import type { EditContent, FileEdit, Strength } from '../../model/edit.ts';
 import { isAbsolute, pathWithin } from '../../util/paths.ts';
-import { effectsOf, type StepEffect } from './effects.ts';
-import { holdsText, type ObservedChanges, type ObservedFile } from './observed.ts';
-import { HOLE, isLiteral, mayCover } from './words.ts';
+import { type CallEffects, effectsOf, type StepEffect } from './effects.ts';
+import type { WrittenText } from './file-text.ts';
+import { isLink, linkTarget } from './links.ts';
+import { holdsText, type ObservedChanges, type ObservedFile, onlySubstitutes } from './observed.ts';
+import { HOLE, isLiteral, mayCover, WILDCARD } from './words.ts';
 
 export { type ObservedChanges, type ObservedFile, observedFromBashEditDiff } from './observed.ts';
 
 type NamedEdit = Extract<StepEffect, { kind: 'edit' }>;
 
+interface CallResult {
+  succeeded: boolean;
+  observed?: ObservedChanges;
+}
+
 /** Most commands name no file that they write, and this spares them the parser. */
 const MAY_WRITE = new RegExp(
   [
     />(?![&=]|\s*\/dev\/null)(?<![=-]>|<[^\s<>]{1,80}>)/,
-    /\b(?:rm|unlink|mv|cp|tee|restore|apply|patch)\s|\bcheckout\s.{0,200}(?:--\s|\.(?:\s|;|$))|\s--(?:hard|fix|write)\b|\s-w\b/,
-    /\b(?:g?sed|perl|clang-format)\b[^|]{0,2000}?\s-(?:[a-zA-Z\d]{0,6}i|-in-place)|\b(?:black|rustfmt|ruff|deno|dprint)\s/,
+    /\b(?:rm|unlink|mv|cp|tee|sponge|restore|apply|patch)\s|\bcheckout\s.{0,200}(?:--\s|\.(?:\s|;|$))|\s--(?:hard|fix|write)\b|\s-w\b/,
+    /\b(?:g?sed|perl|clang-format)\b[^|]{0,2000}?\s-(?:[a-zA-Z\d]{0,6}i|-in-place)|\b(?:black|rustfmt|ruff|deno|dprint|isort|rubocop|autopep8|autoflake|yapf)\s/,
     /\.write|\bdump\(|(?:write|append)File/,
+    /\b(?:node|python[\d.]*|(?:ba|z)?sh|source)\s+(?:-\w\s+)?[^-\s]|(?:^|[;&\n])\s*[.~]{0,2}\//,
   ]
     .map(({ source }) => source)
     .join('|'),
 );
 
-/**
- * The edits that a shell command made: from what was `observed` around it where that reaches, else from its text.
- * A command that failed may have stopped anywhere, so its text counts only where content can prove it.
- */
+/** The edits that a shell command made. `written` has the scripts and the pieces of text that earlier calls saved. */
 export function shellEdits(
   command: string,
   cwd: string | null,
-  { succeeded, observed }: { succeeded: boolean; observed?: ObservedChanges },
+  { written, ...result }: CallResult & { written?: WrittenText },
 ): FileEdit[] {
-  if (!observed?.files.length && !MAY_WRITE.test(command)) return [];
-  const effects = effectsOf(command, cwd);
-  const named = effects.filter((effect) => effect.kind === 'edit');
+  if (!result.observed?.files.length && !MAY_WRITE.test(command)) return [];
+  return editsOfCall({ effects: effectsOf(command, cwd, written), text: command }, result);
+}
+
+/**
+ * The edits that a call made: from what was `observed` around it where that reaches, else from its text.
+ * A call that failed may have stopped anywhere, so its text counts only where content can prove it.
+ */
+export function editsOfCall({ effects, text }: CallEffects, { succeeded, observed }: CallResult): FileEdit[] {
+  const named = namedEdits(effects, observed);
   const spelled = named.filter(isResolved);
   const seen: FileEdit[] = [];
   const replaced = new Set<string>();
@@ -48,12 +60,20 @@ export function shellEdits(
       continue;
     }
     const opaque = effects.some(({ kind }) => kind === 'opaque');
-    const proven = (opaque || writers.length > 0) && holdsText(command, file);
+    const proven = (opaque || writers.length > 0) && holdsText(text, file);
     if (shared && !proven) {
       for (const edit of writers) confirmed.add(edit);
       continue;
     }
-    const isNamed = writers.some(({ path }) => !path.includes(HOLE));
+    const mayHoldMore = !proven && mayHoldEarlierSave(file, writers);
+    if (mayHoldMore && writers.length && writers.every(({ content }) => isBounded(content))) {
+      for (const edit of writers) {
+        if (isResolved(edit)) confirmed.add(edit);
+        else seen.push({ path: file.path, content: edit.content, strength: 'likely' });
+      }
+      continue;
+    }
+    const isNamed = !mayHoldMore && writers.some(({ path }) => !path.includes(HOLE));
     const strength = proven || isNamed ? 'certain' : opaque || writers.length ? 'likely' : 'unknown';
     const content = contentOf(file, writers);
     if (content.form === 'touch' && writers.some((edit) => isResolved(edit) && edit.path === file.path)) {
@@ -75,7 +95,45 @@ export function shellEdits(
     !confirmed.has(edit) && (edit.conditional || (edit.guarded && !succeeded));
   const strengthOf = (edit: NamedEdit): Strength =>
     edit.content.form === 'copy' || edit.content.form === 'delete' || mayNotHaveRun(edit) ? 'likely' : 'certain';
-  return [...fromText.map((edit) => ({ path: edit.path, content: edit.content, strength: strengthOf(edit) })), ...seen];
+  return [
+    ...fromText.map((edit) => ({ path: edit.path, content: edit.content, strength: strengthOf(edit) })),
+    ...(observed?.files.length || observed?.complete?.length ? [] : named.flatMap(acrossFolder)),
+    ...seen,
+  ];
+}
+
+/** Whether the file's change can hold what a person saved while the call waited. */
+export function mayHoldEarlierSave(file: ObservedFile, writers: NamedEdit[]): boolean {
+  const marks = writers.flatMap(({ content }) =>
+    content.form === 'command' && isMarked(content) ? content.texts : [],
+  );
+  return Boolean(file.waited) && file.change !== 'deleted' && !onlySubstitutes(marks, file);
+}
+
+/** A write through a link counts for both names, since the link may be younger than the write. */
+function namedEdits(effects: StepEffect[], observed: ObservedChanges | undefined): NamedEdit[] {
+  return effects.flatMap((effect) => {
+    if (effect.kind !== 'edit') return [];
+    const { path, content, cwd } = effect;
+    const takesLinkItself = /^(?:delete|restore)$/.test(content.form) || (content.form === 'copy' && content.moved);
+    const target = takesLinkItself || !isResolved(effect) ? null : linkTarget(path, isLiteral(cwd) ? cwd : '/');
+    // Linked folders are followed when a question is asked, so only a comparison needs them now.
+    return target && (isLink(path) || observed?.files.length) ? [effect, { ...effect, path: target }] : [effect];
+  });
+}
+
+/** A substitution in files that only the running shell knew, as in `grep -l … | xargs sed -i`, is kept for their folder. */
+function acrossFolder({ path, content, cwd }: NamedEdit): FileEdit[] {
+  if (isLiteral(path) || content.form !== 'command' || !isMarked(content)) return [];
+  const pattern = (path === HOLE ? `${cwd}/${path}` : path).replaceAll(WILDCARD, HOLE);
+  const folder = pattern.slice(0, Math.max(0, pattern.lastIndexOf('/', pattern.indexOf(HOLE))));
+  if (!isAbsolute(folder) || !isLiteral(cwd)) return [];
+  const files = pattern.slice(folder.length + 1).replaceAll(HOLE, '*');
+  return [{ path: folder, content: { ...content, files }, strength: 'likely' }];
+}
+
+function isBounded(content: EditContent): boolean {
+  return content.form === 'command' ? content.reach !== 'any' : content.form === 'write' || content.form === 'replace';
 }
 
 function isResolved({ path, content }: NamedEdit): boolean {

@@ -2,8 +2,9 @@ import type { EditContent } from '../../model/edit.ts';
 import { entry } from '../../util/collections.ts';
 import { commandsOf, type ShellCommand } from './commands.ts';
 import { copies, type Effect, editsTo, OPAQUE } from './effect.ts';
-import { gitEffects, patchEffects } from './git.ts';
-import { perlInPlace, sedInPlace } from './in-place.ts';
+import { changeInPlace, NOTHING_WRITTEN, textOfFile, withoutSources } from './file-text.ts';
+import { gitEffects, jjEffects, patchEffects } from './git.ts';
+import { perlInPlace, readSedCall } from './in-place.ts';
 import { inlineScript } from './inline-script.ts';
 import { FROM_GIT } from './printed.ts';
 import { READERS } from './readers.ts';
@@ -11,9 +12,14 @@ import { HOLE, isLiteral, literalPieces, operands, resolvePath } from './words.t
 
 type FirstEdit = { rank: number; content: EditContent };
 
-export type StepEffect = Effect & Pick<ShellCommand, 'conditional' | 'guarded' | 'background'>;
+export type StepEffect = Effect & Pick<ShellCommand, 'cwd' | 'conditional' | 'guarded' | 'background'>;
 
-const ANYTHING: EditContent = { form: 'command', texts: [], reach: 'any' };
+/** What a call's input says it does to files, and all the text that it spells out. */
+export interface CallEffects {
+  effects: StepEffect[];
+  text: string;
+}
+
 const LAYOUT: EditContent = { form: 'command', texts: [], reach: 'layout' };
 
 /** Besides the readers: programs that write no source file, though a person may save one while they run. */
@@ -25,17 +31,20 @@ const CHECK_THAT_WRITES = /[ :](?:-u|-{1,2}update\S*|--snapshot-update|-{0,2}fix
 /** What follows a match is options and the files to format. */
 const FORMATTER =
   /^(?:(?:prettier|biome format)(?=.* (?:--write|-w)\b)|(?:gofmt|gofumpt|shfmt)(?=.* -w\b)|clang-format(?=.* -i\b)|(?:black|rustfmt|ruff format|deno fmt|dprint fmt)(?!.* --(?:check|diff)\b))(?= |$)/;
-const FIXER = /^(?:(?:eslint|ruff check|biome (?:check|lint))(?=.* --(?:fix|write)\b)|goimports(?=.* -w\b))(?= |$)/;
+/** A fixer changes a word here and there, and its command does not show which. So it claims what a formatter does. */
+const FIXER =
+  /^(?:(?:ruff check|golangci-lint run|biome (?:check|lint)|\S+)(?=.* --fix(?: |$))|biome (?:check|lint)(?=.* --(?:write|apply\S*)\b)|goimports(?=.* -w\b)|rubocop(?=.* (?:-[aA]|--autocorrect\S*)\b)|(?:autopep8|autoflake|yapf)(?=.* (?:-i|--in-place)\b)|isort(?!.* --(?:check|diff)))(?= |$)/;
 const FORMATTER_OPTION =
   /^(?:--(?:config\S*|ignore-path|log-level|parser|line-length|edition|ext|rule|select)|-c|-local)$/;
 const BACKUP_ENDING = /(?:\.(?:bak|backup|orig|old)|~)$/;
 
 /** What a command's text says it does to files, in order. Steps that change nothing leave no trace. */
-export function effectsOf(command: string, cwd: string | null): StepEffect[] {
-  const effects = commandsOf(command, cwd).flatMap((step) => {
-    const written = step.redirects.map(({ path, text, append }) => output(path, text, append));
+export function effectsOf(command: string, cwd: string | null, written = NOTHING_WRITTEN): StepEffect[] {
+  const effects = commandsOf(command, cwd, written).flatMap((step) => {
+    const outputs = step.redirects.map(({ path, text, append }) => output(path, text, append));
     const { conditional, guarded, background } = step;
-    return [...programEffects(step), ...written].map((effect) => ({ conditional, guarded, background, ...effect }));
+    const common = { cwd: step.cwd, conditional, guarded, background };
+    return [...programEffects(step), ...outputs].map((effect) => ({ ...common, ...effect }));
   });
   const firstEdits = new Map<string, FirstEdit>();
   return effects.map((effect) => {
@@ -60,7 +69,10 @@ function asImport({ content: _, ...effect }: Extract<StepEffect, { kind: 'edit' 
 
 function output(path: string, printed: string, append: boolean): Effect {
   if (printed === FROM_GIT) return { kind: 'import', path };
-  const text = printed.replaceAll(FROM_GIT, HOLE).replaceAll('\r\n', '\n');
+  const sourced = printed.replaceAll(FROM_GIT, HOLE).replaceAll('\r\n', '\n');
+  const change = append ? null : changeInPlace(path, sourced);
+  if (change) return { kind: 'edit', path, content: change };
+  const text = withoutSources(sourced);
   if (isLiteral(text) && !append) return { kind: 'edit', path, content: { form: 'write', text, created: null } };
   const texts = isLiteral(text) ? [text] : literalPieces(text);
   const reach = isLiteral(text) ? 'texts' : append ? 'end' : 'any';
@@ -68,18 +80,24 @@ function output(path: string, printed: string, append: boolean): Effect {
 }
 
 function programEffects(step: ShellCommand): Effect[] {
-  const { program, args, cwd, input } = step;
+  const { program, args, cwd, input, written } = step;
   if (program === 'git') return gitEffects(step);
-  if (program === 'patch') return args.includes('--dry-run') ? [] : patchEffects(input, cwd);
+  if (program === 'jj') return jjEffects(step);
+  if (program === 'patch') {
+    const file = args.includes('-i') ? args[args.indexOf('-i') + 1] : operands(args)[1];
+    return args.includes('--dry-run') ? [] : patchEffects(step, file);
+  }
   if (program === 'rm' || program === 'unlink') return editsTo(operands(args), cwd, { form: 'delete' });
-  if (program === 'cp' || program === 'mv') return copies(args, cwd, program === 'mv');
-  if (program === 'tee') {
+  if (program === 'cp' || program === 'mv')
+    return copies(args, cwd, program === 'mv').map((one) => putInPlace(one, step));
+  if (program === 'tee' || program === 'sponge') {
     const append = args.includes('-a') || args.includes('--append');
     const files = operands(args).filter((file) => !file.startsWith('/dev/'));
     return files.map((file) => output(resolvePath(file, cwd), input, append));
   }
   if (/^(?:python[\d.]*|node)$/.test(program) && args[0] !== '--test') return scriptEffects(step);
-  const inPlace = /^g?sed$/.test(program) ? sedInPlace(args) : program === 'perl' ? perlInPlace(args) : null;
+  const sed = /^g?sed$/.test(program) ? readSedCall(args, (file) => textOfFile(resolvePath(file, cwd), written)) : null;
+  const inPlace = sed?.inPlace ? sed : program === 'perl' ? perlInPlace(args) : null;
   if (inPlace) return editsTo(inPlace.files, cwd, inPlace.content);
 
   const line = [program, ...args].join(' ');
@@ -87,7 +105,7 @@ function programEffects(step: ShellCommand): Effect[] {
   if (formatter) {
     const files = operands(args.slice(formatter[0].split(' ').length - 1), FORMATTER_OPTION);
     const named = files.filter((file) => /[^./]\.\w+$/.test(file));
-    const edits = editsTo(named, cwd, FORMATTER.test(line) ? LAYOUT : ANYTHING);
+    const edits = editsTo(named, cwd, LAYOUT);
     return named.length && named.length === files.length ? edits : [...edits, ...OPAQUE];
   }
   if (/^gh pr (?:checkout|merge)\b/.test(line)) return [{ kind: 'import', path: HOLE }];
@@ -96,14 +114,26 @@ function programEffects(step: ShellCommand): Effect[] {
   return CHECK.test(line) && !CHECK_THAT_WRITES.test(line) ? [] : OPAQUE;
 }
 
-function scriptEffects({ program, args, cwd, input }: ShellCommand): Effect[] {
+/** A temporary file that was built from a file, and then takes its place, is an edit of that file. */
+function putInPlace(effect: Effect, { written }: ShellCommand): Effect {
+  if (effect.kind !== 'edit' || effect.content.form !== 'copy') return effect;
+  const text = written(effect.content.from);
+  return text !== null && changeInPlace(effect.path, text) ? output(effect.path, text, false) : effect;
+}
+
+function scriptEffects({ program, args, cwd, input, written }: ShellCommand): Effect[] {
+  const read = (file: string): string => withoutSources(textOfFile(resolvePath(file, cwd), written));
   const inline = args.findIndex((argument) => /^(?:-c|-e|-p|--eval)$/.test(argument));
-  const fromInput = args.includes('-') || !operands(args).length;
-  const source = inline >= 0 ? (args[inline + 1] ?? HOLE) : fromInput ? input : HOLE;
-  if (source === HOLE) return OPAQUE;
-  const rest = args.slice(inline >= 0 ? inline + 2 : args.indexOf('-') + 1);
-  const { writes, opaque } = inlineScript(source, program === 'node' ? 'javascript' : 'python', rest);
-  const edits = writes.flatMap(({ file, content }) => editsTo([file], cwd, content));
+  const file = inline >= 0 || args.includes('-') ? undefined : operands(args)[0];
+  const source = inline >= 0 ? (args[inline + 1] ?? HOLE) : file === undefined ? withoutSources(input) : read(file);
+  if (source === HOLE || args.includes('--check')) return OPAQUE;
+  const rest = args.slice(inline >= 0 ? inline + 2 : args.indexOf(file ?? '-') + 1);
+  const { writes, opaque } = inlineScript(source, program === 'node' ? 'javascript' : 'python', rest, read);
+  const edits = writes.flatMap(({ file: target, content }) => {
+    if (file === undefined || content.form !== 'command') return editsTo([target], cwd, content);
+    // A file can hold a whole program, of which this run used a part. So it claims only text that is found.
+    return content.texts.length ? editsTo([target], cwd, { ...content, reach: 'texts' }) : [];
+  });
   // A script that shows no write may still call into code that does.
-  return opaque || !edits.length ? [...edits, ...OPAQUE] : edits;
+  return opaque || file !== undefined || !edits.length ? [...edits, ...OPAQUE] : edits;
 }

@@ -1,13 +1,18 @@
 import type { ShellCommand } from './commands.ts';
 import { copies, type Effect, editsTo, OPAQUE } from './effect.ts';
+import { withoutSources } from './file-text.ts';
 import { GIT_READERS } from './readers.ts';
 import { HOLE, isLiteral, operands, resolvePath } from './words.ts';
 
 const GIT_IMPORTS =
   /^(?:merge|checkout|switch|stash|pull|revert|reset|rebase|cherry-pick|am|bisect|submodule|worktree|clone|sparse-checkout|read-tree|checkout-index|merge-file|subtree|lfs)$/;
+const JJ_KEEPS_FILES =
+  /^(?:|new|(?:log|st|status|diff|interdiff|show|evolog|root|help|version|config|desc|describe|commit|ci|bookmark|b|tag|git (?:push|init|export|remote)|file (?:show|list|annotate)|op(?:eration)? (?:log|show|diff))(?: .*)?)$/s;
+const JJ_RUNS_PROGRAMS = /^(?:fix|run|util|resolve|diffedit)\b/;
 const EVERYWHERE: Effect = { kind: 'import', path: HOLE };
 
-export function gitEffects({ args, cwd: start, input }: ShellCommand): Effect[] {
+export function gitEffects(step: ShellCommand): Effect[] {
+  const { args, cwd: start } = step;
   let cwd = start;
   let at = 0;
   for (; args[at]?.startsWith('-'); at++) {
@@ -16,10 +21,7 @@ export function gitEffects({ args, cwd: start, input }: ShellCommand): Effect[] 
   }
   const [action = '', ...rest] = args.slice(at);
   const has = (option: RegExp): boolean => rest.some((argument) => option.test(argument));
-  const restore = (files: string[]): Effect[] => [
-    ...editsTo(files, cwd, { form: 'restore' }),
-    ...files.map((file): Effect => ({ kind: 'import', path: resolvePath(file.replace(/\*.*/, HOLE), cwd) })),
-  ];
+  const restore = (files: string[]): Effect[] => restoring(files, cwd);
 
   if (action === 'mv') return has(/^-n$/) ? [] : copies(rest, cwd, true);
   if (action === 'rm') return has(/^(?:-n|--dry-run)$/) ? [] : editsTo(operands(rest), cwd, { form: 'delete' });
@@ -38,18 +40,39 @@ export function gitEffects({ args, cwd: start, input }: ShellCommand): Effect[] 
     return [];
   }
   if (GIT_IMPORTS.test(action)) return [EVERYWHERE];
-  if (action === 'apply') return has(/^--(?:check|stat|cached)$/) ? [] : patchEffects(input, cwd);
+  if (action === 'apply')
+    return has(/^--(?:check|stat|cached)$/) ? [] : patchEffects({ ...step, cwd }, operands(rest)[0]);
   return GIT_READERS.has(action) || /^(?:commit|push|fetch|init|notes|gc)$/.test(action) ? [] : OPAQUE;
 }
 
-/** A patch that the command spells out is its own text. One from a file may be anyone's. */
-export function patchEffects(patch: string, cwd: string): Effect[] {
+/** Jujutsu's commands move the working copy between changes, and so bring in text as git's do. */
+export function jjEffects({ args, cwd }: ShellCommand): Effect[] {
+  const words = operands(args, /^(?:-[RmrfT]|--(?:repository|message|config|color|at-op\w*|from|changes-in))$/);
+  const line = words.join(' ');
+  if (JJ_RUNS_PROGRAMS.test(line)) return [EVERYWHERE, ...OPAQUE];
+  if (JJ_KEEPS_FILES.test(line) && !(line === 'new' && args.includes('-r'))) return [];
+  if (words[0] !== 'restore' || args.some((word) => /^(?:-[Rtc]|--(?:repository|into|to|changes-in))/.test(word))) {
+    return [EVERYWHERE];
+  }
+  return restoring(words.length > 1 ? words.slice(1) : ['.'], cwd);
+}
+
+function restoring(files: string[], cwd: string): Effect[] {
+  return [
+    ...editsTo(files, cwd, { form: 'restore' }),
+    ...files.map((file): Effect => ({ kind: 'import', path: resolvePath(file.replace(/\*.*/, HOLE), cwd) })),
+  ];
+}
+
+/** A patch that the agent spelled out, here or in a `file` that it wrote, is its own text. Any other may be anyone's. */
+export function patchEffects({ input, cwd, written }: ShellCommand, file?: string): Effect[] {
+  const patch = withoutSources(file === undefined ? input : (written(resolvePath(file, cwd)) ?? HOLE));
   const [, ...parts] = isLiteral(patch) ? patch.split(/^\+\+\+ (?:b\/)?([^\t\n]+)(?:\t.*)?\n/m) : [];
   if (!parts.length) return [EVERYWHERE, ...OPAQUE];
-  return parts.flatMap((file, index) => {
+  return parts.flatMap((target, index) => {
     if (index % 2) return [];
-    if (file === '/dev/null') return OPAQUE;
+    if (target === '/dev/null') return OPAQUE;
     const texts = (parts[index + 1]?.match(/(?:^\+.*\n)+/gm) ?? []).map((run) => run.replace(/^\+/gm, ''));
-    return editsTo([file], cwd, { form: 'command', texts, reach: 'texts' });
+    return editsTo([target], cwd, { form: 'command', texts, reach: 'texts' });
   });
 }

@@ -1,4 +1,5 @@
 import type { EditContent } from '../../model/edit.ts';
+import { withoutSources } from './file-text.ts';
 import { HOLE, isLiteral, literalPieces } from './words.ts';
 
 type CommandContent = Extract<EditContent, { form: 'command' }>;
@@ -15,8 +16,11 @@ const DELETION: CommandContent = { form: 'command', texts: [], reach: 'texts' };
 const ADDRESS = String.raw`(?:[\d$~+]+|/(?:\\.|[^\\/])*/I?|\\(?:\|[^|]*\||#[^#]*#))`;
 const SED_PREFIX = new RegExp(String.raw`^(?:[\s;{}!,]|${ADDRESS})*`);
 
-/** What `sed -i` does to its files; null when it only prints. Both GNU's and BSD's spelling are read. */
-export function sedInPlace(args: string[]): InPlace | null {
+/**
+ * What `sed` does to the text of its files, in GNU's or BSD's spelling. `read` gives the text of a file that it takes a
+ * script or lines from.
+ */
+export function readSedCall(args: string[], read: (file: string) => string): InPlace & { inPlace: boolean } {
   const scripts: string[] = [];
   const files: string[] = [];
   let inPlace = false;
@@ -27,12 +31,11 @@ export function sedInPlace(args: string[]): InPlace | null {
       if (argument === '-i' && /^(?:\.\w+)?$/.test(args[index + 1] ?? '-')) index++;
     } else if (/^-[nErsuz]*e$|^--expression$/.test(argument)) scripts.push(args[++index] ?? '');
     else if (argument.startsWith('--expression=')) scripts.push(argument.slice(argument.indexOf('=') + 1));
-    else if (/^-[nErsuz]*f$|^--file$/.test(argument)) scripts.push(args[++index] ? HOLE : '');
+    else if (/^-[nErsuz]*f$|^--file$/.test(argument)) scripts.push(withoutSources(read(args[++index] ?? HOLE)));
     else if (!argument.startsWith('-')) files.push(argument);
   }
-  if (!inPlace) return null;
   const script = scripts.length ? scripts.join('\n') : (files.shift() ?? '');
-  return { files, content: combine(readSed(script)) };
+  return { files, content: combine(readSed(script, read)), inPlace };
 }
 
 /** What `perl -pi -e` does to its files; null without `-i`. */
@@ -55,19 +58,22 @@ function combine(parts: CommandContent[]): CommandContent {
   return { form: 'command', texts: parts.flatMap(({ texts }) => texts), reach };
 }
 
-function readSed(script: string): CommandContent[] {
+function readSed(script: string, read: (file: string) => string): CommandContent[] {
   const parts: CommandContent[] = [];
   let rest = script.replace(SED_PREFIX, '');
   while (rest) {
     const substitution = rest.startsWith('s') ? readSubstitution(rest) : null;
     const insertion = /^[aic][ \t]*(?:\\\n|\\(?!\n))?((?:\\.|[^\\\n])*)/s.exec(rest);
+    const inclusion = /^r[ \t]*(.+)/.exec(rest);
     if (substitution) {
       parts.push(replacement(substitution.replacement.replace(/\\.|&/gs, sedPiece)));
       rest = substitution.rest;
     } else if (insertion) {
-      const text = (insertion[1] ?? '').replace(/\\(.)/gs, (_, letter) => control(letter));
-      parts.push({ form: 'command', texts: literalPieces(text), reach: isLiteral(text) ? 'texts' : 'any' });
+      parts.push(inserted((insertion[1] ?? '').replace(/\\(.)/gs, (_, letter) => control(letter))));
       rest = rest.slice(insertion[0].length);
+    } else if (inclusion) {
+      parts.push(inserted(withoutSources(read(inclusion[1] ?? HOLE))));
+      rest = rest.slice(inclusion[0].length);
     } else if (/^[dDnNpPq]/.test(rest)) {
       parts.push(DELETION);
       rest = rest.slice(1);
@@ -113,6 +119,10 @@ function readSubstitution(text: string): { replacement: string; flags: string; r
 const control = (letter: string): string => ({ n: '\n', t: '\t' })[letter] ?? letter;
 const sedPiece = (piece: string): string => (/^&|^\\[\dULEul]/.test(piece) ? HOLE : control(piece.slice(1)));
 const perlPiece = (piece: string): string => (/^[$@]|^\\[\dULEQul]/.test(piece) ? HOLE : control(piece.slice(1)));
+
+function inserted(text: string): CommandContent {
+  return { form: 'command', texts: literalPieces(text), reach: isLiteral(text) ? 'texts' : 'any' };
+}
 
 function replacement(text: string): CommandContent {
   const texts = literalPieces(text);

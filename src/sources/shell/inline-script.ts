@@ -35,6 +35,14 @@ const WRITE = new RegExp(
   ].join('|'),
   'g',
 );
+const READ = new RegExp(
+  [
+    String.raw`\bopen\(\s*${VALUE}[^()\n]*\)\.read\(\)`,
+    String.raw`\b(?:\w+\.)?Path\(\s*${VALUE}\s*\)\.read_text\([^()\n]*\)`,
+    String.raw`\b(?:require\(§\d+\)\.|\w+\.)?readFileSync\(\s*${VALUE}[^()\n]*\)`,
+  ].join('|'),
+  'g',
+);
 const REPLACE = new RegExp(String.raw`\.replace(All)?\(\s*${VALUE}\s*,\s*${VALUE}\s*(,\s*1\s*)?,?\s*\)`, 'g');
 const ANY_WRITE = /\.write(?:_text|_bytes|lines)?\(|(?:write|append)File|\bdump\(/g;
 const OTHER_EFFECT =
@@ -43,18 +51,23 @@ const COMPUTES_TEXT = /\b(?:dumps?|stringify|subn?|format|join|sorted|sort|upper
 
 /**
  * Which files a short Python or JavaScript program writes, and with what. This reads idioms; it does not parse.
- * `args` are the program's own arguments.
+ * `args` are the program's own arguments, and `read` gives the text of a file as far as it is known.
  */
-export function inlineScript(source: string, language: ScriptLanguage, args: string[]): ScriptEffects {
+export function inlineScript(
+  source: string,
+  language: ScriptLanguage,
+  args: string[],
+  read: (file: string) => string,
+): ScriptEffects {
   if (source.length > MAX_SCRIPT_CHARS) return { writes: [], opaque: true };
-  const script = outline(source, language, args);
+  const script = withKnownFiles(outline(source, language, args), read);
   const { code } = script;
-  const sites = [...code.matchAll(WRITE)].filter(([, , mode]) => !mode || /[wax+]/.test(literal(script, mode) ?? 'w'));
+  const sites = writeSites(script);
   const writes: ScriptEffects['writes'] = [];
   let opaque = OTHER_EFFECT.test(code) || (code.match(ANY_WRITE)?.length ?? 0) > sites.length;
   let start = 0;
   for (const [index, site] of sites.entries()) {
-    const files = valuesOf(script, site[1] ?? site[3] ?? site[4] ?? site[5] ?? '', site.index);
+    const files = filesAt(script, site);
     opaque ||= !files.length;
     // What goes into a file is worked out between the write before it and the end of its own statement.
     const statement = /^.*(?:\n[ \t]+\w+\.write.*)*/.exec(code.slice(site.index))?.[0] ?? '';
@@ -64,6 +77,26 @@ export function inlineScript(source: string, language: ScriptLanguage, args: str
     start = end;
   }
   return { writes, opaque };
+}
+
+function writeSites(script: ScriptOutline): RegExpExecArray[] {
+  return [...script.code.matchAll(WRITE)].filter(([, , mode]) => !mode || /[wax+]/.test(literal(script, mode) ?? 'w'));
+}
+
+function filesAt(script: ScriptOutline, site: RegExpExecArray): string[] {
+  return valuesOf(script, site[1] ?? site[3] ?? site[4] ?? site[5] ?? '', site.index);
+}
+
+/** Reading a file that the agent wrote, in order to put it into another, is as good as spelling its text out. */
+function withKnownFiles(script: ScriptOutline, read: (file: string) => string): ScriptOutline {
+  let targets: string[] | undefined;
+  const code = script.code.replace(READ, (whole, opened, named, loaded, position) => {
+    const [file, ...others] = valuesOf(script, opened ?? named ?? loaded, position);
+    targets ??= writeSites(script).flatMap((site) => filesAt(script, site));
+    const text = file === undefined || others.length || !targets.length || targets.includes(file) ? HOLE : read(file);
+    return isLiteral(text) ? `§${script.literals.push(text) - 1}` : whole;
+  });
+  return { ...script, code };
 }
 
 function outline(source: string, language: ScriptLanguage, args: string[]): ScriptOutline {

@@ -21,6 +21,8 @@ export interface ObservedFile {
   movedFrom?: string;
   /** The same, for this file alone. */
   shared?: boolean;
+  /** The call waited after the file was first seen, as for permission, so a person may have saved it too. */
+  waited?: boolean;
 }
 
 /** Added text with fewer letters and digits than this could stand in a command by chance. */
@@ -48,10 +50,21 @@ export function observedFromBashEditDiff(bashEditDiff: unknown): ObservedChanges
 }
 
 /** Whether the command spells out all that the file gained. */
-export function holdsText(command: string, { hunks = [] }: ObservedFile): boolean {
-  const added = hunks.flatMap(({ lines }) => lines.filter((line) => line.startsWith('+')));
+export function holdsText(command: string, file: ObservedFile): boolean {
+  const added = linesWith('+', file);
   const letters = added.join('').replace(/[^\p{L}\p{N}]/gu, '').length;
   return letters >= MIN_SIGNIFICANT_LETTERS && added.every((line) => command.includes(line.slice(1).trim()));
+}
+
+/** Whether each line that the file gained took the place of another, and holds one of these texts. */
+export function onlySubstitutes(texts: string[], file: ObservedFile): boolean {
+  const added = linesWith('+', file);
+  const holdsOne = (line: string): boolean => texts.some((text) => line.includes(text.trim()));
+  return added.length > 0 && added.length <= linesWith('-', file).length && added.every(holdsOne);
+}
+
+function linesWith(sign: '+' | '-', { hunks = [] }: ObservedFile): string[] {
+  return hunks.flatMap(({ lines }) => lines.filter((line) => line.startsWith(sign)));
 }
 
 function readHunk({ newStart, lines }: Fields): Hunk {

@@ -1,18 +1,34 @@
+import { someLinesOf } from './file-text.ts';
+import { readSedCall } from './in-place.ts';
 import { HOLE, MAX_VALUE_CHARS, operands, resolveEscapes } from './words.ts';
 
 /** Stands for output that is text from git's history, which nobody authors by writing it to a file. */
 export const FROM_GIT = `${HOLE}git${HOLE}`;
 
+const MAX_FILES = 20;
 const SILENT = /^(?:|:|true|cd|mkdir|set|export)$/;
 const CONVERSION = /%(?:%|[-+ #\d.]*[a-zA-Z])/g;
 
-/** What a program prints, as far as its arguments and its input show. */
-export function printedBy(program: string, args: string[], input: string): string {
+/** What a program prints, as far as its arguments and its input show. `read` gives the text of a file that it names. */
+export function printedBy(program: string, args: string[], input: string, read: (file: string) => string): string {
+  const textOf = (files: string[]): string =>
+    files.length ? files.map((file) => (file === '-' ? input : read(file))).join('') : input;
   if (program === 'echo') return echo(args);
   if (program === 'printf') return printf(args[0] === '--' ? args.slice(1) : args);
-  if (program === 'tee' || (program === 'cat' && args.every((argument) => argument === '-'))) return input;
+  if (program === 'tee') return input;
+  if (program === 'cat') return args.length > MAX_FILES || args.some((word) => /^-./.test(word)) ? HOLE : textOf(args);
   if (program === 'git' && /^(?:show|cat-file)$/.test(operands(args, /^-[cC]$/)[0] ?? '')) return FROM_GIT;
-  if (input === FROM_GIT && /^(?:head|tail)$/.test(program)) return input;
+  if (program === 'jj' && /^(?:file show|cat)\b/.test(operands(args).join(' '))) return FROM_GIT;
+  if (args.length > MAX_FILES) return HOLE;
+  if (program === 'head' || program === 'tail') {
+    return input === FROM_GIT ? input : someLinesOf(textOf(operands(args, /^-[nc]$/)));
+  }
+  if (program === 'grep' && /^-[EFiwx]*v[EFiwx]*$/.test(args[0] ?? '')) return someLinesOf(textOf(args.slice(2)));
+  if (/^g?sed$/.test(program)) {
+    const { files, content, inPlace } = readSedCall(args, read);
+    if (!inPlace && content.reach !== 'any')
+      return someLinesOf(textOf(files), content.texts, content.reach === 'marked');
+  }
   return SILENT.test(program) ? '' : HOLE;
 }
 

@@ -10,3 +10,8 @@ export const GIT_READERS = new Set(
   `add blame branch cat-file check-ignore config describe diff diff-tree for-each-ref grep log ls-files ls-remote ls-tree
   merge-base reflog remote rev-list rev-parse shortlog show show-ref status tag`.split(/\s+/),
 );
+
+/** Whether a command may start something with `&` and not wait for it. It takes no parser to tell. */
+export function mayLeaveRunning(command: string): boolean {
+  return /(?<![&>|])&(?![&>])/.test(command) && !/(?:^|[;\n&])\s*(?:wait|kill)\b[^&]*$/.test(command);
+}

@@ -101,6 +101,11 @@ export function mayCover(pattern: string, file: string): boolean {
   return at >= 0;
 }
 
+/** The same for a stored pattern, in which `*` is any text. */
+export function fitsPattern(pattern: string, file: string): boolean {
+  return mayCover(pattern.replaceAll('*', HOLE), file);
+}
+
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', '\\': '\\', '"': '"', "'": "'", '\n': '' };
 
 /** Resolves the backslash escapes that printf, Python and JavaScript share. */

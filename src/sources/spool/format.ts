@@ -15,8 +15,10 @@ export interface SpoolRecord {
   /** What Claude Code sent, under its own field names, less what no answer needs. */
   hook: Fields;
   branch?: string;
-  /** Before a shell command: the working trees that it is watched in. After it: what became of each. */
+  /** Before a call that can write: the working trees that it is watched in. After it: what became of each. */
   trees?: TreeRecord[];
+  /** No hook reported the end of the call. `hook` is its start again, and `trees` were compared at the next chance. */
+  late?: boolean;
 }
 
 export interface TreeRecord {
@@ -25,6 +27,8 @@ export interface TreeRecord {
   /** Why the recorder could not compare this tree. */
   gap?: string;
   changes?: FileChange[];
+  /** The call did not start right after the tree was seen, as when it waits for permission. */
+  waited?: boolean;
   /** Where the comparison is blind, from the root: ignored paths that the command mentions, and nested repositories. */
   unseen?: string[];
 }
@@ -37,6 +41,8 @@ export interface FileChange {
   before?: string;
   after?: string;
   movedFrom?: string;
+  /** When the file was last written; for a deleted one, its folder. */
+  saved?: number;
 }
 
 export const spoolFolder = (state: string): string => join(state, 'spool');

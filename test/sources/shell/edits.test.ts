@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { effectsOfCall } from '../../../src/sources/agents/claude-code/call-effects.ts';
 import { blindSpots } from '../../../src/sources/shell/blind-spots.ts';
 import { observedFromBashEditDiff, shellEdits } from '../../../src/sources/shell/edits.ts';
 
@@ -120,6 +121,7 @@ describe('with changes observed', () => {
     ['prettier --write .', 'likely'],
     ['grep -l x . | xargs sed -i s/a/b/', 'likely'],
     ['npx vitest run -u', 'likely'],
+    ['jj describe -m wip && jj new && make', 'likely'],
     ['npm test 2>&1 | tail -5', 'unknown'],
     ['sleep 5; sed -i s/a/b/ $PWD/other.js; git commit -am x', 'unknown'],
   ])('a change during `%s` is %s', (command, strength) => {
@@ -132,6 +134,11 @@ describe('with changes observed', () => {
     'git stash; npm test; git stash pop',
     'git pull && make',
     'git apply theirs.patch',
+    'jj edit count',
+    'jj new main && jj status',
+    'jj rebase -d main',
+    'jj -R . undo',
+    'jj file show -r main a.js > a.js',
   ])('`%s` authors nothing', (command) => expect(seen(command, [changed('a.js')])).toEqual([]));
 
   test('beside a git command that brings in text, only what the command spells out counts', () => {
@@ -139,8 +146,10 @@ describe('with changes observed', () => {
     expect(seen('git merge x && echo one >> a.js', files)).toEqual(['texts a.js certain']);
     expect(seen('git checkout -- a.js && make', files)).toEqual(['restore a.js certain', 'patch b.js likely']);
     expect(seen('git checkout -b new && make', files)).toEqual(['patch a.js likely', 'patch b.js likely']);
-    expect(blindSpots('git pull && make', ROOT, { files }).map(({ path }) => path)).toEqual(files.map((f) => f.path));
-    expect(blindSpots('git pull && npm test', ROOT, { files })).toEqual([]);
+    expect(
+      blindSpots(effectsOfCall('Bash', { command: 'git pull && make' }, ROOT), { files }).map(({ path }) => path),
+    ).toEqual(files.map((f) => f.path));
+    expect(blindSpots(effectsOfCall('Bash', { command: 'git pull && npm test' }, ROOT), { files })).toEqual([]);
   });
 
   test('overlapping calls claim only what they spell out', () => {

@@ -9,7 +9,7 @@ const projectsFolder = ({ claudeFolder }: Environment): string => path.join(clau
 
 export const claudeCode: AgentAdapter<ReadingState> = {
   id: CLAUDE_CODE,
-  parserVersion: 3,
+  parserVersion: 4,
   logFolders: (environment) => [{ path: projectsFolder(environment), depth: MAX_DEPTH }],
   findLogs: (environment, onError) => findTranscripts(projectsFolder(environment), onError),
   // Entering a worktree moves a transcript to another project's folder.

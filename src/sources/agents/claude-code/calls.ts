@@ -1,6 +1,6 @@
 import { type AgentEvent, CLAUDE_CODE, newEvent, subagentStopId } from '../../../model/event.ts';
 import { type Fields, fieldsOf, nameOf } from '../../json.ts';
-import { addToTrail, earlierText, loseTrail } from './earlier-text.ts';
+import { addShellWrite, addToTrail, earlierText, loseTrail, writtenText } from './earlier-text.ts';
 import { blocksOf, callIn, contentText, originOf, outcomeOf, type RecordPosition, resultIn, timeOf } from './record.ts';
 import type { OpenCall, ReadingState, Transcript, TranscriptSink } from './state.ts';
 import { describeCall } from './tool-call.ts';
@@ -92,6 +92,7 @@ export class Calls {
       resultText: block ? contentText(block.content) : undefined,
       writeKind: result?.record.toolResultWriteKind,
       earlierText: (file) => (block ? earlierText(trails, file, (place) => this.transcript.recordAt(place)) : null),
+      written: writtenText(trails, (place) => this.transcript.recordAt(place)),
     });
     const agent = nameOf(record.agentId);
     const model = nameOf(fieldsOf(record.message).model);
@@ -126,7 +127,14 @@ export class Calls {
     else this.sink.event(event);
 
     if (event.kind === 'shell') {
-      for (const edit of outcome === 'ok' || outcome === 'failed' ? event.edits : []) loseTrail(trails, edit.path);
+      if (!result || outcome === 'denied') return event;
+      for (const { path: file, content } of event.edits) {
+        const putsText = name === 'Bash' && /^(?:write|command|patch)$/.test(content.form);
+        if (putsText) addShellWrite(trails, file, [id, call.place, result.place]);
+        else loseTrail(trails, file);
+      }
+    } else if (event.kind === 'edit' && name.startsWith('mcp__')) {
+      for (const edit of outcome === 'ok' ? event.edits : []) loseTrail(trails, edit.path);
     } else if (result && outcome === 'ok' && event.path !== null && event.kind !== 'tool') {
       // A repeated Read of an unchanged file shows nothing.
       if (fieldsOf(details).type === 'file_unchanged') return event;

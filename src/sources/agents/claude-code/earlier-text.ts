@@ -1,6 +1,9 @@
+import { entry } from '../../../util/collections.ts';
 import { hashOf } from '../../../util/hash.ts';
-import { type Fields, fieldsOf, listOf, numberOf, textOf } from '../../json.ts';
+import { type Fields, fieldsOf, listOf, nameOf, numberOf, textOf } from '../../json.ts';
 import { plainText } from '../../patch.ts';
+import { writtenAfter } from '../../shell/commands.ts';
+import type { WrittenText } from '../../shell/file-text.ts';
 import { applyReplacements, type KnownText, replacementsOf } from './file-tools.ts';
 import { callIn, contentText, type RecordPosition, resultIn } from './record.ts';
 
@@ -16,6 +19,8 @@ export type Trails = Record<string, TrailEntry[]>;
 /** In a trail entry, in place of a call's id. */
 const OUTSIDE_CHANGE = '';
 const MAX_TRAIL_ENTRIES = 200;
+/** Of commands that are replayed to learn what one file holds. */
+const MAX_REPLAYED_COMMANDS = 8;
 /** Older clients stop a Read here without saying so. */
 const DEFAULT_READ_LIMIT = 2000;
 const NUMBERED_LINE = /^ *(\d+)(?:\t|→)/;
@@ -31,6 +36,13 @@ export function addToTrail(trails: Trails, path: string, tool: string, input: Fi
 /** The client noticed that something else changed the file, and showed Claude the changed parts at `place`. */
 export function addOutsideChange(trails: Trails, path: string, place: RecordPosition): void {
   addToTrail(trails, path, '', {}, [OUTSIDE_CHANGE, place, place]);
+}
+
+/** A command has put text into the file, in place of what it held or at its end. */
+export function addShellWrite(trails: Trails, path: string, step: TrailEntry): void {
+  const key = keyOf(path);
+  const earlier = (trails[key] ?? []).filter(([id]) => id !== step[0]);
+  trails[key] = [...earlier.slice(1 - MAX_REPLAYED_COMMANDS), step];
 }
 
 /** For when a file was changed in a way that cannot be replayed. */
@@ -52,6 +64,7 @@ export function earlierText(
     const input = fieldsOf(call.input);
     const details = fieldsOf(record.toolUseResult);
     if (id === OUTSIDE_CHANGE) text = withSnippet(text, textOf(fieldsOf(record.attachment).snippet) ?? '');
+    else if (call.name === 'Bash') [text, isWhole] = ['', false];
     else if (call.name === 'Read') {
       const shown = contentText(resultIn(record, id)?.content);
       const whole = isPartial(input) ? null : shownText(shown, fieldsOf(details.file));
@@ -65,6 +78,31 @@ export function earlierText(
     if (text === null) return null;
   }
   return { text, isWhole };
+}
+
+/** The text that Claude itself put into files: a script to run, or a piece to splice in. What it only read is not its own. */
+export function writtenText(trails: Trails, recordAt: (place: RecordPosition) => Fields): WrittenText {
+  let replays = 0;
+  const textAfter = (path: string, trail: TrailEntry[]): string | null => {
+    const callOf = ([id, place]: TrailEntry): Fields => callIn(recordAt(place), id) ?? {};
+    const start = trail.findLastIndex((step) => !/^(?:Edit|MultiEdit)$/.test(String(callOf(step).name)));
+    const step = trail[start];
+    if (!step) return null;
+    const { name, input } = callOf(step);
+    let text = name === 'Write' ? textOf(fieldsOf(input).content) : null;
+    if (name === 'Bash' && replays++ < MAX_REPLAYED_COMMANDS) {
+      const before: WrittenText = (file) => (file === path ? textAfter(path, trail.slice(0, start)) : written(file));
+      text = writtenAfter(textOf(fieldsOf(input).command) ?? '', nameOf(recordAt(step[1]).cwd), before)(path);
+    }
+    const edits = trail.slice(start + 1).flatMap((later) => {
+      const fields = fieldsOf(callOf(later).input);
+      return 'edits' in fields ? listOf(fields.edits) : [fields];
+    });
+    return text && applyReplacements(plainText(text), replacementsOf(edits) ?? []);
+  };
+  const texts = new Map<string, string | null>();
+  const written: WrittenText = (path) => entry(texts, path, () => textAfter(path, trails[keyOf(path)] ?? []));
+  return written;
 }
 
 function isPartial(input: Fields): boolean {

@@ -74,6 +74,9 @@ export class TranscriptReader {
       case 'summary':
         state.summaries = [...state.summaries.slice(-MAX_SUMMARIES), [nameOf(record.leafUuid) ?? '', place]];
         break;
+      case 'declined-call':
+        // It repeats a call that the user turned down, which has its own records.
+        break;
       default:
         if (holdsEdit(record)) this.sink.unreadable();
     }

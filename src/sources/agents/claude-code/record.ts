@@ -63,6 +63,8 @@ export function timeOf(record: Fields): number | null {
 
 export function outcomeOf(record: Fields, result: Fields): Outcome {
   if (result.is_error !== true) return 'ok';
+  // Pressing Esc during a call is filed as a refusal, though the call has run in part.
+  if (record.toolCallEnded === 'stopped_during_run') return 'failed';
   const isDenied =
     fieldsOf(record.permissionDecision).decision === 'reject' ||
     typeof record.toolDenialKind === 'string' ||

@@ -2,8 +2,11 @@ import type { FileEdit } from '../../../model/edit.ts';
 import type { AgentEvent, EventKind, Outcome } from '../../../model/event.ts';
 import { canonicalPath } from '../../../util/paths.ts';
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
-import { type ObservedChanges, observedFromBashEditDiff, shellEdits } from '../../shell/edits.ts';
+import { editsOfCall, type ObservedChanges, observedFromBashEditDiff, shellEdits } from '../../shell/edits.ts';
+import type { WrittenText } from '../../shell/file-text.ts';
+import { asBash, effectsOfCall } from './call-effects.ts';
 import { FILE_TOOLS, type KnownText } from './file-tools.ts';
+import { commandIn, purposeOf } from './tool-names.ts';
 
 export interface ToolCall {
   name: string;
@@ -20,6 +23,8 @@ export interface ToolCall {
   writeKind?: unknown;
   /** A file's text before the call, for a Write that came with neither a patch nor the original. */
   earlierText?(path: string): KnownText | null;
+  /** The scripts and pieces of text that earlier calls saved, for a command that uses them. */
+  written?: WrittenText;
 }
 
 export interface CallDescription extends Pick<AgentEvent, 'kind' | 'tool' | 'path' | 'text' | 'edits' | 'observed'> {
@@ -48,10 +53,15 @@ export function describeCall(call: ToolCall): CallDescription {
   if (name === 'Read' || name === 'NotebookRead') return describe('read', {});
   if (name === 'Agent' || name === 'Task')
     return describe('subagent', { text: textOf(input.description) || textOf(input.prompt) });
-  if (name === 'Bash') return describe('shell', describeCommand(call, textOf(input.command), details));
-  if (name === 'PowerShell') return describe('shell', { text: textOf(input.command) });
+  const command = commandIn(name, input);
+  if (name === 'Bash' || name === 'PowerShell' || command !== null)
+    return describe('shell', describeCommand(call, command, details));
   // A tool that we have never heard of is an edit all the same when its result holds a patch.
   const contentOf = FILE_TOOLS.get(name) ?? ('structuredPatch' in details ? FILE_TOOLS.get('Edit') : undefined);
+  if (!contentOf && purposeOf(name) === 'puts-text') {
+    const edits = editsOfCall(effectsOfCall(name, input, cwd, call.earlierText), { succeeded: true });
+    if (edits[0]) return { ...describe('edit', { edits }), path: edits[0].path };
+  }
   if (!contentOf) return describe('tool', { text: summaryOf(input) });
   // The client turns down a malformed call, so only one that succeeded shows a new format.
   if (path === null) return describe('edit', { unreadable: outcome === 'ok' });
@@ -65,13 +75,14 @@ export function describeCall(call: ToolCall): CallDescription {
 }
 
 function describeCommand(call: ToolCall, text: string | null, details: Fields): CallDetails {
-  const { outcome, cwd, resultText } = call;
+  const { name, outcome, cwd, resultText, written } = call;
   if (text === null) return { unreadable: outcome === 'ok' };
   // The client turned the call down, or cancelled it along with another, before the shell saw it.
   if (outcome === 'failed' && resultText?.startsWith('<tool_use_error>')) return { text };
   const observed = call.observed ?? observedFromBashEditDiff(details.bashEditDiff);
   const succeeded = outcome !== 'failed' && details.interrupted !== true;
-  return { text, edits: shellEdits(text, cwd, { succeeded, observed }), observed: observed !== undefined };
+  const edits = shellEdits(asBash(name, text), cwd, { succeeded, observed, written });
+  return { text, edits, observed: observed !== undefined };
 }
 
 function showsChange({ structuredPatch, originalFile, original_file, type }: Fields): boolean {

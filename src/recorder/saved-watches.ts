@@ -1,0 +1,52 @@
+import { join } from 'node:path';
+import type { Fields } from '../sources/json.ts';
+import { snapshotFolder } from '../sources/spool/format.ts';
+import { namesIn, removeFile, textOrNull, writePrivate } from '../util/small-files.ts';
+import type { TreeSnapshot } from './snapshot.ts';
+
+/** A call that has begun, and the working trees as they were before it. It is kept in a file until the call ends. */
+export interface Watch {
+  /** The payload that announced the call. */
+  hook: Fields;
+  trees: (TreeSnapshot | { root: string; gap: string })[];
+  /** When the recorder let the call go ahead. */
+  time: number;
+  /** Set once the call has come back and left a program running. */
+  background?: { task?: string };
+}
+
+export function saveWatch(state: string, watch: Watch): void {
+  writePrivate(fileFor(state, watch.hook.session_id, watch.hook.tool_use_id), JSON.stringify(watch));
+}
+
+export function watchOf(state: string, session: unknown, call: unknown): Watch | null {
+  return readWatch(fileFor(state, session, call));
+}
+
+export function watchesOf(state: string, session: unknown): Watch[] {
+  return namesIn(snapshotFolder(state))
+    .filter((name) => name.startsWith(`${plain(session)}-`) && name.endsWith('.json'))
+    .flatMap((name) => readWatch(join(snapshotFolder(state), name)) ?? []);
+}
+
+export function dropWatch(state: string, session: unknown, call: unknown): void {
+  removeFile(fileFor(state, session, call));
+}
+
+/** A file among the watches, which is cleared away with them. */
+export function fileFor(state: string, group: unknown, name: unknown): string {
+  return join(snapshotFolder(state), `${plain(group)}-${plain(name)}.json`);
+}
+
+/** Null when there is none, or a power cut spoiled its file. */
+function readWatch(file: string): Watch | null {
+  try {
+    return JSON.parse(textOrNull(file) ?? '');
+  } catch {
+    return null;
+  }
+}
+
+function plain(name: unknown): string {
+  return typeof name === 'string' ? name.replace(/\W/g, '_').slice(-110) : '';
+}

@@ -1,0 +1,52 @@
+// What a tool's name and the names in its input tell. The recorder loads this too, so it stays small.
+import { type Fields, nameOf, textOf } from '../../json.ts';
+
+const SHELLS = new Set(['Bash', 'PowerShell', 'Monitor']);
+const READING =
+  /^(?:read|get|list|search|find|query|fetch|grep|view|show|describe|lookup|resolve|check|validate|preview)$/;
+const PUTTING_TEXT =
+  /^(?:write|overwrite|rewrite|edit|multiedit|create|insert|replace|append|prepend|patch|update|apply|save|store|put|modify|change|add|set)$/;
+const CHANGING =
+  /^(?:generate|scaffold|rename|refactor|reformat|format|fix|move|copy|delete|remove|run|exec|execute|bash|shell|codemod|install)$/;
+/** Such tools take a path and a text too, but the text is about the file. */
+const DISCUSSING = /^(?:comments?|review|issue|annotation|breakpoint|bookmark|memory|diagnostics?)$/;
+const PATH_FIELD =
+  /^(?:(?:file|relative|absolute|target|notebook|full)?(?:file)?(?:path|file|filename)|pathinproject)$/;
+
+/** The command of a tool that runs one. */
+export function commandIn(tool: string, input: Fields): string | null {
+  return SHELLS.has(tool) ? textOf(input.command) : null;
+}
+
+/** What another party's tool, which cc-blame knows only by its name, is likely to do to files. Null for Claude Code's own. */
+export function purposeOf(tool: string): 'reads' | 'puts-text' | 'changes' | 'unknown' | null {
+  // A skill can run commands as it loads.
+  if (tool === 'Skill') return 'changes';
+  if (!tool.startsWith('mcp__')) return null;
+  const words = wordsOf(tool.slice(tool.indexOf('__', 'mcp__'.length) + 2));
+  const has = (pattern: RegExp): boolean => words.some((word) => pattern.test(word));
+  // `get_change` only reads, and `find_and_replace` does not.
+  if (READING.test(words[0] ?? '') && !has(/^(?:and|replace)$/)) return 'reads';
+  if (has(DISCUSSING)) return 'unknown';
+  if (has(PUTTING_TEXT)) return 'puts-text';
+  if (has(CHANGING)) return 'changes';
+  return has(READING) ? 'reads' : 'unknown';
+}
+
+/** The file that a tool's input names. */
+export function pathIn(input: Fields): string | null {
+  return nameOf(fieldNamed(input, PATH_FIELD));
+}
+
+/** The first text whose field has such a name, in lower case and without separators. */
+export function fieldNamed(input: Fields, pattern: RegExp): string | null {
+  const name = Object.keys(input).find((key) => typeof input[key] === 'string' && pattern.test(wordsOf(key).join('')));
+  return name === undefined ? null : textOf(input[name]);
+}
+
+function wordsOf(name: string): string[] {
+  return name
+    .replace(/(?<=[a-z])(?=[A-Z])/g, '_')
+    .toLowerCase()
+    .split(/[^a-z]+/);
+}

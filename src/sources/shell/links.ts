@@ -1,0 +1,26 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { canonicalPath, pathWithin } from '../../util/paths.ts';
+
+/** The file that a write to `file` reaches through a symbolic link; null when there is no link on the way from `cwd`. */
+export function linkTarget(file: string, cwd: string): string | null {
+  try {
+    if (!fs.existsSync(file)) return null;
+    const [real, realCwd] = [file, cwd].map((place) => canonicalPath(fs.realpathSync.native(place))) as [
+      string,
+      string,
+    ];
+    if (real === canonicalPath(path.posix.relative(cwd, file), realCwd)) return null;
+    // The folder keeps the spelling that the rest of the evidence has.
+    const inside = pathWithin(realCwd, real);
+    const target = inside === null ? real : canonicalPath(inside, cwd);
+    return target === file ? null : target;
+  } catch {
+    // The folder is gone, or closed to us.
+    return null;
+  }
+}
+
+export function isLink(file: string): boolean {
+  return fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
+}
