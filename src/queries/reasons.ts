@@ -77,7 +77,9 @@ function conversationBefore(store: Store, edit: Edit): { turns: Reason[][]; plan
   if (session === null && prompt === null) return { turns: [], plan: null };
   const speaker = edit.subagent?.id ?? null;
   const above = new Set([null, ...subagentChain(store, speaker).map(({ id }) => id)]);
-  const all = reasonsOfTurn(store, session, prompt);
+  const all = reasonsOfTurn(store, session, prompt).filter(
+    ({ kind, subagent }) => kind !== 'task' || subagent !== null,
+  );
   const opening = all.find(({ kind }) => kind === 'prompt');
   // A subagent hears nothing of what is said above it after its start.
   const started = (speaker && all.findLast((one) => one.subagent === speaker && one.kind === 'task')?.time) || time;

@@ -38,7 +38,7 @@ export interface Why {
 
 /** How many rows of an edit, on each side of a line, help to tell what that line is about. */
 const NEAR_ROWS = 5;
-const MESSAGE_CHARS = 400;
+const MESSAGE_CHARS = 450;
 
 /** The evidence for each run of a blamed file's lines. */
 export async function explainLines(snapshot: Snapshot, file: BlamedFile): Promise<Why> {

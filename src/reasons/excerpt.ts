@@ -79,6 +79,13 @@ export function excerpt(text: string, focus: Focus, length: number): string {
   grow(opening, 1, 0.85);
   grow(centre, -1, 1);
   grow(opening, 1, 1);
+  // What room is left goes to the passages that were cut.
+  for (const index of chosen) {
+    const [passage, { text: full }] = [passages[index] as Passage, whole[index] as Passage];
+    const longer = used < length ? shorten(full, passage.text.length + length - used) : passage.text;
+    used += longer.length - passage.text.length;
+    passage.text = longer;
+  }
   const pieces = passages.map((one, index) => (chosen.has(index) ? punctuated(one, index, passages) : '…'));
   return pieces.filter((piece, index) => piece !== '…' || !(pieces[index - 1] ?? '…').endsWith('…')).join(' ');
 }
@@ -98,7 +105,7 @@ function punctuated({ text, form }: Passage, index: number, all: Passage[]): str
 
 function plain(markdown: string): string {
   return markdown
-    .replace(/^(?:#{1,6}|>) +|(?<!\S)\*\*(?=[\p{L}\p{N}`])|(?<=[\p{L}\p{N}`.:?!)])\*\*(?![\w/])/gu, '')
+    .replace(/^(?:#{1,6}|>) +|(?<!\S)\*\*(?=[\p{L}\p{N}`[])|(?<=[\p{L}\p{N}`.:?!)])\*\*(?![\w/])/gu, '')
     .replace(/^\| *| *\|$/g, '')
     .replace(/\s+/g, ' ')
     .trim();

@@ -23,7 +23,10 @@ const MAX_FINDINGS = 2;
  */
 export function exchangeOf(turns: readonly Turn[], plan: Reason | null, focus: Focus): Reason[] {
   const own = turns.at(-1) ?? [];
-  const before = background(turns, focus);
+  // A plan restates all that led to it.
+  const before = background(turns, focus).filter(
+    ({ kind }) => kind !== 'proposal' || isTerse(openingOf(own), focus) || lastOf(own, 'plan').length === 0,
+  );
   const chosen = new Set([
     openingOf(own),
     ...(['prompt', 'feedback', 'answer'] as const).flatMap((kind) => lastOf(own, kind, 2)),

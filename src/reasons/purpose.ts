@@ -38,8 +38,10 @@ export function choosePurpose({ reasons, title, subject, focus }: PurposeClues):
   if (request.kind === 'plan' || summary === undefined) return line;
   // A part of a long text, or words about the way to work, can miss the point that a summary makes.
   const [own, rival] = [relevance(line.replace(POINTER, ' '), focus), relevance(summary, focus)];
-  const isPartOfPrompt = request.kind !== 'proposal' && request.text.length > MAX_PURPOSE_CHARS;
-  const isBetter = isPartOfPrompt ? rival > 0 && rival >= own : rival > Math.max(ON_TOPIC, 3 * own);
+  const isLatest =
+    request.kind === 'proposal' || !reasons.some((one) => one.time > request.time && one.kind === 'prompt');
+  const isWhole = request.text.length <= (request.kind === 'proposal' ? 2 : 1) * MAX_PURPOSE_CHARS;
+  const isBetter = isWhole && isLatest ? rival > Math.max(ON_TOPIC, 3 * own) : rival > 0 && 1.5 * rival >= own;
   return isBetter ? summary : line;
 }
 
@@ -81,7 +83,7 @@ function gist({ kind, text }: Reason, focus: Focus): string | null {
   if (isUsers && whole.length <= MAX_PURPOSE_CHARS) return whole || null;
   const passages = passagesOf(text, focus);
   const prose = passages.filter(
-    ({ form, text }) => form !== 'code' && longWordsOf(text.replace(POINTER, '')).length > 1,
+    ({ form, text }) => form !== 'code' && !text.includes(' | ') && longWordsOf(text.replace(POINTER, '')).length > 1,
   );
   // People open with what they want. An agent lists several things, of which the edit is one.
   const best: Passage | undefined = isUsers ? prose[0] : maxBy(prose, ({ score }) => score);

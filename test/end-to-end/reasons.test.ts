@@ -132,6 +132,13 @@ test("a subagent's edit has the tasks above it, and nothing that its siblings sa
   expect(repo.text('why', 'tax.js:2')).toMatch(/^Subagent +coder \w+, started by lead \w+$/m);
 });
 
+test("the main agent's edit has none of the tasks that it gave out", () => {
+  const repo = shop();
+  const session = repo.claude('charge tax by region');
+  session.result(session.call('Agent', { description: 'Look', prompt: 'Look at taxOn' }), 'Done.').write('tax.js', TAX);
+  expect(said(repo)).toEqual(['prompt: charge tax by region']);
+});
+
 test('reasons are bounded and redacted, and thinking is never stored', () => {
   const repo = shop();
   const secret = '7c4e81d07b35a92f6e0d1487ca3b59f2';
