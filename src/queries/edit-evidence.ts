@@ -6,7 +6,8 @@ import type { Subagent } from '../model/event.ts';
 import { eventById } from '../store/events.ts';
 import { readsBefore, sessionById, startFolder, subagentChain } from '../store/sessions.ts';
 import type { Store } from '../store/store.ts';
-import { unique } from '../util/collections.ts';
+import { maxBy, unique } from '../util/collections.ts';
+import { pathWithin } from '../util/paths.ts';
 import type { BlamedLine } from './blame.ts';
 
 /** The story of the call behind a verdict. */
@@ -35,7 +36,13 @@ export interface EditEvidence {
   log: string | null;
 }
 
-export function evidenceOf(store: Store, edit: Edit, lines: readonly BlamedLine[]): EditEvidence {
+/** `checkouts` are the roots of the repository's working trees, past ones too. */
+export function evidenceOf(
+  store: Store,
+  edit: Edit,
+  lines: readonly BlamedLine[],
+  checkouts: readonly string[] = [],
+): EditEvidence {
   const event = eventById(store, edit.event);
   const session = edit.session ? sessionById(store, edit.session) : undefined;
   const [subagent, ...parents] = subagentChain(store, edit.subagent?.id ?? null);
@@ -43,7 +50,7 @@ export function evidenceOf(store: Store, edit: Edit, lines: readonly BlamedLine[
   const reads = unique(read.filter(({ prompt }) => prompt === edit.prompt).map(({ path }) => path));
   const turnMode = edit.prompt ? (eventById(store, edit.prompt)?.permissionMode ?? null) : null;
   const folder = session && startFolder(store, session.id);
-  const name = `/${lines[0]?.origin.path}`;
+  const around = checkouts.filter((root) => pathWithin(root, edit.path) !== null);
   return {
     tool: edit.tool,
     task: subagent?.task || null,
@@ -55,7 +62,7 @@ export function evidenceOf(store: Store, edit: Edit, lines: readonly BlamedLine[
     ...hunksWith(edit, lines),
     reads: edit.prompt && agentById(edit.agent).logsReads ? reads : null,
     earlierReads: unique(read.map(({ path }) => path)).filter((path) => !reads.includes(path)),
-    checkout: edit.path.endsWith(name) ? edit.path.slice(0, -name.length) : null,
+    checkout: maxBy(around, ({ length }) => length) ?? null,
     resume:
       session?.transcript && fs.existsSync(session.transcript)
         ? { session: session.id, folder: folder && fs.existsSync(folder) ? folder : null }

@@ -40,24 +40,32 @@ const EXCERPT_CHARS: Record<ReasonKind, number> = {
  * known, and the commit's subject is then all there is.
  */
 export function purposeOf(store: Store, verdict: Subject): string | null {
-  const { edit, commit } = verdict;
-  const focus = focusOf(edit);
-  const reasons = exchangeBehind(store, verdict, focus);
-  const title = (verdict.actor !== 'unknown' && edit?.session && sessionById(store, edit.session)?.title) || null;
-  return reasons.length || title ? choosePurpose({ reasons, title, subject: commit?.subject ?? null, focus }) : null;
+  const focus = focusOf(verdict.edit);
+  return purposeAmong(store, verdict, exchangeBehind(store, verdict, focus), focus);
 }
 
 /** The words that led to a verdict's edit, oldest first. A `spot` picks those about one part of a large edit. */
 export function reasonsOf(store: Store, verdict: Subject, spot?: Spot): QuotedReason[] {
   const focus = focusOf(verdict.edit, spot);
-  return exchangeBehind(store, verdict, focus).map((reason) => {
-    const { kind, text } = reason;
-    const isQuotedWhole = !AGENT_KINDS.includes(kind) && text.length <= EXCERPT_CHARS[kind];
-    return {
-      ...reason,
-      excerpt: isQuotedWhole ? text.replace(/\n\s*\n/g, '\n') : excerpt(text, focus, EXCERPT_CHARS[kind]),
-    };
-  });
+  return exchangeBehind(store, verdict, focus).map((reason) => quoted(reason, focus));
+}
+
+/** Both, for the edit as a whole, in half the time. */
+export function purposeAndReasons(store: Store, verdict: Subject): { purpose: string | null; reasons: QuotedReason[] } {
+  const focus = focusOf(verdict.edit);
+  const reasons = exchangeBehind(store, verdict, focus);
+  return { purpose: purposeAmong(store, verdict, reasons, focus), reasons: reasons.map((one) => quoted(one, focus)) };
+}
+
+function purposeAmong(store: Store, { edit, commit, actor }: Subject, reasons: Reason[], focus: Focus): string | null {
+  const title = (actor !== 'unknown' && edit?.session && sessionById(store, edit.session)?.title) || null;
+  return reasons.length || title ? choosePurpose({ reasons, title, subject: commit?.subject ?? null, focus }) : null;
+}
+
+function quoted(reason: Reason, focus: Focus): QuotedReason {
+  const { kind, text } = reason;
+  const isWhole = !AGENT_KINDS.includes(kind) && text.length <= EXCERPT_CHARS[kind];
+  return { ...reason, excerpt: isWhole ? text.replace(/\n\s*\n/g, '\n') : excerpt(text, focus, EXCERPT_CHARS[kind]) };
 }
 
 export function focusOf(edit: Edit | null, spot?: Spot): Focus {

@@ -3,6 +3,7 @@ import { readMessageBodies } from '../git/messages.ts';
 import type { Edit } from '../model/edit.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { findCandidates } from '../pipeline/evidence/candidates.ts';
+import { knownCheckouts } from '../pipeline/evidence/checkouts.ts';
 import { isInRepository, type Snapshot } from '../pipeline/snapshot.ts';
 import { editsOfUnversioned } from '../pipeline/unversioned.ts';
 import { excerpt } from '../reasons/excerpt.ts';
@@ -11,7 +12,7 @@ import { eventById } from '../store/events.ts';
 import { unique } from '../util/collections.ts';
 import type { BlamedFile, BlamedLine } from './blame.ts';
 import { type EditEvidence, evidenceOf } from './edit-evidence.ts';
-import { focusOf, purposeOf, type QuotedReason, reasonsOf, type Spot } from './reasons.ts';
+import { focusOf, purposeAndReasons, type QuotedReason, reasonsOf, type Spot } from './reasons.ts';
 
 /** Neighbouring lines with one verdict, and all that is known of how they came to be. */
 export interface Explanation {
@@ -22,7 +23,7 @@ export interface Explanation {
   reasons: QuotedReason[];
   /** The turn's first prompt as it was typed, also when a subagent made the edit. */
   prompt: string | null;
-  /** The part of the commit's message, below its subject, that is about these lines. Only `withMessages` sets it. */
+  /** The part of the commit's message, below its subject, that is about these lines. Only `inDetail` sets it. */
   message: string | null;
   evidence: EditEvidence | null;
   /** How many of Claude's edits to the file came before the change. */
@@ -54,20 +55,21 @@ export async function explainLines(snapshot: Snapshot, file: BlamedFile): Promis
     file.versioned && isInRepository(snapshot)
       ? await findCandidates(snapshot, names)
       : editsOfUnversioned(snapshot, file.path);
+  const checkouts = isInRepository(snapshot) ? [...snapshot.worktrees, ...knownCheckouts(snapshot)] : [];
   const ranges = runs.map((lines): Explanation => {
     const { verdict } = lines[0] as BlamedLine;
     const { edit, commit, shared } = verdict;
     const isBefore = (one: Edit): boolean =>
       one.content.form !== 'restore' && precedes(one, commit?.committed ?? Date.now());
-    const evidence = edit && evidenceOf(store, edit, lines);
+    const { purpose, reasons } = purposeAndReasons(store, verdict);
     return {
       lines,
       verdict,
-      purpose: purposeOf(store, verdict) ?? commit?.subject ?? null,
-      reasons: reasonsOf(store, verdict, spotOf({ lines, evidence })),
+      purpose: purpose ?? commit?.subject ?? null,
+      reasons,
       prompt: (edit?.prompt && eventById(store, edit.prompt)?.text) || (shared?.prompt ?? null),
       message: null,
-      evidence,
+      evidence: edit && evidenceOf(store, edit, lines, checkouts),
       editsBefore: edits.filter(isBefore).length,
     };
   });
@@ -77,16 +79,15 @@ export async function explainLines(snapshot: Snapshot, file: BlamedFile): Promis
   return { path: file.path, evidenceSince: firsts.length ? Math.min(...firsts) : null, ranges };
 }
 
-export async function withMessages({ repository }: Snapshot, why: Why): Promise<Why> {
+/** Narrows the reasons from the whole edit to the very lines, and adds what their commits' messages say of them. */
+export async function inDetail({ repository, store }: Snapshot, why: Why): Promise<Why> {
   const commits = unique(why.ranges.flatMap(({ verdict }) => verdict.commit?.id ?? []));
-  if (!repository || commits.length === 0) return why;
-  const bodies = await readMessageBodies(repository, commits);
+  const bodies = repository && commits.length ? await readMessageBodies(repository, commits) : null;
   const ranges = why.ranges.map((range) => {
-    const body = bodies.get(range.verdict.commit?.id ?? '');
-    return {
-      ...range,
-      message: body ? excerpt(body, focusOf(range.verdict.edit, spotOf(range)), MESSAGE_CHARS) : null,
-    };
+    const { verdict } = range;
+    const [spot, body] = [spotOf(range), bodies?.get(verdict.commit?.id ?? '')];
+    const message = body ? excerpt(body, focusOf(verdict.edit, spot), MESSAGE_CHARS) : null;
+    return { ...range, reasons: reasonsOf(store, verdict, spot), message };
   });
   return { ...why, ranges };
 }
@@ -103,7 +104,7 @@ export function withoutWords(why: Why): Why {
   return { ...why, ranges };
 }
 
-function spotOf({ lines, evidence }: Pick<Explanation, 'lines' | 'evidence'>): Spot {
+function spotOf({ lines, evidence }: Explanation): Spot {
   const { hunk = 0, row = 0 } = evidence?.rows.find(Boolean) ?? {};
   const near = evidence?.hunks[hunk]?.slice(Math.max(0, row - NEAR_ROWS), row + NEAR_ROWS + 1) ?? [];
   return { lines: lines.map(({ text }) => text).join('\n'), near: near.join('\n') };

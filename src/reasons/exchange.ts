@@ -37,8 +37,8 @@ export function exchangeOf(turns: readonly Turn[], plan: Reason | null, focus: F
   ]);
   // A plan can guide many turns, or be long done with.
   const lastPlan = lastOf(turns.flat(), 'plan')[0] ?? plan;
-  const isExplained = before.some((reason) => reason.kind === 'proposal' && scoreOf(reason, focus) >= MIN_SCORE);
-  if (lastPlan && !isExplained && isTerse(openingOf(own), focus) && relevance(lastPlan.text, focus) >= MIN_SCORE)
+  const isExplained = (): boolean => before.some((one) => one.kind === 'proposal' && scoreOf(one, focus) >= MIN_SCORE);
+  if (lastPlan && isTerse(openingOf(own), focus) && !isExplained() && relevance(lastPlan.text, focus) >= MIN_SCORE)
     chosen.add(lastPlan);
   return [...(plan ? [plan] : []), ...turns.flat()].filter((reason) => chosen.has(reason));
 }

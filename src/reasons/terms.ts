@@ -7,6 +7,7 @@ const NAME = /[\p{L}\p{N}]+(?:[_-]+[\p{L}\p{N}]+)*/gu;
 const JOINT = /[_-]+|(?<=\p{Ll})(?=\p{Lu})/u;
 /** Scripts that put no spaces between words. Each pair of neighbours stands in for a word. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{2,}/gu;
+const MAY_BE_UNSPACED = /[\u0e00-\u0e7f\u2e80-\udfff]/;
 /** In most languages, the words that carry no subject are shorter. */
 const MIN_WORD_CHARS = 5;
 const MIN_PART_CHARS = 3;
@@ -17,7 +18,7 @@ export function termsOf(text: string): Set<string> {
   const terms = new Set<string>();
   for (const name of namesOf(text)) {
     terms.add(name.toLowerCase());
-    for (const part of name.split(JOINT)) terms.add(part.toLowerCase());
+    if (JOINT.test(name)) for (const part of name.split(JOINT)) terms.add(part.toLowerCase());
   }
   for (const pair of pairsOf(text)) terms.add(pair);
   return terms;
@@ -64,9 +65,10 @@ export function relevance(text: string, focus: Focus): number {
 }
 
 function namesOf(text: string): string[] {
-  return text.replace(UNSPACED, ' ').match(NAME) ?? [];
+  return (MAY_BE_UNSPACED.test(text) ? text.replace(UNSPACED, ' ') : text).match(NAME) ?? [];
 }
 
 function pairsOf(text: string): string[] {
+  if (!MAY_BE_UNSPACED.test(text)) return [];
   return (text.match(UNSPACED) ?? []).flatMap((run) => Array.from(run.slice(1), (_, at) => run.slice(at, at + 2)));
 }

@@ -81,6 +81,8 @@ export function grounds({ verdict, editsBefore }: Explanation, evidenceSince: nu
   }
   const fixed = FIXED_GROUNDS[basis];
   if (fixed) return fixed;
+  if (!mine && verdict.covered)
+    return `It is ${author.name}’s commit, and the evidence from that time does not name this text. Tools that leave no record are not ruled out.`;
   if (!mine) {
     return `It is ${author.name}’s commit, and nothing shows that it carries an edit of your Claude. If they used their own, only they have the evidence; \`cc-blame push\` shares it.`;
   }
@@ -88,6 +90,8 @@ export function grounds({ verdict, editsBefore }: Explanation, evidenceSince: nu
     return 'No Claude Code evidence was found, so the git author stands. That does not rule Claude out.';
   if (time < evidenceSince)
     return `It is older than the evidence, which begins on ${day(evidenceSince)}, so the git author stands. That does not rule Claude out.`;
+  if (!verdict.covered)
+    return 'Nothing was recorded of that change, so the git author stands. That does not rule Claude out.';
   const seen = editsBefore
     ? `Claude made ${count(editsBefore, 'edit')} to this file before the change, and none wrote this text here.`
     : 'No edit of Claude’s to this file is recorded before the change.';

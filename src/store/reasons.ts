@@ -8,22 +8,32 @@ export interface StoredReason extends Reason {
   subagent: string | null;
 }
 
-const INSERT = `INSERT INTO reasons (event, kind, time, text) SELECT ?1, ?2, ?3, ?4
-  WHERE NOT EXISTS (SELECT 1 FROM reasons WHERE event = ?1 AND kind = ?2 AND text = ?4)`;
 const EVENT_ROW = '(SELECT row FROM events WHERE id = ?)';
 
+/** For an event that is new. The reasons have to be redacted. */
+export function addReasons(store: Store, row: number, reasons: readonly Reason[]): void {
+  const sql = 'INSERT INTO reasons (event, kind, time, text) VALUES (?, ?, ?, ?)';
+  for (const { kind, time, text } of reasons)
+    if (isKept(store, kind)) store.run(sql, row, kind, Math.round(time), text);
+}
+
 /**
- * Adds an event's reasons, which have to be redacted. A log's own account replaces what was known of that kind, and
+ * For an event that is known. A log's own account replaces what was known of that kind, and
  * any other only fills in. Prompts that joined a turn add up.
  */
-export function saveReasons(store: Store, row: number, { reasons, source, copied }: AgentEvent): void {
-  for (const kind of new Set(reasons.map((reason) => reason.kind))) {
-    if (!store.keepsReplies && AGENT_KINDS.includes(kind)) continue;
-    if (source === 'transcript' && !copied) store.run('DELETE FROM reasons WHERE event = ? AND kind = ?', row, kind);
-    else if (kind !== 'prompt' && store.get('SELECT 1 FROM reasons WHERE event = ? AND kind = ?', row, kind)) continue;
-    for (const { time, text } of reasons.filter((reason) => reason.kind === kind))
-      store.run(INSERT, row, kind, Math.round(time), text);
+export function mergeReasons(store: Store, row: number, { id, reasons, source, copied }: AgentEvent): void {
+  if (source === 'transcript' && !copied) {
+    for (const { kind } of reasons)
+      if (isKept(store, kind)) store.run('DELETE FROM reasons WHERE event = ? AND kind = ?', row, kind);
   }
+  const known = reasons.length ? reasonsOfEvent(store, id) : [];
+  const isNew = ({ kind, text }: Reason): boolean =>
+    !known.some((old) => old.kind === kind && (kind !== 'prompt' || old.text === text));
+  addReasons(store, row, reasons.filter(isNew));
+}
+
+function isKept(store: Store, kind: ReasonKind): boolean {
+  return store.keepsReplies || !AGENT_KINDS.includes(kind);
 }
 
 export function reasonsOfEvent(store: Store, event: string): Reason[] {

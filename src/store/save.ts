@@ -7,7 +7,7 @@ import { packContent } from './edit-content.ts';
 import { type EventRow, eventById, eventFromRow } from './events.ts';
 import { type EventReport, exactnessOf, mergeReports, supersedes } from './merge-events.ts';
 import { internName, internPath, NAME_ID } from './names.ts';
-import { deleteReasons, reasonsOfEvent, saveReasons } from './reasons.ts';
+import { addReasons, deleteReasons, mergeReasons, reasonsOfEvent } from './reasons.ts';
 import { SOURCE_BITS } from './schema.ts';
 import { subagentById } from './sessions.ts';
 import type { SqlValue, Store } from './store.ts';
@@ -111,7 +111,7 @@ function saveEvent(store: Store, event: AgentEvent, input: number | null): void 
   const row = store.run(INSERT, ...valuesOf(store, event, { prompt, input, sources: source, exactness }), event.id);
   if (row) {
     saveEdits(store, row, event);
-    saveReasons(store, row, event);
+    addReasons(store, row, event.reasons);
     return;
   }
   const old = store.get<EventRow>('SELECT * FROM plain_events WHERE id = ?', event.id) as EventRow;
@@ -120,7 +120,7 @@ function saveEvent(store: Store, event: AgentEvent, input: number | null): void 
   const merged = mergeReports(eventFromRow(old), seen);
   const standing = { ...merged, sources: old.sources | source, exactness: replaces ? exactness : old.exactness };
   store.run(UPDATE, ...valuesOf(store, merged, standing), old.row);
-  saveReasons(store, old.row, event);
+  mergeReasons(store, old.row, event);
   if (!replaces) return;
   store.run('DELETE FROM edits WHERE event = ?', old.row);
   saveEdits(store, old.row, event);

@@ -1,5 +1,5 @@
 import { type BlamedFile, blameTargets } from '../../queries/blame.ts';
-import { explainLines, type Why, withMessages, withoutWords } from '../../queries/why.ts';
+import { explainLines, inDetail, type Why, withoutWords } from '../../queries/why.ts';
 import { type EvidenceSummary, evidenceSummary } from '../../store/coverage.ts';
 import { UserError } from '../../util/errors.ts';
 import { decodeText, splitLines } from '../../util/text.ts';
@@ -27,7 +27,7 @@ export async function why(
   }
   const ranges = [`${request.start},${Math.min(request.end, length)}`];
   const [file] = await blameTargets(snapshot, [target], await blameOptionsOf(snapshot, { ...request, ranges }));
-  const explained = await withMessages(snapshot, await explainLines(snapshot, file as BlamedFile));
+  const explained = await inDetail(snapshot, await explainLines(snapshot, file as BlamedFile));
   return {
     ...(request.prompts === false ? withoutWords(explained) : explained),
     root: snapshot.repository?.root ?? null,
