@@ -48,9 +48,13 @@ function background(turns: readonly Turn[], focus: Focus): Reason[] {
   const start = turns.findLastIndex((turn) => !isTerse(openingOf(turn), focus));
   const run = turns.slice(Math.max(0, start));
   const prompts = run.flatMap((turn) => openingOf(turn) ?? []);
+  const own = run.at(-1) ?? [];
+  const words = openingOf(own)?.text ?? '';
+  const isNewRequest = lastOf(own, 'proposal').length === 0 && termsOf(words).size > 1 && longWordsOf(words).length > 0;
+  if (isNewRequest) return [];
   const request = start >= 0 ? prompts[0] : maxBy(prompts.toReversed(), ({ text }) => termsOf(text).size);
   const onTopic = run.findLast((turn) => lastOf(turn, 'proposal').some((one) => scoreOf(one, focus) >= MIN_SCORE));
-  const answered = [onTopic, start < turns.length - 1 ? run.at(-1) : undefined].flatMap((turn) =>
+  const answered = [onTopic, start < turns.length - 1 ? own : undefined].flatMap((turn) =>
     turn ? [...lastOf(turn, 'proposal'), openingOf(turn)] : [],
   );
   return [request, ...answered].filter((reason) => reason !== undefined);

@@ -24,25 +24,31 @@ const POINTER = /(?<!\S)[@<(]?(?:\w+:\/\/|[~.]{0,2}\/|@|[\w.-]+\/[\w.-]+\/)\S+/g
 
 /** One line that says what an edit was for: the latest words that state it, by the user if they did. */
 export function choosePurpose({ reasons, title, subject, focus }: PurposeClues): string | null {
-  const summaries = [title && promptTitle(title), subject].flatMap((text) =>
-    text ? shorten(text.replace(/\s+/g, ' '), MAX_PURPOSE_CHARS) : [],
-  );
-  const summary = maxBy(summaries, (text) => relevance(text, focus));
+  const lineOf = (text: string | null): string | null =>
+    text ? shorten(text.replace(/\s+/g, ' '), MAX_PURPOSE_CHARS) : null;
+  const [named, committed] = [lineOf(title && promptTitle(title)), lineOf(subject)];
   const request = requestIn(reasons, focus);
   const line = request && gist(request, focus);
-  if (!line) {
-    const remarks = reasons.filter(({ kind }) => kind === 'answer' || kind === 'task' || kind === 'narration');
-    const last = maxBy(remarks, ({ text }) => relevance(text, focus)) ?? reasons.at(-1);
-    return summary ?? (last ? gist(last, focus) : null);
+  if (line) {
+    // A long session outlives its title.
+    const summary = committed ?? named;
+    return summary && saysMore(summary, line, request, reasons, focus) ? summary : line;
   }
-  if (request.kind === 'plan' || summary === undefined) return line;
-  // A part of a long text, or words about the way to work, can miss the point that a summary makes.
+  const summaries = [named, committed].filter((text) => text !== null);
+  const remarks = reasons.filter(({ kind }) => kind === 'answer' || kind === 'task' || kind === 'narration');
+  const last = maxBy(remarks, ({ text }) => relevance(text, focus)) ?? reasons.at(-1);
+  return maxBy(summaries, (text) => relevance(text, focus)) ?? (last ? gist(last, focus) : null);
+}
+
+/** A part of a long text, or an aside in a conversation, can miss the point that a summary makes. */
+function saysMore(summary: string, line: string, request: Reason, reasons: readonly Reason[], focus: Focus): boolean {
+  const { kind, text } = request;
   const [own, rival] = [relevance(line.replace(POINTER, ' '), focus), relevance(summary, focus)];
-  const isLatest =
-    request.kind === 'proposal' || !reasons.some((one) => one.time > request.time && one.kind === 'prompt');
-  const isWhole = request.text.length <= (request.kind === 'proposal' ? 2 : 1) * MAX_PURPOSE_CHARS;
-  const isBetter = isWhole && isLatest ? rival > Math.max(ON_TOPIC, 3 * own) : rival > 0 && 1.5 * rival >= own;
-  return isBetter ? summary : line;
+  if (kind === 'plan' || rival === 0) return false;
+  if (text.length > (kind === 'proposal' ? 2 : 1) * MAX_PURPOSE_CHARS) return 1.5 * rival >= own;
+  const isAside =
+    kind === 'prompt' && reasons.some((one) => one !== request && (one.kind === 'prompt' || one.kind === 'proposal'));
+  return isAside ? rival > 1.5 * own : rival > Math.max(ON_TOPIC, 3 * own);
 }
 
 /** The last words that asked for something: the user's own, or the plan or proposal that they agreed to. */
@@ -61,7 +67,8 @@ function requestIn(reasons: readonly Reason[], focus: Focus): Reason | undefined
 /** Whether the user's words state a wish, rather than agree to one. That goes by what they add, in any language. */
 function standsAlone(text: string, proposal: string | null, focus: Focus, isFirst: boolean): boolean {
   const words = text.replace(POINTER, ' ');
-  const known = termsOf(proposal ?? '');
+  // An answer repeats words of the question.
+  const known = termsOf(proposal && asks(proposal) ? proposal : '');
   const ownWords = longWordsOf(words).filter((word) => !known.has(word)).length;
   if (ownWords >= MIN_OWN_WORDS) return true;
   const isPhrase = termsOf(words).size > 1;
@@ -73,7 +80,11 @@ function standsAlone(text: string, proposal: string | null, focus: Focus, isFirs
 
 /** Whether a reply of the agent's asks something, or speaks of the edit that came after it. */
 function isProposal(reply: string, focus: Focus): boolean {
-  return QUESTION.test(reply.slice(-300)) || relevance(reply, focus) > ON_TOPIC;
+  return asks(reply) || relevance(reply, focus) > ON_TOPIC;
+}
+
+function asks(reply: string): boolean {
+  return QUESTION.test(reply.slice(-300));
 }
 
 function gist({ kind, text }: Reason, focus: Focus): string | null {

@@ -80,6 +80,12 @@ test.each([
   expect(purposeOf([['prompt', prompt]], { subject: 'Add withTax' })).toBe('Add withTax');
 });
 
+test("an aside gives way to the commit's subject, and a request that stands alone does not", () => {
+  const aside = ['prompt', 'never touch the changelog manually'];
+  const subject = 'Add tax';
+  expect([purposeOf([...OFFERED, aside], { subject }), purposeOf([aside], { subject })]).toEqual([subject, aside[1]]);
+});
+
 test('with no words at all it is the title, else the subject, else nothing', () => {
   expect([{ title: 'Totals', subject: 'Fix' }, { subject: 'Fix' }, {}].map((clues) => purposeOf([], clues))).toEqual([
     'Totals',
