@@ -25,7 +25,7 @@ export function tally(verdicts: Iterable<Verdict>): Tally {
     counted.total++;
     counted.lines[verdict.actor]++;
     if (isGuess(verdict)) counted.guessed[verdict.actor]++;
-    if (verdict.actor === 'human' && 'covered' in verdict && !verdict.covered) counted.uncovered++;
+    if (verdict.actor === 'human' && !verdict.covered) counted.uncovered++;
   }
   return counted;
 }

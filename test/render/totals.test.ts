@@ -22,13 +22,16 @@ function mixedEvidence() {
 describe('guesses and lines with no evidence', () => {
   test('stand apart in a file, a folder and JSON', () => {
     const repo = mixedEvidence();
+    const uncovered = "No evidence covers 4 of people's 5 lines (80%).";
     expect(repo.text('a.js')).toMatch(/^a\.js · 10 lines · Claude 20% \+ 30%\? · people 50%\n/);
+    expect(repo.text('a.js')).toContain(uncovered);
     const folder = repo.text('.');
-    expect(folder).toContain('./ · 1 file · 10 lines · Claude 20% + 30%? · people 50%');
+    expect(folder).toContain(`./ · 1 file · 10 lines · Claude 20% + 30%? · people 50%\n${uncovered}`);
     expect(folder).toMatch(/Total +│ +10 │ 20% \+ 30%\? │ +50% │/);
-    expect(repo.json('.').totals).toMatchObject({
+    expect(repo.json('.').totals).toEqual({
       lines: counts({ claude: 5, human: 5 }),
       guessed: counts({ claude: 3 }),
+      uncovered: 4,
       generated: { lines: counts(), guessed: counts(), uncovered: 0 },
     });
   });
@@ -43,11 +46,12 @@ describe('guesses and lines with no evidence', () => {
     for (const text of [report(), report('--format', 'markdown')]) {
       expect(text).toContain('Claude touched 2 of 3 files (1 guessed)');
       expect(text).toContain('Claude 20% + 50%? · people 30%');
+      expect(text).toContain("No evidence covers 2 of people's 3 new lines (67%).");
       expect(text).toContain('+2 +5?');
     }
     expect(report('--hook')).toContain('(1 guessed) a.js Claude +2 +3?, people +1');
     const { totals, files } = repo.json('report', 'HEAD~5..HEAD');
-    expect(totals).toMatchObject({ lines: { claude: 7, human: 3 }, guessed: { claude: 5 } });
+    expect(totals).toMatchObject({ lines: { claude: 7, human: 3 }, guessed: { claude: 5 }, uncovered: 2 });
     expect(files[0].added).toEqual(counts({ claude: 5, human: 1 }));
   });
 
