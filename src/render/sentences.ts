@@ -84,7 +84,7 @@ export function grounds({ verdict, editsBefore }: Explanation, evidenceSince: nu
   if (!mine && verdict.covered)
     return `It is ${author.name}’s commit, and the evidence from that time does not name this text. Tools that leave no record are not ruled out.`;
   if (!mine) {
-    return `It is ${author.name}’s commit, and nothing shows that it carries an edit of your Claude. If they used their own, only they have the evidence; \`cc-blame push\` shares it.`;
+    return `It is ${author.name}’s commit, and nothing shows that it carries an edit that was recorded here. If they used Claude, only they have the evidence; \`cc-blame push\` shares it.`;
   }
   if (evidenceSince === null)
     return 'No Claude Code evidence was found, so the git author stands. That does not rule Claude out.';
