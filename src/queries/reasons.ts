@@ -108,15 +108,8 @@ function conversationBefore(store: Store, edit: Edit): { turns: Reason[][]; plan
   return { turns, plan: lastReason(store, session, 'plan', start) ?? pasted };
 }
 
-/** The recorder and a transcript can each hold a prompt that was typed during a turn. */
 function tidy(turn: Reason[]): Reason[] {
-  return turn
-    .filter(
-      (one, index) =>
-        turn.findIndex(({ kind, text }) => kind === one.kind && text === one.text) === index || one.kind !== 'prompt',
-    )
-    .map(unwrapped)
-    .filter(({ text }) => text !== '');
+  return turn.map(unwrapped).filter(({ text }) => text !== '');
 }
 
 function unwrapped({ kind, text, time }: Reason): Reason {

@@ -128,7 +128,7 @@ export function renderHistory(screen: Screen, { path, versioned, search, entries
 }
 
 function editRow(entry: EditEntry, search: string | null): Row {
-  const { edit, fate, commits, added, removed, prompt } = entry;
+  const { edit, fate, commits, added, removed, purpose } = entry;
   const size = [added.length && `+${grouped(added.length)}`, removed.length && `−${grouped(removed.length)}`]
     .filter(Boolean)
     .join(' ');
@@ -146,7 +146,7 @@ function editRow(entry: EditEntry, search: string | null): Row {
     who: edit.session ? `Claude ${shortSession(edit.session)}` : 'Claude',
     colour: 'magenta',
     what: `${act}, ${outcome}`,
-    note: prompt ? `"${oneLine(prompt.slice(0, 400))}"` : '',
+    note: purpose ? `"${oneLine(purpose)}"` : '',
     found:
       search === null
         ? []

@@ -56,13 +56,15 @@ export function takeLastReply(store: Store, session: string): Reason | undefined
 export function reasonsOfTurn(store: Store, session: string | null, prompt: string | null): StoredReason[] {
   const chosen = prompt === null ? `e.session = ${NAME_ID} AND +e.prompt IS NULL` : `e.prompt = ${NAME_ID}`;
   const subagent = '(SELECT name FROM names WHERE id = e.subagent) AS subagent';
-  // A proposal comes before its prompt, also where a hook's clock and a log's disagree.
+  // A proposal comes before its prompt, also where a hook's clock and a log's disagree. A prompt that was typed
+  // during the turn is a reason from the recorder, and an event from a transcript, which knows its time better.
   return store.all(
     `SELECT kind, text, time, subagent FROM (
        SELECT 'prompt' AS kind, text, time, NULL AS subagent, 1 AS rank, row, 0 AS own FROM events e
          WHERE ${chosen} AND kind = 'prompt' AND text <> ''
        UNION ALL SELECT r.kind, r.text, r.time, ${subagent}, r.kind <> 'proposal', row, r.id
          FROM events e JOIN reasons r ON r.event = e.row WHERE ${chosen} AND e.kind <> 'stop'
+           AND NOT (r.kind = 'prompt' AND r.text IN (SELECT text FROM events WHERE prompt = e.prompt AND kind = 'prompt'))
      ) ORDER BY rank, time, row, own`,
     prompt ?? session,
     prompt ?? session,
