@@ -1,3 +1,4 @@
+import { agentById } from '../model/agent.ts';
 import type { TeamMatch } from '../model/team.ts';
 import type { Person, Verdict } from '../model/verdict.ts';
 import { endOfSecond } from '../util/git-time.ts';
@@ -68,7 +69,14 @@ function matchedEdit({ match, change }: LineEvidence): Decision {
   const { actor, confidence, basis, edit } = match;
   const { source, session, subagent, model } = edit;
   const time = edit.timed ? edit.time : timeOf(change);
-  return { actor, confidence, basis, edit, source, session, subagent, model, time };
+  return { actor, confidence, basis, edit, source, session, subagent, model, time, ...asBot(match) };
+}
+
+/** A match calls every agent `claude`. A bot has no actor for an altered line, which stays its own, as a guess. */
+function asBot({ actor, confidence, edit }: LineMatch): Decision {
+  const agent = agentById(edit.agent);
+  if (agent.actor !== 'bot' || actor === 'unknown') return undefined;
+  return { actor: 'bot', tool: agent.name, confidence: actor === 'mixed' ? 'likely' : confidence };
 }
 
 function teamEvidence({ match, change }: LineEvidence): Decision {

@@ -1,9 +1,12 @@
 import { CLAUDE_CODE } from './event.ts';
+import { isClaude, type Verdict } from './verdict.ts';
 
 /** What output says of a coding agent. Its adapter, under the same id, finds and reads its logs. */
 export interface Agent {
   id: string;
   name: string;
+  /** The actor of its lines. */
+  actor: 'claude' | 'bot';
   /** The command that goes on with a session, up to the session's id. */
   resume: string | null;
   /** Whether its log tells which files it read. */
@@ -11,17 +14,41 @@ export interface Agent {
 }
 
 export const KNOWN_AGENTS: readonly Agent[] = [
-  { id: CLAUDE_CODE, name: 'Claude', resume: 'claude --resume ', logsReads: true },
+  { id: CLAUDE_CODE, name: 'Claude', actor: 'claude', resume: 'claude --resume ', logsReads: true },
   // It reads through the shell.
-  { id: 'codex', name: 'Codex', resume: 'codex resume ', logsReads: false },
-  { id: 'opencode', name: 'opencode', resume: 'opencode --session ', logsReads: true },
-  { id: 'copilot', name: 'Copilot', resume: 'copilot --resume=', logsReads: true },
-  { id: 'gemini', name: 'Gemini', resume: 'gemini --resume ', logsReads: true },
+  { id: 'codex', name: 'Codex', actor: 'bot', resume: 'codex resume ', logsReads: false },
+  { id: 'opencode', name: 'opencode', actor: 'bot', resume: 'opencode --session ', logsReads: true },
+  { id: 'copilot', name: 'Copilot', actor: 'bot', resume: 'copilot --resume=', logsReads: true },
+  { id: 'gemini', name: 'Gemini', actor: 'bot', resume: 'gemini --resume ', logsReads: true },
 ];
 
 /** An agent that only a later version knows goes by its id. */
 export function agentById(id: string): Agent {
-  return KNOWN_AGENTS.find((agent) => agent.id === id) ?? { id, name: id, resume: null, logsReads: false };
+  return (
+    KNOWN_AGENTS.find((agent) => agent.id === id) ?? { id, name: id, actor: 'bot', resume: null, logsReads: false }
+  );
+}
+
+/** The id of the agent behind a verdict, where one is known. */
+export function agentOf(verdict: Verdict): string | null {
+  if (verdict.edit) return verdict.edit.agent;
+  if (isClaude(verdict)) return CLAUDE_CODE;
+  const tool = verdict.tool?.toLowerCase();
+  return KNOWN_AGENTS.find(({ name, actor }) => actor === 'bot' && name.toLowerCase() === tool)?.id ?? null;
+}
+
+/** The name of the agent that a verdict credits or suspects. */
+export function agentName({ tool, edit }: Verdict): string {
+  return tool ?? agentById(edit?.agent ?? CLAUDE_CODE).name;
+}
+
+/** Whether the line is another agent's by its own logs, here or on a teammate's machine. A trailer names only a bot. */
+export function isOtherAgent({ actor, edit, shared }: Verdict): boolean {
+  return actor === 'bot' && (edit !== null || (shared !== null && !shared.isNote));
+}
+
+export function isAgent(verdict: Verdict): boolean {
+  return isClaude(verdict) || isOtherAgent(verdict);
 }
 
 const LABEL_CHARS = 8;

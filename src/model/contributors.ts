@@ -1,4 +1,5 @@
 import { concat, unique } from '../util/collections.ts';
+import { isAgent } from './agent.ts';
 import { isGuess } from './tally.ts';
 import { isClaude, type Verdict } from './verdict.ts';
 
@@ -15,8 +16,8 @@ export interface Contributor {
 export function contributorKey(verdict: Verdict): string {
   const { actor, confidence, mine, author, session, edit, tool, shared } = verdict;
   if (actor === 'human') return mine ? 'you' : `human ${author.name}`;
-  if (actor === 'unknown' || actor === 'bot') return `${actor} ${tool} ${isGuess(verdict)}`;
-  return `${actor} ${confidence} ${session ?? edit?.inferredSession ?? author.name} ${shared?.by.name}`;
+  if (!isAgent(verdict)) return `${actor} ${tool} ${isGuess(verdict)}`;
+  return `${actor} ${tool} ${confidence} ${session ?? edit?.inferredSession ?? author.name} ${shared?.by.name}`;
 }
 
 export function verdictsOf(files: readonly { lines: readonly { verdict: Verdict }[] }[]): Verdict[] {

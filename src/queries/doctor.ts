@@ -1,10 +1,11 @@
 import { EVENT_SOURCES, type EventSource } from '../model/event.ts';
 import { amountOf, type Finding, findingsOn } from '../model/finding.ts';
+import type { Snapshot } from '../pipeline/snapshot.ts';
 import { evidenceSummary, type Period } from '../store/coverage.ts';
 import { countEvents, healthOf } from '../store/health.ts';
 import { listSourceFiles, type SourceFileSummary } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
-import type { Environment } from '../util/environment.ts';
+import { diagnoseAgents } from './doctor-agents.ts';
 
 export interface SourceState {
   source: EventSource;
@@ -21,28 +22,37 @@ export interface Diagnosis {
 }
 
 /** The state of the sources and of the store. `setUp` holds what was found about the hooks. */
-export function diagnose(store: Store, environment: Environment, setUp: Finding[]): Diagnosis {
+export function diagnose(snapshot: Snapshot, setUp: Finding[]): Diagnosis {
+  const { store, environment } = snapshot;
+  const agents = diagnoseAgents(snapshot);
   const health = healthOf(store);
   const { periods, folders, auditLogs } = evidenceSummary(store, environment);
   const spools = listSourceFiles(store, 'spool');
-  const locations = { transcript: folders, hook: spools.map(({ path }) => path), 'audit-log': auditLogs };
+  const locations = {
+    transcript: [...folders, ...agents.folders],
+    hook: spools.map(({ path }) => path),
+    'audit-log': auditLogs,
+  };
   const sources = EVENT_SOURCES.map((source) => ({
     source,
     events: countEvents(store, source),
     period: periods[source],
     locations: locations[source],
   }));
-  const files = [...listSourceFiles(store, 'transcript'), ...spools, ...listSourceFiles(store, 'audit-log')];
-  const findings = [...checkSources(sources, files), ...setUp, ...checkStore(store, health)];
+  // Another agent's log is reported while it is there, and a transcript has no note.
+  const transcripts = listSourceFiles(store, 'transcript').filter(({ path, note }) => !agents.logs.has(path) && !note);
+  const files = [...transcripts, ...spools, ...listSourceFiles(store, 'audit-log')];
+  const findings = [...checkSources(sources, files, agents.findings), ...setUp, ...checkStore(store, health)];
   return { sources, store: { folder: store.folder, bytes: health.bytes }, findings };
 }
 
-function checkSources(sources: SourceState[], files: SourceFileSummary[]): Finding[] {
+function checkSources(sources: SourceState[], files: SourceFileSummary[], ofAgents: Finding[]): Finding[] {
   const { ok, warning, problem } = findingsOn('sources');
   if (sources.every(({ events }) => events === 0) && !files.length) {
     const searched = sources.flatMap(({ locations }) => locations).join(', ');
     return [
       warning(`No evidence was found in ${searched}.`, 'If Claude Code keeps it elsewhere, set CLAUDE_CONFIG_DIR.'),
+      ...ofAgents,
     ];
   }
   const tally = (field: 'damaged' | 'unreadable', noun: string): string | null => {
@@ -59,7 +69,8 @@ function checkSources(sources: SourceState[], files: SourceFileSummary[]): Findi
   if (unreadable) {
     findings.push(problem(`Could not read ${unreadable}.`, 'Upgrade cc-blame; it then reads the transcripts again.'));
   }
-  return findings.length ? findings : [ok('No record was skipped.')];
+  findings.push(...ofAgents);
+  return findings.every(({ status }) => status === 'ok') ? [...findings, ok('No record was skipped.')] : findings;
 }
 
 function checkStore({ folder, persistent }: Store, health: ReturnType<typeof healthOf>): Finding[] {

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { version } from '../../package.json';
 import type { TracedCommit, TracedFile } from '../engine/index.ts';
+import { agentOf, isAgent } from '../model/agent.ts';
 import { isClaude, type Verdict } from '../model/verdict.ts';
 import { groupBy } from '../util/collections.ts';
 import { type Run, runsOf, SCHEMA } from './json.ts';
@@ -10,6 +11,8 @@ type Json = Record<string, unknown>;
 
 const SPECIFICATION = '0.1.0';
 const MAX_MODEL_ID_CHARS = 250;
+/** The format puts a model's maker before its name, and most agents can run anyone's models. */
+const MAKERS = Object.entries({ anthropic: /^claude/, openai: /^(?:gpt|codex|o\d)/, google: /^gemini/ });
 const CONTRIBUTOR_TYPES = { claude: 'ai', bot: 'ai', mixed: 'mixed', human: 'human', unknown: 'unknown' } as const;
 
 /** One commit as an Agent Trace record. What that format has no words for goes into `metadata`. */
@@ -53,10 +56,12 @@ function fileJson({ path, added }: TracedFile): Json {
 function conversationOf(verdict: Verdict): Json {
   const { actor, confidence, model, session } = verdict;
   const type = confidence === 'certain' ? CONTRIBUTOR_TYPES[actor] : 'unknown';
-  if (type === 'unknown' || !isClaude(verdict)) return { contributor: { type } };
-  const modelId = model && `anthropic/${model.replace(/^.*\//s, '')}`.slice(0, MAX_MODEL_ID_CHARS);
+  if (type === 'unknown' || !isAgent(verdict)) return { contributor: { type } };
+  const name = model?.replace(/^.*\//s, '');
+  const maker = isClaude(verdict) ? 'anthropic' : MAKERS.find(([, start]) => start.test(name ?? ''))?.[0];
+  const modelId = name && (maker ? `${maker}/${name}` : model)?.slice(0, MAX_MODEL_ID_CHARS);
   return {
-    url: session ? `urn:claude-code:session:${session.replace(/[^\w.-]/g, '_')}` : undefined,
+    url: session ? `urn:${agentOf(verdict) ?? 'agent'}:session:${session.replace(/[^\w.-]/g, '_')}` : undefined,
     contributor: { type, model_id: modelId || undefined },
   };
 }

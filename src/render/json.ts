@@ -1,6 +1,6 @@
 import type { BlamedFile } from '../engine/index.ts';
-import { CLAUDE_CODE } from '../model/event.ts';
-import { isClaude, type Verdict } from '../model/verdict.ts';
+import { agentOf } from '../model/agent.ts';
+import type { Verdict } from '../model/verdict.ts';
 import { isoTime } from './time.ts';
 import { totalsJson } from './totals.ts';
 
@@ -45,7 +45,7 @@ export function verdictJson(verdict: Verdict): Json {
   } = verdict;
   return {
     actor,
-    agent: edit?.agent ?? (isClaude(verdict) ? CLAUDE_CODE : null),
+    agent: agentOf(verdict),
     confidence,
     source,
     commit: commit?.id ?? null,

@@ -1,4 +1,5 @@
 import type { BlamedLine, LineRecord, PorcelainResult } from '../engine/index.ts';
+import { agentName } from '../model/agent.ts';
 import type { Person, Verdict } from '../model/verdict.ts';
 import { oneLine } from './text.ts';
 
@@ -23,7 +24,7 @@ function withVerdict([header = '', nameRow = '', addressRow = '', ...rest]: stri
   const names = {
     claude: 'Claude',
     mixed: `Claude + ${person}`,
-    unknown: `Claude or ${person}`,
+    unknown: `${asBytes(oneLine(agentName(verdict)))} or ${person}`,
     bot: `${asBytes(oneLine(tool ?? 'unnamed'))} (bot)`,
     human: person,
   };

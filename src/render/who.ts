@@ -1,3 +1,4 @@
+import { agentName, isOtherAgent } from '../model/agent.ts';
 import type { Contributor } from '../model/contributors.ts';
 import { isGuess } from '../model/tally.ts';
 import type { Actor, Person, Verdict } from '../model/verdict.ts';
@@ -52,11 +53,12 @@ function partsOf(verdict: Verdict): Record<'name' | 'tool' | 'session' | 'ending
   const plain = { tool: '', session: '', ending: isGuess(verdict) ? '?' : '' };
   if (actor === 'human') return { ...plain, name: mine ? 'You' : oneLine(author.name || author.email) };
   if (actor === 'unknown') return { ...plain, name: 'Unknown' };
-  if (actor === 'bot') return { ...plain, name: oneLine(tool ?? author.name), tool: ' (bot)' };
+  if (actor === 'bot' && !isOtherAgent(verdict))
+    return { ...plain, name: oneLine(tool ?? author.name), tool: ' (bot)' };
   const owner = shared?.by ?? (source === 'commit' && !mine && !/^claude\b/i.test(author.name) ? author : null);
   return {
     name: owner ? firstName(owner) : '',
-    tool: owner ? "'s Claude" : 'Claude',
+    tool: (owner ? "'s " : '') + oneLine(agentName(verdict)),
     session: session ? shortSession(session) : '',
     ending: actor === 'mixed' ? ` + ${mine ? 'you' : firstName(author)}` : plain.ending,
   };
@@ -66,7 +68,7 @@ function partsOf(verdict: Verdict): Record<'name' | 'tool' | 'session' | 'ending
 export function whom(verdict: Verdict): string {
   return who(verdict)
     .replace(/^You$/, 'you')
-    .replace(/^Unknown$/, 'Claude or a person');
+    .replace(/^Unknown$/, () => `${oneLine(agentName(verdict))} or a person`);
 }
 
 export function whoCell(verdict: Verdict): { text: string; colour: Colour | null } {

@@ -1,3 +1,4 @@
+import { CLAUDE_CODE } from '../model/event.ts';
 import { FILE_END, FILE_START, type TeamChange, type TeamEdit, WITHHELD } from '../model/team.ts';
 import type { Verdict } from '../model/verdict.ts';
 import type { AttributedDiff } from '../pipeline/commit-verdicts.ts';
@@ -39,7 +40,7 @@ function printsOf(lines: string[], fingerprint: (line: string) => string): strin
 }
 
 function editOf({ edit, actor, confidence, session, subagent, model }: Verdict): TeamEdit | null {
-  if (!edit || actor === 'human' || actor === 'bot') return null;
+  if (edit?.agent !== CLAUDE_CODE || actor === 'human' || actor === 'bot') return null;
   const short = (name: string | null): string | null => name?.slice(0, MAX_NAME_CHARS) ?? null;
   return {
     actor,

@@ -48,9 +48,13 @@ export function periodOf(store: Store, source: EventSource): Period | null {
   return first === undefined || last === undefined ? null : { first, last };
 }
 
-/** Infinite when there is no event. */
+/**
+ * Infinite when there is no event. Claude's first goes before an earlier one of another agent: their logs are kept for
+ * years, and say nothing of the transcripts that Claude Code had deleted by then.
+ */
 export function firstEventTime(store: Store): number {
-  return store.column<number | null>('SELECT min(time) FROM events')[0] ?? Number.POSITIVE_INFINITY;
+  const sql = `SELECT coalesce((SELECT time FROM events WHERE agent = ? ORDER BY time LIMIT 1), (SELECT min(time) FROM events))`;
+  return store.column<number | null>(sql, CLAUDE_CODE)[0] ?? Number.POSITIVE_INFINITY;
 }
 
 export interface StoreTotals {

@@ -59,10 +59,11 @@ export async function uninstall(
 }
 
 export async function doctor(context: Context, request: Request): Promise<Diagnosis> {
-  const { repository, store, environment } = await context.snapshot(request);
+  const snapshot = await context.snapshot(request);
+  const { repository, store, environment } = snapshot;
   const checkout = repository?.bare ? null : repository;
   const hooks = checkout ? await checkGitHooks(checkout) : [];
-  return diagnose(store, environment, [...checkRecorder(store, environment, checkout?.root ?? null), ...hooks]);
+  return diagnose(snapshot, [...checkRecorder(store, environment, checkout?.root ?? null), ...hooks]);
 }
 
 function describe({ actions, notes }: Plan, repository: Repository | null): SetupPlan {

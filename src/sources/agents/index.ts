@@ -1,5 +1,9 @@
 import type { AgentAdapter } from './adapter.ts';
 import { claudeCode } from './claude-code/adapter.ts';
+import { codex } from './codex/adapter.ts';
+import { copilot } from './copilot/adapter.ts';
+import { gemini } from './gemini/adapter.ts';
+import { opencode } from './opencode/adapter.ts';
 
-/** Every agent whose logs are ingested. */
-export const AGENTS: readonly AgentAdapter[] = [claudeCode];
+/** Every agent whose logs are ingested. Each has an entry in `KNOWN_AGENTS` too. */
+export const AGENTS: readonly AgentAdapter[] = [claudeCode, codex, opencode, copilot, gemini];

@@ -1,15 +1,12 @@
 import { ingestAgentLogs } from '../../../src/ingest/agent-logs.ts';
-import { codex } from '../../../src/sources/agents/codex/adapter.ts';
-import { copilot } from '../../../src/sources/agents/copilot/adapter.ts';
-import { gemini } from '../../../src/sources/agents/gemini/adapter.ts';
-import { opencode } from '../../../src/sources/agents/opencode/adapter.ts';
+import { AGENTS } from '../../../src/sources/agents/index.ts';
 import { reasonsOfEvent } from '../../../src/store/reasons.ts';
 import { listSourceFiles } from '../../../src/store/source-files.ts';
 import { installSample } from '../../support/other-agents.mjs';
 import { contentsOf, environmentIn, storeOf } from '../../support/store.mjs';
 import { World } from '../../support/world.mjs';
 
-export const ADAPTERS = { codex, opencode, copilot, gemini };
+export const ADAPTERS = Object.fromEntries(AGENTS.map((agent) => [agent.id, agent]));
 
 /** A world with a sample in it. `ingest` gives every event so far, with its edits and reasons. */
 export function withSample(sample) {
@@ -18,7 +15,7 @@ export function withSample(sample) {
   const [logs, store, warnings] = [sample ? installSample(shop, sample) : [], storeOf(world), []];
   async function ingest() {
     const options = { environment: environmentIn(world), warn: (text) => warnings.push(text), progress() {} };
-    await ingestAgentLogs(store, options, Object.values(ADAPTERS));
+    await ingestAgentLogs(store, options);
     return contentsOf(store, {}).map((event) => ({ ...event, reasons: reasonsOfEvent(store, event.id) }));
   }
   /** One line for each event. */

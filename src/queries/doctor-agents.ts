@@ -1,0 +1,60 @@
+import { agentById } from '../model/agent.ts';
+import { CLAUDE_CODE } from '../model/event.ts';
+import { amountOf, type Finding, findingsOn } from '../model/finding.ts';
+import { skippedAgents } from '../pipeline/skipped-agents.ts';
+import type { Snapshot } from '../pipeline/snapshot.ts';
+import { AGENTS } from '../sources/agents/index.ts';
+import { sessionOutlines } from '../store/activity.ts';
+import { listSourceFiles, type SourceFileSummary } from '../store/source-files.ts';
+import { groupBy } from '../util/collections.ts';
+
+export interface AgentsDiagnosis {
+  /** The folders in which logs were found. */
+  folders: string[];
+  /** The paths of those logs, whose faults are among the findings. */
+  logs: Set<string>;
+  findings: Finding[];
+}
+
+const { ok, warning, problem } = findingsOn('sources');
+
+/** What was found of agents other than Claude Code. With none, it has nothing to say. */
+export function diagnoseAgents({ store, environment, config }: Snapshot): AgentsDiagnosis {
+  const skipped = skippedAgents(config);
+  const ids = AGENTS.map(({ id }) => id);
+  const findings = skipped.map((id) =>
+    ids.includes(id)
+      ? ok(`${agentById(id).name} is turned off by cc-blame.skipAgent.`)
+      : warning(`cc-blame.skipAgent names '${id}', which is no agent.`, `Name one of ${ids.join(', ')}.`),
+  );
+  const diagnosis: AgentsDiagnosis = { folders: [], logs: new Set(), findings };
+  const sessions = groupBy(sessionOutlines(store), ({ agent }) => agent);
+  const files = listSourceFiles(store, 'transcript');
+  for (const agent of AGENTS.filter(({ id }) => id !== CLAUDE_CODE)) {
+    // Ingestion has just warned of what cannot be listed.
+    const logs = new Set(agent.findLogs(environment, () => {}).map(({ path }) => path));
+    for (const log of logs) diagnosis.logs.add(log);
+    const archived = sessions.get(agent.id)?.length ?? 0;
+    if (skipped.includes(agent.id) || logs.size + archived === 0) continue;
+    const folders = agent.logFolders(environment).map(({ path }) => path);
+    const found = `${amountOf(logs.size, 'log')} in ${logs.size === 1 ? [...logs].join() : folders.join(', ')}`;
+    diagnosis.folders.push(...folders);
+    findings.push(ok(`${agentById(agent.id).name}: ${amountOf(archived, 'session')} archived; ${found}.`));
+    for (const file of files) if (logs.has(file.path)) findings.push(...faultsOf(file));
+  }
+  return diagnosis;
+}
+
+function faultsOf({ path, note, damaged, unreadable }: SourceFileSummary): Finding[] {
+  const findings: Finding[] = [];
+  if (note) findings.push(warning(`Skipped ${path}: ${note}.`, 'Unpack or restore it, or upgrade cc-blame.'));
+  if (damaged) {
+    const text = `Skipped ${amountOf(damaged, 'damaged or oversized record')} in ${path}.`;
+    findings.push(warning(text, 'Nothing can be done; the records around them were read.'));
+  }
+  if (unreadable) {
+    const text = `Could not read ${amountOf(unreadable, 'edit')} in ${path}.`;
+    findings.push(problem(text, 'Upgrade cc-blame; it then reads the log again.'));
+  }
+  return findings;
+}

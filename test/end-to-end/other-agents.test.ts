@@ -1,0 +1,125 @@
+import fs from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { agentById } from '../../src/model/agent.ts';
+import { agentOf, SAMPLES, shopAfter } from '../support/other-agents.mjs';
+import { bytesOnDisk } from '../support/store.mjs';
+import { lines, World } from '../support/world.mjs';
+
+const CODEX = '01a2b1ef-46c9-7642-988b-9df3fbf55266';
+const LABEL = 'Codex fbf55266';
+
+/** For each file, each line's owner: an agent's name, with `?` for a guess, or the actor. */
+function ownersIn(repo) {
+  const nameOf = ({ actor, tool, confidence }) =>
+    actor === 'bot' ? tool + (confidence === 'likely' ? '?' : '') : actor;
+  const perLine = (range) => Array(range.end - range.start + 1).fill(nameOf(range));
+  return Object.fromEntries(repo.json('.').files.map(({ path, ranges }) => [path, ranges.flatMap(perLine).join(' ')]));
+}
+
+describe.each(SAMPLES)('%s', (sample) => {
+  const { id, name } = agentById(agentOf(sample));
+
+  test('owns its lines beside Claude and a person, also once its logs are gone', () => {
+    const { repo, logs } = shopAfter(sample);
+    repo.claude('Count nothing twice').edit('cart.js', 'of items', 'of new Set(items)');
+    repo.append('cart.js', lines('// Prices are in cents.'));
+    repo.commit();
+    const owners = ownersIn(repo);
+    expect(owners).toEqual({
+      'cart.js': `human human claude ${name} human human`,
+      'notes.md': sample === 'copilot' ? 'human human' : `human human ${name}`,
+      'vat.js': id === 'codex' ? `${name} ${name}` : name,
+      'ship.js': name,
+      'half.txt': name,
+      ...(sample !== 'codex-0.130.0' && { 'coupon.js': name }),
+    });
+    expect(repo.verdicts('cart.js')[3]).toMatchObject({ agent: id, session: expect.any(String), source: 'transcript' });
+    for (const log of logs) fs.rmSync(log);
+    expect(ownersIn(repo)).toEqual(owners);
+  });
+
+  test('a session is forgotten by its label, and stays so when its log is read again', () => {
+    const { repo, logs } = shopAfter(sample);
+    const [, label] = repo.text('cart.js').match(new RegExp(`${name} (\\w{8})`));
+    repo.text('forget', '--session', label, '--yes');
+    for (const log of logs) {
+      fs.copyFileSync(log, `${log}.new`);
+      fs.renameSync(`${log}.new`, log);
+    }
+    expect(repo.owners('cart.js')).toEqual(Array(5).fill('Dev'));
+    expect(bytesOnDisk(repo.world)).not.toMatch(/Add tax to the total|sum \+ tax/);
+  });
+});
+
+test("a line that a person altered stays the agent's, as a guess", () => {
+  const { repo } = shopAfter('codex');
+  repo.replace('vat.js', 'sum * 0.2', 'sum * 0.25');
+  repo.commit();
+  expect(repo.verdicts('vat.js')[1]).toMatchObject({
+    actor: 'bot',
+    confidence: 'likely',
+    basis: 'altered',
+    session: CODEX,
+  });
+  expect(repo.text('vat.js')).toContain(`${LABEL}?`);
+});
+
+test('secrets in its prompts and edits are not stored', () => {
+  const { repo, logs } = shopAfter('codex');
+  const secret = `ghp_${'Zx81Kq'.repeat(6)}`;
+  const text = fs.readFileSync(logs[0], 'utf8');
+  fs.writeFileSync(logs[0], text.replaceAll('to the total', secret).replaceAll('Tax is 20%.', `Use ${secret}`));
+  expect(repo.text('log', '--json')).toContain('Add tax [redacted]');
+  expect(bytesOnDisk(repo.world)).not.toContain(secret);
+});
+
+test('`--fail-on` and `Claude-Session` trailers are about Claude alone', () => {
+  const { repo } = shopAfter('codex');
+  repo.git('add', '-A');
+  expect(repo.run('report', '--fail-on', 'cart.js').status).toBe(0);
+  expect(repo.text('report', '--trailers')).toBe('');
+});
+
+test('Agent Trace names its session and its model', () => {
+  const { repo } = shopAfter('codex');
+  repo.commit();
+  const { files } = JSON.parse(repo.text('export', 'HEAD~1..HEAD'));
+  expect(files.find(({ path }) => path === 'cart.js').conversations).toMatchObject([
+    { url: `urn:codex:session:${CODEX}`, contributor: { type: 'ai', model_id: 'openai/gpt-5.5' } },
+  ]);
+});
+
+describe('doctor', () => {
+  const aboutSources = (repo) =>
+    JSON.parse(repo.run('doctor', '--json').stdout)
+      .findings.filter(({ topic }) => topic === 'sources')
+      .map(({ text }) => text);
+
+  test('lists what was found, and names each log that it could not read', () => {
+    const { repo, logs } = shopAfter('codex');
+    const packed = logs[0].replace('.jsonl', '-2.jsonl.zst');
+    fs.writeFileSync(packed, 'packed');
+    fs.appendFileSync(logs[1], 'damage\n');
+    expect(aboutSources(repo)).toEqual([
+      `Codex: 2 sessions archived; 4 logs in ${repo.world.home}/.codex/sessions.`,
+      `Skipped ${packed}: it is compressed.`,
+      `Skipped 1 damaged or oversized record in ${logs[1]}.`,
+    ]);
+  });
+
+  test('names no other agent to someone who has none', () => {
+    const repo = new World().repository({ 'a.js': 'one\n' });
+    repo.claude().write('b.js', 'two\n');
+    expect(repo.run('doctor').stdout).not.toMatch(/codex|opencode|copilot|gemini/i);
+  });
+
+  test('an agent that is turned off is not read', () => {
+    const { repo } = shopAfter('codex');
+    repo.git('config', 'cc-blame.skipAgent', 'codex, cursor');
+    expect(aboutSources(repo).slice(1)).toEqual([
+      'Codex is turned off by cc-blame.skipAgent.',
+      "cc-blame.skipAgent names 'cursor', which is no agent.",
+    ]);
+    expect(bytesOnDisk(repo.world)).not.toContain('Add tax');
+  });
+});
