@@ -25,8 +25,8 @@ export interface ChangeContext {
     matches: ReadonlyMap<number, TeamMatch>;
     /** The author has published evidence from that time. */
     coversAuthor: boolean;
-    /** It shows that the commit's trailer does not stand for this file. */
-    clearsFile: boolean;
+    /** Whether it shows that the commit's trailer for this agent does not stand for this file. */
+    clearsFile(agent: string): boolean;
   } | null;
 }
 
@@ -112,7 +112,7 @@ function trailer(line: LineEvidence): Decision {
 
 /** A tool's name is a guess for a whole file, so it gives way to anything that is known of that file. */
 function stands({ agent }: NamedTool, { change, latest, team, sessions, previousCommit }: LineEvidence): boolean {
-  if (latest || team?.matches.size || team?.clearsFile) return false;
+  if (latest || team?.matches.size || team?.clearsFile(agent)) return false;
   return !clearsFile(sessions, agent, change.ref.path, previousCommit);
 }
 
@@ -120,7 +120,8 @@ function stands({ agent }: NamedTool, { change, latest, team, sessions, previous
 function howWellWatched({ change, latest, team, evidenceSince, recorderRan }: LineEvidence): Decision {
   const end = endOfSecond(timeOf(change));
   if (change.byUser && recorderRan(end - MAX_COMMIT_DELAY_MS, end)) return { basis: 'watched', covered: true };
-  return { covered: Boolean((change.byUser && evidenceSince < end) || latest || team?.coversAuthor) };
+  const isShared = team?.coversAuthor || team?.matches.size;
+  return { covered: Boolean((change.byUser && evidenceSince < end) || latest || isShared) };
 }
 
 function gitAuthor({ change, user }: LineEvidence): Verdict {

@@ -46,6 +46,22 @@ export interface TeamFile {
   changes: TeamChange[];
 }
 
+/** What the publisher's machine made of a commit that names a tool. */
+export interface TeamTrailer {
+  commit: string;
+  authored: number;
+  /** False when the guess stands for all of its files, as it would with no evidence. */
+  clearsAny: boolean;
+  /** By agent: the fingerprints of the paths that are guessed to be its work. */
+  stands: Map<string, string[]>;
+}
+
+/** The author times of the first and the last commit that a publisher has looked at. */
+export interface Period {
+  from: number;
+  to: number;
+}
+
 /** Each once, in order of appearance. */
 export function editsOf(changes: readonly TeamChange[]): TeamEdit[] {
   const edits = changes.flatMap((change) => change.hunks.flatMap((hunk) => hunk.edits));
@@ -63,6 +79,6 @@ export interface TeamEvidence {
   matchesIn(change: { commit: Commit; path: string; after: string }): ReadonlyMap<number, TeamMatch>;
   /** Whether it holds a record of the commit's author from that time. */
   coversAuthor(commit: Commit): boolean;
-  /** Whether it shows that the commit's trailer does not stand for this file. */
-  clears(commit: Commit, path: string): boolean;
+  /** Whether it shows that the commit's trailer for this agent does not stand for this file. */
+  clears(commit: Commit, path: string, agent: string): boolean;
 }

@@ -135,7 +135,8 @@ async function findTeamMatches(
       const { commit, ref } = one.change;
       if (!commit) continue;
       const matches = team.matchesIn({ commit, path: ref.path, after: textsOf(one.change).after });
-      found.set(one, { matches, coversAuthor: team.coversAuthor(commit), clearsFile: team.clears(commit, ref.path) });
+      const clearsFile = (agent: string): boolean => team.clears(commit, ref.path, agent);
+      found.set(one, { matches, coversAuthor: team.coversAuthor(commit), clearsFile });
     }
   }
   return found;

@@ -1,6 +1,6 @@
 import { type LoggedCommit, readCommits } from '../git/log.ts';
 import { listCommits } from '../git/plumbing.ts';
-import type { TeamChange } from '../model/team.ts';
+import type { Period, TeamChange, TeamTrailer } from '../model/team.ts';
 import { attributeCommitFiles } from '../pipeline/commit-verdicts.ts';
 import { findCandidates } from '../pipeline/evidence/candidates.ts';
 import type { CommitFile } from '../pipeline/history/commit-diffs.ts';
@@ -11,15 +11,18 @@ import { writersOf } from '../pipeline/team/writers.ts';
 import { isSensitivePath } from '../sources/secrets/sensitive.ts';
 import { fingerprinter } from '../sources/team/fingerprint.ts';
 import { earliestEditAfter } from '../store/edits.ts';
+import { earliestEventAfter } from '../store/sharing.ts';
 import { chunks } from '../util/collections.ts';
 import { describeChange } from './describe.ts';
+import { describeTrailers } from './trailers.ts';
 
 export interface Scope {
   /** Only commits behind these are looked at. */
   tips: string[];
-  /** Commits that an earlier push has dealt with, when the store's last edit was `lastEdit`. */
+  /** Commits that an earlier push has dealt with, when the store had got as far as `lastEdit` and `lastEvent`. */
   done: ReadonlySet<string>;
   lastEdit: number;
+  lastEvent: number;
   /** The paths that are published already. */
   paths: Iterable<string>;
   /** After this time, older commits are left for the next push. */
@@ -29,6 +32,9 @@ export interface Scope {
 export interface Collected {
   /** Oldest first. */
   changes: { path: string; change: TeamChange }[];
+  trailers: TeamTrailer[];
+  /** Of the commits in `done`. */
+  period: Period | null;
   /** The user's commits that need no second look until the store changes. */
   done: string[];
   /** How many there was no time for. */
@@ -42,30 +48,50 @@ const COMMITS_AT_ONCE_IN_A_HURRY = 25;
 export async function collectChanges(withShared: RepoSnapshot, scope: Scope): Promise<Collected> {
   const snapshot = withoutTeamEvidence(withShared);
   const { repository, store } = snapshot;
-  const since = earliestEditAfter(store, 0) - 1000;
+  const evidenceAfter = (edit: number, event: number): number =>
+    Math.min(earliestEditAfter(store, edit), earliestEventAfter(store, event)) - 1000;
+  const since = evidenceAfter(0, 0);
   const ids = Number.isFinite(since) ? await listCommits(repository, scope.tips, since) : [];
   const own = (await readCommits(repository, ids)).filter(
     // Where a shallow clone's history is cut off, a commit seems to add every file.
     (commit) => writersOf(commit).some(snapshot.isUser) && (commit.parents.length > 0 || !repository.shallow),
   );
-  const newEvidence = earliestEditAfter(store, scope.lastEdit) - 1000;
+  const newEvidence = evidenceAfter(scope.lastEdit, scope.lastEvent);
   const pending = own.filter(({ id, committed }) => !scope.done.has(id) || committed >= newEvidence);
   const left = new Set(pending.map(({ id }) => id));
 
   const followed = new Set(scope.paths);
   const fingerprint = fingerprinter();
   const batches: Collected['changes'][] = [];
+  const trailers: TeamTrailer[] = [];
   for (const batch of chunks(
     [...left],
     Number.isFinite(scope.deadline) ? COMMITS_AT_ONCE_IN_A_HURRY : COMMITS_AT_ONCE,
   )) {
     if (batches.length && Date.now() > scope.deadline) break;
     const commits = (await readCommits(repository, batch, { withFiles: true })).reverse();
-    const diffs = await attributeCommitFiles(snapshot, await filesWorthTelling(snapshot, commits, followed));
+    const traits = await traitsOf(
+      snapshot,
+      commits.flatMap((commit) => commit.files.flatMap(({ path, oldPath }) => [path, oldPath])),
+    );
+    const isWithheld = (path: string): boolean => isSensitivePath(`/${path}`) || traits(path).hasFilter;
+    const diffs = await attributeCommitFiles(
+      snapshot,
+      await filesWorthTelling(snapshot, commits, followed, isWithheld),
+    );
+    trailers.push(...(await describeTrailers(snapshot, commits, isWithheld)));
     batches.unshift(diffs.map((diff) => ({ path: diff.delta.path, change: describeChange(diff, fingerprint) })));
     for (const id of batch) left.delete(id);
   }
-  return { changes: batches.flat(), done: own.map(({ id }) => id).filter((id) => !left.has(id)), postponed: left.size };
+  const done = own.filter(({ id }) => !left.has(id));
+  const period = periodOf(done.map(({ authored }) => Math.max(0, authored)));
+  return { changes: batches.flat(), trailers, period, done: done.map(({ id }) => id), postponed: left.size };
+}
+
+export function periodOf(times: readonly number[]): Period | null {
+  return times.length
+    ? { from: times.reduce((a, b) => Math.min(a, b)), to: times.reduce((a, b) => Math.max(a, b)) }
+    : null;
 }
 
 /** A file stays in `followed` under its new name after a rename. */
@@ -73,12 +99,10 @@ async function filesWorthTelling(
   snapshot: RepoSnapshot,
   commits: LoggedCommit[],
   followed: Set<string>,
+  isWithheld: (path: string) => boolean,
 ): Promise<CommitFile[]> {
   const isFollowed = async (path: string): Promise<boolean> =>
     followed.has(path) || (await findCandidates(snapshot, [path])).length > 0;
-  const paths = commits.flatMap((commit) => commit.files.flatMap(({ path, oldPath }) => [path, oldPath]));
-  const traits = await traitsOf(snapshot, paths);
-  const isWithheld = (path: string): boolean => isSensitivePath(`/${path}`) || traits(path).hasFilter;
   const files: CommitFile[] = [];
   for (const commit of commits) {
     let deletesFollowed = false;

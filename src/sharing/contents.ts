@@ -12,6 +12,7 @@ import {
   MAX_ENTRY_BYTES,
   MAX_NAME_CHARS,
   MAX_REF_BYTES,
+  type Manifest,
   readManifest,
   readTeamFile,
   writeManifest,
@@ -86,8 +87,15 @@ export function mapEdits(
   });
 }
 
-/** The tree for these files, within the limits that readers set. `dropped` names files that lost changes to those. */
-export function writeContents(user: Person, all: readonly TeamFile[]): Contents & { dropped: string[] } {
+/**
+ * The tree for these files, within the limits that readers set. `dropped` names files that lost changes to those.
+ * It is empty when it would tell a reader nothing.
+ */
+export function writeContents(
+  user: Person,
+  all: readonly TeamFile[],
+  { covers, trailers }: Pick<Manifest, 'covers' | 'trailers'>,
+): Contents & { dropped: string[] } {
   const files: TeamFile[] = [];
   const entries = new Map<string, string>();
   const dropped: string[] = [];
@@ -102,18 +110,20 @@ export function writeContents(user: Person, all: readonly TeamFile[]): Contents 
   }
   const changes = files.flatMap((file) => file.changes).sort((a, b) => a.authored - b.authored);
   const commits = unique(changes.filter((change) => editsOf([change]).length).map((change) => change.commit));
-  // An id takes at most 67 bytes there.
-  const listed = commits.slice(-Math.floor(MAX_ENTRY_BYTES / 70));
-  entries.set(
-    MANIFEST,
-    writeManifest({
-      publisher: publisherOf(user),
-      since: changes[0]?.authored ?? 0,
-      commits: listed,
-      redaction: REDACTION_VERSION,
-    }),
-  );
+  if (files.length || trailers.some(({ clearsAny }) => clearsAny)) {
+    const since = Math.min(...[changes[0], trailers[0]].flatMap((first) => first?.authored ?? []));
+    const publisher = publisherOf(user);
+    entries.set(MANIFEST, fitManifest({ publisher, since, commits, redaction: REDACTION_VERSION, covers, trailers }));
+  }
   return { files, entries, dropped };
+}
+
+/** Gives up the oldest commits first. */
+function fitManifest(manifest: Manifest): string {
+  const text = writeManifest(manifest);
+  if (Buffer.byteLength(text) <= MAX_ENTRY_BYTES) return text;
+  const newer = <Item>(items: Item[]): Item[] => items.slice(Math.ceil(items.length / 10));
+  return fitManifest({ ...manifest, commits: newer(manifest.commits), trailers: newer(manifest.trailers) });
 }
 
 /** The user as git would write them in a commit. */

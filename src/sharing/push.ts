@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { version } from '../../package.json';
 import { listBranchNames, setRef, writeCommit } from '../git/plumbing.ts';
 import { fetchRefs, keepKnownCommits, listRemote, moveRemoteRef, type Remote, shownName } from '../git/remotes.ts';
@@ -11,11 +12,12 @@ import { ensureMachineId, markOf, SHARING_TOPIC, type StoreMark, wasForgotten } 
 import { unique } from '../util/collections.ts';
 import { UserError } from '../util/errors.ts';
 import { sha256 } from '../util/sha256.ts';
-import { collectChanges } from './collect.ts';
+import { collectChanges, periodOf } from './collect.ts';
 import { mapEdits, mergeChanges, publisherOf, type ReadContents, readContents, writeContents } from './contents.ts';
 import { type PromptPolicy, withPrompts } from './prompts.ts';
 import { fetchedFolder } from './pull.ts';
 import { tally } from './tally.ts';
+import { mergeTrailers } from './trailers.ts';
 
 export interface PushOptions {
   prompts: PromptPolicy;
@@ -83,13 +85,15 @@ async function publish(
   const { repository, store, user } = snapshot;
   const deadline = outgoing ? Date.now() + HOOK_BUDGET_MS : Number.POSITIVE_INFINITY;
   const published = await readPublished(snapshot, remote, state);
+  const manifest = typeof published.manifest === 'object' ? published.manifest : null;
   const mark = markOf(store);
   const progressKey = sha256(`${repository.commonFolder} ${remote.address} ${state.ref}`);
   const progress = readValue<Progress>(store, SHARING_TOPIC, progressKey);
   // Under older rules, a secret may have gone out in a prompt or as a line's fingerprint.
-  const isOutdated = typeof published.manifest === 'object' && published.manifest.redaction < REDACTION_VERSION;
+  const isOutdated = manifest !== null && manifest.redaction < REDACTION_VERSION;
   const carriesOn =
     !isOutdated &&
+    manifest?.covers !== null &&
     progress?.version === version &&
     progress.commit === state.commit &&
     progress.forgotten === mark.forgotten;
@@ -97,6 +101,7 @@ async function publish(
     tips: await findTips(snapshot, remote, state, outgoing),
     done: new Set(carriesOn ? progress.done : []),
     lastEdit: carriesOn ? progress.lastEdit : 0,
+    lastEvent: carriesOn ? (progress.lastEvent ?? 0) : 0,
     paths: published.files.map(({ path }) => path),
     deadline,
   });
@@ -105,20 +110,28 @@ async function publish(
     mark.forgotten && wasForgotten(store, edit, path, snapshot.worktrees) ? null : edit,
   );
   const merged = withPrompts(snapshot, mergeChanges(retained, collected.changes), retained, prompts);
-  const { files, entries, dropped } = writeContents(user, merged);
+  // These name no session, so after `forget` only what can be worked out again stays.
+  const kept = mark.forgotten === (progress?.forgotten ?? '') ? manifest : null;
+  const trailers = mergeTrailers(kept?.trailers ?? [], collected.trailers);
+  const periods = [kept?.covers, kept?.covers && collected.postponed ? null : collected.period];
+  const covers = periodOf(periods.flatMap((period) => (period ? [period.from, period.to] : [])));
+  const { files, entries, dropped } = writeContents(user, merged, { covers, trailers });
+  const isEmpty = entries.size === 0;
   const [had, holds] = [tally(published.files), tally(files)];
   const promptsRemoved = prompts === 'remove' ? had.prompts : 0;
   // What is withdrawn must not linger in the ref's history. Otherwise a parent lets git send only what is new.
-  const startsAfresh =
-    isOutdated || promptsRemoved > 0 || tally(retained).lines < had.lines || published.unreadable > 0;
-  const base = startsAfresh || !files.length ? new Map<string, string>() : published.entries;
-  const sent = new Map(files.length ? [...entries].filter(([name, text]) => base.get(name) !== text) : []);
+  const hasForgotten =
+    tally(retained).lines < had.lines ||
+    (!kept && !isDeepStrictEqual(manifest?.trailers, trailers.slice(0, manifest?.trailers.length)));
+  const startsAfresh = isOutdated || promptsRemoved > 0 || hasForgotten || published.unreadable > 0;
+  const base = startsAfresh || isEmpty ? new Map<string, string>() : published.entries;
+  const sent = new Map([...entries].filter(([name, text]) => base.get(name) !== text));
   const gone = [...base.keys()].filter((name) => !entries.has(name)).map((name) => [name, null] as const);
-  const isSame = files.length ? sent.size + gone.length === 0 : !state.commit;
+  const isSame = isEmpty ? !state.commit : sent.size + gone.length === 0;
 
   if (!dryRun) {
-    let commit = files.length ? state.commit : null;
-    if (files.length && !isSame) {
+    let commit = isEmpty ? null : state.commit;
+    if (!isEmpty && !isSame) {
       commit = await writeCommit(repository, {
         parent: base.size ? state.commit : null,
         author: publisherOf(user),
@@ -136,7 +149,7 @@ async function publish(
   }
   return {
     ...emptyResult(remote, state, dryRun),
-    outcome: files.length ? (isSame ? 'unchanged' : 'published') : isSame ? 'absent' : 'retracted',
+    outcome: isEmpty ? (isSame ? 'absent' : 'retracted') : isSame ? 'unchanged' : 'published',
     holds,
     sent,
     promptsRemoved,

@@ -16,6 +16,7 @@ const TIME_DRIFT_MS = 10 * 60_000;
 /** How far ingestion and forgetting had got at some moment. */
 export interface StoreMark {
   lastEdit: number;
+  lastEvent: number;
   forgotten: string;
 }
 
@@ -32,8 +33,14 @@ export function ensureMachineId(store: Store): string {
 
 export function markOf(store: Store): StoreMark {
   const sql = `SELECT (SELECT coalesce(max(id), 0) FROM edits) AS lastEdit,
+    (SELECT coalesce(max(row), 0) FROM events) AS lastEvent,
     (SELECT coalesce(count(*) || ' ' || sum(until % 1000000007), '') FROM tombstones) AS forgotten`;
   return { ...(store.get<StoreMark>(sql) as StoreMark) };
+}
+
+/** The time of the earliest event that was stored after the one in this row. Infinity if there is none. */
+export function earliestEventAfter(store: Store, row: number): number {
+  return store.column<number | null>('SELECT min(time) FROM events WHERE row > ?', row)[0] ?? Number.POSITIVE_INFINITY;
 }
 
 /** The prompt behind a published edit, as the store has it: redacted. */

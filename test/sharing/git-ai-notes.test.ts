@@ -36,6 +36,20 @@ test('a key that the note does not explain is an AI with no session', () => {
   expect(repo.text('why', 'a b.js:1')).toContain('AI');
 });
 
+test("a key that only another commit's note explains names that session", () => {
+  const repo = noted(['  s_029214368114a9::t_0 1']);
+  for (const setting of ['grep.lineNumber', 'grep.column', 'submodule.recurse']) repo.git('config', setting, 'true');
+  repo.write('later.js', lines('six', 'seven', 'eight'));
+  repo.commit('More', ANA);
+  const keys = ['  s_029214368114a9::t_1 1', '  0123456789abcdef 2', '  ffffffffffffffff 3'];
+  repo.git('notes', '--ref=ai', 'add', '-m', lines('later.js', ...keys, '---', '{"prompts":{}}'));
+  expect(repo.verdicts('later.js')).toMatchObject([
+    { actor: 'claude', confidence: 'likely', session: SESSION, model: 'claude-opus-5-6' },
+    { actor: 'bot', tool: 'cursor' },
+    { actor: 'bot', tool: 'AI' },
+  ]);
+});
+
 test('lines are looked up by the name and number that they had in the noted commit', () => {
   const repo = noted(['  s_029214368114a9::t_0 2'], { ref: 'ai-remote/origin' });
   repo.git('mv', 'a b.js', 'moved.js');

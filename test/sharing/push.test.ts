@@ -82,6 +82,14 @@ describe('push and pull', () => {
     expect(reader.owners('discount.js')).toEqual(CLAUDE.with(1, 'mixed'));
   });
 
+  test('an altered line that an earlier version published as certain reads as likely', () => {
+    const { team, ana } = teamWithWork();
+    ship(ana);
+    team.tamper(team.refs()[0], (copy, [name]) => copy.replace(name, '"actor":"claude"', '"actor":"mixed"'));
+    expect(team.published()).toContain('"actor":"mixed","confidence":"certain"');
+    expect(team.reader().verdicts('discount.js')[1]).toMatchObject({ actor: 'mixed', confidence: 'likely' });
+  });
+
   test('evidence that arrives after its commit was dealt with is published by the next push', () => {
     const { team, ana, session } = teamWithWork();
     ana.claude().write('gifts.js', helper('giftWrap'));

@@ -28,7 +28,7 @@ export async function loadTeamEvidence(
     refs.evidence.length
       ? (await import('./teammates.ts')).loadTeammates(snapshot, refs.evidence, commits, changes)
       : [],
-    refs.notes.length ? (await import('./git-ai-notes.ts')).loadNotes(snapshot, refs.notes, commits) : [],
+    refs.notes.length ? (await import('./git-ai-notes.ts')).loadNotes(snapshot, refs.notes, commits, changes) : [],
   ]);
   const sources = [...teammates, ...notes];
   if (sources.length === 0) return null;
@@ -45,6 +45,6 @@ export async function loadTeamEvidence(
       return matches;
     },
     coversAuthor: (commit) => sources.some((source) => source.coversAuthor(commit)),
-    clears: (commit, path) => sources.some((source) => source.clears(commit, path)),
+    clears: (commit, path, agent) => sources.some((source) => source.clears(commit, path, agent)),
   };
 }

@@ -1,16 +1,22 @@
 import { readBoundedBlobs } from '../../git/bounded-blobs.ts';
+import { findTexts } from '../../git/grep.ts';
 import { isSamePerson } from '../../git/identity.ts';
+import type { Repository } from '../../git/repository.ts';
 import type { TeamRef } from '../../git/team-refs.ts';
+import type { ChangeRef } from '../../model/change-ref.ts';
 import type { TeamEvidence, TeamMatch } from '../../model/team.ts';
 import type { Commit } from '../../model/verdict.ts';
 import {
   authorsByLine,
+  explainKey,
   type GitAiNote,
+  isNamed,
   MAX_NOTE_BYTES,
   type NotedAgent,
+  type NotedLines,
   readGitAiNote,
 } from '../../sources/team/git-ai-note.ts';
-import { chunks, entry } from '../../util/collections.ts';
+import { chunks, entry, groupBy } from '../../util/collections.ts';
 import { splitLines } from '../../util/text.ts';
 import type { RepoSnapshot } from '../snapshot.ts';
 import { parsePerson, writersOf } from './writers.ts';
@@ -25,6 +31,7 @@ export async function loadNotes(
   { repository }: RepoSnapshot,
   refs: readonly TeamRef[],
   commits: readonly Commit[],
+  changes: readonly ChangeRef[],
 ): Promise<TeamEvidence[]> {
   const notes = new Map<string, GitAiNote>();
   for (const batch of chunks(commits, COMMITS_AT_ONCE)) {
@@ -37,6 +44,11 @@ export async function loadNotes(
       if (note?.size) notes.set(commit.id, note);
     }
   }
+  await explainKeys(
+    repository,
+    refs,
+    changes.flatMap(({ commit, path }) => notes.get(commit ?? '')?.get(path) ?? []),
+  );
   const matchesIn: TeamEvidence['matchesIn'] = ({ commit, path, after }) => {
     const entries = notes.get(commit.id)?.get(path);
     const matches = new Map<number, TeamMatch>();
@@ -52,6 +64,26 @@ export async function loadNotes(
   };
   const hasNote = ({ id }: Commit): boolean => notes.has(id);
   return notes.size ? [{ matchesIn, coversAuthor: hasNote, clears: hasNote }] : [];
+}
+
+/** git-ai may describe a session in one note alone, and give only its key in those of later commits. */
+async function explainKeys(repository: Repository, refs: readonly TeamRef[], entries: NotedLines[]): Promise<void> {
+  const unnamed = entries.filter((one) => !isNamed(one));
+  const byKey = groupBy(unnamed, ({ author }) => (author as NotedAgent).key);
+  if (byKey.size === 0) return;
+  // In quotes, a key is found only where a note's JSON describes it.
+  const quoted = (key: string): string => JSON.stringify(key);
+  const places = await findTexts(
+    repository,
+    refs.map(({ commit }) => commit),
+    [...byKey.keys()].map(quoted),
+  );
+  const blobs = await readBoundedBlobs(repository, places.values(), LIMITS);
+  for (const [key, group] of byKey) {
+    const bytes = blobs.get(places.get(quoted(key)) ?? '');
+    const author = bytes && explainKey(bytes, key);
+    if (author) for (const one of group) one.author = author;
+  }
 }
 
 /** Git splits a notes tree into more folders as it grows, and one tree may hold several depths. */

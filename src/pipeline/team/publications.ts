@@ -2,7 +2,7 @@ import { readBoundedBlobs } from '../../git/bounded-blobs.ts';
 import { findUser, isSamePerson } from '../../git/identity.ts';
 import type { GitConfig, Repository } from '../../git/repository.ts';
 import type { TeamRef } from '../../git/team-refs.ts';
-import type { TeamChange, TeamFile } from '../../model/team.ts';
+import type { TeamChange, TeamFile, TeamTrailer } from '../../model/team.ts';
 import type { Commit, Person } from '../../model/verdict.ts';
 import {
   entryOf,
@@ -42,6 +42,7 @@ export class Publication {
   readonly #repository: Repository;
   readonly #commit: string;
   readonly #files = new Map<string, TeamFile | null>();
+  readonly #trailers = new Map<string | number, TeamTrailer>();
   #identities: Person[];
 
   constructor(repository: Repository, commit: string, manifest: Manifest) {
@@ -49,6 +50,7 @@ export class Publication {
     this.#repository = repository;
     this.#commit = commit;
     this.#identities = [manifest.publisher];
+    for (const trailer of manifest.trailers) this.#trailers.set(trailer.commit, trailer).set(trailer.authored, trailer);
   }
 
   /** Adds the name that `.mailmap` has for the publisher today, which is the one that commits show. */
@@ -61,6 +63,17 @@ export class Publication {
   /** The publisher as the commit names them, if they wrote or co-wrote it. */
   writerOf(commit: Commit): Person | undefined {
     return writersOf(commit).find((writer) => this.#identities.some((identity) => isSamePerson(identity, writer)));
+  }
+
+  /** Whether the publisher is the commit's author, and had looked at their commits of that time. */
+  covers(commit: Commit): boolean {
+    const { from = this.manifest.since, to = Number.POSITIVE_INFINITY } = this.manifest.covers ?? {};
+    return this.writerOf(commit) === commit.author && from <= commit.authored && commit.authored <= to;
+  }
+
+  /** What was published on the commit's trailer, maybe before a rebase, which keeps the author time. */
+  trailerOf({ id, authored }: Commit): TeamTrailer | undefined {
+    return this.#trailers.get(id) ?? this.#trailers.get(authored);
   }
 
   /** Reads the evidence on these paths, and on the names that it says they had before. */

@@ -48,7 +48,8 @@ export async function matchRewrites(
   if (trails.length === 0) return matches;
 
   const since = trails.reduce((time, trail) => Math.min(time, trail.published[0]?.authored ?? time), Date.now());
-  const { steps, descends } = await readHistory(repository, publication, [...tips], trails, since);
+  const paths = trails.flatMap((trail) => [...trail.names, ...trail.published.flatMap((change) => change.from ?? [])]);
+  const { steps, descends } = await readHistory(repository, publication, [...tips], paths, since);
   for (const trail of trails) {
     const isOnTrail = ({ commit, delta }: CommitFile): boolean =>
       trail.names.includes(delta.path) && commit.committed >= (trail.published[0]?.authored ?? 0);
@@ -83,14 +84,14 @@ interface History {
   descends(commit: string, ancestor: string): boolean;
 }
 
-async function readHistory(
+/** The publisher's changes to the files with these names. */
+export async function readHistory(
   repository: Repository,
   publication: Publication,
   tips: string[],
-  trails: Trail[],
+  names: string[],
   since: number,
 ): Promise<History> {
-  const names = trails.flatMap((trail) => [...trail.names, ...trail.published.flatMap((change) => change.from ?? [])]);
   // A former name comes from the ref, and git would refuse one that leaves the repository.
   const paths = unique(names).filter((name) => !/\0|^[\\/]|^\w:|(?:^|[\\/])\.\.(?:[\\/]|$)/.test(name) && name);
   const logs = await Promise.all(

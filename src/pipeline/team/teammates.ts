@@ -13,6 +13,7 @@ import { splitLines } from '../../util/text.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { Publication, readManifests, refIdOf } from './publications.ts';
 import { matchRewrites } from './rewrites.ts';
+import { loadTrailers } from './trailers.ts';
 
 const publicationsOf = perSnapshot(() => new Map<readonly TeamRef[], Promise<Publication[]>>());
 
@@ -25,9 +26,9 @@ export async function loadTeammates(
 ): Promise<TeamEvidence[]> {
   const publications = await entry(publicationsOf(snapshot), refs, () => openPublications(snapshot, refs));
   const loaded = publications.map(async (publication) => {
-    const theirs = commits.filter(
-      (commit) => commit.committed >= publication.manifest.since && publication.writerOf(commit),
-    );
+    const { since, covers } = publication.manifest;
+    const first = Math.min(since, covers?.from ?? since);
+    const theirs = commits.filter((commit) => commit.committed >= first && publication.writerOf(commit));
     return theirs.length ? [await evidenceOf(snapshot, publication, theirs, changes)] : [];
   });
   return (await Promise.all(loaded)).flat();
@@ -56,8 +57,9 @@ async function evidenceOf(
 ): Promise<TeamEvidence> {
   const byId = new Map(commits.map((commit) => [commit.id, commit]));
   const published = new Set(publication.manifest.commits);
-  // Whether a trailer stands depends on all the files of its commit.
-  const wanting = commits.filter((commit) => toolsNamedBy(commit).length && !published.has(commit.id));
+  const undecided = commits.filter((commit) => toolsNamedBy(commit).length && !publication.trailerOf(commit));
+  // Any file of a commit can show that it holds published work.
+  const wanting = undecided.filter(({ id }) => !published.has(id));
   const whole = await readCommits(
     snapshot.repository,
     wanting.map(({ id }) => id),
@@ -69,7 +71,14 @@ async function evidenceOf(
   ].filter((ref) => ref.after);
   await publication.load(refs.flatMap((ref) => [ref.path, ref.oldPath]));
   const rewrites = await matchRewrites(snapshot.repository, publication, refs, byId);
-  const covered = new Set(refs.filter((ref) => rewrites.get(keyOf(ref))?.size).map((ref) => ref.commit));
+  const rewritten = new Set(refs.filter((ref) => rewrites.get(keyOf(ref))?.size).map((ref) => ref.commit));
+  const squashes = undecided.filter(({ id }) => published.has(id) || rewritten.has(id));
+  const clears = await loadTrailers(
+    snapshot.repository,
+    publication,
+    new Map(squashes.map((one) => [one.id, one])),
+    changes,
+  );
 
   const fingerprint = fingerprinter();
   const editsOn = (commit: string, path: string, after: string): ReadonlyMap<number, TeamEdit> => {
@@ -89,7 +98,7 @@ async function evidenceOf(
       };
       return new Map([...editsOn(commit.id, path, after)].map(([index, edit]) => [index, matchOf(edit)]));
     },
-    coversAuthor: ({ id }) => byId.has(id),
-    clears: ({ id }) => byId.has(id) && (published.has(id) || covered.has(id)),
+    coversAuthor: (commit) => publication.covers(commit),
+    clears: (commit, path, agent) => byId.has(commit.id) && clears(commit, path, agent),
   };
 }

@@ -8,3 +8,7 @@ export function fingerprinter(): (line: string) => string {
   const known = new Map<string, string>();
   return (line) => entry(known, line, () => sha256(line.replace(/\s+/g, '')).slice(0, DIGITS));
 }
+
+export function pathFingerprint(path: string): string {
+  return sha256(path).slice(0, DIGITS);
+}

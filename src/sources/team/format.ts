@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import type { TeamFile } from '../../model/team.ts';
+import type { Period, TeamFile, TeamTrailer } from '../../model/team.ts';
 import type { Person } from '../../model/verdict.ts';
 import { entry } from '../../util/collections.ts';
 import { sha256 } from '../../util/sha256.ts';
@@ -28,6 +28,10 @@ export interface Manifest {
   commits: string[];
   /** The version of the rules by which secrets were kept out. */
   redaction: number;
+  /** Null in a ref of an earlier version. */
+  covers: Period | null;
+  /** Oldest first. */
+  trailers: TeamTrailer[];
 }
 
 const text = (longest: number): v.GenericSchema<string> => v.pipe(v.string(), v.maxLength(longest));
@@ -44,12 +48,24 @@ const fingerprints = v.pipe(
 );
 const neighbours = v.pipe(fingerprints, v.maxLength(MAX_NEIGHBOURS));
 
+const TrailerSchema = v.object({
+  commit,
+  authored: time,
+  clearsAny: v.boolean(),
+  stands: v.pipe(
+    v.record(name, fingerprints),
+    v.transform((byAgent) => new Map(Object.entries(byAgent))),
+  ),
+});
+
 const ManifestSchema = v.object({
   format: v.literal(FORMAT),
   publisher: v.object({ name: identity, email: identity }),
   since: time,
   commits: v.array(commit),
   redaction: v.fallback(upTo(2 ** 31), 1),
+  covers: v.nullish(v.object({ from: time, to: time }), null),
+  trailers: v.optional(v.array(TrailerSchema), []),
 });
 
 const EditSchema = v.object({
@@ -115,8 +131,14 @@ export function readTeamFile(bytes: Buffer | undefined, entryName: string): Team
   };
 }
 
-export function writeManifest({ publisher, since, commits, redaction }: Manifest): string {
-  return `${JSON.stringify({ format: FORMAT, publisher, since, commits, redaction })}\n`;
+export function writeManifest({ publisher, since, commits, redaction, covers, ...lists }: Manifest): string {
+  const trailers = lists.trailers.map(({ commit, authored, clearsAny, stands }) => ({
+    commit,
+    authored,
+    clearsAny,
+    stands: Object.fromEntries([...stands].map(([agent, paths]) => [agent, paths.join(' ')])),
+  }));
+  return `${JSON.stringify({ format: FORMAT, publisher, since, commits, redaction, covers, trailers })}\n`;
 }
 
 /** Equal evidence gives equal text, which is how a push knows that nothing has changed. */

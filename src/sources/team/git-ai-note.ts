@@ -5,8 +5,9 @@ export const MAX_NOTE_BYTES = 16 * 1024 * 1024;
 const MAX_NAME_CHARS = 200;
 const HUMAN_KEY = /^(?:h_|human$)/;
 
-/** An AI session. Every field is null when the note names a key that it does not explain. */
+/** An AI session. The other fields are null when the note names a key that it does not explain. */
 export interface NotedAgent {
+  key: string;
   tool: string | null;
   session: string | null;
   model: string | null;
@@ -26,13 +27,11 @@ export type GitAiNote = Map<string, NotedLines[]>;
 /** Reads a note of git-ai's authorship format, skipping what it cannot make sense of. */
 export function readGitAiNote(bytes: Buffer): GitAiNote {
   const note: GitAiNote = new Map();
-  const text = bytes.toString().replace(/^\ufeff/, '');
-  const divider = /^---\r?$/m.exec(text);
-  const metadata = divider && parseMetadata(text.slice(divider.index + 3));
-  if (!divider || !metadata) return note;
+  const { attestations, metadata } = partsOf(bytes);
+  if (!metadata) return note;
   const agents = new Map<string, NotedAgent | 'human'>();
   let path: string | undefined;
-  for (const row of text.slice(0, divider.index).split(/\r?\n/)) {
+  for (const row of attestations.split(/\r?\n/)) {
     if (!/^[ \t]/.test(row)) {
       if (row) path = /^"(.*)"$/s.exec(row)?.[1] ?? row;
       continue;
@@ -47,6 +46,12 @@ export function readGitAiNote(bytes: Buffer): GitAiNote {
   // An entry that names nobody gives way to one that does.
   for (const entries of note.values()) entries.sort((a, b) => Number(isNamed(a)) - Number(isNamed(b)));
   return note;
+}
+
+/** Who a note says is behind a key that another note uses. Null if it does not say. */
+export function explainKey(bytes: Buffer, key: string): NotedLines['author'] | null {
+  const author = authorOf(key, partsOf(bytes).metadata ?? {});
+  return isNamed({ author }) ? author : null;
 }
 
 /** The author of each of a file's lines, by index from 0. */
@@ -68,8 +73,15 @@ export function authorsByLine(entries: readonly NotedLines[], length: number): M
   return authors;
 }
 
-function isNamed({ author }: NotedLines): boolean {
+export function isNamed({ author }: Pick<NotedLines, 'author'>): boolean {
   return author === 'human' || author.tool !== null;
+}
+
+function partsOf(bytes: Buffer): { attestations: string; metadata: Fields | null } {
+  const text = bytes.toString().replace(/^\ufeff/, '');
+  const divider = /^---\r?$/m.exec(text);
+  const metadata = divider && parseMetadata(text.slice(divider.index + 3));
+  return { attestations: text.slice(0, divider?.index), metadata };
 }
 
 function parseMetadata(json: string): Fields | null {
@@ -96,6 +108,7 @@ function authorOf(key: string, { sessions, prompts }: Fields): NotedAgent | 'hum
   };
   if (agent.tool === 'human') return 'human';
   return {
+    key,
     tool: name(agent.tool),
     session: name(agent.id),
     model: name(agent.model),

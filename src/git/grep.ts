@@ -1,0 +1,16 @@
+import type { Repository } from './repository.ts';
+import { tryGit } from './run.ts';
+
+const PLAIN = ['--no-color', '--no-line-number', '--no-column', '--no-recurse-submodules', '--text', '-z'];
+
+/** For each of these one-line texts, a file that holds it in one of the commits, as `COMMIT:PATH`. */
+export async function findTexts(
+  { root }: Repository,
+  commits: readonly string[],
+  texts: readonly string[],
+): Promise<Map<string, string>> {
+  const args = ['grep', ...PLAIN, '--only-matching', '--fixed-strings', '-f', '-', ...commits, '--'];
+  const { stdout } = await tryGit(root, args, { input: `${texts.join('\n')}\n` });
+  const rows = stdout.toString().matchAll(/^(\S+)\0(.*)$/gm);
+  return new Map([...rows].map(([, file = '', text = '']) => [text, file]));
+}

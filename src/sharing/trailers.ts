@@ -1,0 +1,45 @@
+import { toolsNamedBy } from '../attribution/trailers.ts';
+import { refOfDelta } from '../git/change-refs.ts';
+import type { LoggedCommit } from '../git/log.ts';
+import type { TeamTrailer } from '../model/team.ts';
+import { attributeChanges } from '../pipeline/attribute-changes.ts';
+import type { RepoSnapshot } from '../pipeline/snapshot.ts';
+import { pathFingerprint } from '../sources/team/fingerprint.ts';
+import { entry, groupBy } from '../util/collections.ts';
+
+/** For those of the commits that name a tool: the files for which that guess stands on this machine. */
+export async function describeTrailers(
+  snapshot: RepoSnapshot,
+  commits: readonly LoggedCommit[],
+  isWithheld: (path: string) => boolean,
+): Promise<TeamTrailer[]> {
+  const named = commits
+    .filter((commit) => toolsNamedBy(commit).length > 0)
+    .map((commit) => ({ commit, refs: commit.files.map((delta) => refOfDelta(commit.id, delta)) }));
+  if (named.length === 0) return [];
+  const told = new Set(named.flatMap(({ refs }) => refs).filter((ref) => ![ref.path, ref.oldPath].some(isWithheld)));
+  const tips = named.map(({ commit }) => commit.id);
+  const verdictsOf = await attributeChanges(snapshot, tips, [...groupBy(told, (ref) => ref.path).values()]);
+  return named.map(({ commit, refs }) => {
+    const tools = toolsNamedBy(commit);
+    const stands = new Map<string, string[]>();
+    for (const ref of refs) {
+      const verdict = told.has(ref) ? verdictsOf(ref).last() : null;
+      // Clearing a file of which nothing else is published would give it to its git author.
+      const isOpen = !verdict || verdict.basis === 'gap';
+      const tool = isOpen ? tools[0] : tools.find(({ tool }) => verdict.source === 'commit' && verdict.tool === tool);
+      if (tool) entry(stands, tool.agent, () => []).push(pathFingerprint(ref.path));
+    }
+    const clearsAny = (stands.get(tools[0]?.agent ?? '')?.length ?? 0) < refs.length;
+    return { commit: commit.id, authored: Math.max(0, commit.authored), clearsAny, stands };
+  });
+}
+
+/** Adds new findings to published ones, which stay even when their commits are gone. Oldest first. */
+export function mergeTrailers(published: readonly TeamTrailer[], found: readonly TeamTrailer[]): TeamTrailer[] {
+  const byCommit = new Map(published.map((trailer) => [trailer.commit, trailer]));
+  // Another clone may have been able to tie a session to the commit where this one is not.
+  for (const trailer of found)
+    if (trailer.clearsAny || !byCommit.has(trailer.commit)) byCommit.set(trailer.commit, trailer);
+  return [...byCommit.values()].sort((a, b) => a.authored - b.authored);
+}
