@@ -8,7 +8,7 @@ export interface Contributor {
   /** Their latest. */
   verdict: Verdict;
   lines: number;
-  /** For a session: the prompt behind its latest line, or else its title. */
+  /** For a session: the purpose of the turn with most of its lines. Null when no words of it are known. */
   prompt: string | null;
 }
 
