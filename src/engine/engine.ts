@@ -35,6 +35,12 @@ export function openEngine(options: EngineOptions = {}) {
     report: question(async () => (await import('./questions/report.ts')).report),
     commits: stream(async () => (await import('./questions/commits.ts')).commits),
 
+    annotate: question(async () => (await import('./questions/annotate.ts')).annotate),
+    place: question(async () => (await import('./questions/place.ts')).place),
+    search: question(async () => (await import('./questions/search.ts')).search),
+    sessionLines: question(async () => (await import('./questions/session-lines.ts')).sessionLines),
+    watch: stream(async () => (await import('./questions/watch.ts')).watch),
+
     log: question(async () => (await import('./questions/log.ts')).log),
     follow: stream(async () => (await import('./questions/log.ts')).follow),
     sessions: question(async () => (await import('./questions/sessions.ts')).sessions),

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { availableParallelism } from 'node:os';
 import type { Readable } from 'node:stream';
 import { simpleGit } from 'simple-git';
@@ -24,10 +25,26 @@ export interface GitOptions {
 /** These change what our paths match, and add context to our diffs. Hooks inherit them from git's own flags. */
 const MISLEADING = /^GIT_(?:\w+_PATHSPECS|DIFF_OPTS)$/;
 const limited = limiter(availableParallelism() + 2);
+const signals = new AsyncLocalStorage<AbortSignal>();
 
 /** Runs git in `folder` and returns its exact bytes and exit code, whatever that is. */
 export function tryGit(folder: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  return limited(() => spawnGit(folder, args, options));
+  const signal = signals.getStore();
+  const running = limited(async () => {
+    signal?.throwIfAborted();
+    return spawnGit(folder, args, options, signal);
+  });
+  // Cancelled work must not go on, or it could take a killed git's failure for an answer, and cache that.
+  return signal ? running.finally(() => signal.aborted && new Promise(() => {})) : running;
+}
+
+/** Runs `work` until `signal` aborts. Then its git processes are killed, and it never gets past its next call of git. */
+export function cancellable<Result>(signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    signal.addEventListener('abort', () => reject(signal.reason));
+    signals.run(signal, work).then(resolve, reject);
+  });
 }
 
 /** Like `tryGit`, for calls that have to succeed. */
@@ -49,13 +66,14 @@ export function gitFailure(args: string[], { stderr, exitCode }: GitResult): Use
   return new UserError(`git ${command} failed: ${reason}`, 'Fix what git reports, then try again.');
 }
 
-async function spawnGit(folder: string, args: string[], options: GitOptions): Promise<GitResult> {
+async function spawnGit(folder: string, args: string[], options: GitOptions, abort?: AbortSignal): Promise<GitResult> {
   const { config = [], maxBytes = Number.POSITIVE_INFINITY } = options;
   let bytes = 0;
   let result: GitResult | undefined;
   try {
     await simpleGit({
       baseDir: folder,
+      abort,
       config,
       allowConfig: config.map((setting) => setting.slice(0, setting.indexOf('='))),
       // Inside a hook, GIT_INDEX_FILE names what is about to be committed; simple-git would drop it.

@@ -11,11 +11,17 @@ const POLL_MS = 600;
 const SAFETY_POLL_MS = 15_000;
 const WITHOUT_EVENTS = new Set(['tool-results', 'memory']);
 
+type Sources = Pick<IngestOptions, 'environment' | 'repositoryRoot' | 'auditLogs'>;
+
 /**
  * Yields whenever a source of evidence may have changed, until `signal` aborts. It watches folders, which costs nothing
  * while Claude is idle, and polls only where the system refuses that.
  */
-export async function* sourceChanges(options: IngestOptions, signal: AbortSignal): AsyncGenerator<void> {
+export async function* sourceChanges(
+  options: Sources,
+  signal: AbortSignal,
+  { moreFolders = (): string[] => [], hasSafetyPoll = true } = {},
+): AsyncGenerator<void> {
   const watchers = new Map<string, fs.FSWatcher>();
   let hasChanged = true;
   let hasNewEntries = true;
@@ -27,7 +33,7 @@ export async function* sourceChanges(options: IngestOptions, signal: AbortSignal
         clearTimeout(timer);
         resolve();
       };
-      const timer = setTimeout(finish, signal.aborted ? 0 : span);
+      const timer = span === Infinity && !signal.aborted ? undefined : setTimeout(finish, signal.aborted ? 0 : span);
       wake = () => (isLight || signal.aborted ? finish() : undefined);
     });
   const watch = (folder: string): void => {
@@ -45,7 +51,7 @@ export async function* sourceChanges(options: IngestOptions, signal: AbortSignal
     try {
       watchers.set(folder, fs.watch(folder, notice).on('error', drop));
     } catch (error) {
-      isBlind ||= (error as NodeJS.ErrnoException).code !== 'ENOENT' || folder === options.environment.claudeFolder;
+      isBlind ||= (error as NodeJS.ErrnoException).code !== 'ENOENT';
     }
   };
   signal.addEventListener('abort', () => wake());
@@ -53,11 +59,11 @@ export async function* sourceChanges(options: IngestOptions, signal: AbortSignal
     while (!signal.aborted) {
       if (hasNewEntries || isBlind) {
         [hasNewEntries, isBlind] = [false, false];
-        for (const folder of foldersToWatch(options)) if (!watchers.has(folder)) watch(folder);
+        for (const folder of [...foldersToWatch(options), ...moreFolders()]) if (!watchers.has(folder)) watch(folder);
       }
       hasChanged = false;
       yield;
-      if (!hasChanged) await pause(isBlind ? POLL_MS : SAFETY_POLL_MS, true);
+      if (!hasChanged) await pause(isBlind ? POLL_MS : hasSafetyPoll ? SAFETY_POLL_MS : Infinity, true);
       await pause(SETTLING_MS, false);
     }
   } finally {
@@ -65,7 +71,7 @@ export async function* sourceChanges(options: IngestOptions, signal: AbortSignal
   }
 }
 
-function foldersToWatch({ environment, repositoryRoot, auditLogs }: IngestOptions): string[] {
+function foldersToWatch({ environment, repositoryRoot, auditLogs }: Sources): string[] {
   const inClaudeFolder = (folder: string): string[] => [folder, ...withSubfolders(path.join(folder, 'logs'), 1)];
   const inCheckout = (root: string): string[] => [
     ...inClaudeFolder(path.join(root, '.claude')),
@@ -74,6 +80,8 @@ function foldersToWatch({ environment, repositoryRoot, auditLogs }: IngestOption
     root,
   ];
   return [
+    // Until Claude Code has run, only the folder above can tell of it.
+    ...(fs.existsSync(environment.claudeFolder) ? [] : [nearestFolder(environment.claudeFolder)]),
     ...inClaudeFolder(environment.claudeFolder),
     ...AGENTS.flatMap((agent) => agent.logFolders(environment)).flatMap(({ path, depth }) =>
       withSubfolders(path, depth),
@@ -83,6 +91,10 @@ function foldersToWatch({ environment, repositoryRoot, auditLogs }: IngestOption
     ...(repositoryRoot === null ? [] : inCheckout(repositoryRoot)),
     ...auditLogs.flatMap((log) => [path.dirname(log), ...withSubfolders(log, 1)]),
   ];
+}
+
+function nearestFolder(place: string): string {
+  return fs.existsSync(place) || place === path.dirname(place) ? place : nearestFolder(path.dirname(place));
 }
 
 function withSubfolders(folder: string, depth: number): string[] {

@@ -1,0 +1,35 @@
+// The worker thread behind `engineInThread`.
+import { setMaxListeners } from 'node:events';
+import { type MessagePort, parentPort } from 'node:worker_threads';
+import { cancellable } from '../git/run.ts';
+import { messageOf, UserError } from '../util/errors.ts';
+import { openEngine } from './engine.ts';
+import type { Call, Reply } from './thread.ts';
+
+const port = parentPort as MessagePort;
+const send = (reply: Reply): void => port.postMessage(reply);
+const engine = openEngine({ onWarning: (warning) => send({ warning }) });
+const running = new Map<number, AbortController>();
+
+port.on('message', async (call: Call) => {
+  const { id } = call;
+  if (!('name' in call)) return running.get(id)?.abort();
+  const controller = new AbortController();
+  const { signal } = controller;
+  // Each git process listens.
+  setMaxListeners(0, signal);
+  running.set(id, controller);
+  try {
+    if (call.name === 'watch')
+      for await (const value of engine.watch({ ...call.request, signal })) send({ id, value, isLast: false });
+    else {
+      const question = engine[call.name] as (request: object) => Promise<unknown>;
+      send({ id, value: await cancellable(signal, () => question(call.request)), isLast: true });
+    }
+  } catch (error) {
+    const hint = error instanceof UserError ? error.hint : null;
+    send({ id, failure: { message: messageOf(error), stack: (error as Error).stack, hint } });
+  } finally {
+    running.delete(id);
+  }
+});

@@ -1,0 +1,48 @@
+import type { Repository } from '../git/repository.ts';
+import type { Snapshot } from '../pipeline/snapshot.ts';
+import { statIfThere } from '../util/fs.ts';
+import { sha256 } from '../util/sha256.ts';
+import { namesIn } from '../util/small-files.ts';
+
+/** Remote branches and tags bear on no verdict. */
+const REFS = ['refs/heads', 'refs/cc-blame', 'refs/notes', 'refs/replace', 'reftable'];
+
+/** Differs whenever HEAD, the refs, git's settings or the evidence do. It compares only within one open store. */
+export function stampOf({ repository, store }: Pick<Snapshot, 'repository' | 'store'>): string {
+  // The first counts what other connections commit, and the second what this one does.
+  const evidence = [store.column('PRAGMA data_version'), store.column('SELECT total_changes()')];
+  // A copy in memory is made anew for each question, so its counts say nothing.
+  return sha256(JSON.stringify([store.persistent && evidence, repository?.head, gitStamp(repository)]));
+}
+
+/** Differs whenever git's files that bear on verdicts do. It starts no process. */
+export function gitStamp(repository: Repository | null): string {
+  if (!repository) return '';
+  const { gitFolder, commonFolder } = repository;
+  const files = [
+    `${gitFolder}/HEAD`,
+    ...['config', 'packed-refs', 'shallow'].map((name) => `${commonFolder}/${name}`),
+    ...refPlaces(repository).filter((place) => statIfThere(place)?.isFile() && !place.endsWith('.lock')),
+  ];
+  return files
+    .map((file) => {
+      const stats = statIfThere(file);
+      return `${file} ${stats?.ino} ${stats?.mtimeMs}`;
+    })
+    .join('\n');
+}
+
+/** The folders that hold the files of `gitStamp`. */
+export function gitFolders(repository: Repository): string[] {
+  const { gitFolder, commonFolder } = repository;
+  const folders = refPlaces(repository).filter((place) => statIfThere(place)?.isDirectory());
+  return [gitFolder, commonFolder, `${commonFolder}/refs`, ...folders];
+}
+
+function refPlaces({ gitFolder, commonFolder }: Repository): string[] {
+  const withAllBelow = (place: string): string[] => [
+    place,
+    ...(statIfThere(place)?.isDirectory() ? namesIn(place).flatMap((name) => withAllBelow(`${place}/${name}`)) : []),
+  ];
+  return [...REFS.map((name) => `${commonFolder}/${name}`), `${gitFolder}/reftable`].flatMap(withAllBelow);
+}
