@@ -11,8 +11,9 @@ export default defineConfig({
     projects: [
       project('unit', {
         include: ['test/**/*.test.ts'],
-        exclude: ['test/client/**', 'test/agent-clients/**', 'test/browser/**'],
+        exclude: ['test/client/**', 'test/agent-clients/**', 'test/browser/**', 'test/editors/**'],
       }),
+      project('editors', { include: ['test/editors/*.test.ts'], testTimeout: 300_000, hookTimeout: 400_000 }),
       project('client', { include: ['test/client/*.test.ts'] }),
       project('agent-clients', { include: ['test/agent-clients/*.test.ts'] }),
       project('browser', { include: ['test/browser/*.test.ts'] }),

@@ -9,6 +9,7 @@ import { parseArgs } from 'node:util';
 import { LAUNCHER } from '../test/support/world.mjs';
 import { addOtherProjects, Code, generateBed, openBed, transcriptsIn } from './bed.mjs';
 import { Build } from './build.mjs';
+import { measureEditor } from './editor.mjs';
 import { measureLarge } from './large.mjs';
 import { median, medians, spread, time, timeGitBlames, timeNode } from './measure.mjs';
 import { measureRecorder } from './recorder.mjs';
@@ -16,7 +17,7 @@ import { measureScale } from './scale.mjs';
 
 const PARSE_LINES = fileURLToPath(new URL('parse-lines.cjs', import.meta.url));
 // In the order in which they run. `tenfold` comes last, since it adds to the test bed.
-const ROWS = { file, report, tree, ingest, scale, recorder, activity, large, tenfold };
+const ROWS = { file, report, tree, ingest, scale, recorder, editor, activity, large, tenfold };
 
 const { values, positionals } = parseArgs({
   options: { only: { type: 'string' }, against: { type: 'string' }, rounds: { type: 'string', default: '5' } },
@@ -153,6 +154,10 @@ function recorder() {
     const column = (name) => results.map((rows) => rows[index][name]);
     show(work, column('ms'), column('baseline'), limit);
   }
+}
+
+async function editor() {
+  for (const row of await measureEditor(bed().builds[0].reset(), bed(), rounds)) show(...row);
 }
 
 async function activity() {

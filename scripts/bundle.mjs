@@ -22,10 +22,19 @@ const forNode = {
 };
 
 const builds = await Promise.all([
-  build({ ...forNode, entryPoints: { 'cc-blame': 'src/cli/launch.ts', recorder: 'src/recorder/main.ts' } }),
   build({
     ...forNode,
-    entryPoints: { program: 'src/cli/main.ts' },
+    entryPoints: {
+      'cc-blame': 'src/cli/launch.ts',
+      recorder: 'src/recorder/main.ts',
+      'plugin-recorder': 'src/recorder/plugin.ts',
+      lsp: 'src/lsp/main.ts',
+      mcp: 'src/mcp/main.ts',
+    },
+  }),
+  build({
+    ...forNode,
+    entryPoints: { program: 'src/cli/main.ts', 'engine-worker': 'src/engine/worker.ts' },
     // The launcher's script has no module loader.
     supported: { 'dynamic-import': false },
     // The default, `main` first, picks a build of jsonc-parser that cannot be bundled.
@@ -49,6 +58,15 @@ const builds = await Promise.all([
 
 const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 fs.writeFileSync(`${root}dist/THIRD-PARTY-NOTICES.txt`, licenceNotices(root, inputs));
+
+fs.writeFileSync(`${root}dist/plugin-hooks.json`, `${JSON.stringify(await pluginHooks(), null, 2)}\n`);
+
+/** Node 20 cannot import TypeScript, so the module is bundled first. */
+async function pluginHooks() {
+  const options = { entryPoints: ['src/setup/plugin.ts'], format: 'esm', mainFields: ['module', 'main'], write: false };
+  const [{ text }] = (await build({ ...forNode, ...options })).outputFiles;
+  return (await import(`data:text/javascript,${encodeURIComponent(text)}`)).pluginHooks();
+}
 
 function hashOfSources() {
   const sources = fs.readdirSync(`${root}src`, { recursive: true }).filter((name) => name.endsWith('.ts'));

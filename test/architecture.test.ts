@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 
 const LAYERS =
-  'cli render engine setup sharing queries pipeline ingest cache store recorder attribution reasons sources git diff model util'.split(
+  'vscode lsp mcp cli render engine setup sharing queries pipeline ingest cache store recorder attribution reasons sources git diff model util'.split(
     ' ',
   );
 const IMPORT = /^(?:import|export) (type )?(?:[^;'`]*? from )?'([^']+)';|\b(?:import|require)\(\s*['`]([^'`]+)['`]/gm;
@@ -57,8 +57,12 @@ test('no files import each other in a circle', () => {
   expect(circles).toEqual([]);
 });
 
-test('the command line reaches everything through the engine', () => {
-  expect(importsBeyond('cli', ['engine', 'render', 'model', 'util'])).toEqual([]);
+test.each(['cli', 'lsp', 'mcp'])('%s reaches everything through the engine', (layer) => {
+  expect(importsBeyond(layer, ['engine', 'render', 'model', 'util'])).toEqual([]);
+});
+
+test('the VS Code extension knows only the protocol of the language server', () => {
+  expect(importsBeyond('vscode', ['model']).filter((one) => !one.endsWith('lsp/protocol.ts'))).toEqual([]);
 });
 
 test("renderers know only the engine's types", () => {

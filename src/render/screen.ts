@@ -9,6 +9,11 @@ export interface Screen {
   home: string;
 }
 
+/** For text that goes to another program: no colour, and paths in full. */
+export function plainScreen(width: number): Screen {
+  return { width, terminal: false, colour: false, home: '~' };
+}
+
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, magenta: 35, cyan: 36 } as const;
 
 export type Colour = keyof typeof CODES;

@@ -49,7 +49,7 @@ export function whyJson(why: Why): Record<string, unknown> {
       hunks: evidence?.hunks ?? [],
       reads: evidence?.reads ?? null,
       earlierReads: evidence?.reads ? evidence.earlierReads : null,
-      resume: evidence?.resume ? `claude --resume ${shellWord(evidence.resume.session)}` : null,
+      resume: evidence?.resume ? resumeCommand(evidence.resume) : null,
       resumeFolder: evidence?.resume?.folder ?? null,
       auditLog: evidence?.log ?? null,
     };
@@ -85,7 +85,7 @@ function heading(screen: Screen, path: string, range: Explanation): string[] {
   ];
 }
 
-function exchange(screen: Screen, { purpose, reasons, verdict, message, evidence }: Explanation): string[] {
+export function exchange(screen: Screen, { purpose, reasons, verdict, message, evidence }: Explanation): string[] {
   // What the first row says anyway needs no row above it.
   const first = reasons[0]?.excerpt ?? verdict.commit?.subject;
   const isRepeated = purpose === null || oneLine(first ?? '').startsWith(oneLine(purpose).replace(/…$/, ''));
@@ -100,7 +100,7 @@ function exchange(screen: Screen, { purpose, reasons, verdict, message, evidence
   ];
 }
 
-function change(screen: Screen, { evidence }: Explanation): string[] {
+export function change(screen: Screen, { evidence }: Explanation): string[] {
   return evidence
     ? [...field(screen, 'Command', evidence.command), ...labelled(screen, 'Edit', diff(screen, evidence))]
     : [];
@@ -123,7 +123,7 @@ function details(screen: Screen, { verdict, evidence }: Explanation, root: strin
     ...field(screen, 'Time', `${dayAndMinute(time)} (${ago(time)})`),
     ...field(screen, 'Log', evidence?.log && shortPath(screen, evidence.log, root)),
     ...field(screen, 'Read', evidence && readList(screen, evidence, root)),
-    ...labelled(screen, 'Resume', resume ? [printable(`${goThere}claude --resume ${shellWord(resume.session)}`)] : []),
+    ...labelled(screen, 'Resume', resume ? [printable(goThere + resumeCommand(resume))] : []),
   ];
 }
 
@@ -166,7 +166,7 @@ function diff(screen: Screen, { hunks, rows: places }: EditEvidence): string[] {
     : shown;
 }
 
-function field(screen: Screen, label: string, text: string | null | undefined): string[] {
+export function field(screen: Screen, label: string, text: string | null | undefined): string[] {
   const rows = splitLines(text ?? '').flatMap((line) =>
     wrap(codeText(line).replaceAll('\t', ' '), screen.width - LABEL_WIDTH),
   );
@@ -185,6 +185,10 @@ function labelled(screen: Screen, label: string, rows: string[]): string[] {
 
 function fitCode(screen: Screen, code: string): string {
   return screen.terminal ? truncate(code.replaceAll('\t', '  '), screen.width) : code;
+}
+
+export function resumeCommand({ session }: NonNullable<EditEvidence['resume']>): string {
+  return `claude --resume ${shellWord(session)}`;
 }
 
 function shellWord(word: string): string {

@@ -11,6 +11,7 @@ import type { Store } from '../store/store.ts';
 import type { Environment } from '../util/environment.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { textOrNull } from '../util/small-files.ts';
+import { findPlugin, type Plugin } from './plugin.ts';
 import { programsIn } from './programs.ts';
 import { disablesHooks, projectSettings, RECORDED_EVENTS, recorderCommands, userSettings } from './settings.ts';
 
@@ -24,14 +25,25 @@ export function checkRecorder(store: Store, environment: Environment, root: stri
   const files = [userFile, ...(root ? [`${root}/.claude/settings.json`, projectSettings(root)] : [])];
   const findings = files.flatMap((file) => checkSettings(store, file, file === userFile));
   const [installed] = files.filter((file) => installedSince(store, file) !== null);
+  const plugin = findPlugin(environment, root);
+  if (plugin) findings.push(checkPlugin(plugin, findings.length > 0));
   if (!findings.length) {
     const cost = 'what scripts change goes unseen, and transcripts can expire unread';
     findings.push(problem(`The recorder is not installed, so ${cost}.`, RUN_INIT));
   } else if (installed) {
     const place = installed === userFile ? null : root;
     findings.push(...checkFiring(store, installedSince(store, installed) ?? 0, place));
+  } else if (plugin?.since) {
+    findings.push(...checkFiring(store, plugin.since, plugin.settings === userFile ? null : root));
   }
   return [...findings, ...checkFailures(store), ...checkGaps(store, root)];
+}
+
+function checkPlugin({ id, settings }: Plugin, hasOtherHooks: boolean): Finding {
+  const role = hasOtherHooks
+    ? 'It leaves recording to the hooks of `cc-blame init` while those work.'
+    : 'It runs the recorder.';
+  return ok(`The plugin ${id} is enabled in ${settings}. ${role}`);
 }
 
 function checkSettings(store: Store, file: string, isUserWide: boolean): Finding[] {
@@ -65,7 +77,7 @@ function checkFiring(store: Store, since: number, place: string | null): Finding
   if (missed.length) {
     const latest = missed.reduce((time, call) => Math.max(time, call.time), 0);
     const text = `The recorder missed ${amountOf(missed.length, 'call')} that transcripts hold, the latest at ${minuteOf(latest)}. Answers use the transcripts for those.`;
-    const fix = 'Restart sessions that began before `cc-blame init`. With --bare or --safe-mode, no hook runs.';
+    const fix = 'Restart sessions that began before it was installed. With --bare or --safe-mode, no hook runs.';
     return [byAge(latest)(text, fix)];
   }
   const last = periodOf(store, 'hook')?.last ?? 0;

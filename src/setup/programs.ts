@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { quotedWords, RECORDER_MARK } from '../recorder/hook-command.ts';
 import type { Environment } from '../util/environment.ts';
 import { canonicalPath } from '../util/paths.ts';
 import { textOrNull } from '../util/small-files.ts';
@@ -13,9 +14,6 @@ export interface Programs {
   launcher: string;
   state: string;
 }
-
-/** Ends the recorder's command, and tells it from other hooks wherever cc-blame was installed at the time. */
-export const RECORDER_MARK = '# cc-blame';
 
 const SECONDS_FOR_A_REPORT = 10;
 const VANISHING = /\/(?:_npx|dlx(?:-[^/]*)?|bunx-[^/]*)\//;
@@ -36,10 +34,13 @@ export function willVanish({ command }: Programs): boolean {
   return VANISHING.test(command);
 }
 
-/** The two variables only slow Node down here. The end keeps Claude Code quiet once cc-blame is gone. */
 export function recorderCommand({ node, recorder, state }: Programs): string {
-  const call = [node, recorder, state].map(quote).join(' ');
-  return `NODE_OPTIONS= NODE_EXTRA_CA_CERTS= ${call} >/dev/null 2>&1 || true ${RECORDER_MARK}`;
+  return `${hookCommand([node, recorder, state].map(quote).join(' '))} ${RECORDER_MARK}`;
+}
+
+/** The two variables only slow Node down here. The end keeps Claude Code quiet once cc-blame is gone. */
+export function hookCommand(call: string): string {
+  return `NODE_OPTIONS= NODE_EXTRA_CA_CERTS= ${call} >/dev/null 2>&1 || true`;
 }
 
 /** The paths in a command that `recorderCommand` made. */
@@ -69,10 +70,6 @@ exec "$node" "$command" "$@"
 export function launcherWorks(launcher: string): boolean {
   const [command] = quotedWords(/^command=.*/m.exec(textOrNull(launcher) ?? '')?.[0] ?? '');
   return command !== undefined && fs.existsSync(command);
-}
-
-function quotedWords(text: string): string[] {
-  return (text.match(/(?:'[^']*'|\\')+/g) ?? []).map((word) => word.slice(1, -1).replaceAll("'\\''", "'"));
 }
 
 function quote(text: string): string {

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { getNodeValue, type Node } from 'jsonc-parser';
+import { RECORDER_MARK } from '../recorder/hook-command.ts';
 import type { Environment } from '../util/environment.ts';
 import { canonicalPath } from '../util/paths.ts';
 import { type Extended, unextended } from './insertions.ts';
 import { addMember, hasCommentAround, parseJsonText, removeMember, valueNamed } from './json-text.ts';
-import { RECORDER_MARK } from './programs.ts';
 
 /** In seconds. The recorder keeps to a far smaller budget itself; this is for a disk that hangs. */
 const TIMEOUT = 15;
@@ -54,12 +54,19 @@ export function disablesHooks(text: string): boolean {
   return !isBlank(text) && valueNamed(parseJsonText(text), 'disableAllHooks')?.value === true;
 }
 
+/** Each recorded event with its matcher group, for `init` and for the plugin. */
+export function recorderGroups(command: string): [event: string, group: object][] {
+  return Object.entries(EVENTS).map(([event, { matcher, async }]) => [
+    event,
+    { matcher, hooks: [{ type: 'command', command, timeout: TIMEOUT, async }] },
+  ]);
+}
+
 export function addRecorder(text: string, command: string): Extended {
   let json: Extended = isBlank(text) ? { text: `${text}{}\n`, inserted: [[text.length, 3]] } : unextended(text);
   const hooksIn = (): Node | undefined => expect(valueNamed(rootOf(json.text), 'hooks'), 'object', '"hooks"');
   if (!hooksIn()) json = addMember(json, rootOf(json.text), 'hooks', {});
-  for (const [event, { matcher, async }] of Object.entries(EVENTS)) {
-    const group = { matcher, hooks: [{ type: 'command', command, timeout: TIMEOUT, async }] };
+  for (const [event, group] of recorderGroups(command)) {
     const hooks = hooksIn() as Node;
     const groups = expect(valueNamed(hooks, event), 'array', `"hooks.${event}"`);
     json = groups ? addMember(json, groups, null, group) : addMember(json, hooks, event, [group]);

@@ -9,6 +9,7 @@ import { planUnsetting } from './git-settings.ts';
 import { hookLocation } from './hook-locations.ts';
 import { readManifest, updateManifest } from './manifest.ts';
 import type { Plan, SetupAction } from './plan.ts';
+import { findPlugin } from './plugin.ts';
 import { currentPrograms } from './programs.ts';
 import { projectSettings, userSettings } from './settings.ts';
 
@@ -65,6 +66,8 @@ export async function planUninstall(
   if (!project && fs.existsSync(launcher)) {
     plan.actions.push({ file: launcher, summary: 'remove the launcher', apply: () => removeFile(launcher) });
   }
+  const plugin = findPlugin(environment, repository?.root ?? null);
+  if (plugin) plan.notes.push(`The plugin goes on recording. \`claude plugin uninstall ${plugin.id}\` removes it.`);
   const finish = (): void =>
     updateManifest(environment.stateFolder, ({ additions, repositories }) => ({
       additions: additions.filter((addition) => !isChosen(addition.repository) || unparsed.includes(addition.file)),

@@ -4,7 +4,7 @@ import { runClaude } from './claude-driver.mjs';
 
 export { agent, bash, edit, read, tool, write } from './claude-driver.mjs';
 
-const BINARY = fileURLToPath(
+export const BINARY = fileURLToPath(
   new URL(`node_modules/@anthropic-ai/claude-code-linux-${process.arch}/claude`, import.meta.url),
 );
 

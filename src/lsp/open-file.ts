@@ -1,0 +1,149 @@
+import path from 'node:path';
+import type { TextDocument } from 'vscode-languageserver-textdocument';
+import type { AnnotateResult } from '../engine/index.ts';
+import type { EngineThread } from '../engine/thread.ts';
+import { grouped } from '../render/text.ts';
+import { messageOf, UserError } from '../util/errors.ts';
+import { limiter } from '../util/limiter.ts';
+import { diskState, type Source, sourceOf } from './source.ts';
+import { emptyView, type View, viewOf } from './view.ts';
+import type { Watches } from './watches.ts';
+
+const MAX_LINES = 50_000;
+const MAX_SECONDS = 120;
+/** An editor that restores thirty tabs should not start thirty blames at once. */
+const limited = limiter(3);
+
+export interface Services {
+  engine: EngineThread;
+  watches: Watches;
+  warn(message: string): void;
+  /** Called when what the client was last told may no longer hold. */
+  onChange(): void;
+}
+
+/** The verdicts on one open document. The engine is asked about the saved file, and never about a keystroke. */
+export class OpenFile {
+  readonly document: TextDocument;
+  readonly source: Source | null;
+  readonly #services: Services;
+  readonly #closing = new AbortController();
+  /** The newest first. Older ones stay while the buffer holds lines of theirs. */
+  #saved: AnnotateResult[] = [];
+  /** Why the last question failed. It stands until something changes. */
+  #problem: string | null = null;
+  #view: View | undefined;
+  #loading: Promise<void> | undefined;
+  #diskState: string | undefined;
+  #isOutdated = false;
+  #wasAsked = false;
+  #watched: string | undefined;
+
+  constructor(document: TextDocument, services: Services) {
+    this.document = document;
+    this.source = sourceOf(document.uri);
+    this.#services = services;
+    void this.#load();
+  }
+
+  get root(): string | null {
+    return this.#saved[0]?.root ?? null;
+  }
+
+  /** The buffer as it is now. It waits only when there is no answer yet for the file that is on disk. */
+  async view(): Promise<View> {
+    if (this.#saved.length === 0) await this.#loading;
+    // Lines that Claude has just saved would pass for typed ones.
+    if (this.#diskState !== diskState(this.source)) await this.#loading;
+    if (this.#diskState !== diskState(this.source) || (this.#isOutdated && !this.#loading)) await this.#load();
+    this.#wasAsked = true;
+    return this.#currentView();
+  }
+
+  /** A file that nobody looks at is not worked out again until someone does. */
+  invalidate(): void {
+    if (this.#isOutdated) return;
+    this.#isOutdated = true;
+    if (this.#loading) return;
+    if (this.#wasAsked) void this.#load();
+    else this.#services.onChange();
+  }
+
+  close(): void {
+    this.#closing.abort();
+  }
+
+  #currentView(): View {
+    if (this.#view?.version !== this.document.version) {
+      this.#view =
+        this.#problem === null
+          ? viewOf(this.document, this.#saved, this.source?.isEditable ?? false)
+          : emptyView(this.document, this.#problem);
+    }
+    return this.#view;
+  }
+
+  #load(): Promise<void> {
+    this.#loading ??= limited(() => this.#ask()).then(() => {
+      const isNews = this.#view !== undefined;
+      this.#loading = this.#view = undefined;
+      this.#wasAsked = false;
+      if (this.#closing.signal.aborted) return;
+      if (this.#saved.length > 1) this.#dropUnused();
+      if (isNews || this.#isOutdated) this.#services.onChange();
+    });
+    return this.#loading;
+  }
+
+  async #ask(): Promise<void> {
+    const { source } = this;
+    const state = diskState(source);
+    this.#isOutdated = false;
+    const controller = new AbortController();
+    const abort = (): void => controller.abort(new UserError('the file was closed', ''));
+    const timer = setTimeout(
+      () =>
+        controller.abort(new UserError(`there was no answer in ${MAX_SECONDS} seconds`, 'Save the file to try again.')),
+      MAX_SECONDS * 1000,
+    );
+    this.#closing.signal.addEventListener('abort', abort);
+    if (this.#closing.signal.aborted) abort();
+    try {
+      if (!source) throw new UserError('this document is not a file', '');
+      if (!state && !source.revision) throw new UserError('the file is not saved yet', '');
+      if (this.document.lineCount > MAX_LINES)
+        throw new UserError(`the file has over ${grouped(MAX_LINES)} lines`, '`cc-blame FILE` has no such limit.');
+      const { engine } = this.#services;
+      const { signal } = controller;
+      const { root } = await engine.ask('place', { folder: path.dirname(source.path), path: source.path }, signal);
+      const request = { folder: root ?? path.dirname(source.path), path: source.path, revision: source.revision };
+      const answer = await engine.ask('annotate', request, signal);
+      this.#saved.unshift(answer);
+      this.#problem = null;
+      this.#follow(answer.root ?? path.parse(source.path).root);
+    } catch (error) {
+      const isExpected = error instanceof UserError;
+      if (!isExpected) this.#services.warn(`internal error; please report it: ${(error as Error).stack}`);
+      this.#problem = `No blame: ${messageOf(error)}. ${isExpected ? error.hint : 'The log has more.'}`.trim();
+    } finally {
+      clearTimeout(timer);
+      this.#closing.signal.removeEventListener('abort', abort);
+      this.#diskState = state;
+    }
+  }
+
+  #dropUnused(): void {
+    const shown = new Set(this.#currentView().lines);
+    this.#saved = this.#saved.filter(({ lines }, index) => index === 0 || lines.some((line) => shown.has(line)));
+  }
+
+  #follow(folder: string): void {
+    const { watches } = this.#services;
+    if (this.#watched === folder && watches.isRunning(folder)) return;
+    this.#watched = folder;
+    watches.follow(folder, this.#closing.signal, async (stamp) => {
+      await this.#loading;
+      if (stamp !== this.#saved[0]?.stamp) this.invalidate();
+    });
+  }
+}

@@ -1,0 +1,49 @@
+// What cc-blame-lsp adds to the protocol, for editor plugins. Lines count from 0, and are those of the buffer.
+import type { Actor } from '../model/verdict.ts';
+
+/** `initializationOptions`. */
+export interface Settings {
+  hover?: boolean;
+  inlayHints?: boolean;
+}
+
+/** Takes `{ textDocument }`, and gives `FileLines`. */
+export const LINES = 'cc-blame/lines';
+/** Takes `{ textDocument, position }`, and gives `EditTexts` or null. */
+export const EDIT = 'cc-blame/edit';
+/** Takes `{ textDocument, position }`, and gives a `Location` for each run of lines by the same session. */
+export const SESSION_LINES = 'cc-blame/sessionLines';
+/** A notification with `{ uri }`: ask for that document's lines again. */
+export const CHANGED = 'cc-blame/changed';
+
+export interface FileLines {
+  /** Of the buffer. */
+  version: number;
+  runs: Run[];
+  /** Each actor's share, and what the evidence lacks. With no runs, why there are none. */
+  summary: string;
+}
+
+/** Neighbouring lines with one verdict. */
+export interface Run {
+  start: number;
+  /** The line after the last. */
+  end: number;
+  actor: Actor;
+  /** Ends in `?` for a guess. */
+  who: string;
+  /** Who, when and what for, on one line. */
+  note: string;
+  session: string | null;
+  commit: string | null;
+  hasEdit: boolean;
+  /** For a shell. */
+  resume: { command: string; folder: string | null } | null;
+}
+
+export interface EditTexts {
+  before: string;
+  after: string;
+  /** The line that was asked about, in `after`. */
+  line: number;
+}

@@ -1,0 +1,106 @@
+import {
+  type CancellationToken,
+  type ClientCapabilities,
+  type Connection,
+  LSPErrorCodes,
+  ResponseError,
+  type TextDocumentIdentifier,
+  type TextDocumentPositionParams,
+  TextDocumentSyncKind,
+  TextDocuments,
+} from 'vscode-languageserver/node';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import { version } from '../../package.json';
+import { EngineThread } from '../engine/thread.ts';
+import { printable } from '../render/text.ts';
+import { editTexts, fileLines, hover, inlayHints } from './answers.ts';
+import { OpenFile } from './open-file.ts';
+import { CHANGED, EDIT, LINES, SESSION_LINES, type Settings } from './protocol.ts';
+import { sessionLocations } from './session-locations.ts';
+import { Watches } from './watches.ts';
+
+/** Answers requests until the client leaves. */
+export function serve(connection: Connection): void {
+  const warned = new Set<string>();
+  const warn = (message: string): void => {
+    if (!warned.has(message)) connection.console.warn(printable(message));
+    warned.add(message);
+  };
+  const engine = new EngineThread(warn);
+  const watches = new Watches(engine, warn);
+  const documents = new TextDocuments(TextDocument);
+  const files = new Map<string, OpenFile>();
+  let client: ClientCapabilities = {};
+  let settings: Settings = {};
+
+  connection.onInitialize(({ capabilities, initializationOptions }) => {
+    client = capabilities;
+    settings = initializationOptions ?? {};
+    return {
+      serverInfo: { name: 'cc-blame', version },
+      capabilities: {
+        textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
+        hoverProvider: settings.hover !== false,
+        inlayHintProvider: settings.inlayHints !== false,
+      },
+    };
+  });
+
+  const announce = (uri: string): void => {
+    if (client.experimental?.ccBlame) void connection.sendNotification(CHANGED, { uri });
+    if (settings.inlayHints !== false && client.workspace?.inlayHint?.refreshSupport)
+      connection.languages.inlayHint.refresh().catch(() => {});
+  };
+  const close = (uri: string): void => {
+    files.get(uri)?.close();
+    files.delete(uri);
+  };
+  documents.onDidOpen(({ document }) => {
+    close(document.uri);
+    files.set(document.uri, new OpenFile(document, { engine, watches, warn, onChange: () => announce(document.uri) }));
+  });
+  documents.onDidSave(({ document }) => files.get(document.uri)?.invalidate());
+  documents.onDidClose(({ document }) => close(document.uri));
+
+  /** A handler that gives null for a document that is not open, and stops waiting when it is cancelled. */
+  const about =
+    <Params extends { textDocument: TextDocumentIdentifier }, Result>(
+      answer: (file: OpenFile, params: Params, signal: AbortSignal) => Promise<Result>,
+    ) =>
+    (params: Params, token: CancellationToken): Promise<Result | null> =>
+      new Promise((resolve, reject) => {
+        const file = files.get(params.textDocument.uri);
+        const controller = new AbortController();
+        token.onCancellationRequested(() => {
+          reject(new ResponseError(LSPErrorCodes.RequestCancelled, 'cancelled'));
+          controller.abort();
+        });
+        if (file) answer(file, params, controller.signal).then(resolve, reject);
+        else resolve(null);
+      });
+
+  connection.onHover(
+    about(async (file, { position }) => {
+      const [format = 'plaintext'] = client.textDocument?.hover?.contentFormat ?? [];
+      return hover(await file.view(), position.line, format);
+    }),
+  );
+  connection.languages.inlayHint.on(about(async (file, { range }) => inlayHints(await file.view(), range)));
+  connection.onRequest(
+    LINES,
+    about(async (file) => fileLines(await file.view())),
+  );
+  connection.onRequest(
+    EDIT,
+    about(async (file, { position }: TextDocumentPositionParams) => editTexts(await file.view(), position.line)),
+  );
+  connection.onRequest(
+    SESSION_LINES,
+    about((file, { position }: TextDocumentPositionParams, signal) =>
+      sessionLocations(engine, file, position.line, [...files.values()], signal),
+    ),
+  );
+
+  documents.listen(connection);
+  connection.listen();
+}

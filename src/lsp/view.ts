@@ -1,0 +1,57 @@
+import type { TextDocument } from 'vscode-languageserver-textdocument';
+import type { AnnotatedLine, AnnotateResult } from '../engine/index.ts';
+import { followUnsaved, typedBy } from '../engine/unsaved.ts';
+import type { Verdict } from '../model/verdict.ts';
+import { fileSummary } from '../render/editor.ts';
+
+/** The verdicts on one version of a buffer. */
+export interface View {
+  version: number;
+  texts: string[];
+  /** For each text, the saved line that it is. */
+  lines: (AnnotatedLine | null)[];
+  /** The verdict on the other lines. Null for git's copy of a file, in which nobody types. */
+  typed: Verdict | null;
+  /** With no lines, why there are none. */
+  summary: string;
+}
+
+/** Lines `start` up to `end` have one verdict. `line` is the first of them, unless they were typed. */
+export interface ViewRun {
+  start: number;
+  end: number;
+  verdict: Verdict;
+  line: AnnotatedLine | null;
+}
+
+export function viewOf(document: TextDocument, saved: readonly AnnotateResult[], isEditable: boolean): View {
+  const [newest] = saved as [AnnotateResult];
+  // Such as a library in node_modules, which is not the user's work for being on their disk.
+  if (!newest.versioned && newest.lines.every(({ verdict }) => verdict.actor === 'human'))
+    return emptyView(document, 'No blame: the file is not in git, and no recorded session wrote it.');
+  const texts = document
+    .getText()
+    .replace(/^\uFEFF/, '')
+    .split(/\r\n|\r|\n/);
+  if (texts.at(-1) === '') texts.pop();
+  if (texts.length === 0) return emptyView(document, 'No blame: the file is empty.');
+  const lines = followUnsaved(saved, texts);
+  const typed = isEditable ? typedBy(newest.user, Date.now()) : null;
+  const verdicts = lines.flatMap((line) => line?.verdict ?? typed ?? []);
+  return { version: document.version, texts, lines, typed, summary: fileSummary(verdicts, newest.evidence) };
+}
+
+export function emptyView({ version }: TextDocument, summary: string): View {
+  return { version, texts: [], lines: [], typed: null, summary };
+}
+
+export function runsOf({ lines, typed }: View): ViewRun[] {
+  const runs: ViewRun[] = [];
+  for (const [index, line] of lines.entries()) {
+    const verdict = line?.verdict ?? typed;
+    const last = runs.at(-1);
+    if (last?.verdict === verdict && last.end === index) last.end++;
+    else if (verdict) runs.push({ start: index, end: index + 1, verdict, line });
+  }
+  return runs;
+}

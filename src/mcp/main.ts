@@ -1,0 +1,18 @@
+import fs from 'node:fs';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { EngineThread } from '../engine/thread.ts';
+import { answerUsage } from '../render/server-usage.ts';
+import { printable } from '../render/text.ts';
+import { createServer } from './server.ts';
+
+const usage = answerUsage('cc-blame-mcp', 'An MCP server', process.argv.slice(2), /^--stdio$/);
+if (usage) {
+  process[usage.status ? 'stderr' : 'stdout'].write(usage.text);
+  process.exitCode = usage.status;
+} else {
+  const engine = new EngineThread((warning) => process.stderr.write(`cc-blame: ${printable(warning)}\n`));
+  const folder = fs.realpathSync('.');
+  serveStdio(() => createServer(engine, folder));
+  // The engine's thread would keep the process alive.
+  process.stdin.on('close', () => process.exit());
+}

@@ -1,0 +1,129 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import type { LanguageClient, Location } from 'vscode-languageclient/node';
+import { EDIT, type EditTexts, type Run, SESSION_LINES } from '../lsp/protocol.ts';
+import { actionsFor } from './actions.ts';
+import type { Blames } from './blames.ts';
+import { lineParams } from './client.ts';
+import type { Marks } from './marks.ts';
+
+const EDIT_SCHEME = 'cc-blame-edit';
+
+interface Line {
+  document: vscode.TextDocument;
+  line: number;
+  run: Run;
+}
+
+export function registerCommands(client: LanguageClient, blames: Blames, marks: Marks): vscode.Disposable[] {
+  const { registerCommand, executeCommand } = vscode.commands;
+  const editTexts = new Map<string, string>();
+  let edits = 0;
+
+  /** A command about the line that a hover's link names, or else the cursor's. It returns why it did nothing. */
+  const aboutLine = (name: string, act: (line: Line) => Promise<string | undefined>): vscode.Disposable =>
+    registerCommand(`ccBlame.${name}`, async (link?: { document?: string; line?: number }) => {
+      const editor = vscode.window.activeTextEditor;
+      const document =
+        vscode.workspace.textDocuments.find(({ uri }) => `${uri}` === link?.document) ?? editor?.document;
+      const line = link?.line ?? editor?.selection.active.line ?? 0;
+      const run = document && blames.runAt(document, line);
+      tell(run ? await act({ document, line, run }) : 'There is no blame for this line.');
+    });
+
+  const showEdit = async ({ document, line, run }: Line): Promise<string | undefined> => {
+    const edit = await client.sendRequest<EditTexts | null>(EDIT, lineParams(client, document, line));
+    if (!edit) return 'No edit with text is recorded for this line.';
+    const name = path.posix.basename(document.uri.path);
+    edits++;
+    const sides = (['before', 'after'] as const).map((side) => {
+      const uri = vscode.Uri.from({ scheme: EDIT_SCHEME, path: `/${edits}/${side}/${name}` });
+      editTexts.set(`${uri}`, edit[side]);
+      return uri;
+    });
+    const selection = new vscode.Range(edit.line, 0, edit.line, 0);
+    await executeCommand('vscode.diff', ...sides, `${name}: the edit by ${run.who}`, { selection });
+    return undefined;
+  };
+
+  const showSessionLines = async ({ document, line, run }: Line): Promise<string | undefined> => {
+    if (!run.session) return 'No recorded session wrote this line.';
+    const found = await vscode.window.withProgress(
+      { location: vscode.ProgressLocation.Notification, title: 'Finding the session’s lines', cancellable: true },
+      async (_, token) => {
+        const asking = client.sendRequest<Location[]>(SESSION_LINES, lineParams(client, document, line), token);
+        return asking.catch((error: unknown) => (token.isCancellationRequested ? null : Promise.reject(error)));
+      },
+    );
+    const locations = found?.map((location) => client.protocol2CodeConverter.asLocation(location));
+    if (locations)
+      await executeCommand('editor.action.showReferences', document.uri, new vscode.Position(line, 0), locations);
+    return undefined;
+  };
+
+  const showActions = async (): Promise<void> => {
+    const editor = vscode.window.activeTextEditor;
+    const run = editor && blames.runAt(editor.document, editor.selection.active.line);
+    const actions = [
+      ...(run ? actionsFor(run) : []),
+      { label: marks.isOn ? 'Hide the authors' : 'Mark the whole file by author', command: 'ccBlame.toggleMarks' },
+      { label: 'Go to Claude’s next lines', command: 'ccBlame.nextLines' },
+      { label: 'Show the log', command: 'ccBlame.showLog' },
+    ];
+    const chosen = await vscode.window.showQuickPick(actions, {
+      placeHolder: editor && blames.of(editor.document)?.summary,
+    });
+    if (chosen) await executeCommand(chosen.command);
+  };
+
+  return [
+    aboutLine('showEdit', showEdit),
+    aboutLine('showCommit', showCommit),
+    aboutLine('showSessionLines', showSessionLines),
+    aboutLine('resumeSession', resumeSession),
+    registerCommand('ccBlame.nextLines', () => goToLines(blames, 1)),
+    registerCommand('ccBlame.previousLines', () => goToLines(blames, -1)),
+    registerCommand('ccBlame.toggleMarks', () => marks.toggle()),
+    registerCommand('ccBlame.showActions', showActions),
+    registerCommand('ccBlame.showLog', () => client.outputChannel.show()),
+    vscode.workspace.registerTextDocumentContentProvider(EDIT_SCHEME, {
+      provideTextDocumentContent: (uri) => editTexts.get(`${uri}`),
+    }),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => editTexts.delete(`${uri}`)),
+  ];
+}
+
+async function showCommit({ document, run }: Line): Promise<string | undefined> {
+  if (!run.commit) return 'This line is not committed yet.';
+  if (!(await vscode.commands.getCommands()).includes('git.viewCommit'))
+    return `The commit is ${run.commit}. Showing it needs VS Code’s own Git extension.`;
+  await vscode.commands.executeCommand('git.viewCommit', document.uri.with({ scheme: 'file', query: '' }), run.commit);
+  return undefined;
+}
+
+async function resumeSession({ run: { resume, who } }: Line): Promise<string | undefined> {
+  if (!resume) return 'This line has no session whose transcript is still on this machine.';
+  const terminal = vscode.window.createTerminal({ name: who, cwd: resume.folder ?? undefined });
+  terminal.show();
+  terminal.sendText(resume.command);
+  return undefined;
+}
+
+/** To the start of the next or the previous block that an agent had a hand in, wrapping round at the ends. */
+function goToLines(blames: Blames, step: 1 | -1): void {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor) return;
+  const runs = blames.of(editor.document)?.runs.filter((run) => run.session || /claude|mixed/.test(run.actor)) ?? [];
+  const starts = runs.filter((run, index) => runs[index - 1]?.end !== run.start).map(({ start }) => start);
+  if (step < 0) starts.reverse();
+  const line = starts.find((start) => (start - editor.selection.active.line) * step > 0) ?? starts[0];
+  if (line === undefined) tell('Claude has no lines in this file.');
+  else {
+    editor.selection = new vscode.Selection(line, 0, line, 0);
+    editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+  }
+}
+
+function tell(message: string | undefined): void {
+  if (message) void vscode.window.showInformationMessage(message);
+}

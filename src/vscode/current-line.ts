@@ -1,0 +1,83 @@
+import * as vscode from 'vscode';
+import { type LanguageClient, State } from 'vscode-languageclient/node';
+import type { Run } from '../lsp/protocol.ts';
+import { type Blames, isBlamed } from './blames.ts';
+import { hoverAt } from './hover.ts';
+
+/** The note after the cursor's line, and the status bar. */
+export class CurrentLine implements vscode.Disposable {
+  readonly #client: LanguageClient;
+  readonly #blames: Blames;
+  readonly #note = vscode.window.createTextEditorDecorationType({
+    after: { margin: '0 0 0 3em', color: new vscode.ThemeColor('ccBlame.note') },
+  });
+  readonly #status = vscode.window.createStatusBarItem('line', vscode.StatusBarAlignment.Right, 200);
+  #drawings = 0;
+
+  constructor(client: LanguageClient, blames: Blames) {
+    this.#client = client;
+    this.#blames = blames;
+    this.#status.name = 'cc-blame';
+    this.#status.command = 'ccBlame.showActions';
+  }
+
+  draw(): void {
+    const editor = vscode.window.activeTextEditor;
+    this.#drawings++;
+    for (const other of vscode.window.visibleTextEditors) if (other !== editor) other.setDecorations(this.#note, []);
+    if (!editor || !(isBlamed(editor.document) || editor.document.isUntitled)) {
+      this.#status.hide();
+      return;
+    }
+    const { document } = editor;
+    const { line } = editor.selection.active;
+    const file = this.#blames.of(document);
+    // The answer to the last keystroke is on its way, and blanking until then would flicker.
+    if (file && file.version !== document.version && this.#client.state === State.Running) return;
+    const run = this.#blames.runAt(document, line);
+    const contentText = run && noteOf(run, document);
+    const { end } = document.lineAt(line).range;
+    const note = { range: new vscode.Range(end, end), renderOptions: { after: { contentText } } };
+    editor.setDecorations(this.#note, contentText ? [note] : []);
+
+    if (this.#client.state === State.Stopped) this.#show('$(warning) cc-blame stopped', 'Its output channel says why.');
+    else if (document.isUntitled) this.#show('No blame', 'No blame: the file is not saved yet.');
+    else if (!file) this.#show('$(loading~spin) cc-blame', 'Reading the history and the recorded sessions');
+    else if (!run)
+      this.#show(file.runs.length ? 'cc-blame' : withoutIcons(file.summary.split(/\.(?: |$)/)[0] ?? ''), file.summary);
+    else {
+      this.#show(`$(${run.actor === 'human' ? 'person' : 'sparkle'}) ${withoutIcons(run.who)}`, file.summary);
+      void this.#addHover(document, line, file.summary);
+    }
+  }
+
+  dispose(): void {
+    this.#note.dispose();
+    this.#status.dispose();
+  }
+
+  #show(text: string, tooltip: string): void {
+    this.#status.text = text;
+    this.#status.tooltip = tooltip;
+    if (vscode.workspace.getConfiguration('ccBlame').get('statusBar')) this.#status.show();
+    else this.#status.hide();
+  }
+
+  async #addHover(document: vscode.TextDocument, line: number, summary: string): Promise<void> {
+    const drawing = this.#drawings;
+    const hover = await hoverAt(this.#client, this.#blames, document, line).catch(() => undefined);
+    if (hover && drawing === this.#drawings) this.#status.tooltip = hover.appendText(`\nThis file: ${summary}`);
+  }
+}
+
+function noteOf(run: Run, document: vscode.TextDocument): string | undefined {
+  const settings = vscode.workspace.getConfiguration(undefined, document);
+  if (!settings.get('ccBlame.currentLine')) return undefined;
+  // Two whole notes would run off the edge, so beside VS Code's own only what that one lacks is said.
+  if (settings.get('git.blame.editorDecoration.enabled')) return run.actor === 'human' ? undefined : run.who;
+  return run.note;
+}
+
+function withoutIcons(text: string): string {
+  return text.replaceAll('$(', '\\$(');
+}

@@ -1,0 +1,27 @@
+import fs from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { expect, test } from 'vitest';
+import { guardedShop } from '../lsp/editor.mjs';
+import { LAUNCHER, lines } from '../support/world.mjs';
+import { findProgram } from './programs.mjs';
+
+const here = (name) => fileURLToPath(new URL(name, import.meta.url));
+
+test('Neovim, set up as the docs say, shows hints and hovers that follow typing and commits', () => {
+  const repo = guardedShop('keep snake_case *as is* for the empty cart');
+  repo.append('cart.js', lines('// by hand'));
+  const bin = repo.world.folder('bin');
+  fs.symlinkSync(LAUNCHER.replace(/\.js$/, '-lsp.js'), bin.path('cc-blame-lsp'));
+  bin.write('init.lua', /```lua\n(.*?)```/s.exec(fs.readFileSync(here('../../docs/editors.md'), 'utf8'))[1]);
+
+  const args = ['--clean', '--headless', '-l', here('neovim.lua'), bin.path('init.lua'), 'cart.js'];
+  const env = { PATH: `${bin.root}:${process.env.PATH}` };
+  const { status, stdout, stderr } = repo.spawn(findProgram('nvim'), args, { env });
+  expect(status, stderr).toBe(0);
+  const { opened, typed, committed, hover } = JSON.parse(stdout);
+  const names = (hints) => hints.map((hint) => /^\d+ \w+/.exec(hint)[0]);
+  expect(names(opened)).toEqual(['1 Ana', '2 Claude', '3 Ana', '5 You']);
+  expect(names(typed)).toEqual(['1 You', '2 Ana', '3 Claude', '4 Ana', '6 You']);
+  expect(committed.at(-1)).toMatch(/^6 You, .* Guard the total$/);
+  expect(hover).toMatch(/Claude wrote this line.*keep snake_case \*as is\* for the empty cart.*Guard the total/s);
+});

@@ -1,0 +1,112 @@
+import fs from 'node:fs';
+import { expect, onTestFinished, test } from 'vitest';
+import { CancellationTokenSource, LSPErrorCodes } from 'vscode-languageserver/node';
+import { watchedGit } from '../support/slow-git.mjs';
+import { lines, World } from '../support/world.mjs';
+import { CART, editorIn, GUARD, guardedShop, soon } from './editor.mjs';
+
+const ANA = 'Ana Ruiz';
+const GUARDED = [ANA, 'Claude', ANA, ANA];
+
+test('verdicts follow their lines through typing, typed lines are the user’s, and no process starts', async () => {
+  const repo = guardedShop();
+  const git = watchedGit(repo.world);
+  const editor = await editorIn(repo, git);
+  await editor.open('cart.js');
+  // Once a commit has been noticed, the watch has made its own calls.
+  await editor.owners('cart.js');
+  repo.commit('Guard');
+  await soon(() => editor.hover('cart.js', 1)).toContain('Guard (Dev');
+  const calls = git.calls();
+
+  await editor.change('cart.js', lines('// one', '// two'), 0);
+  expect(await editor.owners('cart.js')).toEqual(['You', 'You', ...GUARDED]);
+  expect(await editor.hover('cart.js', 3)).toContain('handle the empty cart');
+  expect(await editor.hover('cart.js', 0)).toContain('not saved yet');
+  await editor.change('cart.js', lines(`${GUARD} // mine`), 3, 4);
+  expect(await editor.owners('cart.js')).toEqual(['You', 'You', ANA, 'You', ANA, ANA]);
+  await editor.change('cart.js', repo.read('cart.js'));
+  expect((await editor.hints('cart.js')).map(({ position }) => position.line)).toEqual([0, 1, 2]);
+  expect(git.calls()).toEqual(calls);
+});
+
+test('what Claude saves is never taken for typing, whether or not the editor reloads', async () => {
+  const repo = guardedShop();
+  const editor = await editorIn(repo);
+  await editor.open('cart.js');
+  await editor.owners('cart.js');
+  repo.claude('round it').edit('cart.js', 'return sumOfPrices(items)', 'throw new Error("there is no price list")');
+  expect(await editor.owners('cart.js')).toEqual(GUARDED);
+  repo.claude('note it').edit('cart.js', 'export', '// Prices are in cents.\nexport');
+  await editor.change('cart.js', repo.read('cart.js'));
+  expect(await editor.owners('cart.js')).toEqual(['Claude', ANA, 'Claude', 'Claude', ANA]);
+});
+
+test('files read as they are really saved: CRLF, a byte order mark, a lone CR, Windows-1252', async () => {
+  const repo = new World().repository();
+  const files = {
+    'crlf.txt': ['\uFEFFone\r\ntwo\r\n', 'one\ntwo\n'],
+    'cr.txt': ['one\rtwo', 'one\rtwo'],
+    'legacy.txt': [Buffer.from('\x93one\x94\ntwo\n', 'latin1'), '“one”\ntwo\n'],
+    'a b#é%.txt': ['one\ntwo\n', 'one\r\ntwo\r\n'],
+  };
+  for (const [name, [saved]] of Object.entries(files)) repo.write(name, saved);
+  repo.commit('Add', { name: ANA, email: 'ana@example.com' });
+  const editor = await editorIn(repo);
+  for (const [name, [, shown]] of Object.entries(files)) {
+    await editor.open(name, shown);
+    expect(await editor.owners(name), name).toEqual([ANA, ANA]);
+  }
+});
+
+test('answers follow commits, checkouts and evidence that comes late, and the editor is told', async () => {
+  const repo = guardedShop();
+  const [projects, aside] = [`${repo.world.claudeFolder}/projects`, `${repo.world.home}/aside`];
+  fs.renameSync(projects, aside);
+  fs.rmSync(repo.world.claudeFolder, { recursive: true });
+  const editor = await editorIn(repo);
+  await editor.open('cart.js');
+  expect(await editor.owners('cart.js')).toEqual([ANA, 'You', ANA, ANA]);
+
+  fs.cpSync(aside, projects, { recursive: true });
+  await soon(() => editor.heard).toContain('workspace/inlayHint/refresh');
+  await soon(() => editor.owners('cart.js')).toEqual(GUARDED);
+  repo.git('checkout', '-q', '-b', 'topic/guard');
+  repo.commit('Guard the total');
+  await soon(() => editor.hover('cart.js', 1)).toContain('Guard the total');
+  repo.git('commit', '-q', '--amend', '-m', 'Reworded');
+  await soon(() => editor.hover('cart.js', 1)).toContain('Reworded');
+  repo.git('checkout', '-q', 'main');
+  await editor.change('cart.js', CART);
+  expect(await editor.owners('cart.js')).toEqual([ANA, ANA, ANA]);
+
+  repo.git('checkout', '-q', 'topic/guard');
+  await editor.change('cart.js', repo.read('cart.js'));
+  expect(await editor.owners('cart.js')).toEqual(GUARDED);
+  fs.rmSync(projects, { recursive: true });
+  repo.text('forget', '--yes', '--repo');
+  await soon(() => editor.owners('cart.js')).toEqual([ANA, 'You', ANA, ANA]);
+});
+
+test('a slow file holds up no other reply, its request can be cancelled, and closing it ends its git', async () => {
+  const repo = guardedShop();
+  repo.write('slow.js', CART);
+  repo.commit();
+  const git = watchedGit(repo.world);
+  onTestFinished(git.release);
+  const editor = await editorIn(repo, git);
+  await editor.open('slow.js');
+  const cancelling = new CancellationTokenSource();
+  const slow = editor.ask('textDocument/hover', 'slow.js', 0, cancelling.token);
+  await soon(git.isWaiting).toBe(true);
+  await editor.open('cart.js');
+  expect(await editor.owners('cart.js')).toEqual(GUARDED);
+
+  cancelling.cancel();
+  await expect(slow).rejects.toMatchObject({ code: LSPErrorCodes.RequestCancelled });
+  await editor.close('slow.js');
+  await soon(git.isWaiting).toBe(false);
+  git.release();
+  await editor.open('slow.js');
+  expect(await editor.owners('slow.js')).toEqual(['You', 'You', 'You']);
+});
