@@ -6,7 +6,14 @@ import os from 'node:os';
 import path from 'node:path';
 
 /** The Debian package of each program that the tests run. */
-const SYSTEM_PACKAGES = { chromium: 'chromium', ip: 'iproute2', jq: 'jq' };
+const SYSTEM_PACKAGES = {
+  bwrap: 'bubblewrap',
+  chromium: 'chromium',
+  ip: 'iproute2',
+  jq: 'jq',
+  socat: 'socat',
+  tmux: 'tmux',
+};
 
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'ci-'));
 const withTools = { PATH: `${scratch}/tools/bin:${process.env.PATH}` };

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { Cache } from '../cache/cache.ts';
 import { findRepository, isOff, readConfig } from '../git/repository.ts';
-import { ingest } from '../ingest/ingest.ts';
+import { ingest, type LogPlaces } from '../ingest/ingest.ts';
 import type { IngestOptions } from '../ingest/options.ts';
 import { skippedAgents } from '../pipeline/skipped-agents.ts';
 import { isInRepository, openSnapshot, type RepoSnapshot, type Snapshot } from '../pipeline/snapshot.ts';
@@ -54,8 +54,9 @@ export class Context {
     const location = locate(otherRoot ?? request.folder, otherRoot !== undefined);
     // Ingestion never yields, so git is given a turn to start first.
     const ingesting = setImmediate().then(() => this.ingest(location, request.hurried));
-    const [{ repository, config }, storage] = await Promise.all([location, ingesting]);
-    return openSnapshot({ repository, config, environment: this.environment, ...storage });
+    const [found, storage] = await Promise.all([location, ingesting]);
+    const { environment } = this.logLocations(found);
+    return openSnapshot({ repository: found.repository, config: found.config, environment, ...storage });
   }
 
   /** For questions that make no sense outside a repository. */
@@ -71,7 +72,8 @@ export class Context {
   ): Promise<Storage> {
     // A copy in memory serves one question. The next tries the disk again.
     if (!this.#storage?.store.persistent) {
-      const store = openStore(this.environment.stateFolder, this.warn);
+      const { stateFolder, variables } = this.environment;
+      const store = openStore(stateFolder, this.warn, Boolean(variables.CLAUDE_CODE_SESSION_ID));
       this.#storage = { store, cache: new Cache(store) };
     }
     const storage = this.#storage;
@@ -96,12 +98,14 @@ export class Context {
     return storage;
   }
 
-  logLocations({ folder, repository, config }: Location): Pick<IngestOptions, 'repositoryRoot' | 'auditLogs'> {
-    const configured = (config.get('cc-blame.auditlog') ?? [])
-      .map((file) => file.replace(/^~(?=[\\/])/, () => this.environment.home))
-      .map((file) => path.resolve(repository?.root ?? folder, file));
-    const auditLogs = unique([...(this.#options.auditLogs ?? []), ...configured]);
-    return { repositoryRoot: repository?.root ?? null, auditLogs };
+  logLocations({ folder, repository, config }: Location): LogPlaces {
+    const pathsIn = (key: string): string[] =>
+      (config.get(key) ?? [])
+        .map((file) => file.replace(/^~(?=[\\/])/, () => this.environment.home))
+        .map((file) => path.resolve(repository?.root ?? folder, file));
+    const auditLogs = unique([...(this.#options.auditLogs ?? []), ...pathsIn('cc-blame.auditlog')]);
+    const environment = { ...this.environment, otherClaudeFolders: pathsIn('cc-blame.claudefolder') };
+    return { repositoryRoot: repository?.root ?? null, auditLogs, environment };
   }
 
   flush(): void {

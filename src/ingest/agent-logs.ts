@@ -4,6 +4,7 @@ import { AGENTS } from '../sources/agents/index.ts';
 import { HIDDEN, hiddenPath, moveSourceFile, type SourceFile } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
 import { groupBy, sum } from '../util/collections.ts';
+import type { Environment } from '../util/environment.ts';
 import { messageOf } from '../util/errors.ts';
 import type { IngestOptions } from './options.ts';
 
@@ -63,6 +64,19 @@ export async function ingestAgentLogs(store: Store, options: IngestOptions, agen
   }
   if (queue.length === 0) return;
   options.warn("older transcripts are not read yet, so Claude's part may be larger. Run `cc-blame archive`.");
+}
+
+/** What an older parser could not read may be readable now. Once the log is gone, no upgrade can tell or help. */
+export function dropStaleFaults(store: Store, environment: Environment): void {
+  const rows = store.all<Pick<SourceFile, 'id' | 'path' | 'parser'>>(
+    "SELECT id, path, parser FROM inputs WHERE (damaged OR unreadable) AND unreadable AND kind = 'transcript'",
+  );
+  for (const { id, path, parser } of rows) {
+    const isOutdated = (agent: AgentAdapter): boolean =>
+      parser < agent.parserVersion && agent.logFolders(environment).some((folder) => path.startsWith(folder.path));
+    if (fs.existsSync(path) || !AGENTS.some(isOutdated)) continue;
+    store.tryTransaction(() => store.run('UPDATE inputs SET unreadable = 0 WHERE id = ?', id));
+  }
 }
 
 interface ChangedLog extends AgentLog {

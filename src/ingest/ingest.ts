@@ -1,7 +1,8 @@
+import { claudeCode } from '../sources/agents/claude-code/adapter.ts';
 import { StoreRebuilt } from '../store/faults.ts';
 import { deleteOldCache } from '../store/kv.ts';
 import type { Store } from '../store/store.ts';
-import { ingestAgentLogs } from './agent-logs.ts';
+import { dropStaleFaults, ingestAgentLogs } from './agent-logs.ts';
 import { ingestAuditLogs } from './audit-logs.ts';
 import type { IngestOptions } from './options.ts';
 import { redactStored } from './redact-stored.ts';
@@ -9,22 +10,25 @@ import { ingestSpool } from './spool.ts';
 
 export type { IngestOptions };
 
-export type LogPlaces = Pick<IngestOptions, 'repositoryRoot' | 'auditLogs'>;
+export type LogPlaces = Pick<IngestOptions, 'repositoryRoot' | 'auditLogs' | 'environment'>;
 
 /** A rebuild, and then a copy in memory. */
 const MAX_RESCUES = 2;
 
 /**
  * Ingests whatever is new in every source. With nothing new it writes nothing, so it can be called again and again.
- * Logs are read last, so git can still be finding their `places`, which then replace those in the options.
+ * The usual logs are read first, so git can still be finding other `places`, which then replace those in the options.
  */
 export async function ingest(store: Store, options: IngestOptions, places?: () => Promise<LogPlaces>): Promise<void> {
   for (let rescues = 0; ; rescues++) {
     try {
       await redactStored(store, options);
       await ingestAgentLogs(store, options);
+      const located = { ...options, ...(await places?.()) };
+      if (located.environment.otherClaudeFolders?.length) await ingestAgentLogs(store, located, [claudeCode]);
+      dropStaleFaults(store, located.environment);
       await ingestSpool(store, options);
-      await ingestAuditLogs(store, { ...options, ...(await places?.()) });
+      await ingestAuditLogs(store, located);
       deleteOldCache(store);
       return;
     } catch (error) {

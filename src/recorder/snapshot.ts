@@ -91,7 +91,8 @@ function statOf(root: string, file: string, deadline: number): Stats | null {
   if (Date.now() > deadline) throw new Blind(OUT_OF_TIME);
   try {
     const stats = lstatSync(`${root}/${file}`);
-    return stats.isDirectory() ? null : stats;
+    // Inside Claude Code's sandbox, devices stand in for the settings files that a command must not create.
+    return stats.isDirectory() || stats.isCharacterDevice() ? null : stats;
   } catch {
     return null;
   }

@@ -15,6 +15,7 @@ export function footer(screen: Screen, summary: EvidenceSummary, verdicts: Itera
   const notes = [
     all.some(isGuess) && '? marks a guess; `cc-blame why FILE:LINE` says what it rests on.',
     noEvidence(screen, summary, all) ?? sourcesUsed(summary, all),
+    summary.folders.length > 1 && ownSources(summary) && foldersRead(screen, summary),
     summary.damaged > 0 && `${count(summary.damaged, 'damaged record')} had to be skipped; see \`cc-blame doctor\`.`,
     unreadableEdits(summary),
   ];
@@ -40,6 +41,10 @@ export function noEvidence(screen: Screen, summary: EvidenceSummary, verdicts: r
 function sourcesUsed(summary: EvidenceSummary, verdicts: readonly Verdict[]): string {
   const sources = [ownSources(summary), ...teamSources(verdicts)].filter(Boolean);
   return `Evidence: ${sources.join('; ')}. Lines it does not explain show ${fallback(verdicts)}.`;
+}
+
+function foldersRead(screen: Screen, { folders }: EvidenceSummary): string {
+  return `Transcripts are read from ${folders.map((folder) => shortPath(screen, canonicalPath(folder))).join(', ')}.`;
 }
 
 function ownSources({ sessions, periods }: EvidenceSummary): string | null {

@@ -13,9 +13,10 @@ const USER_VERSION_OFFSET = 60;
 
 /**
  * Opens the store in `folder`, making or migrating it first where needed. Only a store from a newer version is refused:
- * a damaged one is rebuilt, and one that cannot be written is copied into memory, each with a warning.
+ * a damaged one is rebuilt, and one that cannot be written is copied into memory, each with a warning. Claude Code's
+ * sandbox keeps its commands from writing there as a matter of course, so `mayBeSandboxed` spares that warning.
  */
-export function openStore(folder: string, warn: (message: string) => void = () => {}): Store {
+export function openStore(folder: string, warn: (message: string) => void = () => {}, mayBeSandboxed = false): Store {
   const file = path.join(folder, STORE_FILE);
   let inode: number | undefined;
 
@@ -39,6 +40,8 @@ export function openStore(folder: string, warn: (message: string) => void = () =
     }
     const { database, isComplete } = copyIntoMemory(file);
     const lack = isComplete ? 'nothing new is archived' : 'this answer lacks the archived evidence';
+    const isSandboxed = mayBeSandboxed && /^(?:EROFS|EPERM)$/.test((error as NodeJS.ErrnoException).code ?? '');
+    if (isSandboxed && isComplete) return { database, persistent: false };
     if (fault !== 'busy') warn(`cannot use the store in ${folder} (${messageOf(error)}), so ${lack}. ${ADVICE}`);
     else if (!isComplete) warn(`the store in ${folder} is locked by another process, so ${lack}.`);
     return { database, persistent: false };

@@ -206,7 +206,7 @@ function signalAll(pids, signal) {
 const newId = (prefix) => `${prefix}_01${randomBytes(11).toString('hex')}`;
 const blocksOf = ({ content }) => (typeof content === 'string' ? [{ type: 'text', text: content }] : content);
 
-async function startMock() {
+export async function startMock() {
   const main = [];
   const subagents = []; // { prompt, turns, agentId }
   const calls = [];

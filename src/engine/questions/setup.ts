@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import type { Repository } from '../../git/repository.ts';
 import { type Diagnosis, diagnose } from '../../queries/doctor.ts';
+import { checkFolders } from '../../setup/check-folders.ts';
 import { checkGitHooks } from '../../setup/check-git-hooks.ts';
 import { checkRecorder } from '../../setup/check-recorder.ts';
 import { type InitOptions, planInit } from '../../setup/init.ts';
@@ -63,7 +64,8 @@ export async function doctor(context: Context, request: Request): Promise<Diagno
   const { repository, store, environment } = snapshot;
   const checkout = repository?.bare ? null : repository;
   const hooks = checkout ? await checkGitHooks(checkout) : [];
-  return diagnose(snapshot, [...checkRecorder(store, environment, checkout?.root ?? null), ...hooks]);
+  const recorder = checkRecorder(store, environment, checkout?.root ?? null);
+  return diagnose(snapshot, [...checkFolders(environment), ...recorder, ...hooks]);
 }
 
 function describe({ actions, notes }: Plan, repository: Repository | null): SetupPlan {

@@ -7,6 +7,7 @@ export function adviceFor({
   withPath,
   withTime,
   withContent,
+  abridged,
   vagueTimes,
   adrift,
 }: LogTally): string | null {
@@ -16,11 +17,12 @@ export function adviceFor({
     return 'has only relative paths and no folder that they start from: name it with --audit-log inside its repository';
   }
   const lacksPaths = withPath === 0;
-  const lacksTimes = withTime === 0 && withContent === 0;
+  const lacksContent = withContent === 0 && abridged > 0;
+  const lacksTimes = withTime === 0 && lacksContent;
   if (lacksPaths && lacksTimes) return `has no file paths, no times and no content, ${SO}: ${LOG_PATHS}, and the time`;
   if (lacksPaths) return `has no file paths, ${SO}: ${LOG_PATHS}`;
   if (lacksTimes && vagueTimes === 0) return `has no times and no content, ${SO}: ${LOG_TIMES}`;
-  if (vagueTimes > 0 && withContent === 0)
+  if (vagueTimes > 0 && lacksContent)
     return `has times with no date, or dates like 03/04 that can be read in two ways, so those lines cannot be matched with commits: ${LOG_TIMES}`;
   return null;
 }

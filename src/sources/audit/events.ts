@@ -46,6 +46,8 @@ function callOf(entry: LoggedEntry, name: string, { outcome, cwd, text }: AgentE
   // Where the log names no folder, the path has been resolved against the repository and the result's has not.
   const described = { ...call, tool: nameOf(name), path, pathIsCut: entry.pathIsCut, text: call.text ?? text };
   if (call.kind !== 'edit') return described;
+  // An MCP tool's input has its own name for the path.
+  if (name.startsWith('mcp__')) return { ...described, path: call.path };
   const content = call.edits[0]?.content;
   if (path === null) return { ...described, text: null, edits: [] };
   const isExact = content !== undefined && content.form !== 'touch';

@@ -1,4 +1,5 @@
 import { type Fields, isFields } from '../json.ts';
+import { isFromOtherAgent } from '../spool/hooks.ts';
 import { isCut, type LooseJson, parseLoosely, uncut } from './cut-json.ts';
 import {
   type Field,
@@ -43,6 +44,9 @@ type Keyed = Map<string, unknown>;
 /** Reads a hook's payload, or a record with its author's own key names. */
 export function jsonEntry({ value, whole }: LooseJson): LogEntry {
   const fields = unwrapped(value);
+  const log = fields.get('transcriptpath');
+  const sender = { transcript_path: log, ...(fields.has('cursorversion') && { cursor_version: true }) };
+  if (isFromOtherAgent(sender)) return { phase: 'other' };
   const entry: LogEntry = {};
   for (const field of PLAIN_FIELDS) entry[field] = wholeTexts(fields, field)[0];
   entry.time = timeOf(fields);

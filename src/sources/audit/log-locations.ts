@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../util/environment.ts';
 import { canonicalPath, pathWithin } from '../../util/paths.ts';
+import { namedFolders } from '../agents/claude-code/config-folders.ts';
 import type { LogContext } from './reader.ts';
 
 const ROTATION = /[._-](?:\d[\dT_.:-]*Z?|old|bak)(?=\.|$)/g;
@@ -10,15 +11,16 @@ const LOG_NAME = /\.(?:log|jsonl|ndjson|json|txt|tsv|csv)(?:[._-][\w.:-]+)?$/;
 const HOOK_LOG_NAME =
   /^(?:audit|(?:pre|post)[-_]?tool[-_]?use|tool[-_]?(?:use|usage|calls?)|bash-command-log|edited-files|file[-_]changes)/i;
 
-/** The logs in the places where hooks commonly keep them: the user's Claude folder, and a checkout. */
-export function usualLogs({ claudeFolder }: Environment, root: string | null): string[] {
+/** The logs in the places where hooks commonly keep them: the user's Claude folders, and a checkout. */
+export function usualLogs(environment: Environment, root: string | null): string[] {
   const inClaudeFolder = (folder: string): string[] => [
     ...logsIn(folder, 0, isHookLog),
     ...logsIn(path.join(folder, 'logs'), 1, (name) => LOG_NAME.test(name)),
   ];
-  if (root === null) return inClaudeFolder(claudeFolder);
+  const own = namedFolders(environment).flatMap(inClaudeFolder);
+  if (root === null) return own;
   return [
-    ...inClaudeFolder(claudeFolder),
+    ...own,
     ...inClaudeFolder(path.join(root, '.claude')),
     ...logsIn(path.join(root, '.claude/tsc-cache'), 1, isHookLog),
     // An application's own logs/audit.log is none of our business.
@@ -47,15 +49,17 @@ export function isHookLog(name: string): boolean {
 
 /** What a log's place and name say about its lines. `root` is the checkout that the command runs in. */
 export function contextOf(
-  { claudeFolder, home }: Environment,
+  environment: Environment,
   file: string,
   isNamed: boolean,
   root: string | null,
 ): Omit<LogContext, 'sessionAround'> {
   const folder = path.basename(path.dirname(file));
-  const isForAllProjects = pathWithin(canonicalPath(claudeFolder), canonicalPath(file)) !== null;
+  const isForAllProjects = namedFolders(environment).some(
+    (own) => pathWithin(canonicalPath(own), canonicalPath(file)) !== null,
+  );
   return {
-    home,
+    home: environment.home,
     base: isForAllProjects ? null : (checkoutAround(file) ?? root),
     session: /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/.test(folder) ? folder : null,
     impliedTool: impliedToolOf(path.basename(file).toLowerCase(), isNamed),

@@ -55,6 +55,8 @@ export interface LogTally {
   withPath: number;
   withTime: number;
   withContent: number;
+  /** Calls of which the log left something out. A whole Read has no content to leave out. */
+  abridged: number;
   /** Stamps with no date, or an ambiguous one. */
   vagueTimes: number;
   /** Relative paths with no folder to start from. */
@@ -74,6 +76,7 @@ export function newReaderState(): ReaderState {
     withPath: 0,
     withTime: 0,
     withContent: 0,
+    abridged: 0,
     vagueTimes: 0,
     adrift: 0,
   };
@@ -161,6 +164,7 @@ function addToTally(tally: LogTally, located: LogEntry, spelled: LogEntry): void
   if (located.path) tally.withPath++;
   else if (spelled.path && !isCut(spelled.path)) tally.adrift++;
   if (holdsContent(located)) tally.withContent++;
+  else if (!located.inputIsWhole || /Edit|Write/.test(located.tool ?? '')) tally.abridged++;
 }
 
 function holdsContent({ input }: LogEntry): boolean {

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { adviceFor } from '../../../src/sources/audit/advice.ts';
 import { eventOf } from '../../../src/sources/audit/events.ts';
 import { newReaderState, readRecords } from '../../../src/sources/audit/reader.ts';
 import { splitRecords } from '../../../src/sources/audit/records.ts';
@@ -166,6 +167,20 @@ describe('other formats', () => {
       2,
     );
     expect(read(array)[0].edits[0].content).toEqual({ form: 'patch', hunks: [{ start: 1, lines: ['-a', '+b'] }] });
+  });
+
+  test('whole payloads need no times, also while they are only reads', () => {
+    const advice = (fields) => {
+      const state = newReaderState();
+      readRecords([JSON.stringify(payload('PostToolUse', fields))], state, { base: null, session: null });
+      return adviceFor(state.tally);
+    };
+    expect(advice({ tool_name: 'Read', tool_input: { file_path: CART } })).toBeNull();
+    expect(advice({ tool_input: { file_path: CART } })).toMatch(/no times and no content/);
+  });
+
+  test('a payload from Cursor is not Claude’s', () => {
+    expect(read(lines(JSON.stringify(payload('PostToolUse', { cursor_version: '2.4.0' }))))).toEqual([]);
   });
 
   test('a list of commands has no times', () => {

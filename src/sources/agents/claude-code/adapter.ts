@@ -1,17 +1,23 @@
 import path from 'node:path';
 import { CLAUDE_CODE } from '../../../model/event.ts';
-import type { Environment } from '../../../util/environment.ts';
 import type { AgentAdapter } from '../adapter.ts';
+import { COWORK_DEPTH, coworkFolders, namedFolders, taskFolders } from './config-folders.ts';
 import { findTranscripts, MAX_DEPTH } from './find.ts';
 import type { ReadingState } from './state.ts';
 
-const projectsFolder = ({ claudeFolder }: Environment): string => path.join(claudeFolder, 'projects');
+const projectsIn = (folder: string): string => path.join(folder, 'projects');
 
 export const claudeCode: AgentAdapter<ReadingState> = {
   id: CLAUDE_CODE,
-  parserVersion: 4,
-  logFolders: (environment) => [{ path: projectsFolder(environment), depth: MAX_DEPTH }],
-  findLogs: (environment, onError) => findTranscripts(projectsFolder(environment), onError),
+  parserVersion: 5,
+  logFolders: (environment) => [
+    ...namedFolders(environment).map((folder) => ({ path: projectsIn(folder), depth: MAX_DEPTH })),
+    ...coworkFolders(environment).map((folder) => ({ path: folder, depth: COWORK_DEPTH })),
+  ],
+  findLogs: (environment, onError) =>
+    [...namedFolders(environment), ...coworkFolders(environment).flatMap((folder) => taskFolders(folder))].flatMap(
+      (folder) => findTranscripts(projectsIn(folder), onError),
+    ),
   // Entering a worktree moves a transcript to another project's folder.
   logId: (transcript) => path.basename(transcript),
   editTraits: (tool) => ({ replacesWholeFile: tool === 'Write', mayEvenOutLineEndings: tool === 'Edit' }),

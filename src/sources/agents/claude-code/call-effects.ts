@@ -1,6 +1,7 @@
 import { canonicalPath, isAbsolute } from '../../../util/paths.ts';
 import { type Fields, isFields } from '../../json.ts';
 import { type CallEffects, effectsOf } from '../../shell/effects.ts';
+import { powerShellAsBash } from '../../shell/powershell.ts';
 import type { KnownText } from './file-tools.ts';
 import { mcpContent } from './mcp-tools.ts';
 import { commandIn, pathIn, purposeOf } from './tool-names.ts';
@@ -26,9 +27,9 @@ export function effectsOfCall(
   return { effects: purpose === 'changes' || purpose === 'puts-text' ? [{ ...step, kind: 'opaque' }] : [], text };
 }
 
-/** The command as Bash would read it. What another shell ran counts as a program that we do not know. */
+/** The command as Bash would spell it. */
 export function asBash(tool: string | null, command: string): string {
-  return tool === 'PowerShell' ? 'another-shell' : command;
+  return tool === 'PowerShell' ? powerShellAsBash(command) : command;
 }
 
 function textsIn(value: unknown, depth = 0): string[] {
