@@ -1,3 +1,5 @@
+import { entry } from '../util/collections.ts';
+import { agentName, isOtherAgent } from './agent.ts';
 import { ACTORS, type Actor, type Verdict } from './verdict.ts';
 
 export type ActorCounts = Record<Actor, number>;
@@ -10,6 +12,8 @@ export interface Tally {
   guessed: ActorCounts;
   /** People's lines that no evidence covers. */
   uncovered: number;
+  /** The part of `bot` that is other agents' by their own logs, under their names. */
+  agents: Map<string, { lines: number; guessed: number }>;
 }
 
 interface CountedFile {
@@ -20,12 +24,16 @@ interface CountedFile {
 /** `verdicts` has one item for each line. */
 export function tally(verdicts: Iterable<Verdict>): Tally {
   const none = (): ActorCounts => Object.fromEntries(ACTORS.map((actor) => [actor, 0])) as ActorCounts;
-  const counted = { total: 0, lines: none(), guessed: none(), uncovered: 0 };
+  const counted: Tally = { total: 0, lines: none(), guessed: none(), uncovered: 0, agents: new Map() };
   for (const verdict of verdicts) {
     counted.total++;
     counted.lines[verdict.actor]++;
     if (isGuess(verdict)) counted.guessed[verdict.actor]++;
     if (verdict.actor === 'human' && !verdict.covered) counted.uncovered++;
+    if (!isOtherAgent(verdict)) continue;
+    const own = entry(counted.agents, agentName(verdict), () => ({ lines: 0, guessed: 0 }));
+    own.lines++;
+    if (isGuess(verdict)) own.guessed++;
   }
   return counted;
 }

@@ -1,9 +1,10 @@
+import { agentName, isOtherAgent } from '../model/agent.ts';
 import { claudeVerdicts, verdictsOf } from '../model/contributors.ts';
 import { isGuess, splitGenerated, type Tally, tally } from '../model/tally.ts';
 import { ACTORS, type Actor, type Verdict } from '../model/verdict.ts';
 import { sum } from '../util/collections.ts';
 import { percent, percents } from './percent.ts';
-import { count, grouped } from './text.ts';
+import { count, grouped, oneLine } from './text.ts';
 import { ACTOR_WORDS } from './who.ts';
 
 type Files = Parameters<typeof splitGenerated>[0];
@@ -13,11 +14,57 @@ export function headlineTally(files: Files): Tally {
   return tally(verdictsOf(splitGenerated(files).counted));
 }
 
-/** "Claude 17% + 22%? · people 61%", leaving out actors with no lines. */
+/** "Claude 17% + 22%? · Codex 11% · people 50%", leaving out actors with no lines. */
 export function shares(counts: Tally): string {
-  return ACTORS.filter((actor) => counts.lines[actor] > 0)
-    .map((actor) => `${ACTOR_WORDS[actor]} ${shareOf(counts, [actor])}`)
+  return partiesIn(counts, [])
+    .map((party) => `${party.word} ${party.share(counts)}`)
     .join(' · ');
+}
+
+/** Who has a column or a share: an actor, or another agent, which is then not among the bots. */
+export interface Party {
+  actor: Actor;
+  /** For inside a sentence. */
+  word: string;
+  /** For above a column. */
+  title: string;
+  share(counts: Tally): string;
+  /** Its own among these. */
+  only(verdicts: readonly Verdict[]): Verdict[];
+}
+
+/** Those that have lines, and the actors that are `always` shown. */
+export function partiesIn(present: Tally, always: readonly Actor[] = ['claude', 'human']): Party[] {
+  const ofAgent = (name: string): Party => ({
+    actor: 'bot',
+    word: oneLine(name),
+    title: oneLine(name),
+    share: ({ total, agents }) => {
+      const { lines = 0, guessed = 0 } = agents.get(name) ?? {};
+      return percents(lines - guessed, guessed, total);
+    },
+    only: (verdicts) => verdicts.filter((verdict) => isOtherAgent(verdict) && agentName(verdict) === name),
+  });
+  const ofActor = (actor: Actor): Party => ({
+    actor,
+    word: ACTOR_WORDS[actor],
+    title: ACTOR_WORDS[actor].replace(/^./, (letter) => letter.toUpperCase()),
+    share: (counts) => shareOf(withoutAgents(counts), [actor]),
+    only: (verdicts) => verdicts.filter((verdict) => verdict.actor === actor && !isOtherAgent(verdict)),
+  });
+  const { lines } = withoutAgents(present);
+  return ACTORS.flatMap((actor) => [
+    ...(actor === 'human' ? [...present.agents.keys()].sort().map(ofAgent) : []),
+    ...(lines[actor] > 0 || always.includes(actor) ? [ofActor(actor)] : []),
+  ]);
+}
+
+function withoutAgents(counts: Tally): Tally {
+  const less = (field: 'lines' | 'guessed'): Tally['lines'] => ({
+    ...counts[field],
+    bot: counts[field].bot - sum([...counts.agents.values()], (own) => own[field]),
+  });
+  return { ...counts, lines: less('lines'), guessed: less('guessed') };
 }
 
 /** "17% + 22%?": the part that is proven to be these actors', and the part that is guessed. */
@@ -60,7 +107,7 @@ export function caveats(files: Files, noun = 'line'): string[] {
 }
 
 export function totalsJson(files: Files): Record<string, unknown> {
-  const countsOf = (generated: boolean): Omit<Tally, 'total'> => {
+  const countsOf = (generated: boolean): Omit<Tally, 'total' | 'agents'> => {
     const { lines, guessed, uncovered } = tally(verdictsOf(files.filter((file) => file.generated === generated)));
     return { lines, guessed, uncovered };
   };

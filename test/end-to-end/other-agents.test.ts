@@ -64,6 +64,14 @@ test("a line that a person altered stays the agent's, as a guess", () => {
   expect(repo.text('vat.js')).toContain(`${LABEL}?`);
 });
 
+test('it has a share of its own, apart from bots that a commit names', () => {
+  const { repo } = shopAfter('codex');
+  repo.commit();
+  repo.append('vat.js', lines('// Updated.', '// And again.'));
+  repo.commit('Update', { name: 'renovate[bot]', email: 'bot@example.com' });
+  expect(repo.text('vat.js')).toContain('vat.js · 4 lines · Codex 50% · bots 50%');
+});
+
 test('secrets in its prompts and edits are not stored', () => {
   const { repo, logs } = shopAfter('codex');
   const secret = `ghp_${'Zx81Kq'.repeat(6)}`;

@@ -82,6 +82,16 @@ test('a long command ends with the call that waited for it, and its own output d
   expect(await read()).toEqual(['shell failed make', 'shell cat log']);
 });
 
+test('a script that it saved is read when it runs it', async () => {
+  const { rollout, read } = start();
+  const changes = { 'make.sh': { type: 'add', content: 'echo generated > out.txt\n' } };
+  rollout('one', [
+    item('FileChange', { id: '1', status: 'completed', changes }),
+    call('2', 'exec_command', { cmd: 'sh make.sh' }, EXITED),
+  ]);
+  expect(await read()).toEqual(['edit write make.sh', 'shell write out.txt']);
+});
+
 test("the user's own commands and imported conversations are not Codex's", async () => {
   const { rollout, read } = start();
   rollout('one', [

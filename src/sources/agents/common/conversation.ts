@@ -8,6 +8,7 @@ import {
 } from '../../../model/event.ts';
 import { mayBeReply, type Reason } from '../../../model/reason.ts';
 import { entry } from '../../../util/collections.ts';
+import { isSensitivePath } from '../../secrets/sensitive.ts';
 import { shellEdits } from '../../shell/edits.ts';
 import type { EventSink } from '../adapter.ts';
 import { spokenText } from '../claude-code/reasons.ts';
@@ -78,6 +79,8 @@ export class Conversation<State extends Context = Context> {
   readonly #open = new Map<string, OpenCall>();
   /** By speaker, since that speaker's last call that can write. */
   readonly #remarks = new Map<string | null, Reason[]>();
+  /** The files that it wrote whole in this turn, for a command that runs or copies from them. */
+  readonly #written = new Map<string, string>();
   #lastRemark: Reason | undefined;
   #turn = 0;
 
@@ -95,6 +98,7 @@ export class Conversation<State extends Context = Context> {
     const proposal = mayBeReply(text) ? this.#lastRemark : undefined;
     this.#lastRemark = undefined;
     this.#remarks.delete(null);
+    this.#written.clear();
     this.context.prompt = id;
     const reasons: Reason[] = proposal ? [{ ...proposal, kind: 'proposal' }] : [];
     this.#report({ id: this.#own(id), kind: 'prompt', time, text, reasons });
@@ -177,8 +181,13 @@ export class Conversation<State extends Context = Context> {
     const typed = outcome === 'denied' ? 'feedback' : outcome === 'ok' && action.kind === 'question' ? 'answer' : null;
     if (typed && words?.trim()) reasons.push({ kind: typed, text: words.trim(), time: ended ?? call.time });
     const common = { id: this.#own(call.id), time: call.time, tool: call.tool, outcome, ended, reasons };
-    const report = (fields: Pick<AgentEvent, 'kind'> & Partial<AgentEvent>): void =>
+    const report = (fields: Pick<AgentEvent, 'kind'> & Partial<AgentEvent>): void => {
       this.#report({ ...common, ...fields }, call.context);
+      for (const { path, content } of fields.edits ?? []) {
+        if (outcome === 'ok' && content.form === 'write') this.#written.set(path, content.text);
+        else this.#written.delete(path);
+      }
+    };
 
     switch (action.kind) {
       case 'edit': {
@@ -196,7 +205,10 @@ export class Conversation<State extends Context = Context> {
       case 'shell': {
         const { command, cwd, isPosix } = action;
         if (command === null && outcome === 'ok') this.#sink.unreadable();
-        const edits = command !== null && isPosix ? shellEdits(command, cwd, { succeeded: outcome !== 'failed' }) : [];
+        const written = (path: string): string | null =>
+          isSensitivePath(path) ? null : (this.#written.get(path) ?? null);
+        const edits =
+          command !== null && isPosix ? shellEdits(command, cwd, { succeeded: outcome !== 'failed', written }) : [];
         report({ kind: 'shell', text: command, cwd, edits });
         break;
       }
