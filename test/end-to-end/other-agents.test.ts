@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { agentById } from '../../src/model/agent.ts';
-import { agentOf, SAMPLES, shopAfter } from '../support/other-agents.mjs';
+import { HookedSession } from '../support/hooks.mjs';
+import { agentOf, installSample, SAMPLES, shopAfter } from '../support/other-agents.mjs';
 import { bytesOnDisk } from '../support/store.mjs';
 import { lines, World } from '../support/world.mjs';
 
@@ -70,6 +71,17 @@ test('it has a share of its own, apart from bots that a commit names', () => {
   repo.append('vat.js', lines('// Updated.', '// And again.'));
   repo.commit('Update', { name: 'renovate[bot]', email: 'bot@example.com' });
   expect(repo.text('vat.js')).toContain('vat.js · 4 lines · Codex 50% · bots 50%');
+});
+
+test("what it wrote while Claude was running it is its own, not that of Claude's command", () => {
+  const repo = new World({ start: null }).repository({ 'notes.md': lines('# Notes', 'Typed by a person.') });
+  repo.text('init', '--yes');
+  new HookedSession(repo).during('codex exec "Add tax"', () => {
+    // In the sample, that edit comes here.
+    installSample(repo, 'codex', Date.now() - Date.parse('2026-12-26T10:39:39.323Z'));
+    repo.append('notes.md', lines('Tax is 20%.'));
+  });
+  expect(repo.verdicts('notes.md')[2]).toMatchObject({ actor: 'bot', agent: 'codex', confidence: 'certain' });
 });
 
 test('secrets in its prompts and edits are not stored', () => {

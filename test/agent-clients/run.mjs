@@ -1,0 +1,3 @@
+import { runWithClients } from '../support/real-clients.mjs';
+
+runWithClients('agent-clients', ['test/client', 'test/agent-clients']);
