@@ -30,8 +30,8 @@ export interface EditEvidence {
   earlierReads: string[];
   /** The root of the working tree in which the edit was made, which may be gone. */
   checkout: string | null;
-  /** Set while the transcript exists. `folder` is where the session started, if that is still there. */
-  resume: { session: string; folder: string | null } | null;
+  /** Set while the transcript exists. The session's id follows `command`. `folder` is where the session started, if that is still there. */
+  resume: { command: string; session: string; folder: string | null } | null;
   /** The audit log that it came from. */
   log: string | null;
 }
@@ -43,6 +43,7 @@ export function evidenceOf(
   lines: readonly BlamedLine[],
   checkouts: readonly string[] = [],
 ): EditEvidence {
+  const agent = agentById(edit.agent);
   const event = eventById(store, edit.event);
   const session = edit.session ? sessionById(store, edit.session) : undefined;
   const [subagent, ...parents] = subagentChain(store, edit.subagent?.id ?? null);
@@ -60,12 +61,12 @@ export function evidenceOf(
     permissionMode: event?.permissionMode ?? (turnMode === 'plan' ? null : turnMode),
     command: event?.kind === 'shell' ? event.text : null,
     ...hunksWith(edit, lines),
-    reads: edit.prompt && agentById(edit.agent).logsReads ? reads : null,
+    reads: edit.prompt && agent.logsReads ? reads : null,
     earlierReads: unique(read.map(({ path }) => path)).filter((path) => !reads.includes(path)),
     checkout: maxBy(around, ({ length }) => length) ?? null,
     resume:
-      session?.transcript && fs.existsSync(session.transcript)
-        ? { session: session.id, folder: folder && fs.existsSync(folder) ? folder : null }
+      agent.resume && session?.transcript && fs.existsSync(session.transcript)
+        ? { command: agent.resume, session: session.id, folder: folder && fs.existsSync(folder) ? folder : null }
         : null,
     log: edit.log,
   };

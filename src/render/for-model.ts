@@ -2,11 +2,12 @@
 import type { Activity, BlamedFile, BlamedLine, EvidenceSummary, Explanation, History, Why } from '../engine/index.ts';
 import { type Contributor, contributorKey, verdictsOf } from '../model/contributors.ts';
 import { groupBy } from '../util/collections.ts';
+import { sessionLabel } from './activity/words.ts';
 import { footer } from './coverage.ts';
 import { renderHistory } from './history.ts';
 import { plainScreen } from './screen.ts';
 import { grounds, sentence } from './sentences.ts';
-import { count, oneLine, printable, shortSession, truncate } from './text.ts';
+import { count, oneLine, printable, truncate } from './text.ts';
 import { day } from './time.ts';
 import { headlineTally, shares } from './totals.ts';
 import { purpose, who } from './who.ts';
@@ -70,11 +71,11 @@ export function searchAnswer({ events, hasMore }: { events: Activity[]; hasMore:
   if (events.length === 0) return 'No recorded prompt, reply or command of this repository holds that text.';
   const rows = events
     .toReversed()
-    .flatMap(({ time, session, matches = [] }) =>
+    .flatMap(({ time, session, agent, matches = [] }) =>
       matches
         .slice(0, 1)
         .flatMap(({ kind, text }) => [
-          `${day(time)}${session ? `, session ${shortSession(session)}` : ''}, ${kind}:`,
+          `${day(time)}${session ? `, session ${sessionLabel({ id: session, inferred: false, agent })}` : ''}, ${kind}:`,
           ...quoted([oneLine(text)]),
         ]),
     );

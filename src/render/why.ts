@@ -1,6 +1,7 @@
 import type { EditEvidence, Explanation, Why } from '../engine/index.ts';
+import { agentName } from '../model/agent.ts';
 import type { ReasonKind } from '../model/reason.ts';
-import { isClaude, type Verdict } from '../model/verdict.ts';
+import type { Verdict } from '../model/verdict.ts';
 import { pathWithin } from '../util/paths.ts';
 import { splitLines } from '../util/text.ts';
 import { codeText } from './blame.ts';
@@ -15,13 +16,12 @@ const MAX_CODE_LINES = 8;
 const MAX_DIFF_ROWS = 15;
 const MAX_TEXT_LINES = 12;
 const MAX_READS = 5;
-const LABELS: Record<ReasonKind, string> = {
+/** The agent's remarks go under its name. */
+const LABELS: Partial<Record<ReasonKind, string>> = {
   prompt: 'Prompt',
   feedback: 'Feedback',
   answer: 'Answer',
-  proposal: 'Claude',
   plan: 'Plan',
-  narration: 'Claude',
   task: 'Task',
 };
 
@@ -89,8 +89,7 @@ export function exchange(screen: Screen, { purpose, reasons, verdict, message, e
   // What the first row says anyway needs no row above it.
   const first = reasons[0]?.excerpt ?? verdict.commit?.subject;
   const isRepeated = purpose === null || oneLine(first ?? '').startsWith(oneLine(purpose).replace(/…$/, ''));
-  const labelOf = (kind: ReasonKind): string =>
-    LABELS[kind] === 'Claude' && !isClaude(verdict) ? 'Agent' : LABELS[kind];
+  const labelOf = (kind: ReasonKind): string => LABELS[kind] ?? truncate(oneLine(agentName(verdict)), LABEL_WIDTH - 1);
   const hasTask = reasons.some(({ kind }) => kind === 'task');
   return [
     ...(isRepeated ? [] : field(screen, 'For', oneLine(purpose)).map((row) => paint(screen, 'bold', row))),
@@ -187,8 +186,8 @@ function fitCode(screen: Screen, code: string): string {
   return screen.terminal ? truncate(code.replaceAll('\t', '  '), screen.width) : code;
 }
 
-export function resumeCommand({ session }: NonNullable<EditEvidence['resume']>): string {
-  return `claude --resume ${shellWord(session)}`;
+export function resumeCommand({ command, session }: NonNullable<EditEvidence['resume']>): string {
+  return command + shellWord(session);
 }
 
 function shellWord(word: string): string {

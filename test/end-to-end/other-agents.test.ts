@@ -39,6 +39,20 @@ describe.each(SAMPLES)('%s', (sample) => {
     expect(ownersIn(repo)).toEqual(owners);
   });
 
+  test('`why` names it, and gives its prompt and its own way to resume', () => {
+    const { repo } = shopAfter(sample);
+    const [{ session, summary, reasons, resume }] = repo.json('why', 'cart.js:4').files[0].ranges;
+    const start = {
+      codex: 'codex resume ',
+      opencode: 'opencode --session ',
+      copilot: 'copilot --resume=',
+      gemini: 'gemini --resume ',
+    };
+    expect(summary).toMatch(new RegExp(`^${name} wrote this line, in session \\w{8}\\.$`));
+    expect(reasons).toMatchObject([{ kind: 'prompt', text: 'Add tax to the total' }]);
+    expect(resume).toBe(start[id] + session);
+  });
+
   test('a session is forgotten by its label, and stays so when its log is read again', () => {
     const { repo, logs } = shopAfter(sample);
     const [, label] = repo.text('cart.js').match(new RegExp(`${name} (\\w{8})`));
@@ -82,6 +96,16 @@ test("what it wrote while Claude was running it is its own, not that of Claude's
     repo.append('notes.md', lines('Tax is 20%.'));
   });
   expect(repo.verdicts('notes.md')[2]).toMatchObject({ actor: 'bot', agent: 'codex', confidence: 'certain' });
+});
+
+test('the list of sessions and the log name it, and take its label', () => {
+  const { repo } = shopAfter('codex');
+  const { id } = repo.claude('Round the total');
+  expect(repo.text('sessions')).toContain(`${LABEL} Add tax to the total`);
+  expect(repo.text('sessions')).toContain(`${id.slice(0, 8)}       Round the total`);
+  expect(repo.text('log', '--session', 'fbf5', '--kind', 'prompt')).toMatch(
+    /^\S+ \S+ Codex fbf55266 prompt +Add tax to the total\n$/,
+  );
 });
 
 test('secrets in its prompts and edits are not stored', () => {
