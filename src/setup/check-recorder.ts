@@ -13,7 +13,14 @@ import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { textOrNull } from '../util/small-files.ts';
 import { findPlugin, type Plugin } from './plugin.ts';
 import { programsIn } from './programs.ts';
-import { disablesHooks, projectSettings, RECORDED_EVENTS, recorderCommands, userSettings } from './settings.ts';
+import {
+  disablesHooks,
+  hasOlderMatcher,
+  projectSettings,
+  RECORDED_EVENTS,
+  recorderCommands,
+  userSettings,
+} from './settings.ts';
 
 const DAY_MS = 24 * 60 * 60_000;
 const RUN_INIT = 'Run `cc-blame init`.';
@@ -63,6 +70,9 @@ function checkSettings(store: Store, file: string, isUserWide: boolean): Finding
   const lacking = RECORDED_EVENTS.filter((name) => !handlers.some(({ event }) => event === name));
   if (gone) return [problem(`The recorder in ${file} runs ${gone}, which is gone.`, init)];
   if (lacking.length) return [problem(`The recorder in ${file} lacks the hooks ${lacking.join(', ')}.`, init)];
+  if (hasOlderMatcher(text)) {
+    return [warning(`The recorder in ${file} does not see what skills and MCP tools change.`, init)];
+  }
   if (state && state !== canonicalPath(path.resolve(store.folder))) {
     return [problem(`The recorder in ${file} writes to ${state}, which is not this store.`, init)];
   }
@@ -77,7 +87,8 @@ function checkFiring(store: Store, since: number, place: string | null): Finding
   if (missed.length) {
     const latest = missed.reduce((time, call) => Math.max(time, call.time), 0);
     const text = `The recorder missed ${amountOf(missed.length, 'call')} that transcripts hold, the latest at ${minuteOf(latest)}. Answers use the transcripts for those.`;
-    const fix = 'Restart sessions that began before it was installed. With --bare or --safe-mode, no hook runs.';
+    const fix =
+      'Restart sessions that began before it was installed. With --bare or --safe-mode, no hook runs, and each config folder needs its own.';
     return [byAge(latest)(text, fix)];
   }
   const last = periodOf(store, 'hook')?.last ?? 0;

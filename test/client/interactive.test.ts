@@ -2,10 +2,9 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { lines, World } from '../support/world.mjs';
-import { bash, edit, read } from './client.mjs';
+import { BINARY, bash, edit, read } from './client.mjs';
 import { openClaude } from './tui.mjs';
 
-const BINARY = `${import.meta.dirname}/node_modules/@anthropic-ai/claude-code-linux-${process.arch}/claude`;
 const SHIPPING = 'export const shipping = (cents) => (cents >= FREE_FROM ? 0 : FLAT_RATE);';
 const HAND = 'export const count = (items) => items.reduce((n, item) => n + item.quantity, 0);';
 const PATIENCE_MS = 60_000;

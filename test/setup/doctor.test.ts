@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { HookedSession, runRecorder } from '../support/hooks.mjs';
 import { lines, World } from '../support/world.mjs';
@@ -51,4 +52,18 @@ test('it reports calls that the hook missed, skipped records, failures and a van
       expect.stringMatching(/^problem: .*pre-commit does not run cc-blame/),
     ],
   });
+});
+
+test('hooks from an older init, which miss skills and MCP tools, are mended by running it again', () => {
+  const world = new World({ start: null });
+  const repo = world.repository({ 'a.js': 'one\n' });
+  repo.text('init', '--yes');
+  const file = `${world.claudeFolder}/settings.json`;
+  const current = fs.readFileSync(file, 'utf8');
+  fs.writeFileSync(file, current.replace(/"matcher": ".*?"/, '"matcher": "Bash|PowerShell"'));
+  const advice = () => repo.json('doctor').findings.find(({ text }) => text.includes('MCP tools'))?.fix;
+  expect(advice()).toBe('Run `cc-blame init`.');
+  repo.text('init', '--yes');
+  expect(advice()).toBeUndefined();
+  expect(JSON.parse(fs.readFileSync(file, 'utf8'))).toEqual(JSON.parse(current));
 });
