@@ -25,12 +25,14 @@ const tools = run(`micromamba create -q -y -p '${scratch}/tools' -c conda-forge 
 await prerequisite('system packages', run(installSystemPackages()));
 await tests('unit tests', 'npm ci && npm test');
 const install = run('node .ci/install-check.mjs');
+const agents = run('npm ci --ignore-scripts --prefix test/agent-clients');
 await check('Biome', run('npx biome ci .'));
 await check('tsc', run('npm run typecheck'));
 await check('demo', run('npm run demo', { TMPDIR: scratch }));
 await tests('real client', 'npm run test:client');
 await tests('browser', 'npm run test:browser');
 await check('install', install);
+if (await prerequisite("other agents' clients", agents)) await tests('other agents', 'npm run test:agents');
 const hasTools = await prerequisite('Node 24, current git and actionlint', tools);
 if (hasTools) {
   await check('documented workflows', run('node .ci/workflow-check.mjs', withTools));
