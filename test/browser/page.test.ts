@@ -1,9 +1,9 @@
 import fs from 'node:fs';
-import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { buildShop } from '../support/shop.mjs';
 import { lines, World } from '../support/world.mjs';
 import { launchChromium } from './browser.mjs';
+import { openIn, pageOf, texts } from './pages.mjs';
 
 let browser;
 let shop;
@@ -13,28 +13,7 @@ beforeAll(async () => {
 });
 afterAll(() => browser?.close());
 
-function pageOf(repo, ...args) {
-  repo.text('--html', '../blame.html', ...args);
-  return pathToFileURL(repo.path('../blame.html')).href;
-}
-
-/** Opens a page. The test fails if it asks for anything else, breaks its own policy, throws or opens a dialog. */
-async function open(url, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1360, height: 760 }, offline: true, ...options });
-  const troubles = [];
-  page.on('request', (request) => request.isNavigationRequest() || troubles.push(request.url()));
-  page.on('console', (message) => troubles.push(message.text()));
-  page.on('pageerror', (error) => troubles.push(error.message));
-  page.on('dialog', (dialog) => dialog.dismiss(troubles.push(dialog.message())));
-  onTestFinished(async () => {
-    await page.close();
-    expect(troubles).toEqual([]);
-  });
-  await page.goto(url);
-  return page;
-}
-
-const texts = (page, selector) => expect.poll(() => page.locator(selector).allTextContents(), { timeout: 20_000 });
+const open = (url, options) => openIn(browser, url, options);
 
 test('the map leads to a file, and a line to its prompt and its edit', async () => {
   const page = await open(shop);

@@ -1,13 +1,15 @@
 // What the command hands to the page's script. A number typed `…Index` is a place in the list of that name.
 
-/** An actor, with guesses at Claude kept apart. */
-export const SHADES = ['claude', 'guess', 'mixed', 'unknown', 'bot', 'human'] as const;
+/** An actor, with guesses kept apart. */
+export const SHADES = ['claude', 'guess', 'mixed', 'unknown', 'bot', 'bot-guess', 'human'] as const;
 
 export type Shade = (typeof SHADES)[number];
 export type TextIndex = number;
 export type PartyIndex = number;
 export type VerdictIndex = number;
 export type EditIndex = number;
+/** Where a line is in the hunks of its edit. */
+export type EditPlace = [hunk: number, row: number];
 
 export interface PageData {
   title: string;
@@ -18,6 +20,8 @@ export interface PageData {
   notes: string[];
   parties: Party[];
   files: PageFile[];
+  /** One for each file and folder. A folder's path ends in a slash, and the top's is empty. */
+  headlines: { path: string; shares: string; caveats: string }[];
   verdicts: PageVerdict[];
   edits: PageEdit[];
   /** Texts that recur. */
@@ -26,6 +30,8 @@ export interface PageData {
 
 /** Someone to filter by. */
 export interface Party {
+  /** Stands in addresses, so it is the same in every page. */
+  id: string;
   kind: 'session' | 'person' | 'other';
   name: string;
   /** For a session: its title, or a prompt, or why it has no id. */
@@ -35,10 +41,11 @@ export interface Party {
 /** The lines of the file at index N are a JSON list in the element `#text-N`, which is parsed only when opened. */
 export interface PageFile {
   path: string;
+  generated: boolean;
   /** Why there are no lines to show. */
-  absence: 'binary' | 'deleted' | 'secret' | 'large' | null;
-  /** Every line, in order. */
-  runs: [lines: number, verdict: VerdictIndex][];
+  absence: 'binary' | 'filtered' | 'deleted' | 'secret' | 'large' | null;
+  /** Every line, in order. The lines of a run with a place follow each other in their edit too. */
+  runs: [lines: number, verdict: VerdictIndex, place?: EditPlace][];
   lastTouched: { who: string; time: number; day: string };
 }
 
@@ -50,13 +57,15 @@ export interface PageVerdict {
   when: string;
   sentence: TextIndex;
   grounds: TextIndex;
-  prompt: TextIndex | null;
+  /** What the lines are for, unless the exchange begins by saying so. */
+  purpose: TextIndex | null;
+  /** The words that led to the edit, oldest first. */
+  exchange: [speaker: string, words: TextIndex][];
   facts: [label: string, value: TextIndex][];
   edit: EditIndex | null;
 }
 
 export interface PageEdit {
-  task: TextIndex | null;
   command: TextIndex | null;
   /** Each row begins with ' ', '-' or '+'. */
   hunks: string[][];

@@ -1,24 +1,21 @@
-import type { PageEdit, PageVerdict, TextIndex } from './data.ts';
+import type { EditPlace, PageVerdict, TextIndex } from './data.ts';
+import { diff } from './diff.ts';
 import { element, withCode } from './dom.ts';
 import { report, textAt } from './report.ts';
-import { count } from './shares.ts';
 
-/** How many rows of an edit are shown on each side of the line. */
-const REACH = 20;
-const ROW_CLASSES: Record<string, string> = { '+': 'added', '-': 'removed' };
-
-/** Who made a line, what they were asked, and the edit that did it. */
-export function detail(verdict: PageVerdict, number: number, text: string): HTMLElement[] {
+/** Who made a line and what for, the words that led there, the edit, and last what the verdict rests on. */
+export function detail(verdict: PageVerdict, number: number, place: EditPlace | null): HTMLElement[] {
   const edit = verdict.edit === null ? undefined : report.edits[verdict.edit];
   const facts = verdict.facts.flatMap(([label, value]) => [element('dt', label), element('dd', textAt(value))]);
   return [
     element('h2', `Line ${number} · ${verdict.when}`),
     element('p.verdict', [element(`span.swatch.fill.${verdict.shade}`), textAt(verdict.sentence)], { role: 'status' }),
-    element('p.grounds', withCode(textAt(verdict.grounds))),
-    ...passage('Prompt', 'blockquote', verdict.prompt),
-    ...passage('The subagent’s task', 'blockquote', edit?.task),
+    ...passage('What for', 'p.purpose', verdict.purpose),
+    ...verdict.exchange.flatMap(([speaker, words]) => passage(speaker, 'blockquote', words)),
     ...passage('Command', 'pre', edit?.command),
-    ...(edit?.hunks.length ? [element('h2', 'The edit'), diff(edit, text)] : []),
+    ...(edit?.hunks.length ? [element('h2', 'The edit'), diff(edit, place)] : []),
+    element('h2', 'Evidence'),
+    element('p.grounds', withCode(textAt(verdict.grounds))),
     element('dl', facts),
   ];
 }
@@ -39,22 +36,4 @@ export function hints(): HTMLElement[] {
 
 function passage(heading: string, tag: string, text: TextIndex | null = null): HTMLElement[] {
   return text === null ? [] : [element('h2', heading), element(tag, textAt(text))];
-}
-
-/** The part of an edit around the row that added `text`. */
-function diff({ hunks }: PageEdit, text: string): HTMLElement {
-  const rows = hunks.flatMap((hunk, index) => (index ? ['⋯', ...hunk] : hunk));
-  const adding = [...rows.keys()].filter(
-    (index) => rows[index]?.replace(/^\+\s*/, '+').trimEnd() === `+${text.trim()}`,
-  );
-  const start = Math.max(0, (adding[0] ?? 0) - REACH);
-  const end = Math.min(rows.length, start + 2 * REACH + 1);
-  const skipped = (amount: number): HTMLElement | null =>
-    amount ? element('span.skipped', `⋯ ${count(amount, 'more line')}`) : null;
-  const shown = rows.slice(start, end).map((row, index) => {
-    // Where several rows have the line's text, nothing says which of them it is.
-    const isLine = adding.length === 1 && adding[0] === start + index;
-    return element(`span.${ROW_CLASSES[row.charAt(0)] ?? 'context'}${isLine ? '.here' : ''}`, row);
-  });
-  return element('pre.diff', [skipped(start), ...shown, skipped(rows.length - end)]);
 }

@@ -1,13 +1,14 @@
 import { chunks } from '../../util/collections.ts';
-import type { PageFile, PageVerdict } from './data.ts';
+import type { EditPlace, PageFile, PageVerdict } from './data.ts';
 import { detail, hints } from './detail.ts';
 import { element } from './dom.ts';
 import { highlight, type Token } from './highlight.ts';
-import { linkTo, matches, type Place } from './place.ts';
+import { amendPlace, keepOnClearing, matches, type Place } from './place.ts';
 import { linesOf, verdictAt } from './report.ts';
 
 const ABSENCES = {
   binary: 'This file is binary.',
+  filtered: 'This file is stored through a git filter, and judged as a whole.',
   deleted: 'This file was deleted.',
   secret: 'This file may hold secrets, so its text is not in this page.',
   large: 'This file is too large for this page to hold its text.',
@@ -16,8 +17,8 @@ const ABSENCES = {
 const BLOCK = 100;
 const LINES_A_PAGE = 25;
 
-/** A file's lines with who wrote each, beside the evidence for the selected one. */
-export function fileView(file: PageFile, { line, who }: Place): HTMLElement {
+/** A file's lines with who wrote each, beside the evidence for the selected one. It takes keys until `signal` ends. */
+export function fileView(file: PageFile, { line, who }: Place, signal: AbortSignal): HTMLElement {
   const texts = linesOf(file);
   if (texts.length === 0) {
     const reason = file.absence ? ABSENCES[file.absence] : 'This file is empty.';
@@ -36,32 +37,54 @@ export function fileView(file: PageFile, { line, who }: Place): HTMLElement {
     return made;
   });
   const code = element('div.code.card', blocks, { id: 'code', role: 'listbox', tabindex: '0', 'aria-label': 'Lines' });
+  code.classList.toggle('filtering', who !== null);
   const panel = element('aside.detail.card', hints(), { tabindex: '0', 'aria-label': 'The selected line' });
 
+  const places = file.runs.flatMap(([length, , place]) =>
+    Array.from({ length }, (_, step): EditPlace | null => (place ? [place[0], place[1] + step] : null)),
+  );
+
   let selected = -1;
-  const select = (index: number, block: ScrollLogicalPosition = 'nearest'): void => {
-    const [row, verdict] = [rows[index], verdicts[index]];
-    if (!row || !verdict) return;
+  const show = (index: number, block: ScrollLogicalPosition): void => {
+    const [row, verdict] = [rows[index] as HTMLElement, verdicts[index] as PageVerdict];
     rows[selected]?.removeAttribute('aria-selected');
     selected = index;
     row.setAttribute('aria-selected', 'true');
     code.setAttribute('aria-activedescendant', row.id);
+    // On a narrow screen the page scrolls too, and would lose its heading.
+    const { scrollY } = window;
     row.scrollIntoView({ block });
-    panel.replaceChildren(...detail(verdict, index + 1, texts[index] ?? ''));
-    history.replaceState(null, '', linkTo({ line: index + 1 }));
+    scrollTo({ top: scrollY });
+    panel.replaceChildren(...detail(verdict, index + 1, places[index] ?? null));
+    panel.scrollTop = 0;
+  };
+  const select = (index: number): void => {
+    if (!rows[index]) return;
+    show(index, 'nearest');
+    amendPlace({ line: String(index + 1) });
   };
   const stops = [...verdicts.keys()].filter(
     (index) => startsStretch(verdicts, index) && matches(who, verdicts[index] as PageVerdict),
   );
   code.addEventListener('click', ({ target }) => select(rows.findIndex((row) => row.contains(target as Node))));
-  code.addEventListener('keydown', (event) => {
-    const next = event.ctrlKey || event.metaKey || event.altKey ? undefined : moved(event.key, selected, stops);
+  const onKey = (event: KeyboardEvent): void => {
+    const target = event.target as HTMLElement;
+    // In the panel, only letters move the selection: the other keys scroll it.
+    const isTaken = target.matches('input') || (panel.contains(target) && event.key.length > 1);
+    const next =
+      isTaken || event.ctrlKey || event.metaKey || event.altKey ? undefined : moved(event.key, selected, stops);
     if (next === undefined) return;
     event.preventDefault();
+    code.focus({ preventScroll: true });
     select(Math.max(0, Math.min(rows.length - 1, next)));
+  };
+  document.addEventListener('keydown', onKey, { signal });
+  const first = line ? Number(line) - 1 : who === null ? undefined : stops[0];
+  requestAnimationFrame(() => {
+    if (first === undefined || signal.aborted || selected >= 0) return;
+    show(first, 'center');
+    keepOnClearing(String(first + 1));
   });
-  const first = line ? line - 1 : who === null ? undefined : stops[0];
-  if (first !== undefined) requestAnimationFrame(() => code.isConnected && select(first, 'center'));
   return element('div.file', [code, panel]);
 }
 
@@ -92,11 +115,11 @@ function lineElement(
   { shade, who, when }: PageVerdict,
   isFirst: boolean,
 ): HTMLElement {
-  // A long name is cut short, but never the mark of a guess. In a long stretch, it is repeated to stay in view.
-  const [, name, mark] = /^(.*?)(\??)$/s.exec(who) ?? [];
+  // A long name is cut short, but never a guess's mark or a second hand. In a long stretch, it is repeated to stay in view.
+  const [, name, mark] = /^(.*?)(\?| \+ .*|)$/s.exec(who) ?? [];
   const label =
     isFirst || number % LINES_A_PAGE === 0
-      ? [element('span.name', name), mark, element('span.day', when.slice(0, 10))]
+      ? [element('span.name', name), element('span.ending', mark), element('span.day', when.slice(0, 10))]
       : [];
   return element(
     `div.line.${shade}${isFirst ? '.first' : ''}`,

@@ -1,76 +1,108 @@
+import { banner } from './banner.ts';
 import { element, withCode } from './dom.ts';
 import { fileView } from './file.ts';
-import { filterName, filters } from './filters.ts';
-import { listing } from './listing.ts';
+import { chip, filters, isFilter } from './filters.ts';
+import { listing, searchResults } from './listing.ts';
 import { treeMap } from './map.ts';
-import { currentPlace, linkTo, linkToPath } from './place.ts';
+import { amendPlace, currentPlace, linkToPath, type Place } from './place.ts';
 import { report } from './report.ts';
-import { count, linesIn, sharesOf } from './shares.ts';
-import { type Item, itemAt, trailOf } from './tree.ts';
+import { count } from './shares.ts';
+import { descend, type Item, itemAt, top, trailOf } from './tree.ts';
 
 /** The map above a file shows the largest folder around it with no more files than this. */
 const MOST_FILES_IN_STRIP = 12;
 
-const main = element('main', [], { tabindex: '-1' });
+const search = element('input', [], {
+  id: 'search',
+  type: 'search',
+  placeholder: 'Find a file',
+  'aria-label': 'Find a file',
+}) as HTMLInputElement;
+const [title, view] = [element('div.title'), element('div.view')];
+const main = element('main', [element('div.heading', [title, search]), view], { tabindex: '-1' });
 const side = element('nav.side', [], { 'aria-label': 'Filter by who wrote it' });
 const notes = report.notes.map((note) => element('p.note', withCode(note)));
+/** How far each address was scrolled when it was left. */
+const scrolls = new Map<string, number>();
+let shown = new AbortController();
 
 document.body.append(banner(), main, side);
+search.value = currentPlace().find ?? '';
 render();
-addEventListener('hashchange', () => {
-  const focused = document.activeElement?.id;
+document.getElementById('code')?.focus({ preventScroll: true });
+
+search.addEventListener('input', () => {
+  amendPlace({ find: search.value || null });
   render();
-  // What had the focus has been replaced.
-  (document.getElementById(focused || 'code') ?? main).focus({ preventScroll: true });
+});
+search.addEventListener('keydown', ({ key }) => {
+  const first = search.value.trim() ? view.querySelector<HTMLElement>('tbody a') : null;
+  if (key === 'Enter') first?.click();
+  if (key === 'ArrowDown') first?.focus();
+});
+addEventListener('hashchange', ({ oldURL, newURL }) => {
+  const focused = document.activeElement?.id ?? '';
+  scrolls.set(oldURL, main.scrollTop);
+  const isSorting = focused.startsWith('sort-');
+  search.value = currentPlace().find ?? '';
+  render();
+  main.scrollTop = scrolls.get(isSorting ? oldURL : newURL) ?? 0;
+  // On a narrow screen, the filters are below what they change.
+  scrollTo({ top: 0 });
+  const again = isSorting || focused.startsWith('filter-') ? document.getElementById(focused) : null;
+  (again ?? document.getElementById('code') ?? main).focus({ preventScroll: true });
 });
 
 function render(): void {
-  const place = currentPlace();
-  const item = itemAt(place.path);
-  const trail = trailOf(item);
-  const folder = item.file
-    ? (trail.find(({ files }) => files.length <= MOST_FILES_IN_STRIP && files.length > 1) ?? item.parent)
-    : item;
-  const hasMap = folder && folder.lines > 0 && folder.files.length > 1;
+  shown.abort();
+  shown = new AbortController();
+  const asked = currentPlace();
+  const found = asked.path === null ? descend(top) : itemAt(asked.path);
+  const item = found ?? descend(top);
+  const place = { ...asked, who: asked.who !== null && isFilter(asked.who) ? asked.who : null };
+  const isLine = /^[1-9]\d*$/.test(place.line ?? '') && Number(place.line) <= item.lines;
+  const problems = [
+    !found && `${asked.path} is not in this page.`,
+    asked.who !== place.who && `Nobody in this page goes by ${asked.who}.`,
+    item.file && place.line && !isLine && `There is no line ${place.line}: the file has ${count(item.lines, 'line')}.`,
+  ];
   document.title = `${item.path || report.title} · cc-blame`;
-  main.replaceChildren(
-    heading(item, trail, place.who),
-    ...(hasMap ? [treeMap(folder, item, place.who)] : []),
-    item.file ? fileView(item.file, place) : listing(item, place.who),
+  title.replaceChildren(...heading(item, place.who));
+  view.replaceChildren(
+    ...problems.flatMap((problem) => (problem ? element('p.problem', problem, { role: 'alert' }) : [])),
+    ...(place.find?.trim()
+      ? [searchResults(top, place)]
+      : contents(item, { ...place, line: isLine ? place.line : null })),
   );
-  main.scrollTop = 0;
   side.replaceChildren(...filters(item, place.who), ...notes);
 }
 
-function heading(item: Item, trail: Item[], who: string | null): HTMLElement {
-  const crumbs = trail.map(({ name, path, parent, file }) => {
+function contents(item: Item, place: Place): HTMLElement[] {
+  const folder = item.file
+    ? (trailOf(item).find(({ files }) => files.length <= MOST_FILES_IN_STRIP && files.length > 1) ?? item.parent)
+    : item;
+  const hasMap = folder && folder.lines > 0 && folder.files.length > 1;
+  return [
+    ...(item.caveats ? [element('p.caveats', item.caveats)] : []),
+    ...(hasMap ? [treeMap(folder, item, place.who)] : []),
+    item.file ? fileView(item.file, place, shown.signal) : listing(item, place),
+  ];
+}
+
+function heading(item: Item, who: string | null): HTMLElement[] {
+  const crumbs = trailOf(item).map(({ name, path, parent, file }) => {
     const text = parent || file ? name : `${name}/`;
     return path === item.path ? element('strong', text) : element('a', text, { href: linkToPath(path) });
   });
-  const size = [!item.file && count(item.files.length, 'file'), count(item.lines, 'line')].filter(Boolean).join(' · ');
-  const chosen = who !== null && `${filterName(who)}: ${count(linesIn(sharesOf(item.files, who)), 'line')}`;
-  return element('div.heading', [
+  const facts = [
+    !item.file && count(item.counted.length, 'file'),
+    item.isGenerated && 'generated',
+    count(item.lines, 'line'),
+    item.shares,
+  ];
+  return [
     element('h1', crumbs),
-    element('span.size', size),
-    chosen && element('a.chip', `${chosen}  ✕`, { href: linkTo({ who: null }), title: 'Clear the filter' }),
-  ]);
-}
-
-function banner(): HTMLElement {
-  const { style } = document.documentElement;
-  const toggle = element('button', 'Light / dark', { type: 'button' });
-  toggle.addEventListener('click', () => {
-    const isDark = style.colorScheme
-      ? style.colorScheme === 'dark'
-      : matchMedia('(prefers-color-scheme: dark)').matches;
-    style.colorScheme = isDark ? 'light' : 'dark';
-  });
-  return element('header', [
-    element('span.brand', [element('span.logo'), 'cc-blame']),
-    element('span.subtitle', `${report.title} · ${report.subtitle}`),
-    report.hasPrompts
-      ? element('span.notice.warning', 'This page contains prompts and source code')
-      : element('span.notice', 'This page contains source code, and no prompts'),
-    toggle,
-  ]);
+    element('span.size', facts.filter(Boolean).join(' · ')),
+    ...(who === null ? [] : [chip(item, who)]),
+  ];
 }

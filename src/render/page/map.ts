@@ -28,7 +28,9 @@ export function treeMap(folder: Item, open: Item, who: string | null): HTMLEleme
 }
 
 function layOut(folder: Item, width: number, height: number): Tile {
-  const tree = hierarchy(folder, ({ children }) => children.filter(({ lines }) => lines > 0).map(descend))
+  // A lock file would take the room of all the rest.
+  const isMapped = ({ lines, isGenerated }: Item): boolean => lines > 0 && isGenerated === folder.isGenerated;
+  const tree = hierarchy(folder, ({ children }) => children.filter(isMapped).map(descend))
     .sum(({ file, lines }) => (file ? lines : 0))
     .sort((a, b) => b.data.lines - a.data.lines);
   return treemap<Item>()
@@ -54,7 +56,7 @@ function visibleTiles({ children = [] }: Tile): Tile[] {
 function tileElement(tile: Tile, top: Tile, open: Item, who: string | null): HTMLElement {
   const { data: item, x0, x1, y0, y1 } = tile;
   const [width, height] = [x1 - x0, y1 - y0];
-  const shares = sharesOf(item.files, who);
+  const shares = sharesOf(item.counted, who);
   const title = [item.path, count(item.lines, 'line'), describe(shares, item.lines)].filter(Boolean).join(' · ');
   const fits = width >= SMALLEST_LABELLED.width && height >= SMALLEST_LABELLED.height;
   const label = element('span.label', item.path.slice((tile.parent ?? top).data.path.length));

@@ -1,3 +1,4 @@
+import { percent, percents } from '../percent.ts';
 import { type PageFile, SHADES, type Shade } from './data.ts';
 import { element } from './dom.ts';
 import { matches } from './place.ts';
@@ -9,6 +10,7 @@ export const SHADE_NAMES: Record<Shade, string> = {
   mixed: 'Claude + a person',
   unknown: 'Unknown',
   bot: 'Bots',
+  'bot-guess': 'Bots? (a guess)',
   human: 'People',
 };
 
@@ -46,11 +48,24 @@ export function bar(shares: Shares, total: number): HTMLElement {
   return element('span.bar', stripes, { 'aria-hidden': 'true' });
 }
 
-/** Never rounds some to none, or most to all. */
-export function percent(part: number, total: number): string {
-  const rounded = Math.round((100 * part) / (total || 1));
-  if (rounded === 0 && part > 0) return '<1%';
-  return rounded === 100 && part < total ? '>99%' : `${rounded}%`;
+/** "17% + 22%?". */
+export function shareText(shares: Shares, total: number): string {
+  return percents(...provenAndGuessed(shares), total);
+}
+
+/** "12 + 30?". */
+export function amountText(shares: Shares): string {
+  const [proven, guessed] = provenAndGuessed(shares);
+  return [proven && grouped(proven), guessed && `${grouped(guessed)}?`].filter(Boolean).join(' + ');
+}
+
+export function isGuessed(shade: Shade): boolean {
+  return shade === 'guess' || shade === 'bot-guess';
+}
+
+function provenAndGuessed(shares: Shares): [number, number] {
+  const guessed = linesIn(shares.filter(([shade]) => isGuessed(shade)));
+  return [linesIn(shares) - guessed, guessed];
 }
 
 const NUMBERS = new Intl.NumberFormat('en');

@@ -1,4 +1,4 @@
-import { entry } from '../../util/collections.ts';
+import { entry, sum } from '../../util/collections.ts';
 import type { PageFile } from './data.ts';
 import { report } from './report.ts';
 
@@ -12,35 +12,41 @@ export interface Item {
   children: Item[];
   /** Every file at or below it. */
   files: PageFile[];
+  /** All of `files` are generated. */
+  isGenerated: boolean;
+  /** The files that its shares are taken of: without the generated ones, unless that leaves none. */
+  counted: PageFile[];
+  /** Of `counted`. */
   lines: number;
+  shares: string;
+  caveats: string;
 }
 
-const top: Item = { name: report.title, path: '', parent: null, file: null, children: [], files: [], lines: 0 };
+const headlines = new Map(report.headlines.map(({ path, ...headline }) => [path, headline]));
+
+export const top = newItem(report.title, '', null, null);
 /** A folder's path ends in a slash, as a deleted file may have had its name. */
 const items = new Map([['', top]]);
 
 for (const file of report.files) {
-  const lines = file.runs.reduce((total, [length]) => total + length, 0);
-  const trail = [top];
+  let item = top;
+  top.files.push(file);
   for (const name of file.path.split(/(?<=\/)/)) {
-    const parent = trail.at(-1) as Item;
-    const path = parent.path + name;
-    const make = (): Item => {
-      const item = { name, path, parent, file: path === file.path ? file : null, children: [], files: [], lines: 0 };
-      parent.children.push(item);
-      return item;
-    };
-    trail.push(entry(items, path, make));
-  }
-  for (const item of trail) {
+    const [parent, path] = [item, item.path + name];
+    item = entry(items, path, () => newItem(name, path, parent, path === file.path ? file : null));
     item.files.push(file);
-    item.lines += lines;
   }
 }
+for (const item of items.values()) {
+  item.isGenerated = item.files.length > 0 && item.files.every((file) => file.generated);
+  item.counted = item.files.filter((file) => file.generated === item.isGenerated);
+  item.lines = sum(item.counted, ({ runs }) => sum(runs, ([length]) => length));
+}
 
-/** The item at `path`, or else the deepest that holds the whole page. */
-export function itemAt(path: string | null): Item {
-  return (path === null ? undefined : items.get(path)) ?? descend(top);
+/** The item at `path`, which may begin with `./` and need not end in a folder's slash. */
+export function itemAt(path: string): Item | undefined {
+  const plain = path.replace(/^\.?(?:\/|$)/, '');
+  return items.get(path) ?? items.get(plain) ?? items.get(`${plain}/`);
 }
 
 /** Skips folders that hold nothing but one other item. */
@@ -52,4 +58,23 @@ export function descend(item: Item): Item {
 /** From the top down to `item`. */
 export function trailOf(item: Item): Item[] {
   return [...(item.parent ? trailOf(item.parent) : []), item];
+}
+
+function newItem(name: string, path: string, parent: Item | null, file: PageFile | null): Item {
+  const { shares = '', caveats = '' } = headlines.get(path) ?? {};
+  const item = {
+    name,
+    path,
+    parent,
+    file,
+    children: [],
+    files: [],
+    isGenerated: false,
+    counted: [],
+    lines: 0,
+    shares,
+    caveats,
+  };
+  parent?.children.push(item);
+  return item;
 }

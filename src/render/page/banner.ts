@@ -1,0 +1,50 @@
+import { element } from './dom.ts';
+import { report } from './report.ts';
+
+const THEME_KEY = 'cc-blame-theme';
+
+export function banner(): HTMLElement {
+  return element('header', [
+    skipLink('Skip to the filters', '.filter'),
+    skipLink('Skip to the files or the code', '#code, tbody a'),
+    element('span.brand', [element('span.logo'), 'cc-blame']),
+    element('span.subtitle', `${report.title} · ${report.subtitle}`),
+    report.hasPrompts
+      ? element('span.notice.warning', 'This page contains prompts and source code')
+      : element('span.notice', 'This page contains source code, and no prompts'),
+    themeButton(),
+  ]);
+}
+
+/** The address is taken by the place, so this cannot be a plain link to an id. */
+function skipLink(text: string, target: string): HTMLElement {
+  const link = element('a.skip', text, { href: '#' });
+  link.addEventListener('click', (event) => {
+    event.preventDefault();
+    document.querySelector<HTMLElement>(target)?.focus();
+  });
+  return link;
+}
+
+function themeButton(): HTMLElement {
+  const { style } = document.documentElement;
+  style.colorScheme = withStorage((storage) => storage.getItem(THEME_KEY)) ?? '';
+  const button = element('button', 'Light / dark', { type: 'button' });
+  button.addEventListener('click', () => {
+    const isDark = style.colorScheme
+      ? style.colorScheme === 'dark'
+      : matchMedia('(prefers-color-scheme: dark)').matches;
+    style.colorScheme = isDark ? 'light' : 'dark';
+    withStorage((storage) => storage.setItem(THEME_KEY, style.colorScheme));
+  });
+  return button;
+}
+
+/** A browser may refuse storage, as in a sandboxed frame. */
+function withStorage<Result>(use: (storage: Storage) => Result): Result | null {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
+}
