@@ -9,7 +9,10 @@ import { type Cell, table } from './table.ts';
 import { count, grouped, printable, shortPath, wrap } from './text.ts';
 import { ago } from './time.ts';
 import { caveats, headlineTally, shareOf, shares } from './totals.ts';
-import { ACTOR_WORDS, purpose, whoCell, whom } from './who.ts';
+import { ACTOR_WORDS, briefNames, purpose, whoCell, whom } from './who.ts';
+import { widthOf } from './width.ts';
+
+const WIDE_SCREEN = 110;
 
 /** Who touched a file last, and who wrote it. With only some of its lines, who came before is not known. */
 export function renderSummary(
@@ -65,15 +68,21 @@ export function renderFolder(screen: Screen, folder: string, files: BlamedFile[]
     shares(totals),
   ];
   const present = tally(verdictsOf(files)).lines;
-  const actors = ACTORS.filter((actor) => actor === 'claude' || actor === 'human' || present[actor] > 0);
+  const nameOf = (file: BlamedFile): string => printable(file.path.slice(folder ? folder.length + 1 : 0));
+  const isWide = screen.width >= WIDE_SCREEN;
+  // The headline has the lesser actors' shares, so their columns give way to long names.
+  const isCrowded = !isWide && files.some((file) => widthOf(nameOf(file)) > screen.width / 4);
+  const briefName = briefNames(files.map((file) => file.lastTouched));
+  const actors = ACTORS.filter(
+    (actor) => actor === 'claude' || actor === 'human' || (present[actor] > 0 && !isCrowded),
+  );
   const cells = (counts: Tally): Cell[] => actors.map((actor) => shareOf(counts, [actor]));
-  const showsTime = screen.width >= 110;
   const row = (file: BlamedFile): Cell[] => [
-    printable(file.path.slice(folder ? folder.length + 1 : 0)),
+    nameOf(file),
     file.kind === 'text' ? grouped(file.lines.length) : kindName(file),
     ...cells(tally(verdictsOf([file]))),
-    whoCell(file.lastTouched),
-    ...(showsTime ? [ago(file.lastTouched.time)] : []),
+    { ...whoCell(file.lastTouched), ...(isCrowded && { text: briefName(file.lastTouched) }) },
+    ...(isWide ? [ago(file.lastTouched.time)] : []),
   ];
   const section = (text: string, members: BlamedFile[]): Cell[][] => {
     const counts = tally(verdictsOf(members));
@@ -87,7 +96,7 @@ export function renderFolder(screen: Screen, folder: string, files: BlamedFile[]
       (title) => ({ title, align: 'right' }) as const,
     ),
     { title: 'Last touched by', keep: 'start' } as const,
-    ...(showsTime ? [{ title: 'When' }] : []),
+    ...(isWide ? [{ title: 'When' }] : []),
   ];
   return [
     ...wrap(facts.filter(Boolean).join(' · '), screen.width).map((line) => paint(screen, 'bold', line)),

@@ -34,7 +34,12 @@ export function table(screen: Screen, columns: Column[], rows: Cell[][]): string
 }
 
 function drawCell(screen: Screen, cell: Cell, { align, keep }: Column, width: number): string {
-  let text = truncate(textOf(cell).replaceAll('\t', ' '), width, keep);
+  const whole = textOf(cell).replaceAll('\t', ' ');
+  // The mark of a guess outlasts any cut.
+  let text =
+    keep !== 'end' && whole.endsWith('?')
+      ? `${truncate(whole.slice(0, -1), width - 1)}?`
+      : truncate(whole, width, keep);
   // `truncate` measures characters singly, and a variation selector widens the one before it.
   if (widthOf(text) > width) {
     while (text && widthOf(text) >= width) text = text.slice(0, -1);

@@ -70,6 +70,18 @@ describe.runIf(hasTerminal)('on a terminal', () => {
     expect(rowsAt(160)).toContainEqual(expect.stringMatching(/^------- Claude \w{8} +[\d-]{10} +\d +const one/));
   });
 
+  test('a name that a table cuts keeps the mark of a guess', () => {
+    const repo = new World().repository();
+    repo.write('a.js', CART);
+    repo.commit(`${'A long subject. '.repeat(9)}\n\nCo-Authored-By: Claude <noreply@anthropic.com>`, {
+      name: 'Maximiliana-Anastasia-Wilhelmina Ruiz',
+      email: 'max@example.com',
+    });
+    const shown = stripVTControlCharacters(onTerminal(repo, ['a.js']));
+    expect(shown).toMatch(/│ Maximiliana\S+…\? │/);
+    expect(shown).toMatch(/^Maximil\S*…'s Claude\? .*export/m);
+  });
+
   test('a wider terminal shows more', () => {
     expect(onTerminal(crowded, ['report'], { columns: 160 })).toContain(LONG);
   });
