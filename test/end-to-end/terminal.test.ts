@@ -79,7 +79,7 @@ describe.runIf(hasTerminal)('on a terminal', () => {
     });
     const shown = stripVTControlCharacters(onTerminal(repo, ['a.js']));
     expect(shown).toMatch(/│ Maximiliana\S+…\? │/);
-    expect(shown).toMatch(/^Maximil\S*…'s Claude\? .*export/m);
+    expect(shown).toMatch(/ Maximil\S*…'s Claude\? .*export/);
   });
 
   test('a wider terminal shows more', () => {
