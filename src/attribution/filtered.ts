@@ -2,6 +2,8 @@ import { type Candidate, hasText } from './change.ts';
 
 /** An edit to a file whose text git does not show. Only its time is left to tie it to a change. */
 export function withoutText(edit: Candidate): Candidate {
+  // Only a changed line can show that a substitution reached this file.
+  if (edit.content.form === 'command' && edit.content.files) return edit;
   const changesNothing = edit.content.form === 'patch' && edit.content.hunks.length === 0;
   const writes = (hasText(edit) && !changesNothing) || edit.content.form === 'touch' || edit.content.form === 'command';
   return writes ? { ...edit, content: { form: 'touch', filtered: true } } : edit;

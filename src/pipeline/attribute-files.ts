@@ -1,11 +1,20 @@
-import type { AttributedChange, Candidate, ChangeInfo, NeedsTexts } from '../attribution/change.ts';
+import { inOrder } from '../attribution/candidates.ts';
+import {
+  type AttributedChange,
+  type Candidate,
+  type ChangeInfo,
+  type NeedsTexts,
+  precedes,
+} from '../attribution/change.ts';
 import { FileAttributor } from '../attribution/file-attributor.ts';
 import { withoutText } from '../attribution/filtered.ts';
+import { MAX_COMMIT_DELAY_MS } from '../attribution/thresholds.ts';
 import { changeKeys } from '../cache/change-keys.ts';
 import { type Packed, pack, unpack } from '../cache/codec.ts';
 import { type ChangeRef, keyOf } from '../model/change-ref.ts';
 import { chunks, unique } from '../util/collections.ts';
 import { NO_TEXTS, readChangeTexts } from './change-loader.ts';
+import { findSubstitutions } from './evidence/substitutions.ts';
 import type { FileLog } from './history/file-log.ts';
 import { findFiltered } from './path-traits.ts';
 import type { RepoSnapshot } from './snapshot.ts';
@@ -24,8 +33,9 @@ export interface FileQuestion {
 export async function attributeFiles(
   snapshot: RepoSnapshot,
   log: FileLog,
-  questions: readonly FileQuestion[],
+  given: readonly FileQuestion[],
 ): Promise<AttributedChange[][]> {
+  const questions = await withSubstitutions(snapshot, log, given);
   await log.loadFor(questions.map(({ asked, edits }) => ({ names: namesIn(asked), edits })));
   await log.loadCommits(questions.flatMap(({ asked }) => asked.flatMap((ref) => ref.commit ?? [])));
   const filtered = await findFiltered(
@@ -57,6 +67,24 @@ export async function attributeFiles(
     }
   }
   return results;
+}
+
+/** Adds the substitutions that are close enough in time to a change, so that other files need no history. */
+async function withSubstitutions(
+  snapshot: RepoSnapshot,
+  log: FileLog,
+  questions: readonly FileQuestion[],
+): Promise<FileQuestion[]> {
+  const found = questions.map(({ asked }) => namesIn(asked).flatMap((name) => findSubstitutions(snapshot, name)));
+  const concerned = questions.flatMap(({ asked }, index) => (found[index]?.length ? asked : []));
+  if (concerned.length) await log.loadCommits(concerned.flatMap((ref) => ref.commit ?? []));
+  return questions.map(({ asked, edits }, index) => {
+    const mayHold = ({ commit }: ChangeRef, edit: Candidate): boolean =>
+      commit === null ||
+      (precedes(edit, log.commit(commit).committed) && log.commit(commit).authored <= edit.time + MAX_COMMIT_DELAY_MS);
+    const near = (found[index] ?? []).filter((edit) => asked.some((ref) => mayHold(ref, edit)));
+    return { asked, edits: near.length ? inOrder([...edits, ...near]) : edits };
+  });
 }
 
 /** Every name that a file has in some of its changes. */

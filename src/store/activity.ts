@@ -107,9 +107,10 @@ const CONDITIONS = {
     SELECT row FROM given, events WHERE kind IN ('prompt', 'shell', 'subagent') AND text GLOB pattern
     UNION ALL SELECT event FROM given, reasons WHERE text GLOB pattern) AND kind <> 'stop'`,
 } satisfies Record<Exclude<keyof ActivityFilter, 'textLength' | 'limit'>, string>;
-const WRITES = `CASE WHEN kind IN ('edit', 'shell') THEN (
+// A substitution across a folder names no file that it wrote.
+const WRITES = `CASE WHEN kind IN ('edit', 'shell', 'tool') THEN (
   SELECT json_group_array(json_array(path, form = 'delete', strength = 'certain')) FROM edits
-  WHERE event = row AND form <> 'restore') END`;
+  WHERE event = row AND form <> 'restore' AND NOT (form = 'command' AND instr(content, ',"files":'))) END`;
 const SOURCES_BY_BITS = Array.from({ length: 8 }, (_, bits) =>
   EVENT_SOURCES.filter((source) => bits & SOURCE_BITS[source]),
 );

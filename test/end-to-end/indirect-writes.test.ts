@@ -79,6 +79,24 @@ describe('text that reaches a file by way of another', () => {
   });
 });
 
+test.for([
+  "grep -rl 'item.price' --include='*.js' . | xargs sed -i.bak 's/item.price/item.priceInCents/'",
+  "find . -name '*.js' -exec perl -pi -e 's/item\\.price/item.priceInCents/' {} +",
+  "sed -i.bak 's/item.price/item.priceInCents/g' *.js",
+  "for f in $(git grep -l item.price); do sed -i.bak 's/item.price/item.priceInCents/' $f; done",
+])('a substitution across files has the lines that it changed, and no others: %s', (command) => {
+  const { repo, claude } = start({ 'other.js': lines('export const label = (item) => item.name;') });
+  claude.bash(command);
+  repo.append('cart.js', lines('export const cheap = (item) => item.priceInCents < 100;'));
+  repo.write('other.js', lines('export const cost = (item) => item.priceInCents;'));
+  repo.commit();
+  expect(repo.owners('cart.js')).toEqual(['Dev', 'claude?', 'Dev', 'Dev', 'Dev']);
+  expect(repo.owners('other.js')).toEqual(['Dev']);
+  expect(repo.json('report', 'HEAD', '--fail-on', 'other.js').files).toContainEqual(
+    expect.objectContaining({ path: 'other.js' }),
+  );
+});
+
 test('a write through a link is in the file that it points at', () => {
   const { repo, claude } = start();
   fs.symlinkSync('cart.js', repo.path('basket.js'));
