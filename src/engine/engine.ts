@@ -45,6 +45,7 @@ export function openEngine(options: EngineOptions = {}) {
     follow: stream(async () => (await import('./questions/log.ts')).follow),
     sessions: question(async () => (await import('./questions/sessions.ts')).sessions),
     session: question(async () => (await import('./questions/sessions.ts')).session),
+    sessionPatch: question(async () => (await import('./questions/sessions.ts')).sessionPatch),
     compare: question(async () => (await import('./questions/sessions.ts')).compare),
     surprises: question(async () => (await import('./questions/surprises.ts')).surprises),
 

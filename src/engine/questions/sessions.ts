@@ -7,6 +7,7 @@ import { latest } from '../../queries/activity/log.ts';
 import { findSession, openScope } from '../../queries/activity/scope.ts';
 import type { SessionStory } from '../../queries/activity/session.ts';
 import { type SessionSummary, summariseSessions } from '../../queries/activity/sessions.ts';
+import type { SessionPatch } from '../../queries/session/patch.ts';
 import { UserError } from '../../util/errors.ts';
 import type { Context, Request } from '../context.ts';
 
@@ -30,6 +31,19 @@ export async function session(
   const { tellSession } = await import('../../queries/activity/session.ts');
   const scope = await openScope(await context.snapshot(request), request.folder, request);
   return tellSession(scope, findSession(scope, request.id));
+}
+
+/** What still stands of a session's work in the working tree. The patch's paths start from `root`. */
+export async function sessionPatch(
+  context: Context,
+  request: Request & { all?: boolean; id: string },
+): Promise<SessionPatch & { session: string; root: string }> {
+  const { sessionPatch } = await import('../../queries/session/patch.ts');
+  const snapshot = await context.repoSnapshot(request, 'sessions ID --patch');
+  const { root, bare } = snapshot.repository;
+  if (bare) throw new UserError('there is no working tree here', 'Run `cc-blame sessions ID --patch` in a checkout.');
+  const { id } = findSession(await openScope(snapshot, request.folder, request), request.id);
+  return { ...(await sessionPatch(snapshot, id)), session: id, root };
 }
 
 /** Two sessions, or up to `limit` on each side of a commit. */

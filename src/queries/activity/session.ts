@@ -2,7 +2,7 @@ import path from 'node:path';
 import { queryKey } from '../../cache/keys.ts';
 import { isInRepository } from '../../pipeline/snapshot.ts';
 import { statIfThere } from '../../util/fs.ts';
-import { type SessionSurvival, sessionSurvival } from '../session-survival.ts';
+import { type SessionSurvival, sessionSurvival } from '../session/survival.ts';
 import { type InstructionUse, instructionUse } from './instructions.ts';
 import type { Scope, Session } from './scope.ts';
 import { eventsOfSessions, type SessionSummary, summarise } from './sessions.ts';

@@ -7,7 +7,9 @@ import { day } from '../time.ts';
 import { fromSources, LOG_LIMITS } from './coverage.ts';
 import { promptCount, sessionJson, spanOf } from './sessions.ts';
 import { turnJson, turnLines } from './turns.ts';
-import { excerpt, listed, sentence } from './words.ts';
+import { excerpt, fitPath, listed, sentence } from './words.ts';
+
+const MAX_DELETED_FILES = 20;
 
 export function storyLines(screen: Screen, { summary, turns, instructions, survival }: SessionStory): string[] {
   const { id, inferred, title, branch, sources, first, trackedLog } = summary;
@@ -31,11 +33,14 @@ export function storyLines(screen: Screen, { summary, turns, instructions, survi
     '',
     paint(screen, 'bold', 'What became of its lines'),
     ...indented(screen, [survival ? describeSurvival(survival) : 'It has no recorded writes in this repository.']),
+    ...deletedLines(screen, survival?.deleted ?? []),
   ];
 }
 
 export function storyJson({ summary, turns, instructions, survival }: SessionStory): object {
-  return { schema: SCHEMA, session: sessionJson(summary), turns: turns.map(turnJson), instructions, fate: survival };
+  const { deleted = [], ...fate } = survival ?? {};
+  const session = sessionJson(summary);
+  return { schema: SCHEMA, session, turns: turns.map(turnJson), instructions, fate: survival && fate, deleted };
 }
 
 function instructionLines(screen: Screen, use: InstructionUse | null): string[] {
@@ -55,6 +60,23 @@ function describeSurvival({ uncommitted, committed, stillThere, replaced, guesse
   if (uncommitted + committed === 0) return 'None could be traced in this checkout or its history.';
   const since = committed ? `: ${grouped(stillThere)} still there, ${grouped(replaced)} since replaced` : '';
   return `${count(uncommitted, 'line')} uncommitted. ${grouped(committed)} committed${since}.${guessed ? ' Some of these are guesses.' : ''}`;
+}
+
+function deletedLines(screen: Screen, deleted: SessionSurvival['deleted']): string[] {
+  if (deleted.length === 0) return [];
+  const rows = deleted.slice(0, MAX_DELETED_FILES).map(({ path, lines, guessed, wholeFile }) => {
+    const amounts = [lines > guessed && `−${grouped(lines - guessed)}`, guessed > 0 && `−${grouped(guessed)}?`];
+    const note = [...amounts, wholeFile && '(the whole file)'].filter(Boolean).join(' ');
+    return `  ${fitPath(screen, printable(path), screen.width - note.length - 4)}  ${note}`;
+  });
+  const more = deleted.length - rows.length;
+  return [
+    '',
+    paint(screen, 'bold', 'What it deleted or replaced'),
+    ...rows,
+    ...(more ? [`  and ${count(more, 'more file')}`] : []),
+    ...sentence(screen, '--patch prints what still stands of its work, deletions included.', 'dim'),
+  ];
 }
 
 function indented(screen: Screen, sentences: string[]): string[] {

@@ -1,0 +1,57 @@
+import { type DiffRange, diffRangesOf, matchSequences } from './patience.ts';
+
+/** A row of a unified diff. Its index is in the old text for '-', and otherwise in the new one. */
+export interface DiffRow {
+  sign: ' ' | '-' | '+';
+  index: number;
+}
+
+export interface UnifiedHunk {
+  /** The indexes at which it starts on each side. */
+  oldStart: number;
+  newStart: number;
+  rows: DiffRow[];
+}
+
+const CONTEXT = 3;
+
+export function unifiedDiff(before: readonly string[], after: readonly string[]): UnifiedHunk[] {
+  return unifiedHunks(diffRangesOf(matchSequences(before, after), before.length), after.length);
+}
+
+/** The ranges with three lines of context, joined where those meet. */
+export function unifiedHunks(ranges: readonly DiffRange[], newLength: number): UnifiedHunk[] {
+  const hunks: UnifiedHunk[] = [];
+  let rows: DiffRow[] = [];
+  let shown = 0;
+  const put = (sign: DiffRow['sign'], start: number, end: number): void => {
+    for (let index = start; index < end; index++) rows.push({ sign, index });
+  };
+  for (const [position, [oldStart, oldEnd, newStart, newEnd]] of ranges.entries()) {
+    const from = Math.max(shown, newStart - CONTEXT);
+    if (position === 0 || from > shown) {
+      rows = [];
+      hunks.push({ oldStart: oldStart - (newStart - from), newStart: from, rows });
+    }
+    shown = Math.min(newEnd + CONTEXT, ranges[position + 1]?.[2] ?? newLength);
+    put(' ', from, newStart);
+    put('-', oldStart, oldEnd);
+    put('+', newStart, newEnd);
+    put(' ', newEnd, shown);
+  }
+  return hunks;
+}
+
+/** The ranges of a diff that is given as the ascending indexes of its lines. */
+export function rangesOfIndexes(removed: readonly number[], added: readonly number[]): DiffRange[] {
+  const ranges: DiffRange[] = [];
+  let [old, now, minus, plus] = [0, 0, 0, 0];
+  while (minus < removed.length || plus < added.length) {
+    const kept = Math.min((removed[minus] ?? Infinity) - old, (added[plus] ?? Infinity) - now);
+    const [oldStart, newStart] = [old + kept, now + kept];
+    for (old = oldStart; removed[minus] === old; old++) minus++;
+    for (now = newStart; added[plus] === now; now++) plus++;
+    ranges.push([oldStart, old, newStart, now]);
+  }
+  return ranges;
+}

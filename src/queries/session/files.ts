@@ -1,0 +1,194 @@
+import { latestTimeOf, precedes } from '../../attribution/change.ts';
+import type { ChangeVerdicts } from '../../attribution/change-verdicts.ts';
+import { PLAIN_BLAME } from '../../git/blame.ts';
+import { refOfDelta } from '../../git/change-refs.ts';
+import { listWorkingFiles } from '../../git/files.ts';
+import { logPaths, logPathsSince, maxAge } from '../../git/log.ts';
+import { askGit } from '../../git/run.ts';
+import { type ChangeRef, keyOf } from '../../model/change-ref.ts';
+import type { Edit, FileEdit } from '../../model/edit.ts';
+import { sessionOf } from '../../model/session.ts';
+import type { Verdict } from '../../model/verdict.ts';
+import { attributeChanges } from '../../pipeline/attribute-changes.ts';
+import { findCandidates } from '../../pipeline/evidence/candidates.ts';
+import { checkoutRoots } from '../../pipeline/evidence/recorded-paths.ts';
+import { FileLog, tipsOf } from '../../pipeline/history/file-log.ts';
+import { deletedTexts, type Trace, traceLines } from '../../pipeline/history/line-origins.ts';
+import type { RepoSnapshot } from '../../pipeline/snapshot.ts';
+import { isUnversioned, type Target } from '../../pipeline/targets.ts';
+import { attributeUnversioned } from '../../pipeline/unversioned.ts';
+import { editsOfEvent } from '../../store/edits.ts';
+import { findEvents } from '../../store/events.ts';
+import { groupBy, unique } from '../../util/collections.ts';
+import { readWorkingFile, statIfThere } from '../../util/fs.ts';
+import { earliestCommitAfter } from '../../util/git-time.ts';
+import { pathWithin } from '../../util/paths.ts';
+import { decodeText, isText, splitLines } from '../../util/text.ts';
+import { namer } from '../activity/path-names.ts';
+import { reportUncommitted } from '../report/uncommitted.ts';
+
+/** A file that a session wrote, as it is now. */
+export interface SessionFile {
+  /** Under its present name. */
+  target: Target;
+  /** One for each line on disk; null for a line older than the session. */
+  lines: ({ verdict: Verdict; change: ChangeVerdicts } | null)[];
+  /** Those in which the session had a part, newest first. */
+  changes: ChangeVerdicts[];
+  /**
+   * Its edits that left no trace in any diff, by the change that followed them. Such an edit was thrown away, or
+   * removed text that had never been committed.
+   */
+  traceless: Map<ChangeVerdicts | undefined, Edit[]>;
+  /** The text on disk as git would commit it. */
+  text: string;
+}
+
+export interface SessionFiles {
+  files: SessionFile[];
+  /** What the session's calls wrote, oldest first, by name in the repository; under null, what lies outside it. */
+  edits: Map<string | null, FileEdit[]>;
+}
+
+/** `session` is the agent's own id, or the label of a session inferred from an audit log. */
+export async function sessionFiles(snapshot: RepoSnapshot, session: string): Promise<SessionFiles> {
+  const { store } = snapshot;
+  const kinds = ['edit', 'shell', 'tool'] as const;
+  const events = [
+    ...findEvents(store, { session, kinds }),
+    ...findEvents(store, { inferredSession: session, kinds }),
+  ].filter(({ kind, outcome }) => outcome !== 'denied' && (outcome !== 'failed' || kind === 'shell'));
+  const nameOf = namer(await checkoutRoots(snapshot));
+  const edits = groupBy(
+    events.flatMap((event) => editsOfEvent(store, event.id)).filter(({ content }) => content.form !== 'restore'),
+    (edit) => nameOf(edit.path),
+  );
+  const since = events.reduce(
+    (first, event) => Math.min(first, event.timed ? earliestCommitAfter(event.time) : 0),
+    Date.now(),
+  );
+  const names = await withoutFolders(
+    snapshot,
+    [...edits.keys()].flatMap((name) => name || []),
+    since,
+  );
+  const renames = await findRenames(snapshot, names, since);
+  const log = new FileLog(snapshot, tipsOf(snapshot, null));
+  const lineages = [...groupBy(names, (name) => renames.latestName(name))].map(([path, former]) => {
+    const moves = renames.refs.filter((ref) => renames.latestName(ref.path) === path);
+    return { path, moves, names: unique([path, ...former, ...moves.flatMap((ref) => [ref.path, ref.oldPath])]) };
+  });
+  const [traced] = await Promise.all([
+    Promise.all(lineages.map(async (file) => ({ ...file, ...(await traceOnDisk(snapshot, file.path, since)) }))),
+    log.loadSince(
+      lineages.flatMap((file) => file.names),
+      since,
+    ),
+  ]);
+  const asked = traced.map(({ names, moves, trace }) => {
+    const logged = names
+      .flatMap((name) => log.refsOf(name, since))
+      .filter((ref) => !moves.some(({ commit }) => commit === ref.commit));
+    const recent = new Set([...logged, ...moves].map(keyOf));
+    const blamed = (trace?.lines ?? []).map(({ ref }) => ref).filter((ref) => recent.has(keyOf(ref)));
+    // Blame's refs come last and win, since only they know of every rename.
+    return trace ? unique([...logged, ...moves, ...blamed, ...(trace.uncommitted ? [trace.uncommitted] : [])]) : [];
+  });
+  const verdictsOf = await attributeChanges(
+    snapshot,
+    log.tips,
+    asked.filter((refs) => refs.length),
+  );
+
+  const [branch, candidates] = await Promise.all([
+    askGit(snapshot.repository.root, ['symbolic-ref', '--quiet', '--short', 'HEAD']),
+    Promise.all(traced.map((file) => findCandidates(snapshot, file.names))),
+  ]);
+  const branchOf = new Map(events.map((event) => [event.id, event.branch]));
+
+  const files = traced.map(({ target, trace }, index): SessionFile => {
+    const refs = new Set(asked[index]);
+    const all = trace ? unique([...refs].map(verdictsOf)) : [attributeUnversioned(snapshot, target)];
+    const text = (trace?.uncommitted ?? all[0]?.change.ref)?.uncommitted?.text ?? '';
+    const lineOf = (change: ChangeVerdicts, at: number) => ({ change, verdict: change.added(at) });
+    const lines = trace
+      ? trace.lines.map(({ ref, originIndex }) => (refs.has(ref) ? lineOf(verdictsOf(ref), originIndex) : null))
+      : splitLines(text).map((_, at) => lineOf(all[0] as ChangeVerdicts, at));
+    const holding = new Set(lines.map((line) => line && sessionOf(line.verdict) === session && line.change));
+    all.sort((a, b) => b.change.index - a.change.index);
+    const used = all.flatMap((one) => one.edits).filter((edit) => branchOf.has(edit.event));
+    const branches = new Set([branch, ...used.map((edit) => branchOf.get(edit.event))]);
+    const traceless = groupBy(
+      (candidates[index] ?? []).filter(
+        ({ id, event, isElsewhere }) =>
+          !isElsewhere && branches.has(branchOf.get(event)) && !used.some((edit) => edit.id === id),
+      ),
+      (edit) => all.findLast(({ change }) => precedes(edit, latestTimeOf(change))),
+    );
+    const changes = all.filter(
+      (one) => holding.has(one) || traceless.has(one) || one.edits.some((edit) => branchOf.has(edit.event)),
+    );
+    return { target, text, lines, changes, traceless };
+  });
+  return { files: files.sort((a, b) => (a.target.path < b.target.path ? -1 : 1)), edits };
+}
+
+/** A command can delete or move a whole folder, which stands for the files that git has known there. */
+async function withoutFolders(snapshot: RepoSnapshot, names: string[], since: number): Promise<string[]> {
+  const { repository } = snapshot;
+  const others = names.filter((name) => statIfThere(`${repository.root}/${name}`)?.isDirectory() ?? true);
+  if (others.length === 0) return names;
+  const [listed, deleted, commits] = await Promise.all([
+    listWorkingFiles(repository, others),
+    deletedTexts(snapshot),
+    repository.head ? logPathsSince(repository, [repository.head], others, since) : [],
+  ]);
+  const known = unique([...listed.keys(), ...deleted.keys(), ...commits.flatMap(({ files }) => files.map(pathOf))]);
+  return unique(
+    names.flatMap((name) => {
+      const members = others.includes(name) ? known.filter((file) => pathWithin(name, file)) : [];
+      return members.length ? members : name;
+    }),
+  );
+}
+
+const pathOf = ({ path }: { path: string }): string => path;
+
+/** The committed renames that lead from these files, and the name that each has now. */
+async function findRenames(
+  snapshot: RepoSnapshot,
+  names: string[],
+  since: number,
+): Promise<{ refs: ChangeRef[]; latestName(name: string): string }> {
+  const { repository } = snapshot;
+  const isGone = (name: string): boolean => !statIfThere(`${repository.root}/${name}`);
+  const gone = names.filter(isGone);
+  const commits =
+    repository.head && gone.length
+      ? await logPaths(repository, repository.head, [''], ['-M', '--diff-filter=R', '--no-merges', maxAge(since)])
+      : [];
+  const refs = commits.reverse().flatMap(({ id, files }) => files.map((file) => refOfDelta(id, file)));
+  const pending =
+    gone.length && (await deletedTexts(snapshot)).size ? await reportUncommitted(snapshot, 'worktree') : null;
+  const steps = [...refs, ...(pending?.files ?? [])];
+  const latestName = (name: string): string =>
+    steps.reduce((now, { oldPath, path }) => (oldPath === now && isGone(now) ? path : now), name);
+  return { refs, latestName };
+}
+
+/** Git stops looking at `since`, and puts older lines down to a commit from before then. No trace: git ignores it. */
+async function traceOnDisk(
+  snapshot: RepoSnapshot,
+  path: string,
+  since: number,
+): Promise<{ target: Target; trace: Trace | null }> {
+  const { root, head } = snapshot.repository;
+  const { bytes = null, modified = null } = readWorkingFile(`${root}/${path}`) ?? {};
+  const target = { path, bytes, modified, commit: null, mayBeInGit: true, folder: null };
+  if (bytes && isText(bytes))
+    return { target, trace: await traceLines(snapshot, target, bytes, { ...PLAIN_BLAME, flags: [maxAge(since)] }) };
+  if (bytes && (await isUnversioned(snapshot, target))) return { target, trace: null };
+  const uncommitted = { kind: 'worktree', text: bytes && (decodeText(bytes) ?? ''), modified } as const;
+  const ref = { commit: null, path, oldPath: path, before: head && `${head}:${path}`, after: null, uncommitted };
+  return { target, trace: { lines: [], uncommitted: bytes || (await deletedTexts(snapshot)).has(path) ? ref : null } };
+}

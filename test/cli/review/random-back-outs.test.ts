@@ -1,0 +1,71 @@
+import { expect, test } from 'vitest';
+import { groupBy } from '../../../src/util/collections.ts';
+import { FILE, RandomHistory } from '../../attribution/random-history.mjs';
+import { backOut } from '../../support/back-out.mjs';
+
+// For a long run: HISTORIES=300 npm test -- random-back-outs. FIRST_SEED picks where to start.
+const HISTORIES = Number(process.env.HISTORIES ?? 8);
+const FIRST_SEED = Number(process.env.FIRST_SEED ?? 1);
+const SEEDS = Array.from({ length: HISTORIES }, (_, index) => FIRST_SEED + index);
+
+/** Those of `wanted` that cannot be found in `found` in their order. */
+function notInOrder(wanted, found) {
+  let from = 0;
+  return wanted.filter((text) => {
+    const place = found.indexOf(text, from);
+    from = Math.max(from, place + 1);
+    return place < 0;
+  });
+}
+
+test.for(SEEDS)('backing a session out of random history %i loses no other author’s line', (seed) => {
+  const history = new RandomHistory(seed).play(30);
+  const { repo, header, body } = history;
+  const text = history.text();
+  for (const session of history.sessions.filter((one) => body.some(({ owner }) => owner === one.id))) {
+    repo.write(FILE, text);
+    const leftOut = backOut(repo, session);
+    const result = repo.read(FILE).split('\n');
+    const others = [...header, ...body].filter(({ owner }) => owner !== session.id);
+    const unique = others.filter(({ isUnique }) => isUnique).map((line) => line.text);
+    expect(notInOrder(unique, result), 'lost or moved').toEqual([]);
+    const copies = groupBy(result, (line) => line);
+    const fewer = [...groupBy(others, (line) => line.text)].filter(
+      ([line, same]) => same.length > (copies.get(line)?.length ?? 0),
+    );
+    expect(
+      fewer.map(([line]) => line),
+      'boilerplate lost',
+    ).toEqual([]);
+    expect(
+      unique.filter((line) => copies.get(line).length > 1),
+      'there twice',
+    ).toEqual([]);
+
+    const listed = [...leftOut.matchAll(/lines? ([\d, -]+) stay/g)].flatMap(([, spans]) => spans.split(', '));
+    const isListed = (number) =>
+      listed.map((span) => span.split('-').map(Number)).some(([from, to = from]) => from <= number && number <= to);
+    const own = body.filter((line) => line.owner === session.id && line.isUnique && !line.wasPutBack);
+    const staying = own.filter((line) => copies.has(line.text) && !isListed(text.split('\n').indexOf(line.text) + 1));
+    expect(
+      staying.map((line) => line.text),
+      'neither gone nor listed',
+    ).toEqual([]);
+  }
+});
+
+test.for(SEEDS)('backing out the last session of random history %i gives the text from before it', (seed) => {
+  const history = new RandomHistory(seed + 1000).play(12);
+  const before = history.text();
+  const session = history.repo.claude('Three');
+  history.sessions = [session];
+  for (let step = 0; step < 8; step++) {
+    history.claude();
+    if (history.random(3) === 0) history.commit();
+  }
+  const leftOut = backOut(history.repo, session);
+  // Boilerplate that git puts down to an earlier commit stays, as a guess.
+  expect(leftOut).toMatch(/^$|^.*\n.*stays? \(only a guess\)\n$/);
+  const comparable = (text) => (leftOut ? text.split('\n').filter((line) => /_/.test(line)) : text);
+  expect(comparable(history.repo.read(FILE))).toEqual(comparable(before));
+});
