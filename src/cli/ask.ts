@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Engine, openEngine } from '../engine/index.ts';
+import { count } from '../render/text.ts';
 import { UserError } from '../util/errors.ts';
 import type { EvidenceOptions } from './options.ts';
 import { warn } from './output.ts';
@@ -12,7 +13,11 @@ const CLEAR_LINE = '\r\x1b[K';
 /** Puts a command's question to an engine that reports on the terminal. `folder` is the current one. */
 export async function ask<Result>(
   { auditLog = [] }: EvidenceOptions,
-  question: (engine: Engine, folder: string) => Promise<Result>,
+  question: (
+    engine: Engine,
+    folder: string,
+    onProgress: (what: string, done: number, total: number) => void,
+  ) => Promise<Result>,
 ): Promise<Result> {
   const folder = currentFolder();
   const line = progressLine();
@@ -23,13 +28,20 @@ export async function ask<Result>(
       warn(message);
     },
     onIngestProgress: (progress) =>
-      progress ? line.show(progress.what, progress.doneBytes, progress.totalBytes) : line.clear(),
+      progress
+        ? line.show(`Reading ${progress.what}`, progress.doneBytes, progress.totalBytes, megabytes(progress.totalBytes))
+        : line.clear(),
   });
   try {
-    return await question(engine, folder);
+    return await question(engine, folder, (what, done, total) => line.show(what, done, total, count(total, 'file')));
   } finally {
+    line.clear();
     engine.close();
   }
+}
+
+function megabytes(bytes: number): string {
+  return `${Math.ceil(bytes / 1e6)} MB`;
 }
 
 function currentFolder(): string {
@@ -41,16 +53,16 @@ function currentFolder(): string {
 }
 
 /** Ingestion never yields to the event loop, so a spinner that runs on a timer would stand still. */
-function progressLine(): { show(what: string, done: number, total: number): void; clear(): void } {
+function progressLine(): { show(what: string, done: number, total: number, size: string): void; clear(): void } {
   const isWanted = process.stderr.isTTY && process.env.TERM !== 'dumb';
   let next = Date.now() + QUIET_START_MS;
   let isShown = false;
   return {
-    show(what, done, total) {
+    show(what, done, total, size) {
       if (!isWanted || Date.now() < next) return;
       next = Date.now() + PROGRESS_INTERVAL_MS;
       isShown = true;
-      const text = `Reading ${what}: ${Math.floor((100 * done) / (total || 1))}% of ${Math.ceil(total / 1e6)} MB`;
+      const text = `${what}: ${Math.floor((100 * done) / (total || 1))}% of ${size}`;
       process.stderr.write(CLEAR_LINE + text.slice(0, (process.stderr.columns || 80) - 1));
     },
     clear() {

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { BlameSettings } from '../engine/index.ts';
 
 export interface EvidenceOptions {
@@ -12,6 +12,8 @@ export interface BlameFlags {
   w?: boolean;
   M?: boolean;
   C?: number;
+  moveScore?: string;
+  copyScore?: string;
   ignoreRev?: string[];
   ignoreRevsFile?: string[];
 }
@@ -29,12 +31,14 @@ export function addBlameOptions(command: Command): Command {
   return command
     .option('--rev <rev>', 'read files from this commit, not from the working tree')
     .option('-w', 'look through changes of layout: white space, quotes and wrapping')
-    .option('-M', 'follow lines moved within a file')
+    .option('-M', 'follow lines moved within a file; -M50 asks for 50 letters or digits in them')
     .option(
       '-C',
       'follow lines moved or copied from other files (up to three times, to look further)',
       (_: string, times?: number) => (times ?? 0) + 1,
     )
+    .addOption(new Option('--move-score <count>').hideHelp())
+    .addOption(new Option('--copy-score <count>').hideHelp())
     .option('--ignore-rev <rev>', 'look through this commit (repeatable)', collect)
     .option(
       '--ignore-revs-file <file>',
@@ -51,6 +55,8 @@ export function blameSettings(folder: string, flags: BlameFlags): BlameSettings 
     ignoreWhitespace: flags.w,
     detectMoves: flags.M,
     detectCopies: flags.C,
+    moveScore: flags.moveScore,
+    copyScore: flags.copyScore,
     ignoreRevisions: flags.ignoreRev,
     ignoreRevisionsFiles: flags.ignoreRevsFile,
   };

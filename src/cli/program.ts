@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { version } from '../../package.json';
 import { printable } from '../render/text.ts';
+import { isPath, leadingOptions, spellOutScores } from './arguments.ts';
 import { COMMANDS, isCommand } from './command-names.ts';
 
 interface CommandFile {
@@ -12,6 +13,8 @@ export async function runProgram(args: string[]): Promise<void> {
   const [first = '', ...rest] = args;
   if (first === 'help' && rest.every(isCommand)) return runProgram([...rest, '--help']);
   const isNamed = isCommand(first);
+  const reordered = isNamed ? null : await commandFirst(args);
+  if (reordered) return runProgram(reordered);
   const command = new Command(isNamed ? `cc-blame ${first}` : 'cc-blame')
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(text.split('\n').map(printable).join('\n')) });
@@ -19,9 +22,28 @@ export async function runProgram(args: string[]): Promise<void> {
   if (isNamed) command.description(COMMANDS[first] ?? '');
   else command.version(version).addHelpText('after', commandList());
 
-  const file: CommandFile = await import(`./commands/${isNamed ? first : 'blame'}.ts`);
+  await define(isNamed ? first : 'blame', command);
+  const takesScores = command.options.some(({ short }) => short === '-M');
+  const own = isNamed ? rest : args;
+  await command.parseAsync(takesScores ? spellOutScores(own) : own, { from: 'user' });
+}
+
+async function define(name: string, command: Command): Promise<Command> {
+  const file: CommandFile = await import(`./commands/${name}.ts`);
   file.define(command);
-  await command.parseAsync(isNamed ? rest : args, { from: 'user' });
+  return command;
+}
+
+/** The arguments with the command's name in front, if only options of that command stand before it. */
+async function commandFirst(args: string[]): Promise<string[] | null> {
+  for (const [index, name] of args.entries()) {
+    if (!isCommand(name)) continue;
+    const { length, values } = leadingOptions(await define(name, new Command()), args);
+    if (length !== index) continue;
+    const isFile = await isPath(name, { rev: values.get('rev')?.at(-1), auditLog: values.get('audit-log') });
+    return isFile ? null : [name, ...args.toSpliced(index, 1)];
+  }
+  return null;
 }
 
 function commandList(): string {

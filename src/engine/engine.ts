@@ -33,6 +33,9 @@ export function openEngine(options: EngineOptions = {}) {
     why: question(async () => (await import('./questions/why.ts')).why),
     history: question(async () => (await import('./questions/history.ts')).history),
     report: question(async () => (await import('./questions/report.ts')).report),
+    period: question(async () => (await import('./questions/period.ts')).period),
+    isPath: question(async () => (await import('./questions/names.ts')).isPath),
+    isCommit: question(async () => (await import('./questions/names.ts')).isCommit),
     commits: stream(async () => (await import('./questions/commits.ts')).commits),
 
     annotate: question(async () => (await import('./questions/annotate.ts')).annotate),

@@ -11,6 +11,8 @@ import type { Context, Request } from './context.ts';
 export interface FileRequest extends Request {
   /** Read files from this commit, not from the working tree. */
   revision?: string;
+  /** Stands in for the text of the one file that is named. */
+  contents?: Uint8Array;
 }
 
 /** What git blame's options of the same meaning do. */
@@ -21,6 +23,9 @@ export interface BlameSettings extends FileRequest {
   detectMoves?: boolean;
   /** How many times `-C` is given. */
   detectCopies?: number;
+  /** The numbers after `-M` and `-C`. */
+  moveScore?: string;
+  copyScore?: string;
   ignoreRevisions?: string[];
   ignoreRevisionsFiles?: string[];
 }
@@ -58,9 +63,21 @@ export async function selectFiles(
         'this clone is shallow, so older lines are put down to its oldest commit; `git fetch --unshallow` cures that',
       );
     const commit = revision !== undefined && repository ? await resolveCommit(repository, revision) : null;
-    selections.push({ snapshot, commit, targets: await findTargets(snapshot, paths, commit) });
+    const targets = await findTargets(snapshot, paths, commit);
+    const { contents } = request;
+    if (contents && (names.length > 1 || commit || targets[0]?.folder !== null))
+      throw new UserError('--contents stands in for one file of the working tree', 'Name one file, and no revision.');
+    selections.push({
+      snapshot,
+      commit,
+      targets: contents ? targets.map((target) => withContents(target, Buffer.from(contents))) : targets,
+    });
   }
   return selections as [FileSelection];
+}
+
+function withContents(target: Target, bytes: Buffer): Target {
+  return target.bytes?.equals(bytes) ? target : { ...target, bytes, modified: Date.now(), isUnsaved: true };
 }
 
 /** For questions about a single file. */
@@ -84,8 +101,8 @@ export async function blameOptionsOf(
   return {
     flags: [
       ...(ignoreWhitespace ? ['-w'] : []),
-      ...(detectMoves ? ['-M'] : []),
-      ...Array<string>(detectCopies).fill('-C'),
+      ...(detectMoves ? [`-M${settings.moveScore ?? ''}`] : []),
+      ...Array<string>(detectCopies).fill(`-C${settings.copyScore ?? ''}`),
     ],
     ranges,
     ignored: repository ? await findIgnoredRevisions(repository, config, asked) : [],

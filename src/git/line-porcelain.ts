@@ -13,11 +13,18 @@ export interface LineRecord {
 /** `git blame --line-porcelain` as the user would get it. Null when git cannot blame the file. */
 export async function readLineRecords(
   { root }: Repository,
-  { path, commit }: { path: string; commit: string | null },
+  {
+    path,
+    commit,
+    bytes,
+    isUnsaved,
+  }: { path: string; commit: string | null; bytes: Buffer | null; isUnsaved?: boolean },
   options: BlameOptions,
 ): Promise<LineRecord[] | null> {
-  const args = ['blame', '--line-porcelain', ...blameArguments(options), ...(commit ? [commit] : []), '--', path];
-  const { exitCode, stdout } = await tryGit(root, args);
+  const input = (isUnsaved && bytes) || undefined;
+  const source = commit ? [commit] : input ? ['--contents', '-'] : [];
+  const args = ['blame', '--line-porcelain', ...blameArguments(options), ...source, '--', path];
+  const { exitCode, stdout } = await tryGit(root, args, { input });
   if (exitCode !== 0) return null;
   const records: LineRecord[] = [];
   let rows: string[] = [];

@@ -67,6 +67,18 @@ export function logPaths(
   return readLog(repository, [...WITH_FILES, ...options, revisions, ...limitTo(paths)]);
 }
 
+/** The commits, newest first, with the files below `folder` in which a line with one of the texts came or went. */
+export function logChangesOfText(
+  repository: Repository,
+  revisions: string[],
+  folder: string,
+  texts: string[],
+): Promise<LoggedCommit[]> {
+  const pattern = texts.map((text) => text.replace(/[\\^$.*+?()[{|]/g, '\\$&')).join('|');
+  const options = ['-M', '--full-history', '--no-textconv', `-G${pattern}`];
+  return readLog(repository, [...WITH_FILES, ...options, ...revisions, ...limitTo([folder])]);
+}
+
 async function readLog({ root }: Repository, args: string[], input?: string): Promise<LoggedCommit[]> {
   const fields = (await git(root, ['log', ...FORMAT, ...args], { input })).toString().split('\0');
   const commits: LoggedCommit[] = [];

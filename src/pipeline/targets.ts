@@ -28,6 +28,8 @@ export interface Target {
   mayBeInGit: boolean;
   /** The folder it was found in, if it was not named itself. */
   folder: string | null;
+  /** Its bytes were given in place of those on disk. */
+  isUnsaved?: boolean;
 }
 
 export type TextTarget = Target & { bytes: Buffer };

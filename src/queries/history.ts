@@ -37,6 +37,8 @@ export type Fate =
 export interface EditEntry {
   type: 'edit';
   time: number;
+  /** The file that was asked about, or that was found in the folder. */
+  path: string;
   edit: Edit;
   fate: Fate;
   /** Where it landed. */
@@ -65,6 +67,7 @@ export interface ChangeEntry {
 
 export interface History {
   path: string;
+  isFolder: boolean;
   versioned: boolean;
   search: string | null;
   /** Oldest first. */
@@ -78,20 +81,19 @@ export async function historyOf(snapshot: Snapshot, target: Target, search: stri
   const edits = inGit?.edits ?? editsOfUnversioned(snapshot, target.path, { failedToo: true });
   const all = [
     ...inOrder([...edits, ...changes.flatMap((change) => change.edits)]).map((edit) =>
-      editEntry(snapshot, edit, changes, inGit?.elsewhere ?? []),
+      editEntry(snapshot, target.path, edit, changes, inGit?.elsewhere ?? []),
     ),
     ...(inGit ? changes.map((verdicts) => changeEntry(verdicts, inGit.textsOf(verdicts.change))) : []),
   ];
   const entries = search === null ? all : all.flatMap((entry) => narrow(entry, search));
-  // A change comes after the edits of the same second, and of the same save.
-  const timeOf = ({ type, time }: (typeof entries)[number]): number =>
+  return { path: target.path, isFolder: false, versioned: inGit !== null, search, entries: inTimeOrder(entries) };
+}
+
+/** A change comes after the edits of the same second, and of the same save. */
+export function inTimeOrder(entries: History['entries']): History['entries'] {
+  const timeOf = ({ type, time }: EditEntry | ChangeEntry): number =>
     type === 'change' ? endOfSecond(time) - 1 : time;
-  return {
-    path: target.path,
-    versioned: inGit !== null,
-    search,
-    entries: entries.sort((a, b) => timeOf(a) - timeOf(b)),
-  };
+  return entries.toSorted((a, b) => timeOf(a) - timeOf(b));
 }
 
 interface GitHistory {
@@ -164,7 +166,13 @@ async function changesOnOtherBranches(
   return refs.map(await attributeChanges(snapshot, tips, [refs]));
 }
 
-function editEntry({ store }: Snapshot, edit: Edit, changes: ChangeVerdicts[], elsewhere: ChangeVerdicts[]): EditEntry {
+export function editEntry(
+  { store }: Snapshot,
+  path: string,
+  edit: Edit,
+  changes: ChangeVerdicts[],
+  elsewhere: ChangeVerdicts[],
+): EditEntry {
   const holdsEdit = (change: ChangeVerdicts): boolean =>
     change.shows(edit) || change.edits.some((used) => used.id === edit.id && isFiltered(used));
   const here = changes.filter(holdsEdit);
@@ -178,10 +186,21 @@ function editEntry({ store }: Snapshot, edit: Edit, changes: ChangeVerdicts[], e
   else if (here.length) fate = usedBy[0]?.kind === 'unversioned' ? 'present' : 'uncommitted';
   const prompt = (edit.prompt && eventById(store, edit.prompt)?.text) || null;
   const purpose = purposeOf(store, { edit, actor: 'claude', time: edit.time, commit: null, shared: null });
-  return { type: 'edit', time: edit.time, edit, fate, commits, prompt, purpose, added: side('+'), removed: side('-') };
+  return {
+    type: 'edit',
+    time: edit.time,
+    path,
+    edit,
+    fate,
+    commits,
+    prompt,
+    purpose,
+    added: side('+'),
+    removed: side('-'),
+  };
 }
 
-function changeEntry(verdicts: ChangeVerdicts, { before, after }: ChangeTexts): ChangeEntry {
+export function changeEntry(verdicts: ChangeVerdicts, { before, after }: ChangeTexts): ChangeEntry {
   const { change } = verdicts;
   const { ref, commit } = change;
   const [old, now] = [splitLines(before), splitLines(after)];
@@ -199,11 +218,16 @@ function changeEntry(verdicts: ChangeVerdicts, { before, after }: ChangeTexts): 
   };
 }
 
-function narrow(entry: EditEntry | ChangeEntry, search: string): (EditEntry | ChangeEntry)[] {
-  const pieces = search
+/** A line matches a search if it holds any of these. */
+export function piecesOf(search: string): string[] {
+  return search
     .split('\n')
     .map((piece) => piece.trim())
     .filter(Boolean);
+}
+
+export function narrow(entry: EditEntry | ChangeEntry, search: string): (EditEntry | ChangeEntry)[] {
+  const pieces = piecesOf(search);
   const matches = (line: string | { text: string }): boolean =>
     pieces.some((piece) => (typeof line === 'string' ? line : line.text).includes(piece));
   const narrowed = {

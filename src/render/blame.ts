@@ -4,6 +4,7 @@ import { contributorKey, verdictsOf } from '../model/contributors.ts';
 import { splitGenerated, type Tally, tally } from '../model/tally.ts';
 import { ACTORS, type Verdict } from '../model/verdict.ts';
 import { maxBy } from '../util/collections.ts';
+import { groupByFolder } from './folder-totals.ts';
 import { paint, type Screen } from './screen.ts';
 import { type Cell, table } from './table.ts';
 import { count, grouped, printable, shortPath, wrap } from './text.ts';
@@ -13,6 +14,9 @@ import { ACTOR_WORDS, briefNames, purpose, whoCell, whom } from './who.ts';
 import { widthOf } from './width.ts';
 
 const WIDE_SCREEN = 110;
+
+const MAX_LISTED_FILES = 100;
+const BY_FOLDER_HINT = '* is the files right in a folder. Name a smaller folder, or pipe this to less, for every file.';
 
 /** Who touched a file last, and who wrote it. With only some of its lines, who came before is not known. */
 export function renderSummary(
@@ -57,7 +61,7 @@ export function renderSummary(
   return [...head, ...table(screen, [...columns], rows)];
 }
 
-/** One row a file, with totals. */
+/** One row a file, with totals. A terminal gets a large tree by folder. */
 export function renderFolder(screen: Screen, folder: string, files: BlamedFile[]): string[] {
   const { counted, apart } = splitGenerated(files);
   const totals = headlineTally(files);
@@ -84,14 +88,19 @@ export function renderFolder(screen: Screen, folder: string, files: BlamedFile[]
     { ...whoCell(file.lastTouched), ...(isCrowded && { text: briefName(file.lastTouched) }) },
     ...(isWide ? [ago(file.lastTouched.time)] : []),
   ];
-  const section = (text: string, members: BlamedFile[]): Cell[][] => {
+  const folders = screen.terminal && counted.length > MAX_LISTED_FILES ? groupByFolder(folder, counted) : [];
+  const isByFolder = folders.length > 1;
+  const folderRow = ([name, members]: (typeof folders)[number]): Cell[] => {
     const counts = tally(verdictsOf(members));
-    return members.length
-      ? [...members.map(row), [{ text, colour: 'bold' }, grouped(counts.total), ...cells(counts)]]
-      : [];
+    const { lastTouched } = maxBy(members, (file) => file.lastTouched.time) as BlamedFile;
+    return [printable(name), grouped(counts.total), ...cells(counts), whoCell(lastTouched), ago(lastTouched.time)];
+  };
+  const section = (text: string, members: BlamedFile[], rows: Cell[][]): Cell[][] => {
+    const counts = tally(verdictsOf(members));
+    return members.length ? [...rows, [{ text, colour: 'bold' }, grouped(counts.total), ...cells(counts)]] : [];
   };
   const columns = [
-    { title: 'File', keep: 'end' } as const,
+    { title: isByFolder ? 'Folder' : 'File', keep: 'end', holdsPaths: true } as const,
     ...['Lines', ...actors.map((actor) => capital(ACTOR_WORDS[actor]))].map(
       (title) => ({ title, align: 'right' }) as const,
     ),
@@ -101,7 +110,11 @@ export function renderFolder(screen: Screen, folder: string, files: BlamedFile[]
   return [
     ...wrap(facts.filter(Boolean).join(' · '), screen.width).map((line) => paint(screen, 'bold', line)),
     ...caveats(files).flatMap((note) => wrap(note, screen.width)),
-    ...table(screen, columns, [...section('Total', counted), ...section('Generated', apart)]),
+    ...table(screen, columns, [
+      ...section('Total', counted, isByFolder ? folders.map(folderRow) : counted.map(row)),
+      ...section('Generated', apart, isByFolder ? [] : apart.map(row)),
+    ]),
+    ...(isByFolder ? wrap(BY_FOLDER_HINT, screen.width).map((line) => paint(screen, 'dim', line)) : []),
   ];
 }
 

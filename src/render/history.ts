@@ -45,6 +45,7 @@ export function historyJson({ path, versioned, search, entries }: History): Reco
       return {
         type,
         time: isoTime(time),
+        path: entry.path,
         timed,
         event,
         source,
@@ -87,11 +88,11 @@ export function historyJson({ path, versioned, search, entries }: History): Reco
   return { schema: SCHEMA, path, versioned, grep: search, entries: entries.map(entryJson) };
 }
 
-export function renderHistory(screen: Screen, { path, versioned, search, entries }: History): string[] {
+export function renderHistory(screen: Screen, { path, isFolder, versioned, search, entries }: History): string[] {
   const edits = entries.filter((entry) => entry.type === 'edit').length;
   const commits = entries.filter((entry) => entry.type === 'change' && entry.commit).length;
   const facts = [
-    shortPath(screen, path),
+    isFolder ? `${shortPath(screen, path) || '.'}/` : shortPath(screen, path),
     search !== null && `"${oneLine(search)}"`,
     `${count(edits, 'edit')} by Claude`,
     versioned ? count(commits, 'commit') : 'not in git',
@@ -105,6 +106,7 @@ export function renderHistory(screen: Screen, { path, versioned, search, entries
 
   const rows = entries.map((entry) => ({
     time: entry.time,
+    file: isFolder ? shortPath(screen, entry.path) : null,
     ...(entry.type === 'edit' ? editRow(entry, search) : changeRow(entry, search)),
   }));
   const nameWidth = Math.min(
@@ -112,13 +114,14 @@ export function renderHistory(screen: Screen, { path, versioned, search, entries
     rows.reduce((most, row) => Math.max(most, widthOf(row.who)), 0),
   );
   const room = Math.max(20, screen.width - INDENT.length - nameWidth - 2);
-  const lines = rows.flatMap(({ time, who, colour, what, note, found }) => {
+  const lines = rows.flatMap(({ time, file, who, colour, what, note, found }) => {
     const [first = '', ...rest] = wrap(what, room);
     const spare = room - widthOf(first) - 2;
     const tail = note && rest.length === 0 && spare >= 10 ? `  ${paint(screen, 'dim', truncate(note, spare))}` : '';
     return [
       `${paint(screen, 'dim', dayAndMinute(time))} ${paint(screen, colour, pad(truncate(who, nameWidth), nameWidth))}  ${first}${tail}`,
       ...rest.map((line) => `${INDENT}${' '.repeat(nameWidth)}  ${line}`),
+      ...(file === null ? [] : [`  ${paint(screen, 'cyan', file)}`]),
       ...found.map((line) =>
         screen.terminal ? truncate(`  ${line.replaceAll('\t', ' ')}`, screen.width) : `  ${line}`,
       ),

@@ -1,10 +1,11 @@
-import type { Report, ReportedFile } from '../engine/index.ts';
+import type { ReportedFile, ReportResult } from '../engine/index.ts';
 import type { Contributor } from '../model/contributors.ts';
-import { claudeVerdicts, verdictsIn, verdictsOf } from '../model/contributors.ts';
-import { isGuess, splitGenerated, tally } from '../model/tally.ts';
+import { verdictsIn, verdictsOf } from '../model/contributors.ts';
+import { isGuess, tally } from '../model/tally.ts';
 import { ACTORS, type Actor, isClaude, type Verdict } from '../model/verdict.ts';
 import { sum } from '../util/collections.ts';
 import { capital } from './blame.ts';
+import { concernsText, hasAgent, inReadingOrder } from './concerns.ts';
 import { wholeFile } from './report.ts';
 import { count, grouped, oneLine, printable, truncate } from './text.ts';
 import { caveats, headlineTally, plusAndMinus, shareOf, shares, touchedFiles } from './totals.ts';
@@ -13,20 +14,21 @@ import { ACTOR_WORDS, who } from './who.ts';
 /** In bytes. GitHub takes 65,536 characters in a comment; the rest is left for a heading of the user's own. */
 const MAX_COMMENT_CHARS = 64_000;
 const MAX_SESSIONS = 25;
+const MAX_READ_FIRST = 20;
 const MAX_RANGES = 6;
 const MAX_PROMPT_COLUMNS = 140;
 const MAX_NAME_COLUMNS = 100;
 
 /** A pull-request summary. `sessions` are the contributors that are Claude; `webUrl` is the repository's home page. */
-export function renderMarkdown(report: Report, sessions: Contributor[], webUrl: string | null): string[] {
-  const { files, range, scope } = report;
+export function renderMarkdown(report: ReportResult, sessions: Contributor[], webUrl: string | null): string[] {
+  const { files, range, scope, concerns } = report;
   const subject = range
     ? code(truncate(oneLine(range.name), MAX_NAME_COLUMNS))
     : `the ${scope === 'staged' ? 'staged changes' : 'working tree'}`;
   const heading = [`### Who wrote ${subject}`, ''];
   if (files.length === 0) return [...heading, 'No changes.'];
 
-  const { counted, apart } = splitGenerated(files);
+  const { counted, apart } = inReadingOrder(files, concerns);
   const present = new Set([...verdictsOf(files), ...files.flatMap((file) => file.removed)].map(({ actor }) => actor));
   const actors = ACTORS.filter((actor) => actor === 'claude' || actor === 'human' || present.has(actor));
   const newLines = headlineTally(files);
@@ -43,6 +45,7 @@ export function renderMarkdown(report: Report, sessions: Contributor[], webUrl: 
     ...heading,
     headline.join(' '),
     '',
+    ...readFirst(counted, concerns),
     row(['File', 'Claude’s share', ...actors.map((actor) => capital(ACTOR_WORDS[actor])), 'Claude’s lines']),
     row([':--', '--:', ...actors.map(() => '--:'), ':--']),
     total('**Total**', counted),
@@ -56,23 +59,37 @@ export function renderMarkdown(report: Report, sessions: Contributor[], webUrl: 
   ];
 
   const blobUrl = webUrl && range && `${webUrl}/blob/${range.end}`;
-  const rows = [counted, apart].flatMap(byClaudeShare).map((file) => fileRow(file, actors, blobUrl));
+  const rows = [...counted, ...apart].map((file) => ({
+    isAgents: hasAgent(file),
+    text: fileRow(file, actors, blobUrl),
+  }));
   const leftOut = (amount: number): string[] =>
     amount ? ['', `And ${count(amount, 'more file')}, which the total includes.`] : [];
   let room = MAX_COMMENT_CHARS - sum([...top, ...leftOut(rows.length), ...bottom], sizeOf);
-  const shown = rows.filter((text) => {
-    room -= sizeOf(text);
-    return room >= 0;
-  });
+  const fitting = new Set(
+    rows
+      .toSorted((a, b) => Number(b.isAgents) - Number(a.isAgents))
+      .filter(({ text }) => {
+        room -= sizeOf(text);
+        return room >= 0;
+      }),
+  );
+  const shown = rows.filter((one) => fitting.has(one)).map(({ text }) => text);
   return [...top, ...shown, ...leftOut(rows.length - shown.length), ...bottom];
 }
 
-function byClaudeShare(files: ReportedFile[]): ReportedFile[] {
-  const scored = files.map((file) => {
-    const own = verdictsOf([file]).filter(isClaude).length;
-    return { file, share: own / (file.lines.length || 1), weight: claudeVerdicts(file).length };
-  });
-  return scored.sort((a, b) => b.share - a.share || b.weight - a.weight).map(({ file }) => file);
+function readFirst(files: ReportedFile[], concerns: ReportResult['concerns']): string[] {
+  const notable = files.filter((file) => concerns.has(file));
+  const quote = (name: string): string => code(truncate(name, MAX_NAME_COLUMNS));
+  const rows = notable
+    .slice(0, MAX_READ_FIRST)
+    .map(
+      (file) =>
+        `- ${code(truncate(file.path, 2 * MAX_NAME_COLUMNS, 'end'))}: ${concernsText(concerns.get(file) ?? [], quote)}`,
+    );
+  const more =
+    notable.length > rows.length ? [`- And the next ${grouped(notable.length - rows.length)} in the table.`] : [];
+  return rows.length ? ['**Read first**', '', ...rows, ...more, ''] : [];
 }
 
 function fileRow(file: ReportedFile, actors: Actor[], blobUrl: string | null): string {
@@ -133,7 +150,7 @@ function claudeShare(verdicts: Verdict[]): string {
 }
 
 /** Text from outside. Escapes would not do: GitHub finds @mentions, #references and addresses in all but code. */
-function code(text: string): string {
+export function code(text: string): string {
   if (text === '') return '';
   const shown = printable(text);
   const fence = '`'.repeat((shown.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0) + 1);
@@ -145,7 +162,7 @@ function destination(url: string): string {
   return url.replace(/[()[\]<>`|\\"' ]/g, (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`);
 }
 
-function row(cells: string[]): string {
+export function row(cells: string[]): string {
   return `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
 }
 

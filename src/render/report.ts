@@ -1,22 +1,28 @@
-import type { Report, ReportedFile } from '../engine/index.ts';
+import type { Report, ReportedFile, ReportResult } from '../engine/index.ts';
 import type { Contributor } from '../model/contributors.ts';
 import { claudeVerdicts, verdictsOf } from '../model/contributors.ts';
-import { isGuess, splitGenerated, tally } from '../model/tally.ts';
-import { ACTORS, type Actor } from '../model/verdict.ts';
+import { isGuess, tally } from '../model/tally.ts';
+import { ACTORS, type Actor, type Verdict } from '../model/verdict.ts';
 import { groupBy, unique } from '../util/collections.ts';
 import { capital } from './blame.ts';
+import { concernJson, concernsText, inReadingOrder } from './concerns.ts';
 import { rangesJson, SCHEMA, verdictJson } from './json.ts';
 import { paint, type Screen } from './screen.ts';
-import { type Cell, table } from './table.ts';
+import { shortNames } from './short-names.ts';
+import { type Cell, fitWidths, table } from './table.ts';
 import { grouped, oneLine, pad, printable, shortSession, truncate, wrap } from './text.ts';
 import { caveats, headlineTally, plusAndMinus, shares, totalsJson, touchedFiles } from './totals.ts';
 import { ACTOR_COLOURS, ACTOR_WORDS, purpose, who, whoCell } from './who.ts';
 import { widthOf } from './width.ts';
 
 const MAX_FILES_IN_HOOK = 10;
+const MIN_NAME_COLUMNS = 24;
+const MAX_READ_FIRST = 10;
+/** How much of a line a path may take beside its reasons. */
+const NAME_SHARE = 0.45;
 const STATUS_LETTERS = { added: 'A', modified: 'M', deleted: 'D', renamed: 'R' };
 
-export function reportJson({ scope, range, files }: Report): Record<string, unknown> {
+export function reportJson({ scope, range, files, concerns }: ReportResult): Record<string, unknown> {
   const fileJson = (file: ReportedFile): Record<string, unknown> => ({
     path: file.path,
     oldPath: file.status === 'renamed' ? file.oldPath : null,
@@ -26,6 +32,7 @@ export function reportJson({ scope, range, files }: Report): Record<string, unkn
     removed: tally(file.removed).lines,
     generated: file.generated,
     filtered: file.filtered,
+    readFirst: (concerns.get(file) ?? []).map(concernJson),
     ranges: rangesJson(file.lines),
     lastTouched: verdictJson(file.lastTouched),
   });
@@ -39,21 +46,30 @@ export function reportJson({ scope, range, files }: Report): Record<string, unkn
   };
 }
 
-/** `sessions` are the contributors that are Claude. */
-export function renderReport(screen: Screen, report: Report, sessions: Contributor[]): string[] {
-  const { files } = report;
-  const name = report.range?.name ?? '';
+/** The answer in a sentence, and what it rests on. */
+export function reportHeadline(screen: Screen, { files, range, scope }: Report): string[] {
+  const name = range?.name ?? '';
   const title = {
     staged: 'Staged',
     worktree: 'Working tree',
     range: printable(name.includes('..') ? name : `Commit ${name}`),
-  }[report.scope];
+  }[scope];
   if (files.length === 0) return [`${title}: no changes.`];
-  const { counted, apart } = splitGenerated(files);
-  const present = new Set([...verdictsOf(files), ...files.flatMap((file) => file.removed)].map(({ actor }) => actor));
-  const actors = ACTORS.filter((actor) => actor === 'claude' || actor === 'human' || present.has(actor));
   const added = headlineTally(files);
   const facts = [title, touchedFiles(files), added.total > 0 && `new lines: ${shares(added)}`];
+  return [
+    ...wrap(facts.filter(Boolean).join(' · '), screen.width).map((line) => paint(screen, 'bold', line)),
+    ...caveats(files, 'new line').flatMap((note) => wrap(note, screen.width)),
+  ];
+}
+
+/** `sessions` are the contributors that are Claude. */
+export function renderReport(screen: Screen, report: ReportResult, sessions: Contributor[]): string[] {
+  const { files, concerns } = report;
+  if (files.length === 0) return reportHeadline(screen, report);
+  const { counted, apart } = inReadingOrder(files, concerns);
+  const present = new Set([...verdictsOf(files), ...files.flatMap((file) => file.removed)].map(({ actor }) => actor));
+  const actors = ACTORS.filter((actor) => actor === 'claude' || actor === 'human' || present.has(actor));
 
   const row = (file: ReportedFile): Cell[] => {
     const isWhole = file.lines.length + file.removed.length === 0;
@@ -65,40 +81,68 @@ export function renderReport(screen: Screen, report: Report, sessions: Contribut
     };
     return [STATUS_LETTERS[file.status], fileName(file), ...actors.map(cell), sessionNames(file)];
   };
-  const section = (text: string, members: ReportedFile[]): Cell[][] => {
+  const totals = (text: string, members: ReportedFile[], isSplit: boolean): Cell[][] => {
     const [plus, minus] = [verdictsOf(members), members.flatMap((file) => file.removed)];
-    const total: Cell[] = [
+    const total = (name: string, added: Verdict[], removed: Verdict[]): Cell[] => [
       '',
-      { text, colour: 'bold' },
-      ...actors.map((actor) => plusAndMinus(plus, minus, [actor])),
-      '',
+      { text: name, colour: 'bold' },
+      ...actors.map((actor) => plusAndMinus(added, removed, [actor])),
     ];
-    return members.length && files.length > 1 ? [...members.map(row), total] : members.map(row);
+    if (members.length === 0 || files.length === 1) return [];
+    return isSplit && minus.length ? [total(text, plus, []), total('', [], minus)] : [total(text, plus, minus)];
   };
+  const rows = (isSplit: boolean): Cell[][] => [
+    ...counted.map(row),
+    ...totals('Total', counted, isSplit),
+    ...apart.map(row),
+    ...totals('Generated', apart, isSplit),
+  ];
   const columns = [
     { title: '' },
-    { title: 'File', keep: 'end' } as const,
+    { title: 'File', keep: 'end', holdsPaths: true } as const,
     ...actors.map((actor) => ({ title: capital(ACTOR_WORDS[actor]), align: 'right' }) as const),
     { title: 'Sessions', keep: 'start' } as const,
   ];
+  // Where names would be cut short, the sessions give way, and each total takes two rows.
+  const wide = rows(false);
+  const longestName = files.reduce((most, file) => Math.max(most, widthOf(fileName(file))), 0);
+  const isTight = (fitWidths(screen, columns, wide)[1] ?? 0) < Math.min(MIN_NAME_COLUMNS, longestName);
   const nameWidth = Math.max(0, ...sessions.map(({ verdict }) => widthOf(who(verdict))));
   const prompts = sessions.map((one) => {
     const { text, colour } = whoCell(one.verdict);
     return `${paint(screen, colour, pad(text, nameWidth))}  ${truncate(purpose(one), screen.width - nameWidth - 2)}`;
   });
   return [
-    ...wrap(facts.filter(Boolean).join(' · '), screen.width).map((line) => paint(screen, 'bold', line)),
-    ...caveats(files, 'new line').flatMap((note) => wrap(note, screen.width)),
-    ...table(screen, columns, [...section('Total', counted), ...section('Generated', apart)]),
+    ...reportHeadline(screen, report),
+    ...readFirst(screen, counted, concerns),
+    ...(isTight ? table(screen, columns.slice(0, -1), rows(true)) : table(screen, columns, wide)),
     ...prompts,
   ];
 }
 
+function readFirst(screen: Screen, files: ReportedFile[], concerns: ReportResult['concerns']): string[] {
+  const notable = files.filter((file) => concerns.has(file));
+  if (notable.length === 0) return [];
+  const shown = notable.slice(0, MAX_READ_FIRST);
+  const names = shortNames(
+    files.map(({ path }) => printable(path)),
+    Math.floor(screen.width * NAME_SHARE),
+  ).slice(0, shown.length);
+  const width = Math.max(...names.map(widthOf));
+  const rows = shown.flatMap((file, index) =>
+    wrap(concernsText(concerns.get(file) ?? []), screen.width - width - 4).map(
+      (line, number) => `  ${pad(number ? '' : (names[index] ?? ''), width)}  ${paint(screen, 'yellow', line)}`,
+    ),
+  );
+  const more = notable.length - shown.length;
+  return ['Read first:', ...rows, ...(more ? [`  and the next ${grouped(more)} below; -p gives every reason`] : [])];
+}
+
 /** For a pre-commit hook: only Claude's files, and nothing when there are none. */
-export function renderShortReport(screen: Screen, { files, scope }: Report): string[] {
+export function renderShortReport(screen: Screen, { files, scope, concerns }: ReportResult): string[] {
   const touched = files.filter((file) => claudeVerdicts(file).length);
   if (touched.length === 0) return [];
-  const { counted, apart } = splitGenerated(touched);
+  const { counted, apart } = inReadingOrder(touched, concerns);
   const shown = [...counted, ...apart].slice(0, MAX_FILES_IN_HOOK).map((file) => {
     const added = verdictsOf([file]);
     const others = plusAndMinus(added, file.removed, ['human']);
@@ -113,9 +157,13 @@ export function renderShortReport(screen: Screen, { files, scope }: Report): str
   const room = Math.max(16, screen.width - 4 - Math.max(...shown.map(({ note }) => widthOf(note))));
   const width = Math.min(room, Math.max(...shown.map(({ name }) => widthOf(name))));
   const more = touched.length - shown.length;
+  const names = shortNames(
+    shown.map(({ name }) => name),
+    width,
+  );
   return [
     `cc-blame: ${touchedFiles(files, scope === 'staged' ? 'staged file' : 'file')}`,
-    ...shown.map(({ name, note }) => `  ${pad(truncate(name, width, 'end'), width)}  ${note}`),
+    ...shown.map(({ note }, index) => `  ${pad(names[index] ?? '', width)}  ${note}`),
     ...(more ? [`  and ${grouped(more)} more; see \`cc-blame report\``] : []),
   ];
 }

@@ -1,5 +1,6 @@
 import { maxBy, sum } from '../util/collections.ts';
 import { type Colour, paint, type Screen } from './screen.ts';
+import { shortNames } from './short-names.ts';
 import { truncate } from './text.ts';
 import { widthOf } from './width.ts';
 
@@ -8,6 +9,8 @@ export interface Column {
   align?: 'right';
   /** Which end of a cell to keep when the table is too wide. Columns without it shrink last. */
   keep?: 'start' | 'end';
+  /** Its cells are paths, cut so that they can be told apart, and left twice as wide as other columns that shrink. */
+  holdsPaths?: boolean;
 }
 
 /** Printable text on one line. */
@@ -18,8 +21,17 @@ const MIN_COLUMN_WIDTH = 8;
 const textOf = (cell: Cell | undefined): string => (typeof cell === 'object' ? cell.text : (cell ?? ''));
 
 /** A boxed table that fits the screen, as lines. */
-export function table(screen: Screen, columns: Column[], rows: Cell[][]): string[] {
-  const widths = fitWidths(screen, columns, rows);
+export function table(screen: Screen, columns: Column[], cells: Cell[][]): string[] {
+  const widths = fitWidths(screen, columns, cells);
+  const paths = columns.findIndex(({ holdsPaths }) => holdsPaths);
+  const names =
+    paths < 0
+      ? []
+      : shortNames(
+          cells.map((row) => textOf(row[paths])),
+          widths[paths] ?? 0,
+        );
+  const rows = cells.map((row, index) => (typeof row[paths] === 'string' ? row.with(paths, names[index] ?? '') : row));
   const rule = (left: string, middle: string, right: string): string =>
     left + widths.map((width) => '─'.repeat(width + 2)).join(middle) + right;
   const line = (row: Cell[]): string =>
@@ -50,16 +62,17 @@ function drawCell(screen: Screen, cell: Cell, { align, keep }: Column, width: nu
   return align === 'right' ? padding + painted : painted + padding;
 }
 
-function fitWidths(screen: Screen, columns: Column[], rows: Cell[][]): number[] {
+export function fitWidths(screen: Screen, columns: Column[], rows: Cell[][]): number[] {
   const sized = columns.map((column, index) => ({
     shrinks: Boolean(column.keep),
+    holdsPaths: Boolean(column.holdsPaths),
     width: rows.reduce((most, row) => Math.max(most, widthOf(textOf(row[index]))), widthOf(column.title)),
   }));
   const borders = 3 * columns.length + 1;
   for (let excess = sum(sized, ({ width }) => width) + borders - screen.width; excess > 0; excess--) {
     const wide = sized.filter(({ width }) => width > MIN_COLUMN_WIDTH);
     const willing = wide.filter(({ shrinks }) => shrinks);
-    const widest = maxBy(willing.length ? willing : wide, ({ width }) => width);
+    const widest = maxBy(willing.length ? willing : wide, ({ width, holdsPaths }) => (holdsPaths ? width / 2 : width));
     if (!widest) break;
     widest.width--;
   }

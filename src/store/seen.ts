@@ -9,20 +9,23 @@ export interface WriteTally {
   last: number;
 }
 
-const SEEN = 'surprises-seen';
+/** `cc-blame surprises` has shown the writes, or a commit hook has said that there are some. */
+export type Notice = 'surprises-seen' | 'surprises-mentioned';
+
+const SEEN: Notice = 'surprises-seen';
 /** Two sources differ by this much on the time of one call. */
 const MAX_CLOCK_SKEW_MS = 2000;
 
-export function hasSeen(store: Store, { path, writes, last }: WriteTally): boolean {
-  const seen = readValue<Omit<WriteTally, 'path'>>(store, SEEN, hashPath(path));
+export function hasSeen(store: Store, { path, writes, last }: WriteTally, notice = SEEN): boolean {
+  const seen = readValue<Omit<WriteTally, 'path'>>(store, notice, hashPath(path));
   return seen !== undefined && writes <= seen.writes && last <= seen.last + MAX_CLOCK_SKEW_MS;
 }
 
-export function markSeen(store: Store, tallies: WriteTally[]): void {
+export function markSeen(store: Store, tallies: WriteTally[], notice = SEEN): void {
   if (tallies.length === 0) return;
   try {
     store.transaction(() => {
-      for (const { path, ...tally } of tallies) writeValue(store, SEEN, hashPath(path), tally);
+      for (const { path, ...tally } of tallies) writeValue(store, notice, hashPath(path), tally);
     });
   } catch {
     // A store that is busy or full is no reason to withhold the answer. They stay new.

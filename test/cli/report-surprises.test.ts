@@ -3,7 +3,7 @@ import { lines, World } from '../support/world.mjs';
 
 const NOTE = '1 file with surprising writes by Claude; see `cc-blame surprises`';
 
-test('the pre-commit report points to surprises until they have been seen', () => {
+test('the pre-commit report mentions each surprise once, and the full report until it has been seen', () => {
   const repo = new World().repository({ 'a.js': lines('one'), '.gitignore': lines('.env') });
   repo.append('a.js', lines('two'));
   repo.git('add', 'a.js');
@@ -11,9 +11,11 @@ test('the pre-commit report points to surprises until they have been seen', () =
 
   const claude = repo.claude().write('.env', lines('MODE=test'));
   expect(repo.text('report', '--hook')).toBe(`cc-blame: ${NOTE}\n`);
+  expect(repo.text('report', '--hook')).toBe('');
   expect(repo.text('report')).toContain(NOTE);
 
   claude.write('b.js', lines('export const fresh = makeSomethingNew();'));
+  claude.write('.env', lines('MODE=live'));
   repo.git('add', 'b.js');
   expect(repo.text('report', '--hook').split('\n')).toEqual([
     'cc-blame: Claude touched 1 of 2 staged files',

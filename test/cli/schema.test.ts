@@ -42,13 +42,24 @@ function valid(repo, ...args) {
     .slice(0, -1)
     .map((line) => JSON.parse(line));
   const named = { log: 'event', sessions: id && !id.startsWith('-') ? 'session' : 'sessions' }[command];
-  const definition = named ?? (command in COMMANDS ? command : 'blame');
+  const definition = (args.includes('--by') ? 'period' : named) ?? (command in COMMANDS ? command : 'blame');
   for (const output of outputs) expect(faultsIn(output, definition), JSON.stringify(output)).toEqual([]);
   return command === 'log' ? outputs : outputs[0];
 }
 
 const valuesOf = (items, field) => [...new Set(items.flatMap((item) => item[field]))].sort();
 const rangesOf = ({ files }) => files.flatMap(({ ranges }) => ranges);
+
+test('counts by period, a folder’s history and a session’s deletions fit their definitions', () => {
+  const repo = new World().repository({ 'src/cart.js': CART });
+  const [first] = CART.split('\n');
+  repo.claude().edit('src/cart.js', first, '// The basket is priced by the till now.');
+  repo.commit();
+  expect(valid(repo, 'report', '--since', '1 year ago', '--by', 'session').groups).toHaveLength(2);
+  expect(valid(repo, 'history', 'src', '--grep', first).entries).toHaveLength(3);
+  expect(valid(repo, 'sessions', 'last').deleted).toHaveLength(1);
+  expect(valid(repo, 'report', 'HEAD').files[0].readFirst).toHaveLength(1);
+});
 
 describe('the schema', () => {
   test('has a definition for every command that offers --json, but for export', () => {

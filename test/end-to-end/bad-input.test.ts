@@ -74,6 +74,6 @@ test('a reader that closes the pipe early causes no error', () => {
   expect({ stdout, stderr }).toEqual({ stdout: expect.stringMatching(/^long\.txt/), stderr: '' });
 });
 
-test('a line number after a file points to why', () => {
-  expectRefusal(shop().run('cart.js:2'), /cc-blame why FILE:LINE/);
+test('a line number after one of several paths points to why', () => {
+  expectRefusal(shop().run('cart.js', 'cart.js:2'), /cc-blame why FILE:LINE/);
 });

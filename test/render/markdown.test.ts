@@ -7,7 +7,7 @@ import { lines, World } from '../support/world.mjs';
 
 const markdown = (repo, ...args) => repo.text('report', '--format', 'markdown', ...args);
 
-test('a range has totals, files in order of Claude’s share, linked lines and sessions', () => {
+test('a range has totals, what to read first, files in that order, linked lines and sessions', () => {
   const repo = buildShop();
   const end = repo.commit('Skip sold-out items');
   repo.git('remote', 'add', 'origin', 'https://dev:hunter2@example.com/acme/shop.git');
@@ -17,12 +17,16 @@ test('a range has totals, files in order of Claude’s share, linked lines and s
     '',
     '**Claude touched 3 of 3 files.** New lines: Claude 88% · people 13%.',
     '',
+    '**Read first**',
+    '',
+    '- `src/cart.js`: removed or rewrote 1 line by `Ana Ruiz`',
+    '',
     '| File | Claude’s share | Claude | People | Claude’s lines |',
     '| :-- | --: | --: | --: | :-- |',
     '| **Total** | 88% | +7 −1 | +1 |  |',
+    '| [`src/cart.js`](src/cart.js?plain=1) | 75% | +3 −1 | +1 | [1](src/cart.js?plain=1#L1), [5](src/cart.js?plain=1#L5), [8](src/cart.js?plain=1#L8) |',
     '| [`src/tax.js`](src/tax.js?plain=1) (new) | 100% | +2 |  | [1–2](src/tax.js?plain=1#L1-L2) |',
     '| [`test/tax.test.js`](test/tax.test.js?plain=1) (new) | 100% | +2 |  | [1–2](test/tax.test.js?plain=1#L1-L2) |',
-    '| [`src/cart.js`](src/cart.js?plain=1) | 75% | +3 −1 | +1 | [1](src/cart.js?plain=1#L1), [5](src/cart.js?plain=1#L5), [8](src/cart.js?plain=1#L8) |',
     '',
     '| Session | New lines | Model | What for |',
     '| :-- | --: | :-- | :-- |',

@@ -1,12 +1,16 @@
+import fs from 'node:fs';
 import { type Command, Option } from 'commander';
 import type { BlameResult } from '../../engine/index.ts';
-import { verdictsIn, withoutPrompts } from '../../model/contributors.ts';
+import { verdictsIn, verdictsOf, withoutPrompts } from '../../model/contributors.ts';
 import { renderFolder, renderSummary } from '../../render/blame.ts';
 import { renderLines } from '../../render/blame-lines.ts';
 import { footer, noEvidence } from '../../render/coverage.ts';
 import { blameJson } from '../../render/json.ts';
+import { renderSessionLines } from '../../render/session-lines.ts';
 import { groupBy } from '../../util/collections.ts';
-import { UserError } from '../../util/errors.ts';
+import { messageOf, UserError } from '../../util/errors.ts';
+import { statIfThere } from '../../util/fs.ts';
+import { isPath } from '../arguments.ts';
 import { ask } from '../ask.ts';
 import {
   addBlameOptions,
@@ -23,13 +27,17 @@ interface Options extends EvidenceOptions, BlameFlags {
   json?: boolean;
   linePorcelain?: boolean;
   html?: string;
+  session?: string;
+  contents?: string;
   prompts: boolean;
 }
 
 export function define(command: Command): void {
   command
     .description('Who wrote each line: Claude Code (which session, which prompt) or a person.')
-    .usage('[options] [--] <path...>\n       cc-blame <command> [options]')
+    .usage(
+      '[options] [<rev>] [--] <path...>\n       cc-blame [options] <file:line>\n       cc-blame <command> [options]',
+    )
     .argument('[path...]', 'files or folders')
     .option('--summary', 'the table of who wrote a file, without its lines')
     .option('--json', 'print JSON')
@@ -47,15 +55,35 @@ export function define(command: Command): void {
         'L',
       ]),
     )
+    .addOption(
+      new Option('--session <id>', 'only the lines of this session: any unique start of its id, or "last"').conflicts([
+        'html',
+        'linePorcelain',
+      ]),
+    )
+    .addOption(
+      new Option('--contents <file>', 'judge this text in place of the file on disk; - reads stdin').conflicts('html'),
+    )
     .option('--no-prompts', 'leave out prompts, session titles and commands')
     .option('-L <range>', 'only these lines: 10,20 or 10,+5 or /pattern/,+5 or :function (repeatable)', collect);
   addEvidenceOptions(addBlameOptions(command)).action(run);
 }
 
-async function run(paths: string[], options: Options): Promise<void> {
+async function run(operands: string[], given: Options, command: Command): Promise<void> {
+  const { paths, rev } = await takeRevision(operands, given, command);
+  const options = { ...given, rev };
+  const [first = '', second] = paths;
+  const { summary, html, linePorcelain, L, session, contents, prompts } = options;
+  const suitsWhy =
+    prompts && [second, summary, html, linePorcelain, L, session, contents].every((value) => value === undefined);
+  if (suitsWhy && /.:\d+(?:[-,]\d+)?$/s.test(first) && !(await isPath(first, options)))
+    return (await import('./why.ts')).run(first, options);
   if (options.html !== undefined) return (await import('../blame-html.ts')).writePage(options.html, paths, options);
   if (options.linePorcelain) return showPorcelain(paths, options);
-  const result = await ask(options, (engine, folder) => engine.blame({ ...blameSettings(folder, options), paths }));
+  const text = await readContents(options);
+  const result = await ask(options, (engine, folder) =>
+    engine.blame({ ...blameSettings(folder, options), paths, session, contents: text }),
+  );
   if (!options.json) return show(render(result, options));
   const absence = noEvidence(currentScreen(), result.evidence, verdictsIn(result.files));
   if (absence) warn(absence);
@@ -63,16 +91,56 @@ async function run(paths: string[], options: Options): Promise<void> {
   showJson(blameJson(result.files));
 }
 
+/** As in git blame, a first argument can name the commit to read from. After `--` it never does. */
+async function takeRevision(
+  paths: string[],
+  options: Options,
+  command: Command,
+): Promise<{ paths: string[]; rev?: string }> {
+  const [name = '', ...rest] = paths;
+  const asItIs = { paths, rev: options.rev };
+  const { rawArgs } = command as Command & { rawArgs: string[] };
+  const afterDashes = rawArgs.includes('--') ? rawArgs.length - rawArgs.indexOf('--') - 1 : 0;
+  if (rest.length === 0 || afterDashes > rest.length || options.rev !== undefined || statIfThere(name)) return asItIs;
+  const isCommit = await ask(options, (engine, folder) => engine.isCommit({ folder, name }));
+  if ((!isCommit && afterDashes !== rest.length) || (await isPath(name, options))) return asItIs;
+  if (isCommit) return { paths: rest, rev: name };
+  throw new UserError(
+    `'${name}' is neither a path nor a commit`,
+    name.includes('..')
+      ? 'For a range, run `cc-blame report RANGE`.'
+      : 'Check the name with `git log --oneline --all`.',
+  );
+}
+
+async function readContents({ contents }: Options): Promise<Buffer | undefined> {
+  if (contents === undefined) return undefined;
+  try {
+    return contents === '-'
+      ? await (await import('node:stream/consumers')).buffer(process.stdin)
+      : fs.readFileSync(contents);
+  } catch (error) {
+    throw new UserError(`cannot read '${contents}': ${messageOf(error)}`, 'Give --contents a file, or - for stdin.');
+  }
+}
+
 async function showPorcelain([path, ...others]: string[], options: Options): Promise<void> {
   if (path === undefined || others.length)
     throw new UserError('--line-porcelain takes one file', 'Name a commit with --rev, or use --json for many files.');
   const { renderPorcelain } = await import('../../render/porcelain.ts');
-  const result = await ask(options, (engine, folder) => engine.porcelain({ ...blameSettings(folder, options), path }));
+  const contents = await readContents(options);
+  const result = await ask(options, (engine, folder) =>
+    engine.porcelain({ ...blameSettings(folder, options), path, contents }),
+  );
   process.stdout.write(renderPorcelain(result));
 }
 
-function render({ files, contributors, evidence }: BlameResult, { summary, prompts, L }: Options): string[] {
+function render({ files, contributors, session, evidence }: BlameResult, { summary, prompts, L }: Options): string[] {
   const screen = currentScreen();
+  if (session !== null) {
+    const lines = renderSessionLines(screen, session, files, { withCode: !summary });
+    return [...lines, ...footer(screen, evidence, verdictsOf(files))];
+  }
   const parts = [...groupBy(files, (file) => file.folder ?? file)].map(([item, members]) => {
     if (typeof item === 'string') return renderFolder(screen, item, members);
     const own = contributors.get(item) ?? [];

@@ -14,7 +14,7 @@ interface Options extends EvidenceOptions {
 
 export function define(command: Command): void {
   command
-    .argument('<file>', 'it may be deleted, ignored or outside any repository')
+    .argument('<path>', 'a file, which may be deleted, ignored or outside any repository; with --grep, also a folder')
     .option('--grep <text>', 'only who added and who removed this text, taken literally')
     .option('--rev <rev>', 'the history behind this commit')
     .option('--json', 'print JSON');

@@ -5,11 +5,14 @@ import { footer } from '../../render/coverage.ts';
 import { renderReport, renderShortReport, renderTrailers, reportJson } from '../../render/report.ts';
 import { count } from '../../render/text.ts';
 import { UserError } from '../../util/errors.ts';
+import { parseSince, parseUntil } from '../activity-options.ts';
 import { ask } from '../ask.ts';
 import { addEvidenceOptions, collect, type EvidenceOptions } from '../options.ts';
 import { currentScreen, show, showJson, warn, warnOfUnreadable } from '../output.ts';
+import type { PeriodOptions } from '../report-period.ts';
 
-interface Options extends EvidenceOptions {
+interface Options extends EvidenceOptions, PeriodOptions {
+  patch?: boolean;
   staged?: boolean;
   worktree?: boolean;
   json?: boolean;
@@ -31,6 +34,26 @@ export function define(command: Command): void {
         .choices(['text', 'markdown', 'json'])
         .conflicts(['json', 'hook', 'trailers']),
     )
+    .addOption(
+      new Option('-p, --patch', 'the diff, with who added or removed each line and what for').conflicts([
+        'json',
+        'hook',
+        'trailers',
+      ]),
+    )
+    .addOption(
+      period('--since <when>', 'count the lines written since: 2026-03-04, "3 months ago"').argParser(parseSince),
+    )
+    .addOption(period('--until <when>', 'count the lines written until then').argParser(parseUntil))
+    .addOption(
+      period('--by <group>', 'lines written and how many still stand, by group (default: month)').choices([
+        'month',
+        'person',
+        'agent',
+        'model',
+        'session',
+      ]),
+    )
     .option('--no-prompts', 'leave out prompts and session titles')
     .addOption(
       new Option(
@@ -43,6 +66,10 @@ export function define(command: Command): void {
   addEvidenceOptions(command).action(run);
 }
 
+function period(flags: string, description: string): Option {
+  return new Option(flags, description).conflicts(['staged', 'worktree', 'patch', 'hook', 'trailers', 'failOn']);
+}
+
 async function run(range: string | undefined, options: Options): Promise<void> {
   if (range !== undefined && (options.staged || options.worktree)) {
     throw new UserError('a range cannot be combined with --staged or --worktree', 'Ask for one of them.');
@@ -50,11 +77,21 @@ async function run(range: string | undefined, options: Options): Promise<void> {
   if (range === '') throw new UserError('an empty string is not a range', 'Name one such as main..HEAD.');
   if (options.failOn?.includes(''))
     throw new UserError('--fail-on was given an empty pattern', "Give it one such as 'src/auth/**'.");
-  const { json, format = json ? 'json' : 'text', staged, worktree, hook, trailers } = options;
+  const { json, format = json ? 'json' : 'text', staged, worktree, hook, trailers, patch } = options;
+  if (patch && format !== 'text')
+    throw new UserError(`--patch cannot be combined with --format ${format}`, 'Ask for one of them.');
+  if ([options.since, options.until, options.by].some((value) => value !== undefined))
+    return (await import('../report-period.ts')).showPeriod(range, format, options);
   const uncommitted = worktree ? 'worktree' : staged || hook || trailers ? 'staged' : undefined;
-  const countSurprises = format !== 'text' || trailers ? undefined : hook ? 'always' : 'if-staged';
+  const countSurprises = format !== 'text' || trailers ? undefined : hook ? 'unmentioned' : 'if-staged';
   const report = await ask(options, (engine, folder) =>
-    engine.report({ folder, of: range === undefined ? uncommitted : { range }, countSurprises }),
+    engine.report({
+      folder,
+      of: range === undefined ? uncommitted : { range },
+      countSurprises,
+      isQuick: hook || trailers,
+      withPatch: patch,
+    }),
   );
   if (format !== 'text') warnOfUnreadable(report.evidence);
   if (format === 'json') showJson(reportJson(report));
@@ -70,13 +107,16 @@ async function render(report: ReportResult, options: Options): Promise<string[]>
     return renderMarkdown(report, options.prompts ? sessions.adding : withoutPrompts(sessions.adding), webUrl);
   }
   const screen = currentScreen();
+  screen.colour = report.patch?.colour ?? screen.colour;
   const surprises = unseen
     ? [`${count(unseen, 'file')} with surprising writes by Claude; see \`cc-blame surprises\``]
     : [];
   if (options.hook) return [...renderShortReport(screen, report), ...surprises.map((note) => `cc-blame: ${note}`)];
   return [
     ...(scope === 'worktree' && !options.worktree ? ['Nothing is staged, so this shows the working tree.'] : []),
-    ...renderReport(screen, report, options.prompts ? sessions.touching.filter(({ prompt }) => prompt) : []),
+    ...(options.patch
+      ? (await import('../../render/report-patch.ts')).renderPatch(screen, report, options)
+      : renderReport(screen, report, options.prompts ? sessions.touching.filter(({ prompt }) => prompt) : [])),
     ...surprises,
     ...(files.length ? footer(screen, evidence, verdictsIn(files)) : []),
   ];

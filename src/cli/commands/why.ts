@@ -24,7 +24,7 @@ export function define(command: Command): void {
   addEvidenceOptions(addBlameOptions(command)).action(run);
 }
 
-async function run(location: string, options: Options): Promise<void> {
+export async function run(location: string, options: Options): Promise<void> {
   const [, path, first, last = first] = /^(.+):(\d+)(?:[-,](\d+))?$/s.exec(location) ?? [];
   const [start, end] = [Number(first), Number(last)];
   if (!path || start < 1 || end < start)

@@ -9,12 +9,16 @@ import { type BlameSettings, blameOptionsOf, selectFiles } from '../selection.ts
 export interface BlameRequest extends BlameSettings {
   /** Files or folders. */
   paths: string[];
+  /** Only this session's lines: any unique start of its id, or `last`. */
+  session?: string;
 }
 
 export interface BlameResult {
   files: BlamedFile[];
   /** For the files that were named themselves. */
   contributors: Map<BlamedFile, Contributor[]>;
+  /** The full id of the session that was asked for. */
+  session: string | null;
   evidence: EvidenceSummary;
 }
 
@@ -22,13 +26,19 @@ export async function blame(context: Context, request: BlameRequest): Promise<Bl
   const selections = await selectFiles(context, request, request.paths);
   const files: BlamedFile[] = [];
   const contributors: BlameResult['contributors'] = new Map();
+  let session: string | null = null;
   for (const { snapshot, targets } of selections) {
     if (request.ranges?.length && targets.some((target) => target.folder !== null))
       throw new UserError('-L does not apply to a folder', 'Name one file.');
-    for (const file of await blameTargets(snapshot, targets, await blameOptionsOf(snapshot, request))) {
+    let blamed = await blameTargets(snapshot, targets, await blameOptionsOf(snapshot, request));
+    if (request.session !== undefined) {
+      const { onlySession } = await import('../../queries/session/lines.ts');
+      ({ session, files: blamed } = await onlySession(snapshot, request.folder, session ?? request.session, blamed));
+    }
+    for (const file of blamed) {
       files.push(file);
       if (file.folder === null) contributors.set(file, contributorsOf(snapshot.store, verdictsOf([file])));
     }
   }
-  return { files, contributors, evidence: evidenceSummary(selections[0].snapshot.store, context.environment) };
+  return { files, contributors, session, evidence: evidenceSummary(selections[0].snapshot.store, context.environment) };
 }

@@ -1,9 +1,12 @@
 import { findWebUrl } from '../../git/web-url.ts';
-import { type Contributor, claudeVerdicts, verdictsOf } from '../../model/contributors.ts';
-import { isClaude } from '../../model/verdict.ts';
+import { type Contributor, claudeVerdicts, verdictsIn, verdictsOf } from '../../model/contributors.ts';
+import { isClaude, type Verdict } from '../../model/verdict.ts';
 import type { RepoSnapshot } from '../../pipeline/snapshot.ts';
 import { contributorsOf } from '../../queries/contributors.ts';
-import type { Report } from '../../queries/report/files.ts';
+import { purposeOf } from '../../queries/reasons.ts';
+import { type Concern, findConcerns } from '../../queries/report/concerns.ts';
+import type { Report, ReportedFile } from '../../queries/report/files.ts';
+import { hunksOf, type ReportedHunk } from '../../queries/report/hunks.ts';
 import { reportUncommitted } from '../../queries/report/uncommitted.ts';
 import { type EvidenceSummary, evidenceSummary } from '../../store/coverage.ts';
 import { UserError } from '../../util/errors.ts';
@@ -12,13 +15,24 @@ import type { Context, Request } from '../context.ts';
 export interface ReportRequest extends Request {
   /** The default is what is staged, or the working tree if nothing is. */
   of?: 'staged' | 'worktree' | { range: string };
-  /** When to count the surprises that have not been seen. The default is never. */
-  countSurprises?: 'always' | 'if-staged';
+  /** Which surprises to count: for a commit hook those that no hook has mentioned, else the unseen if any is staged. */
+  countSurprises?: 'unmentioned' | 'if-staged';
+  /** Leave out what takes long to find: whose lines were removed. */
+  isQuick?: boolean;
+  withPatch?: boolean;
 }
 
 export interface ReportResult extends Report {
   /** Claude's sessions that touched a file in any way, and those that added lines. */
   sessions: { touching: Contributor[]; adding: Contributor[] };
+  /** For the files that have any. */
+  concerns: Map<ReportedFile, Concern[]>;
+  /** `colour` is what git's settings say of diffs; null leaves it to the terminal. */
+  patch: {
+    hunks: Map<ReportedFile, ReportedHunk[]>;
+    purposes: Map<Verdict, string | null>;
+    colour: boolean | null;
+  } | null;
   unseenSurprises: number | null;
   webUrl: string | null;
   evidence: EvidenceSummary;
@@ -29,7 +43,7 @@ export async function report(context: Context, request: ReportRequest): Promise<
   const { store, config, environment } = snapshot;
   const found = await reportOn(snapshot, request);
   const { countSurprises } = request;
-  const isCounted = countSurprises === 'always' || (countSurprises && found.scope === 'staged');
+  const isCounted = countSurprises === 'unmentioned' || (countSurprises && found.scope === 'staged');
   const surprises = isCounted ? await import('../../queries/activity/surprises.ts') : null;
   return {
     ...found,
@@ -37,9 +51,21 @@ export async function report(context: Context, request: ReportRequest): Promise<
       touching: contributorsOf(store, found.files.flatMap(claudeVerdicts)),
       adding: contributorsOf(store, verdictsOf(found.files).filter(isClaude)),
     },
-    unseenSurprises: surprises && (await surprises.countUnseenSurprises(snapshot)),
+    concerns: await findConcerns(snapshot, found, request),
+    patch: request.withPatch ? patchOf(snapshot, found) : null,
+    unseenSurprises:
+      surprises && (await surprises.countUnseenSurprises(snapshot, { once: countSurprises === 'unmentioned' })),
     webUrl: findWebUrl(config),
     evidence: evidenceSummary(store, environment),
+  };
+}
+
+function patchOf({ store, config }: RepoSnapshot, { files }: Report): ReportResult['patch'] {
+  const setting = (config.get('color.diff') ?? config.get('color.ui'))?.at(-1)?.toLowerCase() ?? '';
+  return {
+    hunks: new Map(files.map((file) => [file, hunksOf(file)])),
+    purposes: new Map(verdictsIn(files).map((verdict) => [verdict, purposeOf(store, verdict)])),
+    colour: setting === 'always' || (/^(?:never|false|no|off|0)$/.test(setting) ? false : null),
   };
 }
 

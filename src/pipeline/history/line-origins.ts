@@ -45,7 +45,7 @@ export async function traceLines(
   target: Target,
   bytes: Buffer,
   options: BlameOptions,
-  staged: { contents: Buffer } | null = null,
+  staged: { contents: Buffer } | null = target.isUnsaved ? { contents: bytes } : null,
 ): Promise<Trace | null> {
   const { repository } = snapshot;
   const { path, commit } = target;

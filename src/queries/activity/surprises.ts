@@ -6,7 +6,7 @@ import { skippedAgents } from '../../pipeline/skipped-agents.ts';
 import type { RepoSnapshot, Snapshot } from '../../pipeline/snapshot.ts';
 import { type Activity, findActivity, pathsWritten } from '../../store/activity.ts';
 import { lastRow } from '../../store/events.ts';
-import { hasSeen, markSeen, readSeen } from '../../store/seen.ts';
+import { hasSeen, markSeen, readSeen, type WriteTally } from '../../store/seen.ts';
 import { entry, groupBy, unique } from '../../util/collections.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { canonicalPath, pathWithin } from '../../util/paths.ts';
@@ -96,11 +96,23 @@ export function markSurprisesSeen({ store }: Snapshot, files: WrittenFile[]): vo
   );
 }
 
-/** How many files have surprising writes that `cc-blame surprises` has not shown yet. Housekeeping does not count. */
-export async function countUnseenSurprises(snapshot: RepoSnapshot): Promise<number> {
+/**
+ * How many files have surprising writes that `cc-blame surprises` has not shown yet. Housekeeping does not count. With
+ * `once`, neither do the writes that an earlier such call has counted.
+ */
+export async function countUnseenSurprises(snapshot: RepoSnapshot, { once = false } = {}): Promise<number> {
+  const { store } = snapshot;
+  const unseen = await findUnseen(snapshot);
+  if (!once) return unseen.length;
+  const fresh = unseen.filter((file) => !file.every((tally) => hasSeen(store, tally, 'surprises-mentioned')));
+  markSeen(store, fresh.flat(), 'surprises-mentioned');
+  return fresh.length;
+}
+
+async function findUnseen(snapshot: RepoSnapshot): Promise<WriteTally[][]> {
   const { store, repository, config, environment } = snapshot;
   const paths = pathsWritten(store);
-  if (paths.length === 0) return 0;
+  if (paths.length === 0) return [];
   const roots = await checkoutRoots(snapshot);
   const ignored = await ignoredAmong(
     { snapshot, kind: 'repository', root: repository.root, nameOf: namer(roots) },
@@ -118,7 +130,7 @@ export async function countUnseenSurprises(snapshot: RepoSnapshot): Promise<numb
   );
   return snapshot.cache.through(key, async () => {
     const { surprises } = await findSurprises(await openScope(snapshot, repository.root), ignored);
-    return surprises.filter(({ seen }) => !seen).length;
+    return surprises.filter(({ seen }) => !seen).map(({ writings }) => tallies(writings));
   });
 }
 
@@ -212,7 +224,7 @@ function outsideTest({ snapshot, kind, sessions, nameOf }: Scope): (writing: Wri
   };
 }
 
-function tallies(writings: Writing[]): { path: string; writes: number; last: number }[] {
+function tallies(writings: Writing[]): WriteTally[] {
   return [...groupBy(writings, ({ path }) => path)].map(([path, all]) => ({
     path,
     writes: all.length,

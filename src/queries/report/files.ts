@@ -19,6 +19,10 @@ export interface ReportedFile {
   lines: BlamedLine[];
   /** One verdict for each removed line. */
   removed: Verdict[];
+  /** Those lines, numbered as in the old text. */
+  removedLines: { number: number; text: string }[];
+  /** Every line of the new text. */
+  newText: string[];
   lastTouched: Verdict;
 }
 

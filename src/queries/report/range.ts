@@ -59,7 +59,8 @@ export async function reportRange(snapshot: RepoSnapshot, name: string): Promise
           ) ?? [];
       }
       const old = splitLines(before ?? '');
-      return { diff, binary, steps, lines, removed: removed.map((index) => old[index] ?? '') };
+      const removedLines = removed.map((index) => ({ number: index + 1, text: old[index] ?? '' }));
+      return { diff, binary, steps, lines, texts, removed: removedLines };
     }),
   );
   const verdictsOf = await attributeChanges(
@@ -73,23 +74,27 @@ export async function reportRange(snapshot: RepoSnapshot, name: string): Promise
     removing.map((ref) => verdictsOf(ref).change),
   );
 
-  const reported = files.map(({ diff: { path, oldPath, status }, binary, steps, lines, removed }): ReportedFile => {
-    const newest = steps[0] as ChangeRef;
-    const removers = removersOf(removed.length ? steps.map(verdictsOf) : [], textsOf);
-    const merge = verdictsOf(steps.find((ref) => ref.isMerge) ?? newest);
-    return {
-      path,
-      oldPath,
-      status,
-      binary,
-      generated: traits(path).generated,
-      filtered: traits(path).filtered,
-      wholeChanges: binary ? steps.map((ref) => verdictsOf(ref).last()) : [],
-      lines: lines.map((line) => blameLine(line, verdictsOf)),
-      removed: removed.map((text) => removers.get(text)?.pop() ?? merge.removedFromOtherSide(text)),
-      lastTouched: verdictsOf(newest).last(),
-    };
-  });
+  const reported = files.map(
+    ({ diff: { path, oldPath, status }, binary, steps, lines, texts, removed }): ReportedFile => {
+      const newest = steps[0] as ChangeRef;
+      const removers = removersOf(removed.length ? steps.map(verdictsOf) : [], textsOf);
+      const merge = verdictsOf(steps.find((ref) => ref.isMerge) ?? newest);
+      return {
+        path,
+        oldPath,
+        status,
+        binary,
+        generated: traits(path).generated,
+        filtered: traits(path).filtered,
+        wholeChanges: binary ? steps.map((ref) => verdictsOf(ref).last()) : [],
+        lines: lines.map((line) => blameLine(line, verdictsOf)),
+        removed: removed.map(({ text }) => removers.get(text)?.pop() ?? merge.removedFromOtherSide(text)),
+        removedLines: removed,
+        newText: texts,
+        lastTouched: verdictsOf(newest).last(),
+      };
+    },
+  );
   return { scope: 'range', range: { ...range, name }, files: reported };
 }
 

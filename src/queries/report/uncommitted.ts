@@ -32,32 +32,21 @@ export async function reportUncommitted(snapshot: RepoSnapshot, scope: 'staged' 
   const isMerging = readMergeHeads(snapshot.repository).length > 0;
   const files = await Promise.all(
     pending.map(async (file) => {
-      const text = file.bytes && (traits(file.path).filtered ? '' : textOf(file, file.bytes));
-      const { modified, newBlob } = file;
-      const uncommitted: Uncommitted =
-        scope === 'staged' ? { kind: 'index', text, modified, blob: newBlob } : { kind: 'worktree', text, modified };
-      const ref: ChangeRef = {
-        commit: null,
-        path: file.path,
-        oldPath: file.oldPath,
-        before: file.oldBlob,
-        after: null,
-        uncommitted,
-      };
+      const ref = refOf(file, scope, traits(file.path).filtered);
       return {
         file,
         ref,
-        merged: isMerging && text ? await traceMerged(snapshot, file) : new Map<number, TracedLine>(),
+        merged: isMerging && ref.uncommitted?.text ? await traceMerged(snapshot, file) : new Map<number, TracedLine>(),
       };
     }),
   );
   const asked = files.map(({ ref, merged }) => unique([ref, ...[...merged.values()].map((line) => line.ref)]));
   const [verdictsOf, textsOf] = await Promise.all([
     attributeChanges(snapshot, tipsOf(snapshot, null), asked),
-    // Only where git has shown no lines are they found here.
+    // The old text is needed for removed lines, and where git has shown no lines.
     readChangeTexts(
       snapshot.repository,
-      files.filter(({ file }) => !file.lines),
+      files.filter(({ file }) => file.lines?.removed.length !== 0),
     ),
   ]);
 
@@ -67,7 +56,7 @@ export async function reportUncommitted(snapshot: RepoSnapshot, scope: 'staged' 
     const { generated, filtered } = traits(file.path);
     const binary = filtered || (file.bytes ? !isText(file.bytes) : !file.lines && !before && file.oldBlob !== null);
     const { added, removed } = binary ? { added: [], removed: [] } : (file.lines ?? changedLines(before, after));
-    const texts = splitLines(after);
+    const [old, texts] = [splitLines(before), splitLines(after)];
     const lines = added
       .filter((index) => index < texts.length)
       .map((index) =>
@@ -83,10 +72,30 @@ export async function reportUncommitted(snapshot: RepoSnapshot, scope: 'staged' 
       filtered,
       lines,
       removed: removed.map((index) => change.removed(index)),
+      removedLines: removed.map((index) => ({ number: index + 1, text: old[index] ?? '' })),
+      newText: texts,
       lastTouched: change.last(),
     };
   });
   return { scope, range: null, files: reported };
+}
+
+/** Each change from HEAD to the files on disk. */
+export async function changesOnDisk(snapshot: RepoSnapshot): Promise<ChangeRef[]> {
+  const pending = await findOnDisk(snapshot);
+  const traits = await traitsOf(
+    snapshot,
+    pending.map((file) => file.path),
+  );
+  return pending.map((file) => refOf(file, 'worktree', traits(file.path).filtered));
+}
+
+function refOf(file: Pending, scope: 'staged' | 'worktree', isFiltered: boolean): ChangeRef {
+  const { path, oldPath, oldBlob, newBlob, bytes, modified } = file;
+  const text = bytes && (isFiltered ? '' : textOf(file, bytes));
+  const uncommitted: Uncommitted =
+    scope === 'staged' ? { kind: 'index', text, modified, blob: newBlob } : { kind: 'worktree', text, modified };
+  return { commit: null, path, oldPath, before: oldBlob, after: null, uncommitted };
 }
 
 async function findStaged({ repository }: RepoSnapshot): Promise<Pending[]> {

@@ -25,7 +25,7 @@ import { earliestCommitAfter } from '../../util/git-time.ts';
 import { pathWithin } from '../../util/paths.ts';
 import { decodeText, isText, splitLines } from '../../util/text.ts';
 import { namer } from '../activity/path-names.ts';
-import { reportUncommitted } from '../report/uncommitted.ts';
+import { changesOnDisk } from '../report/uncommitted.ts';
 
 /** A file that a session wrote, as it is now. */
 export interface SessionFile {
@@ -168,9 +168,8 @@ async function findRenames(
       ? await logPaths(repository, repository.head, [''], ['-M', '--diff-filter=R', '--no-merges', maxAge(since)])
       : [];
   const refs = commits.reverse().flatMap(({ id, files }) => files.map((file) => refOfDelta(id, file)));
-  const pending =
-    gone.length && (await deletedTexts(snapshot)).size ? await reportUncommitted(snapshot, 'worktree') : null;
-  const steps = [...refs, ...(pending?.files ?? [])];
+  const pending = gone.length && (await deletedTexts(snapshot)).size ? await changesOnDisk(snapshot) : [];
+  const steps = [...refs, ...pending];
   const latestName = (name: string): string =>
     steps.reduce((now, { oldPath, path }) => (oldPath === now && isGone(now) ? path : now), name);
   return { refs, latestName };

@@ -1,0 +1,19 @@
+import { askGit } from '../../git/run.ts';
+import { UserError } from '../../util/errors.ts';
+import type { Context, Request } from '../context.ts';
+import { type FileRequest, selectFiles } from '../selection.ts';
+
+/** Whether blame knows the path: on disk, in git's history or from a recorded edit. */
+export async function isPath(context: Context, request: FileRequest & { path: string }): Promise<boolean> {
+  try {
+    await selectFiles(context, request, [request.path]);
+    return true;
+  } catch (error) {
+    if (error instanceof UserError) return false;
+    throw error;
+  }
+}
+
+export async function isCommit(_context: Context, { folder, name }: Request & { name: string }): Promise<boolean> {
+  return (await askGit(folder, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`])) !== null;
+}

@@ -1,0 +1,123 @@
+import { groupCopies, type WrittenLine } from '../../attribution/copies.ts';
+import { type AddedLines, findAddedLines } from '../../git/added-lines.ts';
+import { type BlameOptions, blameLines } from '../../git/blame.ts';
+import { refOfDelta } from '../../git/change-refs.ts';
+import type { Range } from '../../git/diff.ts';
+import { listTree } from '../../git/files.ts';
+import { logPaths, maxAge } from '../../git/log.ts';
+import { keyOf } from '../../model/change-ref.ts';
+import type { Verdict } from '../../model/verdict.ts';
+import { attributeChanges } from '../../pipeline/attribute-changes.ts';
+import { traitsOf } from '../../pipeline/path-traits.ts';
+import type { RepoSnapshot } from '../../pipeline/snapshot.ts';
+import { chunks, entry, groupBy, unique } from '../../util/collections.ts';
+import { earliestCommitAfter } from '../../util/git-time.ts';
+
+export interface Period {
+  /** Both ends count. Null leaves that side open. */
+  since: number | null;
+  until: number | null;
+}
+
+/** One verdict for each line. */
+export interface Lines {
+  written: Verdict[];
+  /** Those of them that the last commit still has. */
+  surviving: Verdict[];
+}
+
+export type Progress = (what: string, done: number, total: number) => void;
+
+interface DatedLine extends WrittenLine {
+  stands: boolean;
+}
+
+/** Few enough for git to take them as paths, and for their lines to fit in memory. */
+const FILES_AT_ONCE = 100;
+
+/** The committed lines that were written in a period, by the time of their verdicts. A copy is not written again. */
+export async function linesOfPeriod(
+  snapshot: RepoSnapshot,
+  { base, end }: Range,
+  { since, until }: Period,
+  options: BlameOptions,
+  progress: Progress,
+): Promise<{ counted: Lines; generated: Lines }> {
+  const { repository } = snapshot;
+  const age = since === null ? [] : [maxAge(earliestCommitAfter(since))];
+  const [commits, tree] = await Promise.all([
+    logPaths(repository, base ? `${base}..${end}` : end, [''], ['-M', '--date-order', '--reverse', ...age]),
+    listTree(repository, end),
+  ]);
+  const steps = commits.flatMap(({ id, files }) =>
+    files.filter((delta) => delta.newBlob).map((delta) => ({ commit: id, delta, ref: refOfDelta(id, delta) })),
+  );
+  const paths = unique(steps.map(({ ref }) => ref.path));
+  const traits = await traitsOf(snapshot, paths);
+  const files = [...groupBy(steps, ({ ref }) => ref.path)].filter(([path]) => !traits(path).filtered);
+
+  const standing = new Map<string, AddedLines>();
+  const present = files.filter(([path]) => tree.has(path));
+  let done = 0;
+  const blaming = present.map(async ([path]) => {
+    const lines = await blameLines(
+      repository,
+      path,
+      { commit: end },
+      { ...options, flags: [...options.flags, ...age] },
+    );
+    if (!lines?.some(({ bytes }) => bytes.includes('\0')))
+      for (const { origin, originIndex, bytes } of lines ?? [])
+        entry(standing, keyOf(origin), () => new Map()).set(originIndex, bytes);
+    progress('Tracing lines', ++done, present.length);
+  });
+  await Promise.all(blaming);
+
+  const result = { counted: noLines(), generated: noLines() };
+  for (const [index, batch] of chunks(files, FILES_AT_ONCE).entries()) {
+    progress('Judging lines', index * FILES_AT_ONCE, files.length);
+    const all = batch.flatMap(([, own]) => own);
+    const [addedBy, verdictsOf] = await Promise.all([
+      findAddedLines(
+        repository,
+        all.map(({ commit }) => commit),
+        all.flatMap(({ ref }) => [ref.path, ref.oldPath]),
+      ),
+      attributeChanges(
+        snapshot,
+        [end],
+        batch.map(([, own]) => own.map(({ ref }) => ref)),
+      ),
+    ]);
+    for (const [path, own] of batch) {
+      const changes = own.map(({ commit, delta, ref }) => {
+        const verdicts = verdictsOf(ref);
+        const stands = standing.get(keyOf(ref)) ?? new Map<number, string>();
+        // Of a merge, or a commit that blame looks through, only the lines that blame gives it are its own.
+        const added = delta.isCombined || options.ignored.includes(commit) ? [] : addedBy(delta);
+        const lines = [...new Map([...added, ...stands])].map(
+          ([at, text]): DatedLine => ({ text, verdict: verdicts.added(at), stands: stands.has(at) }),
+        );
+        return { identity: verdicts.change.identity, lines };
+      });
+      const { written, surviving } = traits(path).generated ? result.generated : result.counted;
+      for (const copies of groupCopies(changes)) {
+        // The copy that stands has the verdict that blame shows.
+        for (const { verdict, stands } of copies.some(isStanding) ? copies.filter(isStanding) : [copies[0]]) {
+          if (verdict.time < (since ?? -Infinity) || verdict.time > (until ?? Infinity)) continue;
+          written.push(verdict);
+          if (stands) surviving.push(verdict);
+        }
+      }
+    }
+  }
+  return result;
+}
+
+function noLines(): Lines {
+  return { written: [], surviving: [] };
+}
+
+function isStanding({ stands }: DatedLine): boolean {
+  return stands;
+}
