@@ -19,6 +19,7 @@ test('a setting names further config folders, which doctor and the footer list',
   repo.git('config', '--global', '--add', 'cc-blame.claudeFolder', '~/.claude-work');
   repo.git('config', '--global', '--add', 'cc-blame.claudeFolder', '~/.claude-typo');
   expect(repo.owners('tax.js')).toEqual(['claude']);
+  expect(repo.text('tax.js')).toContain('.claude-work/projects');
   const { stdout } = repo.run('doctor');
   expect(stdout).toContain('.claude-work/projects');
   expect(stdout).toMatch(/\.claude-typo\s+has\s+no\s+transcripts/);

@@ -40,5 +40,10 @@ export async function blame(context: Context, request: BlameRequest): Promise<Bl
       if (file.folder === null) contributors.set(file, contributorsOf(snapshot.store, verdictsOf([file])));
     }
   }
-  return { files, contributors, session, evidence: evidenceSummary(selections[0].snapshot.store, context.environment) };
+  return {
+    files,
+    contributors,
+    session,
+    evidence: evidenceSummary(selections[0].snapshot.store, selections[0].snapshot.environment),
+  };
 }
