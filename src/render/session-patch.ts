@@ -17,8 +17,9 @@ export function patchText({ files }: SessionPatch): string {
 
 /** One line for each file and reason. */
 export function leftOutLines(screen: { home: string }, { leftOut }: SessionPatch): string[] {
-  return leftOut.map(({ path, reason, staying, missing }) => {
+  return leftOut.map(({ path, reason, staying, missing, isRename }) => {
     const parts = [
+      isRename && 'its new name stays',
       staying.length > 0 && (staying.length === 1 ? `line ${staying} stays` : `lines ${spans(staying)} stay`),
       missing > 0 && `${count(missing, 'removed line')} ${missing === 1 ? 'does' : 'do'} not return`,
     ].filter(Boolean);

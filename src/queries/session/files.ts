@@ -85,7 +85,11 @@ export async function sessionFiles(snapshot: RepoSnapshot, session: string): Pro
       since,
     ),
   ]);
-  const asked = traced.map(({ names, moves, trace }) => {
+  const asked = traced.map(({ path, names, moves, trace }) => {
+    // Blame does not show a rename that changes no line.
+    const renamed = renames.pending.find((ref) => ref.path === path && ref.oldPath !== path);
+    if (renamed && trace?.uncommitted)
+      Object.assign(trace.uncommitted, { oldPath: renamed.oldPath, before: renamed.before });
     const logged = names
       .flatMap((name) => log.refsOf(name, since))
       .filter((ref) => !moves.some(({ commit }) => commit === ref.commit));
@@ -154,12 +158,12 @@ async function withoutFolders(snapshot: RepoSnapshot, names: string[], since: nu
 
 const pathOf = ({ path }: { path: string }): string => path;
 
-/** The committed renames that lead from these files, and the name that each has now. */
+/** If any of these files is gone: the committed renames, the changes on disk, and the name that each file has now. */
 async function findRenames(
   snapshot: RepoSnapshot,
   names: string[],
   since: number,
-): Promise<{ refs: ChangeRef[]; latestName(name: string): string }> {
+): Promise<{ refs: ChangeRef[]; pending: ChangeRef[]; latestName(name: string): string }> {
   const { repository } = snapshot;
   const isGone = (name: string): boolean => !statIfThere(`${repository.root}/${name}`);
   const gone = names.filter(isGone);
@@ -172,7 +176,7 @@ async function findRenames(
   const steps = [...refs, ...pending];
   const latestName = (name: string): string =>
     steps.reduce((now, { oldPath, path }) => (oldPath === now && isGone(now) ? path : now), name);
-  return { refs, latestName };
+  return { refs, pending, latestName };
 }
 
 /** Git stops looking at `since`, and puts older lines down to a commit from before then. No trace: git ignores it. */

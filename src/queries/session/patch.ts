@@ -9,12 +9,13 @@ import { sessionOf } from '../../model/session.ts';
 import type { RepoSnapshot } from '../../pipeline/snapshot.ts';
 import { groupBy, unique } from '../../util/collections.ts';
 import { statIfThere } from '../../util/fs.ts';
+import { pathWithin } from '../../util/paths.ts';
 import { decodeText, isText, isUtf16, splitLines } from '../../util/text.ts';
 import { backOut } from './back-out/back-out.ts';
 import type { Judge } from './back-out/rewind.ts';
 import { readVersion, splitBytes } from './back-out/versions.ts';
 import type { Obstacle } from './back-out/weave.ts';
-import { type SessionFile, sessionFiles } from './files.ts';
+import { type SessionFile, type SessionFiles, sessionFiles } from './files.ts';
 
 /** One file's part of a patch that leads from the text without the session's work to the text on disk. */
 export interface FilePatch {
@@ -36,6 +37,8 @@ export interface LeftOut {
   staying: number[];
   /** How many removed lines do not return. */
   missing: number;
+  /** It is the file's new name that stays. */
+  isRename?: boolean;
 }
 
 export interface SessionPatch {
@@ -53,7 +56,7 @@ export async function sessionPatch(snapshot: RepoSnapshot, session: string): Pro
   const patch: SessionPatch = { files: [], leftOut: [] };
   for (const file of files) {
     const own = file.changes.length
-      ? await patchFile(snapshot, session, file)
+      ? await patchFile(snapshot, session, file, edits)
       : {
           files: [],
           leftOut: wasLost(file, edits.get(file.target.path)) ? [wholeFile(file.target.path, 'inexact')] : [],
@@ -78,7 +81,12 @@ function wholeFile(path: string, reason: LeftOut['reason']): LeftOut {
   return { path, reason, staying: [], missing: 0 };
 }
 
-async function patchFile({ repository }: RepoSnapshot, session: string, file: SessionFile): Promise<SessionPatch> {
+async function patchFile(
+  { repository }: RepoSnapshot,
+  session: string,
+  file: SessionFile,
+  edits: SessionFiles['edits'],
+): Promise<SessionPatch> {
   const { path, bytes } = file.target;
   const leaveOut = (reason: LeftOut['reason']): SessionPatch => ({ files: [], leftOut: [wholeFile(path, reason)] });
   const judge: Judge = (verdict) => {
@@ -134,19 +142,22 @@ async function patchFile({ repository }: RepoSnapshot, session: string, file: Se
 
   const reasons = unique([...result.staying.values(), ...result.missing]);
   const staying = groupBy(result.staying, ([, reason]) => reason);
-  const leftOut = reasons.map((reason) => ({
-    path,
-    reason,
-    staying: (staying.get(reason) ?? []).map(([index]) => index + 1),
-    missing: result.missing.filter((one) => one === reason).length,
-  }));
+  const leftOut = reasons.map(
+    (reason): LeftOut => ({
+      path,
+      reason,
+      staying: (staying.get(reason) ?? []).map(([index]) => index + 1),
+      missing: result.missing.filter((one) => one === reason).length,
+    }),
+  );
   const [before, after] = [splitBytes(result.bytes), disk.map((line) => line.bytes)];
   const isNew =
     oldest !== undefined &&
     !blobs.has(oldest.change.ref.before ?? '') &&
     created(oldest, file.traceless.get(oldest) ?? [], judge);
-  const formerName = findFormerName(path, changes, judge, (name) => !statIfThere(`${repository.root}/${name}`));
-  const oldPath = isNew && before.length === 0 ? null : formerName;
+  const former = undoRenames(repository.root, path, changes, edits);
+  if (former.obstacle) leftOut.push({ ...wholeFile(path, former.obstacle), isRename: true });
+  const oldPath = isNew && before.length === 0 ? null : former.name;
   const hunks = unifiedDiff(before, after);
   const filePatch = { oldPath, path: bytes && path, mode: mode ?? '100644', before, after, hunks };
   const isSame = oldPath === filePatch.path && hunks.length === 0;
@@ -165,25 +176,25 @@ function created(verdicts: ChangeVerdicts, traceless: Edit[], judge: Judge): boo
   return [verdicts.added(0), verdicts.last()].some((verdict) => judge(verdict) === 'proven');
 }
 
-/** The name that the file had before the session renamed it, if nobody has renamed it since or taken that name. */
-function findFormerName(
+/** The name that the file had before the session renamed it, and what keeps it from going further back. */
+function undoRenames(
+  root: string,
   path: string,
   changes: ChangeVerdicts[],
-  judge: Judge,
-  isFree: (name: string) => boolean,
-): string {
+  edits: SessionFiles['edits'],
+): { name: string; obstacle?: Obstacle } {
   let name = path;
-  for (const verdicts of changes) {
-    const { ref, renamesFile } = verdicts.change;
-    const { edit } = verdicts.last();
-    const moved = verdicts.edits.some(
-      ({ content, session, strength }) =>
-        content.form === 'copy' && content.moved && strength === 'certain' && session === edit?.session,
-    );
-    if (renamesFile && ref.path === name && moved && judge(verdicts.last()) === 'proven' && isFree(ref.oldPath))
-      name = ref.oldPath;
+  for (const { change } of changes.filter(({ change }) => change.renamesFile)) {
+    // A move is recorded as a copy and a deletion, and only the deletion can be seen for certain.
+    const deletions = [...edits]
+      .flatMap(([path, own]) => (path && pathWithin(path, change.ref.oldPath) !== null ? own : []))
+      .filter(({ content }) => content.form === 'delete');
+    if (deletions.length === 0) continue;
+    if (deletions.every(({ strength }) => strength !== 'certain')) return { name, obstacle: 'guess' };
+    if (change.ref.path !== name || statIfThere(`${root}/${change.ref.oldPath}`)) return { name, obstacle: 'altered' };
+    name = change.ref.oldPath;
   }
-  return name;
+  return { name };
 }
 
 /** `git apply` converts line endings as `git add` does. Null when a filter changes more than those. */

@@ -36,7 +36,7 @@ test('it finds who added and who removed a text in any file below, through renam
     'change src/deep/stock.js: removed Dev',
     'change src/new.js: added Dev',
   ]);
-  expect(story(repo, '.')[0]).toBe('change other/stock.js: added Dev');
+  expect(story(repo, '.')[0]).toBe('change other/stock.js: added Ana Ruiz');
   expect(story(repo, 'src/deep')).toHaveLength(3);
   expect(story(repo, 'src', '--rev', 'HEAD~3')[0]).toBe('change src/tax.js: added Ana Ruiz');
   expect(repo.text('history', 'src', '--grep', FIND)).toMatch(

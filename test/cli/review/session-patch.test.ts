@@ -130,7 +130,7 @@ test.for(['uncommitted', 'committed'])('files that it deleted or renamed return 
   const session = repo.claude();
   session.bash('rm bin/ship.sh', seen(repo, { 'bin/ship.sh': { removed: repo.read('bin/ship.sh') } }));
   session.bash('rm -r docs', seen(repo, { 'docs/a.md': { removed: NOTE } }));
-  session.bash('git mv cart.js basket.js', seen(repo, { 'cart.js': { removed: CART }, 'basket.js': { added: CART } }));
+  session.bash('mv cart.js basket.js', seen(repo, { 'cart.js': { removed: CART }, 'basket.js': { added: CART } }));
   session.edit('basket.js', SUM, NEW_SUM);
   if (state === 'committed') repo.commit();
   expect(repo.text('sessions', 'last')).toMatch(
@@ -145,6 +145,18 @@ test.for(['uncommitted', 'committed'])('files that it deleted or renamed return 
   expect(backOut(repo, session)).toBe('');
   repo.git('add', '-A');
   expect(repo.git('diff', '--cached', '--raw', start)).toBe('');
+});
+
+test('a rename with no other change is undone if it was seen, and else listed', () => {
+  const repo = shop();
+  const files = { 'cart.js': { removed: CART }, 'basket.js': { added: CART } };
+  const first = repo.claude().bash('mv cart.js basket.js', seen(repo, files));
+  repo.git('add', '-A');
+  expect(backOut(repo, first)).toBe('');
+  expect(repo.read('cart.js')).toBe(CART);
+  expect(backOut(repo, repo.claude().bash('mv cart.js till.js'))).toContain(
+    'till.js: its new name stays (only a guess)',
+  );
 });
 
 test('its work is backed out of a file that someone has renamed since', () => {
