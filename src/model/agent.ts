@@ -43,8 +43,10 @@ export function agentName({ tool, edit }: Verdict): string {
 }
 
 /** Whether the line is another agent's by its own logs, here or on a teammate's machine. A trailer names only a bot. */
-export function isOtherAgent({ actor, edit, shared }: Verdict): boolean {
-  return actor === 'bot' && (edit !== null || (shared !== null && !shared.isNote));
+export function isOtherAgent(verdict: Verdict): boolean {
+  const { actor, edit, shared } = verdict;
+  // A teammate's ref can hold any name, and these go into headlines as they are.
+  return actor === 'bot' && (edit !== null || (shared !== null && !shared.isNote && agentOf(verdict) !== null));
 }
 
 export function isAgent(verdict: Verdict): boolean {

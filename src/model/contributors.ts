@@ -31,8 +31,8 @@ export function verdictsIn(
   return unique([...verdictsOf(files), ...files.flatMap(({ removed = [], lastTouched }) => [...removed, lastTouched])]);
 }
 
-/** The verdicts that put Claude's hand on the file: on added lines, on removed ones, or on the file as a whole. */
-export function claudeVerdicts({
+/** The verdicts that put an agent's hand on the file: on added lines, on removed ones, or on the file as a whole. */
+export function agentVerdicts({
   lines,
   removed,
   lastTouched,
@@ -43,7 +43,11 @@ export function claudeVerdicts({
   lastTouched: Verdict;
   wholeChanges?: Verdict[];
 }): Verdict[] {
-  return [...lines.map((line) => line.verdict), ...removed, ...wholeChanges, lastTouched].filter(isClaude);
+  return [...lines.map((line) => line.verdict), ...removed, ...wholeChanges, lastTouched].filter(isAgent);
+}
+
+export function claudeVerdicts(file: Parameters<typeof agentVerdicts>[0]): Verdict[] {
+  return agentVerdicts(file).filter(isClaude);
 }
 
 export function withoutPrompts(contributors: Contributor[]): Contributor[] {

@@ -2,15 +2,15 @@ import type { BlamedFile } from '../engine/index.ts';
 import type { Contributor } from '../model/contributors.ts';
 import { contributorKey, verdictsOf } from '../model/contributors.ts';
 import { splitGenerated, type Tally, tally } from '../model/tally.ts';
-import { ACTORS, type Verdict } from '../model/verdict.ts';
+import type { Verdict } from '../model/verdict.ts';
 import { maxBy } from '../util/collections.ts';
 import { groupByFolder } from './folder-totals.ts';
 import { paint, type Screen } from './screen.ts';
 import { type Cell, table } from './table.ts';
 import { count, grouped, printable, shortPath, wrap } from './text.ts';
 import { ago } from './time.ts';
-import { caveats, headlineTally, shareOf, shares } from './totals.ts';
-import { ACTOR_WORDS, briefNames, purpose, whoCell, whom } from './who.ts';
+import { caveats, headlineTally, partiesIn, shares } from './totals.ts';
+import { briefNames, purpose, whoCell, whom } from './who.ts';
 import { widthOf } from './width.ts';
 
 const WIDE_SCREEN = 110;
@@ -71,16 +71,14 @@ export function renderFolder(screen: Screen, folder: string, files: BlamedFile[]
     count(totals.total, 'line'),
     shares(totals),
   ];
-  const present = tally(verdictsOf(files)).lines;
+  const present = tally(verdictsOf(files));
   const nameOf = (file: BlamedFile): string => printable(file.path.slice(folder ? folder.length + 1 : 0));
   const isWide = screen.width >= WIDE_SCREEN;
   // The headline has the lesser actors' shares, so their columns give way to long names.
   const isCrowded = !isWide && files.some((file) => widthOf(nameOf(file)) > screen.width / 4);
   const briefName = briefNames(files.map((file) => file.lastTouched));
-  const actors = ACTORS.filter(
-    (actor) => actor === 'claude' || actor === 'human' || (present[actor] > 0 && !isCrowded),
-  );
-  const cells = (counts: Tally): Cell[] => actors.map((actor) => shareOf(counts, [actor]));
+  const parties = partiesIn(present).filter(({ actor }) => actor === 'claude' || actor === 'human' || !isCrowded);
+  const cells = (counts: Tally): Cell[] => parties.map(({ share }) => share(counts));
   const row = (file: BlamedFile): Cell[] => [
     nameOf(file),
     file.kind === 'text' ? grouped(file.lines.length) : kindName(file),
@@ -101,9 +99,7 @@ export function renderFolder(screen: Screen, folder: string, files: BlamedFile[]
   };
   const columns = [
     { title: isByFolder ? 'Folder' : 'File', keep: 'end', holdsPaths: true } as const,
-    ...['Lines', ...actors.map((actor) => capital(ACTOR_WORDS[actor]))].map(
-      (title) => ({ title, align: 'right' }) as const,
-    ),
+    ...['Lines', ...parties.map((party) => party.title)].map((title) => ({ title, align: 'right' }) as const),
     { title: 'Last touched by', keep: 'start' } as const,
     ...(isWide ? [{ title: 'When' }] : []),
   ];

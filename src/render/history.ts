@@ -1,14 +1,15 @@
 import type { ChangeEntry, EditEntry, History } from '../engine/index.ts';
+import { agentById } from '../model/agent.ts';
 import { tally } from '../model/tally.ts';
-import { ACTORS } from '../model/verdict.ts';
-import { groupBy } from '../util/collections.ts';
+import { groupBy, unique } from '../util/collections.ts';
+import { listed } from './activity/words.ts';
 import { codeText } from './blame.ts';
 import { SCHEMA, verdictJson } from './json.ts';
 import { type Colour, paint, type Screen } from './screen.ts';
 import { count, grouped, oneLine, pad, printable, shortPath, shortSession, truncate, wrap } from './text.ts';
 import { dayAndMinute, isoTime } from './time.ts';
-import { plusAndMinus } from './totals.ts';
-import { ACTOR_WORDS, whom } from './who.ts';
+import { linesBy, partiesIn } from './totals.ts';
+import { ACTOR_COLOURS, whom } from './who.ts';
 import { widthOf } from './width.ts';
 
 interface Row {
@@ -89,12 +90,13 @@ export function historyJson({ path, versioned, search, entries }: History): Reco
 }
 
 export function renderHistory(screen: Screen, { path, isFolder, versioned, search, entries }: History): string[] {
-  const edits = entries.filter((entry) => entry.type === 'edit').length;
+  const edits = entries.filter((entry) => entry.type === 'edit');
+  const agents = unique(edits.map(agentOfEntry)).sort();
   const commits = entries.filter((entry) => entry.type === 'change' && entry.commit).length;
   const facts = [
     isFolder ? `${shortPath(screen, path) || '.'}/` : shortPath(screen, path),
     search !== null && `"${oneLine(search)}"`,
-    `${count(edits, 'edit')} by Claude`,
+    `${count(edits.length, 'edit')} by ${listed(agents) || 'Claude'}`,
     versioned ? count(commits, 'commit') : 'not in git',
   ];
   const head = wrap(facts.filter(Boolean).join(' · '), screen.width).map((line) => paint(screen, 'bold', line));
@@ -146,8 +148,8 @@ function editRow(entry: EditEntry, search: string | null): Row {
   const outcome =
     [OUTCOMES[fate], ...commits.map((commit) => commit.id.slice(0, 7))].join(' ') + (isGuess(entry) ? '?' : '');
   return {
-    who: edit.session ? `Claude ${shortSession(edit.session)}` : 'Claude',
-    colour: 'magenta',
+    who: agentOfEntry(entry) + (edit.session ? ` ${shortSession(edit.session)}` : ''),
+    colour: ACTOR_COLOURS[agentById(edit.agent).actor],
     what: `${act}, ${outcome}`,
     note: purpose ? `"${oneLine(purpose)}"` : '',
     found:
@@ -155,6 +157,10 @@ function editRow(entry: EditEntry, search: string | null): Row {
         ? []
         : signed(entry).map(([change, text]) => `${change === 'added' ? '+' : '-'} ${codeText(text).trim()}`),
   };
+}
+
+function agentOfEntry({ edit }: EditEntry): string {
+  return oneLine(agentById(edit.agent).name);
 }
 
 function isGuess({ edit, fate }: EditEntry): boolean {
@@ -167,9 +173,8 @@ function isGuess({ edit, fate }: EditEntry): boolean {
 function changeRow(entry: ChangeEntry, search: string | null): Row {
   const { commit, status, oldPath, path, verdict } = entry;
   const [added = [], removed = []] = [entry.added, entry.removed].map((lines) => lines.map((line) => line.verdict));
-  const tallies = ACTORS.flatMap((actor) =>
-    plusAndMinus(added, removed, [actor]) ? `${ACTOR_WORDS[actor]} ${plusAndMinus(added, removed, [actor])}` : [],
-  );
+  const parties = partiesIn(tally([...added, ...removed]), []);
+  const tallies = parties.map((party) => `${party.word} ${linesBy(party, added, removed)}`);
   const acts = {
     added: 'new file',
     modified: '',

@@ -1,4 +1,5 @@
 import type { BlamedFile, EditEvidence, ExplainedPageFile, Explanation } from '../engine/index.ts';
+import { agentName, isAgent } from '../model/agent.ts';
 import type { ReasonKind } from '../model/reason.ts';
 import { isGuess } from '../model/tally.ts';
 import { isClaude, type Person, type Verdict } from '../model/verdict.ts';
@@ -97,7 +98,7 @@ export function pageData(files: ExplainedPageFile[], { user, home, prompts, ...h
 }
 
 function exchangeOf({ reasons, evidence, verdict }: Explanation): [speaker: string, words: string | null][] {
-  const agent = isClaude(verdict) ? 'Claude' : 'The agent';
+  const agent = oneLine(agentName(verdict));
   const speakers: Record<ReasonKind, string> = {
     prompt: 'Prompt',
     feedback: 'Feedback',
@@ -146,7 +147,7 @@ function partyOf(verdict: Verdict, title: string | null): Party {
   const name = who({ ...verdict, actor: isClaude(verdict) ? 'claude' : verdict.actor, confidence: 'certain' });
   const session = verdict.session ?? verdict.edit?.inferredSession;
   if (verdict.actor === 'human') return { id: `person:${name}`, kind: 'person', name, about: null };
-  if (!isClaude(verdict)) return { id: `other:${name}`, kind: 'other', name, about: null };
+  if (!isAgent(verdict)) return { id: `other:${name}`, kind: 'other', name, about: null };
   const note = session ? `inferred session, ${day(verdict.time)}` : 'no session is known';
   const about = verdict.session ? title && oneLine(title.slice(0, LONGEST_ABOUT)) : note;
   return { id: `session:${session ?? name}`, kind: 'session', name, about: about || null };

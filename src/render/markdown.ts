@@ -2,14 +2,22 @@ import type { ReportedFile, ReportResult } from '../engine/index.ts';
 import type { Contributor } from '../model/contributors.ts';
 import { verdictsIn, verdictsOf } from '../model/contributors.ts';
 import { isGuess, tally } from '../model/tally.ts';
-import { ACTORS, type Actor, isClaude, type Verdict } from '../model/verdict.ts';
+import { isClaude, type Verdict } from '../model/verdict.ts';
 import { sum } from '../util/collections.ts';
-import { capital } from './blame.ts';
 import { concernsText, hasAgent, inReadingOrder } from './concerns.ts';
-import { wholeFile } from './report.ts';
+import { partOf } from './report.ts';
 import { count, grouped, oneLine, printable, truncate } from './text.ts';
-import { caveats, headlineTally, plusAndMinus, shareOf, shares, touchedFiles } from './totals.ts';
-import { ACTOR_WORDS, who } from './who.ts';
+import {
+  caveats,
+  headlineTally,
+  linesBy,
+  type Party,
+  partiesOfChanges,
+  shareOf,
+  shares,
+  touchedFiles,
+} from './totals.ts';
+import { who } from './who.ts';
 
 /** In bytes. GitHub takes 65,536 characters in a comment; the rest is left for a heading of the user's own. */
 const MAX_COMMENT_CHARS = 64_000;
@@ -19,7 +27,7 @@ const MAX_RANGES = 6;
 const MAX_PROMPT_COLUMNS = 140;
 const MAX_NAME_COLUMNS = 100;
 
-/** A pull-request summary. `sessions` are the contributors that are Claude; `webUrl` is the repository's home page. */
+/** A pull-request summary. `sessions` are the contributors that are agents; `webUrl` is the repository's home page. */
 export function renderMarkdown(report: ReportResult, sessions: Contributor[], webUrl: string | null): string[] {
   const { files, range, scope, concerns } = report;
   const subject = range
@@ -29,8 +37,7 @@ export function renderMarkdown(report: ReportResult, sessions: Contributor[], we
   if (files.length === 0) return [...heading, 'No changes.'];
 
   const { counted, apart } = inReadingOrder(files, concerns);
-  const present = new Set([...verdictsOf(files), ...files.flatMap((file) => file.removed)].map(({ actor }) => actor));
-  const actors = ACTORS.filter((actor) => actor === 'claude' || actor === 'human' || present.has(actor));
+  const parties = partiesOfChanges(files);
   const newLines = headlineTally(files);
   const headline = [
     `**${touchedFiles(files)}.**`,
@@ -39,15 +46,15 @@ export function renderMarkdown(report: ReportResult, sessions: Contributor[], we
   ];
   const total = (name: string, members: ReportedFile[]): string => {
     const [added, removed] = [verdictsOf(members), members.flatMap((file) => file.removed)];
-    return row([name, claudeShare(added), ...actors.map((actor) => plusAndMinus(added, removed, [actor])), '']);
+    return row([name, claudeShare(added), ...parties.map((party) => linesBy(party, added, removed)), '']);
   };
   const top = [
     ...heading,
     headline.join(' '),
     '',
     ...readFirst(counted, concerns),
-    row(['File', 'Claude’s share', ...actors.map((actor) => capital(ACTOR_WORDS[actor])), 'Claude’s lines']),
-    row([':--', '--:', ...actors.map(() => '--:'), ':--']),
+    row(['File', 'Claude’s share', ...parties.map(({ title }) => title), 'Claude’s lines']),
+    row([':--', '--:', ...parties.map(() => '--:'), ':--']),
     total('**Total**', counted),
     ...(apart.length ? [total('**Generated**', apart)] : []),
   ];
@@ -61,7 +68,7 @@ export function renderMarkdown(report: ReportResult, sessions: Contributor[], we
   const blobUrl = webUrl && range && `${webUrl}/blob/${range.end}`;
   const rows = [...counted, ...apart].map((file) => ({
     isAgents: hasAgent(file),
-    text: fileRow(file, actors, blobUrl),
+    text: fileRow(file, parties, blobUrl),
   }));
   const leftOut = (amount: number): string[] =>
     amount ? ['', `And ${count(amount, 'more file')}, which the total includes.`] : [];
@@ -92,16 +99,14 @@ function readFirst(files: ReportedFile[], concerns: ReportResult['concerns']): s
   return rows.length ? ['**Read first**', '', ...rows, ...more, ''] : [];
 }
 
-function fileRow(file: ReportedFile, actors: Actor[], blobUrl: string | null): string {
-  const { path, oldPath, status, removed } = file;
+function fileRow(file: ReportedFile, parties: Party[], blobUrl: string | null): string {
+  const { path, oldPath, status } = file;
   const added = verdictsOf([file]);
   // GitHub shows a Markdown file with no line numbers unless it is asked for plain text.
   const url =
     blobUrl && status !== 'deleted' && `${blobUrl}/${path.split('/').map(encodeURIComponent).join('/')}?plain=1`;
   const link = (text: string, anchor = ''): string => (url ? `[${text}](${destination(url + anchor)})` : text);
   const note = { added: ' (new)', deleted: ' (deleted)', renamed: ` (was ${code(oldPath)})`, modified: '' }[status];
-  const cell = (actor: Actor): string =>
-    added.length + removed.length === 0 ? wholeFile(file, [actor]) : plusAndMinus(added, removed, [actor]);
   const ranges = claudeRanges(file);
   const links = ranges
     .slice(0, MAX_RANGES)
@@ -112,7 +117,7 @@ function fileRow(file: ReportedFile, actors: Actor[], blobUrl: string | null): s
   return row([
     link(code(path)) + note + (file.generated ? ' (generated)' : ''),
     claudeShare(added),
-    ...actors.map(cell),
+    ...parties.map((party) => partOf(file, party)),
     links.join(', ') + more,
   ]);
 }

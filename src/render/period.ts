@@ -10,7 +10,7 @@ import { paint, type Screen } from './screen.ts';
 import { type Cell, type Column, table } from './table.ts';
 import { count, grouped, oneLine, shortSession, truncate, wrap } from './text.ts';
 import { day, isoTime } from './time.ts';
-import { shares } from './totals.ts';
+import { shares, withoutAgents } from './totals.ts';
 import { widthOf } from './width.ts';
 
 const BAR_COLUMNS = { fewest: 7, modest: 12, most: 24 };
@@ -34,11 +34,14 @@ interface Part {
 const guesses = ({ guessed }: Tally): number => guessed.claude + guessed.bot;
 const proven = ({ lines, guessed }: Tally): number =>
   lines.claude + lines.mixed + lines.bot - guessed.claude - guessed.bot;
-const PARTS: Part[] = [
+const partsWith = (agents: string[]): Part[] => [
   { title: 'Claude', linesIn: ({ lines, guessed }) => lines.claude + lines.mixed - guessed.claude },
   { title: 'Claude?', linesIn: ({ guessed }) => guessed.claude, isGuess: true },
-  { title: 'Bots', linesIn: ({ lines, guessed }) => lines.bot - guessed.bot },
-  { title: 'Bots?', linesIn: ({ guessed }) => guessed.bot, isGuess: true },
+  ...agents.flatMap((name) => provenAndGuessed(oneLine(name), (counts) => counts.agents.get(name))),
+  ...provenAndGuessed('Bots', (counts) => {
+    const { lines, guessed } = withoutAgents(counts);
+    return { lines: lines.bot, guessed: guessed.bot };
+  }),
   { title: 'People', linesIn: ({ lines }) => lines.human },
   { title: 'Unknown', linesIn: ({ lines }) => lines.unknown },
 ];
@@ -162,8 +165,19 @@ function notes({ end, total: { written, surviving }, generated }: PeriodResult):
   ].filter((note) => note !== false);
 }
 
+function provenAndGuessed(
+  title: string,
+  own: (counts: Tally) => { lines: number; guessed: number } | undefined,
+): Part[] {
+  const guessed = (counts: Tally): number => own(counts)?.guessed ?? 0;
+  return [
+    { title, linesIn: (counts) => (own(counts)?.lines ?? 0) - guessed(counts) },
+    { title: `${title}?`, linesIn: guessed, isGuess: true },
+  ];
+}
+
 function partsIn({ written }: Survival): Part[] {
-  return PARTS.filter((part) => part.linesIn(written) > 0);
+  return partsWith([...written.agents.keys()].sort()).filter((part) => part.linesIn(written) > 0);
 }
 
 function cells(parts: Part[], { written, surviving }: Survival): string[] {
@@ -174,8 +188,9 @@ function cells(parts: Part[], { written, surviving }: Survival): string[] {
   );
 }
 
-function nameOf({ by }: PeriodResult, { key }: PeriodGroup): string {
-  return key === null ? NO_KEY[by] : by === 'session' ? shortSession(key) : oneLine(key);
+function nameOf({ by }: PeriodResult, { key, written }: PeriodGroup): string {
+  if (key === null) return NO_KEY[by];
+  return by === 'session' ? oneLine([...written.agents.keys(), shortSession(key)].join(' ')) : oneLine(key);
 }
 
 /** The lines with no agent, model or session would dwarf every bar, so they get none. */

@@ -1,18 +1,28 @@
 import type { Report, ReportedFile, ReportResult } from '../engine/index.ts';
+import { isOtherAgent } from '../model/agent.ts';
 import type { Contributor } from '../model/contributors.ts';
-import { claudeVerdicts, verdictsOf } from '../model/contributors.ts';
+import { agentVerdicts, claudeVerdicts, verdictsOf } from '../model/contributors.ts';
 import { isGuess, tally } from '../model/tally.ts';
-import { ACTORS, type Actor, type Verdict } from '../model/verdict.ts';
+import { isClaude, type Verdict } from '../model/verdict.ts';
 import { groupBy, unique } from '../util/collections.ts';
-import { capital } from './blame.ts';
 import { concernJson, concernsText, inReadingOrder } from './concerns.ts';
 import { rangesJson, SCHEMA, verdictJson } from './json.ts';
 import { paint, type Screen } from './screen.ts';
 import { shortNames } from './short-names.ts';
 import { type Cell, fitWidths, table } from './table.ts';
 import { grouped, oneLine, pad, printable, shortSession, truncate, wrap } from './text.ts';
-import { caveats, headlineTally, plusAndMinus, shares, totalsJson, touchedFiles } from './totals.ts';
-import { ACTOR_COLOURS, ACTOR_WORDS, purpose, who, whoCell } from './who.ts';
+import {
+  caveats,
+  headlineTally,
+  linesBy,
+  type Party,
+  partiesOfChanges,
+  plusAndMinus,
+  shares,
+  totalsJson,
+  touchedFiles,
+} from './totals.ts';
+import { ACTOR_COLOURS, purpose, who, whoCell } from './who.ts';
 import { widthOf } from './width.ts';
 
 const MAX_FILES_IN_HOOK = 10;
@@ -63,30 +73,23 @@ export function reportHeadline(screen: Screen, { files, range, scope }: Report):
   ];
 }
 
-/** `sessions` are the contributors that are Claude. */
+/** `sessions` are the contributors that are agents. */
 export function renderReport(screen: Screen, report: ReportResult, sessions: Contributor[]): string[] {
   const { files, concerns } = report;
   if (files.length === 0) return reportHeadline(screen, report);
   const { counted, apart } = inReadingOrder(files, concerns);
-  const present = new Set([...verdictsOf(files), ...files.flatMap((file) => file.removed)].map(({ actor }) => actor));
-  const actors = ACTORS.filter((actor) => actor === 'claude' || actor === 'human' || present.has(actor));
+  const parties = partiesOfChanges(files);
 
   const row = (file: ReportedFile): Cell[] => {
-    const isWhole = file.lines.length + file.removed.length === 0;
-    const cell = (actor: Actor): Cell => {
-      return {
-        text: isWhole ? wholeFile(file, [actor]) : plusAndMinus(verdictsOf([file]), file.removed, [actor]),
-        colour: ACTOR_COLOURS[actor],
-      };
-    };
-    return [STATUS_LETTERS[file.status], fileName(file), ...actors.map(cell), sessionNames(file)];
+    const cell = (party: Party): Cell => ({ text: partOf(file, party), colour: ACTOR_COLOURS[party.actor] });
+    return [STATUS_LETTERS[file.status], fileName(file), ...parties.map(cell), sessionNames(file)];
   };
   const totals = (text: string, members: ReportedFile[], isSplit: boolean): Cell[][] => {
     const [plus, minus] = [verdictsOf(members), members.flatMap((file) => file.removed)];
     const total = (name: string, added: Verdict[], removed: Verdict[]): Cell[] => [
       '',
       { text: name, colour: 'bold' },
-      ...actors.map((actor) => plusAndMinus(added, removed, [actor])),
+      ...parties.map((party) => linesBy(party, added, removed)),
     ];
     if (members.length === 0 || files.length === 1) return [];
     return isSplit && minus.length ? [total(text, plus, []), total('', [], minus)] : [total(text, plus, minus)];
@@ -100,7 +103,7 @@ export function renderReport(screen: Screen, report: ReportResult, sessions: Con
   const columns = [
     { title: '' },
     { title: 'File', keep: 'end', holdsPaths: true } as const,
-    ...actors.map((actor) => ({ title: capital(ACTOR_WORDS[actor]), align: 'right' }) as const),
+    ...parties.map(({ title }) => ({ title, align: 'right' }) as const),
     { title: 'Sessions', keep: 'start' } as const,
   ];
   // Where names would be cut short, the sessions give way, and each total takes two rows.
@@ -138,20 +141,24 @@ function readFirst(screen: Screen, files: ReportedFile[], concerns: ReportResult
   return ['Read first:', ...rows, ...(more ? [`  and the next ${grouped(more)} below; -p gives every reason`] : [])];
 }
 
-/** For a pre-commit hook: only Claude's files, and nothing when there are none. */
+/** For a pre-commit hook: only the files that agents touched, and nothing when there are none. */
 export function renderShortReport(screen: Screen, { files, scope, concerns }: ReportResult): string[] {
-  const touched = files.filter((file) => claudeVerdicts(file).length);
+  const touched = files.filter((file) => agentVerdicts(file).length);
   if (touched.length === 0) return [];
   const { counted, apart } = inReadingOrder(touched, concerns);
   const shown = [...counted, ...apart].slice(0, MAX_FILES_IN_HOOK).map((file) => {
     const added = verdictsOf([file]);
     const others = plusAndMinus(added, file.removed, ['human']);
-    const own = plusAndMinus(added, file.removed, ['claude', 'mixed']) || wholeFile(file, ['claude', 'mixed']);
+    const claudes = plusAndMinus(added, file.removed, ['claude', 'mixed']) || wholeFile(file, isClaude);
+    const agents = partiesOfChanges([file])
+      .filter(({ owns }) => agentVerdicts(file).filter(isOtherAgent).some(owns))
+      .map((party) => `${party.word} ${partOf(file, party) || wholeFile(file, party.owns)}`);
+    const own = [...(claudes ? [`Claude ${claudes}`] : []), ...agents].join(', ');
     const { uncovered } = tally(added);
     const people = others && `, people ${others}${uncovered ? ` (${grouped(uncovered)} with no evidence)` : ''}`;
     return {
       name: fileName(file),
-      note: `Claude ${own}${people}${file.generated ? ', generated' : ''}  ${sessionNames(file)}`.trimEnd(),
+      note: `${own}${people}${file.generated ? ', generated' : ''}  ${sessionNames(file)}`.trimEnd(),
     };
   });
   const room = Math.max(16, screen.width - 4 - Math.max(...shown.map(({ note }) => widthOf(note))));
@@ -178,10 +185,16 @@ export function renderTrailers({ files }: Report): string[] {
   );
 }
 
-/** For a file with no lines to count: what these actors did to it, if anything. */
-export function wholeFile(file: ReportedFile, actors: readonly Actor[]): string {
+/** A party's cell in a file's row. */
+export function partOf(file: ReportedFile, party: Party): string {
+  const hasLines = file.lines.length + file.removed.length > 0;
+  return hasLines ? linesBy(party, verdictsOf([file]), file.removed) : wholeFile(file, party.owns);
+}
+
+/** For a file with no lines to count: what someone did to it, if anything. */
+export function wholeFile(file: ReportedFile, owns: (verdict: Verdict) => boolean): string {
   const { status, binary, filtered, lastTouched, wholeChanges = [] } = file;
-  const own = [...wholeChanges, lastTouched].filter(({ actor }) => actors.includes(actor));
+  const own = [...wholeChanges, lastTouched].filter(owns);
   if (own.length === 0) return '';
   return (binary && !filtered && status === 'modified' ? 'binary' : status) + (own.every(isGuess) ? '?' : '');
 }
@@ -192,7 +205,7 @@ function fileName({ status, oldPath, path }: ReportedFile): string {
 
 function sessionNames(file: ReportedFile): string {
   const sources = { 'audit-log': 'audit log', commit: 'trailer' } as Record<string, string>;
-  const names = groupBy(claudeVerdicts(file), ({ session, source }) =>
+  const names = groupBy(agentVerdicts(file), ({ session, source }) =>
     session ? shortSession(session) : (sources[source] ?? source),
   );
   return [...names.keys()].join(', ');

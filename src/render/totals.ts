@@ -1,8 +1,8 @@
 import { agentName, isOtherAgent } from '../model/agent.ts';
-import { claudeVerdicts, verdictsOf } from '../model/contributors.ts';
+import { agentVerdicts, verdictsOf } from '../model/contributors.ts';
 import { isGuess, splitGenerated, type Tally, tally } from '../model/tally.ts';
-import { ACTORS, type Actor, type Verdict } from '../model/verdict.ts';
-import { sum } from '../util/collections.ts';
+import { ACTORS, type Actor, isClaude, type Verdict } from '../model/verdict.ts';
+import { groupBy, sum, unique } from '../util/collections.ts';
 import { percent, percents } from './percent.ts';
 import { count, grouped, oneLine } from './text.ts';
 import { ACTOR_WORDS } from './who.ts';
@@ -29,8 +29,7 @@ export interface Party {
   /** For above a column. */
   title: string;
   share(counts: Tally): string;
-  /** Its own among these. */
-  only(verdicts: readonly Verdict[]): Verdict[];
+  owns(verdict: Verdict): boolean;
 }
 
 /** Those that have lines, and the actors that are `always` shown. */
@@ -43,14 +42,14 @@ export function partiesIn(present: Tally, always: readonly Actor[] = ['claude', 
       const { lines = 0, guessed = 0 } = agents.get(name) ?? {};
       return percents(lines - guessed, guessed, total);
     },
-    only: (verdicts) => verdicts.filter((verdict) => isOtherAgent(verdict) && agentName(verdict) === name),
+    owns: (verdict) => isOtherAgent(verdict) && agentName(verdict) === name,
   });
   const ofActor = (actor: Actor): Party => ({
     actor,
     word: ACTOR_WORDS[actor],
     title: ACTOR_WORDS[actor].replace(/^./, (letter) => letter.toUpperCase()),
     share: (counts) => shareOf(withoutAgents(counts), [actor]),
-    only: (verdicts) => verdicts.filter((verdict) => verdict.actor === actor && !isOtherAgent(verdict)),
+    owns: (verdict) => verdict.actor === actor && !isOtherAgent(verdict),
   });
   const { lines } = withoutAgents(present);
   return ACTORS.flatMap((actor) => [
@@ -59,7 +58,18 @@ export function partiesIn(present: Tally, always: readonly Actor[] = ['claude', 
   ]);
 }
 
-function withoutAgents(counts: Tally): Tally {
+/** Those that added or removed lines of these files, and the agents that touched one in any way. */
+export function partiesOfChanges(files: readonly Parameters<typeof agentVerdicts>[0][]): Party[] {
+  const others = files.flatMap((file) => agentVerdicts(file).filter(isOtherAgent));
+  return partiesIn(tally(unique([...verdictsOf(files), ...files.flatMap((file) => file.removed), ...others])));
+}
+
+/** Like `plusAndMinus`, for one party. */
+export function linesBy({ actor, owns }: Party, added: readonly Verdict[], removed: readonly Verdict[]): string {
+  return plusAndMinus(added.filter(owns), removed.filter(owns), [actor]);
+}
+
+export function withoutAgents(counts: Tally): Tally {
   const less = (field: 'lines' | 'guessed'): Tally['lines'] => ({
     ...counts[field],
     bot: counts[field].bot - sum([...counts.agents.values()], (own) => own[field]),
@@ -84,12 +94,19 @@ export function plusAndMinus(added: readonly Verdict[], removed: readonly Verdic
   return [...signed('+', added), ...signed('−', removed)].filter(Boolean).join(' ');
 }
 
-/** "Claude touched 3 of 5 files (1 guessed)". */
-export function touchedFiles(files: readonly Parameters<typeof claudeVerdicts>[0][], noun = 'file'): string {
-  const touched = files.map(claudeVerdicts).filter((verdicts) => verdicts.length);
-  const guessed = touched.filter((verdicts) => verdicts.every(isGuess)).length;
-  const note = guessed ? ` (${grouped(guessed)} guessed)` : '';
-  return `Claude touched ${grouped(touched.length)} of ${count(files.length, noun)}${note}`;
+/** "Claude touched 3 of 5 files (1 guessed), Codex 2". */
+export function touchedFiles(files: readonly Parameters<typeof agentVerdicts>[0][], noun = 'file'): string {
+  const nameOf = (verdict: Verdict): string => (isClaude(verdict) ? ACTOR_WORDS.claude : oneLine(agentName(verdict)));
+  const touches = files.flatMap((file) => [...groupBy(agentVerdicts(file), nameOf)]);
+  const names = unique(touches.map(([name]) => name)).sort();
+  return (names.length ? names : [ACTOR_WORDS.claude])
+    .map((name, index) => {
+      const own = touches.filter(([other]) => other === name);
+      const guessed = own.filter(([, verdicts]) => verdicts.every(isGuess)).length;
+      const amount = index ? grouped(own.length) : `touched ${grouped(own.length)} of ${count(files.length, noun)}`;
+      return `${name} ${amount}${guessed ? ` (${grouped(guessed)} guessed)` : ''}`;
+    })
+    .join(', ');
 }
 
 /** Sentences on what a headline's shares rest on and leave out. */

@@ -108,6 +108,47 @@ test('the list of sessions and the log name it, and take its label', () => {
   );
 });
 
+test('reports, folders and histories give it a column of its own', () => {
+  const { repo } = shopAfter('codex');
+  repo.claude('Count nothing twice').edit('cart.js', 'of items', 'of new Set(items)');
+  repo.git('add', '-A');
+  const report = repo.text('report');
+  expect(report).toContain('Claude touched 1 of 7 files, Codex 7');
+  expect(report).toMatch(/Claude │ +Codex │ People/);
+  expect(report).toMatch(new RegExp(`^${LABEL} +"Add tax to the total"`, 'm'));
+  expect(repo.text('report', '--hook')).toMatch(/cart\.js +Claude \+1 −1, Codex \+1 −1 /);
+  expect(repo.text('report', '--hook')).toMatch(/half\.txt +Codex \+1 {2}fbf55266/);
+  const markdown = repo.text('report', '--format', 'markdown');
+  expect(markdown).toContain('| Claude | Codex | People |');
+  expect(markdown).toContain(`| \`${LABEL}\` |`);
+  repo.commit();
+  expect(repo.text('.')).toMatch(/Claude │ Codex │ People/);
+  const history = repo.text('history', 'cart.js');
+  expect(history).toContain('3 edits by Claude and Codex');
+  expect(history).toMatch(new RegExp(`${LABEL} +apply_patch`));
+  expect(history).toContain('Claude +1 −1, Codex +1 −1');
+  const period = repo.text('report', '--since', '2000-01-01', '--by', 'session');
+  expect(period).toMatch(/Claude │ +Codex │/);
+  expect(period).toContain(LABEL);
+  expect(report + markdown + history + period).not.toMatch(/bots/i);
+});
+
+test('its surprising writes are shown under its name', () => {
+  const { repo } = shopAfter('codex');
+  repo.git('config', 'cc-blame.unexpected', 'half.txt');
+  repo.git('add', '-A');
+  expect(repo.text('report')).toContain('1 file with surprising writes by an agent');
+  expect(repo.text('surprises')).toContain(LABEL);
+});
+
+test('the page lists its sessions, and its work can be backed out', () => {
+  const { repo } = shopAfter('codex');
+  repo.commit();
+  repo.text('--html', '../page.html');
+  expect(repo.read('../page.html')).toContain(`"kind":"session","name":"${LABEL}"`);
+  expect(repo.text('sessions', 'fbf55266', '--patch')).toContain('+\treturn sum + tax(sum);');
+});
+
 test('secrets in its prompts and edits are not stored', () => {
   const { repo, logs } = shopAfter('codex');
   const secret = `ghp_${'Zx81Kq'.repeat(6)}`;

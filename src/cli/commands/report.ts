@@ -109,7 +109,9 @@ async function render(report: ReportResult, options: Options): Promise<string[]>
   const screen = currentScreen();
   screen.colour = report.patch?.colour ?? screen.colour;
   const surprises = unseen
-    ? [`${count(unseen, 'file')} with surprising writes by Claude; see \`cc-blame surprises\``]
+    ? [
+        `${count(unseen, 'file')} with surprising writes by ${report.hasOtherAgents ? 'an agent' : 'Claude'}; see \`cc-blame surprises\``,
+      ]
     : [];
   if (options.hook) return [...renderShortReport(screen, report), ...surprises.map((note) => `cc-blame: ${note}`)];
   return [

@@ -1,6 +1,7 @@
 import { findWebUrl } from '../../git/web-url.ts';
-import { type Contributor, claudeVerdicts, verdictsIn, verdictsOf } from '../../model/contributors.ts';
-import { isClaude, type Verdict } from '../../model/verdict.ts';
+import { isAgent } from '../../model/agent.ts';
+import { agentVerdicts, type Contributor, verdictsIn, verdictsOf } from '../../model/contributors.ts';
+import type { Verdict } from '../../model/verdict.ts';
 import type { RepoSnapshot } from '../../pipeline/snapshot.ts';
 import { contributorsOf } from '../../queries/contributors.ts';
 import { purposeOf } from '../../queries/reasons.ts';
@@ -8,7 +9,7 @@ import { type Concern, findConcerns } from '../../queries/report/concerns.ts';
 import type { Report, ReportedFile } from '../../queries/report/files.ts';
 import { hunksOf, type ReportedHunk } from '../../queries/report/hunks.ts';
 import { reportUncommitted } from '../../queries/report/uncommitted.ts';
-import { type EvidenceSummary, evidenceSummary } from '../../store/coverage.ts';
+import { type EvidenceSummary, evidenceSummary, hasOtherAgents } from '../../store/coverage.ts';
 import { UserError } from '../../util/errors.ts';
 import type { Context, Request } from '../context.ts';
 
@@ -23,7 +24,7 @@ export interface ReportRequest extends Request {
 }
 
 export interface ReportResult extends Report {
-  /** Claude's sessions that touched a file in any way, and those that added lines. */
+  /** The sessions that touched a file in any way, and those that added lines. */
   sessions: { touching: Contributor[]; adding: Contributor[] };
   /** For the files that have any. */
   concerns: Map<ReportedFile, Concern[]>;
@@ -34,6 +35,8 @@ export interface ReportResult extends Report {
     colour: boolean | null;
   } | null;
   unseenSurprises: number | null;
+  /** Whether those may be another agent's than Claude's. */
+  hasOtherAgents: boolean;
   webUrl: string | null;
   evidence: EvidenceSummary;
 }
@@ -45,16 +48,18 @@ export async function report(context: Context, request: ReportRequest): Promise<
   const { countSurprises } = request;
   const isCounted = countSurprises === 'unmentioned' || (countSurprises && found.scope === 'staged');
   const surprises = isCounted ? await import('../../queries/activity/surprises.ts') : null;
+  const unseenSurprises =
+    surprises && (await surprises.countUnseenSurprises(snapshot, { once: countSurprises === 'unmentioned' }));
   return {
     ...found,
     sessions: {
-      touching: contributorsOf(store, found.files.flatMap(claudeVerdicts)),
-      adding: contributorsOf(store, verdictsOf(found.files).filter(isClaude)),
+      touching: contributorsOf(store, found.files.flatMap(agentVerdicts)),
+      adding: contributorsOf(store, verdictsOf(found.files).filter(isAgent)),
     },
     concerns: await findConcerns(snapshot, found, request),
     patch: request.withPatch ? patchOf(snapshot, found) : null,
-    unseenSurprises:
-      surprises && (await surprises.countUnseenSurprises(snapshot, { once: countSurprises === 'unmentioned' })),
+    unseenSurprises,
+    hasOtherAgents: Boolean(unseenSurprises) && hasOtherAgents(store),
     webUrl: findWebUrl(config),
     evidence: evidenceSummary(store, environment),
   };
