@@ -72,6 +72,10 @@ export function backOut(table: LineTable, disk: DiskLine[], changes: SessionChan
 
   for (const one of kept) if (one.bytes === null && kept.delete(one)) missing.push('inexact');
   keepOthersLines(claims, kept);
+  // No replacement reaches a line that others have shuffled too much, and it must not stay unmentioned.
+  const old = new Set(changes.at(-1)?.before.map(({ line }) => line.id));
+  for (const [one, claim] of claims)
+    if (claim === 'proven' && !one.isUndone && isDistinctive(one) && !old.has(one.line.id)) staying.set(one, 'altered');
   return {
     bytes: joinLines(
       weave.lines.filter((one) => kept.has(one)),
