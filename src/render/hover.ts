@@ -22,10 +22,10 @@ export function hoverText(line: AnnotatedLine, isMarkdown: boolean): string {
     ...field(SCREEN, 'Command', evidence?.command && truncate(evidence.command, MAX_EXCERPT_COLUMNS)).slice(0, 3),
     ...field(SCREEN, 'Evidence', verdict.confidence === 'certain' ? null : grounds(explanation, line.evidenceSince)),
   ];
-  const [heading, edit] = [sentence(explanation), editExcerpt(line)];
+  const [heading, edit] = [sentence(explanation).replace(/\.$/, ''), editExcerpt(line)];
   const parts = isMarkdown
-    ? [`${strong(heading)} · ${ago(verdict.time)}`, fenced('text', facts), fenced('diff', edit)]
-    : [`${heading} · ${ago(verdict.time)}`, facts.join('\n'), edit.join('\n')];
+    ? [`${strong(heading)} (${ago(verdict.time)})`, fenced('text', facts), edit.length && '---', fenced('diff', edit)]
+    : [`${heading} (${ago(verdict.time)})`, facts.join('\n'), edit.join('\n')];
   return parts.filter(Boolean).join('\n\n');
 }
 

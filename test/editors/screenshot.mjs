@@ -16,7 +16,7 @@ const settings = {
   'editor.lightbulb.enabled': 'off',
   'workbench.activityBar.location': 'hidden',
 };
-const pageOptions = { viewport: { width: 1000, height: 540 }, deviceScaleFactor: 1.5, colorScheme: 'dark' };
+const pageOptions = { viewport: { width: 1000, height: 490 }, deviceScaleFactor: 1.5, colorScheme: 'dark' };
 const window = await openVsCode(repo, 'src/cart.js', { settings, pageOptions });
 try {
   const { page } = window;
