@@ -19,9 +19,10 @@ export async function measureEditor(build, { edited, tracked }, rounds) {
     const busiest = edited.at(-1);
     // An editor seldom has nothing else open.
     await open(edited[0]);
-    for (const [work, files] of [
-      ['the most edited file', [busiest]],
-      ['20 files', spread(edited.slice(1), 20)],
+    for (const [work, files, limit] of [
+      ['the most edited file again', [busiest], 1.5],
+      // More than the server holds on to, so that each comes from the cache on disk.
+      ['40 files again, in turn', spread(edited.slice(1), 40)],
     ]) {
       const openAll = async () => {
         let total = 0;
@@ -34,7 +35,7 @@ export async function measureEditor(build, { edited, tracked }, rounds) {
         () => files.reduce((sum, file) => sum + blame(file), 0) / files.length,
         openAll,
       ]);
-      rows.push([`Editor: opening ${work} again, against git blame`, [again], git, 1.5]);
+      rows.push([`Editor: opening ${work}, against git blame`, [again], git, limit]);
     }
 
     await open(busiest);

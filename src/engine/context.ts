@@ -71,12 +71,8 @@ export class Context {
     hurried = Boolean(this.environment.variables.GIT_INDEX_FILE),
   ): Promise<Storage> {
     // A copy in memory serves one question. The next tries the disk again.
-    if (!this.#storage?.store.persistent) {
-      const { stateFolder, variables } = this.environment;
-      const store = openStore(stateFolder, this.warn, Boolean(variables.CLAUDE_CODE_SESSION_ID));
-      this.#storage = { store, cache: new Cache(store) };
-    }
-    const storage = this.#storage;
+    if (!this.#storage?.store.persistent) this.#storage = undefined;
+    const storage = this.storage();
     const { onIngestProgress } = this.#options;
     storage.store.waitUntil = hurried ? Date.now() + HURRIED_LOCK_WAIT_MS : Number.POSITIVE_INFINITY;
     const options: IngestOptions = {
@@ -96,6 +92,16 @@ export class Context {
       onIngestProgress?.(null);
     }
     return storage;
+  }
+
+  /** The store as it stands, with nothing more ingested. */
+  storage(): Storage {
+    if (!this.#storage) {
+      const { stateFolder, variables } = this.environment;
+      const store = openStore(stateFolder, this.warn, Boolean(variables.CLAUDE_CODE_SESSION_ID));
+      this.#storage = { store, cache: new Cache(store) };
+    }
+    return this.#storage;
   }
 
   logLocations({ folder, repository, config }: Location): LogPlaces {

@@ -39,6 +39,7 @@ export function openEngine(options: EngineOptions = {}) {
     commits: stream(async () => (await import('./questions/commits.ts')).commits),
 
     annotate: question(async () => (await import('./questions/annotate.ts')).annotate),
+    explain: question(async () => (await import('./questions/annotate.ts')).explain),
     place: question(async () => (await import('./questions/place.ts')).place),
     search: question(async () => (await import('./questions/search.ts')).search),
     sessionLines: question(async () => (await import('./questions/session-lines.ts')).sessionLines),

@@ -4,10 +4,11 @@ import { UserError } from '../util/errors.ts';
 import type { Request } from './context.ts';
 import type { Engine } from './engine.ts';
 
-type Question = 'annotate' | 'blame' | 'history' | 'place' | 'search' | 'sessionLines' | 'why';
+type Question = 'annotate' | 'blame' | 'explain' | 'history' | 'place' | 'search' | 'sessionLines' | 'why';
 
 /** Without a name, it cancels the call of that id. */
-export type Call = { id: number; name: Question | 'watch'; request: Request } | { id: number };
+export type Call =
+  { id: number; name: Question; request: object } | { id: number; name: 'watch'; request: Request } | { id: number };
 export type Reply =
   | { warning: string }
   | { id: number; value: unknown; isLast: boolean }
@@ -32,8 +33,14 @@ export class EngineThread {
     this.#onWarning = onWarning;
   }
 
+  /** Spares the first question the wait. */
+  start(): Worker {
+    this.#worker ??= this.#newWorker();
+    return this.#worker;
+  }
+
   /** Rejects as soon as `signal` aborts. */
-  ask<Name extends Question>(name: Name, request: Parameters<Engine[Name]>[0], signal: AbortSignal) {
+  ask<Name extends Question>(name: Name, request: Parameters<Engine[Name]>[0], signal = new AbortController().signal) {
     type Answer = Awaited<ReturnType<Engine[Name]>>;
     return new Promise<Answer>((resolve, onError) =>
       this.#call(name, request, signal, { onValue: (value) => resolve(value as Answer), onError }),
@@ -47,7 +54,7 @@ export class EngineThread {
     );
   }
 
-  #call(name: Question | 'watch', request: Request, signal: AbortSignal, listener: Listener): void {
+  #call(name: Question | 'watch', request: object, signal: AbortSignal, listener: Listener): void {
     signal.throwIfAborted();
     const id = ++this.#lastId;
     this.#listeners.set(id, listener);
@@ -55,11 +62,10 @@ export class EngineThread {
       if (this.#listeners.delete(id)) this.#worker?.postMessage({ id } satisfies Call);
       listener.onError(signal.reason);
     });
-    this.#worker ??= this.#start();
-    this.#worker.postMessage({ id, name, request } satisfies Call);
+    this.start().postMessage({ id, name, request });
   }
 
-  #start(): Worker {
+  #newWorker(): Worker {
     const worker = new Worker(path.join(__dirname, 'engine-worker.cjs'));
     worker.on('message', (reply: Reply) => this.#receive(reply));
     worker.on('error', (error) => {

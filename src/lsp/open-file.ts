@@ -1,10 +1,11 @@
 import path from 'node:path';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import type { AnnotateResult } from '../engine/index.ts';
+import type { Annotation } from '../engine/index.ts';
 import type { EngineThread } from '../engine/thread.ts';
 import { grouped } from '../render/text.ts';
 import { messageOf, UserError } from '../util/errors.ts';
 import { limiter } from '../util/limiter.ts';
+import type { ViewLine } from './answers.ts';
 import { diskState, type Source, sourceOf } from './source.ts';
 import { emptyView, type View, viewOf } from './view.ts';
 import type { Watches } from './watches.ts';
@@ -16,6 +17,8 @@ const limited = limiter(3);
 
 export interface Services {
   engine: EngineThread;
+  /** Only reads the store, so that a hover never waits behind another file's work. */
+  explainer: EngineThread;
   watches: Watches;
   warn(message: string): void;
   /** Called when what the client was last told may no longer hold. */
@@ -24,12 +27,12 @@ export interface Services {
 
 /** The verdicts on one open document. The engine is asked about the saved file, and never about a keystroke. */
 export class OpenFile {
-  readonly document: TextDocument;
+  document: TextDocument;
   readonly source: Source | null;
   readonly #services: Services;
   readonly #closing = new AbortController();
   /** The newest first. Older ones stay while the buffer holds lines of theirs. */
-  #saved: AnnotateResult[] = [];
+  #saved: Annotation[] = [];
   /** Why the last question failed. It stands until something changes. */
   #problem: string | null = null;
   #view: View | undefined;
@@ -60,6 +63,15 @@ export class OpenFile {
     return this.#currentView();
   }
 
+  async line(index: number): Promise<ViewLine> {
+    const view = await this.view();
+    const [line, newest] = [view.lines[index], this.#saved[0]];
+    if (!line || !newest) return { view, saved: null, verdict: line === null ? view.typed : null };
+    const { engine, explainer } = this.#services;
+    const saved = await (newest.isStored ? explainer : engine).ask('explain', { line, background: newest.background });
+    return { view, saved, verdict: line.verdict };
+  }
+
   /** A file that nobody looks at is not worked out again until someone does. */
   invalidate(): void {
     if (this.#isOutdated) return;
@@ -69,7 +81,20 @@ export class OpenFile {
     else this.#services.onChange();
   }
 
-  close(): void {
+  /** Whether its answer is worth holding on to once the editor has closed it. */
+  get isSettled(): boolean {
+    return !this.#loading && this.#problem === null;
+  }
+
+  /** With no document, it rests: it goes on noting changes, and asks nothing. */
+  attach(document?: TextDocument): void {
+    this.document = document ?? this.document;
+    this.#saved.length = 1;
+    this.#view = undefined;
+    this.#wasAsked = false;
+  }
+
+  dispose(): void {
     this.#closing.abort();
   }
 
@@ -119,6 +144,7 @@ export class OpenFile {
       const request = { folder: root ?? path.dirname(source.path), path: source.path, revision: source.revision };
       const answer = await engine.ask('annotate', request, signal);
       this.#saved.unshift(answer);
+      this.#services.explainer.start();
       this.#problem = null;
       this.#follow(answer.root ?? path.parse(source.path).root);
     } catch (error) {

@@ -9,6 +9,8 @@ export interface Settings {
 
 /** Takes `{ textDocument }`, and gives `FileLines`. */
 export const LINES = 'cc-blame/lines';
+/** Takes `{ textDocument, position }`, and gives `LineDetails` or null. */
+export const LINE = 'cc-blame/line';
 /** Takes `{ textDocument, position }`, and gives `EditTexts` or null. */
 export const EDIT = 'cc-blame/edit';
 /** Takes `{ textDocument, position }`, and gives a `Location` for each run of lines by the same session. */
@@ -32,9 +34,14 @@ export interface Run {
   actor: Actor;
   /** Ends in `?` for a guess. */
   who: string;
+  session: string | null;
+}
+
+export interface LineDetails extends Omit<Run, 'start' | 'end'> {
   /** Who, when and what for, on one line. */
   note: string;
-  session: string | null;
+  /** In Markdown. */
+  hover: string;
   commit: string | null;
   hasEdit: boolean;
   /** For a shell. */

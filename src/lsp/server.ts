@@ -13,9 +13,10 @@ import { TextDocument } from 'vscode-languageserver-textdocument';
 import { version } from '../../package.json';
 import { EngineThread } from '../engine/thread.ts';
 import { printable } from '../render/text.ts';
-import { editTexts, fileLines, hover, inlayHints } from './answers.ts';
-import { OpenFile } from './open-file.ts';
-import { CHANGED, EDIT, LINES, SESSION_LINES, type Settings } from './protocol.ts';
+import { editTexts, fileLines, hover, inlayHints, lineDetails } from './answers.ts';
+import { Files } from './files.ts';
+import type { OpenFile } from './open-file.ts';
+import { CHANGED, EDIT, LINE, LINES, SESSION_LINES, type Settings } from './protocol.ts';
 import { sessionLocations } from './session-locations.ts';
 import { Watches } from './watches.ts';
 
@@ -27,9 +28,9 @@ export function serve(connection: Connection): void {
     warned.add(message);
   };
   const engine = new EngineThread(warn);
+  const explainer = new EngineThread(warn);
   const watches = new Watches(engine, warn);
   const documents = new TextDocuments(TextDocument);
-  const files = new Map<string, OpenFile>();
   let client: ClientCapabilities = {};
   let settings: Settings = {};
 
@@ -51,16 +52,10 @@ export function serve(connection: Connection): void {
     if (settings.inlayHints !== false && client.workspace?.inlayHint?.refreshSupport)
       connection.languages.inlayHint.refresh().catch(() => {});
   };
-  const close = (uri: string): void => {
-    files.get(uri)?.close();
-    files.delete(uri);
-  };
-  documents.onDidOpen(({ document }) => {
-    close(document.uri);
-    files.set(document.uri, new OpenFile(document, { engine, watches, warn, onChange: () => announce(document.uri) }));
-  });
-  documents.onDidSave(({ document }) => files.get(document.uri)?.invalidate());
-  documents.onDidClose(({ document }) => close(document.uri));
+  const files = new Files({ engine, explainer, watches, warn }, announce);
+  documents.onDidOpen(({ document }) => files.add(document));
+  documents.onDidSave(({ document }) => files.open.get(document.uri)?.invalidate());
+  documents.onDidClose(({ document }) => files.close(document.uri));
 
   /** A handler that gives null for a document that is not open, and stops waiting when it is cancelled. */
   const about =
@@ -69,7 +64,7 @@ export function serve(connection: Connection): void {
     ) =>
     (params: Params, token: CancellationToken): Promise<Result | null> =>
       new Promise((resolve, reject) => {
-        const file = files.get(params.textDocument.uri);
+        const file = files.open.get(params.textDocument.uri);
         const controller = new AbortController();
         token.onCancellationRequested(() => {
           reject(new ResponseError(LSPErrorCodes.RequestCancelled, 'cancelled'));
@@ -82,7 +77,7 @@ export function serve(connection: Connection): void {
   connection.onHover(
     about(async (file, { position }) => {
       const [format = 'plaintext'] = client.textDocument?.hover?.contentFormat ?? [];
-      return hover(await file.view(), position.line, format);
+      return hover(await file.line(position.line), format);
     }),
   );
   connection.languages.inlayHint.on(about(async (file, { range }) => inlayHints(await file.view(), range)));
@@ -91,13 +86,17 @@ export function serve(connection: Connection): void {
     about(async (file) => fileLines(await file.view())),
   );
   connection.onRequest(
+    LINE,
+    about(async (file, { position }: TextDocumentPositionParams) => lineDetails(await file.line(position.line))),
+  );
+  connection.onRequest(
     EDIT,
-    about(async (file, { position }: TextDocumentPositionParams) => editTexts(await file.view(), position.line)),
+    about(async (file, { position }: TextDocumentPositionParams) => editTexts(await file.line(position.line))),
   );
   connection.onRequest(
     SESSION_LINES,
     about((file, { position }: TextDocumentPositionParams, signal) =>
-      sessionLocations(engine, file, position.line, [...files.values()], signal),
+      sessionLocations(engine, file, position.line, [...files.open.values()], signal),
     ),
   );
 

@@ -1,5 +1,5 @@
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import type { AnnotatedLine, AnnotateResult } from '../engine/index.ts';
+import type { Annotation, BlamedLine } from '../engine/index.ts';
 import { followUnsaved, typedBy } from '../engine/unsaved.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { fileSummary } from '../render/editor.ts';
@@ -9,23 +9,22 @@ export interface View {
   version: number;
   texts: string[];
   /** For each text, the saved line that it is. */
-  lines: (AnnotatedLine | null)[];
+  lines: (BlamedLine | null)[];
   /** The verdict on the other lines. Null for git's copy of a file, in which nobody types. */
   typed: Verdict | null;
   /** With no lines, why there are none. */
   summary: string;
 }
 
-/** Lines `start` up to `end` have one verdict. `line` is the first of them, unless they were typed. */
+/** Lines `start` up to `end` have one verdict. */
 export interface ViewRun {
   start: number;
   end: number;
   verdict: Verdict;
-  line: AnnotatedLine | null;
 }
 
-export function viewOf(document: TextDocument, saved: readonly AnnotateResult[], isEditable: boolean): View {
-  const [newest] = saved as [AnnotateResult];
+export function viewOf(document: TextDocument, saved: readonly Annotation[], isEditable: boolean): View {
+  const [newest] = saved as [Annotation];
   // Such as a library in node_modules, which is not the user's work for being on their disk.
   if (!newest.versioned && newest.lines.every(({ verdict }) => verdict.actor === 'human'))
     return emptyView(document, 'No blame: the file is not in git, and no recorded session wrote it.');
@@ -51,7 +50,7 @@ export function runsOf({ lines, typed }: View): ViewRun[] {
     const verdict = line?.verdict ?? typed;
     const last = runs.at(-1);
     if (last?.verdict === verdict && last.end === index) last.end++;
-    else if (verdict) runs.push({ start: index, end: index + 1, verdict, line });
+    else if (verdict) runs.push({ start: index, end: index + 1, verdict });
   }
   return runs;
 }

@@ -1,6 +1,5 @@
 import { precedes } from '../attribution/change.ts';
 import { readMessageBodies } from '../git/messages.ts';
-import type { Edit } from '../model/edit.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { findCandidates } from '../pipeline/evidence/candidates.ts';
 import { knownCheckouts } from '../pipeline/evidence/checkouts.ts';
@@ -9,6 +8,7 @@ import { editsOfUnversioned } from '../pipeline/unversioned.ts';
 import { excerpt } from '../reasons/excerpt.ts';
 import { evidenceSummary } from '../store/coverage.ts';
 import { eventById } from '../store/events.ts';
+import type { Store } from '../store/store.ts';
 import { unique } from '../util/collections.ts';
 import type { BlamedFile, BlamedLine } from './blame.ts';
 import { type EditEvidence, evidenceOf } from './edit-evidence.ts';
@@ -37,6 +37,13 @@ export interface Why {
   ranges: Explanation[];
 }
 
+/** What it takes to explain a file's lines, besides the store. */
+export interface Background extends Pick<Why, 'evidenceSince'> {
+  /** By commit id, or null for what is not committed. */
+  editsBefore: Map<string | null, number>;
+  checkouts: string[];
+}
+
 /** How many rows of an edit, on each side of a line, help to tell what that line is about. */
 const NEAR_ROWS = 5;
 const MESSAGE_CHARS = 450;
@@ -50,37 +57,49 @@ export async function explainLines(snapshot: Snapshot, file: BlamedFile): Promis
     if (last?.verdict === line.verdict && last.number === line.number - 1) runs.at(-1)?.push(line);
     else runs.push([line]);
   }
+  const background = await backgroundOf(snapshot, file);
+  const ranges = runs.map((lines) => explainRun(store, background, lines));
+  return { path: file.path, evidenceSince: background.evidenceSince, ranges };
+}
+
+export async function backgroundOf(snapshot: Snapshot, file: BlamedFile): Promise<Background> {
   const names = unique([file.path, ...file.lines.map((line) => line.origin.path)]);
   const edits =
     file.versioned && isInRepository(snapshot)
       ? await findCandidates(snapshot, names)
       : editsOfUnversioned(snapshot, file.path);
-  const checkouts = isInRepository(snapshot) ? [...snapshot.worktrees, ...knownCheckouts(snapshot)] : [];
-  const ranges = runs.map((lines): Explanation => {
-    const { verdict } = lines[0] as BlamedLine;
-    const { edit, commit, shared } = verdict;
-    const isBefore = (one: Edit): boolean =>
-      one.content.form !== 'restore' && precedes(one, commit?.committed ?? Date.now());
-    const { purpose, reasons } = purposeAndReasons(store, verdict);
-    return {
-      lines,
-      verdict,
-      purpose: purpose ?? commit?.subject ?? null,
-      reasons,
-      prompt: (edit?.prompt && eventById(store, edit.prompt)?.text) || (shared?.prompt ?? null),
-      message: null,
-      evidence: edit && evidenceOf(store, edit, lines, checkouts),
-      editsBefore: edits.filter(isBefore).length,
-    };
-  });
-  const firsts = Object.values(evidenceSummary(store, snapshot.environment).periods).flatMap(
+  const firsts = Object.values(evidenceSummary(snapshot.store, snapshot.environment).periods).flatMap(
     (period) => period?.first ?? [],
   );
-  return { path: file.path, evidenceSince: firsts.length ? Math.min(...firsts) : null, ranges };
+  const commits = unique(file.lines.map(({ verdict }) => verdict.commit));
+  const countBefore = (time: number): number =>
+    edits.filter((edit) => edit.content.form !== 'restore' && precedes(edit, time)).length;
+  return {
+    editsBefore: new Map(commits.map((commit) => [commit?.id ?? null, countBefore(commit?.committed ?? Date.now())])),
+    checkouts: isInRepository(snapshot) ? [...snapshot.worktrees, ...knownCheckouts(snapshot)] : [],
+    evidenceSince: firsts.length ? Math.min(...firsts) : null,
+  };
+}
+
+/** For neighbouring lines with one verdict. It reads only the store. */
+export function explainRun(store: Store, { editsBefore, checkouts }: Background, lines: BlamedLine[]): Explanation {
+  const { verdict } = lines[0] as BlamedLine;
+  const { edit, commit, shared } = verdict;
+  const { purpose, reasons } = purposeAndReasons(store, verdict);
+  return {
+    lines,
+    verdict,
+    purpose: purpose ?? commit?.subject ?? null,
+    reasons,
+    prompt: (edit?.prompt && eventById(store, edit.prompt)?.text) || (shared?.prompt ?? null),
+    message: null,
+    evidence: edit && evidenceOf(store, edit, lines, checkouts),
+    editsBefore: editsBefore.get(commit?.id ?? null) ?? 0,
+  };
 }
 
 /** Narrows the reasons from the whole edit to the very lines, and adds what their commits' messages say of them. */
-export async function inDetail({ repository, store }: Snapshot, why: Why): Promise<Why> {
+export async function inDetail({ repository, store }: Pick<Snapshot, 'repository' | 'store'>, why: Why): Promise<Why> {
   const commits = unique(why.ranges.flatMap(({ verdict }) => verdict.commit?.id ?? []));
   const bodies = repository && commits.length ? await readMessageBodies(repository, commits) : null;
   const ranges = why.ranges.map((range) => {

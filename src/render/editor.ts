@@ -1,4 +1,4 @@
-import type { AnnotatedLine, EvidenceSummary } from '../engine/index.ts';
+import type { EvidenceSummary, Explanation } from '../engine/index.ts';
 import { tally } from '../model/tally.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { noEvidence, unreadableEdits } from './coverage.ts';
@@ -10,11 +10,13 @@ import { who } from './who.ts';
 
 const MAX_PURPOSE_COLUMNS = 50;
 
-/** Who, when and what for, to stand after a line. `line` is null for one that is not saved. */
-export function note(verdict: Verdict, line: AnnotatedLine | null): string {
-  if (!line) return `${who(verdict)}, not saved yet`;
-  const purpose = truncate(oneLine(line.explanation.purpose ?? 'not committed yet'), MAX_PURPOSE_COLUMNS);
-  return `${who(verdict)}, ${ago(verdict.time)} · ${purpose}`;
+export function whoAndWhen(verdict: Verdict, isSaved: boolean): string {
+  return `${who(verdict)}, ${isSaved ? ago(verdict.time) : 'not saved yet'}`;
+}
+
+/** Who, when and what for, to stand after a line. */
+export function note({ verdict, purpose }: Explanation): string {
+  return `${whoAndWhen(verdict, true)} · ${truncate(oneLine(purpose ?? 'not committed yet'), MAX_PURPOSE_COLUMNS)}`;
 }
 
 /** Each actor's share of a file, and what the evidence lacks. */

@@ -1,4 +1,4 @@
-import type { AnnotatedLine, Explanation } from '../engine/index.ts';
+import type { ExplainedLine, Explanation } from '../engine/index.ts';
 import { AGENT_KINDS } from '../model/reason.ts';
 import { codeText } from './blame.ts';
 import { plainScreen } from './screen.ts';
@@ -14,15 +14,18 @@ const ROWS_AROUND = 2;
 const PLAIN_WORDS = /^(?:[\p{L}\p{N} ,;'’?-]|\.(?= |$))*$/u;
 
 /** Who wrote a line, what for, the commit and the edit. Recorded words go in code blocks, which every editor shows as they are. */
-export function hoverText(line: AnnotatedLine, isMarkdown: boolean): string {
-  const explanation = { ...line.explanation, lines: [line] };
+export function hoverText(explanation: ExplainedLine, isMarkdown: boolean): string {
   const { verdict, evidence } = explanation;
   const facts = [
     ...exchange(SCREEN, shortened(explanation)),
     ...field(SCREEN, 'Command', evidence?.command && truncate(evidence.command, MAX_EXCERPT_COLUMNS)).slice(0, 3),
-    ...field(SCREEN, 'Evidence', verdict.confidence === 'certain' ? null : grounds(explanation, line.evidenceSince)),
+    ...field(
+      SCREEN,
+      'Evidence',
+      verdict.confidence === 'certain' ? null : grounds(explanation, explanation.evidenceSince),
+    ),
   ];
-  const [heading, edit] = [sentence(explanation).replace(/\.$/, ''), editExcerpt(line)];
+  const [heading, edit] = [sentence(explanation).replace(/\.$/, ''), editExcerpt(explanation)];
   const parts = isMarkdown
     ? [`${strong(heading)} (${ago(verdict.time)})`, fenced('text', facts), edit.length && '---', fenced('diff', edit)]
     : [`${heading} (${ago(verdict.time)})`, facts.join('\n'), edit.join('\n')];
@@ -45,8 +48,8 @@ function shortened(explanation: Explanation): Explanation {
   };
 }
 
-function editExcerpt({ hunks, editRow }: AnnotatedLine): string[] {
-  const { hunk = 0, row = 0 } = editRow ?? {};
+function editExcerpt({ hunks, lines: [line] }: ExplainedLine): string[] {
+  const { hunk = 0, row = 0 } = line?.editRow ?? {};
   const rows = hunks[hunk]?.slice(Math.max(0, row - ROWS_AROUND), row + ROWS_AROUND + 1) ?? [];
   return rows.map((text) => truncate(codeText(text).replaceAll('\t', '  '), SCREEN.width));
 }

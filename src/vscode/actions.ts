@@ -1,11 +1,11 @@
-import type { Run } from '../lsp/protocol.ts';
+import type { LineDetails } from '../lsp/protocol.ts';
 
 /** The commands that have something to show for a line. */
-export function actionsFor(run: Run): { label: string; command: string }[] {
+export function actionsFor(line: LineDetails): { label: string; command: string }[] {
   return [
-    run.hasEdit && { label: 'Show the edit', command: 'ccBlame.showEdit' },
-    run.commit && { label: 'Show the commit', command: 'ccBlame.showCommit' },
-    run.session && { label: 'Show the session’s lines', command: 'ccBlame.showSessionLines' },
-    run.resume && { label: 'Resume', command: 'ccBlame.resumeSession' },
+    line.hasEdit && { label: 'Show the edit', command: 'ccBlame.showEdit' },
+    line.commit && { label: 'Show the commit', command: 'ccBlame.showCommit' },
+    line.session && { label: 'Show the session’s lines', command: 'ccBlame.showSessionLines' },
+    line.resume && { label: 'Resume', command: 'ccBlame.resumeSession' },
   ].flatMap((action) => action || []);
 }

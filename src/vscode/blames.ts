@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { type LanguageClient, State } from 'vscode-languageclient/node';
-import { CHANGED, type FileLines, LINES, type Run } from '../lsp/protocol.ts';
+import { CHANGED, type FileLines, LINE, LINES, type LineDetails } from '../lsp/protocol.ts';
 import { DOCUMENTS, lineParams } from './client.ts';
 
 /** The server's latest answer about each visible document. */
@@ -36,8 +36,9 @@ export class Blames implements vscode.Disposable {
     return this.#known.get(document);
   }
 
-  runAt(document: vscode.TextDocument, line: number): Run | undefined {
-    return this.of(document)?.runs.find(({ start, end }) => start <= line && line < end);
+  async lineAt(document: vscode.TextDocument, line: number): Promise<LineDetails | null> {
+    if (!this.of(document) || this.#client.state !== State.Running) return null;
+    return this.#client.sendRequest<LineDetails | null>(LINE, lineParams(this.#client, document, line));
   }
 
   dispose(): void {

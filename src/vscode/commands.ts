@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { LanguageClient, Location } from 'vscode-languageclient/node';
-import { EDIT, type EditTexts, type Run, SESSION_LINES } from '../lsp/protocol.ts';
+import { EDIT, type EditTexts, type LineDetails, SESSION_LINES } from '../lsp/protocol.ts';
 import { actionsFor } from './actions.ts';
 import type { Blames } from './blames.ts';
 import { lineParams } from './client.ts';
@@ -12,7 +12,7 @@ const EDIT_SCHEME = 'cc-blame-edit';
 interface Line {
   document: vscode.TextDocument;
   line: number;
-  run: Run;
+  details: LineDetails;
 }
 
 export function registerCommands(client: LanguageClient, blames: Blames, marks: Marks): vscode.Disposable[] {
@@ -27,11 +27,11 @@ export function registerCommands(client: LanguageClient, blames: Blames, marks: 
       const document =
         vscode.workspace.textDocuments.find(({ uri }) => `${uri}` === link?.document) ?? editor?.document;
       const line = link?.line ?? editor?.selection.active.line ?? 0;
-      const run = document && blames.runAt(document, line);
-      tell(run ? await act({ document, line, run }) : 'There is no blame for this line.');
+      const details = document && (await blames.lineAt(document, line));
+      tell(details ? await act({ document, line, details }) : 'There is no blame for this line.');
     });
 
-  const showEdit = async ({ document, line, run }: Line): Promise<string | undefined> => {
+  const showEdit = async ({ document, line, details }: Line): Promise<string | undefined> => {
     const edit = await client.sendRequest<EditTexts | null>(EDIT, lineParams(client, document, line));
     if (!edit) return 'No edit with text is recorded for this line.';
     const name = path.posix.basename(document.uri.path);
@@ -42,12 +42,12 @@ export function registerCommands(client: LanguageClient, blames: Blames, marks: 
       return uri;
     });
     const selection = new vscode.Range(edit.line, 0, edit.line, 0);
-    await executeCommand('vscode.diff', ...sides, `${name}: the edit by ${run.who}`, { selection });
+    await executeCommand('vscode.diff', ...sides, `${name}: the edit by ${details.who}`, { selection });
     return undefined;
   };
 
-  const showSessionLines = async ({ document, line, run }: Line): Promise<string | undefined> => {
-    if (!run.session) return 'No recorded session wrote this line.';
+  const showSessionLines = async ({ document, line, details }: Line): Promise<string | undefined> => {
+    if (!details.session) return 'No recorded session wrote this line.';
     const found = await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Notification, title: 'Finding the session’s lines', cancellable: true },
       async (_, token) => {
@@ -63,9 +63,9 @@ export function registerCommands(client: LanguageClient, blames: Blames, marks: 
 
   const showActions = async (): Promise<void> => {
     const editor = vscode.window.activeTextEditor;
-    const run = editor && blames.runAt(editor.document, editor.selection.active.line);
+    const details = editor && (await blames.lineAt(editor.document, editor.selection.active.line));
     const actions = [
-      ...(run ? actionsFor(run) : []),
+      ...(details ? actionsFor(details) : []),
       { label: marks.isOn ? 'Hide the authors' : 'Mark the whole file by author', command: 'ccBlame.toggleMarks' },
       { label: 'Go to Claude’s next lines', command: 'ccBlame.nextLines' },
       { label: 'Show the log', command: 'ccBlame.showLog' },
@@ -93,15 +93,19 @@ export function registerCommands(client: LanguageClient, blames: Blames, marks: 
   ];
 }
 
-async function showCommit({ document, run }: Line): Promise<string | undefined> {
-  if (!run.commit) return 'This line is not committed yet.';
+async function showCommit({ document, details }: Line): Promise<string | undefined> {
+  if (!details.commit) return 'This line is not committed yet.';
   if (!(await vscode.commands.getCommands()).includes('git.viewCommit'))
-    return `The commit is ${run.commit}. Showing it needs VS Code’s own Git extension.`;
-  await vscode.commands.executeCommand('git.viewCommit', document.uri.with({ scheme: 'file', query: '' }), run.commit);
+    return `The commit is ${details.commit}. Showing it needs VS Code’s own Git extension.`;
+  await vscode.commands.executeCommand(
+    'git.viewCommit',
+    document.uri.with({ scheme: 'file', query: '' }),
+    details.commit,
+  );
   return undefined;
 }
 
-async function resumeSession({ run: { resume, who } }: Line): Promise<string | undefined> {
+async function resumeSession({ details: { resume, who } }: Line): Promise<string | undefined> {
   if (!resume) return 'This line has no session whose transcript is still on this machine.';
   const terminal = vscode.window.createTerminal({ name: who, cwd: resume.folder ?? undefined });
   terminal.show();

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { type LanguageClient, State } from 'vscode-languageclient/node';
-import type { Run } from '../lsp/protocol.ts';
+import type { LineDetails } from '../lsp/protocol.ts';
 import { type Blames, isBlamed } from './blames.ts';
-import { hoverAt } from './hover.ts';
+import { hoverOf } from './hover.ts';
 
 /** The note after the cursor's line, and the status bar. */
 export class CurrentLine implements vscode.Disposable {
@@ -21,9 +21,9 @@ export class CurrentLine implements vscode.Disposable {
     this.#status.command = 'ccBlame.showActions';
   }
 
-  draw(): void {
+  async draw(): Promise<void> {
     const editor = vscode.window.activeTextEditor;
-    this.#drawings++;
+    const drawing = ++this.#drawings;
     for (const other of vscode.window.visibleTextEditors) if (other !== editor) other.setDecorations(this.#note, []);
     if (!editor || !(isBlamed(editor.document) || editor.document.isUntitled)) {
       this.#status.hide();
@@ -34,8 +34,9 @@ export class CurrentLine implements vscode.Disposable {
     const file = this.#blames.of(document);
     // The answer to the last keystroke is on its way, and blanking until then would flicker.
     if (file && file.version !== document.version && this.#client.state === State.Running) return;
-    const run = this.#blames.runAt(document, line);
-    const contentText = run && noteOf(run, document);
+    const details = await this.#blames.lineAt(document, line).catch(() => null);
+    if (drawing !== this.#drawings || line >= document.lineCount) return;
+    const contentText = details ? noteOf(details, document) : undefined;
     const { end } = document.lineAt(line).range;
     const note = { range: new vscode.Range(end, end), renderOptions: { after: { contentText } } };
     editor.setDecorations(this.#note, contentText ? [note] : []);
@@ -43,11 +44,11 @@ export class CurrentLine implements vscode.Disposable {
     if (this.#client.state === State.Stopped) this.#show('$(warning) cc-blame stopped', 'Its output channel says why.');
     else if (document.isUntitled) this.#show('No blame', 'No blame: the file is not saved yet.');
     else if (!file) this.#show('$(loading~spin) cc-blame', 'Reading the history and the recorded sessions');
-    else if (!run)
+    else if (!details)
       this.#show(file.runs.length ? 'cc-blame' : withoutIcons(file.summary.split(/\.(?: |$)/)[0] ?? ''), file.summary);
     else {
-      this.#show(`$(${run.actor === 'human' ? 'person' : 'sparkle'}) ${withoutIcons(run.who)}`, file.summary);
-      void this.#addHover(document, line, file.summary);
+      const tooltip = hoverOf(details, document, line).appendText(`This file: ${file.summary}`);
+      this.#show(`$(${details.actor === 'human' ? 'person' : 'sparkle'}) ${withoutIcons(details.who)}`, tooltip);
     }
   }
 
@@ -56,26 +57,20 @@ export class CurrentLine implements vscode.Disposable {
     this.#status.dispose();
   }
 
-  #show(text: string, tooltip: string): void {
+  #show(text: string, tooltip: string | vscode.MarkdownString): void {
     this.#status.text = text;
     this.#status.tooltip = tooltip;
     if (vscode.workspace.getConfiguration('ccBlame').get('statusBar')) this.#status.show();
     else this.#status.hide();
   }
-
-  async #addHover(document: vscode.TextDocument, line: number, summary: string): Promise<void> {
-    const drawing = this.#drawings;
-    const hover = await hoverAt(this.#client, this.#blames, document, line).catch(() => undefined);
-    if (hover && drawing === this.#drawings) this.#status.tooltip = hover.appendText(`\nThis file: ${summary}`);
-  }
 }
 
-function noteOf(run: Run, document: vscode.TextDocument): string | undefined {
+function noteOf(details: LineDetails, document: vscode.TextDocument): string | undefined {
   const settings = vscode.workspace.getConfiguration(undefined, document);
   if (!settings.get('ccBlame.currentLine')) return undefined;
   // Two whole notes would run off the edge, so beside VS Code's own only what that one lacks is said.
-  if (settings.get('git.blame.editorDecoration.enabled')) return run.actor === 'human' ? undefined : run.who;
-  return run.note;
+  if (settings.get('git.blame.editorDecoration.enabled')) return details.actor === 'human' ? undefined : details.who;
+  return details.note;
 }
 
 function withoutIcons(text: string): string {

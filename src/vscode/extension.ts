@@ -14,14 +14,14 @@ export function activate(context: vscode.ExtensionContext): void {
   const currentLine = new CurrentLine(client, blames);
   const marks = new Marks(blames);
   const draw = (): void => {
-    currentLine.draw();
+    void currentLine.draw();
     marks.draw();
   };
   context.subscriptions.push(
     blames,
     currentLine,
     marks,
-    hoverOverNote(client, blames, () => marks.isOn),
+    hoverOverNote(blames, () => marks.isOn),
     ...registerCommands(client, blames, marks),
     blames.onDidChange(draw),
     vscode.window.onDidChangeActiveTextEditor(draw),

@@ -20,8 +20,8 @@ end
 local seen = { opened = hints_once('Claude') }
 vim.api.nvim_buf_set_lines(0, 0, 0, false, { '// typed' })
 seen.typed = hints_once('not saved')
-vim.system({ 'git', 'commit', '-qam', 'Guard the total' }):wait()
-seen.committed = hints_once('Guard the total')
+vim.system({ 'git', 'commit', '-qam', 'Guard the total', '--date=now' }):wait()
+seen.committed = hints_once('6 You, just now')
 
 vim.api.nvim_win_set_cursor(0, { 3, 0 })
 vim.lsp.buf.hover()

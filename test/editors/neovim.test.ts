@@ -22,6 +22,6 @@ test('Neovim, set up as the docs say, shows hints and hovers that follow typing 
   const names = (hints) => hints.map((hint) => /^\d+ \w+/.exec(hint)[0]);
   expect(names(opened)).toEqual(['1 Ana', '2 Claude', '3 Ana', '5 You']);
   expect(names(typed)).toEqual(['1 You', '2 Ana', '3 Claude', '4 Ana', '6 You']);
-  expect(committed.at(-1)).toMatch(/^6 You, .* Guard the total$/);
+  expect([opened.at(-1), committed.at(-1)]).toEqual(['5 You, 2 weeks ago', '6 You, just now']);
   expect(hover).toMatch(/Claude wrote this line.*keep snake_case \*as is\* for the empty cart.*Guard the total/s);
 });

@@ -28,9 +28,9 @@ test('hints stand where the author changes, and the lines agree with the command
   );
   const hints = await editor.hints('src/cart.js', 1, 6);
   expect(hints.map(({ position, label }) => `${position.line}:${position.character} ${label}`)).toEqual([
-    '1:30 Ana Ruiz, 3 weeks ago · Add the cart',
-    '4:31 Claude 5e19c0d2, 2 hours ago · skip sold-out items',
-    '5:22 Ana Ruiz, 3 weeks ago · Add the cart',
+    '1:30 Ana Ruiz, 3 weeks ago',
+    '4:31 Claude 5e19c0d2, 2 hours ago',
+    '5:22 Ana Ruiz, 3 weeks ago',
   ]);
 });
 
@@ -41,6 +41,11 @@ test('a line leads to its edit, and to the other lines of its session', async ()
   const { before, after, line } = await editor.ask('cc-blame/edit', 'src/cart.js', 8);
   expect(before).toContain('  return sum;\n');
   expect(after.split('\n')[line]).toBe('  return sum + tax(sum);');
+  expect(await editor.ask('cc-blame/line', 'src/cart.js', 8)).toMatchObject({
+    note: 'Claude a7ba2a9c, 2 days ago · add tax to the total',
+    hasEdit: true,
+    resume: { command: 'claude --resume a7ba2a9c-0c1d-4e55-9a60-3f2b8c7d1e04' },
+  });
   const locations = await editor.ask('cc-blame/sessionLines', 'src/cart.js', 8);
   expect(locations.map(({ uri, range }) => `${uri.split('/').at(-1)} ${range.start.line}-${range.end.line}`)).toEqual([
     'cart.js 1-1',

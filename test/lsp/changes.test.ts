@@ -110,3 +110,27 @@ test('a slow file holds up no other reply, its request can be cancelled, and clo
   await editor.open('slow.js');
   expect(await editor.owners('slow.js')).toEqual(['You', 'You', 'You']);
 });
+
+test('a file that is opened again is answered at once, unless something has changed meanwhile', async () => {
+  const repo = guardedShop();
+  const git = watchedGit(repo.world);
+  const editor = await editorIn(repo, git);
+  const reopen = () => editor.close('cart.js').then(() => editor.open('cart.js'));
+  const blames = () => git.calls().filter((call) => /\bblame\b/.test(call)).length;
+  await editor.open('cart.js');
+  await editor.change('cart.js', lines('// not saved'), 0);
+  await editor.owners('cart.js');
+  const before = blames();
+  await reopen();
+  expect(await editor.owners('cart.js')).toEqual(GUARDED);
+  expect(blames()).toBe(before);
+
+  await editor.close('cart.js');
+  repo.claude('note it').edit('cart.js', 'export', '// Prices are in cents.\nexport');
+  await editor.open('cart.js');
+  expect(await editor.owners('cart.js')).toEqual(['Claude', ...GUARDED]);
+  await editor.close('cart.js');
+  repo.commit('Guard the total');
+  await editor.open('cart.js');
+  await soon(() => editor.hover('cart.js', 2)).toContain('Guard the total');
+});
