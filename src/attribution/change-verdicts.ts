@@ -1,11 +1,12 @@
 import { changedLines } from '../diff/changed-lines.ts';
 import { editRows } from '../diff/edit-hunks.ts';
 import type { Edit, EditRow } from '../model/edit.ts';
-import type { Verdict } from '../model/verdict.ts';
+import type { Confidence, Verdict } from '../model/verdict.ts';
 import { entry, maxBy, unique } from '../util/collections.ts';
 import { splitLines } from '../util/text.ts';
 import type { AttributedChange, ChangeInfo, ChangeTexts, EditMatches, LineMatch } from './change.ts';
 import { isProven } from './commit-check.ts';
+import { asRestored, keepsEarlierOwner } from './restored/from-history.ts';
 import { SAME_SAVE_MS } from './thresholds.ts';
 import { betterMatch, type ChangeContext, decideVerdict, type LineEvidence } from './verdict.ts';
 
@@ -16,15 +17,25 @@ export interface ChangeFacts extends ChangeContext {
   endOf(edit: Edit): number;
 }
 
+/** A line that a change brings back, as the line at `index` of the change that had added it. */
+export interface RestoredLine {
+  origin: ChangeVerdicts;
+  index: number;
+  confidence: Confidence;
+}
+
 /** The verdicts on one change. Lines with the same verdict share one object. */
 export class ChangeVerdicts {
   readonly change: ChangeInfo;
   /** For each line whose layout is all that changed, its index in the text before. */
   readonly reformatted: ReadonlyMap<number, number>;
+  /** By index in the text after the change. */
+  readonly restored = new Map<number, RestoredLine>();
   readonly #context: ChangeFacts;
   readonly #matches: EditMatches | undefined;
   readonly #verdicts = new Map<LineEvidence['match'], Verdict>();
   readonly #asReformatted = new Map<Verdict, Verdict>();
+  readonly #asRestored = { certain: new Map<Verdict, Verdict>(), likely: new Map<Verdict, Verdict>() };
   #shown: Set<number | undefined> | undefined;
 
   constructor(attributed: AttributedChange, context: ChangeFacts) {
@@ -50,16 +61,12 @@ export class ChangeVerdicts {
 
   /** For the line at this index in the text after the change, which git says that the change added. */
   added(index: number): Verdict {
-    const own = this.#matches?.added.get(index) ?? this.#matches?.rest;
-    const verdict = this.#verdictOf(betterMatch(own, this.#context.team?.matches.get(index)));
-    return this.reformatted.has(index)
-      ? entry(this.#asReformatted, verdict, () => ({ ...verdict, reformatted: true }))
-      : verdict;
+    return this.#lineAt(index).verdict;
   }
 
   /** That line's place in the edit of its verdict. Null when there is no edit, or it does not show the line. */
   editRowOf(index: number): EditRow | null {
-    return (this.added(index).edit && this.#matches?.editRows.get(index)) ?? null;
+    return this.#lineAt(index).editRow;
   }
 
   /** For the line at this index in the text before the change. */
@@ -83,6 +90,25 @@ export class ChangeVerdicts {
     const { modified } = this.change;
     const isLast = !personMayBeLast || (modified && modified <= this.#context.endOf(latest.edit) + SAME_SAVE_MS);
     return this.#verdictOf(isLast ? latest : undefined);
+  }
+
+  #lineAt(index: number): { verdict: Verdict; editRow: EditRow | null } {
+    const own = this.#ownVerdict(index);
+    const restored = this.restored.get(index);
+    const line = { verdict: own, editRow: (own.edit && this.#matches?.editRows.get(index)) ?? null };
+    if (!restored) return line;
+    const earlier = restored.origin.#lineAt(restored.index);
+    if (!keepsEarlierOwner(own, earlier.verdict, restored.confidence)) return line;
+    const make = (): Verdict => asRestored(own, earlier.verdict, restored.confidence);
+    return { ...earlier, verdict: entry(this.#asRestored[restored.confidence], earlier.verdict, make) };
+  }
+
+  #ownVerdict(index: number): Verdict {
+    const own = this.#matches?.added.get(index);
+    const verdict = this.#verdictOf(betterMatch(own, this.#context.team?.matches.get(index)));
+    return this.reformatted.has(index)
+      ? entry(this.#asReformatted, verdict, () => ({ ...verdict, reformatted: true }))
+      : verdict;
   }
 
   #verdictOf(match: LineEvidence['match']): Verdict {

@@ -48,6 +48,8 @@ export interface Candidate extends Edit {
   isRename?: boolean;
   /** It was made in another checkout that is still there. */
   isElsewhere?: boolean;
+  /** It was made to another file, from which its text was moved into the change with this `keyOf`, and no other. */
+  movedInto?: string;
 }
 
 /** A line's tie to an edit. */
@@ -73,7 +75,7 @@ export interface EditMatches {
   editRows: Map<number, EditRow>;
   /** By index in the text before it. */
   removed: Map<number, LineMatch>;
-  /** Set when edits explain the whole change: the match for any other line that git counts as changed. */
+  /** Set when edits explain the whole change: the match for any other line that git counts as removed. */
   rest: LineMatch | undefined;
   /** The newest edit that had a part in the change. */
   latest: LineMatch | undefined;
@@ -91,6 +93,8 @@ export interface ChangeAttribution {
   reformatted: Map<number, number>;
   /** The user added the file and edits do not explain all of it, so it may have been written under another name. */
   mayBeRenamed: boolean;
+  /** The change is the user's and has much text that no edit explains, which may have been moved from another file. */
+  mayHoldMovedText: boolean;
 }
 
 export interface AttributedChange extends ChangeAttribution {

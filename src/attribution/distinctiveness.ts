@@ -19,10 +19,14 @@ export function weightOf(line: Line): number {
   if (weight === undefined) {
     weight = 0;
     for (const word of ownWords(line)) weight += word.length;
-    if (weight > MAX_IMPORT_WEIGHT && IMPORT.test(line.text.slice(0, MAX_IMPORT_CHARS))) weight = MAX_IMPORT_WEIGHT;
+    if (weight > MAX_IMPORT_WEIGHT && isImport(line.text)) weight = MAX_IMPORT_WEIGHT;
     line.weight = weight;
   }
   return weight;
+}
+
+export function isImport(text: string): boolean {
+  return IMPORT.test(text.slice(0, MAX_IMPORT_CHARS));
 }
 
 /** The weight of some lines, each counted once however often it is repeated. */

@@ -1,6 +1,7 @@
 import { findReformatted } from '../diff/align.ts';
 import { type Line, LineTable } from '../diff/line-table.ts';
 import { TextDiff } from '../diff/text-diff.ts';
+import { keyOf } from '../model/change-ref.ts';
 import type { Edit } from '../model/edit.ts';
 import { entry } from '../util/collections.ts';
 import { matchByTime, matchReplacedLines } from './by-time.ts';
@@ -24,7 +25,9 @@ import { CandidateFilter } from './content/candidate-filter.ts';
 import { EditPatches } from './content/edit-patches.ts';
 import type { Plausibility } from './content/match-exact.ts';
 import { doubtHiddenLayout, doubtRedactedLines } from './doubts.ts';
-import { plausibilityOf } from './plausibility.ts';
+import { plausibilityOf, supersededAt } from './plausibility.ts';
+import { matchRestoredEdits } from './restored/from-edits.ts';
+import { areWorthFollowing, unexplainedLines } from './restored/from-other-files.ts';
 import { TimeAssigner } from './time-assigner.ts';
 
 /**
@@ -77,6 +80,7 @@ export class FileAttributor {
     const reformatted = findReformatted(diff);
 
     const matches = yield* this.#matchByContent(change, diff);
+    matchRestoredEdits(change, diff, this.#edits, this.#patches, matches);
     matchByTime(change, diff, reformatted, yield* this.#assigner.editsOf(change), matches, this.#table);
     matchReplacedLines(matches, diff);
     doubtRedactedLines(diff, matches, this.#patches.secretLines);
@@ -85,7 +89,12 @@ export class FileAttributor {
     const isUnproven = (line: Line, index: number): boolean =>
       line.hasWords && matches.added.get(index)?.confidence !== 'certain';
     const mayBeRenamed = !change.before && change.byUser && diff.after.some(isUnproven);
-    const attribution = { matches, reformatted, mayBeRenamed };
+    const mayHoldMovedText =
+      change.byUser &&
+      change.kind !== 'merge' &&
+      !matches.rest &&
+      areWorthFollowing(unexplainedLines(diff.before, diff.after, matches));
+    const attribution = { matches, reformatted, mayBeRenamed, mayHoldMovedText };
     this.#known.set(info, attribution);
     this.computed.set(info, attribution);
     return attribution;
@@ -99,7 +108,9 @@ export class FileAttributor {
     );
     const ancestors = inTime.length ? ancestorsOf(change, this.#changes) : [];
     const usage = this.#knownToBeUsed(ancestors);
-    const unused = inTime.filter((edit) => hasText(edit) && !usage.has(edit));
+    const unused = inTime.filter(
+      (edit) => hasText(edit) && !usage.has(edit) && (!edit.movedInto || edit.movedInto === keyOf(change.ref)),
+    );
     if (unused.length === 0) return noMatches();
 
     const plausibilities = new Map<Edit, Plausibility>();
@@ -131,7 +142,12 @@ export class FileAttributor {
 
     const patches = this.#patches.patchesFor(change, { edits, traceless });
     if (patches.length === 0) return noMatches();
-    const background = { table: this.#table, usageOf: (edit: Edit) => usage.get(edit), plausibilityOf: plausibility };
+    const background = {
+      table: this.#table,
+      usageOf: (edit: Edit) => usage.get(edit),
+      plausibilityOf: plausibility,
+      supersededAt: supersededAt(change, this.#changes),
+    };
     const restores = inTime.filter((edit) => edit.content.form === 'restore');
     return matchByContent(change, diff, patches, background, restores);
   }

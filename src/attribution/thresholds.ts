@@ -13,8 +13,8 @@ export const MIN_ANCHOR_WEIGHT = 6;
 export const MAX_IMPORT_WEIGHT = 4;
 /** Only this much of a line is read to tell whether it is an import. */
 export const MAX_IMPORT_CHARS = 200;
-/** How far apart two equal lines can be for git's diff to take one for the other. */
-export const MAX_SLIDE_LINES = 100;
+/** How far from what an edit changed git's diff may call a line added. */
+export const MAX_SLIDE_LINES = 40;
 
 // Lines that were altered
 
@@ -52,6 +52,16 @@ export const MIN_REORDERED_CHARS = 30;
 export const MAX_REPLAYED_TEXTS = 8;
 /** A shorter piece of text from a log can neither confirm a change nor rule one out. */
 export const MIN_FRAGMENT_CHARS = 4;
+
+// Text that was restored or moved
+
+/** A single line that comes back has to weigh this much not to count as typed again. Several need `UNMISTAKABLE`. */
+export const MIN_RESTORED_LINE_WEIGHT = 30;
+/** How many of a file's earlier versions are searched for restored text, and how old they can be. */
+export const MAX_RESTORED_VERSIONS = 10;
+export const MAX_RESTORED_AGE_MS = 90 * 86_400_000;
+/** Of what an edit shares with another file, more than this share, by weight, has to be gone from its own. */
+export const MIN_MOVED_SHARE = 0.5;
 
 // Teammates' evidence
 

@@ -1,5 +1,5 @@
 import { idsOf, type LineTable } from '../diff/line-table.ts';
-import type { Edit } from '../model/edit.ts';
+import type { Edit, EditContent } from '../model/edit.ts';
 import { entry } from '../util/collections.ts';
 import { earliestCommitAfter } from '../util/git-time.ts';
 import {
@@ -11,6 +11,7 @@ import {
   precedes,
   reachesUnseen,
 } from './change.ts';
+import { isImport } from './distinctiveness.ts';
 import { isFiltered } from './filtered.ts';
 import { MAX_COMMIT_DELAY_MS, MAX_REBASE_MS, MIN_FRAGMENT_CHARS } from './thresholds.ts';
 
@@ -86,8 +87,18 @@ export class TimeAssigner {
     if (change.deletesFile) return 'ruled out';
     const fragment = content.form === 'touch' ? this.#fragmentOf(content.newStart) : '';
     if (fragment.length < MIN_FRAGMENT_CHARS || change.after === '') return 'possible';
-    if (!this.#normalize(change.after).includes(fragment)) return 'ruled out';
+    if (!this.#normalize(change.after).includes(fragment))
+      return this.#isReordered(change, content) ? 'possible' : 'ruled out';
     return this.#normalize(change.before).includes(fragment) ? 'possible' : 'confirmed';
+  }
+
+  /** A formatter sorts imports and the names in them, so that only the words of a fragment are left. */
+  #isReordered({ before, after }: Change, content: EditContent): boolean {
+    const start = content.form === 'touch' ? (content.newStart ?? '') : '';
+    const words = start.match(/\w+/g) ?? [];
+    return (
+      isImport(start) && words.every((word) => after.includes(word)) && words.some((word) => !before.includes(word))
+    );
   }
 
   #holdsOldText({ before }: Change, { content }: Edit): boolean {

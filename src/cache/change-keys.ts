@@ -72,9 +72,22 @@ function runningTotal(dated: [time: number, hash: number][]): (time: number) => 
 
 /** An edit's path and content never change under its id, but for a filter hiding the text. */
 function hashOfEdit(edit: Candidate): number {
-  const { id, time, timed, outcome, strength, session, tool, logOwners, isRename, isElsewhere } = edit;
+  const { id, time, timed, outcome, strength, session, tool, logOwners, isRename, isElsewhere, movedInto } = edit;
   return hashOf(
-    [id, isFiltered(edit), time, timed, outcome, strength, session, tool, logOwners, isRename, isElsewhere].join(),
+    [
+      id,
+      isFiltered(edit),
+      time,
+      timed,
+      outcome,
+      strength,
+      session,
+      tool,
+      logOwners,
+      isRename,
+      isElsewhere,
+      movedInto,
+    ].join(),
   );
 }
 

@@ -8,6 +8,7 @@ type Runs = number[];
 /** An attribution as JSON. It holds no text. Matches are named by their index in `distinct`, and edits by their id. */
 export interface Packed {
   mayBeRenamed: boolean;
+  mayHoldMovedText: boolean;
   distinct: [LineMatch['actor'], LineMatch['confidence'], LineMatch['basis'], edit: number][];
   added: Runs;
   /** The values are the hunk, and how far the row is from the line's index. */
@@ -22,7 +23,7 @@ export interface Packed {
   matchedWeight: number;
 }
 
-export function pack({ matches, reformatted, mayBeRenamed }: ChangeAttribution): Packed {
+export function pack({ matches, reformatted, mayBeRenamed, mayHoldMovedText }: ChangeAttribution): Packed {
   const distinct: Packed['distinct'] = [];
   const indexes = new Map<LineMatch, number>();
   const indexOf = (match: LineMatch | undefined): number =>
@@ -31,6 +32,7 @@ export function pack({ matches, reformatted, mayBeRenamed }: ChangeAttribution):
       : -1;
   return {
     mayBeRenamed,
+    mayHoldMovedText,
     distinct,
     added: toRuns(matches.added, indexOf),
     editRows: [toRuns(matches.editRows, ({ hunk }) => hunk), toRuns(matches.editRows, ({ row }, index) => row - index)],
@@ -63,6 +65,7 @@ export function unpack(packed: Packed, edits: ReadonlyMap<number, Edit>): Change
   let removed: Map<number, LineMatch> | undefined;
   return {
     mayBeRenamed: packed.mayBeRenamed,
+    mayHoldMovedText: packed.mayHoldMovedText,
     reformatted: fromRuns(packed.reformatted, (shift, index) => index + shift),
     matches: {
       get added() {

@@ -25,6 +25,7 @@ export interface Line {
 export const NOT_ASCII = /[\x80-\uffff]/;
 const ASCII_WORD = /[a-z\d]/i;
 const WORD = /[\p{L}\p{N}]/u;
+const IMPORTS_NAMES = /^\s*(?:import|from \S+ import|use \S+::\{).*,/;
 const PROSE = /\.(md|mdx|markdown)$/i;
 
 /** Interns the lines of one file's history: equal texts give the same `Line`. */
@@ -85,9 +86,17 @@ export function hashOfLine(line: Line): number {
   return line.hash;
 }
 
-/** Without words, the brackets are all that tells `)` from a blank line. */
 function keyOf(text: string, normalized: string, hasWords: boolean): string {
-  return hasWords ? normalized : text.replace(/[\s,;]+/g, '');
+  // Without words, the brackets are all that tells `)` from a blank line.
+  if (!hasWords) return text.replace(/[\s,;]+/g, '');
+  // Formatters sort the names in an import.
+  return IMPORTS_NAMES.test(text)
+    ? text
+        .split(/[\s,;'"(){}]+/)
+        .filter(Boolean)
+        .sort()
+        .join(' ')
+    : normalized;
 }
 
 export function idsOf(lines: readonly Line[]): number[] {

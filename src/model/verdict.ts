@@ -21,7 +21,9 @@ export type EditBasis =
   | 'altered'
   /** The edit only moved the line or changed its layout. */
   | 'carried'
-  /** The text is the edit's, but someone may have typed it again: it is commonplace, or Claude had deleted it. */
+  /** The text was deleted and is back, or was put in another order. It has the owner that it had. */
+  | 'restored'
+  /** The text is the edit's, but it is commonplace, so someone may have typed it again. */
   | 'commonplace'
   /** The line is the edit's but for a secret in it, which was not kept. */
   | 'redacted'
@@ -80,6 +82,8 @@ export interface Verdict {
   time: number;
   /** Layout is all that this change did to the line. */
   reformatted: boolean;
+  /** For text restored from an earlier version: the commit that had added it. */
+  restoredFrom?: Commit | null;
   /** The edit in this user's store, if one is behind it. */
   edit: Edit | null;
   session: string | null;

@@ -1,21 +1,23 @@
 import { inOrder } from '../attribution/candidates.ts';
-import type { AttributedChange, Candidate } from '../attribution/change.ts';
+import type { AttributedChange, Candidate, ChangeInfo } from '../attribution/change.ts';
 import { ChangeVerdicts } from '../attribution/change-verdicts.ts';
 import { needsCommitCheck } from '../attribution/commit-check.ts';
-import { isFullyExplained, standAlone } from '../attribution/fresh-edits.ts';
+import { mayRestoreText } from '../attribution/restored/from-history.ts';
 import type { CommitSession } from '../attribution/trailer-check.ts';
 import { toolsNamedBy } from '../attribution/trailers.ts';
 import type { ChangeContext } from '../attribution/verdict.ts';
 import { type ChangeRef, keyOf } from '../model/change-ref.ts';
-import { chunks, unique } from '../util/collections.ts';
+import { chunks, groupBy, unique } from '../util/collections.ts';
 import { earliestCommitAfter, endOfSecond } from '../util/git-time.ts';
 import { attributeFiles, FILES_AT_ONCE, type FileQuestion, namesIn } from './attribute-files.ts';
 import { readChangeTexts } from './change-loader.ts';
 import { checkCommits } from './commit-check.ts';
-import { findCandidates, findCandidatesSince } from './evidence/candidates.ts';
+import { findCandidates } from './evidence/candidates.ts';
 import { evidenceSince, ownContext, recorderGaps } from './evidence/own-context.ts';
 import { FileLog } from './history/file-log.ts';
+import { editsMovedFromOtherFiles } from './moved-text.ts';
 import { editsUnderFormerNames } from './renames.ts';
+import { findRestoredLines } from './restored-text.ts';
 import type { RepoSnapshot } from './snapshot.ts';
 import { loadTeamEvidence } from './team/evidence.ts';
 
@@ -44,17 +46,19 @@ export async function attributeChanges(
     const results = await attributeFiles(snapshot, log, chosen);
     for (const [index, job] of chosen.entries()) job.attributed = results[index] ?? [];
   };
+  const addEdits = (found: ReadonlyMap<ChangeInfo, Candidate[]>): Promise<void> =>
+    run(async ({ edits, attributed }) => {
+      const more = attributed.flatMap(({ change }) => found.get(change) ?? []);
+      return more.length ? inOrder([...more, ...edits]) : null;
+    });
 
-  await run(({ asked }) => findFreshEdits(snapshot, log, asked));
-  await run(async ({ asked, attributed }) =>
-    attributed.length && attributed.every(isFullyExplained) ? null : findCandidates(snapshot, namesIn(asked)),
-  );
+  await run(({ asked }) => findCandidates(snapshot, namesIn(asked)));
   const added = jobs.flatMap((job) => job.attributed.filter((one) => one.mayBeRenamed).map((one) => one.change));
-  const formerEdits = await editsUnderFormerNames(snapshot, added);
-  await run(async ({ edits, attributed }) => {
-    const more = attributed.flatMap(({ change }) => formerEdits.get(change) ?? []);
-    return more.length ? inOrder([...edits, ...more]) : null;
-  });
+  await addEdits(await editsUnderFormerNames(snapshot, added));
+  const unexplained = jobs.flatMap(({ edits, attributed }) =>
+    attributed.filter((one) => one.mayHoldMovedText).map((one) => ({ ...one, edits })),
+  );
+  await addEdits(await editsMovedFromOtherFiles(snapshot, unexplained));
 
   const all = jobs.flatMap((job) => job.attributed);
   const doubtful = all.filter(needsCommitCheck).flatMap(({ change }) => change.commit ?? []);
@@ -85,22 +89,28 @@ export async function attributeChanges(
     }
     for (const ref of asked) verdicts.set(ref, byKey.get(keyOf(ref)));
   }
-  return (ref) => verdicts.get(ref) as ChangeVerdicts;
+  const verdictsOf: VerdictsOf = (ref) => verdicts.get(ref) as ChangeVerdicts;
+  const restoring = jobs.map(({ asked, edits }) =>
+    unique(asked.map(verdictsOf)).filter(({ change }) => mayRestoreText(change, edits, team.size > 0)),
+  );
+  await followRestoredText(snapshot, log, restoring);
+  return verdictsOf;
 }
 
-/** For a question about one uncommitted change: the edits since HEAD, if they are worth trying alone. */
-async function findFreshEdits(
-  snapshot: RepoSnapshot,
-  log: FileLog,
-  asked: readonly ChangeRef[],
-): Promise<Candidate[] | null> {
-  const { head } = snapshot.repository;
-  const [name, otherName] = namesIn(asked);
-  if (!head || !name || otherName || asked.some((ref) => ref.commit) || log.tips.some((tip) => tip !== head))
-    return null;
-  await log.loadCommits([head]);
-  const edits = await findCandidatesSince(snapshot, name, endOfSecond(log.commit(head).committed));
-  return standAlone(edits) ? edits : null;
+/** Ties the lines that changes restore to the verdicts on the older changes that had added them. */
+async function followRestoredText(snapshot: RepoSnapshot, log: FileLog, files: ChangeVerdicts[][]): Promise<void> {
+  const found = await findRestoredLines(
+    snapshot,
+    log,
+    files.filter((file) => file.length).map((file) => file.map(({ change }) => change)),
+  );
+  const origins = [...found.values()].flat().map(({ origin }) => origin);
+  if (origins.length === 0) return;
+  const verdictsOf = await attributeChanges(snapshot, log.tips, [...groupBy(origins, (ref) => ref.path).values()]);
+  for (const { change, restored } of files.flat()) {
+    for (const { origin, confidence, indexes } of found.get(change) ?? [])
+      for (const [line, index] of indexes) restored.set(line, { origin: verdictsOf(origin), index, confidence });
+  }
 }
 
 /** For the commits whose trailer would decide a file that no edit explains. */

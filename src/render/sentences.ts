@@ -1,5 +1,5 @@
 import type { Explanation } from '../engine/index.ts';
-import type { Basis } from '../model/verdict.ts';
+import type { Basis, Verdict } from '../model/verdict.ts';
 import { count, oneLine, shortSession } from './text.ts';
 import { day } from './time.ts';
 
@@ -65,8 +65,7 @@ export function grounds({ verdict, editsBefore }: Explanation, evidenceSince: nu
     return 'A call was logged with its path cut short, and several files fit what is left.';
   if (basis === 'time' && verdict.actor === 'unknown')
     return 'Claude changed this file, but nothing that was recorded says which lines.';
-  if (basis === 'commonplace' && verdict.actor === 'unknown')
-    return 'The recorded edit added this text, and a later one deleted it. Someone undid the deletion, or typed the text again.';
+  if (basis === 'restored') return restoredGrounds(verdict);
   if (basis === 'observed' && edit?.content.form !== 'patch')
     return 'The command spells out this text, but the step that writes it may have been skipped.';
   if (basis === 'command' && confidence === 'certain') return 'The recorder saw the command make this change.';
@@ -96,4 +95,12 @@ export function grounds({ verdict, editsBefore }: Explanation, evidenceSince: nu
     ? `Claude made ${count(editsBefore, 'edit')} to this file before the change, and none wrote this text here.`
     : 'No edit of Claude’s to this file is recorded before the change.';
   return `${seen} A script that Claude ran could have gone unseen; \`cc-blame init\` records those too.`;
+}
+
+function restoredGrounds({ restoredFrom, confidence, actor }: Verdict): string {
+  const first = restoredFrom
+    ? `This text was added in commit ${restoredFrom.id.slice(0, 7)} by ${oneLine(restoredFrom.author.name)}.`
+    : 'The recorded edit added this text.';
+  const doubt = actor === 'claude' && confidence === 'likely' ? ' Someone may have typed it again.' : '';
+  return `${first} It was deleted or moved, and is back, so it has the owner that it had.${doubt}`;
 }

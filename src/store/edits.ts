@@ -102,6 +102,18 @@ export function editsBetween(store: Store, since: number, until: number): EditOu
   );
 }
 
+/** The edits that succeeded in the same period, without their text. */
+export function editIdsBetween(store: Store, since: number, until: number): { id: number; path: string }[] {
+  return store.all(
+    `SELECT edits.id, paths.path FROM events e
+     CROSS JOIN edits ON edits.event = e.row
+     JOIN paths ON paths.id = edits.path
+     WHERE e.time >= ? AND e.time < ? AND e.timed AND e.outcome = 'ok' ORDER BY edits.id`,
+    since,
+    until,
+  );
+}
+
 /** What one event wrote, or would have written. */
 export function editsOfEvent(store: Store, event: string): FileEdit[] {
   const rows = store.all<Pick<EditRow, 'path' | 'strength' | 'content'>>(

@@ -1,6 +1,7 @@
 import { ANA, lines, World } from '../support/world.mjs';
 
 export const FILE = 'src/orders.js';
+export const OTHER_FILE = 'src/extracted.js';
 const DIVIDER = ['// ---', '// The code below is', '// worked on in a branch.', '// ---'];
 const WORDS = 'price order basket stock refund coupon parcel invoice ledger vendor courier receipt'.split(' ');
 const BOILERPLATE = [
@@ -8,10 +9,18 @@ const BOILERPLATE = [
   [''],
   ['  try {', '    await next();', '  } finally {', '  }'],
 ];
-const MOVES = [
+/** Edits, and what git does with commits. */
+export const BASIC_MOVES = [
   ...'claude claude claude claude claude user user user rejected discard'.split(' '),
   ...'commit commit amend colleague rebase squash'.split(' '),
 ];
+
+const ALL_MOVES = [...BASIC_MOVES, ...'reorder extract revert interrupted unrecorded'.split(' ')];
+const NOT_CLAUDE = ['user', 'colleague', 'tool'];
+
+export const isClaudes = ({ owner }) => !NOT_CLAUDE.includes(owner);
+
+const textOf = (some) => lines(...some.map((line) => line.text));
 
 /** A small seeded generator (mulberry32), so that a failing history can be played again. */
 function randomFrom(seed) {
@@ -25,7 +34,8 @@ function randomFrom(seed) {
 }
 
 /**
- * Plays a random history on one file and remembers who wrote each line: two sessions, the user and a colleague.
+ * Plays a random history on one file and remembers who wrote each line: two sessions, the user, a colleague and a tool
+ * that leaves no record.
  * A line is an object `{ text, owner, isUnique, block }`, so equal texts stay apart; `block` lists those added with it.
  */
 export class RandomHistory {
@@ -39,6 +49,8 @@ export class RandomHistory {
     /** The texts of Claude's edits that had nothing unique, and were thrown away. */
     this.discardedBoilerplate = new Set();
     this.header = [];
+    /** The lines of OTHER_FILE. */
+    this.extracted = [];
     this.body = [...this.makeFunction('colleague'), ...this.makeFunction('colleague')];
     this.repo = new World().repository();
     this.save();
@@ -47,9 +59,9 @@ export class RandomHistory {
     this.startBranch();
   }
 
-  play(length) {
+  play(length, moves = ALL_MOVES) {
     for (let step = 0; step < length; step++) {
-      const move = this.pick(MOVES);
+      const move = this.pick(moves);
       this.steps.push(move);
       this[move]();
     }
@@ -81,6 +93,69 @@ export class RandomHistory {
     this.save();
   }
 
+  /** Another agent, or Claude under a config folder that is not read. */
+  unrecorded() {
+    this.change('tool');
+    this.save();
+  }
+
+  /** The user presses Esc during a command that appends a function, before or after it has written. */
+  interrupted() {
+    const session = this.pick(this.sessions);
+    const added = this.makeFunction(session.id);
+    const id = session.call('Bash', { command: `cat >> ${FILE} <<'END'\n${textOf(added)}END\nnpm test` });
+    if (this.random(3) > 0) {
+      for (const line of added) line.block = added;
+      this.body.push(...added);
+      this.save();
+    }
+    session.failure(id, '[Request interrupted by user for tool use]');
+  }
+
+  /** The user moves a function to another place in the file. */
+  reorder() {
+    const moved = this.takeFunction();
+    for (const line of moved) line.wasMoved = true;
+    this.body.splice(this.pick([...this.functionStarts(), this.body.length]), 0, ...moved);
+    this.save();
+  }
+
+  /** The user moves a function to another file, and commits. */
+  extract() {
+    const committed = this.linesIn('HEAD');
+    const moved = this.takeFunction();
+    const isNew = moved.every((line) => line.block === moved[0].block && !committed.includes(line) && !line.wasPutBack);
+    this.extracted.push(
+      ...moved.map((line) => ({ ...line, isAnchored: isNew && moved.length === line.block?.length })),
+    );
+    this.save();
+    this.repo.write(OTHER_FILE, textOf(this.extracted));
+    this.commit();
+  }
+
+  /** The user reverts their last commit, and may then revert that. */
+  revert() {
+    this.commit();
+    if (!this.hasOwnCommits() || this.repo.git('diff', '--name-only', 'HEAD^', 'HEAD') !== FILE) return;
+    for (let count = 1 + this.random(2); count > 0; count--) {
+      this.body = this.linesIn('HEAD^').filter(Boolean);
+      this.repo.git('revert', '--no-edit', 'HEAD');
+      this.remember();
+    }
+  }
+
+  /** Takes a function out of the body, unless it is the only one. */
+  takeFunction() {
+    const starts = this.functionStarts();
+    if (starts.length < 2) return [];
+    const which = this.random(starts.length);
+    return this.body.splice(starts[which], (starts[which + 1] ?? this.body.length) - starts[which]);
+  }
+
+  functionStarts() {
+    return [...this.body.keys()].filter((index) => this.body[index].text.startsWith('function'));
+  }
+
   /** The user takes Claude's edit back in their editor. */
   rejected() {
     const body = [...this.body];
@@ -95,7 +170,7 @@ export class RandomHistory {
   goBackTo(body) {
     for (const line of body) if (this.deletedByClaude.has(line)) line.wasPutBack = true;
     for (const { text, owner, block } of this.body.filter((line) => !body.includes(line)))
-      if (owner !== 'user' && !block.some((line) => line.isUnique)) this.discardedBoilerplate.add(text);
+      if (isClaudes({ owner }) && block && !block.some((line) => line.isUnique)) this.discardedBoilerplate.add(text);
     this.body = body;
     this.save();
   }
@@ -146,11 +221,7 @@ export class RandomHistory {
     const statements = places((line) => line.isUnique && line.text.startsWith(' '));
     const [kind, inside] = [this.random(6), this.pick(statements)];
     const choices = [
-      () => [
-        this.pick([...places((line) => line.text.startsWith('function')), this.body.length]),
-        0,
-        this.makeFunction(owner),
-      ],
+      () => [this.pick([...this.functionStarts(), this.body.length]), 0, this.makeFunction(owner)],
       () => [inside, 0, this.makeBoilerplate(owner)],
       () => [inside + 1, 0, [this.makeUnique(owner), ...this.makeBoilerplate(owner)]],
       () => [inside, 0, [this.makeUnique(owner)]],
@@ -160,7 +231,7 @@ export class RandomHistory {
     const [start, removed, added] = choices[statements.length < 2 ? 0 : kind]();
     for (const line of added) line.block = added;
     const [gone] = this.body.splice(start, removed, ...added);
-    if (added.length === 0 && owner !== 'user' && owner !== 'colleague') this.deletedByClaude.add(gone);
+    if (added.length === 0 && isClaudes({ owner })) this.deletedByClaude.add(gone);
     return { start, removed, added: added.map((line) => line.text) };
   }
 
@@ -199,7 +270,7 @@ export class RandomHistory {
   }
 
   remember() {
-    this.versions.set(lines(...this.body.map((line) => line.text)), [...this.body]);
+    this.versions.set(textOf(this.body), [...this.body]);
   }
 
   /** The lines of the whole file in a commit, or on disk; null for those of the header. */

@@ -163,13 +163,6 @@ describe('an uncommitted change', () => {
   }
   const addedBy = (repo) => repo.json('report', '--worktree').files[0].added;
 
-  test('that edits since the last commit explain needs no earlier commit worked out', () => {
-    const { repo, session } = withHistory();
-    session.write('cart.js', repo.read('cart.js') + lines(REFUND));
-    expect(addedBy(repo)).toMatchObject({ claude: 1, human: 0 });
-    expect(cachedResults(repo.world, 'change')).toHaveLength(1);
-  });
-
   test('by a person, or one line of a busy file, needs only the changes that bear on it', () => {
     const { repo } = withHistory();
     for (const name of ['coupons', 'parcels', 'vendors', 'invoices', 'couriers']) {

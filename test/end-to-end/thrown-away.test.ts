@@ -37,15 +37,15 @@ describe.each(TRANSCRIPTS)('%s', (_, options) => {
     expect(repo.owners('tax.js')).toEqual([...owning('claude', TAX), 'Dev']);
   });
 
-  test('a whole function that Claude wrote and deleted, and that is back in its place, is unknown', () => {
+  test('a whole function that Claude wrote and deleted, and that is back in its place, is its own', () => {
     const repo = shop();
     const session = repo.claude('add tax', options).edit('cart.js', 'export', `${TAX}export`);
     session.edit('cart.js', TAX, '');
     repo.write('cart.js', TAX + CART);
-    expect(reportRows(repo)).toEqual(['modified cart.js: unknown +5']);
+    expect(reportRows(repo)).toEqual(['modified cart.js: claude +5']);
     repo.commit();
-    expect(repo.owners('cart.js')).toEqual([...owning('unknown', TAX), ...owning('Ana Ruiz', CART)]);
-    expect(repo.text('why', 'cart.js:2').replace(/\s+/g, ' ')).toContain('a later one deleted it');
+    expect(repo.owners('cart.js')).toEqual([...owning('claude', TAX), ...owning('Ana Ruiz', CART)]);
+    expect(repo.text('why', 'cart.js:2').replace(/\s+/g, ' ')).toContain('was deleted or moved, and is back');
   });
 
   test('a deletion that Claude undid with git takes nothing from a squash', () => {

@@ -96,7 +96,7 @@ export function matchByContent(
   const personMayBeLast = wasAltered || hasUnseen || accountedFor < diff.before.length;
   const matchedWeight = matchedWeightOf(reversed, added, diff.after);
   const matches = { added, editRows, removed, rest, latest, personMayBeLast, usage, matchedWeight };
-  shareWithEqualLines(matches, diff.after);
+  shareWithEqualLines(matches, diff, change);
   return matches;
 }
 
@@ -105,8 +105,10 @@ export function matchByContent(
  * matches are needed only if something came between.
  */
 function bestAttempt(change: Change, start: WorkingText, patches: EditPatch[], background: Background): Attempt {
-  const early = patches.filter((patch) => precedes(patch.edit, change.authored));
-  const selections = early.length === patches.length || early.length === 0 ? [patches] : [early, patches];
+  const upTo = (time: number): EditPatch[] => patches.filter((patch) => precedes(patch.edit, time));
+  const selections = [upTo(change.authored), upTo(background.supersededAt), patches].filter(
+    ({ length }, index, all) => length > (all[index - 1]?.length ?? 0),
+  );
   const attempts: Attempt[] = [];
   for (const strategy of ['exact', 'boilerplate-last', 'fuzzy'] as const) {
     if (strategy === 'fuzzy' && !attempts.some(({ reversed }) => reversed.hasBoilerplateOnly)) break;
@@ -180,12 +182,13 @@ function raterOf(
     const match = (actor: LineMatch['actor'], confidence: LineMatch['confidence'], why: EditBasis): LineMatch =>
       entry(matches, `${edit.id} ${actor} ${confidence} ${why}`, () => ({ actor, confidence, basis: why, edit }));
     const reappearance = index === undefined ? undefined : deletedAgain.get(index);
-    if (reappearance) return reappearance === 'restored' ? match('unknown', 'likely', 'commonplace') : undefined;
+    if (reappearance === 'retyped') return undefined;
     // Git spares what was staged or committed on a branch, so distinctive text may have outlived a restore.
     if (raw.weight < DISTINCTIVE && isThrownAway(edit)) return undefined;
     if (edit.strength === 'unknown') return match('unknown', 'likely', 'observed');
     if (raw.how === 'altered' && basis === 'altered') return match('mixed', 'likely', 'altered');
     if (edit.strength === 'likely') return match('claude', 'likely', 'observed');
+    if (reappearance) return match('claude', reappearance, 'restored');
     const plausibility = background.plausibilityOf(edit);
     // The user's commit was most likely only rebased after the edit, so only the text itself can speak for it.
     const isTooLate = change.byUser && plausibility === 'foreign-or-late';

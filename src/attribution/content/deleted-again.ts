@@ -1,13 +1,15 @@
-import { linesOf, type PatchHunk } from '../../diff/hunks.ts';
+import { linesOf } from '../../diff/hunks.ts';
 import { at, idsOf, type Line } from '../../diff/line-table.ts';
 import type { Edit } from '../../model/edit.ts';
-import { totalWeight, weightOf } from '../distinctiveness.ts';
-import { DISTINCTIVE, UNMISTAKABLE } from '../thresholds.ts';
+import type { Confidence } from '../../model/verdict.ts';
+import { totalWeight } from '../distinctiveness.ts';
+import { confidenceOfRestoring } from '../restored/runs.ts';
+import { DISTINCTIVE } from '../thresholds.ts';
 import { findUndeleted } from './match-exact.ts';
 import type { ReverseApply } from './reverse-apply.ts';
 
-/** `restored` is a block too long to have been typed again by chance: someone may have undone its deletion. */
-export type Reappearance = 'retyped' | 'restored';
+/** How sure it is that a deletion was undone, as by `/rewind`. Short text counts as typed again. */
+export type Reappearance = Confidence | 'retyped';
 
 /** Whether `later` is known to have happened to the file that `edit` had changed. */
 export function follows(later: Edit | undefined, edit: Edit): boolean {
@@ -44,7 +46,7 @@ export function findDeletedAgain(
   }
   const ids = idsOf(after);
   for (const { hunk } of deletions) {
-    const reappearance = isLong(hunk) ? 'restored' : 'retyped';
+    const reappearance = confidenceOfRestoring(linesOf(hunk.removed)) ?? 'retyped';
     for (const index of findUndeleted(hunk, ids).filter(isDeleted)) deletedAgain.set(index, reappearance);
   }
   return deletedAgain;
@@ -58,9 +60,4 @@ function runsOf(indexes: number[]): number[][] {
     else runs.push([index]);
   }
   return runs;
-}
-
-function isLong({ removed }: PatchHunk): boolean {
-  const weighty = linesOf(removed).filter((line) => weightOf(line) > 0);
-  return weighty.length > 1 && totalWeight(weighty) >= UNMISTAKABLE;
 }

@@ -4,6 +4,7 @@ import type { Edit, EditContent, Hunk, Replacement } from '../../model/edit.ts';
 import { entry } from '../../util/collections.ts';
 import { splitLines } from '../../util/text.ts';
 import type { Change } from '../change.ts';
+import { asJupyterSavesIt } from './notebook.ts';
 import { fillSecrets, hasSecret } from './redacted-lines.ts';
 import { asPatchesShowIt, replay } from './replay.ts';
 
@@ -46,12 +47,12 @@ export class EditPatches {
 
   /** The patches of `edits`, oldest first like them. */
   patchesFor(change: Change, { edits, traceless }: Relevant): EditPatch[] {
+    const isInFile = (text: string): boolean => change.after.includes(text) || change.before.includes(text);
     const filled = edits.map((edit) => {
-      if (!entry(this.#secrets, edit, () => hasSecret(edit))) return edit;
-      return {
-        ...edit,
-        content: fillSecrets(edit.content, splitLines(`${change.after}\n${change.before}`), this.secretLines),
-      };
+      let content = asJupyterSavesIt(edit.content, isInFile);
+      if (entry(this.#secrets, edit, () => hasSecret(edit)))
+        content = fillSecrets(content, splitLines(`${change.after}\n${change.before}`), this.secretLines);
+      return content === edit.content ? edit : { ...edit, content };
     });
     const located = replay(change.before, filled, this.#table, traceless);
     return edits.flatMap((edit, index) => {
@@ -69,12 +70,18 @@ export class EditPatches {
     const signed = ({ lines }: Hunk, sign: string): Line[] =>
       lines.filter((row) => row[0] === sign).map((row) => this.#table.line(row.slice(1)));
     return entry(this.#outlines, edit, () =>
-      content.form === 'patch'
+      content.form === 'patch' && asJupyterSavesIt(content, () => false) === content
         ? content.hunks.map((hunk) => ({ added: signed(hunk, '+'), removed: () => signed(hunk, '-') }))
-        : this.#asRecorded(edit)
+        : this.spellingsOf(edit)
             .flatMap((patch) => patch.hunks)
             .map((hunk) => ({ added: linesOf(hunk.added), removed: () => linesOf(hunk.removed) })),
     );
+  }
+
+  /** The patches of an edit on its own: as it was recorded, and for a notebook as Jupyter saves it too. */
+  spellingsOf(edit: Edit): EditPatch[] {
+    const saved = asJupyterSavesIt(edit.content, () => false);
+    return [...this.#asRecorded(edit), ...(saved === edit.content ? [] : this.#read(edit, saved))];
   }
 
   #asRecorded(edit: Edit): EditPatch[] {
@@ -100,8 +107,11 @@ export class EditPatches {
     switch (content.form) {
       case 'patch':
         return [{ edit, part: 0, hunks: readHunks(content.hunks, table) }];
-      case 'write':
-        return [{ edit, part: 0, hunks: diffHunks([], table.lines(content.text)) }];
+      case 'write': {
+        const kept = new Set(content.kept);
+        const rows = table.lines(content.text).map((line, index): Row => ({ sign: kept.has(index) ? ' ' : '+', line }));
+        return [{ edit, part: 0, hunks: rows.length ? [makeHunk(0, rows)] : [] }];
+      }
       case 'replace':
         return content.replacements.map((replacement, part) => {
           const [old, now] = [replacement.oldText, replacement.newText].map((text) =>

@@ -1,11 +1,13 @@
 import { editRows } from '../../diff/edit-hunks.ts';
 import type { Row } from '../../diff/hunks.ts';
-import { at, type Line } from '../../diff/line-table.ts';
+import { at } from '../../diff/line-table.ts';
 import { matchSequences } from '../../diff/patience.ts';
+import type { TextDiff } from '../../diff/text-diff.ts';
 import type { EditContent, EditRow } from '../../model/edit.ts';
 import { entry, groupBy, maxBy } from '../../util/collections.ts';
-import type { EditMatches } from '../change.ts';
-import { MAX_SLIDE_LINES } from '../thresholds.ts';
+import type { ChangeInfo, EditMatches } from '../change.ts';
+import { weightOf } from '../distinctiveness.ts';
+import { DISTINCTIVE, MAX_SLIDE_LINES } from '../thresholds.ts';
 import type { EditPatch } from './edit-patches.ts';
 
 /** A row of an edit as it is shown. */
@@ -24,20 +26,31 @@ export class EditRowFinder {
 
 /**
  * Among equal lines, git may call another one added than the edit did. So a matched line with no row takes that of the
- * nearest equal line. Where edits explain the whole change, so does one with no match, along with the match.
+ * nearest equal line. Where edits explain the whole change, so does a line with no match, along with the match. There
+ * git may also call old lines added that lie among new ones: boilerplate goes with the edits, and other text does not.
  */
-export function shareWithEqualLines({ added, editRows: rows, rest }: EditMatches, after: readonly Line[]): void {
+export function shareWithEqualLines(
+  { added, editRows: rows, rest }: EditMatches,
+  { after, ranges }: TextDiff,
+  { renamesFile }: ChangeInfo,
+): void {
   const located = groupBy(rows.keys(), (index) => at(after, index).id);
-  for (const index of rest ? after.keys() : [...added.keys()]) {
-    const equal = located.get(at(after, index).id);
-    if (!equal || rows.has(index)) continue;
+  const nearChange = new Set<number>();
+  for (const [, , start, end] of rest ? ranges : []) {
+    const limit = Math.min(after.length, end + MAX_SLIDE_LINES);
+    for (let index = Math.max(0, start - MAX_SLIDE_LINES); index < limit; index++) nearChange.add(index);
+  }
+  // Where git misses a rename, it calls every old line added.
+  const ownsBoilerplate = renamesFile ? undefined : rest;
+  for (const index of new Set([...added.keys(), ...nearChange])) {
+    if (rows.has(index)) continue;
     const edit = added.get(index)?.edit;
-    const fitting = edit ? equal.filter((other) => added.get(other)?.edit === edit) : equal;
-    const nearest = maxBy(fitting, (other) => -Math.abs(other - index)) ?? Infinity;
-    const [match, row] = [added.get(nearest), rows.get(nearest)];
-    if (!match || !row || (!edit && Math.abs(nearest - index) > MAX_SLIDE_LINES)) continue;
-    if (!edit) added.set(index, match);
-    rows.set(index, row);
+    const equal = located.get(at(after, index).id)?.filter((other) => !edit || added.get(other)?.edit === edit);
+    const nearest = maxBy(equal ?? [], (other) => -Math.abs(other - index)) ?? -1;
+    const match = added.get(nearest) ?? (weightOf(at(after, index)) < DISTINCTIVE ? ownsBoilerplate : undefined);
+    const row = rows.get(nearest);
+    if (match && !edit) added.set(index, match);
+    if (row) rows.set(index, row);
   }
 }
 

@@ -1,6 +1,7 @@
 import { align, type Link } from '../../diff/align.ts';
 import { linesOf, type PatchHunk, type Row } from '../../diff/hunks.ts';
 import { at, type Line } from '../../diff/line-table.ts';
+import type { DiffRange } from '../../diff/patience.ts';
 import { concat, groupBy, maxBy, sum } from '../../util/collections.ts';
 import { sharedWeight, totalWeight, weightOf } from '../distinctiveness.ts';
 import { similarity } from '../similarity.ts';
@@ -35,10 +36,12 @@ const BLOCK_EDGE = /^(?:[)\]}]|<\/|(?:end|fi|done)\b)|[([{:]$/;
 export function matchFuzzy(hunk: PatchHunk, search: Search): HunkMatch | undefined {
   const seed = findSeed(hunk, search);
   if (!seed) return undefined;
-  const links = alignAround(seed, hunk, search.working).filter(
-    (link) => !link.altered || isAlteration(link, hunk, search),
-  );
-  const anchored = concat(runsOf(links, search.working).filter((run) => isAnchored(run, hunk, search)));
+  const anchoredOf = (links: Link[]): Link[] => {
+    const plausible = links.filter((link) => !link.altered || isAlteration(link, hunk, search));
+    return concat(runsOf(plausible, search.working).filter((run) => isAnchored(run, hunk, search)));
+  };
+  const found = anchoredOf(alignAround(seed, hunk, search.working));
+  const anchored = anchoredOf([...found, ...alignRest(found.at(-1), hunk, search.working)]);
   const intact = intactRows(hunk, anchored);
   const isCovered = newWeight(intact, search) >= MIN_COVERAGE_SHARE * newWeight(hunk.added, search);
   if (search.plausibility === 'foreign-or-late' && !isCovered) return undefined;
@@ -46,15 +49,9 @@ export function matchFuzzy(hunk: PatchHunk, search: Search): HunkMatch | undefin
   return first && { links: anchored, start: first.newStart };
 }
 
-function alignAround({ row, position }: Seed, { result }: PatchHunk, { lines }: WorkingText): Link[] {
-  const part = (oldStart: number, oldEnd: number, newStart: number, newEnd: number): Link[] =>
-    align(linesOf(result.slice(oldStart, oldEnd)), linesOf(lines.slice(newStart, newEnd)), similarity).map((link) => ({
-      oldStart: link.oldStart + oldStart,
-      oldEnd: link.oldEnd + oldStart,
-      newStart: link.newStart + newStart,
-      newEnd: link.newEnd + newStart,
-      altered: link.altered,
-    }));
+function alignAround({ row, position }: Seed, hunk: PatchHunk, working: WorkingText): Link[] {
+  const [{ result }, { lines }] = [hunk, working];
+  const part = (...range: DiffRange): Link[] => alignPart(hunk, working, range);
   const from = Math.max(0, position - MAX_LINES_PER_ROW * row - SEARCH_MARGIN_LINES);
   const to = position + MAX_LINES_PER_ROW * (result.length - row) + SEARCH_MARGIN_LINES;
   if (result[row]?.line.id !== lines[position]?.line.id) return part(0, result.length, from, to);
@@ -63,6 +60,29 @@ function alignAround({ row, position }: Seed, { result }: PatchHunk, { lines }: 
     ...part(0, row + 1, from, position + 1).filter((link) => link.oldEnd <= row && link.newEnd <= position),
     ...part(row, result.length, position, to),
   ];
+}
+
+/** The end of a hunk is often boilerplate, which may have been aligned with that of a later block. This looks nearer. */
+function alignRest(last: Link | undefined, hunk: PatchHunk, working: WorkingText): Link[] {
+  if (!last) return [];
+  const { length } = hunk.result;
+  const links = alignPart(hunk, working, [last.oldEnd, length, last.newEnd, last.newEnd + length - last.oldEnd]);
+  return links[0]?.newStart === last.newEnd ? links.filter(({ altered }) => !altered) : [];
+}
+
+function alignPart(
+  { result }: PatchHunk,
+  { lines }: WorkingText,
+  [oldStart, oldEnd, newStart, newEnd]: DiffRange,
+): Link[] {
+  const links = align(linesOf(result.slice(oldStart, oldEnd)), linesOf(lines.slice(newStart, newEnd)), similarity);
+  return links.map((link) => ({
+    oldStart: link.oldStart + oldStart,
+    oldEnd: link.oldEnd + oldStart,
+    newStart: link.newStart + newStart,
+    newEnd: link.newEnd + newStart,
+    altered: link.altered,
+  }));
 }
 
 /** The likeliest pair of a row and a line, around which the rest of the hunk is looked for. */

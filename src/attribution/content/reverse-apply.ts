@@ -3,7 +3,7 @@ import { hashOfLine, idsOf, type LineTable } from '../../diff/line-table.ts';
 import type { Edit, Replacement } from '../../model/edit.ts';
 import { concat, entry, groupBy, sum } from '../../util/collections.ts';
 import type { EditUsage } from '../change.ts';
-import { totalWeight, weightOf } from '../distinctiveness.ts';
+import { isImport, totalWeight, weightOf } from '../distinctiveness.ts';
 import { DISTINCTIVE, MIN_ANCHOR_WEIGHT, MIN_LONE_LINE_CHARS, MIN_REORDERED_CHARS } from '../thresholds.ts';
 import type { EditPatch } from './edit-patches.ts';
 import {
@@ -37,6 +37,8 @@ export interface RawMatch {
 export interface Background {
   table: LineTable;
   plausibilityOf(edit: Edit): Plausibility;
+  /** An edit after this time is in the change only if someone went back to fix it up. */
+  supersededAt: number;
   /** What earlier changes took from the edit. */
   usageOf(edit: Edit): EditUsage | undefined;
 }
@@ -160,7 +162,8 @@ export class ReverseApply {
     }
     const mayBeSorted =
       search.plausibility === 'next-change' &&
-      sum(addedRows(unmatched), (row) => row.line.normalized.length) >= MIN_REORDERED_CHARS;
+      (sum(addedRows(unmatched), (row) => row.line.normalized.length) >= MIN_REORDERED_CHARS ||
+        addedRows(unmatched).every(({ line }) => !line.hasWords || isImport(line.text)));
     if (this.#isFuzzy && (this.usage.has(edit) || mayBeSorted))
       for (const unmatchedHunk of unmatched) this.#reverseReordered(patch, unmatchedHunk, search);
     return isWhole;
@@ -293,7 +296,7 @@ export class ReverseApply {
     }
     // Sorted imports end up here.
     const singles = hunk.added.filter(
-      ({ line }) => weightOf(line) > 0 && line.normalized.length >= MIN_LONE_LINE_CHARS,
+      ({ line }) => isImport(line.text) || (weightOf(line) > 0 && line.normalized.length >= MIN_LONE_LINE_CHARS),
     );
     const isHere = (row: Row): boolean =>
       this.working.lines.some((workingLine) => workingLine.isNew && workingLine.line.id === row.line.id);

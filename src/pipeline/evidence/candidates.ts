@@ -25,11 +25,6 @@ export async function findCandidates(snapshot: RepoSnapshot, names: readonly str
   return found.length === 1 ? (found[0] as Candidate[]) : inOrder(found.flat());
 }
 
-/** Those of `findCandidates` that are known to have been made since a time. */
-export async function findCandidatesSince(snapshot: RepoSnapshot, name: string, since: number): Promise<Candidate[]> {
-  return (await candidatesOf(snapshot, name, since)).filter((edit) => edit.timed && edit.time >= since);
-}
-
 /** The edits, and those made to the files that they copied or moved into place. */
 export function withSources(store: Store, edits: Edit[], depth = 0): Edit[] {
   return edits.flatMap((edit) => {
@@ -40,15 +35,13 @@ export function withSources(store: Store, edits: Edit[], depth = 0): Edit[] {
   });
 }
 
-/** `since` spares reading most of the older ones. */
-async function candidatesOf(snapshot: RepoSnapshot, name: string, since?: number): Promise<Candidate[]> {
-  const recorded = await recordedPathsOf(snapshot, name, since);
+async function candidatesOf(snapshot: RepoSnapshot, name: string): Promise<Candidate[]> {
+  const recorded = await recordedPathsOf(snapshot, name);
   const roots = unique([...snapshot.worktrees, ...recorded.map(({ root }) => root)]);
   const direct = recorded.length
     ? editsAt(
         snapshot.store,
         recorded.map(({ path }) => path),
-        { since },
       )
     : [];
   const edits = [

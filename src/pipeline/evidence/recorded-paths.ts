@@ -14,10 +14,10 @@ export interface RecordedPath {
   root: string;
 }
 
-/** Every spelling in the store of the file that this repository calls `name`; with `since`, those edited since then. */
-export async function recordedPathsOf(snapshot: RepoSnapshot, name: string, since?: number): Promise<RecordedPath[]> {
+/** Every spelling in the store of the file that this repository calls `name`. */
+export async function recordedPathsOf(snapshot: RepoSnapshot, name: string): Promise<RecordedPath[]> {
   const found = await Promise.all(
-    (spellingsOf(snapshot, baseName(name), since ?? 0).get(name) ?? []).map(async (recorded) => {
+    (spellingsOf(snapshot, baseName(name)).get(name) ?? []).map(async (recorded) => {
       const isOurs = snapshot.worktrees.includes(recorded.root) || (await isCheckout(snapshot, recorded.root, name));
       return isOurs ? [recorded] : [];
     }),
@@ -57,9 +57,9 @@ export function resolveFolders(file: string): string {
 }
 
 /** For one base name: each name in a repository that an edited path could stand for. */
-const spellingsOf = perSnapshot(({ store, worktrees }, base: string, since: number) => {
+const spellingsOf = perSnapshot(({ store, worktrees }, base: string) => {
   const spellings = new Map<string, RecordedPath[]>();
-  for (const recorded of editedPathsNamed(store, base, since || undefined)) {
+  for (const recorded of editedPathsNamed(store, base)) {
     const real = resolveFolders(recorded);
     const isHere = worktrees.some((root) => pathWithin(root, real));
     for (const [root, name] of splits(isHere ? real : recorded))

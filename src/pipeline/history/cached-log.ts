@@ -5,7 +5,8 @@ import { listBranchTips } from '../../git/refs.ts';
 import type { Repository } from '../../git/repository.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 
-const settingsOf = perSnapshot(({ repository, config, environment }) =>
+/** Null where history cannot be cached. */
+export const settingsOf = perSnapshot(({ repository, config, environment }) =>
   historySettings(repository, config, environment.variables),
 );
 

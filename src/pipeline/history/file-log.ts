@@ -1,4 +1,5 @@
 import { type Candidate, type ChangeInfo, reachesUnseen } from '../../attribution/change.ts';
+import { MAX_RESTORED_AGE_MS } from '../../attribution/thresholds.ts';
 import { refOfDelta } from '../../git/change-refs.ts';
 import { readMergeHeads } from '../../git/files.ts';
 import { branchesBeside, logPathsSince, readCommits } from '../../git/log.ts';
@@ -49,18 +50,24 @@ export class FileLog {
     });
   }
 
-  /** Reads the history of each file from its first edit on, all at once. */
+  /** Reads the history of each file from its first edit on, all at once, and that in which restored text is sought. */
   async loadFor(files: readonly { names: readonly string[]; edits: readonly Candidate[] }[]): Promise<void> {
-    const { head } = this.#snapshot.repository;
-    const headTime = this.tips.every((tip) => tip === head) ? this.#commits.get(head ?? '')?.committed : undefined;
-    const wanted = files.filter(({ names, edits }) => {
-      const isAfterHead = headTime !== undefined && startOf(edits) >= headTime && !edits.some(reachesUnseen);
-      return !isAfterHead && names.some((name) => !this.#has(name, startOf(edits)));
-    });
+    await this.loadEach(
+      files.map(({ names, edits }) => ({ names, since: startOf(edits) - MAX_RESTORED_AGE_MS })),
+      { withBranches: files.some(({ edits }) => edits.some(reachesUnseen)) },
+    );
+  }
+
+  /** Reads the history of each file since its own time, all at once. */
+  async loadEach(
+    files: readonly { names: readonly string[]; since: number }[],
+    options = { withBranches: false },
+  ): Promise<void> {
+    const wanted = files.filter(({ names, since }) => names.some((name) => !this.#has(name, since)));
     await this.loadSince(
       wanted.flatMap(({ names }) => names),
-      wanted.reduce((since, { edits }) => Math.min(since, startOf(edits)), Infinity),
-      { withBranches: wanted.some(({ edits }) => edits.some(reachesUnseen)) },
+      wanted.reduce((first, { since }) => Math.min(first, since), Infinity),
+      options,
     );
   }
 
@@ -104,8 +111,17 @@ export class FileLog {
 
   /** The `asked` changes of a file, and all others that could have used its edits, ancestors first. */
   changesFor(names: readonly string[], edits: readonly Candidate[], asked: readonly ChangeRef[]): ChangeInfo[] {
-    const withBranches = edits.some(reachesUnseen);
-    const logged = names.flatMap((name) => this.refsOf(name, startOf(edits), { withBranches }));
+    return this.changesSince(names, startOf(edits), asked, { withBranches: edits.some(reachesUnseen) });
+  }
+
+  /** The `asked` changes of a file, and all others that are loaded and were committed since a time, ancestors first. */
+  changesSince(
+    names: readonly string[],
+    since: number,
+    asked: readonly ChangeRef[],
+    { withBranches = false } = {},
+  ): ChangeInfo[] {
+    const logged = names.flatMap((name) => this.refsOf(name, since, { withBranches }));
     const refs = new Map(logged.map((ref) => [keyOf(ref), ref]));
     // The log names blobs by id, which lets two changes share one; only blame knows of renames.
     for (const ref of asked) if (!refs.has(keyOf(ref)) || ref.oldPath !== ref.path) refs.set(keyOf(ref), ref);
@@ -124,7 +140,7 @@ export class FileLog {
     };
     // The log leaves out the tips unless they touch the file, so uncommitted text is given every commit behind it.
     let everything = 0n;
-    if (edits.length) {
+    if (since < Infinity) {
       this.#graph ??= new CommitGraph(this.#parents);
       this.#graph.passDown([...byCommit.keys()], (id, ancestors) => {
         const bits = put(id, ancestors);

@@ -1,0 +1,133 @@
+import { at, type Line, LineTable } from '../../diff/line-table.ts';
+import type { Edit } from '../../model/edit.ts';
+import type { Confidence, Verdict } from '../../model/verdict.ts';
+import { entry } from '../../util/collections.ts';
+import { splitLines } from '../../util/text.ts';
+import { ancestorsOf, type ChangeInfo, type ChangeTexts, latestTimeOf, precedes } from '../change.ts';
+import { isImport, totalWeight } from '../distinctiveness.ts';
+import { MAX_RESTORED_AGE_MS, MAX_RESTORED_VERSIONS } from '../thresholds.ts';
+import { confidenceOfRestoring, type RestoredRun, RestoredRunFinder } from './runs.ts';
+
+/** Its `sourceStart` is an index in the text before `lostBy`. */
+export interface RunFromHistory extends RestoredRun {
+  lostBy: ChangeInfo;
+}
+
+/** Whether it can matter who had a change's lines before. Most files have no evidence, and their history is not read. */
+export function mayRestoreText(change: ChangeInfo, edits: readonly Edit[], hasTeamEvidence: boolean): boolean {
+  if (change.kind === 'merge' || change.deletesFile) return false;
+  return hasTeamEvidence || isRevert(change) || edits.some((edit) => precedes(edit, latestTimeOf(change)));
+}
+
+/** By the subjects that `git revert` writes. */
+function isRevert({ commit }: ChangeInfo): boolean {
+  return /^(?:Revert|Reapply) "/.test(commit?.subject ?? '');
+}
+
+/** Text that was deleted before this time is not looked for in the change. */
+export function restoresSince({ modified, committed }: ChangeInfo): number {
+  return (modified ?? committed) - MAX_RESTORED_AGE_MS;
+}
+
+/** Those of a file's `changes` that may have deleted text which `change` restores, newest first. */
+export function possibleDeletions(change: ChangeInfo, changes: readonly ChangeInfo[]): ChangeInfo[] {
+  return ancestorsOf(change, changes)
+    .filter(({ ref, kind, committed }) => ref.before && kind === 'commit' && committed >= restoresSince(change))
+    .sort((a, b) => b.committed - a.committed || b.index - a.index)
+    .slice(0, MAX_RESTORED_VERSIONS);
+}
+
+/** Finds the text of earlier versions in the changes of one file. */
+export class EarlierVersions {
+  readonly #table: LineTable;
+  readonly #textsOf: (change: ChangeInfo) => ChangeTexts;
+  readonly #lineSets = new Map<string, Set<string>>();
+  readonly #lost = new Map<ChangeInfo, string[]>();
+
+  constructor(path: string, textsOf: (change: ChangeInfo) => ChangeTexts) {
+    this.#table = new LineTable(path);
+    this.#textsOf = textsOf;
+  }
+
+  /** Where runs overlap, the first one counts. */
+  runsIn(change: ChangeInfo, deletions: readonly ChangeInfo[]): RunFromHistory[] {
+    const { before, after } = this.#textsOf(change);
+    const [old, now] = [this.#linesIn(before), this.#linesIn(after)];
+    // Comparing plain text rules out nearly all of them.
+    const sources = deletions.filter((one) => this.#lostBy(one).some((line) => now.has(line) && !old.has(line)));
+    const sorted = sortedImports(change, before, after);
+    if (sources.length === 0) return sorted;
+    const finder = new RestoredRunFinder(this.#table.lines(before), this.#table.lines(after));
+    const runsFrom = (lostBy: ChangeInfo): RunFromHistory[] => {
+      const earlier = this.#textsOf(lostBy).before;
+      const source = this.#table.lines(earlier);
+      const rate = (anchors: number[]): Confidence | undefined => {
+        if (isRevert(change)) return 'certain';
+        const confidence = confidenceOfRestoring(anchors.map((index) => at(source, index)));
+        // Single lines here and there also come back when someone changes a name back.
+        return confidence && after !== earlier && !hasNeighbours(anchors, source) ? 'likely' : confidence;
+      };
+      return finder.runsOf(source, rate).map((run) => ({ ...run, lostBy }));
+    };
+    return [...sources.flatMap(runsFrom), ...sorted];
+  }
+
+  #lostBy(change: ChangeInfo): string[] {
+    return entry(this.#lost, change, () => {
+      const { before, after } = this.#textsOf(change);
+      const kept = this.#linesIn(after);
+      return [...this.#linesIn(before)].filter((line) => !kept.has(line));
+    });
+  }
+
+  #linesIn(text: string): Set<string> {
+    return entry(this.#lineSets, text, () => new Set(splitLines(text).map((line) => line.trim())));
+  }
+}
+
+/**
+ * A single line is not enough to overrule an edit that spells it out, or to take it from a colleague. Nor is an edit
+ * overruled in favour of an older one.
+ */
+export function keepsEarlierOwner(own: Verdict, earlier: Verdict, confidence: Confidence): boolean {
+  const wasWritten = own.actor !== 'human' && own.confidence === 'certain' && own.basis !== 'restored';
+  if (confidence !== 'certain') return own.mine && !wasWritten;
+  return !wasWritten || (own.basis !== 'carried' && (earlier.actor === 'human' || earlier.actor === 'bot'));
+}
+
+/** The earlier verdict, in the commit that git names for the line now. */
+export function asRestored(own: Verdict, earlier: Verdict, confidence: Confidence): Verdict {
+  const { commit, author, mine } = own;
+  return {
+    ...earlier,
+    commit,
+    author,
+    mine,
+    confidence: confidence === 'certain' ? earlier.confidence : 'likely',
+    basis: 'restored',
+    restoredFrom: earlier.restoredFrom ?? earlier.commit,
+  };
+}
+
+/** Whether two of the lines at these ascending indexes have nothing but boilerplate between them. */
+function hasNeighbours(indexes: readonly number[], lines: readonly Line[]): boolean {
+  return indexes.slice(1).some((end, step) => totalWeight(lines.slice(at(indexes, step) + 1, end)) === 0);
+}
+
+/** When a change puts imports in another order, git calls some of them deleted and added again. */
+function sortedImports(change: ChangeInfo, before: string, after: string): RunFromHistory[] {
+  const [old, now] = [importsIn(before), importsIn(after)];
+  const runs = [...now].flatMap(([text, start]): RunFromHistory[] => {
+    const sourceStart = old.get(text);
+    return sourceStart === undefined ? [] : [{ start, sourceStart, length: 1, confidence: 'certain', lostBy: change }];
+  });
+  return runs.some((run, index) => run.sourceStart < (runs[index - 1]?.sourceStart ?? 0)) ? runs : [];
+}
+
+/** The index of each import line that the text has once. */
+function importsIn(text: string): Map<string, number> {
+  const indexes = new Map<string, number>();
+  for (const [index, line] of splitLines(text).entries())
+    if (isImport(line)) indexes.set(line, indexes.has(line) ? -1 : index);
+  return new Map([...indexes].filter(([, index]) => index >= 0));
+}

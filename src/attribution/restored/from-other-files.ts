@@ -1,0 +1,86 @@
+import { type Line, LineTable } from '../../diff/line-table.ts';
+import { matchSequences, UNMATCHED } from '../../diff/patience.ts';
+import { keyOf } from '../../model/change-ref.ts';
+import type { Edit } from '../../model/edit.ts';
+import { splitLines } from '../../util/text.ts';
+import type { Candidate, ChangeInfo, EditMatches } from '../change.ts';
+import { totalWeight, weightOf } from '../distinctiveness.ts';
+import { linesFoundBy, linesLeftBy } from '../similarity.ts';
+import { MAX_COMMIT_DELAY_MS, MIN_LONE_LINE_CHARS, MIN_MOVED_SHARE } from '../thresholds.ts';
+import { confidenceOfRestoring } from './runs.ts';
+
+/** The lines that are new to the file and that no edit is proven to have written. */
+export function unexplainedLines(before: readonly Line[], after: readonly Line[], { added }: EditMatches): Line[] {
+  const open = after.filter((line, index) => line.hasWords && added.get(index)?.confidence !== 'certain');
+  const old = new Set(open.length ? before.map(({ id }) => id) : []);
+  return open.filter((line) => !old.has(line.id) && weightOf(line) > 0);
+}
+
+/** Whether lines are too many to have been typed again by someone who had seen them in another file. */
+export function areWorthFollowing(lines: readonly Line[]): boolean {
+  return confidenceOfRestoring(lines) === 'certain';
+}
+
+/** Text that Claude wrote in this period may have been moved to the change's file before the change. */
+export function movePeriodOf({ modified, authored }: ChangeInfo): { since: number; until: number } {
+  const until = modified ?? authored;
+  return { since: until - MAX_COMMIT_DELAY_MS, until };
+}
+
+/** Decides which edits to other files wrote the unexplained lines of one change. */
+export class MovedText {
+  readonly #change: ChangeInfo;
+  readonly #table: LineTable;
+  /** By trimmed text. */
+  readonly #wanted: Map<string, Line>;
+
+  /** `ownEdits` are those of the change's file. A line that one of them found there was not moved there later. */
+  constructor(change: ChangeInfo, before: string, after: string, matches: EditMatches, ownEdits: readonly Edit[]) {
+    this.#change = change;
+    this.#table = new LineTable(change.ref.path);
+    const lines = unexplainedLines(this.#table.lines(before), this.#table.lines(after), matches);
+    this.#wanted = new Map(lines.map((line) => [line.text.trim(), line]));
+    const { until } = movePeriodOf(change);
+    for (const edit of ownEdits.filter(({ time }) => time < until))
+      for (const text of linesFoundBy(edit.content)) this.#wanted.delete(text.trim());
+  }
+
+  /** Whether the edits of one other file have enough in common with the change to compare that file's texts. */
+  mayComeFrom(edits: readonly Edit[]): boolean {
+    return areWorthFollowing(edits.flatMap((edit) => this.#sharedWith(edit)));
+  }
+
+  /**
+   * Those of one other file's edits whose text it has lost, as candidates for the change. Text that still stands there
+   * was copied. `texts` are that file's before the change, and any since.
+   */
+  movedEdits(edits: readonly Edit[], texts: readonly [before: string, ...since: string[]]): Candidate[] {
+    const standing = texts.map((text) => this.#table.normalized(text));
+    const lostBy = (edit: Edit): Line[] =>
+      this.#sharedWith(edit).filter((line) => !standing.some((text) => text.includes(line.normalized)));
+    const moved = edits
+      .map((edit) => withoutOldLines(edit, texts[0]))
+      .filter((edit) => totalWeight(lostBy(edit)) > MIN_MOVED_SHARE * totalWeight(this.#sharedWith(edit)));
+    if (!areWorthFollowing(moved.flatMap(lostBy))) return [];
+    return moved.map((edit) => ({ ...edit, movedInto: keyOf(this.#change.ref) }));
+  }
+
+  #sharedWith({ content }: Edit): Line[] {
+    const kept = new Set(content.form === 'write' ? content.kept : []);
+    const texts = linesLeftBy(content).flatMap((text, index) => (kept.has(index) ? [] : text.trim()));
+    const [piece = ''] = texts;
+    // A short replacement is often only a part of a line.
+    if (content.form === 'replace' && texts.length === 1 && piece.length >= MIN_LONE_LINE_CHARS)
+      return [...this.#wanted.values()].filter(({ text }) => text.includes(piece)).slice(0, 1);
+    return texts.flatMap((text) => this.#wanted.get(text) ?? []);
+  }
+}
+
+/** A Write with no original cannot be compared with the text before it in a file that it was not made to. */
+function withoutOldLines(edit: Edit, before: string): Edit {
+  const { content } = edit;
+  if (content.form !== 'write' || content.created) return edit;
+  const matches = [...matchSequences(splitLines(before), splitLines(content.text))];
+  const kept = matches.flatMap((match, index) => (match === UNMATCHED ? [] : index));
+  return { ...edit, content: { ...content, created: true, kept: [...(content.kept ?? []), ...kept] } };
+}

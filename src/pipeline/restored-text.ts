@@ -1,0 +1,112 @@
+import type { ChangeInfo } from '../attribution/change.ts';
+import {
+  EarlierVersions,
+  possibleDeletions,
+  type RunFromHistory,
+  restoresSince,
+} from '../attribution/restored/from-history.ts';
+import type { CacheKey } from '../cache/cache.ts';
+import { blameLines, PLAIN_BLAME } from '../git/blame.ts';
+import { refOfOrigin } from '../git/change-refs.ts';
+import { type ChangeRef, keyOf } from '../model/change-ref.ts';
+import type { Confidence } from '../model/verdict.ts';
+import { chunks, entry, groupBy, unique } from '../util/collections.ts';
+import { hashOf } from '../util/hash.ts';
+import { FILES_AT_ONCE, namesIn } from './attribute-files.ts';
+import { readChangeTexts } from './change-loader.ts';
+import { settingsOf } from './history/cached-log.ts';
+import type { FileLog } from './history/file-log.ts';
+import type { RepoSnapshot } from './snapshot.ts';
+
+/** The lines that a change restored from one earlier change, as it is cached. */
+export interface RestoredLines {
+  /** The change that git says had added them. */
+  origin: ChangeRef;
+  confidence: Confidence;
+  /** Indexes in the text after the restoring change, and after `origin`. */
+  indexes: [index: number, originIndex: number][];
+}
+
+interface Question {
+  asked: ChangeInfo;
+  deletions: ChangeInfo[];
+  key: CacheKey | null;
+}
+
+/** Finds the lines that changes bring back from earlier versions. Each item of `files` has changes of one file. */
+export async function findRestoredLines(
+  snapshot: RepoSnapshot,
+  log: FileLog,
+  files: readonly (readonly ChangeInfo[])[],
+): Promise<Map<ChangeInfo, RestoredLines[]>> {
+  const { cache, repository } = snapshot;
+  const namesOf = (changes: readonly ChangeInfo[]): string[] => namesIn(changes.map(({ ref }) => ref));
+  const sinceOf = (changes: readonly ChangeInfo[]): number =>
+    changes.reduce((since, change) => Math.min(since, restoresSince(change)), Infinity);
+  await log.loadEach(files.map((changes) => ({ names: namesOf(changes), since: sinceOf(changes) })));
+
+  const found = new Map<ChangeInfo, RestoredLines[]>();
+  const uncached = files.map((asked) => {
+    const refs = asked.map(({ ref }) => ref);
+    const changes = log.changesSince(namesIn(refs), sinceOf(asked), refs);
+    const byKey = new Map(changes.map((change) => [keyOf(change.ref), change]));
+    return asked.flatMap((one): Question[] => {
+      const change = byKey.get(keyOf(one.ref)) ?? one;
+      const deletions = possibleDeletions(change, changes);
+      const key = cacheKeyOf(snapshot, one, deletions);
+      const cached = key && cache.get<RestoredLines[]>(key);
+      if (cached) found.set(one, cached);
+      return cached ? [] : [{ asked: one, deletions, key }];
+    });
+  });
+
+  for (const group of chunks(
+    uncached.filter((questions) => questions.length),
+    FILES_AT_ONCE,
+  )) {
+    const textsOf = await readChangeTexts(
+      repository,
+      unique(group.flat().flatMap(({ asked, deletions }) => [asked, ...deletions])),
+    );
+    const tracing = group.flatMap((questions) => {
+      const versions = new EarlierVersions(questions[0]?.asked.ref.path ?? '', textsOf);
+      return questions.map(async ({ asked, deletions, key }) => {
+        const restored = await traceRuns(snapshot, versions.runsIn(asked, deletions));
+        found.set(asked, restored);
+        if (key) cache.put(key, restored);
+      });
+    });
+    await Promise.all(tracing);
+  }
+  return found;
+}
+
+/** Null for a history that can change under its commits' ids, as a shallow one does. */
+function cacheKeyOf(snapshot: RepoSnapshot, { ref }: ChangeInfo, deletions: readonly ChangeInfo[]): CacheKey | null {
+  const settings = settingsOf(snapshot);
+  const text = ref.commit ?? [snapshot.repository.head, hashOf(ref.uncommitted?.text ?? '')];
+  const earlier = deletions.map((one) => [one.ref.commit, one.ref.oldPath]);
+  return settings === null ? null : ['restored', settings, text, ref.path, ref.oldPath, earlier];
+}
+
+/** Asks git where the runs' lines had come from, in the version that last had them. */
+async function traceRuns({ repository }: RepoSnapshot, runs: readonly RunFromHistory[]): Promise<RestoredLines[]> {
+  const restored = new Map<string, RestoredLines>();
+  const taken = new Set<number>();
+  for (const [{ ref }, group] of groupBy(runs, (run) => run.lostBy)) {
+    const commit = ref.commit ? `${ref.commit}^` : repository.head;
+    const lines = (commit && (await blameLines(repository, ref.oldPath, { commit }, PLAIN_BLAME))) || [];
+    for (const { start, sourceStart, length, confidence } of group) {
+      for (const [step, { origin, originIndex }] of lines.slice(sourceStart, sourceStart + length).entries()) {
+        if (taken.has(start + step)) continue;
+        taken.add(start + step);
+        const make = (): RestoredLines => ({ origin: refOfOrigin(origin), confidence, indexes: [] });
+        entry(restored, `${confidence} ${origin.commit} ${origin.path}`, make).indexes.push([
+          start + step,
+          originIndex,
+        ]);
+      }
+    }
+  }
+  return [...restored.values()];
+}
