@@ -16,6 +16,13 @@ const STOCK_FILE = /^(?:\.|licen[cs]e|copying|code_of_conduct|tsconfig|.*\.confi
 /** Checkouts inside checkouts, and the tools' own folders, say nothing about the one around them. */
 const NESTED = /^\.[^/]*\/|(?:^|\/)(?:worktrees|node_modules)\//;
 
+/** The edits to one file, and texts that the file has had in the repository. */
+export interface SampledFile {
+  name: string;
+  edits: Edit[];
+  versions: string[];
+}
+
 export interface NameSample {
   /** The files to compare. Empty when there are too few to show anything. */
   names: string[];
@@ -27,28 +34,23 @@ export function sampleNames(edited: readonly string[], isInRepository: (name: st
   const common = edited.filter(isInRepository);
   const others = edited.filter((name) => !NESTED.test(name) && !isInRepository(name));
   const hasCommonNames = common.length >= MIN_COMMON_NAME_SHARE * (common.length + others.length);
-  const telling = common.filter((name) => !STOCK_FILE.test(baseName(name)));
-  const names = telling.filter((_, index) => index % Math.ceil(telling.length / CHECKOUT_SAMPLE.files) === 0);
+  const names = sampleOf(common);
   return { names: hasCommonNames || names.length >= MIN_CHECKOUT_FILES.otherNames ? names : [], hasCommonNames };
 }
 
 /** Whether so many files still hold their edits that older versions, which could only add to them, need not be read. */
-export function matchesAsItIs(editsByName: ReadonlyMap<string, Edit[]>, textOf: (name: string) => string): boolean {
+export function matchesAsItIs(files: readonly SampledFile[]): boolean {
   const { together } = MIN_CHECKOUT_SHARE;
-  let wanted = Math.max(MIN_CHECKOUT_FILES.otherNames, editsByName.size * MIN_MATCHING_FILE_SHARE);
-  let left = editsByName.size;
-  for (const [name, edits] of editsByName) {
+  let wanted = Math.max(MIN_CHECKOUT_FILES.otherNames, files.length * MIN_MATCHING_FILE_SHARE);
+  let left = files.length;
+  for (const { name, edits, versions } of files) {
     if (wanted <= 0 || left-- < wanted) break;
-    if ((shareIn([textOf(name)], name, edits, together) ?? 0) >= together) wanted--;
+    if ((shareIn(versions, name, edits, together) ?? 0) >= together) wanted--;
   }
   return wanted <= 0;
 }
 
-/** `versions` are texts that each file has had in the repository. */
-export function matchesVersions(
-  files: readonly { name: string; edits: Edit[]; versions: string[] }[],
-  { hasCommonNames }: NameSample,
-): boolean {
+export function matchesVersions(files: readonly SampledFile[], { hasCommonNames }: NameSample): boolean {
   const { alone, together } = MIN_CHECKOUT_SHARE;
   const shares = files.flatMap(({ name, edits, versions }) => shareIn(versions, name, edits, alone) ?? []);
   const matching = shares.filter((share) => share >= together).length;
@@ -57,6 +59,50 @@ export function matchesVersions(
     ? matching >= MIN_CHECKOUT_FILES.commonNames || isShownAlone
     : matching >= MIN_CHECKOUT_FILES.otherNames;
   return isShown && matching >= MIN_MATCHING_FILE_SHARE * shares.length;
+}
+
+/**
+ * In a folder that is not the repository's as a whole, one session still counts if it matches by itself. A lone file
+ * has to have been there before, with the same text: a new one may just have been copied over.
+ */
+export function sessionMatches(files: readonly SampledFile[], sample: NameSample): boolean {
+  const startedFromOurs = ({ name, edits, versions }: SampledFile): boolean => {
+    const found = edits.map(({ content }) => linesFoundBy(content));
+    return (shareFinder(name, versions)(found, MIN_CHECKOUT_SHARE.together) ?? 0) >= MIN_CHECKOUT_SHARE.together;
+  };
+  return matchesVersions(files, sample) && (files.length > 1 || files.every(startedFromOurs));
+}
+
+/**
+ * In a checkout that may have held other projects in turn: the files by which to check a session, or none if there is
+ * no reason to. A stock file would match in any project, so a session's other files have to vouch for it.
+ */
+export function namesToVouch(
+  edited: readonly string[],
+  isInRepository: (name: string) => boolean,
+  asked: string,
+): string[] {
+  const names = edited.filter((name) => !isStock(name) && !NESTED.test(name));
+  const common = names.filter(isInRepository);
+  if (!isStock(asked) && 2 * common.length >= names.length) return [];
+  return [...new Set([...sampleOf(common), ...sampleOf(names)])];
+}
+
+/** Whether a session wrote files that the repository never had in that form, and none that it had. */
+export function sessionDiffers(files: readonly SampledFile[]): boolean {
+  const { together } = MIN_CHECKOUT_SHARE;
+  const shares = files.flatMap(({ name, edits, versions }) => shareIn(versions, name, edits, together) ?? []);
+  return shares.length > 0 && shares.every((share) => share < together);
+}
+
+function isStock(name: string): boolean {
+  return STOCK_FILE.test(baseName(name));
+}
+
+/** A few of the names, evenly spaced, stock files aside. */
+function sampleOf(names: readonly string[]): string[] {
+  const own = names.filter((name) => !isStock(name));
+  return own.filter((_, index) => index % Math.ceil(own.length / CHECKOUT_SAMPLE.files) === 0);
 }
 
 /** How much of one of the latest edits is in one of the versions, looking no further once that is `enough`. */

@@ -14,3 +14,9 @@ export async function isClone(repository: Repository, folder: string): Promise<b
   const first = await askGit(other.root, ['rev-list', '--max-parents=0', '-1', other.head], { detached: true });
   return first && (await has(repository, first)) ? null : false;
 }
+
+/** When the oldest commit of the repository at `folder` was made. Infinite when it has none. */
+export async function historyStart(folder: string): Promise<number> {
+  const output = await askGit(folder, ['rev-list', '--max-parents=0', '--timestamp', 'HEAD', '--'], { detached: true });
+  return Math.min(...(output?.match(/^\d+/gm) ?? []).map((seconds) => 1000 * Number(seconds)));
+}

@@ -5,8 +5,8 @@ import { listWorkingFiles } from '../git/files.ts';
 import { isOff } from '../git/repository.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
 import { attributeChanges } from '../pipeline/attribute-changes.ts';
-import { filesAtHead } from '../pipeline/evidence/checkouts.ts';
-import { checkoutRoots } from '../pipeline/evidence/recorded-paths.ts';
+import { filesAtHead } from '../pipeline/evidence/file-samples.ts';
+import { findCheckouts } from '../pipeline/evidence/recorded-paths.ts';
 import { tipsOf } from '../pipeline/history/file-log.ts';
 import type { RepoSnapshot } from '../pipeline/snapshot.ts';
 import { readTextTarget, type TextTarget } from '../pipeline/targets.ts';
@@ -64,7 +64,7 @@ function readTargets(snapshot: RepoSnapshot, paths: string[]): TextTarget[] {
 }
 
 async function editedNames(snapshot: RepoSnapshot): Promise<Set<string>> {
-  return new Set((await checkoutRoots(snapshot)).flatMap((root) => editedNamesUnder(snapshot.store, root)));
+  return new Set((await findCheckouts(snapshot)).roots.flatMap((root) => editedNamesUnder(snapshot.store, root)));
 }
 
 /** For each file that may differ from HEAD, its blob there. */

@@ -50,6 +50,29 @@ export function editedNamesUnder(store: Store, root: string): string[] {
   return editedPathsUnder(store, root).map((file) => file.slice(root.length + 1));
 }
 
+export interface SessionFiles {
+  session: string;
+  /** The time of its last edit there. */
+  last: number;
+  /** From the folder on. */
+  names: string[];
+}
+
+/** The files below a folder that each session wrote, and did not delete. */
+export function sessionsUnder(store: Store, folder: string): SessionFiles[] {
+  const rows = store.all<{ session: string; last: number; paths: string }>(
+    `SELECT (SELECT name FROM names WHERE id = session) AS session, max(last) AS last, json_group_array(path) AS paths
+     FROM (SELECT e.session, paths.path, max(e.time) AS last
+       FROM paths CROSS JOIN edits ON edits.path = paths.id JOIN events e ON e.row = edits.event
+       WHERE paths.path > ? AND paths.path < ? AND e.session IS NOT NULL AND ${MAY_HAVE_HAPPENED}
+       GROUP BY e.session, paths.path HAVING NOT max(form = 'delete'))
+     GROUP BY session`,
+    ...boundsOf(folder),
+  );
+  const nameOf = (file: string): string => file.slice(folder.length + 1);
+  return rows.map(({ session, last, paths }) => ({ session, last, names: JSON.parse(paths).map(nameOf) }));
+}
+
 export function countEditsUnder(store: Store, folder: string): number {
   const sql = 'SELECT count(*) FROM paths JOIN edits ON edits.path = paths.id WHERE paths.path > ? AND paths.path < ?';
   return store.column<number>(sql, ...boundsOf(folder))[0] ?? 0;

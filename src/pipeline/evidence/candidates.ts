@@ -10,7 +10,7 @@ import { groupBy, unique } from '../../util/collections.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { pathWithin } from '../../util/paths.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
-import { recordedPathsOf } from './recorded-paths.ts';
+import { editsAtOwn, recordedPathsOf } from './recorded-paths.ts';
 
 const folderEdits = perSnapshot(() => new Map<string, Edit[]>());
 const candidatesOfName = perSnapshot((snapshot, name: string) => candidatesOf(snapshot, name));
@@ -38,12 +38,7 @@ export function withSources(store: Store, edits: Edit[], depth = 0): Edit[] {
 async function candidatesOf(snapshot: RepoSnapshot, name: string): Promise<Candidate[]> {
   const recorded = await recordedPathsOf(snapshot, name);
   const roots = unique([...snapshot.worktrees, ...recorded.map(({ root }) => root)]);
-  const direct = recorded.length
-    ? editsAt(
-        snapshot.store,
-        recorded.map(({ path }) => path),
-      )
-    : [];
+  const direct = editsAtOwn(snapshot, recorded);
   const edits = [
     ...direct.filter((edit) => !edit.pathIsCut),
     ...editsOfFolders(snapshot, roots, name),

@@ -1,72 +1,100 @@
 import path from 'node:path';
-import { matchesAsItIs, matchesVersions, sampleNames } from '../../attribution/checkout-match.ts';
-import { CHECKOUT_SAMPLE } from '../../attribution/thresholds.ts';
+import {
+  matchesAsItIs,
+  matchesVersions,
+  type NameSample,
+  sampleNames,
+  sessionMatches,
+} from '../../attribution/checkout-match.ts';
 import type { CacheKey } from '../../cache/cache.ts';
-import { readTexts } from '../../git/blobs.ts';
-import { isClone } from '../../git/clones.ts';
-import { listTree } from '../../git/files.ts';
-import type { ChangeRef } from '../../model/change-ref.ts';
+import { historyStart, isClone } from '../../git/clones.ts';
 import type { Edit } from '../../model/edit.ts';
-import { countEditsUnder, editedNamesUnder, editsAt } from '../../store/edits.ts';
-import { readValues, writeValue } from '../../store/kv.ts';
-import { entry, groupBy } from '../../util/collections.ts';
-import { readWorkingFile, statIfThere } from '../../util/fs.ts';
-import { earliestCommitAfter } from '../../util/git-time.ts';
+import { countEditsUnder, editedNamesUnder, sessionsUnder } from '../../store/edits.ts';
+import { readValue, readValues, writeValue } from '../../store/kv.ts';
+import { entry, unique } from '../../util/collections.ts';
+import { statIfThere } from '../../util/fs.ts';
 import { pathWithin } from '../../util/paths.ts';
-import { decodeText } from '../../util/text.ts';
-import { FileLog } from '../history/file-log.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
+import { addCommittedVersions, filesAtHead, sampleFiles } from './file-samples.ts';
+
+/** `all` of a folder's sessions worked on this repository, or only those listed. */
+export type CheckoutSessions = 'all' | string[];
 
 const TOPIC = 'checkouts';
 
-export const filesAtHead = perSnapshot(
-  async ({ repository }): Promise<Map<string, string>> =>
-    repository.head ? listTree(repository, repository.head) : new Map(),
-);
-
-const answers = perSnapshot(() => new Map<string, Promise<boolean>>());
+const answers = perSnapshot(() => new Map<string, Promise<CheckoutSessions>>());
 
 /** Another repository may later be made at the same path. */
-const prefixOf = perSnapshot(
+export const repositoryKey = perSnapshot(
   ({ repository: { commonFolder } }) => `${statIfThere(commonFolder)?.birthtimeMs} ${commonFolder}\n`,
 );
 
 /** The folders that were found to be checkouts. That is evidence, which may not be had again, so the store keeps it. */
 export function knownCheckouts(snapshot: RepoSnapshot): string[] {
-  const prefix = prefixOf(snapshot);
+  const prefix = repositoryKey(snapshot);
   return [...readValues(snapshot.store, TOPIC)].flatMap(([key, value]) =>
     value === true && key.startsWith(prefix) ? key.slice(prefix.length) : [],
   );
 }
 
-const knownAtStart = perSnapshot((snapshot) => new Set(knownCheckouts(snapshot)));
-
 /**
- * Whether `root`, under which Claude edited a file called `name`, is or was a checkout of this repository: a moved
- * folder, a deleted worktree, another clone, another machine's.
+ * For which sessions `root`, under which a file called `name` was edited, was a checkout of this repository: a moved
+ * folder, a deleted worktree, another clone, another machine's, or a path that held several projects in turn.
  */
-export function isCheckout(snapshot: RepoSnapshot, root: string, name: string): Promise<boolean> {
+export async function sessionsInCheckout(
+  snapshot: RepoSnapshot,
+  root: string,
+  name: string,
+): Promise<CheckoutSessions> {
+  if (snapshot.worktrees.includes(root)) return 'all';
   return entry(answers(snapshot), root, async () => {
-    const { store, cache } = snapshot;
-    if (knownAtStart(snapshot).has(root)) return true;
-    const edited = editedNamesUnder(store, root);
-    const key = refusalKey(snapshot, root, name, edited);
-    if (cache.get(key) === false) return false;
-    const isOurs = (await checkOnDisk(snapshot, root, name)) ?? (await checkContent(snapshot, root, name, edited));
-    if (isOurs) writeValue(store, TOPIC, prefixOf(snapshot) + root, true);
-    else cache.put(key, false);
-    return isOurs;
+    const { store } = snapshot;
+    const key = repositoryKey(snapshot) + root;
+    const stored = readValue<unknown>(store, TOPIC, key);
+    if (stored === true) return 'all';
+    const found = await check(snapshot, root, name);
+    const earlier: string[] = Array.isArray(stored) ? stored : [];
+    const sessions = found === 'all' ? found : unique([...earlier, ...found]);
+    if (sessions === 'all' || sessions.length > earlier.length)
+      writeValue(store, TOPIC, key, sessions === 'all' || sessions);
+    return sessions;
   });
 }
 
-/** A refusal holds until there is something new to compare, on either side. */
-function refusalKey(snapshot: RepoSnapshot, root: string, asked: string, edited: string[]): CacheKey {
-  const { repository, store } = snapshot;
-  const savedAt = (name: string): number => statIfThere(`${repository.root}/${name}`)?.mtimeMs ?? 0;
-  const saved = edited.reduce((latest, name) => Math.max(latest, savedAt(name)), 0);
+/** When the repository that is at `root` today was made there. Infinite when there is none. */
+export function madeAt(root: string): number {
+  return statIfThere(`${root}/.git`)?.birthtimeMs ?? Infinity;
+}
+
+async function check(snapshot: RepoSnapshot, root: string, asked: string): Promise<CheckoutSessions> {
+  const { repository, store, cache } = snapshot;
+  const edited = editedNamesUnder(store, root);
   // A file that is asked about is compared even when it is gone.
-  const gone = savedAt(asked) ? null : asked;
-  return ['query', 'checkout', prefixOf(snapshot), root, repository.head, saved, gone, countEditsUnder(store, root)];
+  const saved = new Map(edited.map((name) => [name, statIfThere(`${repository.root}/${name}`)?.mtimeMs]));
+  const common = edited.filter((name) => saved.get(name) !== undefined || name === asked);
+  const key: CacheKey = ['query', 'checkout', repositoryKey(snapshot), root, common, countEditsUnder(store, root)];
+  const refusedKey: CacheKey = [...key, [...saved.values()]];
+  if (cache.get(refusedKey)) return [];
+
+  // Once history has been searched in vain, only the text on disk is new.
+  const searched = cache.get<{ isOther: boolean }>(key);
+  const onDisk = searched ? !searched.isOther && null : await checkOnDisk(snapshot, root, asked);
+  if (onDisk) return 'all';
+  const tree = searched || onDisk === false ? null : await filesAtHead(snapshot);
+  const isHere = (name: string): boolean => common.includes(name) || Boolean(tree?.has(name));
+  if (onDisk === null && (await matchesWhole(snapshot, root, sampleNames(edited, isHere), !searched))) return 'all';
+
+  let matching = sessionsUnder(store, root).filter(({ session, last, names }) => {
+    const sample = sampleNames(names, isHere);
+    const isEarlier = onDisk === null || (last < madeAt(root) && madeAt(root) < Infinity);
+    return isEarlier && sessionMatches(sampleFiles(snapshot, root, sample.names, session), sample);
+  });
+  // Another project is there now. It may share text with this one, so only sessions from before it began count.
+  const otherBegan = onDisk === false && matching.length ? await historyStart(root) : Infinity;
+  matching = matching.filter(({ last }) => last < otherBegan);
+  cache.put(key, { isOther: onDisk === false });
+  if (matching.length === 0) cache.put(refusedKey, true);
+  return matching.map(({ session }) => session);
 }
 
 /** Null when what is at `root` today does not settle it. */
@@ -79,57 +107,17 @@ async function checkOnDisk({ repository }: RepoSnapshot, root: string, name: str
   return null;
 }
 
-async function checkContent(snapshot: RepoSnapshot, root: string, asked: string, edited: string[]): Promise<boolean> {
-  const { repository, store } = snapshot;
-  const tree = await filesAtHead(snapshot);
-  const sample = sampleNames(
-    edited,
-    (name) => name === asked || tree.has(name) || Boolean(statIfThere(`${repository.root}/${name}`)),
-  );
-  const edits = editsAt(
-    store,
-    sample.names.map((name) => `${root}/${name}`),
-  );
-  if (edits.length === 0) return false;
-  // A log that is kept in the repository is about the repository, whatever its owner calls the folder.
-  if (sample.hasCommonNames && edits.some(({ log }) => log && pathWithin(repository.root, log))) return true;
-
-  const editsByName = groupBy(edits, (edit) => edit.path.slice(root.length + 1));
-  if (matchesAsItIs(editsByName, (name) => textOnDisk(snapshot, name))) return true;
-  return matchesVersions(await readVersions(snapshot, editsByName), sample);
-}
-
-/** For each file, the versions around its latest edits, and those at HEAD and on disk. */
-async function readVersions(
+async function matchesWhole(
   snapshot: RepoSnapshot,
-  editsByName: Map<string, Edit[]>,
-): Promise<{ name: string; edits: Edit[]; versions: string[] }[]> {
-  const { repository } = snapshot;
-  const tree = await filesAtHead(snapshot);
-  const since = Math.min(...[...editsByName.values()].map(([first]) => (first?.timed ? first.time : 0)));
-  const log = new FileLog(snapshot, repository.head ? [repository.head] : []);
-  await log.loadSince([...editsByName.keys()], since);
-  const authored = ({ commit }: ChangeRef): number => log.commit(commit as string).authored;
-  const files = [...editsByName].map(([name, edits]) => {
-    const later = log
-      .refsOf(name, earliestCommitAfter(edits.slice(-CHECKOUT_SAMPLE.edits)[0]?.time ?? 0) + 1)
-      .sort((a, b) => authored(a) - authored(b))
-      .slice(0, CHECKOUT_SAMPLE.versions);
-    const blobs = [...later.map((ref) => ref.after), later[0]?.before, tree.get(name)].flatMap((blob) => blob ?? []);
-    return { name, edits, blobs };
-  });
-  const texts = await readTexts(
-    repository,
-    files.flatMap((file) => file.blobs),
-  );
-  return files.map(({ name, edits, blobs }) => ({
-    name,
-    edits,
-    versions: [...blobs.map((blob) => texts.get(blob) ?? ''), textOnDisk(snapshot, name)],
-  }));
-}
-
-function textOnDisk({ repository }: RepoSnapshot, name: string): string {
-  const file = readWorkingFile(`${repository.root}/${name}`);
-  return (file && decodeText(file.bytes)) ?? '';
+  root: string,
+  sample: NameSample,
+  searchesHistory: boolean,
+): Promise<boolean> {
+  const files = sampleFiles(snapshot, root, sample.names);
+  // A log that is kept in the repository is about the repository, whatever its owner calls the folder.
+  const isOwnLog = ({ log }: Edit): boolean => Boolean(log && pathWithin(snapshot.repository.root, log));
+  if (sample.hasCommonNames && files.some(({ edits }) => edits.some(isOwnLog))) return true;
+  if (matchesAsItIs(files)) return true;
+  if (searchesHistory) await addCommittedVersions(snapshot, files);
+  return matchesVersions(files, sample);
 }

@@ -66,7 +66,7 @@ async function sessionsThatEdited(snapshot: RepoSnapshot, commit: LoggedCommit, 
   for (const edit of editsBetween(snapshot.store, endOfSecond(since), endOfSecond(commit.authored))) {
     const fitting = paths.get(baseName(edit.path)) ?? [];
     const recorded = (await Promise.all(fitting.map((path) => recordedPathsOf(snapshot, path)))).flat();
-    if (!recorded.some(({ path }) => path === edit.path)) continue;
+    if (!recorded.some(({ path, counts }) => path === edit.path && counts(edit))) continue;
     const owners = await logOwnersOf(snapshot, edit.log);
     if (owners ? owners.includes(commit.author.email) : snapshot.isUser(commit.author)) names.push(edit);
   }

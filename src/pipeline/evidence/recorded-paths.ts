@@ -1,12 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { queryKey } from '../../cache/keys.ts';
-import { editedPathsNamed, editedPathsUnder } from '../../store/edits.ts';
-import { entry, unique } from '../../util/collections.ts';
+import type { Edit } from '../../model/edit.ts';
+import { editedPathsNamed, editedPathsUnder, editsAt, sessionsUnder } from '../../store/edits.ts';
+import { entry } from '../../util/collections.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { baseName, canonicalPath, pathWithin } from '../../util/paths.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
-import { filesAtHead, isCheckout, knownCheckouts } from './checkouts.ts';
+import { knownCheckouts, sessionsInCheckout } from './checkouts.ts';
+import { filesAtHead } from './file-samples.ts';
+import { foreignSessions } from './foreign-sessions.ts';
 
 /** A path as the evidence spells it, and the checkout that it lies in. */
 export interface RecordedPath {
@@ -14,23 +17,50 @@ export interface RecordedPath {
   root: string;
 }
 
-/** Every spelling in the store of the file that this repository calls `name`. */
-export async function recordedPathsOf(snapshot: RepoSnapshot, name: string): Promise<RecordedPath[]> {
-  const found = await Promise.all(
-    (spellingsOf(snapshot, baseName(name)).get(name) ?? []).map(async (recorded) => {
-      const isOurs = snapshot.worktrees.includes(recorded.root) || (await isCheckout(snapshot, recorded.root, name));
-      return isOurs ? [recorded] : [];
-    }),
-  );
-  return found.flat();
+export interface OwnPath extends RecordedPath {
+  /** False for a session that worked on another project at that path. */
+  counts(edit: { session: string | null }): boolean;
 }
 
-/** Every folder in the evidence that is or was a checkout of this repository, this one first. */
-export const checkoutRoots = perSnapshot((snapshot) =>
+/** Every spelling in the store of the file that this repository calls `name`. */
+export async function recordedPathsOf(snapshot: RepoSnapshot, name: string): Promise<OwnPath[]> {
+  const spellings = spellingsOf(snapshot, baseName(name)).get(name) ?? [];
+  const tests = await Promise.all(spellings.map(({ root }) => sessionTestOf(snapshot, root, name)));
+  return spellings.flatMap((recorded, index) => (tests[index] ? { ...recorded, counts: tests[index] } : []));
+}
+
+/** The edits at some of those paths, oldest first. */
+export function editsAtOwn(
+  { store }: RepoSnapshot,
+  paths: OwnPath[],
+  options?: Parameters<typeof editsAt>[2],
+): Edit[] {
+  const spellings = paths.map(({ path }) => path);
+  const edits = spellings.length ? editsAt(store, spellings, options) : [];
+  return edits.filter((edit) => paths.some(({ path, counts }) => path === edit.path && counts(edit)));
+}
+
+/** Null when `root` was never a checkout of this repository. */
+const sessionTestOf = perSnapshot(async (snapshot, root: string, name: string): Promise<OwnPath['counts'] | null> => {
+  const sessions = await sessionsInCheckout(snapshot, root, name);
+  if (sessions !== 'all') return sessions.length ? ({ session }) => sessions.includes(session ?? '') : null;
+  const foreign = await foreignSessions(snapshot, root, name);
+  return ({ session }) => !foreign.has(session);
+});
+
+interface Checkouts {
+  /** This one first. */
+  roots: string[];
+  /** The sessions that worked on other projects in those folders. */
+  foreign: (string | null)[];
+}
+
+/** Every folder in the evidence that is or was a checkout of this repository. */
+export const findCheckouts = perSnapshot((snapshot) =>
   snapshot.cache.through(queryKey(snapshot, 'checkouts', knownCheckouts(snapshot)), () => findRoots(snapshot)),
 );
 
-async function findRoots(snapshot: RepoSnapshot): Promise<string[]> {
+async function findRoots(snapshot: RepoSnapshot): Promise<Checkouts> {
   const files = await filesAtHead(snapshot);
   const suspects = new Map<string, string>();
   for (const recorded of [...editedPathsUnder(snapshot.store, '/'), ...windowsPaths(snapshot)]) {
@@ -38,9 +68,14 @@ async function findRoots(snapshot: RepoSnapshot): Promise<string[]> {
       if (files.has(name) && !snapshot.worktrees.includes(root)) suspects.set(root, name);
   }
   const checked = await Promise.all(
-    [...suspects].map(async ([root, name]) => ((await isCheckout(snapshot, root, name)) ? [root] : [])),
+    [...snapshot.worktrees.map((root) => [root, ''] as const), ...suspects].map(async ([root, name]) => {
+      const own = await sessionsInCheckout(snapshot, root, name);
+      if (own === 'all') return { root, foreign: [...(await foreignSessions(snapshot, root))] };
+      const all = own.length ? sessionsUnder(snapshot.store, root).map(({ session }) => session) : null;
+      return all ? { root, foreign: all.filter((session) => !own.includes(session)) } : [];
+    }),
   );
-  return unique([...snapshot.worktrees, ...checked.flat()]);
+  return { roots: checked.flat().map(({ root }) => root), foreign: checked.flat().flatMap(({ foreign }) => foreign) };
 }
 
 /** The path with the links in its folders resolved, as far as those exist here. */

@@ -1,6 +1,6 @@
 import { findTracked } from '../../git/ignored.ts';
 import { namesSession } from '../../model/agent.ts';
-import { checkoutRoots } from '../../pipeline/evidence/recorded-paths.ts';
+import { findCheckouts } from '../../pipeline/evidence/recorded-paths.ts';
 import { skippedAgents } from '../../pipeline/skipped-agents.ts';
 import { isInRepository, type Snapshot } from '../../pipeline/snapshot.ts';
 import {
@@ -45,8 +45,8 @@ export interface Session extends Omit<SessionOutline, 'input'> {
 export async function openScope(snapshot: Snapshot, currentFolder: string, { all = false } = {}): Promise<Scope> {
   const { store, repository } = snapshot;
   const folder = canonicalPath(currentFolder);
-  const [roots, trackedLogs] = await Promise.all([
-    isInRepository(snapshot) ? checkoutRoots(snapshot) : [folder],
+  const [{ roots, foreign }, trackedLogs] = await Promise.all([
+    isInRepository(snapshot) ? findCheckouts(snapshot) : { roots: [folder], foreign: [] },
     findTrackedLogs(snapshot),
   ]);
   const nameOf = namer(roots);
@@ -72,6 +72,8 @@ export async function openScope(snapshot: Snapshot, currentFolder: string, { all
     ...(real.get(true) ?? []).map(({ id }) => id),
     ...elsewhere.flatMap(([id, path]) => (isHere(path) ? id : [])),
   ]);
+  const others = new Set<string | null>(foreign);
+  for (const id of foreign) ids.delete(id ?? '');
   const ownLogs = new Set(
     listSourceFiles(store, 'audit-log').flatMap(({ id, path }) => (repository && isHere(path) ? id : [])),
   );
@@ -88,8 +90,9 @@ export async function openScope(snapshot: Snapshot, currentFolder: string, { all
     kind: repository ? 'repository' : 'folder',
     sessions: sessions.sort((a, b) => a.last - b.last),
     sessionIds: stretches.has(null) ? undefined : sessions.map(({ id }) => id),
-    includes: (event) =>
-      isOn(event) && ((event.session === null ? rows.has(event.row) : ids.has(event.session)) || isHere(event.path)),
+    includes: ({ agent, session, row, path }) =>
+      isOn({ agent }) &&
+      ((session === null ? rows.has(row) : ids.has(session)) || (isHere(path) && !others.has(session))),
   };
 }
 

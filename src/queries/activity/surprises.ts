@@ -1,7 +1,7 @@
 import { queryKey } from '../../cache/keys.ts';
 import { findIgnored } from '../../git/ignored.ts';
 import { outcomeOf, REASONS, type SurpriseReason } from '../../model/activity.ts';
-import { checkoutRoots } from '../../pipeline/evidence/recorded-paths.ts';
+import { findCheckouts } from '../../pipeline/evidence/recorded-paths.ts';
 import { skippedAgents } from '../../pipeline/skipped-agents.ts';
 import type { RepoSnapshot, Snapshot } from '../../pipeline/snapshot.ts';
 import { type Activity, findActivity, pathsWritten } from '../../store/activity.ts';
@@ -113,7 +113,7 @@ async function findUnseen(snapshot: RepoSnapshot): Promise<WriteTally[][]> {
   const { store, repository, config, environment } = snapshot;
   const paths = pathsWritten(store);
   if (paths.length === 0) return [];
-  const roots = await checkoutRoots(snapshot);
+  const { roots } = await findCheckouts(snapshot);
   const ignored = await ignoredAmong(
     { snapshot, kind: 'repository', root: repository.root, nameOf: namer(roots) },
     paths,

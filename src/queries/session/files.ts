@@ -11,7 +11,7 @@ import { sessionOf } from '../../model/session.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { attributeChanges } from '../../pipeline/attribute-changes.ts';
 import { findCandidates } from '../../pipeline/evidence/candidates.ts';
-import { checkoutRoots } from '../../pipeline/evidence/recorded-paths.ts';
+import { findCheckouts } from '../../pipeline/evidence/recorded-paths.ts';
 import { FileLog, tipsOf } from '../../pipeline/history/file-log.ts';
 import { deletedTexts, type Trace, traceLines } from '../../pipeline/history/line-origins.ts';
 import type { RepoSnapshot } from '../../pipeline/snapshot.ts';
@@ -58,7 +58,7 @@ export async function sessionFiles(snapshot: RepoSnapshot, session: string): Pro
     ...findEvents(store, { session, kinds }),
     ...findEvents(store, { inferredSession: session, kinds }),
   ].filter(({ kind, outcome }) => outcome !== 'denied' && (outcome !== 'failed' || kind === 'shell'));
-  const nameOf = namer(await checkoutRoots(snapshot));
+  const nameOf = namer((await findCheckouts(snapshot)).roots);
   const edits = groupBy(
     events.flatMap((event) => editsOfEvent(store, event.id)).filter(({ content }) => content.form !== 'restore'),
     (edit) => nameOf(edit.path),

@@ -1,0 +1,61 @@
+import type { SampledFile } from '../../attribution/checkout-match.ts';
+import { CHECKOUT_SAMPLE } from '../../attribution/thresholds.ts';
+import { readTexts } from '../../git/blobs.ts';
+import { listTree } from '../../git/files.ts';
+import type { ChangeRef } from '../../model/change-ref.ts';
+import { editsAt } from '../../store/edits.ts';
+import { groupBy } from '../../util/collections.ts';
+import { readWorkingFile } from '../../util/fs.ts';
+import { earliestCommitAfter } from '../../util/git-time.ts';
+import { decodeText } from '../../util/text.ts';
+import { FileLog } from '../history/file-log.ts';
+import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
+export const filesAtHead = perSnapshot(
+  async ({ repository }): Promise<Map<string, string>> =>
+    repository.head ? listTree(repository, repository.head) : new Map(),
+);
+
+export const textOnDisk = perSnapshot(({ repository }, name: string): string => {
+  const file = readWorkingFile(`${repository.root}/${name}`);
+  return (file && decodeText(file.bytes)) ?? '';
+});
+
+/** The named files that were edited below `root`, by one session or by any, each with its text on disk here. */
+export function sampleFiles(snapshot: RepoSnapshot, root: string, names: string[], session?: string): SampledFile[] {
+  const edits = editsAt(
+    snapshot.store,
+    names.map((name) => `${root}/${name}`),
+  );
+  const own = edits.filter((edit) => session === undefined || edit.session === session);
+  return [...groupBy(own, (edit) => edit.path.slice(root.length + 1))].map(([name, edits]) => ({
+    name,
+    edits,
+    versions: [textOnDisk(snapshot, name)],
+  }));
+}
+
+/** Adds to each file the versions around its latest edits, and the one at HEAD. */
+export async function addCommittedVersions(snapshot: RepoSnapshot, files: readonly SampledFile[]): Promise<void> {
+  if (files.length === 0) return;
+  const { repository } = snapshot;
+  const log = new FileLog(snapshot, repository.head ? [repository.head] : []);
+  const since = files.reduce((time, { edits: [first] }) => Math.min(time, first?.timed ? first.time : 0), Infinity);
+  const [tree] = await Promise.all([
+    filesAtHead(snapshot),
+    log.loadSince(
+      files.map(({ name }) => name),
+      earliestCommitAfter(since),
+    ),
+  ]);
+  const authored = ({ commit }: ChangeRef): number => log.commit(commit as string).authored;
+  const blobs = files.map(({ name, edits }) => {
+    const later = log
+      .refsOf(name, earliestCommitAfter(edits.slice(-CHECKOUT_SAMPLE.edits)[0]?.time ?? 0) + 1)
+      .sort((a, b) => authored(a) - authored(b))
+      .slice(0, CHECKOUT_SAMPLE.versions);
+    return [...later.map((ref) => ref.after), later[0]?.before, tree.get(name)].flatMap((blob) => blob ?? []);
+  });
+  const texts = await readTexts(repository, blobs.flat());
+  for (const [index, { versions }] of files.entries())
+    versions.unshift(...(blobs[index] ?? []).map((blob) => texts.get(blob) ?? ''));
+}

@@ -1,0 +1,58 @@
+// A path that held several projects in turn, such as a container's /workspace.
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { lines, World } from '../support/world.mjs';
+
+const ITEMS = 'export const itemsOf = (basket) => basket.entries.filter(isInStock);';
+const TOTAL = 'export const total = (items) => items.reduce(addPrice, 0);';
+const IGNORED = lines('node_modules/', 'coverage-reports/', 'generated-bundles/', '.env');
+const page = (name) => lines(`export const render${name} = (post) => template('${name}', post.paragraphs);`);
+const logged = (repo) => repo.text('log');
+
+/** Claude works on the shop and then on a blog with these files, both at /workspace. */
+function inOneContainer(pages) {
+  const world = new World();
+  const shop = world.repository({ 'cart.js': lines(ITEMS), 'README.md': lines('# The shop sells parcels') });
+  const blog = world.repository({ 'README.md': lines('# Notes') }, 'blog');
+  const options = { recordedRoot: '/nowhere/workspace' };
+  shop.claude('Shop', options).edit('cart.js', ITEMS, `${ITEMS}\n${TOTAL}`);
+  const session = blog.claude('Blog', options).write('.gitignore', IGNORED);
+  for (const name of pages) session.write(name, page(name.replace(/\W/g, '')));
+  shop.write('.gitignore', IGNORED);
+  shop.commit();
+  return shop;
+}
+
+test.for([
+  ['one file', ['post.js']],
+  ['a file of the same name', ['README.md']],
+  ['far more files', [...'abcdefgh'].map((name) => `${name}.js`)],
+])('only the matching sessions count when the other project has %s', ([, pages]) => {
+  const shop = inOneContainer(pages);
+  for (let asked = 0; asked < 2; asked++) {
+    expect(shop.owners('.gitignore')).toEqual(Array(4).fill('Dev'));
+    expect(shop.owners('cart.js')).toEqual(['Dev', 'claude']);
+  }
+  if (!pages.includes('README.md')) expect(logged(shop)).not.toContain(pages[0]);
+  expect(logged(shop)).toContain('cart.js');
+});
+
+test('a project that was in this very folder before claims nothing', () => {
+  const world = new World();
+  const blog = world.repository(undefined, 'scratch');
+  blog.claude().write('.gitignore', IGNORED).write('post.js', page('Post'));
+  fs.rmSync(blog.root, { recursive: true });
+  const shop = world.repository({ '.gitignore': IGNORED, 'cart.js': lines(ITEMS) }, 'scratch');
+  expect(shop.owners('.gitignore')).toEqual(Array(4).fill('Dev'));
+  expect(logged(shop)).not.toContain('post.js');
+});
+
+test('a project that moved away keeps its sessions when another takes its folder', () => {
+  const world = new World();
+  const first = world.repository({ 'cart.js': lines(ITEMS) }, 'scratch');
+  first.claude().edit('cart.js', ITEMS, `${ITEMS}\n${TOTAL}`);
+  first.commit();
+  fs.renameSync(first.root, `${world.home}/shop`);
+  world.repository({ 'post.js': page('Post') }, 'scratch');
+  expect(world.folder('shop').owners('cart.js')).toEqual(['Dev', 'claude']);
+});
