@@ -89,6 +89,18 @@ test('a damaged row is counted once, and the rest is used', async () => {
   expect(files()).toMatchObject([{ damaged: 1 }]);
 });
 
+test('a damaged page costs only the session that has it', async () => {
+  const { logs, ingest, picture, files } = withSample('opencode');
+  const padding = 'p'.repeat(20_000);
+  sql(logs[0], `UPDATE part SET data = json_set(data, '$.padding', '${padding}') WHERE ${LAST_EDIT}`);
+  const bytes = fs.readFileSync(logs[0]);
+  // Each page of a long row starts with the number of the next.
+  const page = Math.floor(bytes.indexOf(padding.slice(0, 4092)) / 4096);
+  fs.writeFileSync(logs[0], bytes.fill(0xff, page * 4096, page * 4096 + 4));
+  expect(picture(await ingest())).toContain('> edit write coupon.js');
+  expect(files()).toMatchObject([{ damaged: 1, note: null }]);
+});
+
 test.each([
   ['is no database', (file) => fs.writeFileSync(file, 'x'.repeat(5000))],
   ['is cut short', (file) => fs.truncateSync(file, 9000)],

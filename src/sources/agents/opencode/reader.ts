@@ -51,7 +51,7 @@ class Pass {
   constructor(path: string, cursor: Cursor<State>, sink: EventSink) {
     const { done, pass } = cursor.state;
     this.#path = path;
-    this.#cursor = { ...cursor, note: pass ? cursor.note : null };
+    this.#cursor = { ...cursor, note: null };
     this.#sink = sink;
     this.#reach = { ...(pass ?? { ...done, began: Date.now() }) };
   }
@@ -60,32 +60,35 @@ class Pass {
     const [cursor, reach] = [this.#cursor, this.#reach];
     const { done } = cursor.state;
     let isAtEnd = true;
-    this.#attempt(() => {
-      const database = new Database(this.#path);
-      try {
-        for (const session of database.sessions(cursor.offset, done.time - MAX_TURN_MS, done.row)) {
-          isAtEnd = this.#bytesRead < maxBytes;
-          if (!isAtEnd) break;
-          cursor.offset = numberOf(session.row) ?? 0;
-          reach.row = Math.max(reach.row, cursor.offset);
-          this.#attempt(() => this.#readSession(database, session, cursor.offset > done.row ? 0 : done.time));
-        }
-      } finally {
-        database.close();
+    let database: Database | undefined;
+    try {
+      database = new Database(this.#path);
+      for (const session of database.sessions(cursor.offset, done.time - MAX_TURN_MS, done.row)) {
+        isAtEnd = this.#bytesRead < maxBytes;
+        if (!isAtEnd) break;
+        cursor.offset = numberOf(session.row) ?? 0;
+        reach.row = Math.max(reach.row, cursor.offset);
+        this.#readIfSound(database, session, cursor.offset > done.row ? 0 : done.time);
       }
-    });
+    } catch (error) {
+      if (!(error instanceof DatabaseError)) throw error;
+      cursor.note = `it is damaged, or its format is not known (${error.message})`;
+    } finally {
+      database?.close();
+    }
     // What could not be read is tried again when the database next changes.
     const reached = cursor.note ? done : { time: Math.min(reach.time, reach.began), row: reach.row };
     const rest = isAtEnd ? { offset: 0, state: { done: reached, pass: null } } : { state: { done, pass: reach } };
     return { cursor: { ...cursor, ...rest }, bytesRead: this.#bytesRead, isAtEnd };
   }
 
-  #attempt(action: () => void): void {
+  /** A damaged page costs one session, and does not make every later pass start over. */
+  #readIfSound(database: Database, session: Fields, since: number): void {
     try {
-      action();
+      this.#readSession(database, session, since);
     } catch (error) {
-      if (!(error instanceof DatabaseError)) throw error;
-      this.#cursor.note = `it is damaged, or its format is not known (${error.message})`;
+      if (!(error instanceof DatabaseError && error.message.includes('malformed'))) throw error;
+      this.#cursor.damaged++;
     }
   }
 
