@@ -30,11 +30,7 @@ export async function recordedPathsOf(snapshot: RepoSnapshot, name: string): Pro
 }
 
 /** The edits at some of those paths, oldest first. */
-export function editsAtOwn(
-  { store }: RepoSnapshot,
-  paths: OwnPath[],
-  options?: Parameters<typeof editsAt>[2],
-): Edit[] {
+export function editsAtOwn({ store }: RepoSnapshot, paths: OwnPath[], options?: Parameters<typeof editsAt>[2]): Edit[] {
   const spellings = paths.map(({ path }) => path);
   const edits = spellings.length ? editsAt(store, spellings, options) : [];
   return edits.filter((edit) => paths.some(({ path, counts }) => path === edit.path && counts(edit)));
