@@ -1,6 +1,6 @@
 import { type BareEvent, EVENT_SOURCES, type EventKind, type EventSource, type Outcome } from '../model/event.ts';
 import { NAME_ID } from './names.ts';
-import { SOURCE_BITS } from './schema.ts';
+import { OBSERVED_EXACTNESS, SOURCE_BITS } from './schema.ts';
 import type { SqlValue, Store } from './store.ts';
 
 export interface StoredEvent extends BareEvent {
@@ -71,6 +71,11 @@ const CONDITIONS = {
 export function eventById(store: Store, id: string): StoredEvent | undefined {
   const row = store.get<EventRow>('SELECT * FROM plain_events WHERE id = ?', id);
   return row && eventFromRow(row);
+}
+
+/** Whether the event's edits come from seeing the files before and after the call. */
+export function wasObserved(store: Store, id: string): boolean {
+  return store.column('SELECT 1 FROM events WHERE id = ? AND exactness >= ?', id, OBSERVED_EXACTNESS).length > 0;
 }
 
 /** Oldest first. */

@@ -1,6 +1,7 @@
 import type { EditContent } from '../model/edit.ts';
 import type { AgentEvent, EventSource } from '../model/event.ts';
 import type { EventRow, StoredEvent } from './events.ts';
+import { OBSERVED_EXACTNESS } from './schema.ts';
 
 export type EventReport = Omit<StoredEvent, 'row' | 'sources'>;
 
@@ -58,7 +59,7 @@ export function exactnessOf(event: AgentEvent): number {
   // The recorder sees more of a shell command than the client does.
   const watched = observed ? (source === 'hook' && kind === 'shell' ? 2 : 1) : 0;
   const form = edits.reduce((best, edit) => Math.max(best, FORM_EXACTNESS[edit.content.form]), 0);
-  return watched * 1000 + (outcome === 'unknown' ? 0 : 100) + form * 10 + trustOf(event);
+  return watched * OBSERVED_EXACTNESS + (outcome === 'unknown' ? 0 : 100) + form * 10 + trustOf(event);
 }
 
 /** Whether a report's edits, of this exactness, take the place of the stored ones. */

@@ -162,3 +162,6 @@ export const MIGRATIONS: readonly string[] = [
 
 /** The bit that each source has in `events.sources`. */
 export const SOURCE_BITS = { transcript: 1, hook: 2, 'audit-log': 4 } as const;
+
+/** The least `exactness` of an event whose edits were seen on disk. */
+export const OBSERVED_EXACTNESS = 1000;

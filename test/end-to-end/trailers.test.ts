@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { TRAILER } from '../support/cart.mjs';
+import { HookedSession } from '../support/hooks.mjs';
 import { cachedResults } from '../support/store.mjs';
 import { ANA, DAY, lines, World } from '../support/world.mjs';
 
@@ -56,6 +57,24 @@ describe('it falls', () => {
     }
     repo.git('rebase', '-q', 'main', 'topic');
     expect(repo.owners('refund.js')).toEqual(['Dev']);
+  });
+
+  test('after an MCP tool that only reads', () => {
+    const { repo, session } = start();
+    session.result(session.call('mcp__tracker__get_issue', { id: 7 }), 'Refunds fail.');
+    expect(ownerOfUnseen(repo)).toBe('Dev');
+  });
+
+  test.for([
+    [true, 'Dev'],
+    [false, 'claude?'],
+  ])('after an MCP tool, only if the recorder compared around it: %s', ([isCompared, owner]) => {
+    const repo = new World({ start: null }).repository({ 'cart.js': lines('// Cart') });
+    const session = new HookedSession(repo).write('cart.js', lines('// Cart', TOTAL));
+    const call = { tool_name: 'mcp__codegen__run', tool_input: {}, tool_use_id: 'toolu_gen' };
+    if (isCompared) session.hook('PreToolUse', call);
+    session.hook('PostToolUse', call);
+    expect(ownerOfUnseen(repo, () => commitByClaude(session))).toBe(owner);
   });
 
   test('for a file that was committed again after the unknown program ran', () => {

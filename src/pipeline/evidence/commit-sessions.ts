@@ -5,10 +5,11 @@ import { type LoggedCommit, logFirstParents, readCommits } from '../../git/log.t
 import { commandOf } from '../../ingest/overlaps.ts';
 import type { Commit } from '../../model/verdict.ts';
 import { rootsFor } from '../../recorder/repo-roots.ts';
+import { purposeOf } from '../../sources/agents/claude-code/tool-names.ts';
 import { effectsOf } from '../../sources/shell/effects.ts';
 import { isLiteral, mayCover } from '../../sources/shell/words.ts';
 import { editsBetween, editsOfEvent } from '../../store/edits.ts';
-import { findEvents, type StoredEvent } from '../../store/events.ts';
+import { findEvents, type StoredEvent, wasObserved } from '../../store/events.ts';
 import { hasRecordOfSubagent } from '../../store/sessions.ts';
 import { groupBy, unique } from '../../util/collections.ts';
 import { statIfThere } from '../../util/fs.ts';
@@ -21,9 +22,6 @@ import { knownCheckouts } from './checkouts.ts';
 import { recordedPathsOf } from './recorded-paths.ts';
 
 type SessionName = Pick<StoredEvent, 'session' | 'inferredSession' | 'agent'>;
-
-/** Tools that an agent's own makers did not write can do anything. */
-const FOREIGN_TOOL = /^(?:mcp__|Skill$)/;
 
 const rootsOf = perSnapshot((snapshot) => [...snapshot.worktrees, ...knownCheckouts(snapshot)]);
 
@@ -80,8 +78,7 @@ function describe(snapshot: RepoSnapshot, { session, agent }: SessionName, until
 
 const blindSpotsOf = perSnapshot((snapshot, session: string): (BlindSpot & { time: number })[] =>
   findEvents(snapshot.store, { session, kinds: ['shell', 'tool', 'subagent'] })
-    // What the recorder compared, it has either seen or marked as a gap.
-    .filter(({ outcome, sources }) => outcome !== 'denied' && !(sources.includes('hook') && outcome !== 'unknown'))
+    .filter((call) => call.outcome !== 'denied' && !wasCompared(snapshot, call))
     .map((call) => {
       let reach: BlindSpot['reaches'] | undefined;
       const reaches = (path: string): boolean => {
@@ -92,6 +89,11 @@ const blindSpotsOf = perSnapshot((snapshot, session: string): (BlindSpot & { tim
       return { time: call.time, ended: call.kind === 'subagent' ? null : call.ended, reaches };
     }),
 );
+
+/** What the recorder compared, it has either seen or marked as a gap. Older hooks report tools without comparing. */
+function wasCompared({ store }: RepoSnapshot, { id, kind, outcome, sources }: StoredEvent): boolean {
+  return sources.includes('hook') && outcome !== 'unknown' && (kind !== 'tool' || wasObserved(store, id));
+}
 
 /** Which files a call can have written without leaving an edit. */
 function reachOf(snapshot: RepoSnapshot, call: StoredEvent): BlindSpot['reaches'] {
@@ -109,7 +111,7 @@ function reachOf(snapshot: RepoSnapshot, call: StoredEvent): BlindSpot['reaches'
   const isUnseen =
     call.kind === 'subagent'
       ? call.outcome !== 'failed' && !(call.subagent && hasRecordOfSubagent(store, call.subagent.id))
-      : FOREIGN_TOOL.test(call.tool ?? '') && editsOfEvent(store, call.id).length === 0;
+      : (purposeOf(call.tool ?? '') ?? 'reads') !== 'reads' && editsOfEvent(store, call.id).length === 0;
   return () => isUnseen;
 }
 
