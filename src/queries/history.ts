@@ -15,12 +15,11 @@ import type { Commit, Verdict } from '../model/verdict.ts';
 import { attributeChanges } from '../pipeline/attribute-changes.ts';
 import { NO_TEXTS, readChangeTexts } from '../pipeline/change-loader.ts';
 import { findCandidates } from '../pipeline/evidence/candidates.ts';
-import { recordedPathsOf } from '../pipeline/evidence/recorded-paths.ts';
+import { editsAtOwn, recordedPathsOf } from '../pipeline/evidence/recorded-paths.ts';
 import { tipsOf } from '../pipeline/history/file-log.ts';
 import { isInRepository, type RepoSnapshot, type Snapshot } from '../pipeline/snapshot.ts';
 import { isUnversioned, type Target } from '../pipeline/targets.ts';
 import { attributeUnversioned, editsOfUnversioned } from '../pipeline/unversioned.ts';
-import { editsAt } from '../store/edits.ts';
 import { eventById } from '../store/events.ts';
 import { unique } from '../util/collections.ts';
 import { earliestCommitAfter, endOfSecond } from '../util/git-time.ts';
@@ -105,7 +104,7 @@ interface GitHistory {
 }
 
 async function changesInGit(snapshot: RepoSnapshot, target: Target): Promise<GitHistory | null> {
-  const { repository, store } = snapshot;
+  const { repository } = snapshot;
   const { path, bytes, modified } = target;
   const tip = target.commit ?? repository.head;
   const commits = tip && target.mayBeInGit ? await logPaths(repository, tip, [path], ['--follow', '-M']) : [];
@@ -131,11 +130,7 @@ async function changesInGit(snapshot: RepoSnapshot, target: Target): Promise<Git
   const changes = refs.map(await attributeChanges(snapshot, tipsOf(snapshot, target.commit), [refs]));
   const names = unique([path, ...refs.map((ref) => ref.oldPath)]);
   const recorded = (await Promise.all(names.map((name) => recordedPathsOf(snapshot, name)))).flat();
-  const refused = editsAt(
-    store,
-    recorded.map((one) => one.path),
-    { failedToo: true },
-  );
+  const refused = editsAtOwn(snapshot, recorded, { failedToo: true });
   const candidates = (await findCandidates(snapshot, names)).filter(({ content }) => content.form !== 'restore');
   return {
     changes,
