@@ -91,6 +91,7 @@ function deleteEvents(store: Store, selection: Selection): void {
   store.run(`DELETE FROM events WHERE ${condition}`, value);
   for (const table of ['edits', 'reasons'])
     store.run(`DELETE FROM ${table} WHERE event NOT IN (SELECT row FROM events)`);
+  if ('before' in selection) store.run('DELETE FROM reasons WHERE time < ?', selection.before);
   deleteOldCache(store);
   const names = 'session' in selection ? [selection.session] : 'folders' in selection ? selection.folders : [];
   for (const name of names) {

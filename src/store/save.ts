@@ -11,7 +11,7 @@ import { addReasons, deleteReasons, mergeReasons, reasonsOfEvent } from './reaso
 import { SOURCE_BITS } from './schema.ts';
 import { subagentById } from './sessions.ts';
 import type { SqlValue, Store } from './store.ts';
-import { hasTombstone, isForgotten } from './tombstones.ts';
+import { hasTombstone, isForgotten, withoutForgottenReasons } from './tombstones.ts';
 
 const COLUMNS = `kind, sources, input, copied, time, timed, ended, outcome, exactness, session, inferred_session,
   subagent, prompt, model, permission_mode, cwd, branch, tool, path, path_is_cut, text, agent`;
@@ -31,7 +31,7 @@ export function saveEvents(store: Store, events: Iterable<AgentEvent>, input: nu
     let forgotten = 0;
     for (const event of events) {
       if (isForgotten(store, event)) forgotten++;
-      else saveEvent(store, redactEvent(asSubagentStart(store, event)), input);
+      else saveEvent(store, redactEvent(asSubagentStart(store, withoutForgottenReasons(store, event))), input);
     }
     return { forgotten };
   });

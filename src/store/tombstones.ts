@@ -42,6 +42,12 @@ export function isForgotten(store: Store, event: AgentEvent): boolean {
   );
 }
 
+/** Words can be older than the event that keeps them, as a proposal is older than the prompt that accepts it. */
+export function withoutForgottenReasons(store: Store, event: AgentEvent): AgentEvent {
+  const reasons = event.reasons.filter(({ time }) => !hasTombstone(store, 'time', '', time));
+  return reasons.length === event.reasons.length ? event : { ...event, reasons };
+}
+
 function slotOf(path: string, time: number): string {
   return `${Math.floor(time / CALL_SLOT_MS)} ${path}`;
 }

@@ -4,7 +4,7 @@ import { shop, TAX } from '../support/cart.mjs';
 import { HookedSession } from '../support/hooks.mjs';
 import { bytesOnDisk } from '../support/store.mjs';
 import { Team } from '../support/team.mjs';
-import { World } from '../support/world.mjs';
+import { HOUR, World } from '../support/world.mjs';
 
 const FINDING = 'EU orders omit VAT, so I propose a taxOn helper.';
 const PLAN = '# Charge VAT on totals\n\nAdd taxOn() in tax.js.';
@@ -169,6 +169,18 @@ test('forget removes them from the disk', () => {
   expect(why(repo).purpose).toBe(FINDING);
   repo.text('forget', '--session', session.id, '--yes');
   expect(bytesOnDisk(repo.world)).not.toMatch(/omit VAT|Rates differ/);
+});
+
+test('forget --before removes a reply that a later prompt accepted, for good', () => {
+  const repo = shop();
+  const session = repo.claude('why are some totals too low?').tell(`${FINDING} Shall I?`);
+  const cut = new Date(repo.world.tick(HOUR)).toISOString();
+  repo.world.tick(HOUR);
+  session.prompt('yes').write('tax.js', TAX);
+  repo.text('forget', '--before', cut, '--yes');
+  expect(bytesOnDisk(repo.world)).not.toContain('omit VAT');
+  fs.copyFileSync(session.transcript, session.transcript.replace(/[^/]+$/, 'copy.jsonl'));
+  expect(said(repo)).toEqual(['prompt: yes']);
 });
 
 test('--no-prompts hides them', () => {
