@@ -60,6 +60,7 @@ export function openEngine(options: EngineOptions = {}) {
     uninstall: question(async () => (await import('./questions/setup.ts')).uninstall),
     push: question(async () => (await import('./questions/team.ts')).push),
     pull: question(async () => (await import('./questions/team.ts')).pull),
+    refresh: question(async () => (await import('./questions/team.ts')).refresh),
 
     /** The pager that git would use. */
     pager: ({ folder }: Request): Promise<string | null> => askGit(folder, ['var', 'GIT_PAGER']),

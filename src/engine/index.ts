@@ -23,10 +23,10 @@ export type { FilePatch, LeftOut, SessionPatch } from '../queries/session/patch.
 export type { SessionSurvival } from '../queries/session/survival.ts';
 export type { Explanation, Why } from '../queries/why.ts';
 export type { Activity } from '../store/activity.ts';
-export type { EvidenceSummary } from '../store/coverage.ts';
 export type { Amount, Selection } from '../store/forget.ts';
 export type { EngineOptions, Request } from './context.ts';
 export { type Engine, openEngine } from './engine.ts';
+export type { EvidenceSummary } from './evidence.ts';
 export type { Annotation, ExplainedLine } from './questions/annotate.ts';
 export type { ArchiveContents } from './questions/archive.ts';
 export type { BlameRequest, BlameResult } from './questions/blame.ts';

@@ -5,7 +5,7 @@ import { unique } from '../util/collections.ts';
 import { canonicalPath } from '../util/paths.ts';
 import { paint, type Screen } from './screen.ts';
 import { count, oneLine, shortPath, wrap } from './text.ts';
-import { day } from './time.ts';
+import { ago, day } from './time.ts';
 
 const MAX_NAMES = 4;
 
@@ -15,6 +15,7 @@ export function footer(screen: Screen, summary: EvidenceSummary, verdicts: Itera
   const notes = [
     all.some(isGuess) && '? marks a guess; `cc-blame why FILE:LINE` says what it rests on.',
     noEvidence(screen, summary, all) ?? sourcesUsed(summary, all),
+    ageOfShared(summary, all),
     summary.folders.length > 1 && ownSources(summary) && foldersRead(screen, summary),
     summary.damaged > 0 && `${count(summary.damaged, 'damaged record')} had to be skipped; see \`cc-blame doctor\`.`,
     unreadableEdits(summary),
@@ -41,6 +42,14 @@ export function noEvidence(screen: Screen, summary: EvidenceSummary, verdicts: r
 function sourcesUsed(summary: EvidenceSummary, verdicts: readonly Verdict[]): string {
   const sources = [ownSources(summary), ...teamSources(verdicts)].filter(Boolean);
   return `Evidence: ${sources.join('; ')}. Lines it does not explain show ${fallback(verdicts)}.`;
+}
+
+/** Said wherever a pull could change the answer, to those who work with shared evidence. */
+function ageOfShared({ pulled, isSharing }: EvidenceSummary, verdicts: readonly Verdict[]): string | null {
+  const restsOnIt = verdicts.some(({ shared }) => shared && !shared.isNote);
+  if (!restsOnIt && !((pulled !== null || isSharing) && verdicts.some(({ mine }) => !mine))) return null;
+  const age = pulled === null ? 'may be out of date' : `was fetched ${ago(pulled)}, on ${day(pulled)}`;
+  return `Shared evidence ${age}; \`cc-blame pull\` refreshes it.`;
 }
 
 function foldersRead(screen: Screen, { folders }: EvidenceSummary): string {

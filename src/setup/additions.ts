@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { messageOf, UserError } from '../util/errors.ts';
-import { removeBlock, SHEBANG } from './hook-blocks.ts';
+import { HOOK_NAMES, removeBlock, SHEBANG } from './hook-blocks.ts';
 import { type Extended, originalOf } from './insertions.ts';
 import { type Addition, readManifest, updateManifest } from './manifest.ts';
 import type { SetupAction } from './plan.ts';
@@ -113,7 +113,7 @@ function write({ file, what }: Target, text: string): void {
   const isNew = !fs.existsSync(real);
   if (!isNew) fs.accessSync(real, fs.constants.W_OK);
   fs.mkdirSync(path.dirname(real), { recursive: true });
-  const mode = isNew && what.startsWith('pre-') ? { mode: 0o755 } : {};
+  const mode = isNew && HOOK_NAMES.some((name) => name === what) ? { mode: 0o755 } : {};
   writeFileAtomic.sync(real, Buffer.from(text, encodingOf(what)), mode);
 }
 

@@ -3,15 +3,15 @@ import { type Finding, findingsOn } from '../model/finding.ts';
 import { textOrNull } from '../util/small-files.ts';
 import { isExecutable } from './git-hooks.ts';
 import { localSetting } from './git-settings.ts';
-import { type HookName, hasBlock, LAUNCHER_KEY, PUSH_HOOK_KEY } from './hook-blocks.ts';
+import { type HookName, hasBlock, LAUNCHER_KEY, PULL_HOOK_KEY, PULL_HOOKS, PUSH_HOOK_KEY } from './hook-blocks.ts';
 import { hookLocation, hookManager } from './hook-locations.ts';
 import { launcherWorks } from './programs.ts';
 
 const { ok, warning, problem } = findingsOn('git-hooks');
 
 export async function checkGitHooks(repository: Repository): Promise<Finding[]> {
-  const [launcher, shares] = await Promise.all(
-    [LAUNCHER_KEY, PUSH_HOOK_KEY].map((key) => localSetting(repository.commonFolder, key)),
+  const [launcher, shares, fetches] = await Promise.all(
+    [LAUNCHER_KEY, PUSH_HOOK_KEY, PULL_HOOK_KEY].map((key) => localSetting(repository.commonFolder, key)),
   );
   const manager = hookManager(repository.root);
   const findings: Finding[] = [];
@@ -19,12 +19,16 @@ export async function checkGitHooks(repository: Repository): Promise<Finding[]> 
   else if (!launcher) findings.push(warning('The pre-commit report is not set up here.', 'Run `cc-blame init`.'));
   else findings.push(await checkHook(repository, 'pre-commit', launcher));
   if (launcher && shares === 'true') findings.push(await checkHook(repository, 'pre-push', launcher));
+  if (launcher && fetches === 'true')
+    for (const name of PULL_HOOKS) findings.push(await checkHook(repository, name, launcher));
+  else if (shares === 'true' && fetches === null)
+    findings.push(warning('`git pull` does not fetch your team’s evidence.', 'Run `cc-blame init --share`.'));
   return findings;
 }
 
 async function checkHook(repository: Repository, name: HookName, launcher: string): Promise<Finding> {
   const { file, isHusky } = await hookLocation(repository, name);
-  const init = name === 'pre-push' ? 'Run `cc-blame init --share`.' : 'Run `cc-blame init`.';
+  const init = name === 'pre-commit' ? 'Run `cc-blame init`.' : 'Run `cc-blame init --share`.';
   if (!hasBlock(textOrNull(file) ?? '', name)) return problem(`${file} does not run cc-blame.`, init);
   if (!isHusky && !isExecutable(file)) return problem(`${file} is not executable.`, 'Run `chmod +x` on it.');
   if (!launcherWorks(launcher)) return problem(`The ${name} hook cannot find cc-blame through ${launcher}.`, init);

@@ -11,6 +11,8 @@ import type { Plan } from './plan.ts';
 const PURPOSES: Record<HookName, string> = {
   'pre-commit': 'report what Claude touched before each commit',
   'pre-push': 'publish your evidence with each push',
+  'post-merge': 'fetch your team’s evidence after each pull',
+  'post-rewrite': 'fetch your team’s evidence after a pull that rebases',
 };
 
 /** How to make git run cc-blame at one hook, with whatever runs there now left working. */
@@ -42,7 +44,7 @@ export async function planGitHook(stateFolder: string, repository: Repository, n
   }
   const movedTo = `${file}.before-cc-blame`;
   if ((isTracked && real === file) || fs.existsSync(movedTo)) {
-    const call = name === 'pre-commit' ? 'cc-blame report --hook' : 'cc-blame push --hook';
+    const call = `cc-blame ${name === 'pre-commit' ? 'report' : name === 'pre-push' ? 'push' : 'pull'} --hook`;
     return skipped(`${file} is not a shell script. Make it run \`${call}\`.`);
   }
   const wrapper = `${SHEBANG}${hookBlock(name)}exec "$0.before-cc-blame" "$@"\n`;

@@ -1,6 +1,6 @@
 import { askGit, git } from '../git/run.ts';
 import { unique } from '../util/collections.ts';
-import { LAUNCHER_KEY, PUSH_HOOK_KEY } from './hook-blocks.ts';
+import { LAUNCHER_KEY, PULL_HOOK_KEY, PUSH_HOOK_KEY } from './hook-blocks.ts';
 import { updateManifest } from './manifest.ts';
 import type { SetupAction } from './plan.ts';
 
@@ -27,7 +27,7 @@ export async function planSetting(
 
 export async function planUnsetting(gitFolder: string): Promise<SetupAction[]> {
   const actions: SetupAction[] = [];
-  for (const key of [PUSH_HOOK_KEY, LAUNCHER_KEY]) {
+  for (const key of [PUSH_HOOK_KEY, PULL_HOOK_KEY, LAUNCHER_KEY]) {
     if ((await localSetting(gitFolder, key)) === null) continue;
     const apply = (): Promise<void> => changeSetting(gitFolder, '--unset-all', key);
     actions.push({ file: `${gitFolder}/config`, summary: `unset ${key}`, apply });

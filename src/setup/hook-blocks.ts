@@ -1,13 +1,22 @@
 import { type Extended, insert, unextended } from './insertions.ts';
 
-export type HookName = 'pre-commit' | 'pre-push';
+/** `git pull` ends in one of these, by whether it merges or rebases. */
+export const PULL_HOOKS = ['post-merge', 'post-rewrite'] as const;
+export const HOOK_NAMES = ['pre-commit', 'pre-push', ...PULL_HOOKS] as const;
+
+export type HookName = (typeof HOOK_NAMES)[number];
 
 export const LAUNCHER_KEY = 'cc-blame.launcher';
 /** A pre-push hook may be tracked, and each person decides for themselves whether to publish. */
 export const PUSH_HOOK_KEY = 'cc-blame.pushHook';
+export const PULL_HOOK_KEY = 'cc-blame.pullHook';
 export const SHEBANG = '#!/bin/sh\n';
 
 const FIND_LAUNCHER = `cc_blame=$(git config --local ${LAUNCHER_KEY}) && [ -x "$cc_blame" ]`;
+const refresh = (condition: string): string => `if [ "$(git config --local --bool ${PULL_HOOK_KEY})" = true ] &&
+  ${condition}; then
+  "$cc_blame" pull --hook </dev/null || :
+fi`;
 const BODIES: Record<HookName, (condition: string) => string> = {
   'pre-commit': (condition) => `if ${condition}; then
   "$cc_blame" report --hook </dev/null || :
@@ -20,6 +29,8 @@ fi`,
 $cc_blame_refs
 CC_BLAME_REFS
 fi`,
+  'post-merge': refresh,
+  'post-rewrite': (condition) => refresh(`[ "$1" = rebase ] && ${condition}`),
 };
 /** Up to where a block goes: the shebang, and the line by which Husky 8 runs the whole file again. */
 const PREAMBLE = /^(?:#!.*(?:\n|$))?(?:(?:\s*#.*\n)*\s*\. .*husky\.sh.*\n)?/;

@@ -10,7 +10,7 @@ import { textOrNull, writePrivate } from '../util/small-files.ts';
 import { EXCLUSION, planAddition, readTarget, type Target } from './additions.ts';
 import { planGitHook } from './git-hooks.ts';
 import { planSetting } from './git-settings.ts';
-import { LAUNCHER_KEY, PUSH_HOOK_KEY } from './hook-blocks.ts';
+import { LAUNCHER_KEY, PULL_HOOK_KEY, PULL_HOOKS, PUSH_HOOK_KEY } from './hook-blocks.ts';
 import { isTracked } from './hook-locations.ts';
 import { insert, unextended } from './insertions.ts';
 import type { Plan, SetupAction } from './plan.ts';
@@ -27,7 +27,7 @@ import {
 export interface InitOptions {
   /** Record in this repository alone. */
   project: boolean;
-  /** Add the pre-push hook too. */
+  /** Add the hooks that publish and fetch evidence too. */
   share: boolean;
 }
 
@@ -110,9 +110,11 @@ async function planRepository(repository: Repository, programs: Programs, share:
     ...planLauncher(programs),
     ...(await planSetting(programs.state, commonFolder, LAUNCHER_KEY, programs.launcher)),
     ...(share ? await planSetting(programs.state, commonFolder, PUSH_HOOK_KEY, 'true') : []),
+    ...(share ? await planSetting(programs.state, commonFolder, PULL_HOOK_KEY, 'true') : []),
   ];
   const hooks = [await planGitHook(programs.state, repository, 'pre-commit')];
-  if (share) hooks.push(await planGitHook(programs.state, repository, 'pre-push'));
+  for (const name of share ? (['pre-push', ...PULL_HOOKS] as const) : [])
+    hooks.push(await planGitHook(programs.state, repository, name));
   return [...hooks, { actions, notes: [] }];
 }
 

@@ -3,7 +3,7 @@ import { fieldsOf, numberOf } from '../sources/json.ts';
 import { parseObject } from '../sources/records.ts';
 import { UserError } from '../util/errors.ts';
 import { removeFile, textOrNull, writePrivate } from '../util/small-files.ts';
-import type { HookName } from './hook-blocks.ts';
+import { HOOK_NAMES, type HookName } from './hook-blocks.ts';
 import type { Extended } from './insertions.ts';
 
 /** What `init` has done, so that `uninstall` can undo it from anywhere. It holds no text of the user's files. */
@@ -30,7 +30,7 @@ export interface Addition {
 }
 
 const VERSION = 1;
-const KINDS: unknown[] = ['recorder', 'exclusion', 'pre-commit', 'pre-push'] satisfies Addition['what'][];
+const KINDS: unknown[] = ['recorder', 'exclusion', ...HOOK_NAMES] satisfies Addition['what'][];
 
 const manifestFile = (stateFolder: string): string => path.join(stateFolder, 'setup.json');
 

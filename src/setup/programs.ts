@@ -16,6 +16,7 @@ export interface Programs {
 }
 
 const SECONDS_FOR_A_REPORT = 10;
+const SECONDS_FOR_A_PULL = 5;
 const VANISHING = /\/(?:_npx|dlx(?:-[^/]*)?|bunx-[^/]*)\//;
 
 export function currentPrograms({ stateFolder, variables }: Environment): Programs {
@@ -57,12 +58,16 @@ node=${quote(node)}
 [ -x "$node" ] || node=$(command -v node) || exit 0
 [ -f "$command" ] || exit 0
 [ -n "$CC_BLAME_HOME" ] || export CC_BLAME_HOME=${quote(state)}
-[ "$1" = report ] || exec "$node" "$command" "$@"
+case "$1" in
+  report) seconds=${SECONDS_FOR_A_REPORT} ;;
+  pull) seconds=${SECONDS_FOR_A_PULL} ;;
+  *) exec "$node" "$command" "$@" ;;
+esac
 
-# A commit never waits long for its report. macOS has no timeout command.
+# A commit or a pull never waits long. macOS has no timeout command.
 unset NODE_EXTRA_CA_CERTS
-if command -v timeout >/dev/null; then exec timeout ${SECONDS_FOR_A_REPORT} "$node" "$command" "$@"; fi
-if command -v perl >/dev/null; then exec perl -e 'alarm ${SECONDS_FOR_A_REPORT}; exec @ARGV' "$node" "$command" "$@"; fi
+if command -v timeout >/dev/null; then exec timeout $seconds "$node" "$command" "$@"; fi
+if command -v perl >/dev/null; then exec perl -e 'alarm shift; exec @ARGV' $seconds "$node" "$command" "$@"; fi
 exec "$node" "$command" "$@"
 `;
 }

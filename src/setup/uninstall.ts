@@ -6,6 +6,7 @@ import { UserError } from '../util/errors.ts';
 import { removeFile } from '../util/small-files.ts';
 import { planRemoval, type Target } from './additions.ts';
 import { planUnsetting } from './git-settings.ts';
+import { HOOK_NAMES } from './hook-blocks.ts';
 import { hookLocation } from './hook-locations.ts';
 import { readManifest, updateManifest } from './manifest.ts';
 import type { Plan, SetupAction } from './plan.ts';
@@ -25,6 +26,8 @@ const SUMMARIES: Record<Target['what'], string> = {
   exclusion: 'remove the line for .claude/settings.local.json',
   'pre-commit': 'remove the report',
   'pre-push': 'remove the publishing of evidence',
+  'post-merge': 'remove the fetching of evidence',
+  'post-rewrite': 'remove the fetching of evidence',
 };
 
 /** Undoes every `init` of this user, or with `project` what serves the current repository alone. */
@@ -83,7 +86,7 @@ async function usualTargets(environment: Environment, repository: Repository | n
   const { root, commonFolder } = repository;
   targets.push({ file: projectSettings(root), what: 'recorder', repository: commonFolder });
   targets.push({ file: `${commonFolder}/info/exclude`, what: 'exclusion', repository: commonFolder });
-  for (const what of ['pre-push', 'pre-commit'] as const) {
+  for (const what of HOOK_NAMES.toReversed()) {
     const { file, isTracked } = await hookLocation(repository, what);
     // A block that a teammate committed is theirs, and does nothing here without the git settings.
     if (!isTracked) targets.push({ file, what, repository: commonFolder });

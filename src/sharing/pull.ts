@@ -1,4 +1,5 @@
 import { isSamePerson } from '../git/identity.ts';
+import { notePull } from '../git/last-pull.ts';
 import { fetchRefs, type Remote, shownName } from '../git/remotes.ts';
 import type { Repository } from '../git/repository.ts';
 import { FETCHED, listTeamRefs, PUBLISHED, type TeamRef } from '../git/team-refs.ts';
@@ -9,6 +10,12 @@ import { readContents } from './contents.ts';
 import { tally } from './tally.ts';
 
 /** Makes the local copies of a remote's evidence what the remote has now. */
+export async function fetchEvidence(repository: Repository, remote: Remote): Promise<void> {
+  await fetchRefs(repository, remote, [`+${PUBLISHED}*:${fetchedFolder(remote)}*`], { prune: true });
+  notePull(repository);
+}
+
+/** The same, with an account of what each ref holds. */
 export async function pullEvidence(repository: Repository, remote: Remote, user: Person): Promise<PullResult> {
   const folder = fetchedFolder(remote);
   const list = async (): Promise<TeamRef[]> =>
@@ -16,7 +23,7 @@ export async function pullEvidence(repository: Repository, remote: Remote, user:
       .filter(({ name }) => name.startsWith(folder))
       .map(({ name, commit }) => ({ name: PUBLISHED + name.slice(folder.length), commit }));
   const earlier = new Map((await list()).map(({ name, commit }) => [name, commit]));
-  await fetchRefs(repository, remote, [`+${PUBLISHED}*:${folder}*`], { prune: true });
+  await fetchEvidence(repository, remote);
   const refs: PulledRef[] = [];
   for (const { name, commit } of await list()) {
     const { manifest, files, unreadable } = await readContents(repository, commit);

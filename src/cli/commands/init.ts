@@ -13,7 +13,7 @@ interface Options extends ConsentOptions {
 export function define(command: Command): void {
   command
     .option('--project', 'record in this repository only, through .claude/settings.local.json')
-    .option('--share', 'also publish your evidence with each git push');
+    .option('--share', "also publish your evidence with each git push, and fetch your team's with each git pull");
   addConsentOptions(command).action(init);
 }
 

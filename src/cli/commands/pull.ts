@@ -1,17 +1,45 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { pullJson, renderPull } from '../../render/sharing.ts';
+import { messageOf } from '../../util/errors.ts';
 import { ask } from '../ask.ts';
-import { currentScreen, show, showJson } from '../output.ts';
+import { currentScreen, show, showJson, warn } from '../output.ts';
+
+/** The user asked git for a pull, so a second request for a password would come from nowhere. */
+const NO_PROMPTS = {
+  GIT_TERMINAL_PROMPT: '0',
+  GCM_INTERACTIVE: 'never',
+  SSH_ASKPASS: 'false',
+  SSH_ASKPASS_REQUIRE: 'force',
+};
 
 export function define(command: Command): void {
   command
     .argument('[remote]', 'a remote or a URL (default: where `git pull` fetches from)')
     .option('--json', 'print JSON')
-    .action(run);
+    .addOption(
+      new Option(
+        '--hook',
+        'for a post-merge hook: only if git has fetched since, print nothing, and never fail',
+      ).conflicts('json'),
+    )
+    .action((remote: string | undefined, options: { json?: boolean; hook?: boolean }) =>
+      options.hook ? runInHook(remote) : run(remote, options),
+    );
 }
 
 async function run(remote: string | undefined, options: { json?: boolean }): Promise<void> {
   const result = await ask({}, (engine, folder) => engine.pull({ folder, remote }));
   if (options.json) showJson(pullJson(result));
   else await show(renderPull(currentScreen(), result));
+}
+
+async function runInHook(remote: string | undefined): Promise<void> {
+  const giveUp = (reason: string): never => {
+    warn(`your team’s evidence was not refreshed (${reason}); run \`cc-blame pull\`.`);
+    process.exit(0);
+  };
+  Object.assign(process.env, NO_PROMPTS);
+  // The launcher sends one of these when the time is up.
+  for (const signal of ['SIGTERM', 'SIGALRM']) process.once(signal, () => giveUp('it took too long'));
+  await ask({}, (engine, folder) => engine.refresh({ folder, remote })).catch((error) => giveUp(messageOf(error)));
 }

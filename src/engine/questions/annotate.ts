@@ -4,10 +4,10 @@ import type { Person } from '../../model/verdict.ts';
 import { type BlamedFile, type BlamedLine, blameTargets } from '../../queries/blame.ts';
 import { stampOf } from '../../queries/changes.ts';
 import { type Background, backgroundOf, type Explanation, explainRun, inDetail } from '../../queries/why.ts';
-import { type EvidenceSummary, evidenceSummary } from '../../store/coverage.ts';
 import { UserError } from '../../util/errors.ts';
 import { isUtf16 } from '../../util/text.ts';
 import type { Context } from '../context.ts';
+import { type EvidenceSummary, evidenceOf } from '../evidence.ts';
 import { blameOptionsOf, type FileRequest, selectFile } from '../selection.ts';
 
 /** A file's verdicts, for an editor to hold on to. */
@@ -42,7 +42,7 @@ export async function annotate(context: Context, request: FileRequest & { path: 
     root: snapshot.repository?.root ?? null,
     isUnicode: isUtf8(bytes) || isUtf16(bytes),
     user: snapshot.user,
-    evidence: evidenceSummary(snapshot.store, snapshot.environment),
+    evidence: evidenceOf(snapshot),
     background: await backgroundOf(snapshot, file),
     isStored: snapshot.store.persistent,
     stamp,

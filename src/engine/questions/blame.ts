@@ -1,9 +1,9 @@
 import { type Contributor, verdictsOf } from '../../model/contributors.ts';
 import { type BlamedFile, blameTargets } from '../../queries/blame.ts';
 import { contributorsOf } from '../../queries/contributors.ts';
-import { type EvidenceSummary, evidenceSummary } from '../../store/coverage.ts';
 import { UserError } from '../../util/errors.ts';
 import type { Context } from '../context.ts';
+import { type EvidenceSummary, evidenceOf } from '../evidence.ts';
 import { type BlameSettings, blameOptionsOf, selectFiles } from '../selection.ts';
 
 export interface BlameRequest extends BlameSettings {
@@ -44,6 +44,6 @@ export async function blame(context: Context, request: BlameRequest): Promise<Bl
     files,
     contributors,
     session,
-    evidence: evidenceSummary(selections[0].snapshot.store, selections[0].snapshot.environment),
+    evidence: evidenceOf(selections[0].snapshot),
   };
 }

@@ -1,9 +1,9 @@
 import { absolutePath } from '../../pipeline/targets.ts';
 import { type History, historyOf } from '../../queries/history.ts';
-import { type EvidenceSummary, evidenceSummary } from '../../store/coverage.ts';
 import { UserError } from '../../util/errors.ts';
 import { canonicalPath, pathWithin } from '../../util/paths.ts';
 import type { Context } from '../context.ts';
+import { type EvidenceSummary, evidenceOf } from '../evidence.ts';
 import { type FileRequest, selectFiles } from '../selection.ts';
 
 /** With `search`, only who added and who removed that text, and `path` may be a folder. */
@@ -13,7 +13,7 @@ export async function history(
 ): Promise<{ history: History; evidence: EvidenceSummary }> {
   const { path, search = null } = request;
   const [{ snapshot, targets, commit }] = await selectFiles(context, request, [path]);
-  const evidence = evidenceSummary(snapshot.store, snapshot.environment);
+  const evidence = evidenceOf(snapshot);
   const [target] = targets;
   if (target?.folder === null) return { history: await historyOf(snapshot, target, search), evidence };
   if (search === null)

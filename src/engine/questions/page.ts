@@ -1,9 +1,9 @@
 import type { Person } from '../../model/verdict.ts';
 import { blameTargets } from '../../queries/blame.ts';
 import { type ExplainedPageFile, explainForPage } from '../../queries/html-page.ts';
-import { type EvidenceSummary, evidenceSummary } from '../../store/coverage.ts';
 import { UserError } from '../../util/errors.ts';
 import type { Context } from '../context.ts';
+import { type EvidenceSummary, evidenceOf } from '../evidence.ts';
 import { blameOptionsOf, selectFiles } from '../selection.ts';
 import type { BlameRequest } from './blame.ts';
 
@@ -24,11 +24,11 @@ export async function page(
 ): Promise<PageResult> {
   const [{ snapshot, targets, commit }, ...others] = await selectFiles(context, request, request.paths);
   if (others.length) throw new UserError('the paths lie in more than one repository', 'Make one page for each.');
-  const { repository, store, user, environment } = snapshot;
+  const { repository, user } = snapshot;
   const wanted = targets.filter((target) => !request.exclude(target.bytes));
   const files: ExplainedPageFile[] = [];
   for (const file of await blameTargets(snapshot, wanted, await blameOptionsOf(snapshot, request)))
     files.push(await explainForPage(snapshot, file));
   const { root = request.folder, head = null } = repository ?? {};
-  return { files, root, head, commit, user, evidence: evidenceSummary(store, environment) };
+  return { files, root, head, commit, user, evidence: evidenceOf(snapshot) };
 }

@@ -6,10 +6,10 @@ import { type Tally, tally } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { contributorsOf } from '../../queries/contributors.ts';
 import { type Lines, linesOfPeriod, type Period, type Progress } from '../../queries/report/period.ts';
-import { type EvidenceSummary, evidenceSummary } from '../../store/coverage.ts';
 import { entry, groupBy, unique } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
 import type { Context, Request } from '../context.ts';
+import { type EvidenceSummary, evidenceOf } from '../evidence.ts';
 import { blameOptionsOf } from '../selection.ts';
 
 export type Grouping = 'month' | 'person' | 'agent' | 'model' | 'session';
@@ -58,7 +58,7 @@ const KEYS: Record<Grouping, (verdict: Verdict) => string | null> = {
 /** How many lines were written in a period, and how many of them still stand. */
 export async function period(context: Context, request: PeriodRequest): Promise<PeriodResult> {
   const snapshot = await context.repoSnapshot(request, 'report');
-  const { repository, store, environment } = snapshot;
+  const { repository, store } = snapshot;
   const { by, since, until, onProgress = () => {} } = request;
   if (!repository.head && request.range === undefined)
     throw new UserError('this repository has no commits yet', '`cc-blame report` shows what is about to be committed.');
@@ -91,7 +91,7 @@ export async function period(context: Context, request: PeriodRequest): Promise<
     total: survivalOf(counted),
     generated: survivalOf(generated),
     verdicts: unique(counted.written),
-    evidence: evidenceSummary(store, environment),
+    evidence: evidenceOf(snapshot),
   };
 }
 

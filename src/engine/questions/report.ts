@@ -9,9 +9,10 @@ import { type Concern, findConcerns } from '../../queries/report/concerns.ts';
 import type { Report, ReportedFile } from '../../queries/report/files.ts';
 import { hunksOf, type ReportedHunk } from '../../queries/report/hunks.ts';
 import { reportUncommitted } from '../../queries/report/uncommitted.ts';
-import { type EvidenceSummary, evidenceSummary, hasOtherAgents } from '../../store/coverage.ts';
+import { hasOtherAgents } from '../../store/coverage.ts';
 import { UserError } from '../../util/errors.ts';
 import type { Context, Request } from '../context.ts';
+import { type EvidenceSummary, evidenceOf } from '../evidence.ts';
 
 export interface ReportRequest extends Request {
   /** The default is what is staged, or the working tree if nothing is. */
@@ -43,7 +44,7 @@ export interface ReportResult extends Report {
 
 export async function report(context: Context, request: ReportRequest): Promise<ReportResult> {
   const snapshot = await context.repoSnapshot(request, 'report');
-  const { store, config, environment } = snapshot;
+  const { store, config } = snapshot;
   const found = await reportOn(snapshot, request);
   const { countSurprises } = request;
   const isCounted = countSurprises === 'unmentioned' || (countSurprises && found.scope === 'staged');
@@ -61,7 +62,7 @@ export async function report(context: Context, request: ReportRequest): Promise<
     unseenSurprises,
     hasOtherAgents: Boolean(unseenSurprises) && hasOtherAgents(store),
     webUrl: findWebUrl(config),
-    evidence: evidenceSummary(store, environment),
+    evidence: evidenceOf(snapshot),
   };
 }
 

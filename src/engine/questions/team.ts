@@ -1,7 +1,8 @@
 import { findUser } from '../../git/identity.ts';
+import { hasFetchedSincePull } from '../../git/last-pull.ts';
 import { findRemote } from '../../git/remotes.ts';
 import type { PullResult, PushResult } from '../../model/sharing-results.ts';
-import { pullEvidence } from '../../sharing/pull.ts';
+import { fetchEvidence, pullEvidence } from '../../sharing/pull.ts';
 import { type PushOptions, pushEvidence, retractEvidence } from '../../sharing/push.ts';
 import { type Context, locate, notInRepository, type Request } from '../context.ts';
 
@@ -28,4 +29,14 @@ export async function pull(context: Context, request: Request & { remote?: strin
     findUser(repository, config, context.environment.variables),
   ]);
   return pullEvidence(repository, remote, user);
+}
+
+/** `pull` for a git hook. A merge or a rebase of local work has no call to reach the network. */
+export async function refresh(context: Context, request: Request & { remote?: string }): Promise<void> {
+  const { repository, config } = await locate(request.folder);
+  if (!repository || !hasFetchedSincePull(repository)) return;
+  // `git pull` leaves its command line here.
+  const [command, ...words] = context.environment.variables.GIT_REFLOG_ACTION?.split(' ') ?? [];
+  const pulled = words.find((word) => command === 'pull' && config.has(`remote.${word.toLowerCase()}.url`));
+  await fetchEvidence(repository, await findRemote(repository, config, request.remote ?? pulled, 'pull'));
 }

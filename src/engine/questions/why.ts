@@ -1,9 +1,9 @@
 import { type BlamedFile, blameTargets } from '../../queries/blame.ts';
 import { explainLines, inDetail, type Why, withoutWords } from '../../queries/why.ts';
-import { type EvidenceSummary, evidenceSummary } from '../../store/coverage.ts';
 import { UserError } from '../../util/errors.ts';
 import { decodeText, splitLines } from '../../util/text.ts';
 import type { Context } from '../context.ts';
+import { type EvidenceSummary, evidenceOf } from '../evidence.ts';
 import { type BlameSettings, blameOptionsOf, selectFile } from '../selection.ts';
 
 /** `start` and `end` count from 1, and both are included. `prompts: false` leaves out all that was said. */
@@ -31,6 +31,6 @@ export async function why(
   return {
     ...(request.prompts === false ? withoutWords(explained) : explained),
     root: snapshot.repository?.root ?? null,
-    evidence: evidenceSummary(snapshot.store, snapshot.environment),
+    evidence: evidenceOf(snapshot),
   };
 }

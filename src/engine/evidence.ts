@@ -1,0 +1,21 @@
+import { lastPull } from '../git/last-pull.ts';
+import { isOff } from '../git/repository.ts';
+import type { Snapshot } from '../pipeline/snapshot.ts';
+import { evidenceSummary, type EvidenceSummary as StoreSummary } from '../store/coverage.ts';
+
+export interface EvidenceSummary extends StoreSummary {
+  /** When teammates' evidence was last fetched. Null if never, or by a version that did not note it. */
+  pulled: number | null;
+  /** The user publishes with each push. */
+  isSharing: boolean;
+}
+
+/** How far the evidence behind an answer reaches. */
+export function evidenceOf({ store, environment, repository, config }: Snapshot): EvidenceSummary {
+  const usesShared = repository !== null && !isOff(config, 'cc-blame.useshared');
+  return {
+    ...evidenceSummary(store, environment),
+    pulled: usesShared ? lastPull(repository) : null,
+    isSharing: usesShared && config.get('cc-blame.pushhook')?.at(-1) === 'true',
+  };
+}
