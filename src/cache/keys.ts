@@ -21,6 +21,8 @@ export function queryKey(state: State, question: string, ...inputs: unknown[]): 
 /** For what reads the settings, the recorded edits and whatever is in `inputs`. */
 export function evidenceKey(state: State, kind: CacheKind, ...inputs: unknown[]): CacheKey {
   const { repository, store, worktrees, user, config } = state;
-  const settings = [...config].filter(([key]) => /^(?:cc-blame|mailmap|blame|diff)\./.test(key));
+  const settings = [...config].filter(([key]) =>
+    /^(?:cc-blame|mailmap|blame|diff)\.|^core\.(?:ignorecase|precomposeunicode)$/.test(key),
+  );
   return [kind, repository.root, evidenceVersion(store), worktrees, user, settings, inputs];
 }

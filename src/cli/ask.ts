@@ -1,8 +1,8 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { type Engine, openEngine } from '../engine/index.ts';
 import { count } from '../render/text.ts';
 import { UserError } from '../util/errors.ts';
+import { realPath } from '../util/fs.ts';
 import type { EvidenceOptions } from './options.ts';
 import { warn } from './output.ts';
 
@@ -46,7 +46,7 @@ function megabytes(bytes: number): string {
 
 function currentFolder(): string {
   try {
-    return fs.realpathSync('.');
+    return realPath('.');
   } catch {
     throw new UserError('the current folder no longer exists', 'Change to another folder.');
   }

@@ -54,14 +54,18 @@ export function warnOfUnreadable(summary: EvidenceSummary): void {
   if (note) warn(note);
 }
 
-/** False when the pager could not be started. */
+/** False when the pager failed. As an alias it runs in git's shell, which on Windows is the one that finds `less`. */
 async function page(pager: string, text: string): Promise<boolean> {
   const env = { LESS: 'FRX', LV: '-c', ...process.env };
-  const child = spawn(pager, { shell: true, env, stdio: ['pipe', 'inherit', 'inherit'] });
+  const args = ['--no-pager', '-c', `alias.cc-blame-pager=!${pager}`, 'cc-blame-pager'];
+  const child = spawn('git', args, { env, stdio: ['pipe', 'inherit', 'inherit'] });
   // Ctrl-C is the pager's to handle, and quitting it early closes the pipe.
-  process.on('SIGINT', () => {});
+  let wasInterrupted = false;
+  process.on('SIGINT', () => {
+    wasInterrupted = true;
+  });
   child.stdin.on('error', () => {});
   child.stdin.end(text);
   const [status] = await once(child, 'close');
-  return status !== 127;
+  return !status || wasInterrupted;
 }

@@ -1,7 +1,8 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { entry } from '../util/collections.ts';
 import { UserError } from '../util/errors.ts';
+import { realPath } from '../util/fs.ts';
 import { canonicalPath } from '../util/paths.ts';
 import { askGit, tryGit } from './run.ts';
 
@@ -40,13 +41,13 @@ export async function findRepository(folder: string, detached = false): Promise<
   const [gitFolder, commonFolder, ...rest] = [takeFolder(), takeFolder(), ...rows];
   if (!gitFolder || !commonFolder) return null;
   const head = exitCode === 0 ? (rest.pop() ?? null) : null;
-  const here = realpathSync(folder);
-  const top = rest[0] === undefined ? gitFolder : path.resolve(here, rest[0]);
+  const here = realPath(folder);
+  const top = rest[0] === undefined ? realPath(gitFolder) : path.resolve(here, rest[0]);
   return {
     root: canonicalPath(top),
     bare: bare === 'true' || rest[0] === undefined,
     shallow: shallow === 'true',
-    gitFolder: canonicalPath(gitFolder),
+    gitFolder: realPath(gitFolder),
     commonFolder: canonicalPath(path.resolve(here, commonFolder)),
     head,
   };

@@ -5,10 +5,11 @@ import { isIgnored, listTree, listWorkingFiles } from '../git/files.ts';
 import { logPaths } from '../git/log.ts';
 import { editedPathsUnder, editsAt } from '../store/edits.ts';
 import { UserError } from '../util/errors.ts';
-import { readWorkingFile, statIfThere } from '../util/fs.ts';
+import { readWorkingFile, realPath, statIfThere } from '../util/fs.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { isText, TOO_LARGE } from '../util/text.ts';
 import { resolveFolders } from './evidence/recorded-paths.ts';
+import { asGitSpells } from './folding.ts';
 import { findFiltered } from './path-traits.ts';
 import { isInRepository, type RepoSnapshot, type Snapshot } from './snapshot.ts';
 
@@ -45,7 +46,7 @@ export function absolutePath(argument: string, from: string): string {
   const file = resolveFolders(canonicalPath(path.resolve(from, argument)));
   const isLinkToFolder =
     statIfThere(file)?.isSymbolicLink() && fs.statSync(file, { throwIfNoEntry: false })?.isDirectory();
-  return isLinkToFolder ? canonicalPath(fs.realpathSync(file)) : file;
+  return isLinkToFolder ? realPath(file) : file;
 }
 
 /** The folder of the nearest repository at or above an absolute path. */
@@ -57,7 +58,8 @@ export function repositoryAround(file: string): string | null {
 }
 
 /** The files that absolute `paths` stand for, in the working tree or in `commit`, each once and in order. */
-export async function findTargets(snapshot: Snapshot, paths: string[], commit: string | null): Promise<Target[]> {
+export async function findTargets(snapshot: Snapshot, asked: string[], commit: string | null): Promise<Target[]> {
+  const paths = isInRepository(snapshot) ? await asGitSpells(snapshot, asked, commit) : asked;
   const root = snapshot.repository?.root;
   const inside = paths.flatMap((file) => (root === undefined ? [] : (pathWithin(root, file) ?? [])));
   const found = isInRepository(snapshot)
@@ -166,9 +168,7 @@ async function findElsewhere(
 
   const edited = isFolder ? editedPathsUnder(snapshot.store, file).filter((one) => statIfThere(one)?.isFile()) : [file];
   const targets = edited.map((one): Target => {
-    const onDisk = readWorkingFile(
-      statIfThere(one)?.isSymbolicLink() && fs.existsSync(one) ? fs.realpathSync(one) : one,
-    );
+    const onDisk = readWorkingFile(statIfThere(one)?.isSymbolicLink() && fs.existsSync(one) ? realPath(one) : one);
     const path = (snapshot.repository && pathWithin(snapshot.repository.root, one)) || one;
     return {
       path,

@@ -3,21 +3,22 @@ import type { AttributedChange } from '../attribution/change.ts';
 import { ChangeVerdicts } from '../attribution/change-verdicts.ts';
 import { FileAttributor } from '../attribution/file-attributor.ts';
 import type { Edit } from '../model/edit.ts';
-import { editedPathsNamed, editsAt } from '../store/edits.ts';
+import { editsAt } from '../store/edits.ts';
 import { baseName, isAbsolute } from '../util/paths.ts';
 import { decodeText } from '../util/text.ts';
 import { describeChange } from './change-loader.ts';
 import { withSources } from './evidence/candidates.ts';
 import { ownContext } from './evidence/own-context.ts';
 import { resolveFolders } from './evidence/recorded-paths.ts';
+import { editedPathsLike, folded } from './folding.ts';
 import type { Snapshot } from './snapshot.ts';
 import type { Target } from './targets.ts';
 
 /** The edits to this very file, and not to its namesake in another checkout. */
 export function editsOfUnversioned(snapshot: Snapshot, path: string, options: { failedToo?: boolean } = {}): Edit[] {
   const file = isAbsolute(path) ? path : `${snapshot.repository?.root}/${path}`;
-  const spellings = editedPathsNamed(snapshot.store, baseName(file)).filter(
-    (recorded) => resolveFolders(recorded) === file,
+  const spellings = editedPathsLike(snapshot, baseName(file)).filter(
+    (recorded) => folded(snapshot, resolveFolders(recorded)) === folded(snapshot, file),
   );
   return editsAt(snapshot.store, spellings, options);
 }

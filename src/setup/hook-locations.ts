@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Repository } from '../git/repository.ts';
 import { askGit } from '../git/run.ts';
+import { realPath } from '../util/fs.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { textOrNull } from '../util/small-files.ts';
 import type { HookName } from './hook-blocks.ts';
@@ -52,7 +53,7 @@ export async function hookLocation({ root, commonFolder }: Repository, name: Hoo
   // Husky writes `_` anew on every install, and its stubs there run the files one folder up.
   const isHusky = folder.endsWith('/.husky/_') || (folder.endsWith('/_') && fs.existsSync(`${folder}/husky.sh`));
   const file = `${isHusky ? path.posix.dirname(folder) : folder}/${name}`;
-  const real = fs.existsSync(file) ? canonicalPath(fs.realpathSync(file)) : file;
+  const real = fs.existsSync(file) ? realPath(file) : file;
   const isInWorkingTree = pathWithin(root, real) !== null && pathWithin(commonFolder, real) === null;
   return { file, real, isHusky, isInWorkingTree, isTracked: isInWorkingTree && (await isTracked(root, real)) };
 }

@@ -64,9 +64,9 @@ case "$1" in
   *) exec "$node" "$command" "$@" ;;
 esac
 
-# A commit or a pull never waits long. macOS has no timeout command.
+# A commit or a pull never waits long. macOS has no timeout command, and Windows' own runs none.
 unset NODE_EXTRA_CA_CERTS
-if command -v timeout >/dev/null; then exec timeout $seconds "$node" "$command" "$@"; fi
+if [ "$(timeout 9 echo runs 2>/dev/null)" = runs ]; then exec timeout $seconds "$node" "$command" "$@"; fi
 if command -v perl >/dev/null; then exec perl -e 'alarm shift; exec @ARGV' $seconds "$node" "$command" "$@"; fi
 exec "$node" "$command" "$@"
 `;

@@ -39,6 +39,10 @@ export function editedPathsNamed(store: Store, baseName: string, since = EVER): 
   return store.column(`SELECT path FROM paths WHERE base = ? AND EXISTS (${edited}) ORDER BY path`, baseName, since);
 }
 
+export function recordedBaseNames(store: Store): string[] {
+  return JSON.parse(store.column<string>('SELECT json_group_array(DISTINCT base) FROM paths')[0] ?? '[]');
+}
+
 /** Below `folder`, at any depth. */
 export function editedPathsUnder(store: Store, folder: string): string[] {
   const sql = `SELECT path FROM paths WHERE path > ? AND path < ? AND ${WAS_EDITED} ORDER BY path`;

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { messageOf, UserError } from './errors.ts';
+import { canonicalPath } from './paths.ts';
 import { MAX_TEXT_BYTES, TOO_LARGE } from './text.ts';
 
 export interface WorkingFile {
@@ -27,4 +28,9 @@ export function statIfThere(file: string): fs.Stats | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Only the system's own call also corrects the case, and resolves Windows' short names and mapped drives. */
+export function realPath(file: string): string {
+  return canonicalPath(fs.realpathSync.native(file));
 }

@@ -1,20 +1,36 @@
 import path from 'node:path';
 
 const WINDOWS_ROOT = /^(?:[A-Za-z]:[\\/]|\\\\)/;
+const TOP = /^(?:\/|[a-z]:\/?|\/\/[^/]+(?:\/[^/]+)?)$/;
 
 /**
  * One spelling for a recorded path, whichever system recorded it: absolute where `cwd` allows, with forward slashes,
- * no dot segments and a lower-case drive letter. Symbolic links are left as they are.
+ * no dot segments and a lower-case drive letter. A network path keeps its `//`. Symbolic links are left as they are.
  */
 export function canonicalPath(file: string, cwd?: string | null): string {
-  const onWindows = WINDOWS_ROOT.test(file) || WINDOWS_ROOT.test(cwd ?? '') || process.platform === 'win32';
-  // Git Bash writes C:\work as /c/work.
-  const slashed = onWindows ? file.replaceAll('\\', '/').replace(/^\/([A-Za-z])(?=\/)/, '$1:') : file;
-  const absolute = isAbsolute(slashed) || !cwd ? slashed : `${canonicalPath(cwd)}/${slashed}`;
-  return path.posix
-    .normalize(absolute)
+  const isWindowsFolder = Boolean(cwd && (WINDOWS_ROOT.test(cwd) || cwd.startsWith('//')));
+  const onWindows = WINDOWS_ROOT.test(file) || isWindowsFolder || process.platform === 'win32';
+  const [own, folder] = [file, cwd ?? ''].map((place) => (onWindows ? slashed(place) : place)) as [string, string];
+  const absolute = isAbsolute(own) || !folder ? own : `${folder.replace(/\/$/, '')}/${own}`;
+  const network = onWindows && /^\/\/[^/]/.test(absolute) ? '/' : '';
+  return (network + path.posix.normalize(absolute))
     .replace(/^[A-Z](?=:\/)/, (drive) => drive.toLowerCase())
     .replace(/(?<=[^:])\/$/, '');
+}
+
+/** Windows has a long form that starts with `\\?\`, and Git Bash writes C:\work as /c/work. */
+function slashed(file: string): string {
+  return file
+    .replaceAll('\\', '/')
+    .replace(/^\/\/[?.]\/(?:(UNC\/)|(?=[a-z]:))/i, (_, network) => (network ? '//' : ''))
+    .replace(/^\/([A-Za-z])(?=\/)/, '$1:');
+}
+
+/** The folder that holds a path. Null for the top of a file system, a drive or a network share. */
+export function parentOf(canonical: string): string | null {
+  const folder = path.posix.dirname(canonical);
+  // A bare `c:` would mean the current folder on that drive.
+  return TOP.test(canonical) || folder === '.' ? null : folder.replace(/^[a-z]:$/, '$&/');
 }
 
 export function isAbsolute(canonical: string): boolean {

@@ -94,6 +94,14 @@ describe.runIf(hasTerminal)('on a terminal', () => {
     expect(plain).toMatch(/Claude \w+ +1 +export.*\n.*Claude \w+ \+ you.* 2 +const/);
   });
 
+  test.each(['no-such-pager', 'no-such-pager -R', 'exit 9'])(
+    'the answer is printed when the pager `%s` fails',
+    (GIT_PAGER) => {
+      const repo = new World().repository({ 'tall.txt': `${'line\n'.repeat(20)}the last one\n` });
+      expect(onTerminal(repo, ['tall.txt'], { rows: 5, env: { GIT_PAGER } })).toContain('the last one');
+    },
+  );
+
   test("only output taller than the terminal goes through git's pager", () => {
     const repo = shop();
     bothEdit(repo);

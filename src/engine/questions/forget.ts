@@ -8,6 +8,7 @@ import { type Amount, countEvidence, forgetEvidence, type Selection } from '../.
 import type { Store } from '../../store/store.ts';
 import { unique } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
+import { realPath } from '../../util/fs.ts';
 import { canonicalPath } from '../../util/paths.ts';
 import { type Context, locate, type Request } from '../context.ts';
 
@@ -61,7 +62,7 @@ function selectSession(store: Store, start: string): Selection {
 async function selectRepository(folder: string): Promise<Selection> {
   const isThere = fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory();
   const repository = isThere ? await findRepository(folder, true) : null;
-  const spellings = [folder, ...(isThere ? [fs.realpathSync(folder)] : [])];
+  const spellings = [folder, ...(isThere ? [realPath(folder)] : [])];
   const given = spellings.map((spelling) => canonicalPath(spelling));
   if (!repository) return { folders: unique(given) };
   const isTop = given.includes(repository.root);

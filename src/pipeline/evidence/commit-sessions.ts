@@ -15,6 +15,7 @@ import { groupBy, unique } from '../../util/collections.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { endOfSecond } from '../../util/git-time.ts';
 import { baseName } from '../../util/paths.ts';
+import { folded } from '../folding.ts';
 import { cachedLog } from '../history/cached-log.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { logOwnersOf } from './candidates.ts';
@@ -58,11 +59,12 @@ function callsThatMade(snapshot: RepoSnapshot, commit: Commit): StoredEvent[] {
 }
 
 async function sessionsThatEdited(snapshot: RepoSnapshot, commit: LoggedCommit, since: number): Promise<SessionName[]> {
-  const paths = groupBy(unique(commit.files.flatMap(({ path, oldPath }) => [path, oldPath])), baseName);
+  const baseOf = (path: string): string => folded(snapshot, baseName(path));
+  const paths = groupBy(unique(commit.files.flatMap(({ path, oldPath }) => [path, oldPath])), baseOf);
   const names: SessionName[] = [];
   // An edit in the previous commit's own second most likely went into that one.
   for (const edit of editsBetween(snapshot.store, endOfSecond(since), endOfSecond(commit.authored))) {
-    const fitting = paths.get(baseName(edit.path)) ?? [];
+    const fitting = paths.get(baseOf(edit.path)) ?? [];
     const recorded = (await Promise.all(fitting.map((path) => recordedPathsOf(snapshot, path)))).flat();
     if (!recorded.some(({ path, counts }) => path === edit.path && counts(edit))) continue;
     const owners = await logOwnersOf(snapshot, edit.log);

@@ -1,11 +1,10 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { queryKey } from '../../cache/keys.ts';
 import type { Edit } from '../../model/edit.ts';
-import { editedPathsNamed, editedPathsUnder, editsAt, sessionsUnder } from '../../store/edits.ts';
+import { editedPathsUnder, editsAt, sessionsUnder } from '../../store/edits.ts';
 import { entry } from '../../util/collections.ts';
-import { statIfThere } from '../../util/fs.ts';
-import { baseName, canonicalPath, pathWithin } from '../../util/paths.ts';
+import { realPath, statIfThere } from '../../util/fs.ts';
+import { baseName, parentOf, pathWithin } from '../../util/paths.ts';
+import { editedPathsLike, folded } from '../folding.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { knownCheckouts, sessionsInCheckout } from './checkouts.ts';
 import { filesAtHead } from './file-samples.ts';
@@ -24,7 +23,7 @@ export interface OwnPath extends RecordedPath {
 
 /** Every spelling in the store of the file that this repository calls `name`. */
 export async function recordedPathsOf(snapshot: RepoSnapshot, name: string): Promise<OwnPath[]> {
-  const spellings = spellingsOf(snapshot, baseName(name)).get(name) ?? [];
+  const spellings = spellingsOf(snapshot, baseName(name)).get(folded(snapshot, name)) ?? [];
   const tests = await Promise.all(spellings.map(({ root }) => sessionTestOf(snapshot, root, name)));
   return spellings.flatMap((recorded, index) => (tests[index] ? { ...recorded, counts: tests[index] } : []));
 }
@@ -76,25 +75,28 @@ async function findRoots(snapshot: RepoSnapshot): Promise<Checkouts> {
 
 /** The path with the links in its folders resolved, as far as those exist here. */
 export function resolveFolders(file: string): string {
-  const folder = path.posix.dirname(file);
-  if (folder === file || folder === '.') return file;
+  const folder = parentOf(file);
+  if (folder === null) return file;
   let real = folder;
   try {
-    real = statIfThere(folder) ? canonicalPath(fs.realpathSync.native(folder)) : resolveFolders(folder);
+    real = statIfThere(folder) ? realPath(folder) : resolveFolders(folder);
   } catch {
     // A link that leads nowhere stays as it is.
   }
-  return `${real === '/' ? '' : real}/${baseName(file)}`;
+  return `${real.replace(/\/$/, '')}/${baseName(file)}`;
 }
 
-/** For one base name: each name in a repository that an edited path could stand for. */
-const spellingsOf = perSnapshot(({ store, worktrees }, base: string) => {
+/** For one base name: each name in a repository, folded, that an edited path could stand for. */
+const spellingsOf = perSnapshot((snapshot, base: string) => {
+  const worktrees = new Map(snapshot.worktrees.map((root) => [folded(snapshot, root), root]));
   const spellings = new Map<string, RecordedPath[]>();
-  for (const recorded of editedPathsNamed(store, base)) {
+  for (const recorded of editedPathsLike(snapshot, base)) {
     const real = resolveFolders(recorded);
-    const isHere = worktrees.some((root) => pathWithin(root, real));
-    for (const [root, name] of splits(isHere ? real : recorded))
-      entry(spellings, name, () => []).push({ path: recorded, root });
+    const isHere = [...worktrees.keys()].some((root) => pathWithin(root, folded(snapshot, real)));
+    for (const [spelled, name] of splits(isHere ? real : recorded)) {
+      const root = worktrees.get(folded(snapshot, spelled)) ?? spelled;
+      entry(spellings, folded(snapshot, name), () => []).push({ path: recorded, root });
+    }
   }
   return spellings;
 });
