@@ -82,10 +82,10 @@ export function namesToVouch(
   isInRepository: (name: string) => boolean,
   asked: string,
 ): string[] {
-  const names = edited.filter((name) => !isStock(name) && !NESTED.test(name));
+  const names = edited.filter((name) => !isStock(name) && (!NESTED.test(name) || isInRepository(name)));
   const common = names.filter(isInRepository);
   if (!isStock(asked) && 2 * common.length >= names.length) return [];
-  return [...new Set([...sampleOf(common), ...sampleOf(names)])];
+  return [...new Set([...common.filter((name) => name === asked), ...sampleOf(common), ...sampleOf(names)])];
 }
 
 /** Whether a session wrote files that the repository never had in that form, and none that it had. */

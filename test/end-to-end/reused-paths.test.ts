@@ -56,3 +56,18 @@ test('a project that moved away keeps its sessions when another takes its folder
   world.repository({ 'post.js': page('Post') }, 'scratch');
   expect(world.folder('shop').owners('cart.js')).toEqual(['Dev', 'claude']);
 });
+
+test.for([
+  ['a file in a hidden folder', '.github/release.js', 'scratch'],
+  ['a stock file, beside ignored notes', 'vite.config.js', 'notes'],
+])('a session on another machine counts when all that was committed of it is %s', ([, file, folder]) => {
+  const shop = new World().repository({ 'cart.js': lines(ITEMS), '.gitignore': lines('notes/') });
+  const options = { recordedRoot: '/nowhere/shop' };
+  shop.claude('Shop', options).edit('cart.js', ITEMS, `${ITEMS}\n${TOTAL}`).write('post.js', page('Post'));
+  const session = shop.claude('Release', options).write(file, page('Release'));
+  for (const name of ['Plan', 'Story']) session.write(`${folder}/${name}.md`, page(name));
+  fs.rmSync(shop.path(folder), { recursive: true });
+  shop.commit();
+  expect(shop.owners(file)).toEqual(['claude']);
+  expect(logged(shop)).toContain(file);
+});

@@ -2,8 +2,10 @@
 
 import { namesToVouch, type SampledFile, sessionDiffers } from '../../attribution/checkout-match.ts';
 import type { CacheKey } from '../../cache/cache.ts';
+import { findIgnored } from '../../git/ignored.ts';
 import { sessionsUnder } from '../../store/edits.ts';
 import { readValue, writeValue } from '../../store/kv.ts';
+import { unique } from '../../util/collections.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { hashOf } from '../../util/hash.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
@@ -36,6 +38,11 @@ export async function foreignSessions(snapshot: RepoSnapshot, root: string, aske
     if (cache.get(key)) foreign.add(session);
     else doubtful.push({ session, key, files: sampleFiles(snapshot, root, vouching, session) });
   }
+  // A session's notes and plans are often ignored, and then no clone has them.
+  const differing = doubtful.flatMap(({ files }) => (sessionDiffers(files) ? files : [])).map(({ name }) => name);
+  const ignored = await findIgnored(repository.root, unique(differing));
+  for (const one of doubtful)
+    if (sessionDiffers(one.files)) one.files = one.files.filter(({ name }) => !ignored.has(name));
   await addCommittedVersions(
     snapshot,
     doubtful.flatMap(({ files }) => (sessionDiffers(files) ? files : [])),
