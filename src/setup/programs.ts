@@ -17,6 +17,9 @@ export interface Programs {
 
 const SECONDS_FOR_A_REPORT = 10;
 const SECONDS_FOR_A_PULL = 5;
+/** The exit status of `timeout`, and a Perl program that does the same job. */
+const TIMED_OUT = 124;
+const PERL_TIMEOUT = `alarm shift; $pid = fork or exec @ARGV; $SIG{ALRM} = sub { kill TERM, $pid; exit ${TIMED_OUT} }; wait; exit $? >> 8`;
 const VANISHING = /\/(?:_npx|dlx(?:-[^/]*)?|bunx-[^/]*)\//;
 
 export function currentPrograms({ stateFolder, variables }: Environment): Programs {
@@ -66,9 +69,12 @@ esac
 
 # A commit or a pull never waits long. macOS has no timeout command, and Windows' own runs none.
 unset NODE_EXTRA_CA_CERTS
-if [ "$(timeout 9 echo runs 2>/dev/null)" = runs ]; then exec timeout $seconds "$node" "$command" "$@"; fi
-if command -v perl >/dev/null; then exec perl -e 'alarm shift; exec @ARGV' $seconds "$node" "$command" "$@"; fi
-exec "$node" "$command" "$@"
+if [ "$(timeout 9 echo runs 2>/dev/null)" = runs ]; then timeout $seconds "$node" "$command" "$@"
+elif command -v perl >/dev/null; then perl -e '${PERL_TIMEOUT}' $seconds "$node" "$command" "$@"
+else exec "$node" "$command" "$@"; fi
+status=$?
+[ $status != ${TIMED_OUT} ] || echo "cc-blame: gave up after $seconds seconds; run \\\`cc-blame $1\\\` yourself" >&2
+exit $status
 `;
 }
 
