@@ -59,6 +59,11 @@ export class ChangeVerdicts {
     return this.#shown.has(edit.id);
   }
 
+  /** Those of the lines that git calls added which were there before: edits explain the change, and none added them. */
+  oldAmong(added: readonly number[]): number[] {
+    return this.#matches?.rest ? added.filter((index) => !this.#matches?.added.has(index)) : [];
+  }
+
   /** For the line at this index in the text after the change, which git says that the change added. */
   added(index: number): Verdict {
     return this.#lineAt(index).verdict;

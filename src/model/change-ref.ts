@@ -8,6 +8,8 @@ export interface ChangeRef {
   before: string | null;
   after: string | null;
   isMerge?: boolean;
+  /** Indexes of lines that git says it added. Its diff may include old lines, which then keep their owners. */
+  added?: readonly number[];
   uncommitted?: Uncommitted;
 }
 

@@ -93,16 +93,28 @@ export async function attributeChanges(
   const restoring = jobs.map(({ asked, edits }) =>
     unique(asked.map(verdictsOf)).filter(({ change }) => mayRestoreText(change, edits, team.size > 0)),
   );
-  await followRestoredText(snapshot, log, restoring);
+  const kept = new Map(
+    [...groupBy(files.flat(), verdictsOf)].map(([one, refs]) => [
+      one.change,
+      one.oldAmong(refs.flatMap((ref) => ref.added ?? [])),
+    ]),
+  );
+  await followRestoredText(snapshot, log, restoring, kept);
   return verdictsOf;
 }
 
 /** Ties the lines that changes restore to the verdicts on the older changes that had added them. */
-async function followRestoredText(snapshot: RepoSnapshot, log: FileLog, files: ChangeVerdicts[][]): Promise<void> {
+async function followRestoredText(
+  snapshot: RepoSnapshot,
+  log: FileLog,
+  files: ChangeVerdicts[][],
+  kept: ReadonlyMap<ChangeInfo, readonly number[]>,
+): Promise<void> {
   const found = await findRestoredLines(
     snapshot,
     log,
     files.filter((file) => file.length).map((file) => file.map(({ change }) => change)),
+    kept,
   );
   const origins = [...found.values()].flat().map(({ origin }) => origin);
   if (origins.length === 0) return;

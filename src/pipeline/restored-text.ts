@@ -30,14 +30,19 @@ export interface RestoredLines {
 interface Question {
   asked: ChangeInfo;
   deletions: ChangeInfo[];
+  kept: readonly number[];
   key: CacheKey | null;
 }
 
-/** Finds the lines that changes bring back from earlier versions. Each item of `files` has changes of one file. */
+/**
+ * Finds the lines that changes bring back from earlier versions. Each item of `files` has changes of one file.
+ * `keptBy` has the lines that only git's diff calls added.
+ */
 export async function findRestoredLines(
   snapshot: RepoSnapshot,
   log: FileLog,
   files: readonly (readonly ChangeInfo[])[],
+  keptBy: ReadonlyMap<ChangeInfo, readonly number[]>,
 ): Promise<Map<ChangeInfo, RestoredLines[]>> {
   const { cache, repository } = snapshot;
   const namesOf = (changes: readonly ChangeInfo[]): string[] => namesIn(changes.map(({ ref }) => ref));
@@ -53,10 +58,11 @@ export async function findRestoredLines(
     return asked.flatMap((one): Question[] => {
       const change = byKey.get(keyOf(one.ref)) ?? one;
       const deletions = possibleDeletions(change, changes);
-      const key = cacheKeyOf(snapshot, one, deletions);
+      const kept = keptBy.get(one) ?? [];
+      const key = cacheKeyOf(snapshot, { asked: one, deletions, kept });
       const cached = key && cache.get<RestoredLines[]>(key);
       if (cached) found.set(one, cached);
-      return cached ? [] : [{ asked: one, deletions, key }];
+      return cached ? [] : [{ asked: one, deletions, kept, key }];
     });
   });
 
@@ -70,8 +76,8 @@ export async function findRestoredLines(
     );
     const tracing = group.flatMap((questions) => {
       const versions = new EarlierVersions(questions[0]?.asked.ref.path ?? '', textsOf);
-      return questions.map(async ({ asked, deletions, key }) => {
-        const restored = await traceRuns(snapshot, versions.runsIn(asked, deletions));
+      return questions.map(async ({ asked, deletions, kept, key }) => {
+        const restored = await traceRuns(snapshot, versions.runsIn(asked, deletions, kept));
         found.set(asked, restored);
         if (key) cache.put(key, restored);
       });
@@ -82,11 +88,14 @@ export async function findRestoredLines(
 }
 
 /** Null for a history that can change under its commits' ids, as a shallow one does. */
-function cacheKeyOf(snapshot: RepoSnapshot, { ref }: ChangeInfo, deletions: readonly ChangeInfo[]): CacheKey | null {
+function cacheKeyOf(
+  snapshot: RepoSnapshot,
+  { asked: { ref }, deletions, kept }: Omit<Question, 'key'>,
+): CacheKey | null {
   const settings = settingsOf(snapshot);
   const text = ref.commit ?? [snapshot.repository.head, hashOf(ref.uncommitted?.text ?? '')];
   const earlier = deletions.map((one) => [one.ref.commit, one.ref.oldPath]);
-  return settings === null ? null : ['restored', settings, text, ref.path, ref.oldPath, earlier];
+  return settings === null ? null : ['restored', settings, text, ref.path, ref.oldPath, earlier, kept];
 }
 
 /** Asks git where the runs' lines had come from, in the version that last had them. */

@@ -232,3 +232,29 @@ test("a trailer's guess comes back with a revert of a revert", () => {
   revertTwice(repo);
   expect(repo.owners('cart.js')).toEqual([...ANAS, ...owning('claude?', TAX)]);
 });
+
+test.for([
+  ['an earlier session', 'claude'],
+  ['a colleague', 'Ana Ruiz'],
+])('a line by %s keeps its owner where git’s diff calls it added to line up blank lines', ([, owner]) => {
+  const KEPT = 'Compare the date of the last commit with that of the report.';
+  const before = lines('# Checks', '', 'First step.', '', KEPT, '', 'Second step.', '', 'Third step.', '', 'End.');
+  const after = lines('# Checks', '', 'Step one.', '', 'A new step.', '', KEPT, '', 'Step two.', '', 'End.');
+  const repo = shop();
+  const first = repo.claude('write the checks');
+  if (owner === 'claude') first.write('checks.md', before);
+  else repo.write('checks.md', before);
+  repo.commit('Add checks', owner === 'claude' ? {} : { author: ANA });
+  repo
+    .claude('reorder the checks')
+    .edit('checks.md', 'First step.', 'Step one.\n\nA new step.')
+    .edit('checks.md', 'Second step.\n\nThird step.', 'Step two.');
+  expect(fs.readFileSync(repo.path('checks.md'), 'utf8')).toBe(after);
+  expect(repo.git('diff')).toContain(`+${KEPT}`);
+  const verdict = owner === 'claude' ? { actor: 'claude', session: first.id } : { actor: 'human', basis: 'restored' };
+  expect(repo.verdicts('checks.md')[6]).toMatchObject(verdict);
+  const staged = reportRows(repo);
+  repo.commit('Reorder');
+  expect(repo.verdicts('checks.md')[6]).toMatchObject(verdict);
+  expect(reportRows(repo, 'HEAD')).toEqual(staged);
+});

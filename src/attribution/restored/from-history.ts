@@ -1,4 +1,5 @@
 import { at, type Line, LineTable } from '../../diff/line-table.ts';
+import { matchSequences, UNMATCHED } from '../../diff/patience.ts';
 import type { Edit } from '../../model/edit.ts';
 import type { Confidence, Verdict } from '../../model/verdict.ts';
 import { entry } from '../../util/collections.ts';
@@ -49,14 +50,22 @@ export class EarlierVersions {
     this.#textsOf = textsOf;
   }
 
-  /** Where runs overlap, the first one counts. */
-  runsIn(change: ChangeInfo, deletions: readonly ChangeInfo[]): RunFromHistory[] {
+  /** `kept` are lines that only git's diff calls added. Where runs overlap, the first one counts. */
+  runsIn(change: ChangeInfo, deletions: readonly ChangeInfo[], kept: readonly number[]): RunFromHistory[] {
     const { before, after } = this.#textsOf(change);
     const [old, now] = [this.#linesIn(before), this.#linesIn(after)];
     // Comparing plain text rules out nearly all of them.
     const sources = deletions.filter((one) => this.#lostBy(one).some((line) => now.has(line) && !old.has(line)));
-    const sorted = sortedImports(change, before, after);
-    if (sources.length === 0) return sorted;
+    const unchanged = [...keptLines(kept, before, after), ...sortedImports(before, after)].map(
+      ([start, sourceStart]): RunFromHistory => ({
+        start,
+        sourceStart,
+        length: 1,
+        confidence: 'certain',
+        lostBy: change,
+      }),
+    );
+    if (sources.length === 0) return unchanged;
     const finder = new RestoredRunFinder(this.#table.lines(before), this.#table.lines(after));
     const runsFrom = (lostBy: ChangeInfo): RunFromHistory[] => {
       const earlier = this.#textsOf(lostBy).before;
@@ -69,7 +78,7 @@ export class EarlierVersions {
       };
       return finder.runsOf(source, rate).map((run) => ({ ...run, lostBy }));
     };
-    return [...sources.flatMap(runsFrom), ...sorted];
+    return [...sources.flatMap(runsFrom), ...unchanged];
   }
 
   #lostBy(change: ChangeInfo): string[] {
@@ -114,14 +123,25 @@ function hasNeighbours(indexes: readonly number[], lines: readonly Line[]): bool
   return indexes.slice(1).some((end, step) => totalWeight(lines.slice(at(indexes, step) + 1, end)) === 0);
 }
 
+/** A line's index in the text after a change, and in the text before it. */
+type SameLine = [index: number, oldIndex: number];
+
+function keptLines(indexes: readonly number[], before: string, after: string): SameLine[] {
+  if (indexes.length === 0) return [];
+  const oldIndexes = matchSequences(splitLines(before), splitLines(after));
+  return indexes
+    .map((index): SameLine => [index, oldIndexes[index] ?? UNMATCHED])
+    .filter(([, old]) => old !== UNMATCHED);
+}
+
 /** When a change puts imports in another order, git calls some of them deleted and added again. */
-function sortedImports(change: ChangeInfo, before: string, after: string): RunFromHistory[] {
-  const [old, now] = [importsIn(before), importsIn(after)];
-  const runs = [...now].flatMap(([text, start]): RunFromHistory[] => {
-    const sourceStart = old.get(text);
-    return sourceStart === undefined ? [] : [{ start, sourceStart, length: 1, confidence: 'certain', lostBy: change }];
+function sortedImports(before: string, after: string): SameLine[] {
+  const old = importsIn(before);
+  const same = [...importsIn(after)].flatMap(([text, index]): SameLine[] => {
+    const oldIndex = old.get(text);
+    return oldIndex === undefined ? [] : [[index, oldIndex]];
   });
-  return runs.some((run, index) => run.sourceStart < (runs[index - 1]?.sourceStart ?? 0)) ? runs : [];
+  return same.some(([, oldIndex], step) => oldIndex < (same[step - 1]?.[1] ?? 0)) ? same : [];
 }
 
 /** The index of each import line that the text has once. */

@@ -4,7 +4,7 @@ import { readTexts } from '../../git/blobs.ts';
 import { refOfOrigin } from '../../git/change-refs.ts';
 import { listDeleted } from '../../git/files.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
-import { entry } from '../../util/collections.ts';
+import { entry, groupBy } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
 import { decodeText, isUtf16, splitLines } from '../../util/text.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
@@ -95,6 +95,7 @@ export async function traceLines(
         ref: uncommitted,
         originIndex: index,
       }));
+  for (const [ref, group] of groupBy(lines, (line) => line.ref)) ref.added = group.map((line) => line.originIndex);
   return { lines, uncommitted: commit ? null : uncommitted };
 }
 

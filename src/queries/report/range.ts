@@ -48,6 +48,7 @@ export async function reportRange(snapshot: RepoSnapshot, name: string): Promise
       const [only] = steps;
       let lines: TracedLine[] = [];
       if (only && steps.length === 1 && !only.isMerge && only.after === diff.newBlob && only.before === diff.oldBlob) {
+        only.added = added;
         lines = added.map((index) => ({ index, text: texts[index] ?? '', ref: only, originIndex: index }));
       } else if (bytes && added.length) {
         const target = { path: diff.path, bytes, modified: null, commit: range.end, mayBeInGit: true, folder: null };

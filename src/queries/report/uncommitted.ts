@@ -32,7 +32,7 @@ export async function reportUncommitted(snapshot: RepoSnapshot, scope: 'staged' 
   const isMerging = readMergeHeads(snapshot.repository).length > 0;
   const files = await Promise.all(
     pending.map(async (file) => {
-      const ref = refOf(file, scope, traits(file.path).filtered);
+      const ref = { ...refOf(file, scope, traits(file.path).filtered), added: file.lines?.added };
       return {
         file,
         ref,
