@@ -123,18 +123,27 @@ export class ChangeVerdicts {
   }
 }
 
-/** Who removed each text in some changes, given newest first: the first to do so last. A merge only repeats its sides. */
+/** Who removed each of the `texts` in some changes, given newest first. A merge only repeats its sides. */
 export function removersOf(
+  texts: readonly string[],
   changes: readonly ChangeVerdicts[],
   textsOf: (change: ChangeInfo) => ChangeTexts,
-): Map<string, Verdict[]> {
+): (Verdict | undefined)[] {
   const removers = new Map<string, Verdict[]>();
   const rank = ({ change }: ChangeVerdicts): number => Number(change.kind !== 'merge');
-  for (const verdicts of changes.toSorted((a, b) => rank(a) - rank(b))) {
-    const { before, after } = textsOf(verdicts.change);
+  const steps = (texts.length ? changes : [])
+    .toSorted((a, b) => rank(a) - rank(b))
+    .map((verdicts) => ({ verdicts, ...textsOf(verdicts.change) }));
+  for (const { verdicts, before, after } of steps) {
     const old = splitLines(before);
     for (const index of changedLines(before, after).removed)
       entry(removers, old[index] ?? '', () => []).push(verdicts.removed(index));
   }
-  return removers;
+  // Git's diff may also remove a line only to add it again nearby.
+  const newest = steps.find(({ verdicts }) => rank(verdicts));
+  const old = splitLines(newest?.before ?? '');
+  return texts.map(
+    (text) =>
+      removers.get(text)?.pop() ?? (old.includes(text) ? newest?.verdicts.removed(old.indexOf(text)) : undefined),
+  );
 }

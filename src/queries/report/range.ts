@@ -78,7 +78,11 @@ export async function reportRange(snapshot: RepoSnapshot, name: string): Promise
   const reported = files.map(
     ({ diff: { path, oldPath, status }, binary, steps, lines, texts, removed }): ReportedFile => {
       const newest = steps[0] as ChangeRef;
-      const removers = removersOf(removed.length ? steps.map(verdictsOf) : [], textsOf);
+      const removers = removersOf(
+        removed.map(({ text }) => text),
+        steps.map(verdictsOf),
+        textsOf,
+      );
       const merge = verdictsOf(steps.find((ref) => ref.isMerge) ?? newest);
       return {
         path,
@@ -89,7 +93,7 @@ export async function reportRange(snapshot: RepoSnapshot, name: string): Promise
         filtered: traits(path).filtered,
         wholeChanges: binary ? steps.map((ref) => verdictsOf(ref).last()) : [],
         lines: lines.map((line) => blameLine(line, verdictsOf)),
-        removed: removed.map(({ text }) => removers.get(text)?.pop() ?? merge.removedFromOtherSide(text)),
+        removed: removed.map(({ text }, index) => removers[index] ?? merge.removedFromOtherSide(text)),
         removedLines: removed,
         newText: texts,
         lastTouched: verdictsOf(newest).last(),

@@ -41,7 +41,9 @@ function keptReason(reason: Reason): Reason {
   const text = redact(reason.text).replaceAll('\0', '\ufffd');
   if (text.length <= limit) return { ...reason, text };
   const [start, end] = [text.slice(0, limit * 0.75), text.slice(3 - limit * 0.25)];
-  return { ...reason, text: `${start.replace(/[\ud800-\udbff]$/, '')}\n…\n${end.replace(/^[\udc00-\udfff]/, '')}` };
+  // Half a word misleads, and half a surrogate pair is no text.
+  const parts = [start.replace(/\s\S{0,40}$|[\ud800-\udbff]$/, ''), end.replace(/^\S{0,40}\s|^[\udc00-\udfff]/, '')];
+  return { ...reason, text: parts.join('\n…\n') };
 }
 
 function keptText(text: string): string {
