@@ -2,7 +2,7 @@ import { changedLines } from '../diff/changed-lines.ts';
 import { editRows } from '../diff/edit-hunks.ts';
 import type { Edit, EditRow } from '../model/edit.ts';
 import type { Confidence, Verdict } from '../model/verdict.ts';
-import { entry, maxBy, unique } from '../util/collections.ts';
+import { entry, unique } from '../util/collections.ts';
 import { splitLines } from '../util/text.ts';
 import type { AttributedChange, ChangeInfo, ChangeTexts, EditMatches, LineMatch } from './change.ts';
 import { isProven } from './commit-check.ts';
@@ -76,7 +76,8 @@ export class ChangeVerdicts {
 
   /** For the line at this index in the text before the change. */
   removed(index: number): Verdict {
-    return this.#verdictOf(this.#matches?.removed.get(index) ?? this.#matches?.rest);
+    const own = this.#matches?.removed.get(index) ?? this.#matches?.rest;
+    return this.#verdictOf(betterMatch(own, this.#context.team?.matches.removed.get(index)));
   }
 
   /** For a line that only a merge's other parent had, which has no index in the text before. */
@@ -91,7 +92,7 @@ export class ChangeVerdicts {
   /** Who had the last hand in the change. */
   last(): Verdict {
     const { latest, personMayBeLast } = this.#matches ?? {};
-    if (!latest) return this.#verdictOf(maxBy(this.#context.team?.matches.values() ?? [], ({ time }) => time ?? 0));
+    if (!latest) return this.#verdictOf(this.#context.team?.matches.last);
     const { modified } = this.change;
     const isLast = !personMayBeLast || (modified && modified <= this.#context.endOf(latest.edit) + SAME_SAVE_MS);
     return this.#verdictOf(isLast ? latest : undefined);
@@ -110,7 +111,7 @@ export class ChangeVerdicts {
 
   #ownVerdict(index: number): Verdict {
     const own = this.#matches?.added.get(index);
-    const verdict = this.#verdictOf(betterMatch(own, this.#context.team?.matches.get(index)));
+    const verdict = this.#verdictOf(betterMatch(own, this.#context.team?.matches.added.get(index)));
     return this.reformatted.has(index)
       ? entry(this.#asReformatted, verdict, () => ({ ...verdict, reformatted: true }))
       : verdict;

@@ -1,5 +1,5 @@
 import { agentById } from '../model/agent.ts';
-import type { TeamMatch } from '../model/team.ts';
+import { hasMatches, type TeamMatch, type TeamMatches } from '../model/team.ts';
 import type { Person, Verdict } from '../model/verdict.ts';
 import { endOfSecond } from '../util/git-time.ts';
 import type { ChangeInfo, LineMatch } from './change.ts';
@@ -22,7 +22,7 @@ export interface ChangeContext {
   /** A shallow clone's history ends here, so the commit only seems to add every line. */
   isBoundary: boolean;
   team: {
-    matches: ReadonlyMap<number, TeamMatch>;
+    matches: TeamMatches;
     /** The author has published evidence from that time. */
     coversAuthor: boolean;
     /** Whether it shows that the commit's trailer for this agent does not stand for this file. */
@@ -112,7 +112,7 @@ function trailer(line: LineEvidence): Decision {
 
 /** A tool's name is a guess for a whole file, so it gives way to anything that is known of that file. */
 function stands({ agent }: NamedTool, { change, latest, team, sessions, previousCommit }: LineEvidence): boolean {
-  if (latest || team?.matches.size || team?.clearsFile(agent)) return false;
+  if (latest || (team && (hasMatches(team.matches) || team.clearsFile(agent)))) return false;
   return !clearsFile(sessions, agent, change.ref.path, previousCommit);
 }
 
@@ -120,7 +120,7 @@ function stands({ agent }: NamedTool, { change, latest, team, sessions, previous
 function howWellWatched({ change, latest, team, evidenceSince, recorderRan }: LineEvidence): Decision {
   const end = endOfSecond(timeOf(change));
   if (change.byUser && recorderRan(end - MAX_COMMIT_DELAY_MS, end)) return { basis: 'watched', covered: true };
-  const isShared = team?.coversAuthor || team?.matches.size;
+  const isShared = team && (team.coversAuthor || hasMatches(team.matches));
   return { covered: Boolean((change.byUser && evidenceSince < end) || latest || isShared) };
 }
 

@@ -3,6 +3,8 @@ import type { Person } from './verdict.ts';
 /** How much a ref holds. `lines` counts those tied to an edit, once for each commit that added them. */
 export interface Tally {
   lines: number;
+  /** The same for removed lines. */
+  removed: number;
   files: number;
   commits: number;
   sessions: number;

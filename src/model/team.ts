@@ -1,3 +1,4 @@
+import { maxBy } from '../util/collections.ts';
 import type { Subagent } from './event.ts';
 import type { Commit, Confidence, Verdict } from './verdict.ts';
 
@@ -8,7 +9,9 @@ export const WITHHELD = '?';
 
 /** What a publisher says about the lines of one edit. */
 export interface TeamEdit {
-  actor: 'claude' | 'mixed' | 'unknown';
+  agent: string;
+  /** Claude is never `bot`, and another agent is `bot` or `unknown`. */
+  actor: 'claude' | 'mixed' | 'bot' | 'unknown';
   confidence: Confidence;
   session: string | null;
   subagent: Subagent | null;
@@ -27,8 +30,10 @@ export interface TeamHunk {
   below: string[];
   removed: string[];
   added: string[];
-  /** For each added line, its edit. Null for one that nothing ties to Claude. */
+  /** For each added line, its edit. Null for one that nothing ties to an agent. */
   edits: (TeamEdit | null)[];
+  /** The same for each removed line. */
+  removers: (TeamEdit | null)[];
 }
 
 /** What one commit did to one file. */
@@ -38,6 +43,8 @@ export interface TeamChange {
   /** The file's former name, if the commit renamed it. */
   from: string | null;
   hunks: TeamHunk[];
+  /** The edit that had the last hand in it, or null for a person. Earlier versions did not say. */
+  last?: TeamEdit | null;
 }
 
 export interface TeamFile {
@@ -64,7 +71,10 @@ export interface Period {
 
 /** Each once, in order of appearance. */
 export function editsOf(changes: readonly TeamChange[]): TeamEdit[] {
-  const edits = changes.flatMap((change) => change.hunks.flatMap((hunk) => hunk.edits));
+  const edits = changes.flatMap(({ hunks, last }) => [
+    ...hunks.flatMap((hunk) => [...hunk.edits, ...hunk.removers]),
+    last ?? null,
+  ]);
   return [...new Set(edits)].filter((edit) => edit !== null);
 }
 
@@ -73,10 +83,34 @@ export type TeamMatch = Pick<Verdict, 'actor' | 'confidence' | 'session' | 'suba
   time: number | null;
 };
 
+/** Who others' evidence says is behind a change to a file. */
+export interface TeamMatches<Match = TeamMatch> {
+  /** By index in the text after it. */
+  added: ReadonlyMap<number, Match>;
+  /** By index in the text before it. A diff decides which lines count as removed; ask about any of them. */
+  removed: ReadonlyMap<number, Match>;
+  /** Who had the last hand in it, unless a person may have. */
+  last: Match | undefined;
+}
+
+export const NO_MATCHES: TeamMatches<never> = {
+  added: new Map<number, never>(),
+  removed: new Map<number, never>(),
+  last: undefined,
+};
+
+export function hasMatches({ added, removed, last }: TeamMatches<unknown>): boolean {
+  return added.size + removed.size > 0 || last !== undefined;
+}
+
+export function newestOf<Match extends { time: number | null }>(matches: Iterable<Match>): Match | undefined {
+  return maxBy(matches, ({ time }) => time ?? 0);
+}
+
 /** Evidence that reached this repository through git. */
 export interface TeamEvidence {
-  /** By index in `after`, for a commit's change to the file at `path`. */
-  matchesIn(change: { commit: Commit; path: string; after: string }): ReadonlyMap<number, TeamMatch>;
+  /** For a commit's change to the file at `path`. */
+  matchesIn(change: { commit: Commit; path: string; before: string; after: string }): TeamMatches;
   /** Whether it holds a record of the commit's author from that time. */
   coversAuthor(commit: Commit): boolean;
   /** Whether it shows that the commit's trailer for this agent does not stand for this file. */

@@ -156,7 +156,7 @@ async function findTeamMatches(
     for (const one of group) {
       const { commit, ref } = one.change;
       if (!commit) continue;
-      const matches = team.matchesIn({ commit, path: ref.path, after: textsOf(one.change).after });
+      const matches = team.matchesIn({ commit, path: ref.path, ...textsOf(one.change) });
       const clearsFile = (agent: string): boolean => team.clears(commit, ref.path, agent);
       found.set(one, { matches, coversAuthor: team.coversAuthor(commit), clearsFile });
     }

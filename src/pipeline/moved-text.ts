@@ -12,6 +12,7 @@ import { pathWithin } from '../util/paths.ts';
 import { decodeText } from '../util/text.ts';
 import { FILES_AT_ONCE } from './attribute-files.ts';
 import { readChangeTexts } from './change-loader.ts';
+import { withoutSkipped } from './skipped-agents.ts';
 import type { RepoSnapshot } from './snapshot.ts';
 
 /** A change with unexplained text, and the edits of its own file. */
@@ -53,9 +54,9 @@ export async function editsMovedFromOtherFiles(
       const text = new MovedText(change, before, after, matches, edits);
       const sources = suspects.flatMap(([path, recent]) => {
         const ids = new Set(recent.map(({ id }) => id));
-        const theirs = entry(editsByPath, path, () => editsAt(store, [path], { since })).filter(({ id }) =>
-          ids.has(id),
-        );
+        const theirs = entry(editsByPath, path, () =>
+          withoutSkipped(snapshot.config, editsAt(store, [path], { since })),
+        ).filter(({ id }) => ids.has(id));
         return text.mayComeFrom(theirs) ? [{ change, text, path, theirs, blobs: blobsOf(snapshot, change, path) }] : [];
       });
       cache.put(

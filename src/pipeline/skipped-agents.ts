@@ -4,3 +4,8 @@ import type { GitConfig } from '../git/repository.ts';
 export function skippedAgents(config: GitConfig): string[] {
   return (config.get('cc-blame.skipagent') ?? []).flatMap((value) => value.toLowerCase().match(/[^\s,]+/g) ?? []);
 }
+
+export function withoutSkipped<Item extends { agent: string }>(config: GitConfig, items: Item[]): Item[] {
+  const skipped = skippedAgents(config);
+  return skipped.length ? items.filter(({ agent }) => !skipped.includes(agent)) : items;
+}

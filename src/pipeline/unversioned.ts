@@ -11,6 +11,7 @@ import { withSources } from './evidence/candidates.ts';
 import { ownContext } from './evidence/own-context.ts';
 import { resolveFolders } from './evidence/recorded-paths.ts';
 import { editedPathsLike, folded } from './folding.ts';
+import { withoutSkipped } from './skipped-agents.ts';
 import type { Snapshot } from './snapshot.ts';
 import type { Target } from './targets.ts';
 
@@ -20,7 +21,7 @@ export function editsOfUnversioned(snapshot: Snapshot, path: string, options: { 
   const spellings = editedPathsLike(snapshot, baseName(file)).filter(
     (recorded) => folded(snapshot, resolveFolders(recorded)) === folded(snapshot, file),
   );
-  return editsAt(snapshot.store, spellings, options);
+  return withoutSkipped(snapshot.config, editsAt(snapshot.store, spellings, options));
 }
 
 /** For a file that git does not know, its whole life is one change, explained by the events alone. */

@@ -17,6 +17,7 @@ import { NO_TEXTS, readChangeTexts } from '../pipeline/change-loader.ts';
 import { findCandidates } from '../pipeline/evidence/candidates.ts';
 import { editsAtOwn, recordedPathsOf } from '../pipeline/evidence/recorded-paths.ts';
 import { tipsOf } from '../pipeline/history/file-log.ts';
+import { withoutSkipped } from '../pipeline/skipped-agents.ts';
 import { isInRepository, type RepoSnapshot, type Snapshot } from '../pipeline/snapshot.ts';
 import { isUnversioned, type Target } from '../pipeline/targets.ts';
 import { attributeUnversioned, editsOfUnversioned } from '../pipeline/unversioned.ts';
@@ -141,7 +142,7 @@ async function changesInGit(snapshot: RepoSnapshot, target: Target): Promise<Git
           changes.map(({ change }) => change),
         ),
     elsewhere: await changesOnOtherBranches(snapshot, path, tip, candidates),
-    edits: [...refused, ...candidates],
+    edits: [...withoutSkipped(snapshot.config, refused), ...candidates],
   };
 }
 

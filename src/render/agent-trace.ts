@@ -66,8 +66,9 @@ function conversationOf(verdict: Verdict): Json {
   };
 }
 
-function runJson({ start, end, verdict: { actor, confidence, source, session, model, tool } }: Run): Json {
-  return { start, end, actor, confidence, source, session, model, tool };
+function runJson({ start, end, verdict }: Run): Json {
+  const { actor, confidence, source, session, model, tool } = verdict;
+  return { start, end, actor, agent: agentOf(verdict), confidence, source, session, model, tool };
 }
 
 /** The same for every export of a commit, so that a consumer can tell a repeat. Version 8 is for such home-made ids. */

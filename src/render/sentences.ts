@@ -1,4 +1,5 @@
 import type { Explanation } from '../engine/index.ts';
+import { agentName, isOtherAgent } from '../model/agent.ts';
 import type { Basis, Verdict } from '../model/verdict.ts';
 import { count, oneLine, shortSession } from './text.ts';
 import { day } from './time.ts';
@@ -35,7 +36,7 @@ export function sentence({ verdict, lines, evidence }: Explanation): string {
   const owner = mine ? 'yours' : `${person}’s`;
   const verb = reformatted ? 'reformatted' : verdict.basis === 'carried' ? 'moved' : 'wrote';
   const probably = confidence === 'likely' ? 'probably ' : '';
-  const claude = shared ? `${oneLine(shared.by.name)}'s Claude` : 'Claude';
+  const agent = (shared ? `${oneLine(shared.by.name)}'s ` : '') + oneLine(agentName(verdict));
   const how = [
     evidence?.command && ' with a shell command',
     subagent && ' through a subagent',
@@ -45,14 +46,15 @@ export function sentence({ verdict, lines, evidence }: Explanation): string {
     .join('');
   switch (actor) {
     case 'claude':
-      return `${claude} ${probably}${verb} ${these}${how}.`;
+      return `${agent} ${probably}${verb} ${these}${how}.`;
     case 'mixed':
-      return `${claude} wrote ${these}${how}. No recorded session made the later changes; git has them as ${owner}.`;
+      return `${agent} wrote ${these}${how}. No recorded session made the later changes; git has them as ${owner}.`;
     case 'bot':
+      if (isOtherAgent(verdict)) return `${agent} ${probably}${verb} ${these}${how}.`;
       if (session) return `${oneLine(tool ?? author.name)} ${probably}${verb} ${these}${how}.`;
       return `${oneLine(tool ?? author.name)}, not Claude or a person, ${probably}${verb} ${these}.`;
     case 'unknown':
-      return `It cannot be told whether Claude or ${person} ${verb} ${these}.`;
+      return `It cannot be told whether ${oneLine(agentName(verdict))} or ${person} ${verb} ${these}.`;
     case 'human':
       return `No recorded session ${verb} ${these}; git has ${lines.length === 1 ? 'it' : 'them'} as ${owner}.`;
   }
@@ -64,7 +66,7 @@ export function grounds({ verdict, editsBefore }: Explanation, evidenceSince: nu
   if (basis === 'time' && edit?.pathIsCut && verdict.actor === 'unknown')
     return 'A call was logged with its path cut short, and several files fit what is left.';
   if (basis === 'time' && verdict.actor === 'unknown')
-    return 'Claude changed this file, but nothing that was recorded says which lines.';
+    return `${agentName(verdict)} changed this file, but nothing that was recorded says which lines.`;
   if (basis === 'restored') return restoredGrounds(verdict);
   if (basis === 'observed' && edit?.content.form !== 'patch')
     return 'The command spells out this text, but the step that writes it may have been skipped.';

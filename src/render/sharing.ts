@@ -19,7 +19,7 @@ export function renderPush(screen: Screen, result: PushResult): string[] {
     headline(result),
     holds.files > 0 && `It ${dryRun && outcome === 'published' ? 'would hold' : 'holds'} ${amounts(holds)}.`,
     promptsRemoved > 0 &&
-      `That ${dryRun ? 'would remove' : 'removed'} ${count(promptsRemoved, 'prompt')} published earlier; --with-prompts keeps prompts.`,
+      `That ${dryRun ? 'would remove' : 'removed'} ${count(promptsRemoved, 'prompt')} published earlier; --with-prompts or cc-blame.sharePrompts keeps prompts.`,
     dropped.length > 0 && `Too large to publish in full: ${dropped.map(printable).join(', ')}.`,
     outcome !== 'published' &&
       otherRefs.length > 0 &&
@@ -58,7 +58,7 @@ function headline({ outcome, dryRun, ref, remote }: PushResult): string {
     case 'retracted':
       return `${dryRun ? 'Would remove' : 'Removed'} ${ref} from ${place}.`;
     case 'absent':
-      return `This machine has no evidence on ${place}. Only Claude's lines in your commits that it has already are published.`;
+      return `This machine has no evidence on ${place}. Only what agents did in your commits that it has already is published.`;
   }
 }
 
@@ -72,7 +72,7 @@ function describeRef({ ref, status, publisher, mine, changed, holds, unreadable 
   return `- ${name}: ${amounts(holds)}${skipped}${changed ? '' : ' (unchanged)'}`;
 }
 
-function amounts({ lines, files, commits, sessions, prompts }: Tally): string {
+function amounts({ lines, removed, files, commits, sessions, prompts }: Tally): string {
   const where = `${count(lines, 'line')} in ${count(files, 'file')} and ${count(commits, 'commit')}`;
-  return `${where}, ${count(sessions, 'session')}, ${prompts ? count(prompts, 'prompt') : 'no prompts'}`;
+  return `${where}, ${removed ? `${count(removed, 'removed line')}, ` : ''}${count(sessions, 'session')}, ${prompts ? count(prompts, 'prompt') : 'no prompts'}`;
 }

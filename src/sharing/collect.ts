@@ -44,7 +44,7 @@ export interface Collected {
 const COMMITS_AT_ONCE = 300;
 const COMMITS_AT_ONCE_IN_A_HURRY = 25;
 
-/** What the user's commits did to the files that their Claude has worked on. */
+/** What the user's commits did to the files that their agents have worked on. */
 export async function collectChanges(withShared: RepoSnapshot, scope: Scope): Promise<Collected> {
   const snapshot = withoutTeamEvidence(withShared);
   const { repository, store } = snapshot;
@@ -108,7 +108,7 @@ async function filesWorthTelling(
     let deletesFollowed = false;
     for (const { status, path } of commit.files) deletesFollowed ||= status === 'deleted' && (await isFollowed(path));
     for (const delta of commit.files) {
-      if (!delta.newBlob || [delta.path, delta.oldPath].some(isWithheld)) continue;
+      if (!(delta.newBlob || delta.oldBlob) || [delta.path, delta.oldPath].some(isWithheld)) continue;
       // Git misses a rename once the file has changed much.
       const mayBeRenamed = deletesFollowed && delta.status === 'added';
       if (!mayBeRenamed && !(await isFollowed(delta.path)) && !(await isFollowed(delta.oldPath))) continue;

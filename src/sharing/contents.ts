@@ -1,6 +1,7 @@
 import { readBoundedBlobs } from '../git/bounded-blobs.ts';
 import { listTree } from '../git/files.ts';
 import type { Repository } from '../git/repository.ts';
+import { CLAUDE_CODE } from '../model/event.ts';
 import { editsOf, type TeamChange, type TeamEdit, type TeamFile } from '../model/team.ts';
 import type { Person } from '../model/verdict.ts';
 import { LIMITS } from '../pipeline/team/publications.ts';
@@ -76,11 +77,14 @@ export function mapEdits(
 ): TeamFile[] {
   return files.map(({ path, changes }) => {
     const replaced = new Map(editsOf(changes).map((edit) => [edit, replace(edit, path)]));
+    const swap = (edit: TeamEdit | null): TeamEdit | null => (edit && replaced.get(edit)) ?? null;
     const replaceIn = (change: TeamChange): TeamChange => ({
       ...change,
+      last: change.last && swap(change.last),
       hunks: change.hunks.map((hunk) => ({
         ...hunk,
-        edits: hunk.edits.map((edit) => (edit && replaced.get(edit)) ?? null),
+        edits: hunk.edits.map(swap),
+        removers: hunk.removers.map(swap),
       })),
     });
     return { path, changes: changes.map(replaceIn) };
@@ -109,7 +113,9 @@ export function writeContents(
     room -= Buffer.byteLength(text);
   }
   const changes = files.flatMap((file) => file.changes).sort((a, b) => a.authored - b.authored);
-  const commits = unique(changes.filter((change) => editsOf([change]).length).map((change) => change.commit));
+  const hasClaudesLine = ({ hunks }: TeamChange): boolean =>
+    hunks.some(({ edits }) => edits.some((edit) => edit?.agent === CLAUDE_CODE));
+  const commits = unique(changes.filter(hasClaudesLine).map((change) => change.commit));
   if (files.length || trailers.some(({ clearsAny }) => clearsAny)) {
     const since = Math.min(...[changes[0], trailers[0]].flatMap((first) => first?.authored ?? []));
     const publisher = publisherOf(user);
@@ -136,7 +142,7 @@ export function publisherOf({ name, email }: Person): Person {
   return { name: clean(name), email: clean(email) };
 }
 
-/** The files in which Claude has lines, and those that such files were renamed to. */
+/** The files that an agent has changed, and those that such files were renamed to. */
 function withClaims(files: readonly TeamFile[]): TeamFile[] {
   const kept = new Set(files.filter(({ changes }) => editsOf(changes).length).map(({ path }) => path));
   for (let size = 0; size < kept.size; ) {

@@ -1,4 +1,3 @@
-import { CLAUDE_CODE } from '../model/event.ts';
 import { FILE_END, FILE_START, type TeamChange, type TeamEdit, WITHHELD } from '../model/team.ts';
 import type { Verdict } from '../model/verdict.ts';
 import type { AttributedDiff } from '../pipeline/commit-verdicts.ts';
@@ -9,26 +8,26 @@ import { entry } from '../util/collections.ts';
 
 const NEIGHBOURS = 3;
 
-/** A commit's change to a file as it is published: fingerprints, and the user's own verdict on each added line. */
+/** A commit's change to a file as it is published: fingerprints, and the user's own verdict on each changed line. */
 export function describeChange(diff: AttributedDiff, fingerprint: (line: string) => string): TeamChange {
   const { commit, delta, ranges, verdicts } = diff;
   const [before, after] = [printsOf(diff.before, fingerprint), printsOf(diff.after, fingerprint)];
   const bounded = [FILE_START, ...after, FILE_END];
   const edits = new Map<Verdict, TeamEdit | null>();
+  const publish = (verdict: Verdict): TeamEdit | null => entry(edits, verdict, () => editOf(verdict));
   return {
     commit: commit.id,
     authored: Math.max(0, commit.authored),
     from: delta.oldPath === delta.path ? null : delta.oldPath,
+    last: publish(verdicts.last()),
     hunks: ranges.map(([oldStart, oldEnd, start, end]) => ({
       start,
       above: bounded.slice(Math.max(0, start + 1 - NEIGHBOURS), start + 1),
       below: bounded.slice(end + 1, end + 1 + NEIGHBOURS),
       removed: before.slice(oldStart, oldEnd),
       added: after.slice(start, end),
-      edits: indexesBetween(start, end).map((index) => {
-        const verdict = verdicts.added(index);
-        return entry(edits, verdict, () => editOf(verdict));
-      }),
+      edits: indexesBetween(start, end).map((index) => publish(verdicts.added(index))),
+      removers: indexesBetween(oldStart, oldEnd).map((index) => publish(verdicts.removed(index))),
     })),
   };
 }
@@ -40,9 +39,10 @@ function printsOf(lines: string[], fingerprint: (line: string) => string): strin
 }
 
 function editOf({ edit, actor, confidence, session, subagent, model }: Verdict): TeamEdit | null {
-  if (edit?.agent !== CLAUDE_CODE || actor === 'human' || actor === 'bot') return null;
+  if (!edit || actor === 'human') return null;
   const short = (name: string | null): string | null => name?.slice(0, MAX_NAME_CHARS) ?? null;
   return {
+    agent: edit.agent,
     actor,
     confidence,
     session: short(session),

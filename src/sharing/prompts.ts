@@ -1,26 +1,56 @@
+import type { GitConfig } from '../git/repository.ts';
+import { KNOWN_AGENTS } from '../model/agent.ts';
+import { CLAUDE_CODE } from '../model/event.ts';
 import { editsOf, type TeamEdit, type TeamFile } from '../model/team.ts';
-import type { Snapshot } from '../pipeline/snapshot.ts';
+import type { RepoSnapshot } from '../pipeline/snapshot.ts';
 import { redact } from '../sources/secrets/redact.ts';
 import { MAX_PROMPT_CHARS } from '../sources/team/format.ts';
 import { promptBehind } from '../store/sharing.ts';
+import { unique } from '../util/collections.ts';
+import { UserError } from '../util/errors.ts';
 import { mapEdits } from './contents.ts';
 
-/** `keep` leaves the published ones and adds none. */
+/** What a push does with Claude's prompts. `keep` leaves the published ones and adds none. */
 export type PromptPolicy = 'add' | 'keep' | 'remove';
 
+const SETTING = 'cc-blame.sharePrompts';
+
+/** The files with the prompts that may be published, and how many published ones that takes out. */
 export function withPrompts(
-  { store, environment }: Snapshot,
+  { store, environment, config }: RepoSnapshot,
   files: TeamFile[],
   published: TeamFile[],
-  policy: PromptPolicy,
-): TeamFile[] {
+  forClaude: PromptPolicy,
+): { files: TeamFile[]; removed: number } {
+  const consented = agentsWithConsent(config);
+  const policyOf = ({ agent }: TeamEdit): PromptPolicy =>
+    consented.has(agent) ? 'add' : agent === CLAUDE_CODE ? forClaude : 'remove';
   const keyOf = ({ session, time }: TeamEdit): string => `${session} ${time}`;
-  const earlier = policy === 'remove' ? [] : editsOf(published.flatMap((file) => file.changes));
+  const earlier = editsOf(published.flatMap((file) => file.changes));
   const known = new Map(earlier.map((edit) => [keyOf(edit), edit.prompt]));
-  return mapEdits(files, (edit) => {
-    const prompt = (policy === 'add' && promptBehind(store, edit)) || known.get(keyOf(edit));
-    return { ...edit, prompt: prompt ? publicPrompt(prompt, environment.home) : null };
-  });
+  const promptOf = (edit: TeamEdit): string | null => {
+    if (policyOf(edit) === 'remove') return null;
+    const prompt = (policyOf(edit) === 'add' && promptBehind(store, edit)) || known.get(keyOf(edit));
+    return prompt ? publicPrompt(prompt, environment.home) : null;
+  };
+  return {
+    files: mapEdits(files, (edit) => ({ ...edit, prompt: promptOf(edit) })),
+    removed: unique(earlier.flatMap((edit) => (policyOf(edit) === 'remove' && edit.prompt) || [])).length,
+  };
+}
+
+/** Each value names one agent, and `true` is Claude. `false` cancels those before it, such as global ones. */
+function agentsWithConsent(config: GitConfig): Set<string> {
+  const agents = new Set<string>();
+  const ids = KNOWN_AGENTS.map(({ id }) => id);
+  for (const value of config.get(SETTING.toLowerCase()) ?? []) {
+    const word = value.toLowerCase();
+    if (/^(?:false|no|off|0|)$/.test(word)) agents.clear();
+    else if (/^(?:true|yes|on|1)$/.test(word)) agents.add(CLAUDE_CODE);
+    else if (ids.includes(word)) agents.add(word);
+    else throw new UserError(`${SETTING} is '${value}'`, `Set it to true, false or one of ${ids.join(', ')}.`);
+  }
+  return agents;
 }
 
 function publicPrompt(prompt: string, home: string): string {

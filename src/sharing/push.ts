@@ -1,14 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
-import { version } from '../../package.json';
 import { listBranchNames, setRef, writeCommit } from '../git/plumbing.ts';
 import { fetchRefs, keepKnownCommits, listRemote, moveRemoteRef, type Remote, shownName } from '../git/remotes.ts';
 import { PUBLISHED, publisherId } from '../git/team-refs.ts';
 import type { PushResult } from '../model/sharing-results.ts';
+import { editsOf, type TeamFile } from '../model/team.ts';
+import { skippedAgents } from '../pipeline/skipped-agents.ts';
 import type { RepoSnapshot } from '../pipeline/snapshot.ts';
 import { refIdOf } from '../pipeline/team/publications.ts';
 import { REDACTION_VERSION } from '../sources/secrets/version.ts';
 import { readValue, writeValue } from '../store/kv.ts';
 import { ensureMachineId, markOf, SHARING_TOPIC, type StoreMark, wasForgotten } from '../store/sharing.ts';
+import { BUILD } from '../util/build.ts';
 import { unique } from '../util/collections.ts';
 import { UserError } from '../util/errors.ts';
 import { sha256 } from '../util/sha256.ts';
@@ -28,6 +30,7 @@ export interface PushOptions {
 
 /** What the last push from this clone to this remote dealt with. */
 interface Progress extends StoreMark {
+  /** Another build, or another choice of agents, may have more to say about the same commits. */
   version: string;
   commit: string | null;
   done: string[];
@@ -91,6 +94,7 @@ async function publish(
   const progress = readValue<Progress>(store, SHARING_TOPIC, progressKey);
   // Under older rules, a secret may have gone out in a prompt or as a line's fingerprint.
   const isOutdated = manifest !== null && manifest.redaction < REDACTION_VERSION;
+  const version = [BUILD, ...skippedAgents(snapshot.config)].join(' ');
   const carriesOn =
     !isOutdated &&
     manifest?.covers !== null &&
@@ -109,7 +113,12 @@ async function publish(
   const retained = mapEdits(published.files, (edit, path) =>
     mark.forgotten && wasForgotten(store, edit, path, snapshot.worktrees) ? null : edit,
   );
-  const merged = withPrompts(snapshot, mergeChanges(retained, collected.changes), retained, prompts);
+  const { files: merged, removed: promptsRemoved } = withPrompts(
+    snapshot,
+    mergeChanges(retained, collected.changes),
+    retained,
+    prompts,
+  );
   // These name no session, so after `forget` only what can be worked out again stays.
   const kept = mark.forgotten === (progress?.forgotten ?? '') ? manifest : null;
   const trailers = mergeTrailers(kept?.trailers ?? [], collected.trailers);
@@ -117,11 +126,10 @@ async function publish(
   const covers = periodOf(periods.flatMap((period) => (period ? [period.from, period.to] : [])));
   const { files, entries, dropped } = writeContents(user, merged, { covers, trailers });
   const isEmpty = entries.size === 0;
-  const [had, holds] = [tally(published.files), tally(files)];
-  const promptsRemoved = prompts === 'remove' ? had.prompts : 0;
+  const countEdits = (some: TeamFile[]): number => editsOf(some.flatMap((file) => file.changes)).length;
   // What is withdrawn must not linger in the ref's history. Otherwise a parent lets git send only what is new.
   const hasForgotten =
-    tally(retained).lines < had.lines ||
+    countEdits(retained) < countEdits(published.files) ||
     (!kept && !isDeepStrictEqual(manifest?.trailers, trailers.slice(0, manifest?.trailers.length)));
   const startsAfresh = isOutdated || promptsRemoved > 0 || hasForgotten || published.unreadable > 0;
   const base = startsAfresh || isEmpty ? new Map<string, string>() : published.entries;
@@ -150,7 +158,7 @@ async function publish(
   return {
     ...emptyResult(remote, state, dryRun),
     outcome: isEmpty ? (isSame ? 'absent' : 'retracted') : isSame ? 'unchanged' : 'published',
-    holds,
+    holds: tally(files),
     sent,
     promptsRemoved,
     dropped,

@@ -7,6 +7,7 @@ export function tally(files: readonly TeamFile[]): Tally {
   const edits = editsOf(changes);
   return {
     lines: sum(changes, ({ hunks }) => sum(hunks, (hunk) => hunk.edits.filter(Boolean).length)),
+    removed: sum(changes, ({ hunks }) => sum(hunks, (hunk) => hunk.removers.filter(Boolean).length)),
     files: files.length,
     commits: unique(changes.map((change) => change.commit)).length,
     sessions: unique(edits.flatMap((edit) => edit.session ?? [])).length,

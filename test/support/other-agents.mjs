@@ -50,14 +50,15 @@ const cart = (result) =>
     '}',
   );
 
+/** The files that each sample starts from. */
+export const SHOP = {
+  'cart.js': cart('sum'),
+  'notes.md': lines('# Notes', 'Typed by a person.'),
+  'old.js': lines('export const unused = true;'),
+};
+
 /** The repository in which a sample was recorded, with the agent's work not yet committed. */
-export function shopAfter(sample) {
-  const notes = lines('# Notes', 'Typed by a person.');
-  const repo = new World().repository({
-    'cart.js': cart('sum'),
-    'notes.md': notes,
-    'old.js': lines('export const unused = true;'),
-  });
+export function shopAfter(sample, repo = new World().repository(SHOP)) {
   const logs = installSample(repo, sample, repo.world.tick() - RECORDED);
   repo.world.tick(10 * 60_000);
   repo.write('cart.js', cart('sum + tax(sum)'));

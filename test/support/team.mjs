@@ -1,3 +1,4 @@
+import { SHOP, shopAfter } from './other-agents.mjs';
 import { ANA, lines, World } from './world.mjs';
 
 export const MAINTAINER = { name: 'Mo Tan', email: 'mo@example.com' };
@@ -106,3 +107,13 @@ export const helper = (name) =>
     `  return order.${name}Amount;`,
     '}',
   );
+
+/** On a branch of Ana's, an agent's sample, her Claude and she herself have each changed cart.js. Nothing is committed. */
+export function teamWithAgent(sample) {
+  const team = new Team(SHOP);
+  team.ana.git('switch', '-q', '-c', 'topic');
+  shopAfter(sample, team.ana);
+  team.ana.claude('Count nothing twice').edit('cart.js', 'of items', 'of new Set(items)');
+  team.ana.append('cart.js', lines('// Prices are in cents.'));
+  return team;
+}

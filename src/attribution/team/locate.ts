@@ -1,7 +1,13 @@
 import { at } from '../../diff/line-table.ts';
-import { FILE_END, FILE_START, type TeamHunk, WITHHELD } from '../../model/team.ts';
+import { FILE_END, FILE_START, type TeamEdit, type TeamHunk, WITHHELD } from '../../model/team.ts';
 import { groupBy } from '../../util/collections.ts';
 import { DISTINCTIVE, MAX_LINES_BETWEEN_RUNS, MAX_SEED_OCCURRENCES, MAX_UNANCHORED_ROWS } from '../thresholds.ts';
+
+/** Who added or removed a published line. `key` is the same wherever that act was published. */
+export interface Owner {
+  edit: TeamEdit | null;
+  key: string;
+}
 
 /** A line of the text that published changes are reverse-applied to. */
 export interface TeamLine {
@@ -9,6 +15,8 @@ export interface TeamLine {
   /** In the text being explained. Null for its two ends, and for a line that was put back. */
   index: number | null;
   weight: number;
+  /** For a line that was put back. */
+  remover?: Owner;
 }
 
 export interface TeamText {

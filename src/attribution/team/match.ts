@@ -1,6 +1,16 @@
 import { at, type Line } from '../../diff/line-table.ts';
 import { matchSequences, UNMATCHED } from '../../diff/patience.ts';
-import { FILE_END, FILE_START, type TeamChange, type TeamEdit, type TeamHunk, WITHHELD } from '../../model/team.ts';
+import {
+  FILE_END,
+  FILE_START,
+  NO_MATCHES,
+  newestOf,
+  type TeamChange,
+  type TeamEdit,
+  type TeamHunk,
+  type TeamMatches,
+  WITHHELD,
+} from '../../model/team.ts';
 import { entry, sum } from '../../util/collections.ts';
 import { endOfSecond } from '../../util/git-time.ts';
 import { weightOf } from '../distinctiveness.ts';
@@ -11,7 +21,8 @@ import {
   UNMISTAKABLE,
   UNSEEN_LINE_WEIGHT,
 } from '../thresholds.ts';
-import { locateHunk, type TeamLine, type TeamText, weightOfLines } from './locate.ts';
+import { locateHunk, type Owner, type TeamLine, type TeamText, weightOfLines } from './locate.ts';
+import { removersInOwnCommit, removersInRewrite, spreadRemovers } from './removals.ts';
 
 /** A commit's change to a file, which may be a rebased or squashed form of published ones. */
 export interface Rewrite {
@@ -20,22 +31,24 @@ export interface Rewrite {
   prints: readonly string[];
   /** The indexes of the lines that git says it added. */
   added: ReadonlySet<number>;
-  /** The fingerprints of those that it removed. */
-  removed: ReadonlySet<string>;
+  /** The text before it, with fingerprints if it removed any line, and the indexes of those. */
+  before: readonly string[];
+  oldPrints: readonly string[];
+  removed: readonly number[];
   authored: number;
   committed: number;
 }
 
 export interface Match {
-  /** By index of an added line. */
-  edits: Map<number, TeamEdit>;
+  edits: TeamMatches<TeamEdit>;
   /** Names the published lines that this change used, which a descendant cannot use again. */
   landed: Set<string>;
 }
 
-interface Owner {
-  edit: TeamEdit | null;
-  key: string;
+interface Reversal {
+  /** By index of an added line, and of a removed one. */
+  owners: Map<number, Owner>;
+  removers: Map<number, Owner>;
 }
 
 /** An added row of a hunk, and the position of its line. */
@@ -46,21 +59,34 @@ interface Found {
 }
 
 /** The lines of the very commit that was published. A line counts only if its fingerprint is the recorded one. */
-export function matchOwnCommit(change: TeamChange, fingerprintAt: (index: number) => string | undefined): Match {
-  const owners = new Map<number, Owner>();
+export function matchOwnCommit(
+  change: TeamChange,
+  before: readonly string[],
+  after: readonly string[],
+  fingerprint: (line: string) => string,
+): TeamMatches<TeamEdit> {
+  const printAt = (lines: readonly string[], index: number): string | undefined =>
+    lines[index] === undefined ? undefined : fingerprint(at(lines, index));
+  const added = new Map<number, TeamEdit>();
   for (const hunk of change.hunks) {
-    for (const [offset, fingerprint] of hunk.added.entries()) {
-      const there = fingerprintAt(hunk.start + offset);
-      if (there && (fingerprint === there || fingerprint === WITHHELD))
-        owners.set(hunk.start + offset, ownerOf(change, hunk, offset));
+    for (const [offset, edit] of hunk.edits.entries()) {
+      const there = edit && printAt(after, hunk.start + offset);
+      if (edit && there && [there, WITHHELD].includes(at(hunk.added, offset))) added.set(hunk.start + offset, edit);
     }
   }
-  return matchOf(owners);
+  const hasRemovers = change.hunks.some(({ removers }) => removers.some(Boolean));
+  const removers = hasRemovers ? removersInOwnCommit(change, (index) => printAt(before, index)) : new Map();
+  const last = change.last === undefined ? newestOf(added.values()) : (change.last ?? undefined);
+  return { added, removed: spreadRemovers(removers, before), last };
 }
 
-/** What `matchOwnCommit` would give as `landed`, without the text. */
+/** What a published commit itself uses, as `landed` names it. */
 export function linesOfChange(change: TeamChange): Set<string> {
-  return new Set(change.hunks.flatMap((hunk) => hunk.added.map((_, offset) => ownerOf(change, hunk, offset).key)));
+  const owners = change.hunks.flatMap((hunk) => [
+    ...hunk.added.map((_, offset) => ownerOf(change, hunk, offset)),
+    ...hunk.removed.map((_, offset) => removerOf(change, hunk, offset)),
+  ]);
+  return new Set([...owners, wholeOwnerOf(change)].map(({ key }) => key));
 }
 
 /**
@@ -75,13 +101,28 @@ export function matchRewrite(
 ): Match {
   const budget = { comparisonsLeft: MAX_LINE_COMPARISONS };
   const inTime = published.filter((change) => change.authored <= rewrite.committed);
+  if (rewrite.added.size + rewrite.removed.length === 0) return matchWhole(rewrite, inTime, isUsed);
   // A rebase keeps the author time, and makes every later commit of the branch look early enough to be part of it.
   for (const copy of inTime.filter((change) => change.authored === rewrite.authored).reverse()) {
-    const owners = reverseAll(rewrite, [copy], isUsed, budget);
-    if (owners.size === rewrite.added.size) return matchOf(owners);
+    const { owners, removers } = reverseAll(rewrite, [copy], isUsed, budget);
+    if (owners.size === rewrite.added.size) {
+      const others = removers.size < rewrite.removed.length ? reverseAll(rewrite, inTime, isUsed, budget).removers : [];
+      return matchOf(rewrite, { owners, removers: new Map([...others, ...removers]) }, [copy]);
+    }
     if (budget.comparisonsLeft < 0) break;
   }
-  return matchOf(reverseAll(rewrite, inTime, isUsed, budget));
+  return matchOf(rewrite, reverseAll(rewrite, inTime, isUsed, budget), inTime);
+}
+
+/** A rename, or a change to a binary file, has no lines to go by. Only its author time shows it to be the same. */
+function matchWhole({ authored }: Rewrite, published: TeamChange[], isUsed: (key: string) => boolean): Match {
+  const open = published.filter((change) => change.hunks.length === 0 && !isUsed(wholeOwnerOf(change).key));
+  const copy = open.findLast((change) => change.authored === authored);
+  const edit = (copy ?? open.at(-1))?.last ?? undefined;
+  return {
+    edits: { ...NO_MATCHES, last: copy ? edit : edit && { ...edit, confidence: 'likely' } },
+    landed: new Set((copy ? [copy] : open).map((change) => wholeOwnerOf(change).key)),
+  };
 }
 
 function reverseAll(
@@ -89,7 +130,8 @@ function reverseAll(
   changes: TeamChange[],
   isUsed: (key: string) => boolean,
   budget: { comparisonsLeft: number },
-): Map<number, Owner> {
+): Reversal {
+  const removedPrints = new Set(rewrite.removed.map((index) => at(rewrite.oldPrints, index)));
   const whole: TeamLine[] = [
     { fingerprint: FILE_START, index: null, weight: 0 },
     ...rewrite.lines.map((line, index) => ({ fingerprint: at(rewrite.prints, index), index, weight: weightOf(line) })),
@@ -100,36 +142,43 @@ function reverseAll(
   const reversed = new Set<string>();
   const guesses = new Map<TeamEdit, TeamEdit>();
   const asGuess = (edit: TeamEdit): TeamEdit => entry(guesses, edit, () => ({ ...edit, confidence: 'likely' }));
+  const isSpent = ({ key, edit }: Owner): boolean =>
+    isUsed(key) || reversed.has(key) || (edit?.time ?? 0) >= endOfSecond(rewrite.committed);
   for (const change of changes.toReversed()) {
     if (text.comparisonsLeft < 0) break;
-    const isRowUsed = (hunk: TeamHunk, offset: number): boolean => {
-      const { key, edit } = ownerOf(change, hunk, offset);
-      return isUsed(key) || reversed.has(key) || (edit?.time ?? 0) >= endOfSecond(rewrite.committed);
-    };
+    const isRowUsed = (hunk: TeamHunk, offset: number): boolean => isSpent(ownerOf(change, hunk, offset));
     // An edit that was published again after a rebase is in several changes, and is used only once.
     const hunks = change.hunks.filter(
       (hunk) => hunk.added.length === 0 || hunk.added.some((_, offset) => !isRowUsed(hunk, offset)),
     );
     const { found, restoreAt, fit } = locate(hunks, text);
     if (fit === 'none') continue;
+    const rate = ({ edit, key }: Owner): Owner => ({ edit: edit && fit === 'partly' ? asGuess(edit) : edit, key });
     const unused = found.filter(({ hunk, offset }) => !isRowUsed(hunk, offset));
     for (const { hunk, offset, position } of unused) {
       const { index, fingerprint, weight } = at(text.lines, position);
-      const { edit, key } = ownerOf(change, hunk, offset);
-      reversed.add(key);
+      const owner = ownerOf(change, hunk, offset);
+      reversed.add(owner.key);
       // Where layout is all that the rewrite did to a line, it belongs to whoever had the last hand in that.
-      if (index === null || (owners.has(index) && weight > 0 && rewrite.removed.has(fingerprint))) continue;
-      owners.set(index, { edit: edit && fit === 'partly' ? asGuess(edit) : edit, key });
+      if (index === null || (owners.has(index) && weight > 0 && removedPrints.has(fingerprint))) continue;
+      owners.set(index, rate(owner));
     }
-    text = textOf(reverseHunks(text.lines, found, restoreAt), text.comparisonsLeft);
+    const removerAt = (hunk: TeamHunk, offset: number): Owner | undefined => {
+      const remover = removerOf(change, hunk, offset);
+      return isSpent(remover) ? undefined : rate(remover);
+    };
+    text = textOf(reverseHunks(text.lines, found, restoreAt, removerAt), text.comparisonsLeft);
   }
   budget.comparisonsLeft = text.comparisonsLeft;
   // What no reversal took out was only laid out anew, and written by someone who has published nothing.
   for (const { index, fingerprint, weight } of text.lines) {
-    const owner = index !== null && weight > 0 && !rewrite.removed.has(fingerprint) && owners.get(index);
+    const owner = index !== null && weight > 0 && !removedPrints.has(fingerprint) && owners.get(index);
     if (owner) owners.set(index, { ...owner, edit: null });
   }
-  return slideOntoAdded(owners, rewrite);
+  return {
+    owners: slideOntoAdded(owners, rewrite),
+    removers: removersInRewrite(text.lines, rewrite.oldPrints, rewrite.removed),
+  };
 }
 
 interface Located {
@@ -175,7 +224,12 @@ function locate(hunks: TeamHunk[], text: TeamText): Located {
   };
 }
 
-function reverseHunks(lines: TeamLine[], found: Found[], restoreAt: Map<TeamHunk, number>): TeamLine[] {
+function reverseHunks(
+  lines: TeamLine[],
+  found: Found[],
+  restoreAt: Map<TeamHunk, number>,
+  removerAt: (hunk: TeamHunk, offset: number) => Owner | undefined,
+): TeamLine[] {
   const gone = new Set(found.map(({ position }) => position));
   const addedLines = new Map<TeamHunk, Map<number, TeamLine>>();
   for (const { hunk, offset, position } of found)
@@ -186,7 +240,8 @@ function reverseHunks(lines: TeamLine[], found: Found[], restoreAt: Map<TeamHunk
     const reindented = matchSequences(hunk.added, hunk.removed);
     const back = hunk.removed.map((fingerprint, offset): TeamLine => {
       const same = fingerprint === WITHHELD ? UNMATCHED : at(reindented, offset);
-      return addedLines.get(hunk)?.get(same) ?? { fingerprint, index: null, weight: UNSEEN_LINE_WEIGHT };
+      const line = addedLines.get(hunk)?.get(same) ?? { fingerprint, index: null, weight: UNSEEN_LINE_WEIGHT };
+      return { ...line, remover: removerAt(hunk, offset) };
     });
     restored.set(position, [...(restored.get(position) ?? []), ...back]);
   }
@@ -220,13 +275,30 @@ function textOf(lines: TeamLine[], comparisonsLeft: number): TeamText {
 }
 
 function ownerOf(change: TeamChange, hunk: TeamHunk, offset: number): Owner {
-  const edit = at(hunk.edits, offset);
-  return { edit, key: `${edit?.time ? `${edit.session} ${edit.time}` : change.authored} ${hunk.added[offset]}` };
+  return named(change, at(hunk.edits, offset), at(hunk.added, offset));
 }
 
-function matchOf(owners: Map<number, Owner>): Match {
-  return {
-    edits: new Map([...owners].flatMap(([index, { edit }]) => (edit ? [[index, edit] as const] : []))),
-    landed: new Set([...owners.values()].map(({ key }) => key)),
-  };
+function removerOf(change: TeamChange, hunk: TeamHunk, offset: number): Owner {
+  return named(change, at(hunk.removers, offset), `-${hunk.removed[offset]}`);
+}
+
+function wholeOwnerOf(change: TeamChange): Owner {
+  return named(change, change.last ?? null, '*');
+}
+
+function named({ authored }: TeamChange, edit: TeamEdit | null, what: string): Owner {
+  return { edit, key: `${edit?.time ? `${edit.session} ${edit.time}` : authored} ${what}` };
+}
+
+function matchOf(rewrite: Rewrite, { owners, removers }: Reversal, published: TeamChange[]): Match {
+  const added = new Map([...owners].flatMap(([index, { edit }]) => (edit ? [[index, edit] as const] : [])));
+  const removed = spreadRemovers(new Map([...removers].map(([index, { edit }]) => [index, edit])), rewrite.before);
+  const all = [...owners.values(), ...removers.values()];
+  // As on the publisher's machine, a person may have been last unless edits explain all of the change.
+  const isExplained =
+    all.length === rewrite.added.size + rewrite.removed.length &&
+    all.every(({ edit }) => edit && edit.actor !== 'mixed');
+  const canTell = published.some(({ last }) => last !== undefined);
+  const last = isExplained || !canTell ? newestOf(all.flatMap(({ edit }) => edit ?? [])) : undefined;
+  return { edits: { added, removed, last }, landed: new Set(all.map(({ key }) => key)) };
 }

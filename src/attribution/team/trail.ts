@@ -1,5 +1,5 @@
 import { LineTable } from '../../diff/line-table.ts';
-import type { TeamChange, TeamEdit } from '../../model/team.ts';
+import type { TeamChange, TeamEdit, TeamMatches } from '../../model/team.ts';
 import type { Commit } from '../../model/verdict.ts';
 import { entry } from '../../util/collections.ts';
 import { linesOfChange, matchRewrite } from './match.ts';
@@ -7,10 +7,12 @@ import { linesOfChange, matchRewrite } from './match.ts';
 /** A commit's change to a file, which was not itself published. */
 export interface UnpublishedChange {
   commit: Commit;
+  before: readonly string[];
   after: readonly string[];
   /** Indexes in `after`. */
   added: readonly number[];
-  removed: readonly string[];
+  /** Indexes in `before`. */
+  removed: readonly number[];
 }
 
 /**
@@ -23,19 +25,21 @@ export function matchTrail(
   changes: readonly UnpublishedChange[],
   descends: (commit: string, ancestor: string) => boolean,
   fingerprint: (line: string) => string,
-): Map<number, TeamEdit>[] {
+): TeamMatches<TeamEdit>[] {
   const table = new LineTable(path);
   const usedBy = new Map<string, string[]>();
   const use = (keys: Set<string>, commit: string): void => {
     for (const key of keys) entry(usedBy, key, () => []).push(commit);
   };
   for (const change of published) use(linesOfChange(change), change.commit);
-  return changes.map(({ commit, after, added, removed }) => {
+  return changes.map(({ commit, before, after, added, removed }) => {
     const rewrite = {
       lines: after.map((line) => table.line(line)),
       prints: after.map(fingerprint),
       added: new Set(added),
-      removed: new Set(removed.map(fingerprint)),
+      before,
+      oldPrints: removed.length ? before.map(fingerprint) : [],
+      removed,
       authored: commit.authored,
       committed: commit.committed,
     };

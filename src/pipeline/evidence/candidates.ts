@@ -9,6 +9,7 @@ import type { Store } from '../../store/store.ts';
 import { groupBy, unique } from '../../util/collections.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { pathWithin } from '../../util/paths.ts';
+import { withoutSkipped } from '../skipped-agents.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { editsAtOwn, recordedPathsOf } from './recorded-paths.ts';
 
@@ -51,10 +52,12 @@ async function candidatesOf(snapshot: RepoSnapshot, name: string): Promise<Candi
       .filter(({ root }) => root !== snapshot.repository.root && statIfThere(`${root}/.git`))
       .map(({ path }) => path),
   );
-  const candidates = inOrder(withSources(snapshot.store, edits)).map((edit): Candidate => {
-    if (isRename(edit)) return { ...edit, isRename: true };
-    return elsewhere.has(edit.path) ? { ...edit, isElsewhere: true } : edit;
-  });
+  const candidates = inOrder(withoutSkipped(snapshot.config, withSources(snapshot.store, edits))).map(
+    (edit): Candidate => {
+      if (isRename(edit)) return { ...edit, isRename: true };
+      return elsewhere.has(edit.path) ? { ...edit, isElsewhere: true } : edit;
+    },
+  );
   return candidates.some((edit) => edit.log)
     ? Promise.all(candidates.map((edit) => withOwnersOfLog(snapshot, edit)))
     : candidates;

@@ -1,6 +1,7 @@
 import type { Edit } from '../../model/edit.ts';
 import { fitsPattern } from '../../sources/shell/words.ts';
 import { editsAt } from '../../store/edits.ts';
+import { withoutSkipped } from '../skipped-agents.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 
 /**
@@ -9,11 +10,12 @@ import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
  */
 export function findSubstitutions(snapshot: RepoSnapshot, name: string): Edit[] {
   const parts = name.split('/');
-  return parts.flatMap((_, depth) =>
+  const found = parts.flatMap((_, depth) =>
     substitutionsIn(snapshot, parts.slice(0, depth).join('/')).flatMap(({ edit, files }) =>
       fitsPattern(files, parts.slice(depth).join('/')) ? edit : [],
     ),
   );
+  return withoutSkipped(snapshot.config, found);
 }
 
 const substitutionsIn = perSnapshot(({ store, worktrees }, folder: string) =>

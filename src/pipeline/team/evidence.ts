@@ -1,7 +1,7 @@
 import { isOff } from '../../git/repository.ts';
 import { listTeamRefs, mayHaveTeamRefs } from '../../git/team-refs.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
-import type { TeamEvidence, TeamMatch } from '../../model/team.ts';
+import { newestOf, type TeamEvidence, type TeamMatch } from '../../model/team.ts';
 import type { Commit } from '../../model/verdict.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 
@@ -34,17 +34,26 @@ export async function loadTeamEvidence(
   if (sources.length === 0) return null;
   return {
     matchesIn(change) {
-      const matches = new Map<number, TeamMatch>();
-      for (const source of sources) {
-        for (const [index, match] of source.matchesIn(change)) {
-          const earlier = matches.get(index);
-          if (!earlier || (earlier.confidence === 'likely' && match.confidence === 'certain'))
-            matches.set(index, match);
-        }
-      }
-      return matches;
+      const all = sources.map((source) => source.matchesIn(change));
+      return {
+        added: bestOf(all.map(({ added }) => added)),
+        removed: bestOf(all.map(({ removed }) => removed)),
+        last: newestOf(all.flatMap(({ last }) => last ?? [])),
+      };
     },
     coversAuthor: (commit) => sources.some((source) => source.coversAuthor(commit)),
     clears: (commit, path, agent) => sources.some((source) => source.clears(commit, path, agent)),
   };
+}
+
+/** The first source to name a line has it, unless that is a guess and a later one's is not. */
+function bestOf(sources: ReadonlyMap<number, TeamMatch>[]): Map<number, TeamMatch> {
+  const matches = new Map<number, TeamMatch>();
+  for (const source of sources) {
+    for (const [index, match] of source) {
+      const earlier = matches.get(index);
+      if (!earlier || (earlier.confidence === 'likely' && match.confidence === 'certain')) matches.set(index, match);
+    }
+  }
+  return matches;
 }

@@ -4,7 +4,7 @@ import { isSamePerson } from '../../git/identity.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { TeamRef } from '../../git/team-refs.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
-import type { TeamEvidence, TeamMatch } from '../../model/team.ts';
+import { NO_MATCHES, newestOf, type TeamEvidence, type TeamMatch } from '../../model/team.ts';
 import type { Commit } from '../../model/verdict.ts';
 import {
   authorsByLine,
@@ -60,7 +60,7 @@ export async function loadNotes(
           entry(byAgent, author, () => matchOf(author, commit)),
         );
     }
-    return matches;
+    return { ...NO_MATCHES, added: matches, last: newestOf(matches.values()) };
   };
   const hasNote = ({ id }: Commit): boolean => notes.has(id);
   return notes.size ? [{ matchesIn, coversAuthor: hasNote, clears: hasNote }] : [];

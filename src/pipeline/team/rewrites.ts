@@ -2,11 +2,11 @@ import { matchTrail } from '../../attribution/team/trail.ts';
 import { logPathsSince, readCommits } from '../../git/log.ts';
 import type { Repository } from '../../git/repository.ts';
 import { type ChangeRef, keyOf } from '../../model/change-ref.ts';
-import { editsOf, type TeamChange, type TeamEdit } from '../../model/team.ts';
+import { editsOf, NO_MATCHES, type TeamChange, type TeamEdit, type TeamMatches } from '../../model/team.ts';
 import type { Commit } from '../../model/verdict.ts';
 import { fingerprinter } from '../../sources/team/fingerprint.ts';
 import { chunks, groupBy, unique } from '../../util/collections.ts';
-import { addedBy, type CommitFile, diffCommitFiles } from '../history/commit-diffs.ts';
+import { addedBy, type CommitFile, diffCommitFiles, indexesBetween } from '../history/commit-diffs.ts';
 import type { Publication } from './publications.ts';
 
 /** One file, with what was published about it and the commits that may hold it. */
@@ -31,7 +31,7 @@ export async function matchRewrites(
   publication: Publication,
   refs: readonly ChangeRef[],
   commits: ReadonlyMap<string, Commit>,
-): Promise<Map<string, Map<number, TeamEdit>>> {
+): Promise<Map<string, TeamMatches<TeamEdit>>> {
   const isPublished = (commit: string | null, path: string): boolean =>
     publication.changesAt(path).some((change) => change.commit === commit);
   const open = refs.filter((ref) => !isPublished(ref.commit, ref.path));
@@ -44,7 +44,7 @@ export async function matchRewrites(
     for (const { id } of late) tips.add(id);
     return late.length ? [{ names, published, steps: [] }] : [];
   });
-  const matches = new Map<string, Map<number, TeamEdit>>();
+  const matches = new Map<string, TeamMatches<TeamEdit>>();
   if (trails.length === 0) return matches;
 
   const since = trails.reduce((time, trail) => Math.min(time, trail.published[0]?.authored ?? time), Date.now());
@@ -68,11 +68,11 @@ export async function matchRewrites(
         .map((diff) => ({
           ...diff,
           added: addedBy(diff),
-          removed: diff.ranges.flatMap(([start, end]) => diff.before.slice(start, end)),
+          removed: diff.ranges.flatMap(([start, end]) => indexesBetween(start, end)),
         }));
       const edits = matchTrail(path, published, changes, descends, fingerprint);
       for (const [index, { commit, delta }] of changes.entries())
-        if (delta.path === path) matches.set(keyOf({ commit: commit.id, path }), edits[index] ?? new Map());
+        if (delta.path === path) matches.set(keyOf({ commit: commit.id, path }), edits[index] ?? NO_MATCHES);
     }
   }
   return matches;
@@ -112,7 +112,7 @@ export async function readHistory(
   const wanted = new Set(paths);
   return {
     steps: commits.flatMap((commit) =>
-      commit.files.filter((delta) => delta.newBlob && wanted.has(delta.path)).map((delta) => ({ commit, delta })),
+      commit.files.filter((delta) => wanted.has(delta.path)).map((delta) => ({ commit, delta })),
     ),
     descends: (commit, ancestor) => Boolean((lines.get(commit)?.ancestors ?? 0n) & (lines.get(ancestor)?.own ?? 0n)),
   };

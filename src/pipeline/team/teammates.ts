@@ -3,9 +3,18 @@ import { toolsNamedBy } from '../../attribution/trailers.ts';
 import { refOfDelta } from '../../git/change-refs.ts';
 import { readCommits } from '../../git/log.ts';
 import { publisherId, type TeamRef } from '../../git/team-refs.ts';
+import { agentById } from '../../model/agent.ts';
 import { type ChangeRef, keyOf } from '../../model/change-ref.ts';
-import type { TeamEdit, TeamEvidence, TeamMatch } from '../../model/team.ts';
-import type { Commit } from '../../model/verdict.ts';
+import { CLAUDE_CODE } from '../../model/event.ts';
+import {
+  hasMatches,
+  NO_MATCHES,
+  type TeamEdit,
+  type TeamEvidence,
+  type TeamMatch,
+  type TeamMatches,
+} from '../../model/team.ts';
+import type { Commit, Person } from '../../model/verdict.ts';
 import { fingerprinter } from '../../sources/team/fingerprint.ts';
 import { machineId } from '../../store/sharing.ts';
 import { entry } from '../../util/collections.ts';
@@ -68,10 +77,12 @@ async function evidenceOf(
   const refs = [
     ...changes.filter((ref) => byId.has(ref.commit ?? '')),
     ...whole.flatMap(({ id, files }) => files.map((file) => refOfDelta(id, file))),
-  ].filter((ref) => ref.after);
+  ];
   await publication.load(refs.flatMap((ref) => [ref.path, ref.oldPath]));
   const rewrites = await matchRewrites(snapshot.repository, publication, refs, byId);
-  const rewritten = new Set(refs.filter((ref) => rewrites.get(keyOf(ref))?.size).map((ref) => ref.commit));
+  const rewritten = new Set(
+    refs.filter((ref) => hasMatches(rewrites.get(keyOf(ref)) ?? NO_MATCHES)).map((ref) => ref.commit),
+  );
   const squashes = undecided.filter(({ id }) => published.has(id) || rewritten.has(id));
   const clears = await loadTrailers(
     snapshot.repository,
@@ -81,24 +92,29 @@ async function evidenceOf(
   );
 
   const fingerprint = fingerprinter();
-  const editsOn = (commit: string, path: string, after: string): ReadonlyMap<number, TeamEdit> => {
-    const own = publication.changesAt(path).find((change) => change.commit === commit);
-    if (!own) return rewrites.get(`${commit}:${path}`) ?? new Map();
-    const lines = splitLines(after);
-    return matchOwnCommit(own, (index) => (index < lines.length ? fingerprint(lines[index] ?? '') : undefined)).edits;
-  };
   return {
-    matchesIn({ commit, path, after }) {
+    matchesIn({ commit, path, before, after }) {
       const by = byId.has(commit.id) && publication.writerOf(commit);
-      if (!by) return new Map();
-      const matches = new Map<TeamEdit, TeamMatch>();
-      const matchOf = (edit: TeamEdit): TeamMatch => {
-        const { prompt, ...facts } = edit;
-        return entry(matches, edit, () => ({ ...facts, tool: null, shared: { by, prompt } }));
-      };
-      return new Map([...editsOn(commit.id, path, after)].map(([index, edit]) => [index, matchOf(edit)]));
+      if (!by) return NO_MATCHES;
+      const own = publication.changesAt(path).find((change) => change.commit === commit.id);
+      const edits = own
+        ? matchOwnCommit(own, splitLines(before), splitLines(after), fingerprint)
+        : rewrites.get(keyOf({ commit: commit.id, path }));
+      return edits ? asMatches(edits, by) : NO_MATCHES;
     },
     coversAuthor: (commit) => publication.covers(commit),
     clears: (commit, path, agent) => byId.has(commit.id) && clears(commit, path, agent),
   };
+}
+
+function asMatches({ added, removed, last }: TeamMatches<TeamEdit>, by: Person): TeamMatches {
+  const matches = new Map<TeamEdit, TeamMatch>();
+  const matchOf = (edit: TeamEdit): TeamMatch =>
+    entry(matches, edit, () => {
+      const { prompt, agent, ...facts } = edit;
+      return { ...facts, tool: agent === CLAUDE_CODE ? null : agentById(agent).name, shared: { by, prompt } };
+    });
+  const byLine = (edits: ReadonlyMap<number, TeamEdit>): Map<number, TeamMatch> =>
+    new Map([...edits].map(([index, edit]) => [index, matchOf(edit)]));
+  return { added: byLine(added), removed: byLine(removed), last: last && matchOf(last) };
 }

@@ -1,7 +1,8 @@
 import * as v from 'valibot';
-import type { Period, TeamFile, TeamTrailer } from '../../model/team.ts';
+import { CLAUDE_CODE } from '../../model/event.ts';
+import { editsOf, type Period, type TeamEdit, type TeamFile, type TeamTrailer } from '../../model/team.ts';
 import type { Person } from '../../model/verdict.ts';
-import { entry } from '../../util/collections.ts';
+import { unique } from '../../util/collections.ts';
 import { sha256 } from '../../util/sha256.ts';
 import { fieldsOf } from '../json.ts';
 
@@ -78,25 +79,38 @@ const EditSchema = v.object({
   prompt: v.nullish(text(MAX_PROMPT_CHARS), null),
 });
 
+const AgentEditSchema = v.object({
+  ...EditSchema.entries,
+  agent: v.pipe(name, v.notValue(CLAUDE_CODE)),
+  actor: v.picklist(['bot', 'unknown']),
+});
+
+/** Counts through a file's `edits`, and on through its `agentEdits`. */
+const editIndex = v.nullable(upTo(MAX_ENTRY_BYTES));
+
 const HunkSchema = v.object({
   start: upTo(2 ** 31),
   above: neighbours,
   below: neighbours,
   removed: fingerprints,
   added: fingerprints,
-  edits: v.array(v.nullable(upTo(MAX_ENTRY_BYTES))),
+  edits: v.array(editIndex),
+  agentEdits: v.optional(v.array(editIndex)),
+  removers: v.optional(v.array(editIndex)),
 });
 
 const ChangeSchema = v.object({
   commit,
   authored: time,
   from: v.nullish(text(MAX_PATH_CHARS), null),
+  last: v.optional(editIndex),
   hunks: v.array(HunkSchema),
 });
 
 const FileSchema = v.object({
   path: text(MAX_PATH_CHARS),
   edits: v.array(EditSchema),
+  agentEdits: v.optional(v.array(AgentEditSchema), []),
   changes: v.pipe(v.array(ChangeSchema), v.maxLength(MAX_CHANGES)),
 });
 
@@ -118,15 +132,28 @@ export function readManifest(bytes: Buffer | undefined): Manifest | 'newer' | 'i
 export function readTeamFile(bytes: Buffer | undefined, entryName: string): TeamFile | null {
   const result = v.safeParse(FileSchema, parseJson(bytes), { abortEarly: true });
   if (!result.success || entryOf(result.output.path) !== entryName) return null;
-  const { path, edits, changes } = result.output;
-  const isSound = (hunk: v.InferOutput<typeof HunkSchema>): boolean =>
-    hunk.edits.length === hunk.added.length && hunk.edits.every((index) => index === null || index < edits.length);
-  if (!changes.every((change) => change.hunks.every(isSound))) return null;
+  const { path, changes } = result.output;
+  const edits = [...result.output.edits.map((edit) => ({ ...edit, agent: CLAUDE_CODE })), ...result.output.agentEdits];
+  const areEdits = (indexes: (number | null)[] | undefined, amount: number): boolean =>
+    !indexes || (indexes.length === amount && indexes.every((index) => index === null || index < edits.length));
+  const isSound = ({ hunks, last }: v.InferOutput<typeof ChangeSchema>): boolean =>
+    areEdits([last ?? null], 1) &&
+    hunks.every(
+      ({ added, removed, edits, agentEdits, removers }) =>
+        areEdits(edits, added.length) && areEdits(agentEdits, added.length) && areEdits(removers, removed.length),
+    );
+  if (!changes.every(isSound)) return null;
+  const editAt = (index: number | null | undefined): TeamEdit | null => edits[index ?? -1] ?? null;
   return {
     path,
-    changes: changes.map((change) => ({
+    changes: changes.map(({ hunks, last, ...change }) => ({
       ...change,
-      hunks: change.hunks.map((hunk) => ({ ...hunk, edits: hunk.edits.map((index) => edits[index ?? -1] ?? null) })),
+      last: last === undefined ? undefined : editAt(last),
+      hunks: hunks.map(({ agentEdits, ...hunk }) => ({
+        ...hunk,
+        edits: hunk.edits.map((index, offset) => editAt(index ?? agentEdits?.[offset])),
+        removers: hunk.removed.map((_, offset) => editAt(hunk.removers?.[offset])),
+      })),
     })),
   };
 }
@@ -141,28 +168,42 @@ export function writeManifest({ publisher, since, commits, redaction, covers, ..
   return `${JSON.stringify({ format: FORMAT, publisher, since, commits, redaction, covers, trailers })}\n`;
 }
 
-/** Equal evidence gives equal text, which is how a push knows that nothing has changed. */
+/**
+ * Equal evidence gives equal text, which is how a push knows that nothing has changed. The first readers of this format
+ * take all of `edits` for Claude's, so other agents' are in fields of their own.
+ */
 export function writeTeamFile({ path, changes }: TeamFile): string {
-  const indexes = new Map<string, number>();
-  const written = changes.map(({ commit, authored, from, hunks }) => ({
+  const texts = new Map(editsOf(changes).map((edit) => [edit, writeEdit(edit)]));
+  const isClaudes = (edit: TeamEdit | null): boolean => edit?.agent === CLAUDE_CODE;
+  const listOf = (claudes: boolean): string[] =>
+    unique([...texts].flatMap(([edit, text]) => (isClaudes(edit) === claudes ? text : [])));
+  const [edits, agentEdits] = [listOf(true), listOf(false)];
+  const indexes = new Map([...edits, ...agentEdits].map((text, index) => [text, index]));
+  const indexOf = (edit: TeamEdit | null): number | null => (edit && indexes.get(texts.get(edit) ?? '')) ?? null;
+  const ifAny = <Item>(items: Item[]): Item[] | undefined => (items.some((item) => item !== null) ? items : undefined);
+  const written = changes.map(({ commit, authored, from, last, hunks }) => ({
     commit,
     authored,
     from: from ?? undefined,
-    hunks: hunks.map(({ start, above, below, removed, added, edits }) => ({
+    last: last && indexOf(last),
+    hunks: hunks.map(({ start, above, below, removed, added, edits, removers }) => ({
       start,
       above: above.join(' '),
       below: below.join(' '),
       removed: removed.join(' '),
       added: added.join(' '),
-      edits: edits.map((edit) => {
-        if (!edit) return null;
-        const { actor, confidence, session, subagent, model, time, prompt } = edit;
-        const fields = { actor, confidence, session, subagent, model, time, prompt: prompt ?? undefined };
-        return entry(indexes, JSON.stringify(fields), () => indexes.size);
-      }),
+      edits: edits.map((edit) => (isClaudes(edit) ? indexOf(edit) : null)),
+      agentEdits: ifAny(edits.map((edit) => (isClaudes(edit) ? null : indexOf(edit)))),
+      removers: ifAny(removers.map(indexOf)),
     })),
   }));
-  return `${JSON.stringify({ path, edits: [...indexes.keys()].map((edit) => JSON.parse(edit)), changes: written })}\n`;
+  const parsed = (list: string[]): unknown[] => list.map((text) => JSON.parse(text));
+  return `${JSON.stringify({ path, edits: parsed(edits), agentEdits: ifAny(parsed(agentEdits)), changes: written })}\n`;
+}
+
+function writeEdit({ agent, actor, confidence, session, subagent, model, time, prompt }: TeamEdit): string {
+  const fields = { actor, confidence, session, subagent, model, time, prompt: prompt ?? undefined };
+  return JSON.stringify(agent === CLAUDE_CODE ? fields : { agent, ...fields });
 }
 
 function parseJson(bytes: Buffer | undefined): unknown {

@@ -9,8 +9,7 @@ const PATH = 'cart.js';
 const TEXTS = ['', '}', 'return null;', 'const discountAmount = computeDiscount();', 'chargeCustomerForShipping();'];
 const hashOf = (text) => String(TEXTS.indexOf(text)).repeat(10);
 const prints = (maxLength) => fc.array(fc.constantFrom('^', '$', '?', ...TEXTS.map(hashOf)), { maxLength });
-const edit = fc.record({
-  actor: fc.constantFrom('claude', 'mixed', 'unknown'),
+const facts = fc.record({
   confidence: fc.constantFrom('certain', 'likely'),
   session: fc.option(fc.string()),
   subagent: fc.option(fc.record({ id: fc.string(), type: fc.option(fc.string()) })),
@@ -18,29 +17,37 @@ const edit = fc.record({
   time: fc.option(fc.nat(9)),
   prompt: fc.option(fc.string({ unit: 'binary' })),
 });
+const who = fc.oneof(
+  fc.record({ agent: fc.constant('claude-code'), actor: fc.constantFrom('claude', 'mixed', 'unknown') }),
+  fc.record({ agent: fc.constantFrom('codex', 'a-later-agent'), actor: fc.constantFrom('bot', 'unknown') }),
+);
+const edit = fc.option(fc.tuple(who, facts).map((parts) => Object.assign({}, ...parts)));
 const hunk = fc
-  .tuple(fc.nat(12), prints(3), prints(3), prints(4), prints(8), fc.option(edit))
+  .tuple(fc.nat(12), prints(3), prints(3), prints(4), prints(8), fc.tuple(edit, edit, edit))
   .map(([start, above, below, removed, added, by]) => ({
     start,
     above,
     below,
     removed,
     added,
-    edits: added.map(() => by),
+    edits: added.map((_, offset) => by[offset % 2]),
+    removers: removed.map((_, offset) => by[1 + (offset % 2)]),
   }));
 const change = fc.record({
   commit: fc.constant('a'.repeat(40)),
   authored: fc.nat(3),
   from: fc.option(fc.string()),
+  last: edit,
   hunks: fc.array(hunk, { maxLength: 3 }),
 });
 const file = fc.record({ path: fc.constant(PATH), changes: fc.array(change, { maxLength: 4 }) });
 const read = (text) => readTeamFile(Buffer.from(text), entryOf(PATH));
 
-function rewriteOf(texts, added = [...texts.keys()]) {
+function rewriteOf(texts, added = [...texts.keys()], before = []) {
   const table = new LineTable(PATH);
   const lines = texts.map((text) => table.line(text));
-  return { lines, prints: texts.map(hashOf), added: new Set(added), removed: new Set(), authored: 2, committed: 5 };
+  const old = { before, oldPrints: before.map(hashOf), removed: [...before.keys()] };
+  return { lines, prints: texts.map(hashOf), added: new Set(added), ...old, authored: 2, committed: 5 };
 }
 
 /** The value with the `nth` of its parts, at any depth, replaced. */
@@ -60,21 +67,30 @@ test('published evidence reads back as it was written', () => {
   fc.assert(fc.property(file, (one) => void expect(read(writeTeamFile(one))).toEqual(one)));
 });
 
-test('evidence with any part spoiled is refused, or claims only lines that the commit added', () => {
+test('evidence with any part spoiled is refused, or claims only lines that the commit changed', () => {
   const texts = fc.array(fc.constantFrom(...TEXTS), { maxLength: 12 });
   const junk = fc.oneof(fc.jsonValue(), fc.integer(), fc.constantFrom(-1, 1e300, '?', '^ $'));
-  const property = fc.property(file, fc.nat(), junk, texts, fc.array(fc.nat(11)), (one, nth, value, after, added) => {
-    const changes = read(JSON.stringify(spoil(JSON.parse(writeTeamFile(one)), nth, value)))?.changes ?? one.changes;
-    const rewrite = rewriteOf(
-      after,
-      added.filter((index) => index < after.length),
-    );
-    for (const index of matchRewrite(rewrite, changes, () => false).edits.keys())
-      expect(rewrite.added).toContain(index);
-    for (const own of changes)
-      for (const index of matchOwnCommit(own, (at) => rewrite.prints[at]).edits.keys())
-        expect(index).toBeLessThan(after.length);
-  });
+  const property = fc.property(
+    file,
+    fc.nat(),
+    junk,
+    fc.tuple(texts, texts),
+    fc.array(fc.nat(11)),
+    (one, nth, value, [before, after], added) => {
+      const changes = read(JSON.stringify(spoil(JSON.parse(writeTeamFile(one)), nth, value)))?.changes ?? one.changes;
+      const rewrite = rewriteOf(
+        after,
+        added.filter((index) => index < after.length),
+        before,
+      );
+      const { edits } = matchRewrite(rewrite, changes, () => false);
+      for (const index of edits.added.keys()) expect(rewrite.added).toContain(index);
+      for (const matches of [edits, ...changes.map((own) => matchOwnCommit(own, before, after, hashOf))]) {
+        for (const index of matches.added.keys()) expect(after[index]).toBeDefined();
+        for (const index of matches.removed.keys()) expect(before[index]).toBeDefined();
+      }
+    },
+  );
   fc.assert(property, { numRuns: 1000 });
 });
 
@@ -106,7 +122,7 @@ test('hunks made to match everywhere do not stall the matching', () => {
   };
   const long = { ...short, added: ['^', ...Array(200_000).fill('?'), '0'.repeat(10)], edits: Array(200_002).fill(by) };
   const changes = [{ authored: 1, hunks: [...Array(5000).fill(short), long] }];
-  expect(matchRewrite(rewriteOf(texts), changes, () => false).edits.size).toBeLessThan(texts.length);
+  expect(matchRewrite(rewriteOf(texts), changes, () => false).edits.added.size).toBeLessThan(texts.length);
 });
 
 test('a note of any shape gives authors only to lines that exist, the last entry winning', () => {
