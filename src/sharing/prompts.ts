@@ -39,16 +39,17 @@ export function withPrompts(
   };
 }
 
-/** Each value names one agent, and `true` is Claude. `false` cancels those before it, such as global ones. */
+/** Each word names one agent, and `true` is Claude. `false` cancels those before it, such as global ones. */
 function agentsWithConsent(config: GitConfig): Set<string> {
   const agents = new Set<string>();
   const ids = KNOWN_AGENTS.map(({ id }) => id);
-  for (const value of config.get(SETTING.toLowerCase()) ?? []) {
-    const word = value.toLowerCase();
+  for (const word of (config.get(SETTING.toLowerCase()) ?? []).flatMap(
+    (value) => value.toLowerCase().match(/[^\s,]+/g) ?? '',
+  )) {
     if (/^(?:false|no|off|0|)$/.test(word)) agents.clear();
     else if (/^(?:true|yes|on|1)$/.test(word)) agents.add(CLAUDE_CODE);
     else if (ids.includes(word)) agents.add(word);
-    else throw new UserError(`${SETTING} is '${value}'`, `Set it to true, false or one of ${ids.join(', ')}.`);
+    else throw new UserError(`${SETTING} is '${word}'`, `Set it to true, false or one of ${ids.join(', ')}.`);
   }
   return agents;
 }

@@ -94,7 +94,8 @@ async function publish(
   const progress = readValue<Progress>(store, SHARING_TOPIC, progressKey);
   // Under older rules, a secret may have gone out in a prompt or as a line's fingerprint.
   const isOutdated = manifest !== null && manifest.redaction < REDACTION_VERSION;
-  const version = [BUILD, ...skippedAgents(snapshot.config)].join(' ');
+  const skipped = skippedAgents(snapshot.config);
+  const version = [BUILD, ...skipped].join(' ');
   const carriesOn =
     !isOutdated &&
     manifest?.covers !== null &&
@@ -111,7 +112,9 @@ async function publish(
   });
 
   const retained = mapEdits(published.files, (edit, path) =>
-    mark.forgotten && wasForgotten(store, edit, path, snapshot.worktrees) ? null : edit,
+    skipped.includes(edit.agent) || (mark.forgotten && wasForgotten(store, edit, path, snapshot.worktrees))
+      ? null
+      : edit,
   );
   const { files: merged, removed: promptsRemoved } = withPrompts(
     snapshot,

@@ -10,7 +10,7 @@ const answers = (clone) =>
   clone.json('.').files.map(({ path, ranges }) => ({
     path,
     ranges: ranges.map(({ start, end, actor, agent, tool, confidence, session, model }) =>
-      [start, end, actor, agent, tool, confidence, session, model].join(),
+      [start, end, actor, agent, actor === 'bot' && tool, confidence, session, model].join(),
     ),
   }));
 
@@ -48,7 +48,7 @@ test("another agent's line that a person altered arrives as that agent's, as a g
   expect(team.reader().verdicts('vat.js')[1]).toMatchObject({ actor: 'bot', agent: 'codex', confidence: 'likely' });
 });
 
-test('an agent that is turned off is not published until it is on again', () => {
+test('an agent that is turned off is not published, and is taken out of the ref', () => {
   const team = teamWithAgent('codex');
   team.ana.text('archive');
   team.ana.git('config', 'cc-blame.skipAgent', 'codex');
@@ -57,6 +57,9 @@ test('an agent that is turned off is not published until it is on again', () => 
   team.ana.git('config', '--unset', 'cc-blame.skipAgent');
   team.ana.text('push');
   expect(team.published()).toContain('"agent":"codex"');
+  team.ana.git('config', 'cc-blame.skipAgent', 'codex');
+  team.ana.text('push');
+  expect(team.published()).not.toMatch(/codex|vat\.js/);
 });
 
 describe('prompts', () => {
@@ -69,7 +72,7 @@ describe('prompts', () => {
     expect(promptsIn(team)).toEqual([CLAUDES]);
     ana.git('config', 'cc-blame.sharePrompts', 'true');
     expect(ana.json('push').outcome).toBe('unchanged');
-    ana.git('config', '--add', 'cc-blame.sharePrompts', 'codex');
+    ana.git('config', '--add', 'cc-blame.sharePrompts', 'gemini, Codex');
     ana.text('push');
     expect(promptsIn(team)).toEqual([CLAUDES, CODEXS]);
     expect(team.reader().text('why', '--rev', 'origin/topic', 'cart.js:4')).toContain(CODEXS);

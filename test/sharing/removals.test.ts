@@ -24,7 +24,8 @@ function onBranch(files = FILES) {
 /** The verdict on each removed line of a file's history that holds the text. */
 function removers(clone, file, text) {
   const { entries } = clone.json('history', file, '--grep', text);
-  return entries.filter(({ type }) => type === 'change').flatMap(({ removed }) => removed);
+  const matches = entries.filter(({ type }) => type === 'change').flatMap(({ matches }) => matches);
+  return matches.filter(({ change }) => change === 'removed');
 }
 
 describe.each(['merge', 'squash', 'rebase'])('after a %s', (how) => {
