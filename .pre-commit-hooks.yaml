@@ -4,6 +4,7 @@
   entry: sh -c 'command -v cc-blame >/dev/null && cc-blame report --hook; exit 0'
   language: system
   stages: [pre-commit]
+  minimum_pre_commit_version: "3.2.0"
   pass_filenames: false
   always_run: true
   verbose: true
@@ -13,5 +14,6 @@
   entry: cc-blame report --hook
   language: system
   stages: [pre-commit]
+  minimum_pre_commit_version: "3.2.0"
   pass_filenames: false
   always_run: true

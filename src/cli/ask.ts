@@ -19,6 +19,7 @@ export async function ask<Result>(
     onProgress: (what: string, done: number, total: number) => void,
   ) => Promise<Result>,
 ): Promise<Result> {
+  if (auditLog.includes('')) throw new UserError('--audit-log was given an empty name', 'Name a file or a folder.');
   const folder = currentFolder();
   const line = progressLine();
   const engine = openEngine({

@@ -8,7 +8,7 @@ import { skippedAgents } from '../pipeline/skipped-agents.ts';
 import { isInRepository, openSnapshot, type RepoSnapshot, type Snapshot } from '../pipeline/snapshot.ts';
 import { openStore } from '../store/open.ts';
 import { unique } from '../util/collections.ts';
-import type { Environment, Variables } from '../util/environment.ts';
+import { type Environment, expandHome, type Variables } from '../util/environment.ts';
 import { UserError } from '../util/errors.ts';
 import { readEnvironment } from './environment.ts';
 
@@ -107,7 +107,7 @@ export class Context {
   logLocations({ folder, repository, config }: Location): LogPlaces {
     const pathsIn = (key: string): string[] =>
       (config.get(key) ?? [])
-        .map((file) => file.replace(/^~(?=[\\/])/, () => this.environment.home))
+        .map((file) => expandHome(file, this.environment.home))
         .map((file) => path.resolve(repository?.root ?? folder, file));
     const auditLogs = unique([...(this.#options.auditLogs ?? []), ...pathsIn('cc-blame.auditlog')]);
     const environment = { ...this.environment, otherClaudeFolders: pathsIn('cc-blame.claudefolder') };

@@ -4,6 +4,7 @@ import type { Readable } from 'node:stream';
 import { simpleGit } from 'simple-git';
 import { messageOf, UserError } from '../util/errors.ts';
 import { limiter } from '../util/limiter.ts';
+import { isOlder } from '../util/versions.ts';
 
 export interface GitResult {
   exitCode: number;
@@ -22,6 +23,10 @@ export interface GitOptions {
   maxBytes?: number;
 }
 
+export const OLDEST_GIT = '2.29';
+
+/** Git exits with 129 for a wrong call, except in the commands that walk history. */
+const USAGE_STATUS = 129;
 /** These change what our paths match, and add context to our diffs. Hooks inherit them from git's own flags. */
 const MISLEADING = /^GIT_(?:\w+_PATHSPECS|DIFF_OPTS)$/;
 const limited = limiter(availableParallelism() + 2);
@@ -32,7 +37,11 @@ export function tryGit(folder: string, args: string[], options: GitOptions = {})
   const signal = signals.getStore();
   const running = limited(async () => {
     signal?.throwIfAborted();
-    return spawnGit(folder, args, options, signal);
+    const result = await spawnGit(folder, args, options, signal);
+    const isRefused = result.exitCode === USAGE_STATUS || /^fatal: .* --[a-z-]+$/m.test(result.stderr);
+    const version = isRefused && (await outdatedGit(folder));
+    if (version) throw new UserError(`git ${version} is too old`, `Install git ${OLDEST_GIT} or later.`);
+    return result;
   });
   // Cancelled work must not go on, or it could take a killed git's failure for an answer, and cache that.
   return signal ? running.finally(() => signal.aborted && new Promise(() => {})) : running;
@@ -58,6 +67,12 @@ export async function git(folder: string, args: string[], options?: GitOptions):
 export async function askGit(folder: string, args: string[], options?: GitOptions): Promise<string | null> {
   const { exitCode, stdout } = await tryGit(folder, args, options);
   return exitCode === 0 ? stdout.toString().replace(/\n$/, '') : null;
+}
+
+/** Git's version, if it is older than cc-blame needs. */
+export async function outdatedGit(folder: string): Promise<string | null> {
+  const [version] = /\d+(?:\.\d+)+/.exec((await spawnGit(folder, ['version'], {})).stdout.toString()) ?? [];
+  return version && isOlder(version, OLDEST_GIT) ? version : null;
 }
 
 export function gitFailure(args: string[], { stderr, exitCode }: GitResult): UserError {

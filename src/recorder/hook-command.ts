@@ -1,5 +1,30 @@
+import type { Fields } from '../sources/json.ts';
+
+/** How Claude Code runs a hook: `command` in a shell, or with `args` as a program. */
+export interface HookCommand {
+  command: string;
+  args?: string[];
+}
+
 /** Ends the recorder's command, and tells it from other hooks wherever cc-blame was installed at the time. */
 export const RECORDER_MARK = '# cc-blame';
+
+export function isRecorder(handler: Fields): handler is Fields & HookCommand {
+  const { command, args } = handler;
+  const last = Array.isArray(args) ? args.at(-1) : command;
+  return typeof command === 'string' && typeof last === 'string' && last.endsWith(RECORDER_MARK);
+}
+
+/** The paths in a command that `init` wrote. `findsNode` says that it turns to the PATH once its Node is gone. */
+export function programsIn({ command, args }: HookCommand): {
+  node?: string;
+  recorder?: string;
+  state?: string;
+  findsNode: boolean;
+} {
+  const [node, recorder, state] = args ? [command, ...args.slice(0, -1)] : quotedWords(command);
+  return { node, recorder, state, findsNode: command.includes('|| node=node') };
+}
 
 /** The words in single quotes, which is how cc-blame writes paths for the shell. */
 export function quotedWords(text: string): string[] {

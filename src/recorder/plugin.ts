@@ -2,12 +2,11 @@
 // command's snapshot. So this one records only where the other does not.
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { fieldsOf, listOf } from '../sources/json.ts';
 import { environmentOf } from '../util/environment.ts';
-import { textOrNull } from '../util/small-files.ts';
-import { quotedWords, RECORDER_MARK } from './hook-command.ts';
+import { jsonIn } from '../util/small-files.ts';
+import { isRecorder, programsIn } from './hook-command.ts';
 import { rootOf } from './repo-roots.ts';
-
-const JSON_STRING = /"(?:[^"\\\n]|\\["\\/bfnrt]|\\u[\da-f]{4})*"/gi;
 
 const project = process.env.CLAUDE_PROJECT_DIR ?? process.cwd();
 const settings = [
@@ -19,8 +18,10 @@ if (settings.some(hasWorkingRecorder)) process.stdin.resume();
 else void import('./main.ts');
 
 function hasWorkingRecorder(file: string): boolean {
-  const command = textOrNull(file)
-    ?.match(JSON_STRING)
-    ?.find((text) => text.endsWith(`${RECORDER_MARK}"`));
-  return command !== undefined && quotedWords(JSON.parse(command)).slice(0, 2).every(existsSync);
+  const handler = listOf(fieldsOf(fieldsOf(jsonIn(file)).hooks).PostToolUse)
+    .flatMap((group) => listOf(group.hooks))
+    .find(isRecorder);
+  if (!handler) return false;
+  const { node = '', recorder = '', findsNode } = programsIn(handler);
+  return existsSync(recorder) && (findsNode || existsSync(node));
 }

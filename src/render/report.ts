@@ -57,14 +57,15 @@ export function reportJson({ scope, range, files, concerns }: ReportResult): Rec
 }
 
 /** The answer in a sentence, and what it rests on. */
-export function reportHeadline(screen: Screen, { files, range, scope }: Report): string[] {
+export function reportHeadline(screen: Screen, report: Report & { dirtySubmodules?: string[] }): string[] {
+  const { files, range, scope, dirtySubmodules } = report;
   const name = range?.name ?? '';
   const title = {
     staged: 'Staged',
     worktree: 'Working tree',
     range: printable(name.includes('..') ? name : `Commit ${name}`),
   }[scope];
-  if (files.length === 0) return [`${title}: no changes.`];
+  if (files.length === 0) return [`${title}: no changes${dirtySubmodules?.length ? ' outside submodules' : ''}.`];
   const added = headlineTally(files);
   const facts = [title, touchedFiles(files), added.total > 0 && `new lines: ${shares(added)}`];
   return [

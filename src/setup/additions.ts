@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { messageOf, UserError } from '../util/errors.ts';
-import { HOOK_NAMES, removeBlock, SHEBANG } from './hook-blocks.ts';
+import { FORMER_HOOK, HOOK_NAMES, RUN_FORMER_HOOK, removeBlock, SHEBANG } from './hook-blocks.ts';
 import { type Extended, originalOf } from './insertions.ts';
 import { type Addition, readManifest, updateManifest } from './manifest.ts';
 import type { SetupAction } from './plan.ts';
@@ -60,6 +60,7 @@ export function planAddition(
 export function planRemoval(stateFolder: string, target: Target, summary: string): SetupAction | null {
   const current = readTarget(target);
   const record = recordOf(stateFolder, target);
+  const movedTo = record?.movedTo ?? `${target.file}${FORMER_HOOK}`;
   if (current === null || removeByShape(target, current) === current) return null;
   const rest = withoutAddition(stateFolder, target, current);
   const apply = (): void => {
@@ -67,14 +68,14 @@ export function planRemoval(stateFolder: string, target: Target, summary: string
     if (rest !== null) write(target, rest);
     else {
       fs.unlinkSync(fs.realpathSync(target.file));
-      if (record?.movedTo && fs.existsSync(record.movedTo)) fs.renameSync(record.movedTo, target.file);
+      if (fs.existsSync(movedTo)) fs.renameSync(movedTo, target.file);
       for (const folder of record?.folders ?? []) if (!fs.readdirSync(folder).length) fs.rmdirSync(folder);
     }
     updateManifest(stateFolder, ({ additions }) => ({ additions: others(additions, target) }));
   };
   return {
     file: target.file,
-    summary: rest === null && !record?.movedTo ? `${summary}, and the file` : summary,
+    summary: rest === null && !fs.existsSync(movedTo) ? `${summary}, and the file` : summary,
     apply,
   };
 }
@@ -85,7 +86,9 @@ function withoutAddition(stateFolder: string, target: Target, text: string): str
   const isAsLeft = record?.digest === sha256(text);
   if (isAsLeft) return record.created ? null : originalOf({ text, inserted: record.inserted });
   const rest = removeByShape(target, text);
-  return record?.created && rest !== text && NOTHING_LEFT.test(rest) ? null : rest;
+  // A repository that has moved has no record. There, a plain file that holds nothing else is taken to be ours.
+  const isOurs = record?.created ?? (target.repository !== null && fs.lstatSync(target.file).isFile());
+  return isOurs && rest !== text && (NOTHING_LEFT.test(rest) || rest === SHEBANG + RUN_FORMER_HOOK) ? null : rest;
 }
 
 function removeByShape({ what }: Target, text: string): string {

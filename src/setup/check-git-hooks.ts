@@ -4,7 +4,8 @@ import { textOrNull } from '../util/small-files.ts';
 import { isExecutable } from './git-hooks.ts';
 import { localSetting } from './git-settings.ts';
 import { type HookName, hasBlock, LAUNCHER_KEY, PULL_HOOK_KEY, PULL_HOOKS, PUSH_HOOK_KEY } from './hook-blocks.ts';
-import { hookLocation, hookManager } from './hook-locations.ts';
+import { hookLocation } from './hook-locations.ts';
+import { hookManager } from './hook-managers.ts';
 import { launcherWorks } from './programs.ts';
 
 const { ok, warning, problem } = findingsOn('git-hooks');
@@ -13,7 +14,7 @@ export async function checkGitHooks(repository: Repository): Promise<Finding[]> 
   const [launcher, shares, fetches] = await Promise.all(
     [LAUNCHER_KEY, PUSH_HOOK_KEY, PULL_HOOK_KEY].map((key) => localSetting(repository.commonFolder, key)),
   );
-  const manager = hookManager(repository.root);
+  const manager = await hookManager(repository);
   const findings: Finding[] = [];
   if (manager?.runsCcBlame) findings.push(ok(`${manager.name} runs the pre-commit report.`));
   else if (!launcher) findings.push(warning('The pre-commit report is not set up here.', 'Run `cc-blame init`.'));

@@ -3,6 +3,8 @@ import path from 'node:path';
 import { amountOf, type Finding, findingsOn, minuteOf } from '../model/finding.ts';
 import { readFailures } from '../recorder/failures.ts';
 import { OUT_OF_TIME } from '../recorder/git.ts';
+import { programsIn } from '../recorder/hook-command.ts';
+import { fieldsOf } from '../sources/json.ts';
 import { failureLog } from '../sources/spool/format.ts';
 import { missedCalls, periodOf } from '../store/coverage.ts';
 import { findEvents } from '../store/events.ts';
@@ -10,17 +12,19 @@ import { installedSince } from '../store/installations.ts';
 import type { Store } from '../store/store.ts';
 import type { Environment } from '../util/environment.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
-import { textOrNull } from '../util/small-files.ts';
+import { jsonIn, textOrNull } from '../util/small-files.ts';
+import { laxityIn } from './json-text.ts';
+import { findBan, managedSettings } from './managed.ts';
 import { findPlugin, type Plugin } from './plugin.ts';
-import { programsIn } from './programs.ts';
 import {
   disablesHooks,
   hasOlderMatcher,
-  projectSettings,
   RECORDED_EVENTS,
   recorderCommands,
+  settingsFiles,
   userSettings,
 } from './settings.ts';
+import { checkClient } from './versions.ts';
 
 const DAY_MS = 24 * 60 * 60_000;
 const RUN_INIT = 'Run `cc-blame init`.';
@@ -29,12 +33,16 @@ const { ok, warning, problem } = findingsOn('recorder');
 /** Whether the recorder is installed, for the user or for the working tree at `root`, and whether it fires. */
 export function checkRecorder(store: Store, environment: Environment, root: string | null): Finding[] {
   const userFile = userSettings(environment);
-  const files = [userFile, ...(root ? [`${root}/.claude/settings.json`, projectSettings(root)] : [])];
+  const files = settingsFiles(environment, root);
   const findings = files.flatMap((file) => checkSettings(store, file, file === userFile));
   const [installed] = files.filter((file) => installedSince(store, file) !== null);
   const plugin = findPlugin(environment, root);
   if (plugin) findings.push(checkPlugin(plugin, findings.length > 0));
-  if (!findings.length) {
+  const managed = managedSettings(environment).filter(holdsRecorder);
+  findings.push(...managed.map((file) => ok(`An administrator has installed the recorder in ${file}.`)));
+  const bans = checkBan(environment, { managed: managed.length > 0, plugin: plugin && !installed ? plugin : null });
+  if (bans.length) findings.push(...bans);
+  else if (!findings.length) {
     const cost = 'what scripts change goes unseen, and transcripts can expire unread';
     findings.push(problem(`The recorder is not installed, so ${cost}.`, RUN_INIT));
   } else if (installed) {
@@ -43,7 +51,28 @@ export function checkRecorder(store: Store, environment: Environment, root: stri
   } else if (plugin?.since) {
     findings.push(...checkFiring(store, plugin.since, plugin.settings === userFile ? null : root));
   }
-  return [...findings, ...checkFailures(store), ...checkGaps(store, root)];
+  const client = checkClient(environment, process.platform === 'win32' || (plugin !== null && !installed));
+  return [...findings, ...client, ...checkFailures(store), ...checkGaps(store, root)];
+}
+
+/** Whether managed settings turn off the recorder, which may be among them or run by a plugin. */
+export function checkBan(environment: Environment, by: { managed: boolean; plugin: Plugin | null }): Finding[] {
+  const ban = findBan(environment);
+  if (!ban) return [];
+  const isManaged = by.managed || (by.plugin !== null && managedSettings(environment).includes(by.plugin.settings));
+  const { isSpared, fix } = {
+    disableAllHooks: { isSpared: false, fix: 'Only an administrator can lift that.' },
+    allowManagedHooksOnly: { isSpared: isManaged, fix: 'Ask an administrator to enable the cc-blame plugin there.' },
+    strictPluginOnlyCustomization: {
+      isSpared: isManaged || by.plugin !== null,
+      fix: 'Run `cc-blame uninstall`, and use the cc-blame plugin.',
+    },
+  }[ban.key];
+  return isSpared ? [] : [problem(`Nothing is recorded while ${ban.file} sets "${ban.key}".`, fix)];
+}
+
+function holdsRecorder(file: string): boolean {
+  return recorderCommands(JSON.stringify(fieldsOf(jsonIn(file)))).length > 0;
 }
 
 function checkPlugin({ id, settings }: Plugin, hasOtherHooks: boolean): Finding {
@@ -64,9 +93,12 @@ function checkSettings(store: Store, file: string, isUserWide: boolean): Finding
   }
   if (disablesHooks(text)) return [problem(`${file} turns all hooks off.`, 'Remove "disableAllHooks" from it.')];
   if (!handlers[0]) return [];
+  const laxity = laxityIn(text);
+  if (laxity) return [problem(`Claude Code ignores ${file}, because it has ${laxity}.`, 'Remove that.')];
   const init = isUserWide ? RUN_INIT : 'Run `cc-blame init --project`.';
-  const { node, recorder, state } = programsIn(handlers[0].command);
-  const gone = [node, recorder].find((program) => program && !fs.existsSync(program));
+  const { node, recorder, state, findsNode } = programsIn(handlers[0]);
+  const isGone = (program?: string): boolean => program !== undefined && !fs.existsSync(program);
+  const gone = (findsNode ? [recorder] : [node, recorder]).find(isGone);
   const lacking = RECORDED_EVENTS.filter((name) => !handlers.some(({ event }) => event === name));
   if (gone) return [problem(`The recorder in ${file} runs ${gone}, which is gone.`, init)];
   if (lacking.length) return [problem(`The recorder in ${file} lacks the hooks ${lacking.join(', ')}.`, init)];
@@ -75,6 +107,10 @@ function checkSettings(store: Store, file: string, isUserWide: boolean): Finding
   }
   if (state && state !== canonicalPath(path.resolve(store.folder))) {
     return [problem(`The recorder in ${file} writes to ${state}, which is not this store.`, init)];
+  }
+  if (isGone(node)) return [warning(`${node} is gone, so the recorder needs a Node on Claude Code’s PATH.`, init)];
+  if (process.platform === 'win32' && !handlers[0].args) {
+    return [warning(`The recorder in ${file} runs only where Claude Code finds Git Bash.`, init)];
   }
   if (installedSince(store, file) === null) {
     return [warning(`The recorder is in ${file}, but this store does not know since when.`, init)];
@@ -88,7 +124,7 @@ function checkFiring(store: Store, since: number, place: string | null): Finding
     const latest = missed.reduce((time, call) => Math.max(time, call.time), 0);
     const text = `The recorder missed ${amountOf(missed.length, 'call')} that transcripts hold, the latest at ${minuteOf(latest)}. Answers use the transcripts for those.`;
     const fix =
-      'Restart sessions that began before it was installed. With --bare or --safe-mode, no hook runs, and each config folder needs its own.';
+      'Restart sessions that began before it was installed. With --bare or --safe-mode, no hook runs, and each config folder needs its own. Claude Code also skips a settings file with a wrong value, and hooks that managed settings forbid; its `/status` shows both.';
     return [byAge(latest)(text, fix)];
   }
   const last = periodOf(store, 'hook')?.last ?? 0;

@@ -3,8 +3,17 @@ import path from 'node:path';
 import type { Repository } from '../git/repository.ts';
 import { pathWithin } from '../util/paths.ts';
 import { planAddition, readTarget, type Target } from './additions.ts';
-import { addBlock, type HookName, hookBlock, isShellScript, SHEBANG } from './hook-blocks.ts';
-import { hookLocation, hookManager } from './hook-locations.ts';
+import {
+  addBlock,
+  FORMER_HOOK,
+  type HookName,
+  hookBlock,
+  isShellScript,
+  RUN_FORMER_HOOK,
+  SHEBANG,
+} from './hook-blocks.ts';
+import { hookLocation } from './hook-locations.ts';
+import { hookManager } from './hook-managers.ts';
 import { unextended } from './insertions.ts';
 import type { Plan } from './plan.ts';
 
@@ -17,7 +26,7 @@ const PURPOSES: Record<HookName, string> = {
 
 /** How to make git run cc-blame at one hook, with whatever runs there now left working. */
 export async function planGitHook(stateFolder: string, repository: Repository, name: HookName): Promise<Plan> {
-  const manager = name === 'pre-commit' ? hookManager(repository.root) : null;
+  const manager = name === 'pre-commit' ? await hookManager(repository) : null;
   if (manager?.runsCcBlame) return { actions: [], notes: [] };
   const { file, real, isHusky, isInWorkingTree, isTracked } = await hookLocation(repository, name);
   const skipped = (reason: string): Plan => ({ actions: [], notes: [`The ${name} hook is not installed: ${reason}`] });
@@ -39,15 +48,16 @@ export async function planGitHook(stateFolder: string, repository: Repository, n
     notes.push(`${real} may be committed: it holds no path, and is silent for those without cc-blame.`);
 
   if (script === null || isHusky || isShellScript(script)) {
-    const extend = (text: string | null): ReturnType<typeof addBlock> => addBlock(text ?? SHEBANG, block);
+    const bare = SHEBANG + (script?.includes(RUN_FORMER_HOOK) ? RUN_FORMER_HOOK : '');
+    const extend = (text: string | null): ReturnType<typeof addBlock> => addBlock(text ?? bare, block);
     return { actions: [planAddition(stateFolder, target, PURPOSES[name], extend)], notes };
   }
-  const movedTo = `${file}.before-cc-blame`;
+  const movedTo = file + FORMER_HOOK;
   if ((isTracked && real === file) || fs.existsSync(movedTo)) {
     const call = `cc-blame ${name === 'pre-commit' ? 'report' : name === 'pre-push' ? 'push' : 'pull'} --hook`;
     return skipped(`${file} is not a shell script. Make it run \`${call}\`.`);
   }
-  const wrapper = `${SHEBANG}${hookBlock(name)}exec "$0.before-cc-blame" "$@"\n`;
+  const wrapper = SHEBANG + hookBlock(name) + RUN_FORMER_HOOK;
   const summary = `${PURPOSES[name]}, then run the present hook, renamed to ${path.basename(movedTo)}`;
   return {
     actions: [planAddition(stateFolder, { ...target, movedTo }, summary, () => unextended(wrapper))],

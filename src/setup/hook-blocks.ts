@@ -11,6 +11,9 @@ export const LAUNCHER_KEY = 'cc-blame.launcher';
 export const PUSH_HOOK_KEY = 'cc-blame.pushHook';
 export const PULL_HOOK_KEY = 'cc-blame.pullHook';
 export const SHEBANG = '#!/bin/sh\n';
+/** Ends the new name of a hook in another language, which a script in its place then runs. */
+export const FORMER_HOOK = '.before-cc-blame';
+export const RUN_FORMER_HOOK = `exec "$0${FORMER_HOOK}" "$@"\n`;
 
 const FIND_LAUNCHER = `cc_blame=$(git config --local ${LAUNCHER_KEY}) && [ -x "$cc_blame" ]`;
 const refresh = (condition: string): string => `if [ "$(git config --local --bool ${PULL_HOOK_KEY})" = true ] &&

@@ -4,7 +4,6 @@ import type { Repository } from '../git/repository.ts';
 import { askGit } from '../git/run.ts';
 import { realPath } from '../util/fs.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
-import { textOrNull } from '../util/small-files.ts';
 import type { HookName } from './hook-blocks.ts';
 
 export interface HookLocation {
@@ -16,36 +15,6 @@ export interface HookLocation {
   isInWorkingTree: boolean;
   isTracked: boolean;
 }
-
-export interface HookManager {
-  name: string;
-  /** Its configuration file. */
-  file: string;
-  runsCcBlame: boolean;
-  /** What to add to that file. */
-  entry: string;
-}
-
-const MANAGERS = [
-  {
-    name: 'lefthook',
-    files: ['lefthook.yml', 'lefthook.yaml', '.lefthook.yml', '.lefthook.yaml', 'lefthook-local.yml'],
-    entry: 'pre-commit:\n  commands:\n    cc-blame:\n      run: cc-blame report --hook || true',
-  },
-  {
-    name: 'pre-commit',
-    files: ['.pre-commit-config.yaml'],
-    entry: `- repo: local
-  hooks:
-    - id: cc-blame
-      name: cc-blame
-      entry: sh -c 'cc-blame report --hook || true'
-      language: system
-      pass_filenames: false
-      always_run: true
-      verbose: true`,
-  },
-];
 
 /** The file to edit so that git runs something at this hook. */
 export async function hookLocation({ root, commonFolder }: Repository, name: HookName): Promise<HookLocation> {
@@ -60,14 +29,4 @@ export async function hookLocation({ root, commonFolder }: Repository, name: Hoo
 
 export async function isTracked(root: string, file: string): Promise<boolean> {
   return Boolean(await askGit(root, ['--literal-pathspecs', 'ls-files', '--', file]));
-}
-
-/** The tool that writes this repository's hooks from a configuration file, if there is one. */
-export function hookManager(root: string): HookManager | null {
-  for (const { name, files, entry } of MANAGERS) {
-    const present = files.map((file) => `${root}/${file}`).filter((file) => fs.existsSync(file));
-    const runsCcBlame = present.some((file) => /^[^#\n]*cc-blame/m.test(textOrNull(file) ?? ''));
-    if (present[0]) return { name, file: present[0], runsCcBlame, entry };
-  }
-  return null;
 }

@@ -8,11 +8,13 @@ import type { Environment } from '../util/environment.ts';
 import { UserError } from '../util/errors.ts';
 import { textOrNull, writePrivate } from '../util/small-files.ts';
 import { EXCLUSION, planAddition, readTarget, type Target } from './additions.ts';
+import { checkBan } from './check-recorder.ts';
 import { planGitHook } from './git-hooks.ts';
 import { planSetting } from './git-settings.ts';
 import { LAUNCHER_KEY, PULL_HOOK_KEY, PULL_HOOKS, PUSH_HOOK_KEY } from './hook-blocks.ts';
 import { isTracked } from './hook-locations.ts';
 import { insert, unextended } from './insertions.ts';
+import { laxityIn } from './json-text.ts';
 import type { Plan, SetupAction } from './plan.ts';
 import { currentPrograms, launcherScript, type Programs, recorderCommand, willVanish } from './programs.ts';
 import {
@@ -23,6 +25,7 @@ import {
   recorderCommands,
   userSettings,
 } from './settings.ts';
+import { checkClient } from './versions.ts';
 
 export interface InitOptions {
   /** Record in this repository alone. */
@@ -54,6 +57,11 @@ export async function planInit(
   if (repository) parts.push(...(await planRepository(repository, programs, share)));
 
   const notes = parts.flatMap((part) => part.notes);
+  const obstacles = [
+    ...checkBan(environment, { managed: false, plugin: null }),
+    ...checkClient(environment, process.platform === 'win32'),
+  ];
+  notes.push(...obstacles.map(({ text, fix }) => `${text} ${fix}`));
   if (!repository) notes.push('For the pre-commit report, run `cc-blame init` inside each repository.');
   if (willVanish(programs)) {
     notes.unshift(
@@ -71,13 +79,18 @@ function planRecorder(target: Target, programs: Programs): Plan & { wasOn: boole
   const command = recorderCommand(programs);
   try {
     const text = readTarget(target) ?? '';
+    const wasOn = recorderCommands(text).length > 0;
+    const laxity = laxityIn(text);
+    const obstacle = disablesHooks(text)
+      ? '"disableAllHooks": true'
+      : laxity && `${laxity}: Claude Code ignores a settings file that is not strict JSON`;
     const summary = 'add the recorder to Claude Code’s hooks';
     return {
       actions: hasRecorder(text, command)
         ? []
         : [planAddition(programs.state, target, summary, (old) => addRecorder(old ?? '', command))],
-      notes: disablesHooks(text) ? [`Nothing is recorded while ${target.file} has "disableAllHooks": true.`] : [],
-      wasOn: recorderCommands(text).length > 0,
+      notes: obstacle ? [`Nothing is recorded while ${target.file} has ${obstacle}.`] : [],
+      wasOn,
     };
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;

@@ -8,9 +8,22 @@ export function parseJsonText(text: string): Node {
   const tree = treeOf(text.replace(/^\ufeff/, ' '), errors);
   const [first] = errors;
   if (tree && !first) return tree;
-  const line = text.slice(0, first?.offset).split('\n').length;
   const problem = first ? printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&') : 'no value';
-  throw new SyntaxError(`${problem.toLowerCase()} on line ${line}`);
+  throw new SyntaxError(`${problem.toLowerCase()} on line ${lineAt(text, first?.offset)}`);
+}
+
+/** In text that `parseJsonText` takes: the first comment or trailing comma, which strict JSON forbids. */
+export function laxityIn(text: string): string | null {
+  const errors: ParseError[] = [];
+  parseTree(text.replace(/^\ufeff/, ' '), errors, { disallowComments: true });
+  const [first] = errors;
+  if (!first || text.trim() === '') return null;
+  const what = text[first.offset] === '/' ? 'a comment on' : 'a trailing comma before the bracket on';
+  return `${what} line ${lineAt(text, first.offset)}`;
+}
+
+function lineAt(text: string, offset?: number): number {
+  return text.slice(0, offset).split('\n').length;
 }
 
 function treeOf(text: string, errors: ParseError[]): Node | undefined {

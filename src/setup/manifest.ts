@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { fieldsOf, numberOf } from '../sources/json.ts';
 import { parseObject } from '../sources/records.ts';
-import { UserError } from '../util/errors.ts';
+import { messageOf, UserError } from '../util/errors.ts';
 import { removeFile, textOrNull, writePrivate } from '../util/small-files.ts';
 import { HOOK_NAMES, type HookName } from './hook-blocks.ts';
 import type { Extended } from './insertions.ts';
@@ -51,8 +51,15 @@ export function readManifest(stateFolder: string): Manifest {
 export function updateManifest(stateFolder: string, change: (manifest: Manifest) => Partial<Manifest>): void {
   const old = readManifest(stateFolder);
   const manifest = { ...old, ...change(old) };
-  if (!manifest.additions.length && !manifest.repositories.length) removeFile(manifestFile(stateFolder));
-  else writePrivate(manifestFile(stateFolder), `${JSON.stringify(manifest)}\n`);
+  try {
+    if (!manifest.additions.length && !manifest.repositories.length) removeFile(manifestFile(stateFolder));
+    else writePrivate(manifestFile(stateFolder), `${JSON.stringify(manifest)}\n`);
+  } catch (error) {
+    throw new UserError(
+      `cannot write to the store’s folder, ${stateFolder} (${messageOf(error)})`,
+      'Check the free space and the permissions there, or set CC_BLAME_HOME.',
+    );
+  }
 }
 
 function isAddition(value: unknown): value is Addition {

@@ -1,9 +1,8 @@
-import { parse } from 'jsonc-parser';
 import { fieldsOf, listOf } from '../sources/json.ts';
 import type { Environment } from '../util/environment.ts';
-import { textOrNull } from '../util/small-files.ts';
-import { hookCommand } from './programs.ts';
-import { projectSettings, recorderGroups, userSettings } from './settings.ts';
+import { jsonIn } from '../util/small-files.ts';
+import { managedSettings } from './managed.ts';
+import { recorderGroups, settingsFiles } from './settings.ts';
 
 /** cc-blame as an enabled plugin of Claude Code. */
 export interface Plugin {
@@ -15,16 +14,16 @@ export interface Plugin {
   since: number | null;
 }
 
-/** The plugin's hooks file, which the build writes. */
+/** The plugin's hooks file, which the build writes. It serves every system, so its command needs no shell. */
 export function pluginHooks(): object {
   // biome-ignore lint/suspicious/noTemplateCurlyInString: Claude Code fills it in
-  const groups = recorderGroups(hookCommand('node "${CLAUDE_PLUGIN_ROOT}/dist/plugin-recorder.cjs"'));
+  const groups = recorderGroups({ command: 'node', args: ['${CLAUDE_PLUGIN_ROOT}/dist/plugin-recorder.cjs'] });
   return { hooks: Object.fromEntries(groups.map(([event, group]) => [event, [group]])) };
 }
 
 /** Null unless it is enabled for the working tree at `root`, whose own settings overrule the user's. */
 export function findPlugin(environment: Environment, root: string | null): Plugin | null {
-  const files = [userSettings(environment), ...(root ? [`${root}/.claude/settings.json`, projectSettings(root)] : [])];
+  const files = [...settingsFiles(environment, root), ...managedSettings(environment)];
   const installed = memberOf(`${environment.claudeFolder}/plugins/installed_plugins.json`, 'plugins');
   for (const id of Object.keys(installed).filter((name) => name.startsWith('cc-blame@'))) {
     const settings = files.findLast((file) => id in memberOf(file, 'enabledPlugins'));
@@ -35,5 +34,5 @@ export function findPlugin(environment: Environment, root: string | null): Plugi
 }
 
 function memberOf(file: string, name: string): Record<string, unknown> {
-  return fieldsOf(fieldsOf(parse(textOrNull(file) ?? ''))[name]);
+  return fieldsOf(fieldsOf(jsonIn(file))[name]);
 }

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { quotedWords, RECORDER_MARK } from '../recorder/hook-command.ts';
+import { type HookCommand, quotedWords, RECORDER_MARK } from '../recorder/hook-command.ts';
 import type { Environment } from '../util/environment.ts';
+import { realPath } from '../util/fs.ts';
 import { canonicalPath } from '../util/paths.ts';
 import { textOrNull } from '../util/small-files.ts';
 
@@ -23,7 +24,7 @@ const PERL_TIMEOUT = `alarm shift; $pid = fork or exec @ARGV; $SIG{ALRM} = sub {
 const VANISHING = /\/(?:_npx|dlx(?:-[^/]*)?|bunx-[^/]*)\//;
 
 export function currentPrograms({ stateFolder, variables }: Environment): Programs {
-  const [bundles, state] = [canonicalPath(__dirname), canonicalPath(stateFolder)];
+  const [bundles, state] = [lastingBundles(), canonicalPath(stateFolder)];
   return {
     node: lastingNode(variables.PATH ?? ''),
     recorder: `${bundles}/recorder.cjs`,
@@ -38,19 +39,13 @@ export function willVanish({ command }: Programs): boolean {
   return VANISHING.test(command);
 }
 
-export function recorderCommand({ node, recorder, state }: Programs): string {
-  return `${hookCommand([node, recorder, state].map(quote).join(' '))} ${RECORDER_MARK}`;
-}
-
-/** The two variables only slow Node down here. The end keeps Claude Code quiet once cc-blame is gone. */
-export function hookCommand(call: string): string {
-  return `NODE_OPTIONS= NODE_EXTRA_CA_CERTS= ${call} >/dev/null 2>&1 || true`;
-}
-
-/** The paths in a command that `recorderCommand` made. */
-export function programsIn(command: string): Partial<Programs> {
-  const [node, recorder, state] = quotedWords(command);
-  return { node, recorder, state };
+/** On Windows the hook's shell may be Git Bash or PowerShell, so there the command needs none. */
+export function recorderCommand({ node, recorder, state }: Programs, platform = process.platform): HookCommand {
+  if (platform === 'win32') return { command: node, args: [recorder, state, RECORDER_MARK] };
+  const findNode = `node=${quote(node)}; [ -x "$node" ] || node=node`;
+  // The two variables only slow Node down here. The end keeps Claude Code quiet once cc-blame is gone.
+  const call = `NODE_OPTIONS= NODE_EXTRA_CA_CERTS= "$node" ${quote(recorder)} ${quote(state)} >/dev/null 2>&1 || true`;
+  return { command: `${findNode}; ${call} ${RECORDER_MARK}` };
 }
 
 export function launcherScript({ node, command, state }: Programs): string {
@@ -95,4 +90,12 @@ function lastingNode(searchPath: string): string {
     .map((folder) => path.join(folder, path.basename(process.execPath)));
   const isThisNode = (link: string): boolean => fs.existsSync(link) && fs.realpathSync(link) === process.execPath;
   return canonicalPath(links.find(isThisNode) ?? process.execPath);
+}
+
+/** pnpm and Bun keep each version in a folder of its own, behind a link that an upgrade points at the next. */
+function lastingBundles(): string {
+  const own = canonicalPath(__dirname);
+  const linked = own.replace(/\/\.(?:pnpm|bun|store)\/[^/]+\/node_modules(?=\/[^/]+\/dist$)/, '');
+  const links = [linked, linked.replace(/\/[^/]+\/dist$/, '/node_modules$&')];
+  return links.find((link) => fs.existsSync(link) && realPath(link) === realPath(own)) ?? own;
 }

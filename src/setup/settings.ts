@@ -1,6 +1,7 @@
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { getNodeValue, type Node } from 'jsonc-parser';
-import { RECORDER_MARK } from '../recorder/hook-command.ts';
+import { type HookCommand, isRecorder } from '../recorder/hook-command.ts';
 import type { Environment } from '../util/environment.ts';
 import { canonicalPath } from '../util/paths.ts';
 import { type Extended, unextended } from './insertions.ts';
@@ -29,14 +30,19 @@ export const userSettings = ({ claudeFolder }: Environment): string =>
   canonicalPath(path.join(claudeFolder, 'settings.json'));
 export const projectSettings = (root: string): string => `${root}/.claude/settings.local.json`;
 
-/** The recorder's commands in a settings file, by event. Like the others here, it throws a SyntaxError on bad JSON. */
-export function recorderCommands(text: string): { event: string; command: string }[] {
-  return recorderHandlers(text).map(({ event, handler }) => ({ event, command: getNodeValue(handler).command }));
+/** The user's and a working tree's settings files. A later one overrules an earlier. */
+export function settingsFiles(environment: Environment, root: string | null): string[] {
+  return [userSettings(environment), ...(root ? [`${root}/.claude/settings.json`, projectSettings(root)] : [])];
 }
 
-export function hasRecorder(text: string, command: string): boolean {
+/** The recorder's commands in a settings file, by event. Like the others here, it throws a SyntaxError on bad JSON. */
+export function recorderCommands(text: string): (HookCommand & { event: string })[] {
+  return recorderHandlers(text).map(({ event, handler }) => ({ ...getNodeValue(handler), event }));
+}
+
+export function hasRecorder(text: string, { command, args }: HookCommand): boolean {
   const found = recorderCommands(text);
-  const isCurrent = found.every((handler) => handler.command === command);
+  const isCurrent = found.every((handler) => handler.command === command && isDeepStrictEqual(handler.args, args));
   const isComplete = RECORDED_EVENTS.every((event) => found.some((handler) => handler.event === event));
   return isCurrent && isComplete && !hasOlderMatcher(text);
 }
@@ -55,14 +61,14 @@ export function disablesHooks(text: string): boolean {
 }
 
 /** Each recorded event with its matcher group, for `init` and for the plugin. */
-export function recorderGroups(command: string): [event: string, group: object][] {
+export function recorderGroups(command: HookCommand): [event: string, group: object][] {
   return Object.entries(EVENTS).map(([event, { matcher, async }]) => [
     event,
-    { matcher, hooks: [{ type: 'command', command, timeout: TIMEOUT, async }] },
+    { matcher, hooks: [{ type: 'command', ...command, timeout: TIMEOUT, async }] },
   ]);
 }
 
-export function addRecorder(text: string, command: string): Extended {
+export function addRecorder(text: string, command: HookCommand): Extended {
   let json: Extended = isBlank(text) ? { text: `${text}{}\n`, inserted: [[text.length, 3]] } : unextended(text);
   const hooksIn = (): Node | undefined => expect(valueNamed(rootOf(json.text), 'hooks'), 'object', '"hooks"');
   if (!hooksIn()) json = addMember(json, rootOf(json.text), 'hooks', {});
@@ -94,7 +100,7 @@ function recorderHandlers(text: string): { event: string; handler: Node }[] {
   return (hooks?.type === 'object' ? (hooks.children ?? []) : []).flatMap(({ children: [name, groups] = [] }) =>
     (groups?.children ?? [])
       .flatMap((group) => valueNamed(group, 'hooks')?.children ?? [])
-      .filter((handler) => String(valueNamed(handler, 'command')?.value).endsWith(RECORDER_MARK))
+      .filter((handler) => handler.type === 'object' && isRecorder(getNodeValue(handler)))
       .map((handler) => ({ event: name?.value, handler })),
   );
 }

@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import { DatabaseSync } from '@photostructure/sqlite';
+import { openSqlite } from '../util/sqlite.ts';
 import { MIGRATIONS } from './schema.ts';
 import { type Database, READER_WAIT_MS } from './store.ts';
 
@@ -9,7 +9,7 @@ export const SET_ASIDE = 'damaged-';
 
 export function openDatabase(file: string): Database {
   // References are checked where they can break, in salvage, and not on every insert.
-  return new DatabaseSync(file, { timeout: READER_WAIT_MS, enableForeignKeyConstraints: false });
+  return openSqlite(file, { timeout: READER_WAIT_MS, enableForeignKeyConstraints: false });
 }
 
 export function versionOf(database: Database, schema = 'main'): number {

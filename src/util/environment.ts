@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 
 export type Variables = Readonly<Record<string, string | undefined>>;
@@ -19,9 +20,18 @@ export function environmentOf(variables: Variables, home: string): Environment {
   return { variables, home, claudeFolder, stateFolder: stateFolderOf(variables, home) };
 }
 
-function stateFolderOf({ CC_BLAME_HOME, LOCALAPPDATA, XDG_STATE_HOME }: Variables, home: string): string {
-  if (CC_BLAME_HOME) return path.resolve(CC_BLAME_HOME);
-  if (process.platform === 'win32') return path.join(LOCALAPPDATA || path.join(home, 'AppData/Local'), 'cc-blame');
-  if (process.platform === 'darwin') return path.join(home, 'Library/Application Support/cc-blame');
-  return path.join(XDG_STATE_HOME || path.join(home, '.local/state'), 'cc-blame');
+export function stateFolderOf(variables: Variables, home: string, platform = process.platform): string {
+  const { CC_BLAME_HOME, LOCALAPPDATA, XDG_STATE_HOME } = variables;
+  if (CC_BLAME_HOME) return path.resolve(expandHome(CC_BLAME_HOME, home));
+  if (platform === 'darwin') return path.join(home, 'Library/Application Support/cc-blame');
+  const usual = path.join(home, '.local/state/cc-blame');
+  if (platform !== 'win32') return XDG_STATE_HOME ? path.join(XDG_STATE_HOME, 'cc-blame') : usual;
+  // What a packaged app such as Claude's creates in AppData, no other program sees. A store that is there stays in use.
+  const former = path.join(LOCALAPPDATA || path.join(home, 'AppData/Local'), 'cc-blame');
+  return !existsSync(usual) && existsSync(former) ? former : usual;
+}
+
+/** No shell expands a `~` that is quoted, or that comes from a settings file. */
+export function expandHome(file: string, home: string): string {
+  return file.replace(/^~(?=[\\/]|$)/, () => home);
 }

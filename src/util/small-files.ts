@@ -42,3 +42,12 @@ export function namesIn(folder: string): string[] {
 export function ageOf(file: string): number {
   return Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Number.NEGATIVE_INFINITY);
 }
+
+/** Null when the file cannot be read, or is not strict JSON. */
+export function jsonIn(file: string): unknown {
+  try {
+    return JSON.parse(new TextDecoder().decode(readFileSync(file)));
+  } catch {
+    return null;
+  }
+}

@@ -20,6 +20,15 @@ test('a session goes from the store, the spool and the snapshots, and does not c
   expect(onDisk(world).match(/picnic|balloons|cake/g)).toBeNull();
 });
 
+test('`last` is the latest session in this repository', async () => {
+  const world = new World();
+  const [shop, blog] = [world.repository({ a: '' }), world.repository({ a: '' }, 'blog')];
+  for (const prompt of ['First', 'Second']) shop.claude(prompt);
+  blog.claude('Elsewhere');
+  shop.text('forget', '--session', 'last', '--yes');
+  expect(await prompts(world)).toEqual(['First', 'Elsewhere']);
+});
+
 test('a repository goes with its worktrees, and a date takes what came before it', async () => {
   const world = new World();
   const [shop, blog] = [world.repository({ a: '' }), world.repository({ a: '' }, 'blog')];

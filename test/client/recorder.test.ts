@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { afterSpoolIngest } from '../support/hooks.mjs';
+import { recorderCommand } from '../../src/setup/programs.ts';
+import { addRecorder } from '../../src/setup/settings.ts';
+import { afterSpoolIngest, RECORDER } from '../support/hooks.mjs';
 import { cachedResults } from '../support/store.mjs';
 import { lines, World } from '../support/world.mjs';
 import { agent, bash, claude, edit, read, write } from './client.mjs';
@@ -127,4 +129,24 @@ test('the work ahead that the end of a turn starts outlives the client', async (
   await claude(repo, 'Look the rate up', [edit(repo.path('cart.js'), '= 1', '= currentRate()'), makeDue, 'Done.']);
   await vi.waitFor(() => expect(cachedResults(repo.world, 'change')).not.toEqual([]), 30_000);
   expect(repo.owners('cart.js')).toEqual(['claude', 'Dev']);
+});
+
+test('the client rejects settings with a comment, as doctor says', async () => {
+  const repo = start();
+  repo.append(`${repo.world.claudeFolder}/settings.json`, '// mine\n');
+  await claude(repo, 'Generate', [bash('node gen.js')]);
+  expect(fs.existsSync(`${repo.world.storeFolder}/spool`)).toBe(false);
+  expect(repo.run('doctor').stdout).toContain('Claude Code ignores');
+});
+
+test('the hooks that init writes on Windows record too', async () => {
+  const repo = start();
+  const command = recorderCommand(
+    { node: process.execPath, recorder: RECORDER, state: repo.world.storeFolder },
+    'win32',
+  );
+  repo.write(`${repo.world.claudeFolder}/settings.json`, addRecorder('', command).text);
+  const { requests } = await claude(repo, 'Generate', [bash('node gen.js')], { env: { CC_BLAME_HOME: '' } });
+  expect(JSON.stringify(requests)).not.toMatch(/cc-blame|recorder\.cjs|hook (?:success|error)/);
+  expect(repo.owners('table.js')).toEqual(['claude?', 'claude?']);
 });

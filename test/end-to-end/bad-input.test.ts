@@ -26,6 +26,7 @@ test.for([
   ['--ignore-rev nowhere cart.js', /nowhere/],
   ['--ignore-revs-file absent.txt cart.js', /absent\.txt/],
   ['--audit-log absent.log cart.js', /absent\.log/],
+  ['--audit-log= cart.js', /--audit-log.*empty/],
   ['report main..nowhere', /nowhere/],
   ['report nowhere...main', /nowhere/],
   ['report cart.js', /cart\.js/],

@@ -78,6 +78,19 @@ describe('repositories', () => {
     expect(repo.json('.').files.map(({ path }) => path)).toContain('README.md');
   });
 
+  test.each(['cart.js', 'new.js'])('a report points to a submodule in which %s is not committed', (file) => {
+    const library = shop({}, new World(), 'library');
+    const repo = library.world.repository({ 'README.md': lines('# Shop') });
+    repo.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', library.root, 'my lib');
+    repo.commit();
+    expect(repo.run('report')).toMatchObject({ stdout: expect.stringContaining('no changes.'), stderr: '' });
+    repo.claude().write(`my lib/${file}`, lines('export const rate = currentRate();'));
+    expect(repo.run('report')).toMatchObject({
+      stdout: expect.stringContaining('no changes outside submodules.'),
+      stderr: expect.stringContaining('the submodule my lib has changes of its own'),
+    });
+  });
+
   test('a repository nested in an untracked folder is no obstacle', () => {
     const repo = shop();
     shop({}, repo.world, 'shop/vendor/other');

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { fireHook } from '../support/hooks.mjs';
 import { installCopy } from '../support/install.mjs';
 import { LAUNCHER, World } from '../support/world.mjs';
 
@@ -21,7 +22,7 @@ function recordsFromHook(repo) {
     prompt: 'x'.repeat(200_000),
   });
   const env = { CLAUDE_PLUGIN_ROOT: root, CLAUDE_PROJECT_DIR: repo.root };
-  const { status, error } = repo.spawn('sh', ['-c', hooks.UserPromptSubmit[0].hooks[0].command], { input, env });
+  const { status, error } = fireHook(repo, hooks.UserPromptSubmit[0].hooks[0], { input, env });
   expect({ status, error }).toEqual({ status: 0, error: undefined });
   return count() - before;
 }
@@ -30,7 +31,8 @@ test('the plugin has the package’s version, and the hooks that init adds', () 
   expect(manifest.version).toBe(readJson(root, 'package.json').version);
   const repo = new World({ start: null }).repository();
   repo.text('init', '--yes');
-  const withoutCommands = (value) => JSON.stringify(value, (key, member) => (key === 'command' ? '' : member));
+  const withoutCommands = (value) =>
+    JSON.stringify(value, (key, member) => (/^(?:command|args)$/.test(key) ? undefined : member));
   expect(withoutCommands(hooks)).toBe(withoutCommands(readJson(repo.world.claudeFolder, 'settings.json').hooks));
 });
 
@@ -41,5 +43,12 @@ test.each([[[]], [['--project']]])('its hook records only while that of init %j 
   expect(repo.spawn(process.execPath, [copy.path('bin/cc-blame.js'), 'init', '--yes', ...flags]).status).toBe(0);
   expect(recordsFromHook(repo)).toBe(0);
   fs.rmSync(copy.root, { recursive: true });
+  expect(recordsFromHook(repo)).toBe(1);
+});
+
+test('its hook records while Claude Code rejects the settings that hold the other', () => {
+  const repo = new World({ start: null }).repository();
+  repo.text('init', '--yes');
+  repo.append(`${repo.world.claudeFolder}/settings.json`, '// mine\n');
   expect(recordsFromHook(repo)).toBe(1);
 });

@@ -97,6 +97,12 @@ export function runRecorder(world, input, env = {}) {
   return spawnSync(process.execPath, [RECORDER], { input, env: { ...world.env, ...env }, encoding: 'utf8' });
 }
 
+/** Runs a handler from a settings file as Claude Code does. */
+export function fireHook(checkout, { command, args }, options) {
+  const filledIn = args?.map((arg) => arg.replace(/\$\{(\w+)\}/g, (_, name) => options.env[name]));
+  return args ? checkout.spawn(command, filledIn, options) : checkout.spawn('sh', ['-c', command], options);
+}
+
 /** Ingests the spool, in this process, and returns what `look` makes of the store. */
 export async function afterSpoolIngest(world, look = (store) => findEvents(store)) {
   const store = openStore(world.storeFolder);

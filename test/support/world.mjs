@@ -30,6 +30,7 @@ export class World {
       HOME: this.home,
       CLAUDE_CONFIG_DIR: this.claudeFolder,
       CC_BLAME_HOME: this.storeFolder,
+      CC_BLAME_MANAGED_SETTINGS: path.join(this.home, 'managed'),
       GIT_CONFIG_NOSYSTEM: '1',
       LANG: 'C.UTF-8',
       TZ: 'UTC',

@@ -15,7 +15,7 @@ interface Options extends ConsentOptions, EvidenceOptions {
 
 export function define(command: Command): void {
   command
-    .option('--session <id>', 'one session, by the start of its id')
+    .option('--session <id>', 'one session, by the start of its id, or "last"')
     .option('--repo [folder]', 'all that was done in the repository at the folder, or else in this one')
     .option('--before <date>', 'all that happened before a date, such as 2026-12-25');
   addConsentOptions(addEvidenceOptions(command)).action(run);

@@ -96,6 +96,8 @@ async function run(range: string | undefined, options: Options): Promise<void> {
   if (format !== 'text') warnOfUnreadable(report.evidence);
   if (format === 'json') showJson(reportJson(report));
   else await show(await render(report, options));
+  for (const path of report.dirtySubmodules)
+    warn(`the submodule ${path} has changes of its own; run this command there`);
   if (options.failOn) await check(report, options.failOn);
 }
 

@@ -4,6 +4,7 @@ import { findRepository } from '../../git/repository.ts';
 import { listWorktrees } from '../../git/worktrees.ts';
 import { dropLeftovers } from '../../ingest/spool.ts';
 import { namesSession } from '../../model/agent.ts';
+import { findSession, openScope } from '../../queries/activity/scope.ts';
 import { type Amount, countEvidence, forgetEvidence, type Selection } from '../../store/forget.ts';
 import type { Store } from '../../store/store.ts';
 import { unique } from '../../util/collections.ts';
@@ -13,7 +14,7 @@ import { canonicalPath } from '../../util/paths.ts';
 import { type Context, locate, type Request } from '../context.ts';
 
 export interface ForgetRequest extends Request {
-  /** The start of a session's id; a date; or a folder's repository, with `true` for the request's own. */
+  /** The start of a session's id, or `last`; a date; or a folder's repository, with `true` for the request's own. */
   what: { session: string } | { before: string } | { repository: string | true };
   confirm(plan: { selection: Selection; amount: Amount }): Promise<boolean>;
 }
@@ -28,7 +29,10 @@ export async function forget(
     throw new UserError('this folder is not in a git repository', 'Name the folder: `cc-blame forget --repo FOLDER`.');
   }
   const { store, cache } = await context.ingest(location, hurried);
-  const selection = await select(store, folder, what);
+  const isLast = 'session' in what && what.session === 'last';
+  const selection = isLast
+    ? { session: findSession(await openScope(await context.snapshot({ folder, hurried }), folder), 'last').id }
+    : await select(store, folder, what);
   if (!(await confirm({ selection, amount: countEvidence(store, selection) }))) return null;
   const amount = forgetEvidence(store, selection);
   dropLeftovers(store.folder, 0);

@@ -1,3 +1,4 @@
+import { listDirtySubmodules } from '../../git/submodules.ts';
 import { findWebUrl } from '../../git/web-url.ts';
 import { isAgent } from '../../model/agent.ts';
 import { agentVerdicts, type Contributor, verdictsIn, verdictsOf } from '../../model/contributors.ts';
@@ -35,6 +36,8 @@ export interface ReportResult extends Report {
     purposes: Map<Verdict, string | null>;
     colour: boolean | null;
   } | null;
+  /** In a report on the working tree: the submodules with changes of their own, which it leaves out. */
+  dirtySubmodules: string[];
   unseenSurprises: number | null;
   /** Whether those may be another agent's than Claude's. */
   hasOtherAgents: boolean;
@@ -59,6 +62,7 @@ export async function report(context: Context, request: ReportRequest): Promise<
     },
     concerns: await findConcerns(snapshot, found, request),
     patch: request.withPatch ? patchOf(snapshot, found) : null,
+    dirtySubmodules: found.scope === 'worktree' ? await listDirtySubmodules(snapshot.repository) : [],
     unseenSurprises,
     hasOtherAgents: Boolean(unseenSurprises) && hasOtherAgents(store),
     webUrl: findWebUrl(config),

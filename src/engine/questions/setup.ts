@@ -7,6 +7,7 @@ import { checkRecorder } from '../../setup/check-recorder.ts';
 import { type InitOptions, planInit } from '../../setup/init.ts';
 import { applyPlan, type Plan } from '../../setup/plan.ts';
 import { planUninstall } from '../../setup/uninstall.ts';
+import { checkGit } from '../../setup/versions.ts';
 import { noteUninstalled } from '../../store/installations.ts';
 import { UserError } from '../../util/errors.ts';
 import { canonicalPath } from '../../util/paths.ts';
@@ -65,7 +66,7 @@ export async function doctor(context: Context, request: Request): Promise<Diagno
   const checkout = repository?.bare ? null : repository;
   const hooks = checkout ? await checkGitHooks(checkout) : [];
   const recorder = checkRecorder(store, environment, checkout?.root ?? null);
-  return diagnose(snapshot, [...checkFolders(environment), ...recorder, ...hooks]);
+  return diagnose(snapshot, [...(await checkGit(request.folder)), ...checkFolders(environment), ...recorder, ...hooks]);
 }
 
 function describe({ actions, notes }: Plan, repository: Repository | null): SetupPlan {

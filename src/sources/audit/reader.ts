@@ -3,9 +3,10 @@ import { canonicalPath, isAbsolute } from '../../util/paths.ts';
 import { sha256 } from '../../util/sha256.ts';
 import { isCut, parseLoosely, uncut } from './cut-json.ts';
 import type { LogEntry } from './entry.ts';
+import { type Header, headerIn, takeSession } from './header.ts';
 import { jsonEntry } from './json-entry.ts';
 import { SYNTHETIC_ID_PREFIX } from './same-call.ts';
-import { commandEntry, textEntry } from './text-entry.ts';
+import { commandEntry, MAX_ROW_CHARS, SESSION_ID, textEntry } from './text-entry.ts';
 
 /** A longer pause ends an inferred session. */
 export const IDLE_GAP_MS = 30 * 60_000;
@@ -44,6 +45,7 @@ export interface ReaderState {
   stretch: { label: string; last: number } | null;
   /** True after a command or a prompt, whose text may spill over the next lines. */
   spills: boolean;
+  header?: Header;
   tally: LogTally;
 }
 
@@ -90,7 +92,9 @@ export function newReaderState(): ReaderState {
 export function readRecords(records: string[], state: ReaderState, context: LogContext): LoggedEntry[] {
   return records.flatMap((record) => {
     try {
-      return COMMENT.test(record) ? [] : (readRecord(withoutColours(record), state, context) ?? []);
+      const header = state.tally.records === 0 ? headerIn(record) : null;
+      if (header) state.header = header;
+      return header || COMMENT.test(record) ? [] : (readRecord(withoutColours(record), state, context) ?? []);
     } catch (error) {
       // JSON that is nested thousands deep overflows the stack.
       if (!(error instanceof RangeError)) throw error;
@@ -108,18 +112,22 @@ function withoutColours(record: string): string {
 function readRecord(record: string, state: ReaderState, context: LogContext): LoggedEntry | null {
   const { tally } = state;
   const json = record.startsWith('{') ? parseLoosely(record) : null;
-  const stated = json ? jsonEntry(json) : textEntry(record);
+  const row = state.header && !json ? takeSession(record.slice(0, MAX_ROW_CHARS), state.header) : { rest: record };
+  const stated = json ? jsonEntry(json) : textEntry(row.rest);
   // In a log with stamps, text without one is no record of its own.
   const isStray = !json && stated.time === undefined && tally.withTime + tally.vagueTimes > 0;
-  const entry = isStray ? null : withImpliedTool(stated, json ? null : record, context);
+  const entry = isStray ? null : withImpliedTool(stated, json ? null : row.rest, context);
   if (!entry && !state.spills && (isStray || json?.whole === false)) tally.damaged++;
   if (isStray) return null;
   tally.records++;
   if (!entry) return null;
   state.spills = !json && entry.text !== undefined;
-  const located = { ...entry, ...locate(entry, context), session: entry.session ?? context.session ?? undefined };
+  const implied = entry.session ?? context.session ?? undefined;
+  const located = { ...entry, ...locate(entry, context), session: row.session ?? implied };
+  // Stored ids hold a column's session only where it is a UUID, and must not change when the log is read again.
+  const identity = identify({ ...located, session: SESSION_ID.test(row.session ?? '') ? row.session : implied }, state);
   addToTally(tally, located, entry);
-  return { ...located, ...identify(located, state), inferredSession: inferSession(located, state, context) };
+  return { ...located, ...identity, inferredSession: inferSession(located, state, context) };
 }
 
 /** Null for an entry that is about nothing we keep. `line` is its text, unless it was JSON. */

@@ -3,7 +3,7 @@ import { fieldNamed, isPlaceholder, type LogEntry, phaseNamed, toolNamed } from 
 import { jsonEntry, withDetail } from './json-entry.ts';
 import { leadingStamp } from './times.ts';
 
-const SESSION_ID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
+export const SESSION_ID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const ROOTED = /^(?:[A-Za-z]:[\\/]|~?[\\/]|\.\.?[\\/])/;
 const RELATIVE = /^[^\s:=]*(?:[\\/][^\s:=]+|\.[A-Za-z]\w*)$/;
 const LEVEL = /^(?:info|debug|log|audit|hook|claude|allow(?:ed)?|used?|file|on|to)$/i;
@@ -12,7 +12,7 @@ const WORD =
   /^(?:\[(?<group>[^\]]{0,300})\]|(?<word>[\w-]+="[^"]*"|[\w-]+=\S*|[\w-]+(?=[\s:,(]|$)))(?<after>:?,?\s*(?:(?:->?|=>|→|—)\s+)?)/;
 const MAX_WORDS = 12;
 /** Each column takes far more memory than its characters do. */
-const MAX_ROW_CHARS = 2 ** 18;
+export const MAX_ROW_CHARS = 2 ** 18;
 /** A word with a digit, such as the start of a session's id. */
 const IDENTIFIER = /^(?=.*\d)[\w.:-]+$/;
 

@@ -141,3 +141,13 @@ test('a filter on sessions beside an id gets a warning, and the whole session', 
     stderr: expect.stringMatching(/do not go with an id/),
   });
 });
+
+test('what lasted of a session follows a change to .mailmap that is not committed', () => {
+  const repo = new World().repository({ 'a.js': lines('let n = 0;') });
+  repo.claude().edit('a.js', '0', '1');
+  repo.commit('Count from one', { name: 'D. Old', email: 'old@example.com' });
+  const survival = () => JSON.stringify(repo.json('sessions', 'last')).match(/"stillThere":\d+/)?.[0];
+  expect(survival()).toBe('"stillThere":0');
+  repo.write('.mailmap', lines('Dev <dev@example.com> <old@example.com>'));
+  expect(survival()).toBe('"stillThere":1');
+});

@@ -36,6 +36,37 @@ const payload = (event, fields = {}) => ({
   ...fields,
 });
 
+describe('a header row', () => {
+  const rows = (separator, ...cells) => lines(...cells.map((row) => row.join(separator)));
+  const TIME = '2026-03-04T10:11:12Z';
+
+  test.each([',', ';', '\t', ' | '])('names the column of the session, with %j between them', (separator) => {
+    const text = rows(
+      separator,
+      ['timestamp', 'tool', '"Session ID"', 'target'],
+      [TIME, 'Edit', 'morning', CART],
+      [TIME, 'Bash', '"s-2"', `npm test${separator}echo done`],
+      [TIME, 'Edit', 'none', CART],
+    );
+    expect(read(text, { cuts: [50, 90] })).toMatchObject([
+      { session: 'morning', inferredSession: null, path: CART },
+      { session: 's-2', text: `npm test${separator}echo done` },
+      { session: null, path: CART },
+    ]);
+  });
+
+  test('is not trusted where a command has run over several columns', () => {
+    const text = rows(',', ['time', 'tool', 'command', 'session'], [TIME, 'Bash', 'cut -f1', '2', 's1']);
+    expect(read(text)).toMatchObject([{ session: null }]);
+  });
+
+  test.each(['s1', SESSION])('leaves a line of session %s the id under which it may be stored', (session) => {
+    const row = [TIME, session, 'Edit', CART];
+    const idOf = (...all) => read(rows(',', ...all))[0].id;
+    expect(idOf(['time', 'session', 'tool', 'file'], row)).toBe(idOf(row));
+  });
+});
+
 describe('the jq log', () => {
   test('a line is a call that may not have been allowed, in no known session', () => {
     expect(read(jq('Read', { file_path: CART }))).toMatchObject([

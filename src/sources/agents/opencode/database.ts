@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import { pathToFileURL } from 'node:url';
-import { DatabaseSync } from '@photostructure/sqlite';
+import type { DatabaseSyncInstance } from '@photostructure/sqlite';
 import { entry } from '../../../util/collections.ts';
 import { messageOf } from '../../../util/errors.ts';
+import { openSqlite } from '../../../util/sqlite.ts';
 import { type Fields, nameOf, textOf } from '../../json.ts';
 import { MAX_LINE_BYTES } from '../../lines.ts';
 import { parseObject } from '../../records.ts';
@@ -30,14 +31,14 @@ const PART_DATA = `CASE WHEN octet_length(data) <= ${MAX_LINE_BYTES} THEN data E
 
 /** Every query on opencode's database. It also holds credentials, so they name only `session`, `message` and `part`. */
 export class Database {
-  readonly #connection: InstanceType<typeof DatabaseSync>;
+  readonly #connection: DatabaseSyncInstance;
   readonly #statements = new Map<string, { all(...values: (string | number)[]): Fields[] }>();
 
   constructor(path: string) {
     // With no write-ahead log opencode is not running, and `immutable` keeps SQLite from making files beside it.
     const mode = fs.existsSync(`${fs.realpathSync(path)}-wal`) ? 'mode=ro' : 'immutable=1';
     try {
-      this.#connection = new DatabaseSync(new URL(`${pathToFileURL(path).href}?${mode}`), {
+      this.#connection = openSqlite(new URL(`${pathToFileURL(path).href}?${mode}`), {
         readOnly: true,
         timeout: LOCK_WAIT_MS,
       });

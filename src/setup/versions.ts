@@ -1,0 +1,54 @@
+// The oldest git and Claude Code that cc-blame works with.
+import fs from 'node:fs';
+import { OLDEST_GIT, outdatedGit } from '../git/run.ts';
+import { type Finding, findingsOn } from '../model/finding.ts';
+import { findTranscripts } from '../sources/agents/claude-code/find.ts';
+import { nameOf } from '../sources/json.ts';
+import { readBytes } from '../sources/lines.ts';
+import { parseObject } from '../sources/records.ts';
+import { maxBy } from '../util/collections.ts';
+import type { Environment } from '../util/environment.ts';
+import { isOlder } from '../util/versions.ts';
+
+/** Before this, one hook event that the client did not know made it ignore the whole settings file. */
+const TOLERATES_UNKNOWN_EVENTS = '2.1.101';
+/** The first to run a hook with no shell, as the plugin and Windows need. */
+const RUNS_PROGRAMS = '2.1.139';
+const TAIL_BYTES = 2 ** 20;
+
+export async function checkGit(folder: string): Promise<Finding[]> {
+  const version = await outdatedGit(folder);
+  const { problem } = findingsOn('sources');
+  return version ? [problem(`git ${version} is too old.`, `Install git ${OLDEST_GIT} or later.`)] : [];
+}
+
+/** Judges the client that wrote the latest transcript. `usesArgs` says that the recorder's hooks need no shell. */
+export function checkClient(environment: Environment, usesArgs: boolean): Finding[] {
+  const version = lastClientVersion(environment);
+  const oldest = usesArgs ? RUNS_PROGRAMS : TOLERATES_UNKNOWN_EVENTS;
+  if (!version || !isOlder(version, oldest)) return [];
+  const harm = isOlder(version, TOLERATES_UNKNOWN_EVENTS)
+    ? 'ignores a settings file that holds the recorder, with all its other hooks and permission rules'
+    : 'cannot run the recorder';
+  const text = `The latest transcript is from Claude Code ${version}, which ${harm}.`;
+  return [findingsOn('recorder').problem(text, `Update Claude Code to ${oldest} or later.`)];
+}
+
+function lastClientVersion({ claudeFolder }: Environment): string | null {
+  // Ingestion warns of what cannot be read.
+  const transcripts = findTranscripts(`${claudeFolder}/projects`, () => {});
+  const latest = maxBy(transcripts, ({ mtime }) => mtime);
+  if (!latest) return null;
+  let file: number | undefined;
+  try {
+    file = fs.openSync(latest.path, 'r');
+    const rows = readBytes(file, Math.max(0, latest.size - TAIL_BYTES), TAIL_BYTES)
+      .toString()
+      .split('\n');
+    return rows.flatMap((row) => nameOf(parseObject(Buffer.from(row))?.version) ?? []).at(-1) ?? null;
+  } catch {
+    return null;
+  } finally {
+    if (file !== undefined) fs.closeSync(file);
+  }
+}

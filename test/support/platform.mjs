@@ -1,0 +1,1 @@
+export const onWindows = process.platform === 'win32';
