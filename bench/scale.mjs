@@ -13,14 +13,7 @@ const TIMEOUT_MS = 30_000;
 export async function measureScale(launchers, rounds) {
   const world = new World();
   try {
-    const code = new Code();
-    const repo = longHistory(world, code);
-    repo.claude('Explain the set-up').write('README.md', repo.read('README.md') + code.block());
-    repo.commit();
-    const alone = { CLAUDE_CONFIG_DIR: `${world.home}/alone` };
-    fs.cpSync(world.claudeFolder, alone.CLAUDE_CONFIG_DIR, { recursive: true });
-    addUnrelatedProjects(world, code);
-
+    const { repo, code, alone } = scaleBed(world);
     const builds = [{}, alone].flatMap((env) =>
       launchers.map((launcher) => new Build(launcher, repo, { env, timeout: TIMEOUT_MS })),
     );
@@ -54,6 +47,18 @@ export async function measureScale(launchers, rounds) {
   }
 }
 
+/** `alone` is the environment in which Claude has worked on this repository only. */
+export function scaleBed(world) {
+  const code = new Code();
+  const repo = longHistory(world, code);
+  repo.claude('Explain the set-up').write('README.md', repo.read('README.md') + code.block());
+  repo.commit();
+  const alone = { CLAUDE_CONFIG_DIR: `${world.home}/alone` };
+  fs.cpSync(world.claudeFolder, alone.CLAUDE_CONFIG_DIR, { recursive: true });
+  addUnrelatedProjects(world, code);
+  return { repo, code, alone };
+}
+
 /** A commit an hour, each to one of 50 files, and every 500th to README.md. */
 function longHistory(world, code) {
   const data = (text) => `data ${text.length}\n${text}\n`;
@@ -73,10 +78,14 @@ function longHistory(world, code) {
   return repo;
 }
 
+/** One a day, up to now. */
 function addUnrelatedProjects(world, code) {
+  const now = world.time;
   for (let index = 0; index < PROJECTS; index++) {
+    world.time = now - (PROJECTS - index) * DAY;
     const project = world.folder(`project${index}`);
     project.claude('Write a README').write('README.md', code.blocks(3));
     fs.rmSync(project.root, { recursive: true });
   }
+  world.time = now;
 }
