@@ -1,8 +1,10 @@
 // Whether the edits under some folder show that it was a checkout of this repository.
 
+import { hashOfLine, LineTable } from '../diff/line-table.ts';
 import type { Edit } from '../model/edit.ts';
 import { baseName } from '../util/paths.ts';
-import { linesFoundBy, linesLeftBy, shareFinder } from './similarity.ts';
+import { weightOf } from './distinctiveness.ts';
+import { linesFoundBy, linesLeftBy, shareFinder, type Version } from './similarity.ts';
 import {
   CHECKOUT_SAMPLE,
   MIN_CHECKOUT_FILES,
@@ -16,11 +18,11 @@ const STOCK_FILE = /^(?:\.|licen[cs]e|copying|code_of_conduct|tsconfig|.*\.confi
 /** Checkouts inside checkouts, and the tools' own folders, say nothing about the one around them. */
 const NESTED = /^\.[^/]*\/|(?:^|\/)(?:worktrees|node_modules)\//;
 
-/** The edits to one file, and texts that the file has had in the repository. */
+/** The edits to one file, and texts that the file has had in the repository, the one on disk last. */
 export interface SampledFile {
   name: string;
   edits: Edit[];
-  versions: string[];
+  versions: Version[];
 }
 
 export interface NameSample {
@@ -95,18 +97,41 @@ export function sessionDiffers(files: readonly SampledFile[]): boolean {
   return shares.length > 0 && shares.every((share) => share < together);
 }
 
+export function hashesOfLines(name: string, text: string): Set<number> {
+  return new Set(new LineTable(name).lines(text).map(hashOfLine));
+}
+
+/**
+ * For samples of one file: hashes of the lines of their edits that are not `present`. It cannot come to match without
+ * gaining one. Null if it can, since it matches already or an edit holds only parts of lines.
+ */
+export function missingLines(samples: readonly SampledFile[], present: ReadonlySet<number>): number[] | null {
+  const { together } = MIN_CHECKOUT_SHARE;
+  const missing = new Set<number>();
+  for (const { name, edits, versions } of samples) {
+    if ((shareIn(versions.slice(-1), name, edits, together) ?? 0) >= together) return null;
+    const table = new LineTable(name);
+    for (const { content } of edits.slice(-CHECKOUT_SAMPLE.edits)) {
+      const lines = [...linesLeftBy(content), ...linesFoundBy(content)].map((text) => table.line(text));
+      if (lines.length && content.form !== 'write' && content.form !== 'patch') return null;
+      for (const line of lines) if (weightOf(line) && !present.has(hashOfLine(line))) missing.add(hashOfLine(line));
+    }
+  }
+  return [...missing];
+}
+
 function isStock(name: string): boolean {
   return STOCK_FILE.test(baseName(name));
 }
 
 /** A few of the names, evenly spaced, stock files aside. */
-function sampleOf(names: readonly string[]): string[] {
+export function sampleOf(names: readonly string[]): string[] {
   const own = names.filter((name) => !isStock(name));
   return own.filter((_, index) => index % Math.ceil(own.length / CHECKOUT_SAMPLE.files) === 0);
 }
 
 /** How much of one of the latest edits is in one of the versions, looking no further once that is `enough`. */
-function shareIn(versions: string[], name: string, edits: Edit[], enough: number): number | null {
+function shareIn(versions: Version[], name: string, edits: Edit[], enough: number): number | null {
   const { alone, together } = MIN_CHECKOUT_SHARE;
   const contents = edits
     .slice(-CHECKOUT_SAMPLE.edits)

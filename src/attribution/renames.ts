@@ -25,7 +25,7 @@ export function editsBeforeRename<Found extends Edit>(
 
 /** The names whose edits show that a new file, with this path and text, was written under them. */
 export function fittingNames(path: string, text: string, edits: ReadonlyMap<FormerName, Edit[]>): FormerName[] {
-  const shareOf = shareFinder(path, [text]);
+  const shareOf = shareFinder(path, [{ text }]);
   const fits = ({ name, wasDeleted }: FormerName, made: Edit[]): boolean => {
     const share = shareOf(
       made.map((edit) => linesLeftBy(edit.content)),

@@ -1,6 +1,6 @@
 import { idsOf, type Line, LineTable, NOT_ASCII } from '../diff/line-table.ts';
 import type { EditContent } from '../model/edit.ts';
-import { entry, maxBy, sum, unique } from '../util/collections.ts';
+import { maxBy, sum, unique } from '../util/collections.ts';
 import { splitLines } from '../util/text.ts';
 import { totalWeight, weightOf } from './distinctiveness.ts';
 import {
@@ -59,19 +59,27 @@ export function linesFoundBy(content: EditContent): string[] {
   return content.hunks.flatMap(({ lines }) => lines.filter((line) => line[0] !== '+').map((line) => line.slice(1)));
 }
 
+/** A text that a file has had. */
+export interface Version {
+  readonly text: string;
+  /** Cached by `shareFinder`, so a version serves one file name only. */
+  normalized?: string;
+}
+
 /**
  * Gives the largest share, by weight, of one of some samples of lines that is in one of the texts.
  * It stops looking at one that is `enough`. Null when no sample says enough to tell.
  */
 export function shareFinder(
   path: string,
-  texts: readonly string[],
+  texts: readonly Version[],
 ): (samples: readonly string[][], enough: number) => number | null {
   const table = new LineTable(path);
-  const normalizedTexts = new Map<string, string>();
-  const normalize = (text: string): string => entry(normalizedTexts, text, () => table.normalized(text));
-  const holdsAsItIs = (text: string, line: Line): boolean => text.includes(line.text.trim());
-  const holdsNormalized = (text: string, line: Line): boolean => normalize(text).includes(line.normalized);
+  const holdsAsItIs = ({ text }: Version, line: Line): boolean => text.includes(line.text.trim());
+  const holdsNormalized = (version: Version, line: Line): boolean => {
+    version.normalized ??= table.normalized(version.text);
+    return version.normalized.includes(line.normalized);
+  };
   return (samples, enough) => {
     const significant = samples
       .map((sample) => unique(sample.map((line) => table.line(line))))

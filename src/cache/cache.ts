@@ -11,6 +11,8 @@ export const MAX_CACHE_BYTES = 64 * 2 ** 20;
 
 /** Marking an entry as used is a write, so a repeated question does it only this often. */
 const TOUCH_INTERVAL_MS = 24 * 60 * 60_000;
+/** A question that is stopped, as by a hook's time limit, leaves the next one less to do. */
+const SAVE_INTERVAL_MS = 2000;
 const LOCK_WAIT_MS = 200;
 const SCHEMA = `
   PRAGMA busy_timeout = ${LOCK_WAIT_MS}; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL;
@@ -27,7 +29,7 @@ export type CacheKey = readonly [kind: CacheKind, ...inputs: unknown[]];
 
 /**
  * Results that take long to work out, in a file apart from the archive. On any error it acts as empty.
- * Values are JSON, and hold no text of a file or a prompt. They reach the disk with `flush`.
+ * Values are JSON, and hold no text of a file or a prompt. They reach the disk with `flush`, and now and then before.
  */
 export class Cache {
   readonly #store: Store;
@@ -35,6 +37,7 @@ export class Cache {
   readonly #unsaved = new Map<string, { kind: CacheKind; json: string }>();
   #database: Database | null | undefined;
   #archive: string | undefined;
+  #unsavedSince: number | undefined;
 
   constructor(store: Store, maxBytes = MAX_CACHE_BYTES) {
     this.#store = store;
@@ -54,6 +57,8 @@ export class Cache {
 
   put(key: CacheKey, value: NonNullable<unknown>): void {
     this.#attempt(() => this.#unsaved.set(this.#hashOf(key), { kind: key[0], json: JSON.stringify(value) }));
+    this.#unsavedSince ??= Date.now();
+    if (Date.now() > this.#unsavedSince + SAVE_INTERVAL_MS) this.flush();
   }
 
   /** The cached value, or else that of `work`, which is then cached. */
@@ -67,6 +72,7 @@ export class Cache {
 
   /** Saves what was put, and evicts the least recently used entries once the file is too large. */
   flush(): void {
+    this.#unsavedSince = undefined;
     if (this.#unsaved.size === 0) return;
     this.#attempt((database) => {
       database.exec('BEGIN IMMEDIATE');

@@ -3,6 +3,7 @@ import { blobIdOf } from '../git/blobs.ts';
 import { listChangedOnDisk, listChangedSince } from '../git/diff.ts';
 import { listWorkingFiles } from '../git/files.ts';
 import { isOff } from '../git/repository.ts';
+import { cancellable } from '../git/run.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
 import { attributeChanges } from '../pipeline/attribute-changes.ts';
 import { filesAtHead } from '../pipeline/evidence/file-samples.ts';
@@ -11,39 +12,81 @@ import { tipsOf } from '../pipeline/history/file-log.ts';
 import type { RepoSnapshot } from '../pipeline/snapshot.ts';
 import { readTextTarget, type TextTarget } from '../pipeline/targets.ts';
 import { editedNamesUnder } from '../store/edits.ts';
+import { unlessLocked } from '../store/lock.ts';
+import { unique } from '../util/collections.ts';
 import { decodeText } from '../util/text.ts';
 import { countUnseenSurprises } from './activity/surprises.ts';
 import { blameTargets } from './blame.ts';
 
-const MAX_FILES_AT_ONCE = 128;
-/** Nobody asked for this work, so what is left after this long waits until somebody does. */
+const FILES_AT_ONCE = { first: 4, most: 128 };
 const TIME_LIMIT_MS = 20_000;
+const LOCK_FILE = 'prepare.lock';
 
-/** Asks the questions about a repository that are likely to come next, so that their results are cached. */
+/** The committed files that are still to be prepared, of those that changed up to `head`. */
+interface Backlog {
+  head: string;
+  names: string[];
+  /** Those that a run has started on. */
+  tried: string[];
+}
+
+/**
+ * Asks the questions about a repository that are likely to come next, so that their results are cached. Nobody asked
+ * for this work, so it gives way to a run that is under way, and what is left at the time limit waits for the next.
+ */
 export async function prepare(snapshot: RepoSnapshot): Promise<void> {
   if (!mayPrepare(snapshot)) return;
-  const deadline = Date.now() + TIME_LIMIT_MS;
+  await unlessLocked(`${snapshot.store.folder}/${LOCK_FILE}`, async () => {
+    const signal = AbortSignal.timeout(TIME_LIMIT_MS);
+    await cancellable(signal, () => askAhead(snapshot)).catch((error: unknown) => {
+      if (error !== signal.reason) throw error;
+    });
+    snapshot.cache.flush();
+  });
+}
+
+async function askAhead(snapshot: RepoSnapshot): Promise<void> {
   const edited = await editedNames(snapshot);
-  const inTime = async (names: Iterable<string>, ask: (names: string[]) => Promise<unknown>): Promise<void> => {
-    const waiting = [...names].filter((name) => edited.has(name));
-    // In a large repository, git takes seconds over one file.
-    for (let count = 4; waiting.length && Date.now() < deadline; count = Math.min(2 * count, MAX_FILES_AT_ONCE)) {
-      await ask(waiting.splice(0, count));
-      snapshot.cache.flush();
-    }
-  };
   await countUnseenSurprises(snapshot);
   if (edited.size === 0) return;
   const uncommitted = await findUncommitted(snapshot);
-  await inTime(uncommitted.keys(), (names) => {
+  for (const names of growingBatches([...uncommitted.keys()].filter((name) => edited.has(name)))) {
     const changes = readTargets(snapshot, names).flatMap((file) => asIfStaged(snapshot, file, uncommitted));
-    return attributeChanges(
+    await attributeChanges(
       snapshot,
       tipsOf(snapshot, null),
       changes.map((change) => [change]),
     );
-  });
-  await inTime(await newlyCommitted(snapshot), (names) => blameTargets(snapshot, readTargets(snapshot, names)));
+  }
+  await blameBacklog(snapshot, edited);
+}
+
+/** The files that commits have changed since they were last prepared; the first time, all of them. */
+async function blameBacklog(snapshot: RepoSnapshot, edited: ReadonlySet<string>): Promise<void> {
+  const { repository, cache } = snapshot;
+  const { head } = repository;
+  if (!head) return;
+  const key: CacheKey = ['query', 'prepare backlog', repository.root];
+  const left = cache.get<Backlog>(key);
+  const changed = left && (left.head === head ? [] : await listChangedSince(repository, left.head));
+  const all = unique([...(changed ?? (await filesAtHead(snapshot)).keys()), ...(left?.names ?? [])]);
+  const waiting = all.filter((name) => edited.has(name));
+  const tried = new Set(left?.tried);
+  for (const names of growingBatches(waiting)) {
+    // Files that are cut short get one more try, after the others: some may always take too long.
+    const again = names.filter((name) => !tried.has(name));
+    for (const name of names) tried.add(name);
+    cache.put(key, { head, names: [...waiting, ...again], tried: [...tried] } satisfies Backlog);
+    cache.flush();
+    await blameTargets(snapshot, readTargets(snapshot, names));
+  }
+  cache.put(key, { head, names: [], tried: [] } satisfies Backlog);
+}
+
+/** Takes each batch out of `waiting`. The first are small: in a large repository, git takes seconds over one file. */
+function* growingBatches(waiting: string[]): Generator<string[]> {
+  for (let count = FILES_AT_ONCE.first; waiting.length; count = Math.min(2 * count, FILES_AT_ONCE.most))
+    yield waiting.splice(0, count);
 }
 
 /** Git would fetch each old version that a partial clone lacks. */
@@ -84,14 +127,4 @@ function asIfStaged({ repository }: RepoSnapshot, file: TextTarget, blobs: Map<s
   const [before, blob] = [blobs.get(path) ?? null, blobIdOf(repository, bytes)];
   const uncommitted = { kind: 'index', text: decodeText(bytes), blob, modified } as const;
   return blob === before ? [] : [{ commit: null, path, oldPath: path, before, after: null, uncommitted }];
-}
-
-/** The files that commits have changed since this was last asked; the first time, all of them. */
-async function newlyCommitted(snapshot: RepoSnapshot): Promise<string[]> {
-  const { repository, cache } = snapshot;
-  const key: CacheKey = ['query', 'last prepared', repository.root];
-  const since = cache.get<string>(key);
-  if (!repository.head || repository.head === since) return [];
-  cache.put(key, repository.head);
-  return (since && (await listChangedSince(repository, since))) || [...(await filesAtHead(snapshot)).keys()];
 }

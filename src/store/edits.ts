@@ -161,6 +161,15 @@ export function evidenceVersion(store: Store): string {
   );
 }
 
+export function lastEditId(store: Store): number {
+  return store.column<number | null>('SELECT max(id) FROM edits')[0] ?? 0;
+}
+
+/** The paths of the edits ingested after `lastEdit`. */
+export function pathsEditedAfter(store: Store, lastEdit: number): string[] {
+  return store.column('SELECT path FROM paths WHERE id IN (SELECT path FROM edits WHERE id > ?)', lastEdit);
+}
+
 /** The time from which a commit can hold one of the edits ingested after `lastEdit`. Infinite when there are none. */
 export function earliestEditAfter(store: Store, lastEdit: number): number {
   const sql = 'SELECT min(time * timed) FROM edits JOIN events ON events.row = edits.event WHERE edits.id > ?';

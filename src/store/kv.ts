@@ -1,12 +1,14 @@
 import type { Store } from './store.ts';
 
+const WITH_PREFIX = 'notes WHERE topic = ?1 AND key >= ?2 AND key < ?2 || char(0x10ffff)';
+
 export function readValue<Value>(store: Store, topic: string, key: string): Value | undefined {
   const [value] = store.column<string>('SELECT value FROM notes WHERE topic = ? AND key = ?', topic, key);
   return value === undefined ? undefined : parse(value);
 }
 
-export function readValues<Value>(store: Store, topic: string): Map<string, Value> {
-  const rows = store.all<{ key: string; value: string }>('SELECT key, value FROM notes WHERE topic = ?', topic);
+export function readValues<Value>(store: Store, topic: string, prefix = ''): Map<string, Value> {
+  const rows = store.all<{ key: string; value: string }>(`SELECT key, value FROM ${WITH_PREFIX}`, topic, prefix);
   return new Map(rows.map(({ key, value }) => [key, JSON.parse(value)]));
 }
 
@@ -22,6 +24,11 @@ export function deleteValues(store: Store, topic: string, key?: string): boolean
   return store.tryTransaction(() =>
     store.run(`DELETE FROM notes WHERE topic = ?${keys.length ? ' AND key = ?' : ''}`, topic, ...keys),
   );
+}
+
+/** Deletes the values whose keys start with `prefix`. */
+export function deleteKeysFrom(store: Store, topic: string, prefix: string): boolean {
+  return store.tryTransaction(() => store.run(`DELETE FROM ${WITH_PREFIX}`, topic, prefix));
 }
 
 function parse<Value>(json: string): Value | undefined {

@@ -71,3 +71,22 @@ test.for([
   expect(shop.owners(file)).toEqual(['claude']);
   expect(logged(shop)).toContain(file);
 });
+
+test('a folder that held a clone gives nothing of the project that is there next, even once that is gone', () => {
+  const world = new World({ start: null });
+  const shop = world.repository({ 'cart.js': lines(ITEMS) });
+  const clone = world.clone(shop, 'scratch');
+  clone.claude('Shop').edit('cart.js', ITEMS, `${ITEMS}\n${TOTAL}`);
+  clone.commit();
+  shop.git('pull', '-q', clone.root, 'main');
+  expect(shop.owners('cart.js')).toEqual(['Dev', 'claude']);
+  fs.rmSync(clone.root, { recursive: true });
+  const blog = world.repository({ 'post.js': page('Post') }, 'scratch');
+  blog.claude('Build the blog').write('cart.js', page('Draft') + page('Index'));
+  shop.append('cart.js', page('Index'));
+  for (let asked = 0; asked < 2; asked++) {
+    expect(shop.owners('cart.js')).toEqual(['Dev', 'claude', 'Dev']);
+    expect(logged(shop)).not.toContain('Build the blog');
+    fs.rmSync(blog.root, { recursive: true, force: true });
+  }
+});

@@ -3,60 +3,53 @@ import {
   matchesAsItIs,
   matchesVersions,
   type NameSample,
+  type SampledFile,
   sampleNames,
+  sampleOf,
   sessionMatches,
 } from '../../attribution/checkout-match.ts';
 import type { CacheKey } from '../../cache/cache.ts';
 import { historyStart, isClone } from '../../git/clones.ts';
 import type { Edit } from '../../model/edit.ts';
 import { countEditsUnder, editedNamesUnder, sessionsUnder } from '../../store/edits.ts';
-import { readValue, readValues, writeValue } from '../../store/kv.ts';
 import { entry, unique } from '../../util/collections.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { pathWithin } from '../../util/paths.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
-import { addCommittedVersions, filesAtHead, sampleFiles } from './file-samples.ts';
+import { addCommittedVersions, filesAtHead, sampleFiles, savedAt } from './file-samples.ts';
+import { notesOn, repositoryKey, writeNotes } from './repository-notes.ts';
+import { isStillUnrelated, markUnrelated } from './unrelated-folders.ts';
 
 /** `all` of a folder's sessions worked on this repository, or only those listed. */
 export type CheckoutSessions = 'all' | string[];
 
-const TOPIC = 'checkouts';
-
 const answers = perSnapshot(() => new Map<string, Promise<CheckoutSessions>>());
 
-/** Another repository may later be made at the same path. */
-export const repositoryKey = perSnapshot(
-  ({ repository: { commonFolder } }) => `${statIfThere(commonFolder)?.birthtimeMs} ${commonFolder}\n`,
-);
+export const isCloneAt = perSnapshot(({ repository }, root: string) => isClone(repository, root));
 
-/** The folders that were found to be checkouts. That is evidence, which may not be had again, so the store keeps it. */
+/** The folders that were found to be checkouts. */
 export function knownCheckouts(snapshot: RepoSnapshot): string[] {
-  const prefix = repositoryKey(snapshot);
-  return [...readValues(snapshot.store, TOPIC)].flatMap(([key, value]) =>
-    value === true && key.startsWith(prefix) ? key.slice(prefix.length) : [],
-  );
+  return [...notesOn(snapshot, 'checkouts')].flatMap(([root, value]) => (value === true ? root : [])).sort();
 }
 
 /**
- * For which sessions `root`, under which a file called `name` was edited, was a checkout of this repository: a moved
- * folder, a deleted worktree, another clone, another machine's, or a path that held several projects in turn.
+ * For which sessions `root`, under which files with these `names` were edited, was a checkout of this repository: a
+ * moved folder, a deleted worktree, another clone, another machine's, or a path that held several projects in turn.
  */
 export async function sessionsInCheckout(
   snapshot: RepoSnapshot,
   root: string,
-  name: string,
+  names: readonly string[],
 ): Promise<CheckoutSessions> {
-  if (snapshot.worktrees.includes(root)) return 'all';
+  const stored = notesOn(snapshot, 'checkouts').get(root);
+  if (stored === true || snapshot.worktrees.includes(root)) return 'all';
+  const earlier: string[] = Array.isArray(stored) ? stored : [];
+  if (!answers(snapshot).has(root) && isStillUnrelated(snapshot, root, names)) return earlier;
   return entry(answers(snapshot), root, async () => {
-    const { store } = snapshot;
-    const key = repositoryKey(snapshot) + root;
-    const stored = readValue<unknown>(store, TOPIC, key);
-    if (stored === true) return 'all';
-    const found = await check(snapshot, root, name);
-    const earlier: string[] = Array.isArray(stored) ? stored : [];
+    const found = await check(snapshot, root, names);
     const sessions = found === 'all' ? found : unique([...earlier, ...found]);
     if (sessions === 'all' || sessions.length > earlier.length)
-      writeValue(store, TOPIC, key, sessions === 'all' || sessions);
+      writeNotes(snapshot, 'checkouts', [[root, sessions === 'all' || sessions]]);
     return sessions;
   });
 }
@@ -66,40 +59,44 @@ export function madeAt(root: string): number {
   return statIfThere(`${root}/.git`)?.birthtimeMs ?? Infinity;
 }
 
-async function check(snapshot: RepoSnapshot, root: string, asked: string): Promise<CheckoutSessions> {
-  const { repository, store, cache } = snapshot;
+async function check(snapshot: RepoSnapshot, root: string, asked: readonly string[]): Promise<CheckoutSessions> {
+  const { store, cache } = snapshot;
   const edited = editedNamesUnder(store, root);
   // A file that is asked about is compared even when it is gone.
-  const saved = new Map(edited.map((name) => [name, statIfThere(`${repository.root}/${name}`)?.mtimeMs]));
-  const common = edited.filter((name) => saved.get(name) !== undefined || name === asked);
+  const common = edited.filter((name) => savedAt(snapshot, name) !== null || asked.includes(name));
   const key: CacheKey = ['query', 'checkout', repositoryKey(snapshot), root, common, countEditsUnder(store, root)];
-  const refusedKey: CacheKey = [...key, [...saved.values()]];
-  if (cache.get(refusedKey)) return [];
 
   // Once history has been searched in vain, only the text on disk is new.
   const searched = cache.get<{ isOther: boolean }>(key);
-  const onDisk = searched ? !searched.isOther && null : await checkOnDisk(snapshot, root, asked);
+  const onDisk = searched ? !searched.isOther && null : await checkOnDisk(snapshot, root, asked.at(-1));
   if (onDisk) return 'all';
   const tree = searched || onDisk === false ? null : await filesAtHead(snapshot);
   const isHere = (name: string): boolean => common.includes(name) || Boolean(tree?.has(name));
-  if (onDisk === null && (await matchesWhole(snapshot, root, sampleNames(edited, isHere), !searched))) return 'all';
+  const whole = sampleNames(edited, isHere);
+  const sampled = onDisk === null ? sampleFiles(snapshot, root, whole.names) : [];
+  if (onDisk === null && (await matchesWhole(snapshot, sampled, whole, !searched))) return 'all';
 
   let matching = sessionsUnder(store, root).filter(({ session, last, names }) => {
+    if (onDisk === false && (last >= madeAt(root) || madeAt(root) === Infinity)) return false;
     const sample = sampleNames(names, isHere);
-    const isEarlier = onDisk === null || (last < madeAt(root) && madeAt(root) < Infinity);
-    return isEarlier && sessionMatches(sampleFiles(snapshot, root, sample.names, session), sample);
+    const files = sampleFiles(snapshot, root, sample.names, session);
+    sampled.push(...files);
+    return sessionMatches(files, sample);
   });
   // Another project is there now. It may share text with this one, so only sessions from before it began count.
   const otherBegan = onDisk === false && matching.length ? await historyStart(root) : Infinity;
   matching = matching.filter(({ last }) => last < otherBegan);
   cache.put(key, { isOther: onDisk === false });
-  if (matching.length === 0) cache.put(refusedKey, true);
-  return matching.map(({ session }) => session);
+  if (matching.length) return matching.map(({ session }) => session);
+  // Too few files to show anything today may be enough once others have come.
+  if (onDisk === null && whole.names.length === 0) sampled.push(...sampleFiles(snapshot, root, sampleOf(common)));
+  await markUnrelated(snapshot, root, { edited, common: [...common, ...asked], sampled });
+  return [];
 }
 
 /** Null when what is at `root` today does not settle it. */
-async function checkOnDisk({ repository }: RepoSnapshot, root: string, name: string): Promise<boolean | null> {
-  if (statIfThere(`${root}/.git`)) return isClone(repository, root);
+async function checkOnDisk(snapshot: RepoSnapshot, root: string, name = ''): Promise<boolean | null> {
+  if (statIfThere(`${root}/.git`)) return isCloneAt(snapshot, root);
   if (!statIfThere(`${root}/${name}`)) return null;
   for (let folder = root; folder !== path.dirname(folder); folder = path.dirname(folder)) {
     if (statIfThere(`${folder}/.git`)) return false;
@@ -109,11 +106,10 @@ async function checkOnDisk({ repository }: RepoSnapshot, root: string, name: str
 
 async function matchesWhole(
   snapshot: RepoSnapshot,
-  root: string,
+  files: SampledFile[],
   sample: NameSample,
   searchesHistory: boolean,
 ): Promise<boolean> {
-  const files = sampleFiles(snapshot, root, sample.names);
   // A log that is kept in the repository is about the repository, whatever its owner calls the folder.
   const isOwnLog = ({ log }: Edit): boolean => Boolean(log && pathWithin(snapshot.repository.root, log));
   if (sample.hasCommonNames && files.some(({ edits }) => edits.some(isOwnLog))) return true;

@@ -1,23 +1,31 @@
 import type { SampledFile } from '../../attribution/checkout-match.ts';
+import type { Version } from '../../attribution/similarity.ts';
 import { CHECKOUT_SAMPLE } from '../../attribution/thresholds.ts';
 import { readTexts } from '../../git/blobs.ts';
 import { listTree } from '../../git/files.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
 import { editsAt } from '../../store/edits.ts';
-import { groupBy } from '../../util/collections.ts';
-import { readWorkingFile } from '../../util/fs.ts';
+import { batcher } from '../../util/batcher.ts';
+import { concat, entry, groupBy, unique } from '../../util/collections.ts';
+import { readWorkingFile, statIfThere } from '../../util/fs.ts';
 import { earliestCommitAfter } from '../../util/git-time.ts';
 import { decodeText } from '../../util/text.ts';
 import { FileLog } from '../history/file-log.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
+
 export const filesAtHead = perSnapshot(
   async ({ repository }): Promise<Map<string, string>> =>
     repository.head ? listTree(repository, repository.head) : new Map(),
 );
 
-export const textOnDisk = perSnapshot(({ repository }, name: string): string => {
+/** When a file here was last saved. Null if there is none. */
+export const savedAt = perSnapshot(
+  ({ repository }, name: string) => statIfThere(`${repository.root}/${name}`)?.mtimeMs ?? null,
+);
+
+export const versionOnDisk = perSnapshot(({ repository }, name: string): Version => {
   const file = readWorkingFile(`${repository.root}/${name}`);
-  return (file && decodeText(file.bytes)) ?? '';
+  return { text: (file && decodeText(file.bytes)) ?? '' };
 });
 
 /** The named files that were edited below `root`, by one session or by any, each with its text on disk here. */
@@ -30,13 +38,21 @@ export function sampleFiles(snapshot: RepoSnapshot, root: string, names: string[
   return [...groupBy(own, (edit) => edit.path.slice(root.length + 1))].map(([name, edits]) => ({
     name,
     edits,
-    versions: [textOnDisk(snapshot, name)],
+    versions: [versionOnDisk(snapshot, name)],
   }));
 }
 
 /** Adds to each file the versions around its latest edits, and the one at HEAD. */
 export async function addCommittedVersions(snapshot: RepoSnapshot, files: readonly SampledFile[]): Promise<void> {
-  if (files.length === 0) return;
+  if (files.length) await versionReader(snapshot)(files);
+}
+
+/** Folders are checked side by side, and one walk of the history serves them all. */
+const versionReader = perSnapshot((snapshot) =>
+  batcher<readonly SampledFile[]>((batch) => readVersions(snapshot, concat(batch))),
+);
+
+async function readVersions(snapshot: RepoSnapshot, files: readonly SampledFile[]): Promise<void> {
   const { repository } = snapshot;
   const log = new FileLog(snapshot, repository.head ? [repository.head] : []);
   const since = files.reduce((time, { edits: [first] }) => Math.min(time, first?.timed ? first.time : 0), Infinity);
@@ -53,9 +69,13 @@ export async function addCommittedVersions(snapshot: RepoSnapshot, files: readon
       .refsOf(name, earliestCommitAfter(edits.slice(-CHECKOUT_SAMPLE.edits)[0]?.time ?? 0) + 1)
       .sort((a, b) => authored(a) - authored(b))
       .slice(0, CHECKOUT_SAMPLE.versions);
-    return [...later.map((ref) => ref.after), later[0]?.before, tree.get(name)].flatMap((blob) => blob ?? []);
+    return unique([...later.map((ref) => ref.after), later[0]?.before, tree.get(name)].flatMap((blob) => blob ?? []));
   });
   const texts = await readTexts(repository, blobs.flat());
-  for (const [index, { versions }] of files.entries())
-    versions.unshift(...(blobs[index] ?? []).map((blob) => texts.get(blob) ?? ''));
+  const shared = new Map<string, Version>();
+  for (const [index, { name, versions }] of files.entries()) {
+    const versionOf = (blob: string): Version =>
+      entry(shared, `${blob} ${name}`, () => ({ text: texts.get(blob) ?? '' }));
+    versions.unshift(...(blobs[index] ?? []).map(versionOf));
+  }
 }

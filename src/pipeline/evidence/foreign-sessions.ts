@@ -4,37 +4,32 @@ import { namesToVouch, type SampledFile, sessionDiffers } from '../../attributio
 import type { CacheKey } from '../../cache/cache.ts';
 import { findIgnored } from '../../git/ignored.ts';
 import { sessionsUnder } from '../../store/edits.ts';
-import { readValue, writeValue } from '../../store/kv.ts';
 import { unique } from '../../util/collections.ts';
-import { statIfThere } from '../../util/fs.ts';
 import { hashOf } from '../../util/hash.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
-import { madeAt, repositoryKey } from './checkouts.ts';
-import { addCommittedVersions, sampleFiles } from './file-samples.ts';
-
-const TOPIC = 'checkout-sessions';
+import { isCloneAt, madeAt } from './checkouts.ts';
+import { addCommittedVersions, sampleFiles, savedAt } from './file-samples.ts';
+import { notesOn, repositoryKey, writeNotes } from './repository-notes.ts';
 
 const sessionsAt = perSnapshot(({ store }, root: string) => sessionsUnder(store, root));
 
-/**
- * The sessions below a checkout that worked on some other project. With `asked`, only those that wrote that file.
- * A session since the repository there was made can only have worked on that.
- */
+const keyOf = (session: string, root: string): string => `${hashOf(session)}\n${root}`;
+
+/** The sessions below a checkout that worked on some other project. With `asked`, at least those that wrote that file. */
 export async function foreignSessions(snapshot: RepoSnapshot, root: string, asked = ''): Promise<Set<string | null>> {
-  const { store, cache, repository } = snapshot;
-  const isOnDisk = (name: string): boolean => statIfThere(`${repository.root}/${name}`) !== undefined;
+  const { cache, repository } = snapshot;
+  const foreign = new Set<string | null>(await sessionsInOtherRepository(snapshot, root));
+  const isOnDisk = (name: string): boolean => savedAt(snapshot, name) !== null;
   // A file that is gone may have been renamed before its first commit, along with the rest of the session's.
-  if (asked && !isOnDisk(asked)) return new Set();
+  if (asked && !isOnDisk(asked)) return foreign;
   const made = madeAt(root);
-  const keyOf = (session: string): string => `${repositoryKey(snapshot)}${hashOf(session)}\n${root}`;
-  const foreign = new Set<string | null>();
   const doubtful: { session: string; files: SampledFile[]; key: CacheKey }[] = [];
   for (const { session, last, names } of sessionsAt(snapshot, root)) {
-    if (last >= made || (asked && !names.includes(asked))) continue;
+    if (last >= made || foreign.has(session) || (asked && !names.includes(asked))) continue;
     const vouching = namesToVouch(names, isOnDisk, asked);
-    if (vouching.length === 0 || readValue(store, TOPIC, keyOf(session))) continue;
-    const saved = vouching.map((name) => statIfThere(`${repository.root}/${name}`)?.mtimeMs);
-    const key: CacheKey = ['query', 'foreign session', keyOf(session), last, vouching, saved];
+    if (vouching.length === 0 || notesOn(snapshot, 'checkout-sessions').has(keyOf(session, root))) continue;
+    const saved = vouching.map((name) => savedAt(snapshot, name));
+    const key: CacheKey = ['query', 'foreign session', repositoryKey(snapshot), root, session, last, vouching, saved];
     if (cache.get(key)) foreign.add(session);
     else doubtful.push({ session, key, files: sampleFiles(snapshot, root, vouching, session) });
   }
@@ -47,11 +42,28 @@ export async function foreignSessions(snapshot: RepoSnapshot, root: string, aske
     snapshot,
     doubtful.flatMap(({ files }) => (sessionDiffers(files) ? files : [])),
   );
+  const own: [string, string][] = [];
   for (const { session, files, key } of doubtful) {
     if (sessionDiffers(files)) {
       foreign.add(session);
       cache.put(key, true);
-    } else writeValue(store, TOPIC, keyOf(session), session);
+    } else own.push([keyOf(session, root), session]);
   }
+  writeNotes(snapshot, 'checkout-sessions', own);
   return foreign;
 }
+
+/** A session since the repository at `root` was made can only have worked on that, which need not be a clone of this. */
+const sessionsInOtherRepository = perSnapshot(async (snapshot, root: string): Promise<string[]> => {
+  if (snapshot.worktrees.includes(root)) return [];
+  const [own, other] = [notesOn(snapshot, 'checkout-sessions'), notesOn(snapshot, 'foreign-sessions')];
+  // Some file systems do not say when a folder was made.
+  const made = madeAt(root) || Infinity;
+  const fresh = (made < Infinity ? sessionsAt(snapshot, root) : [])
+    .filter(({ last }) => last >= made)
+    .map(({ session }): [string, string] => [keyOf(session, root), session])
+    .filter(([key]) => !own.has(key) && !other.has(key));
+  if (fresh.length)
+    writeNotes(snapshot, (await isCloneAt(snapshot, root)) === false ? 'foreign-sessions' : 'checkout-sessions', fresh);
+  return [...other].flatMap(([key, session]) => (key === keyOf(String(session), root) ? String(session) : []));
+});

@@ -37,7 +37,7 @@ export function editsAtOwn({ store }: RepoSnapshot, paths: OwnPath[], options?: 
 
 /** Null when `root` was never a checkout of this repository. */
 const sessionTestOf = perSnapshot(async (snapshot, root: string, name: string): Promise<OwnPath['counts'] | null> => {
-  const sessions = await sessionsInCheckout(snapshot, root, name);
+  const sessions = await sessionsInCheckout(snapshot, root, [name]);
   if (sessions !== 'all') return sessions.length ? ({ session }) => sessions.includes(session ?? '') : null;
   const foreign = await foreignSessions(snapshot, root, name);
   return ({ session }) => !foreign.has(session);
@@ -57,14 +57,13 @@ export const findCheckouts = perSnapshot((snapshot) =>
 
 async function findRoots(snapshot: RepoSnapshot): Promise<Checkouts> {
   const files = await filesAtHead(snapshot);
-  const suspects = new Map<string, string>();
+  const suspects = new Map<string, string[]>(snapshot.worktrees.map((root) => [root, []]));
   for (const recorded of [...editedPathsUnder(snapshot.store, '/'), ...windowsPaths(snapshot)]) {
-    for (const [root, name] of splits(recorded))
-      if (files.has(name) && !snapshot.worktrees.includes(root)) suspects.set(root, name);
+    for (const [root, name] of splits(recorded)) if (files.has(name)) entry(suspects, root, () => []).push(name);
   }
   const checked = await Promise.all(
-    [...snapshot.worktrees.map((root) => [root, ''] as const), ...suspects].map(async ([root, name]) => {
-      const own = await sessionsInCheckout(snapshot, root, name);
+    [...suspects].map(async ([root, names]) => {
+      const own = await sessionsInCheckout(snapshot, root, names);
       if (own === 'all') return { root, foreign: [...(await foreignSessions(snapshot, root))] };
       const all = own.length ? sessionsUnder(snapshot.store, root).map(({ session }) => session) : null;
       return all ? { root, foreign: all.filter((session) => !own.includes(session)) } : [];
@@ -73,25 +72,29 @@ async function findRoots(snapshot: RepoSnapshot): Promise<Checkouts> {
   return { roots: checked.flat().map(({ root }) => root), foreign: checked.flat().flatMap(({ foreign }) => foreign) };
 }
 
-/** The path with the links in its folders resolved, as far as those exist here. */
-export function resolveFolders(file: string): string {
+/** The path with the links in its folders resolved, as far as those exist here. Many paths can share one `known`. */
+export function resolveFolders(file: string, known = new Map<string, string>()): string {
   const folder = parentOf(file);
   if (folder === null) return file;
-  let real = folder;
-  try {
-    real = statIfThere(folder) ? realPath(folder) : resolveFolders(folder);
-  } catch {
-    // A link that leads nowhere stays as it is.
-  }
+  const real = entry(known, folder, () => {
+    try {
+      return statIfThere(folder) ? realPath(folder) : resolveFolders(folder, known);
+    } catch {
+      // A link that leads nowhere stays as it is.
+      return folder;
+    }
+  });
   return `${real.replace(/\/$/, '')}/${baseName(file)}`;
 }
+
+const realFolders = perSnapshot(() => new Map<string, string>());
 
 /** For one base name: each name in a repository, folded, that an edited path could stand for. */
 const spellingsOf = perSnapshot((snapshot, base: string) => {
   const worktrees = new Map(snapshot.worktrees.map((root) => [folded(snapshot, root), root]));
   const spellings = new Map<string, RecordedPath[]>();
   for (const recorded of editedPathsLike(snapshot, base)) {
-    const real = resolveFolders(recorded);
+    const real = resolveFolders(recorded, realFolders(snapshot));
     const isHere = [...worktrees.keys()].some((root) => pathWithin(root, folded(snapshot, real)));
     for (const [spelled, name] of splits(isHere ? real : recorded)) {
       const root = worktrees.get(folded(snapshot, spelled)) ?? spelled;

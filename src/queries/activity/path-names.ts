@@ -18,8 +18,9 @@ export function namer(roots: string[]): (file: string) => string | null {
     }
     return null;
   };
+  const realFolders = new Map<string, string>();
   const names = new Map<string, string | null>();
-  return (file) => entry(names, file, () => within(file) ?? within(resolveFolders(file)));
+  return (file) => entry(names, file, () => within(file) ?? within(resolveFolders(file, realFolders)));
 }
 
 /** The checkout on this machine that a path lies in. A home folder that is kept in git is no project. */
