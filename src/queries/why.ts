@@ -26,8 +26,8 @@ export interface Explanation {
   /** The part of the commit's message, below its subject, that is about these lines. Only `inDetail` sets it. */
   message: string | null;
   evidence: EditEvidence | null;
-  /** How many of Claude's edits to the file came before the change. */
-  editsBefore: number;
+  /** How many edits to the file came before the change, and the ids of the agents that made them. */
+  editsBefore: { amount: number; agents: string[] };
 }
 
 export interface Why {
@@ -40,7 +40,7 @@ export interface Why {
 /** What it takes to explain a file's lines, besides the store. */
 export interface Background extends Pick<Why, 'evidenceSince'> {
   /** By commit id, or null for what is not committed. */
-  editsBefore: Map<string | null, number>;
+  editsBefore: Map<string | null, Explanation['editsBefore']>;
   checkouts: string[];
 }
 
@@ -72,8 +72,10 @@ export async function backgroundOf(snapshot: Snapshot, file: BlamedFile): Promis
     (period) => period?.first ?? [],
   );
   const commits = unique(file.lines.map(({ verdict }) => verdict.commit));
-  const countBefore = (time: number): number =>
-    edits.filter((edit) => edit.content.form !== 'restore' && precedes(edit, time)).length;
+  const countBefore = (time: number): Explanation['editsBefore'] => {
+    const earlier = edits.filter((edit) => edit.content.form !== 'restore' && precedes(edit, time));
+    return { amount: earlier.length, agents: unique(earlier.map(({ agent }) => agent)) };
+  };
   return {
     editsBefore: new Map(commits.map((commit) => [commit?.id ?? null, countBefore(commit?.committed ?? Date.now())])),
     checkouts: isInRepository(snapshot) ? [...snapshot.worktrees, ...knownCheckouts(snapshot)] : [],
@@ -94,7 +96,7 @@ export function explainRun(store: Store, { editsBefore, checkouts }: Background,
     prompt: (edit?.prompt && eventById(store, edit.prompt)?.text) || (shared?.prompt ?? null),
     message: null,
     evidence: edit && evidenceOf(store, edit, lines, checkouts),
-    editsBefore: editsBefore.get(commit?.id ?? null) ?? 0,
+    editsBefore: editsBefore.get(commit?.id ?? null) ?? { amount: 0, agents: [] },
   };
 }
 

@@ -96,7 +96,7 @@ export function renderHistory(screen: Screen, { path, isFolder, versioned, searc
   const facts = [
     isFolder ? `${shortPath(screen, path) || '.'}/` : shortPath(screen, path),
     search !== null && `"${oneLine(search)}"`,
-    `${count(edits.length, 'edit')} by ${listed(agents) || 'Claude'}`,
+    (edits.length > 0 || !entries.some(isShared)) && `${count(edits.length, 'edit')} by ${listed(agents) || 'Claude'}`,
     versioned ? count(commits, 'commit') : 'not in git',
   ];
   const head = wrap(facts.filter(Boolean).join(' · '), screen.width).map((line) => paint(screen, 'bold', line));
@@ -130,6 +130,11 @@ export function renderHistory(screen: Screen, { path, isFolder, versioned, searc
     ];
   });
   return [...head, ...lines];
+}
+
+/** A teammate's edits are not listed one by one, so a count of none would deny them. */
+function isShared(entry: EditEntry | ChangeEntry): boolean {
+  return entry.type === 'change' && [entry, ...entry.added, ...entry.removed].some(({ verdict }) => verdict.shared);
 }
 
 function editRow(entry: EditEntry, search: string | null): Row {

@@ -1,4 +1,5 @@
 import type { ReportedFile, ReportResult } from '../engine/index.ts';
+import { isOtherAgent } from '../model/agent.ts';
 import type { Contributor } from '../model/contributors.ts';
 import { verdictsIn, verdictsOf } from '../model/contributors.ts';
 import { isGuess, tally } from '../model/tally.ts';
@@ -62,7 +63,7 @@ export function renderMarkdown(report: ReportResult, sessions: Contributor[], we
   const bottom = [
     ...sessionTable(sessions),
     '',
-    `<sub>By cc-blame. ${hasGuess ? '? marks a guess. ' : ''}A line counts as a person’s when no evidence here points at Claude.</sub>`,
+    `<sub>By cc-blame. ${hasGuess ? '? marks a guess. ' : ''}A line counts as a person’s when no evidence here points at ${verdictsIn(files).some(isOtherAgent) ? 'an agent' : 'Claude'}.</sub>`,
   ];
 
   const blobUrl = webUrl && range && `${webUrl}/blob/${range.end}`;

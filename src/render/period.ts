@@ -1,4 +1,5 @@
 import type { PeriodGroup, PeriodResult, Survival } from '../engine/index.ts';
+import { agentById } from '../model/agent.ts';
 import type { Tally } from '../model/tally.ts';
 import { maxBy, sum } from '../util/collections.ts';
 import { capital } from './blame.ts';
@@ -190,6 +191,7 @@ function cells(parts: Part[], { written, surviving }: Survival): string[] {
 
 function nameOf({ by }: PeriodResult, { key, written }: PeriodGroup): string {
   if (key === null) return NO_KEY[by];
+  if (by === 'agent') return oneLine(agentById(key).name);
   return by === 'session' ? oneLine([...written.agents.keys(), shortSession(key)].join(' ')) : oneLine(key);
 }
 

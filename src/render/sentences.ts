@@ -1,6 +1,8 @@
 import type { Explanation } from '../engine/index.ts';
-import { agentName, isOtherAgent } from '../model/agent.ts';
+import { agentById, agentName, isOtherAgent } from '../model/agent.ts';
+import { CLAUDE_CODE } from '../model/event.ts';
 import type { Basis, Verdict } from '../model/verdict.ts';
+import { listed } from './activity/words.ts';
 import { count, oneLine, shortSession } from './text.ts';
 import { day } from './time.ts';
 
@@ -21,8 +23,6 @@ const FIXED_GROUNDS: Partial<Record<Basis, string>> = {
   time: 'Only the time and the path of a call are known, and this is the first change to the file after it. A person’s lines may be in the same change.',
   'saved-later':
     'A call to edit this file was logged, but the file was saved again more than ten minutes after the last one.',
-  'hidden-layout':
-    'Only the line ending, the tabs or a byte order mark changed. Claude edited the file in this change, and its records show none of those.',
   gap: 'A command ran in this repository before the change, and the recorder could not see what it changed.',
   watched:
     'The recorder had been running here that week, and saw no edit or command of Claude’s write this text. Another tool, machine or config folder would have left no record here.',
@@ -67,6 +67,8 @@ export function grounds({ verdict, editsBefore }: Explanation, evidenceSince: nu
     return 'A call was logged with its path cut short, and several files fit what is left.';
   if (basis === 'time' && verdict.actor === 'unknown')
     return `${agentName(verdict)} changed this file, but nothing that was recorded says which lines.`;
+  if (basis === 'hidden-layout')
+    return `Only the line ending, the tabs or a byte order mark changed. ${agentName(verdict)} edited the file in this change, and its records show none of those.`;
   if (basis === 'restored') return restoredGrounds(verdict);
   if (basis === 'observed' && edit?.content.form !== 'patch')
     return 'The command spells out this text, but the step that writes it may have been skipped.';
@@ -93,10 +95,14 @@ export function grounds({ verdict, editsBefore }: Explanation, evidenceSince: nu
     return `It is older than the evidence, which begins on ${day(evidenceSince)}, so the git author stands. That does not rule Claude out.`;
   if (!verdict.covered)
     return 'Nothing was recorded of that change, so the git author stands. That does not rule Claude out.';
-  const seen = editsBefore
-    ? `Claude made ${count(editsBefore, 'edit')} to this file before the change, and none wrote this text here.`
+  const editors = listed(editsBefore.agents.map((id) => oneLine(agentById(id).name)).sort());
+  const seen = editors
+    ? `${editors} made ${count(editsBefore.amount, 'edit')} to this file before the change, and none wrote this text here.`
     : 'No edit of Claude’s to this file is recorded before the change.';
-  return `${seen} A script that Claude ran could have gone unseen; \`cc-blame init\` records those too.`;
+  const unseen = editsBefore.agents.every((id) => id === CLAUDE_CODE)
+    ? 'A script that Claude ran could have gone unseen; `cc-blame init` records those too.'
+    : 'A script that an agent ran could have gone unseen; `cc-blame init` records Claude’s.';
+  return `${seen} ${unseen}`;
 }
 
 function restoredGrounds({ restoredFrom, confidence, actor }: Verdict): string {

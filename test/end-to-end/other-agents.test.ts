@@ -1,8 +1,11 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { agentById } from '../../src/model/agent.ts';
+import { editorIn } from '../lsp/editor.mjs';
+import { connect } from '../mcp/client.mjs';
 import { HookedSession } from '../support/hooks.mjs';
 import { agentOf, installSample, SAMPLES, shopAfter } from '../support/other-agents.mjs';
+import { expectRefusal } from '../support/pictures.mjs';
 import { bytesOnDisk } from '../support/store.mjs';
 import { lines, World } from '../support/world.mjs';
 
@@ -103,6 +106,7 @@ test('the list of sessions and the log name it, and take its label', () => {
   const { id } = repo.claude('Round the total');
   expect(repo.text('sessions')).toContain(`${LABEL} Add tax to the total`);
   expect(repo.text('sessions')).toContain(`${id.slice(0, 8)}       Round the total`);
+  expect(repo.text('sessions', 'fbf5')).toContain(`Codex session ${CODEX}`);
   expect(repo.text('log', '--session', 'fbf5', '--kind', 'prompt')).toMatch(
     /^\S+ \S+ Codex fbf55266 prompt +Add tax to the total\n$/,
   );
@@ -130,6 +134,8 @@ test('reports, folders and histories give it a column of its own', () => {
   const period = repo.text('report', '--since', '2000-01-01', '--by', 'session');
   expect(period).toMatch(/Claude │ +Codex │/);
   expect(period).toContain(LABEL);
+  expect(repo.text('report', '--by', 'agent')).toMatch(/^│ Codex +│/m);
+  expect(markdown).toContain('points at an agent');
   expect(report + markdown + history + period).not.toMatch(/bots/i);
 });
 
@@ -158,11 +164,34 @@ test('secrets in its prompts and edits are not stored', () => {
   expect(bytesOnDisk(repo.world)).not.toContain(secret);
 });
 
-test('`--fail-on` and `Claude-Session` trailers are about Claude alone', () => {
+test('`--fail-on` and `Claude-Session` trailers are about Claude alone; `--any-agent` widens the first', () => {
   const { repo } = shopAfter('codex');
   repo.git('add', '-A');
   expect(repo.run('report', '--fail-on', 'cart.js').status).toBe(0);
   expect(repo.text('report', '--trailers')).toBe('');
+  expect(repo.run('report', '--fail-on', 'old.js', '--any-agent')).toMatchObject({
+    status: 1,
+    stderr: 'cc-blame: Codex touched old.js, which --fail-on forbids\n',
+  });
+  expectRefusal(repo.run('report', '--any-agent'), /--any-agent only widens --fail-on/);
+});
+
+test("`why` on a person's line does not count its edits as Claude's", () => {
+  const { repo } = shopAfter('codex');
+  repo.append('cart.js', lines('// Prices are in cents.'));
+  repo.commit();
+  expect(repo.text('why', 'cart.js:6')).toContain('Codex made 1 edit to this file');
+});
+
+test('editors and Claude Code are told its name and its prompt', async () => {
+  const { repo } = shopAfter('codex');
+  repo.commit();
+  const editor = await editorIn(repo);
+  await editor.open('cart.js');
+  expect(await editor.hover('cart.js', 3)).toMatch(/^\*\*Codex wrote this line.*Add tax to the total/s);
+  expect((await editor.hints('cart.js', 3, 4))[0].label).toContain(LABEL);
+  const { call } = await connect(repo);
+  expect(await call('blame', { path: 'cart.js' })).toMatch(new RegExp(`^${LABEL}, .*\n> "Add tax to the total"$`, 'm'));
 });
 
 test('Agent Trace names its session and its model', () => {

@@ -38,6 +38,7 @@ test("a teammate's Agent Trace names the agent, and `--fail-on` still means Clau
   expect(files.find(({ path }) => path === 'vat.js').conversations[0].url).toMatch(/^urn:codex:session:/);
   expect(metadata['cc-blame'].files.find(({ path }) => path === 'old.js').removed).toMatchObject([{ agent: 'codex' }]);
   expect(dev.run('report', 'HEAD', '--fail-on', 'vat.js').status).toBe(0);
+  expect(dev.run('report', 'HEAD', '--fail-on', 'vat.js', '--any-agent').status).toBe(1);
 });
 
 test("another agent's line that a person altered arrives as that agent's, as a guess", () => {
@@ -45,7 +46,10 @@ test("another agent's line that a person altered arrives as that agent's, as a g
   team.ana.replace('vat.js', 'sum * 0.2', 'sum * 0.25');
   ship(team.ana);
   team.squash('topic');
-  expect(team.reader().verdicts('vat.js')[1]).toMatchObject({ actor: 'bot', agent: 'codex', confidence: 'likely' });
+  const dev = team.reader();
+  expect(dev.verdicts('vat.js')[1]).toMatchObject({ actor: 'bot', agent: 'codex', confidence: 'likely' });
+  expect(lastTouched(dev, 'vat.js').actor).toBe(lastTouched(team.ana, 'vat.js').actor);
+  expect(dev.text('history', 'vat.js')).toMatch(/^vat\.js · 1 commit$/m);
 });
 
 test('an agent that is turned off is not published, and is taken out of the ref', () => {

@@ -1,5 +1,5 @@
 import { at } from '../../diff/line-table.ts';
-import { FILE_END, FILE_START, type TeamEdit, type TeamHunk, WITHHELD } from '../../model/team.ts';
+import { FILE_END, FILE_START, type TeamChange, type TeamEdit, type TeamHunk, WITHHELD } from '../../model/team.ts';
 import { groupBy } from '../../util/collections.ts';
 import { DISTINCTIVE, MAX_LINES_BETWEEN_RUNS, MAX_SEED_OCCURRENCES, MAX_UNANCHORED_ROWS } from '../thresholds.ts';
 
@@ -7,6 +7,7 @@ import { DISTINCTIVE, MAX_LINES_BETWEEN_RUNS, MAX_SEED_OCCURRENCES, MAX_UNANCHOR
 export interface Owner {
   edit: TeamEdit | null;
   key: string;
+  change: TeamChange;
 }
 
 /** A line of the text that published changes are reverse-applied to. */

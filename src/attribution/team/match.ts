@@ -11,7 +11,7 @@ import {
   type TeamMatches,
   WITHHELD,
 } from '../../model/team.ts';
-import { entry, sum } from '../../util/collections.ts';
+import { entry, sum, unique } from '../../util/collections.ts';
 import { endOfSecond } from '../../util/git-time.ts';
 import { weightOf } from '../distinctiveness.ts';
 import {
@@ -153,7 +153,8 @@ function reverseAll(
     );
     const { found, restoreAt, fit } = locate(hunks, text);
     if (fit === 'none') continue;
-    const rate = ({ edit, key }: Owner): Owner => ({ edit: edit && fit === 'partly' ? asGuess(edit) : edit, key });
+    const rate = (owner: Owner): Owner =>
+      owner.edit && fit === 'partly' ? { ...owner, edit: asGuess(owner.edit) } : owner;
     const unused = found.filter(({ hunk, offset }) => !isRowUsed(hunk, offset));
     for (const { hunk, offset, position } of unused) {
       const { index, fingerprint, weight } = at(text.lines, position);
@@ -286,19 +287,27 @@ function wholeOwnerOf(change: TeamChange): Owner {
   return named(change, change.last ?? null, '*');
 }
 
-function named({ authored }: TeamChange, edit: TeamEdit | null, what: string): Owner {
-  return { edit, key: `${edit?.time ? `${edit.session} ${edit.time}` : authored} ${what}` };
+function named(change: TeamChange, edit: TeamEdit | null, what: string): Owner {
+  return { edit, key: `${edit?.time ? `${edit.session} ${edit.time}` : change.authored} ${what}`, change };
 }
 
 function matchOf(rewrite: Rewrite, { owners, removers }: Reversal, published: TeamChange[]): Match {
   const added = new Map([...owners].flatMap(([index, { edit }]) => (edit ? [[index, edit] as const] : [])));
   const removed = spreadRemovers(new Map([...removers].map(([index, { edit }]) => [index, edit])), rewrite.before);
   const all = [...owners.values(), ...removers.values()];
-  // As on the publisher's machine, a person may have been last unless edits explain all of the change.
-  const isExplained =
-    all.length === rewrite.added.size + rewrite.removed.length &&
-    all.every(({ edit }) => edit && edit.actor !== 'mixed');
-  const canTell = published.some(({ last }) => last !== undefined);
-  const last = isExplained || !canTell ? newestOf(all.flatMap(({ edit }) => edit ?? [])) : undefined;
+  const last = lastOf(all, rewrite.added.size + rewrite.removed.length, published);
   return { edits: { added, removed, last }, landed: new Set(all.map(({ key }) => key)) };
+}
+
+/** Who had the last hand in a rewrite that added and removed `size` lines, of which `owners` are known. */
+function lastOf(owners: Owner[], size: number, published: TeamChange[]): TeamEdit | undefined {
+  const newest = newestOf(owners.flatMap(({ edit }) => edit ?? []));
+  if (published.every(({ last }) => last === undefined)) return newest;
+  if (owners.length < size) return undefined;
+  const [only, ...others] = unique(owners.map(({ change }) => change));
+  const isCopy =
+    others.length === 0 && size === sum(only?.hunks ?? [], (hunk) => hunk.added.length + hunk.removed.length);
+  if (isCopy && only?.last !== undefined) return only.last ?? undefined;
+  // As on the publisher's machine, a person may have been last unless edits explain all of the change.
+  return owners.every(({ edit }) => edit && edit.actor !== 'mixed') ? newest : undefined;
 }

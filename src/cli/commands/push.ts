@@ -24,7 +24,7 @@ export function define(command: Command): void {
     .addOption(
       new Option(
         '--with-prompts',
-        'publish Claude’s prompts too, redacted; a push without it takes them out again, unless cc-blame.sharePrompts is set',
+        "publish Claude's prompts too, redacted of secrets; a push without it takes them out again, unless cc-blame.sharePrompts is set",
       ).conflicts('retract'),
     )
     .option('--dry-run', 'show exactly what would be sent, and send nothing')

@@ -1,9 +1,13 @@
 import { type Command, Option } from 'commander';
 import type { Report, ReportResult } from '../../engine/index.ts';
-import { claudeVerdicts, verdictsIn, withoutPrompts } from '../../model/contributors.ts';
+import { agentName } from '../../model/agent.ts';
+import { agentVerdicts, claudeVerdicts, verdictsIn, withoutPrompts } from '../../model/contributors.ts';
+import { isGuess } from '../../model/tally.ts';
+import type { Verdict } from '../../model/verdict.ts';
 import { footer } from '../../render/coverage.ts';
 import { renderReport, renderShortReport, renderTrailers, reportJson } from '../../render/report.ts';
 import { count } from '../../render/text.ts';
+import { groupBy } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
 import { parseSince, parseUntil } from '../activity-options.ts';
 import { ask } from '../ask.ts';
@@ -21,6 +25,7 @@ interface Options extends EvidenceOptions, PeriodOptions {
   hook?: boolean;
   trailers?: boolean;
   failOn?: string[];
+  anyAgent?: boolean;
 }
 
 export function define(command: Command): void {
@@ -62,7 +67,8 @@ export function define(command: Command): void {
       ).conflicts('trailers'),
     )
     .option('--trailers', 'print a commit trailer for each session proven to have a part')
-    .option('--fail-on <glob>', 'exit with 1 if Claude touched a matching path (repeatable)', collect);
+    .option('--fail-on <glob>', 'exit with 1 if Claude touched a matching path (repeatable)', collect)
+    .option('--any-agent', 'with --fail-on: other coding agents count too');
   addEvidenceOptions(command).action(run);
 }
 
@@ -77,6 +83,8 @@ async function run(range: string | undefined, options: Options): Promise<void> {
   if (range === '') throw new UserError('an empty string is not a range', 'Name one such as main..HEAD.');
   if (options.failOn?.includes(''))
     throw new UserError('--fail-on was given an empty pattern', "Give it one such as 'src/auth/**'.");
+  if (options.anyAgent && !options.failOn)
+    throw new UserError('--any-agent only widens --fail-on', "Add a pattern, as in --fail-on 'src/auth/**'.");
   const { json, format = json ? 'json' : 'text', staged, worktree, hook, trailers, patch } = options;
   if (patch && format !== 'text')
     throw new UserError(`--patch cannot be combined with --format ${format}`, 'Ask for one of them.');
@@ -98,7 +106,7 @@ async function run(range: string | undefined, options: Options): Promise<void> {
   else await show(await render(report, options));
   for (const path of report.dirtySubmodules)
     warn(`the submodule ${path} has changes of its own; run this command there`);
-  if (options.failOn) await check(report, options.failOn);
+  if (options.failOn) await check(report, options.failOn, options.anyAgent ? agentVerdicts : claudeVerdicts);
 }
 
 async function render(report: ReportResult, options: Options): Promise<string[]> {
@@ -126,15 +134,20 @@ async function render(report: ReportResult, options: Options): Promise<string[]>
   ];
 }
 
-async function check({ files }: Report, globs: string[]): Promise<void> {
+async function check({ files }: Report, globs: string[], verdictsOf: typeof agentVerdicts): Promise<void> {
   const { anchorGlob, globMatcher } = await import('../../util/globs.ts');
   const matches = globMatcher(globs.map((glob) => anchorGlob(/^\.?\/?$/.test(glob) ? '**' : glob.replace(/\/$/, ''))));
   for (const file of files.filter(({ path, oldPath }) => matches(path) || matches(oldPath))) {
-    const verdicts = claudeVerdicts(file);
-    if (verdicts.length === 0) continue;
-    warn(
-      `Claude ${verdicts.every(({ basis }) => basis === 'time' || basis === 'commit') ? 'probably ' : ''}touched ${file.path}, which --fail-on forbids`,
-    );
-    process.exitCode = 1;
+    for (const [agent, verdicts] of groupBy(verdictsOf(file), agentName)) {
+      warn(
+        `${agent} ${verdicts.every(mayBeUntouched) ? 'probably ' : ''}touched ${file.path}, which --fail-on forbids`,
+      );
+      process.exitCode = 1;
+    }
   }
+}
+
+/** Other guesses are about single lines of a file that the agent did edit. A teammate's does not say which kind it is. */
+function mayBeUntouched(verdict: Verdict): boolean {
+  return verdict.basis === 'time' || verdict.basis === 'commit' || (verdict.basis === 'shared' && isGuess(verdict));
 }

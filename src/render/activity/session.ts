@@ -1,5 +1,7 @@
 import type { InstructionUse, SessionStory, SessionSurvival } from '../../engine/index.ts';
 import { isLogOnly } from '../../model/activity.ts';
+import { agentById } from '../../model/agent.ts';
+import { CLAUDE_CODE } from '../../model/event.ts';
 import { SCHEMA } from '../json.ts';
 import { paint, type Screen } from '../screen.ts';
 import { count, grouped, oneLine, printable } from '../text.ts';
@@ -12,7 +14,7 @@ import { excerpt, fitPath, listed, sentence } from './words.ts';
 const MAX_DELETED_FILES = 20;
 
 export function storyLines(screen: Screen, { summary, turns, instructions, survival }: SessionStory): string[] {
-  const { id, inferred, title, branch, sources, first, trackedLog } = summary;
+  const { id, agent, inferred, title, branch, sources, first, trackedLog } = summary;
   const facts = [spanOf(summary), promptCount(summary), branch && oneLine(branch), fromSources(sources)];
   const notes = [
     inferred && "This session is inferred from the log's pauses, and may join several that ran at once.",
@@ -21,10 +23,11 @@ export function storyLines(screen: Screen, { summary, turns, instructions, survi
     turns.some(({ reads }) => reads.some(({ named }) => named === false)) &&
       '* marks a file that the prompt did not name.',
   ].filter(Boolean);
+  const kind = agent === CLAUDE_CODE ? 'Session' : `${oneLine(agentById(agent).name)} session`;
   // Calls from before the first known prompt are no turn of their own.
   const firstNumber = turns[0]?.prompt === null ? 0 : 1;
   return [
-    paint(screen, 'yellow', `Session ${printable(id)}${inferred ? '?' : ''}`),
+    paint(screen, 'yellow', `${kind} ${printable(id)}${inferred ? '?' : ''}`),
     ...(title === null ? [] : [paint(screen, 'bold', excerpt(title, screen.width))]),
     ...sentence(screen, facts.filter(Boolean).join(' · ')),
     ...(notes.length ? sentence(screen, notes.join(' '), 'dim') : []),
