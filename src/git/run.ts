@@ -83,8 +83,8 @@ export function gitFailure(args: string[], { stderr, exitCode }: GitResult): Use
 
 async function spawnGit(folder: string, args: string[], options: GitOptions, abort?: AbortSignal): Promise<GitResult> {
   const { config = [], maxBytes = Number.POSITIVE_INFINITY } = options;
-  let bytes = 0;
-  let result: GitResult | undefined;
+  let exitCode: number | undefined;
+  let output: Promise<[Buffer | null, Buffer | null]> | undefined;
   try {
     await simpleGit({
       baseDir: folder,
@@ -95,30 +95,22 @@ async function spawnGit(folder: string, args: string[], options: GitOptions, abo
       allowEnvironment: Object.keys(process.env).filter(
         (name) => !(options.detached ? /^GIT_/ : MISLEADING).test(name),
       ),
-      completion: { onClose: true, onExit: false },
+      // With either turned off, simple-git holds on to every call for good. So the end of the output is awaited here.
+      completion: { onClose: true, onExit: true },
       // An empty string would leave stdin open.
       input: () => (options.input === undefined ? undefined : Buffer.from(options.input)),
-      errors: (error, { exitCode, stdOut, stdErr }) => {
-        if (exitCode < 0) return error;
+      errors: (error, result) => {
+        if (result.exitCode < 0) return error;
+        exitCode = result.exitCode;
         // Taken away, or simple-git would copy and decode it all for a result that we do not use.
-        const chunks = stdOut.splice(0);
-        const wasStopped = bytes > maxBytes;
-        result = {
-          exitCode,
-          stdout: Buffer.concat(wasStopped ? [] : chunks),
-          stderr: Buffer.concat(stdErr).toString(),
-          wasStopped,
-        };
+        result.stdOut.length = 0;
         return undefined;
       },
     })
-      .outputHandler((_command, stdout) => {
-        // simple-git sleeps for 50 ms after a command that printed nothing.
-        stdout.once('end', () => stdout.emit('data', Buffer.alloc(0)));
-        stdout.on('data', (chunk: Buffer) => {
-          bytes += chunk.length;
-          if (bytes > maxBytes) (stdout as Readable).destroy();
-        });
+      .outputHandler((_command, stdout, stderr) => {
+        // simple-git sleeps for 50 ms after a command that has printed nothing.
+        process.nextTick(() => stdout.emit('data', Buffer.alloc(0)));
+        output = Promise.all([readAll(stdout as Readable, maxBytes), readAll(stderr as Readable)]);
       })
       .raw(args);
   } catch (error) {
@@ -126,6 +118,19 @@ async function spawnGit(folder: string, args: string[], options: GitOptions, abo
     if (reason?.includes('ENOENT')) throw new UserError('git was not found', 'Install git, or add it to your PATH.');
     throw new UserError(`git could not be run: ${reason}`, 'Check that `git status` works in this folder.');
   }
-  if (!result) throw new Error(`git ${args[0]} ended without a result`);
-  return result;
+  if (exitCode === undefined || !output) throw new Error(`git ${args[0]} ended without a result`);
+  const [stdout, stderr] = await output;
+  return { exitCode, stdout: stdout ?? Buffer.alloc(0), stderr: stderr?.toString() ?? '', wasStopped: !stdout };
+}
+
+/** Null if there is more than `maxBytes`, at which the stream is closed. */
+function readAll(stream: Readable, maxBytes = Number.POSITIVE_INFINITY): Promise<Buffer | null> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  stream.on('data', (chunk: Buffer) => {
+    chunks.push(chunk);
+    bytes += chunk.length;
+    if (bytes > maxBytes) stream.destroy();
+  });
+  return new Promise((resolve) => stream.once('close', () => resolve(bytes > maxBytes ? null : Buffer.concat(chunks))));
 }
