@@ -1,9 +1,16 @@
 /**
  * The user's words are a `prompt`, `feedback` given with a refusal, or an `answer` to the agent's question. The agent's
  * are the `proposal` that a short prompt replies to, a `plan` that was approved, `narration` on the way to a call, and
- * the `task` that it gives a subagent.
+ * the `task` that it gives a subagent. A `document` is the opening of one that a prompt named.
  */
-export type ReasonKind = 'prompt' | 'feedback' | 'answer' | 'proposal' | 'plan' | 'narration' | 'task';
+export type ReasonKind = 'prompt' | 'feedback' | 'answer' | 'proposal' | 'plan' | 'narration' | 'task' | 'document';
+
+/** The kinds that JSON has. */
+export type PublicReasonKind = Exclude<ReasonKind, 'task' | 'document'>;
+
+export function publicKind<Kind extends string>(kind: Kind | ReasonKind): Kind | PublicReasonKind {
+  return kind === 'task' ? 'narration' : kind === 'document' ? 'plan' : kind;
+}
 
 /** Words that led to an edit. Never the model's thinking. */
 export interface Reason {
@@ -12,7 +19,7 @@ export interface Reason {
   time: number;
 }
 
-export const AGENT_KINDS: readonly ReasonKind[] = ['proposal', 'plan', 'narration', 'task'];
+export const AGENT_KINDS: readonly ReasonKind[] = ['proposal', 'plan', 'narration', 'task', 'document'];
 
 /** A longer prompt says by itself what is wanted, so the reply before it is not kept. */
 const MAX_REPLY_CHARS = 300;

@@ -2,7 +2,7 @@ import { editRows } from '../diff/edit-hunks.ts';
 import type { Edit } from '../model/edit.ts';
 import { AGENT_KINDS, type Reason, type ReasonKind } from '../model/reason.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { excerpt } from '../reasons/excerpt.ts';
+import { excerpt, opening } from '../reasons/excerpt.ts';
 import { exchangeOf, MAX_TURNS } from '../reasons/exchange.ts';
 import { choosePurpose } from '../reasons/purpose.ts';
 import { type Focus, focusOn } from '../reasons/terms.ts';
@@ -33,6 +33,7 @@ const EXCERPT_CHARS: Record<ReasonKind, number> = {
   plan: 600,
   narration: 320,
   task: 400,
+  document: 500,
 };
 
 /**
@@ -64,6 +65,7 @@ function purposeAmong(store: Store, { edit, commit, actor }: Subject, reasons: R
 
 function quoted(reason: Reason, focus: Focus): QuotedReason {
   const { kind, text } = reason;
+  if (kind === 'document') return { ...reason, excerpt: opening(text, EXCERPT_CHARS[kind]) };
   const isWhole = !AGENT_KINDS.includes(kind) && text.length <= EXCERPT_CHARS[kind];
   return { ...reason, excerpt: isWhole ? text.replace(/\n\s*\n/g, '\n') : excerpt(text, focus, EXCERPT_CHARS[kind]) };
 }
@@ -88,17 +90,17 @@ function conversationBefore(store: Store, edit: Edit): { turns: Reason[][]; plan
   const all = reasonsOfTurn(store, session, prompt).filter(
     ({ kind, subagent }) => kind !== 'task' || subagent !== null,
   );
-  const opening = all.find(({ kind }) => kind === 'prompt');
+  const request = all.find(({ kind }) => kind === 'prompt');
   // A subagent hears nothing of what is said above it after its start.
   const started = (speaker && all.findLast((one) => one.subagent === speaker && one.kind === 'task')?.time) || time;
   const own = all.filter(
     (one) =>
-      one === opening ||
+      one === request ||
       (one.subagent === speaker ? one.time <= time : above.has(one.subagent) && one.time <= Math.min(started, time)),
   );
   if (session === null) return { turns: [tidy(own)], plan: null };
 
-  const earlier = turnsBefore(store, session, opening?.time ?? time, MAX_TURNS - 1).map((id) =>
+  const earlier = turnsBefore(store, session, request?.time ?? time, MAX_TURNS - 1).map((id) =>
     reasonsOfTurn(store, session, id).filter(({ subagent }) => subagent === null),
   );
   const turns = [...earlier, own].map(tidy);

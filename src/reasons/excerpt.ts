@@ -65,20 +65,20 @@ export function excerpt(text: string, focus: Focus, length: number): string {
   };
 
   // A greeting or a compliment is no opening.
-  const opening = passages.findIndex(
-    (one) => one.form === 'prose' && longWordsOf(one.text).length >= MIN_OPENING_WORDS,
-  );
-  if (passages[0]?.form === 'heading' || opening < 0) add(0);
-  add(opening);
+  const first = passages.findIndex((one) => one.form === 'prose' && longWordsOf(one.text).length >= MIN_OPENING_WORDS);
+  if (passages[0]?.form === 'heading' || first < 0) add(0);
+  add(first);
   const scoreAt = (index: number): number => passages[index]?.score ?? 0;
   const best = maxBy(passages.keys(), (index) => scoreAt(index) + (scoreAt(index - 1) + scoreAt(index + 1)) / 4) ?? 0;
   const centre = scoreAt(best) > 0 ? best : passages.length - 1;
   add(centre);
   if (centre === best) add(passages.findLastIndex((one, index) => index <= best && one.form === 'heading'));
+  // An opening that ends in a colon has not yet said it.
+  if (passages[first]?.text.endsWith(':')) grow(first, 1, 0.7);
   grow(centre, 1, 0.85);
-  grow(opening, 1, 0.85);
+  grow(first, 1, 0.85);
   grow(centre, -1, 1);
-  grow(opening, 1, 1);
+  grow(first, 1, 1);
   // What room is left goes to the passages that were cut.
   for (const index of chosen) {
     const [passage, { text: full }] = [passages[index] as Passage, whole[index] as Passage];
@@ -88,6 +88,11 @@ export function excerpt(text: string, focus: Focus, length: number): string {
   }
   const pieces = passages.map((one, index) => (chosen.has(index) ? punctuated(one, index, passages) : '…'));
   return pieces.filter((piece, index) => piece !== '…' || !(pieces[index - 1] ?? '…').endsWith('…')).join(' ');
+}
+
+/** How a text opens, on one line. */
+export function opening(text: string, length: number): string {
+  return shorten(passagesOf(text, new Map()).map(punctuated).join(' '), length);
 }
 
 /** At most `length` characters, cut between words where that loses little. */

@@ -32,6 +32,7 @@ export function exchangeOf(turns: readonly Turn[], plan: Reason | null, focus: F
     ...(['prompt', 'feedback', 'answer'] as const).flatMap((kind) => lastOf(own, kind, 2)),
     ...lastOf(own, 'plan'),
     ...own.filter(({ kind }) => kind === 'task'),
+    documentOf(isTerse(openingOf(own), focus) ? turns.flat() : own, focus),
     ...narrationOf(own, focus),
     ...before,
   ]);
@@ -58,6 +59,13 @@ function background(turns: readonly Turn[], focus: Focus): Reason[] {
     turn ? [...lastOf(turn, 'proposal'), openingOf(turn)] : [],
   );
   return [request, ...answered].filter((reason) => reason !== undefined);
+}
+
+/** A prompt may also name instructions and checklists, which are about no code in particular. */
+function documentOf(reasons: Turn, focus: Focus): Reason | undefined {
+  const documents = reasons.filter(({ kind }) => kind === 'document');
+  const best = maxBy(documents, ({ text }) => relevance(text, focus));
+  return best && relevance(best.text, focus) >= MIN_SCORE ? best : undefined;
 }
 
 /** The last remark is often only "Now the tests:", and the finding came earlier. */

@@ -18,6 +18,8 @@ const MAX_PURPOSE_CHARS = 160;
 const MIN_OWN_WORDS = 3;
 /** More than the name of the file, or one word, in common with the edit. */
 const ON_TOPIC = 3;
+/** How many times better than the next a sentence has to fit, to stand for a long reply. */
+const CLEAR_LEAD = 1.5;
 const QUESTION = /[?？؟]/;
 /** Addresses, paths and slash commands say where to look or what to run, not what for. */
 const POINTER = /(?<!\S)[@<(]?(?:\w+:\/\/|[~.]{0,2}\/|@|[\w.-]+\/[\w.-]+\/)\S+/g;
@@ -54,14 +56,26 @@ function saysMore(summary: string, line: string, request: Reason, reasons: reado
 /** The last words that asked for something: the user's own, or the plan or proposal that they agreed to. */
 function requestIn(reasons: readonly Reason[], focus: Focus): Reason | undefined {
   const said = reasons.filter(({ kind }) => kind === 'plan' || kind === 'prompt' || kind === 'feedback');
+  let agreed: Reason | undefined;
   for (const reason of said.toReversed()) {
     const before = reasons[reasons.indexOf(reason) - 1];
     const proposal = before?.kind === 'proposal' ? before : undefined;
     if (reason.kind === 'plan' || standsAlone(reason.text, proposal?.text ?? null, focus, reason === said[0]))
       return reason;
-    if (proposal && isProposal(proposal.text, focus)) return proposal;
+    if (!proposal || !isProposal(proposal.text, focus)) continue;
+    if (hasOnePoint(proposal.text, focus)) return proposal;
+    agreed ??= proposal;
   }
-  return undefined;
+  return agreed;
+}
+
+/** Where several parts of a long reply fit the edit about as well, quoting one may name its neighbour. */
+function hasOnePoint(reply: string, focus: Focus): boolean {
+  if (reply.length <= 2 * MAX_PURPOSE_CHARS) return true;
+  const [best = 0, next = 0] = passagesOf(reply, focus)
+    .map(({ score }) => score)
+    .sort((a, b) => b - a);
+  return best >= CLEAR_LEAD * next;
 }
 
 /** Whether the user's words state a wish, rather than agree to one. That goes by what they add, in any language. */

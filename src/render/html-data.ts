@@ -107,6 +107,7 @@ function exchangeOf({ reasons, evidence, verdict }: Explanation): [speaker: stri
     plan: 'Plan',
     narration: `${agent} said`,
     task: 'The subagent’s task',
+    document: 'From a document that the prompt names',
   };
   const hasTask = reasons.some(({ kind }) => kind === 'task');
   return [

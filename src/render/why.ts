@@ -1,6 +1,6 @@
 import type { EditEvidence, Explanation, Why } from '../engine/index.ts';
 import { agentName } from '../model/agent.ts';
-import type { ReasonKind } from '../model/reason.ts';
+import { publicKind, type ReasonKind } from '../model/reason.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { pathWithin } from '../util/paths.ts';
 import { splitLines } from '../util/text.ts';
@@ -23,6 +23,7 @@ const LABELS: Partial<Record<ReasonKind, string>> = {
   answer: 'Answer',
   plan: 'Plan',
   task: 'Task',
+  document: 'Document',
 };
 
 export function whyJson(why: Why): Record<string, unknown> {
@@ -36,7 +37,7 @@ export function whyJson(why: Why): Record<string, unknown> {
       grounds: grounds(range, why.evidenceSince),
       purpose: range.purpose,
       reasons: range.reasons.map(({ kind, text, time }) => ({
-        kind: kind === 'task' ? 'narration' : kind,
+        kind: publicKind(kind),
         text,
         time: isoTime(time),
       })),

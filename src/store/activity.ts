@@ -1,5 +1,5 @@
 import { EVENT_SOURCES, type EventKind, type EventSource, type Outcome, type Subagent } from '../model/event.ts';
-import type { ReasonKind } from '../model/reason.ts';
+import type { PublicReasonKind } from '../model/reason.ts';
 import { promptTitle } from '../reasons/wrappers.ts';
 import { entry } from '../util/collections.ts';
 import { NAME_ID } from './names.ts';
@@ -37,7 +37,7 @@ export interface Activity {
 
 export interface TextMatch {
   /** The event's kind for its own text, else the reason's. */
-  kind: EventKind | Exclude<ReasonKind, 'task'>;
+  kind: EventKind | PublicReasonKind;
   /** The text that was found, with some of what stands around it. */
   text: string;
 }

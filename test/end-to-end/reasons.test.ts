@@ -139,6 +139,57 @@ test("the main agent's edit has none of the tasks that it gave out", () => {
   expect(said(repo)).toEqual(['prompt: charge tax by region']);
 });
 
+describe('a document that the prompt names', () => {
+  const SPEC = `---\nowner: Ana\n---\n# Charge VAT\n<!-- template -->\nSo that EU totals match invoices, taxOn uses the region.\n${'More detail follows. '.repeat(100)}The very end.`;
+  function withDocuments() {
+    const repo = shop();
+    repo.write('specs/2-7-vat.md', SPEC);
+    repo.write('HOWTO.md', '# How we work\nTick each box when done.');
+    repo.write('diary.md', '# Private thoughts on taxOn');
+    return repo;
+  }
+
+  test('gives its opening as a reason, if it is about the edit', () => {
+    const repo = withDocuments();
+    const session = repo.claude('Follow HOWTO.md for specs/2-7-*.md');
+    session.read('HOWTO.md').read('specs/2-7-vat.md').read('diary.md');
+    session.edit('specs/2-7-vat.md', 'The very end.', 'Started.').write('tax.js', TAX);
+    expect(said(repo)).toEqual([
+      'prompt: Follow HOWTO.md for specs/2-7-*.md',
+      expect.stringMatching(/^plan: # 2-7-vat\.md\n# Charge VAT\n\nSo that EU totals.{700,900}…$/s),
+    ]);
+    expect(repo.text('why', 'tax.js:2')).toMatch(/^Document +2-7-vat\.md: Charge VAT: So that EU totals/m);
+    expect(repo.text('why', 'tax.js:2', '--no-prompts')).not.toContain('EU totals');
+    expect(bytesOnDisk(repo.world)).not.toContain('Private thoughts');
+  });
+
+  test('is not kept when no edit follows, or when replies are not kept', () => {
+    const repo = withDocuments();
+    const session = repo.claude('Sum up specs/2-7-vat.md').read('specs/2-7-vat.md').tell('It is about tax.');
+    session.prompt('add a helper for regional rates').write('tax.js', TAX);
+    repo.text('archive');
+    repo.git('config', '--global', 'cc-blame.keepReplies', 'false');
+    repo.claude('Do specs/2-7-vat.md').read('specs/2-7-vat.md').write('vat.js', TAX);
+    repo.text('archive');
+    expect(bytesOnDisk(repo.world)).not.toContain('EU totals');
+  });
+});
+
+test('of a list that was accepted whole, no one item is the purpose', () => {
+  const repo = shop();
+  const items = ['rounds half cents', 'ignores the region', 'has no default rate', 'is called twice'];
+  const findings = items.map(
+    (fault, index) => `${index + 1}. taxOn ${fault}, which shows on the invoices of some of our customers.`,
+  );
+  const request = 'please review the handling of regional taxes';
+  repo
+    .claude(request)
+    .tell(`${findings.join('\n')}\nShall I mend them?`)
+    .prompt('yes')
+    .write('tax.js', TAX);
+  expect(why(repo).purpose).toBe(request);
+});
+
 test('reasons are bounded and redacted, and thinking is never stored', () => {
   const repo = shop();
   const secret = '7c4e81d07b35a92f6e0d1487ca3b59f2';

@@ -1,3 +1,5 @@
+import type { EventKind } from '../../model/event.ts';
+import { publicKind } from '../../model/reason.ts';
 import type { Activity, TextMatch } from '../../store/activity.ts';
 import { reasonsOfEvent } from '../../store/reasons.ts';
 import type { Store } from '../../store/store.ts';
@@ -17,7 +19,7 @@ export function withMatches(store: Store, event: Activity, wanted: string): Acti
     const after = [...text.slice(at)];
     const length = wanted.length + CHARS_AFTER;
     const shown = `${start}${start ? before.replace(/^\S*\s/, '') : before}${after.slice(0, length).join('')}`;
-    return [{ kind: kind === 'task' ? 'narration' : kind, text: after.length > length ? `${shown}…` : shown }];
+    return [{ kind: publicKind<EventKind>(kind), text: after.length > length ? `${shown}…` : shown }];
   });
   return { ...event, matches };
 }

@@ -16,6 +16,7 @@ const MAX_REASON_CHARS: Record<ReasonKind, number> = {
   plan: 6000,
   narration: 1500,
   task: 2000,
+  document: 1200,
 };
 
 const WRITTEN_FILE = /(?:>|\btee(?: -\w+)? ) ?("[^"\n]{1,500}"[^\s<>|;&]*|[^\s<>|;&]+)/g;
@@ -34,7 +35,7 @@ export function redactEvent(whole: AgentEvent): AgentEvent {
   return { ...event, text: `${REDACTED} # writes ${baseName(sensitive)}`, edits: edits.map(emptied) };
 }
 
-/** A reply's question and conclusion stand at its end, so a long one loses its middle. */
+/** A reply's question and conclusion stand at its end, so a long one loses its middle. A document loses its end. */
 function keptReason(reason: Reason): Reason {
   const limit = MAX_REASON_CHARS[reason.kind];
   // Cutting first could part a secret from its name.
@@ -43,7 +44,7 @@ function keptReason(reason: Reason): Reason {
   const [start, end] = [text.slice(0, limit * 0.75), text.slice(3 - limit * 0.25)];
   // Half a word misleads, and half a surrogate pair is no text.
   const parts = [start.replace(/\s\S{0,40}$|[\ud800-\udbff]$/, ''), end.replace(/^\S{0,40}\s|^[\udc00-\udfff]/, '')];
-  return { ...reason, text: parts.join('\n…\n') };
+  return { ...reason, text: reason.kind === 'document' ? `${parts[0]}…` : parts.join('\n…\n') };
 }
 
 function keptText(text: string): string {

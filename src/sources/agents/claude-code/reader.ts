@@ -118,7 +118,7 @@ export class TranscriptReader {
     const origin = originOf(record);
     if (!isSubagents(record)) {
       state.inCopy = origin !== null;
-      if (state.heldPrompt) this.reportPrompt(this.transcript.recordAt(state.heldPrompt), origin);
+      if (state.heldPrompt) this.reportPrompt(state.heldPrompt, origin);
     }
     this.reasons.said(record, place);
     for (const block of blocksOf(record, 'tool_use')) {
@@ -175,17 +175,17 @@ export class TranscriptReader {
     state.inCopy = originOf(record) !== null || (record.turnPromptId ?? record.promptId) !== record.promptId;
     // Commands such as /model are the client's own business, and Claude never answers them.
     if (state.inCopy || contentText(content).startsWith('<command-')) state.heldPrompt = place;
-    else this.reportPrompt(record, null);
+    else this.reportPrompt(place, null, record);
   }
 
-  private reportPrompt(record: Fields, origin: string | null): void {
+  private reportPrompt(place: RecordPosition, origin: string | null, record = this.transcript.recordAt(place)): void {
     const { state } = this;
     state.heldPrompt = null;
     state.promptRecord = nameOf(record.uuid);
     state.prompt = nameOf(record.turnPromptId) ?? nameOf(record.promptId) ?? state.promptRecord;
     if (state.prompt === null) return;
     const text = promptText(fieldsOf(record.message).content);
-    const [session, reasons] = [origin ?? state.session, this.reasons.prompt(text)];
+    const [session, reasons] = [origin ?? state.session, this.reasons.prompt(text, place)];
     this.report(record, state.prompt, 'prompt', { text, session, copied: origin !== null, reasons });
   }
 
@@ -226,6 +226,7 @@ export class TranscriptReader {
     const { type } = attachment;
     const changed = type === 'edited_text_file' ? nameOf(attachment.filename) : null;
     if (changed !== null) addOutsideChange(this.state.trails, canonicalPath(changed, this.state.cwd), place);
+    if (type === 'file') this.reasons.shown(nameOf(attachment.filename) ?? '', place);
     if (this.state.inCopy || (type !== 'instructions' && type !== 'nested_memory' && type !== 'queued_command')) return;
     this.follow(record);
     if (type === 'queued_command') {
@@ -237,7 +238,7 @@ export class TranscriptReader {
       return;
     }
     // A slash command that loads instructions is one that Claude will answer.
-    if (this.state.heldPrompt) this.reportPrompt(this.transcript.recordAt(this.state.heldPrompt), null);
+    if (this.state.heldPrompt) this.reportPrompt(this.state.heldPrompt, null);
     for (const file of type === 'instructions' ? listOf(attachment.files) : [attachment]) {
       const named = nameOf(file.path);
       if (named === null) continue;

@@ -1,13 +1,17 @@
 import type { AgentEvent } from '../../../model/event.ts';
 import { mayBeReply, type Reason } from '../../../model/reason.ts';
 import { maxBy } from '../../../util/collections.ts';
+import { baseName } from '../../../util/paths.ts';
 import { type Fields, fieldsOf, textOf } from '../../json.ts';
 import { callReasons, mayHaveReasons } from './call-reasons.ts';
+import { documentIn, documentsNamedIn, isNamed } from './documents.ts';
+import { promptText } from './prompt.ts';
 import { blocksOf, callIn, contentText, type RecordPosition, resultIn, timeOf } from './record.ts';
 import type { ReadingState, Transcript } from './state.ts';
 
 /** Of what Claude said on the way to one call. */
 const MAX_REMARKS = 3;
+const MAX_DOCUMENTS = 4;
 const MAX_OPEN_CALLS = 100;
 const MAY_WRITE = /^(?:Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|Agent|Task|mcp__.*)$/;
 /** Some models think in their text. */
@@ -58,12 +62,22 @@ export class Reasons {
   }
 
   /** Starts a turn, and gives the proposal that its prompt may be a reply to. */
-  prompt(text: string | null): Reason[] {
+  prompt(text: string | null, position: RecordPosition): Reason[] {
     const { state } = this;
     const proposal = state.lastRemark && text !== null && mayBeReply(text) ? this.remarkAt(state.lastRemark) : null;
     state.lastRemark = null;
     state.remarks = [];
+    state.namingPrompt = documentsNamedIn(text ?? '').length ? position : null;
+    state.documents = [];
     return proposal ? [{ kind: 'proposal', ...proposal }] : [];
+  }
+
+  /** Takes the record that shows a file's text to Claude. */
+  shown(file: string, position: RecordPosition): void {
+    const { namingPrompt, documents } = this.state;
+    if (!namingPrompt || documents.length >= MAX_DOCUMENTS || documentsNamedIn(file).length === 0) return;
+    const prompt = promptText(fieldsOf(this.transcript.recordAt(namingPrompt).message).content);
+    if (isNamed(file, documentsNamedIn(prompt ?? ''))) documents.push(position);
   }
 
   ofCall(event: AgentEvent): Reason[] {
@@ -77,12 +91,28 @@ export class Reasons {
       const remark = this.remarkAt(position);
       return remark ? [{ kind: 'narration', ...remark }] : [];
     });
+    if (result && event.kind === 'read' && event.path) this.shown(event.path, result);
+    if (result && event.kind === 'edit' && event.outcome === 'ok') return [...this.takeDocuments(event), ...narration];
     if (!mayHaveReasons(event)) return narration;
     const input = fieldsOf(call && callIn(transcript.recordAt(call), id)?.input);
     const record = result && event.kind !== 'subagent' ? transcript.recordAt(result) : {};
     const resultText = contentText(resultIn(record, id)?.content);
     const [details, feedback] = [fieldsOf(record.toolUseResult), textOf(record.userFeedback)];
     return [...narration, ...callReasons({ ...event, input, details, resultText, feedback })];
+  }
+
+  /** A document is kept only once it has led to an edit of another file. */
+  private takeDocuments({ path, time }: AgentEvent): Reason[] {
+    const { state } = this;
+    const taken: Reason[] = [];
+    state.documents = state.documents.filter((position) => {
+      const record = this.transcript.recordAt(position);
+      const document = documentIn(record);
+      if (document && baseName(document.path) === baseName(path ?? '')) return true;
+      if (document) taken.push({ kind: 'document', text: document.text, time: timeOf(record) ?? time });
+      return false;
+    });
+    return taken;
   }
 
   private remarkAt(position: RecordPosition): Remark | null {

@@ -37,6 +37,9 @@ export interface ReadingState extends RecordContext {
   /** The last thing that Claude said in this turn, and what it has said since its last call that can write. */
   lastRemark: RecordPosition | null;
   remarks: RecordPosition[];
+  /** This turn's prompt, if it names documents, and the records that show those since the last edit. */
+  namingPrompt: RecordPosition | null;
+  documents: RecordPosition[];
   /** Open calls that hold reasons, or that remarks led up to. */
   reasonedCalls: [id: string, call: RecordPosition, remarks: RecordPosition[]][];
   trails: Trails;
@@ -76,6 +79,8 @@ export function initialState(): ReadingState {
     results: [],
     lastRemark: null,
     remarks: [],
+    namingPrompt: null,
+    documents: [],
     reasonedCalls: [],
     trails: {},
     titles: {},
