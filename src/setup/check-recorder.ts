@@ -51,8 +51,7 @@ export function checkRecorder(store: Store, environment: Environment, root: stri
   } else if (plugin?.since) {
     findings.push(...checkFiring(store, plugin.since, plugin.settings === userFile ? null : root));
   }
-  const client = checkClient(environment, process.platform === 'win32' || (plugin !== null && !installed));
-  return [...findings, ...client, ...checkFailures(store), ...checkGaps(store, root)];
+  return [...findings, ...checkClient(environment), ...checkFailures(store), ...checkGaps(store, root)];
 }
 
 /** Whether managed settings turn off the recorder, which may be among them or run by a plugin. */

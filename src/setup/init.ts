@@ -57,10 +57,7 @@ export async function planInit(
   if (repository) parts.push(...(await planRepository(repository, programs, share)));
 
   const notes = parts.flatMap((part) => part.notes);
-  const obstacles = [
-    ...checkBan(environment, { managed: false, plugin: null }),
-    ...checkClient(environment, process.platform === 'win32'),
-  ];
+  const obstacles = [...checkBan(environment, { managed: false, plugin: null }), ...checkClient(environment)];
   notes.push(...obstacles.map(({ text, fix }) => `${text} ${fix}`));
   if (!repository) notes.push('For the pre-commit report, run `cc-blame init` inside each repository.');
   if (willVanish(programs)) {

@@ -13,7 +13,7 @@ import { isOlder } from '../util/versions.ts';
 /** Before this, one hook event that the client did not know made it ignore the whole settings file. */
 const TOLERATES_UNKNOWN_EVENTS = '2.1.101';
 /** The first to run a hook with no shell, as the plugin and Windows need. */
-const RUNS_PROGRAMS = '2.1.139';
+const OLDEST_CLIENT = '2.1.139';
 const TAIL_BYTES = 2 ** 20;
 
 export async function checkGit(folder: string): Promise<Finding[]> {
@@ -22,16 +22,16 @@ export async function checkGit(folder: string): Promise<Finding[]> {
   return version ? [problem(`git ${version} is too old.`, `Install git ${OLDEST_GIT} or later.`)] : [];
 }
 
-/** Judges the client that wrote the latest transcript. `usesArgs` says that the recorder's hooks need no shell. */
-export function checkClient(environment: Environment, usesArgs: boolean): Finding[] {
+/** Judges the client that wrote the latest transcript. */
+export function checkClient(environment: Environment): Finding[] {
   const version = lastClientVersion(environment);
-  const oldest = usesArgs ? RUNS_PROGRAMS : TOLERATES_UNKNOWN_EVENTS;
-  if (!version || !isOlder(version, oldest)) return [];
-  const harm = isOlder(version, TOLERATES_UNKNOWN_EVENTS)
-    ? 'ignores a settings file that holds the recorder, with all its other hooks and permission rules'
-    : 'cannot run the recorder';
-  const text = `The latest transcript is from Claude Code ${version}, which ${harm}.`;
-  return [findingsOn('recorder').problem(text, `Update Claude Code to ${oldest} or later.`)];
+  if (!version || !isOlder(version, OLDEST_CLIENT)) return [];
+  const { problem, warning } = findingsOn('recorder');
+  const start = `The latest transcript is from Claude Code ${version}, which`;
+  const fix = `Update Claude Code to ${OLDEST_CLIENT} or later.`;
+  return isOlder(version, TOLERATES_UNKNOWN_EVENTS)
+    ? [problem(`${start} ignores a settings file that holds the recorder, with its other hooks and deny rules.`, fix)]
+    : [warning(`${start} the recorder does not fully work with.`, fix)];
 }
 
 function lastClientVersion({ claudeFolder }: Environment): string | null {

@@ -92,6 +92,7 @@ test('two sessions at once keep to their own lines', async () => {
     claude(repo, 'Generate', [bash('sh ../slow.sh')]),
     claude(repo, 'Edit', [
       () => vi.waitUntil(() => fs.existsSync(started), 30_000).then(() => undefined),
+      read(repo.path('cart.js')),
       edit(repo.path('cart.js'), 'rate = 1', 'rate = currentRate()'),
       () => fs.writeFileSync(done, ''),
     ]),
@@ -103,12 +104,13 @@ test('two sessions at once keep to their own lines', async () => {
 test('the pre-commit report has an edit and a generator from the commit’s own message', async () => {
   const repo = start();
   const { calls } = await claude(repo, 'Change and commit', [
+    read(repo.path('cart.js')),
     [
       edit(repo.path('cart.js'), 'rate = 1', 'rate = currentRate()'),
       bash('node gen.js && git add table.js && git commit -qam Change'),
     ],
   ]);
-  expect(JSON.stringify(calls[1].result)).toMatch(/cart\.js.*table\.js|table\.js.*cart\.js/);
+  expect(JSON.stringify(calls[2].result)).toMatch(/cart\.js.*table\.js|table\.js.*cart\.js/);
   expect([repo.owners('cart.js'), repo.owners('table.js')]).toEqual([
     ['claude', 'Dev'],
     ['claude?', 'claude?'],
@@ -126,7 +128,12 @@ test('what a background command writes is not passed off as a person’s', async
 test('the work ahead that the end of a turn starts outlives the client', async () => {
   const repo = start();
   const makeDue = () => fs.rmSync(`${repo.world.storeFolder}/archived`);
-  await claude(repo, 'Look the rate up', [edit(repo.path('cart.js'), '= 1', '= currentRate()'), makeDue, 'Done.']);
+  await claude(repo, 'Look the rate up', [
+    read(repo.path('cart.js')),
+    edit(repo.path('cart.js'), '= 1', '= currentRate()'),
+    makeDue,
+    'Done.',
+  ]);
   await vi.waitFor(() => expect(cachedResults(repo.world, 'change')).not.toEqual([]), 30_000);
   expect(repo.owners('cart.js')).toEqual(['claude', 'Dev']);
 });

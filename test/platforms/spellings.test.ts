@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { canonicalPath, parentOf } from '../../src/util/paths.ts';
 import { logCall } from '../support/audit-log.mjs';
+import { foldsCase } from '../support/platform.mjs';
 import { lines, World } from '../support/world.mjs';
 
 const [OLD, NEW] = ['const rate = 1;', 'const rate = currentRate(region);'];
@@ -51,14 +52,17 @@ test.each([
   expect(repo.owners(spelling, '--rev', 'HEAD')).toEqual(['Dev', 'claude']);
 });
 
-test('where case counts, an edit of a namesake is not this file’s, and the cache does not keep that answer', () => {
-  const repo = start('Button.js', 'core.ignoreCase', 'false');
-  editAs(repo, 'Button.js', 'button.js');
-  repo.commit();
-  expect(repo.owners('Button.js')).toEqual(['Dev', 'Dev']);
-  repo.git('config', 'core.ignoreCase', 'true');
-  expect(repo.owners('Button.js')).toEqual(['Dev', 'claude']);
-});
+test.skipIf(foldsCase())(
+  'where case counts, an edit of a namesake is not this file’s, and the cache does not keep that answer',
+  () => {
+    const repo = start('Button.js', 'core.ignoreCase', 'false');
+    editAs(repo, 'Button.js', 'button.js');
+    repo.commit();
+    expect(repo.owners('Button.js')).toEqual(['Dev', 'Dev']);
+    repo.git('config', 'core.ignoreCase', 'true');
+    expect(repo.owners('Button.js')).toEqual(['Dev', 'claude']);
+  },
+);
 
 test('an audit log and an ignored file are matched in any case too', () => {
   const repo = start('Button.js');

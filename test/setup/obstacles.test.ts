@@ -79,8 +79,10 @@ test('an old client is warned of, until a newer one has written a transcript', (
   const { repo } = start();
   const { transcript } = repo.claude();
   repo.replace(transcript, '2.1.358', '2.1.99');
-  expect(init(repo)).toMatch(/Claude Code 2\.1\.99, which ignores .* Update Claude Code to 2\.1\.1\d\d/);
+  expect(init(repo)).toMatch(/Claude Code 2\.1\.99, which ignores .* Update Claude Code to 2\.1\.139/);
   expect(worries(repo)).toEqual([expect.stringMatching(/^problem: .*2\.1\.99/)]);
+  repo.replace(transcript, '2.1.99', '2.1.138');
+  expect(worries(repo)).toEqual([expect.stringMatching(/^warning: .*2\.1\.138/)]);
   repo.claude();
   expect(worries(repo)).toEqual([]);
 });

@@ -7,6 +7,6 @@ export function installCopy(world, name) {
   const folder = world.folder(name);
   for (const part of ['bin', 'dist'])
     fs.cpSync(path.join(LAUNCHER, '../..', part), folder.path(part), { recursive: true });
-  fs.symlinkSync(path.join(LAUNCHER, '../../node_modules'), folder.path('node_modules'));
+  fs.symlinkSync(path.join(LAUNCHER, '../../node_modules'), folder.path('node_modules'), 'junction');
   return folder;
 }

@@ -1,17 +1,21 @@
 // Loaded with --require. Kills the process just before its KILL_AT-th step towards changing the store's folder.
 const fs = require('node:fs');
+const path = require('node:path');
 
 let left = Number(process.env.KILL_AT);
 
 function watch(owner, name, isStep = () => true) {
   const original = owner[name];
   owner[name] = function (...args) {
-    if (isStep(String(args[0])) && --left === 0) process.kill(process.pid, 'SIGKILL');
+    if (isStep(String(args[0])) && --left === 0) {
+      fs.writeSync(1, 'killed');
+      process.kill(process.pid, 'SIGKILL');
+    }
     return original.apply(this, args);
   };
 }
 
-const isInStore = (file) => file.startsWith(process.env.CC_BLAME_HOME);
+const isInStore = (file) => path.resolve(file).startsWith(path.resolve(process.env.CC_BLAME_HOME));
 for (const name of ['unlinkSync', 'renameSync', 'rmSync', 'copyFileSync']) watch(fs, name, isInStore);
 
 const { dlopen } = process;

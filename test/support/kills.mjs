@@ -12,8 +12,9 @@ export function* killedCopies(world, program = [LAUNCHER, 'archive'], folder = '
     if (fs.existsSync(world.storeFolder)) fs.cpSync(world.storeFolder, storeFolder, { recursive: true });
     const env = { KILL_AT: step, CC_BLAME_HOME: storeFolder };
     const args = ['--require', KILLER, ...program];
-    const { signal, status } = world.folder(folder).spawn(process.execPath, args, { env });
-    if (signal === null) return expect([status, step > 3]).toEqual([0, true]);
+    const { status, stdout } = world.folder(folder).spawn(process.execPath, args, { env });
+    // Windows has no signals, so the status does not tell a kill.
+    if (!stdout.endsWith('killed')) return expect([status, step > 3]).toEqual([0, true]);
     yield { ...world, storeFolder };
   }
 }

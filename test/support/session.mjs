@@ -14,10 +14,10 @@ const MODEL = 'claude-opus-5-6';
  * `recordedRoot` spells paths as another machine would, such as `C:\work\shop`.
  */
 export class Session {
-  constructor(checkout, { id = randomUUID(), inputsOnly = false, recordedRoot = checkout.root } = {}) {
+  constructor(checkout, { id = randomUUID(), inputsOnly = false, recordedRoot = path.resolve(checkout.root) } = {}) {
     Object.assign(this, { checkout, id, inputsOnly, recordedRoot, agentId: undefined });
     const project = recordedRoot.replace(/[^A-Za-z0-9]/g, '-');
-    this.transcript = path.join(checkout.world.claudeFolder, 'projects', project, `${id}.jsonl`);
+    this.transcript = `${checkout.world.claudeFolder}/projects/${project}/${id}.jsonl`;
   }
 
   prompt(text) {

@@ -1,19 +1,22 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { homeVariables } from './platform.mjs';
 
 /** Builds the command, and keeps every test away from the real home folder and its settings. */
 export default async function setup() {
   await import('../../scripts/bundle.mjs');
-  const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'ccb-')));
+  const home = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'ccb-')));
   for (const name of Object.keys(process.env)) {
     if (/^(CLAUDE|ANTHROPIC|CODEX|OPENCODE|COPILOT|GEMINI|GIT_|XDG_)/.test(name)) delete process.env[name];
   }
   Object.assign(process.env, {
-    HOME: home,
+    ...homeVariables(home),
     TMPDIR: home,
+    TEMP: home,
+    CC_BLAME_MANAGED_SETTINGS: path.join(home, 'managed'),
     CLAUDE_CONFIG_DIR: path.join(home, '.claude'),
     CC_BLAME_HOME: path.join(home, 'store'),
   });
-  return () => fs.rmSync(home, { recursive: true, force: true });
+  return () => fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
 }

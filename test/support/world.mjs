@@ -3,9 +3,10 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { homeVariables, resolvePath } from './platform.mjs';
 import { Session } from './session.mjs';
 
-export const LAUNCHER = fileURLToPath(new URL('../../bin/cc-blame.js', import.meta.url));
+export const LAUNCHER = resolvePath(fileURLToPath(new URL('../../bin/cc-blame.js', import.meta.url)));
 export const DEV = { name: 'Dev', email: 'dev@example.com' };
 export const ANA = { name: 'Ana Ruiz', email: 'ana@example.com' };
 export const MINUTE = 60_000;
@@ -21,16 +22,16 @@ export const lines = (...texts) => texts.map((text) => `${text}\n`).join('');
  */
 export class World {
   constructor({ user = DEV, start = Date.now() - 20 * DAY } = {}) {
-    this.home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'w')));
-    this.claudeFolder = path.join(this.home, '.claude');
-    this.storeFolder = path.join(this.home, 'store');
+    this.home = resolvePath(fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'w'))));
+    this.claudeFolder = `${this.home}/.claude`;
+    this.storeFolder = `${this.home}/store`;
     this.time = start && Math.floor(start / 1000) * 1000;
     this.env = {
       PATH: process.env.PATH,
-      HOME: this.home,
+      ...homeVariables(this.home),
       CLAUDE_CONFIG_DIR: this.claudeFolder,
       CC_BLAME_HOME: this.storeFolder,
-      CC_BLAME_MANAGED_SETTINGS: path.join(this.home, 'managed'),
+      CC_BLAME_MANAGED_SETTINGS: `${this.home}/managed`,
       GIT_CONFIG_NOSYSTEM: '1',
       LANG: 'C.UTF-8',
       TZ: 'UTC',
@@ -49,7 +50,7 @@ export class World {
 
   /** A plain folder in the home folder. */
   folder(name) {
-    const root = path.resolve(this.home, name);
+    const root = resolvePath(this.home, name);
     fs.mkdirSync(root, { recursive: true });
     return new Checkout(this, root);
   }
@@ -77,7 +78,7 @@ export class Checkout {
   }
 
   path(file) {
-    return path.resolve(this.root, file);
+    return resolvePath(this.root, file);
   }
 
   read(file) {
