@@ -10,12 +10,12 @@ import { lines } from '../../support/world.mjs';
 const UTC = Date.UTC(2026, 2, 4, 10, 11, 12);
 const LOCAL = new Date(2026, 2, 4, 10, 11, 12).getTime();
 const SESSION = '0a1b2c3d-1111-4222-8333-444455556666';
-const CART = '/w/shop/cart.ts';
+const CART = '/ws/shop/cart.ts';
 const READ_AT = 5;
 
 /** Reads `text` as it grows to each of the lengths in `cuts`, saving the state in between as the store does. */
 function read(text, { cuts = [], ...given } = {}) {
-  const context = { base: '/w/shop', session: null, impliedTool: 'Edit', sessionAround() {}, ...given };
+  const context = { base: '/ws/shop', session: null, impliedTool: 'Edit', sessionAround() {}, ...given };
   const bytes = Buffer.from(text);
   let [state, offset] = [newReaderState(), 0];
   return [...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b), Infinity].flatMap((end) => {
@@ -29,7 +29,7 @@ function read(text, { cuts = [], ...given } = {}) {
 const jq = (tool, input) => `[2026-03-04T10:11:12Z] ${tool} ${[...JSON.stringify(input)].slice(0, 120).join('')}\n`;
 const payload = (event, fields = {}) => ({
   session_id: 's1',
-  cwd: '/w/shop',
+  cwd: '/ws/shop',
   hook_event_name: event,
   tool_name: 'Edit',
   tool_input: { file_path: CART, old_string: 'a', new_string: 'b' },
@@ -101,9 +101,9 @@ describe('the jq log', () => {
   });
 
   test('a path is cut only when its closing quote is', () => {
-    const [whole, cut] = [105, 106].map((length) => read(jq('Edit', { file_path: '/w/'.padEnd(length, 'x') }))[0]);
+    const [whole, cut] = [105, 106].map((length) => read(jq('Edit', { file_path: '/ws/'.padEnd(length, 'x') }))[0]);
     expect([whole.pathIsCut, cut.pathIsCut]).toEqual([false, true]);
-    expect(read(jq('Edit', { file_path: `${'/w/'.padEnd(104, 'x')}/.github` }))[0].path).toMatch(/x\/\.$/);
+    expect(read(jq('Edit', { file_path: `${'/ws/'.padEnd(104, 'x')}/.github` }))[0].path).toMatch(/x\/\.$/);
   });
 
   test('"null null" is the start of a subagent', () => {
@@ -141,10 +141,10 @@ describe('other formats', () => {
     [`[2026-03-04 10:11:12] BLOCKED Write ${CART} (protected)`, { outcome: 'denied', tool: 'Write' }],
     [`[2026-03-04 10:11:12] Edit {'file_path': '${CART}', 'old_string': 'a'}`, {}],
     [`2026-03-04T12:11:12+02:00 | Edit | ${CART}`, { time: UTC }],
-    [`2026-03-04T10:11:12Z | ${SESSION} | /w/shop | Edit | ${CART}`, { session: SESSION, cwd: '/w/shop' }],
-    [`2026-03-04T10:11:12Z | /w/shop | Edit | cart.ts`, { cwd: '/w/shop' }],
+    [`2026-03-04T10:11:12Z | ${SESSION} | /ws/shop | Edit | ${CART}`, { session: SESSION, cwd: '/ws/shop' }],
+    [`2026-03-04T10:11:12Z | /ws/shop | Edit | cart.ts`, { cwd: '/ws/shop' }],
     [`[2026-03-04T10:11:12Z] session=unknown | tool=Edit | path=${CART}`, { session: null }],
-    [`2026-03-04T10:11:12Z tool=Edit path=/w/my shop/a.ts session=s1`, { path: '/w/my shop/a.ts', session: 's1' }],
+    [`2026-03-04T10:11:12Z tool=Edit path=/ws/my shop/a.ts session=s1`, { path: '/ws/my shop/a.ts', session: 's1' }],
     ['2026-03-04 10:11:12  Write   C:\\Users\\Ann Lee\\shop\\cart.ts', { path: windows }],
     [
       '2026-03-04T05:11:12.1234567-05:00\tEdit\tC:\\\\Users\\\\Ann Lee\\\\shop\\\\cart.ts',
@@ -153,7 +153,7 @@ describe('other formats', () => {
     [`${UTC / 1000}:${CART}:api`, { time: UTC }],
     [`${UTC}:C:\\Users\\Ann Lee\\shop\\cart.ts:api`, { time: UTC, path: windows }],
     [`${UTC / 1000}\t${CART}\tapi`, { time: UTC }],
-    [`"2026-03-04 10:11:12","Edit","/w/a,b.ts"`, { path: '/w/a,b.ts' }],
+    [`"2026-03-04 10:11:12","Edit","/ws/a,b.ts"`, { path: '/ws/a,b.ts' }],
     [`Wed Mar  4 10:11:12 UTC 2026: Edited ${CART}`, { time: UTC }],
     [`[Wed 04 Mar 2026 10:11:12 AM CET] Edit - ${CART}`, { time: LOCAL }],
     [`04.03.2026 10:11:12 Edit ${CART}`, { time: LOCAL }],
@@ -164,8 +164,8 @@ describe('other formats', () => {
     [`2026-02-30 10:11:12 | Edit | ${CART}`, { timed: false }],
     [CART, { timed: false }],
     [`[10:11:12] Edit cart.ts`, { timed: false }],
-    [`2026-03-04 10:11:12 | Edit | ${'/w/'.padEnd(60, 'x')}`, { path: '/w/'.padEnd(60, 'x'), pathIsCut: true }],
-    [`2026-03-04 10:11:12 | Edit | /w/sh...`, { path: '/w/sh', pathIsCut: true }],
+    [`2026-03-04 10:11:12 | Edit | ${'/ws/'.padEnd(60, 'x')}`, { path: '/ws/'.padEnd(60, 'x'), pathIsCut: true }],
+    [`2026-03-04 10:11:12 | Edit | /ws/sh...`, { path: '/ws/sh', pathIsCut: true }],
     ['[2026-03-04 10:11:12] Tool: Edit', { path: null, edits: [] }],
     ['2026-03-04 10:11:12 | Bash | cat a.txt | wc', { kind: 'shell', path: null, text: 'cat a.txt | wc' }],
     ['[2026-03-04 10:11:12] Bash: ls | wc', { kind: 'shell', path: null, text: 'ls | wc' }],
@@ -239,7 +239,7 @@ describe('other formats', () => {
   );
 
   test('the lines that a command spills over are no calls', () => {
-    const text = lines('[2026-03-04 10:11:12] Bash: cat <<EOF', 'Edit /w/a.ts', '/w/b.ts', 'EOF');
+    const text = lines('[2026-03-04 10:11:12] Bash: cat <<EOF', 'Edit /ws/a.ts', '/ws/b.ts', 'EOF');
     expect(read(text)).toMatchObject([{ kind: 'shell' }]);
   });
 
