@@ -5,7 +5,7 @@ import type { Verdict } from '../model/verdict.ts';
 import { excerpt, opening } from '../reasons/excerpt.ts';
 import { exchangeOf, MAX_TURNS } from '../reasons/exchange.ts';
 import { choosePurpose } from '../reasons/purpose.ts';
-import { type Focus, focusOn } from '../reasons/terms.ts';
+import { type Focus, focusOn, withPicks } from '../reasons/terms.ts';
 import { isPastedPlan, withoutWrappers } from '../reasons/wrappers.ts';
 import { lastReason, openingPrompt, reasonsOfTurn, turnsBefore } from '../store/reasons.ts';
 import { sessionById, subagentChain } from '../store/sessions.ts';
@@ -23,14 +23,19 @@ export interface Spot {
   near: string;
 }
 
+interface Exchange {
+  reasons: Reason[];
+  focus: Focus;
+}
+
 type Subject = Pick<Verdict, 'edit' | 'shared' | 'commit' | 'actor' | 'time'>;
 
 const EXCERPT_CHARS: Record<ReasonKind, number> = {
   prompt: 450,
   feedback: 450,
   answer: 250,
-  proposal: 450,
-  plan: 600,
+  proposal: 700,
+  plan: 750,
   narration: 320,
   task: 400,
   document: 500,
@@ -41,33 +46,33 @@ const EXCERPT_CHARS: Record<ReasonKind, number> = {
  * known, and the commit's subject is then all there is.
  */
 export function purposeOf(store: Store, verdict: Subject): string | null {
-  const focus = focusOf(verdict.edit);
-  return purposeAmong(store, verdict, exchangeBehind(store, verdict, focus), focus);
+  return purposeAmong(store, verdict, exchangeBehind(store, verdict));
 }
 
 /** The words that led to a verdict's edit, oldest first. A `spot` picks those about one part of a large edit. */
 export function reasonsOf(store: Store, verdict: Subject, spot?: Spot): QuotedReason[] {
-  const focus = focusOf(verdict.edit, spot);
-  return exchangeBehind(store, verdict, focus).map((reason) => quoted(reason, focus));
+  return quoted(exchangeBehind(store, verdict, spot));
 }
 
 /** Both, for the edit as a whole, in half the time. */
 export function purposeAndReasons(store: Store, verdict: Subject): { purpose: string | null; reasons: QuotedReason[] } {
-  const focus = focusOf(verdict.edit);
-  const reasons = exchangeBehind(store, verdict, focus);
-  return { purpose: purposeAmong(store, verdict, reasons, focus), reasons: reasons.map((one) => quoted(one, focus)) };
+  const exchange = exchangeBehind(store, verdict);
+  return { purpose: purposeAmong(store, verdict, exchange), reasons: quoted(exchange) };
 }
 
-function purposeAmong(store: Store, { edit, commit, actor }: Subject, reasons: Reason[], focus: Focus): string | null {
+function purposeAmong(store: Store, { edit, commit, actor }: Subject, { reasons, focus }: Exchange): string | null {
   const title = (actor !== 'unknown' && edit?.session && sessionById(store, edit.session)?.title) || null;
   return reasons.length || title ? choosePurpose({ reasons, title, subject: commit?.subject ?? null, focus }) : null;
 }
 
-function quoted(reason: Reason, focus: Focus): QuotedReason {
-  const { kind, text } = reason;
-  if (kind === 'document') return { ...reason, excerpt: opening(text, EXCERPT_CHARS[kind]) };
-  const isWhole = !AGENT_KINDS.includes(kind) && text.length <= EXCERPT_CHARS[kind];
-  return { ...reason, excerpt: isWhole ? text.replace(/\n\s*\n/g, '\n') : excerpt(text, focus, EXCERPT_CHARS[kind]) };
+function quoted({ reasons, focus }: Exchange): QuotedReason[] {
+  const excerptOf = ({ kind, text }: Reason): string => {
+    const length = EXCERPT_CHARS[kind];
+    if (kind === 'document') return opening(text, length);
+    const isWhole = !AGENT_KINDS.includes(kind) && text.length <= length;
+    return isWhole ? text.replace(/\n\s*\n/g, '\n') : excerpt(text, focus, length);
+  };
+  return reasons.map((reason) => ({ ...reason, excerpt: excerptOf(reason) }));
 }
 
 export function focusOf(edit: Edit | null, spot?: Spot): Focus {
@@ -76,10 +81,14 @@ export function focusOf(edit: Edit | null, spot?: Spot): Focus {
   return focusOn(edit?.path ?? '', changed, spot?.lines, spot?.near);
 }
 
-function exchangeBehind(store: Store, { edit, shared, actor, time }: Subject, focus: Focus): Reason[] {
-  if (!edit || actor === 'unknown') return shared?.prompt ? tidy([{ kind: 'prompt', text: shared.prompt, time }]) : [];
+function exchangeBehind(store: Store, { edit, shared, actor, time }: Subject, spot?: Spot): Exchange {
+  const focus = focusOf(edit, spot);
+  if (!edit || actor === 'unknown')
+    return { reasons: shared?.prompt ? tidy([{ kind: 'prompt', text: shared.prompt, time }]) : [], focus };
   const { turns, plan } = conversationBefore(store, edit);
-  return exchangeOf(turns, plan, focus);
+  const reasons = exchangeOf(turns, plan, focus);
+  const reply = reasons.findLast((_, index) => reasons[index - 1]?.kind === 'proposal');
+  return { reasons, focus: withPicks(focus, reply?.text ?? '') };
 }
 
 function conversationBefore(store: Store, edit: Edit): { turns: Reason[][]; plan: Reason | null } {

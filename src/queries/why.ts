@@ -46,7 +46,7 @@ export interface Background extends Pick<Why, 'evidenceSince'> {
 
 /** How many rows of an edit, on each side of a line, help to tell what that line is about. */
 const NEAR_ROWS = 5;
-const MESSAGE_CHARS = 450;
+const MESSAGE_CHARS = 650;
 
 /** The evidence for each run of a blamed file's lines. */
 export async function explainLines(snapshot: Snapshot, file: BlamedFile): Promise<Why> {

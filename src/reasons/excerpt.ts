@@ -1,5 +1,5 @@
 import { maxBy, sum } from '../util/collections.ts';
-import { type Focus, longWordsOf, termsOf } from './terms.ts';
+import { type Focus, longWordsOf, termOfItem, termsOf } from './terms.ts';
 
 /** A sentence, a heading, an item of a list or a line of code, without its Markdown. */
 export interface Passage {
@@ -11,6 +11,8 @@ export interface Passage {
 
 const SENTENCE_END = /(?<=[\p{L})`"'*]{2}[.!?])\s+(?=[\p{Lu}`*"(¿])|(?<=[。！？])/u;
 const HEADING = /^#{1,6} |^(?:\d+\. )?\*\*[^*]+\*\*:?$/;
+/** `2. Retry`, or `Option 2: retry` */
+const ITEM = /^(?:\p{L}+ )?(\d)[.):] /u;
 /** Quoted code shares many terms with an edit, but does not say why it was made. */
 const CODE_WEIGHT = 0.3;
 /** A passage of more terms than this does not win by its length alone. */
@@ -28,6 +30,9 @@ export function passagesOf(text: string, focus: Focus): Passage[] {
     return line.split(SENTENCE_END).map((sentence) => ({ text: plain(sentence), form: 'prose', score: 0 }));
   });
   const terms = passages.map((passage) => termsOf(passage.text));
+  // Of several lists, a reply picks from the last.
+  const items = new Map(passages.map(({ text }, index) => [ITEM.exec(text)?.[1], index]));
+  for (const [digit, index] of items) if (digit) terms[index]?.add(termOfItem(digit));
   // A term that many passages have tells none of them apart.
   const counts = new Map<string, number>();
   for (const set of terms) for (const term of set) if (focus.has(term)) counts.set(term, (counts.get(term) ?? 0) + 1);
@@ -72,7 +77,11 @@ export function excerpt(text: string, focus: Focus, length: number): string {
   const best = maxBy(passages.keys(), (index) => scoreAt(index) + (scoreAt(index - 1) + scoreAt(index + 1)) / 4) ?? 0;
   const centre = scoreAt(best) > 0 ? best : passages.length - 1;
   add(centre);
-  if (centre === best) add(passages.findLastIndex((one, index) => index <= best && one.form === 'heading'));
+  const heading =
+    centre === best ? passages.findLastIndex((one, index) => index <= best && one.form === 'heading') : -1;
+  add(heading);
+  // A section states its problem first, and its code last.
+  if (heading >= 0 && passages[heading + 1]?.form === 'prose') add(heading + 1);
   // An opening that ends in a colon has not yet said it.
   if (passages[first]?.text.endsWith(':')) grow(first, 1, 0.7);
   grow(centre, 1, 0.85);

@@ -1,7 +1,7 @@
 import { AGENT_KINDS, type Reason } from '../model/reason.ts';
 import { maxBy } from '../util/collections.ts';
 import { type Passage, passagesOf, shorten } from './excerpt.ts';
-import { type Focus, longWordsOf, relevance, termsOf } from './terms.ts';
+import { type Focus, longWordsOf, PICK_WEIGHT, relevance, termsOf } from './terms.ts';
 import { planTitle, promptTitle } from './wrappers.ts';
 
 export interface PurposeClues {
@@ -47,9 +47,10 @@ function saysMore(summary: string, line: string, request: Reason, reasons: reado
   const { kind, text } = request;
   const [own, rival] = [relevance(line.replace(POINTER, ' '), focus), relevance(summary, focus)];
   if (kind === 'plan' || rival === 0) return false;
+  if (kind === 'proposal' && passagesOf(text, focus).some(({ score }) => score >= PICK_WEIGHT / 2)) return false;
   if (text.length > (kind === 'proposal' ? 2 : 1) * MAX_PURPOSE_CHARS) return 1.5 * rival >= own;
   const isAside =
-    kind === 'prompt' && reasons.some((one) => one !== request && (one.kind === 'prompt' || one.kind === 'proposal'));
+    kind !== 'proposal' && reasons.some((one) => one !== request && (one.kind === 'prompt' || one.kind === 'proposal'));
   return isAside ? rival > 1.5 * own : rival > Math.max(ON_TOPIC, 3 * own);
 }
 
@@ -75,7 +76,7 @@ function hasOnePoint(reply: string, focus: Focus): boolean {
   const [best = 0, next = 0] = passagesOf(reply, focus)
     .map(({ score }) => score)
     .sort((a, b) => b - a);
-  return best >= CLEAR_LEAD * next;
+  return best >= Math.min(CLEAR_LEAD * next, PICK_WEIGHT / 2);
 }
 
 /** Whether the user's words state a wish, rather than agree to one. That goes by what they add, in any language. */

@@ -11,6 +11,8 @@ const MAY_BE_UNSPACED = /[\u0e00-\u0e7f\u2e80-\udfff]/;
 /** In most languages, the words that carry no subject are shorter. */
 const MIN_WORD_CHARS = 5;
 const MIN_PART_CHARS = 3;
+const MAX_PICK_CHARS = 60;
+export const PICK_WEIGHT = 100;
 const MAX_CODE_CHARS = 4000;
 
 /** The lower-case names and words in a text, with the parts of each compound name. */
@@ -55,6 +57,17 @@ export function focusOn(path: string, changed: string, lines = '', near = ''): F
   add(lines.slice(0, MAX_CODE_CHARS), 4);
   add(baseName(path).replace(/(?<=.)\.\w+$/, ''), 2);
   return focus;
+}
+
+/** "2 and 3" picks items of the list that it replies to, whatever they say of the code. */
+export function withPicks(focus: Focus, reply: string): Focus {
+  const picks =
+    reply.length <= MAX_PICK_CHARS ? (reply.match(/(?<![\p{L}\p{N}.])\d(?![\p{L}\p{N}]|\.\d)/gu) ?? []) : [];
+  return new Map([...focus, ...picks.map((digit) => [termOfItem(digit), PICK_WEIGHT] as const)]);
+}
+
+export function termOfItem(digit: string): string {
+  return `#${digit}`;
 }
 
 /** How much a text is about the code in focus. 0 when they share no term. */

@@ -78,11 +78,12 @@ export function renderPeriod(screen: Screen, result: PeriodResult): string[] {
     3 + widthOf(maxBy([part.title, ...[...groups, total].flatMap((group) => cells([part], group))], widthOf) ?? '');
   // A figure that is cut would be a wrong one. So the smallest parts give way, then the names, then the bars.
   const fixed = 7 + nameWidth + BAR_COLUMNS.fewest;
-  const bySize = partsIn(total).sort((a, b) => b.linesIn(total.written) - a.linesIn(total.written));
+  const all = partsIn(total);
+  const bySize = all.toSorted((a, b) => b.linesIn(total.written) - a.linesIn(total.written));
   const minor = bySize.filter(
     (_, index) => index >= MIN_PARTS && fixed + sum(bySize.slice(0, index + 1), widthOfPart) > screen.width,
   );
-  const parts = partsIn(total).filter((part) => !minor.includes(part));
+  const parts = all.filter((part) => !minor.includes(part));
   const needed = 4 + sum(parts, widthOfPart);
   const narrowest = needed + Math.min(nameWidth, MIN_NAME_COLUMNS);
   const hasBars = narrowest + 3 + BAR_COLUMNS.fewest <= screen.width;

@@ -362,18 +362,14 @@ test('a commit that was reverted and picked again is explained with nothing cach
   expect(repo.json('report', 'HEAD^..HEAD').files[0].added.claude).toBe(1);
 });
 
-test("a trailer is judged again when the branch that took another file's edit is deleted", () => {
+test('a trailer is judged again when the session behind its commit turns up', () => {
   const repo = new World().repository({ 'cart.js': lines('export const items = [];') });
-  repo.git('checkout', '-qb', 'trial');
-  logCall(repo.world, 'Edit', { file_path: repo.path('cart.js') });
-  repo.append('cart.js', lines(TOTAL));
-  repo.commit('Try a total');
-  repo.git('checkout', '-q', 'main');
-  repo.append('cart.js', lines('export const coupons = [];'));
+  const session = repo.claude('add a total').edit('cart.js', '[];', `[];\n${TOTAL}`);
+  fs.renameSync(session.transcript, `${session.transcript}.away`);
   repo.write('refund.js', lines(REFUND));
   repo.commit(`Add refunds\n\n${TRAILER}`);
   expect(repo.owners('refund.js')).toEqual(['claude?']);
-  repo.git('branch', '-D', 'trial');
+  fs.renameSync(`${session.transcript}.away`, session.transcript);
   expect(repo.owners('refund.js')).toEqual(['Dev']);
   expectAsFromScratch(repo, 'refund.js');
 });

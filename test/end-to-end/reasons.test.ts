@@ -175,7 +175,10 @@ describe('a document that the prompt names', () => {
   });
 });
 
-test('of a list that was accepted whole, no one item is the purpose', () => {
+test.for([
+  ['yes', /^please review/],
+  ["let's try 2=", /^taxOn ignores the region/],
+])('of a list, an item is the purpose only when the reply picks it: %s', ([reply, purpose]) => {
   const repo = shop();
   const items = ['rounds half cents', 'ignores the region', 'has no default rate', 'is called twice'];
   const findings = items.map(
@@ -185,9 +188,9 @@ test('of a list that was accepted whole, no one item is the purpose', () => {
   repo
     .claude(request)
     .tell(`${findings.join('\n')}\nShall I mend them?`)
-    .prompt('yes')
+    .prompt(reply)
     .write('tax.js', TAX);
-  expect(why(repo).purpose).toBe(request);
+  expect(why(repo).purpose).toMatch(purpose);
 });
 
 test('reasons are bounded and redacted, and thinking is never stored', () => {

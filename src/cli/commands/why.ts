@@ -25,7 +25,7 @@ export function define(command: Command): void {
 }
 
 export async function run(location: string, options: Options): Promise<void> {
-  const [, path, first, last = first] = /^(.+):(\d+)(?:[-,](\d+))?$/s.exec(location) ?? [];
+  const [, path, first, last = first] = /^(.+):(\d+)(?:[-,](\d+))?:?$/s.exec(location) ?? [];
   const [start, end] = [Number(first), Number(last)];
   if (!path || start < 1 || end < start)
     throw new UserError(`'${location}' does not name a line`, 'Write it as FILE:12 or FILE:12-20, counting from 1.');
