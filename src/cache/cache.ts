@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { openDatabase, STORE_FILE } from '../store/database.ts';
 import { faultOf } from '../store/faults.ts';
-import type { Database, Store } from '../store/store.ts';
+import { type Database, READER_WAIT_MS, type Store } from '../store/store.ts';
 import { BUILD } from '../util/build.ts';
 import { sha256 } from '../util/sha256.ts';
 
@@ -15,9 +15,8 @@ const TOUCH_INTERVAL_MS = 24 * 60 * 60_000;
 const SAVE_INTERVAL_MS = 2000;
 const LOCK_WAIT_MS = 200;
 const SCHEMA = `
-  PRAGMA busy_timeout = ${LOCK_WAIT_MS}; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL;
-  PRAGMA synchronous = NORMAL;
-  CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, kind TEXT, last_used INTEGER, value TEXT)`;
+  PRAGMA cache.auto_vacuum = FULL; PRAGMA cache.journal_mode = WAL; PRAGMA cache.synchronous = NORMAL;
+  CREATE TABLE IF NOT EXISTS cache.entries (key TEXT PRIMARY KEY, kind TEXT, last_used INTEGER, value TEXT)`;
 const EVICT = `DELETE FROM entries WHERE rowid IN (
   SELECT id FROM (SELECT rowid AS id, sum(octet_length(value) + 200) OVER (ORDER BY last_used DESC, rowid DESC) AS bytes
   FROM entries) WHERE bytes > ?)`;
@@ -78,8 +77,8 @@ export class Cache {
       database.exec('BEGIN IMMEDIATE');
       const insert = database.prepare('INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)');
       for (const [hash, { kind, json }] of this.#unsaved) insert.run(hash, kind, Date.now(), json);
-      const size = 'SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size';
-      if (database.prepare(size).all()[0].bytes > this.#maxBytes) database.prepare(EVICT).run(this.#maxBytes / 2);
+      const pragma = (name: string): number => database.prepare(`PRAGMA cache.${name}`).all()[0][name];
+      if (pragma('page_count') * pragma('page_size') > this.#maxBytes) database.prepare(EVICT).run(this.#maxBytes / 2);
       database.exec('COMMIT');
     });
     this.#unsaved.clear();
@@ -88,15 +87,38 @@ export class Cache {
   /** Flushes. The next use opens the file again. */
   close(): void {
     this.flush();
-    this.#database?.close();
-    this.#database = this.#archive = undefined;
+    this.#release();
+    this.#archive = undefined;
   }
 
-  /** Deletes the file. */
+  /** Deletes the file. On Windows, one that another process has open can only be emptied. */
   clear(): void {
     this.#unsaved.clear();
     this.close();
+    try {
+      this.#delete();
+    } catch (error) {
+      const empty = `PRAGMA busy_timeout = ${READER_WAIT_MS};
+        DELETE FROM entries; VACUUM cache; PRAGMA cache.wal_checkpoint(TRUNCATE)`;
+      this.#attempt((database) => database.exec(empty));
+      if (!this.#database) throw error;
+    }
+  }
+
+  #delete(): void {
     for (const suffix of ['', '-wal', '-shm']) fs.rmSync(this.#file + suffix, { force: true });
+  }
+
+  /** The binding's `close` keeps a main file open until its statements are collected. An attached one can be let go. */
+  #release(): void {
+    const database = this.#database;
+    this.#database = undefined;
+    try {
+      database?.exec(`${database.isTransaction ? 'ROLLBACK;' : ''} DETACH cache`);
+    } catch {
+      // It was never attached.
+    }
+    database?.close();
   }
 
   get #file(): string {
@@ -118,7 +140,9 @@ export class Cache {
     try {
       if (!this.#database) {
         fs.closeSync(fs.openSync(this.#file, 'a', 0o600));
-        this.#database = openDatabase(this.#file);
+        this.#database = openDatabase(':memory:');
+        this.#database.exec(`PRAGMA busy_timeout = ${LOCK_WAIT_MS}`);
+        this.#database.prepare('ATTACH ? AS cache').run(this.#file);
         this.#database.exec(SCHEMA);
       }
       return work(this.#database);
@@ -129,9 +153,9 @@ export class Cache {
   }
 
   #giveUp(error: unknown): void {
+    this.#release();
     try {
-      if (faultOf(error) === 'damaged' || error instanceof SyntaxError) this.clear();
-      else this.#database?.close();
+      if (faultOf(error) === 'damaged' || error instanceof SyntaxError) this.#delete();
     } catch {
       // It stays unused until it can be deleted.
     }

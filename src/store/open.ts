@@ -4,7 +4,7 @@ import { messageOf } from '../util/errors.ts';
 import { migrate, openDatabase, STORE_FILE, versionOf } from './database.ts';
 import { faultOf, newerStore } from './faults.ts';
 import { copyIntoMemory } from './recovery/memory-copy.ts';
-import { rebuild } from './recovery/salvage.ts';
+import { RebuildPostponed, rebuild, rebuildIfPostponed } from './recovery/salvage.ts';
 import { MIGRATIONS } from './schema.ts';
 import { type Connection, type Database, READER_WAIT_MS, Store } from './store.ts';
 
@@ -22,8 +22,9 @@ export function openStore(folder: string, warn: (message: string) => void = () =
 
   const connect = (): Connection => {
     createPrivately(folder, file);
-    inode = fs.statSync(file).ino;
     if (versionInHeader(file) > MIGRATIONS.length) throw newerStore(folder);
+    rebuildIfPostponed(file, warn);
+    inode = fs.statSync(file).ino;
     checkWritable(file);
     return { database: openCurrent(file, folder), persistent: true };
   };
@@ -35,7 +36,12 @@ export function openStore(folder: string, warn: (message: string) => void = () =
         rebuild(file, inode, warn);
         return connect();
       } catch (next) {
-        return recover(next, false);
+        if (!(next instanceof RebuildPostponed)) return recover(next, false);
+        warn(
+          'the store is damaged, so this answer may lack archived evidence. ' +
+            'The next command rebuilds it, once no editor or other cc-blame is using it.',
+        );
+        return { database: copyIntoMemory(file).database, persistent: false };
       }
     }
     const { database, isComplete } = copyIntoMemory(file);

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
 import { Cache } from '../../src/cache/cache.ts';
 import { openStore } from '../../src/store/open.ts';
+import { onWindows } from '../support/platform.mjs';
 import { DAY, World } from '../support/world.mjs';
 
 afterEach(() => vi.useRealTimers());
@@ -13,10 +14,11 @@ test('a value comes back under its own key alone, in a later process too, from a
   first.close();
   const later = new Cache(store);
   expect([later.get(['query', 'total', 1]), later.get(['query', 'total', 2])]).toEqual([{ lines: 3 }, undefined]);
-  expect(fs.statSync(`${store.folder}/cache.db`).mode & 0o777).toBe(0o600);
+  if (!onWindows) expect(fs.statSync(`${store.folder}/cache.db`).mode & 0o777).toBe(0o600);
 });
 
-test('a store that was made anew sees none of the old entries', () => {
+// Windows cannot rename a store that this process has had open.
+test.skipIf(onWindows)('a store that was made anew sees none of the old entries', () => {
   const { storeFolder } = new World();
   const cache = new Cache(openStore(storeFolder));
   cache.put(['change', 1], 'of the old store');
@@ -40,4 +42,23 @@ test('past its size limit the cache drops what was used least recently', () => {
   cache.close();
   store.exec(`ATTACH '${store.folder}/cache.db' AS cache`);
   expect(store.column('PRAGMA cache.page_count')[0] * 4096).toBeLessThanOrEqual(limit);
+});
+
+test('a closed cache leaves no file open, so SQLite has removed its log', () => {
+  const store = openStore(new World().storeFolder);
+  const cache = new Cache(store);
+  cache.put(['query', 1], 'kept');
+  cache.close();
+  expect(fs.readdirSync(store.folder).filter((name) => name.startsWith('cache'))).toEqual(['cache.db']);
+});
+
+test('clearing leaves nothing on disk, also while another has the cache open', () => {
+  const store = openStore(new World().storeFolder);
+  const [other, cache] = [new Cache(store), new Cache(store)];
+  other.put(['query', 1], 'to be forgotten');
+  other.flush();
+  cache.clear();
+  expect(cache.get(['query', 1])).toBeUndefined();
+  const files = fs.readdirSync(store.folder).filter((name) => /^cache.db(?:-wal)?$/.test(name));
+  expect(files.map((name) => fs.readFileSync(`${store.folder}/${name}`, 'latin1')).join()).not.toContain('forgotten');
 });

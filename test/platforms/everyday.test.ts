@@ -73,6 +73,7 @@ test('a damaged store is replaced, though some systems cannot rename over an ope
   repo.text('archive');
   fs.rmSync(`${repo.world.claudeFolder}/projects`, { recursive: true });
   fs.writeFileSync(`${repo.world.storeFolder}/store.db`, Buffer.alloc(100), { flag: 'r+' });
+  if (onWindows) expect(repo.run(FILE).stderr).toContain('The next command rebuilds it');
   expect(repo.run('archive').stderr).toContain('rebuilt with the 2 events');
   expect(repo.owners(FILE)).toEqual(['claude']);
 });

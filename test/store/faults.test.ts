@@ -10,6 +10,7 @@ import { findEvents } from '../../src/store/events.ts';
 import { openStore } from '../../src/store/open.ts';
 import { copyIntoMemory } from '../../src/store/recovery/memory-copy.ts';
 import { MIGRATIONS } from '../../src/store/schema.ts';
+import { onWindows } from '../support/platform.mjs';
 import { bulkHistory, contentsOf, ingestWorld, storeOf } from '../support/store.mjs';
 import { LAUNCHER, World } from '../support/world.mjs';
 
@@ -25,7 +26,7 @@ const startArchive = (world) =>
 async function history(shape = { sessions: 2, calls: 150 }) {
   const world = new World();
   const sessions = bulkHistory(world, shape);
-  onTestFinished(() => fs.rmSync(world.home, { recursive: true }));
+  onTestFinished(() => world.remove());
   const expected = contentsOf(await ingestWorld({ ...world, storeFolder: path.join(world.home, 'reference') }));
   return { world, sessions, expected };
 }
@@ -90,7 +91,7 @@ describe('a store that cannot be written', () => {
     expect(contentsOf(storeOf(world))).toEqual(expected);
   });
 
-  test.skipIf(process.platform === 'win32')('is left sound by a write that the system cuts short', async () => {
+  test.skipIf(onWindows)('is left sound by a write that the system cuts short', async () => {
     const { world, expected } = await history();
     const limited = ['-c', 'ulimit -f 300 && exec "$@"', 'sh', process.execPath, LAUNCHER, 'archive'];
     const { status, stderr } = world.folder('.').spawn('sh', limited);
@@ -99,7 +100,7 @@ describe('a store that cannot be written', () => {
     expect([contentsOf(await ingestWorld(world, { warnings })), warnings]).toEqual([expected, []]);
   });
 
-  test('is read even where its lock file cannot be made', async () => {
+  test.skipIf(onWindows)('is read even where its lock file cannot be made', async () => {
     const { world, expected } = await history();
     archive(world);
     fs.symlinkSync('/nonexistent/shm', `${fileOf(world)}-shm`);
@@ -116,7 +117,8 @@ describe('a store that cannot be written', () => {
   });
 });
 
-describe('a damaged store', () => {
+// On Windows the rebuild is left to the next process, as test/platforms shows.
+describe.skipIf(onWindows)('a damaged store', () => {
   async function damaged(damage) {
     const { world, sessions, expected } = await history();
     archive(world);

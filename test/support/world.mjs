@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { homeVariables, resolvePath } from './platform.mjs';
+import { homeVariables, onWindows, resolvePath } from './platform.mjs';
 import { Session } from './session.mjs';
 
 export const LAUNCHER = resolvePath(fileURLToPath(new URL('../../bin/cc-blame.js', import.meta.url)));
@@ -46,6 +46,11 @@ export class World {
     if (this.time === null) return Date.now();
     this.time += span;
     return this.time;
+  }
+
+  /** Frees the disk early. Windows keeps a store that this process has opened until the run ends. */
+  remove() {
+    if (!onWindows) fs.rmSync(this.home, { recursive: true });
   }
 
   /** A plain folder in the home folder. */

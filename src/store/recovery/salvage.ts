@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { removeFile, textOrNull } from '../../util/small-files.ts';
 import { attachOld, migrate, openDatabase, SET_ASIDE, tablesOf } from '../database.ts';
 import type { Database } from '../store.ts';
 
@@ -7,6 +8,19 @@ const HEADER_BYTES = 100;
 const PAGE_COUNT_OFFSET = 28;
 const LOCK_WAIT_MS = 2000;
 const MAX_ROW_ID = 2 ** 40;
+/** Ends the name of a file that holds the inode of a store that is still to be rebuilt. */
+const POSTPONED = '.rebuild';
+
+/** Windows replaces no file that is open, and this process cannot close one that it has queried. */
+export class RebuildPostponed extends Error {}
+
+/** Does the rebuild that an earlier process had to leave, unless the store is still open elsewhere. */
+export function rebuildIfPostponed(file: string, warn: (message: string) => void): void {
+  const inode = textOrNull(file + POSTPONED);
+  if (inode === null || isHeldOpen(file)) return;
+  rebuild(file, Number(inode), warn);
+  removeFile(file + POSTPONED);
+}
 
 /**
  * Sets the damaged store at `file` aside, and puts in its place one with every row that can still be read. The swap is
@@ -15,6 +29,10 @@ const MAX_ROW_ID = 2 ** 40;
 export function rebuild(file: string, inode: number | undefined, warn: (message: string) => void): void {
   const isStillDamaged = (): boolean => fs.statSync(file).ino === inode;
   if (!isStillDamaged()) return;
+  if (isHeldOpen(file)) {
+    fs.writeFileSync(file + POSTPONED, String(inode), { mode: 0o600 });
+    throw new RebuildPostponed();
+  }
   const stamp = new Date().toISOString().replace(/[-:]|\..*/g, '');
   const aside = path.join(path.dirname(file), `${SET_ASIDE}${stamp}-${process.pid}.db`);
   const [scratch, rebuilt] = [`${aside}.scratch`, `${aside}.new`];
@@ -41,6 +59,10 @@ export function rebuild(file: string, inode: number | undefined, warn: (message:
   }
 }
 
+function isHeldOpen(file: string): boolean {
+  return process.platform === 'win32' && !attempt(() => fs.renameSync(file, file));
+}
+
 /** Runs a moment's work while no other process does. A lock that outlasts the wait was left by a kill. */
 function withLockFile<Result>(lock: string, work: () => Result): Result {
   const end = Date.now() + LOCK_WAIT_MS;
@@ -61,10 +83,17 @@ function copyDatabase(from: string, to: string): void {
 
 /** Returns the number of events saved. */
 function salvage(damaged: string, rebuilt: string): number {
-  fs.writeFileSync(rebuilt, '', { mode: 0o600 });
-  const database = openDatabase(rebuilt);
+  // Both files have to be closed afterwards, which the binding does only for those that are not the main one.
+  const database = openDatabase(':memory:');
+  const save = (): void => {
+    fs.writeFileSync(rebuilt, '', { mode: 0o600 });
+    database.prepare('VACUUM INTO ?').run(rebuilt);
+    // VACUUM INTO does not wait for the disk.
+    fs.appendFileSync(rebuilt, '', { flush: true });
+  };
   try {
     migrate(database);
+    save();
     repairHeader(damaged, rebuilt);
     // This lets SQLite read on in a file that is shorter than it should be.
     database.exec('PRAGMA writable_schema = ON');
@@ -73,6 +102,7 @@ function salvage(damaged: string, rebuilt: string): number {
       database.exec('DETACH old');
     }
     dropDanglingReferences(database);
+    save();
     return database.prepare('SELECT count(*) AS events FROM events').all()[0].events;
   } finally {
     database.close();
