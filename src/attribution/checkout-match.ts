@@ -1,10 +1,10 @@
 // Whether the edits under some folder show that it was a checkout of this repository.
 
 import { hashOfLine, LineTable } from '../diff/line-table.ts';
-import type { Edit } from '../model/edit.ts';
+import type { Edit, EditContent } from '../model/edit.ts';
 import { baseName } from '../util/paths.ts';
 import { weightOf } from './distinctiveness.ts';
-import { linesFoundBy, linesLeftBy, shareFinder, type Version } from './similarity.ts';
+import { linesFoundBy, linesLeftBy, shareTest, type Version } from './similarity.ts';
 import {
   CHECKOUT_SAMPLE,
   MIN_CHECKOUT_FILES,
@@ -42,25 +42,25 @@ export function sampleNames(edited: readonly string[], isInRepository: (name: st
 
 /** Whether so many files still hold their edits that older versions, which could only add to them, need not be read. */
 export function matchesAsItIs(files: readonly SampledFile[]): boolean {
-  const { together } = MIN_CHECKOUT_SHARE;
   let wanted = Math.max(MIN_CHECKOUT_FILES.otherNames, files.length * MIN_MATCHING_FILE_SHARE);
   let left = files.length;
-  for (const { name, edits, versions } of files) {
+  for (const file of files) {
     if (wanted <= 0 || left-- < wanted) break;
-    if ((shareIn(versions, name, edits, together) ?? 0) >= together) wanted--;
+    if (fileMatches(file)) wanted--;
   }
   return wanted <= 0;
 }
 
 export function matchesVersions(files: readonly SampledFile[], { hasCommonNames }: NameSample): boolean {
-  const { alone, together } = MIN_CHECKOUT_SHARE;
-  const shares = files.flatMap(({ name, edits, versions }) => shareIn(versions, name, edits, alone) ?? []);
-  const matching = shares.filter((share) => share >= together).length;
-  const isShownAlone = shares.length === 1 && shares.every((share) => share >= alone);
+  const telling = files.map((file) => ({ file, matches: fileMatches(file) })).filter(({ matches }) => matches !== null);
+  const matching = telling.filter(({ matches }) => matches).length;
+  const isWhole = ({ name, edits, versions }: SampledFile): boolean | null =>
+    shareTest(name, versions)(latestOf(edits).map(linesLeftBy), MIN_CHECKOUT_SHARE.alone);
+  const isShownAlone = telling.length === 1 && telling.every(({ file, matches }) => matches && isWhole(file));
   const isShown = hasCommonNames
     ? matching >= MIN_CHECKOUT_FILES.commonNames || isShownAlone
     : matching >= MIN_CHECKOUT_FILES.otherNames;
-  return isShown && matching >= MIN_MATCHING_FILE_SHARE * shares.length;
+  return isShown && matching >= MIN_MATCHING_FILE_SHARE * telling.length;
 }
 
 /**
@@ -70,7 +70,7 @@ export function matchesVersions(files: readonly SampledFile[], { hasCommonNames 
 export function sessionMatches(files: readonly SampledFile[], sample: NameSample): boolean {
   const startedFromOurs = ({ name, edits, versions }: SampledFile): boolean => {
     const found = edits.map(({ content }) => linesFoundBy(content));
-    return (shareFinder(name, versions)(found, MIN_CHECKOUT_SHARE.together) ?? 0) >= MIN_CHECKOUT_SHARE.together;
+    return shareTest(name, versions)(found, MIN_CHECKOUT_SHARE.together) === true;
   };
   return matchesVersions(files, sample) && (files.length > 1 || files.every(startedFromOurs));
 }
@@ -92,9 +92,13 @@ export function namesToVouch(
 
 /** Whether a session wrote files that the repository never had in that form, and none that it had. */
 export function sessionDiffers(files: readonly SampledFile[]): boolean {
-  const { together } = MIN_CHECKOUT_SHARE;
-  const shares = files.flatMap(({ name, edits, versions }) => shareIn(versions, name, edits, together) ?? []);
-  return shares.length > 0 && shares.every((share) => share < together);
+  let differs = false;
+  for (const file of files) {
+    const matches = fileMatches(file);
+    if (matches) return false;
+    differs ||= matches === false;
+  }
+  return differs;
 }
 
 export function hashesOfLines(name: string, text: string): Set<number> {
@@ -106,12 +110,11 @@ export function hashesOfLines(name: string, text: string): Set<number> {
  * gaining one. Null if it can, since it matches already or an edit holds only parts of lines.
  */
 export function missingLines(samples: readonly SampledFile[], present: ReadonlySet<number>): number[] | null {
-  const { together } = MIN_CHECKOUT_SHARE;
   const missing = new Set<number>();
   for (const { name, edits, versions } of samples) {
-    if ((shareIn(versions.slice(-1), name, edits, together) ?? 0) >= together) return null;
+    if (fileMatches({ name, edits, versions: versions.slice(-1) })) return null;
     const table = new LineTable(name);
-    for (const { content } of edits.slice(-CHECKOUT_SAMPLE.edits)) {
+    for (const content of latestOf(edits)) {
       const lines = [...linesLeftBy(content), ...linesFoundBy(content)].map((text) => table.line(text));
       if (lines.length && content.form !== 'write' && content.form !== 'patch') return null;
       for (const line of lines) if (weightOf(line) && !present.has(hashOfLine(line))) missing.add(hashOfLine(line));
@@ -130,16 +133,20 @@ export function sampleOf(names: readonly string[]): string[] {
   return own.filter((_, index) => index % Math.ceil(own.length / CHECKOUT_SAMPLE.files) === 0);
 }
 
-/** How much of one of the latest edits is in one of the versions, looking no further once that is `enough`. */
-function shareIn(versions: Version[], name: string, edits: Edit[], enough: number): number | null {
+/** Whether one of a file's latest edits is in one of its versions. Null when they say too little to tell. */
+function fileMatches({ name, edits, versions }: SampledFile): boolean | null {
   const { alone, together } = MIN_CHECKOUT_SHARE;
-  const contents = edits
+  const hasShare = shareTest(name, versions);
+  const contents = latestOf(edits);
+  const isLeft = hasShare(contents.map(linesLeftBy), together);
+  // The text that an edit started from counts for less: it may be all that a cut log line holds, or never have been merged.
+  return isLeft || hasShare(contents.map(linesFoundBy), alone) || isLeft;
+}
+
+/** Newest first. */
+function latestOf(edits: readonly Edit[]): EditContent[] {
+  return edits
     .slice(-CHECKOUT_SAMPLE.edits)
     .map((edit) => edit.content)
     .reverse();
-  const shareOf = shareFinder(name, versions);
-  const share = shareOf(contents.map(linesLeftBy), enough);
-  if (share !== null && share >= together) return share;
-  // The text that an edit started from counts for less: it may be all that a cut log line holds, or never have been merged.
-  return (shareOf(contents.map(linesFoundBy), alone) ?? 0) >= alone ? together : share;
 }

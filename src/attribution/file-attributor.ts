@@ -45,7 +45,7 @@ export class FileAttributor {
   readonly #table: LineTable;
   readonly #patches: EditPatches;
   readonly #filter: CandidateFilter;
-  readonly #versions = new Map<string, Line[]>();
+  readonly #versions = new Map<string, readonly Line[]>();
   readonly #assigner: TimeAssigner;
 
   /** `changes` have ancestors before descendants, and `edits` are oldest first. */
@@ -75,7 +75,7 @@ export class FileAttributor {
     const known = this.#lookUp(info);
     if (known) return known;
     const [change] = (yield* this.#load([info])) as [Change];
-    const linesOf = (text: string): Line[] => entry(this.#versions, text, () => this.#table.lines(text));
+    const linesOf = (text: string): readonly Line[] => entry(this.#versions, text, () => this.#table.lines(text));
     const diff = new TextDiff(linesOf(change.before), linesOf(change.after));
     const reformatted = findReformatted(diff);
 

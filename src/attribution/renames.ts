@@ -2,7 +2,7 @@ import type { Edit } from '../model/edit.ts';
 import { endOfSecond } from '../util/git-time.ts';
 import { baseName } from '../util/paths.ts';
 import type { ChangeInfo } from './change.ts';
-import { linesLeftBy, shareFinder } from './similarity.ts';
+import { linesLeftBy, shareTest } from './similarity.ts';
 import { MAX_COMMIT_DELAY_MS, MIN_FORMER_NAME_SHARE } from './thresholds.ts';
 
 export interface FormerName {
@@ -25,13 +25,13 @@ export function editsBeforeRename<Found extends Edit>(
 
 /** The names whose edits show that a new file, with this path and text, was written under them. */
 export function fittingNames(path: string, text: string, edits: ReadonlyMap<FormerName, Edit[]>): FormerName[] {
-  const shareOf = shareFinder(path, [{ text }]);
+  const hasShare = shareTest(path, [{ text }]);
   const fits = ({ name, wasDeleted }: FormerName, made: Edit[]): boolean => {
-    const share = shareOf(
+    const isShared = hasShare(
       made.map((edit) => linesLeftBy(edit.content)),
       MIN_FORMER_NAME_SHARE,
     );
-    return share === null ? wasDeleted && baseName(name) === baseName(path) : share >= MIN_FORMER_NAME_SHARE;
+    return isShared ?? (wasDeleted && baseName(name) === baseName(path));
   };
   return [...edits].flatMap(([former, made]) => (former.name !== path && fits(former, made) ? former : []));
 }

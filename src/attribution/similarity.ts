@@ -1,8 +1,8 @@
 import { idsOf, type Line, LineTable, NOT_ASCII } from '../diff/line-table.ts';
 import type { EditContent } from '../model/edit.ts';
-import { maxBy, sum, unique } from '../util/collections.ts';
+import { entry, maxBy, sum } from '../util/collections.ts';
 import { splitLines } from '../util/text.ts';
-import { totalWeight, weightOf } from './distinctiveness.ts';
+import { weightOf } from './distinctiveness.ts';
 import {
   DISTINCTIVE,
   MAX_COMPARED_CHARS,
@@ -62,41 +62,57 @@ export function linesFoundBy(content: EditContent): string[] {
 /** A text that a file has had. */
 export interface Version {
   readonly text: string;
-  /** Cached by `shareFinder`, so a version serves one file name only. */
+  /** Cached by `shareTest`, so a version serves one file name only. */
   normalized?: string;
 }
 
 /**
- * Gives the largest share, by weight, of one of some samples of lines that is in one of the texts.
- * It stops looking at one that is `enough`. Null when no sample says enough to tell.
+ * Tells whether one of some samples of lines has at least a `share`, by weight, in one of the texts. Null when no sample
+ * says enough to tell.
  */
-export function shareFinder(
+export function shareTest(
   path: string,
-  texts: readonly Version[],
-): (samples: readonly string[][], enough: number) => number | null {
+  versions: readonly Version[],
+): (samples: readonly string[][], share: number) => boolean | null {
   const table = new LineTable(path);
   const holdsAsItIs = ({ text }: Version, line: Line): boolean => text.includes(line.text.trim());
   const holdsNormalized = (version: Version, line: Line): boolean => {
     version.normalized ??= table.normalized(version.text);
     return version.normalized.includes(line.normalized);
   };
-  return (samples, enough) => {
-    const significant = samples
-      .map((sample) => unique(sample.map((line) => table.line(line))))
-      .map((lines) => ({ lines, weight: totalWeight(lines) }))
-      .filter(({ weight }) => weight >= DISTINCTIVE);
-    let best: number | null = null;
+  const weighed = new Map<string[], { lines: Line[]; weight: number }>();
+  const weigh = (sample: string[]): { lines: Line[]; weight: number } => {
+    const lines = new Map<number, Line>();
+    for (const text of sample) {
+      const line = table.line(text);
+      if (weightOf(line) > 0 && !lines.has(line.id)) lines.set(line.id, line);
+    }
+    return { lines: [...lines.values()], weight: sum(lines.values(), weightOf) };
+  };
+  return (samples, share) => {
+    let answer: boolean | null = null;
     // Often enough of the lines stand there as they are, which spares normalizing a whole file.
     for (const holds of [holdsAsItIs, holdsNormalized]) {
-      for (const text of texts) {
-        for (const { lines, weight } of significant) {
-          best = Math.max(best ?? 0, totalWeight(lines.filter((line) => line.hasWords && holds(text, line))) / weight);
-          if (best >= enough) return best;
-        }
+      for (const sample of versions.length ? samples : []) {
+        const { lines, weight } = entry(weighed, sample, () => weigh(sample));
+        if (weight < DISTINCTIVE) continue;
+        if (versions.some((version) => hasShare(lines, weight, share, (line) => holds(version, line)))) return true;
+        answer = false;
       }
     }
-    return best;
+    return answer;
   };
+}
+
+/** Looks no further than it takes to tell. */
+function hasShare(lines: readonly Line[], weight: number, share: number, isHeld: (line: Line) => boolean): boolean {
+  let [found, possible] = [0, weight];
+  for (const line of lines) {
+    if (isHeld(line)) found += weightOf(line);
+    else possible -= weightOf(line);
+    if (found / weight >= share || possible / weight < share) break;
+  }
+  return found / weight >= share;
 }
 
 /** The name, among the deleted files, that `text` most likely had. */

@@ -1,5 +1,5 @@
 import { hashOf } from '../util/hash.ts';
-import { splitLines } from '../util/text.ts';
+import { LineInterner } from './line-interner.ts';
 
 /** A line of a file or an edit, with what is needed to compare it. */
 export interface Line {
@@ -30,7 +30,7 @@ const PROSE = /\.(md|mdx|markdown)$/i;
 
 /** Interns the lines of one file's history: equal texts give the same `Line`. */
 export class LineTable {
-  readonly #lines = new Map<string, Line>();
+  readonly #lines = new LineInterner((text, exactId) => this.#make(text, exactId));
   readonly #ids = new Map<string, number>();
   readonly #prose: boolean;
 
@@ -39,11 +39,11 @@ export class LineTable {
   }
 
   line(text: string): Line {
-    return this.#lines.get(text) ?? this.#make(text);
+    return this.#lines.line(text);
   }
 
-  lines(text: string): Line[] {
-    return splitLines(text).map((line) => this.line(line));
+  lines(text: string): readonly Line[] {
+    return this.#lines.lines(text);
   }
 
   normalized(text: string): string {
@@ -55,8 +55,7 @@ export class LineTable {
     return this.#prose ? quoted.replace(/[*_\\-]+/g, '') : quoted;
   }
 
-  #make(text: string): Line {
-    const exactId = this.#lines.size;
+  #make(text: string, exactId: number): Line {
     const normalized = this.normalized(text);
     const hasWords = ASCII_WORD.test(normalized) || (NOT_ASCII.test(normalized) && WORD.test(normalized));
     const key = keyOf(text, normalized, hasWords);
@@ -65,7 +64,7 @@ export class LineTable {
       id = this.#ids.size;
       this.#ids.set(key, id);
     }
-    const line = {
+    return {
       text,
       exactId,
       id,
@@ -75,8 +74,6 @@ export class LineTable {
       hash: undefined,
       tokens: undefined,
     };
-    this.#lines.set(text, line);
-    return line;
   }
 }
 

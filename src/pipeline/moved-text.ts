@@ -3,7 +3,7 @@ import { MovedText, movePeriodOf } from '../attribution/restored/from-other-file
 import type { CacheKey } from '../cache/cache.ts';
 import { readTexts } from '../git/blobs.ts';
 import type { Edit } from '../model/edit.ts';
-import { editIdsBetween, editsAt } from '../store/edits.ts';
+import { type EditStamp, editStampsUnder, editsAt } from '../store/edits.ts';
 import { chunks, entry, groupBy, unique } from '../util/collections.ts';
 import { readWorkingFile } from '../util/fs.ts';
 import { endOfSecond } from '../util/git-time.ts';
@@ -26,18 +26,32 @@ export async function editsMovedFromOtherFiles(
   unexplained: readonly Unexplained[],
 ): Promise<Map<ChangeInfo, Candidate[]>> {
   const { store, cache, repository } = snapshot;
+  const stamps = editsAround(snapshot, unexplained);
   const questions = unexplained.flatMap((one) => {
     const { ref } = one.change;
     const { since, until } = movePeriodOf(one.change);
-    const recent = editIdsBetween(store, since, endOfSecond(until));
-    const isOther = (path: string): boolean => ![null, ref.path, ref.oldPath].includes(nameOf(snapshot, path));
-    const idsByPath = [...groupBy(recent, ({ path }) => path)].filter(([path]) => isOther(path));
+    const end = endOfSecond(until);
+    const recent = stamps.filter(
+      ({ time, name }) => since <= time && time < end && name !== ref.path && name !== ref.oldPath,
+    );
+    if (recent.length === 0) return [];
     const text = ref.commit ?? [ref.before, hashOf(ref.uncommitted?.text ?? '')];
     const own = one.edits.filter(({ time }) => time < endOfSecond(one.change.committed)).map(({ id }) => id);
-    const key: CacheKey = ['renames', 'moved', text, ref.path, hashOf(JSON.stringify([idsByPath, own]))];
+    const key: CacheKey = [
+      'renames',
+      'moved',
+      text,
+      ref.path,
+      hashOf(JSON.stringify([recent.map(({ id }) => id), own])),
+    ];
     // Only the paths that share text with the change are cached, as what they still hold can change at any time.
-    const sharing = idsByPath.length ? cache.get<string[]>(key) : [];
-    const suspects = idsByPath.filter(([path]) => sharing?.includes(path) ?? true);
+    const sharing = cache.get<string[]>(key);
+    const suspects = [
+      ...groupBy(
+        recent.filter(({ path }) => sharing?.includes(path) ?? true),
+        ({ path }) => path,
+      ),
+    ];
     return suspects.length ? [{ ...one, key, suspects, since }] : [];
   });
 
@@ -74,6 +88,17 @@ export async function editsMovedFromOtherFiles(
     }
   }
   return moved;
+}
+
+/** The edits in this repository's worktrees whose text may have been moved into any of the changes, by id. */
+function editsAround(snapshot: RepoSnapshot, all: readonly Unexplained[]): (EditStamp & { name: string | null })[] {
+  if (all.length === 0) return [];
+  const periods = all.map(({ change }) => movePeriodOf(change));
+  const since = periods.reduce((first, period) => Math.min(first, period.since), Infinity);
+  const until = periods.reduce((last, period) => Math.max(last, period.until), 0);
+  const stamps = snapshot.worktrees.flatMap((root) => editStampsUnder(snapshot.store, root, since, endOfSecond(until)));
+  const byId = new Map(stamps.map((stamp) => [stamp.id, { ...stamp, name: nameOf(snapshot, stamp.path) }]));
+  return [...byId.values()].sort((a, b) => a.id - b.id);
 }
 
 /** A worktree can lie inside another, so the shortest name is the file's. */

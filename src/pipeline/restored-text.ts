@@ -27,6 +27,9 @@ export interface RestoredLines {
   indexes: [index: number, originIndex: number][];
 }
 
+/** Git is quicker with a few lines than with a whole file, but a command line holds only so many. */
+const MAX_RANGES = 200;
+
 interface Question {
   asked: ChangeInfo;
   deletions: ChangeInfo[];
@@ -104,10 +107,15 @@ async function traceRuns({ repository }: RepoSnapshot, runs: readonly RunFromHis
   const taken = new Set<number>();
   for (const [{ ref }, group] of groupBy(runs, (run) => run.lostBy)) {
     const commit = ref.commit ? `${ref.commit}^` : repository.head;
-    const lines = (commit && (await blameLines(repository, ref.oldPath, { commit }, PLAIN_BLAME))) || [];
+    const ranges = group.map(({ sourceStart, length }) => `${sourceStart + 1},+${length}`);
+    const options = { ...PLAIN_BLAME, ranges: ranges.length <= MAX_RANGES ? ranges : [] };
+    const lines = (commit && (await blameLines(repository, ref.oldPath, { commit }, options))) || [];
+    const byIndex = new Map(lines.map((line) => [line.index, line]));
     for (const { start, sourceStart, length, confidence } of group) {
-      for (const [step, { origin, originIndex }] of lines.slice(sourceStart, sourceStart + length).entries()) {
-        if (taken.has(start + step)) continue;
+      for (let step = 0; step < length; step++) {
+        const line = byIndex.get(sourceStart + step);
+        if (!line || taken.has(start + step)) continue;
+        const { origin, originIndex } = line;
         taken.add(start + step);
         const make = (): RestoredLines => ({ origin: refOfOrigin(origin), confidence, indexes: [] });
         entry(restored, `${confidence} ${origin.commit} ${origin.path}`, make).indexes.push([

@@ -72,7 +72,7 @@ export function evidenceOf(
   };
 }
 
-function hunksWith(edit: Edit, lines: readonly BlamedLine[]): Pick<EditEvidence, 'hunks' | 'rows'> {
+export function hunksWith(edit: Edit, lines: readonly BlamedLine[]): Pick<EditEvidence, 'hunks' | 'rows'> {
   const hunks = editRows(edit.content);
   const places = lines.map(({ editRow }) => editRow);
   const holding = unique(places.flatMap((place) => place?.hunk ?? [])).sort((a, b) => a - b);

@@ -9,9 +9,9 @@ import { excerpt } from '../reasons/excerpt.ts';
 import { evidenceSummary } from '../store/coverage.ts';
 import { eventById } from '../store/events.ts';
 import type { Store } from '../store/store.ts';
-import { unique } from '../util/collections.ts';
+import { entry, unique } from '../util/collections.ts';
 import type { BlamedFile, BlamedLine } from './blame.ts';
-import { type EditEvidence, evidenceOf } from './edit-evidence.ts';
+import { type EditEvidence, evidenceOf, hunksWith } from './edit-evidence.ts';
 import { focusOf, purposeAndReasons, type QuotedReason, reasonsOf, type Spot } from './reasons.ts';
 
 /** Neighbouring lines with one verdict, and all that is known of how they came to be. */
@@ -58,7 +58,15 @@ export async function explainLines(snapshot: Snapshot, file: BlamedFile): Promis
     else runs.push([line]);
   }
   const background = await backgroundOf(snapshot, file);
-  const ranges = runs.map((lines) => explainRun(store, background, lines));
+  // The lines of one edit are often many runs.
+  const explained = new Map<string, Explanation>();
+  const ranges = runs.map((lines) => {
+    const { verdict } = lines[0] as BlamedLine;
+    const { edit, commit, actor } = verdict;
+    if (!edit || verdict.shared) return explainRun(store, background, lines);
+    const first = entry(explained, `${edit.id} ${commit?.id} ${actor}`, () => explainRun(store, background, lines));
+    return { ...first, lines, verdict, evidence: first.evidence && { ...first.evidence, ...hunksWith(edit, lines) } };
+  });
   return { path: file.path, evidenceSince: background.evidenceSince, ranges };
 }
 

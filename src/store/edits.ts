@@ -96,7 +96,11 @@ export function cutPaths(store: Store): string[] {
 }
 
 /** The edits recorded at exactly these paths, oldest first. Those that never happened come only with `failedToo`. */
-export function editsAt(store: Store, paths: string[], options: { failedToo?: boolean; since?: number } = {}): Edit[] {
+export function editsAt(
+  store: Store,
+  paths: string[],
+  options: { failedToo?: boolean; since?: number; session?: string } = {},
+): Edit[] {
   const rows = store.all<EditRow>(
     `SELECT edits.id, paths.path, edits.source, edits.strength, edits.content, e.id AS event, inputs.path AS log,
        e.agent, e.time, e.timed, e.path_is_cut, e.outcome, e.tool, e.session, e.inferred_session, e.subagent, e.subagent_type,
@@ -105,10 +109,11 @@ export function editsAt(store: Store, paths: string[], options: { failedToo?: bo
      CROSS JOIN edits ON edits.path = paths.id
      JOIN plain_events e ON e.row = edits.event
      LEFT JOIN inputs ON inputs.id = e.input AND inputs.kind = 'audit-log'
-     WHERE paths.path IN (SELECT value FROM json_each(?)) AND e.time >= ?
+     WHERE paths.path IN (SELECT value FROM json_each(?)) AND e.time >= ? AND (?3 IS NULL OR e.session = ?3)
        ${options.failedToo ? '' : `AND ${MAY_HAVE_HAPPENED}`}`,
     JSON.stringify(paths),
     options.since ?? EVER,
+    options.session ?? null,
   );
   return rows.map(editFromRow).sort((a, b) => a.time - b.time || a.id - b.id);
 }
@@ -129,13 +134,16 @@ export function editsBetween(store: Store, since: number, until: number): EditOu
   );
 }
 
-/** The edits that succeeded in the same period, without their text. */
-export function editIdsBetween(store: Store, since: number, until: number): { id: number; path: string }[] {
+export type EditStamp = Pick<Edit, 'id' | 'path' | 'time'>;
+
+/** The edits below a folder that succeeded in the same period, without their text. */
+export function editStampsUnder(store: Store, folder: string, since: number, until: number): EditStamp[] {
   return store.all(
-    `SELECT edits.id, paths.path FROM events e
-     CROSS JOIN edits ON edits.event = e.row
-     JOIN paths ON paths.id = edits.path
-     WHERE e.time >= ? AND e.time < ? AND e.timed AND e.outcome = 'ok' ORDER BY edits.id`,
+    `SELECT edits.id, paths.path, e.time FROM paths
+     CROSS JOIN edits ON edits.path = paths.id
+     JOIN events e ON e.row = edits.event
+     WHERE paths.path > ? AND paths.path < ? AND e.time >= ? AND e.time < ? AND e.timed AND e.outcome = 'ok'`,
+    ...boundsOf(folder),
     since,
     until,
   );

@@ -1,9 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 
 /** Makes a function that collects what it is given in one turn of the event loop, and then does `work` once for all. */
-export function batcher<Item>(work: (items: Item[]) => Promise<void> | void): (item: Item) => Promise<void> {
+export function batcher<Item, Result = void>(
+  work: (items: Item[]) => Promise<Result> | Result,
+): (item: Item) => Promise<Result> {
   const items: Item[] = [];
-  let done: Promise<void>;
+  let done: Promise<Result>;
   return (item) => {
     if (items.push(item) === 1) done = setImmediate().then(() => work(items.splice(0)));
     return done;

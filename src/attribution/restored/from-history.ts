@@ -1,3 +1,4 @@
+import { LineInterner } from '../../diff/line-interner.ts';
 import { at, type Line, LineTable } from '../../diff/line-table.ts';
 import { matchSequences, UNMATCHED } from '../../diff/patience.ts';
 import type { Edit } from '../../model/edit.ts';
@@ -38,12 +39,32 @@ export function possibleDeletions(change: ChangeInfo, changes: readonly ChangeIn
     .slice(0, MAX_RESTORED_VERSIONS);
 }
 
+/** One object for each trimmed text. */
+interface Trimmed {
+  lastSeenIn: readonly PlainLine[] | null;
+}
+
+/** Far quicker to make than a `Line`. */
+interface PlainLine {
+  exactId: number;
+  isImport: boolean;
+  trimmed: Trimmed;
+}
+
 /** Finds the text of earlier versions in the changes of one file. */
 export class EarlierVersions {
   readonly #table: LineTable;
   readonly #textsOf: (change: ChangeInfo) => ChangeTexts;
-  readonly #lineSets = new Map<string, Set<string>>();
-  readonly #lost = new Map<ChangeInfo, string[]>();
+  readonly #trimmed = new Map<string, Trimmed>();
+  readonly #interner = new LineInterner(
+    (text, exactId): PlainLine => ({
+      exactId,
+      isImport: isImport(text),
+      trimmed: entry(this.#trimmed, text.trim(), () => ({ lastSeenIn: null })),
+    }),
+  );
+  readonly #versions = new Map<string, readonly PlainLine[]>();
+  readonly #lost = new Map<ChangeInfo, Trimmed[]>();
 
   constructor(path: string, textsOf: (change: ChangeInfo) => ChangeTexts) {
     this.#table = new LineTable(path);
@@ -54,9 +75,10 @@ export class EarlierVersions {
   runsIn(change: ChangeInfo, deletions: readonly ChangeInfo[], kept: readonly number[]): RunFromHistory[] {
     const { before, after } = this.#textsOf(change);
     const [old, now] = [this.#linesIn(before), this.#linesIn(after)];
+    const gained = new Set(onlyIn(now, old));
     // Comparing plain text rules out nearly all of them.
-    const sources = deletions.filter((one) => this.#lostBy(one).some((line) => now.has(line) && !old.has(line)));
-    const unchanged = [...keptLines(kept, before, after), ...sortedImports(before, after)].map(
+    const sources = deletions.filter((one) => this.#lostBy(one).some((line) => gained.has(line)));
+    const unchanged = [...keptLines(kept, before, after), ...sortedImports(old, now)].map(
       ([start, sourceStart]): RunFromHistory => ({
         start,
         sourceStart,
@@ -81,17 +103,21 @@ export class EarlierVersions {
     return [...sources.flatMap(runsFrom), ...unchanged];
   }
 
-  #lostBy(change: ChangeInfo): string[] {
+  #lostBy(change: ChangeInfo): Trimmed[] {
     return entry(this.#lost, change, () => {
       const { before, after } = this.#textsOf(change);
-      const kept = this.#linesIn(after);
-      return [...this.#linesIn(before)].filter((line) => !kept.has(line));
+      return onlyIn(this.#linesIn(before), this.#linesIn(after));
     });
   }
 
-  #linesIn(text: string): Set<string> {
-    return entry(this.#lineSets, text, () => new Set(splitLines(text).map((line) => line.trim())));
+  #linesIn(text: string): readonly PlainLine[] {
+    return entry(this.#versions, text, () => this.#interner.lines(text));
   }
+}
+
+function onlyIn(lines: readonly PlainLine[], others: readonly PlainLine[]): Trimmed[] {
+  for (const { trimmed } of others) trimmed.lastSeenIn = others;
+  return lines.filter(({ trimmed }) => trimmed.lastSeenIn !== others).map(({ trimmed }) => trimmed);
 }
 
 /**
@@ -135,19 +161,20 @@ function keptLines(indexes: readonly number[], before: string, after: string): S
 }
 
 /** When a change puts imports in another order, git calls some of them deleted and added again. */
-function sortedImports(before: string, after: string): SameLine[] {
+function sortedImports(before: readonly PlainLine[], after: readonly PlainLine[]): SameLine[] {
   const old = importsIn(before);
-  const same = [...importsIn(after)].flatMap(([text, index]): SameLine[] => {
-    const oldIndex = old.get(text);
+  const same = [...importsIn(after)].flatMap(([line, index]): SameLine[] => {
+    const oldIndex = old.get(line);
     return oldIndex === undefined ? [] : [[index, oldIndex]];
   });
   return same.some(([, oldIndex], step) => oldIndex < (same[step - 1]?.[1] ?? 0)) ? same : [];
 }
 
 /** The index of each import line that the text has once. */
-function importsIn(text: string): Map<string, number> {
-  const indexes = new Map<string, number>();
-  for (const [index, line] of splitLines(text).entries())
-    if (isImport(line)) indexes.set(line, indexes.has(line) ? -1 : index);
+function importsIn(lines: readonly PlainLine[]): Map<PlainLine, number> {
+  const indexes = new Map<PlainLine, number>();
+  lines.forEach((line, index) => {
+    if (line.isImport) indexes.set(line, indexes.has(line) ? -1 : index);
+  });
   return new Map([...indexes].filter(([, index]) => index >= 0));
 }

@@ -33,9 +33,9 @@ export function sampleFiles(snapshot: RepoSnapshot, root: string, names: string[
   const edits = editsAt(
     snapshot.store,
     names.map((name) => `${root}/${name}`),
+    { session },
   );
-  const own = edits.filter((edit) => session === undefined || edit.session === session);
-  return [...groupBy(own, (edit) => edit.path.slice(root.length + 1))].map(([name, edits]) => ({
+  return [...groupBy(edits, (edit) => edit.path.slice(root.length + 1))].map(([name, edits]) => ({
     name,
     edits,
     versions: [versionOnDisk(snapshot, name)],

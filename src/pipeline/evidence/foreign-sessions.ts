@@ -4,6 +4,7 @@ import { namesToVouch, type SampledFile, sessionDiffers } from '../../attributio
 import type { CacheKey } from '../../cache/cache.ts';
 import { findIgnored } from '../../git/ignored.ts';
 import { sessionsUnder } from '../../store/edits.ts';
+import { batcher } from '../../util/batcher.ts';
 import { unique } from '../../util/collections.ts';
 import { hashOf } from '../../util/hash.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
@@ -17,7 +18,7 @@ const keyOf = (session: string, root: string): string => `${hashOf(session)}\n${
 
 /** The sessions below a checkout that worked on some other project. With `asked`, at least those that wrote that file. */
 export async function foreignSessions(snapshot: RepoSnapshot, root: string, asked = ''): Promise<Set<string | null>> {
-  const { cache, repository } = snapshot;
+  const { cache } = snapshot;
   const foreign = new Set<string | null>(await sessionsInOtherRepository(snapshot, root));
   const isOnDisk = (name: string): boolean => savedAt(snapshot, name) !== null;
   // A file that is gone may have been renamed before its first commit, along with the rest of the session's.
@@ -33,25 +34,30 @@ export async function foreignSessions(snapshot: RepoSnapshot, root: string, aske
     if (cache.get(key)) foreign.add(session);
     else doubtful.push({ session, key, files: sampleFiles(snapshot, root, vouching, session) });
   }
-  // A session's notes and plans are often ignored, and then no clone has them.
-  const differing = doubtful.flatMap(({ files }) => (sessionDiffers(files) ? files : [])).map(({ name }) => name);
-  const ignored = await findIgnored(repository.root, unique(differing));
-  for (const one of doubtful)
-    if (sessionDiffers(one.files)) one.files = one.files.filter(({ name }) => !ignored.has(name));
-  await addCommittedVersions(
-    snapshot,
-    doubtful.flatMap(({ files }) => (sessionDiffers(files) ? files : [])),
-  );
   const own: [string, string][] = [];
-  for (const { session, files, key } of doubtful) {
-    if (sessionDiffers(files)) {
+  const judging = doubtful.map(async ({ session, files, key }) => {
+    if (await isForeign(snapshot, files)) {
       foreign.add(session);
       cache.put(key, true);
     } else own.push([keyOf(session, root), session]);
-  }
+  });
+  await Promise.all(judging);
   writeNotes(snapshot, 'checkout-sessions', own);
   return foreign;
 }
+
+async function isForeign(snapshot: RepoSnapshot, files: SampledFile[]): Promise<boolean> {
+  if (!sessionDiffers(files)) return false;
+  // A session's notes and plans are often ignored, and then no clone has them.
+  const ignored = await ignoredFinder(snapshot)(files);
+  const kept = files.filter(({ name }) => !ignored.has(name));
+  await addCommittedVersions(snapshot, kept);
+  return sessionDiffers(kept);
+}
+
+const ignoredFinder = perSnapshot(({ repository }) =>
+  batcher((batch: SampledFile[][]) => findIgnored(repository.root, unique(batch.flat().map(({ name }) => name)))),
+);
 
 /** A session since the repository at `root` was made can only have worked on that, which need not be a clone of this. */
 const sessionsInOtherRepository = perSnapshot(async (snapshot, root: string): Promise<string[]> => {
