@@ -107,7 +107,7 @@ function readTargets(snapshot: RepoSnapshot, paths: string[]): TextTarget[] {
 }
 
 async function editedNames(snapshot: RepoSnapshot): Promise<Set<string>> {
-  return new Set((await findCheckouts(snapshot)).roots.flatMap((root) => editedNamesUnder(snapshot.store, root)));
+  return new Set((await findCheckouts(snapshot)).flatMap((root) => editedNamesUnder(snapshot.store, root)));
 }
 
 /** For each file that may differ from HEAD, its blob there. */

@@ -16,17 +16,20 @@ const sessionsAt = perSnapshot(({ store }, root: string) => sessionsUnder(store,
 
 const keyOf = (session: string, root: string): string => `${hashOf(session)}\n${root}`;
 
-/** The sessions below a checkout that worked on some other project. With `asked`, at least those that wrote that file. */
-export async function foreignSessions(snapshot: RepoSnapshot, root: string, asked = ''): Promise<Set<string | null>> {
+/**
+ * The sessions below a checkout that worked on some other project. Only those are compared that wrote the file `asked`,
+ * or are `among` some.
+ */
+export async function foreignSessions(snapshot: RepoSnapshot, root: string, { asked = '', among }: { asked?: string; among?: ReadonlySet<string | null> }): Promise<Set<string>> {
   const { cache } = snapshot;
-  const foreign = new Set<string | null>(await sessionsInOtherRepository(snapshot, root));
+  const foreign = new Set(await sessionsInOtherRepository(snapshot, root));
   const isOnDisk = (name: string): boolean => savedAt(snapshot, name) !== null;
   // A file that is gone may have been renamed before its first commit, along with the rest of the session's.
   if (asked && !isOnDisk(asked)) return foreign;
   const made = madeAt(root);
   const doubtful: { session: string; files: SampledFile[]; key: CacheKey }[] = [];
   for (const { session, last, names } of sessionsAt(snapshot, root)) {
-    if (last >= made || foreign.has(session) || (asked && !names.includes(asked))) continue;
+    if (last >= made || foreign.has(session) || (asked && !names.includes(asked)) || among?.has(session) === false) continue;
     const vouching = namesToVouch(names, isOnDisk, asked);
     if (vouching.length === 0 || notesOn(snapshot, 'checkout-sessions').has(keyOf(session, root))) continue;
     const saved = vouching.map((name) => savedAt(snapshot, name));

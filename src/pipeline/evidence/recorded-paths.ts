@@ -6,7 +6,7 @@ import { realPath, statIfThere } from '../../util/fs.ts';
 import { baseName, parentOf, pathWithin } from '../../util/paths.ts';
 import { editedPathsLike, folded } from '../folding.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
-import { knownCheckouts, sessionsInCheckout } from './checkouts.ts';
+import { type CheckoutSessions, knownCheckouts, sessionsInCheckout } from './checkouts.ts';
 import { filesAtHead } from './file-samples.ts';
 import { foreignSessions } from './foreign-sessions.ts';
 
@@ -39,37 +39,41 @@ export function editsAtOwn({ store }: RepoSnapshot, paths: OwnPath[], options?: 
 const sessionTestOf = perSnapshot(async (snapshot, root: string, name: string): Promise<OwnPath['counts'] | null> => {
   const sessions = await sessionsInCheckout(snapshot, root, [name]);
   if (sessions !== 'all') return sessions.length ? ({ session }) => sessions.includes(session ?? '') : null;
-  const foreign = await foreignSessions(snapshot, root, name);
-  return ({ session }) => !foreign.has(session);
+  const foreign = await foreignSessions(snapshot, root, { asked: name });
+  return ({ session }) => !foreign.has(session ?? '');
 });
 
-interface Checkouts {
-  /** This one first. */
-  roots: string[];
-  /** The sessions that worked on other projects in those folders. */
-  foreign: (string | null)[];
+/** Every folder in the evidence that is or was a checkout of this repository, this one first. */
+export const findCheckouts = perSnapshot(async (snapshot) => (await checkoutsOf(snapshot)).map(([root]) => root));
+
+/** The sessions that worked on other projects in those folders. Comparing takes long, so it can be kept to a few. */
+export async function findForeignSessions(snapshot: RepoSnapshot, among?: ReadonlySet<string | null>): Promise<string[]> {
+  const checkouts = await checkoutsOf(snapshot);
+  const find = async (): Promise<string[]> => {
+    const found = checkouts.map(async ([root, own]) =>
+      own === 'all'
+        ? [...(await foreignSessions(snapshot, root, { among }))]
+        : sessionsUnder(snapshot.store, root).flatMap(({ session }) => (own.includes(session) ? [] : session)),
+    );
+    return (await Promise.all(found)).flat().filter((session) => among?.has(session) ?? true);
+  };
+  return among ? find() : snapshot.cache.through(queryKey(snapshot, 'foreign sessions', checkouts), find);
 }
 
-/** Every folder in the evidence that is or was a checkout of this repository. */
-export const findCheckouts = perSnapshot((snapshot) =>
+const checkoutsOf = perSnapshot((snapshot) =>
   snapshot.cache.through(queryKey(snapshot, 'checkouts', knownCheckouts(snapshot)), () => findRoots(snapshot)),
 );
 
-async function findRoots(snapshot: RepoSnapshot): Promise<Checkouts> {
+async function findRoots(snapshot: RepoSnapshot): Promise<[root: string, CheckoutSessions][]> {
   const files = await filesAtHead(snapshot);
   const suspects = new Map<string, string[]>(snapshot.worktrees.map((root) => [root, []]));
   for (const recorded of [...editedPathsUnder(snapshot.store, '/'), ...windowsPaths(snapshot)]) {
     for (const [root, name] of splits(recorded)) if (files.has(name)) entry(suspects, root, () => []).push(name);
   }
-  const checked = await Promise.all(
-    [...suspects].map(async ([root, names]) => {
-      const own = await sessionsInCheckout(snapshot, root, names);
-      if (own === 'all') return { root, foreign: [...(await foreignSessions(snapshot, root))] };
-      const all = own.length ? sessionsUnder(snapshot.store, root).map(({ session }) => session) : null;
-      return all ? { root, foreign: all.filter((session) => !own.includes(session)) } : [];
-    }),
+  const checked = [...suspects].map(
+    async ([root, names]): Promise<[string, CheckoutSessions]> => [root, await sessionsInCheckout(snapshot, root, names)],
   );
-  return { roots: checked.flat().map(({ root }) => root), foreign: checked.flat().flatMap(({ foreign }) => foreign) };
+  return (await Promise.all(checked)).filter(([, sessions]) => sessions === 'all' || sessions.length > 0);
 }
 
 /** The path with the links in its folders resolved, as far as those exist here. Many paths can share one `known`. */

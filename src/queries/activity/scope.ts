@@ -1,6 +1,6 @@
 import { findTracked } from '../../git/ignored.ts';
 import { namesSession } from '../../model/agent.ts';
-import { findCheckouts } from '../../pipeline/evidence/recorded-paths.ts';
+import { findCheckouts, findForeignSessions } from '../../pipeline/evidence/recorded-paths.ts';
 import { skippedAgents } from '../../pipeline/skipped-agents.ts';
 import { isInRepository, type Snapshot } from '../../pipeline/snapshot.ts';
 import {
@@ -42,11 +42,13 @@ export interface Session extends Omit<SessionOutline, 'input'> {
   trackedLog: string | null;
 }
 
-export async function openScope(snapshot: Snapshot, currentFolder: string, { all = false } = {}): Promise<Scope> {
+/** With `keepsForeign`, no time is spent on telling which sessions worked on other projects in this one's folders. */
+export async function openScope(snapshot: Snapshot, currentFolder: string, { all = false, keepsForeign = false } = {}): Promise<Scope> {
   const { store, repository } = snapshot;
   const folder = canonicalPath(currentFolder);
-  const [{ roots, foreign }, trackedLogs] = await Promise.all([
-    isInRepository(snapshot) ? findCheckouts(snapshot) : { roots: [folder], foreign: [] },
+  const [roots, foreign, trackedLogs] = await Promise.all([
+    isInRepository(snapshot) ? findCheckouts(snapshot) : [folder],
+    isInRepository(snapshot) && !all && !keepsForeign ? findForeignSessions(snapshot) : [],
     findTrackedLogs(snapshot),
   ]);
   const nameOf = namer(roots);
@@ -73,7 +75,7 @@ export async function openScope(snapshot: Snapshot, currentFolder: string, { all
     ...elsewhere.flatMap(([id, path]) => (isHere(path) ? id : [])),
   ]);
   const others = new Set<string | null>(foreign);
-  for (const id of foreign) ids.delete(id ?? '');
+  for (const id of foreign) ids.delete(id);
   const ownLogs = new Set(
     listSourceFiles(store, 'audit-log').flatMap(({ id, path }) => (repository && isHere(path) ? id : [])),
   );

@@ -1,7 +1,7 @@
 import { queryKey } from '../../cache/keys.ts';
 import { findIgnored } from '../../git/ignored.ts';
 import { outcomeOf, REASONS, type SurpriseReason } from '../../model/activity.ts';
-import { findCheckouts } from '../../pipeline/evidence/recorded-paths.ts';
+import { findCheckouts, findForeignSessions } from '../../pipeline/evidence/recorded-paths.ts';
 import { skippedAgents } from '../../pipeline/skipped-agents.ts';
 import type { RepoSnapshot, Snapshot } from '../../pipeline/snapshot.ts';
 import { type Activity, findActivity, pathsWritten } from '../../store/activity.ts';
@@ -113,7 +113,7 @@ async function findUnseen(snapshot: RepoSnapshot): Promise<WriteTally[][]> {
   const { store, repository, config, environment } = snapshot;
   const paths = pathsWritten(store);
   if (paths.length === 0) return [];
-  const { roots } = await findCheckouts(snapshot);
+  const roots = await findCheckouts(snapshot);
   const ignored = await ignoredAmong(
     { snapshot, kind: 'repository', root: repository.root, nameOf: namer(roots) },
     paths,
@@ -128,9 +128,16 @@ async function findUnseen(snapshot: RepoSnapshot): Promise<WriteTally[][]> {
     [...ignored],
     settings,
   );
+  const unseenWith = async (keepsForeign: boolean): Promise<Writing[][]> => {
+    const { surprises } = await findSurprises(await openScope(snapshot, repository.root, { keepsForeign }), ignored);
+    return surprises.filter(({ seen }) => !seen).map(({ writings }) => writings);
+  };
   return snapshot.cache.through(key, async () => {
-    const { surprises } = await findSurprises(await openScope(snapshot, repository.root), ignored);
-    return surprises.filter(({ seen }) => !seen).map(({ writings }) => tallies(writings));
+    // A commit is waiting, and few sessions have any surprises.
+    const suspects = await unseenWith(true);
+    const sessions = new Set(suspects.flat().map(({ event }) => event.session));
+    const hasForeign = sessions.size > 0 && (await findForeignSessions(snapshot, sessions)).length > 0;
+    return (hasForeign ? await unseenWith(false) : suspects).map(tallies);
   });
 }
 

@@ -58,7 +58,7 @@ export async function sessionFiles(snapshot: RepoSnapshot, session: string): Pro
     ...findEvents(store, { session, kinds }),
     ...findEvents(store, { inferredSession: session, kinds }),
   ].filter(({ kind, outcome }) => outcome !== 'denied' && (outcome !== 'failed' || kind === 'shell'));
-  const nameOf = namer((await findCheckouts(snapshot)).roots);
+  const nameOf = namer(await findCheckouts(snapshot));
   const edits = groupBy(
     events.flatMap((event) => editsOfEvent(store, event.id)).filter(({ content }) => content.form !== 'restore'),
     (edit) => nameOf(edit.path),
