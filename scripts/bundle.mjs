@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { licenceNotices, notice } from './notices.mjs';
+import { sharedBuiltins } from './shared-builtins.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const common = { absWorkingDir: root, outdir: 'dist', bundle: true, metafile: true, logLevel: 'warning' };
@@ -19,6 +20,7 @@ const forNode = {
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
+  plugins: [sharedBuiltins],
 };
 
 const builds = await Promise.all([
@@ -56,6 +58,11 @@ const builds = await Promise.all([
   }),
 ]);
 
+// esbuild leaves regular expressions as they are, and one character beyond ASCII doubles the time to read the program.
+const program = `${root}dist/program.cjs`;
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+fs.writeFileSync(program, fs.readFileSync(program, 'utf8').replace(/[\x80-\uffff]/g, escaped));
+
 const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 fs.writeFileSync(`${root}dist/THIRD-PARTY-NOTICES.txt`, licenceNotices(root, inputs));
 
@@ -64,7 +71,7 @@ fs.writeFileSync(`${root}dist/plugin-hooks.json`, `${JSON.stringify(await plugin
 /** Node 20 cannot import TypeScript, so the module is bundled first. */
 async function pluginHooks() {
   const options = { entryPoints: ['src/setup/plugin.ts'], format: 'esm', mainFields: ['module', 'main'], write: false };
-  const [{ text }] = (await build({ ...forNode, ...options })).outputFiles;
+  const [{ text }] = (await build({ ...forNode, ...options, plugins: [] })).outputFiles;
   return (await import(`data:text/javascript,${encodeURIComponent(text)}`)).pluginHooks();
 }
 
@@ -74,6 +81,7 @@ function hashOfSources() {
   for (const file of [
     'package.json',
     'scripts/bundle.mjs',
+    'scripts/shared-builtins.mjs',
     'scripts/silent-debug.cjs',
     ...sources.sort().map((name) => `src/${name}`),
   ])

@@ -15,7 +15,7 @@ const folder = `${stateFolder}/compiled`;
 const file = `${folder}/${BUILD}-${process.version}-${process.arch}-${isCommand(first) ? first : 'blame'}`;
 
 // Not `compileFunction`, which gives its compiled code only before anything has run.
-const script = new Script(wrap(readFileSync(program, 'utf8')), { filename: program, cachedData: readCompiled() });
+const script = new Script(wrap(readFileSync(program, 'latin1')), { filename: program, cachedData: readCompiled() });
 const doesRealWork = first !== '' && ![first, ...rest].some((arg) => /^(?:help|--help|-h|--version|-V)$/.test(arg));
 if (script.cachedDataRejected !== false && doesRealWork) process.once('exit', (status) => status || saveCompiled());
 script.runInThisContext()(exports, require, module, program, __dirname);

@@ -1,5 +1,4 @@
 // The Claude Code hook. It starts for every tool call, so it loads little, prints nothing and always exits with 0.
-// Its files import Node's modules by name: the bundle would copy each one that is imported whole.
 import { readSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { parseObject } from '../sources/records.ts';

@@ -77,6 +77,13 @@ export function sessionsUnder(store: Store, folder: string): SessionFiles[] {
   return rows.map(({ session, last, paths }) => ({ session, last, names: JSON.parse(paths).map(nameOf) }));
 }
 
+/** The sessions that edited a file before a time. */
+export function sessionsAtPath(store: Store, path: string, before: number): string[] {
+  const sql = `SELECT name FROM names WHERE id IN (SELECT e.session FROM paths
+    CROSS JOIN edits ON edits.path = paths.id JOIN events e ON e.row = edits.event WHERE paths.path = ? AND e.time < ?)`;
+  return store.column(sql, path, Math.min(before, Number.MAX_SAFE_INTEGER));
+}
+
 export function countEditsUnder(store: Store, folder: string): number {
   const sql = 'SELECT count(*) FROM paths JOIN edits ON edits.path = paths.id WHERE paths.path > ? AND paths.path < ?';
   return store.column<number>(sql, ...boundsOf(folder))[0] ?? 0;

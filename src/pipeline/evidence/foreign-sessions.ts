@@ -3,7 +3,7 @@
 import { namesToVouch, type SampledFile, sessionDiffers } from '../../attribution/checkout-match.ts';
 import type { CacheKey } from '../../cache/cache.ts';
 import { findIgnored } from '../../git/ignored.ts';
-import { sessionsUnder } from '../../store/edits.ts';
+import { countEditsUnder, sessionsAtPath, sessionsUnder } from '../../store/edits.ts';
 import { batcher } from '../../util/batcher.ts';
 import { unique } from '../../util/collections.ts';
 import { hashOf } from '../../util/hash.ts';
@@ -12,7 +12,11 @@ import { isCloneAt, madeAt } from './checkouts.ts';
 import { addCommittedVersions, sampleFiles, savedAt } from './file-samples.ts';
 import { notesOn, repositoryKey, writeNotes } from './repository-notes.ts';
 
-const sessionsAt = perSnapshot(({ store }, root: string) => sessionsUnder(store, root));
+const sessionsAt = perSnapshot(({ store, cache }, root: string) =>
+  cache.through(['query', 'sessions under', root, countEditsUnder(store, root)], async () =>
+    sessionsUnder(store, root),
+  ),
+);
 
 const keyOf = (session: string, root: string): string => `${hashOf(session)}\n${root}`;
 
@@ -20,16 +24,22 @@ const keyOf = (session: string, root: string): string => `${hashOf(session)}\n${
  * The sessions below a checkout that worked on some other project. Only those are compared that wrote the file `asked`,
  * or are `among` some.
  */
-export async function foreignSessions(snapshot: RepoSnapshot, root: string, { asked = '', among }: { asked?: string; among?: ReadonlySet<string | null> }): Promise<Set<string>> {
-  const { cache } = snapshot;
+export async function foreignSessions(
+  snapshot: RepoSnapshot,
+  root: string,
+  { asked = '', among }: { asked?: string; among?: ReadonlySet<string | null> },
+): Promise<Set<string>> {
+  const { store, cache } = snapshot;
   const foreign = new Set(await sessionsInOtherRepository(snapshot, root));
   const isOnDisk = (name: string): boolean => savedAt(snapshot, name) !== null;
   // A file that is gone may have been renamed before its first commit, along with the rest of the session's.
   if (asked && !isOnDisk(asked)) return foreign;
   const made = madeAt(root);
+  if (asked && sessionsAtPath(store, `${root}/${asked}`, made).length === 0) return foreign;
   const doubtful: { session: string; files: SampledFile[]; key: CacheKey }[] = [];
-  for (const { session, last, names } of sessionsAt(snapshot, root)) {
-    if (last >= made || foreign.has(session) || (asked && !names.includes(asked)) || among?.has(session) === false) continue;
+  for (const { session, last, names } of await sessionsAt(snapshot, root)) {
+    if (last >= made || foreign.has(session) || (asked && !names.includes(asked)) || among?.has(session) === false)
+      continue;
     const vouching = namesToVouch(names, isOnDisk, asked);
     if (vouching.length === 0 || notesOn(snapshot, 'checkout-sessions').has(keyOf(session, root))) continue;
     const saved = vouching.map((name) => savedAt(snapshot, name));
@@ -68,7 +78,7 @@ const sessionsInOtherRepository = perSnapshot(async (snapshot, root: string): Pr
   const [own, other] = [notesOn(snapshot, 'checkout-sessions'), notesOn(snapshot, 'foreign-sessions')];
   // Some file systems do not say when a folder was made.
   const made = madeAt(root) || Infinity;
-  const fresh = (made < Infinity ? sessionsAt(snapshot, root) : [])
+  const fresh = (made < Infinity ? await sessionsAt(snapshot, root) : [])
     .filter(({ last }) => last >= made)
     .map(({ session }): [string, string] => [keyOf(session, root), session])
     .filter(([key]) => !own.has(key) && !other.has(key));

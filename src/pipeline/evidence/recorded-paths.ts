@@ -47,7 +47,10 @@ const sessionTestOf = perSnapshot(async (snapshot, root: string, name: string): 
 export const findCheckouts = perSnapshot(async (snapshot) => (await checkoutsOf(snapshot)).map(([root]) => root));
 
 /** The sessions that worked on other projects in those folders. Comparing takes long, so it can be kept to a few. */
-export async function findForeignSessions(snapshot: RepoSnapshot, among?: ReadonlySet<string | null>): Promise<string[]> {
+export async function findForeignSessions(
+  snapshot: RepoSnapshot,
+  among?: ReadonlySet<string | null>,
+): Promise<string[]> {
   const checkouts = await checkoutsOf(snapshot);
   const find = async (): Promise<string[]> => {
     const found = checkouts.map(async ([root, own]) =>
@@ -71,7 +74,10 @@ async function findRoots(snapshot: RepoSnapshot): Promise<[root: string, Checkou
     for (const [root, name] of splits(recorded)) if (files.has(name)) entry(suspects, root, () => []).push(name);
   }
   const checked = [...suspects].map(
-    async ([root, names]): Promise<[string, CheckoutSessions]> => [root, await sessionsInCheckout(snapshot, root, names)],
+    async ([root, names]): Promise<[string, CheckoutSessions]> => [
+      root,
+      await sessionsInCheckout(snapshot, root, names),
+    ],
   );
   return (await Promise.all(checked)).filter(([, sessions]) => sessions === 'all' || sessions.length > 0);
 }

@@ -43,7 +43,11 @@ export interface Session extends Omit<SessionOutline, 'input'> {
 }
 
 /** With `keepsForeign`, no time is spent on telling which sessions worked on other projects in this one's folders. */
-export async function openScope(snapshot: Snapshot, currentFolder: string, { all = false, keepsForeign = false } = {}): Promise<Scope> {
+export async function openScope(
+  snapshot: Snapshot,
+  currentFolder: string,
+  { all = false, keepsForeign = false } = {},
+): Promise<Scope> {
   const { store, repository } = snapshot;
   const folder = canonicalPath(currentFolder);
   const [roots, foreign, trackedLogs] = await Promise.all([
