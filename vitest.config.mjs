@@ -13,7 +13,13 @@ export default defineConfig({
         include: ['test/**/*.test.ts'],
         exclude: ['test/client/**', 'test/agent-clients/**', 'test/browser/**', 'test/editors/**'],
       }),
-      project('editors', { include: ['test/editors/*.test.ts'], testTimeout: 300_000, hookTimeout: 400_000 }),
+      // One VS Code keeps two cores busy.
+      project('editors', {
+        include: ['test/editors/*.test.ts'],
+        fileParallelism: false,
+        testTimeout: 400_000,
+        hookTimeout: 400_000,
+      }),
       project('client', { include: ['test/client/*.test.ts'] }),
       project('agent-clients', { include: ['test/agent-clients/*.test.ts'] }),
       project('browser', { include: ['test/browser/*.test.ts'] }),

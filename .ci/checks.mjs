@@ -21,7 +21,8 @@ const failures = [];
 const counts = { passed: 0, failed: 0 };
 
 // Downloads leave the processor idle, so they run beside the tests.
-const tools = run(`micromamba create -q -y -p '${scratch}/tools' -c conda-forge nodejs=24 git actionlint`);
+const tools = fromCondaForge('tools', 'nodejs=24 git actionlint');
+const editors = tools.then(() => fromCondaForge('editors', 'code-server=4.114.0 nvim=0.12.2 helix=25.07.1'));
 await prerequisite('system packages', run(installSystemPackages()));
 await tests('unit tests', 'npm ci && npm test');
 const install = run('node .ci/install-check.mjs');
@@ -33,6 +34,8 @@ await tests('real client', 'npm run test:client');
 await tests('browser', 'npm run test:browser');
 await check('install', install);
 if (await prerequisite("other agents' clients", agents)) await tests('other agents', 'npm run test:agents');
+if (await prerequisite('code-server, Neovim and Helix', editors))
+  await tests('editors', 'npm run test:editors', { EDITORS: `${scratch}/editors/bin` });
 const hasTools = await prerequisite('Node 24, current git and actionlint', tools);
 if (hasTools) {
   await check('documented workflows', run('node .ci/workflow-check.mjs', withTools));
@@ -77,6 +80,10 @@ async function tests(name, command, env = {}) {
   counts.passed += numPassedTests;
   // A run that failed has been counted once already. It may have no failed test, as when a file does not load.
   if (!ok) counts.failed += Math.max(0, numFailedTests - 1);
+}
+
+function fromCondaForge(folder, packages) {
+  return run(`micromamba create -q -y -p '${scratch}/${folder}' -c conda-forge ${packages}`);
 }
 
 function installSystemPackages() {

@@ -22,7 +22,7 @@ const QUIET = {
 };
 
 /** Packs the extension, installs it into a scratch code-server, and opens a file of the checkout in Chromium. */
-export async function openVsCode(repo, file, { settings, pageOptions, isTrusted = true, tools = [] } = {}) {
+export async function openVsCode(repo, file, { settings, pageOptions, isTrusted = true, tools = [], roots } = {}) {
   const program = findProgram('code-server');
   const data = repo.world.folder('vscode');
   // Node is only code-server's own. Without VSCODE_CLI, extensions get a login shell's PATH.
@@ -64,7 +64,9 @@ export async function openVsCode(repo, file, { settings, pageOptions, isTrusted 
     const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, ...pageOptions });
     page.setDefaultTimeout(PATIENCE_MS);
     const payload = JSON.stringify([['openFile', `vscode-remote://${url.host}${fs.realpathSync(repo.path(file))}`]]);
-    await page.goto(`${url.origin}/?${new URLSearchParams({ folder: repo.root, payload })}`);
+    const place = roots ? { workspace: data.path('roots.code-workspace') } : { folder: repo.root };
+    if (roots) data.write('roots.code-workspace', JSON.stringify({ folders: roots.map((root) => ({ path: root })) }));
+    await page.goto(`${url.origin}/?${new URLSearchParams({ ...place, payload })}`);
     return new Window(page, close);
   } catch (error) {
     await close();
@@ -96,6 +98,12 @@ class Window {
     await this.page.locator('.editor-instance .view-lines').first().click();
     for (const key of ['Control+Home', ...Array(line - 1).fill('ArrowDown'), 'End'])
       await this.page.keyboard.press(key);
+  }
+
+  /** Opens a file that the explorer shows. */
+  async open(name) {
+    await this.page.locator('.explorer-folders-view').getByText(name, { exact: true }).dblclick();
+    await this.page.locator('.tab.active', { hasText: name }).waitFor();
   }
 
   async openHover() {

@@ -1,21 +1,19 @@
-import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { guardedShop } from '../lsp/editor.mjs';
-import { LAUNCHER, lines } from '../support/world.mjs';
-import { findProgram } from './programs.mjs';
+import { lines } from '../support/world.mjs';
+import { documentedSetUp, findProgram, pathWithServer } from './programs.mjs';
 
-const here = (name) => fileURLToPath(new URL(name, import.meta.url));
+const DRIVER = fileURLToPath(new URL('neovim.lua', import.meta.url));
 
 test('Neovim, set up as the docs say, shows hints and hovers that follow typing and commits', () => {
   const repo = guardedShop('keep snake_case *as is* for the empty cart');
   repo.append('cart.js', lines('// by hand'));
-  const bin = repo.world.folder('bin');
-  fs.symlinkSync(LAUNCHER.replace(/\.js$/, '-lsp.js'), bin.path('cc-blame-lsp'));
-  bin.write('init.lua', /```lua\n(.*?)```/s.exec(fs.readFileSync(here('../../docs/editors.md'), 'utf8'))[1]);
+  const config = repo.world.folder('config');
+  config.write('init.lua', documentedSetUp('lua')[0]);
 
-  const args = ['--clean', '--headless', '-l', here('neovim.lua'), bin.path('init.lua'), 'cart.js'];
-  const env = { PATH: `${bin.root}:${process.env.PATH}` };
+  const args = ['--clean', '--headless', '-l', DRIVER, config.path('init.lua'), 'cart.js'];
+  const env = { PATH: pathWithServer(repo.world) };
   const { status, stdout, stderr } = repo.spawn(findProgram('nvim'), args, { env });
   expect(status, stderr).toBe(0);
   const { opened, typed, committed, hover } = JSON.parse(stdout);
