@@ -39,6 +39,20 @@ export interface BlameOptions {
 
 export const PLAIN_BLAME: BlameOptions = { flags: [], ranges: [], ignored: [] };
 
+/** A command line holds only so many. */
+const MAX_RANGES = 1000;
+
+/** For a blame of at least the lines at these indexes. Git walks back no further than the oldest of them. */
+export function onlyLines(indexes: readonly number[]): BlameOptions {
+  const runs: [first: number, last: number][] = [];
+  for (const index of indexes.toSorted((a, b) => a - b)) {
+    const run = runs.at(-1);
+    if (run && (index <= run[1] + 1 || runs.length === MAX_RANGES)) run[1] = index;
+    else runs.push([index, index]);
+  }
+  return { ...PLAIN_BLAME, ranges: runs.map(([first, last]) => `${first + 1},${last + 1}`) };
+}
+
 /** Blames `path` in a commit, or in the working tree, or with `contents` in its place. Null when git has no such file. */
 export async function blameLines(
   { root }: Repository,

@@ -16,6 +16,9 @@ const PLAIN = ['--encoding=UTF-8', '--no-notes', '--no-color', '--no-show-signat
 const FORMAT = ['-z', ...PLAIN, `--format=${FIELDS.join('%x00')}`];
 const WITH_FILES = ['--raw', '-c', '--root', '--no-abbrev', '--no-relative'];
 
+/** Git tries each path on each entry of each tree, so past this many it walks a history sooner with no limit at all. */
+export const MAX_WALKED_PATHS = 24;
+
 export async function readCommits(
   repository: Repository,
   ids: readonly string[],
@@ -30,17 +33,22 @@ export async function readCommits(
 }
 
 /**
- * The commits since a time that touch the paths, behind `tips`, children first.
+ * The commits since a time that touch the paths, and maybe others, behind `tips`, children first.
  * Their `parents` are the nearest ancestors that are listed too, or that lie before that time.
  */
-export function logPathsSince(
+export async function logPathsSince(
   repository: Repository,
   tips: string[],
   paths: string[],
   since: number,
 ): Promise<LoggedCommit[]> {
   const walk = ['--full-history', '--parents', '--topo-order', maxAge(since)];
-  return readLog(repository, [...walk, ...WITH_FILES, '--no-renames', ...tips, ...limitTo(paths)]);
+  const limit = limitTo(paths.length > MAX_WALKED_PATHS ? [''] : paths);
+  const commits = await readLog(repository, [...walk, ...WITH_FILES, '--no-renames', ...tips, ...limit]);
+  const wanted = new Set(paths);
+  const isWanted = (path: string): boolean =>
+    wanted.has(path) || (path !== '' && isWanted(path.slice(0, Math.max(0, path.lastIndexOf('/')))));
+  return commits.map((commit) => ({ ...commit, files: commit.files.filter(({ path }) => isWanted(path)) }));
 }
 
 /** The commits since a time on the first-parent lines from `tips`, without their files. */

@@ -1,9 +1,11 @@
 import { blobIdOf, readBlobs } from '../git/blobs.ts';
 import { refOfDelta } from '../git/change-refs.ts';
 import { findModified } from '../git/diff.ts';
-import { logPaths } from '../git/log.ts';
+import { listTree } from '../git/files.ts';
+import { logPaths, MAX_WALKED_PATHS } from '../git/log.ts';
 import type { Repository } from '../git/repository.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
+import { groupBy } from '../util/collections.ts';
 import { decodeText, TOO_LARGE } from '../util/text.ts';
 import { cachedLog } from './history/cached-log.ts';
 import type { Trace } from './history/line-origins.ts';
@@ -14,8 +16,8 @@ export interface Traced extends Trace {
   target: Target;
 }
 
-/** Up to this many files, a short log for each is quicker than a whole one for all. */
-const FEW = 8;
+/** For many files, one log of this many commits settles most of them. */
+const RECENT_COMMITS = 3000;
 
 /** The latest change to each file, committed or not. `lastCommits` come from `findLastCommits`. */
 export async function findLastChanges(
@@ -43,18 +45,41 @@ export async function findLastCommits(
   tip: string | null,
   targets: readonly Target[],
 ): Promise<Map<string, ChangeRef>> {
-  const names = targets.map((target) => target.path);
   const last = new Map<string, ChangeRef>();
-  if (!tip || names.length === 0) return last;
+  if (!tip) return last;
+  const open = targets.length > MAX_WALKED_PATHS ? await takeFromRecent(snapshot, tip, targets, last) : targets;
   const logs = await Promise.all(
-    names.length <= FEW
-      ? names.map((name) => cachedLog(snapshot, logPaths, tip, [name], ['--no-renames', '-1']))
-      : [cachedLog(snapshot, logPaths, tip, names, ['--no-renames', '--date-order'])],
+    open.map(({ path }) => cachedLog(snapshot, logPaths, tip, [path], ['--no-renames', '-1'])),
   );
   for (const commit of logs.flat()) {
     for (const file of commit.files) if (!last.has(file.path)) last.set(file.path, refOfDelta(commit.id, file));
   }
   return last;
+}
+
+/** Fills in the files that just one recent commit left as they are at `tip`, and returns those that need their own log. */
+async function takeFromRecent(
+  snapshot: RepoSnapshot,
+  tip: string,
+  targets: readonly Target[],
+  last: Map<string, ChangeRef>,
+): Promise<Target[]> {
+  const [commits, tree] = await Promise.all([
+    cachedLog(snapshot, logPaths, tip, [''], ['--no-renames', `-${RECENT_COMMITS}`]),
+    listTree(snapshot.repository, tip),
+  ]);
+  const final = groupBy(
+    commits.flatMap(({ id, files }) =>
+      files.flatMap((file) => (file.newBlob === (tree.get(file.path) ?? null) ? refOfDelta(id, file) : [])),
+    ),
+    ({ path }) => path,
+  );
+  return targets.filter(({ path, bytes }) => {
+    const [ref, other] = final.get(path) ?? [];
+    if (ref && !other) last.set(path, ref);
+    // A file that is new since `tip` has no last commit.
+    return ref ? other !== undefined : commits.length === RECENT_COMMITS && (tree.has(path) || !bytes);
+  });
 }
 
 async function findDirty(repository: Repository, files: Traced[]): Promise<Set<Traced>> {

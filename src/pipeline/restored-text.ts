@@ -6,7 +6,7 @@ import {
   restoresSince,
 } from '../attribution/restored/from-history.ts';
 import type { CacheKey } from '../cache/cache.ts';
-import { blameLines, PLAIN_BLAME } from '../git/blame.ts';
+import { blameLines, onlyLines } from '../git/blame.ts';
 import { refOfOrigin } from '../git/change-refs.ts';
 import { type ChangeRef, keyOf } from '../model/change-ref.ts';
 import type { Confidence } from '../model/verdict.ts';
@@ -15,6 +15,7 @@ import { hashOf } from '../util/hash.ts';
 import { FILES_AT_ONCE, namesIn } from './attribute-files.ts';
 import { readChangeTexts } from './change-loader.ts';
 import { settingsOf } from './history/cached-log.ts';
+import { indexesBetween } from './history/commit-diffs.ts';
 import type { FileLog } from './history/file-log.ts';
 import type { RepoSnapshot } from './snapshot.ts';
 
@@ -26,9 +27,6 @@ export interface RestoredLines {
   /** Indexes in the text after the restoring change, and after `origin`. */
   indexes: [index: number, originIndex: number][];
 }
-
-/** Git is quicker with a few lines than with a whole file, but a command line holds only so many. */
-const MAX_RANGES = 200;
 
 interface Question {
   asked: ChangeInfo;
@@ -107,8 +105,9 @@ async function traceRuns({ repository }: RepoSnapshot, runs: readonly RunFromHis
   const taken = new Set<number>();
   for (const [{ ref }, group] of groupBy(runs, (run) => run.lostBy)) {
     const commit = ref.commit ? `${ref.commit}^` : repository.head;
-    const ranges = group.map(({ sourceStart, length }) => `${sourceStart + 1},+${length}`);
-    const options = { ...PLAIN_BLAME, ranges: ranges.length <= MAX_RANGES ? ranges : [] };
+    const options = onlyLines(
+      group.flatMap(({ sourceStart, length }) => indexesBetween(sourceStart, sourceStart + length)),
+    );
     const lines = (commit && (await blameLines(repository, ref.oldPath, { commit }, options))) || [];
     const byIndex = new Map(lines.map((line) => [line.index, line]));
     for (const { start, sourceStart, length, confidence } of group) {

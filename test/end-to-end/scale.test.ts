@@ -118,3 +118,22 @@ test('deleted clones leave no notes in the store, and the others keep theirs', (
   });
   expect(notes).toEqual(Array(4).fill(notes[0]));
 });
+
+test('among many files, each is last touched by the commit that git names for it alone', () => {
+  const names = Array.from({ length: 30 }, (_, index) => `file${index}.js`);
+  const repo = new World().repository(Object.fromEntries(names.map((name) => [name, lines(`// ${name}`)])));
+  repo.git('branch', 'dropped');
+  repo.append(names[0], lines(ITEMS));
+  repo.append(names[1], lines(ITEMS));
+  repo.commit('Add the items');
+  repo.write(names[1], lines(`// ${names[1]}`));
+  repo.commit('Take one back');
+  repo.git('switch', '-q', 'dropped');
+  for (const name of names.slice(0, 3)) repo.append(name, lines(TOTAL));
+  repo.commit('Try a total');
+  repo.git('switch', '-q', 'main');
+  repo.git('merge', '-q', '-s', 'ours', 'dropped');
+  expect(repo.json('.').files.map(({ path, lastTouched }) => [path, lastTouched.commit])).toEqual(
+    names.toSorted().map((name) => [name, repo.git('log', '-1', '--format=%H', '--', name)]),
+  );
+});

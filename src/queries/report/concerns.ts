@@ -1,4 +1,4 @@
-import { PLAIN_BLAME } from '../../git/blame.ts';
+import { onlyLines } from '../../git/blame.ts';
 import { readBlobs } from '../../git/blobs.ts';
 import { isAgent } from '../../model/agent.ts';
 import { isGuess } from '../../model/tally.ts';
@@ -64,10 +64,8 @@ async function findRewrites(
     asked.map(async ({ file, removed }) => {
       const bytes = blobs.get(nameOf(file));
       if (!bytes) return [];
-      const indexes = [...removed.keys()];
-      const ranges = [`${(indexes[0] ?? 0) + 1},${(indexes.at(-1) ?? 0) + 1}`];
       const target = { path: file.oldPath, bytes, modified: null, commit, mayBeInGit: true, folder: null };
-      const trace = await traceLines(snapshot, target, bytes, { ...PLAIN_BLAME, ranges });
+      const trace = await traceLines(snapshot, target, bytes, onlyLines([...removed.keys()]));
       return (trace?.lines ?? []).filter(({ index }) => removed.has(index));
     }),
   );

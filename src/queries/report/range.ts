@@ -1,6 +1,6 @@
 import { removersOf } from '../../attribution/change-verdicts.ts';
 import { changedLines } from '../../diff/changed-lines.ts';
-import { PLAIN_BLAME } from '../../git/blame.ts';
+import { onlyLines } from '../../git/blame.ts';
 import { readBlobs } from '../../git/blobs.ts';
 import { refOfDelta } from '../../git/change-refs.ts';
 import { diffRange, type FileDiff, resolveRange } from '../../git/diff.ts';
@@ -52,10 +52,9 @@ export async function reportRange(snapshot: RepoSnapshot, name: string): Promise
         lines = added.map((index) => ({ index, text: texts[index] ?? '', ref: only, originIndex: index }));
       } else if (bytes && added.length) {
         const target = { path: diff.path, bytes, modified: null, commit: range.end, mayBeInGit: true, folder: null };
-        const ranges = [`${(added[0] ?? 0) + 1},${(added.at(-1) ?? 0) + 1}`];
         const wanted = new Set(added);
         lines =
-          (await traceLines(snapshot, target, bytes, { ...PLAIN_BLAME, ranges }))?.lines.filter(({ index }) =>
+          (await traceLines(snapshot, target, bytes, onlyLines(added)))?.lines.filter(({ index }) =>
             wanted.has(index),
           ) ?? [];
       }
