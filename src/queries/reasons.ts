@@ -35,7 +35,7 @@ const EXCERPT_CHARS: Record<ReasonKind, number> = {
   feedback: 450,
   answer: 250,
   proposal: 700,
-  plan: 750,
+  plan: 1050,
   narration: 320,
   task: 400,
   document: 500,

@@ -82,8 +82,8 @@ export function excerpt(text: string, focus: Focus, length: number): string {
   add(heading);
   // A section states its problem first, and its code last.
   if (heading >= 0 && passages[heading + 1]?.form === 'prose') add(heading + 1);
-  // An opening that ends in a colon has not yet said it.
-  if (passages[first]?.text.endsWith(':')) grow(first, 1, 0.7);
+  // A plan's first section gives its reason, and an opening that ends in a colon has not yet said it.
+  if (passages[0]?.form === 'heading' || passages[first]?.text.endsWith(':')) grow(first, 1, 0.85);
   grow(centre, 1, 0.85);
   grow(first, 1, 0.85);
   grow(centre, -1, 1);

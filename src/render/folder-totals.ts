@@ -13,6 +13,7 @@ export function groupByFolder(folder: string, files: readonly BlamedFile[]): [na
     ...groupBy(members, ({ path }) => name + (/^[^/]*\//.exec(path.slice(start + name.length))?.[0] ?? '*')),
   ];
   const sizeOf = ([, members]: [string, BlamedFile[]]): number => sum(members, ({ lines }) => lines.length);
+  const total = sum(files, ({ lines }) => lines.length);
   const closed: [string, BlamedFile[]][] = [];
   const waiting = open('', files);
   for (;;) {
@@ -20,7 +21,9 @@ export function groupByFolder(folder: string, files: readonly BlamedFile[]): [na
     if (!largest) return closed.sort(([a], [b]) => (a < b ? -1 : 1));
     const parts = largest[0].endsWith('/') ? open(...largest) : [];
     const hasFolders = parts.some(([name]) => name.endsWith('/'));
-    if (hasFolders && closed.length + waiting.length + parts.length <= MAX_ROWS) waiting.push(...parts);
+    // One row for most of the tree would say nothing.
+    const room = 2 * sizeOf(largest) > total ? 2 * MAX_ROWS : MAX_ROWS;
+    if (hasFolders && closed.length + waiting.length + parts.length <= room) waiting.push(...parts);
     else closed.push(largest);
   }
 }

@@ -14,7 +14,7 @@ import { ago, day, dayAndMinute, isoTime } from './time.ts';
 const LABEL_WIDTH = 10;
 const MAX_CODE_LINES = 8;
 const MAX_DIFF_ROWS = 15;
-const MAX_TEXT_LINES = 12;
+const MAX_TEXT_LINES = 17;
 const MAX_READS = 5;
 /** The agent's remarks go under its name. */
 const LABELS: Partial<Record<ReasonKind, string>> = {

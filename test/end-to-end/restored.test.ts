@@ -244,7 +244,7 @@ test.for([
   const first = repo.claude('write the checks');
   if (owner === 'claude') first.write('checks.md', before);
   else repo.write('checks.md', before);
-  repo.commit('Add checks', owner === 'claude' ? {} : { author: ANA });
+  repo.commit('Add checks', owner === 'claude' ? undefined : ANA);
   repo
     .claude('reorder the checks')
     .edit('checks.md', 'First step.', 'Step one.\n\nA new step.')

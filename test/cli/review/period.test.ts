@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ANA, DAY, lines, World } from '../../support/world.mjs';
+import { ANA, DAY, LAUNCHER, lines, World } from '../../support/world.mjs';
 
 const code = (name, amount) =>
   lines(
@@ -63,6 +63,16 @@ test('text and Markdown keep guesses apart, draw bars and say what the evidence 
   }
   expect(repo.text('report', '--by', 'session', '--format', 'markdown', '--no-prompts')).not.toContain('tax rates');
   expect(repo.text('report', '--since', '2025-06-01')).toContain('No lines written since 2025-06-01.');
+});
+
+test('on a narrow screen, the smallest columns give way whole', () => {
+  const { repo } = twoMonths();
+  repo.write('deps.js', code('dep', 1));
+  repo.commit('Bump', { name: 'dependabot[bot]', email: '49699333+dependabot[bot]@users.noreply.github.com' });
+  const { stdout } = repo.spawn(process.execPath, [LAUNCHER, 'report', '--by', 'month'], { env: { COLUMNS: '52' } });
+  expect(stdout).toContain('With no room for a column: Bots 1 (100%).');
+  expect(stdout).toMatch(/│ Month +│ +Claude │ +Claude\? │ +People │/);
+  expect(Math.max(...stdout.split('\n').map((row) => row.length))).toBeLessThanOrEqual(52);
 });
 
 test.for(['cherry-picked', 'squashed'])('work that is in the history twice, once %s, counts once', (how) => {
