@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Fields } from '../json.ts';
 
-/** The spool's format is permanent; docs/recorder.md describes it. Fields may be added without a new version. */
+/** The spool's format is permanent; docs/formats.md describes it. Fields may be added without a new version. */
 export const SPOOL_VERSION = 1;
 
 /** Of a hook's payload, and so of a record. One that holds a large file twice stays far below it. */
