@@ -1,6 +1,8 @@
 import { defineConfig } from 'vitest/config';
 
 const { TEST_REPORT } = process.env;
+// These replay other agents' sessions from Linux. On Windows those agents run PowerShell, and are read that way.
+const FROM_LINUX = process.platform === 'win32' ? ['**/agents/samples.test.ts', '**/*agents.test.ts'] : [];
 const project = (name, files) => ({ test: { name, testTimeout: 120_000, hookTimeout: 120_000, ...files } });
 
 export default defineConfig({
@@ -11,7 +13,7 @@ export default defineConfig({
     projects: [
       project('unit', {
         include: ['test/**/*.test.ts'],
-        exclude: ['test/client/**', 'test/agent-clients/**', 'test/browser/**', 'test/editors/**'],
+        exclude: ['test/client/**', 'test/agent-clients/**', 'test/browser/**', 'test/editors/**', ...FROM_LINUX],
       }),
       // One VS Code keeps two cores busy.
       project('editors', {

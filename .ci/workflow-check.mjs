@@ -1,4 +1,4 @@
-// Gives actionlint each GitHub Actions workflow that the docs show.
+// Gives actionlint the project's GitHub Actions workflows, and each one that the docs show.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
@@ -12,7 +12,8 @@ const workflows = pages
   .filter(([, text]) => /^jobs:/m.test(text));
 
 assert.ok(workflows.length > 0, 'the docs show no workflow');
-for (const [page, input] of workflows) {
+const own = fs.readdirSync('.github/workflows').map((name) => `.github/workflows/${name}`);
+for (const [page, input] of [...own.map((file) => [file, fs.readFileSync(file, 'utf8')]), ...workflows]) {
   execFileSync('actionlint', ['-stdin-filename', page, '-'], { input, stdio: ['pipe', 'inherit', 'inherit'] });
   console.log(`${page}: ok`);
 }

@@ -16,13 +16,14 @@ export function splitAtNul(output: Buffer): string[] {
   return output.toString().split('\0').filter(Boolean);
 }
 
-/** Past this many paths, git is quicker with no limit at all, and the command line could overflow. */
+/** Past this many paths, git is quicker with no limit at all. */
 const MAX_PATHSPECS = 200;
+/** Windows allows a command line 32,767 characters. */
+const MAX_PATHSPEC_CHARS = 30_000;
 
 /** The arguments that limit a command to these paths, taken literally. It may also report on others. */
 export function limitTo(paths: readonly string[]): string[] {
-  return [
-    '--',
-    ...(paths.length > MAX_PATHSPECS || paths.includes('') ? [] : paths.map((path) => `:(literal)${path}`)),
-  ];
+  if (paths.length > MAX_PATHSPECS || paths.includes('')) return ['--'];
+  const pathspecs = paths.map((path) => `:(literal)${path}`);
+  return pathspecs.join('" "').length > MAX_PATHSPEC_CHARS ? ['--'] : ['--', ...pathspecs];
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { onWindows } from '../support/platform.mjs';
 import { lines, World } from '../support/world.mjs';
 
 function shop() {
@@ -19,6 +20,7 @@ test('each command saves its compiled code once, privately, whatever its flags',
   repo.text('report');
   expect(fs.readdirSync(compiled).map((one) => one.split('-').at(-1))).toEqual(['blame', 'report']);
   expect(fs.statSync(`${compiled}/${name}`).ino).toBe(ino);
+  if (onWindows) return;
   expect([repo.world.storeFolder, compiled, `${compiled}/${name}`].map(modeOf)).toEqual([0o700, 0o700, 0o600]);
 });
 

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import {
   BOTH,
@@ -221,7 +222,7 @@ test('it runs as `git cc-blame` from a subfolder', () => {
   fs.writeFileSync(bin.path('git-cc-blame'), `#!/bin/sh\nexec '${process.execPath}' '${LAUNCHER}' "$@"\n`, {
     mode: 0o755,
   });
-  const env = { PATH: `${bin.root}:${process.env.PATH}` };
+  const env = { PATH: bin.root + path.delimiter + process.env.PATH };
   const { stdout } = repo.spawn('git', ['cc-blame', '--json', 'cart.js'], { cwd: 'src', env });
   expect(spans(JSON.parse(stdout))).toEqual(['1-3 human', '4-4 claude', '5-8 human']);
 });

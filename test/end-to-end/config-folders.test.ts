@@ -26,7 +26,7 @@ test('a setting names further config folders, which doctor and the footer list',
 });
 
 test('the folder of each Cowork task is found', () => {
-  const apps = process.platform === 'darwin' ? 'Library/Application Support' : '.config';
+  const apps = { darwin: 'Library/Application Support', win32: 'AppData/Roaming' }[process.platform] ?? '.config';
   const { repo } = writtenFrom(`${apps}/Claude/local-agent-mode-sessions/org/account/local_1/.claude`);
   expect(repo.owners('tax.js')).toEqual(['claude']);
   expect(repo.run('doctor').stdout).toContain('local-agent-mode-sessions');

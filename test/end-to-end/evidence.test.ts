@@ -3,6 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { BOTH, bothEdit, claudeSkipsSoldOut, SKIP_SOLD_OUT, SOLD_OUT, shop, TAX } from '../support/cart.mjs';
 import { expectNewLines } from '../support/pictures.mjs';
+import { onWindows } from '../support/platform.mjs';
 import { DAY, LAUNCHER } from '../support/world.mjs';
 
 test('answers stay the same after Claude Code deletes its transcripts', () => {
@@ -62,7 +63,7 @@ test('a damaged record is skipped and counted, and the rest is used', () => {
   expectNewLines(repo, 'cart.js', `claude | ${SOLD_OUT}`);
 });
 
-test('a transcript that cannot be read is named, and the rest is used', () => {
+test.skipIf(onWindows)('a transcript that cannot be read is named, and the rest is used', () => {
   const repo = shop();
   const loop = path.join(path.dirname(claudeSkipsSoldOut(repo).transcript), 'loop.jsonl');
   fs.symlinkSync(loop, loop);

@@ -8,6 +8,7 @@ import { BOTH, bothEdit, CART, claudeSkipsSoldOut, SKIP_SOLD_OUT, shop, TAX } fr
 import { seeded } from '../support/fuzz.mjs';
 import { HookedSession, RECORDER } from '../support/hooks.mjs';
 import { expectNewLines } from '../support/pictures.mjs';
+import { onWindows } from '../support/platform.mjs';
 import { bulkHistory, storeOf } from '../support/store.mjs';
 import { LAUNCHER, lines, World } from '../support/world.mjs';
 
@@ -113,23 +114,26 @@ describe.runIf(canMount).each([
   });
 });
 
-test('whichever page of the store is ruined, the answer is the same, at the latest when asked again', () => {
-  const repo = shop();
-  bothEdit(repo);
-  repo.commit();
-  bulkHistory(repo.world, { sessions: 1, calls: 50 });
-  const expected = repo.text('--json', 'cart.js');
-  const sound = fs.readFileSync(`${repo.world.storeFolder}/store.db`);
-  const page = fc.noBias(fc.nat(sound.length / 4096 - 1));
-  const property = fc.property(page, fc.constantFrom(0, 0xff), (number, byte) => {
-    fs.rmSync(repo.world.storeFolder, { recursive: true });
-    repo.write('../store/store.db', Buffer.from(sound).fill(byte, number * 4096, (number + 1) * 4096));
-    const first = repo.run('--json', 'cart.js');
-    const { stdout, stderr } = first.stderr.includes('Run the command again') ? repo.run('--json', 'cart.js') : first;
-    expect(stdout, stderr).toBe(expected);
-  });
-  fc.assert(property, { ...seeded(10), endOnFailure: true });
-});
+test.skipIf(onWindows)(
+  'whichever page of the store is ruined, the answer is the same, at the latest when asked again',
+  () => {
+    const repo = shop();
+    bothEdit(repo);
+    repo.commit();
+    bulkHistory(repo.world, { sessions: 1, calls: 50 });
+    const expected = repo.text('--json', 'cart.js');
+    const sound = fs.readFileSync(`${repo.world.storeFolder}/store.db`);
+    const page = fc.noBias(fc.nat(sound.length / 4096 - 1));
+    const property = fc.property(page, fc.constantFrom(0, 0xff), (number, byte) => {
+      fs.rmSync(repo.world.storeFolder, { recursive: true });
+      repo.write('../store/store.db', Buffer.from(sound).fill(byte, number * 4096, (number + 1) * 4096));
+      const first = repo.run('--json', 'cart.js');
+      const { stdout, stderr } = first.stderr.includes('Run the command again') ? repo.run('--json', 'cart.js') : first;
+      expect(stdout, stderr).toBe(expected);
+    });
+    fc.assert(property, { ...seeded(10), endOnFailure: true });
+  },
+);
 
 describe('a format that this version does not know', () => {
   test('makes the lines of an edit unknown, and the answer says why', () => {

@@ -25,7 +25,7 @@ beforeEach(() => {
     `process.on('exit', () => require('fs').writeSync(3, '' + process.resourceUsage().maxRSS))`,
   );
 });
-afterEach(() => fs.rmSync(repo.world.home, { recursive: true }));
+afterEach(() => repo.world.remove());
 
 /** Runs a program with a small heap, and stops it if it takes long. */
 function capped(args, input) {

@@ -12,6 +12,7 @@ import {
   TAX,
 } from '../support/cart.mjs';
 import { expectNewLines, expectRefusal, reportRows } from '../support/pictures.mjs';
+import { isLegalName, onWindows } from '../support/platform.mjs';
 import { ANA, lines, World } from '../support/world.mjs';
 
 const OWNERS = ['Ana Ruiz', 'Ana Ruiz', 'Ana Ruiz', 'claude', 'Ana Ruiz', 'Ana Ruiz', 'Ana Ruiz', 'Ana Ruiz', 'Dev'];
@@ -147,7 +148,7 @@ describe('repositories', () => {
     expect(repo.json('.').files).toHaveLength(3);
   });
 
-  test('a change of mode adds no lines, and `add -N` counts as unstaged', () => {
+  test.skipIf(onWindows)('a change of mode adds no lines, and `add -N` counts as unstaged', () => {
     const repo = shop();
     fs.chmodSync(repo.path('cart.js'), 0o755);
     repo.claude().write('tax.js', TAX);
@@ -185,26 +186,31 @@ describe('repositories', () => {
 });
 
 describe('names', () => {
-  test.for([
-    'my dir/a b.js',
-    `it's "quoted"\\.js`,
-    'new\nline\t.js',
-    '-rf.js',
-    'c[a]rt*.js',
-    ':(top)cart.js',
-    'größe/日本😀.js',
-    'main',
-  ])('a file may be called %j', (file) => {
+  test.for(
+    [
+      'my dir/a b.js',
+      `it's "quoted"\\.js`,
+      'new\nline\t.js',
+      '-rf.js',
+      'c[a]rt*.js',
+      ':(top)cart.js',
+      'größe/日本😀.js',
+      'main',
+    ].filter(isLegalName),
+  )('a file may be called %j', (file) => {
     const repo = shop({ [file]: CART });
     bothEdit(repo, { file });
     expectBothEdits(repo, file);
   });
 
-  test.for([`my "shop's" [1]*`, '-größe 😀', 'new\nline'])('the repository itself may be called %j', (name) => {
-    const repo = shop({}, new World(), name);
-    bothEdit(repo);
-    expectBothEdits(repo);
-  });
+  test.for([`my "shop's" [1]*`, '-größe 😀', 'new\nline'].filter(isLegalName))(
+    'the repository itself may be called %j',
+    (name) => {
+      const repo = shop({}, new World(), name);
+      bothEdit(repo);
+      expectBothEdits(repo);
+    },
+  );
 
   test('a name that is not UTF-8 does not stop a folder or a report', () => {
     const repo = shop();

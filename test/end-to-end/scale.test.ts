@@ -1,7 +1,9 @@
 // A machine with many projects and clones. Work is counted, not timed.
+
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { openDatabase } from '../../src/store/database.ts';
+import { onWindows } from '../support/platform.mjs';
 import { watchedGit } from '../support/slow-git.mjs';
 import { cachedResults } from '../support/store.mjs';
 import { DAY, lines, World } from '../support/world.mjs';
@@ -40,11 +42,11 @@ function comparisons({ world }) {
   return rows.map(({ key, last_used }) => `${key} ${last_used}`);
 }
 
-test('one walk of the history serves any number of deleted projects', () => {
+test.skipIf(onWindows)('one walk of the history serves any number of deleted projects', () => {
   expect(gitCallsOf(shopBeside(12), 'README.md')).toBe(gitCallsOf(shopBeside(1), 'README.md'));
 });
 
-test.for([
+test.skipIf(onWindows).for([
   ['deleted', true],
   ['on disk', false],
 ])('unrelated projects that are %s are not compared again after a commit', ([, areDeleted]) => {

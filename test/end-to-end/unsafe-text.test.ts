@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { logCall } from '../support/audit-log.mjs';
 import { NOTE, shop, TAX } from '../support/cart.mjs';
 import { HookedSession } from '../support/hooks.mjs';
+import { onWindows } from '../support/platform.mjs';
 import { bytesOnDisk } from '../support/store.mjs';
 import { DAY, lines, World } from '../support/world.mjs';
 
@@ -21,7 +22,7 @@ function outputs(repo, calls, status = 0) {
   );
 }
 
-test('control characters in prompts, paths, names and code never reach the output as such', () => {
+test.skipIf(onWindows)('control characters in prompts, paths, names and code never reach the output as such', () => {
   const file = `odd${CONTROLS}.js`;
   const repo = shop({ [`old${file}`]: lines('one', 'two', 'three') });
   repo.git('mv', `old${file}`, file);
@@ -103,7 +104,7 @@ function historyWith(text, name) {
   return { repo, texts };
 }
 
-test('control characters reach no other command’s output either, from any source', () => {
+test.skipIf(onWindows)('control characters reach no other command’s output either, from any source', () => {
   const { texts } = historyWith(CONTROLS, `odd${CONTROLS}`);
   expect(texts.filter(([, text]) => controlsIn(text).length).map(([call]) => call)).toEqual([]);
   expect(texts[0][1]).toMatch(/deploy[\s\S]*generate/);

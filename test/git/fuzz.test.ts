@@ -11,6 +11,7 @@ import { listRemote } from '../../src/git/remotes.ts';
 import { findRepository, readConfig } from '../../src/git/repository.ts';
 import { readCommitted, readStatus } from '../../src/recorder/git.ts';
 import { seeded, textOf } from '../support/fuzz.mjs';
+import { onWindows } from '../support/platform.mjs';
 import { lines, World } from '../support/world.mjs';
 
 // Git's output cannot be spoiled, but what it quotes can look like its own syntax.
@@ -44,7 +45,7 @@ beforeEach(() => {
 const without = (texts, indexes) => texts.filter((_, index) => !indexes.includes(index));
 const span = (start, end) => Array.from({ length: end - start }, (_, index) => start + index);
 
-test("git's accounts of any names, lines and subjects read back as they went in", async () => {
+test.skipIf(onWindows)("git's accounts of any names, lines and subjects read back as they went in", async () => {
   const property = fc.asyncProperty(names, rows, rows, subjects, async (files, oldRows, newRows, subject) => {
     const [edited, moved, target, gone] = files;
     const [before, after] = [
@@ -117,7 +118,7 @@ test('any value of a setting reads back as it was set', async () => {
   await fc.assert(property, seeded(15));
 });
 
-test("any names of a remote's branches and tags read back, each with its commit", async () => {
+test.skipIf(onWindows)("any names of a remote's branches and tags read back, each with its commit", async () => {
   const pieces = [...'"\'é😀#-{}@!;$', 'a', 'refs', 'HEAD', '\u2028'];
   const isAllowed = (name) => name !== '' && !name.includes('@{');
   const refNames = fc.uniqueArray(textOf(pieces, 4).filter(isAllowed), { minLength: 1, maxLength: 5 });

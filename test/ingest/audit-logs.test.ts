@@ -38,7 +38,7 @@ async function events(...auditLogs) {
 
 const stamp = (time) => new Date(time).toISOString().replace(/\.\d+/, '');
 const jq = (tool, input, time = world.time) => `[${stamp(time)}] ${tool} ${JSON.stringify(input).slice(0, 120)}\n`;
-const read = (file, time) => jq('Read', { file_path: `/w/${file}` }, time);
+const read = (file, time) => jq('Read', { file_path: `/ws/${file}` }, time);
 const names = (list) => list.map((event) => path.basename(event.path));
 
 describe('a growing log', () => {
@@ -67,7 +67,7 @@ describe('a growing log', () => {
   });
 
   test('takes back a last line that was still being written', async () => {
-    const line = `[${stamp(world.time)}] Edit /w/cart.js\n`;
+    const line = `[${stamp(world.time)}] Edit /ws/cart.js\n`;
     fs.writeFileSync(log, line.slice(0, -6));
     expect(names(await events())).toEqual(['ca']);
     fs.appendFileSync(log, line.slice(-6));
@@ -88,7 +88,7 @@ describe('a growing log', () => {
   });
 
   test('has its broken lines counted, and the rest used', async () => {
-    fs.writeFileSync(log, `${read('a')}h":"/w/half"}\n${read('b')}`);
+    fs.writeFileSync(log, `${read('a')}h":"/ws/half"}\n${read('b')}`);
     expect(names(await events())).toEqual(['a', 'b']);
     expect(evidenceSummary(store, environmentIn(world)).damaged).toBe(1);
   });
@@ -171,9 +171,9 @@ describe('where logs are found', () => {
 
   test.each([
     ['[2026-03-04 10:11:12] Tool: Edit', 'has no file paths, so'],
-    ['/w/shop/cart.js', 'has no times and no content'],
-    ['[10:11:12] Edit /w/cart.js', 'times with no date'],
-    ['03/04/2026 10:11:12 Edit /w/cart.js', 'read in two ways'],
+    ['/ws/shop/cart.js', 'has no times and no content'],
+    ['[10:11:12] Edit /ws/cart.js', 'times with no date'],
+    ['03/04/2026 10:11:12 Edit /ws/cart.js', 'read in two ways'],
     ['Dear diary', 'no tool calls'],
   ])('the log %j says what it lacks, on every run', async (line, lack) => {
     fs.writeFileSync(log, lines(line));
@@ -242,9 +242,9 @@ describe.each(['log', 'transcript'])('a call that both have, with the %s read fi
 });
 
 test('two hooks that log the same call give one event, with what each knows', async () => {
-  fs.writeFileSync(log, jq('Edit', { file_path: '/w/a.js', old_string: 'a', new_string: 'b' }));
-  const after = { ts: stamp(world.time + 20_000), event: 'PostToolUse', session: 's1', tool: 'Edit', file: '/w/a.js' };
+  fs.writeFileSync(log, jq('Edit', { file_path: '/ws/a.js', old_string: 'a', new_string: 'b' }));
+  const after = { ts: stamp(world.time + 20_000), event: 'PostToolUse', session: 's1', tool: 'Edit', file: '/ws/a.js' };
   repo.write('.claude/audit.log', lines(JSON.stringify(after)));
   expect(await events()).toMatchObject([{ session: 's1', outcome: 'ok' }]);
-  expect(editsAt(store, ['/w/a.js'])).toMatchObject([{ content: { form: 'replace' } }]);
+  expect(editsAt(store, ['/ws/a.js'])).toMatchObject([{ content: { form: 'replace' } }]);
 });

@@ -7,6 +7,7 @@ import { findEvents } from '../../src/store/events.ts';
 import { writeValue } from '../../src/store/kv.ts';
 import { sessionById } from '../../src/store/sessions.ts';
 import { listSourceFiles } from '../../src/store/source-files.ts';
+import { onWindows } from '../support/platform.mjs';
 import {
   bulkHistory,
   contentsOf,
@@ -125,13 +126,13 @@ test('out of time, a backlog is read from the newest end, and the user is told',
     listSourceFiles(store, 'transcript')
       .map((input) => input.path)
       .sort(),
-  ).toEqual([session.transcript, backlog[0].transcript].sort());
+  ).toEqual([session.transcript, backlog[0].transcript].map(path.normalize).sort());
   expect(warnings).toEqual([expect.stringContaining('cc-blame archive')]);
   expect(written(await ingestWorld(world))).toHaveLength(5);
   fs.rmSync(world.claudeFolder, { recursive: true });
 });
 
-test('a folder that cannot be searched is named, and the rest is used', async () => {
+test.skipIf(onWindows)('a folder that cannot be searched is named, and the rest is used', async () => {
   fs.symlinkSync('loop', path.join(world.claudeFolder, 'projects/loop'));
   const warnings = [];
   expect(written(await ingestWorld(world, { warnings }))).toEqual(BOTH);

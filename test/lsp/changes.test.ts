@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { CancellationTokenSource, LSPErrorCodes } from 'vscode-languageserver/node';
+import { onWindows } from '../support/platform.mjs';
 import { watchedGit } from '../support/slow-git.mjs';
 import { lines, World } from '../support/world.mjs';
 import { CART, editorIn, GUARD, guardedShop, soon } from './editor.mjs';
@@ -8,27 +9,30 @@ import { CART, editorIn, GUARD, guardedShop, soon } from './editor.mjs';
 const ANA = 'Ana Ruiz';
 const GUARDED = [ANA, 'Claude', ANA, ANA];
 
-test('verdicts follow their lines through typing, typed lines are the user’s, and no process starts', async () => {
-  const repo = guardedShop();
-  const git = watchedGit(repo.world);
-  const editor = await editorIn(repo, git);
-  await editor.open('cart.js');
-  // Once a commit has been noticed, the watch has made its own calls.
-  await editor.owners('cart.js');
-  repo.commit('Guard');
-  await soon(() => editor.hover('cart.js', 1)).toContain('Guard (Dev');
-  const calls = git.calls();
+test.skipIf(onWindows)(
+  'verdicts follow their lines through typing, typed lines are the user’s, and no process starts',
+  async () => {
+    const repo = guardedShop();
+    const git = watchedGit(repo.world);
+    const editor = await editorIn(repo, git);
+    await editor.open('cart.js');
+    // Once a commit has been noticed, the watch has made its own calls.
+    await editor.owners('cart.js');
+    repo.commit('Guard');
+    await soon(() => editor.hover('cart.js', 1)).toContain('Guard (Dev');
+    const calls = git.calls();
 
-  await editor.change('cart.js', lines('// one', '// two'), 0);
-  expect(await editor.owners('cart.js')).toEqual(['You', 'You', ...GUARDED]);
-  expect(await editor.hover('cart.js', 3)).toContain('handle the empty cart');
-  expect(await editor.hover('cart.js', 0)).toContain('not saved yet');
-  await editor.change('cart.js', lines(`${GUARD} // mine`), 3, 4);
-  expect(await editor.owners('cart.js')).toEqual(['You', 'You', ANA, 'You', ANA, ANA]);
-  await editor.change('cart.js', repo.read('cart.js'));
-  expect((await editor.hints('cart.js')).map(({ position }) => position.line)).toEqual([0, 1, 2]);
-  expect(git.calls()).toEqual(calls);
-});
+    await editor.change('cart.js', lines('// one', '// two'), 0);
+    expect(await editor.owners('cart.js')).toEqual(['You', 'You', ...GUARDED]);
+    expect(await editor.hover('cart.js', 3)).toContain('handle the empty cart');
+    expect(await editor.hover('cart.js', 0)).toContain('not saved yet');
+    await editor.change('cart.js', lines(`${GUARD} // mine`), 3, 4);
+    expect(await editor.owners('cart.js')).toEqual(['You', 'You', ANA, 'You', ANA, ANA]);
+    await editor.change('cart.js', repo.read('cart.js'));
+    expect((await editor.hints('cart.js')).map(({ position }) => position.line)).toEqual([0, 1, 2]);
+    expect(git.calls()).toEqual(calls);
+  },
+);
 
 test('what Claude saves is never taken for typing, whether or not the editor reloads', async () => {
   const repo = guardedShop();
@@ -88,49 +92,55 @@ test('answers follow commits, checkouts and evidence that comes late, and the ed
   await soon(() => editor.owners('cart.js')).toEqual([ANA, 'You', ANA, ANA]);
 });
 
-test('a slow file holds up no other reply, its request can be cancelled, and closing it ends its git', async () => {
-  const repo = guardedShop();
-  repo.write('slow.js', CART);
-  repo.commit();
-  const git = watchedGit(repo.world);
-  onTestFinished(git.release);
-  const editor = await editorIn(repo, git);
-  await editor.open('slow.js');
-  const cancelling = new CancellationTokenSource();
-  const slow = editor.ask('textDocument/hover', 'slow.js', 0, cancelling.token);
-  await soon(git.isWaiting).toBe(true);
-  await editor.open('cart.js');
-  expect(await editor.owners('cart.js')).toEqual(GUARDED);
+test.skipIf(onWindows)(
+  'a slow file holds up no other reply, its request can be cancelled, and closing it ends its git',
+  async () => {
+    const repo = guardedShop();
+    repo.write('slow.js', CART);
+    repo.commit();
+    const git = watchedGit(repo.world);
+    onTestFinished(git.release);
+    const editor = await editorIn(repo, git);
+    await editor.open('slow.js');
+    const cancelling = new CancellationTokenSource();
+    const slow = editor.ask('textDocument/hover', 'slow.js', 0, cancelling.token);
+    await soon(git.isWaiting).toBe(true);
+    await editor.open('cart.js');
+    expect(await editor.owners('cart.js')).toEqual(GUARDED);
 
-  cancelling.cancel();
-  await expect(slow).rejects.toMatchObject({ code: LSPErrorCodes.RequestCancelled });
-  await editor.close('slow.js');
-  await soon(git.isWaiting).toBe(false);
-  git.release();
-  await editor.open('slow.js');
-  expect(await editor.owners('slow.js')).toEqual(['You', 'You', 'You']);
-});
+    cancelling.cancel();
+    await expect(slow).rejects.toMatchObject({ code: LSPErrorCodes.RequestCancelled });
+    await editor.close('slow.js');
+    await soon(git.isWaiting).toBe(false);
+    git.release();
+    await editor.open('slow.js');
+    expect(await editor.owners('slow.js')).toEqual(['You', 'You', 'You']);
+  },
+);
 
-test('a file that is opened again is answered at once, unless something has changed meanwhile', async () => {
-  const repo = guardedShop();
-  const git = watchedGit(repo.world);
-  const editor = await editorIn(repo, git);
-  const reopen = () => editor.close('cart.js').then(() => editor.open('cart.js'));
-  const blames = () => git.calls().filter((call) => /\bblame\b/.test(call)).length;
-  await editor.open('cart.js');
-  await editor.change('cart.js', lines('// not saved'), 0);
-  await editor.owners('cart.js');
-  const before = blames();
-  await reopen();
-  expect(await editor.owners('cart.js')).toEqual(GUARDED);
-  expect(blames()).toBe(before);
+test.skipIf(onWindows)(
+  'a file that is opened again is answered at once, unless something has changed meanwhile',
+  async () => {
+    const repo = guardedShop();
+    const git = watchedGit(repo.world);
+    const editor = await editorIn(repo, git);
+    const reopen = () => editor.close('cart.js').then(() => editor.open('cart.js'));
+    const blames = () => git.calls().filter((call) => /\bblame\b/.test(call)).length;
+    await editor.open('cart.js');
+    await editor.change('cart.js', lines('// not saved'), 0);
+    await editor.owners('cart.js');
+    const before = blames();
+    await reopen();
+    expect(await editor.owners('cart.js')).toEqual(GUARDED);
+    expect(blames()).toBe(before);
 
-  await editor.close('cart.js');
-  repo.claude('note it').edit('cart.js', 'export', '// Prices are in cents.\nexport');
-  await editor.open('cart.js');
-  expect(await editor.owners('cart.js')).toEqual(['Claude', ...GUARDED]);
-  await editor.close('cart.js');
-  repo.commit('Guard the total');
-  await editor.open('cart.js');
-  await soon(() => editor.hover('cart.js', 2)).toContain('Guard the total');
-});
+    await editor.close('cart.js');
+    repo.claude('note it').edit('cart.js', 'export', '// Prices are in cents.\nexport');
+    await editor.open('cart.js');
+    expect(await editor.owners('cart.js')).toEqual(['Claude', ...GUARDED]);
+    await editor.close('cart.js');
+    repo.commit('Guard the total');
+    await editor.open('cart.js');
+    await soon(() => editor.hover('cart.js', 2)).toContain('Guard the total');
+  },
+);

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { GUARD, guardedShop, soon } from '../lsp/editor.mjs';
+import { onWindows } from '../support/platform.mjs';
 import { buildShop } from '../support/shop.mjs';
 import { watchedGit } from '../support/slow-git.mjs';
 import { Team } from '../support/team.mjs';
@@ -114,7 +115,7 @@ test('bad input gets an error that names the cause, and the server goes on', asy
   expect(await call('why', { path: 'cart.js', line: 2 })).toContain('handle the empty cart');
 });
 
-test('a slow call holds up no other, and cancelling it ends its git', async () => {
+test.skipIf(onWindows)('a slow call holds up no other, and cancelling it ends its git', async () => {
   const repo = guardedShop();
   repo.write('slow.js', lines('slow();'));
   repo.commit();

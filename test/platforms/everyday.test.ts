@@ -13,7 +13,7 @@ const SHARE = '//server/share';
 function expectAnswers(repo) {
   repo.claude('look the rate up').edit(FILE, OLD, NEW);
   repo.git('add', '-A');
-  expect(repo.run('report', '--hook', '--fail-on', 'src/**').status).toBe(1);
+  expect(repo.run('report', '--hook', '--fail-on', path.normalize('src/**')).status).toBe(1);
   repo.commit();
   for (const name of [path.normalize(FILE), path.resolve(repo.root, FILE)])
     expect(repo.json(name).files).toMatchObject([{ path: FILE, ranges: [{ actor: 'human' }, { actor: 'claude' }] }]);
@@ -76,4 +76,20 @@ test('a damaged store is replaced, though some systems cannot rename over an ope
   if (onWindows) expect(repo.run(FILE).stderr).toContain('The next command rebuilds it');
   expect(repo.run('archive').stderr).toContain('rebuilt with the 2 events');
   expect(repo.owners(FILE)).toEqual(['claude']);
+});
+
+test('a file called git.exe in the repository is not taken for git', () => {
+  const repo = new World().repository({ [FILE]: lines(OLD) });
+  repo.write('git.exe', 'not a program');
+  expect(repo.owners(FILE)).toEqual(['Dev']);
+  repo.world.time = null;
+  new HookedSession(repo).during('make', () => repo.write('made.js', lines(NEW)));
+  expect(repo.owners('made.js')).toEqual(['claude?']);
+});
+
+test('a commit of many long paths gets its report', () => {
+  const repo = new World().repository({ [FILE]: lines(OLD) });
+  for (let index = 0; index < 199; index++) repo.write(`${'package/'.repeat(20)}${index}.js`, lines(`// ${index}`));
+  repo.git('add', '-A');
+  expect(repo.json('report').files).toHaveLength(199);
 });

@@ -7,6 +7,7 @@ import { editsOfEvent } from '../../src/store/edits.ts';
 import { findEvents } from '../../src/store/events.ts';
 import { listSourceFiles } from '../../src/store/source-files.ts';
 import { afterSpoolIngest, filesBelow, HookedSession, RECORDER, runRecorder } from '../support/hooks.mjs';
+import { onWindows } from '../support/platform.mjs';
 import { cachedResults } from '../support/store.mjs';
 import { lines, World } from '../support/world.mjs';
 
@@ -46,7 +47,7 @@ describe('around a shell command', () => {
     ]);
   });
 
-  test('a file with a line break in its name is not taken for new', async () => {
+  test.skipIf(onWindows)('a file with a line break in its name is not taken for new', async () => {
     const { repo, claude } = start({ 'a\n.js': lines('one', 'two') });
     claude.during('make', () => repo.append('a\n.js', lines('three')));
     expect(await account(repo)).toEqual(['likely patch a\n.js +three']);

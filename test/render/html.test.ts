@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { onWindows } from '../support/platform.mjs';
 import { buildShop } from '../support/shop.mjs';
 import { lines, World } from '../support/world.mjs';
 
@@ -12,7 +13,7 @@ test('a page holds the folder’s files and prompts, says so, and is private to 
   expect(files.map(({ path }) => path)).toEqual(['CLAUDE.md', 'src/cart.js', 'src/tax.js', 'test/tax.test.js']);
   expect(hasPrompts).toBe(true);
   expect(texts).toEqual(expect.arrayContaining(['add tax to the total', 'Write a test for tax()']));
-  expect(fs.statSync(repo.path('blame.html')).mode & 0o777).toBe(0o600);
+  if (!onWindows) expect(fs.statSync(repo.path('blame.html')).mode & 0o777).toBe(0o600);
   expect(dataOf(repo.text('--html', '-', '--rev', 'HEAD~', 'src')).files).toMatchObject([{ path: 'src/cart.js' }]);
 });
 

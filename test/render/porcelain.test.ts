@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { onWindows } from '../support/platform.mjs';
 import { ANA, LAUNCHER, lines, World } from '../support/world.mjs';
 
 const BOT = { name: 'dependabot[bot]', email: '49699333+dependabot[bot]@users.noreply.github.com' };
@@ -107,7 +108,7 @@ test('a line that a person altered names both', () => {
   expect(records(repo, 'pay.js').map(({ author }) => author)).toEqual(['Claude', 'Claude + Dev?', 'Claude']);
 });
 
-test('an untracked file, which git refuses, is answered in the same form', () => {
+test.skipIf(onWindows)('an untracked file, which git refuses, is answered in the same form', () => {
   const repo = new World().repository({ 'README.md': lines('Shop') });
   repo.claude().write('né\nw.js', lines('export const fresh = makeSomethingNew();'));
   expect(records(repo, 'né\nw.js')).toMatchObject([

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { filesBelow } from '../support/hooks.mjs';
+import { filesBelow, fireHook } from '../support/hooks.mjs';
 import { installCopy } from '../support/install.mjs';
+import { onWindows } from '../support/platform.mjs';
 import { LAUNCHER, lines, World } from '../support/world.mjs';
 
 const SETTINGS = '{\n\t// mine\n\t"model": "opus"\n}\n';
@@ -78,7 +79,7 @@ describe('init and uninstall', () => {
     expect(repo.read('.git/hooks/pre-commit')).toBe(lines('#!/bin/sh', 'npm test'));
   });
 
-  test('a linked settings file stays a link, and keeps its mode', () => {
+  test.skipIf(onWindows)('a linked settings file stays a link, and keeps its mode', () => {
     const { world, repo, settings } = start();
     const real = `${world.home}/dotfile.json`;
     fs.writeFileSync(real, SETTINGS, { mode: 0o600 });
@@ -106,12 +107,13 @@ describe('init and uninstall', () => {
     expect(stdout).toContain('temporary cache');
     const handlers = () => JSON.parse(repo.read(settings)).hooks.UserPromptSubmit.flatMap((group) => group.hooks);
     const input = '{"hook_event_name":"UserPromptSubmit"}';
-    const fire = () => repo.spawn('sh', ['-c', handlers()[0].command], { input, env: { CC_BLAME_HOME: '' } });
+    const fire = () => fireHook(repo, handlers()[0], { input, env: { CC_BLAME_HOME: '' } });
     fire();
     expect(fs.readdirSync(`${world.storeFolder}/spool`)).toHaveLength(1);
 
     fs.rmSync(copy.root, { recursive: true });
-    expect(fire()).toMatchObject({ status: 0, stdout: '', stderr: '' });
+    // On Windows no shell hides the failure.
+    expect(fire()).toMatchObject(onWindows ? { status: 1, stdout: '' } : { status: 0, stdout: '', stderr: '' });
     expect(commit(repo)).toEqual({ status: 0, output: '' });
     const { status, stdout: diagnosis } = repo.run('doctor');
     expect([status, diagnosis.replace(/\s+/g, ' ')]).toEqual([
@@ -141,7 +143,7 @@ describe('git hooks', () => {
     expect(filesBelow(repo.path('.git/hooks'))).toEqual(before);
   });
 
-  test('a hook that was switched off is not switched on', () => {
+  test.skipIf(onWindows)('a hook that was switched off is not switched on', () => {
     const { repo } = start();
     repo.write('.git/hooks/pre-commit', '#!/bin/sh\nexit 1\n');
     expect(repo.text('init', '--yes')).toContain('not executable');
@@ -175,7 +177,7 @@ describe('git hooks', () => {
     expect(calls()).toBe('report --hook\n');
   });
 
-  test('the entry for the pre-commit framework succeeds where cc-blame is missing or broken', () => {
+  test.skipIf(onWindows)('the entry for the pre-commit framework succeeds where cc-blame is missing or broken', () => {
     const { world, repo } = start();
     const [, entry] = /entry: (.*)/.exec(fs.readFileSync(path.join(LAUNCHER, '../../.pre-commit-hooks.yaml'), 'utf8'));
     const tools = world.folder('tools');

@@ -1,12 +1,16 @@
-import { execFile, execFileSync } from 'node:child_process';
+import { execFile, execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
+import { onWindows } from '../support/platform.mjs';
 import { World } from '../support/world.mjs';
 
 const pathOf = (program) => execFileSync('sh', ['-c', `command -v ${program}`], { encoding: 'utf8' }).trim();
 
-test.concurrent.for(['timeout', 'perl'])('a report that %s stops says so in one line', async (program) => {
+// macOS has no timeout command.
+const programs = ['timeout', 'perl'].filter((name) => onWindows || spawnSync(name, ['--version']).status === 0);
+
+test.skipIf(onWindows).concurrent.for(programs)('a report that %s stops says so in one line', async (program) => {
   const repo = new World({ start: null }).repository({ 'cart.js': '// Cart\n' });
   repo.text('init', '--yes');
   const tools = repo.world.folder('tools');

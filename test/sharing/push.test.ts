@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { logCall } from '../support/audit-log.mjs';
+import { isLegalName } from '../support/platform.mjs';
 import { CART, helper, ship, Team } from '../support/team.mjs';
 import { ANA, DEV, LAUNCHER, lines, World } from '../support/world.mjs';
 
@@ -130,7 +131,7 @@ describe('push and pull', () => {
 
   test('odd names of files and remotes stay text', () => {
     const { team, ana } = teamWithWork();
-    const names = ['--help', ':(glob)*.js', 'naïve "q" $(touch x).js', 'new\nline.js', '__proto__'];
+    const names = ['--help', ':(glob)*.js', 'naïve "q" $(touch x).js', 'new\nline.js', '__proto__'].filter(isLegalName);
     for (const name of names) ana.claude().write(name, helper('oddName'));
     ana.commit();
     ana.git('push', '-q');

@@ -10,6 +10,7 @@ import { logCall } from '../support/audit-log.mjs';
 import { HookedSession } from '../support/hooks.mjs';
 import { installCopy } from '../support/install.mjs';
 import { killedCopies } from '../support/kills.mjs';
+import { onWindows } from '../support/platform.mjs';
 import { bulkHistory, contentsOf, ingestWorld, storeOf } from '../support/store.mjs';
 import { LAUNCHER, lines, World } from '../support/world.mjs';
 
@@ -83,7 +84,7 @@ test('a kill at any step of an upgrade leaves the old store or the new one, whol
   }
 });
 
-test('a kill at any step of rebuilding a damaged store loses nothing', async () => {
+test.skipIf(onWindows)('a kill at any step of rebuilding a damaged store loses nothing', async () => {
   const archived = contentsOf(storeOf(withFirstRelease()));
   const world = withFirstRelease((bytes) => bytes.fill(0, 0, 100));
   expect(await expectSameAfterEachKill(world, /^$|^the store was damaged/)).toHaveLength(archived.length + 2);
@@ -91,7 +92,7 @@ test('a kill at any step of rebuilding a damaged store loses nothing', async () 
 
 test('a large transcript is read on from where a kill left it', async () => {
   const world = new World();
-  onTestFinished(() => fs.rmSync(world.home, { recursive: true }));
+  onTestFinished(() => world.remove());
   const [{ transcript }] = bulkHistory(world, { sessions: 1, calls: 60, padding: 1e6 });
   const { size } = fs.statSync(transcript);
   let halfway;

@@ -6,6 +6,7 @@ import { cutPaths, editedPathsNamed, editedPathsUnder, editsAt, gaps } from '../
 import { eventById, findEvents } from '../../src/store/events.ts';
 import { deleteValues, readValue, readValues, writeValue } from '../../src/store/kv.ts';
 import { deleteEvent, saveEvents, saveSubagent } from '../../src/store/save.ts';
+import { onWindows } from '../support/platform.mjs';
 import { bytesOnDisk, contentsOf, environmentIn, ingestWorld, storeOf } from '../support/store.mjs';
 import { World } from '../support/world.mjs';
 
@@ -141,6 +142,7 @@ test("no secret reaches the store's files, which only their owner can read", asy
   expect(bytesOnDisk(world).match(/Zq7x|(?:first|second|third|fourth)value/g)).toBeNull();
   expect(editsAt(store, [shop.path('a.js')])[0].content.text).toBe("use('[redacted]');\nkept();\n");
   expect(editsAt(store, [shop.path('.env.local')])).toMatchObject([{ content: { form: 'touch' } }]);
+  if (onWindows) return;
   expect(fs.statSync(world.storeFolder).mode & 0o777).toBe(0o700);
   for (const name of fs.readdirSync(world.storeFolder))
     expect(fs.statSync(`${world.storeFolder}/${name}`).mode & 0o077).toBe(0);

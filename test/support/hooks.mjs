@@ -118,6 +118,7 @@ export async function afterSpoolIngest(world, look = (store) => findEvents(store
 export function filesBelow(folder) {
   const files = fs
     .readdirSync(folder, { recursive: true })
+    .map((name) => name.replaceAll(path.sep, '/'))
     .filter((name) => fs.lstatSync(`${folder}/${name}`).isFile());
   return Object.fromEntries(files.map((name) => [name, fs.readFileSync(`${folder}/${name}`, 'latin1')]));
 }

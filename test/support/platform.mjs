@@ -21,3 +21,6 @@ export function foldsCase() {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'case'));
   return fs.existsSync(path.join(os.tmpdir(), path.basename(folder).toUpperCase()));
 }
+
+/** Whether this system allows the name for a file. */
+export const isLegalName = (name) => !onWindows || !/[\p{Cc}"*:<>?\\|]/u.test(name);

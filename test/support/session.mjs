@@ -179,7 +179,7 @@ export class Session {
   }
 
   recordedPath(file) {
-    return (/^[A-Za-z]:\\/.test(this.recordedRoot) ? path.win32 : path.posix).resolve(this.recordedRoot, file);
+    return (/^(?:[A-Za-z]:|\\)\\/.test(this.recordedRoot) ? path.win32 : path.posix).resolve(this.recordedRoot, file);
   }
 }
 

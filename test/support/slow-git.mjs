@@ -1,7 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 
-/** The real git behind a script that logs each call, and that makes a blame of `slow.js` wait for `release`. */
+/**
+ * The real git behind a script that logs each call, and that makes a blame of `slow.js` wait for `release`.
+ * Node on Windows starts no script in a program's place, so tests that use it are skipped there.
+ */
 export function watchedGit(world) {
   const real = execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim();
   const folder = world.folder('watched-git');

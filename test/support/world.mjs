@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { homeVariables, onWindows, resolvePath } from './platform.mjs';
 import { Session } from './session.mjs';
 
@@ -71,7 +71,7 @@ export class World {
 
   clone(source, name, ...options) {
     const repo = this.folder(name);
-    repo.git('clone', '-q', ...options, `file://${source.root}`, '.');
+    repo.git('clone', '-q', ...options, pathToFileURL(source.root).href, '.');
     return repo;
   }
 }

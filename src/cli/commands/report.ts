@@ -1,3 +1,4 @@
+import { sep } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { Report, ReportResult } from '../../engine/index.ts';
 import { agentName } from '../../model/agent.ts';
@@ -136,7 +137,10 @@ async function render(report: ReportResult, options: Options): Promise<string[]>
 
 async function check({ files }: Report, globs: string[], verdictsOf: typeof agentVerdicts): Promise<void> {
   const { anchorGlob, globMatcher } = await import('../../util/globs.ts');
-  const matches = globMatcher(globs.map((glob) => anchorGlob(/^\.?\/?$/.test(glob) ? '**' : glob.replace(/\/$/, ''))));
+  const slashed = globs.map((glob) => glob.replaceAll(sep, '/'));
+  const matches = globMatcher(
+    slashed.map((glob) => anchorGlob(/^\.?\/?$/.test(glob) ? '**' : glob.replace(/\/$/, ''))),
+  );
   for (const file of files.filter(({ path, oldPath }) => matches(path) || matches(oldPath))) {
     for (const [agent, verdicts] of groupBy(verdictsOf(file), agentName)) {
       warn(

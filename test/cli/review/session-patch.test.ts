@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { logCall } from '../../support/audit-log.mjs';
 import { backOut } from '../../support/back-out.mjs';
+import { onWindows } from '../../support/platform.mjs';
 import { ANA, lines, World } from '../../support/world.mjs';
 
 const OPEN = 'function totalOfBasket(basket) {';
@@ -123,29 +124,32 @@ test.for(['my cart.js', 'größe "1"\\.js', 'tab\there.js', '-p.js'])('the name 
   expect(isClean(repo)).toBe(true);
 });
 
-test.for(['uncommitted', 'committed'])('files that it deleted or renamed return with their modes (%s)', (state) => {
-  const repo = shop({ 'bin/ship.sh': lines('#!/bin/sh', 'send_parcels --to courier'), 'docs/a.md': lines(NOTE) });
-  fs.chmodSync(repo.path('bin/ship.sh'), 0o755);
-  const start = repo.commit();
-  const session = repo.claude();
-  session.bash('rm bin/ship.sh', seen(repo, { 'bin/ship.sh': { removed: repo.read('bin/ship.sh') } }));
-  session.bash('rm -r docs', seen(repo, { 'docs/a.md': { removed: NOTE } }));
-  session.bash('mv cart.js basket.js', seen(repo, { 'cart.js': { removed: CART }, 'basket.js': { added: CART } }));
-  session.edit('basket.js', SUM, NEW_SUM);
-  if (state === 'committed') repo.commit();
-  expect(repo.text('sessions', 'last')).toMatch(
-    /What it deleted or replaced\n {2}bin\/ship\.sh {2}−2 \(the whole file\)/,
-  );
-  expect(repo.json('sessions', 'last').deleted).toContainEqual({
-    path: 'basket.js',
-    lines: 1,
-    guessed: 0,
-    wholeFile: false,
-  });
-  expect(backOut(repo, session)).toBe('');
-  repo.git('add', '-A');
-  expect(repo.git('diff', '--cached', '--raw', start)).toBe('');
-});
+test.skipIf(onWindows).for(['uncommitted', 'committed'])(
+  'files that it deleted or renamed return with their modes (%s)',
+  (state) => {
+    const repo = shop({ 'bin/ship.sh': lines('#!/bin/sh', 'send_parcels --to courier'), 'docs/a.md': lines(NOTE) });
+    fs.chmodSync(repo.path('bin/ship.sh'), 0o755);
+    const start = repo.commit();
+    const session = repo.claude();
+    session.bash('rm bin/ship.sh', seen(repo, { 'bin/ship.sh': { removed: repo.read('bin/ship.sh') } }));
+    session.bash('rm -r docs', seen(repo, { 'docs/a.md': { removed: NOTE } }));
+    session.bash('mv cart.js basket.js', seen(repo, { 'cart.js': { removed: CART }, 'basket.js': { added: CART } }));
+    session.edit('basket.js', SUM, NEW_SUM);
+    if (state === 'committed') repo.commit();
+    expect(repo.text('sessions', 'last')).toMatch(
+      /What it deleted or replaced\n {2}bin\/ship\.sh {2}−2 \(the whole file\)/,
+    );
+    expect(repo.json('sessions', 'last').deleted).toContainEqual({
+      path: 'basket.js',
+      lines: 1,
+      guessed: 0,
+      wholeFile: false,
+    });
+    expect(backOut(repo, session)).toBe('');
+    repo.git('add', '-A');
+    expect(repo.git('diff', '--cached', '--raw', start)).toBe('');
+  },
+);
 
 test('a rename with no other change is undone if it was seen, and else listed', () => {
   const repo = shop();

@@ -26,20 +26,20 @@ test.each(['', '2', '2026-02-30', '03/04/2026 10:00', '2 fortnights ago'])('%j i
 });
 
 test.each([
-  ['.env', ['/w/shop/.env', '/old/shop/api/.env', '/etc/.env'], ['/w/shop/.envrc']],
-  ['src', ['/w/shop/src/a.js', '/old/shop/src/x/a.js'], ['/w/shop/srcs/a.js']],
-  ['shop', [], ['/w/shop/a.js']],
-  ['src/*.js', ['/w/shop/src/a.js', '/w/shop/api/src/a.js'], ['/w/shop/test/src/a.js', '/w/shop/src/a.ts']],
-  ['./a.js', ['/w/shop/api/a.js', '/old/shop/api/a.js'], ['/w/shop/a.js']],
-  ['.claude/**', ['/w/shop/.claude/x', '/home/dev/.claude/plans/p.md'], ['/w/shop/claude/x']],
-  ['/w/**/*.sql', ['/w/shop/a.sql', '/w/other/a.sql'], ['/x/a.sql']],
-  ['/dist', ['/w/shop/dist/a.js'], ['/w/shop/api/dist/a.js']],
-  ['app/[id]/page.tsx', ['/w/shop/app/[id]/page.tsx'], ['/w/shop/app/id/page.tsx']],
+  ['.env', ['/ws/shop/.env', '/old/shop/api/.env', '/etc/.env'], ['/ws/shop/.envrc']],
+  ['src', ['/ws/shop/src/a.js', '/old/shop/src/x/a.js'], ['/ws/shop/srcs/a.js']],
+  ['shop', [], ['/ws/shop/a.js']],
+  ['src/*.js', ['/ws/shop/src/a.js', '/ws/shop/api/src/a.js'], ['/ws/shop/test/src/a.js', '/ws/shop/src/a.ts']],
+  ['./a.js', ['/ws/shop/api/a.js', '/old/shop/api/a.js'], ['/ws/shop/a.js']],
+  ['.claude/**', ['/ws/shop/.claude/x', '/home/dev/.claude/plans/p.md'], ['/ws/shop/claude/x']],
+  ['/ws/**/*.sql', ['/ws/shop/a.sql', '/ws/other/a.sql'], ['/x/a.sql']],
+  ['/dist', ['/ws/shop/dist/a.js'], ['/ws/shop/api/dist/a.js']],
+  ['app/[id]/page.tsx', ['/ws/shop/app/[id]/page.tsx'], ['/ws/shop/app/id/page.tsx']],
 ])('the pattern %s, typed in api/', (pattern, matching, others) => {
   const matches = pathMatcher(pattern, {
-    folder: '/w/shop/api',
+    folder: '/ws/shop/api',
     home: '/home/dev',
-    nameOf: namer(['/w/shop', '/old/shop']),
+    nameOf: namer(['/ws/shop', '/old/shop']),
   });
   expect([...matching, ...others].filter(matches)).toEqual(matching);
 });

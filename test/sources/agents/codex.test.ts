@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { onWindows } from '../../support/platform.mjs';
 import { writeRecords } from '../../support/store.mjs';
 import { withSample } from './read.mjs';
 
@@ -82,7 +83,7 @@ test('a long command ends with the call that waited for it, and its own output d
   expect(await read()).toEqual(['shell failed make', 'shell cat log']);
 });
 
-test('a script that it saved is read when it runs it', async () => {
+test.skipIf(onWindows)('a script that it saved is read when it runs it', async () => {
   const { rollout, read } = start();
   const changes = { 'make.sh': { type: 'add', content: 'echo generated > out.txt\n' } };
   rollout('one', [

@@ -117,7 +117,7 @@ test('the files of a client before 1.2 are named', async () => {
   const { world, ingest, warnings } = withSample();
   const { root } = world.folder('.local/share/opencode/storage/session');
   await ingest();
-  expect(warnings).toEqual([`skipped ${root}: its format is older than opencode 1.2.`]);
+  expect(warnings).toEqual([`skipped ${path.normalize(root)}: its format is older than opencode 1.2.`]);
 });
 
 const contentOf = (tool, state, seen = new Map()) => actionOf(tool, state, '/shop', seen).files[0].edits[0].content;
