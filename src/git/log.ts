@@ -17,7 +17,7 @@ const FORMAT = ['-z', ...PLAIN, `--format=${FIELDS.join('%x00')}`];
 const WITH_FILES = ['--raw', '-c', '--root', '--no-abbrev', '--no-relative'];
 
 /** Git tries each path on each entry of each tree, so past this many it walks a history sooner with no limit at all. */
-export const MAX_WALKED_PATHS = 24;
+export const MAX_WALKED_PATHS = 16;
 
 export async function readCommits(
   repository: Repository,
@@ -36,7 +36,7 @@ export async function readCommits(
  * The commits since a time that touch the paths, and maybe others, behind `tips`, children first.
  * Their `parents` are the nearest ancestors that are listed too, or that lie before that time.
  */
-export async function logPathsSince(
+export function logPathsSince(
   repository: Repository,
   tips: string[],
   paths: string[],
@@ -44,11 +44,7 @@ export async function logPathsSince(
 ): Promise<LoggedCommit[]> {
   const walk = ['--full-history', '--parents', '--topo-order', maxAge(since)];
   const limit = limitTo(paths.length > MAX_WALKED_PATHS ? [''] : paths);
-  const commits = await readLog(repository, [...walk, ...WITH_FILES, '--no-renames', ...tips, ...limit]);
-  const wanted = new Set(paths);
-  const isWanted = (path: string): boolean =>
-    wanted.has(path) || (path !== '' && isWanted(path.slice(0, Math.max(0, path.lastIndexOf('/')))));
-  return commits.map((commit) => ({ ...commit, files: commit.files.filter(({ path }) => isWanted(path)) }));
+  return readLog(repository, [...walk, ...WITH_FILES, '--no-renames', ...tips, ...limit]);
 }
 
 /** The commits since a time on the first-parent lines from `tips`, without their files. */

@@ -2,7 +2,7 @@ import type { Edit, FileEdit, Strength } from '../model/edit.ts';
 import type { EventSource, Outcome } from '../model/event.ts';
 import { AGENTS } from '../sources/agents/index.ts';
 import { unpackContent } from './edit-content.ts';
-import type { Store } from './store.ts';
+import type { SqlValue, Store } from './store.ts';
 
 interface EditRow {
   id: number;
@@ -103,24 +103,41 @@ export function cutPaths(store: Store): string[] {
 }
 
 /** The edits recorded at exactly these paths, oldest first. Those that never happened come only with `failedToo`. */
-export function editsAt(
-  store: Store,
-  paths: string[],
-  options: { failedToo?: boolean; since?: number; session?: string } = {},
-): Edit[] {
+export function editsAt(store: Store, paths: string[], options: { failedToo?: boolean; since?: number } = {}): Edit[] {
+  return readEdits(
+    store,
+    'paths CROSS JOIN edits ON edits.path = paths.id',
+    `paths.path IN (SELECT value FROM json_each(?)) AND e.time >= ? ${options.failedToo ? '' : `AND ${MAY_HAVE_HAPPENED}`}`,
+    JSON.stringify(paths),
+    options.since ?? EVER,
+  );
+}
+
+/** The last few edits at a path, by one session or by any, oldest first. */
+export function latestEditsAt(store: Store, path: string, count: number, session: string | null = null): Edit[] {
+  return readEdits(
+    store,
+    'edits CROSS JOIN paths ON paths.id = edits.path',
+    `edits.id IN (SELECT edits.id FROM edits JOIN events e ON e.row = edits.event
+       WHERE edits.path = (SELECT id FROM paths WHERE path = ?1) AND ${MAY_HAVE_HAPPENED}
+         AND (?3 IS NULL OR e.session = (SELECT id FROM names WHERE name = ?3))
+       ORDER BY e.time DESC, edits.id DESC LIMIT ?2)`,
+    path,
+    count,
+    session,
+  );
+}
+
+function readEdits(store: Store, tables: string, condition: string, ...values: SqlValue[]): Edit[] {
   const rows = store.all<EditRow>(
     `SELECT edits.id, paths.path, edits.source, edits.strength, edits.content, e.id AS event, inputs.path AS log,
        e.agent, e.time, e.timed, e.path_is_cut, e.outcome, e.tool, e.session, e.inferred_session, e.subagent, e.subagent_type,
        e.prompt, e.model
-     FROM paths
-     CROSS JOIN edits ON edits.path = paths.id
+     FROM ${tables}
      JOIN plain_events e ON e.row = edits.event
      LEFT JOIN inputs ON inputs.id = e.input AND inputs.kind = 'audit-log'
-     WHERE paths.path IN (SELECT value FROM json_each(?)) AND e.time >= ? AND (?3 IS NULL OR e.session = ?3)
-       ${options.failedToo ? '' : `AND ${MAY_HAVE_HAPPENED}`}`,
-    JSON.stringify(paths),
-    options.since ?? EVER,
-    options.session ?? null,
+     WHERE ${condition}`,
+    ...values,
   );
   return rows.map(editFromRow).sort((a, b) => a.time - b.time || a.id - b.id);
 }

@@ -79,7 +79,7 @@ async function check(snapshot: RepoSnapshot, root: string, asked: readonly strin
   let matching = sessionsUnder(store, root).filter(({ session, last, names }) => {
     if (onDisk === false && (last >= madeAt(root) || madeAt(root) === Infinity)) return false;
     const sample = sampleNames(names, isHere);
-    const files = sampleFiles(snapshot, root, sample.names, session);
+    const files = sampleFiles(snapshot, root, sample.names, { session, edits: Number.MAX_SAFE_INTEGER });
     sampled.push(...files);
     return sessionMatches(files, sample);
   });

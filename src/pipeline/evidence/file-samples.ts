@@ -4,9 +4,9 @@ import { CHECKOUT_SAMPLE } from '../../attribution/thresholds.ts';
 import { readTexts } from '../../git/blobs.ts';
 import { listTree } from '../../git/files.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
-import { editsAt } from '../../store/edits.ts';
+import { latestEditsAt } from '../../store/edits.ts';
 import { batcher } from '../../util/batcher.ts';
-import { concat, entry, groupBy, unique } from '../../util/collections.ts';
+import { concat, entry, unique } from '../../util/collections.ts';
 import { readWorkingFile, statIfThere } from '../../util/fs.ts';
 import { earliestCommitAfter } from '../../util/git-time.ts';
 import { decodeText } from '../../util/text.ts';
@@ -29,17 +29,16 @@ export const versionOnDisk = perSnapshot(({ repository }, name: string): Version
 });
 
 /** The named files that were edited below `root`, by one session or by any, each with its text on disk here. */
-export function sampleFiles(snapshot: RepoSnapshot, root: string, names: string[], session?: string): SampledFile[] {
-  const edits = editsAt(
-    snapshot.store,
-    names.map((name) => `${root}/${name}`),
-    { session },
-  );
-  return [...groupBy(edits, (edit) => edit.path.slice(root.length + 1))].map(([name, edits]) => ({
-    name,
-    edits,
-    versions: [versionOnDisk(snapshot, name)],
-  }));
+export function sampleFiles(
+  snapshot: RepoSnapshot,
+  root: string,
+  names: string[],
+  { session, edits: count = CHECKOUT_SAMPLE.edits }: { session?: string; edits?: number } = {},
+): SampledFile[] {
+  return names.flatMap((name) => {
+    const edits = latestEditsAt(snapshot.store, `${root}/${name}`, count, session);
+    return edits.length ? { name, edits, versions: [versionOnDisk(snapshot, name)] } : [];
+  });
 }
 
 /** Adds to each file the versions around its latest edits, and the one at HEAD. */

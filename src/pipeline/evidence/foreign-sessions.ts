@@ -45,7 +45,7 @@ export async function foreignSessions(
     const saved = vouching.map((name) => savedAt(snapshot, name));
     const key: CacheKey = ['query', 'foreign session', repositoryKey(snapshot), root, session, last, vouching, saved];
     if (cache.get(key)) foreign.add(session);
-    else doubtful.push({ session, key, files: sampleFiles(snapshot, root, vouching, session) });
+    else doubtful.push({ session, key, files: sampleFiles(snapshot, root, vouching, { session }) });
   }
   const own: [string, string][] = [];
   const judging = doubtful.map(async ({ session, files, key }) => {

@@ -2,13 +2,13 @@ import { type Candidate, type ChangeInfo, reachesUnseen } from '../../attributio
 import { MAX_RESTORED_AGE_MS } from '../../attribution/thresholds.ts';
 import { refOfDelta } from '../../git/change-refs.ts';
 import { readMergeHeads } from '../../git/files.ts';
-import { branchesBeside, logPathsSince, readCommits } from '../../git/log.ts';
+import { branchesBeside, type LoggedCommit, logPathsSince, MAX_WALKED_PATHS, readCommits } from '../../git/log.ts';
 import { type ChangeRef, keyOf } from '../../model/change-ref.ts';
 import type { Commit } from '../../model/verdict.ts';
 import { entry, groupBy, maxBy, unique } from '../../util/collections.ts';
 import { earliestCommitAfter } from '../../util/git-time.ts';
 import { describeChange } from '../change-loader.ts';
-import type { RepoSnapshot } from '../snapshot.ts';
+import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { cachedLog } from './cached-log.ts';
 import { CommitGraph } from './commit-graph.ts';
 
@@ -75,15 +75,17 @@ export class FileLog {
     const missing = unique(names).filter((name) => !this.#has(name, since));
     if (this.tips.length === 0 || missing.length === 0) return;
     const [behind, elsewhere] = await Promise.all([
-      cachedLog(this.#snapshot, logPathsSince, [...this.tips], missing, since),
+      logBehind(this.#snapshot, this.tips, missing, since),
       withBranches ? cachedLog(this.#snapshot, logPathsSince, branchesBeside(this.tips), missing, since) : [],
     ]);
+    const wanted = new Set(missing);
     for (const commit of [...behind, ...elsewhere]) {
       const { id, parents, files } = commit;
       // These parents are the nearest listed ancestors, which differ from one set of names to the next.
       this.#parents.set(id, unique([...(this.#parents.get(id) ?? []), ...parents]));
       if (!this.#commits.has(id)) this.#commits.set(id, commit);
-      for (const file of files) entry(this.#refs, file.path, () => new Map()).set(id, refOfDelta(id, file));
+      for (const file of files)
+        if (wanted.has(file.path)) entry(this.#refs, file.path, () => new Map()).set(id, refOfDelta(id, file));
     }
     for (const { id } of elsewhere) this.#elsewhere.add(id);
     for (const name of missing) this.#loadedSince.set(name, since);
@@ -155,6 +157,24 @@ export class FileLog {
   #has(name: string, since: number): boolean {
     return since >= (this.#loadedSince.get(name) ?? Infinity);
   }
+}
+
+/** By tips: the log of all files that reaches furthest back. */
+const wholeLogs = perSnapshot(() => new Map<string, { since: number; commits: Promise<LoggedCommit[]> }>());
+
+/** Once the log of all files has been read, it serves for any of them. */
+function logBehind(
+  snapshot: RepoSnapshot,
+  tips: readonly string[],
+  names: string[],
+  since: number,
+): Promise<LoggedCommit[]> {
+  const whole = wholeLogs(snapshot).get(tips.join());
+  if (whole && whole.since <= since) return whole.commits;
+  if (names.length <= MAX_WALKED_PATHS) return cachedLog(snapshot, logPathsSince, [...tips], names, since);
+  const commits = cachedLog(snapshot, logPathsSince, [...tips], [''], since);
+  wholeLogs(snapshot).set(tips.join(), { since, commits });
+  return commits;
 }
 
 /** The committer time from which a commit can hold one of the edits. */

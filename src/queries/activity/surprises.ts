@@ -114,10 +114,8 @@ async function findUnseen(snapshot: RepoSnapshot): Promise<WriteTally[][]> {
   const paths = pathsWritten(store);
   if (paths.length === 0) return [];
   const roots = await findCheckouts(snapshot);
-  const ignored = await ignoredAmong(
-    { snapshot, kind: 'repository', root: repository.root, nameOf: namer(roots) },
-    paths,
-  );
+  const nameOf = namer(roots);
+  const ignored = await ignoredAmong({ snapshot, kind: 'repository', root: repository.root, nameOf }, paths);
   const settings = [config.get('core.hookspath'), environment.home, environment.claudeFolder];
   const key = queryKey(
     snapshot,
@@ -133,9 +131,10 @@ async function findUnseen(snapshot: RepoSnapshot): Promise<WriteTally[][]> {
     return surprises.filter(({ seen }) => !seen).map(({ writings }) => writings);
   };
   return snapshot.cache.through(key, async () => {
-    // A commit is waiting, and few sessions have any surprises.
+    // A commit is waiting. Whose session it was matters only for a write outside, and few sessions have one.
     const suspects = await unseenWith(true);
-    const sessions = new Set(suspects.flat().map(({ event }) => event.session));
+    const outside = suspects.flat().filter(({ path }) => nameOf(path) === null);
+    const sessions = new Set(outside.map(({ event }) => event.session));
     const hasForeign = sessions.size > 0 && (await findForeignSessions(snapshot, sessions)).length > 0;
     return (hasForeign ? await unseenWith(false) : suspects).map(tallies);
   });
