@@ -21,9 +21,22 @@ console.log(holds, `${sent.reduce((bytes, entry) => bytes + entry.bytes, 0)} byt
 const expected = timed("the owner's blame", () => linesOf(own));
 timed('blame with no evidence', () => linesOf(other));
 timed('pull', () => other.text('pull'));
-compare('same commits');
+compare(
+  'same commits',
+  expected,
+  timed('blame', () => linesOf(other)),
+);
+compare('removed lines, same commits', removalsOf(own), removalsOf(other));
 other.git('reset', '-q', '--hard', squashMerges(other));
-compare('every merge squashed');
+compare(
+  'every merge squashed',
+  expected,
+  timed('blame after the squashes', () => linesOf(other)),
+);
+// A squash removes other lines than its commits did, so the owner is asked again.
+own.git('fetch', '-q', other.root, 'HEAD');
+own.git('reset', '-q', '--hard', 'FETCH_HEAD');
+compare('removed lines, every merge squashed', removalsOf(own), removalsOf(other));
 if (process.env.KEEP) console.log(owner.home, teammate.home);
 else for (const { home } of [owner, teammate]) fs.rmSync(home, { recursive: true });
 
@@ -42,18 +55,30 @@ function linesOf(clone) {
   return lines;
 }
 
-function compare(label) {
-  const found = timed(`blame, ${label}`, () => linesOf(other));
+function removalsOf(clone) {
+  const lines = new Map();
+  const [root] = clone.git('rev-list', '--max-parents=0', 'HEAD').split('\n');
+  for (const record of clone.text('export', `${root}..HEAD`).trimEnd().split('\n')) {
+    const { vcs, metadata } = JSON.parse(record);
+    for (const file of metadata['cc-blame'].files)
+      for (const range of file.removed)
+        for (let line = range.start; line <= range.end; line++)
+          lines.set(`${vcs.revision}:${file.path}:${line}`, range);
+  }
+  return lines;
+}
+
+function compare(label, expected, found) {
   const counts = { claude: 0, arrived: 0, sameSession: 0, others: 0, claimed: 0 };
   for (const [place, verdict] of expected) {
     const { source, session } = found.get(place);
-    const [isClaude, isShared] = [verdict.event !== null, source === 'shared'];
+    const [isClaude, isShared] = [verdict.session !== null, source === 'shared'];
     counts[isClaude ? 'claude' : 'others']++;
     if (isShared) counts[isClaude ? 'arrived' : 'claimed']++;
     if (isShared && isClaude && session === verdict.session) counts.sameSession++;
     if (process.env.KEEP && isShared !== isClaude) console.error(label, isShared ? 'claimed' : 'missed', place);
   }
-  console.log(counts);
+  console.log(label, counts);
 }
 
 /** The first-parent history with new ids throughout. A merge becomes one commit that credits its branch's authors. */
