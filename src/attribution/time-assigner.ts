@@ -51,7 +51,9 @@ export class TimeAssigner {
     const fits = new Map<Change, Fit>();
     const fitIn = (change: Change): Fit => entry(fits, change, () => this.#fitOf(change, edit));
     const later = open.filter((change) => precedes(edit, change.authored));
-    const next = later.find((change) => change.kind !== 'merge');
+    // Git keeps whole seconds, so a commit of the edit's own second that cannot hold it came before it.
+    const cameBefore = (change: Change): boolean => change.authored <= edit.time && fitIn(change) === 'ruled out';
+    const next = later.find((change) => change.kind !== 'merge' && !cameBefore(change));
     const confirmed = [...later, ...open.toReversed()].find(
       (change) => change.kind !== 'merge' && fitIn(change) === 'confirmed',
     );

@@ -46,6 +46,16 @@ test('a change from before init that keeps the length of a long file is not cert
   expect(repo.json('report', 'HEAD').files[0].ranges).toMatchObject([{ actor: 'human', confidence: 'likely' }]);
 });
 
+test('a deletion within the second of the commit before is Claude’s too', () => {
+  const repo = new World({ start: null }).repository();
+  repo.write('old.js', lines('legacy();'));
+  repo.git('add', '-A');
+  new HookedSession(repo).bash('rm old.js');
+  const [{ time }] = repo.text('log', '--kind', 'shell', '--json').split('\n', 1).map(JSON.parse);
+  repo.spawn('git', ['commit', '-qm', 'Start'], { env: { GIT_AUTHOR_DATE: time, GIT_COMMITTER_DATE: time } });
+  expect(repo.json('report').files).toMatchObject([{ status: 'deleted', removed: { claude: 1, human: 0 } }]);
+});
+
 test('a deletion through the shell is Claude’s', () => {
   const { repo, claude } = start();
   claude.bash('rm old.js');
