@@ -6,7 +6,7 @@ import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { LAUNCHER } from '../test/support/world.mjs';
+import { DAY, LAUNCHER } from '../test/support/world.mjs';
 import { addOtherProjects, Code, generateBed, openBed, transcriptsIn } from './bed.mjs';
 import { Build } from './build.mjs';
 import { measureEditor } from './editor.mjs';
@@ -16,14 +16,15 @@ import { measureRecorder } from './recorder.mjs';
 import { measureScale } from './scale.mjs';
 
 const PARSE_LINES = fileURLToPath(new URL('parse-lines.cjs', import.meta.url));
+const USUAL_ROWS = { file, report, tree, ingest, recorder, scale };
 // In the order in which they run. `tenfold` comes last, since it adds to the test bed.
-const ROWS = { file, report, tree, ingest, scale, recorder, editor, activity, large, tenfold };
+const ROWS = { ...USUAL_ROWS, period, page, editor, activity, large, tenfold };
 
 const { values, positionals } = parseArgs({
   options: { only: { type: 'string' }, against: { type: 'string' }, rounds: { type: 'string', default: '5' } },
   allowPositionals: true,
 });
-const chosen = values.only?.split(',') ?? Object.keys(ROWS);
+const chosen = values.only?.split(',') ?? Object.keys(USUAL_ROWS);
 if (!chosen.every((row) => Object.hasOwn(ROWS, row))) throw new Error(`the rows are ${Object.keys(ROWS)}`);
 const rounds = Number(values.rounds);
 if (!Number.isInteger(rounds) || rounds < 1) throw new Error(`--rounds takes a count, not ${values.rounds}`);
@@ -77,9 +78,13 @@ async function compare(work, limit, timeBaseline, timeBuild) {
   show(work, times, baseline, limit);
 }
 
+/** Each round asks with nothing cached, and then once more. */
 async function firstAndAgain(work, args, timeBaseline, limits) {
-  await compare(`${work}: first`, limits.first, timeBaseline, (build) => build.reset().time(...args));
-  await compare('  again', limits.again, timeBaseline, (build) => build.time(...args));
+  const turns = bed().builds.flatMap((build) => [() => build.reset().time(...args), () => build.time(...args)]);
+  const [baseline, ...times] = await medians(rounds, [timeBaseline, ...turns]);
+  const [first, again] = [0, 1].map((side) => times.filter((_, index) => index % 2 === side));
+  show(`${work}: first`, first, baseline, limits.first);
+  show('  again', again, baseline, limits.again);
 }
 
 async function file() {
@@ -118,6 +123,28 @@ async function tree() {
   await firstAndAgain('The whole tree, against git blame of each file', ['.'], baseline, { first: 3.5 });
 }
 
+async function period() {
+  const lastCommit = 1000 * Number(bed().repo.git('log', '-1', '--format=%ct'));
+  const args = ['report', '--since', new Date(lastCommit - 365 * DAY).toISOString(), '--by', 'month'];
+  await compare(
+    'A year by month, against the whole tree: first',
+    2,
+    () => bed().builds[0].reset().time('.'),
+    (build) => build.reset().time(...args),
+  );
+}
+
+async function page() {
+  const { repo, tracked } = bed();
+  const args = ['--html', `${repo.world.home}/page.html`, '.'];
+  await firstAndAgain(
+    'A page of the whole tree, against git blame of each file',
+    args,
+    () => timeGitBlames(repo, tracked),
+    {},
+  );
+}
+
 async function measureIngest() {
   const { repo, projects, builds } = bed();
   const peaks = builds.map(() => []);
@@ -144,8 +171,9 @@ async function ingest() {
 }
 
 async function scale() {
-  for (const { work, times, baselines } of await measureScale(launchers, rounds))
-    show(`${work}, 50,000 commits: 300 unrelated projects, against none`, times, baselines, 1.5);
+  console.log('50,000 commits and 300 unrelated projects, against none:');
+  for (const { work, times, baselines, limit } of await measureScale(launchers, rounds))
+    show(`  ${work}`, times, baselines, limit);
 }
 
 function recorder() {

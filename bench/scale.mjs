@@ -9,7 +9,7 @@ const COMMITS = 50_000;
 const PROJECTS = 300;
 const TIMEOUT_MS = 30_000;
 
-/** Returns `{ work, times, baselines }` for each question, with one figure for each launcher. */
+/** Returns `{ work, limit, times, baselines }` for each question, with one figure for each launcher. */
 export async function measureScale(launchers, rounds) {
   const world = new World();
   try {
@@ -18,37 +18,36 @@ export async function measureScale(launchers, rounds) {
       launchers.map((launcher) => new Build(launcher, repo, { env, timeout: TIMEOUT_MS })),
     );
     for (const build of builds) build.time('archive');
-    const rows = [];
-    for (const [work, args] of [
-      ['One file', ['README.md']],
-      ['The hook', ['report', '--hook']],
-    ]) {
-      const stalled = new Set();
-      const afterCommit = (build) => {
-        if (stalled.has(build)) return Infinity;
-        repo.git('commit', '-qm', 'Change', '--allow-empty');
-        repo.append('README.md', code.block());
-        repo.git('add', 'README.md');
-        const ms = build.time(...args);
-        if (ms === Infinity) stalled.add(build);
-        return ms;
-      };
-      // The first question may find out, once, that the projects are unrelated.
-      for (const build of builds) afterCommit(build);
+    const stalled = new Set();
+    const afterCommit = (build, args) => {
+      if (stalled.has(build)) return Infinity;
+      repo.git('commit', '-qm', 'Change', '--allow-empty');
+      repo.append('README.md', code.block());
+      repo.git('add', 'README.md');
+      const ms = build.time(...args);
+      if (ms === Infinity) stalled.add(build);
+      return ms;
+    };
+    const row = async (work, args, count, limit) => {
       const times = await medians(
-        rounds,
-        builds.map((build) => () => afterCommit(build)),
+        count,
+        builds.map((build) => () => afterCommit(build, args)),
       );
-      rows.push({ work, times: times.slice(0, launchers.length), baselines: times.slice(launchers.length) });
-    }
-    return rows;
+      return { work, limit, times: times.slice(0, launchers.length), baselines: times.slice(launchers.length) };
+    };
+    return [
+      await row('the first question, which finds them unrelated', ['README.md'], 1),
+      await row('one file after a commit', ['README.md'], rounds, 1.5),
+      // Its times are short, and its first run saves compiled code.
+      await row('the hook after a commit', ['report', '--hook'], 2 * rounds + 1, 1.5),
+    ];
   } finally {
     fs.rmSync(world.home, { recursive: true });
   }
 }
 
 /** `alone` is the environment in which Claude has worked on this repository only. */
-export function scaleBed(world) {
+function scaleBed(world) {
   const code = new Code();
   const repo = longHistory(world, code);
   repo.claude('Explain the set-up').write('README.md', repo.read('README.md') + code.block());

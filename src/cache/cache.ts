@@ -35,6 +35,7 @@ export class Cache {
   readonly #maxBytes: number;
   readonly #unsaved = new Map<string, { kind: CacheKind; json: string }>();
   #database: Database | null | undefined;
+  #select: ReturnType<Database['prepare']> | undefined;
   #archive: string | undefined;
   #unsavedSince: number | undefined;
 
@@ -48,7 +49,8 @@ export class Cache {
       const hash = this.#hashOf(key);
       const unsaved = this.#unsaved.get(hash);
       if (unsaved) return JSON.parse(unsaved.json);
-      const [row] = database.prepare('SELECT value, last_used FROM entries WHERE key = ?').all(hash);
+      this.#select ??= database.prepare('SELECT value, last_used FROM entries WHERE key = ?');
+      const [row] = this.#select.all(hash);
       if (row?.last_used < Date.now() - TOUCH_INTERVAL_MS) this.#unsaved.set(hash, { kind: key[0], json: row.value });
       return row && JSON.parse(row.value);
     });
@@ -112,7 +114,7 @@ export class Cache {
   /** The binding's `close` keeps a main file open until its statements are collected. An attached one can be let go. */
   #release(): void {
     const database = this.#database;
-    this.#database = undefined;
+    this.#database = this.#select = undefined;
     try {
       database?.exec(`${database.isTransaction ? 'ROLLBACK;' : ''} DETACH cache`);
     } catch {
