@@ -27,7 +27,12 @@ export function hoverText(explanation: ExplainedLine, isMarkdown: boolean): stri
   ];
   const [heading, edit] = [sentence(explanation).replace(/\.$/, ''), editExcerpt(explanation)];
   const parts = isMarkdown
-    ? [`${strong(heading)} (${ago(verdict.time)})`, fenced('text', facts), edit.length && '---', fenced('diff', edit)]
+    ? [
+        `${strong(heading)} (${ago(verdict.time)})`,
+        fenced('text', facts),
+        edit.length && 'The edit:',
+        fenced('diff', edit),
+      ]
     : [`${heading} (${ago(verdict.time)})`, facts.join('\n'), edit.join('\n')];
   return parts.filter(Boolean).join('\n\n');
 }

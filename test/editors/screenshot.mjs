@@ -9,14 +9,15 @@ const files = {
   dark: fileURLToPath(new URL('../../docs/vscode.png', import.meta.url)),
   light: `${os.tmpdir()}/vscode-light.png`,
 };
-const repo = buildShop();
+const repo = buildShop({ discussesTax: true });
 const settings = {
   'editor.minimap.enabled': false,
   'editor.hover.above': false,
+  'editor.scrollbar.horizontal': 'hidden',
   'editor.lightbulb.enabled': 'off',
   'workbench.activityBar.location': 'hidden',
 };
-const pageOptions = { viewport: { width: 1000, height: 490 }, deviceScaleFactor: 1.5, colorScheme: 'dark' };
+const pageOptions = { viewport: { width: 1120, height: 540 }, deviceScaleFactor: 1.5, colorScheme: 'dark' };
 const window = await openVsCode(repo, 'src/cart.js', { settings, pageOptions });
 try {
   const { page } = window;

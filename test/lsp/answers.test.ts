@@ -67,7 +67,7 @@ test('prompts, subjects and names stay text, in Markdown and in plain text', asy
   for (const line of [1, 4]) {
     const html = new MarkdownIt({ html: true, linkify: true }).render(await editor.hover('cart.js', line));
     const tags = [...html.matchAll(/<(\w+)/g)].map(([, tag]) => tag);
-    expect(tags.filter((tag) => !['p', 'strong', 'pre', 'code', 'hr'].includes(tag))).toEqual([]);
+    expect(tags.filter((tag) => !['p', 'strong', 'pre', 'code'].includes(tag))).toEqual([]);
     expect(html).toContain(line === 1 ? 'a_b_c *and* &lt;b&gt;' : '[Eve](z.md) `*e*`');
     expect(html).not.toContain('\x1b');
   }
