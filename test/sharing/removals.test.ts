@@ -146,3 +146,37 @@ test('a removal is counted, carries its prompt if asked, and goes with `forget`'
   team.ana.text('push');
   expect(team.published()).not.toContain(session.id);
 });
+
+test('a deleted file is all its remover’s, though an earlier squash dropped one of the lines first written in it', () => {
+  const team = onBranch();
+  const { ana } = team;
+  ana.claude().write('gifts.js', helper('giftWrap'));
+  ana.commit();
+  ana.claude().edit('gifts.js', 'return null', 'return undefined');
+  ship(ana);
+  team.squash('topic');
+  ana.git('fetch', '-q');
+  ana.git('switch', '-q', '-c', 'cleanup', 'origin/main');
+  ana.claude().bash('rm gifts.js');
+  ana.commit();
+  ana.git('push', '-q', '-u', 'origin', 'HEAD');
+  ana.text('push');
+  team.squash('cleanup');
+  expect(reportRows(team.reader(), 'HEAD')).toEqual(['deleted gifts.js: claude -7']);
+});
+
+test('a line that came and went within a squash claims no later removal of its like', () => {
+  const team = onBranch();
+  const { ana } = team;
+  ana.claude().edit('orders.js', '  notify(order);\n', `  notify(order);\n  holdForReview(order);\n${AUDIT}`);
+  ana.commit();
+  ana.claude().edit('orders.js', `holdForReview(order);\n${AUDIT}`, 'holdForReview(order);\n');
+  ship(ana);
+  team.squash('topic');
+  ana.git('switch', '-q', 'main');
+  ana.git('pull', '-q');
+  ana.replace('orders.js', AUDIT, '');
+  ana.commit();
+  ana.git('push', '-q');
+  expect(reportRows(team.reader(), 'HEAD')).toEqual(['modified orders.js: human -1']);
+});

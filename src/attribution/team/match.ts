@@ -49,6 +49,8 @@ interface Reversal {
   /** By index of an added line, and of a removed one. */
   owners: Map<number, Owner>;
   removers: Map<number, Owner>;
+  /** Those who added and removed the lines that came and went within the rewrite. */
+  cancelled: Owner[];
 }
 
 /** An added row of a hunk, and the position of its line. */
@@ -104,10 +106,10 @@ export function matchRewrite(
   if (rewrite.added.size + rewrite.removed.length === 0) return matchWhole(rewrite, inTime, isUsed);
   // A rebase keeps the author time, and makes every later commit of the branch look early enough to be part of it.
   for (const copy of inTime.filter((change) => change.authored === rewrite.authored).reverse()) {
-    const { owners, removers } = reverseAll(rewrite, [copy], isUsed, budget);
+    const { owners, removers, cancelled } = reverseAll(rewrite, [copy], isUsed, budget);
     if (owners.size === rewrite.added.size) {
       const others = removers.size < rewrite.removed.length ? reverseAll(rewrite, inTime, isUsed, budget).removers : [];
-      return matchOf(rewrite, { owners, removers: new Map([...others, ...removers]) }, [copy]);
+      return matchOf(rewrite, { owners, removers: new Map([...others, ...removers]), cancelled }, [copy]);
     }
     if (budget.comparisonsLeft < 0) break;
   }
@@ -140,6 +142,9 @@ function reverseAll(
   let text = textOf(whole, budget.comparisonsLeft);
   const owners = new Map<number, Owner>();
   const reversed = new Set<string>();
+  const cancelled: Owner[] = [];
+  /** Lines that an ancestor added. They are taken out with their hunk, but the text before the rewrite has them. */
+  const inherited: TeamLine[] = [];
   const guesses = new Map<TeamEdit, TeamEdit>();
   const asGuess = (edit: TeamEdit): TeamEdit => entry(guesses, edit, () => ({ ...edit, confidence: 'likely' }));
   const isSpent = ({ key, edit }: Owner): boolean =>
@@ -156,10 +161,13 @@ function reverseAll(
     const rate = (owner: Owner): Owner =>
       owner.edit && fit === 'partly' ? { ...owner, edit: asGuess(owner.edit) } : owner;
     const unused = found.filter(({ hunk, offset }) => !isRowUsed(hunk, offset));
+    for (const { hunk, offset, position } of found)
+      if (isRowUsed(hunk, offset)) inherited.push(at(text.lines, position));
     for (const { hunk, offset, position } of unused) {
-      const { index, fingerprint, weight } = at(text.lines, position);
+      const { index, fingerprint, weight, remover } = at(text.lines, position);
       const owner = ownerOf(change, hunk, offset);
       reversed.add(owner.key);
+      if (index === null && remover) cancelled.push(owner, remover);
       // Where layout is all that the rewrite did to a line, it belongs to whoever had the last hand in that.
       if (index === null || (owners.has(index) && weight > 0 && removedPrints.has(fingerprint))) continue;
       owners.set(index, rate(owner));
@@ -178,7 +186,8 @@ function reverseAll(
   }
   return {
     owners: slideOntoAdded(owners, rewrite),
-    removers: removersInRewrite(text.lines, rewrite.oldPrints, rewrite.removed),
+    removers: removersInRewrite(text.lines, inherited, rewrite.oldPrints, rewrite.removed),
+    cancelled,
   };
 }
 
@@ -291,12 +300,12 @@ function named(change: TeamChange, edit: TeamEdit | null, what: string): Owner {
   return { edit, key: `${edit?.time ? `${edit.session} ${edit.time}` : change.authored} ${what}`, change };
 }
 
-function matchOf(rewrite: Rewrite, { owners, removers }: Reversal, published: TeamChange[]): Match {
+function matchOf(rewrite: Rewrite, { owners, removers, cancelled }: Reversal, published: TeamChange[]): Match {
   const added = new Map([...owners].flatMap(([index, { edit }]) => (edit ? [[index, edit] as const] : [])));
   const removed = spreadRemovers(new Map([...removers].map(([index, { edit }]) => [index, edit])), rewrite.before);
   const all = [...owners.values(), ...removers.values()];
   const last = lastOf(all, rewrite.added.size + rewrite.removed.length, published);
-  return { edits: { added, removed, last }, landed: new Set(all.map(({ key }) => key)) };
+  return { edits: { added, removed, last }, landed: new Set([...all, ...cancelled].map(({ key }) => key)) };
 }
 
 /** Who had the last hand in a rewrite that added and removed `size` lines, of which `owners` are known. */

@@ -24,20 +24,22 @@ export function removersInOwnCommit(
 
 /**
  * Who removed lines in a rewrite. `reversed` is its text with the published changes taken out, which is much like the
- * text before it, and has the lines that they had removed put back.
+ * text before it, and has the lines that they had removed put back. `inherited` are those that it lacks though that text
+ * has them.
  */
 export function removersInRewrite(
   reversed: readonly TeamLine[],
+  inherited: readonly TeamLine[],
   before: readonly string[],
   removed: readonly number[],
 ): Map<number, Owner> {
   const removers = new Map<number, Owner>();
-  if (removed.length === 0 || !reversed.some(({ remover }) => remover)) return removers;
+  const unused = new Set([...reversed, ...inherited].filter(({ remover }) => remover));
+  if (removed.length === 0 || unused.size === 0) return removers;
   const positions = matchSequences(
     reversed.map(({ fingerprint }) => fingerprint),
     before,
   );
-  const unused = new Set(reversed.filter(({ remover }) => remover));
   const take = (index: number, line: TeamLine | undefined): void => {
     if (line?.remover && unused.delete(line)) removers.set(index, line.remover);
   };
