@@ -15,7 +15,7 @@ export const BASIC_MOVES = [
   ...'commit commit amend colleague rebase squash'.split(' '),
 ];
 
-const ALL_MOVES = [...BASIC_MOVES, ...'reorder extract revert interrupted unrecorded'.split(' ')];
+export const ALL_MOVES = [...BASIC_MOVES, ...'reorder extract revert interrupted unrecorded'.split(' ')];
 const NOT_CLAUDE = ['user', 'colleague', 'tool'];
 
 export const isClaudes = ({ owner }) => !NOT_CLAUDE.includes(owner);

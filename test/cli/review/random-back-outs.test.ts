@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { groupBy } from '../../../src/util/collections.ts';
-import { FILE, RandomHistory } from '../../attribution/random-history.mjs';
+import { ALL_MOVES, BASIC_MOVES, FILE, RandomHistory } from '../../attribution/random-history.mjs';
 import { backOut } from '../../support/back-out.mjs';
 
 // For a long run: HISTORIES=300 npm test -- random-back-outs. FIRST_SEED picks where to start.
@@ -18,10 +18,17 @@ function notInOrder(wanted, found) {
   });
 }
 
-test.for(SEEDS)('backing a session out of random history %i loses no other author’s line', (seed) => {
-  const history = new RandomHistory(seed).play(30);
+const GAMES = SEEDS.flatMap((seed) => [
+  [seed, 'edits', BASIC_MOVES],
+  [seed, 'edits and moves', ALL_MOVES],
+]);
+
+test.for(GAMES)('backing a session out of random history %i of %s loses no other author’s line', ([seed, , moves]) => {
+  const history = new RandomHistory(seed).play(30, moves);
   const { repo, header, body } = history;
   const text = history.text();
+  const rows = text.split('\n');
+  const blamed = repo.verdicts(FILE).map((verdict, index) => ({ ...verdict, text: rows[index] }));
   for (const session of history.sessions.filter((one) => body.some(({ owner }) => owner === one.id))) {
     repo.write(FILE, text);
     const leftOut = backOut(repo, session);
@@ -30,7 +37,9 @@ test.for(SEEDS)('backing a session out of random history %i loses no other autho
     const unique = others.filter(({ isUnique }) => isUnique).map((line) => line.text);
     expect(notInOrder(unique, result), 'lost or moved').toEqual([]);
     const copies = groupBy(result, (line) => line);
-    const fewer = [...groupBy(others, (line) => line.text)].filter(
+    // Once functions are moved, nothing tells equal closing lines apart, so blame's word on them has to do.
+    const notProven = blamed.filter((line) => line.session !== session.id || line.confidence !== 'certain');
+    const fewer = [...groupBy(moves === BASIC_MOVES ? others : notProven, (line) => line.text)].filter(
       ([line, same]) => same.length > (copies.get(line)?.length ?? 0),
     );
     expect(
@@ -46,7 +55,7 @@ test.for(SEEDS)('backing a session out of random history %i loses no other autho
     const isListed = (number) =>
       listed.map((span) => span.split('-').map(Number)).some(([from, to = from]) => from <= number && number <= to);
     const own = body.filter((line) => line.owner === session.id && line.isUnique && !line.wasPutBack);
-    const staying = own.filter((line) => copies.has(line.text) && !isListed(text.split('\n').indexOf(line.text) + 1));
+    const staying = own.filter((line) => copies.has(line.text) && !isListed(rows.indexOf(line.text) + 1));
     expect(
       staying.map((line) => line.text),
       'neither gone nor listed',

@@ -117,20 +117,26 @@ function findHeld(replacements: readonly Replacement[]): Map<Replacement, Obstac
 
 /**
  * A line on disk may go if it is proven to be the session's. It may also go in exchange for the same text: a proven
- * twin that git's diff took for it, or the line itself where the session had moved it from.
+ * twin that git's diff took for it, or the line itself where the session had moved it from. A twin beyond a distinctive
+ * line that stays is in another block, and taking one for the other would break both.
  */
 function findRemovable(
   claims: ReadonlyMap<WovenLine, DiskLine['claim']>,
   replacements: readonly Replacement[],
 ): (one: WovenLine) => boolean {
-  const twins = [...claims].flatMap(([one, claim]) => (claim === 'proven' && !one.isUndone ? one : []));
   const returning = replacements.flatMap(({ removed }) => removed).filter((one) => !one.isUndone && !one.isGuess);
-  const spare = groupBy([...twins, ...returning], ({ bytes }) => bytes);
-  const removable = new Set(
-    [...claims].flatMap(([one, claim]) =>
-      one.isUndone && (claim === 'proven' || spare.get(one.bytes)?.pop()) ? one : [],
-    ),
-  );
+  const moved = groupBy(returning, ({ bytes }) => bytes);
+  let block = 0;
+  const removable = new Set<WovenLine>();
+  for (const lines of groupBy(claims.keys(), (one) =>
+    isDistinctive(one) && !one.isUndone ? ++block : block,
+  ).values()) {
+    const isTwin = (one: WovenLine): boolean => claims.get(one) === 'proven' && !one.isUndone;
+    const twins = groupBy(lines.filter(isTwin), ({ bytes }) => bytes);
+    for (const one of lines.filter(({ isUndone }) => isUndone))
+      if (claims.get(one) === 'proven' || twins.get(one.bytes)?.pop() || moved.get(one.bytes)?.pop())
+        removable.add(one);
+  }
   return (one) => one.kind === 'removed' || removable.has(one);
 }
 
