@@ -49,7 +49,8 @@ test('questions in one process see the edits and commits made between them', asy
 
 test('the count of unseen surprises follows the ignore rules and what has been seen', async () => {
   const { engine, repo, folder } = open();
-  const unseen = async () => (await engine.report({ folder, countSurprises: 'always' })).unseenSurprises;
+  const unseen = async () =>
+    (await engine.report({ folder, of: 'staged', countSurprises: 'if-staged' })).unseenSurprises;
   repo.claude().write('dist/cart.js', lines(SECOND));
   expect(await unseen()).toBe(0);
   repo.write('.gitignore', 'dist/\n');

@@ -14,7 +14,7 @@ async function unseen(repo) {
   for (const [name, value] of Object.entries(repo.world.env)) vi.stubEnv(name, value);
   const engine = openEngine();
   try {
-    return (await engine.report({ folder: repo.root, countSurprises: 'always' })).unseenSurprises;
+    return (await engine.report({ folder: repo.root, of: 'staged', countSurprises: 'if-staged' })).unseenSurprises;
   } finally {
     engine.close();
   }
