@@ -22,7 +22,7 @@ export interface Reason {
 export const AGENT_KINDS: readonly ReasonKind[] = ['proposal', 'plan', 'narration', 'task', 'document'];
 
 /** A longer prompt says by itself what is wanted, so the reply before it is not kept. */
-const MAX_REPLY_CHARS = 300;
+const MAX_REPLY_CHARS = 500;
 
 /** Whether a prompt is short enough to depend on what the agent said last, which is then its `proposal`. */
 export function mayBeReply(prompt: string): boolean {

@@ -3,11 +3,11 @@ import type { Edit } from '../model/edit.ts';
 import { AGENT_KINDS, type Reason, type ReasonKind } from '../model/reason.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { excerpt, opening } from '../reasons/excerpt.ts';
-import { exchangeOf, MAX_TURNS } from '../reasons/exchange.ts';
+import { exchangeOf, MAX_TURNS, MAX_TURNS_TO_ORIGIN, originOf } from '../reasons/exchange.ts';
 import { choosePurpose } from '../reasons/purpose.ts';
 import { type Focus, focusOn, withPicks } from '../reasons/terms.ts';
 import { isPastedPlan, withoutWrappers } from '../reasons/wrappers.ts';
-import { lastReason, openingPrompt, reasonsOfTurn, turnsBefore } from '../store/reasons.ts';
+import { lastReason, openingPrompt, promptsBefore, reasonsOfTurn, turnsBefore } from '../store/reasons.ts';
 import { sessionById, subagentChain } from '../store/sessions.ts';
 import type { Store } from '../store/store.ts';
 
@@ -51,7 +51,11 @@ export function purposeOf(store: Store, verdict: Subject): string | null {
 
 /** The words that led to a verdict's edit, oldest first. A `spot` picks those about one part of a large edit. */
 export function reasonsOf(store: Store, verdict: Subject, spot?: Spot): QuotedReason[] {
-  return quoted(exchangeBehind(store, verdict, spot));
+  const { reasons, focus } = exchangeBehind(store, verdict, spot);
+  const [session, start] = [verdict.edit?.session, reasons[0]?.time];
+  const earlier = session && start ? promptsBefore(store, session, start, MAX_TURNS_TO_ORIGIN) : [];
+  const origin = originOf(reasons, tidy(earlier), focus);
+  return quoted({ reasons: origin ? [origin, ...reasons] : reasons, focus });
 }
 
 /** Both, for the edit as a whole, in half the time. */

@@ -74,20 +74,27 @@ export function excerpt(text: string, focus: Focus, length: number): string {
   if (passages[0]?.form === 'heading' || first < 0) add(0);
   add(first);
   const scoreAt = (index: number): number => passages[index]?.score ?? 0;
-  const best = maxBy(passages.keys(), (index) => scoreAt(index) + (scoreAt(index - 1) + scoreAt(index + 1)) / 4) ?? 0;
+  const bestOf = (indexes: Iterable<number>): number =>
+    maxBy(indexes, (index) => scoreAt(index) + (scoreAt(index - 1) + scoreAt(index + 1)) / 4) ?? 0;
+  const addWithHeading = (index: number): void => {
+    const heading = passages.findLastIndex((one, other) => other <= index && one.form === 'heading');
+    add(index);
+    add(heading);
+    // A section states its problem first, and its code last.
+    if (heading >= 0 && passages[heading + 1]?.form === 'prose') add(heading + 1);
+  };
+  const best = bestOf(passages.keys());
   const centre = scoreAt(best) > 0 ? best : passages.length - 1;
-  add(centre);
-  const heading =
-    centre === best ? passages.findLastIndex((one, index) => index <= best && one.form === 'heading') : -1;
-  add(heading);
-  // A section states its problem first, and its code last.
-  if (heading >= 0 && passages[heading + 1]?.form === 'prose') add(heading + 1);
+  if (centre === best) addWithHeading(best);
+  else add(centre);
   // A plan's first section gives its reason, and an opening that ends in a colon has not yet said it.
   if (passages[0]?.form === 'heading' || passages[first]?.text.endsWith(':')) grow(first, 1, 0.85);
   grow(centre, 1, 0.85);
   grow(first, 1, 0.85);
   grow(centre, -1, 1);
   grow(first, 1, 1);
+  const next = bestOf([...passages.keys()].filter((index) => !chosen.has(index) && passages[index]?.form === 'prose'));
+  if (used < 0.7 * length && scoreAt(next) > 0) addWithHeading(next);
   // What room is left goes to the passages that were cut.
   for (const index of chosen) {
     const [passage, { text: full }] = [passages[index] as Passage, whole[index] as Passage];

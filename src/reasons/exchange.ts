@@ -1,13 +1,15 @@
 import { mayBeReply, type Reason, type ReasonKind } from '../model/reason.ts';
 import { maxBy } from '../util/collections.ts';
 import { passagesOf } from './excerpt.ts';
-import { type Focus, longWordsOf, relevance, termsOf } from './terms.ts';
+import { CLEAR_LEAD, type Focus, longWordsOf, relevance, termsOf } from './terms.ts';
 
 /** A prompt, the proposal that it replies to, and all that was said until the next turn. Oldest first. */
 export type Turn = readonly Reason[];
 
 /** How many turns a run of short replies is followed back. */
 export const MAX_TURNS = 4;
+/** How many turns back the prompt that raised a subject is looked for. */
+export const MAX_TURNS_TO_ORIGIN = 12;
 
 /** A prompt with this many long words says by itself what is wanted. */
 const MIN_REQUEST_WORDS = 4;
@@ -42,6 +44,18 @@ export function exchangeOf(turns: readonly Turn[], plan: Reason | null, focus: F
   if (lastPlan && isTerse(openingOf(own), focus) && !isExplained() && relevance(lastPlan.text, focus) >= MIN_SCORE)
     chosen.add(lastPlan);
   return [...(plan ? [plan] : []), ...turns.flat()].filter((reason) => chosen.has(reason));
+}
+
+/**
+ * The prompt that raised the subject, where a discussion came between it and the go-ahead: the one among `earlier`
+ * that is more about the code than anything the user says in the `exchange`.
+ */
+export function originOf(exchange: readonly Reason[], earlier: readonly Reason[], focus: Focus): Reason | undefined {
+  const said = exchange.filter(({ kind }) => kind !== 'proposal' && kind !== 'narration');
+  const isReply = exchange.some(({ kind }) => kind === 'proposal');
+  const origin = maxBy(isReply ? earlier : [], (prompt) => scoreOf(prompt, focus));
+  const bar = Math.max(MIN_SCORE, ...said.map((one) => CLEAR_LEAD * scoreOf(one, focus)));
+  return origin && scoreOf(origin, focus) >= bar ? origin : undefined;
 }
 
 /** Goes back over terse replies to the request that they follow from, and takes the proposal that is about the edit. */

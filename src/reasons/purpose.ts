@@ -1,7 +1,7 @@
 import { AGENT_KINDS, type Reason } from '../model/reason.ts';
 import { maxBy } from '../util/collections.ts';
 import { type Passage, passagesOf, shorten } from './excerpt.ts';
-import { type Focus, longWordsOf, PICK_WEIGHT, relevance, termsOf } from './terms.ts';
+import { CLEAR_LEAD, type Focus, longWordsOf, PICK_WEIGHT, relevance, termsOf } from './terms.ts';
 import { planTitle, promptTitle } from './wrappers.ts';
 
 export interface PurposeClues {
@@ -18,8 +18,6 @@ const MAX_PURPOSE_CHARS = 160;
 const MIN_OWN_WORDS = 3;
 /** More than the name of the file, or one word, in common with the edit. */
 const ON_TOPIC = 3;
-/** How many times better than the next a sentence has to fit, to stand for a long reply. */
-const CLEAR_LEAD = 1.5;
 const QUESTION = /[?？؟]/;
 /** Addresses, paths and slash commands say where to look or what to run, not what for. */
 const POINTER = /(?<!\S)[@<(]?(?:\w+:\/\/|[~.]{0,2}\/|@|[\w.-]+\/[\w.-]+\/)\S+/g;

@@ -78,6 +78,13 @@ export function turnsBefore(store: Store, session: string, time: number, count: 
   return store.column<string>(sql, session, time, count).reverse();
 }
 
+/** A session's last prompts before a time, newest first. */
+export function promptsBefore(store: Store, session: string, time: number, count: number): Reason[] {
+  const sql = `SELECT kind, text, time FROM events WHERE session = ${NAME_ID} AND time < ? AND kind = 'prompt'
+    AND text <> '' ORDER BY time DESC LIMIT ?`;
+  return store.all(sql, session, time, count);
+}
+
 /** A session's last reason of a kind before a time. */
 export function lastReason(store: Store, session: string, kind: ReasonKind, time: number): Reason | undefined {
   const sql = `SELECT r.kind, r.text, r.time FROM events e CROSS JOIN reasons r ON r.event = e.row

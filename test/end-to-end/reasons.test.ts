@@ -93,7 +93,7 @@ describe.each([
 
   test('comes no reply that a long prompt followed', () => {
     const repo = makeRepo();
-    start(repo, 'hello').tell('Idle chatter.').stop().prompt('Charge tax by region. '.repeat(20)).write('tax.js', TAX);
+    start(repo, 'hello').tell('Idle chatter.').stop().prompt('Charge tax by region. '.repeat(40)).write('tax.js', TAX);
     expect(why(repo).reasons).toMatchObject([{ kind: 'prompt' }]);
     expect(repo.text('log', '--grep', 'chatter')).toMatch(/^No event matches/);
   });
@@ -137,6 +137,20 @@ test("the main agent's edit has none of the tasks that it gave out", () => {
   const session = repo.claude('charge tax by region');
   session.result(session.call('Agent', { description: 'Look', prompt: 'Look at taxOn' }), 'Done.').write('tax.js', TAX);
   expect(said(repo)).toEqual(['prompt: charge tax by region']);
+});
+
+test('the prompt that raised the subject comes first, though a discussion followed', () => {
+  const repo = shop();
+  const session = repo.claude('please tidy the changelog entries for release');
+  session.prompt('taxOn charges German customers the wrong rate').tell('There are two ways.');
+  session.prompt('which approach would colleagues understand better?').tell('A table of rates for taxOn. Shall I?');
+  session.prompt('yes').write('tax.js', TAX);
+  expect(said(repo)).toEqual([
+    'prompt: taxOn charges German customers the wrong rate',
+    'prompt: which approach would colleagues understand better?',
+    'proposal: A table of rates for taxOn. Shall I?',
+    'prompt: yes',
+  ]);
 });
 
 describe('a document that the prompt names', () => {
