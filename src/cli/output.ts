@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { homedir } from 'node:os';
 import { type EvidenceSummary, openEngine } from '../engine/index.ts';
 import { unreadableEdits } from '../render/coverage.ts';
-import type { Screen } from '../render/screen.ts';
+import type { Screen } from '../render/terminal/screen.ts';
 import { printable } from '../render/text.ts';
 
 const WIDTH_OF_A_PIPE = 120;

@@ -1,5 +1,5 @@
 import type { Grouping } from '../engine/index.ts';
-import { periodJson, renderPeriod, renderPeriodMarkdown } from '../render/period.ts';
+import { periodJson, renderPeriod, renderPeriodMarkdown } from '../render/review/period.ts';
 import { dayAndMinute } from '../render/time.ts';
 import { UserError } from '../util/errors.ts';
 import { ask } from './ask.ts';

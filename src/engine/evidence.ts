@@ -1,4 +1,4 @@
-import { lastPull } from '../git/last-pull.ts';
+import { lastPull } from '../git/remote/last-pull.ts';
 import { isOff } from '../git/repository.ts';
 import type { Snapshot } from '../pipeline/snapshot.ts';
 import { evidenceSummary, type EvidenceSummary as StoreSummary } from '../store/coverage.ts';

@@ -1,4 +1,4 @@
-export type { LineRecord } from '../git/line-porcelain.ts';
+export type { LineRecord } from '../git/blame/line-porcelain.ts';
 export type { ComparedFile, Comparison, ReadCount, Side } from '../queries/activity/compare.ts';
 export type { Coverage } from '../queries/activity/coverage.ts';
 export type { FileName } from '../queries/activity/files.ts';

@@ -1,5 +1,5 @@
-import type { BlameOptions } from '../git/blame.ts';
-import { findIgnoredRevisions } from '../git/ignored-revisions.ts';
+import type { BlameOptions } from '../git/blame/blame.ts';
+import { findIgnoredRevisions } from '../git/blame/ignored-revisions.ts';
 import { resolveCommit } from '../git/repository.ts';
 import type { Snapshot } from '../pipeline/snapshot.ts';
 import { absolutePath, findTargets, repositoryAround, type Target } from '../pipeline/targets.ts';

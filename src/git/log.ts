@@ -1,5 +1,5 @@
 import type { Commit } from '../model/verdict.ts';
-import { type FileDelta, readDeltas } from './deltas.ts';
+import { type FileDelta, readDeltas } from './changes/deltas.ts';
 import { limitTo } from './quoting.ts';
 import type { Repository } from './repository.ts';
 import { git } from './run.ts';

@@ -1,8 +1,8 @@
 import type { Hover, InlayHint, MarkupKind, Range } from 'vscode-languageserver/node';
 import type { ExplainedLine } from '../engine/index.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { note, whoAndWhen } from '../render/editor.ts';
-import { hoverText, typedHoverText } from '../render/hover.ts';
+import { note, whoAndWhen } from '../render/servers/editor.ts';
+import { hoverText, typedHoverText } from '../render/servers/hover.ts';
 import { printable } from '../render/text.ts';
 import { who } from '../render/who.ts';
 import { resumeCommand } from '../render/why.ts';

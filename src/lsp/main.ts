@@ -1,5 +1,5 @@
 import { createConnection } from 'vscode-languageserver/node';
-import { answerUsage } from '../render/server-usage.ts';
+import { answerUsage } from '../render/servers/usage.ts';
 import { serve } from './server.ts';
 
 const usage = answerUsage(

@@ -2,7 +2,7 @@ import type { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Annotation, BlamedLine } from '../engine/index.ts';
 import { followUnsaved, typedBy } from '../engine/unsaved.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { fileSummary } from '../render/editor.ts';
+import { fileSummary } from '../render/servers/editor.ts';
 
 /** The verdicts on one version of a buffer. */
 export interface View {

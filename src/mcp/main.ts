@@ -1,6 +1,6 @@
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { EngineThread } from '../engine/thread.ts';
-import { answerUsage } from '../render/server-usage.ts';
+import { answerUsage } from '../render/servers/usage.ts';
 import { printable } from '../render/text.ts';
 import { realPath } from '../util/fs.ts';
 import { createServer } from './server.ts';

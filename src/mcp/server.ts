@@ -4,7 +4,7 @@ import { toStandardJsonSchema } from '@valibot/to-json-schema';
 import * as v from 'valibot';
 import { version } from '../../package.json';
 import type { EngineThread } from '../engine/thread.ts';
-import { blameAnswer, historyAnswer, MAX_EVENTS, searchAnswer, whyAnswer } from '../render/for-model.ts';
+import { blameAnswer, historyAnswer, MAX_EVENTS, searchAnswer, whyAnswer } from '../render/servers/for-model.ts';
 import { printable } from '../render/text.ts';
 import { UserError } from '../util/errors.ts';
 

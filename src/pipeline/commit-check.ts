@@ -1,7 +1,7 @@
 import { isShortlyBefore, provesCommit } from '../attribution/commit-check.ts';
 import type { CacheKey } from '../cache/cache.ts';
 import { evidenceKey } from '../cache/keys.ts';
-import { refOfDelta } from '../git/change-refs.ts';
+import { refOfDelta } from '../git/changes/change-refs.ts';
 import { type LoggedCommit, readCommits } from '../git/log.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
 import type { Commit } from '../model/verdict.ts';

@@ -1,5 +1,5 @@
 import type { ChangeVerdicts } from '../attribution/change-verdicts.ts';
-import { refOfDelta } from '../git/change-refs.ts';
+import { refOfDelta } from '../git/changes/change-refs.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
 import { groupBy } from '../util/collections.ts';
 import { attributeChanges } from './attribute-changes.ts';

@@ -1,8 +1,9 @@
 // macOS and Windows take a name in any case, and macOS in either Unicode form. Logs keep it as the model spelled it.
-import { listTree } from '../git/files.ts';
+
 import { splitAtNul } from '../git/quoting.ts';
 import { isOff } from '../git/repository.ts';
 import { git } from '../git/run.ts';
+import { listTree } from '../git/working-tree/files.ts';
 import { editedPathsNamed, recordedBaseNames } from '../store/edits.ts';
 import { groupBy } from '../util/collections.ts';
 import { pathWithin } from '../util/paths.ts';

@@ -1,9 +1,9 @@
 import { blobIdOf, readBlobs } from '../git/blobs.ts';
-import { refOfDelta } from '../git/change-refs.ts';
-import { findModified } from '../git/diff.ts';
-import { listTree } from '../git/files.ts';
+import { refOfDelta } from '../git/changes/change-refs.ts';
+import { findModified } from '../git/changes/diff.ts';
 import { logPaths, MAX_WALKED_PATHS } from '../git/log.ts';
 import type { Repository } from '../git/repository.ts';
+import { listTree } from '../git/working-tree/files.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
 import { groupBy } from '../util/collections.ts';
 import { decodeText, TOO_LARGE } from '../util/text.ts';

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { checkAttributes, mayHaveAttributes } from '../git/attributes.ts';
 import type { GitConfig } from '../git/repository.ts';
+import { checkAttributes, mayHaveAttributes } from '../git/working-tree/attributes.ts';
 import { unique } from '../util/collections.ts';
 import { isInRepository, perSnapshot, type Snapshot } from './snapshot.ts';
 

@@ -3,8 +3,8 @@ import { editsBeforeRename, type FormerName, fittingNames } from '../attribution
 import type { CacheKey } from '../cache/cache.ts';
 import { evidenceKey } from '../cache/keys.ts';
 import { readBlobs } from '../git/blobs.ts';
-import { listDeleted } from '../git/files.ts';
 import { readCommits } from '../git/log.ts';
+import { listDeleted } from '../git/working-tree/files.ts';
 import { editedNamesUnder } from '../store/edits.ts';
 import { groupBy, unique } from '../util/collections.ts';
 import { statIfThere } from '../util/fs.ts';

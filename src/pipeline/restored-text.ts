@@ -6,8 +6,8 @@ import {
   restoresSince,
 } from '../attribution/restored/from-history.ts';
 import type { CacheKey } from '../cache/cache.ts';
-import { blameLines, onlyLines } from '../git/blame.ts';
-import { refOfOrigin } from '../git/change-refs.ts';
+import { blameLines, onlyLines } from '../git/blame/blame.ts';
+import { refOfOrigin } from '../git/changes/change-refs.ts';
 import { type ChangeRef, keyOf } from '../model/change-ref.ts';
 import type { Confidence } from '../model/verdict.ts';
 import { chunks, entry, groupBy, unique } from '../util/collections.ts';

@@ -1,7 +1,7 @@
 import type { Cache } from '../cache/cache.ts';
 import { findUser, isSamePerson } from '../git/identity.ts';
 import type { GitConfig, Repository } from '../git/repository.ts';
-import { listWorktrees } from '../git/worktrees.ts';
+import { listWorktrees } from '../git/working-tree/worktrees.ts';
 import type { Person } from '../model/verdict.ts';
 import type { Store } from '../store/store.ts';
 import { entry } from '../util/collections.ts';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { readBlobs } from '../git/blobs.ts';
-import { isIgnored, listTree, listWorkingFiles } from '../git/files.ts';
 import { logPaths } from '../git/log.ts';
+import { isIgnored, listTree, listWorkingFiles } from '../git/working-tree/files.ts';
 import { editedPathsUnder, editsAt } from '../store/edits.ts';
 import { UserError } from '../util/errors.ts';
 import { readWorkingFile, realPath, statIfThere } from '../util/fs.ts';

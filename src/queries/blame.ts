@@ -1,5 +1,5 @@
 import { MAX_REFORMAT_DEPTH } from '../attribution/thresholds.ts';
-import { type BlameOptions, PLAIN_BLAME } from '../git/blame.ts';
+import { type BlameOptions, PLAIN_BLAME } from '../git/blame/blame.ts';
 import { readBlobs } from '../git/blobs.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
 import type { EditRow } from '../model/edit.ts';

@@ -1,4 +1,4 @@
-import type { FileStatus } from '../git/deltas.ts';
+import type { FileStatus } from '../git/changes/deltas.ts';
 import { readCommits } from '../git/log.ts';
 import { listCommits } from '../git/plumbing.ts';
 import { resolveCommit } from '../git/repository.ts';

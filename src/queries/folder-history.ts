@@ -1,5 +1,5 @@
 import { editRows } from '../diff/edit-hunks.ts';
-import { refOfDelta } from '../git/change-refs.ts';
+import { refOfDelta } from '../git/changes/change-refs.ts';
 import { branchesBeside, logChangesOfText } from '../git/log.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
 import type { Edit } from '../model/edit.ts';

@@ -1,9 +1,9 @@
 import type { CacheKey } from '../cache/cache.ts';
 import { blobIdOf } from '../git/blobs.ts';
-import { listChangedOnDisk, listChangedSince } from '../git/diff.ts';
-import { listWorkingFiles } from '../git/files.ts';
+import { listChangedOnDisk, listChangedSince } from '../git/changes/diff.ts';
 import { isOff } from '../git/repository.ts';
 import { cancellable } from '../git/run.ts';
+import { listWorkingFiles } from '../git/working-tree/files.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
 import { attributeChanges } from '../pipeline/attribute-changes.ts';
 import { filesAtHead } from '../pipeline/evidence/file-samples.ts';

@@ -3,7 +3,7 @@ import { isGuess } from '../model/tally.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { unique } from '../util/collections.ts';
 import { canonicalPath } from '../util/paths.ts';
-import { paint, type Screen } from './screen.ts';
+import { paint, type Screen } from './terminal/screen.ts';
 import { count, oneLine, shortPath, wrap } from './text.ts';
 import { ago, day } from './time.ts';
 

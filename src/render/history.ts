@@ -3,14 +3,14 @@ import { agentById } from '../model/agent.ts';
 import { tally } from '../model/tally.ts';
 import { groupBy, unique } from '../util/collections.ts';
 import { listed } from './activity/words.ts';
-import { codeText } from './blame.ts';
+import { codeText } from './blame/blame.ts';
 import { SCHEMA, verdictJson } from './json.ts';
-import { type Colour, paint, type Screen } from './screen.ts';
+import { type Colour, paint, type Screen } from './terminal/screen.ts';
+import { widthOf } from './terminal/width.ts';
 import { count, grouped, oneLine, pad, printable, shortPath, shortSession, truncate, wrap } from './text.ts';
 import { dayAndMinute, isoTime } from './time.ts';
 import { linesBy, partiesIn } from './totals.ts';
 import { ACTOR_COLOURS, whom } from './who.ts';
-import { widthOf } from './width.ts';
 
 interface Row {
   who: string;

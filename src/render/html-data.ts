@@ -4,7 +4,7 @@ import type { ReasonKind } from '../model/reason.ts';
 import { isGuess } from '../model/tally.ts';
 import { isClaude, type Person, type Verdict } from '../model/verdict.ts';
 import { entry } from '../util/collections.ts';
-import { codeText } from './blame.ts';
+import { codeText } from './blame/blame.ts';
 import type { PageData, PageEdit, PageFile, PageVerdict, Party, VerdictIndex } from './page/data.ts';
 import { grounds, sentence } from './sentences.ts';
 import { oneLine, shortPath } from './text.ts';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { ExplainedPageFile } from '../engine/index.ts';
-import { codeText } from './blame.ts';
+import { codeText } from './blame/blame.ts';
 import { type PageOptions, pageData } from './html-data.ts';
 
 /** The page's own code, as built from `page/`. */

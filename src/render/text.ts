@@ -1,6 +1,6 @@
 import { sessionLabel } from '../model/agent.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
-import { widthOf } from './width.ts';
+import { widthOf } from './terminal/width.ts';
 
 // C0 and C1 controls but the tab, and the marks that reorder text.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point

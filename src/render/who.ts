@@ -3,9 +3,9 @@ import type { Contributor } from '../model/contributors.ts';
 import { isGuess } from '../model/tally.ts';
 import type { Actor, Person, Verdict } from '../model/verdict.ts';
 import { unique } from '../util/collections.ts';
-import type { Colour } from './screen.ts';
+import type { Colour } from './terminal/screen.ts';
+import { widthOf } from './terminal/width.ts';
 import { oneLine, shortSession, truncate } from './text.ts';
-import { widthOf } from './width.ts';
 
 export const ACTOR_COLOURS: Record<Actor, Colour | null> = {
   claude: 'magenta',

@@ -4,10 +4,10 @@ import { publicKind, type ReasonKind } from '../model/reason.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { pathWithin } from '../util/paths.ts';
 import { splitLines } from '../util/text.ts';
-import { codeText } from './blame.ts';
+import { codeText } from './blame/blame.ts';
 import { SCHEMA, verdictJson } from './json.ts';
-import { paint, type Screen } from './screen.ts';
 import { grounds, sentence } from './sentences.ts';
+import { paint, type Screen } from './terminal/screen.ts';
 import { count, oneLine, printable, shortPath, truncate, wrap } from './text.ts';
 import { ago, day, dayAndMinute, isoTime } from './time.ts';
 

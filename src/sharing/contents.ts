@@ -1,6 +1,6 @@
 import { readBoundedBlobs } from '../git/bounded-blobs.ts';
-import { listTree } from '../git/files.ts';
 import type { Repository } from '../git/repository.ts';
+import { listTree } from '../git/working-tree/files.ts';
 import { CLAUDE_CODE } from '../model/event.ts';
 import { editsOf, type TeamChange, type TeamEdit, type TeamFile } from '../model/team.ts';
 import type { Person } from '../model/verdict.ts';

@@ -1,8 +1,8 @@
 import { isSamePerson } from '../git/identity.ts';
-import { notePull } from '../git/last-pull.ts';
-import { fetchRefs, type Remote, shownName } from '../git/remotes.ts';
+import { notePull } from '../git/remote/last-pull.ts';
+import { fetchRefs, type Remote, shownName } from '../git/remote/remotes.ts';
+import { FETCHED, listTeamRefs, PUBLISHED, type TeamRef } from '../git/remote/team-refs.ts';
 import type { Repository } from '../git/repository.ts';
-import { FETCHED, listTeamRefs, PUBLISHED, type TeamRef } from '../git/team-refs.ts';
 import type { PulledRef, PullResult } from '../model/sharing-results.ts';
 import type { Person } from '../model/verdict.ts';
 import { sha256 } from '../util/sha256.ts';

@@ -1,7 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { listBranchNames, setRef, writeCommit } from '../git/plumbing.ts';
-import { fetchRefs, keepKnownCommits, listRemote, moveRemoteRef, type Remote, shownName } from '../git/remotes.ts';
-import { PUBLISHED, publisherId } from '../git/team-refs.ts';
+import {
+  fetchRefs,
+  keepKnownCommits,
+  listRemote,
+  moveRemoteRef,
+  type Remote,
+  shownName,
+} from '../git/remote/remotes.ts';
+import { PUBLISHED, publisherId } from '../git/remote/team-refs.ts';
 import type { PushResult } from '../model/sharing-results.ts';
 import { editsOf, type TeamFile } from '../model/team.ts';
 import { skippedAgents } from '../pipeline/skipped-agents.ts';

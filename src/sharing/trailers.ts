@@ -1,5 +1,5 @@
 import { toolsNamedBy } from '../attribution/trailers.ts';
-import { refOfDelta } from '../git/change-refs.ts';
+import { refOfDelta } from '../git/changes/change-refs.ts';
 import type { LoggedCommit } from '../git/log.ts';
 import type { TeamTrailer } from '../model/team.ts';
 import { attributeChanges } from '../pipeline/attribute-changes.ts';

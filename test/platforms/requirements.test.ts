@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { openEngine } from '../../src/engine/index.ts';
-import { readStagedTimes } from '../../src/git/files.ts';
+import { readStagedTimes } from '../../src/git/working-tree/files.ts';
 import { stateFolderOf } from '../../src/util/environment.ts';
 import { installCopy } from '../support/install.mjs';
 import { onWindows } from '../support/platform.mjs';

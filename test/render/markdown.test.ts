@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
-import { findWebUrl } from '../../src/git/web-url.ts';
+import { findWebUrl } from '../../src/git/remote/web-url.ts';
 import { buildShop } from '../support/shop.mjs';
 import { lines, World } from '../support/world.mjs';
 

@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import { type Command, Option } from 'commander';
 import type { BlameResult } from '../../engine/index.ts';
 import { verdictsIn, verdictsOf, withoutPrompts } from '../../model/contributors.ts';
-import { renderFolder, renderSummary } from '../../render/blame.ts';
-import { renderLines } from '../../render/blame-lines.ts';
+import { renderFolder, renderSummary } from '../../render/blame/blame.ts';
+import { renderLines } from '../../render/blame/lines.ts';
 import { footer, noEvidence } from '../../render/coverage.ts';
 import { blameJson } from '../../render/json.ts';
-import { renderSessionLines } from '../../render/session-lines.ts';
+import { renderSessionLines } from '../../render/review/session-lines.ts';
 import { groupBy } from '../../util/collections.ts';
 import { messageOf, UserError } from '../../util/errors.ts';
 import { statIfThere } from '../../util/fs.ts';
@@ -127,7 +127,7 @@ async function readContents({ contents }: Options): Promise<Buffer | undefined> 
 async function showPorcelain([path, ...others]: string[], options: Options): Promise<void> {
   if (path === undefined || others.length)
     throw new UserError('--line-porcelain takes one file', 'Name a commit with --rev, or use --json for many files.');
-  const { renderPorcelain } = await import('../../render/porcelain.ts');
+  const { renderPorcelain } = await import('../../render/blame/porcelain.ts');
   const contents = await readContents(options);
   const result = await ask(options, (engine, folder) =>
     engine.porcelain({ ...blameSettings(folder, options), path, contents }),

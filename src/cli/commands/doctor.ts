@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { diagnosisAsJson, renderDiagnosis } from '../../render/doctor.ts';
+import { diagnosisAsJson, renderDiagnosis } from '../../render/setup/doctor.ts';
 import { ask } from '../ask.ts';
 import { addEvidenceOptions, type EvidenceOptions } from '../options.ts';
 import { currentScreen, show, showJson } from '../output.ts';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Amount, Selection } from '../../engine/index.ts';
-import { renderForgetting, renderForgotten } from '../../render/forget.ts';
+import { renderForgetting, renderForgotten } from '../../render/setup/forget.ts';
 import { UserError } from '../../util/errors.ts';
 import { ask } from '../ask.ts';
 import { addConsentOptions, type ConsentOptions, consents } from '../consent.ts';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { SetupPlan } from '../../engine/index.ts';
-import { renderPlan } from '../../render/plan.ts';
+import { renderPlan } from '../../render/setup/plan.ts';
 import { ask } from '../ask.ts';
 import { addConsentOptions, type ConsentOptions, consents } from '../consent.ts';
 import { currentScreen, say } from '../output.ts';

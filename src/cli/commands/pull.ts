@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { pullJson, renderPull } from '../../render/sharing.ts';
+import { pullJson, renderPull } from '../../render/setup/sharing.ts';
 import { messageOf } from '../../util/errors.ts';
 import { ask } from '../ask.ts';
 import { currentScreen, show, showJson, warn } from '../output.ts';

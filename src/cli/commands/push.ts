@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { Argument, type Command, Option } from 'commander';
-import { pushJson, renderPush } from '../../render/sharing.ts';
+import { pushJson, renderPush } from '../../render/setup/sharing.ts';
 import { count } from '../../render/text.ts';
 import { messageOf, UserError } from '../../util/errors.ts';
 import { ask } from '../ask.ts';

@@ -6,7 +6,7 @@ import { agentVerdicts, claudeVerdicts, verdictsIn, withoutPrompts } from '../..
 import { isGuess } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { footer } from '../../render/coverage.ts';
-import { renderReport, renderShortReport, renderTrailers, reportJson } from '../../render/report.ts';
+import { renderReport, renderShortReport, renderTrailers, reportJson } from '../../render/review/report.ts';
 import { count } from '../../render/text.ts';
 import { groupBy } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
@@ -114,7 +114,7 @@ async function render(report: ReportResult, options: Options): Promise<string[]>
   const { scope, files, sessions, unseenSurprises: unseen, webUrl, evidence } = report;
   if (options.trailers) return renderTrailers(report);
   if (options.format === 'markdown') {
-    const { renderMarkdown } = await import('../../render/markdown.ts');
+    const { renderMarkdown } = await import('../../render/review/markdown.ts');
     return renderMarkdown(report, options.prompts ? sessions.adding : withoutPrompts(sessions.adding), webUrl);
   }
   const screen = currentScreen();
@@ -128,7 +128,7 @@ async function render(report: ReportResult, options: Options): Promise<string[]>
   return [
     ...(scope === 'worktree' && !options.worktree ? ['Nothing is staged, so this shows the working tree.'] : []),
     ...(options.patch
-      ? (await import('../../render/report-patch.ts')).renderPatch(screen, report, options)
+      ? (await import('../../render/review/report-patch.ts')).renderPatch(screen, report, options)
       : renderReport(screen, report, options.prompts ? sessions.touching.filter(({ prompt }) => prompt) : [])),
     ...surprises,
     ...(files.length ? footer(screen, evidence, verdictsIn(files)) : []),

@@ -67,7 +67,7 @@ async function tell(id: string, options: SessionsOptions): Promise<void> {
 }
 
 async function printPatch(id: string, options: SessionsOptions): Promise<void> {
-  const { leftOutLines, patchText } = await import('../../render/session-patch.ts');
+  const { leftOutLines, patchText } = await import('../../render/review/session-patch.ts');
   const { folder, ...patch } = await ask(options, async (engine, folder) => ({
     folder,
     ...(await engine.sessionPatch({ folder, all: options.all, id })),

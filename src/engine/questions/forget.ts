@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { findRepository } from '../../git/repository.ts';
-import { listWorktrees } from '../../git/worktrees.ts';
+import { listWorktrees } from '../../git/working-tree/worktrees.ts';
 import { dropLeftovers } from '../../ingest/spool.ts';
 import { namesSession } from '../../model/agent.ts';
 import { findSession, openScope } from '../../queries/activity/scope.ts';

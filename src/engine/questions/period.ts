@@ -1,4 +1,4 @@
-import { resolveRange } from '../../git/diff.ts';
+import { resolveRange } from '../../git/changes/diff.ts';
 import { resolveCommit } from '../../git/repository.ts';
 import { agentOf } from '../../model/agent.ts';
 import { sessionOf } from '../../model/session.ts';

@@ -1,5 +1,5 @@
 import { toolsNamedBy } from '../../attribution/trailers.ts';
-import { type LineRecord, readLineRecords } from '../../git/line-porcelain.ts';
+import { type LineRecord, readLineRecords } from '../../git/blame/line-porcelain.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { type BlamedFile, blameTargets } from '../../queries/blame.ts';
 import { UserError } from '../../util/errors.ts';

@@ -1,5 +1,5 @@
-import { listDirtySubmodules } from '../../git/submodules.ts';
-import { findWebUrl } from '../../git/web-url.ts';
+import { findWebUrl } from '../../git/remote/web-url.ts';
+import { listDirtySubmodules } from '../../git/working-tree/submodules.ts';
 import { isAgent } from '../../model/agent.ts';
 import { agentVerdicts, type Contributor, verdictsIn, verdictsOf } from '../../model/contributors.ts';
 import type { Verdict } from '../../model/verdict.ts';

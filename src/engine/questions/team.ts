@@ -1,6 +1,6 @@
 import { findUser } from '../../git/identity.ts';
-import { hasFetchedSincePull } from '../../git/last-pull.ts';
-import { findRemote } from '../../git/remotes.ts';
+import { hasFetchedSincePull } from '../../git/remote/last-pull.ts';
+import { findRemote } from '../../git/remote/remotes.ts';
 import type { PullResult, PushResult } from '../../model/sharing-results.ts';
 import { fetchEvidence, pullEvidence } from '../../sharing/pull.ts';
 import { type PushOptions, pushEvidence, retractEvidence } from '../../sharing/push.ts';

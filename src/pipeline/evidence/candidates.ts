@@ -1,8 +1,8 @@
 import { inOrder, restoresBackup, withCutPath, withLogOwners } from '../../attribution/candidates.ts';
 import type { Candidate } from '../../attribution/change.ts';
 import { MAX_COPY_CHAIN } from '../../attribution/thresholds.ts';
-import { listWorkingFiles } from '../../git/files.ts';
 import { logPaths } from '../../git/log.ts';
+import { listWorkingFiles } from '../../git/working-tree/files.ts';
 import type { Edit } from '../../model/edit.ts';
 import { cutPaths, editsAt } from '../../store/edits.ts';
 import type { Store } from '../../store/store.ts';

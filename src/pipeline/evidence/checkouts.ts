@@ -9,7 +9,7 @@ import {
   sessionMatches,
 } from '../../attribution/checkout-match.ts';
 import type { CacheKey } from '../../cache/cache.ts';
-import { historyStart, isClone } from '../../git/clones.ts';
+import { historyStart, isClone } from '../../git/working-tree/clones.ts';
 import type { Edit } from '../../model/edit.ts';
 import { countEditsUnder, editedNamesUnder, sessionsUnder } from '../../store/edits.ts';
 import { entry, unique } from '../../util/collections.ts';

@@ -2,7 +2,7 @@ import type { SampledFile } from '../../attribution/checkout-match.ts';
 import type { Version } from '../../attribution/similarity.ts';
 import { CHECKOUT_SAMPLE } from '../../attribution/thresholds.ts';
 import { readTexts } from '../../git/blobs.ts';
-import { listTree } from '../../git/files.ts';
+import { listTree } from '../../git/working-tree/files.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
 import { latestEditsAt } from '../../store/edits.ts';
 import { batcher } from '../../util/batcher.ts';

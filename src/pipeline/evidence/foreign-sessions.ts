@@ -2,7 +2,7 @@
 
 import { namesToVouch, type SampledFile, sessionDiffers } from '../../attribution/checkout-match.ts';
 import type { CacheKey } from '../../cache/cache.ts';
-import { findIgnored } from '../../git/ignored.ts';
+import { findIgnored } from '../../git/working-tree/ignored.ts';
 import { countEditsUnder, sessionsAtPath, sessionsUnder } from '../../store/edits.ts';
 import { batcher } from '../../util/batcher.ts';
 import { unique } from '../../util/collections.ts';

@@ -1,7 +1,7 @@
 import { type DiffRange, diffRangesOf, matchSequences, UNMATCHED } from '../../diff/patience.ts';
 import { readTexts } from '../../git/blobs.ts';
-import type { FileDelta } from '../../git/deltas.ts';
-import { findDiffRanges } from '../../git/hunks.ts';
+import type { FileDelta } from '../../git/changes/deltas.ts';
+import { findDiffRanges } from '../../git/changes/hunks.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Commit } from '../../model/verdict.ts';
 import { splitLines } from '../../util/text.ts';

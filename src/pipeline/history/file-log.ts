@@ -1,8 +1,8 @@
 import { type Candidate, type ChangeInfo, reachesUnseen } from '../../attribution/change.ts';
 import { MAX_RESTORED_AGE_MS } from '../../attribution/thresholds.ts';
-import { refOfDelta } from '../../git/change-refs.ts';
-import { readMergeHeads } from '../../git/files.ts';
+import { refOfDelta } from '../../git/changes/change-refs.ts';
 import { branchesBeside, type LoggedCommit, logPathsSince, MAX_WALKED_PATHS, readCommits } from '../../git/log.ts';
+import { readMergeHeads } from '../../git/working-tree/files.ts';
 import { type ChangeRef, keyOf } from '../../model/change-ref.ts';
 import type { Commit } from '../../model/verdict.ts';
 import { entry, groupBy, maxBy, unique } from '../../util/collections.ts';

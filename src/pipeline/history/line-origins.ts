@@ -1,8 +1,8 @@
 import { findFormerName } from '../../attribution/similarity.ts';
-import { type BlameOptions, blameLines, type OriginLine } from '../../git/blame.ts';
+import { type BlameOptions, blameLines, type OriginLine } from '../../git/blame/blame.ts';
 import { readTexts } from '../../git/blobs.ts';
-import { refOfOrigin } from '../../git/change-refs.ts';
-import { listDeleted } from '../../git/files.ts';
+import { refOfOrigin } from '../../git/changes/change-refs.ts';
+import { listDeleted } from '../../git/working-tree/files.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
 import { entry, groupBy } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';

@@ -1,5 +1,5 @@
+import { listTeamRefs, mayHaveTeamRefs } from '../../git/remote/team-refs.ts';
 import { isOff } from '../../git/repository.ts';
-import { listTeamRefs, mayHaveTeamRefs } from '../../git/team-refs.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
 import { newestOf, type TeamEvidence, type TeamMatch } from '../../model/team.ts';
 import type { Commit } from '../../model/verdict.ts';

@@ -1,8 +1,8 @@
 import { readBoundedBlobs } from '../../git/bounded-blobs.ts';
 import { findTexts } from '../../git/grep.ts';
 import { isSamePerson } from '../../git/identity.ts';
+import type { TeamRef } from '../../git/remote/team-refs.ts';
 import type { Repository } from '../../git/repository.ts';
-import type { TeamRef } from '../../git/team-refs.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
 import { NO_MATCHES, newestOf, type TeamEvidence, type TeamMatch } from '../../model/team.ts';
 import type { Commit } from '../../model/verdict.ts';

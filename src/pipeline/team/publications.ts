@@ -1,7 +1,7 @@
 import { readBoundedBlobs } from '../../git/bounded-blobs.ts';
 import { findUser, isSamePerson } from '../../git/identity.ts';
+import type { TeamRef } from '../../git/remote/team-refs.ts';
 import type { GitConfig, Repository } from '../../git/repository.ts';
-import type { TeamRef } from '../../git/team-refs.ts';
 import type { TeamChange, TeamFile, TeamTrailer } from '../../model/team.ts';
 import type { Commit, Person } from '../../model/verdict.ts';
 import {

@@ -1,8 +1,8 @@
 import { matchOwnCommit } from '../../attribution/team/match.ts';
 import { toolsNamedBy } from '../../attribution/trailers.ts';
-import { refOfDelta } from '../../git/change-refs.ts';
+import { refOfDelta } from '../../git/changes/change-refs.ts';
 import { readCommits } from '../../git/log.ts';
-import { publisherId, type TeamRef } from '../../git/team-refs.ts';
+import { publisherId, type TeamRef } from '../../git/remote/team-refs.ts';
 import { agentById } from '../../model/agent.ts';
 import { type ChangeRef, keyOf } from '../../model/change-ref.ts';
 import { CLAUDE_CODE } from '../../model/event.ts';

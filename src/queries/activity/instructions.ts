@@ -1,4 +1,4 @@
-import { listInstructionFiles } from '../../git/instruction-files.ts';
+import { listInstructionFiles } from '../../git/working-tree/instruction-files.ts';
 import { CLAUDE_CODE } from '../../model/event.ts';
 import type { Activity } from '../../store/activity.ts';
 import { pathWithin } from '../../util/paths.ts';

@@ -1,4 +1,4 @@
-import { findTracked } from '../../git/ignored.ts';
+import { findTracked } from '../../git/working-tree/ignored.ts';
 import { namesSession } from '../../model/agent.ts';
 import { findCheckouts, findForeignSessions } from '../../pipeline/evidence/recorded-paths.ts';
 import { skippedAgents } from '../../pipeline/skipped-agents.ts';

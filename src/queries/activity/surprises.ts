@@ -1,5 +1,5 @@
 import { queryKey } from '../../cache/keys.ts';
-import { findIgnored } from '../../git/ignored.ts';
+import { findIgnored } from '../../git/working-tree/ignored.ts';
 import { outcomeOf, REASONS, type SurpriseReason } from '../../model/activity.ts';
 import { findCheckouts, findForeignSessions } from '../../pipeline/evidence/recorded-paths.ts';
 import { skippedAgents } from '../../pipeline/skipped-agents.ts';

@@ -1,4 +1,4 @@
-import { onlyLines } from '../../git/blame.ts';
+import { onlyLines } from '../../git/blame/blame.ts';
 import { readBlobs } from '../../git/blobs.ts';
 import { isAgent } from '../../model/agent.ts';
 import { isGuess } from '../../model/tally.ts';

@@ -1,5 +1,5 @@
-import type { FileStatus } from '../../git/deltas.ts';
-import type { Range } from '../../git/diff.ts';
+import type { FileStatus } from '../../git/changes/deltas.ts';
+import type { Range } from '../../git/changes/diff.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import type { BlamedLine } from '../blame.ts';
 

@@ -1,10 +1,10 @@
 import { groupCopies, type WrittenLine } from '../../attribution/copies.ts';
-import { type AddedLines, findAddedLines } from '../../git/added-lines.ts';
-import { type BlameOptions, blameLines } from '../../git/blame.ts';
-import { refOfDelta } from '../../git/change-refs.ts';
-import type { Range } from '../../git/diff.ts';
-import { listTree } from '../../git/files.ts';
+import { type BlameOptions, blameLines } from '../../git/blame/blame.ts';
+import { type AddedLines, findAddedLines } from '../../git/changes/added-lines.ts';
+import { refOfDelta } from '../../git/changes/change-refs.ts';
+import type { Range } from '../../git/changes/diff.ts';
 import { logPaths, maxAge } from '../../git/log.ts';
+import { listTree } from '../../git/working-tree/files.ts';
 import { keyOf } from '../../model/change-ref.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { attributeChanges } from '../../pipeline/attribute-changes.ts';

@@ -1,9 +1,9 @@
 import { removersOf } from '../../attribution/change-verdicts.ts';
 import { changedLines } from '../../diff/changed-lines.ts';
-import { onlyLines } from '../../git/blame.ts';
+import { onlyLines } from '../../git/blame/blame.ts';
 import { readBlobs } from '../../git/blobs.ts';
-import { refOfDelta } from '../../git/change-refs.ts';
-import { diffRange, type FileDiff, resolveRange } from '../../git/diff.ts';
+import { refOfDelta } from '../../git/changes/change-refs.ts';
+import { diffRange, type FileDiff, resolveRange } from '../../git/changes/diff.ts';
 import { logPaths } from '../../git/log.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
 import { attributeChanges } from '../../pipeline/attribute-changes.ts';

@@ -1,9 +1,9 @@
 import { findFormerName } from '../../attribution/similarity.ts';
 import { changedLines } from '../../diff/changed-lines.ts';
-import { PLAIN_BLAME } from '../../git/blame.ts';
+import { PLAIN_BLAME } from '../../git/blame/blame.ts';
 import { readBlobs } from '../../git/blobs.ts';
-import { diffUncommitted, type FileDiff } from '../../git/diff.ts';
-import { listWorkingFiles, readMergeHeads, readStagedTimes } from '../../git/files.ts';
+import { diffUncommitted, type FileDiff } from '../../git/changes/diff.ts';
+import { listWorkingFiles, readMergeHeads, readStagedTimes } from '../../git/working-tree/files.ts';
 import type { ChangeRef, Uncommitted } from '../../model/change-ref.ts';
 import { attributeChanges } from '../../pipeline/attribute-changes.ts';
 import { readChangeTexts } from '../../pipeline/change-loader.ts';

@@ -1,10 +1,10 @@
 import { latestTimeOf, precedes } from '../../attribution/change.ts';
 import type { ChangeVerdicts } from '../../attribution/change-verdicts.ts';
-import { PLAIN_BLAME } from '../../git/blame.ts';
-import { refOfDelta } from '../../git/change-refs.ts';
-import { listWorkingFiles } from '../../git/files.ts';
+import { PLAIN_BLAME } from '../../git/blame/blame.ts';
+import { refOfDelta } from '../../git/changes/change-refs.ts';
 import { logPaths, logPathsSince, maxAge } from '../../git/log.ts';
 import { askGit } from '../../git/run.ts';
+import { listWorkingFiles } from '../../git/working-tree/files.ts';
 import { type ChangeRef, keyOf } from '../../model/change-ref.ts';
 import type { Edit, FileEdit } from '../../model/edit.ts';
 import { sessionOf } from '../../model/session.ts';

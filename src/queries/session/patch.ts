@@ -3,7 +3,7 @@ import type { ChangeVerdicts } from '../../attribution/change-verdicts.ts';
 import { LineTable } from '../../diff/line-table.ts';
 import { type UnifiedHunk, unifiedDiff } from '../../diff/unified.ts';
 import { readBlobs } from '../../git/blobs.ts';
-import { readMode } from '../../git/modes.ts';
+import { readMode } from '../../git/changes/modes.ts';
 import type { Edit, FileEdit } from '../../model/edit.ts';
 import { sessionOf } from '../../model/session.ts';
 import type { RepoSnapshot } from '../../pipeline/snapshot.ts';

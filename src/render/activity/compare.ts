@@ -1,9 +1,9 @@
 import type { ComparedFile, Comparison, ReadCount, Side } from '../../engine/index.ts';
 import { SCHEMA } from '../json.ts';
-import { paint, type Screen } from '../screen.ts';
+import { paint, type Screen } from '../terminal/screen.ts';
+import { widthOf } from '../terminal/width.ts';
 import { count, grouped, pad } from '../text.ts';
 import { dayAndMinute, isoTime } from '../time.ts';
-import { widthOf } from '../width.ts';
 import { coverageJson, extent, fromSources, LOG_LIMITS } from './coverage.ts';
 import { sessionJson, spanOf } from './sessions.ts';
 import { excerpt, fileLabel, fitPath, sentence, sessionLabel } from './words.ts';

@@ -1,6 +1,6 @@
 import type { Coverage } from '../../engine/index.ts';
 import type { EventSource } from '../../model/event.ts';
-import type { Screen } from '../screen.ts';
+import type { Screen } from '../terminal/screen.ts';
 import { count, grouped, printable, shortPath } from '../text.ts';
 import { day, isoTime } from '../time.ts';
 import { listed, sentence } from './words.ts';

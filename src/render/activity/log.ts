@@ -2,10 +2,10 @@ import type { Activity, LogEvents } from '../../engine/index.ts';
 import { isProbableStart } from '../../model/activity.ts';
 import type { EventKind } from '../../model/event.ts';
 import { entry } from '../../util/collections.ts';
-import { type Colour, paint, type Screen } from '../screen.ts';
+import { type Colour, paint, type Screen } from '../terminal/screen.ts';
+import { widthOf } from '../terminal/width.ts';
 import { oneLine } from '../text.ts';
 import { clock, day, isoTime } from '../time.ts';
-import { widthOf } from '../width.ts';
 import { agentLabel, excerpt, fileLabel, fitPath, ownerLabel } from './words.ts';
 
 const KINDS: Record<EventKind, { word: string; colour: Colour | null }> = {

@@ -3,7 +3,7 @@ import { isLogOnly } from '../../model/activity.ts';
 import { agentById } from '../../model/agent.ts';
 import { CLAUDE_CODE } from '../../model/event.ts';
 import { SCHEMA } from '../json.ts';
-import { paint, type Screen } from '../screen.ts';
+import { paint, type Screen } from '../terminal/screen.ts';
 import { count, grouped, oneLine, printable } from '../text.ts';
 import { day } from '../time.ts';
 import { fromSources, LOG_LIMITS } from './coverage.ts';

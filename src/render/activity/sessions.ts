@@ -1,8 +1,8 @@
 import type { Coverage, SessionSummary } from '../../engine/index.ts';
-import { paint, type Screen } from '../screen.ts';
+import { paint, type Screen } from '../terminal/screen.ts';
+import { widthOf } from '../terminal/width.ts';
 import { count, oneLine, shortPath } from '../text.ts';
 import { clock, dayAndMinute, isoTime } from '../time.ts';
-import { widthOf } from '../width.ts';
 import { duration, excerpt, fileLabel, sessionLabel } from './words.ts';
 
 const MIN_INDENT = 10;

@@ -2,10 +2,10 @@ import type { Chore, Coverage, Sensitivity, Surprises, WrittenFile } from '../..
 import type { SurpriseReason } from '../../model/activity.ts';
 import { isTemporary, outcomeOf, REASONS } from '../../model/activity.ts';
 import { groupBy, sum } from '../../util/collections.ts';
-import { paint, type Screen } from '../screen.ts';
+import { paint, type Screen } from '../terminal/screen.ts';
+import { widthOf } from '../terminal/width.ts';
 import { count, printable } from '../text.ts';
 import { dayAndMinute, isoTime } from '../time.ts';
-import { widthOf } from '../width.ts';
 import { agentLabel, excerpt, fileLabel, fitPath, ownerLabel, sentence, size } from './words.ts';
 
 const HEADINGS: Record<SurpriseReason, string> = {

@@ -1,7 +1,7 @@
 import type { Occupation, SubagentRun, Timeline } from '../../engine/index.ts';
 import type { Span } from '../../model/activity.ts';
 import { lengthOf } from '../../model/activity.ts';
-import { type Colour, paint, type Screen } from '../screen.ts';
+import { type Colour, paint, type Screen } from '../terminal/screen.ts';
 import { clock, isoTime } from '../time.ts';
 import { agentLabel, duration, excerpt } from './words.ts';
 

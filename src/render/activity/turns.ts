@@ -1,10 +1,10 @@
 import type { FileRead, FileUse, FileWrite, Turn } from '../../engine/index.ts';
 import { lengthOf } from '../../model/activity.ts';
 import { groupBy } from '../../util/collections.ts';
-import { paint, type Screen } from '../screen.ts';
+import { paint, type Screen } from '../terminal/screen.ts';
+import { widthOf } from '../terminal/width.ts';
 import { count, oneLine, wrap } from '../text.ts';
 import { clock, day } from '../time.ts';
-import { widthOf } from '../width.ts';
 import { timelineJson, timelineLines } from './timeline.ts';
 import { agentLabel, duration, excerpt, fileLabel, fitPath } from './words.ts';
 

@@ -1,7 +1,7 @@
 import type { Activity, FileName } from '../../engine/index.ts';
 import { agentById } from '../../model/agent.ts';
 import { CLAUDE_CODE, type Subagent } from '../../model/event.ts';
-import { type Colour, paint, type Screen } from '../screen.ts';
+import { type Colour, paint, type Screen } from '../terminal/screen.ts';
 import { oneLine, printable, shortPath, shortSession, truncate, wrap } from '../text.ts';
 
 const MAY_BE_WIDE = /[^\0-\u10ff\u1e00-\u22ff\u2500-\u259f]/;

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runsTests } from '../../../src/queries/report/tests.ts';
-import { shortNames } from '../../../src/render/short-names.ts';
+import { shortNames } from '../../../src/render/review/short-names.ts';
 import { CART, NOTE, shop, TAX } from '../../support/cart.mjs';
 import { hasTerminal, onTerminal } from '../../support/terminal.mjs';
 import { ANA, lines, World } from '../../support/world.mjs';

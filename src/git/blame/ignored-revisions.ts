@@ -1,0 +1,46 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { unique } from '../../util/collections.ts';
+import { UserError } from '../../util/errors.ts';
+import { decodeText } from '../../util/text.ts';
+import { readTexts } from '../blobs.ts';
+import { type GitConfig, type Repository, resolveCommit } from '../repository.ts';
+import { git } from '../run.ts';
+
+const USUAL_FILE = '.git-blame-ignore-revs';
+
+/** The commits that blame is to look through. As in git, an empty file name forgets the files before it. */
+export async function findIgnoredRevisions(
+  repository: Repository,
+  config: GitConfig,
+  asked: { revisions: string[]; files: string[]; folder: string; home: string },
+): Promise<string[]> {
+  const configured = [USUAL_FILE, ...(config.get('blame.ignorerevsfile') ?? [])]
+    .map(
+      (file) =>
+        file &&
+        path.resolve(
+          repository.root,
+          file.replace(/^~(?=\/)/, () => asked.home),
+        ),
+    )
+    .filter((file) => file === '' || fs.existsSync(file));
+  const files = [...configured, ...asked.files];
+  const texts = files.slice(files.lastIndexOf('') + 1).map((file) => readList(asked.folder, file));
+  if (repository.bare && !files.includes(''))
+    texts.push(...(await readTexts(repository, [`HEAD:${USUAL_FILE}`])).values());
+  const listed = texts.flatMap((text) => text.match(/(?<=^[\uFEFF \t]*)[0-9a-f]{7,64}\b/gim) ?? []);
+  const input = listed.map((id) => `${id}^{commit}\n`).join('');
+  // A list may name commits that this clone lacks.
+  const found = listed.length ? await git(repository.root, ['cat-file', '--batch-check=%(objectname)'], { input }) : '';
+  const named = await Promise.all(asked.revisions.map((revision) => resolveCommit(repository, revision)));
+  return unique([...(found.toString().match(/^[0-9a-f]+$/gm) ?? []), ...named]);
+}
+
+function readList(folder: string, file: string): string {
+  try {
+    return decodeText(fs.readFileSync(path.resolve(folder, file))) ?? '';
+  } catch {
+    throw new UserError(`cannot read the list of revisions '${file}'`, 'Check the path given to --ignore-revs-file.');
+  }
+}

@@ -1,0 +1,20 @@
+import fs from 'node:fs';
+import type { Repository } from '../repository.ts';
+
+/** Git keeps no time for a fetch that moved no ref, so this file's own time stands for it, as FETCH_HEAD's does. */
+const markOf = ({ commonFolder }: Repository): string => `${commonFolder}/CC_BLAME_PULLED`;
+const timeOf = (file: string): number | null => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? null;
+
+export function notePull(repository: Repository): void {
+  fs.writeFileSync(markOf(repository), 'cc-blame last fetched shared evidence when this file was written.\n');
+}
+
+/** When teammates' evidence was last fetched into this clone. */
+export function lastPull(repository: Repository): number | null {
+  return timeOf(markOf(repository));
+}
+
+/** Whether git has fetched anything since then. */
+export function hasFetchedSincePull(repository: Repository): boolean {
+  return (timeOf(`${repository.gitFolder}/FETCH_HEAD`) ?? -1) >= (lastPull(repository) ?? 0);
+}

@@ -1,0 +1,139 @@
+import { UserError } from '../../util/errors.ts';
+import type { GitConfig, Repository } from '../repository.ts';
+import { askGit, type GitResult, git, tryGit } from '../run.ts';
+
+export interface Remote {
+  /** As the user gave it: a configured remote, a URL or a path. */
+  name: string;
+  /** What git is told. */
+  address: string;
+}
+
+/** Git's complaints about a remote become part of ours. */
+const NO_COLOUR = { config: ['color.ui=false'] };
+/** Leaves alone the user's FETCH_HEAD, tags, submodules and remote-tracking branches. */
+const QUIET_FETCH = [
+  '--quiet',
+  '--no-tags',
+  '--no-write-fetch-head',
+  '--no-recurse-submodules',
+  '--no-auto-gc',
+  '--refmap=',
+];
+/** `--no-verify` is what keeps a pre-push hook from calling itself. */
+const PLAIN_PUSH = ['--porcelain', '--no-verify', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
+
+/** The remote that was named, or the one that `git push` or `git pull` would use. */
+export async function findRemote(
+  { root }: Repository,
+  config: GitConfig,
+  named: string | undefined,
+  purpose: 'push' | 'pull',
+): Promise<Remote> {
+  const setting = (key: string): string | undefined => config.get(key.toLowerCase())?.at(-1);
+  const name = named ?? (await defaultRemote(root, setting, purpose));
+  if (name === '' || name.startsWith('-')) throw new UserError(`'${name}' is not a remote`, '`git remote` lists them.');
+  // What the remote holds has to be read from the very place that is pushed to.
+  return { name, address: (purpose === 'push' && config.get(`remote.${name.toLowerCase()}.pushurl`)?.[0]) || name };
+}
+
+/** The remote's name without a password that it may hold. */
+export function shownName({ name }: Remote): string {
+  return withoutPassword(name);
+}
+
+/** The object at each of the remote's refs that matches. A tag gives what it points at. */
+export async function listRemote(
+  { root }: Repository,
+  remote: Remote,
+  patterns: string[],
+): Promise<Map<string, string>> {
+  const result = await tryGit(root, ['ls-remote', '--', remote.address, ...patterns], NO_COLOUR);
+  const rows = succeeded(result, `could not read ${shownName(remote)}`).split('\n');
+  return new Map(
+    rows.flatMap((row) => {
+      const [id = '', name] = row.split('\t');
+      return name ? [[name.replace(/\^\{\}$/, ''), id] as const] : [];
+    }),
+  );
+}
+
+export async function fetchRefs(
+  { root }: Repository,
+  remote: Remote,
+  refspecs: string[],
+  { prune = false } = {},
+): Promise<void> {
+  const args = ['fetch', ...QUIET_FETCH, prune ? '--prune' : '--no-prune', '--no-prune-tags', '--stdin'];
+  const result = await tryGit(root, [...args, '--', remote.address], {
+    ...NO_COLOUR,
+    input: `${refspecs.join('\n')}\n`,
+  });
+  succeeded(result, `could not fetch from ${shownName(remote)}`);
+}
+
+/** Moves a remote's ref to a commit, or deletes it. False when the ref is no longer at `from`. */
+export async function moveRemoteRef(
+  repository: Repository,
+  remote: Remote,
+  ref: string,
+  { from, to }: { from: string | null; to: string | null },
+): Promise<boolean> {
+  const lease = `--force-with-lease=${ref}:${from ?? ''}`;
+  const result = await tryGit(
+    repository.root,
+    ['push', ...PLAIN_PUSH, lease, '--', remote.address, `${to ?? ''}:${ref}`],
+    NO_COLOUR,
+  );
+  const refusal = /^!\t.*\t(.*)$/m.exec(result.stdout.toString())?.[1];
+  // Git and each kind of server word a lost race differently.
+  if (refusal && ((await listRemote(repository, remote, [ref])).get(ref) ?? null) !== from) return false;
+  succeeded(refusal ? { ...result, stderr: refusal } : result, `could not push to ${shownName(remote)}`);
+  return true;
+}
+
+/** Those of the ids that are commits in this repository, or tags of one. */
+export async function keepKnownCommits({ root }: Repository, ids: readonly string[]): Promise<string[]> {
+  if (ids.length === 0) return [];
+  const input = ids.map((id) => `${id}^{commit}\n`).join('');
+  const answers = (await git(root, ['cat-file', '--batch-check', '--buffer'], { input })).toString().split('\n');
+  return ids.filter((_, index) => answers[index]?.split(' ')[1] === 'commit');
+}
+
+async function defaultRemote(
+  root: string,
+  setting: (key: string) => string | undefined,
+  purpose: 'push' | 'pull',
+): Promise<string> {
+  const [branch, listed] = await Promise.all([
+    askGit(root, ['symbolic-ref', '--quiet', '--short', 'HEAD']),
+    askGit(root, ['remote']),
+  ]);
+  const remotes = listed ? listed.split('\n') : [];
+  const forPushing = purpose === 'push' ? [`branch.${branch}.pushRemote`, 'remote.pushDefault'] : [];
+  const chosen =
+    [...forPushing, `branch.${branch}.remote`].map(setting).find((name) => name && name !== '.') ??
+    (remotes.length === 1 ? remotes[0] : remotes.find((name) => name === 'origin'));
+  if (chosen) return chosen;
+  throw new UserError(
+    remotes.length ? 'this repository has several remotes, and none is the default' : 'this repository has no remote',
+    `Name a remote or a URL: \`cc-blame ${purpose} REMOTE\`.`,
+  );
+}
+
+function succeeded({ exitCode, stdout, stderr }: GitResult, failure: string): string {
+  if (exitCode === 0) return stdout.toString();
+  const rows = stderr.trim().split('\n');
+  const reason = (rows.find((row) => /^(?:fatal|error): /.test(row)) ?? rows[0] ?? '').replace(
+    /^(?:fatal|error): /,
+    '',
+  );
+  throw new UserError(
+    `${failure}: ${withoutPassword(reason) || `git ended with status ${exitCode}`}`,
+    'Check the name with `git remote -v`, and that you have access to it.',
+  );
+}
+
+function withoutPassword(text: string): string {
+  return text.replace(/(:\/\/)[^/\s]*@/g, '$1');
+}

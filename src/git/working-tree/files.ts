@@ -1,0 +1,55 @@
+import fs from 'node:fs';
+import { limitTo, splitAtNul } from '../quoting.ts';
+import type { Repository } from '../repository.ts';
+import { git, tryGit } from '../run.ts';
+
+export type Presence = 'tracked' | 'untracked' | 'outside the sparse checkout';
+
+/** The blob id of each file in a commit, submodules aside. */
+export async function listTree({ root }: Repository, commit: string): Promise<Map<string, string>> {
+  const files = new Map<string, string>();
+  for (const record of splitAtNul(await git(root, ['ls-tree', '-r', '-z', '--full-tree', commit]))) {
+    const tab = record.indexOf('\t');
+    const [, type, id = ''] = record.slice(0, tab).split(' ');
+    if (type === 'blob') files.set(record.slice(tab + 1), id);
+  }
+  return files;
+}
+
+/** The files at or under `paths` that git tracks or would add. */
+export async function listWorkingFiles(
+  { root }: Repository,
+  paths: string[],
+  { untrackedOnly = false } = {},
+): Promise<Map<string, Presence>> {
+  const args = ['ls-files', '-z', '-t', '--others', '--exclude-standard', ...(untrackedOnly ? [] : ['--cached'])];
+  const presences: Record<string, Presence> = { '?': 'untracked', S: 'outside the sparse checkout' };
+  const records = splitAtNul(await git(root, [...args, ...limitTo(paths)]));
+  return new Map(records.map((record) => [record.slice(2), presences[record.charAt(0)] ?? 'tracked']));
+}
+
+/** The files of HEAD that are gone from the working tree. */
+export async function listDeleted({ root, head }: Repository): Promise<string[]> {
+  return head ? splitAtNul(await git(root, ['diff-index', '-z', '--name-only', '--diff-filter=D', head, '--'])) : [];
+}
+
+/** The modification time that each file had when it was staged, where git kept it. */
+export async function readStagedTimes({ root }: Repository, paths: string[]): Promise<Map<string, number>> {
+  const output = (await git(root, ['ls-files', '-z', '--debug', ...limitTo(paths)])).toString();
+  const records = output.matchAll(/([^\0]+)\0 {2}ctime: .*\n {2}mtime: (\d+):(\d+)\n(?: {2}.*\n){3}/gy);
+  return new Map(
+    [...records].flatMap(([, path = '', seconds, nanos]) =>
+      seconds === '0' ? [] : [[path, Number(seconds) * 1000 + Number(nanos) / 1e6]],
+    ),
+  );
+}
+
+export async function isIgnored({ root }: Repository, path: string): Promise<boolean> {
+  return (await tryGit(root, ['check-ignore', '-q', '--', `./${path}`])).exitCode === 0;
+}
+
+/** The commits being merged into HEAD, while a merge waits to be committed. */
+export function readMergeHeads({ gitFolder }: Repository): string[] {
+  const file = `${gitFolder}/MERGE_HEAD`;
+  return fs.existsSync(file) ? (fs.readFileSync(file, 'utf8').match(/^[0-9a-f]+$/gm) ?? []) : [];
+}

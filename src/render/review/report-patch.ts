@@ -1,0 +1,71 @@
+import type { ReportedFile, ReportedHunk, ReportResult } from '../../engine/index.ts';
+import type { Verdict } from '../../model/verdict.ts';
+import { unique } from '../../util/collections.ts';
+import { codeText } from '../blame/blame.ts';
+import { paint, type Screen } from '../terminal/screen.ts';
+import { widthOf } from '../terminal/width.ts';
+import { oneLine, pad, printable, truncate, wrap } from '../text.ts';
+import { ACTOR_COLOURS, purpose, who, whom } from '../who.ts';
+import { concernsText, inReadingOrder } from './concerns.ts';
+import { reportHeadline } from './report.ts';
+import { hunkHeader } from './session-patch.ts';
+
+const MAX_NAME_COLUMNS = 24;
+const SIGN_COLOURS = { '+': 'green', '-': 'red', ' ': null } as const;
+const TAB = '    ';
+
+/** The diff, in reading order, with who added or removed each line before it. No line of code is cut. */
+export function renderPatch(screen: Screen, report: ReportResult, { prompts = true } = {}): string[] {
+  const { files, concerns, patch } = report;
+  const { counted, apart } = inReadingOrder(files, concerns);
+  const purposeOf = (verdict: Verdict): string =>
+    purpose({ verdict, lines: 0, prompt: (prompts && patch?.purposes.get(verdict)) || null });
+  const body = [...counted, ...apart].flatMap((file) => {
+    const hunks = patch?.hunks.get(file) ?? [];
+    const own = concerns.get(file);
+    return [
+      '',
+      paint(screen, 'bold', fileHeader(file)),
+      ...(own ? wrap(`! ${concernsText(own)}`, screen.width).map((line) => paint(screen, 'yellow', line)) : []),
+      ...(hunks.length ? hunkLines(screen, hunks, purposeOf) : [wholeFileLine(screen, file, purposeOf)]),
+    ];
+  });
+  return [...reportHeadline(screen, report), ...body];
+}
+
+function fileHeader({ path, oldPath, status, binary, generated }: ReportedFile): string {
+  const notes = [status, binary && 'binary', generated && 'generated'].filter(Boolean).join(', ');
+  return `=== ${printable(status === 'renamed' ? `${oldPath} → ${path}` : path)} (${notes})`;
+}
+
+function wholeFileLine(screen: Screen, { lastTouched }: ReportedFile, purposeOf: (verdict: Verdict) => string): string {
+  return truncate(`No lines to show. By ${whom(lastTouched)}: ${purposeOf(lastTouched)}`, screen.width);
+}
+
+/** A purpose is given above the first row that it explains, and again only when its author's purpose changes. */
+function hunkLines(screen: Screen, hunks: ReportedHunk[], purposeOf: (verdict: Verdict) => string): string[] {
+  const verdicts = unique(hunks.flatMap(({ rows }) => rows.flatMap(({ verdict }) => verdict ?? [])));
+  const names = new Map(verdicts.map((verdict) => [verdict, fitName(who(verdict))]));
+  const width = [...names.values()].reduce((most, name) => Math.max(most, widthOf(name)), 0);
+  const purposes = new Map(verdicts.map((verdict) => [verdict, purposeOf(verdict)]));
+  const room = Math.max(20, screen.width - width - 3);
+  return hunks.flatMap((hunk) => {
+    const said = new Map<string, string>();
+    const rows = hunk.rows.flatMap(({ sign, text, verdict }) => {
+      const name = (verdict && names.get(verdict)) ?? '';
+      const gutter = paint(screen, verdict && ACTOR_COLOURS[verdict.actor], pad(name, width));
+      const code = screen.terminal ? codeText(text).replaceAll('\t', TAB) : codeText(text);
+      const row = `${gutter} ${paint(screen, SIGN_COLOURS[sign], `${sign} ${code}`.trimEnd())}`.trimEnd();
+      const why = verdict && (verdict.commit || verdict.edit) && purposes.get(verdict);
+      if (!why || said.get(name) === why) return row;
+      said.set(name, why);
+      return [paint(screen, 'dim', `${pad(name, width)} # ${truncate(oneLine(why), room)}`), row];
+    });
+    return [paint(screen, 'cyan', hunkHeader(hunk)), ...rows];
+  });
+}
+
+/** Keeps the mark of a guess. */
+function fitName(name: string): string {
+  return name.endsWith('?') ? `${truncate(name.slice(0, -1), MAX_NAME_COLUMNS)}?` : truncate(name, MAX_NAME_COLUMNS);
+}

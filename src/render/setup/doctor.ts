@@ -1,0 +1,64 @@
+import type { Diagnosis } from '../../engine/index.ts';
+import type { EventSource } from '../../model/event.ts';
+import type { Finding } from '../../model/finding.ts';
+import { SCHEMA } from '../json.ts';
+import { type Colour, paint, type Screen } from '../terminal/screen.ts';
+import { table } from '../terminal/table.ts';
+import { count, grouped, pad, printable, shortPath, wrap } from '../text.ts';
+import { day, isoTime } from '../time.ts';
+
+const SOURCE_NAMES: Record<EventSource, string> = {
+  transcript: 'Transcripts',
+  hook: 'Recorder',
+  'audit-log': 'Audit logs',
+};
+const COLOURS: Record<Finding['status'], Colour> = { ok: 'green', warning: 'yellow', problem: 'red' };
+const MARGIN = 'problem  '.length;
+
+export function renderDiagnosis(screen: Screen, { sources, findings }: Diagnosis): string[] {
+  const [problems = 0, warnings = 0] = ['problem', 'warning'].map(
+    (wanted) => findings.filter(({ status }) => status === wanted).length,
+  );
+  const headline =
+    (problems ? count(problems, 'problem') : 'No problems') + (warnings ? `, ${count(warnings, 'warning')}` : '');
+  const rows = sources.map(({ source, events, period, locations }) => [
+    SOURCE_NAMES[source],
+    grouped(events),
+    period ? `${day(period.first)} to ${day(period.last)}` : 'none',
+    locations.map((file) => shortPath(screen, file)).join(', '),
+  ]);
+  const columns = [
+    { title: 'Source' },
+    { title: 'Events', align: 'right' as const },
+    { title: 'Period' },
+    { title: 'Read from', keep: 'end' as const },
+  ];
+  return [
+    paint(screen, 'bold', `${headline}.`),
+    ...table(screen, columns, rows),
+    ...findings.flatMap((finding) => renderFinding(screen, finding)),
+  ];
+}
+
+function renderFinding(screen: Screen, { status, text, fix }: Finding): string[] {
+  const lines = [text, ...(fix ? [`Fix: ${fix}`] : [])].flatMap((part) => wrap(printable(part), screen.width - MARGIN));
+  return lines.map(
+    (line, index) => paint(screen, index ? null : COLOURS[status], pad(index ? '' : status, MARGIN)) + line,
+  );
+}
+
+export function diagnosisAsJson({ sources, store, findings }: Diagnosis): unknown {
+  return {
+    schema: SCHEMA,
+    ok: findings.every(({ status }) => status !== 'problem'),
+    sources: sources.map(({ source, events, period, locations }) => ({
+      source,
+      events,
+      first: period && isoTime(period.first),
+      last: period && isoTime(period.last),
+      places: locations,
+    })),
+    store,
+    findings,
+  };
+}
