@@ -1,5 +1,6 @@
 import { matchSequences, UNMATCHED } from '../diff/patience.ts';
 import type { Person, Verdict } from '../model/verdict.ts';
+import { unexplained } from './verdict.ts';
 
 /** One state of a file on disk. */
 export interface SavedText<Line> {
@@ -39,22 +40,5 @@ export function followUnsaved<Line extends { text: string }>(
 
 /** The verdict on lines that are in a buffer alone. */
 export function typedBy(user: Person, time: number): Verdict {
-  return {
-    actor: 'human',
-    confidence: 'likely',
-    source: 'git',
-    basis: 'no-evidence',
-    covered: true,
-    commit: null,
-    author: user,
-    mine: true,
-    time,
-    reformatted: false,
-    edit: null,
-    session: null,
-    subagent: null,
-    model: null,
-    tool: null,
-    shared: null,
-  };
+  return unexplained({ covered: true, commit: null, author: user, mine: true, time });
 }

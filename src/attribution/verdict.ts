@@ -125,16 +125,18 @@ function howWellWatched({ change, latest, team, evidenceSince, recorderRan }: Li
 }
 
 function gitAuthor({ change, user }: LineEvidence): Verdict {
+  const { commit, byUser } = change;
+  return unexplained({ covered: false, commit, author: commit?.author ?? user, mine: byUser, time: timeOf(change) });
+}
+
+/** The verdict on a line that no evidence explains. */
+export function unexplained(known: Pick<Verdict, 'covered' | 'commit' | 'author' | 'mine' | 'time'>): Verdict {
   return {
     actor: 'human',
     confidence: 'likely',
     source: 'git',
     basis: 'no-evidence',
-    covered: false,
-    commit: change.commit,
-    author: change.commit?.author ?? user,
-    mine: change.byUser,
-    time: timeOf(change),
+    ...known,
     reformatted: false,
     edit: null,
     session: null,

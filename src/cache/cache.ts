@@ -6,8 +6,8 @@ import { type Database, READER_WAIT_MS, type Store } from '../store/store.ts';
 import { BUILD } from '../util/build.ts';
 import { sha256 } from '../util/sha256.ts';
 
-export const CACHE_FILE = 'cache.db';
-export const MAX_CACHE_BYTES = 64 * 2 ** 20;
+const CACHE_FILE = 'cache.db';
+const MAX_CACHE_BYTES = 64 * 2 ** 20;
 
 /** Marking an entry as used is a write, so a repeated question does it only this often. */
 const TOUCH_INTERVAL_MS = 24 * 60 * 60_000;

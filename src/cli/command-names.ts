@@ -11,7 +11,7 @@ export const COMMANDS: Record<string, string> = {
   uninstall: 'remove what init installed, and keep the store',
   doctor: 'check the sources, the hooks and the store',
   forget: 'remove evidence from the store for good',
-  archive: 'take in new evidence now, before Claude Code deletes it',
+  archive: 'store new evidence now, before Claude Code deletes it',
   push: 'publish your evidence to a git remote',
   pull: "fetch your team's evidence from a git remote",
   export: 'print Agent Trace records',

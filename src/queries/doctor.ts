@@ -90,7 +90,7 @@ function checkStore({ folder, persistent }: Store, health: ReturnType<typeof hea
   }
   if (waiting) {
     const fix = 'If they stay, upgrade cc-blame: a newer recorder may have written them.';
-    findings.push(warning(`${amountOf(waiting, 'record')} of the recorder's not taken in yet.`, fix));
+    findings.push(warning(`${amountOf(waiting, 'record')} of the recorder's not in the store yet.`, fix));
   }
   return findings;
 }

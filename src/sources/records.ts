@@ -7,11 +7,11 @@ export interface Records {
 }
 
 /** Deeper records are skipped as damaged. Real ones stay under 20. */
-export const MAX_NESTING = 200;
+const MAX_NESTING = 200;
 /** Lines up to this size cannot strain the parser, and are not checked. */
 export const SAFE_BYTES = 2 ** 20;
 /** Of objects, arrays and their members together. Each takes far more memory parsed than written. */
-export const MAX_VALUES = 1_000_000;
+const MAX_VALUES = 1_000_000;
 const MAX_RECORDS = 1000;
 const [QUOTE, BACKSLASH, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET, COMMA] = Buffer.from('"\\{}[],');
 

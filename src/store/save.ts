@@ -20,7 +20,7 @@ const INSERT = `INSERT INTO events (${COLUMNS}, id) VALUES (${PLACEHOLDERS}, ?) 
 const UPDATE = `UPDATE events SET (${COLUMNS}) = (${PLACEHOLDERS}) WHERE row = ?`;
 
 /** A name given by the user beats a generated one, which beats an old client's summary. */
-export const TITLE_RANKS = { summary: 1, generated: 2, custom: 3 } as const;
+const TITLE_RANKS = { summary: 1, generated: 2, custom: 3 } as const;
 
 /**
  * The one way into the store. It drops what was forgotten, redacts secrets, and merges each event with what is already

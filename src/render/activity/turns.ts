@@ -68,7 +68,7 @@ export function labelled(screen: Screen, label: string, lines: string[]): string
 }
 
 /** Items with commas between them, broken into lines between items only. */
-export function flowed(items: string[], width: number): string[] {
+function flowed(items: string[], width: number): string[] {
   const lines: string[] = [];
   for (const [index, item] of items.entries()) {
     const text = index < items.length - 1 ? `${item},` : item;

@@ -21,7 +21,7 @@ import { headlineTally, shares } from '../totals.ts';
 import { purpose, who } from '../who.ts';
 import { change, exchange } from '../why.ts';
 
-export const MAX_ANSWER_CHARS = 8000;
+const MAX_ANSWER_CHARS = 8000;
 export const MAX_EVENTS = 15;
 const MAX_ROW_COLUMNS = 700;
 const MAX_RANGES = 5;

@@ -66,7 +66,7 @@ export function jsonEntry({ value, whole }: LooseJson): LogEntry {
 }
 
 /** Adds a tool's input, and the path or the text in it. */
-export function withInput(entry: LogEntry, { value, whole }: LooseJson): LogEntry {
+function withInput(entry: LogEntry, { value, whole }: LooseJson): LogEntry {
   const fields = keyed(value);
   const task = typeof value.description === 'string' && /^(?:Task|Agent)$/.test(entry.tool ?? '') && value.description;
   const [path, text] = [texts(fields, 'path')[0] ?? entry.path, task || texts(fields, 'text')[0]];

@@ -54,11 +54,6 @@ export function leavesProgramRunning({ effects, text }: CallEffects): boolean {
   return mayLeaveRunning(text) && effects.some(({ background }) => background);
 }
 
-/** Whether a command can author anything under `root`. */
-export function mayWriteIn(command: string, cwd: string | null, root: string): boolean {
-  return reachIn(effectsOf(command, cwd), root).length > 0;
-}
-
 /** Where under `root` these effects can author anything: the files that they name, or else all of it. */
 export function reachIn(effects: StepEffect[], root: string): string[] {
   const paths = effects.flatMap((effect) => {
