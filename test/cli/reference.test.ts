@@ -24,7 +24,7 @@ test("docs/commands.md lists the same settings and variables of cc-blame's own a
     .map((name) => fs.readFileSync(new URL(name, SOURCE), 'utf8'))
     .join('');
   const namesIn = (text, pattern) => new Set(text.match(pattern).map((name) => name.toLowerCase()));
-  const used = namesIn(source, /(?<=')cc-blame\.(?!cjs)\w+(?=')|(?<=env\.)CC_BLAME_\w+/g);
+  const used = namesIn(source, /(?<=')cc-blame\.(?!cjs)\w+(?=')|(?<=(?:env|variables)\.)CC_BLAME_\w+/g);
   const listed = namesIn(fs.readFileSync(PAGE, 'utf8'), /(?<=^\| `)(?:cc-blame\.|CC_BLAME_)\w+/gm);
   expect(listed).toEqual(used);
 });

@@ -61,7 +61,7 @@ describe('after `init --share`', () => {
 
   test.each([
     ['refuses', 'exit 1', /not refreshed \(could not fetch from origin/],
-    ['hangs', 'exec sleep 100', /not refreshed \(it took too long/],
+    ['hangs', 'exec sleep 100', /gave up after 5 seconds; run `cc-blame pull`/],
   ])('a remote that %s costs one line, and git pull succeeds', (_, command, message) => {
     const { team, dev } = behind();
     afterFirstFetch(dev, command);

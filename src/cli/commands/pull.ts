@@ -33,13 +33,10 @@ async function run(remote: string | undefined, options: { json?: boolean }): Pro
   else await show(renderPull(currentScreen(), result));
 }
 
+/** The launcher keeps the time limit. */
 async function runInHook(remote: string | undefined): Promise<void> {
-  const giveUp = (reason: string): never => {
-    warn(`your team’s evidence was not refreshed (${reason}); run \`cc-blame pull\`.`);
-    process.exit(0);
-  };
   Object.assign(process.env, NO_PROMPTS);
-  // The launcher sends one of these when the time is up.
-  for (const signal of ['SIGTERM', 'SIGALRM']) process.once(signal, () => giveUp('it took too long'));
-  await ask({}, (engine, folder) => engine.refresh({ folder, remote })).catch((error) => giveUp(messageOf(error)));
+  await ask({}, (engine, folder) => engine.refresh({ folder, remote })).catch((error) =>
+    warn(`your team’s evidence was not refreshed (${messageOf(error)}); run \`cc-blame pull\`.`),
+  );
 }
