@@ -1,4 +1,4 @@
-import { idsOf, type LineTable } from '../diff/line-table.ts';
+import { at, idsOf, type LineTable } from '../diff/line-table.ts';
 import type { Edit, EditContent } from '../model/edit.ts';
 import { entry } from '../util/collections.ts';
 import { earliestCommitAfter } from '../util/git-time.ts';
@@ -63,9 +63,8 @@ export class TimeAssigner {
     const merge = later.find(
       (change) => change.kind === 'merge' && change.authored <= (next?.authored ?? Number.POSITIVE_INFINITY),
     );
-    const chosen = confirmed
-      ? [confirmed]
-      : [wasOnlyRebased ? undefined : amended, merge, next].filter((change) => change && fitIn(change) !== 'ruled out');
+    const guesses = [wasOnlyRebased ? undefined : amended, merge, next, ...pastItsSecond(edit, later)];
+    const chosen = confirmed ? [confirmed] : guesses.filter((change) => change && fitIn(change) !== 'ruled out');
     return open.filter((change) => chosen.some((original) => original && this.#isCopyOf(change, original)));
   }
 
@@ -133,6 +132,13 @@ export function isOpenTo(change: ChangeInfo, edit: Candidate): boolean {
     precedes(edit, change.committed) &&
     (waited <= MAX_COMMIT_DELAY_MS || change.kind === 'unversioned' || waitsForever(edit))
   );
+}
+
+/** No text shows whether a commit of a filtered edit's own second came before it, so the change after that may have it. */
+function pastItsSecond(edit: Edit, later: readonly Change[]): Change[] {
+  if (!isFiltered(edit)) return [];
+  const changes = later.filter(({ kind }) => kind !== 'merge');
+  return changes.filter((_, index) => index > 0 && at(changes, index - 1).authored <= edit.time);
 }
 
 function waitsForever(edit: Edit): boolean {

@@ -50,6 +50,20 @@ describe.each(Object.entries(CLEAN))('behind %s', (_, clean) => {
     expect(fs.existsSync(repo.path('../fetched'))).toBe(false);
   });
 
+  test('--fail-on sees an edit made within the second of the commit before it', () => {
+    const repo = shop();
+    const committed = 1000 * repo.git('log', '-1', '--format=%ct');
+    repo.world.tick = () => committed + 500;
+    addDiscount(repo);
+    delete repo.world.tick;
+    repo.git('add', '-A');
+    expect(forbids(repo, '--hook')).toBe(true);
+    repo.commit();
+    expect(forbids(repo, 'HEAD')).toBe(true);
+    repo.append('cart.js', lines('// by hand'));
+    expect(forbids(repo)).toBe(false);
+  });
+
   test("--fail-on sees an edit through a later save, a late commit and a person's next commit", () => {
     const repo = shop();
     addDiscount(repo);
