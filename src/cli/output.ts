@@ -5,6 +5,7 @@ import { type EvidenceSummary, openEngine } from '../engine/index.ts';
 import { unreadableEdits } from '../render/coverage.ts';
 import type { Screen } from '../render/terminal/screen.ts';
 import { printable } from '../render/text.ts';
+import { gitStart } from '../util/git-start.ts';
 
 const WIDTH_OF_A_PIPE = 120;
 
@@ -57,8 +58,9 @@ export function warnOfUnreadable(summary: EvidenceSummary): void {
 /** False when the pager failed. As an alias it runs in git's shell, which on Windows is the one that finds `less`. */
 async function page(pager: string, text: string): Promise<boolean> {
   const env = { LESS: 'FRX', LV: '-c', ...process.env };
-  const args = ['--no-pager', '-c', `alias.cc-blame-pager=!${pager}`, 'cc-blame-pager'];
-  const child = spawn('git', args, { env, stdio: ['pipe', 'inherit', 'inherit'] });
+  const { cwd, first } = gitStart('.');
+  const args = [...first, '--no-pager', '-c', `alias.cc-blame-pager=!${pager}`, 'cc-blame-pager'];
+  const child = spawn('git', args, { cwd, env, stdio: ['pipe', 'inherit', 'inherit'] });
   // Ctrl-C is the pager's to handle, and quitting it early closes the pipe.
   let wasInterrupted = false;
   process.on('SIGINT', () => {

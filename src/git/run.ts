@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import type { Readable } from 'node:stream';
 import { simpleGit } from 'simple-git';
 import { messageOf, UserError } from '../util/errors.ts';
+import { gitStart } from '../util/git-start.ts';
 import { limiter } from '../util/limiter.ts';
 import { isOlder } from '../util/versions.ts';
 
@@ -83,11 +84,13 @@ export function gitFailure(args: string[], { stderr, exitCode }: GitResult): Use
 
 async function spawnGit(folder: string, args: string[], options: GitOptions, abort?: AbortSignal): Promise<GitResult> {
   const { config = [], maxBytes = Number.POSITIVE_INFINITY } = options;
+  const { cwd, first } = gitStart(folder);
   let exitCode: number | undefined;
   let output: Promise<[Buffer | null, Buffer | null]> | undefined;
   try {
     await simpleGit({
-      baseDir: folder,
+      baseDir: cwd,
+      unsafe: { allowUnsafeConfigPaths: first.length > 0 },
       abort,
       config,
       allowConfig: config.map((setting) => setting.slice(0, setting.indexOf('='))),
@@ -112,7 +115,7 @@ async function spawnGit(folder: string, args: string[], options: GitOptions, abo
         process.nextTick(() => stdout.emit('data', Buffer.alloc(0)));
         output = Promise.all([readAll(stdout as Readable, maxBytes), readAll(stderr as Readable)]);
       })
-      .raw(args);
+      .raw([...first, ...args]);
   } catch (error) {
     const reason = messageOf(error).split('\n')[0];
     if (reason?.includes('ENOENT')) throw new UserError('git was not found', 'Install git, or add it to your PATH.');

@@ -1,3 +1,5 @@
+import { gitStart } from '../util/git-start.ts';
+
 /** What `git status` knows of a working tree. Paths are from its root. */
 export interface Status {
   /** Null before the first commit. */
@@ -72,8 +74,9 @@ function git(root: string, args: string[], deadline: number, input?: string): Bu
   const timeout = Math.floor(deadline - Date.now());
   if (timeout <= 0) throw new Blind(OUT_OF_TIME);
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !REDIRECTING.test(name)));
-  const { status, stdout, stderr, error } = spawnSync('git', ['--no-optional-locks', ...args], {
-    cwd: root,
+  const { cwd, first } = gitStart(root);
+  const { status, stdout, stderr, error } = spawnSync('git', [...first, '--no-optional-locks', ...args], {
+    cwd,
     env: { ...env, GIT_NO_LAZY_FETCH: '1' },
     input,
     timeout,

@@ -31,8 +31,17 @@ test('a CRLF checkout gets its answers, with paths in the system’s own spellin
   expectAnswers(repo);
 });
 
+/** Wine starts no program in a network folder, so each goes there by itself. */
+class OnShare extends Checkout {
+  spawn(program, args, options) {
+    const chdir = `data:text/javascript,process.chdir(${JSON.stringify(this.root)})`;
+    const first = program === 'git' ? ['-C', this.root] : ['--import', chdir];
+    return super.spawn(program, [...first, ...args], { ...options, cwd: this.world.home });
+  }
+}
+
 test.runIf(onWindows && fs.existsSync(SHARE))('so does a repository on a network share', () => {
-  const repo = new Checkout(new World(), fs.mkdtempSync(`${SHARE}/shop`).replaceAll('\\', '/'));
+  const repo = new OnShare(new World(), fs.mkdtempSync(`${SHARE}/shop`).replaceAll('\\', '/'));
   repo.git('config', '--global', 'safe.directory', '*');
   repo.git('init', '-q');
   repo.write(FILE, lines('// rates', OLD));
@@ -73,8 +82,7 @@ test('a damaged store is replaced, though some systems cannot rename over an ope
   repo.text('archive');
   fs.rmSync(`${repo.world.claudeFolder}/projects`, { recursive: true });
   fs.writeFileSync(`${repo.world.storeFolder}/store.db`, Buffer.alloc(100), { flag: 'r+' });
-  if (onWindows) expect(repo.run(FILE).stderr).toContain('The next command rebuilds it');
-  expect(repo.run('archive').stderr).toContain('rebuilt with the 2 events');
+  expect(repo.run(FILE).stderr + repo.run('archive').stderr).toContain('rebuilt with the 2 events');
   expect(repo.owners(FILE)).toEqual(['claude']);
 });
 

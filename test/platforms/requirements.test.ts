@@ -45,7 +45,7 @@ test('the times in git’s index can be read, though git promises no format for 
 test('where the SQLite binding cannot load, a command says what it needs, and the hooks can still be removed', () => {
   const repo = start();
   repo.text('init', '--yes');
-  const copy = installCopy(repo.world, 'copy');
+  const copy = installCopy(repo.world, 'copy', { withSqlite: false });
   copy.write('dist/node_modules/@photostructure/sqlite/index.js', "require('./binding.node');");
   copy.write('dist/node_modules/@photostructure/sqlite/binding.node', 'built for another system');
   const run = (...args) => repo.spawn(process.execPath, [copy.path('bin/cc-blame.js'), ...args]);
