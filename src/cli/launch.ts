@@ -7,6 +7,9 @@ import { BUILD } from '../util/build.ts';
 import { environmentOf } from '../util/environment.ts';
 import { isCommand } from './command-names.ts';
 
+/** In a longer run V8 drops the code that started the program, and saving the rest would slow every later start. */
+const MAX_CPU_SECONDS_TO_SAVE = 2;
+
 const [first = '', ...rest] = process.argv.slice(2);
 const program = `${__dirname}/program.cjs`;
 const { stateFolder } = environmentOf(process.env, homedir());
@@ -29,6 +32,7 @@ function readCompiled(): Buffer | undefined {
 }
 
 function saveCompiled(): void {
+  if (process.cpuUsage().user / 1e6 > MAX_CPU_SECONDS_TO_SAVE) return;
   // The store comes first: it makes the folder private only if it finds it empty.
   if (!existsSync(`${stateFolder}/store.db`)) return;
   const partial = `${file}.${process.pid}`;

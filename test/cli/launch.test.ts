@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { onWindows } from '../support/platform.mjs';
-import { lines, World } from '../support/world.mjs';
+import { LAUNCHER, lines, World } from '../support/world.mjs';
 
 function shop() {
   const repo = new World().repository({ 'cart.js': lines('export const items = [];') });
@@ -53,4 +53,11 @@ test('a command that cannot save compiled code still answers', () => {
   fs.rmSync(compiled, { recursive: true });
   fs.writeFileSync(compiled, 'not a folder');
   expect(repo.run('cart.js')).toMatchObject({ status: 0, stdout, stderr: '' });
+});
+
+test('a long run saves no compiled code, since V8 has dropped some of it by then', () => {
+  const { repo, compiled } = shop();
+  const busy = 'data:text/javascript,while (process.cpuUsage().user < 2.1e6) Array(1e5).fill(0);';
+  expect(repo.spawn(process.execPath, ['--import', busy, LAUNCHER, 'archive']).status).toBe(0);
+  expect(fs.existsSync(compiled)).toBe(false);
 });
