@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { MAX_REFORMAT_DEPTH } from '../attribution/thresholds.ts';
 import { type BlameOptions, PLAIN_BLAME } from '../git/blame/blame.ts';
 import { readBlobs } from '../git/blobs.ts';
@@ -5,6 +6,7 @@ import type { ChangeRef } from '../model/change-ref.ts';
 import type { EditRow } from '../model/edit.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { attributeChanges, type VerdictsOf } from '../pipeline/attribute-changes.ts';
+import { findCandidates } from '../pipeline/evidence/candidates.ts';
 import { tipsOf } from '../pipeline/history/file-log.ts';
 import { pickLines, type TracedLine, traceLines } from '../pipeline/history/line-origins.ts';
 import { findLastChanges, findLastCommits, type Traced } from '../pipeline/last-change.ts';
@@ -87,6 +89,8 @@ async function blameInGit(
   const [lastCommits, traces] = await Promise.all([
     findLastCommits(snapshot, commit ?? snapshot.repository.head, targets),
     Promise.all(targets.map((target) => trace(snapshot, target, options))),
+    // The edits are needed next, and can be read while git works.
+    setImmediate().then(() => Promise.all(targets.map(({ path }) => findCandidates(snapshot, [path])))),
   ]);
   const files = traces.filter((file) => file !== null);
   const lastChanges = await findLastChanges(snapshot.repository, files, lastCommits);
