@@ -82,12 +82,14 @@ export function sessionMatches(files: readonly SampledFile[], sample: NameSample
 export function namesToVouch(
   edited: readonly string[],
   isInRepository: (name: string) => boolean,
-  asked: string,
-): string[] {
+): (asked: string) => string[] {
   const names = edited.filter((name) => !isStock(name) && (!NESTED.test(name) || isInRepository(name)));
   const common = names.filter(isInRepository);
-  if (!isStock(asked) && 2 * common.length >= names.length) return [];
-  return [...new Set([...common.filter((name) => name === asked), ...sampleOf(common), ...sampleOf(names)])];
+  const sample = [...sampleOf(common), ...sampleOf(names)];
+  return (asked) =>
+    !isStock(asked) && 2 * common.length >= names.length
+      ? []
+      : [...new Set([...common.filter((name) => name === asked), ...sample])];
 }
 
 /** Whether a session wrote files that the repository never had in that form, and none that it had. */

@@ -62,6 +62,8 @@ export const MAX_RESTORED_VERSIONS = 10;
 export const MAX_RESTORED_AGE_MS = 90 * 86_400_000;
 /** Of what an edit shares with another file, more than this share, by weight, has to be gone from its own. */
 export const MIN_MOVED_SHARE = 0.5;
+/** A line that was written to more files than this, such as a licence header, points to none of them. */
+export const MAX_FILES_WITH_MOVED_LINE = 10;
 
 // Teammates' evidence
 

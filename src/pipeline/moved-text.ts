@@ -1,10 +1,10 @@
 import type { AttributedChange, Candidate, ChangeInfo } from '../attribution/change.ts';
-import { MovedText, movePeriodOf } from '../attribution/restored/from-other-files.ts';
+import { LineIndex, MovedText, movePeriodOf } from '../attribution/restored/from-other-files.ts';
 import type { CacheKey } from '../cache/cache.ts';
 import { readTexts } from '../git/blobs.ts';
 import type { Edit } from '../model/edit.ts';
-import { type EditStamp, editStampsUnder, editsAt } from '../store/edits.ts';
-import { chunks, entry, groupBy, unique } from '../util/collections.ts';
+import { type EditTime, editsAt, editTimesUnder } from '../store/edits.ts';
+import { chunks, entry, sum, unique } from '../util/collections.ts';
 import { readWorkingFile } from '../util/fs.ts';
 import { endOfSecond } from '../util/git-time.ts';
 import { hashOf } from '../util/hash.ts';
@@ -20,57 +20,53 @@ export interface Unexplained extends AttributedChange {
   edits: readonly Candidate[];
 }
 
+/** `name` is its file's in the repository. */
+type NamedEdit = EditTime & { name: string | null };
+
 /** The edits to other files whose text someone moved into the changes before committing it. */
 export async function editsMovedFromOtherFiles(
   snapshot: RepoSnapshot,
   unexplained: readonly Unexplained[],
 ): Promise<Map<ChangeInfo, Candidate[]>> {
   const { store, cache, repository } = snapshot;
-  const stamps = editsAround(snapshot, unexplained);
+  const around = editsAround(snapshot, unexplained);
   const questions = unexplained.flatMap((one) => {
     const { ref } = one.change;
     const { since, until } = movePeriodOf(one.change);
     const end = endOfSecond(until);
-    const recent = stamps.filter(
-      ({ time, name }) => since <= time && time < end && name !== ref.path && name !== ref.oldPath,
-    );
+    const isRecent = ({ time, name }: NamedEdit): boolean =>
+      since <= time && time < end && name !== ref.path && name !== ref.oldPath;
+    const recent = around.filter(isRecent);
     if (recent.length === 0) return [];
-    const text = ref.commit ?? [ref.before, hashOf(ref.uncommitted?.text ?? '')];
+    const text = ref.commit ?? [ref.before, hashOf(ref.uncommitted?.text ?? ''), since];
     const own = one.edits.filter(({ time }) => time < endOfSecond(one.change.committed)).map(({ id }) => id);
-    const key: CacheKey = [
-      'renames',
-      'moved',
-      text,
-      ref.path,
-      hashOf(JSON.stringify([recent.map(({ id }) => id), own])),
-    ];
+    // Ids only rise, so their count and sum stand for the edits.
+    const key: CacheKey = ['renames', 'moved', text, ref.path, own, recent.length, sum(recent, ({ id }) => id)];
     // Only the paths that share text with the change are cached, as what they still hold can change at any time.
     const sharing = cache.get<string[]>(key);
-    const suspects = [
-      ...groupBy(
-        recent.filter(({ path }) => sharing?.includes(path) ?? true),
-        ({ path }) => path,
-      ),
-    ];
-    return suspects.length ? [{ ...one, key, suspects, since }] : [];
+    return sharing?.length === 0 ? [] : [{ ...one, key, sharing, isRecent, since }];
   });
 
   const since = questions.reduce((first, one) => Math.min(first, one.since), Infinity);
   const editsByPath = new Map<string, Edit[]>();
+  const editsOf = (path: string): Edit[] =>
+    entry(editsByPath, path, () => withoutSkipped(snapshot.config, editsAt(store, [path], { since })));
+  const uncached = questions.filter(({ sharing }) => !sharing);
+  const searched = around.filter((edit) => uncached.some(({ isRecent }) => isRecent(edit)));
+  const index = new LineIndex(unique(searched.map(({ path }) => path)).flatMap(editsOf));
+  const byId = new Map(around.map((edit) => [edit.id, edit]));
   const moved = new Map<ChangeInfo, Candidate[]>();
   for (const group of chunks(questions, FILES_AT_ONCE)) {
     const textsOf = await readChangeTexts(
       repository,
       group.map(({ change }) => change),
     );
-    const compared = group.flatMap(({ change, matches, edits, key, suspects }) => {
+    const compared = group.flatMap(({ change, matches, edits, key, sharing, isRecent }) => {
       const { before, after } = textsOf(change);
       const text = new MovedText(change, before, after, matches, edits);
-      const sources = suspects.flatMap(([path, recent]) => {
-        const ids = new Set(recent.map(({ id }) => id));
-        const theirs = entry(editsByPath, path, () =>
-          withoutSkipped(snapshot.config, editsAt(store, [path], { since })),
-        ).filter(({ id }) => ids.has(id));
+      const counts = ({ id }: Edit): boolean => byId.has(id) && isRecent(byId.get(id) as NamedEdit);
+      const sources = [...(sharing ?? index.pathsWith(text.lines, counts))].sort().flatMap((path) => {
+        const theirs = editsOf(path).filter(counts);
         return text.mayComeFrom(theirs) ? [{ change, text, path, theirs, blobs: blobsOf(snapshot, change, path) }] : [];
       });
       cache.put(
@@ -90,15 +86,14 @@ export async function editsMovedFromOtherFiles(
   return moved;
 }
 
-/** The edits in this repository's worktrees whose text may have been moved into any of the changes, by id. */
-function editsAround(snapshot: RepoSnapshot, all: readonly Unexplained[]): (EditStamp & { name: string | null })[] {
+/** The edits in this repository's worktrees whose text may have been moved into any of the changes. */
+function editsAround(snapshot: RepoSnapshot, all: readonly Unexplained[]): NamedEdit[] {
   if (all.length === 0) return [];
   const periods = all.map(({ change }) => movePeriodOf(change));
   const since = periods.reduce((first, period) => Math.min(first, period.since), Infinity);
   const until = periods.reduce((last, period) => Math.max(last, period.until), 0);
-  const stamps = snapshot.worktrees.flatMap((root) => editStampsUnder(snapshot.store, root, since, endOfSecond(until)));
-  const byId = new Map(stamps.map((stamp) => [stamp.id, { ...stamp, name: nameOf(snapshot, stamp.path) }]));
-  return [...byId.values()].sort((a, b) => a.id - b.id);
+  const edits = snapshot.worktrees.flatMap((root) => editTimesUnder(snapshot.store, root, since, endOfSecond(until)));
+  return [...new Map(edits.map((edit) => [edit.id, { ...edit, name: nameOf(snapshot, edit.path) }])).values()];
 }
 
 /** A worktree can lie inside another, so the shortest name is the file's. */

@@ -158,10 +158,10 @@ export function editsBetween(store: Store, since: number, until: number): EditOu
   );
 }
 
-export type EditStamp = Pick<Edit, 'id' | 'path' | 'time'>;
+export type EditTime = Pick<Edit, 'id' | 'path' | 'time'>;
 
 /** The edits below a folder that succeeded in the same period, without their text. */
-export function editStampsUnder(store: Store, folder: string, since: number, until: number): EditStamp[] {
+export function editTimesUnder(store: Store, folder: string, since: number, until: number): EditTime[] {
   return store.all(
     `SELECT edits.id, paths.path, e.time FROM paths
      CROSS JOIN edits ON edits.path = paths.id

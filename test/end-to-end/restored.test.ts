@@ -118,7 +118,16 @@ describe.each(TRANSCRIPTS)('%s', (_, options) => {
     expect(repo.verdicts('tax.js').map((verdict) => verdict.session)).toEqual(sessions);
   });
 
-  test('so is one moved from a Write into a file that was there, and what the Write had kept is not', () => {
+  test('text that was written to many files points to none of them, and hides no move', () => {
+    const { repo, session } = withTax();
+    for (let index = 0; index < 11; index++) session.write(`copy${index}.js`, SHIP);
+    for (let index = 0; index < 11; index++) repo.write(`copy${index}.js`, lines(NOTE));
+    repo.write('cart.js', CART);
+    repo.write('prices.js', SHIP + TAX);
+    expect(repo.owners('prices.js')).toEqual([...owning('Dev', SHIP), ...owning('claude', TAX)]);
+  });
+
+  test('a function moved from a Write into a file that was there is Claude’s, and what the Write had kept is not', () => {
     const repo = shop({ 'prices.js': lines(NOTE), 'cart.js': CART + SHIP });
     repo.claude('add tax', options).write('cart.js', CART + SHIP + TAX);
     repo.write('cart.js', CART);

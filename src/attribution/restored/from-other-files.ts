@@ -2,11 +2,12 @@ import { type Line, LineTable } from '../../diff/line-table.ts';
 import { matchSequences, UNMATCHED } from '../../diff/patience.ts';
 import { keyOf } from '../../model/change-ref.ts';
 import type { Edit } from '../../model/edit.ts';
+import { entry } from '../../util/collections.ts';
 import { splitLines } from '../../util/text.ts';
 import type { Candidate, ChangeInfo, EditMatches } from '../change.ts';
 import { totalWeight, weightOf } from '../distinctiveness.ts';
 import { linesFoundBy, linesLeftBy } from '../similarity.ts';
-import { MAX_COMMIT_DELAY_MS, MIN_LONE_LINE_CHARS, MIN_MOVED_SHARE } from '../thresholds.ts';
+import { MAX_COMMIT_DELAY_MS, MAX_FILES_WITH_MOVED_LINE, MIN_LONE_LINE_CHARS, MIN_MOVED_SHARE } from '../thresholds.ts';
 import { confidenceOfRestoring } from './runs.ts';
 
 /** The lines that are new to the file and that no edit is proven to have written. */
@@ -27,6 +28,33 @@ export function movePeriodOf({ modified, authored }: ChangeInfo): { since: numbe
   return { since: until - MAX_COMMIT_DELAY_MS, until };
 }
 
+/** Edits by the lines that they wrote, so that not every file has to be compared with every other. */
+export class LineIndex {
+  readonly #byLine = new Map<string, Edit[]>();
+  readonly #pieces: [piece: string, Edit][] = [];
+
+  constructor(edits: readonly Edit[]) {
+    for (const edit of edits) {
+      const { texts, piece } = writtenBy(edit);
+      if (piece) this.#pieces.push([piece, edit]);
+      else for (const text of new Set(texts)) entry(this.#byLine, text, () => []).push(edit);
+    }
+  }
+
+  /** The files in which an edit that `counts` wrote one of these trimmed lines. */
+  pathsWith(lines: readonly string[], counts: (edit: Edit) => boolean): Set<string> {
+    const pathsOf = (line: string): string[] => {
+      const paths = new Set<string>();
+      for (const edit of this.#byLine.get(line) ?? [])
+        if (counts(edit) && paths.add(edit.path).size > MAX_FILES_WITH_MOVED_LINE) return [];
+      return [...paths];
+    };
+    const text = lines.join('\n');
+    const inPart = this.#pieces.flatMap(([piece, edit]) => (counts(edit) && text.includes(piece) ? edit.path : []));
+    return new Set([...lines.flatMap(pathsOf), ...inPart]);
+  }
+}
+
 /** Decides which edits to other files wrote the unexplained lines of one change. */
 export class MovedText {
   readonly #change: ChangeInfo;
@@ -43,6 +71,10 @@ export class MovedText {
     const { until } = movePeriodOf(change);
     for (const edit of ownEdits.filter(({ time }) => time < until))
       for (const text of linesFoundBy(edit.content)) this.#wanted.delete(text.trim());
+  }
+
+  get lines(): string[] {
+    return [...this.#wanted.keys()];
   }
 
   /** Whether the edits of one other file have enough in common with the change to compare that file's texts. */
@@ -65,15 +97,20 @@ export class MovedText {
     return moved.map((edit) => ({ ...edit, movedInto: keyOf(this.#change.ref) }));
   }
 
-  #sharedWith({ content }: Edit): Line[] {
-    const kept = new Set(content.form === 'write' ? content.kept : []);
-    const texts = linesLeftBy(content).flatMap((text, index) => (kept.has(index) ? [] : text.trim()));
-    const [piece = ''] = texts;
-    // A short replacement is often only a part of a line.
-    if (content.form === 'replace' && texts.length === 1 && piece.length >= MIN_LONE_LINE_CHARS)
-      return [...this.#wanted.values()].filter(({ text }) => text.includes(piece)).slice(0, 1);
+  #sharedWith(edit: Edit): Line[] {
+    const { texts, piece } = writtenBy(edit);
+    if (piece) return [...this.#wanted.values()].filter(({ text }) => text.includes(piece)).slice(0, 1);
     return texts.flatMap((text) => this.#wanted.get(text) ?? []);
   }
+}
+
+/** An edit's lines, trimmed. A short replacement is often only a `piece` of a line. */
+function writtenBy({ content }: Edit): { texts: string[]; piece: string | null } {
+  const kept = new Set(content.form === 'write' ? content.kept : []);
+  const texts = linesLeftBy(content).flatMap((text, index) => (kept.has(index) ? [] : text.trim()));
+  const [first = ''] = texts;
+  const isPiece = content.form === 'replace' && texts.length === 1 && first.length >= MIN_LONE_LINE_CHARS;
+  return { texts, piece: isPiece ? first : null };
 }
 
 /** A Write with no original cannot be compared with the text before it in a file that it was not made to. */

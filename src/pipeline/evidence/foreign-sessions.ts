@@ -5,7 +5,7 @@ import type { CacheKey } from '../../cache/cache.ts';
 import { findIgnored } from '../../git/working-tree/ignored.ts';
 import { countEditsUnder, sessionsAtPath, sessionsUnder } from '../../store/edits.ts';
 import { batcher } from '../../util/batcher.ts';
-import { unique } from '../../util/collections.ts';
+import { entry, unique } from '../../util/collections.ts';
 import { hashOf } from '../../util/hash.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { isCloneAt, madeAt } from './checkouts.ts';
@@ -17,6 +17,8 @@ const sessionsAt = perSnapshot(({ store, cache }, root: string) =>
     sessionsUnder(store, root),
   ),
 );
+
+const vouchers = perSnapshot(() => new Map<string, ReturnType<typeof namesToVouch>>());
 
 const keyOf = (session: string, root: string): string => `${hashOf(session)}\n${root}`;
 
@@ -40,7 +42,7 @@ export async function foreignSessions(
   for (const { session, last, names } of await sessionsAt(snapshot, root)) {
     if (last >= made || foreign.has(session) || (asked && !names.includes(asked)) || among?.has(session) === false)
       continue;
-    const vouching = namesToVouch(names, isOnDisk, asked);
+    const vouching = entry(vouchers(snapshot), keyOf(session, root), () => namesToVouch(names, isOnDisk))(asked);
     if (vouching.length === 0 || notesOn(snapshot, 'checkout-sessions').has(keyOf(session, root))) continue;
     const saved = vouching.map((name) => savedAt(snapshot, name));
     const key: CacheKey = ['query', 'foreign session', repositoryKey(snapshot), root, session, last, vouching, saved];
