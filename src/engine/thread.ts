@@ -14,6 +14,13 @@ export type Reply =
   | { id: number; value: unknown; isLast: boolean }
   | { id: number; failure: { message: string; stack?: string; hint: string | null } };
 
+/** Ends the thread, which sets `stopped[0]` once it is outside SQLite. */
+export interface Stop {
+  stopped: Int32Array;
+}
+
+const MAX_STOP_MS = 10_000;
+
 interface Listener {
   onValue(value: unknown): void;
   onError(error: unknown): void;
@@ -31,6 +38,7 @@ export class EngineThread {
 
   constructor(onWarning: (message: string) => void) {
     this.#onWarning = onWarning;
+    process.once('exit', () => this.#stop());
   }
 
   /** Spares the first question the wait. */
@@ -63,6 +71,14 @@ export class EngineThread {
       listener.onError(signal.reason);
     });
     this.start().postMessage({ id, name, request });
+  }
+
+  /** The SQLite binding aborts the process if its thread is ended during a call. */
+  #stop(): void {
+    if (!this.#worker) return;
+    const stopped = new Int32Array(new SharedArrayBuffer(4));
+    this.#worker.postMessage({ stopped } satisfies Stop);
+    Atomics.wait(stopped, 0, 0, MAX_STOP_MS);
   }
 
   #newWorker(): Worker {

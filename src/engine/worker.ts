@@ -1,17 +1,22 @@
-// The worker thread behind `engineInThread`.
+// The worker thread behind `EngineThread`.
 import { setMaxListeners } from 'node:events';
 import { type MessagePort, parentPort } from 'node:worker_threads';
 import { cancellable } from '../git/run.ts';
 import { messageOf, UserError } from '../util/errors.ts';
 import { openEngine } from './engine.ts';
-import type { Call, Reply } from './thread.ts';
+import type { Call, Reply, Stop } from './thread.ts';
 
 const port = parentPort as MessagePort;
 const send = (reply: Reply): void => port.postMessage(reply);
 const engine = openEngine({ onWarning: (warning) => send({ warning }) });
 const running = new Map<number, AbortController>();
 
-port.on('message', async (call: Call) => {
+port.on('message', async (call: Call | Stop) => {
+  if ('stopped' in call) {
+    Atomics.store(call.stopped, 0, 1);
+    Atomics.notify(call.stopped, 0);
+    return process.exit();
+  }
   const { id } = call;
   if (!('name' in call)) return running.get(id)?.abort();
   const controller = new AbortController();
