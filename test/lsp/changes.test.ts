@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { CancellationTokenSource, LSPErrorCodes } from 'vscode-languageserver/node';
 import { onWindows } from '../support/platform.mjs';
@@ -20,7 +21,12 @@ test.skipIf(onWindows)(
     await editor.owners('cart.js');
     repo.commit('Guard');
     await soon(() => editor.hover('cart.js', 1)).toContain('Guard (Dev');
-    const calls = git.calls();
+    // A commit changes several of git's files, and the watch may hear of the last a little later.
+    let calls;
+    do {
+      calls = git.calls();
+      await setTimeout(2000);
+    } while (git.calls().length > calls.length);
 
     await editor.change('cart.js', lines('// one', '// two'), 0);
     expect(await editor.owners('cart.js')).toEqual(['You', 'You', ...GUARDED]);
