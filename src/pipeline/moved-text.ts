@@ -29,7 +29,8 @@ export async function editsMovedFromOtherFiles(
   unexplained: readonly Unexplained[],
 ): Promise<Map<ChangeInfo, Candidate[]>> {
   const { store, cache, repository } = snapshot;
-  const around = editsAround(snapshot, unexplained);
+  const byId = editsAround(snapshot, unexplained);
+  const around = [...byId.values()];
   const questions = unexplained.flatMap((one) => {
     const { ref } = one.change;
     const { since, until } = movePeriodOf(one.change);
@@ -54,7 +55,6 @@ export async function editsMovedFromOtherFiles(
   const uncached = questions.filter(({ sharing }) => !sharing);
   const searched = around.filter((edit) => uncached.some(({ isRecent }) => isRecent(edit)));
   const index = new LineIndex(unique(searched.map(({ path }) => path)).flatMap(editsOf));
-  const byId = new Map(around.map((edit) => [edit.id, edit]));
   const moved = new Map<ChangeInfo, Candidate[]>();
   for (const group of chunks(questions, FILES_AT_ONCE)) {
     const textsOf = await readChangeTexts(
@@ -86,14 +86,14 @@ export async function editsMovedFromOtherFiles(
   return moved;
 }
 
-/** The edits in this repository's worktrees whose text may have been moved into any of the changes. */
-function editsAround(snapshot: RepoSnapshot, all: readonly Unexplained[]): NamedEdit[] {
-  if (all.length === 0) return [];
+/** The edits in this repository's worktrees whose text may have been moved into any of the changes, by id. */
+function editsAround(snapshot: RepoSnapshot, all: readonly Unexplained[]): Map<number, NamedEdit> {
+  if (all.length === 0) return new Map();
   const periods = all.map(({ change }) => movePeriodOf(change));
   const since = periods.reduce((first, period) => Math.min(first, period.since), Infinity);
   const until = periods.reduce((last, period) => Math.max(last, period.until), 0);
   const edits = snapshot.worktrees.flatMap((root) => editTimesUnder(snapshot.store, root, since, endOfSecond(until)));
-  return [...new Map(edits.map((edit) => [edit.id, { ...edit, name: nameOf(snapshot, edit.path) }])).values()];
+  return new Map(edits.map((edit) => [edit.id, { ...edit, name: nameOf(snapshot, edit.path) }]));
 }
 
 /** A worktree can lie inside another, so the shortest name is the file's. */

@@ -11,7 +11,7 @@ import {
   type TeamMatches,
   WITHHELD,
 } from '../../model/team.ts';
-import { entry, sum, unique } from '../../util/collections.ts';
+import { entry, groupBy, sum, unique } from '../../util/collections.ts';
 import { endOfSecond } from '../../util/git-time.ts';
 import { weightOf } from '../distinctiveness.ts';
 import {
@@ -160,9 +160,9 @@ function reverseAll(
     if (fit === 'none') continue;
     const rate = (owner: Owner): Owner =>
       owner.edit && fit === 'partly' ? { ...owner, edit: asGuess(owner.edit) } : owner;
-    const unused = found.filter(({ hunk, offset }) => !isRowUsed(hunk, offset));
-    for (const { hunk, offset, position } of found)
-      if (isRowUsed(hunk, offset)) inherited.push(at(text.lines, position));
+    const byUse = groupBy(found, ({ hunk, offset }) => isRowUsed(hunk, offset));
+    const unused = byUse.get(false) ?? [];
+    for (const { position } of byUse.get(true) ?? []) inherited.push(at(text.lines, position));
     for (const { hunk, offset, position } of unused) {
       const { index, fingerprint, weight, remover } = at(text.lines, position);
       const owner = ownerOf(change, hunk, offset);
