@@ -165,11 +165,11 @@ export class FileAttributor {
   *#findUsage(edits: Edit[], ancestors: readonly ChangeInfo[], usage: Map<Edit, EditUsage>): NeedsTexts<void> {
     let open = edits;
     const couldUse = (ancestor: ChangeInfo): boolean => open.some((edit) => precedes(edit, latestTimeOf(ancestor)));
-    for (const [index, ancestor] of ancestors.entries()) {
+    for (const ancestor of ancestors) {
       if (!couldUse(ancestor)) continue;
       // Reading a few texts too many costs less than asking again for each.
       if (!this.#lookUp(ancestor) && !this.#loaded.has(ancestor))
-        yield* this.#load(ancestors.slice(index).filter((other) => couldUse(other) && !this.#lookUp(other)));
+        yield* this.#load(this.#changes.slice(ancestor.index).filter((other) => !this.#lookUp(other)));
       const { matches } = yield* this.#attributionOf(ancestor);
       for (const edit of open) {
         const used = matches.usage.get(edit);

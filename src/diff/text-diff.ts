@@ -22,4 +22,11 @@ export class TextDiff {
   removed(): Line[] {
     return this.ranges.flatMap(([start, end]) => this.before.slice(start, end));
   }
+
+  /** The lines of either text that differ, or lie within `distance` of such. */
+  around(distance: number): Line[] {
+    return this.ranges.flatMap(([oldStart, oldEnd, start, end]) =>
+      this.after.slice(Math.max(0, start - distance), end + distance).concat(this.before.slice(oldStart, oldEnd)),
+    );
+  }
 }

@@ -1,18 +1,18 @@
+import { CONTEXT_LINES } from '../../diff/hunks.ts';
 import { hashOfLine, idsOf, type Line } from '../../diff/line-table.ts';
 import type { TextDiff } from '../../diff/text-diff.ts';
 import type { Edit } from '../../model/edit.ts';
 import { entry, maxBy } from '../../util/collections.ts';
 import type { EditUsage } from '../change.ts';
-import { weightOf } from '../distinctiveness.ts';
+import { totalWeight, weightOf } from '../distinctiveness.ts';
 import { DISTINCTIVE, UNMISTAKABLE } from '../thresholds.ts';
-import type { EditPatches } from './edit-patches.ts';
+import type { EditPatches, Outline } from './edit-patches.ts';
 
 /** What to look for in a change to tell whether a hunk could be in it. */
-interface Signature {
+interface Signature extends Omit<Outline, 'added'> {
   /** Its added lines that have any weight, or else all of them. */
   significant: Line[];
   heaviest: Line | undefined;
-  removed(): Line[];
 }
 
 export interface Overlap {
@@ -35,19 +35,28 @@ export class CandidateFilter {
     const lines = diff.added();
     const [added, removed] = [new Set(idsOf(lines)), new Set(idsOf(diff.removed()))];
     const text = lines.map((line) => line.normalized).join('');
+    const near = new Set(idsOf(diff.around(2 * CONTEXT_LINES)));
+    // Little text is matched only in its context. Without this, one old `}` has a file's whole history worked out.
+    const counts = (hunk: Signature, weight: number): boolean => {
+      const context = weight < DISTINCTIVE ? hunk.context().filter(weightOf) : [];
+      return context.length === 0 || context.some((line) => near.has(line.id));
+    };
     const overlaps = (hunk: Signature, used: EditUsage | undefined, enough: number): boolean => {
       const { significant, heaviest } = hunk;
-      if (significant.length === 0) return hunk.removed().every((line) => removed.has(line.id));
-      if (!heaviest) return significant.every((line) => added.has(line.id));
+      if (significant.length === 0) {
+        const lines = hunk.removed();
+        return lines.every((line) => removed.has(line.id)) && counts(hunk, totalWeight(lines));
+      }
+      if (!heaviest) return significant.every((line) => added.has(line.id)) && counts(hunk, 0);
       let [found, unused] = [0, 0];
       for (const line of significant) {
         if (!added.has(line.id) && used?.lines.has(hashOfLine(line))) continue;
         unused += weightOf(line);
         if (added.has(line.id)) found += weightOf(line);
       }
-      if (found > 0 && found >= Math.min(unused, enough)) return true;
+      if (found > 0 && found >= Math.min(unused, enough) && counts(hunk, found)) return true;
       // Wrapped anew, or only a part of a line.
-      return !used && !added.has(heaviest.id) && text.includes(heaviest.normalized);
+      return !used && !added.has(heaviest.id) && text.includes(heaviest.normalized) && counts(hunk, unused);
     };
     return {
       hasEnough: (edit, used) =>
@@ -58,9 +67,9 @@ export class CandidateFilter {
 
   #signaturesOf(edit: Edit): Signature[] {
     return entry(this.#signatures, edit, () =>
-      this.#patches.outlinesOf(edit).map(({ added, removed }) => {
+      this.#patches.outlinesOf(edit).map(({ added, removed, context }) => {
         const weighty = added.filter((line) => weightOf(line) > 0);
-        return { significant: weighty.length ? weighty : added, heaviest: maxBy(weighty, weightOf), removed };
+        return { significant: weighty.length ? weighty : added, heaviest: maxBy(weighty, weightOf), removed, context };
       }),
     );
   }

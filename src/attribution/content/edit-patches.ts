@@ -18,10 +18,11 @@ export interface EditPatch {
   replacement?: Replacement;
 }
 
-/** The lines that a hunk adds and removes. */
+/** The lines that a hunk adds and removes, and those around them. */
 export interface Outline {
   added: Line[];
   removed(): Line[];
+  context(): Line[];
 }
 
 /** The edits to try on a change. */
@@ -71,10 +72,18 @@ export class EditPatches {
       lines.filter((row) => row[0] === sign).map((row) => this.#table.line(row.slice(1)));
     return entry(this.#outlines, edit, () =>
       content.form === 'patch' && asJupyterSavesIt(content, () => false) === content
-        ? content.hunks.map((hunk) => ({ added: signed(hunk, '+'), removed: () => signed(hunk, '-') }))
+        ? content.hunks.map((hunk) => ({
+            added: signed(hunk, '+'),
+            removed: () => signed(hunk, '-'),
+            context: () => signed(hunk, ' '),
+          }))
         : this.spellingsOf(edit)
             .flatMap((patch) => patch.hunks)
-            .map((hunk) => ({ added: linesOf(hunk.added), removed: () => linesOf(hunk.removed) })),
+            .map(({ added, removed, rows }) => ({
+              added: linesOf(added),
+              removed: () => linesOf(removed),
+              context: () => linesOf(rows.filter(({ sign }) => sign === ' ')),
+            })),
     );
   }
 
