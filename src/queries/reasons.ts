@@ -51,17 +51,13 @@ export function purposeOf(store: Store, verdict: Subject): string | null {
 
 /** The words that led to a verdict's edit, oldest first. A `spot` picks those about one part of a large edit. */
 export function reasonsOf(store: Store, verdict: Subject, spot?: Spot): QuotedReason[] {
-  const { reasons, focus } = exchangeBehind(store, verdict, spot);
-  const [session, start] = [verdict.edit?.session, reasons[0]?.time];
-  const earlier = session && start ? promptsBefore(store, session, start, MAX_TURNS_TO_ORIGIN) : [];
-  const origin = originOf(reasons, tidy(earlier), focus);
-  return quoted({ reasons: origin ? [origin, ...reasons] : reasons, focus });
+  return quoted(store, verdict, exchangeBehind(store, verdict, spot));
 }
 
 /** Both, for the edit as a whole, in half the time. */
 export function purposeAndReasons(store: Store, verdict: Subject): { purpose: string | null; reasons: QuotedReason[] } {
   const exchange = exchangeBehind(store, verdict);
-  return { purpose: purposeAmong(store, verdict, exchange), reasons: quoted(exchange) };
+  return { purpose: purposeAmong(store, verdict, exchange), reasons: quoted(store, verdict, exchange) };
 }
 
 function purposeAmong(store: Store, { edit, commit, actor }: Subject, { reasons, focus }: Exchange): string | null {
@@ -69,14 +65,18 @@ function purposeAmong(store: Store, { edit, commit, actor }: Subject, { reasons,
   return reasons.length || title ? choosePurpose({ reasons, title, subject: commit?.subject ?? null, focus }) : null;
 }
 
-function quoted({ reasons, focus }: Exchange): QuotedReason[] {
+/** The exchange, after the earlier prompt that raised its subject. */
+function quoted(store: Store, { edit }: Subject, { reasons, focus }: Exchange): QuotedReason[] {
+  const [session, start] = [edit?.session, reasons[0]?.time];
+  const earlier = session && start ? promptsBefore(store, session, start, MAX_TURNS_TO_ORIGIN) : [];
+  const origin = originOf(reasons, tidy(earlier), focus);
   const excerptOf = ({ kind, text }: Reason): string => {
     const length = EXCERPT_CHARS[kind];
     if (kind === 'document') return opening(text, length);
     const isWhole = !AGENT_KINDS.includes(kind) && text.length <= length;
     return isWhole ? text.replace(/\n\s*\n/g, '\n') : excerpt(text, focus, length);
   };
-  return reasons.map((reason) => ({ ...reason, excerpt: excerptOf(reason) }));
+  return (origin ? [origin, ...reasons] : reasons).map((reason) => ({ ...reason, excerpt: excerptOf(reason) }));
 }
 
 export function focusOf(edit: Edit | null, spot?: Spot): Focus {

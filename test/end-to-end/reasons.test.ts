@@ -151,6 +151,7 @@ test('the prompt that raised the subject comes first, though a discussion follow
     'proposal: A table of rates for taxOn. Shall I?',
     'prompt: yes',
   ]);
+  expect(repo.text('--html', '-', 'tax.js')).toContain('taxOn charges German customers the wrong rate');
 });
 
 describe('a document that the prompt names', () => {
