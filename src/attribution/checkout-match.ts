@@ -21,8 +21,8 @@ const NESTED = /^\.[^/]*\/|(?:^|\/)(?:worktrees|node_modules)\//;
 /** The edits to one file, and texts that the file has had in the repository, the one on disk last. */
 export interface SampledFile {
   name: string;
-  edits: Edit[];
-  versions: Version[];
+  readonly edits: Edit[];
+  readonly versions: Version[];
 }
 
 export interface NameSample {

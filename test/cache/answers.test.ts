@@ -176,6 +176,16 @@ describe('an uncommitted change', () => {
     expect(cachedResults(repo.world, 'change').length).toBeLessThanOrEqual(3);
   });
 
+  test('needs no earlier change for an old edit that added only a brace somewhere else', () => {
+    const padding = Array.from({ length: 12 }, (_, index) => `export const shelf${index} = stock[${index}];`);
+    const repo = new World().repository({ 'cart.js': lines('export const cart = {', ...padding) });
+    repo.claude().edit('cart.js', 'export const cart = {', 'export const cart = {\n};');
+    repo.commit('Close the cart');
+    repo.append('cart.js', lines('export const coupons = {', '};'));
+    expect(addedBy(repo)).toMatchObject({ claude: 0, human: 2 });
+    expect(cachedResults(repo.world, 'change')).toHaveLength(1);
+  });
+
   test('is still traced to an edit from before the last commit, beside a later one', () => {
     const { repo, session } = withHistory();
     session.write('cart.js', repo.read('cart.js') + lines(REFUND));

@@ -110,10 +110,10 @@ async function matchesWhole(
   sample: NameSample,
   searchesHistory: boolean,
 ): Promise<boolean> {
+  if (matchesAsItIs(files)) return true;
   // A log that is kept in the repository is about the repository, whatever its owner calls the folder.
   const isOwnLog = ({ log }: Edit): boolean => Boolean(log && pathWithin(snapshot.repository.root, log));
   if (sample.hasCommonNames && files.some(({ edits }) => edits.some(isOwnLog))) return true;
-  if (matchesAsItIs(files)) return true;
   if (searchesHistory) await addCommittedVersions(snapshot, files);
   return matchesVersions(files, sample);
 }

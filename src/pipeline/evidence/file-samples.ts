@@ -4,6 +4,7 @@ import { CHECKOUT_SAMPLE } from '../../attribution/thresholds.ts';
 import { readTexts } from '../../git/blobs.ts';
 import { listTree } from '../../git/working-tree/files.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
+import type { Edit } from '../../model/edit.ts';
 import { latestEditsAt } from '../../store/edits.ts';
 import { batcher } from '../../util/batcher.ts';
 import { concat, entry, unique } from '../../util/collections.ts';
@@ -28,22 +29,37 @@ export const versionOnDisk = perSnapshot(({ repository }, name: string): Version
   return { text: (file && decodeText(file.bytes)) ?? '' };
 });
 
-/** The named files that were edited below `root`, by one session or by any, each with its text on disk here. */
+/**
+ * The named files as they were edited below `root`, by one session or by any, each with its text on disk here. The first
+ * few mostly settle a question, so each is read only when it is looked at.
+ */
 export function sampleFiles(
   snapshot: RepoSnapshot,
   root: string,
   names: string[],
   { session, edits: count = CHECKOUT_SAMPLE.edits }: { session?: string; edits?: number } = {},
 ): SampledFile[] {
-  return names.flatMap((name) => {
-    const edits = latestEditsAt(snapshot.store, `${root}/${name}`, count, session);
-    return edits.length ? { name, edits, versions: [versionOnDisk(snapshot, name)] } : [];
+  return names.map((name) => {
+    let edits: Edit[] | undefined;
+    let versions: Version[] | undefined;
+    return {
+      name,
+      get edits() {
+        edits ??= latestEditsAt(snapshot.store, `${root}/${name}`, count, session);
+        return edits;
+      },
+      get versions() {
+        versions ??= [versionOnDisk(snapshot, name)];
+        return versions;
+      },
+    };
   });
 }
 
 /** Adds to each file the versions around its latest edits, and the one at HEAD. */
 export async function addCommittedVersions(snapshot: RepoSnapshot, files: readonly SampledFile[]): Promise<void> {
-  if (files.length) await versionReader(snapshot)(files);
+  const edited = files.filter(({ edits }) => edits.length);
+  if (edited.length) await versionReader(snapshot)(edited);
 }
 
 /** Folders are checked side by side, and one walk of the history serves them all. */
