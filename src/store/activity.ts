@@ -237,9 +237,9 @@ export function sessionlessEvents(store: Store): SessionlessRow[] {
   ).sort((a, b) => a[1] - b[1] || a[0] - b[0]);
 }
 
-/** Every path that an edit with an id above `after` names. */
-export function pathsWritten(store: Store, after = 0): string[] {
-  return tuples<[string]>(store, 'path', 'paths WHERE id IN (SELECT path FROM edits WHERE id > ?)', after).flat();
+/** Every path that an edit names. */
+export function pathsWritten(store: Store): string[] {
+  return tuples<[string]>(store, 'path', 'paths WHERE EXISTS (SELECT 1 FROM edits WHERE path = paths.id)').flat();
 }
 
 /** The first thing that the user asked in a session, slash commands aside where there is anything else. */
