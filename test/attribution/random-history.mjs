@@ -105,7 +105,7 @@ export class RandomHistory {
     const added = this.makeFunction(session.id);
     const id = session.call('Bash', { command: `cat >> ${FILE} <<'END'\n${textOf(added)}END\nnpm test` });
     if (this.random(3) > 0) {
-      for (const line of added) line.block = added;
+      for (const line of added) Object.assign(line, { block: added, wasInterrupted: true });
       this.body.push(...added);
       this.save();
     }
@@ -125,8 +125,12 @@ export class RandomHistory {
     const committed = this.linesIn('HEAD');
     const moved = this.takeFunction();
     const isNew = moved.every((line) => line.block === moved[0].block && !committed.includes(line) && !line.wasPutBack);
+    // Nothing shows that an interrupted command wrote text which its file lacks.
     this.extracted.push(
-      ...moved.map((line) => ({ ...line, isAnchored: isNew && moved.length === line.block?.length })),
+      ...moved.map((line) => ({
+        ...line,
+        isAnchored: isNew && !line.wasInterrupted && moved.length === line.block?.length,
+      })),
     );
     this.save();
     this.repo.write(OTHER_FILE, textOf(this.extracted));

@@ -136,6 +136,16 @@ describe.each(TRANSCRIPTS)('%s', (_, options) => {
     expect(repo.owners('prices.js')).toEqual(['Ana Ruiz', ...owning('Dev', SHIP), ...owning('claude', TAX)]);
   });
 
+  test("a person's new function stays theirs when Claude is stopped before it has copied that to another file", () => {
+    const repo = shop();
+    repo.write('tax.js', TAX);
+    const session = repo.claude('add tax', options);
+    const id = session.call('Bash', { command: `npm test && cat >> cart.js <<'END'\n${TAX}END` });
+    session.failure(id, '[Request interrupted by user for tool use]');
+    repo.commit('Tax');
+    expect(repo.owners('tax.js')).toEqual(owning('Dev', TAX));
+  });
+
   test("a person's copy of text that still stands is theirs, in any file and whichever is committed first", () => {
     const { repo } = withTax();
     repo.write('tax.js', TAX);
