@@ -2,6 +2,7 @@ import { EVENT_SOURCES, type EventKind, type EventSource, type Outcome, type Sub
 import type { PublicReasonKind } from '../model/reason.ts';
 import { promptTitle } from '../reasons/wrappers.ts';
 import { entry } from '../util/collections.ts';
+import { WAS_EDITED } from './edits.ts';
 import { NAME_ID } from './names.ts';
 import { SOURCE_BITS } from './schema.ts';
 import type { SqlValue, Store } from './store.ts';
@@ -239,7 +240,7 @@ export function sessionlessEvents(store: Store): SessionlessRow[] {
 
 /** Every path that an edit names. */
 export function pathsWritten(store: Store): string[] {
-  return tuples<[string]>(store, 'path', 'paths WHERE EXISTS (SELECT 1 FROM edits WHERE path = paths.id)').flat();
+  return tuples<[string]>(store, 'path', `paths WHERE ${WAS_EDITED}`).flat();
 }
 
 /** The first thing that the user asked in a session, slash commands aside where there is anything else. */

@@ -29,7 +29,7 @@ interface EditRow {
 /** For an agent that only a later version knows. */
 const NO_TRAITS = { replacesWholeFile: false, mayEvenOutLineEndings: false };
 const EVER = Number.MIN_SAFE_INTEGER;
-const WAS_EDITED = 'EXISTS (SELECT 1 FROM edits WHERE edits.path = paths.id)';
+export const WAS_EDITED = 'EXISTS (SELECT 1 FROM edits WHERE edits.path = paths.id)';
 // A failed shell command keeps only the edits that it can have made before it failed.
 const MAY_HAVE_HAPPENED = "(e.outcome IN ('ok', 'unknown') OR (e.outcome = 'failed' AND e.kind = 'shell'))";
 
