@@ -15,6 +15,8 @@ export const MAX_IMPORT_WEIGHT = 4;
 export const MAX_IMPORT_CHARS = 200;
 /** How far from what an edit changed git's diff may call a line added. */
 export const MAX_SLIDE_LINES = 40;
+/** A hunk with little text is tried on a change only if some of its context stands this close to that. */
+export const MAX_CONTEXT_DISTANCE_LINES = 6;
 
 // Lines that were altered
 

@@ -1,11 +1,10 @@
-import { CONTEXT_LINES } from '../../diff/hunks.ts';
 import { hashOfLine, idsOf, type Line } from '../../diff/line-table.ts';
 import type { TextDiff } from '../../diff/text-diff.ts';
 import type { Edit } from '../../model/edit.ts';
 import { entry, maxBy } from '../../util/collections.ts';
 import type { EditUsage } from '../change.ts';
 import { totalWeight, weightOf } from '../distinctiveness.ts';
-import { DISTINCTIVE, UNMISTAKABLE } from '../thresholds.ts';
+import { DISTINCTIVE, MAX_CONTEXT_DISTANCE_LINES, UNMISTAKABLE } from '../thresholds.ts';
 import type { EditPatches, Outline } from './edit-patches.ts';
 
 /** What to look for in a change to tell whether a hunk could be in it. */
@@ -35,7 +34,7 @@ export class CandidateFilter {
     const lines = diff.added();
     const [added, removed] = [new Set(idsOf(lines)), new Set(idsOf(diff.removed()))];
     const text = lines.map((line) => line.normalized).join('');
-    const near = new Set(idsOf(diff.around(2 * CONTEXT_LINES)));
+    const near = new Set(idsOf(diff.around(MAX_CONTEXT_DISTANCE_LINES)));
     // Little text is matched only in its context. Without this, one old `}` has a file's whole history worked out.
     const counts = (hunk: Signature, weight: number): boolean => {
       const context = weight < DISTINCTIVE ? hunk.context().filter(weightOf) : [];
