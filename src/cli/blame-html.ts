@@ -8,6 +8,7 @@ import type { PageOptions } from '../render/html-data.ts';
 import { count, printable } from '../render/text.ts';
 import { dayAndMinute } from '../render/time.ts';
 import { messageOf, UserError } from '../util/errors.ts';
+import { replaceFile } from '../util/replace-file.ts';
 import { ask } from './ask.ts';
 import { type BlameFlags, blameSettings, type EvidenceOptions } from './options.ts';
 import { currentScreen, show, warn } from './output.ts';
@@ -38,7 +39,7 @@ export async function writePage(
     for (const part of parts) process.stdout.write(part);
     return;
   }
-  save(output, parts, options.prompts ? 0o600 : 0o666);
+  whileWriting(output, () => replaceFile(output, parts, options.prompts ? { mode: 0o600 } : {}));
   const contents = options.prompts
     ? 'their code, and prompts; --no-prompts leaves those out'
     : 'their code, and no prompts';
@@ -72,14 +73,6 @@ function checkOutput(output: string): void {
   if (found?.isFile() && found.size > 0 && !isPage(whileWriting(output, () => fs.readFileSync(output))))
     throw new UserError(`${output} exists and is not a page that cc-blame wrote, so it was left alone`, hint);
   if (!found) whileWriting(output, () => fs.accessSync(path.dirname(output), fs.constants.W_OK));
-}
-
-function save(output: string, parts: string[], mode: number): void {
-  whileWriting(output, () => {
-    const descriptor = fs.openSync(output, 'w', mode);
-    for (const part of parts) fs.writeFileSync(descriptor, part);
-    fs.closeSync(descriptor);
-  });
 }
 
 function whileWriting<Result>(output: string, act: () => Result): Result {

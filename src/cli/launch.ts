@@ -1,10 +1,11 @@
 // Runs program.cjs from the compiled code of an earlier run, which halves the start-up. Node 20 cannot do that itself.
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { wrap } from 'node:module';
 import { homedir } from 'node:os';
 import { Script } from 'node:vm';
 import { BUILD } from '../util/build.ts';
 import { environmentOf } from '../util/environment.ts';
+import { replaceFile } from '../util/replace-file.ts';
 import { isCommand } from './command-names.ts';
 
 /** In a longer run V8 drops the code that started the program, and saving the rest would slow every later start. */
@@ -35,16 +36,13 @@ function saveCompiled(): void {
   if (process.cpuUsage().user / 1e6 > MAX_CPU_SECONDS_TO_SAVE) return;
   // The store comes first: it makes the folder private only if it finds it empty.
   if (!existsSync(`${stateFolder}/store.db`)) return;
-  const partial = `${file}.${process.pid}`;
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     for (const name of readdirSync(folder)) if (isOfOtherBuild(name)) rmSync(`${folder}/${name}`, { force: true });
     // V8 runs these bytes unchecked, so they must be whole before they get their name.
-    writeFileSync(partial, script.createCachedData(), { mode: 0o600, flush: true });
-    renameSync(partial, file);
+    replaceFile(file, script.createCachedData(), { mode: 0o600 });
   } catch {
     // Where it cannot be written, commands only start more slowly.
-    if (existsSync(partial)) rmSync(partial);
   }
 }
 

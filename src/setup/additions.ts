@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { messageOf, UserError } from '../util/errors.ts';
+import { followLinks, replaceFile } from '../util/replace-file.ts';
 import { FORMER_HOOK, HOOK_NAMES, RUN_FORMER_HOOK, removeBlock, SHEBANG } from './hook-blocks.ts';
 import { type Extended, originalOf } from './insertions.ts';
 import { type Addition, readManifest, updateManifest } from './manifest.ts';
@@ -47,11 +47,16 @@ export function planAddition(
     const folders = [...missingFolders(target.file), ...(earlier?.folders ?? [])];
     const addition = { movedTo: earlier?.movedTo, ...target, digest: sha256(text), inserted, folders };
     const created = base === null;
-    updateManifest(stateFolder, ({ additions }) => ({
-      additions: [...others(additions, target), { ...addition, created }],
-    }));
-    if (target.movedTo) fs.renameSync(target.file, target.movedTo);
-    write(target, text);
+    const record = (...own: Addition[]): void =>
+      updateManifest(stateFolder, ({ additions }) => ({ additions: [...others(additions, target), ...own] }));
+    record({ ...addition, created });
+    try {
+      if (target.movedTo) moveAndWrite(target, target.movedTo, text);
+      else write(target, text);
+    } catch (error) {
+      record(...(earlier ? [earlier] : []));
+      throw error;
+    }
   };
   return { file: target.file, summary, apply };
 }
@@ -110,14 +115,20 @@ function expectUnchanged(target: Target, text: string | null): void {
 }
 
 function write({ file, what }: Target, text: string): void {
-  // write-file-atomic follows a link only when its target exists.
-  const isDangling = !fs.existsSync(file) && fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink();
-  const real = isDangling ? path.resolve(path.dirname(file), fs.readlinkSync(file)) : file;
-  const isNew = !fs.existsSync(real);
-  if (!isNew) fs.accessSync(real, fs.constants.W_OK);
-  fs.mkdirSync(path.dirname(real), { recursive: true });
-  const mode = isNew && HOOK_NAMES.some((name) => name === what) ? { mode: 0o755 } : {};
-  writeFileAtomic.sync(real, Buffer.from(text, encodingOf(what)), mode);
+  const isNewHook = !fs.existsSync(file) && HOOK_NAMES.some((name) => name === what);
+  fs.mkdirSync(path.dirname(followLinks(file)), { recursive: true });
+  replaceFile(file, Buffer.from(text, encodingOf(what)), isNewHook ? { mode: 0o755 } : {});
+}
+
+/** The user's hook goes back to its place if the hook that would run it cannot be written. */
+function moveAndWrite(target: Target, movedTo: string, text: string): void {
+  fs.renameSync(target.file, movedTo);
+  try {
+    write(target, text);
+  } catch (error) {
+    fs.renameSync(movedTo, target.file);
+    throw error;
+  }
 }
 
 function missingFolders(file: string): string[] {

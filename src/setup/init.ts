@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import type { Repository } from '../git/repository.ts';
 import { tryGit } from '../git/run.ts';
 import { noteArchived } from '../recorder/archive.ts';
@@ -131,9 +130,6 @@ async function planRepository(repository: Repository, programs: Programs, share:
 function planLauncher(programs: Programs): SetupAction[] {
   const script = launcherScript(programs);
   if (textOrNull(programs.launcher) === script) return [];
-  const apply = (): void => {
-    writePrivate(programs.launcher, script);
-    fs.chmodSync(programs.launcher, 0o700);
-  };
+  const apply = (): void => writePrivate(programs.launcher, script, { mode: 0o700 });
   return [{ file: programs.launcher, summary: 'tell git hooks where cc-blame is', apply }];
 }

@@ -53,7 +53,7 @@ export function updateManifest(stateFolder: string, change: (manifest: Manifest)
   const manifest = { ...old, ...change(old) };
   try {
     if (!manifest.additions.length && !manifest.repositories.length) removeFile(manifestFile(stateFolder));
-    else writePrivate(manifestFile(stateFolder), `${JSON.stringify(manifest)}\n`);
+    else writePrivate(manifestFile(stateFolder), `${JSON.stringify(manifest)}\n`, { flush: true });
   } catch (error) {
     throw new UserError(
       `cannot write to the store’s folder, ${stateFolder} (${messageOf(error)})`,

@@ -1,17 +1,11 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, statSync, unlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { type ReplaceOptions, replaceFile } from './replace-file.ts';
 
-/** Writes a file that only the user can read, and that nobody sees half written. */
-export function writePrivate(file: string, text: string): void {
-  const draft = `${file}.${process.pid}.tmp`;
+/** Writes a file that only the user can read, and that nobody sees half written. A hook cannot wait for the disk. */
+export function writePrivate(file: string, text: string, options: ReplaceOptions = { flush: false }): void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  try {
-    writeFileSync(draft, text, { mode: 0o600 });
-    renameSync(draft, file);
-  } catch (error) {
-    removeFile(draft);
-    throw error;
-  }
+  replaceFile(file, text, { mode: 0o600, ...options });
 }
 
 /** Does nothing when the file is gone already, or cannot be removed. */
