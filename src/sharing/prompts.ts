@@ -3,7 +3,7 @@ import { KNOWN_AGENTS } from '../model/agent.ts';
 import { CLAUDE_CODE } from '../model/event.ts';
 import { editsOf, type TeamEdit, type TeamFile } from '../model/team.ts';
 import type { RepoSnapshot } from '../pipeline/snapshot.ts';
-import { redact } from '../sources/secrets/redact.ts';
+import { redactProse } from '../sources/secrets/redact.ts';
 import { MAX_PROMPT_CHARS } from '../sources/team/format.ts';
 import { promptBehind } from '../store/sharing.ts';
 import { unique } from '../util/collections.ts';
@@ -56,6 +56,6 @@ function agentsWithConsent(config: GitConfig): Set<string> {
 
 function publicPrompt(prompt: string, home: string): string {
   // Redacted again, since the rules may have grown since it was stored or published.
-  const text = redact(prompt).replaceAll(`${home}/`, home.length > 1 ? '~/' : `${home}/`);
+  const text = redactProse(prompt).replaceAll(`${home}/`, home.length > 1 ? '~/' : `${home}/`);
   return text.length > MAX_PROMPT_CHARS ? `${text.slice(0, MAX_PROMPT_CHARS - 1)}…` : text;
 }

@@ -1,5 +1,5 @@
 import type { FileEdit } from '../model/edit.ts';
-import { redact } from '../sources/secrets/redact.ts';
+import { redactProse } from '../sources/secrets/redact.ts';
 import { redactEdit } from '../sources/secrets/redact-event.ts';
 import { packContent, unpackContent } from './edit-content.ts';
 import { deleteOldCache } from './kv.ts';
@@ -23,7 +23,7 @@ export function redactAgain(store: Store): void {
   deleteOldCache(store);
   for (const [table, column] of TEXTS) {
     for (const { id, text } of rowsOf<{ text: string | null }>(store, `${column} AS text`, table)) {
-      const kept = text && redact(text);
+      const kept = text && redactProse(text);
       if (kept !== text) store.run(`UPDATE ${table} SET ${column} = ? WHERE rowid = ?`, kept, id);
     }
   }

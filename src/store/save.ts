@@ -1,6 +1,6 @@
 import type { SessionFacts } from '../model/event.ts';
 import { type AgentEvent, newEvent, type SubagentRecord, subagentStartId } from '../model/event.ts';
-import { redact } from '../sources/secrets/redact.ts';
+import { redactProse } from '../sources/secrets/redact.ts';
 import { redactEvent } from '../sources/secrets/redact-event.ts';
 import { entry } from '../util/collections.ts';
 import { packContent } from './edit-content.ts';
@@ -52,7 +52,7 @@ export function saveSession(store: Store, id: string, facts: SessionFacts): void
   if (!title) return;
   const rank = TITLE_RANKS[titleKind];
   const sql = `UPDATE sessions SET title = ?, title_rank = ? WHERE id = ${NAME_ID} AND title_rank <= ?`;
-  store.run(sql, redact(title).slice(0, 500), rank, id, rank);
+  store.run(sql, redactProse(title).slice(0, 500), rank, id, rank);
 }
 
 /**
@@ -71,7 +71,7 @@ export function saveSubagent(store: Store, facts: Partial<SubagentRecord> & { id
     const callersPrompt = callEvent?.prompt ?? (facts.call ? facts.prompt : null);
     const parentsPrompt = parent === null ? null : subagentById(store, parent)?.prompt;
     const prompt = callersPrompt ?? known?.prompt ?? parentsPrompt ?? facts.prompt ?? null;
-    const task = known?.task ?? callEvent?.text ?? (facts.task ? redact(facts.task) : null);
+    const task = known?.task ?? callEvent?.text ?? (facts.task ? redactProse(facts.task) : null);
     const id = internName(store, facts.id);
     store.run(
       'INSERT OR REPLACE INTO subagents (id, type, task, session, prompt, call, parent) VALUES (?, ?, ?, ?, ?, ?, ?)',

@@ -1,6 +1,7 @@
+import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { redact } from '../../src/sources/secrets/redact.ts';
+import { redact, redactProse } from '../../src/sources/secrets/redact.ts';
 import { isSensitivePath } from '../../src/sources/secrets/sensitive.ts';
 
 const made = (length) => 'Zq7x'.repeat(20).slice(0, length);
@@ -184,4 +185,51 @@ test('files that exist to hold secrets are told from their templates and from co
   ];
   const plain = ['.env.example', 'id_ed25519.pub', 'secrets.ts', 'env.js', 'keyboard.js', 'environment.yml'];
   expect([...secret, ...plain].filter((name) => isSensitivePath(`/home/dev/${name}`))).toEqual(secret);
+});
+
+/** The same made-up secret on every run. */
+const generated = (seed, encoding, length) => createHash('sha512').update(`${seed}`).digest(encoding).slice(0, length);
+
+test.each([
+  'SLACK_SIGNING=§',
+  '| Passwort | § |',
+  'use § to log in',
+  'redis-cli --no-auth-warning -x § ping',
+  'send it to https://hooks.example.com/services/§',
+  'curl hooks.example.com/§/send.json',
+  'la clé est «§».',
+  '{"x":"§"}',
+])('a random-looking word goes from prose, whatever stands before it: %s', (form) => {
+  for (const secret of ['Hv3q8Lt3Xe6Rb9Kd2Wn5Yc7Ma', 'k#9Xp!2vQ$7mZ@4w', 'JBSWY3DPEHPK3PXP', HEX, HEX + HEX])
+    expect(redactProse(form.replace('§', () => secret))).toBe(form.replace('§', '[redacted]'));
+});
+
+test.each(['base64', 'base64url', 'hex'])('at least 99 of 100 generated keys in %s go from prose', (encoding) => {
+  const keys = Array.from({ length: 1000 }, (_, seed) => generated(seed, encoding, 32));
+  const kept = keys.filter((key) => redactProse(`try ${key} now`).includes(key.slice(8, 24)));
+  expect(kept.length).toBeLessThanOrEqual(10);
+});
+
+test.each([
+  'revert 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b and 3e037829..a49a7f874f15',
+  `git show ${HEX}${HEX}`,
+  'order 123e4567-e89b-42d3-a456-426614174000 in run-123E4567-E89B-42D3-A456-426614174000',
+  'rename convertUtf8ToBase64UrlV2, XMLHttpRequestUpload and test_i18n_e2e_k8s_setup',
+  'berechneRechnungsbetragMitMehrwertsteuer und szczegolyZamowienia',
+  'open src/2026Q1/Invoice2Pdf.tsx:12:7 and dist/assets/index-B2xK9fQz3LmN.js',
+  'ls /var/folders/zz/zyxvpxvq6csfxvn_n0000000000000/T/tmp.Xk3j9LqP2aZ',
+  'dir C:\\Users\\dev\\AppData\\Local\\Temp\\q7Xk3j9LqP2aZ',
+  'x86_64-unknown-linux-gnu, us-east-1a, v1.12.0-rc.3 at 2026-01-15T10:12:13Z or 20260115T101213Z',
+  'name it YYYY-MM-DDTHH-MM or YYYYMMDD-HHmmss, under H1/H3/H4/H5/H6/H8',
+])('commit ids, UUIDs, paths and identifiers stay in prose: %s', (text) => {
+  expect(redactProse(text)).toBe(text);
+});
+
+test('code keeps a random-looking word that nothing names as a secret', () => {
+  const line = "const integrity = 'Hv3q8Lt3Xe6Rb9Kd2Wn5Yc7Ma';";
+  expect(redact(line)).toBe(line);
+});
+
+test.each(['a', 'aa', 'aB3', 'ab/', 'a.', 'a-', 'a=', '/abc'])('a long word of %j comes to an end', (piece) => {
+  expect(redactProse(`${piece.repeat(200_000 / piece.length)}!\nlast`)).toMatch(/\nlast$/);
 });

@@ -62,3 +62,14 @@ test('transcripts that an earlier version read are read again, for their reasons
     { text: 'Rates differ by region.' },
   ]);
 });
+
+test('a random-looking word that earlier rules kept is redacted from the store, though its transcript is gone', async () => {
+  const repo = new World().repository();
+  repo.claude('log in').write('tax.js', TAX);
+  const store = await ingestWorld(repo.world);
+  fs.rmSync(`${repo.world.claudeFolder}/projects`, { recursive: true });
+  store.exec(`UPDATE events SET text = 'use ${SECRET} to log in' WHERE kind = 'prompt';
+    UPDATE notes SET value = '2' WHERE topic = 'redaction'`);
+  expect(repo.text('log', '--all')).toContain('use [redacted] to log in');
+  expect(bytesOnDisk(repo.world)).not.toContain(SECRET);
+});

@@ -25,12 +25,12 @@ export async function cachedLog<Args extends unknown[]>(
   const key: CacheKey = ['git-log', read.name, args, branches, settings];
   const cached = cache.get<LoggedCommit[]>(key);
   if (cached) return cached;
-  const [commits, { redact }] = await Promise.all([
+  const [commits, { redactProse }] = await Promise.all([
     read(repository, ...args),
     import('../../sources/secrets/redact.ts'),
   ]);
   // A secret in a message would be a secret in the cache.
   const messages = commits.flatMap(({ subject, trailers }) => [subject, ...trailers]).join('\n');
-  if (redact(messages) === messages) cache.put(key, commits);
+  if (redactProse(messages) === messages) cache.put(key, commits);
   return commits;
 }

@@ -2,7 +2,7 @@ import { type EditContent, type FileEdit, type Hunk, REDACTED } from '../../mode
 import type { AgentEvent } from '../../model/event.ts';
 import type { Reason, ReasonKind } from '../../model/reason.ts';
 import { baseName } from '../../util/paths.ts';
-import { redact } from './redact.ts';
+import { redact, redactProse } from './redact.ts';
 import { isSensitivePath } from './sensitive.ts';
 
 /** Of a prompt, a command or a task. What a command writes is kept whole, with its edits. */
@@ -39,7 +39,7 @@ export function redactEvent(whole: AgentEvent): AgentEvent {
 function keptReason(reason: Reason): Reason {
   const limit = MAX_REASON_CHARS[reason.kind];
   // Cutting first could part a secret from its name.
-  const text = redact(reason.text).replaceAll('\0', '\ufffd');
+  const text = redactProse(reason.text).replaceAll('\0', '\ufffd');
   if (text.length <= limit) return { ...reason, text };
   const [start, end] = [text.slice(0, limit * 0.75), text.slice(3 - limit * 0.25)];
   // Half a word misleads, and half a surrogate pair is no text.
@@ -49,7 +49,7 @@ function keptReason(reason: Reason): Reason {
 
 function keptText(text: string): string {
   // A secret that straddles the cut has to be seen whole, and SQLite ends a text at a NUL.
-  const kept = redact(text.slice(0, 2 * LONGEST_TEXT)).replaceAll('\0', '\ufffd');
+  const kept = redactProse(text.slice(0, 2 * LONGEST_TEXT)).replaceAll('\0', '\ufffd');
   return kept.length > LONGEST_TEXT ? `${kept.slice(0, LONGEST_TEXT)}…` : kept;
 }
 

@@ -1,6 +1,7 @@
 import { REDACTED } from '../../model/edit.ts';
 import { redactNamed } from './named.ts';
 import { redactPlaced } from './placed.ts';
+import { redactRandomWords } from './random-words.ts';
 import { VENDOR_TOKENS } from './vendors.ts';
 
 // Every pattern in this folder starts at a fixed word and has bounded repeats before its last part, so that time stays
@@ -8,7 +9,18 @@ import { VENDOR_TOKENS } from './vendors.ts';
 
 const PRIVATE_KEY = /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----)((?:(?!-----)[\s\S]){0,20000})/g;
 
-/** The text with each secret replaced by `REDACTED`. It has as many lines as before. */
+/**
+ * Redacts what people and agents said: prompts, replies, commands and commit messages. Nothing is matched against such
+ * text, so every random-looking word can go as well.
+ */
+export function redactProse(text: string): string {
+  return redactRandomWords(redact(text));
+}
+
+/**
+ * Redacts code, where a redacted line loses its certain verdict: a secret has to be given away by its prefix, its place
+ * or its name. The result has as many lines as the text.
+ */
 export function redact(text: string): string {
   const keyless = text.includes('PRIVATE KEY') ? text.replace(PRIVATE_KEY, redactKey) : text;
   return redactNamed(redactPlaced(keyless.replace(VENDOR_TOKENS, REDACTED)));

@@ -57,7 +57,8 @@ export function isIdentifier(value: string): boolean {
   );
 }
 
-function withoutTerms(value: string): string {
+/** The value with the word "term" in place of each technical term. */
+export function withoutTerms(value: string): string {
   const spaced = value.replace(/([a-z\d])([A-Z])/g, '$1 $2');
   const lower = spaced.toLowerCase();
   const rest = lower.replace(TECHNICAL_TERM, 'term');
