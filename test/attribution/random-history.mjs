@@ -9,6 +9,7 @@ const BOILERPLATE = [
   [''],
   ['  try {', '    await next();', '  } finally {', '  }'],
 ];
+const PRINTERS = [`cat ${FILE}`, `cat -n ${FILE}`, 'cd src && nl -ba orders.js | sed -n 1,2000p'];
 /** Edits, and what git does with commits. */
 export const BASIC_MOVES = [
   ...'claude claude claude claude claude user user user rejected discard'.split(' '),
@@ -86,6 +87,14 @@ export class RandomHistory {
       if (before.indexOf(oldText) === before.lastIndexOf(oldText))
         return session.edit(FILE, oldText, lines(...head, ...added, ...tail));
     }
+  }
+
+  /** Claude prints the file, with whatever others have left in it uncommitted, and writes all of it again. */
+  overwrite() {
+    const session = this.pick(this.sessions);
+    session.bash(this.pick(PRINTERS));
+    this.change(session.id);
+    session.bash(`${this.pick([`cat > ${FILE}`, `tee ${FILE} > /dev/null`])} <<'END'\n${this.text()}END`);
   }
 
   user() {
