@@ -1,7 +1,7 @@
 import { unique } from '../util/collections.ts';
 import { decodeText, MAX_TEXT_BYTES, TOO_LARGE } from '../util/text.ts';
 import type { Repository } from './repository.ts';
-import { gitFailure, tryGit } from './run.ts';
+import { git, gitFailure, tryGit } from './run.ts';
 
 /** TOO_LARGE has no id. */
 export type Blob = Buffer & { id?: string };
@@ -65,6 +65,14 @@ async function catFile(
 export async function readTexts(repository: Repository, names: Iterable<string>): Promise<Map<string, string>> {
   const blobs = await readBlobs(repository, names);
   return new Map([...blobs].map(([name, bytes]) => [name, decodeText(bytes) ?? '']));
+}
+
+/** Those of the blobs' ids that this clone has on disk. */
+export async function findPresentBlobs({ root }: Repository, ids: readonly string[]): Promise<Set<string>> {
+  // In some versions of git, `cat-file` dies at the first blob that a partial clone lacks.
+  const args = ['rev-list', '--objects', '--no-object-names', '--missing=allow-any', '--ignore-missing', '--stdin'];
+  const output = await git(root, args, { input: ids.map((id) => `${id}\n`).join(''), isProbe: true });
+  return new Set(output.toString().split('\n'));
 }
 
 /** The id that a blob of exactly these bytes has. */

@@ -68,10 +68,14 @@ export function isOff(config: GitConfig, key: string): boolean {
   return /^(?:false|no|off|0)$/i.test(config.get(key)?.at(-1) ?? '');
 }
 
+export function isPartialClone(config: GitConfig): boolean {
+  return [...config.keys()].some((key) => /^(?:remote\..*\.promisor|extensions\.partialclone)$/.test(key));
+}
+
 /** The full id of the commit that `revision` names. */
 export async function resolveCommit(repository: Repository, revision: string): Promise<string> {
   const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`];
-  const commit = await askGit(repository.root, args);
+  const commit = await askGit(repository.root, args, { isProbe: true });
   if (commit && /^[0-9a-f]+$/.test(commit)) return commit;
   throw new UserError(
     `'${revision}' is not a commit in this repository`,

@@ -22,6 +22,20 @@ export interface GitOptions {
   /** Leave out inherited `GIT_*` variables, which would beat `folder`. For asking about another repository. */
   detached?: boolean;
   maxBytes?: number;
+  /** The call names a remote, and is meant to reach it. Every other call is barred from all transports. */
+  reachesRemote?: boolean;
+  /** The call asks whether objects are here. It never fetches one, and a missing one is no error. */
+  isProbe?: boolean;
+}
+
+/** A partial clone lacks an object that the answer needs. */
+export class MissingObjects extends UserError {
+  constructor() {
+    super(
+      'this partial clone lacks old versions that the answer needs, and cc-blame fetches nothing unasked',
+      'Run the command again with GIT_NO_LAZY_FETCH=0 in its environment, which lets git fetch them from your remote.',
+    );
+  }
 }
 
 export const OLDEST_GIT = '2.29';
@@ -30,8 +44,15 @@ export const OLDEST_GIT = '2.29';
 const USAGE_STATUS = 129;
 /** These change what our paths match, and add context to our diffs. Hooks inherit them from git's own flags. */
 const MISLEADING = /^GIT_(?:\w+_PATHSPECS|DIFF_OPTS)$/;
+/**
+ * A partial clone asks its remote for any object that it lacks. Git 2.29 has no GIT_NO_LAZY_FETCH, and with that variable
+ * a newer git can pass over a missing object in silence. A barred transport works in all versions, and leaves a message.
+ */
+const OFFLINE = { GIT_ALLOW_PROTOCOL: 'none', LANGUAGE: 'en' };
+const BARRED_FETCH = /^fatal: transport '.*' not allowed$/m;
 const limited = limiter(availableParallelism() + 2);
 const signals = new AsyncLocalStorage<AbortSignal>();
+const lazyFetching = new AsyncLocalStorage<true>();
 
 /** Runs git in `folder` and returns its exact bytes and exit code, whatever that is. */
 export function tryGit(folder: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
@@ -42,6 +63,7 @@ export function tryGit(folder: string, args: string[], options: GitOptions = {})
     const isRefused = result.exitCode === USAGE_STATUS || /^fatal: .* --[a-z-]+$/m.test(result.stderr);
     const version = isRefused && (await outdatedGit(folder));
     if (version) throw new UserError(`git ${version} is too old`, `Install git ${OLDEST_GIT} or later.`);
+    if (!options.reachesRemote && !options.isProbe && BARRED_FETCH.test(result.stderr)) throw new MissingObjects();
     return result;
   });
   // Cancelled work must not go on, or it could take a killed git's failure for an answer, and cache that.
@@ -55,6 +77,11 @@ export function cancellable<Result>(signal: AbortSignal, work: () => Promise<Res
     signal.addEventListener('abort', () => reject(signal.reason));
     signals.run(signal, work).then(resolve, reject);
   });
+}
+
+/** Lets git fetch the objects that `work` reads and a partial clone lacks. It is for `push` and `pull`, never a question. */
+export function withLazyFetching<Result>(work: () => Promise<Result>): Promise<Result> {
+  return lazyFetching.run(true, work);
 }
 
 /** Like `tryGit`, for calls that have to succeed. */
@@ -85,19 +112,20 @@ export function gitFailure(args: string[], { stderr, exitCode }: GitResult): Use
 async function spawnGit(folder: string, args: string[], options: GitOptions, abort?: AbortSignal): Promise<GitResult> {
   const { config = [], maxBytes = Number.POSITIVE_INFINITY } = options;
   const { cwd, first } = gitStart(folder);
+  const env = buildEnvironment(options);
+  const inheritedKeys = Object.keys(env).flatMap((name) => (/^GIT_CONFIG_KEY_/.test(name) && env[name]) || []);
   let exitCode: number | undefined;
   let output: Promise<[Buffer | null, Buffer | null]> | undefined;
   try {
     await simpleGit({
       baseDir: cwd,
-      unsafe: { allowUnsafeConfigPaths: first.length > 0 },
+      // The settings in the environment are the user's own, as from `git -c`.
+      unsafe: { allowUnsafeConfigPaths: first.length > 0, allowUnsafeConfigEnvCount: true },
       abort,
       config,
-      allowConfig: config.map((setting) => setting.slice(0, setting.indexOf('='))),
+      allowConfig: [...config.map((setting) => setting.slice(0, setting.indexOf('='))), ...inheritedKeys],
       // Inside a hook, GIT_INDEX_FILE names what is about to be committed; simple-git would drop it.
-      allowEnvironment: Object.keys(process.env).filter(
-        (name) => !(options.detached ? /^GIT_/ : MISLEADING).test(name),
-      ),
+      allowEnvironment: Object.keys(env),
       // With either turned off, simple-git holds on to every call for good. So the end of the output is awaited here.
       completion: { onClose: true, onExit: true },
       // An empty string would leave stdin open.
@@ -110,6 +138,7 @@ async function spawnGit(folder: string, args: string[], options: GitOptions, abo
         return undefined;
       },
     })
+      .env(env)
       .outputHandler((_command, stdout, stderr) => {
         // simple-git sleeps for 50 ms after a command that has printed nothing.
         process.nextTick(() => stdout.emit('data', Buffer.alloc(0)));
@@ -124,6 +153,16 @@ async function spawnGit(folder: string, args: string[], options: GitOptions, abo
   if (exitCode === undefined || !output) throw new Error(`git ${args[0]} ended without a result`);
   const [stdout, stderr] = await output;
   return { exitCode, stdout: stdout ?? Buffer.alloc(0), stderr: stderr?.toString() ?? '', wasStopped: !stdout };
+}
+
+function buildEnvironment({ detached, reachesRemote, isProbe }: GitOptions): NodeJS.ProcessEnv {
+  const { GIT_NO_LAZY_FETCH, ...inherited } = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !(detached ? /^GIT_/ : MISLEADING).test(name)),
+  );
+  if (reachesRemote) return { ...inherited, GIT_NO_LAZY_FETCH };
+  if (isProbe) return { ...inherited, ...OFFLINE, GIT_NO_LAZY_FETCH: '1' };
+  const mayFetch = GIT_NO_LAZY_FETCH ? GIT_NO_LAZY_FETCH === '0' : !detached && lazyFetching.getStore();
+  return mayFetch ? inherited : { ...inherited, ...OFFLINE };
 }
 
 /** Null if there is more than `maxBytes`, at which the stream is closed. */

@@ -7,7 +7,9 @@ import {
 } from '../attribution/restored/from-history.ts';
 import type { CacheKey } from '../cache/cache.ts';
 import { blameLines, onlyLines } from '../git/blame/blame.ts';
+import { findPresentBlobs } from '../git/blobs.ts';
 import { refOfOrigin } from '../git/changes/change-refs.ts';
+import { isPartialClone } from '../git/repository.ts';
 import { type ChangeRef, keyOf } from '../model/change-ref.ts';
 import type { Confidence } from '../model/verdict.ts';
 import { chunks, entry, groupBy, unique } from '../util/collections.ts';
@@ -52,13 +54,20 @@ export async function findRestoredLines(
   await log.loadEach(files.map((changes) => ({ names: namesOf(changes), since: sinceOf(changes) })));
 
   const found = new Map<ChangeInfo, RestoredLines[]>();
-  const uncached = files.map((asked) => {
+  const histories = files.map((asked) => {
     const refs = asked.map(({ ref }) => ref);
-    const changes = log.changesSince(namesIn(refs), sinceOf(asked), refs);
+    return { asked, changes: log.changesSince(namesIn(refs), sinceOf(asked), refs) };
+  });
+  const keepPresent = await findPresentVersions(
+    snapshot,
+    histories.flatMap(({ changes }) => changes),
+  );
+  const uncached = histories.map(({ asked, changes }) => {
     const byKey = new Map(changes.map((change) => [keyOf(change.ref), change]));
     return asked.flatMap((one): Question[] => {
       const change = byKey.get(keyOf(one.ref)) ?? one;
-      const deletions = possibleDeletions(change, changes);
+      const possible = possibleDeletions(change, changes);
+      const deletions = change.byUser ? keepPresent(possible) : possible;
       const kept = keptBy.get(one) ?? [];
       const key = cacheKeyOf(snapshot, { asked: one, deletions, kept });
       const cached = key && cache.get<RestoredLines[]>(key);
@@ -86,6 +95,25 @@ export async function findRestoredLines(
     await Promise.all(tracing);
   }
   return found;
+}
+
+/**
+ * Git fetches an old version into a partial clone as soon as anyone looks at it, so the user cannot have restored text
+ * from a version that is still missing. The returned function leaves out the changes to such versions.
+ */
+async function findPresentVersions(
+  { repository, config }: RepoSnapshot,
+  all: readonly ChangeInfo[],
+): Promise<(changes: ChangeInfo[]) => ChangeInfo[]> {
+  if (all.length === 0 || !isPartialClone(config)) return (changes) => changes;
+  const ids = unique(all.flatMap(({ ref }) => [ref.before ?? '', ref.after ?? ''])).filter((id) => /^\w+$/.test(id));
+  const present = await findPresentBlobs(repository, ids);
+  const missing = new Set<string | null>(ids.filter((id) => !present.has(id)));
+  // Without the text after a change, any line of the text before it may have been deleted.
+  return (changes) =>
+    changes
+      .filter(({ ref }) => !missing.has(ref.before))
+      .map((one) => (missing.has(one.ref.after) ? { ...one, ref: { ...one.ref, after: null } } : one));
 }
 
 /** Null for a history that can change under its commits' ids, as a shallow one does. */

@@ -1,7 +1,7 @@
 import type { CacheKey } from '../cache/cache.ts';
 import { blobIdOf } from '../git/blobs.ts';
 import { listChangedOnDisk, listChangedSince } from '../git/changes/diff.ts';
-import { isOff } from '../git/repository.ts';
+import { isOff, isPartialClone } from '../git/repository.ts';
 import { cancellable } from '../git/run.ts';
 import { listWorkingFiles } from '../git/working-tree/files.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
@@ -89,10 +89,9 @@ function* growingBatches(waiting: string[]): Generator<string[]> {
     yield waiting.splice(0, count);
 }
 
-/** Git would fetch each old version that a partial clone lacks. */
+/** A partial clone lacks the old versions that most answers need. */
 function mayPrepare({ repository, config }: RepoSnapshot): boolean {
-  const isPartial = [...config.keys()].some((key) => /^(?:remote\..*\.promisor|extensions\.partialclone)$/.test(key));
-  return !repository.bare && !isPartial && !isOff(config, 'cc-blame.prepare');
+  return !repository.bare && !isPartialClone(config) && !isOff(config, 'cc-blame.prepare');
 }
 
 /** Those of the files that are text, and can be read. */

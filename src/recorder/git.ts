@@ -77,7 +77,8 @@ function git(root: string, args: string[], deadline: number, input?: string): Bu
   const { cwd, first } = gitStart(root);
   const { status, stdout, stderr, error } = spawnSync('git', [...first, '--no-optional-locks', ...args], {
     cwd,
-    env: { ...env, GIT_NO_LAZY_FETCH: '1' },
+    // Git 2.29 lacks the first variable, so the second bars a partial clone from its remote.
+    env: { ...env, GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' },
     input,
     timeout,
     killSignal: 'SIGKILL',

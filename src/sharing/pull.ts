@@ -11,7 +11,7 @@ import { tally } from './tally.ts';
 
 /** Makes the local copies of a remote's evidence what the remote has now. */
 export async function fetchEvidence(repository: Repository, remote: Remote): Promise<void> {
-  await fetchRefs(repository, remote, [`+${PUBLISHED}*:${fetchedFolder(remote)}*`], { prune: true });
+  await fetchRefs(repository, remote, [`+${PUBLISHED}*:${fetchedFolder(remote)}*`], { prune: true, whole: true });
   notePull(repository);
 }
 

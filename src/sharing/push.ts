@@ -184,7 +184,7 @@ async function readPublished(
   const nothing: ReadContents = { files: [], entries: new Map(), manifest: 'invalid', unreadable: 0 };
   if (!commit) return nothing;
   const isHere = async (): Promise<boolean> => (await keepKnownCommits(repository, [commit])).length > 0;
-  if (!(await isHere())) await fetchRefs(repository, remote, [ref]);
+  if (!(await isHere())) await fetchRefs(repository, remote, [ref], { whole: true });
   const contents = (await isHere()) ? await readContents(repository, commit) : nothing;
   if (contents.manifest !== 'newer') return contents;
   throw new UserError(`${ref} was written by a newer cc-blame`, 'Update cc-blame, or start again with --retract.');

@@ -1,4 +1,4 @@
-import { askGit } from '../../git/run.ts';
+import { askGit, MissingObjects } from '../../git/run.ts';
 import { UserError } from '../../util/errors.ts';
 import type { Context, Request } from '../context.ts';
 import { type FileRequest, selectFiles } from '../selection.ts';
@@ -9,11 +9,15 @@ export async function isPath(context: Context, request: FileRequest & { path: st
     await selectFiles(context, request, [request.path]);
     return true;
   } catch (error) {
-    if (error instanceof UserError) return false;
+    if (error instanceof UserError && !(error instanceof MissingObjects)) return false;
     throw error;
   }
 }
 
 export async function isCommit(_context: Context, { folder, name }: Request & { name: string }): Promise<boolean> {
-  return (await askGit(folder, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`])) !== null;
+  return (
+    (await askGit(folder, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`], {
+      isProbe: true,
+    })) !== null
+  );
 }

@@ -1,6 +1,7 @@
 import { findUser } from '../../git/identity.ts';
 import { hasFetchedSincePull } from '../../git/remote/last-pull.ts';
 import { findRemote } from '../../git/remote/remotes.ts';
+import { withLazyFetching } from '../../git/run.ts';
 import type { PullResult, PushResult } from '../../model/sharing-results.ts';
 import { fetchEvidence, pullEvidence } from '../../sharing/pull.ts';
 import { type PushOptions, pushEvidence, retractEvidence } from '../../sharing/push.ts';
@@ -18,7 +19,8 @@ export async function push(context: Context, request: PushRequest): Promise<Push
   const snapshot = await context.repoSnapshot(request, 'push');
   const found = await findRemote(snapshot.repository, snapshot.config, request.remote, 'push');
   const remote = request.url && found.address !== found.name ? { ...found, address: request.url } : found;
-  return request.retract ? retractEvidence(snapshot, remote, request.dryRun) : pushEvidence(snapshot, remote, request);
+  if (request.retract) return retractEvidence(snapshot, remote, request.dryRun);
+  return withLazyFetching(() => pushEvidence(snapshot, remote, request));
 }
 
 export async function pull(context: Context, request: Request & { remote?: string }): Promise<PullResult> {
@@ -28,7 +30,7 @@ export async function pull(context: Context, request: Request & { remote?: strin
     findRemote(repository, config, request.remote, 'pull'),
     findUser(repository, config, context.environment.variables),
   ]);
-  return pullEvidence(repository, remote, user);
+  return withLazyFetching(() => pullEvidence(repository, remote, user));
 }
 
 /** `pull` for a git hook. A merge or a rebase of local work has no call to reach the network. */

@@ -32,7 +32,9 @@ export async function findIgnoredRevisions(
   const listed = texts.flatMap((text) => text.match(/(?<=^[\uFEFF \t]*)[0-9a-f]{7,64}\b/gim) ?? []);
   const input = listed.map((id) => `${id}^{commit}\n`).join('');
   // A list may name commits that this clone lacks.
-  const found = listed.length ? await git(repository.root, ['cat-file', '--batch-check=%(objectname)'], { input }) : '';
+  const found = listed.length
+    ? await git(repository.root, ['cat-file', '--batch-check=%(objectname)'], { input, isProbe: true })
+    : '';
   const named = await Promise.all(asked.revisions.map((revision) => resolveCommit(repository, revision)));
   return unique([...(found.toString().match(/^[0-9a-f]+$/gm) ?? []), ...named]);
 }

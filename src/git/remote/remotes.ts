@@ -9,8 +9,8 @@ export interface Remote {
   address: string;
 }
 
-/** Git's complaints about a remote become part of ours. */
-const NO_COLOUR = { config: ['color.ui=false'] };
+/** Git's complaints about a remote become part of ours, so they must have no colour. */
+const TO_REMOTE = { config: ['color.ui=false'], reachesRemote: true };
 /** Leaves alone the user's FETCH_HEAD, tags, submodules and remote-tracking branches. */
 const QUIET_FETCH = [
   '--quiet',
@@ -48,7 +48,7 @@ export async function listRemote(
   remote: Remote,
   patterns: string[],
 ): Promise<Map<string, string>> {
-  const result = await tryGit(root, ['ls-remote', '--', remote.address, ...patterns], NO_COLOUR);
+  const result = await tryGit(root, ['ls-remote', '--', remote.address, ...patterns], TO_REMOTE);
   const rows = succeeded(result, `could not read ${shownName(remote)}`).split('\n');
   return new Map(
     rows.flatMap((row) => {
@@ -62,11 +62,13 @@ export async function fetchRefs(
   { root }: Repository,
   remote: Remote,
   refspecs: string[],
-  { prune = false } = {},
+  { prune = false, whole = false } = {},
 ): Promise<void> {
   const args = ['fetch', ...QUIET_FETCH, prune ? '--prune' : '--no-prune', '--no-prune-tags', '--stdin'];
+  // A partial clone would otherwise leave out the files of the evidence, and no question can fetch those.
+  if (whole) args.push('--no-filter');
   const result = await tryGit(root, [...args, '--', remote.address], {
-    ...NO_COLOUR,
+    ...TO_REMOTE,
     input: `${refspecs.join('\n')}\n`,
   });
   succeeded(result, `could not fetch from ${shownName(remote)}`);
@@ -83,7 +85,7 @@ export async function moveRemoteRef(
   const result = await tryGit(
     repository.root,
     ['push', ...PLAIN_PUSH, lease, '--', remote.address, `${to ?? ''}:${ref}`],
-    NO_COLOUR,
+    TO_REMOTE,
   );
   const refusal = /^!\t.*\t(.*)$/m.exec(result.stdout.toString())?.[1];
   // Git and each kind of server word a lost race differently.
@@ -96,7 +98,9 @@ export async function moveRemoteRef(
 export async function keepKnownCommits({ root }: Repository, ids: readonly string[]): Promise<string[]> {
   if (ids.length === 0) return [];
   const input = ids.map((id) => `${id}^{commit}\n`).join('');
-  const answers = (await git(root, ['cat-file', '--batch-check', '--buffer'], { input })).toString().split('\n');
+  const answers = (await git(root, ['cat-file', '--batch-check', '--buffer'], { input, isProbe: true }))
+    .toString()
+    .split('\n');
   return ids.filter((_, index) => answers[index]?.split(' ')[1] === 'commit');
 }
 

@@ -7,7 +7,10 @@ export async function isClone(repository: Repository, folder: string): Promise<b
   if (!other) return null;
   if (!other.head || !repository.head) return false;
   const has = async (where: Repository, commit: string): Promise<boolean> =>
-    (await askGit(where.root, ['cat-file', '-e', `${commit}^{commit}`], { detached: where === other })) !== null;
+    (await askGit(where.root, ['cat-file', '-e', `${commit}^{commit}`], {
+      detached: where === other,
+      isProbe: true,
+    })) !== null;
   if ((await has(repository, other.head)) || (await has(other, repository.head))) return true;
   if (other.shallow || repository.shallow) return null;
   // Both have moved on. Projects made from one template share a first commit too, so that alone proves nothing.

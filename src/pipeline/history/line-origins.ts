@@ -2,6 +2,7 @@ import { findFormerName } from '../../attribution/similarity.ts';
 import { type BlameOptions, blameLines, type OriginLine } from '../../git/blame/blame.ts';
 import { readTexts } from '../../git/blobs.ts';
 import { refOfOrigin } from '../../git/changes/change-refs.ts';
+import { MissingObjects } from '../../git/run.ts';
 import { listDeleted } from '../../git/working-tree/files.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
 import { entry, groupBy } from '../../util/collections.ts';
@@ -65,7 +66,12 @@ export async function traceLines(
   if (!blamed || (!commit && blamed.length > 0 && blamed.every(({ origin }) => !origin.commit && !origin.previous))) {
     // Git does not see a rename until both names are staged.
     oldPath = findFormerName(text, await deletedTexts(snapshot));
-    if (oldPath) blamed = await blameWith(oldPath, { contents: bytes }).catch(() => blamed);
+    if (oldPath) {
+      blamed = await blameWith(oldPath, { contents: bytes }).catch((error: unknown) => {
+        if (error instanceof MissingObjects) throw error;
+        return blamed;
+      });
+    }
   } else {
     oldPath = blamed.find(({ origin }) => !origin.commit)?.origin.previous?.path ?? path;
   }
