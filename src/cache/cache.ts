@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { openDatabase, STORE_FILE } from '../store/database.ts';
+import { createIfMissing, openDatabase } from '../store/database.ts';
 import { faultOf } from '../store/faults.ts';
 import { type Database, READER_WAIT_MS, type Store } from '../store/store.ts';
 import { BUILD } from '../util/build.ts';
@@ -36,7 +36,6 @@ export class Cache {
   readonly #unsaved = new Map<string, { kind: CacheKind; json: string }>();
   #database: Database | null | undefined;
   #select: ReturnType<Database['prepare']> | undefined;
-  #archive: string | undefined;
   #unsavedSince: number | undefined;
 
   constructor(store: Store, maxBytes = MAX_CACHE_BYTES) {
@@ -90,7 +89,6 @@ export class Cache {
   close(): void {
     this.flush();
     this.#release();
-    this.#archive = undefined;
   }
 
   /** Deletes the file. On Windows, one that another process has open can only be emptied. */
@@ -129,11 +127,7 @@ export class Cache {
 
   /** Values name edits by their ids, which mean something else in a store that was rebuilt or made anew. */
   #hashOf(key: CacheKey): string {
-    if (this.#archive === undefined) {
-      const { ino, birthtimeMs } = fs.statSync(path.join(this.#store.folder, STORE_FILE));
-      this.#archive = `${BUILD} ${ino} ${birthtimeMs}`;
-    }
-    return sha256(this.#archive + JSON.stringify(key)).slice(0, 32);
+    return sha256(`${BUILD} ${this.#store.files?.identity}${JSON.stringify(key)}`).slice(0, 32);
   }
 
   #attempt<Result>(work: (database: Database) => Result): Result | undefined {
@@ -141,7 +135,7 @@ export class Cache {
     if (this.#database === null || !this.#store.persistent) return undefined;
     try {
       if (!this.#database) {
-        fs.closeSync(fs.openSync(this.#file, 'a', 0o600));
+        createIfMissing(this.#file);
         this.#database = openDatabase(':memory:');
         this.#database.exec(`PRAGMA busy_timeout = ${LOCK_WAIT_MS}`);
         this.#database.prepare('ATTACH ? AS cache').run(this.#file);

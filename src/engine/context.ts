@@ -94,8 +94,15 @@ export class Context {
     return storage;
   }
 
-  /** The store as it stands, with nothing more ingested. */
+  /** The store as it stands, with nothing more ingested. One that was deleted or replaced meanwhile is opened anew. */
   storage(): Storage {
+    const files = this.#storage?.store.files;
+    if (files?.areReplaced()) {
+      // The old store is left open, because a question that is under way may still be reading it.
+      files.removeLogs();
+      this.flush();
+      this.#storage = undefined;
+    }
     if (!this.#storage) {
       const { stateFolder, variables } = this.environment;
       const store = openStore(stateFolder, this.warn, Boolean(variables.CLAUDE_CODE_SESSION_ID));
@@ -115,7 +122,7 @@ export class Context {
   }
 
   flush(): void {
-    // Closing it lets the next question see a store that was rebuilt, or a cache that was deleted, meanwhile.
+    // Closing it lets the next question see a cache that was deleted meanwhile.
     this.#storage?.cache.close();
   }
 

@@ -1,6 +1,5 @@
 import { claudeCode } from '../sources/agents/claude-code/adapter.ts';
 import { StoreRebuilt } from '../store/faults.ts';
-import { deleteOldCache } from '../store/kv.ts';
 import type { Store } from '../store/store.ts';
 import { dropStaleFaults, ingestAgentLogs } from './agent-logs.ts';
 import { ingestAuditLogs } from './audit-logs.ts';
@@ -29,7 +28,6 @@ export async function ingest(store: Store, options: IngestOptions, places?: () =
       dropStaleFaults(store, located.environment);
       await ingestSpool(store, options);
       await ingestAuditLogs(store, located);
-      deleteOldCache(store);
       return;
     } catch (error) {
       if (rescues === MAX_RESCUES || !(error instanceof StoreRebuilt || store.rescue(error))) throw error;

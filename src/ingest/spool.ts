@@ -24,7 +24,7 @@ export async function ingestSpool(store: Store, options: IngestOptions): Promise
     for (const batch of batchesOf(files)) {
       const done = store.transaction(() => ingestRecords(store, folder, batch));
       newer += done.newer;
-      if (store.persistent) done.files.forEach(removeFile);
+      if (store.isOnDisk()) done.files.forEach(removeFile);
     }
     if (newer) options.warn(`a newer cc-blame wrote ${newer} of the records in ${folder}. Upgrade to read them.`);
   }

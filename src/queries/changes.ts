@@ -7,12 +7,14 @@ import { namesIn } from '../util/small-files.ts';
 /** Remote branches and tags bear on no verdict. */
 const REFS = ['refs/heads', 'refs/cc-blame', 'refs/notes', 'refs/replace', 'reftable'];
 
-/** Differs whenever HEAD, the refs, git's settings or the evidence do. It compares only within one open store. */
+/** Differs whenever HEAD, the refs, git's settings or the evidence do. It compares only within one engine. */
 export function stampOf({ repository, store }: Pick<Snapshot, 'repository' | 'store'>): string {
   // The first counts what other connections commit, and the second what this one does.
   const evidence = [store.column('PRAGMA data_version'), store.column('SELECT total_changes()')];
   // A copy in memory is made anew for each question, so its counts say nothing.
-  return sha256(JSON.stringify([store.persistent && evidence, repository?.head, gitStamp(repository)]));
+  return sha256(
+    JSON.stringify([store.files && [store.files.identity, evidence], repository?.head, gitStamp(repository)]),
+  );
 }
 
 /** Differs whenever git's files that bear on verdicts do. It starts no process. */

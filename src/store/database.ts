@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { openSqlite } from '../util/sqlite.ts';
 import { MIGRATIONS } from './schema.ts';
@@ -6,6 +7,11 @@ import { type Database, READER_WAIT_MS } from './store.ts';
 export const STORE_FILE = 'store.db';
 /** Starts the names of damaged stores that were set aside, and of what a rebuild leaves when it is killed. */
 export const SET_ASIDE = 'damaged-';
+
+/** Makes an empty, private file. An existing one is not opened, as closing it would drop SQLite's locks in this process. */
+export function createIfMissing(file: string): void {
+  if (!fs.existsSync(file)) fs.closeSync(fs.openSync(file, 'a', 0o600));
+}
 
 export function openDatabase(file: string): Database {
   // References are checked where they can break, in salvage, and not on every insert.

@@ -3,7 +3,6 @@ import path from 'node:path';
 import { messageOf, UserError } from '../util/errors.ts';
 import { SET_ASIDE } from './database.ts';
 import { faultOf } from './faults.ts';
-import { deleteOldCache } from './kv.ts';
 import { NAME_ID } from './names.ts';
 import { hideSourceFile } from './source-files.ts';
 import type { SqlValue, Store } from './store.ts';
@@ -92,7 +91,6 @@ function deleteEvents(store: Store, selection: Selection): void {
   for (const table of ['edits', 'reasons'])
     store.run(`DELETE FROM ${table} WHERE event NOT IN (SELECT row FROM events)`);
   if ('before' in selection) store.run('DELETE FROM reasons WHERE time < ?', selection.before);
-  deleteOldCache(store);
   const names = 'session' in selection ? [selection.session] : 'folders' in selection ? selection.folders : [];
   for (const name of names) {
     // In JSON, a quote or a slash follows the name itself, and anything else a longer one.

@@ -39,12 +39,3 @@ function parse<Value>(json: string): Value | undefined {
     return undefined;
   }
 }
-
-/** Earlier versions kept these only to save time, or to call a person's lines certain. */
-const OLD_CACHE = "notes WHERE topic IN ('workings', 'surprises-unseen', 'recorder-baseline')";
-
-/** Takes no lock when there is nothing to delete. */
-export function deleteOldCache(store: Store): void {
-  if (store.get(`SELECT 1 FROM ${OLD_CACHE} LIMIT 1`))
-    store.tryTransaction(() => store.run(`DELETE FROM ${OLD_CACHE}`));
-}

@@ -1,10 +1,9 @@
-import fs from 'node:fs';
-import { openDatabase } from './database.ts';
+import { createIfMissing, openDatabase } from './database.ts';
 import { faultOf } from './faults.ts';
 
 /** Does `work` unless another process holds the lock in `file`. The system frees SQLite's lock however a process ends. */
 export async function unlessLocked(file: string, work: () => Promise<void>): Promise<void> {
-  fs.closeSync(fs.openSync(file, 'a', 0o600));
+  createIfMissing(file);
   const database = openDatabase(file);
   try {
     try {

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../util/errors.ts';
-import { migrate, openDatabase, STORE_FILE, versionOf } from './database.ts';
+import { createIfMissing, migrate, openDatabase, STORE_FILE, versionOf } from './database.ts';
 import { faultOf, newerStore } from './faults.ts';
+import { OpenFiles } from './open-files.ts';
 import { copyIntoMemory } from './recovery/memory-copy.ts';
 import { RebuildPostponed, rebuild, rebuildIfPostponed } from './recovery/salvage.ts';
 import { MIGRATIONS } from './schema.ts';
@@ -22,17 +23,21 @@ export function openStore(folder: string, warn: (message: string) => void = () =
 
   const connect = (): Connection => {
     createPrivately(folder, file);
-    if (versionInHeader(file) > MIGRATIONS.length) throw newerStore(folder);
+    // Closing a descriptor drops all of this process's locks on the file. While any thread has it open, `-shm` exists.
+    if (!fs.existsSync(`${file}-shm`)) refuseNewer(file);
     rebuildIfPostponed(file, warn);
-    inode = fs.statSync(file).ino;
+    const stats = fs.statSync(file);
+    inode = stats.ino;
     checkWritable(file);
-    return { database: openCurrent(file, folder), persistent: true };
+    const database = openCurrent(file, folder);
+    return { database, persistent: true, files: new OpenFiles(file, stats) };
   };
   const recover = (error: unknown, mayRebuild = true): Connection => {
     const fault = faultOf(error) ?? ((error as NodeJS.ErrnoException).syscall ? 'unwritable' : null);
     if (fault === null) throw error;
     if (fault === 'damaged' && mayRebuild) {
       try {
+        if (fs.statSync(file).ino === inode) refuseNewer(file);
         rebuild(file, inode, warn);
         return connect();
       } catch (next) {
@@ -71,7 +76,7 @@ function createPrivately(folder: string, file: string): void {
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
   // A folder that holds other things too is not ours to close. SQLite gives its own files the store's mode.
   if (fs.readdirSync(folder).length === 0) fs.chmodSync(folder, fs.statSync(folder).mode & 0o700);
-  fs.closeSync(fs.openSync(file, 'a', 0o600));
+  createIfMissing(file);
 }
 
 function checkWritable(file: string): void {
@@ -81,8 +86,8 @@ function checkWritable(file: string): void {
   if (lockFile && !(lockFile.mode & fs.constants.S_IWUSR)) fs.chmodSync(`${file}-shm`, 0o600);
 }
 
-/** Read without SQLite, which may write to a database merely for having opened it. */
-function versionInHeader(file: string): number {
+/** The header is read without SQLite, which may write to a database merely for having opened it. */
+function refuseNewer(file: string): void {
   const header = Buffer.alloc(USER_VERSION_OFFSET + 4);
   const descriptor = fs.openSync(file, 'r');
   try {
@@ -90,7 +95,8 @@ function versionInHeader(file: string): number {
   } finally {
     fs.closeSync(descriptor);
   }
-  return header.toString('latin1').startsWith(SQLITE_MAGIC) ? header.readInt32BE(USER_VERSION_OFFSET) : 0;
+  const version = header.toString('latin1').startsWith(SQLITE_MAGIC) ? header.readInt32BE(USER_VERSION_OFFSET) : 0;
+  if (version > MIGRATIONS.length) throw newerStore(path.dirname(file));
 }
 
 function openCurrent(file: string, folder: string): Database {

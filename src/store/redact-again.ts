@@ -2,7 +2,6 @@ import type { FileEdit } from '../model/edit.ts';
 import { redactProse } from '../sources/secrets/redact.ts';
 import { redactEdit } from '../sources/secrets/redact-event.ts';
 import { packContent, unpackContent } from './edit-content.ts';
-import { deleteOldCache } from './kv.ts';
 import type { Store } from './store.ts';
 
 const TEXTS = [
@@ -20,7 +19,8 @@ interface EditRow extends Omit<FileEdit, 'content'> {
 
 /** Applies today's redaction to all that is stored. Only inside a transaction. */
 export function redactAgain(store: Store): void {
-  deleteOldCache(store);
+  // The first release cached results in the store, and they can hold secrets too.
+  store.run("DELETE FROM notes WHERE topic IN ('workings', 'surprises-unseen', 'recorder-baseline')");
   for (const [table, column] of TEXTS) {
     for (const { id, text } of rowsOf<{ text: string | null }>(store, `${column} AS text`, table)) {
       const kept = text && redactProse(text);

@@ -1,5 +1,6 @@
 import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
 import { faultOf, newerStore, StoreRebuilt } from './faults.ts';
+import type { OpenFiles } from './open-files.ts';
 import { MIGRATIONS } from './schema.ts';
 
 export type Database = DatabaseSyncInstance;
@@ -8,6 +9,8 @@ export type SqlValue = string | number | Uint8Array | null;
 export interface Connection {
   database: Database;
   persistent: boolean;
+  /** Absent for a copy in memory. */
+  files?: OpenFiles;
 }
 
 /** Closes a connection that met this fault, and gives one to go on with. */
@@ -43,11 +46,20 @@ export class Store {
   }
 
   /**
-   * False when the store on disk cannot be written and this is a copy in memory. What is saved then is gone at exit,
-   * so no source file may be deleted as ingested.
+   * False when the store on disk cannot be written and this is a copy in memory. What is saved then is gone at exit.
    */
   get persistent(): boolean {
     return this.connection.persistent;
+  }
+
+  /** Absent for a copy in memory. */
+  get files(): OpenFiles | undefined {
+    return this.connection.files;
+  }
+
+  /** Whether what has been committed is in the store that the next command will open. */
+  isOnDisk(): boolean {
+    return this.persistent && !this.files?.areReplaced();
   }
 
   all<Row>(sql: string, ...values: SqlValue[]): Row[] {

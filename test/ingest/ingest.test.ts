@@ -139,10 +139,12 @@ test.skipIf(onWindows)('a folder that cannot be searched is named, and the rest 
   expect(warnings).toEqual([expect.stringContaining('projects/loop')]);
 });
 
-test('results that earlier versions cached in the store are deleted, and other values stay', async () => {
+test('results that earlier versions cached in the store are deleted by its upgrade, and other values stay', async () => {
   const world = new World();
+  world.folder('shop').claude();
   const store = await ingestWorld(world);
   for (const topic of ['workings', 'surprises-unseen', 'surprises-seen']) writeValue(store, topic, 'key', 1);
+  store.exec("DELETE FROM notes WHERE topic = 'redaction'");
   await ingestWorld(world, { store });
   expect(store.column("SELECT topic FROM notes WHERE topic <> 'redaction'")).toEqual(['surprises-seen']);
 });

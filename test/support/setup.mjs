@@ -18,5 +18,6 @@ export default async function setup() {
     CLAUDE_CONFIG_DIR: path.join(home, '.claude'),
     CC_BLAME_HOME: path.join(home, 'store'),
   });
-  return () => fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  // The last worker is still ending, and vitest reports it as stuck if this thread blocks for ten seconds.
+  return () => fs.promises.rm(home, { recursive: true, force: true, maxRetries: 5 });
 }

@@ -1,4 +1,5 @@
 import { ingest } from '../../ingest/ingest.ts';
+import { skippedAgents } from '../../pipeline/skipped-agents.ts';
 import { type Coverage, coverageOf } from '../../queries/activity/coverage.ts';
 import { findLog, type LogQuery, latest } from '../../queries/activity/log.ts';
 import { findSession, openScope, type Scope } from '../../queries/activity/scope.ts';
@@ -39,29 +40,46 @@ export async function* follow(
   request: LogRequest & { signal: AbortSignal },
 ): AsyncGenerator<LogEvents> {
   const { followLog } = await import('../../queries/activity/follow.ts');
-  const { scope, query } = await openLog(context, request);
-  const { store, environment, config } = scope.snapshot;
-  const after = lastRow(store);
-  const shown = findLog(scope, query, { limit: request.limit }).filter(({ row }) => row <= after);
-  yield withNames(scope, shown);
-
   const said = new Set<string>();
   const warn = (message: string): void => {
     if (!said.has(message)) context.warn(message);
     said.add(message);
   };
-  const locations = context.logLocations({ ...scope.snapshot, folder: request.folder });
-  const ingestOptions = {
-    ...locations,
-    environment,
-    keepsReplies: async () => keepsReplies(config),
-    warn,
-    progress: () => {},
+  const started = Date.now();
+  const yielded = new Set<string>();
+  const noting = (scope: Scope, events: Activity[]): LogEvents => {
+    for (const { id } of events) yielded.add(id);
+    return withNames(scope, events);
   };
-  // What is wrong from the start was said by the first ingestion.
-  await ingest(store, { ...ingestOptions, warn: (message) => said.add(message) });
-  for await (const next of followLog(scope, query, { after, shown, ingestOptions, signal: request.signal }))
-    yield withNames(next.scope, next.events);
+  // Each further round follows a store that has taken the place of the one before, and that holds old events again.
+  for (let round = 0; round === 0 || !request.signal.aborted; round++) {
+    const { scope, query } = await openLog(context, request);
+    const { store, environment, config } = scope.snapshot;
+    const after = lastRow(store);
+    const found =
+      round === 0
+        ? findLog(scope, query, { limit: request.limit })
+        : findLog(scope, query, {}).filter(({ time }) => time >= started);
+    const shown = found.filter(({ row }) => row <= after);
+    yield noting(
+      scope,
+      shown.filter(({ id }) => !yielded.has(id)),
+    );
+
+    const locations = context.logLocations({ ...scope.snapshot, folder: request.folder });
+    const ingestOptions = {
+      ...locations,
+      environment,
+      keepsReplies: async () => keepsReplies(config),
+      skippedAgents: async () => skippedAgents(config),
+      warn,
+      progress: () => {},
+    };
+    // What is wrong from the start was said by the first ingestion.
+    await ingest(store, { ...ingestOptions, warn: (message) => said.add(message) });
+    for await (const next of followLog(scope, query, { after, shown, ingestOptions, signal: request.signal }))
+      yield noting(next.scope, next.events);
+  }
 }
 
 async function openLog(context: Context, request: LogRequest): Promise<{ scope: Scope; query: LogQuery }> {

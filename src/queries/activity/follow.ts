@@ -18,7 +18,10 @@ export interface Following {
   signal: AbortSignal;
 }
 
-/** Yields new events as they are recorded. A call that was still going on comes once more if it is denied or fails. */
+/**
+ * Yields new events as they are recorded. A call that was still going on comes once more if it is denied or fails.
+ * It ends early when the store has been deleted or replaced.
+ */
 export async function* followLog(
   start: Scope,
   query: LogQuery,
@@ -30,6 +33,7 @@ export async function* followLog(
   let { after } = following;
   let scope = start;
   for await (const _ of sourceChanges(following.ingestOptions, following.signal)) {
+    if (store.files?.areReplaced()) return;
     await ingest(store, following.ingestOptions);
     const upTo = lastRow(store);
     if (upTo > after) scope = await openScope(snapshot, folder, { all: kind === 'machine' });

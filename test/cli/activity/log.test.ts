@@ -148,6 +148,22 @@ describe('--follow', () => {
     expect(output.stderr).toBe('');
   }, 60_000);
 
+  test.skipIf(process.platform === 'win32')(
+    'goes on in a new store when the store is deleted',
+    async () => {
+      const repo = new World({ start: null }).repository({ a: '', b: '' });
+      const session = repo.claude().read('a');
+      const { sees } = follow(repo);
+      await sees('a ok');
+      for (const suffix of ['', '-wal', '-shm']) fs.rmSync(`${repo.world.storeFolder}/store.db${suffix}`);
+      session.read('b');
+      await sees('a ok', 'b ok');
+      fs.rmSync(session.transcript);
+      expect(repo.text('log', '--kind', 'read')).toMatch(/read +b/);
+    },
+    60_000,
+  );
+
   test('ends quietly when its reader has left', async () => {
     const repo = new World().repository({ a: '' });
     const session = repo.claude().read('a');

@@ -1,0 +1,35 @@
+import fs from 'node:fs';
+import { statIfThere } from '../util/fs.ts';
+import { removeFile } from '../util/small-files.ts';
+
+/** The files that a connection has open. A connection goes on using them after their names have passed to other files. */
+export class OpenFiles {
+  /** Differs for a store that was rebuilt or made anew. */
+  readonly identity: string;
+  readonly #file: string;
+  readonly #inode: number;
+  readonly #logs: { file: string; inode: number | undefined }[];
+
+  /** `stats` are the database's from just before it was opened. */
+  constructor(file: string, stats: fs.Stats) {
+    this.identity = `${stats.ino} ${stats.birthtimeMs}`;
+    this.#file = file;
+    this.#inode = stats.ino;
+    this.#logs = [`${file}-wal`, `${file}-shm`].map((log) => ({ file: log, inode: statIfThere(log)?.ino }));
+  }
+
+  /** Whether the database has been deleted, moved away or replaced. */
+  areReplaced(): boolean {
+    try {
+      return fs.statSync(this.#file).ino !== this.#inode;
+    } catch {
+      return true;
+    }
+  }
+
+  /** SQLite would apply the write-ahead log of a replaced database to the database that has taken its name. */
+  removeLogs(): void {
+    for (const { file, inode } of this.#logs)
+      if (inode !== undefined && statIfThere(file)?.ino === inode) removeFile(file);
+  }
+}
