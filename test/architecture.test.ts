@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 
 const LAYERS =
-  'vscode lsp mcp cli render engine setup sharing queries pipeline ingest cache store recorder attribution reasons sources git diff model util'.split(
+  'vscode lsp mcp cli render engine setup sharing gate queries pipeline ingest cache store recorder attribution reasons sources git diff model util'.split(
     ' ',
   );
 const IMPORT = /^(?:import|export) (type )?(?:[^;'`]*? from )?'([^']+)';|\b(?:import|require)\(\s*['`]([^'`]+)['`]/gm;
@@ -69,6 +69,27 @@ test("renderers know only the engine's types", () => {
   expect(importsBeyond('render', ['engine', 'model', 'util'])).toEqual([]);
   expect(
     importsWhere(({ from, to, isTypeOnly }) => layerOf(from) === 'render' && layerOf(to) === 'engine' && !isTypeOnly),
+  ).toEqual([]);
+});
+
+test('every result reaches a front end through the gate', () => {
+  const isInside = (file) => /^engine\/(?:questions\/|context\.ts|selection\.ts)/.test(file);
+  const bypasses = importsWhere(({ from, to }) => layerOf(from) !== 'engine' && isInside(to));
+  const exported = importsWhere(
+    ({ from, to, isTypeOnly }) => from === 'engine/index.ts' && isInside(to) && !isTypeOnly,
+  );
+  expect([...bypasses, ...exported]).toEqual([]);
+  const lines = codeOf('engine/engine.ts').split('\n');
+  const ungated = lines.filter((line) => line.includes('./questions/') && !/: (?:question|stream)\(/.test(line));
+  expect(ungated).toEqual([]);
+});
+
+test('no output redacts for itself', () => {
+  const outputs = /^(?:engine|queries)\/(?!activity\/path-kinds)/;
+  expect(
+    importsWhere(
+      ({ from, to }) => outputs.test(from) && to.startsWith('sources/secrets/') && !to.endsWith('/version.ts'),
+    ),
   ).toEqual([]);
 });
 

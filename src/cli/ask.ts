@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { type Engine, openEngine } from '../engine/index.ts';
+import type { Reader } from '../model/reader.ts';
 import { count } from '../render/text.ts';
 import { UserError } from '../util/errors.ts';
 import { realPath } from '../util/fs.ts';
@@ -10,19 +11,31 @@ const QUIET_START_MS = 400;
 const PROGRESS_INTERVAL_MS = 100;
 const CLEAR_LINE = '\r\x1b[K';
 
-/** Puts a command's question to an engine that reports on the terminal. `folder` is the current one. */
-export async function ask<Result>(
+/** `folder` is the current one. */
+type Question<Result> = (
+  engine: Engine,
+  folder: string,
+  onProgress: (what: string, done: number, total: number) => void,
+) => Promise<Result>;
+
+/** Asks for the user at the terminal. Any output that may be passed on has to use `askFor`. */
+export function ask<Result>(
+  options: EvidenceOptions & { prompts?: boolean },
+  question: Question<Result>,
+): Promise<Result> {
+  return askFor({ kind: 'user', prompts: options.prompts ?? true }, options, question);
+}
+
+/** Puts a command's question to an engine that answers for `reader`, and reports on the terminal. */
+export async function askFor<Result>(
+  reader: Reader,
   { auditLog = [] }: EvidenceOptions,
-  question: (
-    engine: Engine,
-    folder: string,
-    onProgress: (what: string, done: number, total: number) => void,
-  ) => Promise<Result>,
+  question: Question<Result>,
 ): Promise<Result> {
   if (auditLog.includes('')) throw new UserError('--audit-log was given an empty name', 'Name a file or a folder.');
   const folder = currentFolder();
   const line = progressLine();
-  const engine = openEngine({
+  const engine = openEngine(reader, {
     auditLogs: auditLog.map((file) => path.resolve(file)),
     onWarning(message) {
       line.clear();

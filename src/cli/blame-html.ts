@@ -9,11 +9,12 @@ import { count, printable } from '../render/text.ts';
 import { dayAndMinute } from '../render/time.ts';
 import { messageOf, UserError } from '../util/errors.ts';
 import { replaceFile } from '../util/replace-file.ts';
-import { ask } from './ask.ts';
+import { askFor } from './ask.ts';
 import { type BlameFlags, blameSettings, type EvidenceOptions } from './options.ts';
 import { currentScreen, show, warn } from './output.ts';
 
 const MAX_NAMED_FILES = 5;
+const PRIVATE = 0o600;
 
 /** `cc-blame --html FILE [PATH…]`. */
 export async function writePage(
@@ -22,31 +23,35 @@ export async function writePage(
   options: EvidenceOptions & BlameFlags & { prompts: boolean },
 ): Promise<void> {
   if (output !== '-') checkOutput(output);
-  const page = await ask(options, (engine, folder) =>
+  const page = await askFor({ kind: 'page', prompts: options.prompts }, options, (engine, folder) =>
     // An earlier page would bring its prompts along.
     engine.page({ ...blameSettings(folder, options), paths: paths.length ? paths : ['.'], exclude: isPage }),
   );
-  const { files } = page;
+  const { files, strays } = page;
   const asset = (name: string): string => fs.readFileSync(path.join(__dirname, name), 'utf8');
   const assets = { script: asset('page.js'), style: asset('page.css') };
-  const parts = renderHtml(files, describe(page, options.prompts), assets);
-  const secret = files.filter(({ text }) => text === 'secret').map(({ file }) => file.path);
+  const parts = renderHtml(files, describe(page), assets);
+  const secret = files.filter(({ absence }) => absence === 'secret').map(({ file }) => file.path);
   if (secret.length) {
     const names = secret.slice(0, MAX_NAMED_FILES).join(', ') + (secret.length > MAX_NAMED_FILES ? ', …' : '');
     warn(`left out the text of ${count(secret.length, 'file')} that may hold secrets: ${names}`);
   }
+  if (strays) warn(`left out ${count(strays, 'untracked file')} that no agent touched; name a file to include it`);
   if (output === '-') {
+    // The shell made the file of `--html - > blame.html`, and usually lets everyone read it.
+    const { fd } = process.stdout;
+    if (options.prompts && fs.fstatSync(fd).isFile()) whileWriting('the page', () => fs.fchmodSync(fd, PRIVATE));
     for (const part of parts) process.stdout.write(part);
     return;
   }
-  whileWriting(output, () => replaceFile(output, parts, options.prompts ? { mode: 0o600 } : {}));
+  whileWriting(output, () => replaceFile(output, parts, options.prompts ? { mode: PRIVATE } : {}));
   const contents = options.prompts
     ? 'their code, and prompts; --no-prompts leaves those out'
     : 'their code, and no prompts';
   await show([`Wrote ${printable(output)}. It contains ${count(files.length, 'file')}, ${contents}.`]);
 }
 
-function describe({ files, root, head, commit, user, evidence }: PageResult, prompts: boolean): PageOptions {
+function describe({ files, root, head, commit, user, evidence }: PageResult): PageOptions {
   const { home } = currentScreen();
   const onHead = head ? ` on ${head.slice(0, 7)}` : '';
   return {
@@ -59,7 +64,6 @@ function describe({ files, root, head, commit, user, evidence }: PageResult, pro
     ),
     home,
     user,
-    prompts,
   };
 }
 

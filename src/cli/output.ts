@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { homedir } from 'node:os';
 import { type EvidenceSummary, openEngine } from '../engine/index.ts';
+import { USER } from '../model/reader.ts';
 import { unreadableEdits } from '../render/coverage.ts';
 import type { Screen } from '../render/terminal/screen.ts';
 import { printable } from '../render/text.ts';
@@ -25,7 +26,7 @@ export function currentScreen(): Screen {
 export async function show(lines: string[]): Promise<void> {
   const text = lines.length ? `${lines.join('\n')}\n` : '';
   const isTall = process.stdout.isTTY && lines.length >= process.stdout.rows;
-  const pager = isTall ? await openEngine().pager({ folder: process.cwd() }) : null;
+  const pager = isTall ? await openEngine(USER).pager({ folder: process.cwd() }) : null;
   if (pager && pager !== 'cat' && (await page(pager, text))) return;
   process.stdout.write(text);
 }

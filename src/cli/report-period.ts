@@ -1,8 +1,9 @@
 import type { Grouping } from '../engine/index.ts';
+import type { Reader } from '../model/reader.ts';
 import { periodJson, renderPeriod, renderPeriodMarkdown } from '../render/review/period.ts';
 import { dayAndMinute } from '../render/time.ts';
 import { UserError } from '../util/errors.ts';
-import { ask } from './ask.ts';
+import { askFor } from './ask.ts';
 import type { EvidenceOptions } from './options.ts';
 import { currentScreen, show, showJson, warnOfUnreadable } from './output.ts';
 
@@ -14,19 +15,18 @@ export interface PeriodOptions {
 
 /** `cc-blame report --since WHEN --by GROUP`. */
 export async function showPeriod(
+  reader: Reader,
   range: string | undefined,
   format: 'text' | 'markdown' | 'json',
-  options: EvidenceOptions & PeriodOptions & { prompts: boolean },
+  options: EvidenceOptions & PeriodOptions,
 ): Promise<void> {
   const { since = null, until = null, by = 'month' } = options;
   if (since !== null && until !== null && since > until)
     throw new UserError(`--since ${dayAndMinute(since)} is after --until ${dayAndMinute(until)}`, 'Swap the two.');
-  const found = await ask(options, (engine, folder, onProgress) =>
+  const found = await askFor(reader, options, (engine, folder, onProgress) =>
     engine.period({ folder, range, since, until, by, onProgress }),
   );
-  const groups = options.prompts ? found.groups : found.groups.map((group) => ({ ...group, purpose: null }));
-  if (format !== 'json')
-    return show((format === 'text' ? renderPeriod : renderPeriodMarkdown)(currentScreen(), { ...found, groups }));
+  if (format !== 'json') return show((format === 'text' ? renderPeriod : renderPeriodMarkdown)(currentScreen(), found));
   warnOfUnreadable(found.evidence);
   showJson(periodJson(found));
 }

@@ -1,9 +1,11 @@
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { Cache } from '../cache/cache.ts';
+import { openGate, userGate } from '../gate/gate.ts';
 import { findRepository, isOff, readConfig } from '../git/repository.ts';
 import { ingest, type LogPlaces } from '../ingest/ingest.ts';
 import type { IngestOptions } from '../ingest/options.ts';
+import type { Reader } from '../model/reader.ts';
 import { skippedAgents } from '../pipeline/skipped-agents.ts';
 import { isInRepository, openSnapshot, type RepoSnapshot, type Snapshot } from '../pipeline/snapshot.ts';
 import { openStore } from '../store/open.ts';
@@ -37,12 +39,14 @@ const HURRIED_INGEST_MS = 2000;
 
 /** All that outlives a question: the options, the store's connection and the cache. */
 export class Context {
+  readonly reader: Reader;
   readonly environment: Environment;
   readonly warn: (message: string) => void;
   readonly #options: EngineOptions;
   #storage: Storage | undefined;
 
-  constructor(options: EngineOptions) {
+  constructor(reader: Reader, options: EngineOptions) {
+    this.reader = reader;
     this.environment = readEnvironment(options.variables);
     this.warn = (message) => options.onWarning?.(message);
     this.#options = options;
@@ -56,7 +60,9 @@ export class Context {
     const ingesting = setImmediate().then(() => this.ingest(location, request.hurried));
     const [found, storage] = await Promise.all([location, ingesting]);
     const { environment } = this.logLocations(found);
-    return openSnapshot({ repository: found.repository, config: found.config, environment, ...storage });
+    const [{ repository, config }, { reader }] = [found, this];
+    const snapshot = await openSnapshot({ repository, config, environment, ...storage, gate: userGate(reader) });
+    return reader.kind === 'user' ? snapshot : { ...snapshot, gate: await openGate(reader, snapshot) };
   }
 
   /** For questions that make no sense outside a repository. */

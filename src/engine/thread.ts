@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { Worker } from 'node:worker_threads';
+import type { Reader } from '../model/reader.ts';
 import { UserError } from '../util/errors.ts';
 import type { Request } from './context.ts';
 import type { Engine } from './engine.ts';
@@ -8,7 +9,9 @@ type Question = 'annotate' | 'blame' | 'explain' | 'history' | 'place' | 'search
 
 /** Without a name, it cancels the call of that id. */
 export type Call =
-  { id: number; name: Question; request: object } | { id: number; name: 'watch'; request: Request } | { id: number };
+  | { id: number; reader: Reader; name: Question; request: object }
+  | { id: number; reader: Reader; name: 'watch'; request: Request }
+  | { id: number };
 export type Reply =
   | { warning: string }
   | { id: number; value: unknown; isLast: boolean }
@@ -31,12 +34,15 @@ interface Listener {
  * first question, and again after a crash.
  */
 export class EngineThread {
+  /** Whom the next questions are for. */
+  reader: Reader;
   readonly #onWarning: (message: string) => void;
   readonly #listeners = new Map<number, Listener>();
   #worker: Worker | undefined;
   #lastId = 0;
 
-  constructor(onWarning: (message: string) => void) {
+  constructor(reader: Reader, onWarning: (message: string) => void) {
+    this.reader = reader;
     this.#onWarning = onWarning;
     process.once('exit', () => this.#stop());
   }
@@ -70,7 +76,7 @@ export class EngineThread {
       if (this.#listeners.delete(id)) this.#worker?.postMessage({ id } satisfies Call);
       listener.onError(signal.reason);
     });
-    this.start().postMessage({ id, name, request });
+    this.start().postMessage({ id, reader: this.reader, name, request });
   }
 
   /** The SQLite binding aborts the process if its thread is ended during a call. */

@@ -2,13 +2,16 @@
 import { setMaxListeners } from 'node:events';
 import { type MessagePort, parentPort } from 'node:worker_threads';
 import { cancellable } from '../git/run.ts';
+import { entry } from '../util/collections.ts';
 import { messageOf, UserError } from '../util/errors.ts';
-import { openEngine } from './engine.ts';
+import { type Engine, openEngine } from './engine.ts';
 import type { Call, Reply, Stop } from './thread.ts';
 
 const port = parentPort as MessagePort;
 const send = (reply: Reply): void => port.postMessage(reply);
-const engine = openEngine({ onWarning: (warning) => send({ warning }) });
+const onWarning = (warning: string): void => send({ warning });
+/** By reader. A model's folders change when its client's roots do. */
+const engines = new Map<string, Engine>();
 const running = new Map<number, AbortController>();
 
 port.on('message', async (call: Call | Stop) => {
@@ -25,6 +28,7 @@ port.on('message', async (call: Call | Stop) => {
   setMaxListeners(0, signal);
   running.set(id, controller);
   try {
+    const engine = entry(engines, JSON.stringify(call.reader), () => openEngine(call.reader, { onWarning }));
     if (call.name === 'watch')
       for await (const value of engine.watch({ ...call.request, signal })) send({ id, value, isLast: false });
     else {

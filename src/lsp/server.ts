@@ -12,6 +12,7 @@ import {
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { version } from '../../package.json';
 import { EngineThread } from '../engine/thread.ts';
+import { USER } from '../model/reader.ts';
 import { printable } from '../render/text.ts';
 import { editTexts, fileLines, hover, inlayHints, lineDetails } from './answers.ts';
 import { Files } from './files.ts';
@@ -27,8 +28,8 @@ export function serve(connection: Connection): void {
     if (!warned.has(message)) connection.console.warn(printable(message));
     warned.add(message);
   };
-  const engine = new EngineThread(warn);
-  const explainer = new EngineThread(warn);
+  const engine = new EngineThread(USER, warn);
+  const explainer = new EngineThread(USER, warn);
   const watches = new Watches(engine, warn);
   const documents = new TextDocuments(TextDocument);
   let client: ClientCapabilities = {};

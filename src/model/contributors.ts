@@ -49,7 +49,3 @@ export function agentVerdicts({
 export function claudeVerdicts(file: Parameters<typeof agentVerdicts>[0]): Verdict[] {
   return agentVerdicts(file).filter(isClaude);
 }
-
-export function withoutPrompts(contributors: Contributor[]): Contributor[] {
-  return contributors.map((contributor) => ({ ...contributor, prompt: null }));
-}

@@ -2,6 +2,7 @@ import type { Cache } from '../cache/cache.ts';
 import { findUser, isSamePerson } from '../git/identity.ts';
 import type { GitConfig, Repository } from '../git/repository.ts';
 import { listWorktrees } from '../git/working-tree/worktrees.ts';
+import type { Gate } from '../model/reader.ts';
 import type { Person } from '../model/verdict.ts';
 import type { Store } from '../store/store.ts';
 import { entry } from '../util/collections.ts';
@@ -15,6 +16,8 @@ export interface Snapshot {
   environment: Environment;
   store: Store;
   cache: Cache;
+  /** What the question's reader may see. */
+  gate: Gate;
   user: Person;
   isUser(person: Person): boolean;
   /** The top of each checkout that git knows of, this one first. */
@@ -29,7 +32,7 @@ export interface RepoSnapshot extends Snapshot {
 }
 
 export async function openSnapshot(
-  parts: Pick<Snapshot, 'repository' | 'config' | 'environment' | 'store' | 'cache'>,
+  parts: Pick<Snapshot, 'repository' | 'config' | 'environment' | 'store' | 'cache' | 'gate'>,
 ): Promise<Snapshot> {
   const { repository, config } = parts;
   const identities = await findUser(repository, config, parts.environment.variables);

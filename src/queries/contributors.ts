@@ -1,16 +1,15 @@
 import { type Contributor, contributorKey } from '../model/contributors.ts';
 import type { Verdict } from '../model/verdict.ts';
-import type { Store } from '../store/store.ts';
 import { groupBy, maxBy } from '../util/collections.ts';
-import { purposeOf } from './reasons.ts';
+import { purposeOf, type Words } from './reasons.ts';
 
 /** Most lines first. `verdicts` has one item for each line. */
-export function contributorsOf(store: Store, verdicts: readonly Verdict[]): Contributor[] {
+export function contributorsOf(words: Words, verdicts: readonly Verdict[]): Contributor[] {
   const contributors = [...groupBy(verdicts, contributorKey).values()].map((group): Contributor => {
     const verdict = maxBy(group, ({ time }) => time) as Verdict;
     const turn = largestGroup(group, ({ edit, shared }) => edit?.prompt ?? shared?.prompt);
     const [typical = verdict] = largestGroup(turn, ({ edit }) => edit?.id);
-    return { verdict, lines: group.length, prompt: purposeOf(store, typical) };
+    return { verdict, lines: group.length, prompt: purposeOf(words, typical) };
   });
   return contributors.sort((a, b) => b.lines - a.lines || b.verdict.time - a.verdict.time);
 }

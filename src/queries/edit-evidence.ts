@@ -5,10 +5,10 @@ import type { Edit, EditRow } from '../model/edit.ts';
 import type { Subagent } from '../model/event.ts';
 import { eventById } from '../store/events.ts';
 import { readsBefore, sessionById, startFolder, subagentChain } from '../store/sessions.ts';
-import type { Store } from '../store/store.ts';
 import { maxBy, unique } from '../util/collections.ts';
 import { pathWithin } from '../util/paths.ts';
 import type { BlamedLine } from './blame.ts';
+import { titleOf, type Words } from './reasons.ts';
 
 /** The story of the call behind a verdict. */
 export interface EditEvidence {
@@ -38,11 +38,12 @@ export interface EditEvidence {
 
 /** `checkouts` are the roots of the repository's working trees, past ones too. */
 export function evidenceOf(
-  store: Store,
+  words: Words,
   edit: Edit,
   lines: readonly BlamedLine[],
   checkouts: readonly string[] = [],
 ): EditEvidence {
+  const { store, gate } = words;
   const agent = agentById(edit.agent);
   const event = eventById(store, edit.event);
   const session = edit.session ? sessionById(store, edit.session) : undefined;
@@ -54,12 +55,12 @@ export function evidenceOf(
   const around = checkouts.filter((root) => pathWithin(root, edit.path) !== null);
   return {
     tool: edit.tool,
-    task: subagent?.task || null,
+    task: (gate.mayQuote(edit.event, 'task') && subagent?.task) || null,
     parents: parents.map(({ id, type }) => ({ id, type })),
-    title: session?.title ?? null,
+    title: titleOf(words, edit),
     // A turn that begins in plan mode has left it by the time it edits.
     permissionMode: event?.permissionMode ?? (turnMode === 'plan' ? null : turnMode),
-    command: event?.kind === 'shell' ? event.text : null,
+    command: event?.kind === 'shell' && gate.mayQuote(event.id) ? event.text : null,
     ...hunksWith(edit, lines),
     reads: edit.prompt && agent.logsReads ? reads : null,
     earlierReads: unique(read.map(({ path }) => path)).filter((path) => !reads.includes(path)),

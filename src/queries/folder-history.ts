@@ -63,7 +63,7 @@ async function entriesInGit(
   const elsewhere = await attribute(unique(beside.flatMap((ref) => ref.commit ?? [])), beside);
   return [
     ...edits.map(({ path, edit }) => editEntry(snapshot, path, edit, changes, elsewhere)),
-    ...changes.map((verdicts, index) => changeEntry(verdicts, textsOf({ ref: refs[index] as ChangeRef }))),
+    ...changes.map((verdicts, index) => changeEntry(snapshot, verdicts, textsOf({ ref: refs[index] as ChangeRef }))),
   ].flatMap((entry) => narrow(entry, search));
 }
 

@@ -21,11 +21,10 @@ import { withoutSkipped } from '../pipeline/skipped-agents.ts';
 import { isInRepository, type RepoSnapshot, type Snapshot } from '../pipeline/snapshot.ts';
 import { isUnversioned, type Target } from '../pipeline/targets.ts';
 import { attributeUnversioned, editsOfUnversioned } from '../pipeline/unversioned.ts';
-import { eventById } from '../store/events.ts';
 import { unique } from '../util/collections.ts';
 import { earliestCommitAfter, endOfSecond } from '../util/git-time.ts';
 import { decodeText, splitLines, TOO_LARGE } from '../util/text.ts';
-import { purposeOf } from './reasons.ts';
+import { promptOf, purposeOf } from './reasons.ts';
 
 /**
  * `present` is for a file that git does not know. `elsewhere`: committed on another local branch. `overwritten`: no
@@ -83,7 +82,7 @@ export async function historyOf(snapshot: Snapshot, target: Target, search: stri
     ...inOrder([...edits, ...changes.flatMap((change) => change.edits)]).map((edit) =>
       editEntry(snapshot, target.path, edit, changes, inGit?.elsewhere ?? []),
     ),
-    ...(inGit ? changes.map((verdicts) => changeEntry(verdicts, inGit.textsOf(verdicts.change))) : []),
+    ...(inGit ? changes.map((verdicts) => changeEntry(snapshot, verdicts, inGit.textsOf(verdicts.change))) : []),
   ];
   const entries = search === null ? all : all.flatMap((entry) => narrow(entry, search));
   return { path: target.path, isFolder: false, versioned: inGit !== null, search, entries: inTimeOrder(entries) };
@@ -163,7 +162,7 @@ async function changesOnOtherBranches(
 }
 
 export function editEntry(
-  { store }: Snapshot,
+  snapshot: Snapshot,
   path: string,
   edit: Edit,
   changes: ChangeVerdicts[],
@@ -180,8 +179,8 @@ export function editEntry(
   if (edit.outcome === 'denied' || edit.outcome === 'failed') fate = edit.outcome;
   if (commits.length) fate = here.length ? 'committed' : 'elsewhere';
   else if (here.length) fate = usedBy[0]?.kind === 'unversioned' ? 'present' : 'uncommitted';
-  const prompt = (edit.prompt && eventById(store, edit.prompt)?.text) || null;
-  const purpose = purposeOf(store, { edit, actor: 'claude', time: edit.time, commit: null, shared: null });
+  const prompt = promptOf(snapshot, { edit, shared: null });
+  const purpose = purposeOf(snapshot, { edit, actor: 'claude', time: edit.time, commit: null, shared: null });
   return {
     type: 'edit',
     time: edit.time,
@@ -196,10 +195,12 @@ export function editEntry(
   };
 }
 
-export function changeEntry(verdicts: ChangeVerdicts, { before, after }: ChangeTexts): ChangeEntry {
+export function changeEntry({ gate }: Snapshot, verdicts: ChangeVerdicts, { before, after }: ChangeTexts): ChangeEntry {
   const { change } = verdicts;
   const { ref, commit } = change;
-  const [old, now] = [splitLines(before), splitLines(after)];
+  // A search must not see what the reader may not, or its hits would give a secret away letter by letter.
+  const isWithheld = gate.withholds(ref.path) || gate.withholds(ref.oldPath);
+  const [old = [], now = []] = isWithheld ? [] : [before, after].map((text) => splitLines(gate.redactCode(text)));
   const { added, removed } = changedLines(before, after);
   return {
     type: 'change',

@@ -1,18 +1,18 @@
-import path from 'node:path';
 import { editRows } from '../diff/edit-hunks.ts';
+import { listWorkingFiles } from '../git/working-tree/files.ts';
+import { agentVerdicts } from '../model/contributors.ts';
+import type { Edit } from '../model/edit.ts';
 import type { Snapshot } from '../pipeline/snapshot.ts';
-import { redact } from '../sources/secrets/redact.ts';
-import { isSensitivePath } from '../sources/secrets/sensitive.ts';
-import { sum } from '../util/collections.ts';
-import { canonicalPath } from '../util/paths.ts';
+import { entry, sum, unique } from '../util/collections.ts';
+import { isAbsolute } from '../util/paths.ts';
 import type { BlamedFile } from './blame.ts';
 import { type Explanation, explainLines, type Why } from './why.ts';
 
-/** A blamed file, with all that a page may show of it. */
+/** A blamed file, with all that a page shows of it. */
 export interface ExplainedPageFile {
   file: BlamedFile;
-  /** Its lines, with secrets redacted; or why they are left out. */
-  text: string[] | 'secret' | 'large';
+  /** Why the text of its lines is left out, if it is. */
+  absence: 'secret' | 'large' | null;
   /** Of every line. Its evidence has all of an edit's hunks, or none if the text is left out. */
   why: Why;
 }
@@ -20,19 +20,25 @@ export interface ExplainedPageFile {
 const MAX_SHOWN_CHARS = 2_000_000;
 
 export async function explainForPage(snapshot: Snapshot, file: BlamedFile): Promise<ExplainedPageFile> {
-  const text = textOf(snapshot, file);
+  const isLarge = sum(file.lines, (line) => line.text.length + 1) > MAX_SHOWN_CHARS;
+  const absence = snapshot.gate.withholds(file.path) ? 'secret' : isLarge ? 'large' : null;
   const why = await explainLines(snapshot, file);
+  const hunksOf = new Map<Edit, string[][]>();
   const withWholeEdit = (range: Explanation): Explanation => {
-    const { verdict, evidence } = range;
+    const { edit } = range.verdict;
     const shown =
-      Array.isArray(text) && verdict.edit ? { hunks: editRows(verdict.edit.content) } : { hunks: [], command: null };
-    return { ...range, evidence: evidence && { ...evidence, ...shown, rows: range.lines.map((line) => line.editRow) } };
+      edit && !isLarge ? { hunks: entry(hunksOf, edit, () => editRows(edit.content)) } : { hunks: [], command: null };
+    const rows = range.lines.map((line) => line.editRow);
+    return { ...range, evidence: range.evidence && { ...range.evidence, ...shown, rows } };
   };
-  return { file, text, why: { ...why, ranges: why.ranges.map(withWholeEdit) } };
+  return { file, absence, why: { ...why, ranges: why.ranges.map(withWholeEdit) } };
 }
 
-function textOf({ repository }: Snapshot, file: BlamedFile): ExplainedPageFile['text'] {
-  if (isSensitivePath(canonicalPath(path.resolve(repository?.root ?? '', file.path)))) return 'secret';
-  if (sum(file.lines, (line) => line.text.length + 1) > MAX_SHOWN_CHARS) return 'large';
-  return file.lines.length ? redact(file.lines.map((line) => line.text).join('\n')).split('\n') : [];
+/** Finds the files that merely lie in a folder: git does not track them, and no agent touched them. */
+export async function findStrayFiles({ repository }: Snapshot, files: BlamedFile[]): Promise<Set<BlamedFile>> {
+  const untouched = files.filter((file) => agentVerdicts({ ...file, removed: [] }).length === 0);
+  const folders = unique(untouched.flatMap(({ folder }) => (folder === null || isAbsolute(folder) ? [] : folder)));
+  if (!repository || folders.length === 0) return new Set();
+  const untracked = await listWorkingFiles(repository, folders, { untrackedOnly: true });
+  return new Set(untouched.filter(({ path }) => untracked.has(path)));
 }

@@ -2,14 +2,25 @@ import { editRows } from '../diff/edit-hunks.ts';
 import type { Edit } from '../model/edit.ts';
 import { AGENT_KINDS, type Reason, type ReasonKind } from '../model/reason.ts';
 import type { Verdict } from '../model/verdict.ts';
+import type { Snapshot } from '../pipeline/snapshot.ts';
 import { excerpt, opening } from '../reasons/excerpt.ts';
 import { exchangeOf, MAX_TURNS, MAX_TURNS_TO_ORIGIN, originOf } from '../reasons/exchange.ts';
 import { choosePurpose } from '../reasons/purpose.ts';
 import { type Focus, focusOn, withPicks } from '../reasons/terms.ts';
 import { isPastedPlan, withoutWrappers } from '../reasons/wrappers.ts';
-import { lastReason, openingPrompt, promptsBefore, reasonsOfTurn, turnsBefore } from '../store/reasons.ts';
+import { eventById } from '../store/events.ts';
+import {
+  lastReason,
+  openingPrompt,
+  promptsBefore,
+  reasonsOfTurn,
+  type StoredReason,
+  turnsBefore,
+} from '../store/reasons.ts';
 import { sessionById, subagentChain } from '../store/sessions.ts';
-import type { Store } from '../store/store.ts';
+
+/** The recorded words, and the gate that says which of them the reader may see. */
+export type Words = Pick<Snapshot, 'store' | 'gate'>;
 
 /** A reason without the client's wrappers. */
 export interface QuotedReason extends Reason {
@@ -45,31 +56,43 @@ const EXCERPT_CHARS: Record<ReasonKind, number> = {
  * One line that says what a verdict's edit was for. Every "What for" comes from here. It is null when no words are
  * known, and the commit's subject is then all there is.
  */
-export function purposeOf(store: Store, verdict: Subject): string | null {
-  return purposeAmong(store, verdict, exchangeBehind(store, verdict));
+export function purposeOf(words: Words, verdict: Subject): string | null {
+  return purposeAmong(words, verdict, exchangeBehind(words, verdict));
 }
 
 /** The words that led to a verdict's edit, oldest first. A `spot` picks those about one part of a large edit. */
-export function reasonsOf(store: Store, verdict: Subject, spot?: Spot): QuotedReason[] {
-  return quoted(store, verdict, exchangeBehind(store, verdict, spot));
+export function reasonsOf(words: Words, verdict: Subject, spot?: Spot): QuotedReason[] {
+  return quoted(words, verdict, exchangeBehind(words, verdict, spot));
 }
 
 /** Both, for the edit as a whole, in half the time. */
-export function purposeAndReasons(store: Store, verdict: Subject): { purpose: string | null; reasons: QuotedReason[] } {
-  const exchange = exchangeBehind(store, verdict);
-  return { purpose: purposeAmong(store, verdict, exchange), reasons: quoted(store, verdict, exchange) };
+export function purposeAndReasons(words: Words, verdict: Subject): { purpose: string | null; reasons: QuotedReason[] } {
+  const exchange = exchangeBehind(words, verdict);
+  return { purpose: purposeAmong(words, verdict, exchange), reasons: quoted(words, verdict, exchange) };
 }
 
-function purposeAmong(store: Store, { edit, commit, actor }: Subject, { reasons, focus }: Exchange): string | null {
-  const title = (actor !== 'unknown' && edit?.session && sessionById(store, edit.session)?.title) || null;
-  return reasons.length || title ? choosePurpose({ reasons, title, subject: commit?.subject ?? null, focus }) : null;
+function purposeAmong(words: Words, { edit, commit, actor }: Subject, { reasons, focus }: Exchange): string | null {
+  const title = edit && actor !== 'unknown' ? titleOf(words, edit) : null;
+  if (reasons.length === 0 && title === null) return null;
+  return choosePurpose({ reasons, title, subject: commit && words.gate.redactProse(commit.subject), focus });
+}
+
+/** The title of an edit's session. */
+export function titleOf({ store, gate }: Words, { session, event }: Edit): string | null {
+  return (session && gate.mayQuote(event, 'title') && sessionById(store, session)?.title) || null;
+}
+
+/** The first prompt of the turn behind a verdict, as it was typed. */
+export function promptOf({ store, gate }: Words, { edit, shared }: Pick<Verdict, 'edit' | 'shared'>): string | null {
+  const own = edit?.prompt && gate.mayQuote(edit.prompt) && eventById(store, edit.prompt)?.text;
+  return own || (gate.prompts && shared?.prompt ? gate.redactProse(shared.prompt) : null);
 }
 
 /** The exchange, after the earlier prompt that raised its subject. */
-function quoted(store: Store, { edit }: Subject, { reasons, focus }: Exchange): QuotedReason[] {
+function quoted(words: Words, { edit }: Subject, { reasons, focus }: Exchange): QuotedReason[] {
   const [session, start] = [edit?.session, reasons[0]?.time];
-  const earlier = session && start ? promptsBefore(store, session, start, MAX_TURNS_TO_ORIGIN) : [];
-  const origin = originOf(reasons, tidy(earlier), focus);
+  const earlier = session && start ? promptsBefore(words.store, session, start, MAX_TURNS_TO_ORIGIN) : [];
+  const origin = originOf(reasons, tidy(words, earlier), focus);
   const excerptOf = ({ kind, text }: Reason): string => {
     const length = EXCERPT_CHARS[kind];
     if (kind === 'document') return opening(text, length);
@@ -85,19 +108,22 @@ export function focusOf(edit: Edit | null, spot?: Spot): Focus {
   return focusOn(edit?.path ?? '', changed, spot?.lines, spot?.near);
 }
 
-function exchangeBehind(store: Store, { edit, shared, actor, time }: Subject, spot?: Spot): Exchange {
+function exchangeBehind(words: Words, { edit, shared, actor, time }: Subject, spot?: Spot): Exchange {
   const focus = focusOf(edit, spot);
-  if (!edit || actor === 'unknown')
-    return { reasons: shared?.prompt ? tidy([{ kind: 'prompt', text: shared.prompt, time }]) : [], focus };
-  const { turns, plan } = conversationBefore(store, edit);
+  if (!edit || actor === 'unknown') {
+    const text = promptOf(words, { edit: null, shared });
+    return { reasons: text ? [unwrapped({ kind: 'prompt', text, time })].filter(hasText) : [], focus };
+  }
+  const { turns, plan } = conversationBefore(words, edit);
   const reasons = exchangeOf(turns, plan, focus);
   const reply = reasons.findLast((_, index) => reasons[index - 1]?.kind === 'proposal');
   return { reasons, focus: withPicks(focus, reply?.text ?? '') };
 }
 
-function conversationBefore(store: Store, edit: Edit): { turns: Reason[][]; plan: Reason | null } {
+function conversationBefore(words: Words, edit: Edit): { turns: Reason[][]; plan: Reason | null } {
   const { session, prompt, time } = edit;
-  if (session === null && prompt === null) return { turns: [], plan: null };
+  const { store, gate } = words;
+  if (!gate.prompts || (session === null && prompt === null)) return { turns: [], plan: null };
   const speaker = edit.subagent?.id ?? null;
   const above = new Set([null, ...subagentChain(store, speaker).map(({ id }) => id)]);
   const all = reasonsOfTurn(store, session, prompt).filter(
@@ -111,20 +137,29 @@ function conversationBefore(store: Store, edit: Edit): { turns: Reason[][]; plan
       one === request ||
       (one.subagent === speaker ? one.time <= time : above.has(one.subagent) && one.time <= Math.min(started, time)),
   );
-  if (session === null) return { turns: [tidy(own)], plan: null };
+  if (session === null) return { turns: [tidy(words, own)], plan: null };
 
   const earlier = turnsBefore(store, session, request?.time ?? time, MAX_TURNS - 1).map((id) =>
     reasonsOfTurn(store, session, id).filter(({ subagent }) => subagent === null),
   );
-  const turns = [...earlier, own].map(tidy);
+  const turns = [...earlier, own].map((turn) => tidy(words, turn));
   const start = turns.flat().find(({ kind }) => kind !== 'proposal')?.time ?? time;
   const first = openingPrompt(store, session);
-  const pasted = first && first.time < start && isPastedPlan(first.text) ? unwrapped(first) : null;
-  return { turns, plan: lastReason(store, session, 'plan', start) ?? pasted };
+  const pasted = first && first.time < start && isPastedPlan(first.text) ? first : undefined;
+  const plan = lastReason(store, session, 'plan', start) ?? pasted;
+  return { turns, plan: plan && gate.mayQuote(plan.event, plan.kind) ? unwrapped(plan) : null };
 }
 
-function tidy(turn: Reason[]): Reason[] {
-  return turn.map(unwrapped).filter(({ text }) => text !== '');
+/** Keeps the reasons that the reader may see, without the client's wrappers. */
+function tidy({ gate }: Words, reasons: StoredReason[]): Reason[] {
+  return reasons
+    .filter(({ event, kind }) => gate.mayQuote(event, kind))
+    .map(unwrapped)
+    .filter(hasText);
+}
+
+function hasText({ text }: Reason): boolean {
+  return text !== '';
 }
 
 function unwrapped({ kind, text, time }: Reason): Reason {

@@ -7,12 +7,18 @@ import { isInRepository, type Snapshot } from '../pipeline/snapshot.ts';
 import { editsOfUnversioned } from '../pipeline/unversioned.ts';
 import { excerpt } from '../reasons/excerpt.ts';
 import { evidenceSummary } from '../store/coverage.ts';
-import { eventById } from '../store/events.ts';
-import type { Store } from '../store/store.ts';
 import { entry, unique } from '../util/collections.ts';
 import type { BlamedFile, BlamedLine } from './blame.ts';
 import { type EditEvidence, evidenceOf, hunksWith } from './edit-evidence.ts';
-import { focusOf, purposeAndReasons, type QuotedReason, reasonsOf, type Spot } from './reasons.ts';
+import {
+  focusOf,
+  promptOf,
+  purposeAndReasons,
+  type QuotedReason,
+  reasonsOf,
+  type Spot,
+  type Words,
+} from './reasons.ts';
 
 /** Neighbouring lines with one verdict, and all that is known of how they came to be. */
 export interface Explanation {
@@ -50,7 +56,6 @@ const MESSAGE_CHARS = 650;
 
 /** The evidence for each run of a blamed file's lines. */
 export async function explainLines(snapshot: Snapshot, file: BlamedFile): Promise<Why> {
-  const { store } = snapshot;
   const runs: BlamedLine[][] = [];
   for (const line of file.lines) {
     const last = runs.at(-1)?.at(-1);
@@ -63,8 +68,8 @@ export async function explainLines(snapshot: Snapshot, file: BlamedFile): Promis
   const ranges = runs.map((lines) => {
     const { verdict } = lines[0] as BlamedLine;
     const { edit, commit, actor } = verdict;
-    if (!edit || verdict.shared) return explainRun(store, background, lines);
-    const first = entry(explained, `${edit.id} ${commit?.id} ${actor}`, () => explainRun(store, background, lines));
+    if (!edit || verdict.shared) return explainRun(snapshot, background, lines);
+    const first = entry(explained, `${edit.id} ${commit?.id} ${actor}`, () => explainRun(snapshot, background, lines));
     return { ...first, lines, verdict, evidence: first.evidence && { ...first.evidence, ...hunksWith(edit, lines) } };
   });
   return { path: file.path, evidenceSince: background.evidenceSince, ranges };
@@ -92,44 +97,33 @@ export async function backgroundOf(snapshot: Snapshot, file: BlamedFile): Promis
 }
 
 /** For neighbouring lines with one verdict. It reads only the store. */
-export function explainRun(store: Store, { editsBefore, checkouts }: Background, lines: BlamedLine[]): Explanation {
+export function explainRun(words: Words, { editsBefore, checkouts }: Background, lines: BlamedLine[]): Explanation {
   const { verdict } = lines[0] as BlamedLine;
-  const { edit, commit, shared } = verdict;
-  const { purpose, reasons } = purposeAndReasons(store, verdict);
+  const { edit, commit } = verdict;
+  const { purpose, reasons } = purposeAndReasons(words, verdict);
   return {
     lines,
     verdict,
-    purpose: purpose ?? commit?.subject ?? null,
+    purpose: purpose ?? (commit && words.gate.redactProse(commit.subject)),
     reasons,
-    prompt: (edit?.prompt && eventById(store, edit.prompt)?.text) || (shared?.prompt ?? null),
+    prompt: promptOf(words, verdict),
     message: null,
-    evidence: edit && evidenceOf(store, edit, lines, checkouts),
+    evidence: edit && evidenceOf(words, edit, lines, checkouts),
     editsBefore: editsBefore.get(commit?.id ?? null) ?? { amount: 0, agents: [] },
   };
 }
 
 /** Narrows the reasons from the whole edit to the very lines, and adds what their commits' messages say of them. */
-export async function inDetail({ repository, store }: Pick<Snapshot, 'repository' | 'store'>, why: Why): Promise<Why> {
+export async function inDetail(snapshot: Words & Pick<Snapshot, 'repository'>, why: Why): Promise<Why> {
+  const { repository, gate } = snapshot;
   const commits = unique(why.ranges.flatMap(({ verdict }) => verdict.commit?.id ?? []));
   const bodies = repository && commits.length ? await readMessageBodies(repository, commits) : null;
   const ranges = why.ranges.map((range) => {
     const { verdict } = range;
     const [spot, body] = [spotOf(range), bodies?.get(verdict.commit?.id ?? '')];
-    const message = body ? excerpt(body, focusOf(verdict.edit, spot), MESSAGE_CHARS) : null;
-    return { ...range, reasons: reasonsOf(store, verdict, spot), message };
+    const message = body ? excerpt(gate.redactProse(body), focusOf(verdict.edit, spot), MESSAGE_CHARS) : null;
+    return { ...range, reasons: reasonsOf(snapshot, verdict, spot), message };
   });
-  return { ...why, ranges };
-}
-
-/** Without the words of the user and the agent, session titles or commands. */
-export function withoutWords(why: Why): Why {
-  const ranges = why.ranges.map((range) => ({
-    ...range,
-    purpose: range.verdict.commit?.subject ?? null,
-    reasons: [],
-    prompt: null,
-    evidence: range.evidence && { ...range.evidence, task: null, title: null, command: null },
-  }));
   return { ...why, ranges };
 }
 

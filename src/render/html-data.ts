@@ -16,14 +16,12 @@ export interface PageOptions extends Pick<PageData, 'title' | 'subtitle' | 'note
   user: Person;
   /** The folder that is shown as `~`. */
   home: string;
-  /** Whether to include the words of the user and of Claude, session titles and commands. */
-  prompts: boolean;
 }
 
 const LONGEST_TEXT = 4000;
 const LONGEST_ABOUT = 200;
 
-export function pageData(files: ExplainedPageFile[], { user, home, prompts, ...heading }: PageOptions): PageData {
+export function pageData(files: ExplainedPageFile[], { user, home, ...heading }: PageOptions): PageData {
   const texts = new Numbered<string>();
   const parties = new Numbered<Party>();
   const edits = new Numbered<PageEdit>();
@@ -32,7 +30,7 @@ export function pageData(files: ExplainedPageFile[], { user, home, prompts, ...h
 
   const textIndex = (text: string): number => texts.indexOf(text, () => block(text));
   const privateText = (text: string | null | undefined): number | null => {
-    if (!prompts || !text) return null;
+    if (!text) return null;
     hasPrompts = true;
     return textIndex(text);
   };
@@ -51,10 +49,10 @@ export function pageData(files: ExplainedPageFile[], { user, home, prompts, ...h
       return index === null ? [] : [[speaker, index]];
     });
     const subject = verdict.commit?.subject ?? null;
-    const isSaid = prompts && purpose !== null && purpose !== subject;
+    const isSaid = purpose !== null && purpose !== subject;
     const about = isSaid ? purpose : subject;
     const isRepeated = exchange.length > 0 && oneLine(reasons[0]?.excerpt ?? '') === oneLine(about ?? '');
-    const title = prompts ? (evidence?.title ?? (isSaid ? purpose : null)) : null;
+    const title = evidence?.title ?? (isSaid ? purpose : null);
     const party = partyOf(verdict, title);
     hasPrompts ||= isSaid || title !== null;
     return {
@@ -75,7 +73,7 @@ export function pageData(files: ExplainedPageFile[], { user, home, prompts, ...h
     };
   };
 
-  const pageFiles = files.map(({ file, text, why }): PageFile => {
+  const pageFiles = files.map(({ file, absence, why }): PageFile => {
     const runs = why.ranges.flatMap((range) => {
       const verdict = verdictOf(range, why.evidenceSince);
       return runsOf(
@@ -87,7 +85,7 @@ export function pageData(files: ExplainedPageFile[], { user, home, prompts, ...h
     return {
       path: shortPath({ home }, file.path),
       generated: file.generated,
-      absence: kind !== 'text' ? kind : Array.isArray(text) ? null : text,
+      absence: kind !== 'text' ? kind : absence,
       runs,
       lastTouched: { who: whom(named(file.lastTouched)), time: file.lastTouched.time, day: day(file.lastTouched.time) },
     };

@@ -33,8 +33,13 @@ export function renderHtml(files: ExplainedPageFile[], options: PageOptions, { s
     '<body>',
     `<noscript>${contents} It needs JavaScript to show them, and no network.</noscript>`,
     jsonElement('data', data),
-    ...files.flatMap(({ text }, index) =>
-      Array.isArray(text) ? jsonElement(`text-${index}`, text.map(codeText)) : [],
+    ...files.flatMap(({ file, absence }, index) =>
+      absence
+        ? []
+        : jsonElement(
+            `text-${index}`,
+            file.lines.map(({ text }) => codeText(text)),
+          ),
     ),
     `<script>${script}</script>`,
   ].map((part) => `${part}\n`);

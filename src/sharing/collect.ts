@@ -1,3 +1,4 @@
+import { isSecretFile, redact } from '../gate/secrets.ts';
 import { type LoggedCommit, readCommits } from '../git/log.ts';
 import { listCommits } from '../git/plumbing.ts';
 import type { Period, TeamChange, TeamTrailer } from '../model/team.ts';
@@ -8,7 +9,6 @@ import { traitsOf } from '../pipeline/path-traits.ts';
 import type { RepoSnapshot } from '../pipeline/snapshot.ts';
 import { withoutTeamEvidence } from '../pipeline/team/evidence.ts';
 import { writersOf } from '../pipeline/team/writers.ts';
-import { isSensitivePath } from '../sources/secrets/sensitive.ts';
 import { fingerprinter } from '../sources/team/fingerprint.ts';
 import { earliestEditAfter } from '../store/edits.ts';
 import { earliestEventAfter } from '../store/sharing.ts';
@@ -74,7 +74,9 @@ export async function collectChanges(withShared: RepoSnapshot, scope: Scope): Pr
       snapshot,
       commits.flatMap((commit) => commit.files.flatMap(({ path, oldPath }) => [path, oldPath])),
     );
-    const isWithheld = (path: string): boolean => isSensitivePath(`/${path}`) || traits(path).hasFilter;
+    // Teammates find evidence by its path, so a redacted one would be of no use to them.
+    const isWithheld = (path: string): boolean =>
+      isSecretFile(path, repository.root) || redact(path) !== path || traits(path).hasFilter;
     const diffs = await attributeCommitFiles(
       snapshot,
       await filesWorthTelling(snapshot, commits, followed, isWithheld),

@@ -1,3 +1,4 @@
+import { release } from '../gate/release.ts';
 import { readBoundedBlobs } from '../git/bounded-blobs.ts';
 import type { Repository } from '../git/repository.ts';
 import { listTree } from '../git/working-tree/files.ts';
@@ -104,7 +105,9 @@ export function writeContents(
   const entries = new Map<string, string>();
   const dropped: string[] = [];
   let room = MAX_REF_BYTES - MAX_ENTRY_BYTES;
-  for (const whole of withClaims(all).sort((a, b) => (a.path < b.path ? -1 : 1))) {
+  // The prompts that are left by now are those that the user asked to publish.
+  const released = release(withClaims(all), { kind: 'others', prompts: true }, '');
+  for (const whole of released.sort((a, b) => (a.path < b.path ? -1 : 1))) {
     const { file, text } = fitFile(whole, Math.min(MAX_ENTRY_BYTES, room));
     if (file.changes.length < whole.changes.length) dropped.push(file.path);
     if (file.changes.length === 0) continue;

@@ -4,6 +4,11 @@ import { NAME_ID } from './names.ts';
 import type { Store } from './store.ts';
 
 export interface StoredReason extends Reason {
+  /** The id of the event that it is kept with. */
+  event: string;
+}
+
+export interface ReasonInTurn extends StoredReason {
   /** Whose conversation it is part of; null for the main agent's. */
   subagent: string | null;
 }
@@ -53,16 +58,16 @@ export function takeLastReply(store: Store, session: string): Reason | undefined
 }
 
 /** The prompts and reasons of one turn, oldest first. With no `prompt`, those of a session that belong to no turn. */
-export function reasonsOfTurn(store: Store, session: string | null, prompt: string | null): StoredReason[] {
+export function reasonsOfTurn(store: Store, session: string | null, prompt: string | null): ReasonInTurn[] {
   const chosen = prompt === null ? `e.session = ${NAME_ID} AND +e.prompt IS NULL` : `e.prompt = ${NAME_ID}`;
   const subagent = '(SELECT name FROM names WHERE id = e.subagent) AS subagent';
   // A proposal comes before its prompt, also where a hook's clock and a log's disagree. A prompt that was typed
   // during the turn is a reason from the recorder, and an event from a transcript, which knows its time better.
   return store.all(
-    `SELECT kind, text, time, subagent FROM (
-       SELECT 'prompt' AS kind, text, time, NULL AS subagent, 1 AS rank, row, 0 AS own FROM events e
+    `SELECT kind, text, time, event, subagent FROM (
+       SELECT 'prompt' AS kind, text, time, id AS event, NULL AS subagent, 1 AS rank, row, 0 AS own FROM events e
          WHERE ${chosen} AND kind = 'prompt' AND text <> ''
-       UNION ALL SELECT r.kind, r.text, r.time, ${subagent}, r.kind <> 'proposal', row, r.id
+       UNION ALL SELECT r.kind, r.text, r.time, e.id, ${subagent}, r.kind <> 'proposal', row, r.id
          FROM events e JOIN reasons r ON r.event = e.row WHERE ${chosen} AND e.kind <> 'stop'
            AND NOT (r.kind = 'prompt' AND r.text IN (SELECT text FROM events WHERE prompt = e.prompt AND kind = 'prompt'))
      ) ORDER BY rank, time, row, own`,
@@ -79,21 +84,21 @@ export function turnsBefore(store: Store, session: string, time: number, count: 
 }
 
 /** A session's last prompts before a time, newest first. */
-export function promptsBefore(store: Store, session: string, time: number, count: number): Reason[] {
-  const sql = `SELECT kind, text, time FROM events WHERE session = ${NAME_ID} AND time < ? AND kind = 'prompt'
+export function promptsBefore(store: Store, session: string, time: number, count: number): StoredReason[] {
+  const sql = `SELECT kind, text, time, id AS event FROM events WHERE session = ${NAME_ID} AND time < ? AND kind = 'prompt'
     AND text <> '' ORDER BY time DESC LIMIT ?`;
   return store.all(sql, session, time, count);
 }
 
 /** A session's last reason of a kind before a time. */
-export function lastReason(store: Store, session: string, kind: ReasonKind, time: number): Reason | undefined {
-  const sql = `SELECT r.kind, r.text, r.time FROM events e CROSS JOIN reasons r ON r.event = e.row
+export function lastReason(store: Store, session: string, kind: ReasonKind, time: number): StoredReason | undefined {
+  const sql = `SELECT r.kind, r.text, r.time, e.id AS event FROM events e CROSS JOIN reasons r ON r.event = e.row
     WHERE e.session = ${NAME_ID} AND e.time < ? AND r.kind = ? ORDER BY e.time DESC LIMIT 1`;
   return store.get(sql, session, time, kind);
 }
 
-export function openingPrompt(store: Store, session: string): Reason | undefined {
-  const sql = `SELECT kind, text, time FROM events WHERE session = ${NAME_ID} AND kind = 'prompt' AND text <> ''
+export function openingPrompt(store: Store, session: string): StoredReason | undefined {
+  const sql = `SELECT kind, text, time, id AS event FROM events WHERE session = ${NAME_ID} AND kind = 'prompt' AND text <> ''
     ORDER BY time LIMIT 1`;
   return store.get(sql, session);
 }

@@ -32,7 +32,7 @@ test('"yes" comes with the proposal that it accepted, also once the transcript i
   expect(repo.text('why', 'tax.js:2')).toMatch(
     /^tax.js:2: Claude wrote.*^For +EU orders.*^Prompt +yes$.*^Edit .*^ +> \+ {2}const rate.*^Evidence /ms,
   );
-  for (const args of [['tax.js'], ['report'], ['report', '--format', 'markdown']]) {
+  for (const args of [['tax.js'], ['report'], ['report', '--format', 'markdown', '--with-prompts']]) {
     repo.git('add', '-A');
     expect(repo.text(...args)).toContain('EU orders omit');
   }

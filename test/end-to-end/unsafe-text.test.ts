@@ -96,7 +96,12 @@ function historyWith(text, name) {
     ['why', 'cart.js:8'],
     ['push', '--dry-run', '--with-prompts'],
   ];
-  const plain = [['doctor'], ['export', 'HEAD'], ['report', 'HEAD', '--format', 'markdown'], ['init', '--dry-run']];
+  const plain = [
+    ['doctor'],
+    ['export', 'HEAD'],
+    ['report', 'HEAD', '--format', 'markdown', '--with-prompts'],
+    ['init', '--dry-run'],
+  ];
   const texts = [
     ...outputs(repo, calls),
     ...plain.map((args) => [args[0], Object.values(repo.run(...args).output).join('')]),

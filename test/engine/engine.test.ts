@@ -1,5 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { openEngine } from '../../src/engine/index.ts';
+import { USER } from '../../src/model/reader.ts';
 import { lines, World } from '../support/world.mjs';
 
 const FIRST = 'export const subtotal = (items) => sum(items.map(priceOf));';
@@ -17,7 +18,7 @@ function open() {
   // Git gets the process's variables.
   for (const name of Object.keys(process.env)) if (/^(?:GIT_|XDG_)/.test(name)) vi.stubEnv(name, undefined);
   for (const [name, value] of Object.entries(world.env)) vi.stubEnv(name, value);
-  const engine = openEngine({ variables: world.env });
+  const engine = openEngine(USER, { variables: world.env });
   engines.push(engine);
   const repo = world.repository({ 'cart.js': lines(FIRST) });
   return { engine, repo, folder: repo.root };
@@ -92,4 +93,24 @@ test('results are plain data, which a worker thread can send', async () => {
   for await (const commit of engine.commits({ folder, range: 'HEAD' })) results.push(commit);
   expect(results).toHaveLength(15);
   for (const result of results) expect(structuredClone(result)).toStrictEqual(result);
+});
+
+test.each([
+  ['page', ['page']],
+  ['model', ['blame', 'history', 'place', 'search', 'why']],
+  ['others', ['commits', 'period', 'report']],
+])('the reader %s can ask only the questions that are meant for it', async (kind, allowed) => {
+  const { repo, folder } = open();
+  const { pager, close, ...questions } = openEngine(
+    { kind, prompts: false, folders: [folder] },
+    { variables: repo.world.env },
+  );
+  engines.push({ close });
+  const admitted = [];
+  for (const [name, question] of Object.entries(questions)) {
+    const answer = question({ folder });
+    const outcome = await (answer.next?.() ?? answer).catch((error) => error);
+    if (!/not open to the reader/.test(outcome?.message)) admitted.push(name);
+  }
+  expect(admitted.sort()).toEqual(allowed);
 });

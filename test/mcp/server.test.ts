@@ -22,6 +22,7 @@ test('it has four tools, all read-only', async () => {
 test('each tool answers, from a path that is absolute or relative', async () => {
   const repo = buildShop();
   const { call } = await connect(repo.world.folder('shop/src'));
+  expect(await call('blame', { path: '../CLAUDE.md' })).toMatch(/^error: .* outside this session's folders/);
   const why = await call('why', { path: repo.path('src/cart.js'), line: 8 });
   expect(why).toMatch(/^src\/cart.js, line 8, .*Claude wrote this line, in session a7ba2a9c/m);
   expect(why).toMatch(/^> Prompt +add tax to the total$/m);
@@ -78,8 +79,11 @@ test('it tells nothing of other projects, of folders outside a repository, or of
   const { call } = await connect(repo);
   expect(await call('search', { text: 'salaries' })).toMatch(/^No recorded/);
   expect(await call('search', { text: 'bonus' })).toContain('put the bonus');
-  expect(await call('search', { text: 'salaries', path: other.root })).toContain('raise the salaries');
-  expect(await call('search', { text: 'salaries', path: '..' })).toMatch(/^error: .* is not in a git repository/);
+  for (const path of [other.root, '..'])
+    expect(await call('search', { text: 'salaries', path })).toMatch(/^error: .* outside this session's folders/);
+  const above = await connect(repo.world.folder('.'));
+  expect(await above.call('search', { text: 'salaries', path: other.root })).toContain('raise the salaries');
+  expect(await above.call('search', { text: 'salaries' })).toMatch(/^error: .* is not in a git repository/);
   expect(await call('history', { path: '.env', text: 'MODE' })).toMatch(/^error: .* is a file for secrets/);
 });
 

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { openEngine } from '../../src/engine/index.ts';
 import { readStagedTimes } from '../../src/git/working-tree/files.ts';
+import { USER } from '../../src/model/reader.ts';
 import { stateFolderOf } from '../../src/util/environment.ts';
 import { installCopy } from '../support/install.mjs';
 import { onWindows } from '../support/platform.mjs';
@@ -58,7 +59,7 @@ test('where the SQLite binding cannot load, a command says what it needs, and th
 test.runIf(fs.existsSync('/proc/locks'))('a question on two repositories keeps its lock on the store', async () => {
   const repo = start();
   const other = repo.world.repository({ 'b.js': lines('one') }, 'other');
-  const engine = openEngine({ variables: repo.world.env });
+  const engine = openEngine(USER, { variables: repo.world.env });
   onTestFinished(() => engine.close());
   const { files } = await engine.blame({ folder: repo.root, paths: ['a.js', other.path('b.js')] });
   const lock = new RegExp(` ${process.pid} \\S+:${fs.statSync(`${repo.world.storeFolder}/store.db`).ino} `);

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { onWindows } from '../support/platform.mjs';
 import { buildShop } from '../support/shop.mjs';
-import { lines, World } from '../support/world.mjs';
+import { LAUNCHER, lines, World } from '../support/world.mjs';
 
 const dataOf = (html) => JSON.parse(/id="data">(.*)<\/script>/.exec(html)[1]);
 
@@ -56,4 +56,23 @@ test('only an earlier page is overwritten', () => {
   repo.text('--html', 'page.html');
   repo.text('--html', 'page.html', 'src');
   expect(dataOf(repo.read('page.html')).files).toHaveLength(1);
+});
+
+test('an untracked file is in a page only if an agent touched it or it is named', () => {
+  const repo = new World().repository({ 'src/a.js': lines('one') });
+  repo.claude().write('src/new.js', lines('export const fresh = makeSomethingNew();'));
+  for (const file of ['src/staged.js', 'src/notes.txt', 'drafts/letter.txt']) repo.write(file, lines('my own words'));
+  repo.git('add', 'src/staged.js');
+  const pathsIn = (...paths) => dataOf(repo.text('--html', '-', ...paths)).files.map(({ path }) => path);
+  expect(pathsIn()).toEqual(['src/a.js', 'src/new.js', 'src/staged.js']);
+  expect(pathsIn('drafts', 'src/notes.txt')).toEqual(['src/notes.txt']);
+  expect(pathsIn('src/notes.txt', 'src')).toContain('src/notes.txt');
+  expect(repo.run('--html', '-').stderr).toContain('left out 2 untracked files that no agent touched');
+});
+
+test.skipIf(onWindows)('a page with prompts is private over an earlier one, and when the shell redirects it', () => {
+  const repo = buildShop();
+  const script = 'umask 022; "$@" --html a.html --no-prompts; "$@" --html a.html; "$@" --html - > b.html';
+  expect(repo.spawn('sh', ['-ec', script, 'sh', process.execPath, LAUNCHER]).status).toBe(0);
+  expect(['a.html', 'b.html'].map((page) => fs.statSync(repo.path(page)).mode & 0o777)).toEqual([0o600, 0o600]);
 });

@@ -11,7 +11,7 @@ test('a range has totals, what to read first, files in that order, linked lines 
   const repo = buildShop();
   const end = repo.commit('Skip sold-out items');
   repo.git('remote', 'add', 'origin', 'https://dev:hunter2@example.com/acme/shop.git');
-  const text = markdown(repo, 'HEAD~2..HEAD');
+  const text = markdown(repo, 'HEAD~2..HEAD', '--with-prompts');
   expect(text.replaceAll(`https://example.com/acme/shop/blob/${end}/`, '').split('\n')).toEqual([
     '### Who wrote `HEAD~2..HEAD`',
     '',
@@ -36,7 +36,11 @@ test('a range has totals, what to read first, files in that order, linked lines 
     expect.stringContaining('By cc-blame.'),
     '',
   ]);
-  expect(markdown(repo, 'HEAD~2..HEAD', '--no-prompts')).not.toContain('to the total');
+  const plain = markdown(repo, 'HEAD~2..HEAD');
+  expect(plain).toContain('| `Claude 5e19c0d2` | 1 | `claude-opus-5-6` | `Skip sold-out items` |');
+  expect(plain).not.toContain('to the total');
+  expect(markdown(repo, 'HEAD~2..HEAD', '--no-prompts')).toBe(plain);
+  expect(repo.run('report', '--with-prompts', '--no-prompts').stderr).toContain('cannot be used with');
   expect(markdown(repo, 'HEAD..HEAD')).toContain('No changes.');
 });
 
@@ -63,7 +67,7 @@ test('prompts, paths and names stay text', () => {
   });
 
   const parser = new MarkdownIt({ html: true, linkify: true });
-  const tokens = parser.parse(markdown(repo, 'HEAD~2..HEAD'), {});
+  const tokens = parser.parse(markdown(repo, 'HEAD~2..HEAD', '--with-prompts'), {});
   const inline = tokens.flatMap(({ children }) => children ?? []);
   const contents = (type) => inline.filter((token) => token.type === type).map(({ content }) => content);
   expect(contents('code_inline')).toEqual(

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { type Command, Option } from 'commander';
 import type { BlameResult } from '../../engine/index.ts';
-import { verdictsIn, verdictsOf, withoutPrompts } from '../../model/contributors.ts';
+import { verdictsIn, verdictsOf } from '../../model/contributors.ts';
 import { renderFolder, renderSummary } from '../../render/blame/blame.ts';
 import { renderLines } from '../../render/blame/lines.ts';
 import { footer, noEvidence } from '../../render/coverage.ts';
@@ -73,9 +73,8 @@ async function run(operands: string[], given: Options, command: Command): Promis
   const { paths, rev } = await takeRevision(operands, given, command);
   const options = { ...given, rev };
   const [first = '', second] = paths;
-  const { summary, html, linePorcelain, L, session, contents, prompts } = options;
-  const suitsWhy =
-    prompts && [second, summary, html, linePorcelain, L, session, contents].every((value) => value === undefined);
+  const { summary, html, linePorcelain, L, session, contents } = options;
+  const suitsWhy = [second, summary, html, linePorcelain, L, session, contents].every((value) => value === undefined);
   if (suitsWhy && /.:\d+(?:[-,]\d+)?$/s.test(first) && !(await isPath(first, options)))
     return (await import('./why.ts')).run(first, options);
   if (options.html !== undefined) return (await import('../blame-html.ts')).writePage(options.html, paths, options);
@@ -135,7 +134,7 @@ async function showPorcelain([path, ...others]: string[], options: Options): Pro
   process.stdout.write(renderPorcelain(result));
 }
 
-function render({ files, contributors, session, evidence }: BlameResult, { summary, prompts, L }: Options): string[] {
+function render({ files, contributors, session, evidence }: BlameResult, { summary, L }: Options): string[] {
   const screen = currentScreen();
   if (session !== null) {
     const lines = renderSessionLines(screen, session, files, { withCode: !summary });
@@ -143,8 +142,7 @@ function render({ files, contributors, session, evidence }: BlameResult, { summa
   }
   const parts = [...groupBy(files, (file) => file.folder ?? file)].map(([item, members]) => {
     if (typeof item === 'string') return renderFolder(screen, item, members);
-    const own = contributors.get(item) ?? [];
-    const head = renderSummary(screen, item, prompts ? own : withoutPrompts(own), { isPartial: L !== undefined });
+    const head = renderSummary(screen, item, contributors.get(item) ?? [], { isPartial: L !== undefined });
     return summary ? head : [...head, ...renderLines(screen, item)];
   });
   const body = parts.length

@@ -2,7 +2,8 @@ import { sep } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { Report, ReportResult } from '../../engine/index.ts';
 import { agentName } from '../../model/agent.ts';
-import { agentVerdicts, claudeVerdicts, verdictsIn, withoutPrompts } from '../../model/contributors.ts';
+import { agentVerdicts, claudeVerdicts, verdictsIn } from '../../model/contributors.ts';
+import type { Reader } from '../../model/reader.ts';
 import { isGuess } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { footer } from '../../render/coverage.ts';
@@ -11,7 +12,7 @@ import { count } from '../../render/text.ts';
 import { groupBy } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
 import { parseSince, parseUntil } from '../activity-options.ts';
-import { ask } from '../ask.ts';
+import { askFor } from '../ask.ts';
 import { addEvidenceOptions, collect, type EvidenceOptions } from '../options.ts';
 import { currentScreen, show, showJson, warn, warnOfUnreadable } from '../output.ts';
 import type { PeriodOptions } from '../report-period.ts';
@@ -23,6 +24,7 @@ interface Options extends EvidenceOptions, PeriodOptions {
   json?: boolean;
   format?: 'text' | 'markdown' | 'json';
   prompts: boolean;
+  withPrompts?: boolean;
   hook?: boolean;
   trailers?: boolean;
   failOn?: string[];
@@ -62,6 +64,11 @@ export function define(command: Command): void {
     )
     .option('--no-prompts', 'leave out prompts and session titles')
     .addOption(
+      new Option('--with-prompts', "in Markdown, which otherwise has none: quote prompts and agents' words").conflicts(
+        'prompts',
+      ),
+    )
+    .addOption(
       new Option(
         '--hook',
         "for a pre-commit hook: only Claude's staged files, and nothing if there are none",
@@ -89,11 +96,12 @@ async function run(range: string | undefined, options: Options): Promise<void> {
   const { json, format = json ? 'json' : 'text', staged, worktree, hook, trailers, patch } = options;
   if (patch && format !== 'text')
     throw new UserError(`--patch cannot be combined with --format ${format}`, 'Ask for one of them.');
+  const reader = readerOf(format, options);
   if ([options.since, options.until, options.by].some((value) => value !== undefined))
-    return (await import('../report-period.ts')).showPeriod(range, format, options);
+    return (await import('../report-period.ts')).showPeriod(reader, range, format, options);
   const uncommitted = worktree ? 'worktree' : staged || hook || trailers ? 'staged' : undefined;
   const countSurprises = format !== 'text' || trailers ? undefined : hook ? 'unmentioned' : 'if-staged';
-  const report = await ask(options, (engine, folder) =>
+  const report = await askFor(reader, options, (engine, folder) =>
     engine.report({
       folder,
       of: range === undefined ? uncommitted : { range },
@@ -110,12 +118,17 @@ async function run(range: string | undefined, options: Options): Promise<void> {
   if (options.failOn) await check(report, options.failOn, options.anyAgent ? agentVerdicts : claudeVerdicts);
 }
 
+/** Only the terminal's formats are the user's own. Any other is taken to be for other people. */
+function readerOf(format: string, { prompts, withPrompts = false }: Options): Reader {
+  return format === 'text' || format === 'json' ? { kind: 'user', prompts } : { kind: 'others', prompts: withPrompts };
+}
+
 async function render(report: ReportResult, options: Options): Promise<string[]> {
-  const { scope, files, sessions, unseenSurprises: unseen, webUrl, evidence } = report;
+  const { scope, files, sessions, unseenSurprises: unseen, evidence } = report;
   if (options.trailers) return renderTrailers(report);
   if (options.format === 'markdown') {
     const { renderMarkdown } = await import('../../render/review/markdown.ts');
-    return renderMarkdown(report, options.prompts ? sessions.adding : withoutPrompts(sessions.adding), webUrl);
+    return renderMarkdown(report);
   }
   const screen = currentScreen();
   screen.colour = report.patch?.colour ?? screen.colour;
@@ -128,8 +141,12 @@ async function render(report: ReportResult, options: Options): Promise<string[]>
   return [
     ...(scope === 'worktree' && !options.worktree ? ['Nothing is staged, so this shows the working tree.'] : []),
     ...(options.patch
-      ? (await import('../../render/review/report-patch.ts')).renderPatch(screen, report, options)
-      : renderReport(screen, report, options.prompts ? sessions.touching.filter(({ prompt }) => prompt) : [])),
+      ? (await import('../../render/review/report-patch.ts')).renderPatch(screen, report)
+      : renderReport(
+          screen,
+          report,
+          sessions.touching.filter(({ prompt }) => prompt),
+        )),
     ...surprises,
     ...(files.length ? footer(screen, evidence, verdictsIn(files)) : []),
   ];

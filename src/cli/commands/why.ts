@@ -30,7 +30,7 @@ export async function run(location: string, options: Options): Promise<void> {
   if (!path || start < 1 || end < start)
     throw new UserError(`'${location}' does not name a line`, 'Write it as FILE:12 or FILE:12-20, counting from 1.');
   const why = await ask(options, (engine, folder) =>
-    engine.why({ ...blameSettings(folder, options), path, start, end, prompts: options.prompts }),
+    engine.why({ ...blameSettings(folder, options), path, start, end }),
   );
   warnOfUnreadable(why.evidence);
   if (options.json) showJson(whyJson(why));

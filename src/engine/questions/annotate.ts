@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { editRows } from '../../diff/edit-hunks.ts';
+import { userGate } from '../../gate/gate.ts';
 import type { Person } from '../../model/verdict.ts';
 import { type BlamedFile, type BlamedLine, blameTargets } from '../../queries/blame.ts';
 import { stampOf } from '../../queries/changes.ts';
@@ -54,10 +55,10 @@ export async function explain(
   context: Context,
   { line, background }: { line: BlamedLine; background: Background },
 ): Promise<ExplainedLine> {
-  const { store } = context.storage();
+  const words = { store: context.storage().store, gate: userGate(context.reader) };
   const { evidenceSince } = background;
-  const why = { path: line.origin.path, evidenceSince, ranges: [explainRun(store, background, [line])] };
-  const [explanation] = (await inDetail({ store, repository: null }, why)).ranges as [Explanation];
+  const why = { path: line.origin.path, evidenceSince, ranges: [explainRun(words, background, [line])] };
+  const [explanation] = (await inDetail({ ...words, repository: null }, why)).ranges as [Explanation];
   const { edit } = line.verdict;
   return { ...explanation, evidenceSince, hunks: edit ? editRows(edit.content) : [] };
 }

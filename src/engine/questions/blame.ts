@@ -37,7 +37,7 @@ export async function blame(context: Context, request: BlameRequest): Promise<Bl
     }
     for (const file of blamed) {
       files.push(file);
-      if (file.folder === null) contributors.set(file, contributorsOf(snapshot.store, verdictsOf([file])));
+      if (file.folder === null) contributors.set(file, contributorsOf(snapshot, verdictsOf([file])));
     }
   }
   return {

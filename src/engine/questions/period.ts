@@ -58,7 +58,7 @@ const KEYS: Record<Grouping, (verdict: Verdict) => string | null> = {
 /** How many lines were written in a period, and how many of them still stand. */
 export async function period(context: Context, request: PeriodRequest): Promise<PeriodResult> {
   const snapshot = await context.repoSnapshot(request, 'report');
-  const { repository, store } = snapshot;
+  const { repository } = snapshot;
   const { by, since, until, onProgress = () => {} } = request;
   if (!repository.head && request.range === undefined)
     throw new UserError('this repository has no commits yet', '`cc-blame report` shows what is about to be committed.');
@@ -78,7 +78,7 @@ export async function period(context: Context, request: PeriodRequest): Promise<
   const surviving = groupBy(counted.surviving, keyOf);
   const groups = [...groupBy(counted.written, keyOf)].map(([key, written]) => ({
     key,
-    purpose: by === 'session' && key !== null ? (contributorsOf(store, written)[0]?.prompt ?? null) : null,
+    purpose: by === 'session' && key !== null ? (contributorsOf(snapshot, written)[0]?.prompt ?? null) : null,
     ...survivalOf({ written, surviving: surviving.get(key) ?? [] }),
   }));
   const size = ({ key, written }: PeriodGroup): number => (by === 'month' || key === null ? 0 : written.total);

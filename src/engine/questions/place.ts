@@ -1,5 +1,4 @@
 import { absolutePath, repositoryAround } from '../../pipeline/targets.ts';
-import { isSensitivePath } from '../../sources/secrets/sensitive.ts';
 import type { Context, Request } from '../context.ts';
 
 export interface Place {
@@ -7,12 +6,10 @@ export interface Place {
   path: string;
   /** Of the working tree that it lies in. */
   root: string | null;
-  /** It exists to hold secrets. */
-  isSensitive: boolean;
 }
 
 /** Where a path leads. It need not exist. */
 export async function place(_context: Context, request: Request & { path: string }): Promise<Place> {
   const file = absolutePath(request.path, request.folder);
-  return { path: file, root: repositoryAround(file), isSensitive: isSensitivePath(file) };
+  return { path: file, root: repositoryAround(file) };
 }

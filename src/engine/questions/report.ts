@@ -57,8 +57,8 @@ export async function report(context: Context, request: ReportRequest): Promise<
   return {
     ...found,
     sessions: {
-      touching: contributorsOf(store, found.files.flatMap(agentVerdicts)),
-      adding: contributorsOf(store, verdictsOf(found.files).filter(isAgent)),
+      touching: contributorsOf(snapshot, found.files.flatMap(agentVerdicts)),
+      adding: contributorsOf(snapshot, verdictsOf(found.files).filter(isAgent)),
     },
     concerns: await findConcerns(snapshot, found, request),
     patch: request.withPatch ? patchOf(snapshot, found) : null,
@@ -70,11 +70,12 @@ export async function report(context: Context, request: ReportRequest): Promise<
   };
 }
 
-function patchOf({ store, config }: RepoSnapshot, { files }: Report): ReportResult['patch'] {
+function patchOf(snapshot: RepoSnapshot, { files }: Report): ReportResult['patch'] {
+  const { config } = snapshot;
   const setting = (config.get('color.diff') ?? config.get('color.ui'))?.at(-1)?.toLowerCase() ?? '';
   return {
     hunks: new Map(files.map((file) => [file, hunksOf(file)])),
-    purposes: new Map(verdictsIn(files).map((verdict) => [verdict, purposeOf(store, verdict)])),
+    purposes: new Map(verdictsIn(files).map((verdict) => [verdict, purposeOf(snapshot, verdict)])),
     colour: setting === 'always' || (/^(?:never|false|no|off|0)$/.test(setting) ? false : null),
   };
 }

@@ -1,15 +1,15 @@
 import { type BlamedFile, blameTargets } from '../../queries/blame.ts';
-import { explainLines, inDetail, type Why, withoutWords } from '../../queries/why.ts';
+import { explainLines, inDetail, type Why } from '../../queries/why.ts';
 import { UserError } from '../../util/errors.ts';
 import { decodeText, splitLines } from '../../util/text.ts';
 import type { Context } from '../context.ts';
 import { type EvidenceSummary, evidenceOf } from '../evidence.ts';
 import { type BlameSettings, blameOptionsOf, selectFile } from '../selection.ts';
 
-/** `start` and `end` count from 1, and both are included. `prompts: false` leaves out all that was said. */
+/** `start` and `end` count from 1, and both are included. */
 export async function why(
   context: Context,
-  request: Omit<BlameSettings, 'ranges'> & { path: string; start: number; end: number; prompts?: boolean },
+  request: Omit<BlameSettings, 'ranges'> & { path: string; start: number; end: number },
 ): Promise<Why & { root: string | null; evidence: EvidenceSummary }> {
   const { snapshot, target } = await selectFile(context, request);
   const text = target.bytes && decodeText(target.bytes);
@@ -29,7 +29,7 @@ export async function why(
   const [file] = await blameTargets(snapshot, [target], await blameOptionsOf(snapshot, { ...request, ranges }));
   const explained = await inDetail(snapshot, await explainLines(snapshot, file as BlamedFile));
   return {
-    ...(request.prompts === false ? withoutWords(explained) : explained),
+    ...explained,
     root: snapshot.repository?.root ?? null,
     evidence: evidenceOf(snapshot),
   };

@@ -2,15 +2,21 @@ import type { EventKind } from '../../model/event.ts';
 import { publicKind } from '../../model/reason.ts';
 import type { Activity, TextMatch } from '../../store/activity.ts';
 import { reasonsOfEvent } from '../../store/reasons.ts';
-import type { Store } from '../../store/store.ts';
+import type { Words } from '../reasons.ts';
 
 const CHARS_BEFORE = 30;
 const CHARS_AFTER = 200;
 
 /** The event with the places in its text and its reasons that hold `wanted`, in any case. */
-export function withMatches(store: Store, event: Activity, wanted: string): Activity {
+export function withMatches(
+  { store, gate }: Words,
+  event: Activity,
+  wanted: string,
+): Activity & { matches: TextMatch[] } {
   const pattern = new RegExp(wanted.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'iu');
-  const texts = [{ kind: event.kind, text: event.text ?? '' }, ...reasonsOfEvent(store, event.id)];
+  const own = gate.mayQuote(event.id) ? event.text : null;
+  const reasons = reasonsOfEvent(store, event.id).filter(({ kind }) => gate.mayQuote(event.id, kind));
+  const texts = [{ kind: event.kind, text: own ?? '' }, ...reasons];
   const matches = texts.flatMap(({ kind, text }): TextMatch[] => {
     const at = text.search(pattern);
     if (at < 0) return [];
@@ -21,5 +27,5 @@ export function withMatches(store: Store, event: Activity, wanted: string): Acti
     const shown = `${start}${start ? before.replace(/^\S*\s/, '') : before}${after.slice(0, length).join('')}`;
     return [{ kind: publicKind<EventKind>(kind), text: after.length > length ? `${shown}…` : shown }];
   });
-  return { ...event, matches };
+  return { ...event, text: own, matches };
 }

@@ -26,7 +26,7 @@ const MAX_PARTIAL_FETCH_EVENTS = 100_000;
 export function findLog(scope: Scope, query: LogQuery, only: Narrowing = {}): Activity[] {
   const { grep } = query;
   const events = findEvents(scope, query, only);
-  return grep === undefined ? events : events.map((event) => withMatches(scope.snapshot.store, event, grep));
+  return grep === undefined ? events : events.map((event) => withMatches(scope.snapshot, event, grep));
 }
 
 function findEvents(scope: Scope, query: LogQuery, only: Narrowing): Activity[] {

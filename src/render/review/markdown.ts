@@ -2,6 +2,7 @@ import type { ReportedFile, ReportResult } from '../../engine/index.ts';
 import { isOtherAgent } from '../../model/agent.ts';
 import type { Contributor } from '../../model/contributors.ts';
 import { verdictsIn, verdictsOf } from '../../model/contributors.ts';
+import { REDACTED } from '../../model/edit.ts';
 import { isGuess, tally } from '../../model/tally.ts';
 import { isClaude, type Verdict } from '../../model/verdict.ts';
 import { sum } from '../../util/collections.ts';
@@ -28,9 +29,9 @@ const MAX_RANGES = 6;
 const MAX_PROMPT_COLUMNS = 140;
 const MAX_NAME_COLUMNS = 100;
 
-/** A pull-request summary. `sessions` are the contributors that are agents; `webUrl` is the repository's home page. */
-export function renderMarkdown(report: ReportResult, sessions: Contributor[], webUrl: string | null): string[] {
-  const { files, range, scope, concerns } = report;
+/** A pull-request summary. */
+export function renderMarkdown(report: ReportResult): string[] {
+  const { files, range, scope, concerns, sessions, webUrl } = report;
   const subject = range
     ? code(truncate(oneLine(range.name), MAX_NAME_COLUMNS))
     : `the ${scope === 'staged' ? 'staged changes' : 'working tree'}`;
@@ -61,7 +62,7 @@ export function renderMarkdown(report: ReportResult, sessions: Contributor[], we
   ];
   const hasGuess = verdictsIn(files).some(isGuess);
   const bottom = [
-    ...sessionTable(sessions),
+    ...sessionTable(sessions.adding),
     '',
     `<sub>By cc-blame. ${hasGuess ? '? marks a guess. ' : ''}A line counts as a person’s when no evidence here points at ${verdictsIn(files).some(isOtherAgent) ? 'an agent' : 'Claude'}.</sub>`,
   ];
@@ -105,7 +106,10 @@ function fileRow(file: ReportedFile, parties: Party[], blobUrl: string | null): 
   const added = verdictsOf([file]);
   // GitHub shows a Markdown file with no line numbers unless it is asked for plain text.
   const url =
-    blobUrl && status !== 'deleted' && `${blobUrl}/${path.split('/').map(encodeURIComponent).join('/')}?plain=1`;
+    blobUrl &&
+    status !== 'deleted' &&
+    !path.includes(REDACTED) &&
+    `${blobUrl}/${path.split('/').map(encodeURIComponent).join('/')}?plain=1`;
   const link = (text: string, anchor = ''): string => (url ? `[${text}](${destination(url + anchor)})` : text);
   const note = { added: ' (new)', deleted: ' (deleted)', renamed: ` (was ${code(oldPath)})`, modified: '' }[status];
   const ranges = claudeRanges(file);

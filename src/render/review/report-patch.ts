@@ -15,11 +15,11 @@ const SIGN_COLOURS = { '+': 'green', '-': 'red', ' ': null } as const;
 const TAB = '    ';
 
 /** The diff, in reading order, with who added or removed each line before it. No line of code is cut. */
-export function renderPatch(screen: Screen, report: ReportResult, { prompts = true } = {}): string[] {
+export function renderPatch(screen: Screen, report: ReportResult): string[] {
   const { files, concerns, patch } = report;
   const { counted, apart } = inReadingOrder(files, concerns);
   const purposeOf = (verdict: Verdict): string =>
-    purpose({ verdict, lines: 0, prompt: (prompts && patch?.purposes.get(verdict)) || null });
+    purpose({ verdict, lines: 0, prompt: patch?.purposes.get(verdict) ?? null });
   const body = [...counted, ...apart].flatMap((file) => {
     const hunks = patch?.hunks.get(file) ?? [];
     const own = concerns.get(file);

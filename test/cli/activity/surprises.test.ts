@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
 import { openEngine } from '../../../src/engine/index.ts';
+import { USER } from '../../../src/model/reader.ts';
 import { logCall } from '../../support/audit-log.mjs';
 import { World } from '../../support/world.mjs';
 
@@ -12,7 +13,7 @@ afterEach(() => vi.unstubAllEnvs());
 
 async function unseen(repo) {
   for (const [name, value] of Object.entries(repo.world.env)) vi.stubEnv(name, value);
-  const engine = openEngine();
+  const engine = openEngine(USER);
   try {
     return (await engine.report({ folder: repo.root, of: 'staged', countSurprises: 'if-staged' })).unseenSurprises;
   } finally {

@@ -54,14 +54,14 @@ test('text and Markdown keep guesses apart, draw bars and say what the evidence 
   expect(text).toContain('13 lines written since 2025-01-01: Claude 46% + 23%? · people 31%.');
   expect(text).toMatch(/2025-01 │ 6 \(67%\) │ +│ 4 \(100%\) │ █+░+ │/);
   expect(text).toMatch(/2025-02 │ +│ 3\? \(100%\) │ +│ ▒+ +│/);
-  const markdown = repo.text('report', '--by', 'session', '--format', 'markdown');
+  const markdown = repo.text('report', '--by', 'session', '--format', 'markdown', '--with-prompts');
   expect(markdown).toMatch(/\| 6 \(67%\) \| +\| +\| `█+` \| `Add the tax rates` \|/);
   for (const output of [text, markdown]) {
     expect(output).toContain("No evidence covers 4 of people's 4 lines");
     expect(output).toContain('Evidence: 1 session since 2025-01-10');
     expect(output).toContain('without 50 lines of generated files');
   }
-  expect(repo.text('report', '--by', 'session', '--format', 'markdown', '--no-prompts')).not.toContain('tax rates');
+  expect(repo.text('report', '--by', 'session', '--format', 'markdown')).not.toContain('tax rates');
   expect(repo.text('report', '--since', '2025-06-01')).toContain('No lines written since 2025-06-01.');
 });
 

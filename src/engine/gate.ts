@@ -1,0 +1,21 @@
+// Every request to the engine, and every result of it, passes through here. The rules themselves are in `gate/`.
+import type { Reader } from '../model/reader.ts';
+import { repositoryAround } from '../pipeline/targets.ts';
+import type { Request } from './context.ts';
+
+/** The readers who may ask a question besides the user. */
+export type Audience = Exclude<Reader['kind'], 'user'>[];
+
+type Release = <Result>(result: Result) => Result;
+
+/** Checks that the reader may make the request, and gives the step that each of its results has to pass. */
+export async function admit(reader: Reader, audience: Audience, request: object): Promise<Release> {
+  if (reader.kind === 'user') return (result) => result;
+  if (!audience.includes(reader.kind)) throw new Error(`this question is not open to the reader '${reader.kind}'`);
+  const { folder, path, paths = [] } = request as Request & { path?: string; paths?: string[] };
+  const [{ checkPlace }, { release }] = await Promise.all([import('../gate/places.ts'), import('../gate/release.ts')]);
+  if (reader.kind === 'model')
+    for (const name of path === undefined ? paths : [path, ...paths]) checkPlace(name, folder, reader.folders);
+  // Paths in a result start at the root that it names, or else at that of the request's repository.
+  return (result) => release(result, reader, (result as { root?: string }).root ?? repositoryAround(folder) ?? folder);
+}

@@ -1,0 +1,85 @@
+// One session can work in several projects, so its words are sorted turn by turn, by the files that each turn touched.
+import type { Gate } from '../model/reader.ts';
+import type { RepoSnapshot } from '../pipeline/snapshot.ts';
+import { type Whereabouts, whereaboutsAround } from '../store/whereabouts.ts';
+import { groupBy } from '../util/collections.ts';
+import { type Sides, sideFinder } from './sides.ts';
+
+type PlacedEvent = Pick<Whereabouts, 'id' | 'kind' | 'turn'> & Sides;
+
+/** Whose a turn is. A `mixed` turn wrote in this project and in another one. */
+type Owner = 'ours' | 'theirs' | 'mixed';
+
+/** Which words of an event are this project's. */
+interface Quotable {
+  isPrompt: boolean;
+  text: boolean;
+  reasons: boolean;
+  /** The agent's last reply in the turn before, which is kept with the prompt that answers it. */
+  proposal: boolean;
+  title: boolean;
+}
+
+/** Makes a function that tells whether recorded words belong to the part of the repository that lies in `folders`. */
+export async function findProjectWords(snapshot: RepoSnapshot, folders: string[]): Promise<Gate['mayQuote']> {
+  const sidesOf = await sideFinder(snapshot, folders);
+  const known = new Map<string, Quotable>();
+  return (id, part) => {
+    if (!known.has(id)) {
+      const session = whereaboutsAround(snapshot.store, id).map((event) => ({ ...event, ...sidesOf(event) }));
+      for (const [event, quotable] of sortWords(session)) known.set(event, quotable);
+    }
+    const quotable = known.get(id);
+    if (!quotable) return false;
+    if (part === undefined || (part === 'prompt' && quotable.isPrompt)) return quotable.text;
+    return part === 'proposal' || part === 'title' ? quotable[part] : quotable.reasons;
+  };
+}
+
+function sortWords(session: PlacedEvent[]): [id: string, Quotable][] {
+  const turns = [...groupBy(session, ({ turn }) => turn).values()];
+  const byFiles = turns.map(ownerByFiles);
+  const owners = turns.map((turn, index) => byFiles[index] ?? ownerOfTalk(turn, byFiles, index));
+  const title = owners.includes('ours') && byFiles.every((owner) => owner === 'ours' || owner === null);
+  return turns.flatMap((turn, index) => {
+    const owner = owners[index];
+    const proposal = owner === 'ours' && (owners[index - 1] ?? 'ours') === 'ours';
+    return turn.map((event, at): [string, Quotable] => {
+      const isPrompt = event.kind === 'prompt';
+      const isOurs = owner === 'ours' && (isPrompt || !isElsewhere(event));
+      // In a mixed turn the agent's remarks may be about either project. Only the words that wrote here are clear.
+      const wroteHere = isPrompt ? leadsToWriteHere(turn, at) : writesHere(event) && !isElsewhere(event);
+      return [event.id, { isPrompt, text: isOurs || wroteHere, reasons: isOurs, proposal, title }];
+    });
+  });
+}
+
+/** Null for a turn that touched no file of any project. */
+function ownerByFiles(turn: PlacedEvent[]): Owner | null {
+  if (turn.some(writesHere)) return turn.some(({ written }) => written.includes('elsewhere')) ? 'mixed' : 'ours';
+  if (turn.some((event) => event.cwd === 'elsewhere' || isElsewhere(event))) return 'theirs';
+  return turn.some(({ visited }) => visited.includes('here')) ? 'ours' : null;
+}
+
+/** Talk may look back on the work before it or prepare the work after it, so both have to be this project's. */
+function ownerOfTalk(turn: PlacedEvent[], owners: (Owner | null)[], index: number): Owner {
+  const around = [owners.slice(0, index).findLast(Boolean), owners.slice(index).find(Boolean)].filter(Boolean);
+  const isOurs = around.length ? around.every((owner) => owner === 'ours') : turn.some(({ cwd }) => cwd === 'here');
+  return isOurs ? 'ours' : 'theirs';
+}
+
+/** Whether a write here follows a prompt before the next prompt that was typed during the turn. */
+function leadsToWriteHere(turn: PlacedEvent[], prompt: number): boolean {
+  const next = turn.find((event, index) => index > prompt && (event.kind === 'prompt' || writesHere(event)));
+  return next !== undefined && writesHere(next);
+}
+
+function writesHere({ written }: PlacedEvent): boolean {
+  return written.includes('here');
+}
+
+function isElsewhere({ written, visited, cwd }: PlacedEvent): boolean {
+  const touched = [...written, ...visited];
+  if (touched.includes('elsewhere')) return true;
+  return !touched.includes('here') && (written.includes('beside') || cwd === 'elsewhere');
+}

@@ -1,0 +1,84 @@
+import type { Reader } from '../model/reader.ts';
+import { entry } from '../util/collections.ts';
+import { isSecretFile, redact, redactLines, redactProse } from './secrets.ts';
+
+type Fields = Record<string, unknown>;
+
+/** The fields that hold what people wrote about the code. All other text is redacted by the rules for code. */
+const PROSE = new Set(['subject', 'trailers', 'branch', 'message']);
+
+/** A cloud provider's name for a model holds the number of the user's account. */
+const ACCOUNT_OF_MODEL = /^arn:\S*:(?:bedrock|sagemaker):\S*\//;
+
+/** What stands in for these fields anywhere inside an object whose `path` or `oldPath` is a file for secrets. */
+const WITHHELD: Fields = { text: '', newText: [], hunks: [], command: null, content: { form: 'touch' } };
+
+/**
+ * Gives a result as a reader other than the user may see it. Every string in it is redacted, whichever field holds it,
+ * so a new field needs no rule. An object about a file for secrets loses that file's text.
+ * The result itself is not changed, and objects that were shared in it are still shared in the copy.
+ */
+export function release<Result>(result: Result, reader: Reader, root: string): Result {
+  const copies = new Map<object, unknown>();
+  const [code, prose] = [new Map<string, string>(), new Map<string, string>()];
+  const secretFiles = new Map<string, boolean>();
+  const isSecret = (path: unknown): boolean =>
+    typeof path === 'string' && entry(secretFiles, path, () => isSecretFile(path, root));
+  const isAboutSecrets = (value: unknown): boolean =>
+    isObject(value) && (isSecret(value.path) || isSecret(value.oldPath));
+
+  function pass(value: unknown, field: string, isWithheld: boolean): unknown {
+    if (typeof value === 'string')
+      return PROSE.has(field)
+        ? entry(prose, value, () => redactProse(value))
+        : entry(code, value, () => redact(value.replace(ACCOUNT_OF_MODEL, '')));
+    if (!isObject(value)) return value;
+    return entry(copies, value, () => {
+      if (Array.isArray(value)) return passList(value, field, isWithheld);
+      if (value instanceof Set) return new Set(passList([...value], field, isWithheld));
+      if (!(value instanceof Map)) return passFields(value, field, isWithheld);
+      return new Map(
+        [...value].map(([key, item]) => [
+          pass(key, field, isWithheld),
+          pass(item, field, isWithheld || isAboutSecrets(key)),
+        ]),
+      );
+    });
+  }
+
+  function passList(list: unknown[], field: string, isWithheld: boolean): readonly unknown[] {
+    if (!isWithheld && list.every(isLine)) {
+      const texts = redactLines(list.map(({ text }) => text));
+      return list.map((line, index) => entry(copies, line, () => passFields(line, field, false, texts[index])));
+    }
+    const isCode = !PROSE.has(field) && list.every((item) => typeof item === 'string');
+    if (isCode && !isWithheld) return redactLines(list);
+    return list.map((item) => (isCode ? '' : pass(item, field, isWithheld)));
+  }
+
+  /** `text` is the object's own text, if that was redacted together with its neighbours'. */
+  function passFields(object: Fields, field: string, isInsideSecrets: boolean, text?: string): Fields {
+    // A commit is about many files, so what one of them withholds does not reach into it.
+    const isWithheld = isAboutSecrets(object) || (isInsideSecrets && !('subject' in object));
+    const copy = { ...object };
+    for (const key in object) {
+      const value = object[key];
+      if (typeof value !== 'string' && !isObject(value)) continue;
+      if (isWithheld && key in WITHHELD) copy[key] = WITHHELD[key];
+      else if (key === 'text' && text !== undefined) copy[key] = text;
+      else if (field === 'shared' && key === 'prompt') copy[key] = reader.prompts ? redactProse(value as string) : null;
+      else copy[key] = pass(value, field === 'range' && key === 'name' ? 'branch' : key, isWithheld);
+    }
+    return copy;
+  }
+
+  return pass(result, '', false) as Result;
+}
+
+function isObject(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null;
+}
+
+function isLine(value: unknown): value is Fields & { text: string } {
+  return isObject(value) && typeof value.text === 'string';
+}

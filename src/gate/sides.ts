@@ -1,0 +1,62 @@
+import { isTemporary } from '../model/activity.ts';
+import { findCheckouts } from '../pipeline/evidence/recorded-paths.ts';
+import type { RepoSnapshot } from '../pipeline/snapshot.ts';
+import { checkoutAround, namer } from '../queries/activity/path-names.ts';
+import type { Whereabouts } from '../store/whereabouts.ts';
+import { entry } from '../util/collections.ts';
+import { expandHome } from '../util/environment.ts';
+import { canonicalPath, pathWithin } from '../util/paths.ts';
+
+/** `here` is in the reader's folders, `beside` is in the rest of the repository, and `elsewhere` is another project. */
+export type Side = 'here' | 'beside' | 'elsewhere';
+
+/** The sides of what an event wrote, of what it read or named in a command, and of the folder that it ran in. */
+export interface Sides {
+  written: Side[];
+  visited: Side[];
+  cwd: Side | null;
+}
+
+const SHELL_SEPARATORS = /[\s"'`;|&<>()=,]+/;
+/** Only these words of a command can lead out of its folder. */
+const OUTWARD_PATH = /^(?:\.\.|~|\$HOME|[A-Za-z]:)?[/\\]./;
+
+/** Makes a function that tells in which projects an event worked. `folders` are the reader's. */
+export async function sideFinder(snapshot: RepoSnapshot, folders: string[]): Promise<(event: Whereabouts) => Sides> {
+  const { repository, environment } = snapshot;
+  const [home, claudeFolder] = [canonicalPath(environment.home), canonicalPath(environment.claudeFolder)];
+  const nameOf = namer(await findCheckouts(snapshot));
+  const ownNames = folders.flatMap((folder) =>
+    pathWithin(folder, repository.root) === null ? (pathWithin(repository.root, folder) ?? []) : '',
+  );
+
+  /** Null for a place that belongs to no project, such as a temporary file or the folder above the repository. */
+  function findSide(path: string, isWritten: boolean): Side | null {
+    const [name, checkout] = [nameOf(path), checkoutAround(snapshot, path)];
+    const isInNestedRepository = checkout !== null && Boolean(nameOf(checkout));
+    if (name !== null && !isInNestedRepository)
+      return ownNames.some((own) => pathWithin(own, name) !== null) ? 'here' : 'beside';
+    if (pathWithin(path, repository.root) !== null || pathWithin(claudeFolder, path) !== null) return null;
+    if (checkout !== null) return 'elsewhere';
+    // A project need not be in git, and may have been deleted. Hidden folders of the home folder belong to programs.
+    const inHome = pathWithin(home, path);
+    if (inHome !== null) return /^(?:\.|$|AppData\/)/.test(inHome) ? null : 'elsewhere';
+    return isWritten && !isTemporary(path) && !path.startsWith('/dev/') ? 'elsewhere' : null;
+  }
+
+  const known = new Map<string, Side | null>();
+  const sideOf = (path: string, isWritten = false): Side | null =>
+    entry(known, `${isWritten} ${path}`, () => findSide(path, isWritten));
+  return ({ kind, cwd, path, command, writes }) => {
+    const named = (command?.split(SHELL_SEPARATORS) ?? [])
+      .filter((word) => OUTWARD_PATH.test(word))
+      .map((word) => canonicalPath(expandHome(word.replace(/^\$HOME/, '~'), home), cwd));
+    // Instructions are loaded whatever the turn is about.
+    const own = path === null || kind === 'instructions' ? [] : [path];
+    return {
+      written: (kind === 'edit' ? [...writes, ...own] : writes).flatMap((one) => sideOf(one, true) ?? []),
+      visited: [...own, ...named].flatMap((one) => sideOf(one) ?? []),
+      cwd: cwd === null ? null : sideOf(canonicalPath(cwd)),
+    };
+  };
+}

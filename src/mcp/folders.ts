@@ -1,0 +1,35 @@
+import { fileURLToPath } from 'node:url';
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  inputRequired,
+  inputResponse,
+  type McpServer,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import { realPath } from '../util/fs.ts';
+
+/** The reply that has a client repeat its call together with its roots. */
+export const ROOTS_REQUIRED = inputRequired({ inputRequests: { roots: inputRequired.listRoots() } });
+
+/**
+ * Finds the folders that a call may be about: the client's roots, or else the folder that the server was started in.
+ * The result is null when the client has roots and has yet to send them.
+ */
+export function findFolders({ server }: McpServer, { mcpReq }: ServerContext, start: string): string[] | null {
+  const declared = (mcpReq.envelope as Record<string, ClientCapabilities> | undefined)?.[CLIENT_CAPABILITIES_META_KEY];
+  if (!(declared ?? server.getClientCapabilities())?.roots) return [start];
+  if (mcpReq.inputResponses === undefined) return null;
+  const reply = inputResponse(mcpReq.inputResponses, 'roots');
+  const roots = reply.kind === 'roots' ? reply.roots.flatMap(({ uri }) => findFolder(uri) ?? []) : [];
+  return roots.length ? roots : [start];
+}
+
+/** Null for a root that is not on this machine. */
+function findFolder(uri: string): string | null {
+  try {
+    return realPath(fileURLToPath(uri));
+  } catch {
+    return null;
+  }
+}
