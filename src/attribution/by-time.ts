@@ -1,8 +1,9 @@
-import { at, type Line, type LineTable } from '../diff/line-table.ts';
+import { at, type LineTable } from '../diff/line-table.ts';
 import type { TextDiff } from '../diff/text-diff.ts';
 import type { Edit } from '../model/edit.ts';
 import type { Candidate, Change, EditMatches, LineMatch } from './change.ts';
 import { isFiltered } from './filtered.ts';
+import { findMarkedLines } from './marks.ts';
 import { MIN_FRAGMENT_CHARS, SAVED_LATER_MS } from './thresholds.ts';
 
 /** Matches what content left unexplained for the edits, oldest first, that were assigned to the change. */
@@ -24,11 +25,11 @@ export function matchByTime(
     const { content } = edit;
     const match = matchOf(edit, isSavedLater && !isFiltered(edit));
     const reach = content.form === 'command' ? content.reach : 'any';
-    const marks = content.form === 'command' ? content.texts.map((text) => table.normalized(text)).filter(Boolean) : [];
-    const namesFile = content.form !== 'command' || content.files === undefined;
+    const marked = findMarkedLines(edit, edits, diff, matches, table);
     // Lines that the log spells out are the edit's, however much later the file was saved.
     const fragment = content.form === 'touch' ? table.normalized(content.newStart ?? '') : '';
     const spelledMatch = fragment && matchOf(edit, false);
+    const removesLines = content.form === 'command' && reach !== 'layout' && content.texts.length === 0;
     const sizeBefore = added.size + removed.size;
     const matchAdded = (index: number): boolean => {
       const earlier = added.get(index);
@@ -54,16 +55,11 @@ export function matchByTime(
       for (const index of diff.before.keys()) if (!removed.has(index)) removed.set(index, match);
     }
     for (const [oldStart, oldEnd, newStart, newEnd] of reach === 'any' ? [] : ranges) {
-      let rewrote = reach === 'texts' && newStart === newEnd;
+      let rewrote = removesLines && newStart === newEnd;
       if (reach === 'end' && newEnd === diff.after.length)
         for (let index = newStart; index < newEnd; index++) matchAdded(index);
       for (let index = newStart; index < newEnd; index++) {
-        const { normalized } = at(diff.after, index);
-        const holds = (mark: string): boolean =>
-          normalized.includes(mark) &&
-          (namesFile || isSubstituted(normalized, mark, diff.before.slice(oldStart, oldEnd)));
-        const isMarked = reach === 'marked' && marks.some(holds);
-        if (isMarked || (reach === 'layout' && reformatted.has(index))) rewrote = matchAdded(index) || rewrote;
+        if (marked.has(index) || (reach === 'layout' && reformatted.has(index))) rewrote = matchAdded(index) || rewrote;
       }
       for (let index = oldStart; rewrote && index < oldEnd; index++) {
         if (!removed.has(index) && (reach !== 'layout' || reformattedFrom.has(index))) removed.set(index, match);
@@ -76,12 +72,6 @@ export function matchByTime(
       !onlyMoves &&
       ranges.some(([, , start, end]) => diff.after.slice(start, end).some((_, step) => !added.has(start + step)));
   }
-}
-
-/** Whether a line is one of the `old` lines with `mark` in place of something else. */
-function isSubstituted(line: string, mark: string, old: readonly Line[]): boolean {
-  const [start, end] = [line.slice(0, line.indexOf(mark)), line.slice(line.lastIndexOf(mark) + mark.length)];
-  return old.some(({ normalized }) => normalized !== line && normalized.startsWith(start) && normalized.endsWith(end));
 }
 
 /** A command shows only the text it wrote. What stood in the very place of that text is probably its doing too. */

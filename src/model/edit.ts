@@ -23,11 +23,17 @@ export type EditContent =
   | { form: 'write'; text: string; created: boolean | null; kept?: number[] }
   /**
    * A shell command that spells out `texts`, escapes resolved. Its `reach` says which lines it can have changed:
-   * only those `texts` themselves, lines that hold one of them (`marked`), only the `layout` of lines, new lines at
-   * the file's `end`, or `any`. With `files`, the path is a folder, and the command ran on some of the files below it
+   * only those `texts` themselves; lines in which one of them took the place of other text (`marked`), or with no
+   * texts, lines that were reworked; either of the two, in any number of places (`pieces`); only the `layout` of lines;
+   * new lines at the file's `end`; or `any`. With `files`, the path is a folder, and the command ran on some of the files below it
    * that fit this pattern, in which `*` is any text.
    */
-  | { form: 'command'; texts: string[]; reach: 'texts' | 'marked' | 'layout' | 'end' | 'any'; files?: string }
+  | {
+      form: 'command';
+      texts: string[];
+      reach: 'texts' | 'marked' | 'pieces' | 'layout' | 'end' | 'any';
+      files?: string;
+    }
   /** The file took the content of another. A move comes with a `delete` of the other. */
   | { form: 'copy'; from: string; moved: boolean }
   | { form: 'delete' }

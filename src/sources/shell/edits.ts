@@ -1,10 +1,12 @@
-import type { EditContent, FileEdit, Strength } from '../../model/edit.ts';
+import type { EditContent, FileEdit, Hunk, Strength } from '../../model/edit.ts';
 import { isAbsolute, pathWithin } from '../../util/paths.ts';
 import { type CallEffects, effectsOf, type StepEffect } from './effects.ts';
+import { divideChange } from './explained.ts';
 import type { WrittenText } from './file-text.ts';
 import { isLink, linkTarget } from './links.ts';
 import { holdsText, type ObservedChanges, type ObservedFile, onlySubstitutes } from './observed.ts';
-import { HOLE, isLiteral, mayCover, WILDCARD } from './words.ts';
+import { withoutLinesOf } from './sought.ts';
+import { HOLE, isLiteral, literalPieces, mayCover, WILDCARD } from './words.ts';
 
 export { type ObservedChanges, type ObservedFile, observedFromBashEditDiff } from './observed.ts';
 
@@ -20,9 +22,9 @@ const MAY_WRITE = new RegExp(
   [
     />(?![&=]|\s*\/dev\/null)(?<![=-]>|<[^\s<>]{1,80}>)/,
     /\b(?:rm|unlink|mv|cp|tee|sponge|restore|apply|patch)\s|\bcheckout\s.{0,200}(?:--\s|\.(?:\s|;|$))|\s--(?:hard|fix|write)\b|\s-w\b/,
-    /\b(?:g?sed|perl|clang-format)\b[^|]{0,2000}?\s-(?:[a-zA-Z\d]{0,6}i|-in-place)|\b(?:black|rustfmt|ruff|deno|dprint|isort|rubocop|autopep8|autoflake|yapf)\s/,
-    /\.write|\bdump\(|(?:write|append)File/,
-    /\b(?:node|python[\d.]*|(?:ba|z)?sh|source)\s+(?:-\w\s+)?[^-\s]|(?:^|[;&\n])\s*[.~]{0,2}\//,
+    /\b(?:g?sed|perl|ruby|clang-format)\b[^|]{0,2000}?\s-(?:[a-zA-Z\d]{0,6}i|-in-place)|\b(?:black|rustfmt|ruff|deno|dprint|isort|rubocop|autopep8|autoflake|yapf)\s/,
+    /\.write|\bdump\(|(?:write|append|output)File|file_put_contents|\binplace\b|, ?file=/,
+    /\b(?:node|bun|tsx|ts-node|ruby|perl|php|python[\d.]*|(?:ba|z)?sh|source)\s+(?:-\w\s+)?[^-\s]|(?:^|[;&\n])\s*[.~]{0,2}\//,
   ]
     .map(({ source }) => source)
     .join('|'),
@@ -73,6 +75,11 @@ export function editsOfCall({ effects, text }: CallEffects, { succeeded, observe
       }
       continue;
     }
+    if (!proven && file.hunks && file.change !== 'deleted' && !file.movedFrom && writers.length) {
+      seen.push(...dividedEdits(file, file.hunks, writers, opaque));
+      replaced.add(file.path);
+      continue;
+    }
     const isNamed = !mayHoldMore && writers.some(({ path }) => !path.includes(HOLE));
     const strength = proven || isNamed ? 'certain' : opaque || writers.length ? 'likely' : 'unknown';
     const content = contentOf(file, writers);
@@ -88,7 +95,8 @@ export function editsOfCall({ effects, text }: CallEffects, { succeeded, observe
     if (replaced.has(edit.path)) return false;
     if (confirmed.has(edit)) return true;
     if (observed && isSeenUnchanged(edit, observed)) return false;
-    return provesItself(edit.content) || isMarked(edit.content) || (succeeded && !edit.conditional);
+    const isCopy = edit.content.form === 'copy' && !edit.conditional;
+    return provesItself(edit.content) || isMarked(edit.content) || isCopy || (succeeded && !edit.conditional);
   });
   // `grep -q LINE file || echo LINE >> file` writes nothing precisely when someone else's line is there.
   const mayNotHaveRun = (edit: NamedEdit): boolean =>
@@ -99,6 +107,26 @@ export function editsOfCall({ effects, text }: CallEffects, { succeeded, observe
     ...fromText.map((edit) => ({ path: edit.path, content: edit.content, strength: strengthOf(edit) })),
     ...(observed?.files.length || observed?.complete?.length ? [] : named.flatMap(acrossFolder)),
     ...seen,
+  ];
+}
+
+/** What the command explains is certainly its own. The rest is a guess only if the command can write more than it shows. */
+function dividedEdits({ path }: ObservedFile, hunks: Hunk[], writers: NamedEdit[], isOpaque: boolean): FileEdit[] {
+  const contents = writers.map(({ content }) => content);
+  const { explained, rest } = divideChange(path, hunks, contents);
+  const onlyRemoves = rest.every(({ lines }) => lines.every((row) => row[0] !== '+'));
+  const mayCompute = contents.some(
+    (one) => one.form === 'command' && (one.reach === 'pieces' || one.reach === 'marked'),
+  );
+  const mayBeOwn = isOpaque || onlyRemoves || !contents.every(isSpelledOut) || (!explained.length && mayCompute);
+  const patch = (some: Hunk[], strength: Strength): FileEdit => ({
+    path,
+    content: { form: 'patch', hunks: some },
+    strength,
+  });
+  return [
+    ...(rest.length ? [patch(rest, mayBeOwn ? 'likely' : 'unknown')] : []),
+    ...(explained.length || !rest.length ? [patch(explained, 'certain')] : []),
   ];
 }
 
@@ -122,9 +150,11 @@ function namedEdits(effects: StepEffect[], observed: ObservedChanges | undefined
   });
 }
 
-/** A substitution in files that only the running shell knew, as in `grep -l … | xargs sed -i`, is kept for their folder. */
-function acrossFolder({ path, content, cwd }: NamedEdit): FileEdit[] {
-  if (isLiteral(path) || content.form !== 'command' || !isMarked(content)) return [];
+/** An edit of files that only the running shell knew, as in `grep -l … | xargs sed -i`, is kept for their folder. */
+function acrossFolder({ path, content: whole, cwd }: NamedEdit): FileEdit[] {
+  const content = isLiteral(path) ? null : asFoundInFiles(whole);
+  // Text that is added to a wholly unknown path often goes to a temporary file.
+  if (!content || (path === HOLE && content.reach === 'texts')) return [];
   const pattern = (path === HOLE ? `${cwd}/${path}` : path).replaceAll(WILDCARD, HOLE);
   const folder = pattern.slice(0, Math.max(0, pattern.lastIndexOf('/', pattern.indexOf(HOLE))));
   if (!isAbsolute(folder) || !isLiteral(cwd)) return [];
@@ -132,8 +162,24 @@ function acrossFolder({ path, content, cwd }: NamedEdit): FileEdit[] {
   return [{ path: folder, content: { ...content, files }, strength: 'likely' }];
 }
 
+/** The part of an edit that a changed line can bear out, when nothing else shows that the edit reached a file. */
+function asFoundInFiles(content: EditContent): Extract<EditContent, { form: 'command' }> | null {
+  if (content.form === 'write') return { form: 'command', texts: [content.text], reach: 'texts' };
+  if (content.form === 'replace') {
+    const texts = content.replacements.flatMap(({ oldText, newText }) =>
+      literalPieces(withoutLinesOf([oldText], newText)),
+    );
+    return texts.length ? { form: 'command', texts, reach: 'marked' } : null;
+  }
+  return content.form === 'command' && content.texts.length && isSpelledOut(content) ? content : null;
+}
+
 function isBounded(content: EditContent): boolean {
   return content.form === 'command' ? content.reach !== 'any' : content.form === 'write' || content.form === 'replace';
+}
+
+function isSpelledOut(content: EditContent): boolean {
+  return isBounded(content) && !(content.form === 'command' && (content.reach === 'layout' || content.reach === 'end'));
 }
 
 function isResolved({ path, content }: NamedEdit): boolean {
@@ -141,7 +187,8 @@ function isResolved({ path, content }: NamedEdit): boolean {
 }
 
 function provesItself(content: EditContent): boolean {
-  if (content.form === 'command') return content.reach === 'texts' && content.texts.length > 0;
+  if (content.form === 'command')
+    return (content.reach === 'texts' || content.reach === 'pieces') && content.texts.length > 0;
   return content.form === 'write' || content.form === 'replace';
 }
 

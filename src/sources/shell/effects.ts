@@ -5,14 +5,15 @@ import { copies, type Effect, editsTo, OPAQUE } from './effect.ts';
 import { changeInPlace, NOTHING_WRITTEN, textOfFile, withoutSources } from './file-text.ts';
 import { gitEffects, jjEffects, patchEffects } from './git.ts';
 import { perlInPlace, readSedCall } from './in-place.ts';
-import { inlineScript } from './inline-script.ts';
 import { FROM_GIT } from './printed.ts';
 import { READERS } from './readers.ts';
+import { scriptEffects } from './scripts/call.ts';
 import { HOLE, isLiteral, literalPieces, operands, resolvePath } from './words.ts';
 
 type FirstEdit = { rank: number; content: EditContent };
 
-export type StepEffect = Effect & Pick<ShellCommand, 'cwd' | 'conditional' | 'guarded' | 'background'>;
+export type StepEffect = Effect &
+  Pick<ShellCommand, 'cwd' | 'conditional' | 'guarded' | 'background'> & { args?: string[] };
 
 /** What a call's input says it does to files, and all the text that it spells out. */
 export interface CallEffects {
@@ -43,7 +44,7 @@ export function effectsOf(command: string, cwd: string | null, written = NOTHING
   const effects = commandsOf(command, cwd, written).flatMap((step) => {
     const outputs = step.redirects.map(({ path, text, append }) => output(path, text, append));
     const { conditional, guarded, background } = step;
-    const common = { cwd: step.cwd, conditional, guarded, background };
+    const common = { cwd: step.cwd, args: step.args, conditional, guarded, background };
     return [...programEffects(step), ...outputs].map((effect) => ({ ...common, ...effect }));
   });
   const firstEdits = new Map<string, FirstEdit>();
@@ -95,10 +96,12 @@ function programEffects(step: ShellCommand): Effect[] {
     const files = operands(args).filter((file) => !file.startsWith('/dev/'));
     return files.map((file) => output(resolvePath(file, cwd), input, append));
   }
-  if (/^(?:python[\d.]*|node)$/.test(program) && args[0] !== '--test') return scriptEffects(step);
   const sed = /^g?sed$/.test(program) ? readSedCall(args, (file) => textOfFile(resolvePath(file, cwd), written)) : null;
   const inPlace = sed?.inPlace ? sed : program === 'perl' ? perlInPlace(args) : null;
-  if (inPlace) return editsTo(inPlace.files, cwd, inPlace.content);
+  if (inPlace?.onlyRespaces) return inPlace.files.map((file) => ({ kind: 'import', path: resolvePath(file, cwd) }));
+  if (inPlace && (sed || inPlace.content.reach !== 'any')) return editsTo(inPlace.files, cwd, inPlace.content);
+  const ofScript = scriptEffects(step);
+  if (ofScript) return ofScript;
 
   const line = [program, ...args].join(' ');
   const formatter = FORMATTER.exec(line) ?? FIXER.exec(line);
@@ -119,21 +122,4 @@ function putInPlace(effect: Effect, { written }: ShellCommand): Effect {
   if (effect.kind !== 'edit' || effect.content.form !== 'copy') return effect;
   const text = written(effect.content.from);
   return text !== null && changeInPlace(effect.path, text) ? output(effect.path, text, false) : effect;
-}
-
-function scriptEffects({ program, args, cwd, input, written }: ShellCommand): Effect[] {
-  const read = (file: string): string => withoutSources(textOfFile(resolvePath(file, cwd), written));
-  const inline = args.findIndex((argument) => /^(?:-c|-e|-p|--eval)$/.test(argument));
-  const file = inline >= 0 || args.includes('-') ? undefined : operands(args)[0];
-  const source = inline >= 0 ? (args[inline + 1] ?? HOLE) : file === undefined ? withoutSources(input) : read(file);
-  if (source === HOLE || args.includes('--check')) return OPAQUE;
-  const rest = args.slice(inline >= 0 ? inline + 2 : args.indexOf(file ?? '-') + 1);
-  const { writes, opaque } = inlineScript(source, program === 'node' ? 'javascript' : 'python', rest, read);
-  const edits = writes.flatMap(({ file: target, content }) => {
-    if (file === undefined || content.form !== 'command') return editsTo([target], cwd, content);
-    // A file can hold a whole program, of which this run used a part. So it claims only text that is found.
-    return content.texts.length ? editsTo([target], cwd, { ...content, reach: 'texts' }) : [];
-  });
-  // A script that shows no write may still call into code that does.
-  return opaque || file !== undefined || !edits.length ? [...edits, ...OPAQUE] : edits;
 }

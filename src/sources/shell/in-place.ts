@@ -1,5 +1,7 @@
+import { withoutSpace } from '../../diff/substitution.ts';
 import type { EditContent } from '../../model/edit.ts';
 import { withoutSources } from './file-text.ts';
+import { isSpacePattern, spelledBy, withoutLinesOf } from './sought.ts';
 import { HOLE, isLiteral, literalPieces } from './words.ts';
 
 type CommandContent = Extract<EditContent, { form: 'command' }>;
@@ -7,11 +9,15 @@ type CommandContent = Extract<EditContent, { form: 'command' }>;
 export interface InPlace {
   files: string[];
   content: CommandContent;
+  /** All that it does is to change white space. */
+  onlyRespaces: boolean;
 }
 
-const REACHES: CommandContent['reach'][] = ['texts', 'marked', 'any'];
+const REACHES: CommandContent['reach'][] = ['texts', 'marked', 'pieces', 'any'];
 const ANYTHING: CommandContent = { form: 'command', texts: [], reach: 'any' };
 const DELETION: CommandContent = { form: 'command', texts: [], reach: 'texts' };
+
+const RESPACING: CommandContent = { ...DELETION };
 
 const ADDRESS = String.raw`(?:[\d$~+]+|/(?:\\.|[^\\/])*/I?|\\(?:\|[^|]*\||#[^#]*#))`;
 const SED_PREFIX = new RegExp(String.raw`^(?:[\s;{}!,]|${ADDRESS})*`);
@@ -35,7 +41,7 @@ export function readSedCall(args: string[], read: (file: string) => string): InP
     else if (!argument.startsWith('-')) files.push(argument);
   }
   const script = scripts.length ? scripts.join('\n') : (files.shift() ?? '');
-  return { files, content: combine(readSed(script, read)), inPlace };
+  return { files, ...combine(readSed(script, read)), inPlace };
 }
 
 /** What `perl -pi -e` does to its files; null without `-i`. */
@@ -50,37 +56,45 @@ export function perlInPlace(args: string[]): InPlace | null {
     else if (!argument.startsWith('-')) files.push(argument);
   }
   if (!inPlace) return null;
-  return { files: scripts.length ? files : files.slice(1), content: combine(readPerl(scripts.join(';') || HOLE)) };
+  return { files: scripts.length ? files : files.slice(1), ...combine(readPerl(scripts.join(';') || HOLE)) };
 }
 
-function combine(parts: CommandContent[]): CommandContent {
+function combine(parts: CommandContent[]): Omit<InPlace, 'files'> {
   const reach = REACHES.findLast((wide) => parts.some((part) => part.reach === wide)) ?? 'texts';
-  return { form: 'command', texts: parts.flatMap(({ texts }) => texts), reach };
+  const content: CommandContent = { form: 'command', texts: parts.flatMap(({ texts }) => texts), reach };
+  return { content, onlyRespaces: parts.length > 0 && parts.every((part) => part === RESPACING) };
 }
 
 function readSed(script: string, read: (file: string) => string): CommandContent[] {
   const parts: CommandContent[] = [];
-  let rest = script.replace(SED_PREFIX, '');
-  while (rest) {
+  let rest = script;
+  while (true) {
+    const address = SED_PREFIX.exec(rest)?.[0] ?? '';
+    rest = rest.slice(address.length);
+    if (!rest) return parts;
+    const isOnePlace = /^[\s;{}]*(?:\d+|\$)\s*$/.test(address);
     const substitution = rest.startsWith('s') ? readSubstitution(rest) : null;
     const insertion = /^[aic][ \t]*(?:\\\n|\\(?!\n))?((?:\\.|[^\\\n])*)/s.exec(rest);
     const inclusion = /^r[ \t]*(.+)/.exec(rest);
     if (substitution) {
-      parts.push(replacement(substitution.replacement.replace(/\\.|&/gs, sedPiece)));
+      parts.push(replacement(substitution.pattern, substitution.replacement.replace(/\\.|&/gs, sedPiece)));
       rest = substitution.rest;
     } else if (insertion) {
-      parts.push(inserted((insertion[1] ?? '').replace(/\\(.)/gs, (_, letter) => control(letter))));
+      parts.push(
+        inserted(
+          (insertion[1] ?? '').replace(/\\(.)/gs, (_, letter) => control(letter)),
+          isOnePlace,
+        ),
+      );
       rest = rest.slice(insertion[0].length);
     } else if (inclusion) {
-      parts.push(inserted(withoutSources(read(inclusion[1] ?? HOLE))));
+      parts.push(inserted(withoutSources(read(inclusion[1] ?? HOLE)), isOnePlace));
       rest = rest.slice(inclusion[0].length);
     } else if (/^[dDnNpPq]/.test(rest)) {
       parts.push(DELETION);
       rest = rest.slice(1);
     } else return [...parts, ANYTHING];
-    rest = rest.replace(SED_PREFIX, '');
   }
-  return parts;
 }
 
 function readPerl(script: string): CommandContent[] {
@@ -89,14 +103,16 @@ function readPerl(script: string): CommandContent[] {
   while (rest) {
     const substitution = rest.startsWith('s') ? readSubstitution(rest) : null;
     if (!substitution || substitution.flags.includes('e')) return [...parts, ANYTHING];
-    parts.push(replacement(substitution.replacement.replace(/\\.|[$@](?:\{\w+\}|\w+|&)/gs, perlPiece)));
+    parts.push(
+      replacement(substitution.pattern, substitution.replacement.replace(/\\.|[$@](?:\{\w+\}|\w+|&)/gs, perlPiece)),
+    );
     rest = substitution.rest.replace(/^\s*(?:(?:if|unless)\b[^;]*)?[\s;]*/, '');
   }
   return parts;
 }
 
 /** Reads `s/pattern/replacement/flags` from the start of `text`. */
-function readSubstitution(text: string): { replacement: string; flags: string; rest: string } | null {
+function readSubstitution(text: string): { pattern: string; replacement: string; flags: string; rest: string } | null {
   const opening = text[1] ?? '';
   if (!/[^\w\s\\]/.test(opening)) return null;
   const closing = opening === '{' ? '}' : opening;
@@ -113,18 +129,31 @@ function readSubstitution(text: string): { replacement: string; flags: string; r
   const end = middle < 0 ? -1 : endOf(start);
   if (end < 0) return null;
   const flags = /^[a-zA-Z\d]*/.exec(text.slice(end + 1))?.[0] ?? '';
-  return { replacement: text.slice(start, end), flags, rest: text.slice(end + 1 + flags.length) };
+  return {
+    pattern: text.slice(2, middle),
+    replacement: text.slice(start, end),
+    flags,
+    rest: text.slice(end + 1 + flags.length),
+  };
 }
 
-const control = (letter: string): string => ({ n: '\n', t: '\t' })[letter] ?? letter;
+const control = (letter: string): string => ({ n: '\n', t: '\t', r: '\r' })[letter] ?? letter;
 const sedPiece = (piece: string): string => (/^&|^\\[\dULEul]/.test(piece) ? HOLE : control(piece.slice(1)));
 const perlPiece = (piece: string): string => (/^[$@]|^\\[\dULEQul]/.test(piece) ? HOLE : control(piece.slice(1)));
 
-function inserted(text: string): CommandContent {
-  return { form: 'command', texts: literalPieces(text), reach: isLiteral(text) ? 'texts' : 'any' };
+function inserted(text: string, isOnePlace: boolean): CommandContent {
+  return {
+    form: 'command',
+    texts: literalPieces(text),
+    reach: !isLiteral(text) ? 'any' : isOnePlace ? 'texts' : 'pieces',
+  };
 }
 
-function replacement(text: string): CommandContent {
-  const texts = literalPieces(text);
-  return texts.length ? { form: 'command', texts, reach: 'marked' } : ANYTHING;
+/** A line that the pattern spells out too was there before. */
+function replacement(pattern: string, text: string): CommandContent {
+  const old = spelledBy(pattern);
+  const keepsText =
+    literalPieces(text).length === 0 ? isSpacePattern(pattern) : withoutSpace(old) === withoutSpace(text);
+  if (keepsText) return RESPACING;
+  return { form: 'command', texts: literalPieces(withoutLinesOf([old], text)), reach: 'marked' };
 }

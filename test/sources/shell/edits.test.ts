@@ -26,17 +26,17 @@ describe('from the text alone', () => {
   test.each([
     ['echo more >> a', ['more\n'], 'texts'],
     ["sed -i '1i // header' a", ['// header'], 'texts'],
-    ["sed -i '' '/x\\/y/a\\\n\t\"added\"\n' a", ['\t"added"'], 'texts'],
+    ["sed -i '' '/x\\/y/a\\\n\t\"added\"\n' a", ['\t"added"'], 'pieces'],
     ["sed -i '3,5d;/gone/d' a", [], 'texts'],
     ["sed -i.bak -e 's|a|b/c|g' -e 's/\\(x\\)/pre\\1post/' a", ['b/c', 'pre', 'post'], 'marked'],
-    ["sed -Ei 's/ +$//' a", [], 'any'],
+    ["sed -Ei 's/x+$//' a", [], 'marked'],
     ["sed -i 'y/ab/cd/' a", [], 'any'],
     ["perl -0pi -e 's{old(\\d)}{new$1()}g' a", ['new', '()'], 'marked'],
     ['cat > a <<EOF\nbuilt $(date) here\nEOF', ['built ', ' here\n'], 'any'],
     ["git apply <<'EOF'\n--- a/a\n+++ b/a\n@@ -1 +1,3 @@\n kept\n+one\n+two\nEOF", ['one\ntwo\n'], 'texts'],
     ['node gen.js > a', [], 'any'],
     ['npx prettier --write a.js', [], 'layout'],
-    ["python3 -c \"open('a', 'a').write('one\\n')\"", ['one\n'], 'texts'],
+    ["python3 -c \"open('a', 'a').write('one\\n')\"", ['one\n'], 'pieces'],
     ["node -e \"require('fs').writeFileSync('a', JSON.stringify({ k: 'value' }))\"", ['value'], 'any'],
   ])('a command reaches no further than its text: %s', (command, texts, reach) => {
     expect(run(command).map(({ content }) => content)).toEqual([{ form: 'command', texts, reach }]);
@@ -61,10 +61,10 @@ PY`;
   test('text that a script only looks for is not its own', () => {
     const script = `python3 <<'PY'
 def swap(path, old, new):
-    open(path, 'w').write(open(path).read().replace(old, new))
+    open(path, 'w').write(re.sub(old, new, open(path).read()))
 swap('a.py', 'typed by hand', 'typed by hand\\nadded by script')
 PY`;
-    expect(run(script)[0].content).toEqual({ form: 'command', texts: ['added by script'], reach: 'any' });
+    expect(run(script)[0].content).toEqual({ form: 'command', texts: ['\nadded by script'], reach: 'pieces' });
   });
 
   test.each([
@@ -91,6 +91,8 @@ PY`;
     'git restore --staged a',
     'prettier --check a.js > /dev/null',
     'make || rm a',
+    "sed -Ei 's/[[:space:]]+$//; s/\\t/  /g' a",
+    "perl -pi -e 's/\\r?\\n/\\r\\n/' a",
     'if [ -f a ]; then rm a; fi',
     'git commit -m "$(cat <<\'EOF\'\nrm a > b\nEOF\n)"',
     'rm a; echo "never closed',
@@ -114,8 +116,9 @@ describe('with changes observed', () => {
     run(command, { observed: { files, shared: false, ...more } }).map((edit) => `${brief(edit)} ${edit.strength}`);
 
   test.each([
-    ['sed -i s/a/b/ a.js', 'certain'],
-    ['sed -i s/a/b/ *.js', 'certain'],
+    ['sed -i s/a/b/ a.js', 'likely'],
+    ["sed -i '1i const total = price * quantity;' *.js", 'certain'],
+    ['echo other >> a.js', 'unknown'],
     ["./insert 'const total = price * quantity;'", 'certain'],
     ['npm run generate', 'likely'],
     ['prettier --write .', 'likely'],
