@@ -30,6 +30,7 @@ const builds = await Promise.all([
       'cc-blame': 'src/cli/launch.ts',
       recorder: 'src/recorder/main.ts',
       'plugin-recorder': 'src/recorder/plugin.ts',
+      cleanup: 'src/recorder/cleanup-main.ts',
       lsp: 'src/lsp/main.ts',
       mcp: 'src/mcp/main.ts',
     },

@@ -5,6 +5,7 @@ import { parseObject } from '../sources/records.ts';
 import { MAX_RECORD_BYTES } from '../sources/spool/format.ts';
 import { isFromOtherAgent } from '../sources/spool/hooks.ts';
 import { environmentOf } from '../util/environment.ts';
+import { ensureCleanup } from './cleanup.ts';
 import { logFailure } from './failures.ts';
 import { record } from './record.ts';
 
@@ -14,7 +15,10 @@ const state = (!process.env.CC_BLAME_HOME && process.argv[2]) || environmentOf(p
 
 try {
   const payload = readPayload();
-  if (!isFromOtherAgent(payload, Boolean(process.env.COPILOT_CLI))) record(payload, state, began);
+  if (!isFromOtherAgent(payload, Boolean(process.env.COPILOT_CLI))) {
+    record(payload, state, began);
+    ensureCleanup(state, payload);
+  }
 } catch (error) {
   logFailure(state, error);
 }

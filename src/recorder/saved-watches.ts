@@ -24,9 +24,27 @@ export function watchOf(state: string, session: unknown, call: unknown): Watch |
 }
 
 export function watchesOf(state: string, session: unknown): Watch[] {
+  return filesOf(state, session)
+    .filter((file) => file.endsWith('.json'))
+    .flatMap((file) => readWatch(file) ?? []);
+}
+
+export function dropWatchesOf(state: string, session: unknown): void {
+  filesOf(state, session).forEach(removeFile);
+}
+
+export function dropWatchesUnless(state: string, keeps: (watch: Watch) => boolean): void {
+  for (const name of namesIn(snapshotFolder(state))) {
+    const file = join(snapshotFolder(state), name);
+    const watch = readWatch(file);
+    if (!watch?.hook || !keeps(watch)) removeFile(file);
+  }
+}
+
+function filesOf(state: string, session: unknown): string[] {
   return namesIn(snapshotFolder(state))
-    .filter((name) => name.startsWith(`${plain(session)}-`) && name.endsWith('.json'))
-    .flatMap((name) => readWatch(join(snapshotFolder(state), name)) ?? []);
+    .filter((name) => name.startsWith(`${plainName(session)}-`))
+    .map((name) => join(snapshotFolder(state), name));
 }
 
 export function dropWatch(state: string, session: unknown, call: unknown): void {
@@ -35,7 +53,7 @@ export function dropWatch(state: string, session: unknown, call: unknown): void 
 
 /** A file among the watches, which is cleared away with them. */
 export function fileFor(state: string, group: unknown, name: unknown): string {
-  return join(snapshotFolder(state), `${plain(group)}-${plain(name)}.json`);
+  return join(snapshotFolder(state), `${plainName(group)}-${plainName(name)}.json`);
 }
 
 /** Null when there is none, or a power cut spoiled its file. */
@@ -47,6 +65,7 @@ function readWatch(file: string): Watch | null {
   }
 }
 
-function plain(name: unknown): string {
+/** A name that is safe as part of a file's. */
+export function plainName(name: unknown): string {
   return typeof name === 'string' ? name.replace(/\W/g, '_').slice(-110) : '';
 }

@@ -1,8 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { recorderCommand } from '../../src/setup/programs.ts';
 import { addRecorder } from '../../src/setup/settings.ts';
-import { afterSpoolIngest, RECORDER } from '../support/hooks.mjs';
+import { afterSpoolIngest, filesBelow, holdOffCleanup, RECORDER } from '../support/hooks.mjs';
 import { cachedResults } from '../support/store.mjs';
 import { lines, World } from '../support/world.mjs';
 import { agent, bash, claude, edit, read, write } from './client.mjs';
@@ -25,12 +26,16 @@ const certainty = (repo, file) => repo.verdicts(file).map(({ actor, confidence }
 test('the recorder alone gives the answers that it gives with transcripts, and says nothing to the model', async () => {
   const repo = start();
   const cart = repo.path('cart.js');
-  const { requests } = await claude(repo, 'Add tax', [
+  const session = randomUUID();
+  holdOffCleanup(repo.world, session);
+  const script = [
     read(cart),
     edit(cart, 'price * rate', 'price * rate + taxOn(price)'),
     agent('Write the tax module', [write(repo.path('tax.js'), lines('export const taxOn = (n) => n / 5;')), 'Done.']),
     'Added.',
-  ]);
+  ];
+  const args = ['--permission-mode', 'acceptEdits', '--session-id', session];
+  const { requests } = await claude(repo, 'Add tax', script, { args });
   expect(JSON.stringify(requests)).not.toMatch(/cc-blame|recorder\.cjs|hook (?:success|error)/);
   const alone = new World({ start: null });
   fs.cpSync(`${repo.world.storeFolder}/spool`, `${alone.storeFolder}/spool`, { recursive: true });
@@ -136,6 +141,22 @@ test('the work ahead that the end of a turn starts outlives the client', async (
   ]);
   await vi.waitFor(() => expect(cachedResults(repo.world, 'change')).not.toEqual([]), 30_000);
   expect(repo.owners('cart.js')).toEqual(['claude', 'Dev']);
+});
+
+test.each([
+  ['ends', 'true'],
+  ['is killed during a command', 'kill -9 $CLAUDE_PID'],
+])('no secret stays on disk when the client %s', async (_, then) => {
+  const repo = start();
+  const token = `ghp_${'a1B2'.repeat(9)}`;
+  const run = claude(repo, `Use ${token}`, [bash(`node gen.js ${token}; ${then}`)]);
+  // The driver reports a client that was killed as a failure.
+  await (then === 'true' ? run : run.catch(() => {}));
+  const { storeFolder } = repo.world;
+  // Sooner than a quiet spool would be archived.
+  await vi.waitFor(() => expect(Object.values(filesBelow(storeFolder)).join()).not.toContain(token), 15_000);
+  expect(fs.readdirSync(`${storeFolder}/sessions`)).toEqual([]);
+  expect(repo.owners('table.js')).toEqual(Array(2).fill(then === 'true' ? 'claude?' : 'unknown'));
 });
 
 test('the client rejects settings with a comment, as doctor says', async () => {

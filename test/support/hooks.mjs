@@ -3,8 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { ingestSpool } from '../../src/ingest/spool.ts';
+import { pidFileOf } from '../../src/recorder/cleanup.ts';
 import { findEvents } from '../../src/store/events.ts';
 import { openStore } from '../../src/store/open.ts';
+import { writePrivate } from '../../src/util/small-files.ts';
 import { Session } from './session.mjs';
 import { environmentIn } from './store.mjs';
 
@@ -12,12 +14,12 @@ export const RECORDER = fileURLToPath(new URL('../../dist/recorder.cjs', import.
 
 /**
  * A session that also calls the recorder as Claude Code 2.1.358 does, in a world that keeps real time.
- * With `transcript: false` it writes no transcript.
+ * With `transcript: false` it writes no transcript. With `cleansUp` the recorder starts its cleanup process.
  */
 export class HookedSession extends Session {
-  constructor(checkout, { transcript = false, env = {}, ...options } = {}) {
+  constructor(checkout, { transcript = false, cleansUp = false, env = {}, ...options } = {}) {
     super(checkout, options);
-    Object.assign(this, { keepsTranscript: transcript, env, calls: new Map() });
+    Object.assign(this, { keepsTranscript: transcript, cleansUp, env, calls: new Map() });
     this.prompt('Make the change');
   }
 
@@ -25,7 +27,12 @@ export class HookedSession extends Session {
     const agent = this.agentId && { agent_id: this.agentId, agent_type: 'general-purpose' };
     const common = { session_id: this.id, prompt_id: this.promptId, cwd: this.recordedRoot, ...agent };
     const input = JSON.stringify({ ...common, hook_event_name, ...fields });
-    const { status, stdout, stderr } = runRecorder(this.checkout.world, input, this.env);
+    const { status, stdout, stderr } = runRecorder(
+      this.checkout.world,
+      input,
+      this.env,
+      this.cleansUp ? null : this.id,
+    );
     if (status !== 0 || stdout || stderr) throw new Error(`the recorder exited with ${status}: ${stdout}${stderr}`);
     return this;
   }
@@ -87,14 +94,20 @@ export class HookedSession extends Session {
 }
 
 /** Background archiving is held off, since it would outlive the test. */
-export function runRecorder(world, input, env = {}) {
+export function runRecorder(world, input, env = {}, session = null) {
   const stamp = path.join(world.storeFolder, 'archived');
   if (!fs.existsSync(world.storeFolder)) {
     fs.mkdirSync(world.storeFolder, { mode: 0o700 });
     fs.writeFileSync(stamp, '');
   }
   if (fs.existsSync(stamp)) fs.utimesSync(stamp, new Date(), new Date());
+  if (session) holdOffCleanup(world, session);
   return spawnSync(process.execPath, [RECORDER], { input, env: { ...world.env, ...env }, encoding: 'utf8' });
+}
+
+/** Makes the recorder take this process for the session's cleanup process. */
+export function holdOffCleanup(world, session) {
+  writePrivate(pidFileOf(world.storeFolder, session), String(process.pid));
 }
 
 /** Runs a handler from a settings file as Claude Code does. */

@@ -47,4 +47,5 @@ export interface FileChange {
 
 export const spoolFolder = (state: string): string => join(state, 'spool');
 export const snapshotFolder = (state: string): string => join(state, 'snapshots');
+export const sessionFolder = (state: string): string => join(state, 'sessions');
 export const failureLog = (state: string): string => join(state, 'recorder.log');
