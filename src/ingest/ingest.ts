@@ -1,6 +1,7 @@
 import { claudeCode } from '../sources/agents/claude-code/adapter.ts';
 import { StoreRebuilt } from '../store/faults.ts';
 import type { Store } from '../store/store.ts';
+import { syncTombstones } from '../store/tombstone-file.ts';
 import { dropStaleFaults, ingestAgentLogs } from './agent-logs.ts';
 import { ingestAuditLogs } from './audit-logs.ts';
 import type { IngestOptions } from './options.ts';
@@ -21,6 +22,7 @@ const MAX_RESCUES = 2;
 export async function ingest(store: Store, options: IngestOptions, places?: () => Promise<LogPlaces>): Promise<void> {
   for (let rescues = 0; ; rescues++) {
     try {
+      syncTombstones(store);
       await redactStored(store, options);
       await ingestAgentLogs(store, options);
       const located = { ...options, ...(await places?.()) };

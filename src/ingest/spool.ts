@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { snapshotFolder, spoolFolder } from '../sources/spool/format.ts';
+import { sessionFolder, snapshotFolder, spoolFolder } from '../sources/spool/format.ts';
 import { readValues } from '../store/kv.ts';
 import type { Store } from '../store/store.ts';
 import { ageOf, namesIn, removeFile } from '../util/small-files.ts';
@@ -10,6 +10,9 @@ import { MAX_PENDING_MS, PENDING_COMMANDS } from './types.ts';
 /** Of one transaction, so that others never wait long for the store. */
 const MAX_BATCH_FILES = 500;
 const MAX_BATCH_BYTES = 16 * 2 ** 20;
+/** Claude Code stops a hook long before this. */
+const MAX_WRITING_MS = 60_000;
+const MAX_SESSION_MS = 30 * 24 * 60 * 60_000;
 
 /** Moves the recorder's records into the store. A file is deleted only once what it holds has been committed. */
 export async function ingestSpool(store: Store, options: IngestOptions): Promise<void> {
@@ -30,15 +33,20 @@ export async function ingestSpool(store: Store, options: IngestOptions): Promise
   }
   if (readValues(store, PENDING_COMMANDS).size)
     (await import('./pending-commands.ts')).reviewPending(store, options.environment);
-  dropLeftovers(store.folder, MAX_PENDING_MS);
+  dropLeftovers(store.folder);
 }
 
-/** Deletes the snapshots and the half-written records that are at least `age` old. */
-export function dropLeftovers(state: string, age: number): void {
-  const filesIn = (folder: string): string[] => namesIn(folder).map((name) => path.join(folder, name));
-  const partial = filesIn(spoolFolder(state)).filter((file) => file.endsWith('.tmp'));
-  for (const file of [...partial, ...filesIn(snapshotFolder(state))])
-    if (Math.abs(ageOf(file)) >= age) removeFile(file);
+/** Deletes what killed processes have left: half-written records, snapshots, and the files that name those processes. */
+function dropLeftovers(state: string): void {
+  const drop = (folder: string, age: number, ending = ''): void => {
+    for (const name of namesIn(folder)) {
+      const file = path.join(folder, name);
+      if (name.endsWith(ending) && Math.abs(ageOf(file)) >= age) removeFile(file);
+    }
+  };
+  drop(spoolFolder(state), MAX_WRITING_MS, '.tmp');
+  drop(snapshotFolder(state), MAX_PENDING_MS);
+  drop(sessionFolder(state), MAX_SESSION_MS);
 }
 
 function* batchesOf(files: string[]): Generator<string[]> {

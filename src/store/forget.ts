@@ -1,21 +1,44 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { messageOf, UserError } from '../util/errors.ts';
-import { SET_ASIDE } from './database.ts';
+import { pathWithin } from '../util/paths.ts';
 import { faultOf } from './faults.ts';
+import { findSetAside } from './health.ts';
+import { INSTALLATIONS } from './installations.ts';
 import { NAME_ID } from './names.ts';
 import { hideSourceFile } from './source-files.ts';
 import type { SqlValue, Store } from './store.ts';
-import { addCallTombstones, addTombstone, FOREVER } from './tombstones.ts';
+import { saveTombstones, syncTombstones } from './tombstone-file.ts';
+import { addCallTombstones, addTombstone, FOREVER, type TombstoneKind } from './tombstones.ts';
+import { findWordsBehind, type WordsBehind } from './words-behind.ts';
 
-/** A full session id or an inferred session's label; canonical folders; or a time, which itself is kept. */
-export type Selection = { session: string } | { folders: string[] } | { before: number };
+/**
+ * A full session id or an inferred session's label; canonical folders, along with those in which Claude Code keeps its
+ * plans and memory; or a time, which itself is kept.
+ */
+export type Selection = { session: string } | { folders: string[]; agentFolders?: string[] } | { before: number };
 
 export interface Amount {
   events: number;
   /** The sessions that these events belong to. */
   sessions: number;
+  /** For folders: what goes although it lies outside them. Null for any other selection. */
+  elsewhere: {
+    prompts: number;
+    /** The files whose edits go, because those were made from inside the folders or in one call with edits there. */
+    files: string[];
+    /** Edits that stay, but lose the words that they share with forgotten ones. */
+    wordlessEdits: number;
+  } | null;
+  /** Damaged stores that were set aside. They go whole, since nothing can be picked out of them. */
+  setAside: string[];
 }
+
+/** Rows of `events`. */
+interface Found extends WordsBehind {
+  selected: number[];
+}
+
+const AMONG = 'IN (SELECT value FROM json_each(?1))';
 
 const NAME_COLUMNS = {
   events: ['session', 'inferred_session', 'subagent', 'prompt', 'model', 'permission_mode', 'cwd', 'branch', 'tool'],
@@ -23,38 +46,64 @@ const NAME_COLUMNS = {
   sessions: ['id'],
 };
 
-/** How much `forgetEvidence` would remove. */
+/** All that `forgetEvidence` would remove. */
 export function countEvidence(store: Store, selection: Selection): Amount {
-  const [condition, value] = conditionOf(selection);
-  const sql = `SELECT count(*) AS events, count(DISTINCT coalesce(session, inferred_session)) AS sessions
-    FROM events WHERE ${condition}`;
-  return { ...(store.get<Amount>(sql, value) as Amount) };
+  return measure(store, selection, findEvidence(store, selection));
 }
 
 /**
  * Removes evidence from disk, and keeps every source from bringing it back. A session stays out for good; in a folder,
- * later work is recorded again. Damaged stores that were set aside may hold the same evidence, so they go too.
+ * later work is recorded again.
  */
 export function forgetEvidence(store: Store, selection: Selection): Amount {
   const hint = 'Check that the store can be written and that no other cc-blame is running, then run this again.';
-  if (!store.persistent) throw new UserError(`nothing was forgotten: ${store.folder} cannot be written`, hint);
+  if (!store.isOnDisk()) throw new UserError(`nothing was forgotten: ${store.folder} cannot be written`, hint);
   try {
-    const amount = countEvidence(store, selection);
-    store.transaction(() => {
-      addTombstones(store, selection);
-      deleteEvents(store, selection);
+    const amount = store.transaction(() => {
+      syncTombstones(store);
+      const found = findEvidence(store, selection);
+      const measured = measure(store, selection, found);
+      addTombstones(store, selection, found);
+      deleteEvents(store, selection, found);
       deleteUnused(store);
+      saveTombstones(store);
+      return measured;
     });
-    for (const name of fs.readdirSync(store.folder)) {
-      if (name.startsWith(SET_ASIDE)) fs.rmSync(path.join(store.folder, name), { force: true });
-    }
+    for (const file of amount.setAside) fs.rmSync(file, { force: true });
     if (!store.purge())
       throw new UserError('the evidence is forgotten, but another process keeps its bytes on disk', hint);
     return amount;
   } catch (error) {
-    if (faultOf(error) === null) throw error;
+    if (faultOf(error) === null && !(error as NodeJS.ErrnoException).syscall) throw error;
     throw new UserError(`the evidence may still be on disk: ${messageOf(error)}`, hint);
   }
+}
+
+function findEvidence(store: Store, selection: Selection): Found {
+  const [condition, value] = conditionOf(selection);
+  const selected = store.column<number>(`SELECT row FROM events WHERE ${condition}`, value);
+  if (!('folders' in selection)) return { selected, removed: [], wordless: [], afterReply: [] };
+  return { selected, ...findWordsBehind(store, selected, selection.agentFolders ?? []) };
+}
+
+const goingRows = ({ selected, removed }: Found): string => JSON.stringify([...selected, ...removed]);
+
+function measure(store: Store, selection: Selection, found: Found): Amount {
+  const count = (what: string, rows: string, condition = 'true'): number =>
+    store.column<number>(`SELECT count(${what}) FROM events WHERE row ${AMONG} AND ${condition}`, rows)[0] ?? 0;
+  const going = goingRows(found);
+  const edited = `SELECT path FROM paths WHERE id IN (SELECT path FROM edits WHERE event ${AMONG}) ORDER BY path`;
+  const outside = (folders: string[]): Amount['elsewhere'] => ({
+    prompts: count('*', JSON.stringify(found.removed), "kind = 'prompt'"),
+    files: store.column<string>(edited, going).filter((file) => folders.every((one) => pathWithin(one, file) === null)),
+    wordlessEdits: count('*', JSON.stringify(found.wordless), 'EXISTS (SELECT 1 FROM edits WHERE event = row)'),
+  });
+  return {
+    events: count('*', going),
+    sessions: count('DISTINCT coalesce(session, inferred_session)', going),
+    elsewhere: 'folders' in selection ? outside(selection.folders) : null,
+    setAside: findSetAside(store),
+  };
 }
 
 /** SQL on `events`, with one parameter. */
@@ -69,33 +118,57 @@ function conditionOf(selection: Selection): [string, SqlValue] {
   return [`(${condition})`, JSON.stringify(selection.folders)];
 }
 
-function addTombstones(store: Store, selection: Selection): void {
-  const [condition, value] = conditionOf(selection);
-  if ('before' in selection) addTombstone(store, 'time', '', selection.before - 1);
-  else if ('session' in selection) addTombstone(store, 'session', selection.session, FOREVER);
+function addTombstones(store: Store, selection: Selection, found: Found): void {
+  const going = goingRows(found);
+  const addEach = (kind: TombstoneKind, columns: string, rows: string, until = FOREVER): void => {
+    const sql = `SELECT DISTINCT ${columns} FROM plain_events e WHERE row ${AMONG}`;
+    for (const name of store.column<string | null>(sql, rows))
+      if (name !== null) addTombstone(store, kind, name, until);
+  };
+  // A title is made from a prompt, and a session that keeps other events would keep that too.
+  if (!('session' in selection)) addEach('title', "iif(kind = 'prompt', session, NULL)", going);
+  if ('before' in selection) {
+    addTombstone(store, 'time', '', selection.before - 1);
+    return;
+  }
+  if ('session' in selection) addTombstone(store, 'session', selection.session, FOREVER);
   else {
-    const [latest] = store.column<number | null>(`SELECT max(time) FROM events WHERE ${condition}`, value);
-    for (const folder of selection.folders) addTombstone(store, 'folder', folder, Math.max(Date.now(), latest ?? 0));
+    const [latest] = store.column<number | null>(`SELECT max(time) FROM events WHERE row ${AMONG}`, going);
+    const until = Math.max(Date.now(), latest ?? 0);
+    for (const folder of selection.folders) addTombstone(store, 'folder', folder, until);
+    addEach('reply', "iif(kind = 'prompt', session, NULL)", going, until);
   }
-  if ('before' in selection) return;
-  const sql = `SELECT path, time, ended FROM plain_events
-    WHERE path IS NOT NULL AND row IN (SELECT row FROM events WHERE ${condition})`;
-  for (const call of store.all<{ path: string; time: number; ended: number | null }>(sql, value)) {
-    addCallTombstones(store, call);
-  }
+  // The copy of a session's history in a fork's transcript may name no session.
+  const byId = 'session' in selection ? going : JSON.stringify(found.removed);
+  addEach('event', 'id', byId);
+  // A subagent's start is also reported under the subagent's id, and under that of the call that started it.
+  addEach('event', "iif(kind = 'subagent', subagent, NULL)", byId);
+  const call = '(SELECT call FROM subagents JOIN names USING (id) WHERE name = e.subagent)';
+  addEach('event', `iif(kind = 'subagent', ${call}, NULL)`, byId);
+  addEach('reasons', 'id', JSON.stringify(found.wordless));
+  addEach('reply', 'id', JSON.stringify(found.afterReply));
+  const calls = `SELECT path, time, ended FROM plain_events WHERE path IS NOT NULL AND row ${AMONG}`;
+  for (const one of store.all<{ path: string; time: number; ended: number | null }>(calls, going))
+    addCallTombstones(store, one);
 }
 
-function deleteEvents(store: Store, selection: Selection): void {
-  const [condition, value] = conditionOf(selection);
-  store.run(`DELETE FROM events WHERE ${condition}`, value);
+function deleteEvents(store: Store, selection: Selection, found: Found): void {
+  const going = goingRows(found);
+  const prompted = `SELECT session FROM events WHERE kind = 'prompt' AND row ${AMONG}`;
+  store.run(`UPDATE sessions SET title = NULL WHERE id IN (${prompted})`, going);
+  store.run(`DELETE FROM events WHERE row ${AMONG}`, going);
   for (const table of ['edits', 'reasons'])
     store.run(`DELETE FROM ${table} WHERE event NOT IN (SELECT row FROM events)`);
+  store.run(`DELETE FROM reasons WHERE event ${AMONG}`, JSON.stringify(found.wordless));
+  store.run(`DELETE FROM reasons WHERE kind = 'proposal' AND event ${AMONG}`, JSON.stringify(found.afterReply));
   if ('before' in selection) store.run('DELETE FROM reasons WHERE time < ?', selection.before);
   const names = 'session' in selection ? [selection.session] : 'folders' in selection ? selection.folders : [];
   for (const name of names) {
     // In JSON, a quote or a slash follows the name itself, and anything else a longer one.
     const mentions = (column: string): string => `(instr(${column}, ?1 || '"') OR instr(${column}, ?1 || '/'))`;
-    store.run(`DELETE FROM notes WHERE ${mentions(`key || '"'`)} OR ${mentions('value')}`, name);
+    const isMentioned = `(${mentions(`key || '"'`)} OR ${mentions('value')})`;
+    // The recorder stays installed, and so does the note of that.
+    store.run(`DELETE FROM notes WHERE ${isMentioned} AND topic <> '${INSTALLATIONS}'`, name);
     store.run(`UPDATE inputs SET state = NULL WHERE kind = 'transcript' AND ${mentions('state')}`, name);
   }
 }

@@ -32,9 +32,15 @@ export function healthOf(store: Store): Health {
     bytes: sum(files, ({ size }) => size),
     damage: damageIn(store),
     isExposed: process.platform !== 'win32' && files.some(({ mode }) => mode & 0o077),
-    setAside: names.filter((name) => name.startsWith(SET_ASIDE)).map((name) => path.join(store.folder, name)),
+    setAside: findSetAside(store),
     waiting: namesIn(spoolFolder(store.folder)).filter((name) => name.endsWith('.json')).length,
   };
+}
+
+export function findSetAside({ folder }: Store): string[] {
+  return namesIn(folder)
+    .filter((name) => name.startsWith(SET_ASIDE))
+    .map((name) => path.join(folder, name));
 }
 
 export function countEvents(store: Store, source: EventSource): number {

@@ -8,21 +8,21 @@ interface Installation {
   to: number | null;
 }
 
-const TOPIC = 'recorder-period';
+export const INSTALLATIONS = 'recorder-period';
 
 /** `wasOn` says that the recorder ran from these settings until now too. */
 export function noteInstalled(store: Store, settings: string, wasOn: boolean): void {
   if (wasOn && installedSince(store, settings) !== null) return;
   noteUninstalled(store, settings);
-  writeValue(store, TOPIC, settings, { settings, from: Date.now(), to: null } satisfies Installation);
+  writeValue(store, INSTALLATIONS, settings, { settings, from: Date.now(), to: null } satisfies Installation);
 }
 
 export function noteUninstalled(store: Store, settings: string): void {
-  for (const [key, one] of readValues<Installation>(store, TOPIC))
-    if (one.settings === settings) deleteValues(store, TOPIC, key);
+  for (const [key, one] of readValues<Installation>(store, INSTALLATIONS))
+    if (one.settings === settings) deleteValues(store, INSTALLATIONS, key);
 }
 
 export function installedSince(store: Store, settings: string): number | null {
-  const all = [...readValues<Installation>(store, TOPIC).values()];
+  const all = [...readValues<Installation>(store, INSTALLATIONS).values()];
   return all.find((one) => one.settings === settings && !one.to)?.from ?? null;
 }

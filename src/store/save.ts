@@ -49,7 +49,7 @@ export function deleteEvent(store: Store, id: string): void {
 export function saveSession(store: Store, id: string, facts: SessionFacts): void {
   const { title, titleKind = 'custom', transcript } = facts;
   if (transcript) store.run(`UPDATE sessions SET transcript = ? WHERE id = ${NAME_ID}`, transcript, id);
-  if (!title) return;
+  if (!title || hasTombstone(store, 'title', id, 0)) return;
   const rank = TITLE_RANKS[titleKind];
   const sql = `UPDATE sessions SET title = ?, title_rank = ? WHERE id = ${NAME_ID} AND title_rank <= ?`;
   store.run(sql, redactProse(title).slice(0, 500), rank, id, rank);

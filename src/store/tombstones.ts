@@ -3,8 +3,12 @@ import { entry } from '../util/collections.ts';
 import { sha256 } from '../util/sha256.ts';
 import type { Store } from './store.ts';
 
-/** `time` stands for everything; a `folder` for all that lies below it; a `call` for a path at about one time. */
-export type TombstoneKind = 'session' | 'folder' | 'time' | 'call';
+/**
+ * `time` stands for everything; a `folder` for all that lies below it; a `call` for a path at about one time; an `event`
+ * for the one with that id. The rest keep out only words: an event's `reasons`, a session's `title`, and the `reply`
+ * that the prompt with that id, or the next prompt of that session, would keep as its proposal.
+ */
+export type TombstoneKind = 'session' | 'folder' | 'time' | 'call' | 'event' | 'reasons' | 'title' | 'reply';
 
 export const FOREVER = Number.MAX_SAFE_INTEGER;
 
@@ -13,9 +17,13 @@ const CALL_SLOT_MS = 2000;
 
 /** Keeps out what `name` stands for, up to and including `until`. Only a hash of the name is stored. */
 export function addTombstone(store: Store, kind: TombstoneKind, name: string, until: number): void {
+  insertTombstone(store, sha256(`${kind} ${name}`), kind, until);
+}
+
+export function insertTombstone(store: Store, digest: string, kind: string, until: number): void {
   store.run(
     'INSERT INTO tombstones VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET until = max(until, excluded.until)',
-    sha256(`${kind} ${name}`),
+    digest,
     kind,
     until,
   );
@@ -33,10 +41,11 @@ export function addCallTombstones(store: Store, call: { path: string; time: numb
 /** Only inside a transaction, like `hasTombstone`. */
 export function isForgotten(store: Store, event: AgentEvent): boolean {
   if (tombstonesOf(store).untils.size === 0) return false;
-  const { time, session, inferredSession, cwd, path, edits } = event;
+  const { id, time, session, inferredSession, cwd, path, edits } = event;
   return (
     hasTombstone(store, 'time', '', time) ||
     hasTombstone(store, 'session', session ?? inferredSession, time) ||
+    hasTombstone(store, 'event', id, time) ||
     (session === null && path !== null && hasTombstone(store, 'call', slotOf(path, time), time)) ||
     [cwd, path, ...edits.map((edit) => edit.path)].some((place) => isInForgottenFolder(store, place, time))
   );
@@ -44,7 +53,16 @@ export function isForgotten(store: Store, event: AgentEvent): boolean {
 
 /** Words can be older than the event that keeps them, as a proposal is older than the prompt that accepts it. */
 export function withoutForgottenReasons(store: Store, event: AgentEvent): AgentEvent {
-  const reasons = event.reasons.filter(({ time }) => !hasTombstone(store, 'time', '', time));
+  const { id, session } = event;
+  const isForgottenReply = (time: number): boolean =>
+    hasTombstone(store, 'reply', id, time) ||
+    (hasTombstone(store, 'reply', session, time) && !hasTombstone(store, 'reply', session, event.time));
+  const reasons = event.reasons.filter(
+    ({ kind, time }) =>
+      !hasTombstone(store, 'time', '', time) &&
+      !hasTombstone(store, 'reasons', id, time) &&
+      !(kind === 'proposal' && isForgottenReply(time)),
+  );
   return reasons.length === event.reasons.length ? event : { ...event, reasons };
 }
 
@@ -61,20 +79,22 @@ function isInForgottenFolder(store: Store, path: string | null, time: number): b
 }
 
 export function hasTombstone(store: Store, kind: TombstoneKind, name: string | null, time: number): boolean {
-  const { untils, hashes } = tombstonesOf(store);
-  if (name === null || untils.size === 0) return false;
+  const { untils, kinds, hashes } = tombstonesOf(store);
+  if (name === null || !kinds.has(kind)) return false;
   const until = untils.get(entry(hashes, `${kind} ${name}`, () => sha256(`${kind} ${name}`)));
   return until !== undefined && time <= until;
 }
 
 interface Tombstones {
   untils: Map<string, number>;
+  kinds: Set<string>;
   hashes: Map<string, string>;
 }
 
 function tombstonesOf(store: Store): Tombstones {
   return entry(store.memo, 'tombstones', (): Tombstones => {
-    const rows = store.all<{ digest: string; until: number }>('SELECT digest, until FROM tombstones');
-    return { untils: new Map(rows.map(({ digest, until }) => [digest, until])), hashes: new Map() };
+    const rows = store.all<{ digest: string; kind: string; until: number }>('SELECT * FROM tombstones');
+    const kinds = new Set(rows.map(({ kind }) => kind));
+    return { untils: new Map(rows.map(({ digest, until }) => [digest, until])), kinds, hashes: new Map() };
   }) as Tombstones;
 }

@@ -34,8 +34,10 @@ test.each([
   const traces = () => bytesOnDisk(world).match(new RegExp(`regrettable|${regretted.id}`, 'g'));
   expect(traces()).not.toBeNull();
 
-  expect(countEvidence(store, select())).toEqual({ events: 5, sessions: 1 });
-  expect(forgetEvidence(store, select())).toEqual({ events: 5, sessions: 1 });
+  const elsewhere = 'folders' in select() ? { prompts: 0, files: [], wordlessEdits: 0 } : null;
+  const amount = { events: 5, sessions: 1, elsewhere, setAside: [path.join(world.storeFolder, 'damaged-earlier.db')] };
+  expect(countEvidence(store, select())).toEqual(amount);
+  expect(forgetEvidence(store, select())).toEqual(amount);
   await ingestWorld(world, { store });
   expect(traces()).toBeNull();
 
@@ -63,4 +65,24 @@ test('later work in a forgotten folder is recorded', async () => {
   regretted.prompt('A new start');
   await ingestWorld(world, { store });
   expect(findEvents(store, { session: regretted.id })).toMatchObject([{ text: 'A new start' }]);
+});
+
+test('a date takes the title of a session that goes on past it', async () => {
+  regretted.prompt('Something else');
+  const store = await ingestWorld(world);
+  forgetEvidence(store, { before: between });
+  store.exec('DELETE FROM inputs');
+  await ingestWorld(world, { store });
+  expect(findEvents(store, { session: regretted.id })).toMatchObject([{ text: 'Something else' }]);
+  expect(bytesOnDisk(world)).not.toContain('regrettable');
+});
+
+test('what an earlier version forgot is copied out of the store by the next ingestion', async () => {
+  const store = await ingestWorld(world);
+  forgetEvidence(store, { session: regretted.id });
+  const file = `${world.storeFolder}/forgotten`;
+  const text = fs.readFileSync(file, 'utf8');
+  fs.rmSync(file);
+  await ingestWorld(world, { store });
+  expect(fs.readFileSync(file, 'utf8')).toBe(text);
 });

@@ -30,7 +30,7 @@ async function run(options: Options): Promise<void> {
   const screen = currentScreen();
   const confirm = async ({ selection, amount }: { selection: Selection; amount: Amount }): Promise<boolean> => {
     say(renderForgetting(screen, selection, amount));
-    return amount.events > 0 && consents(options);
+    return amount.events + amount.setAside.length > 0 && consents(options);
   };
   const forgotten = await ask(options, (engine, folder) => engine.forget({ folder, what, confirm }));
   if (forgotten) say(renderForgotten(screen, forgotten));

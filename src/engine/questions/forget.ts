@@ -2,15 +2,19 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { findRepository } from '../../git/repository.ts';
 import { listWorktrees } from '../../git/working-tree/worktrees.ts';
-import { dropLeftovers } from '../../ingest/spool.ts';
 import { namesSession } from '../../model/agent.ts';
 import { findSession, openScope } from '../../queries/activity/scope.ts';
+import { dropWatchesUnless, type Watch } from '../../recorder/saved-watches.ts';
+import { spoolFolder } from '../../sources/spool/format.ts';
+import { eventById } from '../../store/events.ts';
 import { type Amount, countEvidence, forgetEvidence, type Selection } from '../../store/forget.ts';
 import type { Store } from '../../store/store.ts';
 import { unique } from '../../util/collections.ts';
+import type { Environment } from '../../util/environment.ts';
 import { UserError } from '../../util/errors.ts';
 import { realPath } from '../../util/fs.ts';
-import { canonicalPath } from '../../util/paths.ts';
+import { canonicalPath, pathWithin } from '../../util/paths.ts';
+import { namesIn, removeFile } from '../../util/small-files.ts';
 import { type Context, locate, type Request } from '../context.ts';
 
 export interface ForgetRequest extends Request {
@@ -32,18 +36,39 @@ export async function forget(
   const isLast = 'session' in what && what.session === 'last';
   const selection = isLast
     ? { session: findSession(await openScope(await context.snapshot({ folder, hurried }), folder), 'last').id }
-    : await select(store, folder, what);
+    : await select(store, folder, what, context.logLocations(location).environment);
   if (!(await confirm({ selection, amount: countEvidence(store, selection) }))) return null;
   const amount = forgetEvidence(store, selection);
-  dropLeftovers(store.folder, 0);
+  dropUnfinished(store, selection);
   cache.clear();
   return amount;
 }
 
-async function select(store: Store, folder: string, what: ForgetRequest['what']): Promise<Selection> {
+/** Deletes half-written records, and the snapshots of forgotten calls and folders. Other sessions' calls still need theirs. */
+function dropUnfinished(store: Store, selection: Selection): void {
+  const spool = spoolFolder(store.folder);
+  for (const name of namesIn(spool)) if (name.endsWith('.tmp')) removeFile(path.join(spool, name));
+  const folders = 'folders' in selection ? selection.folders : [];
+  const isOfFolders = ({ root }: Watch['trees'][number]): boolean =>
+    folders.some((folder) => pathWithin(folder, root) !== null);
+  dropWatchesUnless(
+    store.folder,
+    ({ hook, trees }) => eventById(store, String(hook.tool_use_id)) !== undefined && !trees.some(isOfFolders),
+  );
+}
+
+async function select(
+  store: Store,
+  folder: string,
+  what: ForgetRequest['what'],
+  { claudeFolder, otherClaudeFolders = [] }: Environment,
+): Promise<Selection> {
   if ('session' in what) return selectSession(store, what.session);
   if ('before' in what) return selectBefore(what.before);
-  return selectRepository(path.resolve(folder, what.repository === true ? '.' : what.repository));
+  return {
+    folders: await findFolders(path.resolve(folder, what.repository === true ? '.' : what.repository)),
+    agentFolders: [claudeFolder, ...otherClaudeFolders].map((one) => canonicalPath(one)),
+  };
 }
 
 /** The one session whose id or label starts with `start`. */
@@ -63,14 +88,14 @@ function selectSession(store: Store, start: string): Selection {
 }
 
 /** Every checkout of the repository at `folder`. A folder that is gone, or is in no repository, stands for itself. */
-async function selectRepository(folder: string): Promise<Selection> {
+async function findFolders(folder: string): Promise<string[]> {
   const isThere = fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory();
   const repository = isThere ? await findRepository(folder, true) : null;
   const spellings = [folder, ...(isThere ? [realPath(folder)] : [])];
   const given = spellings.map((spelling) => canonicalPath(spelling));
-  if (!repository) return { folders: unique(given) };
+  if (!repository) return unique(given);
   const isTop = given.includes(repository.root);
-  return { folders: unique([...listWorktrees(repository), ...(isTop ? given : [])]) };
+  return unique([...listWorktrees(repository), ...(isTop ? given : [])]);
 }
 
 /** Everything before a date, which starts at local midnight, or before an ISO time. */

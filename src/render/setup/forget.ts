@@ -3,11 +3,30 @@ import type { Screen } from '../terminal/screen.ts';
 import { count, printable, shortPath, wrap } from '../text.ts';
 import { dayAndMinute } from '../time.ts';
 
-export function renderForgetting(screen: Screen, selection: Selection, { events, sessions }: Amount): string[] {
+const MAX_NAMED_FILES = 5;
+
+export function renderForgetting(screen: Screen, selection: Selection, amount: Amount): string[] {
+  const { events, sessions, elsewhere, setAside } = amount;
   const what = describe(screen, selection);
-  if (!events) return wrap(`The store holds nothing ${what}.`, screen.width);
-  const amount = count(events, 'event') + ('session' in selection ? '' : ` of ${count(sessions, 'session')}`);
-  return wrap(`This removes ${amount} ${what} for good. Their lines will show git's author.`, screen.width);
+  const counted = count(events, 'event') + ('session' in selection ? '' : ` of ${count(sessions, 'session')}`);
+  const list = (files: string[]): string =>
+    files
+      .slice(0, MAX_NAMED_FILES)
+      .map((file) => shortPath(screen, file))
+      .join(', ') + (files.length > MAX_NAMED_FILES ? ', …' : '');
+  const sentences = [
+    events
+      ? `This removes ${counted} ${what} for good, with the prompts and replies behind them. Their lines will show git's author.`
+      : `The store holds nothing ${what}.`,
+    elsewhere?.prompts && `That includes ${count(elsewhere.prompts, 'prompt')} that you typed in another folder.`,
+    elsewhere?.files.length &&
+      `It also removes the edits that this work made to ${count(elsewhere.files.length, 'file')} elsewhere: ${list(elsewhere.files)}.`,
+    elsewhere?.wordlessEdits &&
+      `The same prompts led to ${count(elsewhere.wordlessEdits, 'edit')} elsewhere, which will stay without them.`,
+    setAside.length &&
+      `A damaged store may hold the same evidence, so this deletes all of ${list(setAside)}. That can be the only copy of other sessions; to keep it, move it away first.`,
+  ];
+  return sentences.flatMap((sentence) => (sentence ? wrap(sentence, screen.width) : []));
 }
 
 export function renderForgotten(screen: Screen, { events }: Amount): string[] {

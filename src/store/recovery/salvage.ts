@@ -3,6 +3,7 @@ import path from 'node:path';
 import { removeFile, textOrNull } from '../../util/small-files.ts';
 import { attachOld, migrate, openDatabase, SET_ASIDE, tablesOf } from '../database.ts';
 import type { Database } from '../store.ts';
+import { TOMBSTONE_TOPIC } from '../tombstone-file.ts';
 
 const HEADER_BYTES = 100;
 const PAGE_COUNT_OFFSET = 28;
@@ -157,6 +158,7 @@ function dropDanglingReferences(database: Database): void {
     }
   }
   database.exec(`
+    DELETE FROM notes WHERE topic = '${TOMBSTONE_TOPIC}';
     UPDATE inputs SET parser = 0 WHERE kind <> 'spool';
     UPDATE events SET exactness = 0 WHERE row NOT IN (SELECT event FROM edits)`);
 }
