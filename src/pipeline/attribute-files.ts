@@ -13,7 +13,7 @@ import { changeKeys } from '../cache/change-keys.ts';
 import { type Packed, pack, unpack } from '../cache/codec.ts';
 import { type ChangeRef, keyOf } from '../model/change-ref.ts';
 import { chunks, unique } from '../util/collections.ts';
-import { NO_TEXTS, readChangeTexts } from './change-loader.ts';
+import { findMissingVersions, NO_TEXTS, readChangeTexts } from './change-loader.ts';
 import { findSubstitutions } from './evidence/substitutions.ts';
 import type { FileLog } from './history/file-log.ts';
 import { findFiltered } from './path-traits.ts';
@@ -43,6 +43,7 @@ export async function attributeFiles(
     questions.flatMap(({ asked, edits }) => (edits.length ? namesIn(asked) : [])),
   );
   const results: AttributedChange[][] = [];
+  const unread = new Set<ChangeInfo>();
   for (const group of chunks([...questions.entries()], FILES_AT_ONCE)) {
     let running = group.map(([index, question]) => ({
       index,
@@ -51,22 +52,42 @@ export async function attributeFiles(
         log,
         question,
         namesIn(question.asked).some((name) => filtered.has(name)),
+        unread,
       ),
       wanted: [] as ChangeInfo[],
     }));
     while (running.length) {
+      const all = running.flatMap(({ wanted }) => wanted);
+      for (const change of await findUnreadable(snapshot, all, questions)) unread.add(change);
       const textsOf = await readChangeTexts(
         snapshot.repository,
-        running.flatMap(({ wanted }) => wanted),
+        all.filter((change) => !unread.has(change)),
       );
+      const hasNoText = (change: ChangeInfo): boolean => filtered.has(change.ref.path) || unread.has(change);
       running = running.flatMap(({ index, work, wanted }) => {
-        const step = work.next(wanted.map((change) => (filtered.has(change.ref.path) ? NO_TEXTS : textsOf(change))));
+        const step = work.next(wanted.map((change) => (hasNoText(change) ? NO_TEXTS : textsOf(change))));
         if (step.done) results[index] = step.value;
         return step.done ? [] : { index, work, wanted: step.value };
       });
     }
   }
   return results;
+}
+
+/**
+ * The commits of other people that nobody asked about, and whose texts a partial clone lacks. Attribution reads such a
+ * commit only to rule out that it took one of the user's edits, which must not cost the user a report on their own work.
+ */
+async function findUnreadable(
+  snapshot: RepoSnapshot,
+  changes: readonly ChangeInfo[],
+  questions: readonly FileQuestion[],
+): Promise<ChangeInfo[]> {
+  const others = changes.filter(({ byUser, committedByUser }) => !byUser && !committedByUser);
+  const missing = await findMissingVersions(snapshot, others);
+  if (missing.size === 0) return [];
+  const asked = new Set(questions.flatMap((question) => question.asked.map(keyOf)));
+  return others.filter(({ ref }) => !asked.has(keyOf(ref)) && (missing.has(ref.before) || missing.has(ref.after)));
 }
 
 /** Adds the substitutions that are close enough in time to a change, so that other files need no history. */
@@ -97,6 +118,7 @@ function* attributeFile(
   log: FileLog,
   { asked, edits: recorded }: FileQuestion,
   isFiltered: boolean,
+  unread: ReadonlySet<ChangeInfo>,
 ): NeedsTexts<AttributedChange[]> {
   const edits = isFiltered ? recorded.map(withoutText) : recorded;
   const names = namesIn(asked);
@@ -111,6 +133,8 @@ function* attributeFile(
   });
   const wanted = new Set(asked.map(keyOf));
   const attributed = yield* attributor.attribute(changes.filter(({ ref }) => wanted.has(keyOf(ref))));
+  // A cache key does not say which versions the clone had.
+  if (changes.some((change) => unread.has(change))) return attributed;
   for (const [change, attribution] of attributor.computed) {
     const key = keys.get(change);
     if (key) cache.put(key, pack(attribution));

@@ -1,9 +1,10 @@
 import type { ChangeInfo, ChangeTexts } from '../attribution/change.ts';
-import { readTexts } from '../git/blobs.ts';
-import type { Repository } from '../git/repository.ts';
+import { findPresentBlobs, readTexts } from '../git/blobs.ts';
+import { isPartialClone, type Repository } from '../git/repository.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
 import type { Commit } from '../model/verdict.ts';
-import type { Snapshot } from './snapshot.ts';
+import { unique } from '../util/collections.ts';
+import type { RepoSnapshot, Snapshot } from './snapshot.ts';
 
 /** Those of a change that is judged as a whole. */
 export const NO_TEXTS: ChangeTexts = { before: '', after: '' };
@@ -42,4 +43,15 @@ export async function readChangeTexts(
     before: texts.get(before ?? '') ?? '',
     after: uncommitted?.text ?? texts.get(after ?? '') ?? '',
   });
+}
+
+/** The ids of those of the changes' blobs that a partial clone has not fetched. */
+export async function findMissingVersions(
+  { repository, config }: RepoSnapshot,
+  changes: readonly ChangeInfo[],
+): Promise<Set<string | null>> {
+  if (changes.length === 0 || !isPartialClone(config)) return new Set();
+  const ids = unique(changes.flatMap(({ ref }) => [ref.before ?? '', ref.after ?? ''])).filter((id) => /^\w+$/.test(id));
+  const present = await findPresentBlobs(repository, ids);
+  return new Set(ids.filter((id) => !present.has(id)));
 }

@@ -7,15 +7,13 @@ import {
 } from '../attribution/restored/from-history.ts';
 import type { CacheKey } from '../cache/cache.ts';
 import { blameLines, onlyLines } from '../git/blame/blame.ts';
-import { findPresentBlobs } from '../git/blobs.ts';
 import { refOfOrigin } from '../git/changes/change-refs.ts';
-import { isPartialClone } from '../git/repository.ts';
 import { type ChangeRef, keyOf } from '../model/change-ref.ts';
 import type { Confidence } from '../model/verdict.ts';
 import { chunks, entry, groupBy, unique } from '../util/collections.ts';
 import { hashOf } from '../util/hash.ts';
 import { FILES_AT_ONCE, namesIn } from './attribute-files.ts';
-import { readChangeTexts } from './change-loader.ts';
+import { findMissingVersions, readChangeTexts } from './change-loader.ts';
 import { settingsOf } from './history/cached-log.ts';
 import { indexesBetween } from './history/commit-diffs.ts';
 import type { FileLog } from './history/file-log.ts';
@@ -58,7 +56,7 @@ export async function findRestoredLines(
     const refs = asked.map(({ ref }) => ref);
     return { asked, changes: log.changesSince(namesIn(refs), sinceOf(asked), refs) };
   });
-  const keepPresent = await findPresentVersions(
+  const missing = await findMissingVersions(
     snapshot,
     histories.flatMap(({ changes }) => changes),
   );
@@ -67,7 +65,7 @@ export async function findRestoredLines(
     return asked.flatMap((one): Question[] => {
       const change = byKey.get(keyOf(one.ref)) ?? one;
       const possible = possibleDeletions(change, changes);
-      const deletions = change.byUser ? keepPresent(possible) : possible;
+      const deletions = change.byUser ? withoutMissing(possible, missing) : possible;
       const kept = keptBy.get(one) ?? [];
       const key = cacheKeyOf(snapshot, { asked: one, deletions, kept });
       const cached = key && cache.get<RestoredLines[]>(key);
@@ -99,21 +97,13 @@ export async function findRestoredLines(
 
 /**
  * Git fetches an old version into a partial clone as soon as anyone looks at it, so the user cannot have restored text
- * from a version that is still missing. The returned function leaves out the changes to such versions.
+ * from a version that is still missing.
  */
-async function findPresentVersions(
-  { repository, config }: RepoSnapshot,
-  all: readonly ChangeInfo[],
-): Promise<(changes: ChangeInfo[]) => ChangeInfo[]> {
-  if (all.length === 0 || !isPartialClone(config)) return (changes) => changes;
-  const ids = unique(all.flatMap(({ ref }) => [ref.before ?? '', ref.after ?? ''])).filter((id) => /^\w+$/.test(id));
-  const present = await findPresentBlobs(repository, ids);
-  const missing = new Set<string | null>(ids.filter((id) => !present.has(id)));
+function withoutMissing(changes: ChangeInfo[], missing: ReadonlySet<string | null>): ChangeInfo[] {
   // Without the text after a change, any line of the text before it may have been deleted.
-  return (changes) =>
-    changes
-      .filter(({ ref }) => !missing.has(ref.before))
-      .map((one) => (missing.has(one.ref.after) ? { ...one, ref: { ...one.ref, after: null } } : one));
+  return changes
+    .filter(({ ref }) => !missing.has(ref.before))
+    .map((one) => (missing.has(one.ref.after) ? { ...one, ref: { ...one.ref, after: null } } : one));
 }
 
 /** Null for a history that can change under its commits' ids, as a shallow one does. */

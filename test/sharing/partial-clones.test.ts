@@ -41,6 +41,20 @@ describe('in a partial clone', () => {
     expect(calls()).toBe(0);
   });
 
+  test("a new edit is reported after others' later commits were pulled beneath it", () => {
+    const { clone, calls } = thinShop();
+    const origin = clone.world.folder('origin');
+    clone.claude().write('cart.js', helper('discount') + clone.read('cart.js'));
+    for (const note of ['// Round down.', '// Never go below zero.']) {
+      origin.append('cart.js', lines(note));
+      origin.commit('Change', ANA);
+    }
+    clone.git('pull', '-q', '--rebase', '--autostash');
+    const before = calls();
+    expect(clone.json('report', '--worktree').totals.lines.claude).toBe(7);
+    expect(calls()).toBe(before);
+  });
+
   test('text that comes back from a version that was fetched is never given to Claude', () => {
     const { clone } = thinShop();
     clone.claude().write('cart.js', `${clone.git('show', 'HEAD~3:cart.js')}\n`);
