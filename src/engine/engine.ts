@@ -70,6 +70,7 @@ export function openEngine(reader: Reader, options: EngineOptions = {}) {
     init: question(async () => (await import('./questions/setup.ts')).init),
     uninstall: question(async () => (await import('./questions/setup.ts')).uninstall),
     push: question(async () => (await import('./questions/team.ts')).push),
+    pushHook: question(async () => (await import('./questions/push-hook.ts')).pushHook),
     pull: question(async () => (await import('./questions/team.ts')).pull),
     refresh: question(async () => (await import('./questions/team.ts')).refresh),
 

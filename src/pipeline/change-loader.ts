@@ -51,7 +51,9 @@ export async function findMissingVersions(
   changes: readonly ChangeInfo[],
 ): Promise<Set<string | null>> {
   if (changes.length === 0 || !isPartialClone(config)) return new Set();
-  const ids = unique(changes.flatMap(({ ref }) => [ref.before ?? '', ref.after ?? ''])).filter((id) => /^\w+$/.test(id));
+  const ids = unique(changes.flatMap(({ ref }) => [ref.before ?? '', ref.after ?? ''])).filter((id) =>
+    /^\w+$/.test(id),
+  );
   const present = await findPresentBlobs(repository, ids);
   return new Set(ids.filter((id) => !present.has(id)));
 }

@@ -34,9 +34,7 @@ function recordResult(state: string, entry: SpoolRecord): void {
   const { hook, time } = entry;
   const watch = watchOf(state, hook.session_id, hook.tool_use_id);
   const command = commandIn(String(hook.tool_name), fieldsOf(hook.tool_input));
-  // The hooks of an older `init` report other tools only afterwards, which is no fault of this one call.
-  const unseen = (): SpoolRecord['trees'] => (command === null ? undefined : treesUnseen(hook));
-  spool(state, { ...entry, trees: watch ? treesAfter(watch, time - Number(hook.duration_ms)) : unseen() });
+  spool(state, { ...entry, trees: watch ? treesAfter(watch, time - Number(hook.duration_ms)) : treesUnseen(hook) });
 
   const { backgroundTaskId, taskId } = fieldsOf(hook.tool_response);
   const task = nameOf(backgroundTaskId ?? taskId) ?? undefined;

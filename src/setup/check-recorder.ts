@@ -16,15 +16,9 @@ import { jsonIn, textOrNull } from '../util/small-files.ts';
 import { laxityIn } from './json-text.ts';
 import { findBan, managedSettings } from './managed.ts';
 import { findPlugin, type Plugin } from './plugin.ts';
-import {
-  disablesHooks,
-  hasOlderMatcher,
-  RECORDED_EVENTS,
-  recorderCommands,
-  settingsFiles,
-  userSettings,
-} from './settings.ts';
-import { checkClient } from './versions.ts';
+import { isOtherBuild } from './programs.ts';
+import { disablesHooks, hasRecorder, recorderCommands, settingsFiles, userSettings } from './settings.ts';
+import { checkClient, hasStrictClient } from './versions.ts';
 
 const DAY_MS = 24 * 60 * 60_000;
 const RUN_INIT = 'Run `cc-blame init`.';
@@ -34,7 +28,7 @@ const { ok, warning, problem } = findingsOn('recorder');
 export function checkRecorder(store: Store, environment: Environment, root: string | null): Finding[] {
   const userFile = userSettings(environment);
   const files = settingsFiles(environment, root);
-  const findings = files.flatMap((file) => checkSettings(store, file, file === userFile));
+  const findings = files.flatMap((file) => checkSettings(store, environment, file));
   const [installed] = files.filter((file) => installedSince(store, file) !== null);
   const plugin = findPlugin(environment, root);
   if (plugin) findings.push(checkPlugin(plugin, findings.length > 0));
@@ -81,7 +75,7 @@ function checkPlugin({ id, settings }: Plugin, hasOtherHooks: boolean): Finding 
   return ok(`The plugin ${id} is enabled in ${settings}. ${role}`);
 }
 
-function checkSettings(store: Store, file: string, isUserWide: boolean): Finding[] {
+function checkSettings(store: Store, environment: Environment, file: string): Finding[] {
   const text = textOrNull(file) ?? '';
   let handlers: ReturnType<typeof recorderCommands>;
   try {
@@ -94,15 +88,17 @@ function checkSettings(store: Store, file: string, isUserWide: boolean): Finding
   if (!handlers[0]) return [];
   const laxity = laxityIn(text);
   if (laxity) return [problem(`Claude Code ignores ${file}, because it has ${laxity}.`, 'Remove that.')];
-  const init = isUserWide ? RUN_INIT : 'Run `cc-blame init --project`.';
+  const init = file === userSettings(environment) ? RUN_INIT : 'Run `cc-blame init --project`.';
   const { node, recorder, state, findsNode } = programsIn(handlers[0]);
   const isGone = (program?: string): boolean => program !== undefined && !fs.existsSync(program);
   const gone = (findsNode ? [recorder] : [node, recorder]).find(isGone);
-  const lacking = RECORDED_EVENTS.filter((name) => !handlers.some(({ event }) => event === name));
   if (gone) return [problem(`The recorder in ${file} runs ${gone}, which is gone.`, init)];
-  if (lacking.length) return [problem(`The recorder in ${file} lacks the hooks ${lacking.join(', ')}.`, init)];
-  if (hasOlderMatcher(text)) {
-    return [warning(`The recorder in ${file} does not see what skills and MCP tools change.`, init)];
+  if (recorder && isOtherBuild(path.dirname(recorder))) {
+    const text = `The recorder in ${file} runs another version of cc-blame, ${recorder}, which may not be able to open this store.`;
+    return [problem(text, init)];
+  }
+  if (!hasRecorder(text, handlers[0], hasStrictClient(environment))) {
+    return [problem(`The recorder’s hooks in ${file} are not those that it needs with your Claude Code.`, init)];
   }
   if (state && state !== canonicalPath(path.resolve(store.folder))) {
     return [problem(`The recorder in ${file} writes to ${state}, which is not this store.`, init)];

@@ -2,11 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Repository } from '../git/repository.ts';
 import { pathWithin } from '../util/paths.ts';
+import { textOrNull } from '../util/small-files.ts';
 import { planAddition, readTarget, type Target } from './additions.ts';
 import {
+  AFTER_PUSH,
   addBlock,
   FORMER_HOOK,
   type HookName,
+  hasBlock,
   hookBlock,
   isShellScript,
   RUN_FORMER_HOOK,
@@ -19,7 +22,8 @@ import type { Plan } from './plan.ts';
 
 const PURPOSES: Record<HookName, string> = {
   'pre-commit': 'report what Claude touched before each commit',
-  'pre-push': 'publish your evidence with each push',
+  'pre-push': 'note where each push goes',
+  'reference-transaction': 'publish your evidence once a push has succeeded',
   'post-merge': 'fetch your team’s evidence after each pull',
   'post-rewrite': 'fetch your team’s evidence after a pull that rebases',
 };
@@ -54,6 +58,8 @@ export async function planGitHook(stateFolder: string, repository: Repository, n
   }
   const movedTo = file + FORMER_HOOK;
   if ((isTracked && real === file) || fs.existsSync(movedTo)) {
+    // Without the hook after a push, the pre-push hook publishes from the background.
+    if (name === AFTER_PUSH) return { actions: [], notes: [] };
     const call = `cc-blame ${name === 'pre-commit' ? 'report' : name === 'pre-push' ? 'push' : 'pull'} --hook`;
     return skipped(`${file} is not a shell script. Make it run \`${call}\`.`);
   }
@@ -63,6 +69,12 @@ export async function planGitHook(stateFolder: string, repository: Repository, n
     actions: [planAddition(stateFolder, { ...target, movedTo }, summary, () => unextended(wrapper))],
     notes: [],
   };
+}
+
+/** Whether git will run cc-blame's lines at this hook. */
+export async function isHookInstalled(repository: Repository, name: HookName): Promise<boolean> {
+  const { file, isHusky } = await hookLocation(repository, name);
+  return hasBlock(textOrNull(file) ?? '', name) && (isHusky || isExecutable(file));
 }
 
 export function isExecutable(file: string): boolean {

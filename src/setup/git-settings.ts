@@ -1,4 +1,5 @@
 import { askGit, git } from '../git/run.ts';
+import { PUSH_URL_KEY } from '../sharing/agreed-remote.ts';
 import { unique } from '../util/collections.ts';
 import { LAUNCHER_KEY, PULL_HOOK_KEY, PUSH_HOOK_KEY } from './hook-blocks.ts';
 import { updateManifest } from './manifest.ts';
@@ -15,19 +16,20 @@ export async function planSetting(
   stateFolder: string,
   gitFolder: string,
   key: string,
-  value: string,
+  ...values: string[]
 ): Promise<SetupAction[]> {
-  if ((await localSetting(gitFolder, key)) === value) return [];
+  if ((await askGit(gitFolder, configCall(gitFolder, '--get-all', key))) === values.join('\n')) return [];
   const apply = async (): Promise<void> => {
     updateManifest(stateFolder, ({ repositories }) => ({ repositories: unique([...repositories, gitFolder]) }));
-    await changeSetting(gitFolder, '--replace-all', key, value);
+    for (const [index, value] of values.entries())
+      await changeSetting(gitFolder, index === 0 ? '--replace-all' : '--add', key, value);
   };
   return [{ file: `${gitFolder}/config`, summary: `set ${key}`, apply }];
 }
 
 export async function planUnsetting(gitFolder: string): Promise<SetupAction[]> {
   const actions: SetupAction[] = [];
-  for (const key of [PUSH_HOOK_KEY, PULL_HOOK_KEY, LAUNCHER_KEY]) {
+  for (const key of [PUSH_HOOK_KEY, PUSH_URL_KEY, PULL_HOOK_KEY, LAUNCHER_KEY]) {
     if ((await localSetting(gitFolder, key)) === null) continue;
     const apply = (): Promise<void> => changeSetting(gitFolder, '--unset-all', key);
     actions.push({ file: `${gitFolder}/config`, summary: `unset ${key}`, apply });

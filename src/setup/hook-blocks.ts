@@ -1,8 +1,12 @@
+import { PENDING_PUSH } from '../git/remote/pushes.ts';
 import { type Extended, insert, unextended } from './insertions.ts';
 
 /** `git pull` ends in one of these, by whether it merges or rebases. */
 export const PULL_HOOKS = ['post-merge', 'post-rewrite'] as const;
-export const HOOK_NAMES = ['pre-commit', 'pre-push', ...PULL_HOOKS] as const;
+/** Git has no post-push hook, but runs this one when a push that succeeded writes its remote-tracking branches. */
+export const AFTER_PUSH = 'reference-transaction';
+export const PUSH_HOOKS = ['pre-push', AFTER_PUSH] as const;
+export const HOOK_NAMES = ['pre-commit', ...PUSH_HOOKS, ...PULL_HOOKS] as const;
 
 export type HookName = (typeof HOOK_NAMES)[number];
 
@@ -16,6 +20,11 @@ export const FORMER_HOOK = '.before-cc-blame';
 export const RUN_FORMER_HOOK = `exec "$0${FORMER_HOOK}" "$@"\n`;
 
 const FIND_LAUNCHER = `cc_blame=$(git config --local ${LAUNCHER_KEY}) && [ -x "$cc_blame" ]`;
+const PENDING_FILE = `"\${GIT_DIR:-.git}/${PENDING_PUSH}"`;
+const REPLAY_INPUT = `  # The rest of this hook reads the same lines again.
+  [ -z "$cc_blame_refs" ] || exec <<CC_BLAME_REFS
+$cc_blame_refs
+CC_BLAME_REFS`;
 const refresh = (condition: string): string => `if [ "$(git config --local --bool ${PULL_HOOK_KEY})" = true ] &&
   ${condition}; then
   "$cc_blame" pull --hook </dev/null || :
@@ -25,12 +34,17 @@ const BODIES: Record<HookName, (condition: string) => string> = {
   "$cc_blame" report --hook </dev/null || :
 fi`,
   'pre-push': (condition) => `if [ "$(git config --local --bool ${PUSH_HOOK_KEY})" = true ] &&
-  ${condition} && cc_blame_refs=$(cat) && [ -n "$cc_blame_refs" ]; then
+  ${condition} && cc_blame_refs=$(cat); then
   printf '%s\\n' "$cc_blame_refs" | "$cc_blame" push --hook "$@" || :
-  # The rest of this hook reads the same lines again.
-  exec <<CC_BLAME_REFS
-$cc_blame_refs
-CC_BLAME_REFS
+${REPLAY_INPUT}
+fi`,
+  // Git runs this hook several times for every change to a ref, so the first tests start no process.
+  [AFTER_PUSH]: (condition) => `if [ "\${1-}" = committed ] && [ -f ${PENDING_FILE} ] && cc_blame_refs=$(cat); then
+  if printf '%s\\n' "$cc_blame_refs" | grep -qsF -f ${PENDING_FILE} &&
+    ${condition}; then
+    "$cc_blame" push --hook --pushed </dev/null || :
+  fi
+${REPLAY_INPUT}
 fi`,
   'post-merge': refresh,
   'post-rewrite': (condition) => refresh(`[ "$1" = rebase ] && ${condition}`),

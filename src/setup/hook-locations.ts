@@ -4,7 +4,7 @@ import type { Repository } from '../git/repository.ts';
 import { askGit } from '../git/run.ts';
 import { realPath } from '../util/fs.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
-import type { HookName } from './hook-blocks.ts';
+import { AFTER_PUSH, type HookName } from './hook-blocks.ts';
 
 export interface HookLocation {
   file: string;
@@ -12,6 +12,7 @@ export interface HookLocation {
   real: string;
   /** Husky runs its files through `sh`, so they need not be executable. */
   isHusky: boolean;
+  /** The file could be committed. */
   isInWorkingTree: boolean;
   isTracked: boolean;
 }
@@ -20,10 +21,13 @@ export interface HookLocation {
 export async function hookLocation({ root, commonFolder }: Repository, name: HookName): Promise<HookLocation> {
   const folder = canonicalPath((await askGit(root, ['rev-parse', '--git-path', 'hooks'])) ?? '.git/hooks', root);
   // Husky writes `_` anew on every install, and its stubs there run the files one folder up.
-  const isHusky = folder.endsWith('/.husky/_') || (folder.endsWith('/_') && fs.existsSync(`${folder}/husky.sh`));
+  const isHuskyFolder = folder.endsWith('/.husky/_') || (folder.endsWith('/_') && fs.existsSync(`${folder}/husky.sh`));
+  // Husky has no stub for the hook after a push, and leaves other files in `_` alone. Git ignores that folder.
+  const isHusky = isHuskyFolder && name !== AFTER_PUSH;
   const file = `${isHusky ? path.posix.dirname(folder) : folder}/${name}`;
   const real = fs.existsSync(file) ? realPath(file) : file;
-  const isInWorkingTree = pathWithin(root, real) !== null && pathWithin(commonFolder, real) === null;
+  const isIgnored = isHuskyFolder && !isHusky;
+  const isInWorkingTree = !isIgnored && pathWithin(root, real) !== null && pathWithin(commonFolder, real) === null;
   return { file, real, isHusky, isInWorkingTree, isTracked: isInWorkingTree && (await isTracked(root, real)) };
 }
 

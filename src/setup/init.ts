@@ -10,7 +10,7 @@ import { EXCLUSION, planAddition, readTarget, type Target } from './additions.ts
 import { checkBan } from './check-recorder.ts';
 import { planGitHook } from './git-hooks.ts';
 import { planSetting } from './git-settings.ts';
-import { LAUNCHER_KEY, PULL_HOOK_KEY, PULL_HOOKS, PUSH_HOOK_KEY } from './hook-blocks.ts';
+import { LAUNCHER_KEY } from './hook-blocks.ts';
 import { isTracked } from './hook-locations.ts';
 import { insert, unextended } from './insertions.ts';
 import { laxityIn } from './json-text.ts';
@@ -24,13 +24,14 @@ import {
   recorderCommands,
   userSettings,
 } from './settings.ts';
-import { checkClient } from './versions.ts';
+import { planSharing } from './sharing.ts';
+import { checkClient, hasStrictClient } from './versions.ts';
 
 export interface InitOptions {
   /** Record in this repository alone. */
   project: boolean;
-  /** Add the hooks that publish and fetch evidence too. */
-  share: boolean;
+  /** Add the hooks that publish and fetch evidence too. A text names the remote to publish to. */
+  share: boolean | string;
 }
 
 export interface InitPlan extends Plan {
@@ -50,10 +51,13 @@ export async function planInit(
   const programs = currentPrograms(environment);
   const own = project ? repository : null;
   const settings = own ? projectSettings(own.root) : userSettings(environment);
-  const recorder = planRecorder({ file: settings, what: 'recorder', repository: own?.commonFolder ?? null }, programs);
+  const target: Target = { file: settings, what: 'recorder', repository: own?.commonFolder ?? null };
+  const recorder = planRecorder(target, programs, hasStrictClient(environment));
   const parts: Plan[] = [recorder];
   if (own) parts.push(await planExclusion(programs.state, own, settings));
-  if (repository) parts.push(...(await planRepository(repository, programs, share)));
+  if (repository) parts.push(...(await planRepository(repository, programs)));
+  if (repository && share)
+    parts.push(...(await planSharing(environment, repository, share === true ? undefined : share)));
 
   const notes = parts.flatMap((part) => part.notes);
   const obstacles = [...checkBan(environment, { managed: false, plugin: null }), ...checkClient(environment)];
@@ -71,7 +75,7 @@ export async function planInit(
   return { actions: parts.flatMap((part) => part.actions), notes, finish };
 }
 
-function planRecorder(target: Target, programs: Programs): Plan & { wasOn: boolean } {
+function planRecorder(target: Target, programs: Programs, forStrictClient: boolean): Plan & { wasOn: boolean } {
   const command = recorderCommand(programs);
   try {
     const text = readTarget(target) ?? '';
@@ -82,9 +86,9 @@ function planRecorder(target: Target, programs: Programs): Plan & { wasOn: boole
       : laxity && `${laxity}: Claude Code ignores a settings file that is not strict JSON`;
     const summary = 'add the recorder to Claude Code’s hooks';
     return {
-      actions: hasRecorder(text, command)
+      actions: hasRecorder(text, command, forStrictClient)
         ? []
-        : [planAddition(programs.state, target, summary, (old) => addRecorder(old ?? '', command))],
+        : [planAddition(programs.state, target, summary, (old) => addRecorder(old ?? '', command, forStrictClient))],
       notes: obstacle ? [`Nothing is recorded while ${target.file} has ${obstacle}.`] : [],
       wasOn,
     };
@@ -113,18 +117,12 @@ async function planExclusion(stateFolder: string, { root, commonFolder }: Reposi
   return { actions: [action], notes: [] };
 }
 
-async function planRepository(repository: Repository, programs: Programs, share: boolean): Promise<Plan[]> {
-  const { commonFolder } = repository;
+async function planRepository(repository: Repository, programs: Programs): Promise<Plan[]> {
   const actions = [
     ...planLauncher(programs),
-    ...(await planSetting(programs.state, commonFolder, LAUNCHER_KEY, programs.launcher)),
-    ...(share ? await planSetting(programs.state, commonFolder, PUSH_HOOK_KEY, 'true') : []),
-    ...(share ? await planSetting(programs.state, commonFolder, PULL_HOOK_KEY, 'true') : []),
+    ...(await planSetting(programs.state, repository.commonFolder, LAUNCHER_KEY, programs.launcher)),
   ];
-  const hooks = [await planGitHook(programs.state, repository, 'pre-commit')];
-  for (const name of share ? (['pre-push', ...PULL_HOOKS] as const) : [])
-    hooks.push(await planGitHook(programs.state, repository, name));
-  return [...hooks, { actions, notes: [] }];
+  return [await planGitHook(programs.state, repository, 'pre-commit'), { actions, notes: [] }];
 }
 
 function planLauncher(programs: Programs): SetupAction[] {

@@ -73,9 +73,17 @@ exit $status
 `;
 }
 
-export function launcherWorks(launcher: string): boolean {
+/** The program that a launcher runs, unless either is gone. */
+export function findLaunched(launcher: string): string | undefined {
   const [command] = quotedWords(/^command=.*/m.exec(textOrNull(launcher) ?? '')?.[0] ?? '');
-  return command !== undefined && fs.existsSync(command);
+  return command !== undefined && fs.existsSync(command) ? command : undefined;
+}
+
+/** Whether a folder of bundles holds a different cc-blame from the running one. An older one refuses an upgraded store. */
+export function isOtherBuild(bundles: string): boolean {
+  // This small bundle holds the id of its build.
+  const [own, other] = [__dirname, bundles].map((folder) => textOrNull(`${folder}/cc-blame.cjs`));
+  return own !== null && own !== other;
 }
 
 function quote(text: string): string {

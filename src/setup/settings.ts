@@ -24,7 +24,8 @@ const EVENTS: Record<string, { matcher?: string; async?: true }> = {
   SessionEnd: {},
 };
 
-export const RECORDED_EVENTS = Object.keys(EVENTS);
+/** Claude Code 2.0 has all the other events. */
+const LATER_EVENTS = ['InstructionsLoaded', 'PostToolUseFailure', 'PostToolBatch', 'SubagentStart'];
 
 export const userSettings = ({ claudeFolder }: Environment): string =>
   canonicalPath(path.join(claudeFolder, 'settings.json'));
@@ -40,20 +41,16 @@ export function recorderCommands(text: string): (HookCommand & { event: string }
   return recorderHandlers(text).map(({ event, handler }) => ({ ...getNodeValue(handler), event }));
 }
 
-export function hasRecorder(text: string, { command, args }: HookCommand): boolean {
-  const found = recorderCommands(text);
-  const isCurrent = found.every((handler) => handler.command === command && isDeepStrictEqual(handler.args, args));
-  const isComplete = RECORDED_EVENTS.every((event) => found.some((handler) => handler.event === event));
-  return isCurrent && isComplete && !hasOlderMatcher(text);
-}
-
-/** Whether the recorder is told of fewer tools than it watches, as an older `init` left it. */
-export function hasOlderMatcher(text: string): boolean {
-  return recorderHandlers(text).some(({ event, handler }) => {
-    const group = handler.parent?.parent?.parent;
-    const matcher = group && valueNamed(group, 'matcher')?.value;
-    return event === 'PreToolUse' && Boolean(matcher) && matcher !== '*' && matcher !== EVENTS[event]?.matcher;
+/** Whether the recorder's hooks are those that `addRecorder` writes. A timeout that the user changed may stay. */
+export function hasRecorder(text: string, { command, args }: HookCommand, forStrictClient = false): boolean {
+  const installed = recorderHandlers(text).map(({ event, group, handler }) => {
+    const found: HookCommand = getNodeValue(handler);
+    return JSON.stringify([event, valueNamed(group, 'matcher')?.value, found.command, found.args]);
   });
+  const expected = recorderGroups({ command, args }, forStrictClient).map(([event, { matcher }]) =>
+    JSON.stringify([event, matcher, command, args]),
+  );
+  return isDeepStrictEqual(installed.sort(), expected.sort());
 }
 
 export function disablesHooks(text: string): boolean {
@@ -61,18 +58,22 @@ export function disablesHooks(text: string): boolean {
 }
 
 /** Each recorded event with its matcher group, for `init` and for the plugin. */
-export function recorderGroups(command: HookCommand): [event: string, group: object][] {
-  return Object.entries(EVENTS).map(([event, { matcher, async }]) => [
+export function recorderGroups(
+  command: HookCommand,
+  forStrictClient = false,
+): [event: string, group: { matcher?: string; hooks: object[] }][] {
+  const events = Object.entries(EVENTS).filter(([event]) => !(forStrictClient && LATER_EVENTS.includes(event)));
+  return events.map(([event, { matcher, async }]) => [
     event,
     { matcher, hooks: [{ type: 'command', ...command, timeout: TIMEOUT, async }] },
   ]);
 }
 
-export function addRecorder(text: string, command: HookCommand): Extended {
+export function addRecorder(text: string, command: HookCommand, forStrictClient = false): Extended {
   let json: Extended = isBlank(text) ? { text: `${text}{}\n`, inserted: [[text.length, 3]] } : unextended(text);
   const hooksIn = (): Node | undefined => expect(valueNamed(rootOf(json.text), 'hooks'), 'object', '"hooks"');
   if (!hooksIn()) json = addMember(json, rootOf(json.text), 'hooks', {});
-  for (const [event, group] of recorderGroups(command)) {
+  for (const [event, group] of recorderGroups(command, forStrictClient)) {
     const hooks = hooksIn() as Node;
     const groups = expect(valueNamed(hooks, event), 'array', `"hooks.${event}"`);
     json = groups ? addMember(json, groups, null, group) : addMember(json, hooks, event, [group]);
@@ -95,13 +96,14 @@ export function removeRecorder(text: string): string {
   return removeRecorder(removeMember(text, member));
 }
 
-function recorderHandlers(text: string): { event: string; handler: Node }[] {
+function recorderHandlers(text: string): { event: string; group: Node; handler: Node }[] {
   const hooks = isBlank(text) ? undefined : valueNamed(rootOf(text), 'hooks');
   return (hooks?.type === 'object' ? (hooks.children ?? []) : []).flatMap(({ children: [name, groups] = [] }) =>
     (groups?.children ?? [])
-      .flatMap((group) => valueNamed(group, 'hooks')?.children ?? [])
-      .filter((handler) => handler.type === 'object' && isRecorder(getNodeValue(handler)))
-      .map((handler) => ({ event: name?.value, handler })),
+      .flatMap((group) =>
+        (valueNamed(group, 'hooks')?.children ?? []).map((handler) => ({ event: name?.value, group, handler })),
+      )
+      .filter(({ handler }) => handler.type === 'object' && isRecorder(getNodeValue(handler))),
   );
 }
 

@@ -26,6 +26,7 @@ const SUMMARIES: Record<Target['what'], string> = {
   exclusion: 'remove the line for .claude/settings.local.json',
   'pre-commit': 'remove the report',
   'pre-push': 'remove the publishing of evidence',
+  'reference-transaction': 'remove the publishing of evidence',
   'post-merge': 'remove the fetching of evidence',
   'post-rewrite': 'remove the fetching of evidence',
 };

@@ -26,12 +26,15 @@ export async function checkGit(folder: string): Promise<Finding[]> {
 export function checkClient(environment: Environment): Finding[] {
   const version = lastClientVersion(environment);
   if (!version || !isOlder(version, OLDEST_CLIENT)) return [];
-  const { problem, warning } = findingsOn('recorder');
-  const start = `The latest transcript is from Claude Code ${version}, which`;
-  const fix = `Update Claude Code to ${OLDEST_CLIENT} or later.`;
-  return isOlder(version, TOLERATES_UNKNOWN_EVENTS)
-    ? [problem(`${start} ignores a settings file that holds the recorder, with its other hooks and deny rules.`, fix)]
-    : [warning(`${start} the recorder does not fully work with.`, fix)];
+  const text = `The latest transcript is from Claude Code ${version}, which the recorder does not fully work with.`;
+  const fix = `Update Claude Code to ${OLDEST_CLIENT} or later, use it once, and run \`cc-blame init\` again.`;
+  return [findingsOn('recorder').warning(text, fix)];
+}
+
+/** Whether that client would ignore a whole settings file, deny rules included, over a hook event that is new to it. */
+export function hasStrictClient(environment: Environment): boolean {
+  const version = lastClientVersion(environment);
+  return version !== null && isOlder(version, TOLERATES_UNKNOWN_EVENTS);
 }
 
 function lastClientVersion({ claudeFolder }: Environment): string | null {

@@ -1,8 +1,8 @@
+import { redact } from '../gate/secrets.ts';
 import { FILE_END, FILE_START, type TeamChange, type TeamEdit, WITHHELD } from '../model/team.ts';
 import type { Verdict } from '../model/verdict.ts';
 import type { AttributedDiff } from '../pipeline/commit-verdicts.ts';
 import { indexesBetween } from '../pipeline/history/commit-diffs.ts';
-import { redact } from '../sources/secrets/redact.ts';
 import { MAX_NAME_CHARS } from '../sources/team/format.ts';
 import { entry } from '../util/collections.ts';
 
@@ -32,7 +32,7 @@ export function describeChange(diff: AttributedDiff, fingerprint: (line: string)
   };
 }
 
-/** A short secret could be found from its fingerprint by trying, and the remote may yet refuse the commit for it. */
+/** A short secret could be found from its fingerprint by trying, even after its commit has been taken off the remote. */
 function printsOf(lines: string[], fingerprint: (line: string) => string): string[] {
   const redacted = redact(lines.join('\n')).split('\n');
   return lines.map((line, index) => (line === redacted[index] ? fingerprint(line) : WITHHELD));

@@ -1,5 +1,5 @@
 import { redactProse } from '../gate/secrets.ts';
-import type { GitConfig } from '../git/repository.ts';
+import { type GitConfig, isOff } from '../git/repository.ts';
 import { KNOWN_AGENTS } from '../model/agent.ts';
 import { CLAUDE_CODE } from '../model/event.ts';
 import { editsOf, type TeamEdit, type TeamFile } from '../model/team.ts';
@@ -20,8 +20,9 @@ export function withPrompts(
   { store, environment, config }: RepoSnapshot,
   files: TeamFile[],
   published: TeamFile[],
-  forClaude: PromptPolicy,
+  asked: PromptPolicy,
 ): { files: TeamFile[]; removed: number } {
+  const forClaude = asked === 'keep' && isOff(config, SETTING.toLowerCase()) ? 'remove' : asked;
   const consented = agentsWithConsent(config);
   const policyOf = ({ agent }: TeamEdit): PromptPolicy =>
     consented.has(agent) ? 'add' : agent === CLAUDE_CODE ? forClaude : 'remove';

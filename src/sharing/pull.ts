@@ -43,6 +43,6 @@ export async function pullEvidence(repository: Repository, remote: Remote, user:
 }
 
 /** Where the copies of a remote's refs are kept. A URL is no valid part of a ref's name. */
-export function fetchedFolder({ name }: Remote): string {
+export function fetchedFolder({ name }: Pick<Remote, 'name'>): string {
   return `${FETCHED}${/^\w[\w-]*$/.test(name) ? name : sha256(name).slice(0, 16)}/`;
 }

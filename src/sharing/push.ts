@@ -31,8 +31,8 @@ import { mergeTrailers } from './trailers.ts';
 export interface PushOptions {
   prompts: PromptPolicy;
   dryRun: boolean;
-  /** In a pre-push hook: the commits that git is about to push. */
-  outgoing?: string[];
+  /** Git is waiting, so no branch is fetched, and older commits may be left for the next push. */
+  inHook?: boolean;
 }
 
 /** What the last push from this clone to this remote dealt with. */
@@ -52,7 +52,7 @@ interface RemoteState {
 
 /** Two clones on one machine share a ref, and may push at once. */
 const ATTEMPTS = 3;
-/** How long a pre-push hook goes on to further commits. */
+/** How long a hook goes on to further commits. */
 const HOOK_BUDGET_MS = 3000;
 
 /** Brings the user's ref on the remote up to date. */
@@ -90,10 +90,10 @@ async function publish(
   snapshot: RepoSnapshot,
   remote: Remote,
   state: RemoteState,
-  { prompts, dryRun, outgoing }: PushOptions,
+  { prompts, dryRun, inHook }: PushOptions,
 ): Promise<PushResult | null> {
   const { repository, store, user } = snapshot;
-  const deadline = outgoing ? Date.now() + HOOK_BUDGET_MS : Number.POSITIVE_INFINITY;
+  const deadline = inHook ? Date.now() + HOOK_BUDGET_MS : Number.POSITIVE_INFINITY;
   const published = await readPublished(snapshot, remote, state);
   const manifest = typeof published.manifest === 'object' ? published.manifest : null;
   const mark = markOf(store);
@@ -110,7 +110,7 @@ async function publish(
     progress.commit === state.commit &&
     progress.forgotten === mark.forgotten;
   const collected = await collectChanges(snapshot, {
-    tips: await findTips(snapshot, remote, state, outgoing),
+    tips: await findTips(snapshot, remote, state, inHook),
     done: new Set(carriesOn ? progress.done : []),
     lastEdit: carriesOn ? progress.lastEdit : 0,
     lastEvent: carriesOn ? (progress.lastEvent ?? 0) : 0,
@@ -195,12 +195,12 @@ async function findTips(
   { repository }: RepoSnapshot,
   remote: Remote,
   { refs }: RemoteState,
-  outgoing?: string[],
+  inHook = false,
 ): Promise<string[]> {
   const theirs = [...refs].filter(([name]) => /^refs\/(?:heads|tags)\//.test(name));
-  const ids = unique([...theirs.map(([, id]) => id), ...(outgoing ?? [])]);
+  const ids = unique(theirs.map(([, id]) => id));
   const known = new Set(await keepKnownCommits(repository, ids));
-  if (outgoing || known.size === ids.length) return [...known];
+  if (inHook || known.size === ids.length) return [...known];
   // A branch that has moved on still holds the user's commits, but only its new ones can show that.
   const followed = await listBranchNames(repository);
   const moved = theirs.filter(([name, id]) => !known.has(id) && followed.has(name.replace(/^refs\/heads\//, '')));

@@ -211,12 +211,6 @@ describe('around other tools', () => {
     expect(repo.owners('a.js').slice(2)).toEqual(owners);
   });
 
-  test('with the hooks of an older init, a tool’s call leaves no gap', async () => {
-    const { repo, claude } = start();
-    claude.hook('PostToolUse', { tool_name: 'Skill', tool_use_id: 't1', tool_input: { skill: 'table' } });
-    expect(await account(repo)).toEqual([]);
-  });
-
   test.each([
     [{ cursor_version: '2.4.0' }, {}, 0],
     [{ transcript_path: 'C:\\Users\\dev\\.cursor\\projects\\shop\\agent-transcripts\\1.jsonl' }, {}, 0],

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { HookedSession, runRecorder } from '../support/hooks.mjs';
+import { installCopy } from '../support/install.mjs';
 import { lines, World } from '../support/world.mjs';
 
 function start() {
@@ -61,9 +62,22 @@ test('hooks from an older init, which miss skills and MCP tools, are mended by r
   const file = `${world.claudeFolder}/settings.json`;
   const current = fs.readFileSync(file, 'utf8');
   fs.writeFileSync(file, current.replace(/"matcher": ".*?"/, '"matcher": "Bash|PowerShell"'));
-  const advice = () => repo.json('doctor').findings.find(({ text }) => text.includes('MCP tools'))?.fix;
+  const advice = () => repo.json('doctor').findings.find(({ text }) => text.includes('not those that it needs'))?.fix;
   expect(advice()).toBe('Run `cc-blame init`.');
   repo.text('init', '--yes');
   expect(advice()).toBeUndefined();
   expect(JSON.parse(fs.readFileSync(file, 'utf8'))).toEqual(JSON.parse(current));
+});
+
+test('hooks that run another version are a problem, and a copy of this version is none', () => {
+  const world = new World({ start: null });
+  const repo = world.repository({ 'a.js': 'one\n' });
+  const copy = installCopy(world, 'copy');
+  repo.spawn(process.execPath, [copy.path('bin/cc-blame.js'), 'init', '--yes']);
+  expect(repo.run('doctor').status).toBe(0);
+  copy.append('dist/cc-blame.cjs', '// Another build.\n');
+  const { status, stdout } = repo.run('doctor', '--json');
+  expect([status, stdout.match(/another version of cc-blame/g).length]).toEqual([1, 2]);
+  repo.text('init', '--yes');
+  expect(repo.run('doctor').status).toBe(0);
 });

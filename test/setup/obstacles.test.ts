@@ -75,15 +75,18 @@ describe('managed settings', () => {
   });
 });
 
-test('an old client is warned of, until a newer one has written a transcript', () => {
-  const { repo } = start();
+test('an old client gets only the hook events that it knows, and is warned of until a newer one has run', () => {
+  const { repo, settings } = start();
   const { transcript } = repo.claude();
   repo.replace(transcript, '2.1.358', '2.1.99');
-  expect(init(repo)).toMatch(/Claude Code 2\.1\.99, which ignores .* Update Claude Code to 2\.1\.139/);
-  expect(worries(repo)).toEqual([expect.stringMatching(/^problem: .*2\.1\.99/)]);
-  repo.replace(transcript, '2.1.99', '2.1.138');
-  expect(worries(repo)).toEqual([expect.stringMatching(/^warning: .*2\.1\.138/)]);
+  expect(init(repo)).toMatch(/Claude Code 2\.1\.99, which .* Update Claude Code to 2\.1\.139/);
+  expect(Object.keys(JSON.parse(repo.read(settings)).hooks).join(' ')).toBe(
+    'SessionStart UserPromptSubmit PreToolUse PostToolUse SubagentStop Stop SessionEnd',
+  );
+  expect(worries(repo)).toEqual([expect.stringMatching(/^warning: .*2\.1\.99/)]);
   repo.claude();
+  expect(worries(repo)).toEqual([expect.stringMatching(/^problem: .*not those that it needs/)]);
+  init(repo);
   expect(worries(repo)).toEqual([]);
 });
 

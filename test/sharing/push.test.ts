@@ -270,67 +270,6 @@ describe('privacy', () => {
   });
 });
 
-describe('the pre-push hook', () => {
-  function hooked() {
-    const made = teamWithWork();
-    const script = `#!/bin/sh\necho run >> .git/runs\nexec "${process.execPath}" "${LAUNCHER}" push --hook "$@"\n`;
-    fs.writeFileSync(made.ana.path('.git/hooks/pre-push'), script, { mode: 0o755 });
-    made.ana.commit();
-    return made;
-  }
-
-  test('covers the commits being pushed and no others, quietly and once', () => {
-    const { team, ana } = hooked();
-    ana.claude().write('later.js', helper('later'));
-    ana.commit();
-    expect(ana.spawn('git', ['push', '-q', 'origin', 'HEAD~1:main'])).toMatchObject({
-      status: 0,
-      stdout: '',
-      stderr: '',
-    });
-    expect(ana.read('.git/runs')).toBe('run\n');
-    expect(team.published()).not.toContain('later.js');
-    expect(team.reader().owners('discount.js')).toEqual(CLAUDE);
-  });
-
-  test('is what `init --share` installs', () => {
-    const { team, ana } = teamWithWork();
-    ana.text('init', '--share', '--yes');
-    ana.commit();
-    ana.git('push', '-q');
-    expect(team.reader().owners('discount.js')).toEqual(CLAUDE);
-  });
-
-  test('keeps published prompts and adds none', () => {
-    const { team, ana } = hooked();
-    ana.git('push', '-q');
-    ana.text('push', '--with-prompts');
-    ana.claude('a private thought').write('gifts.js', helper('giftWrap'));
-    ana.commit();
-    ana.git('push', '-q');
-    expect(team.reader().json('pull').refs[0].holds).toMatchObject({ lines: 14, prompts: 1 });
-    expect(team.published()).not.toContain('private thought');
-  });
-
-  test.skipIf(process.platform === 'win32')('publishes nothing for `git push --dry-run`', () => {
-    const { team, ana } = hooked();
-    ana.git('push', '-q', '--dry-run');
-    expect(ana.read('.git/runs')).toBe('run\n');
-    expect(team.refs()).toEqual([]);
-  });
-
-  test('lets the push through when the remote refuses the evidence', () => {
-    const { team, ana } = hooked();
-    const refusal = '#!/bin/sh\ncase "$1" in refs/cc-blame/*) exit 1;; esac\n';
-    fs.writeFileSync(team.remote.path('hooks/update'), refusal, { mode: 0o755 });
-    expect(ana.spawn('git', ['push', '-q'])).toMatchObject({
-      status: 0,
-      stderr: expect.stringContaining('not published'),
-    });
-    expect(team.remote.git('rev-parse', 'main')).toBe(ana.git('rev-parse', 'HEAD'));
-  });
-});
-
 describe('fetched evidence', () => {
   const rewrite = (copy, name, change) => copy.write(name, JSON.stringify(change(JSON.parse(copy.read(name)))));
 

@@ -7,13 +7,16 @@ import { currentScreen, say } from '../output.ts';
 
 interface Options extends ConsentOptions {
   project?: boolean;
-  share?: boolean;
+  share?: boolean | string;
 }
 
 export function define(command: Command): void {
   command
     .option('--project', 'record in this repository only, through .claude/settings.local.json')
-    .option('--share', "also publish your evidence with each git push, and fetch your team's with each git pull");
+    .option(
+      '--share [remote]',
+      "also publish your evidence after each git push to this remote (default: where `git push` goes), and fetch your team's with each git pull",
+    );
   addConsentOptions(command).action(init);
 }
 
@@ -22,7 +25,7 @@ async function init(options: Options): Promise<void> {
     say(renderPlan(currentScreen(), plan, 'There is nothing to change.'));
     return plan.actions.length ? consents(options) : !options.dryRun;
   };
-  const choices = { project: Boolean(options.project), share: Boolean(options.share) };
+  const choices = { project: Boolean(options.project), share: options.share ?? false };
   const hasChanged = await ask({}, (engine, folder) => engine.init({ folder, ...choices, confirm }));
   if (hasChanged) say(['', 'Done. `cc-blame doctor` checks the set-up, and `cc-blame uninstall` undoes it.']);
 }

@@ -2,15 +2,8 @@ import { type Command, Option } from 'commander';
 import { pullJson, renderPull } from '../../render/setup/sharing.ts';
 import { messageOf } from '../../util/errors.ts';
 import { ask } from '../ask.ts';
+import { forbidPasswordPrompts } from '../git-hooks.ts';
 import { currentScreen, show, showJson, warn } from '../output.ts';
-
-/** The user asked git for a pull, so a second request for a password would come from nowhere. */
-const NO_PROMPTS = {
-  GIT_TERMINAL_PROMPT: '0',
-  GCM_INTERACTIVE: 'never',
-  SSH_ASKPASS: 'false',
-  SSH_ASKPASS_REQUIRE: 'force',
-};
 
 export function define(command: Command): void {
   command
@@ -35,7 +28,7 @@ async function run(remote: string | undefined, options: { json?: boolean }): Pro
 
 /** The launcher keeps the time limit. */
 async function runInHook(remote: string | undefined): Promise<void> {
-  Object.assign(process.env, NO_PROMPTS);
+  forbidPasswordPrompts();
   await ask({}, (engine, folder) => engine.refresh({ folder, remote })).catch((error) =>
     warn(`your team’s evidence was not refreshed (${messageOf(error)}); run \`cc-blame pull\`.`),
   );

@@ -1,15 +1,12 @@
-import { text } from 'node:stream/consumers';
 import { Argument, type Command, Option } from 'commander';
 import { pushJson, renderPush } from '../../render/setup/sharing.ts';
-import { count } from '../../render/text.ts';
-import { messageOf, UserError } from '../../util/errors.ts';
+import { UserError } from '../../util/errors.ts';
 import { ask } from '../ask.ts';
-import { addEvidenceOptions, type EvidenceOptions } from '../options.ts';
-import { currentScreen, show, showJson, warn } from '../output.ts';
-import { isRehearsal, outgoingCommits } from '../pre-push.ts';
+import { type PushHookOptions, runPushHook } from '../git-hooks.ts';
+import { addEvidenceOptions } from '../options.ts';
+import { currentScreen, show, showJson } from '../output.ts';
 
-interface Options extends EvidenceOptions {
-  withPrompts?: boolean;
+interface Options extends PushHookOptions {
   dryRun?: boolean;
   retract?: boolean;
   json?: boolean;
@@ -17,9 +14,15 @@ interface Options extends EvidenceOptions {
 }
 
 export function define(command: Command): void {
-  const hook = new Option('--hook', 'for a pre-push hook: cover the commits being pushed too, and never fail');
+  const hook = new Option(
+    '--hook',
+    'for a pre-push hook: publish once the push has succeeded, if it goes to the agreed remote, and never fail',
+  );
   command
-    .argument('[remote]', 'a remote or a URL (default: where `git push` goes)')
+    .argument(
+      '[remote]',
+      'a remote or a URL (default: the one agreed with `init --share`, or else where `git push` goes)',
+    )
     .addArgument(new Argument('[url]', "with --hook: the remote's URL, as git passes it"))
     .addOption(
       new Option(
@@ -30,9 +33,11 @@ export function define(command: Command): void {
     .option('--dry-run', 'show exactly what would be sent, and send nothing')
     .option('--retract', "remove this machine's evidence from the remote")
     .option('--json', 'print JSON')
-    .addOption(hook.conflicts(['retract', 'dryRun', 'json']));
+    .addOption(hook.conflicts(['retract', 'dryRun', 'json']))
+    .addOption(new Option('--pushed').hideHelp())
+    .addOption(new Option('--background <updates>').hideHelp());
   addEvidenceOptions(command).action((name: string | undefined, url: string | undefined, options: Options) =>
-    options.hook ? runInHook(name, url, options) : run(name, url, options),
+    options.hook ? runPushHook(name, url, options) : run(name, url, options),
   );
 }
 
@@ -45,18 +50,4 @@ async function run(name: string | undefined, extra: string | undefined, options:
   );
   if (options.json) showJson(pushJson(result));
   else await show(renderPush(currentScreen(), result));
-}
-
-async function runInHook(name: string | undefined, url: string | undefined, options: Options): Promise<void> {
-  try {
-    const outgoing = outgoingCommits(process.stdin.isTTY ? '' : await text(process.stdin));
-    if (outgoing.length === 0 || isRehearsal()) return;
-    const prompts = options.withPrompts ? 'add' : 'keep';
-    const { postponed } = await ask(options, (engine, folder) =>
-      engine.push({ folder, remote: name, url, dryRun: false, prompts, outgoing }),
-    );
-    if (postponed) warn(`${count(postponed, 'older commit')} left for the next push; \`cc-blame push\` does them all.`);
-  } catch (error) {
-    warn(`your evidence was not published: ${messageOf(error)}`);
-  }
 }

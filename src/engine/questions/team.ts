@@ -3,22 +3,22 @@ import { hasFetchedSincePull } from '../../git/remote/last-pull.ts';
 import { findRemote } from '../../git/remote/remotes.ts';
 import { withLazyFetching } from '../../git/run.ts';
 import type { PullResult, PushResult } from '../../model/sharing-results.ts';
+import { findAgreedRemote } from '../../sharing/agreed-remote.ts';
 import { fetchEvidence, pullEvidence } from '../../sharing/pull.ts';
 import { type PushOptions, pushEvidence, retractEvidence } from '../../sharing/push.ts';
 import { type Context, locate, notInRepository, type Request } from '../context.ts';
 
 export interface PushRequest extends Request, PushOptions {
-  /** A name or a URL. The default is git's own. */
+  /** A name or a URL. The default is the agreed remote, or else git's own. */
   remote?: string;
-  /** One of the remote's push URLs. Git calls a pre-push hook once for each. */
-  url?: string;
   retract?: boolean;
 }
 
 export async function push(context: Context, request: PushRequest): Promise<PushResult> {
   const snapshot = await context.repoSnapshot(request, 'push');
-  const found = await findRemote(snapshot.repository, snapshot.config, request.remote, 'push');
-  const remote = request.url && found.address !== found.name ? { ...found, address: request.url } : found;
+  const { repository, config } = snapshot;
+  const name = request.remote ?? (await findAgreedRemote(repository, config));
+  const remote = await findRemote(repository, config, name, 'push');
   if (request.retract) return retractEvidence(snapshot, remote, request.dryRun);
   return withLazyFetching(() => pushEvidence(snapshot, remote, request));
 }

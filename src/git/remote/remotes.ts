@@ -25,16 +25,44 @@ const PLAIN_PUSH = ['--porcelain', '--no-verify', '--no-follow-tags', '--no-sign
 
 /** The remote that was named, or the one that `git push` or `git pull` would use. */
 export async function findRemote(
-  { root }: Repository,
+  repository: Repository,
   config: GitConfig,
   named: string | undefined,
   purpose: 'push' | 'pull',
 ): Promise<Remote> {
-  const setting = (key: string): string | undefined => config.get(key.toLowerCase())?.at(-1);
-  const name = named ?? (await defaultRemote(root, setting, purpose));
+  const name = named ?? (await findDefaultRemote(repository, config, purpose));
+  if (name === undefined) {
+    const hasAny = (await listRemoteNames(repository)).length > 0;
+    throw new UserError(
+      hasAny ? 'this repository has several remotes, and none is the default' : 'this repository has no remote',
+      `Name a remote or a URL: \`cc-blame ${purpose} REMOTE\`.`,
+    );
+  }
   if (name === '' || name.startsWith('-')) throw new UserError(`'${name}' is not a remote`, '`git remote` lists them.');
-  // What the remote holds has to be read from the very place that is pushed to.
-  return { name, address: (purpose === 'push' && config.get(`remote.${name.toLowerCase()}.pushurl`)?.[0]) || name };
+  return purpose === 'push' ? findPushTarget(repository, name) : { name, address: name };
+}
+
+/** The remote with one of its push URLs, by default the first. What it holds has to be read from that very place. */
+export async function findPushTarget(repository: Repository, name: string, url?: string): Promise<Remote> {
+  const [urls, fetchUrl] = await Promise.all([
+    listPushUrls(repository, name),
+    askGit(repository.root, ['remote', 'get-url', '--', name]),
+  ]);
+  // Only by its name does git apply the remote's other settings, such as a proxy.
+  const isOnePlace = fetchUrl === null || (urls.length === 1 && urls[0] === fetchUrl);
+  return { name, address: isOnePlace ? name : (url ?? urls[0] ?? name) };
+}
+
+/** Where `git push NAME` goes, as git tells a pre-push hook. */
+export async function listPushUrls({ root }: Repository, name: string): Promise<string[]> {
+  const urls =
+    (await askGit(root, ['remote', 'get-url', '--push', '--all', '--', name])) ??
+    (await askGit(root, ['ls-remote', '--get-url', '--', name]));
+  return (urls ?? name).split('\n');
+}
+
+export async function listRemoteNames({ root }: Repository): Promise<string[]> {
+  return (await askGit(root, ['remote']))?.match(/.+/g) ?? [];
 }
 
 /** The remote's name without a password that it may hold. */
@@ -104,24 +132,20 @@ export async function keepKnownCommits({ root }: Repository, ids: readonly strin
   return ids.filter((_, index) => answers[index]?.split(' ')[1] === 'commit');
 }
 
-async function defaultRemote(
-  root: string,
-  setting: (key: string) => string | undefined,
+export async function findDefaultRemote(
+  repository: Repository,
+  config: GitConfig,
   purpose: 'push' | 'pull',
-): Promise<string> {
-  const [branch, listed] = await Promise.all([
-    askGit(root, ['symbolic-ref', '--quiet', '--short', 'HEAD']),
-    askGit(root, ['remote']),
+): Promise<string | undefined> {
+  const [branch, remotes] = await Promise.all([
+    askGit(repository.root, ['symbolic-ref', '--quiet', '--short', 'HEAD']),
+    listRemoteNames(repository),
   ]);
-  const remotes = listed ? listed.split('\n') : [];
+  const setting = (key: string): string | undefined => config.get(key.toLowerCase())?.at(-1);
   const forPushing = purpose === 'push' ? [`branch.${branch}.pushRemote`, 'remote.pushDefault'] : [];
-  const chosen =
+  return (
     [...forPushing, `branch.${branch}.remote`].map(setting).find((name) => name && name !== '.') ??
-    (remotes.length === 1 ? remotes[0] : remotes.find((name) => name === 'origin'));
-  if (chosen) return chosen;
-  throw new UserError(
-    remotes.length ? 'this repository has several remotes, and none is the default' : 'this repository has no remote',
-    `Name a remote or a URL: \`cc-blame ${purpose} REMOTE\`.`,
+    (remotes.length === 1 ? remotes[0] : remotes.find((name) => name === 'origin'))
   );
 }
 
@@ -138,6 +162,6 @@ function succeeded({ exitCode, stdout, stderr }: GitResult, failure: string): st
   );
 }
 
-function withoutPassword(text: string): string {
+export function withoutPassword(text: string): string {
   return text.replace(/(:\/\/)[^/\s]*@/g, '$1');
 }
