@@ -4,6 +4,7 @@ import { canonicalPath } from '../util/paths.ts';
 import { textOrNull } from '../util/small-files.ts';
 
 const MAX_TREES = 3;
+const MAX_SUBMODULES = 20;
 const MAX_MENTIONS = 40;
 /** A folder that the command enters, or a path that can lead out of where it starts. */
 const MENTION =
@@ -17,7 +18,7 @@ export function rootOf(place: string): string | null {
   }
 }
 
-/** The working trees that a command is likely to change: where it starts, and those that it mentions. */
+/** The working trees that a command is likely to change: where it starts, those that it mentions, and their submodules. */
 export function rootsFor(command: string, cwd: string): string[] {
   const home = process.env.HOME ?? process.env.USERPROFILE ?? '~';
   const mentioned = [...command.matchAll(MENTION)]
@@ -26,7 +27,22 @@ export function rootsFor(command: string, cwd: string): string[] {
     .filter((place) => !place.includes('/bin/'))
     .slice(0, MAX_MENTIONS)
     .map((place) => canonicalPath(place.startsWith('~') ? home + place.slice(1) : place, cwd));
-  return [...new Set([cwd, ...mentioned].flatMap((place) => rootOf(place) ?? []))].slice(0, MAX_TREES);
+  const roots = new Set([...new Set([cwd, ...mentioned].flatMap((place) => rootOf(place) ?? []))].slice(0, MAX_TREES));
+  const most = roots.size + MAX_SUBMODULES;
+  // The loop also visits the roots that it adds, and so finds submodules of submodules.
+  for (const root of roots) {
+    for (const path of listSubmodules(root)) {
+      const folder = canonicalPath(path, root);
+      if (roots.size < most && folder.startsWith(`${root}/`) && existsSync(`${folder}/.git`)) roots.add(folder);
+    }
+  }
+  return [...roots];
+}
+
+/** Their paths from `root`, whether or not they are checked out. */
+export function listSubmodules(root: string): string[] {
+  const entries = (textOrNull(`${root}/.gitmodules`) ?? '').matchAll(/^\s*path\s*=\s*(.*\S)/gm);
+  return [...entries].map(([, path = '']) => path);
 }
 
 export function branchOf(root: string): string | undefined {

@@ -1,8 +1,8 @@
 import { lstatSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { isSensitivePath } from '../sources/secrets/sensitive.ts';
 import type { FileChange, TreeRecord } from '../sources/spool/format.ts';
-import { textOrNull } from '../util/small-files.ts';
 import { Blind, filesBetween, OUT_OF_TIME, readCommitted, readStatus, type Status } from './git.ts';
+import { listSubmodules } from './repo-roots.ts';
 
 /** A working tree at one moment: a commit, and the files that differ from it. Nothing is written to git's store. */
 export interface TreeSnapshot {
@@ -152,7 +152,6 @@ function isSame(before: Content | null, after: Content | null): boolean {
 }
 
 function unseenIn(root: string, { ignored, nested }: Status, command: string): string[] {
-  const modules = [...(textOrNull(`${root}/.gitmodules`) ?? '').matchAll(/^\s*path\s*=\s*(.*\S)/gm)];
   const mentioned = ignored.filter((path) => command.includes(path.slice(path.lastIndexOf('/') + 1)));
-  return ['.git', ...mentioned, ...nested, ...modules.map(([, path]) => path ?? '')];
+  return ['.git', ...mentioned, ...nested, ...listSubmodules(root)];
 }

@@ -20,7 +20,7 @@ type Sources = Pick<IngestOptions, 'environment' | 'repositoryRoot' | 'auditLogs
 export async function* sourceChanges(
   options: Sources,
   signal: AbortSignal,
-  { moreFolders = (): string[] => [], hasSafetyPoll = true } = {},
+  { moreFolders = (): string[] => [], safetyPollMs = SAFETY_POLL_MS } = {},
 ): AsyncGenerator<void> {
   const watchers = new Map<string, fs.FSWatcher>();
   let hasChanged = true;
@@ -33,7 +33,7 @@ export async function* sourceChanges(
         clearTimeout(timer);
         resolve();
       };
-      const timer = span === Infinity && !signal.aborted ? undefined : setTimeout(finish, signal.aborted ? 0 : span);
+      const timer = setTimeout(finish, signal.aborted ? 0 : span);
       wake = () => (isLight || signal.aborted ? finish() : undefined);
     });
   const watch = (folder: string): void => {
@@ -63,7 +63,7 @@ export async function* sourceChanges(
       }
       hasChanged = false;
       yield;
-      if (!hasChanged) await pause(isBlind ? POLL_MS : hasSafetyPoll ? SAFETY_POLL_MS : Infinity, true);
+      if (!hasChanged) await pause(isBlind ? POLL_MS : safetyPollMs, true);
       await pause(SETTLING_MS, false);
     }
   } finally {
