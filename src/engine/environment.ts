@@ -1,8 +1,10 @@
 import { homedir } from 'node:os';
+import { moveFromAppData } from '../store/former-folder.ts';
 import { type Environment, environmentOf, type Variables } from '../util/environment.ts';
 
 /** The one place where the engine looks at its process. */
 export function readEnvironment(variables: Variables = process.env): Environment {
   const home = (process.platform === 'win32' ? variables.USERPROFILE : variables.HOME) || homedir();
-  return environmentOf({ ...variables }, home);
+  const environment = environmentOf({ ...variables }, home);
+  return process.platform === 'win32' ? { ...environment, stateFolder: moveFromAppData(environment) } : environment;
 }

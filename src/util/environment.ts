@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 
 export type Variables = Readonly<Record<string, string | undefined>>;
@@ -21,14 +20,11 @@ export function environmentOf(variables: Variables, home: string): Environment {
 }
 
 export function stateFolderOf(variables: Variables, home: string, platform = process.platform): string {
-  const { CC_BLAME_HOME, LOCALAPPDATA, XDG_STATE_HOME } = variables;
+  const { CC_BLAME_HOME, XDG_STATE_HOME } = variables;
   if (CC_BLAME_HOME) return path.resolve(expandHome(CC_BLAME_HOME, home));
   if (platform === 'darwin') return path.join(home, 'Library/Application Support/cc-blame');
-  const usual = path.join(home, '.local/state/cc-blame');
-  if (platform !== 'win32') return XDG_STATE_HOME ? path.join(XDG_STATE_HOME, 'cc-blame') : usual;
-  // What a packaged app such as Claude's creates in AppData, no other program sees. A store that is there stays in use.
-  const former = path.join(LOCALAPPDATA || path.join(home, 'AppData/Local'), 'cc-blame');
-  return !existsSync(usual) && existsSync(former) ? former : usual;
+  // Windows does not get AppData: what a packaged app such as Claude's creates there, no other program sees.
+  return path.join((platform !== 'win32' && XDG_STATE_HOME) || path.join(home, '.local/state'), 'cc-blame');
 }
 
 /** No shell expands a `~` that is quoted, or that comes from a settings file. */

@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { openEngine } from '../../src/engine/index.ts';
 import { readStagedTimes } from '../../src/git/working-tree/files.ts';
 import { USER } from '../../src/model/reader.ts';
+import { moveFromAppData } from '../../src/store/former-folder.ts';
 import { stateFolderOf } from '../../src/util/environment.ts';
 import { installCopy } from '../support/install.mjs';
 import { onWindows } from '../support/platform.mjs';
@@ -66,14 +67,21 @@ test.runIf(fs.existsSync('/proc/locks'))('a question on two repositories keeps i
   expect([files.length, fs.readFileSync('/proc/locks', 'utf8')]).toEqual([2, expect.stringMatching(lock)]);
 });
 
-test('on Windows a new store lies outside AppData, and one that is there stays in use', () => {
-  const { home } = new World();
-  const folder = () => path.relative(home, stateFolderOf({ LOCALAPPDATA: `${home}/Local` }, home, 'win32'));
-  expect(folder()).toBe(path.normalize('.local/state/cc-blame'));
-  fs.mkdirSync(`${home}/Local/cc-blame`, { recursive: true });
-  expect(folder()).toBe(path.normalize('Local/cc-blame'));
-  fs.cpSync(`${home}/Local`, `${home}/.local/state`, { recursive: true });
-  expect(folder()).toBe(path.normalize('.local/state/cc-blame'));
+test('on Windows a store in AppData is moved out once, and hooks that name its old folder still reach it', () => {
+  const home = new World().folder('.');
+  const variables = { LOCALAPPDATA: home.path('Local') };
+  const stateFolder = stateFolderOf(variables, home.root, 'win32');
+  const move = (folder = stateFolder) => moveFromAppData({ variables, home: home.root, stateFolder: folder });
+  expect(path.relative(home.root, move())).toBe(path.normalize('.local/state/cc-blame'));
+
+  home.write('Local/cc-blame/store.db', 'archive');
+  home.write('Local/cc-blame/spool/1.json', '');
+  home.write(`${stateFolder}/spool/2.json`, '');
+  expect([move(home.path('own')), fs.existsSync(home.path('own'))]).toEqual([home.path('own'), false]);
+  expect([move(), move()]).toEqual([stateFolder, stateFolder]);
+  home.write('Local/cc-blame/spool/3.json', '');
+  expect(home.read(`${stateFolder}/store.db`)).toBe('archive');
+  expect(fs.readdirSync(`${stateFolder}/spool`)).toEqual(['1.json', '2.json', '3.json']);
 });
 
 test('a ~ in CC_BLAME_HOME is the home folder', () => {
