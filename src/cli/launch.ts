@@ -23,6 +23,7 @@ const script = new Script(wrap(readFileSync(program, 'latin1')), { filename: pro
 const doesRealWork = first !== '' && ![first, ...rest].some((arg) => /^(?:help|--help|-h|--version|-V)$/.test(arg));
 if (script.cachedDataRejected !== false && doesRealWork) process.once('exit', (status) => status || saveCompiled());
 script.runInThisContext()(exports, require, module, program, __dirname);
+(module.exports as typeof import('./main.ts')).main();
 
 function readCompiled(): Buffer | undefined {
   try {

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { runInProcess } from './in-process.mjs';
 import { homeVariables, onWindows, resolvePath } from './platform.mjs';
 import { Session } from './session.mjs';
 
@@ -113,15 +114,19 @@ export class Checkout {
 
   /** Runs any program here, with the world's environment and clock. */
   spawn(program, args, { env, cwd = '.', ...options } = {}) {
-    const date = this.world.time && `${Math.floor(this.world.tick() / 1000)} +0000`;
-    const dates = date ? { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date } : {};
     return spawnSync(program, args, {
       cwd: this.path(cwd),
-      env: { ...this.world.env, GIT_EDITOR: 'true', ...dates, ...env },
+      env: { ...this.#environment(), ...env },
       encoding: 'utf8',
       maxBuffer: 2 ** 30,
       ...options,
     });
+  }
+
+  #environment() {
+    const date = this.world.time && `${Math.floor(this.world.tick() / 1000)} +0000`;
+    const dates = date ? { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date } : {};
+    return { ...this.world.env, GIT_EDITOR: 'true', ...dates };
   }
 
   git(...args) {
@@ -141,14 +146,14 @@ export class Checkout {
     return new Session(this, options).prompt(prompt);
   }
 
-  /** Runs cc-blame and returns `{ status, stdout, stderr }`. */
+  /** Runs cc-blame as a process and returns `{ status, stdout, stderr }`. */
   run(...args) {
     return this.spawn(process.execPath, [LAUNCHER, ...args]);
   }
 
-  /** The output of a cc-blame call that has to succeed. */
+  /** The output of a cc-blame call that has to succeed. It runs in this process, which is several times as fast. */
   text(...args) {
-    return succeeded(this.run(...args));
+    return succeeded(runInProcess(args, this.root, this.#environment()));
   }
 
   json(...args) {
