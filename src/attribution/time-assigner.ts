@@ -117,7 +117,8 @@ export class TimeAssigner {
 }
 
 export function goesByTime(edit: Edit): boolean {
-  return edit.timed && reachesUnseen(edit);
+  // A command that failed may have stopped before its copy, so only the text of the copied file can speak for it.
+  return edit.timed && reachesUnseen(edit) && !(edit.content.form === 'copy' && edit.outcome === 'failed');
 }
 
 /** Whether an edit known by its time can belong to the change. */

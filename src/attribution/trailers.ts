@@ -39,6 +39,11 @@ export function toolsNamedBy(commit: Commit | null): NamedTool[] {
   return author ? [{ ...author, isAuthor: true }, ...named] : named;
 }
 
+/** How many of the commits in a squash credit the agent. */
+export function countCrediting({ squashed }: Commit, agent: string): number {
+  return squashed.filter((trailers) => trailers.some((trailer) => toolIn(trailer)?.agent === agent)).length;
+}
+
 function toolIn(identity: string): NamedTool | undefined {
   const model = CLAUDE_MODEL.exec(identity)?.[0] ?? null;
   if (CLAUDE.test(identity)) return { actor: 'claude', tool: null, agent: CLAUDE_CODE, model, isAuthor: false };

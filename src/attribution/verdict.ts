@@ -5,7 +5,7 @@ import { endOfSecond } from '../util/git-time.ts';
 import type { ChangeInfo, LineMatch } from './change.ts';
 import { MAX_COMMIT_DELAY_MS } from './thresholds.ts';
 import { type CommitSession, clearsFile } from './trailer-check.ts';
-import { type NamedTool, toolsNamedBy } from './trailers.ts';
+import { countCrediting, type NamedTool, toolsNamedBy } from './trailers.ts';
 
 /** What is known of a change besides the edits that match it. */
 export interface ChangeContext {
@@ -19,6 +19,8 @@ export interface ChangeContext {
   /** Whether the recorder reported anything in this repository between two times. */
   recorderRan(from: number, to: number): boolean;
   sessions: readonly CommitSession[];
+  /** When an agent that the commit credits gave the file's path to a program of which we know nothing. */
+  programRuns: readonly number[];
   /** A shallow clone's history ends here, so the commit only seems to add every line. */
   isBoundary: boolean;
   team: {
@@ -49,6 +51,7 @@ const RULES: ((line: LineEvidence) => Decision)[] = [
   agentIsAuthor,
   recorderGap,
   trailer,
+  programWasGivenFile,
 ];
 
 export function decideVerdict(line: LineEvidence): Verdict {
@@ -97,7 +100,7 @@ function shallowBoundary({ isBoundary, change }: LineEvidence): Decision {
 }
 
 function agentIsAuthor(line: LineEvidence): Decision {
-  return namedTool(toolsNamedBy(line.change.commit).find((tool) => tool.isAuthor && stands(tool, line)));
+  return namedTool(toolsNamedBy(line.change.commit).find((tool) => tool.isAuthor && trailerApplies(tool, line)));
 }
 
 function recorderGap({ change, gaps, previousCommit }: LineEvidence): Decision {
@@ -107,11 +110,25 @@ function recorderGap({ change, gaps, previousCommit }: LineEvidence): Decision {
 }
 
 function trailer(line: LineEvidence): Decision {
-  return namedTool(toolsNamedBy(line.change.commit).find((tool) => stands(tool, line)));
+  const { commit } = line.change;
+  const tools = toolsNamedBy(commit).filter((tool) => trailerApplies(tool, line));
+  if (!commit || tools.length === 0) return undefined;
+  // In a squash, a trailer speaks for its own commit alone, and nothing says which lines came from that one.
+  const forAll = tools.find(({ agent }) => countCrediting(commit, agent) === commit.squashed.length);
+  return namedTool(forAll) ?? { actor: 'unknown', source: 'commit', basis: 'commit' };
+}
+
+/** Edits explain a part of the file, but a program of the credited agent's may have written the rest. */
+function programWasGivenFile({ programRuns, previousCommit }: LineEvidence): Decision {
+  const ranSince = programRuns.some((time) => time >= (previousCommit ?? 0));
+  return ranSince ? { actor: 'unknown', source: 'commit', basis: 'gap' } : undefined;
 }
 
 /** A tool's name is a guess for a whole file, so it gives way to anything that is known of that file. */
-function stands({ agent }: NamedTool, { change, latest, team, sessions, previousCommit }: LineEvidence): boolean {
+function trailerApplies(
+  { agent }: NamedTool,
+  { change, latest, team, sessions, previousCommit }: LineEvidence,
+): boolean {
   if (latest || (team && (hasMatches(team.matches) || team.clearsFile(agent)))) return false;
   return !clearsFile(sessions, agent, change.ref.path, previousCommit);
 }

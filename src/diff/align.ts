@@ -30,7 +30,7 @@ const BINDING_BRACKET = /\)\s*(?:\*|&&)|(?:[*/!]|&&)\s*\(/g;
  */
 export function align(before: readonly Line[], after: readonly Line[], similarity?: Similarity): Link[] {
   const steps = similarity
-    ? [linkEqual, linkRewrapped, linkAltered(similarity), linkPunctuation]
+    ? [linkEqual, linkRewrapped, linkReordered, linkAltered(similarity), linkPunctuation]
     : [linkEqual, linkRewrapped, linkPunctuation];
   let links: Link[] = [];
   for (const step of steps) {
@@ -119,6 +119,15 @@ const linkRewrapped: Linker = (before, after, unlinked) =>
     return link && { link: withClosers(before, after, link, unlinked), score: 1 };
   });
 
+/** A formatter may sort attributes, keys or class names as it wraps them. A person may too, so the lines count as altered. */
+const linkReordered: Linker = (before, after, unlinked) =>
+  linkInOrder(unlinked, (oldIndex, newIndex) => {
+    const [old, now] = [at(before, oldIndex), at(after, newIndex)];
+    if (!old.hasWords || !now.normalized || old.normalized.slice(0, 1) !== now.normalized.slice(0, 1)) return undefined;
+    const link = linkSameWords(before, after, { ...unlinked, oldStart: oldIndex, newStart: newIndex });
+    return link && { link: withClosers(before, after, link, unlinked), score: 1 };
+  });
+
 const linkAltered =
   (similarity: Similarity): Linker =>
   (before, after, unlinked) =>
@@ -194,6 +203,30 @@ function linkSameText(before: readonly Line[], after: readonly Line[], unlinked:
   return hasWord
     ? { oldStart: unlinked.oldStart, oldEnd, newStart: unlinked.newStart, newEnd, altered: false }
     : undefined;
+}
+
+/** One line from the start of one side and several from the other, if they hold the same words in another order. */
+function linkSameWords(before: readonly Line[], after: readonly Line[], unlinked: Unlinked): Link | undefined {
+  const { oldStart, newStart } = unlinked;
+  const [oldLength, newLength] = [at(before, oldStart).normalized.length, at(after, newStart).normalized.length];
+  const endAtLength = (lines: readonly Line[], start: number, end: number): number | undefined => {
+    let left = Math.max(oldLength, newLength);
+    let index = start;
+    while (left > 0 && index < Math.min(end, start + MAX_LOOKAHEAD_LINES)) left -= at(lines, index++).normalized.length;
+    return left === 0 ? index : undefined;
+  };
+  const [oldEnd, newEnd] = [
+    endAtLength(before, oldStart, unlinked.oldEnd),
+    endAtLength(after, newStart, unlinked.newEnd),
+  ];
+  if (oldLength === newLength || oldEnd === undefined || newEnd === undefined) return undefined;
+  const sortedWords = (lines: readonly Line[]): string =>
+    lines
+      .flatMap(({ text }) => text.match(/[\w\x80-\uffff]+/g) ?? [])
+      .sort()
+      .join(' ');
+  const isSame = sortedWords(before.slice(oldStart, oldEnd)) === sortedWords(after.slice(newStart, newEnd));
+  return isSame ? { oldStart, oldEnd, newStart, newEnd, altered: true } : undefined;
 }
 
 /** Extends a link over the lines that hold only a closing parenthesis, which wrapping leaves behind on one side. */

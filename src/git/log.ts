@@ -3,7 +3,7 @@ import { type FileDelta, readDeltas } from './changes/deltas.ts';
 import { limitTo } from './quoting.ts';
 import type { Repository } from './repository.ts';
 import { git } from './run.ts';
-import { trailersIn } from './trailers.ts';
+import { trailersIn, trailersOfSquashed } from './trailers.ts';
 
 export interface LoggedCommit extends Commit {
   /** For a merge, only the files that differ from every parent. */
@@ -106,6 +106,7 @@ async function readLog({ root }: Repository, args: string[], input?: string): Pr
     ] = fields.slice(index, index + FIELDS.length);
     const { deltas, next } = readDeltas(fields, index + FIELDS.length);
     index = next;
+    const trailers = trailersIn(message);
     commits.push({
       id: id.trim(),
       parents: parents.split(' ').filter(Boolean),
@@ -114,7 +115,8 @@ async function readLog({ root }: Repository, args: string[], input?: string): Pr
       authored: Number(authored) * 1000,
       committed: Number(committed) * 1000,
       subject,
-      trailers: trailersIn(message),
+      trailers,
+      squashed: trailers.length ? trailersOfSquashed(message) : [],
       files: deltas,
     });
   }

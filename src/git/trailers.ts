@@ -11,3 +11,33 @@ export function trailersIn(message: string): string[] {
   const hasBareMark = named.includes('') && !credits.some((credit) => credit.includes('@anthropic.com>'));
   return hasBareMark ? [...credits, 'Claude Code'] : credits;
 }
+
+/** GitHub and GitLab start each squashed commit with a paragraph of one bulleted line, and git with a header. */
+const SQUASHED_COMMIT = /^(?:\* .*$|commit [\da-f]{40,64}\n)/;
+/** GitHub repeats the co-authors of all commits below this line. */
+const FOOTER = /^-{9}$/;
+/** Tools and people add these paragraphs to a finished message. */
+const AFTERWORD =
+  /^(?:(?:[A-Z]\w*(?:-\w+)+|Refs?|Link|Bug|Issue|Conflicts):|(?:close|fixe?|resolve|ref|see|part of|relate)[sd]?\b[^\n]*[#/-]\d|[^\w]|https?:|generated with)/i;
+
+/**
+ * For a message that joins those of several commits: what each of them credits. Empty for any other message. What the
+ * text above the first commit credits counts for all of them.
+ */
+export function trailersOfSquashed(message: string): string[][] {
+  const paragraphs = message.trim().split(/\r?\n\s*\n/);
+  const footer = paragraphs.findIndex((paragraph) => FOOTER.test(paragraph));
+  const body = footer < 0 ? paragraphs : paragraphs.slice(0, footer);
+  const marked = body.flatMap((paragraph, index) => (index > 0 && SQUASHED_COMMIT.test(paragraph) ? index : []));
+  // A list further down is part of a description, unless the footer shows a squash.
+  const isMarked = marked.length > 1 && (marked[0] === 1 || footer >= 0);
+  // An interactive rebase marks nothing, but a message ends with its trailers, so text after them starts another.
+  const followsTrailer = (paragraph: string, index: number): boolean =>
+    /^co-authored-by:/im.test(body[index - 1] ?? '') && (!AFTERWORD.test(paragraph) || SQUASHED_COMMIT.test(paragraph));
+  const starts = isMarked
+    ? marked
+    : body.flatMap((paragraph, index) => (index === 0 || followsTrailer(paragraph, index) ? index : []));
+  if (starts.length < 2) return [];
+  const above = body.slice(0, starts[0]);
+  return starts.map((start, index) => trailersIn([...above, ...body.slice(start, starts[index + 1])].join('\n\n')));
+}

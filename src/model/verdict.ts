@@ -62,6 +62,8 @@ export interface Commit {
   subject: string;
   /** The co-authors and tools that its message credits. */
   trailers: string[];
+  /** For a squash with trailers: those of each commit that its message lists. Otherwise empty. */
+  squashed: string[][];
 }
 
 /** Who made a line, or a whole change, and how we know. */

@@ -14,6 +14,8 @@ import { readChangeTexts } from './change-loader.ts';
 import { checkCommits } from './commit-check.ts';
 import { findCandidates } from './evidence/candidates.ts';
 import { evidenceSince, ownContext, recorderGaps } from './evidence/own-context.ts';
+import { findProgramRuns } from './evidence/program-runs.ts';
+import { findRelocatedEdits } from './evidence/relocated.ts';
 import { FileLog } from './history/file-log.ts';
 import { editsMovedFromOtherFiles } from './moved-text.ts';
 import { editsUnderFormerNames } from './renames.ts';
@@ -53,6 +55,10 @@ export async function attributeChanges(
     });
 
   await run(({ asked }) => findCandidates(snapshot, namesIn(asked)));
+  await run(async ({ edits, attributed }) => {
+    const more = await findRelocatedEdits(snapshot, attributed);
+    return more.length ? inOrder([...more, ...edits]) : null;
+  });
   const added = jobs.flatMap((job) => job.attributed.filter((one) => one.mayBeRenamed).map((one) => one.change));
   await addEdits(await editsUnderFormerNames(snapshot, added));
   const unexplained = jobs.flatMap(({ edits, attributed }) =>
@@ -66,7 +72,8 @@ export async function attributeChanges(
   const team = await findTeamMatches(snapshot, all);
   const sessions = await findSessionsBehindTrailers(snapshot, all);
   // Only a gap or a blind spot since a file's previous commit bears on a change to it.
-  const bySessions = all.filter(({ change }) => sessions.get(change.ref.commit ?? '')?.length);
+  const runs = await findProgramRuns(snapshot, all);
+  const bySessions = all.filter(({ change }) => runs.has(change) || sessions.get(change.ref.commit ?? '')?.length);
   const hasGaps = recorderGaps(snapshot).length > 0;
   const dated = (hasGaps ? all.filter(({ change }) => change.byUser) : bySessions).map(({ change }) => change);
   const since = earliestCommitAfter(evidenceSince(snapshot));
@@ -82,6 +89,7 @@ export async function attributeChanges(
         ...ownContext(snapshot, change),
         previousCommit: previous.get(change) ?? null,
         sessions: sessions.get(change.ref.commit ?? '') ?? [],
+        programRuns: runs.get(change) ?? [],
         passedCommitCheck: passed.has(change.ref.commit ?? ''),
         team: team.get(one) ?? null,
       };

@@ -7,7 +7,7 @@ import { editsAt } from '../store/edits.ts';
 import { baseName, isAbsolute } from '../util/paths.ts';
 import { decodeText } from '../util/text.ts';
 import { describeChange } from './change-loader.ts';
-import { withSources } from './evidence/candidates.ts';
+import { withSources } from './evidence/copied-files.ts';
 import { ownContext } from './evidence/own-context.ts';
 import { resolveFolders } from './evidence/recorded-paths.ts';
 import { editedPathsLike, folded } from './folding.ts';

@@ -13,7 +13,7 @@ const FIXED_GROUNDS: Partial<Record<Basis, string>> = {
     'It stands where the recorded edit put a line, and keeps most of that line, but no recorded edit gives it as it is now.',
   carried: 'The text was in the file before. The recorded edit moved it or changed its layout.',
   commonplace:
-    'The recorded edit added this very text here. But the text is commonplace and the edit is not a recent one, so someone may have typed it again.',
+    'The recorded edit added this very text here. But the text is commonplace and little else ties it to the edit, so someone may have typed it again.',
   redacted:
     'The recorded edit added this line, but the secret in it was not kept. Someone may have put in another since.',
   observed:
@@ -74,6 +74,10 @@ export function grounds({ verdict, editsBefore }: Explanation, evidenceSince: nu
     return 'The command spells out this text, but the step that writes it may have been skipped.';
   if (basis === 'command' && confidence === 'certain') return 'The recorder saw the command make this change.';
   if (basis === 'shared') return `Evidence that ${shared?.by.name ?? 'a teammate'} shared through git names this text.`;
+  if (basis === 'gap' && verdict.source === 'commit')
+    return 'No recorded edit wrote this text. But the commit credits an agent, which gave this file to a program that may have written to it.';
+  if (basis === 'commit' && verdict.actor === 'unknown' && commit?.squashed.length)
+    return `The commit is a squash of ${commit.squashed.length} commits, and only some of them credit ${commit.trailers.join(', ')}. Nothing shows which of them wrote this text.`;
   if (basis === 'commit' && verdict.actor === 'unknown')
     return 'This shallow clone’s history ends at a commit by Claude, which seems to add every older line.';
   if (basis === 'commit') {

@@ -26,7 +26,7 @@ export async function describeTrailers(
     for (const ref of refs) {
       const verdict = told.has(ref) ? verdictsOf(ref).last() : null;
       // Clearing a file of which nothing else is published would give it to its git author.
-      const isOpen = !verdict || verdict.basis === 'gap';
+      const isOpen = !verdict || verdict.actor === 'unknown';
       const tool = isOpen ? tools[0] : tools.find(({ tool }) => verdict.source === 'commit' && verdict.tool === tool);
       if (tool) entry(stands, tool.agent, () => []).push(pathFingerprint(ref.path));
     }

@@ -177,3 +177,36 @@ test("re-indenting that is not committed yet is the user's, and -w sees through 
   expect(repo.verdicts('cart.js')[3]).toMatchObject({ actor: 'human', reformatted: true, commit: null });
   expectNewLines(repo, 'cart.js', `claude | ${SOLD_OUT}`, '-w');
 });
+
+describe('a formatter that sorts what it wraps leaves the lines mixed', () => {
+  const attributes = ['type="submit"', 'onClick={submitOrder}', 'className="primary wide"'];
+  const oneLine = [`    {ready && <Button ${attributes.join(' ')} />}`];
+  const wrapped = (list) => [
+    '    {ready && (',
+    '      <Button',
+    ...list.map((text) => `        ${text}`),
+    '      />',
+    '    )}',
+  ];
+  const form = (...middle) =>
+    lines('  <form className="checkout-form">', ...middle, '    <p>We keep no card.</p>', '  </form>');
+
+  test.for([
+    ['in a new file', null, oneLine, wrapped(attributes.toSorted())],
+    ['as all that an edit added', form(), oneLine, wrapped(attributes.toSorted())],
+    ['when it joins them', form(), wrapped(attributes.toSorted()), oneLine],
+  ])('%s', ([, before, written, formatted]) => {
+    const repo = shop(before ? { 'pay.jsx': before } : {});
+    repo.claude().write('pay.jsx', form(...written));
+    repo.write('pay.jsx', form(...formatted));
+    repo.commit();
+    expect(repo.owners('pay.jsx').slice(1, -2)).toEqual(formatted.map(() => 'mixed'));
+  });
+});
+
+test('the short lines of a small new file stay certain when a person alters its one long line', () => {
+  const repo = shop();
+  repo.claude().write('README.md', lines('# Shop', '', 'A tiny shop. Run `npm test`.'));
+  repo.replace('README.md', 'A tiny shop.', 'A tiny shop by Sol.');
+  expect(repo.owners('README.md')).toEqual(['claude', 'claude', 'mixed']);
+});

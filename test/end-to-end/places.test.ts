@@ -182,3 +182,68 @@ test("a project from the same template, gone from disk, does not claim the templ
   repo.commit();
   expect(reportRows(repo, 'HEAD')).toEqual(['added src/App.jsx: human +3', 'added src/main.jsx: human +4']);
 });
+
+describe.for(['still there', 'gone'])(
+  'a history that was rewritten to another depth, with the original %s',
+  (state) => {
+    const rewritten = (original, ...filter) => {
+      const copy = original.world.clone(original, 'rewritten');
+      copy.git('remote', 'remove', 'origin');
+      copy.spawn('git', ['filter-branch', ...filter, 'HEAD'], { env: { FILTER_BRANCH_SQUELCH_WARNING: '1' } });
+      if (state === 'gone') fs.rmSync(original.root, { recursive: true });
+      return copy;
+    };
+    const expectClaude = (repo, folder) => {
+      expect(repo.owners(`${folder}tax.js`)).toEqual(Array(5).fill('claude'));
+      expect(repo.owners(`${folder}cart.js`).slice(2, 5)).toEqual(['Ana Ruiz', 'claude', 'Ana Ruiz']);
+    };
+
+    test.for(['packages/shop', 'apps/store'])('keeps its edits under %s', (folder) => {
+      const repo = shop();
+      claudeSkipsSoldOut(repo).write('tax.js', TAX);
+      repo.commit();
+      expectClaude(rewritten(repo, '--tree-filter', `mkdir -p ${folder} && mv *.js ${folder}`), `${folder}/`);
+    });
+
+    test('keeps them when a folder becomes a repository', () => {
+      const repo = shop({ 'lib/cart.js': CART });
+      claudeSkipsSoldOut(repo, { file: 'lib/cart.js' }).write('lib/tax.js', TAX);
+      repo.commit();
+      expectClaude(rewritten(repo, '--subdirectory-filter', 'lib'), '');
+    });
+
+    test('is not a file that was copied from another project into a folder', () => {
+      const repo = shop();
+      const other = repo.world.repository({ 'post.md': '# Post' }, 'blog');
+      other.claude().write('tax.js', TAX);
+      other.commit();
+      repo.write('lib/tax.js', TAX);
+      repo.commit();
+      if (state === 'gone') fs.rmSync(other.root, { recursive: true });
+      expect(repo.owners('lib/tax.js')).toEqual(Array(5).fill('Dev'));
+    });
+  },
+);
+
+test.for(['alone', 'beside another'])('a file that a failing command renamed in a removed worktree, %s', (company) => {
+  const repo = shop();
+  const topic = repo.world.folder('topic');
+  repo.git('worktree', 'add', '-q', topic.root, '-b', 'topic');
+  const session = (company === 'alone' ? topic.claude() : claudeSkipsSoldOut(topic)).write('tax.test.js', TAX);
+  const call = session.call('Bash', { command: 'mv tax.test.js tax.spec.js\nnpm test' });
+  fs.renameSync(topic.path('tax.test.js'), topic.path('tax.spec.js'));
+  session.failure(call, 'Exit code 1');
+  topic.commit();
+  repo.git('merge', '-q', 'topic');
+  repo.git('worktree', 'remove', topic.root);
+  expect(repo.owners('tax.spec.js')).toEqual(Array(5).fill('claude'));
+});
+
+test('a copy in a command that failed claims nothing that a person typed there', () => {
+  const repo = shop();
+  const session = repo.claude();
+  session.failure(session.call('Bash', { command: 'cp missing.js tax.js' }), 'Exit code 1');
+  repo.write('tax.js', TAX);
+  repo.commit();
+  expect(repo.owners('tax.js')).toEqual(Array(5).fill('Dev'));
+});

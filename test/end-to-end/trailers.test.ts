@@ -186,3 +186,58 @@ test("a person's line is covered only from the time that there is a record of th
     ['human likely false', 'claude certain true', 'human likely true', 'human likely false'],
   );
 });
+
+test('in a squash, a trailer speaks only for the commit that it stands under', () => {
+  const repo = new World().repository({ 'notes.txt': '' });
+  const header = (digit) => `commit ${digit.repeat(40)}\nAuthor: Dev <dev@example.com>`;
+  const footer = ['---------', TRAILER];
+  const messages = [
+    ['unknown', 'Checkout (#7)', '* Count items', '* Add tax', TRAILER],
+    ['unknown', 'Checkout (#7)', '* Add tax', TRAILER, '* Count items', ...footer],
+    ['unknown', 'Checkout (#7)', 'Closes #3.', '* Add tax', '* Count items', ...footer],
+    [
+      'unknown',
+      'Squashed commit of the following:',
+      header('a'),
+      '    Add tax',
+      `    ${TRAILER}`,
+      header('b'),
+      '    Count',
+    ],
+    ['unknown', 'Add tax', TRAILER, 'fix: count items'],
+    [
+      'claude',
+      'Checkout (#7)',
+      '* Add tax',
+      '* rates\n* rounding',
+      TRAILER,
+      '* Count',
+      'Generated with Claude Code',
+      ...footer,
+    ],
+    ['claude', 'Add tax', TRAILER, 'Count items', TRAILER],
+    ['claude', 'Add tax (#7)', '* rates\n* rounding', TRAILER],
+    ['claude', 'Add tax', 'It covers:', '* rates', '* rounding', TRAILER],
+    ['claude', 'Add tax', TRAILER, '(cherry picked from commit 9f86d08)', 'Signed-off-by: Dev <dev@example.com>'],
+  ];
+  for (const [index, [, ...paragraphs]] of messages.entries()) {
+    repo.append('notes.txt', lines(`note ${index}`));
+    repo.commit(paragraphs.join('\n\n'));
+  }
+  expect(repo.verdicts('notes.txt').map(({ actor }) => actor)).toEqual(messages.map(([actor]) => actor));
+  expect(repo.json('why', 'notes.txt:1').files[0].ranges[0].grounds).toContain('a squash of 2 commits');
+});
+
+test.for([
+  ['sh ../publish.sh --out cart.js', 'unknown'],
+  ['../publish.sh --out=cart.js || true', 'unknown'],
+  ['node cart.js || true', 'Dev'],
+  ['wc cart.js; sh ../publish.sh', 'Dev'],
+])("after `%s`, a line that no edit explains beside Claude's is %s", ([command, owner]) => {
+  const { repo, session } = start();
+  repo.write('../publish.sh', 'true\n');
+  session.bash(command);
+  repo.append('cart.js', lines(REFUND));
+  commitByClaude(session);
+  expect(repo.owners('cart.js')).toEqual(['Dev', 'claude', owner]);
+});

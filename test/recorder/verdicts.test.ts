@@ -136,3 +136,18 @@ test('an edit that is committed while its transcript ends mid-record is Claudeâ€
   expect(repo.text('why', 'cart.js:1')).toMatch(/Make the change[\s\S]*Regional rates/);
   expect(repo.json('archive')).toMatchObject({ events: 2, edits: 1, damaged: 0 });
 });
+
+test.for([
+  'git checkout ana -- ship.js && git diff main ana -- cart.js | git apply',
+  'git show ana | patch -p1',
+  'git format-patch -1 --stdout ana > ../ana.patch && git apply ../ana.patch',
+])('text that `%s` takes from a branch is not in doubt', (command) => {
+  const { repo, claude } = start();
+  repo.git('switch', '-qc', 'ana');
+  repo.write('ship.js', lines('export const shipping = 499;'));
+  repo.append('cart.js', lines('const tax = total / 5;'));
+  repo.commit();
+  repo.git('switch', '-q', 'main');
+  claude.bash(command);
+  expect([...repo.owners('ship.js'), ...repo.owners('cart.js')]).toEqual(['Dev', 'Dev', 'Dev', 'Dev']);
+});

@@ -142,6 +142,7 @@ function isAlteration(link: Link, hunk: PatchHunk, { working, addedByEdits }: Se
   const row = at(hunk.result, link.oldStart);
   const { line, isNew } = at(working.lines, link.newStart);
   if (row.sign === ' ' || row.line.id === line.id) return true;
+  if (isRewrapped(link)) return working.lines.slice(link.newStart, link.newEnd).some((one) => one.isNew);
   if (!isNew || addedByEdits.has(line.id) || working.idSetBefore.has(line.id)) return false;
   // A line as close to the old text as to the new may never have seen the edit.
   const closeness = similarity(row.line, line);
@@ -149,6 +150,11 @@ function isAlteration(link: Link, hunk: PatchHunk, { working, addedByEdits }: Se
     hunk.removed.length > MAX_COMPARED_REMOVED_LINES ||
     hunk.removed.every((old) => similarity(old.line, line) < closeness)
   );
+}
+
+/** An altered link of several lines has all the words that it had, in another order. */
+function isRewrapped({ oldStart, oldEnd, newStart, newEnd }: Link): boolean {
+  return oldEnd - oldStart > 1 || newEnd - newStart > 1;
 }
 
 function runsOf(links: Link[], { lines }: WorkingText): Link[][] {
@@ -227,15 +233,17 @@ export function isBoilerplateOnly(links: Link[], hunk: PatchHunk, search: Search
   return newWeight(hunk.added, search) >= DISTINCTIVE && ownWeightOf(links, hunk, search) < MIN_ANCHOR_WEIGHT;
 }
 
-function ownWeightOf(links: Link[], hunk: PatchHunk, search: Search): number {
+/** The weight of the hunk's own text that the links hold, in intact lines and in what is left of altered ones. */
+export function ownWeightOf(links: Link[], hunk: PatchHunk, search: Search): number {
   const left = sum(links, (link) => (link.altered ? weightLeft(link, hunk, search) : 0));
   return newWeight(intactRows(hunk, links), search) + left;
 }
 
 /** Two lines of one shape, such as the heads of two functions, are alike without sharing a word. */
-function weightLeft({ oldStart, newStart }: Link, { result }: PatchHunk, search: Search): number {
-  const row = at(result, oldStart);
-  return newWeight([row], search) && sharedWeight(row.line, at(search.working.lines, newStart).line);
+function weightLeft(link: Link, hunk: PatchHunk, search: Search): number {
+  const weight = newWeight(linkedRows(hunk, [link]), search);
+  if (weight === 0 || isRewrapped(link)) return weight;
+  return sharedWeight(at(hunk.result, link.oldStart).line, at(search.working.lines, link.newStart).line);
 }
 
 /** Whether a hunk that adds no words did happen at this run: its context is there, and what it removed is not. */

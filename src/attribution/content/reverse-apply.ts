@@ -16,7 +16,7 @@ import {
   type Plausibility,
   type Search,
 } from './match-exact.ts';
-import { isBoilerplateOnly, matchFuzzy } from './match-fuzzy.ts';
+import { isBoilerplateOnly, matchFuzzy, ownWeightOf } from './match-fuzzy.ts';
 import { asPatchesShowIt, lineAt } from './replay.ts';
 import type { WorkingLine, WorkingText } from './working-text.ts';
 
@@ -215,7 +215,8 @@ export class ReverseApply {
     const isLeftover =
       intact.length < hunk.result.length &&
       newWeight(intact, search) < MIN_ANCHOR_WEIGHT &&
-      newWeight(hunk.added, search) >= DISTINCTIVE;
+      newWeight(hunk.added, search) >= DISTINCTIVE &&
+      (found.length < hunk.result.length || ownWeightOf(links, hunk, search) < DISTINCTIVE);
     if (weight >= DISTINCTIVE && how === 'undone' && edit.session) this.#provenSessions.add(edit.session);
     const usage = entry(this.usage, edit, () => ({ whole: false, lines: new Map() }));
     const isOwn = (row: Row): boolean =>

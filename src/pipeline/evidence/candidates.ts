@@ -1,16 +1,15 @@
-import { inOrder, restoresBackup, withCutPath, withLogOwners } from '../../attribution/candidates.ts';
+import { inOrder, withCutPath, withLogOwners } from '../../attribution/candidates.ts';
 import type { Candidate } from '../../attribution/change.ts';
-import { MAX_COPY_CHAIN } from '../../attribution/thresholds.ts';
 import { logPaths } from '../../git/log.ts';
 import { listWorkingFiles } from '../../git/working-tree/files.ts';
 import type { Edit } from '../../model/edit.ts';
 import { cutPaths, editsAt } from '../../store/edits.ts';
-import type { Store } from '../../store/store.ts';
 import { groupBy, unique } from '../../util/collections.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { pathWithin } from '../../util/paths.ts';
 import { withoutSkipped } from '../skipped-agents.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
+import { withSources } from './copied-files.ts';
 import { editsAtOwn, recordedPathsOf } from './recorded-paths.ts';
 
 const folderEdits = perSnapshot(() => new Map<string, Edit[]>());
@@ -24,16 +23,6 @@ const allFiles = perSnapshot(async ({ repository }) =>
 export async function findCandidates(snapshot: RepoSnapshot, names: readonly string[]): Promise<readonly Candidate[]> {
   const found = await Promise.all(unique(names).map((name) => candidatesOfName(snapshot, name)));
   return found.length === 1 ? (found[0] as Candidate[]) : inOrder(found.flat());
-}
-
-/** The edits, and those made to the files that they copied or moved into place. */
-export function withSources(store: Store, edits: Edit[], depth = 0): Edit[] {
-  return edits.flatMap((edit) => {
-    const { content, time } = edit;
-    if (content.form !== 'copy' || depth >= MAX_COPY_CHAIN) return edit;
-    const making = editsAt(store, [content.from]).filter((one) => one.time <= time && one.content.form !== 'delete');
-    return restoresBackup(edit, making) ? [] : [edit, ...withSources(store, making, depth + 1)];
-  });
 }
 
 async function candidatesOf(snapshot: RepoSnapshot, name: string): Promise<Candidate[]> {

@@ -7,7 +7,7 @@ import type { Commit } from '../../model/verdict.ts';
 import { rootsFor } from '../../recorder/repo-roots.ts';
 import { purposeOf } from '../../sources/agents/claude-code/tool-names.ts';
 import { effectsOf } from '../../sources/shell/effects.ts';
-import { isLiteral, mayCover } from '../../sources/shell/words.ts';
+import { isLiteral, mayCover, resolvePath } from '../../sources/shell/words.ts';
 import { editsBetween, editsOfEvent } from '../../store/edits.ts';
 import { findEvents, type StoredEvent, wasObserved } from '../../store/events.ts';
 import { hasRecordOfSubagent } from '../../store/sessions.ts';
@@ -23,6 +23,8 @@ import { knownCheckouts } from './checkouts.ts';
 import { recordedPathsOf } from './recorded-paths.ts';
 
 type SessionName = Pick<StoredEvent, 'session' | 'inferredSession' | 'agent'>;
+
+const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|pl|php|sh)$/;
 
 const rootsOf = perSnapshot((snapshot) => [...snapshot.worktrees, ...knownCheckouts(snapshot)]);
 
@@ -46,6 +48,17 @@ export async function findCommitSessions(
     return [commit.id, distinct.map(([name]) => describe(snapshot, name as SessionName, until))];
   });
   return new Map(await Promise.all(found));
+}
+
+/** Whether a command passed one of these paths to an unknown program, which the recorder did not watch. */
+export function givesFileToProgram(snapshot: RepoSnapshot, call: StoredEvent, paths: readonly string[]): boolean {
+  if (call.outcome === 'denied' || wasCompared(snapshot, call)) return false;
+  return effectsOf(commandOf(call), call.cwd).some(({ kind, args = [], cwd }) => {
+    // An interpreter only reads its first operand, which is the script that it runs.
+    const script = args.findIndex((argument) => !argument.startsWith('-'));
+    const given = args.filter((argument, index) => index !== script || !SCRIPT.test(argument));
+    return kind === 'opaque' && given.some((word) => paths.includes(resolvePath(word.replace(/^[\w-]+=/, ''), cwd)));
+  });
 }
 
 function callsThatMade(snapshot: RepoSnapshot, commit: Commit): StoredEvent[] {

@@ -1,3 +1,4 @@
+import { inOrder } from '../../attribution/candidates.ts';
 import type { SampledFile } from '../../attribution/checkout-match.ts';
 import type { Version } from '../../attribution/similarity.ts';
 import { CHECKOUT_SAMPLE } from '../../attribution/thresholds.ts';
@@ -13,6 +14,7 @@ import { earliestCommitAfter } from '../../util/git-time.ts';
 import { decodeText } from '../../util/text.ts';
 import { FileLog } from '../history/file-log.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
+import { withSources } from './copied-files.ts';
 
 export const filesAtHead = perSnapshot(
   async ({ repository }): Promise<Map<string, string>> =>
@@ -45,7 +47,9 @@ export function sampleFiles(
     return {
       name,
       get edits() {
-        edits ??= latestEditsAt(snapshot.store, `${root}/${name}`, count, session);
+        edits ??= inOrder(
+          withSources(snapshot.store, latestEditsAt(snapshot.store, `${root}/${name}`, count, session)),
+        );
         return edits;
       },
       get versions() {

@@ -27,6 +27,7 @@ export function ownContext(snapshot: Snapshot, { ref, kind }: ChangeInfo): Chang
     // The recorder compares only the files that git knows.
     recorderRan: (from, to) => kind !== 'unversioned' && recorderRanIn(store, worktrees, from, to),
     sessions: [],
+    programRuns: [],
     isBoundary: boundaryOf(snapshot).has(ref.commit ?? ''),
     team: null,
     passedCommitCheck: false,

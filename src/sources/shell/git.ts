@@ -1,6 +1,7 @@
 import type { ShellCommand } from './commands.ts';
 import { copies, type Effect, editsTo, OPAQUE } from './effect.ts';
 import { withoutSources } from './file-text.ts';
+import { FROM_GIT } from './printed.ts';
 import { GIT_READERS } from './readers.ts';
 import { HOLE, isLiteral, operands, resolvePath } from './words.ts';
 
@@ -42,7 +43,7 @@ export function gitEffects(step: ShellCommand): Effect[] {
   if (GIT_IMPORTS.test(action)) return [EVERYWHERE];
   if (action === 'apply')
     return has(/^--(?:check|stat|cached)$/) ? [] : patchEffects({ ...step, cwd }, operands(rest)[0]);
-  return GIT_READERS.has(action) || /^(?:commit|push|fetch|init|notes|gc)$/.test(action) ? [] : OPAQUE;
+  return GIT_READERS.has(action) || /^(?:commit|push|fetch|init|notes|gc|format-patch|diff-tree)$/.test(action) ? [] : OPAQUE;
 }
 
 /** Jujutsu's commands move the working copy between changes, and so bring in text as git's do. */
@@ -64,9 +65,10 @@ function restoring(files: string[], cwd: string): Effect[] {
   ];
 }
 
-/** A patch that the agent spelled out, here or in a `file` that it wrote, is its own text. Any other may be anyone's. */
+/** A patch that the agent spelled out, here or in a `file` that it wrote, is its own text. One that git printed is not, and any other may be anyone's. */
 export function patchEffects({ input, cwd, written }: ShellCommand, file?: string): Effect[] {
-  const patch = withoutSources(file === undefined ? input : (written(resolvePath(file, cwd)) ?? HOLE));
+  const patch = withoutSources(file === undefined || file === '-' ? input : (written(resolvePath(file, cwd)) ?? HOLE));
+  if (patch === FROM_GIT) return [EVERYWHERE];
   const [, ...parts] = isLiteral(patch) ? patch.split(/^\+\+\+ (?:b\/)?([^\t\n]+)(?:\t.*)?\n/m) : [];
   if (!parts.length) return [EVERYWHERE, ...OPAQUE];
   return parts.flatMap((target, index) => {

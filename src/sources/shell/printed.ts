@@ -7,6 +7,7 @@ export const FROM_GIT = `${HOLE}git${HOLE}`;
 
 const MAX_FILES = 20;
 const SILENT = /^(?:|:|true|cd|mkdir|set|export)$/;
+const PRINTS_HISTORY = /^(?:show|cat-file|diff|diff-tree|format-patch|stash show)(?: |$)/;
 const CONVERSION = /%(?:%|[-+ #\d.]*[a-zA-Z])/g;
 
 /** What a program prints, as far as its arguments and its input show. `read` gives the text of a file that it names. */
@@ -17,7 +18,7 @@ export function printedBy(program: string, args: string[], input: string, read: 
   if (program === 'printf') return printf(args[0] === '--' ? args.slice(1) : args);
   if (program === 'tee') return input;
   if (program === 'cat') return args.length > MAX_FILES || args.some((word) => /^-./.test(word)) ? HOLE : textOf(args);
-  if (program === 'git' && /^(?:show|cat-file)$/.test(operands(args, /^-[cC]$/)[0] ?? '')) return FROM_GIT;
+  if (program === 'git' && PRINTS_HISTORY.test(operands(args, /^-[cC]$/).join(' '))) return FROM_GIT;
   if (program === 'jj' && /^(?:file show|cat)\b/.test(operands(args).join(' '))) return FROM_GIT;
   if (args.length > MAX_FILES) return HOLE;
   if (program === 'head' || program === 'tail') {
