@@ -28,6 +28,7 @@ test.each([
   ['curl -u dev:§ localhost', 'swordfish'],
   ['mysql -u root -p§ shop', 'swordfish'],
   ['aws_secret_access_key = §', `${made(20)}/${made(19)}`],
+  ['  §\n  §\n  -----END PRIVATE KEY-----', made(64)],
   ['-----BEGIN RSA PRIVATE KEY-----\n§\n§\n-----END RSA PRIVATE KEY-----', made(64)],
   ['"-----BEGIN PRIVATE KEY-----\\n§\\n"', made(64)],
   // Names, whatever stands before and after the telling word.

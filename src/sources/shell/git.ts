@@ -43,7 +43,9 @@ export function gitEffects(step: ShellCommand): Effect[] {
   if (GIT_IMPORTS.test(action)) return [EVERYWHERE];
   if (action === 'apply')
     return has(/^--(?:check|stat|cached)$/) ? [] : patchEffects({ ...step, cwd }, operands(rest)[0]);
-  return GIT_READERS.has(action) || /^(?:commit|push|fetch|init|notes|gc|format-patch|diff-tree)$/.test(action) ? [] : OPAQUE;
+  return GIT_READERS.has(action) || /^(?:commit|push|fetch|init|notes|gc|format-patch|diff-tree)$/.test(action)
+    ? []
+    : OPAQUE;
 }
 
 /** Jujutsu's commands move the working copy between changes, and so bring in text as git's do. */
