@@ -12,6 +12,16 @@ export function doubtRedactedLines(diff: TextDiff, { added }: EditMatches, secre
   }
 }
 
+/** An agent that was shown a file and wrote it again may have copied any line of the text that we lack. */
+export function doubtOverwrites({ added, editRows }: EditMatches): void {
+  for (const [index, match] of added) {
+    const { content, strength } = match.edit;
+    if (content.form !== 'write' || !content.doubted || match.actor !== 'claude') continue;
+    if (strength === 'likely' || content.doubted.includes(editRows.get(index)?.row ?? -1))
+      added.set(index, { ...match, confidence: 'likely', basis: 'command' });
+  }
+}
+
 /**
  * Writing a whole file can change every line ending and tab. A smaller edit can move a byte order mark, and even out
  * mixed endings. Patches show none of this.

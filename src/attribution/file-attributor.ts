@@ -24,7 +24,7 @@ import { matchByContent } from './content/attribute.ts';
 import { CandidateFilter } from './content/candidate-filter.ts';
 import { EditPatches } from './content/edit-patches.ts';
 import type { Plausibility } from './content/match-exact.ts';
-import { doubtHiddenLayout, doubtRedactedLines } from './doubts.ts';
+import { doubtHiddenLayout, doubtOverwrites, doubtRedactedLines } from './doubts.ts';
 import { plausibilityOf, supersededAt } from './plausibility.ts';
 import { matchRestoredEdits } from './restored/from-edits.ts';
 import { areWorthFollowing, unexplainedLines } from './restored/from-other-files.ts';
@@ -83,6 +83,7 @@ export class FileAttributor {
     matchRestoredEdits(change, diff, this.#edits, this.#patches, matches);
     matchByTime(change, diff, reformatted, yield* this.#assigner.editsOf(change), matches, this.#table);
     matchReplacedLines(matches, diff);
+    doubtOverwrites(matches);
     doubtRedactedLines(diff, matches, this.#patches.secretLines);
     doubtHiddenLayout(change, diff, matches, reformatted);
 

@@ -12,15 +12,19 @@ export interface Hunk {
 
 /** What is known of an edit's text, from the most exact form to the least. Newlines are LF. */
 export type EditContent =
-  /** Whole lines with their context. No hunks means that nothing changed. */
-  | { form: 'patch'; hunks: Hunk[] }
+  /**
+   * Whole lines with their context. No hunks means that nothing changed. With `copiedFrom`, here and in a `write`, the
+   * agent wrote the text to that temporary file first.
+   */
+  | { form: 'patch'; hunks: Hunk[]; copiedFrom?: string }
   /** The tool's input alone: pieces of text, which may start and end inside a line, replaced in order. */
   | { form: 'replace'; replacements: Replacement[] }
   /**
    * The whole new text. `created` is null when the source does not say whether the file was there before. `kept` has
-   * the indexes of lines that Claude had seen there, when it had seen only a part.
+   * the indexes of lines that the agent had been shown there, and `doubted` of those that it may have been shown. With
+   * the strength `likely`, `doubted` is empty and stands for every other line.
    */
-  | { form: 'write'; text: string; created: boolean | null; kept?: number[] }
+  | { form: 'write'; text: string; created: boolean | null; kept?: number[]; doubted?: number[]; copiedFrom?: string }
   /**
    * A shell command that spells out `texts`, escapes resolved. Its `reach` says which lines it can have changed:
    * only those `texts` themselves; lines in which one of them took the place of other text (`marked`), or with no

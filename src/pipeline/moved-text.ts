@@ -66,6 +66,8 @@ export async function editsMovedFromOtherFiles(
       const text = new MovedText(change, before, after, matches, edits);
       const counts = ({ id }: Edit): boolean => byId.has(id) && isRecent(byId.get(id) as NamedEdit);
       const sources = [...(sharing ?? index.pathsWith(text.lines, counts))].sort().flatMap((path) => {
+        // The temporary file of an overwrite holds everyone's lines, and the file's own edit tells which were new.
+        if (edits.some(({ content }) => 'copiedFrom' in content && content.copiedFrom === path)) return [];
         const theirs = editsOf(path).filter(counts);
         return text.mayComeFrom(theirs) ? [{ change, text, path, theirs, blobs: blobsOf(snapshot, change, path) }] : [];
       });

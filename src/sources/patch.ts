@@ -1,9 +1,11 @@
 import { structuredPatch } from 'diff';
-import type { Hunk } from '../model/edit.ts';
+import type { Hunk, Replacement } from '../model/edit.ts';
 import { isFields } from './json.ts';
 
 /** Past this many changed lines, finding the shortest diff takes seconds. */
 const MAX_CHANGES = 2000;
+
+const CONFLICT_MARKER = /^-(?:<{7} |={7}$|>{7} )/;
 
 /** Text as edits hold it: LF newlines and no byte-order mark. */
 export function plainText(text: string): string {
@@ -26,7 +28,28 @@ export function hunksFromPatch(patch: unknown): Hunk[] | null {
     }
     hunks.push({ start: Math.max(1, hunk.newStart as number), lines });
   }
-  return hunks;
+  return withoutSharedLines(hunks);
+}
+
+/**
+ * Git shows the lines that both sides of a conflict share only once, such as the closing brace of two functions. An edit
+ * that keeps both sides has to repeat those lines, and does not write them anew.
+ */
+function withoutSharedLines(hunks: Hunk[]): Hunk[] {
+  if (!hunks.some(({ lines }) => lines.some((row) => row.startsWith('-<<<<<<< ')))) return hunks;
+  const old = new Set(hunks.flatMap(({ lines }) => lines.flatMap((row) => (row[0] === '+' ? [] : row.slice(1)))));
+  const isOld = (row: string): boolean => row === '+' || old.has(row.slice(1));
+  const asContext = (run: string): string => (run.trimEnd().split('\n').every(isOld) ? run.replace(/^\+/gm, ' ') : run);
+  return hunks.map(({ start, lines }) => {
+    if (!lines.some((row) => CONFLICT_MARKER.test(row))) return { start, lines };
+    return {
+      start,
+      lines: lines
+        .join('\n')
+        .replace(/(?<![^\n])(?:\+[^\n]*\n?)+/g, asContext)
+        .split('\n'),
+    };
+  });
 }
 
 /** The hunks that turn one text into the other, or null when the two differ too much to work that out quickly. */
@@ -34,6 +57,23 @@ export function hunksBetween(before: string, after: string, { context = 3 } = {}
   const options = { context, maxEditLength: MAX_CHANGES };
   const patch = structuredPatch('', '', whole(before), whole(after), '', '', options);
   return patch ? hunksFromPatch(patch.hunks) : null;
+}
+
+/** The text after these replacements, made as Claude Code makes them. Null when one finds nothing to replace. */
+export function applyReplacements(original: string, replacements: Replacement[]): string | null {
+  let text = original;
+  for (const { oldText, newText, all } of replacements) {
+    if (oldText === '') {
+      text = newText;
+      continue;
+    }
+    const takesNewline = newText === '' && !oldText.endsWith('\n') && text.includes(`${oldText}\n`);
+    const pieces = text.split(takesNewline ? `${oldText}\n` : oldText);
+    if (pieces.length === 1 || pieces.length * newText.length > 2 ** 26) return null;
+    const [first, ...rest] = pieces;
+    text = all ? pieces.join(newText) : first + newText + rest.join(takesNewline ? `${oldText}\n` : oldText);
+  }
+  return text;
 }
 
 /** A last line that only gains or loses its newline has not changed. */

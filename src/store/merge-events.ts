@@ -1,4 +1,4 @@
-import type { EditContent } from '../model/edit.ts';
+import type { EditContent, FileEdit } from '../model/edit.ts';
 import type { AgentEvent, EventSource } from '../model/event.ts';
 import type { EventRow, StoredEvent } from './events.ts';
 import { OBSERVED_EXACTNESS } from './schema.ts';
@@ -68,6 +68,28 @@ export function supersedes(seen: EventReport, exactness: number, old: Pick<Event
   if (seen.input !== old.input) return exactness > old.exactness;
   // A finished call that is read again is replaced even by something less exact, so that a parser's fix stands.
   return exactness >= old.exactness || (seen.outcome !== 'unknown' && exactness % 10 === old.exactness % 10);
+}
+
+/** Whether an edit gives a file's whole new text, and nothing of what the agent had been shown there. */
+export function isUncompared({ content }: FileEdit): boolean {
+  return content.form === 'copy' || (content.form === 'write' && !content.created && !content.kept && !content.doubted);
+}
+
+export function isCompared(edit: FileEdit): boolean {
+  return (
+    edit.content.form === 'patch' || (edit.content.form === 'write' && !edit.content.created && !isUncompared(edit))
+  );
+}
+
+/**
+ * The recorder goes by a call's text where it cannot compare a file, and only the transcript knows what the agent had
+ * been shown of that file. Null when the `other` report has nothing better than the one that is `kept`.
+ */
+export function withComparedWrites(kept: FileEdit[], other: FileEdit[]): FileEdit[] | null {
+  const paths = new Set(kept.filter(isUncompared).map(({ path }) => path));
+  const better = new Set(other.filter((edit) => paths.has(edit.path) && isCompared(edit)).map(({ path }) => path));
+  if (better.size === 0) return null;
+  return [...kept.filter(({ path }) => !better.has(path)), ...other.filter(({ path }) => better.has(path))];
 }
 
 function trustOf({ source, copied }: Pick<AgentEvent, 'source' | 'copied'>): number {

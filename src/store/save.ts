@@ -1,11 +1,21 @@
+import type { FileEdit } from '../model/edit.ts';
 import type { SessionFacts } from '../model/event.ts';
 import { type AgentEvent, newEvent, type SubagentRecord, subagentStartId } from '../model/event.ts';
 import { redactProse } from '../sources/secrets/redact.ts';
 import { redactEvent } from '../sources/secrets/redact-event.ts';
 import { entry } from '../util/collections.ts';
 import { packContent } from './edit-content.ts';
+import { editsOfEvent } from './edits.ts';
 import { type EventRow, eventById, eventFromRow } from './events.ts';
-import { type EventReport, exactnessOf, mergeReports, supersedes } from './merge-events.ts';
+import {
+  type EventReport,
+  exactnessOf,
+  isCompared,
+  isUncompared,
+  mergeReports,
+  supersedes,
+  withComparedWrites,
+} from './merge-events.ts';
 import { internName, internPath, NAME_ID } from './names.ts';
 import { addReasons, deleteReasons, mergeReasons, reasonsOfEvent } from './reasons.ts';
 import { SOURCE_BITS } from './schema.ts';
@@ -121,9 +131,20 @@ function saveEvent(store: Store, event: AgentEvent, input: number | null): void 
   const standing = { ...merged, sources: old.sources | source, exactness: replaces ? exactness : old.exactness };
   store.run(UPDATE, ...valuesOf(store, merged, standing), old.row);
   mergeReasons(store, old.row, event);
-  if (!replaces) return;
+  const edits = mergeEdits(store, event, replaces);
+  if (!edits) return;
   store.run('DELETE FROM edits WHERE event = ?', old.row);
-  saveEdits(store, old.row, event);
+  saveEdits(store, old.row, { ...event, edits });
+}
+
+/** The edits of an event that is reported again. Null when the stored ones stand. */
+function mergeEdits(store: Store, { id, source, edits }: AgentEvent, replaces: boolean): FileEdit[] | null {
+  if (!replaces) {
+    const mayImprove = source === 'transcript' && edits.some(isCompared);
+    return mayImprove ? withComparedWrites(editsOfEvent(store, id), edits) : null;
+  }
+  const mayWorsen = source === 'hook' && edits.some(isUncompared);
+  return (mayWorsen ? withComparedWrites(edits, editsOfEvent(store, id)) : null) ?? edits;
 }
 
 /** Makes sure that the event's session and subagent are listed. */

@@ -6,6 +6,7 @@ import * as codex from './drivers/codex.mjs';
 import * as copilot from './drivers/copilot.mjs';
 import * as gemini from './drivers/gemini.mjs';
 import * as opencode from './drivers/opencode.mjs';
+import { tool } from './drivers/rig.mjs';
 
 const CART = lines(
   'export function total(items) {',
@@ -42,6 +43,45 @@ const CLIENTS = {
   gemini: { client: gemini, name: 'Gemini', bin: '.bin/gemini' },
 };
 
+const binOf = (bin) => fileURLToPath(new URL(`node_modules/${bin}`, import.meta.url));
+
+const READS = {
+  codex: (file) => codex.shell(`sed -n '1,200p' ${file}`),
+  opencode: opencode.read,
+  copilot: (file) => tool('view', { path: file }),
+  gemini: (file) => tool('read_file', { file_path: file }),
+};
+
+test.each(Object.keys(CLIENTS))(
+  '%s owns only what it changed in the files that it was shown and wrote again',
+  async (agent) => {
+    const { client, bin } = CLIENTS[agent];
+    const files = ['printed.js', 'read.js', 'glimpsed.js'];
+    const repo = new World({ start: null }).repository(Object.fromEntries(files.map((file) => [file, CART])));
+    for (const file of files) repo.append(file, lines(PERSONS));
+    const shows = [
+      client.shell('cat printed.js'),
+      READS[agent](repo.path('read.js')),
+      client.shell('head -2 glimpsed.js'),
+    ];
+    const writes = files.map((file) => client.shell(`cat > ${file} <<'END'\n${CART}${lines(PERSONS, AGENTS)}END`));
+    const place = { bin: binOf(bin), cwd: repo.root, home: repo.world.home };
+    const run = await client.run({ ...place, prompt: PROMPT, script: [...shows, ...writes], timeoutMs: 240_000 });
+    expect(run.unplayedTurns, run.stderr).toBe(0);
+    const lastTwo = (file) =>
+      repo
+        .verdicts(file)
+        .slice(-2)
+        .map(({ actor, confidence }) => `${actor} ${confidence}`);
+    expect(files.map(lastTwo)).toEqual([
+      ['human likely', 'bot certain'],
+      ['human likely', 'bot certain'],
+      ['bot likely', 'bot likely'],
+    ]);
+  },
+  360_000,
+);
+
 // The model's name decides which tools a client offers.
 test.each([
   ['codex', 'gpt-5.5', byPatches],
@@ -62,7 +102,7 @@ test.each([
     repo.commit('Skip sold-out items');
     const [first, ...others] = calls(client, file);
     const { sessionId, exitCode, unplayedTurns, stderr } = await client.run({
-      bin: fileURLToPath(new URL(`node_modules/${bin}`, import.meta.url)),
+      bin: binOf(bin),
       cwd: repo.root,
       home: repo.world.home,
       model,

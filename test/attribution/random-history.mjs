@@ -16,7 +16,10 @@ export const BASIC_MOVES = [
   ...'commit commit amend colleague rebase squash'.split(' '),
 ];
 
-export const ALL_MOVES = [...BASIC_MOVES, ...'reorder extract revert interrupted unrecorded'.split(' ')];
+export const ALL_MOVES = [
+  ...BASIC_MOVES,
+  ...'reorder extract revert interrupted unrecorded overwrite overwrite'.split(' '),
+];
 const NOT_CLAUDE = ['user', 'colleague', 'tool'];
 
 export const isClaudes = ({ owner }) => !NOT_CLAUDE.includes(owner);

@@ -100,15 +100,15 @@ export class EditPatches {
   /** Lines that Claude saw in the file before it wrote all of it are context, though the parent lacks them. */
   #withoutKept(content: EditContent, hunks: PatchHunk[]): PatchHunk[] {
     if (content.form !== 'write' || !content.kept) return hunks;
-    const lines = this.#table.lines(content.text);
-    const kept = new Set(content.kept.map((index) => lines[index]?.id));
-    const isKept = (row: Row): boolean => row.sign === '+' && !row.movedFrom && kept.has(row.line.id);
-    return hunks.map(({ start, rows }) =>
-      makeHunk(
+    const kept = new Set(content.kept);
+    return hunks.map(({ start, rows, result }) => {
+      const isKept = (row: Row, step: number): boolean => !row.movedFrom && kept.has((start ?? 0) + step);
+      const keptRows = new Set(result.filter(isKept));
+      return makeHunk(
         start,
-        rows.map((row) => (isKept(row) ? { sign: ' ', line: row.line } : row)),
-      ),
-    );
+        rows.map((row) => (keptRows.has(row) ? { sign: ' ', line: row.line } : row)),
+      );
+    });
   }
 
   #read(edit: Edit, content: EditContent): EditPatch[] {

@@ -33,7 +33,19 @@ export interface ShellCommand {
   background: boolean;
 }
 
+/** Models what programs print. */
+export interface Printer {
+  print: typeof printedBy;
+  /** The text that stands for a file. */
+  read(path: string, written: WrittenText): string;
+  /** What is printed by steps that may not all have run. */
+  perhaps(outputs: string[]): string;
+}
+
+const SPELLED_OUT: Printer = { print: printedBy, read: textOfFile, perhaps: () => HOLE };
+
 interface Shell {
+  printer: Printer;
   cwd: string;
   variables: ShellVariables;
   conditional: boolean;
@@ -66,13 +78,25 @@ export function writtenAfter(command: string, cwd: string | null, written: Writt
   return runAll(command, cwd, written).files.now();
 }
 
+/** What a command prints to the agent, as `printer` models it. */
+export function printedByCommand(command: string, cwd: string | null, printer: Printer): string {
+  return runScript(command, { ...newShell(cwd, NOTHING_WRITTEN), printer });
+}
+
 function runAll(command: string, cwd: string | null, written: WrittenText): Shell {
+  const shell = newShell(cwd, written);
+  runScript(command, shell);
+  return shell;
+}
+
+function newShell(cwd: string | null, written: WrittenText): Shell {
   const start = cwd ? canonicalPath(cwd) : HOLE;
   const home = /^(?:(?:[a-z]:)?\/(?:home|Users)\/[^/]+|\/root)(?=\/|$)/.exec(start)?.[0];
   const variables = new Map(Object.entries({ PWD: start, HOME: home ?? HOLE }));
   const budget = { nodes: MAX_NODES, characters: MAX_CHARS };
   const flags = { conditional: false, guarded: false, background: false };
-  const shell: Shell = {
+  return {
+    printer: SPELLED_OUT,
     cwd: start,
     variables,
     ...flags,
@@ -81,8 +105,6 @@ function runAll(command: string, cwd: string | null, written: WrittenText): Shel
     files: new WrittenFiles(written),
     budget,
   };
-  runScript(command, shell);
-  return shell;
 }
 
 function runScript(text: string, shell: Shell): string {
@@ -143,7 +165,7 @@ function runNode(node: SyntaxNode, shell: Shell, input: string): string {
         return text;
       });
       Object.assign(shell, { conditional, guarded });
-      return node.operators.includes('||') ? HOLE : printed.join('');
+      return node.operators.includes('||') ? shell.printer.perhaps(printed) : printed.join('');
     }
     case 'Subshell':
       return run(node.body, subshell(shell), input);
@@ -195,15 +217,16 @@ function isTest(node: SyntaxNode): boolean {
 
 /** Runs parts that the shell may have skipped. What they would change is unknown afterwards. */
 function runPerhaps(nodes: (SyntaxNode | undefined)[], shell: Shell): string {
+  const outputs: string[] = [];
   for (const node of nodes) {
     const inner = { ...subshell(shell), conditional: true };
-    if (node) run(node, inner, HOLE);
+    if (node) outputs.push(run(node, inner, HOLE));
     if (inner.cwd !== shell.cwd) shell.cwd = HOLE;
     for (const [name, value] of inner.variables) {
       if (shell.variables.get(name) !== value) shell.variables.set(name, HOLE);
     }
   }
-  return HOLE;
+  return shell.printer.perhaps(outputs);
 }
 
 function runSubstitutions(parts: readonly WordPart[] | undefined, shell: Shell): void {
@@ -233,7 +256,7 @@ function runCommand(command: Command, shell: Shell, piped: string): string {
     return addStep({ program: '', args: [], input }, command.redirects, printed, shell);
   }
   if (SHELL.test(program)) runOwnScript(args, input, shell);
-  const output = printedBy(program, args, input, (file) => readFile(file, shell));
+  const output = shell.printer.print(program, args, input, (file) => readFile(file, shell));
   if (!affords(shell, [input, output])) return unreadable(shell);
   const printed = addStep({ program, args, input }, command.redirects, output, shell);
   rememberCopies(program, args, input, shell);
@@ -247,7 +270,7 @@ function runCommand(command: Command, shell: Shell, piped: string): string {
 }
 
 function readFile(file: string, shell: Shell): string {
-  const text = affords(shell, []) ? textOfFile(resolvePath(file, shell.cwd), shell.files.now()) : HOLE;
+  const text = affords(shell, []) ? shell.printer.read(resolvePath(file, shell.cwd), shell.files.now()) : HOLE;
   return affords(shell, [text]) ? text : HOLE;
 }
 

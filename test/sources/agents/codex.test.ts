@@ -32,6 +32,31 @@ function start() {
   return { ...sample, rollout, read: async () => sample.picture(await sample.ingest()) };
 }
 
+test('a file that is added again is compared with what an earlier turn printed in parts, or with what was deleted', async () => {
+  const { rollout, ingest, shop } = start();
+  const added = { type: 'add', content: 'one\ntwo\nthree\nnew\n' };
+  const change = (id, file, what) =>
+    item('FileChange', { id, status: 'completed', changes: { [shop.path(file)]: what } });
+  const reading = [
+    turn(TURN, 'Look'),
+    call('1', 'exec_command', { cmd: "sed -n '1,2p' a.js" }, `${EXITED}one\ntwo\n`),
+    call('2', 'exec_command', { cmd: "nl -ba a.js | sed -n '3,4p'" }, `${EXITED}     3\tthree\n`),
+    change('3', 'b.js', { type: 'delete', content: 'one\ntwo\nthree\n' }),
+    turn(`${TURN}0`, 'Go on'),
+  ];
+  const log = rollout('one', reading);
+  await ingest();
+  const timestamp = new Date(Date.UTC(2026, 2, 2)).toISOString();
+  for (const file of ['a.js', 'b.js', 'c.js'])
+    fs.appendFileSync(log, `${JSON.stringify({ timestamp, ...change(file, file, added) })}\n`);
+  const compared = { form: 'patch', hunks: [{ start: 1, lines: [' one', ' two', ' three', '+new'] }] };
+  expect((await ingest()).slice(-3).map(({ edits }) => edits[0].content)).toEqual([
+    compared,
+    compared,
+    { form: 'write', text: added.content, created: null },
+  ]);
+});
+
 test('with no record of a patch but the call, its output says whether it applied', async () => {
   const { rollout, ingest, picture } = start();
   const update = patch('*** Update File: a.js', '@@ function a() {', ' kept', '-old', '+new', '@@', '+last');

@@ -120,7 +120,7 @@ test('the files of a client before 1.2 are named', async () => {
   expect(warnings).toEqual([`skipped ${path.normalize(root)}: its format is older than opencode 1.2.`]);
 });
 
-const contentOf = (tool, state, seen = new Map()) => actionOf(tool, state, '/shop', seen).files[0].edits[0].content;
+const contentOf = (tool, state) => actionOf(tool, state, '/shop').files[0].edits[0].content;
 
 test('a patch gets back the indent that the client took off', () => {
   const input = { filePath: 'a.js', oldString: 'charge();', newString: 'charge();\n\t\t\tsend();' };
@@ -129,11 +129,4 @@ test('a patch gets back the indent that the client took off', () => {
     form: 'patch',
     hunks: [{ start: 4, lines: [' \t\tif (paid) {', ' \t\t\tcharge();', '+\t\t\tsend();'] }],
   });
-});
-
-test('a write does not claim the lines that it had read there', () => {
-  const seen = new Map();
-  actionOf('read', { input: { filePath: 'a.md' }, output: '<content>\n1: By a person\n</content>' }, '/shop', seen);
-  const input = { filePath: 'a.md', content: 'New\nBy a person\n' };
-  expect(contentOf('write', { input, metadata: { exists: true } }, seen)).toMatchObject({ created: false, kept: [1] });
 });

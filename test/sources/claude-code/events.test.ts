@@ -239,16 +239,16 @@ describe('an overwriting Write with no patch', () => {
     const session = shop.claude('Rewrite', { inputsOnly: true }).read('a.js');
     const attachment = { type: 'edited_text_file', filename: shop.path('a.js'), snippet: '1\tone\n2\ttheirs\n3\ttwo' };
     session.say('attachment', [], { attachment }).write('a.js', lines('one', 'theirs', 'two', 'three', 'four'));
-    expect((await lastContent()).hunks[0].lines).toEqual([' theirs', ' two', ' three', '+four']);
+    expect((await lastContent()).hunks[0].lines).toEqual([' one', ' theirs', ' two', ' three', '+four']);
   });
 
-  test('stays whole when only a part was read, or a command changed the file since', async () => {
+  test('stays whole and in doubt when only a part was read, and is itself compared with the next', async () => {
     const session = shop.claude('Rewrite', { inputsOnly: true });
     session.result(session.call('Read', { file_path: shop.path('a.js'), limit: 1 }), '1\tone');
     session.write('a.js', 'first\n');
-    expect(await lastContent()).toEqual({ form: 'write', text: 'first\n', created: false });
-    session.bash('sed -i s/first/1st/ a.js').write('a.js', '1st\nsecond\n');
-    expect((await lastContent()).form).toBe('write');
+    expect(await lastContent()).toEqual({ form: 'write', text: 'first\n', created: false, doubted: [] });
+    session.write('a.js', 'first\nsecond\n');
+    expect((await lastContent()).hunks).toEqual([{ start: 1, lines: [' first', '+second'] }]);
   });
 });
 

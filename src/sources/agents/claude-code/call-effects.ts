@@ -2,26 +2,20 @@ import { canonicalPath, isAbsolute } from '../../../util/paths.ts';
 import { type Fields, isFields } from '../../json.ts';
 import { type CallEffects, effectsOf } from '../../shell/effects.ts';
 import { powerShellAsBash } from '../../shell/powershell.ts';
-import type { KnownText } from './file-tools.ts';
 import { mcpContent } from './mcp-tools.ts';
 import { commandIn, pathIn, purposeOf } from './tool-names.ts';
 
 const MAX_INPUT_DEPTH = 4;
 
 /** What a shell command, a skill or an MCP tool can do to files, going by its input. */
-export function effectsOfCall(
-  tool: string,
-  input: Fields,
-  cwd: string | null,
-  earlierText: (path: string) => KnownText | null = () => null,
-): CallEffects {
+export function effectsOfCall(tool: string, input: Fields, cwd: string | null): CallEffects {
   const command = commandIn(tool, input);
   if (command !== null) return { effects: effectsOf(asBash(tool, command), cwd), text: command };
   const step = { cwd: cwd ?? '/', conditional: false, guarded: false, background: false };
   const text = textsIn(input).join('\n');
   const named = pathIn(input);
   const path = named && canonicalPath(named, cwd);
-  const content = path && isAbsolute(path) && mcpContent(tool, input, () => earlierText(path));
+  const content = path && isAbsolute(path) && mcpContent(tool, input);
   if (content) return { effects: [{ ...step, kind: 'edit', path, content }], text };
   const purpose = purposeOf(tool);
   return { effects: purpose === 'changes' || purpose === 'puts-text' ? [{ ...step, kind: 'opaque' }] : [], text };

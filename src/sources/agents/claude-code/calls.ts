@@ -1,9 +1,12 @@
+import type { FileEdit } from '../../../model/edit.ts';
 import { type AgentEvent, CLAUDE_CODE, newEvent, subagentStopId } from '../../../model/event.ts';
+import { baseName } from '../../../util/paths.ts';
 import { type Fields, fieldsOf, nameOf } from '../../json.ts';
-import { addShellWrite, addToTrail, earlierText, loseTrail, writtenText } from './earlier-text.ts';
+import { mayOverwrite } from '../../shown/shown-texts.ts';
 import { blocksOf, callIn, contentText, originOf, outcomeOf, type RecordPosition, resultIn, timeOf } from './record.ts';
 import type { OpenCall, ReadingState, Transcript, TranscriptSink } from './state.ts';
 import { describeCall } from './tool-call.ts';
+import { addShellWrite, addToTrail, keyOf, loseTrail, writtenText } from './written-text.ts';
 
 /** Of calls without a result, and of results without a call. Past it, the oldest is given up. */
 const MAX_OPEN_CALLS = 500;
@@ -91,7 +94,6 @@ export class Calls {
       cwd: call.cwd,
       resultText: block ? contentText(block.content) : undefined,
       writeKind: result?.record.toolResultWriteKind,
-      earlierText: (file) => (block ? earlierText(trails, file, (place) => this.transcript.recordAt(place)) : null),
       written: writtenText(trails, (place) => this.transcript.recordAt(place)),
     });
     const agent = nameOf(record.agentId);
@@ -114,7 +116,10 @@ export class Calls {
       tool,
       path,
       text,
-      edits,
+      edits:
+        outcome !== 'denied' && edits.some((edit) => this.needsComparing(edit))
+          ? this.transcript.compareWithShown(id, edits)
+          : edits,
       observed,
       timed: true,
       inferredSession: null,
@@ -128,9 +133,10 @@ export class Calls {
 
     if (event.kind === 'shell') {
       if (!result || outcome === 'denied') return event;
-      for (const { path: file, content } of event.edits) {
+      for (const { path: file, content } of edits) {
+        if (content.form === 'delete') this.noteDeletion(file);
         const putsText = name === 'Bash' && /^(?:write|command|patch)$/.test(content.form);
-        if (putsText) addShellWrite(trails, file, [id, call.place, result.place]);
+        if (putsText) addShellWrite(trails, file, [id, call.place]);
         else loseTrail(trails, file);
       }
     } else if (event.kind === 'edit' && name.startsWith('mcp__')) {
@@ -138,9 +144,21 @@ export class Calls {
     } else if (result && outcome === 'ok' && event.path !== null && event.kind !== 'tool') {
       // A repeated Read of an unchanged file shows nothing.
       if (fieldsOf(details).type === 'file_unchanged') return event;
-      addToTrail(trails, event.path, name, fieldsOf(use.input), [id, call.place, result.place]);
+      addToTrail(trails, event.path, name, [id, call.place]);
     }
     return event;
+  }
+
+  /** Most Writes make a new file, and then the earlier calls need not be read again. */
+  private needsComparing(edit: FileEdit): boolean {
+    const { path, content } = edit;
+    if (content.form !== 'write' || !content.created) return mayOverwrite(edit);
+    return path.split('/').some((name) => this.state.deleted.includes(keyOf(name)));
+  }
+
+  private noteDeletion(path: string): void {
+    const key = keyOf(baseName(path));
+    if (!this.state.deleted.includes(key)) this.state.deleted.push(key);
   }
 
   private reportLaunch(event: AgentEvent, input: Fields, details: Fields): void {

@@ -1,13 +1,6 @@
 import type { EditContent, Hunk, Replacement } from '../../../model/edit.ts';
-import { groupBy } from '../../../util/collections.ts';
 import { type Fields, listOf, textOf } from '../../json.ts';
-import { hunksBetween, hunksFromPatch, plainText } from '../../patch.ts';
-
-/** A file's text, or some of its lines. */
-export interface KnownText {
-  text: string;
-  isWhole: boolean;
-}
+import { applyReplacements, hunksBetween, hunksFromPatch, plainText } from '../../patch.ts';
 
 export interface FileCall {
   input: Fields;
@@ -15,8 +8,6 @@ export interface FileCall {
   details: Fields;
   /** Whether a Write made the file, where something other than `details` says so. */
   created: boolean | null;
-  /** The file's text before the call, as far as the source can tell. Asked for only when nothing better is there. */
-  earlierText(): KnownText | null;
 }
 
 /** What each tool that writes a file wrote. Null means that the call has a shape we do not know. */
@@ -36,23 +27,6 @@ export function replacementsOf(edits: Fields[]): Replacement[] | null {
     replacements.push({ oldText: plainText(old_string), newText: plainText(new_string), all });
   }
   return replacements.length ? replacements : null;
-}
-
-/** The text after these replacements, made as Claude Code makes them. Null when one finds nothing to replace. */
-export function applyReplacements(original: string, replacements: Replacement[]): string | null {
-  let text = original;
-  for (const { oldText, newText, all } of replacements) {
-    if (oldText === '') {
-      text = newText;
-      continue;
-    }
-    const takesNewline = newText === '' && !oldText.endsWith('\n') && text.includes(`${oldText}\n`);
-    const pieces = text.split(takesNewline ? `${oldText}\n` : oldText);
-    if (pieces.length === 1 || pieces.length * newText.length > 2 ** 26) return null;
-    const [first, ...rest] = pieces;
-    text = all ? pieces.join(newText) : first + newText + rest.join(takesNewline ? `${oldText}\n` : oldText);
-  }
-  return text;
 }
 
 function editContent({ details }: FileCall, edits: Fields[]): EditContent | null {
@@ -76,7 +50,7 @@ function editContent({ details }: FileCall, edits: Fields[]): EditContent | null
   return patchBetween(original, text) ?? (replacements && { form: 'replace', replacements });
 }
 
-function writeContent({ input, details, created, earlierText }: FileCall): EditContent | null {
+function writeContent({ input, details, created }: FileCall): EditContent | null {
   const written = textOf(details.content) ?? textOf(input.content);
   const given = hunksFromPatch(details.structuredPatch);
   const isNew = details.type === 'create' || (details.type === 'update' ? false : created);
@@ -96,19 +70,7 @@ function writeContent({ input, details, created, earlierText }: FileCall): EditC
   if (given?.length) {
     return { form: 'patch', hunks: written.includes('\r\n') ? given.map(withoutFalseChanges) : given };
   }
-  const earlier = original === null ? earlierText() : { text: original, isWhole: true };
-  const kept = earlier && !earlier.isWhole ? keptLines(plainText(earlier.text), text) : [];
-  const patch = earlier?.isWhole ? patchBetween(earlier.text, text) : null;
-  return patch ?? { form: 'write', text, created: isNew, ...(kept.length > 0 && { kept }) };
-}
-
-/** The indexes of the written lines that were seen before. One that is there more often now may be a new copy. */
-export function keptLines(seen: string, written: string): number[] {
-  const before = groupBy(seen.split('\n'), (line) => line);
-  const copies = groupBy(written.split('\n').entries(), ([, line]) => line);
-  return [...copies].flatMap(([line, places]) =>
-    /\w/.test(line) && places.length <= (before.get(line)?.length ?? 0) ? places.map(([index]) => index) : [],
-  );
+  return patchBetween(original, text) ?? { form: 'write', text, created: isNew };
 }
 
 function notebookContent({ input, details }: FileCall): EditContent | null {

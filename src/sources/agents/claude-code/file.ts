@@ -4,6 +4,7 @@ import { type Fields, fieldsOf } from '../../json.ts';
 import { fingerprintOf, type LineOptions, readLines } from '../../lines.ts';
 import { parseObject, parseRecords } from '../../records.ts';
 import type { Cursor, EventSink, ReadResult } from '../adapter.ts';
+import { comparerFor } from './past-calls.ts';
 import { TranscriptReader } from './reader.ts';
 import type { RecordPosition } from './record.ts';
 import { skimRecords } from './skim.ts';
@@ -75,6 +76,7 @@ export function readTranscript(
   const transcript = {
     recordAt: recordFinder(file),
     meta: (): Fields => (meta ??= readMeta(path)),
+    compareWithShown: comparerFor(path),
   };
   const reader = new TranscriptReader(state, transcript, sink);
   const chunk = { offset: from, damaged: 0, isAtEnd: true };

@@ -1,7 +1,6 @@
 import type { EditContent, Replacement } from '../../../model/edit.ts';
 import { type Fields, listOf } from '../../json.ts';
 import { plainText } from '../../patch.ts';
-import { FILE_TOOLS, type KnownText } from './file-tools.ts';
 import { fieldNamed, purposeOf } from './tool-names.ts';
 
 const TEXT = '(?:text|string|str|content|contents|code|source|body|lines)';
@@ -15,7 +14,7 @@ const WHOLE_FILE = /(?:write|create|save|put)[^_]*(?:_(?:new|text|or_update))*(?
  * What an MCP tool wrote to the file that its input names, going by the shape of that input. Null when it holds no new
  * text. Nobody knows what such a tool really did, so each of these forms counts only where its text is found.
  */
-export function mcpContent(tool: string, input: Fields, earlierText: () => KnownText | null): EditContent | null {
+export function mcpContent(tool: string, input: Fields): EditContent | null {
   if (purposeOf(tool) !== 'puts-text' || input.dryRun === true || input.dry_run === true) return null;
   const listed = Object.values(input).flatMap(listOf);
   const parts = [input, ...listed].flatMap((part): (Partial<Replacement> & { newText: string })[] => {
@@ -30,8 +29,7 @@ export function mcpContent(tool: string, input: Fields, earlierText: () => Known
   if (parts.every((part): part is Replacement => part.oldText !== undefined))
     return { form: 'replace', replacements: parts };
   const isWhole = WHOLE_FILE.test(tool) && !listed.length && input.mode !== 'append' && input.append !== true;
-  const write = { input: { content: first.newText }, details: {}, created: null, earlierText };
-  if (isWhole) return FILE_TOOLS.get('Write')?.(write) ?? null;
+  if (isWhole) return { form: 'write', text: first.newText, created: null };
   const texts = parts.map(({ newText }) => newText).filter((text) => text.trim());
   return texts.length ? { form: 'command', texts, reach: 'texts' } : null;
 }

@@ -11,11 +11,11 @@ import {
 import { canonicalPath } from '../../../util/paths.ts';
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
 import { Calls } from './calls.ts';
-import { addOutsideChange } from './earlier-text.ts';
 import { finishedAgent, isMachineMade, promptText } from './prompt.ts';
 import { Reasons } from './reasons.ts';
 import { blocksOf, contentText, originOf, type RecordPosition, timeOf, unwrap } from './record.ts';
 import type { OpenCall, ReadingState, Transcript, TranscriptSink } from './state.ts';
+import { loseTrail } from './written-text.ts';
 
 const MAX_SUMMARIES = 50;
 const TITLE_FIELDS: Record<TitleKind, string> = { custom: 'customTitle', generated: 'aiTitle', summary: 'summary' };
@@ -225,7 +225,7 @@ export class TranscriptReader {
     const attachment = fieldsOf(record.attachment);
     const { type } = attachment;
     const changed = type === 'edited_text_file' ? nameOf(attachment.filename) : null;
-    if (changed !== null) addOutsideChange(this.state.trails, canonicalPath(changed, this.state.cwd), place);
+    if (changed !== null) loseTrail(this.state.trails, canonicalPath(changed, this.state.cwd));
     if (type === 'file') this.reasons.shown(nameOf(attachment.filename) ?? '', place);
     if (this.state.inCopy || (type !== 'instructions' && type !== 'nested_memory' && type !== 'queued_command')) return;
     this.follow(record);

@@ -1,7 +1,8 @@
+import type { FileEdit } from '../../../model/edit.ts';
 import type { AgentEvent, SubagentRecord, TitleKind } from '../../../model/event.ts';
 import type { Fields } from '../../json.ts';
-import type { Trails } from './earlier-text.ts';
 import type { RecordPosition } from './record.ts';
+import type { Trails } from './written-text.ts';
 
 /** What was in force when a record was written, which not every record says itself. */
 export interface RecordContext {
@@ -43,6 +44,8 @@ export interface ReadingState extends RecordContext {
   /** Open calls that hold reasons, or that remarks led up to. */
   reasonedCalls: [id: string, call: RecordPosition, remarks: RecordPosition[]][];
   trails: Trails;
+  /** Hashes of the names of the files and folders that Claude deleted or moved away. */
+  deleted: string[];
   titles: Partial<Record<TitleKind, RecordPosition>>;
   /** Old clients file summaries of other sessions too. One counts once the message that it names turns up. */
   summaries: [string, RecordPosition][];
@@ -61,6 +64,8 @@ export interface Transcript {
   recordAt(place: RecordPosition): Fields;
   /** The `.meta.json` beside a subagent's file; empty when there is none. */
   meta(): Fields;
+  /** The edits of the call with this id, with each write of a whole file cut down to what Claude changed. */
+  compareWithShown(id: string, edits: FileEdit[]): FileEdit[];
 }
 
 export function initialState(): ReadingState {
@@ -83,6 +88,7 @@ export function initialState(): ReadingState {
     documents: [],
     reasonedCalls: [],
     trails: {},
+    deleted: [],
     titles: {},
     summaries: [],
   };

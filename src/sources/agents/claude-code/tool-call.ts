@@ -5,7 +5,7 @@ import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
 import { editsOfCall, type ObservedChanges, observedFromBashEditDiff, shellEdits } from '../../shell/edits.ts';
 import type { WrittenText } from '../../shell/file-text.ts';
 import { asBash, effectsOfCall } from './call-effects.ts';
-import { FILE_TOOLS, type KnownText } from './file-tools.ts';
+import { FILE_TOOLS } from './file-tools.ts';
 import { commandIn, purposeOf } from './tool-names.ts';
 
 export interface ToolCall {
@@ -21,8 +21,6 @@ export interface ToolCall {
   resultText?: string;
   /** A transcript's `toolResultWriteKind`. */
   writeKind?: unknown;
-  /** A file's text before the call, for a Write that came with neither a patch nor the original. */
-  earlierText?(path: string): KnownText | null;
   /** The scripts and pieces of text that earlier calls saved, for a command that uses them. */
   written?: WrittenText;
 }
@@ -59,15 +57,14 @@ export function describeCall(call: ToolCall): CallDescription {
   // A tool that we have never heard of is an edit all the same when its result holds a patch.
   const contentOf = FILE_TOOLS.get(name) ?? ('structuredPatch' in details ? FILE_TOOLS.get('Edit') : undefined);
   if (!contentOf && purposeOf(name) === 'puts-text') {
-    const edits = editsOfCall(effectsOfCall(name, input, cwd, call.earlierText), { succeeded: true });
+    const edits = editsOfCall(effectsOfCall(name, input, cwd), { succeeded: true });
     if (edits[0]) return { ...describe('edit', { edits }), path: edits[0].path };
   }
   if (!contentOf) return describe('tool', { text: summaryOf(input) });
   // The client turns down a malformed call, so only one that succeeded shows a new format.
   if (path === null) return describe('edit', { unreadable: outcome === 'ok' });
 
-  const earlierText = (): KnownText | null => call.earlierText?.(path) ?? null;
-  const content = contentOf({ input, details, created: wasCreated(call), earlierText });
+  const content = contentOf({ input, details, created: wasCreated(call) });
   if (content)
     return describe('edit', { edits: [{ path, content, strength: 'certain' }], observed: showsChange(details) });
   const edits: FileEdit[] = [{ path, content: { form: 'touch' }, strength: 'unknown' }];

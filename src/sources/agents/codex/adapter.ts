@@ -12,7 +12,7 @@ function folderOf({ variables, home }: Environment, name: string): string {
 
 export const codex: AgentAdapter = {
   id: 'codex',
-  parserVersion: 1,
+  parserVersion: 2,
   logFolders: (environment) => [{ path: folderOf(environment, 'sessions'), depth: 3 }],
   findLogs: (environment, onError) => [
     ...findFiles(folderOf(environment, 'sessions'), [DATE, DATE, DATE, ROLLOUT], onError),

@@ -49,6 +49,12 @@ export function readOutput(output: unknown): { outcome: Outcome; text: string; p
   return { outcome: head.startsWith('Success.') ? 'ok' : 'unknown', text, process };
 }
 
+/** What a command printed, from the text that the model was given. */
+export function printedIn(text: string): string | null {
+  const heading = /^Output:\n/m.exec(text);
+  return textOf(objectIn(text).output) ?? (heading && text.slice(heading.index + heading[0].length));
+}
+
 /** From a `FileChange` item or a `patch_apply_end` event. */
 export function patchResult({ changes, status, success }: Fields, cwd: string | null): Omit<Result, 'ended'> {
   const files = Object.entries(fieldsOf(changes)).map(([name, change]) => changeOf(name, fieldsOf(change), cwd));
@@ -69,7 +75,9 @@ export function patchResult({ changes, status, success }: Fields, cwd: string | 
 
 function changeOf(name: string, change: Fields, cwd: string | null): FileChange | null {
   const [path, content] = [pathIn(name, cwd), contentOf(change)];
-  return path === null || content === null ? null : fileChange(path, content, pathIn(change.move_path, cwd));
+  if (path === null || content === null) return null;
+  const before = content.form === 'delete' ? textOf(change.content) : null;
+  return { ...fileChange(path, content, pathIn(change.move_path, cwd)), before };
 }
 
 function contentOf({ type, content, unified_diff }: Fields): EditContent | null {
@@ -83,7 +91,8 @@ function contentOf({ type, content, unified_diff }: Fields): EditContent | null 
 /** From a `CommandExecution` item or an `exec_command_end` event. */
 export function commandResult(item: Fields, cwd: string | null): Omit<Result, 'ended'> {
   const outcome = item.status === 'declined' ? 'denied' : item.exit_code === 0 ? 'ok' : 'failed';
-  return { outcome, action: shellOf(scriptOf(item.command), pathIn(withoutScheme(item.cwd), cwd) ?? cwd) };
+  const action = shellOf(scriptOf(item.command), pathIn(withoutScheme(item.cwd), cwd) ?? cwd);
+  return { outcome, action, output: textOf(item.aggregated_output) };
 }
 
 /** The log may come from another system than this one, which `fileURLToPath` would refuse. */

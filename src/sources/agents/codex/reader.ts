@@ -4,7 +4,7 @@ import type { LogReader } from '../adapter.ts';
 import { type Action, pathIn } from '../common/actions.ts';
 import { type Context, type Conversation, newContext, type Result, timeIn } from '../common/conversation.ts';
 import { type Checkpoint, type LineFormat, readJsonLines, readWhole, UNKNOWN_FORMAT } from '../common/jsonl.ts';
-import { actionOfCall, commandResult, objectIn, patchResult, readOutput } from './calls.ts';
+import { actionOfCall, commandResult, objectIn, patchResult, printedIn, readOutput } from './calls.ts';
 
 interface State extends Context {
   /** The log's own thread, which for a subagent is not the session. */
@@ -164,7 +164,14 @@ class Rollout {
     const unstated = kind === 'edit' ? 'failed' : kind === 'shell' ? 'unknown' : 'ok';
     const isStated = outcome !== 'unknown' && (kind === 'edit' || kind === 'shell');
     const words = kind === 'question' ? answersIn(text) : null;
-    this.#conversation.close(key, { outcome: isStated ? outcome : unstated, ended: this.#time, words });
+    // A command that was waited for printed its start in an earlier record.
+    const printed = kind === 'shell' && key === own ? printedIn(text) : null;
+    this.#conversation.close(key, {
+      outcome: isStated ? outcome : unstated,
+      ended: this.#time,
+      words,
+      output: printed,
+    });
   }
 
   /** What a script does has no call before it. */

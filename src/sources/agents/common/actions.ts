@@ -8,16 +8,24 @@ export type Action =
   /** No `files` means that the call has a shape we do not know. `observed`: the client showed what really changed. */
   | { kind: 'edit'; files: FileChange[]; observed?: boolean }
   | { kind: 'shell'; command: string | null; cwd: string | null; isPosix: boolean }
-  | { kind: 'read'; path: string | null }
+  | { kind: 'read'; path: string | null; range?: LineRange }
   | { kind: 'subagent'; title: string | null; task: string | null }
   /** Its result is the user's answer. */
   | { kind: 'question' }
   | { kind: 'tool'; input: Fields };
 
+/** The lines that a read asks for: from `start` on, and at most `limit`. */
+export interface LineRange {
+  start: number;
+  limit: number | null;
+}
+
 /** All that a call does to one file. A move touches the old path too. */
 export interface FileChange {
   path: string;
   edits: FileEdit[];
+  /** Its whole text before the call, where the client recorded that. */
+  before?: string | null;
 }
 
 export function pathIn(value: unknown, cwd: string | null): string | null {

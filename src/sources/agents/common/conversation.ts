@@ -1,3 +1,4 @@
+import type { FileEdit } from '../../../model/edit.ts';
 import {
   type AgentEvent,
   newEvent,
@@ -10,6 +11,10 @@ import { mayBeReply, type Reason } from '../../../model/reason.ts';
 import { entry } from '../../../util/collections.ts';
 import { isSensitivePath } from '../../secrets/sensitive.ts';
 import { shellEdits } from '../../shell/edits.ts';
+import { powerShellAsBash } from '../../shell/powershell.ts';
+import { commandViews } from '../../shown/command-views.ts';
+import { mayOverwrite, type PastCall, ShownTexts } from '../../shown/shown-texts.ts';
+import type { View } from '../../shown/view.ts';
 import type { EventSink } from '../adapter.ts';
 import { spokenText } from '../claude-code/reasons.ts';
 import { summaryOf } from '../claude-code/tool-call.ts';
@@ -38,11 +43,19 @@ export interface Result {
   action?: Action;
   /** What the user typed: the answer to a question, or the reason for a refusal. */
   words?: string | null;
+  /** What a command printed, without the client's own remarks. */
+  output?: string | null;
+  /** What any other call, such as a read or a search, showed of a file. */
+  viewOf?(path: string): View | null;
 }
 
 export interface ConversationSink extends EventSink {
   /** A call that succeeded and may have written has a shape that this version does not know. */
   unreadable(): void;
+  /** True while the reader passes through records whose events it has reported before. */
+  isRepeating?(): boolean;
+  /** The calls before the place where reading resumed. They are asked for once, and only if a file is written whole. */
+  earlierCalls?(): PastCall[];
 }
 
 export interface OpenCall extends Call {
@@ -54,6 +67,15 @@ export interface OpenCall extends Call {
 /** Of what the agent said on the way to one call. */
 const MAX_REMARKS = 3;
 const MAX_TIME = Date.UTC(9999, 0);
+
+/** For a conversation that is gone through only to learn its past calls. */
+export const SILENT_SINK: ConversationSink = {
+  event: () => {},
+  subagent: () => {},
+  session: () => {},
+  unreadable: () => {},
+  isRepeating: () => true,
+};
 
 export function newContext(): Context {
   const unknown = { session: null, prompt: null, model: null, permissionMode: null, cwd: null, branch: null };
@@ -74,6 +96,9 @@ export class Conversation<State extends Context = Context> {
   readonly context: State;
   /** How many turns have begun with no call open. Reading can start afresh at such a turn. */
   cleanStarts = 0;
+  /** The finished calls that can have shown or changed a file. */
+  pastCalls: PastCall[] = [];
+  #shown: ShownTexts | undefined;
   readonly #agent: string;
   readonly #sink: ConversationSink;
   readonly #open = new Map<string, OpenCall>();
@@ -176,13 +201,14 @@ export class Conversation<State extends Context = Context> {
   }
 
   #reportCall(call: OpenCall, result: Result | null): void {
-    const { outcome = 'unknown', ended = null, action = call.action, words } = result ?? {};
+    const { outcome = 'unknown', ended = null, action = call.action, words, output = null, viewOf } = result ?? {};
     const reasons = [...call.narration];
     const typed = outcome === 'denied' ? 'feedback' : outcome === 'ok' && action.kind === 'question' ? 'answer' : null;
     if (typed && words?.trim()) reasons.push({ kind: typed, text: words.trim(), time: ended ?? call.time });
     const common = { id: this.#own(call.id), time: call.time, tool: call.tool, outcome, ended, reasons };
     const report = (fields: Pick<AgentEvent, 'kind'> & Partial<AgentEvent>): void => {
-      this.#report({ ...common, ...fields }, call.context);
+      const edits = outcome === 'denied' ? fields.edits : this.#compareWithShown(fields.edits ?? []);
+      this.#report({ ...common, ...fields, edits: edits ?? [] }, call.context);
       for (const { path, content } of fields.edits ?? []) {
         if (outcome === 'ok' && content.form === 'write') this.#written.set(path, content.text);
         else this.#written.delete(path);
@@ -195,10 +221,11 @@ export class Conversation<State extends Context = Context> {
         if (action.files.length === 0 && outcome === 'ok') this.#sink.unreadable();
         // An event has one path. Its id must not depend on the order in which a record lists them.
         const files = action.files.toSorted((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
-        for (const [index, { path, edits }] of files.entries()) {
+        for (const [index, { path, edits, before }] of files.entries()) {
           const further = index > 0 && { id: `${common.id}:${index}`, reasons: [] };
           // Writing takes no time, so a call with no result is waiting for approval.
           report({ kind: 'edit', path, edits: result ? edits : [], observed: action.observed ?? false, ...further });
+          if (outcome === 'ok') this.pastCalls.push((file) => ({ before: file === path ? before : null, edits }));
         }
         break;
       }
@@ -210,6 +237,14 @@ export class Conversation<State extends Context = Context> {
         const edits =
           command !== null && isPosix ? shellEdits(command, cwd, { succeeded: outcome !== 'failed', written }) : [];
         report({ kind: 'shell', text: command, cwd, edits });
+        if (!result || outcome === 'denied' || command === null) break;
+        const viewsOf = commandViews({
+          command: isPosix ? command : powerShellAsBash(command),
+          cwd,
+          output,
+          succeeded: outcome !== 'failed',
+        });
+        this.pastCalls.push((file) => ({ edits: outcome === 'failed' ? [] : edits, views: viewsOf(file) }));
         break;
       }
       case 'read':
@@ -222,6 +257,20 @@ export class Conversation<State extends Context = Context> {
       default:
         report({ kind: 'tool', text: action.kind === 'tool' ? summaryOf(action.input) : null });
     }
+    if (outcome !== 'ok' || !viewOf) return;
+    this.pastCalls.push((file) => {
+      const view = action.kind !== 'read' || action.path === file ? viewOf(file) : null;
+      return { views: view?.lines.length ? [view] : [] };
+    });
+  }
+
+  #compareWithShown(edits: FileEdit[]): FileEdit[] {
+    if (!edits.some(mayOverwrite) || this.#sink.isRepeating?.()) return edits;
+    if (!this.#shown) {
+      this.pastCalls = (this.#sink.earlierCalls?.() ?? []).concat(this.pastCalls);
+      this.#shown = new ShownTexts(this.pastCalls);
+    }
+    return this.#shown.compare(edits);
   }
 
   #report(fields: Pick<AgentEvent, 'id' | 'kind' | 'time'> & Partial<AgentEvent>, at: Context = this.context): void {

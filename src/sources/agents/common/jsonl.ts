@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import type { Fields } from '../../json.ts';
 import { fingerprintOf, readLines } from '../../lines.ts';
 import { parseObject, parseRecords } from '../../records.ts';
+import type { PastCall } from '../../shown/shown-texts.ts';
 import type { Cursor, EventSink, ReadResult } from '../adapter.ts';
-import { type Context, Conversation, type ConversationSink } from './conversation.ts';
+import { type Context, Conversation, type ConversationSink, SILENT_SINK } from './conversation.ts';
 
 /** A log with one JSON record a line, whose first record names the session. */
 export interface LineFormat<State extends Context> {
@@ -46,6 +47,8 @@ export function readJsonLines<State extends Context>(
       subagent: (facts, seen) => isNew && seen.session !== null && sink.subagent(facts, seen),
       session: (id, facts) => isNew && sink.session(id, facts),
       unreadable: () => isNew && unreadable++,
+      isRepeating: () => !isNew,
+      earlierCalls: () => findCallsBefore(format, path, file, start.state.offset),
     };
     const conversation = new Conversation(format.agent, { ...state.context }, found);
     const read = format.follow(conversation, path);
@@ -74,6 +77,21 @@ export function readJsonLines<State extends Context>(
   } finally {
     fs.closeSync(file);
   }
+}
+
+function findCallsBefore<State extends Context>(
+  format: LineFormat<State>,
+  path: string,
+  file: number,
+  end: number,
+): PastCall[] {
+  const conversation = new Conversation(format.agent, format.initialState(path), SILENT_SINK);
+  const read = format.follow(conversation, path);
+  for (const { bytes, start } of end > 0 ? readLines(file, 0) : []) {
+    if (start >= end) break;
+    for (const record of bytes ? parseRecords(bytes).records : []) read(record);
+  }
+  return conversation.pastCalls;
 }
 
 /** The result for a log that was looked at as a whole, and that is read from its start when it changes. */

@@ -9,7 +9,7 @@ function folderOf({ variables, home }: Environment): string {
 
 export const copilot: AgentAdapter = {
   id: 'copilot',
-  parserVersion: 1,
+  parserVersion: 2,
   logFolders: (environment) => [{ path: folderOf(environment), depth: 1 }],
   findLogs: (environment, onError) => [
     ...findFiles(folderOf(environment), [/./, /^events\.jsonl$/], onError),

@@ -1,8 +1,12 @@
 import type { Outcome } from '../../../model/event.ts';
 import { type Fields, fieldsOf, listOf, numberOf, textOf } from '../../json.ts';
-import { type Action, editOf, pathIn, replaced, shellOf, written } from '../common/actions.ts';
+import { viewOfHits } from '../../shown/command-views.ts';
+import { isCut, linesIn, type View } from '../../shown/view.ts';
+import { type Action, editOf, type LineRange, pathIn, replaced, shellOf, written } from '../common/actions.ts';
 import type { Result } from '../common/conversation.ts';
 import { changesOfPatch } from '../common/patches.ts';
+
+const EXIT_NOTICE = /\n?<[^<>\n]*exit code \d+>\s*$/;
 
 /** From the arguments: the diff in a result is for display, and may be cut. */
 export function actionOfCall(tool: string, input: unknown, cwd: string | null): Action {
@@ -18,7 +22,7 @@ export function actionOfCall(tool: string, input: unknown, cwd: string | null): 
     case 'apply_patch':
       return { kind: 'edit', files: changesOfPatch(args.input ?? input, cwd) };
     case 'view':
-      return { kind: 'read', path };
+      return { kind: 'read', path, range: rangeOf(args.view_range) };
     case 'bash':
       return shellOf(args.command, cwd);
     case 'powershell':
@@ -39,13 +43,35 @@ export function resultOf(action: Action, data: Fields, cwd: string | null): Omit
   const landed = listOf(data.fileEdits).map((file) => pathIn(file.path, cwd));
   if (landed.length === 0 || action.kind === 'shell') {
     const feedback = /\bfeedback: (.+)/is.exec(textOf(fieldsOf(data.error).message) ?? '')?.[1];
-    return { outcome, words: outcome === 'denied' ? feedback : text };
+    return { outcome, words: outcome === 'denied' ? feedback : text, ...shownBy(action, text, cwd) };
   }
   // A tool that we have never heard of has written.
   if (action.kind !== 'edit') return { outcome, action: { kind: 'edit', files: [] } };
   if (outcome === 'ok') return { outcome };
   // A patch can land in part.
   return { outcome: 'ok', action: { kind: 'edit', files: action.files.filter(({ path }) => landed.includes(path)) } };
+}
+
+function rangeOf(value: unknown): LineRange | undefined {
+  const [start, end] = Array.isArray(value) ? value.map(numberOf) : [];
+  return start ? { start, limit: end && end > 0 ? end - start + 1 : null } : undefined;
+}
+
+function shownBy(action: Action, text: string | null, cwd: string | null): Pick<Result, 'output' | 'viewOf'> {
+  if (text === null) return {};
+  if (action.kind === 'shell') return { output: EXIT_NOTICE.test(text) ? text.replace(EXIT_NOTICE, '') : null };
+  if (action.kind === 'read') return { viewOf: () => viewOfFile(text, action.range) };
+  return action.kind === 'tool' && 'pattern' in action.input ? { viewOf: (path) => viewOfHits(text, path, cwd) } : {};
+}
+
+function viewOfFile(text: string, { start, limit }: LineRange = { start: 1, limit: null }): View | null {
+  if (text.startsWith('File too large')) return null;
+  const rows = linesIn(text);
+  // Older clients number the lines.
+  const isNumbered = rows.every((row, step) => row.startsWith(`${start + step}.`));
+  const lines = isNumbered ? rows.map((row) => row.replace(/^\d+\. ?/, '')) : rows;
+  if (isCut(text)) return { extent: 'some', lines };
+  return { extent: 'range', lines, start, reachesEnd: limit === null || text.split('\n').length < limit };
 }
 
 function outcomeOf({ success, error, shellExecution }: Fields, commandOutput: string | null): Outcome {

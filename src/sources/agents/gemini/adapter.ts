@@ -12,7 +12,7 @@ function folderOf({ variables, home }: Environment): string {
 
 export const gemini: AgentAdapter = {
   id: 'gemini',
-  parserVersion: 1,
+  parserVersion: 2,
   logFolders: (environment) => [{ path: folderOf(environment), depth: 3 }],
   findLogs: (environment, onError) => [
     ...findFiles(folderOf(environment), [...CHATS, LOG], onError),

@@ -2,9 +2,16 @@ import type { EditContent } from '../../../model/edit.ts';
 import type { Outcome } from '../../../model/event.ts';
 import { type Fields, fieldsOf, listOf, numberOf, textOf } from '../../json.ts';
 import { hunksBetween } from '../../patch.ts';
+import { linesIn, type View, viewOfWhole } from '../../shown/view.ts';
 import { proposedPart } from '../claude-code/file-tools.ts';
 import { type Action, editOf, pathIn, replaced, shellOf, written } from '../common/actions.ts';
+import type { Result } from '../common/conversation.ts';
 import { hunksOfDiff } from '../common/patches.ts';
+
+const PRINTED =
+  /^Output: ([\s\S]*?)(?:\n(?:Error|Exit Code|Signal|Background PIDs|Process Group PGID): .*)*(?:\n<\/untrusted_context>)?$(?![\s\S])/m;
+const PART_OF_FILE =
+  /^\s*IMPORTANT: [^\n]*\nStatus: Showing lines (\d+)-(\d+) of (\d+)[\s\S]*?--- FILE CONTENT[^\n]*\n/;
 
 /** From one of a message's `toolCalls`, finished or not. */
 export function actionOf(call: Fields, cwd: string | null): Action {
@@ -43,6 +50,27 @@ export function outcomeOf(call: Fields): Outcome | null {
 
 export function outputOf({ result }: Fields): string {
   return textOf(fieldsOf(fieldsOf(listOf(result)[0]?.functionResponse).response).output) ?? '';
+}
+
+/** What a finished call showed of files. An edit shows the text that it left. */
+export function shownBy(call: Fields, action: Action): Pick<Result, 'output' | 'viewOf'> {
+  const text = outputOf(call);
+  if (action.kind === 'read') return { viewOf: () => viewOfFile(text) };
+  if (action.kind === 'shell') {
+    const printed = text.startsWith('Output too large') ? text : PRINTED.exec(text)?.[1];
+    return { output: printed === '(empty)' ? '' : printed };
+  }
+  const after = textOf(fieldsOf(call.resultDisplay).newContent);
+  if (action.kind !== 'edit' || after === null) return {};
+  return { viewOf: (path) => (path === action.files[0]?.path ? viewOfWhole(after) : null) };
+}
+
+function viewOfFile(text: string): View {
+  const [heading, start, end, total] = PART_OF_FILE.exec(text) ?? [];
+  if (heading === undefined) return viewOfWhole(text);
+  const reachesEnd = Number(end) >= Number(total);
+  const lines = linesIn(text.slice(heading.length) + (reachesEnd ? '' : '\n'));
+  return { extent: 'range', lines, start: Number(start), reachesEnd };
 }
 
 /** The client corrects what the model asks for, so what it shows goes before the arguments. */

@@ -6,7 +6,7 @@ import type { EventSink, LogReader, ReadResult } from '../adapter.ts';
 import { pathIn } from '../common/actions.ts';
 import { type Context, Conversation, newContext, timeIn } from '../common/conversation.ts';
 import { type Checkpoint, type LineFormat, readJsonLines, readWhole, UNKNOWN_FORMAT } from '../common/jsonl.ts';
-import { actionOf, outcomeOf, outputOf } from './calls.ts';
+import { actionOf, outcomeOf, outputOf, shownBy } from './calls.ts';
 
 const MAX_DOCUMENT_BYTES = 2 ** 28;
 
@@ -104,7 +104,8 @@ class Chat {
     const [open, started] = [conversation.openCall(key), nameOf(call.agentId)];
     if (open && started !== null) conversation.launched(started, nameOf(fieldsOf(call.args).agent_name), open);
     const ended = timeIn(call.timestamp);
-    conversation.close(key, { outcome, ended, action, words: action.kind === 'question' ? outputOf(call) : null });
+    const words = action.kind === 'question' ? outputOf(call) : null;
+    conversation.close(key, { outcome, ended, action, words, ...shownBy(call, action) });
     if (tool === 'complete_task') conversation.stopped(ended ?? time);
   }
 }

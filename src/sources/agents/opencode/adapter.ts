@@ -28,7 +28,7 @@ function withWriteAheadLog(log: AgentLog): AgentLog {
 
 export const opencode: AgentAdapter = {
   id: 'opencode',
-  parserVersion: 1,
+  parserVersion: 2,
   logFolders: (environment) => [{ path: folderOf(environment), depth: 0 }],
   findLogs: findDatabases,
   logId: (log) => log,

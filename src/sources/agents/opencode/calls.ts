@@ -2,28 +2,22 @@ import type { EditContent, Hunk } from '../../../model/edit.ts';
 import { groupBy } from '../../../util/collections.ts';
 import { type Fields, fieldsOf, numberOf, textOf } from '../../json.ts';
 import { plainText } from '../../patch.ts';
-import { keptLines } from '../claude-code/file-tools.ts';
+import { viewOfListing } from '../../shown/view.ts';
 import { type Action, editOf, pathIn, replaced, shellOf, written } from '../common/actions.ts';
 import { type Result, timeIn } from '../common/conversation.ts';
 import { changesOfPatch, hunksOfDiff } from '../common/patches.ts';
 
-/** The text of each file as far as the session has read it. */
-export type SeenTexts = Map<string | null, string>;
-
+const END_OF_FILE = /^\(End of file/m;
 const REFUSAL = /^(?:Error: )?The user (?:rejected permission|has specified a rule|dismissed)(?:.*? feedback: (.+))?/s;
 
 /** From the `state` of a tool's part. */
-export function actionOf(tool: string, state: Fields, cwd: string | null, seen: SeenTexts): Action {
+export function actionOf(tool: string, state: Fields, cwd: string | null): Action {
   const [input, metadata] = [fieldsOf(state.input), fieldsOf(state.metadata)];
   const diff = fieldsOf(metadata.filediff);
   const path = pathIn(diff.file ?? metadata.filepath ?? input.filePath, cwd);
   switch (tool) {
-    case 'write': {
-      const content = written(input.content, typeof metadata.exists === 'boolean' ? !metadata.exists : null);
-      // The old text is not recorded, but lines that it had read there are not its own.
-      const kept = content?.form === 'write' && !content.created ? keptLines(seen.get(path) ?? '', content.text) : [];
-      return editOf(path, content?.form === 'write' && kept.length ? { ...content, kept } : content);
-    }
+    case 'write':
+      return editOf(path, written(input.content, typeof metadata.exists === 'boolean' ? !metadata.exists : null));
     case 'edit': {
       const patch = patchOf(hunksOfDiff(diff.patch ?? metadata.diff), textOf(input.newString) ?? '');
       return editOf(path, patch ?? replaced(input.oldString, input.newString, input.replaceAll === true), !!patch);
@@ -31,11 +25,8 @@ export function actionOf(tool: string, state: Fields, cwd: string | null, seen: 
     case 'apply_patch':
     case 'patch':
       return { kind: 'edit', files: changesOfPatch(input.patchText, cwd) };
-    case 'read': {
-      const lines = textOf(state.output)?.match(/(?<=^\d+[:|] ).*/gm);
-      if (lines) seen.set(path, lines.join('\n'));
+    case 'read':
       return { kind: 'read', path };
-    }
     case 'bash':
       return shellOf(input.command, pathIn(input.workdir, cwd) ?? cwd);
     case 'task':
@@ -49,10 +40,15 @@ export function actionOf(tool: string, state: Fields, cwd: string | null, seen: 
 }
 
 /** Null until the call has finished. */
-export function resultOf({ status, metadata, output, error, time }: Fields): Result | null {
+export function resultOf({ status, metadata, output, error, time }: Fields, { kind }: Action): Result | null {
   const ended = timeIn(fieldsOf(time).end);
-  if (status === 'completed')
-    return { outcome: numberOf(fieldsOf(metadata).exit) ? 'failed' : 'ok', ended, words: textOf(output) };
+  if (status === 'completed') {
+    const text = textOf(output);
+    const viewOf =
+      kind === 'read' && text !== null ? () => viewOfListing(text, () => END_OF_FILE.test(text)) : undefined;
+    const outcome = numberOf(fieldsOf(metadata).exit) ? 'failed' : 'ok';
+    return { outcome, ended, words: text, output: text === '(no output)' ? '' : text, viewOf };
+  }
   if (status !== 'error') return null;
   const refusal = REFUSAL.exec(textOf(error) ?? '');
   return { outcome: refusal ? 'denied' : 'failed', ended, words: refusal?.[1] };

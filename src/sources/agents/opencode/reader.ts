@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import { type Fields, nameOf, numberOf, textOf } from '../../json.ts';
+import type { PastCall } from '../../shown/shown-texts.ts';
 import type { Cursor, EventSink, ReadResult } from '../adapter.ts';
 import { pathIn } from '../common/actions.ts';
-import { Conversation, newContext, timeIn } from '../common/conversation.ts';
+import { Conversation, newContext, SILENT_SINK, timeIn } from '../common/conversation.ts';
 import { readWhole } from '../common/jsonl.ts';
 import { Database, DatabaseError, type Row } from './database.ts';
 import { SessionReader } from './session.ts';
@@ -39,6 +40,10 @@ export function read(path: string, saved: Cursor<State> | null, sink: EventSink,
   };
   const pass = new Pass(path, saved?.fingerprint === fingerprint ? saved : afresh, sink);
   return pass.run(maxBytes);
+}
+
+function soundParts(parts: Row[]): Fields[] {
+  return parts.map(({ data }) => data).filter((data) => data !== null);
 }
 
 class Pass {
@@ -106,14 +111,21 @@ class Pass {
     const place = { session: root, subagent: root === id ? null : id, cwd: pathIn(session.directory, null) };
     // Faults are counted once, though their rows may be read again.
     let isNew = false;
-    const sink = { ...this.#sink, unreadable: () => isNew && this.#cursor.unreadable++ };
+    const earlierCalls = (): PastCall[] => {
+      const earlier = new Conversation('opencode', { ...newContext(), ...place }, SILENT_SINK);
+      const silent = new SessionReader(earlier, 0);
+      for (const { id: key, data } of messages.slice(0, Math.max(0, start))) {
+        if (data) silent.read(key, data, soundParts(database.parts(key)));
+      }
+      return earlier.pastCalls;
+    };
+    const sink = { ...this.#sink, unreadable: () => isNew && this.#cursor.unreadable++, earlierCalls };
     const conversation = new Conversation('opencode', { ...newContext(), ...place }, sink);
     const reader = new SessionReader(conversation, timeIn(session.created) ?? 0);
     for (const message of messages.slice(Math.max(0, start))) {
       const parts = database.parts(message.id);
       isNew = [message, ...parts].map((row) => this.#count(row, since)).includes(true);
-      const sound = parts.map(({ data }) => data).filter((data) => data !== null);
-      if (message.data) reader.read(message.id, message.data, sound);
+      if (message.data) reader.read(message.id, message.data, soundParts(parts));
     }
     if (root !== id) return;
     this.#sink.session(id, { transcript: this.#path });

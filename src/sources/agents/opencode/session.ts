@@ -1,7 +1,7 @@
 import { type Fields, fieldsOf, nameOf, textOf } from '../../json.ts';
 import { pathIn } from '../common/actions.ts';
 import { type Conversation, timeIn } from '../common/conversation.ts';
-import { actionOf, resultOf, type SeenTexts } from './calls.ts';
+import { actionOf, resultOf } from './calls.ts';
 
 /** Stands in place of a prompt before a command that the user ran with `!`. */
 const USERS_COMMAND = 'The following tool was executed by the user';
@@ -10,7 +10,6 @@ const USERS_COMMAND = 'The following tool was executed by the user';
 export class SessionReader {
   readonly #conversation: Conversation;
   readonly #created: number;
-  readonly #seen: SeenTexts = new Map();
   readonly #usersCommands = new Set<unknown>();
 
   constructor(conversation: Conversation, created: number) {
@@ -60,11 +59,12 @@ export class SessionReader {
     // Some providers number their calls anew in each reply. The message's time is one that a fork keeps.
     const id = `${notBefore}:${key}`;
     const time = timeIn(fieldsOf(state.time).start) ?? notBefore;
-    conversation.open(id, { id, tool, time, action: actionOf(tool, state, conversation.context.cwd, this.#seen) });
+    const action = actionOf(tool, state, conversation.context.cwd);
+    conversation.open(id, { id, tool, time, action });
     const [call, subagent] = [conversation.openCall(id), nameOf(fieldsOf(state.metadata).sessionId)];
     if (call?.action.kind === 'subagent' && subagent !== null && !call.context.copied)
       conversation.launched(subagent, nameOf(fieldsOf(state.input).subagent_type), call);
-    conversation.close(id, resultOf(state));
+    conversation.close(id, resultOf(state, action));
   }
 }
 

@@ -1,0 +1,158 @@
+// What a session's calls showed is read again from its transcripts when a file is overwritten, so none of it is stored.
+import fs from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { FileEdit } from '../../../model/edit.ts';
+import { entry } from '../../../util/collections.ts';
+import { baseName, canonicalPath } from '../../../util/paths.ts';
+import { type Fields, fieldsOf, nameOf, textOf } from '../../json.ts';
+import { MAX_LINE_BYTES, readLines } from '../../lines.ts';
+import { parseRecords } from '../../records.ts';
+import { type PastCall, ShownTexts } from '../../shown/shown-texts.ts';
+import { attachmentRecord, callRecord, mayConcern } from './file-records.ts';
+import { blocksOf, resultIn, timeOf, unwrap } from './record.ts';
+import { skimRecords } from './skim.ts';
+import { commandIn, pathIn } from './tool-names.ts';
+
+interface FoundCall {
+  id: string | null;
+  time: number;
+  call: PastCall;
+}
+
+interface SessionCalls {
+  /** The transcripts that were searched, with their sizes and times. */
+  stamp: string;
+  positions: Map<string | null, number>;
+  texts: ShownTexts;
+}
+
+const LINE_CHUNK_BYTES = 2 ** 16;
+const RESULT_KEY = '"tool_use_id"';
+const MAX_ID_BYTES = 200;
+const SHOWS_FILE = /"attachment":\{"type":"(?:file|edited_text_file)"/;
+const HEAD_BYTES = 600;
+
+/** A session's transcripts are read one after another, and share one search. It goes once reading is over. */
+let latest: WeakRef<{ session?: SessionCalls }> | undefined;
+
+/** Compares the edits of a call, by its id, with what the session of this transcript and its subagents had been shown. */
+export function comparerFor(transcript: string): (id: string, edits: FileEdit[]) => FileEdit[] {
+  let session: SessionCalls | undefined;
+  return (id, edits) => {
+    session ??= callsOfSession(transcript);
+    return session.texts.compare(edits, session.positions.get(id));
+  };
+}
+
+function callsOfSession(transcript: string): SessionCalls {
+  const isSubagents = basename(dirname(transcript)) === 'subagents';
+  const folder = isSubagents ? dirname(dirname(transcript)) : transcript.replace(/\.jsonl$/, '');
+  const subagents = unlessGone(() => fs.readdirSync(join(folder, 'subagents')), []);
+  const names = subagents.filter((name) => name.endsWith('.jsonl')).sort();
+  const files = [...new Set([`${folder}.jsonl`, ...names.map((name) => join(folder, 'subagents', name)), transcript])];
+  const stats = files.map((file) => unlessGone(() => fs.statSync(file), null));
+  const stamp = JSON.stringify([files, stats.map((one) => [one?.size, one?.mtimeMs])]);
+  const holder = latest?.deref() ?? {};
+  latest = new WeakRef(holder);
+  if (holder.session?.stamp === stamp) return holder.session;
+
+  const found = files.flatMap((file) => unlessGone(() => findCalls(file, folder), [])).sort((a, b) => a.time - b.time);
+  const positions = new Map(found.map(({ id }, position) => [id, position] as const).reverse());
+  holder.session = { stamp, positions, texts: new ShownTexts(found.map(({ call }) => call)) };
+  return holder.session;
+}
+
+/** Results are most of a transcript. They are only located here, and parsed if their call concerns an overwritten file. */
+function findCalls(transcript: string, folder: string): FoundCall[] {
+  const found: FoundCall[] = [];
+  const results = new Map<string, number>();
+  const ids = new Set<string>();
+  let time = 0;
+  const addCall = (id: string, use: Fields, cwd: string | null, offset: number): void => {
+    const [tool, input] = [nameOf(use.name) ?? '', fieldsOf(use.input)];
+    const named = pathIn(input);
+    const outline = { tool, command: commandIn(tool, input), path: named && canonicalPath(named, cwd) };
+    let loaded: PastCall | undefined;
+    const load = (): PastCall => {
+      const call = recordsAt(transcript, offset)
+        .flatMap((record) => blocksOf(record, 'tool_use'))
+        .find((block) => block.id === id);
+      const result = recordsAt(transcript, results.get(id)).find((record) => resultIn(record, id));
+      return call && result ? callRecord(id, call, result, cwd, (file) => savedOutput(folder, file)) : () => ({});
+    };
+    const call: PastCall = (path) => {
+      if (!mayConcern(outline, path)) return {};
+      loaded ??= load();
+      return loaded(path);
+    };
+    found.push({ id, time, call });
+  };
+
+  withFile(transcript, (file) => {
+    for (const { bytes, start } of readLines(file, 0)) {
+      if (!bytes) continue;
+      for (const id of resultIdsIn(bytes)) entry(results, id, () => start);
+      if (!bytes.includes('"tool_use"') && !SHOWS_FILE.test(bytes.toString('latin1', 0, HEAD_BYTES))) continue;
+      for (const record of skimRecords(bytes).records.map(unwrap)) {
+        // A clock that is set back must not change the order within a transcript.
+        time = Math.max(time, timeOf(record) ?? 0);
+        const cwd = nameOf(record.cwd) && canonicalPath(String(record.cwd));
+        const attached = textOf(fieldsOf(record.attachment).filename);
+        if (attached !== null) {
+          const shown = canonicalPath(attached, cwd);
+          const call: PastCall = (path) => (path === shown ? attachmentRecord(recordsAt(transcript, start)[0]) : {});
+          found.push({ id: null, time, call });
+        }
+        for (const use of record.type === 'assistant' ? blocksOf(record, 'tool_use') : []) {
+          const id = nameOf(use.id);
+          if (id !== null && !ids.has(id)) addCall(id, use, cwd, start);
+          if (id !== null) ids.add(id);
+        }
+      }
+    }
+  });
+  return found;
+}
+
+function resultIdsIn(line: Buffer): string[] {
+  const ids: string[] = [];
+  for (let at = line.indexOf(RESULT_KEY); at >= 0; at = line.indexOf(RESULT_KEY, at + 1)) {
+    const id = /^"tool_use_id": ?"([^"]+)"/.exec(line.toString('utf8', at, at + MAX_ID_BYTES))?.[1];
+    if (id) ids.push(id);
+  }
+  return ids;
+}
+
+function recordsAt(transcript: string, offset: number | undefined): Fields[] {
+  if (offset === undefined) return [];
+  const read = (file: number): Fields[] => {
+    const [line] = readLines(file, offset, { chunk: LINE_CHUNK_BYTES });
+    return line?.bytes ? parseRecords(line.bytes).records.map(unwrap) : [];
+  };
+  return unlessGone(() => withFile(transcript, read), []);
+}
+
+/** A long output that the client saved beside the transcript. Only its name is taken from the record. */
+function savedOutput(folder: string, file: string): string | null {
+  const path = join(folder, 'tool-results', baseName(file.replaceAll('\\', '/')));
+  return unlessGone(() => (fs.statSync(path).size > MAX_LINE_BYTES ? null : fs.readFileSync(path, 'utf8')), null);
+}
+
+function withFile<Result>(path: string, use: (file: number) => Result): Result {
+  const file = fs.openSync(path, 'r');
+  try {
+    return use(file);
+  } finally {
+    fs.closeSync(file);
+  }
+}
+
+/** Most sessions have no subagents, and the client deletes old files. */
+function unlessGone<Result>(read: () => Result, otherwise: Result): Result {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error as NodeJS.ErrnoException).syscall) throw error;
+    return otherwise;
+  }
+}

@@ -1,0 +1,134 @@
+import { baseName, canonicalPath } from '../../util/paths.ts';
+import { type OutputPiece, outputOf, type PrintedFile } from '../shell/file-output.ts';
+import { HOLE, isLiteral, mayCover } from '../shell/words.ts';
+import { isCut, linesIn, type View } from './view.ts';
+
+export interface CommandOutput {
+  command: string;
+  cwd: string | null;
+  /** Null when the log does not have it. */
+  output: string | null;
+  succeeded: boolean;
+}
+
+/** The output between two lines that the command spells out, and what the command printed there. */
+interface Section {
+  pieces: OutputPiece[];
+  lines: string[];
+}
+
+/** A command can print a file that it does not name: by a pattern, a variable, a search or a diff. */
+const MAY_PRINT_ANY_FILE =
+  /\b(?:cat|bat|nl|head|tail|sed|awk)\s[^\n]*[*?${]|\b(?:xargs|[ef]?grep|rg|ag|ack|diff|show)\b|\s-(?:exec|p)\s/;
+/** A client that trims an output is taken to have dropped at most this many blank lines. */
+const MAX_TRIMMED_LINES = 3;
+const LINE_NUMBER = /^ *\d+(?:\t|$)|^ {7}$/;
+const HIT_NUMBER = /^\d+[:-]/;
+
+/** False when the output of this command cannot show the file, and so need not be read. */
+export function mayPrint(command: string, path: string): boolean {
+  return command.includes(baseName(path)) || MAY_PRINT_ANY_FILE.test(command);
+}
+
+/** Gives what a command's output showed of a file. The command is parsed once, when the first file is asked about. */
+export function commandViews(call: CommandOutput): (path: string) => View[] {
+  const { command, cwd, output, succeeded } = call;
+  let sections: Section[] | undefined;
+  let lacksText: boolean | undefined;
+  return (path) => {
+    if (output?.trim() === '' || !mayPrint(command, path)) return [];
+    const text = output ?? '';
+    const name = baseName(path);
+    if ([`${name}: No such file`, `${name}' for reading: No such`].some((error) => text.includes(error))) return [];
+    sections ??= splitOutput(outputOf(command, cwd), linesIn(text));
+    lacksText ??= output === null || isCut(output);
+    const isInOutput = text.includes(name);
+    const views = sections.flatMap(({ pieces, lines }) =>
+      pieces.flatMap((file): View[] => {
+        if (typeof file === 'string' || !mayCover(file.path, path)) return [];
+        // The path of a search can be a folder, whose files are named in the output.
+        if (isLiteral(file.path) && file.path !== path) return [];
+        const own = lines.map((line) => withoutNumber(file, line));
+        const isAlone = pieces.length === 1 && succeeded;
+        if ((file.path !== path && !isInOutput) || (file.isSearch && !isAlone))
+          return [{ extent: 'perhaps', lines: own }];
+        if (lacksText) return [{ extent: 'cut', lines: own }];
+        if (isAlone && file.path === path) return own.length ? [viewOfPart(file, own, !text.endsWith('\n'))] : [];
+        const isWhole = file.start === 1 && (file.limit === null || own.length + MAX_TRIMMED_LINES < file.limit);
+        return [{ extent: isWhole ? 'all' : 'some', lines: own }];
+      }),
+    );
+    if (views.length > 0) return views;
+    const hits = viewOfHits(text, path, cwd);
+    if (hits) return [hits];
+    // Any other program that was given the file may have printed it.
+    return command.includes(name) ? [{ extent: 'perhaps', lines: linesIn(text) }] : [];
+  };
+}
+
+/** The lines of a file in the output of a search or of a diff, both of which name the file. */
+export function viewOfHits(output: string, path: string, cwd: string | null): View | null {
+  const name = baseName(path);
+  if (!output.includes(name)) return null;
+  const found: string[] = [];
+  let isInDiff = false;
+  for (const row of linesIn(output)) {
+    if (row.startsWith('+++ ')) {
+      // A diff names a file from the repository's root, which is not known here.
+      isInDiff = path.endsWith(`/${/^\+\+\+ (?:[bw]\/|\/)?([^\t]*)/.exec(row)?.[1]}`);
+    } else if (isInDiff && /^[-+ @\\]|^$/.test(row)) {
+      if (/^[+ ]/.test(row)) found.push(row.slice(1));
+    } else {
+      isInDiff = false;
+      const end = row.indexOf(name) + name.length;
+      const separator = end < name.length ? undefined : /^(?:[:-]\d+[:-]|:)/.exec(row.slice(end))?.[0];
+      if (separator && canonicalPath(row.slice(0, end), cwd) === path) found.push(row.slice(end + separator.length));
+    }
+  }
+  return found.length ? { extent: 'some', lines: found } : null;
+}
+
+function withoutNumber({ isNumbered, isSearch }: PrintedFile, line: string): string {
+  const bare = isSearch ? line.replace(HIT_NUMBER, '') : line;
+  return isNumbered ? bare.replace(LINE_NUMBER, '') : bare;
+}
+
+/** For a part of a file that is all of its section. Fewer lines than were asked for show where the file ends. */
+function viewOfPart({ start, limit, isTail, isNumbered }: PrintedFile, lines: string[], mayBeTrimmed: boolean): View {
+  const isTrimmed = mayBeTrimmed && !isNumbered;
+  const reachesEnd = limit === null || lines.length + (isTrimmed ? MAX_TRIMMED_LINES : 0) < limit;
+  if (start === null || (isTail && !reachesEnd)) return { extent: 'some', lines };
+  const dropped = Array<string>(reachesEnd ? 0 : Math.max(0, limit - lines.length)).fill('');
+  return { extent: 'range', lines: [...lines, ...dropped], start, reachesEnd, isTrimmed };
+}
+
+/**
+ * Splits an output at the lines that the command spells out, such as a heading between two files. A line that stands
+ * in the output more or less often than in the command could be a file's own, so nothing is split there.
+ */
+function splitOutput(pieces: OutputPiece[], output: string[]): Section[] {
+  const expected = pieces.flatMap((piece): OutputPiece[] => (typeof piece === 'string' ? linesIn(piece) : [piece]));
+  const surplus = new Map<string, number>();
+  for (const line of expected) if (typeof line === 'string') surplus.set(line, (surplus.get(line) ?? 0) - 1);
+  for (const line of output) if (surplus.has(line)) surplus.set(line, (surplus.get(line) ?? 0) + 1);
+  const sections: Section[] = [];
+  let [from, waiting] = [0, [] as OutputPiece[]];
+  for (const piece of expected) {
+    const isHeading = typeof piece === 'string' && piece.trim() !== '' && surplus.get(piece) === 0;
+    const at = isHeading ? output.indexOf(piece, from) : -1;
+    if (at < 0) {
+      waiting.push(piece === '' || typeof piece === 'object' ? piece : HOLE);
+      continue;
+    }
+    sections.push(withoutBlankEdges(waiting, output.slice(from, at)));
+    [from, waiting] = [at + 1, []];
+  }
+  return [...sections, withoutBlankEdges(waiting, output.slice(from))];
+}
+
+/** Takes off the blank lines that the command itself printed at either end of a section. */
+function withoutBlankEdges(pieces: OutputPiece[], lines: string[]): Section {
+  for (; pieces[0] === ''; pieces.shift()) if (lines[0] === '') lines.shift();
+  for (; pieces.at(-1) === ''; pieces.pop()) if (lines.at(-1) === '') lines.pop();
+  return { pieces, lines };
+}
