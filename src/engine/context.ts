@@ -1,18 +1,18 @@
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { Cache } from '../cache/cache.ts';
-import { openGate, userGate } from '../gate/gate.ts';
 import { findRepository, isOff, readConfig } from '../git/repository.ts';
 import { ingest, type LogPlaces } from '../ingest/ingest.ts';
 import type { IngestOptions } from '../ingest/options.ts';
 import type { Reader } from '../model/reader.ts';
 import { skippedAgents } from '../pipeline/skipped-agents.ts';
-import { isInRepository, openSnapshot, type RepoSnapshot, type Snapshot } from '../pipeline/snapshot.ts';
+import { isInRepository, type RepoSnapshot, type Snapshot } from '../pipeline/snapshot.ts';
 import { openStore } from '../store/open.ts';
 import { unique } from '../util/collections.ts';
 import { type Environment, expandHome, type Variables } from '../util/environment.ts';
 import { UserError } from '../util/errors.ts';
 import { readEnvironment } from './environment.ts';
+import { openSnapshotFor } from './gate.ts';
 
 export interface EngineOptions {
   /** Read once. Defaults to the process's own, which are also the ones that git gets. */
@@ -60,9 +60,12 @@ export class Context {
     const ingesting = setImmediate().then(() => this.ingest(location, request.hurried));
     const [found, storage] = await Promise.all([location, ingesting]);
     const { environment } = this.logLocations(found);
-    const [{ repository, config }, { reader }] = [found, this];
-    const snapshot = await openSnapshot({ repository, config, environment, ...storage, gate: userGate(reader) });
-    return reader.kind === 'user' ? snapshot : { ...snapshot, gate: await openGate(reader, snapshot) };
+    return openSnapshotFor(this.reader, {
+      repository: found.repository,
+      config: found.config,
+      environment,
+      ...storage,
+    });
   }
 
   /** For questions that make no sense outside a repository. */

@@ -18,7 +18,7 @@ export function openEngine(reader: Reader, options: EngineOptions = {}) {
   const question =
     <Input extends object, Result>(load: () => Promise<Question<Input, Promise<Result>>>, audience: Audience = []) =>
     async (request: Input): Promise<Result> => {
-      const release = await admit(reader, audience, request);
+      const release = await admit(context, audience, request);
       return (await load())(context, request)
         .then(release)
         .finally(() => context.flush());
@@ -29,7 +29,7 @@ export function openEngine(reader: Reader, options: EngineOptions = {}) {
     audience: Audience = [],
   ) =>
     async function* (request: Input): AsyncGenerator<Item> {
-      const release = await admit(reader, audience, request);
+      const release = await admit(context, audience, request);
       try {
         for await (const item of (await load())(context, request)) yield release(item);
       } finally {

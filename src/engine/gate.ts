@@ -1,7 +1,11 @@
 // Every request to the engine, and every result of it, passes through here. The rules themselves are in `gate/`.
+import { openGate, userGate } from '../gate/gate.ts';
 import type { Reader } from '../model/reader.ts';
+import { openSnapshot, type Snapshot } from '../pipeline/snapshot.ts';
 import { repositoryAround } from '../pipeline/targets.ts';
-import type { Request } from './context.ts';
+import { unique } from '../util/collections.ts';
+import type { Environment } from '../util/environment.ts';
+import { canonicalPath } from '../util/paths.ts';
 
 /** The readers who may ask a question besides the user. */
 export type Audience = Exclude<Reader['kind'], 'user'>[];
@@ -9,13 +13,42 @@ export type Audience = Exclude<Reader['kind'], 'user'>[];
 type Release = <Result>(result: Result) => Result;
 
 /** Checks that the reader may make the request, and gives the step that each of its results has to pass. */
-export async function admit(reader: Reader, audience: Audience, request: object): Promise<Release> {
+export async function admit(
+  { reader, environment }: { reader: Reader; environment: Environment },
+  audience: Audience,
+  request: object,
+): Promise<Release> {
   if (reader.kind === 'user') return (result) => result;
   if (!audience.includes(reader.kind)) throw new Error(`this question is not open to the reader '${reader.kind}'`);
-  const { folder, path, paths = [] } = request as Request & { path?: string; paths?: string[] };
+  const { folder, path, paths = [] } = request as { folder: string; path?: string; paths?: string[] };
   const [{ checkPlace }, { release }] = await Promise.all([import('../gate/places.ts'), import('../gate/release.ts')]);
+  const withholds = await findWithheld(reader, environment);
   if (reader.kind === 'model')
-    for (const name of path === undefined ? paths : [path, ...paths]) checkPlace(name, folder, reader.folders);
-  // Paths in a result start at the root that it names, or else at that of the request's repository.
-  return (result) => release(result, reader, (result as { root?: string }).root ?? repositoryAround(folder) ?? folder);
+    for (const name of path === undefined ? paths : [path, ...paths])
+      checkPlace(name, folder, reader.folders, withholds);
+  return (result) => {
+    // Paths in a result start at the root that it names, or else at that of the request's repository.
+    const root = (result as { root?: string }).root ?? repositoryAround(folder) ?? folder;
+    return release(result, { prompts: reader.prompts, withholds: (name) => withholds(canonicalPath(name, root)) });
+  };
+}
+
+/** Opens a snapshot whose gate is the reader's. */
+export async function openSnapshotFor(
+  reader: Reader,
+  parts: Omit<Parameters<typeof openSnapshot>[0], 'gate'>,
+): Promise<Snapshot> {
+  const snapshot = await openSnapshot({ ...parts, gate: userGate(reader) });
+  if (reader.kind === 'user') return snapshot;
+  return { ...snapshot, gate: await openGate(reader, snapshot, await findWithheld(reader, snapshot.environment)) };
+}
+
+/** Makes a function that tells, of an absolute path, whether the reader may see none of that file's text. */
+async function findWithheld(reader: Reader, environment: Environment): Promise<(path: string) => boolean> {
+  const { isSensitivePath } = await import('../gate/secrets.ts');
+  if (reader.kind !== 'model') return isSensitivePath;
+  const { findDeniedReads } = await import('../setup/denied-reads.ts');
+  const projects = unique(reader.folders.flatMap((folder) => [folder, repositoryAround(folder) ?? folder]));
+  const isDenied = findDeniedReads(environment, projects);
+  return (path) => isSensitivePath(path) || isDenied(path);
 }

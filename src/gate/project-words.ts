@@ -21,8 +21,12 @@ interface Quotable {
 }
 
 /** Makes a function that tells whether recorded words belong to the part of the repository that lies in `folders`. */
-export async function findProjectWords(snapshot: RepoSnapshot, folders: string[]): Promise<Gate['mayQuote']> {
-  const sidesOf = await sideFinder(snapshot, folders);
+export async function findProjectWords(
+  snapshot: RepoSnapshot,
+  folders: string[],
+  withholds: Gate['withholds'],
+): Promise<Gate['mayQuote']> {
+  const sidesOf = await sideFinder(snapshot, folders, withholds);
   const known = new Map<string, Quotable>();
   return (id, part) => {
     if (!known.has(id)) {
@@ -49,7 +53,9 @@ function sortWords(session: PlacedEvent[]): [id: string, Quotable][] {
       const isOurs = owner === 'ours' && (isPrompt || !isElsewhere(event));
       // In a mixed turn the agent's remarks may be about either project. Only the words that wrote here are clear.
       const wroteHere = isPrompt ? leadsToWriteHere(turn, at) : writesHere(event) && !isElsewhere(event);
-      return [event.id, { isPrompt, text: isOurs || wroteHere, reasons: isOurs, proposal, title }];
+      // A command spells out what it writes.
+      const text = (isOurs || wroteHere) && !event.writesWithheld;
+      return [event.id, { isPrompt, text, reasons: isOurs, proposal, title }];
     });
   });
 }

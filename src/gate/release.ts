@@ -1,6 +1,6 @@
-import type { Reader } from '../model/reader.ts';
+import type { Gate } from '../model/reader.ts';
 import { entry } from '../util/collections.ts';
-import { isSecretFile, redact, redactLines, redactProse } from './secrets.ts';
+import { redact, redactLines, redactProse } from './secrets.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -18,12 +18,12 @@ const WITHHELD: Fields = { text: '', newText: [], hunks: [], command: null, cont
  * so a new field needs no rule. An object about a file for secrets loses that file's text.
  * The result itself is not changed, and objects that were shared in it are still shared in the copy.
  */
-export function release<Result>(result: Result, reader: Reader, root: string): Result {
+export function release<Result>(result: Result, { prompts, withholds }: Pick<Gate, 'prompts' | 'withholds'>): Result {
   const copies = new Map<object, unknown>();
   const [code, prose] = [new Map<string, string>(), new Map<string, string>()];
   const secretFiles = new Map<string, boolean>();
   const isSecret = (path: unknown): boolean =>
-    typeof path === 'string' && entry(secretFiles, path, () => isSecretFile(path, root));
+    typeof path === 'string' && entry(secretFiles, path, () => withholds(path));
   const isAboutSecrets = (value: unknown): boolean =>
     isObject(value) && (isSecret(value.path) || isSecret(value.oldPath));
 
@@ -66,7 +66,7 @@ export function release<Result>(result: Result, reader: Reader, root: string): R
       if (typeof value !== 'string' && !isObject(value)) continue;
       if (isWithheld && key in WITHHELD) copy[key] = WITHHELD[key];
       else if (key === 'text' && text !== undefined) copy[key] = text;
-      else if (field === 'shared' && key === 'prompt') copy[key] = reader.prompts ? redactProse(value as string) : null;
+      else if (field === 'shared' && key === 'prompt') copy[key] = prompts ? redactProse(value as string) : null;
       else copy[key] = pass(value, field === 'range' && key === 'name' ? 'branch' : key, isWithheld);
     }
     return copy;

@@ -1,13 +1,7 @@
 import { redact } from '../sources/secrets/redact.ts';
-import { isSensitivePath } from '../sources/secrets/sensitive.ts';
-import { canonicalPath } from '../util/paths.ts';
 
 export { redact, redactProse } from '../sources/secrets/redact.ts';
-
-/** Whether a file exists to hold secrets. `root` is the folder that a relative path starts from. */
-export function isSecretFile(path: string, root: string): boolean {
-  return isSensitivePath(canonicalPath(path, root || '/'));
-}
+export { isSensitivePath } from '../sources/secrets/sensitive.ts';
 
 /** Redacts lines as one text, because a private key spans many. */
 export function redactLines(lines: readonly string[]): readonly string[] {

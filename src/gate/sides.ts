@@ -15,6 +15,8 @@ export interface Sides {
   written: Side[];
   visited: Side[];
   cwd: Side | null;
+  /** It wrote a file whose text the reader may not see. */
+  writesWithheld: boolean;
 }
 
 const SHELL_SEPARATORS = /[\s"'`;|&<>()=,]+/;
@@ -22,7 +24,11 @@ const SHELL_SEPARATORS = /[\s"'`;|&<>()=,]+/;
 const OUTWARD_PATH = /^(?:\.\.|~|\$HOME|[A-Za-z]:)?[/\\]./;
 
 /** Makes a function that tells in which projects an event worked. `folders` are the reader's. */
-export async function sideFinder(snapshot: RepoSnapshot, folders: string[]): Promise<(event: Whereabouts) => Sides> {
+export async function sideFinder(
+  snapshot: RepoSnapshot,
+  folders: string[],
+  withholds: (path: string) => boolean,
+): Promise<(event: Whereabouts) => Sides> {
   const { repository, environment } = snapshot;
   const [home, claudeFolder] = [canonicalPath(environment.home), canonicalPath(environment.claudeFolder)];
   const nameOf = namer(await findCheckouts(snapshot));
@@ -57,6 +63,7 @@ export async function sideFinder(snapshot: RepoSnapshot, folders: string[]): Pro
       written: (kind === 'edit' ? [...writes, ...own] : writes).flatMap((one) => sideOf(one, true) ?? []),
       visited: [...own, ...named].flatMap((one) => sideOf(one) ?? []),
       cwd: cwd === null ? null : sideOf(canonicalPath(cwd)),
+      writesWithheld: kind === 'shell' && writes.some((one) => withholds(nameOf(one) ?? one)),
     };
   };
 }

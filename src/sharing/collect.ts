@@ -1,4 +1,4 @@
-import { isSecretFile, redact } from '../gate/secrets.ts';
+import { isSensitivePath, redact } from '../gate/secrets.ts';
 import { type LoggedCommit, readCommits } from '../git/log.ts';
 import { listCommits } from '../git/plumbing.ts';
 import type { Period, TeamChange, TeamTrailer } from '../model/team.ts';
@@ -76,7 +76,7 @@ export async function collectChanges(withShared: RepoSnapshot, scope: Scope): Pr
     );
     // Teammates find evidence by its path, so a redacted one would be of no use to them.
     const isWithheld = (path: string): boolean =>
-      isSecretFile(path, repository.root) || redact(path) !== path || traits(path).hasFilter;
+      isSensitivePath(`${repository.root}/${path}`) || redact(path) !== path || traits(path).hasFilter;
     const diffs = await attributeCommitFiles(
       snapshot,
       await filesWorthTelling(snapshot, commits, followed, isWithheld),

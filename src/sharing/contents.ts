@@ -105,8 +105,8 @@ export function writeContents(
   const entries = new Map<string, string>();
   const dropped: string[] = [];
   let room = MAX_REF_BYTES - MAX_ENTRY_BYTES;
-  // The prompts that are left by now are those that the user asked to publish.
-  const released = release(withClaims(all), { kind: 'others', prompts: true }, '');
+  // The prompts that are left by now are those that the user asked to publish, and files come without their text.
+  const released = release(withClaims(all), { prompts: true, withholds: () => false });
   for (const whole of released.sort((a, b) => (a.path < b.path ? -1 : 1))) {
     const { file, text } = fitFile(whole, Math.min(MAX_ENTRY_BYTES, room));
     if (file.changes.length < whole.changes.length) dropped.push(file.path);

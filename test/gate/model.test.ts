@@ -92,3 +92,22 @@ test('the history of a file does not show what it held under the name .env', asy
   for (const path of ['.', '.env.example'])
     expect(await call('history', { path, text: 'LOGIN' })).not.toContain('horse');
 });
+
+test("what Claude Code's settings keep it from reading, the server does not tell", async () => {
+  const denied = ['private/deal.txt', 'src/deep/plan.sql', 'board/minutes.txt', 'hr/pay.txt', 'legal/case.txt'];
+  const repo = new World().repository(
+    Object.fromEntries([...denied, 'open.txt'].map((file) => [file, `about ${file}\n`])),
+  );
+  const absolute = repo.root.replace(/^(\w):/, '/$1');
+  const rules = {
+    '.claude/settings.json': { deny: ['Read(./private/**)', 'Read(*.sql)', 'Bash(rm *)'] },
+    '.claude/settings.local.json': { ask: ['Read(/board/)'] },
+    '../.claude/settings.json': { deny: ['Read(~/shop/hr/**)', `Read(/${absolute}/legal)`] },
+  };
+  for (const [file, permissions] of Object.entries(rules)) repo.write(file, JSON.stringify({ permissions }));
+  repo.claude().bash("echo 'about the price of the deal' >> private/deal.txt");
+  const { call } = await connect(repo);
+  for (const path of denied) expect(await call('history', { path, text: 'about' })).toMatch(/^error: .* settings keep/);
+  expect((await call('history', { path: '.', text: 'about' })).match(/about \S+/g)).toEqual(['about open.txt']);
+  expect(await call('search', { text: 'price' })).toMatch(/^No recorded/);
+});
