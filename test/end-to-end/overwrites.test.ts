@@ -87,7 +87,6 @@ test('every way of writing a whole file is compared with it', () => {
     [`rm FILE\n${heredoc('FILE')}`, EXACT],
     [`${heredoc('FILE.tmp')}\nmv FILE.tmp FILE`, EXACT],
     [`python3 - <<'END'\nopen('FILE', 'w').write('''${TEXT}''')\nEND`, EXACT],
-    [`cat > FILE <<END\n${TEXT.replace('0', () => '$(echo 0)')}END`, 'hhhcccCCC'],
     ['a Write', EXACT, (session, file) => session.bash(`cat ${file}`).write(file, TEXT)],
     ['a Write after rm', EXACT, (session, file) => session.read(file).bash(`rm ${file}`).write(file, TEXT)],
     ['an MCP tool', EXACT, mcpWrite],
@@ -166,6 +165,16 @@ test.for([
   repo.write('cart.js', `${COMMITTED}<<<<<<< HEAD\n${ours}=======\n${theirs}>>>>>>> tax\n}\n`);
   resolve(repo.claude(), TEXT);
   expect(pictureOf(repo, 'cart.js')).toBe('hhhhhhhhh');
+});
+
+test('a heredoc with a part that only the shell knew proves only the lines that were not shown', () => {
+  const repo = start(['cart.js']);
+  repo
+    .claude()
+    .bash('cat cart.js')
+    .bash(`cat > cart.js <<END\n${TEXT.replace('0', '$(echo 0)')}END`);
+  repo.commit();
+  expect(pictureOf(repo, 'cart.js')).toBe('hhhcccCCC');
 });
 
 test('why says that the earlier text is missing', () => {
