@@ -208,4 +208,11 @@ describe('a set-up that recorded no remote', () => {
     expect(evidenceIn(deploy)).toBe('');
     expect(ana.text('init', '--share')).toContain('nothing to change');
   });
+
+  test('takes back what was forgotten with a push that has no new commits', () => {
+    const { team, ana, session } = withOldSetUp();
+    ana.text('forget', '--session', session.id, '--yes');
+    push(ana);
+    expect(team.refs()).toEqual([]);
+  });
 });

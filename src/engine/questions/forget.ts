@@ -5,6 +5,7 @@ import { listWorktrees } from '../../git/working-tree/worktrees.ts';
 import { namesSession } from '../../model/agent.ts';
 import { findSession, openScope } from '../../queries/activity/scope.ts';
 import { dropWatchesUnless, type Watch } from '../../recorder/saved-watches.ts';
+import { PUSH_HOOK_KEY } from '../../setup/hook-blocks.ts';
 import { spoolFolder } from '../../sources/spool/format.ts';
 import { eventById } from '../../store/events.ts';
 import { type Amount, countEvidence, forgetEvidence, type Selection } from '../../store/forget.ts';
@@ -16,6 +17,7 @@ import { realPath } from '../../util/fs.ts';
 import { canonicalPath, pathWithin } from '../../util/paths.ts';
 import { namesIn, removeFile } from '../../util/small-files.ts';
 import { type Context, locate, type Request } from '../context.ts';
+import { migrateSharing } from './push-hook.ts';
 
 export interface ForgetRequest extends Request {
   /** The start of a session's id, or `last`; a date; or a folder's repository, with `true` for the request's own. */
@@ -41,6 +43,9 @@ export async function forget(
   const amount = forgetEvidence(store, selection);
   dropUnfinished(store, selection);
   cache.clear();
+  // The pre-push hook of an earlier `init --share` would skip a push that has no new commits, and so take nothing back.
+  if (location.repository && location.config.get(PUSH_HOOK_KEY.toLowerCase())?.at(-1) === 'true')
+    await migrateSharing(context, location.repository, location.config);
   return amount;
 }
 
