@@ -62,7 +62,10 @@ test('hooks from an older init, which miss skills and MCP tools, are mended by r
   const file = `${world.claudeFolder}/settings.json`;
   const current = fs.readFileSync(file, 'utf8');
   fs.writeFileSync(file, current.replace(/"matcher": ".*?"/, '"matcher": "Bash|PowerShell"'));
-  const advice = () => repo.json('doctor').findings.find(({ text }) => text.includes('not those that it needs'))?.fix;
+  const advice = () =>
+    JSON.parse(repo.run('doctor', '--json').stdout).findings.find(({ text }) =>
+      text.includes('not those that it needs'),
+    )?.fix;
   expect(advice()).toBe('Run `cc-blame init`.');
   repo.text('init', '--yes');
   expect(advice()).toBeUndefined();
