@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../util/errors.ts';
+import { removeFile } from '../util/small-files.ts';
 import { createIfMissing, migrate, openDatabase, STORE_FILE, versionOf } from './database.ts';
 import { faultOf, newerStore } from './faults.ts';
 import { OpenFiles } from './open-files.ts';
@@ -73,6 +74,9 @@ const ADVICE = 'Check the free space and the permissions there, or set CC_BLAME_
 
 function createPrivately(folder: string, file: string): void {
   if (fs.existsSync(file)) return;
+  // A server may still hold the log of a store that was deleted. The second look spares that of a brand-new store.
+  const logs = [`${file}-wal`, `${file}-shm`].filter((log) => fs.existsSync(log));
+  if (!fs.existsSync(file)) logs.forEach(removeFile);
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
   // A folder that holds other things too is not ours to close. SQLite gives its own files the store's mode.
   if (fs.readdirSync(folder).length === 0) fs.chmodSync(folder, fs.statSync(folder).mode & 0o700);

@@ -62,6 +62,14 @@ describe('with other processes', () => {
     expect(contentsOf(storeOf(world))).toEqual(expected);
   });
 
+  test.skipIf(onWindows)('a store that is deleted while another process has it open is made anew', async () => {
+    const { world, expected } = await history({ sessions: 1, calls: 5 });
+    await ingestWorld(world);
+    fs.rmSync(fileOf(world));
+    const { stdout, stderr } = await startArchive(world);
+    expect([JSON.parse(stdout).events, stderr]).toEqual([expected.length, '']);
+  });
+
   test('a hurried command works round a held lock, with the new evidence too', async () => {
     const { world, sessions, expected } = await history();
     const store = await ingestWorld(world);
