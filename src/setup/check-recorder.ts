@@ -11,6 +11,7 @@ import { findEvents } from '../store/events.ts';
 import { installedSince } from '../store/installations.ts';
 import type { Store } from '../store/store.ts';
 import type { Environment } from '../util/environment.ts';
+import { realPath } from '../util/fs.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { jsonIn, textOrNull } from '../util/small-files.ts';
 import { laxityIn } from './json-text.ts';
@@ -100,7 +101,7 @@ function checkSettings(store: Store, environment: Environment, file: string): Fi
   if (!hasRecorder(text, handlers[0], hasStrictClient(environment))) {
     return [problem(`The recorder’s hooks in ${file} are not those that it needs with your Claude Code.`, init)];
   }
-  if (state && state !== canonicalPath(path.resolve(store.folder))) {
+  if (state && !isSameFolder(state, store.folder)) {
     return [problem(`The recorder in ${file} writes to ${state}, which is not this store.`, init)];
   }
   if (isGone(node)) return [warning(`${node} is gone, so the recorder needs a Node on Claude Code’s PATH.`, init)];
@@ -111,6 +112,12 @@ function checkSettings(store: Store, environment: Environment, file: string): Fi
     return [warning(`The recorder is in ${file}, but this store does not know since when.`, init)];
   }
   return [ok(`The recorder is installed in ${file}.`)];
+}
+
+function isSameFolder(one: string, other: string): boolean {
+  const resolve = (folder: string): string =>
+    fs.existsSync(folder) ? realPath(folder) : canonicalPath(path.resolve(folder));
+  return resolve(one) === resolve(other);
 }
 
 function checkFiring(store: Store, since: number, place: string | null): Finding[] {
