@@ -19,7 +19,7 @@ export type { QuotedReason } from '../queries/reasons.ts';
 export type { Concern } from '../queries/report/concerns.ts';
 export type { Report, ReportedFile } from '../queries/report/files.ts';
 export type { ReportedHunk } from '../queries/report/hunks.ts';
-export type { FilePatch, LeftOut, SessionPatch } from '../queries/session/patch.ts';
+export type { Conflict, FilePatch, SessionPatch } from '../queries/session/patch.ts';
 export type { SessionSurvival } from '../queries/session/survival.ts';
 export type { Explanation, Why } from '../queries/why.ts';
 export type { Activity } from '../store/activity.ts';

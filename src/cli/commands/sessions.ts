@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { coverageJson, coverageLines } from '../../render/activity/coverage.ts';
 import { sessionJson, sessionListLines } from '../../render/activity/sessions.ts';
 import { sentence } from '../../render/activity/words.ts';
@@ -16,6 +16,8 @@ interface SessionsOptions extends ActivityOptions {
   until?: number;
   limit?: number;
   patch?: boolean;
+  conflicts?: boolean;
+  turn?: number;
 }
 
 const RECENT = 20;
@@ -29,11 +31,19 @@ export function define(command: Command): void {
     .option('-n, --limit <count>', `only the latest, or "all" (without --json: ${RECENT})`, parseLimit)
     .option('--json', 'print JSON')
     .addOption(
-      new Option('-p, --patch', "what still stands of that session's work; `| git apply -R` backs it out").conflicts(
-        'json',
-      ),
+      new Option(
+        '-p, --patch',
+        "all of that session's work, which `git apply -R` backs out; if someone has built on it, no patch and exit status 1",
+      ).conflicts('json'),
     )
+    .option('--conflicts', 'with --patch: a patch all the same, which leaves conflict markers')
+    .option('--turn <number>', 'with --patch: only that turn', parseTurn)
     .action(async (id: string | undefined, options: SessionsOptions) => {
+      if (!options.patch && (options.conflicts || options.turn !== undefined))
+        throw new UserError(
+          `${options.conflicts ? '--conflicts' : '--turn'} needs --patch`,
+          'Run `cc-blame sessions ID --patch` with it.',
+        );
       if (id !== undefined && [options.since, options.until, options.limit].some((value) => value !== undefined))
         warn('--since, --until and --limit do not go with an id, and are ignored; `cc-blame log --session` takes them');
       if (id !== undefined) return options.patch ? printPatch(id, options) : tell(id, options);
@@ -41,6 +51,11 @@ export function define(command: Command): void {
         throw new UserError('--patch needs a session', 'Give an id from `cc-blame sessions`, or "last".');
       return list(options);
     });
+}
+
+function parseTurn(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give the number of a turn, from 1, as `cc-blame sessions ID` shows it.');
 }
 
 async function list(options: SessionsOptions): Promise<void> {
@@ -67,21 +82,35 @@ async function tell(id: string, options: SessionsOptions): Promise<void> {
 }
 
 async function printPatch(id: string, options: SessionsOptions): Promise<void> {
-  const { leftOutLines, patchText } = await import('../../render/review/session-patch.ts');
+  const { conflictLines, noteLines, patchText } = await import('../../render/review/session-patch.ts');
+  const { all, turn, conflicts: withConflicts } = options;
   const { folder, ...patch } = await ask(options, async (engine, folder) => ({
     folder,
-    ...(await engine.sessionPatch({ folder, all: options.all, id })),
+    ...(await engine.sessionPatch({ folder, all, id, turn, withConflicts })),
   }));
   const screen = currentScreen();
   const bytes = Buffer.from(patchText(patch), 'latin1');
   if (!screen.terminal) process.stdout.write(bytes);
   else await show(bytes.toString().split(/\r?\n/).slice(0, -1).map(printable));
-  const leftOut = leftOutLines(screen, patch);
-  if (leftOut.length) {
-    warn('left out of the patch:');
-    process.stderr.write(leftOut.map((line) => `  ${line}\n`).join(''));
-  }
-  if (patch.files.length === 0) warn(`nothing of session ${shortSession(patch.session)} can be backed out here`);
+  const warnOf = (heading: string, lines: string[]): void => {
+    if (lines.length === 0) return;
+    warn(heading);
+    process.stderr.write(lines.map((line) => `  ${line}\n`).join(''));
+  };
+  const work = `${turn ? `turn ${turn} of ` : ''}session ${shortSession(patch.session)}`;
+  const isRefused = patch.files.length === 0 && patch.conflicts.length > 0;
+  warnOf(
+    isRefused
+      ? `no patch, since ${work} cannot be backed out whole:`
+      : 'once the patch is reversed, these lines have conflict markers, and these files and names stay as they are:',
+    conflictLines(screen, patch, patch.session),
+  );
+  warnOf('the work also touched these files:', noteLines(screen, patch));
+  if (isRefused) {
+    process.exitCode = 1;
+    if (!withConflicts)
+      warn('with --conflicts, the patch backs out the rest and leaves conflict markers at those lines');
+  } else if (patch.files.length === 0) warn(`nothing of ${work} is left to back out here`);
   else if (path.relative(patch.root, folder))
     warn(`run \`git apply -R\` in ${patch.root}; from here it skips the files outside this folder`);
 }

@@ -4,9 +4,9 @@ import type { Commit } from '../../model/verdict.ts';
 import { type Comparison, compareAround, compareSessions } from '../../queries/activity/compare.ts';
 import { type Coverage, coverageOf } from '../../queries/activity/coverage.ts';
 import { latest } from '../../queries/activity/log.ts';
-import { findSession, openScope } from '../../queries/activity/scope.ts';
+import { findSession, openScope, type Scope, type Session } from '../../queries/activity/scope.ts';
 import type { SessionStory } from '../../queries/activity/session.ts';
-import { type SessionSummary, summariseSessions } from '../../queries/activity/sessions.ts';
+import { eventsOfSessions, type SessionSummary, summariseSessions } from '../../queries/activity/sessions.ts';
 import type { SessionPatch } from '../../queries/session/patch.ts';
 import { UserError } from '../../util/errors.ts';
 import type { Context, Request } from '../context.ts';
@@ -36,14 +36,32 @@ export async function session(
 /** What still stands of a session's work in the working tree. The patch's paths start from `root`. */
 export async function sessionPatch(
   context: Context,
-  request: Request & { all?: boolean; id: string },
+  request: Request & { all?: boolean; id: string; turn?: number; withConflicts?: boolean },
 ): Promise<SessionPatch & { session: string; root: string }> {
   const { sessionPatch } = await import('../../queries/session/patch.ts');
   const snapshot = await context.repoSnapshot(request, 'sessions ID --patch');
   const { root, bare } = snapshot.repository;
   if (bare) throw new UserError('there is no working tree here', 'Run `cc-blame sessions ID --patch` in a checkout.');
-  const { id } = findSession(await openScope(snapshot, request.folder, request), request.id);
-  return { ...(await sessionPatch(snapshot, id)), session: id, root };
+  const scope = await openScope(snapshot, request.folder, request);
+  const session = findSession(scope, request.id);
+  const turn = request.turn === undefined ? undefined : await findTurn(scope, session, request.turn);
+  const patch = await sessionPatch(snapshot, session.id, { turn, withConflicts: request.withConflicts });
+  return { ...patch, session: session.id, root };
+}
+
+/** The ids of the events of the turn that `sessions ID` shows under this number. */
+async function findTurn(scope: Scope, session: Session, number: number): Promise<Set<string>> {
+  const { groupTurns } = await import('../../queries/activity/turns.ts');
+  const turns = groupTurns(eventsOfSessions(scope, [session]).get(session) ?? []);
+  const turn = turns.find((one) => one.number === number);
+  if (turn) return new Set(turn.events.map(({ id }) => id));
+  const last = turns.at(-1)?.number;
+  throw new UserError(
+    `the session has no turn ${number}`,
+    last
+      ? `Its last is turn ${last}; \`cc-blame sessions ID\` shows them.`
+      : 'Its prompts are not known, so leave out --turn.',
+  );
 }
 
 /** Two sessions, or up to `limit` on each side of a commit. */

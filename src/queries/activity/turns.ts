@@ -9,6 +9,8 @@ import { type Timeline, timelineOf } from './timeline.ts';
 
 /** A prompt and all that it caused. A source that keeps no prompts gives one turn with none. */
 export interface Turn {
+  /** From 1. Calls from before the first known prompt have none. */
+  number: number | null;
   prompt: string | null;
   /** What the user typed while Claude was still at work. */
   interjections: string[];
@@ -41,6 +43,11 @@ const BEST_FIRST: Outcome[] = ['ok', 'unknown', 'denied', 'failed'];
 
 /** The events are one session's, oldest first. */
 export function turnsOf(scope: Scope, events: Activity[]): Turn[] {
+  return groupTurns(events).map(({ number, events }) => ({ number, ...turnOf(scope, events) }));
+}
+
+/** Divides one session's events, given oldest first, among its turns. */
+export function groupTurns(events: Activity[]): { number: number | null; events: Activity[] }[] {
   const turns = new Map<string | null, Activity[]>();
   const prompts = new Set(events.filter(({ kind }) => kind === 'prompt').map(({ id }) => id));
   // Instructions are loaded a moment before the first prompt is recorded.
@@ -51,10 +58,11 @@ export function turnsOf(scope: Scope, events: Activity[]): Turn[] {
     if (event.kind === 'prompt') current = cause ?? event.id;
     entry(turns, cause ?? current, () => []).push(event);
   }
-  return [...turns.values()].map((own) => turnOf(scope, own));
+  let count = 0;
+  return [...turns].map(([prompt, own]) => ({ number: prompt === null ? null : ++count, events: own }));
 }
 
-function turnOf(scope: Scope, events: Activity[]): Turn {
+function turnOf(scope: Scope, events: Activity[]): Omit<Turn, 'number'> {
   const kinds = groupBy(events, ({ kind }) => kind);
   const said = (kinds.get('prompt') ?? []).map(({ text }) => text ?? '');
   const reads = perAgent(kinds.get('read') ?? []).flatMap((own) => byFile(scope, own.filter(hasPath)));

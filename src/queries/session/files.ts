@@ -7,6 +7,7 @@ import { askGit } from '../../git/run.ts';
 import { listWorkingFiles } from '../../git/working-tree/files.ts';
 import { type ChangeRef, keyOf } from '../../model/change-ref.ts';
 import type { Edit, FileEdit } from '../../model/edit.ts';
+import type { BareEvent } from '../../model/event.ts';
 import { sessionOf } from '../../model/session.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { attributeChanges } from '../../pipeline/attribute-changes.ts';
@@ -33,7 +34,9 @@ export interface SessionFile {
   target: Target;
   /** One for each line on disk; null for a line older than the session. */
   lines: ({ verdict: Verdict; change: ChangeVerdicts } | null)[];
-  /** Those in which the session had a part, newest first. */
+  /** Its changes since the session began, newest first. */
+  history: ChangeVerdicts[];
+  /** Those in which the session had a part. */
   changes: ChangeVerdicts[];
   /**
    * Its edits that left no trace in any diff, by the change that followed them. Such an edit was thrown away, or
@@ -44,26 +47,33 @@ export interface SessionFile {
   text: string;
 }
 
+export type SessionEdit = FileEdit & Pick<Edit, 'event' | 'time'>;
+
 export interface SessionFiles {
   files: SessionFile[];
+  /** The session's reads, and its calls that may have written something, oldest first. */
+  events: BareEvent[];
   /** What the session's calls wrote, oldest first, by name in the repository; under null, what lies outside it. */
-  edits: Map<string | null, FileEdit[]>;
+  edits: Map<string | null, SessionEdit[]>;
 }
 
 /** `session` is the agent's own id, or the label of a session inferred from an audit log. */
 export async function sessionFiles(snapshot: RepoSnapshot, session: string): Promise<SessionFiles> {
   const { store } = snapshot;
-  const kinds = ['edit', 'shell', 'tool'] as const;
+  const kinds = ['read', 'edit', 'shell', 'tool'] as const;
   const events = [
     ...findEvents(store, { session, kinds }),
     ...findEvents(store, { inferredSession: session, kinds }),
   ].filter(({ kind, outcome }) => outcome !== 'denied' && (outcome !== 'failed' || kind === 'shell'));
+  const calls = events.filter(({ kind }) => kind !== 'read');
   const nameOf = namer(await findCheckouts(snapshot));
   const edits = groupBy(
-    events.flatMap((event) => editsOfEvent(store, event.id)).filter(({ content }) => content.form !== 'restore'),
+    calls
+      .flatMap(({ id, time }) => editsOfEvent(store, id).map((edit) => ({ ...edit, event: id, time })))
+      .filter(({ content }) => content.form !== 'restore'),
     (edit) => nameOf(edit.path),
   );
-  const since = events.reduce(
+  const since = calls.reduce(
     (first, event) => Math.min(first, event.timed ? earliestCommitAfter(event.time) : 0),
     Date.now(),
   );
@@ -108,7 +118,7 @@ export async function sessionFiles(snapshot: RepoSnapshot, session: string): Pro
     askGit(snapshot.repository.root, ['symbolic-ref', '--quiet', '--short', 'HEAD']),
     Promise.all(traced.map((file) => findCandidates(snapshot, file.names))),
   ]);
-  const branchOf = new Map(events.map((event) => [event.id, event.branch]));
+  const branchOf = new Map(calls.map((event) => [event.id, event.branch]));
 
   const files = traced.map(({ target, trace }, index): SessionFile => {
     const refs = new Set(asked[index]);
@@ -122,19 +132,19 @@ export async function sessionFiles(snapshot: RepoSnapshot, session: string): Pro
     all.sort((a, b) => b.change.index - a.change.index);
     const used = all.flatMap((one) => one.edits).filter((edit) => branchOf.has(edit.event));
     const branches = new Set([branch, ...used.map((edit) => branchOf.get(edit.event))]);
+    const usedIds = new Set(used.map(({ id }) => id));
     const traceless = groupBy(
       (candidates[index] ?? []).filter(
-        ({ id, event, isElsewhere }) =>
-          !isElsewhere && branches.has(branchOf.get(event)) && !used.some((edit) => edit.id === id),
+        ({ id, event, isElsewhere }) => !isElsewhere && branches.has(branchOf.get(event)) && !usedIds.has(id),
       ),
       (edit) => all.findLast(({ change }) => precedes(edit, latestTimeOf(change))),
     );
     const changes = all.filter(
       (one) => holding.has(one) || traceless.has(one) || one.edits.some((edit) => branchOf.has(edit.event)),
     );
-    return { target, text, lines, changes, traceless };
+    return { target, text, lines, history: all, changes, traceless };
   });
-  return { files: files.sort((a, b) => (a.target.path < b.target.path ? -1 : 1)), edits };
+  return { files: files.sort((a, b) => (a.target.path < b.target.path ? -1 : 1)), events, edits };
 }
 
 /** A command can delete or move a whole folder, which stands for the files that git has known there. */

@@ -1,21 +1,19 @@
-import { inOrder } from '../../attribution/candidates.ts';
-import type { ChangeVerdicts } from '../../attribution/change-verdicts.ts';
-import { LineTable } from '../../diff/line-table.ts';
+import { removersOf } from '../../attribution/change-verdicts.ts';
 import { type UnifiedHunk, unifiedDiff } from '../../diff/unified.ts';
-import { readBlobs } from '../../git/blobs.ts';
-import { readMode } from '../../git/changes/modes.ts';
-import type { Edit, FileEdit } from '../../model/edit.ts';
-import { sessionOf } from '../../model/session.ts';
+import { mergeTexts } from '../../git/merge-file.ts';
+import { findIgnored } from '../../git/working-tree/ignored.ts';
+import type { Verdict } from '../../model/verdict.ts';
+import { readChangeTexts } from '../../pipeline/change-loader.ts';
+import { traitsOf } from '../../pipeline/path-traits.ts';
 import type { RepoSnapshot } from '../../pipeline/snapshot.ts';
-import { groupBy, unique } from '../../util/collections.ts';
-import { statIfThere } from '../../util/fs.ts';
-import { pathWithin } from '../../util/paths.ts';
-import { decodeText, isText, isUtf16, splitLines } from '../../util/text.ts';
-import { backOut } from './back-out/back-out.ts';
-import type { Judge } from './back-out/rewind.ts';
-import { readVersion, splitBytes } from './back-out/versions.ts';
-import type { Obstacle } from './back-out/weave.ts';
-import { type SessionFile, type SessionFiles, sessionFiles } from './files.ts';
+import { unique } from '../../util/collections.ts';
+import { baseName } from '../../util/paths.ts';
+import type { Block } from './back-out/draft.ts';
+import { keepOthersText } from './back-out/keep-text.ts';
+import { type Plan, planFile, type Reason, wasLost } from './back-out/plan.ts';
+import { finishBytes, joinBytes, splitBytes } from './back-out/versions.ts';
+import { Work } from './back-out/work.ts';
+import { type SessionEdit, sessionFiles } from './files.ts';
 
 /** One file's part of a patch that leads from the text without the session's work to the text on disk. */
 export interface FilePatch {
@@ -29,177 +27,139 @@ export interface FilePatch {
   hunks: UnifiedHunk[];
 }
 
-/** Work of the session that the patch does not hold. With neither lines nor a count, it is the whole file. */
-export interface LeftOut {
+/** A part of the work that cannot simply be backed out. */
+export interface Conflict {
   path: string;
-  reason: Obstacle | 'binary' | 'outside';
-  /** The numbers of the lines that stay. */
-  staying: number[];
-  /** How many removed lines do not return. */
-  missing: number;
-  /** It is the file's new name that stays. */
-  isRename?: boolean;
+  reason: Reason;
+  /** Lines on disk, from 0 and without the end. These get conflict markers; a whole file or a name stays as it is. */
+  place: { start: number; end: number } | 'file' | 'name';
+  /** Who built on it, as far as that is known. */
+  by: Verdict[];
 }
 
 export interface SessionPatch {
+  /** Empty if there are conflicts and markers were not asked for. */
   files: FilePatch[];
-  leftOut: LeftOut[];
+  conflicts: Conflict[];
+  /** Files that never stand in the way of a patch. */
+  notes: { path: string; kind: 'generated' | 'generated-left' | 'outside' }[];
 }
 
-const NOTHING = Buffer.alloc(0);
-const LINK = '120000';
-
-/** What still stands of one session's work in the working tree. */
-export async function sessionPatch(snapshot: RepoSnapshot, session: string): Promise<SessionPatch> {
-  const { files, edits } = await sessionFiles(snapshot, session);
-  const outside = unique((edits.get(null) ?? []).map(({ path }) => path));
-  const patch: SessionPatch = { files: [], leftOut: [] };
-  for (const file of files) {
-    const own = file.changes.length
-      ? await patchFile(snapshot, session, file, edits)
-      : {
-          files: [],
-          leftOut: wasLost(file, edits.get(file.target.path)) ? [wholeFile(file.target.path, 'inexact')] : [],
-        };
-    patch.files.push(...own.files);
-    patch.leftOut.push(...own.leftOut);
-  }
-  patch.leftOut.push(...outside.map((path) => wholeFile(path, 'outside')));
-  return patch;
+export interface PatchOptions {
+  /** The ids of the events of the one turn to back out. */
+  turn?: ReadonlySet<string>;
+  withConflicts?: boolean;
 }
 
-/** The session deleted a file that it had not made, and that no commit holds. */
-function wasLost({ target }: SessionFile, edits: FileEdit[] = []): boolean {
-  return (
-    !target.bytes &&
-    edits.at(-1)?.content.form === 'delete' &&
-    ['delete', 'patch', 'replace'].includes(edits[0]?.content.form ?? '')
-  );
-}
-
-function wholeFile(path: string, reason: LeftOut['reason']): LeftOut {
-  return { path, reason, staying: [], missing: 0 };
-}
-
-async function patchFile(
-  { repository }: RepoSnapshot,
+/** All that stands of one session's work in the working tree, or what keeps it from being backed out. */
+export async function sessionPatch(
+  snapshot: RepoSnapshot,
   session: string,
-  file: SessionFile,
-  edits: SessionFiles['edits'],
+  { turn, withConflicts }: PatchOptions = {},
 ): Promise<SessionPatch> {
-  const { path, bytes } = file.target;
-  const leaveOut = (reason: LeftOut['reason']): SessionPatch => ({ files: [], leftOut: [wholeFile(path, reason)] });
-  const judge: Judge = (verdict) => {
-    if (sessionOf(verdict) !== session) return null;
-    return verdict.actor === 'mixed' ? 'altered' : verdict.confidence === 'certain' ? 'proven' : 'guess';
+  const { root } = snapshot.repository;
+  const { files, events, edits: allEdits } = await sessionFiles(snapshot, session);
+  const work = new Work(session, events, [...allEdits.values()].flat(), turn);
+  const edits = new Map([...allEdits].map(([name, all]) => [name, all.filter((edit) => work.made(edit))]));
+  const paths = files.map(({ target }) => target.path);
+  const [planned, traits, ignored] = await Promise.all([
+    Promise.all(files.map((file) => planFile(snapshot, work, file, edits))),
+    traitsOf(snapshot, paths),
+    findIgnored(root, paths),
+  ]);
+  const plans = planned.filter((plan) => plan !== null);
+
+  const wasKnown = (path: string, { event, path: recorded, time }: SessionEdit): boolean =>
+    work.hadRead(recorded, time) ||
+    (!ignored.has(path) &&
+      events.some((one) => one.kind === 'shell' && one.id !== event && one.text?.includes(baseName(path))));
+  const hasLostFile = files.some(({ target: { path, bytes }, changes }) => {
+    const deletion = allEdits.get(path)?.at(-1);
+    return !bytes && changes.length === 0 && deletion && wasLost(allEdits.get(path)) && wasKnown(path, deletion);
+  });
+  keepOthersText(work, plans, hasLostFile);
+
+  // What only commands wrote or deleted among ignored files is a build's output.
+  const isGenerated = ({ file: { target } }: Plan): boolean =>
+    traits(target.path).generated ||
+    (ignored.has(target.path) && (edits.get(target.path) ?? []).every((edit) => work.isCommand(edit)));
+  const isLeft = (plan: Plan): boolean =>
+    isGenerated(plan) && Boolean(plan.held || plan.keepsName || plan.blocks.some(({ obstacle }) => obstacle));
+  const included = plans.filter((plan) => !isLeft(plan));
+  const conflicts = (await Promise.all(included.map((plan) => listConflicts(snapshot, work, plan)))).flat();
+  const wanted = conflicts.length && !withConflicts ? [] : included.filter(({ held }) => !held);
+  const label = `without ${turn ? 'the turn of ' : ''}session ${session.slice(0, 8).replace(/[^\w-]/g, '?')}`;
+  return {
+    files: (await Promise.all(wanted.map((plan) => patchFile(root, plan, label)))).flat(),
+    conflicts,
+    notes: [
+      ...plans
+        .filter(isGenerated)
+        .map((plan) => ({ path: plan.file.target.path, kind: isLeft(plan) ? 'generated-left' : 'generated' }) as const),
+      ...unique((edits.get(null) ?? []).map(({ path }) => path)).map((path) => ({ path, kind: 'outside' }) as const),
+    ],
   };
-  const changes = file.changes.filter(({ change }) => !isMerge(change));
-  const [newest, oldest] = [changes[0], changes.at(-1)];
-  if (!bytes) {
-    const claims = newest?.change.deletesFile ? [newest.removed(0), newest.last()].map(judge) : [];
-    // Whoever else deleted the file left nothing of the session's work.
-    if (!claims.includes('proven')) return claims.some(Boolean) ? leaveOut('guess') : { files: [], leftOut: [] };
-  }
-  const blobs = await readBlobs(
+}
+
+async function listConflicts({ repository }: RepoSnapshot, work: Work, plan: Plan): Promise<Conflict[]> {
+  const { file, held, keepsName } = plan;
+  const { path } = file.target;
+  if (held) return [{ path, reason: held.reason, place: 'file', by: held.by ? [held.by] : [] }];
+  const isOthers = (verdict: Verdict | undefined): verdict is Verdict =>
+    verdict !== undefined && (!work.owns(verdict) || verdict.actor === 'mixed');
+  const blocks = plan.blocks.filter(({ obstacle }) => obstacle);
+  const gone = blocks.map(({ obstacle }) => (obstacle?.by ? undefined : obstacle?.gone));
+  const history = gone.some((text) => text !== undefined) ? file.history : [];
+  const textsOf = await readChangeTexts(
     repository,
-    changes.flatMap(({ change: { ref } }) => [ref.before ?? [], ref.after ?? []].flat()),
+    history.map(({ change }) => change),
   );
-  const stats = statIfThere(`${repository.root}/${path}`);
-  const lastCommit = newest?.change.commit ? `${newest.change.commit.id}^` : 'HEAD';
-  const mode = stats
-    ? stats.isSymbolicLink()
-      ? LINK
-      : stats.mode & 0o100
-        ? '100755'
-        : '100644'
-    : await readMode(repository, lastCommit, path);
-  if (mode === LINK || [bytes ?? NOTHING, ...blobs.values()].some((one) => !isText(one) || isUtf16(one)))
-    return leaveOut('binary');
-  const now = asGitSeesIt(bytes ?? NOTHING, file.text);
-  if (!now) return leaveOut('inexact');
-
-  const table = new LineTable(path);
-  const disk = readVersion(table, now).map((line, index) => {
-    const origin = file.lines[index];
-    const claim = origin ? judge(origin.verdict) : null;
-    return { ...line, claim: claim && origin && isMerge(origin.change.change) ? ('merge' as const) : claim };
+  const removers = removersOf(
+    gone.map((text) => text ?? '\n'),
+    history,
+    textsOf,
+  );
+  const conflicts = blocks.map(({ start, end, obstacle }, index): Conflict => {
+    const { reason = 'guess', by = removers[index] } = obstacle ?? {};
+    const others = [...file.lines.slice(start, end).map((line) => line?.verdict), by].filter(isOthers);
+    return { path, reason, place: { start, end }, by: reason === 'built-on' ? unique(others) : [] };
   });
-  const versions = changes.map((verdicts, index) => {
-    const { ref, commit } = verdicts.change;
-    // An edit whose parts were committed apart is undone with the first.
-    const earlier = new Set(changes.slice(index + 1).flatMap(({ edits }) => edits.map(({ id }) => id)));
-    const own = verdicts.edits.filter((edit) => (edit.session ?? edit.inferredSession) === session);
-    const traceless = file.traceless.get(verdicts) ?? [];
-    return {
-      verdicts,
-      before: readVersion(table, blobs.get(ref.before ?? '') ?? NOTHING),
-      after: commit ? readVersion(table, blobs.get(ref.after ?? '') ?? NOTHING) : disk,
-      edits: inOrder([...own.filter((edit) => !earlier.has(edit.id)), ...traceless]),
-      traceless,
+  return keepsName ? [...conflicts, { path, reason: keepsName, place: 'name', by: [] }] : conflicts;
+}
+
+async function patchFile(root: string, plan: Plan, label: string): Promise<FilePatch[]> {
+  const { file, disk, blocks, mode } = plan;
+  const join = (inConflict: (block: Block) => string): string =>
+    blocks
+      .map((block, index) => {
+        const kept = joinBytes(disk.lines.slice(blocks[index - 1]?.end ?? 0, block.start));
+        return kept + (block.obstacle ? inConflict(block) : joinBytes(block.restored));
+      })
+      .join('') + joinBytes(disk.lines.slice(blocks.at(-1)?.end ?? 0));
+  let bytes = join(({ restored }) => joinBytes(restored));
+  const hasMarkers = blocks.some(({ obstacle }) => obstacle);
+  if (hasMarkers) {
+    // With a base that neither side has, git cannot settle any part of a block by itself.
+    const ending = disk.lines[0]?.bytes.endsWith('\r\n') ? '\r\n' : '\n';
+    const texts = {
+      ours: Buffer.from(
+        join(({ start, end }) => joinBytes(disk.lines.slice(start, end))),
+        'latin1',
+      ),
+      base: Buffer.from(
+        join(({ start }) => `${label}: block at ${start}${ending}`),
+        'latin1',
+      ),
+      theirs: Buffer.from(bytes, 'latin1'),
     };
-  });
-  const result = backOut(table, disk, versions, judge);
-
-  const reasons = unique([...result.staying.values(), ...result.missing]);
-  const staying = groupBy(result.staying, ([, reason]) => reason);
-  const leftOut = reasons.map(
-    (reason): LeftOut => ({
-      path,
-      reason,
-      staying: (staying.get(reason) ?? []).map(([index]) => index + 1),
-      missing: result.missing.filter((one) => one === reason).length,
-    }),
-  );
-  const [before, after] = [splitBytes(result.bytes), disk.map((line) => line.bytes)];
-  const isNew =
-    oldest !== undefined &&
-    !blobs.has(oldest.change.ref.before ?? '') &&
-    created(oldest, file.traceless.get(oldest) ?? [], judge);
-  const former = undoRenames(repository.root, path, changes, edits);
-  if (former.obstacle) leftOut.push({ ...wholeFile(path, former.obstacle), isRename: true });
-  const oldPath = isNew && before.length === 0 ? null : former.name;
-  const hunks = unifiedDiff(before, after);
-  const filePatch = { oldPath, path: bytes && path, mode: mode ?? '100644', before, after, hunks };
-  const isSame = oldPath === filePatch.path && hunks.length === 0;
-  return { files: isSame ? [] : [filePatch], leftOut };
-}
-
-function isMerge({ kind, commit }: ChangeVerdicts['change']): boolean {
-  return kind === 'merge' || (commit?.parents.length ?? 0) > 1;
-}
-
-/** Whether the session made the file that a change adds, rather than edited one that git did not have yet. */
-function created(verdicts: ChangeVerdicts, traceless: Edit[], judge: Judge): boolean {
-  const content = inOrder(verdicts.edits)[0]?.content;
-  if (content?.form === 'write' && content.created === false) return false;
-  if (traceless.some(({ content }) => content.form === 'write' && content.created && content.text === '')) return true;
-  return [verdicts.added(0), verdicts.last()].some((verdict) => judge(verdict) === 'proven');
-}
-
-/** The name that the file had before the session renamed it, and what keeps it from going further back. */
-function undoRenames(
-  root: string,
-  path: string,
-  changes: ChangeVerdicts[],
-  edits: SessionFiles['edits'],
-): { name: string; obstacle?: Obstacle } {
-  let name = path;
-  for (const { change } of changes.filter(({ change }) => change.renamesFile)) {
-    // A move is recorded as a copy and a deletion, and only the deletion can be seen for certain.
-    const deletions = [...edits]
-      .flatMap(([path, own]) => (path && pathWithin(path, change.ref.oldPath) !== null ? own : []))
-      .filter(({ content }) => content.form === 'delete');
-    if (deletions.length === 0) continue;
-    if (deletions.every(({ strength }) => strength !== 'certain')) return { name, obstacle: 'guess' };
-    if (change.ref.path !== name || statIfThere(`${root}/${change.ref.oldPath}`)) return { name, obstacle: 'altered' };
-    name = change.ref.oldPath;
+    bytes = (await mergeTexts(root, texts, { ours: 'now', theirs: label })).toString('latin1');
   }
-  return { name };
-}
-
-/** `git apply` converts line endings as `git add` does. Null when a filter changes more than those. */
-function asGitSeesIt(bytes: Buffer, text: string): Buffer | null {
-  const converted = Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
-  const expected = splitLines(text).join('\n');
-  return [bytes, converted].find((one) => splitLines(decodeText(one) ?? '').join('\n') === expected) ?? null;
+  const [before, after] = [finishBytes(bytes, plan), finishBytes(joinBytes(disk.lines), disk)].map(splitBytes) as [
+    string[],
+    string[],
+  ];
+  const path = file.target.bytes && file.target.path;
+  const oldPath = hasMarkers ? (plan.oldPath ?? path) : plan.oldPath;
+  const hunks = unifiedDiff(before, after);
+  return oldPath === path && hunks.length === 0 ? [] : [{ oldPath, path, mode, before, after, hunks }];
 }

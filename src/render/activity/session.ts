@@ -24,14 +24,12 @@ export function storyLines(screen: Screen, { summary, turns, instructions, survi
       '* marks a file that the prompt did not name.',
   ].filter(Boolean);
   const kind = agent === CLAUDE_CODE ? 'Session' : `${oneLine(agentById(agent).name)} session`;
-  // Calls from before the first known prompt are no turn of their own.
-  const firstNumber = turns[0]?.prompt === null ? 0 : 1;
   return [
     paint(screen, 'yellow', `${kind} ${printable(id)}${inferred ? '?' : ''}`),
     ...(title === null ? [] : [paint(screen, 'bold', excerpt(title, screen.width))]),
     ...sentence(screen, facts.filter(Boolean).join(' · ')),
     ...(notes.length ? sentence(screen, notes.join(' '), 'dim') : []),
-    ...turns.flatMap((turn, index) => ['', ...turnLines(screen, turn, firstNumber + index, day(first))]),
+    ...turns.flatMap((turn) => ['', ...turnLines(screen, turn, day(first))]),
     ...instructionLines(screen, instructions),
     '',
     paint(screen, 'bold', 'What became of its lines'),

@@ -12,8 +12,8 @@ const MARGIN = 9;
 const PROMPT_LINES = 3;
 
 /** `firstDay` is the day that the session began; a turn on another shows its own. */
-export function turnLines(screen: Screen, turn: Turn, number: number, firstDay: string): string[] {
-  const { prompt, interjections, permissionModes, instructions, reads, writes, commands, timeline } = turn;
+export function turnLines(screen: Screen, turn: Turn, firstDay: string): string[] {
+  const { number, prompt, interjections, permissionModes, instructions, reads, writes, commands, timeline } = turn;
   const { span, spent } = timeline;
   const width = screen.width - MARGIN;
   const facts = [
@@ -22,7 +22,7 @@ export function turnLines(screen: Screen, turn: Turn, number: number, firstDay: 
     permissionModes.length > 0 && `${oneLine(permissionModes.join(', then '))} mode`,
     commands > 0 && count(commands, 'command'),
   ];
-  const name = prompt === null ? 'Prompt not known' : `Turn ${number}`;
+  const name = number === null ? 'Prompt not known' : `Turn ${number}`;
   const quote = (text: string): string[] =>
     wrap(excerpt(text, PROMPT_LINES * (width - 10)), width).map((line) => excerpt(line, width));
   return [

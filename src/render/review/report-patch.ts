@@ -8,7 +8,6 @@ import { oneLine, pad, printable, truncate, wrap } from '../text.ts';
 import { ACTOR_COLOURS, purpose, who, whom } from '../who.ts';
 import { concernsText, inReadingOrder } from './concerns.ts';
 import { reportHeadline } from './report.ts';
-import { hunkHeader } from './session-patch.ts';
 
 const MAX_NAME_COLUMNS = 24;
 const SIGN_COLOURS = { '+': 'green', '-': 'red', ' ': null } as const;
@@ -68,4 +67,13 @@ function hunkLines(screen: Screen, hunks: ReportedHunk[], purposeOf: (verdict: V
 /** Keeps the mark of a guess. */
 function fitName(name: string): string {
   return name.endsWith('?') ? `${truncate(name.slice(0, -1), MAX_NAME_COLUMNS)}?` : truncate(name, MAX_NAME_COLUMNS);
+}
+
+/** A side with no lines is numbered by the line before it. */
+function hunkHeader(hunk: { oldStart: number; newStart: number; rows: readonly { sign: string }[] }): string {
+  const range = (start: number, other: string): string => {
+    const { length } = hunk.rows.filter(({ sign }) => sign !== other);
+    return `${length ? start + 1 : start},${length}`;
+  };
+  return `@@ -${range(hunk.oldStart, '+')} +${range(hunk.newStart, '-')} @@`;
 }

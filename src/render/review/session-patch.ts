@@ -1,76 +1,82 @@
-import type { FilePatch, LeftOut, SessionPatch } from '../../engine/index.ts';
-import { count, shortPath } from '../text.ts';
+import { formatPatch } from 'diff';
+import type { Conflict, FilePatch, SessionPatch } from '../../engine/index.ts';
+import { sessionOf } from '../../model/session.ts';
+import type { Verdict } from '../../model/verdict.ts';
+import { groupBy, unique } from '../../util/collections.ts';
+import { shortPath } from '../text.ts';
+import { whom } from '../who.ts';
 
-const REASONS: Record<LeftOut['reason'], string> = {
-  guess: 'only a guess',
-  altered: 'someone has changed it since',
+const REASONS: Record<Conflict['reason'], string> = {
+  'built-on': 'changed since',
+  guess: "it is only a guess that this is the session's work",
   inexact: 'the text from before was not kept exactly',
-  merge: 'part of a merge',
-  binary: 'binary, or a link',
-  outside: 'outside the repository',
+  merge: 'written in a merge',
+  binary: 'binary, a link or behind a filter',
+  sparse: 'outside the sparse checkout',
+  'only-copy': 'it may hold the only copy of text that the session moved',
+};
+
+const NOTES: Record<SessionPatch['notes'][number]['kind'], string> = {
+  generated: 'generated, so you may have to generate it again',
+  'generated-left': 'generated, and left as it is; generate it again',
+  outside: 'outside the repository, and left as it is',
 };
 
 /** The patch in git's format. Each character is a byte. */
 export function patchText({ files }: SessionPatch): string {
-  return files.map(fileText).join('');
+  return files.map(formatFile).join('');
 }
 
-/** One line for each file and reason. */
-export function leftOutLines(screen: { home: string }, { leftOut }: SessionPatch): string[] {
-  return leftOut.map(({ path, reason, staying, missing, isRename }) => {
-    const parts = [
-      isRename && 'its new name stays',
-      staying.length > 0 && (staying.length === 1 ? `line ${staying} stays` : `lines ${spans(staying)} stay`),
-      missing > 0 && `${count(missing, 'removed line')} ${missing === 1 ? 'does' : 'do'} not return`,
-    ].filter(Boolean);
-    return `${shortPath(screen, path)}: ${parts.join(', and ') || 'the whole file'} (${REASONS[reason]})`;
+/** One line for each file and cause. */
+export function conflictLines(screen: { home: string }, { conflicts }: SessionPatch, session: string): string[] {
+  const name = (verdict: Verdict): string =>
+    sessionOf(verdict) === session && verdict.actor !== 'mixed' ? 'another turn' : describeBuilder(verdict);
+  const cause = ({ reason, by }: Conflict): string =>
+    by.length ? `built on by ${unique(by.map(name)).join(', ')}` : REASONS[reason];
+  return [...groupBy(conflicts, ({ path }) => path)].flatMap(([path, own]) =>
+    [...groupBy(own, cause)].map(
+      ([why, same]) => `${shortPath(screen, path)}: ${same.map(describePlace).join(', ')}: ${why}`,
+    ),
+  );
+}
+
+export function noteLines(screen: { home: string }, { notes }: SessionPatch): string[] {
+  return notes.map(({ path, kind }) => `${shortPath(screen, path)}: ${NOTES[kind]}`);
+}
+
+function describeBuilder(verdict: Verdict): string {
+  // A mixed line is the session's, altered by the author of its commit.
+  const name = whom(verdict.actor === 'mixed' ? { ...verdict, actor: 'human' } : verdict);
+  return verdict.commit ? `${name} in ${verdict.commit.id.slice(0, 8)}` : name;
+}
+
+function describePlace({ place }: Conflict): string {
+  if (typeof place === 'string') return place === 'file' ? 'the whole file' : 'its new name';
+  const { start, end } = place;
+  if (start === end) return start ? `after line ${start}` : 'at the top';
+  return end === start + 1 ? `line ${end}` : `lines ${start + 1}-${end}`;
+}
+
+function formatFile({ oldPath, path, mode, before, after, hunks }: FilePatch): string {
+  return formatPatch({
+    isGit: true,
+    isCreate: oldPath === null,
+    isDelete: path === null,
+    isRename: oldPath !== null && path !== null && oldPath !== path,
+    oldFileName: oldPath === null ? '/dev/null' : `a/${oldPath}`,
+    newFileName: path === null ? '/dev/null' : `b/${path}`,
+    oldHeader: undefined,
+    newHeader: undefined,
+    ...(oldPath === null ? { newMode: mode } : path === null ? { oldMode: mode } : {}),
+    hunks: hunks.map(({ oldStart, newStart, rows }) => ({
+      oldStart: oldStart + 1,
+      newStart: newStart + 1,
+      oldLines: rows.filter(({ sign }) => sign !== '+').length,
+      newLines: rows.filter(({ sign }) => sign !== '-').length,
+      lines: rows.flatMap(({ sign, index }) => {
+        const bytes = (sign === '-' ? before : after)[index] ?? '';
+        return bytes.endsWith('\n') ? sign + bytes.slice(0, -1) : [sign + bytes, '\\ No newline at end of file'];
+      }),
+    })),
   });
-}
-
-function spans(numbers: number[]): string {
-  const starts = numbers.filter((number, index) => numbers[index - 1] !== number - 1);
-  const ends = numbers.filter((number, index) => numbers[index + 1] !== number + 1);
-  return starts.map((start, index) => (start === ends[index] ? start : `${start}-${ends[index]}`)).join(', ');
-}
-
-function fileText({ oldPath, path, mode, before, after, hunks }: FilePatch): string {
-  const [from, to] = [quote(`a/${oldPath ?? path}`), quote(`b/${path ?? oldPath}`)];
-  // A tab ends a name that has spaces in it.
-  const side = (name: string, isThere: unknown): string =>
-    isThere ? name + (name.includes(' ') ? '\t' : '') : '/dev/null';
-  const header = [
-    `diff --git ${from} ${to}`,
-    ...(oldPath === null ? [`new file mode ${mode}`] : []),
-    ...(path === null ? [`deleted file mode ${mode}`] : []),
-    ...(oldPath && path && oldPath !== path ? [`rename from ${quote(oldPath)}`, `rename to ${quote(path)}`] : []),
-    ...(hunks.length ? [`--- ${side(from, oldPath)}`, `+++ ${side(to, path)}`] : []),
-  ];
-  const body = hunks.flatMap((hunk) => [
-    `${hunkHeader(hunk)}\n`,
-    ...hunk.rows.map(({ sign, index }) => {
-      const bytes = (sign === '-' ? before : after)[index] ?? '';
-      return sign + bytes + (bytes.endsWith('\n') ? '' : '\n\\ No newline at end of file\n');
-    }),
-  ]);
-  return `${header.join('\n')}\n${body.join('')}`;
-}
-
-/** A side with no lines is numbered by the line before it. */
-export function hunkHeader(hunk: { oldStart: number; newStart: number; rows: readonly { sign: string }[] }): string {
-  const range = (start: number, other: string): string => {
-    const { length } = hunk.rows.filter(({ sign }) => sign !== other);
-    return `${length ? start + 1 : start},${length}`;
-  };
-  return `@@ -${range(hunk.oldStart, '+')} +${range(hunk.newStart, '-')} @@`;
-}
-
-/** As git quotes a name with anything but plain ASCII in it. */
-function quote(name: string): string {
-  const escaped = Buffer.from(name)
-    .toString('latin1')
-    .replace(
-      /[^ -~]|["\\]/g,
-      (byte) => `\\${'"\\'.includes(byte) ? byte : byte.charCodeAt(0).toString(8).padStart(3, '0')}`,
-    );
-  return escaped === name ? name : `"${escaped}"`;
 }

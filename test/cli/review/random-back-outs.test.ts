@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { groupBy } from '../../../src/util/collections.ts';
 import { ALL_MOVES, BASIC_MOVES, FILE, RandomHistory } from '../../attribution/random-history.mjs';
-import { backOut } from '../../support/back-out.mjs';
+import { backOut, settle, tryBackOut } from '../../support/back-out.mjs';
 
 // For a long run: HISTORIES=300 npm test -- random-back-outs. FIRST_SEED picks where to start.
 const HISTORIES = Number(process.env.HISTORIES ?? 8);
@@ -31,8 +31,12 @@ test.for(GAMES)('backing a session out of random history %i of %s loses no other
   const blamed = repo.verdicts(FILE).map((verdict, index) => ({ ...verdict, text: rows[index] }));
   for (const session of history.sessions.filter((one) => body.some(({ owner }) => owner === one.id))) {
     repo.write(FILE, text);
-    const leftOut = backOut(repo, session);
-    const result = repo.read(FILE).split('\n');
+    const isWhole = tryBackOut(repo, session).status === 0;
+    if (!isWhole) expect(repo.read(FILE)).toBe(text);
+    const said = isWhole ? '' : tryBackOut(repo, session, '--conflicts').stderr;
+    expect(/^<{7}/m.test(repo.read(FILE)), 'markers where lines were named').toBe(/: (?:lines?|after|at) /.test(said));
+
+    const result = settle(repo.read(FILE), 'now').split('\n');
     const others = [...header, ...body].filter(({ owner }) => owner !== session.id);
     const unique = others.filter(({ isUnique }) => isUnique).map((line) => line.text);
     expect(notInOrder(unique, result), 'lost or moved').toEqual([]);
@@ -51,30 +55,25 @@ test.for(GAMES)('backing a session out of random history %i of %s loses no other
       'there twice',
     ).toEqual([]);
 
-    const listed = [...leftOut.matchAll(/lines? ([\d, -]+) stay/g)].flatMap(([, spans]) => spans.split(', '));
-    const isListed = (number) =>
-      listed.map((span) => span.split('-').map(Number)).some(([from, to = from]) => from <= number && number <= to);
+    if (said.includes(`${FILE}: the whole file`)) continue;
+    const without = settle(repo.read(FILE), 'without').split('\n');
     const own = body.filter((line) => line.owner === session.id && line.isUnique && !line.wasPutBack);
-    const staying = own.filter((line) => copies.has(line.text) && !isListed(rows.indexOf(line.text) + 1));
     expect(
-      staying.map((line) => line.text),
-      'neither gone nor listed',
+      own.map((line) => line.text).filter((line) => without.includes(line)),
+      'neither gone nor between markers',
     ).toEqual([]);
   }
 });
 
-test.for(SEEDS)('backing out the last session of random history %i gives the text from before it', (seed) => {
+test.for(SEEDS)('the newest session of random history %i comes out whole, byte for byte', (seed) => {
   const history = new RandomHistory(seed + 1000).play(12);
   const before = history.text();
-  const session = history.repo.claude('Three');
+  const session = history.repo.claude('Three', { inputsOnly: seed % 3 === 0 });
   history.sessions = [session];
   for (let step = 0; step < 8; step++) {
     history.claude();
     if (history.random(3) === 0) history.commit();
   }
-  const leftOut = backOut(history.repo, session);
-  // Boilerplate that git puts down to an earlier commit stays, as a guess.
-  expect(leftOut).toMatch(/^$|^.*\n.*stays? \(only a guess\)\n$/);
-  const comparable = (text) => (leftOut ? text.split('\n').filter((line) => /_/.test(line)) : text);
-  expect(comparable(history.repo.read(FILE))).toEqual(comparable(before));
+  expect(backOut(history.repo, session)).toBe('');
+  expect(history.repo.read(FILE)).toBe(before);
 });

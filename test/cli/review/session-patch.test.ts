@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { logCall } from '../../support/audit-log.mjs';
-import { backOut } from '../../support/back-out.mjs';
+import { backOut, settle, tryBackOut } from '../../support/back-out.mjs';
 import { onWindows } from '../../support/platform.mjs';
 import { ANA, lines, World } from '../../support/world.mjs';
 
@@ -35,6 +35,13 @@ const seen = (repo, files) => ({
     })),
   },
 });
+/** Expects no patch by default, and gives what was said. It leaves the tree as `--conflicts` does. */
+function refusal(repo, session, ...options) {
+  const { status, stderr } = tryBackOut(repo, session, ...options);
+  expect(status).toBe(1);
+  tryBackOut(repo, session, '--conflicts', ...options);
+  return stderr;
+}
 const isClean = (repo) => repo.git('status', '--porcelain', '--ignored') === '';
 
 describe.for([
@@ -78,14 +85,48 @@ describe.for([
     expect(repo.read('cart.js')).toBe(before);
   });
 
-  test('a line that a person has altered since stays, its original does not return, and both are listed', () => {
-    const repo = shop();
-    const session = repo.claude('Change the sum', options).edit('cart.js', SUM, `${NEW_SUM}\n${COUPON}`);
-    repo.replace('cart.js', 'isInStock', 'isOnSale');
-    expect(backOut(repo, session)).toContain(
-      'cart.js: line 2 stays, and 1 removed line does not return (someone has changed it since)',
-    );
-    expect(repo.read('cart.js')).toBe(CART.replace(SUM, NEW_SUM.replace('isInStock', 'isOnSale')));
+  describe.for(['uncommitted', 'committed'])('when its work is %s', (state) => {
+    const start = () => {
+      const repo = shop();
+      const session = repo.claude('Change the sum', options).edit('cart.js', SUM, `${NEW_SUM}\n${COUPON}`);
+      session.write('coupons.js', lines('export const todaysCoupons = loadCouponsForToday();'));
+      if (state === 'committed') repo.commit();
+      return { repo, session };
+    };
+
+    test.for([
+      ['altered one of its lines', 'isInStock', 'isOnSale', 'lines 2-3'],
+      ['rewrote one of its lines', COUPON, DRAFT, 'lines 2-3'],
+      ['removed one of its lines', `${COUPON}\n`, '', 'line 2'],
+      ['put a line between its lines', COUPON, `${DRAFT}\n${COUPON}`, 'lines 2-4'],
+    ])('a person who %s gets no patch, or the whole block between markers', ([, oldText, newText, place]) => {
+      const { repo, session } = start();
+      repo.replace('cart.js', oldText, newText);
+      const now = repo.read('cart.js');
+      expect(refusal(repo, session)).toContain(`cart.js: ${place}: built on by you\n`);
+      expect(settle(repo.read('cart.js'), 'now')).toBe(now);
+      expect(settle(repo.read('cart.js'), 'without')).toBe(CART);
+      expect(fs.existsSync(repo.path('coupons.js'))).toBe(false);
+    });
+
+    test('lines right above and below its block are no conflict', () => {
+      const { repo, session } = start();
+      repo.replace('cart.js', `${NEW_SUM}\n${COUPON}`, [NOTE, NEW_SUM, COUPON, DRAFT].join('\n'));
+      expect(backOut(repo, session)).toBe('');
+      expect(repo.read('cart.js')).toBe(CART.replace(SUM, [NOTE, SUM, DRAFT].join('\n')));
+    });
+
+    test('one turn comes out alone, unless another has built on it', () => {
+      const { repo, session } = start();
+      const afterFirst = repo.read('cart.js');
+      session.prompt('Reserve stock instead');
+      session.edit('cart.js', COUPON, DRAFT);
+      expect(repo.json('sessions', 'last').turns.map(({ number }) => number)).toEqual([1, 2]);
+      expect(tryBackOut(repo, session, '--turn', '1').stderr).toContain('cart.js: lines 2-3: built on by another turn');
+      expect(backOut(repo, session, '--turn', '2')).toBe('');
+      expect(repo.read('cart.js')).toBe(afterFirst);
+      expect(fs.existsSync(repo.path('coupons.js'))).toBe(true);
+    });
   });
 
   test.for([
@@ -151,15 +192,15 @@ test.skipIf(onWindows).for(['uncommitted', 'committed'])(
   },
 );
 
-test('a rename with no other change is undone if it was seen, and else listed', () => {
+test('a rename with no other change is undone if it was seen, and else named', () => {
   const repo = shop();
   const files = { 'cart.js': { removed: CART }, 'basket.js': { added: CART } };
   const first = repo.claude().bash('mv cart.js basket.js', seen(repo, files));
   repo.git('add', '-A');
   expect(backOut(repo, first)).toBe('');
   expect(repo.read('cart.js')).toBe(CART);
-  expect(backOut(repo, repo.claude().bash('mv cart.js till.js'))).toContain(
-    'till.js: its new name stays (only a guess)',
+  expect(refusal(repo, repo.claude().bash('mv cart.js till.js'))).toContain(
+    'till.js: its new name: it is only a guess',
   );
 });
 
@@ -183,7 +224,7 @@ test('a file that it created stays for the lines that others have added', () => 
 
 test('lines that it moved go back, and a deletion that someone has undone is not undone twice', () => {
   const repo = shop();
-  const session = repo.claude().edit('cart.js', lines(SUM, TAX, SHIPPING), lines(SHIPPING, SUM, TAX));
+  const session = repo.claude().edit('cart.js', lines(SUM, TAX), lines(TAX, SUM));
   session.edit('cart.js', lines(RETURN), '');
   repo.commit();
   repo.replace('cart.js', '}', `${RETURN}\n}`);
@@ -203,17 +244,135 @@ test("a person's uncommitted line that it only deleted returns", () => {
 test.for([
   ['shows its tabs as spaces', CART.replaceAll('  ', '\t'), DRAFT.replace('  ', '\t')],
   ['had a secret', CART, `  const courierToken = "ghp_${'a1B2c3'.repeat(6)}";`],
-])('a rewrite stays when the uncommitted line that it replaced %s', ([, text, draft]) => {
+])('a rewrite is a conflict when the uncommitted line that it replaced %s', ([, text, draft]) => {
   const repo = shop({ 'cart.js': text });
   repo.replace('cart.js', '}', `${draft}\n}`);
   const session = repo
     .claude()
     .edit('cart.js', draft.trim(), COUPON.trim())
     .edit('cart.js', SUM.trim(), NEW_SUM.trim());
-  expect(backOut(repo, session)).toContain(
-    'cart.js: line 6 stays, and 1 removed line does not return (the text from before was not kept exactly)',
+  expect(refusal(repo, session)).toContain('cart.js: line 6: the text from before was not kept exactly');
+  expect(settle(repo.read('cart.js'), 'now')).toBe(
+    text.replace('}', `${draft.replace(draft.trim(), COUPON.trim())}\n}`),
   );
-  expect(repo.read('cart.js')).toBe(text.replace('}', `${draft.replace(draft.trim(), COUPON.trim())}\n}`));
+});
+
+test("a turn's rewrite of an earlier turn's uncommitted line comes out of a file that is indented with tabs", () => {
+  const repo = shop({ 'cart.js': CART.replaceAll('  ', '\t') });
+  const session = repo.claude().edit('cart.js', SUM.trim(), NEW_SUM.trim());
+  const afterFirst = repo.read('cart.js');
+  session.prompt('Only what is on sale');
+  session.edit('cart.js', 'isInStock', 'isOnSale');
+  expect(backOut(repo, session, '--turn', '2')).toBe('');
+  expect(repo.read('cart.js')).toBe(afterFirst);
+});
+
+test('whoever changed or removed its lines in a commit is named with that commit', () => {
+  const repo = shop();
+  const session = repo
+    .claude()
+    .edit('cart.js', SUM, `${NEW_SUM}\n${COUPON}`)
+    .edit('cart.js', `${RETURN}\n`, `${DRAFT}\n`);
+  repo.commit();
+  repo.replace('cart.js', `${COUPON}\n`, '');
+  const removal = repo.commit('No coupons', ANA);
+  const later = repo.claude().edit('cart.js', DRAFT, RETURN.replace('*', '+'));
+  const said = refusal(repo, session);
+  expect(said).toContain(`cart.js: line 2: built on by ${ANA.name} in ${removal.slice(0, 8)}`);
+  expect(said).toContain(`cart.js: line 5: built on by Claude ${later.id.slice(0, 8)}`);
+});
+
+test('a function that ends like its own, added right below, is no conflict', () => {
+  const repo = shop();
+  const [own, theirs] = [COUPON, DRAFT].map((body, index) => lines('', `function step${index}() {`, body, '}'));
+  const session = repo.claude().edit('cart.js', `${RETURN}\n}\n`, `${RETURN}\n}\n${own}`);
+  repo.commit();
+  repo.append('cart.js', theirs);
+  expect(backOut(repo, session)).toBe('');
+  expect(repo.read('cart.js')).toBe(CART + theirs);
+});
+
+test('what someone added to its new file has built on the imports there', () => {
+  const repo = shop();
+  const session = repo.claude().write('ship.go', lines('package shipping', '', 'var CourierName = "parcelforce"'));
+  repo.commit();
+  repo.append('ship.go', lines('var WarehouseName = "north"'));
+  expect(refusal(repo, session)).toContain('ship.go: lines 1-3: built on by you');
+});
+
+test('a file that someone has deleted since is named, unless the session created it', () => {
+  const repo = shop();
+  const session = repo.claude().edit('cart.js', SUM, NEW_SUM).write('coupons.js', lines(COUPON));
+  repo.commit();
+  repo.git('rm', '-q', 'cart.js', 'coupons.js');
+  repo.commit('Close the shop', ANA);
+  const said = refusal(repo, session);
+  expect(said).toContain(`cart.js: the whole file: built on by ${ANA.name}`);
+  expect(said).not.toContain('coupons.js');
+});
+
+test('a file outside a sparse checkout is named, and keeps the rest in', () => {
+  const repo = shop();
+  const session = repo.claude().write('api/ship.js', lines(DRAFT)).write('web/coupons.js', lines(COUPON));
+  repo.commit();
+  repo.git('sparse-checkout', 'set', 'web');
+  expect(refusal(repo, session)).toContain('api/ship.js: the whole file: outside the sparse checkout');
+});
+
+test('a lock file that someone has changed since is named and left, and blocks nothing', () => {
+  const repo = shop({ 'yarn.lock': lines('left-pad version 1.0.0') });
+  const session = repo.claude().edit('cart.js', SUM, NEW_SUM).edit('yarn.lock', '1.0.0', '1.1.0');
+  repo.commit();
+  repo.replace('yarn.lock', '1.1.0', '1.2.0');
+  expect(backOut(repo, session)).toContain('yarn.lock: generated, and left as it is');
+  expect([repo.read('cart.js'), repo.read('yarn.lock')]).toEqual([CART, lines('left-pad version 1.2.0')]);
+});
+
+describe("a person's uncommitted text is never lost", () => {
+  const OWN = lines('function reserve(basket) {', DRAFT.replace('  ', '\t'), '}');
+
+  test('when the session moved it to another file, and the removal cannot be undone exactly', () => {
+    const repo = shop({ 'cart.js': CART.replaceAll('  ', '\t') });
+    repo.append('cart.js', OWN);
+    const session = repo.claude().read('cart.js').write('stock.js', OWN).edit('cart.js', OWN, '');
+    repo.commit();
+    expect(refusal(repo, session)).toContain('stock.js: the whole file: it may hold the only copy');
+    expect(repo.read('stock.js')).toBe(OWN);
+  });
+
+  test('when one turn copied it and the next removed the original', () => {
+    const repo = shop();
+    repo.append('cart.js', OWN);
+    const session = repo.claude().read('cart.js').write('stock.js', OWN);
+    session.prompt('Now remove the original');
+    session.edit('cart.js', OWN, '');
+    expect(refusal(repo, session, '--turn', '1')).toContain('stock.js: the whole file: it may hold the only copy');
+    expect(repo.read('stock.js')).toBe(OWN);
+  });
+
+  test('when the session wrote it to another file and deleted the first', () => {
+    const repo = shop();
+    repo.write('stock.js', OWN);
+    const session = repo.claude().read('stock.js').write('lib/stock.js', OWN).bash('rm stock.js');
+    expect(refusal(repo, session)).toContain('  stock.js: the whole file: the text from before was not kept');
+    expect(repo.read('lib/stock.js')).toBe(OWN);
+  });
+
+  test('when a heredoc wrote it again', () => {
+    const repo = shop();
+    repo.append('cart.js', OWN);
+    const session = repo.claude().read('cart.js').bash(`cat > cart.js <<'END'\n${CART}${OWN}${NOTE}\nEND`);
+    tryBackOut(repo, session, '--conflicts');
+    expect(settle(repo.read('cart.js'), 'now')).toContain(OWN);
+  });
+
+  test('when it was saved while a command ran', () => {
+    const repo = shop();
+    const session = repo.claude().bash('true', seen(repo, { 'stock.js': { added: OWN } }));
+    repo.write('stock.js', OWN);
+    tryBackOut(repo, session, '--conflicts');
+    expect(repo.read('stock.js')).toContain(OWN);
+  });
 });
 
 test('a committed line with a secret returns from git', () => {
@@ -225,19 +384,24 @@ test('a committed line with a secret returns from git', () => {
   expect(repo.read('cart.js')).toBe(text);
 });
 
-test('guesses, binary files and files elsewhere are listed and left alone', () => {
-  const repo = shop({ 'logo.png': Buffer.from([137, 0, 1]) });
+test('a guess gives no patch, and conflict markers on request', () => {
+  const repo = shop();
   logCall(repo.world, 'Edit', { file_path: repo.path('cart.js') });
   repo.replace('cart.js', SUM, NEW_SUM);
+  expect(refusal(repo, { id: 'last' })).toContain('cart.js: line 2: it is only a guess');
+  expect(repo.read('cart.js')).toMatch(/^<{7} now\n.*isInStock.*\n={7}\n.*addUpPrices.*\n>{7} without session/m);
+});
+
+test('a binary file keeps the rest in, and a file outside the repository does not', () => {
+  const repo = shop({ 'logo.png': Buffer.from([137, 0, 1]) });
+  const session = repo.claude().edit('cart.js', SUM, NEW_SUM).write('../notes.md', lines(NOTE));
   expect(repo.run('sessions', 'last', '--patch')).toMatchObject({
     status: 0,
-    stdout: '',
-    stderr: expect.stringMatching(/cart\.js: line 2 stays.*\(only a guess\)\n.*nothing of session/),
+    stderr: expect.stringContaining('~/notes.md: outside the repository'),
   });
-  repo.claude().bash('cp logo.png icon.png').write('../notes.md', lines(NOTE));
-  expect(repo.run('sessions', 'last', '--patch').stderr).toContain(
-    lines('  icon.png: the whole file (binary, or a link)', '  ~/notes.md: the whole file (outside the repository)'),
-  );
+  session.bash('cp logo.png icon.png');
+  expect(refusal(repo, session)).toContain('icon.png: the whole file: binary');
+  expect(repo.read('cart.js')).toBe(CART);
 });
 
 test('an ignored file that it created goes', () => {
@@ -258,4 +422,13 @@ test('a wrong call names its cause', () => {
     status: 2,
     stderr: expect.stringContaining('needs a session'),
   });
+  for (const [options, cause] of [
+    [['--turn', '1'], '--turn needs --patch'],
+    [['--patch', '--turn', '0'], 'from 1'],
+    [['--patch', '--turn', '2'], 'has no turn 2'],
+  ])
+    expect(repo.run('sessions', 'last', ...options)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining(cause),
+    });
 });

@@ -1,60 +1,87 @@
 import { isUtf8 } from 'node:buffer';
+import { editRows } from '../../../diff/edit-hunks.ts';
 import type { Line, LineTable } from '../../../diff/line-table.ts';
 import { type Edit, REDACTED } from '../../../model/edit.ts';
 import { decodeText, splitLines } from '../../../util/text.ts';
 
+/** In this folder, a string of bytes has one character for each byte, so that any encoding survives. */
 export interface VersionLine {
-  /** Without its line ending or a byte-order mark, as edits hold it. */
+  /** The text without its line ending, as edits hold it. */
   line: Line;
-  /** With both. Each character is a byte. */
+  /** The line with its ending. The last line of a file is given one, so that it compares equal wherever it stands. */
   bytes: string;
 }
 
-export function readVersion(table: LineTable, content: Buffer): VersionLine[] {
-  const texts = splitLines((decodeText(content) ?? '').replace(/^\uFEFF/, ''));
-  return splitBytes(content.toString('latin1')).map((bytes, index) => ({
-    line: table.line((texts[index] ?? '').replace(/\r$/, '')),
-    bytes,
-  }));
+/** A file's lines, and what belongs to the file rather than to its first or last line. */
+export interface Version {
+  lines: VersionLine[];
+  byteOrderMark: string;
+  lacksFinalNewline: boolean;
 }
 
-/** Lines with their endings. */
+export function readVersion(table: LineTable, content: Buffer): Version {
+  const whole = content.toString('latin1');
+  const byteOrderMark = /^\xEF\xBB\xBF/.exec(whole)?.[0] ?? '';
+  const texts = splitLines(decodeText(content.subarray(byteOrderMark.length)) ?? '');
+  const ending = /\r?\n/.exec(whole)?.[0] ?? '\n';
+  const lines = splitBytes(whole.slice(byteOrderMark.length)).map((bytes, index) => ({
+    line: table.line((texts[index] ?? '').replace(/\r$/, '')),
+    bytes: bytes.endsWith('\n') ? bytes : bytes + ending,
+  }));
+  return { lines, byteOrderMark, lacksFinalNewline: lines.length > 0 && !whole.endsWith('\n') };
+}
+
+/** Gives a text of whole lines the byte order mark and the last line ending that a version has. */
+export function finishBytes(bytes: string, { byteOrderMark, lacksFinalNewline }: Omit<Version, 'lines'>): string {
+  // Git does not recognize a conflict marker behind a byte order mark.
+  const start = bytes.startsWith('<<<<<<< ') ? '' : byteOrderMark;
+  return start + (lacksFinalNewline ? bytes.replace(/\r?\n$/, '') : bytes);
+}
+
+export function joinBytes(lines: readonly VersionLine[]): string {
+  return lines.map(({ bytes }) => bytes).join('');
+}
+
+/** Splits bytes into lines that keep their endings. */
 export function splitBytes(bytes: string): string[] {
   return bytes.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
-/** As Claude Code's patches show a line. */
+/** Claude Code's patches show each leading tab as two spaces. */
 export function withTabsAsSpaces(text: string): string {
   return text.replace(/^\t+/, (tabs) => '  '.repeat(tabs.length));
 }
 
 /**
- * Makes a function that gives the bytes of a line which no commit holds, from its stored text, or null where those are
- * in doubt. `lines` are the file's own around that time, and `edits` may have the line as it was written.
+ * Makes a function that works out the bytes of a line which no commit holds from its stored text, and says whether
+ * they are in doubt. `lines` are the file's own around that time, and `edits` are everyone's in the same change.
  */
 export function storedBytesFinder(
   lines: readonly VersionLine[],
   edits: readonly Edit[],
-): (text: string, isFromPatch: boolean) => string | null {
-  const endings = new Set(lines.flatMap(({ bytes }) => /\r?\n$/.exec(bytes) ?? []));
+): (stored: string, mayHideTabs: boolean) => { bytes: string; isInexact: boolean } {
+  const endings = new Set(lines.map(({ bytes }) => (bytes.endsWith('\r\n') ? '\r\n' : '\n')));
   const [ending = '\n'] = endings;
-  const isUnicode = lines.every(({ bytes }) => isUtf8(Buffer.from(bytes, 'latin1')));
-  const indents = new Set(lines.flatMap(({ line }) => /^[ \t](?=\s*\S)/.exec(line.text) ?? []));
-  const usesSpaces = indents.has(' ') && !indents.has('\t');
-  const written = edits.flatMap(({ content }) => {
-    if (content.form === 'replace') return content.replacements.flatMap(({ newText }) => splitLines(newText));
-    return content.form === 'write' ? splitLines(content.text) : [];
-  });
+  const isUnicode = isUtf8(Buffer.from(joinBytes(lines), 'latin1'));
+  const indents = new Set(lines.flatMap(({ line }) => /^(?:\t| {2})(?=\s*\S)/.exec(line.text) ?? []));
+  const [indent] = indents.size === 1 ? indents : [];
+  const withTabs = (text: string): string => text.replace(/^(?: {2})+/, (spaces) => '\t'.repeat(spaces.length / 2));
+  // A line that an agent added is taken to follow the file's indentation. A person's draft may have had any.
   const asWritten = new Map<string, string | null>();
-  for (const text of written) {
-    const shown = withTabsAsSpaces(text);
-    asWritten.set(shown, asWritten.has(shown) && asWritten.get(shown) !== text ? null : text);
+  for (const { content } of edits) {
+    for (const row of editRows(content).flat()) {
+      if (row[0] !== '+' || (content.form === 'patch' && indent !== '\t')) continue;
+      const text = content.form === 'patch' ? withTabs(row.slice(1)) : row.slice(1);
+      const shown = withTabsAsSpaces(text);
+      asWritten.set(shown, asWritten.has(shown) && asWritten.get(shown) !== text ? null : text);
+    }
   }
-  return (stored, isFromPatch) => {
-    const mayHideTabs = isFromPatch && stored.startsWith('  ');
-    const text = mayHideTabs ? (asWritten.get(stored) ?? (usesSpaces ? stored : null)) : stored;
-    if (text === null || text.includes(REDACTED) || text.includes('\uFFFD') || endings.size > 1) return null;
+  return (stored, mayHideTabs) => {
+    const isAsStored = !mayHideTabs || !stored.startsWith('  ');
+    const known = isAsStored ? stored : (asWritten.get(stored) ?? (indent === '  ' ? stored : null));
+    const text = known ?? (indent === '\t' ? withTabs(stored) : stored);
     const bytes = Buffer.from(text).toString('latin1');
-    return isUnicode || bytes === text ? bytes + ending : null;
+    const isDamaged = text.includes(REDACTED) || text.includes('\uFFFD') || !(isUnicode || bytes === text);
+    return { bytes: bytes + ending, isInexact: known === null || isDamaged || endings.size > 1 };
   };
 }

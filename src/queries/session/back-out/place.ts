@@ -1,0 +1,65 @@
+import { weightOf } from '../../../attribution/distinctiveness.ts';
+import { DISTINCTIVE } from '../../../attribution/thresholds.ts';
+import { at, type Line } from '../../../diff/line-table.ts';
+import { UNMATCHED } from '../../../diff/patience.ts';
+import { unique } from '../../../util/collections.ts';
+import type { Block, DraftLine } from './draft.ts';
+
+/** An earlier text, aligned with a draft. */
+export interface Alignment {
+  earlier: readonly Line[];
+  lines: readonly DraftLine[];
+  /** For each earlier line, its index in `lines`, or UNMATCHED. */
+  matches: Int32Array;
+  isSame(earlierIndex: number, index: number): boolean;
+  /** The part of `lines` that the earlier text stands for. */
+  bounds: [start: number, end: number];
+}
+
+export function isDistinctive(line: Line): boolean {
+  return weightOf(line) >= DISTINCTIVE;
+}
+
+/**
+ * Finds a block of an earlier text in a draft. If someone has changed or removed one of its lines, or put a line
+ * between them, the result covers what stands there now and has an obstacle. Null means that it is undone already.
+ */
+export function placeBlock(block: Block, { earlier, lines, matches, isSame, bounds }: Alignment): Block | null {
+  const { start, end, restored } = block;
+  const indexes = Array.from({ length: end - start }, (_, offset) => start + offset);
+  const standing = indexes.filter((index) => matches[index] !== UNMATCHED);
+  // A diff may pair a brace of the block with one of its neighbour's, so each line only suggests where the block is.
+  const suggested = standing
+    .toSorted((a, b) => weightOf(at(earlier, b)) - weightOf(at(earlier, a)))
+    .map((index) => at(matches, index) - index);
+  const shift = unique(suggested).find(
+    (by) => start + by >= bounds[0] && end + by <= bounds[1] && indexes.every((index) => isSame(index, index + by)),
+  );
+  if (shift !== undefined) return { ...block, start: start + shift, end: end + shift };
+
+  let [previous, next] = [start - 1, end];
+  while (matches[previous] === UNMATCHED) previous--;
+  while (matches[next] === UNMATCHED) next++;
+  const to = Math.min(matches[next] ?? bounds[1], bounds[1]);
+  const from = Math.min((matches[previous] ?? bounds[0] - 1) + 1, to);
+  const between = lines.slice(from, to).map(({ line }) => line.id);
+  const old = restored.map(({ line }) => line.id);
+  const isLeft = standing.some((index) => at(earlier, index).hasWords && !old.includes(at(earlier, index).id));
+  const isBack = old.length ? ` ${between.join(' ')} `.includes(` ${old.join(' ')} `) : from === to;
+  if (isBack && !isLeft) return null;
+
+  if (start === end && !restored.some(({ line }) => isDistinctive(line) && between.includes(line.id))) {
+    // Deleted lines return beside a neighbour that they had. A brace alone does not show where that is.
+    const [hasPrevious, hasNext] = [previous === start - 1, next === end];
+    if (hasPrevious && (hasNext || earlier[previous]?.hasWords)) return { ...block, start: from, end: from };
+    if (hasNext && earlier[next]?.hasWords) return { ...block, start: to, end: to };
+  }
+  const gone = indexes.filter((index) => matches[index] === UNMATCHED).map((index) => at(earlier, index));
+  const first = standing[0] === start ? Math.min(at(matches, start), to) : from;
+  return {
+    start: first,
+    end: standing.at(-1) === end - 1 ? Math.min(at(matches, end - 1) + 1, to) : to,
+    restored,
+    obstacle: { reason: 'built-on', gone: (gone.find(({ hasWords }) => hasWords) ?? gone[0])?.text },
+  };
+}
