@@ -11,7 +11,7 @@ import { baseName } from '../../util/paths.ts';
 import type { Block } from './back-out/draft.ts';
 import { keepOthersText } from './back-out/keep-text.ts';
 import { type Plan, planFile, type Reason, wasLost } from './back-out/plan.ts';
-import { finishBytes, joinBytes, splitBytes } from './back-out/versions.ts';
+import { finishBytes, joinBytes, lineEnding, splitBytes } from './back-out/versions.ts';
 import { Work } from './back-out/work.ts';
 import { type SessionEdit, sessionFiles } from './files.ts';
 
@@ -140,7 +140,7 @@ async function patchFile(root: string, plan: Plan, label: string): Promise<FileP
   const hasMarkers = blocks.some(({ obstacle }) => obstacle);
   if (hasMarkers) {
     // With a base that neither side has, git cannot settle any part of a block by itself.
-    const ending = disk.lines[0]?.bytes.endsWith('\r\n') ? '\r\n' : '\n';
+    const ending = lineEnding(disk.lines[0]);
     const texts = {
       ours: Buffer.from(
         join(({ start, end }) => joinBytes(disk.lines.slice(start, end))),

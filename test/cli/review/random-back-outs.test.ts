@@ -27,8 +27,6 @@ test.for(GAMES)('backing a session out of random history %i of %s loses no other
   const history = new RandomHistory(seed).play(30, moves);
   const { repo, header, body } = history;
   const text = history.text();
-  const rows = text.split('\n');
-  const blamed = repo.verdicts(FILE).map((verdict, index) => ({ ...verdict, text: rows[index] }));
   for (const session of history.sessions.filter((one) => body.some(({ owner }) => owner === one.id))) {
     repo.write(FILE, text);
     const isWhole = tryBackOut(repo, session).status === 0;
@@ -41,9 +39,7 @@ test.for(GAMES)('backing a session out of random history %i of %s loses no other
     const unique = others.filter(({ isUnique }) => isUnique).map((line) => line.text);
     expect(notInOrder(unique, result), 'lost or moved').toEqual([]);
     const copies = groupBy(result, (line) => line);
-    // Once functions are moved, nothing tells equal closing lines apart, so blame's word on them has to do.
-    const notProven = blamed.filter((line) => line.session !== session.id || line.confidence !== 'certain');
-    const fewer = [...groupBy(moves === BASIC_MOVES ? others : notProven, (line) => line.text)].filter(
+    const fewer = [...groupBy(others, (line) => line.text)].filter(
       ([line, same]) => same.length > (copies.get(line)?.length ?? 0),
     );
     expect(

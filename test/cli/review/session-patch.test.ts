@@ -150,6 +150,15 @@ test('where git converts line endings, the patch applies to the converted file',
   expect(repo.read('cart.js')).toBe(CART.replaceAll('\n', '\r\n'));
 });
 
+test('line endings that its tool changed around an edit go back too', () => {
+  const text = CART.replaceAll('\n', '\r\n');
+  const repo = shop({ 'cart.js': text });
+  const session = repo.claude().edit('cart.js', SUM, NEW_SUM);
+  repo.write('cart.js', repo.read('cart.js').replace(`${TAX}\r`, TAX));
+  expect(backOut(repo, session)).toBe('');
+  expect(repo.read('cart.js')).toBe(text);
+});
+
 test('bytes that are not UTF-8 return from the commit', () => {
   const text = Buffer.from(CART.replace('basket.country', '"Österreich"'), 'latin1');
   const repo = shop({ 'cart.js': text });

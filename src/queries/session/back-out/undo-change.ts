@@ -12,7 +12,7 @@ import { splitLines } from '../../../util/text.ts';
 import { type Block, Draft, type DraftLine, type Obstacle } from './draft.ts';
 import { diffAsHunk, locateHunk, widenReplacement } from './locate.ts';
 import { placeBlock } from './place.ts';
-import { storedBytesFinder, type VersionLine, withTabsAsSpaces } from './versions.ts';
+import { hasMixedEndings, storedBytesFinder, type VersionLine, withTabsAsSpaces } from './versions.ts';
 import type { Work } from './work.ts';
 
 /** A change in which the session had a part. */
@@ -169,12 +169,16 @@ export class UndoChange {
     const { lines } = this.draft;
     const matches = matchIds(idsOf(linesOf(before)), idsOf(linesOf(lines)));
     const blocks = diffRangesOf(matches, before.length).flatMap((range) => this.#blocksOfRange(...range));
+    // Some tools leave mixed line endings around an edit, and others even them out. A person converts a whole file.
+    const changesEndings = this.#undone.size > 0 && (hasMixedEndings(before) || hasMixedEndings(this.#change.after));
     for (const [start, one] of lines.entries()) {
       const old = matches[start] === UNMATCHED ? undefined : before[at(matches, start)];
       if (!old || (old.bytes === one.bytes && !one.isInexact)) continue;
       const verdict = this.#verdictOn(one);
       if (!verdict && [old.line.text, withTabsAsSpaces(old.line.text)].includes(one.line.text)) {
         Object.assign(one, old, { isInexact: false });
+      } else if (verdict && changesEndings && old.line === one.line) {
+        blocks.push({ start, end: start + 1, restored: [{ ...old }] });
       } else if (verdict && this.#isOwn(one)) {
         // No text is lost by taking back the white space that a formatter is thought to have changed.
         const isSpacing = verdict.basis === 'command' && old.bytes.replace(/\s/g, '') === one.bytes.replace(/\s/g, '');

@@ -42,6 +42,14 @@ export function joinBytes(lines: readonly VersionLine[]): string {
   return lines.map(({ bytes }) => bytes).join('');
 }
 
+export function lineEnding(line: VersionLine | undefined): string {
+  return line?.bytes.endsWith('\r\n') ? '\r\n' : '\n';
+}
+
+export function hasMixedEndings(lines: readonly VersionLine[]): boolean {
+  return lines.some((line) => lineEnding(line) !== lineEnding(lines[0]));
+}
+
 /** Splits bytes into lines that keep their endings. */
 export function splitBytes(bytes: string): string[] {
   return bytes.match(/[^\n]*\n|[^\n]+/g) ?? [];
@@ -60,8 +68,7 @@ export function storedBytesFinder(
   lines: readonly VersionLine[],
   edits: readonly Edit[],
 ): (stored: string, mayHideTabs: boolean) => { bytes: string; isInexact: boolean } {
-  const endings = new Set(lines.map(({ bytes }) => (bytes.endsWith('\r\n') ? '\r\n' : '\n')));
-  const [ending = '\n'] = endings;
+  const [ending, isMixed] = [lineEnding(lines[0]), hasMixedEndings(lines)];
   const isUnicode = isUtf8(Buffer.from(joinBytes(lines), 'latin1'));
   const indents = new Set(lines.flatMap(({ line }) => /^(?:\t| {2})(?=\s*\S)/.exec(line.text) ?? []));
   const [indent] = indents.size === 1 ? indents : [];
@@ -82,6 +89,6 @@ export function storedBytesFinder(
     const text = known ?? (indent === '\t' ? withTabs(stored) : stored);
     const bytes = Buffer.from(text).toString('latin1');
     const isDamaged = text.includes(REDACTED) || text.includes('\uFFFD') || !(isUnicode || bytes === text);
-    return { bytes: bytes + ending, isInexact: known === null || isDamaged || endings.size > 1 };
+    return { bytes: bytes + ending, isInexact: known === null || isDamaged || isMixed };
   };
 }
