@@ -76,7 +76,7 @@ function deletedLines(screen: Screen, deleted: SessionSurvival['deleted']): stri
     paint(screen, 'bold', 'What it deleted or replaced'),
     ...rows,
     ...(more ? [`  and ${count(more, 'more file')}`] : []),
-    ...sentence(screen, '--patch prints what still stands of its work, deletions included.', 'dim'),
+    ...sentence(screen, '--patch prints its work, deletions included; --turn N picks one turn.', 'dim'),
   ];
 }
 

@@ -301,6 +301,16 @@ test('a function that ends like its own, added right below, is no conflict', () 
   expect(repo.read('cart.js')).toBe(CART + theirs);
 });
 
+test('the markers around its function leave out the function below, though that ends alike', () => {
+  const repo = shop();
+  const [own, theirs] = [COUPON, DRAFT].map((body, index) => lines('', `function step${index}() {`, TAX, body, '}'));
+  const session = repo.claude().edit('cart.js', `${RETURN}\n}\n`, `${RETURN}\n}\n${own}`);
+  repo.commit();
+  repo.write('cart.js', CART + own.replace(COUPON, `${NOTE}\n${COUPON}`) + theirs);
+  refusal(repo, session);
+  expect(settle(repo.read('cart.js'), 'without')).toBe(CART + theirs);
+});
+
 test('what someone added to its new file has built on the imports there', () => {
   const repo = shop();
   const session = repo.claude().write('ship.go', lines('package shipping', '', 'var CourierName = "parcelforce"'));

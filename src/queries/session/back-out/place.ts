@@ -4,6 +4,7 @@ import { at, type Line } from '../../../diff/line-table.ts';
 import { UNMATCHED } from '../../../diff/patience.ts';
 import { unique } from '../../../util/collections.ts';
 import type { Block, DraftLine } from './draft.ts';
+import { withTabsAsSpaces } from './versions.ts';
 
 /** An earlier text, aligned with a draft. */
 export interface Alignment {
@@ -55,11 +56,28 @@ export function placeBlock(block: Block, { earlier, lines, matches, isSame, boun
     if (hasNext && earlier[next]?.hasWords) return { ...block, start: to, end: to };
   }
   const gone = indexes.filter((index) => matches[index] === UNMATCHED).map((index) => at(earlier, index));
-  const first = standing[0] === start ? Math.min(at(matches, start), to) : from;
+  const edge = (order: number[]): number => findEdge(order, { earlier, lines, matches });
   return {
-    start: first,
-    end: standing.at(-1) === end - 1 ? Math.min(at(matches, end - 1) + 1, to) : to,
+    start: standing[0] === start ? Math.min(edge(standing.toReversed()), to) : from,
+    end: standing.at(-1) === end - 1 ? Math.min(edge(standing) + 1, to) : to,
     restored,
     obstacle: { reason: 'built-on', gone: (gone.find(({ hasWords }) => hasWords) ?? gone[0])?.text },
   };
+}
+
+/**
+ * Where the last of some matched lines stands. A diff may pair the boilerplate at a block's edge with that of the
+ * function beside it, so each such line is taken to be the nearest equal one.
+ */
+function findEdge(order: readonly number[], alignment: Pick<Alignment, 'earlier' | 'lines' | 'matches'>): number {
+  const { earlier, lines, matches } = alignment;
+  const anchor = order.findLastIndex((index) => isDistinctive(at(earlier, index)));
+  let position = at(matches, at(order, anchor < 0 ? order.length - 1 : anchor));
+  for (const index of anchor < 0 ? [] : order.slice(anchor + 1)) {
+    const text = withTabsAsSpaces(at(earlier, index).text);
+    const step = Math.sign(at(matches, index) - position);
+    do position += step;
+    while (position !== matches[index] && withTabsAsSpaces(at(lines, position).line.text) !== text);
+  }
+  return position;
 }

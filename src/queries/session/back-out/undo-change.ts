@@ -11,7 +11,7 @@ import { entry } from '../../../util/collections.ts';
 import { splitLines } from '../../../util/text.ts';
 import { type Block, Draft, type DraftLine, type Obstacle } from './draft.ts';
 import { diffAsHunk, locateHunk, widenReplacement } from './locate.ts';
-import { placeBlock } from './place.ts';
+import { type Alignment, isDistinctive, placeBlock } from './place.ts';
 import { hasMixedEndings, storedBytesFinder, type VersionLine, withTabsAsSpaces } from './versions.ts';
 import type { Work } from './work.ts';
 
@@ -93,13 +93,8 @@ export class UndoChange {
     for (const block of this.#blocksOf(edit, hunk).reverse()) {
       const placed = alignment && placeBlock(block, alignment);
       if (alignment && !placed) continue;
-      const taken = placed ? this.draft.lines.slice(placed.start, placed.end) : [];
       const removed = linesOf(block.restored);
-      const isFound = isTraceless
-        ? !placed?.obstacle && taken.every(({ index }) => index === undefined) && alignment?.isWhole
-        : placed?.obstacle
-          ? this.#isBuiltOn(edit, alignment?.earlier.slice(block.start, block.end) ?? [])
-          : alignment?.isWhole || taken.every((one) => one.index === undefined || this.#isOwn(one));
+      const isFound = alignment && placed && this.#isEditsOwn(edit, block, placed, alignment);
       if (!placed || !alignment || !isFound) {
         if (!isTraceless || block.start === block.end) this.#unplaced.push({ edit, removed });
         isUndone = false;
@@ -114,6 +109,18 @@ export class UndoChange {
       alignment.bounds[1] = placed.start;
     }
     return isUndone;
+  }
+
+  /** Whether the place that was found for an edit's block is really that block, and not text that looks like it. */
+  #isEditsOwn(edit: Edit, { start, end }: Block, placed: Block, alignment: Alignment & { isWhole: boolean }): boolean {
+    const { isWhole, earlier, isSame } = alignment;
+    const taken = this.draft.lines.slice(placed.start, placed.end);
+    const standing = taken.filter(({ index }) => index !== undefined);
+    if (this.#change.traceless.has(edit)) return isWhole && standing.length === 0;
+    if (placed.obstacle) return this.#isBuiltOn(edit, earlier.slice(start, end));
+    const hasNeighbours = isSame(start - 1, placed.start - 1) && isSame(end, placed.end);
+    const isRecognized = standing.length === 0 || hasNeighbours || linesOf(taken).some(isDistinctive);
+    return isWhole || (isRecognized && standing.every((one) => this.#isOwn(one)));
   }
 
   /** A hunk without context does not show where a block ends, and committed lines around it are no part of it. */
@@ -226,6 +233,9 @@ export class UndoChange {
       if (verdict && (!this.#work.owns(verdict) || verdict.actor === 'mixed')) return 'built-on';
       if (verdict) entry(byVerdict, verdict, () => []).push(one.line);
     }
+    // Boilerplate alone, in a place that the edit's hunks do not fit, may be someone else's.
+    const isUnplaced = ({ edit }: Verdict): boolean => this.#unplaced.some((one) => one.edit.id === edit?.id);
+    if (![...linesOf(taken), ...restored].some(isDistinctive) && [...byVerdict.keys()].some(isUnplaced)) return 'guess';
     const isProven = ([{ edit, confidence }, lines]: [Verdict, Line[]]): boolean =>
       confidence === 'certain' && edit !== null && this.#work.invented(edit, lines, restored);
     return [...byVerdict].every(isProven) ? undefined : 'guess';
