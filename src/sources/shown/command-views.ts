@@ -1,4 +1,5 @@
 import { baseName, canonicalPath } from '../../util/paths.ts';
+import type { Fields } from '../json.ts';
 import { type OutputPiece, outputOf, type PrintedFile } from '../shell/file-output.ts';
 import { HOLE, isLiteral, mayCover } from '../shell/words.ts';
 import { isCut, linesIn, type View } from './view.ts';
@@ -24,6 +25,9 @@ const MAY_PRINT_ANY_FILE =
 const MAX_TRIMMED_LINES = 3;
 const LINE_NUMBER = /^ *\d+(?:\t|$)|^ {7}$/;
 const HIT_NUMBER = /^\d+[:-]/;
+const DIFF_ROW = /^(?:[+ ](.*)|[-@\\]|$)/;
+/** As ripgrep, opencode and Gemini CLI list the lines below a file's name. */
+const HIT_ROW = /^(?: *Line |L)?\d+[:-](.*)/;
 
 /** False when the output of this command cannot show the file, and so need not be read. */
 export function mayPrint(command: string, path: string): boolean {
@@ -66,23 +70,33 @@ export function commandViews(call: CommandOutput): (path: string) => View[] {
   };
 }
 
-/** The lines of a file in the output of a search or of a diff, both of which name the file. */
+/** What a tool of which only the input and the output are known showed of a file, such as a search or an MCP tool. */
+export function viewOfToolOutput(input: Fields, output: string, path: string, cwd: string | null): View | null {
+  const name = baseName(path);
+  const isNamed = output.includes(name) || JSON.stringify(input).includes(name);
+  return isNamed ? (viewOfHits(output, path, cwd) ?? { extent: 'perhaps', lines: linesIn(output) }) : null;
+}
+
+/** The lines of a file in the output of a diff or a search, which names the file on each line or in a heading. */
 export function viewOfHits(output: string, path: string, cwd: string | null): View | null {
   const name = baseName(path);
   if (!output.includes(name)) return null;
   const found: string[] = [];
-  let isInDiff = false;
+  let rowPattern: RegExp | null = null;
   for (const row of linesIn(output)) {
-    if (row.startsWith('+++ ')) {
+    const isDiffHeading = row.startsWith('+++ ');
+    const below: RegExpExecArray | null = isDiffHeading ? null : (rowPattern?.exec(row) ?? null);
+    if (below) {
+      if (below[1] !== undefined) found.push(below[1]);
+    } else if (isDiffHeading) {
       // A diff names a file from the repository's root, which is not known here.
-      isInDiff = path.endsWith(`/${/^\+\+\+ (?:[bw]\/|\/)?([^\t]*)/.exec(row)?.[1]}`);
-    } else if (isInDiff && /^[-+ @\\]|^$/.test(row)) {
-      if (/^[+ ]/.test(row)) found.push(row.slice(1));
+      rowPattern = path.endsWith(`/${/^\+\+\+ (?:[bw]\/|\/)?([^\t]*)/.exec(row)?.[1]}`) ? DIFF_ROW : null;
     } else {
-      isInDiff = false;
-      const end = row.indexOf(name) + name.length;
-      const separator = end < name.length ? undefined : /^(?:[:-]\d+[:-]|:)/.exec(row.slice(end))?.[0];
-      if (separator && canonicalPath(row.slice(0, end), cwd) === path) found.push(row.slice(end + separator.length));
+      const end = row.includes(name) ? row.indexOf(name) + name.length : 0;
+      const isNamed = end > 0 && canonicalPath(row.slice(0, end).replace(/^File: /, ''), cwd) === path;
+      const hit = isNamed ? /^(?:[:-]\d+[:-]|:)(.+)/.exec(row.slice(end))?.[1] : undefined;
+      if (hit !== undefined) found.push(hit);
+      rowPattern = isNamed && /^:?$/.test(row.slice(end)) ? HIT_ROW : null;
     }
   }
   return found.length ? { extent: 'some', lines: found } : null;

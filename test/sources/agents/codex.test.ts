@@ -57,6 +57,18 @@ test('a file that is added again is compared with what an earlier turn printed i
   ]);
 });
 
+test('a subagent has been shown what its parent printed before it started', async () => {
+  const { rollout, ingest } = start();
+  const inherited = call('1', 'exec_command', { cmd: 'cat a.js' }, `${EXITED}one\n`).map((one) => ({
+    ...one,
+    ordinal: 1,
+  }));
+  const own = call('2', 'exec_command', { cmd: "printf 'one\\nnew\\n' > a.js" }, EXITED);
+  rollout('child', [inherited, own], { parent_thread_id: 'parent', subagent_history_start_ordinal: 2 });
+  const commands = (await ingest()).filter(({ kind }) => kind === 'shell');
+  expect(commands).toMatchObject([{ edits: [{ content: { form: 'patch', hunks: [{ lines: [' one', '+new'] }] } }] }]);
+});
+
 test('with no record of a patch but the call, its output says whether it applied', async () => {
   const { rollout, ingest, picture } = start();
   const update = patch('*** Update File: a.js', '@@ function a() {', ' kept', '-old', '+new', '@@', '+last');

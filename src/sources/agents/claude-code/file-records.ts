@@ -1,5 +1,4 @@
 // What Claude Code's records tell of the text of a file.
-import type { FileEdit } from '../../../model/edit.ts';
 import { type Fields, fieldsOf, nameOf, numberOf, textOf } from '../../json.ts';
 import { commandViews, mayPrint, viewOfHits } from '../../shown/command-views.ts';
 import type { FileRecord, PastCall } from '../../shown/shown-texts.ts';
@@ -39,7 +38,7 @@ export function callRecord(
   // The client's patches show tabs as spaces, so an edit is replayed from the texts that it was made with.
   const { structuredPatch, originalFile, originalFileContents, userModified, ...texts } = details;
   const call = describeCall({ name, input, details: texts, outcome, cwd, resultText });
-  const edits: FileEdit[] = outcome === 'ok' ? call.edits : [];
+  const { edits } = call;
   const shown = resultText.replace(REMARK, '');
 
   if (call.kind === 'shell' && call.text !== null && outcome !== 'denied' && !shown.startsWith('<tool_use_error>')) {

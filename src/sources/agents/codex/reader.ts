@@ -51,9 +51,10 @@ class Rollout {
 
   read(record: Fields): void {
     const [state, payload, time] = [this.#state, fieldsOf(record.payload), timeIn(record.timestamp)];
-    if (time === null || (numberOf(record.ordinal) ?? state.firstOwn) < state.firstOwn) return;
+    if (time === null) return;
     this.#time = time;
-    if (record.type === 'session_meta' && state.thread === null) this.#readHeader(payload);
+    if ((numberOf(record.ordinal) ?? state.firstOwn) < state.firstOwn) this.#readInherited(payload);
+    else if (record.type === 'session_meta' && state.thread === null) this.#readHeader(payload);
     else if (record.type === 'turn_context' || payload.type === 'task_started') this.#readSettings(payload);
     // A conversation that was imported from another agent is not Codex's work.
     else if (state.turn?.startsWith('external-import')) return;
@@ -149,6 +150,16 @@ class Rollout {
     }
   }
 
+  /** Of the copy of its parent's records, a subagent needs only what the commands printed. */
+  #readInherited(item: Fields): void {
+    const [key, tool] = [nameOf(item.call_id), nameOf(item.name)];
+    if (key === null) return;
+    const action = tool === null ? null : actionOfCall(tool, item.input ?? item.arguments, this.#state.cwd);
+    if (textOf(item.type)?.endsWith('_output')) this.#readOutput(key, item.output);
+    else if (tool !== null && action?.kind === 'shell' && action.command !== null)
+      this.#conversation.open(key, { id: key, tool, time: this.#time, action, isInherited: true });
+  }
+
   #readOutput(own: string, output: unknown): void {
     const key = this.#running.get(own) ?? own;
     this.#running.delete(own);
@@ -165,7 +176,7 @@ class Rollout {
     const isStated = outcome !== 'unknown' && (kind === 'edit' || kind === 'shell');
     const words = kind === 'question' ? answersIn(text) : null;
     // A command that was waited for printed its start in an earlier record.
-    const printed = kind === 'shell' && key === own ? printedIn(text) : null;
+    const printed = kind === 'tool' ? text : key === own ? printedIn(text) : null;
     this.#conversation.close(key, {
       outcome: isStated ? outcome : unstated,
       ended: this.#time,

@@ -12,7 +12,7 @@ import { entry } from '../../../util/collections.ts';
 import { isSensitivePath } from '../../secrets/sensitive.ts';
 import { shellEdits } from '../../shell/edits.ts';
 import { powerShellAsBash } from '../../shell/powershell.ts';
-import { commandViews } from '../../shown/command-views.ts';
+import { commandViews, viewOfToolOutput } from '../../shown/command-views.ts';
 import { mayOverwrite, type PastCall, ShownTexts } from '../../shown/shown-texts.ts';
 import type { View } from '../../shown/view.ts';
 import type { EventSink } from '../adapter.ts';
@@ -34,6 +34,8 @@ export interface Call {
   tool: string;
   time: number;
   action: Action;
+  /** A subagent has this call of its parent's before its eyes. The parent's own log reports it. */
+  isInherited?: boolean;
 }
 
 export interface Result {
@@ -43,9 +45,9 @@ export interface Result {
   action?: Action;
   /** What the user typed: the answer to a question, or the reason for a refusal. */
   words?: string | null;
-  /** What a command printed, without the client's own remarks. */
+  /** What a command or another tool printed, without the client's own remarks. */
   output?: string | null;
-  /** What any other call, such as a read or a search, showed of a file. */
+  /** What a read or an edit showed of a file. */
   viewOf?(path: string): View | null;
 }
 
@@ -201,12 +203,13 @@ export class Conversation<State extends Context = Context> {
   }
 
   #reportCall(call: OpenCall, result: Result | null): void {
-    const { outcome = 'unknown', ended = null, action = call.action, words, output = null, viewOf } = result ?? {};
+    const { outcome = 'unknown', ended = null, action = call.action, words, output = null } = result ?? {};
     const reasons = [...call.narration];
     const typed = outcome === 'denied' ? 'feedback' : outcome === 'ok' && action.kind === 'question' ? 'answer' : null;
     if (typed && words?.trim()) reasons.push({ kind: typed, text: words.trim(), time: ended ?? call.time });
     const common = { id: this.#own(call.id), time: call.time, tool: call.tool, outcome, ended, reasons };
     const report = (fields: Pick<AgentEvent, 'kind'> & Partial<AgentEvent>): void => {
+      if (call.isInherited) return;
       const edits = outcome === 'denied' ? fields.edits : this.#compareWithShown(fields.edits ?? []);
       this.#report({ ...common, ...fields, edits: edits ?? [] }, call.context);
       for (const { path, content } of fields.edits ?? []) {
@@ -244,7 +247,7 @@ export class Conversation<State extends Context = Context> {
           output,
           succeeded: outcome !== 'failed',
         });
-        this.pastCalls.push((file) => ({ edits: outcome === 'failed' ? [] : edits, views: viewsOf(file) }));
+        this.pastCalls.push((file) => ({ edits, views: viewsOf(file) }));
         break;
       }
       case 'read':
@@ -257,6 +260,10 @@ export class Conversation<State extends Context = Context> {
       default:
         report({ kind: 'tool', text: action.kind === 'tool' ? summaryOf(action.input) : null });
     }
+    const viewOf =
+      action.kind === 'tool' && output !== null
+        ? (file: string) => viewOfToolOutput(action.input, output, file, call.context.cwd)
+        : result?.viewOf;
     if (outcome !== 'ok' || !viewOf) return;
     this.pastCalls.push((file) => {
       const view = action.kind !== 'read' || action.path === file ? viewOf(file) : null;

@@ -1,6 +1,5 @@
 import type { Outcome } from '../../../model/event.ts';
 import { type Fields, fieldsOf, listOf, numberOf, textOf } from '../../json.ts';
-import { viewOfHits } from '../../shown/command-views.ts';
 import { isCut, linesIn, type View } from '../../shown/view.ts';
 import { type Action, editOf, type LineRange, pathIn, replaced, shellOf, written } from '../common/actions.ts';
 import type { Result } from '../common/conversation.ts';
@@ -43,7 +42,7 @@ export function resultOf(action: Action, data: Fields, cwd: string | null): Omit
   const landed = listOf(data.fileEdits).map((file) => pathIn(file.path, cwd));
   if (landed.length === 0 || action.kind === 'shell') {
     const feedback = /\bfeedback: (.+)/is.exec(textOf(fieldsOf(data.error).message) ?? '')?.[1];
-    return { outcome, words: outcome === 'denied' ? feedback : text, ...shownBy(action, text, cwd) };
+    return { outcome, words: outcome === 'denied' ? feedback : text, ...shownBy(action, text) };
   }
   // A tool that we have never heard of has written.
   if (action.kind !== 'edit') return { outcome, action: { kind: 'edit', files: [] } };
@@ -57,11 +56,10 @@ function rangeOf(value: unknown): LineRange | undefined {
   return start ? { start, limit: end && end > 0 ? end - start + 1 : null } : undefined;
 }
 
-function shownBy(action: Action, text: string | null, cwd: string | null): Pick<Result, 'output' | 'viewOf'> {
+function shownBy(action: Action, text: string | null): Pick<Result, 'output' | 'viewOf'> {
   if (text === null) return {};
   if (action.kind === 'shell') return { output: EXIT_NOTICE.test(text) ? text.replace(EXIT_NOTICE, '') : null };
-  if (action.kind === 'read') return { viewOf: () => viewOfFile(text, action.range) };
-  return action.kind === 'tool' && 'pattern' in action.input ? { viewOf: (path) => viewOfHits(text, path, cwd) } : {};
+  return action.kind === 'read' ? { viewOf: () => viewOfFile(text, action.range) } : { output: text };
 }
 
 function viewOfFile(text: string, { start, limit }: LineRange = { start: 1, limit: null }): View | null {

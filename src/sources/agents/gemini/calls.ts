@@ -61,7 +61,7 @@ export function shownBy(call: Fields, action: Action): Pick<Result, 'output' | '
     return { output: printed === '(empty)' ? '' : printed };
   }
   const after = textOf(fieldsOf(call.resultDisplay).newContent);
-  if (action.kind !== 'edit' || after === null) return {};
+  if (action.kind !== 'edit' || after === null) return { output: text };
   return { viewOf: (path) => (path === action.files[0]?.path ? viewOfWhole(after) : null) };
 }
 
