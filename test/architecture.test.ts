@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 
 const LAYERS =
-  'vscode lsp mcp cli render engine setup sharing gate queries pipeline ingest cache store recorder attribution reasons sources git diff model util'.split(
+  'vscode lsp mcp cli render engine queries setup sharing gate pipeline snapshot ingest cache store recorder attribution reasons sources git diff model util'.split(
     ' ',
   );
 const IMPORT = /^(?:import|export) (type )?(?:[^;'`]*? from )?'([^']+)';|\b(?:import|require)\(\s*['`]([^'`]+)['`]/gm;
@@ -73,14 +73,14 @@ test("renderers know only the engine's types", () => {
 });
 
 test('every result reaches a front end through the gate', () => {
-  const isInside = (file) => /^engine\/(?:questions\/|context\.ts|selection\.ts)/.test(file);
-  const bypasses = importsWhere(({ from, to }) => layerOf(from) !== 'engine' && isInside(to));
-  const exported = importsWhere(
-    ({ from, to, isTypeOnly }) => from === 'engine/index.ts' && isInside(to) && !isTypeOnly,
-  );
-  expect([...bypasses, ...exported]).toEqual([]);
+  const loaded = importsWhere(({ to, isTypeOnly }) => layerOf(to) === 'queries' && !isTypeOnly);
+  expect(
+    loaded.filter((one) => !/^(?:queries\/|engine\/engine\.ts |engine\/gate\.ts → queries\/reader)/.test(one)),
+  ).toEqual([]);
   const lines = codeOf('engine/engine.ts').split('\n');
-  const ungated = lines.filter((line) => line.includes('./questions/') && !/: (?:question|stream)\(/.test(line));
+  const ungated = lines.filter(
+    (line) => /queries\/(?!context)|import\(/.test(line) && !/: (?:question|stream)\(/.test(line),
+  );
   expect(ungated).toEqual([]);
 });
 

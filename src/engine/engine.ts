@@ -1,9 +1,10 @@
 import { askGit } from '../git/run.ts';
 import type { Reader } from '../model/reader.ts';
-import { Context, type EngineOptions, type Request } from './context.ts';
+import { Context, type EngineOptions, type Request } from '../queries/context.ts';
+import { readEnvironment } from './environment.ts';
 import { type Audience, admit } from './gate.ts';
 
-/** The one interface of every front end. Each function in `questions/` declares its own request and result. */
+/** The one interface of every front end. Each function in `queries/` declares its own request and result. */
 export type Engine = ReturnType<typeof openEngine>;
 
 /**
@@ -12,7 +13,7 @@ export type Engine = ReturnType<typeof openEngine>;
  * is opened, and a question's code is loaded, on first use.
  */
 export function openEngine(reader: Reader, options: EngineOptions = {}) {
-  const context = new Context(reader, options);
+  const context = new Context(reader, readEnvironment(options.variables), options);
   type Question<Input, Output> = (context: Context, request: Input) => Output;
 
   const question =
@@ -38,41 +39,41 @@ export function openEngine(reader: Reader, options: EngineOptions = {}) {
     };
 
   return {
-    blame: question(async () => (await import('./questions/blame.ts')).blame, ['model']),
-    porcelain: question(async () => (await import('./questions/porcelain.ts')).porcelain),
-    page: question(async () => (await import('./questions/page.ts')).page, ['page']),
-    why: question(async () => (await import('./questions/why.ts')).why, ['model']),
-    history: question(async () => (await import('./questions/history.ts')).history, ['model']),
-    report: question(async () => (await import('./questions/report.ts')).report, ['others']),
-    period: question(async () => (await import('./questions/period.ts')).period, ['others']),
-    isPath: question(async () => (await import('./questions/names.ts')).isPath),
-    isCommit: question(async () => (await import('./questions/names.ts')).isCommit),
-    commits: stream(async () => (await import('./questions/commits.ts')).commits, ['others']),
+    blame: question(async () => (await import('../queries/blame.ts')).blame, ['model']),
+    porcelain: question(async () => (await import('../queries/porcelain.ts')).porcelain),
+    page: question(async () => (await import('../queries/html-page.ts')).page, ['page']),
+    why: question(async () => (await import('../queries/why.ts')).why, ['model']),
+    history: question(async () => (await import('../queries/history/history.ts')).history, ['model']),
+    report: question(async () => (await import('../queries/report/report.ts')).report, ['others']),
+    period: question(async () => (await import('../queries/report/period.ts')).period, ['others']),
+    isPath: question(async () => (await import('../queries/names.ts')).isPath),
+    isCommit: question(async () => (await import('../queries/names.ts')).isCommit),
+    commits: stream(async () => (await import('../queries/commits.ts')).commits, ['others']),
 
-    annotate: question(async () => (await import('./questions/annotate.ts')).annotate),
-    explain: question(async () => (await import('./questions/annotate.ts')).explain),
-    place: question(async () => (await import('./questions/place.ts')).place, ['model']),
-    search: question(async () => (await import('./questions/search.ts')).search, ['model']),
-    sessionLines: question(async () => (await import('./questions/session-lines.ts')).sessionLines),
-    watch: stream(async () => (await import('./questions/watch.ts')).watch),
+    annotate: question(async () => (await import('../queries/annotate.ts')).annotate),
+    explain: question(async () => (await import('../queries/annotate.ts')).explain),
+    place: question(async () => (await import('../queries/names.ts')).place, ['model']),
+    search: question(async () => (await import('../queries/activity/search.ts')).search, ['model']),
+    sessionLines: question(async () => (await import('../queries/session/lines.ts')).sessionLines),
+    watch: stream(async () => (await import('../queries/watch.ts')).watch),
 
-    log: question(async () => (await import('./questions/log.ts')).log),
-    follow: stream(async () => (await import('./questions/log.ts')).follow),
-    sessions: question(async () => (await import('./questions/sessions.ts')).sessions),
-    session: question(async () => (await import('./questions/sessions.ts')).session),
-    sessionPatch: question(async () => (await import('./questions/sessions.ts')).sessionPatch),
-    compare: question(async () => (await import('./questions/sessions.ts')).compare),
-    surprises: question(async () => (await import('./questions/surprises.ts')).surprises),
+    log: question(async () => (await import('../queries/activity/log.ts')).log),
+    follow: stream(async () => (await import('../queries/activity/follow.ts')).follow),
+    sessions: question(async () => (await import('../queries/sessions.ts')).sessions),
+    session: question(async () => (await import('../queries/sessions.ts')).session),
+    sessionPatch: question(async () => (await import('../queries/sessions.ts')).sessionPatch),
+    compare: question(async () => (await import('../queries/sessions.ts')).compare),
+    surprises: question(async () => (await import('../queries/activity/surprises.ts')).surprises),
 
-    archive: question(async () => (await import('./questions/archive.ts')).archive),
-    forget: question(async () => (await import('./questions/forget.ts')).forget),
-    doctor: question(async () => (await import('./questions/setup.ts')).doctor),
-    init: question(async () => (await import('./questions/setup.ts')).init),
-    uninstall: question(async () => (await import('./questions/setup.ts')).uninstall),
-    push: question(async () => (await import('./questions/team.ts')).push),
-    pushHook: question(async () => (await import('./questions/push-hook.ts')).pushHook),
-    pull: question(async () => (await import('./questions/team.ts')).pull),
-    refresh: question(async () => (await import('./questions/team.ts')).refresh),
+    archive: question(async () => (await import('../queries/archive.ts')).archive),
+    forget: question(async () => (await import('../queries/forget.ts')).forget),
+    doctor: question(async () => (await import('../queries/setup.ts')).doctor),
+    init: question(async () => (await import('../queries/setup.ts')).init),
+    uninstall: question(async () => (await import('../queries/setup.ts')).uninstall),
+    push: question(async () => (await import('../queries/team.ts')).push),
+    pushHook: question(async () => (await import('../queries/push-hook.ts')).pushHook),
+    pull: question(async () => (await import('../queries/team.ts')).pull),
+    refresh: question(async () => (await import('../queries/team.ts')).refresh),
 
     /** The pager that git would use. */
     pager: ({ folder }: Request): Promise<string | null> => askGit(folder, ['var', 'GIT_PAGER']),

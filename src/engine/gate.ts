@@ -1,9 +1,7 @@
 // Every request to the engine, and every result of it, passes through here. The rules themselves are in `gate/`.
-import { openGate, userGate } from '../gate/gate.ts';
 import type { Reader } from '../model/reader.ts';
-import { openSnapshot, type Snapshot } from '../pipeline/snapshot.ts';
-import { repositoryAround } from '../pipeline/targets.ts';
-import { unique } from '../util/collections.ts';
+import { findWithheld } from '../queries/reader.ts';
+import { repositoryAround } from '../snapshot/targets.ts';
 import type { Environment } from '../util/environment.ts';
 import { canonicalPath } from '../util/paths.ts';
 
@@ -31,24 +29,4 @@ export async function admit(
     const root = (result as { root?: string }).root ?? repositoryAround(folder) ?? folder;
     return release(result, { prompts: reader.prompts, withholds: (name) => withholds(canonicalPath(name, root)) });
   };
-}
-
-/** Opens a snapshot whose gate is the reader's. */
-export async function openSnapshotFor(
-  reader: Reader,
-  parts: Omit<Parameters<typeof openSnapshot>[0], 'gate'>,
-): Promise<Snapshot> {
-  const snapshot = await openSnapshot({ ...parts, gate: userGate(reader) });
-  if (reader.kind === 'user') return snapshot;
-  return { ...snapshot, gate: await openGate(reader, snapshot, await findWithheld(reader, snapshot.environment)) };
-}
-
-/** Makes a function that tells, of an absolute path, whether the reader may see none of that file's text. */
-async function findWithheld(reader: Reader, environment: Environment): Promise<(path: string) => boolean> {
-  const { isSensitivePath } = await import('../gate/secrets.ts');
-  if (reader.kind !== 'model') return isSensitivePath;
-  const { findDeniedReads } = await import('../setup/denied-reads.ts');
-  const projects = unique(reader.folders.flatMap((folder) => [folder, repositoryAround(folder) ?? folder]));
-  const isDenied = findDeniedReads(environment, projects);
-  return (path) => isSensitivePath(path) || isDenied(path);
 }

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { Reader } from '../model/reader.ts';
+import type { Request } from '../queries/context.ts';
 import { UserError } from '../util/errors.ts';
-import type { Request } from './context.ts';
 import type { Engine } from './engine.ts';
 
 type Question = 'annotate' | 'blame' | 'explain' | 'history' | 'place' | 'search' | 'sessionLines' | 'why';

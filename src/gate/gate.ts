@@ -1,5 +1,5 @@
 import type { Gate, Reader } from '../model/reader.ts';
-import { isInRepository, type Snapshot } from '../pipeline/snapshot.ts';
+import { isInRepository, type Snapshot } from '../snapshot/snapshot.ts';
 import { canonicalPath } from '../util/paths.ts';
 
 /** The gate of the user's own outputs. Recorded text was redacted when it was stored, and their code stays as it is. */

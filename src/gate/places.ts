@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { absolutePath } from '../pipeline/targets.ts';
+import { absolutePath } from '../snapshot/targets.ts';
 import { UserError } from '../util/errors.ts';
 import { realPath } from '../util/fs.ts';
 import { pathWithin } from '../util/paths.ts';

@@ -1,6 +1,6 @@
 // One session can work in several projects, so its words are sorted turn by turn, by the files that each turn touched.
 import type { Gate } from '../model/reader.ts';
-import type { RepoSnapshot } from '../pipeline/snapshot.ts';
+import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { type Whereabouts, whereaboutsAround } from '../store/whereabouts.ts';
 import { groupBy } from '../util/collections.ts';
 import { type Sides, sideFinder } from './sides.ts';

@@ -1,7 +1,7 @@
 import { isTemporary } from '../model/activity.ts';
-import { findCheckouts } from '../pipeline/evidence/recorded-paths.ts';
-import type { RepoSnapshot } from '../pipeline/snapshot.ts';
-import { checkoutAround, namer } from '../queries/activity/path-names.ts';
+import { findCheckouts } from '../snapshot/evidence/recorded-paths.ts';
+import { checkoutAround, namer } from '../snapshot/path-names.ts';
+import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import type { Whereabouts } from '../store/whereabouts.ts';
 import { entry } from '../util/collections.ts';
 import { expandHome } from '../util/environment.ts';

@@ -7,21 +7,21 @@ import type { CommitSession } from '../attribution/trailer-check.ts';
 import { toolsNamedBy } from '../attribution/trailers.ts';
 import type { ChangeContext } from '../attribution/verdict.ts';
 import { type ChangeRef, keyOf } from '../model/change-ref.ts';
+import { findCandidates } from '../snapshot/evidence/candidates.ts';
+import { evidenceSince, ownContext, recorderGaps } from '../snapshot/evidence/own-context.ts';
+import { findProgramRuns } from '../snapshot/evidence/program-runs.ts';
+import { findRelocatedEdits } from '../snapshot/evidence/relocated.ts';
+import { readChangeTexts } from '../snapshot/history/change-loader.ts';
+import { FileLog } from '../snapshot/history/file-log.ts';
+import type { RepoSnapshot } from '../snapshot/snapshot.ts';
+import { loadTeamEvidence } from '../snapshot/team/evidence.ts';
 import { chunks, groupBy, unique } from '../util/collections.ts';
 import { earliestCommitAfter, endOfSecond } from '../util/git-time.ts';
 import { attributeFiles, FILES_AT_ONCE, type FileQuestion, namesIn } from './attribute-files.ts';
-import { readChangeTexts } from './change-loader.ts';
 import { checkCommits } from './commit-check.ts';
-import { findCandidates } from './evidence/candidates.ts';
-import { evidenceSince, ownContext, recorderGaps } from './evidence/own-context.ts';
-import { findProgramRuns } from './evidence/program-runs.ts';
-import { findRelocatedEdits } from './evidence/relocated.ts';
-import { FileLog } from './history/file-log.ts';
 import { editsMovedFromOtherFiles } from './moved-text.ts';
 import { editsUnderFormerNames } from './renames.ts';
 import { findRestoredLines } from './restored-text.ts';
-import type { RepoSnapshot } from './snapshot.ts';
-import { loadTeamEvidence } from './team/evidence.ts';
 
 /** The verdicts on a change, by the very ref that was asked about. */
 export type VerdictsOf = (ref: ChangeRef) => ChangeVerdicts;
@@ -143,7 +143,7 @@ async function findSessionsBehindTrailers(
     (commit) => evidenceSince(snapshot) < endOfSecond(commit.committed) && toolsNamedBy(commit).length > 0,
   );
   return commits.length
-    ? (await import('./evidence/commit-sessions.ts')).findCommitSessions(snapshot, commits)
+    ? (await import('../snapshot/evidence/commit-sessions.ts')).findCommitSessions(snapshot, commits)
     : new Map();
 }
 

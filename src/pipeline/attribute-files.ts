@@ -12,12 +12,12 @@ import { MAX_COMMIT_DELAY_MS } from '../attribution/thresholds.ts';
 import { changeKeys } from '../cache/change-keys.ts';
 import { type Packed, pack, unpack } from '../cache/codec.ts';
 import { type ChangeRef, keyOf } from '../model/change-ref.ts';
+import { findSubstitutions } from '../snapshot/evidence/substitutions.ts';
+import { findMissingVersions, NO_TEXTS, readChangeTexts } from '../snapshot/history/change-loader.ts';
+import type { FileLog } from '../snapshot/history/file-log.ts';
+import { findFiltered } from '../snapshot/path-traits.ts';
+import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { chunks, unique } from '../util/collections.ts';
-import { findMissingVersions, NO_TEXTS, readChangeTexts } from './change-loader.ts';
-import { findSubstitutions } from './evidence/substitutions.ts';
-import type { FileLog } from './history/file-log.ts';
-import { findFiltered } from './path-traits.ts';
-import type { RepoSnapshot } from './snapshot.ts';
 
 /** Bounds how much text is in memory at once. */
 export const FILES_AT_ONCE = 64;

@@ -5,13 +5,13 @@ import { refOfDelta } from '../git/changes/change-refs.ts';
 import { type LoggedCommit, readCommits } from '../git/log.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
 import type { Commit } from '../model/verdict.ts';
+import { findCandidates } from '../snapshot/evidence/candidates.ts';
+import { knownCheckouts } from '../snapshot/evidence/checkouts.ts';
+import { branchTips } from '../snapshot/history/cached-log.ts';
+import type { FileLog } from '../snapshot/history/file-log.ts';
+import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { groupBy } from '../util/collections.ts';
 import { attributeFiles, namesIn } from './attribute-files.ts';
-import { findCandidates } from './evidence/candidates.ts';
-import { knownCheckouts } from './evidence/checkouts.ts';
-import { branchTips } from './history/cached-log.ts';
-import type { FileLog } from './history/file-log.ts';
-import type { RepoSnapshot } from './snapshot.ts';
 
 /** The ids of those commits by others in which some file proves to carry the user's work. */
 export async function checkCommits(snapshot: RepoSnapshot, log: FileLog, open: Commit[]): Promise<Set<string>> {

@@ -1,10 +1,10 @@
 import type { ChangeVerdicts } from '../attribution/change-verdicts.ts';
 import { refOfDelta } from '../git/changes/change-refs.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
+import { type CommitDiff, type CommitFile, diffCommitFiles } from '../snapshot/history/commit-diffs.ts';
+import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { groupBy } from '../util/collections.ts';
 import { attributeChanges } from './attribute-changes.ts';
-import { type CommitDiff, type CommitFile, diffCommitFiles } from './history/commit-diffs.ts';
-import type { RepoSnapshot } from './snapshot.ts';
 
 export interface AttributedDiff extends CommitDiff {
   verdicts: ChangeVerdicts;

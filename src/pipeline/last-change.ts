@@ -5,12 +5,12 @@ import { logPaths, MAX_WALKED_PATHS } from '../git/log.ts';
 import type { Repository } from '../git/repository.ts';
 import { listTree } from '../git/working-tree/files.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
+import { cachedLog } from '../snapshot/history/cached-log.ts';
+import type { RepoSnapshot } from '../snapshot/snapshot.ts';
+import type { Target } from '../snapshot/targets.ts';
 import { groupBy } from '../util/collections.ts';
 import { decodeText, TOO_LARGE } from '../util/text.ts';
-import { cachedLog } from './history/cached-log.ts';
-import type { Trace } from './history/line-origins.ts';
-import type { RepoSnapshot } from './snapshot.ts';
-import type { Target } from './targets.ts';
+import type { Trace } from './line-origins.ts';
 
 export interface Traced extends Trace {
   target: Target;

@@ -3,6 +3,9 @@ import { LineIndex, MovedText, movePeriodOf } from '../attribution/restored/from
 import type { CacheKey } from '../cache/cache.ts';
 import { readTexts } from '../git/blobs.ts';
 import type { Edit } from '../model/edit.ts';
+import { readChangeTexts } from '../snapshot/history/change-loader.ts';
+import { withoutSkipped } from '../snapshot/skipped-agents.ts';
+import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { type EditTime, editsAt, editTimesUnder } from '../store/edits.ts';
 import { chunks, entry, sum, unique } from '../util/collections.ts';
 import { readWorkingFile } from '../util/fs.ts';
@@ -11,9 +14,6 @@ import { hashOf } from '../util/hash.ts';
 import { pathWithin } from '../util/paths.ts';
 import { decodeText } from '../util/text.ts';
 import { FILES_AT_ONCE } from './attribute-files.ts';
-import { readChangeTexts } from './change-loader.ts';
-import { withoutSkipped } from './skipped-agents.ts';
-import type { RepoSnapshot } from './snapshot.ts';
 
 /** A change with unexplained text, and the edits of its own file. */
 export interface Unexplained extends AttributedChange {

@@ -5,14 +5,14 @@ import { evidenceKey } from '../cache/keys.ts';
 import { readBlobs } from '../git/blobs.ts';
 import { readCommits } from '../git/log.ts';
 import { listDeleted } from '../git/working-tree/files.ts';
+import { findCandidates } from '../snapshot/evidence/candidates.ts';
+import { knownCheckouts } from '../snapshot/evidence/checkouts.ts';
+import { readChangeTexts } from '../snapshot/history/change-loader.ts';
+import { perSnapshot, type RepoSnapshot } from '../snapshot/snapshot.ts';
 import { editedNamesUnder } from '../store/edits.ts';
 import { groupBy, unique } from '../util/collections.ts';
 import { statIfThere } from '../util/fs.ts';
 import { hashOf } from '../util/hash.ts';
-import { readChangeTexts } from './change-loader.ts';
-import { findCandidates } from './evidence/candidates.ts';
-import { knownCheckouts } from './evidence/checkouts.ts';
-import { perSnapshot, type RepoSnapshot } from './snapshot.ts';
 
 /** Names that Claude wrote to in a checkout and that are not there any more. */
 const vanishedNames = perSnapshot(({ store, worktrees }) =>

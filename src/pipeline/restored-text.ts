@@ -10,14 +10,14 @@ import { blameLines, onlyLines } from '../git/blame/blame.ts';
 import { refOfOrigin } from '../git/changes/change-refs.ts';
 import { type ChangeRef, keyOf } from '../model/change-ref.ts';
 import type { Confidence } from '../model/verdict.ts';
+import { settingsOf } from '../snapshot/history/cached-log.ts';
+import { findMissingVersions, readChangeTexts } from '../snapshot/history/change-loader.ts';
+import { indexesBetween } from '../snapshot/history/commit-diffs.ts';
+import type { FileLog } from '../snapshot/history/file-log.ts';
+import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { chunks, entry, groupBy, unique } from '../util/collections.ts';
 import { hashOf } from '../util/hash.ts';
 import { FILES_AT_ONCE, namesIn } from './attribute-files.ts';
-import { findMissingVersions, readChangeTexts } from './change-loader.ts';
-import { settingsOf } from './history/cached-log.ts';
-import { indexesBetween } from './history/commit-diffs.ts';
-import type { FileLog } from './history/file-log.ts';
-import type { RepoSnapshot } from './snapshot.ts';
 
 /** The lines that a change restored from one earlier change, as it is cached. */
 export interface RestoredLines {

@@ -3,17 +3,17 @@ import type { AttributedChange } from '../attribution/change.ts';
 import { ChangeVerdicts } from '../attribution/change-verdicts.ts';
 import { FileAttributor } from '../attribution/file-attributor.ts';
 import type { Edit } from '../model/edit.ts';
+import { withSources } from '../snapshot/evidence/copied-files.ts';
+import { ownContext } from '../snapshot/evidence/own-context.ts';
+import { resolveFolders } from '../snapshot/evidence/recorded-paths.ts';
+import { editedPathsLike, folded } from '../snapshot/folding.ts';
+import { describeChange } from '../snapshot/history/change-loader.ts';
+import { withoutSkipped } from '../snapshot/skipped-agents.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
+import type { Target } from '../snapshot/targets.ts';
 import { editsAt } from '../store/edits.ts';
 import { baseName, isAbsolute } from '../util/paths.ts';
 import { decodeText } from '../util/text.ts';
-import { describeChange } from './change-loader.ts';
-import { withSources } from './evidence/copied-files.ts';
-import { ownContext } from './evidence/own-context.ts';
-import { resolveFolders } from './evidence/recorded-paths.ts';
-import { editedPathsLike, folded } from './folding.ts';
-import { withoutSkipped } from './skipped-agents.ts';
-import type { Snapshot } from './snapshot.ts';
-import type { Target } from './targets.ts';
 
 /** The edits to this very file, and not to its namesake in another checkout. */
 export function editsOfUnversioned(snapshot: Snapshot, path: string, options: { failedToo?: boolean } = {}): Edit[] {

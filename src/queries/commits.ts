@@ -4,9 +4,17 @@ import { listCommits } from '../git/plumbing.ts';
 import { resolveCommit } from '../git/repository.ts';
 import type { Commit, Verdict } from '../model/verdict.ts';
 import { type AttributedDiff, attributeCommitFiles } from '../pipeline/commit-verdicts.ts';
-import { addedBy, indexesBetween } from '../pipeline/history/commit-diffs.ts';
-import type { RepoSnapshot } from '../pipeline/snapshot.ts';
+import { addedBy, indexesBetween } from '../snapshot/history/commit-diffs.ts';
+import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { chunks, groupBy } from '../util/collections.ts';
+import type { Context, Request } from './context.ts';
+
+/** Each commit's own change, with its verdicts. */
+export async function* commits(context: Context, request: Request & { range: string }): AsyncGenerator<TracedCommit> {
+  const snapshot = await context.repoSnapshot(request, 'export');
+  for await (const { commit, files } of traceCommits(snapshot, request.range))
+    yield { commit, files: files.filter(({ path }) => !snapshot.gate.withholds(path)) };
+}
 
 export interface TracedFile {
   path: string;

@@ -1,8 +1,8 @@
 import { agentById } from '../model/agent.ts';
 import { CLAUDE_CODE } from '../model/event.ts';
 import { amountOf, type Finding, findingsOn } from '../model/finding.ts';
-import { skippedAgents } from '../pipeline/skipped-agents.ts';
-import type { Snapshot } from '../pipeline/snapshot.ts';
+import { skippedAgents } from '../snapshot/skipped-agents.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
 import { AGENTS } from '../sources/agents/index.ts';
 import { sessionOutlines } from '../store/activity.ts';
 import { listSourceFiles, type SourceFileSummary } from '../store/source-files.ts';

@@ -1,6 +1,6 @@
 import { EVENT_SOURCES, type EventSource } from '../model/event.ts';
 import { amountOf, type Finding, findingsOn } from '../model/finding.ts';
-import type { Snapshot } from '../pipeline/snapshot.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
 import { evidenceSummary, type Period } from '../store/coverage.ts';
 import { countEvents, healthOf } from '../store/health.ts';
 import { listSourceFiles, type SourceFileSummary } from '../store/source-files.ts';

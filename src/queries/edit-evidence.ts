@@ -3,11 +3,11 @@ import { editRows } from '../diff/edit-hunks.ts';
 import { agentById } from '../model/agent.ts';
 import type { Edit, EditRow } from '../model/edit.ts';
 import type { Subagent } from '../model/event.ts';
+import type { BlamedLine } from '../pipeline/blame-files.ts';
 import { eventById } from '../store/events.ts';
 import { readsBefore, sessionById, startFolder, subagentChain } from '../store/sessions.ts';
 import { maxBy, unique } from '../util/collections.ts';
 import { pathWithin } from '../util/paths.ts';
-import type { BlamedLine } from './blame.ts';
 import { titleOf, type Words } from './reasons.ts';
 
 /** The story of the call behind a verdict. */

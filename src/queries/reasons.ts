@@ -2,12 +2,12 @@ import { editRows } from '../diff/edit-hunks.ts';
 import type { Edit } from '../model/edit.ts';
 import { AGENT_KINDS, type Reason, type ReasonKind } from '../model/reason.ts';
 import type { Verdict } from '../model/verdict.ts';
-import type { Snapshot } from '../pipeline/snapshot.ts';
 import { excerpt, opening } from '../reasons/excerpt.ts';
 import { exchangeOf, MAX_TURNS, MAX_TURNS_TO_ORIGIN, originOf } from '../reasons/exchange.ts';
 import { choosePurpose } from '../reasons/purpose.ts';
 import { type Focus, focusOn, withPicks } from '../reasons/terms.ts';
 import { isPastedPlan, withoutWrappers } from '../reasons/wrappers.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
 import { eventById } from '../store/events.ts';
 import {
   lastReason,

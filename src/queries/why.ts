@@ -1,15 +1,20 @@
 import { precedes } from '../attribution/change.ts';
 import { readMessageBodies } from '../git/messages.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { findCandidates } from '../pipeline/evidence/candidates.ts';
-import { knownCheckouts } from '../pipeline/evidence/checkouts.ts';
-import { isInRepository, type Snapshot } from '../pipeline/snapshot.ts';
+import type { BlamedFile, BlamedLine } from '../pipeline/blame-files.ts';
+import { blameTargets } from '../pipeline/blame-files.ts';
 import { editsOfUnversioned } from '../pipeline/unversioned.ts';
 import { excerpt } from '../reasons/excerpt.ts';
+import { findCandidates } from '../snapshot/evidence/candidates.ts';
+import { knownCheckouts } from '../snapshot/evidence/checkouts.ts';
+import { isInRepository, type Snapshot } from '../snapshot/snapshot.ts';
 import { evidenceSummary } from '../store/coverage.ts';
 import { entry, unique } from '../util/collections.ts';
-import type { BlamedFile, BlamedLine } from './blame.ts';
+import { UserError } from '../util/errors.ts';
+import { decodeText, splitLines } from '../util/text.ts';
+import type { Context } from './context.ts';
 import { type EditEvidence, evidenceOf, hunksWith } from './edit-evidence.ts';
+import { type EvidenceSummary, summarizeEvidence } from './evidence.ts';
 import {
   focusOf,
   promptOf,
@@ -19,6 +24,36 @@ import {
   type Spot,
   type Words,
 } from './reasons.ts';
+import { type BlameSettings, blameOptionsOf, selectFile } from './selection.ts';
+
+/** `start` and `end` count from 1, and both are included. */
+export async function why(
+  context: Context,
+  request: Omit<BlameSettings, 'ranges'> & { path: string; start: number; end: number },
+): Promise<Why & { root: string | null; evidence: EvidenceSummary }> {
+  const { snapshot, target } = await selectFile(context, request);
+  const text = target.bytes && decodeText(target.bytes);
+  if (text === null) {
+    const kind = target.filtered ? 'is stored through a git filter and judged as a whole' : 'is binary';
+    throw new UserError(
+      `${target.path} ${target.bytes ? kind : 'was deleted'}, so it has no lines`,
+      '`cc-blame history FILE` shows who changed it.',
+    );
+  }
+  const { length } = splitLines(text);
+  if (request.start > length) {
+    const lines = `${length.toLocaleString('en-US')} line${length === 1 ? '' : 's'}`;
+    throw new UserError(`${target.path} has only ${lines}`, 'Name a line inside the file.');
+  }
+  const ranges = [`${request.start},${Math.min(request.end, length)}`];
+  const [file] = await blameTargets(snapshot, [target], await blameOptionsOf(snapshot, { ...request, ranges }));
+  const explained = await inDetail(snapshot, await explainLines(snapshot, file as BlamedFile));
+  return {
+    ...explained,
+    root: snapshot.repository?.root ?? null,
+    evidence: summarizeEvidence(snapshot),
+  };
+}
 
 /** Neighbouring lines with one verdict, and all that is known of how they came to be. */
 export interface Explanation {

@@ -4,7 +4,7 @@ import { findDefaultRemote, listPushUrls, listRemoteNames, withoutPassword } fro
 import { listTeamRefs } from '../git/remote/team-refs.ts';
 import type { GitConfig, Repository } from '../git/repository.ts';
 import type { Person } from '../model/verdict.ts';
-import { refIdOf } from '../pipeline/team/publications.ts';
+import { refIdOf } from '../snapshot/team/publications.ts';
 import { fetchedFolder } from './pull.ts';
 
 /** An empty value says that no remote is agreed. A set-up from before this setting has no value at all. */

@@ -5,7 +5,7 @@ import { listTree } from '../git/working-tree/files.ts';
 import { CLAUDE_CODE } from '../model/event.ts';
 import { editsOf, type TeamChange, type TeamEdit, type TeamFile } from '../model/team.ts';
 import type { Person } from '../model/verdict.ts';
-import { LIMITS } from '../pipeline/team/publications.ts';
+import { LIMITS } from '../snapshot/team/publications.ts';
 import { REDACTION_VERSION } from '../sources/secrets/version.ts';
 import {
   entryOf,

@@ -2,7 +2,7 @@ import { redact } from '../gate/secrets.ts';
 import { FILE_END, FILE_START, type TeamChange, type TeamEdit, WITHHELD } from '../model/team.ts';
 import type { Verdict } from '../model/verdict.ts';
 import type { AttributedDiff } from '../pipeline/commit-verdicts.ts';
-import { indexesBetween } from '../pipeline/history/commit-diffs.ts';
+import { indexesBetween } from '../snapshot/history/commit-diffs.ts';
 import { MAX_NAME_CHARS } from '../sources/team/format.ts';
 import { entry } from '../util/collections.ts';
 

@@ -3,7 +3,7 @@ import { type GitConfig, isOff } from '../git/repository.ts';
 import { KNOWN_AGENTS } from '../model/agent.ts';
 import { CLAUDE_CODE } from '../model/event.ts';
 import { editsOf, type TeamEdit, type TeamFile } from '../model/team.ts';
-import type { RepoSnapshot } from '../pipeline/snapshot.ts';
+import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { MAX_PROMPT_CHARS } from '../sources/team/format.ts';
 import { promptBehind } from '../store/sharing.ts';
 import { unique } from '../util/collections.ts';

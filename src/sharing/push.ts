@@ -11,9 +11,9 @@ import {
 import { PUBLISHED, publisherId } from '../git/remote/team-refs.ts';
 import type { PushResult } from '../model/sharing-results.ts';
 import { editsOf, type TeamFile } from '../model/team.ts';
-import { skippedAgents } from '../pipeline/skipped-agents.ts';
-import type { RepoSnapshot } from '../pipeline/snapshot.ts';
-import { refIdOf } from '../pipeline/team/publications.ts';
+import { skippedAgents } from '../snapshot/skipped-agents.ts';
+import type { RepoSnapshot } from '../snapshot/snapshot.ts';
+import { refIdOf } from '../snapshot/team/publications.ts';
 import { REDACTION_VERSION } from '../sources/secrets/version.ts';
 import { readValue, writeValue } from '../store/kv.ts';
 import { ensureMachineId, markOf, SHARING_TOPIC, type StoreMark, wasForgotten } from '../store/sharing.ts';

@@ -3,7 +3,7 @@ import { refOfDelta } from '../git/changes/change-refs.ts';
 import type { LoggedCommit } from '../git/log.ts';
 import type { TeamTrailer } from '../model/team.ts';
 import { attributeChanges } from '../pipeline/attribute-changes.ts';
-import type { RepoSnapshot } from '../pipeline/snapshot.ts';
+import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { pathFingerprint } from '../sources/team/fingerprint.ts';
 import { entry, groupBy } from '../util/collections.ts';
 

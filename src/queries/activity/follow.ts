@@ -1,11 +1,60 @@
 import { canonicalEventOf } from '../../ingest/audit-dedupe.ts';
 import { type IngestOptions, ingest } from '../../ingest/ingest.ts';
+import { skippedAgents } from '../../snapshot/skipped-agents.ts';
 import type { Activity } from '../../store/activity.ts';
 import { lastRow } from '../../store/events.ts';
+import { type Context, keepsReplies } from '../context.ts';
 import { mayHaveHappened } from './files.ts';
-import { findLog, type LogQuery } from './log.ts';
+import { findLog, type LogEvents, type LogQuery, type LogRequest, openLog, withNames } from './log.ts';
 import { openScope, type Scope } from './scope.ts';
 import { sourceChanges } from './watch.ts';
+
+/** Yields the events so far, even if there are none, and then new ones until `signal` aborts. */
+export async function* follow(
+  context: Context,
+  request: LogRequest & { signal: AbortSignal },
+): AsyncGenerator<LogEvents> {
+  const said = new Set<string>();
+  const warn = (message: string): void => {
+    if (!said.has(message)) context.warn(message);
+    said.add(message);
+  };
+  const started = Date.now();
+  const yielded = new Set<string>();
+  const noting = (scope: Scope, events: Activity[]): LogEvents => {
+    for (const { id } of events) yielded.add(id);
+    return withNames(scope, events);
+  };
+  // Each further round follows a store that has taken the place of the one before, and that holds old events again.
+  for (let round = 0; round === 0 || !request.signal.aborted; round++) {
+    const { scope, query } = await openLog(context, request);
+    const { store, environment, config } = scope.snapshot;
+    const after = lastRow(store);
+    const found =
+      round === 0
+        ? findLog(scope, query, { limit: request.limit })
+        : findLog(scope, query, {}).filter(({ time }) => time >= started);
+    const shown = found.filter(({ row }) => row <= after);
+    yield noting(
+      scope,
+      shown.filter(({ id }) => !yielded.has(id)),
+    );
+
+    const locations = context.logLocations({ ...scope.snapshot, folder: request.folder });
+    const ingestOptions = {
+      ...locations,
+      environment,
+      keepsReplies: async () => keepsReplies(config),
+      skippedAgents: async () => skippedAgents(config),
+      warn,
+      progress: () => {},
+    };
+    // What is wrong from the start was said by the first ingestion.
+    await ingest(store, { ...ingestOptions, warn: (message) => said.add(message) });
+    for await (const next of followLog(scope, query, { after, shown, ingestOptions, signal: request.signal }))
+      yield noting(next.scope, next.events);
+  }
+}
 
 /** How many events are tracked, to tell how they ended and to show none twice. */
 const MAX_RECENT_EVENTS = 200;
@@ -22,7 +71,7 @@ export interface Following {
  * Yields new events as they are recorded. A call that was still going on comes once more if it is denied or fails.
  * It ends early when the store has been deleted or replaced.
  */
-export async function* followLog(
+async function* followLog(
   start: Scope,
   query: LogQuery,
   following: Following,

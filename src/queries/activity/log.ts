@@ -1,9 +1,51 @@
 import type { EventKind } from '../../model/event.ts';
 import { type Activity, type ActivityFilter, everyPath, findActivity } from '../../store/activity.ts';
 import { canonicalPath } from '../../util/paths.ts';
+import type { Context, Request } from '../context.ts';
+import { type Coverage, coverageOf } from './coverage.ts';
 import { literalPart, pathMatcher } from './globs.ts';
 import { withMatches } from './grep.ts';
-import { belongsTo, type Scope, type Session } from './scope.ts';
+import { belongsTo, findSession, openScope, type Scope, type Session } from './scope.ts';
+
+export interface LogRequest extends Request, Omit<LogQuery, 'session'> {
+  /** Every session on this machine, not only those of the repository. */
+  all?: boolean;
+  /** Any unique start of an id, or `last`. */
+  session?: string;
+  /** Only the latest events. */
+  limit?: number;
+}
+
+export interface LogEvents {
+  /** Oldest first. */
+  events: Activity[];
+  /** The names in the project of the paths that the events hold. Empty for the whole machine. */
+  names: Map<string, string | null>;
+}
+
+export async function log(
+  context: Context,
+  request: LogRequest,
+): Promise<LogEvents & { hasMore: boolean; coverage: Coverage }> {
+  const { scope, query } = await openLog(context, request);
+  const { limit = Number.POSITIVE_INFINITY } = request;
+  const found = findLog(scope, query, { limit: limit + 1 });
+  const coverage = coverageOf(scope, query.session && [query.session]);
+  return { ...withNames(scope, latest(found, limit)), hasMore: found.length > limit, coverage };
+}
+
+export async function openLog(context: Context, request: LogRequest): Promise<{ scope: Scope; query: LogQuery }> {
+  const scope = await openScope(await context.snapshot(request), request.folder, request);
+  const session = request.session === undefined ? undefined : findSession(scope, request.session);
+  return { scope, query: { ...request, session } };
+}
+
+export function withNames({ kind, nameOf }: Scope, events: Activity[]): LogEvents {
+  const names: LogEvents['names'] = new Map();
+  for (const event of kind === 'machine' ? [] : events)
+    for (const { path } of [event, ...event.writes]) if (path !== null) names.set(path, nameOf(path));
+  return { events, names };
+}
 
 export interface LogQuery {
   session?: Session;

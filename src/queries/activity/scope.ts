@@ -1,8 +1,9 @@
 import { findTracked } from '../../git/working-tree/ignored.ts';
 import { namesSession } from '../../model/agent.ts';
-import { findCheckouts, findForeignSessions } from '../../pipeline/evidence/recorded-paths.ts';
-import { skippedAgents } from '../../pipeline/skipped-agents.ts';
-import { isInRepository, type Snapshot } from '../../pipeline/snapshot.ts';
+import { findCheckouts, findForeignSessions } from '../../snapshot/evidence/recorded-paths.ts';
+import { checkoutAround, namer } from '../../snapshot/path-names.ts';
+import { skippedAgents } from '../../snapshot/skipped-agents.ts';
+import { isInRepository, type Snapshot } from '../../snapshot/snapshot.ts';
 import {
   type Activity,
   pathsOfSessions,
@@ -15,7 +16,6 @@ import { listSourceFiles } from '../../store/source-files.ts';
 import { groupBy } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
 import { canonicalPath, pathWithin } from '../../util/paths.ts';
-import { checkoutAround, namer } from './path-names.ts';
 
 /** The part of the evidence that a question is about. Outside a repository, the current folder stands for one. */
 export interface Scope {

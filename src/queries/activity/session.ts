@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { queryKey } from '../../cache/keys.ts';
-import { isInRepository } from '../../pipeline/snapshot.ts';
+import { isInRepository } from '../../snapshot/snapshot.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { type SessionSurvival, sessionSurvival } from '../session/survival.ts';
 import { type InstructionUse, instructionUse } from './instructions.ts';

@@ -1,20 +1,35 @@
 import { queryKey } from '../../cache/keys.ts';
 import { findIgnored } from '../../git/working-tree/ignored.ts';
 import { outcomeOf, REASONS, type SurpriseReason } from '../../model/activity.ts';
-import { findCheckouts, findForeignSessions } from '../../pipeline/evidence/recorded-paths.ts';
-import { skippedAgents } from '../../pipeline/skipped-agents.ts';
-import type { RepoSnapshot, Snapshot } from '../../pipeline/snapshot.ts';
+import { findCheckouts, findForeignSessions } from '../../snapshot/evidence/recorded-paths.ts';
+import { checkoutAround, namer } from '../../snapshot/path-names.ts';
+import { skippedAgents } from '../../snapshot/skipped-agents.ts';
+import type { RepoSnapshot, Snapshot } from '../../snapshot/snapshot.ts';
 import { type Activity, findActivity, pathsWritten } from '../../store/activity.ts';
 import { lastRow } from '../../store/events.ts';
 import { hasSeen, markSeen, readSeen, type WriteTally } from '../../store/seen.ts';
 import { entry, groupBy, unique } from '../../util/collections.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { canonicalPath, pathWithin } from '../../util/paths.ts';
+import type { Context, Request } from '../context.ts';
+import { type Coverage, coverageOf } from './coverage.ts';
 import { byFile, type FileName, fileName, mayHaveHappened, type Writing, writingsOf } from './files.ts';
 import { type Anchors, pathMatcher } from './globs.ts';
 import { type Chore, choreOf, type Sensitivity, sensitivityOf } from './path-kinds.ts';
-import { checkoutAround, namer } from './path-names.ts';
 import { openScope, type Scope } from './scope.ts';
+
+export async function surprises(
+  context: Context,
+  request: Request & { all?: boolean; since?: number; onlyNew?: boolean; markSeen?: boolean },
+): Promise<Surprises & { coverage: Coverage }> {
+  const { folder, since = 0, onlyNew, markSeen } = request;
+  const scope = await openScope(await context.snapshot(request), folder, request);
+  const found = await findSurprises(scope);
+  const isRecent = ({ latest }: WrittenFile): boolean => latest.event.time >= since;
+  const surprises = found.surprises.filter((file) => isRecent(file) && !(onlyNew && file.seen));
+  if (markSeen) markSurprisesSeen(scope.snapshot, surprises);
+  return { surprises, housekeeping: onlyNew ? [] : found.housekeeping.filter(isRecent), coverage: coverageOf(scope) };
+}
 
 /** A file whose writes are worth a look, or are Claude Code's housekeeping. */
 export interface WrittenFile extends FileName {

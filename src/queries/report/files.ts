@@ -1,7 +1,7 @@
 import type { FileStatus } from '../../git/changes/deltas.ts';
 import type { Range } from '../../git/changes/diff.ts';
 import type { Verdict } from '../../model/verdict.ts';
-import type { BlamedLine } from '../blame.ts';
+import type { BlamedLine } from '../../pipeline/blame-files.ts';
 
 export interface ReportedFile {
   path: string;

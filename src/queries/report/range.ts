@@ -7,13 +7,13 @@ import { diffRange, type FileDiff, resolveRange } from '../../git/changes/diff.t
 import { logPaths } from '../../git/log.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
 import { attributeChanges } from '../../pipeline/attribute-changes.ts';
-import { readChangeTexts } from '../../pipeline/change-loader.ts';
-import { type TracedLine, traceLines } from '../../pipeline/history/line-origins.ts';
-import { traitsOf } from '../../pipeline/path-traits.ts';
-import type { RepoSnapshot } from '../../pipeline/snapshot.ts';
+import { blameLine } from '../../pipeline/blame-files.ts';
+import { type TracedLine, traceLines } from '../../pipeline/line-origins.ts';
+import { readChangeTexts } from '../../snapshot/history/change-loader.ts';
+import { traitsOf } from '../../snapshot/path-traits.ts';
+import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { groupBy, unique } from '../../util/collections.ts';
 import { decodeText, splitLines } from '../../util/text.ts';
-import { blameLine } from '../blame.ts';
 import type { Report, ReportedFile } from './files.ts';
 
 /** The net change from the merge base of a range to its end, each line judged in the commit that made it. */

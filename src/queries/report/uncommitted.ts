@@ -6,15 +6,15 @@ import { diffUncommitted, type FileDiff } from '../../git/changes/diff.ts';
 import { listWorkingFiles, readMergeHeads, readStagedTimes } from '../../git/working-tree/files.ts';
 import type { ChangeRef, Uncommitted } from '../../model/change-ref.ts';
 import { attributeChanges } from '../../pipeline/attribute-changes.ts';
-import { readChangeTexts } from '../../pipeline/change-loader.ts';
-import { tipsOf } from '../../pipeline/history/file-log.ts';
-import { deletedTexts, type TracedLine, traceLines } from '../../pipeline/history/line-origins.ts';
-import { traitsOf } from '../../pipeline/path-traits.ts';
-import type { RepoSnapshot } from '../../pipeline/snapshot.ts';
+import { blameLine } from '../../pipeline/blame-files.ts';
+import { deletedTexts, type TracedLine, traceLines } from '../../pipeline/line-origins.ts';
+import { readChangeTexts } from '../../snapshot/history/change-loader.ts';
+import { tipsOf } from '../../snapshot/history/file-log.ts';
+import { traitsOf } from '../../snapshot/path-traits.ts';
+import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { unique } from '../../util/collections.ts';
 import { readWorkingFile, statIfThere } from '../../util/fs.ts';
 import { decodeText, isText, splitLines } from '../../util/text.ts';
-import { blameLine } from '../blame.ts';
 import type { Report, ReportedFile } from './files.ts';
 
 interface Pending extends FileDiff {

@@ -11,13 +11,14 @@ import type { BareEvent } from '../../model/event.ts';
 import { sessionOf } from '../../model/session.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { attributeChanges } from '../../pipeline/attribute-changes.ts';
-import { findCandidates } from '../../pipeline/evidence/candidates.ts';
-import { findCheckouts } from '../../pipeline/evidence/recorded-paths.ts';
-import { FileLog, tipsOf } from '../../pipeline/history/file-log.ts';
-import { deletedTexts, type Trace, traceLines } from '../../pipeline/history/line-origins.ts';
-import type { RepoSnapshot } from '../../pipeline/snapshot.ts';
-import { isUnversioned, type Target } from '../../pipeline/targets.ts';
+import { deletedTexts, type Trace, traceLines } from '../../pipeline/line-origins.ts';
 import { attributeUnversioned } from '../../pipeline/unversioned.ts';
+import { findCandidates } from '../../snapshot/evidence/candidates.ts';
+import { findCheckouts } from '../../snapshot/evidence/recorded-paths.ts';
+import { FileLog, tipsOf } from '../../snapshot/history/file-log.ts';
+import { namer } from '../../snapshot/path-names.ts';
+import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
+import { isUnversioned, type Target } from '../../snapshot/targets.ts';
 import { editsOfEvent } from '../../store/edits.ts';
 import { findEvents } from '../../store/events.ts';
 import { groupBy, unique } from '../../util/collections.ts';
@@ -25,7 +26,6 @@ import { readWorkingFile, statIfThere } from '../../util/fs.ts';
 import { earliestCommitAfter } from '../../util/git-time.ts';
 import { pathWithin } from '../../util/paths.ts';
 import { decodeText, isText, splitLines } from '../../util/text.ts';
-import { namer } from '../activity/path-names.ts';
 import { changesOnDisk } from '../report/uncommitted.ts';
 
 /** A file that a session wrote, as it is now. */

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { parseWhen } from '../../../src/engine/when.ts';
 import { pathMatcher } from '../../../src/queries/activity/globs.ts';
-import { namer } from '../../../src/queries/activity/path-names.ts';
+import { namer } from '../../../src/snapshot/path-names.ts';
 
 const local = (...fields) => new Date(2026, 2, ...fields).getTime();
 const NOW = local(4, 12);

@@ -5,7 +5,7 @@ import { readBlobs } from '../../../git/blobs.ts';
 import { readMode } from '../../../git/changes/modes.ts';
 import { listWorkingFiles } from '../../../git/working-tree/files.ts';
 import type { Verdict } from '../../../model/verdict.ts';
-import type { RepoSnapshot } from '../../../pipeline/snapshot.ts';
+import type { RepoSnapshot } from '../../../snapshot/snapshot.ts';
 import { statIfThere } from '../../../util/fs.ts';
 import { pathWithin } from '../../../util/paths.ts';
 import { decodeText, isText, isUtf16, splitLines } from '../../../util/text.ts';

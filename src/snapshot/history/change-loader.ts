@@ -1,10 +1,10 @@
-import type { ChangeInfo, ChangeTexts } from '../attribution/change.ts';
-import { findPresentBlobs, readTexts } from '../git/blobs.ts';
-import { isPartialClone, type Repository } from '../git/repository.ts';
-import type { ChangeRef } from '../model/change-ref.ts';
-import type { Commit } from '../model/verdict.ts';
-import { unique } from '../util/collections.ts';
-import type { RepoSnapshot, Snapshot } from './snapshot.ts';
+import type { ChangeInfo, ChangeTexts } from '../../attribution/change.ts';
+import { findPresentBlobs, readTexts } from '../../git/blobs.ts';
+import { isPartialClone, type Repository } from '../../git/repository.ts';
+import type { ChangeRef } from '../../model/change-ref.ts';
+import type { Commit } from '../../model/verdict.ts';
+import { unique } from '../../util/collections.ts';
+import type { RepoSnapshot, Snapshot } from '../snapshot.ts';
 
 /** Those of a change that is judged as a whole. */
 export const NO_TEXTS: ChangeTexts = { before: '', after: '' };

@@ -3,17 +3,17 @@ import { listDirtySubmodules } from '../../git/working-tree/submodules.ts';
 import { isAgent } from '../../model/agent.ts';
 import { agentVerdicts, type Contributor, verdictsIn, verdictsOf } from '../../model/contributors.ts';
 import type { Verdict } from '../../model/verdict.ts';
-import type { RepoSnapshot } from '../../pipeline/snapshot.ts';
-import { contributorsOf } from '../../queries/contributors.ts';
-import { purposeOf } from '../../queries/reasons.ts';
-import { type Concern, findConcerns } from '../../queries/report/concerns.ts';
-import type { Report, ReportedFile } from '../../queries/report/files.ts';
-import { hunksOf, type ReportedHunk } from '../../queries/report/hunks.ts';
-import { reportUncommitted } from '../../queries/report/uncommitted.ts';
+import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { hasOtherAgents } from '../../store/coverage.ts';
 import { UserError } from '../../util/errors.ts';
 import type { Context, Request } from '../context.ts';
-import { type EvidenceSummary, evidenceOf } from '../evidence.ts';
+import { contributorsOf } from '../contributors.ts';
+import { type EvidenceSummary, summarizeEvidence } from '../evidence.ts';
+import { purposeOf } from '../reasons.ts';
+import { type Concern, findConcerns } from './concerns.ts';
+import type { Report, ReportedFile } from './files.ts';
+import { hunksOf, type ReportedHunk } from './hunks.ts';
+import { reportUncommitted } from './uncommitted.ts';
 
 export interface ReportRequest extends Request {
   /** The default is what is staged, or the working tree if nothing is. */
@@ -51,7 +51,7 @@ export async function report(context: Context, request: ReportRequest): Promise<
   const found = await reportOn(snapshot, request);
   const { countSurprises } = request;
   const isCounted = countSurprises === 'unmentioned' || (countSurprises && found.scope === 'staged');
-  const surprises = isCounted ? await import('../../queries/activity/surprises.ts') : null;
+  const surprises = isCounted ? await import('../activity/surprises.ts') : null;
   const unseenSurprises =
     surprises && (await surprises.countUnseenSurprises(snapshot, { once: countSurprises === 'unmentioned' }));
   return {
@@ -66,7 +66,7 @@ export async function report(context: Context, request: ReportRequest): Promise<
     unseenSurprises,
     hasOtherAgents: Boolean(unseenSurprises) && hasOtherAgents(store),
     webUrl: findWebUrl(config),
-    evidence: evidenceOf(snapshot),
+    evidence: summarizeEvidence(snapshot),
   };
 }
 
@@ -81,7 +81,7 @@ function patchOf(snapshot: RepoSnapshot, { files }: Report): ReportResult['patch
 }
 
 async function reportOn(snapshot: RepoSnapshot, { of }: ReportRequest): Promise<Report> {
-  if (typeof of === 'object') return (await import('../../queries/report/range.ts')).reportRange(snapshot, of.range);
+  if (typeof of === 'object') return (await import('./range.ts')).reportRange(snapshot, of.range);
   if (snapshot.repository.bare)
     throw new UserError('there is no working tree here', 'Name a range, such as `cc-blame report main..topic`.');
   const first = await reportUncommitted(snapshot, of ?? 'staged');

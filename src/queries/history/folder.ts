@@ -1,21 +1,21 @@
-import { editRows } from '../diff/edit-hunks.ts';
-import { refOfDelta } from '../git/changes/change-refs.ts';
-import { branchesBeside, logChangesOfText } from '../git/log.ts';
-import type { ChangeRef } from '../model/change-ref.ts';
-import type { Edit } from '../model/edit.ts';
-import { attributeChanges } from '../pipeline/attribute-changes.ts';
-import { readChangeTexts } from '../pipeline/change-loader.ts';
-import { findCandidates } from '../pipeline/evidence/candidates.ts';
-import { tipsOf } from '../pipeline/history/file-log.ts';
-import { isInRepository, type RepoSnapshot, type Snapshot } from '../pipeline/snapshot.ts';
-import type { Target } from '../pipeline/targets.ts';
-import { pathsWritten } from '../store/activity.ts';
-import { editsAt } from '../store/edits.ts';
-import { groupBy, unique } from '../util/collections.ts';
-import { isAbsolute, pathWithin } from '../util/paths.ts';
-import { openScope } from './activity/scope.ts';
-import { changeEntry, editEntry, type History, historyOf, inTimeOrder, narrow, piecesOf } from './history.ts';
-import { changesOnDisk } from './report/uncommitted.ts';
+import { editRows } from '../../diff/edit-hunks.ts';
+import { refOfDelta } from '../../git/changes/change-refs.ts';
+import { branchesBeside, logChangesOfText } from '../../git/log.ts';
+import type { ChangeRef } from '../../model/change-ref.ts';
+import type { Edit } from '../../model/edit.ts';
+import { attributeChanges } from '../../pipeline/attribute-changes.ts';
+import { findCandidates } from '../../snapshot/evidence/candidates.ts';
+import { readChangeTexts } from '../../snapshot/history/change-loader.ts';
+import { tipsOf } from '../../snapshot/history/file-log.ts';
+import { isInRepository, type RepoSnapshot, type Snapshot } from '../../snapshot/snapshot.ts';
+import type { Target } from '../../snapshot/targets.ts';
+import { pathsWritten } from '../../store/activity.ts';
+import { editsAt } from '../../store/edits.ts';
+import { groupBy, unique } from '../../util/collections.ts';
+import { isAbsolute, pathWithin } from '../../util/paths.ts';
+import { openScope } from '../activity/scope.ts';
+import { changesOnDisk } from '../report/uncommitted.ts';
+import { changeEntry, editEntry, type History, historyOf, inTimeOrder, narrow, piecesOf } from './entries.ts';
 
 /** Who added and who removed a text in any file below a folder. `targets` are the files that it has. */
 export async function folderHistory(

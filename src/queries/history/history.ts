@@ -1,10 +1,10 @@
-import { absolutePath } from '../../pipeline/targets.ts';
-import { type History, historyOf } from '../../queries/history.ts';
+import { absolutePath } from '../../snapshot/targets.ts';
 import { UserError } from '../../util/errors.ts';
 import { canonicalPath, pathWithin } from '../../util/paths.ts';
 import type { Context } from '../context.ts';
-import { type EvidenceSummary, evidenceOf } from '../evidence.ts';
+import { type EvidenceSummary, summarizeEvidence } from '../evidence.ts';
 import { type FileRequest, selectFiles } from '../selection.ts';
+import { type History, historyOf } from './entries.ts';
 
 /** With `search`, only who added and who removed that text, and `path` may be a folder. */
 export async function history(
@@ -13,12 +13,12 @@ export async function history(
 ): Promise<{ history: History; evidence: EvidenceSummary }> {
   const { path, search = null } = request;
   const [{ snapshot, targets, commit }] = await selectFiles(context, request, [path]);
-  const evidence = evidenceOf(snapshot);
+  const evidence = summarizeEvidence(snapshot);
   const [target] = targets;
   if (target?.folder === null) return { history: await historyOf(snapshot, target, search), evidence };
   if (search === null)
     throw new UserError(`${path} is a folder`, 'Name one file in it, or give --grep TEXT to search all of them.');
-  const { folderHistory } = await import('../../queries/folder-history.ts');
+  const { folderHistory } = await import('./folder.ts');
   const absolute = absolutePath(path, canonicalPath(request.folder));
   const folder = (snapshot.repository && pathWithin(snapshot.repository.root, absolute)) ?? absolute;
   return {

@@ -7,9 +7,9 @@ import { type ChangeRef, keyOf } from '../../model/change-ref.ts';
 import type { Commit } from '../../model/verdict.ts';
 import { entry, groupBy, maxBy, unique } from '../../util/collections.ts';
 import { earliestCommitAfter } from '../../util/git-time.ts';
-import { describeChange } from '../change-loader.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { cachedLog } from './cached-log.ts';
+import { describeChange } from './change-loader.ts';
 import { CommitGraph } from './commit-graph.ts';
 
 /** The commits whose history counts: that one, or else those that the working tree descends from. */

@@ -1,10 +1,10 @@
-import { toolsNamedBy } from '../../attribution/trailers.ts';
-import { type LineRecord, readLineRecords } from '../../git/blame/line-porcelain.ts';
-import type { Verdict } from '../../model/verdict.ts';
-import { type BlamedFile, blameTargets } from '../../queries/blame.ts';
-import { UserError } from '../../util/errors.ts';
-import type { Context } from '../context.ts';
-import { type BlameSettings, blameOptionsOf, selectFile } from '../selection.ts';
+import { toolsNamedBy } from '../attribution/trailers.ts';
+import { type LineRecord, readLineRecords } from '../git/blame/line-porcelain.ts';
+import type { Verdict } from '../model/verdict.ts';
+import { type BlamedFile, blameTargets } from '../pipeline/blame-files.ts';
+import { UserError } from '../util/errors.ts';
+import type { Context } from './context.ts';
+import { type BlameSettings, blameOptionsOf, selectFile } from './selection.ts';
 
 export interface PorcelainResult {
   file: BlamedFile;

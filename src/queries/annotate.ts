@@ -1,15 +1,15 @@
 import { isUtf8 } from 'node:buffer';
-import { editRows } from '../../diff/edit-hunks.ts';
-import { userGate } from '../../gate/gate.ts';
-import type { Person } from '../../model/verdict.ts';
-import { type BlamedFile, type BlamedLine, blameTargets } from '../../queries/blame.ts';
-import { stampOf } from '../../queries/changes.ts';
-import { type Background, backgroundOf, type Explanation, explainRun, inDetail } from '../../queries/why.ts';
-import { UserError } from '../../util/errors.ts';
-import { isUtf16 } from '../../util/text.ts';
-import type { Context } from '../context.ts';
-import { type EvidenceSummary, evidenceOf } from '../evidence.ts';
-import { blameOptionsOf, type FileRequest, selectFile } from '../selection.ts';
+import { editRows } from '../diff/edit-hunks.ts';
+import { userGate } from '../gate/gate.ts';
+import type { Person } from '../model/verdict.ts';
+import { type BlamedFile, type BlamedLine, blameTargets } from '../pipeline/blame-files.ts';
+import { UserError } from '../util/errors.ts';
+import { isUtf16 } from '../util/text.ts';
+import type { Context } from './context.ts';
+import { type EvidenceSummary, summarizeEvidence } from './evidence.ts';
+import { blameOptionsOf, type FileRequest, selectFile } from './selection.ts';
+import { stampOf } from './watch.ts';
+import { type Background, backgroundOf, type Explanation, explainRun, inDetail } from './why.ts';
 
 /** A file's verdicts, for an editor to hold on to. */
 export interface Annotation extends BlamedFile {
@@ -43,7 +43,7 @@ export async function annotate(context: Context, request: FileRequest & { path: 
     root: snapshot.repository?.root ?? null,
     isUnicode: isUtf8(bytes) || isUtf16(bytes),
     user: snapshot.user,
-    evidence: evidenceOf(snapshot),
+    evidence: summarizeEvidence(snapshot),
     background: await backgroundOf(snapshot, file),
     isStored: snapshot.store.persistent,
     stamp,

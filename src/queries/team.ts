@@ -1,12 +1,12 @@
-import { findUser } from '../../git/identity.ts';
-import { hasFetchedSincePull } from '../../git/remote/last-pull.ts';
-import { findRemote } from '../../git/remote/remotes.ts';
-import { withLazyFetching } from '../../git/run.ts';
-import type { PullResult, PushResult } from '../../model/sharing-results.ts';
-import { findAgreedRemote } from '../../sharing/agreed-remote.ts';
-import { fetchEvidence, pullEvidence } from '../../sharing/pull.ts';
-import { type PushOptions, pushEvidence, retractEvidence } from '../../sharing/push.ts';
-import { type Context, locate, notInRepository, type Request } from '../context.ts';
+import { findUser } from '../git/identity.ts';
+import { hasFetchedSincePull } from '../git/remote/last-pull.ts';
+import { findRemote } from '../git/remote/remotes.ts';
+import { withLazyFetching } from '../git/run.ts';
+import type { PullResult, PushResult } from '../model/sharing-results.ts';
+import { findAgreedRemote } from '../sharing/agreed-remote.ts';
+import { fetchEvidence, pullEvidence } from '../sharing/pull.ts';
+import { type PushOptions, pushEvidence, retractEvidence } from '../sharing/push.ts';
+import { type Context, locate, notInRepository, type Request } from './context.ts';
 
 export interface PushRequest extends Request, PushOptions {
   /** A name or a URL. The default is the agreed remote, or else git's own. */

@@ -1,15 +1,15 @@
-import { findFormerName } from '../../attribution/similarity.ts';
-import { type BlameOptions, blameLines, type OriginLine } from '../../git/blame/blame.ts';
-import { readTexts } from '../../git/blobs.ts';
-import { refOfOrigin } from '../../git/changes/change-refs.ts';
-import { MissingObjects } from '../../git/run.ts';
-import { listDeleted } from '../../git/working-tree/files.ts';
-import type { ChangeRef } from '../../model/change-ref.ts';
-import { entry, groupBy } from '../../util/collections.ts';
-import { UserError } from '../../util/errors.ts';
-import { decodeText, isUtf16, splitLines } from '../../util/text.ts';
-import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
-import { isUnversioned, type Target } from '../targets.ts';
+import { findFormerName } from '../attribution/similarity.ts';
+import { type BlameOptions, blameLines, type OriginLine } from '../git/blame/blame.ts';
+import { readTexts } from '../git/blobs.ts';
+import { refOfOrigin } from '../git/changes/change-refs.ts';
+import { MissingObjects } from '../git/run.ts';
+import { listDeleted } from '../git/working-tree/files.ts';
+import type { ChangeRef } from '../model/change-ref.ts';
+import { perSnapshot, type RepoSnapshot } from '../snapshot/snapshot.ts';
+import { isUnversioned, type Target } from '../snapshot/targets.ts';
+import { entry, groupBy } from '../util/collections.ts';
+import { UserError } from '../util/errors.ts';
+import { decodeText, isUtf16, splitLines } from '../util/text.ts';
 
 /** A line, and the change that git says introduced it. */
 export interface TracedLine {

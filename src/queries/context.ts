@@ -5,14 +5,13 @@ import { findRepository, isOff, readConfig } from '../git/repository.ts';
 import { ingest, type LogPlaces } from '../ingest/ingest.ts';
 import type { IngestOptions } from '../ingest/options.ts';
 import type { Reader } from '../model/reader.ts';
-import { skippedAgents } from '../pipeline/skipped-agents.ts';
-import { isInRepository, type RepoSnapshot, type Snapshot } from '../pipeline/snapshot.ts';
+import { skippedAgents } from '../snapshot/skipped-agents.ts';
+import { isInRepository, type RepoSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
 import { openStore } from '../store/open.ts';
 import { unique } from '../util/collections.ts';
 import { type Environment, expandHome, type Variables } from '../util/environment.ts';
 import { UserError } from '../util/errors.ts';
-import { readEnvironment } from './environment.ts';
-import { openSnapshotFor } from './gate.ts';
+import { openSnapshotFor } from './reader.ts';
 
 export interface EngineOptions {
   /** Read once. Defaults to the process's own, which are also the ones that git gets. */
@@ -45,9 +44,9 @@ export class Context {
   readonly #options: EngineOptions;
   #storage: Storage | undefined;
 
-  constructor(reader: Reader, options: EngineOptions) {
+  constructor(reader: Reader, environment: Environment, options: EngineOptions) {
     this.reader = reader;
-    this.environment = readEnvironment(options.variables);
+    this.environment = environment;
     this.warn = (message) => options.onWarning?.(message);
     this.#options = options;
   }

@@ -7,19 +7,19 @@ import {
   selectAwaited,
   takePendingPush,
   waitForPush,
-} from '../../git/remote/pushes.ts';
-import { findPushTarget, findRemote, listPushUrls, type Remote } from '../../git/remote/remotes.ts';
-import { type GitConfig, type Repository, readConfig } from '../../git/repository.ts';
-import { withLazyFetching } from '../../git/run.ts';
-import { isHookInstalled } from '../../setup/git-hooks.ts';
-import { AFTER_PUSH, LAUNCHER_KEY } from '../../setup/hook-blocks.ts';
-import { applyPlan } from '../../setup/plan.ts';
-import { planMigration } from '../../setup/sharing.ts';
-import { agreedUrls, findAgreedRemote, hasRecordedRemote, isAgreed } from '../../sharing/agreed-remote.ts';
-import type { PromptPolicy } from '../../sharing/prompts.ts';
-import { pushEvidence } from '../../sharing/push.ts';
-import { UserError } from '../../util/errors.ts';
-import { type Context, locate, notInRepository, type Request } from '../context.ts';
+} from '../git/remote/pushes.ts';
+import { findPushTarget, findRemote, listPushUrls, type Remote } from '../git/remote/remotes.ts';
+import { type GitConfig, type Repository, readConfig } from '../git/repository.ts';
+import { withLazyFetching } from '../git/run.ts';
+import { isHookInstalled } from '../setup/git-hooks.ts';
+import { AFTER_PUSH, LAUNCHER_KEY } from '../setup/hook-blocks.ts';
+import { applyPlan } from '../setup/plan.ts';
+import { planMigration } from '../setup/sharing.ts';
+import { agreedUrls, findAgreedRemote, hasRecordedRemote, isAgreed } from '../sharing/agreed-remote.ts';
+import type { PromptPolicy } from '../sharing/prompts.ts';
+import { pushEvidence } from '../sharing/push.ts';
+import { UserError } from '../util/errors.ts';
+import { type Context, locate, notInRepository, type Request } from './context.ts';
 
 export interface PushHookRequest extends Request {
   /** The pre-push hook, the hook after a push, or the process that waits where git runs no such hook. */

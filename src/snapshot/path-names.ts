@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { resolveFolders } from '../../pipeline/evidence/recorded-paths.ts';
-import { perSnapshot, type Snapshot } from '../../pipeline/snapshot.ts';
-import { entry } from '../../util/collections.ts';
-import { statIfThere } from '../../util/fs.ts';
-import { canonicalPath, pathWithin } from '../../util/paths.ts';
+import { entry } from '../util/collections.ts';
+import { statIfThere } from '../util/fs.ts';
+import { canonicalPath, pathWithin } from '../util/paths.ts';
+import { resolveFolders } from './evidence/recorded-paths.ts';
+import { perSnapshot, type Snapshot } from './snapshot.ts';
 
 /** Where Claude Code, and people too, make worktrees inside the main checkout. */
 const OWN_WORKTREE = /^\.(?:claude\/)?worktrees\/[^/]+(?:\/|$)/;

@@ -1,15 +1,15 @@
-import { readCommits } from '../../git/log.ts';
-import { resolveCommit } from '../../git/repository.ts';
-import type { Commit } from '../../model/verdict.ts';
-import { type Comparison, compareAround, compareSessions } from '../../queries/activity/compare.ts';
-import { type Coverage, coverageOf } from '../../queries/activity/coverage.ts';
-import { latest } from '../../queries/activity/log.ts';
-import { findSession, openScope, type Scope, type Session } from '../../queries/activity/scope.ts';
-import type { SessionStory } from '../../queries/activity/session.ts';
-import { eventsOfSessions, type SessionSummary, summariseSessions } from '../../queries/activity/sessions.ts';
-import type { SessionPatch } from '../../queries/session/patch.ts';
-import { UserError } from '../../util/errors.ts';
-import type { Context, Request } from '../context.ts';
+import { readCommits } from '../git/log.ts';
+import { resolveCommit } from '../git/repository.ts';
+import type { Commit } from '../model/verdict.ts';
+import { UserError } from '../util/errors.ts';
+import { type Comparison, compareAround, compareSessions } from './activity/compare.ts';
+import { type Coverage, coverageOf } from './activity/coverage.ts';
+import { latest } from './activity/log.ts';
+import { findSession, openScope, type Scope, type Session } from './activity/scope.ts';
+import type { SessionStory } from './activity/session.ts';
+import { eventsOfSessions, type SessionSummary, summariseSessions } from './activity/sessions.ts';
+import type { Context, Request } from './context.ts';
+import type { SessionPatch } from './session/patch.ts';
 
 /** The latest first. `total` counts those beyond `limit` too. */
 export async function sessions(
@@ -28,7 +28,7 @@ export async function session(
   context: Context,
   request: Request & { all?: boolean; id: string },
 ): Promise<SessionStory> {
-  const { tellSession } = await import('../../queries/activity/session.ts');
+  const { tellSession } = await import('./activity/session.ts');
   const scope = await openScope(await context.snapshot(request), request.folder, request);
   return tellSession(scope, findSession(scope, request.id));
 }
@@ -38,7 +38,7 @@ export async function sessionPatch(
   context: Context,
   request: Request & { all?: boolean; id: string; turn?: number; withConflicts?: boolean },
 ): Promise<SessionPatch & { session: string; root: string }> {
-  const { sessionPatch } = await import('../../queries/session/patch.ts');
+  const { sessionPatch } = await import('./session/patch.ts');
   const snapshot = await context.repoSnapshot(request, 'sessions ID --patch');
   const { root, bare } = snapshot.repository;
   if (bare) throw new UserError('there is no working tree here', 'Run `cc-blame sessions ID --patch` in a checkout.');
@@ -51,7 +51,7 @@ export async function sessionPatch(
 
 /** The ids of the events of the turn that `sessions ID` shows under this number. */
 async function findTurn(scope: Scope, session: Session, number: number): Promise<Set<string>> {
-  const { groupTurns } = await import('../../queries/activity/turns.ts');
+  const { groupTurns } = await import('./activity/turns.ts');
   const turns = groupTurns(eventsOfSessions(scope, [session]).get(session) ?? []);
   const turn = turns.find((one) => one.number === number);
   if (turn) return new Set(turn.events.map(({ id }) => id));

@@ -1,6 +1,6 @@
 import { lastPull } from '../git/remote/last-pull.ts';
 import { isOff } from '../git/repository.ts';
-import type { Snapshot } from '../pipeline/snapshot.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
 import { evidenceSummary, type EvidenceSummary as StoreSummary } from '../store/coverage.ts';
 
 export interface EvidenceSummary extends StoreSummary {
@@ -11,7 +11,7 @@ export interface EvidenceSummary extends StoreSummary {
 }
 
 /** How far the evidence behind an answer reaches. */
-export function evidenceOf({ store, environment, repository, config }: Snapshot): EvidenceSummary {
+export function summarizeEvidence({ store, environment, repository, config }: Snapshot): EvidenceSummary {
   const usesShared = repository !== null && !isOff(config, 'cc-blame.useshared');
   return {
     ...evidenceSummary(store, environment),

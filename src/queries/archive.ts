@@ -1,7 +1,7 @@
-import { isInRepository } from '../../pipeline/snapshot.ts';
-import { type EvidenceSummary, evidenceSummary, type StoreTotals, storeTotals } from '../../store/coverage.ts';
-import { UserError } from '../../util/errors.ts';
-import type { Context, Request } from '../context.ts';
+import { isInRepository } from '../snapshot/snapshot.ts';
+import { type EvidenceSummary, evidenceSummary, type StoreTotals, storeTotals } from '../store/coverage.ts';
+import { UserError } from '../util/errors.ts';
+import type { Context, Request } from './context.ts';
 
 export interface ArchiveRequest extends Request {
   /** Also ask the likely next questions about the repository, so that their results are cached. */
@@ -25,7 +25,7 @@ export async function archive(context: Context, request: ArchiveRequest): Promis
   }
   if (request.warmCache && isInRepository(snapshot)) {
     request.onWarmingCache?.();
-    await (await import('../../queries/warm-cache.ts')).prepare(snapshot);
+    await (await import('./warm-cache.ts')).prepare(snapshot);
   }
   return request.describe
     ? { store: store.folder, ...evidenceSummary(store, environment), ...storeTotals(store) }

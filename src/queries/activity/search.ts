@@ -1,8 +1,8 @@
-import { withMatches } from '../../queries/activity/grep.ts';
-import { findLog, latest } from '../../queries/activity/log.ts';
-import { openScope } from '../../queries/activity/scope.ts';
 import type { Activity } from '../../store/activity.ts';
 import type { Context, Request } from '../context.ts';
+import { withMatches } from './grep.ts';
+import { findLog, latest } from './log.ts';
+import { openScope } from './scope.ts';
 
 /** The latest events whose prompt, reason or command holds the text in words that the reader may see, oldest first. */
 export async function search(

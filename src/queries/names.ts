@@ -1,0 +1,37 @@
+import { askGit, MissingObjects } from '../git/run.ts';
+import { absolutePath, repositoryAround } from '../snapshot/targets.ts';
+import { UserError } from '../util/errors.ts';
+import type { Context, Request } from './context.ts';
+import { type FileRequest, selectFiles } from './selection.ts';
+
+/** Whether blame knows the path: on disk, in git's history or from a recorded edit. */
+export async function isPath(context: Context, request: FileRequest & { path: string }): Promise<boolean> {
+  try {
+    await selectFiles(context, request, [request.path]);
+    return true;
+  } catch (error) {
+    if (error instanceof UserError && !(error instanceof MissingObjects)) return false;
+    throw error;
+  }
+}
+
+export async function isCommit(_context: Context, { folder, name }: Request & { name: string }): Promise<boolean> {
+  return (
+    (await askGit(folder, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`], {
+      isProbe: true,
+    })) !== null
+  );
+}
+
+export interface Place {
+  /** Absolute, with the links among its folders resolved. */
+  path: string;
+  /** Of the working tree that it lies in. */
+  root: string | null;
+}
+
+/** Where a path leads. It need not exist. */
+export async function place(_context: Context, request: Request & { path: string }): Promise<Place> {
+  const file = absolutePath(request.path, request.folder);
+  return { path: file, root: repositoryAround(file) };
+}
