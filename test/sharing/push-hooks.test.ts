@@ -140,7 +140,8 @@ describe('the agreed remote', () => {
   test('alone gets the evidence, from the hooks and from a plain `cc-blame push`', () => {
     const { team, ana } = withWork();
     const deploy = addRemote(ana, 'deploy');
-    expect(push(ana, '-u', 'deploy', 'main')).toMatchObject(QUIET);
+    ana.git('config', 'remote.pushDefault', 'deploy');
+    expect(push(ana, 'deploy', 'main')).toMatchObject(QUIET);
     expect(ana.json('push')).toMatchObject({ remote: 'origin', outcome: 'absent' });
     ana.git('remote', 'set-url', '--add', 'origin', deploy.root);
     ana.git('remote', 'rename', 'origin', 'both');
