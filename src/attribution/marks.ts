@@ -26,10 +26,11 @@ export function findMarkedLines(
   if (content.form !== 'command' || (content.reach !== 'marked' && content.reach !== 'pieces')) return marked;
   const namesFile = content.files === undefined;
   const isScript = content.reach === 'pieces';
+  const marks = marksOf(edit);
   // Without its spaces a line still shows a change of quotes; normalized, it outlasts a formatter.
   const forms = [withoutSpace, (text: string) => table.normalized(text)].map((form) => ({
     form,
-    own: marksOf(edit).map(form).filter(Boolean),
+    own: marks.map(form).filter(Boolean),
     all: edits.flatMap(marksOf).map(form),
   }));
   const earlierEdits = [...usage.keys()].filter((other) => other !== edit && other.time <= edit.time);
@@ -52,7 +53,10 @@ export function findMarkedLines(
       if (isScript) return !present.includes(text) && isMostlyMarks(text, splitAtMarks(text, present));
       // Groups that a substitution swaps leave no part of the line in its place.
       return (
-        namesFile && others.some((old) => isAlike(old, line) && !present.some((mark) => form(old.text).includes(mark)))
+        namesFile &&
+        others.some(
+          (old) => isAlike(old, line) && marks.some((mark) => line.text.includes(mark) && !old.text.includes(mark)),
+        )
       );
     });
   };

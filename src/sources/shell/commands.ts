@@ -54,6 +54,8 @@ interface Shell {
   depth: number;
   steps: ShellCommand[];
   files: WrittenFiles;
+  /** The bodies of the functions that the command has defined. */
+  functions: Map<string, SyntaxNode>;
   /** Shared by all subshells, so that nested loops and variables that double come to an end. */
   budget: { nodes: number; characters: number };
 }
@@ -103,6 +105,7 @@ function newShell(cwd: string | null, written: WrittenText): Shell {
     depth: 0,
     steps: [],
     files: new WrittenFiles(written),
+    functions: new Map(),
     budget,
   };
 }
@@ -197,6 +200,10 @@ function runNode(node: SyntaxNode, shell: Shell, input: string): string {
         shell,
       );
     case 'Function':
+      // Programs such as `xargs` can call it unseen.
+      runPerhaps([node.body], shell);
+      shell.functions.set(node.name.value, node.body);
+      return '';
     case 'ArithmeticFor':
       return runPerhaps([node.body], shell);
     case 'TestCommand':
@@ -255,6 +262,15 @@ function runCommand(command: Command, shell: Shell, piped: string): string {
     const printed = runScript(script, { ...shell, variables: new Map() });
     return addStep({ program: '', args: [], input }, command.redirects, printed, shell);
   }
+  const body = shell.functions.get(program);
+  if (body) {
+    const inner = { ...shell, variables: withArguments(shell, args) };
+    const printed = addStep({ program: '', args: [], input }, command.redirects, run(body, inner, input), shell);
+    shell.cwd = inner.cwd;
+    for (const [name, value] of inner.variables)
+      if (!/^\d/.test(name) && shell.variables.get(name) !== value) shell.variables.set(name, HOLE);
+    return printed;
+  }
   if (SHELL.test(program)) runOwnScript(args, input, shell);
   const output = shell.printer.print(program, args, input, (file) => readFile(file, shell));
   if (!affords(shell, [input, output])) return unreadable(shell);
@@ -288,8 +304,11 @@ function runOwnScript(args: string[], input: string, shell: Shell): void {
   if (args.some((argument) => /^-[a-z]*[cn]/.test(argument))) return;
   const [file, ...values] = operands(args);
   const script = withoutSources(file === undefined ? input : readFile(file, shell));
-  const variables = new Map([...shell.variables, ...values.map((value, at) => [`${at + 1}`, value] as const)]);
-  if (isLiteral(script)) runScript(script, { ...shell, variables });
+  if (isLiteral(script)) runScript(script, { ...shell, variables: withArguments(shell, values) });
+}
+
+function withArguments({ variables }: Shell, args: string[]): ShellVariables {
+  return new Map([...variables, ...args.map((value, at) => [`${at + 1}`, value] as const)]);
 }
 
 /** Follows text into the files that a program, and not the shell, puts it in. */

@@ -115,10 +115,16 @@ function dividedEdits({ path }: ObservedFile, hunks: Hunk[], writers: NamedEdit[
   const contents = writers.map(({ content }) => content);
   const { explained, rest } = divideChange(path, hunks, contents);
   const onlyRemoves = rest.every(({ lines }) => lines.every((row) => row[0] !== '+'));
-  const mayCompute = contents.some(
-    (one) => one.form === 'command' && (one.reach === 'pieces' || one.reach === 'marked'),
+  const added = new Set(
+    hunks.flatMap(({ lines }) => lines.flatMap((row) => (row[0] === '+' ? row.slice(1).trim() : []))),
   );
-  const mayBeOwn = isOpaque || onlyRemoves || !contents.every(isSpelledOut) || (!explained.length && mayCompute);
+  const isFoundWhole = (text: string): boolean =>
+    text.split('\n').every((line) => !line.trim() || added.has(line.trim()));
+  // A script whose strings are not whole lines computes its text, and so may a substitution that is found nowhere.
+  const mayCompute = (content: EditContent): boolean =>
+    content.form === 'command' &&
+    (content.reach === 'pieces' ? !content.texts.every(isFoundWhole) : content.reach === 'marked' && !explained.length);
+  const mayBeOwn = isOpaque || onlyRemoves || !contents.every(isSpelledOut) || contents.some(mayCompute);
   const patch = (some: Hunk[], strength: Strength): FileEdit => ({
     path,
     content: { form: 'patch', hunks: some },

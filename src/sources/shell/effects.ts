@@ -7,6 +7,7 @@ import { gitEffects, jjEffects, patchEffects } from './git.ts';
 import { perlInPlace, readSedCall } from './in-place.ts';
 import { FROM_GIT } from './printed.ts';
 import { READERS } from './readers.ts';
+import { readAwkCall } from './scripts/awk.ts';
 import { scriptEffects } from './scripts/call.ts';
 import { HOLE, isLiteral, literalPieces, operands, resolvePath } from './words.ts';
 
@@ -100,6 +101,8 @@ function programEffects(step: ShellCommand): Effect[] {
   const inPlace = sed?.inPlace ? sed : program === 'perl' ? perlInPlace(args) : null;
   if (inPlace?.onlyRespaces) return inPlace.files.map((file) => ({ kind: 'import', path: resolvePath(file, cwd) }));
   if (inPlace && (sed || inPlace.content.reach !== 'any')) return editsTo(inPlace.files, cwd, inPlace.content);
+  const awk = /^g?awk$/.test(program) && args.includes('inplace') ? readAwkCall(args, () => HOLE) : null;
+  if (awk) return editsTo(awk.files, cwd, { form: 'command', texts: awk.texts, reach: 'pieces' });
   const ofScript = scriptEffects(step);
   if (ofScript) return ofScript;
 

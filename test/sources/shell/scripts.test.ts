@@ -10,7 +10,7 @@ const editsOf = (command, observed) => shellEdits(command, ROOT, { succeeded: tr
 /** For each file, the lines that the command can be said to have added. */
 function claims(command) {
   const found = {};
-  for (const { path, content } of editsOf(command)) {
+  for (const { path, content } of editsOf(command).filter((edit) => edit.path.startsWith(ROOT))) {
     const name = [path.slice(ROOT.length + 1), content.files].filter(Boolean).join('/');
     const added = editRows(content).flatMap((rows) => rows.filter((row) => /^\+.*\S/.test(row)));
     found[name] = [
@@ -68,6 +68,8 @@ describe('a script has the new text that it spells out, in the file that it name
       `open my $in, '<', 'lib/a.js'; local $/; my $s = <$in>;\n$s =~ s/OLD/NEW/;\nopen my $out, '>', 'lib/a.js'; print $out $s;`,
     ),
     `perl -pi -e 'print "NEW\\n" if /OLD/' lib/a.js`,
+    `awk -v text=NEW '/OLD/ { print text } { print }' lib/a.js > /tmp/t.js && mv /tmp/t.js lib/a.js`,
+    'add() { local file="lib/$1"; echo "$2" >> "$file"; }; add a.js NEW',
     `php -r 'file_put_contents("lib/a.js", "NEW\\n", FILE_APPEND);'`,
   ])('%s', (command) => expect(claims(command)).toEqual({ 'lib/a.js': ['NEW'] }));
 
@@ -110,6 +112,10 @@ test.each([
   node(
     `const s = fs.readFileSync('a.js', 'utf8');\nif (!s.includes('THEIRS')) throw new Error('THEIRS');\nfs.writeFileSync('a.js', s + 'NEW');`,
   ),
+  python(
+    `def load(name):\n    return open(name).read()\ndef save(name, text):\n    open(name, 'w').write(text)\nn = len(load('a.js'))\nsave('a.test.js', 'THEIRS')`,
+  ),
+  `awk '$0 == "THEIRS" { print "NEW" } { print }' a.js > t && mv t a.js`,
   `echo NEW >> a.js && grep -q THEIRS a.js && git commit -am THEIRS`,
   `sed -i 's/THEIRS/THEIRS\\nNEW/' a.js`,
   'echo THEIRS >> "$(mktemp)"',
@@ -117,6 +123,21 @@ test.each([
   const ofFile = Object.entries(claims(command)).flatMap(([name, added]) => (/^a\.js$|\*/.test(name) ? added : []));
   expect(ofFile.filter((line) => /THEIRS|^any$/.test(line))).toEqual([]);
 });
+
+test('a script that spells out all of a file writes it, though it read the file first', () => {
+  const [edit] = editsOf(python(`p = Path('a.js')\nold = p.read_text()\np.write_text('one\\ntwo\\n')`));
+  expect(edit.content).toEqual({ form: 'write', text: 'one\ntwo\n', created: null });
+});
+
+test.each(['a + ', "'x' ", 'f(', "'a.js', ", 'for a in ', 'if x in ', '<<A\n', '"${', 'x = x + x\n', '(/', 'or '])(
+  'a script of many `%s` is read in little time',
+  (piece) => {
+    const started = process.cpuUsage();
+    for (const run of [python, node, ruby, perl])
+      editsOf(run(`x = 'ab'\nopen(x, 'w').write(x)\n${piece.repeat(10_000)}`));
+    expect(process.cpuUsage(started).user).toBeLessThan(5_000_000);
+  },
+);
 
 test('a script that changes only white space owns nothing', () => {
   expect(editsOf(python(`p = Path('a.js')\np.write_text(p.read_text().replace('\\t', '  '))`))).toEqual([]);

@@ -10,9 +10,11 @@ export interface Mention {
    * - `source`: the path of a read.
    * - `sought`: text that the script looks for or compares with, which was there before and may be a person's.
    * - `incidental`: a message, an option or an argument of another program.
-   * - `named`: it is only given a name here.
+   * - `named`: it is only given a name here, and used elsewhere.
    */
   role: 'target' | 'source' | 'sought' | 'incidental' | 'named' | 'other';
+  /** Its index among the script's mentions. */
+  order: number;
   /** The index of its statement. */
   statement: number;
   /** The innermost call, list or dictionary that it stands in. */
@@ -32,23 +34,32 @@ const INCIDENTAL =
 const INCIDENTAL_STATEMENT =
   /(?:^|: |\) |\b(?:or|unless) )(?:assert|raise|throw|die|warn|abort|import|use|require(?!\())\b|^§\d+$/;
 const PRINTS = /(?:^|: |\) )(?:print|puts|say|echo)\b(?!.*\bfile ?=)(?! \{?\w+\}? §)/;
+export const WRITE_MODE = /^(?:[wax][bt+]*|r[bt]?\+|\+?>>?(?::.*)?)$/;
 const MAX_CONTEXT_CHARS = 80;
 
 /** `printsToFile` is for a script that runs with its output going into the file, as under `perl -i`. */
 export function findMentions(outline: Outline, printsToFile: boolean): Mention[] {
   const parameters = new Parameters(outline.code);
-  return outline.code.split('\n').flatMap((code, statement) => {
+  const statements = outline.code.split('\n');
+  let order = 0;
+  const mentions = statements.flatMap((code, statement) => {
     const incidentalFrom = Math.min(
       ...[INCIDENTAL_STATEMENT, ...(printsToFile ? [] : [PRINTS])].map((words) => words.exec(code)?.index ?? Infinity),
     );
     return placesIn(code).flatMap((place): Mention[] => {
       const literal = literalOf(outline, place.token);
       if (!literal) return [];
-      const mention: Mention = { literal, role: 'other', statement, group: place.group };
+      const mention: Mention = { literal, role: 'other', order: order++, statement, group: place.group };
       mention.role = roleOf(place, outline, parameters) ?? (place.at >= incidentalFrom ? 'incidental' : 'other');
       return [mention.role === 'other' ? { ...mention, ...replacementAt(place, outline, parameters) } : mention];
     });
   });
+  // A function can use a name that is given further down, and then the literal is mentioned nowhere else.
+  const used = new Set(mentions.flatMap(({ literal, role }) => (role === 'named' ? [] : literal)));
+  const usedNames = new Set(outline.code.match(/\b[A-Za-z_]\w*\b(?! = )/g));
+  const isUsedByName = ({ literal, role, statement }: Mention): boolean =>
+    role === 'named' && !used.has(literal) && usedNames.has(/^\w+/.exec(statements[statement] ?? '')?.[0] ?? '');
+  return mentions.map((mention) => (isUsedByName(mention) ? { ...mention, role: 'other' } : mention));
 }
 
 interface Place {
@@ -87,7 +98,7 @@ function roleOf(place: Place, outline: Outline, parameters: Parameters): Mention
   const { token, before, after, group, item } = place;
   const { callee = '', items = [] } = group ?? {};
   const isWriteMode = (text: string | undefined): boolean =>
-    /^(?:[wax][bt+]*|r[bt]?\+|\+?>>?(?::.*)?)$/.test(literalOf(outline, text?.replace(/^mode ?= ?/, ''))?.text ?? '');
+    WRITE_MODE.test(literalOf(outline, text?.replace(/^mode ?= ?/, ''))?.text ?? '');
   if (/^\.write(?:_text|_bytes)?\(/.test(after) || (item === 0 && WRITES.test(callee))) return 'target';
   if (/^\.open\(/.test(after)) return isWriteMode(/§\d+/.exec(after)?.[0]) ? 'target' : 'source';
   if (/(?:^|\.)f?open(?:Sync)?$/.test(callee)) {

@@ -83,7 +83,11 @@ export function outlineScript(source: string, language: ScriptLanguage, input: S
       else values.delete(name);
       return `${name} = ${joined}`;
     });
-  return { ...outline, code: statements.join('\n') };
+  // Perl and Ruby let a call go without its brackets.
+  const calls = statements.map((one) =>
+    one.replace(/^((?:File\.)?(?:open|write)) (.*?)( or .*| do\b.*|$)/, '$1($2)$3'),
+  );
+  return { ...outline, code: calls.join('\n') };
 }
 
 export function literalOf({ literals }: Outline, token: string | undefined): Literal | undefined {

@@ -1,11 +1,12 @@
 // A script is read by its text: it can have put the new text that it spells out into the files that it names.
+import { withoutSpace } from '../../../diff/substitution.ts';
 import type { EditContent, Replacement } from '../../../model/edit.ts';
-import { entry, groupBy, unique } from '../../../util/collections.ts';
+import { groupBy, unique } from '../../../util/collections.ts';
 import { isSpacePattern, spelledBy, withoutLinesOf } from '../sought.ts';
 import { HOLE, isLiteral, literalPieces, resolveEscapes } from '../words.ts';
+import { findWriteModes, findWrittenFiles, isFileName, type NamedFiles, shareOutTexts } from './files.ts';
 import { findMentions, type Mention } from './mentions.ts';
-import { type Literal, outlineScript, type ScriptInput, type ScriptLanguage } from './outline.ts';
-import type { Group } from './parameters.ts';
+import { outlineScript, type ScriptInput, type ScriptLanguage } from './outline.ts';
 
 export interface ScriptEffects {
   /** By the path as the script spells it, which may have holes. */
@@ -14,16 +15,23 @@ export interface ScriptEffects {
   opaque: boolean;
 }
 
+interface Script {
+  code: string;
+  files: NamedFiles;
+  /** The texts that can be new. */
+  texts: Mention[];
+  /** The texts that it looks for, which were there before. */
+  sought: string[];
+  /** Each of its writes replaces all of a file. */
+  overwrites: boolean;
+}
+
 const MAX_SCRIPT_CHARS = 200_000;
-const MAX_FILES = 200;
+const MAX_MENTIONS = 3000;
 /** A shorter text can stand inside another by chance. */
-const MIN_MOVED_CHARS = 24;
-/** Each match is one place where a script opens a file to write it. */
-const WRITE =
-  /\.write_(?:text|bytes)\(|(?:write|append|output)File|createWriteStream|\b(?:File|IO|Bun)\.write\b|file_put_contents|\binplace ?= ?(?:True|1)/g;
-const OPEN = /\b(?:f?open|openSync)\b.*/g;
-const TO_OPEN_FILE = /^\w+\.(?:write|writelines|puts)\(|\bfile=/;
+const MIN_DISTINCT_CHARS = 24;
 const READ = /\bread|\.load\(|file_get_contents|<\w+>|\binplace\b|\bfor \w+ in open\(/;
+const READ_BY_NAME = /\b(?:open|read\w*)\([A-Za-z_]|\b[A-Za-z_]\w*\.read_text/;
 const OTHER_EFFECT =
   /subprocess|shutil|FileUtils|\b(?:exec|spawn)\w*\(|\bsystem\b|\bos\.(?:re\w+|unlink)\(|\.(?:unlink|rename|rm|cp|copyFile|save|to_csv)(?:Sync)?\(/;
 /** Ways of changing or removing a file's lines that spell out no text. */
@@ -31,17 +39,8 @@ const REWORKS =
   /\b(?:dumps?|stringify|sorted|sort|reversed?|upper|lower|to(?:Upper|Lower)Case|g?subn?!?|replace(?:All)?)\(/;
 const REMOVES =
   /\bdel \w|\.(?:pop|splice|remove|filter|reject!?|slice|delete\w*)\b|\[[^\]\n]*:[^\]\n]*\]|\bfor \w+ in .* if |\bcontinue\b|\bunless\b/;
-const TEMPORARY = /mkdtemp|mktmpdir|[tT]e?mp(?:file|dir)|TemporaryDirectory/;
-const EXTENSIONS =
-  `astro bash bat c cc cfg cjs clj cmake conf cpp cs csproj css csv cts dart env erb erl ex exs fs go gradle graphql
-  h hcl hpp hs htm html ini ipynb java jl js json jsonc jsonl jsx kt kts less lock lua m md mdc mdx mjs mk ml mod mts nix php pl
-  plist pm prisma properties proto ps1 py pyi r rb rs rst sass scala scss sh sol sql svelte svg swift tex tf toml ts tsv tsx txt
-  vue xml yaml yml zig zsh`.split(/\s+/);
-const FILE_NAME = new RegExp(
-  String.raw`^(?:[\w@~./\0*()[\]-]*(?:[\w\0*\]]\.(?:${EXTENSIONS.join('|')})|\w/[\w.-]+\.[a-z]\w{0,9})|(?:[\w@~./\0-]*/)?(?:[A-Z][a-z]+file|README|LICENSE|CODEOWNERS|\.\w+(?:rc|ignore|config|attributes)|\.env[\w.]*))$`,
-);
 
-/** `editedFiles` are those that the interpreter itself rewrites with the script's output, as under `perl -i`. */
+/** `editedFiles` are those that get the script's output, as under `perl -i`. */
 export function readScript(
   source: string,
   language: ScriptLanguage,
@@ -49,24 +48,92 @@ export function readScript(
   editedFiles: string[] = [],
 ): ScriptEffects {
   if (source.length > MAX_SCRIPT_CHARS) return { writes: [], opaque: true };
-  const read = (withInput: ScriptInput): Script => new Script(source, language, withInput, editedFiles);
   const sources = new Set<string>();
   const noteSource = (file: string): string => {
     sources.add(file);
     return HOLE;
   };
-  const unread = read({ ...input, read: noteSource });
+  let script = analyze(source, language, { ...input, read: noteSource }, editedFiles);
   // The text of a file that the script goes on to write is what stood there before, and not a piece to put in.
-  const pieces = unread.files.size ? [...sources].filter((file) => !unread.files.has(file)) : [];
+  const pieces = script.files.size ? [...sources].filter((file) => !script.files.has(file)) : [];
   const known = new Map(pieces.map((file) => [file, input.read(file)]));
-  const script = [...known.values()].some(isLiteral)
-    ? read({ ...input, read: (file) => known.get(file) ?? HOLE })
-    : unread;
-  const writes = [...script.files.keys()].flatMap((file) =>
-    script.contentsOf(file).map((content) => ({ file, content })),
+  if ([...known.values()].some(isLiteral))
+    script = analyze(source, language, { ...input, read: (file) => known.get(file) ?? HOLE }, editedFiles);
+  const writes = [...shareOutTexts(script.files, script.texts)].flatMap(([file, texts]) =>
+    contentsOf(file, texts, script).map((content) => ({ file, content })),
   );
   const isExplained = writes.length > 0 && writes.every(({ file }) => isLiteral(file));
   return { writes, opaque: OTHER_EFFECT.test(script.code) || !isExplained };
+}
+
+function analyze(source: string, language: ScriptLanguage, input: ScriptInput, editedFiles: string[]): Script {
+  const outline = outlineScript(source, language, input);
+  const { code } = outline;
+  const printsToFile = editedFiles.length > 0 || /\binplace\b/.test(code);
+  const isTooLong = (code.match(/§/g)?.length ?? 0) > MAX_MENTIONS;
+  const mentions = isTooLong ? [] : findMentions(outline, printsToFile);
+  const files: NamedFiles = editedFiles.length
+    ? new Map(editedFiles.map((file) => [file, []]))
+    : findWrittenFiles(outline, mentions);
+  const paths = new Set([...files.values()].flat().map(({ literal }) => literal));
+  const replacing = new Set(mentions.flatMap(({ literal, replaces }) => (replaces ? literal : [])));
+  const seeking = mentions.filter(
+    ({ literal, role }) => role === 'sought' && !replacing.has(literal) && !paths.has(literal),
+  );
+  const old = new Set(seeking.map(({ literal }) => literal));
+  const texts = mentions.filter(
+    ({ literal, role, replaces }) =>
+      role === 'other' && !old.has(literal) && (replaces || !(paths.has(literal) || isFileName(literal.text))),
+  );
+  // A short line that the script only checks for stays where it is, so its twin in a new text is new.
+  const statements = code.split('\n');
+  const isOnlyChecked = ({ literal, statement }: Mention): boolean =>
+    literal.text.trim().length < MIN_DISTINCT_CHARS && /^assert\b/.test(statements[statement] ?? '');
+  const sought = unique(seeking.flatMap((mention) => (isOnlyChecked(mention) ? [] : mention.literal.text)));
+  const appends =
+    /appendFile|FILE_APPEND/.test(code) || findWriteModes(outline).some((mode) => !/^(?:w|>(?!>))/.test(mode));
+  return { code, files, texts, sought, overwrites: !printsToFile && !appends };
+}
+
+function contentsOf(file: string, mentions: Mention[], script: Script): EditContent[] {
+  const { code, sought } = script;
+  const replacements: Replacement[] = [];
+  const pieces: string[] = [];
+  for (const { literal, replaces, isTemplate } of withListsJoined(mentions)) {
+    const [oldText, newText] = [replaces?.old.text ?? '', literal.text];
+    if (replaces && withoutSpace(oldText) === withoutSpace(newText)) continue;
+    if (replaces && oldText && isLiteral(oldText + newText) && !movesText(oldText, newText, sought))
+      replacements.push({ oldText, newText, all: replaces.all });
+    else pieces.push(isTemplate ? resolveEscapes(newText).replace(/\\(?:\d|g<\w+>)|\$[\d&]/g, HOLE) : newText);
+  }
+  const old = sought.flatMap((text) => [text, spelledBy(text)]);
+  const texts = unique(pieces.flatMap((piece) => literalPieces(withoutLinesOf(old, piece))));
+  const roles = script.files.get(file)?.map(({ role }) => role) ?? [];
+
+  if (script.overwrites && !replacements.length) {
+    const isOnlyWritten =
+      isLiteral(file) &&
+      roles.includes('target') &&
+      !roles.includes('source') &&
+      !roles.includes('other') &&
+      !READ_BY_NAME.test(code);
+    const [text = ''] = pieces;
+    const isWhole = pieces.length === 1 && texts[0] === text && text.endsWith('\n');
+    if (isWhole && (isOnlyWritten || !READ.test(code) || isAllThatIsWritten(mentions, script)))
+      return [{ form: 'write', text, created: null }];
+    if (isOnlyWritten) return [{ form: 'command', texts, reach: 'any' }];
+  }
+  const contents: EditContent[] = replacements.length ? [{ form: 'replace', replacements }] : [];
+  if (texts.length) contents.push({ form: 'command', texts, reach: 'pieces' });
+  // Only a file that is surely written can have changed in ways that no text shows.
+  if (!roles.includes('target') && roles.length > 0 && script.texts.some((text) => !mentions.includes(text)))
+    return contents;
+  const onlyRespaces =
+    mentions.length > 0 && pieces.every((piece) => !piece.trim()) && (!pieces.length || sought.every(isSpacePattern));
+  if (!contents.length && !onlyRespaces && REWORKS.test(code))
+    contents.push({ form: 'command', texts, reach: 'marked' });
+  if (!replacements.length && REMOVES.test(code)) contents.push({ form: 'command', texts: [], reach: 'texts' });
+  return contents;
 }
 
 /** Several lines of code in one list or call are one block of text. */
@@ -74,184 +141,26 @@ function withListsJoined(mentions: Mention[]): Mention[] {
   const isItem = ({ group, replaces, isTemplate }: Mention): boolean =>
     group !== undefined && group.opener !== '{' && !replaces && !isTemplate;
   return [...groupBy(mentions, (one) => (isItem(one) ? one.group : one)).values()].flatMap((items) => {
-    const [first] = items;
+    const [first, second] = items;
     const texts = items.map(({ literal }) => literal.text.replace(/\n$/, ''));
-    if (
-      !first ||
-      items.length === 1 ||
-      !texts.some((text) => /\s/.test(text)) ||
-      texts.some((text) => text.includes('\n'))
-    )
-      return items;
-    return { ...first, literal: { text: texts.join('\n'), isPattern: false } };
+    const areLines = texts.some((text) => /\s/.test(text)) && !texts.some((text) => text.includes('\n'));
+    return first && second && areLines
+      ? { ...first, literal: { text: `${texts.join('\n')}\n`, isPattern: false } }
+      : items;
   });
 }
 
-class Script {
-  readonly code: string;
-  /** The files that it may write, and where it names each. */
-  readonly files: Map<string, Mention[]>;
-  readonly #mentions: Mention[];
-  readonly #sought: Set<Literal>;
-  readonly #overwrites: boolean;
-  readonly #texts = new Map<string, Mention[]>();
-  readonly #newTexts: Mention[];
+/** Whether a replacement puts in a block that the script takes from another place. */
+function movesText(oldText: string, newText: string, sought: string[]): boolean {
+  const blocks = sought.filter((text) => text.includes('\n')).map((text) => text.trim());
+  return blocks.some(
+    (block) => block.length >= MIN_DISTINCT_CHARS && newText.includes(block) && !oldText.includes(block),
+  );
+}
 
-  constructor(source: string, language: ScriptLanguage, input: ScriptInput, editedFiles: string[]) {
-    const outline = outlineScript(source, language, input);
-    // Perl and Ruby let a call go without its brackets.
-    this.code = outline.code.replace(/^((?:File\.)?(?:open|write)) (.*?)( or .*| do\b.*|$)/gm, '$1($2)$3');
-    const printsToFile = editedFiles.length > 0 || /\binplace\b/.test(this.code);
-    this.#mentions = findMentions({ ...outline, code: this.code }, printsToFile);
-    const modes = (this.code.match(OPEN) ?? []).flatMap((call) =>
-      [...call.matchAll(/§(\d+)/g)]
-        .map(([, index]) => outline.literals[Number(index)]?.text ?? '')
-        .filter((text) => /^(?:[wax][bt+]*|r[bt]?\+|\+?>>?(?::.*)?)$/.test(text)),
-    );
-    const writeCount = modes.length + (this.code.match(WRITE)?.length ?? 0);
-    this.#overwrites =
-      !printsToFile && !/appendFile|FILE_APPEND/.test(this.code) && modes.every((mode) => /^(?:w|>(?!>))/.test(mode));
-    this.files = editedFiles.length ? new Map(editedFiles.map((file) => [file, []])) : this.#findFiles(writeCount);
-
-    const replacing = new Set(this.#mentions.flatMap(({ literal, replaces }) => (replaces ? literal : [])));
-    const paths = new Set([...this.files.values()].flat().map(({ literal }) => literal));
-    this.#sought = new Set(
-      this.#mentions.flatMap(({ literal, role }) =>
-        role === 'sought' && !replacing.has(literal) && !paths.has(literal) ? literal : [],
-      ),
-    );
-    const used = new Set(this.#mentions.flatMap(({ literal, role }) => (role === 'named' ? [] : literal)));
-    // A function can use a name that is given further down.
-    const isUsedEarlier = ({ literal, statement }: Mention): boolean => {
-      const name = /^\w+/.exec(this.code.split('\n')[statement] ?? '')?.[0];
-      return !used.has(literal) && new RegExp(String.raw`\b${name}\b(?! = )`).test(this.code);
-    };
-    this.#newTexts = this.#mentions.filter(
-      (mention) =>
-        (mention.role === 'other' || (mention.role === 'named' && isUsedEarlier(mention))) &&
-        !this.#sought.has(mention.literal) &&
-        (mention.replaces || !(paths.has(mention.literal) || FILE_NAME.test(mention.literal.text))),
-    );
-    this.#shareOutTexts();
-  }
-
-  contentsOf(file: string): EditContent[] {
-    const mentions = this.#texts.get(file) ?? this.#newTexts;
-    const replacements: Replacement[] = [];
-    const pieces: string[] = [];
-    let onlyRespaces = mentions.length > 0;
-    for (const { literal, replaces, isTemplate } of withListsJoined(mentions)) {
-      const [oldText, newText] = [replaces?.old.text ?? '', literal.text];
-      if (replaces && oldText.replace(/\s/g, '') === newText.replace(/\s/g, '')) continue;
-      onlyRespaces &&= !newText.trim() && [...this.#sought].every(({ text }) => isSpacePattern(text));
-      if (replaces && oldText && isLiteral(oldText + newText) && !this.#movesText(oldText, newText))
-        replacements.push({ oldText, newText, all: replaces.all });
-      else pieces.push(isTemplate ? resolveEscapes(newText).replace(/\\(?:\d|g<\w+>)|\$[\d&]/g, HOLE) : newText);
-    }
-    const old = [...this.#sought].flatMap(({ text }) => [text, spelledBy(text)]);
-    const texts = unique(pieces.flatMap((piece) => literalPieces(withoutLinesOf(old, piece))));
-
-    const isRead = READ.test(this.code) && !this.#isOnlyWritten(file);
-    if (this.#overwrites && !isRead && !replacements.length) {
-      const isWhole =
-        mentions.length === 1 && isLiteral(pieces.join('')) && texts[0] === pieces[0] && texts[0]?.endsWith('\n');
-      if (isWhole && !READ.test(this.code)) return [{ form: 'write', text: texts[0] ?? '', created: null }];
-      if (this.#isOnlyWritten(file)) return [{ form: 'command', texts, reach: 'any' }];
-    }
-    const contents: EditContent[] = replacements.length ? [{ form: 'replace', replacements }] : [];
-    if (texts.length) contents.push({ form: 'command', texts, reach: 'pieces' });
-    if (!contents.length && !onlyRespaces && REWORKS.test(this.code))
-      contents.push({ form: 'command', texts, reach: 'marked' });
-    if (!replacements.length && REMOVES.test(this.code)) contents.push({ form: 'command', texts: [], reach: 'texts' });
-    return contents;
-  }
-
-  /** Where a write's path is not spelled out in place, it can be any file that the script names and does not only read. */
-  #findFiles(writeCount: number): Map<string, Mention[]> {
-    const targets = this.#mentions.filter(({ role }) => role === 'target');
-    const patterns = targets.map(({ literal }) => literal.text).filter((path) => !isLiteral(path));
-    if (targets.length < writeCount) patterns.push(HOLE);
-    const used = new Set(this.#mentions.flatMap(({ literal, role }) => (role === 'named' ? [] : literal)));
-    const isPassedOn = ({ role, literal, replaces, isTemplate }: Mention): boolean =>
-      (role === 'named' ? !used.has(literal) : role === 'other') && !replaces && !isTemplate;
-    const names = unique(
-      this.#mentions.flatMap((one) => (isPassedOn(one) && FILE_NAME.test(one.literal.text) ? one.literal.text : [])),
-    );
-    const byText = groupBy(this.#mentions, ({ literal }) => literal.text);
-    const files = new Map<string, Mention[]>();
-    const isOwnFolder = /__dir(?:name|__)|__file__/.test(this.code);
-    const note = (path: string, name: string): void => {
-      const isElsewhere = path.includes(HOLE) && TEMPORARY.test(this.code);
-      const places = byText.get(name)?.filter(({ role }) => role !== 'incidental') ?? [];
-      if (!isElsewhere && files.size < MAX_FILES)
-        files.set(path.replace(/^\0\//, isOwnFolder ? '' : `./${HOLE}`), places);
-    };
-    for (const { literal } of targets) if (isLiteral(literal.text)) note(literal.text, literal.text);
-    for (const pattern of unique(patterns)) {
-      const takesName = pattern.endsWith(HOLE) && names.length > 0;
-      const folder = pattern.slice(0, -1);
-      if (takesName) for (const name of names) note(TEMPORARY.test(this.code) ? HOLE : folder + name, name);
-      for (const glob of pattern === HOLE ? this.#globs() : takesName ? [] : [pattern]) note(glob, pattern);
-    }
-    return files;
-  }
-
-  /** The files that a script finds for itself, such as `Path('src').rglob('*.md')`. */
-  #globs(): string[] {
-    if (!/glob|walk|listdir|iterdir|readdir|Dir\[/.test(this.code)) return [];
-    const globs = this.#mentions.flatMap(({ literal: { text }, role }) =>
-      role === 'source' && text.includes('*') ? text : [],
-    );
-    return (globs.length ? globs : ['*']).map(
-      (glob) => `./${glob.replace(/^\*\*?\//, '*').replace(/\*\*\/\*|\*+/g, HOLE)}`,
-    );
-  }
-
-  /** A text is for the file that is named beside it, else for those that are named around it. */
-  #shareOutTexts(): void {
-    const fileOf = new Map([...this.files].flatMap(([file, mentions]) => mentions.map((one) => [one, file] as const)));
-    const order = new Map(this.#mentions.map((mention, index) => [mention, index]));
-    const orderOf = (mention: Mention | undefined): number => (mention && order.get(mention)) ?? -1;
-    const places = this.#mentions.filter((mention) => fileOf.has(mention));
-    for (const text of this.#newTexts) {
-      const nearest = (some: Mention[]): Mention | undefined =>
-        some.findLast((one) => orderOf(one) < orderOf(text)) ?? some[0];
-      const inStatement = places.filter(({ statement }) => statement === text.statement);
-      let beside: Mention | undefined;
-      for (let group: Group | undefined = text.group; group && !beside; group = group.parent)
-        beside = nearest(inStatement.filter((one) => one.group === group));
-      beside ??= nearest(inStatement);
-      const opened = places.findLast((one) => orderOf(one) < orderOf(text));
-      if (opened?.role === 'target' && TO_OPEN_FILE.test(text.group?.statement ?? '')) beside ??= opened;
-      const next = places.find((one) => orderOf(one) > orderOf(text));
-      const neighbours = [nearest(places)?.statement, next?.statement];
-      const around = [...this.files].flatMap(([file, mentions]) => {
-        const encloses = orderOf(mentions[0]) < orderOf(text) && orderOf(mentions.at(-1)) > orderOf(text);
-        return encloses || mentions.some((one) => neighbours.includes(one.statement)) ? file : [];
-      });
-      for (const file of beside ? [fileOf.get(beside) ?? ''] : around) entry(this.#texts, file, () => []).push(text);
-    }
-  }
-
-  #isOnlyWritten(file: string): boolean {
-    const roles = this.files.get(file)?.map(({ role }) => role) ?? [];
-    const readsByName = /\b(?:open|read\w*)\([A-Za-z_]|\b[A-Za-z_]\w*\.read_text/.test(this.code);
-    return (
-      !readsByName &&
-      isLiteral(file) &&
-      roles.includes('target') &&
-      roles.every((role) => role === 'target' || role === 'named')
-    );
-  }
-
-  /** Whether a replacement puts in text that the script takes from another place. */
-  #movesText(oldText: string, newText: string): boolean {
-    return [...this.#sought].some(
-      ({ text }) =>
-        text.trim().length >= MIN_MOVED_CHARS &&
-        newText.includes(text.trim()) &&
-        !oldText.includes(text.trim()) &&
-        text.includes('\n'),
-    );
-  }
+/** Whether a file's one text is, as it stands, the argument of its one write. */
+function isAllThatIsWritten([mention]: Mention[], { code, files }: Script): boolean {
+  const { callee = '', items = [] } = mention?.group ?? {};
+  const writeCount = code.match(/\b(?:write\w*|puts|print)\b/g)?.length ?? 0;
+  return /write/.test(callee) && items.every((item) => /^(?:\w+=)?§\d+$/.test(item)) && writeCount <= files.size;
 }

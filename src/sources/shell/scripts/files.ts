@@ -1,0 +1,103 @@
+// Which files a script writes, and which of its texts is meant for which file.
+import { entry, groupBy, unique } from '../../../util/collections.ts';
+import { HOLE, isLiteral } from '../words.ts';
+import { type Mention, WRITE_MODE } from './mentions.ts';
+import { literalOf, type Outline } from './outline.ts';
+
+/** By path, the places where a script names the file. A path may have holes. */
+export type NamedFiles = Map<string, Mention[]>;
+
+const MAX_FILES = 200;
+/** Each match is one place where a script opens a file to write it. */
+const WRITE =
+  /\.write_(?:text|bytes)\(|(?:write|append|output)File|createWriteStream|\b(?:File|IO|Bun)\.write\b|file_put_contents|\binplace ?= ?(?:True|1)/g;
+const TO_OPEN_FILE = /^\w+\.(?:write|writelines|puts)\(|\bfile=/;
+const FINDS_FILES = /glob|walk|listdir|iterdir|readdir|Dir\[/;
+const TEMPORARY = /mkdtemp|mktmpdir|[tT]e?mp(?:file|dir)|TemporaryDirectory/;
+const EXTENSIONS =
+  `astro bash bat c cc cfg cjs clj cmake conf cpp cs csproj css csv cts dart env erb erl ex exs fs go gradle graphql
+  h hcl hpp hs htm html ini ipynb java jl js json jsonc jsonl jsx kt kts less lock lua m md mdc mdx mjs mk ml mod mts nix php pl
+  plist pm prisma properties proto ps1 py pyi r rb rs rst sass scala scss sh sol sql svelte svg swift tex tf toml ts tsv tsx txt
+  vue xml yaml yml zig zsh`.split(/\s+/);
+const FILE_NAME = new RegExp(
+  String.raw`^(?:[\w@~./\0*()[\]-]*(?:[\w\0*\]]\.(?:${EXTENSIONS.join('|')})|\w/[\w.-]+\.[a-z]\w{0,9})|(?:[\w@~./\0-]*/)?(?:[A-Z][a-z]+file|README|LICENSE|CODEOWNERS|\.\w+(?:rc|ignore|config|attributes)|\.env[\w.]*))$`,
+);
+
+export function isFileName(text: string): boolean {
+  return text.length < 300 && FILE_NAME.test(text);
+}
+
+/** The modes in which a script opens files to write them. */
+export function findWriteModes(outline: Outline): string[] {
+  return (outline.code.match(/\b(?:f?open|openSync)\b.*/g) ?? [])
+    .flatMap((call) => call.match(/§\d+/g) ?? [])
+    .map((token) => literalOf(outline, token)?.text ?? '')
+    .filter((text) => WRITE_MODE.test(text));
+}
+
+/** Where a write's path is not spelled out in place, it can be any file that the script names and does not only read. */
+export function findWrittenFiles(outline: Outline, mentions: Mention[]): NamedFiles {
+  const { code } = outline;
+  const targets = mentions.flatMap(({ role, literal }) => (role === 'target' ? literal.text : []));
+  if (targets.length < findWriteModes(outline).length + (code.match(WRITE)?.length ?? 0)) targets.push(HOLE);
+  const names = mentions
+    .filter(({ role, replaces, isTemplate }) => role === 'other' && !replaces && !isTemplate)
+    .map(({ literal }) => literal.text)
+    .filter(isFileName);
+  const byText = groupBy(mentions, ({ literal }) => literal.text);
+  const unknownFolder = /__dir(?:name|__)|__file__/.test(code) ? '' : `./${HOLE}`;
+  const files: NamedFiles = new Map();
+  const note = (path: string, name: string): void => {
+    const places = byText.get(name)?.filter(({ role }) => role !== 'incidental') ?? [];
+    if (files.size < MAX_FILES) files.set(path.replace(/^\0\//, unknownFolder), places);
+  };
+  for (const target of unique(targets)) {
+    // A test's files in a temporary folder often have the names and the text of real ones.
+    if (!isLiteral(target) && TEMPORARY.test(code)) continue;
+    const takesName = target.endsWith(HOLE) && names.length > 0;
+    if (takesName) for (const name of unique(names)) note(target.slice(0, -1) + name, name);
+    if (target !== HOLE && !takesName) note(target, target);
+    if (target === HOLE && FINDS_FILES.test(code)) for (const glob of findGlobs(mentions)) note(glob, HOLE);
+  }
+  return files;
+}
+
+/** The patterns of the files that a script finds for itself, as with `Path('src').rglob('*.md')`. */
+function findGlobs(mentions: Mention[]): string[] {
+  const globs = mentions.flatMap(({ literal: { text }, role }) =>
+    role === 'source' && text.includes('*') ? text : [],
+  );
+  return (globs.length ? globs : ['*']).map((glob) => `./${glob.replace(/(?:\*\*\/)?\*+/g, HOLE)}`);
+}
+
+/**
+ * A text is for the file that is named beside it, else for those that are named around it. A file that gets none in
+ * this way gets all that are not plainly for another.
+ */
+export function shareOutTexts(files: NamedFiles, texts: Mention[]): Map<string, Mention[]> {
+  const fileOf = new Map([...files].flatMap(([file, mentions]) => mentions.map((one) => [one, file] as const)));
+  const places = [...fileOf.keys()].sort((a, b) => a.order - b.order);
+  const byStatement = groupBy(places, ({ statement }) => statement);
+  const shares = new Map<string, Mention[]>();
+  const loose: Mention[] = [];
+  for (const text of texts) {
+    const nearest = (some: Mention[]): Mention | undefined =>
+      some.findLast(({ order }) => order < text.order) ?? some[0];
+    const inStatement = byStatement.get(text.statement) ?? [];
+    let beside: Mention | undefined;
+    for (let { group } = text; group && !beside; group = group.parent)
+      beside = nearest(inStatement.filter((one) => one.group === group));
+    const previous = nearest(places);
+    if (previous?.role === 'target' && TO_OPEN_FILE.test(text.group?.statement ?? '')) beside ??= previous;
+    if (!beside && inStatement.length !== 1) loose.push(text);
+    beside ??= nearest(inStatement);
+    const neighbours = [previous?.statement, places.find(({ order }) => order > text.order)?.statement];
+    const isAround = (mentions: Mention[]): boolean =>
+      mentions.some(({ statement }) => neighbours.includes(statement)) ||
+      (mentions.some(({ order }) => order < text.order) && mentions.some(({ order }) => order > text.order));
+    for (const [file, mentions] of files)
+      if (beside ? fileOf.get(beside) === file : !mentions.length || isAround(mentions))
+        entry(shares, file, () => []).push(text);
+  }
+  return new Map([...files.keys()].map((file) => [file, shares.get(file) ?? loose]));
+}
