@@ -18,7 +18,7 @@ export function doubtOverwrites({ added, editRows }: EditMatches): void {
     const { content, strength } = match.edit;
     if (content.form !== 'write' || !content.doubted || match.actor !== 'claude') continue;
     if (strength === 'likely' || content.doubted.includes(editRows.get(index)?.row ?? -1))
-      added.set(index, { ...match, confidence: 'likely', basis: 'command' });
+      added.set(index, { ...match, confidence: 'likely', basis: 'overwritten' });
   }
 }
 

@@ -10,7 +10,7 @@ import type { IngestOptions } from './options.ts';
 import type { FoundLog } from './types.ts';
 
 /** Raise it when the readers change, so that logs still on disk are read again. Ids have to stay as they are. */
-const PARSER_VERSION = 4;
+const PARSER_VERSION = 5;
 
 /** Ingests what is new in every audit log, then joins its lines with the calls that other sources saw. */
 export async function ingestAuditLogs(store: Store, options: IngestOptions): Promise<void> {

@@ -15,6 +15,7 @@ import { saveEvents } from '../store/save.ts';
 import { claimSourceFile, type SourceFile, saveSourceFile } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
 import { canonicalEventOf, withdraw } from './audit-dedupe.ts';
+import { withOverwritesInDoubt } from './audit-overwrites.ts';
 import type { FoundLog } from './types.ts';
 
 export interface AuditRead {
@@ -56,7 +57,7 @@ function readChunk(store: Store, reading: AuditRead, isFirst: boolean): { input:
   const save = (records: string[], from: ReaderState): string[] => {
     const events = readRecords(records, from, context).map((entry) => eventOf(entry, log.stats.mtimeMs));
     const own = events.filter(({ id }) => canonicalEventOf(store, id) === undefined);
-    saveEvents(store, own, known.id);
+    for (const event of own) saveEvents(store, [withOverwritesInDoubt(store, event)], known.id);
     return events.map(({ id }) => id);
   };
 

@@ -27,6 +27,8 @@ export type EditBasis =
   | 'commonplace'
   /** The line is the edit's but for a secret in it, which was not kept. */
   | 'redacted'
+  /** The agent wrote the whole file, and may have copied the line from an earlier text that is not on record. */
+  | 'overwritten'
   /** The file changed while a shell command ran. */
   | 'observed'
   /** A shell command names the file as something it rewrites. */

@@ -16,6 +16,8 @@ const FIXED_GROUNDS: Partial<Record<Basis, string>> = {
     'The recorded edit added this very text here. But the text is commonplace and little else ties it to the edit, so someone may have typed it again.',
   redacted:
     'The recorded edit added this line, but the secret in it was not kept. Someone may have put in another since.',
+  overwritten:
+    'The call wrote the whole file, with this line in it. The agent had been shown the file, and that text is not wholly on record, so the line may have been there already.',
   observed:
     'The file changed while the command ran. The command does not name it, so a person may have saved it meanwhile.',
   command:

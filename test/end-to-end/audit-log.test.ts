@@ -327,3 +327,21 @@ test('a log of whole payloads proves lines and names the session', () => {
   expectNewLines(repo, 'cart.js', BOTH);
   expect(repo.verdicts('cart.js')[3]).toMatchObject({ source: 'audit-log', session: entry.session_id });
 });
+
+test.for([
+  ['Read', (repo) => ({ file_path: repo.path('cart.js') }), 'likely'],
+  ['Bash', () => ({ command: 'cat cart.js' }), 'likely'],
+  ['Bash', () => ({ command: 'wc -l cart.js' }), 'certain'],
+])('a logged overwrite is a guess only if the call to %s before it showed the file', ([tool, inputIn, confidence]) => {
+  const repo = shop();
+  const content = repo.read('cart.js') + lines(NOTE);
+  const entryOf = (tool_name, tool_input) => {
+    const timestamp = new Date(repo.world.tick()).toISOString();
+    const call = { hook_event_name: 'PostToolUse', session_id: 'one', cwd: repo.root, tool_name, tool_input };
+    return JSON.stringify({ timestamp, ...call });
+  };
+  const entries = [entryOf(tool, inputIn(repo)), entryOf('Write', { file_path: repo.path('cart.js'), content })];
+  fs.writeFileSync(logOf(repo), lines(...entries));
+  repo.write('cart.js', content);
+  expect(repo.verdicts('cart.js').at(-1)).toMatchObject({ actor: 'claude', confidence });
+});

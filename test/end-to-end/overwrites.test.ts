@@ -180,7 +180,7 @@ test('a heredoc with a part that only the shell knew proves only the lines that 
 test('why says that the earlier text is missing', () => {
   const repo = start(['cart.js']);
   repo.claude().bash('head -1 cart.js').bash(heredoc('cart.js'));
-  expect(repo.verdicts('cart.js')[4]).toMatchObject({ actor: 'claude', confidence: 'likely', basis: 'command' });
+  expect(repo.verdicts('cart.js')[4]).toMatchObject({ actor: 'claude', confidence: 'likely', basis: 'overwritten' });
 });
 
 test.for(['transcript', 'recorder'])(

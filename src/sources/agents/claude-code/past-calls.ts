@@ -39,7 +39,8 @@ let latest: WeakRef<{ session?: SessionCalls }> | undefined;
 export function comparerFor(transcript: string): (id: string, edits: FileEdit[]) => FileEdit[] {
   let session: SessionCalls | undefined;
   return (id, edits) => {
-    session ??= callsOfSession(transcript);
+    // The transcript may have grown since the search.
+    if (!session?.positions.has(id)) session = callsOfSession(transcript);
     return session.texts.compare(edits, session.positions.get(id));
   };
 }
