@@ -85,7 +85,7 @@ test('every result reaches a front end through the gate', () => {
 });
 
 test('no output redacts for itself', () => {
-  const outputs = /^(?:engine|queries)\/(?!activity\/path-kinds)/;
+  const outputs = /^(?:engine|queries|sharing)\/(?!activity\/path-kinds)/;
   expect(
     importsWhere(
       ({ from, to }) => outputs.test(from) && to.startsWith('sources/secrets/') && !to.endsWith('/version.ts'),

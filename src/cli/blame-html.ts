@@ -39,8 +39,10 @@ export async function writePage(
   if (strays) warn(`left out ${count(strays, 'untracked file')} that no agent touched; name a file to include it`);
   if (output === '-') {
     // The shell made the file of `--html - > blame.html`, and usually lets everyone read it.
-    const { fd } = process.stdout;
-    if (options.prompts && fs.fstatSync(fd).isFile()) whileWriting('the page', () => fs.fchmodSync(fd, PRIVATE));
+    // In a worker thread, stdout has no descriptor.
+    const { fd }: { fd?: number } = process.stdout;
+    if (options.prompts && fd !== undefined && fs.fstatSync(fd).isFile())
+      whileWriting('the page', () => fs.fchmodSync(fd, PRIVATE));
     for (const part of parts) process.stdout.write(part);
     return;
   }

@@ -1,5 +1,6 @@
 import type { Gate, Reader } from '../model/reader.ts';
 import { isInRepository, type Snapshot } from '../snapshot/snapshot.ts';
+import { entry } from '../util/collections.ts';
 import { canonicalPath } from '../util/paths.ts';
 
 /** The gate of the user's own outputs. Recorded text was redacted when it was stored, and their code stays as it is. */
@@ -17,7 +18,10 @@ export async function openGate(
   const { redact, redactProse } = await import('./secrets.ts');
   const withholds = (path: string): boolean => isWithheld(canonicalPath(path, snapshot.repository?.root));
   const mayQuote = await findQuotable(reader, snapshot, withholds);
-  return { prompts: reader.prompts, mayQuote, withholds, redactProse, redactCode: redact };
+  // In a file's history, the text after one change is the text before the next.
+  const versions = new Map<string, string>();
+  const redactCode = (text: string): string => entry(versions, text, () => redact(text));
+  return { prompts: reader.prompts, mayQuote, withholds, redactProse, redactCode };
 }
 
 /** A page is its owner's alone when it holds prompts. Any other reader gets only the prompts of this project. */

@@ -23,6 +23,9 @@ const SHELL_SEPARATORS = /[\s"'`;|&<>()=,]+/;
 /** Only these words of a command can lead out of its folder. */
 const OUTWARD_PATH = /^(?:\.\.|~|\$HOME|[A-Za-z]:)?[/\\]./;
 
+/** The hidden folders of a home folder belong to programs, also in a log that comes from another machine. */
+const PROGRAM_FOLDER = /^(?:(?:[a-z]:)?\/(?:Users|home)\/[^/]+|\/root|~)\/(?:\.|AppData\/)/;
+
 /** Makes a function that tells in which projects an event worked. `folders` are the reader's. */
 export async function sideFinder(
   snapshot: RepoSnapshot,
@@ -44,10 +47,10 @@ export async function sideFinder(
       return ownNames.some((own) => pathWithin(own, name) !== null) ? 'here' : 'beside';
     if (pathWithin(path, repository.root) !== null || pathWithin(claudeFolder, path) !== null) return null;
     if (checkout !== null) return 'elsewhere';
-    // A project need not be in git, and may have been deleted. Hidden folders of the home folder belong to programs.
     const inHome = pathWithin(home, path);
-    if (inHome !== null) return /^(?:\.|$|AppData\/)/.test(inHome) ? null : 'elsewhere';
-    return isWritten && !isTemporary(path) && !path.startsWith('/dev/') ? 'elsewhere' : null;
+    if (PROGRAM_FOLDER.test(inHome ? `~/${inHome}` : path)) return null;
+    // A project need not be in git, and may have been deleted.
+    return inHome || (isWritten && !isTemporary(path) && !path.startsWith('/dev/')) ? 'elsewhere' : null;
   }
 
   const known = new Map<string, Side | null>();

@@ -54,6 +54,7 @@ test('a session that kept to the project is given whole, wherever it began and w
   const { world, shop, guard } = twoProjects();
   const session = world.folder('.').claude('why does an empty cart crash at the checkout?');
   session.tell('Nothing guards it. Shall I return NOTHING_TO_PAY for empty items?').prompt('yes');
+  session.result(session.call('Write', { file_path: '/Users/ana/.claude/plans/cart.md', content: '# Cart' }), 'Done.');
   guard(session.write(`${world.claudeFolder}/plans/cart.md`, lines('# Cart')).tell('The guard comes first.'));
   expect(await told(shop)).toMatch(/why does an empty cart crash.*Nothing guards it.*The guard comes first/s);
 });

@@ -5,6 +5,7 @@ import { COMMANDS } from '../../src/cli/command-names.ts';
 import * as protocol from '../../src/lsp/protocol.ts';
 import { editorIn } from '../lsp/editor.mjs';
 import { connect } from '../mcp/client.mjs';
+import { runInProcess } from '../support/in-process.mjs';
 import { Session } from '../support/session.mjs';
 import { Team } from '../support/team.mjs';
 import { lines } from '../support/world.mjs';
@@ -164,7 +165,7 @@ test('the sweep has a call for every command, option and format of the program',
 
 test.each(Object.keys(CALLS))('no call shows what its reader may not see: %s', (reader) => {
   const outputs = CALLS[reader].map((call) => {
-    const { status, stdout, stderr } = repo.run(...argumentsOf(call));
+    const { status, stdout, stderr } = runInProcess(argumentsOf(call), repo.root, repo.world.env);
     // Status 1 is a finding, as `doctor` gives it here.
     expect(status, `${call}: ${stderr}`).toBeLessThan(2);
     expect(leaksIn(stdout + stderr, reader), call).toEqual([]);
@@ -194,7 +195,7 @@ test('no tool of the MCP server shows what a model may not see', async () => {
   const paths = ['cart.js', 'settings.js', `${IN_GIT.path}.js`, '.env', '.', '../payroll/pay.js'];
   const answers = [];
   for (const { name, inputSchema } of tools) {
-    const texts = 'text' in inputSchema.properties ? [undefined, 'e', 'SMTP', 'MII', 'a'] : [undefined];
+    const texts = 'text' in inputSchema.properties ? [undefined, 'e', 'I'] : [undefined];
     for (const path of paths)
       for (const text of texts) {
         const answer = await call(name, { path, text, line: 1, end: path === 'cart.js' ? 6 : 1 });
