@@ -177,6 +177,18 @@ test('a heredoc with a part that only the shell knew proves only the lines that 
   expect(pictureOf(repo, 'cart.js')).toBe('hhhcccCCC');
 });
 
+test.for([
+  ['a second overwrite', heredoc('cart.js'), EXACT],
+  ['an append', heredoc('cart.js', TYPED + ADDED).replace('>', '>>'), GUESSED],
+])(
+  'lines that an overwrite dropped are not proven to be Claude’s by %s that brings them back',
+  ([, command, picture]) => {
+    const repo = start(['cart.js']);
+    repo.claude().bash('cat cart.js').bash(heredoc('cart.js', COMMITTED)).bash(command);
+    expect(pictureOf(repo, 'cart.js')).toBe(picture);
+  },
+);
+
 test('why says that the earlier text is missing', () => {
   const repo = start(['cart.js']);
   repo.claude().bash('head -1 cart.js').bash(heredoc('cart.js'));

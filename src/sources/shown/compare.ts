@@ -30,15 +30,16 @@ export function compareWrite(edit: WholeWrite, known: KnownText): ComparedWrite 
   const doubted = known.parts
     .filter(({ extent }) => extent === 'perhaps')
     .map(({ lines }) => findLines(lines, keys).filter((index) => !inWhole.has(index) && !inParts.has(index)))
-    .filter((found) => found.some((index) => (keys[index]?.length ?? 0) >= MIN_TELLING_CHARS))
+    .filter((found) => isTelling(found, keys))
     .flat();
   const isGuess = lacksText(known);
+  const back = findDroppedLines(known, keys).filter((index) => !inWhole.has(index));
 
-  if (known.whole !== null && !isGuess && doubted.length === 0) {
+  if (known.whole !== null && !isGuess && doubted.length + back.length === 0) {
     const hunks = hunksBetween(known.isTrimmed ? withEdgesOf(content.text, known.whole) : known.whole, content.text);
     if (hunks) return { ...edit, content: { form: 'patch', hunks: hunks.map((hunk) => asContext(hunk, inParts)) } };
   }
-  const kept = inOrder([...inWhole, ...inParts]);
+  const kept = inOrder([...inWhole, ...inParts, ...back]);
   const compared = {
     ...content,
     created: content.created ? null : content.created,
@@ -55,6 +56,12 @@ export function compareWrite(edit: WholeWrite, known: KnownText): ComparedWrite 
 export function compareCommand(edit: FileEdit, known: KnownText): FileEdit {
   const { content } = edit;
   if (content.form !== 'command' || !isKnown(known)) return edit;
+  if (!/^(?:any|pieces)$/.test(content.reach)) {
+    // A long file is often written in parts: the first one replaces it, and the others are appended.
+    const keys = content.texts.flatMap(linesIn).map((line) => line.trim());
+    const bringsBack = edit.strength === 'certain' && known.isOverwritten && findDroppedLines(known, keys).length > 0;
+    return bringsBack ? { ...edit, strength: 'likely' } : edit;
+  }
   const seen = [linesIn(known.whole ?? ''), ...known.parts.map(({ lines }) => lines)];
   const pieces = content.texts.map((text) => {
     const lines = linesIn(text);
@@ -70,10 +77,25 @@ export function compareCommand(edit: FileEdit, known: KnownText): FileEdit {
   return { ...edit, content: { ...content, texts }, strength: isRewrite ? strengthOf(edit, known) : edit.strength };
 }
 
-/** Whether a command's texts can be the pieces of a whole file. The texts of an append or an insertion are all new. */
-export function maySpellOutFile(content: EditContent): boolean {
-  if (content.form !== 'command' || !/^(?:any|pieces)$/.test(content.reach)) return false;
-  return content.texts.some((text) => text.trim().includes('\n'));
+/** The indexes of the written lines that the agent had been shown, and then dropped by overwriting the file. */
+function findDroppedLines({ whole, lastShown, isOverwritten }: KnownText, written: string[]): number[] {
+  if (!isOverwritten || whole === null || lastShown === null) return [];
+  const current = linesIn(whole).map((line) => line.trim());
+  const left = new Set(
+    findLines(
+      current,
+      lastShown.lines.map((line) => line.trim()),
+    ),
+  );
+  const found = findLines(
+    lastShown.lines.filter((_, index) => !left.has(index)),
+    written,
+  );
+  return isTelling(found, written) ? found : [];
+}
+
+function isTelling(indexes: number[], lines: string[]): boolean {
+  return indexes.some((index) => (lines[index]?.length ?? 0) >= MIN_TELLING_CHARS);
 }
 
 function strengthOf({ strength }: FileEdit, known: KnownText): Strength {

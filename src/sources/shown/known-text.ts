@@ -14,9 +14,18 @@ export interface KnownText {
   lastShown: View | null;
   /** The agent wrote the file without ever having seen it. */
   isOwn: boolean;
+  /** It has written the whole file since it last saw it. */
+  isOverwritten: boolean;
 }
 
-export const NOTHING_KNOWN: KnownText = { whole: null, isTrimmed: false, parts: [], lastShown: null, isOwn: false };
+export const NOTHING_KNOWN: KnownText = {
+  whole: null,
+  isTrimmed: false,
+  parts: [],
+  lastShown: null,
+  isOwn: false,
+  isOverwritten: false,
+};
 
 /** Past this many, the oldest parts are given up, and count as text that we lack. */
 const MAX_PARTS = 200;
@@ -42,7 +51,7 @@ export function afterView(known: KnownText, view: View): KnownText {
   if (joined?.extent === 'range') {
     const whole = textOfLines(joined.lines);
     if (whole.trim() === known.whole?.trim() && (known.isOwn || joined.isTrimmed)) return { ...known, parts: [] };
-    return { whole, isTrimmed: joined.isTrimmed ?? false, parts: [], lastShown: joined, isOwn: false };
+    return { ...NOTHING_KNOWN, whole, isTrimmed: joined.isTrimmed ?? false, lastShown: joined };
   }
   if (joined) return { ...NOTHING_KNOWN, parts: [joined], lastShown: joined };
   if (parts.length > MAX_PARTS) parts.splice(0, 2, { extent: 'cut', lines: [] });
@@ -71,7 +80,7 @@ export function afterEdit(known: KnownText, content: EditContent): KnownText {
   switch (content.form) {
     case 'write': {
       const isOwn = known.isOwn || !isKnown(known);
-      return { whole: content.text, isTrimmed: false, parts: [], lastShown: known.lastShown, isOwn };
+      return { ...NOTHING_KNOWN, whole: content.text, lastShown: known.lastShown, isOwn, isOverwritten: true };
     }
     case 'replace': {
       const sides = ({ oldText, newText }: Replacement): string[] => [...linesIn(oldText), ...linesIn(newText)];

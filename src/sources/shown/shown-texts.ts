@@ -2,7 +2,7 @@ import type { FileEdit } from '../../model/edit.ts';
 import { entry } from '../../util/collections.ts';
 import { pathWithin } from '../../util/paths.ts';
 import { isSensitivePath } from '../secrets/sensitive.ts';
-import { compareCommand, compareWrite, maySpellOutFile, type WholeWrite } from './compare.ts';
+import { compareCommand, compareWrite, type WholeWrite } from './compare.ts';
 import { afterEdit, afterView, isKnown, type KnownText, NOTHING_KNOWN } from './known-text.ts';
 import { type View, viewOfWhole } from './view.ts';
 
@@ -50,7 +50,7 @@ export class ShownTexts {
         if (write && content.moved) compared = compared.filter((one) => one.path !== content.from);
         compared.push(write ?? edit);
       } else if (isWholeWrite(edit)) compared.push(compareWrite(edit, knownOf(path)));
-      else compared.push(maySpellOutFile(content) ? compareCommand(edit, knownOf(path)) : edit);
+      else compared.push(mayOverwrite(edit) || changed.has(path) ? compareCommand(edit, knownOf(path)) : edit);
       changed.set(path, afterAnyEdit(knownOf(path), edit, knownOf));
     }
     return compared;
@@ -92,7 +92,8 @@ export class ShownTexts {
 
 /** Whether `compare` can change this edit. Most calls have none that it can, and need no earlier call read. */
 export function mayOverwrite({ content }: FileEdit): boolean {
-  return content.form === 'write' || content.form === 'copy' || maySpellOutFile(content);
+  if (content.form === 'command') return content.texts.some((text) => text.trim().includes('\n'));
+  return content.form === 'write' || content.form === 'copy';
 }
 
 function isWholeWrite(edit: FileEdit): edit is WholeWrite {
