@@ -7,13 +7,12 @@ import { readChangeTexts } from '../../snapshot/history/change-loader.ts';
 import { traitsOf } from '../../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { unique } from '../../util/collections.ts';
-import { baseName } from '../../util/paths.ts';
 import type { Block } from './back-out/draft.ts';
-import { keepOthersText } from './back-out/keep-text.ts';
-import { type Plan, planFile, type Reason, wasLost } from './back-out/plan.ts';
+import { keepOthersText, removedUnrecordedText } from './back-out/keep-text.ts';
+import { type Plan, planFile, type Reason } from './back-out/plan.ts';
 import { finishBytes, joinBytes, lineEnding, splitBytes } from './back-out/versions.ts';
 import { Work } from './back-out/work.ts';
-import { type SessionEdit, sessionFiles } from './files.ts';
+import { sessionFiles } from './files.ts';
 
 /** One file's part of a patch that leads from the text without the session's work to the text on disk. */
 export interface FilePatch {
@@ -58,7 +57,8 @@ export async function sessionPatch(
   { turn, withConflicts }: PatchOptions = {},
 ): Promise<SessionPatch> {
   const { root } = snapshot.repository;
-  const { files, events, edits: allEdits } = await sessionFiles(snapshot, session);
+  const found = await sessionFiles(snapshot, session);
+  const { files, events, edits: allEdits } = found;
   const work = new Work(session, events, [...allEdits.values()].flat(), turn);
   const edits = new Map([...allEdits].map(([name, all]) => [name, all.filter((edit) => work.made(edit))]));
   const paths = files.map(({ target }) => target.path);
@@ -68,16 +68,7 @@ export async function sessionPatch(
     findIgnored(root, paths),
   ]);
   const plans = planned.filter((plan) => plan !== null);
-
-  const wasKnown = (path: string, { event, path: recorded, time }: SessionEdit): boolean =>
-    work.hadRead(recorded, time) ||
-    (!ignored.has(path) &&
-      events.some((one) => one.kind === 'shell' && one.id !== event && one.text?.includes(baseName(path))));
-  const hasLostFile = files.some(({ target: { path, bytes }, changes }) => {
-    const deletion = allEdits.get(path)?.at(-1);
-    return !bytes && changes.length === 0 && deletion && wasLost(allEdits.get(path)) && wasKnown(path, deletion);
-  });
-  keepOthersText(work, plans, hasLostFile);
+  keepOthersText(work, plans, removedUnrecordedText(work, found, ignored));
 
   // What only commands wrote or deleted among ignored files is a build's output.
   const isGenerated = ({ file: { target } }: Plan): boolean =>

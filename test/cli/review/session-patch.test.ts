@@ -276,6 +276,13 @@ test("a turn's rewrite of an earlier turn's uncommitted line comes out of a file
   expect(repo.read('cart.js')).toBe(afterFirst);
 });
 
+test('a person who rewrote its only line in a file, before any commit, has built on it', () => {
+  const repo = shop();
+  const session = repo.claude().edit('cart.js', SUM, NEW_SUM).write('coupons.js', lines(COUPON));
+  repo.replace('cart.js', NEW_SUM, DRAFT);
+  expect(refusal(repo, session)).toContain('cart.js: line 2: built on by you');
+});
+
 test('whoever changed or removed its lines in a commit is named with that commit', () => {
   const repo = shop();
   const session = repo
@@ -375,6 +382,15 @@ describe("a person's uncommitted text is never lost", () => {
     const session = repo.claude().read('stock.js').write('lib/stock.js', OWN).bash('rm stock.js');
     expect(refusal(repo, session)).toContain('  stock.js: the whole file: the text from before was not kept');
     expect(repo.read('lib/stock.js')).toBe(OWN);
+  });
+
+  test('when the session wrote it to another file, and a command that nothing watched removed it', () => {
+    const repo = shop();
+    repo.append('cart.js', OWN);
+    const session = repo.claude().read('cart.js').write('stock.js', OWN).bash("sed -i '7,$d' cart.js");
+    repo.write('cart.js', CART);
+    expect(refusal(repo, session)).toContain('stock.js: the whole file: it may hold the only copy');
+    expect(repo.read('stock.js')).toBe(OWN);
   });
 
   test('when a heredoc wrote it again', () => {

@@ -1,47 +1,68 @@
 import type { Line } from '../../../diff/line-table.ts';
-import type { Block } from './draft.ts';
+import { baseName } from '../../../util/paths.ts';
+import type { SessionEdit, SessionFiles } from '../files.ts';
 import { isDistinctive } from './place.ts';
-import type { Plan } from './plan.ts';
+import { type Plan, wasLost } from './plan.ts';
 import type { Work } from './work.ts';
 
 /**
  * The last check, over all files together: text may disappear only if the session is proven to have invented it. Any
  * other line has to be somewhere in the result, or else its block gets an obstacle, or its file stays as it is.
- * `hasLostFile` says that the session deleted a file whose text it knew and we do not, so any new text may be that.
  */
-export function keepOthersText(work: Work, plans: readonly Plan[], hasLostFile: boolean): void {
+export function keepOthersText(work: Work, plans: readonly Plan[], anyMayBeCopy: boolean): void {
   const keyOf = ({ text }: Line): string => text.replace(/[\s,;'"()]+/g, '');
-  // Holding one file back withdraws the lines that would have returned to it, on which another may have relied.
-  for (let isSettled = false; !isSettled; ) {
-    isSettled = true;
-    const result = new Set(plans.flatMap(listResultLines).map(keyOf));
-    for (const plan of plans.filter(({ held }) => !held)) {
-      for (const block of plan.blocks) {
-        for (const [offset, { line }] of plan.disk.lines.slice(block.start, block.end).entries()) {
-          if (!isDistinctive(line)) continue;
-          const verdict = plan.file.lines[block.start + offset]?.verdict;
-          const mayBeCopy = work.took(line) || (hasLostFile && plan.oldPath === null);
-          if ((verdict && work.isCertainOf(verdict) && !mayBeCopy && !hasLostFile) || result.has(keyOf(line))) continue;
-          if (mayBeCopy && !isOnlyMarked(block, plan)) {
-            plan.held = { reason: 'only-copy' };
-            isSettled = false;
-          } else block.obstacle ??= { reason: 'guess' };
+  const result = new Set(plans.flatMap(listResultLines).map(keyOf));
+  for (const plan of plans.filter(({ held }) => !held)) {
+    for (const block of plan.blocks) {
+      for (const [offset, { line }] of plan.disk.lines.slice(block.start, block.end).entries()) {
+        if (!line.hasWords || result.has(keyOf(line))) continue;
+        const verdict = plan.file.lines[block.start + offset]?.verdict;
+        const isCopy = work.took(line) || anyMayBeCopy;
+        // A block in conflict keeps its lines between the markers, but a new file has no other side worth showing.
+        if (isCopy && (plan.oldPath === null || !(block.obstacle || anyMayBeCopy))) {
+          plan.held = { reason: 'only-copy' };
+          // That withdraws the lines that would have returned to this file, on which another may have relied.
+          keepOthersText(work, plans, anyMayBeCopy);
+          return;
         }
+        // Git's diff may put the session's boilerplate down to another commit, so there the edit's word has to do.
+        if (isCopy || (isDistinctive(line) && !(verdict && work.isCertainOf(verdict))))
+          block.obstacle ??= { reason: 'guess' };
       }
     }
   }
 }
 
-/** The lines that are certain to be in a file afterwards, whichever way its conflicts are settled, or on their far side. */
-function listResultLines({ held, disk, blocks }: Plan): Line[] {
-  const lines = disk.lines.map(({ line }): Line | null => line);
-  if (held) return lines as Line[];
-  for (const { start, end } of blocks) lines.fill(null, start, end);
-  const restored = blocks.flatMap((block) => block.restored.filter(({ isInexact }) => !isInexact));
-  return [...lines.filter((line) => line !== null), ...restored.map(({ line }) => line)];
+/**
+ * Whether the session removed uncommitted text that it had seen and that was not recorded. It may have moved that text
+ * to any of the files that it wrote.
+ */
+export function removedUnrecordedText(
+  work: Work,
+  { files, events, edits }: SessionFiles,
+  ignored: ReadonlySet<string>,
+): boolean {
+  return files.some(({ target: { path, bytes }, changes, traceless }) => {
+    const wasSeen = ({ event, path: recorded, time }: SessionEdit): boolean =>
+      work.hadRead(recorded, time) ||
+      (!ignored.has(path) &&
+        events.some(
+          (one) => one.kind === 'shell' && one.id !== event && one.time <= time && one.text?.includes(baseName(path)),
+        ));
+    const own = edits.get(path) ?? [];
+    if (!bytes && changes.length === 0) return wasLost(own) && own.slice(-1).some(wasSeen);
+    // A command that can remove lines, and of which no diff shows anything, may have removed uncommitted ones.
+    const mayRemove = ({ content }: SessionEdit): boolean =>
+      content.form === 'command' && content.files === undefined && ['any', 'texts'].includes(content.reach);
+    return [...traceless.values()].flat().some((edit) => edit.outcome === 'ok' && mayRemove(edit) && wasSeen(edit));
+  });
 }
 
-/** A block in conflict keeps its lines between the markers. */
-function isOnlyMarked({ obstacle }: Block, { oldPath }: Plan): boolean {
-  return obstacle !== undefined && oldPath !== null;
+/** The lines that a file will have afterwards, without the present side of its conflicts. */
+function listResultLines({ held, disk, blocks }: Plan): Line[] {
+  const lines = disk.lines.map(({ line }): Line | null => line);
+  const undone = held ? [] : blocks;
+  for (const { start, end } of undone) lines.fill(null, start, end);
+  const restored = undone.flatMap((block) => block.restored.filter(({ isInexact }) => !isInexact));
+  return [...lines.filter((line) => line !== null), ...restored.map(({ line }) => line)];
 }

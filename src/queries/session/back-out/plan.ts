@@ -4,6 +4,7 @@ import { LineTable } from '../../../diff/line-table.ts';
 import { readBlobs } from '../../../git/blobs.ts';
 import { readMode } from '../../../git/changes/modes.ts';
 import { listWorkingFiles } from '../../../git/working-tree/files.ts';
+import type { EditContent } from '../../../model/edit.ts';
 import type { Verdict } from '../../../model/verdict.ts';
 import type { RepoSnapshot } from '../../../snapshot/snapshot.ts';
 import { statIfThere } from '../../../util/fs.ts';
@@ -59,21 +60,15 @@ export async function planFile(
   );
   const oldest = changes.at(-1);
   const [first] = oldest && !blobs.has(oldest.change.ref.before ?? '') ? editsOf(oldest) : [];
-  const isNew =
-    (first !== undefined && work.made(first) && !['patch', 'replace'].includes(first.content.form)) ||
-    (first !== undefined &&
-      work.made(first) &&
-      first.content.form === 'patch' &&
-      first.content.hunks.every(({ lines }) => lines.every((row) => row[0] === '+')));
+  const isNew = first !== undefined && work.made(first) && mayCreate(first.content);
   // The session overwrote a file that no commit holds, and its text was not recorded.
   if (isNew && first.content.form === 'write' && first.content.created === false) return hold('inexact');
   const [latest] = file.history;
-  if (!bytes) {
+  const deleters = !bytes && latest?.change.deletesFile ? [latest.removed(0), latest.last()] : [];
+  if (!bytes && !deleters.some((one) => work.owns(one))) {
     if ((await listWorkingFiles(repository, [path])).get(path) === 'outside the sparse checkout') return hold('sparse');
-    const deleters = latest?.change.deletesFile ? [latest.removed(0), latest.last()] : [];
-    if (isNew || !changes.some((one) => one.edits.some((edit) => work.made(edit)))) return null;
-    if (!deleters.some((one) => work.owns(one))) return hold('built-on', deleters.at(-1));
-    if (!deleters.some((one) => work.isCertainOf(one))) return hold('guess');
+    const wasEdited = !isNew && changes.some((one) => one.edits.some((edit) => work.made(edit)));
+    return wasEdited ? hold('built-on', deleters.at(-1)) : null;
   }
   const stats = statIfThere(`${repository.root}/${path}`);
   const lastCommit = latest?.change.commit ? `${latest.change.commit.id}^` : 'HEAD';
@@ -89,9 +84,16 @@ export async function planFile(
   const isEmptied =
     undone.blocks.reduce((left, one) => left - (one.end - one.start) + one.restored.length, disk.lines.length) === 0;
   const plan: Plan = { ...undone, file, disk, oldPath: isNew && isEmptied ? null : name, mode, keepsName };
+  if (!bytes && plan.oldPath === null) return null;
+  if (!bytes && !deleters.some((one) => work.isCertainOf(one))) return hold('guess');
   // A file that is not there has no second side to show in a conflict.
   const obstacle = bytes ? undefined : undone.blocks.find((block) => block.obstacle)?.obstacle;
   return undone.losesText || obstacle ? { ...plan, held: obstacle ?? { reason: 'inexact' } } : plan;
+}
+
+function mayCreate(content: EditContent): boolean {
+  if (content.form !== 'patch') return content.form !== 'replace';
+  return content.hunks.every(({ lines }) => lines.every((row) => row[0] === '+'));
 }
 
 /** Whether some edits deleted a file that they had not made. */

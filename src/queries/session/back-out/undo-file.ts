@@ -7,7 +7,8 @@ import { matchSequences } from '../../../diff/patience.ts';
 import type { SessionFile } from '../files.ts';
 import { type Block, Draft } from './draft.ts';
 import { isDistinctive, placeBlock } from './place.ts';
-import { UndoChange } from './undo-change.ts';
+import { UndoEdits } from './undo-edits.ts';
+import { undoByVerdicts } from './undo-verdicts.ts';
 import { readVersion, type Version, type VersionLine } from './versions.ts';
 import type { Work } from './work.ts';
 
@@ -43,7 +44,8 @@ export function undoFile(
     const traceless = new Set(file.traceless.get(verdicts));
     const edits = inOrder([...verdicts.edits, ...traceless]).filter((edit) => work.made(edit));
     const change = { before: before.lines, after: after.lines, verdicts, edits, traceless, split };
-    const undone = new UndoChange(table, change, work);
+    const undone = new UndoEdits(table, change, work);
+    undoByVerdicts(table, change, work, undone);
     const blocks = undone.draft.blocks();
     const isUntouched = (key: keyof typeof result & keyof Version): boolean => result[key] === after[key];
     const ownsEnd = blocks.at(-1)?.end === after.lines.length || work.owns(verdicts.added(after.lines.length - 1));
@@ -52,7 +54,7 @@ export function undoFile(
       result.lacksFinalNewline = before.lacksFinalNewline;
     if (before.lines.length && (blocks[0]?.start === 0 || work.owns(verdicts.last())) && isUntouched('byteOrderMark'))
       result.byteOrderMark = before.byteOrderMark;
-    result.losesText ||= undone.losesText;
+    result.losesText ||= undone.losesText();
     carryOver(blocks, after.lines, draft);
     oldest = before;
   }

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { editRows } from '../../../diff/edit-hunks.ts';
 import type { Line, LineTable } from '../../../diff/line-table.ts';
-import { type Edit, REDACTED } from '../../../model/edit.ts';
+import { type Edit, type EditContent, REDACTED } from '../../../model/edit.ts';
 import { decodeText, splitLines } from '../../../util/text.ts';
 
 /** In this folder, a string of bytes has one character for each byte, so that any encoding survives. */
@@ -53,6 +53,11 @@ export function hasMixedEndings(lines: readonly VersionLine[]): boolean {
 /** Splits bytes into lines that keep their endings. */
 export function splitBytes(bytes: string): string[] {
   return bytes.match(/[^\n]*\n|[^\n]+/g) ?? [];
+}
+
+/** The lines that an edit adds or removes, as far as its text is known. */
+export function signedLines(table: LineTable, content: EditContent, sign: '+' | '-'): Line[] {
+  return editRows(content).flatMap((rows) => rows.flatMap((row) => (row[0] === sign ? table.line(row.slice(1)) : [])));
 }
 
 /** Claude Code's patches show each leading tab as two spaces. */

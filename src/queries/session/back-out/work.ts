@@ -1,4 +1,3 @@
-import { editRows } from '../../../diff/edit-hunks.ts';
 import { type Line, LineTable } from '../../../diff/line-table.ts';
 import { type Edit, type FileEdit, REDACTED } from '../../../model/edit.ts';
 import type { BareEvent } from '../../../model/event.ts';
@@ -6,7 +5,7 @@ import { sessionOf } from '../../../model/session.ts';
 import type { Verdict } from '../../../model/verdict.ts';
 import { groupBy } from '../../../util/collections.ts';
 import { pathWithin } from '../../../util/paths.ts';
-import { isDistinctive } from './place.ts';
+import { signedLines } from './versions.ts';
 
 /** The calls that are being backed out, and what proves that they invented a line. */
 export class Work {
@@ -26,11 +25,10 @@ export class Work {
     this.#reads = events.filter(({ kind, outcome }) => kind === 'read' && outcome === 'ok');
     for (const own of groupBy(edits, ({ path }) => path).values()) {
       const written = new Set<string>();
-      for (const rows of own.map(({ content }) => editRows(content).flat())) {
-        const signed = (sign: string): Line[] =>
-          rows.flatMap((row) => (row[0] === sign ? this.#table.line(row.slice(1)) : [])).filter(isDistinctive);
-        for (const { normalized } of signed('-')) if (!written.has(normalized)) this.#taken.add(normalized);
-        for (const { normalized } of signed('+')) written.add(normalized);
+      for (const { content } of own) {
+        for (const { normalized } of signedLines(this.#table, content, '-'))
+          if (!written.has(normalized)) this.#taken.add(normalized);
+        for (const { normalized } of signedLines(this.#table, content, '+')) written.add(normalized);
       }
     }
   }

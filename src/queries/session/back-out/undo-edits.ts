@@ -1,18 +1,14 @@
-import { reachesUnseen } from '../../../attribution/change.ts';
 import type { ChangeVerdicts } from '../../../attribution/change-verdicts.ts';
 import { fillSecrets } from '../../../attribution/content/redacted-lines.ts';
-import { editRows } from '../../../diff/edit-hunks.ts';
 import { linesOf } from '../../../diff/hunks.ts';
 import { at, idsOf, type Line, type LineTable } from '../../../diff/line-table.ts';
-import { diffRangesOf, matchIds, UNMATCHED } from '../../../diff/patience.ts';
 import { type Edit, type Hunk, REDACTED } from '../../../model/edit.ts';
 import type { Verdict } from '../../../model/verdict.ts';
-import { entry } from '../../../util/collections.ts';
 import { splitLines } from '../../../util/text.ts';
-import { type Block, Draft, type DraftLine, type Obstacle } from './draft.ts';
+import { type Block, Draft, type DraftLine } from './draft.ts';
 import { diffAsHunk, locateHunk, widenReplacement } from './locate.ts';
 import { type Alignment, isDistinctive, placeBlock } from './place.ts';
-import { hasMixedEndings, storedBytesFinder, type VersionLine, withTabsAsSpaces } from './versions.ts';
+import { signedLines, storedBytesFinder, type VersionLine } from './versions.ts';
 import type { Work } from './work.ts';
 
 /** A change in which the session had a part. */
@@ -31,25 +27,21 @@ export interface SessionChange {
 const CONFLICT_MARKER = /^-(?:<{7}|>{7}) /;
 
 /**
- * Finds the session's blocks in the text after one change. Its edits are reverse-applied first, newest first, since
- * only they hold the uncommitted text that it replaced. The verdicts then cover commands, and edits that a formatter
- * has made unrecognizable.
+ * Reverse-applies the session's edits, newest first, to the text after one change. Only the edits hold the uncommitted
+ * text that the session replaced, and show which of its lines someone changed before the next commit.
  */
-export class UndoChange {
+export class UndoEdits {
   readonly draft: Draft;
-  /** An edit that could not be located removed text which no commit holds. */
-  losesText = false;
+  /** The ids of the edits that were reverse-applied in full. */
+  readonly undone = new Set<number>();
+  /** By the id of an edit with blocks that were not found, the lines that those removed. */
+  readonly unplaced = new Map<number, Line[]>();
   readonly #table: LineTable;
   readonly #change: SessionChange;
   readonly #work: Work;
   readonly #findBytes: ReturnType<typeof storedBytesFinder>;
-  /** The ids of the edits that were reverse-applied in full, so that no verdict on them is left to act on. */
-  readonly #undone = new Set<number>();
-  /** The blocks that were not found, by the edit that made them. */
-  readonly #unplaced: { edit: Edit; removed: Line[] }[] = [];
   /** Lines may since have been changed by a command whose text cannot be reverse-applied. */
   #hasLaterCommand = false;
-  readonly #addedLines = new Map<Edit, Set<number>>();
   #normalizedAfter: string | undefined;
 
   constructor(table: LineTable, change: SessionChange, work: Work) {
@@ -58,11 +50,9 @@ export class UndoChange {
     this.draft = new Draft(change.after);
     for (const edit of change.edits.toReversed()) {
       const results = this.#undoEdit(edit);
-      if (results?.every(Boolean)) this.#undone.add(edit.id);
+      if (results?.every(Boolean)) this.undone.add(edit.id);
       this.#hasLaterCommand ||= !results && !change.traceless.has(edit);
     }
-    this.#undoByVerdicts();
-    this.losesText = this.#unplaced.length > 0 && this.#lacksRemovedText();
   }
 
   /** Says for each hunk whether it was undone, or gives null for an edit that has no hunks to go by. */
@@ -96,7 +86,8 @@ export class UndoChange {
       const removed = linesOf(block.restored);
       const isFound = alignment && placed && this.#isEditsOwn(edit, block, placed, alignment);
       if (!placed || !alignment || !isFound) {
-        if (!isTraceless || block.start === block.end) this.#unplaced.push({ edit, removed });
+        if (!isTraceless || block.start === block.end)
+          this.unplaced.set(edit.id, removed.concat(this.unplaced.get(edit.id) ?? []));
         isUndone = false;
         continue;
       }
@@ -116,9 +107,12 @@ export class UndoChange {
     const { isWhole, earlier, isSame } = alignment;
     const taken = this.draft.lines.slice(placed.start, placed.end);
     const standing = taken.filter(({ index }) => index !== undefined);
-    if (this.#change.traceless.has(edit)) return isWhole && standing.length === 0;
-    if (placed.obstacle) return this.#isBuiltOn(edit, earlier.slice(start, end));
     const hasNeighbours = isSame(start - 1, placed.start - 1) && isSame(end, placed.end);
+    const isTraceless = this.#change.traceless.has(edit);
+    // An edit that left no trace was thrown away, unless neither its lines nor those that it replaced are in its place.
+    const isRewritten = hasNeighbours && start < end && placed.restored.length > 0;
+    if (placed.obstacle) return (!isTraceless || isRewritten) && this.#isBuiltOn(edit, earlier.slice(start, end));
+    if (isTraceless) return isWhole && standing.length === 0;
     const isRecognized = standing.length === 0 || hasNeighbours || linesOf(taken).some(isDistinctive);
     return isWhole || (isRecognized && standing.every((one) => this.#isOwn(one)));
   }
@@ -170,112 +164,18 @@ export class UndoChange {
     return !added.every(isThere);
   }
 
-  /** Compares what is left with the text before the change. */
-  #undoByVerdicts(): void {
-    const { before } = this.#change;
-    const { lines } = this.draft;
-    const matches = matchIds(idsOf(linesOf(before)), idsOf(linesOf(lines)));
-    const blocks = diffRangesOf(matches, before.length).flatMap((range) => this.#blocksOfRange(...range));
-    // Some tools leave mixed line endings around an edit, and others even them out. A person converts a whole file.
-    const changesEndings = this.#undone.size > 0 && (hasMixedEndings(before) || hasMixedEndings(this.#change.after));
-    for (const [start, one] of lines.entries()) {
-      const old = matches[start] === UNMATCHED ? undefined : before[at(matches, start)];
-      if (!old || (old.bytes === one.bytes && !one.isInexact)) continue;
-      const verdict = this.#verdictOn(one);
-      if (!verdict && [old.line.text, withTabsAsSpaces(old.line.text)].includes(one.line.text)) {
-        Object.assign(one, old, { isInexact: false });
-      } else if (verdict && changesEndings && old.line === one.line) {
-        blocks.push({ start, end: start + 1, restored: [{ ...old }] });
-      } else if (verdict && this.#isOwn(one)) {
-        // No text is lost by taking back the white space that a formatter is thought to have changed.
-        const isSpacing = verdict.basis === 'command' && old.bytes.replace(/\s/g, '') === one.bytes.replace(/\s/g, '');
-        const obstacle = isSpacing || verdict.confidence === 'certain' ? undefined : ({ reason: 'guess' } as const);
-        blocks.push({ start, end: start + 1, restored: [{ ...old }], obstacle });
-      }
-    }
-    for (const block of blocks.sort((a, b) => b.start - a.start || b.end - a.end)) this.draft.undo(block);
-  }
-
-  #blocksOfRange(oldStart: number, oldEnd: number, start: number, end: number): Block[] {
-    const { before, verdicts } = this.#change;
-    const { lines } = this.draft;
-    const old = before.slice(oldStart, oldEnd).map((one, offset) => ({ one, by: verdicts.removed(oldStart + offset) }));
-    const removed = old.filter(({ by }) => this.#isOpen(by));
-    const groups: { start: number; end: number; edit: Edit | null | undefined }[] = [];
-    for (let index = start; index < end; index++) {
-      const one = at(lines, index);
-      const verdict = this.#verdictOn(one);
-      if (!(verdict ? this.#isOpen(verdict) : this.#settleStored(one))) continue;
-      const last = groups.at(-1);
-      const edit = verdict?.edit;
-      if (last && (last.end === index || last.edit === edit || removed.length))
-        Object.assign(last, { end: index + 1, edit });
-      else groups.push({ start: index, end: index + 1, edit });
-    }
-    if (removed.length && groups.length === 0) groups.push({ start, end: start, edit: null });
-    return groups.map((group) => {
-      // Where the session's lines are all that replaced others, those others are the block's second side.
-      const replaced = group.end > group.start && group.end - group.start === end - start ? old : removed;
-      const restored = replaced.map(({ one }): DraftLine => ({ ...one }));
-      const taken = lines.slice(group.start, group.end);
-      const isProvenRemoval = ({ one, by }: (typeof old)[number]): boolean =>
-        this.#work.isCertainOf(by) ||
-        Boolean(group.edit && this.#work.spellsOut(group.edit, [one.line], linesOf(taken)));
-      const obstacle = this.#judge(taken, linesOf(restored)) ?? (replaced.every(isProvenRemoval) ? undefined : 'guess');
-      return { start: group.start, end: group.end, restored, obstacle: obstacle && { reason: obstacle } };
-    });
-  }
-
-  #judge(taken: readonly DraftLine[], restored: readonly Line[]): Obstacle['reason'] | undefined {
-    const byVerdict = new Map<Verdict, Line[]>();
-    for (const one of taken) {
-      const verdict = this.#verdictOn(one);
-      if (verdict && (!this.#work.owns(verdict) || verdict.actor === 'mixed')) return 'built-on';
-      if (verdict) entry(byVerdict, verdict, () => []).push(one.line);
-    }
-    // Boilerplate alone, in a place that the edit's hunks do not fit, may be someone else's.
-    const isUnplaced = ({ edit }: Verdict): boolean => this.#unplaced.some((one) => one.edit.id === edit?.id);
-    if (![...linesOf(taken), ...restored].some(isDistinctive) && [...byVerdict.keys()].some(isUnplaced)) return 'guess';
-    const isProven = ([{ edit, confidence }, lines]: [Verdict, Line[]]): boolean =>
-      confidence === 'certain' && edit !== null && this.#work.invented(edit, lines, restored);
-    return [...byVerdict].every(isProven) ? undefined : 'guess';
-  }
-
-  /**
-   * Says whether a line that came back from stored text, and that no commit holds, is the session's own after all. If
-   * it may be the unseen work of one of the session's commands, it is marked as inexact.
-   */
-  #settleStored(one: DraftLine): boolean {
-    const { edits } = this.#change;
-    const earlier = edits.slice(0, edits.indexOf(one.removedBy as Edit)).filter(({ id }) => !this.#undone.has(id));
-    if (earlier.some((edit) => this.#linesAddedBy(edit).has(one.line.id))) return true;
-    const writesUnseen = ({ content }: Edit): boolean =>
-      content.form !== 'delete' && !(content.form === 'command' && content.reach === 'layout');
-    one.isInexact ||= earlier.filter(reachesUnseen).some(writesUnseen);
-    return false;
-  }
-
-  #linesAddedBy(edit: Edit): Set<number> {
-    return entry(this.#addedLines, edit, () => {
-      const rows = editRows(edit.content).flat();
-      return new Set(rows.flatMap((row) => (row[0] === '+' ? this.#table.line(row.slice(1)).id : [])));
-    });
-  }
-
-  #lacksRemovedText(): boolean {
+  /** Whether a block that was not found removed text which no commit holds, and which the session had not written. */
+  losesText(): boolean {
     const { before, after, edits } = this.#change;
-    const written = edits.flatMap(({ content }) => editRows(content).flat()).filter((row) => row[0] === '+');
-    const known = [
-      ...linesOf([...before, ...after, ...this.draft.lines]),
-      ...written.map((row) => this.#table.line(row.slice(1))),
-    ]
-      .map(({ normalized }) => normalized)
+    const removed = [...this.unplaced.values()]
+      .flat()
+      .filter(({ hasWords, text }) => hasWords && !text.includes(REDACTED));
+    if (removed.length === 0) return false;
+    const written = edits.flatMap(({ content }) => signedLines(this.#table, content, '+'));
+    const known = [...linesOf([...before, ...after, ...this.draft.lines]), ...written]
+      .map((one) => one.normalized)
       .join('');
-    return this.#unplaced.some(({ removed }) =>
-      removed.some(
-        ({ hasWords, text, normalized }) => hasWords && !text.includes(REDACTED) && !known.includes(normalized),
-      ),
-    );
+    return removed.some(({ normalized }) => !known.includes(normalized));
   }
 
   #verdictOn({ index }: DraftLine): Verdict | undefined {
@@ -285,10 +185,5 @@ export class UndoChange {
   #isOwn(one: DraftLine): boolean {
     const verdict = this.#verdictOn(one);
     return verdict !== undefined && this.#work.owns(verdict);
-  }
-
-  /** Whether a verdict points at work of the session that has not been reverse-applied. */
-  #isOpen(verdict: Verdict): boolean {
-    return this.#work.owns(verdict) && !(verdict.edit && this.#undone.has(verdict.edit.id));
   }
 }
