@@ -67,7 +67,7 @@ test.for(SEEDS)('the newest session of random history %i comes out whole, byte f
   const session = history.repo.claude('Three', { inputsOnly: seed % 3 === 0 });
   history.sessions = [session];
   for (let step = 0; step < 8; step++) {
-    history.claude();
+    history[history.pick(['claude', 'claude', 'overwrite'])]();
     if (history.random(3) === 0) history.commit();
   }
   expect(backOut(history.repo, session)).toBe('');

@@ -53,7 +53,7 @@ export function removedUnrecordedText(
     if (!bytes && changes.length === 0) return wasLost(own) && own.slice(-1).some(wasSeen);
     // A command that can remove lines, and of which no diff shows anything, may have removed uncommitted ones.
     const mayRemove = ({ content }: SessionEdit): boolean =>
-      content.form === 'command' && content.files === undefined && ['any', 'texts'].includes(content.reach);
+      content.form === 'command' && content.files === undefined && ['any', 'texts', 'pieces'].includes(content.reach);
     return [...traceless.values()].flat().some((edit) => edit.outcome === 'ok' && mayRemove(edit) && wasSeen(edit));
   });
 }

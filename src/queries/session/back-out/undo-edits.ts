@@ -63,7 +63,13 @@ export class UndoEdits {
     // A move is recorded as a file that is written and one that is deleted, though the text stays.
     if (verdicts.change.renamesFile && this.#work.isCommand(edit)) return null;
     if (content.form === 'patch') return undo(content.hunks);
-    if (content.form === 'write' && content.created !== false && !content.kept && before.length === 0)
+    if (
+      content.form === 'write' &&
+      content.created !== false &&
+      !content.kept &&
+      !content.doubted &&
+      before.length === 0
+    )
       return undo([diffAsHunk([], splitLines(content.text), 1)]);
     if (content.form !== 'replace') return null;
     const isOwn = (one: DraftLine): boolean => this.#verdictOn(one)?.edit?.id === edit.id || one.index === undefined;
