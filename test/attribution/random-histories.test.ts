@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { entry } from '../../src/util/collections.ts';
-import { BASIC_MOVES, FILE, isClaudes, OTHER_FILE, RandomHistory } from './random-history.mjs';
+import { BASIC_MOVES, FILE, isClaudes, OTHER_FILE, RandomHistory, SCRIPT_MOVES } from './random-history.mjs';
 
 // For a long run: HISTORIES=1000 npm test -- random-histories. FIRST_SEED picks where to start.
 const HISTORIES = Number(process.env.HISTORIES ?? 12);
@@ -96,6 +96,11 @@ function check(history, mayMiss) {
 test.for(Array.from({ length: HISTORIES }, (_, index) => FIRST_SEED + index))(
   'random history %i blames no one else’s line on Claude, and finds Claude’s',
   (seed) => check(new RandomHistory(seed).play(STEPS)),
+);
+
+test.for(Array.from({ length: Math.ceil(HISTORIES / 3) }, (_, index) => FIRST_SEED + index))(
+  'so does history %i with scripts',
+  (seed) => check(new RandomHistory(seed).play(STEPS, SCRIPT_MOVES)),
 );
 
 test.for(HARD_SEEDS)('so does history %i of the basic moves', (seed) =>

@@ -1,4 +1,5 @@
 import { ANA, lines, World } from '../support/world.mjs';
+import { scriptsFor } from './random-scripts.mjs';
 
 export const FILE = 'src/orders.js';
 export const OTHER_FILE = 'src/extracted.js';
@@ -20,6 +21,7 @@ export const ALL_MOVES = [
   ...BASIC_MOVES,
   ...'reorder extract revert interrupted unrecorded overwrite overwrite'.split(' '),
 ];
+export const SCRIPT_MOVES = [...ALL_MOVES, ...Array(8).fill('script')];
 const NOT_CLAUDE = ['user', 'colleague', 'tool'];
 
 export const isClaudes = ({ owner }) => !NOT_CLAUDE.includes(owner);
@@ -78,7 +80,24 @@ export class RandomHistory {
     const old = this.body.map((line) => line.text);
     const { start, removed, added } = this.change(session.id);
     if (this.random(6) === 0) return session.read(FILE).write(FILE, this.text());
-    // As Claude does, widen the text to replace until it is unique.
+    session.edit(FILE, ...this.replacementFor(before, old, { start, removed, added }));
+  }
+
+  /** Claude makes its change with a script, which also checks that some other line is there. */
+  script() {
+    const session = this.pick(this.sessions);
+    const before = this.text();
+    const old = this.body.map((line) => line.text);
+    const change = this.change(session.id);
+    const [oldText, newText] = this.replacementFor(before, old, change);
+    const row = this.header.length + DIVIDER.length + change.start;
+    const script = this.pick(scriptsFor(FILE, { ...change, oldText, newText, row, checked: this.pick(old) }));
+    session.bash(script);
+    if (this.repo.read(FILE) !== this.text()) throw new Error(`The script did not make its change:\n${script}`);
+  }
+
+  /** The old and the new text of a change to the `old` body. As Claude does, this widens the old text until it is unique. */
+  replacementFor(before, old, { start, removed, added }) {
     for (let margin = 1; ; margin++) {
       const all = [...this.header.map((line) => line.text), ...DIVIDER, ...old];
       const from = all.length - old.length + start;
@@ -87,8 +106,7 @@ export class RandomHistory {
         all.slice(from + removed, from + removed + margin),
       ];
       const oldText = lines(...head, ...all.slice(from, from + removed), ...tail);
-      if (before.indexOf(oldText) === before.lastIndexOf(oldText))
-        return session.edit(FILE, oldText, lines(...head, ...added, ...tail));
+      if (before.indexOf(oldText) === before.lastIndexOf(oldText)) return [oldText, lines(...head, ...added, ...tail)];
     }
   }
 

@@ -71,3 +71,16 @@ test.for([
     .map((owner) => (owner.startsWith('claude') ? 'c' : owner === 'Dev' ? 'h' : '?'));
   expect(letters.join('')).toBe(picture);
 });
+
+test('a script that types a range again does not take the person’s line in it', () => {
+  const repo = new World().repository({ 'cart.js': CART.repeat(2) });
+  repo.append('cart.js', lines(HAND));
+  const block = JSON.stringify(
+    lines('// Counts every piece in the cart.', HAND, 'export const NO_ITEMS = Object.freeze([]);'),
+  );
+  repo
+    .claude()
+    .read('cart.js')
+    .bash(node(save(`text.slice(0, text.indexOf('export const')) + ${block}`)));
+  expect(repo.owners('cart.js').slice(10)).toEqual(['claude', 'Dev', 'claude']);
+});

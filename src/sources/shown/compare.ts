@@ -52,8 +52,9 @@ export function compareWrite(edit: WholeWrite, known: KnownText): ComparedWrite 
 /**
  * The same for a command that spells out only pieces of the new text, such as a heredoc with a variable in it. The lines
  * that the agent had been shown are taken out of those pieces. A script counts if it repeats most of those lines.
+ * One that `removesLines` may be typing a part of the file again, so it loses the long lines that stand there once.
  */
-export function compareCommand(edit: FileEdit, known: KnownText): FileEdit {
+export function compareCommand(edit: FileEdit, known: KnownText, removesLines: boolean): FileEdit {
   const { content } = edit;
   if (content.form !== 'command' || !isKnown(known)) return edit;
   if (!/^(?:any|pieces)$/.test(content.reach)) {
@@ -70,7 +71,14 @@ export function compareCommand(edit: FileEdit, known: KnownText): FileEdit {
   });
   const isRewrite = content.reach === 'any';
   const repeatsMost = sum(pieces, ({ kept }) => kept.size) * 2 > Math.max(...seen.map(({ length }) => length));
-  if (!isRewrite && !repeatsMost) return edit;
+  const copies = seen.map((lines) => groupBy(lines, (line) => line.trim()));
+  const isRetyped = (line: string): boolean =>
+    line.trim().length >= MIN_TELLING_CHARS && copies.every((some) => (some.get(line.trim())?.length ?? 0) <= 1);
+  if (!isRewrite && !repeatsMost) {
+    for (const { lines, kept } of pieces)
+      for (const index of kept) if (!isRetyped(lines[index] ?? '')) kept.delete(index);
+    if (!removesLines || pieces.every(({ kept }) => kept.size === 0)) return edit;
+  }
   const texts = pieces.flatMap(({ lines, kept }) =>
     literalPieces(lines.map((line, index) => (kept.has(index) ? HOLE : `${line}\n`)).join('')),
   );

@@ -41,6 +41,8 @@ export class ShownTexts {
   compare(edits: FileEdit[], count = this.#calls.length): FileEdit[] {
     const changed = new Map<string, KnownText>();
     const knownOf = (path: string): KnownText => changed.get(path) ?? this.#knownAfter(path, count);
+    const removesLines = (file: string): boolean =>
+      edits.some(({ path, content }) => path === file && content.form === 'command' && content.texts.length === 0);
     let compared: FileEdit[] = [];
     for (const edit of edits) {
       const { path, content } = edit;
@@ -50,7 +52,10 @@ export class ShownTexts {
         if (write && content.moved) compared = compared.filter((one) => one.path !== content.from);
         compared.push(write ?? edit);
       } else if (isWholeWrite(edit)) compared.push(compareWrite(edit, knownOf(path)));
-      else compared.push(mayOverwrite(edit) || changed.has(path) ? compareCommand(edit, knownOf(path)) : edit);
+      else
+        compared.push(
+          mayOverwrite(edit) || changed.has(path) ? compareCommand(edit, knownOf(path), removesLines(path)) : edit,
+        );
       changed.set(path, afterAnyEdit(knownOf(path), edit, knownOf));
     }
     return compared;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { groupBy } from '../../../src/util/collections.ts';
-import { ALL_MOVES, BASIC_MOVES, FILE, RandomHistory } from '../../attribution/random-history.mjs';
+import { ALL_MOVES, BASIC_MOVES, FILE, RandomHistory, SCRIPT_MOVES } from '../../attribution/random-history.mjs';
 import { backOut, settle, tryBackOut } from '../../support/back-out.mjs';
 
 // For a long run: HISTORIES=300 npm test -- random-back-outs. FIRST_SEED picks where to start.
@@ -21,7 +21,7 @@ function notInOrder(wanted, found) {
 const GAMES = SEEDS.flatMap((seed) => [
   [seed, 'edits', BASIC_MOVES],
   [seed, 'edits and moves', ALL_MOVES],
-]);
+]).concat(SEEDS.slice(0, Math.ceil(HISTORIES / 3)).map((seed) => [seed, 'scripts', SCRIPT_MOVES]));
 
 test.for(GAMES)('backing a session out of random history %i of %s loses no other author’s line', ([seed, , moves]) => {
   const history = new RandomHistory(seed).play(30, moves);

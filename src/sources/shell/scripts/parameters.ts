@@ -16,7 +16,7 @@ export const SEEKS =
   /(?:^|\.)(?:replace(?:All)?|g?subn?!?|r?index|(?:last)?[iI]ndexOf|r?find(?:all|iter)?|count|r?split|r?partition|includes?\??|(?:start|end)s?_?[wW]ith\??|search|(?:full)?match(?:All|\?)?|test|compile|escape|RegExp|remove(?:prefix|suffix)?|delete|[lr]?strip|\w+_replace|strpos|str_contains)$/;
 export const REPLACES = /(?:^|\.)(?:replace(?:All)?|g?subn?!?|\w+_replace)$/;
 export const SOUGHT_NAME =
-  /^(?:(?:old|anchor|marker|needle|before|search|find|pattern|expect|orig|existing)\w*|\w*_old|from)$/i;
+  /^(?:(?:old|anchor|marker|needle|expected|original|existing)\w*|\w*_old|(?:before|search|find|pattern|from)(?:_?(?:text|str|line))?)$/i;
 
 const tableNameOf = ({ statement }: Group): string | undefined => /^(\w+) = (?:new Set)?[[({]/.exec(statement)?.[1];
 

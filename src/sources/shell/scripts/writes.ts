@@ -39,6 +39,9 @@ const REWORKS =
   /\b(?:dumps?|stringify|sorted|sort|reversed?|upper|lower|to(?:Upper|Lower)Case|g?subn?!?|replace(?:All)?)\(/;
 const REMOVES =
   /\bdel \w|\.(?:pop|splice|remove|filter|reject!?|slice|delete\w*)\b|\[[^\]\n]*:[^\]\n]*\]|\bfor \w+ in .* if |\bcontinue\b|\bunless\b/;
+/** Cuts that lose nothing, because both parts are kept. */
+const ONLY_INSERTS =
+  /\[:([^\]\n]{1,40})\][^\n]{1,200}?\[\1:\]|\[([^\]:\n]{1,40}):\2\]|\.slice\(0, ?([^()\n]{1,40})\)[^\n]{1,200}?\.slice\(\3\)|\.splice\([^,\n]{1,80}, ?0,/g;
 
 /** `editedFiles` are those that get the script's output, as under `perl -i`. */
 export function readScript(
@@ -132,7 +135,8 @@ function contentsOf(file: string, mentions: Mention[], script: Script): EditCont
     mentions.length > 0 && pieces.every((piece) => !piece.trim()) && (!pieces.length || sought.every(isSpacePattern));
   if (!contents.length && !onlyRespaces && REWORKS.test(code))
     contents.push({ form: 'command', texts, reach: 'marked' });
-  if (!replacements.length && REMOVES.test(code)) contents.push({ form: 'command', texts: [], reach: 'texts' });
+  if (!replacements.length && REMOVES.test(code.replace(ONLY_INSERTS, '')))
+    contents.push({ form: 'command', texts: [], reach: 'texts' });
   return contents;
 }
 
