@@ -99,7 +99,9 @@ function programEffects(step: ShellCommand): Effect[] {
   }
   const sed = /^g?sed$/.test(program) ? readSedCall(args, (file) => textOfFile(resolvePath(file, cwd), written)) : null;
   const inPlace = sed?.inPlace ? sed : program === 'perl' ? perlInPlace(args) : null;
-  if (inPlace?.onlyRespaces) return inPlace.files.map((file) => ({ kind: 'import', path: resolvePath(file, cwd) }));
+  const respaced = /^(?:dos2unix|unix2dos)$/.test(program) ? operands(args) : inPlace?.onlyRespaces && inPlace.files;
+  // A change of white space leaves the text that was there, just as when git brings it in.
+  if (respaced) return respaced.map((file) => ({ kind: 'import', path: resolvePath(file, cwd) }));
   if (inPlace && (sed || inPlace.content.reach !== 'any')) return editsTo(inPlace.files, cwd, inPlace.content);
   const awk = /^g?awk$/.test(program) && args.includes('inplace') ? readAwkCall(args, () => HOLE) : null;
   if (awk) return editsTo(awk.files, cwd, { form: 'command', texts: awk.texts, reach: 'pieces' });

@@ -1,6 +1,7 @@
 import { someLinesOf } from './file-text.ts';
 import { readSedCall } from './in-place.ts';
 import { readAwkCall } from './scripts/awk.ts';
+import { isSpacePattern } from './sought.ts';
 import { HOLE, MAX_VALUE_CHARS, operands, resolveEscapes } from './words.ts';
 
 /** Stands for output that is text from git's history, which nobody authors by writing it to a file. */
@@ -31,6 +32,9 @@ export function printedBy(program: string, args: string[], input: string, read: 
     if (!inPlace && content.reach !== 'any')
       return someLinesOf(textOf(files), content.texts, content.reach === 'marked');
   }
+  if (/^(?:(?:un)?expand|dos2unix|unix2dos)$/.test(program)) return someLinesOf(textOf(operands(args, /^-t$/)));
+  if (program === 'tr' && operands(args).every(isSpacePattern) && !args.some((word) => /^-\w*c/i.test(word)))
+    return someLinesOf(input);
   const awk = /^[gm]?awk$/.test(program) ? readAwkCall(args, read) : null;
   if (awk && !awk.inPlace) return someLinesOf(textOf(awk.files), awk.texts, true);
   return SILENT.test(program) ? '' : HOLE;

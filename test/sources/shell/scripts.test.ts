@@ -16,7 +16,7 @@ function claims(command) {
     found[name] = [
       ...(found[name] ?? []),
       ...added.map((row) => row.slice(1)),
-      ...(content.reach === 'any' ? ['any'] : []),
+      ...(content.reach === 'any' || content.form === 'copy' ? ['any'] : []),
     ];
   }
   return found;
@@ -70,6 +70,21 @@ describe('a script has the new text that it spells out, in the file that it name
     `perl -pi -e 'print "NEW\\n" if /OLD/' lib/a.js`,
     `awk -v text=NEW '/OLD/ { print text } { print }' lib/a.js > /tmp/t.js && mv /tmp/t.js lib/a.js`,
     'add() { local file="lib/$1"; echo "$2" >> "$file"; }; add a.js NEW',
+    python(
+      `def edit(name, pairs):\n    p = Path('lib') / name\n    s = p.read_text()\n    for a, b in pairs:\n        s = s.replace(a, b)\n    p.write_text(s)\nedit('a.js', [('OLD', 'NEW')])`,
+    ),
+    python(
+      `edits = {'lib/a.js': ('OLD', 'NEW')}\nfor f, (a, b) in edits.items():\n    s = open(f).read()\n    open(f, 'w').write(s.replace(a, b))`,
+    ),
+    python(
+      `class File:\n    def swap(self, a, b):\n        open(self.p, 'w').write(self.read().replace(a, b))\nfile = File('lib/a.js')\nfile.swap('OLD', 'NEW')`,
+    ),
+    python(`os.chdir('lib')\nopen('a.js', 'a').write('NEW%d' % count)`),
+    python(`Path('lib').joinpath('a.js').write_text('NEW\\n')`),
+    node(
+      `import { writeFile } from 'node:fs/promises';\nfor (const [name, text] of Object.entries({ 'a.js': 'NEW' })) await writeFile(\`lib/\${name}\`, text);`,
+    ),
+    node(`fs.writeFileSync('lib/a.js', fs.readFileSync('lib/a.js', 'utf8').split('OLD').join('NEW'));`),
     `php -r 'file_put_contents("lib/a.js", "NEW\\n", FILE_APPEND);'`,
   ])('%s', (command) => expect(claims(command)).toEqual({ 'lib/a.js': ['NEW'] }));
 
@@ -116,6 +131,11 @@ test.each([
     `def load(name):\n    return open(name).read()\ndef save(name, text):\n    open(name, 'w').write(text)\nn = len(load('a.js'))\nsave('a.test.js', 'THEIRS')`,
   ),
   `awk '$0 == "THEIRS" { print "NEW" } { print }' a.js > t && mv t a.js`,
+  python(
+    `for e in [{'file': 'a.js', 'old': 'THEIRS', 'new': 'NEW'}]:\n    open(e['file'], 'w').write(open(e['file']).read().replace(e['old'], e['new']))`,
+  ),
+  `tr -d '\\r' < a.js > t.js && mv t.js a.js`,
+  `awk 'NR != 3' a.js > t.js && mv t.js a.js`,
   `echo NEW >> a.js && grep -q THEIRS a.js && git commit -am THEIRS`,
   `sed -i 's/THEIRS/THEIRS\\nNEW/' a.js`,
   'echo THEIRS >> "$(mktemp)"',

@@ -2,7 +2,7 @@ import { withoutSources } from '../file-text.ts';
 import { HOLE, isLiteral, resolveEscapes } from '../words.ts';
 import { readScript } from './writes.ts';
 
-/** What `awk` reads, and the texts that it adds to it. Null if it spells none out. */
+/** What `awk` reads, and the texts that it adds to it. Null if it computes all that it prints. */
 export function readAwkCall(
   args: string[],
   read: (file: string) => string,
@@ -28,5 +28,6 @@ export function readAwkCall(
       ? content.texts.map((text) => (/sub\(/.test(program) ? text : text.replace(/\n?$/, '\n')))
       : [];
   });
-  return texts.length ? { files, texts, inPlace: args.includes('inplace') } : null;
+  const printsOwnLines = !/\bprintf?\s*[^\s;}]|\$\d+\s*=[^=]/.test(program.replace(/\bprint \$0/g, ''));
+  return texts.length || printsOwnLines ? { files, texts, inPlace: args.includes('inplace') } : null;
 }

@@ -1,6 +1,7 @@
 // Which files a script writes, and which of its texts is meant for which file.
 import { entry, groupBy, unique } from '../../../util/collections.ts';
 import { HOLE, isLiteral } from '../words.ts';
+import { isFileName } from './file-names.ts';
 import { type Mention, WRITE_MODE } from './mentions.ts';
 import { literalOf, type Outline } from './outline.ts';
 
@@ -10,22 +11,10 @@ export type NamedFiles = Map<string, Mention[]>;
 const MAX_FILES = 200;
 /** Each match is one place where a script opens a file to write it. */
 const WRITE =
-  /\.write_(?:text|bytes)\(|(?:write|append|output)File|createWriteStream|\b(?:File|IO|Bun)\.write\b|file_put_contents|\binplace ?= ?(?:True|1)/g;
+  /\.write_(?:text|bytes)\(|(?:(?:write|append|output)File(?:Sync)?|createWriteStream)\(|\b(?:File|IO|Bun)\.write\b|file_put_contents|\binplace ?= ?(?:True|1)/g;
 const TO_OPEN_FILE = /^\w+\.(?:write|writelines|puts)\(|\bfile=/;
 const FINDS_FILES = /glob|walk|listdir|iterdir|readdir|Dir\[/;
 const TEMPORARY = /mkdtemp|mktmpdir|[tT]e?mp(?:file|dir)|TemporaryDirectory/;
-const EXTENSIONS =
-  `astro bash bat c cc cfg cjs clj cmake conf cpp cs csproj css csv cts dart env erb erl ex exs fs go gradle graphql
-  h hcl hpp hs htm html ini ipynb java jl js json jsonc jsonl jsx kt kts less lock lua m md mdc mdx mjs mk ml mod mts nix php pl
-  plist pm prisma properties proto ps1 py pyi r rb rs rst sass scala scss sh sol sql svelte svg swift tex tf toml ts tsv tsx txt
-  vue xml yaml yml zig zsh`.split(/\s+/);
-const FILE_NAME = new RegExp(
-  String.raw`^(?:[\w@~./\0*()[\]-]*(?:[\w\0*\]]\.(?:${EXTENSIONS.join('|')})|\w/[\w.-]+\.[a-z]\w{0,9})|(?:[\w@~./\0-]*/)?(?:[A-Z][a-z]+file|README|LICENSE|CODEOWNERS|\.\w+(?:rc|ignore|config|attributes)|\.env[\w.]*))$`,
-);
-
-export function isFileName(text: string): boolean {
-  return text.length < 300 && FILE_NAME.test(text);
-}
 
 /** The modes in which a script opens files to write them. */
 export function findWriteModes(outline: Outline): string[] {
@@ -46,14 +35,16 @@ export function findWrittenFiles(outline: Outline, mentions: Mention[]): NamedFi
     .filter(isFileName);
   const byText = groupBy(mentions, ({ literal }) => literal.text);
   const unknownFolder = /__dir(?:name|__)|__file__/.test(code) ? '' : `./${HOLE}`;
+  const folder = literalOf(outline, /\bchdir\((§\d+)/.exec(code)?.[1])?.text ?? (/\bchdir\(/.test(code) ? HOLE : '');
+  const locate = (path: string): string => (folder && !path.startsWith('/') ? `${folder}/${path}` : path);
   const files: NamedFiles = new Map();
   const note = (path: string, name: string): void => {
     const places = byText.get(name)?.filter(({ role }) => role !== 'incidental') ?? [];
-    if (files.size < MAX_FILES) files.set(path.replace(/^\0\//, unknownFolder), places);
+    if (files.size < MAX_FILES) files.set(locate(path).replace(/^\0\//, unknownFolder), places);
   };
   for (const target of unique(targets)) {
     // A test's files in a temporary folder often have the names and the text of real ones.
-    if (!isLiteral(target) && TEMPORARY.test(code)) continue;
+    if (!isLiteral(locate(target)) && TEMPORARY.test(code)) continue;
     const takesName = target.endsWith(HOLE) && names.length > 0;
     if (takesName) for (const name of unique(names)) note(target.slice(0, -1) + name, name);
     if (target !== HOLE && !takesName) note(target, target);

@@ -1,4 +1,5 @@
 // Tells from the words around each literal of a script what the script wants with it.
+import { isFileName } from './file-names.ts';
 import { type Literal, literalOf, type Outline } from './outline.ts';
 import { type Group, Parameters, REPLACES, SEEKS, SOUGHT_NAME } from './parameters.ts';
 
@@ -26,6 +27,8 @@ export interface Mention {
 }
 
 const SEEKS_PATTERN = /(?:^|\.)(?:re\.\w+|compile|RegExp|preg_\w+)$/;
+/** A key in quotes may also be data, or the old text itself, so fewer of those count than of names. */
+const SOUGHT_KEY = /^(?:old|from|search|find|anchor|before)(?:_?[tT]ext|_?[sS]tring)?$/;
 const WRITES =
   /(?:^|\.)(?:(?:write|append|output)File(?:Sync)?|createWriteStream|(?:File|IO|Bun)\.write|file_put_contents)$/;
 const READS = /(?:^|\.)(?:read\w*|exists\w*|isfile|file_get_contents|stat\w*|foreach|r?glob\w*|listdir|walk)$/;
@@ -111,12 +114,13 @@ function roleOf(place: Place, outline: Outline, parameters: Parameters): Mention
   if (/\b(?:encoding|newline|errors|end|sep) ?[=:] ?$/.test(before) || READS.test(callee)) return 'incidental';
   if (item > 1 && WRITES.test(callee)) return 'incidental';
 
-  const name = /(\w+) ?(?:=>|[=:]) ?$/.exec(before)?.[1];
-  if (name && SOUGHT_NAME.test(name)) return 'sought';
+  const key = /(§?\w+) ?(?:=>|[=:]) ?$/.exec(before)?.[1];
+  const quotedKey = literalOf(outline, key)?.text;
+  if (quotedKey === undefined ? SOUGHT_NAME.test(key ?? '') : SOUGHT_KEY.test(quotedKey)) return 'sought';
   if (literalOf(outline, token)?.isPattern || (item === 0 && SEEKS.test(callee))) return 'sought';
   if (/^ not in\b/.test(after) && /^assert\b/.test(before)) return 'incidental';
   if (/^ ?(?:(?:not )?in\b|[=!]=|eq\b|ne\b)/.test(after) || /(?:[=!]=|\b(?:eq|ne)) ?$/.test(before)) return 'sought';
-  if (isSoughtInList(place, parameters)) return 'sought';
+  if (!isFileName(literalOf(outline, token)?.text ?? '') && isSoughtInList(place, parameters)) return 'sought';
   if (/^\w+ = $/.test(before) && !after) return 'named';
   for (let outer = group; outer; outer = outer.parent) {
     if (outer.callee.endsWith('join') && outer !== group) continue;
@@ -135,7 +139,7 @@ function isSoughtInList({ token, group, item, before, after }: Place, parameters
   if (names?.some((name) => parameters.isSought(name))) return parameters.isSought(names[item]);
   // With no names to go by, the last text of a row is the new one.
   const isRow = group.callee ? names !== undefined : group.parent !== undefined && !group.parent.callee;
-  return isRow && parameters.seeksByName && group.items.slice(item + 1).some((later) => later.includes('§'));
+  return isRow && parameters.seeksByName && group.items.slice(item + 1).some((later) => /^§\d+$/.test(later));
 }
 
 function replacementAt({ token, group, item }: Place, outline: Outline, parameters: Parameters): Partial<Mention> {

@@ -202,6 +202,12 @@ function joinLiterals(statement: string, outline: Outline, { read }: ScriptInput
     for (const [pattern, separator] of JOINS)
       code = code.replace(pattern, (whole, first, second) => join(whole, first ?? second, separator));
     code = code
+      .replace(/(§\d+)\.joinpath\(([^()]*)\)/g, (whole, folder, names) => join(whole, `${folder} ${names}`, '/'))
+      .replace(/(§\d+)(?: ?% ?(?:\w+\b(?![.([])|\([\w, ]*\))|\.format\([\w, =]*\))/g, (_, token) =>
+        add(outline, textOf(token).replace(/%[-\d.]*[sdfr]|\{\w*(?::[^{}]*)?\}/g, HOLE)),
+      )
+      .replace(/\.split\((§\d+)\)\.join\((§\d+)\)/g, '.replaceAll($1, $2)')
+      .replace(/, (?:\(\) ?=>|lambda \w+:) ?(§\d+)(?=[,)])/g, ', $1')
       .replace(/\b(?:textwrap\.)?dedent\((§\d+)\)/g, (_, token) => add(outline, dedent(textOf(token))))
       // Reading a file that the agent wrote, in order to put it into another, is as good as spelling its text out.
       .replace(WHOLE_READ, (whole, opened, named, loaded) => {

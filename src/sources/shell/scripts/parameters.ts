@@ -38,7 +38,7 @@ export class Parameters {
       /\b(?:def|function) (\w+) ?\(([^()]*)\)|\b(\w+) = (?:async )?(?:\(([^()]*)\) ?=>|lambda ([^:\n]*):)|\bsub (\w+)\s+my ?\(([^()]*)\)/g;
     for (const [, ...groups] of code.matchAll(definitions)) {
       const [name = '', list = ''] = groups.filter((part) => part !== undefined);
-      this.#functions.set(name, split(list));
+      this.#functions.set(name, split(list.replace(/^self, ?/, '')));
     }
     const loops =
       /\bfor ?\(?(?:(?:const|let|var) )?([\w ,()[\]]{1,200}?) (?:in|of)\b|\|([\w ,()]+)\||\(\[([\w ,]+)\]\) ?=>/g;
@@ -64,12 +64,15 @@ export class Parameters {
   /** The names that the items of a group go to. For a dictionary, those of a key and its value. */
   of(group: Group): string[] | undefined {
     const find = (): string[] | undefined => {
-      if (group.callee) return this.#functions.get(group.callee);
+      if (group.callee) return this.#functions.get(group.callee.replace(/.*\./, ''));
       const length = group.opener === '{' ? 2 : group.parent ? group.items.length : 1;
       const table = new RegExp(String.raw`\b${tableNameOf(group) ?? '\\0'}\b`);
       const fitting = this.#loops.filter(({ names }) => names.length === length);
       const own = fitting.find(({ statement }) => statement === group.statement || table.test(statement));
-      const { names } = own ?? (length > 1 && group.opener !== '{' ? fitting[0] : undefined) ?? {};
+      // A row that is nested in a table, or passed to a function, reaches its loop under another name.
+      const isRow = length > 1 && group.opener !== '{';
+      const seeking = isRow ? [own, ...fitting].find((loop) => loop?.names.some((name) => this.isSought(name))) : own;
+      const { names } = seeking ?? own ?? {};
       return length === 1 && names ? group.items.map(() => names[0] ?? '') : names;
     };
     return entry(this.#names, group, () => find() ?? null) ?? undefined;

@@ -4,7 +4,8 @@ import type { EditContent, Replacement } from '../../../model/edit.ts';
 import { groupBy, unique } from '../../../util/collections.ts';
 import { isSpacePattern, spelledBy, withoutLinesOf } from '../sought.ts';
 import { HOLE, isLiteral, literalPieces, resolveEscapes } from '../words.ts';
-import { findWriteModes, findWrittenFiles, isFileName, type NamedFiles, shareOutTexts } from './files.ts';
+import { isFileName } from './file-names.ts';
+import { findWriteModes, findWrittenFiles, type NamedFiles, shareOutTexts } from './files.ts';
 import { findMentions, type Mention } from './mentions.ts';
 import { outlineScript, type ScriptInput, type ScriptLanguage } from './outline.ts';
 
@@ -38,7 +39,7 @@ const OTHER_EFFECT =
 const REWORKS =
   /\b(?:dumps?|stringify|sorted|sort|reversed?|upper|lower|to(?:Upper|Lower)Case|g?subn?!?|replace(?:All)?)\(/;
 const REMOVES =
-  /\bdel \w|\.(?:pop|splice|remove|filter|reject!?|slice|delete\w*)\b|\[[^\]\n]*:[^\]\n]*\]|\bfor \w+ in .* if |\bcontinue\b|\bunless\b/;
+  /\bdel \w|\.(?:pop|splice|remove|filter|reject!?|slice|delete\w*)\b|\w\[[^\]{\n]*:[^\]\n]*\]|\bfor \w+ in .* if |\bcontinue\b|\bunless\b/;
 /** Cuts that lose nothing, because both parts are kept. */
 const ONLY_INSERTS =
   /\[:([^\]\n]{1,40})\][^\n]{1,200}?\[\1:\]|\[([^\]:\n]{1,40}):\2\]|\.slice\(0, ?([^()\n]{1,40})\)[^\n]{1,200}?\.slice\(\3\)|\.splice\([^,\n]{1,80}, ?0,/g;
