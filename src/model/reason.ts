@@ -5,13 +5,6 @@
  */
 export type ReasonKind = 'prompt' | 'feedback' | 'answer' | 'proposal' | 'plan' | 'narration' | 'task' | 'document';
 
-/** The kinds that JSON has. */
-export type PublicReasonKind = Exclude<ReasonKind, 'task' | 'document'>;
-
-export function publicKind<Kind extends string>(kind: Kind | ReasonKind): Kind | PublicReasonKind {
-  return kind === 'task' ? 'narration' : kind === 'document' ? 'plan' : kind;
-}
-
 /** Words that led to an edit. Never the model's thinking. */
 export interface Reason {
   kind: ReasonKind;

@@ -1,6 +1,6 @@
 import type { EditEvidence, Explanation, Why } from '../engine/index.ts';
 import { agentName } from '../model/agent.ts';
-import { publicKind, type ReasonKind } from '../model/reason.ts';
+import type { ReasonKind } from '../model/reason.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { pathWithin } from '../util/paths.ts';
 import { splitLines } from '../util/text.ts';
@@ -36,11 +36,7 @@ export function whyJson(why: Why): Record<string, unknown> {
       summary: sentence(range),
       grounds: grounds(range, why.evidenceSince),
       purpose: range.purpose,
-      reasons: range.reasons.map(({ kind, text, time }) => ({
-        kind: publicKind(kind),
-        text,
-        time: isoTime(time),
-      })),
+      reasons: range.reasons.map(({ kind, text, time }) => ({ kind, text, time: isoTime(time) })),
       subject: verdict.commit?.subject ?? null,
       prompt: range.prompt,
       task: evidence?.task ?? null,

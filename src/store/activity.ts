@@ -1,5 +1,5 @@
 import { EVENT_SOURCES, type EventKind, type EventSource, type Outcome, type Subagent } from '../model/event.ts';
-import type { PublicReasonKind } from '../model/reason.ts';
+import type { ReasonKind } from '../model/reason.ts';
 import { promptTitle } from '../reasons/wrappers.ts';
 import { entry } from '../util/collections.ts';
 import { WAS_EDITED } from './edits.ts';
@@ -38,7 +38,7 @@ export interface Activity {
 
 export interface TextMatch {
   /** The event's kind for its own text, else the reason's. */
-  kind: EventKind | PublicReasonKind;
+  kind: EventKind | ReasonKind;
   /** The text that was found, with some of what stands around it. */
   text: string;
 }

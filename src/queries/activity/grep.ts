@@ -1,5 +1,3 @@
-import type { EventKind } from '../../model/event.ts';
-import { publicKind } from '../../model/reason.ts';
 import type { Activity, TextMatch } from '../../store/activity.ts';
 import { reasonsOfEvent } from '../../store/reasons.ts';
 import type { Words } from '../reasons.ts';
@@ -25,7 +23,7 @@ export function withMatches(
     const after = [...text.slice(at)];
     const length = wanted.length + CHARS_AFTER;
     const shown = `${start}${start ? before.replace(/^\S*\s/, '') : before}${after.slice(0, length).join('')}`;
-    return [{ kind: publicKind<EventKind>(kind), text: after.length > length ? `${shown}…` : shown }];
+    return [{ kind, text: after.length > length ? `${shown}…` : shown }];
   });
   return { ...event, text: own, matches };
 }
