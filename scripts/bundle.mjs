@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { licenceNotices, notice } from './notices.mjs';
 import { sharedBuiltins } from './shared-builtins.mjs';
+import { tableWidth } from './table-width.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const common = { absWorkingDir: root, outdir: 'dist', bundle: true, metafile: true, logLevel: 'warning' };
@@ -20,7 +21,7 @@ const forNode = {
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
-  plugins: [sharedBuiltins],
+  plugins: [sharedBuiltins, tableWidth],
 };
 
 const builds = await Promise.all([
@@ -42,8 +43,8 @@ const builds = await Promise.all([
     supported: { 'dynamic-import': false },
     // The default, `main` first, picks a build of jsonc-parser that cannot be bundled.
     mainFields: ['module', 'main'],
-    // It finds its native binding from its own folder.
-    external: ['@photostructure/sqlite'],
+    // The first finds its native binding from its own folder. cli-table3 loads the second only for coloured borders.
+    external: ['@photostructure/sqlite', '@colors/colors'],
     alias: { debug: './scripts/silent-debug.cjs' },
   }),
   // What `--html` puts into its pages. People pass those on, so the script carries its own notice.
@@ -84,6 +85,7 @@ function hashOfSources() {
     'scripts/bundle.mjs',
     'scripts/shared-builtins.mjs',
     'scripts/silent-debug.cjs',
+    'scripts/table-width.mjs',
     ...sources.sort().map((name) => `src/${name}`),
   ])
     hash.update(fs.readFileSync(root + file));

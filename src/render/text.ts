@@ -37,13 +37,16 @@ export function truncate(text: string, width: number, keep: 'start' | 'end' = 's
     if (room < 0) break;
     kept.push(character);
   }
-  return keep === 'start' ? `${kept.join('')}…` : `…${kept.reverse().join('')}`;
+  // A variation selector has no width of its own, but widens the character before it.
+  const joined = (): string => (keep === 'start' ? kept : kept.toReversed()).join('');
+  while (kept.length && widthOf(joined()) >= width) kept.pop();
+  return keep === 'start' ? `${joined()}…` : `…${joined()}`;
 }
 
-/** Breaks at spaces into lines of at most `width` columns. A longer word, such as a path, stays whole. */
-export function wrap(text: string, width: number): string[] {
+/** Breaks at spaces, or between a list's items, into lines of at most `width` columns. A longer word stays whole. */
+export function wrap(text: string | string[], width: number): string[] {
   const lines: string[] = [];
-  for (const word of text.split(' ')) {
+  for (const word of typeof text === 'string' ? text.split(' ') : text) {
     const last = lines.at(-1);
     if (last !== undefined && widthOf(last) + 1 + widthOf(word) <= width) lines[lines.length - 1] = `${last} ${word}`;
     else lines.push(word);

@@ -2,7 +2,6 @@ import type { FileRead, FileUse, FileWrite, Turn } from '../../engine/index.ts';
 import { lengthOf } from '../../model/activity.ts';
 import { groupBy } from '../../util/collections.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
-import { widthOf } from '../terminal/width.ts';
 import { count, oneLine, wrap } from '../text.ts';
 import { clock, day } from '../time.ts';
 import { timelineJson, timelineLines } from './timeline.ts';
@@ -69,14 +68,10 @@ export function labelled(screen: Screen, label: string, lines: string[]): string
 
 /** Items with commas between them, broken into lines between items only. */
 function flowed(items: string[], width: number): string[] {
-  const lines: string[] = [];
-  for (const [index, item] of items.entries()) {
-    const text = index < items.length - 1 ? `${item},` : item;
-    const last = lines.at(-1);
-    if (last !== undefined && widthOf(last) + 1 + widthOf(text) <= width) lines[lines.length - 1] = `${last} ${text}`;
-    else lines.push(text);
-  }
-  return lines;
+  return wrap(
+    items.map((item, index) => (index < items.length - 1 ? `${item},` : item)),
+    width,
+  );
 }
 
 /** The main agent's files, then each subagent's under its name. */

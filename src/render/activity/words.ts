@@ -4,8 +4,6 @@ import { CLAUDE_CODE, type Subagent } from '../../model/event.ts';
 import { type Colour, paint, type Screen } from '../terminal/screen.ts';
 import { oneLine, printable, shortPath, shortSession, truncate, wrap } from '../text.ts';
 
-const MAY_BE_WIDE = /[^\0-\u10ff\u1e00-\u22ff\u2500-\u259f]/;
-
 /** An inferred session is a guess, and carries a question mark like any other. Claude's need no name. */
 export function sessionLabel({ id, inferred, agent }: { id: string; inferred: boolean; agent: string }): string {
   const name = agent === CLAUDE_CODE ? '' : `${oneLine(agentById(agent).name)} `;
@@ -34,15 +32,7 @@ export function fileLabel(screen: Screen, { path, name, pathIsCut }: FileName): 
 
 /** One line of the user's or Claude's text, in at most `width` columns. */
 export function excerpt(text: string, width: number): string {
-  const line = oneLine(text.slice(0, 4 * width + 200));
-  // Exact widths need tables that take as long to load as Node, and nothing is aligned after an excerpt.
-  let [used, end] = [0, 0];
-  for (const character of line) {
-    used += MAY_BE_WIDE.test(character) ? 2 : 1;
-    if (used > width) return `${line.slice(0, end)}…`;
-    if (used < width) end += character.length;
-  }
-  return line;
+  return truncate(oneLine(text.slice(0, 4 * width + 200)), width);
 }
 
 export function duration(milliseconds: number): string {

@@ -1,4 +1,4 @@
-import { maxBy, sum } from '../../util/collections.ts';
+import { chunks, maxBy, sum } from '../../util/collections.ts';
 import { shortNames } from '../review/short-names.ts';
 import { truncate } from '../text.ts';
 import { type Colour, paint, type Screen } from './screen.ts';
@@ -17,49 +17,46 @@ export interface Column {
 export type Cell = string | { text: string; colour: Colour | null };
 
 const MIN_COLUMN_WIDTH = 8;
+/** The time that cli-table3 takes grows with the square of a table's length. */
+const CHUNK_ROWS = 50;
 
-const textOf = (cell: Cell | undefined): string => (typeof cell === 'object' ? cell.text : (cell ?? ''));
+const textOf = (cell: Cell | undefined): string =>
+  (typeof cell === 'object' ? cell.text : (cell ?? '')).replaceAll('\t', ' ');
+const colourOf = (cell: Cell | undefined): Colour | null => (typeof cell === 'object' ? cell.colour : null);
 
 /** A boxed table that fits the screen, as lines. */
-export function table(screen: Screen, columns: Column[], cells: Cell[][]): string[] {
-  const widths = fitWidths(screen, columns, cells);
-  const paths = columns.findIndex(({ holdsPaths }) => holdsPaths);
-  const names =
-    paths < 0
-      ? []
-      : shortNames(
-          cells.map((row) => textOf(row[paths])),
-          widths[paths] ?? 0,
-        );
-  const rows = cells.map((row, index) => (typeof row[paths] === 'string' ? row.with(paths, names[index] ?? '') : row));
-  const rule = (left: string, middle: string, right: string): string =>
-    left + widths.map((width) => '─'.repeat(width + 2)).join(middle) + right;
-  const line = (row: Cell[]): string =>
-    `│ ${columns.map((column, index) => drawCell(screen, row[index] ?? '', column, widths[index] ?? 0)).join(' │ ')} │`;
-  return [
-    rule('┌', '┬', '┐'),
-    line(columns.map(({ title }) => ({ text: title, colour: 'bold' }))),
-    ...(rows.length ? [rule('├', '┼', '┤')] : []),
-    ...rows.map(line),
-    rule('└', '┴', '┘'),
-  ];
+export function table(screen: Screen, columns: Column[], rows: Cell[][]): string[] {
+  // Most commands draw no table, and should not wait for the library to load.
+  const Table = require('cli-table3') as typeof import('cli-table3');
+  const widths = fitWidths(screen, columns, rows);
+  const fitted = columns.map(({ keep, holdsPaths }, index) => {
+    const [texts, width] = [rows.map((row) => textOf(row[index])), widths[index] ?? 0];
+    return (holdsPaths ? shortNames(texts, width) : texts).map((text) => fitText(text, width, keep));
+  });
+  const painted = rows.map((row, number) =>
+    fitted.map((texts, index) => paint(screen, colourOf(row[index]), texts[number] ?? '')),
+  );
+  const draw = (chunk: string[][]): string[] => {
+    const drawn = new Table({
+      head: columns.map(({ title, keep }, index) => paint(screen, 'bold', fitText(title, widths[index] ?? 0, keep))),
+      colWidths: widths.map((width) => width + 2),
+      colAligns: columns.map(({ align }) => align ?? 'left'),
+      style: { head: [], border: [], compact: true },
+    });
+    drawn.push(...chunk);
+    return drawn.toString().split('\n');
+  };
+  // Each further chunk goes above the last rule, without its own three lines of heading.
+  const [first = [], ...others] = chunks(painted, CHUNK_ROWS);
+  const frame = draw(first);
+  return [...frame.slice(0, -1), ...others.flatMap((chunk) => draw(chunk).slice(3, -1)), ...frame.slice(-1)];
 }
 
-function drawCell(screen: Screen, cell: Cell, { align, keep }: Column, width: number): string {
-  const whole = textOf(cell).replaceAll('\t', ' ');
-  // The mark of a guess outlasts any cut.
-  let text =
-    keep !== 'end' && whole.endsWith('?')
-      ? `${truncate(whole.slice(0, -1), width - 1)}?`
-      : truncate(whole, width, keep);
-  // `truncate` measures characters singly, and a variation selector widens the one before it.
-  if (widthOf(text) > width) {
-    while (text && widthOf(text) >= width) text = text.slice(0, -1);
-    text += '…';
-  }
-  const padding = ' '.repeat(Math.max(0, width - widthOf(text)));
-  const painted = paint(screen, typeof cell === 'object' ? cell.colour : null, text);
-  return align === 'right' ? padding + painted : painted + padding;
+/** The mark of a guess outlasts any cut, which it would not if cli-table3 did the cutting. */
+function fitText(text: string, width: number, keep: Column['keep']): string {
+  return keep !== 'end' && text.endsWith('?')
+    ? `${truncate(text.slice(0, -1), width - 1)}?`
+    : truncate(text, width, keep);
 }
 
 export function fitWidths(screen: Screen, columns: Column[], rows: Cell[][]): number[] {
