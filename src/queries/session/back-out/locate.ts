@@ -40,13 +40,13 @@ export function locateHunk(
 
 /**
  * Widens a replacement, which may start and end inside a line, to hunks of whole lines. Where its new text is in the
- * draft more than once, `isOwn` picks. The list is empty when the text is not found.
+ * draft more than once, `isOwn` picks among the ranges of lines. The result is null when the text is not found.
  */
 export function widenReplacement(
   lines: readonly DraftLine[],
   { oldText, newText, all }: Replacement,
-  isOwn: (line: DraftLine) => boolean,
-): Hunk[] {
+  isOwn: (start: number, end: number) => boolean,
+): Hunk[] | null {
   const texts = lines.map(({ line }) => line.text);
   const pieces = newText === '' ? [] : `${texts.join('\n')}\n`.split(newText).slice(0, -1);
   const countNewlines = (text: string): number => text.split('\n').length - 1;
@@ -60,7 +60,8 @@ export function widenReplacement(
     else spans.push({ first, last, offsets: [offset] });
     [offset, first] = [offset + newText.length, last];
   }
-  const own = spans.filter((span) => spans.length === 1 || lines.slice(span.first, span.last + 1).some(isOwn));
+  if (spans.length === 0) return null;
+  const own = spans.filter((span) => spans.length === 1 || isOwn(span.first, span.last + 1));
   if (!all && (own.length > 1 || (own[0]?.offsets.length ?? 0) > 1)) return [];
 
   return own.map(({ first, last, offsets }) => {

@@ -1,5 +1,7 @@
+import { inOrder } from '../../../attribution/candidates.ts';
 import type { ChangeVerdicts } from '../../../attribution/change-verdicts.ts';
 import { fillSecrets } from '../../../attribution/content/redacted-lines.ts';
+import { replay } from '../../../attribution/content/replay.ts';
 import { linesOf } from '../../../diff/hunks.ts';
 import { at, idsOf, type Line, type LineTable } from '../../../diff/line-table.ts';
 import { type Edit, type Hunk, REDACTED } from '../../../model/edit.ts';
@@ -42,6 +44,7 @@ export class UndoEdits {
   readonly #findBytes: ReturnType<typeof storedBytesFinder>;
   /** Lines may since have been changed by a command whose text cannot be reverse-applied. */
   #hasLaterCommand = false;
+  #replayed: ReturnType<typeof replay> | undefined;
   #normalizedAfter: string | undefined;
 
   constructor(table: LineTable, change: SessionChange, work: Work) {
@@ -72,18 +75,43 @@ export class UndoEdits {
     )
       return undo([diffAsHunk([], splitLines(content.text), 1)]);
     if (content.form !== 'replace') return null;
-    const isOwn = (one: DraftLine): boolean => this.#verdictOn(one)?.edit?.id === edit.id || one.index === undefined;
-    return content.replacements.toReversed().flatMap((replacement) => {
-      const hunks = widenReplacement(this.draft.lines, replacement, isOwn);
-      const { oldText, newText } = replacement;
-      return undo(hunks.length ? hunks : [diffAsHunk(splitLines(oldText), splitLines(newText), 1)]);
+    return [...content.replacements.entries()].reverse().flatMap(([part, replacement]) => {
+      const hunks = widenReplacement(this.draft.lines, replacement, (start, end) =>
+        this.#holdsEdit(edit, part, start, end),
+      );
+      if (hunks?.length) return undo(hunks);
+      const asGiven = diffAsHunk(splitLines(replacement.oldText), splitLines(replacement.newText), 1);
+      // Where the new text stands more than once, no place is better than another.
+      return this.#undoHunk(edit, asGiven, !hunks);
     });
   }
 
-  #undoHunk(edit: Edit, hunk: Hunk): boolean {
+  /** Whether a replacement was made in a range of the draft. Playing it forward from the parent gives it context. */
+  #holdsEdit(edit: Edit, part: number, start: number, end: number): boolean {
+    const { before, verdicts, traceless } = this.#change;
+    this.#replayed ??= replay(
+      before.map(({ line }) => `${line.text}\n`).join(''),
+      inOrder([...verdicts.edits, ...traceless]),
+      this.#table,
+      new Set([...traceless].map(({ id }) => id)),
+    );
+    const [hunk, other] = this.#replayed.get(edit)?.[part] ?? [];
+    const rows = other ? [] : (hunk?.rows.map(({ sign, line }) => sign + line.text) ?? []);
+    const found = rows.length
+      ? locateHunk(this.#table, this.draft.lines, { start: (hunk?.start ?? 0) + 1, lines: rows })
+      : null;
+    if (!found?.isWhole) {
+      const isOwn = (one: DraftLine): boolean => one.index === undefined || this.#verdictOn(one)?.edit?.id === edit.id;
+      return this.draft.lines.slice(start, end).some(isOwn);
+    }
+    const changed = found.bounds[0] + rows.findIndex((row) => row[0] !== ' ');
+    return start <= changed && changed < end;
+  }
+
+  #undoHunk(edit: Edit, hunk: Hunk, canBeLocated = true): boolean {
     // Undoing the resolution of a conflict would bring its markers back.
     if (hunk.lines.some((row) => CONFLICT_MARKER.test(row))) return false;
-    const alignment = locateHunk(this.#table, this.draft.lines, hunk);
+    const alignment = canBeLocated ? locateHunk(this.#table, this.draft.lines, hunk) : null;
     const isTraceless = this.#change.traceless.has(edit);
     let isUndone = true;
     for (const block of this.#blocksOf(edit, hunk).reverse()) {
