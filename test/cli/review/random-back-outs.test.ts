@@ -7,6 +7,7 @@ import { backOut, settle, tryBackOut } from '../../support/back-out.mjs';
 const HISTORIES = Number(process.env.HISTORIES ?? 8);
 const FIRST_SEED = Number(process.env.FIRST_SEED ?? 1);
 const SEEDS = Array.from({ length: HISTORIES }, (_, index) => FIRST_SEED + index);
+const SCRIPT_SEEDS = SEEDS.slice(0, Math.ceil(HISTORIES / 3));
 
 /** Those of `wanted` that cannot be found in `found` in their order. */
 function notInOrder(wanted, found) {
@@ -21,7 +22,7 @@ function notInOrder(wanted, found) {
 const GAMES = SEEDS.flatMap((seed) => [
   [seed, 'edits', BASIC_MOVES],
   [seed, 'edits and moves', ALL_MOVES],
-]).concat(SEEDS.slice(0, Math.ceil(HISTORIES / 3)).map((seed) => [seed, 'scripts', SCRIPT_MOVES]));
+]).concat(SCRIPT_SEEDS.map((seed) => [seed, 'scripts', SCRIPT_MOVES]));
 
 test.for(GAMES)('backing a session out of random history %i of %s loses no other author’s line', ([seed, , moves]) => {
   const history = new RandomHistory(seed).play(30, moves);
@@ -72,4 +73,16 @@ test.for(SEEDS)('the newest session of random history %i comes out whole, byte f
   }
   expect(backOut(history.repo, session)).toBe('');
   expect(history.repo.read(FILE)).toBe(before);
+});
+
+test.for(SCRIPT_SEEDS)('the scripts of random history %i come out byte for byte, unless some are guesses', (seed) => {
+  const history = new RandomHistory(seed + 2000).play(6);
+  history.commit();
+  const before = history.text();
+  const session = history.repo.claude('Three');
+  history.sessions = [session];
+  for (let step = 0; step < 4; step++) history[history.pick(['script', 'script', 'claude', 'commit'])]();
+  const after = history.text();
+  const { status } = tryBackOut(history.repo, session);
+  expect(history.repo.read(FILE)).toBe(status === 0 ? before : after);
 });

@@ -318,6 +318,17 @@ test('the markers around its function leave out the function below, though that 
   expect(settle(repo.read('cart.js'), 'without')).toBe(CART + theirs);
 });
 
+test('its function is a conflict once someone has moved it', () => {
+  const repo = shop();
+  const own = lines('function applyCoupons(basket) {', COUPON, '}');
+  const session = repo.claude().edit('cart.js', OPEN, own + OPEN);
+  repo.commit();
+  repo.write('cart.js', CART + own);
+  repo.commit('Put the main function first', ANA);
+  expect(refusal(repo, session)).toContain(`built on by ${ANA.name}`);
+  expect(settle(repo.read('cart.js'), 'now')).toBe(CART + own);
+});
+
 test('what someone added to its new file has built on the imports there', () => {
   const repo = shop();
   const session = repo.claude().write('ship.go', lines('package shipping', '', 'var CourierName = "parcelforce"'));

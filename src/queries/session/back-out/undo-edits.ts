@@ -146,7 +146,9 @@ export class UndoEdits {
     // An edit that left no trace was thrown away, unless neither its lines nor those that it replaced are in its place.
     const isRewritten = hasNeighbours && start < end && placed.restored.length > 0;
     if (placed.obstacle) return (!isTraceless || isRewritten) && this.#isBuiltOn(edit, earlier.slice(start, end));
-    if (isTraceless) return isWhole && standing.length === 0;
+    const isStillThere = (line: Line): boolean =>
+      isDistinctive(line) && this.draft.lines.some((one) => one.line.id === line.id && !taken.includes(one));
+    if (isTraceless) return isWhole && standing.length === 0 && !linesOf(placed.restored).some(isStillThere);
     const isRecognized = standing.length === 0 || hasNeighbours || linesOf(taken).some(isDistinctive);
     return isWhole || (isRecognized && standing.every((one) => this.#isOwn(one)));
   }

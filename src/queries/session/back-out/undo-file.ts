@@ -2,10 +2,11 @@ import { inOrder } from '../../../attribution/candidates.ts';
 import type { ChangeVerdicts } from '../../../attribution/change-verdicts.ts';
 import { isImport } from '../../../attribution/distinctiveness.ts';
 import { linesOf } from '../../../diff/hunks.ts';
-import { at, idsOf, type LineTable } from '../../../diff/line-table.ts';
+import { at, idsOf, type Line, type LineTable } from '../../../diff/line-table.ts';
 import { matchSequences } from '../../../diff/patience.ts';
+import { groupBy } from '../../../util/collections.ts';
 import type { SessionFile } from '../files.ts';
-import { type Block, Draft } from './draft.ts';
+import { type Block, Draft, type DraftLine } from './draft.ts';
 import { isDistinctive, placeBlock } from './place.ts';
 import { UndoEdits } from './undo-edits.ts';
 import { undoByVerdicts } from './undo-verdicts.ts';
@@ -36,7 +37,12 @@ export function undoFile(
   const result = { byteOrderMark: disk.byteOrderMark, lacksFinalNewline: disk.lacksFinalNewline, losesText: false };
   const used = changes.flatMap(({ edits }) => edits.map(({ id }) => id)).sort((a, b) => a - b);
   const split = new Set(used.filter((id, index) => id === used[index - 1]));
-  let oldest = disk;
+  const isOwn = ({ index }: DraftLine): boolean => {
+    const origin = file.lines[index ?? -1];
+    return Boolean(origin && work.owns(origin.verdict));
+  };
+  const strays = new Set<number>();
+  const befores: Version[] = [];
   for (const verdicts of changes) {
     const { ref, commit } = verdicts.change;
     const before = readVersion(table, readBlob(ref.before));
@@ -55,10 +61,12 @@ export function undoFile(
     if (before.lines.length && (blocks[0]?.start === 0 || work.owns(verdicts.last())) && isUntouched('byteOrderMark'))
       result.byteOrderMark = before.byteOrderMark;
     result.losesText ||= undone.losesText();
-    carryOver(blocks, after.lines, draft);
-    oldest = before;
+    for (const id of carryOver(blocks, after.lines, draft, isOwn)) strays.add(id);
+    befores.push(before);
   }
-  markLeftovers(work, file, draft, new Set(idsOf(linesOf(oldest.lines))));
+  const oldest = befores.at(-1) ?? disk;
+  markLeftovers(file, draft, oldest, (one) => isOwn(one) || (one.index !== undefined && strays.has(one.line.id)));
+  markDoubles(draft, befores);
   const blocks = draft.blocks();
   // What others added to a new file needs the file's imports, though it only stands next to the session's lines.
   if (oldest.lines.length === 0 && draft.lines.some(({ index, line }) => index !== undefined && line.hasWords)) {
@@ -69,46 +77,77 @@ export function undoFile(
   return { ...result, blocks };
 }
 
-/** Undoes, in the draft of a later text, the blocks that were found in `earlier`. */
-function carryOver(blocks: readonly Block[], earlier: readonly VersionLine[], draft: Draft): void {
-  if (blocks.length === 0) return;
+/**
+ * Undoes, in the draft of a later text, the blocks that were found in `earlier`. It returns the ids of the session's
+ * unmistakable lines that were not in their place, since someone may have moved them.
+ */
+function carryOver(
+  blocks: readonly Block[],
+  earlier: readonly VersionLine[],
+  draft: Draft,
+  isOwn: (line: DraftLine) => boolean,
+): number[] {
+  if (blocks.length === 0) return [];
   const { lines } = draft;
   // Formatters line up columns whenever a neighbour is added, which does not change the line.
   const keyOf = ({ bytes }: VersionLine): string => bytes.replace(/(?<=\S)[ \t]+/g, ' ');
   const [then, now] = [earlier.map(keyOf), lines.map(keyOf)];
   const isSame = (earlierIndex: number, index: number): boolean => then[earlierIndex] === now[index];
   const alignment = { earlier: linesOf(earlier), lines, matches: matchSequences(now, then), isSame };
+  const isAnchored = (from: number, shift: number, step: number): boolean => {
+    let index = from;
+    while (earlier[index] && isSame(index, index + shift) && !isDistinctive(at(earlier, index).line)) index += step;
+    return isSame(index, index + shift);
+  };
+  const missed: Line[] = [];
   let limit = lines.length;
   for (const block of blocks.toReversed()) {
     const restored = block.restored.map(({ line, bytes, isInexact }) => ({ line, bytes, isInexact }));
     const placed = placeBlock({ ...block, restored }, { ...alignment, bounds: [0, limit] });
+    if (!placed || placed.obstacle?.gone !== undefined)
+      for (const { line } of earlier.slice(block.start, block.end)) missed.push(line);
     if (!placed) continue;
     // Someone has made the file again that the session had deleted.
     if (earlier.length === 0 && lines.length > 0)
       Object.assign(placed, { start: 0, end: lines.length, obstacle: { reason: 'built-on' } });
+    // Boilerplate is the session's only if blame says so, or if it stands by the same distinctive line as then.
+    const shift = placed.start - block.start;
+    const isBlamed = lines.slice(placed.start, placed.end).every((one) => one.index === undefined || isOwn(one));
+    if (!isBlamed && !isAnchored(block.start, shift, 1) && !isAnchored(block.start - 1, shift, -1))
+      placed.obstacle ??= { reason: 'guess' };
     draft.undo(placed);
     limit = placed.start;
   }
+  const copies = groupBy(missed.length ? earlier : [], ({ line }) => line.id);
+  return idsOf(missed.filter((line) => isDistinctive(line) && copies.get(line.id)?.length === 1));
 }
 
 /** The session's lines that no block has reached were moved by someone, or written in a merge. They must be named. */
-function markLeftovers(work: Work, { lines: origins }: SessionFile, draft: Draft, old: ReadonlySet<number>): void {
+function markLeftovers(file: SessionFile, draft: Draft, oldest: Version, isOwn: (line: DraftLine) => boolean): void {
   const { lines } = draft;
-  const originAt = (position: number) => origins[lines[position]?.index ?? -1];
-  const isOwn = (position: number): boolean => {
-    const origin = originAt(position);
-    return Boolean(origin && work.owns(origin.verdict));
-  };
+  const old = new Set(idsOf(linesOf(oldest.lines)));
   for (let end = lines.length, start = end; end > 0; end = --start) {
-    while (isOwn(start - 1)) start--;
-    const isNew = (position: number): boolean =>
-      isDistinctive(at(lines, position).line) && !old.has(at(lines, position).line.id);
-    const sample = Array.from({ length: end - start }, (_, offset) => start + offset).find(isNew);
-    const origin = sample === undefined ? null : originAt(sample);
+    while (start > 0 && isOwn(at(lines, start - 1))) start--;
+    const sample = lines.slice(start, end).find(({ line }) => isDistinctive(line) && !old.has(line.id));
+    const origin = file.lines[sample?.index ?? -1];
     if (!origin) continue;
-    const isGuess = origin.verdict.confidence !== 'certain' && origin.verdict.actor !== 'mixed';
+    const { actor, confidence } = origin.verdict;
+    const isGuess = confidence !== 'certain' && actor !== 'mixed' && actor !== 'human';
     const reason = isMerge(origin.change) ? 'merge' : isGuess ? 'guess' : 'built-on';
     draft.undo({ start, end, restored: [], obstacle: { reason } });
+  }
+}
+
+/** A line that someone has put back in another place must not return a second time. */
+function markDoubles({ lines }: Draft, befores: readonly Version[]): void {
+  const returning = lines.filter(({ index, line }) => index === undefined && isDistinctive(line));
+  const [now, ...then] = [lines, ...befores.map((one) => one.lines)].map((version) =>
+    groupBy<DraftLine, number>(returning.length ? version : [], ({ line }) => line.id),
+  );
+  for (const one of returning) {
+    const copies = now?.get(one.line.id) ?? [];
+    const hadAsMany = then.some((version) => (version.get(one.line.id)?.length ?? 0) >= copies.length);
+    if (!hadAsMany && copies.some(({ index }) => index !== undefined)) one.obstacle ??= { reason: 'built-on' };
   }
 }
 
