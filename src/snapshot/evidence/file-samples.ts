@@ -47,9 +47,10 @@ export function sampleFiles(
     return {
       name,
       get edits() {
+        // The edits of a file elsewhere that was only copied here, as to a backup, do not make this folder a checkout.
         edits ??= inOrder(
           withSources(snapshot.store, latestEditsAt(snapshot.store, `${root}/${name}`, count, session)),
-        );
+        ).filter(({ path }) => path.startsWith(`${root}/`));
         return edits;
       },
       get versions() {
