@@ -2,7 +2,8 @@ import type { Hunk } from '../model/edit.ts';
 import { concat, groupBy } from '../util/collections.ts';
 import { align } from './align.ts';
 import { at, type Line, type LineTable } from './line-table.ts';
-import { diffRangesOf, matchIds } from './patience.ts';
+import { TextDiff } from './text-diff.ts';
+import { unifiedHunks } from './unified.ts';
 
 export interface Row {
   sign: ' ' | '-' | '+';
@@ -21,8 +22,6 @@ export interface PatchHunk {
   removed: Row[];
 }
 
-export const CONTEXT_LINES = 3;
-
 export function makeHunk(start: number | null, rows: Row[]): PatchHunk {
   const signed = (sign: Row['sign']): Row[] => rows.filter((row) => row.sign === sign);
   return { start, rows, result: rows.filter((row) => row.sign !== '-'), added: signed('+'), removed: signed('-') };
@@ -38,26 +37,12 @@ export function readHunks(hunks: Hunk[], table: LineTable): PatchHunk[] {
 
 /** The hunks that turn `before` into `after`, which start at index `offset` of a file, or at a position not known. */
 export function diffHunks(before: readonly Line[], after: readonly Line[], offset: number | null = 0): PatchHunk[] {
-  const hunks: PatchHunk[] = [];
-  const exactIdOf = (line: Line): number => line.exactId;
-  const ranges = diffRangesOf(matchIds(before.map(exactIdOf), after.map(exactIdOf)), before.length);
-  let rows: Row[] = [];
-  let start = 0;
-  let shown = 0;
-  const take = (sign: Row['sign'], lines: readonly Line[]): void => {
-    for (const line of lines) rows.push({ sign, line });
-  };
-  for (const [index, [oldStart, oldEnd, newStart, newEnd]] of ranges.entries()) {
-    if (rows.length === 0) start = shown = Math.max(0, newStart - CONTEXT_LINES);
-    take(' ', after.slice(shown, newStart));
-    take('-', before.slice(oldStart, oldEnd));
-    take('+', after.slice(newStart, newEnd));
-    shown = newEnd;
-    if ((ranges[index + 1]?.[2] ?? Number.POSITIVE_INFINITY) - newEnd <= 2 * CONTEXT_LINES) continue;
-    take(' ', after.slice(newEnd, newEnd + CONTEXT_LINES));
-    hunks.push(makeHunk(offset === null ? null : offset + start, rows));
-    rows = [];
-  }
+  const hunks = unifiedHunks(new TextDiff(before, after).ranges, after.length).map(({ newStart, rows }) =>
+    makeHunk(
+      offset === null ? null : offset + newStart,
+      rows.map(({ sign, index }) => ({ sign, line: at(sign === '-' ? before : after, index) })),
+    ),
+  );
   return markMoved(hunks);
 }
 

@@ -1,5 +1,5 @@
 import { hashOf } from '../util/hash.ts';
-import { LineInterner } from './line-interner.ts';
+import { splitLines } from '../util/text.ts';
 
 /** A line of a file or an edit, with what is needed to compare it. */
 export interface Line {
@@ -30,7 +30,7 @@ const PROSE = /\.(md|mdx|markdown)$/i;
 
 /** Interns the lines of one file's history: equal texts give the same `Line`. */
 export class LineTable {
-  readonly #lines = new LineInterner((text, exactId) => this.#make(text, exactId));
+  readonly #lines = new Map<string, Line>();
   readonly #ids = new Map<string, number>();
   readonly #prose: boolean;
 
@@ -39,11 +39,11 @@ export class LineTable {
   }
 
   line(text: string): Line {
-    return this.#lines.line(text);
+    return this.#lines.get(text) ?? this.#add(text);
   }
 
   lines(text: string): readonly Line[] {
-    return this.#lines.lines(text);
+    return splitLines(text).map((line) => this.line(line));
   }
 
   normalized(text: string): string {
@@ -55,7 +55,7 @@ export class LineTable {
     return this.#prose ? quoted.replace(/[*_\\-]+/g, '') : quoted;
   }
 
-  #make(text: string, exactId: number): Line {
+  #add(text: string): Line {
     const normalized = this.normalized(text);
     const hasWords = ASCII_WORD.test(normalized) || (NOT_ASCII.test(normalized) && WORD.test(normalized));
     const key = keyOf(text, normalized, hasWords);
@@ -64,9 +64,9 @@ export class LineTable {
       id = this.#ids.size;
       this.#ids.set(key, id);
     }
-    return {
+    const line: Line = {
       text,
-      exactId,
+      exactId: this.#lines.size,
       id,
       normalized,
       hasWords,
@@ -74,6 +74,8 @@ export class LineTable {
       hash: undefined,
       tokens: undefined,
     };
+    this.#lines.set(text, line);
+    return line;
   }
 }
 

@@ -13,7 +13,7 @@ export interface UnifiedHunk {
   rows: DiffRow[];
 }
 
-const CONTEXT = 3;
+export const CONTEXT_LINES = 3;
 
 export function unifiedDiff(before: readonly string[], after: readonly string[]): UnifiedHunk[] {
   return unifiedHunks(diffRangesOf(matchSequences(before, after), before.length), after.length);
@@ -28,12 +28,12 @@ export function unifiedHunks(ranges: readonly DiffRange[], newLength: number): U
     for (let index = start; index < end; index++) rows.push({ sign, index });
   };
   for (const [position, [oldStart, oldEnd, newStart, newEnd]] of ranges.entries()) {
-    const from = Math.max(shown, newStart - CONTEXT);
+    const from = Math.max(shown, newStart - CONTEXT_LINES);
     if (position === 0 || from > shown) {
       rows = [];
       hunks.push({ oldStart: oldStart - (newStart - from), newStart: from, rows });
     }
-    shown = Math.min(newEnd + CONTEXT, ranges[position + 1]?.[2] ?? newLength);
+    shown = Math.min(newEnd + CONTEXT_LINES, ranges[position + 1]?.[2] ?? newLength);
     put(' ', from, newStart);
     put('-', oldStart, oldEnd);
     put('+', newStart, newEnd);

@@ -1,4 +1,5 @@
 import { structuredPatch } from 'diff';
+import { replaceAsEdit } from '../diff/replace.ts';
 import type { Hunk, Replacement } from '../model/edit.ts';
 import { isFields } from './json.ts';
 
@@ -61,17 +62,10 @@ export function hunksBetween(before: string, after: string, { context = 3 } = {}
 
 /** The text after these replacements, made as Claude Code makes them. Null when one finds nothing to replace. */
 export function applyReplacements(original: string, replacements: Replacement[]): string | null {
-  let text = original;
-  for (const { oldText, newText, all } of replacements) {
-    if (oldText === '') {
-      text = newText;
-      continue;
-    }
-    const takesNewline = newText === '' && !oldText.endsWith('\n') && text.includes(`${oldText}\n`);
-    const pieces = text.split(takesNewline ? `${oldText}\n` : oldText);
-    if (pieces.length === 1 || pieces.length * newText.length > 2 ** 26) return null;
-    const [first, ...rest] = pieces;
-    text = all ? pieces.join(newText) : first + newText + rest.join(takesNewline ? `${oldText}\n` : oldText);
+  let text: string | null = original;
+  for (const one of replacements) {
+    text = one.oldText === '' ? one.newText : (replaceAsEdit(text, one)?.after ?? null);
+    if (text === null) break;
   }
   return text;
 }

@@ -1,5 +1,7 @@
-import { CONTEXT_LINES, diffHunks, type PatchHunk } from '../../diff/hunks.ts';
+import { diffHunks, type PatchHunk } from '../../diff/hunks.ts';
 import type { LineTable } from '../../diff/line-table.ts';
+import { replaceAsEdit, widenToLines } from '../../diff/replace.ts';
+import { CONTEXT_LINES } from '../../diff/unified.ts';
 import type { Edit, EditContent, Replacement } from '../../model/edit.ts';
 import { MAX_REPLAYED_TEXTS } from '../thresholds.ts';
 
@@ -54,29 +56,6 @@ export function asPatchesShowIt(text: string): string {
     .replace(/[“”]/g, '"');
 }
 
-/** The hunks of putting `inserted` for the `length` characters at `index` of `text`, widened to whole lines. */
-function hunksOfSplice(text: string, index: number, length: number, inserted: string, table: LineTable): PatchHunk[] {
-  let start = index;
-  let end = index + length - 1;
-  for (let count = 0; count <= CONTEXT_LINES; count++) {
-    start = start > 0 ? text.lastIndexOf('\n', start - 1) : -1;
-    const next = text.indexOf('\n', end + 1);
-    end = next < 0 ? text.length : next;
-  }
-  const [head, tail] = [text.slice(start + 1, index), text.slice(index + length, end + 1)];
-  return diffHunks(
-    table.lines(text.slice(start + 1, end + 1)),
-    table.lines(head + inserted + tail),
-    lineAt(text, start + 1),
-  );
-}
-
-export function lineAt(text: string, index: number): number {
-  let line = 0;
-  for (let end = text.indexOf('\n'); end >= 0 && end < index; end = text.indexOf('\n', end + 1)) line++;
-  return line;
-}
-
 function play(text: string, content: EditContent, table: LineTable): ReplayResult | undefined {
   if (content.form === 'write') {
     const written = asPatchesShowIt(content.text);
@@ -96,21 +75,15 @@ function play(text: string, content: EditContent, table: LineTable): ReplayResul
   return result;
 }
 
-function playReplacement(result: ReplayResult, replacement: Replacement, table: LineTable): boolean {
-  const { text } = result;
-  const newText = asPatchesShowIt(replacement.newText);
-  let oldText = asPatchesShowIt(replacement.oldText);
-  // Claude Code takes the newline too when it deletes text.
-  if (newText === '' && !oldText.endsWith('\n') && text.includes(`${oldText}\n`)) oldText += '\n';
-  const index = oldText ? text.indexOf(oldText) : -1;
-  if (index < 0) return false;
-  if (text.includes(oldText, index + oldText.length)) {
-    if (!replacement.all) return false;
-    result.text = text.split(oldText).join(newText);
-    result.patches.push(diffHunks(table.lines(text), table.lines(result.text)));
-  } else {
-    result.text = text.slice(0, index) + newText + text.slice(index + oldText.length);
-    result.patches.push(hunksOfSplice(text, index, oldText.length, newText, table));
-  }
+function playReplacement(result: ReplayResult, { oldText, newText, all }: Replacement, table: LineTable): boolean {
+  const replaced = replaceAsEdit(result.text, {
+    oldText: asPatchesShowIt(oldText),
+    newText: asPatchesShowIt(newText),
+    all,
+  });
+  if (!replaced || !(replaced.span || all)) return false;
+  const { before, after, firstLine } = widenToLines(replaced, CONTEXT_LINES);
+  result.text = replaced.after;
+  result.patches.push(diffHunks(table.lines(before), table.lines(after), firstLine));
   return true;
 }

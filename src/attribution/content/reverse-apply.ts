@@ -1,5 +1,6 @@
 import { addedRows, diffHunks, linesOf, makeHunk, type PatchHunk, type Row } from '../../diff/hunks.ts';
 import { hashOfLine, idsOf, type LineTable } from '../../diff/line-table.ts';
+import { replaceText, widenToLines } from '../../diff/replace.ts';
 import type { Edit, Replacement } from '../../model/edit.ts';
 import { concat, entry, groupBy, sum } from '../../util/collections.ts';
 import type { EditUsage } from '../change.ts';
@@ -17,7 +18,7 @@ import {
   type Search,
 } from './match-exact.ts';
 import { isBoilerplateOnly, matchFuzzy, ownWeightOf } from './match-fuzzy.ts';
-import { asPatchesShowIt, lineAt } from './replay.ts';
+import { asPatchesShowIt } from './replay.ts';
 import type { WorkingLine, WorkingText } from './working-text.ts';
 
 /** A line of the changed text, found in an edit. */
@@ -178,25 +179,18 @@ export class ReverseApply {
 
   /** Widens a replacement, which may start and end inside a line, to whole lines of the working text. */
   #widen(replacement: Replacement, hunks: PatchHunk[], search: Search): PatchHunk[] | undefined {
-    const { working } = this;
     const { table } = this.#background;
     const [oldText, newText] = [asPatchesShowIt(replacement.oldText), asPatchesShowIt(replacement.newText)];
-    if (!newText.trim()) return undefined;
-    const text = working.text(asPatchesShowIt);
-    const index = text.indexOf(newText);
-    const isRepeated = text.includes(newText, index + 1);
     const isSignificant = newWeight(addedRows(hunks), search) >= DISTINCTIVE;
-    if (
-      index < 0 ||
-      (isRepeated && !(replacement.all && isSignificant)) ||
-      !(isSignificant || search.plausibility === 'next-change')
-    )
-      return undefined;
-    if (isRepeated) return diffHunks(table.lines(text.split(newText).join(oldText)), table.lines(text));
-    const start = index && text.lastIndexOf('\n', index - 1) + 1;
-    const end = text.indexOf('\n', index + newText.length - 1) + 1;
-    const old = text.slice(start, index) + oldText + text.slice(index + newText.length, end);
-    return diffHunks(table.lines(old), table.lines(text.slice(start, end)), lineAt(text, start));
+    if (!newText.trim() || !(isSignificant || search.plausibility === 'next-change')) return undefined;
+    const text = this.working.text(asPatchesShowIt);
+    const undone = replaceText(text, { oldText: newText, newText: oldText, all: true });
+    if (!undone) return undefined;
+    // Two places that overlap are two places too.
+    const span = undone.span && !text.includes(newText, undone.span[0] + 1) ? undone.span : null;
+    if (!span && !(replacement.all && isSignificant)) return undefined;
+    const { before: now, after: old, firstLine } = widenToLines({ ...undone, span }, 0);
+    return diffHunks(table.lines(old), table.lines(now), firstLine);
   }
 
   /** Returns the added rows that were not found. */

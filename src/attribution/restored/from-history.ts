@@ -1,4 +1,3 @@
-import { LineInterner } from '../../diff/line-interner.ts';
 import { at, type Line, LineTable } from '../../diff/line-table.ts';
 import { matchSequences, UNMATCHED } from '../../diff/patience.ts';
 import type { Edit } from '../../model/edit.ts';
@@ -46,7 +45,6 @@ interface Trimmed {
 
 /** Far quicker to make than a `Line`. */
 interface PlainLine {
-  exactId: number;
   isImport: boolean;
   trimmed: Trimmed;
 }
@@ -56,13 +54,7 @@ export class EarlierVersions {
   readonly #table: LineTable;
   readonly #textsOf: (change: ChangeInfo) => ChangeTexts;
   readonly #trimmed = new Map<string, Trimmed>();
-  readonly #interner = new LineInterner(
-    (text, exactId): PlainLine => ({
-      exactId,
-      isImport: isImport(text),
-      trimmed: entry(this.#trimmed, text.trim(), () => ({ lastSeenIn: null })),
-    }),
-  );
+  readonly #lines = new Map<string, PlainLine>();
   readonly #versions = new Map<string, readonly PlainLine[]>();
   readonly #lost = new Map<ChangeInfo, Trimmed[]>();
 
@@ -111,7 +103,12 @@ export class EarlierVersions {
   }
 
   #linesIn(text: string): readonly PlainLine[] {
-    return entry(this.#versions, text, () => this.#interner.lines(text));
+    const intern = (line: string): PlainLine =>
+      entry(this.#lines, line, () => ({
+        isImport: isImport(line),
+        trimmed: entry(this.#trimmed, line.trim(), () => ({ lastSeenIn: null })),
+      }));
+    return entry(this.#versions, text, () => splitLines(text).map(intern));
   }
 }
 
