@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { posix, resolve } from 'node:path';
+import { resolve } from 'node:path';
+import { findEnclosingRepository } from '../util/enclosing-repository.ts';
 import { canonicalPath } from '../util/paths.ts';
 import { textOrNull } from '../util/small-files.ts';
 
@@ -10,12 +11,9 @@ const MAX_MENTIONS = 40;
 const MENTION =
   /(?:\b(?:cd|pushd)|\s-C)\s+(?:"([^"]+)"|'([^']+)'|([^\s;&|)]+))|(?<=^|[\s='"(>])((?:~|\.\.|[A-Za-z]:)?\/[^\s;&|)'"]+)/g;
 
-/** The top of the working tree that `place` lies in, found without starting git. */
+/** The top of the working tree that `place` lies in. A whole file system that is kept in git is no project. */
 export function rootOf(place: string): string | null {
-  for (let folder = canonicalPath(place); ; folder = posix.dirname(folder)) {
-    if (existsSync(`${folder}/.git`)) return folder;
-    if (!/.\/./.test(folder)) return null;
-  }
+  return findEnclosingRepository(canonicalPath(place), ['/']);
 }
 
 /** The working trees that a command is likely to change: where it starts, those that it mentions, and their submodules. */

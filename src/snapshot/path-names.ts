@@ -1,6 +1,5 @@
-import path from 'node:path';
 import { entry } from '../util/collections.ts';
-import { statIfThere } from '../util/fs.ts';
+import { findEnclosingRepository } from '../util/enclosing-repository.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { resolveFolders } from './evidence/recorded-paths.ts';
 import { perSnapshot, type Snapshot } from './snapshot.ts';
@@ -23,9 +22,9 @@ export function namer(roots: string[]): (file: string) => string | null {
   return (file) => entry(names, file, () => within(file) ?? within(resolveFolders(file, realFolders)));
 }
 
+const checkoutsByFolder = perSnapshot<Map<string, string | null>, Snapshot>(() => new Map());
+
 /** The checkout on this machine that a path lies in. A home folder that is kept in git is no project. */
-export const checkoutAround = perSnapshot((snapshot: Snapshot, file: string): string | null => {
-  const parent = path.posix.dirname(file);
-  if (parent === file || file === canonicalPath(snapshot.environment.home)) return null;
-  return statIfThere(`${file}/.git`) ? file : checkoutAround(snapshot, parent);
-});
+export function checkoutAround(snapshot: Snapshot, file: string): string | null {
+  return findEnclosingRepository(file, ['/', canonicalPath(snapshot.environment.home)], checkoutsByFolder(snapshot));
+}

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import {
   matchesAsItIs,
   matchesVersions,
@@ -13,6 +12,7 @@ import { historyStart, isClone } from '../../git/working-tree/clones.ts';
 import type { Edit } from '../../model/edit.ts';
 import { countEditsUnder, editedNamesUnder, sessionsUnder } from '../../store/edits.ts';
 import { entry, unique } from '../../util/collections.ts';
+import { findEnclosingRepository } from '../../util/enclosing-repository.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { pathWithin } from '../../util/paths.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
@@ -97,11 +97,7 @@ async function check(snapshot: RepoSnapshot, root: string, asked: readonly strin
 /** Null when what is at `root` today does not settle it. */
 async function checkOnDisk(snapshot: RepoSnapshot, root: string, name = ''): Promise<boolean | null> {
   if (statIfThere(`${root}/.git`)) return isCloneAt(snapshot, root);
-  if (!statIfThere(`${root}/${name}`)) return null;
-  for (let folder = root; folder !== path.dirname(folder); folder = path.dirname(folder)) {
-    if (statIfThere(`${folder}/.git`)) return false;
-  }
-  return null;
+  return statIfThere(`${root}/${name}`) && findEnclosingRepository(root, ['/']) ? false : null;
 }
 
 async function matchesWhole(

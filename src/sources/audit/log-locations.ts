@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { findEnclosingRepository } from '../../util/enclosing-repository.ts';
 import type { Environment } from '../../util/environment.ts';
 import { canonicalPath, pathWithin } from '../../util/paths.ts';
 import { namedFolders } from '../agents/claude-code/config-folders.ts';
@@ -60,7 +61,7 @@ export function contextOf(
   );
   return {
     home: environment.home,
-    base: isForAllProjects ? null : (checkoutAround(file) ?? root),
+    base: isForAllProjects ? null : (findEnclosingRepository(canonicalPath(file)) ?? root),
     session: /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/.test(folder) ? folder : null,
     impliedTool: impliedToolOf(path.basename(file).toLowerCase(), isNamed),
   };
@@ -70,12 +71,6 @@ function impliedToolOf(name: string, isNamed: boolean): LogContext['impliedTool'
   if (/bash|command/.test(name)) return 'Bash';
   if (/read|access|context/.test(name)) return 'Read';
   return isNamed || /audit|edit|chang|modif|writ/.test(name) ? 'Edit' : null;
-}
-
-function checkoutAround(file: string): string | null {
-  const folder = path.dirname(file);
-  if (folder === file) return null;
-  return fs.existsSync(path.join(folder, '.git')) ? canonicalPath(folder) : checkoutAround(folder);
 }
 
 /** `audit.log` for `audit.log.1`, `audit.log.2.gz`, `audit.log-20260304`, `audit.log.old` and `audit-2026-03-04.log`. */
