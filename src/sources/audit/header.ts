@@ -1,4 +1,4 @@
-// Most columns of a log are known by their shape. A session's id can have any, so only a header row tells.
+// Most columns of a log are known by their shape. A session's id and a command can have any, so a header row tells.
 import { type Field, fieldNamed, isPlaceholder } from './entry.ts';
 
 export interface Header {
@@ -8,24 +8,33 @@ export interface Header {
 }
 
 const HEADER = /^(?:#\s*)?"?[A-Za-z][\w -]{0,30}"? *([,;|\t])[\w ",;|\t-]{1,500}$/;
+/** A log with one column for what each tool works on may call that column `file`. */
+const COMMAND_COLUMNS: Field[] = ['text', 'detail', 'path'];
 const FREE_TEXT: (Field | null)[] = ['text', 'detail', 'input', 'response', 'path', null];
 
-/** Null unless the row names a column for the session, and one more that we know. */
+/** Null unless the row names a column for the session or the time, and one more that we know. */
 export function headerIn(row: string): Header | null {
   const separator = HEADER.exec(row)?.[1];
   if (!separator) return null;
   const fields = cellsOf(row.replace(/^#/, ''), separator).map((cell) => fieldNamed(bare(cell)) ?? null);
-  return fields.includes('session') && fields.filter(Boolean).length > 1 ? { separator, fields } : null;
+  const isHeader = fields.includes('session') || fields.includes('time');
+  return isHeader && fields.filter(Boolean).length > 1 ? { separator, fields } : null;
 }
 
-/** The session that a row names, and the row without that column. */
-export function takeSession(row: string, { separator, fields }: Header): { session?: string; rest: string } {
-  const [cells, index] = [cellsOf(row, separator), fields.indexOf('session')];
+/** The session and the command that a row has in the columns for them, and the row without the session's column. */
+export function readRow(
+  row: string,
+  { separator, fields }: Header,
+): { session?: string; command?: string; rest: string } {
+  const cells = cellsOf(row, separator);
+  const cellNamed = (field: Field): string => bare(cells[fields.indexOf(field)] ?? '');
   // A script that quotes nothing lets a command run over several columns.
-  const isInPlace = cells.length === fields.length || !fields.slice(0, index).some((one) => FREE_TEXT.includes(one));
-  const session = bare(cells[index] ?? '');
-  if (!isInPlace || !/^[\w.:-]{1,100}$/.test(session) || isPlaceholder(session)) return { rest: row };
-  return { session, rest: cells.toSpliced(index, 1).join(separator) };
+  const isAligned = cells.length === fields.length;
+  const command = isAligned ? COMMAND_COLUMNS.map(cellNamed).find((text) => !isPlaceholder(text)) : undefined;
+  const [session, index] = [cellNamed('session'), fields.indexOf('session')];
+  const isInPlace = isAligned || !fields.slice(0, index).some((one) => FREE_TEXT.includes(one));
+  if (!isInPlace || !/^[\w.:-]{1,100}$/.test(session) || isPlaceholder(session)) return { command, rest: row };
+  return { session, command, rest: cells.toSpliced(index, 1).join(separator) };
 }
 
 /** Each with its quotes and blanks. */
@@ -35,5 +44,5 @@ function cellsOf(row: string, separator: string): string[] {
 }
 
 function bare(cell: string): string {
-  return cell.trim().replace(/^"(.*)"$/s, '$1');
+  return cell.trim().replace(/^"((?:[^"]|""){0,4096})"$/, (_, text: string) => text.replaceAll('""', '"'));
 }

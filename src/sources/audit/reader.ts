@@ -3,7 +3,7 @@ import { canonicalPath, isAbsolute } from '../../util/paths.ts';
 import { sha256 } from '../../util/sha256.ts';
 import { isCut, parseLoosely, uncut } from './cut-json.ts';
 import type { LogEntry } from './entry.ts';
-import { type Header, headerIn, takeSession } from './header.ts';
+import { type Header, headerIn, readRow } from './header.ts';
 import { jsonEntry } from './json-entry.ts';
 import { SYNTHETIC_ID_PREFIX } from './same-call.ts';
 import { commandEntry, MAX_ROW_CHARS, SESSION_ID, textEntry } from './text-entry.ts';
@@ -65,7 +65,7 @@ export interface LogTally {
   adrift: number;
 }
 
-const COMMENT = /^(?:#|\/\/|[-=*_]{3})/;
+const COMMENT = /^(?:#|\/\/|[-=*_`]{3})/;
 const MAX_OPEN_CALLS = 50;
 /** Widths at which scripts cut a path without marking it. */
 const ROUND_WIDTHS = [50, 60, 80, 100, 120];
@@ -92,7 +92,8 @@ export function newReaderState(): ReaderState {
 export function readRecords(records: string[], state: ReaderState, context: LogContext): LoggedEntry[] {
   return records.flatMap((record) => {
     try {
-      const header = state.tally.records === 0 ? headerIn(record) : null;
+      // A title may stand above the header, and joined logs have several. A line of a command is no header.
+      const header = state.tally.withTime === 0 || !state.spills ? headerIn(record) : null;
       if (header) state.header = header;
       return header || COMMENT.test(record) ? [] : (readRecord(withoutColours(record), state, context) ?? []);
     } catch (error) {
@@ -112,7 +113,7 @@ function withoutColours(record: string): string {
 function readRecord(record: string, state: ReaderState, context: LogContext): LoggedEntry | null {
   const { tally } = state;
   const json = record.startsWith('{') ? parseLoosely(record) : null;
-  const row = state.header && !json ? takeSession(record.slice(0, MAX_ROW_CHARS), state.header) : { rest: record };
+  const row = state.header && !json ? readRow(record.slice(0, MAX_ROW_CHARS), state.header) : { rest: record };
   const stated = json ? jsonEntry(json) : textEntry(row.rest);
   // In a log with stamps, text without one is no record of its own.
   const isStray = !json && stated.time === undefined && tally.withTime + tally.vagueTimes > 0;
@@ -127,7 +128,8 @@ function readRecord(record: string, state: ReaderState, context: LogContext): Lo
   // Stored ids hold a column's session only where it is a UUID, and must not change when the log is read again.
   const identity = identify({ ...located, session: SESSION_ID.test(row.session ?? '') ? row.session : implied }, state);
   addToTally(tally, located, entry);
-  return { ...located, ...identity, inferredSession: inferSession(located, state, context) };
+  const text = (entry.tool === 'Bash' && !entry.input && row.command) || entry.text;
+  return { ...located, ...identity, text, inferredSession: inferSession(located, state, context) };
 }
 
 /** Null for an entry that is about nothing we keep. `line` is its text, unless it was JSON. */

@@ -40,6 +40,27 @@ describe('a header row', () => {
   const rows = (separator, ...cells) => lines(...cells.map((row) => row.join(separator)));
   const TIME = '2026-03-04T10:11:12Z';
 
+  test.each(['sep=,', 'Tool calls in March,,\n,,', '```csv', ',Call,', `time,tool\n${TIME},Stop`])(
+    'is found below %j',
+    (top) => {
+      const text = rows(',', [top], ['timestamp', 'session', 'tool', 'file'], [TIME, 's1', 'Edit', CART]);
+      expect(read(text, { cuts: [9] })).toMatchObject([{ session: 's1', path: CART }]);
+    },
+  );
+
+  test('is not a line of a command', () => {
+    const text = lines(`${TIME},Bash,cat <<END`, 'time,session,file', `${TIME},Edit,${CART}`);
+    expect(read(text)[1]).toMatchObject({ session: null, path: CART });
+  });
+
+  test.each([
+    ['time,command,tool', `${TIME},"echo ""a"", b",Bash`],
+    ['time,session,tool,target,checked', `${TIME},s1,Bash,"echo ""a"", b",yes`],
+    ['time,tool,file,command,', `${TIME},Bash,,"echo ""a"", b",`],
+  ])('names the column of the command: %s', (header, row) => {
+    expect(read(lines(header, row))).toMatchObject([{ tool: 'Bash', text: 'echo "a", b' }]);
+  });
+
   test.each([',', ';', '\t', ' | '])('names the column of the session, with %j between them', (separator) => {
     const text = rows(
       separator,
