@@ -1,4 +1,4 @@
-import { askGit } from '../git/run.ts';
+import { askGit, withVariables } from '../git/run.ts';
 import type { Reader } from '../model/reader.ts';
 import { Context, type EngineOptions, type Request } from '../queries/context.ts';
 import { readEnvironment } from './environment.ts';
@@ -18,22 +18,27 @@ export function openEngine(reader: Reader, options: EngineOptions = {}) {
 
   const question =
     <Input extends object, Result>(load: () => Promise<Question<Input, Promise<Result>>>, audience: Audience = []) =>
-    async (request: Input): Promise<Result> => {
-      const release = await admit(context, audience, request);
-      return (await load())(context, request)
-        .then(release)
-        .finally(() => context.flush());
-    };
+    (request: Input): Promise<Result> =>
+      withVariables(options.variables, async () => {
+        const release = await admit(context, audience, request);
+        return (await load())(context, request)
+          .then(release)
+          .finally(() => context.flush());
+      });
 
   const stream = <Input extends object, Item>(
-    load: () => Promise<Question<Input, AsyncIterable<Item>>>,
+    load: () => Promise<Question<Input, AsyncGenerator<Item>>>,
     audience: Audience = [],
   ) =>
     async function* (request: Input): AsyncGenerator<Item> {
       const release = await admit(context, audience, request);
+      const items = (await load())(context, request);
+      // A generator runs in the context of whoever asks for its next item.
+      const next = (): Promise<IteratorResult<Item>> => withVariables(options.variables, () => items.next());
       try {
-        for await (const item of (await load())(context, request)) yield release(item);
+        for (let step = await next(); !step.done; step = await next()) yield release(step.value);
       } finally {
+        await items.return(undefined);
         context.flush();
       }
     };
@@ -76,7 +81,8 @@ export function openEngine(reader: Reader, options: EngineOptions = {}) {
     refresh: question(async () => (await import('../queries/team.ts')).refresh),
 
     /** The pager that git would use. */
-    pager: ({ folder }: Request): Promise<string | null> => askGit(folder, ['var', 'GIT_PAGER']),
+    pager: ({ folder }: Request): Promise<string | null> =>
+      withVariables(options.variables, () => askGit(folder, ['var', 'GIT_PAGER'])),
     close: (): void => context.close(),
   };
 }

@@ -1,64 +1,62 @@
 import { unique } from '../util/collections.ts';
 import { decodeText, MAX_TEXT_BYTES, TOO_LARGE } from '../util/text.ts';
 import type { Repository } from './repository.ts';
-import { git, gitFailure, tryGit } from './run.ts';
+import { git } from './run.ts';
 
 /** TOO_LARGE has no id. */
 export type Blob = Buffer & { id?: string };
 
 /**
  * The bytes of each named blob that exists, or TOO_LARGE. A name is an id, `commit:path`, or `:0:path` for the index.
+ * `limits` is for blobs that others made: any larger than `each` is left out, and so are those past `total` bytes.
  */
-export async function readBlobs(repository: Repository, wanted: Iterable<string>): Promise<Map<string, Blob>> {
-  const names = unique(wanted);
-  // Asking for sizes takes a process of its own, which is hardly ever needed.
-  const all = await catFile(repository, '--batch', names, MAX_TEXT_BYTES);
-  if (all) return all;
-  const sizes = await catFile(repository, '--batch-check', names);
-  const large = new Map([...(sizes ?? [])].filter(([, bytes]) => bytes === TOO_LARGE));
-  const small = await catFile(
-    repository,
-    '--batch',
-    names.filter((name) => !large.has(name)),
+export async function readBlobs(
+  repository: Repository,
+  wanted: Iterable<string>,
+  limits?: { each: number; total: number },
+): Promise<Map<string, Blob>> {
+  const found = await findBlobs(repository, unique(wanted));
+  const sizes = new Map<string, number>();
+  let room = limits?.total ?? Number.POSITIVE_INFINITY;
+  for (const { id, size } of found) {
+    if (size > Math.min(limits?.each ?? MAX_TEXT_BYTES, room)) continue;
+    sizes.set(id, size);
+    room -= size;
+  }
+  const output = await catFile(repository, '--batch', [...sizes.keys()]);
+  const blobs = new Map<string, Blob>();
+  let offset = 0;
+  for (const [id, size] of sizes) {
+    const start = output.indexOf('\n', offset) + 1;
+    blobs.set(id, Object.assign(output.subarray(start, start + size), { id }));
+    offset = start + size + 1;
+  }
+  return new Map(
+    found.flatMap(({ name, id }) => (blobs.has(id) || !limits ? [[name, blobs.get(id) ?? TOO_LARGE]] : [])),
   );
-  return new Map([...large, ...(small ?? [])]);
 }
 
-/** Null when there is more than `maxBytes`. With `--batch-check`, each blob is empty or TOO_LARGE. */
-async function catFile(
-  { root }: Repository,
-  mode: '--batch' | '--batch-check',
+/** The id and size of each name that stands for a blob. */
+async function findBlobs(
+  repository: Repository,
   names: string[],
-  maxBytes?: number,
-): Promise<Map<string, Blob> | null> {
-  const blobs = new Map<string, Blob>();
-  if (names.length === 0) return blobs;
+): Promise<{ name: string; id: string; size: number }[]> {
+  const rows = (await catFile(repository, '--batch-check', names)).toString().split('\n');
+  let next = 0;
+  return names.flatMap((name) => {
+    const [, id, type, size] = /^([0-9a-f]+) (\w+)(?: (\d+))?$/.exec(rows[next] ?? '') ?? [];
+    // Git repeats a name that it cannot find, line breaks included.
+    next += id ? 1 : name.split('\n').length;
+    return id && type === 'blob' ? { name, id, size: Number(size) } : [];
+  });
+}
+
+async function catFile({ root }: Repository, mode: '--batch' | '--batch-check', names: string[]): Promise<Buffer> {
+  if (names.length === 0) return Buffer.alloc(0);
   // Only git 2.38 and later take NUL-separated names.
   const needsNul = names.some((name) => /[\r\n]/.test(name));
   const input = names.map((name) => name + (needsNul ? '\0' : '\n')).join('');
-  const args = ['cat-file', mode, '--buffer', ...(needsNul ? ['-z'] : [])];
-  const result = await tryGit(root, args, { input, maxBytes });
-  if (result.wasStopped) return null;
-  if (result.exitCode !== 0) throw gitFailure(args, result);
-  const output = result.stdout;
-  let offset = 0;
-  for (const name of names) {
-    const missing = Buffer.from(`${name} missing\n`);
-    if (output.subarray(offset, offset + missing.length).equals(missing)) {
-      offset += missing.length;
-      continue;
-    }
-    const start = output.indexOf('\n', offset) + 1;
-    const [id, type, size] = output.toString('latin1', offset, start - 1).split(' ');
-    // Newer versions answer "<id> submodule", with no content.
-    offset = size === undefined || mode === '--batch-check' ? start : start + Number(size) + 1;
-    if (type === 'blob')
-      blobs.set(
-        name,
-        Number(size) > MAX_TEXT_BYTES ? TOO_LARGE : Object.assign(output.subarray(start, offset - 1), { id }),
-      );
-  }
-  return blobs;
+  return git(root, ['cat-file', mode, '--buffer', ...(needsNul ? ['-z'] : [])], { input });
 }
 
 /** Like `readBlobs`, as text: '' for a binary blob. */

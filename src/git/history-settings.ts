@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Variables } from '../util/environment.ts';
-import { mayHaveRefs } from './refs.ts';
 import type { GitConfig, Repository } from './repository.ts';
 
 /**
@@ -12,7 +11,7 @@ export function historySettings(repository: Repository, config: GitConfig, varia
   const { root, bare, shallow, commonFolder } = repository;
   const isGrafted =
     fs.existsSync(`${commonFolder}/info/grafts`) ||
-    mayHaveRefs(repository, ['refs/replace']) ||
+    repository.hasReplaceRefs ||
     Boolean(variables.GIT_GRAFT_FILE || variables.GIT_REPLACE_REF_BASE);
   const mailmap = config.get('mailmap.file')?.at(-1);
   if (bare || shallow || isGrafted || config.has('mailmap.blob') || /^[~%:]/.test(mailmap ?? '')) return null;

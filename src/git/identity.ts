@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import type { Person } from '../model/verdict.ts';
 import type { Variables } from '../util/environment.ts';
 import type { GitConfig, Repository } from './repository.ts';
@@ -8,7 +7,8 @@ import { askGit } from './run.ts';
 export async function findUser(
   repository: Repository | null,
   config: GitConfig,
-  variables: Variables = {},
+  variables: Variables,
+  follow = applyMailmap,
 ): Promise<[Person, Person]> {
   const setting = (field: string): string | undefined =>
     config.get(`author.${field}`)?.at(-1) ?? config.get(`user.${field}`)?.at(-1);
@@ -19,18 +19,25 @@ export async function findUser(
     email: setting('email') ?? GIT_AUTHOR_EMAIL ?? EMAIL ?? '',
   };
   if (!repository) return [user, user];
-  const hasMailmap =
-    repository.bare ||
-    config.has('mailmap.file') ||
-    config.has('mailmap.blob') ||
-    fs.existsSync(`${repository.root}/.mailmap`);
-  const isGuessed = !user.name && !user.email;
-  if (!hasMailmap && !isGuessed) return [user, user];
-  const answer = isGuessed
-    ? await askGit(repository.root, ['var', 'GIT_AUTHOR_IDENT'])
-    : await askGit(repository.root, ['check-mailmap', '--stdin'], { input: `${user.name} <${user.email}>\n` });
-  const [, name = user.name, email = user.email] = /^(.*?) ?<(.*)>/.exec(answer ?? '') ?? [];
-  return [{ name, email }, user];
+  const [known = user] =
+    user.name || user.email
+      ? await follow(repository, [user])
+      : parsePeople(await askGit(repository.root, ['var', 'GIT_AUTHOR_IDENT']));
+  return [known, user];
+}
+
+/** Each of these people as `.mailmap` has them. */
+export async function applyMailmap({ root }: Repository, people: Person[]): Promise<Person[]> {
+  const plain = (text: string): string => text.replace(/[<>\r\n\0]/g, '');
+  const input = people.map(({ name, email }) => `${plain(name)} <${plain(email)}>\n`).join('');
+  return parsePeople(await askGit(root, ['check-mailmap', '--stdin'], { input }));
+}
+
+function parsePeople(output: string | null): Person[] {
+  return [...(output ?? '').matchAll(/([^<\n]*?) ?<([^>]*)>[^\n]*/g)].map(([, name = '', email = '']) => ({
+    name,
+    email,
+  }));
 }
 
 /** The same name or the same address. */

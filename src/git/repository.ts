@@ -11,6 +11,9 @@ export interface Repository {
   root: string;
   bare: boolean;
   shallow: boolean;
+  hasReplaceRefs: boolean;
+  /** Whether there are any refs of cc-blame's or notes of git-ai's. */
+  hasTeamRefs: boolean;
   gitFolder: string;
   /** The git folder that all worktrees share. */
   commonFolder: string;
@@ -21,17 +24,24 @@ export interface Repository {
 /** Every value of each git setting, by lower-case key, in the order git read them. */
 export type GitConfig = Map<string, string[]>;
 
-const PROPERTIES = ['--is-bare-repository', '--is-shallow-repository', '--absolute-git-dir', '--git-common-dir'];
+/** Every question asks these, so they share one process. A glob prints an id for each ref, and a boolean ends that list. */
+const PROPERTIES = [
+  ...['--glob=refs/replace/*', '--is-bare-repository'],
+  ...['--glob=refs/cc-blame/*', '--glob=refs/notes/ai*', '--is-shallow-repository'],
+  ...['--absolute-git-dir', '--git-common-dir'],
+];
 
 /** The repository that `folder` lies in, if any. */
 export async function findRepository(folder: string, detached = false): Promise<Repository | null> {
   const args = ['rev-parse', ...PROPERTIES, '--show-cdup', '--verify', '--quiet', 'HEAD'];
-  const { exitCode, stdout, stderr } = await tryGit(folder, args, { detached });
+  const { exitCode, stdout, stderr } = await tryGit(folder, args, { detached, isProbe: true });
   if (stderr.includes('safe.directory')) {
     throw new UserError(stderr.split('\n')[0] ?? '', 'If you trust the repository, add it to git’s safe.directory.');
   }
   if (exitCode > 1) return null;
-  const [bare, shallow, ...rows] = stdout.toString().replace(/\n$/, '').split('\n');
+  const [, replaceRefs, bare, teamRefs, shallow, others = ''] =
+    /^(.*?)(true|false)\n(.*?)(true|false)\n(.*)\n$/s.exec(stdout.toString()) ?? [];
+  const rows = others.split('\n');
   // A folder's name may hold line breaks, and then takes several rows.
   const takeFolder = (): string => {
     const joined = (count: number): string => rows.slice(0, count).join('\n');
@@ -47,6 +57,8 @@ export async function findRepository(folder: string, detached = false): Promise<
     root: canonicalPath(top),
     bare: bare === 'true' || rest[0] === undefined,
     shallow: shallow === 'true',
+    hasReplaceRefs: Boolean(replaceRefs),
+    hasTeamRefs: Boolean(teamRefs),
     gitFolder: realPath(gitFolder),
     commonFolder: canonicalPath(path.resolve(here, commonFolder)),
     head,

@@ -2,6 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { availableParallelism } from 'node:os';
 import type { Readable } from 'node:stream';
 import { simpleGit } from 'simple-git';
+import type { Variables } from '../util/environment.ts';
 import { messageOf, UserError } from '../util/errors.ts';
 import { gitStart } from '../util/git-start.ts';
 import { limiter } from '../util/limiter.ts';
@@ -11,8 +12,6 @@ export interface GitResult {
   exitCode: number;
   stdout: Buffer;
   stderr: string;
-  /** Git was stopped for printing more than `maxBytes`. */
-  wasStopped: boolean;
 }
 
 export interface GitOptions {
@@ -21,7 +20,6 @@ export interface GitOptions {
   config?: string[];
   /** Leave out inherited `GIT_*` variables, which would beat `folder`. For asking about another repository. */
   detached?: boolean;
-  maxBytes?: number;
   /** The call names a remote, and is meant to reach it. Every other call is barred from all transports. */
   reachesRemote?: boolean;
   /** The call asks whether objects are here. It never fetches one, and a missing one is no error. */
@@ -53,6 +51,7 @@ const BARRED_FETCH = /^fatal: transport '.*' not allowed$/m;
 const limited = limiter(availableParallelism() + 2);
 const signals = new AsyncLocalStorage<AbortSignal>();
 const lazyFetching = new AsyncLocalStorage<true>();
+const givenVariables = new AsyncLocalStorage<Variables>();
 
 /** Runs git in `folder` and returns its exact bytes and exit code, whatever that is. */
 export function tryGit(folder: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
@@ -84,6 +83,11 @@ export function withLazyFetching<Result>(work: () => Promise<Result>): Promise<R
   return lazyFetching.run(true, work);
 }
 
+/** Gives git these variables during `work`. Without any, git gets the process's own. */
+export function withVariables<Result>(variables: Variables | undefined, work: () => Result): Result {
+  return variables ? givenVariables.run(variables, work) : work();
+}
+
 /** Like `tryGit`, for calls that have to succeed. */
 export async function git(folder: string, args: string[], options?: GitOptions): Promise<Buffer> {
   const result = await tryGit(folder, args, options);
@@ -110,12 +114,12 @@ export function gitFailure(args: string[], { stderr, exitCode }: GitResult): Use
 }
 
 async function spawnGit(folder: string, args: string[], options: GitOptions, abort?: AbortSignal): Promise<GitResult> {
-  const { config = [], maxBytes = Number.POSITIVE_INFINITY } = options;
+  const { config = [] } = options;
   const { cwd, first } = gitStart(folder);
   const env = buildEnvironment(options);
   const inheritedKeys = Object.keys(env).flatMap((name) => (/^GIT_CONFIG_KEY_/.test(name) && env[name]) || []);
   let exitCode: number | undefined;
-  let output: Promise<[Buffer | null, Buffer | null]> | undefined;
+  let output: Promise<[Buffer, Buffer]> | undefined;
   try {
     await simpleGit({
       baseDir: cwd,
@@ -142,7 +146,7 @@ async function spawnGit(folder: string, args: string[], options: GitOptions, abo
       .outputHandler((_command, stdout, stderr) => {
         // simple-git sleeps for 50 ms after a command that has printed nothing.
         process.nextTick(() => stdout.emit('data', Buffer.alloc(0)));
-        output = Promise.all([readAll(stdout as Readable, maxBytes), readAll(stderr as Readable)]);
+        output = Promise.all([readAll(stdout as Readable), readAll(stderr as Readable)]);
       })
       .raw([...first, ...args]);
   } catch (error) {
@@ -152,12 +156,14 @@ async function spawnGit(folder: string, args: string[], options: GitOptions, abo
   }
   if (exitCode === undefined || !output) throw new Error(`git ${args[0]} ended without a result`);
   const [stdout, stderr] = await output;
-  return { exitCode, stdout: stdout ?? Buffer.alloc(0), stderr: stderr?.toString() ?? '', wasStopped: !stdout };
+  return { exitCode, stdout, stderr: stderr.toString() };
 }
 
 function buildEnvironment({ detached, reachesRemote, isProbe }: GitOptions): NodeJS.ProcessEnv {
   const { GIT_NO_LAZY_FETCH, ...inherited } = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !(detached ? /^GIT_/ : MISLEADING).test(name)),
+    Object.entries(givenVariables.getStore() ?? process.env).filter(
+      ([name]) => !(detached ? /^GIT_/ : MISLEADING).test(name),
+    ),
   );
   if (reachesRemote) return { ...inherited, GIT_NO_LAZY_FETCH };
   if (isProbe) return { ...inherited, ...OFFLINE, GIT_NO_LAZY_FETCH: '1' };
@@ -165,14 +171,8 @@ function buildEnvironment({ detached, reachesRemote, isProbe }: GitOptions): Nod
   return mayFetch ? inherited : { ...inherited, ...OFFLINE };
 }
 
-/** Null if there is more than `maxBytes`, at which the stream is closed. */
-function readAll(stream: Readable, maxBytes = Number.POSITIVE_INFINITY): Promise<Buffer | null> {
+function readAll(stream: Readable): Promise<Buffer> {
   const chunks: Buffer[] = [];
-  let bytes = 0;
-  stream.on('data', (chunk: Buffer) => {
-    chunks.push(chunk);
-    bytes += chunk.length;
-    if (bytes > maxBytes) stream.destroy();
-  });
-  return new Promise((resolve) => stream.once('close', () => resolve(bytes > maxBytes ? null : Buffer.concat(chunks))));
+  stream.on('data', (chunk: Buffer) => chunks.push(chunk));
+  return new Promise((resolve) => stream.once('close', () => resolve(Buffer.concat(chunks))));
 }

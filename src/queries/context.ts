@@ -14,7 +14,7 @@ import { UserError } from '../util/errors.ts';
 import { openSnapshotFor } from './reader.ts';
 
 export interface EngineOptions {
-  /** Read once. Defaults to the process's own, which are also the ones that git gets. */
+  /** The environment of the engine and of git. Defaults to the process's own. */
   variables?: Variables;
   /** Absolute paths of audit logs to read besides the usual ones. */
   auditLogs?: string[];

@@ -100,7 +100,7 @@ async function findFolders(folder: string): Promise<string[]> {
   const given = spellings.map((spelling) => canonicalPath(spelling));
   if (!repository) return unique(given);
   const isTop = given.includes(repository.root);
-  return unique([...listWorktrees(repository), ...(isTop ? given : [])]);
+  return unique([...(await listWorktrees(repository)), ...(isTop ? given : [])]);
 }
 
 /** Everything before a date, which starts at local midnight, or before an ISO time. */

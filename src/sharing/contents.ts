@@ -1,5 +1,5 @@
 import { release } from '../gate/release.ts';
-import { readBoundedBlobs } from '../git/bounded-blobs.ts';
+import { readBlobs } from '../git/blobs.ts';
 import type { Repository } from '../git/repository.ts';
 import { listTree } from '../git/working-tree/files.ts';
 import { CLAUDE_CODE } from '../model/event.ts';
@@ -38,7 +38,7 @@ export interface ReadContents extends Contents {
 
 export async function readContents(repository: Repository, commit: string): Promise<ReadContents> {
   const ids = await listTree(repository, commit);
-  const blobs = await readBoundedBlobs(repository, ids.values(), LIMITS);
+  const blobs = await readBlobs(repository, ids.values(), LIMITS);
   const contents: ReadContents = {
     files: [],
     entries: new Map(),

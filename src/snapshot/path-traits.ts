@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { GitConfig } from '../git/repository.ts';
-import { checkAttributes, mayHaveAttributes } from '../git/working-tree/attributes.ts';
+import { checkAttributes } from '../git/working-tree/attributes.ts';
 import { unique } from '../util/collections.ts';
 import { isInRepository, perSnapshot, type Snapshot } from './snapshot.ts';
 
@@ -41,8 +41,7 @@ export async function findFiltered(snapshot: Snapshot, paths: readonly string[])
 
 async function lookUp(snapshot: Snapshot, paths: string[]): Promise<Map<string, Attributes>> {
   const inside = paths.filter((file) => !path.isAbsolute(file));
-  const isNeeded = inside.length > 0 && isInRepository(snapshot) && mayHaveAttributes(snapshot, inside, NAMES);
-  return isNeeded ? checkAttributes(snapshot.repository, inside, NAMES) : new Map();
+  return inside.length && isInRepository(snapshot) ? checkAttributes(snapshot.repository, inside, NAMES) : new Map();
 }
 
 function traitsFrom(config: GitConfig, file: string, attributes: Attributes): PathTraits {

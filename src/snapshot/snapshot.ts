@@ -1,5 +1,6 @@
 import type { Cache } from '../cache/cache.ts';
-import { findUser, isSamePerson } from '../git/identity.ts';
+import { historySettings } from '../git/history-settings.ts';
+import { applyMailmap, findUser, isSamePerson } from '../git/identity.ts';
 import type { GitConfig, Repository } from '../git/repository.ts';
 import { listWorktrees } from '../git/working-tree/worktrees.ts';
 import type { Gate } from '../model/reader.ts';
@@ -34,15 +35,30 @@ export interface RepoSnapshot extends Snapshot {
 export async function openSnapshot(
   parts: Pick<Snapshot, 'repository' | 'config' | 'environment' | 'store' | 'cache' | 'gate'>,
 ): Promise<Snapshot> {
-  const { repository, config } = parts;
-  const identities = await findUser(repository, config, parts.environment.variables);
+  const { repository, config, environment } = parts;
+  const [identities, worktrees] = await Promise.all([
+    findUser(repository, config, environment.variables, (found, people) =>
+      followMailmap({ ...parts, repository: found }, people),
+    ),
+    repository ? listWorktrees(repository) : [],
+  ]);
   return {
     ...parts,
     user: identities[0],
     isUser: (person) => identities.some((identity) => isSamePerson(identity, person)),
-    worktrees: repository ? listWorktrees(repository) : [],
+    worktrees,
     memos: new Map(),
   };
+}
+
+/** Like `applyMailmap`. A repeated question starts no process for it. */
+export function followMailmap(
+  { repository, config, environment, cache }: Pick<RepoSnapshot, 'repository' | 'config' | 'environment' | 'cache'>,
+  people: Person[],
+): Promise<Person[]> {
+  const settings = historySettings(repository, config, environment.variables);
+  const ask = (): Promise<Person[]> => applyMailmap(repository, people);
+  return settings === null ? ask() : cache.through(['mailmap', people, settings], ask);
 }
 
 export function isInRepository(snapshot: Snapshot): snapshot is RepoSnapshot {

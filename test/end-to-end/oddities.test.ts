@@ -238,6 +238,16 @@ describe('encodings', () => {
     expect(repo.text('history', '--grep', 'café', 'menu.txt')).toContain('added by Ana Ruiz');
   });
 
+  test('in a file that is not UTF-8, a change of one letter counts', () => {
+    const latin1 = (...texts) => Buffer.from(lines(...texts), 'latin1');
+    const repo = shop({
+      'menu.txt': latin1('Soupe', 'Cr\xe9me aux amandes', 'Tarte', 'P\xe0t\xe9 de campagne maison'),
+    });
+    repo.write('menu.txt', latin1('Soupe', 'Cr\xe8me aux amandes', 'Tarte', 'P\xe2t\xe9 de campagne maison'));
+    repo.commit();
+    expect(repo.owners('menu.txt')).toEqual(['Ana Ruiz', 'Dev', 'Ana Ruiz', 'Dev']);
+  });
+
   test.for([
     ['UTF-16', (text) => Buffer.from(`\uFEFF${text}`, 'utf16le')],
     ['UTF-16 with CRLF', (text) => Buffer.from(`\uFEFF${text.replaceAll('\n', '\r\n')}`, 'utf16le')],
@@ -298,6 +308,16 @@ describe('encodings', () => {
 });
 
 describe('settings', () => {
+  test('a list of revisions to ignore is read when git is told that it is optional', () => {
+    const repo = shop();
+    repo.write('cart.js', CART.replaceAll(';', '; // checked'));
+    repo.commit('Reformat');
+    expect(repo.owners('cart.js')).toContain('Dev');
+    repo.write('../formatting', repo.git('rev-parse', 'HEAD'));
+    repo.git('config', 'blame.ignoreRevsFile', ':(optional)../formatting');
+    expect(repo.owners('cart.js')).not.toContain('Dev');
+  });
+
   test.for([
     'color.ui=always diff.noprefix=true diff.mnemonicPrefix=true diff.relative=true diff.renames=false diff.context=9 diff.interHunkContext=9',
     'diff.external=false diff.upper.textconv=rev diff.algorithm=patience status.showUntrackedFiles=no',

@@ -1,4 +1,4 @@
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, expect, test } from 'vitest';
 import { openEngine } from '../../src/engine/index.ts';
 import { USER } from '../../src/model/reader.ts';
 import { lines, World } from '../support/world.mjs';
@@ -9,15 +9,11 @@ const engines = [];
 
 afterEach(() => {
   for (const engine of engines.splice(0)) engine.close();
-  vi.unstubAllEnvs();
 });
 
 /** The test's own folder is not the repository, as in a server. */
 function open() {
   const world = new World();
-  // Git gets the process's variables.
-  for (const name of Object.keys(process.env)) if (/^(?:GIT_|XDG_)/.test(name)) vi.stubEnv(name, undefined);
-  for (const [name, value] of Object.entries(world.env)) vi.stubEnv(name, value);
   const engine = openEngine(USER, { variables: world.env });
   engines.push(engine);
   const repo = world.repository({ 'cart.js': lines(FIRST) });

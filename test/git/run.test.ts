@@ -17,11 +17,6 @@ test('output is whole, also what arrives after git has exited', async () => {
   expect([exitCode, `${stdout}`, stderr]).toEqual([3, 'early\nlate\n', 'warning\n']);
 });
 
-test('git is stopped once it has printed too much', async () => {
-  const { root } = repositoryWithAlias('yes');
-  expect(await tryGit(root, ['try'], { maxBytes: 1000 })).toMatchObject({ wasStopped: true, stdout: Buffer.alloc(0) });
-});
-
 test('nothing holds on to an answer, or a server would grow with every question', async () => {
   v8.setFlagsFromString('--expose-gc');
   const collect = vm.runInNewContext('gc');

@@ -117,13 +117,12 @@ describe('generated files', () => {
     expect(repo.json('sub/deep/a.js', 'sub/b.js').files.map((one) => one.generated)).toEqual([true, false]);
   });
 
-  test('cost one git process, and none where no attributes file marks any', () => {
+  test('cost one git process', () => {
     const checks = (repo) => {
       repo.world.env.GIT_TRACE = repo.path('../trace');
       repo.text('.');
       return repo.read('../trace').match(/built-in: git check-attr/g)?.length ?? 0;
     };
     expect(checks(staged())).toBe(1);
-    expect(checks(new World().repository({ '.gitattributes': '* text=auto\n', 'yarn.lock': 'a\n' }))).toBe(0);
   });
 });

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { unique } from '../../util/collections.ts';
+import { expandHome } from '../../util/environment.ts';
 import { UserError } from '../../util/errors.ts';
 import { decodeText } from '../../util/text.ts';
 import { readTexts } from '../blobs.ts';
@@ -16,14 +17,9 @@ export async function findIgnoredRevisions(
   asked: { revisions: string[]; files: string[]; folder: string; home: string },
 ): Promise<string[]> {
   const configured = [USUAL_FILE, ...(config.get('blame.ignorerevsfile') ?? [])]
-    .map(
-      (file) =>
-        file &&
-        path.resolve(
-          repository.root,
-          file.replace(/^~(?=\/)/, () => asked.home),
-        ),
-    )
+    // Here every configured file is optional, so git's mark for that changes nothing.
+    .map((file) => expandHome(file.replace(/^:\(optional\)/, ''), asked.home))
+    .map((file) => file && path.resolve(repository.root, file))
     .filter((file) => file === '' || fs.existsSync(file));
   const files = [...configured, ...asked.files];
   const texts = files.slice(files.lastIndexOf('') + 1).map((file) => readList(asked.folder, file));

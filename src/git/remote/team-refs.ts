@@ -1,4 +1,3 @@
-import { mayHaveRefs } from '../refs.ts';
 import type { Repository } from '../repository.ts';
 import { git } from '../run.ts';
 
@@ -17,10 +16,6 @@ export interface TeamRefs {
   evidence: TeamRef[];
   /** git-ai's, the local one first. */
   notes: TeamRef[];
-}
-
-export function mayHaveTeamRefs(repository: Repository): boolean {
-  return mayHaveRefs(repository, ['refs/cc-blame', ...NOTES]);
 }
 
 export async function listTeamRefs({ root }: Repository): Promise<TeamRefs> {

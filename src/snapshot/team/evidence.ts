@@ -1,4 +1,4 @@
-import { listTeamRefs, mayHaveTeamRefs } from '../../git/remote/team-refs.ts';
+import { listTeamRefs } from '../../git/remote/team-refs.ts';
 import { isOff } from '../../git/repository.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
 import { newestOf, type TeamEvidence, type TeamMatch } from '../../model/team.ts';
@@ -8,7 +8,7 @@ import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 const SETTING = 'cc-blame.useshared';
 
 const refsOf = perSnapshot(async ({ repository, config }) => {
-  return !isOff(config, SETTING) && mayHaveTeamRefs(repository) ? listTeamRefs(repository) : null;
+  return !isOff(config, SETTING) && repository.hasTeamRefs ? listTeamRefs(repository) : null;
 });
 
 /** The same project, answering from the user's own evidence alone. */

@@ -1,4 +1,4 @@
-import { readBoundedBlobs } from '../../git/bounded-blobs.ts';
+import { readBlobs } from '../../git/blobs.ts';
 import { findTexts } from '../../git/grep.ts';
 import { isSamePerson } from '../../git/identity.ts';
 import type { TeamRef } from '../../git/remote/team-refs.ts';
@@ -37,7 +37,7 @@ export async function loadNotes(
   for (const batch of chunks(commits, COMMITS_AT_ONCE)) {
     const namesOf = ({ id }: Commit): string[] =>
       refs.flatMap((ref) => fanOuts(id).map((path) => `${ref.commit}:${path}`));
-    const blobs = await readBoundedBlobs(repository, batch.flatMap(namesOf), LIMITS);
+    const blobs = await readBlobs(repository, batch.flatMap(namesOf), LIMITS);
     for (const commit of batch) {
       const [bytes] = namesOf(commit).flatMap((name) => blobs.get(name) ?? []);
       const note = bytes && readGitAiNote(bytes);
@@ -78,7 +78,7 @@ async function explainKeys(repository: Repository, refs: readonly TeamRef[], ent
     refs.map(({ commit }) => commit),
     [...byKey.keys()].map(quoted),
   );
-  const blobs = await readBoundedBlobs(repository, places.values(), LIMITS);
+  const blobs = await readBlobs(repository, places.values(), LIMITS);
   for (const [key, group] of byKey) {
     const bytes = blobs.get(places.get(quoted(key)) ?? '');
     const author = bytes && explainKey(bytes, key);

@@ -1,7 +1,7 @@
-import { readBoundedBlobs } from '../../git/bounded-blobs.ts';
-import { findUser, isSamePerson } from '../../git/identity.ts';
+import { readBlobs } from '../../git/blobs.ts';
+import { isSamePerson } from '../../git/identity.ts';
 import type { TeamRef } from '../../git/remote/team-refs.ts';
-import type { GitConfig, Repository } from '../../git/repository.ts';
+import type { Repository } from '../../git/repository.ts';
 import type { TeamChange, TeamFile, TeamTrailer } from '../../model/team.ts';
 import type { Commit, Person } from '../../model/verdict.ts';
 import {
@@ -32,7 +32,7 @@ export async function readManifests(
   refs: readonly TeamRef[],
 ): Promise<ReturnType<typeof readManifest>[]> {
   const names = refs.map(({ commit }) => `${commit}:${MANIFEST}`);
-  const blobs = await readBoundedBlobs(repository, names, LIMITS);
+  const blobs = await readBlobs(repository, names, LIMITS);
   return names.map((name) => readManifest(blobs.get(name)));
 }
 
@@ -43,7 +43,7 @@ export class Publication {
   readonly #commit: string;
   readonly #files = new Map<string, TeamFile | null>();
   readonly #trailers = new Map<string | number, TeamTrailer>();
-  #identities: Person[];
+  readonly #identities: Person[];
 
   constructor(repository: Repository, commit: string, manifest: Manifest) {
     this.manifest = manifest;
@@ -54,10 +54,8 @@ export class Publication {
   }
 
   /** Adds the name that `.mailmap` has for the publisher today, which is the one that commits show. */
-  async followMailmap(config: GitConfig): Promise<void> {
-    const { name, email } = this.manifest.publisher;
-    const asPublisher: GitConfig = new Map([...config, ['author.name', [name]], ['author.email', [email]]]);
-    if (name || email) this.#identities = await findUser(this.#repository, asPublisher);
+  addIdentity(person: Person): void {
+    this.#identities.push(person);
   }
 
   /** The publisher as the commit names them, if they wrote or co-wrote it. */
@@ -82,7 +80,7 @@ export class Publication {
     for (let depth = 0; depth < MAX_RENAME_CHAIN && wanted.length; depth++) {
       const missing = unique(wanted).filter((path) => !this.#files.has(path));
       const nameOf = (path: string): string => `${this.#commit}:${entryOf(path)}`;
-      const blobs = await readBoundedBlobs(this.#repository, missing.map(nameOf), LIMITS);
+      const blobs = await readBlobs(this.#repository, missing.map(nameOf), LIMITS);
       for (const path of missing) this.#files.set(path, readTeamFile(blobs.get(nameOf(path)), entryOf(path)));
       wanted = missing.flatMap((path) => this.changesAt(path).flatMap((change) => change.from ?? []));
     }

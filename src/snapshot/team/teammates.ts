@@ -19,7 +19,7 @@ import { fingerprinter } from '../../sources/team/fingerprint.ts';
 import { machineId } from '../../store/sharing.ts';
 import { entry } from '../../util/collections.ts';
 import { splitLines } from '../../util/text.ts';
-import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
+import { followMailmap, perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { Publication, readManifests, refIdOf } from './publications.ts';
 import { matchRewrites } from './rewrites.ts';
 import { loadTrailers } from './trailers.ts';
@@ -44,7 +44,7 @@ export async function loadTeammates(
 }
 
 async function openPublications(snapshot: RepoSnapshot, refs: readonly TeamRef[]): Promise<Publication[]> {
-  const { repository, store, user, config } = snapshot;
+  const { repository, store, user } = snapshot;
   const machine = machineId(store);
   // The store knows all that its own ref does, and the ref would bring back what was forgotten since.
   const others = refs.filter((ref) => !machine || publisherId(ref) !== refIdOf(user, machine));
@@ -54,7 +54,11 @@ async function openPublications(snapshot: RepoSnapshot, refs: readonly TeamRef[]
     const manifest = manifests[index];
     return typeof manifest === 'object' ? new Publication(repository, commit, manifest) : [];
   });
-  await Promise.all(publications.map((publication) => publication.followMailmap(config)));
+  const publishers = await followMailmap(
+    snapshot,
+    publications.map(({ manifest }) => manifest.publisher),
+  );
+  for (const [index, person] of publishers.entries()) publications[index]?.addIdentity(person);
   return publications;
 }
 
