@@ -1,8 +1,8 @@
 // Every request to the engine, and every result of it, passes through here. The rules themselves are in `gate/`.
 import type { Reader } from '../model/reader.ts';
 import { findWithheld } from '../queries/reader.ts';
-import { repositoryAround } from '../snapshot/targets.ts';
 import type { Environment } from '../util/environment.ts';
+import { repositoryAround } from '../util/fs.ts';
 import { canonicalPath } from '../util/paths.ts';
 
 /** The readers who may ask a question besides the user. */

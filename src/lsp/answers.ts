@@ -44,7 +44,7 @@ export function fileLines(view: View): FileLines {
   return { version: view.version, runs, summary: printable(view.summary) };
 }
 
-export function lineDetails({ saved, verdict }: ViewLine): LineDetails | null {
+export function lineDetails({ saved, verdict }: ViewLine, root: string | null): LineDetails | null {
   const resume = saved?.evidence?.resume;
   return (
     verdict && {
@@ -52,6 +52,7 @@ export function lineDetails({ saved, verdict }: ViewLine): LineDetails | null {
       note: saved ? note(saved) : whoAndWhen(verdict, false),
       hover: saved ? hoverText(saved, true) : typedHoverText(true),
       commit: verdict.commit?.id ?? null,
+      root,
       hasEdit: Boolean(saved?.hunks.length),
       resume: resume ? { command: printable(resumeCommand(resume)), folder: resume.folder } : null,
     }
@@ -61,13 +62,12 @@ export function lineDetails({ saved, verdict }: ViewLine): LineDetails | null {
 /** The two sides of the edit behind a line, as far as it was recorded. */
 export function editTexts({ saved }: ViewLine): EditTexts | null {
   if (!saved?.hunks.length) return null;
-  const { hunks } = saved;
-  const editRow = saved.lines[0]?.editRow;
+  const { hunks, place } = saved;
   const side = (some: string[][], leftOut: string): string[] =>
     some
       .flatMap((rows, at) => (at ? [BREAK, ...rows] : rows))
       .flatMap((row) => (row[0] === leftOut ? [] : `${row.slice(1)}\n`));
-  const above = editRow ? [...hunks.slice(0, editRow.hunk), hunks[editRow.hunk]?.slice(0, editRow.row) ?? []] : [];
+  const above = [...hunks.slice(0, place.hunk), hunks[place.hunk]?.slice(0, place.row) ?? []];
   return { before: side(hunks, '+').join(''), after: side(hunks, '-').join(''), line: side(above, '-').length };
 }
 

@@ -3,6 +3,7 @@ import { OpenFile, type Services } from './open-file.ts';
 
 /** Editors close a file whenever a preview moves on, and people soon come back to it. */
 const MAX_CLOSED_FILES = 30;
+const POLL_MS = 3000;
 
 /** The open files by URI, and the last few that were closed. */
 export class Files {
@@ -14,6 +15,9 @@ export class Files {
   constructor(services: Omit<Services, 'onChange'>, onChange: (uri: string) => void) {
     this.#services = services;
     this.#onChange = onChange;
+    setInterval(() => {
+      for (const file of this.open.values()) file.poll();
+    }, POLL_MS).unref();
   }
 
   add(document: TextDocument): void {

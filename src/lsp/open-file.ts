@@ -6,7 +6,7 @@ import { grouped } from '../render/text.ts';
 import { messageOf, UserError } from '../util/errors.ts';
 import { limiter } from '../util/limiter.ts';
 import type { ViewLine } from './answers.ts';
-import { diskState, type Source, sourceOf } from './source.ts';
+import { type Source, sourceOf, stateOf } from './source.ts';
 import { emptyView, type View, viewOf } from './view.ts';
 import type { Watches } from './watches.ts';
 
@@ -25,7 +25,7 @@ export interface Services {
   onChange(): void;
 }
 
-/** The verdicts on one open document. The engine is asked about the saved file, and never about a keystroke. */
+/** The verdicts on one open document. The engine is asked about the saved file and about moved lines, but not about typing. */
 export class OpenFile {
   document: TextDocument;
   readonly source: Source | null;
@@ -33,11 +33,13 @@ export class OpenFile {
   readonly #closing = new AbortController();
   /** The newest first. Older ones stay while the buffer holds lines of theirs. */
   #saved: Annotation[] = [];
+  /** The verdicts on the buffer, as it was when lines were last moved in it. */
+  #moved: Annotation | undefined;
   /** Why the last question failed. It stands until something changes. */
   #problem: string | null = null;
   #view: View | undefined;
   #loading: Promise<void> | undefined;
-  #diskState: string | undefined;
+  #state: string | undefined;
   #isOutdated = false;
   #wasAsked = false;
   #watched: string | undefined;
@@ -46,7 +48,8 @@ export class OpenFile {
     this.document = document;
     this.source = sourceOf(document.uri);
     this.#services = services;
-    void this.#load();
+    // VS Code opens the index's copy of every file to draw its gutter, and seldom shows that copy.
+    if (this.source?.isEditable) void this.#load();
   }
 
   get root(): string | null {
@@ -55,20 +58,21 @@ export class OpenFile {
 
   /** The buffer as it is now. It waits only when there is no answer yet for the file that is on disk. */
   async view(): Promise<View> {
-    if (this.#saved.length === 0) await this.#loading;
-    // Lines that Claude has just saved would pass for typed ones.
-    if (this.#diskState !== diskState(this.source)) await this.#loading;
-    if (this.#diskState !== diskState(this.source) || (this.#isOutdated && !this.#loading)) await this.#load();
+    // Lines that Claude has just saved would pass for typed ones, and so would lines that were moved.
+    const isBehind = (): boolean => this.#hasChanged() || this.#currentView().hasMoves;
+    if (this.#saved.length === 0 || isBehind()) await this.#loading;
+    if (isBehind() || (this.#isOutdated && !this.#loading)) await this.#load();
     this.#wasAsked = true;
     return this.#currentView();
   }
 
-  async line(index: number): Promise<ViewLine> {
+  async line(index: number, signal: AbortSignal): Promise<ViewLine> {
     const view = await this.view();
     const [line, newest] = [view.lines[index], this.#saved[0]];
     if (!line || !newest) return { view, saved: null, verdict: line === null ? view.typed : null };
     const { engine, explainer } = this.#services;
-    const saved = await (newest.isStored ? explainer : engine).ask('explain', { line, background: newest.background });
+    const { isStored, background } = newest;
+    const saved = await (isStored ? explainer : engine).ask('explain', { line, background }, signal);
     return { view, saved, verdict: line.verdict };
   }
 
@@ -81,9 +85,14 @@ export class OpenFile {
     else this.#services.onChange();
   }
 
+  /** No watch tells of a file that is outside git, or of a repository that is made around it. */
+  poll(): void {
+    if (this.root === null && this.#state !== undefined && !this.#loading && this.#hasChanged()) this.invalidate();
+  }
+
   /** Whether its answer is worth holding on to once the editor has closed it. */
   get isSettled(): boolean {
-    return !this.#loading && this.#problem === null;
+    return !this.#loading && this.#problem === null && this.#saved.length > 0;
   }
 
   /** With no document, it rests: it goes on noting changes, and asks nothing. */
@@ -98,14 +107,20 @@ export class OpenFile {
     this.#closing.abort();
   }
 
+  #hasChanged(): boolean {
+    return this.#state !== stateOf(this.source, this.document);
+  }
+
   #currentView(): View {
     if (this.#view?.version !== this.document.version) {
-      this.#view =
-        this.#problem === null
-          ? viewOf(this.document, this.#saved, this.source?.isEditable ?? false)
-          : emptyView(this.document, this.#problem);
+      const view = this.#problem === null ? this.#viewOf(this.#saved) : emptyView(this.document, this.#problem);
+      this.#view = view.hasMoves && this.#moved ? this.#viewOf([this.#moved, ...this.#saved]) : view;
     }
     return this.#view;
+  }
+
+  #viewOf(versions: Annotation[]): View {
+    return viewOf(this.document, versions, this.source?.isEditable ?? false);
   }
 
   #load(): Promise<void> {
@@ -122,7 +137,8 @@ export class OpenFile {
 
   async #ask(): Promise<void> {
     const { source } = this;
-    const state = diskState(source);
+    const state = stateOf(source, this.document);
+    const isSavedCurrent = state === this.#state && !this.#isOutdated;
     this.#isOutdated = false;
     const controller = new AbortController();
     const abort = (): void => controller.abort(new UserError('the file was closed', ''));
@@ -135,18 +151,21 @@ export class OpenFile {
     if (this.#closing.signal.aborted) abort();
     try {
       if (!source) throw new UserError('this document is not a file', '');
-      if (!state && !source.revision) throw new UserError('the file is not saved yet', '');
+      if (!state && source.isEditable)
+        throw new UserError(`the file ${this.#saved.length ? 'was deleted' : 'is not saved yet, or was deleted'}`, '');
       if (this.document.lineCount > MAX_LINES)
         throw new UserError(`the file has over ${grouped(MAX_LINES)} lines`, '`cc-blame FILE` has no such limit.');
       const { engine } = this.#services;
       const { signal } = controller;
       const { root } = await engine.ask('place', { folder: path.dirname(source.path), path: source.path }, signal);
-      const request = { folder: root ?? path.dirname(source.path), path: source.path, revision: source.revision };
-      const answer = await engine.ask('annotate', request, signal);
-      this.#saved.unshift(answer);
+      const request = { ...source, folder: root ?? path.dirname(source.path) };
+      if (!isSavedCurrent) this.#saved.unshift(await engine.ask('annotate', request, signal));
+      this.#moved = this.#viewOf(this.#saved).hasMoves
+        ? await engine.ask('annotate', { ...request, unsaved: this.document.getText() }, signal)
+        : undefined;
       this.#services.explainer.start();
       this.#problem = null;
-      this.#follow(answer.root ?? path.parse(source.path).root);
+      this.#follow(root ?? path.parse(source.path).root);
     } catch (error) {
       const isExpected = error instanceof UserError;
       if (!isExpected) this.#services.warn(`internal error; please report it: ${(error as Error).stack}`);
@@ -154,7 +173,7 @@ export class OpenFile {
     } finally {
       clearTimeout(timer);
       this.#closing.signal.removeEventListener('abort', abort);
-      this.#diskState = state;
+      this.#state = state;
     }
   }
 
@@ -169,7 +188,7 @@ export class OpenFile {
     this.#watched = folder;
     watches.follow(folder, this.#closing.signal, async (stamp) => {
       await this.#loading;
-      if (stamp !== this.#saved[0]?.stamp) this.invalidate();
+      if (this.#watched === folder && stamp !== this.#saved[0]?.stamp) this.invalidate();
     });
   }
 }

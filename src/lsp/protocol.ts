@@ -43,6 +43,8 @@ export interface LineDetails extends Omit<Run, 'start' | 'end'> {
   /** In Markdown. */
   hover: string;
   commit: string | null;
+  /** The top folder of the file's repository. */
+  root: string | null;
   hasEdit: boolean;
   /** For a shell. */
   resume: { command: string; folder: string | null } | null;

@@ -2,6 +2,7 @@ import {
   type CancellationToken,
   type ClientCapabilities,
   type Connection,
+  ErrorCodes,
   LSPErrorCodes,
   ResponseError,
   type TextDocumentIdentifier,
@@ -14,7 +15,7 @@ import { version } from '../../package.json';
 import { EngineThread } from '../engine/thread.ts';
 import { USER } from '../model/reader.ts';
 import { printable } from '../render/text.ts';
-import { editTexts, fileLines, hover, inlayHints, lineDetails } from './answers.ts';
+import { editTexts, fileLines, hover, inlayHints, lineDetails, type ViewLine } from './answers.ts';
 import { Files } from './files.ts';
 import type { OpenFile } from './open-file.ts';
 import { CHANGED, EDIT, LINE, LINES, SESSION_LINES, type Settings } from './protocol.ts';
@@ -34,8 +35,22 @@ export function serve(connection: Connection): void {
   const documents = new TextDocuments(TextDocument);
   let client: ClientCapabilities = {};
   let settings: Settings = {};
+  let phase: 'not initialized' | 'running' | 'shut down' = 'not initialized';
+  const requirePhase = (wanted: typeof phase): void => {
+    const code = phase === 'not initialized' ? ErrorCodes.ServerNotInitialized : ErrorCodes.InvalidRequest;
+    if (phase !== wanted) throw new ResponseError(code, `the server is ${phase}`);
+  };
+  let listening: { dispose(): void } | undefined;
 
+  connection.onShutdown(() => {
+    requirePhase('running');
+    phase = 'shut down';
+    listening?.dispose();
+  });
   connection.onInitialize(({ capabilities, initializationOptions }) => {
+    requirePhase('not initialized');
+    phase = 'running';
+    listening = documents.listen(connection);
     client = capabilities;
     settings = initializationOptions ?? {};
     return {
@@ -65,35 +80,32 @@ export function serve(connection: Connection): void {
     ) =>
     (params: Params, token: CancellationToken): Promise<Result | null> =>
       new Promise((resolve, reject) => {
+        requirePhase('running');
         const file = files.open.get(params.textDocument.uri);
         const controller = new AbortController();
-        token.onCancellationRequested(() => {
+        const cancel = (): void => {
           reject(new ResponseError(LSPErrorCodes.RequestCancelled, 'cancelled'));
           controller.abort();
-        });
-        if (file) answer(file, params, controller.signal).then(resolve, reject);
+        };
+        token.onCancellationRequested(cancel);
+        if (token.isCancellationRequested) cancel();
+        else if (file) answer(file, params, controller.signal).then(resolve, reject);
         else resolve(null);
       });
 
-  connection.onHover(
-    about(async (file, { position }) => {
-      const [format = 'plaintext'] = client.textDocument?.hover?.contentFormat ?? [];
-      return hover(await file.line(position.line), format);
-    }),
-  );
+  const aboutLine = <Result>(answer: (line: ViewLine, root: string | null) => Result) =>
+    about(async (file, { position }: TextDocumentPositionParams, signal) =>
+      answer(await file.line(position.line, signal), file.root),
+    );
+
+  connection.onHover(aboutLine((line) => hover(line, client.textDocument?.hover?.contentFormat?.[0] ?? 'plaintext')));
   connection.languages.inlayHint.on(about(async (file, { range }) => inlayHints(await file.view(), range)));
   connection.onRequest(
     LINES,
     about(async (file) => fileLines(await file.view())),
   );
-  connection.onRequest(
-    LINE,
-    about(async (file, { position }: TextDocumentPositionParams) => lineDetails(await file.line(position.line))),
-  );
-  connection.onRequest(
-    EDIT,
-    about(async (file, { position }: TextDocumentPositionParams) => editTexts(await file.line(position.line))),
-  );
+  connection.onRequest(LINE, aboutLine(lineDetails));
+  connection.onRequest(EDIT, aboutLine(editTexts));
   connection.onRequest(
     SESSION_LINES,
     about((file, { position }: TextDocumentPositionParams, signal) =>
@@ -101,6 +113,5 @@ export function serve(connection: Connection): void {
     ),
   );
 
-  documents.listen(connection);
   connection.listen();
 }

@@ -1,12 +1,14 @@
 import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { statIfThere } from '../util/fs.ts';
+import type { TextDocument } from 'vscode-languageserver-textdocument';
+import { repositoryAround, statIfThere } from '../util/fs.ts';
 
 /** Where a document's text comes from. */
 export interface Source {
   /** With links resolved, since an editor shows the file that a link leads to. */
   path: string;
   revision?: string;
+  stage?: number;
   /** It is the file on disk, and not git's copy, so that what differs was typed. */
   isEditable: boolean;
 }
@@ -16,19 +18,24 @@ export function sourceOf(uri: string): Source | null {
   try {
     const url = new URL(uri);
     if (url.protocol !== 'git:') return { path: realPath(fileURLToPath(url)), isEditable: true };
-    // VS Code's diff views. The index is '' beside HEAD, and '~' beside the working tree.
+    // VS Code's diff views. The refs '' and '~' are the index, and ':2' and '~2' are a stage of a conflict.
     const { path, ref } = JSON.parse(decodeURIComponent(url.search.slice(1)));
     if (typeof path !== 'string' || typeof ref !== 'string') return null;
-    return { path: realPath(path), revision: ref === '~' ? 'HEAD' : ref || undefined, isEditable: false };
+    const version = /^(?:~?|[~:][0-3])$/.test(ref) ? { stage: Number(ref.slice(1)) } : { revision: ref };
+    return { path: realPath(path), ...version, isEditable: false };
   } catch {
     return null;
   }
 }
 
-/** Differs after each save. Empty when the text is not read from disk, or there is no file. */
-export function diskState(source: Source | null): string {
-  const stats = source && !source.revision ? statIfThere(source.path) : undefined;
-  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : '';
+/**
+ * Differs after each save, and when a repository is made around the file. It is empty when the file is not on disk.
+ * For git's copy it is the text, which the editor replaces when the index changes.
+ */
+export function stateOf(source: Source | null, document: TextDocument): string {
+  if (!source?.isEditable) return document.getText();
+  const stats = statIfThere(source.path);
+  return stats ? [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs, repositoryAround(source.path)].join() : '';
 }
 
 function realPath(file: string): string {

@@ -12,6 +12,8 @@ export interface View {
   lines: (BlamedLine | null)[];
   /** The verdict on the other lines. Null for git's copy of a file, in which nobody types. */
   typed: Verdict | null;
+  /** Some lines were moved rather than typed. Only git can tell which of them a save would leave to their authors. */
+  hasMoves: boolean;
   /** With no lines, why there are none. */
   summary: string;
 }
@@ -37,11 +39,18 @@ export function viewOf(document: TextDocument, saved: readonly Annotation[], isE
   const lines = followUnsaved(saved, texts);
   const typed = isEditable ? typedBy(newest.user, Date.now()) : null;
   const verdicts = lines.flatMap((line) => line?.verdict ?? typed ?? []);
-  return { version: document.version, texts, lines, typed, summary: fileSummary(verdicts, newest.evidence) };
+  const hasMoves = isEditable && newest.isUtf8 && hasMovedLines(newest.lines, lines, texts);
+  return { version: document.version, texts, lines, typed, hasMoves, summary: fileSummary(verdicts, newest.evidence) };
+}
+
+function hasMovedLines(saved: BlamedLine[], found: View['lines'], texts: string[]): boolean {
+  const added = new Set(texts.filter((_, index) => !found[index]));
+  const kept = new Set(found);
+  return saved.some((line) => !kept.has(line) && added.has(line.text.replace(/^\uFEFF|\r$/g, '')));
 }
 
 export function emptyView({ version }: TextDocument, summary: string): View {
-  return { version, texts: [], lines: [], typed: null, summary };
+  return { version, texts: [], lines: [], typed: null, hasMoves: false, summary };
 }
 
 export function runsOf({ lines, typed }: View): ViewRun[] {

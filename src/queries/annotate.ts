@@ -1,8 +1,15 @@
 import { isUtf8 } from 'node:buffer';
 import { editRows } from '../diff/edit-hunks.ts';
 import { userGate } from '../gate/gate.ts';
+import { resolveCommit } from '../git/repository.ts';
+import { readStage } from '../git/stages.ts';
+import { readStagedTimes } from '../git/working-tree/files.ts';
+import type { EditRow } from '../model/edit.ts';
 import type { Person } from '../model/verdict.ts';
 import { type BlamedFile, type BlamedLine, blameTargets } from '../pipeline/blame-files.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
+import type { Target } from '../snapshot/targets.ts';
+import { maxBy } from '../util/collections.ts';
 import { UserError } from '../util/errors.ts';
 import { isUtf16 } from '../util/text.ts';
 import type { Context } from './context.ts';
@@ -11,10 +18,19 @@ import { blameOptionsOf, type FileRequest, selectFile } from './selection.ts';
 import { stampOf } from './watch.ts';
 import { type Background, backgroundOf, type Explanation, explainRun, inDetail } from './why.ts';
 
+export interface AnnotateRequest extends FileRequest {
+  path: string;
+  /** Read the file from this stage of the index. */
+  stage?: number;
+  /** The text of an editor's buffer, to be judged as if it had been saved. The file must be in UTF-8. */
+  unsaved?: string;
+}
+
 /** A file's verdicts, for an editor to hold on to. */
 export interface Annotation extends BlamedFile {
   /** Null outside any repository. */
   root: string | null;
+  isUtf8: boolean;
   isUnicode: boolean;
   user: Person;
   evidence: EvidenceSummary;
@@ -27,13 +43,15 @@ export interface Annotation extends BlamedFile {
 }
 
 export interface ExplainedLine extends Explanation, Pick<Background, 'evidenceSince'> {
-  /** All of the edit behind it, which its `editRow` points into. */
+  /** All of the edit behind the line, and the line's place in that edit. */
   hunks: string[][];
+  place: EditRow;
 }
 
-export async function annotate(context: Context, request: FileRequest & { path: string }): Promise<Annotation> {
-  const { snapshot, target } = await selectFile(context, request);
+export async function annotate(context: Context, request: AnnotateRequest): Promise<Annotation> {
+  const { snapshot, target: named } = await selectFile(context, request);
   const stamp = stampOf(snapshot);
+  const target = await chooseVersion(snapshot, named, request);
   const [file] = (await blameTargets(snapshot, [target], await blameOptionsOf(snapshot, request))) as [BlamedFile];
   const { bytes } = target;
   if (!bytes || file.kind !== 'text')
@@ -41,6 +59,7 @@ export async function annotate(context: Context, request: FileRequest & { path: 
   return {
     ...file,
     root: snapshot.repository?.root ?? null,
+    isUtf8: isUtf8(bytes),
     isUnicode: isUtf8(bytes) || isUtf16(bytes),
     user: snapshot.user,
     evidence: summarizeEvidence(snapshot),
@@ -60,5 +79,35 @@ export async function explain(
   const why = { path: line.origin.path, evidenceSince, ranges: [explainRun(words, background, [line])] };
   const [explanation] = (await inDetail({ ...words, repository: null }, why)).ranges as [Explanation];
   const { edit } = line.verdict;
-  return { ...explanation, evidenceSince, hunks: edit ? editRows(edit.content) : [] };
+  const hunks = edit ? editRows(edit.content) : [];
+  return { ...explanation, evidenceSince, hunks, place: line.editRow ?? findRow(hunks, line.text) };
+}
+
+async function chooseVersion({ repository }: Snapshot, target: Target, request: AnnotateRequest): Promise<Target> {
+  if (target.filtered) return target;
+  if (request.unsaved !== undefined) {
+    // Saving puts back the byte order mark and the line endings that an editor hides.
+    const saved = String(target.bytes);
+    const text = request.unsaved
+      .replace(/^\uFEFF?/, saved.startsWith('\uFEFF') ? '\uFEFF' : '')
+      .replace(/\r?\n/g, /\r?\n/.exec(saved)?.[0] ?? '\n');
+    return { ...target, bytes: Buffer.from(text), modified: Date.now(), isUnsaved: true };
+  }
+  if (request.stage === undefined || !repository) return target;
+  const { bytes, revision } = await readStage(repository, target.path, request.stage);
+  if (revision) return { ...target, bytes, modified: null, commit: await resolveCommit(repository, revision) };
+  const modified = (await readStagedTimes(repository, [target.path])).get(target.path) ?? target.modified;
+  return { ...target, bytes, modified, commit: null, isUnsaved: true, isStaged: true };
+}
+
+/** Git may call a line added that the edit shows as context. Failing a row with its text, any added row will do. */
+function findRow(hunks: string[][], line: string): EditRow {
+  const rows = hunks.flatMap((texts, hunk) =>
+    texts.map((text, row) => {
+      const isSame = text[0] !== '-' && text.slice(1).trim() === line.trim();
+      const isNearAdded = texts.slice(Math.max(0, row - 1), row + 2).some((near) => near[0] === '+');
+      return { hunk, row, score: 2 * Number(isSame) + Number(isNearAdded) };
+    }),
+  );
+  return maxBy(rows, ({ score }) => score) ?? { hunk: 0, row: 0 };
 }

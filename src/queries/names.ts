@@ -1,6 +1,7 @@
 import { askGit, MissingObjects } from '../git/run.ts';
-import { absolutePath, repositoryAround } from '../snapshot/targets.ts';
+import { absolutePath } from '../snapshot/targets.ts';
 import { UserError } from '../util/errors.ts';
+import { repositoryAround } from '../util/fs.ts';
 import type { Context, Request } from './context.ts';
 import { type FileRequest, selectFiles } from './selection.ts';
 

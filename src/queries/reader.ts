@@ -1,9 +1,9 @@
 import { openGate, userGate } from '../gate/gate.ts';
 import type { Reader } from '../model/reader.ts';
 import { openSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
-import { repositoryAround } from '../snapshot/targets.ts';
 import { unique } from '../util/collections.ts';
 import type { Environment } from '../util/environment.ts';
+import { repositoryAround } from '../util/fs.ts';
 
 /** Opens a snapshot whose gate is the reader's. */
 export async function openSnapshotFor(

@@ -2,9 +2,10 @@ import type { BlameOptions } from '../git/blame/blame.ts';
 import { findIgnoredRevisions } from '../git/blame/ignored-revisions.ts';
 import { resolveCommit } from '../git/repository.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
-import { absolutePath, findTargets, repositoryAround, type Target } from '../snapshot/targets.ts';
+import { absolutePath, findTargets, type Target } from '../snapshot/targets.ts';
 import { groupBy } from '../util/collections.ts';
 import { UserError } from '../util/errors.ts';
+import { repositoryAround } from '../util/fs.ts';
 import { canonicalPath } from '../util/paths.ts';
 import type { Context, Request } from './context.ts';
 

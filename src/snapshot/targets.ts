@@ -31,6 +31,8 @@ export interface Target {
   folder: string | null;
   /** Its bytes were given in place of those on disk. */
   isUnsaved?: boolean;
+  /** Those bytes are the index's. */
+  isStaged?: boolean;
 }
 
 export type TextTarget = Target & { bytes: Buffer };
@@ -47,14 +49,6 @@ export function absolutePath(argument: string, from: string): string {
   const isLinkToFolder =
     statIfThere(file)?.isSymbolicLink() && fs.statSync(file, { throwIfNoEntry: false })?.isDirectory();
   return isLinkToFolder ? realPath(file) : file;
-}
-
-/** The folder of the nearest repository at or above an absolute path. */
-export function repositoryAround(file: string): string | null {
-  for (let folder = file; ; folder = path.dirname(folder)) {
-    if (statIfThere(`${folder}/.git`)) return folder;
-    if (folder === path.dirname(folder)) return null;
-  }
 }
 
 /** The files that absolute `paths` stand for, in the working tree or in `commit`, each once and in order. */

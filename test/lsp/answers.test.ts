@@ -3,7 +3,7 @@ import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
 import { buildShop } from '../support/shop.mjs';
 import { LAUNCHER, lines, World } from '../support/world.mjs';
-import { CART, editorIn, GUARD, guardedShop } from './editor.mjs';
+import { CART, editorIn, GUARD, gitUri, guardedShop } from './editor.mjs';
 
 test('a hover says who, what for, the commit and the edit', async () => {
   const repo = guardedShop();
@@ -56,6 +56,85 @@ test('a line leads to its edit, and to the other lines of its session', async ()
   expect(await editor.ask('cc-blame/edit', 'src/cart.js', 2)).toBeNull();
 });
 
+test('a session’s lines are found in files that were renamed, and where they were moved to', async () => {
+  const repo = new World().repository({ 'cart.js': CART });
+  const rounding = lines(
+    'export function roundToNearestCent(amountInEuros) {',
+    '  const amountInCents = Math.round(amountInEuros * CENTS_PER_EURO);',
+    '  return amountInCents / CENTS_PER_EURO;',
+    '}',
+  );
+  repo
+    .claude('add tax')
+    .edit('cart.js', '  return sum', `${GUARD}\n  return sum`)
+    .write('tax.js', lines('let rate = 0.2;'))
+    .write('fees.js', lines('export const shippingFeeInCents = 499;') + rounding);
+  repo.replace('fees.js', rounding, '');
+  repo.write('round.js', rounding);
+  repo.commit('Add tax');
+  repo.git('mv', 'tax.js', 'vat.js');
+  repo.commit('Rename');
+  fs.renameSync(repo.path('fees.js'), repo.path('shipping.js'));
+  const editor = await editorIn(repo);
+  await editor.open('cart.js');
+  const locations = await editor.ask('cc-blame/sessionLines', 'cart.js', 1);
+  expect(locations.map(({ uri }) => uri.split('/').at(-1))).toEqual(['cart.js', 'round.js', 'shipping.js', 'vat.js']);
+});
+
+test('a line that git calls added, and its edit shows as context, is shown in its place', async () => {
+  const [head, calls] = [lines('// one', '// two', '// three'), lines('checkTheStock();', 'sendTheReceipt();')];
+  const repo = new World().repository({ 'cart.js': `${head}${calls}continue;\n` });
+  repo
+    .claude('skip early')
+    .edit('cart.js', calls, '')
+    .edit('cart.js', 'continue;\n', `continue;\n${calls}logTheSkippedItem();\n`);
+  const editor = await editorIn(repo);
+  await editor.open('cart.js');
+  expect(await editor.hover('cart.js', 3)).toMatch(/\n continue;\n\+checkTheStock/);
+  const { after, line } = await editor.ask('cc-blame/edit', 'cart.js', 3);
+  expect(after.split('\n')[line]).toBe('continue;');
+});
+
+test('the sides of a diff view have the index’s verdicts, and follow it', async () => {
+  const repo = guardedShop();
+  repo.append('cart.js', lines('// staged by hand'));
+  repo.git('add', 'cart.js');
+  const staged = repo.read('cart.js');
+  repo.replace('cart.js', GUARD, '  // no guard');
+  const editor = await editorIn(repo);
+  const [left, right] = ['~', ''].map((ref) => gitUri(repo, 'cart.js', ref));
+  for (const side of [left, right]) {
+    await editor.open(side, staged);
+    expect(await editor.owners(side)).toEqual(['Ana Ruiz', 'Claude', 'Ana Ruiz', 'Ana Ruiz', 'You']);
+  }
+  repo.git('add', 'cart.js');
+  await editor.change(left, repo.read('cart.js'));
+  expect(await editor.owners(left)).toEqual(['Ana Ruiz', 'You', 'Ana Ruiz', 'Ana Ruiz', 'You']);
+});
+
+test.each(['merge', 'cherry-pick', 'rebase'])(
+  'each side of a conflict in a %s has its own authors',
+  async (command) => {
+    const repo = new World().repository();
+    const commitAs = (name) => {
+      repo.write('cart.js', lines(`// by ${name}`));
+      repo.commit(name, { name, email: `${name}@example.com` });
+    };
+    commitAs('Base');
+    repo.git('checkout', '-q', '-b', 'topic');
+    commitAs('Topic');
+    repo.git('checkout', '-q', 'main');
+    commitAs('Main');
+    expect(repo.spawn('git', [command, 'topic']).status).toBe(1);
+    const editor = await editorIn(repo);
+    for (const ref of [':1', ':2', '~3']) {
+      const text = repo.git('show', `:${ref[1]}:cart.js`);
+      await editor.open(gitUri(repo, 'cart.js', ref), `${text}\n`);
+      expect(await editor.owners(gitUri(repo, 'cart.js', ref))).toEqual([text.slice('// by '.length)]);
+    }
+  },
+);
+
 test('prompts, subjects and names stay text, in Markdown and in plain text', async () => {
   const markup = 'use a_b_c *and* <b>bold</b> ![p](picture.png) [a](b.md) ```` fences';
   const repo = guardedShop(`${markup} \x1b[31m`);
@@ -93,7 +172,7 @@ test('each file is answered by its own repository, also through a link and at a 
   const inner = repo.world.repository({ 'lib.js': lines('export const lib = 1;') }, 'shop/vendor');
   inner.claude('extend it').edit('lib.js', '1;\n', '1;\nexport const extended = lib + 1;\n');
   fs.symlinkSync(repo.path('cart.js'), repo.path('../link.js'));
-  const atHead = `git:${repo.path('cart.js')}?${encodeURIComponent(JSON.stringify({ path: repo.path('cart.js'), ref: '~' }))}`;
+  const atHead = gitUri(repo, 'cart.js', 'HEAD');
   const editor = await editorIn(repo);
   await Promise.all([editor.open('vendor/lib.js'), editor.open('../link.js'), editor.open(atHead, `${CART}staged\n`)]);
   expect(await editor.owners('vendor/lib.js')).toEqual(['You', 'Claude']);
@@ -118,6 +197,8 @@ test('where there is nothing to show, it says why', async () => {
   expect(await editor.hover('new.js', 0)).toMatch(/not saved yet/);
   await editor.save('new.js', CART);
   expect(await editor.owners('new.js')).toEqual(['You', 'You', 'You']);
+  fs.rmSync(repo.path('new.js'));
+  expect((await editor.ask('cc-blame/lines', 'new.js')).summary).toBe('No blame: the file was deleted.');
   expect(await summary('cart.js', CART, await editorIn(repo, { env: { PATH: '/nowhere' } }))).toMatch(
     /git was not found/,
   );

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { CancellationTokenSource, LSPErrorCodes } from 'vscode-languageserver/node';
 import { onWindows } from '../support/platform.mjs';
 import { watchedGit } from '../support/slow-git.mjs';
-import { lines, World } from '../support/world.mjs';
+import { HOUR, lines, World } from '../support/world.mjs';
 import { CART, editorIn, GUARD, guardedShop, soon } from './editor.mjs';
 
 const ANA = 'Ana Ruiz';
@@ -50,6 +50,52 @@ test('what Claude saves is never taken for typing, whether or not the editor rel
   repo.claude('note it').edit('cart.js', 'export', '// Prices are in cents.\nexport');
   await editor.change('cart.js', repo.read('cart.js'));
   expect(await editor.owners('cart.js')).toEqual(['Claude', ANA, 'Claude', 'Claude', ANA]);
+});
+
+test.each([
+  ['that are not committed', '', '\n'],
+  ['that are committed, in a file with CRLF and a byte order mark', '\uFEFF', '\r\n'],
+])('moving lines %s gives the verdicts that saving would', async (_, mark, ending) => {
+  // A buffer is judged as if it were saved now, so the world's clock must not be weeks behind.
+  const repo = guardedShop(undefined, new World({ start: Date.now() - HOUR }));
+  const asSaved = (text) => mark + text.replaceAll('\n', ending);
+  const texts = repo.read('cart.js').split(/(?<=\n)/);
+  if (mark) {
+    repo.write('cart.js', asSaved(texts.join('')));
+    repo.commit('Convert', { name: ANA, email: 'ana@example.com' });
+  }
+  const editor = await editorIn(repo);
+  await editor.open('cart.js', texts.join(''));
+  const before = await editor.owners('cart.js');
+  const ownersIn = async (order) => {
+    await editor.change('cart.js', order.map((index) => texts[index]).join(''));
+    return editor.owners('cart.js');
+  };
+  const [down, further] = [await ownersIn([0, 2, 1, 3]), await ownersIn([0, 2, 3, 1])];
+  expect(await ownersIn([0, 1, 2, 3])).toEqual(before);
+  expect([down[0], down[1], further[1], further[2]]).toEqual([ANA, ANA, ANA, ANA]);
+  await ownersIn([0, 2, 1, 3]);
+  await editor.save('cart.js', asSaved([0, 2, 1, 3].map((index) => texts[index]).join('')));
+  expect(await editor.owners('cart.js')).toEqual(down);
+});
+
+test('a repository that is made around a file is noticed, whether the file is open or closed', async () => {
+  const folder = new World().folder('plain');
+  const editor = await editorIn(folder);
+  for (const file of ['open.js', 'closed.js']) {
+    folder.write(file, CART);
+    await editor.open(file);
+    expect(await editor.hover(file, 0)).toContain('not in git');
+  }
+  await editor.close('closed.js');
+  folder.git('init', '-q');
+  folder.commit('Begin', { name: ANA, email: 'ana@example.com' });
+  await editor.open('closed.js');
+  expect(await editor.owners('closed.js')).toEqual([ANA, ANA, ANA]);
+  await editor.close('closed.js');
+  await soon(() => editor.owners('open.js')).toEqual([ANA, ANA, ANA]);
+  folder.git('commit', '-q', '--amend', '-m', 'Reworded');
+  await soon(() => editor.hover('open.js', 0)).toContain('Reworded');
 });
 
 test('files read as they are really saved: CRLF, a byte order mark, a lone CR, Windows-1252', async () => {

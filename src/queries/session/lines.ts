@@ -1,33 +1,51 @@
+import { editRows } from '../../diff/edit-hunks.ts';
+import { listWorkingFiles } from '../../git/working-tree/files.ts';
 import { namesSession } from '../../model/agent.ts';
 import { sessionOf } from '../../model/session.ts';
-import type { BlamedFile } from '../../pipeline/blame-files.ts';
-import { blameTargets } from '../../pipeline/blame-files.ts';
-import type { Snapshot } from '../../snapshot/snapshot.ts';
+import { type BlamedFile, blameTargets } from '../../pipeline/blame-files.ts';
+import type { RepoSnapshot, Snapshot } from '../../snapshot/snapshot.ts';
 import { readTextTarget } from '../../snapshot/targets.ts';
-import { editsOfEvent } from '../../store/edits.ts';
-import { findEvents } from '../../store/events.ts';
 import { unique } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
+import { statIfThere } from '../../util/fs.ts';
+import { decodeText, splitLines } from '../../util/text.ts';
 import { findSession, openScope } from '../activity/scope.ts';
 import type { Context, Request } from '../context.ts';
 import { blameOptionsOf } from '../selection.ts';
+import { sessionFiles } from './files.ts';
 
-/** The lines that are still a session's, in the files that it edited. Paths are absolute, and numbers count from 1. */
+/** A shorter line is in too many files to show where text was moved. */
+const MIN_MOVED_CHARS = 24;
+
+/** The lines that are still a session's, in whichever files. Paths are absolute, and numbers count from 1. */
 export async function sessionLines(
   context: Context,
   request: Request & { session: string },
 ): Promise<{ path: string; numbers: number[] }[]> {
   const snapshot = await context.repoSnapshot(request, 'sessions');
-  const { store, repository } = snapshot;
-  const { nameOf } = await openScope(snapshot, request.folder);
-  const events = findEvents(store, { session: request.session, kinds: ['edit', 'shell'] });
-  const names = unique(events.flatMap(({ id }) => editsOfEvent(store, id)).flatMap(({ path }) => nameOf(path) ?? []));
+  const names = await findHolders(snapshot, request.session);
   const targets = names.sort().flatMap((name) => readTextTarget(snapshot, name) ?? []);
   const files = await blameTargets(snapshot, targets, await blameOptionsOf(snapshot, request));
   return files.map(({ path, lines }) => ({
-    path: `${repository.root}/${path}`,
+    path: `${snapshot.repository.root}/${path}`,
     numbers: lines.filter(({ verdict }) => verdict.session === request.session).map(({ number }) => number),
   }));
+}
+
+/** The session's files under their present names, and the files to which its text may have been moved since. */
+async function findHolders(snapshot: RepoSnapshot, session: string): Promise<string[]> {
+  const { repository } = snapshot;
+  const [own, all] = await Promise.all([sessionFiles(snapshot, session), listWorkingFiles(repository, [''])]);
+  const edits = [...own.edits.values()].flat();
+  const start = edits.reduce((first, { time }) => Math.min(first, time), Date.now());
+  const rows = edits.flatMap(({ content }) => editRows(content).flat());
+  const written = new Set(rows.flatMap((row) => (row[0] === '+' ? row.slice(1).trim() : [])));
+  const holdsText = (name: string): boolean => {
+    const file = (statIfThere(`${repository.root}/${name}`)?.ctimeMs ?? 0) >= start && readTextTarget(snapshot, name);
+    const lines = file ? splitLines(decodeText(file.bytes) ?? '').map((line) => line.trim()) : [];
+    return lines.some((line) => line.length >= MIN_MOVED_CHARS && written.has(line));
+  };
+  return unique([...own.files.map(({ target }) => target.path), ...[...all.keys()].filter(holdsText)]);
 }
 
 /**

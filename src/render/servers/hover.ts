@@ -53,8 +53,7 @@ function shortened(explanation: Explanation): Explanation {
   };
 }
 
-function editExcerpt({ hunks, lines: [line] }: ExplainedLine): string[] {
-  const { hunk = 0, row = 0 } = line?.editRow ?? {};
+function editExcerpt({ hunks, place: { hunk, row } }: ExplainedLine): string[] {
   const rows = hunks[hunk]?.slice(Math.max(0, row - ROWS_AROUND), row + ROWS_AROUND + 1) ?? [];
   return rows.map((text) => truncate(codeText(text).replaceAll('\t', '  '), SCREEN.width));
 }
