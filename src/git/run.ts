@@ -1,11 +1,11 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { availableParallelism } from 'node:os';
 import type { Readable } from 'node:stream';
+import pLimit from 'p-limit';
 import { simpleGit } from 'simple-git';
 import type { Variables } from '../util/environment.ts';
 import { messageOf, UserError } from '../util/errors.ts';
 import { gitStart } from '../util/git-start.ts';
-import { limiter } from '../util/limiter.ts';
 import { isOlder } from '../util/versions.ts';
 
 export interface GitResult {
@@ -48,7 +48,7 @@ const MISLEADING = /^GIT_(?:\w+_PATHSPECS|DIFF_OPTS)$/;
  */
 const OFFLINE = { GIT_ALLOW_PROTOCOL: 'none', LANGUAGE: 'en' };
 const BARRED_FETCH = /^fatal: transport '.*' not allowed$/m;
-const limited = limiter(availableParallelism() + 2);
+const limited = pLimit(availableParallelism() + 2);
 const signals = new AsyncLocalStorage<AbortSignal>();
 const lazyFetching = new AsyncLocalStorage<true>();
 const givenVariables = new AsyncLocalStorage<Variables>();

@@ -1,10 +1,10 @@
 import path from 'node:path';
+import pLimit from 'p-limit';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Annotation } from '../engine/index.ts';
 import type { EngineThread } from '../engine/thread.ts';
 import { grouped } from '../render/text.ts';
 import { messageOf, UserError } from '../util/errors.ts';
-import { limiter } from '../util/limiter.ts';
 import type { ViewLine } from './answers.ts';
 import { type Source, sourceOf, stateOf } from './source.ts';
 import { emptyView, type View, viewOf } from './view.ts';
@@ -13,7 +13,7 @@ import type { Watches } from './watches.ts';
 const MAX_LINES = 50_000;
 const MAX_SECONDS = 120;
 /** An editor that restores thirty tabs should not start thirty blames at once. */
-const limited = limiter(3);
+const limited = pLimit(3);
 
 export interface Services {
   engine: EngineThread;

@@ -1,4 +1,5 @@
-import { isAscii, isUtf8 } from 'node:buffer';
+import { isUtf8 } from 'node:buffer';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 
 /** Larger files are answered as a whole, like binary ones. */
 export const MAX_TEXT_BYTES = 64 * 1024 * 1024;
@@ -6,26 +7,29 @@ export const MAX_TEXT_BYTES = 64 * 1024 * 1024;
 export const TOO_LARGE = Buffer.alloc(1);
 const SNIFFED_BYTES = 8000;
 
-/** A file's text, with the same lines as git sees in its bytes. Null for a binary file. */
+/** UTF-8, or UTF-16 where a byte order mark says so. The mark stays, because to git it is part of the first line. */
+export function decode(bytes: Buffer): string {
+  return new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { ignoreBOM: true }).decode(bytes);
+}
+
+/**
+ * A file's text, with the same lines as git sees in its bytes. Null for a binary file. Bytes that are not Unicode
+ * stay one character each: replacing them would make different lines equal, and blame the wrong party.
+ */
 export function decodeText(bytes: Buffer): string | null {
   if (!isText(bytes)) return null;
-  if (isUtf16(bytes)) return decodeUtf16(bytes);
-  return bytes.toString(isAscii(bytes) || !isUtf8(bytes) ? 'latin1' : 'utf8');
+  return isUtf8(bytes) || isUtf16(bytes) ? decode(bytes) : bytes.toString('latin1');
 }
 
 export function isText(bytes: Buffer): boolean {
   if (bytes.length > MAX_TEXT_BYTES) return false;
   if (!isUtf16(bytes)) return !bytes.subarray(0, SNIFFED_BYTES).includes(0);
   // Git ends a line at every 0x0A byte, also one inside a character.
-  return bytes.toString('latin1').split('\n').length === decodeUtf16(bytes).split('\n').length;
-}
-
-function decodeUtf16(bytes: Buffer): string {
-  return (bytes[0] === 0xff ? bytes : Buffer.from(bytes).swap16()).toString('utf16le');
+  return bytes.toString('latin1').split('\n').length === decode(bytes).split('\n').length;
 }
 
 export function isUtf16(bytes: Buffer): boolean {
-  return bytes.length > 0 && bytes.length % 2 === 0 && [0xfffe, 0xfeff].includes(bytes.readUInt16BE(0));
+  return bytes.length % 2 === 0 && (getBOMEncoding(bytes) ?? 'utf-8') !== 'utf-8';
 }
 
 /** Lines as git counts them: a final newline does not start another. */

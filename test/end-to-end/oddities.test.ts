@@ -238,14 +238,22 @@ describe('encodings', () => {
     expect(repo.text('history', '--grep', 'café', 'menu.txt')).toContain('added by Ana Ruiz');
   });
 
-  test('in a file that is not UTF-8, a change of one letter counts', () => {
-    const latin1 = (...texts) => Buffer.from(lines(...texts), 'latin1');
-    const repo = shop({
-      'menu.txt': latin1('Soupe', 'Cr\xe9me aux amandes', 'Tarte', 'P\xe0t\xe9 de campagne maison'),
-    });
-    repo.write('menu.txt', latin1('Soupe', 'Cr\xe8me aux amandes', 'Tarte', 'P\xe2t\xe9 de campagne maison'));
+  test('in a file that is not UTF-8, lines that differ only in letters beyond ASCII are different lines', () => {
+    const saying = (word) => Buffer.from(lines(`say("${word}");`), 'latin1');
+    const repo = shop({ 'menu.js': saying('\xef\xf0\xe8\xe2\xe5\xf2') });
+    repo.claude().bash("echo 'askTheWaiter(aboutAllergens);' >> menu.js");
+    const appended = Buffer.from(lines('askTheWaiter(aboutAllergens);'));
+    repo.write('menu.js', Buffer.concat([saying('\xef\xf0\xee\xf9\xe0\xe9'), appended]));
     repo.commit();
-    expect(repo.owners('menu.txt')).toEqual(['Ana Ruiz', 'Dev', 'Ana Ruiz', 'Dev']);
+    expect(repo.owners('menu.js')).toEqual(['Dev', 'claude']);
+  });
+
+  test("Claude's lines stay Claude's when the file is saved as Latin-1", () => {
+    const repo = shop();
+    const text = lines('say("Gâteau à la crème fraîche");', 'say("Bûche de Noël glacée");');
+    repo.claude().write('menu.js', text);
+    repo.write('menu.js', Buffer.from(text, 'latin1'));
+    expect(repo.owners('menu.js')).toEqual(['claude', 'claude']);
   });
 
   test.for([

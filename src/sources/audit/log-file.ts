@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { constants, gunzipSync } from 'node:zlib';
+import { decode, isUtf16 } from '../../util/text.ts';
 import { fingerprintOf, readBytes } from '../lines.ts';
 
 /** A log as UTF-8 bytes, however it is stored. */
@@ -12,38 +13,30 @@ export interface LogFile {
 
 /** Of a log that has to be decoded whole. */
 export const MAX_DECODED_BYTES = 128 * 2 ** 20;
-const GZIP = 0x1f8b;
-/** Windows PowerShell's `>>` writes UTF-16. */
-const BYTE_ORDER_MARKS = new Map([
-  [0xfffe, 'utf-16le'],
-  [0xfeff, 'utf-16be'],
-]);
+const GZIP = Buffer.from([0x1f, 0x8b]);
 
 /** Null for one that is too large to decode. */
 export function logFileOf(descriptor: number): LogFile | null {
   const { size } = fs.fstatSync(descriptor);
-  const magic = magicOf(readBytes(descriptor, 0, 2));
-  if (magic !== GZIP && !BYTE_ORDER_MARKS.has(magic)) {
+  const magic = readBytes(descriptor, 0, 2);
+  // Windows PowerShell's `>>` writes UTF-16.
+  if (!magic.equals(GZIP) && !isUtf16(magic)) {
     return {
       length: size,
       read: (start, length) => readBytes(descriptor, start, Math.max(0, Math.min(length, size - start))),
       fingerprint: (offset) => fingerprintOf(descriptor, offset),
     };
   }
-  const bytes = size > MAX_DECODED_BYTES ? null : decoded(readBytes(descriptor, 0, size));
-  if (!bytes) return null;
+  if (size > MAX_DECODED_BYTES) return null;
+  const stored = readBytes(descriptor, 0, size);
+  const encoded = magic.equals(GZIP) ? unzipped(stored) : stored;
+  if (!encoded) return null;
+  const bytes = Buffer.from(decode(encoded));
   return {
     length: bytes.length,
     read: (start, length) => bytes.subarray(start, start + length),
     fingerprint: () => null,
   };
-}
-
-function decoded(stored: Buffer): Buffer | null {
-  const bytes = magicOf(stored) === GZIP ? unzipped(stored) : stored;
-  if (!bytes) return null;
-  const encoding = BYTE_ORDER_MARKS.get(magicOf(bytes));
-  return encoding ? Buffer.from(new TextDecoder(encoding).decode(bytes)) : bytes;
 }
 
 function unzipped(stored: Buffer): Buffer | null {
@@ -54,8 +47,4 @@ function unzipped(stored: Buffer): Buffer | null {
     if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE') return null;
     throw error;
   }
-}
-
-function magicOf(bytes: Buffer): number {
-  return bytes.length < 2 ? 0 : bytes.readUInt16BE();
 }
