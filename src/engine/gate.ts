@@ -1,8 +1,8 @@
 // Every request to the engine, and every result of it, passes through here. The rules themselves are in `gate/`.
 import type { Reader } from '../model/reader.ts';
 import { findWithheld } from '../queries/reader.ts';
+import { findEnclosingRepository } from '../util/enclosing-repository.ts';
 import type { Environment } from '../util/environment.ts';
-import { repositoryAround } from '../util/fs.ts';
 import { canonicalPath } from '../util/paths.ts';
 
 /** The readers who may ask a question besides the user. */
@@ -26,7 +26,7 @@ export async function admit(
       checkPlace(name, folder, reader.folders, withholds);
   return (result) => {
     // Paths in a result start at the root that it names, or else at that of the request's repository.
-    const root = (result as { root?: string }).root ?? repositoryAround(folder) ?? folder;
+    const root = (result as { root?: string }).root ?? findEnclosingRepository(folder) ?? folder;
     return release(result, { prompts: reader.prompts, withholds: (name) => withholds(canonicalPath(name, root)) });
   };
 }

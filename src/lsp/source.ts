@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import { repositoryAround, statIfThere } from '../util/fs.ts';
+import { findEnclosingRepository } from '../util/enclosing-repository.ts';
+import { statIfThere } from '../util/fs.ts';
+import { canonicalPath } from '../util/paths.ts';
 
 /** Where a document's text comes from. */
 export interface Source {
@@ -35,7 +37,9 @@ export function sourceOf(uri: string): Source | null {
 export function stateOf(source: Source | null, document: TextDocument): string {
   if (!source?.isEditable) return document.getText();
   const stats = statIfThere(source.path);
-  return stats ? [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs, repositoryAround(source.path)].join() : '';
+  return stats
+    ? [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs, findEnclosingRepository(canonicalPath(source.path))].join()
+    : '';
 }
 
 function realPath(file: string): string {

@@ -1,7 +1,7 @@
 import { askGit, MissingObjects } from '../git/run.ts';
 import { absolutePath } from '../snapshot/targets.ts';
+import { findEnclosingRepository } from '../util/enclosing-repository.ts';
 import { UserError } from '../util/errors.ts';
-import { repositoryAround } from '../util/fs.ts';
 import type { Context, Request } from './context.ts';
 import { type FileRequest, selectFiles } from './selection.ts';
 
@@ -34,5 +34,5 @@ export interface Place {
 /** Where a path leads. It need not exist. */
 export async function place(_context: Context, request: Request & { path: string }): Promise<Place> {
   const file = absolutePath(request.path, request.folder);
-  return { path: file, root: repositoryAround(file) };
+  return { path: file, root: findEnclosingRepository(file) };
 }

@@ -2,8 +2,8 @@ import { openGate, userGate } from '../gate/gate.ts';
 import type { Reader } from '../model/reader.ts';
 import { openSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
 import { unique } from '../util/collections.ts';
+import { findEnclosingRepository } from '../util/enclosing-repository.ts';
 import type { Environment } from '../util/environment.ts';
-import { repositoryAround } from '../util/fs.ts';
 
 /** Opens a snapshot whose gate is the reader's. */
 export async function openSnapshotFor(
@@ -20,7 +20,7 @@ export async function findWithheld(reader: Reader, environment: Environment): Pr
   const { isSensitivePath } = await import('../gate/secrets.ts');
   if (reader.kind !== 'model') return isSensitivePath;
   const { findDeniedReads } = await import('../setup/denied-reads.ts');
-  const projects = unique(reader.folders.flatMap((folder) => [folder, repositoryAround(folder) ?? folder]));
+  const projects = unique(reader.folders.flatMap((folder) => [folder, findEnclosingRepository(folder) ?? folder]));
   const isDenied = findDeniedReads(environment, projects);
   return (path) => isSensitivePath(path) || isDenied(path);
 }

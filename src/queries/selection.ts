@@ -4,8 +4,8 @@ import { resolveCommit } from '../git/repository.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { absolutePath, findTargets, type Target } from '../snapshot/targets.ts';
 import { groupBy } from '../util/collections.ts';
+import { findEnclosingRepository } from '../util/enclosing-repository.ts';
 import { UserError } from '../util/errors.ts';
-import { repositoryAround } from '../util/fs.ts';
 import { canonicalPath } from '../util/paths.ts';
 import type { Context, Request } from './context.ts';
 
@@ -50,10 +50,10 @@ export async function selectFiles(
   // An unset shell variable should not stand for the whole tree.
   if (names.includes('')) throw new UserError('an empty string is not a path', 'Name a file, or `.` for this folder.');
   const here = canonicalPath(request.folder);
-  const ownRoot = repositoryAround(here);
+  const ownRoot = findEnclosingRepository(here);
   const files = names.map((name) => absolutePath(name, here));
   const selections: FileSelection[] = [];
-  for (const [root, paths] of groupBy(files, repositoryAround)) {
+  for (const [root, paths] of groupBy(files, findEnclosingRepository)) {
     const snapshot = await context.snapshot(request, root === null || root === ownRoot ? undefined : root);
     const { repository } = snapshot;
     const revision = request.revision ?? (repository?.bare && root === null ? 'HEAD' : undefined);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Fields } from '../sources/json.ts';
 import { snapshotFolder } from '../sources/spool/format.ts';
-import { namesIn, removeFile, textOrNull, writePrivate } from '../util/small-files.ts';
+import { jsonIn, namesIn, removeFile, writePrivate } from '../util/small-files.ts';
 import type { TreeSnapshot } from './snapshot.ts';
 
 /** A call that has begun, and the working trees as they were before it. It is kept in a file until the call ends. */
@@ -58,11 +58,7 @@ export function fileFor(state: string, group: unknown, name: unknown): string {
 
 /** Null when there is none, or a power cut spoiled its file. */
 function readWatch(file: string): Watch | null {
-  try {
-    return JSON.parse(textOrNull(file) ?? '');
-  } catch {
-    return null;
-  }
+  return jsonIn(file) as Watch | null;
 }
 
 /** A name that is safe as part of a file's. */

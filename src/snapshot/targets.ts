@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readBlobs } from '../git/blobs.ts';
 import { logPaths } from '../git/log.ts';
-import { isIgnored, listTree, listWorkingFiles } from '../git/working-tree/files.ts';
+import { listTree, listWorkingFiles } from '../git/working-tree/files.ts';
+import { findIgnored } from '../git/working-tree/ignored.ts';
 import { editedPathsUnder, editsAt } from '../store/edits.ts';
 import { UserError } from '../util/errors.ts';
 import { readWorkingFile, realPath, statIfThere } from '../util/fs.ts';
@@ -184,5 +185,6 @@ async function findElsewhere(
 
 /** Whether the file is in none of git's history and never will be. */
 export async function isUnversioned({ repository }: Snapshot, target: Target): Promise<boolean> {
-  return !repository || !target.mayBeInGit || target.path.startsWith('.git/') || isIgnored(repository, target.path);
+  if (!repository || !target.mayBeInGit || target.path.startsWith('.git/')) return true;
+  return (await findIgnored(repository.root, [target.path])).size > 0;
 }

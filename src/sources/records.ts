@@ -1,3 +1,4 @@
+import { parseJson } from '../util/json.ts';
 import { type Fields, isFields } from './json.ts';
 
 export interface Records {
@@ -47,12 +48,8 @@ export function parseRecords(line: Buffer): Records {
 
 export function parseObject(bytes: Buffer): Fields | null {
   if (bytes.length > SAFE_BYTES && endOfObject(bytes, 0) < 0) return null;
-  try {
-    const value: unknown = JSON.parse(bytes.toString());
-    return isFields(value) ? value : null;
-  } catch {
-    return null;
-  }
+  const value = parseJson(bytes.toString());
+  return isFields(value) ? value : null;
 }
 
 /** The offset just past the object that opens at `start`; -1 when it never closes, or is past a limit. */

@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { messageOf, UserError } from './errors.ts';
 import { canonicalPath } from './paths.ts';
 import { MAX_TEXT_BYTES, TOO_LARGE } from './text.ts';
@@ -19,14 +18,6 @@ export function readWorkingFile(file: string): WorkingFile | null {
     return { bytes: stats.size > MAX_TEXT_BYTES ? TOO_LARGE : fs.readFileSync(file), modified: stats.mtimeMs };
   } catch (error) {
     throw new UserError(`cannot read ${file}: ${messageOf(error)}`, 'Check the permissions of the file.');
-  }
-}
-
-/** The folder of the nearest repository at or above an absolute path. */
-export function repositoryAround(file: string): string | null {
-  for (let folder = file; ; folder = path.dirname(folder)) {
-    if (statIfThere(`${folder}/.git`)) return folder;
-    if (folder === path.dirname(folder)) return null;
   }
 }
 

@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, unlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { parseJson } from './json.ts';
 import { type ReplaceOptions, replaceFile } from './replace-file.ts';
 
 /** Writes a file that only the user can read, and that nobody sees half written. A hook cannot wait for the disk. */
@@ -39,9 +40,5 @@ export function ageOf(file: string): number {
 
 /** Null when the file cannot be read, or is not strict JSON. */
 export function jsonIn(file: string): unknown {
-  try {
-    return JSON.parse(new TextDecoder().decode(readFileSync(file)));
-  } catch {
-    return null;
-  }
+  return parseJson(textOrNull(file)?.replace(/^\ufeff/, '') ?? '');
 }

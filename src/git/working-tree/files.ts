@@ -1,7 +1,7 @@
-import fs from 'node:fs';
+import { textOrNull } from '../../util/small-files.ts';
 import { limitTo, splitAtNul } from '../quoting.ts';
 import type { Repository } from '../repository.ts';
-import { git, tryGit } from '../run.ts';
+import { git } from '../run.ts';
 
 export type Presence = 'tracked' | 'untracked' | 'outside the sparse checkout';
 
@@ -44,12 +44,7 @@ export async function readStagedTimes({ root }: Repository, paths: string[]): Pr
   );
 }
 
-export async function isIgnored({ root }: Repository, path: string): Promise<boolean> {
-  return (await tryGit(root, ['check-ignore', '-q', '--', `./${path}`])).exitCode === 0;
-}
-
 /** The commits being merged into HEAD, while a merge waits to be committed. */
 export function readMergeHeads({ gitFolder }: Repository): string[] {
-  const file = `${gitFolder}/MERGE_HEAD`;
-  return fs.existsSync(file) ? (fs.readFileSync(file, 'utf8').match(/^[0-9a-f]+$/gm) ?? []) : [];
+  return textOrNull(`${gitFolder}/MERGE_HEAD`)?.match(/^[0-9a-f]+$/gm) ?? [];
 }

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { expandHome } from '../../util/environment.ts';
 import { canonicalPath, isAbsolute } from '../../util/paths.ts';
 import { sha256 } from '../../util/sha256.ts';
 import { isCut, parseLoosely, uncut } from './cut-json.ts';
@@ -157,13 +158,9 @@ function locate(
   const pathIsCut = path !== undefined && (isCut(path) || spelled !== path || looksCut);
   if (!spelled || /^(?:\.{3}|…)/.test(spelled)) return { path: undefined, pathIsCut: false, cwd: folder };
   // The last name of a cut path may be the start of any name, '.' and '' included.
-  const whole = canonicalPath(`${fromHome(spelled, home)}${pathIsCut ? '_' : ''}`, folder ?? base);
+  const whole = canonicalPath(`${expandHome(spelled, home)}${pathIsCut ? '_' : ''}`, folder ?? base);
   if (!isAbsolute(whole)) return { path: undefined, pathIsCut: false, cwd: folder };
   return { path: pathIsCut ? whole.slice(0, -1) : whole, pathIsCut, cwd: folder };
-}
-
-function fromHome(path: string, home: string): string {
-  return path.replace(/^~(?=[\\/])/, () => home);
 }
 
 function addToTally(tally: LogTally, located: LogEntry, spelled: LogEntry): void {

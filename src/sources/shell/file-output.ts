@@ -1,4 +1,5 @@
 // Which parts of which files a command prints. Its output is modelled as text in which each such part is a marker.
+import { parseJson } from '../../util/json.ts';
 import { type Printer, printedByCommand } from './commands.ts';
 import { withoutSources } from './file-text.ts';
 import { printedBy } from './printed.ts';
@@ -47,12 +48,8 @@ function piecesOf(printed: string): OutputPiece[] {
   const texts = printed.split(FENCE);
   return texts.flatMap((text, index): OutputPiece[] => {
     if (index % 2 === 0) return text ? [text] : [];
-    try {
-      return [JSON.parse(text)];
-    } catch {
-      // The command printed a fence of its own, by an escape.
-      return [HOLE];
-    }
+    // A fence that the command printed itself, by an escape, holds no JSON.
+    return [(parseJson(text) as OutputPiece | null) ?? HOLE];
   });
 }
 

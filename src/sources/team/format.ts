@@ -3,6 +3,7 @@ import { CLAUDE_CODE } from '../../model/event.ts';
 import { editsOf, type Period, type TeamEdit, type TeamFile, type TeamTrailer } from '../../model/team.ts';
 import type { Person } from '../../model/verdict.ts';
 import { unique } from '../../util/collections.ts';
+import { parseJson } from '../../util/json.ts';
 import { sha256 } from '../../util/sha256.ts';
 import { fieldsOf } from '../json.ts';
 
@@ -121,7 +122,7 @@ export function entryOf(path: string): string {
 }
 
 export function readManifest(bytes: Buffer | undefined): Manifest | 'newer' | 'invalid' {
-  const value = parseJson(bytes);
+  const value = parseEntry(bytes);
   const { format } = fieldsOf(value);
   if (typeof format === 'number' && format > FORMAT) return 'newer';
   const result = v.safeParse(ManifestSchema, value, { abortEarly: true });
@@ -130,7 +131,7 @@ export function readManifest(bytes: Buffer | undefined): Manifest | 'newer' | 'i
 
 /** Null unless the bytes are well-formed throughout, and about the path that belongs at `entryName`. */
 export function readTeamFile(bytes: Buffer | undefined, entryName: string): TeamFile | null {
-  const result = v.safeParse(FileSchema, parseJson(bytes), { abortEarly: true });
+  const result = v.safeParse(FileSchema, parseEntry(bytes), { abortEarly: true });
   if (!result.success || entryOf(result.output.path) !== entryName) return null;
   const { path, changes } = result.output;
   const edits = [...result.output.edits.map((edit) => ({ ...edit, agent: CLAUDE_CODE })), ...result.output.agentEdits];
@@ -206,10 +207,6 @@ function writeEdit({ agent, actor, confidence, session, subagent, model, time, p
   return JSON.stringify(agent === CLAUDE_CODE ? fields : { agent, ...fields });
 }
 
-function parseJson(bytes: Buffer | undefined): unknown {
-  try {
-    return bytes && bytes.length <= MAX_ENTRY_BYTES ? JSON.parse(bytes.toString()) : undefined;
-  } catch {
-    return undefined;
-  }
+function parseEntry(bytes: Buffer | undefined): unknown {
+  return bytes && bytes.length <= MAX_ENTRY_BYTES ? parseJson(bytes.toString()) : null;
 }

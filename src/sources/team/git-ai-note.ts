@@ -1,4 +1,5 @@
 import { entry } from '../../util/collections.ts';
+import { parseJson } from '../../util/json.ts';
 import { type Fields, fieldsOf, isFields, textOf } from '../json.ts';
 
 export const MAX_NOTE_BYTES = 16 * 1024 * 1024;
@@ -85,12 +86,8 @@ function partsOf(bytes: Buffer): { attestations: string; metadata: Fields | null
 }
 
 function parseMetadata(json: string): Fields | null {
-  try {
-    const value: unknown = JSON.parse(json);
-    return isFields(value) ? value : null;
-  } catch {
-    return null;
-  }
+  const value = parseJson(json);
+  return isFields(value) ? value : null;
 }
 
 function parseRange(text: string): NotedLines['ranges'] {

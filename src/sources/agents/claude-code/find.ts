@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { AgentLog } from '../adapter.ts';
+import { logAt } from '../common/find.ts';
 
 /** `<project>/<session>/subagents/`, and room for what newer clients put below that. */
 export const MAX_DEPTH = 5;
@@ -13,12 +14,7 @@ export function findTranscripts(projects: string, onError: (path: string, error:
     try {
       const stats = isFolder ? null : fs.statSync(place);
       if (stats?.isFile() && place.endsWith('.jsonl')) {
-        files.push({
-          path: place,
-          size: stats.size,
-          mtime: stats.mtimeMs,
-          created: stats.birthtimeMs || stats.mtimeMs,
-        });
+        files.push(logAt(place, stats));
       } else if ((isFolder || stats?.isDirectory()) && depth <= MAX_DEPTH) {
         for (const item of fs.readdirSync(place, { withFileTypes: true })) {
           if (item.isFile() ? !item.name.endsWith('.jsonl') : depth > 0 && WITHOUT_TRANSCRIPTS.has(item.name)) continue;

@@ -1,3 +1,4 @@
+import { parseJson } from '../../../util/json.ts';
 import { type Fields, fieldsOf, isFields } from '../../json.ts';
 import { parseRecords, type Records, SAFE_BYTES } from '../../records.ts';
 import { blocksOf, unwrap } from './record.ts';
@@ -69,13 +70,9 @@ function isEscaped(json: string, at: number): boolean {
 }
 
 function parseLatin1(json: string): Fields | null {
-  try {
-    const isAscii = Buffer.byteLength(json) === json.length;
-    const value: unknown = JSON.parse(isAscii ? json : Buffer.from(json, 'latin1').toString());
-    return isFields(value) ? value : null;
-  } catch {
-    return null;
-  }
+  const isAscii = Buffer.byteLength(json) === json.length;
+  const value = parseJson(isAscii ? json : Buffer.from(json, 'latin1').toString());
+  return isFields(value) ? value : null;
 }
 
 function needsWholeText(record: Fields): boolean {

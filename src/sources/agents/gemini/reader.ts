@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { textOrNull } from '../../../util/small-files.ts';
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
 import { parseObject } from '../../records.ts';
 import type { EventSink, LogReader, ReadResult } from '../adapter.ts';
@@ -120,9 +121,6 @@ function spokenIn(content: unknown): string {
 /** A log does not say where it was made. Older clients left no marker either, and then only absolute paths count. */
 function projectOf(log: string): string | null {
   const chats = basename(dirname(log)) === 'chats' ? dirname(log) : dirname(dirname(log));
-  try {
-    return pathIn(fs.readFileSync(join(chats, '../.project_root'), 'utf8').trim(), null);
-  } catch {
-    return null;
-  }
+  const root = textOrNull(join(chats, '../.project_root'));
+  return root === null ? null : pathIn(root.trim(), null);
 }
