@@ -28,6 +28,7 @@ test.for(GAMES)('backing a session out of random history %i of %s loses no other
   const history = new RandomHistory(seed).play(30, moves);
   const { repo, header, body } = history;
   const text = history.text();
+  const [truth, blamed] = [history.linesIn(null), repo.verdicts(FILE)];
   for (const session of history.sessions.filter((one) => body.some(({ owner }) => owner === one.id))) {
     repo.write(FILE, text);
     const isWhole = tryBackOut(repo, session).status === 0;
@@ -40,9 +41,15 @@ test.for(GAMES)('backing a session out of random history %i of %s loses no other
     const unique = others.filter(({ isUnique }) => isUnique).map((line) => line.text);
     expect(notInOrder(unique, result), 'lost or moved').toEqual([]);
     const copies = groupBy(result, (line) => line);
-    const fewer = [...groupBy(others, (line) => line.text)].filter(
-      ([line, same]) => same.length > (copies.get(line)?.length ?? 0),
-    );
+    // Boilerplate that someone types where a discarded edit had put it leaves the same records as that edit would.
+    const isRetyped = (line) =>
+      history.discardedBoilerplate.has(line.text) && blamed[truth.indexOf(line)]?.session === session.id;
+    const fewer = [
+      ...groupBy(
+        others.filter((line) => !isRetyped(line)),
+        (line) => line.text,
+      ),
+    ].filter(([line, same]) => same.length > (copies.get(line)?.length ?? 0));
     expect(
       fewer.map(([line]) => line),
       'boilerplate lost',

@@ -318,6 +318,17 @@ test('the markers around its function leave out the function below, though that 
   expect(settle(repo.read('cart.js'), 'without')).toBe(CART + theirs);
 });
 
+test('a line at the end of a function that it appended by a command is inside its block', () => {
+  const repo = shop();
+  const own = lines('function applyCoupons(basket) {', COUPON, '}');
+  repo.write('cart.js', lines(NOTE) + CART);
+  const session = repo.claude().bash(`cat >> cart.js <<'END'\n${own}END`);
+  repo.write('cart.js', lines(NOTE) + CART + own);
+  repo.commit();
+  repo.replace('cart.js', COUPON, `${COUPON}\n${DRAFT}`);
+  expect(refusal(repo, session)).toContain('cart.js: lines 8-11: built on by you');
+});
+
 test('its function is a conflict once someone has moved it', () => {
   const repo = shop();
   const own = lines('function applyCoupons(basket) {', COUPON, '}');

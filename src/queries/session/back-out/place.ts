@@ -4,7 +4,7 @@ import { at, type Line } from '../../../diff/line-table.ts';
 import { UNMATCHED } from '../../../diff/patience.ts';
 import { unique } from '../../../util/collections.ts';
 import type { Block, DraftLine } from './draft.ts';
-import { withTabsAsSpaces } from './versions.ts';
+import { type VersionLine, withTabsAsSpaces } from './versions.ts';
 
 /** An earlier text, aligned with a draft. */
 export interface Alignment {
@@ -63,6 +63,23 @@ export function placeBlock(block: Block, { earlier, lines, matches, isSame, boun
     restored,
     obstacle: { reason: 'built-on', gone: (gone.find(({ hasWords }) => hasWords) ?? gone[0])?.text },
   };
+}
+
+/**
+ * A function that was added below another also reads as the end of that one followed by its own start. This moves such
+ * a block to its least indented start, so that a line which someone adds at the end of the function is inside it.
+ */
+export function slideDown(block: Block, lines: readonly VersionLine[], next: Block | undefined): Block {
+  const { start, end, restored } = block;
+  const indentAt = (index: number): number => {
+    const { hasWords, text } = at(lines, index).line;
+    return hasWords ? text.search(/\S/) : Number.POSITIVE_INFINITY;
+  };
+  const room = restored.length ? 0 : (next ? next.start - 1 : lines.length) - end;
+  let best = 0;
+  for (let by = 1; by <= room && lines[start + by - 1]?.bytes === lines[end + by - 1]?.bytes; by++)
+    if (indentAt(start + by) < indentAt(start + best)) best = by;
+  return { ...block, start: start + best, end: end + best };
 }
 
 /**

@@ -7,7 +7,7 @@ import { matchSequences } from '../../../diff/patience.ts';
 import { groupBy } from '../../../util/collections.ts';
 import type { SessionFile } from '../files.ts';
 import { type Block, Draft, type DraftLine } from './draft.ts';
-import { isDistinctive, placeBlock } from './place.ts';
+import { isDistinctive, placeBlock, slideDown } from './place.ts';
 import { UndoEdits } from './undo-edits.ts';
 import { undoByVerdicts } from './undo-verdicts.ts';
 import { readVersion, type Version, type VersionLine } from './versions.ts';
@@ -52,7 +52,7 @@ export function undoFile(
     const change = { before: before.lines, after: after.lines, verdicts, edits, traceless, split };
     const undone = new UndoEdits(table, change, work);
     undoByVerdicts(table, change, work, undone);
-    const blocks = undone.draft.blocks();
+    const blocks = undone.draft.blocks().map((block, index, all) => slideDown(block, after.lines, all[index + 1]));
     const isUntouched = (key: keyof typeof result & keyof Version): boolean => result[key] === after[key];
     const ownsEnd = blocks.at(-1)?.end === after.lines.length || work.owns(verdicts.added(after.lines.length - 1));
     const endsAsThen = draft.lines.at(-1)?.bytes === after.lines.at(-1)?.bytes;
