@@ -66,7 +66,9 @@ test('the VS Code extension knows only the protocol of the language server', () 
 });
 
 test("renderers know only the engine's types", () => {
-  expect(importsBeyond('render', ['engine', 'model', 'util'])).toEqual([]);
+  // The page's script picks a line's words in the browser, with the pure code that `why` uses.
+  const isPagesReasons = (one) => /^render\/page\/\S+ → reasons\//.test(one);
+  expect(importsBeyond('render', ['engine', 'model', 'util']).filter((one) => !isPagesReasons(one))).toEqual([]);
   expect(
     importsWhere(({ from, to, isTypeOnly }) => layerOf(from) === 'render' && layerOf(to) === 'engine' && !isTypeOnly),
   ).toEqual([]);

@@ -79,6 +79,7 @@ function isObject(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null;
 }
 
+/** A reason or an event has a `kind`, and its text does not go on in its neighbour's. */
 function isLine(value: unknown): value is Fields & { text: string } {
-  return isObject(value) && typeof value.text === 'string';
+  return isObject(value) && typeof value.text === 'string' && !('kind' in value);
 }

@@ -1,10 +1,23 @@
 import { concat, unique } from '../util/collections.ts';
-import { isAgent } from './agent.ts';
-import { isGuess } from './tally.ts';
-import { isClaude, type Verdict } from './verdict.ts';
+import { agentName, isAgent } from './agent.ts';
+import { sessionOf } from './session.ts';
+import { type Part, partOf } from './tally.ts';
+import { isClaude, type Person, type Verdict } from './verdict.ts';
 
-/** A person, a session or a tool. Guesses are kept apart from what is proven. */
-export interface Contributor {
+/** Whom a verdict names. Each format only spells this. */
+export interface Contributor extends Part {
+  /** The agent or the bot that is credited or suspected. */
+  tool: string;
+  /** Whose agent it is, where that is not the user's. */
+  owner: Person | null;
+  /** The git author, or null for the user. */
+  person: Person | null;
+  /** The same for all verdicts that name one person, session or tool. Guesses are kept apart from what is proven. */
+  key: string;
+}
+
+/** The lines of one contributor. */
+export interface Contribution {
   /** Their latest. */
   verdict: Verdict;
   lines: number;
@@ -12,12 +25,45 @@ export interface Contributor {
   prompt: string | null;
 }
 
-/** The same for verdicts that name the same contributor. */
-export function contributorKey(verdict: Verdict): string {
-  const { actor, confidence, mine, author, session, edit, tool, shared } = verdict;
-  if (actor === 'human') return mine ? 'you' : `human ${author.name}`;
-  if (!isAgent(verdict)) return `${actor} ${tool} ${isGuess(verdict)}`;
-  return `${actor} ${tool} ${confidence} ${session ?? edit?.inferredSession ?? author.name} ${shared?.by.name}`;
+export function contributorOf(verdict: Verdict): Contributor {
+  const { actor, confidence, mine, author, shared, source, tool } = verdict;
+  const part = partOf(verdict);
+  const isCreditedByAuthor = source === 'commit' && !mine && !/^claude\b/i.test(author.name);
+  const identity = isAgent(verdict)
+    ? [tool, confidence, sessionOf(verdict) ?? author.name, shared?.by.name]
+    : [tool, part.isGuess, actor === 'human' && (mine || author.name)];
+  return {
+    ...part,
+    tool: part.party === 'bot' ? (tool ?? author.name) : agentName(verdict),
+    owner: isAgent(verdict) ? (shared?.by ?? (isCreditedByAuthor ? author : null)) : null,
+    person: mine ? null : author,
+    key: JSON.stringify([actor, ...identity]),
+  };
+}
+
+/** Neighbouring lines that are alike. Their numbers count from 1, and both ends are included. */
+export interface Run<Line> {
+  start: number;
+  end: number;
+  /** That of the first line. */
+  verdict: Verdict;
+  lines: Line[];
+}
+
+/** Joins neighbouring lines that have the same verdict, or else the same key. */
+export function runsOf<Line extends { number: number; verdict: Verdict }>(
+  lines: readonly Line[],
+  keyOf: (line: Line) => unknown = ({ verdict }) => verdict,
+): Run<Line>[] {
+  const runs: Run<Line>[] = [];
+  for (const line of lines) {
+    const [last, { number, verdict }] = [runs.at(-1), line];
+    if (last?.end === number - 1 && keyOf(last.lines[0] as Line) === keyOf(line)) {
+      last.end = number;
+      last.lines.push(line);
+    } else runs.push({ start: number, end: number, verdict, lines: [line] });
+  }
+  return runs;
 }
 
 export function verdictsOf(files: readonly { lines: readonly { verdict: Verdict }[] }[]): Verdict[] {
@@ -25,27 +71,23 @@ export function verdictsOf(files: readonly { lines: readonly { verdict: Verdict 
 }
 
 /** Each verdict that an answer about these files rests on, once. */
-export function verdictsIn(
-  files: readonly { lines: readonly { verdict: Verdict }[]; removed?: Verdict[]; lastTouched: Verdict }[],
-): Verdict[] {
+export function verdictsIn(files: readonly TouchedFile[]): Verdict[] {
   return unique([...verdictsOf(files), ...files.flatMap(({ removed = [], lastTouched }) => [...removed, lastTouched])]);
 }
 
-/** The verdicts that put an agent's hand on the file: on added lines, on removed ones, or on the file as a whole. */
-export function agentVerdicts({
-  lines,
-  removed,
-  lastTouched,
-  wholeChanges = [],
-}: {
-  lines: { verdict: Verdict }[];
-  removed: Verdict[];
+/** A file with the verdicts on what was done to it. */
+export interface TouchedFile {
+  lines: readonly { verdict: Verdict }[];
+  removed?: Verdict[];
   lastTouched: Verdict;
   wholeChanges?: Verdict[];
-}): Verdict[] {
+}
+
+/** The verdicts that put an agent's hand on the file: on added lines, on removed ones, or on the file as a whole. */
+export function agentVerdicts({ lines, removed = [], lastTouched, wholeChanges = [] }: TouchedFile): Verdict[] {
   return [...lines.map((line) => line.verdict), ...removed, ...wholeChanges, lastTouched].filter(isAgent);
 }
 
-export function claudeVerdicts(file: Parameters<typeof agentVerdicts>[0]): Verdict[] {
+export function claudeVerdicts(file: TouchedFile): Verdict[] {
   return agentVerdicts(file).filter(isClaude);
 }

@@ -1,41 +1,39 @@
-import { entry } from '../util/collections.ts';
+import { groupBy, sum } from '../util/collections.ts';
 import { agentName, isOtherAgent } from './agent.ts';
-import { ACTORS, type Actor, type Verdict } from './verdict.ts';
+import type { Actor, Verdict } from './verdict.ts';
 
-export type ActorCounts = Record<Actor, number>;
+/** Who has a share of their own: an actor, or another agent by its name, which is then not among the bots. */
+export type Party = Actor | `agent:${string}`;
 
-/** How many lines are whose, and how well that is known. */
-export interface Tally {
-  total: number;
-  /** Guesses included. */
-  lines: ActorCounts;
-  guessed: ActorCounts;
-  /** People's lines that no evidence covers. */
-  uncovered: number;
-  /** The part of `bot` that is other agents' by their own logs, under their names. */
-  agents: Map<string, { lines: number; guessed: number }>;
+/** How a line counts in every share and total. */
+export interface Part {
+  actor: Actor;
+  party: Party;
+  isGuess: boolean;
+  /** The line is a person's only because no evidence covers it. */
+  isUncovered: boolean;
 }
 
-interface CountedFile {
-  generated: boolean;
-  lines: readonly { verdict: Verdict }[];
+/** How many lines are whose. A part may occur more than once. */
+export type Tally<Kind extends Part = Part> = (Kind & { lines: number })[];
+
+export function partOf(verdict: Verdict): Part {
+  const { actor, covered } = verdict;
+  const party: Party = isOtherAgent(verdict) ? `agent:${agentName(verdict)}` : actor;
+  return { actor, party, isGuess: isGuess(verdict), isUncovered: actor === 'human' && !covered };
+}
+
+export function actorOf(party: Party): Actor {
+  return party.startsWith('agent:') ? 'bot' : (party as Actor);
 }
 
 /** `verdicts` has one item for each line. */
 export function tally(verdicts: Iterable<Verdict>): Tally {
-  const none = (): ActorCounts => Object.fromEntries(ACTORS.map((actor) => [actor, 0])) as ActorCounts;
-  const counted: Tally = { total: 0, lines: none(), guessed: none(), uncovered: 0, agents: new Map() };
-  for (const verdict of verdicts) {
-    counted.total++;
-    counted.lines[verdict.actor]++;
-    if (isGuess(verdict)) counted.guessed[verdict.actor]++;
-    if (verdict.actor === 'human' && !verdict.covered) counted.uncovered++;
-    if (!isOtherAgent(verdict)) continue;
-    const own = entry(counted.agents, agentName(verdict), () => ({ lines: 0, guessed: 0 }));
-    own.lines++;
-    if (isGuess(verdict)) own.guessed++;
-  }
-  return counted;
+  return [...groupBy(verdicts, (verdict) => verdict)].map(([one, { length }]) => ({ ...partOf(one), lines: length }));
+}
+
+export function linesIn(counts: Tally, isCounted: (part: Part) => boolean = () => true): number {
+  return sum(counts, (part) => (isCounted(part) ? part.lines : 0));
 }
 
 /**
@@ -48,7 +46,9 @@ export function isGuess({ actor, confidence, basis, author, tool }: Verdict): bo
 }
 
 /** The files that shares are taken of, and the generated ones that stand apart. Where all are generated, none does. */
-export function splitGenerated<File extends CountedFile>(files: readonly File[]): { counted: File[]; apart: File[] } {
+export function splitGenerated<File extends { generated: boolean }>(
+  files: readonly File[],
+): { counted: File[]; apart: File[] } {
   const counted = files.filter((file) => !file.generated);
   return counted.length
     ? { counted, apart: files.filter((file) => file.generated) }

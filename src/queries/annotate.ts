@@ -1,5 +1,4 @@
 import { isUtf8 } from 'node:buffer';
-import { editRows } from '../diff/edit-hunks.ts';
 import { userGate } from '../gate/gate.ts';
 import { resolveCommit } from '../git/repository.ts';
 import { readStage } from '../git/stages.ts';
@@ -16,7 +15,7 @@ import type { Context } from './context.ts';
 import { type EvidenceSummary, summarizeEvidence } from './evidence.ts';
 import { blameOptionsOf, type FileRequest, selectFile } from './selection.ts';
 import { stampOf } from './watch.ts';
-import { type Background, backgroundOf, type Explanation, explainRun, inDetail } from './why.ts';
+import { type Background, backgroundOf, type Explanation, explainRun, quoteLines } from './why.ts';
 
 export interface AnnotateRequest extends FileRequest {
   path: string;
@@ -43,8 +42,7 @@ export interface Annotation extends BlamedFile {
 }
 
 export interface ExplainedLine extends Explanation, Pick<Background, 'evidenceSince'> {
-  /** All of the edit behind the line, and the line's place in that edit. */
-  hunks: string[][];
+  /** The line's place in `hunks`. */
   place: EditRow;
 }
 
@@ -75,12 +73,9 @@ export async function explain(
   { line, background }: { line: BlamedLine; background: Background },
 ): Promise<ExplainedLine> {
   const words = { store: context.storage().store, gate: userGate(context.reader) };
-  const { evidenceSince } = background;
-  const why = { path: line.origin.path, evidenceSince, ranges: [explainRun(words, background, [line])] };
-  const [explanation] = (await inDetail({ ...words, repository: null }, why)).ranges as [Explanation];
-  const { edit } = line.verdict;
-  const hunks = edit ? editRows(edit.content) : [];
-  return { ...explanation, evidenceSince, hunks, place: line.editRow ?? findRow(hunks, line.text) };
+  const explanation = quoteLines(explainRun(words, background, [line]));
+  const place = line.editRow ?? findRow(explanation.hunks, line.text);
+  return { ...explanation, evidenceSince: background.evidenceSince, place };
 }
 
 async function chooseVersion({ repository }: Snapshot, target: Target, request: AnnotateRequest): Promise<Target> {

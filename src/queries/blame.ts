@@ -1,4 +1,4 @@
-import { type Contributor, verdictsOf } from '../model/contributors.ts';
+import { type Contribution, verdictsOf } from '../model/contributors.ts';
 import { type BlamedFile, blameTargets } from '../pipeline/blame-files.ts';
 import { UserError } from '../util/errors.ts';
 import type { Context } from './context.ts';
@@ -16,7 +16,7 @@ export interface BlameRequest extends BlameSettings {
 export interface BlameResult {
   files: BlamedFile[];
   /** For the files that were named themselves. */
-  contributors: Map<BlamedFile, Contributor[]>;
+  contributors: Map<BlamedFile, Contribution[]>;
   /** The full id of the session that was asked for. */
   session: string | null;
   evidence: EvidenceSummary;

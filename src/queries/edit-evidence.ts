@@ -1,9 +1,7 @@
 import fs from 'node:fs';
-import { editRows } from '../diff/edit-hunks.ts';
 import { agentById } from '../model/agent.ts';
-import type { Edit, EditRow } from '../model/edit.ts';
+import type { Edit } from '../model/edit.ts';
 import type { Subagent } from '../model/event.ts';
-import type { BlamedLine } from '../pipeline/blame-files.ts';
 import { eventById } from '../store/events.ts';
 import { readsBefore, sessionById, startFolder, subagentChain } from '../store/sessions.ts';
 import { maxBy, unique } from '../util/collections.ts';
@@ -20,10 +18,6 @@ export interface EditEvidence {
   title: string | null;
   permissionMode: string | null;
   command: string | null;
-  /** The hunks that hold the lines asked about, or else all. Each row begins with ' ', '-' or '+'. */
-  hunks: string[][];
-  /** For each of the lines asked about, its place in `hunks`. */
-  rows: (EditRow | null)[];
   /** Absolute paths read in that turn before the edit, in order. Null when the source does not tell. */
   reads: string[] | null;
   /** The other paths that the session had read by then. */
@@ -37,12 +31,7 @@ export interface EditEvidence {
 }
 
 /** `checkouts` are the roots of the repository's working trees, past ones too. */
-export function evidenceOf(
-  words: Words,
-  edit: Edit,
-  lines: readonly BlamedLine[],
-  checkouts: readonly string[] = [],
-): EditEvidence {
+export function describeEdit(words: Words, edit: Edit, checkouts: readonly string[]): EditEvidence {
   const { store, gate } = words;
   const agent = agentById(edit.agent);
   const event = eventById(store, edit.event);
@@ -61,7 +50,6 @@ export function evidenceOf(
     // A turn that begins in plan mode has left it by the time it edits.
     permissionMode: event?.permissionMode ?? (turnMode === 'plan' ? null : turnMode),
     command: event?.kind === 'shell' && gate.mayQuote(event.id) ? event.text : null,
-    ...hunksWith(edit, lines),
     reads: edit.prompt && agent.logsReads ? reads : null,
     earlierReads: unique(read.map(({ path }) => path)).filter((path) => !reads.includes(path)),
     checkout: maxBy(around, ({ length }) => length) ?? null,
@@ -70,15 +58,5 @@ export function evidenceOf(
         ? { command: agent.resume, session: session.id, folder: folder && fs.existsSync(folder) ? folder : null }
         : null,
     log: edit.log,
-  };
-}
-
-export function hunksWith(edit: Edit, lines: readonly BlamedLine[]): Pick<EditEvidence, 'hunks' | 'rows'> {
-  const hunks = editRows(edit.content);
-  const places = lines.map(({ editRow }) => editRow);
-  const holding = unique(places.flatMap((place) => place?.hunk ?? [])).sort((a, b) => a - b);
-  return {
-    hunks: holding.length ? holding.map((hunk) => hunks[hunk] ?? []) : hunks,
-    rows: places.map((place) => place && { ...place, hunk: holding.indexOf(place.hunk) }),
   };
 }

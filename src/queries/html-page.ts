@@ -1,20 +1,20 @@
-import { editRows } from '../diff/edit-hunks.ts';
 import { listWorkingFiles } from '../git/working-tree/files.ts';
 import { agentVerdicts } from '../model/contributors.ts';
-import type { Edit } from '../model/edit.ts';
 import type { Person } from '../model/verdict.ts';
 import type { BlamedFile } from '../pipeline/blame-files.ts';
 import { blameTargets } from '../pipeline/blame-files.ts';
+import type { Conversation } from '../reasons/exchange.ts';
+import { narrowConversation, type Story } from '../reasons/quote.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { absolutePath } from '../snapshot/targets.ts';
-import { entry, sum, unique } from '../util/collections.ts';
+import { entry, groupBy, sum, unique } from '../util/collections.ts';
 import { UserError } from '../util/errors.ts';
 import { isAbsolute, pathWithin } from '../util/paths.ts';
 import type { BlameRequest } from './blame.ts';
 import type { Context } from './context.ts';
 import { type EvidenceSummary, summarizeEvidence } from './evidence.ts';
 import { blameOptionsOf, selectFiles } from './selection.ts';
-import { type Explanation, explainLines, type Why } from './why.ts';
+import { type Account, explainLines, readMessages, type Why } from './why.ts';
 
 export interface PageResult {
   files: ExplainedPageFile[];
@@ -42,8 +42,9 @@ export async function page(
   const named = new Set(request.paths.map((name) => pathWithin(root, absolutePath(name, request.folder))));
   const unnamed = blamed.filter(({ path }) => !named.has(path));
   const strays = commit ? new Set() : await findStrayFiles(snapshot, unnamed);
+  const messages = await readMessages(snapshot, blamed);
   const files: ExplainedPageFile[] = [];
-  for (const file of blamed) if (!strays.has(file)) files.push(await explainForPage(snapshot, file));
+  for (const file of blamed) if (!strays.has(file)) files.push(await explainForPage(snapshot, file, messages));
   return { files, strays: strays.size, root, head, commit, user, evidence: summarizeEvidence(snapshot) };
 }
 
@@ -52,30 +53,41 @@ export interface ExplainedPageFile {
   file: BlamedFile;
   /** Why the text of its lines is left out, if it is. */
   absence: 'secret' | 'large' | null;
-  /** Of every line. Its evidence has all of an edit's hunks, or none if the text is left out. */
-  why: Why;
+  /** Of every line. The page's script picks the words for the line that is selected. */
+  why: Why<Account>;
 }
 
 const MAX_SHOWN_CHARS = 2_000_000;
+const NO_STORY: Story = {
+  conversation: { turns: [], plan: null, earlier: [] },
+  editPath: '',
+  hunks: [],
+  message: null,
+};
 
-export async function explainForPage(snapshot: Snapshot, file: BlamedFile): Promise<ExplainedPageFile> {
+async function explainForPage(
+  snapshot: Snapshot,
+  file: BlamedFile,
+  messages: Map<string, string>,
+): Promise<ExplainedPageFile> {
   const isLarge = sum(file.lines, (line) => line.text.length + 1) > MAX_SHOWN_CHARS;
   const absence = snapshot.gate.withholds(file.path) ? 'secret' : isLarge ? 'large' : null;
-  const why = await explainLines(snapshot, file);
-  const hunksOf = new Map<Edit, string[][]>();
-  const withWholeEdit = (range: Explanation): Explanation => {
-    const { edit } = range.verdict;
-    const shown =
-      edit && !isLarge ? { hunks: entry(hunksOf, edit, () => editRows(edit.content)) } : { hunks: [], command: null };
-    const rows = range.lines.map((line) => line.editRow);
-    return { ...range, evidence: range.evidence && { ...range.evidence, ...shown, rows } };
+  const why = await explainLines(snapshot, file, messages);
+  const stories = groupBy(why.ranges, ({ conversation }) => conversation);
+  const narrowed = new Map<Conversation, Conversation>();
+  const forPage = (range: Account): Account => {
+    const { conversation, evidence } = range;
+    // No line of an absent text can be selected, so the page needs nothing that was said or done about one.
+    if (absence) return { ...range, ...NO_STORY, evidence: evidence && { ...evidence, command: null, task: null } };
+    const allLines = (): Account['lines'] => stories.get(conversation)?.flatMap(({ lines }) => lines) ?? [];
+    return { ...range, conversation: entry(narrowed, conversation, () => narrowConversation(range, allLines())) };
   };
-  return { file, absence, why: { ...why, ranges: why.ranges.map(withWholeEdit) } };
+  return { file, absence, why: { ...why, ranges: why.ranges.map(forPage) } };
 }
 
 /** Finds the files that merely lie in a folder: git does not track them, and no agent touched them. */
 export async function findStrayFiles({ repository }: Snapshot, files: BlamedFile[]): Promise<Set<BlamedFile>> {
-  const untouched = files.filter((file) => agentVerdicts({ ...file, removed: [] }).length === 0);
+  const untouched = files.filter((file) => agentVerdicts(file).length === 0);
   const folders = unique(untouched.flatMap(({ folder }) => (folder === null || isAbsolute(folder) ? [] : folder)));
   if (!repository || folders.length === 0) return new Set();
   const untracked = await listWorkingFiles(repository, folders, { untrackedOnly: true });

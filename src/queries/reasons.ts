@@ -1,11 +1,10 @@
 import { editRows } from '../diff/edit-hunks.ts';
 import type { Edit } from '../model/edit.ts';
-import { AGENT_KINDS, type Reason, type ReasonKind } from '../model/reason.ts';
+import type { Reason } from '../model/reason.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { excerpt, opening } from '../reasons/excerpt.ts';
-import { exchangeOf, MAX_TURNS, MAX_TURNS_TO_ORIGIN, originOf } from '../reasons/exchange.ts';
+import { type Conversation, MAX_TURNS, MAX_TURNS_TO_ORIGIN } from '../reasons/exchange.ts';
 import { choosePurpose } from '../reasons/purpose.ts';
-import { type Focus, focusOn, withPicks } from '../reasons/terms.ts';
+import { chooseExchange, focusOnEdit, type Story } from '../reasons/quote.ts';
 import { isPastedPlan, withoutWrappers } from '../reasons/wrappers.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { eventById } from '../store/events.ts';
@@ -22,59 +21,39 @@ import { sessionById, subagentChain } from '../store/sessions.ts';
 /** The recorded words, and the gate that says which of them the reader may see. */
 export type Words = Pick<Snapshot, 'store' | 'gate'>;
 
-/** A reason without the client's wrappers. */
-export interface QuotedReason extends Reason {
-  /** The part of it to show. */
-  excerpt: string;
-}
-
-/** The lines that are asked about, and the text around them. */
-export interface Spot {
-  lines: string;
-  near: string;
-}
-
-interface Exchange {
-  reasons: Reason[];
-  focus: Focus;
-}
-
 type Subject = Pick<Verdict, 'edit' | 'shared' | 'commit' | 'actor' | 'time'>;
-
-const EXCERPT_CHARS: Record<ReasonKind, number> = {
-  prompt: 450,
-  feedback: 450,
-  answer: 250,
-  proposal: 700,
-  plan: 1050,
-  narration: 320,
-  task: 400,
-  document: 500,
-};
+type StoryOfEdit = Omit<Story, 'message'> & { purpose: string | null };
 
 /**
  * One line that says what a verdict's edit was for. Every "What for" comes from here. It is null when no words are
  * known, and the commit's subject is then all there is.
  */
 export function purposeOf(words: Words, verdict: Subject): string | null {
-  return purposeAmong(words, verdict, exchangeBehind(words, verdict));
+  return readExchange(words, verdict).purpose;
 }
 
-/** The words that led to a verdict's edit, oldest first. A `spot` picks those about one part of a large edit. */
-export function reasonsOf(words: Words, verdict: Subject, spot?: Spot): QuotedReason[] {
-  return quoted(words, verdict, exchangeBehind(words, verdict, spot));
+/** The purpose, and all that the reasons for any of the verdict's lines are picked from. */
+export function loadStory(words: Words, verdict: Subject): StoryOfEdit {
+  const story = readExchange(words, verdict);
+  const { turns, plan } = story.conversation;
+  const [session, first] = [verdict.edit?.session, turns.at(-1)?.[0]];
+  if (!session || !first || !turns.flat().some(({ kind }) => kind === 'proposal')) return story;
+  // A line's exchange begins in one of the turns, or with the plan before them.
+  const recent = promptsBefore(words.store, session, first.time, MAX_TURNS + MAX_TURNS_TO_ORIGIN);
+  const older = plan ? promptsBefore(words.store, session, plan.time, MAX_TURNS_TO_ORIGIN) : [];
+  const earlier = tidy(words, [...recent.filter(({ time }) => !plan || time >= plan.time), ...older]);
+  return { ...story, conversation: { turns, plan, earlier } };
 }
 
-/** Both, for the edit as a whole, in half the time. */
-export function purposeAndReasons(words: Words, verdict: Subject): { purpose: string | null; reasons: QuotedReason[] } {
-  const exchange = exchangeBehind(words, verdict);
-  return { purpose: purposeAmong(words, verdict, exchange), reasons: quoted(words, verdict, exchange) };
-}
-
-function purposeAmong(words: Words, { edit, commit, actor }: Subject, { reasons, focus }: Exchange): string | null {
+function readExchange(words: Words, verdict: Subject): StoryOfEdit {
+  const { edit, commit, actor } = verdict;
+  const code = { editPath: edit?.path ?? '', hunks: edit ? editRows(edit.content) : [] };
+  const conversation: Conversation = { ...readTurns(words, verdict), earlier: [] };
+  const { reasons, focus } = chooseExchange(conversation, focusOnEdit(code));
   const title = edit && actor !== 'unknown' ? titleOf(words, edit) : null;
-  if (reasons.length === 0 && title === null) return null;
-  return choosePurpose({ reasons, title, subject: commit && words.gate.redactProse(commit.subject), focus });
+  const subject = commit && words.gate.redactProse(commit.subject);
+  const purpose = reasons.length === 0 && title === null ? null : choosePurpose({ reasons, title, subject, focus });
+  return { ...code, conversation, purpose };
 }
 
 /** The title of an edit's session. */
@@ -88,39 +67,12 @@ export function promptOf({ store, gate }: Words, { edit, shared }: Pick<Verdict,
   return own || (gate.prompts && shared?.prompt ? gate.redactProse(shared.prompt) : null);
 }
 
-/** The exchange, after the earlier prompt that raised its subject. */
-function quoted(words: Words, { edit }: Subject, { reasons, focus }: Exchange): QuotedReason[] {
-  const [session, start] = [edit?.session, reasons[0]?.time];
-  const earlier = session && start ? promptsBefore(words.store, session, start, MAX_TURNS_TO_ORIGIN) : [];
-  const origin = originOf(reasons, tidy(words, earlier), focus);
-  const excerptOf = ({ kind, text }: Reason): string => {
-    const length = EXCERPT_CHARS[kind];
-    if (kind === 'document') return opening(text, length);
-    const isWhole = !AGENT_KINDS.includes(kind) && text.length <= length;
-    return isWhole ? text.replace(/\n\s*\n/g, '\n') : excerpt(text, focus, length);
-  };
-  return (origin ? [origin, ...reasons] : reasons).map((reason) => ({ ...reason, excerpt: excerptOf(reason) }));
-}
-
-export function focusOf(edit: Edit | null, spot?: Spot): Focus {
-  const rows = edit ? editRows(edit.content).flat() : [];
-  const changed = rows.flatMap((row) => (row[0] === ' ' ? [] : row.slice(1))).join('\n');
-  return focusOn(edit?.path ?? '', changed, spot?.lines, spot?.near);
-}
-
-function exchangeBehind(words: Words, { edit, shared, actor, time }: Subject, spot?: Spot): Exchange {
-  const focus = focusOf(edit, spot);
+function readTurns(words: Words, verdict: Subject): Omit<Conversation, 'earlier'> {
+  const { edit, shared, actor } = verdict;
   if (!edit || actor === 'unknown') {
-    const text = promptOf(words, { edit: null, shared });
-    return { reasons: text ? [unwrapped({ kind: 'prompt', text, time })].filter(hasText) : [], focus };
+    const text = promptOf(words, { edit: null, shared }) ?? '';
+    return { turns: [[unwrapped({ kind: 'prompt', text, time: verdict.time })].filter(hasText)], plan: null };
   }
-  const { turns, plan } = conversationBefore(words, edit);
-  const reasons = exchangeOf(turns, plan, focus);
-  const reply = reasons.findLast((_, index) => reasons[index - 1]?.kind === 'proposal');
-  return { reasons, focus: withPicks(focus, reply?.text ?? '') };
-}
-
-function conversationBefore(words: Words, edit: Edit): { turns: Reason[][]; plan: Reason | null } {
   const { session, prompt, time } = edit;
   const { store, gate } = words;
   if (!gate.prompts || (session === null && prompt === null)) return { turns: [], plan: null };

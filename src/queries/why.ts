@@ -1,10 +1,11 @@
 import { precedes } from '../attribution/change.ts';
 import { readMessageBodies } from '../git/messages.ts';
+import { runsOf, verdictsIn } from '../model/contributors.ts';
 import type { Verdict } from '../model/verdict.ts';
 import type { BlamedFile, BlamedLine } from '../pipeline/blame-files.ts';
 import { blameTargets } from '../pipeline/blame-files.ts';
 import { editsOfUnversioned } from '../pipeline/unversioned.ts';
-import { excerpt } from '../reasons/excerpt.ts';
+import { type Quotes, quoteStory, type Story } from '../reasons/quote.ts';
 import { findCandidates } from '../snapshot/evidence/candidates.ts';
 import { knownCheckouts } from '../snapshot/evidence/checkouts.ts';
 import { isInRepository, type Snapshot } from '../snapshot/snapshot.ts';
@@ -13,17 +14,9 @@ import { entry, unique } from '../util/collections.ts';
 import { UserError } from '../util/errors.ts';
 import { decodeText, splitLines } from '../util/text.ts';
 import type { Context } from './context.ts';
-import { type EditEvidence, evidenceOf, hunksWith } from './edit-evidence.ts';
+import { describeEdit, type EditEvidence } from './edit-evidence.ts';
 import { type EvidenceSummary, summarizeEvidence } from './evidence.ts';
-import {
-  focusOf,
-  promptOf,
-  purposeAndReasons,
-  type QuotedReason,
-  reasonsOf,
-  type Spot,
-  type Words,
-} from './reasons.ts';
+import { loadStory, promptOf, type Words } from './reasons.ts';
 import { type BlameSettings, blameOptionsOf, selectFile } from './selection.ts';
 
 /** `start` and `end` count from 1, and both are included. */
@@ -47,35 +40,32 @@ export async function why(
   }
   const ranges = [`${request.start},${Math.min(request.end, length)}`];
   const [file] = await blameTargets(snapshot, [target], await blameOptionsOf(snapshot, { ...request, ranges }));
-  const explained = await inDetail(snapshot, await explainLines(snapshot, file as BlamedFile));
-  return {
-    ...explained,
-    root: snapshot.repository?.root ?? null,
-    evidence: summarizeEvidence(snapshot),
-  };
+  const found = await explainLines(snapshot, file as BlamedFile, await readMessages(snapshot, [file as BlamedFile]));
+  const root = snapshot.repository?.root ?? null;
+  return { ...found, ranges: found.ranges.map(quoteLines), root, evidence: summarizeEvidence(snapshot) };
 }
 
 /** Neighbouring lines with one verdict, and all that is known of how they came to be. */
-export interface Explanation {
+export interface Account extends Story {
   lines: BlamedLine[];
   verdict: Verdict;
   /** One line that says what they are for. */
   purpose: string | null;
-  reasons: QuotedReason[];
   /** The turn's first prompt as it was typed, also when a subagent made the edit. */
   prompt: string | null;
-  /** The part of the commit's message, below its subject, that is about these lines. Only `inDetail` sets it. */
-  message: string | null;
   evidence: EditEvidence | null;
   /** How many edits to the file came before the change, and the ids of the agents that made them. */
   editsBefore: { amount: number; agents: string[] };
 }
 
-export interface Why {
+/** An account with only the words that are about its lines. */
+export type Explanation = Omit<Account, 'conversation'> & Quotes;
+
+export interface Why<Range = Explanation> {
   path: string;
   /** When the user's evidence begins; null when there is none. */
   evidenceSince: number | null;
-  ranges: Explanation[];
+  ranges: Range[];
 }
 
 /** What it takes to explain a file's lines, besides the store. */
@@ -85,29 +75,33 @@ export interface Background extends Pick<Why, 'evidenceSince'> {
   checkouts: string[];
 }
 
-/** How many rows of an edit, on each side of a line, help to tell what that line is about. */
-const NEAR_ROWS = 5;
-const MESSAGE_CHARS = 650;
+/** The bodies of the messages of these files' commits, by commit id. */
+export async function readMessages({ repository, gate }: Snapshot, files: BlamedFile[]): Promise<Map<string, string>> {
+  const commits = unique(verdictsIn(files).flatMap(({ commit }) => commit?.id ?? []));
+  const bodies = repository && commits.length ? await readMessageBodies(repository, commits) : [];
+  return new Map([...bodies].map(([id, body]) => [id, gate.redactProse(body)]));
+}
 
-/** The evidence for each run of a blamed file's lines. */
-export async function explainLines(snapshot: Snapshot, file: BlamedFile): Promise<Why> {
-  const runs: BlamedLine[][] = [];
-  for (const line of file.lines) {
-    const last = runs.at(-1)?.at(-1);
-    if (last?.verdict === line.verdict && last.number === line.number - 1) runs.at(-1)?.push(line);
-    else runs.push([line]);
-  }
+/** The account of each run of a blamed file's lines. */
+export async function explainLines(
+  snapshot: Snapshot,
+  file: BlamedFile,
+  messages: Map<string, string>,
+): Promise<Why<Account>> {
   const background = await backgroundOf(snapshot, file);
   // The lines of one edit are often many runs.
-  const explained = new Map<string, Explanation>();
-  const ranges = runs.map((lines) => {
-    const { verdict } = lines[0] as BlamedLine;
-    const { edit, commit, actor } = verdict;
-    if (!edit || verdict.shared) return explainRun(snapshot, background, lines);
-    const first = entry(explained, `${edit.id} ${commit?.id} ${actor}`, () => explainRun(snapshot, background, lines));
-    return { ...first, lines, verdict, evidence: first.evidence && { ...first.evidence, ...hunksWith(edit, lines) } };
+  const accounts = new Map<Verdict | string, Account>();
+  const ranges = runsOf(file.lines).map(({ lines, verdict }) => {
+    const { edit, commit, actor, shared } = verdict;
+    const key = edit && !shared ? `${edit.id} ${commit?.id} ${actor}` : verdict;
+    const account = entry(accounts, key, () => explainRun(snapshot, background, lines));
+    return { ...account, lines, verdict, message: messages.get(commit?.id ?? '') || null };
   });
   return { path: file.path, evidenceSince: background.evidenceSince, ranges };
+}
+
+export function quoteLines({ conversation, ...account }: Account): Explanation {
+  return { ...account, ...quoteStory({ ...account, conversation }, account.lines) };
 }
 
 export async function backgroundOf(snapshot: Snapshot, file: BlamedFile): Promise<Background> {
@@ -131,39 +125,19 @@ export async function backgroundOf(snapshot: Snapshot, file: BlamedFile): Promis
   };
 }
 
-/** For neighbouring lines with one verdict. It reads only the store. */
-export function explainRun(words: Words, { editsBefore, checkouts }: Background, lines: BlamedLine[]): Explanation {
+/** For neighbouring lines with one verdict. It reads only the store, so it lacks the commit's message. */
+export function explainRun(words: Words, { editsBefore, checkouts }: Background, lines: BlamedLine[]): Account {
   const { verdict } = lines[0] as BlamedLine;
   const { edit, commit } = verdict;
-  const { purpose, reasons } = purposeAndReasons(words, verdict);
+  const story = loadStory(words, verdict);
   return {
+    ...story,
     lines,
     verdict,
-    purpose: purpose ?? (commit && words.gate.redactProse(commit.subject)),
-    reasons,
+    purpose: story.purpose ?? (commit && words.gate.redactProse(commit.subject)),
     prompt: promptOf(words, verdict),
     message: null,
-    evidence: edit && evidenceOf(words, edit, lines, checkouts),
+    evidence: edit && describeEdit(words, edit, checkouts),
     editsBefore: editsBefore.get(commit?.id ?? null) ?? { amount: 0, agents: [] },
   };
-}
-
-/** Narrows the reasons from the whole edit to the very lines, and adds what their commits' messages say of them. */
-export async function inDetail(snapshot: Words & Pick<Snapshot, 'repository'>, why: Why): Promise<Why> {
-  const { repository, gate } = snapshot;
-  const commits = unique(why.ranges.flatMap(({ verdict }) => verdict.commit?.id ?? []));
-  const bodies = repository && commits.length ? await readMessageBodies(repository, commits) : null;
-  const ranges = why.ranges.map((range) => {
-    const { verdict } = range;
-    const [spot, body] = [spotOf(range), bodies?.get(verdict.commit?.id ?? '')];
-    const message = body ? excerpt(gate.redactProse(body), focusOf(verdict.edit, spot), MESSAGE_CHARS) : null;
-    return { ...range, reasons: reasonsOf(snapshot, verdict, spot), message };
-  });
-  return { ...why, ranges };
-}
-
-function spotOf({ lines, evidence }: Explanation): Spot {
-  const { hunk = 0, row = 0 } = evidence?.rows.find(Boolean) ?? {};
-  const near = evidence?.hunks[hunk]?.slice(Math.max(0, row - NEAR_ROWS), row + NEAR_ROWS + 1) ?? [];
-  return { lines: lines.map(({ text }) => text).join('\n'), near: near.join('\n') };
 }

@@ -6,6 +6,16 @@ import { CLEAR_LEAD, type Focus, longWordsOf, relevance, termsOf } from './terms
 /** A prompt, the proposal that it replies to, and all that was said until the next turn. Oldest first. */
 export type Turn = readonly Reason[];
 
+/** All that the words behind any line of one edit are picked from. */
+export interface Conversation<Item = Reason> {
+  /** They end with the edit's own turn, up to the edit. */
+  turns: Item[][];
+  /** The last one that was approved or pasted before those turns. */
+  plan: Item | null;
+  /** The prompts that may have raised the subject, the newest first. */
+  earlier: Item[];
+}
+
 /** How many turns a run of short replies is followed back. */
 export const MAX_TURNS = 4;
 /** How many turns back the prompt that raised a subject is looked for. */
@@ -19,11 +29,8 @@ const MIN_SCORE = 3;
 const FINDING_CHARS = 300;
 const MAX_FINDINGS = 2;
 
-/**
- * The words that led to an edit. `turns` ends with the edit's own, up to the edit, and `plan` is the last one that was
- * approved or pasted before those.
- */
-export function exchangeOf(turns: readonly Turn[], plan: Reason | null, focus: Focus): Reason[] {
+/** The words that led to an edit, oldest first. */
+export function exchangeOf({ turns, plan }: Conversation, focus: Focus): Reason[] {
   const own = turns.at(-1) ?? [];
   // A plan restates all that led to it.
   const before = background(turns, focus).filter(
@@ -53,9 +60,36 @@ export function exchangeOf(turns: readonly Turn[], plan: Reason | null, focus: F
 export function originOf(exchange: readonly Reason[], earlier: readonly Reason[], focus: Focus): Reason | undefined {
   const said = exchange.filter(({ kind }) => kind !== 'proposal' && kind !== 'narration');
   const isReply = exchange.some(({ kind }) => kind === 'proposal');
-  const origin = maxBy(isReply ? earlier : [], (prompt) => scoreOf(prompt, focus));
+  const before = earlier.filter(({ time }) => isReply && time < (exchange[0]?.time ?? 0));
+  const origin = maxBy(before.slice(0, MAX_TURNS_TO_ORIGIN), (prompt) => scoreOf(prompt, focus));
   const bar = Math.max(MIN_SCORE, ...said.map((one) => CLEAR_LEAD * scoreOf(one, focus)));
   return origin && scoreOf(origin, focus) >= bar ? origin : undefined;
+}
+
+/**
+ * Empties each text that no focus between `narrowest` and `widest` would pick. A wider focus only raises scores, and
+ * makes fewer prompts terse. The emptied reasons stay, because their number and order bear on the choice.
+ */
+export function withoutUnrelated(conversation: Conversation, narrowest: Focus, widest: Focus): Conversation {
+  const { turns, plan, earlier } = conversation;
+  const own = turns.at(-1) ?? [];
+  const start = turns.findLastIndex((turn) => !isTerse(openingOf(turn), narrowest));
+  const [run, looksBack] = [turns.slice(Math.max(0, start)), start < turns.length - 1];
+  const remarks = own.filter(({ kind }) => kind === 'narration');
+  const alwaysKept = new Set([
+    ...run.map(openingOf),
+    ...own.filter(({ kind }) => (kind === 'proposal' ? looksBack : kind !== 'narration' && kind !== 'document')),
+    remarks[0],
+    remarks.at(-1),
+  ]);
+  const proposals = run.flatMap((turn) => lastOf(turn, 'proposal'));
+  const keptIfRelated = new Set([...own, ...proposals, ...(proposals.length ? earlier : [])]);
+  const mayBePicked = (reason: Reason): boolean =>
+    reason.kind === 'document' || (reason.kind === 'plan' && !keptIfRelated.has(reason))
+      ? (looksBack || own.includes(reason)) && relevance(reason.text, widest) >= MIN_SCORE
+      : keptIfRelated.has(reason) && scoreOf(reason, widest) >= MIN_SCORE;
+  const keep = (one: Reason): Reason => (alwaysKept.has(one) || mayBePicked(one) ? one : { ...one, text: '' });
+  return { turns: turns.map((turn) => turn.map(keep)), plan: plan && keep(plan), earlier: earlier.map(keep) };
 }
 
 /** Goes back over terse replies to the request that they follow from, and takes the proposal that is about the edit. */

@@ -1,5 +1,3 @@
-import { baseName } from '../util/paths.ts';
-
 /** The terms of some code, each with how much a mention of it shows that a text is about that code. */
 export type Focus = ReadonlyMap<string, number>;
 
@@ -37,7 +35,7 @@ export function longWordsOf(text: string): string[] {
 }
 
 /** `changed` is the text that an edit added or removed, `lines` the part that was asked about, and `near` what surrounds it. */
-export function focusOn(path: string, changed: string, lines = '', near = ''): Focus {
+export function focusOn(path: string, changed: string, lines = '', near = '', limit = MAX_CODE_CHARS): Focus {
   const focus = new Map<string, number>();
   const raise = (term: string, weight: number): void => {
     if (weight > (focus.get(term) ?? 0)) focus.set(term, weight);
@@ -55,10 +53,10 @@ export function focusOn(path: string, changed: string, lines = '', near = ''): F
       for (const part of parts) if (part.length >= MIN_PART_CHARS) raise(part.toLowerCase(), weight / 2);
     }
   };
-  add(changed.slice(0, MAX_CODE_CHARS), 1);
-  add(near.slice(0, MAX_CODE_CHARS), 2);
-  add(lines.slice(0, MAX_CODE_CHARS), 4);
-  add(baseName(path).replace(/(?<=.)\.\w+$/, ''), 2);
+  add(changed.slice(0, limit), 1);
+  add(near.slice(0, limit), 2);
+  add(lines.slice(0, limit), 4);
+  add(path.replace(/^.*\//s, '').replace(/(?<=.)\.\w+$/, ''), 2);
   return focus;
 }
 

@@ -2,9 +2,10 @@ import { createHash } from 'node:crypto';
 import { version } from '../../package.json';
 import type { TracedCommit, TracedFile } from '../engine/index.ts';
 import { agentOf, isAgent } from '../model/agent.ts';
+import { type Run, runsOf } from '../model/contributors.ts';
 import { isClaude, type Verdict } from '../model/verdict.ts';
-import { groupBy } from '../util/collections.ts';
-import { type Run, runsOf, SCHEMA } from './json.ts';
+import { entry, groupBy } from '../util/collections.ts';
+import { SCHEMA } from './json.ts';
 import { isoTime } from './time.ts';
 
 type Json = Record<string, unknown>;
@@ -39,16 +40,13 @@ export function agentTraceRecord({ commit, files }: TracedCommit): Json {
 }
 
 function fileJson({ path, added }: TracedFile): Json {
-  const groups = groupBy(runsOf(added), ({ verdict }) => JSON.stringify(conversationOf(verdict)));
-  const conversations = [...groups.values()].map((runs) => {
-    const ranges: { start_line: number; end_line: number }[] = [];
-    for (const { start, end } of runs) {
-      const last = ranges.at(-1);
-      if (last?.end_line === start - 1) last.end_line = end;
-      else ranges.push({ start_line: start, end_line: end });
-    }
-    return { ...conversationOf((runs[0] as Run).verdict), ranges };
-  });
+  const keys = new Map<Verdict, string>();
+  const keyOf = ({ verdict }: { verdict: Verdict }): string =>
+    entry(keys, verdict, () => JSON.stringify(conversationOf(verdict)));
+  const conversations = [...groupBy(runsOf(added, keyOf), keyOf)].map(([conversation, runs]) => ({
+    ...JSON.parse(conversation),
+    ranges: runs.map(({ start, end }) => ({ start_line: start, end_line: end })),
+  }));
   return { path, conversations };
 }
 
@@ -66,7 +64,7 @@ function conversationOf(verdict: Verdict): Json {
   };
 }
 
-function runJson({ start, end, verdict }: Run): Json {
+function runJson({ start, end, verdict }: Run<unknown>): Json {
   const { actor, confidence, source, session, model, tool } = verdict;
   return { start, end, actor, agent: agentOf(verdict), confidence, source, session, model, tool };
 }

@@ -3,8 +3,8 @@ import { isGuess } from '../model/tally.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { unique } from '../util/collections.ts';
 import { canonicalPath } from '../util/paths.ts';
-import { paint, type Screen } from './terminal/screen.ts';
-import { count, oneLine, shortPath, wrap } from './text.ts';
+import { paragraphs, type Screen } from './terminal/screen.ts';
+import { count, oneLine, shortPath } from './text.ts';
 import { ago, day } from './time.ts';
 
 const MAX_NAMES = 4;
@@ -20,7 +20,7 @@ export function footer(screen: Screen, summary: EvidenceSummary, verdicts: Itera
     summary.damaged > 0 && `${count(summary.damaged, 'damaged record')} had to be skipped; see \`cc-blame doctor\`.`,
     unreadableEdits(summary),
   ];
-  return notes.flatMap((note) => (note ? wrap(note, screen.width) : [])).map((line) => paint(screen, 'dim', line));
+  return paragraphs(screen, 'dim', notes);
 }
 
 export function unreadableEdits({ unreadable }: EvidenceSummary): string | null {
@@ -59,7 +59,7 @@ function foldersRead(screen: Screen, { folders }: EvidenceSummary): string {
 function ownSources({ sessions, periods }: EvidenceSummary): string | null {
   const starts = Object.values(periods).flatMap((period) => period?.first ?? []);
   const kinds = [sessions > 0 && count(sessions, 'session'), periods['audit-log'] && 'an audit log'].filter(Boolean);
-  return starts.length ? `${kinds.join(' and ')} since ${day(Math.min(...starts))}` : null;
+  return starts.length ? `${kinds.join(' and ')} since ${day(Math.min(...starts))} on this machine` : null;
 }
 
 function teamSources(verdicts: readonly Verdict[]): string[] {

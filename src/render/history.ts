@@ -1,15 +1,15 @@
 import type { ChangeEntry, EditEntry, History } from '../engine/index.ts';
 import { agentById } from '../model/agent.ts';
-import { tally } from '../model/tally.ts';
+import { type Tally, tally } from '../model/tally.ts';
 import { groupBy, unique } from '../util/collections.ts';
 import { listed } from './activity/words.ts';
 import { codeText } from './blame/blame.ts';
-import { SCHEMA, verdictJson } from './json.ts';
-import { type Colour, paint, type Screen } from './terminal/screen.ts';
+import { actorsJson, SCHEMA, verdictJson } from './json.ts';
+import { linesBy, partiesIn, partyName } from './shares.ts';
+import { type Colour, heading, paint, type Screen } from './terminal/screen.ts';
 import { widthOf } from './terminal/width.ts';
 import { count, grouped, oneLine, pad, printable, shortPath, shortSession, truncate, wrap } from './text.ts';
 import { dayAndMinute, isoTime } from './time.ts';
-import { linesBy, partiesIn } from './totals.ts';
 import { ACTOR_COLOURS, whom } from './who.ts';
 
 interface Row {
@@ -34,6 +34,8 @@ const OUTCOMES: Record<EditEntry['fate'], string> = {
 };
 const MAX_NAME_COLUMNS = 18;
 const INDENT = ' '.repeat(17);
+
+const tallyLines = (lines: ChangeEntry['added']): Tally => tally(lines.map(({ verdict }) => verdict));
 
 export function historyJson({ path, versioned, search, entries }: History): Record<string, unknown> {
   const entryJson = (entry: EditEntry | ChangeEntry): Record<string, unknown> => {
@@ -80,8 +82,8 @@ export function historyJson({ path, versioned, search, entries }: History): Reco
       status,
       path: entry.path,
       oldPath: status === 'renamed' ? oldPath : null,
-      added: tally(added.map((line) => line.verdict)).lines,
-      removed: tally(removed.map((line) => line.verdict)).lines,
+      added: actorsJson(tallyLines(added)),
+      removed: actorsJson(tallyLines(removed)),
       lastTouched: verdictJson(verdict),
       matches,
     };
@@ -99,7 +101,7 @@ export function renderHistory(screen: Screen, { path, isFolder, versioned, searc
     (edits.length > 0 || !entries.some(isShared)) && `${count(edits.length, 'edit')} by ${listed(agents) || 'Claude'}`,
     versioned ? count(commits, 'commit') : 'not in git',
   ];
-  const head = wrap(facts.filter(Boolean).join(' · '), screen.width).map((line) => paint(screen, 'bold', line));
+  const head = heading(screen, facts);
   if (entries.length === 0)
     return [
       ...head,
@@ -177,9 +179,9 @@ function isGuess({ edit, fate }: EditEntry): boolean {
 
 function changeRow(entry: ChangeEntry, search: string | null): Row {
   const { commit, status, oldPath, path, verdict } = entry;
-  const [added = [], removed = []] = [entry.added, entry.removed].map((lines) => lines.map((line) => line.verdict));
-  const parties = partiesIn(tally([...added, ...removed]), []);
-  const tallies = parties.map((party) => `${party.word} ${linesBy(party, added, removed)}`);
+  const [added, removed] = [tallyLines(entry.added), tallyLines(entry.removed)];
+  const parties = partiesIn([...added, ...removed], []);
+  const tallies = parties.map((party) => `${partyName(party)} ${linesBy(party, added, removed)}`);
   const acts = {
     added: 'new file',
     modified: '',

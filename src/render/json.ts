@@ -1,30 +1,33 @@
 import type { BlamedFile } from '../engine/index.ts';
 import { agentOf } from '../model/agent.ts';
-import type { Verdict } from '../model/verdict.ts';
+import { runsOf } from '../model/contributors.ts';
+import { linesIn, type Tally } from '../model/tally.ts';
+import { ACTORS, type Verdict } from '../model/verdict.ts';
 import { isoTime } from './time.ts';
-import { totalsJson } from './totals.ts';
+import { type CountedFiles, tallyFiles } from './totals.ts';
 
 /** Rises only when a field is removed or changes its meaning. */
 export const SCHEMA = 1;
 
 type Json = Record<string, unknown>;
 
-export interface Run {
-  /** Line numbers from 1, inclusive. */
-  start: number;
-  end: number;
-  verdict: Verdict;
+/** How many of the lines are each actor's. */
+export function actorsJson(counts: Tally): Json {
+  return Object.fromEntries(ACTORS.map((actor) => [actor, linesIn(counts, (part) => part.actor === actor)]));
 }
 
-/** Joins neighbouring lines that have the same verdict. */
-export function runsOf(lines: readonly { number: number; verdict: Verdict }[]): Run[] {
-  const runs: Run[] = [];
-  for (const { number, verdict } of lines) {
-    const last = runs.at(-1);
-    if (last?.verdict === verdict && last.end === number - 1) last.end = number;
-    else runs.push({ start: number, end: number, verdict });
-  }
-  return runs;
+export function tallyJson(counts: Tally): Json {
+  return {
+    lines: actorsJson(counts),
+    guessed: actorsJson(counts.filter(({ isGuess }) => isGuess)),
+    uncovered: linesIn(counts, ({ isUncovered }) => isUncovered),
+  };
+}
+
+export function totalsJson(files: CountedFiles): Json {
+  const countsOf = (generated: boolean): Json =>
+    tallyJson(tallyFiles(files.filter((file) => file.generated === generated)));
+  return { ...countsOf(false), generated: countsOf(true) };
 }
 
 export function verdictJson(verdict: Verdict): Json {

@@ -1,5 +1,6 @@
-import type { Explanation } from '../engine/index.ts';
-import { agentById, agentName, isOtherAgent } from '../model/agent.ts';
+import type { Account } from '../engine/index.ts';
+import { agentById, agentName } from '../model/agent.ts';
+import { contributorOf } from '../model/contributors.ts';
 import { CLAUDE_CODE } from '../model/event.ts';
 import type { Basis, Verdict } from '../model/verdict.ts';
 import { listed } from './activity/words.ts';
@@ -19,7 +20,7 @@ const FIXED_GROUNDS: Partial<Record<Basis, string>> = {
   overwritten:
     'The call wrote the whole file, with this line in it. The agent had been shown the file, and that text is not wholly on record, so the line may have been there already.',
   observed:
-    'The file changed while the command ran. The command does not name it, so a person may have saved it meanwhile.',
+    'The file changed while the command ran. The command’s text does not explain this line, so a person may have saved the file meanwhile.',
   command:
     'The command rewrote this file before the change was made. It does not spell out the text, so a person’s lines may be among it.',
   time: 'Only the time and the path of a call are known, and this is the first change to the file after it. A person’s lines may be in the same change.',
@@ -31,14 +32,14 @@ const FIXED_GROUNDS: Partial<Record<Basis, string>> = {
 };
 
 /** The verdict in one plain sentence. */
-export function sentence({ verdict, lines, evidence }: Explanation): string {
-  const { actor, confidence, mine, author, session, subagent, shared, reformatted, tool } = verdict;
+export function sentence({ verdict, lines, evidence }: Pick<Account, 'verdict' | 'lines' | 'evidence'>): string {
+  const { confidence, session, subagent, shared, reformatted } = verdict;
+  const { party, tool, owner, person } = contributorOf(verdict);
   const these = lines.length === 1 ? 'this line' : 'these lines';
-  const person = mine ? 'you' : oneLine(author.name);
-  const owner = mine ? 'yours' : `${person}’s`;
+  const theirs = person ? `${oneLine(person.name)}’s` : 'yours';
   const verb = reformatted ? 'reformatted' : verdict.basis === 'carried' ? 'moved' : 'wrote';
   const probably = confidence === 'likely' ? 'probably ' : '';
-  const agent = (shared ? `${oneLine(shared.by.name)}'s ` : '') + oneLine(agentName(verdict));
+  const agent = (owner && shared ? `${oneLine(owner.name)}'s ` : '') + oneLine(tool);
   const how = [
     evidence?.command && ' with a shell command',
     subagent && ' through a subagent',
@@ -46,24 +47,19 @@ export function sentence({ verdict, lines, evidence }: Explanation): string {
   ]
     .filter(Boolean)
     .join('');
-  switch (actor) {
-    case 'claude':
-      return `${agent} ${probably}${verb} ${these}${how}.`;
-    case 'mixed':
-      return `${agent} wrote ${these}${how}. No recorded session made the later changes; git has them as ${owner}.`;
-    case 'bot':
-      if (isOtherAgent(verdict)) return `${agent} ${probably}${verb} ${these}${how}.`;
-      if (session) return `${oneLine(tool ?? author.name)} ${probably}${verb} ${these}${how}.`;
-      return `${oneLine(tool ?? author.name)}, not Claude or a person, ${probably}${verb} ${these}.`;
-    case 'unknown':
-      return `It cannot be told whether ${oneLine(agentName(verdict))} or ${person} ${verb} ${these}.`;
-    case 'human':
-      return `No recorded session ${verb} ${these}; git has ${lines.length === 1 ? 'it' : 'them'} as ${owner}.`;
-  }
+  if (party === 'human')
+    return `No recorded session ${verb} ${these}; git has ${lines.length === 1 ? 'it' : 'them'} as ${theirs}.`;
+  if (party === 'unknown')
+    return `It cannot be told whether ${agent} or ${person ? oneLine(person.name) : 'you'} ${verb} ${these}.`;
+  if (party === 'mixed')
+    return `${agent} wrote ${these}${how}. No recorded session made the later changes; git has them as ${theirs}.`;
+  if (party === 'bot' && !session) return `${agent}, not Claude or a person, ${probably}${verb} ${these}.`;
+  return `${agent} ${probably}${verb} ${these}${how}.`;
 }
 
 /** What the verdict rests on; for a person's line, why it is not Claude's. */
-export function grounds({ verdict, editsBefore }: Explanation, evidenceSince: number | null): string {
+export function grounds(account: Pick<Account, 'verdict' | 'editsBefore'>, evidenceSince: number | null): string {
+  const { verdict, editsBefore } = account;
   const { basis, commit, mine, author, shared, time, edit, confidence } = verdict;
   if (basis === 'time' && edit?.pathIsCut && verdict.actor === 'unknown')
     return 'A call was logged with its path cut short, and several files fit what is left.';

@@ -2,6 +2,8 @@ import { sessionLabel } from '../model/agent.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { widthOf } from './terminal/width.ts';
 
+export { count, grouped } from './numbers.ts';
+
 // C0 and C1 controls but the tab, and the marks that reorder text.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
 const CONTROLS = /[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
@@ -52,15 +54,6 @@ export function wrap(text: string | string[], width: number): string[] {
     else lines.push(word);
   }
   return lines;
-}
-
-/** "1 line", "1,200 lines". */
-export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${grouped(amount)} ${amount === 1 ? noun : plural}`;
-}
-
-export function grouped(amount: number): string {
-  return String(amount).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
 export function shortSession(session: string): string {

@@ -1,6 +1,4 @@
-import { agentName, isOtherAgent } from '../model/agent.ts';
-import type { Contributor } from '../model/contributors.ts';
-import { isGuess } from '../model/tally.ts';
+import { type Contribution, contributorOf } from '../model/contributors.ts';
 import type { Actor, Person, Verdict } from '../model/verdict.ts';
 import { unique } from '../util/collections.ts';
 import type { Colour } from './terminal/screen.ts';
@@ -13,13 +11,6 @@ export const ACTOR_COLOURS: Record<Actor, Colour | null> = {
   human: null,
   bot: 'cyan',
   unknown: 'yellow',
-};
-export const ACTOR_WORDS: Record<Actor, string> = {
-  claude: 'Claude',
-  mixed: 'mixed',
-  human: 'people',
-  bot: 'bots',
-  unknown: 'unknown',
 };
 
 const BRIEF_COLUMNS = 17;
@@ -48,27 +39,25 @@ export function briefNames(verdicts: readonly Verdict[]): (verdict: Verdict, col
 
 /** "Ana" + "'s Claude", then the session, then "?" or " + Bo". */
 function partsOf(verdict: Verdict): Record<'name' | 'tool' | 'session' | 'ending', string> {
-  const { actor, mine, author, session, shared, source, tool } = verdict;
+  const { party, isGuess, tool, owner, person } = contributorOf(verdict);
   const firstName = ({ name }: Person): string => oneLine(name).split(' ')[0] ?? '';
-  const plain = { tool: '', session: '', ending: isGuess(verdict) ? '?' : '' };
-  if (actor === 'human') return { ...plain, name: mine ? 'You' : oneLine(author.name || author.email) };
-  if (actor === 'unknown') return { ...plain, name: 'Unknown' };
-  if (actor === 'bot' && !isOtherAgent(verdict))
-    return { ...plain, name: oneLine(tool ?? author.name), tool: ' (bot)' };
-  const owner = shared?.by ?? (source === 'commit' && !mine && !/^claude\b/i.test(author.name) ? author : null);
+  const plain = { tool: '', session: '', ending: isGuess ? '?' : '' };
+  if (party === 'human') return { ...plain, name: person ? oneLine(person.name || person.email) : 'You' };
+  if (party === 'unknown') return { ...plain, name: 'Unknown' };
+  if (party === 'bot') return { ...plain, name: oneLine(tool), tool: ' (bot)' };
   return {
     name: owner ? firstName(owner) : '',
-    tool: (owner ? "'s " : '') + oneLine(agentName(verdict)),
-    session: session ? shortSession(session) : '',
-    ending: actor === 'mixed' ? ` + ${mine ? 'you' : firstName(author)}` : plain.ending,
+    tool: (owner ? "'s " : '') + oneLine(tool),
+    session: verdict.session ? shortSession(verdict.session) : '',
+    ending: party === 'mixed' ? ` + ${person ? firstName(person) : 'you'}` : plain.ending,
   };
 }
 
 /** Like `who`, inside a sentence. */
 export function whom(verdict: Verdict): string {
-  return who(verdict)
-    .replace(/^You$/, 'you')
-    .replace(/^Unknown$/, () => `${oneLine(agentName(verdict))} or a person`);
+  const { party, tool, person } = contributorOf(verdict);
+  if (party === 'unknown') return `${oneLine(tool)} or a person`;
+  return party === 'human' && !person ? 'you' : who(verdict);
 }
 
 export function whoCell(verdict: Verdict): { text: string; colour: Colour | null } {
@@ -76,7 +65,7 @@ export function whoCell(verdict: Verdict): { text: string; colour: Colour | null
 }
 
 /** What a contributor's latest change was for. */
-export function purpose({ verdict, prompt }: Contributor): string {
+export function purpose({ verdict, prompt }: Contribution): string {
   if (prompt) return `"${oneLine(prompt.slice(0, 400))}"`;
   const change = verdict.commit ? oneLine(verdict.commit.subject) : 'not committed yet';
   return verdict.edit?.inferredSession ? `inferred session; ${change}` : change;

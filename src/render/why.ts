@@ -1,13 +1,12 @@
 import type { EditEvidence, Explanation, Why } from '../engine/index.ts';
 import { agentName } from '../model/agent.ts';
-import type { ReasonKind } from '../model/reason.ts';
-import type { Verdict } from '../model/verdict.ts';
 import { pathWithin } from '../util/paths.ts';
 import { splitLines } from '../util/text.ts';
 import { codeText } from './blame/blame.ts';
+import { type Exchange, exchangeRows } from './exchange.ts';
 import { SCHEMA, verdictJson } from './json.ts';
 import { grounds, sentence } from './sentences.ts';
-import { paint, type Screen } from './terminal/screen.ts';
+import { paint, paragraphs, type Screen } from './terminal/screen.ts';
 import { count, oneLine, printable, shortPath, truncate, wrap } from './text.ts';
 import { ago, day, dayAndMinute, isoTime } from './time.ts';
 
@@ -16,15 +15,6 @@ const MAX_CODE_LINES = 8;
 const MAX_DIFF_ROWS = 15;
 const MAX_TEXT_LINES = 17;
 const MAX_READS = 5;
-/** The agent's remarks go under its name. */
-const LABELS: Partial<Record<ReasonKind, string>> = {
-  prompt: 'Prompt',
-  feedback: 'Feedback',
-  answer: 'Answer',
-  plan: 'Plan',
-  task: 'Task',
-  document: 'Document',
-};
 
 export function whyJson(why: Why): Record<string, unknown> {
   const rangeJson = (range: Explanation): Record<string, unknown> => {
@@ -43,7 +33,7 @@ export function whyJson(why: Why): Record<string, unknown> {
       title: evidence?.title ?? null,
       permissionMode: evidence?.permissionMode ?? null,
       command: evidence?.command ?? null,
-      hunks: evidence?.hunks ?? [],
+      hunks: hunksWith(range).map(([, rows]) => rows),
       reads: evidence?.reads ?? null,
       earlierReads: evidence?.reads ? evidence.earlierReads : null,
       resume: evidence?.resume ? resumeCommand(evidence.resume) : null,
@@ -76,30 +66,38 @@ function heading(screen: Screen, path: string, range: Explanation): string[] {
     .map(({ number, text }) => fitCode(screen, `  ${String(number).padStart(String(last).length)}  ${codeText(text)}`));
   const more = lines.length - code.length;
   return [
-    ...wrap(`${place}: ${sentence(range)}`, screen.width).map((line) => paint(screen, 'bold', line)),
+    ...paragraphs(screen, 'bold', [`${place}: ${sentence(range)}`]),
     ...code,
     ...(more ? [`  and ${count(more, 'more line')}`] : []),
   ];
 }
 
-export function exchange(screen: Screen, { purpose, reasons, verdict, message, evidence }: Explanation): string[] {
-  // What the first row says anyway needs no row above it.
-  const first = reasons[0]?.excerpt ?? verdict.commit?.subject;
-  const isRepeated = purpose === null || oneLine(first ?? '').startsWith(oneLine(purpose).replace(/…$/, ''));
-  const labelOf = (kind: ReasonKind): string => LABELS[kind] ?? truncate(oneLine(agentName(verdict)), LABEL_WIDTH - 1);
-  const hasTask = reasons.some(({ kind }) => kind === 'task');
-  return [
-    ...(isRepeated ? [] : field(screen, 'For', oneLine(purpose)).map((row) => paint(screen, 'bold', row))),
-    ...reasons.flatMap(({ kind, excerpt }) => field(screen, labelOf(kind), excerpt)),
-    ...field(screen, 'Task', hasTask ? null : evidence?.task),
-    ...field(screen, 'Commit', [commitName(verdict), message].filter(Boolean).join('\n')),
-  ];
+export function exchange(screen: Screen, range: Explanation): string[] {
+  return exchangeRows({ ...range, ...describeSpeakers(range) }).flatMap(([label, text]) =>
+    field(screen, truncate(label, LABEL_WIDTH - 1), text).map((row) =>
+      paint(screen, label === 'For' ? 'bold' : null, row),
+    ),
+  );
 }
 
-export function change(screen: Screen, { evidence }: Explanation): string[] {
-  return evidence
-    ? [...field(screen, 'Command', evidence.command), ...labelled(screen, 'Edit', diff(screen, evidence))]
-    : [];
+/** The parts of an exchange that are the same for all lines of a verdict. */
+export function describeSpeakers({
+  verdict,
+  evidence,
+}: Pick<Explanation, 'verdict' | 'evidence'>): Pick<Exchange, 'agent' | 'task' | 'subject' | 'commit'> {
+  const { commit } = verdict;
+  return {
+    agent: oneLine(agentName(verdict)),
+    task: evidence?.task ?? null,
+    subject: commit?.subject ?? null,
+    commit: commit
+      ? `${commit.id.slice(0, 7)} ${commit.subject} (${commit.author.name}, ${day(commit.authored)})`
+      : 'not committed',
+  };
+}
+
+export function change(screen: Screen, range: Explanation): string[] {
+  return [...field(screen, 'Command', range.evidence?.command), ...labelled(screen, 'Edit', diff(screen, range))];
 }
 
 function details(screen: Screen, { verdict, evidence }: Explanation, root: string | null): string[] {
@@ -137,17 +135,17 @@ function readList(screen: Screen, { reads, earlierReads, checkout }: EditEvidenc
   return [list(reads, MAX_READS), earlier].filter(Boolean).join('\n') || 'nothing before this edit';
 }
 
-function commitName({ commit }: Verdict): string {
-  return commit
-    ? `${commit.id.slice(0, 7)} ${commit.subject} (${commit.author.name}, ${day(commit.authored)})`
-    : 'not committed';
+/** The hunks that hold the lines, or else all, each with its index in the edit. */
+function hunksWith({ hunks, lines }: Explanation): [index: number, rows: string[]][] {
+  const holding = new Set(lines.flatMap(({ editRow }) => editRow?.hunk ?? []));
+  return [...hunks.entries()].filter(([index]) => holding.size === 0 || holding.has(index));
 }
 
 /** The rows around the lines asked about, which are marked. */
-function diff(screen: Screen, { hunks, rows: places }: EditEvidence): string[] {
-  const marked = new Set(places.map((place) => `${place?.hunk} ${place?.row}`));
-  const rows = hunks.flatMap((hunk, index) => [
-    ...(index ? [{ row: '…', isMarked: false }] : []),
+function diff(screen: Screen, range: Explanation): string[] {
+  const marked = new Set(range.lines.map(({ editRow }) => `${editRow?.hunk} ${editRow?.row}`));
+  const rows = hunksWith(range).flatMap(([index, hunk], position) => [
+    ...(position ? [{ row: '…', isMarked: false }] : []),
     ...hunk.map((row, at) => ({ row, isMarked: marked.has(`${index} ${at}`) })),
   ]);
   const first = rows.findIndex(({ isMarked }) => isMarked);

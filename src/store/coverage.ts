@@ -10,7 +10,7 @@ export interface Period {
 }
 
 export interface EvidenceSummary {
-  /** Those with an id of Claude Code's own. */
+  /** Those with an id and an event, of every project on this machine. */
   sessions: number;
   /** The times of each source's first and last event; null when it has none. */
   periods: Record<EventSource, Period | null>;
@@ -30,7 +30,9 @@ export function evidenceSummary(store: Store, environment: Environment): Evidenc
     'SELECT total(damaged) AS damaged, total(unreadable) AS unreadable FROM inputs WHERE damaged OR unreadable',
   );
   const periods = Object.fromEntries(EVENT_SOURCES.map((source) => [source, periodOf(store, source)]));
-  const [sessions = 0] = store.column<number>('SELECT count(*) FROM sessions');
+  const [sessions = 0] = store.column<number>(
+    'SELECT count(*) FROM sessions s WHERE EXISTS (SELECT 1 FROM events WHERE session = s.id)',
+  );
   return {
     sessions,
     periods: periods as EvidenceSummary['periods'],

@@ -150,6 +150,81 @@ test('on a phone, a tapped session comes into view, and labels are whole', async
   expect([await overflows('#line-1 .name'), await overflows('html')]).toEqual([false, false]);
 });
 
+test('the side counts a person’s lines as the heading does, without generated files', async () => {
+  const page = await open();
+  const { lines: counted } = repo.json('.').totals;
+  const people = await page.locator('[id^="filter-person"] .amount').allTextContents();
+  expect(people.reduce((total, amount) => total + Number(amount), 0)).toBe(counted.human);
+  await page.click('#filter-human');
+  await texts(page, '.chip').toEqual([`People: ${counted.human} lines ✕`]);
+});
+
+test('Enter opens the file of that very name in any order, at the line that follows the name', async () => {
+  const page = await open('#sort=lines');
+  await page.fill('#search', 'README.md');
+  await page.press('#search', 'Enter');
+  await texts(page, 'h1').toEqual(['shop/README.md']);
+  await page.fill('#search', 'checks.js:57:3');
+  await page.press('#search', 'Enter');
+  await selected(page).toEqual(['57']);
+});
+
+test('an address takes FILE:LINE, a range of lines and the start of a session’s id, as does the search', async () => {
+  const page = await open('#path=src/checks.js:57');
+  await selected(page).toEqual(['57']);
+  await page.goto(`${url}#path=src/checks.js&line=10-12`);
+  await texts(page, '.problem, .linked .number').toEqual(['10', '11', '12']);
+  await selected(page).toEqual(['10']);
+  const short = session.id.slice(0, 8);
+  for (const hash of [`who=session:${short}`, `who=${short}`, `find=${short}`]) {
+    await page.goto(`${url}#${hash}`);
+    await texts(page, '.problem, tbody a').toEqual(['src/checks.js', 'src/rate.js']);
+  }
+});
+
+test('after scrolling, a key starts from the lines in view', async () => {
+  const page = await open('#path=src/checks.js');
+  for (const number of [60, 20]) {
+    await page
+      .locator(`#line-${number}`)
+      .evaluate((line) =>
+        line
+          .closest('#code')
+          .scrollBy(0, line.getBoundingClientRect().top - line.closest('#code').getBoundingClientRect().top + 5),
+      );
+    await page.keyboard.press('ArrowDown');
+    await selected(page).toEqual([String(number)]);
+  }
+});
+
+test('the marked line stays where it is when the fold above it opens', async () => {
+  const page = await open('#path=src/checks.js&line=92');
+  await page.locator('.here').scrollIntoViewIfNeeded();
+  await page.locator('.fold').first().scrollIntoViewIfNeeded();
+  const before = await page.locator('.here').boundingBox();
+  await page.locator('.fold').first().click();
+  await texts(page, '.fold').toHaveLength(1);
+  expect(Math.abs((await page.locator('.here').boundingBox()).y - before.y)).toBeLessThan(2);
+});
+
+test('on a phone, figures stay on one line, and the focus is in view after a filter', async () => {
+  const page = await open('', PHONE);
+  const rowsTaken = await page
+    .locator('td.of-lines')
+    .first()
+    .evaluate((cell) => {
+      cell.textContent = '1,284,461';
+      const range = document.createRange();
+      range.selectNodeContents(cell);
+      return range.getClientRects().length;
+    });
+  expect(rowsTaken).toBe(1);
+  await page.press('#filter-human', 'Enter');
+  await texts(page, '.chip').toHaveLength(1);
+  const { y, height } = await page.locator(':focus').boundingBox();
+  expect(y >= 0 && y + height < PHONE.viewport.height).toBe(true);
+});
+
 test('a skip link leads to the filters, and keys move through a file at once', async () => {
   const page = await open();
   for (const key of ['Tab', 'Enter']) await page.keyboard.press(key);
@@ -164,10 +239,10 @@ test('a skip link leads to the filters, and keys move through a file at once', a
   await selected(linked).toEqual(['121']);
 });
 
-test("the list sorts by Claude's share", async () => {
+test("the list sorts by Claude's proven share, and then by its guessed one", async () => {
   const page = await open('#path=src/');
   await page.click('#sort-share');
-  await texts(page, 'tbody tr:nth-child(-n + 2) a').toEqual(['ana.js', 'checks.js']);
+  await texts(page, 'tbody tr:nth-child(-n + 2) a').toEqual(['checks.js', 'ana.js']);
 });
 
 test.each(['light', 'dark'])('lines outside the filter keep a contrast of 4.5 in %s', async (colorScheme) => {

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { shopAfter } from '../support/other-agents.mjs';
 import { buildShop } from '../support/shop.mjs';
 import { lines, World } from '../support/world.mjs';
 import { launchChromium } from './browser.mjs';
@@ -31,6 +32,45 @@ test('the map leads to a file, and a line to its prompt and its edit', async () 
   await texts(page, '[aria-selected] .number').toEqual(['8']);
   await page.goBack();
   await texts(page, 'h1').toEqual(['shop/']);
+});
+
+test('each line has the words that `why` gives for that line, and a person’s has its commit’s body', async () => {
+  const names = ['rejectEmptyCart', 'roundToCents', 'capDiscount', 'requireAddress', 'blockEmbargoed', 'logRefund'];
+  const reason = 'because the auditors found orders last spring that slipped through without anybody noticing';
+  const rules = names.map((name, index) => `${index + 1}. Write ${name} for every order, ${reason}.`);
+  const code = names.flatMap((name) => [`export function ${name}(order) {`, ...Array(6).fill('  step();'), '}']);
+  const repo = new World().repository({ 'README.md': lines('Shop') });
+  const session = repo.claude(lines('Please implement these business rules in one module.', ...rules));
+  session.tell('I will start with the module.').write('rules.js', lines(...code));
+  repo.commit('Add the rules');
+  repo.append('rules.js', lines('export const LIMIT = 5;'));
+  repo.commit('Set a limit\n\nThe bank refuses more than five attempts.');
+  const page = await open(`${pageOf(repo)}#path=rules.js`);
+  const flowed = (text) => text.replace(/\s+/g, ' ').trim();
+  const shown = async (line) => {
+    await page.click(`#line-${line}`);
+    const parts = page.locator(
+      '.detail > :is(.purpose, blockquote, .commit), .detail > h2:has(+ :is(.purpose, blockquote, .commit))',
+    );
+    return flowed((await parts.allTextContents()).join(' '));
+  };
+  for (const line of [1, 12, 33, 36, 41, 49])
+    expect(await shown(line)).toBe(flowed(repo.text('why', `rules.js:${line}`).split('\n\n')[1]));
+  expect(await shown(49)).toContain('The bank refuses more than five attempts.');
+  expect(await shown(33)).toContain(rules[4]);
+  expect(await shown(33)).not.toContain(rules[1]);
+  await page.click('summary');
+  await texts(page, 'details pre').toContainEqual(expect.stringContaining(rules.join('\n')));
+});
+
+test('another agent has one name in the heading, the legend and a column of its own', async () => {
+  const page = await open(pageOf(shopAfter('codex').repo));
+  await texts(page, '.size').toEqual([expect.stringContaining('Codex')]);
+  await texts(page, 'th.of-share').toEqual(['Claude', 'Codex']);
+  await texts(page, 'tr:has(a[href$="=vat.js"]) .of-share').toEqual(['', '100%']);
+  await page.getByRole('link', { name: /^Codex \d+%/ }).click();
+  await texts(page, '.chip').toEqual([expect.stringMatching(/^Codex: \d+ lines/)]);
+  await texts(page, '#filter-bot').toEqual([]);
 });
 
 test('a session or a person filters the files and the lines', async () => {

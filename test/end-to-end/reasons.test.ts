@@ -125,8 +125,8 @@ test("a subagent's edit has the tasks above it, and nothing that its siblings sa
     .subagent('Code', (agent) => agent.subagent('Module', inner, 'coder', 'Write taxOn'), 'lead', 'Build the feature');
   expect(said(repo)).toEqual([
     'prompt: charge tax by region',
-    'narration: Build the feature',
-    'narration: Write taxOn',
+    'task: Build the feature',
+    'task: Write taxOn',
     'narration: Rates come from a map.',
   ]);
   expect(repo.text('why', 'tax.js:2')).toMatch(/^Subagent +coder \w+, started by lead \w+$/m);
@@ -171,7 +171,7 @@ describe('a document that the prompt names', () => {
     session.edit('specs/2-7-vat.md', 'The very end.', 'Started.').write('tax.js', TAX);
     expect(said(repo)).toEqual([
       'prompt: Follow HOWTO.md for specs/2-7-*.md',
-      expect.stringMatching(/^plan: # 2-7-vat\.md\n# Charge VAT\n\nSo that EU totals.{700,900}…$/s),
+      expect.stringMatching(/^document: # 2-7-vat\.md\n# Charge VAT\n\nSo that EU totals.{700,900}…$/s),
     ]);
     expect(repo.text('why', 'tax.js:2')).toMatch(/^Document +2-7-vat\.md: Charge VAT: So that EU totals/m);
     expect(repo.text('why', 'tax.js:2', '--no-prompts')).not.toContain('EU totals');

@@ -76,3 +76,15 @@ test.skipIf(onWindows)('a page with prompts is private over an earlier one, and 
   expect(repo.spawn('sh', ['-ec', script, 'sh', process.execPath, LAUNCHER]).status).toBe(0);
   expect(['a.html', 'b.html'].map((page) => fs.statSync(repo.path(page)).mode & 0o777)).toEqual([0o600, 0o600]);
 });
+
+test('a page holds no earlier words of a session that cannot explain one of its lines', () => {
+  const repo = new World().repository({ 'a.js': lines('one') });
+  const session = repo.claude('draft a letter to my landlord about the broken heating');
+  session.tell('Dear landlord, it is cold.').prompt('invoices should carry the reduced rate for books');
+  session.tell('I could add reducedRate to rates.js. Shall I?').prompt('yes');
+  session.write('rates.js', lines('export const reducedRate = lookUpRate(books);'));
+  const html = repo.text('--html', '-');
+  expect(['I could add reducedRate', 'landlord'].filter((text) => html.includes(text))).toEqual([
+    'I could add reducedRate',
+  ]);
+});

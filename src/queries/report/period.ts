@@ -10,7 +10,7 @@ import { listTree } from '../../git/working-tree/files.ts';
 import { agentOf } from '../../model/agent.ts';
 import { keyOf } from '../../model/change-ref.ts';
 import { sessionOf } from '../../model/session.ts';
-import { type Tally, tally } from '../../model/tally.ts';
+import { linesIn, type Tally, tally } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { attributeChanges } from '../../pipeline/attribute-changes.ts';
 import { traitsOf } from '../../snapshot/path-traits.ts';
@@ -92,7 +92,7 @@ export async function period(context: Context, request: PeriodRequest): Promise<
     purpose: by === 'session' && key !== null ? (contributorsOf(snapshot, written)[0]?.prompt ?? null) : null,
     ...survivalOf({ written, surviving: surviving.get(key) ?? [] }),
   }));
-  const size = ({ key, written }: PeriodGroup): number => (by === 'month' || key === null ? 0 : written.total);
+  const size = ({ key, written }: PeriodGroup): number => (by === 'month' || key === null ? 0 : linesIn(written));
   return {
     by,
     since,

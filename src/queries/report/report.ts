@@ -1,7 +1,7 @@
 import { findWebUrl } from '../../git/remote/web-url.ts';
 import { listDirtySubmodules } from '../../git/working-tree/submodules.ts';
 import { isAgent } from '../../model/agent.ts';
-import { agentVerdicts, type Contributor, verdictsIn, verdictsOf } from '../../model/contributors.ts';
+import { agentVerdicts, type Contribution, verdictsIn, verdictsOf } from '../../model/contributors.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { hasOtherAgents } from '../../store/coverage.ts';
@@ -27,7 +27,7 @@ export interface ReportRequest extends Request {
 
 export interface ReportResult extends Report {
   /** The sessions that touched a file in any way, and those that added lines. */
-  sessions: { touching: Contributor[]; adding: Contributor[] };
+  sessions: { touching: Contribution[]; adding: Contribution[] };
   /** For the files that have any. */
   concerns: Map<ReportedFile, Concern[]>;
   /** `colour` is what git's settings say of diffs; null leaves it to the terminal. */

@@ -1,15 +1,15 @@
 import type { BlamedFile } from '../../engine/index.ts';
-import type { Contributor } from '../../model/contributors.ts';
-import { contributorKey, verdictsOf } from '../../model/contributors.ts';
-import { splitGenerated, type Tally, tally } from '../../model/tally.ts';
+import { type Contribution, contributorOf } from '../../model/contributors.ts';
+import { linesIn, splitGenerated, type Tally } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { maxBy } from '../../util/collections.ts';
-import { paint, type Screen } from '../terminal/screen.ts';
+import { only, partiesIn, partyName, shareOf, shares } from '../shares.ts';
+import { heading, paragraphs, type Screen } from '../terminal/screen.ts';
 import { type Cell, table } from '../terminal/table.ts';
 import { widthOf } from '../terminal/width.ts';
-import { count, grouped, printable, shortPath, wrap } from '../text.ts';
+import { count, grouped, printable, shortPath } from '../text.ts';
 import { ago } from '../time.ts';
-import { caveats, headlineTally, partiesIn, shares } from '../totals.ts';
+import { caveats, headlineTally, tallyFiles } from '../totals.ts';
 import { briefNames, purpose, whoCell, whom } from '../who.ts';
 import { groupByFolder } from './folder-totals.ts';
 
@@ -22,7 +22,7 @@ const BY_FOLDER_HINT = '* is the files right in a folder. Name a smaller folder,
 export function renderSummary(
   screen: Screen,
   file: BlamedFile,
-  contributors: Contributor[],
+  contributors: Contribution[],
   { isPartial = false } = {},
 ): string[] {
   const { path, kind, lines, lastTouched, versioned } = file;
@@ -34,17 +34,15 @@ export function renderSummary(
     size,
     shares(headlineTally([file])),
   ];
+  const { key } = contributorOf(lastTouched);
   const others = contributors.filter(
-    ({ verdict }) => contributorKey(verdict) !== contributorKey(lastTouched) && verdict.time <= lastTouched.time,
+    ({ verdict }) => contributorOf(verdict).key !== key && verdict.time <= lastTouched.time,
   );
   const earlier = isPartial ? undefined : maxBy(others, ({ verdict }) => verdict.time)?.verdict;
   const where = lines.length === 0 && versioned ? ` (${changeName(lastTouched)})` : '';
   const last = `${kind === 'deleted' ? 'Deleted' : 'Last touched'} by ${whom(lastTouched)}, ${ago(lastTouched.time)}${where}.`;
-  const head = [
-    ...wrap(facts.filter(Boolean).join(' · '), screen.width).map((line) => paint(screen, 'bold', line)),
-    ...wrap(earlier ? `${last} Before that by ${whom(earlier)}, ${ago(earlier.time)}.` : last, screen.width),
-    ...caveats([file]).flatMap((note) => wrap(note, screen.width)),
-  ];
+  const before = earlier ? ` Before that by ${whom(earlier)}, ${ago(earlier.time)}.` : '';
+  const head = [...heading(screen, facts), ...paragraphs(screen, null, [last + before, ...caveats([file])])];
   if (contributors.length === 0) return head;
   const rows = contributors.map((one) => [
     whoCell(one.verdict),
@@ -68,59 +66,56 @@ export function renderFolder(screen: Screen, folder: string, files: BlamedFile[]
   const facts = [
     `${shortPath(screen, folder) || '.'}/`,
     count(counted.length, counted[0]?.generated ? 'generated file' : 'file'),
-    count(totals.total, 'line'),
+    count(linesIn(totals), 'line'),
     shares(totals),
   ];
-  const present = tally(verdictsOf(files));
   const nameOf = (file: BlamedFile): string => printable(file.path.slice(folder ? folder.length + 1 : 0));
   const isWide = screen.width >= WIDE_SCREEN;
   // The headline has the lesser actors' shares, so their columns give way to long names.
   const isCrowded = !isWide && files.some((file) => widthOf(nameOf(file)) > screen.width / 4);
   const briefName = briefNames(files.map((file) => file.lastTouched));
-  const parties = partiesIn(present).filter(({ actor }) => actor === 'claude' || actor === 'human' || !isCrowded);
-  const cells = (counts: Tally): Cell[] => parties.map(({ share }) => share(counts));
+  const parties = partiesIn(isCrowded ? [] : tallyFiles(files));
+  const cells = (counts: Tally): Cell[] => parties.map((party) => shareOf(only(counts, party), counts));
   const row = (file: BlamedFile): Cell[] => [
     nameOf(file),
     file.kind === 'text' ? grouped(file.lines.length) : kindName(file),
-    ...cells(tally(verdictsOf([file]))),
+    ...cells(tallyFiles([file])),
     { ...whoCell(file.lastTouched), ...(isCrowded && { text: briefName(file.lastTouched) }) },
     ...(isWide ? [ago(file.lastTouched.time)] : []),
   ];
   const folders = screen.terminal && counted.length > MAX_LISTED_FILES ? groupByFolder(folder, counted) : [];
   const isByFolder = folders.length > 1;
   const folderRow = ([name, members]: (typeof folders)[number]): Cell[] => {
-    const counts = tally(verdictsOf(members));
+    const counts = tallyFiles(members);
     const { lastTouched } = maxBy(members, (file) => file.lastTouched.time) as BlamedFile;
-    return [printable(name), grouped(counts.total), ...cells(counts), whoCell(lastTouched), ago(lastTouched.time)];
+    return [printable(name), grouped(linesIn(counts)), ...cells(counts), whoCell(lastTouched), ago(lastTouched.time)];
   };
   const section = (text: string, members: BlamedFile[], rows: Cell[][]): Cell[][] => {
-    const counts = tally(verdictsOf(members));
-    return members.length ? [...rows, [{ text, colour: 'bold' }, grouped(counts.total), ...cells(counts)]] : [];
+    const counts = tallyFiles(members);
+    return members.length ? [...rows, [{ text, colour: 'bold' }, grouped(linesIn(counts)), ...cells(counts)]] : [];
   };
   const columns = [
     { title: isByFolder ? 'Folder' : 'File', keep: 'end', holdsPaths: true } as const,
-    ...['Lines', ...parties.map((party) => party.title)].map((title) => ({ title, align: 'right' }) as const),
+    ...['Lines', ...parties.map((party) => partyName(party, 'title'))].map(
+      (title) => ({ title, align: 'right' }) as const,
+    ),
     { title: 'Last touched by', keep: 'start' } as const,
     ...(isWide ? [{ title: 'When' }] : []),
   ];
   return [
-    ...wrap(facts.filter(Boolean).join(' · '), screen.width).map((line) => paint(screen, 'bold', line)),
-    ...caveats(files).flatMap((note) => wrap(note, screen.width)),
+    ...heading(screen, facts),
+    ...paragraphs(screen, null, caveats(files)),
     ...table(screen, columns, [
       ...section('Total', counted, isByFolder ? folders.map(folderRow) : counted.map(row)),
       ...section('Generated', apart, isByFolder ? [] : apart.map(row)),
     ]),
-    ...(isByFolder ? wrap(BY_FOLDER_HINT, screen.width).map((line) => paint(screen, 'dim', line)) : []),
+    ...paragraphs(screen, 'dim', [isByFolder && BY_FOLDER_HINT]),
   ];
 }
 
 /** A line of a file, fit to print. */
 export function codeText(text: string): string {
   return printable(text.replace(/^\uFEFF|\r$/g, ''));
-}
-
-export function capital(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 function kindName({ kind, filtered }: BlamedFile): string {

@@ -1,5 +1,5 @@
 import type { BlamedLine, LineRecord, PorcelainResult } from '../../engine/index.ts';
-import { agentName } from '../../model/agent.ts';
+import { contributorOf } from '../../model/contributors.ts';
 import type { Person, Verdict } from '../../model/verdict.ts';
 import { oneLine } from '../text.ts';
 
@@ -18,14 +18,15 @@ export function renderPorcelain({ file, records, beyondGit, head }: PorcelainRes
 }
 
 function withVerdict([header = '', nameRow = '', addressRow = '', ...rest]: string[], verdict: Verdict): string[] {
-  const { actor, confidence, source, session, model, commit, author, tool } = verdict;
+  const { actor, confidence, source, session, model, commit, author } = verdict;
+  const tool = asBytes(oneLine(contributorOf(verdict).tool));
   const [gitName, gitAddress] = [nameRow.slice('author '.length), addressRow.slice('author-mail '.length)];
   const person = commit ? gitName : asBytes(oneLine(author.name));
   const names = {
     claude: 'Claude',
     mixed: `Claude + ${person}`,
-    unknown: `${asBytes(oneLine(agentName(verdict)))} or ${person}`,
-    bot: `${asBytes(oneLine(tool ?? 'unnamed'))} (bot)`,
+    unknown: `${tool} or ${person}`,
+    bot: `${tool} (bot)`,
     human: person,
   };
   const facts = Object.entries({ actor, confidence, source, session, model }).flatMap(([key, value]) =>

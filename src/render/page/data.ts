@@ -1,11 +1,12 @@
 // What the command hands to the page's script. A number typed `…Index` is a place in the list of that name.
 
-/** An actor, with guesses kept apart. */
-export const SHADES = ['claude', 'guess', 'mixed', 'unknown', 'bot', 'bot-guess', 'human'] as const;
+import type { Reason } from '../../model/reason.ts';
+import type { Part } from '../../model/tally.ts';
+import type { Conversation } from '../../reasons/exchange.ts';
 
-export type Shade = (typeof SHADES)[number];
 export type TextIndex = number;
-export type PartyIndex = number;
+export type AuthorIndex = number;
+export type ReasonIndex = number;
 export type VerdictIndex = number;
 export type EditIndex = number;
 /** Where a line is in the hunks of its edit. */
@@ -18,18 +19,17 @@ export interface PageData {
   hasPrompts: boolean;
   /** How far the evidence reaches. */
   notes: string[];
-  parties: Party[];
+  authors: Author[];
   files: PageFile[];
-  /** One for each file and folder. A folder's path ends in a slash, and the top's is empty. */
-  headlines: { path: string; shares: string; caveats: string }[];
   verdicts: PageVerdict[];
   edits: PageEdit[];
-  /** Texts that recur. */
+  reasons: (Omit<Reason, 'text'> & { text: TextIndex })[];
+  /** Texts that recur. One that is missing is empty. */
   texts: string[];
 }
 
 /** Someone to filter by. */
-export interface Party {
+export interface Author {
   /** Stands in addresses, so it is the same in every page. */
   id: string;
   kind: 'session' | 'person' | 'other';
@@ -49,24 +49,23 @@ export interface PageFile {
   lastTouched: { who: string; time: number; day: string };
 }
 
-export interface PageVerdict {
-  shade: Shade;
-  party: PartyIndex;
+export interface PageVerdict extends Part {
+  author: AuthorIndex;
   who: string;
   /** As 2026-12-25 09:58. */
   when: string;
-  sentence: TextIndex;
-  grounds: TextIndex;
-  /** What the lines are for, unless the exchange begins by saying so. */
-  purpose: TextIndex | null;
-  /** The words that led to the edit, oldest first. */
-  exchange: [speaker: string, words: TextIndex][];
+  /** The agent's name, for its remarks. */
+  agent: string;
+  texts: Record<'sentence' | 'grounds' | 'purpose' | 'task' | 'subject' | 'commit' | 'message', TextIndex>;
+  conversation: Conversation<ReasonIndex>;
   facts: [label: string, value: TextIndex][];
   edit: EditIndex | null;
 }
 
 export interface PageEdit {
-  command: TextIndex | null;
+  /** The file's name, without its folder. */
+  name: string;
+  command: TextIndex;
   /** Each row begins with ' ', '-' or '+'. */
   hunks: string[][];
 }

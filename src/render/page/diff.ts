@@ -1,6 +1,6 @@
+import { count } from '../numbers.ts';
 import type { EditPlace, PageEdit } from './data.ts';
 import { element } from './dom.ts';
-import { count } from './shares.ts';
 
 /** How many rows of an edit are shown on each side of the line. */
 const REACH = 8;
@@ -29,7 +29,12 @@ function fold(length: number, rowsOf: () => HTMLElement[]): HTMLElement {
   const button = element('button.fold', `⋯ ${count(length, 'more line')}`, { type: 'button' });
   button.addEventListener('click', () => {
     const opened = element('div.opened', rowsOf(), { tabindex: '-1' });
+    // Rows that open above the marked line would push it out of view.
+    const [panel, marked] = [button.closest('.detail'), button.parentElement?.querySelector('.here')];
+    const markedTop = (): number => marked?.getBoundingClientRect().top ?? 0;
+    const before = markedTop();
     button.replaceWith(opened);
+    panel?.scrollBy(0, markedTop() - before);
     opened.focus({ preventScroll: true });
   });
   return button;

@@ -3,8 +3,9 @@ import type { EditPlace, PageFile, PageVerdict } from './data.ts';
 import { detail, hints } from './detail.ts';
 import { element } from './dom.ts';
 import { highlight, type Token } from './highlight.ts';
-import { amendPlace, keepOnClearing, matches, type Place } from './place.ts';
+import { amendPlace, keepOnClearing, matches, type Place, parseLines } from './place.ts';
 import { linesOf, verdictAt } from './report.ts';
+import { colourOf } from './shares.ts';
 
 const ABSENCES = {
   binary: 'This file is binary.',
@@ -26,9 +27,11 @@ export function fileView(file: PageFile, { line, who }: Place, signal: AbortSign
   }
   const verdicts = file.runs.flatMap(([length, index]) => Array<PageVerdict>(length).fill(verdictAt(index)));
   const tokens = highlight(file.path, texts);
+  const [from = 0, to = 0] = parseLines(line, texts.length) ?? [];
   const rows = verdicts.map((verdict, index) => {
     const row = lineElement(index + 1, tokens[index] ?? [], verdict, startsStretch(verdicts, index));
     row.classList.toggle('unmatched', !matches(who, verdict));
+    row.classList.toggle('linked', from < to && index + 1 >= from && index < to);
     return row;
   });
   const blocks = chunks(rows, BLOCK).map((block) => {
@@ -55,7 +58,7 @@ export function fileView(file: PageFile, { line, who }: Place, signal: AbortSign
     const { scrollY } = window;
     row.scrollIntoView({ block });
     scrollTo({ top: scrollY });
-    panel.replaceChildren(...detail(verdict, index + 1, places[index] ?? null));
+    panel.replaceChildren(...detail(verdict, index + 1, texts[index] ?? '', places[index] ?? null));
     panel.scrollTop = 0;
   };
   const select = (index: number): void => {
@@ -67,19 +70,30 @@ export function fileView(file: PageFile, { line, who }: Place, signal: AbortSign
     (index) => startsStretch(verdicts, index) && matches(who, verdicts[index] as PageVerdict),
   );
   code.addEventListener('click', ({ target }) => select(rows.findIndex((row) => row.contains(target as Node))));
+  /** Keys move on from the selected line while it is in view, and else from just above the first line in view. */
+  const startingRow = (): number => {
+    const view = code.getBoundingClientRect();
+    const isInView = (part: HTMLElement | undefined): boolean => {
+      const box = part?.getBoundingClientRect();
+      return box !== undefined && box.bottom > view.top && box.top < view.bottom;
+    };
+    if (isInView(rows[selected])) return selected;
+    const start = Math.max(0, blocks.findIndex(isInView)) * BLOCK;
+    return start + Math.max(0, rows.slice(start, start + BLOCK).findIndex(isInView)) - 1;
+  };
   const onKey = (event: KeyboardEvent): void => {
     const target = event.target as HTMLElement;
     // In the panel, only letters move the selection: the other keys scroll it.
     const isTaken = target.matches('input') || (panel.contains(target) && event.key.length > 1);
-    const next =
-      isTaken || event.ctrlKey || event.metaKey || event.altKey ? undefined : moved(event.key, selected, stops);
+    if (isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
+    const next = moved(event.key, startingRow(), stops);
     if (next === undefined) return;
     event.preventDefault();
     code.focus({ preventScroll: true });
     select(Math.max(0, Math.min(rows.length - 1, next)));
   };
   document.addEventListener('keydown', onKey, { signal });
-  const first = line ? Number(line) - 1 : who === null ? undefined : stops[0];
+  const first = from ? from - 1 : who === null ? undefined : stops[0];
   requestAnimationFrame(() => {
     if (first === undefined || signal.aborted || selected >= 0) return;
     show(first, 'center');
@@ -109,12 +123,8 @@ function startsStretch(verdicts: PageVerdict[], index: number): boolean {
   return before?.who !== here?.who || before?.when.slice(0, 10) !== here?.when.slice(0, 10);
 }
 
-function lineElement(
-  number: number,
-  tokens: Token[],
-  { shade, who, when }: PageVerdict,
-  isFirst: boolean,
-): HTMLElement {
+function lineElement(number: number, tokens: Token[], verdict: PageVerdict, isFirst: boolean): HTMLElement {
+  const [{ who, when }, shade] = [verdict, colourOf(verdict)];
   // A long name is cut short, but never a guess's mark or a second hand. In a long stretch, it is repeated to stay in view.
   const [, name, mark] = /^(.*?)(\?| \+ .*|)$/s.exec(who) ?? [];
   const label =

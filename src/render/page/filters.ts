@@ -1,12 +1,14 @@
-import { entry } from '../../util/collections.ts';
-import type { Party, Shade } from './data.ts';
+import { linesIn, type Party, type Tally } from '../../model/tally.ts';
+import { groupBy } from '../../util/collections.ts';
+import { amounts, shareOf } from '../shares.ts';
+import type { Author } from './data.ts';
 import { element } from './dom.ts';
-import { filterLink } from './place.ts';
-import { report, verdictAt } from './report.ts';
-import { amountText, isGuessed, linesIn, SHADE_NAMES, type Shares, sharesOf, shareText } from './shares.ts';
+import { filterLink, matches } from './place.ts';
+import { report } from './report.ts';
+import { byShade, colourOf, shadeName, shadeOf } from './shares.ts';
 import type { Item } from './tree.ts';
 
-const HEADINGS: Record<Party['kind'], string> = { person: 'People', other: 'Others', session: 'Sessions' };
+const HEADINGS: Record<Author['kind'], string> = { person: 'People', other: 'Others', session: 'Sessions' };
 
 /** The legend, and everyone with lines in `item`. Each is a link that turns its filter on or off. */
 export function filters(item: Item, who: string | null): HTMLElement[] {
@@ -18,22 +20,24 @@ export function filters(item: Item, who: string | null): HTMLElement[] {
         'aria-current': String(who === value),
       }),
     ]);
-  const legend = sharesOf(item.counted, null).map(([shade, lines]) =>
-    link(shade, [
-      element(`span.swatch.fill.${shade}`),
-      element('span.name', SHADE_NAMES[shade]),
-      element('span.amount', shareText([[shade, lines]], item.lines)),
+  const legend = byShade(item.counts).map((part) =>
+    link(shadeOf(part), [
+      element(`span.swatch.fill.${colourOf(part)}`),
+      element('span.name', shadeName(part)),
+      element('span.amount', shareOf([part], item.counts)),
     ]),
   );
-  const parties = partiesIn(item);
+  const authors = [...groupBy(item.counts, ({ author }) => report.authors[author] as Author)].sort(
+    ([, a], [, b]) => linesIn(b) - linesIn(a),
+  );
   const groups = Object.entries(HEADINGS).map(([kind, heading]) => {
-    const links = parties
-      .filter(([party]) => party.kind === kind)
-      .map(([party, shares]) =>
-        link(party.id, [
-          element('span.name', nameOf(party, shares)),
-          element('span.amount', amountText(shares)),
-          party.about ? element('span.about', party.about, { title: party.about }) : null,
+    const links = authors
+      .filter(([author]) => author.kind === kind)
+      .map(([author, counts]) =>
+        link(author.id, [
+          element('span.name', nameOf(author, counts)),
+          element('span.amount', amounts(counts).join(' + ')),
+          author.about ? element('span.about', author.about, { title: author.about }) : null,
         ]),
       );
     return section(heading, links);
@@ -41,30 +45,18 @@ export function filters(item: Item, who: string | null): HTMLElement[] {
   return [section('Written by', legend), ...groups].flat();
 }
 
-export function isFilter(who: string): boolean {
-  return Object.hasOwn(SHADE_NAMES, who) || report.parties.some(({ id }) => id === who);
-}
-
 /** "Claude a7ba2a9c: 12 + 30? lines", and a way to clear the filter. */
 export function chip(item: Item, who: string): HTMLElement {
-  const shares = sharesOf(item.files, who);
-  const party = report.parties.find(({ id }) => id === who);
-  const shade = who === 'claude' ? 'Claude, without guesses' : SHADE_NAMES[who as Shade];
-  const text = `${party ? nameOf(party, shares) : shade}: ${amountText(shares) || 0} line${linesIn(shares) === 1 ? '' : 's'}`;
+  const counts = item.counts.filter((verdict) => matches(who, verdict));
+  const author = report.authors.find(({ id }) => id === who);
+  const party = who.replace(/^guess$/, 'claude').replace(/-guess$/, '') as Party;
+  const shade = who === 'claude' ? 'Claude, without guesses' : shadeName({ party, isGuess: party !== who });
+  const text = `${author ? nameOf(author, counts) : shade}: ${amounts(counts).join(' + ') || 0} line${linesIn(counts) === 1 ? '' : 's'}`;
   return element('a.chip', `${text} ✕`, { ...filterLink(null), title: 'Clear the filter' });
 }
 
-function nameOf({ name }: Party, shares: Shares): string {
-  return shares.length > 0 && shares.every(([shade]) => isGuessed(shade)) ? `${name}?` : name;
-}
-
-function partiesIn({ files }: Item): [Party, Shares][] {
-  const parties = new Map<Party, Shares>();
-  for (const [lines, verdict] of files.flatMap(({ runs }) => runs)) {
-    const { party, shade } = verdictAt(verdict);
-    entry(parties, report.parties[party] as Party, () => []).push([shade, lines]);
-  }
-  return [...parties].sort(([, a], [, b]) => linesIn(b) - linesIn(a));
+function nameOf({ name }: Author, counts: Tally): string {
+  return counts.length > 0 && counts.every(({ isGuess }) => isGuess) ? `${name}?` : name;
 }
 
 function section(heading: string, links: HTMLElement[]): HTMLElement[] {

@@ -1,18 +1,25 @@
+import { linesIn, type Party, type Tally } from '../../model/tally.ts';
 import { maxBy } from '../../util/collections.ts';
+import { count, grouped } from '../numbers.ts';
+import { only, otherAgentsIn, partyName, shareOf } from '../shares.ts';
 import { element } from './dom.ts';
-import { linkTo, linkToPath, type Place } from './place.ts';
-import { bar, count, describe, grouped, linesIn, type Shares, sharesOf, shareText } from './shares.ts';
+import { findFilter, linkTo, linkToPath, matches, type Place, splitLocation } from './place.ts';
+import { bar, describe } from './shares.ts';
 import { descend, type Item } from './tree.ts';
 
 interface Row {
   item: Item;
   name: string;
-  shares: Shares;
-  /** The lines that `shares` are out of. */
-  total: number;
-  /** Claude's part of `shares`, or all that the filter leaves. */
-  counted: Shares;
+  /** The item's lines that pass the filter. */
+  counts: Tally;
   last: Item['files'][number]['lastTouched'] | undefined;
+}
+
+/** A column of shares: those of one agent, or of all that the filter leaves. */
+interface ShareColumn {
+  title: string;
+  key: string;
+  pick(row: Row): Tally;
 }
 
 type Order = (a: Row, b: Row) => number;
@@ -20,86 +27,113 @@ type Order = (a: Row, b: Row) => number;
 const MOST_FOUND = 300;
 const ORDERS = new Map<string, Order>([
   ['name', (a, b) => a.name.localeCompare(b.name)],
-  ['lines', (a, b) => b.total - a.total],
-  ['share', (a, b) => linesIn(b.counted) / (b.total || 1) - linesIn(a.counted) / (a.total || 1) || b.total - a.total],
+  ['lines', (a, b) => b.item.lines - a.item.lines],
   ['time', (a, b) => (b.last?.time ?? 0) - (a.last?.time ?? 0)],
 ]);
 const USUAL_ORDER: Order = (a, b) =>
   Number(!b.item.file) - Number(!a.item.file) ||
   Number(a.item.isGenerated) - Number(b.item.isGenerated) ||
-  linesIn(b.shares) - linesIn(a.shares);
+  linesIn(b.counts) - linesIn(a.counts);
 
 /** A folder's files and folders. With a filter, the files at any depth that pass it. */
 export function listing(folder: Item, place: Place): HTMLElement {
   const items = place.who === null ? folder.children.map(descend) : filesBelow(folder);
-  const rows = rowsOf(items, folder, place).sort(USUAL_ORDER);
-  return element('section.listing', table(rows, place, place.who === null ? rows.length : MOST_FOUND));
+  return table(rowsOf(items, folder, place), { ...place, line: null }, place.who === null ? items.length : MOST_FOUND);
 }
 
-/** The files whose path holds every word of the search. One of that very path or name comes first. */
+/** The files whose path holds every word of the search, or else those of the session that it names. */
 export function searchResults(top: Item, place: Place): HTMLElement {
-  const query = (place.find ?? '')
+  const typed = (place.find ?? '')
     .trim()
-    .toLowerCase()
     .replaceAll('\\', '/')
     .replace(/^\.?\/+/, '');
-  const words = query.split(/\s+/);
-  const rank = ({ item }: Row): number => [item.name.toLowerCase(), item.path.toLowerCase()].lastIndexOf(query);
-  const items = filesBelow(top).filter(({ path }) => words.every((word) => path.toLowerCase().includes(word)));
-  const rows = rowsOf(items, top, place).sort((a, b) => rank(b) - rank(a) || USUAL_ORDER(a, b));
-  return element('section.listing', table(rows, place, MOST_FOUND));
+  const holding = (text: string): Item[] => {
+    const words = text.toLowerCase().split(/\s+/);
+    return filesBelow(top).filter(({ path }) => words.every((word) => path.toLowerCase().includes(word)));
+  };
+  const { path: query, line } = holding(typed).length ? { path: typed, line: null } : splitLocation(typed);
+  const items = holding(query);
+  const session = items.length ? null : findFilter(`session:${query}`);
+  if (session) return listing(top, { ...place, who: session });
+  // A file of that very path or name comes first in any order, because Enter opens the first.
+  const rank = ({ item: { name, path } }: Row): number =>
+    Math.max([name.toLowerCase(), path.toLowerCase()].lastIndexOf(query.toLowerCase()), path === query ? 2 : -1);
+  return table(rowsOf(items, top, place), { ...place, line }, MOST_FOUND, (a, b) => rank(b) - rank(a));
 }
 
 function rowsOf(items: Item[], folder: Item, { who }: Place): Row[] {
-  const rows = items.map((item): Row => {
-    const shares = sharesOf(item.counted, who);
-    return {
-      item,
-      name: item.path.slice(folder.path.length),
-      shares,
-      total: item.lines,
-      counted: who === null ? shares.filter(([shade]) => shade === 'claude' || shade === 'guess') : shares,
-      last: maxBy(item.files, ({ lastTouched }) => lastTouched.time)?.lastTouched,
-    };
-  });
-  return rows.filter(({ shares }) => who === null || shares.length > 0);
+  const rows = items.map((item) => ({
+    item,
+    name: item.path.slice(folder.path.length),
+    counts: item.counts.filter((verdict) => matches(who, verdict)),
+    last: maxBy(item.files, ({ lastTouched }) => lastTouched.time)?.lastTouched,
+  }));
+  return rows.filter(({ counts }) => who === null || counts.length > 0).sort(USUAL_ORDER);
 }
 
-function table(rows: Row[], { who, sort }: Place, most: number): HTMLElement[] {
+/** The links lead to `line` of each file. `pinned` goes before the order that the user chose. */
+function table(rows: Row[], { who, sort, line }: Place, most: number, pinned: Order = () => 0): HTMLElement {
   if (rows.length === 0)
-    return [element('p.empty', who === null ? 'No files fit.' : 'No files fit, with this filter.')];
-  const order = ORDERS.get(sort ?? '');
-  const shown = (order ? rows.toSorted(order) : rows).slice(0, most);
-  const sortable = (title: string, key: string): HTMLElement => {
+    return element(
+      'section.listing',
+      element('p.empty', who === null ? 'No files fit.' : 'No files fit, with this filter.'),
+    );
+  const agents: Party[] = ['claude', ...otherAgentsIn(rows.flatMap(({ counts }) => counts))];
+  const columns: ShareColumn[] =
+    who === null
+      ? agents.map((party) => ({
+          title: partyName(party, 'title'),
+          key: party === 'claude' ? 'share' : party,
+          pick: ({ counts }) => only(counts, party),
+        }))
+      : [{ title: 'Selected', key: 'share', pick: ({ counts }) => counts }];
+  const order = ORDERS.get(sort ?? '') ?? columns.filter(({ key }) => key === sort).map(byShare)[0];
+  const shown = rows.toSorted((a, b) => pinned(a, b) || (order?.(a, b) ?? 0)).slice(0, most);
+  const sortable = (kind: string, title: string, key = kind): HTMLElement => {
     const link = element('a.sort', title, { id: `sort-${key}`, href: linkTo({ sort: sort === key ? null : key }) });
     const direction = key === 'name' ? 'ascending' : 'descending';
-    return element('th', link, { scope: 'col', ...(sort === key && { 'aria-sort': direction }) });
+    return element(`th.of-${kind}`, link, { scope: 'col', ...(sort === key && { 'aria-sort': direction }) });
   };
   const head = element('tr', [
-    sortable('Name', 'name'),
-    sortable('Lines', 'lines'),
-    element('th', 'Who wrote it', { scope: 'col' }),
-    sortable(who === null ? 'Claude' : 'Selected', 'share'),
-    sortable('Last touched by', 'time'),
+    sortable('name', 'Name'),
+    sortable('lines', 'Lines'),
+    element('th.of-stripes', 'Who wrote it', { scope: 'col' }),
+    ...columns.map(({ title, key }) => sortable('share', title, key)),
+    sortable('time', 'Last touched by'),
   ]);
   const more = rows.length - shown.length;
-  return [
-    element('table', [element('thead', head), element('tbody', shown.map(rowElement))]),
-    ...(more ? [element('p.empty', `And ${count(more, 'more file')}. Type to narrow the list.`)] : []),
-  ];
+  return element('section.listing', [
+    element('table', [
+      element('thead', head),
+      element(
+        'tbody',
+        shown.map((row) => rowElement(row, columns, line)),
+      ),
+    ]),
+    more > 0 && element('p.empty', `And ${count(more, 'more file')}. Type to narrow the list.`),
+  ]);
 }
 
-function rowElement({ item: { path, file, isGenerated }, name, shares, total, counted, last }: Row): HTMLElement {
+/** What is proven decides, and guesses only break a tie. */
+function byShare({ pick }: ShareColumn): Order {
+  const share = (row: Row, isGuess: boolean): number =>
+    linesIn(pick(row), (part) => part.isGuess === isGuess) / (row.item.lines || 1);
+  return (a, b) => share(b, false) - share(a, false) || share(b, true) - share(a, true) || b.item.lines - a.item.lines;
+}
+
+function rowElement(row: Row, columns: ShareColumn[], line: string | null): HTMLElement {
+  const { item, name, counts, last } = row;
+  const { path, file, isGenerated, lines } = item;
   const hasLines = !file?.absence || file.absence === 'secret' || file.absence === 'large';
   return element('tr', [
-    element('td', [
-      element(file ? 'a' : 'a.folder', name, { href: linkToPath(path) }),
+    element('td.of-name', [
+      element(file ? 'a' : 'a.folder', name, { href: linkToPath(path, line) }),
       isGenerated && element('span.tag', 'generated'),
     ]),
-    element('td', hasLines ? grouped(total) : file.absence),
-    element('td', total > 0 && bar(shares, total), { title: describe(shares, total) }),
-    element('td', shareText(counted, total)),
-    element('td', last && `${last.who}, ${last.day}`),
+    element('td.of-lines', hasLines ? grouped(lines) : file.absence),
+    element('td.of-stripes', lines > 0 && bar(counts, lines), { title: describe(counts, lines) }),
+    ...columns.map(({ pick }) => element('td.of-share', shareOf(pick(row), item.counts))),
+    element('td.of-time', last && `${last.who}, ${last.day}`),
   ]);
 }
 

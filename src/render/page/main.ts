@@ -1,12 +1,14 @@
+import { splitGenerated } from '../../model/tally.ts';
+import { count } from '../numbers.ts';
+import { describeLimits, shares } from '../shares.ts';
 import { banner } from './banner.ts';
 import { element, withCode } from './dom.ts';
 import { fileView } from './file.ts';
-import { chip, filters, isFilter } from './filters.ts';
+import { chip, filters } from './filters.ts';
 import { listing, searchResults } from './listing.ts';
 import { treeMap } from './map.ts';
-import { amendPlace, currentPlace, linkToPath, type Place } from './place.ts';
-import { report } from './report.ts';
-import { count } from './shares.ts';
+import { amendPlace, currentPlace, findFilter, linkToPath, type Place, parseLines, splitLocation } from './place.ts';
+import { report, tallyFile } from './report.ts';
 import { descend, type Item, itemAt, top, trailOf } from './tree.ts';
 
 /** The map above a file shows the largest folder around it with no more files than this. */
@@ -47,32 +49,38 @@ addEventListener('hashchange', ({ oldURL, newURL }) => {
   search.value = currentPlace().find ?? '';
   render();
   main.scrollTop = scrolls.get(isSorting ? oldURL : newURL) ?? 0;
-  // On a narrow screen, the filters are below what they change.
+  // On a narrow screen, the filters are below what they change, so the focus cannot stay on them.
   scrollTo({ top: 0 });
-  const again = isSorting || focused.startsWith('filter-') ? document.getElementById(focused) : null;
-  (again ?? document.getElementById('code') ?? main).focus({ preventScroll: true });
+  const isBeside = side.offsetTop < main.offsetTop + main.offsetHeight / 2;
+  const again = isSorting || (isBeside && focused.startsWith('filter-')) ? document.getElementById(focused) : null;
+  if (again) again.focus();
+  else
+    (document.getElementById('code') ?? title.querySelector<HTMLElement>('.chip') ?? main).focus({
+      preventScroll: true,
+    });
 });
 
 function render(): void {
   shown.abort();
   shown = new AbortController();
   const asked = currentPlace();
-  const found = asked.path === null ? descend(top) : itemAt(asked.path);
+  const { path, line } = asked.path === null || itemAt(asked.path) ? asked : splitLocation(asked.path);
+  const found = path === null ? descend(top) : itemAt(path);
   const item = found ?? descend(top);
-  const place = { ...asked, who: asked.who !== null && isFilter(asked.who) ? asked.who : null };
-  const isLine = /^[1-9]\d*$/.test(place.line ?? '') && Number(place.line) <= item.lines;
+  const place = { ...asked, line: asked.line ?? line, who: asked.who && findFilter(asked.who) };
   const problems = [
     !found && `${asked.path} is not in this page.`,
-    asked.who !== place.who && `Nobody in this page goes by ${asked.who}.`,
-    item.file && place.line && !isLine && `There is no line ${place.line}: the file has ${count(item.lines, 'line')}.`,
+    asked.who && !place.who && `Nobody in this page goes by ${asked.who}.`,
+    item.file &&
+      place.line &&
+      !parseLines(place.line, item.lines) &&
+      `There is no line ${place.line}: the file has ${count(item.lines, 'line')}.`,
   ];
   document.title = `${item.path || report.title} · cc-blame`;
   title.replaceChildren(...heading(item, place.who));
   view.replaceChildren(
     ...problems.flatMap((problem) => (problem ? element('p.problem', problem, { role: 'alert' }) : [])),
-    ...(place.find?.trim()
-      ? [searchResults(top, place)]
-      : contents(item, { ...place, line: isLine ? place.line : null })),
+    ...(place.find?.trim() ? [searchResults(top, place)] : contents(item, place)),
   );
   side.replaceChildren(...filters(item, place.who), ...notes);
 }
@@ -81,9 +89,10 @@ function contents(item: Item, place: Place): HTMLElement[] {
   const folder = item.file
     ? (trailOf(item).find(({ files }) => files.length <= MOST_FILES_IN_STRIP && files.length > 1) ?? item.parent)
     : item;
+  const caveats = describeLimits(item.counts, splitGenerated(item.files).apart.map(tallyFile)).join(' ');
   const hasMap = folder && folder.lines > 0 && folder.files.length > 1;
   return [
-    ...(item.caveats ? [element('p.caveats', item.caveats)] : []),
+    ...(caveats ? [element('p.caveats', caveats)] : []),
     ...(hasMap ? [treeMap(folder, item, place.who)] : []),
     item.file ? fileView(item.file, place, shown.signal) : listing(item, place),
   ];
@@ -98,7 +107,7 @@ function heading(item: Item, who: string | null): HTMLElement[] {
     !item.file && count(item.counted.length, 'file'),
     item.isGenerated && 'generated',
     count(item.lines, 'line'),
-    item.shares,
+    shares(item.counts),
   ];
   return [
     element('h1', crumbs),

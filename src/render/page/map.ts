@@ -1,7 +1,8 @@
 import { type HierarchyRectangularNode, hierarchy, treemap, treemapSquarify } from 'd3-hierarchy';
+import { count } from '../numbers.ts';
 import { element } from './dom.ts';
-import { linkToPath } from './place.ts';
-import { bar, count, describe, linesIn, sharesOf } from './shares.ts';
+import { linkToPath, matches } from './place.ts';
+import { bar, describe } from './shares.ts';
 import { descend, type Item } from './tree.ts';
 
 type Tile = HierarchyRectangularNode<Item>;
@@ -56,7 +57,7 @@ function visibleTiles({ children = [] }: Tile): Tile[] {
 function tileElement(tile: Tile, top: Tile, open: Item, who: string | null): HTMLElement {
   const { data: item, x0, x1, y0, y1 } = tile;
   const [width, height] = [x1 - x0, y1 - y0];
-  const shares = sharesOf(item.counted, who);
+  const shares = item.counts.filter((verdict) => matches(who, verdict));
   const title = [item.path, count(item.lines, 'line'), describe(shares, item.lines)].filter(Boolean).join(' · ');
   const fits = width >= SMALLEST_LABELLED.width && height >= SMALLEST_LABELLED.height;
   const label = element('span.label', item.path.slice((tile.parent ?? top).data.path.length));
@@ -64,7 +65,7 @@ function tileElement(tile: Tile, top: Tile, open: Item, who: string | null): HTM
   const made = isOpenFolder(tile)
     ? element('a.group', label, attributes)
     : element('a.tile', [bar(shares, item.lines), fits && label], attributes);
-  made.classList.toggle('unmatched', linesIn(shares) === 0);
+  made.classList.toggle('unmatched', shares.length === 0);
   if (item === open) made.setAttribute('aria-current', 'page');
   Object.assign(made.style, { left: `${x0}px`, top: `${y0}px`, width: `${width}px`, height: `${height}px` });
   return made;

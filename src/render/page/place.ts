@@ -1,12 +1,17 @@
+import { namesSession } from '../../model/agent.ts';
+import { ACTORS } from '../../model/verdict.ts';
 import type { PageVerdict } from './data.ts';
 import { report } from './report.ts';
+import { shadeOf } from './shares.ts';
+
+const SHADES = new Set([...ACTORS, 'guess', 'bot-guess', ...report.verdicts.map(shadeOf)]);
 
 /** What is on the screen. It lives in the address, so that links and the back button work. */
 export interface Place {
   path: string | null;
-  /** From 1. */
+  /** A line from 1, or a range such as 10-20. */
   line: string | null;
-  /** A shade, or the id of a party. */
+  /** A shade, or the id of an author. */
   who: string | null;
   /** What is typed in the search box. */
   find: string | null;
@@ -26,8 +31,8 @@ export function linkTo(changes: Partial<Place>): string {
   return `#${query.toString().replaceAll('%2F', '/').replaceAll('%3A', ':')}`;
 }
 
-export function linkToPath(path: string): string {
-  return linkTo({ path, line: null, find: null });
+export function linkToPath(path: string, line: string | null = null): string {
+  return linkTo({ path, line, find: null });
 }
 
 /** The attributes of a link that sets the filter, or with null clears it, and keeps all else. */
@@ -48,6 +53,27 @@ export function keepOnClearing(line: string): void {
     link.href = linkTo({ who: null, line });
 }
 
-export function matches(who: string | null, { shade, party }: PageVerdict): boolean {
-  return who === null || who === shade || who === report.parties[party]?.id;
+/** The filter that an address means by `who`, which may give just the start of a session's id or label. */
+export function findFilter(who: string): string | null {
+  if (SHADES.has(who) || report.authors.some(({ id }) => id === who)) return who;
+  const [found, other] = report.authors.filter(
+    ({ kind, id }) => kind === 'session' && namesSession(who.replace(/^session:/, ''), id.replace('session:', '')),
+  );
+  return found && !other ? found.id : null;
+}
+
+export function matches(who: string | null, verdict: PageVerdict): boolean {
+  return who === null || who === shadeOf(verdict) || who === report.authors[verdict.author]?.id;
+}
+
+/** Splits `cart.js:8`, `cart.js:8-10` or a compiler's `cart.js:8:3` into the path and its lines. */
+export function splitLocation(location: string): { path: string; line: string | null } {
+  const [, path = location, line = null] = /^(.+?):(\d+(?:[-,]\d+)?)(?::\d+)?:?$/.exec(location) ?? [];
+  return { path, line };
+}
+
+/** The first and the last line of `8` or `8-10`, if a file of this length has the first. */
+export function parseLines(lines: string | null, length: number): [first: number, last: number] | null {
+  const [, first, last = first] = /^([1-9]\d*)(?:[-,](\d+))?$/.exec(lines ?? '') ?? [];
+  return Number(first) <= Math.min(length, Number(last)) ? [Number(first), Number(last)] : null;
 }

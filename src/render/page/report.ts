@@ -1,3 +1,5 @@
+import type { Tally } from '../../model/tally.ts';
+import { entry, groupBy, sum } from '../../util/collections.ts';
 import type { PageData, PageFile, PageVerdict, TextIndex } from './data.ts';
 import { readJson } from './dom.ts';
 
@@ -9,6 +11,17 @@ export function textAt(index: TextIndex): string {
 
 export function verdictAt(index: number): PageVerdict {
   return report.verdicts[index] as PageVerdict;
+}
+
+const tallies = new Map<PageFile, Tally<PageVerdict>>();
+
+export function tallyFile(file: PageFile): Tally<PageVerdict> {
+  return entry(tallies, file, () =>
+    [...groupBy(file.runs, ([, index]) => index)].map(([index, runs]) => ({
+      ...verdictAt(index),
+      lines: sum(runs, ([length]) => length),
+    })),
+  );
 }
 
 /** Empty when the page leaves the text out. */

@@ -1,79 +1,51 @@
-import { percent, percents } from '../percent.ts';
-import { type PageFile, SHADES, type Shade } from './data.ts';
+import { linesIn, type Part, type Party, type Tally } from '../../model/tally.ts';
+import { groupBy } from '../../util/collections.ts';
+import { percent } from '../numbers.ts';
+import { partyName } from '../shares.ts';
 import { element } from './dom.ts';
-import { matches } from './place.ts';
-import { verdictAt } from './report.ts';
 
-export const SHADE_NAMES: Record<Shade, string> = {
-  claude: 'Claude',
-  guess: 'Claude? (a guess)',
-  mixed: 'Claude + a person',
-  unknown: 'Unknown',
-  bot: 'Bots',
-  'bot-guess': 'Bots? (a guess)',
-  human: 'People',
-};
+/** The order of the stripes, from Claude to people. Other agents stand before the bots. */
+const ORDER = ['claude', 'mixed', 'unknown', 'bot', 'human'];
 
-/** Lines by shade, leaving out shades with none. */
-export type Shares = [shade: Shade, lines: number][];
-
-/** Counts only the lines that pass the filter `who`. */
-export function sharesOf(files: PageFile[], who: string | null): Shares {
-  const counts = new Map(SHADES.map((shade) => [shade, 0]));
-  for (const { runs } of files) {
-    for (const [lines, index] of runs) {
-      const verdict = verdictAt(index);
-      if (matches(who, verdict)) counts.set(verdict.shade, (counts.get(verdict.shade) ?? 0) + lines);
-    }
-  }
-  return [...counts].filter(([, lines]) => lines > 0);
+/** A party with its guesses apart, as addresses name it. An actor's is also the class that gives its colour. */
+export function shadeOf({ party, isGuess }: Pick<Part, 'party' | 'isGuess'>): string {
+  if (!isGuess) return party;
+  return party === 'claude' ? 'guess' : `${party}-guess`;
 }
 
-export function linesIn(shares: Shares): number {
-  return shares.reduce((total, [, lines]) => total + lines, 0);
+export function colourOf({ actor, isGuess }: Part): string {
+  return shadeOf({ party: actor, isGuess });
+}
+
+export function shadeName({ party, isGuess }: { party: Party; isGuess: boolean }): string {
+  return party === 'mixed' ? 'Claude + a person' : partyName(party, 'title') + (isGuess ? '? (a guess)' : '');
+}
+
+/** One item for each shade that has lines. */
+export function byShade(counts: Tally): Tally {
+  return [...groupBy(counts, shadeOf).values()]
+    .map((same) => ({ ...(same[0] as Part), lines: linesIn(same) }))
+    .sort(
+      (a, b) =>
+        ORDER.indexOf(a.actor) - ORDER.indexOf(b.actor) ||
+        a.party.localeCompare(b.party) ||
+        Number(a.isGuess) - Number(b.isGuess),
+    );
 }
 
 /** "Claude 56% · People 44%". */
-export function describe(shares: Shares, total: number): string {
-  return shares.map(([shade, lines]) => `${SHADE_NAMES[shade]} ${percent(lines, total)}`).join(' · ');
+export function describe(counts: Tally, total: number): string {
+  return byShade(counts)
+    .map((part) => `${shadeName(part)} ${percent(part.lines, total)}`)
+    .join(' · ');
 }
 
 /** One stripe for each shade, as wide as its share of `total`. */
-export function bar(shares: Shares, total: number): HTMLElement {
-  const stripes = shares.map(([shade, lines]) => {
-    const stripe = element(`span.fill.${shade}`);
-    stripe.style.width = `${(100 * lines) / total}%`;
+export function bar(counts: Tally, total: number): HTMLElement {
+  const stripes = byShade(counts).map((part) => {
+    const stripe = element(`span.fill.${colourOf(part)}`);
+    stripe.style.width = `${(100 * part.lines) / total}%`;
     return stripe;
   });
   return element('span.bar', stripes, { 'aria-hidden': 'true' });
-}
-
-/** "17% + 22%?". */
-export function shareText(shares: Shares, total: number): string {
-  return percents(...provenAndGuessed(shares), total);
-}
-
-/** "12 + 30?". */
-export function amountText(shares: Shares): string {
-  const [proven, guessed] = provenAndGuessed(shares);
-  return [proven && grouped(proven), guessed && `${grouped(guessed)}?`].filter(Boolean).join(' + ');
-}
-
-export function isGuessed(shade: Shade): boolean {
-  return shade === 'guess' || shade === 'bot-guess';
-}
-
-function provenAndGuessed(shares: Shares): [number, number] {
-  const guessed = linesIn(shares.filter(([shade]) => isGuessed(shade)));
-  return [linesIn(shares) - guessed, guessed];
-}
-
-const NUMBERS = new Intl.NumberFormat('en');
-
-export function grouped(amount: number): string {
-  return NUMBERS.format(amount);
-}
-
-export function count(amount: number, noun: string): string {
-  return `${grouped(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 }

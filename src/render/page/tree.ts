@@ -1,6 +1,7 @@
-import { entry, sum } from '../../util/collections.ts';
-import type { PageFile } from './data.ts';
-import { report } from './report.ts';
+import { linesIn, splitGenerated, type Tally } from '../../model/tally.ts';
+import { entry } from '../../util/collections.ts';
+import type { PageFile, PageVerdict } from './data.ts';
+import { report, tallyFile } from './report.ts';
 
 /** A file or a folder. */
 export interface Item {
@@ -16,13 +17,10 @@ export interface Item {
   isGenerated: boolean;
   /** The files that its shares are taken of: without the generated ones, unless that leaves none. */
   counted: PageFile[];
-  /** Of `counted`. */
+  /** The lines of `counted`. Every figure about the item comes from these. */
+  counts: Tally<PageVerdict>;
   lines: number;
-  shares: string;
-  caveats: string;
 }
-
-const headlines = new Map(report.headlines.map(({ path, ...headline }) => [path, headline]));
 
 export const top = newItem(report.title, '', null, null);
 /** A folder's path ends in a slash, as a deleted file may have had its name. */
@@ -39,8 +37,9 @@ for (const file of report.files) {
 }
 for (const item of items.values()) {
   item.isGenerated = item.files.length > 0 && item.files.every((file) => file.generated);
-  item.counted = item.files.filter((file) => file.generated === item.isGenerated);
-  item.lines = sum(item.counted, ({ runs }) => sum(runs, ([length]) => length));
+  item.counted = splitGenerated(item.files).counted;
+  item.counts = item.counted.flatMap(tallyFile);
+  item.lines = linesIn(item.counts);
 }
 
 /** The item at `path`, which may begin with `./` and need not end in a folder's slash. */
@@ -61,7 +60,6 @@ export function trailOf(item: Item): Item[] {
 }
 
 function newItem(name: string, path: string, parent: Item | null, file: PageFile | null): Item {
-  const { shares = '', caveats = '' } = headlines.get(path) ?? {};
   const item = {
     name,
     path,
@@ -71,9 +69,8 @@ function newItem(name: string, path: string, parent: Item | null, file: PageFile
     files: [],
     isGenerated: false,
     counted: [],
+    counts: [],
     lines: 0,
-    shares,
-    caveats,
   };
   parent?.children.push(item);
   return item;

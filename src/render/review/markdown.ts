@@ -1,25 +1,16 @@
 import type { ReportedFile, ReportResult } from '../../engine/index.ts';
 import { isOtherAgent } from '../../model/agent.ts';
-import type { Contributor } from '../../model/contributors.ts';
-import { verdictsIn, verdictsOf } from '../../model/contributors.ts';
+import { type Contribution, runsOf, verdictsIn } from '../../model/contributors.ts';
 import { REDACTED } from '../../model/edit.ts';
-import { isGuess, tally } from '../../model/tally.ts';
+import { isGuess, type Party, type Tally, tally } from '../../model/tally.ts';
 import { isClaude, type Verdict } from '../../model/verdict.ts';
 import { sum } from '../../util/collections.ts';
+import { linesBy, only, partyName, shareOf, shares } from '../shares.ts';
 import { count, grouped, oneLine, printable, truncate } from '../text.ts';
-import {
-  caveats,
-  headlineTally,
-  linesBy,
-  type Party,
-  partiesOfChanges,
-  shareOf,
-  shares,
-  touchedFiles,
-} from '../totals.ts';
+import { caveats, headlineTally, partiesOfChanges, tallyFiles, touchedFiles } from '../totals.ts';
 import { who } from '../who.ts';
 import { concernsText, hasAgent, inReadingOrder } from './concerns.ts';
-import { partOf } from './report.ts';
+import { describeWork } from './report.ts';
 
 /** In bytes. GitHub takes 65,536 characters in a comment; the rest is left for a heading of the user's own. */
 const MAX_COMMENT_CHARS = 64_000;
@@ -43,11 +34,11 @@ export function renderMarkdown(report: ReportResult): string[] {
   const newLines = headlineTally(files);
   const headline = [
     `**${touchedFiles(files)}.**`,
-    ...(newLines.total ? [`New lines: ${shares(newLines)}.`] : []),
+    ...(newLines.length ? [`New lines: ${shares(newLines)}.`] : []),
     ...caveats(files, 'new line'),
   ];
   const total = (name: string, members: ReportedFile[]): string => {
-    const [added, removed] = [verdictsOf(members), members.flatMap((file) => file.removed)];
+    const [added, removed] = [tallyFiles(members), tally(members.flatMap((file) => file.removed))];
     return row([name, claudeShare(added), ...parties.map((party) => linesBy(party, added, removed)), '']);
   };
   const top = [
@@ -55,7 +46,7 @@ export function renderMarkdown(report: ReportResult): string[] {
     headline.join(' '),
     '',
     ...readFirst(counted, concerns),
-    row(['File', 'Claude’s share', ...parties.map(({ title }) => title), 'Claude’s lines']),
+    row(['File', 'Claude’s share', ...parties.map((party) => partyName(party, 'title')), 'Claude’s lines']),
     row([':--', '--:', ...parties.map(() => '--:'), ':--']),
     total('**Total**', counted),
     ...(apart.length ? [total('**Generated**', apart)] : []),
@@ -103,7 +94,6 @@ function readFirst(files: ReportedFile[], concerns: ReportResult['concerns']): s
 
 function fileRow(file: ReportedFile, parties: Party[], blobUrl: string | null): string {
   const { path, oldPath, status } = file;
-  const added = verdictsOf([file]);
   // GitHub shows a Markdown file with no line numbers unless it is asked for plain text.
   const url =
     blobUrl &&
@@ -112,33 +102,26 @@ function fileRow(file: ReportedFile, parties: Party[], blobUrl: string | null): 
     `${blobUrl}/${path.split('/').map(encodeURIComponent).join('/')}?plain=1`;
   const link = (text: string, anchor = ''): string => (url ? `[${text}](${destination(url + anchor)})` : text);
   const note = { added: ' (new)', deleted: ' (deleted)', renamed: ` (was ${code(oldPath)})`, modified: '' }[status];
-  const ranges = claudeRanges(file);
-  const links = ranges
-    .slice(0, MAX_RANGES)
-    .map(({ start, end, mark }) =>
-      start === end ? link(`${start}${mark}`, `#L${start}`) : link(`${start}–${end}${mark}`, `#L${start}-L${end}`),
-    );
+  const own = file.lines.filter(({ verdict }) => isClaude(verdict));
+  const ranges = runsOf(own, markOf);
+  const links = ranges.slice(0, MAX_RANGES).map((run) => {
+    const [{ start, end }, mark] = [run, markOf(run)];
+    return start === end ? link(`${start}${mark}`, `#L${start}`) : link(`${start}–${end}${mark}`, `#L${start}-L${end}`);
+  });
   const more = ranges.length > MAX_RANGES ? ` and ${grouped(ranges.length - MAX_RANGES)} more` : '';
   return row([
     link(code(path)) + note + (file.generated ? ' (generated)' : ''),
-    claudeShare(added),
-    ...parties.map((party) => partOf(file, party)),
+    claudeShare(tallyFiles([file])),
+    ...parties.map((party) => describeWork(file, party)),
     links.join(', ') + more,
   ]);
 }
 
-function claudeRanges({ lines }: ReportedFile): { start: number; end: number; mark: string }[] {
-  const ranges: ReturnType<typeof claudeRanges> = [];
-  for (const { number, verdict } of lines.filter((line) => isClaude(line.verdict))) {
-    const mark = verdict.actor === 'mixed' ? ' mixed' : isGuess(verdict) ? '?' : '';
-    const last = ranges.at(-1);
-    if (last?.end === number - 1 && last.mark === mark) last.end = number;
-    else ranges.push({ start: number, end: number, mark });
-  }
-  return ranges;
+function markOf({ verdict }: { verdict: Verdict }): string {
+  return verdict.actor === 'mixed' ? ' mixed' : isGuess(verdict) ? '?' : '';
 }
 
-function sessionTable(sessions: Contributor[]): string[] {
+function sessionTable(sessions: Contribution[]): string[] {
   if (sessions.length === 0) return [];
   const rows = sessions.slice(0, MAX_SESSIONS).map(({ verdict, lines, prompt }) => {
     const purpose = prompt ? `"${oneLine(prompt)}"` : oneLine(verdict.commit?.subject ?? '');
@@ -155,8 +138,8 @@ function sessionTable(sessions: Contributor[]): string[] {
 }
 
 /** Claude's part of these lines, with those that a person went on to alter. */
-function claudeShare(verdicts: Verdict[]): string {
-  return verdicts.length ? shareOf(tally(verdicts), ['claude', 'mixed']) || '0%' : '';
+function claudeShare(counts: Tally): string {
+  return counts.length ? shareOf(only(counts, 'claude', 'mixed'), counts) || '0%' : '';
 }
 
 /** Text from outside. Escapes would not do: GitHub finds @mentions, #references and addresses in all but code. */

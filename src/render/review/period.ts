@@ -1,17 +1,16 @@
 import type { PeriodGroup, PeriodResult, Survival } from '../../engine/index.ts';
 import { agentById } from '../../model/agent.ts';
-import type { Tally } from '../../model/tally.ts';
+import { linesIn, type Part, type Party, type Tally } from '../../model/tally.ts';
 import { maxBy, sum } from '../../util/collections.ts';
-import { capital } from '../blame/blame.ts';
 import { footer } from '../coverage.ts';
-import { SCHEMA } from '../json.ts';
-import { percent } from '../percent.ts';
-import { paint, type Screen } from '../terminal/screen.ts';
+import { SCHEMA, tallyJson } from '../json.ts';
+import { percent } from '../numbers.ts';
+import { only, otherAgentsIn, partyName, shares, uncoveredNote } from '../shares.ts';
+import { paragraphs, type Screen } from '../terminal/screen.ts';
 import { type Cell, type Column, table } from '../terminal/table.ts';
 import { widthOf } from '../terminal/width.ts';
-import { count, grouped, oneLine, shortSession, truncate, wrap } from '../text.ts';
+import { count, grouped, oneLine, shortSession, truncate } from '../text.ts';
 import { day, isoTime } from '../time.ts';
-import { shares, withoutAgents } from '../totals.ts';
 import { code, row } from './markdown.ts';
 
 const BAR_COLUMNS = { fewest: 7, modest: 12, most: 24 };
@@ -25,35 +24,19 @@ const NO_KEY = { month: '', person: '', agent: '(no agent)', model: '(not known)
 const BRACKETS = 'Figures are lines written, with the share that still stands in brackets.';
 const BARS = "Bars: █ proven to be an agent's or a bot's, ▒ guessed, ░ the rest.";
 
-/** A part of the lines that gets a column of its own. */
-interface Part {
+/** Some of the lines, which get a column of their own. */
+interface Figure {
   title: string;
-  linesIn(counts: Tally): number;
-  isGuess?: boolean;
+  isGuess: boolean;
+  includes(part: Part): boolean;
 }
 
-const guesses = ({ guessed }: Tally): number => guessed.claude + guessed.bot;
-const proven = ({ lines, guessed }: Tally): number =>
-  lines.claude + lines.mixed + lines.bot - guessed.claude - guessed.bot;
-const partsWith = (agents: string[]): Part[] => [
-  { title: 'Claude', linesIn: ({ lines, guessed }) => lines.claude + lines.mixed - guessed.claude },
-  { title: 'Claude?', linesIn: ({ guessed }) => guessed.claude, isGuess: true },
-  ...agents.flatMap((name) => provenAndGuessed(oneLine(name), (counts) => counts.agents.get(name))),
-  ...provenAndGuessed('Bots', (counts) => {
-    const { lines, guessed } = withoutAgents(counts);
-    return { lines: lines.bot, guessed: guessed.bot };
-  }),
-  { title: 'People', linesIn: ({ lines }) => lines.human },
-  { title: 'Unknown', linesIn: ({ lines }) => lines.unknown },
-];
-
 export function periodJson({ by, since, until, end, groups, total, generated }: PeriodResult): Record<string, unknown> {
-  const counts = ({ written, surviving }: Survival) => ({
-    written: written.lines,
-    surviving: surviving.lines,
-    guessed: { written: written.guessed, surviving: surviving.guessed },
-    uncovered: { written: written.uncovered, surviving: surviving.uncovered },
-  });
+  const counts = (survival: Survival) => {
+    const [written, surviving] = [tallyJson(survival.written), tallyJson(survival.surviving)];
+    const both = (field: string): object => ({ written: written[field], surviving: surviving[field] });
+    return { ...both('lines'), guessed: both('guessed'), uncovered: both('uncovered') };
+  };
   return {
     schema: SCHEMA,
     by,
@@ -68,18 +51,17 @@ export function periodJson({ by, since, until, end, groups, total, generated }: 
 
 export function renderPeriod(screen: Screen, result: PeriodResult): string[] {
   const { by, groups, total } = result;
-  const wrapped = (texts: string[]): string[] => texts.flatMap((text) => wrap(text, screen.width));
-  const head = [...wrapped([headline(result)]).map((line) => paint(screen, 'bold', line)), ...wrapped(notes(result))];
+  const head = [...paragraphs(screen, 'bold', [headline(result)]), ...paragraphs(screen, null, notes(result))];
   if (groups.length === 0) return head;
   const hasPurposes = screen.width >= WIDE_SCREEN && groups.some(({ purpose }) => purpose);
   const names = groups.map((group) => nameOf(result, group));
   const nameWidth = Math.min(MAX_NAME_COLUMNS, widthOf(maxBy([...names, by], widthOf) ?? ''));
-  const widthOfPart = (part: Part): number =>
+  const widthOfPart = (part: Figure): number =>
     3 + widthOf(maxBy([part.title, ...[...groups, total].flatMap((group) => cells([part], group))], widthOf) ?? '');
   // A figure that is cut would be a wrong one. So the smallest parts give way, then the names, then the bars.
   const fixed = 7 + nameWidth + BAR_COLUMNS.fewest;
-  const all = partsIn(total);
-  const bySize = all.toSorted((a, b) => b.linesIn(total.written) - a.linesIn(total.written));
+  const all = figuresIn(total);
+  const bySize = all.toSorted((a, b) => linesIn(total.written, b.includes) - linesIn(total.written, a.includes));
   const minor = bySize.filter(
     (_, index) => index >= MIN_PARTS && fixed + sum(bySize.slice(0, index + 1), widthOfPart) > screen.width,
   );
@@ -107,8 +89,8 @@ export function renderPeriod(screen: Screen, result: PeriodResult): string[] {
   return [
     ...head,
     ...table({ ...screen, width: Math.max(screen.width, narrowest) }, columns, [...rows, last]),
-    ...wrapped(leftOut.length ? [`With no room for a column: ${leftOut.join(', ')}.`] : []),
-    ...wrapped([hasBars ? `${BRACKETS} ${BARS}` : BRACKETS]).map((line) => paint(screen, 'dim', line)),
+    ...paragraphs(screen, null, [leftOut.length > 0 && `With no room for a column: ${leftOut.join(', ')}.`]),
+    ...paragraphs(screen, 'dim', [hasBars ? `${BRACKETS} ${BARS}` : BRACKETS]),
     ...footer(screen, result.evidence, result.verdicts),
   ];
 }
@@ -117,7 +99,7 @@ export function renderPeriodMarkdown(screen: Screen, result: PeriodResult): stri
   const { by, groups, total, evidence, verdicts } = result;
   const head = [`### Lines written, by ${by}`, '', [`**${headline(result)}**`, ...notes(result)].join(' ')];
   if (groups.length === 0) return head;
-  const parts = partsIn(total);
+  const parts = figuresIn(total);
   const bar = barDrawer(groups, BAR_COLUMNS.modest);
   const extra = (text: string): string[] => (groups.some(({ purpose }) => purpose) ? [text] : []);
   const rows = groups
@@ -150,60 +132,64 @@ export function renderPeriodMarkdown(screen: Screen, result: PeriodResult): stri
 
 function headline({ since, until, total: { written } }: PeriodResult): string {
   const when = [since !== null && `since ${day(since)}`, until !== null && `until ${day(until)}`].filter(Boolean);
-  const what = [written.total ? count(written.total, 'line') : 'No lines', 'written', ...when].join(' ');
-  return written.total ? `${what}: ${shares(written)}.` : `${what}.`;
+  const what = [written.length ? count(linesIn(written), 'line') : 'No lines', 'written', ...when].join(' ');
+  return written.length ? `${what}: ${shares(written)}.` : `${what}.`;
 }
 
 /** What someone who quotes the figures has to know. */
 function notes({ end, total: { written, surviving }, generated }: PeriodResult): string[] {
-  const { uncovered, lines } = written;
+  const [uncovered, mixed, standing] = [uncoveredNote(written), linesIn(only(written, 'mixed')), linesIn(surviving)];
   return [
-    written.total > 0 &&
-      `${grouped(surviving.total)} of them (${percent(surviving.total, written.total)}) still stand at ${end.slice(0, 7)}${surviving.total ? `: ${shares(surviving)}` : ''}.`,
-    uncovered > 0 &&
-      `No evidence covers ${grouped(uncovered)} of people's ${count(lines.human, 'line')} (${percent(uncovered, lines.human)}), so an agent may have written them.`,
-    lines.mixed > 0 && `The column Claude includes ${count(lines.mixed, 'mixed line')}.`,
-    `Only commits count${generated.written.total ? `, without ${count(generated.written.total, 'line')} of generated files` : ''}.`,
+    written.length > 0 &&
+      `${grouped(standing)} of them (${percent(standing, linesIn(written))}) still stand at ${end.slice(0, 7)}${standing ? `: ${shares(surviving)}` : ''}.`,
+    uncovered !== null && `${uncovered}, so an agent may have written them.`,
+    mixed > 0 && `The column Claude includes ${count(mixed, 'mixed line')}.`,
+    `Only commits count${generated.written.length ? `, without ${count(linesIn(generated.written), 'line')} of generated files` : ''}.`,
   ].filter((note) => note !== false);
 }
 
-function provenAndGuessed(
-  title: string,
-  own: (counts: Tally) => { lines: number; guessed: number } | undefined,
-): Part[] {
-  const guessed = (counts: Tally): number => own(counts)?.guessed ?? 0;
-  return [
-    { title, linesIn: (counts) => (own(counts)?.lines ?? 0) - guessed(counts) },
-    { title: `${title}?`, linesIn: guessed, isGuess: true },
-  ];
+/** Each party has a column for what is proven and one for what is guessed, if it has such lines. */
+function figuresIn({ written }: Survival): Figure[] {
+  const figure = (party: Party, isGuess: boolean): Figure => ({
+    title: partyName(party, 'title') + (isGuess ? '?' : ''),
+    isGuess,
+    includes: (part) => (part.party === 'mixed' ? 'claude' : part.party) === party && part.isGuess === isGuess,
+  });
+  return (['claude', ...otherAgentsIn(written), 'bot', 'human', 'unknown'] as const)
+    .flatMap((party) => [figure(party, false), figure(party, true)])
+    .filter(({ includes }) => written.some(includes));
 }
 
-function partsIn({ written }: Survival): Part[] {
-  return partsWith([...written.agents.keys()].sort()).filter((part) => part.linesIn(written) > 0);
-}
-
-function cells(parts: Part[], { written, surviving }: Survival): string[] {
-  return parts.map(({ linesIn, isGuess }) =>
-    linesIn(written)
-      ? `${grouped(linesIn(written))}${isGuess ? '?' : ''} (${percent(linesIn(surviving), linesIn(written))})`
-      : '',
-  );
+function cells(figures: Figure[], { written, surviving }: Survival): string[] {
+  return figures.map(({ includes, isGuess }) => {
+    const lines = linesIn(written, includes);
+    return lines ? `${grouped(lines)}${isGuess ? '?' : ''} (${percent(linesIn(surviving, includes), lines)})` : '';
+  });
 }
 
 function nameOf({ by }: PeriodResult, { key, written }: PeriodGroup): string {
   if (key === null) return NO_KEY[by];
   if (by === 'agent') return oneLine(agentById(key).name);
-  return by === 'session' ? oneLine([...written.agents.keys(), shortSession(key)].join(' ')) : oneLine(key);
+  const agents = otherAgentsIn(written).map((party) => partyName(party));
+  return by === 'session' ? oneLine([...agents, shortSession(key)].join(' ')) : oneLine(key);
 }
 
 /** The lines with no agent, model or session would dwarf every bar, so they get none. */
 function barDrawer(groups: readonly PeriodGroup[], columns: number): (group: PeriodGroup) => string {
-  const most = groups.reduce((lines, { key, written }) => (key === null ? lines : Math.max(lines, written.total)), 1);
+  const most = groups.reduce(
+    (lines, { key, written }) => (key === null ? lines : Math.max(lines, linesIn(written))),
+    1,
+  );
   return ({ key, written }) => {
     if (key === null) return '';
-    const length = Math.max(1, Math.round((columns * written.total) / most));
-    const upTo = (...parts: ((counts: Tally) => number)[]): number =>
-      Math.round((length * sum(parts, (part) => part(written))) / written.total);
-    return '█'.repeat(upTo(proven)).padEnd(upTo(proven, guesses), '▒').padEnd(length, '░');
+    const length = Math.max(1, Math.round((columns * linesIn(written)) / most));
+    const cellsFor = (counts: Tally): number => Math.round((length * linesIn(counts)) / linesIn(written));
+    const tools = written.filter(({ actor }) => actor !== 'human' && actor !== 'unknown');
+    const proven = tools.filter(({ isGuess }) => !isGuess);
+    return '█'.repeat(cellsFor(proven)).padEnd(cellsFor(tools), '▒').padEnd(length, '░');
   };
+}
+
+function capital(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }

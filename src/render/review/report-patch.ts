@@ -2,12 +2,12 @@ import type { ReportedFile, ReportedHunk, ReportResult } from '../../engine/inde
 import type { Verdict } from '../../model/verdict.ts';
 import { unique } from '../../util/collections.ts';
 import { codeText } from '../blame/blame.ts';
-import { paint, type Screen } from '../terminal/screen.ts';
+import { paint, paragraphs, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
-import { oneLine, pad, printable, truncate, wrap } from '../text.ts';
+import { oneLine, pad, truncate } from '../text.ts';
 import { ACTOR_COLOURS, purpose, who, whom } from '../who.ts';
 import { concernsText, inReadingOrder } from './concerns.ts';
-import { reportHeadline } from './report.ts';
+import { fileName, reportHeadline } from './report.ts';
 
 const MAX_NAME_COLUMNS = 24;
 const SIGN_COLOURS = { '+': 'green', '-': 'red', ' ': null } as const;
@@ -25,16 +25,17 @@ export function renderPatch(screen: Screen, report: ReportResult): string[] {
     return [
       '',
       paint(screen, 'bold', fileHeader(file)),
-      ...(own ? wrap(`! ${concernsText(own)}`, screen.width).map((line) => paint(screen, 'yellow', line)) : []),
+      ...paragraphs(screen, 'yellow', own ? [`! ${concernsText(own)}`] : []),
       ...(hunks.length ? hunkLines(screen, hunks, purposeOf) : [wholeFileLine(screen, file, purposeOf)]),
     ];
   });
   return [...reportHeadline(screen, report), ...body];
 }
 
-function fileHeader({ path, oldPath, status, binary, generated }: ReportedFile): string {
+function fileHeader(file: ReportedFile): string {
+  const { status, binary, generated } = file;
   const notes = [status, binary && 'binary', generated && 'generated'].filter(Boolean).join(', ');
-  return `=== ${printable(status === 'renamed' ? `${oldPath} → ${path}` : path)} (${notes})`;
+  return `=== ${fileName(file)} (${notes})`;
 }
 
 function wholeFileLine(screen: Screen, { lastTouched }: ReportedFile, purposeOf: (verdict: Verdict) => string): string {

@@ -1,26 +1,14 @@
 import type { Report, ReportedFile, ReportResult } from '../../engine/index.ts';
-import { isOtherAgent } from '../../model/agent.ts';
-import type { Contributor } from '../../model/contributors.ts';
-import { agentVerdicts, claudeVerdicts, verdictsOf } from '../../model/contributors.ts';
-import { isGuess, tally } from '../../model/tally.ts';
-import { isClaude, type Verdict } from '../../model/verdict.ts';
-import { groupBy, unique } from '../../util/collections.ts';
-import { rangesJson, SCHEMA, verdictJson } from '../json.ts';
-import { paint, type Screen } from '../terminal/screen.ts';
+import { agentVerdicts, type Contribution, claudeVerdicts } from '../../model/contributors.ts';
+import { actorOf, linesIn, type Party, type Tally, tally } from '../../model/tally.ts';
+import { unique } from '../../util/collections.ts';
+import { actorsJson, rangesJson, SCHEMA, totalsJson, verdictJson } from '../json.ts';
+import { linesBy, only, partiesIn, partyName, shares } from '../shares.ts';
+import { heading, paint, paragraphs, type Screen } from '../terminal/screen.ts';
 import { type Cell, fitWidths, table } from '../terminal/table.ts';
 import { widthOf } from '../terminal/width.ts';
 import { grouped, oneLine, pad, printable, shortSession, truncate, wrap } from '../text.ts';
-import {
-  caveats,
-  headlineTally,
-  linesBy,
-  type Party,
-  partiesOfChanges,
-  plusAndMinus,
-  shares,
-  totalsJson,
-  touchedFiles,
-} from '../totals.ts';
+import { caveats, headlineTally, partiesOfChanges, tallyFiles, touchedFiles } from '../totals.ts';
 import { ACTOR_COLOURS, purpose, who, whoCell } from '../who.ts';
 import { concernJson, concernsText, inReadingOrder } from './concerns.ts';
 import { shortNames } from './short-names.ts';
@@ -38,8 +26,8 @@ export function reportJson({ scope, range, files, concerns }: ReportResult): Rec
     oldPath: file.status === 'renamed' ? file.oldPath : null,
     status: file.status,
     kind: file.status === 'deleted' ? 'deleted' : file.binary ? 'binary' : 'text',
-    added: tally(verdictsOf([file])).lines,
-    removed: tally(file.removed).lines,
+    added: actorsJson(tallyFiles([file])),
+    removed: actorsJson(tally(file.removed)),
     generated: file.generated,
     filtered: file.filtered,
     readFirst: (concerns.get(file) ?? []).map(concernJson),
@@ -67,27 +55,24 @@ export function reportHeadline(screen: Screen, report: Report & { dirtySubmodule
   }[scope];
   if (files.length === 0) return [`${title}: no changes${dirtySubmodules?.length ? ' outside submodules' : ''}.`];
   const added = headlineTally(files);
-  const facts = [title, touchedFiles(files), added.total > 0 && `new lines: ${shares(added)}`];
-  return [
-    ...wrap(facts.filter(Boolean).join(' · '), screen.width).map((line) => paint(screen, 'bold', line)),
-    ...caveats(files, 'new line').flatMap((note) => wrap(note, screen.width)),
-  ];
+  const facts = [title, touchedFiles(files), added.length > 0 && `new lines: ${shares(added)}`];
+  return [...heading(screen, facts), ...paragraphs(screen, null, caveats(files, 'new line'))];
 }
 
 /** `sessions` are the contributors that are agents. */
-export function renderReport(screen: Screen, report: ReportResult, sessions: Contributor[]): string[] {
+export function renderReport(screen: Screen, report: ReportResult, sessions: Contribution[]): string[] {
   const { files, concerns } = report;
   if (files.length === 0) return reportHeadline(screen, report);
   const { counted, apart } = inReadingOrder(files, concerns);
   const parties = partiesOfChanges(files);
 
   const row = (file: ReportedFile): Cell[] => {
-    const cell = (party: Party): Cell => ({ text: partOf(file, party), colour: ACTOR_COLOURS[party.actor] });
+    const cell = (party: Party): Cell => ({ text: describeWork(file, party), colour: ACTOR_COLOURS[actorOf(party)] });
     return [STATUS_LETTERS[file.status], fileName(file), ...parties.map(cell), sessionNames(file)];
   };
   const totals = (text: string, members: ReportedFile[], isSplit: boolean): Cell[][] => {
-    const [plus, minus] = [verdictsOf(members), members.flatMap((file) => file.removed)];
-    const total = (name: string, added: Verdict[], removed: Verdict[]): Cell[] => [
+    const [plus, minus] = [tallyFiles(members), tally(members.flatMap((file) => file.removed))];
+    const total = (name: string, added: Tally, removed: Tally): Cell[] => [
       '',
       { text: name, colour: 'bold' },
       ...parties.map((party) => linesBy(party, added, removed)),
@@ -104,7 +89,7 @@ export function renderReport(screen: Screen, report: ReportResult, sessions: Con
   const columns = [
     { title: '' },
     { title: 'File', keep: 'end', holdsPaths: true } as const,
-    ...parties.map(({ title }) => ({ title, align: 'right' }) as const),
+    ...parties.map((party) => ({ title: partyName(party, 'title'), align: 'right' }) as const),
     { title: 'Sessions', keep: 'start' } as const,
   ];
   // Where names would be cut short, the sessions give way, and each total takes two rows.
@@ -148,19 +133,14 @@ export function renderShortReport(screen: Screen, { files, scope, concerns }: Re
   if (touched.length === 0) return [];
   const { counted, apart } = inReadingOrder(touched, concerns);
   const shown = [...counted, ...apart].slice(0, MAX_FILES_IN_HOOK).map((file) => {
-    const added = verdictsOf([file]);
-    const others = plusAndMinus(added, file.removed, ['human']);
-    const claudes = plusAndMinus(added, file.removed, ['claude', 'mixed']) || wholeFile(file, isClaude);
-    const agents = partiesOfChanges([file])
-      .filter(({ owns }) => agentVerdicts(file).filter(isOtherAgent).some(owns))
-      .map((party) => `${party.word} ${partOf(file, party) || wholeFile(file, party.owns)}`);
-    const own = [...(claudes ? [`Claude ${claudes}`] : []), ...agents].join(', ');
-    const { uncovered } = tally(added);
-    const people = others && `, people ${others}${uncovered ? ` (${grouped(uncovered)} with no evidence)` : ''}`;
-    return {
-      name: fileName(file),
-      note: `${own}${people}${file.generated ? ', generated' : ''}  ${sessionNames(file)}`.trimEnd(),
-    };
+    const added = tallyFiles([file]);
+    const present = [...tally(agentVerdicts(file)), ...only([...added, ...tally(file.removed)], 'human')];
+    const parts = partiesIn(present, []).map(
+      (party) => `${partyName(party)} ${describeWork(file, party) || wholeFile(file, party)}`,
+    );
+    const uncovered = linesIn(added, ({ isUncovered }) => isUncovered);
+    const notes = `${uncovered ? ` (${grouped(uncovered)} with no evidence)` : ''}${file.generated ? ', generated' : ''}`;
+    return { name: fileName(file), note: `${parts.join(', ')}${notes}  ${sessionNames(file)}`.trimEnd() };
   });
   const room = Math.max(16, screen.width - 4 - Math.max(...shown.map(({ note }) => widthOf(note))));
   const width = Math.min(room, Math.max(...shown.map(({ name }) => widthOf(name))));
@@ -187,27 +167,29 @@ export function renderTrailers({ files }: Report): string[] {
 }
 
 /** A party's cell in a file's row. */
-export function partOf(file: ReportedFile, party: Party): string {
+export function describeWork(file: ReportedFile, party: Party): string {
   const hasLines = file.lines.length + file.removed.length > 0;
-  return hasLines ? linesBy(party, verdictsOf([file]), file.removed) : wholeFile(file, party.owns);
+  return hasLines ? linesBy(party, tallyFiles([file]), tally(file.removed)) : wholeFile(file, party);
 }
 
 /** For a file with no lines to count: what someone did to it, if anything. */
-export function wholeFile(file: ReportedFile, owns: (verdict: Verdict) => boolean): string {
-  const { status, binary, filtered, lastTouched, wholeChanges = [] } = file;
-  const own = [...wholeChanges, lastTouched].filter(owns);
+function wholeFile({ status, binary, filtered, lastTouched, wholeChanges = [] }: ReportedFile, party: Party): string {
+  const own = only(tally([...wholeChanges, lastTouched]), party);
   if (own.length === 0) return '';
-  return (binary && !filtered && status === 'modified' ? 'binary' : status) + (own.every(isGuess) ? '?' : '');
+  return (
+    (binary && !filtered && status === 'modified' ? 'binary' : status) +
+    (own.every(({ isGuess }) => isGuess) ? '?' : '')
+  );
 }
 
-function fileName({ status, oldPath, path }: ReportedFile): string {
+export function fileName({ status, oldPath, path }: ReportedFile): string {
   return printable(status === 'renamed' ? `${oldPath} → ${path}` : path);
 }
 
 function sessionNames(file: ReportedFile): string {
   const sources = { 'audit-log': 'audit log', commit: 'trailer' } as Record<string, string>;
-  const names = groupBy(agentVerdicts(file), ({ session, source }) =>
+  const names = agentVerdicts(file).map(({ session, source }) =>
     session ? shortSession(session) : (sources[source] ?? source),
   );
-  return [...names.keys()].join(', ');
+  return unique(names).join(', ');
 }

@@ -2,10 +2,10 @@ import type { EvidenceSummary, Explanation } from '../../engine/index.ts';
 import { tally } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { noEvidence, unreadableEdits } from '../coverage.ts';
+import { shares } from '../shares.ts';
 import { plainScreen } from '../terminal/screen.ts';
 import { oneLine, truncate } from '../text.ts';
 import { ago } from '../time.ts';
-import { shares } from '../totals.ts';
 import { who } from '../who.ts';
 
 const MAX_PURPOSE_COLUMNS = 50;

@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import { wrap } from '../text.ts';
 
 /** Where text is going. Renderers take one, and never look at the process themselves. */
 export interface Screen {
@@ -21,4 +22,14 @@ export type Colour = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'blue' | 'mag
 /** Colours text that is already printable, cut and padded. */
 export function paint(screen: Screen, colour: Colour | null, text: string): string {
   return screen.colour && colour && text ? styleText(colour, text, { validateStream: false }) : text;
+}
+
+/** Each text that is there, as lines that fit the screen. */
+export function paragraphs(screen: Screen, colour: Colour | null, texts: (string | false | null)[]): string[] {
+  return texts.flatMap((text) => (text ? wrap(text, screen.width) : [])).map((line) => paint(screen, colour, line));
+}
+
+/** The facts that are there, as the heading of an answer. */
+export function heading(screen: Screen, facts: (string | false)[]): string[] {
+  return paragraphs(screen, 'bold', [facts.filter(Boolean).join(' · ')]);
 }
