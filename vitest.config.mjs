@@ -12,6 +12,9 @@ export default defineConfig({
     ...(TEST_REPORT && { reporters: ['default', ['json', { outputFile: TEST_REPORT }]] }),
     projects: [
       project('unit', {
+        // Files share a process, so that the command's code is compiled once. No test replaces a module.
+        isolate: false,
+        unstubEnvs: true,
         include: ['test/**/*.test.ts'],
         exclude: ['test/client/**', 'test/agent-clients/**', 'test/browser/**', 'test/editors/**', ...FROM_LINUX],
       }),

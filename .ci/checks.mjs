@@ -15,6 +15,15 @@ const SYSTEM_PACKAGES = {
   tmux: 'tmux',
 };
 
+const CLIENTS = ['test/client', 'test/agent-clients', 'editors/vscode'];
+/** The tests that depend on the version of Node or git: the command, the store, the platform and git's hooks. */
+const VERSION_SENSITIVE = [
+  ...['launch', 'archive', 'reference'].map((name) => `test/cli/${name}`),
+  ...['end-to-end/blame', 'end-to-end/oddities', 'sharing/push-hooks', 'lsp/exit'].map((name) => `test/${name}`),
+  ...['compatibility', 'git', 'platforms', 'store'].map((name) => `test/${name}/`),
+];
+const IS_BUILT = { CC_BLAME_TEST_BUILT: '1' };
+
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'ci-'));
 const withTools = { PATH: `${scratch}/tools/bin:${process.env.PATH}` };
 const failures = [];
@@ -23,29 +32,42 @@ const counts = { passed: 0, failed: 0 };
 // Downloads leave the processor idle, so they run beside the tests.
 const tools = fromCondaForge('tools', 'nodejs=24 git actionlint');
 const editors = tools.then(() => fromCondaForge('editors', 'code-server=4.114.0 nvim=0.12.2 helix=25.07.1'));
-await prerequisite('system packages', run(installSystemPackages()));
-await tests('unit tests', 'npm ci && npm test');
-const install = run('node .ci/install-check.mjs');
-const agents = run('npm ci --ignore-scripts --prefix test/agent-clients');
+const system = run(installSystemPackages());
+const clients = run(CLIENTS.map((folder) => `npm ci --ignore-scripts --prefix ${folder}`).join(' && '));
+await prerequisite('npm packages', run('npm ci'));
+await prerequisite('system packages', system);
+await tests('unit tests', 'npm test');
 await check('Biome', run('npx biome ci .'));
 await check('tsc', run('npm run typecheck'));
 await check('demo', run('npm run demo', { TMPDIR: scratch }));
-await tests('real client', 'npm run test:client');
-await tests('browser', 'npm run test:browser');
-await check('install', install);
-if (await prerequisite("other agents' clients", agents)) await tests('other agents', 'npm run test:agents');
-if (await prerequisite('code-server, Neovim and Helix', editors))
-  await tests('editors', 'npm run test:editors', { EDITORS: `${scratch}/editors/bin` });
 const hasTools = await prerequisite('Node 24, current git and actionlint', tools);
+const hasClients = await prerequisite("the agents' clients", clients);
+
+// The real programs wait much of the time, so two lanes of them share the processor. Both use the build that exists now.
+await Promise.all([checkAgents(), checkFrontEnds()]);
 if (hasTools) {
   await check('documented workflows', run('node .ci/workflow-check.mjs', withTools));
-  await tests('unit tests on Node 24', 'node --version && git --version && npm test', withTools);
+  const command = `node --version && git --version && npm test -- ${VERSION_SENSITIVE.join(' ')}`;
+  await tests('unit tests on Node 24 and current git', command, withTools);
 }
 
 fs.rmSync(scratch, { recursive: true, force: true });
 if (failures.length) console.log(`\nFailed: ${failures.join(', ')}`);
 console.log(`${counts.passed} passed, ${counts.failed} failed`);
 process.exitCode = counts.failed ? 1 : 0;
+
+async function checkAgents() {
+  if (!hasClients) return;
+  await tests('real client', 'npm run test:client', IS_BUILT);
+  await tests('other agents', 'npm run test:agents', IS_BUILT);
+}
+
+async function checkFrontEnds() {
+  await check('install', run('node .ci/install-check.mjs'));
+  await tests('browser', 'npm run test:browser', IS_BUILT);
+  if (await prerequisite('code-server, Neovim and Helix', editors))
+    await tests('editors', 'npm run test:editors', { ...IS_BUILT, EDITORS: `${scratch}/editors/bin` });
+}
 
 /** Keeps the output back, so that commands that run at once do not mix theirs. */
 async function run(command, env = {}) {

@@ -5,7 +5,8 @@ import { homeVariables } from './platform.mjs';
 
 /** Builds the command, and keeps every test away from the real home folder and its settings. */
 export default async function setup() {
-  await import('../../scripts/bundle.mjs');
+  // Suites that run side by side must not rewrite the build under each other.
+  if (!process.env.CC_BLAME_TEST_BUILT) await import('../../scripts/bundle.mjs');
   const home = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'ccb-')));
   for (const name of Object.keys(process.env)) {
     if (/^(CLAUDE|ANTHROPIC|CODEX|OPENCODE|COPILOT|GEMINI|GIT_|XDG_)/.test(name)) delete process.env[name];
