@@ -86,6 +86,29 @@ test('every result reaches a front end through the gate', () => {
   expect(ungated).toEqual([]);
 });
 
+test('the pipeline has two entry points, each with one function', () => {
+  const entries = { 'pipeline/blame-files.ts': 'blameFiles', 'pipeline/load-changes.ts': 'loadChanges' };
+  expect(
+    importsWhere(({ from, to }) => layerOf(to) === 'pipeline' && layerOf(from) !== 'pipeline' && !(to in entries)),
+  ).toEqual([]);
+  for (const [file, name] of Object.entries(entries))
+    expect(codeOf(file).match(/(?<=^export (?:async )?(?:function\*?|const|class) )\w+|^export [{*]/gm)).toEqual([
+      name,
+    ]);
+});
+
+test('only the pipeline makes verdicts', () => {
+  const makesVerdicts = /\bnew (?:ChangeVerdicts|FileAttributor)\(|\bdecideVerdict\(/;
+  const others = files.filter((file) => !['pipeline', 'attribution'].includes(layerOf(file)));
+  expect(others.filter((file) => makesVerdicts.test(codeOf(file)))).toEqual([]);
+});
+
+test('a question is declared in the file of its query, and the engine only lists it', () => {
+  const declares = (file) => /^export async function\*? \w+\(\s*_?context: Context,/m.test(codeOf(file));
+  expect(files.filter((file) => layerOf(file) !== 'queries' && declares(file))).toEqual([]);
+  expect(files.filter((file) => /^engine\/.*\//.test(file))).toEqual([]);
+});
+
 test('no output redacts for itself', () => {
   const outputs = /^(?:engine|queries|sharing)\/(?!activity\/path-kinds)/;
   expect(

@@ -1,5 +1,5 @@
-import { changedLines } from '../diff/changed-lines.ts';
 import { editRows } from '../diff/edit-hunks.ts';
+import { diffRangesOf, matchSequences } from '../diff/patience.ts';
 import type { Edit, EditRow } from '../model/edit.ts';
 import type { Confidence, Verdict } from '../model/verdict.ts';
 import { entry, unique } from '../util/collections.ts';
@@ -137,8 +137,9 @@ export function removersOf(
     .map((verdicts) => ({ verdicts, ...textsOf(verdicts.change) }));
   for (const { verdicts, before, after } of steps) {
     const old = splitLines(before);
-    for (const index of changedLines(before, after).removed)
-      entry(removers, old[index] ?? '', () => []).push(verdicts.removed(index));
+    for (const [start, end] of diffRangesOf(matchSequences(old, splitLines(after)), old.length))
+      for (let index = start; index < end; index++)
+        entry(removers, old[index] ?? '', () => []).push(verdicts.removed(index));
   }
   // Git's diff may also remove a line only to add it again nearby.
   const newest = steps.find(({ verdicts }) => rank(verdicts));

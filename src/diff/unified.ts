@@ -41,17 +41,3 @@ export function unifiedHunks(ranges: readonly DiffRange[], newLength: number): U
   }
   return hunks;
 }
-
-/** The ranges of a diff that is given as the ascending indexes of its lines. */
-export function rangesOfIndexes(removed: readonly number[], added: readonly number[]): DiffRange[] {
-  const ranges: DiffRange[] = [];
-  let [old, now, minus, plus] = [0, 0, 0, 0];
-  while (minus < removed.length || plus < added.length) {
-    const kept = Math.min((removed[minus] ?? Infinity) - old, (added[plus] ?? Infinity) - now);
-    const [oldStart, newStart] = [old + kept, now + kept];
-    for (old = oldStart; removed[minus] === old; old++) minus++;
-    for (now = newStart; added[plus] === now; now++) plus++;
-    ranges.push([oldStart, old, newStart, now]);
-  }
-  return ranges;
-}

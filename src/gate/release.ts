@@ -11,7 +11,7 @@ const PROSE = new Set(['subject', 'trailers', 'branch', 'message']);
 const ACCOUNT_OF_MODEL = /^arn:\S*:(?:bedrock|sagemaker):\S*\//;
 
 /** What stands in for these fields anywhere inside an object whose `path` or `oldPath` is a file for secrets. */
-const WITHHELD: Fields = { text: '', newText: [], hunks: [], command: null, content: { form: 'touch' } };
+const WITHHELD: Fields = { text: '', hunks: [], command: null, content: { form: 'touch' } };
 
 /**
  * Gives a result as a reader other than the user may see it. Every string in it is redacted, whichever field holds it,

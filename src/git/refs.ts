@@ -11,3 +11,17 @@ export function listBranchTips({ root }: Repository): Promise<string | null> {
 export function readBoundary({ shallow, commonFolder }: Repository): string[] {
   return shallow ? (textOrNull(`${commonFolder}/shallow`)?.match(/^[0-9a-f]+$/gm) ?? []) : [];
 }
+
+/** The commits of all stashes. Each has one for the working tree, one for the index, and maybe one for untracked files. */
+export async function listStashCommits({ root }: Repository): Promise<string[]> {
+  const listed = await askGit(root, [
+    'log',
+    '--walk-reflogs',
+    '--no-show-signature',
+    '--format=%H %P',
+    'refs/stash',
+    '--',
+  ]);
+  // The first parent is the commit that the stash was made on.
+  return listed?.split('\n').flatMap((row) => row.split(' ').toSpliced(1, 1).filter(Boolean)) ?? [];
+}

@@ -1,4 +1,4 @@
-import type { Edit } from './edit.ts';
+import type { Edit, EditRow } from './edit.ts';
 import type { EventSource, Subagent } from './event.ts';
 
 export const ACTORS = ['claude', 'mixed', 'human', 'bot', 'unknown'] as const;
@@ -101,4 +101,15 @@ export interface Verdict {
 
 export function isClaude({ actor }: Verdict): boolean {
   return actor === 'claude' || actor === 'mixed';
+}
+
+export interface BlamedLine {
+  /** From 1. */
+  number: number;
+  text: string;
+  verdict: Verdict;
+  /** Its place in `verdict.edit`. Null when there is no edit, or that does not show the line. */
+  editRow: EditRow | null;
+  /** The file's name and the line's number in the change that introduced it. */
+  origin: { path: string; number: number };
 }

@@ -7,12 +7,14 @@ import type { CommitSession } from '../attribution/trailer-check.ts';
 import { toolsNamedBy } from '../attribution/trailers.ts';
 import type { ChangeContext } from '../attribution/verdict.ts';
 import { type ChangeRef, keyOf } from '../model/change-ref.ts';
+import type { BlamedLine } from '../model/verdict.ts';
 import { findCandidates } from '../snapshot/evidence/candidates.ts';
 import { evidenceSince, ownContext, recorderGaps } from '../snapshot/evidence/own-context.ts';
 import { findProgramRuns } from '../snapshot/evidence/program-runs.ts';
 import { findRelocatedEdits } from '../snapshot/evidence/relocated.ts';
 import { readChangeTexts } from '../snapshot/history/change-loader.ts';
 import { FileLog } from '../snapshot/history/file-log.ts';
+import type { TracedLine } from '../snapshot/history/line-origins.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { loadTeamEvidence } from '../snapshot/team/evidence.ts';
 import { chunks, groupBy, unique } from '../util/collections.ts';
@@ -109,6 +111,18 @@ export async function attributeChanges(
   );
   await followRestoredText(snapshot, log, restoring, kept);
   return verdictsOf;
+}
+
+export function blameLine({ index, text, ref, originIndex }: TracedLine, verdictsOf: VerdictsOf): BlamedLine {
+  const origin = { path: ref.path, number: originIndex + 1 };
+  const verdicts = verdictsOf(ref);
+  return {
+    number: index + 1,
+    text,
+    verdict: verdicts.added(originIndex),
+    editRow: verdicts.editRowOf(originIndex),
+    origin,
+  };
 }
 
 /** Ties the lines that changes restore to the verdicts on the older changes that had added them. */

@@ -1,32 +1,19 @@
 import { setImmediate } from 'node:timers/promises';
 import { MAX_REFORMAT_DEPTH } from '../attribution/thresholds.ts';
-import { type BlameOptions, PLAIN_BLAME } from '../git/blame/blame.ts';
-import { readBlobs } from '../git/blobs.ts';
-import type { ChangeRef } from '../model/change-ref.ts';
-import type { EditRow } from '../model/edit.ts';
-import type { Verdict } from '../model/verdict.ts';
+import { type BlameOptions, onlyLines, PLAIN_BLAME } from '../git/blame/blame.ts';
+import type { BlamedLine, Verdict } from '../model/verdict.ts';
 import { findCandidates } from '../snapshot/evidence/candidates.ts';
 import { tipsOf } from '../snapshot/history/file-log.ts';
+import { pickLines, type TracedLine, traceCommitted, traceLines } from '../snapshot/history/line-origins.ts';
 import { traitsOf } from '../snapshot/path-traits.ts';
 import { isInRepository, type RepoSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
-import { isUnversioned, type Target } from '../snapshot/targets.ts';
+import type { Target } from '../snapshot/targets.ts';
+import { refOfTarget } from '../snapshot/targets.ts';
 import { groupBy, unique } from '../util/collections.ts';
-import { isText, splitLines } from '../util/text.ts';
-import { attributeChanges, type VerdictsOf } from './attribute-changes.ts';
+import { isText } from '../util/text.ts';
+import { attributeChanges, blameLine, type VerdictsOf } from './attribute-changes.ts';
 import { findLastChanges, findLastCommits, type Traced } from './last-change.ts';
-import { pickLines, type TracedLine, traceLines } from './line-origins.ts';
 import { attributeUnversioned } from './unversioned.ts';
-
-export interface BlamedLine {
-  /** From 1. */
-  number: number;
-  text: string;
-  verdict: Verdict;
-  /** Its place in `verdict.edit`. Null when there is no edit, or that does not show the line. */
-  editRow: EditRow | null;
-  /** The file's name and the line's number in the change that introduced it. */
-  origin: { path: string; number: number };
-}
 
 export interface BlamedFile {
   /** From the repository's root; absolute for a file outside any. */
@@ -47,8 +34,8 @@ export interface BlamedFile {
 
 type Answer = Omit<BlamedFile, 'generated'>;
 
-/** A verdict on every line of each target. */
-export async function blameTargets(
+/** The pipeline's entry point for files: a verdict on every line of each target. */
+export async function blameFiles(
   snapshot: Snapshot,
   targets: readonly Target[],
   options: BlameOptions = PLAIN_BLAME,
@@ -67,18 +54,6 @@ export async function blameTargets(
   }));
 }
 
-export function blameLine({ index, text, ref, originIndex }: TracedLine, verdictsOf: VerdictsOf): BlamedLine {
-  const origin = { path: ref.path, number: originIndex + 1 };
-  const verdicts = verdictsOf(ref);
-  return {
-    number: index + 1,
-    text,
-    verdict: verdicts.added(originIndex),
-    editRow: verdicts.editRowOf(originIndex),
-    origin,
-  };
-}
-
 async function blameInGit(
   snapshot: RepoSnapshot,
   targets: readonly Target[],
@@ -87,7 +62,11 @@ async function blameInGit(
   const commit = targets.every((target) => target.commit) ? (targets[0]?.commit ?? null) : null;
   const tips = tipsOf(snapshot, commit);
   const [lastCommits, traces] = await Promise.all([
-    findLastCommits(snapshot, commit ?? snapshot.repository.head, targets),
+    findLastCommits(
+      snapshot,
+      commit ?? snapshot.repository.head,
+      targets.filter(({ indexes }) => !indexes),
+    ),
     Promise.all(targets.map((target) => trace(snapshot, target, options))),
     // The edits are needed next, and can be read while git works.
     setImmediate().then(() => Promise.all(targets.map(({ path }) => findCandidates(snapshot, [path])))),
@@ -112,20 +91,12 @@ async function blameInGit(
 }
 
 async function trace(snapshot: RepoSnapshot, target: Target, options: BlameOptions): Promise<Traced | null> {
-  const { path, bytes, modified, commit } = target;
-  if (bytes && kindOf(target) === 'text') {
-    const traced = await traceLines(snapshot, target, bytes, options);
-    return traced && { ...traced, target };
-  }
-  if (commit) return { target, lines: [], uncommitted: null };
-  if (bytes && (await isUnversioned(snapshot, target))) return null;
-  const { head } = snapshot.repository;
-  const uncommitted = { kind: 'worktree', text: bytes && '', modified } as const;
-  return {
+  const traced = await traceLines(
+    snapshot,
     target,
-    lines: [],
-    uncommitted: { commit: null, path, oldPath: path, before: head && `${head}:${path}`, after: null, uncommitted },
-  };
+    target.indexes ? { ...options, ranges: onlyLines(target.indexes).ranges } : options,
+  );
+  return traced && { ...traced, target };
 }
 
 /** The verdicts on traced lines, looking through changes of layout where the options ask for that. */
@@ -146,7 +117,10 @@ async function lookThroughLayout(
     ([index, line]) => blamed[index]?.verdict.reformatted && isLookedThrough(line),
   );
   for (const [ref, group] of groupBy(reformatted, ([, line]) => line.ref)) {
-    const traced = await traceBefore(snapshot, ref, options);
+    const [commit] = ref.before?.split(':', 1) ?? [];
+    const traced = commit
+      ? await traceCommitted(snapshot.repository, commit, ref.oldPath, { ...options, ranges: [] })
+      : [];
     const verdictsBefore = await attributeChanges(snapshot, tips, [unique(traced.map((line) => line.ref))]);
     const earlier = await lookThroughLayout(snapshot, tips, traced, verdictsBefore, options, depth + 1);
     for (const [index, line] of group) {
@@ -157,21 +131,10 @@ async function lookThroughLayout(
   return blamed;
 }
 
-async function traceBefore(snapshot: RepoSnapshot, ref: ChangeRef, options: BlameOptions): Promise<TracedLine[]> {
-  const bytes = ref.before && (await readBlobs(snapshot.repository, [ref.before])).get(ref.before);
-  if (!bytes) return [];
-  const commit = ref.before?.slice(0, ref.before.indexOf(':')) ?? null;
-  const target = { path: ref.oldPath, bytes, modified: null, commit, mayBeInGit: true, folder: null };
-  return (await traceLines(snapshot, target, bytes, { ...options, ranges: [] }))?.lines ?? [];
-}
-
 function blameUnversioned(snapshot: Snapshot, target: Target, { ranges }: BlameOptions): Answer {
-  const verdicts = attributeUnversioned(snapshot, target);
-  const { ref } = verdicts.change;
-  const texts = splitLines(ref.uncommitted?.text ?? '');
-  const lines = pickLines(texts, texts.length ? ranges : []).map((index) =>
-    blameLine({ index, text: texts[index] ?? '', ref, originIndex: index }, () => verdicts),
-  );
+  const ref = refOfTarget(target, null, 'unversioned');
+  const verdicts = attributeUnversioned(snapshot, ref);
+  const lines = pickLines(ref, ref.uncommitted?.text ? ranges : []).map((line) => blameLine(line, () => verdicts));
   return { ...describe(target), versioned: false, lines, lastTouched: verdicts.last() };
 }
 

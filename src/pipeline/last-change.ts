@@ -1,16 +1,15 @@
-import { blobIdOf, readBlobs } from '../git/blobs.ts';
+import { blobIdOf } from '../git/blobs.ts';
 import { refOfDelta } from '../git/changes/change-refs.ts';
-import { findModified } from '../git/changes/diff.ts';
+import { diffUncommitted } from '../git/changes/diff.ts';
 import { logPaths, MAX_WALKED_PATHS } from '../git/log.ts';
 import type { Repository } from '../git/repository.ts';
 import { listTree } from '../git/working-tree/files.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
 import { cachedLog } from '../snapshot/history/cached-log.ts';
+import type { Trace } from '../snapshot/history/line-origins.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import type { Target } from '../snapshot/targets.ts';
 import { groupBy } from '../util/collections.ts';
-import { decodeText, TOO_LARGE } from '../util/text.ts';
-import type { Trace } from './line-origins.ts';
 
 export interface Traced extends Trace {
   target: Target;
@@ -25,12 +24,19 @@ export async function findLastChanges(
   files: readonly Traced[],
   lastCommits: ReadonlyMap<string, ChangeRef>,
 ): Promise<Map<Target, ChangeRef | undefined>> {
-  const isAsCommitted = ({ target: { path, bytes } }: Traced): boolean =>
-    bytes !== null && blobIdOf(repository, bytes) === lastCommits.get(path)?.after;
-  const dirty = await findDirty(
-    repository,
-    files.filter((file) => file.uncommitted && !isAsCommitted(file)),
+  const differing = files.filter(
+    ({ uncommitted, target: { path, bytes } }) =>
+      uncommitted && (bytes && blobIdOf(repository, bytes)) !== (lastCommits.get(path)?.after ?? null),
   );
+  const isPlainlyDirty = ({ target: { path, bytes, isUnsaved }, lines }: Traced): boolean =>
+    isUnsaved || !bytes || !lastCommits.get(path)?.after || lines.some(({ ref }) => !ref.commit);
+  // The others may differ only in what git's filters, or its conversion of line endings, undo.
+  const unsure = differing.filter((file) => !isPlainlyDirty(file)).map(({ target }) => target.path);
+  const diffs = unsure.length ? await diffUncommitted(repository, 'worktree', unsure) : [];
+  const modified = new Set(
+    diffs.filter(({ patch, isOnlyTouched }) => !isOnlyTouched && patch?.ranges?.length !== 0).map(({ path }) => path),
+  );
+  const dirty = new Set(differing.filter((file) => isPlainlyDirty(file) || modified.has(file.target.path)));
   return new Map(
     files.map((file) => {
       const committed = dirty.has(file) ? undefined : lastCommits.get(file.target.path);
@@ -80,28 +86,4 @@ async function takeFromRecent(
     // A file that is new since `tip` has no last commit.
     return ref ? other !== undefined : commits.length === RECENT_COMMITS && (tree.has(path) || !bytes);
   });
-}
-
-async function findDirty(repository: Repository, files: Traced[]): Promise<Set<Traced>> {
-  const nameOf = ({ target }: Traced): string => `${repository.head}:${target.path}`;
-  const unsure = new Set(files.filter(({ lines }) => lines.every(({ ref }) => ref.commit)));
-  const atHead = await readBlobs(repository, repository.head ? [...unsure].map(nameOf) : []);
-  const onlyGitCanTell = (file: Traced): boolean => file.target.bytes === TOO_LARGE && atHead.has(nameOf(file));
-  const modified = await findModified(
-    repository,
-    files.filter(onlyGitCanTell).map(({ target }) => target.path),
-  );
-  const isDirty = (file: Traced): boolean =>
-    onlyGitCanTell(file)
-      ? modified.has(file.target.path)
-      : !unsure.has(file) || differs(file, atHead.get(nameOf(file)));
-  return new Set(files.filter(isDirty));
-}
-
-function differs({ target, uncommitted }: Traced, atHead: Buffer | undefined): boolean {
-  if (!target.bytes || !atHead) return Boolean(target.bytes) !== Boolean(atHead);
-  if (target.bytes.equals(atHead)) return false;
-  const [old, now] = [decodeText(atHead), uncommitted?.uncommitted?.text];
-  // What git's line conversion undoes is no change. Blame's output always ends in a newline.
-  return !old || (now !== old && now !== `${old}\n`) || target.bytes.at(-1) !== atHead.at(-1);
 }

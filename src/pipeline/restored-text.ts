@@ -12,7 +12,7 @@ import { type ChangeRef, keyOf } from '../model/change-ref.ts';
 import type { Confidence } from '../model/verdict.ts';
 import { settingsOf } from '../snapshot/history/cached-log.ts';
 import { findMissingVersions, readChangeTexts } from '../snapshot/history/change-loader.ts';
-import { indexesBetween } from '../snapshot/history/commit-diffs.ts';
+import { indexesBetween } from '../snapshot/history/diffs.ts';
 import type { FileLog } from '../snapshot/history/file-log.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { chunks, entry, groupBy, unique } from '../util/collections.ts';

@@ -4,8 +4,8 @@ import { resolveCommit } from '../git/repository.ts';
 import { readStage } from '../git/stages.ts';
 import { readStagedTimes } from '../git/working-tree/files.ts';
 import type { EditRow } from '../model/edit.ts';
-import type { Person } from '../model/verdict.ts';
-import { type BlamedFile, type BlamedLine, blameTargets } from '../pipeline/blame-files.ts';
+import type { BlamedLine, Person } from '../model/verdict.ts';
+import { type BlamedFile, blameFiles } from '../pipeline/blame-files.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import type { Target } from '../snapshot/targets.ts';
 import { maxBy } from '../util/collections.ts';
@@ -50,7 +50,7 @@ export async function annotate(context: Context, request: AnnotateRequest): Prom
   const { snapshot, target: named } = await selectFile(context, request);
   const stamp = stampOf(snapshot);
   const target = await chooseVersion(snapshot, named, request);
-  const [file] = (await blameTargets(snapshot, [target], await blameOptionsOf(snapshot, request))) as [BlamedFile];
+  const [file] = (await blameFiles(snapshot, [target], await blameOptionsOf(snapshot, request))) as [BlamedFile];
   const { bytes } = target;
   if (!bytes || file.kind !== 'text')
     throw new UserError(`${file.path} is ${file.kind}`, '`cc-blame history FILE` shows who changed it.');

@@ -1,5 +1,5 @@
 import { type Contribution, verdictsOf } from '../model/contributors.ts';
-import { type BlamedFile, blameTargets } from '../pipeline/blame-files.ts';
+import { type BlamedFile, blameFiles } from '../pipeline/blame-files.ts';
 import { UserError } from '../util/errors.ts';
 import type { Context } from './context.ts';
 import { contributorsOf } from './contributors.ts';
@@ -30,7 +30,7 @@ export async function blame(context: Context, request: BlameRequest): Promise<Bl
   for (const { snapshot, targets } of selections) {
     if (request.ranges?.length && targets.some((target) => target.folder !== null))
       throw new UserError('-L does not apply to a folder', 'Name one file.');
-    let blamed = await blameTargets(snapshot, targets, await blameOptionsOf(snapshot, request));
+    let blamed = await blameFiles(snapshot, targets, await blameOptionsOf(snapshot, request));
     if (request.session !== undefined) {
       const { onlySession } = await import('./session/lines.ts');
       ({ session, files: blamed } = await onlySession(snapshot, request.folder, session ?? request.session, blamed));

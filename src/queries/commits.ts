@@ -1,20 +1,12 @@
-import type { FileStatus } from '../git/changes/deltas.ts';
+import { refsOfCommits } from '../git/changes/change-refs.ts';
 import { readCommits } from '../git/log.ts';
 import { listCommits } from '../git/plumbing.ts';
 import { resolveCommit } from '../git/repository.ts';
+import type { FileStatus } from '../model/change-ref.ts';
 import type { Commit, Verdict } from '../model/verdict.ts';
-import { type AttributedDiff, attributeCommitFiles } from '../pipeline/commit-verdicts.ts';
-import { addedBy, indexesBetween } from '../snapshot/history/commit-diffs.ts';
-import type { RepoSnapshot } from '../snapshot/snapshot.ts';
+import { type FileChange, loadChanges } from '../pipeline/load-changes.ts';
 import { chunks, groupBy } from '../util/collections.ts';
 import type { Context, Request } from './context.ts';
-
-/** Each commit's own change, with its verdicts. */
-export async function* commits(context: Context, request: Request & { range: string }): AsyncGenerator<TracedCommit> {
-  const snapshot = await context.repoSnapshot(request, 'export');
-  for await (const { commit, files } of traceCommits(snapshot, request.range))
-    yield { commit, files: files.filter(({ path }) => !snapshot.gate.withholds(path)) };
-}
 
 export interface TracedFile {
   path: string;
@@ -32,8 +24,10 @@ export interface TracedCommit {
 const COMMITS_AT_ONCE = 200;
 
 /** Each commit of a range with the verdicts on its own change, oldest first. A lone commit is just that one. */
-export async function* traceCommits(snapshot: RepoSnapshot, range: string): AsyncGenerator<TracedCommit> {
-  const { repository } = snapshot;
+export async function* commits(context: Context, request: Request & { range: string }): AsyncGenerator<TracedCommit> {
+  const snapshot = await context.repoSnapshot(request, 'export');
+  const { repository, gate } = snapshot;
+  const { range } = request;
   const [, from, to] = /^(.*?)\.{2,3}(.*)$/s.exec(range) ?? [];
   const end = await resolveCommit(repository, from === undefined ? range : to || 'HEAD');
   const ids =
@@ -42,19 +36,15 @@ export async function* traceCommits(snapshot: RepoSnapshot, range: string): Asyn
       : await listCommits(repository, [end, `^${await resolveCommit(repository, from || 'HEAD')}`]);
   for (const batch of chunks(ids.reverse(), COMMITS_AT_ONCE)) {
     const commits = await readCommits(repository, batch, { withFiles: true });
-    const files = commits.flatMap((commit) => commit.files.map((delta) => ({ commit, delta })));
-    const diffs = groupBy(await attributeCommitFiles(snapshot, files), (diff) => diff.commit.id);
-    for (const commit of commits) yield { commit, files: (diffs.get(commit.id) ?? []).map(traceFile) };
+    const changes = refsOfCommits(commits).filter(({ path }) => !gate.withholds(path));
+    const files = groupBy(await loadChanges(snapshot, { changes }), ({ ref }) => ref.commit);
+    for (const commit of commits) yield { commit, files: (files.get(commit.id) ?? []).map(describeFile) };
   }
 }
 
-function traceFile(diff: AttributedDiff): TracedFile {
-  const { delta, ranges, verdicts } = diff;
-  const removed = ranges.flatMap(([start, end]) => indexesBetween(start, end));
-  return {
-    path: delta.path,
-    status: delta.status,
-    added: addedBy(diff).map((index) => ({ number: index + 1, verdict: verdicts.added(index) })),
-    removed: removed.map((index) => ({ number: index + 1, verdict: verdicts.removed(index) })),
-  };
+function describeFile({ ref: { path, status = 'modified' }, lines, removedLines }: FileChange): TracedFile {
+  const [added = [], removed = []] = [lines, removedLines].map((side) =>
+    side.map(({ number, verdict }) => ({ number, verdict })),
+  );
+  return { path, status, added, removed };
 }

@@ -2,7 +2,7 @@ import { listWorkingFiles } from '../git/working-tree/files.ts';
 import { agentVerdicts } from '../model/contributors.ts';
 import type { Person } from '../model/verdict.ts';
 import type { BlamedFile } from '../pipeline/blame-files.ts';
-import { blameTargets } from '../pipeline/blame-files.ts';
+import { blameFiles } from '../pipeline/blame-files.ts';
 import type { Conversation } from '../reasons/exchange.ts';
 import { narrowConversation, type Story } from '../reasons/quote.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
@@ -38,7 +38,7 @@ export async function page(
   const { repository, user } = snapshot;
   const { root = request.folder, head = null } = repository ?? {};
   const wanted = targets.filter((target) => !request.exclude(target.bytes));
-  const blamed = await blameTargets(snapshot, wanted, await blameOptionsOf(snapshot, request));
+  const blamed = await blameFiles(snapshot, wanted, await blameOptionsOf(snapshot, request));
   const named = new Set(request.paths.map((name) => pathWithin(root, absolutePath(name, request.folder))));
   const unnamed = blamed.filter(({ path }) => !named.has(path));
   const strays = commit ? new Set() : await findStrayFiles(snapshot, unnamed);

@@ -1,7 +1,7 @@
 import { toolsNamedBy } from '../attribution/trailers.ts';
 import { type LineRecord, readLineRecords } from '../git/blame/line-porcelain.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { type BlamedFile, blameTargets } from '../pipeline/blame-files.ts';
+import { type BlamedFile, blameFiles } from '../pipeline/blame-files.ts';
 import { UserError } from '../util/errors.ts';
 import type { Context } from './context.ts';
 import { type BlameSettings, blameOptionsOf, selectFile } from './selection.ts';
@@ -19,7 +19,7 @@ export async function porcelain(context: Context, request: BlameSettings & { pat
   const { snapshot, target } = await selectFile(context, request);
   const { repository } = snapshot;
   const options = await blameOptionsOf(snapshot, request);
-  const [file] = (await blameTargets(snapshot, [target], options)) as [BlamedFile];
+  const [file] = (await blameFiles(snapshot, [target], options)) as [BlamedFile];
   const beyondGit = new Set(file.lines.map(({ verdict }) => verdict).filter(addsToGit));
   // Verdicts are about the file's own lines, which a textconv filter would renumber.
   const flags = [...options.flags, ...(beyondGit.size ? ['--no-textconv'] : [])];

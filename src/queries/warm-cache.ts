@@ -5,11 +5,11 @@ import { isOff, isPartialClone } from '../git/repository.ts';
 import { cancellable } from '../git/run.ts';
 import { listWorkingFiles } from '../git/working-tree/files.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
-import { attributeChanges } from '../pipeline/attribute-changes.ts';
-import { blameTargets } from '../pipeline/blame-files.ts';
+import { uncommittedRef } from '../model/change-ref.ts';
+import { blameFiles } from '../pipeline/blame-files.ts';
+import { loadChanges } from '../pipeline/load-changes.ts';
 import { filesAtHead } from '../snapshot/evidence/file-samples.ts';
 import { findCheckouts } from '../snapshot/evidence/recorded-paths.ts';
-import { tipsOf } from '../snapshot/history/file-log.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { readTextTarget, type TextTarget } from '../snapshot/targets.ts';
 import { editedNamesUnder } from '../store/edits.ts';
@@ -52,11 +52,7 @@ async function askAhead(snapshot: RepoSnapshot): Promise<void> {
   const uncommitted = await findUncommitted(snapshot);
   for (const names of growingBatches([...uncommitted.keys()].filter((name) => edited.has(name)))) {
     const changes = readTargets(snapshot, names).flatMap((file) => asIfStaged(snapshot, file, uncommitted));
-    await attributeChanges(
-      snapshot,
-      tipsOf(snapshot, null),
-      changes.map((change) => [change]),
-    );
+    await loadChanges(snapshot, { changes, lines: 'none' });
   }
   await blameBacklog(snapshot, edited);
 }
@@ -78,7 +74,7 @@ async function blameBacklog(snapshot: RepoSnapshot, edited: ReadonlySet<string>)
     for (const name of names) tried.add(name);
     cache.put(key, { head, names: [...waiting, ...again], tried: [...tried] } satisfies Backlog);
     cache.flush();
-    await blameTargets(snapshot, readTargets(snapshot, names));
+    await blameFiles(snapshot, readTargets(snapshot, names));
   }
   cache.put(key, { head, names: [], tried: [] } satisfies Backlog);
 }
@@ -124,6 +120,7 @@ async function findUncommitted({ repository }: RepoSnapshot): Promise<Map<string
 function asIfStaged({ repository }: RepoSnapshot, file: TextTarget, blobs: Map<string, string | null>): ChangeRef[] {
   const { path, bytes, modified } = file;
   const [before, blob] = [blobs.get(path) ?? null, blobIdOf(repository, bytes)];
-  const uncommitted = { kind: 'index', text: decodeText(bytes), blob, modified } as const;
-  return blob === before ? [] : [{ commit: null, path, oldPath: path, before, after: null, uncommitted }];
+  return blob === before
+    ? []
+    : [uncommittedRef(path, before, { kind: 'index', text: decodeText(bytes), blob, modified })];
 }

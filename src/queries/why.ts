@@ -1,16 +1,17 @@
 import { precedes } from '../attribution/change.ts';
 import { readMessageBodies } from '../git/messages.ts';
 import { runsOf, verdictsIn } from '../model/contributors.ts';
-import type { Verdict } from '../model/verdict.ts';
-import type { BlamedFile, BlamedLine } from '../pipeline/blame-files.ts';
-import { blameTargets } from '../pipeline/blame-files.ts';
-import { editsOfUnversioned } from '../pipeline/unversioned.ts';
+import type { Edit } from '../model/edit.ts';
+import type { BlamedLine, Commit, Verdict } from '../model/verdict.ts';
+import type { BlamedFile } from '../pipeline/blame-files.ts';
+import { blameFiles } from '../pipeline/blame-files.ts';
 import { type Quotes, quoteStory, type Story } from '../reasons/quote.ts';
 import { findCandidates } from '../snapshot/evidence/candidates.ts';
 import { knownCheckouts } from '../snapshot/evidence/checkouts.ts';
+import { editsOfUnversioned } from '../snapshot/evidence/unversioned-edits.ts';
 import { isInRepository, type Snapshot } from '../snapshot/snapshot.ts';
 import { evidenceSummary } from '../store/coverage.ts';
-import { entry, unique } from '../util/collections.ts';
+import { entry, groupBy, unique } from '../util/collections.ts';
 import { UserError } from '../util/errors.ts';
 import { decodeText, splitLines } from '../util/text.ts';
 import type { Context } from './context.ts';
@@ -39,7 +40,7 @@ export async function why(
     throw new UserError(`${target.path} has only ${lines}`, 'Name a line inside the file.');
   }
   const ranges = [`${request.start},${Math.min(request.end, length)}`];
-  const [file] = await blameTargets(snapshot, [target], await blameOptionsOf(snapshot, { ...request, ranges }));
+  const [file] = await blameFiles(snapshot, [target], await blameOptionsOf(snapshot, { ...request, ranges }));
   const found = await explainLines(snapshot, file as BlamedFile, await readMessages(snapshot, [file as BlamedFile]));
   const root = snapshot.repository?.root ?? null;
   return { ...found, ranges: found.ranges.map(quoteLines), root, evidence: summarizeEvidence(snapshot) };
@@ -113,13 +114,16 @@ export async function backgroundOf(snapshot: Snapshot, file: BlamedFile): Promis
   const firsts = Object.values(evidenceSummary(snapshot.store, snapshot.environment).periods).flatMap(
     (period) => period?.first ?? [],
   );
-  const commits = unique(file.lines.map(({ verdict }) => verdict.commit));
-  const countBefore = (time: number): Explanation['editsBefore'] => {
-    const earlier = edits.filter((edit) => edit.content.form !== 'restore' && precedes(edit, time));
+  const byCommit = groupBy(unique(file.lines.map(({ verdict }) => verdict)), ({ commit }) => commit);
+  const countBefore = (commit: Commit | null): Explanation['editsBefore'] => {
+    // A rebase dates a commit anew without adding to it, so a later edit counts only if an amend has put its text in.
+    const amended = new Set(byCommit.get(commit)?.map(({ edit }) => edit?.id));
+    const isEarlier = (edit: Edit): boolean => precedes(edit, commit?.authored ?? Date.now()) || amended.has(edit.id);
+    const earlier = edits.filter((edit) => edit.content.form !== 'restore' && isEarlier(edit));
     return { amount: earlier.length, agents: unique(earlier.map(({ agent }) => agent)) };
   };
   return {
-    editsBefore: new Map(commits.map((commit) => [commit?.id ?? null, countBefore(commit?.committed ?? Date.now())])),
+    editsBefore: new Map([...byCommit.keys()].map((commit) => [commit?.id ?? null, countBefore(commit)])),
     checkouts: isInRepository(snapshot) ? [...snapshot.worktrees, ...knownCheckouts(snapshot)] : [],
     evidenceSince: firsts.length ? Math.min(...firsts) : null,
   };

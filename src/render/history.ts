@@ -26,6 +26,8 @@ const OUTCOMES: Record<EditEntry['fate'], string> = {
   committed: 'in',
   elsewhere: 'on another branch, in',
   uncommitted: 'uncommitted',
+  'other-worktree': 'uncommitted in another worktree',
+  stashed: 'in the stash',
   present: 'still there',
   overwritten: 'overwritten',
   denied: 'denied',
@@ -173,7 +175,7 @@ function agentOfEntry({ edit }: EditEntry): string {
 function isGuess({ edit, fate }: EditEntry): boolean {
   return (
     (edit.content.form === 'touch' || edit.strength !== 'certain') &&
-    ['committed', 'elsewhere', 'uncommitted', 'present'].includes(fate)
+    !['overwritten', 'denied', 'failed', 'unknown'].includes(fate)
   );
 }
 

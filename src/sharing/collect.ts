@@ -1,10 +1,11 @@
 import { isSensitivePath, redact } from '../gate/secrets.ts';
+import { refsOfCommits } from '../git/changes/change-refs.ts';
 import { type LoggedCommit, readCommits } from '../git/log.ts';
 import { listCommits } from '../git/plumbing.ts';
+import type { ChangeRef } from '../model/change-ref.ts';
 import type { Period, TeamChange, TeamTrailer } from '../model/team.ts';
-import { attributeCommitFiles } from '../pipeline/commit-verdicts.ts';
+import { loadChanges } from '../pipeline/load-changes.ts';
 import { findCandidates } from '../snapshot/evidence/candidates.ts';
-import type { CommitFile } from '../snapshot/history/commit-diffs.ts';
 import { traitsOf } from '../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { withoutTeamEvidence } from '../snapshot/team/evidence.ts';
@@ -77,12 +78,11 @@ export async function collectChanges(withShared: RepoSnapshot, scope: Scope): Pr
     // Teammates find evidence by its path, so a redacted one would be of no use to them.
     const isWithheld = (path: string): boolean =>
       isSensitivePath(`${repository.root}/${path}`) || redact(path) !== path || traits(path).hasFilter;
-    const diffs = await attributeCommitFiles(
-      snapshot,
-      await filesWorthTelling(snapshot, commits, followed, isWithheld),
-    );
+    const diffs = await loadChanges(snapshot, {
+      changes: await filesWorthTelling(snapshot, commits, followed, isWithheld),
+    });
     trailers.push(...(await describeTrailers(snapshot, commits, isWithheld)));
-    batches.unshift(diffs.map((diff) => ({ path: diff.delta.path, change: describeChange(diff, fingerprint) })));
+    batches.unshift(diffs.map((diff) => ({ path: diff.ref.path, change: describeChange(diff, fingerprint) })));
     for (const id of batch) left.delete(id);
   }
   const done = own.filter(({ id }) => !left.has(id));
@@ -102,20 +102,20 @@ async function filesWorthTelling(
   commits: LoggedCommit[],
   followed: Set<string>,
   isWithheld: (path: string) => boolean,
-): Promise<CommitFile[]> {
+): Promise<ChangeRef[]> {
   const isFollowed = async (path: string): Promise<boolean> =>
     followed.has(path) || (await findCandidates(snapshot, [path])).length > 0;
-  const files: CommitFile[] = [];
+  const files: ChangeRef[] = [];
   for (const commit of commits) {
     let deletesFollowed = false;
     for (const { status, path } of commit.files) deletesFollowed ||= status === 'deleted' && (await isFollowed(path));
-    for (const delta of commit.files) {
-      if (!(delta.newBlob || delta.oldBlob) || [delta.path, delta.oldPath].some(isWithheld)) continue;
+    for (const ref of refsOfCommits([commit])) {
+      if (!(ref.after || ref.before) || [ref.path, ref.oldPath].some(isWithheld)) continue;
       // Git misses a rename once the file has changed much.
-      const mayBeRenamed = deletesFollowed && delta.status === 'added';
-      if (!mayBeRenamed && !(await isFollowed(delta.path)) && !(await isFollowed(delta.oldPath))) continue;
-      followed.add(delta.path);
-      files.push({ commit, delta });
+      const mayBeRenamed = deletesFollowed && ref.status === 'added';
+      if (!mayBeRenamed && !(await isFollowed(ref.path)) && !(await isFollowed(ref.oldPath))) continue;
+      followed.add(ref.path);
+      files.push(ref);
     }
   }
   return files;

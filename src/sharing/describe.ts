@@ -1,16 +1,17 @@
 import { redact } from '../gate/secrets.ts';
 import { FILE_END, FILE_START, type TeamChange, type TeamEdit, WITHHELD } from '../model/team.ts';
-import type { Verdict } from '../model/verdict.ts';
-import type { AttributedDiff } from '../pipeline/commit-verdicts.ts';
-import { indexesBetween } from '../snapshot/history/commit-diffs.ts';
+import type { Commit, Verdict } from '../model/verdict.ts';
+import type { FileChange } from '../pipeline/load-changes.ts';
+import { indexesBetween } from '../snapshot/history/diffs.ts';
 import { MAX_NAME_CHARS } from '../sources/team/format.ts';
 import { entry } from '../util/collections.ts';
 
 const NEIGHBOURS = 3;
 
 /** A commit's change to a file as it is published: fingerprints, and the user's own verdict on each changed line. */
-export function describeChange(diff: AttributedDiff, fingerprint: (line: string) => string): TeamChange {
-  const { commit, delta, ranges, verdicts } = diff;
+export function describeChange(diff: FileChange, fingerprint: (line: string) => string): TeamChange {
+  const { ref, ranges, verdicts } = diff;
+  const commit = verdicts.change.commit as Commit;
   const [before, after] = [printsOf(diff.before, fingerprint), printsOf(diff.after, fingerprint)];
   const bounded = [FILE_START, ...after, FILE_END];
   const edits = new Map<Verdict, TeamEdit | null>();
@@ -18,7 +19,7 @@ export function describeChange(diff: AttributedDiff, fingerprint: (line: string)
   return {
     commit: commit.id,
     authored: Math.max(0, commit.authored),
-    from: delta.oldPath === delta.path ? null : delta.oldPath,
+    from: ref.oldPath === ref.path ? null : ref.oldPath,
     last: publish(verdicts.last()),
     hunks: ranges.map(([oldStart, oldEnd, start, end]) => ({
       start,

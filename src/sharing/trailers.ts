@@ -1,11 +1,11 @@
 import { toolsNamedBy } from '../attribution/trailers.ts';
-import { refOfDelta } from '../git/changes/change-refs.ts';
+import { refsOfCommits } from '../git/changes/change-refs.ts';
 import type { LoggedCommit } from '../git/log.ts';
 import type { TeamTrailer } from '../model/team.ts';
-import { attributeChanges } from '../pipeline/attribute-changes.ts';
+import { loadChanges } from '../pipeline/load-changes.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { pathFingerprint } from '../sources/team/fingerprint.ts';
-import { entry, groupBy } from '../util/collections.ts';
+import { entry } from '../util/collections.ts';
 
 /** For those of the commits that name a tool: the files for which that guess stands on this machine. */
 export async function describeTrailers(
@@ -15,16 +15,15 @@ export async function describeTrailers(
 ): Promise<TeamTrailer[]> {
   const named = commits
     .filter((commit) => toolsNamedBy(commit).length > 0)
-    .map((commit) => ({ commit, refs: commit.files.map((delta) => refOfDelta(commit.id, delta)) }));
+    .map((commit) => ({ commit, refs: refsOfCommits([commit]) }));
   if (named.length === 0) return [];
-  const told = new Set(named.flatMap(({ refs }) => refs).filter((ref) => ![ref.path, ref.oldPath].some(isWithheld)));
-  const tips = named.map(({ commit }) => commit.id);
-  const verdictsOf = await attributeChanges(snapshot, tips, [...groupBy(told, (ref) => ref.path).values()]);
+  const changes = named.flatMap(({ refs }) => refs).filter((ref) => ![ref.path, ref.oldPath].some(isWithheld));
+  const told = new Map((await loadChanges(snapshot, { changes, lines: 'none' })).map((one) => [one.ref, one.verdicts]));
   return named.map(({ commit, refs }) => {
     const tools = toolsNamedBy(commit);
     const stands = new Map<string, string[]>();
     for (const ref of refs) {
-      const verdict = told.has(ref) ? verdictsOf(ref).last() : null;
+      const verdict = told.get(ref)?.last();
       // Clearing a file of which nothing else is published would give it to its git author.
       const isOpen = !verdict || verdict.actor === 'unknown';
       const tool = isOpen ? tools[0] : tools.find(({ tool }) => verdict.source === 'commit' && verdict.tool === tool);

@@ -4,11 +4,12 @@ import { readBlobs } from '../git/blobs.ts';
 import { logPaths } from '../git/log.ts';
 import { listTree, listWorkingFiles } from '../git/working-tree/files.ts';
 import { findIgnored } from '../git/working-tree/ignored.ts';
+import { type ChangeRef, type Uncommitted, uncommittedRef } from '../model/change-ref.ts';
 import { editedPathsUnder, editsAt } from '../store/edits.ts';
 import { UserError } from '../util/errors.ts';
 import { readWorkingFile, realPath, statIfThere } from '../util/fs.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
-import { isText, TOO_LARGE } from '../util/text.ts';
+import { decodeText, isText, TOO_LARGE } from '../util/text.ts';
 import { resolveFolders } from './evidence/recorded-paths.ts';
 import { asGitSpells } from './folding.ts';
 import { findFiltered } from './path-traits.ts';
@@ -34,6 +35,8 @@ export interface Target {
   isUnsaved?: boolean;
   /** Those bytes are the index's. */
   isStaged?: boolean;
+  /** In a commit: only the lines at these indexes are wanted, and not who touched the file last. */
+  indexes?: number[];
 }
 
 export type TextTarget = Target & { bytes: Buffer };
@@ -42,6 +45,15 @@ export type TextTarget = Target & { bytes: Buffer };
 export function readTextTarget({ repository }: RepoSnapshot, name: string): TextTarget | null {
   const file = readWorkingFile(`${repository.root}/${name}`);
   return file && isText(file.bytes) ? { path: name, ...file, commit: null, mayBeInGit: true, folder: null } : null;
+}
+
+/** The change from the blob `before` to the target's bytes. */
+export function refOfTarget(
+  { path, bytes, modified }: Target,
+  before: string | null,
+  kind: Uncommitted['kind'] = 'worktree',
+): ChangeRef {
+  return uncommittedRef(path, before, { kind, text: bytes && (decodeText(bytes) ?? ''), modified });
 }
 
 /** The absolute path that an argument names, with the links among its folders resolved. */

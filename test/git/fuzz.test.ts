@@ -3,8 +3,8 @@ import fc from 'fast-check';
 import { beforeEach, expect, test, vi } from 'vitest';
 import { blameLines, PLAIN_BLAME } from '../../src/git/blame/blame.ts';
 import { readBlobs } from '../../src/git/blobs.ts';
-import { diffRange, diffUncommitted } from '../../src/git/changes/diff.ts';
-import { findDiffRanges } from '../../src/git/changes/hunks.ts';
+import { refOfDelta } from '../../src/git/changes/change-refs.ts';
+import { diffRange, diffUncommitted, readPatches } from '../../src/git/changes/diff.ts';
 import { readCommits } from '../../src/git/log.ts';
 import { listRemote } from '../../src/git/remote/remotes.ts';
 import { findRepository, readConfig } from '../../src/git/repository.ts';
@@ -82,11 +82,12 @@ test.skipIf(onWindows)("git's accounts of any names, lines and subjects read bac
     expect([commit.subject, commit.parents, first.subject]).toEqual([subject, [base], 'Start']);
 
     const delta = diffs.find(({ path }) => path === edited);
-    const { added, removed } = delta.lines;
+    const added = delta.patch.ranges.flatMap(([, , start, stop]) => span(start, stop));
+    const removed = delta.patch.ranges.flatMap(([start, stop]) => span(start, stop));
     expect(without(after, added)).toEqual(without(before, removed));
-    const stretches = (await findDiffRanges(repository, [end], [edited]))(delta);
-    expect(stretches.flatMap(([, , start, stop]) => span(start, stop))).toEqual(added);
-    expect(stretches.flatMap(([start, stop]) => span(start, stop))).toEqual(removed);
+    expect(delta.patch.added).toEqual(added.map((index) => after[index]));
+    expect(await readPatches(repository, [refOfDelta(end, delta)])).toEqual([delta.patch]);
+    expect(diffs.map(({ patch }) => patch.path)).toEqual(diffs.map(({ path }) => path));
 
     const blamed = await blameLines(repository, edited, { commit: end }, PLAIN_BLAME);
     expect(blamed.map(({ origin, bytes }) => [origin.commit, origin.path, bytes])).toEqual(

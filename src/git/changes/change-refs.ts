@@ -2,8 +2,15 @@ import type { ChangeRef } from '../../model/change-ref.ts';
 import type { Origin } from '../blame/blame.ts';
 import type { FileDelta } from './deltas.ts';
 
-export function refOfDelta(commit: string, { path, oldPath, oldBlob, newBlob, isCombined }: FileDelta): ChangeRef {
-  return { commit, path, oldPath, before: oldBlob, after: newBlob, isMerge: isCombined };
+export function refOfDelta(
+  commit: string,
+  { status, path, oldPath, oldBlob, newBlob, otherSides }: FileDelta,
+): ChangeRef {
+  return { commit, status, path, oldPath, before: oldBlob, after: newBlob, isMerge: Boolean(otherSides), otherSides };
+}
+
+export function refsOfCommits(commits: readonly { id: string; files: readonly FileDelta[] }[]): ChangeRef[] {
+  return commits.flatMap(({ id, files }) => files.map((file) => refOfDelta(id, file)));
 }
 
 export function refOfOrigin({ commit, path, previous }: Origin): ChangeRef {

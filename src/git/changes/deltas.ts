@@ -1,4 +1,4 @@
-export type FileStatus = 'added' | 'modified' | 'deleted' | 'renamed';
+import type { FileStatus } from '../../model/change-ref.ts';
 
 /** One record of git's raw diff format. */
 export interface FileDelta {
@@ -10,8 +10,8 @@ export interface FileDelta {
   oldBlob: string | null;
   newBlob: string | null;
   changesMode: boolean;
-  /** It is a merge's, and the old side is the first parent's. */
-  isCombined: boolean;
+  /** Set for a merge, whose old side is the first parent's: the blobs in its other parents. */
+  otherSides?: string[];
   isUnmerged: boolean;
 }
 
@@ -41,7 +41,7 @@ export function readDeltas(fields: readonly string[], start: number): { deltas: 
       oldBlob: blob(0),
       newBlob: blob(sides - 1),
       changesMode: words[0] !== words[sides - 1],
-      isCombined: sides > 2,
+      otherSides: sides > 2 ? Array.from({ length: sides - 2 }, (_, side) => blob(side + 1) ?? []).flat() : undefined,
       isUnmerged: letter === 'U',
     });
     next += hasTwoPaths ? 3 : 2;

@@ -1,21 +1,15 @@
+import type { ChangeRef } from '../../model/change-ref.ts';
+import { chunks, groupBy, unique } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
-import { MAX_TEXT_BYTES } from '../../util/text.ts';
-import { limitTo, splitAtNul, unquotePath } from '../quoting.ts';
+import { limitTo, splitAtNul } from '../quoting.ts';
 import { type Repository, resolveCommit } from '../repository.ts';
 import { askGit, type GitOptions, git, tryGit } from '../run.ts';
 import { type FileDelta, readDeltas } from './deltas.ts';
-
-/** Which lines git says changed, as indexes from 0. */
-export interface ChangedLines {
-  added: number[];
-  removed: number[];
-  /** An added line ends in CRLF, after git's own conversion. */
-  addsCrlf: boolean;
-}
+import { PATCH_FORMAT, type Patch, parsePatches, SMALL_FILES_ONLY } from './patches.ts';
 
 export interface FileDiff extends FileDelta {
-  /** Null when git shows no lines: the file is binary, or its content is the same. */
-  lines: ChangedLines | null;
+  /** Undefined where git has no single patch, as for a file that becomes a link. */
+  patch: Patch | undefined;
   /** Git lists a file on disk whose time alone has changed. */
   isOnlyTouched: boolean;
 }
@@ -27,22 +21,32 @@ export interface Range {
 }
 
 const RAW = ['-z', '--raw', '-M', '--no-abbrev'];
-const FORMAT = [...RAW, '--patch', '-U0', '--no-ext-diff', '--no-textconv'];
-/** Git then calls a larger file binary, instead of printing its lines. */
-const SMALL_FILES_ONLY = { config: [`core.bigFileThreshold=${MAX_TEXT_BYTES}`] };
+const COMMITS_AT_ONCE = 500;
 // `git add -N` files are not part of the next commit.
 const STAGED = ['--cached', '--ita-invisible-in-index'];
 
 /** From HEAD to the index, which inside a hook is the one about to be committed, or to the tracked files on disk. */
-export async function diffUncommitted(repository: Repository, to: 'index' | 'worktree'): Promise<FileDiff[]> {
+export async function diffUncommitted(
+  repository: Repository,
+  to: 'index' | 'worktree',
+  paths: string[] = [],
+): Promise<FileDiff[]> {
   const side = to === 'index' ? STAGED : ['--ignore-submodules=dirty'];
-  return parseDiff(await diffIndex(repository, [...FORMAT, ...side], SMALL_FILES_ONLY));
+  return parseDiff(
+    await diffIndex(repository, [...RAW, ...PATCH_FORMAT, ...side], { config: SMALL_FILES_ONLY }, paths),
+  );
 }
 
-/** Those of the tracked files that differ from HEAD, once git's filters have run. */
-export async function findModified(repository: Repository, paths: string[]): Promise<Set<string>> {
-  const diffs = paths.length ? parseDiff(await diffIndex(repository, FORMAT, SMALL_FILES_ONLY, paths)) : [];
-  return new Set(diffs.filter((diff) => !diff.isOnlyTouched).map((diff) => diff.path));
+/** Git's patch for each of these changes, in their order. It has none for a merge, or for what is not committed. */
+export async function readPatches({ root }: Repository, refs: readonly ChangeRef[]): Promise<(Patch | undefined)[]> {
+  const paths = limitTo(unique(refs.flatMap(({ path, oldPath }) => [path, oldPath])));
+  const byBlobs = new Map<string, Patch>();
+  for (const commits of chunks(unique(refs.flatMap(({ commit }) => commit ?? [])), COMMITS_AT_ONCE)) {
+    const options = { input: `${commits.join('\n')}\n`, config: SMALL_FILES_ONLY };
+    const output = await git(root, ['diff-tree', '--stdin', '-r', '--root', ...PATCH_FORMAT, ...paths], options);
+    for (const patch of parsePatches(output)) byBlobs.set(`${patch.oldBlob} ${patch.newBlob}`, patch);
+  }
+  return refs.map(({ before, after, isMerge }) => (isMerge ? undefined : byBlobs.get(`${before} ${after}`)));
 }
 
 /** The tracked files on disk that may differ from HEAD. */
@@ -71,13 +75,8 @@ async function diffIndex(
 }
 
 export async function diffRange(repository: Repository, { base, end }: Range): Promise<FileDiff[]> {
-  return parseDiff(
-    await git(
-      repository.root,
-      ['diff-tree', '-r', ...FORMAT, base ?? (await emptyTree(repository)), end, '--'],
-      SMALL_FILES_ONLY,
-    ),
-  );
+  const args = ['diff-tree', '-r', ...RAW, ...PATCH_FORMAT, base ?? (await emptyTree(repository)), end, '--'];
+  return parseDiff(await git(repository.root, args, { config: SMALL_FILES_ONLY }));
 }
 
 /** `A..B` and `A...B` both run from the merge base to B, as a pull request does. A lone commit is that commit. */
@@ -106,41 +105,10 @@ async function emptyTree({ root }: Repository): Promise<string> {
 function parseDiff(output: Buffer): FileDiff[] {
   const border = output.indexOf('\0\0');
   const { deltas } = readDeltas(output.toString('utf8', 0, border < 0 ? undefined : border).split('\0'), 0);
-  const patches = parsePatches(border < 0 ? '' : output.toString('latin1', border + 2));
-  return deltas.map((delta) => ({
-    ...delta,
-    lines: patches.get(delta.path) ?? null,
-    isOnlyTouched: delta.status === 'modified' && !delta.changesMode && !patches.has(delta.path),
-  }));
-}
-
-/** Null for a file that git takes to be binary. */
-function parsePatches(text: string): Map<string, ChangedLines | null> {
-  const patches = new Map<string, ChangedLines | null>();
-  let names = '';
-  let lines: ChangedLines = { added: [], removed: [], addsCrlf: false };
-  let isInHunk = false;
-  let oldIndex = 0;
-  let newIndex = 0;
-  for (const row of text.split('\n')) {
-    if (row.startsWith('diff --git ')) [names, isInHunk] = [row.slice(11), false];
-    // Unless the file was renamed, the header's two names are the same length.
-    else if (row.startsWith('Binary files '))
-      patches.set(unquotePath(names.slice((names.length + 1) / 2)).slice(2), null);
-    else if (row.startsWith('@@ ')) {
-      const [, oldStart, newStart] = /^@@ -(\d+)\S* \+(\d+)/.exec(row) ?? [];
-      [oldIndex, newIndex, isInHunk] = [Number(oldStart) - 1, Number(newStart) - 1, true];
-    } else if (!isInHunk) {
-      if (!/^(?:---|\+\+\+) "?[ab]\//.test(row)) continue;
-      const path = unquotePath(row.slice(4).replace(/\t$/, '')).slice(2);
-      // A file that becomes a link has two patches.
-      lines = patches.get(path) ?? { added: [], removed: [], addsCrlf: false };
-      patches.set(path, lines);
-    } else if (row.startsWith('+')) {
-      lines.added.push(newIndex++);
-      lines.addsCrlf ||= row.endsWith('\r');
-    } else if (row.startsWith('-')) lines.removed.push(oldIndex++);
-    else if (row.startsWith(' ')) [oldIndex, newIndex] = [oldIndex + 1, newIndex + 1];
-  }
-  return patches;
+  const patches = groupBy(border < 0 ? [] : parsePatches(output.subarray(border + 2)), ({ path }) => path);
+  return deltas.map((delta) => {
+    const [patch, second] = patches.get(delta.path) ?? [];
+    const isOnlyTouched = delta.status === 'modified' && !delta.changesMode && !patch;
+    return { ...delta, patch: second ? undefined : patch, isOnlyTouched };
+  });
 }

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { queryKey } from '../../cache/keys.ts';
+import { askGit } from '../../git/run.ts';
 import { isInRepository } from '../../snapshot/snapshot.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { type SessionSurvival, sessionSurvival } from '../session/survival.ts';
@@ -30,12 +31,20 @@ export async function tellSession(scope: Scope, session: Session): Promise<Sessi
 async function survivalOf({ snapshot, root }: Scope, { id, written }: SessionSummary): Promise<SessionSurvival | null> {
   const names = written.flatMap(({ name }) => name ?? []);
   if (!isInRepository(snapshot) || names.length === 0) return null;
-  // The mailmap decides which commits are the user's.
-  const files = [...names, '.mailmap', ...(snapshot.config.get('mailmap.file') ?? [])];
+  const { repository, worktrees, config } = snapshot;
+  const files = [
+    ...worktrees.flatMap((worktree) => names.map((name) => `${worktree}/${name}`)),
+    `${repository.gitFolder}/index`,
+    `${repository.commonFolder}/logs/refs/stash`,
+    // The mailmap decides which commits are the user's.
+    '.mailmap',
+    ...(config.get('mailmap.file') ?? []),
+  ];
   const versions = files
     .map((name) => statIfThere(path.resolve(root, name)))
     .map((stats) => [stats?.size, stats?.ctimeMs]);
-  return snapshot.cache.through(queryKey(snapshot, 'session-survival', id, versions), () =>
+  const tips = await askGit(repository.root, ['rev-list', '--no-walk', '--ignore-missing', '--all']);
+  return snapshot.cache.through(queryKey(snapshot, 'session-survival', id, versions, tips), () =>
     sessionSurvival(snapshot, id),
   );
 }

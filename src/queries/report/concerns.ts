@@ -1,15 +1,13 @@
-import { onlyLines } from '../../git/blame/blame.ts';
-import { readBlobs } from '../../git/blobs.ts';
 import { isAgent } from '../../model/agent.ts';
 import { isGuess } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
-import { attributeChanges } from '../../pipeline/attribute-changes.ts';
-import { traceLines } from '../../pipeline/line-origins.ts';
+import { blameFiles } from '../../pipeline/blame-files.ts';
+import type { FileChange } from '../../pipeline/load-changes.ts';
 import { perSnapshot, type RepoSnapshot } from '../../snapshot/snapshot.ts';
+import { findTargets } from '../../snapshot/targets.ts';
 import { findEvents } from '../../store/events.ts';
 import { groupBy, unique } from '../../util/collections.ts';
 import { type Sensitivity, sensitivityOf } from '../activity/path-kinds.ts';
-import type { Report, ReportedFile } from './files.ts';
 import { declaresTest, isTestFile, runsTests, skipsTest } from './tests.ts';
 
 /** A fact about an agent's change to a file that a reviewer should not miss. */
@@ -28,13 +26,14 @@ const PROSE = /\.(?:md|mdx|markdown|rst|txt|adoc)$/i;
  */
 export async function findConcerns(
   snapshot: RepoSnapshot,
-  report: Report,
+  base: string | null,
+  changes: FileChange[],
   { isQuick = false } = {},
-): Promise<Map<ReportedFile, Concern[]>> {
-  const files = report.files.filter((file) => !file.generated && agentVerdicts(file).length);
-  const rewrites = isQuick ? undefined : await findRewrites(snapshot, report, files);
+): Promise<Map<FileChange, Concern[]>> {
+  const files = changes.filter((file) => agentVerdicts(file).length);
+  const rewrites = isQuick || !base ? undefined : await findRewrites(snapshot, base, files);
   const declared = new Set(files.flatMap(({ lines }) => lines.map(({ text }) => text.trim()).filter(declaresTest)));
-  const concerns = files.map((file): [ReportedFile, Concern[]] => [
+  const concerns = files.map((file): [FileChange, Concern[]] => [
     file,
     [rewrites?.get(file), sensitive(snapshot, file), ...weakenedTests(file, declared), untested(snapshot, file)].filter(
       (concern) => concern !== undefined,
@@ -43,44 +42,31 @@ export async function findConcerns(
   return new Map(concerns.filter(([, list]) => list.length));
 }
 
-function agentVerdicts({ lines, removed, lastTouched }: ReportedFile): Verdict[] {
-  return [...lines.map(({ verdict }) => verdict), ...removed, lastTouched].filter(isAgent);
+function agentVerdicts({ lines, removedLines, verdicts }: FileChange): Verdict[] {
+  return [...[...lines, ...removedLines].map(({ verdict }) => verdict), verdicts.last()].filter(isAgent);
 }
 
 async function findRewrites(
   snapshot: RepoSnapshot,
-  { range }: Report,
-  files: ReportedFile[],
-): Promise<Map<ReportedFile, Concern>> {
-  const commit = range ? range.base : snapshot.repository.head;
+  base: string,
+  files: FileChange[],
+): Promise<Map<FileChange, Concern>> {
   const asked = files.map((file) => ({ file, removed: reallyRemoved(file) })).filter(({ removed }) => removed.size);
-  if (!commit || asked.length === 0) return new Map();
-  const nameOf = ({ oldPath }: ReportedFile): string => `${commit}:${oldPath}`;
-  const blobs = await readBlobs(
-    snapshot.repository,
-    asked.map(({ file }) => nameOf(file)),
-  );
-  const traced = await Promise.all(
-    asked.map(async ({ file, removed }) => {
-      const bytes = blobs.get(nameOf(file));
-      if (!bytes) return [];
-      const target = { path: file.oldPath, bytes, modified: null, commit, mayBeInGit: true, folder: null };
-      const trace = await traceLines(snapshot, target, bytes, onlyLines([...removed.keys()]));
-      return (trace?.lines ?? []).filter(({ index }) => removed.has(index));
-    }),
-  );
-  const verdictsOf = await attributeChanges(
+  if (asked.length === 0) return new Map();
+  const targets = await findTargets(
     snapshot,
-    [commit],
-    traced.map((lines) => unique(lines.map(({ ref }) => ref))).filter((refs) => refs.length),
+    asked.map(({ file }) => `${snapshot.repository.root}/${file.ref.oldPath}`),
+    base,
   );
-  const rewrites = new Map<ReportedFile, Concern>();
+  const blamed = await blameFiles(
+    snapshot,
+    targets.map((target, at) => ({ ...target, indexes: [...(asked[at]?.removed.keys() ?? [])] })),
+  );
+  const rewrites = new Map<FileChange, Concern>();
   for (const [at, { file, removed }] of asked.entries()) {
-    const lines = (traced[at] ?? [])
-      .map(({ ref, originIndex, index }) => ({
-        owner: verdictsOf(ref).added(originIndex),
-        remover: removed.get(index) as Verdict,
-      }))
+    const lines = (blamed[at]?.lines ?? [])
+      .filter(({ number }) => removed.has(number - 1))
+      .map(({ number, verdict }) => ({ owner: verdict, remover: removed.get(number - 1) as Verdict }))
       .filter(({ owner }) => owner.actor === 'human' || owner.actor === 'mixed');
     const proven = lines.filter(({ remover }) => !isGuess(remover));
     const counted = proven.length ? proven : lines;
@@ -97,30 +83,31 @@ async function findRewrites(
 }
 
 /** By old index: the lines that an agent removed, but for blank ones, lone punctuation, and those moved or indented. */
-function reallyRemoved({ lines, removed, removedLines }: ReportedFile): Map<number, Verdict> {
+function reallyRemoved({ lines, removedLines }: FileChange): Map<number, Verdict> {
   const bare = (text: string): string => text.replace(/\s+/g, '');
   const added = groupBy(lines, ({ text }) => bare(text));
   return new Map(
-    removedLines.flatMap(({ number, text }, at) => {
-      const verdict = removed[at] as Verdict;
+    removedLines.flatMap(({ number, text, verdict }) => {
       const counts = isAgent(verdict) && /[^\s!-/:-@[-`{-~]/.test(text) && !added.get(bare(text))?.pop();
       return counts ? [[number - 1, verdict] as const] : [];
     }),
   );
 }
 
-function sensitive({ repository, environment }: RepoSnapshot, file: ReportedFile): Concern | undefined {
-  const [sensitivity] = [file.path, file.oldPath].flatMap(
+function sensitive({ repository, environment }: RepoSnapshot, file: FileChange): Concern | undefined {
+  const [sensitivity] = [file.ref.path, file.ref.oldPath].flatMap(
     (path) => sensitivityOf(`${repository.root}/${path}`, environment.claudeFolder) ?? [],
   );
   return sensitivity && { kind: 'sensitive', sensitivity, isGuess: agentVerdicts(file).every(isGuess) };
 }
 
 /** `declared` holds the first lines of the tests that the change adds to any file: those have only moved. */
-function weakenedTests(file: ReportedFile, declared: ReadonlySet<string>): Concern[] {
-  const { path, oldPath, lines, removed, removedLines } = file;
+function weakenedTests(
+  { ref: { path, oldPath }, lines, removedLines }: FileChange,
+  declared: ReadonlySet<string>,
+): Concern[] {
   if (!isTestFile(path) && !isTestFile(oldPath) && !path.endsWith('.rs')) return [];
-  const gone = removedLines.map(({ text }, at) => ({ text: text.trim(), verdict: removed[at] as Verdict }));
+  const gone = removedLines.map(({ text, verdict }) => ({ text: text.trim(), verdict }));
   const added = lines.map(({ text, verdict }) => ({ text: text.trim(), verdict }));
   const [goneTests, newTests] = [gone, added].map((side) => side.filter(({ text }) => declaresTest(text)));
   const deleted = (goneTests ?? []).filter(({ text, verdict }) => isAgent(verdict) && !declared.has(text));
@@ -138,8 +125,8 @@ function weakenedTests(file: ReportedFile, declared: ReadonlySet<string>): Conce
 }
 
 /** A session that ran no tests at all has no last run, and may have had none to run. */
-function untested(snapshot: RepoSnapshot, file: ReportedFile): Concern | undefined {
-  if (PROSE.test(file.path)) return undefined;
+function untested(snapshot: RepoSnapshot, file: FileChange): Concern | undefined {
+  if (PROSE.test(file.ref.path)) return undefined;
   const late = unique(agentVerdicts(file)).filter(
     ({ edit }) => edit?.session && edit.timed && edit.time > lastTestRun(snapshot, edit.session),
   );

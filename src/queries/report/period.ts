@@ -1,7 +1,6 @@
 import { groupCopies, type WrittenLine } from '../../attribution/copies.ts';
 import { type BlameOptions, blameLines } from '../../git/blame/blame.ts';
-import { type AddedLines, findAddedLines } from '../../git/changes/added-lines.ts';
-import { refOfDelta } from '../../git/changes/change-refs.ts';
+import { refsOfCommits } from '../../git/changes/change-refs.ts';
 import type { Range } from '../../git/changes/diff.ts';
 import { resolveRange } from '../../git/changes/diff.ts';
 import { logPaths, maxAge } from '../../git/log.ts';
@@ -12,7 +11,7 @@ import { keyOf } from '../../model/change-ref.ts';
 import { sessionOf } from '../../model/session.ts';
 import { linesIn, type Tally, tally } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
-import { attributeChanges } from '../../pipeline/attribute-changes.ts';
+import { loadChanges } from '../../pipeline/load-changes.ts';
 import { traitsOf } from '../../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { chunks, entry, groupBy, unique } from '../../util/collections.ts';
@@ -146,14 +145,11 @@ export async function linesOfPeriod(
     logPaths(repository, base ? `${base}..${end}` : end, [''], ['-M', '--date-order', '--reverse', ...age]),
     listTree(repository, end),
   ]);
-  const steps = commits.flatMap(({ id, files }) =>
-    files.filter((delta) => delta.newBlob).map((delta) => ({ commit: id, delta, ref: refOfDelta(id, delta) })),
-  );
-  const paths = unique(steps.map(({ ref }) => ref.path));
-  const traits = await traitsOf(snapshot, paths);
-  const files = [...groupBy(steps, ({ ref }) => ref.path)].filter(([path]) => !traits(path).filtered);
+  const refs = refsOfCommits(commits).filter(({ after }) => after);
+  const traits = await traitsOf(snapshot, unique(refs.map(({ path }) => path)));
+  const files = [...groupBy(refs, ({ path }) => path)].filter(([path]) => !traits(path).filtered);
 
-  const standing = new Map<string, AddedLines>();
+  const standing = new Map<string, Map<number, string>>();
   const present = files.filter(([path]) => tree.has(path));
   let done = 0;
   const blaming = present.map(async ([path]) => {
@@ -173,25 +169,18 @@ export async function linesOfPeriod(
   const result = { counted: noLines(), generated: noLines() };
   for (const [index, batch] of chunks(files, FILES_AT_ONCE).entries()) {
     progress('Judging lines', index * FILES_AT_ONCE, files.length);
-    const all = batch.flatMap(([, own]) => own);
-    const [addedBy, verdictsOf] = await Promise.all([
-      findAddedLines(
-        repository,
-        all.map(({ commit }) => commit),
-        all.flatMap(({ ref }) => [ref.path, ref.oldPath]),
-      ),
-      attributeChanges(
-        snapshot,
-        [end],
-        batch.map(([, own]) => own.map(({ ref }) => ref)),
-      ),
-    ]);
-    for (const [path, own] of batch) {
-      const changes = own.map(({ commit, delta, ref }) => {
-        const verdicts = verdictsOf(ref);
+    const loaded = await loadChanges(snapshot, {
+      changes: batch.flatMap(([, own]) => own),
+      tips: [end],
+      lines: 'added',
+    });
+    for (const [path, own] of groupBy(loaded, ({ ref }) => ref.path)) {
+      const changes = own.map(({ ref, lines: gits, verdicts }) => {
         const stands = standing.get(keyOf(ref)) ?? new Map<number, string>();
         // Of a merge, or a commit that blame looks through, only the lines that blame gives it are its own.
-        const added = delta.isCombined || options.ignored.includes(commit) ? [] : addedBy(delta);
+        const added = options.ignored.includes(ref.commit ?? '')
+          ? []
+          : gits.map(({ number, text }) => [number - 1, text] as const);
         const lines = [...new Map([...added, ...stands])].map(
           ([at, text]): DatedLine => ({ text, verdict: verdicts.added(at), stands: stands.has(at) }),
         );

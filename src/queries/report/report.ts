@@ -1,8 +1,13 @@
+import { type UnifiedHunk, unifiedHunks } from '../../diff/unified.ts';
+import { type Range, resolveRange } from '../../git/changes/diff.ts';
 import { findWebUrl } from '../../git/remote/web-url.ts';
 import { listDirtySubmodules } from '../../git/working-tree/submodules.ts';
 import { isAgent } from '../../model/agent.ts';
+import type { FileStatus } from '../../model/change-ref.ts';
 import { agentVerdicts, type Contribution, verdictsIn, verdictsOf } from '../../model/contributors.ts';
-import type { Verdict } from '../../model/verdict.ts';
+import type { BlamedLine, Verdict } from '../../model/verdict.ts';
+import { type FileChange, loadChanges } from '../../pipeline/load-changes.ts';
+import { type PathTraits, traitsOf } from '../../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { hasOtherAgents } from '../../store/coverage.ts';
 import { UserError } from '../../util/errors.ts';
@@ -11,9 +16,6 @@ import { contributorsOf } from '../contributors.ts';
 import { type EvidenceSummary, summarizeEvidence } from '../evidence.ts';
 import { purposeOf } from '../reasons.ts';
 import { type Concern, findConcerns } from './concerns.ts';
-import type { Report, ReportedFile } from './files.ts';
-import { hunksOf, type ReportedHunk } from './hunks.ts';
-import { reportUncommitted } from './uncommitted.ts';
 
 export interface ReportRequest extends Request {
   /** The default is what is staged, or the working tree if nothing is. */
@@ -23,6 +25,37 @@ export interface ReportRequest extends Request {
   /** Leave out what takes long to find: whose lines were removed. */
   isQuick?: boolean;
   withPatch?: boolean;
+}
+
+export interface ReportedFile {
+  path: string;
+  /** Differs from `path` for a rename. */
+  oldPath: string;
+  status: FileStatus;
+  binary: boolean;
+  /** A lock file, or one that git's attributes call generated or vendored. */
+  generated: boolean;
+  /** A git filter hides its text, so it counts as binary. */
+  filtered: boolean;
+  /** For a binary file: a verdict on each commit's change to it. */
+  wholeChanges: Verdict[];
+  /** The added lines, numbered as in the new text. */
+  lines: BlamedLine[];
+  /** One verdict for each removed line. */
+  removed: Verdict[];
+  lastTouched: Verdict;
+}
+
+export interface ReportedHunk extends Omit<UnifiedHunk, 'rows'> {
+  /** A row's verdict says who added or removed it, and is null for context. */
+  rows: { sign: ' ' | '-' | '+'; text: string; verdict: Verdict | null }[];
+}
+
+export interface Report {
+  scope: 'staged' | 'worktree' | 'range';
+  range: (Range & { name: string }) | null;
+  /** In git's order. */
+  files: ReportedFile[];
 }
 
 export interface ReportResult extends Report {
@@ -48,21 +81,33 @@ export interface ReportResult extends Report {
 export async function report(context: Context, request: ReportRequest): Promise<ReportResult> {
   const snapshot = await context.repoSnapshot(request, 'report');
   const { store, config } = snapshot;
-  const found = await reportOn(snapshot, request);
+  const { scope, range, changes } = await selectChanges(snapshot, request);
+  const traits = await traitsOf(
+    snapshot,
+    changes.map(({ ref }) => ref.path),
+  );
+  const byFile = new Map(changes.map((change) => [describeFile(change, traits(change.ref.path)), change]));
+  const files = [...byFile.keys()];
+  const counted = changes.filter(({ ref }) => !traits(ref.path).generated);
+  const concerns = await findConcerns(snapshot, range ? range.base : snapshot.repository.head, counted, request);
   const { countSurprises } = request;
-  const isCounted = countSurprises === 'unmentioned' || (countSurprises && found.scope === 'staged');
+  const isCounted = countSurprises === 'unmentioned' || (countSurprises && scope === 'staged');
   const surprises = isCounted ? await import('../activity/surprises.ts') : null;
   const unseenSurprises =
     surprises && (await surprises.countUnseenSurprises(snapshot, { once: countSurprises === 'unmentioned' }));
   return {
-    ...found,
+    scope,
+    range,
+    files,
     sessions: {
-      touching: contributorsOf(snapshot, found.files.flatMap(agentVerdicts)),
-      adding: contributorsOf(snapshot, verdictsOf(found.files).filter(isAgent)),
+      touching: contributorsOf(snapshot, files.flatMap(agentVerdicts)),
+      adding: contributorsOf(snapshot, verdictsOf(files).filter(isAgent)),
     },
-    concerns: await findConcerns(snapshot, found, request),
-    patch: request.withPatch ? patchOf(snapshot, found) : null,
-    dirtySubmodules: found.scope === 'worktree' ? await listDirtySubmodules(snapshot.repository) : [],
+    concerns: new Map(
+      [...byFile].flatMap(([file, change]) => (concerns.has(change) ? [[file, concerns.get(change) ?? []]] : [])),
+    ),
+    patch: request.withPatch ? describePatch(snapshot, byFile) : null,
+    dirtySubmodules: scope === 'worktree' ? await listDirtySubmodules(snapshot.repository) : [],
     unseenSurprises,
     hasOtherAgents: Boolean(unseenSurprises) && hasOtherAgents(store),
     webUrl: findWebUrl(config),
@@ -70,20 +115,61 @@ export async function report(context: Context, request: ReportRequest): Promise<
   };
 }
 
-function patchOf(snapshot: RepoSnapshot, { files }: Report): ReportResult['patch'] {
+function describePatch(snapshot: RepoSnapshot, files: Map<ReportedFile, FileChange>): ReportResult['patch'] {
   const { config } = snapshot;
   const setting = (config.get('color.diff') ?? config.get('color.ui'))?.at(-1)?.toLowerCase() ?? '';
   return {
-    hunks: new Map(files.map((file) => [file, hunksOf(file)])),
-    purposes: new Map(verdictsIn(files).map((verdict) => [verdict, purposeOf(snapshot, verdict)])),
+    hunks: new Map([...files].map(([file, change]) => [file, listHunks(change)])),
+    purposes: new Map(verdictsIn([...files.keys()]).map((verdict) => [verdict, purposeOf(snapshot, verdict)])),
     colour: setting === 'always' || (/^(?:never|false|no|off|0)$/.test(setting) ? false : null),
   };
 }
 
-async function reportOn(snapshot: RepoSnapshot, { of }: ReportRequest): Promise<Report> {
-  if (typeof of === 'object') return (await import('./range.ts')).reportRange(snapshot, of.range);
+async function selectChanges(
+  snapshot: RepoSnapshot,
+  { of }: Pick<ReportRequest, 'of'>,
+): Promise<Omit<Report, 'files'> & { changes: FileChange[] }> {
+  if (typeof of === 'object') {
+    const range = { ...(await resolveRange(snapshot.repository, of.range)), name: of.range };
+    return { scope: 'range', range, changes: await loadChanges(snapshot, { range }) };
+  }
   if (snapshot.repository.bare)
     throw new UserError('there is no working tree here', 'Name a range, such as `cc-blame report main..topic`.');
-  const first = await reportUncommitted(snapshot, of ?? 'staged');
-  return of || first.files.length > 0 ? first : reportUncommitted(snapshot, 'worktree');
+  const changes = await loadChanges(snapshot, { uncommitted: { kind: of === 'worktree' ? of : 'index' } });
+  return of || changes.length
+    ? { scope: of ?? 'staged', range: null, changes }
+    : selectChanges(snapshot, { of: 'worktree' });
+}
+
+function describeFile(change: FileChange, { generated, filtered }: PathTraits): ReportedFile {
+  const { ref, binary, lines, removedLines, verdicts, steps } = change;
+  const { path, oldPath, status = 'modified' } = ref;
+  const removed = removedLines.map(({ verdict }) => verdict);
+  const wholeChanges = binary ? steps.map((step) => step.last()) : [];
+  return {
+    path,
+    oldPath,
+    status,
+    binary,
+    generated,
+    filtered,
+    wholeChanges,
+    lines,
+    removed,
+    lastTouched: verdicts.last(),
+  };
+}
+
+/** A file's change as git's diff shows it. */
+function listHunks({ ranges, before, after, lines, removedLines }: FileChange): ReportedHunk[] {
+  const [added, removed] = [lines, removedLines].map(
+    (side) => new Map(side.map(({ number, verdict }) => [number - 1, verdict])),
+  );
+  return unifiedHunks(ranges, after.length).map((hunk) => ({
+    ...hunk,
+    rows: hunk.rows.map(({ sign, index }) => {
+      const [texts, verdicts] = sign === '-' ? [before, removed] : [after, added];
+      return { sign, text: texts[index] ?? '', verdict: verdicts?.get(index) ?? null };
+    }),
+  }));
 }

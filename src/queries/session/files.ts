@@ -1,7 +1,7 @@
 import { latestTimeOf, precedes } from '../../attribution/change.ts';
 import type { ChangeVerdicts } from '../../attribution/change-verdicts.ts';
 import { PLAIN_BLAME } from '../../git/blame/blame.ts';
-import { refOfDelta } from '../../git/changes/change-refs.ts';
+import { refsOfCommits } from '../../git/changes/change-refs.ts';
 import { logPaths, logPathsSince, maxAge } from '../../git/log.ts';
 import { askGit } from '../../git/run.ts';
 import { listWorkingFiles } from '../../git/working-tree/files.ts';
@@ -10,23 +10,23 @@ import type { Edit, FileEdit } from '../../model/edit.ts';
 import type { BareEvent } from '../../model/event.ts';
 import { sessionOf } from '../../model/session.ts';
 import type { Verdict } from '../../model/verdict.ts';
-import { attributeChanges } from '../../pipeline/attribute-changes.ts';
-import { deletedTexts, type Trace, traceLines } from '../../pipeline/line-origins.ts';
-import { attributeUnversioned } from '../../pipeline/unversioned.ts';
+import { loadChanges } from '../../pipeline/load-changes.ts';
 import { findCandidates } from '../../snapshot/evidence/candidates.ts';
 import { findCheckouts } from '../../snapshot/evidence/recorded-paths.ts';
 import { FileLog, tipsOf } from '../../snapshot/history/file-log.ts';
+import { deletedTexts, type Trace, traceLines } from '../../snapshot/history/line-origins.ts';
+import { diffWithHead } from '../../snapshot/history/uncommitted.ts';
 import { namer } from '../../snapshot/path-names.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
-import { isUnversioned, type Target } from '../../snapshot/targets.ts';
+import type { Target } from '../../snapshot/targets.ts';
+import { refOfTarget } from '../../snapshot/targets.ts';
 import { editsOfEvent } from '../../store/edits.ts';
 import { findEvents } from '../../store/events.ts';
 import { groupBy, unique } from '../../util/collections.ts';
 import { readWorkingFile, statIfThere } from '../../util/fs.ts';
 import { earliestCommitAfter } from '../../util/git-time.ts';
 import { pathWithin } from '../../util/paths.ts';
-import { decodeText, isText, splitLines } from '../../util/text.ts';
-import { changesOnDisk } from '../report/uncommitted.ts';
+import { splitLines } from '../../util/text.ts';
 
 /** A file that a session wrote, as it is now. */
 export interface SessionFile {
@@ -43,6 +43,8 @@ export interface SessionFile {
    * removed text that had never been committed.
    */
   traceless: Map<ChangeVerdicts | undefined, Edit[]>;
+  /** Its edits that none of those changes used, on whichever branch and in whichever worktree they were made. */
+  unused: Edit[];
   /** The text on disk as git would commit it. */
   text: string;
 }
@@ -95,24 +97,25 @@ export async function sessionFiles(snapshot: RepoSnapshot, session: string): Pro
       since,
     ),
   ]);
-  const asked = traced.map(({ path, names, moves, trace }) => {
+  const asked = traced.map(({ path, names, moves, target, trace }) => {
+    if (!trace) return [refOfTarget(target, null, 'unversioned')];
     // Blame does not show a rename that changes no line.
     const renamed = renames.pending.find((ref) => ref.path === path && ref.oldPath !== path);
-    if (renamed && trace?.uncommitted)
+    if (renamed && trace.uncommitted)
       Object.assign(trace.uncommitted, { oldPath: renamed.oldPath, before: renamed.before });
     const logged = names
       .flatMap((name) => log.refsOf(name, since))
       .filter((ref) => !moves.some(({ commit }) => commit === ref.commit));
     const recent = new Set([...logged, ...moves].map(keyOf));
-    const blamed = (trace?.lines ?? []).map(({ ref }) => ref).filter((ref) => recent.has(keyOf(ref)));
+    const blamed = trace.lines.map(({ ref }) => ref).filter((ref) => recent.has(keyOf(ref)));
     // Blame's refs come last and win, since only they know of every rename.
-    return trace ? unique([...logged, ...moves, ...blamed, ...(trace.uncommitted ? [trace.uncommitted] : [])]) : [];
+    return unique([...logged, ...moves, ...blamed, ...(trace.uncommitted ? [trace.uncommitted] : [])]);
   });
-  const verdictsOf = await attributeChanges(
-    snapshot,
-    log.tips,
-    asked.filter((refs) => refs.length),
-  );
+  const owners = new Map(asked.flatMap((refs, index) => refs.map((ref) => [ref, `${index}`])));
+  const fileOf = (ref: ChangeRef): string => owners.get(ref) ?? '';
+  const loaded = await loadChanges(snapshot, { changes: [...owners.keys()], tips: log.tips, fileOf, lines: 'none' });
+  const byRef = new Map(loaded.map(({ ref, verdicts }) => [ref, verdicts]));
+  const verdictsOf = (ref: ChangeRef): ChangeVerdicts => byRef.get(ref) as ChangeVerdicts;
 
   const [branch, candidates] = await Promise.all([
     askGit(snapshot.repository.root, ['symbolic-ref', '--quiet', '--short', 'HEAD']),
@@ -122,7 +125,7 @@ export async function sessionFiles(snapshot: RepoSnapshot, session: string): Pro
 
   const files = traced.map(({ target, trace }, index): SessionFile => {
     const refs = new Set(asked[index]);
-    const all = trace ? unique([...refs].map(verdictsOf)) : [attributeUnversioned(snapshot, target)];
+    const all = unique([...refs].map(verdictsOf));
     const text = (trace?.uncommitted ?? all[0]?.change.ref)?.uncommitted?.text ?? '';
     const lineOf = (change: ChangeVerdicts, at: number) => ({ change, verdict: change.added(at) });
     const lines = trace
@@ -133,16 +136,15 @@ export async function sessionFiles(snapshot: RepoSnapshot, session: string): Pro
     const used = all.flatMap((one) => one.edits).filter((edit) => branchOf.has(edit.event));
     const branches = new Set([branch, ...used.map((edit) => branchOf.get(edit.event))]);
     const usedIds = new Set(used.map(({ id }) => id));
+    const unused = (candidates[index] ?? []).filter(({ id, event }) => branchOf.has(event) && !usedIds.has(id));
     const traceless = groupBy(
-      (candidates[index] ?? []).filter(
-        ({ id, event, isElsewhere }) => !isElsewhere && branches.has(branchOf.get(event)) && !usedIds.has(id),
-      ),
+      unused.filter(({ event, isElsewhere }) => !isElsewhere && branches.has(branchOf.get(event))),
       (edit) => all.findLast(({ change }) => precedes(edit, latestTimeOf(change))),
     );
     const changes = all.filter(
       (one) => holding.has(one) || traceless.has(one) || one.edits.some((edit) => branchOf.has(edit.event)),
     );
-    return { target, text, lines, history: all, changes, traceless };
+    return { target, text, lines, history: all, changes, traceless, unused };
   });
   return { files: files.sort((a, b) => (a.target.path < b.target.path ? -1 : 1)), events, edits };
 }
@@ -181,8 +183,9 @@ async function findRenames(
     repository.head && gone.length
       ? await logPaths(repository, repository.head, [''], ['-M', '--diff-filter=R', '--no-merges', maxAge(since)])
       : [];
-  const refs = commits.reverse().flatMap(({ id, files }) => files.map((file) => refOfDelta(id, file)));
-  const pending = gone.length && (await deletedTexts(snapshot)).size ? await changesOnDisk(snapshot) : [];
+  const refs = refsOfCommits(commits.reverse());
+  const mayBeMoved = gone.length > 0 && (await deletedTexts(snapshot)).size > 0;
+  const pending = mayBeMoved ? (await diffWithHead(snapshot, { kind: 'worktree' })).map(({ ref }) => ref) : [];
   const steps = [...refs, ...pending];
   const latestName = (name: string): string =>
     steps.reduce((now, { oldPath, path }) => (oldPath === now && isGone(now) ? path : now), name);
@@ -195,13 +198,10 @@ async function traceOnDisk(
   path: string,
   since: number,
 ): Promise<{ target: Target; trace: Trace | null }> {
-  const { root, head } = snapshot.repository;
+  const { root } = snapshot.repository;
   const { bytes = null, modified = null } = readWorkingFile(`${root}/${path}`) ?? {};
   const target = { path, bytes, modified, commit: null, mayBeInGit: true, folder: null };
-  if (bytes && isText(bytes))
-    return { target, trace: await traceLines(snapshot, target, bytes, { ...PLAIN_BLAME, flags: [maxAge(since)] }) };
-  if (bytes && (await isUnversioned(snapshot, target))) return { target, trace: null };
-  const uncommitted = { kind: 'worktree', text: bytes && (decodeText(bytes) ?? ''), modified } as const;
-  const ref = { commit: null, path, oldPath: path, before: head && `${head}:${path}`, after: null, uncommitted };
-  return { target, trace: { lines: [], uncommitted: bytes || (await deletedTexts(snapshot)).has(path) ? ref : null } };
+  const isLongGone = !bytes && !(await deletedTexts(snapshot)).has(path);
+  const options = { ...PLAIN_BLAME, flags: [maxAge(since)] };
+  return { target, trace: isLongGone ? { lines: [], uncommitted: null } : await traceLines(snapshot, target, options) };
 }

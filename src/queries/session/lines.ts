@@ -2,7 +2,7 @@ import { editRows } from '../../diff/edit-hunks.ts';
 import { listWorkingFiles } from '../../git/working-tree/files.ts';
 import { namesSession } from '../../model/agent.ts';
 import { sessionOf } from '../../model/session.ts';
-import { type BlamedFile, blameTargets } from '../../pipeline/blame-files.ts';
+import { type BlamedFile, blameFiles } from '../../pipeline/blame-files.ts';
 import type { RepoSnapshot, Snapshot } from '../../snapshot/snapshot.ts';
 import { readTextTarget } from '../../snapshot/targets.ts';
 import { unique } from '../../util/collections.ts';
@@ -25,7 +25,7 @@ export async function sessionLines(
   const snapshot = await context.repoSnapshot(request, 'sessions');
   const names = await findHolders(snapshot, request.session);
   const targets = names.sort().flatMap((name) => readTextTarget(snapshot, name) ?? []);
-  const files = await blameTargets(snapshot, targets, await blameOptionsOf(snapshot, request));
+  const files = await blameFiles(snapshot, targets, await blameOptionsOf(snapshot, request));
   return files.map(({ path, lines }) => ({
     path: `${snapshot.repository.root}/${path}`,
     numbers: lines.filter(({ verdict }) => verdict.session === request.session).map(({ number }) => number),

@@ -1,22 +1,25 @@
 import type { ChangeVerdicts } from '../../attribution/change-verdicts.ts';
-import { groupCopies, type WrittenLine } from '../../attribution/copies.ts';
-import { changedLines } from '../../diff/changed-lines.ts';
+import { groupCopies } from '../../attribution/copies.ts';
 import { sessionOf } from '../../model/session.ts';
 import type { Verdict } from '../../model/verdict.ts';
-import { readChangeTexts } from '../../snapshot/history/change-loader.ts';
+import { type ChangeDiff, diffChanges } from '../../snapshot/history/diffs.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
-import { sum } from '../../util/collections.ts';
-import { splitLines } from '../../util/text.ts';
+import { groupBy, sum } from '../../util/collections.ts';
+import { findElsewhere, type Whereabouts } from '../elsewhere.ts';
 import { sessionFiles } from './files.ts';
 
 /** What became of the lines that one session wrote in this repository. */
 export interface SessionSurvival {
-  /** In the working tree, and not committed yet. */
+  /** In the working tree or the index, and not committed yet. */
   uncommitted: number;
   /** Added by commits behind HEAD. Each is either `stillThere` or `replaced`. */
   committed: number;
   stillThere: number;
   replaced: number;
+  /** Lines that are alive only there. Those in other worktrees are not committed. */
+  onOtherBranches: number;
+  inOtherWorktrees: number;
+  stashed: number;
   /** Some of the lines counted are guesses. */
   guessed: boolean;
   /** The committed lines that it deleted or replaced, most first. `guessed` counts those of them that are guesses. */
@@ -25,48 +28,70 @@ export interface SessionSurvival {
 
 /** `session` is the agent's own id, or the label of a session inferred from an audit log. */
 export async function sessionSurvival(snapshot: RepoSnapshot, session: string): Promise<SessionSurvival> {
-  const files = (await sessionFiles(snapshot, session)).files.filter(
-    ({ changes }) => changes.length && changes[0]?.change.kind !== 'unversioned',
+  const inGit = (await sessionFiles(snapshot, session)).files.filter(
+    ({ history }) => history[0]?.change.kind !== 'unversioned',
   );
-  const textsOf = await readChangeTexts(
-    snapshot.repository,
-    files.flatMap(({ changes }) => changes.map(({ change }) => change)),
-  );
+  const files = inGit.filter(({ changes }) => changes.length);
+  const unused = inGit.flatMap((file) => file.unused);
+  const [diffs, elsewhere] = await Promise.all([
+    diffChanges(
+      snapshot.repository,
+      files.flatMap(({ changes }) => changes.map(({ change }) => change.ref)),
+    ),
+    findElsewhere(
+      snapshot,
+      null,
+      inGit.flatMap((file) => (file.unused.length ? file.target.path : [])),
+      unused,
+    ),
+  ]);
+  const awayByRef = new Map(elsewhere.map((one) => [one.verdicts.change.ref, one]));
+  const diffsByRef = new Map([...diffs.map((diff) => [diff.ref, diff] as const), ...awayByRef]);
   const isOwn = (verdict: Verdict): boolean => sessionOf(verdict) === session;
   const isGuess = ({ confidence }: Verdict): boolean => confidence === 'likely';
-  const linesOf = (changes: ChangeVerdicts[], side: 'added' | 'removed'): Verdict[] => {
-    const sides = changes.toReversed().map((verdicts) => {
-      const { before, after } = textsOf(verdicts.change);
-      const texts = splitLines(side === 'added' ? after : before);
-      const lines = changedLines(before, after)[side].map(
-        (index): WrittenLine => ({ text: texts[index] ?? '', verdict: verdicts[side](index) }),
-      );
-      return { identity: verdicts.change.identity, lines: lines.filter(({ verdict }) => isOwn(verdict)) };
+  /** The session's lines in changes to one file, given oldest first. A copy of a line does not count again. */
+  const listLines = (changes: ChangeVerdicts[], side: 'added' | 'removed') => {
+    const sides = changes.map((verdicts) => {
+      const { ref, identity } = verdicts.change;
+      const diff = diffsByRef.get(ref) as ChangeDiff;
+      const texts = side === 'added' ? diff.after : diff.before;
+      const lines = diff[side].map((index) => ({ ref, text: texts[index] ?? '', verdict: verdicts[side](index) }));
+      return { identity, lines: lines.filter(({ verdict }) => isOwn(verdict)) };
     });
-    return groupCopies(sides).map(([first]) => first.verdict);
+    return groupCopies(sides).map(([first]) => first);
   };
 
   const present = files.flatMap(({ lines }) => lines.flatMap((line) => line?.verdict ?? [])).filter(isOwn);
   const written = files.flatMap(({ changes }) =>
-    linesOf(
-      changes.filter(({ change }) => change.commit),
-      'added',
-    ),
+    listLines(changes.filter(({ change }) => change.commit).reverse(), 'added'),
   );
   const deleted = files.flatMap(({ target, changes }) => {
-    const lines = linesOf(changes, 'removed');
+    const lines = listLines(changes.toReversed(), 'removed');
     const wholeFile = !target.bytes && changes.some((one) => one.change.deletesFile && isOwn(one.last()));
-    const guessed = lines.filter(isGuess).length;
+    const guessed = lines.filter(({ verdict }) => isGuess(verdict)).length;
     return lines.length || wholeFile ? { path: target.path, lines: lines.length, guessed, wholeFile } : [];
   });
+  const unusedIds = new Set(unused.map(({ id }) => id));
+  const away = [...groupBy(elsewhere, ({ ref }) => ref.path).values()]
+    .flatMap((changes) =>
+      listLines(
+        changes.map(({ verdicts }) => verdicts),
+        'added',
+      ),
+    )
+    .filter(({ verdict: { edit } }) => edit && unusedIds.has(edit.id));
+  const countIn = (place: Whereabouts): number => away.filter(({ ref }) => awayByRef.get(ref)?.place === place).length;
   const stillThere = sum(present, (verdict) => (verdict.commit ? 1 : 0));
   const committed = Math.max(stillThere, written.length);
   return {
-    uncommitted: present.length - stillThere,
+    uncommitted: present.length - stillThere + countIn('uncommitted'),
     committed,
     stillThere,
     replaced: committed - stillThere,
-    guessed: [...present, ...written].some(isGuess),
+    onOtherBranches: countIn('elsewhere'),
+    inOtherWorktrees: countIn('other-worktree'),
+    stashed: countIn('stashed'),
+    guessed: present.some(isGuess) || [...written, ...away].some(({ verdict }) => isGuess(verdict)),
     deleted: deleted.sort((a, b) => b.lines - a.lines),
   };
 }

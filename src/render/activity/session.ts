@@ -57,10 +57,17 @@ function instructionLines(screen: Screen, use: InstructionUse | null): string[] 
     : [];
 }
 
-function describeSurvival({ uncommitted, committed, stillThere, replaced, guessed }: SessionSurvival): string {
-  if (uncommitted + committed === 0) return 'None could be traced in this checkout or its history.';
+function describeSurvival(survival: SessionSurvival): string {
+  const { uncommitted, committed, stillThere, replaced, onOtherBranches, inOtherWorktrees, stashed, guessed } =
+    survival;
+  const elsewhere = [
+    onOtherBranches && ` ${grouped(onOtherBranches)} committed on another branch.`,
+    inOtherWorktrees && ` ${grouped(inOtherWorktrees)} uncommitted in another worktree.`,
+    stashed && ` ${grouped(stashed)} in the stash.`,
+  ].filter(Boolean);
+  if (uncommitted + committed + elsewhere.length === 0) return 'None could be traced in this checkout or its history.';
   const since = committed ? `: ${grouped(stillThere)} still there, ${grouped(replaced)} since replaced` : '';
-  return `${count(uncommitted, 'line')} uncommitted. ${grouped(committed)} committed${since}.${guessed ? ' Some of these are guesses.' : ''}`;
+  return `${count(uncommitted, 'line')} uncommitted. ${grouped(committed)} committed${since}.${elsewhere.join('')}${guessed ? ' Some of these are guesses.' : ''}`;
 }
 
 function deletedLines(screen: Screen, deleted: SessionSurvival['deleted']): string[] {

@@ -1,4 +1,5 @@
 import { matchTrail } from '../../attribution/team/trail.ts';
+import { refOfDelta } from '../../git/changes/change-refs.ts';
 import { logPathsSince, readCommits } from '../../git/log.ts';
 import type { Repository } from '../../git/repository.ts';
 import { type ChangeRef, keyOf } from '../../model/change-ref.ts';
@@ -6,8 +7,13 @@ import { editsOf, NO_MATCHES, type TeamChange, type TeamEdit, type TeamMatches }
 import type { Commit } from '../../model/verdict.ts';
 import { fingerprinter } from '../../sources/team/fingerprint.ts';
 import { chunks, groupBy, unique } from '../../util/collections.ts';
-import { addedBy, type CommitFile, diffCommitFiles, indexesBetween } from '../history/commit-diffs.ts';
+import { diffChanges } from '../history/diffs.ts';
 import type { Publication } from './publications.ts';
+
+interface CommitFile {
+  commit: Commit;
+  ref: ChangeRef;
+}
 
 /** One file, with what was published about it and the commits that may hold it. */
 interface Trail {
@@ -51,28 +57,32 @@ export async function matchRewrites(
   const paths = trails.flatMap((trail) => [...trail.names, ...trail.published.flatMap((change) => change.from ?? [])]);
   const { steps, descends } = await readHistory(repository, publication, [...tips], paths, since);
   for (const trail of trails) {
-    const isOnTrail = ({ commit, delta }: CommitFile): boolean =>
-      trail.names.includes(delta.path) && commit.committed >= (trail.published[0]?.authored ?? 0);
+    const isOnTrail = ({ commit, ref }: CommitFile): boolean =>
+      trail.names.includes(ref.path) && commit.committed >= (trail.published[0]?.authored ?? 0);
     trail.steps = steps.filter(isOnTrail);
   }
   const fingerprint = fingerprinter();
   for (const batch of chunks(trails, FILES_AT_ONCE)) {
     const unpublished = unique(batch.flatMap((trail) => trail.steps)).filter(
-      ({ commit, delta }) => !isPublished(commit.id, delta.path),
+      ({ commit, ref }) => !isPublished(commit.id, ref.path),
     );
-    const diffs = new Map((await diffCommitFiles(repository, unpublished)).map((diff) => [diff.delta, diff]));
+    const diffs = new Map(
+      (
+        await diffChanges(
+          repository,
+          unpublished.map(({ ref }) => ref),
+        )
+      ).map((diff) => [diff.ref, diff]),
+    );
     for (const { names, published, steps } of batch) {
       const [path = ''] = names;
-      const changes = steps
-        .flatMap(({ delta }) => diffs.get(delta) ?? [])
-        .map((diff) => ({
-          ...diff,
-          added: addedBy(diff),
-          removed: diff.ranges.flatMap(([start, end]) => indexesBetween(start, end)),
-        }));
+      const changes = steps.flatMap(({ commit, ref }) => {
+        const diff = diffs.get(ref);
+        return diff ? { ...diff, commit } : [];
+      });
       const edits = matchTrail(path, published, changes, descends, fingerprint);
-      for (const [index, { commit, delta }] of changes.entries())
-        if (delta.path === path) matches.set(keyOf({ commit: commit.id, path }), edits[index] ?? NO_MATCHES);
+      for (const [index, { commit, ref }] of changes.entries())
+        if (ref.path === path) matches.set(keyOf({ commit: commit.id, path }), edits[index] ?? NO_MATCHES);
     }
   }
   return matches;
@@ -112,7 +122,9 @@ export async function readHistory(
   const wanted = new Set(paths);
   return {
     steps: commits.flatMap((commit) =>
-      commit.files.filter((delta) => wanted.has(delta.path)).map((delta) => ({ commit, delta })),
+      commit.files
+        .filter((delta) => wanted.has(delta.path))
+        .map((delta) => ({ commit, ref: refOfDelta(commit.id, delta) })),
     ),
     descends: (commit, ancestor) => Boolean((lines.get(commit)?.ancestors ?? 0n) & (lines.get(ancestor)?.own ?? 0n)),
   };

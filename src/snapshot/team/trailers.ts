@@ -30,7 +30,7 @@ export async function loadTrailers(
 
   const partsOf = (squash: Commit, path: string): TeamTrailer[] => {
     const earlier = (history?.steps ?? []).filter(
-      ({ commit, delta }) => delta.path === path && history?.descends(squash.id, commit.id),
+      ({ commit, ref }) => ref.path === path && history?.descends(squash.id, commit.id),
     );
     return keeping(path).filter(
       ({ authored }) => authored <= squash.committed && earlier.every(({ commit }) => commit.authored < authored),

@@ -1,0 +1,275 @@
+import { inOrder } from '../attribution/candidates.ts';
+import type { Candidate } from '../attribution/change.ts';
+import { editRows } from '../diff/edit-hunks.ts';
+import { refsOfCommits } from '../git/changes/change-refs.ts';
+import { logChangesOfText, logPaths } from '../git/log.ts';
+import type { FileStatus } from '../model/change-ref.ts';
+import type { Edit } from '../model/edit.ts';
+import type { Commit, Verdict } from '../model/verdict.ts';
+import { type FileChange, loadChanges } from '../pipeline/load-changes.ts';
+import { findCandidates } from '../snapshot/evidence/candidates.ts';
+import { editsAtOwn, recordedPathsOf } from '../snapshot/evidence/recorded-paths.ts';
+import { editsOfUnversioned } from '../snapshot/evidence/unversioned-edits.ts';
+import { tipsOf } from '../snapshot/history/file-log.ts';
+import { withoutSkipped } from '../snapshot/skipped-agents.ts';
+import { isInRepository, type RepoSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
+import { absolutePath, isUnversioned, refOfTarget, type Target } from '../snapshot/targets.ts';
+import { pathsWritten } from '../store/activity.ts';
+import { editsAt } from '../store/edits.ts';
+import { groupBy, unique } from '../util/collections.ts';
+import { findEnclosingRepository } from '../util/enclosing-repository.ts';
+import { UserError } from '../util/errors.ts';
+import { endOfSecond } from '../util/git-time.ts';
+import { canonicalPath, isAbsolute, pathWithin } from '../util/paths.ts';
+import { openScope } from './activity/scope.ts';
+import type { Context } from './context.ts';
+import { findElsewhere, holdsEdit, type Whereabouts } from './elsewhere.ts';
+import { type EvidenceSummary, summarizeEvidence } from './evidence.ts';
+import { promptOf, purposeOf } from './reasons.ts';
+import { type FileRequest, selectFiles } from './selection.ts';
+
+/**
+ * `present` is for a file that git does not know. `overwritten`: no commit, stash or uncommitted text of this
+ * repository holds any of it. `unknown`: too little was recorded to say, or it was made in another clone.
+ */
+export type Fate = Whereabouts | 'committed' | 'present' | 'overwritten' | 'denied' | 'failed' | 'unknown';
+
+export interface EditEntry {
+  type: 'edit';
+  time: number;
+  /** The file that was asked about, or that was found in the folder. */
+  path: string;
+  edit: Edit;
+  fate: Fate;
+  /** Where it landed. */
+  commits: Commit[];
+  prompt: string | null;
+  purpose: string | null;
+  /** Its own lines, as far as they are known; with a search, those that match. */
+  added: string[];
+  removed: string[];
+}
+
+export interface ChangeEntry {
+  type: 'change';
+  time: number;
+  /** Null for what is not committed. */
+  commit: Commit | null;
+  status: FileStatus;
+  path: string;
+  oldPath: string;
+  /** Who had the last hand in it. */
+  verdict: Verdict;
+  /** With a search, only the lines that match. */
+  added: { text: string; verdict: Verdict }[];
+  removed: { text: string; verdict: Verdict }[];
+}
+
+export interface History {
+  path: string;
+  isFolder: boolean;
+  versioned: boolean;
+  search: string | null;
+  /** Oldest first. */
+  entries: (EditEntry | ChangeEntry)[];
+}
+
+/** The changes and edits of one file or of several. */
+interface Found {
+  changes: FileChange[];
+  edits: { path: string; edit: Candidate }[];
+}
+
+/** The lines of a text that is searched for, without their indentation. With none, everything matches. */
+type Search = string[];
+
+/** One timeline of edits and changes. With `search`, only who added and who removed that text, and `path` may be a folder. */
+export async function history(
+  context: Context,
+  request: FileRequest & { path: string; search?: string },
+): Promise<{ history: History; evidence: EvidenceSummary }> {
+  const { search = null } = request;
+  const [{ snapshot, targets, commit }] = await selectFiles(context, request, [request.path]);
+  const [first] = targets;
+  const isFolder = first?.folder !== null;
+  if (isFolder && search === null)
+    throw new UserError(
+      `${request.path} is a folder`,
+      'Name one file in it, or give --grep TEXT to search all of them.',
+    );
+  const absolute = absolutePath(request.path, canonicalPath(request.folder));
+  const name = (snapshot.repository && pathWithin(snapshot.repository.root, absolute)) ?? absolute;
+  const path = first?.folder ?? first?.path ?? name;
+  const sought: Search = search?.trim().split(/[^\S\n]*\n[^\S\n]*/) ?? [];
+  const isFolderInGit = isFolder && !isAbsolute(path) && (!first || targets.some(({ mayBeInGit }) => mayBeInGit));
+  const found =
+    isFolderInGit && isInRepository(snapshot)
+      ? [await findInFolder(snapshot, path, commit, sought)]
+      : await Promise.all(targets.map((target) => findInFile(snapshot, target)));
+  const entries = await Promise.all(found.map((one) => listEntries(snapshot, commit, one, sought)));
+  // A change comes after the edits of the same second, and of the same save.
+  const timeOf = ({ type, time }: EditEntry | ChangeEntry): number =>
+    type === 'change' ? endOfSecond(time) - 1 : time;
+  const versioned = isFolder ? isFolderInGit : !found[0]?.changes.some(isOutsideGit);
+  return {
+    history: { path, isFolder, versioned, search, entries: entries.flat().sort((a, b) => timeOf(a) - timeOf(b)) },
+    evidence: summarizeEvidence(snapshot),
+  };
+}
+
+async function findInFile(snapshot: Snapshot, target: Target): Promise<Found> {
+  const { path, commit } = target;
+  const gather = (changes: FileChange[], edits: Edit[]): Found => ({
+    changes,
+    edits: inOrder([...edits, ...changes.flatMap(({ verdicts }) => verdicts.edits)]).map((edit) => ({ path, edit })),
+  });
+  const { repository } = snapshot;
+  const tip = target.mayBeInGit && (commit ?? repository?.head);
+  const commits = repository && tip ? await logPaths(repository, tip, [path], ['--follow', '-M']) : [];
+  const refs = refsOfCommits(commits.map(({ id, files }) => ({ id, files: files.slice(0, 1) }))).reverse();
+  // A file that git once had, and now ignores, has begun a life of its own.
+  const isIgnored = !refs.at(-1)?.after && (!refs.length || target.bytes) && (await isUnversioned(snapshot, target));
+  const changes = isIgnored ? [...refs, refOfTarget(target, null, 'unversioned')] : refs;
+  if (!isInRepository(snapshot) || (isIgnored && refs.length === 0))
+    return gather(await loadChanges(snapshot, { changes }), editsOfUnversioned(snapshot, path, { failedToo: true }));
+  const uncommitted = commit ? undefined : { kind: 'worktree' as const, paths: [path] };
+  const names = unique([path, ...refs.map(({ oldPath }) => oldPath)]);
+  const recorded = (await Promise.all(names.map((name) => recordedPathsOf(snapshot, name)))).flat();
+  return gather(
+    await loadChanges(snapshot, { changes, uncommitted, tips: tipsOf(snapshot, commit), fileOf: () => path }),
+    [
+      ...withoutSkipped(snapshot.config, editsAtOwn(snapshot, recorded, { failedToo: true })),
+      ...(await findCandidates(snapshot, names)).filter(({ content }) => content.form !== 'restore'),
+    ],
+  );
+}
+
+/** Git finds the commits that may hold the text, so that no other has to be judged. */
+async function findInFolder(
+  snapshot: RepoSnapshot,
+  folder: string,
+  commit: string | null,
+  sought: Search,
+): Promise<Found> {
+  const { repository, store } = snapshot;
+  const tip = commit ?? repository.head;
+  const [commits, { nameOf }] = await Promise.all([
+    tip ? logChangesOfText(repository, [tip], folder, sought.filter(Boolean)) : [],
+    openScope(snapshot, repository.root),
+  ]);
+  const isBelow = (name: string | null): boolean => name !== null && (!folder || pathWithin(folder, name) !== null);
+  const recorded = pathsWritten(store).filter((path) => isBelow(nameOf(path)));
+  const holding = editsAt(store, recorded, { failedToo: true }).filter((edit) =>
+    isHit(searchEdit(edit, sought), sought),
+  );
+  const byName = [...groupBy(holding, ({ path }) => nameOf(path) ?? '')].map(async ([path, edits]) => {
+    // A folder can have held another project, whose edits are no candidates.
+    const candidates = new Set((await findCandidates(snapshot, [path])).map(({ id }) => id));
+    return edits.filter((edit) => candidates.has(edit.id) || wasRefused(edit)).map((edit) => ({ path, edit }));
+  });
+  const edits = (await Promise.all(byName)).flat();
+  const uncommitted = commit ? undefined : { kind: 'worktree' as const, paths: [folder] };
+  const changes = refsOfCommits(commits.reverse());
+  return { edits, changes: await loadChanges(snapshot, { changes, uncommitted, tips: tipsOf(snapshot, commit) }) };
+}
+
+async function listEntries(
+  snapshot: Snapshot,
+  commit: string | null,
+  { changes, edits }: Found,
+  sought: Search,
+): Promise<History['entries']> {
+  const hits = edits.map((one) => ({ ...one, ...searchEdit(one.edit, sought) })).filter((one) => isHit(one, sought));
+  const findHolders = <Change extends FileChange>(among: Change[], edit: Edit): Change[] =>
+    among.filter(({ verdicts }) => holdsEdit(verdicts, edit));
+  const lost = hits.filter(({ edit }) => !wasRefused(edit) && findHolders(changes, edit).length === 0);
+  const elsewhere =
+    isInRepository(snapshot) && !changes.some(isOutsideGit)
+      ? await findElsewhere(
+          snapshot,
+          commit,
+          unique(lost.map(({ path }) => path)),
+          lost.map(({ edit }) => edit),
+          'none',
+        )
+      : [];
+  const editEntries = hits.map(({ path, edit, added, removed }): EditEntry => {
+    const [here, away] = [findHolders(changes, edit), findHolders(elsewhere, edit)];
+    const holders = here.length ? here : away.filter(({ place }) => place === 'elsewhere');
+    const commits = holders.flatMap(({ verdicts }) => verdicts.change.commit ?? []);
+    let fate = away[0]?.place ?? guessFate(snapshot, edit);
+    if (here.length) fate = commits.length ? 'committed' : here.some(isOutsideGit) ? 'present' : 'uncommitted';
+    const prompt = promptOf(snapshot, { edit, shared: null });
+    const purpose = purposeOf(snapshot, { edit, actor: 'claude', time: edit.time, commit: null, shared: null });
+    return { type: 'edit', time: edit.time, path, edit, fate, commits, prompt, purpose, added, removed };
+  });
+  const changeEntries = changes.filter((one) => !isOutsideGit(one)).map((one) => describeChange(snapshot, one, sought));
+  return [...editEntries, ...changeEntries.filter((entry) => isHit(entry, sought))];
+}
+
+/** For an edit that no change holds. */
+function guessFate({ repository, worktrees }: Snapshot, edit: Edit): Fate {
+  if (wasRefused(edit)) return edit.outcome;
+  const root = findEnclosingRepository(edit.path);
+  const isInOtherClone =
+    repository && root && !worktrees.includes(root) && !edit.path.startsWith(`${repository.root}/`);
+  return edit.outcome === 'ok' && editRows(edit.content).flat().length && !isInOtherClone ? 'overwritten' : 'unknown';
+}
+
+function describeChange({ gate }: Snapshot, file: FileChange, sought: Search): ChangeEntry {
+  const { ref, verdicts } = file;
+  const { commit, modified, authored } = verdicts.change;
+  // A search must not see what the reader may not, or its hits would give a secret away letter by letter.
+  const isWithheld = gate.withholds(ref.path) || gate.withholds(ref.oldPath);
+  const pick = (changed: FileChange['removedLines'], whole: string[]): ChangeEntry['added'] => {
+    const texts = isWithheld || changed.length === 0 ? [] : gate.redactCode(whole.join('\n')).split('\n');
+    return changed
+      .filter(({ number }) => isPartOf(sought, texts, number - 1))
+      .map(({ number, verdict }) => ({ text: texts[number - 1] ?? '', verdict }));
+  };
+  return {
+    type: 'change',
+    time: modified ?? authored,
+    commit,
+    status: ref.status ?? 'modified',
+    path: ref.path,
+    oldPath: ref.oldPath,
+    verdict: verdicts.last(),
+    added: pick(file.lines, file.after),
+    removed: pick(file.removedLines, file.before),
+  };
+}
+
+function searchEdit({ content }: Edit, sought: Search): Pick<EditEntry, 'added' | 'removed'> {
+  const hunks = editRows(content);
+  const pick = (sign: string): string[] =>
+    hunks.flatMap((hunk) => {
+      const rows = hunk.filter((row) => row[0] === sign || row[0] === ' ');
+      const texts = rows.map((row) => row.slice(1));
+      return texts.filter((_, index) => rows[index]?.[0] === sign && isPartOf(sought, texts, index));
+    });
+  return { added: pick('+'), removed: pick('-') };
+}
+
+/** Whether the line at `index` lies in a place where the texts hold all that is sought, with its lines in their order. */
+function isPartOf(sought: Search, texts: readonly string[], index: number): boolean {
+  if (sought.length <= 1) return (texts[index] ?? '').includes(sought[0] ?? '');
+  const startsAt = (start: number): boolean =>
+    sought.every((piece, step) => {
+      const text = texts[start + step]?.trim();
+      return step === 0 ? text?.endsWith(piece) : step === sought.length - 1 ? text?.startsWith(piece) : text === piece;
+    });
+  return sought.some((_, step) => startsAt(index - step));
+}
+
+function isHit({ added, removed }: { added: unknown[]; removed: unknown[] }, sought: Search): boolean {
+  return sought.length === 0 || added.length + removed.length > 0;
+}
+
+function wasRefused(edit: Edit): edit is Edit & { outcome: 'denied' | 'failed' } {
+  return edit.outcome === 'denied' || edit.outcome === 'failed';
+}
+
+function isOutsideGit({ verdicts }: FileChange): boolean {
+  return verdicts.change.kind === 'unversioned';
+}

@@ -1,0 +1,104 @@
+import { type DiffRange, diffRangesOf, matchSequences, UNMATCHED } from '../../diff/patience.ts';
+import { readBlobs } from '../../git/blobs.ts';
+import { readPatches } from '../../git/changes/diff.ts';
+import type { Patch } from '../../git/changes/patches.ts';
+import type { Repository } from '../../git/repository.ts';
+import type { ChangeRef } from '../../model/change-ref.ts';
+import { entry } from '../../util/collections.ts';
+import { decodeText, splitLines } from '../../util/text.ts';
+
+/** The lines on both sides of a change to a file, and where they differ. */
+export interface ChangeDiff {
+  ref: ChangeRef;
+  /** A binary file, a submodule, and a file whose text a filter hides have no lines. */
+  binary: boolean;
+  before: string[];
+  after: string[];
+  /** For a merge: only the lines that no parent has, and no removed ones. */
+  ranges: DiffRange[];
+  /** The indexes of the lines in those ranges, ascending. */
+  added: number[];
+  removed: number[];
+}
+
+/** One diff for each of the refs, in their order. `patches` are git's for those refs, if it has been asked already. */
+export async function diffChanges(
+  repository: Repository,
+  refs: readonly ChangeRef[],
+  filtered: ReadonlySet<string> = new Set(),
+  patches: Promise<(Patch | undefined)[]> | (Patch | undefined)[] = readPatches(repository, refs),
+): Promise<ChangeDiff[]> {
+  const names = refs.flatMap((ref) => [ref.before ?? [], ref.after ?? [], ref.otherSides ?? []].flat());
+  const [blobs, gits] = await Promise.all([readBlobs(repository, names), patches]);
+  const texts = new Map<string, string[] | null>();
+  const readLines = (name: string | null): string[] | null =>
+    entry(texts, name ?? '', () => decodeLines(blobs.get(name ?? '')));
+  return refs.map((ref, index) => {
+    const { uncommitted } = ref;
+    const [before, after] = [
+      readLines(ref.before),
+      uncommitted ? splitLines(uncommitted.text ?? '') : readLines(ref.after),
+    ];
+    if (filtered.has(ref.path) || !after || !(uncommitted || ref.after || (ref.before && before)))
+      return withoutLines(ref, true);
+    const parents = [before, ...(ref.otherSides ?? []).map(readLines)].map((lines) => lines ?? []);
+    return compareLines(ref, before ?? [], after, ref.isMerge ? newToAll(parents, after) : gits[index]?.ranges);
+  });
+}
+
+/** Reads no file whole, so `after` has only the added lines, in which each character is a byte. A merge adds none. */
+export async function diffAddedLines(repository: Repository, refs: readonly ChangeRef[]): Promise<ChangeDiff[]> {
+  return (await readPatches(repository, refs)).map((patch, at) => {
+    const diff = describeDiff(refs[at] as ChangeRef, [], [], patch?.ranges ?? []);
+    for (const [row, index] of diff.added.entries()) diff.after[index] = patch?.added[row] ?? '';
+    return { ...diff, removed: [] };
+  });
+}
+
+export function withoutLines(ref: ChangeRef, binary = false): ChangeDiff {
+  return { ...describeDiff(ref, [], [], []), binary };
+}
+
+/** Null for a binary file. */
+export function decodeLines(bytes: Buffer | null | undefined): string[] | null {
+  const text = bytes ? decodeText(bytes) : '';
+  return text === null ? null : splitLines(text);
+}
+
+/** Takes git's ranges where it has any. It has none for a file that it takes to be binary, as one in UTF-16. */
+export function compareLines(
+  ref: ChangeRef,
+  before: string[],
+  after: string[],
+  gits: DiffRange[] | null | undefined,
+): ChangeDiff {
+  const fits = gits?.every(([, oldEnd, , newEnd]) => oldEnd <= before.length && newEnd <= after.length);
+  return describeDiff(
+    ref,
+    before,
+    after,
+    gits && fits ? gits : diffRangesOf(matchSequences(before, after), before.length),
+  );
+}
+
+function describeDiff(ref: ChangeRef, before: string[], after: string[], ranges: DiffRange[]): ChangeDiff {
+  const added = ranges.flatMap(([, , start, end]) => indexesBetween(start, end));
+  const removed = ranges.flatMap(([start, end]) => indexesBetween(start, end));
+  return { ref, binary: false, before, after, ranges, added, removed };
+}
+
+export function indexesBetween(start: number, end: number): number[] {
+  return Array.from({ length: end - start }, (_, offset) => start + offset);
+}
+
+function newToAll(parents: string[][], after: string[]): DiffRange[] {
+  const matches = parents.map((parent) => matchSequences(parent, after));
+  const ranges: DiffRange[] = [];
+  for (const index of after.keys()) {
+    if (matches.some((match) => match[index] !== UNMATCHED)) continue;
+    const last = ranges.at(-1);
+    if (last?.[3] === index) last[3]++;
+    else ranges.push([0, 0, index, index + 1]);
+  }
+  return ranges;
+}
