@@ -1,61 +1,38 @@
-import type { Reason } from '../../model/reason.ts';
 import { quoteStory } from '../../reasons/quote.ts';
+import { unique } from '../../util/collections.ts';
 import { exchangeRows, labelOf } from '../exchange.ts';
-import type { EditPlace, PageData, PageVerdict } from './data.ts';
+import type { EditPlace, PageVerdict } from './data.ts';
 import { diff } from './diff.ts';
 import { element, withCode } from './dom.ts';
-import { report, textAt } from './report.ts';
 import { colourOf } from './shares.ts';
 
 const TAGS: Record<string, string> = { For: 'p.purpose', Commit: 'p.commit' };
 
 /** Who made a line and what for, the words that led there, the edit, and last what the verdict rests on. */
 export function detail(verdict: PageVerdict, number: number, text: string, place: EditPlace | null): HTMLElement[] {
-  const { agent, texts } = verdict;
-  const edit = verdict.edit === null ? undefined : report.edits[verdict.edit];
-  const { turns, plan, earlier } = verdict.conversation;
-  const conversation = {
-    turns: turns.map((turn) => turn.map(reasonAt)),
-    plan: plan === null ? null : reasonAt(plan),
-    earlier: earlier.map(reasonAt),
-  };
-  const story = { conversation, editPath: edit?.name ?? '', hunks: edit?.hunks ?? [], message: textAt(texts.message) };
-  const rows = exchangeRows({
-    ...quoteStory(story, [{ text, editRow: place && { hunk: place[0], row: place[1] } }]),
-    agent,
-    purpose: textAt(texts.purpose),
-    task: textAt(texts.task),
-    subject: textAt(texts.subject),
-    commit: textAt(texts.commit),
-  });
-  const facts = verdict.facts.flatMap(([label, value]) => [element('dt', label), element('dd', textAt(value))]);
+  const quotes = quoteStory(verdict, [{ text, editRow: place && { hunk: place[0], row: place[1] } }]);
+  const rows = exchangeRows({ ...verdict, ...quotes });
+  const facts = verdict.facts.flatMap(([label, value]) => [element('dt', label), element('dd', value)]);
   return [
     element('h2', `Line ${number} · ${verdict.when}`),
-    element('p.verdict', [element(`span.swatch.fill.${colourOf(verdict)}`), textAt(texts.sentence)], {
-      role: 'status',
-    }),
+    element('p.verdict', [element(`span.swatch.fill.${colourOf(verdict)}`), verdict.sentence], { role: 'status' }),
     ...rows.flatMap(([label, words]) => passage(label, TAGS[label] ?? 'blockquote', words)),
-    ...allWords(verdict, story.message),
-    ...passage('Command', 'pre', edit ? textAt(edit.command) : ''),
-    ...(edit?.hunks.length ? [element('h2', 'The edit'), diff(edit, place)] : []),
+    ...allWords(verdict),
+    ...passage('Command', 'pre', verdict.command),
+    ...(verdict.hunks.length ? [element('h2', 'The edit'), diff(verdict.hunks, place)] : []),
     element('h2', 'Evidence'),
-    element('p.grounds', withCode(textAt(texts.grounds))),
+    element('p.grounds', withCode(verdict.grounds)),
     element('dl', facts),
   ];
 }
 
 /** A fold with the whole texts that the excerpts were picked from, so that the page holds no words that it cannot show. */
-function allWords({ conversation: { turns, plan, earlier }, agent }: PageVerdict, message: string): HTMLElement[] {
-  const reasons = [...new Set([...earlier, plan ?? [], ...turns].flat())].map(reasonAt).sort((a, b) => a.time - b.time);
+function allWords({ conversation: { turns, plan, earlier }, agent, message }: PageVerdict): HTMLElement[] {
+  const reasons = unique([...earlier, plan ?? [], ...turns].flat()).sort((a, b) => a.time - b.time);
   const whole = reasons.flatMap(({ kind, text }) => passage(labelOf(kind, agent), 'pre', text));
   const fold = element('details', element('summary', 'All that was said'));
   fold.addEventListener('toggle', () => fold.append(...whole, ...passage('Commit', 'pre', message)), { once: true });
   return reasons.length || message ? [fold] : [];
-}
-
-function reasonAt(index: number): Reason {
-  const reason = report.reasons[index] as PageData['reasons'][number];
-  return { ...reason, text: textAt(reason.text) };
 }
 
 export function hints(): HTMLElement[] {
@@ -72,6 +49,6 @@ export function hints(): HTMLElement[] {
   ];
 }
 
-function passage(heading: string, tag: string, text: string): HTMLElement[] {
+function passage(heading: string, tag: string, text: string | null): HTMLElement[] {
   return text ? [element('h2', heading), element(tag, text)] : [];
 }

@@ -1,5 +1,5 @@
 import { count } from '../numbers.ts';
-import type { EditPlace, PageEdit } from './data.ts';
+import type { EditPlace } from './data.ts';
 import { element } from './dom.ts';
 
 /** How many rows of an edit are shown on each side of the line. */
@@ -9,7 +9,7 @@ const SHORTEST_FOLD = 3;
 const ROW_CLASSES: Record<string, string> = { '+': 'added', '-': 'removed' };
 
 /** An edit, open around the row that added the line. With no place, it is open at its start. */
-export function diff({ hunks }: PageEdit, place: EditPlace | null): HTMLElement {
+export function diff(hunks: string[][], place: EditPlace | null): HTMLElement {
   const rows = hunks.flatMap((hunk, index) => (index ? ['⋯', ...hunk] : hunk));
   const here = place ? hunks.slice(0, place[0]).reduce((before, hunk) => before + hunk.length + 1, place[1]) : -1;
   const start = Math.max(0, here - REACH);

@@ -3,8 +3,7 @@ import { groupBy } from '../../util/collections.ts';
 import { amounts, shareOf } from '../shares.ts';
 import type { Author } from './data.ts';
 import { element } from './dom.ts';
-import { filterLink, matches } from './place.ts';
-import { report } from './report.ts';
+import { authors, filterLink, matches } from './place.ts';
 import { byShade, colourOf, shadeName, shadeOf } from './shares.ts';
 import type { Item } from './tree.ts';
 
@@ -27,11 +26,9 @@ export function filters(item: Item, who: string | null): HTMLElement[] {
       element('span.amount', shareOf([part], item.counts)),
     ]),
   );
-  const authors = [...groupBy(item.counts, ({ author }) => report.authors[author] as Author)].sort(
-    ([, a], [, b]) => linesIn(b) - linesIn(a),
-  );
+  const byAuthor = [...groupBy(item.counts, ({ author }) => author)].sort(([, a], [, b]) => linesIn(b) - linesIn(a));
   const groups = Object.entries(HEADINGS).map(([kind, heading]) => {
-    const links = authors
+    const links = byAuthor
       .filter(([author]) => author.kind === kind)
       .map(([author, counts]) =>
         link(author.id, [
@@ -48,7 +45,7 @@ export function filters(item: Item, who: string | null): HTMLElement[] {
 /** "Claude a7ba2a9c: 12 + 30? lines", and a way to clear the filter. */
 export function chip(item: Item, who: string): HTMLElement {
   const counts = item.counts.filter((verdict) => matches(who, verdict));
-  const author = report.authors.find(({ id }) => id === who);
+  const author = authors.find(({ id }) => id === who);
   const party = who.replace(/^guess$/, 'claude').replace(/-guess$/, '') as Party;
   const shade = who === 'claude' ? 'Claude, without guesses' : shadeName({ party, isGuess: party !== who });
   const text = `${author ? nameOf(author, counts) : shade}: ${amounts(counts).join(' + ') || 0} line${linesIn(counts) === 1 ? '' : 's'}`;

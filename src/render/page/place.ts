@@ -1,10 +1,12 @@
 import { namesSession } from '../../model/agent.ts';
 import { ACTORS } from '../../model/verdict.ts';
+import { unique } from '../../util/collections.ts';
 import type { PageVerdict } from './data.ts';
-import { report } from './report.ts';
+import { verdicts } from './report.ts';
 import { shadeOf } from './shares.ts';
 
-const SHADES = new Set([...ACTORS, 'guess', 'bot-guess', ...report.verdicts.map(shadeOf)]);
+const SHADES = new Set([...ACTORS, 'guess', 'bot-guess', ...verdicts.map(shadeOf)]);
+export const authors = unique(verdicts.map(({ author }) => author));
 
 /** What is on the screen. It lives in the address, so that links and the back button work. */
 export interface Place {
@@ -55,15 +57,15 @@ export function keepOnClearing(line: string): void {
 
 /** The filter that an address means by `who`, which may give just the start of a session's id or label. */
 export function findFilter(who: string): string | null {
-  if (SHADES.has(who) || report.authors.some(({ id }) => id === who)) return who;
-  const [found, other] = report.authors.filter(
+  if (SHADES.has(who) || authors.some(({ id }) => id === who)) return who;
+  const [found, other] = authors.filter(
     ({ kind, id }) => kind === 'session' && namesSession(who.replace(/^session:/, ''), id.replace('session:', '')),
   );
   return found && !other ? found.id : null;
 }
 
 export function matches(who: string | null, verdict: PageVerdict): boolean {
-  return who === null || who === shadeOf(verdict) || who === report.authors[verdict.author]?.id;
+  return who === null || who === shadeOf(verdict) || who === verdict.author.id;
 }
 
 /** Splits `cart.js:8`, `cart.js:8-10` or a compiler's `cart.js:8:3` into the path and its lines. */

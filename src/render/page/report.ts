@@ -1,16 +1,14 @@
 import type { Tally } from '../../model/tally.ts';
 import { entry, groupBy, sum } from '../../util/collections.ts';
-import type { PageData, PageFile, PageVerdict, TextIndex } from './data.ts';
+import type { PageData, PageFile, PageVerdict } from './data.ts';
 import { readJson } from './dom.ts';
+import { unpack } from './packing.ts';
 
 export const report = readJson<PageData>('data');
-
-export function textAt(index: TextIndex): string {
-  return report.texts[index] ?? '';
-}
+export const verdicts = unpack(report) as PageVerdict[];
 
 export function verdictAt(index: number): PageVerdict {
-  return report.verdicts[index] as PageVerdict;
+  return verdicts[index] as PageVerdict;
 }
 
 const tallies = new Map<PageFile, Tally<PageVerdict>>();
