@@ -3,12 +3,19 @@ import { type LanguageClient, State } from 'vscode-languageclient/node';
 import { CHANGED, type FileLines, LINE, LINES, type LineDetails } from '../lsp/protocol.ts';
 import { DOCUMENTS, lineParams } from './client.ts';
 
+/** VS Code reports keystrokes late, so what is drawn in the middle of typing would land on the wrong lines. */
+const TYPING_PAUSE_MS = 300;
+/** Why a document of each scheme has no blame. */
+const REASONS: Record<string, string> = {
+  untitled: 'the file is not saved yet',
+  'vscode-notebook-cell': 'this is a cell of a notebook. Reopen the notebook with the text editor',
+};
+
 /** The server's latest answer about each visible document. */
 export class Blames implements vscode.Disposable {
   readonly #client: LanguageClient;
   readonly #known = new WeakMap<vscode.TextDocument, FileLines>();
-  /** For each document that is being asked about, whether it has changed again meanwhile. */
-  readonly #asking = new Map<vscode.TextDocument, boolean>();
+  readonly #typing = new Map<vscode.TextDocument, NodeJS.Timeout>();
   readonly #changed = new vscode.EventEmitter<void>();
   readonly #subscriptions: vscode.Disposable[];
   readonly onDidChange = this.#changed.event;
@@ -17,7 +24,10 @@ export class Blames implements vscode.Disposable {
     this.#client = client;
     const askAbout = (isWanted: (document: vscode.TextDocument) => boolean): void => {
       const visible = new Set(vscode.window.visibleTextEditors.map(({ document }) => document));
-      for (const document of visible) if (isBlamed(document) && isWanted(document)) void this.#ask(document);
+      for (const document of client.state === State.Running ? visible : []) {
+        if (isWanted(document) && !this.#typing.has(document))
+          this.ask(document).catch((error: unknown) => client.error('Could not get the lines of a file', error, false));
+      }
     };
     this.#subscriptions = [
       this.#changed,
@@ -27,44 +37,41 @@ export class Blames implements vscode.Disposable {
       }),
       client.onNotification(CHANGED, ({ uri }) => askAbout((document) => document.uri.toString() === uri)),
       vscode.window.onDidChangeVisibleTextEditors(() => askAbout(() => true)),
-      vscode.workspace.onDidChangeTextDocument((event) => askAbout((document) => document === event.document)),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => {
+        const onPause = (): void => {
+          this.#typing.delete(document);
+          askAbout((visible) => visible === document);
+        };
+        clearTimeout(this.#typing.get(document));
+        this.#typing.set(document, setTimeout(onPause, TYPING_PAUSE_MS));
+      }),
     ];
   }
 
-  /** It can be a keystroke behind the buffer: see its `version`. */
+  /** The answer can be some keystrokes behind the buffer: see its `version`. */
   of(document: vscode.TextDocument): FileLines | undefined {
-    return this.#known.get(document);
+    if (vscode.languages.match(DOCUMENTS, document)) return this.#known.get(document);
+    const reason = REASONS[document.uri.scheme] ?? 'this document is not a file';
+    return { version: document.version, runs: [], summary: `No blame: ${reason}.` };
+  }
+
+  /** Waits for the server to start and to blame the document. */
+  async ask(document: vscode.TextDocument): Promise<FileLines | undefined> {
+    if (!vscode.languages.match(DOCUMENTS, document)) return this.of(document);
+    // A start that is under way has not told the server of the open documents yet.
+    await this.#client.start();
+    const answer = await this.#client.sendRequest<FileLines | null>(LINES, lineParams(this.#client, document, 0));
+    if (answer?.version === document.version && !this.#typing.has(document)) this.#known.set(document, answer);
+    this.#changed.fire();
+    return answer ?? undefined;
   }
 
   async lineAt(document: vscode.TextDocument, line: number): Promise<LineDetails | null> {
-    if (!this.of(document) || this.#client.state !== State.Running) return null;
+    if (this.#client.state !== State.Running) return null;
     return this.#client.sendRequest<LineDetails | null>(LINE, lineParams(this.#client, document, line));
   }
 
   dispose(): void {
     for (const subscription of this.#subscriptions) subscription.dispose();
   }
-
-  async #ask(document: vscode.TextDocument): Promise<void> {
-    if (this.#client.state !== State.Running) return;
-    const isAsking = this.#asking.has(document);
-    this.#asking.set(document, isAsking);
-    if (isAsking) return;
-    try {
-      // A start that is under way has not told the server of the open documents yet.
-      await this.#client.start();
-      const answer = await this.#client.sendRequest<FileLines | null>(LINES, lineParams(this.#client, document, 0));
-      if (answer?.version === document.version) this.#known.set(document, answer);
-      this.#changed.fire();
-    } catch (error) {
-      this.#client.error('Could not get the lines of a file', error, false);
-    }
-    const hasChanged = this.#asking.get(document);
-    this.#asking.delete(document);
-    if (hasChanged) await this.#ask(document);
-  }
-}
-
-export function isBlamed(document: vscode.TextDocument): boolean {
-  return vscode.languages.match(DOCUMENTS, document) > 0;
 }

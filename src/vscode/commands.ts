@@ -15,6 +15,16 @@ interface Line {
   details: LineDetails;
 }
 
+type GitRepository = { rootUri: vscode.Uri } | null;
+
+interface GitExtension {
+  enabled: boolean;
+  getAPI(version: 1): {
+    openRepository(root: vscode.Uri): Promise<GitRepository>;
+    getRepository(file: vscode.Uri): GitRepository;
+  };
+}
+
 export function registerCommands(client: LanguageClient, blames: Blames, marks: Marks): vscode.Disposable[] {
   const { registerCommand, executeCommand } = vscode.commands;
   const editTexts = new Map<string, string>();
@@ -27,8 +37,11 @@ export function registerCommands(client: LanguageClient, blames: Blames, marks: 
       const document =
         vscode.workspace.textDocuments.find(({ uri }) => `${uri}` === link?.document) ?? editor?.document;
       const line = link?.line ?? editor?.selection.active.line ?? 0;
-      const details = document && (await blames.lineAt(document, line));
-      tell(details ? await act({ document, line, details }) : 'There is no blame for this line.');
+      if (!document) return;
+      const file = await blames.ask(document);
+      const details = await blames.lineAt(document, line);
+      if (details) tell(await act({ document, line, details }));
+      else tell(file?.runs.length ? 'There is no blame for this line.' : file?.summary);
     });
 
   const showEdit = async ({ document, line, details }: Line): Promise<string | undefined> => {
@@ -63,16 +76,15 @@ export function registerCommands(client: LanguageClient, blames: Blames, marks: 
 
   const showActions = async (): Promise<void> => {
     const editor = vscode.window.activeTextEditor;
-    const details = editor && (await blames.lineAt(editor.document, editor.selection.active.line));
+    const file = editor && blames.of(editor.document);
+    const details = file && (await blames.lineAt(editor.document, editor.selection.active.line));
     const actions = [
       ...(details ? actionsFor(details) : []),
       { label: marks.isOn ? 'Hide the authors' : 'Mark the whole file by author', command: 'ccBlame.toggleMarks' },
       { label: 'Go to Claude’s next lines', command: 'ccBlame.nextLines' },
       { label: 'Show the log', command: 'ccBlame.showLog' },
     ];
-    const chosen = await vscode.window.showQuickPick(actions, {
-      placeHolder: editor && blames.of(editor.document)?.summary,
-    });
+    const chosen = await vscode.window.showQuickPick(actions, { placeHolder: file?.summary });
     if (chosen) await executeCommand(chosen.command);
   };
 
@@ -94,14 +106,15 @@ export function registerCommands(client: LanguageClient, blames: Blames, marks: 
 }
 
 async function showCommit({ document, details }: Line): Promise<string | undefined> {
-  if (!details.commit) return 'This line is not committed yet.';
-  if (!(await vscode.commands.getCommands()).includes('git.viewCommit'))
-    return `The commit is ${details.commit}. Showing it needs VS Code’s own Git extension.`;
-  await vscode.commands.executeCommand(
-    'git.viewCommit',
-    document.uri.with({ scheme: 'file', query: '' }),
-    details.commit,
-  );
+  if (!details.commit || !details.root) return 'This line is not committed yet.';
+  const git = await vscode.extensions.getExtension<GitExtension>('vscode.git')?.activate();
+  if (!git?.enabled) return `The commit is ${details.commit}. Showing it needs VS Code’s own Git extension.`;
+  // The Git extension opens only the workspace's own repositories by itself.
+  const api = git.getAPI(1);
+  // In a workspace that was opened through a link, only the document's own path leads to the repository.
+  const repository = (await api.openRepository(vscode.Uri.file(details.root))) ?? api.getRepository(document.uri);
+  if (!repository) return `The commit is ${details.commit}. VS Code’s Git extension did not open its repository.`;
+  await vscode.commands.executeCommand('git.viewCommit', repository.rootUri, details.commit);
   return undefined;
 }
 
@@ -114,14 +127,15 @@ async function resumeSession({ details: { resume, who } }: Line): Promise<string
 }
 
 /** To the start of the next or the previous block that an agent had a hand in, wrapping round at the ends. */
-function goToLines(blames: Blames, step: 1 | -1): void {
+async function goToLines(blames: Blames, step: 1 | -1): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   if (!editor) return;
-  const runs = blames.of(editor.document)?.runs.filter((run) => run.session || /claude|mixed/.test(run.actor)) ?? [];
+  const file = await blames.ask(editor.document);
+  const runs = file?.runs.filter((run) => run.session || /claude|mixed/.test(run.actor)) ?? [];
   const starts = runs.filter((run, index) => runs[index - 1]?.end !== run.start).map(({ start }) => start);
   if (step < 0) starts.reverse();
   const line = starts.find((start) => (start - editor.selection.active.line) * step > 0) ?? starts[0];
-  if (line === undefined) tell('Claude has no lines in this file.');
+  if (line === undefined) tell(file?.runs.length ? 'Claude has no lines in this file.' : file?.summary);
   else {
     editor.selection = new vscode.Selection(line, 0, line, 0);
     editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { type LanguageClient, State } from 'vscode-languageclient/node';
 import type { LineDetails } from '../lsp/protocol.ts';
-import { type Blames, isBlamed } from './blames.ts';
+import type { Blames } from './blames.ts';
 import { hoverOf } from './hover.ts';
 
 /** The note after the cursor's line, and the status bar. */
@@ -9,6 +9,8 @@ export class CurrentLine implements vscode.Disposable {
   readonly #client: LanguageClient;
   readonly #blames: Blames;
   readonly #note = vscode.window.createTextEditorDecorationType({
+    // The note then stays at the end of a line, whatever was typed there before it was drawn.
+    isWholeLine: true,
     after: { margin: '0 0 0 3em', color: new vscode.ThemeColor('ccBlame.note') },
   });
   readonly #status = vscode.window.createStatusBarItem('line', vscode.StatusBarAlignment.Right, 200);
@@ -25,7 +27,7 @@ export class CurrentLine implements vscode.Disposable {
     const editor = vscode.window.activeTextEditor;
     const drawing = ++this.#drawings;
     for (const other of vscode.window.visibleTextEditors) if (other !== editor) other.setDecorations(this.#note, []);
-    if (!editor || !(isBlamed(editor.document) || editor.document.isUntitled)) {
+    if (!editor) {
       this.#status.hide();
       return;
     }
@@ -34,7 +36,7 @@ export class CurrentLine implements vscode.Disposable {
     const file = this.#blames.of(document);
     // The answer to the last keystroke is on its way, and blanking until then would flicker.
     if (file && file.version !== document.version && this.#client.state === State.Running) return;
-    const details = await this.#blames.lineAt(document, line).catch(() => null);
+    const details = file?.runs.length ? await this.#blames.lineAt(document, line).catch(() => null) : null;
     if (drawing !== this.#drawings || line >= document.lineCount) return;
     const contentText = details ? noteOf(details, document) : undefined;
     const { end } = document.lineAt(line).range;
@@ -42,7 +44,6 @@ export class CurrentLine implements vscode.Disposable {
     editor.setDecorations(this.#note, contentText ? [note] : []);
 
     if (this.#client.state === State.Stopped) this.#show('$(warning) cc-blame stopped', 'Its output channel says why.');
-    else if (document.isUntitled) this.#show('No blame', 'No blame: the file is not saved yet.');
     else if (!file) this.#show('$(loading~spin) cc-blame', 'Reading the history and the recorded sessions');
     else if (!details)
       this.#show(file.runs.length ? 'cc-blame' : withoutIcons(file.summary.split(/\.(?: |$)/)[0] ?? ''), file.summary);

@@ -13,7 +13,8 @@ export function hoverOverNote(blames: Blames, isMarked: () => boolean): vscode.D
       const isCurrent = editor?.document === document && editor.selection.active.line === position.line;
       const isAtEnd = position.isEqual(document.lineAt(position).range.end);
       if (!settings.get('hover') || !isAtEnd || !(isCurrent || isMarked())) return undefined;
-      const details = await blames.lineAt(document, position.line);
+      // Other extensions' hovers should not wait for a file's first blame.
+      const details = blames.of(document) && (await blames.lineAt(document, position.line));
       return (
         details && new vscode.Hover(hoverOf(details, document, position.line), new vscode.Range(position, position))
       );

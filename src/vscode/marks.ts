@@ -13,6 +13,8 @@ const NO_BREAK_SPACE = '\u00a0';
 export class Marks implements vscode.Disposable {
   readonly #blames: Blames;
   readonly #types = new Map(ACTORS.map((actor) => [actor, decorationFor(actor)]));
+  /** By the column's width in characters. */
+  readonly #indents = new Map<number, vscode.TextEditorDecorationType>();
   #isOn = false;
 
   constructor(blames: Blames) {
@@ -35,42 +37,58 @@ export class Marks implements vscode.Disposable {
       if (file && file.version !== editor.document.version) continue;
       const runs = file?.runs ?? [];
       const columns = runs.reduce((most, run) => Math.max(most, nameOf(run).length), 0);
-      const width = `${columns + 1}ch`;
+      if (!this.#indents.has(columns)) this.#indents.set(columns, indentFor(columns));
+      const whole = new vscode.Range(0, 0, editor.document.lineCount, 0);
+      for (const [width, type] of this.#indents)
+        editor.setDecorations(type, runs.length && width === columns ? [whole] : []);
       for (const [actor, type] of this.#types) {
-        const marks = runs.flatMap((run, index) => (run.actor === actor ? marksOf(run, runs[index - 1], width) : []));
+        const marks = runs.flatMap((run) => (run.actor === actor ? marksOf(run, columns) : []));
         editor.setDecorations(type, marks);
       }
     }
   }
 
   dispose(): void {
-    for (const type of this.#types.values()) type.dispose();
+    for (const type of [...this.#types.values(), ...this.#indents.values()]) type.dispose();
   }
+}
+
+/**
+ * Makes room for the names on every row, also on a wrapped row and on a line that was just typed, which have no name.
+ * The API has no field for that, so a nested CSS rule follows another field's value.
+ */
+function indentFor(columns: number): vscode.TextEditorDecorationType {
+  return vscode.window.createTextEditorDecorationType({
+    textDecoration: `none; .view-lines:has(&) > .view-line > span { --names: ${columns + 3}ch; padding-left: var(--names) }`,
+    // With any letter spacing, the editor measures where a character is rather than counting columns.
+    letterSpacing: 'inherit',
+  });
 }
 
 function decorationFor(actor: Actor): vscode.TextEditorDecorationType {
   const isPerson = actor === 'human';
   const color = new vscode.ThemeColor(`ccBlame.${isPerson ? 'note' : actor}`);
   return vscode.window.createTextEditorDecorationType({
+    isWholeLine: true,
+    rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,
     before: {
       color,
       height: '100%',
-      margin: '0 1.5ch 0 0',
+      margin: '0 1.5ch 0 calc(-1 * var(--names, 0px))',
       // The API has no field for one side of a border.
-      textDecoration: `none; overflow: hidden; vertical-align: top; border-right: 3px solid ${isPerson ? 'transparent' : 'currentColor'}`,
+      textDecoration: `none; box-sizing: border-box; overflow: hidden; vertical-align: top; border-right: 3px solid ${isPerson ? 'transparent' : 'currentColor'}`,
     },
     ...(isPerson ? {} : { overviewRulerColor: color, overviewRulerLane: vscode.OverviewRulerLane.Left }),
   });
 }
 
-/** A name is not repeated on the lines below it. */
-function marksOf(run: Run, above: Run | undefined, width: string): vscode.DecorationOptions[] {
-  return Array.from({ length: run.end - run.start }, (_, offset) => {
-    const isNamed = offset === 0 && above?.who !== run.who;
-    const contentText = isNamed ? nameOf(run).replaceAll(' ', NO_BREAK_SPACE) : NO_BREAK_SPACE;
-    const line = run.start + offset;
-    return { range: new vscode.Range(line, 0, line, 0), renderOptions: { before: { contentText, width } } };
-  });
+/** Every line has its name, so that no scrolling, folding or sticky header can hide it. */
+function marksOf(run: Run, columns: number): vscode.DecorationOptions[] {
+  const before = { contentText: nameOf(run).replaceAll(' ', NO_BREAK_SPACE), width: `${columns + 1.5}ch` };
+  return Array.from({ length: run.end - run.start }, (_, offset) => ({
+    range: new vscode.Range(run.start + offset, 0, run.start + offset, 0),
+    renderOptions: { before },
+  }));
 }
 
 function nameOf({ who }: Run): string {

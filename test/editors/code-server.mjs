@@ -1,6 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { launchChromium } from '../browser/browser.mjs';
@@ -16,6 +17,7 @@ const QUIET = {
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'chat.disableAIFeatures': true,
   'files.autoSave': 'off',
+  'git.openRepositoryInParentFolders': 'never',
   'editor.quickSuggestions': { other: false, comments: false, strings: false },
   'debug.allowBreakpointsEverywhere': true,
   'window.autoDetectColorScheme': true,
@@ -31,10 +33,14 @@ export async function openVsCode(repo, file, { settings, pageOptions, isTrusted 
     PATH: [...tools, path.dirname(program), '/usr/bin', '/bin'].join(':'),
     VSCODE_CLI: '1',
   };
-  const folders = ['--user-data-dir', data.root, '--extensions-dir', data.path('extensions')];
+  // A run of the tests has a temporary folder of its own, so its windows can share one installation.
+  const extensions = path.join(process.env.VITEST ? os.tmpdir() : data.root, 'extensions');
+  const folders = ['--user-data-dir', data.root, '--extensions-dir', extensions];
   data.write('User/settings.json', JSON.stringify({ ...QUIET, ...settings }));
-  execFileSync(process.execPath, [PACK, data.path('cc-blame.vsix')], { env: repo.world.env });
-  execFileSync(program, [...folders, '--install-extension', data.path('cc-blame.vsix')], { env });
+  if (!fs.existsSync(extensions)) {
+    execFileSync(process.execPath, [PACK, data.path('cc-blame.vsix')], { env: repo.world.env });
+    execFileSync(program, [...folders, '--install-extension', data.path('cc-blame.vsix')], { env });
+  }
 
   const flags = '--auth none --bind-addr 127.0.0.1:0 --disable-telemetry --disable-update-check --disable-proxy'.split(
     ' ',
@@ -90,6 +96,18 @@ class Window {
           .filter((content) => content !== 'none')
           .map((content) => content.slice(1, -1).replaceAll('\u00a0', ' ').trim()),
       `::${side}`,
+    );
+  }
+
+  /** For each row of the editor that has code, top down: its text, and how far from the page's left that starts. */
+  rows() {
+    return this.page.$$eval('.editor-instance .view-line', (rows) =>
+      rows
+        .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
+        .flatMap((row) => {
+          const first = [...row.querySelectorAll('span > span')].find((span) => span.textContent);
+          return first ? { text: row.textContent, left: Math.round(first.getBoundingClientRect().left) } : [];
+        }),
     );
   }
 

@@ -23,7 +23,7 @@ test('Helix, set up as the docs say, shows hints that follow typing, and a hover
       tmux('send-keys', ...keys);
       return shown;
     };
-  const patiently = (look) => expect.poll(look, { timeout: 60_000, interval: 1000 });
+  const patiently = (look) => expect.poll(look, { timeout: 60_000, interval: 400 });
   await patiently(screen).toContain('NOR');
   await patiently(afterKeys('g', 'g')).toMatch(/1 .*\{ +Ana Ruiz, .*\n +2 .*PAY; +Claude \w{8}, /);
   tmux('send-keys', 'O', 'typed', 'Escape');

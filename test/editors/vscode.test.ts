@@ -6,6 +6,7 @@ import { lines } from '../support/world.mjs';
 import { openVsCode, PATIENCE_MS } from './code-server.mjs';
 
 const MARKUP = 'name <b>it</b> ![p](picture.png) [run](command:workbench.action.closeWindow) $(zap)';
+const ANA = 'Ana Ruiz';
 const soon = (look) => expect.poll(look, { timeout: PATIENCE_MS / 2, interval: 200 });
 const notes = () => window.decorations('after');
 let repo, window, page, claudeCall;
@@ -19,6 +20,7 @@ beforeAll(async () => {
   claudeCall = tools.path('call');
   fs.writeFileSync(tools.path('claude'), `#!/bin/sh\necho "$PWD $*" >'${claudeCall}'\n`, { mode: 0o755 });
   const settings = {
+    'diffEditor.useInlineViewWhenSpaceIsLimited': false,
     'terminal.integrated.defaultProfile.linux': 'sh',
     'terminal.integrated.profiles.linux': { sh: { path: '/bin/sh' } },
   };
@@ -46,7 +48,7 @@ test('the current line has a note, a name in the status bar, and a hover in whic
 test('marks follow typing, and leave the gutter to breakpoints', async () => {
   await window.run('cc-blame: Toggle Authors of the Whole File');
   const marks = async () => (await window.decorations('before')).slice(0, 6);
-  await soon(marks).toEqual(['Claude a7ba2a9c', 'Ana Ruiz', '', '', 'Claude 5e19c0d2', 'Ana Ruiz']);
+  await soon(marks).toEqual(['Claude a7ba2a9c', ANA, ANA, ANA, 'Claude 5e19c0d2', ANA]);
 
   const margin = await page.locator('.editor-instance .glyph-margin').first().boundingBox();
   const line = await page.locator('.view-line', { hasText: 'soldOut' }).boundingBox();
@@ -54,14 +56,60 @@ test('marks follow typing, and leave the gutter to breakpoints', async () => {
   await page.locator('.glyph-margin-widgets .codicon-debug-breakpoint').waitFor();
 
   await window.goTo(1);
-  await page.keyboard.press('Enter');
-  await page.keyboard.type('// typed');
-  await soon(marks).toEqual(['Claude a7ba2a9c', 'You', 'Ana Ruiz', '', '', 'Claude 5e19c0d2']);
+  // Each frame is checked for code that has left the column's edge, a note inside code, and a name on a wrong line.
+  const faults = await page.evaluateHandle(() => {
+    const found = new Set();
+    const contentOf = (span, side) => getComputedStyle(span, side).content.replace(/^none$/, '');
+    const check = () => {
+      const rows = [...document.querySelectorAll('.editor-instance .view-line')].filter((row) => row.textContent);
+      const spansOf = (row) => [...row.querySelectorAll('span > span')];
+      const lefts = rows.map(
+        (row) =>
+          spansOf(row)
+            .find((span) => span.textContent)
+            .getBoundingClientRect().left,
+      );
+      if (Math.max(...lefts) - Math.min(...lefts) > 1) found.add('code jumped');
+      for (const row of rows) {
+        const spans = spansOf(row);
+        const note = spans.findIndex((span) => contentOf(span, '::after'));
+        if (note >= 0 && spans.slice(note + 1).some((span) => span.textContent)) found.add('note inside code');
+        const isNamed = spans.some((span) => contentOf(span, '::before').includes('5e19c0d2'));
+        if (isNamed !== row.textContent.includes('soldOut')) found.add(`wrong name on ${row.textContent}`);
+      }
+      if (!found.isDone) requestAnimationFrame(check);
+    };
+    check();
+    return found;
+  });
+  await page.keyboard.type('\n// typed\n// two\n// three');
+  await soon(marks).toEqual(['Claude a7ba2a9c', 'You', 'You', 'You', ANA, ANA]);
   await soon(notes).toEqual(['You, not saved yet']);
+  expect(await faults.evaluate((found) => [...Object.assign(found, { isDone: true })])).toEqual([]);
+
+  await page.keyboard.insertText(' and more'.repeat(30));
+  await window.run('View: Toggle Word Wrap');
+  await soon(async () => (await window.rows()).filter(({ text }) => text.includes('more')).length).toBeGreaterThan(1);
+  const lefts = (await window.rows()).map(({ left }) => left);
+  expect(Math.max(...lefts) - Math.min(...lefts)).toBeLessThanOrEqual(1);
+  await window.run('View: Toggle Word Wrap');
+
+  await page.locator('.view-line', { hasText: 'soldOut' }).click();
+  await page.keyboard.press('Alt+ArrowDown');
+  await soon(async () => (await window.decorations('before')).slice(7, 9)).toEqual([ANA, 'Claude 5e19c0d2']);
   await window.run('cc-blame: Toggle Authors of the Whole File');
   await soon(marks).toEqual([]);
   await window.run('File: Revert File');
   await page.locator('.view-line', { hasText: 'typed' }).waitFor({ state: 'detached' });
+});
+
+test('the index’s side of a diff has the verdicts of the staged text', async () => {
+  await window.run('Git: Open Changes');
+  const staged = page.locator('.monaco-diff-editor .editor.original .view-line', { hasText: 'soldOut' });
+  await staged.click();
+  await soon(() => window.status.innerText()).toContain('Claude 5e19c0d2');
+  await window.run('View: Close Editor');
+  await page.locator('.monaco-diff-editor').waitFor({ state: 'detached' });
 });
 
 test('a commit made elsewhere shows without a restart', async () => {
@@ -72,12 +120,13 @@ test('a commit made elsewhere shows without a restart', async () => {
 });
 
 test('commands lead to Claude’s next lines, the session’s other lines, the edit, the commit and the session', async () => {
+  repo.git('mv', 'src/tax.js', 'src/vat.js');
   await window.goTo(6);
   await window.run("cc-blame: Go to Claude's Next Lines");
   await soon(notes).toEqual([expect.stringMatching(/^Claude a7ba2a9c, .*add tax to the total$/)]);
 
   await window.run("cc-blame: Show This Session's Other Lines");
-  await soon(() => page.locator('.ref-tree').innerText()).toMatch(/cart\.js.*tax\.js.*tax\.test\.js/s);
+  await soon(() => page.locator('.ref-tree').innerText()).toMatch(/cart\.js.*vat\.js.*tax\.test\.js/s);
   await page.keyboard.press('Escape');
   await page.locator('.ref-tree').waitFor({ state: 'detached' });
 
