@@ -1,10 +1,15 @@
 import { EVENT_SOURCES, type EventSource } from '../model/event.ts';
 import { amountOf, type Finding, findingsOn } from '../model/finding.ts';
+import { checkFolders } from '../setup/check-folders.ts';
+import { checkGitHooks } from '../setup/check-git-hooks.ts';
+import { checkRecorder } from '../setup/check-recorder.ts';
+import { checkGit } from '../setup/versions.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { evidenceSummary, type Period } from '../store/coverage.ts';
 import { countEvents, healthOf } from '../store/health.ts';
 import { listSourceFiles, type SourceFileSummary } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
+import type { Context, Request } from './context.ts';
 import { diagnoseAgents } from './doctor-agents.ts';
 
 export interface SourceState {
@@ -21,8 +26,17 @@ export interface Diagnosis {
   findings: Finding[];
 }
 
+export async function doctor(context: Context, request: Request): Promise<Diagnosis> {
+  const snapshot = await context.snapshot(request);
+  const { repository, store, environment } = snapshot;
+  const checkout = repository?.bare ? null : repository;
+  const hooks = checkout ? await checkGitHooks(checkout) : [];
+  const recorder = checkRecorder(store, environment, checkout?.root ?? null);
+  return diagnose(snapshot, [...(await checkGit(request.folder)), ...checkFolders(environment), ...recorder, ...hooks]);
+}
+
 /** The state of the sources and of the store. `setUp` holds what was found about the hooks. */
-export function diagnose(snapshot: Snapshot, setUp: Finding[]): Diagnosis {
+function diagnose(snapshot: Snapshot, setUp: Finding[]): Diagnosis {
   const { store, environment } = snapshot;
   const agents = diagnoseAgents(snapshot);
   const health = healthOf(store);

@@ -1,8 +1,7 @@
 import { listWorkingFiles } from '../git/working-tree/files.ts';
 import { agentVerdicts } from '../model/contributors.ts';
 import type { Person } from '../model/verdict.ts';
-import type { BlamedFile } from '../pipeline/blame-files.ts';
-import { blameFiles } from '../pipeline/blame-files.ts';
+import { type BlamedFile, blameFiles } from '../pipeline/blame-files.ts';
 import type { Conversation } from '../reasons/exchange.ts';
 import { narrowConversation, type Story } from '../reasons/quote.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';

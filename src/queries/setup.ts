@@ -1,17 +1,12 @@
 import fs from 'node:fs';
 import type { Repository } from '../git/repository.ts';
-import { checkFolders } from '../setup/check-folders.ts';
-import { checkGitHooks } from '../setup/check-git-hooks.ts';
-import { checkRecorder } from '../setup/check-recorder.ts';
 import { type InitOptions, planInit } from '../setup/init.ts';
 import { applyPlan, type Plan } from '../setup/plan.ts';
 import { planUninstall } from '../setup/uninstall.ts';
-import { checkGit } from '../setup/versions.ts';
 import { noteUninstalled } from '../store/installations.ts';
 import { UserError } from '../util/errors.ts';
 import { canonicalPath } from '../util/paths.ts';
 import { type Context, locate, type Request } from './context.ts';
-import { type Diagnosis, diagnose } from './doctor.ts';
 
 export interface SetupPlan {
   /** Each summary completes "In this file, cc-blame will …". */
@@ -58,15 +53,6 @@ export async function uninstall(
   await applyPlan(plan);
   plan.finish();
   return { store: canonicalPath(stateFolder) };
-}
-
-export async function doctor(context: Context, request: Request): Promise<Diagnosis> {
-  const snapshot = await context.snapshot(request);
-  const { repository, store, environment } = snapshot;
-  const checkout = repository?.bare ? null : repository;
-  const hooks = checkout ? await checkGitHooks(checkout) : [];
-  const recorder = checkRecorder(store, environment, checkout?.root ?? null);
-  return diagnose(snapshot, [...(await checkGit(request.folder)), ...checkFolders(environment), ...recorder, ...hooks]);
 }
 
 function describe({ actions, notes }: Plan, repository: Repository | null): SetupPlan {

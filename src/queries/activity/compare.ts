@@ -1,10 +1,14 @@
+import { readCommits } from '../../git/log.ts';
+import { resolveCommit } from '../../git/repository.ts';
 import { isLogOnly } from '../../model/activity.ts';
 import type { Commit } from '../../model/verdict.ts';
 import type { Activity } from '../../store/activity.ts';
 import { UserError } from '../../util/errors.ts';
+import type { Context, Request } from '../context.ts';
 import { type Coverage, coverageOf } from './coverage.ts';
 import { byFile, type FileName, fileName, hasPath, mayHaveHappened } from './files.ts';
 import type { Scope, Session } from './scope.ts';
+import { findSession, openScope } from './scope.ts';
 import { eventsOfSessions, type SessionSummary, summarise } from './sessions.ts';
 
 export interface Comparison {
@@ -31,7 +35,31 @@ export interface ReadCount {
   sessions: number;
 }
 
-export function compareSessions(scope: Scope, first: Session[], second: Session[]): Comparison {
+/** Two sessions, or up to `limit` on each side of a commit. */
+export async function compare(
+  context: Context,
+  request: Request & ({ ids: [string, string] } | { around: string; limit: number }),
+): Promise<Comparison> {
+  if ('around' in request) {
+    const snapshot = await context.repoSnapshot(request, 'compare --around');
+    const id = await resolveCommit(snapshot.repository, request.around);
+    const [scope, [commit]] = await Promise.all([
+      openScope(snapshot, request.folder),
+      readCommits(snapshot.repository, [id]),
+    ]);
+    return compareAround(scope, commit as Commit, request.limit);
+  }
+  const scope = await openScope(await context.snapshot(request), request.folder);
+  const [a, b] = request.ids;
+  const [first, second] = [findSession(scope, a), findSession(scope, b)];
+  if (first.id !== second.id) return compareSessions(scope, [first], [second]);
+  throw new UserError(
+    `'${a}' and '${b}' are the same session`,
+    'Run `cc-blame compare A B` with ids from `cc-blame sessions`, or `cc-blame compare --around REV`.',
+  );
+}
+
+function compareSessions(scope: Scope, first: Session[], second: Session[]): Comparison {
   const events = eventsOfSessions(scope, [...first, ...second], { textLength: 0 });
   const isRead = (event: Activity): boolean => event.kind === 'read' && mayHaveHappened(event.outcome);
   const reads = [...events].flatMap(([session, own]) =>
@@ -57,7 +85,7 @@ export function compareSessions(scope: Scope, first: Session[], second: Session[
 }
 
 /** The `limit` sessions that ended last before a commit, against those that started first after it. */
-export function compareAround(scope: Scope, commit: Commit, limit: number): Comparison {
+function compareAround(scope: Scope, commit: Commit, limit: number): Comparison {
   const own = scope.sessions.filter(({ timed, trackedLog }) => timed && trackedLog === null);
   // Git keeps whole seconds.
   const before = own.filter(({ first, last }) => first < commit.committed && last < commit.committed + 1000);

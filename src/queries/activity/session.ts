@@ -3,9 +3,11 @@ import { queryKey } from '../../cache/keys.ts';
 import { askGit } from '../../git/run.ts';
 import { isInRepository } from '../../snapshot/snapshot.ts';
 import { statIfThere } from '../../util/fs.ts';
+import type { Context, Request } from '../context.ts';
 import { type SessionSurvival, sessionSurvival } from '../session/survival.ts';
 import { type InstructionUse, instructionUse } from './instructions.ts';
-import type { Scope, Session } from './scope.ts';
+import type { Scope } from './scope.ts';
+import { findSession, openScope } from './scope.ts';
 import { eventsOfSessions, type SessionSummary, summarise } from './sessions.ts';
 import { type Turn, turnsOf } from './turns.ts';
 
@@ -18,7 +20,13 @@ export interface SessionStory {
   survival: SessionSurvival | null;
 }
 
-export async function tellSession(scope: Scope, session: Session): Promise<SessionStory> {
+/** `id` is any unique start of one, or `last`. */
+export async function session(
+  context: Context,
+  request: Request & { all?: boolean; id: string },
+): Promise<SessionStory> {
+  const scope = await openScope(await context.snapshot(request), request.folder, request);
+  const session = findSession(scope, request.id);
   const events = eventsOfSessions(scope, [session]).get(session) ?? [];
   const summary = summarise(scope, session, events);
   const [instructions, survival] = await Promise.all([

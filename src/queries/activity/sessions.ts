@@ -2,8 +2,11 @@ import { isLogOnly, outcomeOf } from '../../model/activity.ts';
 import { type Activity, type ActivityFilter, findActivity, firstPrompt } from '../../store/activity.ts';
 import { sessionById } from '../../store/sessions.ts';
 import { groupBy, unique } from '../../util/collections.ts';
+import type { Context, Request } from '../context.ts';
+import { type Coverage, coverageOf } from './coverage.ts';
 import { byFile, type FileName, fileName, mayHaveHappened, writingsOf } from './files.ts';
-import { belongsTo, type Scope, type Session } from './scope.ts';
+import { latest } from './log.ts';
+import { belongsTo, openScope, type Scope, type Session } from './scope.ts';
 
 export interface SessionSummary extends Session {
   /** The name that the user or Claude Code gave it, else its first prompt. */
@@ -13,6 +16,18 @@ export interface SessionSummary extends Session {
   prompts: number | null;
   /** The most often written first. */
   written: (FileName & { times: number })[];
+}
+
+/** The latest first. `total` counts those beyond `limit` too. */
+export async function sessions(
+  context: Context,
+  request: Request & { all?: boolean; since?: number; until?: number; limit?: number },
+): Promise<{ sessions: SessionSummary[]; total: number; coverage: Coverage }> {
+  const { folder, since = 0, until = Number.POSITIVE_INFINITY, limit } = request;
+  const scope = await openScope(await context.snapshot(request), folder, request);
+  const found = scope.sessions.filter(({ first, last }) => last >= since && first <= until);
+  const sessions = summariseSessions(scope, latest(found, limit).reverse());
+  return { sessions, total: found.length, coverage: coverageOf(scope) };
 }
 
 export function summariseSessions(scope: Scope, sessions: Session[]): SessionSummary[] {

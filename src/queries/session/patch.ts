@@ -7,6 +7,11 @@ import { readChangeTexts } from '../../snapshot/history/change-loader.ts';
 import { traitsOf } from '../../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { unique } from '../../util/collections.ts';
+import { UserError } from '../../util/errors.ts';
+import { findSession, openScope, type Scope, type Session } from '../activity/scope.ts';
+import { eventsOfSessions } from '../activity/sessions.ts';
+import { groupTurns } from '../activity/turns.ts';
+import type { Context, Request } from '../context.ts';
 import type { Block } from './back-out/draft.ts';
 import { keepOthersText, removedUnrecordedText } from './back-out/keep-text.ts';
 import { type Plan, planFile, type Reason } from './back-out/plan.ts';
@@ -37,6 +42,9 @@ export interface Conflict {
 }
 
 export interface SessionPatch {
+  session: string;
+  /** The patch's paths start from here. */
+  root: string;
   /** Empty if there are conflicts and markers were not asked for. */
   files: FilePatch[];
   conflicts: Conflict[];
@@ -44,19 +52,18 @@ export interface SessionPatch {
   notes: { path: string; kind: 'generated' | 'generated-left' | 'outside' }[];
 }
 
-export interface PatchOptions {
-  /** The ids of the events of the one turn to back out. */
-  turn?: ReadonlySet<string>;
-  withConflicts?: boolean;
-}
-
 /** All that stands of one session's work in the working tree, or what keeps it from being backed out. */
 export async function sessionPatch(
-  snapshot: RepoSnapshot,
-  session: string,
-  { turn, withConflicts }: PatchOptions = {},
+  context: Context,
+  request: Request & { all?: boolean; id: string; turn?: number; withConflicts?: boolean },
 ): Promise<SessionPatch> {
-  const { root } = snapshot.repository;
+  const snapshot = await context.repoSnapshot(request, 'sessions ID --patch');
+  const { root, bare } = snapshot.repository;
+  if (bare) throw new UserError('there is no working tree here', 'Run `cc-blame sessions ID --patch` in a checkout.');
+  const scope = await openScope(snapshot, request.folder, request);
+  const named = findSession(scope, request.id);
+  const session = named.id;
+  const turn = request.turn === undefined ? undefined : findTurn(scope, named, request.turn);
   const found = await sessionFiles(snapshot, session);
   const { files, events, edits: allEdits } = found;
   const work = new Work(session, events, [...allEdits.values()].flat(), turn);
@@ -78,9 +85,11 @@ export async function sessionPatch(
     isGenerated(plan) && Boolean(plan.held || plan.keepsName || plan.blocks.some(({ obstacle }) => obstacle));
   const included = plans.filter((plan) => !isLeft(plan));
   const conflicts = (await Promise.all(included.map((plan) => listConflicts(snapshot, work, plan)))).flat();
-  const wanted = conflicts.length && !withConflicts ? [] : included.filter(({ held }) => !held);
+  const wanted = conflicts.length && !request.withConflicts ? [] : included.filter(({ held }) => !held);
   const label = `without ${turn ? 'the turn of ' : ''}session ${session.slice(0, 8).replace(/[^\w-]/g, '?')}`;
   return {
+    session,
+    root,
     files: (await Promise.all(wanted.map((plan) => patchFile(root, plan, label)))).flat(),
     conflicts,
     notes: [
@@ -90,6 +99,20 @@ export async function sessionPatch(
       ...unique((edits.get(null) ?? []).map(({ path }) => path)).map((path) => ({ path, kind: 'outside' }) as const),
     ],
   };
+}
+
+/** The ids of the events of the turn that `sessions ID` shows under this number. */
+function findTurn(scope: Scope, session: Session, number: number): Set<string> {
+  const turns = groupTurns(eventsOfSessions(scope, [session]).get(session) ?? []);
+  const turn = turns.find((one) => one.number === number);
+  if (turn) return new Set(turn.events.map(({ id }) => id));
+  const last = turns.at(-1)?.number;
+  throw new UserError(
+    `the session has no turn ${number}`,
+    last
+      ? `Its last is turn ${last}; \`cc-blame sessions ID\` shows them.`
+      : 'Its prompts are not known, so leave out --turn.',
+  );
 }
 
 async function listConflicts({ repository }: RepoSnapshot, work: Work, plan: Plan): Promise<Conflict[]> {
