@@ -57,6 +57,8 @@ export interface SessionFiles {
   events: BareEvent[];
   /** What the session's calls wrote, oldest first, by name in the repository; under null, what lies outside it. */
   edits: Map<string | null, SessionEdit[]>;
+  /** Where it had git throw uncommitted changes away. */
+  restores: SessionEdit[];
 }
 
 /** `session` is the agent's own id, or the label of a session inferred from an audit log. */
@@ -69,10 +71,10 @@ export async function sessionFiles(snapshot: RepoSnapshot, session: string): Pro
   ].filter(({ kind, outcome }) => outcome !== 'denied' && (outcome !== 'failed' || kind === 'shell'));
   const calls = events.filter(({ kind }) => kind !== 'read');
   const nameOf = namer(await findCheckouts(snapshot));
+  const all = calls.flatMap(({ id, time }) => editsOfEvent(store, id).map((edit) => ({ ...edit, event: id, time })));
+  const restores = all.filter(({ content }) => content.form === 'restore');
   const edits = groupBy(
-    calls
-      .flatMap(({ id, time }) => editsOfEvent(store, id).map((edit) => ({ ...edit, event: id, time })))
-      .filter(({ content }) => content.form !== 'restore'),
+    all.filter(({ content }) => content.form !== 'restore'),
     (edit) => nameOf(edit.path),
   );
   const since = calls.reduce(
@@ -146,7 +148,7 @@ export async function sessionFiles(snapshot: RepoSnapshot, session: string): Pro
     );
     return { target, text, lines, history: all, changes, traceless, unused };
   });
-  return { files: files.sort((a, b) => (a.target.path < b.target.path ? -1 : 1)), events, edits };
+  return { files: files.sort((a, b) => (a.target.path < b.target.path ? -1 : 1)), events, edits, restores };
 }
 
 /** A command can delete or move a whole folder, which stands for the files that git has known there. */

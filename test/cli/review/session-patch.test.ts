@@ -415,6 +415,19 @@ describe("a person's uncommitted text is never lost", () => {
     expect(repo.read('stock.js')).toBe(OWN);
   });
 
+  test.for([
+    ['read', 'git checkout -- cart.js'],
+    ['read', 'git reset -q --hard'],
+    ['printed', 'git restore cart.js'],
+  ])('when the session %s it, wrote it to a new file, and ran `%s`', ([how, command]) => {
+    const repo = shop();
+    repo.append('cart.js', OWN);
+    const session = how === 'read' ? repo.claude().read('cart.js') : repo.claude().bash('cat cart.js');
+    session.write('stock.js', OWN).bash(command);
+    expect(refusal(repo, session)).toContain('stock.js: the whole file: it may hold the only copy');
+    expect(repo.read('stock.js')).toBe(OWN);
+  });
+
   test('when a heredoc wrote it again', () => {
     const repo = shop();
     repo.append('cart.js', OWN);

@@ -1,9 +1,11 @@
 import type { Line } from '../../../diff/line-table.ts';
-import { baseName } from '../../../util/paths.ts';
+import { baseName, pathWithin } from '../../../util/paths.ts';
 import type { SessionEdit, SessionFiles } from '../files.ts';
 import { isDistinctive } from './place.ts';
 import { type Plan, wasLost } from './plan.ts';
 import type { Work } from './work.ts';
+
+const PRINTS_FILE = /\b(?:cat|nl|head|tail|sed)\b/;
 
 /**
  * The last check, over all files together: text may disappear only if the session is proven to have invented it. Any
@@ -39,9 +41,20 @@ export function keepOthersText(work: Work, plans: readonly Plan[], anyMayBeCopy:
  */
 export function removedUnrecordedText(
   work: Work,
-  { files, events, edits }: SessionFiles,
+  { files, events, edits, restores }: SessionFiles,
   ignored: ReadonlySet<string>,
 ): boolean {
+  // Whoever restores a file that they have not changed throws away someone else's text.
+  const discardsOthersText = ({ path, time }: SessionEdit): boolean => {
+    const earlier = events.filter((event) => event.time < time);
+    const read = earlier.flatMap((event) => (event.kind === 'read' && event.path) || []);
+    const printed = earlier.some(({ text }) => text?.includes(baseName(path)) && PRINTS_FILE.test(text));
+    const changed = [...edits.values()].flat().filter((edit) => edit.time <= time);
+    return [...read, ...(printed ? [path] : [])].some(
+      (seen) => pathWithin(path, seen) !== null && !changed.some((edit) => pathWithin(seen, edit.path) !== null),
+    );
+  };
+  if (restores.some(discardsOthersText)) return true;
   return files.some(({ target: { path, bytes }, changes, traceless }) => {
     const wasSeen = ({ event, path: recorded, time }: SessionEdit): boolean =>
       work.hadRead(recorded, time) ||
