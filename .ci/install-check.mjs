@@ -12,7 +12,7 @@ const output = (program, args) => execFileSync(program, args, { cwd: root, encod
 
 // npm keeps its own settings and cache, so that it reaches the same registry from the scratch home folder.
 const inherited = Object.entries(process.env).filter(
-  ([name]) => !/^(CLAUDE|ANTHROPIC|CODEX|OPENCODE|COPILOT|GEMINI|GIT_|XDG_)/.test(name),
+  ([name]) => !/^(CLAUDE|ANTHROPIC|CODEX|OPENCODE|COPILOT|GEMINI|CURSOR|PI_|GIT_|XDG_)/.test(name),
 );
 const npmEnv = {
   ...Object.fromEntries(inherited),

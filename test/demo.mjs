@@ -15,7 +15,8 @@ for (const args of [['src/cart.js'], ['report'], ['why', 'src/cart.js:8'], ['his
 
 const quote = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 const settings = ['HOME', 'CLAUDE_CONFIG_DIR', 'CC_BLAME_HOME'].map((name) => `${name}=${quote(world.env[name])}`);
-const otherAgents = 'CODEX_HOME XDG_DATA_HOME OPENCODE_DB COPILOT_HOME GEMINI_CLI_HOME';
+const otherAgents =
+  'CODEX_HOME XDG_DATA_HOME OPENCODE_DB COPILOT_HOME GEMINI_CLI_HOME CURSOR_CONFIG_DIR PI_CODING_AGENT_DIR PI_CODING_AGENT_SESSION_DIR';
 const launcher = `#!/bin/sh\nunset ${otherAgents}\n${settings.join(' ')} exec ${quote(process.execPath)} ${quote(LAUNCHER)} "$@"\n`;
 fs.writeFileSync(`${world.home}/cc-blame`, launcher, { mode: 0o755 });
 console.log(`\nThe repository is yours to explore. ../cc-blame there reads the demo's evidence, not your own:`);

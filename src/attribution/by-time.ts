@@ -93,6 +93,6 @@ function matchOf(edit: Edit, isSavedLater: boolean): LineMatch {
   if (edit.strength === 'unknown') return { actor: 'unknown', confidence: 'likely', basis, edit };
   if (isSavedLater && basis === 'time') return { actor: 'unknown', confidence: 'likely', basis: 'saved-later', edit };
   // The recorder saw the file go while a command that names it ran.
-  const isSeen = edit.content.form === 'delete' && edit.strength === 'certain';
+  const isSeen = edit.content.form === 'delete' && edit.strength === 'certain' && !edit.lacksResult;
   return { actor: 'claude', confidence: isSeen ? 'certain' : 'likely', basis, edit };
 }

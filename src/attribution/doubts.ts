@@ -1,7 +1,18 @@
 import { at } from '../diff/line-table.ts';
 import type { TextDiff } from '../diff/text-diff.ts';
+import type { Edit } from '../model/edit.ts';
 import type { Change, EditMatches } from './change.ts';
 import { asPatchesShowIt } from './content/replay.ts';
+
+/**
+ * The edits that may have been turned down, and of which the change has only altered lines. A person who rejects an
+ * edit often goes on to type something like it.
+ */
+export function findUnprovenEdits({ added }: EditMatches): Set<Edit> {
+  const doubted = [...added.values()].filter(({ edit }) => edit.lacksResult);
+  const proven = new Set(doubted.filter(({ actor }) => actor !== 'mixed').map(({ edit }) => edit));
+  return new Set(doubted.map(({ edit }) => edit).filter((edit) => !proven.has(edit)));
+}
 
 /** The store keeps no secret, so it cannot show that the one in the file is the one that the edit wrote. */
 export function doubtRedactedLines(diff: TextDiff, { added }: EditMatches, secretLines: ReadonlySet<string>): void {

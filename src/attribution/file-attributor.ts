@@ -24,7 +24,7 @@ import { matchByContent } from './content/attribute.ts';
 import { CandidateFilter } from './content/candidate-filter.ts';
 import { EditPatches } from './content/edit-patches.ts';
 import type { Plausibility } from './content/match-exact.ts';
-import { doubtHiddenLayout, doubtOverwrites, doubtRedactedLines } from './doubts.ts';
+import { doubtHiddenLayout, doubtOverwrites, doubtRedactedLines, findUnprovenEdits } from './doubts.ts';
 import { plausibilityOf, supersededAt } from './plausibility.ts';
 import { matchRestoredEdits } from './restored/from-edits.ts';
 import { areWorthFollowing, unexplainedLines } from './restored/from-other-files.ts';
@@ -150,7 +150,11 @@ export class FileAttributor {
       supersededAt: supersededAt(change, this.#changes),
     };
     const restores = inTime.filter((edit) => edit.content.form === 'restore');
-    return matchByContent(change, diff, patches, background, restores);
+    const matches = matchByContent(change, diff, patches, background, restores);
+    const unproven = findUnprovenEdits(matches);
+    if (unproven.size === 0) return matches;
+    const others = patches.filter(({ edit }) => !unproven.has(edit));
+    return others.length ? matchByContent(change, diff, others, background, restores) : noMatches();
   }
 
   /** The edits that ancestors already at hand have used whole. That spares comparing most of a busy file's. */

@@ -117,8 +117,15 @@ export class TimeAssigner {
 }
 
 export function goesByTime(edit: Edit): boolean {
+  if (edit.lacksResult && !leavesTrace(edit.content)) return false;
   // A command that failed may have stopped before its copy, so only the text of the copied file can speak for it.
   return edit.timed && reachesUnseen(edit) && !(edit.content.form === 'copy' && edit.outcome === 'failed');
+}
+
+/** Whether a change has to show something of the edit to be taken for its work: the new text, or a file that is gone. */
+function leavesTrace(content: EditContent): boolean {
+  if (content.form !== 'command') return content.form === 'delete';
+  return content.texts.length > 0 && (content.reach === 'marked' || content.reach === 'pieces');
 }
 
 /** Whether an edit known by its time can belong to the change. */

@@ -7,14 +7,16 @@ import {
   SYNTHETIC_ID_PREFIX,
   sameCalls,
 } from '../sources/audit/same-call.ts';
+import type { Period } from '../store/coverage.ts';
 import { editsOfEvent } from '../store/edits.ts';
-import { type EventRow, eventFromRow, findEvents, lastRow, type StoredEvent } from '../store/events.ts';
+import { type EventRow, eventById, eventFromRow, findEvents, lastRow, type StoredEvent } from '../store/events.ts';
 import { deleteValues, readValue, writeValue } from '../store/kv.ts';
 import { deleteEvent, saveEvents } from '../store/save.ts';
 import { listSourceFiles } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
 import { entry } from '../util/collections.ts';
 import { sha256 } from '../util/sha256.ts';
+import { findCallsOfOtherAgents } from './audit-other-agents.ts';
 
 /** By a line's id: its canonical event and its log of origin, so that a rotated copy cannot bring it back. */
 const MERGED_INTO = 'audit-absorbed';
@@ -34,16 +36,35 @@ export function mergeDuplicates(store: Store): void {
   const isDue = (): boolean => lastRow(store) > (readValue<number>(store, ...PROGRESS) ?? 0);
   if (!store.get(`SELECT 1 FROM events WHERE ${IS_LINE}`) || !isDue()) return;
   store.transaction(() => {
-    const { lines, others } = eventsToCompare(store, readValue<number>(store, ...PROGRESS) ?? 0);
+    const after = readValue<number>(store, ...PROGRESS) ?? 0;
+    const span = spanOfEventsAfter(store, after);
+    const { lines, others } = eventsToCompare(store, after, span);
     for (const { line, canonical } of sameCalls(lines, others)) {
       merge(store, line, canonical);
-      deleteEvent(store, line.id);
-      if (line.originLogs.length > 1) deleteValues(store, ORIGIN_LOGS, line.id);
-      writeValue(store, MERGED_INTO, line.id, [canonical.id, line.originLogs[0]]);
-      writeValue(store, ORIGIN_LOGS, canonical.id, canonical.originLogs);
+      absorb(store, line, canonical);
     }
+    if (span) dropLinesOfOtherAgents(store, span);
     writeValue(store, ...PROGRESS, lastRow(store));
   });
+}
+
+function absorb(store: Store, line: Compared, canonical: Pick<Compared, 'id' | 'originLogs'>): void {
+  deleteEvent(store, line.id);
+  if (line.originLogs.length > 1) deleteValues(store, ORIGIN_LOGS, line.id);
+  writeValue(store, MERGED_INTO, line.id, [canonical.id, line.originLogs[0]]);
+  writeValue(store, ORIGIN_LOGS, canonical.id, canonical.originLogs);
+}
+
+/** Such a line adds nothing to the agent's own record. A log has one line for a call, so a second line is Claude's. */
+function dropLinesOfOtherAgents(store: Store, span: Period): void {
+  const originLogsOf = originLogFinder(store);
+  for (const pair of findCallsOfOtherAgents(store, span)) {
+    const line = eventById(store, pair.line);
+    if (!line) continue;
+    const [originLogs, taken] = [originLogsOf(line), readValue<string[]>(store, ORIGIN_LOGS, pair.call) ?? []];
+    if (originLogs.some((log) => taken.includes(log))) continue;
+    absorb(store, { ...line, originLogs }, { id: pair.call, originLogs: [...taken, ...originLogs] });
+  }
 }
 
 /** The id of the event that the line with this id was merged into, if any. */
@@ -78,14 +99,18 @@ function merge(store: Store, line: Compared, canonical: Compared): void {
   }
 }
 
-/** The lines that are new or lie near a new event, and every event that one of them could be. */
-function eventsToCompare(store: Store, after: number): { lines: Compared[]; others: Compared[] } {
+function spanOfEventsAfter(store: Store, after: number): Period | null {
   // The plus signs keep SQLite from walking the whole index of times.
   const span = store.get<{ first: number | null; last: number }>(
     'SELECT min(+time) AS first, max(+time) AS last FROM events WHERE row > ? AND timed',
     after,
   );
-  const near = span?.first
+  return span?.first ? { first: span.first, last: span.last } : null;
+}
+
+/** The lines that are new or lie near a new event, and every event that one of them could be. */
+function eventsToCompare(store: Store, after: number, span: Period | null): { lines: Compared[]; others: Compared[] } {
+  const near = span
     ? findEvents(store, { since: span.first - MAX_LOG_DELAY_MS, until: span.last + MAX_LOG_DELAY_MS })
     : [];
   const untimed = store.get(HAS_UNTIMED_LINES) ? eventsWhere(store, IS_UNTIMED_LINE) : [];
@@ -95,7 +120,12 @@ function eventsToCompare(store: Store, after: number): { lines: Compared[]; othe
   const byRow = new Map([...near, ...untimed, ...alike].map((event) => [event.row, event]));
   const others = [...byRow.values()]
     .filter(({ agent }) => agent === CLAUDE_CODE)
-    .map((event) => ({ ...event, originLogs: originLogsOf(event) }));
+    // The history of prompts only suggests a session, which must not keep a line from its call.
+    .map((event) => ({
+      ...event,
+      session: event.inferredSession ? null : event.session,
+      originLogs: originLogsOf(event),
+    }));
   return { lines: others.filter(({ id }) => isSyntheticId(id)), others };
 }
 

@@ -20,6 +20,9 @@ export const KNOWN_AGENTS: readonly Agent[] = [
   { id: 'opencode', name: 'opencode', actor: 'bot', resume: 'opencode --session ', logsReads: true },
   { id: 'copilot', name: 'Copilot', actor: 'bot', resume: 'copilot --resume=', logsReads: true },
   { id: 'gemini', name: 'Gemini', actor: 'bot', resume: 'gemini --resume ', logsReads: true },
+  // A transcript does not say whether it is from the editor or from the command-line client.
+  { id: 'cursor', name: 'Cursor', actor: 'bot', resume: null, logsReads: true },
+  { id: 'pi', name: 'Pi', actor: 'bot', resume: 'pi --session ', logsReads: true },
 ];
 
 /** An agent that only a later version knows goes by its id. */

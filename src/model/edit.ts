@@ -77,6 +77,8 @@ export interface EditTraits {
   replacesWholeFile: boolean;
   /** In a file with mixed line endings it may change those of lines that it does not show. */
   mayEvenOutLineEndings: boolean;
+  /** The agent's log does not say whether a call was allowed and worked, so only the edit's text can show that. */
+  lacksResult?: true;
 }
 
 /** A stored edit, with what a verdict says about its event. */

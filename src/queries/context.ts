@@ -7,6 +7,7 @@ import type { IngestOptions } from '../ingest/options.ts';
 import type { Reader } from '../model/reader.ts';
 import { skippedAgents } from '../snapshot/skipped-agents.ts';
 import { isInRepository, type RepoSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
+import { isRunByAgent } from '../sources/agents/index.ts';
 import { openStore } from '../store/open.ts';
 import { unique } from '../util/collections.ts';
 import { type Environment, expandHome, type Variables } from '../util/environment.ts';
@@ -113,7 +114,7 @@ export class Context {
     }
     if (!this.#storage) {
       const { stateFolder, variables } = this.environment;
-      const store = openStore(stateFolder, this.warn, Boolean(variables.CLAUDE_CODE_SESSION_ID));
+      const store = openStore(stateFolder, this.warn, isRunByAgent(variables));
       this.#storage = { store, cache: new Cache(store) };
     }
     return this.#storage;

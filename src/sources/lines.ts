@@ -8,6 +8,9 @@ const CHUNK_BYTES = 2 ** 18;
 const NEWLINE = 10;
 const FINGERPRINT_BYTES = 1024;
 
+/** A log's descriptor, or its bytes where it is not a plain file. */
+export type OpenLog = number | Buffer;
+
 export interface LogLine {
   /** Without the newline, and valid only until the next line is asked for. Null when the line is too long. */
   bytes: Buffer | null;
@@ -24,10 +27,29 @@ export interface LineOptions {
   chunk?: number;
 }
 
-/** The lines of an open file from the offset `from` on. Memory is bounded by the longest line that is allowed. */
-export function* readLines(file: number, from: number, options: LineOptions = {}): Generator<LogLine> {
-  const { longest = MAX_LINE_BYTES, chunk = Math.max(1, Math.min(CHUNK_BYTES, fs.fstatSync(file).size - from + 1)) } =
-    options;
+/** Lends `use` the log: the file at a path, or bytes that are already at hand. */
+export function withLog<Result>(source: string | Buffer, use: (file: OpenLog) => Result): Result {
+  if (typeof source !== 'string') return use(source);
+  const file = fs.openSync(source, 'r');
+  try {
+    return use(file);
+  } finally {
+    fs.closeSync(file);
+  }
+}
+
+function sizeOf(file: OpenLog): number {
+  return typeof file === 'number' ? fs.fstatSync(file).size : file.length;
+}
+
+function readInto(buffer: Buffer, file: OpenLog, start: number): Buffer {
+  if (typeof file !== 'number') return file.subarray(start, start + buffer.length);
+  return buffer.subarray(0, fs.readSync(file, buffer, 0, buffer.length, start));
+}
+
+/** The lines of an open log from the offset `from` on. Memory is bounded by the longest line that is allowed. */
+export function* readLines(file: OpenLog, from: number, options: LineOptions = {}): Generator<LogLine> {
+  const { longest = MAX_LINE_BYTES, chunk = Math.max(1, Math.min(CHUNK_BYTES, sizeOf(file) - from + 1)) } = options;
   const buffer = Buffer.allocUnsafe(chunk);
   let start = from;
   let position = from;
@@ -39,7 +61,7 @@ export function* readLines(file: number, from: number, options: LineOptions = {}
     return { bytes: length > longest ? null : read(), start, end: stop + Number(complete), complete };
   };
   for (;;) {
-    const view = buffer.subarray(0, fs.readSync(file, buffer, 0, chunk, position));
+    const view = readInto(buffer, file, position);
     if (view.length === 0) break;
     for (let at = view.indexOf(NEWLINE); at >= 0; at = view.indexOf(NEWLINE, at + 1)) {
       const line = lineUpTo(position + at, view, true);
@@ -52,13 +74,17 @@ export function* readLines(file: number, from: number, options: LineOptions = {}
 }
 
 /** Up to `length` bytes; fewer when the file ends first. */
-export function readBytes(file: number, start: number, length: number): Buffer {
-  const buffer = Buffer.allocUnsafe(length);
-  return buffer.subarray(0, fs.readSync(file, buffer, 0, length, start));
+export function readBytes(file: OpenLog, start: number, length: number): Buffer {
+  return readInto(Buffer.allocUnsafe(length), file, start);
 }
 
 /** A hash of the two ends of the bytes before `offset`. It changes when the file is cut short or replaced. */
-export function fingerprintOf(file: number, offset: number): string {
+export function fingerprintOf(file: OpenLog, offset: number): string {
   const length = Math.min(offset, FINGERPRINT_BYTES);
   return sha256(readBytes(file, 0, length), readBytes(file, offset - length, length)).slice(0, 20);
+}
+
+/** Whether the log still begins with what had been read of it. */
+export function hasOnlyGrown(file: OpenLog, read: { offset: number; fingerprint: string | null }): boolean {
+  return sizeOf(file) >= read.offset && read.fingerprint === fingerprintOf(file, read.offset);
 }

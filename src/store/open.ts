@@ -15,7 +15,7 @@ const USER_VERSION_OFFSET = 60;
 
 /**
  * Opens the store in `folder`, making or migrating it first where needed. Only a store from a newer version is refused:
- * a damaged one is rebuilt, and one that cannot be written is copied into memory, each with a warning. Claude Code's
+ * a damaged one is rebuilt, and one that cannot be written is copied into memory, each with a warning. An agent's
  * sandbox keeps its commands from writing there as a matter of course, so `mayBeSandboxed` spares that warning.
  */
 export function openStore(folder: string, warn: (message: string) => void = () => {}, mayBeSandboxed = false): Store {

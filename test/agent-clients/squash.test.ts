@@ -6,6 +6,8 @@ import * as codex from './drivers/codex.mjs';
 import * as copilot from './drivers/copilot.mjs';
 import * as gemini from './drivers/gemini.mjs';
 import * as opencode from './drivers/opencode.mjs';
+import * as opencode2 from './drivers/opencode-2.mjs';
+import * as pi from './drivers/pi.mjs';
 import { tool } from './drivers/rig.mjs';
 
 const CART = lines(
@@ -41,6 +43,8 @@ const CLIENTS = {
   opencode: { client: opencode, name: 'opencode', bin: `opencode-linux-${process.arch}/bin/opencode` },
   copilot: { client: copilot, name: 'Copilot', bin: '.bin/copilot' },
   gemini: { client: gemini, name: 'Gemini', bin: '.bin/gemini' },
+  'opencode 2': { client: opencode2, name: 'opencode', bin: `@opencode/cli-linux-${process.arch}/bin/opencode` },
+  pi: { client: pi, name: 'Pi', bin: '.bin/pi' },
 };
 
 const binOf = (bin) => fileURLToPath(new URL(`node_modules/${bin}`, import.meta.url));
@@ -52,7 +56,7 @@ const READS = {
   gemini: (file) => tool('read_file', { file_path: file }),
 };
 
-test.each(Object.keys(CLIENTS))(
+test.each(Object.keys(READS))(
   '%s owns only what it changed in the files that it was shown and wrote again',
   async (agent) => {
     const { client, bin } = CLIENTS[agent];
@@ -83,17 +87,22 @@ test.each(Object.keys(CLIENTS))(
 );
 
 // The model's name decides which tools a client offers.
-test.each([
+test.for([
   ['codex', 'gpt-5.5', byPatches],
   ['codex', 'gpt-6.3-astra', byScripts],
   ['opencode', 'mock-model', byEdits],
   ['copilot', 'mock-model', byEdits],
   ['copilot', 'gpt-5.5', byPatches],
   ['gemini', 'gemini-2.5-pro', byEdits],
+  ['opencode 2', 'mock-model', byEdits],
+  ['pi', 'mock-model', byEdits],
 ])(
   'Claude, %s on %s and a person each keep their lines of one file through a squash',
-  async (agent, model, calls) => {
-    const { client, name, bin } = CLIENTS[agent];
+  { timeout: 360_000 },
+  async ([label, model, calls], { skip }) => {
+    skip(label === 'pi' && !pi.canRun, 'Pi needs Node 22: set NEWER_NODE to one');
+    const { client, name, bin } = CLIENTS[label];
+    const [agent] = label.split(' ');
     const repo = new World({ start: null }).repository({ 'cart.js': CART });
     const file = repo.path('cart.js');
     repo.git('switch', '-qc', 'shipping');
@@ -141,5 +150,4 @@ test.each([
       { text: 'No record was skipped.' },
     ]);
   },
-  360_000,
 );

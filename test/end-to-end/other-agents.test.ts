@@ -50,9 +50,11 @@ describe.each(SAMPLES)('%s', (sample) => {
       opencode: 'opencode --session ',
       copilot: 'copilot --resume=',
       gemini: 'gemini --resume ',
+      pi: 'pi --session ',
     };
     expect(summary).toMatch(new RegExp(`^${name} wrote this line, in session \\w{8}\\.$`));
-    expect(reasons).toMatchObject([{ kind: 'prompt', text: 'Add tax to the total' }]);
+    expect(reasons[0]).toMatchObject({ kind: 'prompt', text: 'Add tax to the total' });
+    expect(reasons.filter(({ kind }) => kind === 'prompt')).toHaveLength(1);
     expect(resume).toBe(start[id] + session);
   });
 
@@ -151,7 +153,7 @@ test('the page lists its sessions, and its work can be backed out', () => {
   const { repo } = shopAfter('codex');
   repo.commit();
   repo.text('--html', '../page.html');
-  expect(repo.read('../page.html')).toContain(`"kind":"session","name":"${LABEL}"`);
+  expect(repo.read('../page.html')).toContain(`"session:${CODEX}","session","${LABEL}"`);
   expect(repo.text('sessions', 'fbf55266', '--patch')).toContain('+\treturn sum + tax(sum);');
 });
 
@@ -216,7 +218,7 @@ describe('doctor', () => {
     fs.appendFileSync(logs[1], 'damage\n');
     expect(aboutSources(repo)).toEqual([
       `Codex: 2 sessions archived; 4 logs in ${repo.world.home}/.codex/sessions.`,
-      `Skipped ${packed}: it is compressed.`,
+      `Skipped ${packed}: it is damaged or too large, so not all of it could be unpacked.`,
       `Skipped 1 damaged or oversized record in ${logs[1]}.`,
     ]);
   });
@@ -229,10 +231,10 @@ describe('doctor', () => {
 
   test('an agent that is turned off is not read', () => {
     const { repo } = shopAfter('codex');
-    repo.git('config', 'cc-blame.skipAgent', 'codex, cursor');
+    repo.git('config', 'cc-blame.skipAgent', 'codex, clippy');
     expect(aboutSources(repo).slice(1)).toEqual([
       'Codex is turned off by cc-blame.skipAgent.',
-      "cc-blame.skipAgent names 'cursor', which is no agent.",
+      "cc-blame.skipAgent names 'clippy', which is no agent.",
     ]);
     expect(bytesOnDisk(repo.world)).not.toContain('Add tax');
   });

@@ -5,20 +5,31 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import { lines, World } from './world.mjs';
 
 const FIXTURES = fileURLToPath(new URL('../fixtures/agents', import.meta.url));
-const HOMES = { codex: '.codex', opencode: '.local/share/opencode', copilot: '.copilot', gemini: '.gemini' };
+const HOMES = {
+  codex: '.codex',
+  opencode: '.local/share/opencode',
+  copilot: '.copilot',
+  gemini: '.gemini',
+  cursor: '.cursor',
+  pi: '.pi/agent',
+};
 const RECORDED_ROOT = '/home/dev/shop';
 /** The samples were all recorded in the ten minutes after this. */
 const RECORDED = Date.parse('2026-12-26T10:34:00Z');
 
-export const SAMPLES = ['codex', 'codex-0.130.0', 'opencode', 'copilot', 'gemini'];
+export const SAMPLES = ['codex', 'codex-0.130.0', 'opencode', 'opencode-2', 'copilot', 'gemini', 'pi'];
 export const agentOf = (sample) => sample.split('-')[0];
+
+/** How Cursor names a project's folder. */
+export const cursorName = ({ root }) => root.replace(/^\W/, '').replace(/\W+/g, '-');
 
 /** Puts a sample where its client keeps logs, as if it had worked in `repo`. Returns the paths of the logs. */
 export function installSample(repo, sample, shift = 0) {
   const home = path.join(repo.world.home, HOMES[agentOf(sample)]);
+  const placeOf = (name) => name.replace(/\.sql$/, '.db').replace('home-dev-shop', cursorName(repo));
   const files = fs.readdirSync(path.join(FIXTURES, sample), { recursive: true }).sort();
   return files.flatMap((name) => {
-    const [from, to] = [path.join(FIXTURES, sample, name), path.join(home, name.replace(/\.sql$/, '.db'))];
+    const [from, to] = [path.join(FIXTURES, sample, name), path.join(home, placeOf(name))];
     if (!fs.statSync(from).isFile()) return [];
     const text = fs
       .readFileSync(from, 'utf8')

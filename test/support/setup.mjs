@@ -9,7 +9,7 @@ export default async function setup() {
   if (!process.env.CC_BLAME_TEST_BUILT) await import('../../scripts/bundle.mjs');
   const home = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'ccb-')));
   for (const name of Object.keys(process.env)) {
-    if (/^(CLAUDE|ANTHROPIC|CODEX|OPENCODE|COPILOT|GEMINI|GIT_|XDG_)/.test(name)) delete process.env[name];
+    if (/^(CLAUDE|ANTHROPIC|CODEX|OPENCODE|COPILOT|GEMINI|CURSOR|PI_|GIT_|XDG_)/.test(name)) delete process.env[name];
   }
   Object.assign(process.env, {
     ...homeVariables(home),

@@ -7,6 +7,8 @@ export interface AgentAdapter<State = unknown> {
   id: string;
   /** Raise it with any change to what a log yields: those still on disk are then read again. */
   parserVersion: number;
+  /** The client sets one of these for the commands that it runs, which may be in a sandbox. */
+  commandVariables: readonly string[];
   /** The folders that are searched and watched, each with how many levels of subfolders can hold logs. */
   logFolders(environment: Environment): { path: string; depth: number }[];
   findLogs(environment: Environment, onError: (path: string, error: unknown) => void): AgentLog[];
@@ -44,9 +46,16 @@ export interface Cursor<State = unknown> {
 export interface LogReader<State = unknown> {
   /**
    * Reads about `maxBytes` more, from `cursor` or, if that is null or no longer fits the log, from the start.
-   * An error from the file system skips this log with a warning.
+   * An error from the file system skips this log with a warning. With `bytes`, those are the log: `path` then only names
+   * it, and no file is opened. The reader of a database does not take them.
    */
-  read(path: string, cursor: Cursor<State> | null, sink: EventSink, maxBytes: number): ReadResult<State>;
+  read(
+    path: string,
+    cursor: Cursor<State> | null,
+    sink: EventSink,
+    maxBytes: number,
+    bytes?: Buffer,
+  ): ReadResult<State>;
 }
 
 export interface ReadResult<State = unknown> {

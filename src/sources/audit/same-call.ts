@@ -7,7 +7,7 @@ export const SYNTHETIC_ID_PREFIX = 'log:';
 /** How long after a call was made its line can be written: the user may take that long to allow it. */
 export const MAX_LOG_DELAY_MS = 3_600_000;
 /** Logs keep whole seconds, and their hooks take a moment to start. */
-const CLOCK_SLACK_MS = 2000;
+export const CLOCK_SLACK_MS = 2000;
 /** How long a call with no recorded end is taken to have lasted. */
 const UNFINISHED_CALL_MS = 600_000;
 

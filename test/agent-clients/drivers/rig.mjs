@@ -1,4 +1,4 @@
-// What the four drivers share: a scripted model on 127.0.0.1, and a client run with an emptied environment.
+// What the drivers share: a scripted model on 127.0.0.1, and a client run with an emptied environment.
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';

@@ -175,13 +175,84 @@ test('a reply keeps its proposal, and a call what was said before it, across two
   expect(JSON.stringify(events)).not.toContain('Private thought');
 });
 
-test('an archived thread is read, and a compressed one is named', async () => {
-  const { world, rollout, read, warnings } = start();
+/** A Zstandard frame with one block, which holds the bytes as they are. */
+function frameOf(bytes) {
+  const block = Buffer.alloc(3);
+  block.writeUIntLE(bytes.length * 8 + 1, 0, 3);
+  return Buffer.concat([Buffer.from('28b52ffd0038', 'hex'), block, bytes]);
+}
+
+test('a thread is read once, whether it is archived or compressed, and one that cannot be unpacked is named', async () => {
+  const { world, rollout, read, warnings, files } = start();
   const file = rollout('one', turn(TURN, 'Add a'));
   fs.mkdirSync(`${world.home}/.codex/archived_sessions`);
   fs.renameSync(file, `${world.home}/.codex/archived_sessions/${path.basename(file)}`);
-  const compressed = file.replace('one.jsonl', 'two.jsonl.zst');
-  fs.writeFileSync(compressed, Buffer.from('28b52ffd2000010000', 'hex'));
-  expect(await read()).toEqual(['prompt Add a']);
-  expect(warnings).toEqual([`skipped ${compressed}: it is compressed.`]);
+  const other = rollout('two', turn(`${TURN}1`, 'Add b'));
+  await read();
+  fs.appendFileSync(
+    other,
+    `${JSON.stringify({ timestamp: '2026-03-02T00:00:00Z', ...event('user_message', { message: 'And c' }) })}\n`,
+  );
+  fs.writeFileSync(`${other}.zst`, frameOf(fs.readFileSync(other)));
+  fs.rmSync(other);
+  expect(await read()).toEqual(['prompt Add a', 'prompt Add b', 'prompt And c']);
+  expect([files().length, warnings]).toEqual([2, []]);
+  fs.writeFileSync(`${file}.zst`, frameOf(Buffer.from('{"type":"session_meta"}')).subarray(0, -5));
+  await read();
+  expect(warnings).toEqual([expect.stringContaining(`skipped ${file}.zst: it is damaged`)]);
+});
+
+test.each([
+  [
+    '# Context from my IDE setup:\n\n## Active selection of the file:\nprivate\n## My request for Codex:\nAdd tax\n',
+    'Add tax',
+  ],
+  ['# Files mentioned by the user:\n\n## a.png: /tmp/a.png\n\n## My request for Codex:\nAdd tax\n', 'Add tax'],
+  ['# Goal\n\nAdd tax\n', '# Goal\n\nAdd tax\n'],
+])("only the user's words are kept of a prompt from an editor: %j", async (sent, text) => {
+  const { rollout, ingest } = start();
+  rollout('one', turn(TURN, sent));
+  expect(await ingest()).toMatchObject([{ text }]);
+});
+
+test("an MCP tool's write counts in each of its records, unless it failed", async () => {
+  const { rollout, read } = start();
+  const use = (file) => ({ server: 'files', tool: 'write_file', arguments: { path: file, content: 'one\n' } });
+  rollout('one', [
+    item('McpToolCall', { id: '1', ...use('a.js'), status: 'completed', result: { content: [] } }),
+    item('McpToolCall', { id: '2', ...use('b.js'), status: 'failed' }),
+    event('mcp_tool_call_end', { call_id: '3', invocation: use('c.js'), result: { Ok: { content: [] } } }),
+    event('mcp_tool_call_end', { call_id: '4', invocation: use('d.js'), result: { Ok: { isError: true } } }),
+    call('5', 'mcp__files__write_file', use('e.js').arguments, 'Written'),
+    item('McpToolCall', { id: '6', ...use('f.js'), tool: 'add_comment', status: 'completed' }),
+  ]);
+  expect(await read()).toEqual([
+    'edit write a.js',
+    'edit failed write b.js',
+    'edit write c.js',
+    'edit failed write d.js',
+    'edit unknown write e.js',
+    'tool',
+  ]);
+});
+
+test('a PowerShell command is read as one', async () => {
+  const { rollout, ingest } = start();
+  const run = (id, ...command) => item('CommandExecution', { id, command, exit_code: 0 });
+  const records = [
+    run('1', 'C:\\Program Files\\PowerShell\\7\\pwsh.exe', '-Command', "Set-Content -Path src\\a.js -Value 'one'"),
+    run('2', 'C:\\Git\\bin\\bash.exe', '-lc', "printf 'two\\n' > b.js"),
+  ];
+  rollout('one', records, { cwd: 'C:\\shop' });
+  expect(await ingest()).toMatchObject([
+    { tool: 'PowerShell', edits: [{ path: 'c:/shop/src/a.js', content: { text: 'one\n' } }] },
+    { tool: 'exec_command', edits: [{ path: 'c:/shop/b.js', content: { text: 'two\n' } }] },
+  ]);
+});
+
+test('the model that approves calls is no subagent', async () => {
+  const { rollout, read, warnings } = start();
+  const reviews = Array(20).fill([...turn(TURN, 'Review this call'), event('task_complete')]);
+  rollout('one', reviews, { parent_thread_id: 'parent', thread_source: 'guardian_review' });
+  expect([await read(), warnings]).toEqual([[], []]);
 });

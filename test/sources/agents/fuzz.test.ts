@@ -30,18 +30,20 @@ function ingester(sample) {
   return { logs, check };
 }
 
-describe.each(SAMPLES)('%s', (sample) => {
+const TABLES = { opencode: ['message', 'part'], 'opencode-2': ['session_message'] };
+
+describe.each([...SAMPLES, 'cursor'])('%s', (sample) => {
   test('no value in any field stops ingestion', async () => {
     const { logs, check } = ingester(sample);
     const inTables = (action) =>
-      inDatabase(logs[0], (database) => ['message', 'part'].map((table, index) => action(database, table, index)));
+      inDatabase(logs[0], (database) => TABLES[sample].map((table, index) => action(database, table, index)));
     const all = (database, table) => database.prepare(`SELECT data FROM ${table} ORDER BY rowid`).all();
     const lists =
-      sample === 'opencode'
+      sample in TABLES
         ? inTables((database, table) => all(database, table).map(({ data }) => JSON.parse(data)))
         : logs.map(recordsOf);
     const property = fc.asyncProperty(fc.tuple(...lists.map((records) => spoiled(records, SOME))), (others) => {
-      if (sample !== 'opencode') for (const [index, log] of logs.entries()) writeRecords(log, others[index]);
+      if (!(sample in TABLES)) for (const [index, log] of logs.entries()) writeRecords(log, others[index]);
       else {
         inTables((database, table, index) => {
           const sql = `UPDATE ${table} SET data = ?1 -> (rowid - 1)`;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { actionOf } from '../../../src/sources/agents/opencode/calls.ts';
 import { read } from '../../../src/sources/agents/opencode/reader.ts';
 import { inDatabase, installSample } from '../../support/other-agents.mjs';
@@ -128,5 +128,65 @@ test('a patch gets back the indent that the client took off', () => {
   expect(contentOf('edit', { input, metadata })).toEqual({
     form: 'patch',
     hunks: [{ start: 4, lines: [' \t\tif (paid) {', ' \t\t\tcharge();', '+\t\t\tsend();'] }],
+  });
+});
+
+describe('version 2', () => {
+  const EDIT_OF_SHIP = `data LIKE '%"oldString":"5"%'`;
+
+  test('after an upgrade, old sessions count once and new ones are read', async () => {
+    const { shop, logs, ingest, warnings } = withSample('opencode');
+    const before = await ingest();
+    sql(logs[0], 'DROP TABLE session_message');
+    installSample(shop, 'opencode-2', 3_600_000);
+    sql(
+      logs[0],
+      `INSERT INTO session_v2 (id, project_id, slug, directory, title, version, time_created, time_updated)
+         SELECT id, project_id, slug, directory, title, version, time_created, time_updated FROM session;
+       INSERT INTO session_message SELECT id, session_id, data ->> '$.role', rowid, time_created, time_updated,
+         json_object('text', 'A poorer copy', 'time', data -> '$.time') FROM message`,
+    );
+    const after = await ingest();
+    expect(after.slice(0, before.length)).toEqual(before);
+    expect([after.length - before.length, warnings]).toEqual([(await withSample('opencode-2').ingest()).length, []]);
+  });
+
+  test("a script's MCP write and a refusal are read", async () => {
+    const { logs, ingest, picture } = withSample('opencode-2');
+    const toolCalls = [{ tool: 'files.write_file', status: 'completed', input: { path: 'a.js', content: 'one' } }];
+    const content = [
+      { type: 'tool', id: '1', name: 'execute', state: { status: 'completed', input: {}, metadata: { toolCalls } } },
+      {
+        type: 'tool',
+        id: '2',
+        name: 'write',
+        state: { status: 'error', input: { path: 'b.js', content: '' }, error: { type: 'permission.rejected' } },
+      },
+    ];
+    sql(
+      logs[0],
+      `UPDATE session_message SET data = json_set(data, '$.content', json('${JSON.stringify(content)}')) WHERE ${EDIT_OF_SHIP}`,
+    );
+    expect(picture(await ingest())).toEqual(expect.arrayContaining(['edit write a.js', 'edit denied write b.js']));
+  });
+
+  test('a path counts from the folder that the session had at the time', async () => {
+    const { shop, logs, ingest } = withSample('opencode-2');
+    const move = JSON.stringify({ previous: { location: { directory: shop.root } } });
+    sql(
+      logs[0],
+      `INSERT INTO session_message SELECT 'move', session_id, 'location-switched', seq - 2, 1, 1, '${move}'
+         FROM session_message WHERE ${EDIT_OF_SHIP};
+       UPDATE session_v2 SET directory = directory || '/moved'`,
+    );
+    const paths = (await ingest()).map((event) => event.path);
+    expect(paths).toEqual(expect.arrayContaining([shop.path('cart.js'), shop.path('moved/ship.js')]));
+  });
+
+  test('sessions in a table of a later version are named, and the rest is used', async () => {
+    const { logs, ingest, warnings } = withSample('opencode-2');
+    sql(logs[0], 'CREATE TABLE session_v3 AS SELECT * FROM session_v2');
+    expect(await ingest()).not.toEqual([]);
+    expect(warnings).toEqual([`skipped ${logs[0]}: the format of its table session_v3 is not known.`]);
   });
 });

@@ -34,7 +34,12 @@ const byEdits = (form, notes, coupon = COUPON) => [
   `edit ${form} ship.js`,
   'stop',
 ];
+const afterReading = (picture) => picture.toSpliced(4, 0, 'read');
 const PICTURES = {
+  'opencode-2': afterReading(byEdits('patch', 'patch')),
+  pi: afterReading(byEdits('patch', 'patch', ['edit write coupon.js'])).map((line) =>
+    line.replace(/^> subagent .*/, 'tool'),
+  ),
   codex: [...CODEX_START, '> subagent worker', ...COUPON, 'tool', 'stop'],
   'codex-0.130.0': [...CODEX_START, 'stop'],
   opencode: byEdits('replace', 'write'),
@@ -61,7 +66,7 @@ test.each(SAMPLES)('the %s sample gives what the client did', async (sample) => 
   for (const file of files()) expect(file).toMatchObject({ damaged: 0, unreadable: 0, note: null });
 });
 
-describe.each(SAMPLES.filter((sample) => sample !== 'opencode'))('a %s log', (sample) => {
+describe.each(SAMPLES.filter((sample) => agentOf(sample) !== 'opencode'))('a %s log', (sample) => {
   const comparable = (events, { root }) => JSON.parse(JSON.stringify(events).replaceAll(root, ''));
 
   test('read as it grows gives what it gives at once, and its cursor holds no text', async () => {
@@ -89,6 +94,35 @@ describe.each(SAMPLES.filter((sample) => sample !== 'opencode'))('a %s log', (sa
       return ids;
     };
     for (const log of logs) expect(callsIn(log, 1)).toEqual([...new Set(callsIn(log, 1e9))]);
+  });
+
+  test('given as bytes gives the events of the file', async () => {
+    const { logs } = withSample(sample);
+    const { read } = await ADAPTERS[agentOf(sample)].loadReader();
+    const eventsIn = (log, bytes) => {
+      const events = [];
+      read(
+        log,
+        null,
+        { event: ({ id, kind, edits }) => events.push([id, kind === 'edit' && edits]), subagent() {}, session() {} },
+        1e9,
+        bytes,
+      );
+      return events;
+    };
+    const log = logs.find((file) => fs.readFileSync(file, 'utf8').includes('no such text'));
+    const [fromFile, bytes] = [eventsIn(log), fs.readFileSync(log)];
+    fs.rmSync(log);
+    expect(eventsIn(log, bytes)).toEqual(fromFile);
+  });
+
+  test('whose records after the first are of another format is named', async () => {
+    const { logs, ingest, warnings } = withSample(sample);
+    const log = logs.find((file) => fs.readFileSync(file, 'utf8').includes('no such text'));
+    const [header] = recordsOf(log);
+    writeRecords(log, [header, ...Array(40).fill({ type: 'step', timestamp: header.timestamp })]);
+    await ingest();
+    expect(warnings).toEqual([`skipped ${log}: its format is not known.`]);
   });
 
   test('with a damaged line, or cut short and written on, keeps the rest', async () => {
@@ -131,6 +165,7 @@ test.each([
   ['opencode', 'OPENCODE_DB', '.local/share/opencode/opencode.db'],
   ['copilot', 'COPILOT_HOME', '.copilot'],
   ['gemini', 'GEMINI_CLI_HOME', ''],
+  ['pi', 'PI_CODING_AGENT_DIR', '.pi/agent'],
 ])('%s is found where %s says', async (sample, variable, place) => {
   const [here, there] = [withSample(), withSample(sample)];
   expect(await here.ingest()).toEqual([]);

@@ -10,6 +10,7 @@ const projectsIn = (folder: string): string => path.join(folder, 'projects');
 export const claudeCode: AgentAdapter<ReadingState> = {
   id: CLAUDE_CODE,
   parserVersion: 7,
+  commandVariables: ['CLAUDE_CODE_SESSION_ID'],
   logFolders: (environment) => [
     ...namedFolders(environment).map((folder) => ({ path: projectsIn(folder), depth: MAX_DEPTH })),
     ...coworkFolders(environment).map((folder) => ({ path: folder, depth: COWORK_DEPTH })),

@@ -104,12 +104,35 @@ function withoutFalseChanges(hunk: Hunk): Hunk {
   return { start: hunk.start, lines: lines ?? hunksBetween(before, after, options)?.[0]?.lines ?? hunk.lines };
 }
 
-/** The user changed the proposal before accepting it, so added lines that Claude did not propose become context. */
-export function proposedPart(hunks: Hunk[] | null, proposedText: string): EditContent {
-  const proposed = plainText(proposedText);
+/** The user may have changed the proposal before accepting it, so added lines that it does not explain become context. */
+export function proposedPart(hunks: Hunk[] | null, proposedText: string | null): EditContent {
+  const proposed = plainText(proposedText ?? '');
   if (!hunks) return { form: 'command', texts: [proposed], reach: 'texts' };
-  const proposedLines = new Set(proposed.split('\n').map((line) => line.trim()));
-  const own = (line: string): string =>
-    line[0] === '+' && !proposedLines.has(line.slice(1).trim()) ? ` ${line.slice(1)}` : line;
-  return { form: 'patch', hunks: hunks.map(({ start, lines }) => ({ start, lines: lines.map(own) })) };
+  const pieces = proposedText === null ? [] : proposed.split('\n').map((line) => line.trim());
+  const wholeLines = new Set(pieces);
+  const withOwnRows = ({ start, lines }: Hunk): Hunk => {
+    const removed = lines.flatMap((row) => (row[0] === '-' ? row.slice(1).trim() : []));
+    const isOwn = (line: string): boolean =>
+      wholeLines.has(line) || removed.some((old) => isSpliced(line, old, pieces));
+    return {
+      start,
+      lines: lines.map((row) => (row[0] === '+' && !isOwn(row.slice(1).trim()) ? ` ${row.slice(1)}` : row)),
+    };
+  };
+  return { form: 'patch', hunks: hunks.map(withOwnRows) };
+}
+
+/** A proposal can begin and end inside a line. Whether `line` is one of its ends, joined to what was left of `old`. */
+function isSpliced(line: string, old: string, pieces: string[]): boolean {
+  const [first, last] = [pieces[0], pieces.at(-1)];
+  if (first === undefined || last === undefined) return false;
+  const startsOld = (end: number): boolean => old.startsWith(line.slice(0, end).trimEnd());
+  const endsOld = (start: number): boolean => old.endsWith(line.slice(start).trimStart());
+  if (pieces.length > 1)
+    return (
+      (line.endsWith(first) && startsOld(line.length - first.length)) || (line.startsWith(last) && endsOld(last.length))
+    );
+  for (let at = line.indexOf(first); at >= 0 && at < line.length && startsOld(at); at = line.indexOf(first, at + 1))
+    if (endsOld(at + first.length)) return true;
+  return false;
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { basename } from 'node:path';
 import { type Fields, fieldsOf } from '../../json.ts';
-import { fingerprintOf, type LineOptions, readLines } from '../../lines.ts';
+import { fingerprintOf, hasOnlyGrown, type LineOptions, type OpenLog, readLines, withLog } from '../../lines.ts';
 import { parseObject, parseRecords } from '../../records.ts';
 import type { Cursor, EventSink, ReadResult } from '../adapter.ts';
 import { comparerFor } from './past-calls.ts';
@@ -35,12 +35,11 @@ export function read(
   saved: Cursor<ReadingState> | null,
   sink: EventSink,
   maxBytes: number,
+  bytes?: Buffer,
 ): ReadResult<ReadingState> {
-  const file = fs.openSync(path, 'r');
-  try {
-    const hasOnlyGrown =
-      saved && fs.fstatSync(file).size >= saved.offset && saved.fingerprint === fingerprintOf(file, saved.offset);
-    const start = hasOnlyGrown ? saved : { offset: 0, damaged: 0, unreadable: 0, state: initialState() };
+  return withLog(bytes ?? path, (file) => {
+    const start =
+      saved && hasOnlyGrown(file, saved) ? saved : { offset: 0, damaged: 0, unreadable: 0, state: initialState() };
     const { state } = start;
     let { unreadable } = start;
     const found: TranscriptSink = {
@@ -60,23 +59,22 @@ export function read(
       state,
     };
     return { cursor, bytesRead: offset - start.offset, isAtEnd };
-  } finally {
-    fs.closeSync(file);
-  }
+  });
 }
 
 /** Reads on in the transcript at `path`, which is open as `file`, and brings `state` up to date. */
 export function readTranscript(
-  { file, path }: { file: number; path: string },
+  { file, path }: { file: OpenLog; path: string },
   state: ReadingState,
   sink: TranscriptSink,
   { from, until = Number.POSITIVE_INFINITY, parse = skimRecords, ...lineOptions }: ChunkOptions,
 ): ChunkResult {
-  let meta: Fields | undefined;
+  const bytes = typeof file === 'number' ? undefined : file;
+  let meta: Fields | undefined = bytes && {};
   const transcript = {
     recordAt: recordFinder(file),
     meta: (): Fields => (meta ??= readMeta(path)),
-    compareWithShown: comparerFor(path),
+    compareWithShown: comparerFor(path, bytes),
   };
   const reader = new TranscriptReader(state, transcript, sink);
   const chunk = { offset: from, damaged: 0, isAtEnd: true };
@@ -99,7 +97,7 @@ export function readTranscript(
   return chunk;
 }
 
-function recordFinder(file: number): (place: RecordPosition) => Fields {
+function recordFinder(file: OpenLog): (place: RecordPosition) => Fields {
   let last = { offset: -1, records: [] as Fields[] };
   return ([offset, position]) => {
     if (offset !== last.offset) {

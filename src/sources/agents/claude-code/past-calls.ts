@@ -5,7 +5,7 @@ import type { FileEdit } from '../../../model/edit.ts';
 import { entry } from '../../../util/collections.ts';
 import { baseName, canonicalPath } from '../../../util/paths.ts';
 import { type Fields, fieldsOf, nameOf, textOf } from '../../json.ts';
-import { MAX_LINE_BYTES, readLines } from '../../lines.ts';
+import { MAX_LINE_BYTES, type OpenLog, readLines, withLog } from '../../lines.ts';
 import { parseRecords } from '../../records.ts';
 import { type PastCall, ShownTexts } from '../../shown/shown-texts.ts';
 import { attachmentRecord, callRecord, mayConcern } from './file-records.ts';
@@ -35,12 +35,15 @@ const HEAD_BYTES = 600;
 /** A session's transcripts are read one after another, and share one search. It goes once reading is over. */
 let latest: WeakRef<{ session?: SessionCalls }> | undefined;
 
-/** Compares the edits of a call, by its id, with what the session of this transcript and its subagents had been shown. */
-export function comparerFor(transcript: string): (id: string, edits: FileEdit[]) => FileEdit[] {
+/**
+ * Compares the edits of a call, by its id, with what the session of this transcript and its subagents had been shown.
+ * A transcript that is given as `bytes` stands alone.
+ */
+export function comparerFor(transcript: string, bytes?: Buffer): (id: string, edits: FileEdit[]) => FileEdit[] {
   let session: SessionCalls | undefined;
   return (id, edits) => {
     // The transcript may have grown since the search.
-    if (!session?.positions.has(id)) session = callsOfSession(transcript);
+    if (!session?.positions.has(id)) session = bytes ? inOrder('', findCalls(bytes, null)) : callsOfSession(transcript);
     return session.texts.compare(edits, session.positions.get(id));
   };
 }
@@ -57,14 +60,19 @@ function callsOfSession(transcript: string): SessionCalls {
   latest = new WeakRef(holder);
   if (holder.session?.stamp === stamp) return holder.session;
 
-  const found = files.flatMap((file) => unlessGone(() => findCalls(file, folder), [])).sort((a, b) => a.time - b.time);
-  const positions = new Map(found.map(({ id }, position) => [id, position] as const).reverse());
-  holder.session = { stamp, positions, texts: new ShownTexts(found.map(({ call }) => call)) };
+  const found = files.flatMap((file) => unlessGone(() => findCalls(file, folder), []));
+  holder.session = inOrder(stamp, found);
   return holder.session;
 }
 
+function inOrder(stamp: string, calls: FoundCall[]): SessionCalls {
+  const found = calls.toSorted((a, b) => a.time - b.time);
+  const positions = new Map(found.map(({ id }, position) => [id, position] as const).reverse());
+  return { stamp, positions, texts: new ShownTexts(found.map(({ call }) => call)) };
+}
+
 /** Results are most of a transcript. They are only located here, and parsed if their call concerns an overwritten file. */
-function findCalls(transcript: string, folder: string): FoundCall[] {
+function findCalls(transcript: string | Buffer, folder: string | null): FoundCall[] {
   const found: FoundCall[] = [];
   const results = new Map<string, number>();
   const ids = new Set<string>();
@@ -79,7 +87,9 @@ function findCalls(transcript: string, folder: string): FoundCall[] {
         .flatMap((record) => blocksOf(record, 'tool_use'))
         .find((block) => block.id === id);
       const result = recordsAt(transcript, results.get(id)).find((record) => resultIn(record, id));
-      return call && result ? callRecord(id, call, result, cwd, (file) => savedOutput(folder, file)) : () => ({});
+      return call && result
+        ? callRecord(id, call, result, cwd, (file) => folder && savedOutput(folder, file))
+        : () => ({});
     };
     const call: PastCall = (path) => {
       if (!mayConcern(outline, path)) return {};
@@ -89,7 +99,7 @@ function findCalls(transcript: string, folder: string): FoundCall[] {
     found.push({ id, time, call });
   };
 
-  withFile(transcript, (file) => {
+  withLog(transcript, (file) => {
     for (const { bytes, start } of readLines(file, 0)) {
       if (!bytes) continue;
       for (const id of resultIdsIn(bytes)) entry(results, id, () => start);
@@ -124,28 +134,19 @@ function resultIdsIn(line: Buffer): string[] {
   return ids;
 }
 
-function recordsAt(transcript: string, offset: number | undefined): Fields[] {
+function recordsAt(transcript: string | Buffer, offset: number | undefined): Fields[] {
   if (offset === undefined) return [];
-  const read = (file: number): Fields[] => {
+  const read = (file: OpenLog): Fields[] => {
     const [line] = readLines(file, offset, { chunk: LINE_CHUNK_BYTES });
     return line?.bytes ? parseRecords(line.bytes).records.map(unwrap) : [];
   };
-  return unlessGone(() => withFile(transcript, read), []);
+  return unlessGone(() => withLog(transcript, read), []);
 }
 
 /** A long output that the client saved beside the transcript. Only its name is taken from the record. */
 function savedOutput(folder: string, file: string): string | null {
   const path = join(folder, 'tool-results', baseName(file.replaceAll('\\', '/')));
   return unlessGone(() => (fs.statSync(path).size > MAX_LINE_BYTES ? null : fs.readFileSync(path, 'utf8')), null);
-}
-
-function withFile<Result>(path: string, use: (file: number) => Result): Result {
-  const file = fs.openSync(path, 'r');
-  try {
-    return use(file);
-  } finally {
-    fs.closeSync(file);
-  }
 }
 
 /** Most sessions have no subagents, and the client deletes old files. */

@@ -12,14 +12,15 @@ function folderOf({ variables, home }: Environment, name: string): string {
 
 export const codex: AgentAdapter = {
   id: 'codex',
-  parserVersion: 2,
+  parserVersion: 3,
+  commandVariables: ['CODEX_THREAD_ID', 'CODEX_SANDBOX', 'CODEX_SANDBOX_NETWORK_DISABLED'],
   logFolders: (environment) => [{ path: folderOf(environment, 'sessions'), depth: 3 }],
   findLogs: (environment, onError) => [
     ...findFiles(folderOf(environment, 'sessions'), [DATE, DATE, DATE, ROLLOUT], onError),
     ...findFiles(folderOf(environment, 'archived_sessions'), [ROLLOUT], onError),
   ],
-  // Archiving a thread moves its log.
-  logId: (log) => path.basename(log),
+  // Archiving a thread moves its log, and compressing it adds to its name.
+  logId: (log) => path.basename(log, '.zst'),
   editTraits: () => ({ replacesWholeFile: false, mayEvenOutLineEndings: true }),
   loadReader: () => import('./reader.ts'),
 };

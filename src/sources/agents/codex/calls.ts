@@ -3,7 +3,7 @@ import type { EditContent } from '../../../model/edit.ts';
 import type { Outcome } from '../../../model/event.ts';
 import { type Fields, fieldsOf, listOf, numberOf, textOf } from '../../json.ts';
 import { parseObject } from '../../records.ts';
-import { type Action, type FileChange, fileChange, pathIn, shellOf, written } from '../common/actions.ts';
+import { type Action, type FileChange, fileChange, otherTool, pathIn, shellOf, written } from '../common/actions.ts';
 import type { Result } from '../common/conversation.ts';
 import { changesOfPatch, hunksOfDiff } from '../common/patches.ts';
 
@@ -24,11 +24,11 @@ export function actionOfCall(tool: string, input: unknown, cwd: string | null): 
   if (tool === 'apply_patch') return { kind: 'edit', files: changesOfPatch(args.input ?? input, cwd) };
   if (tool === 'spawn_agent') return { kind: 'subagent', title: textOf(args.task_name), task: taskOf(args) };
   if (tool === 'request_user_input') return { kind: 'question' };
-  if (!SHELL_TOOLS.has(tool)) return { kind: 'tool', input: args };
+  if (!SHELL_TOOLS.has(tool)) return otherTool(tool, args, cwd);
   const folder = pathIn(args.workdir ?? args.working_directory, cwd) ?? cwd;
   const command = scriptOf(args.cmd ?? args.command);
   const [, below, patch] = PATCH_COMMAND.exec(command ?? '') ?? [];
-  if (patch === undefined) return shellOf(command, folder);
+  if (patch === undefined) return shellOf(command, folder, isPosixShell(args.shell ?? args.cmd ?? args.command));
   return { kind: 'edit', files: changesOfPatch(patch, pathIn(below?.replace(/["']/g, ''), folder) ?? folder) };
 }
 
@@ -91,8 +91,31 @@ function contentOf({ type, content, unified_diff }: Fields): EditContent | null 
 /** From a `CommandExecution` item or an `exec_command_end` event. */
 export function commandResult(item: Fields, cwd: string | null): Omit<Result, 'ended'> {
   const outcome = item.status === 'declined' ? 'denied' : item.exit_code === 0 ? 'ok' : 'failed';
-  const action = shellOf(scriptOf(item.command), pathIn(withoutScheme(item.cwd), cwd) ?? cwd);
+  const action = shellOf(
+    scriptOf(item.command),
+    pathIn(withoutScheme(item.cwd), cwd) ?? cwd,
+    isPosixShell(item.command),
+  );
   return { outcome, action, output: textOf(item.aggregated_output) };
+}
+
+/** From an `McpToolCall` item or an `mcp_tool_call_end` event, whose `call` has the arguments. */
+export function mcpResult(tool: string, call: Fields, item: Fields, cwd: string | null): Omit<Result, 'ended'> {
+  const wrapped = fieldsOf(item.result);
+  const result = fieldsOf(wrapped.Ok ?? wrapped);
+  const hasFailed = item.status === 'failed' || item.error || wrapped.Err !== undefined || result.isError === true;
+  const output = listOf(result.content)
+    .flatMap((part) => textOf(part.text) ?? [])
+    .join('\n');
+  return { outcome: hasFailed ? 'failed' : 'ok', action: otherTool(tool, objectIn(call.arguments), cwd), output };
+}
+
+/** From a shell's path, or the arguments of a process. Undefined when they name no shell. */
+function isPosixShell(named: unknown): boolean | undefined {
+  const program = textOf(Array.isArray(named) ? named[0] : named) ?? '';
+  const [, powerShell, posix] =
+    /^(?:\S+[\\/]|[A-Z]:.*\\)?(?:(pwsh|powershell)|((?:ba|z|da)?sh))(?:\.exe)?$/i.exec(program) ?? [];
+  return powerShell ? false : posix ? true : undefined;
 }
 
 /** The log may come from another system than this one, which `fileURLToPath` would refuse. */

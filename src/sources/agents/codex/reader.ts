@@ -1,10 +1,10 @@
-import { extname } from 'node:path';
 import { type Fields, fieldsOf, listOf, nameOf, numberOf, textOf } from '../../json.ts';
 import type { LogReader } from '../adapter.ts';
-import { type Action, pathIn } from '../common/actions.ts';
+import { type Action, mcpName, pathIn } from '../common/actions.ts';
 import { type Context, type Conversation, newContext, type Result, timeIn } from '../common/conversation.ts';
-import { type Checkpoint, type LineFormat, readJsonLines, readWhole, UNKNOWN_FORMAT } from '../common/jsonl.ts';
-import { actionOfCall, commandResult, objectIn, patchResult, printedIn, readOutput } from './calls.ts';
+import { type Checkpoint, jsonLinesReader, type LineFormat, readWhole, UNKNOWN_FORMAT } from '../common/jsonl.ts';
+import { actionOfCall, commandResult, mcpResult, objectIn, patchResult, printedIn, readOutput } from './calls.ts';
+import { unpack } from './compressed.ts';
 
 interface State extends Context {
   /** The log's own thread, which for a subagent is not the session. */
@@ -12,25 +12,35 @@ interface State extends Context {
   turn: string | null;
   /** A subagent's log opens with a copy of its parent's records, up to this ordinal. */
   firstOwn: number;
+  /** The thread is that of the model that approves calls in the user's place, and does no work. */
+  isApprover: boolean;
 }
 
 /** Scripts and waiting. What they do has records of its own. */
 const WRAPPERS = new Set(['exec', 'wait', 'write_stdin']);
 /** Some providers number their calls anew in each reply. */
 const IS_RANDOM = /[A-Za-z\d]{16}|[\da-f]{12}/;
+/** An editor puts the open files and the selection above this heading, and the user's words below it. */
+const EDITOR_CONTEXT = /^\s*# [\s\S]*\n## My request(?: for Codex)?:\s*/;
 
 const FORMAT: LineFormat<State> = {
   agent: 'codex',
-  initialState: () => ({ ...newContext(), thread: null, turn: null, firstOwn: 0 }),
+  initialState: () => ({ ...newContext(), thread: null, turn: null, firstOwn: 0, isApprover: false }),
   follow(conversation) {
     const rollout = new Rollout(conversation);
     return (record) => rollout.read(record);
   },
 };
 
-export const read: LogReader<Checkpoint<State>>['read'] = (path, saved, sink, maxBytes) => {
-  if (path.endsWith('.jsonl')) return readJsonLines(FORMAT, path, saved, sink, maxBytes);
-  return readWhole({ note: /^\.(?:zst|gz)$/.test(extname(path)) ? 'it is compressed' : UNKNOWN_FORMAT });
+const readLog = jsonLinesReader(FORMAT);
+
+export const read: LogReader<Checkpoint<State>>['read'] = (path, saved, sink, maxBytes, bytes) => {
+  if (path.endsWith('.jsonl')) return readLog(path, saved, sink, maxBytes, bytes);
+  if (!path.endsWith('.jsonl.zst')) return readWhole({ note: UNKNOWN_FORMAT });
+  const unpacked = unpack(bytes ?? path);
+  // Every chunk would have to be unpacked from the start, so the log is read in one.
+  const result = readLog(path, saved, sink, Number.POSITIVE_INFINITY, unpacked.bytes);
+  return { ...result, cursor: { ...result.cursor, note: unpacked.fault ?? result.cursor.note } };
 };
 
 /**
@@ -53,11 +63,12 @@ class Rollout {
     const [state, payload, time] = [this.#state, fieldsOf(record.payload), timeIn(record.timestamp)];
     if (time === null) return;
     this.#time = time;
-    if ((numberOf(record.ordinal) ?? state.firstOwn) < state.firstOwn) this.#readInherited(payload);
+    if (state.isApprover) this.#conversation.ignore();
+    else if ((numberOf(record.ordinal) ?? state.firstOwn) < state.firstOwn) this.#readInherited(payload);
     else if (record.type === 'session_meta' && state.thread === null) this.#readHeader(payload);
     else if (record.type === 'turn_context' || payload.type === 'task_started') this.#readSettings(payload);
     // A conversation that was imported from another agent is not Codex's work.
-    else if (state.turn?.startsWith('external-import')) return;
+    else if (state.turn?.startsWith('external-import')) this.#conversation.ignore();
     else if (record.type === 'event_msg') this.#readEvent(payload);
     else if (record.type === 'response_item') this.#readResponse(payload);
   }
@@ -74,7 +85,9 @@ class Rollout {
     state.firstOwn = numberOf(header.subagent_history_start_ordinal) ?? 0;
     // An older fork repeats its parent's records, and nothing marks where they end.
     state.copied = Boolean(header.forked_from_id) && header.history_mode !== 'paginated';
-    this.#conversation.started(this.#time, nameOf(spawn.agent_role), null);
+    const role = fieldsOf(fieldsOf(header.source).subagent).other;
+    state.isApprover = header.thread_source === 'guardian_review' || role === 'guardian';
+    if (!state.isApprover) this.#conversation.started(this.#time, nameOf(spawn.agent_role), null);
   }
 
   #readSettings(settings: Fields): void {
@@ -96,7 +109,7 @@ class Rollout {
     switch (item.type) {
       case 'UserMessage':
       case 'user_message':
-        this.#readPrompt(text());
+        this.#readPrompt(withoutEditorContext(text()));
         break;
       case 'AgentMessage':
       case 'agent_message':
@@ -113,6 +126,13 @@ class Rollout {
         if (item.source === 'user_shell' || item.source === 'unified_exec_interaction') break;
         this.#finish(id, 'exec_command', started, commandResult(item, this.#state.cwd));
         break;
+      case 'McpToolCall':
+      case 'mcp_tool_call_end': {
+        const call = fieldsOf(item.invocation ?? item);
+        const tool = mcpName(call.server, call.tool);
+        this.#finish(id, tool, started, mcpResult(tool, call, item, this.#state.cwd));
+        break;
+      }
       case 'SubAgentActivity':
         if (item.kind === 'started') this.#launch(id, item.agent_thread_id);
         break;
@@ -163,8 +183,9 @@ class Rollout {
   #readOutput(own: string, output: unknown): void {
     const key = this.#running.get(own) ?? own;
     this.#running.delete(own);
-    const kind = this.#conversation.openCall(key)?.action.kind;
-    if (!kind) return;
+    const call = this.#conversation.openCall(key);
+    if (!call) return;
+    const { kind } = call.action;
     const { outcome, text, process } = readOutput(output);
     if (process !== undefined) {
       this.#running.set(`process ${process}`, key);
@@ -172,7 +193,8 @@ class Rollout {
     }
     if (kind === 'subagent') this.#launch(key, objectIn(text).agent_id);
     // Success is always stated for a patch. Other tools have no status at all.
-    const unstated = kind === 'edit' ? 'failed' : kind === 'shell' ? 'unknown' : 'ok';
+    const isPatch = kind === 'edit' && !call.tool.includes('__');
+    const unstated = isPatch ? 'failed' : kind === 'shell' || kind === 'edit' ? 'unknown' : 'ok';
     const isStated = outcome !== 'unknown' && (kind === 'edit' || kind === 'shell');
     const words = kind === 'question' ? answersIn(text) : null;
     // A command that was waited for printed its start in an earlier record.
@@ -201,6 +223,10 @@ class Rollout {
   #eventId(id: string): string {
     return IS_RANDOM.test(id) ? id : `${this.#state.thread}:${this.#time}:${id}`;
   }
+}
+
+function withoutEditorContext(prompt: string): string {
+  return EDITOR_CONTEXT.test(prompt) ? prompt.replace(EDITOR_CONTEXT, '').trimEnd() : prompt;
 }
 
 function answersIn(output: string): string {

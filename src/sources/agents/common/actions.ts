@@ -2,6 +2,8 @@ import type { EditContent, FileEdit } from '../../../model/edit.ts';
 import { canonicalPath } from '../../../util/paths.ts';
 import { type Fields, nameOf, textOf } from '../../json.ts';
 import { plainText } from '../../patch.ts';
+import { editsOfCall } from '../../shell/edits.ts';
+import { effectsOfCall } from '../claude-code/call-effects.ts';
 
 /** What a tool call does, in terms that are the same for every agent. */
 export type Action =
@@ -57,7 +59,21 @@ export function replaced(oldText: unknown, newText: unknown, all = false): EditC
   return { form: 'replace', replacements: [{ oldText: plainText(oldText), newText: plainText(newText), all }] };
 }
 
-/** On Windows these clients run PowerShell, whose text we cannot read. */
-export function shellOf(command: unknown, cwd: string | null): Action {
-  return { kind: 'shell', command: textOf(command), cwd, isPosix: !/^[a-z]:/.test(cwd ?? '') };
+/** Where a log does not name the shell, it is PowerShell on Windows, unless the command has a here-document. */
+export function shellOf(input: unknown, cwd: string | null, isPosix?: boolean): Action {
+  const command = textOf(input);
+  const isWindows = /^(?:[a-z]:|\/\/)/.test(cwd ?? '');
+  return { kind: 'shell', command, cwd, isPosix: isPosix ?? (!isWindows || /^.*<<-? ?['"]?\w+/.test(command ?? '')) };
+}
+
+/** An MCP tool's name as Claude Code spells it, which is how the rules for such tools know one. */
+export function mcpName(server: unknown, tool: unknown): string {
+  return `mcp__${nameOf(server) ?? 'unknown'}__${nameOf(tool) ?? 'unknown'}`;
+}
+
+/** A tool that is not one of the client's own, such as an MCP server's, writes if its name and its input say so. */
+export function otherTool(tool: string, input: Fields, cwd: string | null): Action {
+  const effects = effectsOfCall(tool.startsWith('mcp__') ? tool : mcpName(null, tool), input, cwd);
+  const edits = editsOfCall(effects, { succeeded: true });
+  return edits[0] ? { kind: 'edit', files: [{ path: edits[0].path, edits }] } : { kind: 'tool', input };
 }

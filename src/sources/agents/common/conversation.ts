@@ -41,6 +41,8 @@ export interface Call {
 export interface Result {
   outcome: Outcome;
   ended: number | null;
+  /** The log has no result for any call, so an unknown outcome is no sign that this one failed. */
+  isAssumed?: boolean;
   /** Where the result says better than the input what was done. */
   action?: Action;
   /** What the user typed: the answer to a question, or the reason for a refusal. */
@@ -54,6 +56,8 @@ export interface Result {
 export interface ConversationSink extends EventSink {
   /** A call that succeeded and may have written has a shape that this version does not know. */
   unreadable(): void;
+  /** The reader knows a record, and leaves it out on purpose. */
+  ignored?(): void;
   /** True while the reader passes through records whose events it has reported before. */
   isRepeating?(): boolean;
   /** The calls before the place where reading resumed. They are asked for once, and only if a file is written whole. */
@@ -171,6 +175,17 @@ export class Conversation<State extends Context = Context> {
     this.#open.delete(key);
   }
 
+  /** For a record that is understood, but is not the agent's work. */
+  ignore(): void {
+    this.#sink.ignored?.();
+  }
+
+  /** A call that a script or another tool made, of which the log has only the end. */
+  record(call: Call, result: Result): void {
+    this.open(call.id, call);
+    this.close(call.id, result);
+  }
+
   /** Reports the calls that have no result yet. */
   pause(): void {
     for (const call of this.#open.values()) this.#reportCall(call, null);
@@ -204,6 +219,7 @@ export class Conversation<State extends Context = Context> {
 
   #reportCall(call: OpenCall, result: Result | null): void {
     const { outcome = 'unknown', ended = null, action = call.action, words, output = null } = result ?? {};
+    const hasWorked = outcome === 'ok' || result?.isAssumed === true;
     const reasons = [...call.narration];
     const typed = outcome === 'denied' ? 'feedback' : outcome === 'ok' && action.kind === 'question' ? 'answer' : null;
     if (typed && words?.trim()) reasons.push({ kind: typed, text: words.trim(), time: ended ?? call.time });
@@ -213,7 +229,7 @@ export class Conversation<State extends Context = Context> {
       const edits = outcome === 'denied' ? fields.edits : this.#compareWithShown(fields.edits ?? []);
       this.#report({ ...common, ...fields, edits: edits ?? [] }, call.context);
       for (const { path, content } of fields.edits ?? []) {
-        if (outcome === 'ok' && content.form === 'write') this.#written.set(path, content.text);
+        if (hasWorked && content.form === 'write') this.#written.set(path, content.text);
         else this.#written.delete(path);
       }
     };
@@ -221,37 +237,37 @@ export class Conversation<State extends Context = Context> {
     switch (action.kind) {
       case 'edit': {
         if (action.files.length === 0) report({ kind: 'edit' });
-        if (action.files.length === 0 && outcome === 'ok') this.#sink.unreadable();
+        if (action.files.length === 0 && hasWorked) this.#sink.unreadable();
         // An event has one path. Its id must not depend on the order in which a record lists them.
         const files = action.files.toSorted((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
         for (const [index, { path, edits, before }] of files.entries()) {
           const further = index > 0 && { id: `${common.id}:${index}`, reasons: [] };
           // Writing takes no time, so a call with no result is waiting for approval.
           report({ kind: 'edit', path, edits: result ? edits : [], observed: action.observed ?? false, ...further });
-          if (outcome === 'ok') this.pastCalls.push((file) => ({ before: file === path ? before : null, edits }));
+          if (hasWorked) this.pastCalls.push((file) => ({ before: file === path ? before : null, edits }));
         }
         break;
       }
       case 'shell': {
         const { command, cwd, isPosix } = action;
-        if (command === null && outcome === 'ok') this.#sink.unreadable();
+        if (command === null && hasWorked) this.#sink.unreadable();
         const written = (path: string): string | null =>
           isSensitivePath(path) ? null : (this.#written.get(path) ?? null);
-        const edits =
-          command !== null && isPosix ? shellEdits(command, cwd, { succeeded: outcome !== 'failed', written }) : [];
-        report({ kind: 'shell', text: command, cwd, edits });
-        if (!result || outcome === 'denied' || command === null) break;
-        const viewsOf = commandViews({
-          command: isPosix ? command : powerShellAsBash(command),
-          cwd,
-          output,
-          succeeded: outcome !== 'failed',
-        });
+        const succeeded = outcome !== 'failed';
+        const asBash = command === null || isPosix ? command : powerShellAsBash(command);
+        const edits = asBash === null ? [] : shellEdits(asBash, cwd, { succeeded, written });
+        // Whoever reads the stored command later knows its language by the tool's name.
+        report({ kind: 'shell', text: command, cwd, edits, ...(!isPosix && { tool: 'PowerShell' }) });
+        if (!result || outcome === 'denied' || asBash === null) break;
+        const viewsOf = commandViews({ command: asBash, cwd, output, succeeded });
         this.pastCalls.push((file) => ({ edits, views: viewsOf(file) }));
         break;
       }
       case 'read':
         report({ kind: 'read', path: action.path });
+        // The agent has seen the file, though the log does not have what it saw.
+        if (hasWorked && !result?.viewOf)
+          this.pastCalls.push((file) => ({ views: file === action.path ? [{ extent: 'cut', lines: [] }] : [] }));
         break;
       case 'subagent':
         if (action.task) reasons.push({ kind: 'task', text: action.task, time: call.time });

@@ -1,17 +1,23 @@
-import fs from 'node:fs';
 import type { Fields } from '../../json.ts';
-import { fingerprintOf, readLines } from '../../lines.ts';
+import { fingerprintOf, hasOnlyGrown, type OpenLog, readLines, withLog } from '../../lines.ts';
 import { parseObject, parseRecords } from '../../records.ts';
 import type { PastCall } from '../../shown/shown-texts.ts';
-import type { Cursor, EventSink, ReadResult } from '../adapter.ts';
+import type { Cursor, LogReader, ReadResult } from '../adapter.ts';
 import { type Context, Conversation, type ConversationSink, SILENT_SINK } from './conversation.ts';
 
 /** A log with one JSON record a line, whose first record names the session. */
 export interface LineFormat<State extends Context> {
   agent: string;
-  initialState(path: string): State;
+  initialState(log: LineLog): State;
   /** The function takes the records in order. Whatever it keeps outside the context has to end with the turn. */
-  follow(conversation: Conversation<State>, path: string): (record: Fields) => void;
+  follow(conversation: Conversation<State>, log: LineLog): (record: Fields) => void;
+  /** Why the log is of little use, going by the state at its end. It completes "skipped PATH: …". */
+  findFault?(state: State): string | null;
+}
+
+export interface LineLog {
+  path: string;
+  file: OpenLog;
 }
 
 /**
@@ -25,69 +31,68 @@ export interface Checkpoint<State> {
 
 export const UNKNOWN_FORMAT = 'its format is not known';
 
-/** A `LogReader` for such a log. The cursor's offset is in bytes, and holds while the log only grows. */
-export function readJsonLines<State extends Context>(
-  format: LineFormat<State>,
-  path: string,
-  saved: Cursor<Checkpoint<State>> | null,
-  sink: EventSink,
-  maxBytes: number,
-): ReadResult<Checkpoint<State>> {
-  const file = fs.openSync(path, 'r');
-  try {
-    const hasOnlyGrown =
-      saved && fs.fstatSync(file).size >= saved.offset && saved.fingerprint === fingerprintOf(file, saved.offset);
-    const start = hasOnlyGrown
-      ? saved
-      : { offset: 0, damaged: 0, unreadable: 0, state: { offset: 0, context: format.initialState(path) } };
-    let { offset, damaged, unreadable, state } = start;
-    let isNew = false;
-    const found: ConversationSink = {
-      event: (event) => isNew && event.session !== null && sink.event(event),
-      subagent: (facts, seen) => isNew && seen.session !== null && sink.subagent(facts, seen),
-      session: (id, facts) => isNew && sink.session(id, facts),
-      unreadable: () => isNew && unreadable++,
-      isRepeating: () => !isNew,
-      earlierCalls: () => findCallsBefore(format, path, file, start.state.offset),
-    };
-    const conversation = new Conversation(format.agent, { ...state.context }, found);
-    const read = format.follow(conversation, path);
-    let isAtEnd = true;
+/** A session that nobody has typed into yet has fewer records than this. */
+const MAX_SILENT_RECORDS = 30;
 
-    for (const line of readLines(file, state.offset)) {
-      // A last line is whole, newline or not, once it parses.
-      if (!line.complete && !(line.bytes && parseObject(line.bytes))) break;
-      isNew = line.start >= start.offset;
-      const parsed = line.bytes ? parseRecords(line.bytes) : { records: [], damaged: true };
-      if (parsed.damaged && isNew) damaged++;
-      const [context, { cleanStarts }] = [{ ...conversation.context }, conversation];
-      for (const record of parsed.records) read(record);
-      offset = line.end;
-      if (conversation.cleanStarts === cleanStarts || parsed.records.length > 1) continue;
-      state = { offset: line.start, context };
-      isAtEnd = offset < start.offset + maxBytes;
-      if (!isAtEnd) break;
-    }
-    conversation.pause();
-    const { session, subagent } = conversation.context;
-    if (session !== null && subagent === null) sink.session(session, { transcript: path });
-    const note = session === null && offset > 0 ? UNKNOWN_FORMAT : null;
-    const cursor = { offset, fingerprint: fingerprintOf(file, offset), damaged, unreadable, note, state };
-    return { cursor, bytesRead: offset - start.offset, isAtEnd };
-  } finally {
-    fs.closeSync(file);
-  }
+/** The `read` of a `LogReader` for such a log. The cursor's offset is in bytes, and holds while the log only grows. */
+export function jsonLinesReader<State extends Context>(
+  format: LineFormat<State>,
+): LogReader<Checkpoint<State>>['read'] {
+  return (path, saved, sink, maxBytes, bytes) =>
+    withLog(bytes ?? path, (file) => {
+      const log = { path, file };
+      const start =
+        saved && hasOnlyGrown(file, saved)
+          ? saved
+          : { offset: 0, damaged: 0, unreadable: 0, state: { offset: 0, context: format.initialState(log) } };
+      let { offset, damaged, unreadable, state } = start;
+      let [isNew, isUnderstood, records] = [false, state.offset > 0, 0];
+      const found: ConversationSink = {
+        event: (event) => {
+          isUnderstood = true;
+          if (isNew && event.session !== null) sink.event(event);
+        },
+        subagent: (facts, seen) => isNew && seen.session !== null && sink.subagent(facts, seen),
+        session: (id, facts) => isNew && sink.session(id, facts),
+        unreadable: () => isNew && unreadable++,
+        ignored: () => (isUnderstood = true),
+        isRepeating: () => !isNew,
+        earlierCalls: () => findCallsBefore(format, log, start.state.offset),
+      };
+      const conversation = new Conversation(format.agent, { ...state.context }, found);
+      const read = format.follow(conversation, log);
+      let isAtEnd = true;
+
+      for (const line of readLines(file, state.offset)) {
+        // A last line is whole, newline or not, once it parses.
+        if (!line.complete && !(line.bytes && parseObject(line.bytes))) break;
+        isNew = line.start >= start.offset;
+        const parsed = line.bytes ? parseRecords(line.bytes) : { records: [], damaged: true };
+        if (parsed.damaged && isNew) damaged++;
+        const [context, { cleanStarts }] = [{ ...conversation.context }, conversation];
+        for (const record of parsed.records) read(record);
+        records += parsed.records.length;
+        offset = line.end;
+        if (conversation.cleanStarts === cleanStarts || parsed.records.length > 1) continue;
+        state = { offset: line.start, context };
+        isAtEnd = offset < start.offset + maxBytes;
+        if (!isAtEnd) break;
+      }
+      conversation.pause();
+      const { session, subagent } = conversation.context;
+      if (session !== null && subagent === null) sink.session(session, { transcript: path });
+      const isForeign = session === null ? offset > 0 : !isUnderstood && records >= MAX_SILENT_RECORDS;
+      const note = isForeign ? UNKNOWN_FORMAT : (isAtEnd && format.findFault?.(conversation.context)) || null;
+      const cursor = { offset, fingerprint: fingerprintOf(file, offset), damaged, unreadable, note, state };
+      return { cursor, bytesRead: offset - start.offset, isAtEnd };
+    });
 }
 
-function findCallsBefore<State extends Context>(
-  format: LineFormat<State>,
-  path: string,
-  file: number,
-  end: number,
-): PastCall[] {
-  const conversation = new Conversation(format.agent, format.initialState(path), SILENT_SINK);
-  const read = format.follow(conversation, path);
-  for (const { bytes, start } of end > 0 ? readLines(file, 0) : []) {
+function findCallsBefore<State extends Context>(format: LineFormat<State>, log: LineLog, end: number): PastCall[] {
+  if (end === 0) return [];
+  const conversation = new Conversation(format.agent, format.initialState(log), SILENT_SINK);
+  const read = format.follow(conversation, log);
+  for (const { bytes, start } of readLines(log.file, 0)) {
     if (start >= end) break;
     for (const record of bytes ? parseRecords(bytes).records : []) read(record);
   }

@@ -9,12 +9,15 @@ function folderOf({ variables, home }: Environment): string {
 
 export const copilot: AgentAdapter = {
   id: 'copilot',
-  parserVersion: 2,
+  parserVersion: 3,
+  commandVariables: ['COPILOT_CLI'],
   logFolders: (environment) => [{ path: folderOf(environment), depth: 1 }],
   findLogs: (environment, onError) => [
     ...findFiles(folderOf(environment), [/./, /^events\.jsonl$/], onError),
     // Older clients gave a session no folder.
     ...findFiles(folderOf(environment), [/\.jsonl$/], onError),
+    // The format of the first clients is not read, and the reader reports that.
+    ...findFiles(path.join(folderOf(environment), '../history-session-state'), [/\.json$/], onError),
   ],
   logId: (log) => log,
   editTraits: (tool) => ({ replacesWholeFile: tool === 'create', mayEvenOutLineEndings: tool !== 'create' }),

@@ -1,7 +1,16 @@
 import type { Outcome } from '../../../model/event.ts';
 import { type Fields, fieldsOf, listOf, numberOf, textOf } from '../../json.ts';
 import { isCut, linesIn, type View } from '../../shown/view.ts';
-import { type Action, editOf, type LineRange, pathIn, replaced, shellOf, written } from '../common/actions.ts';
+import {
+  type Action,
+  editOf,
+  type LineRange,
+  otherTool,
+  pathIn,
+  replaced,
+  shellOf,
+  written,
+} from '../common/actions.ts';
 import type { Result } from '../common/conversation.ts';
 import { changesOfPatch } from '../common/patches.ts';
 
@@ -23,15 +32,15 @@ export function actionOfCall(tool: string, input: unknown, cwd: string | null): 
     case 'view':
       return { kind: 'read', path, range: rangeOf(args.view_range) };
     case 'bash':
-      return shellOf(args.command, cwd);
+      return shellOf(args.command, cwd, true);
     case 'powershell':
-      return { kind: 'shell', command: textOf(args.command), cwd, isPosix: false };
+      return shellOf(args.command, cwd, false);
     case 'task':
       return { kind: 'subagent', title: textOf(args.description), task: textOf(args.prompt) };
     case 'ask_user':
       return { kind: 'question' };
     default:
-      return { kind: 'tool', input: args };
+      return otherTool(tool, args, cwd);
   }
 }
 

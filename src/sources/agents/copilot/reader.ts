@@ -1,8 +1,7 @@
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
-import type { LogReader } from '../adapter.ts';
-import { pathIn } from '../common/actions.ts';
+import { mcpName, pathIn } from '../common/actions.ts';
 import { type Context, type Conversation, newContext, timeIn } from '../common/conversation.ts';
-import { type Checkpoint, type LineFormat, readJsonLines } from '../common/jsonl.ts';
+import { jsonLinesReader, type LineFormat } from '../common/jsonl.ts';
 import { actionOfCall, resultOf } from './calls.ts';
 
 const FORMAT: LineFormat<Context> = {
@@ -19,8 +18,7 @@ const FORMAT: LineFormat<Context> = {
   },
 };
 
-export const read: LogReader<Checkpoint<Context>>['read'] = (path, saved, sink, maxBytes) =>
-  readJsonLines(FORMAT, path, saved, sink, maxBytes);
+export const read = jsonLinesReader(FORMAT);
 
 function readRecord(conversation: Conversation, record: Fields): void {
   const { context } = conversation;
@@ -58,7 +56,7 @@ function readRecord(conversation: Conversation, record: Fields): void {
       if (call && context.subagent !== null) conversation.launched(context.subagent, nameOf(data.agentName), call);
       break;
     case 'tool.execution_start': {
-      const tool = nameOf(data.toolName) ?? 'tool';
+      const tool = data.mcpToolName ? mcpName(data.mcpServerName, data.mcpToolName) : (nameOf(data.toolName) ?? 'tool');
       context.model = nameOf(data.model) ?? context.model;
       conversation.open(key, { id, tool, time, action: actionOfCall(tool, data.arguments, context.cwd) });
       break;

@@ -6,19 +6,22 @@ import { findFiles } from '../common/find.ts';
 const CHATS = [/./, /^chats$/];
 const LOG = /\.jsonl?$/;
 
-function folderOf({ variables, home }: Environment): string {
-  return path.resolve(variables.GEMINI_CLI_HOME || home, '.gemini', 'tmp');
+/** Under the sandbox of macOS, the client keeps its logs below `.cache`. */
+function foldersOf({ variables, home }: Environment): string[] {
+  return ['', '.cache'].map((place) => path.resolve(variables.GEMINI_CLI_HOME || home, place, '.gemini', 'tmp'));
 }
 
 export const gemini: AgentAdapter = {
   id: 'gemini',
-  parserVersion: 2,
-  logFolders: (environment) => [{ path: folderOf(environment), depth: 3 }],
-  findLogs: (environment, onError) => [
-    ...findFiles(folderOf(environment), [...CHATS, LOG], onError),
-    // Subagents' logs, in a folder named after their session.
-    ...findFiles(folderOf(environment), [...CHATS, /^[^.]+$/, LOG], onError),
-  ],
+  parserVersion: 3,
+  commandVariables: ['GEMINI_CLI'],
+  logFolders: (environment) => foldersOf(environment).map((folder) => ({ path: folder, depth: 3 })),
+  findLogs: (environment, onError) =>
+    foldersOf(environment).flatMap((folder) => [
+      ...findFiles(folder, [...CHATS, LOG], onError),
+      // Subagents' logs, in a folder named after their session.
+      ...findFiles(folder, [...CHATS, /^[^.]+$/, LOG], onError),
+    ]),
   logId: (log) => log,
   editTraits: (tool) => ({ replacesWholeFile: tool === 'write_file', mayEvenOutLineEndings: tool === 'replace' }),
   loadReader: () => import('./reader.ts'),

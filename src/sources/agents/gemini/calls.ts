@@ -1,10 +1,10 @@
 import type { EditContent } from '../../../model/edit.ts';
 import type { Outcome } from '../../../model/event.ts';
-import { type Fields, fieldsOf, listOf, numberOf, textOf } from '../../json.ts';
+import { type Fields, fieldsOf, listOf, nameOf, numberOf, textOf } from '../../json.ts';
 import { hunksBetween } from '../../patch.ts';
 import { linesIn, type View, viewOfWhole } from '../../shown/view.ts';
 import { proposedPart } from '../claude-code/file-tools.ts';
-import { type Action, editOf, pathIn, replaced, shellOf, written } from '../common/actions.ts';
+import { type Action, editOf, otherTool, pathIn, replaced, shellOf, written } from '../common/actions.ts';
 import type { Result } from '../common/conversation.ts';
 import { hunksOfDiff } from '../common/patches.ts';
 
@@ -12,6 +12,11 @@ const PRINTED =
   /^Output: ([\s\S]*?)(?:\n(?:Error|Exit Code|Signal|Background PIDs|Process Group PGID): .*)*(?:\n<\/untrusted_context>)?$(?![\s\S])/m;
 const PART_OF_FILE =
   /^\s*IMPORTANT: [^\n]*\nStatus: Showing lines (\d+)-(\d+) of (\d+)[\s\S]*?--- FILE CONTENT[^\n]*\n/;
+
+/** The client calls an MCP tool `mcp_SERVER_TOOL`. */
+export function toolOf({ name }: Fields): string | null {
+  return nameOf(name)?.replace(/^mcp_([^_]+)_/, 'mcp__$1__') ?? null;
+}
 
 /** From one of a message's `toolCalls`, finished or not. */
 export function actionOf(call: Fields, cwd: string | null): Action {
@@ -34,7 +39,7 @@ export function actionOf(call: Fields, cwd: string | null): Action {
       return { kind: 'question' };
     default:
       // A tool that we have never heard of is an edit all the same when its result holds a diff.
-      return 'fileDiff' in shown ? edited(path, args, shown, null) : { kind: 'tool', input: args };
+      return 'fileDiff' in shown ? edited(path, args, shown, null) : otherTool(toolOf(call) ?? '', args, cwd);
   }
 }
 
@@ -78,9 +83,9 @@ function edited(path: string | null, args: Fields, shown: Fields, asked: EditCon
   const [before, after] = [textOf(shown.originalContent), textOf(shown.newContent)];
   const hunks = (before !== null && after !== null && hunksBetween(before, after)) || hunksOfDiff(shown.fileDiff);
   if ((numberOf(fieldsOf(shown.diffStat).user_added_lines) ?? 0) > 0) {
-    // The user changed the proposal before accepting it, and the arguments may then be the user's version.
+    // The proposal was accepted in an editor, changed or not, and the arguments may then be the whole accepted text.
     const proposal = args.modified_by_user ? args.ai_proposed_content : (args.content ?? args.new_string);
-    return editOf(path, proposedPart(hunks, textOf(proposal) ?? ''), true);
+    return editOf(path, proposedPart(hunks, textOf(proposal)), true);
   }
   if (shown.isNewFile === true && after !== null) return editOf(path, written(after, true), true);
   return hunks ? editOf(path, { form: 'patch', hunks }, true) : editOf(path, asked);

@@ -6,30 +6,38 @@ import { parseObject } from '../../records.ts';
 import type { EventSink, LogReader, ReadResult } from '../adapter.ts';
 import { pathIn } from '../common/actions.ts';
 import { type Context, Conversation, newContext, timeIn } from '../common/conversation.ts';
-import { type Checkpoint, type LineFormat, readJsonLines, readWhole, UNKNOWN_FORMAT } from '../common/jsonl.ts';
-import { actionOf, outcomeOf, outputOf, shownBy } from './calls.ts';
+import { type Checkpoint, jsonLinesReader, type LineFormat, readWhole, UNKNOWN_FORMAT } from '../common/jsonl.ts';
+import { actionOf, outcomeOf, outputOf, shownBy, toolOf } from './calls.ts';
 
 const MAX_DOCUMENT_BYTES = 2 ** 28;
+/** What the client logs in the user's name: its context, the editor's, a summary of the chat, and a warning of a loop. */
+const CLIENTS_OWN =
+  /^(?:<session_context>|<state_snapshot>|Here is (?:the user's editor context|a summary of changes in the user's editor context)|System: (?:Potential loop detected|Please continue))|<\/state_snapshot>[\s`]{0,20}$/;
+/** The client logs this in the model's name, after a summary. */
+const THANKS_FOR_SUMMARY = 'Got it. Thanks for the additional context!';
 
 const FORMAT: LineFormat<Context> = {
   agent: 'gemini',
-  initialState: (path) => ({ ...newContext(), cwd: projectOf(path) }),
-  follow(conversation, path) {
+  initialState: ({ path, file }) => ({ ...newContext(), cwd: typeof file === 'number' ? projectOf(path) : null }),
+  follow(conversation, { path }) {
     const chat = new Chat(conversation, path);
     return (record) => chat.read(record);
   },
 };
 
-export const read: LogReader<Checkpoint<Context>>['read'] = (path, saved, sink, maxBytes) =>
-  path.endsWith('.jsonl') ? readJsonLines(FORMAT, path, saved, sink, maxBytes) : readDocument(path, sink);
+const readLog = jsonLinesReader(FORMAT);
+
+export const read: LogReader<Checkpoint<Context>>['read'] = (path, saved, sink, maxBytes, bytes) =>
+  path.endsWith('.jsonl') ? readLog(path, saved, sink, maxBytes, bytes) : readDocument(path, sink, bytes);
 
 /** Older clients keep a session as one JSON document: the header, with the messages in it. */
-function readDocument(path: string, sink: EventSink): ReadResult<never> {
-  const { size } = fs.statSync(path);
-  const document = size > MAX_DOCUMENT_BYTES ? null : parseObject(fs.readFileSync(path));
+function readDocument(path: string, sink: EventSink, bytes?: Buffer): ReadResult<never> {
+  const size = bytes?.length ?? fs.statSync(path).size;
+  const document = size > MAX_DOCUMENT_BYTES ? null : parseObject(bytes ?? fs.readFileSync(path));
   if (!document) return readWhole({ note: 'it is damaged or too large' }, size);
   let unreadable = 0;
-  const conversation = new Conversation('gemini', FORMAT.initialState(path), {
+  const context = { ...newContext(), cwd: bytes ? null : projectOf(path) };
+  const conversation = new Conversation('gemini', context, {
     ...sink,
     unreadable: () => unreadable++,
   });
@@ -65,7 +73,7 @@ class Chat {
   #readHeader(header: Fields): void {
     const { context } = this.#conversation;
     const [id, folder] = [nameOf(header.sessionId), basename(dirname(this.#path))];
-    const isSubagent = id !== null && folder !== 'chats';
+    const isSubagent = id !== null && folder !== 'chats' && basename(dirname(dirname(this.#path))) === 'chats';
     context.session = isSubagent ? folder : id;
     context.subagent = isSubagent ? id : null;
   }
@@ -75,11 +83,12 @@ class Chat {
     const { context } = conversation;
     const [id, time] = [nameOf(message.id), timeIn(message.timestamp)];
     if (id === null || time === null) return;
-    // With files mentioned by `@`, `content` holds their text too.
-    const text = spokenIn(message.displayContent ?? message.content);
+    const text =
+      message.type === 'user' ? typedIn(message) : partsOf(message.displayContent ?? message.content).join('');
+    if (text === THANKS_FOR_SUMMARY) return;
     const isFirstSight = text !== '' && !this.#seen.has(id);
     if (isFirstSight) this.#seen.add(id);
-    if (message.type === 'user' && isFirstSight && !text.startsWith('<session_context>')) {
+    if (message.type === 'user' && isFirstSight) {
       if (context.subagent === null) conversation.prompt(id, time, text);
       else conversation.started(time, null, text);
     }
@@ -94,7 +103,7 @@ class Chat {
   #readCall(call: Fields, time: number): void {
     const conversation = this.#conversation;
     const { session, subagent, cwd } = conversation.context;
-    const [key, tool, outcome] = [nameOf(call.id), nameOf(call.name), outcomeOf(call)];
+    const [key, tool, outcome] = [nameOf(call.id), toolOf(call), outcomeOf(call)];
     if (key === null || tool === null || this.#seen.has(key)) return;
     const action = actionOf(call, cwd);
     // Its id is little more than the time.
@@ -111,11 +120,22 @@ class Chat {
   }
 }
 
+/** With files mentioned by `@`, `content` holds their text too, and `displayContent` what was typed. */
+function typedIn({ content, displayContent }: Fields): string {
+  const sent = partsOf(content)
+    .filter((part) => !CLIENTS_OWN.test(part))
+    .join('');
+  if (displayContent === undefined || displayContent === null) return sent;
+  // When the client nudges the model on, it displays the last prompt again.
+  return sent === '' || sent === 'Please continue.' ? '' : partsOf(displayContent).join('');
+}
+
 /** Without thoughts. A message that carries the results of calls says nothing. */
-function spokenIn(content: unknown): string {
+function partsOf(content: unknown): string[] {
+  if (typeof content === 'string') return [content];
   const parts = listOf(content);
-  if (parts.some((part) => 'functionResponse' in part)) return '';
-  return textOf(content) ?? parts.flatMap((part) => (part.thought ? [] : (textOf(part.text) ?? []))).join('');
+  if (parts.some((part) => 'functionResponse' in part)) return [];
+  return parts.flatMap((part) => (part.thought ? [] : (textOf(part.text) ?? [])));
 }
 
 /** A log does not say where it was made. Older clients left no marker either, and then only absolute paths count. */

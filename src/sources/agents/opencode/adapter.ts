@@ -28,10 +28,14 @@ function withWriteAheadLog(log: AgentLog): AgentLog {
 
 export const opencode: AgentAdapter = {
   id: 'opencode',
-  parserVersion: 2,
+  parserVersion: 3,
+  commandVariables: ['OPENCODE'],
   logFolders: (environment) => [{ path: folderOf(environment), depth: 0 }],
   findLogs: findDatabases,
   logId: (log) => log,
-  editTraits: (tool) => ({ replacesWholeFile: tool === 'write', mayEvenOutLineEndings: tool === 'apply_patch' }),
+  editTraits: (tool) => ({
+    replacesWholeFile: tool === 'write',
+    mayEvenOutLineEndings: tool === 'apply_patch' || tool === 'patch',
+  }),
   loadReader: () => import('./reader.ts'),
 };

@@ -1,25 +1,28 @@
 import type { EditContent, Hunk } from '../../../model/edit.ts';
 import { groupBy } from '../../../util/collections.ts';
-import { type Fields, fieldsOf, numberOf, textOf } from '../../json.ts';
+import { type Fields, fieldsOf, listOf, numberOf, textOf } from '../../json.ts';
 import { plainText } from '../../patch.ts';
 import { viewOfListing } from '../../shown/view.ts';
-import { type Action, editOf, pathIn, replaced, shellOf, written } from '../common/actions.ts';
+import { type Action, editOf, otherTool, pathIn, replaced, shellOf, written } from '../common/actions.ts';
 import { type Result, timeIn } from '../common/conversation.ts';
 import { changesOfPatch, hunksOfDiff } from '../common/patches.ts';
 
-const END_OF_FILE = /^\(End of file/m;
 const REFUSAL = /^(?:Error: )?The user (?:rejected permission|has specified a rule|dismissed)(?:.*? feedback: (.+))?/s;
 
 /** From the `state` of a tool's part. */
 export function actionOf(tool: string, state: Fields, cwd: string | null): Action {
   const [input, metadata] = [fieldsOf(state.input), fieldsOf(state.metadata)];
   const diff = fieldsOf(metadata.filediff);
-  const path = pathIn(diff.file ?? metadata.filepath ?? input.filePath, cwd);
+  const path = pathIn(diff.file ?? metadata.filepath ?? input.filePath ?? input.path, cwd);
   switch (tool) {
     case 'write':
-      return editOf(path, written(input.content, typeof metadata.exists === 'boolean' ? !metadata.exists : null));
+      return editOf(path, written(input.content, wasCreated(state)));
     case 'edit': {
-      const patch = patchOf(hunksOfDiff(diff.patch ?? metadata.diff), textOf(input.newString) ?? '');
+      // Version 2 lists the files, and leaves their indent alone.
+      const hunks = hunksOfDiff(listOf(metadata.files)[0]?.patch);
+      const patch: EditContent | null = hunks?.length
+        ? { form: 'patch', hunks }
+        : patchOf(hunksOfDiff(diff.patch ?? metadata.diff), textOf(input.newString) ?? '');
       return editOf(path, patch ?? replaced(input.oldString, input.newString, input.replaceAll === true), !!patch);
     }
     case 'apply_patch':
@@ -28,15 +31,31 @@ export function actionOf(tool: string, state: Fields, cwd: string | null): Actio
     case 'read':
       return { kind: 'read', path };
     case 'bash':
+    case 'shell':
       return shellOf(input.command, pathIn(input.workdir, cwd) ?? cwd);
     case 'task':
+    case 'subagent':
       return { kind: 'subagent', title: textOf(input.description), task: textOf(input.prompt) };
     case 'question':
       return { kind: 'question' };
     default:
       // A tool that we have never heard of has written.
-      return 'filediff' in metadata ? { kind: 'edit', files: [] } : { kind: 'tool', input };
+      if ('filediff' in metadata || listOf(metadata.files).some((file) => 'patch' in file))
+        return { kind: 'edit', files: [] };
+      return otherTool(tool, input, cwd);
   }
+}
+
+function wasCreated({ metadata, output }: Fields): boolean | null {
+  const { exists } = fieldsOf(metadata);
+  if (typeof exists === 'boolean') return !exists;
+  const verb = /^(Created|Wrote) file successfully: /.exec(textOf(output) ?? '')?.[1];
+  return verb === undefined ? null : verb === 'Created';
+}
+
+/** Version 1 says when a read has reached the file's end, and version 2 when it has not. */
+function reachesEnd(listing: string): boolean {
+  return listing.startsWith('Read file ') ? !/^\[Output truncated/m.test(listing) : /^\(End of file/m.test(listing);
 }
 
 /** Null until the call has finished. */
@@ -44,12 +63,14 @@ export function resultOf({ status, metadata, output, error, time }: Fields, { ki
   const ended = timeIn(fieldsOf(time).end);
   if (status === 'completed') {
     const text = textOf(output);
-    const viewOf =
-      kind === 'read' && text !== null ? () => viewOfListing(text, () => END_OF_FILE.test(text)) : undefined;
+    const viewOf = kind === 'read' && text !== null ? () => viewOfListing(text, () => reachesEnd(text)) : undefined;
     const outcome = numberOf(fieldsOf(metadata).exit) ? 'failed' : 'ok';
     return { outcome, ended, words: text, output: text === '(no output)' ? '' : text, viewOf };
   }
   if (status !== 'error') return null;
+  const { type, message } = fieldsOf(error);
+  if (type === 'permission.rejected')
+    return { outcome: 'denied', ended, words: REFUSAL.exec(textOf(message) ?? '')?.[1] };
   const refusal = REFUSAL.exec(textOf(error) ?? '');
   return { outcome: refusal ? 'denied' : 'failed', ended, words: refusal?.[1] };
 }

@@ -10,7 +10,6 @@ import { parseObject } from '../../records.ts';
 
 /** A message or a part. `data` is null when it is damaged or too large. */
 export interface Row {
-  id: string;
   data: Fields | null;
   bytes: number;
   updated: unknown;
@@ -25,11 +24,10 @@ export class DatabaseError extends Error {
 
 const LOCK_WAIT_MS = 1000;
 const MAX_NESTED_SESSIONS = 100;
-/** A prompt's summary holds the diff of all that changed meanwhile, a person's saves too, and can be huge. */
-const MESSAGE_DATA = "CASE WHEN json_valid(data) THEN json_remove(data, '$.summary') END";
-const PART_DATA = `CASE WHEN octet_length(data) <= ${MAX_LINE_BYTES} THEN data END`;
 
-/** Every query on opencode's database. It also holds credentials, so they name only `session`, `message` and `part`. */
+export const BOUNDED_DATA = `CASE WHEN octet_length(data) <= ${MAX_LINE_BYTES} THEN data END`;
+
+/** opencode's database. It also holds credentials, so queries name only the tables of sessions, messages and parts. */
 export class Database {
   readonly #connection: DatabaseSyncInstance;
   readonly #statements = new Map<string, { all(...values: (string | number)[]): Fields[] }>();
@@ -47,55 +45,45 @@ export class Database {
     }
   }
 
-  /** Those past the row `after` that were touched since a time, or that are past the row `known`. */
-  sessions(after: number, since: number, known: number): Fields[] {
-    const sql = `SELECT rowid AS row, id, directory, title, time_created AS created FROM session
+  tableNames(): string[] {
+    return this.all("SELECT name FROM sqlite_schema WHERE type = 'table'").flatMap(({ name }) => textOf(name) ?? []);
+  }
+
+  /** The sessions in `table` past the row `after` that were touched since a time, or that are past the row `known`. */
+  sessions(table: string, after: number, since: number, known: number): Fields[] {
+    const sql = `SELECT rowid AS row, id, directory, title, time_created AS created FROM ${table}
       WHERE rowid > ? AND (time_updated >= ? OR rowid > ?) ORDER BY rowid`;
-    return this.#all(sql, after, since, known);
+    return this.all(sql, after, since, known);
   }
 
   /** The session in which the user works, above any subagents. */
-  rootOf(session: string): string {
+  rootOf(table: string, session: string): string {
     let root = session;
     for (let depth = 0; depth < MAX_NESTED_SESSIONS; depth++) {
-      const parent = nameOf(this.#all('SELECT parent_id FROM session WHERE id = ?', root)[0]?.parent_id);
+      const parent = nameOf(this.all(`SELECT parent_id FROM ${table} WHERE id = ?`, root)[0]?.parent_id);
       if (parent === null) break;
       root = parent;
     }
     return root;
   }
 
-  /** Oldest first. */
-  messages(session: string): Row[] {
-    return this.#rows(`${MESSAGE_DATA} AS data FROM message WHERE session_id = ? ORDER BY time_created, id`, session);
-  }
-
-  /** The ids of the messages with a part that has changed since a time. */
-  changedMessages(session: string, since: number): Set<unknown> {
-    const sql = 'SELECT message_id FROM part WHERE session_id = ? AND time_updated >= ?';
-    return new Set(this.#all(sql, session, since).map((row) => row.message_id));
-  }
-
-  parts(message: string): Row[] {
-    return this.#rows(`${PART_DATA} AS data FROM part WHERE message_id = ? ORDER BY id`, message);
-  }
-
-  close(): void {
-    this.#connection.close();
-  }
-
-  #rows(rest: string, owner: string): Row[] {
-    return this.#all(`SELECT id, time_updated, ${rest}`, owner).map((row) => {
+  /** `data` is the SQL for a row's JSON, and `from` the rest of the query, with one parameter. */
+  rows(data: string, from: string, key: string): Row[] {
+    return this.all(`SELECT time_updated, ${data} AS data FROM ${from}`, key).map((row) => {
       const bytes = Buffer.from(textOf(row.data) ?? '');
-      return { id: nameOf(row.id) ?? '', data: parseObject(bytes), bytes: bytes.length, updated: row.time_updated };
+      return { data: parseObject(bytes), bytes: bytes.length, updated: row.time_updated };
     });
   }
 
-  #all(sql: string, ...values: (string | number)[]): Fields[] {
+  all(sql: string, ...values: (string | number)[]): Fields[] {
     try {
       return entry(this.#statements, sql, () => this.#connection.prepare(sql)).all(...values);
     } catch (error) {
       throw new DatabaseError(error);
     }
+  }
+
+  close(): void {
+    this.#connection.close();
   }
 }

@@ -6,6 +6,7 @@ import { pathIn } from '../common/actions.ts';
 import { Conversation, newContext, SILENT_SINK, timeIn } from '../common/conversation.ts';
 import { readWhole } from '../common/jsonl.ts';
 import { Database, DatabaseError, type Row } from './database.ts';
+import { findLayouts, type Layout } from './layouts.ts';
 import { SessionReader } from './session.ts';
 
 /** How far a pass over the sessions got: the latest change that it met, and the last session's row. */
@@ -15,11 +16,14 @@ interface Reach {
 }
 
 /** Rows change in place, so each pass looks for those that are newer than the last pass. */
-interface State {
+interface Progress {
   done: Reach;
-  /** Set between the chunks of a pass. The cursor's offset is then the row of the last session that was read. */
-  pass: (Reach & { began: number }) | null;
+  /** Set between the chunks of a pass. `after` is the row of the last session that was read. */
+  pass: (Reach & { began: number; after: number }) | null;
 }
+
+/** By the table of sessions. */
+type State = Record<string, Progress>;
 
 /** A row is stamped a moment before it is committed. */
 const COMMIT_DELAY_MS = 60_000;
@@ -31,104 +35,120 @@ export function read(path: string, saved: Cursor<State> | null, sink: EventSink,
   if (stats.isDirectory()) return readWhole({ note: 'its format is older than opencode 1.2' });
   fs.accessSync(path, fs.constants.R_OK);
   const fingerprint = `${stats.ino} ${Math.trunc(stats.birthtimeMs)}`;
-  const afresh = {
-    offset: 0,
-    fingerprint,
-    damaged: 0,
-    unreadable: 0,
-    state: { done: { time: 0, row: 0 }, pass: null },
-  };
-  const pass = new Pass(path, saved?.fingerprint === fingerprint ? saved : afresh, sink);
-  return pass.run(maxBytes);
+  const start = saved?.fingerprint === fingerprint ? saved : { offset: 0, damaged: 0, unreadable: 0, state: {} };
+  const cursor: Cursor<State> = { ...start, fingerprint, note: null, state: { ...start.state } };
+  const result = { cursor, bytesRead: 0, isAtEnd: true };
+  noteFaults(cursor, () => {
+    const database = new Database(path);
+    try {
+      const { layouts, unknown } = findLayouts(database);
+      if (unknown) cursor.note = `the format of its table ${unknown} is not known`;
+      for (const layout of layouts)
+        if (result.isAtEnd) noteFaults(cursor, () => new Pass({ path, database, layout }, result, sink).run(maxBytes));
+    } finally {
+      database.close();
+    }
+  });
+  return result;
 }
 
-function soundParts(parts: Row[]): Fields[] {
-  return parts.map(({ data }) => data).filter((data) => data !== null);
+/** What could not be read is tried again when the database next changes. */
+function noteFaults(cursor: Cursor<State>, action: () => void): void {
+  try {
+    action();
+  } catch (error) {
+    if (!(error instanceof DatabaseError)) throw error;
+    cursor.note = `it is damaged, or its format is not known (${error.message})`;
+  }
 }
 
+interface Source {
+  path: string;
+  database: Database;
+  layout: Layout;
+}
+
+type Reading = ReadResult<State> & { cursor: Cursor<State> };
+
+/** Reads what has changed in the tables of one layout, and adds it to a reading. */
 class Pass {
-  readonly #path: string;
-  readonly #cursor: Cursor<State>;
+  readonly #source: Source;
+  readonly #reading: Reading;
   readonly #sink: EventSink;
-  readonly #reach: NonNullable<State['pass']>;
-  #bytesRead = 0;
+  readonly #done: Reach;
+  readonly #reach: NonNullable<Progress['pass']>;
 
-  constructor(path: string, cursor: Cursor<State>, sink: EventSink) {
-    const { done, pass } = cursor.state;
-    this.#path = path;
-    this.#cursor = { ...cursor, note: null };
+  constructor(source: Source, reading: Reading, sink: EventSink) {
+    const { done = { time: 0, row: 0 }, pass = null } = reading.cursor.state[source.layout.sessionTable] ?? {};
+    this.#source = source;
+    this.#reading = reading;
     this.#sink = sink;
-    this.#reach = { ...(pass ?? { ...done, began: Date.now() }) };
+    this.#done = done;
+    this.#reach = { ...(pass ?? { ...done, began: Date.now(), after: 0 }) };
   }
 
-  run(maxBytes: number): ReadResult<State> {
-    const [cursor, reach] = [this.#cursor, this.#reach];
-    const { done } = cursor.state;
-    let isAtEnd = true;
-    let database: Database | undefined;
-    try {
-      database = new Database(this.#path);
-      for (const session of database.sessions(cursor.offset, done.time - MAX_TURN_MS, done.row)) {
-        isAtEnd = this.#bytesRead < maxBytes;
-        if (!isAtEnd) break;
-        cursor.offset = numberOf(session.row) ?? 0;
-        reach.row = Math.max(reach.row, cursor.offset);
-        this.#readIfSound(database, session, cursor.offset > done.row ? 0 : done.time);
-      }
-    } catch (error) {
-      if (!(error instanceof DatabaseError)) throw error;
-      cursor.note = `it is damaged, or its format is not known (${error.message})`;
-    } finally {
-      database?.close();
+  run(maxBytes: number): void {
+    const [reading, done, reach] = [this.#reading, this.#done, this.#reach];
+    const { database, layout } = this.#source;
+    const end = reading.bytesRead + maxBytes;
+    for (const session of database.sessions(layout.sessionTable, reach.after, done.time - MAX_TURN_MS, done.row)) {
+      reading.isAtEnd = reading.bytesRead < end;
+      if (!reading.isAtEnd) break;
+      reach.after = numberOf(session.row) ?? 0;
+      reach.row = Math.max(reach.row, reach.after);
+      this.#readIfSound(session, reach.after > done.row ? 0 : done.time);
     }
-    // What could not be read is tried again when the database next changes.
-    const reached = cursor.note ? done : { time: Math.min(reach.time, reach.began), row: reach.row };
-    const rest = isAtEnd ? { offset: 0, state: { done: reached, pass: null } } : { state: { done, pass: reach } };
-    return { cursor: { ...cursor, ...rest }, bytesRead: this.#bytesRead, isAtEnd };
+    const reached = { time: Math.min(reach.time, reach.began), row: reach.row };
+    reading.cursor.state[layout.sessionTable] = reading.isAtEnd ? { done: reached, pass: null } : { done, pass: reach };
   }
 
   /** A damaged page costs one session, and does not make every later pass start over. */
-  #readIfSound(database: Database, session: Fields, since: number): void {
+  #readIfSound(session: Fields, since: number): void {
     try {
-      this.#readSession(database, session, since);
+      this.#readSession(session, since);
     } catch (error) {
       if (!(error instanceof DatabaseError && error.message.includes('malformed'))) throw error;
-      this.#cursor.damaged++;
+      this.#reading.cursor.damaged++;
     }
   }
 
-  #readSession(database: Database, session: Fields, since: number): void {
+  #readSession(session: Fields, since: number): void {
+    const { path, database, layout } = this.#source;
     const id = nameOf(session.id);
     if (id === null) return;
-    const changed = database.changedMessages(id, since - COMMIT_DELAY_MS);
+    const changed = layout.changedMessages(id, since - COMMIT_DELAY_MS);
     if (changed.size === 0) return;
-    const messages = database.messages(id);
-    const first = messages.findIndex((message) => changed.has(message.id));
+    const entries = layout.messages(id);
+    const first = entries.findIndex((entry) => changed.has(entry.id));
     // The turn before gives a new prompt its proposal, and a call its prompt.
-    const start = messages.findLastIndex(({ data }, index) => index < first && data?.role === 'user');
+    const start = Math.max(
+      0,
+      entries.findLastIndex(({ isUsers }, index) => index < first && isUsers),
+    );
 
-    const root = database.rootOf(id);
+    const root = database.rootOf(layout.sessionTable, id);
     const place = { session: root, subagent: root === id ? null : id, cwd: pathIn(session.directory, null) };
     // Faults are counted once, though their rows may be read again.
     let isNew = false;
     const earlierCalls = (): PastCall[] => {
       const earlier = new Conversation('opencode', { ...newContext(), ...place }, SILENT_SINK);
       const silent = new SessionReader(earlier, 0);
-      for (const { id: key, data } of messages.slice(0, Math.max(0, start))) {
-        if (data) silent.read(key, data, soundParts(database.parts(key)));
+      for (const entry of entries.slice(0, start)) {
+        const { message, parts } = entry.load();
+        if (message) silent.read(entry.id, message, parts);
       }
       return earlier.pastCalls;
     };
-    const sink = { ...this.#sink, unreadable: () => isNew && this.#cursor.unreadable++, earlierCalls };
+    const sink = { ...this.#sink, unreadable: () => isNew && this.#reading.cursor.unreadable++, earlierCalls };
     const conversation = new Conversation('opencode', { ...newContext(), ...place }, sink);
     const reader = new SessionReader(conversation, timeIn(session.created) ?? 0);
-    for (const message of messages.slice(Math.max(0, start))) {
-      const parts = database.parts(message.id);
-      isNew = [message, ...parts].map((row) => this.#count(row, since)).includes(true);
-      if (message.data) reader.read(message.id, message.data, soundParts(parts));
+    for (const entry of entries.slice(start)) {
+      const { message, parts, rows } = entry.load();
+      isNew = rows.map((row) => this.#count(row, since)).includes(true);
+      if (message) reader.read(entry.id, message, parts);
     }
     if (root !== id) return;
-    this.#sink.session(id, { transcript: this.#path });
+    this.#sink.session(id, { transcript: path });
     // The client's placeholder until the model has made a title.
     if (!textOf(session.title)?.startsWith('New session - ')) conversation.titled(textOf(session.title));
   }
@@ -136,9 +156,9 @@ class Pass {
   /** Whether the row is newer than the last pass. */
   #count({ data, bytes, updated }: Row, since: number): boolean {
     const time = timeIn(updated) ?? 0;
-    this.#bytesRead += bytes;
+    this.#reading.bytesRead += bytes;
     this.#reach.time = Math.max(this.#reach.time, time);
-    if (data === null && time > since) this.#cursor.damaged++;
+    if (data === null && time > since) this.#reading.cursor.damaged++;
     return time > since;
   }
 }

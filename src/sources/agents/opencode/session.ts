@@ -1,5 +1,5 @@
-import { type Fields, fieldsOf, nameOf, textOf } from '../../json.ts';
-import { pathIn } from '../common/actions.ts';
+import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
+import { mcpName, pathIn } from '../common/actions.ts';
 import { type Conversation, timeIn } from '../common/conversation.ts';
 import { actionOf, resultOf } from './calls.ts';
 
@@ -10,11 +10,13 @@ const USERS_COMMAND = 'The following tool was executed by the user';
 export class SessionReader {
   readonly #conversation: Conversation;
   readonly #created: number;
+  readonly #folder: string | null;
   readonly #usersCommands = new Set<unknown>();
 
   constructor(conversation: Conversation, created: number) {
     this.#conversation = conversation;
     this.#created = created;
+    this.#folder = conversation.context.cwd;
   }
 
   read(id: string, message: Fields, parts: Fields[]): void {
@@ -23,6 +25,7 @@ export class SessionReader {
     if (time === null) return;
     // A fork copies the messages so far under new ids, with their times.
     context.copied = time < this.#created;
+    context.cwd = pathIn(fieldsOf(message.path).cwd, null) ?? this.#folder;
     if (message.role === 'user') this.#readUser(id, time, parts);
     else if (!this.#usersCommands.has(message.parentID)) this.#readAssistant(message, time, parts);
   }
@@ -41,7 +44,6 @@ export class SessionReader {
     const conversation = this.#conversation;
     const { context } = conversation;
     context.model = nameOf(message.modelID);
-    context.cwd = pathIn(fieldsOf(message.path).cwd, null) ?? context.cwd;
     // A summary of the conversation is for the model itself.
     if (message.mode === 'compaction') return;
     for (const part of parts) {
@@ -55,16 +57,25 @@ export class SessionReader {
     const conversation = this.#conversation;
     const [state, tool, key] = [fieldsOf(part.state), nameOf(part.tool), nameOf(part.callID)];
     // A pending call has no input yet.
-    if (tool === null || key === null || state.status === 'pending') return;
+    if (tool === null || key === null || state.status === 'pending' || state.status === 'streaming') return;
     // Some providers number their calls anew in each reply. The message's time is one that a fork keeps.
     const id = `${notBefore}:${key}`;
     const time = timeIn(fieldsOf(state.time).start) ?? notBefore;
     const action = actionOf(tool, state, conversation.context.cwd);
     conversation.open(id, { id, tool, time, action });
-    const [call, subagent] = [conversation.openCall(id), nameOf(fieldsOf(state.metadata).sessionId)];
+    const [input, metadata] = [fieldsOf(state.input), fieldsOf(state.metadata)];
+    const [call, subagent] = [conversation.openCall(id), nameOf(metadata.sessionId ?? metadata.sessionID)];
     if (call?.action.kind === 'subagent' && subagent !== null && !call.context.copied)
-      conversation.launched(subagent, nameOf(fieldsOf(state.input).subagent_type), call);
+      conversation.launched(subagent, nameOf(input.subagent_type ?? input.agent), call);
     conversation.close(id, resultOf(state, action));
+    // A script names the tools of an MCP server `SERVER.TOOL`.
+    for (const [index, inner] of listOf(metadata.toolCalls).entries()) {
+      const [first = '', second] = (nameOf(inner.tool) ?? '').split('.');
+      const name = second === undefined ? first : mcpName(first, second);
+      const made = actionOf(name, inner, conversation.context.cwd);
+      const result = resultOf({ ...inner, time: state.time }, made);
+      if (name && result) conversation.record({ id: `${id}/${index}`, tool: name, time, action: made }, result);
+    }
   }
 }
 

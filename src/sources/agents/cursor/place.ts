@@ -1,0 +1,78 @@
+// A transcript says neither where nor when it was made. Its path, its calls and the file's dates have to tell.
+import fs from 'node:fs';
+import { basename, dirname, extname } from 'node:path';
+import { statIfThere } from '../../../util/fs.ts';
+import { canonicalPath, isAbsolute, parentOf } from '../../../util/paths.ts';
+import { namesIn } from '../../../util/small-files.ts';
+import { fieldsOf, listOf, nameOf } from '../../json.ts';
+import { readLines } from '../../lines.ts';
+import { parseRecords } from '../../records.ts';
+import type { LineLog } from '../common/jsonl.ts';
+
+const PATH_FIELDS = ['path', 'working_directory', 'target_directory'];
+const PROJECT_NAME = /([^\\/]+)[\\/]agent-transcripts[\\/]/;
+const STAMP = /^\s*<timestamp>([^<>]{1,80})<\/timestamp>/m;
+const IN_WORDS = /^\w+, (\w+ \d+, \d{4}), (\d+:\d\d(?:\s[AP]M)?) \(UTC(?:([+-])(\d+)(?::(\d\d))?)?\)$/;
+
+/** A subagent's transcript lies in its session's folder. */
+export function ownersOf(path: string): { session: string; subagent: string | null } {
+  const own = basename(path, extname(path));
+  const isSubagents = basename(dirname(path)) === 'subagents';
+  return isSubagents ? { session: basename(dirname(dirname(path))), subagent: own } : { session: own, subagent: null };
+}
+
+/**
+ * The project's folder. Its name in the transcript's path has dashes for all punctuation, so it can only be recognised:
+ * above a path that a call names, or else on disk.
+ */
+export function findProject({ path, file }: LineLog): string | null {
+  const name = dashed(PROJECT_NAME.exec(path)?.[1] ?? '');
+  if (name === '') return null;
+  for (const { bytes } of readLines(file, 0)) {
+    const blocks = (bytes ? parseRecords(bytes).records : []).flatMap(({ message }) =>
+      listOf(fieldsOf(message).content),
+    );
+    for (const named of blocks.flatMap(({ input }) =>
+      PATH_FIELDS.flatMap((key) => nameOf(fieldsOf(input)[key]) ?? []),
+    )) {
+      let folder: string | null = canonicalPath(named);
+      while (folder !== null && dashed(folder) !== name) folder = parentOf(folder);
+      if (folder !== null && isAbsolute(folder)) return folder;
+    }
+  }
+  return typeof file === 'number' ? findOnDisk(process.platform === 'win32' ? `${name[0]}:/` : '/', name) : null;
+}
+
+function findOnDisk(folder: string, name: string): string | null {
+  if (dashed(folder) === name) return folder;
+  for (const item of namesIn(folder)) {
+    const inner = canonicalPath(item, folder);
+    const found = dashed(item) && `${name}-`.startsWith(`${dashed(inner)}-`) && findOnDisk(inner, name);
+    if (found) return found;
+  }
+  return null;
+}
+
+function dashed(path: string): string {
+  return path
+    .toLowerCase()
+    .replace(/[^a-z\d]+/g, '-')
+    .replace(/^-|-$/g, '');
+}
+
+/** The earliest of the dates of the transcript and of its own folder, which lasts when the file is written anew. */
+export function findStart({ path, file }: LineLog): number {
+  if (typeof file !== 'number') return 1;
+  const hasOwnFolder = basename(dirname(path)) === ownersOf(path).session;
+  const { birthtimeMs, mtimeMs } = fs.fstatSync(file);
+  const made = hasOwnFolder ? statIfThere(dirname(path))?.birthtimeMs : undefined;
+  return Math.floor(Math.min(mtimeMs, birthtimeMs || mtimeMs, made || mtimeMs));
+}
+
+/** The time that newer clients put before a prompt, such as `Friday, Aug 14, 2026, 1:23 PM (UTC-5)`. */
+export function stampIn(envelope: string): number {
+  const stamp = STAMP.exec(envelope)?.[1] ?? '';
+  const [, day, time, sign = '+', hours = '0', minutes = '00'] = IN_WORDS.exec(stamp) ?? [];
+  if (day === undefined) return /^\d{4}-/.test(stamp) ? Date.parse(stamp) : Number.NaN;
+  return Date.parse(`${day} ${time?.replace(/\s/, ' ')} GMT${sign}${hours.padStart(2, '0')}${minutes}`);
+}

@@ -1,0 +1,112 @@
+import { hashOf } from '../../../util/hash.ts';
+import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
+import type { LogReader } from '../adapter.ts';
+import { type Context, type Conversation, newContext, timeIn } from '../common/conversation.ts';
+import { type Checkpoint, jsonLinesReader, readWhole } from '../common/jsonl.ts';
+import { callOf } from './calls.ts';
+import { findProject, findStart, ownersOf, stampIn } from './place.ts';
+
+interface State extends Context {
+  /**
+   * Only prompts have a time, and only in newer transcripts. So this is the earliest that the last record can have been
+   * made, and it rises by a millisecond with each step to keep their order.
+   */
+  time: number;
+  hasStamp: boolean;
+  /** Nothing has an id, so prompts and calls are counted. */
+  steps: number;
+  hasCalls: boolean;
+  /** How many replies have followed a reply. Between two of them there was a call, logged or not. */
+  continuations: number;
+  lastRole: 'user' | 'assistant' | null;
+}
+
+const QUERY = /<user_query>([\s\S]*)<\/user_query>/;
+const STAMP_PRECISION_MS = 60_000;
+const MAX_CONTINUATIONS_WITHOUT_CALLS = 5;
+
+const readLog = jsonLinesReader<State>({
+  agent: 'cursor',
+  initialState: (log) => ({
+    ...newContext(),
+    time: findStart(log),
+    hasStamp: false,
+    steps: 0,
+    hasCalls: false,
+    continuations: 0,
+    lastRole: null,
+  }),
+  follow(conversation, log) {
+    conversation.context.cwd ??= findProject(log);
+    return (record) => readRecord(conversation, record, log.path);
+  },
+  findFault: ({ hasCalls, continuations }) =>
+    !hasCalls && continuations > MAX_CONTINUATIONS_WITHOUT_CALLS ? 'it leaves out the calls of tools' : null,
+});
+
+export const read: LogReader<Checkpoint<State>>['read'] = (path, ...rest) =>
+  path.endsWith('.txt') ? readWhole({ note: 'its format, plain text, is not read' }) : readLog(path, ...rest);
+
+function readRecord(conversation: Conversation<State>, record: Fields, path: string): void {
+  const state = conversation.context;
+  const { role } = record;
+  if (record.type === 'turn_ended') conversation.stopped(state.time);
+  const { content } = fieldsOf(record.message);
+  if ((role !== 'user' && role !== 'assistant') || content === undefined) return;
+  Object.assign(state, ownersOf(path));
+  if (role === 'assistant' && state.lastRole === role) state.continuations++;
+  state.lastRole = role;
+  const blocks = listOf(content);
+  const text =
+    textOf(content) ?? blocks.flatMap((block) => (block.type === 'text' && textOf(block.text)) || []).join('\n');
+  if (role === 'user') readPrompt(conversation, text);
+  else
+    readReply(
+      conversation,
+      text,
+      blocks.filter((block) => block.type === 'tool_use'),
+    );
+}
+
+function readPrompt(conversation: Conversation<State>, sent: string): void {
+  const state = conversation.context;
+  const [envelope = ''] = sent.split('<user_query>', 1);
+  const stamp = timeIn(stampIn(envelope));
+  if (stamp !== null) {
+    // Until the first stamp, the time is the file's, which is wrong for a copy and otherwise more exact.
+    const isFilesWrong = !state.hasStamp && state.time > stamp + STAMP_PRECISION_MS;
+    state.time = isFilesWrong ? stamp : Math.max(state.time, stamp);
+    state.hasStamp = true;
+  }
+  // Other tags hold attached files, or the client's own notices.
+  const text = (QUERY.exec(sent)?.[1] ?? (sent.trimStart().startsWith('<') ? '' : sent)).trim();
+  if (text === '') conversation.ignore();
+  else if (state.subagent === null) conversation.prompt(nextStep(state, text), state.time, text);
+  else conversation.started(state.time, null, text);
+}
+
+function readReply(conversation: Conversation<State>, text: string, calls: Fields[]): void {
+  const state = conversation.context;
+  // The model's thinking follows its words in the same text, with no mark between them.
+  conversation.said(
+    state.time,
+    text
+      .trim()
+      .split('\n\n', 1)[0]
+      ?.replace(/^\[REDACTED\]$/, '') ?? null,
+  );
+  for (const { name, input } of calls) {
+    const call = callOf(nameOf(name) ?? 'tool', input, state.cwd);
+    state.hasCalls = true;
+    conversation.record(
+      { id: nextStep(state, JSON.stringify(call.action)), time: state.time, ...call },
+      { outcome: 'unknown', ended: null, isAssumed: true },
+    );
+  }
+}
+
+/** A chat can be taken back to an earlier prompt, so a step's number alone does not identify it. */
+function nextStep(state: State, content: string): string {
+  state.time++;
+  return `${state.subagent ?? state.session}:${++state.steps}:${hashOf(content).toString(36)}`;
+}
