@@ -5,6 +5,7 @@ import { syncTombstones } from '../store/tombstone-file.ts';
 import { dropStaleFaults, ingestAgentLogs } from './agent-logs.ts';
 import { ingestAuditLogs } from './audit-logs.ts';
 import type { IngestOptions } from './options.ts';
+import { ingestPromptHistory } from './prompt-history.ts';
 import { redactStored } from './redact-stored.ts';
 import { ingestSpool } from './spool.ts';
 
@@ -30,6 +31,7 @@ export async function ingest(store: Store, options: IngestOptions, places?: () =
       dropStaleFaults(store, located.environment);
       await ingestSpool(store, options);
       await ingestAuditLogs(store, located);
+      await ingestPromptHistory(store, located);
       return;
     } catch (error) {
       if (rescues === MAX_RESCUES || !(error instanceof StoreRebuilt || store.rescue(error))) throw error;

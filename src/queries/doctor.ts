@@ -55,7 +55,12 @@ function diagnose(snapshot: Snapshot, setUp: Finding[]): Diagnosis {
   }));
   // Another agent's log is reported while it is there, and a transcript has no note.
   const transcripts = listSourceFiles(store, 'transcript').filter(({ path, note }) => !agents.logs.has(path) && !note);
-  const files = [...transcripts, ...spools, ...listSourceFiles(store, 'audit-log')];
+  const files = [
+    ...transcripts,
+    ...spools,
+    ...listSourceFiles(store, 'audit-log'),
+    ...listSourceFiles(store, 'history'),
+  ];
   const findings = [...checkSources(sources, files, agents.findings), ...setUp, ...checkStore(store, health)];
   return { sources, store: { folder: store.folder, bytes: health.bytes }, findings };
 }

@@ -50,7 +50,8 @@ export function describeEdit(words: Words, edit: Edit, checkouts: readonly strin
     // A turn that begins in plan mode has left it by the time it edits.
     permissionMode: event?.permissionMode ?? (turnMode === 'plan' ? null : turnMode),
     command: event?.kind === 'shell' && gate.mayQuote(event.id) ? event.text : null,
-    reads: edit.prompt && agent.logsReads ? reads : null,
+    // An audit log's hook may not have been set up for reads.
+    reads: edit.prompt && agent.logsReads && (edit.log === null || reads.length > 0) ? reads : null,
     earlierReads: unique(read.map(({ path }) => path)).filter((path) => !reads.includes(path)),
     checkout: maxBy(around, ({ length }) => length) ?? null,
     resume:

@@ -196,7 +196,7 @@ export function sessionOutlines(store: Store): SessionOutline[] {
       `(SELECT ${owner} AS owner, min(time) AS first, max(coalesce(ended, time)) AS last, max(timed) AS timed,
           max(sources & 1) | max(sources & 2) | max(sources & 4) AS sources, max(input) AS input,
           group_concat(DISTINCT cwd) AS folders, max(agent) AS agent
-        FROM events WHERE ${owner} IS NOT NULL GROUP BY ${owner})`,
+        FROM events WHERE ${owner} IS NOT NULL ${owner === 'session' ? '' : 'AND +session IS NULL'} GROUP BY ${owner})`,
     ).map(([id, first, last, timed, sources, input, cwds, agent]) => ({
       id,
       inferred: owner !== 'session',

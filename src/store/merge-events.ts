@@ -28,6 +28,8 @@ export function mergeReports(stored: StoredEvent, seen: EventReport): EventRepor
   const clock = main.timed || !other.timed ? main : other;
   const place = main.path !== null && !(main.pathIsCut && other.path !== null && !other.pathIsCut) ? main : other;
   const session = main.session ?? other.session;
+  // A session from the history of prompts stays a guess until a source names it.
+  const isGuessed = stored.session !== null && stored.inferredSession !== null && seen.session === null && isPeer;
   return {
     ...main,
     time: isPeer && main.timed === other.timed ? Math.min(main.time, other.time) : clock.time,
@@ -36,7 +38,7 @@ export function mergeReports(stored: StoredEvent, seen: EventReport): EventRepor
     outcome:
       main.outcome === 'unknown' || (isPeer && other === seen && seen.outcome === 'ok') ? other.outcome : main.outcome,
     session,
-    inferredSession: session === null ? (main.inferredSession ?? other.inferredSession) : null,
+    inferredSession: session === null || isGuessed ? (main.inferredSession ?? other.inferredSession) : null,
     subagent: main.subagent ?? other.subagent,
     prompt: main.prompt ?? other.prompt,
     model: main.model ?? other.model,

@@ -1,7 +1,7 @@
 import { sha256 } from '../util/sha256.ts';
 import type { Store } from './store.ts';
 
-export type SourceFileKind = 'transcript' | 'spool' | 'audit-log';
+export type SourceFileKind = 'transcript' | 'spool' | 'audit-log' | 'history';
 
 /** A file that events are read from, and how far it has been read. */
 export interface SourceFile<State = unknown> {
