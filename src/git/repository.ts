@@ -24,6 +24,10 @@ export interface Repository {
 /** Every value of each git setting, by lower-case key, in the order git read them. */
 export type GitConfig = Map<string, string[]>;
 
+/** How a shallow clone gets its history. Such a clone also follows only one branch, as a rule. */
+export const FETCH_HISTORY =
+  "Run `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, or in CI fetch with a depth of 0.";
+
 /** Every question asks these, so they share one process. A glob prints an id for each ref, and a boolean ends that list. */
 const PROPERTIES = [
   ...['--glob=refs/replace/*', '--is-bare-repository'],
@@ -91,6 +95,8 @@ export async function resolveCommit(repository: Repository, revision: string): P
   if (commit && /^[0-9a-f]+$/.test(commit)) return commit;
   throw new UserError(
     `'${revision}' is not a commit in this repository`,
-    'Check the name with `git log --oneline --all`.',
+    repository.shallow
+      ? `This clone is shallow, so the commit may be in the history that is missing. ${FETCH_HISTORY}`
+      : 'Check the name with `git log --oneline --all`.',
   );
 }

@@ -2,7 +2,7 @@ import type { ChangeRef } from '../../model/change-ref.ts';
 import { chunks, groupBy, unique } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
 import { limitTo, splitAtNul } from '../quoting.ts';
-import { type Repository, resolveCommit } from '../repository.ts';
+import { FETCH_HISTORY, type Repository, resolveCommit } from '../repository.ts';
 import { askGit, type GitOptions, git, tryGit } from '../run.ts';
 import { type FileDelta, readDeltas } from './deltas.ts';
 import { PATCH_FORMAT, type Patch, parsePatches, SMALL_FILES_ONLY } from './patches.ts';
@@ -84,7 +84,11 @@ export async function resolveRange(repository: Repository, range: string): Promi
   const [, from, to] = /^(.*?)\.{2,3}(.*)$/s.exec(range) ?? [];
   if (from === undefined) {
     const end = await resolveCommit(repository, range);
-    return { base: await askGit(repository.root, ['rev-parse', '--verify', '--quiet', `${end}^`]), end };
+    const base = await askGit(repository.root, ['rev-parse', '--verify', '--quiet', `${end}^`]);
+    // Without its parent, a commit would seem to add every file.
+    if (!base && repository.shallow && (await namesParent(repository, end)))
+      throw new UserError(`this clone is shallow, and the history before '${range}' is missing`, FETCH_HISTORY);
+    return { base, end };
   }
   const [start, end] = await Promise.all([
     resolveCommit(repository, from || 'HEAD'),
@@ -93,9 +97,13 @@ export async function resolveRange(repository: Repository, range: string): Promi
   const base = await askGit(repository.root, ['merge-base', start, end]);
   if (base) return { base, end };
   const hint = repository.shallow
-    ? 'This clone is shallow: run `git fetch --unshallow`.'
+    ? `This clone is shallow, so the history that they share may be missing. ${FETCH_HISTORY}`
     : 'Name two commits that share history.';
   throw new UserError(`the two ends of '${range}' have no common ancestor`, hint);
+}
+
+async function namesParent({ root }: Repository, commit: string): Promise<boolean> {
+  return /^tree \w+\nparent /.test((await git(root, ['cat-file', 'commit', commit])).toString());
 }
 
 async function emptyTree({ root }: Repository): Promise<string> {
