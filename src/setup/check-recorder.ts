@@ -43,7 +43,7 @@ export function checkRecorder(store: Store, environment: Environment, root: stri
   } else if (installed) {
     const place = installed === userFile ? null : root;
     findings.push(...checkFiring(store, installedSince(store, installed) ?? 0, place));
-  } else if (plugin?.since) {
+  } else if (plugin?.since && plugin.isBuilt) {
     findings.push(...checkFiring(store, plugin.since, plugin.settings === userFile ? null : root));
   }
   return [...findings, ...checkClient(environment), ...checkFailures(store), ...checkGaps(store, root)];
@@ -69,7 +69,12 @@ function holdsRecorder(file: string): boolean {
   return recorderCommands(JSON.stringify(fieldsOf(jsonIn(file)))).length > 0;
 }
 
-function checkPlugin({ id, settings }: Plugin, hasOtherHooks: boolean): Finding {
+function checkPlugin({ id, settings, isBuilt }: Plugin, hasOtherHooks: boolean): Finding {
+  if (!isBuilt)
+    return problem(
+      `The plugin ${id} has no hooks file, so it records nothing. It needs the built package, not a bare clone.`,
+      'Remove its marketplace from Claude Code, and add the folder that cc-blame is installed in, as docs/plugin.md says.',
+    );
   const role = hasOtherHooks
     ? 'It leaves recording to the hooks of `cc-blame init` while those work.'
     : 'It runs the recorder.';

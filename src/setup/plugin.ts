@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { fieldsOf, listOf } from '../sources/json.ts';
 import type { Environment } from '../util/environment.ts';
 import { jsonIn } from '../util/small-files.ts';
@@ -12,6 +13,8 @@ export interface Plugin {
   settings: string;
   /** When it was installed, if Claude Code says. */
   since: number | null;
+  /** False for a plugin from a clone of the repository that was never built, which has no hooks file. */
+  isBuilt: boolean;
 }
 
 /** The plugin's hooks file, which the build writes. It serves every system, so its command needs no shell. */
@@ -28,9 +31,19 @@ export function findPlugin(environment: Environment, root: string | null): Plugi
   for (const id of Object.keys(installed).filter((name) => name.startsWith('cc-blame@'))) {
     const settings = files.findLast((file) => id in memberOf(file, 'enabledPlugins'));
     if (!settings || !memberOf(settings, 'enabledPlugins')[id]) continue;
-    return { id, settings, since: Date.parse(String(listOf(installed[id]).at(-1)?.installedAt)) || null };
+    const { installedAt, installPath } = listOf(installed[id]).at(-1) ?? {};
+    const folders = [installPath, findLocalMarketplace(environment, id)].filter((folder) => typeof folder === 'string');
+    const isBuilt = folders.length === 0 || folders.some((folder) => fs.existsSync(`${folder}/dist/plugin-hooks.json`));
+    return { id, settings, since: Date.parse(String(installedAt)) || null, isBuilt };
   }
   return null;
+}
+
+/** Claude Code runs the plugin of a marketplace that is a local folder from that folder. */
+function findLocalMarketplace({ claudeFolder }: Environment, id: string): unknown {
+  const marketplace = memberOf(`${claudeFolder}/plugins/known_marketplaces.json`, id.slice(id.indexOf('@') + 1));
+  const { source, path } = fieldsOf(marketplace.source);
+  return source === 'directory' ? path : undefined;
 }
 
 function memberOf(file: string, name: string): Record<string, unknown> {

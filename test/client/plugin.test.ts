@@ -37,7 +37,8 @@ beforeAll(() => {
   execFileSync('tar', ['-xzf', source.path(tarball), '-C', installed, '--strip-components=1']);
   for (const name of ['@photostructure/sqlite', 'node-gyp-build'])
     fs.cpSync(`${root}/node_modules/${name}`, `${installed}/node_modules/${name}`, { recursive: true });
-  plugin('install', 'cc-blame', '--marketplace', installed);
+  plugin('marketplace', 'add', installed);
+  plugin('install', 'cc-blame@cc-blame');
 });
 
 test('the client finds the plugin and its marketplace valid', () => {
@@ -83,4 +84,14 @@ test('with init as well, nothing is recorded twice, and doctor knows both', asyn
   plugin('uninstall', 'cc-blame@cc-blame');
   expect(recorderFindings()).toEqual([expect.stringMatching(/^problem: The recorder is not installed/)]);
   expect(repo.verdicts('a.js')).toMatchObject([{ actor: 'claude' }]);
+});
+
+test('doctor finds that a plugin from a clone that was never built records nothing', () => {
+  repo = new World({ start: null }).repository();
+  const clone = repo.world.folder('clone');
+  for (const part of ['.claude-plugin', 'bin', 'plugin'])
+    fs.cpSync(`${root}/${part}`, clone.path(part), { recursive: true });
+  plugin('marketplace', 'add', clone.root);
+  plugin('install', 'cc-blame@cc-blame');
+  expect(recorderFindings()).toEqual([expect.stringMatching(/^problem: The plugin .* has no hooks file/)]);
 });
