@@ -1,11 +1,13 @@
+import { once } from 'node:events';
 import path from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { Reader } from '../model/reader.ts';
-import type { Request } from '../queries/context.ts';
+import type { EngineOptions, Request } from '../queries/context.ts';
 import { UserError } from '../util/errors.ts';
 import type { Engine } from './engine.ts';
 
-type Question = 'annotate' | 'blame' | 'explain' | 'history' | 'place' | 'search' | 'sessionLines' | 'why';
+type Question =
+  'annotate' | 'blame' | 'explain' | 'history' | 'period' | 'place' | 'report' | 'search' | 'sessionLines' | 'why';
 
 /** Without a name, it cancels the call of that id. */
 export type Call =
@@ -13,7 +15,7 @@ export type Call =
   | { id: number; reader: Reader; name: 'watch'; request: Request }
   | { id: number };
 export type Reply =
-  | { warning: string }
+  | { id: number | undefined; warning: string }
   | { id: number; value: unknown; isLast: boolean }
   | { id: number; failure: { message: string; stack?: string; hint: string | null } };
 
@@ -22,29 +24,45 @@ export interface Stop {
   stopped: Int32Array;
 }
 
+export type ThreadOptions = Pick<EngineOptions, 'variables' | 'auditLogs'>;
+
 const MAX_STOP_MS = 10_000;
 
 interface Listener {
   onValue(value: unknown): void;
   onError(error: unknown): void;
+  onWarning?(message: string): void;
+  onEnd?(): void;
+}
+
+/** Every thread that is running, with the message that ends it. */
+const running = new Map<Worker, Stop>();
+
+/** The SQLite binding aborts the process if its thread is ended during a call. */
+function stopAll(): void {
+  for (const [worker, stop] of running) {
+    worker.postMessage(stop);
+    Atomics.wait(stop.stopped, 0, 0, MAX_STOP_MS);
+  }
 }
 
 /**
- * The engine, for servers. SQLite and attribution block their thread, so they get one of their own. It starts with the
- * first question, and again after a crash.
+ * The engine, for programs that must stay free to do other work. SQLite and attribution block their thread, so they get
+ * one of their own. It starts with the first question, and again after a crash.
  */
 export class EngineThread {
   /** Whom the next questions are for. */
   reader: Reader;
   readonly #onWarning: (message: string) => void;
+  readonly #options: ThreadOptions;
   readonly #listeners = new Map<number, Listener>();
   #worker: Worker | undefined;
   #lastId = 0;
 
-  constructor(reader: Reader, onWarning: (message: string) => void) {
+  constructor(reader: Reader, onWarning: (message: string) => void, options: ThreadOptions = {}) {
     this.reader = reader;
     this.#onWarning = onWarning;
-    process.once('exit', () => this.#stop());
+    this.#options = options;
   }
 
   /** Spares the first question the wait. */
@@ -53,11 +71,25 @@ export class EngineThread {
     return this.#worker;
   }
 
-  /** Rejects as soon as `signal` aborts. */
-  ask<Name extends Question>(name: Name, request: Parameters<Engine[Name]>[0], signal = new AbortController().signal) {
+  /** Ends the thread, which is the one way to have the SQLite binding close every file. No question may be open. */
+  async close(): Promise<void> {
+    const worker = this.#worker;
+    if (!worker) return;
+    this.#worker = undefined;
+    worker.postMessage(running.get(worker));
+    await once(worker, 'exit');
+  }
+
+  /** Rejects as soon as `signal` aborts. `onWarning` takes this question's warnings in place of the constructor's. */
+  ask<Name extends Question>(
+    name: Name,
+    request: Parameters<Engine[Name]>[0],
+    signal = new AbortController().signal,
+    onWarning?: (message: string) => void,
+  ) {
     type Answer = Awaited<ReturnType<Engine[Name]>>;
     return new Promise<Answer>((resolve, onError) =>
-      this.#call(name, request, signal, { onValue: (value) => resolve(value as Answer), onError }),
+      this.#call(name, request, signal, { onValue: (value) => resolve(value as Answer), onError, onWarning }),
     );
   }
 
@@ -71,40 +103,50 @@ export class EngineThread {
   #call(name: Question | 'watch', request: object, signal: AbortSignal, listener: Listener): void {
     signal.throwIfAborted();
     const id = ++this.#lastId;
-    this.#listeners.set(id, listener);
-    signal.addEventListener('abort', () => {
+    // The caller may pass one signal to many calls, and Node prints a warning once that has ten listeners.
+    const own = AbortSignal.any([signal]);
+    const cancel = (): void => {
       if (this.#listeners.delete(id)) this.#worker?.postMessage({ id } satisfies Call);
       listener.onError(signal.reason);
-    });
+    };
+    own.addEventListener('abort', cancel);
+    this.#listeners.set(id, { ...listener, onEnd: () => own.removeEventListener('abort', cancel) });
     this.start().postMessage({ id, reader: this.reader, name, request });
   }
 
-  /** The SQLite binding aborts the process if its thread is ended during a call. */
-  #stop(): void {
-    if (!this.#worker) return;
-    const stopped = new Int32Array(new SharedArrayBuffer(4));
-    this.#worker.postMessage({ stopped } satisfies Stop);
-    Atomics.wait(stopped, 0, 0, MAX_STOP_MS);
-  }
-
   #newWorker(): Worker {
-    const worker = new Worker(path.join(__dirname, 'engine-worker.cjs'));
+    // The process's own flags, such as --input-type or a loader, are not meant for this thread.
+    const worker = new Worker(path.join(__dirname, 'engine-worker.cjs'), { workerData: this.#options, execArgv: [] });
+    if (running.size === 0) process.once('exit', stopAll);
+    running.set(worker, { stopped: new Int32Array(new SharedArrayBuffer(4)) });
+    const forget = (): void => {
+      running.delete(worker);
+      if (running.size === 0) process.off('exit', stopAll);
+    };
+    worker.on('exit', forget);
     worker.on('message', (reply: Reply) => this.#receive(reply));
     worker.on('error', (error) => {
+      forget();
       this.#worker = undefined;
-      for (const { onError } of this.#listeners.values()) onError(error);
+      for (const { onError, onEnd } of this.#listeners.values()) {
+        onEnd?.();
+        onError(error);
+      }
       this.#listeners.clear();
     });
     return worker;
   }
 
   #receive(reply: Reply): void {
+    const listener = reply.id === undefined ? undefined : this.#listeners.get(reply.id);
     if ('warning' in reply) {
-      this.#onWarning(reply.warning);
+      (listener?.onWarning ?? this.#onWarning)(reply.warning);
       return;
     }
-    const listener = this.#listeners.get(reply.id);
-    if ('failure' in reply || reply.isLast) this.#listeners.delete(reply.id);
+    if ('failure' in reply || reply.isLast) {
+      this.#listeners.delete(reply.id);
+      listener?.onEnd?.();
+    }
     if ('failure' in reply) {
       const { message, stack, hint } = reply.failure;
       listener?.onError(hint === null ? Object.assign(new Error(message), { stack }) : new UserError(message, hint));

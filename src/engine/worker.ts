@@ -1,15 +1,18 @@
 // The worker thread behind `EngineThread`.
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { setMaxListeners } from 'node:events';
-import { type MessagePort, parentPort } from 'node:worker_threads';
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { cancellable } from '../git/run.ts';
 import { entry } from '../util/collections.ts';
 import { messageOf, UserError } from '../util/errors.ts';
 import { type Engine, openEngine } from './engine.ts';
-import type { Call, Reply, Stop } from './thread.ts';
+import type { Call, Reply, Stop, ThreadOptions } from './thread.ts';
 
 const port = parentPort as MessagePort;
 const send = (reply: Reply): void => port.postMessage(reply);
-const onWarning = (warning: string): void => send({ warning });
+const callIds = new AsyncLocalStorage<number>();
+const onWarning = (warning: string): void => send({ id: callIds.getStore(), warning });
+const options = { ...(workerData as ThreadOptions), onWarning };
 /** By reader. A model's folders change when its client's roots do. */
 const engines = new Map<string, Engine>();
 const running = new Map<number, AbortController>();
@@ -28,12 +31,12 @@ port.on('message', async (call: Call | Stop) => {
   setMaxListeners(0, signal);
   running.set(id, controller);
   try {
-    const engine = entry(engines, JSON.stringify(call.reader), () => openEngine(call.reader, { onWarning }));
+    const engine = entry(engines, JSON.stringify(call.reader), () => openEngine(call.reader, options));
     if (call.name === 'watch')
       for await (const value of engine.watch({ ...call.request, signal })) send({ id, value, isLast: false });
     else {
       const question = engine[call.name] as (request: object) => Promise<unknown>;
-      send({ id, value: await cancellable(signal, () => question(call.request)), isLast: true });
+      send({ id, value: await cancellable(signal, () => callIds.run(id, question, call.request)), isLast: true });
     }
   } catch (error) {
     const hint = error instanceof UserError ? error.hint : null;
