@@ -47,6 +47,13 @@ const builds = await Promise.all([
     external: ['@photostructure/sqlite', '@colors/colors'],
     alias: { debug: './scripts/silent-debug.cjs' },
   }),
+  // The library and the GitHub Action run the engine in engine-worker.cjs, as the servers do.
+  build({
+    ...forNode,
+    entryPoints: { library: 'src/library/index.ts', action: 'src/action/main.ts' },
+    external: ['@colors/colors'],
+    alias: { debug: './scripts/silent-debug.cjs' },
+  }),
   // What `--html` puts into its pages. People pass those on, so the script carries its own notice.
   build({
     ...common,

@@ -13,6 +13,8 @@ if (!fs.existsSync(path.join(root, 'node_modules', 'esbuild'))) {
 }
 
 await import('./bundle.mjs');
+// Only the package needs the library's type declarations, so the tests' build leaves them out.
+execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'src/library'], { stdio: ['ignore', 2, 2] });
 
 // That same install links the temporary clone into the global folder and then deletes the clone.
 // With a folder in the link's place, npm unpacks the real package there.

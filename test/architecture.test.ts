@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 
 const LAYERS =
-  'vscode lsp mcp cli render engine queries setup sharing gate pipeline snapshot ingest cache store recorder attribution reasons sources git diff model util'.split(
+  'vscode action library lsp mcp cli render engine queries setup sharing gate pipeline snapshot ingest cache store recorder attribution reasons sources git diff model util'.split(
     ' ',
   );
 const IMPORT = /^(?:import|export) (type )?(?:[^;'`]*? from )?'([^']+)';|\b(?:import|require)\(\s*['`]([^'`]+)['`]/gm;
@@ -57,8 +57,12 @@ test('no files import each other in a circle', () => {
   expect(circles).toEqual([]);
 });
 
-test.each(['cli', 'lsp', 'mcp'])('%s reaches everything through the engine', (layer) => {
+test.each(['cli', 'lsp', 'mcp', 'library'])('%s reaches everything through the engine', (layer) => {
   expect(importsBeyond(layer, ['engine', 'render', 'model', 'util'])).toEqual([]);
+});
+
+test('the action fetches with git, and gets its answer from the engine', () => {
+  expect(importsBeyond('action', ['engine', 'render', 'model', 'util', 'git'])).toEqual([]);
 });
 
 test('the VS Code extension knows only the protocol of the language server', () => {
@@ -127,7 +131,7 @@ test('attribution is pure', () => {
 });
 
 test('the environment is read only at the edge', () => {
-  const edge = /^(?:cli\/|recorder\/|engine\/environment\.ts$|git\/run\.ts$)/;
+  const edge = /^(?:action\/|library\/index\.ts$|cli\/|recorder\/|engine\/environment\.ts$|git\/run\.ts$)/;
   const reads = /\bprocess\.(?:env|cwd)\b|\bhomedir\b|'node:process'/;
   expect(files.filter((file) => !edge.test(file) && reads.test(codeOf(file)))).toEqual([]);
 });

@@ -1,0 +1,62 @@
+// A caller in plain JavaScript has no compiler, and an option that is misspelled would silently change the answer.
+import * as v from 'valibot';
+import { UserError } from '../util/errors.ts';
+
+const text = v.optional(v.string());
+const texts = v.optional(v.array(v.string()));
+const flag = v.optional(v.boolean());
+const moment = v.optional(v.union([v.string(), v.date()]));
+
+const common = {
+  cwd: text,
+  env: v.optional(v.record(v.string(), text)),
+  signal: v.optional(v.instance(AbortSignal)),
+  auditLogs: texts,
+  prompts: flag,
+  onWarning: v.optional(v.function()),
+};
+const ofGitBlame = {
+  ...common,
+  rev: text,
+  ignoreWhitespace: flag,
+  detectMoves: flag,
+  detectCopies: v.optional(v.picklist([0, 1, 2, 3])),
+  ignoreRevs: texts,
+  ignoreRevsFiles: texts,
+};
+
+const OPTIONS = {
+  why: ofGitBlame,
+  blame: {
+    ...ofGitBlame,
+    lines: texts,
+    session: text,
+    contents: v.optional(v.union([v.string(), v.instance(Uint8Array)])),
+  },
+  report: { ...common, range: text, staged: flag, worktree: flag },
+  'report on a period': {
+    ...common,
+    range: text,
+    since: moment,
+    until: moment,
+    by: v.optional(v.picklist(['month', 'person', 'agent', 'model', 'session'])),
+  },
+};
+
+export function checkOptions(call: keyof typeof OPTIONS, options: object): void {
+  const hint = `${call} takes ${Object.keys(OPTIONS[call]).join(', ')}.`;
+  if (typeof options !== 'object' || options === null) throw new UserError('the options are not an object', hint);
+  const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+  const [issue] = v.safeParse(v.strictObject(OPTIONS[call]), given).issues ?? [];
+  if (!issue) return;
+  const name = v.getDotPath(issue);
+  const isUnknown = issue.type === 'strict_object';
+  throw new UserError(isUnknown ? `unknown option '${name}'` : `option '${name}' must be ${issue.expected}`, hint);
+}
+
+/** Paths or places as a list, whether one was given or several. */
+export function listNames(names: string | readonly string[]): string[] {
+  const list = [names].flat();
+  if (v.is(v.array(v.string()), list)) return list;
+  throw new UserError('the first argument is not a string or an array of strings', "Pass it as in ['src/cart.js'].");
+}

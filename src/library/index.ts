@@ -1,0 +1,114 @@
+// What `import … from 'cc-blame'` gives. Each function resolves to what its command prints with `--json`.
+import path from 'node:path';
+import type { BlameSettings, Engine, EvidenceSummary } from '../engine/index.ts';
+import { parseWhen } from '../engine/when.ts';
+import type { BlameJson, PeriodJson, ReportJson, WhyJson } from '../model/json/lines.ts';
+import { chooseScope } from '../model/report-scope.ts';
+import { unreadableEdits } from '../render/coverage.ts';
+import { blameJson } from '../render/json.ts';
+import { periodJson } from '../render/review/period.ts';
+import { reportJson } from '../render/review/report.ts';
+import { whyJson } from '../render/why.ts';
+import { UserError } from '../util/errors.ts';
+import { realPath, statIfThere } from '../util/fs.ts';
+import { checkOptions, listNames } from './check-arguments.ts';
+import type { BlameOptions, CommonOptions, PeriodOptions, ReportOptions, WhyOptions } from './options.ts';
+import { withThread } from './threads.ts';
+
+export type * from '../model/json/common.ts';
+export type * from '../model/json/lines.ts';
+export type * from '../model/json/verdicts.ts';
+export type * from './options.ts';
+
+/** Who wrote each line of these files or folders, as `cc-blame --json PATH…` prints it. */
+export async function blame(paths: string | readonly string[], options: BlameOptions = {}): Promise<BlameJson> {
+  checkOptions('blame', options);
+  const { lines, session, contents } = options;
+  const result = await ask('blame', options, {
+    ...blameSettings(options),
+    paths: listNames(paths),
+    ranges: lines && [...lines],
+    session,
+    contents: typeof contents === 'string' ? Buffer.from(contents) : contents,
+  });
+  return toPlain(blameJson(result.files));
+}
+
+/** What the lines at these places, such as `src/cart.js:12`, are for, as `cc-blame why PLACE… --json` prints it. */
+export async function why(places: string | readonly string[], options: WhyOptions = {}): Promise<WhyJson> {
+  checkOptions('why', options);
+  const answers: WhyJson[] = [];
+  for (const place of listNames(places)) {
+    const [, path, first, last = first] = /^(.+):(\d+)(?:[-,](\d+))?:?$/s.exec(place) ?? [];
+    const [start, end] = [Number(first), Number(last)];
+    if (!path || start < 1 || end < start)
+      throw new UserError(`'${place}' does not name a line`, 'Write it as FILE:12 or FILE:12-20, counting from 1.');
+    answers.push(toPlain(whyJson(await ask('why', options, { ...blameSettings(options), path, start, end }))));
+  }
+  return { schema: 1, files: answers.flatMap(({ files }) => files) };
+}
+
+/** How many lines were written in a period and how many still stand, as `cc-blame report --by GROUP --json` prints it. */
+export function report(options: PeriodOptions): Promise<PeriodJson>;
+/** Who wrote a change, as `cc-blame report --json` prints it. */
+export function report(options?: ReportOptions): Promise<ReportJson>;
+export async function report(options: ReportOptions | PeriodOptions = {}): Promise<ReportJson | PeriodJson> {
+  const { since, until, by } = { ...options } as PeriodOptions;
+  const isPeriod = [since, until, by].some((value) => value !== undefined);
+  return isPeriod ? reportPeriod(options as PeriodOptions) : reportChange(options);
+}
+
+async function reportChange(options: ReportOptions): Promise<ReportJson> {
+  checkOptions('report', options);
+  const { range, staged, worktree } = options;
+  const result = await ask('report', options, { of: chooseScope(range, { staged, worktree }) });
+  return toPlain(reportJson(result));
+}
+
+async function reportPeriod(options: PeriodOptions): Promise<PeriodJson> {
+  checkOptions('report on a period', options);
+  const { range, since, until, by = 'month' } = options;
+  const request = { range, since: readMoment(since, 'start'), until: readMoment(until, 'end'), by };
+  return toPlain(periodJson(await ask('period', options, request)));
+}
+
+function readMoment(moment: string | Date | undefined, edge: 'start' | 'end'): number | null {
+  return typeof moment === 'string' ? parseWhen(moment, edge) : (moment?.getTime() ?? null);
+}
+
+function blameSettings(options: WhyOptions): Omit<BlameSettings, 'folder'> {
+  const { rev, ignoreWhitespace, detectMoves, detectCopies, ignoreRevs = [], ignoreRevsFiles = [] } = options;
+  return {
+    revision: rev,
+    ignoreWhitespace,
+    detectMoves,
+    detectCopies,
+    ignoreRevisions: [...ignoreRevs],
+    ignoreRevisionsFiles: [...ignoreRevsFiles],
+  };
+}
+
+async function ask<Name extends 'blame' | 'why' | 'report' | 'period'>(
+  name: Name,
+  { cwd = '.', env = process.env, signal, auditLogs = [], prompts = true, onWarning }: CommonOptions,
+  request: Omit<Parameters<Engine[Name]>[0], 'folder'>,
+): Promise<Awaited<ReturnType<Engine[Name]>>> {
+  signal?.throwIfAborted();
+  if (!statIfThere(cwd)?.isDirectory()) throw new UserError(`'${cwd}' is not a folder`, 'Give `cwd` one that exists.');
+  if (auditLogs.includes('')) throw new UserError('--audit-log was given an empty name', 'Name a file or a folder.');
+  const folder = realPath(cwd);
+  const settings = { variables: { ...env }, auditLogs: auditLogs.map((file) => path.resolve(folder, file)) };
+  // The warnings are passed on afterwards, so that an error in the caller's handler rejects this call alone.
+  const warnings: string[] = [];
+  const result = await withThread({ kind: 'user', prompts }, settings, (thread) =>
+    thread.ask(name, { ...request, folder } as Parameters<Engine[Name]>[0], signal, (text) => warnings.push(text)),
+  );
+  const unreadable = unreadableEdits((result as { evidence: EvidenceSummary }).evidence);
+  for (const warning of unreadable ? [...warnings, unreadable] : warnings) onWarning?.(warning);
+  return result;
+}
+
+/** The engine's results share objects, such as an author, which a caller who changes one would not expect. */
+function toPlain<Json>(value: object): Json {
+  return JSON.parse(JSON.stringify(value));
+}

@@ -1,0 +1,29 @@
+import { sep } from 'node:path';
+import type { Report } from '../../engine/index.ts';
+import { agentName } from '../../model/agent.ts';
+import { agentVerdicts, claudeVerdicts } from '../../model/contributors.ts';
+import { isGuess } from '../../model/tally.ts';
+import type { Verdict } from '../../model/verdict.ts';
+import { groupBy } from '../../util/collections.ts';
+import { anchorGlob, globMatcher } from '../../util/globs.ts';
+
+/** What `--fail-on` finds: a sentence for each matching file that Claude touched, or else any agent. */
+export function describeForbidden({ files }: Report, globs: string[], anyAgent = false): string[] {
+  const slashed = globs.map((glob) => glob.replaceAll(sep, '/'));
+  const matches = globMatcher(
+    slashed.map((glob) => anchorGlob(/^\.?\/?$/.test(glob) ? '**' : glob.replace(/\/$/, ''))),
+  );
+  return files
+    .filter(({ path, oldPath }) => matches(path) || matches(oldPath))
+    .flatMap((file) =>
+      [...groupBy(anyAgent ? agentVerdicts(file) : claudeVerdicts(file), agentName)].map(
+        ([agent, verdicts]) =>
+          `${agent} ${verdicts.every(mayBeUntouched) ? 'probably ' : ''}touched ${file.path}, which --fail-on forbids`,
+      ),
+    );
+}
+
+/** Other guesses are about single lines of a file that the agent did edit. A teammate's does not say which kind it is. */
+function mayBeUntouched(verdict: Verdict): boolean {
+  return verdict.basis === 'time' || verdict.basis === 'commit' || (verdict.basis === 'shared' && isGuess(verdict));
+}
