@@ -79,7 +79,7 @@ export function sessionMatches(files: readonly SampledFile[], sample: NameSample
  * In a checkout that may have held other projects in turn: the files by which to check a session, or none if there is
  * no reason to. A stock file would match in any project, so a session's other files have to vouch for it.
  */
-export function namesToVouch(
+export function filesToCompare(
   edited: readonly string[],
   isInRepository: (name: string) => boolean,
 ): (asked: string) => string[] {

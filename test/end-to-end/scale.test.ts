@@ -1,7 +1,7 @@
 // A machine with many projects and clones. Work is counted, not timed.
 
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { openDatabase } from '../../src/store/database.ts';
 import { onWindows } from '../support/platform.mjs';
 import { watchedGit } from '../support/slow-git.mjs';
@@ -37,7 +37,7 @@ function gitCallsOf(repo, ...args) {
 /** Each comparison of a folder saves its outcome anew. */
 function comparisons({ world }) {
   const database = openDatabase(`${world.storeFolder}/cache.db`);
-  const rows = database.prepare("SELECT key, last_used FROM entries WHERE value LIKE '%isOther%' ORDER BY key").all();
+  const rows = database.prepare("SELECT key, last_used FROM entries WHERE value LIKE '{_relation%' ORDER BY key").all();
   database.close();
   return rows.map(({ key, last_used }) => `${key} ${last_used}`);
 }
@@ -64,6 +64,34 @@ test.skipIf(onWindows).for([
     return counts;
   });
   expect(calls[1]).toEqual(calls[0]);
+});
+
+describe('a session of the project that was in this folder before', () => {
+  function shopAfterBlog() {
+    const world = new World();
+    const blog = world.repository(undefined, 'scratch');
+    const session = blog.claude().write('README.md', about('travel'));
+    for (const name of ['trains', 'ferries']) session.write(`${name}.md`, about(name));
+    fs.rmSync(blog.root, { recursive: true });
+    const shop = world.repository({ 'README.md': lines('# The shop sells parcels') }, 'scratch');
+    expect(shop.owners('README.md')).toEqual(['Dev']);
+    return shop;
+  }
+
+  test.skipIf(onWindows)('costs no git process when a file is saved', () => {
+    const calls = [shopAfterBlog(), shopBeside(0)].map((shop) => {
+      shop.text('README.md');
+      shop.append('README.md', lines('Returns are free of charge.'));
+      return gitCallsOf(shop, 'README.md');
+    });
+    expect(calls[0]).toBe(calls[1]);
+  });
+
+  test('counts once its text arrives', () => {
+    const shop = shopAfterBlog();
+    shop.write('README.md', about('travel'));
+    expect(shop.owners('README.md')).toEqual(['claude', 'claude']);
+  });
 });
 
 test('a folder that seemed unrelated counts once its text arrives', () => {

@@ -8,7 +8,7 @@ import {
   sessionMatches,
 } from '../../attribution/checkout-match.ts';
 import type { CacheKey } from '../../cache/cache.ts';
-import { historyStart, isClone } from '../../git/working-tree/clones.ts';
+import { findRelation, historyStart, type Relation } from '../../git/working-tree/clones.ts';
 import type { Edit } from '../../model/edit.ts';
 import { countEditsUnder, editedNamesUnder, sessionsUnder } from '../../store/edits.ts';
 import { entry, unique } from '../../util/collections.ts';
@@ -25,7 +25,7 @@ export type CheckoutSessions = 'all' | string[];
 
 const answers = perSnapshot(() => new Map<string, Promise<CheckoutSessions>>());
 
-export const isCloneAt = perSnapshot(({ repository }, root: string) => isClone(repository, root));
+export const relationAt = perSnapshot(({ repository }, root: string) => findRelation(repository, root));
 
 /** The folders that were found to be checkouts. */
 export function knownCheckouts(snapshot: RepoSnapshot): string[] {
@@ -67,37 +67,38 @@ async function check(snapshot: RepoSnapshot, root: string, asked: readonly strin
   const key: CacheKey = ['query', 'checkout', repositoryKey(snapshot), root, common, countEditsUnder(store, root)];
 
   // Once history has been searched in vain, only the text on disk is new.
-  const searched = cache.get<{ isOther: boolean }>(key);
-  const onDisk = searched ? !searched.isOther && null : await checkOnDisk(snapshot, root, asked.at(-1));
-  if (onDisk) return 'all';
-  const tree = searched || onDisk === false ? null : await filesAtHead(snapshot);
+  const searched = cache.get<{ relation: Relation }>(key);
+  const relation = searched?.relation ?? (await findRelationOnDisk(snapshot, root, asked.at(-1)));
+  if (relation === 'clone') return 'all';
+  const isOther = relation === 'other';
+  const tree = searched || isOther ? null : await filesAtHead(snapshot);
   const isHere = (name: string): boolean => common.includes(name) || Boolean(tree?.has(name));
   const whole = sampleNames(edited, isHere);
-  const sampled = onDisk === null ? sampleFiles(snapshot, root, whole.names) : [];
-  if (onDisk === null && (await matchesWhole(snapshot, sampled, whole, !searched))) return 'all';
+  const sampled = isOther ? [] : sampleFiles(snapshot, root, whole.names);
+  if (!isOther && (await matchesWhole(snapshot, sampled, whole, !searched))) return 'all';
 
   let matching = sessionsUnder(store, root).filter(({ session, last, names }) => {
-    if (onDisk === false && (last >= madeAt(root) || madeAt(root) === Infinity)) return false;
+    if (isOther && (last >= madeAt(root) || madeAt(root) === Infinity)) return false;
     const sample = sampleNames(names, isHere);
     const files = sampleFiles(snapshot, root, sample.names, { session, edits: Number.MAX_SAFE_INTEGER });
     sampled.push(...files);
     return sessionMatches(files, sample);
   });
   // Another project is there now. It may share text with this one, so only sessions from before it began count.
-  const otherBegan = onDisk === false && matching.length ? await historyStart(root) : Infinity;
+  const otherBegan = isOther && matching.length ? await historyStart(root) : Infinity;
   matching = matching.filter(({ last }) => last < otherBegan);
-  cache.put(key, { isOther: onDisk === false });
+  cache.put(key, { relation });
   if (matching.length) return matching.map(({ session }) => session);
   // Too few files to show anything today may be enough once others have come.
-  if (onDisk === null && whole.names.length === 0) sampled.push(...sampleFiles(snapshot, root, sampleOf(common)));
+  if (!isOther && whole.names.length === 0) sampled.push(...sampleFiles(snapshot, root, sampleOf(common)));
   await markUnrelated(snapshot, root, { edited, common: [...common, ...asked], sampled });
   return [];
 }
 
-/** Null when what is at `root` today does not settle it. */
-async function checkOnDisk(snapshot: RepoSnapshot, root: string, name = ''): Promise<boolean | null> {
-  if (statIfThere(`${root}/.git`)) return isCloneAt(snapshot, root);
-  return statIfThere(`${root}/${name}`) && findEnclosingRepository(root, ['/']) ? false : null;
+/** What stands at `root` today. A file there that lies in some other repository shows that `root` is a part of that. */
+async function findRelationOnDisk(snapshot: RepoSnapshot, root: string, name = ''): Promise<Relation> {
+  if (statIfThere(`${root}/.git`)) return relationAt(snapshot, root);
+  return statIfThere(`${root}/${name}`) && findEnclosingRepository(root, ['/']) ? 'other' : 'unknown';
 }
 
 async function matchesWhole(

@@ -1,6 +1,6 @@
 // A path such as /workspace or ~/scratch holds several projects in turn.
 
-import { namesToVouch, type SampledFile, sessionDiffers } from '../../attribution/checkout-match.ts';
+import { filesToCompare, type SampledFile, sessionDiffers } from '../../attribution/checkout-match.ts';
 import type { CacheKey } from '../../cache/cache.ts';
 import { findIgnored } from '../../git/working-tree/ignored.ts';
 import { countEditsUnder, sessionsAtPath, sessionsUnder } from '../../store/edits.ts';
@@ -8,8 +8,9 @@ import { batcher } from '../../util/batcher.ts';
 import { entry, unique } from '../../util/collections.ts';
 import { hashOf } from '../../util/hash.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
-import { isCloneAt, madeAt } from './checkouts.ts';
+import { madeAt, relationAt } from './checkouts.ts';
 import { addCommittedVersions, sampleFiles, savedAt } from './file-samples.ts';
+import { type ComparedFile, mayMatchNow, noteMissingLines } from './missing-lines.ts';
 import { notesOn, repositoryKey, writeNotes } from './repository-notes.ts';
 
 const sessionsAt = perSnapshot(({ store, cache }, root: string) =>
@@ -18,7 +19,7 @@ const sessionsAt = perSnapshot(({ store, cache }, root: string) =>
   ),
 );
 
-const vouchers = perSnapshot(() => new Map<string, ReturnType<typeof namesToVouch>>());
+const samplers = perSnapshot(() => new Map<string, ReturnType<typeof filesToCompare>>());
 
 const keyOf = (session: string, root: string): string => `${hashOf(session)}\n${root}`;
 
@@ -37,23 +38,25 @@ export async function foreignSessions(
   // A file that is gone may have been renamed before its first commit, along with the rest of the session's.
   if (asked && !isOnDisk(asked)) return foreign;
   const made = madeAt(root);
-  if (asked && sessionsAtPath(store, `${root}/${asked}`, made).length === 0) return foreign;
+  const isOpen = (session: string): boolean =>
+    !foreign.has(session) && !notesOn(snapshot, 'checkout-sessions').has(keyOf(session, root));
+  if (asked && !sessionsAtPath(store, `${root}/${asked}`, made).some(isOpen)) return foreign;
   const doubtful: { session: string; files: SampledFile[]; key: CacheKey }[] = [];
   for (const { session, last, names } of await sessionsAt(snapshot, root)) {
-    if (last >= made || foreign.has(session) || (asked && !names.includes(asked)) || among?.has(session) === false)
+    if (last >= made || (asked && !names.includes(asked)) || among?.has(session) === false || !isOpen(session))
       continue;
-    const vouching = entry(vouchers(snapshot), keyOf(session, root), () => namesToVouch(names, isOnDisk))(asked);
-    if (vouching.length === 0 || notesOn(snapshot, 'checkout-sessions').has(keyOf(session, root))) continue;
-    const saved = vouching.map((name) => savedAt(snapshot, name));
-    const key: CacheKey = ['query', 'foreign session', repositoryKey(snapshot), root, session, last, vouching, saved];
-    if (cache.get(key)) foreign.add(session);
-    else doubtful.push({ session, key, files: sampleFiles(snapshot, root, vouching, { session }) });
+    const sample = entry(samplers(snapshot), keyOf(session, root), () => filesToCompare(names, isOnDisk))(asked);
+    if (sample.length === 0) continue;
+    const key: CacheKey = ['query', 'foreign session', repositoryKey(snapshot), root, session, last, sample];
+    const compared = cache.get<ComparedFile[]>(key);
+    if (compared && !mayMatchNow(snapshot, compared)) foreign.add(session);
+    else doubtful.push({ session, key, files: sampleFiles(snapshot, root, sample, { session }) });
   }
   const own: [string, string][] = [];
   const judging = doubtful.map(async ({ session, files, key }) => {
     if (await isForeign(snapshot, files)) {
       foreign.add(session);
-      cache.put(key, true);
+      cache.put(key, noteMissingLines(snapshot, [], files));
     } else own.push([keyOf(session, root), session]);
   });
   await Promise.all(judging);
@@ -85,6 +88,10 @@ const sessionsInOtherRepository = perSnapshot(async (snapshot, root: string): Pr
     .map(({ session }): [string, string] => [keyOf(session, root), session])
     .filter(([key]) => !own.has(key) && !other.has(key));
   if (fresh.length)
-    writeNotes(snapshot, (await isCloneAt(snapshot, root)) === false ? 'foreign-sessions' : 'checkout-sessions', fresh);
+    writeNotes(
+      snapshot,
+      (await relationAt(snapshot, root)) === 'other' ? 'foreign-sessions' : 'checkout-sessions',
+      fresh,
+    );
   return [...other].flatMap(([key, session]) => (key === keyOf(String(session), root) ? String(session) : []));
 });

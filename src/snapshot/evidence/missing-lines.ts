@@ -1,0 +1,24 @@
+// Edits that did not match this repository need no new comparison until a file here gains one of their lines.
+import { hashesOfLines, missingLines, type SampledFile } from '../../attribution/checkout-match.ts';
+import { groupBy } from '../../util/collections.ts';
+import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
+import { savedAt, versionOnDisk } from './file-samples.ts';
+
+/** A file here, when it was saved, and the lines of the edits that it lacked. Null if any change may matter. */
+export type ComparedFile = [name: string, saved: number | null, missing: number[] | null];
+
+const linesOnDisk = perSnapshot((snapshot, name: string) => hashesOfLines(name, versionOnDisk(snapshot, name).text));
+
+/** Notes what the files lack of their edits. One of the `names` that was not `sampled` lacks nothing. */
+export function noteMissingLines(snapshot: RepoSnapshot, names: string[], sampled: SampledFile[]): ComparedFile[] {
+  const missing = new Map<string, number[] | null>(names.map((name) => [name, []]));
+  for (const [name, files] of groupBy(sampled, (file) => file.name))
+    missing.set(name, missingLines(files, linesOnDisk(snapshot, name)));
+  return [...missing].map(([name, lines]) => [name, savedAt(snapshot, name), lines]);
+}
+
+export function mayMatchNow(snapshot: RepoSnapshot, files: ComparedFile[]): boolean {
+  const hasGained = ([name, saved, missing]: ComparedFile): boolean =>
+    savedAt(snapshot, name) !== saved && (missing?.some((hash) => linesOnDisk(snapshot, name).has(hash)) ?? true);
+  return files.some(hasGained);
+}
