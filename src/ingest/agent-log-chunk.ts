@@ -1,7 +1,7 @@
 import { newEvent } from '../model/event.ts';
 import type { AgentAdapter, AgentLog, EventSink, LogReader, ReadResult } from '../sources/agents/adapter.ts';
 import { NAME_ID } from '../store/names.ts';
-import { saveEvents, saveSession, saveSubagent } from '../store/save.ts';
+import { deleteEvent, saveEvents, saveSession, saveSubagent } from '../store/save.ts';
 import {
   claimSourceFile,
   findSourceFile,
@@ -42,6 +42,7 @@ export function ingestChunk(
         if (!isForgotten(store, start)) saveSubagent(store, { ...facts, session: own(facts.session ?? null) });
       },
       session: (id, facts) => own(id) === id && saveSession(store, id, facts),
+      retract: (id) => deleteEvent(store, id),
     };
     // `forget` clears the state of a log that mentions what was forgotten.
     const saved = known?.parser === parser && known.state !== null ? known : null;

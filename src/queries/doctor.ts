@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { EVENT_SOURCES, type EventSource } from '../model/event.ts';
 import { amountOf, type Finding, findingsOn } from '../model/finding.ts';
 import { checkFolders } from '../setup/check-folders.ts';
@@ -53,8 +54,10 @@ function diagnose(snapshot: Snapshot, setUp: Finding[]): Diagnosis {
     period: periods[source],
     locations: locations[source],
   }));
-  // Another agent's log is reported while it is there, and a transcript has no note.
-  const transcripts = listSourceFiles(store, 'transcript').filter(({ path, note }) => !agents.logs.has(path) && !note);
+  // A log that was skipped is reported while it is there. Those of other agents have findings of their own.
+  const transcripts = listSourceFiles(store, 'transcript').filter(
+    ({ path, note }) => !agents.logs.has(path) && (!note || fs.existsSync(path)),
+  );
   const files = [
     ...transcripts,
     ...spools,

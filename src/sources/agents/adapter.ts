@@ -70,4 +70,6 @@ export interface EventSink {
   /** `seen` says where and when, so that a subagent of forgotten work stays forgotten. */
   subagent(facts: Partial<SubagentRecord> & { id: string }, seen: Pick<AgentEvent, 'session' | 'cwd' | 'time'>): void;
   session(id: string, facts: SessionFacts): void;
+  /** A record is no event, though an earlier version of the reader may have made it one with this id. */
+  retract?(id: string): void;
 }

@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { newEvent } from '../../../src/model/event.ts';
 import { actionOf } from '../../../src/sources/agents/gemini/calls.ts';
+import { saveEvents } from '../../../src/store/save.ts';
 import { recordsOf, writeRecords } from '../../support/store.mjs';
 import { withSample } from './read.mjs';
 
@@ -47,7 +49,13 @@ test.each([
 });
 
 test("the client's own messages are neither prompts nor remarks, also in the sandbox's folder", async () => {
-  const { world, shop, ingest, picture } = withSample();
+  const { world, shop, store, ingest, picture } = withSample();
+  // An earlier version had archived one of them.
+  saveEvents(
+    store,
+    [newEvent({ id: 'gemini:3', kind: 'prompt', source: 'transcript', time: 1, text: 'Here is' })],
+    null,
+  );
   const write = {
     id: 'c',
     name: 'mcp_files_write_file',

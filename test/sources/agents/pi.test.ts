@@ -49,3 +49,7 @@ test('a read of a part of a file shows that part', () => {
   const { viewOf } = resultOf(actionOf('read', { path: 'a.js', offset: 2, limit: 2 }, '/shop'), { content });
   expect(viewOf('/shop/a.js')).toEqual({ extent: 'range', lines: ['two', 'three'], start: 2, reachesEnd: false });
 });
+
+test('a path from the home folder is resolved', () => {
+  expect(actionOf('read', { path: '~/shop/a.js' }, '/Users/dev/shop/lib').path).toBe('/Users/dev/shop/a.js');
+});

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { agentOf, installSample, SAMPLES } from '../../support/other-agents.mjs';
 import { recordsOf, writeRecords } from '../../support/store.mjs';
@@ -146,6 +147,15 @@ describe.each(SAMPLES.filter((sample) => agentOf(sample) !== 'opencode'))('a %s 
     await ingest();
     expect(warnings).toEqual([`skipped ${logs[0]}: its format is not known.`]);
   });
+});
+
+test("a transcript of Claude Code's in another format is named, unlike one that has only a summary", async () => {
+  const { world, ingest, warnings } = withSample();
+  const [foreign, summary] = ['1', '2'].map((digit) => `${world.claudeFolder}/projects/shop/${digit.repeat(36)}.jsonl`);
+  writeRecords(foreign, [{ version: 9, entries: [] }]);
+  writeRecords(summary, [{ type: 'summary', summary: 'Shop work' }]);
+  await ingest();
+  expect(warnings).toEqual([`skipped ${path.normalize(foreign)}: its format is not known.`]);
 });
 
 test('two agents that were given one session id keep a session each', async () => {

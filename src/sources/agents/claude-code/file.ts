@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import { basename } from 'node:path';
-import { type Fields, fieldsOf } from '../../json.ts';
+import { type Fields, fieldsOf, textOf } from '../../json.ts';
 import { fingerprintOf, hasOnlyGrown, type LineOptions, type OpenLog, readLines, withLog } from '../../lines.ts';
 import { parseObject, parseRecords } from '../../records.ts';
 import type { Cursor, EventSink, ReadResult } from '../adapter.ts';
+import { UNKNOWN_FORMAT } from '../common/jsonl.ts';
 import { comparerFor } from './past-calls.ts';
 import { TranscriptReader } from './reader.ts';
 import type { RecordPosition } from './record.ts';
@@ -28,6 +29,8 @@ export interface ChunkOptions extends LineOptions {
 
 const LINE_CHUNK_BYTES = 2 ** 16;
 const MAX_META_BYTES = 2 ** 20;
+/** Other files lie among the transcripts, such as a workflow's journal. */
+const SESSIONS_FILE = /^[\da-f-]{36}\.jsonl$/;
 
 /** Claude Code's `LogReader`. The cursor's offset is in bytes, and holds while the transcript only grows. */
 export function read(
@@ -56,10 +59,24 @@ export function read(
       fingerprint: fingerprintOf(file, offset),
       damaged: start.damaged + damaged,
       unreadable,
+      note: state.session === null && isForeign(file, path) ? UNKNOWN_FORMAT : null,
       state,
     };
     return { cursor, bytesRead: offset - start.offset, isAtEnd };
   });
+}
+
+/** Whether a session's file has records, and none of Claude Code's. Each of those names its session, or is a note on one. */
+function isForeign(file: OpenLog, path: string): boolean {
+  if (!SESSIONS_FILE.test(basename(path))) return false;
+  let hasRecords = false;
+  for (const { bytes } of readLines(file, 0)) {
+    for (const { sessionId, type } of bytes ? parseRecords(bytes).records : []) {
+      if (sessionId !== undefined || /^(?:summary|file-history|queue-)/.test(textOf(type) ?? '')) return false;
+      hasRecords = true;
+    }
+  }
+  return hasRecords;
 }
 
 /** Reads on in the transcript at `path`, which is open as `file`, and brings `state` up to date. */

@@ -88,6 +88,7 @@ class Rollout {
     const role = fieldsOf(fieldsOf(header.source).subagent).other;
     state.isApprover = header.thread_source === 'guardian_review' || role === 'guardian';
     if (!state.isApprover) this.#conversation.started(this.#time, nameOf(spawn.agent_role), null);
+    else if (state.subagent !== null) this.#conversation.retractSubagent(state.subagent);
   }
 
   #readSettings(settings: Fields): void {

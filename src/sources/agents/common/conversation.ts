@@ -180,6 +180,16 @@ export class Conversation<State extends Context = Context> {
     this.#sink.ignored?.();
   }
 
+  /** For a message that the client sent in the user's name. */
+  retractPrompt(id: string): void {
+    this.#sink.retract?.(this.#own(id));
+  }
+
+  /** For a thread that looks like a subagent, and does none of the work. */
+  retractSubagent(id: string): void {
+    for (const event of [subagentStartId(id), subagentStopId(id)]) this.#sink.retract?.(event);
+  }
+
   /** A call that a script or another tool made, of which the log has only the end. */
   record(call: Call, result: Result): void {
     this.open(call.id, call);

@@ -54,6 +54,7 @@ export function jsonLinesReader<State extends Context>(
         },
         subagent: (facts, seen) => isNew && seen.session !== null && sink.subagent(facts, seen),
         session: (id, facts) => isNew && sink.session(id, facts),
+        retract: (id) => isNew && sink.retract?.(id),
         unreadable: () => isNew && unreadable++,
         ignored: () => (isUnderstood = true),
         isRepeating: () => !isNew,

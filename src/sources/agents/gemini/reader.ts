@@ -86,6 +86,8 @@ class Chat {
     const text =
       message.type === 'user' ? typedIn(message) : partsOf(message.displayContent ?? message.content).join('');
     if (text === THANKS_FOR_SUMMARY) return;
+    const isClients = message.type === 'user' && text === '' && partsOf(message.content).join('') !== '';
+    if (isClients && !this.#seen.has(id)) conversation.retractPrompt(id);
     const isFirstSight = text !== '' && !this.#seen.has(id);
     if (isFirstSight) this.#seen.add(id);
     if (message.type === 'user' && isFirstSight) {

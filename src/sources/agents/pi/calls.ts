@@ -7,6 +7,7 @@ import { type Action, editOf, otherTool, pathIn, shellOf, written } from '../com
 import type { Result } from '../common/conversation.ts';
 import { changesOfPatch, hunksOfDiff } from '../common/patches.ts';
 
+const HOME = /^(?:(?:[a-z]:)?\/(?:home|Users)\/[^/]+|\/root(?![^/]))/;
 const MORE_LINES = /\n\[(?:Showing lines \d|\d+ more lines in file)[^\n]*\]$/;
 const EXIT_NOTICE = /\n\nCommand exited with code \d+$/;
 const CUT_OUTPUT = /\n\n\[Showing (?:lines|last) [^\n]*\]$/;
@@ -14,7 +15,7 @@ const CUT_OUTPUT = /\n\n\[Showing (?:lines|last) [^\n]*\]$/;
 /** What a call asks for. Extensions can add any tool. */
 export function actionOf(tool: string, input: unknown, cwd: string | null): Action {
   const args = fieldsOf(input);
-  const path = pathIn(args.path ?? args.file_path, cwd);
+  const path = pathIn(fromHome(args.path ?? args.file_path, cwd), cwd);
   switch (tool) {
     case 'write':
       return editOf(path, written(args.content, null));
@@ -30,6 +31,12 @@ export function actionOf(tool: string, input: unknown, cwd: string | null): Acti
     default:
       return otherTool(tool, args, cwd);
   }
+}
+
+/** The client expands `~`. The log may be from another machine, so only its working folder tells where home is. */
+function fromHome(path: unknown, cwd: string | null): string | null {
+  const home = HOME.exec(cwd ?? '')?.[0];
+  return home === undefined ? textOf(path) : (textOf(path)?.replace(/^~(?=[\\/])/, () => home) ?? null);
 }
 
 /** The client also accepts one edit in place of the list, the list as JSON text, and an edit beside the path. */
