@@ -5,7 +5,7 @@ import { redact, redactLines, redactProse } from './secrets.ts';
 type Fields = Record<string, unknown>;
 
 /** The fields that hold what people wrote about the code. All other text is redacted by the rules for code. */
-const PROSE = new Set(['subject', 'trailers', 'branch', 'message']);
+const PROSE = new Set(['subject', 'squashedSubjects', 'trailers', 'branch', 'message']);
 
 /** A cloud provider's name for a model holds the number of the user's account. */
 const ACCOUNT_OF_MODEL = /^arn:\S*:(?:bedrock|sagemaker):\S*\//;

@@ -41,3 +41,11 @@ export function trailersOfSquashed(message: string): string[][] {
   const above = body.slice(0, starts[0]);
   return starts.map((start, index) => trailersIn([...above, ...body.slice(start, starts[index + 1])].join('\n\n')));
 }
+
+const SQUASHED_SUBJECT = /(?<=\n\r?\n)(?:\* (.+)(?=\r?\n\r?\n|\s*$)|commit [\da-f]{40,64}\n(?:\w+: .*\n)+\n {4}(.+))/g;
+
+/** The subjects of the commits that a squash's message lists. Empty for any other message. */
+export function findSquashedSubjects(message: string): string[] {
+  const subjects = [...message.matchAll(SQUASHED_SUBJECT)].map(([, bulleted, indented]) => bulleted ?? indented ?? '');
+  return subjects.length > 1 ? subjects : [];
+}

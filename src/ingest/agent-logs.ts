@@ -29,6 +29,7 @@ export async function ingestAgentLogs(store: Store, options: IngestOptions, agen
 
   store.keepsReplies = (await options.keepsReplies?.()) ?? true;
   const { ingestChunk } = await import('./agent-log-chunk.ts');
+  const { dropSummariesWithoutEdits, nextReasonId } = await import('../store/summaries.ts');
   const readers = new Map<AgentAdapter, LogReader>();
   for (const { agent } of queue) if (!readers.has(agent)) readers.set(agent, await agent.loadReader());
   const total = sum(queue, (file) => file.unread);
@@ -38,6 +39,7 @@ export async function ingestAgentLogs(store: Store, options: IngestOptions, agen
   let done = 0;
   const skipped = new Map<string, string>();
 
+  const firstNew = nextReasonId(store);
   const ingestBatch = (): void => {
     const end = done + BATCH_BYTES;
     for (let file = queue.at(-1); file && done < end; file = queue.at(-1)) {
@@ -56,6 +58,7 @@ export async function ingestAgentLogs(store: Store, options: IngestOptions, agen
       }
       options.progress('transcripts', Math.min(done, total), total);
     }
+    if (queue.length === 0) dropSummariesWithoutEdits(store, firstNew);
   };
   while (queue.length > 0 && !(deadline && done > 0 && Date.now() > deadline)) store.transaction(ingestBatch);
   for (const [note, [first, ...others]] of groupBy(skipped.keys(), (path) => skipped.get(path))) {

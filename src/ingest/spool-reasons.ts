@@ -4,11 +4,17 @@ import type { StoredEvent } from '../store/events.ts';
 import { takeLastReply } from '../store/reasons.ts';
 import { saveEvents } from '../store/save.ts';
 import type { Store } from '../store/store.ts';
+import { saveSummary } from '../store/summaries.ts';
 
 /** A hook reports Claude's reply before the prompt that shows whether it is needed. Until then it waits on the stop. */
 export function takeProposal(store: Store, { session, text }: AgentEvent): Reason[] {
   const reply = session === null ? undefined : takeLastReply(store, session);
   return reply && text !== null && mayBeReply(text) ? [reply] : [];
+}
+
+/** Keeps a stop's reply as the summary of its turn, if the turn edited. */
+export function saveClosingMessage(store: Store, { prompt, reasons: [reply] }: AgentEvent): void {
+  if (prompt !== null && reply) saveSummary(store, { ...reply, prompt });
 }
 
 /** A prompt that is typed during a turn has that turn's id, so it is kept as a reason of the first. */

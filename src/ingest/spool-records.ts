@@ -12,8 +12,9 @@ import { saveEvents, saveSession, saveSubagent } from '../store/save.ts';
 import { subagentById } from '../store/sessions.ts';
 import { claimSourceFile, saveSourceFile } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
+import { dropSummariesWithoutEdits, nextReasonId } from '../store/summaries.ts';
 import { dropPending, endBackgroundCommands, finishCommand, finishLate, startPending } from './pending-commands.ts';
-import { saveJoinedPrompt, takeProposal } from './spool-reasons.ts';
+import { saveClosingMessage, saveJoinedPrompt, takeProposal } from './spool-reasons.ts';
 
 /** A task's notification gets a prompt id of its own. This kv topic leads from it to the user's prompt. */
 const NOTIFICATIONS = 'notification';
@@ -24,6 +25,7 @@ export function ingestRecords(store: Store, folder: string, files: string[]): { 
   const done = { files: [] as string[], newer: 0 };
   const later: (() => void)[] = [];
   const last: (() => void)[] = [];
+  const firstNew = nextReasonId(store);
   for (const file of files) {
     const record = readRecord(file);
     if (record === null) continue;
@@ -39,12 +41,15 @@ export function ingestRecords(store: Store, folder: string, files: string[]): { 
     for (const found of eventsOf(fromWhereItBegan(store, record), promptBehind(store, record))) {
       if (found.unreadable) input.unreadable++;
       saveHookEvent(store, record, found.event, input.id, later);
+      // What a command edited is known only after the `later` steps.
+      if (found.event.kind === 'stop') last.push(() => saveClosingMessage(store, found.event));
     }
     const [session, title] = [nameOf(record.hook.session_id), textOf(record.hook.session_title)];
     if (session && title) later.push(() => saveSession(store, session, { title }));
     last.push(() => endBackgroundCommands(store, record));
   }
   for (const step of [...later, ...last]) step();
+  dropSummariesWithoutEdits(store, firstNew);
   saveSourceFile(store, input);
   return done;
 }

@@ -1,6 +1,6 @@
 import type { FileEdit } from './edit.ts';
 import type { EventSource, Outcome, Subagent } from './provenance.ts';
-import type { Reason } from './reason.ts';
+import type { ClosingMessage, Reason } from './reason.ts';
 
 export * from './provenance.ts';
 
@@ -95,6 +95,8 @@ export interface SessionFacts {
   titleKind?: TitleKind;
   /** The path of its log. */
   transcript?: string;
+  /** It is kept as the turn's `summary` if the turn edited, so report the turn's events first. */
+  closing?: ClosingMessage;
 }
 
 // Events with no id of their own get one that a transcript and a hook both arrive at.

@@ -1,18 +1,26 @@
 /**
  * The user's words are a `prompt`, `feedback` given with a refusal, or an `answer` to the agent's question. The agent's
- * are the `proposal` that a short prompt replies to, a `plan` that was approved, `narration` on the way to a call, and
- * the `task` that it gives a subagent. A `document` is the opening of one that a prompt named.
+ * are the `proposal` that a short prompt replies to, a `plan` that was approved, `narration` on the way to a call,
+ * the `task` that it gives a subagent, and the `summary` with which it closes a turn that edited. A `document` is the
+ * opening of one that a prompt named.
  */
-export type ReasonKind = 'prompt' | 'feedback' | 'answer' | 'proposal' | 'plan' | 'narration' | 'task' | 'document';
+export type ReasonKind =
+  'prompt' | 'feedback' | 'answer' | 'proposal' | 'plan' | 'narration' | 'task' | 'document' | 'summary';
 
-/** Words that led to an edit. Never the model's thinking. */
+/** Words that explain an edit. Never the model's thinking. */
 export interface Reason {
   kind: ReasonKind;
   text: string;
   time: number;
 }
 
-export const AGENT_KINDS: readonly ReasonKind[] = ['proposal', 'plan', 'narration', 'task', 'document'];
+/** What the agent said last in a turn, with no call after it. */
+export interface ClosingMessage extends Omit<Reason, 'kind'> {
+  /** The id of the prompt that began the turn. */
+  prompt: string;
+}
+
+export const AGENT_KINDS: readonly ReasonKind[] = ['proposal', 'plan', 'narration', 'task', 'document', 'summary'];
 
 /** A longer prompt says by itself what is wanted, so the reply before it is not kept. */
 const MAX_REPLY_CHARS = 500;

@@ -66,6 +66,8 @@ export interface Commit {
   trailers: string[];
   /** For a squash with trailers: those of each commit that its message lists. Otherwise empty. */
   squashed: string[][];
+  /** The subjects of the commits that a squash's message lists. */
+  squashedSubjects?: string[];
 }
 
 /** Who made a line, or a whole change, and how we know. */

@@ -4,19 +4,21 @@ import type { Reason } from '../model/reason.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { type Conversation, MAX_TURNS, MAX_TURNS_TO_ORIGIN } from '../reasons/exchange.ts';
 import { choosePurpose } from '../reasons/purpose.ts';
-import { chooseExchange, focusOnEdit, type Story } from '../reasons/quote.ts';
+import { focusOnEdit, type Story } from '../reasons/quote.ts';
 import { isPastedPlan, withoutWrappers } from '../reasons/wrappers.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { eventById } from '../store/events.ts';
 import {
+  hasEdited,
   lastReason,
   openingPrompt,
   promptsBefore,
+  type ReasonInTurn,
   reasonsOfTurn,
   type StoredReason,
   turnsBefore,
 } from '../store/reasons.ts';
-import { sessionById, subagentChain } from '../store/sessions.ts';
+import { sessionById, subagentById, subagentChain } from '../store/sessions.ts';
 
 /** The recorded words, and the gate that says which of them the reader may see. */
 export type Words = Pick<Snapshot, 'store' | 'gate'>;
@@ -48,12 +50,20 @@ export function loadStory(words: Words, verdict: Subject): StoryOfEdit {
 function readExchange(words: Words, verdict: Subject): StoryOfEdit {
   const { edit, commit, actor } = verdict;
   const code = { editPath: edit?.path ?? '', hunks: edit ? editRows(edit.content) : [] };
-  const conversation: Conversation = { ...readTurns(words, verdict), earlier: [] };
-  const { reasons, focus } = chooseExchange(conversation, focusOnEdit(code));
-  const title = edit && actor !== 'unknown' ? titleOf(words, edit) : null;
-  const subject = commit && words.gate.redactProse(commit.subject);
-  const purpose = reasons.length === 0 && title === null ? null : choosePurpose({ reasons, title, subject, focus });
-  return { ...code, conversation, purpose };
+  const { turns, plan, finished = 0 } = readTurns(words, verdict);
+  const [recent, older] = [turns.slice(finished).flat(), [plan ?? [], ...turns.slice(0, finished)].flat()];
+  const own = actor === 'unknown' ? null : edit;
+  const [title, task] = [own && titleOf(words, own), own && taskOf(words, own)];
+  const subjects = commit ? [commit.subject, ...(commit.squashedSubjects ?? [])].map(words.gate.redactProse) : [];
+  const hasWords = recent.length + older.length > 0 || title !== null || task !== null;
+  const clues = { recent, older, task, title, subjects, editPath: code.editPath };
+  const purpose = hasWords ? choosePurpose({ ...clues, focus: focusOnEdit(code) }) : null;
+  return { ...code, conversation: { turns, plan, earlier: [] }, purpose };
+}
+
+/** The description that the edit's subagent was started with. */
+export function taskOf({ store, gate }: Words, { subagent, event }: Edit): string | null {
+  return (subagent && gate.mayQuote(event, 'task') && subagentById(store, subagent.id)?.task) || null;
 }
 
 /** The title of an edit's session. */
@@ -67,7 +77,8 @@ export function promptOf({ store, gate }: Words, { edit, shared }: Pick<Verdict,
   return own || (gate.prompts && shared?.prompt ? gate.redactProse(shared.prompt) : null);
 }
 
-function readTurns(words: Words, verdict: Subject): Omit<Conversation, 'earlier'> {
+/** `finished` counts the turns up to the last one that edited before the edit's own. */
+function readTurns(words: Words, verdict: Subject): Omit<Conversation, 'earlier'> & { finished?: number } {
   const { edit, shared, actor } = verdict;
   if (!edit || actor === 'unknown') {
     const text = promptOf(words, { edit: null, shared }) ?? '';
@@ -84,22 +95,23 @@ function readTurns(words: Words, verdict: Subject): Omit<Conversation, 'earlier'
   const request = all.find(({ kind }) => kind === 'prompt');
   // A subagent hears nothing of what is said above it after its start.
   const started = (speaker && all.findLast((one) => one.subagent === speaker && one.kind === 'task')?.time) || time;
-  const own = all.filter(
-    (one) =>
-      one === request ||
-      (one.subagent === speaker ? one.time <= time : above.has(one.subagent) && one.time <= Math.min(started, time)),
-  );
+  const wasHeard = (one: ReasonInTurn): boolean =>
+    one.subagent === speaker ? one.time <= time : above.has(one.subagent) && one.time <= Math.min(started, time);
+  const summary = all.find((one) => one.kind === 'summary' && one.time >= time);
+  const own = all.filter((one) => one === request || (one.kind === 'summary' ? one === summary : wasHeard(one)));
   if (session === null) return { turns: [tidy(words, own)], plan: null };
 
-  const earlier = turnsBefore(store, session, request?.time ?? time, MAX_TURNS - 1).map((id) =>
-    reasonsOfTurn(store, session, id).filter(({ subagent }) => subagent === null),
+  const ids = turnsBefore(store, session, request?.time ?? time, MAX_TURNS - 1);
+  const finished = ids.findLastIndex((id) => hasEdited(store, id)) + 1;
+  const earlier = ids.map((id) =>
+    reasonsOfTurn(store, session, id).filter(({ kind, subagent }) => subagent === null && kind !== 'summary'),
   );
   const turns = [...earlier, own].map((turn) => tidy(words, turn));
   const start = turns.flat().find(({ kind }) => kind !== 'proposal')?.time ?? time;
   const first = openingPrompt(store, session);
   const pasted = first && first.time < start && isPastedPlan(first.text) ? first : undefined;
   const plan = lastReason(store, session, 'plan', start) ?? pasted;
-  return { turns, plan: plan && gate.mayQuote(plan.event, plan.kind) ? unwrapped(plan) : null };
+  return { turns, finished, plan: plan && gate.mayQuote(plan.event, plan.kind) ? unwrapped(plan) : null };
 }
 
 /** Keeps the reasons that the reader may see, without the client's wrappers. */

@@ -5,6 +5,8 @@ import { type Focus, longWordsOf, termOfItem, termsOf } from './terms.ts';
 export interface Passage {
   text: string;
   form: 'prose' | 'heading' | 'code';
+  /** Whether it begins a row of the text. */
+  startsRow: boolean;
   /** How much it is about the code in focus. */
   score: number;
 }
@@ -13,11 +15,16 @@ const SENTENCE_END = /(?<=[\p{L})`"'*]{2}[.!?])\s+(?=[\p{Lu}`*"(¿])|(?<=[。！
 const HEADING = /^#{1,6} |^(?:\d+\. )?\*\*[^*]+\*\*:?$/;
 /** `2. Retry`, or `Option 2: retry` */
 const ITEM = /^(?:\p{L}+ )?(\d)[.):] /u;
+const LIST_ROW = /^(?:[-*•]|\d+[.)]) | \| /;
 /** Quoted code shares many terms with an edit, but does not say why it was made. */
 const CODE_WEIGHT = 0.3;
 /** A passage of more terms than this does not win by its length alone. */
 const USUAL_TERMS = 25;
 const MIN_OPENING_WORDS = 3;
+/** A closing message opens with "All tests pass, and here is a summary". */
+const MIN_CLOSING_WORDS = 5;
+/** How many of a passage's first long words tell whether it has been shown. */
+const TELLING_WORDS = 8;
 
 export function passagesOf(text: string, focus: Focus): Passage[] {
   let isCode = false;
@@ -25,9 +32,11 @@ export function passagesOf(text: string, focus: Focus): Passage[] {
     const line = row.trim();
     if (line.includes('```')) isCode = line.split('```').length % 2 === 0 ? !isCode : isCode;
     if (line.startsWith('```') || !/[\p{L}\p{N}]/u.test(line)) return [];
-    if (isCode) return [{ text: line, form: 'code', score: 0 }];
-    if (HEADING.test(line)) return [{ text: plain(line), form: 'heading', score: 0 }];
-    return line.split(SENTENCE_END).map((sentence) => ({ text: plain(sentence), form: 'prose', score: 0 }));
+    if (isCode) return [{ text: line, form: 'code', startsRow: true, score: 0 }];
+    if (HEADING.test(line)) return [{ text: plain(line), form: 'heading', startsRow: true, score: 0 }];
+    return line
+      .split(SENTENCE_END)
+      .map((sentence, index) => ({ text: plain(sentence), form: 'prose', startsRow: index === 0, score: 0 }));
   });
   const terms = passages.map((passage) => termsOf(passage.text));
   // Of several lists, a reply picks from the last.
@@ -46,12 +55,15 @@ export function passagesOf(text: string, focus: Focus): Passage[] {
 }
 
 /**
- * About `length` characters of a text, on one line: how it opens, and the part that is most about the code in focus,
- * under its heading. Where no part is, how it ends.
+ * About `length` characters of a text: how it opens, and the part that is most about the code in focus, under its
+ * heading. Where no part is, how it ends. A long text loses the passages that mostly repeat what is `shown` anyway.
  */
-export function excerpt(text: string, focus: Focus, length: number): string {
-  const whole = passagesOf(text, focus);
-  if (sum(whole, (one) => one.text.length + 1) <= length) return whole.map(punctuated).join(' ');
+export function excerpt(text: string, focus: Focus, length: number, shown: string | null = null): string {
+  const all = passagesOf(text, focus);
+  if (sum(all, (one) => one.text.length + 1) <= length) return join(all, new Set(all.keys()));
+  const known = termsOf(shown ?? '');
+  const isRepeat = (words: string[]): boolean => words.filter((word) => known.has(word)).length > 0.7 * words.length;
+  const whole = shown ? all.filter((one) => !isRepeat(longWordsOf(one.text).slice(0, TELLING_WORDS))) : all;
 
   const passages = whole.map((one) => ({ ...one, text: shorten(one.text, length * 0.6) }));
   const chosen = new Set<number>();
@@ -70,7 +82,8 @@ export function excerpt(text: string, focus: Focus, length: number): string {
   };
 
   // A greeting or a compliment is no opening.
-  const first = passages.findIndex((one) => one.form === 'prose' && longWordsOf(one.text).length >= MIN_OPENING_WORDS);
+  const fewest = shown ? MIN_CLOSING_WORDS : MIN_OPENING_WORDS;
+  const first = passages.findIndex((one) => one.form === 'prose' && longWordsOf(one.text).length >= fewest);
   if (passages[0]?.form === 'heading' || first < 0) add(0);
   add(first);
   const scoreAt = (index: number): number => passages[index]?.score ?? 0;
@@ -102,13 +115,13 @@ export function excerpt(text: string, focus: Focus, length: number): string {
     used += longer.length - passage.text.length;
     passage.text = longer;
   }
-  const pieces = passages.map((one, index) => (chosen.has(index) ? punctuated(one, index, passages) : '…'));
-  return pieces.filter((piece, index) => piece !== '…' || !(pieces[index - 1] ?? '…').endsWith('…')).join(' ');
+  return join(passages, chosen);
 }
 
-/** How a text opens, on one line. */
+/** How a text opens. */
 export function opening(text: string, length: number): string {
-  return shorten(passagesOf(text, new Map()).map(punctuated).join(' '), length);
+  const passages = passagesOf(text, new Map());
+  return shorten(join(passages, new Set(passages.keys())), length);
 }
 
 /** At most `length` characters, cut between words where that loses little. */
@@ -119,14 +132,30 @@ export function shorten(text: string, length: number): string {
   return `${space > length * 0.7 ? start.slice(0, space) : start}…`;
 }
 
-/** On one line, a heading needs a mark to end it. */
-function punctuated({ text, form }: Passage, index: number, all: Passage[]): string {
-  return form === 'heading' && index < all.length - 1 && !/[:.!?]$/.test(text) ? `${text}:` : text;
+/** Prose flows on, and the rows of lists, tables and code keep their line breaks. An ellipsis marks what is left out. */
+function join(passages: Passage[], chosen: ReadonlySet<number>): string {
+  let text = '';
+  let wasInList = false;
+  let isInList = false;
+  for (const [index, { text: words, form, startsRow }] of passages.entries()) {
+    if (startsRow) isInList = form === 'code' || LIST_ROW.test(words);
+    if (!chosen.has(index)) {
+      if (text !== '' && !text.endsWith('…')) text += ' …';
+      continue;
+    }
+    const breaksRow = (isInList || wasInList) && (startsRow || !chosen.has(index - 1));
+    // A heading that runs on needs a mark to end it.
+    const needsColon = form === 'heading' && index < passages.length - 1 && !/[:.!?]$/.test(words);
+    text += `${text === '' ? '' : breaksRow ? '\n' : ' '}${words}${needsColon ? ':' : ''}`;
+    wasInList = isInList;
+  }
+  return text;
 }
 
 function plain(markdown: string): string {
   return markdown
     .replace(/^(?:#{1,6}|>) +|(?<!\S)\*\*(?=[\p{L}\p{N}`[])|(?<=[\p{L}\p{N}`.:?!)])\*\*(?![\w/])/gu, '')
+    .replace(/\[([^\][]+)\]\(\w+:[^()]*\)/g, '$1')
     .replace(/^\| *| *\|$/g, '')
     .replace(/\s+/g, ' ')
     .trim();

@@ -1,14 +1,14 @@
 import { mayBeReply, type Reason, type ReasonKind } from '../model/reason.ts';
 import { maxBy } from '../util/collections.ts';
 import { passagesOf } from './excerpt.ts';
-import { CLEAR_LEAD, type Focus, longWordsOf, relevance, termsOf } from './terms.ts';
+import { CLEAR_LEAD, type Focus, longWordsOf, MIN_SCORE, relevance, termsOf } from './terms.ts';
 
 /** A prompt, the proposal that it replies to, and all that was said until the next turn. Oldest first. */
 export type Turn = readonly Reason[];
 
 /** All that the words behind any line of one edit are picked from. */
 export interface Conversation<Item = Reason> {
-  /** They end with the edit's own turn, up to the edit. */
+  /** They end with the edit's own turn, up to the edit, and then that turn's closing message. */
   turns: Item[][];
   /** The last one that was approved or pasted before those turns. */
   plan: Item | null;
@@ -23,8 +23,6 @@ export const MAX_TURNS_TO_ORIGIN = 12;
 
 /** A prompt with this many long words says by itself what is wanted. */
 const MIN_REQUEST_WORDS = 4;
-/** From this score on, a passage is about the code in focus: it has a compound name of it, or several words. */
-const MIN_SCORE = 3;
 /** A shorter remark announces a step, and is less likely to explain it. */
 const FINDING_CHARS = 300;
 const MAX_FINDINGS = 2;
@@ -40,6 +38,7 @@ export function exchangeOf({ turns, plan }: Conversation, focus: Focus): Reason[
     openingOf(own),
     ...(['prompt', 'feedback', 'answer'] as const).flatMap((kind) => lastOf(own, kind, 2)),
     ...lastOf(own, 'plan'),
+    ...lastOf(own, 'summary'),
     ...own.filter(({ kind }) => kind === 'task'),
     documentOf(isTerse(openingOf(own), focus) ? turns.flat() : own, focus),
     ...narrationOf(own, focus),
@@ -58,7 +57,7 @@ export function exchangeOf({ turns, plan }: Conversation, focus: Focus): Reason[
  * that is more about the code than anything the user says in the `exchange`.
  */
 export function originOf(exchange: readonly Reason[], earlier: readonly Reason[], focus: Focus): Reason | undefined {
-  const said = exchange.filter(({ kind }) => kind !== 'proposal' && kind !== 'narration');
+  const said = exchange.filter(({ kind }) => kind !== 'proposal' && kind !== 'narration' && kind !== 'summary');
   const isReply = exchange.some(({ kind }) => kind === 'proposal');
   const before = earlier.filter(({ time }) => isReply && time < (exchange[0]?.time ?? 0));
   const origin = maxBy(before.slice(0, MAX_TURNS_TO_ORIGIN), (prompt) => scoreOf(prompt, focus));

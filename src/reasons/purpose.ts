@@ -1,122 +1,137 @@
-import { AGENT_KINDS, type Reason } from '../model/reason.ts';
 import { maxBy } from '../util/collections.ts';
-import { type Passage, passagesOf, shorten } from './excerpt.ts';
-import { CLEAR_LEAD, type Focus, longWordsOf, PICK_WEIGHT, relevance, termsOf } from './terms.ts';
+import { baseName } from '../util/paths.ts';
+import { passagesOf, shorten } from './excerpt.ts';
+import type { Turn } from './exchange.ts';
+import { CLEAR_LEAD, type Focus, longWordsOf, MIN_SCORE, relevance, termsOf, withPicks } from './terms.ts';
 import { planTitle, promptTitle } from './wrappers.ts';
 
 export interface PurposeClues {
-  /** Oldest first, without the client's wrappers. */
-  reasons: readonly Reason[];
+  /** What was said since the session's previous turn that edited, oldest first and without the client's wrappers. */
+  recent: Turn;
+  /** What was said before that. */
+  older: Turn;
+  /** The description that the subagent was started with. */
+  task: string | null;
   title: string | null;
-  /** Of the commit. */
-  subject: string | null;
+  /** The commit's subject, and for a squash those of the commits in it. */
+  subjects: readonly string[];
+  editPath: string;
   focus: Focus;
 }
 
-const MAX_PURPOSE_CHARS = 160;
-/** With this many long words of its own, a reply asks for something whatever was proposed. */
-const MIN_OWN_WORDS = 3;
-/** More than the name of the file, or one word, in common with the edit. */
-const ON_TOPIC = 3;
-const QUESTION = /[?？؟]/;
+/** What the user asked for or agreed to. `isDirect` is true when their own short words plainly ask for the edit. */
+interface Request {
+  text: string;
+  isDirect: boolean;
+}
+
+const MAX_HEADLINE_CHARS = 160;
+const MAX_PURPOSE_CHARS = 200;
+const MIN_DETAIL_CHARS = 40;
+const SEPARATOR = ' · ';
+/** Each kind of summary gets a head start, to which the names that it shares with the edit add. */
+const HEAD_STARTS = { plan: 4, task: 3, request: 2, subject: 2, title: 0, briefSubject: -1 };
+/** Words that were not written as a summary beat only a summary that says next to nothing. */
+const WEAK_SCORE = 1;
+/** With fewer long words than this, a text is a reply or a label rather than a statement. */
+const MIN_WORDS = 3;
+const QUESTION = /[?？؟]\s*$/;
 /** Addresses, paths and slash commands say where to look or what to run, not what for. */
 const POINTER = /(?<!\S)[@<(]?(?:\w+:\/\/|[~.]{0,2}\/|@|[\w.-]+\/[\w.-]+\/)\S+/g;
 
-/** One line that says what an edit was for: the latest words that state it, by the user if they did. */
-export function choosePurpose({ reasons, title, subject, focus }: PurposeClues): string | null {
-  const lineOf = (text: string | null): string | null =>
-    text ? shorten(text.replace(/\s+/g, ' '), MAX_PURPOSE_CHARS) : null;
-  const [named, committed] = [lineOf(title && promptTitle(title)), lineOf(subject)];
-  const request = requestIn(reasons, focus);
-  const line = request && gist(request, focus);
-  if (line) {
-    // A long session outlives its title.
-    const summary = committed ?? named;
-    return summary && saysMore(summary, line, request, reasons, focus) ? summary : line;
-  }
-  const summaries = [named, committed].filter((text) => text !== null);
-  const remarks = reasons.filter(({ kind }) => kind === 'answer' || kind === 'task' || kind === 'narration');
-  const last = maxBy(remarks, ({ text }) => relevance(text, focus)) ?? reasons.at(-1);
-  return maxBy(summaries, (text) => relevance(text, focus)) ?? (last ? gist(last, focus) : null);
-}
-
-/** A part of a long text, or an aside in a conversation, can miss the point that a summary makes. */
-function saysMore(summary: string, line: string, request: Reason, reasons: readonly Reason[], focus: Focus): boolean {
-  const { kind, text } = request;
-  const [own, rival] = [relevance(line.replace(POINTER, ' '), focus), relevance(summary, focus)];
-  if (kind === 'plan' || rival === 0) return false;
-  if (kind === 'proposal' && passagesOf(text, focus).some(({ score }) => score >= PICK_WEIGHT / 2)) return false;
-  if (text.length > (kind === 'proposal' ? 2 : 1) * MAX_PURPOSE_CHARS) return 1.5 * rival >= own;
-  const isAside =
-    kind !== 'proposal' && reasons.some((one) => one !== request && (one.kind === 'prompt' || one.kind === 'proposal'));
-  return isAside ? rival > 1.5 * own : rival > Math.max(ON_TOPIC, 3 * own);
-}
-
-/** The last words that asked for something: the user's own, or the plan or proposal that they agreed to. */
-function requestIn(reasons: readonly Reason[], focus: Focus): Reason | undefined {
-  const said = reasons.filter(({ kind }) => kind === 'plan' || kind === 'prompt' || kind === 'feedback');
-  let agreed: Reason | undefined;
-  for (const reason of said.toReversed()) {
-    const before = reasons[reasons.indexOf(reason) - 1];
-    const proposal = before?.kind === 'proposal' ? before : undefined;
-    if (reason.kind === 'plan' || standsAlone(reason.text, proposal?.text ?? null, focus, reason === said[0]))
-      return reason;
-    if (!proposal || !isProposal(proposal.text, focus)) continue;
-    if (hasOnePoint(proposal.text, focus)) return proposal;
-    agreed ??= proposal;
-  }
-  return agreed;
-}
-
-/** Where several parts of a long reply fit the edit about as well, quoting one may name its neighbour. */
-function hasOnePoint(reply: string, focus: Focus): boolean {
-  if (reply.length <= 2 * MAX_PURPOSE_CHARS) return true;
-  const [best = 0, next = 0] = passagesOf(reply, focus)
-    .map(({ score }) => score)
-    .sort((a, b) => b - a);
-  return best >= Math.min(CLEAR_LEAD * next, PICK_WEIGHT / 2);
-}
-
-/** Whether the user's words state a wish, rather than agree to one. That goes by what they add, in any language. */
-function standsAlone(text: string, proposal: string | null, focus: Focus, isFirst: boolean): boolean {
-  const words = text.replace(POINTER, ' ');
-  // An answer repeats words of the question.
-  const known = termsOf(proposal && asks(proposal) ? proposal : '');
-  const ownWords = longWordsOf(words).filter((word) => !known.has(word)).length;
-  if (ownWords >= MIN_OWN_WORDS) return true;
-  const isPhrase = termsOf(words).size > 1;
-  if (isPhrase && relevance(words, focus) > 0) return true;
-  if (proposal !== null && isProposal(proposal, focus)) return false;
-  // Nothing was on offer that these words could accept.
-  return isPhrase && (isFirst || ownWords > 0);
-}
-
-/** Whether a reply of the agent's asks something, or speaks of the edit that came after it. */
-function isProposal(reply: string, focus: Focus): boolean {
-  return asks(reply) || relevance(reply, focus) > ON_TOPIC;
-}
-
-function asks(reply: string): boolean {
-  return QUESTION.test(reply.slice(-300));
-}
-
-function gist({ kind, text }: Reason, focus: Focus): string | null {
-  if (kind === 'plan') return shorten(planTitle(text), MAX_PURPOSE_CHARS) || null;
-  const isUsers = !AGENT_KINDS.includes(kind);
-  const whole = text.replace(/\s+/g, ' ').trim();
-  if (isUsers && whole.length <= MAX_PURPOSE_CHARS) return whole || null;
-  const passages = passagesOf(text, focus);
-  const prose = passages.filter(
-    ({ form, text }) => form !== 'code' && !text.includes(' | ') && longWordsOf(text.replace(POINTER, '')).length > 1,
+/**
+ * One line that says what an edit was for. It is the summary that fits the edit best, followed by the agent's
+ * sentence about this very edit if there is one, preferably from the turn's closing message.
+ */
+export function choosePurpose(clues: PurposeClues): string | null {
+  const { recent, older, task, title, subjects, editPath, focus } = clues;
+  // A bare "go on" continues older work.
+  const said =
+    recent.some(({ kind }) => kind === 'plan') || findRequest(recent, clues) ? recent : [...older, ...recent];
+  const request = findRequest(said, clues);
+  const plan = said.findLast(({ kind }) => kind === 'plan');
+  const sentences = (['summary', 'narration', 'proposal'] as const).map((kind) =>
+    findSentence(
+      recent.findLast((one) => one.kind === kind)?.text ?? '',
+      focus,
+      kind === 'summary' ? baseName(editPath) : '',
+    ),
   );
-  // People open with what they want. An agent lists several things, of which the edit is one.
-  const best: Passage | undefined = isUsers ? prose[0] : maxBy(prose, ({ score }) => score);
-  const line =
-    isUsers && best
-      ? passages
-          .slice(passages.indexOf(best))
-          .map((one) => one.text)
-          .join(' ')
-      : (best?.text ?? whole);
-  return shorten(line.replace(/^(?:[-*•]|\d+[.)]) +|:$/g, ''), MAX_PURPOSE_CHARS) || null;
+  const detail = sentences.find((sentence) => sentence && sentence.score >= MIN_SCORE)?.text;
+  const rate = (text: string | null | undefined, headStart: number): { text: string; score: number }[] =>
+    text ? [{ text, score: headStart + relevance(text.replace(POINTER, ' '), focus) }] : [];
+  const weak = (text: string | undefined) => (text ? [{ text, score: WEAK_SCORE }] : []);
+  const headline = maxBy(
+    [
+      ...rate(plan && planTitle(plan.text), HEAD_STARTS.plan),
+      ...rate(task, HEAD_STARTS.task),
+      ...(request?.isDirect ? rate(request.text, HEAD_STARTS.request) : []),
+      ...subjects.flatMap((text) =>
+        rate(text, termsOf(text).size < MIN_WORDS ? HEAD_STARTS.briefSubject : HEAD_STARTS.subject),
+      ),
+      // A long prompt often opens with a pasted log, or with a standing instruction.
+      ...weak(
+        request && request.text.length <= MAX_HEADLINE_CHARS ? request.text : (sentences[0]?.text ?? request?.text),
+      ),
+      ...rate(title && promptTitle(title), HEAD_STARTS.title),
+    ],
+    ({ score }) => score,
+  )?.text;
+  const text = headline ?? said.findLast(({ kind }) => kind !== 'summary')?.text ?? '';
+  const line = shorten(text.replace(/\s+/g, ' ').trim(), MAX_HEADLINE_CHARS);
+  const room = MAX_PURPOSE_CHARS - line.length - SEPARATOR.length;
+  const isComplete = headline === detail || (headline === request?.text && relevance(line, focus) > 0);
+  if (!detail || isComplete || room < MIN_DETAIL_CHARS) return line || null;
+  return line.replace(/\.$/, '') + SEPARATOR + shorten(detail, room);
+}
+
+/** The latest request that is about the edit, or else the latest that is neither a bare reply nor a question. */
+function findRequest(said: Turn, { older, focus }: PurposeClues): Request | undefined {
+  const first = said.find(({ kind }) => kind === 'prompt');
+  const requests = said.flatMap((reason, index): Request[] => {
+    if (reason.kind !== 'prompt' && reason.kind !== 'feedback') return [];
+    const [text, words] = [reason.text.replace(/\s+/g, ' '), reason.text.replace(POINTER, ' ')];
+    const [longWords, isPhrase] = [longWordsOf(words), termsOf(words).size > 1];
+    const isAboutEdit = isPhrase && relevance(words, focus) > 0;
+    const proposal = said[index - 1]?.kind === 'proposal' ? said[index - 1] : undefined;
+    const mayAgree = proposal && !isAboutEdit && longWords.length < MIN_WORDS;
+    const agreed = mayAgree && findSentence(proposal.text, withPicks(focus, text));
+    // A reply with words of its own may ask for something new, unless the proposal is clearly about the edit.
+    if (agreed && (longWords.length < 2 || agreed.score >= MIN_SCORE))
+      return [{ text: shorten(agreed.text, MAX_HEADLINE_CHARS), isDirect: false }];
+    const opensSession = reason === first && older.length === 0;
+    if (!isPhrase || !(isAboutEdit || opensSession || longWords.length > Number(Boolean(proposal)))) return [];
+    const namesEdit = isAboutEdit && 2 * longWords.filter((word) => focus.has(word)).length >= longWords.length;
+    const isAlone = opensSession && said.every((one) => one === first || one.kind !== 'prompt');
+    return [{ text, isDirect: (isAlone || namesEdit) && !QUESTION.test(text) && text.length <= MAX_HEADLINE_CHARS }];
+  });
+  return (
+    requests.findLast(({ text }) => relevance(text, focus) > 0) ??
+    requests.findLast(({ text }) => !QUESTION.test(text)) ??
+    requests[0]
+  );
+}
+
+/**
+ * The sentence of an agent's message that is most about the edit. One that opens with the name of the `file` counts
+ * double. Without a file, a sentence of a long message has to stand out, or it might name a neighbouring change.
+ */
+function findSentence(message: string, focus: Focus, file?: string): { text: string; score: number } | undefined {
+  const [best, next] = passagesOf(message, focus)
+    .filter(({ form, text, score }) => score > 0 && form !== 'code' && !text.includes(' | '))
+    .map(({ text, score }) => ({ text: tidySentence(text), score }))
+    .filter(({ text }) => longWordsOf(text.replace(/\S+\.\w\S*/g, '')).length >= (file ? MIN_WORDS : 2))
+    .map(({ text, score }) => ({
+      text,
+      score: file && text.slice(0, file.length + 12).includes(file) ? 2 * score : score,
+    }))
+    .sort((a, b) => b.score - a.score);
+  const standsOut =
+    file || message.length <= 2 * MAX_HEADLINE_CHARS || (best?.score ?? 0) >= CLEAR_LEAD * (next?.score ?? 0);
+  return standsOut ? best : undefined;
+}
+
+/** Leaves off a list's marker, a closing colon and the folders of paths. */
+function tidySentence(text: string): string {
+  return text.replace(/^(?:[-*•]|\d+[.)]) +|:$/g, '').replace(/(?<=^|[\s`])(?:[\w.-]+\/)+(?=[\w-]+\.\w)/g, '');
 }

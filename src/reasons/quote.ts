@@ -25,7 +25,7 @@ export interface Quotes {
 
 type Lines = readonly { text: string; editRow: EditRow | null }[];
 
-const EXCERPT_CHARS: Record<ReasonKind, number> = {
+const EXCERPT_CHARS: Record<ReasonKind | 'message', number> = {
   prompt: 450,
   feedback: 450,
   answer: 250,
@@ -34,21 +34,45 @@ const EXCERPT_CHARS: Record<ReasonKind, number> = {
   narration: 320,
   task: 400,
   document: 500,
+  summary: 700,
+  message: 650,
 };
-const MESSAGE_CHARS = 650;
 /** How many rows of an edit, on each side of a line, help to tell what that line is about. */
 const NEAR_ROWS = 5;
 
 /** Picks the words that explain `lines`: the exchange, after the earlier prompt that raised its subject. */
 export function quoteStory(story: Story, lines: Lines): Quotes {
-  const { hunk = 0, row = 0 } = lines.find(({ editRow }) => editRow)?.editRow ?? {};
-  const near = story.hunks[hunk]?.slice(Math.max(0, row - NEAR_ROWS), row + NEAR_ROWS + 1) ?? [];
-  const onLines = focusOnEdit(story, lines.map(({ text }) => text).join('\n'), near.join('\n'));
-  const { reasons, focus } = chooseExchange(story.conversation, onLines);
-  const origin = originOf(reasons, story.conversation.earlier, focus);
+  const focus = focusOnLines(story, lines);
+  const reasons = exchangeOf(story.conversation, focus);
+  const origin = originOf(reasons, story.conversation.earlier, withReply(focus, reasons));
+  const excerptOf = excerptsFor(focus, reasons);
   return {
-    reasons: (origin ? [origin, ...reasons] : reasons).map((one) => ({ ...one, excerpt: excerptOf(one, focus) })),
-    message: story.message && excerpt(story.message, onLines, MESSAGE_CHARS),
+    reasons: (origin ? [origin, ...reasons] : reasons).map((one) => ({ ...one, excerpt: excerptOf(one) })),
+    message: story.message && excerptOf({ kind: 'message', text: story.message }),
+  };
+}
+
+/**
+ * Makes a function that gives the part of a text that is about the code in focus, in about `length` characters. `reasons` are
+ * the exchange that the text belongs to. A closing message does not repeat what is `shown` anyway.
+ */
+export function excerptsFor(
+  focus: Focus,
+  reasons: readonly Reason[],
+  shown: string | null = null,
+): (source: { kind: ReasonKind | 'message'; text: string }, length?: number) => string {
+  return ({ kind, text }, length = EXCERPT_CHARS[kind]) => {
+    if (kind === 'document') return opening(text, length);
+    // With little room, the reason that a plan opens with matters more than its steps.
+    if (kind === 'plan' && length < EXCERPT_CHARS.plan / 2) return opening(text.replace(/^(?:#+ .*\n+)+/, ''), length);
+    if (kind !== 'message' && !AGENT_KINDS.includes(kind) && text.length <= length)
+      return text.replace(/\n\s*\n/g, '\n');
+    return excerpt(
+      text,
+      kind === 'proposal' ? withReply(focus, reasons) : focus,
+      length,
+      kind === 'summary' ? shown : null,
+    );
   };
 }
 
@@ -64,21 +88,18 @@ export function narrowConversation(story: Story, lines: Lines): Conversation {
   return withoutUnrelated(conversation, focusOnEdit(story), widest);
 }
 
-/** The words that led to the code in focus, and that focus with the items that the user's reply picked. */
-export function chooseExchange(conversation: Conversation, focus: Focus): { reasons: Reason[]; focus: Focus } {
-  const reasons = exchangeOf(conversation, focus);
-  const reply = reasons.findLast((_, index) => reasons[index - 1]?.kind === 'proposal');
-  return { reasons, focus: withPicks(focus, reply?.text ?? '') };
+/** Adds the items that the user's reply picked from a proposal. */
+function withReply(focus: Focus, reasons: readonly Reason[]): Focus {
+  return withPicks(focus, reasons.findLast((_, index) => reasons[index - 1]?.kind === 'proposal')?.text ?? '');
+}
+
+export function focusOnLines(edit: Pick<Story, 'editPath' | 'hunks'>, lines: Lines): Focus {
+  const { hunk = 0, row = 0 } = lines.find(({ editRow }) => editRow)?.editRow ?? {};
+  const near = edit.hunks[hunk]?.slice(Math.max(0, row - NEAR_ROWS), row + NEAR_ROWS + 1) ?? [];
+  return focusOnEdit(edit, lines.map(({ text }) => text).join('\n'), near.join('\n'));
 }
 
 export function focusOnEdit({ editPath, hunks }: Pick<Story, 'editPath' | 'hunks'>, lines = '', near = ''): Focus {
   const changed = hunks.flat().flatMap((row) => (row[0] === ' ' ? [] : row.slice(1)));
   return focusOn(editPath, changed.join('\n'), lines, near);
-}
-
-function excerptOf({ kind, text }: Reason, focus: Focus): string {
-  const length = EXCERPT_CHARS[kind];
-  if (kind === 'document') return opening(text, length);
-  const isWhole = !AGENT_KINDS.includes(kind) && text.length <= length;
-  return isWhole ? text.replace(/\n\s*\n/g, '\n') : excerpt(text, focus, length);
 }

@@ -11,9 +11,11 @@ const MIN_WORD_CHARS = 5;
 const MIN_PART_CHARS = 3;
 const MAX_PICK_CHARS = 60;
 /** An item that the user picked outweighs any name. */
-export const PICK_WEIGHT = 100;
+const PICK_WEIGHT = 100;
 /** How many times better than another a text has to fit the code, for that to be no chance. */
 export const CLEAR_LEAD = 1.5;
+/** From this score on, a passage is about the code in focus: it has a compound name of it, or several words. */
+export const MIN_SCORE = 3;
 const MAX_CODE_CHARS = 4000;
 
 /** The lower-case names and words in a text, with the parts of each compound name. */

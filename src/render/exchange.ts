@@ -21,6 +21,7 @@ const LABELS: Partial<Record<ReasonKind, string>> = {
   plan: 'Plan',
   task: 'Task',
   document: 'Document',
+  summary: 'Summary',
 };
 
 export function labelOf(kind: ReasonKind, agent: string): string {

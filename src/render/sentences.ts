@@ -7,23 +7,21 @@ import { listed } from './activity/words.ts';
 import { count, oneLine, shortSession } from './text.ts';
 import { day } from './time.ts';
 
+/** The agent's name takes the place of AGENT. */
 const FIXED_GROUNDS: Partial<Record<Basis, string>> = {
-  undone: 'The recorded edit added this text, and it undoes cleanly from the change.',
-  matched: 'The recorded edit added this text. It is here in an unbroken run with distinctive lines, layout aside.',
-  altered:
-    'It stands where the recorded edit put a line, and keeps most of that line, but no recorded edit gives it as it is now.',
-  carried: 'The text was in the file before. The recorded edit moved it or changed its layout.',
-  commonplace:
-    'The recorded edit added this very text here. But the text is commonplace and little else ties it to the edit, so someone may have typed it again.',
-  redacted:
-    'The recorded edit added this line, but the secret in it was not kept. Someone may have put in another since.',
+  undone: 'AGENT’s edit added this text.',
+  matched: 'AGENT’s edit added this text, though its layout or the lines around it have changed since.',
+  altered: 'AGENT’s edit put a very similar line here. No recorded edit gives it as it is now.',
+  carried: 'The text was in the file before. AGENT’s edit moved it or changed its layout.',
+  commonplace: 'AGENT’s edit added this text here. But it is so common that someone may have typed it again.',
+  redacted: 'AGENT’s edit added this line, but the secret in it was not kept. Someone may have put in another since.',
   overwritten:
-    'The call wrote the whole file, with this line in it. The agent had been shown the file, and that text is not wholly on record, so the line may have been there already.',
+    'AGENT wrote the whole file, with this line in it. The earlier text is not wholly on record, so the line may have been there already.',
   observed:
     'The file changed while the command ran. The command’s text does not explain this line, so a person may have saved the file meanwhile.',
   command:
     'The command rewrote this file before the change was made. It does not spell out the text, so a person’s lines may be among it.',
-  time: 'Only the time and the path of a call are known, and this is the first change to the file after it. A person’s lines may be in the same change.',
+  time: 'The log has only the time at which AGENT edited this file, and this is the first change to it since. A person’s lines may be in the same change.',
   'saved-later':
     'A call to edit this file was logged, but the file was saved again more than ten minutes after the last one.',
   gap: 'A command ran in this repository before the change, and the recorder could not see what it changed.',
@@ -57,8 +55,13 @@ export function sentence({ verdict, lines, evidence }: Pick<Account, 'verdict' |
   return `${agent} ${probably}${verb} ${these}${how}.`;
 }
 
-/** What the verdict rests on; for a person's line, why it is not Claude's. */
-export function grounds(account: Pick<Account, 'verdict' | 'editsBefore'>, evidenceSince: number | null): string {
+/** What the verdict rests on; for a person's line, why it is not Claude's. Advice names a command for the terminal. */
+export function grounds(
+  account: Pick<Account, 'verdict' | 'editsBefore'>,
+  evidenceSince: number | null,
+  { withAdvice = true } = {},
+): string {
+  const advise = (command: string): string => (withAdvice ? `; ${command}.` : '.');
   const { verdict, editsBefore } = account;
   const { basis, commit, mine, author, shared, time, edit, confidence } = verdict;
   if (basis === 'time' && edit?.pathIsCut && verdict.actor === 'unknown')
@@ -85,11 +88,11 @@ export function grounds(account: Pick<Account, 'verdict' | 'editsBefore'>, evide
     return `${named}, and no recorded edit explains any of its lines in this file. That says nothing about single lines.`;
   }
   const fixed = FIXED_GROUNDS[basis];
-  if (fixed) return fixed;
+  if (fixed) return fixed.replace('AGENT', () => agentName(verdict));
   if (!mine && verdict.covered)
     return `It is ${author.name}’s commit, and the evidence from that time does not name this text. Tools that leave no record are not ruled out.`;
   if (!mine) {
-    return `It is ${author.name}’s commit, and nothing shows that it carries an edit that was recorded here. If they used Claude, only they have the evidence; \`cc-blame push\` shares it.`;
+    return `It is ${author.name}’s commit, and nothing shows that it carries an edit that was recorded here. If they used Claude, only they have the evidence${advise('`cc-blame push` shares it')}`;
   }
   if (evidenceSince === null)
     return 'No Claude Code evidence was found, so the git author stands. That does not rule Claude out.';
@@ -102,15 +105,16 @@ export function grounds(account: Pick<Account, 'verdict' | 'editsBefore'>, evide
     ? `${editors} made ${count(editsBefore.amount, 'edit')} to this file before the change, and none wrote this text here.`
     : 'No edit of Claude’s to this file is recorded before the change.';
   const unseen = editsBefore.agents.every((id) => id === CLAUDE_CODE)
-    ? 'A script that Claude ran could have gone unseen; `cc-blame init` records those too.'
-    : 'A script that an agent ran could have gone unseen; `cc-blame init` records Claude’s.';
+    ? `A script that Claude ran could have gone unseen${advise('`cc-blame init` records those too')}`
+    : `A script that an agent ran could have gone unseen${advise('`cc-blame init` records Claude’s')}`;
   return `${seen} ${unseen}`;
 }
 
-function restoredGrounds({ restoredFrom, confidence, actor }: Verdict): string {
+function restoredGrounds(verdict: Verdict): string {
+  const { restoredFrom, confidence, actor } = verdict;
   const first = restoredFrom
     ? `This text was added in commit ${restoredFrom.id.slice(0, 7)} by ${oneLine(restoredFrom.author.name)}.`
-    : 'The recorded edit added this text.';
+    : `${agentName(verdict)}’s edit added this text.`;
   const doubt = actor === 'claude' && confidence === 'likely' ? ' Someone may have typed it again.' : '';
   return `${first} It was deleted or moved, and is back, so it has the owner that it had.${doubt}`;
 }

@@ -15,6 +15,10 @@ export interface ReasonInTurn extends StoredReason {
 
 const EVENT_ROW = '(SELECT row FROM events WHERE id = ?)';
 
+/** Whether the event `e` changed a file. A command that fails may have written before it failed. */
+export const HAS_EDITED = `(e.outcome = 'ok' OR (e.kind = 'shell' AND e.outcome <> 'denied'))
+  AND EXISTS (SELECT 1 FROM edits WHERE event = e.row AND form <> 'restore')`;
+
 /** For an event that is new. The reasons have to be redacted. */
 export function addReasons(store: Store, row: number, reasons: readonly Reason[]): void {
   const sql = 'INSERT INTO reasons (event, kind, time, text) VALUES (?, ?, ?, ?)';
@@ -37,7 +41,7 @@ export function mergeReasons(store: Store, row: number, { id, reasons, source, c
   addReasons(store, row, reasons.filter(isNew));
 }
 
-function isKept(store: Store, kind: ReasonKind): boolean {
+export function isKept(store: Store, kind: ReasonKind): boolean {
   return store.keepsReplies || !AGENT_KINDS.includes(kind);
 }
 
@@ -81,6 +85,11 @@ export function turnsBefore(store: Store, session: string, time: number, count: 
   const sql = `SELECT id FROM events e WHERE session = ${NAME_ID} AND time < ? AND kind = 'prompt'
     AND prompt = (SELECT id FROM names WHERE name = e.id) ORDER BY time DESC LIMIT ?`;
   return store.column<string>(sql, session, time, count).reverse();
+}
+
+/** Whether any call in the turn of this prompt changed a file. */
+export function hasEdited(store: Store, prompt: string): boolean {
+  return store.column(`SELECT 1 FROM events e WHERE prompt = ${NAME_ID} AND ${HAS_EDITED} LIMIT 1`, prompt).length > 0;
 }
 
 /** A session's last prompts before a time, newest first. */

@@ -21,6 +21,7 @@ import { addReasons, deleteReasons, mergeReasons, reasonsOfEvent } from './reaso
 import { SOURCE_BITS } from './schema.ts';
 import { subagentById } from './sessions.ts';
 import type { SqlValue, Store } from './store.ts';
+import { saveSummary } from './summaries.ts';
 import { hasTombstone, isForgotten, withoutForgottenReasons } from './tombstones.ts';
 
 const COLUMNS = `kind, sources, input, copied, time, timed, ended, outcome, exactness, session, inferred_session,
@@ -55,9 +56,10 @@ export function deleteEvent(store: Store, id: string): void {
   });
 }
 
-/** Sets a session's title or its transcript's path. Save its events first: without any, it is not kept. */
+/** Saves what a source says of a session. Save its events first: without any, nothing is kept. */
 export function saveSession(store: Store, id: string, facts: SessionFacts): void {
-  const { title, titleKind = 'custom', transcript } = facts;
+  const { title, titleKind = 'custom', transcript, closing } = facts;
+  if (closing) saveSummary(store, closing);
   if (transcript) store.run(`UPDATE sessions SET transcript = ? WHERE id = ${NAME_ID}`, transcript, id);
   if (!title || hasTombstone(store, 'title', id, 0)) return;
   const rank = TITLE_RANKS[titleKind];

@@ -27,6 +27,7 @@ test('"yes" comes with the proposal that it accepted, also once the transcript i
     `proposal: ${FINDING} Shall I?`,
     'prompt: yes',
     'narration: Rates differ by region.',
+    'summary: All done.',
   ]);
   expect(why(repo)).toMatchObject({ purpose: FINDING, prompt: 'yes', agent: 'claude-code' });
   expect(repo.text('why', 'tax.js:2')).toMatch(
@@ -91,6 +92,22 @@ describe.each([
     expect(why(repo).purpose).toBe('Charge VAT on totals');
   });
 
+  test('comes the closing message of a turn that edited, once, and of no other turn', () => {
+    const repo = makeRepo();
+    const closing = 'The test was flaky because Stripe rejects a third decimal.';
+    const session = start(repo, 'fix the flaky test').write('tax.js', TAX).tell(closing).stop();
+    session.record({ type: 'system', subtype: 'turn_duration' });
+    session.tell('The build passed too.').stop();
+    session.prompt('Explain the cart. '.repeat(40)).tell('Idle chatter.').stop().prompt('Thanks a lot. '.repeat(40));
+    expect(said(repo).filter((one) => one.includes('Stripe'))).toEqual([
+      expect.stringContaining(`summary: ${closing}`),
+    ]);
+    expect(repo.text('why', 'tax.js:2')).toMatch(/^Summary +The test was flaky/m);
+    expect(repo.text('why', 'tax.js:2', '--no-prompts')).not.toContain('Stripe');
+    expect(repo.text('log', '--grep', 'stripe')).toContain('Stripe');
+    expect(repo.text('log', '--grep', 'chatter')).toMatch(/^No event matches/);
+  });
+
   test('comes no reply that a long prompt followed', () => {
     const repo = makeRepo();
     start(repo, 'hello').tell('Idle chatter.').stop().prompt('Charge tax by region. '.repeat(40)).write('tax.js', TAX);
@@ -130,6 +147,49 @@ test("a subagent's edit has the tasks above it, and nothing that its siblings sa
     'narration: Rates come from a map.',
   ]);
   expect(repo.text('why', 'tax.js:2')).toMatch(/^Subagent +coder \w+, started by lead \w+$/m);
+});
+
+test('a closing message is kept when a subagent edited, and not when it only looked', () => {
+  const repo = shop();
+  repo
+    .claude('look around')
+    .subagent('Look', (agent) => agent.read('cart.js'))
+    .tell('Idle chatter.');
+  repo
+    .claude('charge tax by region')
+    .subagent('Code', (agent) => agent.write('tax.js', TAX))
+    .tell('Rates come from a map.');
+  expect(said(repo).at(-1)).toBe('summary: Rates come from a map.');
+  expect(bytesOnDisk(repo.world)).not.toContain('Idle chatter');
+});
+
+test('a closing message is bounded and redacted, and obeys keepReplies and forget', () => {
+  const secret = '7c4e81d07b35a92f6e0d1487ca3b59f2';
+  const close = (repo) =>
+    repo
+      .claude('add tax')
+      .write('tax.js', TAX)
+      .tell(`Globex gave OPENAI_KEY=${secret}. ${'More follows. '.repeat(900)}`);
+  const [repo, silent] = [shop(), shop()];
+  const session = close(repo);
+  expect(why(repo).reasons.at(-1).text).toMatch(/^Globex gave OPENAI_KEY=\[redacted\].{1500,1980}$/s);
+  repo.text('forget', '--session', session.id, '--yes');
+  fs.copyFileSync(session.transcript, session.transcript.replace(/[^/]+$/, 'copy.jsonl'));
+  silent.git('config', '--global', 'cc-blame.keepReplies', 'false');
+  close(silent);
+  for (const one of [repo, silent]) {
+    one.text('archive');
+    expect(bytesOnDisk(one.world)).not.toContain('Globex');
+  }
+});
+
+test('of a squash, the item that fits the edit is its purpose', () => {
+  const repo = shop();
+  repo.claude('work through the backlog').write('tax.js', TAX);
+  repo.commit(
+    'Spring release of the shop (#12)\n\n* Speed up the images\n\n* Add taxOn for each region\n\nIt was missing.',
+  );
+  expect(why(repo).purpose).toBe('Add taxOn for each region');
 });
 
 test("the main agent's edit has none of the tasks that it gave out", () => {

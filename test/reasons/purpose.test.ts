@@ -11,8 +11,12 @@ const OFFERED = [
   ['proposal', `I looked at the orders. ${FINDING} Shall I?`],
 ];
 
-const purposeOf = (said, { title = null, subject = null } = {}) =>
-  choosePurpose({ reasons: said.map(([kind, text], time) => ({ kind, text, time })), title, subject, focus });
+const reasonsOf = (said) => said.map(([kind, text], time) => ({ kind, text, time }));
+const purposeOf = (said, { title = null, subject = null, squashed = [], task = null, older = [] } = {}) =>
+  choosePurpose({
+    ...{ recent: reasonsOf(said), older: reasonsOf(older), task, title, focus, editPath: '/shop/cart.js' },
+    subjects: subject ? [subject, ...squashed] : [],
+  });
 
 test.each([
   'yes',
@@ -34,7 +38,53 @@ test.each([
   'nein, lieber alle Preise aufrunden',
   'すべての価格を切り上げるようにしてください',
 ])('the reply %j asks for something itself', (reply) => {
-  expect(purposeOf([...OFFERED, ['prompt', reply]])).toBe(reply);
+  expect(purposeOf([...OFFERED, ['prompt', reply]]).split(' · ')[0]).toBe(reply);
+});
+
+test.each(['are you still working there?', 'please remember which branch we should use for this', 'hello?'])(
+  'the aside %j does not replace the request',
+  (aside) => {
+    const request = 'invoices need tax on every order';
+    expect(
+      purposeOf([
+        ['prompt', request],
+        ['proposal', 'I will look first.'],
+        ['prompt', aside],
+      ]),
+    ).toBe(request);
+  },
+);
+
+test('a short request is not taken to agree to a question, nor to repeat finished work', () => {
+  const said = [
+    ['proposal', 'The cart is renamed. Anything else?'],
+    ['prompt', 'now handle Europe'],
+  ];
+  expect(purposeOf(said, { older: [['prompt', 'rename the cart']] })).toBe('now handle Europe');
+});
+
+test("the closing message's sentence about this file follows the summary", () => {
+  const closing = [
+    'All tests pass.',
+    '- `src/ship.js`: calls withTax before postage is added',
+    '- `src/cart.js`: withTax applies the European rate',
+  ];
+  expect(
+    purposeOf(
+      [
+        ['prompt', '/story 12'],
+        ['summary', closing.join('\n')],
+      ],
+      { subject: 'Charge what the law demands' },
+    ),
+  ).toBe('Charge what the law demands · `cart.js`: withTax applies the European rate');
+});
+
+test("a subagent's description and the fitting item of a squash come before a vague prompt", () => {
+  const said = [['prompt', 'work through the backlog']];
+  expect(purposeOf(said, { task: 'Charge European customers' })).toBe('Charge European customers');
+  const squashed = ['Speed up the images', 'Apply VAT_RATE to totals'];
+  expect(purposeOf(said, { subject: 'Spring release of the shop (#12)', squashed })).toBe(squashed[1]);
 });
 
 test('a short request does not accept a reply that offered nothing', () => {
@@ -63,13 +113,13 @@ test('of a list of findings, the one about the edit is chosen', () => {
   ).toBe(FINDING);
 });
 
-test('a plan gives its title, and later feedback overrules it', () => {
+test('a plan gives its title, and later feedback about the edit overrules it', () => {
   const planned = [
     ['prompt', 'look at the ticket'],
     ['plan', '# Plan: Charge VAT on totals\n\nAdd withTax().'],
   ];
   expect(purposeOf(planned)).toBe('Charge VAT on totals');
-  expect(purposeOf([...planned, ['feedback', 'keep the tax in cents']])).toBe('keep the tax in cents');
+  expect(purposeOf([...planned, ['feedback', 'keep withTax in cents']])).toBe('keep withTax in cents');
 });
 
 test.each([
@@ -82,8 +132,9 @@ test.each([
 
 test("an aside gives way to the commit's subject, and a request that stands alone does not", () => {
   const aside = ['prompt', 'never touch the changelog manually'];
-  const subject = 'Add tax';
-  expect([purposeOf([...OFFERED, aside], { subject }), purposeOf([aside], { subject })]).toEqual([subject, aside[1]]);
+  const subject = 'Follow European law';
+  expect(purposeOf([...OFFERED, aside], { subject })).toBe(`${subject} · ${FINDING}`);
+  expect(purposeOf([aside], { subject })).toBe(aside[1]);
 });
 
 test('with no words at all it is the title, else the subject, else nothing', () => {
@@ -116,4 +167,12 @@ test('an excerpt has the opening, and the part about the code under its heading'
   const filler = 'Nothing much happens in this other sentence.\n'.repeat(40);
   const text = `# Prices\nSeveral totals differ from invoices.\n## Coupons\n${filler}## Europe\n${FINDING}\n## Images\n${filler}`;
   expect(excerpt(text, focus, 300)).toBe(`Prices: Several totals differ from invoices. … Europe: ${FINDING} …`);
+});
+
+test('an excerpt keeps the rows of a list and of a table', () => {
+  const text =
+    'I changed\ntwo things.\n\n- Rates differ. They are in a map.\n- Totals are rounded.\n\n| a | b |\n|---|---|\n| 1 | 2 |\nDone.';
+  expect(excerpt(text, focus, 300)).toBe(
+    'I changed two things.\n- Rates differ. They are in a map.\n- Totals are rounded.\na | b\n1 | 2\nDone.',
+  );
 });

@@ -17,13 +17,14 @@ const MAX_REASON_CHARS: Record<ReasonKind, number> = {
   narration: 1500,
   task: 2000,
   document: 1200,
+  summary: 2000,
 };
 
 const WRITTEN_FILE = /(?:>|\btee(?: -\w+)? ) ?("[^"\n]{1,500}"[^\s<>|;&]*|[^\s<>|;&]+)/g;
 
 /** The event as it may be stored: no secrets, and no text of a sensitive file. */
 export function redactEvent(whole: AgentEvent): AgentEvent {
-  const event = whole.reasons.length ? { ...whole, reasons: whole.reasons.map(keptReason) } : whole;
+  const event = whole.reasons.length ? { ...whole, reasons: whole.reasons.map(redactReason) } : whole;
   const { kind, text } = event;
   if (text === null && event.edits.length === 0) return event;
   const edits = event.edits.map(redactEdit);
@@ -36,7 +37,7 @@ export function redactEvent(whole: AgentEvent): AgentEvent {
 }
 
 /** A reply's question and conclusion stand at its end, so a long one loses its middle. A document loses its end. */
-function keptReason(reason: Reason): Reason {
+export function redactReason(reason: Reason): Reason {
   const limit = MAX_REASON_CHARS[reason.kind];
   // Cutting first could part a secret from its name.
   const text = redactProse(reason.text).replaceAll('\0', '\ufffd');

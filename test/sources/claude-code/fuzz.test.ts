@@ -48,7 +48,7 @@ function withFile(bytes, use) {
 
 function read(bytes, options) {
   const events = [];
-  const findings = { event: (event) => events.push(event), subagent() {}, title() {}, unreadable() {} };
+  const findings = { event: (event) => events.push(event), subagent() {}, title() {}, closing() {}, unreadable() {} };
   const stretch = withFile(bytes, (file) =>
     readTranscript({ file, path: scratch }, initialState(), findings, { from: 0, ...options }),
   );

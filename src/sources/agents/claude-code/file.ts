@@ -49,6 +49,7 @@ export function read(
       event: (event) => sink.event(event),
       subagent: (facts) => sink.subagent(facts, { session: state.session, cwd: state.cwd, time: state.time ?? 0 }),
       title: (session, title, titleKind) => sink.session(session, { title, titleKind }),
+      closing: (session, closing) => sink.session(session, { closing }),
       unreadable: () => unreadable++,
     };
     const range = { from: start.offset, until: start.offset + maxBytes };

@@ -88,6 +88,8 @@ export class TranscriptReader {
     const { state } = this;
     this.calls.pause();
     if (this.stop) this.sink.event(this.stop);
+    // Older clients write no record of a turn's end.
+    this.reportClosing();
     const own = state.summaries.findLast(([leaf]) => leaf === '' || this.seen.includes(leaf));
     if (own) state.titles.summary = own[1];
     for (const [kind, place] of Object.entries(state.titles) as [TitleKind, RecordPosition][]) {
@@ -180,6 +182,7 @@ export class TranscriptReader {
 
   private reportPrompt(place: RecordPosition, origin: string | null, record = this.transcript.recordAt(place)): void {
     const { state } = this;
+    this.reportClosing();
     state.heldPrompt = null;
     state.promptRecord = nameOf(record.uuid);
     state.prompt = nameOf(record.turnPromptId) ?? nameOf(record.promptId) ?? state.promptRecord;
@@ -264,7 +267,14 @@ export class TranscriptReader {
       this.report(record, subagentStopId(agent), 'subagent-stop', { ended: state.time });
     } else if (!isSubagents(record) && state.prompt !== null) {
       this.report(record, stopId(state.prompt), 'stop', { ended: state.time });
+      this.reportClosing();
     }
+  }
+
+  private reportClosing(): void {
+    const { session, prompt } = this.state;
+    const remark = this.reasons.takeClosing();
+    if (remark && session !== null && prompt !== null) this.sink.closing(session, { ...remark, prompt });
   }
 
   private report(record: Fields, id: string, kind: EventKind, fields: Partial<AgentEvent>): void {

@@ -39,6 +39,8 @@ export class Reasons {
     if (remark === null || record.isNested) return;
     this.remarks.set(position, remark);
     this.state.lastRemark = position;
+    const isOnTheWay = record.isSidechain === true || fieldsOf(record.message).stop_reason === 'tool_use';
+    if (!isOnTheWay) this.state.closing = position;
     const { remarks } = this.state;
     // Findings are long, and "Let me look at that" is short.
     const shortest = maxBy(
@@ -52,6 +54,7 @@ export class Reasons {
   /** The first call that can write takes what was said so far, so that each remark is stored once. */
   call(id: string, tool: string, record: Fields, position: RecordPosition): void {
     const { state } = this;
+    if (!record.isNested && record.isSidechain !== true) state.closing = null;
     const remarks = MAY_WRITE.test(tool) && !record.isNested ? state.remarks.splice(0) : [];
     if (remarks.length === 0 && !mayHaveReasons({ tool, outcome: 'ok' })) return;
     state.reasonedCalls = [...state.reasonedCalls.slice(1 - MAX_OPEN_CALLS), [id, position, remarks]];
@@ -59,6 +62,13 @@ export class Reasons {
 
   result(id: string, position: RecordPosition): void {
     this.results.set(id, position);
+  }
+
+  /** Gives the message that closes the turn so far, once. */
+  takeClosing(): Remark | null {
+    const { closing } = this.state;
+    this.state.closing = null;
+    return closing ? this.remarkAt(closing) : null;
   }
 
   /** Starts a turn, and gives the proposal that its prompt may be a reply to. */

@@ -1,5 +1,6 @@
 import type { FileEdit } from '../../../model/edit.ts';
 import type { AgentEvent, SubagentRecord, TitleKind } from '../../../model/event.ts';
+import type { ClosingMessage } from '../../../model/reason.ts';
 import type { Fields } from '../../json.ts';
 import type { RecordPosition } from './record.ts';
 import type { Trails } from './written-text.ts';
@@ -38,6 +39,8 @@ export interface ReadingState extends RecordContext {
   /** The last thing that Claude said in this turn, and what it has said since its last call that can write. */
   lastRemark: RecordPosition | null;
   remarks: RecordPosition[];
+  /** The main agent's last remark, while no call has followed it and it has not been reported as closing its turn. */
+  closing: RecordPosition | null;
   /** This turn's prompt, if it names documents, and the records that show those since the last edit. */
   namingPrompt: RecordPosition | null;
   documents: RecordPosition[];
@@ -56,6 +59,7 @@ export interface TranscriptSink {
   event(event: AgentEvent): void;
   subagent(facts: Partial<SubagentRecord> & { id: string }): void;
   title(session: string, title: string, kind: TitleKind): void;
+  closing(session: string, message: ClosingMessage): void;
   unreadable(): void;
 }
 
@@ -84,6 +88,7 @@ export function initialState(): ReadingState {
     results: [],
     lastRemark: null,
     remarks: [],
+    closing: null,
     namingPrompt: null,
     documents: [],
     reasonedCalls: [],

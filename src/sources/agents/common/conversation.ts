@@ -113,6 +113,8 @@ export class Conversation<State extends Context = Context> {
   /** The files that it wrote whole in this turn, for a command that runs or copies from them. */
   readonly #written = new Map<string, string>();
   #lastRemark: Reason | undefined;
+  /** The main agent's last remark, while no call has followed it. */
+  #closing: Reason | undefined;
   #turn = 0;
 
   constructor(agent: string, context: State, sink: ConversationSink) {
@@ -125,6 +127,7 @@ export class Conversation<State extends Context = Context> {
   prompt(id: string, time: number, text: string): void {
     this.#turn++;
     for (const [key, call] of this.#open) if (call.turn < this.#turn - 1) this.close(key, null);
+    this.reportClosing();
     if (this.#open.size === 0) this.cleanStarts++;
     const proposal = mayBeReply(text) ? this.#lastRemark : undefined;
     this.#lastRemark = undefined;
@@ -148,12 +151,13 @@ export class Conversation<State extends Context = Context> {
     // Findings are long, and "Let me look at that" is short.
     if (remarks.length === MAX_REMARKS) remarks.sort((a, b) => b.text.length - a.text.length).pop();
     remarks.push({ kind: 'narration', text, time });
-    if (this.context.subagent === null) this.#lastRemark = remarks.at(-1);
+    if (this.context.subagent === null) this.#lastRemark = this.#closing = remarks.at(-1);
   }
 
   /** `key` is what the result will name. The first call that can write takes what was said so far. */
   open(key: string, call: Call): void {
     this.close(key, null);
+    if (this.context.subagent === null) this.#closing = undefined;
     const mayWrite = ['edit', 'shell', 'subagent'].includes(call.action.kind);
     const narration = (mayWrite && this.#remarks.get(this.context.subagent)?.splice(0)) || [];
     this.#open.set(key, { ...call, context: { ...this.context }, narration, turn: this.#turn });
@@ -199,6 +203,15 @@ export class Conversation<State extends Context = Context> {
   /** Reports the calls that have no result yet. */
   pause(): void {
     for (const call of this.#open.values()) this.#reportCall(call, null);
+    this.reportClosing();
+  }
+
+  /** Reports the message that closes the turn so far. */
+  reportClosing(): void {
+    const [{ session, prompt }, remark] = [this.context, this.#closing];
+    this.#closing = undefined;
+    if (remark && session !== null && prompt !== null)
+      this.#sink.session(session, { closing: { prompt: this.#own(prompt), text: remark.text, time: remark.time } });
   }
 
   /** Ties a subagent to the call that started it. */

@@ -148,6 +148,7 @@ class Pass {
       if (message) reader.read(entry.id, message, parts);
     }
     if (root !== id) return;
+    conversation.reportClosing();
     this.#sink.session(id, { transcript: path });
     // The client's placeholder until the model has made a title.
     if (!textOf(session.title)?.startsWith('New session - ')) conversation.titled(textOf(session.title));
