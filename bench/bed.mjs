@@ -81,6 +81,21 @@ export function openBed(folder) {
   return repo;
 }
 
+/** Adds `count` commits by a colleague to `main`, quickly. `changeAt(index)` gives `{ time, file, text }` for each. */
+export function importHistory(repo, count, changeAt) {
+  const data = (text) => `data ${text.length}\n${text}\n`;
+  const parent = repo.spawn('git', ['rev-parse', '--verify', '--quiet', 'HEAD']).stdout;
+  const commits = Array.from({ length: count }, (_, index) => {
+    const { time, file, text } = changeAt(index);
+    const header = `commit refs/heads/main\ncommitter ${ANA.name} <${ANA.email}> ${time / 1000} +0000\n`;
+    const from = index === 0 && parent ? `from ${parent}` : '';
+    return `${header}${data(`Change ${index}`)}${from}M 644 inline ${file}\n${data(text)}`;
+  });
+  const { status, stderr } = repo.spawn('git', ['fast-import', '--quiet'], { input: commits.join('') });
+  if (status !== 0) throw new Error(`git fast-import failed: ${stderr}`);
+  repo.git('reset', '-q', '--hard');
+}
+
 export function transcriptsIn(folder) {
   return fs.readdirSync(folder).flatMap((name) => {
     const place = `${folder}/${name}`;

@@ -6,7 +6,7 @@ const PEAK_MEMORY = fileURLToPath(new URL('peak-memory.cjs', import.meta.url));
 
 /** One build of cc-blame in one checkout, with a state folder of its own. */
 export class Build {
-  #ingested;
+  #saved = new Map();
 
   constructor(launcher, repo, { env = {}, timeout } = {}) {
     Object.assign(this, { launcher, repo, state: fs.mkdtempSync(`${repo.world.home}/state`) });
@@ -18,34 +18,33 @@ export class Build {
     return time(this.repo, process.execPath, [this.launcher, ...args], this.options);
   }
 
-  /** The time and the peak memory of ingesting everything into an empty store. */
-  ingest() {
-    this.#deleteDatabases();
-    const args = ['--require', PEAK_MEMORY, this.launcher, 'archive'];
-    const ms = time(this.repo, process.execPath, args, this.options);
+  json(...args) {
+    return JSON.parse(this.repo.spawn(process.execPath, [this.launcher, ...args, '--json'], this.options).stdout);
+  }
+
+  /** The time and the peak memory of one call. */
+  measure(...args) {
+    const ms = time(this.repo, process.execPath, ['--require', PEAK_MEMORY, this.launcher, ...args], this.options);
     return { ms, megabytes: Number(fs.readFileSync(`${this.repo.world.home}/peak-memory`, 'utf8')) / 1e6 };
   }
 
-  /** Leaves all evidence ingested and nothing cached, wherever this build has its cache. */
-  reset() {
-    if (!this.#ingested) {
-      this.ingest();
-      this.#ingested = this.#databases().map((file) => [file, fs.readFileSync(file)]);
-    }
-    this.#deleteDatabases();
-    for (const [file, bytes] of this.#ingested) fs.writeFileSync(file, bytes, { flush: true });
-    this.time('archive');
+  /** Notes what the store and the cache hold, for `restore`. */
+  save(name) {
+    this.#saved.set(name, new Map(this.#databases().map((file) => [file, fs.readFileSync(file)])));
+  }
+
+  /** Without a name, it leaves no store. The compiled code stays, as it does for a user. */
+  restore(name) {
+    const saved = this.#saved.get(name) ?? new Map();
+    for (const file of this.#databases()) if (!saved.has(file)) fs.rmSync(file);
+    // A cache serves only the very file that it was made beside, so the store is overwritten in place.
+    for (const [file, bytes] of saved) fs.writeFileSync(file, bytes, { flush: true });
     return this;
   }
 
   /** Of the store and the cache. */
   bytes() {
     return this.#databases().reduce((bytes, file) => bytes + fs.statSync(file).size, 0);
-  }
-
-  /** The compiled code stays, as it does for a user. */
-  #deleteDatabases() {
-    for (const file of this.#databases()) fs.rmSync(file);
   }
 
   #databases() {

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { Editor } from '../test/support/lsp-client.mjs';
-import { median, medians, spread, time } from './measure.mjs';
+import { median, medians, spread, time, timed } from './measure.mjs';
 
 const IDLE_SECONDS = 20;
 const FILES_OPENED = 500;
@@ -77,12 +77,6 @@ export async function measureEditor(build, { edited, tracked }, rounds) {
     await editor.stop();
   }
   return rows;
-}
-
-async function timed(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
 }
 
 function megabytes(pid) {

@@ -44,3 +44,24 @@ export function spread(items, count) {
   const length = Math.min(count, items.length);
   return Array.from({ length }, (_, index) => items[Math.floor(((index + 0.5) * items.length) / length)]);
 }
+
+/** The milliseconds that some work in this process takes. */
+export async function timed(work) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+/** Prints one amount for each build. `baseline` is one for all, or one for each. A missed `limit` fails the run. */
+export function show(work, amounts, baseline, limit, unit = 'ms') {
+  const ratios = amounts.map((amount, index) => amount / (baseline?.[index] ?? baseline));
+  const cells = amounts.map((amount, index) => {
+    const figure = amount === Infinity ? 'timed out' : `${amount.toFixed(unit === 'MB' ? 1 : 0)} ${unit}`;
+    return `${figure.padStart(10)} ${(Number.isFinite(ratios[index]) ? `${ratios[index].toFixed(2)} ×` : '').padStart(9)}`;
+  });
+  if (amounts.length === 2) cells.push(` ${((100 * amounts[0]) / amounts[1]).toFixed(0).padStart(4)}%`);
+  const isOver = limit !== undefined && !(ratios[0] <= limit);
+  if (isOver) process.exitCode = 1;
+  const target = limit === undefined ? '' : `at most ${limit}${isOver ? '  OVER' : ''}`;
+  console.log(`${work.padEnd(72)} ${cells.join('  |')}  ${target}`.trimEnd());
+}

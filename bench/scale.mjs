@@ -1,7 +1,7 @@
 // A long history, on a machine where Claude has written a README.md in many unrelated projects, since deleted.
 import fs from 'node:fs';
 import { DAY, HOUR, World } from '../test/support/world.mjs';
-import { Code } from './bed.mjs';
+import { Code, importHistory } from './bed.mjs';
 import { Build } from './build.mjs';
 import { medians } from './measure.mjs';
 
@@ -60,20 +60,14 @@ function scaleBed(world) {
 
 /** A commit an hour, each to one of 50 files, and every 500th to README.md. */
 function longHistory(world, code) {
-  const data = (text) => `data ${text.length}\n${text}\n`;
-  let readme = '';
-  const commits = Array.from({ length: COMMITS }, (_, index) => {
-    const seconds = (world.time - DAY - (COMMITS - index) * HOUR) / 1000;
-    const isReadme = index % 500 === 0;
-    if (isReadme) readme += code.block();
-    const [file, text] = isReadme ? ['README.md', readme] : [`src/file${index % 50}.js`, code.block()];
-    const committer = `committer Ana Ruiz <ana@example.com> ${seconds} +0000`;
-    return `commit refs/heads/main\n${committer}\n${data(`Change ${index}`)}M 644 inline ${file}\n${data(text)}`;
-  });
   const repo = world.repository();
-  const { status, stderr } = repo.spawn('git', ['fast-import', '--quiet'], { input: commits.join('') });
-  if (status !== 0) throw new Error(`git fast-import failed: ${stderr}`);
-  repo.git('reset', '-q', '--hard');
+  let readme = '';
+  importHistory(repo, COMMITS, (index) => {
+    const time = world.time - DAY - (COMMITS - index) * HOUR;
+    if (index % 500) return { time, file: `src/file${index % 50}.js`, text: code.block() };
+    readme += code.block();
+    return { time, file: 'README.md', text: readme };
+  });
   return repo;
 }
 
