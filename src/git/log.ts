@@ -47,14 +47,15 @@ export function logPathsSince(
   return readLog(repository, [...walk, ...WITH_FILES, '--no-renames', ...tips, ...limit]);
 }
 
-/** The commits since a time on the first-parent lines from `tips`, without their files. */
-export function logFirstParents(repository: Repository, tips: string[], since: number): Promise<LoggedCommit[]> {
-  return readLog(repository, ['--first-parent', maxAge(since), '--stdin'], `${tips.join('\n')}\n`);
-}
-
-/** The range of commits that are only on other local branches. A damaged branch is left out, as git blame needs none. */
-export function branchesBeside(tips: readonly string[]): string[] {
-  return ['--ignore-missing', '--branches', '--not', ...tips];
+/** Those of the commits that touch the paths, and maybe others. A rename is a deletion and an addition. */
+export async function readChangesTo(
+  repository: Repository,
+  ids: readonly string[],
+  paths: string[],
+): Promise<LoggedCommit[]> {
+  if (ids.length === 0) return [];
+  const args = ['--no-walk=unsorted', '--full-history', '--stdin', ...WITH_FILES, '--no-renames', ...limitTo(paths)];
+  return readLog(repository, args, `${ids.join('\n')}\n`);
 }
 
 export function maxAge(since: number): string {

@@ -2,9 +2,10 @@ import { textOrNull } from '../util/small-files.ts';
 import type { Repository } from './repository.ts';
 import { askGit } from './run.ts';
 
-/** The commits that the local branches are at, one to a line. */
-export function listBranchTips({ root }: Repository): Promise<string | null> {
-  return askGit(root, ['rev-parse', '--branches']);
+/** The commits that the local branches are at. A damaged branch is left out, as git blame needs none. */
+export async function listBranchTips({ root }: Repository): Promise<string[]> {
+  const args = ['rev-list', '--no-walk', '--ignore-missing', '--branches'];
+  return (await askGit(root, args, { isProbe: true }))?.match(/.+/g) ?? [];
 }
 
 /** The commits at which a shallow clone's history is cut off. */

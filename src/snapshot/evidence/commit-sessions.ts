@@ -1,7 +1,7 @@
 import { MAX_COMMAND_MS, MAX_COMMIT_DELAY_MS } from '../../attribution/thresholds.ts';
 import { type BlindSpot, type CommitSession, madeCommit, previousOwnCommit } from '../../attribution/trailer-check.ts';
 import { toolsNamedBy } from '../../attribution/trailers.ts';
-import { type LoggedCommit, logFirstParents, readCommits } from '../../git/log.ts';
+import { type LoggedCommit, readCommits } from '../../git/log.ts';
 import { commandOf } from '../../ingest/overlaps.ts';
 import type { Commit } from '../../model/verdict.ts';
 import { rootsFor } from '../../recorder/repo-roots.ts';
@@ -17,6 +17,8 @@ import { endOfSecond } from '../../util/git-time.ts';
 import { baseName } from '../../util/paths.ts';
 import { folded } from '../folding.ts';
 import { cachedLog } from '../history/cached-log.ts';
+import { loadCommits } from '../history/commits.ts';
+import { loadFirstParents } from '../history/history-index.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { logOwnersOf } from './candidates.ts';
 import { knownCheckouts } from './checkouts.ts';
@@ -37,10 +39,11 @@ export async function findCommitSessions(
   const since = commits.reduce((first, { authored }) => Math.min(first, authored), Infinity) - MAX_COMMIT_DELAY_MS;
   const [logged, ancestors] = await Promise.all([
     cachedLog(snapshot, readCommits, ids, { withFiles: true }),
-    cachedLog(snapshot, logFirstParents, ids, since),
+    loadFirstParents(snapshot, ids, since).then((line) => loadCommits(snapshot, unique([...ids, ...line]))),
   ]);
   const byId = new Map(ancestors.map((commit) => [commit.id, commit]));
-  const found = logged.map(async (commit): Promise<[string, CommitSession[]]> => {
+  const found = logged.map(async ({ id, files }): Promise<[string, CommitSession[]]> => {
+    const commit = { ...(byId.get(id) as Commit), files };
     const making = callsThatMade(snapshot, commit);
     const names = [...making, ...(await sessionsThatEdited(snapshot, commit, previousOwnCommit(commit, byId)))];
     const until = Math.max(endOfSecond(commit.authored) - 1, ...making.map(({ time }) => time));

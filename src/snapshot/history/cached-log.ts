@@ -1,8 +1,9 @@
-import type { CacheKey } from '../../cache/cache.ts';
+import type { Cache } from '../../cache/cache.ts';
 import { historySettings } from '../../git/history-settings.ts';
 import type { LoggedCommit } from '../../git/log.ts';
 import { listBranchTips } from '../../git/refs.ts';
 import type { Repository } from '../../git/repository.ts';
+import { hashOf } from '../../util/hash.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 
 /** Null where history cannot be cached. */
@@ -12,25 +13,26 @@ export const settingsOf = perSnapshot(({ repository, config, environment }) =>
 
 export const branchTips = perSnapshot(({ repository }) => listBranchTips(repository));
 
-/** Calls one of the readers of `git log` through the cache. Revisions have to be full ids, or `--branches`. */
-export async function cachedLog<Args extends unknown[]>(
+/** The cache for what git says about commits that are named by their ids. It stays empty where that can change. */
+export const historyCache = perSnapshot((snapshot): Pick<Cache, 'get' | 'put' | 'through'> => {
+  const { cache } = snapshot;
+  const settings = settingsOf(snapshot);
+  if (settings === null) return { get: () => undefined, put: () => {}, through: (_key, work) => work() };
+  const hash = hashOf(settings);
+  return {
+    get: (key) => cache.get([...key, hash]),
+    put: (key, value) => cache.put([...key, hash], value),
+    through: (key, work) => cache.through([...key, hash], work),
+  };
+});
+
+/** Calls one of the readers of `git log` through the cache, without the commits' messages. Revisions have to be full ids. */
+export function cachedLog<Args extends unknown[]>(
   snapshot: RepoSnapshot,
   read: (repository: Repository, ...args: Args) => Promise<LoggedCommit[]>,
   ...args: Args
-): Promise<LoggedCommit[]> {
-  const { repository, cache } = snapshot;
-  const settings = settingsOf(snapshot);
-  if (settings === null) return read(repository, ...args);
-  const branches = (args as unknown[]).flat().includes('--branches') ? await branchTips(snapshot) : null;
-  const key: CacheKey = ['git-log', read.name, args, branches, settings];
-  const cached = cache.get<LoggedCommit[]>(key);
-  if (cached) return cached;
-  const [commits, { redactProse }] = await Promise.all([
-    read(repository, ...args),
-    import('../../sources/secrets/redact.ts'),
-  ]);
-  // A secret in a message would be a secret in the cache.
-  const messages = commits.flatMap(({ subject, trailers }) => [subject, ...trailers]).join('\n');
-  if (redactProse(messages) === messages) cache.put(key, commits);
-  return commits;
+): Promise<Pick<LoggedCommit, 'id' | 'files'>[]> {
+  return historyCache(snapshot).through(['git-log', 'log', read.name, args], async () =>
+    (await read(snapshot.repository, ...args)).map(({ id, files }) => ({ id, files })),
+  );
 }

@@ -1,16 +1,16 @@
 import { type Candidate, type ChangeInfo, reachesUnseen } from '../../attribution/change.ts';
 import { MAX_RESTORED_AGE_MS } from '../../attribution/thresholds.ts';
-import { refOfDelta } from '../../git/changes/change-refs.ts';
-import { branchesBeside, type LoggedCommit, logPathsSince, MAX_WALKED_PATHS, readCommits } from '../../git/log.ts';
 import { readMergeHeads } from '../../git/working-tree/files.ts';
 import { type ChangeRef, keyOf } from '../../model/change-ref.ts';
 import type { Commit } from '../../model/verdict.ts';
 import { entry, groupBy, maxBy, unique } from '../../util/collections.ts';
 import { earliestCommitAfter } from '../../util/git-time.ts';
-import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
-import { cachedLog } from './cached-log.ts';
+import type { RepoSnapshot } from '../snapshot.ts';
+import { branchTips } from './cached-log.ts';
 import { describeChange } from './change-loader.ts';
-import { CommitGraph } from './commit-graph.ts';
+import type { CommitGraph } from './commit-graph.ts';
+import { loadCommits } from './commits.ts';
+import { loadGraph, loadPathChanges } from './history-index.ts';
 
 /** The commits whose history counts: that one, or else those that the working tree descends from. */
 export function tipsOf({ repository }: RepoSnapshot, commit: string | null): string[] {
@@ -23,13 +23,14 @@ export class FileLog {
   readonly tips: readonly string[];
   readonly #snapshot: RepoSnapshot;
   readonly #commits = new Map<string, Commit>();
-  readonly #reading = new Map<string, Promise<void>>();
-  readonly #parents = new Map<string, string[]>();
   readonly #refs = new Map<string, Map<string | null, ChangeRef>>();
   readonly #loadedSince = new Map<string, number>();
   /** Commits that are only on other local branches. An edit known by its time alone may belong to one of those. */
   readonly #elsewhere = new Set<string>();
+  /** It reaches as far as any file's history was loaded, and over the other branches if any file's was. */
   #graph: CommitGraph | undefined;
+  #since = Infinity;
+  #branches: string[] = [];
 
   constructor(snapshot: RepoSnapshot, tips: readonly string[]) {
     this.#snapshot = snapshot;
@@ -43,11 +44,7 @@ export class FileLog {
   }
 
   async loadCommits(ids: readonly string[]): Promise<void> {
-    const missing = unique(ids).filter((id) => !this.#commits.has(id));
-    if (missing.length === 0) return;
-    await entry(this.#reading, missing.join(), async () => {
-      for (const commit of await cachedLog(this.#snapshot, readCommits, missing)) this.#commits.set(commit.id, commit);
-    });
+    for (const commit of await loadCommits(this.#snapshot, ids)) this.#commits.set(commit.id, commit);
   }
 
   /** Reads the history of each file from its first edit on, all at once, and that in which restored text is sought. */
@@ -74,22 +71,25 @@ export class FileLog {
   async loadSince(names: readonly string[], since: number, { withBranches = false } = {}): Promise<void> {
     const missing = unique(names).filter((name) => !this.#has(name, since));
     if (this.tips.length === 0 || missing.length === 0) return;
-    const [behind, elsewhere] = await Promise.all([
-      logBehind(this.#snapshot, this.tips, missing, since),
-      withBranches ? cachedLog(this.#snapshot, logPathsSince, branchesBeside(this.tips), missing, since) : [],
+    const snapshot = this.#snapshot;
+    // Git keeps whole seconds.
+    const start = Math.max(0, since - (since % 1000));
+    const [behind, tips] = await Promise.all([
+      loadGraph(snapshot, start, ...this.tips),
+      withBranches ? branchTips(snapshot) : [],
     ]);
-    const wanted = new Set(missing);
-    for (const commit of [...behind, ...elsewhere]) {
-      const { id, parents, files } = commit;
-      // These parents are the nearest listed ancestors, which differ from one set of names to the next.
-      this.#parents.set(id, unique([...(this.#parents.get(id) ?? []), ...parents]));
-      if (!this.#commits.has(id)) this.#commits.set(id, commit);
-      for (const file of files)
-        if (wanted.has(file.path)) entry(this.#refs, file.path, () => new Map()).set(id, refOfDelta(id, file));
+    const branches = tips.filter((tip) => !behind.has(tip));
+    const graph = await loadGraph(snapshot, start, ...this.tips, ...branches);
+    const changes = await loadPathChanges(snapshot, graph, start, missing);
+    await this.loadCommits([...changes.values()].flatMap((refs) => refs.map(({ commit }) => commit as string)));
+    for (const id of graph.ids.slice(behind.ids.length)) this.#elsewhere.add(id);
+    this.#since = Math.min(this.#since, start);
+    this.#branches = unique([...this.#branches, ...branches]);
+    this.#graph = await loadGraph(snapshot, this.#since, ...this.tips, ...this.#branches);
+    for (const [name, refs] of changes) {
+      for (const ref of refs) entry(this.#refs, name, () => new Map()).set(ref.commit, ref);
+      this.#loadedSince.set(name, since);
     }
-    for (const { id } of elsewhere) this.#elsewhere.add(id);
-    for (const name of missing) this.#loadedSince.set(name, since);
-    this.#graph = undefined;
   }
 
   /** Of those that are loaded: the ones behind the tips, and `withBranches` those on other branches too. */
@@ -140,11 +140,10 @@ export class FileLog {
       byCommit.delete(id);
       return bits;
     };
-    // The log leaves out the tips unless they touch the file, so uncommitted text is given every commit behind it.
+    // Uncommitted text descends from every commit behind the tips.
     let everything = 0n;
     if (since < Infinity) {
-      this.#graph ??= new CommitGraph(this.#parents);
-      this.#graph.passDown([...byCommit.keys()], (id, ancestors) => {
+      this.#graph?.passDown([...byCommit.keys()], (id, ancestors) => {
         const bits = put(id, ancestors);
         if (!this.#elsewhere.has(id)) everything |= bits;
         return bits;
@@ -157,24 +156,6 @@ export class FileLog {
   #has(name: string, since: number): boolean {
     return since >= (this.#loadedSince.get(name) ?? Infinity);
   }
-}
-
-/** By tips: the log of all files that reaches furthest back. */
-const wholeLogs = perSnapshot(() => new Map<string, { since: number; commits: Promise<LoggedCommit[]> }>());
-
-/** Once the log of all files has been read, it serves for any of them. */
-function logBehind(
-  snapshot: RepoSnapshot,
-  tips: readonly string[],
-  names: string[],
-  since: number,
-): Promise<LoggedCommit[]> {
-  const whole = wholeLogs(snapshot).get(tips.join());
-  if (whole && whole.since <= since) return whole.commits;
-  if (names.length <= MAX_WALKED_PATHS) return cachedLog(snapshot, logPathsSince, [...tips], names, since);
-  const commits = cachedLog(snapshot, logPathsSince, [...tips], [''], since);
-  wholeLogs(snapshot).set(tips.join(), { since, commits });
-  return commits;
 }
 
 /** The committer time from which a commit can hold one of the edits. */
