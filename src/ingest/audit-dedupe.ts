@@ -11,6 +11,7 @@ import type { Period } from '../store/coverage.ts';
 import { editsOfEvent } from '../store/edits.ts';
 import { type EventRow, eventById, eventFromRow, findEvents, lastRow, type StoredEvent } from '../store/events.ts';
 import { deleteValues, readValue, writeValue } from '../store/kv.ts';
+import { IS_FROM_HISTORY } from '../store/prompt-history.ts';
 import { deleteEvent, saveEvents } from '../store/save.ts';
 import { listSourceFiles } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
@@ -102,7 +103,7 @@ function merge(store: Store, line: Compared, canonical: Compared): void {
 function spanOfEventsAfter(store: Store, after: number): Period | null {
   // The plus signs keep SQLite from walking the whole index of times.
   const span = store.get<{ first: number | null; last: number }>(
-    'SELECT min(+time) AS first, max(+time) AS last FROM events WHERE row > ? AND timed',
+    `SELECT min(+time) AS first, max(+time) AS last FROM events WHERE row > ? AND timed AND NOT ${IS_FROM_HISTORY}`,
     after,
   );
   return span?.first ? { first: span.first, last: span.last } : null;

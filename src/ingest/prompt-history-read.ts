@@ -27,22 +27,37 @@ export function explainLines(store: Store, files: string[], since: number, warn:
   const history = files.flatMap((file) => readHistory(store, file, since - LEAD_MS, warn));
   if (history.length === 0) return;
   const onRecord = new Map<string, boolean>();
-  const saved = new Set<TypedPrompt>();
+  const turns = new Map<string, string | null>();
   for (const [line, prompts] of findOwners(findLinesSince(store, since - LEAD_MS), history)) {
     const latest = prompts.at(-1) as TypedPrompt;
     const session = line.session ?? latest.session;
     if (!line.isUnexplained || hasTombstone(store, 'session', latest.session, line.time)) continue;
     // A session whose prompts are on record has its calls there too.
     if (session !== null && entry(onRecord, session, () => hasOwnPrompts(store, session))) continue;
-    // A reply such as "yes" needs the prompts before it. Without a session, they could be anyone's.
-    const earlier = session === null || line.prompt !== null ? [] : prompts.slice(0, -1);
-    for (const prompt of earlier.filter((one) => !saved.has(one)))
-      savePrompt(store, prompt, idOf(prompt), line, session);
-    const id = line.prompt ?? idOf(latest);
-    if (!eventById(store, id)) savePrompt(store, latest, id, line, session);
-    for (const prompt of prompts) saved.add(prompt);
-    setOwner(store, line.row, session, eventById(store, id) ? id : line.prompt);
+    const prompt = entry(turns, `${latest.time} ${session} ${line.prompt}`, () =>
+      saveTurn(store, prompts, line, session),
+    );
+    setOwner(store, line.row, session, prompt);
   }
+}
+
+/** Saves the last of a session's `prompts`, and gives its id. Null when it has been forgotten. */
+function saveTurn(
+  store: Store,
+  prompts: readonly TypedPrompt[],
+  line: LoggedLine,
+  session: string | null,
+): string | null {
+  const latest = prompts.at(-1) as TypedPrompt;
+  // A reply such as "yes" needs the prompts before it. Without a session, they could be anyone's.
+  const earlier = session === null || line.prompt !== null ? [] : prompts.slice(0, -1);
+  for (const prompt of earlier.reverse()) {
+    if (eventById(store, idOf(prompt))) break;
+    savePrompt(store, prompt, idOf(prompt), line, session);
+  }
+  const id = line.prompt ?? idOf(latest);
+  if (!eventById(store, id)) savePrompt(store, latest, id, line, session);
+  return eventById(store, id) ? id : line.prompt;
 }
 
 function idOf({ session, project, time }: TypedPrompt): string {

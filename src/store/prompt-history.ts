@@ -22,7 +22,7 @@ const LOG = SOURCE_BITS['audit-log'];
 /** A subagent may be serving an earlier prompt than the latest. */
 const IS_UNEXPLAINED = `e.sources = ${LOG} AND e.timed AND e.kind <> 'prompt' AND e.subagent IS NULL
   AND NOT EXISTS (SELECT 1 FROM events WHERE id = (SELECT name FROM names WHERE id = e.prompt))`;
-const IS_FROM_HISTORY = `id GLOB '${HISTORY_ID_PREFIX}*'`;
+export const IS_FROM_HISTORY = `id GLOB '${HISTORY_ID_PREFIX}*'`;
 const nameOf = (column: string): string => `(SELECT name FROM names WHERE id = ${column})`;
 
 /** The time of the first line past a row that only an audit log has, and whose prompt is not known. */
