@@ -3,12 +3,11 @@ import type { ReportResult } from '../engine/index.ts';
 import { claudeVerdicts } from '../model/contributors.ts';
 import { isGuess, linesIn, splitGenerated } from '../model/tally.ts';
 import { totalsJson } from '../render/json.ts';
-import { only } from '../render/shares.ts';
 import { headlineTally } from '../render/totals.ts';
 
 export function setOutputs({ files, concerns }: ReportResult): void {
   const added = headlineTally(files);
-  const claudes = only(added, 'claude', 'mixed');
+  const claudes = added.filter(({ party }) => party === 'claude' || party === 'mixed');
   setOutput('files', files.length);
   setOutput('claude-files', files.filter((file) => !claudeVerdicts(file).every(isGuess)).length);
   setOutput('new-lines', linesIn(added));

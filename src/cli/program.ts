@@ -1,8 +1,8 @@
-import { Command } from 'commander';
+import { Command, Help } from 'commander';
 import { version } from '../../package.json';
 import { printable } from '../render/text.ts';
 import { isPath, leadingOptions, spellOutScores } from './arguments.ts';
-import { COMMANDS, isCommand } from './command-names.ts';
+import { COMMAND_GROUPS, COMMANDS, isCommand } from './command-names.ts';
 
 interface CommandFile {
   /** Adds the arguments, the options and the action. */
@@ -20,7 +20,7 @@ export async function runProgram(args: string[]): Promise<void> {
     .configureOutput({ outputError: (text, write) => write(text.split('\n').map(printable).join('\n')) });
   command.showHelpAfterError(`Run \`${command.name()} --help\` to see how it is used.`);
   if (isNamed) command.description(COMMANDS[first] ?? '');
-  else command.version(version).addHelpText('after', commandList());
+  else command.version(version).configureHelp({ formatHelp });
 
   await define(isNamed ? first : 'blame', command);
   const takesScores = command.options.some(({ short }) => short === '-M');
@@ -46,7 +46,19 @@ async function commandFirst(args: string[]): Promise<string[] | null> {
   return null;
 }
 
-function commandList(): string {
-  const rows = Object.entries(COMMANDS).map(([name, summary]) => `  ${name.padEnd(10)} ${summary}`);
-  return ['', 'Commands:', ...rows, '', 'A file named like a command is reached as ./log or after --.'].join('\n');
+/** The main help opens with examples and the commands, which commander would put after the options. */
+function formatHelp(command: Command, helper: Help): string {
+  const examples = [
+    'Examples:',
+    '  cc-blame src/cart.js         who wrote each line of a file',
+    '  cc-blame why src/cart.js:8   why that line exists',
+    '  cc-blame report main..HEAD   what Claude changed on this branch',
+  ];
+  const groups = Object.entries(COMMAND_GROUPS).map(([task, commands]) => [
+    `${task}:`,
+    ...Object.entries(commands).map(([name, summary]) => `  ${name.padEnd(10)} ${summary}`),
+  ]);
+  const [usage, description, ...rest] = Help.prototype.formatHelp.call(helper, command, helper).split('\n\n');
+  const note = 'A file named like a command is reached as ./log or after --.';
+  return [description, examples, usage, ...groups, note, ...rest].map((part) => [part].flat().join('\n')).join('\n\n');
 }

@@ -11,22 +11,24 @@ export interface PeriodOptions {
   since?: number;
   until?: number;
   by?: Grouping;
+  session?: string;
 }
 
 /** `cc-blame report --since WHEN --by GROUP`. */
 export async function showPeriod(
   reader: Reader,
-  range: string | undefined,
+  { range, paths }: { range?: string; paths: string[] },
   format: 'text' | 'markdown' | 'json',
   options: EvidenceOptions & PeriodOptions,
 ): Promise<void> {
-  const { since = null, until = null, by = 'month' } = options;
+  const { since = null, until = null, by = 'month', session } = options;
   if (since !== null && until !== null && since > until)
     throw new UserError(`--since ${dayAndMinute(since)} is after --until ${dayAndMinute(until)}`, 'Swap the two.');
   const found = await askFor(reader, options, (engine, folder, onProgress) =>
-    engine.period({ folder, range, since, until, by, onProgress }),
+    engine.period({ folder, range, paths, session, since, until, by, onProgress }),
   );
-  if (format !== 'json') return show((format === 'text' ? renderPeriod : renderPeriodMarkdown)(currentScreen(), found));
+  if (format !== 'json')
+    return show(format === 'text' ? renderPeriod(currentScreen(), found) : renderPeriodMarkdown(found));
   warnOfUnreadable(found.evidence);
   showJson(periodJson(found));
 }

@@ -14,3 +14,24 @@ export async function findTexts(
   const rows = stdout.toString().matchAll(/^(\S+)\0(.*)$/gm);
   return new Map([...rows].map(([, file = '', text = '']) => [text, file]));
 }
+
+/** The files in these commits that hold a text of one line, in any case, as `COMMIT:PATH`. */
+export async function listFilesHolding(
+  { root }: Repository,
+  commits: readonly string[],
+  text: string,
+): Promise<string[]> {
+  if (commits.length === 0) return [];
+  const args = [
+    'grep',
+    ...PLAIN,
+    '--files-with-matches',
+    '--ignore-case',
+    '--fixed-strings',
+    '-e',
+    text,
+    ...commits,
+    '--',
+  ];
+  return (await tryGit(root, args)).stdout.toString().split('\0').filter(Boolean);
+}

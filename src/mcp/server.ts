@@ -80,9 +80,9 @@ export function createServer(engine: EngineThread, start: string): McpServer {
   );
   tool(
     'search',
-    'Finds text in the prompts, plans, replies and commands of earlier sessions in one repository.',
+    'Finds text in the prompts, plans, replies and commands of earlier sessions in one repository, with the files and commits that followed.',
     v.object({
-      text: words('A word or a phrase, taken literally, in any case'),
+      text: words('Words that must all occur, in any order and any case'),
       path: v.optional(words('Any absolute path in the repository. The default is where the session started.')),
     }),
     async ({ text }, { folder }, signal) =>

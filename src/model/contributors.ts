@@ -41,6 +41,11 @@ export function contributorOf(verdict: Verdict): Contributor {
   };
 }
 
+/** The same for all verdicts of one session, be they proven, guessed or mixed. */
+export function sessionKey(verdict: Verdict): string {
+  return sessionOf(verdict) ?? contributorOf(verdict).key;
+}
+
 /** Neighbouring lines that are alike. Their numbers count from 1, and both ends are included. */
 export interface Run<Line> {
   start: number;

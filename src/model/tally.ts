@@ -12,7 +12,11 @@ export interface Part {
   isGuess: boolean;
   /** The line is a person's only because no evidence covers it. */
   isUncovered: boolean;
+  /** The line is uncovered, and new enough for Claude Code to have written it. It is not shown among people's. */
+  isUnrecorded: boolean;
 }
+
+const FIRST_RELEASE_OF_CLAUDE_CODE = Date.UTC(2025, 1, 24);
 
 /** How many lines are whose. A part may occur more than once. */
 export type Tally<Kind extends Part = Part> = (Kind & { lines: number })[];
@@ -20,11 +24,12 @@ export type Tally<Kind extends Part = Part> = (Kind & { lines: number })[];
 export function partOf(verdict: Verdict): Part {
   const { actor, covered } = verdict;
   const party: Party = isOtherAgent(verdict) ? `agent:${agentName(verdict)}` : actor;
-  return { actor, party, isGuess: isGuess(verdict), isUncovered: actor === 'human' && !covered };
+  const isUncovered = actor === 'human' && !covered;
+  return { actor, party, isGuess: isGuess(verdict), isUncovered, isUnrecorded: isUnrecorded(verdict) };
 }
 
-export function actorOf(party: Party): Actor {
-  return party.startsWith('agent:') ? 'bot' : (party as Actor);
+export function isUnrecorded({ actor, covered, time }: Verdict): boolean {
+  return actor === 'human' && !covered && time >= FIRST_RELEASE_OF_CLAUDE_CODE;
 }
 
 /** `verdicts` has one item for each line. */

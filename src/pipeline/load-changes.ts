@@ -25,6 +25,8 @@ export interface ChangeSource {
   uncommitted?: UncommittedScope;
   /** The net change to each file from the base to the end, each line judged in the commit that made it. */
   range?: Range;
+  /** Keeps only some of the files of `uncommitted` and `range`. */
+  includes?(ref: ChangeRef): boolean;
   /** The commits whose history counts. The default is those of `changes`, and those behind what is not committed. */
   tips?: readonly string[];
   /** Gives the same name for changes to one file under several names. The default is each change's path. */
@@ -55,17 +57,17 @@ interface TracedDiff {
 
 /** The pipeline's entry point for changes: their texts, git's changed lines, and a verdict on each of those. */
 export async function loadChanges(snapshot: Snapshot, source: ChangeSource): Promise<FileChange[]> {
-  const { changes = [], uncommitted, range, fileOf = ({ path }) => path } = source;
+  const { changes = [], uncommitted, range, includes = () => true, fileOf = ({ path }) => path } = source;
   if (!isInRepository(snapshot)) return changes.map((ref) => loadUnversioned(snapshot, ref));
   const inGit = changes.filter((ref) => ref.uncommitted?.kind !== 'unversioned');
   const [separate, pending, net] = await Promise.all([
     diffEach(snapshot, inGit, source.lines),
     uncommitted ? diffWithHead(snapshot, uncommitted) : [],
-    range ? traceRange(snapshot, range) : [],
+    range ? traceRange(snapshot, range, includes) : [],
   ]);
   const traced = [
     ...separate.map((diff) => asOneStep(diff, diff.ref)),
-    ...(await Promise.all(pending.map((diff) => traceUncommitted(snapshot, diff)))),
+    ...(await Promise.all(pending.filter(({ ref }) => includes(ref)).map((diff) => traceUncommitted(snapshot, diff)))),
     ...net,
   ];
   const tips = source.tips ?? unique(traced.flatMap(({ diff }) => tipsOf(snapshot, diff.ref.commit)));
@@ -135,13 +137,18 @@ async function traceUncommitted(snapshot: RepoSnapshot, { bytes, ...diff }: Unco
   return { ...traced, origins: trace?.lines.filter(({ ref }) => ref.commit) };
 }
 
-async function traceRange(snapshot: RepoSnapshot, range: Range): Promise<TracedDiff[]> {
+async function traceRange(
+  snapshot: RepoSnapshot,
+  range: Range,
+  includes: (ref: ChangeRef) => boolean,
+): Promise<TracedDiff[]> {
   const { repository } = snapshot;
   const { base, end } = range;
-  const [files, commits] = await Promise.all([
+  const [all, commits] = await Promise.all([
     diffRange(repository, range),
     logPaths(repository, base ? `${base}..${end}` : end, [''], ['-M', '--date-order']),
   ]);
+  const files = all.filter((file) => includes(refOfDelta(end, file)));
   const refsByPath = groupBy(refsOfCommits(commits), ({ path }) => path);
   const diffs = await diffChanges(
     repository,

@@ -1,9 +1,11 @@
 import { type Contribution, verdictsOf } from '../model/contributors.ts';
+import { sessionOf } from '../model/session.ts';
 import { type BlamedFile, blameFiles } from '../pipeline/blame-files.ts';
 import { UserError } from '../util/errors.ts';
 import type { Context } from './context.ts';
 import { contributorsOf } from './contributors.ts';
 import { type EvidenceSummary, summarizeEvidence } from './evidence.ts';
+import type { Words } from './reasons.ts';
 import { type BlameSettings, blameOptionsOf, selectFiles } from './selection.ts';
 
 export interface BlameRequest extends BlameSettings {
@@ -11,11 +13,13 @@ export interface BlameRequest extends BlameSettings {
   paths: string[];
   /** Only this session's lines: any unique start of its id, or `last`. */
   session?: string;
+  /** How many of a file's largest contributors need their purpose. The default is all. */
+  purposes?: number;
 }
 
 export interface BlameResult {
   files: BlamedFile[];
-  /** For the files that were named themselves. */
+  /** For the files that were named themselves. A session that had the last hand and left no lines comes last. */
   contributors: Map<BlamedFile, Contribution[]>;
   /** The full id of the session that was asked for. */
   session: string | null;
@@ -37,7 +41,7 @@ export async function blame(context: Context, request: BlameRequest): Promise<Bl
     }
     for (const file of blamed) {
       files.push(file);
-      if (file.folder === null) contributors.set(file, contributorsOf(snapshot, verdictsOf([file])));
+      if (file.folder === null) contributors.set(file, listContributors(snapshot, file, request));
     }
   }
   return {
@@ -46,4 +50,12 @@ export async function blame(context: Context, request: BlameRequest): Promise<Bl
     session,
     evidence: summarizeEvidence(selections[0].snapshot),
   };
+}
+
+function listContributors(words: Words, file: BlamedFile, { purposes, ranges }: BlameRequest): Contribution[] {
+  const writers = contributorsOf(words, verdictsOf([file]), { purposes });
+  const last = sessionOf(file.lastTouched);
+  if (last === null || ranges?.length || !writers.length || writers.some(({ verdict }) => sessionOf(verdict) === last))
+    return writers;
+  return [...writers, ...contributorsOf(words, [file.lastTouched], { purposes }).map((one) => ({ ...one, lines: 0 }))];
 }

@@ -1,18 +1,29 @@
-import { type Contribution, contributorOf } from '../model/contributors.ts';
+import { type Contribution, contributorOf, sessionKey } from '../model/contributors.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { groupBy, maxBy, unique } from '../util/collections.ts';
 import { purposeOf, type Words } from './reasons.ts';
 
-/** Most lines first. `verdicts` has one item for each line. */
-export function contributorsOf(words: Words, verdicts: readonly Verdict[]): Contribution[] {
-  const keys = new Map(unique(verdicts).map((verdict) => [verdict, contributorOf(verdict).key]));
-  const contributors = [...groupBy(verdicts, (verdict) => keys.get(verdict)).values()].map((group): Contribution => {
-    const verdict = maxBy(group, ({ time }) => time) as Verdict;
+/**
+ * Most lines first. `verdicts` has one item for each line. Only the first `purposes` of them get a purpose, which takes
+ * reading their words. With `bySession`, a session's guessed and mixed lines count with its proven ones.
+ */
+export function contributorsOf(
+  words: Words,
+  verdicts: readonly Verdict[],
+  { purposes = Number.POSITIVE_INFINITY, bySession = false } = {},
+): Contribution[] {
+  const keys = new Map(unique(verdicts).map((one) => [one, bySession ? sessionKey(one) : contributorOf(one).key]));
+  const groups = [...groupBy(verdicts, (verdict) => keys.get(verdict)).values()].map((group) => {
+    const proven = bySession ? group.filter(({ confidence }) => confidence === 'certain') : [];
+    return { group, verdict: maxBy(proven.length ? proven : group, ({ time }) => time) as Verdict };
+  });
+  groups.sort((a, b) => b.group.length - a.group.length || b.verdict.time - a.verdict.time);
+  return groups.map(({ group, verdict }, index): Contribution => {
+    if (index >= purposes) return { verdict, lines: group.length, prompt: null };
     const turn = largestGroup(group, ({ edit, shared }) => edit?.prompt ?? shared?.prompt);
     const [typical = verdict] = largestGroup(turn, ({ edit }) => edit?.id);
     return { verdict, lines: group.length, prompt: purposeOf(words, typical) };
   });
-  return contributors.sort((a, b) => b.lines - a.lines || b.verdict.time - a.verdict.time);
 }
 
 function largestGroup(verdicts: readonly Verdict[], keyOf: (verdict: Verdict) => unknown): Verdict[] {

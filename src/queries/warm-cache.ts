@@ -16,7 +16,6 @@ import { editedNamesUnder } from '../store/edits.ts';
 import { unlessLocked } from '../store/lock.ts';
 import { unique } from '../util/collections.ts';
 import { decodeText } from '../util/text.ts';
-import { countUnseenSurprises } from './activity/surprises.ts';
 
 const FILES_AT_ONCE = { first: 4, most: 128 };
 const TIME_LIMIT_MS = 20_000;
@@ -47,7 +46,6 @@ export async function prepare(snapshot: RepoSnapshot): Promise<void> {
 
 async function askAhead(snapshot: RepoSnapshot): Promise<void> {
   const edited = await editedNames(snapshot);
-  await countUnseenSurprises(snapshot);
   if (edited.size === 0) return;
   const uncommitted = await findUncommitted(snapshot);
   for (const names of growingBatches([...uncommitted.keys()].filter((name) => edited.has(name)))) {

@@ -1,19 +1,20 @@
 import type { EvidenceSummary } from '../engine/index.ts';
-import { isGuess } from '../model/tally.ts';
+import { isUnrecorded } from '../model/tally.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { unique } from '../util/collections.ts';
+import { groupBy, unique } from '../util/collections.ts';
 import { canonicalPath } from '../util/paths.ts';
+import { listed } from './activity/words.ts';
 import { paragraphs, type Screen } from './terminal/screen.ts';
-import { count, oneLine, shortPath } from './text.ts';
+import { count, grouped, oneLine, shortPath } from './text.ts';
 import { ago, day } from './time.ts';
 
 const MAX_NAMES = 4;
 
-/** The closing lines of an answer: what its marks mean, and how far the evidence reaches. */
+/** The closing lines of an answer: how far the evidence reaches. */
 export function footer(screen: Screen, summary: EvidenceSummary, verdicts: Iterable<Verdict>): string[] {
   const all = unique(verdicts);
   const notes = [
-    all.some(isGuess) && '? marks a guess; `cc-blame why FILE:LINE` says what it rests on.',
+    explainUnrecorded(summary, all),
     noEvidence(screen, summary, all) ?? sourcesUsed(summary, all),
     ageOfShared(summary, all),
     summary.folders.length > 1 && ownSources(summary) && foldersRead(screen, summary),
@@ -21,6 +22,28 @@ export function footer(screen: Screen, summary: EvidenceSummary, verdicts: Itera
     unreadableEdits(summary),
   ];
   return paragraphs(screen, 'dim', notes);
+}
+
+/** What "unrecorded" means, and whose evidence is missing. `spellName` sets a name for a reader who is not the user. */
+export function explainUnrecorded(
+  summary: EvidenceSummary,
+  verdicts: readonly Verdict[],
+  spellName?: (name: string) => string,
+): string | null {
+  const unrecorded = verdicts.filter(isUnrecorded);
+  if (unrecorded.length === 0) return null;
+  const start = firstRecord(summary);
+  const people = [...groupBy(unrecorded, ({ mine, author }) => (mine ? null : oneLine(author.name || author.email)))];
+  const names = people
+    .sort(([a, some], [b, others]) => Number(b === null) - Number(a === null) || others.length - some.length)
+    .map(([name, own]) => {
+      if (name !== null) return spellName?.(name) ?? name;
+      const user = spellName?.(oneLine(own[0]?.author.name ?? '')) ?? 'you';
+      return start !== null && own.every(({ time }) => time < start) ? `${user} (before ${day(start)})` : user;
+    });
+  const shown = names.length > MAX_NAMES ? names.slice(0, MAX_NAMES - 1) : names;
+  const more = names.length > shown.length ? [`${grouped(names.length - shown.length)} others`] : [];
+  return `Unrecorded lines may be a person's or an agent's: evidence is missing from ${listed([...shown, ...more])}.`;
 }
 
 export function unreadableEdits({ unreadable }: EvidenceSummary): string | null {
@@ -39,9 +62,9 @@ export function noEvidence(screen: Screen, summary: EvidenceSummary, verdicts: r
   );
 }
 
-function sourcesUsed(summary: EvidenceSummary, verdicts: readonly Verdict[]): string {
+export function sourcesUsed(summary: EvidenceSummary, verdicts: readonly Verdict[]): string {
   const sources = [ownSources(summary), ...teamSources(verdicts)].filter(Boolean);
-  return `Evidence: ${sources.join('; ')}. Lines it does not explain show ${fallback(verdicts)}.`;
+  return `Evidence: ${sources.join('; ') || 'none'}. Lines it does not explain show ${fallback(verdicts)}.`;
 }
 
 /** Said wherever a pull could change the answer, to those who work with shared evidence. */
@@ -56,10 +79,15 @@ function foldersRead(screen: Screen, { folders }: EvidenceSummary): string {
   return `Transcripts are read from ${folders.map((folder) => shortPath(screen, canonicalPath(folder))).join(', ')}.`;
 }
 
-function ownSources({ sessions, periods }: EvidenceSummary): string | null {
+function firstRecord({ periods }: EvidenceSummary): number | null {
   const starts = Object.values(periods).flatMap((period) => period?.first ?? []);
-  const kinds = [sessions > 0 && count(sessions, 'session'), periods['audit-log'] && 'an audit log'].filter(Boolean);
-  return starts.length ? `${kinds.join(' and ')} since ${day(Math.min(...starts))} on this machine` : null;
+  return starts.length ? Math.min(...starts) : null;
+}
+
+function ownSources(summary: EvidenceSummary): string | null {
+  const [{ sessions, periods }, start] = [summary, firstRecord(summary)];
+  const kinds = [sessions > 0 && 'sessions', periods['audit-log'] && 'an audit log'].filter(Boolean);
+  return start === null ? null : `${kinds.join(' and ')} since ${day(start)} on this machine`;
 }
 
 function teamSources(verdicts: readonly Verdict[]): string[] {

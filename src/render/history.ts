@@ -5,7 +5,7 @@ import { groupBy, unique } from '../util/collections.ts';
 import { listed } from './activity/words.ts';
 import { codeText } from './blame/blame.ts';
 import { actorsJson, SCHEMA, verdictJson } from './json.ts';
-import { linesBy, partiesIn, partyName } from './shares.ts';
+import { linesBy, listShares } from './shares.ts';
 import { type Colour, heading, paint, type Screen } from './terminal/screen.ts';
 import { widthOf } from './terminal/width.ts';
 import { count, grouped, oneLine, pad, printable, shortPath, shortSession, truncate, wrap } from './text.ts';
@@ -23,8 +23,8 @@ interface Row {
 }
 
 const OUTCOMES: Record<EditEntry['fate'], string> = {
-  committed: 'in',
-  elsewhere: 'on another branch, in',
+  committed: 'in commit',
+  elsewhere: 'on another branch, in commit',
   uncommitted: 'uncommitted',
   'other-worktree': 'uncommitted in another worktree',
   stashed: 'in the stash',
@@ -93,7 +93,9 @@ export function historyJson({ path, versioned, search, entries }: History): Reco
   return { schema: SCHEMA, path, versioned, grep: search, entries: entries.map(entryJson) };
 }
 
-export function renderHistory(screen: Screen, { path, isFolder, versioned, search, entries }: History): string[] {
+/** The heading counts the whole history, also when only some of its entries are `shown`. */
+export function renderHistory(screen: Screen, history: History, shown = history.entries): string[] {
+  const { path, isFolder, versioned, search, entries } = history;
   const edits = entries.filter((entry) => entry.type === 'edit');
   const agents = unique(edits.map(agentOfEntry)).sort();
   const commits = entries.filter((entry) => entry.type === 'change' && entry.commit).length;
@@ -110,7 +112,7 @@ export function renderHistory(screen: Screen, { path, isFolder, versioned, searc
       search === null ? 'Nothing is recorded of this file.' : 'No commit or recorded edit added or removed that text.',
     ];
 
-  const rows = entries.map((entry) => ({
+  const rows = shown.map((entry) => ({
     time: entry.time,
     file: isFolder ? shortPath(screen, entry.path) : null,
     ...(entry.type === 'edit' ? editRow(entry, search) : changeRow(entry, search)),
@@ -154,8 +156,9 @@ function editRow(entry: EditEntry, search: string | null): Row {
   const act = [printable(edit.tool ?? 'edit'), edit.subagent && '(subagent)', acts[edit.content.form] ?? size]
     .filter(Boolean)
     .join(' ');
-  const outcome =
-    [OUTCOMES[fate], ...commits.map((commit) => commit.id.slice(0, 7))].join(' ') + (isGuess(entry) ? '?' : '');
+  const outcome = [isGuess(entry) && 'probably', OUTCOMES[fate], ...commits.map((commit) => commit.id.slice(0, 7))]
+    .filter(Boolean)
+    .join(' ');
   return {
     who: agentOfEntry(entry) + (edit.session ? ` ${shortSession(edit.session)}` : ''),
     colour: ACTOR_COLOURS[agentById(edit.agent).actor],
@@ -182,8 +185,7 @@ function isGuess({ edit, fate }: EditEntry): boolean {
 function changeRow(entry: ChangeEntry, search: string | null): Row {
   const { commit, status, oldPath, path, verdict } = entry;
   const [added, removed] = [tallyLines(entry.added), tallyLines(entry.removed)];
-  const parties = partiesIn([...added, ...removed], []);
-  const tallies = parties.map((party) => `${partyName(party)} ${linesBy(party, added, removed)}`);
+  const tallies = listShares([...added, ...removed]).map((share) => `${share.name} ${linesBy(share, added, removed)}`);
   const acts = {
     added: 'new file',
     modified: '',

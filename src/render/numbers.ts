@@ -7,9 +7,12 @@ export function grouped(amount: number): string {
   return String(amount).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
-/** Never rounds some to none, or most to all. */
 export function percent(part: number, total: number): string {
-  const rounded = Math.round((100 * part) / (total || 1));
+  return spellPercent(Math.round((100 * part) / (total || 1)), part, total);
+}
+
+/** Never shows some as none, or most as all. */
+export function spellPercent(rounded: number, part: number, total: number): string {
   if (rounded === 0 && part > 0) return '<1%';
   return rounded === 100 && part < total ? '>99%' : `${rounded}%`;
 }

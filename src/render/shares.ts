@@ -1,76 +1,114 @@
 // The names and figures of shares, for the terminal, Markdown, the editors and the page's script alike.
-import { linesIn, type Party, type Tally } from '../model/tally.ts';
-import { ACTORS, type Actor } from '../model/verdict.ts';
-import { unique } from '../util/collections.ts';
-import { count, grouped, percent } from './numbers.ts';
+import { linesIn, type Part, type Party, type Tally } from '../model/tally.ts';
+import type { Actor } from '../model/verdict.ts';
+import { groupBy, sum, unique } from '../util/collections.ts';
+import { count, grouped, spellPercent } from './numbers.ts';
 
-/** Each actor's name inside a sentence, and above a column. */
-const NAMES: Record<Actor, { word: string; title: string }> = {
-  claude: { word: 'Claude', title: 'Claude' },
-  mixed: { word: 'mixed', title: 'Mixed' },
-  human: { word: 'people', title: 'People' },
-  bot: { word: 'bots', title: 'Bots' },
-  unknown: { word: 'unknown', title: 'Unknown' },
+/** The lines that have a figure of their own in a headline, and a column in a table. */
+export interface Share {
+  /** As it stands inside a sentence. */
+  name: string;
+  /** As it stands above a column. */
+  title: string;
+  /** Null when the share joins several actors. */
+  actor: Actor | null;
+  isAgents: boolean;
+  isGuess: boolean;
+  includes(part: Part): boolean;
+}
+
+type Kind = Pick<Part, 'party' | 'isGuess' | 'isUnrecorded'>;
+
+const NAMES: Record<Actor, string> = {
+  claude: 'Claude',
+  mixed: 'hand-edited Claude',
+  bot: 'bots',
+  unknown: 'agent or person',
+  human: 'people',
 };
+/** Other agents stand after Claude and before the bots. */
+const ORDER: Actor[] = ['claude', 'mixed', 'bot', 'unknown', 'human'];
 
-export function partyName(party: Party, form: 'word' | 'title' = 'word'): string {
-  return NAMES[party as Actor]?.[form] ?? party.replace('agent:', '');
+export function nameShare({ party, isGuess, isUnrecorded }: Kind): string {
+  if (isUnrecorded) return 'unrecorded';
+  return (isGuess ? 'probably ' : '') + (NAMES[party as Actor] ?? party.replace('agent:', ''));
+}
+
+export function titleShare(kind: Kind): string {
+  const name = nameShare(kind);
+  // An agent's name keeps its own spelling.
+  return kind.party.startsWith('agent:') && !kind.isGuess ? name : name.charAt(0).toUpperCase() + name.slice(1);
 }
 
 export function otherAgentsIn(counts: Tally): Party[] {
   return unique(counts.flatMap(({ actor, party }) => (party === actor ? [] : party))).sort();
 }
 
-/** The parties that have lines, and those that are `always` shown, in the order of their columns. */
-export function partiesIn(counts: Tally, always: readonly Party[] = ['claude', 'human']): Party[] {
-  return ACTORS.flatMap((actor) => (actor === 'human' ? [...otherAgentsIn(counts), actor] : actor)).filter(
-    (party) => always.includes(party) || counts.some((part) => part.party === party),
-  );
+/** Orders parts from the agents to the people, with what is known before what is not. */
+export function compareParts(a: Part, b: Part): number {
+  const doubt = ({ isGuess, isUnrecorded }: Part): number => Number(isGuess || isUnrecorded);
+  return ORDER.indexOf(a.actor) - ORDER.indexOf(b.actor) || a.party.localeCompare(b.party) || doubt(a) - doubt(b);
 }
 
-export function only(counts: Tally, ...parties: Party[]): Tally {
-  return counts.filter(({ party }) => parties.includes(party));
+/** The shares that have lines, in the order of their columns. */
+export function listShares(counts: Tally): Share[] {
+  const kinds = [...groupBy(counts, nameShare).values()].map(([part]) => part as Part);
+  return kinds.sort(compareParts).map((kind) => ({
+    name: nameShare(kind),
+    title: titleShare(kind),
+    actor: kind.actor,
+    isAgents: kind.actor === 'claude' || kind.party !== kind.actor,
+    isGuess: kind.isGuess,
+    includes: ({ party, isGuess, isUnrecorded }) =>
+      party === kind.party && isGuess === kind.isGuess && isUnrecorded === kind.isUnrecorded,
+  }));
 }
 
-/** The lines that are proven and those that are guessed, as ["12", "30?"]. An amount of none is left out. */
-export function amounts(counts: Tally, spell: (lines: number) => string = grouped): string[] {
+/** For a table with little room: the agents' shares, and one for all the rest. */
+export function joinOthers(all: Share[]): Share[] {
+  const agents = all.filter(({ isAgents }) => isAgents);
+  if (agents.length === 0 || all.length - agents.length < 2) return all;
+  const includes = (part: Part): boolean => !agents.some((share) => share.includes(part));
+  return [
+    ...agents,
+    { name: 'all others', title: 'All others', actor: null, isAgents: false, isGuess: false, includes },
+  ];
+}
+
+/** The percentage of each share, by its name. They add up to 100, because the largest remainders are rounded up. */
+export function computePercentages(counts: Tally): Map<string, string> {
+  const total = linesIn(counts);
+  const parts = listShares(counts).map(({ name, includes }) => {
+    const lines = linesIn(counts, includes);
+    return { name, lines, rounded: Math.floor((100 * lines) / total), remainder: (100 * lines) % total };
+  });
+  const missing = 100 - sum(parts, ({ rounded }) => rounded);
+  for (const part of parts.toSorted((a, b) => b.remainder - a.remainder).slice(0, missing)) part.rounded++;
+  return new Map(parts.map(({ name, lines, rounded }) => [name, spellPercent(rounded, lines, total)]));
+}
+
+/** "Claude 17% · probably Claude 22% · people 11% · unrecorded 50%". */
+export function describeShares(counts: Tally): string {
+  return [...computePercentages(counts)].map((share) => share.join(' ')).join(' · ');
+}
+
+/** "+5 −3": the lines of a share that were added and removed. */
+export function linesBy({ includes }: Pick<Share, 'includes'>, added: Tally, removed: Tally): string {
+  const signed = (sign: string, lines: number): string[] => (lines ? [sign + grouped(lines)] : []);
+  return [...signed('+', linesIn(added, includes)), ...signed('−', linesIn(removed, includes))].join(' ');
+}
+
+/** "12 lines, and probably 30 more". */
+export function describeAmount(counts: Tally, noun = 'line'): string {
   const guessed = linesIn(counts, ({ isGuess }) => isGuess);
   const proven = linesIn(counts) - guessed;
-  return [...(proven ? [spell(proven)] : []), ...(guessed ? [`${spell(guessed)}?`] : [])];
+  if (guessed === 0) return count(proven, noun);
+  return proven ? `${count(proven, noun)}, and probably ${grouped(guessed)} more` : `probably ${count(guessed, noun)}`;
 }
 
-/** "17% + 22%?": how much of `all` is proven to be among `some`, and how much is guessed. */
-export function shareOf(some: Tally, all: Tally): string {
-  return amounts(some, (lines) => percent(lines, linesIn(all))).join(' + ');
-}
-
-/** "Claude 17% + 22%? · Codex 11% · people 50%", leaving out parties with no lines. */
-export function shares(counts: Tally): string {
-  return partiesIn(counts, [])
-    .map((party) => `${partyName(party)} ${shareOf(only(counts, party), counts)}`)
-    .join(' · ');
-}
-
-/** "+5 +2? −3": the lines that a party added and removed. */
-export function linesBy(party: Party, added: Tally, removed: Tally): string {
-  const signed = (sign: string, counts: Tally): string[] => amounts(only(counts, party)).map((lines) => sign + lines);
-  return [...signed('+', added), ...signed('−', removed)].join(' ');
-}
-
-/** How many of people's lines are theirs for want of evidence, as a sentence without its full stop. */
-export function uncoveredNote(counts: Tally, noun = 'line'): string | null {
-  const [uncovered, all] = [linesIn(counts, ({ isUncovered }) => isUncovered), linesIn(only(counts, 'human'))];
-  if (uncovered === 0) return null;
-  return `No evidence covers ${grouped(uncovered)} of people's ${count(all, noun)} (${percent(uncovered, all)})`;
-}
-
-/** Sentences on what the shares of `counted` rest on, and on the generated files that they leave out. */
-export function describeLimits(counted: Tally, generated: Tally[], noun = 'line'): string[] {
+/** A sentence on the generated files that the shares leave out, if there are any. */
+export function describeGenerated(generated: Tally[], noun = 'line'): string | null {
   const apart = generated.flat();
-  const notes = [
-    uncoveredNote(counted, noun),
-    apart.length > 0 &&
-      `Left out of the shares: ${count(linesIn(apart), noun)} in ${count(generated.length, 'generated file')} (${shares(apart)})`,
-  ];
-  return notes.flatMap((note) => (note ? `${note}.` : []));
+  if (apart.length === 0) return null;
+  return `Left out of the shares: ${count(linesIn(apart), noun)} in ${count(generated.length, 'generated file')} (${describeShares(apart)}).`;
 }

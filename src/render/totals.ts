@@ -1,9 +1,9 @@
-import { agentName, isOtherAgent } from '../model/agent.ts';
-import { agentVerdicts, type TouchedFile, verdictsOf } from '../model/contributors.ts';
-import { isGuess, type Party, splitGenerated, type Tally, tally } from '../model/tally.ts';
+import { agentName } from '../model/agent.ts';
+import { agentVerdicts, type TouchedFile, verdictsIn, verdictsOf } from '../model/contributors.ts';
+import { isGuess, isUnrecorded, splitGenerated, type Tally, tally } from '../model/tally.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { groupBy, unique } from '../util/collections.ts';
-import { describeLimits, partiesIn } from './shares.ts';
+import { describeGenerated, listShares, type Share } from './shares.ts';
 import { count, grouped, oneLine } from './text.ts';
 
 export type CountedFiles = readonly { generated: boolean; lines: readonly { verdict: Verdict }[] }[];
@@ -17,28 +17,38 @@ export function headlineTally(files: CountedFiles): Tally {
   return tallyFiles(splitGenerated(files).counted);
 }
 
-/** Sentences on what a headline's shares rest on and leave out. */
-export function caveats(files: CountedFiles, noun?: string): string[] {
-  const generated = splitGenerated(files).apart.map((file) => tallyFiles([file]));
-  return describeLimits(headlineTally(files), generated, noun);
+/** A sentence on the generated files that a headline leaves out, if there are any. */
+export function describeLeftOut(files: CountedFiles, noun?: string): string | null {
+  return describeGenerated(
+    splitGenerated(files).apart.map((file) => tallyFiles([file])),
+    noun,
+  );
 }
 
-/** Those that added or removed lines of these files, and the agents that touched one in any way. */
-export function partiesOfChanges(files: readonly TouchedFile[]): Party[] {
-  const others = files.flatMap((file) => [...(file.removed ?? []), ...agentVerdicts(file).filter(isOtherAgent)]);
-  return partiesIn(tally([...verdictsOf(files), ...others]));
+/** The shares of those who added or removed lines of these files, or changed a file that has no lines to count. */
+export function listSharesOfChanges(files: readonly TouchedFile[]): Share[] {
+  const others = files.flatMap(({ lines, removed = [], wholeChanges = [], lastTouched }) =>
+    lines.length + removed.length ? removed : [...wholeChanges, lastTouched],
+  );
+  return listShares(tally([...verdictsOf(files), ...others]));
 }
 
-/** "Claude touched 3 of 5 files (1 guessed), Codex 2". */
-export function touchedFiles(files: readonly TouchedFile[], noun = 'file'): string {
+/** "Claude touched 3 of 5 files and probably 1 more, Codex 2". A file with unrecorded lines is never ruled out. */
+export function describeTouches(files: readonly TouchedFile[], noun = 'file'): string {
   const touches = files.flatMap((file) => [...groupBy(agentVerdicts(file), (one) => oneLine(agentName(one)))]);
-  const names = unique(touches.map(([name]) => name)).sort();
-  return (names.length ? names : ['Claude'])
+  const mayBeMore = verdictsIn(files.filter((file) => agentVerdicts(file).length === 0)).some(isUnrecorded);
+  const all = count(files.length, noun);
+  if (touches.length === 0)
+    return mayBeMore ? `${all}, with too little evidence to say what Claude touched` : `Claude touched 0 of ${all}`;
+  const clauses = unique(touches.map(([name]) => name))
+    .sort()
     .map((name, index) => {
       const own = touches.filter(([other]) => other === name);
       const guessed = own.filter(([, verdicts]) => verdicts.every(isGuess)).length;
-      const amount = index ? grouped(own.length) : `touched ${grouped(own.length)} of ${count(files.length, noun)}`;
-      return `${name} ${amount}${guessed ? ` (${grouped(guessed)} guessed)` : ''}`;
-    })
-    .join(', ');
+      const proven = own.length - guessed;
+      const amount = grouped(proven || guessed);
+      const what = index ? amount : `touched ${mayBeMore && !guessed ? 'at least ' : ''}${amount} of ${all}`;
+      return `${name} ${proven ? '' : 'probably '}${what}${proven && guessed ? ` and probably ${grouped(guessed)} more` : ''}`;
+    });
+  return clauses.join(', ');
 }

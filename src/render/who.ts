@@ -53,15 +53,28 @@ function partsOf(verdict: Verdict): Record<'name' | 'tool' | 'session' | 'ending
   };
 }
 
+/** Like `who`, for a row that has room to spell a guess out. */
+export function whoInFull(verdict: Verdict): string {
+  const { party, isGuess, tool } = contributorOf(verdict);
+  if (party === 'unknown') return `${oneLine(tool)} or a person`;
+  return isGuess ? `probably ${who(verdict).slice(0, -1)}` : who(verdict);
+}
+
 /** Like `who`, inside a sentence. */
 export function whom(verdict: Verdict): string {
-  const { party, tool, person } = contributorOf(verdict);
-  if (party === 'unknown') return `${oneLine(tool)} or a person`;
-  return party === 'human' && !person ? 'you' : who(verdict);
+  const { party, isGuess, person } = contributorOf(verdict);
+  if (isGuess) return `${who(verdict).slice(0, -1)} (probably)`;
+  return party === 'human' && !person ? 'you' : whoInFull(verdict);
 }
 
 export function whoCell(verdict: Verdict): { text: string; colour: Colour | null } {
-  return { text: who(verdict), colour: ACTOR_COLOURS[verdict.actor] };
+  return { text: whoInFull(verdict), colour: ACTOR_COLOURS[verdict.actor] };
+}
+
+/** The note under a column of short names, if one of them is marked as a guess. */
+export function explainGuesses(verdicts: readonly Verdict[]): string | null {
+  const hasGuess = verdicts.some((verdict) => contributorOf(verdict).isGuess);
+  return hasGuess ? 'A ? after a name means "probably"; `cc-blame why FILE:LINE` says why.' : null;
 }
 
 /** What a contributor's latest change was for. */

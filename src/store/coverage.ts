@@ -59,11 +59,6 @@ export function firstEventTime(store: Store): number {
   return store.column<number | null>(sql, CLAUDE_CODE)[0] ?? Number.POSITIVE_INFINITY;
 }
 
-/** It may read every event. */
-export function hasOtherAgents(store: Store): boolean {
-  return store.get('SELECT 1 FROM events WHERE agent <> ? LIMIT 1', CLAUDE_CODE) !== undefined;
-}
-
 export interface StoreTotals {
   events: number;
   edits: number;

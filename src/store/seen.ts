@@ -1,5 +1,5 @@
 import { sha256 } from '../util/sha256.ts';
-import { readValue, readValues, writeValue } from './kv.ts';
+import { readValue, writeValue } from './kv.ts';
 import type { Store } from './store.ts';
 
 /** The writes to one path. Unlike ids, their number and time stay when a second source reports them. */
@@ -30,10 +30,6 @@ export function markSeen(store: Store, tallies: WriteTally[], notice = SEEN): vo
   } catch {
     // A store that is busy or full is no reason to withhold the answer. They stay new.
   }
-}
-
-export function readSeen(store: Store): Map<string, unknown> {
-  return readValues(store, SEEN);
 }
 
 /** No path is stored here, so none outlives `forget`. */

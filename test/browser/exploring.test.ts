@@ -63,13 +63,18 @@ test('--no-prompts leaves out every word of the exchange', () => {
   expect(['can be missing', 'I could guard', 'Adding the guards'].filter((text) => html.includes(text))).toEqual([]);
 });
 
-test('a guess keeps its mark in the headline, the filters, the chip and the list', async () => {
+test('a guess is named as one in the headline, the filters, the chip and the list', async () => {
   const page = await open('#path=src/');
-  const [headline, caveat] = repo.text('src').split('\n');
-  await texts(page, '.size, .caveats').toEqual([headline.replace('src/ · ', ''), caveat]);
-  await texts(page, '#filter-bot-guess .amount, [id^="filter-other"] span').toEqual(['2%?', 'Cursor (bot)?', '2?']);
-  await page.getByRole('link', { name: /^Ana's Claude\?/ }).click();
-  await texts(page, '.chip, td:nth-child(4)').toEqual(["Ana's Claude?: 3? lines ✕", '100%?']);
+  const headline = repo.text('src').split('\n┌')[0].replace('\n', ' · ');
+  await texts(page, '.size').toEqual([headline.replace('src/ · ', '')]);
+  await texts(page, '.note').toContainEqual(expect.stringContaining('evidence is missing from Ana Ruiz'));
+  await texts(page, '#filter-bot-guess .amount, [id^="filter-other"] span').toEqual([
+    /probably bots (\S+)/.exec(headline)[1],
+    'Probably Cursor (bot)',
+    '2',
+  ]);
+  await page.getByRole('link', { name: /^Probably Ana's Claude/ }).click();
+  await texts(page, '.chip, td:nth-child(4)').toEqual(["Probably Ana's Claude: 3 lines ✕", '100%']);
   expect(new URL(page.url()).hash).toContain('who=session:Ana');
   await page.goto(`${url}#path=src/plain.js&line=1`);
   await texts(page, '.grounds').toEqual([expect.not.stringMatching(/\byour?\b/i)]);
@@ -152,11 +157,13 @@ test('on a phone, a tapped session comes into view, and labels are whole', async
 
 test('the side counts a person’s lines as the heading does, without generated files', async () => {
   const page = await open();
-  const { lines: counted } = repo.json('.').totals;
+  const { lines: counted, uncovered } = repo.json('.').totals;
   const people = await page.locator('[id^="filter-person"] .amount').allTextContents();
   expect(people.reduce((total, amount) => total + Number(amount), 0)).toBe(counted.human);
   await page.click('#filter-human');
-  await texts(page, '.chip').toEqual([`People: ${counted.human} lines ✕`]);
+  await texts(page, '.chip').toEqual([`People: ${counted.human - uncovered} line ✕`]);
+  await page.click('#filter-unrecorded');
+  await texts(page, '.chip').toEqual([`Unrecorded: ${uncovered} lines ✕`]);
 });
 
 test('Enter opens the file of that very name in any order, at the line that follows the name', async () => {
@@ -239,10 +246,12 @@ test('a skip link leads to the filters, and keys move through a file at once', a
   await selected(linked).toEqual(['121']);
 });
 
-test("the list sorts by Claude's proven share, and then by its guessed one", async () => {
+test("the list sorts by Claude's proven share, or by its guessed one", async () => {
   const page = await open('#path=src/');
   await page.click('#sort-share');
-  await texts(page, 'tbody tr:nth-child(-n + 2) a').toEqual(['checks.js', 'ana.js']);
+  await texts(page, 'tbody tr:first-child a').toEqual(['checks.js']);
+  await page.click('#sort-guess');
+  await texts(page, 'tbody tr:first-child a').toEqual(['ana.js']);
 });
 
 test.each(['light', 'dark'])('lines outside the filter keep a contrast of 4.5 in %s', async (colorScheme) => {

@@ -51,13 +51,13 @@ test('the text says who touched it last, then who wrote it, then every line', ()
   bothEdit(repo, { id: 'a7ba2a9c-0c1d-4e55-9a60-3f2b8c7d1e04' });
   const text = repo.text('cart.js');
   expect(text).toMatch(
-    /^cart\.js · 9 lines · Claude 11% · people 89%\nLast touched by you, .* Before that by Claude a7ba2a9c/,
+    /^cart\.js · 9 lines · Claude 11% · people 11% · unrecorded 78%\nLast touched by you, .* Before that by Claude a7ba2a9c/,
   );
   expect(text).toMatch(/│ Ana Ruiz +│ +7 │.*│ Add the cart/);
   expect(text).toMatch(/│ Claude a7ba2a9c +│ +1 │.*│ "skip sold-out items"/);
-  expect(text).toMatch(/^-+ Claude a7ba2a9c +[\d-]+ +4 +if \(item\.soldOut\) continue;$/m);
-  expect(text).toMatch(/^-+ You +[\d-]+ +9 +\/\/ Discounts/m);
-  expect(text).toMatch(/^Evidence: 1 session since/m);
+  expect(text).toMatch(/^uncommitted Claude a7ba2a9c +[\d-]+ +4 +if \(item\.soldOut\) continue;$/m);
+  expect(text).toMatch(/^uncommitted You +[\d-]+ +9 +\/\/ Discounts/m);
+  expect(text).toMatch(/^Evidence: sessions since/m);
   expect(text).not.toContain('\x1b');
 
   const summary = repo.text('--summary', 'cart.js');
@@ -232,4 +232,10 @@ test('with -L, nobody is named as having come before the last to touch the file'
   bothEdit(repo);
   expect(repo.text('cart.js')).toContain('Before that by Claude');
   expect(repo.text('-L', '1,2', 'cart.js')).toMatch(/^Last touched by you, [^.]*\.$/m);
+});
+
+test('a session that only deleted lines has a row', () => {
+  const repo = shop();
+  const { id } = repo.claude('drop the loop').edit('cart.js', '    sum += item.price;\n', '');
+  expect(repo.text('cart.js')).toMatch(new RegExp(`│ Claude ${id.slice(0, 8)} │ +none │.*"drop the loop"`));
 });

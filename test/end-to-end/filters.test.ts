@@ -40,7 +40,7 @@ describe.each(Object.entries(CLEAN))('behind %s', (_, clean) => {
     const commit = repo.commit();
     repo.write('cart.js', repo.read('cart.js'));
     expect(repo.json('cart.js').files).toMatchObject([{ ...whole, lastTouched: { ...guess, commit } }]);
-    expect(repo.text('cart.js')).toMatch(/^cart\.js · filtered\nLast touched by Claude \w+\?/);
+    expect(repo.text('cart.js')).toMatch(/^cart\.js · filtered\nLast touched by Claude \w+ \(probably\)/);
     expect(forbids(repo, 'HEAD')).toBe(true);
     expect(repo.json('history', 'cart.js').entries.slice(-2)).toMatchObject([
       { type: 'edit', fate: 'committed', commits: [commit] },

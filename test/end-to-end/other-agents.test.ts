@@ -121,9 +121,9 @@ test('reports, folders and histories give it a column of its own', () => {
   const report = repo.text('report');
   expect(report).toContain('Claude touched 1 of 7 files, Codex 7');
   expect(report).toMatch(/Claude │ +Codex │ People/);
-  expect(report).toMatch(new RegExp(`^${LABEL} +"Add tax to the total"`, 'm'));
-  expect(repo.text('report', '--hook')).toMatch(/cart\.js +Claude \+1 −1, Codex \+1 −1 /);
-  expect(repo.text('report', '--hook')).toMatch(/half\.txt +Codex \+1 {2}fbf55266/);
+  expect(report).toMatch(new RegExp(`^  ${LABEL} +"Add tax to the total"`, 'm'));
+  expect(repo.text('report', '--hook')).toMatch(/"Count nothing twice" \(session \w+\)\n +cart\.js +\+1 −1\n/);
+  expect(repo.text('report', '--hook')).toMatch(/\(Codex session fbf55266\)\n(.*\n)* +cart\.js +\+1 −1\n/);
   const markdown = repo.text('report', '--format', 'markdown');
   expect(markdown).toContain('| Claude | Codex | People |');
   expect(markdown).toContain(`| \`${LABEL}\` |`);
@@ -134,10 +134,9 @@ test('reports, folders and histories give it a column of its own', () => {
   expect(history).toMatch(new RegExp(`${LABEL} +apply_patch`));
   expect(history).toContain('Claude +1 −1, Codex +1 −1');
   const period = repo.text('report', '--since', '2000-01-01', '--by', 'session');
-  expect(period).toMatch(/Claude │ +Codex │/);
+  expect(period).toMatch(/Claude │ Still │ +Codex │/);
   expect(period).toContain(LABEL);
   expect(repo.text('report', '--by', 'agent')).toMatch(/^│ Codex +│/m);
-  expect(markdown).toContain('points at an agent');
   expect(report + markdown + history + period).not.toMatch(/bots/i);
 });
 
@@ -145,7 +144,7 @@ test('its surprising writes are shown under its name', () => {
   const { repo } = shopAfter('codex');
   repo.git('config', 'cc-blame.unexpected', 'half.txt');
   repo.git('add', '-A');
-  expect(repo.text('report')).toContain('1 file with surprising writes by an agent');
+  expect(repo.text('report')).toContain('An agent also wrote 1 file worth a look');
   expect(repo.text('surprises')).toContain(LABEL);
 });
 

@@ -67,7 +67,7 @@ describe.runIf(hasTerminal)('on a terminal', () => {
     expect(long).toEqual(Array(4).fill(expect.stringMatching(/^Claude \w{4} +\d {10}const .*…$/)));
     expect(new Set(long.map((row) => row.slice(0, 11))).size).toBe(4);
     expect(rowsAt(80)).toContainEqual(expect.stringMatching(/^María de los Áng… +1 {2}export function total/));
-    expect(rowsAt(160)).toContainEqual(expect.stringMatching(/^------- Claude \w{8} +[\d-]{10} +\d +const one/));
+    expect(rowsAt(160)).toContainEqual(expect.stringMatching(/^uncommitted Claude \w{8} +[\d-]{10} +\d +const one/));
   });
 
   test('a name that a table cuts keeps the mark of a guess', () => {
@@ -78,8 +78,21 @@ describe.runIf(hasTerminal)('on a terminal', () => {
       email: 'max@example.com',
     });
     const shown = stripVTControlCharacters(onTerminal(repo, ['a.js']));
-    expect(shown).toMatch(/│ Maximiliana\S+…\? │/);
+    expect(shown).toMatch(/│ probably Maximiliana\S*… │/);
     expect(shown).toMatch(/ Maximil\S*…'s Claude\? .*export/);
+  });
+
+  test('code starts by row 16 however many wrote it, and neighbouring sessions differ in colour', () => {
+    const repo = new World().repository({ [LONG]: lines('// end') });
+    for (let index = 0; index < 12; index++)
+      repo.claude().edit(LONG, '// end', `export const part${index} = buildPartNumber(${index});\n// end`);
+    const rows = onTerminal(repo, [LONG]).split('\n');
+    const code = rows.filter((row) => row.includes('buildPartNumber'));
+    expect(rows.indexOf(code[0])).toBeLessThan(16);
+    expect(stripVTControlCharacters(rows.join())).toMatch(/│ 8 more +│ +8 │/);
+    const colours = code.map((row) => /\[(\d+)mClaude/.exec(row)[1]);
+    expect(colours.filter((colour, index) => colour === colours[index + 1])).toEqual([]);
+    expect(repo.text('--summary', LONG).match(/^│ Claude/gm)).toHaveLength(12);
   });
 
   test('a wider terminal shows more', () => {

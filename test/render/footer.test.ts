@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { Session } from '../support/session.mjs';
 import { helper, ship, Team } from '../support/team.mjs';
 import { lines, World } from '../support/world.mjs';
 
@@ -18,7 +17,7 @@ test("the footer names a teammate's evidence where the answer rests on it, and o
   expect(dev.text('cart.js')).not.toContain('Ana Ruiz shared');
   dev.claude().write('other.js', helper('other'));
   expect(flowed(dev.text('discount.js'))).toMatch(
-    /Evidence: 1 session since [\d-]+ on this machine; what Ana Ruiz shared\./,
+    /Evidence: sessions since [\d-]+ on this machine; what Ana Ruiz shared\./,
   );
 });
 
@@ -33,16 +32,14 @@ test('the footer names git-ai notes and commit credits', () => {
   expect(flowed(repo.text('b.js'))).toContain('show the git author, or the tool that their commit credits.');
 });
 
-test('the footer counts the sessions that `sessions --all` lists, and says that they are the machine’s', () => {
+test('the footer gives no count of sessions, which would be that of the whole machine', () => {
   const world = new World();
-  const [shop, other] = [
-    world.repository({ 'a.js': lines('one') }),
-    world.repository({ 'b.js': lines('two') }, 'other'),
-  ];
+  const shop = world.repository({ 'a.js': lines('one') });
   shop.claude().write('c.js', helper('here'));
-  other.claude().write('d.js', helper('there'));
-  new Session(other, {}).title('A session that never began');
-  expect(shop.json('sessions', '--all').sessions).toHaveLength(2);
-  expect(flowed(shop.text('a.js'))).toMatch(/Evidence: 2 sessions since [\d-]+ on this machine\./);
+  world
+    .repository({ 'b.js': lines('two') }, 'other')
+    .claude()
+    .write('d.js', helper('there'));
+  expect(flowed(shop.text('a.js'))).toMatch(/Evidence: sessions since [\d-]+ on this machine\./);
   expect(flowed(shop.text('sessions'))).toContain('Covers 1 session in this repository');
 });

@@ -15,29 +15,29 @@ test('a range has totals, what to read first, files in that order, linked lines 
   expect(text.replaceAll(`https://example.com/acme/shop/blob/${end}/`, '').split('\n')).toEqual([
     '### Who wrote `HEAD~2..HEAD`',
     '',
-    '**Claude touched 3 of 3 files.** New lines: Claude 88% · people 13%.',
+    '**Claude touched 3 of 3 files.** New lines: Claude 88% · people 12%.',
     '',
     '**Read first**',
     '',
-    '- `src/cart.js`: removed or rewrote 1 line by `Ana Ruiz`',
+    '- `src/cart.js`: Claude rewrote 1 line by `Ana Ruiz`',
     '',
-    '| File | Claude’s share | Claude | People | Claude’s lines |',
-    '| :-- | --: | --: | --: | :-- |',
-    '| **Total** | 88% | +7 −1 | +1 |  |',
-    '| [`src/cart.js`](src/cart.js?plain=1) | 75% | +3 −1 | +1 | [1](src/cart.js?plain=1#L1), [5](src/cart.js?plain=1#L5), [8](src/cart.js?plain=1#L8) |',
-    '| [`src/tax.js`](src/tax.js?plain=1) (new) | 100% | +2 |  | [1–2](src/tax.js?plain=1#L1-L2) |',
-    '| [`test/tax.test.js`](test/tax.test.js?plain=1) (new) | 100% | +2 |  | [1–2](test/tax.test.js?plain=1#L1-L2) |',
+    '| File | Claude | People | Claude’s line numbers |',
+    '| :-- | --: | --: | :-- |',
+    '| **Total** | +7 −1 | +1 |  |',
+    '| [`src/cart.js`](src/cart.js?plain=1) | +3 −1 | +1 | [1](src/cart.js?plain=1#L1), [5](src/cart.js?plain=1#L5), [8](src/cart.js?plain=1#L8) |',
+    '| [`src/tax.js`](src/tax.js?plain=1) (new) | +2 |  | [1–2](src/tax.js?plain=1#L1-L2) |',
+    '| [`test/tax.test.js`](test/tax.test.js?plain=1) (new) | +2 |  | [1–2](test/tax.test.js?plain=1#L1-L2) |',
     '',
-    '| Session | New lines | Model | What for |',
+    '| Session | Added | Model | What for |',
     '| :-- | --: | :-- | :-- |',
-    '| `Claude a7ba2a9c` | 6 | `claude-opus-5-6` | `"add tax to the total"` |',
-    '| `Claude 5e19c0d2` | 1 | `claude-opus-5-6` | `"skip sold-out items"` |',
+    '| `Claude a7ba2a9c` | 6 lines | `claude-opus-5-6` | `"add tax to the total"` |',
+    '| `Claude 5e19c0d2` | 1 line | `claude-opus-5-6` | `"skip sold-out items"` |',
     '',
     expect.stringContaining('By cc-blame.'),
     '',
   ]);
   const plain = markdown(repo, 'HEAD~2..HEAD');
-  expect(plain).toContain('| `Claude 5e19c0d2` | 1 | `claude-opus-5-6` | `Skip sold-out items` |');
+  expect(plain).toContain('| `Claude 5e19c0d2` | 1 line | `claude-opus-5-6` | `Skip sold-out items` |');
   expect(plain).not.toContain('to the total');
   expect(markdown(repo, 'HEAD~2..HEAD', '--no-prompts')).toBe(plain);
   expect(repo.run('report', '--with-prompts', '--no-prompts').stderr).toContain('cannot be used with');
@@ -49,8 +49,8 @@ test('guesses are marked, and without a web address nothing is linked', () => {
   repo.append('a.js', lines('two', 'three'));
   repo.commit('Count on\n\nCo-Authored-By: Claude <noreply@anthropic.com>');
   const text = markdown(repo, 'HEAD');
-  expect(text).toContain('| `a.js` | 100%? | +2? |  | 2–3? |');
-  expect(text).toContain('? marks a guess');
+  expect(text).toContain('| File | Probably Claude |');
+  expect(text).toContain('| `a.js` | +2 | 2–3 (probably) |');
 });
 
 test('prompts, paths and names stay text', () => {
@@ -71,7 +71,12 @@ test('prompts, paths and names stay text', () => {
   const inline = tokens.flatMap(({ children }) => children ?? []);
   const contents = (type) => inline.filter((token) => token.type === type).map(({ content }) => content);
   expect(contents('code_inline')).toEqual(
-    expect.arrayContaining([path.replace('\n', '\\x0a'), `"${nasty} # heading"`, nasty, "a|`b`@team's Claude?"]),
+    expect.arrayContaining([
+      path.replace('\n', '\\x0a'),
+      `"${nasty} # heading"`,
+      nasty,
+      "probably a|`b`@team's Claude",
+    ]),
   );
   expect(contents('text').join()).not.toMatch(/@team|#1|www|heading/);
   expect(contents('html_inline')).toEqual(['<sub>', '</sub>']);
@@ -82,18 +87,20 @@ test('prompts, paths and names stay text', () => {
   );
 });
 
-test('a large change fits a GitHub comment, keeps Claude’s files and counts the rest', () => {
+test('a large change fits a GitHub comment, folds its table away and counts the rest', () => {
   const repo = new World().repository({ 'a.js': lines('one') });
   repo.git('remote', 'add', 'origin', 'https://example.com/acme/shop');
   for (let index = 0; index < 200; index++) fs.writeFileSync(repo.path(`${'é'.repeat(100)}${index}`), `${index}\n`);
-  repo.claude().write('ü.js', lines('export const fresh = makeSomethingNew();'));
+  repo.commit('Many\n\nCo-Authored-By: Claude <noreply@anthropic.com>');
+  for (const name of ['b.js', 'c.js', 'd.js']) repo.write(name, lines('by hand'));
   repo.commit();
-  const text = markdown(repo, 'HEAD');
+  const text = markdown(repo, 'HEAD~2..HEAD');
   expect(Buffer.byteLength(text)).toBeLessThan(65_536);
   const rows = text.split('\n').filter((row) => row.startsWith('| ['));
-  expect(rows[0]).toContain('ü.js');
-  expect(text).toContain(`And ${201 - rows.length} more files`);
-  expect(text).toContain('| **Total** | <1% | +1 | +200 |');
+  expect(text).toMatch(/<details><summary>203 files<\/summary>\n\n\| File .*\n\n<\/details>/s);
+  expect(text).toContain(`And ${200 - rows.length} more files`);
+  expect(text).toContain('| **Total** | +200 | +3 |');
+  expect(text).toContain('| 3 other files |  | +3 |');
 });
 
 test.each([

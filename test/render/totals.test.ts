@@ -1,5 +1,7 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { ANA, lines, World } from '../support/world.mjs';
+import { computePercentages } from '../../src/render/shares.ts';
+import { ANA, DAY, lines, World } from '../support/world.mjs';
 
 const TRAILER = '\n\nCo-Authored-By: Claude <noreply@anthropic.com>';
 const numbered = (amount, name) =>
@@ -22,12 +24,15 @@ function mixedEvidence() {
 describe('guesses and lines with no evidence', () => {
   test('stand apart in a file, a folder and JSON', () => {
     const repo = mixedEvidence();
-    const uncovered = "No evidence covers 4 of people's 5 lines (80%).";
-    expect(repo.text('a.js')).toMatch(/^a\.js · 10 lines · Claude 20% \+ 30%\? · people 50%\n/);
-    expect(repo.text('a.js')).toContain(uncovered);
+    const shares = 'Claude 20% · probably Claude 30% · people 10% · unrecorded 40%';
+    expect(repo.text('a.js')).toContain(`a.js · 10 lines · ${shares}\n`);
+    expect(flowed(repo.text('a.js'))).toMatch(
+      /Unrecorded lines .* evidence is missing from you \(before [\d-]{10}\)\./,
+    );
     const folder = repo.text('.');
-    expect(folder).toContain(`./ · 1 file · 10 lines · Claude 20% + 30%? · people 50%\n${uncovered}`);
-    expect(folder).toMatch(/Total +│ +10 │ 20% \+ 30%\? │ +50% │/);
+    expect(folder).toContain(`./ · 1 file · 10 lines · ${shares}\n`);
+    expect(folder).toMatch(/Lines │ Claude │ Probably │ People │ Unrecorded │/);
+    expect(folder).toMatch(/Total +│ +10 │ +20% │ +30% │ +10% │ +40% │/);
     expect(repo.json('.').totals).toEqual({
       lines: counts({ claude: 5, human: 5 }),
       guessed: counts({ claude: 3 }),
@@ -44,12 +49,12 @@ describe('guesses and lines with no evidence', () => {
     repo.commit(`More${TRAILER}`, ANA);
     const report = (...options) => flowed(repo.text('report', 'HEAD~5..HEAD', ...options));
     for (const text of [report(), report('--format', 'markdown')]) {
-      expect(text).toContain('Claude touched 2 of 3 files (1 guessed)');
-      expect(text).toContain('Claude 20% + 50%? · people 30%');
-      expect(text).toContain("No evidence covers 2 of people's 3 new lines (67%).");
-      expect(text).toContain('+2 +5?');
+      expect(text).toContain('Claude touched 1 of 3 files and probably 1 more');
+      expect(text).toContain('Claude 20% · probably Claude 50% · people 10% · unrecorded 20%');
+      expect(text).toMatch(/evidence is missing from `?Ana Ruiz`?\./);
+      expect(text).toMatch(/Total\** . \+2 . \+5 . \+1 . \+2 /);
     }
-    expect(report('--hook')).toContain('(1 guessed) a.js Claude +2 +3?, people +1');
+    expect(report('--hook')).toContain("Ana Ruiz's Claude, in no known session a.js probably +3 c.js probably +2");
     const { totals, files } = repo.json('report', 'HEAD~5..HEAD');
     expect(totals).toMatchObject({ lines: { claude: 7, human: 3 }, guessed: { claude: 5 }, uncovered: 2 });
     expect(files[0].added).toEqual(counts({ claude: 5, human: 1 }));
@@ -61,8 +66,43 @@ describe('guesses and lines with no evidence', () => {
     repo.commit('Bump', { name: 'dependabot[bot]', email: 'bot@example.com' });
     repo.append('a.js', numbered(1, 'helped'));
     repo.commit('Help\n\nCo-authored-by: Cursor <cursoragent@cursor.com>');
-    expect(repo.text('a.js')).toContain('people 50% · bots 25% + 25%?');
-    expect(repo.text('.')).toMatch(/Total.*25% \+ 25%\?/);
+    expect(repo.text('a.js')).toContain('bots 25% · probably bots 25% · unrecorded 50%');
+    expect(repo.text('.')).toMatch(/Total.*25% │ +25% │ +50%/);
+  });
+
+  test("lines that are older than Claude Code are people's", () => {
+    const world = new World({ start: Date.UTC(2024, 5, 1) });
+    const repo = world.repository({ 'a.js': numbered(3, 'old') });
+    world.tick(400 * DAY);
+    repo.append('a.js', numbered(1, 'newer'));
+    repo.commit('More', ANA);
+    expect(repo.text('a.js')).toContain('people 75% · unrecorded 25%');
+    expect(repo.json('a.js').totals.uncovered).toBe(4);
+  });
+
+  test('a report with no evidence does not say that Claude touched nothing', () => {
+    const repo = new World().repository({ 'a.js': numbered(1, 'old') });
+    repo.append('a.js', numbered(1, 'newer'));
+    repo.commit('More', ANA);
+    const text = repo.text('report', 'HEAD', '--format', 'markdown');
+    expect(text).toContain('**1 file, with too little evidence to say what Claude touched.**');
+    expect(text).toContain('evidence is missing from `Ana Ruiz`.');
+  });
+
+  test('percentages add up to 100, and none is a whole point off', () => {
+    const amounts = fc.array(fc.integer({ min: 1, max: 5000 }), { minLength: 1, maxLength: 5 });
+    fc.assert(
+      fc.property(amounts, (sizes) => {
+        const parts = sizes.map((lines, index) => ({ actor: 'bot', party: `agent:${index}`, lines }));
+        const figures = [...computePercentages(parts).values()].map(
+          (text) => ({ '<1%': 0, '>99%': 100 })[text] ?? Number.parseInt(text, 10),
+        );
+        const add = (numbers) => numbers.reduce((a, b) => a + b);
+        expect(add(figures)).toBe(100);
+        for (const [index, size] of sizes.entries())
+          expect(Math.abs(figures[index] - (100 * size) / add(sizes))).toBeLessThan(1);
+      }),
+    );
   });
 });
 
@@ -86,7 +126,7 @@ describe('generated files', () => {
       expect(text).toContain('Claude 75% · people 25%');
       expect(text).toContain('Left out of the shares: 100 new lines in 3 generated files (Claude 10% · people 90%).');
     }
-    expect(repo.text('report', '--hook')).toMatch(/z\.js .*\n.*client\.js +Claude \+10, generated/);
+    expect(repo.text('report', '--hook')).toMatch(/z\.js .*\n.*client\.js +\+10, generated/);
     expect(repo.run('report', '--fail-on', 'api/**').status).toBe(1);
   });
 

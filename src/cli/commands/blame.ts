@@ -2,12 +2,14 @@ import fs from 'node:fs';
 import { type Command, Option } from 'commander';
 import type { BlameResult } from '../../engine/index.ts';
 import { verdictsIn, verdictsOf } from '../../model/contributors.ts';
-import { renderFolder, renderSummary } from '../../render/blame/blame.ts';
+import { MAX_CONTRIBUTORS, renderFolder, renderSummary } from '../../render/blame/blame.ts';
 import { renderLines } from '../../render/blame/lines.ts';
 import { footer, noEvidence } from '../../render/coverage.ts';
 import { blameJson } from '../../render/json.ts';
 import { renderSessionLines } from '../../render/review/session-lines.ts';
-import { groupBy } from '../../util/collections.ts';
+import { paragraphs } from '../../render/terminal/screen.ts';
+import { explainGuesses } from '../../render/who.ts';
+import { groupBy, unique } from '../../util/collections.ts';
 import { messageOf, UserError } from '../../util/errors.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { isPath } from '../arguments.ts';
@@ -81,13 +83,24 @@ async function run(operands: string[], given: Options, command: Command): Promis
   if (options.linePorcelain) return showPorcelain(paths, options);
   const text = await readContents(options);
   const result = await ask(options, (engine, folder) =>
-    engine.blame({ ...blameSettings(folder, options), paths, session, contents: text }),
+    engine.blame({
+      ...blameSettings(folder, options),
+      paths,
+      session,
+      contents: text,
+      purposes: countPurposes(options),
+    }),
   );
   if (!options.json) return show(render(result, options));
   const absence = noEvidence(currentScreen(), result.evidence, verdictsIn(result.files));
   if (absence) warn(absence);
   warnOfUnreadable(result.evidence);
   showJson(blameJson(result.files));
+}
+
+function countPurposes({ json, summary, session }: Options): number | undefined {
+  if (json || session !== undefined) return 0;
+  return summary ? undefined : MAX_CONTRIBUTORS;
 }
 
 /** As in git blame, a first argument can name the commit to read from. After `--` it never does. */
@@ -136,17 +149,22 @@ async function showPorcelain([path, ...others]: string[], options: Options): Pro
 
 function render({ files, contributors, session, evidence }: BlameResult, { summary, L }: Options): string[] {
   const screen = currentScreen();
+  const withCode = summary ? [] : files.filter((file) => session !== null || file.folder === null);
+  const marks = paragraphs(screen, 'dim', [explainGuesses(unique(verdictsOf(withCode)))]);
   if (session !== null) {
     const lines = renderSessionLines(screen, session, files, { withCode: !summary });
-    return [...lines, ...footer(screen, evidence, verdictsOf(files))];
+    return [...lines, ...marks, ...footer(screen, evidence, verdictsOf(files))];
   }
   const parts = [...groupBy(files, (file) => file.folder ?? file)].map(([item, members]) => {
     if (typeof item === 'string') return renderFolder(screen, item, members);
-    const head = renderSummary(screen, item, contributors.get(item) ?? [], { isPartial: L !== undefined });
+    const head = renderSummary(screen, item, contributors.get(item) ?? [], {
+      isPartial: L !== undefined,
+      isAboveCode: !summary,
+    });
     return summary ? head : [...head, ...renderLines(screen, item)];
   });
   const body = parts.length
     ? parts.flatMap((lines, index) => (index ? ['', ...lines] : lines))
     : ['No files there that git tracks or Claude wrote.'];
-  return [...body, ...footer(screen, evidence, verdictsIn(files))];
+  return [...body, ...marks, ...footer(screen, evidence, verdictsIn(files))];
 }

@@ -1,13 +1,14 @@
 import { sep } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { Report, ReportResult } from '../../engine/index.ts';
-import { agentName } from '../../model/agent.ts';
+import { agentName, isOtherAgent } from '../../model/agent.ts';
 import { agentVerdicts, claudeVerdicts, verdictsIn } from '../../model/contributors.ts';
 import type { Reader } from '../../model/reader.ts';
 import { isGuess } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { footer } from '../../render/coverage.ts';
-import { renderReport, renderShortReport, renderTrailers, reportJson } from '../../render/review/report.ts';
+import { renderHook } from '../../render/review/hook.ts';
+import { renderReport, renderTrailers, reportJson } from '../../render/review/report.ts';
 import { count } from '../../render/text.ts';
 import { groupBy } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
@@ -33,9 +34,12 @@ interface Options extends EvidenceOptions, PeriodOptions {
 
 export function define(command: Command): void {
   command
+    .usage('[options] [range] [-- <path...>]')
     .argument('[range]', 'commits, such as main..HEAD: the net change since the merge base; or one commit')
+    .argument('[path...]', 'after --: only these files, folders or globs')
     .addOption(new Option('--staged', 'what is staged (the default, unless nothing is)').conflicts('worktree'))
     .option('--worktree', 'all uncommitted changes, untracked files included')
+    .option('--session <id>', 'only the changes of this session: any unique start of its id, or "last"')
     .addOption(new Option('--json', 'print JSON').conflicts(['hook', 'trailers']))
     .addOption(
       new Option('--format <format>', 'markdown is a summary for a pull request')
@@ -54,7 +58,7 @@ export function define(command: Command): void {
     )
     .addOption(period('--until <when>', 'count the lines written until then').argParser(parseUntil))
     .addOption(
-      period('--by <group>', 'lines written and how many still stand, by group (default: month)').choices([
+      period('--by <group>', 'lines written and how many are still there, by group (default: month)').choices([
         'month',
         'person',
         'agent',
@@ -77,14 +81,28 @@ export function define(command: Command): void {
     .option('--trailers', 'print a commit trailer for each session proven to have a part')
     .option('--fail-on <glob>', 'exit with 1 if Claude touched a matching path (repeatable)', collect)
     .option('--any-agent', 'with --fail-on: other coding agents count too');
-  addEvidenceOptions(command).action(run);
+  addEvidenceOptions(command).action(() => run(command));
 }
 
 function period(flags: string, description: string): Option {
   return new Option(flags, description).conflicts(['staged', 'worktree', 'patch', 'hook', 'trailers', 'failOn']);
 }
 
-async function run(range: string | undefined, options: Options): Promise<void> {
+/** Commander drops the `--` that parts the range from the paths. */
+function splitOperands(command: Command): { range?: string; paths: string[] } {
+  const { args, rawArgs } = command as Command & { rawArgs: string[] };
+  const paths = rawArgs.includes('--') ? rawArgs.slice(rawArgs.indexOf('--') + 1) : [];
+  const [range, extra] = args.slice(0, args.length - paths.length);
+  if (extra !== undefined)
+    throw new UserError(
+      `'${extra}' stands after the range`,
+      'Put -- before paths, as in `cc-blame report main..HEAD -- src`.',
+    );
+  return { range, paths };
+}
+
+async function run(command: Command): Promise<void> {
+  const [{ range, paths }, options] = [splitOperands(command), command.opts<Options>()];
   if (range !== undefined && (options.staged || options.worktree)) {
     throw new UserError('a range cannot be combined with --staged or --worktree', 'Ask for one of them.');
   }
@@ -98,13 +116,15 @@ async function run(range: string | undefined, options: Options): Promise<void> {
     throw new UserError(`--patch cannot be combined with --format ${format}`, 'Ask for one of them.');
   const reader = readerOf(format, options);
   if ([options.since, options.until, options.by].some((value) => value !== undefined))
-    return (await import('../report-period.ts')).showPeriod(reader, range, format, options);
+    return (await import('../report-period.ts')).showPeriod(reader, { range, paths }, format, options);
   const uncommitted = worktree ? 'worktree' : staged || hook || trailers ? 'staged' : undefined;
   const countSurprises = format !== 'text' || trailers ? undefined : hook ? 'unmentioned' : 'if-staged';
   const report = await askFor(reader, options, (engine, folder) =>
     engine.report({
       folder,
       of: range === undefined ? uncommitted : { range },
+      paths,
+      session: options.session,
       countSurprises,
       isQuick: hook || trailers,
       withPatch: patch,
@@ -132,21 +152,18 @@ async function render(report: ReportResult, options: Options): Promise<string[]>
   }
   const screen = currentScreen();
   screen.colour = report.patch?.colour ?? screen.colour;
+  const writer = sessions.some(({ verdict }) => isOtherAgent(verdict)) ? 'An agent' : 'Claude';
   const surprises = unseen
-    ? [
-        `${count(unseen, 'file')} with surprising writes by ${report.hasOtherAgents ? 'an agent' : 'Claude'}; see \`cc-blame surprises\``,
-      ]
+    ? [`${writer} also wrote ${count(unseen, 'file')} worth a look; see \`cc-blame surprises\``]
     : [];
-  if (options.hook) return [...renderShortReport(screen, report), ...surprises.map((note) => `cc-blame: ${note}`)];
+  if (options.hook) return [...renderHook(screen, report), ...surprises.map((note) => `cc-blame: ${note}`)];
   return [
-    ...(scope === 'worktree' && !options.worktree ? ['Nothing is staged, so this shows the working tree.'] : []),
+    ...(scope === 'worktree' && !options.worktree && files.length
+      ? ['Nothing is staged, so this shows the working tree.']
+      : []),
     ...(options.patch
       ? (await import('../../render/review/report-patch.ts')).renderPatch(screen, report)
-      : renderReport(
-          screen,
-          report,
-          sessions.touching.filter(({ prompt }) => prompt),
-        )),
+      : renderReport(screen, report)),
     ...surprises,
     ...(files.length ? footer(screen, evidence, verdictsIn(files)) : []),
   ];

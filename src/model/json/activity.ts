@@ -5,6 +5,7 @@ import type {
   CountJson,
   EventSourceJson,
   OutcomeJson,
+  PersonJson,
   SchemaNumberJson,
   SubagentJson,
   TimeJson,
@@ -72,6 +73,8 @@ export interface SessionsJson {
 
 /** `cc-blame sessions ID --json` */
 export interface SessionJson {
+  /** Set for a teammate's session, of which only the committed work and any shared prompts are known. */
+  sharedBy: PersonJson | null;
   /** The files in which it deleted or replaced committed lines, with the most first. */
   deleted: {
     /** From the repository's root, as it is named now. */
@@ -199,6 +202,10 @@ export interface TurnJson {
   prompt: string | null;
   /** What the user typed while the agent was still at work. */
   interjections: string[];
+  /** The message with which the agent closed the turn. Null when the turn edited nothing, or none was kept. */
+  summary: string | null;
+  /** The commits that hold its edits, oldest first. */
+  commits: { id: string; subject: string }[];
   /** In order of first use. */
   permissionModes: string[];
   /** CLAUDE.md and rule files that entered the context. */

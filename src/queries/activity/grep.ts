@@ -5,19 +5,22 @@ import type { Words } from '../reasons.ts';
 const CHARS_BEFORE = 30;
 const CHARS_AFTER = 200;
 
-/** The event with the places in its text and its reasons that hold `wanted`, in any case. */
+/** The event with the places in its text and its reasons that hold `wanted`, or else all `words`, in any case. */
 export function withMatches(
   { store, gate }: Words,
   event: Activity,
   wanted: string,
+  words = [wanted],
 ): Activity & { matches: TextMatch[] } {
-  const pattern = new RegExp(wanted.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'iu');
+  const literal = (text: string): RegExp => new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'iu');
+  const [phrase, patterns] = [literal(wanted), words.map(literal)];
   const own = gate.mayQuote(event.id) ? event.text : null;
   const reasons = reasonsOfEvent(store, event.id).filter(({ kind }) => gate.mayQuote(event.id, kind));
   const texts = [{ kind: event.kind, text: own ?? '' }, ...reasons];
   const matches = texts.flatMap(({ kind, text }): TextMatch[] => {
-    const at = text.search(pattern);
-    if (at < 0) return [];
+    const first = Math.min(...patterns.map((pattern) => text.search(pattern)));
+    if (first < 0) return [];
+    const at = Math.max(first, text.search(phrase));
     const start = at <= CHARS_BEFORE ? '' : '…';
     const before = [...text.slice(0, at)].slice(-CHARS_BEFORE).join('');
     const after = [...text.slice(at)];

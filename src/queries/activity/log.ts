@@ -60,7 +60,7 @@ export interface LogQuery {
   textLength?: number;
 }
 
-type Narrowing = Pick<ActivityFilter, 'after' | 'ids' | 'limit'>;
+type Narrowing = Pick<ActivityFilter, 'after' | 'ids' | 'holding' | 'limit'>;
 
 const MAX_PARTIAL_FETCH_EVENTS = 100_000;
 

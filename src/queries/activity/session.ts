@@ -1,6 +1,8 @@
 import path from 'node:path';
 import { queryKey } from '../../cache/keys.ts';
 import { askGit } from '../../git/run.ts';
+import { namesSession } from '../../model/agent.ts';
+import type { Person } from '../../model/verdict.ts';
 import { isInRepository } from '../../snapshot/snapshot.ts';
 import { statIfThere } from '../../util/fs.ts';
 import type { Context, Request } from '../context.ts';
@@ -18,6 +20,8 @@ export interface SessionStory {
   instructions: InstructionUse | null;
   /** Null when it wrote nothing in this repository. */
   survival: SessionSurvival | null;
+  /** Set when the session is a teammate's, and known only from what they shared. */
+  sharedBy: Person | null;
 }
 
 /** `id` is any unique start of one, or `last`. */
@@ -26,6 +30,10 @@ export async function session(
   request: Request & { all?: boolean; id: string },
 ): Promise<SessionStory> {
   const scope = await openScope(await context.snapshot(request), request.folder, request);
+  const isOwn =
+    request.id === 'last' || scope.everySession.some(({ id }) => namesSession(request.id.replace(/\?$/, ''), id));
+  const shared = !isOwn && (await (await import('../session/shared.ts')).tellSharedSession(scope.snapshot, request.id));
+  if (shared) return { ...shared, instructions: null, survival: null };
   const session = findSession(scope, request.id);
   const events = eventsOfSessions(scope, [session]).get(session) ?? [];
   const summary = summarise(scope, session, events);
@@ -33,7 +41,7 @@ export async function session(
     instructionUse(scope, session, events),
     survivalOf(scope, summary),
   ]);
-  return { summary, turns: turnsOf(scope, events), instructions, survival };
+  return { summary, turns: turnsOf(scope, events, survival?.commits ?? []), instructions, survival, sharedBy: null };
 }
 
 async function survivalOf({ snapshot, root }: Scope, { id, written }: SessionSummary): Promise<SessionSurvival | null> {

@@ -1,13 +1,11 @@
-import { queryKey } from '../../cache/keys.ts';
 import { findIgnored } from '../../git/working-tree/ignored.ts';
-import { outcomeOf, REASONS, type SurpriseReason } from '../../model/activity.ts';
-import { findCheckouts, findForeignSessions } from '../../snapshot/evidence/recorded-paths.ts';
-import { checkoutAround, namer } from '../../snapshot/path-names.ts';
+import { isTemporary, outcomeOf, REASONS, type SurpriseReason } from '../../model/activity.ts';
+import { checkoutAround } from '../../snapshot/path-names.ts';
 import { skippedAgents } from '../../snapshot/skipped-agents.ts';
 import type { RepoSnapshot, Snapshot } from '../../snapshot/snapshot.ts';
 import { type Activity, findActivity, pathsWritten } from '../../store/activity.ts';
-import { lastRow } from '../../store/events.ts';
-import { hasSeen, markSeen, readSeen, type WriteTally } from '../../store/seen.ts';
+import { eventById } from '../../store/events.ts';
+import { hasSeen, markSeen, type WriteTally } from '../../store/seen.ts';
 import { entry, groupBy, unique } from '../../util/collections.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { canonicalPath, pathWithin } from '../../util/paths.ts';
@@ -57,11 +55,12 @@ export interface Surprises {
 
 type Traits = Pick<WrittenFile, 'sensitivity' | 'pattern' | 'chore'> & { ignored: boolean };
 
-/** `knownIgnored` spares asking git which of the written paths it ignores. */
-export async function findSurprises(scope: Scope, knownIgnored?: Set<string>): Promise<Surprises> {
+/** With `sessions`, only their writes count. */
+async function findSurprises(scope: Scope, sessions?: string[]): Promise<Surprises> {
   const { store } = scope.snapshot;
-  const paths = pathsWritten(store);
-  const traitsOf = describePaths(scope, knownIgnored ?? (await ignoredAmong(scope, paths)));
+  const chosen = sessions && findActivity(store, { sessions, kinds: ['edit', 'shell', 'tool'], textLength: 0 });
+  const paths = chosen ? unique(writingsOf(chosen).map(({ path }) => path)) : pathsWritten(store);
+  const traitsOf = describePaths(scope, await ignoredAmong(scope, paths));
   const isOutside = outsideTest(scope);
   const reasonsFor = (writing: Writing): SurpriseReason[] => {
     const { sensitivity, pattern, ignored, chore } = traitsOf(writing.path);
@@ -73,12 +72,13 @@ export async function findSurprises(scope: Scope, knownIgnored?: Set<string>): P
     };
     return REASONS.filter((reason) => holds[reason]);
   };
-  const isOwn = ownershipTest(scope);
-  const writings = writingsOf(suspectEvents(scope, paths, traitsOf)).filter(
+  const [isOwn, isInstalled] = [ownershipTest(scope), installationTest(scope)];
+  const writings = writingsOf(chosen ?? suspectEvents(scope, paths, traitsOf)).filter(
     (writing) =>
       mayHaveHappened(outcomeOf(writing)) &&
       isOwn(writing) &&
-      (reasonsFor(writing).length > 0 || traitsOf(writing.path).chore),
+      (reasonsFor(writing).length > 0 || traitsOf(writing.path).chore) &&
+      !isInstalled(writing),
   );
   const ids = unique(writings.flatMap(({ event }) => event.prompt ?? []));
   const prompts = new Map<string | null, string | null>(findActivity(store, { ids }).map(({ id, text }) => [id, text]));
@@ -112,47 +112,25 @@ export function markSurprisesSeen({ store }: Snapshot, files: WrittenFile[]): vo
 }
 
 /**
- * How many files have surprising writes that `cc-blame surprises` has not shown yet. Housekeeping does not count. With
- * `once`, neither do the writes that an earlier such call has counted.
+ * How many files have surprising writes by these sessions that `cc-blame surprises` has not shown yet. Housekeeping
+ * does not count. With `once`, neither do the writes that an earlier such call has counted.
  */
-export async function countUnseenSurprises(snapshot: RepoSnapshot, { once = false } = {}): Promise<number> {
-  const { store } = snapshot;
-  const unseen = await findUnseen(snapshot);
+export async function countUnseenSurprises(
+  snapshot: RepoSnapshot,
+  sessions: string[],
+  { once = false } = {},
+): Promise<number> {
+  const { store, repository } = snapshot;
+  // A commit is waiting, and its sessions are known to be this project's.
+  const { surprises } = await findSurprises(
+    await openScope(snapshot, repository.root, { keepsForeign: true }),
+    sessions,
+  );
+  const unseen = surprises.filter(({ seen }) => !seen).map(({ writings }) => tallies(writings));
   if (!once) return unseen.length;
   const fresh = unseen.filter((file) => !file.every((tally) => hasSeen(store, tally, 'surprises-mentioned')));
   markSeen(store, fresh.flat(), 'surprises-mentioned');
   return fresh.length;
-}
-
-async function findUnseen(snapshot: RepoSnapshot): Promise<WriteTally[][]> {
-  const { store, repository, config, environment } = snapshot;
-  const paths = pathsWritten(store);
-  if (paths.length === 0) return [];
-  const roots = await findCheckouts(snapshot);
-  const nameOf = namer(roots);
-  const ignored = await ignoredAmong({ snapshot, kind: 'repository', root: repository.root, nameOf }, paths);
-  const settings = [config.get('core.hookspath'), environment.home, environment.claudeFolder];
-  const key = queryKey(
-    snapshot,
-    'unseen-surprises',
-    lastRow(store),
-    [...readSeen(store)],
-    roots,
-    [...ignored],
-    settings,
-  );
-  const unseenWith = async (keepsForeign: boolean): Promise<Writing[][]> => {
-    const { surprises } = await findSurprises(await openScope(snapshot, repository.root, { keepsForeign }), ignored);
-    return surprises.filter(({ seen }) => !seen).map(({ writings }) => writings);
-  };
-  return snapshot.cache.through(key, async () => {
-    // A commit is waiting. Whose session it was matters only for a write outside, and few sessions have one.
-    const suspects = await unseenWith(true);
-    const outside = suspects.flat().filter(({ path }) => nameOf(path) === null);
-    const sessions = new Set(outside.map(({ event }) => event.session));
-    const hasForeign = sessions.size > 0 && (await findForeignSessions(snapshot, sessions)).length > 0;
-    return (hasForeign ? await unseenWith(false) : suspects).map(tallies);
-  });
 }
 
 /** The events that wrote a notable path in the project, or any path outside it. Oldest first. */
@@ -185,22 +163,25 @@ function describePaths({ snapshot, root, nameOf }: Scope, ignored: Set<string>):
   const patterns = patternsOf(snapshot).map((pattern) => ({ pattern, matches: pathMatcher(pattern, anchors) }));
   const hooks = snapshot.config.get('core.hookspath')?.at(-1);
   const hooksName = hooks ? nameOf(canonicalPath(hooks, root)) : null;
+  // A project or a home folder may itself lie in the temporary folder.
+  const isScratch = (path: string): boolean =>
+    isTemporary(path) &&
+    nameOf(path) === null &&
+    pathWithin(canonicalPath(home), path) === null &&
+    checkoutAround(snapshot, path) === null;
   const known = new Map<string, Traits>();
   return (path) =>
     entry(known, path, () => ({
       sensitivity:
         sensitivityOf(path, claudeFolder) ?? (hooksName && pathWithin(hooksName, nameOf(path) ?? '') ? 'git' : null),
       pattern: patterns.find(({ matches }) => matches(path))?.pattern ?? null,
-      chore: choreOf(path, claudeFolder),
+      chore: choreOf(path, claudeFolder) ?? (isScratch(path) ? 'scratch' : null),
       ignored: ignored.has(path),
     }));
 }
 
 /** By today's rules: this repository's for all its checkouts, and for the whole machine each other checkout's own. */
-async function ignoredAmong(
-  { snapshot, kind, root, nameOf }: Pick<Scope, 'snapshot' | 'kind' | 'root' | 'nameOf'>,
-  paths: string[],
-): Promise<Set<string>> {
+async function ignoredAmong({ snapshot, kind, root, nameOf }: Scope, paths: string[]): Promise<Set<string>> {
   const hasRules = snapshot.repository !== null && !snapshot.repository.bare;
   const located = paths.flatMap((path) => {
     const own = hasRules ? nameOf(path) : null;
@@ -229,6 +210,17 @@ function ownershipTest(scope: Scope): (writing: Writing) => boolean {
     if (scope.trackedLogs.has(event.input) || skipped.includes(event.agent)) return false;
     if (scope.kind === 'machine' || scope.nameOf(path) !== null) return true;
     return scope.includes(event) && !isVisitor.has(event.session ?? '');
+  };
+}
+
+/** A command that changes a package without naming it is a package manager at work. An edit to one is by intent. */
+function installationTest({ snapshot }: Scope): (writing: Writing) => boolean {
+  const commands = new Map<string, string>();
+  return ({ event, path }) => {
+    const [folder, name] = /\/node_modules(?:\/([^/]+)|$)/.exec(path) ?? [];
+    if (folder === undefined || event.kind !== 'shell') return false;
+    const command = entry(commands, event.id, () => eventById(snapshot.store, event.id)?.text ?? '');
+    return name === undefined || !command.includes(`node_modules/${name}`);
   };
 }
 

@@ -1,8 +1,10 @@
 import { outcomeOf } from '../../model/activity.ts';
 import type { Outcome, Subagent } from '../../model/event.ts';
 import type { Activity } from '../../store/activity.ts';
+import { reasonsOfEvent } from '../../store/reasons.ts';
 import { entry, groupBy } from '../../util/collections.ts';
 import { baseName } from '../../util/paths.ts';
+import type { SessionSurvival } from '../session/survival.ts';
 import { byFile, type FileName, fileName, hasPath, writingsOf } from './files.ts';
 import type { Scope } from './scope.ts';
 import { type Timeline, timelineOf } from './timeline.ts';
@@ -14,6 +16,10 @@ export interface Turn {
   prompt: string | null;
   /** What the user typed while Claude was still at work. */
   interjections: string[];
+  /** The message with which the agent closed the turn, if the turn edited. */
+  summary: string | null;
+  /** The commits that hold its edits, oldest first. */
+  commits: { id: string; subject: string }[];
   permissionModes: string[];
   instructions: FileName[];
   /** Each file once for each reader, in the order of its first reading. */
@@ -42,8 +48,12 @@ export interface FileWrite extends FileUse {
 const BEST_FIRST: Outcome[] = ['ok', 'unknown', 'denied', 'failed'];
 
 /** The events are one session's, oldest first. */
-export function turnsOf(scope: Scope, events: Activity[]): Turn[] {
-  return groupTurns(events).map(({ number, events }) => ({ number, ...turnOf(scope, events) }));
+export function turnsOf(scope: Scope, all: Activity[], commits: SessionSurvival['commits']): Turn[] {
+  return groupTurns(all).map(({ number, events }) => {
+    const ids = new Set(events.map(({ id }) => id));
+    const holding = commits.filter((commit) => commit.events.some((id) => ids.has(id)));
+    return { number, ...turnOf(scope, events), commits: holding.map(({ id, subject }) => ({ id, subject })) };
+  });
 }
 
 /** Divides one session's events, given oldest first, among its turns. */
@@ -62,9 +72,10 @@ export function groupTurns(events: Activity[]): { number: number | null; events:
   return [...turns].map(([prompt, own]) => ({ number: prompt === null ? null : ++count, events: own }));
 }
 
-function turnOf(scope: Scope, events: Activity[]): Omit<Turn, 'number'> {
+function turnOf(scope: Scope, events: Activity[]): Omit<Turn, 'number' | 'commits'> {
   const kinds = groupBy(events, ({ kind }) => kind);
   const said = (kinds.get('prompt') ?? []).map(({ text }) => text ?? '');
+  const reasons = (kinds.get('prompt') ?? []).flatMap(({ id }) => reasonsOfEvent(scope.snapshot.store, id));
   const reads = perAgent(kinds.get('read') ?? []).flatMap((own) => byFile(scope, own.filter(hasPath)));
   const writes = perAgent(events).flatMap((own) => byFile(scope, writingsOf(own)));
   const use = (path: string, event: Activity, outcomes: Outcome[]): FileUse => {
@@ -79,6 +90,7 @@ function turnOf(scope: Scope, events: Activity[]): Omit<Turn, 'number'> {
   return {
     prompt: said[0] ?? null,
     interjections: said.slice(1),
+    summary: reasons.findLast(({ kind }) => kind === 'summary')?.text ?? null,
     permissionModes: [
       ...new Set(events.flatMap(({ permissionMode, subagent }) => (subagent ? [] : (permissionMode ?? [])))),
     ],

@@ -1,4 +1,4 @@
-import { isAgent } from '../../model/agent.ts';
+import { agentName, isAgent } from '../../model/agent.ts';
 import { isGuess } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { blameFiles } from '../../pipeline/blame-files.ts';
@@ -11,12 +11,15 @@ import { type Sensitivity, sensitivityOf } from '../activity/path-kinds.ts';
 import { declaresTest, isTestFile, runsTests, skipsTest } from './tests.ts';
 
 /** A fact about an agent's change to a file that a reviewer should not miss. */
-export type Concern = { isGuess: boolean } & (
-  | { kind: 'rewrote'; count: number; people: string[] }
+export type Concern = { agent: string; isGuess: boolean } & (
+  | { kind: 'rewrote'; count: number; people: string[]; onlyRemoves: boolean }
   | { kind: 'sensitive'; sensitivity: Sensitivity }
   | { kind: 'deleted-tests' | 'skipped-tests'; count: number }
   | { kind: 'untested' }
 );
+
+/** Picks the verdicts of the agents, or of the one session, that a report is about. */
+type Picker = (verdict: Verdict) => boolean;
 
 const PROSE = /\.(?:md|mdx|markdown|rst|txt|adoc)$/i;
 
@@ -28,30 +31,42 @@ export async function findConcerns(
   snapshot: RepoSnapshot,
   base: string | null,
   changes: FileChange[],
-  { isQuick = false } = {},
+  { isQuick = false, isOwn = isAgent as Picker } = {},
 ): Promise<Map<FileChange, Concern[]>> {
-  const files = changes.filter((file) => agentVerdicts(file).length);
-  const rewrites = isQuick || !base ? undefined : await findRewrites(snapshot, base, files);
-  const declared = new Set(files.flatMap(({ lines }) => lines.map(({ text }) => text.trim()).filter(declaresTest)));
+  const files = changes.filter((file) => ownVerdicts(file, isOwn).length);
+  const rewrites = isQuick || !base ? undefined : await findRewrites(snapshot, base, files, isOwn);
+  const declared = new Set(changes.flatMap(({ lines }) => lines.map(({ text }) => text.trim()).filter(declaresTest)));
   const concerns = files.map((file): [FileChange, Concern[]] => [
     file,
-    [rewrites?.get(file), sensitive(snapshot, file), ...weakenedTests(file, declared), untested(snapshot, file)].filter(
-      (concern) => concern !== undefined,
-    ),
+    [
+      rewrites?.get(file),
+      sensitive(snapshot, file, isOwn),
+      ...weakenedTests(file, declared, isOwn),
+      untested(snapshot, file, isOwn),
+    ].filter((concern) => concern !== undefined),
   ]);
   return new Map(concerns.filter(([, list]) => list.length));
 }
 
-function agentVerdicts({ lines, removedLines, verdicts }: FileChange): Verdict[] {
-  return [...[...lines, ...removedLines].map(({ verdict }) => verdict), verdicts.last()].filter(isAgent);
+/** Whose doing a concern is. A proven verdict goes before any number of guesses. */
+function findDoer(verdicts: Verdict[]): Pick<Concern, 'agent' | 'isGuess'> {
+  const verdict = (verdicts.find((one) => !isGuess(one)) ?? verdicts[0]) as Verdict;
+  return { agent: agentName(verdict), isGuess: isGuess(verdict) };
+}
+
+function ownVerdicts({ lines, removedLines, verdicts }: FileChange, isOwn: Picker): Verdict[] {
+  return [...[...lines, ...removedLines].map(({ verdict }) => verdict), verdicts.last()].filter(isOwn);
 }
 
 async function findRewrites(
   snapshot: RepoSnapshot,
   base: string,
   files: FileChange[],
+  isOwn: Picker,
 ): Promise<Map<FileChange, Concern>> {
-  const asked = files.map((file) => ({ file, removed: reallyRemoved(file) })).filter(({ removed }) => removed.size);
+  const asked = files
+    .map((file) => ({ file, removed: reallyRemoved(file, isOwn) }))
+    .filter(({ removed }) => removed.size);
   if (asked.length === 0) return new Map();
   const targets = await findTargets(
     snapshot,
@@ -76,48 +91,50 @@ async function findRewrites(
         kind: 'rewrote',
         count: counted.length,
         people: people.map(([name]) => name),
-        isGuess: !proven.length,
+        onlyRemoves: !file.lines.some(({ verdict }) => isOwn(verdict)),
+        ...findDoer(counted.map(({ remover }) => remover)),
       });
   }
   return rewrites;
 }
 
 /** By old index: the lines that an agent removed, but for blank ones, lone punctuation, and those moved or indented. */
-function reallyRemoved({ lines, removedLines }: FileChange): Map<number, Verdict> {
+function reallyRemoved({ lines, removedLines }: FileChange, isOwn: Picker): Map<number, Verdict> {
   const bare = (text: string): string => text.replace(/\s+/g, '');
   const added = groupBy(lines, ({ text }) => bare(text));
   return new Map(
     removedLines.flatMap(({ number, text, verdict }) => {
-      const counts = isAgent(verdict) && /[^\s!-/:-@[-`{-~]/.test(text) && !added.get(bare(text))?.pop();
+      const counts = isOwn(verdict) && /[^\s!-/:-@[-`{-~]/.test(text) && !added.get(bare(text))?.pop();
       return counts ? [[number - 1, verdict] as const] : [];
     }),
   );
 }
 
-function sensitive({ repository, environment }: RepoSnapshot, file: FileChange): Concern | undefined {
+function sensitive({ repository, environment }: RepoSnapshot, file: FileChange, isOwn: Picker): Concern | undefined {
   const [sensitivity] = [file.ref.path, file.ref.oldPath].flatMap(
     (path) => sensitivityOf(`${repository.root}/${path}`, environment.claudeFolder) ?? [],
   );
-  return sensitivity && { kind: 'sensitive', sensitivity, isGuess: agentVerdicts(file).every(isGuess) };
+  return sensitivity && { kind: 'sensitive', sensitivity, ...findDoer(ownVerdicts(file, isOwn)) };
 }
 
 /** `declared` holds the first lines of the tests that the change adds to any file: those have only moved. */
 function weakenedTests(
   { ref: { path, oldPath }, lines, removedLines }: FileChange,
   declared: ReadonlySet<string>,
+  isOwn: Picker,
 ): Concern[] {
   if (!isTestFile(path) && !isTestFile(oldPath) && !path.endsWith('.rs')) return [];
   const gone = removedLines.map(({ text, verdict }) => ({ text: text.trim(), verdict }));
   const added = lines.map(({ text, verdict }) => ({ text: text.trim(), verdict }));
   const [goneTests, newTests] = [gone, added].map((side) => side.filter(({ text }) => declaresTest(text)));
-  const deleted = (goneTests ?? []).filter(({ text, verdict }) => isAgent(verdict) && !declared.has(text));
+  const deleted = (goneTests ?? []).filter(({ text, verdict }) => isOwn(verdict) && !declared.has(text));
   // A test under another name, or with a mark that skips it, is still there.
   const renamed = (newTests ?? []).filter(({ text }) => !gone.some((old) => old.text === text)).length;
   const skipped = added.filter(
-    ({ text, verdict }) => isAgent(verdict) && skipsTest(text) && !gone.some((old) => old.text === text),
+    ({ text, verdict }) => isOwn(verdict) && skipsTest(text) && !gone.some((old) => old.text === text),
   );
   const concern = (kind: 'deleted-tests' | 'skipped-tests', count: number, own: typeof added): Concern[] =>
-    count > 0 ? [{ kind, count, isGuess: own.every(({ verdict }) => isGuess(verdict)) }] : [];
+    count > 0 ? [{ kind, count, ...findDoer(own.map(({ verdict }) => verdict)) }] : [];
   return [
     ...concern('deleted-tests', deleted.length - renamed, deleted),
     ...concern('skipped-tests', skipped.length, skipped),
@@ -125,12 +142,12 @@ function weakenedTests(
 }
 
 /** A session that ran no tests at all has no last run, and may have had none to run. */
-function untested(snapshot: RepoSnapshot, file: FileChange): Concern | undefined {
+function untested(snapshot: RepoSnapshot, file: FileChange, isOwn: Picker): Concern | undefined {
   if (PROSE.test(file.ref.path)) return undefined;
-  const late = unique(agentVerdicts(file)).filter(
+  const late = unique(ownVerdicts(file, isOwn)).filter(
     ({ edit }) => edit?.session && edit.timed && edit.time > lastTestRun(snapshot, edit.session),
   );
-  return late.length ? { kind: 'untested', isGuess: late.every(isGuess) } : undefined;
+  return late.length ? { kind: 'untested', ...findDoer(late) } : undefined;
 }
 
 const lastTestRun = perSnapshot(

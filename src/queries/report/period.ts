@@ -21,10 +21,11 @@ import type { Context, Request } from '../context.ts';
 import { contributorsOf } from '../contributors.ts';
 import { type EvidenceSummary, summarizeEvidence } from '../evidence.ts';
 import { blameOptionsOf } from '../selection.ts';
+import { type Selection, selectPaths } from './selection.ts';
 
 export type Grouping = 'month' | 'person' | 'agent' | 'model' | 'session';
 
-export interface PeriodRequest extends Request, Period {
+export interface PeriodRequest extends Request, Period, Selection {
   by: Grouping;
   /** Only these commits. The default is all behind HEAD. */
   range?: string;
@@ -81,7 +82,10 @@ export async function period(context: Context, request: PeriodRequest): Promise<
       ? { base: null, end: await resolveCommit(repository, 'HEAD') }
       : await resolveRange(repository, request.range);
   const options = await blameOptionsOf(snapshot, { folder: request.folder });
-  const { counted, generated } = await linesOfPeriod(snapshot, range, request, options, onProgress);
+  const isChosen = selectPaths(repository.root, request.folder, request.paths);
+  const lines = await linesOfPeriod(snapshot, range, request, options, onProgress, isChosen);
+  const { counted, generated } =
+    request.session === undefined ? lines : await keepSession(snapshot, request.folder, request.session, lines);
 
   const keys = new Map<Verdict, { key: string | null }>();
   const keyOf = (verdict: Verdict): string | null => entry(keys, verdict, () => ({ key: KEYS[by](verdict) })).key;
@@ -103,6 +107,19 @@ export async function period(context: Context, request: PeriodRequest): Promise<
     verdicts: unique(counted.written),
     evidence: summarizeEvidence(snapshot),
   };
+}
+
+async function keepSession(
+  snapshot: RepoSnapshot,
+  folder: string,
+  spelled: string,
+  { counted, generated }: { counted: Lines; generated: Lines },
+): Promise<{ counted: Lines; generated: Lines }> {
+  const { resolveSession } = await import('../session/shared.ts');
+  const session = await resolveSession(snapshot, folder, spelled, unique(counted.written));
+  const keep = (verdicts: Verdict[]): Verdict[] => verdicts.filter((verdict) => sessionOf(verdict) === session);
+  const narrow = ({ written, surviving }: Lines): Lines => ({ written: keep(written), surviving: keep(surviving) });
+  return { counted: narrow(counted), generated: narrow(generated) };
 }
 
 function survivalOf({ written, surviving }: Lines): Survival {
@@ -138,6 +155,7 @@ export async function linesOfPeriod(
   { since, until }: Period,
   options: BlameOptions,
   progress: Progress,
+  isChosen: (path: string) => boolean,
 ): Promise<{ counted: Lines; generated: Lines }> {
   const { repository } = snapshot;
   const age = since === null ? [] : [maxAge(earliestCommitAfter(since))];
@@ -145,7 +163,7 @@ export async function linesOfPeriod(
     logPaths(repository, base ? `${base}..${end}` : end, [''], ['-M', '--date-order', '--reverse', ...age]),
     listTree(repository, end),
   ]);
-  const refs = refsOfCommits(commits).filter(({ after }) => after);
+  const refs = refsOfCommits(commits).filter(({ after, path }) => after && isChosen(path));
   const traits = await traitsOf(snapshot, unique(refs.map(({ path }) => path)));
   const files = [...groupBy(refs, ({ path }) => path)].filter(([path]) => !traits(path).filtered);
 

@@ -1,26 +1,30 @@
 import { type UnifiedHunk, unifiedHunks } from '../../diff/unified.ts';
+import { findBranchRange } from '../../git/changes/branch-range.ts';
 import { type Range, resolveRange } from '../../git/changes/diff.ts';
 import { findWebUrl } from '../../git/remote/web-url.ts';
 import { listDirtySubmodules } from '../../git/working-tree/submodules.ts';
 import { isAgent } from '../../model/agent.ts';
-import type { FileStatus } from '../../model/change-ref.ts';
-import { agentVerdicts, type Contribution, verdictsIn, verdictsOf } from '../../model/contributors.ts';
+import type { ChangeRef, FileStatus } from '../../model/change-ref.ts';
+import { agentVerdicts, type Contribution, verdictsIn } from '../../model/contributors.ts';
+import { sessionOf } from '../../model/session.ts';
 import type { BlamedLine, Verdict } from '../../model/verdict.ts';
 import { type FileChange, loadChanges } from '../../pipeline/load-changes.ts';
 import { type PathTraits, traitsOf } from '../../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
-import { hasOtherAgents } from '../../store/coverage.ts';
+import { maxBy, unique } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
 import type { Context, Request } from '../context.ts';
 import { contributorsOf } from '../contributors.ts';
 import { type EvidenceSummary, summarizeEvidence } from '../evidence.ts';
 import { purposeOf } from '../reasons.ts';
 import { type Concern, findConcerns } from './concerns.ts';
+import { type Selection, selectPaths } from './selection.ts';
+import { isTestFile } from './tests.ts';
 
-export interface ReportRequest extends Request {
+export interface ReportRequest extends Request, Selection {
   /** The default is what is staged, or the working tree if nothing is. */
   of?: 'staged' | 'worktree' | { range: string };
-  /** Which surprises to count: for a commit hook those that no hook has mentioned, else the unseen if any is staged. */
+  /** Which surprises of the report's sessions to count: for a commit hook those that no hook has mentioned, else the unseen if any is staged. */
   countSurprises?: 'unmentioned' | 'if-staged';
   /** Leave out what takes long to find: whose lines were removed. */
   isQuick?: boolean;
@@ -59,8 +63,13 @@ export interface Report {
 }
 
 export interface ReportResult extends Report {
-  /** The sessions that touched a file in any way, and those that added lines. */
-  sessions: { touching: Contribution[]; adding: Contribution[] };
+  /** What the report was narrowed down to: the paths as they were given, and the session's full id. */
+  paths: string[];
+  session: string | null;
+  /** The agents' sessions that touched a file in any way, the largest first. */
+  sessions: Contribution[];
+  /** When nothing is uncommitted: the range with the commits of the current branch, if it has any of its own. */
+  branchRange: string | null;
   /** For the files that have any. */
   concerns: Map<ReportedFile, Concern[]>;
   /** `colour` is what git's settings say of diffs; null leaves it to the terminal. */
@@ -72,73 +81,106 @@ export interface ReportResult extends Report {
   /** In a report on the working tree: the submodules with changes of their own, which it leaves out. */
   dirtySubmodules: string[];
   unseenSurprises: number | null;
-  /** Whether those may be another agent's than Claude's. */
-  hasOtherAgents: boolean;
   webUrl: string | null;
   evidence: EvidenceSummary;
 }
 
 export async function report(context: Context, request: ReportRequest): Promise<ReportResult> {
   const snapshot = await context.repoSnapshot(request, 'report');
-  const { store, config } = snapshot;
-  const { scope, range, changes } = await selectChanges(snapshot, request);
+  const { config, repository } = snapshot;
+  const { folder, paths = [], countSurprises, isQuick } = request;
+  const isChosenPath = selectPaths(repository.root, folder, paths);
+  const isChosen = ({ path, oldPath }: ChangeRef): boolean => isChosenPath(path) || isChosenPath(oldPath);
+  // A test that leaves the chosen paths for another file has not been deleted.
+  const includes = (ref: ChangeRef): boolean => isChosen(ref) || isTestFile(ref.path);
+  const { scope, range, changes } = await selectChanges(snapshot, request.of, includes, isChosen);
   const traits = await traitsOf(
     snapshot,
     changes.map(({ ref }) => ref.path),
   );
-  const byFile = new Map(changes.map((change) => [describeFile(change, traits(change.ref.path)), change]));
+  const whole = changes
+    .filter(({ ref }) => isChosen(ref))
+    .map((change) => ({ change, file: describeFile(change, traits(change.ref.path)) }));
+  const session =
+    request.session === undefined
+      ? null
+      : await (await import('../session/shared.ts')).resolveSession(
+          snapshot,
+          folder,
+          request.session,
+          verdictsIn(whole.map(({ file }) => file)),
+        );
+  const isOwn = (verdict: Verdict): boolean => (session === null ? isAgent(verdict) : sessionOf(verdict) === session);
+  const byFile = new Map(
+    whole.flatMap(({ file, change }) =>
+      (session === null ? [file] : keepOnly(file, isOwn)).map((one) => [one, change]),
+    ),
+  );
   const files = [...byFile.keys()];
   const counted = changes.filter(({ ref }) => !traits(ref.path).generated);
-  const concerns = await findConcerns(snapshot, range ? range.base : snapshot.repository.head, counted, request);
-  const { countSurprises } = request;
-  const isCounted = countSurprises === 'unmentioned' || (countSurprises && scope === 'staged');
+  const concerns = await findConcerns(snapshot, range ? range.base : repository.head, counted, { isQuick, isOwn });
+  const sessions = contributorsOf(snapshot, files.flatMap(agentVerdicts), { bySession: true });
+  const ids = unique(sessions.flatMap(({ verdict }) => (verdict.edit && sessionOf(verdict)) ?? []));
+  const isCounted = ids.length > 0 && (countSurprises === 'unmentioned' || (countSurprises && scope === 'staged'));
   const surprises = isCounted ? await import('../activity/surprises.ts') : null;
   const unseenSurprises =
-    surprises && (await surprises.countUnseenSurprises(snapshot, { once: countSurprises === 'unmentioned' }));
+    surprises && (await surprises.countUnseenSurprises(snapshot, ids, { once: countSurprises === 'unmentioned' }));
+  const isClean = files.length === 0 && !range && !isQuick && paths.length === 0 && session === null;
   return {
     scope,
     range,
     files,
-    sessions: {
-      touching: contributorsOf(snapshot, files.flatMap(agentVerdicts)),
-      adding: contributorsOf(snapshot, verdictsOf(files).filter(isAgent)),
-    },
+    paths,
+    session,
+    sessions,
+    branchRange: isClean ? await findBranchRange(repository) : null,
     concerns: new Map(
       [...byFile].flatMap(([file, change]) => (concerns.has(change) ? [[file, concerns.get(change) ?? []]] : [])),
     ),
-    patch: request.withPatch ? describePatch(snapshot, byFile) : null,
-    dirtySubmodules: scope === 'worktree' ? await listDirtySubmodules(snapshot.repository) : [],
+    patch: request.withPatch ? describePatch(snapshot, byFile, session) : null,
+    dirtySubmodules: scope === 'worktree' ? await listDirtySubmodules(repository) : [],
     unseenSurprises,
-    hasOtherAgents: Boolean(unseenSurprises) && hasOtherAgents(store),
     webUrl: findWebUrl(config),
     evidence: summarizeEvidence(snapshot),
   };
 }
 
-function describePatch(snapshot: RepoSnapshot, files: Map<ReportedFile, FileChange>): ReportResult['patch'] {
+function describePatch(
+  snapshot: RepoSnapshot,
+  files: Map<ReportedFile, FileChange>,
+  session: string | null,
+): ReportResult['patch'] {
   const { config } = snapshot;
+  // A session's hunk is shown whole, so that others' lines in it keep their names.
+  const isShown = ({ rows }: ReportedHunk): boolean =>
+    session === null || rows.some(({ verdict }) => verdict && sessionOf(verdict) === session);
+  const hunks = new Map([...files].map(([file, change]) => [file, listHunks(change).filter(isShown)]));
+  const inRows = [...hunks.values()].flat().flatMap(({ rows }) => rows.flatMap(({ verdict }) => verdict ?? []));
+  const verdicts = unique([...inRows, ...[...files.keys()].map(({ lastTouched }) => lastTouched)]);
   const setting = (config.get('color.diff') ?? config.get('color.ui'))?.at(-1)?.toLowerCase() ?? '';
   return {
-    hunks: new Map([...files].map(([file, change]) => [file, listHunks(change)])),
-    purposes: new Map(verdictsIn([...files.keys()]).map((verdict) => [verdict, purposeOf(snapshot, verdict)])),
+    hunks,
+    purposes: new Map(verdicts.map((verdict) => [verdict, purposeOf(snapshot, verdict)])),
     colour: setting === 'always' || (/^(?:never|false|no|off|0)$/.test(setting) ? false : null),
   };
 }
 
 async function selectChanges(
   snapshot: RepoSnapshot,
-  { of }: Pick<ReportRequest, 'of'>,
+  of: ReportRequest['of'],
+  includes: (ref: ChangeRef) => boolean,
+  isChosen: (ref: ChangeRef) => boolean,
 ): Promise<Omit<Report, 'files'> & { changes: FileChange[] }> {
   if (typeof of === 'object') {
     const range = { ...(await resolveRange(snapshot.repository, of.range)), name: of.range };
-    return { scope: 'range', range, changes: await loadChanges(snapshot, { range }) };
+    return { scope: 'range', range, changes: await loadChanges(snapshot, { range, includes }) };
   }
   if (snapshot.repository.bare)
     throw new UserError('there is no working tree here', 'Name a range, such as `cc-blame report main..topic`.');
-  const changes = await loadChanges(snapshot, { uncommitted: { kind: of === 'worktree' ? of : 'index' } });
-  return of || changes.length
+  const changes = await loadChanges(snapshot, { uncommitted: { kind: of === 'worktree' ? of : 'index' }, includes });
+  return of || changes.some(({ ref }) => isChosen(ref))
     ? { scope: of ?? 'staged', range: null, changes }
-    : selectChanges(snapshot, { of: 'worktree' });
+    : selectChanges(snapshot, 'worktree', includes, isChosen);
 }
 
 function describeFile(change: FileChange, { generated, filtered }: PathTraits): ReportedFile {
@@ -158,6 +200,14 @@ function describeFile(change: FileChange, { generated, filtered }: PathTraits): 
     removed,
     lastTouched: verdicts.last(),
   };
+}
+
+/** The file with only one session's part in it, or nothing if it had none. */
+function keepOnly(file: ReportedFile, isOwn: (verdict: Verdict) => boolean): ReportedFile[] {
+  const lastTouched = maxBy(agentVerdicts(file).filter(isOwn), ({ time }) => time);
+  const [removed, wholeChanges] = [file.removed.filter(isOwn), file.wholeChanges.filter(isOwn)];
+  const lines = file.lines.filter(({ verdict }) => isOwn(verdict));
+  return lastTouched ? [{ ...file, lines, removed, wholeChanges, lastTouched }] : [];
 }
 
 /** A file's change as git's diff shows it. */

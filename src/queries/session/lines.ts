@@ -1,18 +1,17 @@
 import { editRows } from '../../diff/edit-hunks.ts';
 import { listWorkingFiles } from '../../git/working-tree/files.ts';
-import { namesSession } from '../../model/agent.ts';
+import { verdictsOf } from '../../model/contributors.ts';
 import { sessionOf } from '../../model/session.ts';
 import { type BlamedFile, blameFiles } from '../../pipeline/blame-files.ts';
 import type { RepoSnapshot, Snapshot } from '../../snapshot/snapshot.ts';
 import { readTextTarget } from '../../snapshot/targets.ts';
 import { unique } from '../../util/collections.ts';
-import { UserError } from '../../util/errors.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { decodeText, splitLines } from '../../util/text.ts';
-import { findSession, openScope } from '../activity/scope.ts';
 import type { Context, Request } from '../context.ts';
 import { blameOptionsOf } from '../selection.ts';
 import { sessionFiles } from './files.ts';
+import { resolveSession } from './shared.ts';
 
 /** A shorter line is in too many files to show where text was moved. */
 const MIN_MOVED_CHARS = 24;
@@ -50,7 +49,7 @@ async function findHolders(snapshot: RepoSnapshot, session: string): Promise<str
 
 /**
  * The files with only one session's lines, and without those of a folder that have none. `spelled` is any unique start
- * of its id, or `last`. A teammate's session is known only from the verdicts.
+ * of its id, or `last`.
  */
 export async function onlySession(
   snapshot: Snapshot,
@@ -58,20 +57,7 @@ export async function onlySession(
   spelled: string,
   files: readonly BlamedFile[],
 ): Promise<{ session: string; files: BlamedFile[] }> {
-  const scope = await openScope(snapshot, folder);
-  const shared = unique(
-    files.flatMap(({ lines }) => lines.flatMap(({ verdict }) => (verdict.shared && verdict.session) || [])),
-  );
-  const [theirs, another] = shared.filter((id) => namesSession(spelled, id));
-  let session: string;
-  try {
-    session = findSession(scope, spelled).id;
-  } catch (error) {
-    if (!theirs) throw error;
-    if (another)
-      throw new UserError(`several sessions start with '${spelled}'`, `Give more of the id, such as ${theirs}.`);
-    session = theirs;
-  }
+  const session = await resolveSession(snapshot, folder, spelled, unique(verdictsOf(files)));
   const own = files.map((file) => ({
     ...file,
     lines: file.lines.filter(({ verdict }) => sessionOf(verdict) === session),

@@ -4,7 +4,7 @@ import { sessionOf } from '../../model/session.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { type ChangeDiff, diffChanges } from '../../snapshot/history/diffs.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
-import { groupBy, sum } from '../../util/collections.ts';
+import { groupBy, sum, unique } from '../../util/collections.ts';
 import { findElsewhere, type Whereabouts } from '../elsewhere.ts';
 import { sessionFiles } from './files.ts';
 
@@ -24,6 +24,8 @@ export interface SessionSurvival {
   guessed: boolean;
   /** The committed lines that it deleted or replaced, most first. `guessed` counts those of them that are guesses. */
   deleted: { path: string; lines: number; guessed: number; wholeFile: boolean }[];
+  /** The commits, on any branch, that hold its work, oldest first. Each has the ids of the events that it is from. */
+  commits: { id: string; subject: string; events: string[] }[];
 }
 
 /** `session` is the agent's own id, or the label of a session inferred from an audit log. */
@@ -65,8 +67,9 @@ export async function sessionSurvival(snapshot: RepoSnapshot, session: string): 
   const written = files.flatMap(({ changes }) =>
     listLines(changes.filter(({ change }) => change.commit).reverse(), 'added'),
   );
-  const deleted = files.flatMap(({ target, changes }) => {
-    const lines = listLines(changes.toReversed(), 'removed');
+  const removed = files.map(({ changes }) => listLines(changes.toReversed(), 'removed'));
+  const deleted = files.flatMap(({ target, changes }, index) => {
+    const lines = removed[index] ?? [];
     const wholeFile = !target.bytes && changes.some((one) => one.change.deletesFile && isOwn(one.last()));
     const guessed = lines.filter(({ verdict }) => isGuess(verdict)).length;
     return lines.length || wholeFile ? { path: target.path, lines: lines.length, guessed, wholeFile } : [];
@@ -81,6 +84,7 @@ export async function sessionSurvival(snapshot: RepoSnapshot, session: string): 
     )
     .filter(({ verdict: { edit } }) => edit && unusedIds.has(edit.id));
   const countIn = (place: Whereabouts): number => away.filter(({ ref }) => awayByRef.get(ref)?.place === place).length;
+  const onOtherBranches = away.filter(({ ref }) => awayByRef.get(ref)?.place === 'elsewhere');
   const stillThere = sum(present, (verdict) => (verdict.commit ? 1 : 0));
   const committed = Math.max(stillThere, written.length);
   return {
@@ -88,10 +92,27 @@ export async function sessionSurvival(snapshot: RepoSnapshot, session: string): 
     committed,
     stillThere,
     replaced: committed - stillThere,
-    onOtherBranches: countIn('elsewhere'),
+    onOtherBranches: onOtherBranches.length,
     inOtherWorktrees: countIn('other-worktree'),
     stashed: countIn('stashed'),
     guessed: present.some(isGuess) || [...written, ...away].some(({ verdict }) => isGuess(verdict)),
     deleted: deleted.sort((a, b) => b.lines - a.lines),
+    commits: listCommits([
+      ...present,
+      ...[...written, ...removed.flat(), ...onOtherBranches].map(({ verdict }) => verdict),
+      ...files.flatMap(({ changes }) => changes.map((change) => change.last())).filter(isOwn),
+    ]),
   };
+}
+
+function listCommits(verdicts: Verdict[]): SessionSurvival['commits'] {
+  const committed = unique(verdicts).flatMap(({ commit, edit }) =>
+    commit && edit ? { commit, event: edit.event } : [],
+  );
+  committed.sort((a, b) => a.commit.authored - b.commit.authored);
+  return [...groupBy(committed, ({ commit }) => commit.id)].map(([id, own]) => ({
+    id,
+    subject: own[0]?.commit.subject ?? '',
+    events: unique(own.map(({ event }) => event)),
+  }));
 }

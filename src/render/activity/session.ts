@@ -4,7 +4,7 @@ import { agentById } from '../../model/agent.ts';
 import { CLAUDE_CODE } from '../../model/event.ts';
 import { SCHEMA } from '../json.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
-import { count, grouped, oneLine, printable } from '../text.ts';
+import { count, grouped, oneLine, printable, shortSession } from '../text.ts';
 import { day } from '../time.ts';
 import { fromSources, LOG_LIMITS } from './coverage.ts';
 import { promptCount, sessionJson, spanOf } from './sessions.ts';
@@ -13,19 +13,26 @@ import { excerpt, fitPath, listed, sentence } from './words.ts';
 
 const MAX_DELETED_FILES = 20;
 
-export function storyLines(screen: Screen, { summary, turns, instructions, survival }: SessionStory): string[] {
+export function storyLines(
+  screen: Screen,
+  { summary, turns, instructions, survival, sharedBy }: SessionStory,
+): string[] {
   const { id, agent, inferred, title, branch, sources, first, trackedLog } = summary;
-  const facts = [spanOf(summary), promptCount(summary), branch && oneLine(branch), fromSources(sources)];
+  const origin = sharedBy ? `shared by ${oneLine(sharedBy.name || sharedBy.email)}` : fromSources(sources);
+  const facts = [spanOf(summary), promptCount(summary), branch && `branch ${oneLine(branch)}`, origin];
   const notes = [
     inferred && "This session is inferred from the log's pauses, and may join several that ran at once.",
-    isLogOnly(summary) && LOG_LIMITS,
+    sharedBy
+      ? 'Only what it put into commits is shared; the rest is on their machine.'
+      : isLogOnly(summary) && LOG_LIMITS,
     trackedLog !== null && `Git tracks ${printable(trackedLog)}, so it may be a colleague's.`,
-    turns.some(({ reads }) => reads.some(({ named }) => named === false)) &&
-      '* marks a file that the prompt did not name.',
   ].filter(Boolean);
+  const absence = sharedBy
+    ? `\`cc-blame --session ${shortSession(id)} .\` shows those that are still there.`
+    : 'It has no recorded writes in this repository.';
   const kind = agent === CLAUDE_CODE ? 'Session' : `${oneLine(agentById(agent).name)} session`;
   return [
-    paint(screen, 'yellow', `${kind} ${printable(id)}${inferred ? '?' : ''}`),
+    paint(screen, 'yellow', `${kind} ${printable(id)}${inferred ? ' (inferred)' : ''}`),
     ...(title === null ? [] : [paint(screen, 'bold', excerpt(title, screen.width))]),
     ...sentence(screen, facts.filter(Boolean).join(' · ')),
     ...(notes.length ? sentence(screen, notes.join(' '), 'dim') : []),
@@ -33,24 +40,32 @@ export function storyLines(screen: Screen, { summary, turns, instructions, survi
     ...instructionLines(screen, instructions),
     '',
     paint(screen, 'bold', 'What became of its lines'),
-    ...indented(screen, [survival ? describeSurvival(survival) : 'It has no recorded writes in this repository.']),
+    ...indented(screen, [survival ? describeSurvival(survival) : absence]),
     ...deletedLines(screen, survival?.deleted ?? []),
   ];
 }
 
-export function storyJson({ summary, turns, instructions, survival }: SessionStory): object {
-  const { deleted = [], ...fate } = survival ?? {};
+export function storyJson({ summary, turns, instructions, survival, sharedBy }: SessionStory): object {
+  const { deleted = [], commits: _, ...fate } = survival ?? {};
   const session = sessionJson(summary);
-  return { schema: SCHEMA, session, turns: turns.map(turnJson), instructions, fate: survival && fate, deleted };
+  return {
+    schema: SCHEMA,
+    session,
+    turns: turns.map(turnJson),
+    instructions,
+    fate: survival && fate,
+    deleted,
+    sharedBy,
+  };
 }
 
 function instructionLines(screen: Screen, use: InstructionUse | null): string[] {
   if (!use) return [];
   const names = (files: string[]): string => printable(listed(files));
   const sentences = [
-    use.entered.length > 0 && `Entered: ${names(use.entered)}.`,
-    use.neverEntered.length > 0 && `Never entered: ${names(use.neverEntered)}.`,
-    use.unknown.length > 0 && `The records do not say whether these entered: ${names(use.unknown)}.`,
+    use.entered.length > 0 && `Loaded: ${names(use.entered)}.`,
+    use.neverEntered.length > 0 && `Never loaded: ${names(use.neverEntered)}.`,
+    use.unknown.length > 0 && `The records do not say whether these were loaded: ${names(use.unknown)}.`,
   ].filter((text) => text !== false);
   return sentences.length
     ? ['', paint(screen, 'bold', "The repository's instruction files"), ...indented(screen, sentences)]
@@ -73,8 +88,8 @@ function describeSurvival(survival: SessionSurvival): string {
 function deletedLines(screen: Screen, deleted: SessionSurvival['deleted']): string[] {
   if (deleted.length === 0) return [];
   const rows = deleted.slice(0, MAX_DELETED_FILES).map(({ path, lines, guessed, wholeFile }) => {
-    const amounts = [lines > guessed && `−${grouped(lines - guessed)}`, guessed > 0 && `−${grouped(guessed)}?`];
-    const note = [...amounts, wholeFile && '(the whole file)'].filter(Boolean).join(' ');
+    const amounts = [lines > guessed && `−${grouped(lines - guessed)}`, guessed > 0 && `probably −${grouped(guessed)}`];
+    const note = [...amounts, wholeFile && 'the whole file'].filter(Boolean).join(', ');
     return `  ${fitPath(screen, printable(path), screen.width - note.length - 4)}  ${note}`;
   });
   const more = deleted.length - rows.length;

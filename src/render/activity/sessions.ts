@@ -14,7 +14,12 @@ export function sessionListLines(screen: Screen, scope: Coverage['scope'], sessi
   return sessions.flatMap((session) => {
     const place = scope === 'machine' && session.folders[0] ? shortPath(screen, session.folders[0]) : null;
     const facts = excerpt(
-      [spanOf(session, screen.width < 100), promptCount(session), place, session.branch && oneLine(session.branch)]
+      [
+        spanOf(session, screen.width < 100),
+        promptCount(session),
+        place,
+        session.branch && `branch ${oneLine(session.branch)}`,
+      ]
         .filter(Boolean)
         .join(' · '),
       room,

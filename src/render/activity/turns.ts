@@ -7,8 +7,9 @@ import { clock, day } from '../time.ts';
 import { timelineJson, timelineLines } from './timeline.ts';
 import { agentLabel, duration, excerpt, fileLabel, fitPath } from './words.ts';
 
-const MARGIN = 9;
+const MARGIN = 10;
 const PROMPT_LINES = 3;
+const SUMMARY_LINES = 6;
 
 /** `firstDay` is the day that the session began; a turn on another shows its own. */
 export function turnLines(screen: Screen, turn: Turn, firstDay: string): string[] {
@@ -21,7 +22,8 @@ export function turnLines(screen: Screen, turn: Turn, firstDay: string): string[
     permissionModes.length > 0 && `${oneLine(permissionModes.join(', then '))} mode`,
     commands > 0 && count(commands, 'command'),
   ];
-  const name = number === null ? 'Prompt not known' : `Turn ${number}`;
+  const unnumbered = prompt === null ? 'Prompt not known' : 'A turn';
+  const name = number === null ? unnumbered : `Turn ${number}`;
   const quote = (text: string): string[] =>
     wrap(excerpt(text, PROMPT_LINES * (width - 10)), width).map((line) => excerpt(line, width));
   return [
@@ -35,7 +37,13 @@ export function turnLines(screen: Screen, turn: Turn, firstDay: string): string[
           .join(''),
       ),
     ...labelled(screen, 'Asked', prompt === null ? [] : quote(prompt).map((line) => paint(screen, 'bold', line))),
-    ...interjections.flatMap((text) => labelled(screen, 'Added', quote(text))),
+    ...interjections.flatMap((text) => labelled(screen, 'Then', quote(text))),
+    ...labelled(screen, 'Replied', turn.summary === null ? [] : quoteRows(turn.summary, width)),
+    ...labelled(
+      screen,
+      'Commits',
+      turn.commits.map(({ id, subject }) => excerpt(`${id.slice(0, 7)} ${subject}`, width)),
+    ),
     ...labelled(
       screen,
       'Loaded',
@@ -47,7 +55,7 @@ export function turnLines(screen: Screen, turn: Turn, firstDay: string): string[
     ...labelled(
       screen,
       'Read',
-      useLines(screen, reads, width, (read: FileRead) => (read.named === false ? '*' : '')),
+      useLines(screen, reads, width, (read: FileRead) => (read.named ? ' (in the prompt)' : '')),
     ),
     ...labelled(
       screen,
@@ -64,6 +72,17 @@ export function turnJson({ timeline, ...turn }: Turn): object {
 
 export function labelled(screen: Screen, label: string, lines: string[]): string[] {
   return lines.map((line, index) => paint(screen, 'dim', `  ${index ? '' : label}`.padEnd(MARGIN)) + line);
+}
+
+/** The start of a message, with the line breaks of its lists. */
+function quoteRows(text: string, width: number): string[] {
+  const rows = text
+    .split('\n')
+    .map(oneLine)
+    .filter(Boolean)
+    .flatMap((row) => wrap(row, width));
+  const more = rows.length > SUMMARY_LINES ? ['… (--json has the rest)'] : [];
+  return [...rows.slice(0, SUMMARY_LINES).map((row) => excerpt(row, width)), ...more];
 }
 
 /** Items with commas between them, broken into lines between items only. */
@@ -83,8 +102,8 @@ function useLines<Use extends FileUse>(
 ): string[] {
   const describe = (use: Use, room: number): string => {
     const { outcome, times } = use;
-    const ending = { ok: '', unknown: '?', denied: ' (denied)', failed: ' (failed)' }[outcome];
-    const marks = `${markOf(use)}${ending}${times > 1 ? ` ×${times}` : ''}`;
+    const ending = { ok: '', unknown: ' (unconfirmed)', denied: ' (denied)', failed: ' (failed)' }[outcome];
+    const marks = `${markOf(use)}${ending}${times > 1 ? ` (${times} times)` : ''}`;
     return fitPath(screen, fileLabel(screen, use), room - marks.length - 1) + marks;
   };
   const groups = [...groupBy(uses, ({ subagent }) => subagent?.id).values()].sort(

@@ -1,62 +1,84 @@
 import type { BlamedFile } from '../../engine/index.ts';
 import { type Contribution, contributorOf } from '../../model/contributors.ts';
-import { linesIn, splitGenerated, type Tally } from '../../model/tally.ts';
+import { linesIn, splitGenerated } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
-import { maxBy } from '../../util/collections.ts';
-import { only, partiesIn, partyName, shareOf, shares } from '../shares.ts';
+import { maxBy, sum } from '../../util/collections.ts';
+import { computePercentages, describeShares, listShares, type Share } from '../shares.ts';
 import { heading, paragraphs, type Screen } from '../terminal/screen.ts';
-import { type Cell, table } from '../terminal/table.ts';
-import { widthOf } from '../terminal/width.ts';
+import { type Cell, type Column, cutsPaths, table } from '../terminal/table.ts';
 import { count, grouped, printable, shortPath } from '../text.ts';
 import { ago } from '../time.ts';
-import { caveats, headlineTally, tallyFiles } from '../totals.ts';
-import { briefNames, purpose, whoCell, whom } from '../who.ts';
+import { describeLeftOut, headlineTally, tallyFiles } from '../totals.ts';
+import { briefNames, explainGuesses, purpose, whoCell, whoInFull, whom } from '../who.ts';
+import { colourSessions } from './colours.ts';
 import { groupByFolder } from './folder-totals.ts';
 
+/** How many contributors have a row above a file's code. */
+export const MAX_CONTRIBUTORS = 5;
+/** With no more rows than this above it, the code starts on the first screen. */
+const MAX_HEAD_ROWS = 15;
+const TABLE_FRAME_ROWS = 4;
 const WIDE_SCREEN = 110;
 
 const MAX_LISTED_FILES = 100;
-const BY_FOLDER_HINT = '* is the files right in a folder. Name a smaller folder, or pipe this to less, for every file.';
+const BY_FOLDER_HINT = 'Name a smaller folder, or pipe this to less, for every file.';
 
-/** Who touched a file last, and who wrote it. With only some of its lines, who came before is not known. */
+/**
+ * Who touched a file last, and who wrote it. With only some of its lines, who came before is not known. Above the code,
+ * only the largest contributors have a row.
+ */
 export function renderSummary(
   screen: Screen,
   file: BlamedFile,
   contributors: Contribution[],
-  { isPartial = false } = {},
+  { isPartial = false, isAboveCode = false } = {},
 ): string[] {
   const { path, kind, lines, lastTouched, versioned } = file;
   const size = kind === 'text' ? count(lines.length, 'line') : kindName(file);
-  const facts = [
-    shortPath(screen, path),
-    !versioned && 'not in git',
-    file.generated && 'generated',
-    size,
-    shares(headlineTally([file])),
-  ];
+  const facts = [shortPath(screen, path), !versioned && 'not in git', file.generated && 'generated', size];
   const { key } = contributorOf(lastTouched);
-  const others = contributors.filter(
+  const writers = contributors.filter((one) => one.lines > 0);
+  const others = writers.filter(
     ({ verdict }) => contributorOf(verdict).key !== key && verdict.time <= lastTouched.time,
   );
   const earlier = isPartial ? undefined : maxBy(others, ({ verdict }) => verdict.time)?.verdict;
   const where = lines.length === 0 && versioned ? ` (${changeName(lastTouched)})` : '';
   const last = `${kind === 'deleted' ? 'Deleted' : 'Last touched'} by ${whom(lastTouched)}, ${ago(lastTouched.time)}${where}.`;
   const before = earlier ? ` Before that by ${whom(earlier)}, ${ago(earlier.time)}.` : '';
-  const head = [...heading(screen, facts), ...paragraphs(screen, null, [last + before, ...caveats([file])])];
+  const head = [
+    ...heading(screen, facts, describeShares(headlineTally([file]))),
+    ...paragraphs(screen, null, [last + before]),
+  ];
   if (contributors.length === 0) return head;
-  const rows = contributors.map((one) => [
-    whoCell(one.verdict),
-    grouped(one.lines),
+
+  const deleters = contributors.filter((one) => one.lines === 0);
+  const room = MAX_HEAD_ROWS - head.length - TABLE_FRAME_ROWS - deleters.length;
+  const isCut = isAboveCode && writers.length > Math.min(MAX_CONTRIBUTORS, room);
+  const shown = isCut ? writers.slice(0, Math.max(1, Math.min(MAX_CONTRIBUTORS, room - 1))) : writers;
+  const rest = writers.slice(shown.length);
+  const colourOf = colourSessions(lines);
+  const row = (one: Contribution): Cell[] => [
+    { text: whoInFull(one.verdict), colour: colourOf(one.verdict) },
+    one.lines ? grouped(one.lines) : 'none',
     ago(one.verdict.time),
     versioned || one.prompt ? purpose(one) : '',
-  ]);
-  const columns = [
-    { title: 'Who', keep: 'start' },
+  ];
+  const more: Cell[] = [
+    `${grouped(rest.length)} more`,
+    grouped(sum(rest, (one) => one.lines)),
+    '',
+    { text: '--summary lists all', colour: 'dim' },
+  ];
+  const columns: Column[] = [
+    { title: contributors.some(({ verdict }) => verdict.session) ? 'Who and session' : 'Who', keep: 'start' },
     { title: 'Lines', align: 'right' },
     { title: 'Last change' },
     { title: 'What for', keep: 'start' },
-  ] as const;
-  return [...head, ...table(screen, [...columns], rows)];
+  ];
+  return [
+    ...head,
+    ...table(screen, columns, [...shown.map(row), ...(rest.length ? [more] : []), ...deleters.map(row)]),
+  ];
 }
 
 /** One row a file, with totals. A terminal gets a large tree by folder. */
@@ -67,49 +89,57 @@ export function renderFolder(screen: Screen, folder: string, files: BlamedFile[]
     `${shortPath(screen, folder) || '.'}/`,
     count(counted.length, counted[0]?.generated ? 'generated file' : 'file'),
     count(linesIn(totals), 'line'),
-    shares(totals),
-  ];
-  const nameOf = (file: BlamedFile): string => printable(file.path.slice(folder ? folder.length + 1 : 0));
-  const isWide = screen.width >= WIDE_SCREEN;
-  // The headline has the lesser actors' shares, so their columns give way to long names.
-  const isCrowded = !isWide && files.some((file) => widthOf(nameOf(file)) > screen.width / 4);
-  const briefName = briefNames(files.map((file) => file.lastTouched));
-  const parties = partiesIn(isCrowded ? [] : tallyFiles(files));
-  const cells = (counts: Tally): Cell[] => parties.map((party) => shareOf(only(counts, party), counts));
-  const row = (file: BlamedFile): Cell[] => [
-    nameOf(file),
-    file.kind === 'text' ? grouped(file.lines.length) : kindName(file),
-    ...cells(tallyFiles([file])),
-    { ...whoCell(file.lastTouched), ...(isCrowded && { text: briefName(file.lastTouched) }) },
-    ...(isWide ? [ago(file.lastTouched.time)] : []),
   ];
   const folders = screen.terminal && counted.length > MAX_LISTED_FILES ? groupByFolder(folder, counted) : [];
   const isByFolder = folders.length > 1;
-  const folderRow = ([name, members]: (typeof folders)[number]): Cell[] => {
+  const describe = (name: Cell, members: BlamedFile[], lastTouched?: Verdict) => {
     const counts = tallyFiles(members);
-    const { lastTouched } = maxBy(members, (file) => file.lastTouched.time) as BlamedFile;
-    return [printable(name), grouped(linesIn(counts)), ...cells(counts), whoCell(lastTouched), ago(lastTouched.time)];
+    return { name, size: grouped(linesIn(counts)), percentages: computePercentages(counts), lastTouched };
   };
-  const section = (text: string, members: BlamedFile[], rows: Cell[][]): Cell[][] => {
-    const counts = tallyFiles(members);
-    return members.length ? [...rows, [{ text, colour: 'bold' }, grouped(linesIn(counts)), ...cells(counts)]] : [];
-  };
-  const columns = [
-    { title: isByFolder ? 'Folder' : 'File', keep: 'end', holdsPaths: true } as const,
-    ...['Lines', ...parties.map((party) => partyName(party, 'title'))].map(
-      (title) => ({ title, align: 'right' }) as const,
-    ),
-    { title: 'Last touched by', keep: 'start' } as const,
-    ...(isWide ? [{ title: 'When' }] : []),
+  const describeFile = (file: BlamedFile): ReturnType<typeof describe> => ({
+    ...describe(printable(file.path.slice(folder ? folder.length + 1 : 0)), [file], file.lastTouched),
+    ...(file.kind !== 'text' && { size: kindName(file) }),
+  });
+  const describeFolder = ([name, members]: (typeof folders)[number]): ReturnType<typeof describe> =>
+    describe(
+      printable(name === '*' ? './*' : name).replace(/\/\*$/, '/ (files only)'),
+      members,
+      maxBy(members, (file) => file.lastTouched.time)?.lastTouched,
+    );
+  const total = (text: string, members: BlamedFile[]) =>
+    members.length ? [describe({ text, colour: 'bold' }, members)] : [];
+  const items = [
+    ...(isByFolder ? folders.map(describeFolder) : counted.map(describeFile)),
+    ...total('Total', counted),
+    ...(isByFolder ? [] : apart.map(describeFile)),
+    ...total('Generated', apart),
   ];
-  return [
-    ...heading(screen, facts),
-    ...paragraphs(screen, null, caveats(files)),
-    ...table(screen, columns, [
-      ...section('Total', counted, isByFolder ? folders.map(folderRow) : counted.map(row)),
-      ...section('Generated', apart, isByFolder ? [] : apart.map(row)),
+  const lastTouches = items.flatMap(({ lastTouched }) => lastTouched ?? []);
+  const isWide = screen.width >= WIDE_SCREEN;
+  const layOut = (shares: Share[], nameOf: (verdict: Verdict) => string): [Column[], Cell[][]] => [
+    [
+      { title: isByFolder ? 'Folder' : 'File', keep: 'end', holdsPaths: true },
+      ...['Lines', ...shares.map(({ title }) => title)].map((title) => ({ title, align: 'right' }) as const),
+      { title: 'Last touched by' },
+      ...(isWide ? [{ title: 'When' }] : []),
+    ],
+    items.map(({ name, size, percentages, lastTouched }) => [
+      name,
+      size,
+      ...shares.map((share) => percentages.get(share.name) ?? ''),
+      ...(lastTouched ? [{ ...whoCell(lastTouched), text: nameOf(lastTouched) }, ago(lastTouched.time)] : []),
     ]),
-    ...paragraphs(screen, 'dim', [isByFolder && BY_FOLDER_HINT]),
+  ];
+  // The headline has every share, so all but the agents' columns give way to long names.
+  const shares = listShares(tallyFiles(files));
+  const whole = layOut(shares, whoInFull);
+  const isCrowded = cutsPaths(screen, ...whole);
+  const agents = shares.filter(({ isAgents }) => isAgents);
+  return [
+    ...heading(screen, facts, describeShares(totals)),
+    ...paragraphs(screen, null, [describeLeftOut(files)]),
+    ...table(screen, ...(isCrowded ? layOut(agents, briefNames(lastTouches)) : whole)),
+    ...paragraphs(screen, 'dim', [isByFolder && BY_FOLDER_HINT, isCrowded && explainGuesses(lastTouches)]),
   ];
 }
 

@@ -1,12 +1,13 @@
 import type { BlamedFile } from '../../engine/index.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { maxBy, unique } from '../../util/collections.ts';
-import { paint, type Screen } from '../terminal/screen.ts';
+import { type Colour, paint, paragraphs, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
 import { pad, truncate } from '../text.ts';
 import { day } from '../time.ts';
-import { ACTOR_COLOURS, briefNames, who } from '../who.ts';
+import { briefNames, who } from '../who.ts';
 import { codeText } from './blame.ts';
+import { colourSessions } from './colours.ts';
 
 interface Layout {
   hasCommit: boolean;
@@ -18,6 +19,7 @@ const MAX_NAME_COLUMNS = 24;
 const MIN_CODE_COLUMNS = 20;
 /** The part of a terminal that code gets, if it needs it, before the gutter gets any more than a name. */
 const CODE_SHARE = 2 / 3;
+const UNCOMMITTED = 'uncommitted';
 const TAB = '    ';
 
 /** Every line, with who made it. The commit and the day are there in a pipe, and where a terminal has room. */
@@ -36,29 +38,37 @@ export function renderLines(screen: Screen, { lines }: BlamedFile): string[] {
   ];
 
   const roomIn = (layout: Layout): number => {
-    const [sample = ''] = guttersOf({ ...screen, colour: false }, verdicts, layout).values();
+    const [sample = ''] = guttersOf(screen, verdicts, layout, null).values();
     return screen.width - widthOf(sample) - numberWidth - 2;
   };
   const needed = Math.min(CODE_SHARE * screen.width, screen.terminal ? widthOf(maxBy(texts, widthOf) ?? '') : 0);
   const layout = layouts.find((one) => !screen.terminal || roomIn(one) >= needed) ?? narrowest;
-  const gutters = guttersOf(screen, verdicts, layout);
+  const gutters = guttersOf(screen, verdicts, layout, colourSessions(lines));
   const room = Math.max(MIN_CODE_COLUMNS, roomIn(layout));
   const rendered = lines.map(({ number, verdict }, index) => {
     const code = screen.terminal ? truncate(texts[index] ?? '', room) : texts[index];
     return `${gutters.get(verdict)}${String(number).padStart(numberWidth)}  ${code}`.trimEnd();
   });
   const legend = '~ marks a line that was only reformatted; -w shows who wrote it.';
-  return verdicts.some((verdict) => verdict.reformatted) ? [...rendered, paint(screen, 'dim', legend)] : rendered;
+  return [...rendered, ...paragraphs(screen, 'dim', [verdicts.some(({ reformatted }) => reformatted) && legend])];
 }
 
-function guttersOf(screen: Screen, verdicts: Verdict[], { hasCommit, hasDay, nameOf }: Layout): Map<Verdict, string> {
+/** With no `colourOf`, the gutters are plain, so that they can be measured. */
+function guttersOf(
+  given: Screen,
+  verdicts: Verdict[],
+  { hasCommit, hasDay, nameOf }: Layout,
+  colourOf: ((verdict: Verdict) => Colour | null) | null,
+): Map<Verdict, string> {
+  const screen = colourOf ? given : { ...given, colour: false };
+  const commitWidth = verdicts.every(({ commit }) => commit) ? 0 : UNCOMMITTED.length;
   const names = verdicts.map((verdict) => nameOf(verdict));
   const nameWidth = widthOf(maxBy(names, widthOf) ?? '');
   return new Map(
     verdicts.map((verdict, index) => {
       const parts = [
-        hasCommit && paint(screen, 'dim', verdict.commit?.id.slice(0, 7) ?? '-------'),
-        paint(screen, ACTOR_COLOURS[verdict.actor], pad(names[index] ?? '', nameWidth)),
+        hasCommit && paint(screen, 'dim', pad(verdict.commit?.id.slice(0, 7) ?? UNCOMMITTED, commitWidth)),
+        paint(screen, colourOf?.(verdict) ?? null, pad(names[index] ?? '', nameWidth)),
         hasDay && paint(screen, 'dim', day(verdict.time)),
       ];
       return [verdict, parts.filter(Boolean).join(' ') + (verdict.reformatted ? '~' : ' ')];

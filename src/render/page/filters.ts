@@ -1,10 +1,11 @@
 import { linesIn, type Party, type Tally } from '../../model/tally.ts';
 import { groupBy } from '../../util/collections.ts';
-import { amounts, shareOf } from '../shares.ts';
+import { count, grouped } from '../numbers.ts';
+import { describeAmount, titleShare } from '../shares.ts';
 import type { Author } from './data.ts';
 import { element } from './dom.ts';
 import { authors, filterLink, matches } from './place.ts';
-import { byShade, colourOf, shadeName, shadeOf } from './shares.ts';
+import { byShade, colourOf, shadeOf, spellShare } from './shares.ts';
 import type { Item } from './tree.ts';
 
 const HEADINGS: Record<Author['kind'], string> = { person: 'People', other: 'Others', session: 'Sessions' };
@@ -22,8 +23,8 @@ export function filters(item: Item, who: string | null): HTMLElement[] {
   const legend = byShade(item.counts).map((part) =>
     link(shadeOf(part), [
       element(`span.swatch.fill.${colourOf(part)}`),
-      element('span.name', shadeName(part)),
-      element('span.amount', shareOf([part], item.counts)),
+      element('span.name', titleShare(part)),
+      element('span.amount', spellShare([part], item.counts)),
     ]),
   );
   const byAuthor = [...groupBy(item.counts, ({ author }) => author)].sort(([, a], [, b]) => linesIn(b) - linesIn(a));
@@ -33,7 +34,7 @@ export function filters(item: Item, who: string | null): HTMLElement[] {
       .map(([author, counts]) =>
         link(author.id, [
           element('span.name', nameOf(author, counts)),
-          element('span.amount', amounts(counts).join(' + ')),
+          element('span.amount', spellAmount(counts)),
           author.about ? element('span.about', author.about, { title: author.about }) : null,
         ]),
       );
@@ -42,18 +43,29 @@ export function filters(item: Item, who: string | null): HTMLElement[] {
   return [section('Written by', legend), ...groups].flat();
 }
 
-/** "Claude a7ba2a9c: 12 + 30? lines", and a way to clear the filter. */
+/** "Claude a7ba2a9c: 12 lines, and probably 30 more", and a way to clear the filter. */
 export function chip(item: Item, who: string): HTMLElement {
   const counts = item.counts.filter((verdict) => matches(who, verdict));
   const author = authors.find(({ id }) => id === who);
   const party = who.replace(/^guess$/, 'claude').replace(/-guess$/, '') as Party;
-  const shade = who === 'claude' ? 'Claude, without guesses' : shadeName({ party, isGuess: party !== who });
-  const text = `${author ? nameOf(author, counts) : shade}: ${amounts(counts).join(' + ') || 0} line${linesIn(counts) === 1 ? '' : 's'}`;
+  const shade = titleShare({ party, isGuess: party !== who, isUnrecorded: who === 'unrecorded' });
+  const amount = isPartlyGuessed(counts) ? describeAmount(counts) : count(linesIn(counts), 'line');
+  const text = `${author ? nameOf(author, counts) : shade}: ${amount}`;
   return element('a.chip', `${text} ✕`, { ...filterLink(null), title: 'Clear the filter' });
 }
 
+/** "12", or "12 + probably 30". Where all are guesses, the name says so. */
+function spellAmount(counts: Tally): string {
+  const [all, guessed] = [linesIn(counts), linesIn(counts, ({ isGuess }) => isGuess)];
+  return isPartlyGuessed(counts) ? `${grouped(all - guessed)} + probably ${grouped(guessed)}` : grouped(all);
+}
+
+function isPartlyGuessed(counts: Tally): boolean {
+  return counts.some(({ isGuess }) => isGuess) && counts.some(({ isGuess }) => !isGuess);
+}
+
 function nameOf({ name }: Author, counts: Tally): string {
-  return counts.length > 0 && counts.every(({ isGuess }) => isGuess) ? `${name}?` : name;
+  return counts.length > 0 && counts.every(({ isGuess }) => isGuess) ? `Probably ${name}` : name;
 }
 
 function section(heading: string, links: HTMLElement[]): HTMLElement[] {

@@ -1,10 +1,10 @@
-import { linesIn, type Party, type Tally } from '../../model/tally.ts';
+import { linesIn, type Part, type Tally } from '../../model/tally.ts';
 import { maxBy } from '../../util/collections.ts';
 import { count, grouped } from '../numbers.ts';
-import { only, otherAgentsIn, partyName, shareOf } from '../shares.ts';
+import { listShares } from '../shares.ts';
 import { element } from './dom.ts';
 import { findFilter, linkTo, linkToPath, matches, type Place, splitLocation } from './place.ts';
-import { bar, describe } from './shares.ts';
+import { bar, describe, shadeOf, spellShare } from './shares.ts';
 import { descend, type Item } from './tree.ts';
 
 interface Row {
@@ -15,7 +15,7 @@ interface Row {
   last: Item['files'][number]['lastTouched'] | undefined;
 }
 
-/** A column of shares: those of one agent, or of all that the filter leaves. */
+/** A column of shares: one agent's proven or guessed lines, or all that the filter leaves. */
 interface ShareColumn {
   title: string;
   key: string;
@@ -78,14 +78,16 @@ function table(rows: Row[], { who, sort, line }: Place, most: number, pinned: Or
       'section.listing',
       element('p.empty', who === null ? 'No files fit.' : 'No files fit, with this filter.'),
     );
-  const agents: Party[] = ['claude', ...otherAgentsIn(rows.flatMap(({ counts }) => counts))];
+  const all = rows.flatMap(({ counts }) => counts);
   const columns: ShareColumn[] =
     who === null
-      ? agents.map((party) => ({
-          title: partyName(party, 'title'),
-          key: party === 'claude' ? 'share' : party,
-          pick: ({ counts }) => only(counts, party),
-        }))
+      ? listShares(all)
+          .filter(({ isAgents }) => isAgents)
+          .map(({ title, includes }) => ({
+            title,
+            key: shadeOf(all.find(includes) as Part).replace(/^claude$/, 'share'),
+            pick: ({ counts }) => counts.filter(includes),
+          }))
       : [{ title: 'Selected', key: 'share', pick: ({ counts }) => counts }];
   const order = ORDERS.get(sort ?? '') ?? columns.filter(({ key }) => key === sort).map(byShare)[0];
   const shown = rows.toSorted((a, b) => pinned(a, b) || (order?.(a, b) ?? 0)).slice(0, most);
@@ -114,11 +116,9 @@ function table(rows: Row[], { who, sort, line }: Place, most: number, pinned: Or
   ]);
 }
 
-/** What is proven decides, and guesses only break a tie. */
 function byShare({ pick }: ShareColumn): Order {
-  const share = (row: Row, isGuess: boolean): number =>
-    linesIn(pick(row), (part) => part.isGuess === isGuess) / (row.item.lines || 1);
-  return (a, b) => share(b, false) - share(a, false) || share(b, true) - share(a, true) || b.item.lines - a.item.lines;
+  const share = (row: Row): number => linesIn(pick(row)) / (row.item.lines || 1);
+  return (a, b) => share(b) - share(a) || b.item.lines - a.item.lines;
 }
 
 function rowElement(row: Row, columns: ShareColumn[], line: string | null): HTMLElement {
@@ -131,8 +131,8 @@ function rowElement(row: Row, columns: ShareColumn[], line: string | null): HTML
       isGenerated && element('span.tag', 'generated'),
     ]),
     element('td.of-lines', hasLines ? grouped(lines) : file.absence),
-    element('td.of-stripes', lines > 0 && bar(counts, lines), { title: describe(counts, lines) }),
-    ...columns.map(({ pick }) => element('td.of-share', shareOf(pick(row), item.counts))),
+    element('td.of-stripes', lines > 0 && bar(counts, lines), { title: describe(counts, item.counts) }),
+    ...columns.map(({ pick }) => element('td.of-share', spellShare(pick(row), item.counts))),
     element('td.of-time', last && `${last.who}, ${last.day}`),
   ]);
 }

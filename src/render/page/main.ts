@@ -1,6 +1,6 @@
 import { splitGenerated } from '../../model/tally.ts';
 import { count } from '../numbers.ts';
-import { describeLimits, shares } from '../shares.ts';
+import { describeGenerated, describeShares } from '../shares.ts';
 import { banner } from './banner.ts';
 import { element, withCode } from './dom.ts';
 import { fileView } from './file.ts';
@@ -89,7 +89,7 @@ function contents(item: Item, place: Place): HTMLElement[] {
   const folder = item.file
     ? (trailOf(item).find(({ files }) => files.length <= MOST_FILES_IN_STRIP && files.length > 1) ?? item.parent)
     : item;
-  const caveats = describeLimits(item.counts, splitGenerated(item.files).apart.map(tallyFile)).join(' ');
+  const caveats = describeGenerated(splitGenerated(item.files).apart.map(tallyFile));
   const hasMap = folder && folder.lines > 0 && folder.files.length > 1;
   return [
     ...(caveats ? [element('p.caveats', caveats)] : []),
@@ -107,7 +107,7 @@ function heading(item: Item, who: string | null): HTMLElement[] {
     !item.file && count(item.counted.length, 'file'),
     item.isGenerated && 'generated',
     count(item.lines, 'line'),
-    shares(item.counts),
+    describeShares(item.counts),
   ];
   return [
     element('h1', crumbs),

@@ -58,7 +58,7 @@ function tileElement(tile: Tile, top: Tile, open: Item, who: string | null): HTM
   const { data: item, x0, x1, y0, y1 } = tile;
   const [width, height] = [x1 - x0, y1 - y0];
   const shares = item.counts.filter((verdict) => matches(who, verdict));
-  const title = [item.path, count(item.lines, 'line'), describe(shares, item.lines)].filter(Boolean).join(' · ');
+  const title = [item.path, count(item.lines, 'line'), describe(shares, item.counts)].filter(Boolean).join(' · ');
   const fits = width >= SMALLEST_LABELLED.width && height >= SMALLEST_LABELLED.height;
   const label = element('span.label', item.path.slice((tile.parent ?? top).data.path.length));
   const attributes = { href: linkToPath(item.path), title, 'aria-label': title };

@@ -5,7 +5,7 @@ import type { PageVerdict } from './data.ts';
 import { verdicts } from './report.ts';
 import { shadeOf } from './shares.ts';
 
-const SHADES = new Set([...ACTORS, 'guess', 'bot-guess', ...verdicts.map(shadeOf)]);
+const SHADES = new Set([...ACTORS, 'guess', 'bot-guess', 'unrecorded', ...verdicts.map(shadeOf)]);
 export const authors = unique(verdicts.map(({ author }) => author));
 
 /** What is on the screen. It lives in the address, so that links and the back button work. */

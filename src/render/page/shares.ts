@@ -1,42 +1,39 @@
-import { linesIn, type Part, type Party, type Tally } from '../../model/tally.ts';
+import { linesIn, type Part, type Tally } from '../../model/tally.ts';
 import { groupBy } from '../../util/collections.ts';
 import { percent } from '../numbers.ts';
-import { partyName } from '../shares.ts';
+import { compareParts, computePercentages, nameShare, titleShare } from '../shares.ts';
 import { element } from './dom.ts';
 
-/** The order of the stripes, from Claude to people. Other agents stand before the bots. */
-const ORDER = ['claude', 'mixed', 'unknown', 'bot', 'human'];
-
-/** A party with its guesses apart, as addresses name it. An actor's is also the class that gives its colour. */
-export function shadeOf({ party, isGuess }: Pick<Part, 'party' | 'isGuess'>): string {
+/** A share as addresses name it. An actor's is also the class that gives its colour. */
+export function shadeOf({ party, isGuess, isUnrecorded }: Part): string {
+  if (isUnrecorded) return 'unrecorded';
   if (!isGuess) return party;
   return party === 'claude' ? 'guess' : `${party}-guess`;
 }
 
-export function colourOf({ actor, isGuess }: Part): string {
-  return shadeOf({ party: actor, isGuess });
-}
-
-export function shadeName({ party, isGuess }: { party: Party; isGuess: boolean }): string {
-  return party === 'mixed' ? 'Claude + a person' : partyName(party, 'title') + (isGuess ? '? (a guess)' : '');
+export function colourOf(part: Part): string {
+  return shadeOf({ ...part, party: part.actor });
 }
 
 /** One item for each shade that has lines. */
 export function byShade(counts: Tally): Tally {
   return [...groupBy(counts, shadeOf).values()]
     .map((same) => ({ ...(same[0] as Part), lines: linesIn(same) }))
-    .sort(
-      (a, b) =>
-        ORDER.indexOf(a.actor) - ORDER.indexOf(b.actor) ||
-        a.party.localeCompare(b.party) ||
-        Number(a.isGuess) - Number(b.isGuess),
-    );
+    .sort(compareParts);
+}
+
+/** How much of `all` the lines of `some` are. A whole share has the figure that it has in the headline. */
+export function spellShare(some: Tally, all: Tally): string {
+  const [part, other] = byShade(some);
+  if (!part) return '';
+  const isWhole = !other && part.lines === linesIn(all, (one) => shadeOf(one) === shadeOf(part));
+  return (isWhole && computePercentages(all).get(nameShare(part))) || percent(linesIn(some), linesIn(all));
 }
 
 /** "Claude 56% · People 44%". */
-export function describe(counts: Tally, total: number): string {
-  return byShade(counts)
-    .map((part) => `${shadeName(part)} ${percent(part.lines, total)}`)
+export function describe(some: Tally, all: Tally): string {
+  return byShade(some)
+    .map((part) => `${titleShare(part)} ${spellShare([part], all)}`)
     .join(' · ');
 }
 

@@ -1,11 +1,22 @@
 import type { Concern, ReportedFile, ReportResult } from '../../engine/index.ts';
-import { isAgent } from '../../model/agent.ts';
+import { agentVerdicts, verdictsIn } from '../../model/contributors.ts';
 import { splitGenerated } from '../../model/tally.ts';
-import { count, grouped, oneLine } from '../text.ts';
+import { sum } from '../../util/collections.ts';
+import { count, oneLine } from '../text.ts';
 
 type Concerns = ReportResult['concerns'];
 
-const KINDS: Concern['kind'][] = ['rewrote', 'sensitive', 'deleted-tests', 'skipped-tests', 'untested'];
+/** How much each concern matters, for a change of the same size. */
+const WEIGHTS: Record<Concern['kind'], number> = {
+  sensitive: 4,
+  'deleted-tests': 4,
+  'skipped-tests': 4,
+  rewrote: 3,
+  untested: 1,
+};
+/** A test that is lost counts as this many lines. */
+const LINES_OF_A_TEST = 10;
+const WEIGHT_OF_A_GUESS = 0.5;
 const SENSITIVE = {
   secrets: 'a file of secrets',
   ci: 'the CI set-up',
@@ -14,31 +25,47 @@ const SENSITIVE = {
   'shell-startup': "a shell's start-up file",
 };
 
-/** Files with a concern come first, those that are proven before guesses; then by size. Generated files stand apart. */
+/** Files with a concern come first, the weightiest at the top; then the others by size. Generated files stand apart. */
 export function inReadingOrder(
   files: readonly ReportedFile[],
   concerns: Concerns,
 ): { counted: ReportedFile[]; apart: ReportedFile[] } {
-  const rankOf = (file: ReportedFile): number =>
-    Math.min(
-      2 * KINDS.length,
-      ...(concerns.get(file) ?? []).map(({ kind, isGuess }) => KINDS.indexOf(kind) + (isGuess ? KINDS.length : 0)),
-    );
+  const weights = new Map([...concerns].map(([file, own]) => [file, sum(own, (concern) => weigh(concern, file))]));
+  const weightOf = (file: ReportedFile): number => weights.get(file) ?? 0;
   const sizeOf = ({ lines, removed }: ReportedFile): number => lines.length + removed.length;
   return splitGenerated(
     files.toSorted(
-      (a, b) => rankOf(a) - rankOf(b) || sizeOf(b) - sizeOf(a) || Number(hasAgent(b)) - Number(hasAgent(a)),
+      (a, b) => weightOf(b) - weightOf(a) || sizeOf(b) - sizeOf(a) || Number(hasAgent(b)) - Number(hasAgent(a)),
     ),
   );
 }
 
-export function hasAgent(file: ReportedFile): boolean {
-  return isAgent(file.lastTouched) || file.removed.some(isAgent) || file.lines.some(({ verdict }) => isAgent(verdict));
+/** A concern's weight grows with the logarithm of the lines that it is about. */
+function weigh(concern: Concern, file: ReportedFile): number {
+  const lines =
+    'count' in concern
+      ? concern.count * (concern.kind === 'rewrote' ? 1 : LINES_OF_A_TEST)
+      : agentVerdicts(file).length;
+  return WEIGHTS[concern.kind] * Math.log2(1 + lines) * (concern.isGuess ? WEIGHT_OF_A_GUESS : 1);
+}
+
+function hasAgent(file: ReportedFile): boolean {
+  return agentVerdicts(file).length > 0;
+}
+
+/** The files that get a row each, and those that share one because no agent may have touched them. */
+export function foldOthers(files: ReportedFile[]): { listed: ReportedFile[]; folded: ReportedFile[] } {
+  const isOfNote = (file: ReportedFile): boolean =>
+    hasAgent(file) || verdictsIn([file]).some(({ actor }) => actor === 'unknown');
+  const [listed, folded] = [files.filter(isOfNote), files.filter((file) => !isOfNote(file))];
+  return listed.length && folded.length > 1 ? { listed, folded } : { listed: files, folded: [] };
 }
 
 /** What the agent did, in a few words. `quote` sets a person's name. */
 export function concernsText(concerns: readonly Concern[], quote = (name: string): string => name): string {
-  return concerns.map((concern) => describe(concern, quote) + (concern.isGuess ? '?' : '')).join('; ');
+  return concerns
+    .map((concern) => `${oneLine(concern.agent)} ${concern.isGuess ? 'probably ' : ''}${describe(concern, quote)}`)
+    .join('; ');
 }
 
 export function concernJson(concern: Concern): Record<string, unknown> {
@@ -54,16 +81,16 @@ function describe(concern: Concern, quote: (name: string) => string): string {
   switch (concern.kind) {
     case 'rewrote': {
       const [first = '', ...others] = concern.people;
-      const more = others.length ? ` and ${grouped(others.length)} more` : '';
-      return `removed or rewrote ${count(concern.count, 'line')} by ${quote(oneLine(first))}${more}`;
+      const more = others.length ? ` and ${count(others.length, 'other')}` : '';
+      return `${concern.onlyRemoves ? 'removed' : 'rewrote'} ${count(concern.count, 'line')} by ${quote(oneLine(first))}${more}`;
     }
     case 'sensitive':
-      return `sensitive: ${SENSITIVE[concern.sensitivity]}`;
+      return `changed ${SENSITIVE[concern.sensitivity]}`;
     case 'deleted-tests':
       return `deleted ${count(concern.count, 'test')}`;
     case 'skipped-tests':
       return `skipped ${count(concern.count, 'test')}`;
     case 'untested':
-      return 'edited after the last test run';
+      return 'edited it after its last test run';
   }
 }

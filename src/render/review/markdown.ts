@@ -1,86 +1,90 @@
 import type { ReportedFile, ReportResult } from '../../engine/index.ts';
-import { isOtherAgent } from '../../model/agent.ts';
-import { type Contribution, runsOf, verdictsIn } from '../../model/contributors.ts';
+import { isAgent } from '../../model/agent.ts';
+import { runsOf, sessionKey, verdictsIn, verdictsOf } from '../../model/contributors.ts';
 import { REDACTED } from '../../model/edit.ts';
-import { isGuess, type Party, type Tally, tally } from '../../model/tally.ts';
+import { isGuess, tally } from '../../model/tally.ts';
 import { isClaude, type Verdict } from '../../model/verdict.ts';
-import { sum } from '../../util/collections.ts';
-import { linesBy, only, partyName, shareOf, shares } from '../shares.ts';
-import { count, grouped, oneLine, printable, truncate } from '../text.ts';
-import { caveats, headlineTally, partiesOfChanges, tallyFiles, touchedFiles } from '../totals.ts';
-import { who } from '../who.ts';
-import { concernsText, hasAgent, inReadingOrder } from './concerns.ts';
+import { groupBy, sum } from '../../util/collections.ts';
+import { explainUnrecorded } from '../coverage.ts';
+import { describeAmount, describeShares, linesBy, type Share } from '../shares.ts';
+import { count, grouped, oneLine, printable, shortSession, truncate } from '../text.ts';
+import { describeLeftOut, describeTouches, headlineTally, listSharesOfChanges, tallyFiles } from '../totals.ts';
+import { whoInFull } from '../who.ts';
+import { concernsText, foldOthers, inReadingOrder } from './concerns.ts';
 import { describeWork } from './report.ts';
 
 /** In bytes. GitHub takes 65,536 characters in a comment; the rest is left for a heading of the user's own. */
 const MAX_COMMENT_CHARS = 64_000;
 const MAX_SESSIONS = 25;
 const MAX_READ_FIRST = 20;
+/** A table with more rows than this is folded away. */
+const MAX_OPEN_ROWS = 10;
 const MAX_RANGES = 6;
 const MAX_PROMPT_COLUMNS = 140;
 const MAX_NAME_COLUMNS = 100;
 
 /** A pull-request summary. */
 export function renderMarkdown(report: ReportResult): string[] {
-  const { files, range, scope, concerns, sessions, webUrl } = report;
-  const subject = range
-    ? code(truncate(oneLine(range.name), MAX_NAME_COLUMNS))
-    : `the ${scope === 'staged' ? 'staged changes' : 'working tree'}`;
-  const heading = [`### Who wrote ${subject}`, ''];
+  const { files, range, scope, session, paths, concerns, evidence, webUrl } = report;
+  const subject = range ? quote(oneLine(range.name)) : `the ${scope === 'staged' ? 'staged changes' : 'working tree'}`;
+  const limits = [
+    paths.length > 0 && `only ${quote(paths.join(' '))}`,
+    session !== null && `only session ${quote(shortSession(session))}`,
+  ];
+  const heading = [`### Who wrote ${[subject, ...limits].filter(Boolean).join(', ')}`, ''];
   if (files.length === 0) return [...heading, 'No changes.'];
 
   const { counted, apart } = inReadingOrder(files, concerns);
-  const parties = partiesOfChanges(files);
+  const { listed, folded } = foldOthers(counted);
+  const shares = listSharesOfChanges(files);
   const newLines = headlineTally(files);
+  const unrecorded = explainUnrecorded(evidence, verdictsIn(files), quote);
   const headline = [
-    `**${touchedFiles(files)}.**`,
-    ...(newLines.length ? [`New lines: ${shares(newLines)}.`] : []),
-    ...caveats(files, 'new line'),
+    `**${session === null ? describeTouches(files) : count(files.length, 'file')}.**`,
+    newLines.length > 0 && `New lines: ${describeShares(newLines)}.`,
+    describeLeftOut(files, 'new line'),
+    unrecorded && `${unrecorded} \`cc-blame push\` shares evidence.`,
   ];
-  const total = (name: string, members: ReportedFile[]): string => {
+  const top = [...heading, headline.filter(Boolean).join(' '), '', ...readFirst(counted, concerns)];
+  const sumRow = (name: string, members: ReportedFile[]): string[] => {
     const [added, removed] = [tallyFiles(members), tally(members.flatMap((file) => file.removed))];
-    return row([name, claudeShare(added), ...parties.map((party) => linesBy(party, added, removed)), '']);
+    return members.length ? [row([name, ...shares.map((share) => linesBy(share, added, removed)), ''])] : [];
   };
-  const top = [
-    ...heading,
-    headline.join(' '),
-    '',
-    ...readFirst(counted, concerns),
-    row(['File', 'Claude’s share', ...parties.map((party) => partyName(party, 'title')), 'Claude’s lines']),
-    row([':--', '--:', ...parties.map(() => '--:'), ':--']),
-    total('**Total**', counted),
-    ...(apart.length ? [total('**Generated**', apart)] : []),
+  const tableHead = [
+    row(['File', ...shares.map(({ title }) => title), 'Claude’s line numbers']),
+    row([':--', ...shares.map(() => '--:'), ':--']),
+    ...sumRow('**Total**', counted),
+    ...sumRow('**Generated**', apart),
   ];
-  const hasGuess = verdictsIn(files).some(isGuess);
-  const bottom = [
-    ...sessionTable(sessions.adding),
-    '',
-    `<sub>By cc-blame. ${hasGuess ? '? marks a guess. ' : ''}A line counts as a person’s when no evidence here points at ${verdictsIn(files).some(isOtherAgent) ? 'an agent' : 'Claude'}.</sub>`,
-  ];
+  const others = sumRow(count(folded.length, 'other file'), folded);
+  const bottom = [...sessionTable(report), '', '<sub>By cc-blame.</sub>'];
 
   const blobUrl = webUrl && range && `${webUrl}/blob/${range.end}`;
-  const rows = [...counted, ...apart].map((file) => ({
-    isAgents: hasAgent(file),
-    text: fileRow(file, parties, blobUrl),
-  }));
-  const leftOut = (amount: number): string[] =>
-    amount ? ['', `And ${count(amount, 'more file')}, which the total includes.`] : [];
-  let room = MAX_COMMENT_CHARS - sum([...top, ...leftOut(rows.length), ...bottom], sizeOf);
-  const fitting = new Set(
-    rows
-      .toSorted((a, b) => Number(b.isAgents) - Number(a.isAgents))
-      .filter(({ text }) => {
-        room -= sizeOf(text);
-        return room >= 0;
-      }),
-  );
-  const shown = rows.filter((one) => fitting.has(one)).map(({ text }) => text);
-  return [...top, ...shown, ...leftOut(rows.length - shown.length), ...bottom];
+  const rows = [...listed, ...apart].map((file) => fileRow(file, shares, blobUrl));
+  const fileTable = (shown: string[]): string[] => {
+    const more = rows.length - shown.length;
+    const leftOut = more ? ['', `And ${count(more, 'more file')}, which the total includes.`] : [];
+    return foldAway(count(files.length, 'file'), rows.length, [...tableHead, ...shown, ...others, ...leftOut]);
+  };
+  let room = MAX_COMMENT_CHARS - sum([...top, ...fileTable([]), ...bottom], sizeOf);
+  const fitting = rows.filter((text) => {
+    room -= sizeOf(text);
+    return room >= 0;
+  });
+  return [...top, ...fileTable(fitting), ...bottom];
+}
+
+/** Puts a table of many rows behind its summary. */
+export function foldAway(summary: string, rows: number, lines: string[]): string[] {
+  return rows > MAX_OPEN_ROWS ? [`<details><summary>${summary}</summary>`, '', ...lines, '', '</details>'] : lines;
+}
+
+function quote(name: string): string {
+  return code(truncate(name, MAX_NAME_COLUMNS));
 }
 
 function readFirst(files: ReportedFile[], concerns: ReportResult['concerns']): string[] {
   const notable = files.filter((file) => concerns.has(file));
-  const quote = (name: string): string => code(truncate(name, MAX_NAME_COLUMNS));
   const rows = notable
     .slice(0, MAX_READ_FIRST)
     .map(
@@ -88,11 +92,11 @@ function readFirst(files: ReportedFile[], concerns: ReportResult['concerns']): s
         `- ${code(truncate(file.path, 2 * MAX_NAME_COLUMNS, 'end'))}: ${concernsText(concerns.get(file) ?? [], quote)}`,
     );
   const more =
-    notable.length > rows.length ? [`- And the next ${grouped(notable.length - rows.length)} in the table.`] : [];
+    notable.length > rows.length ? [`- And the table’s next ${count(notable.length - rows.length, 'file')}.`] : [];
   return rows.length ? ['**Read first**', '', ...rows, ...more, ''] : [];
 }
 
-function fileRow(file: ReportedFile, parties: Party[], blobUrl: string | null): string {
+function fileRow(file: ReportedFile, shares: Share[], blobUrl: string | null): string {
   const { path, oldPath, status } = file;
   // GitHub shows a Markdown file with no line numbers unless it is asked for plain text.
   const url =
@@ -111,35 +115,31 @@ function fileRow(file: ReportedFile, parties: Party[], blobUrl: string | null): 
   const more = ranges.length > MAX_RANGES ? ` and ${grouped(ranges.length - MAX_RANGES)} more` : '';
   return row([
     link(code(path)) + note + (file.generated ? ' (generated)' : ''),
-    claudeShare(tallyFiles([file])),
-    ...parties.map((party) => describeWork(file, party)),
+    ...shares.map((share) => describeWork(file, share)),
     links.join(', ') + more,
   ]);
 }
 
 function markOf({ verdict }: { verdict: Verdict }): string {
-  return verdict.actor === 'mixed' ? ' mixed' : isGuess(verdict) ? '?' : '';
+  return verdict.actor === 'mixed' ? ' (hand-edited)' : isGuess(verdict) ? ' (probably)' : '';
 }
 
-function sessionTable(sessions: Contribution[]): string[] {
+function sessionTable({ sessions, files }: ReportResult): string[] {
   if (sessions.length === 0) return [];
-  const rows = sessions.slice(0, MAX_SESSIONS).map(({ verdict, lines, prompt }) => {
+  const added = groupBy(verdictsOf(files).filter(isAgent), sessionKey);
+  const rows = sessions.slice(0, MAX_SESSIONS).map(({ verdict, prompt }) => {
     const purpose = prompt ? `"${oneLine(prompt)}"` : oneLine(verdict.commit?.subject ?? '');
     return row([
       // Others read this, so nobody is "you".
-      code(truncate(who({ ...verdict, mine: false }), MAX_NAME_COLUMNS)),
-      grouped(lines),
-      code(truncate(oneLine(verdict.model ?? ''), MAX_NAME_COLUMNS)),
+      quote(whoInFull({ ...verdict, mine: false })),
+      describeAmount(tally(added.get(sessionKey(verdict)) ?? [])),
+      quote(oneLine(verdict.model ?? '')),
       code(truncate(purpose.slice(0, 4 * MAX_PROMPT_COLUMNS), MAX_PROMPT_COLUMNS)),
     ]);
   });
   const more = sessions.length > rows.length ? ['', `And ${grouped(sessions.length - rows.length)} more.`] : [];
-  return ['', row(['Session', 'New lines', 'Model', 'What for']), row([':--', '--:', ':--', ':--']), ...rows, ...more];
-}
-
-/** Claude's part of these lines, with those that a person went on to alter. */
-function claudeShare(counts: Tally): string {
-  return counts.length ? shareOf(only(counts, 'claude', 'mixed'), counts) || '0%' : '';
+  const head = [row(['Session', 'Added', 'Model', 'What for']), row([':--', '--:', ':--', ':--'])];
+  return ['', ...foldAway(count(sessions.length, 'session'), rows.length, [...head, ...rows, ...more])];
 }
 
 /** Text from outside. Escapes would not do: GitHub finds @mentions, #references and addresses in all but code. */

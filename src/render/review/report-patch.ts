@@ -1,11 +1,12 @@
 import type { ReportedFile, ReportedHunk, ReportResult } from '../../engine/index.ts';
+import { verdictsIn } from '../../model/contributors.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { unique } from '../../util/collections.ts';
 import { codeText } from '../blame/blame.ts';
 import { paint, paragraphs, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
 import { oneLine, pad, truncate } from '../text.ts';
-import { ACTOR_COLOURS, purpose, who, whom } from '../who.ts';
+import { ACTOR_COLOURS, explainGuesses, purpose, who, whom } from '../who.ts';
 import { concernsText, inReadingOrder } from './concerns.ts';
 import { fileName, reportHeadline } from './report.ts';
 
@@ -25,11 +26,15 @@ export function renderPatch(screen: Screen, report: ReportResult): string[] {
     return [
       '',
       paint(screen, 'bold', fileHeader(file)),
-      ...paragraphs(screen, 'yellow', own ? [`! ${concernsText(own)}`] : []),
+      ...paragraphs(screen, 'yellow', own ? [`${concernsText(own)}.`] : []),
       ...(hunks.length ? hunkLines(screen, hunks, purposeOf) : [wholeFileLine(screen, file, purposeOf)]),
     ];
   });
-  return [...reportHeadline(screen, report), ...body];
+  return [
+    ...reportHeadline(screen, report),
+    ...body,
+    ...paragraphs(screen, 'dim', [explainGuesses(verdictsIn(files))]),
+  ];
 }
 
 function fileHeader(file: ReportedFile): string {
@@ -48,7 +53,7 @@ function hunkLines(screen: Screen, hunks: ReportedHunk[], purposeOf: (verdict: V
   const names = new Map(verdicts.map((verdict) => [verdict, fitName(who(verdict))]));
   const width = [...names.values()].reduce((most, name) => Math.max(most, widthOf(name)), 0);
   const purposes = new Map(verdicts.map((verdict) => [verdict, purposeOf(verdict)]));
-  const room = Math.max(20, screen.width - width - 3);
+  const room = Math.max(20, screen.width - width - 6);
   return hunks.flatMap((hunk) => {
     const said = new Map<string, string>();
     const rows = hunk.rows.flatMap(({ sign, text, verdict }) => {
@@ -59,7 +64,7 @@ function hunkLines(screen: Screen, hunks: ReportedHunk[], purposeOf: (verdict: V
       const why = verdict && (verdict.commit || verdict.edit) && purposes.get(verdict);
       if (!why || said.get(name) === why) return row;
       said.set(name, why);
-      return [paint(screen, 'dim', `${pad(name, width)} # ${truncate(oneLine(why), room)}`), row];
+      return [paint(screen, 'dim', `${pad(name, width)} for: ${truncate(oneLine(why), room)}`), row];
     });
     return [paint(screen, 'cyan', hunkHeader(hunk)), ...rows];
   });

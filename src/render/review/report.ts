@@ -1,24 +1,23 @@
 import type { Report, ReportedFile, ReportResult } from '../../engine/index.ts';
-import { agentVerdicts, type Contribution, claudeVerdicts } from '../../model/contributors.ts';
-import { actorOf, linesIn, type Party, type Tally, tally } from '../../model/tally.ts';
+import { agentVerdicts, claudeVerdicts } from '../../model/contributors.ts';
+import { type Tally, tally } from '../../model/tally.ts';
 import { unique } from '../../util/collections.ts';
 import { actorsJson, rangesJson, SCHEMA, totalsJson, verdictJson } from '../json.ts';
-import { linesBy, only, partiesIn, partyName, shares } from '../shares.ts';
+import { describeShares, joinOthers, linesBy, type Share } from '../shares.ts';
 import { heading, paint, paragraphs, type Screen } from '../terminal/screen.ts';
-import { type Cell, fitWidths, table } from '../terminal/table.ts';
+import { type Cell, type Column, cutsPaths, table } from '../terminal/table.ts';
 import { widthOf } from '../terminal/width.ts';
-import { grouped, oneLine, pad, printable, shortSession, truncate, wrap } from '../text.ts';
-import { caveats, headlineTally, partiesOfChanges, tallyFiles, touchedFiles } from '../totals.ts';
-import { ACTOR_COLOURS, purpose, who, whoCell } from '../who.ts';
-import { concernJson, concernsText, inReadingOrder } from './concerns.ts';
+import { count, oneLine, pad, printable, shortSession, truncate, wrap } from '../text.ts';
+import { describeLeftOut, describeTouches, headlineTally, listSharesOfChanges, tallyFiles } from '../totals.ts';
+import { ACTOR_COLOURS, purpose, whoCell } from '../who.ts';
+import { concernJson, concernsText, foldOthers, inReadingOrder } from './concerns.ts';
 import { shortNames } from './short-names.ts';
 
-const MAX_FILES_IN_HOOK = 10;
-const MIN_NAME_COLUMNS = 24;
 const MAX_READ_FIRST = 10;
 /** How much of a line a path may take beside its reasons. */
 const NAME_SHARE = 0.45;
-const STATUS_LETTERS = { added: 'A', modified: 'M', deleted: 'D', renamed: 'R' };
+/** A renamed file shows both of its names. */
+const STATUS_WORDS = { added: 'new', modified: '', deleted: 'deleted', renamed: '' };
 
 export function reportJson({ scope, range, files, concerns }: ReportResult): Record<string, unknown> {
   const fileJson = (file: ReportedFile): Record<string, unknown> => ({
@@ -44,69 +43,99 @@ export function reportJson({ scope, range, files, concerns }: ReportResult): Rec
   };
 }
 
-/** The answer in a sentence, and what it rests on. */
-export function reportHeadline(screen: Screen, report: Report & { dirtySubmodules?: string[] }): string[] {
-  const { files, range, scope, dirtySubmodules } = report;
+/** The answer in a sentence, and what it leaves out. */
+export function reportHeadline(screen: Screen, report: ReportResult): string[] {
+  const { files, range, scope, session, paths, dirtySubmodules, branchRange } = report;
   const name = range?.name ?? '';
-  const title = {
+  const subject = {
     staged: 'Staged',
     worktree: 'Working tree',
     range: printable(name.includes('..') ? name : `Commit ${name}`),
   }[scope];
-  if (files.length === 0) return [`${title}: no changes${dirtySubmodules?.length ? ' outside submodules' : ''}.`];
+  const title = [
+    subject,
+    paths.length > 0 && `only ${printable(paths.join(' '))}`,
+    session !== null && `only session ${shortSession(session)}`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+  if (files.length === 0)
+    return paragraphs(screen, null, [
+      `${title}: no changes${dirtySubmodules.length ? ' outside submodules' : ''}.`,
+      branchRange && `To report on this branch, run \`cc-blame report ${printable(branchRange)}\`.`,
+    ]);
   const added = headlineTally(files);
-  const facts = [title, touchedFiles(files), added.length > 0 && `new lines: ${shares(added)}`];
-  return [...heading(screen, facts), ...paragraphs(screen, null, caveats(files, 'new line'))];
+  const touches = session === null ? describeTouches(files) : count(files.length, 'file');
+  return [
+    ...heading(screen, [title, touches], added.length ? `New lines: ${describeShares(added)}` : ''),
+    ...paragraphs(screen, null, [describeLeftOut(files, 'new line')]),
+  ];
 }
 
-/** `sessions` are the contributors that are agents. */
-export function renderReport(screen: Screen, report: ReportResult, sessions: Contribution[]): string[] {
+export function renderReport(screen: Screen, report: ReportResult): string[] {
   const { files, concerns } = report;
   if (files.length === 0) return reportHeadline(screen, report);
   const { counted, apart } = inReadingOrder(files, concerns);
-  const parties = partiesOfChanges(files);
+  const { listed, folded } = foldOthers(counted);
+  const hasStatus = [...listed, ...apart].some(({ status }) => STATUS_WORDS[status]);
 
-  const row = (file: ReportedFile): Cell[] => {
-    const cell = (party: Party): Cell => ({ text: describeWork(file, party), colour: ACTOR_COLOURS[actorOf(party)] });
-    return [STATUS_LETTERS[file.status], fileName(file), ...parties.map(cell), sessionNames(file)];
-  };
-  const totals = (text: string, members: ReportedFile[], isSplit: boolean): Cell[][] => {
-    const [plus, minus] = [tallyFiles(members), tally(members.flatMap((file) => file.removed))];
-    const total = (name: string, added: Tally, removed: Tally): Cell[] => [
-      '',
-      { text: name, colour: 'bold' },
-      ...parties.map((party) => linesBy(party, added, removed)),
+  const layOut = (shares: Share[], isTight: boolean): [Column[], Cell[][]] => {
+    const start = (name: Cell, status = ''): Cell[] => (hasStatus ? [name, status] : [name]);
+    const fileRow = (file: ReportedFile): Cell[] => [
+      ...start(fileName(file), STATUS_WORDS[file.status]),
+      ...shares.map((share) => ({
+        text: describeWork(file, share),
+        colour: share.actor && ACTOR_COLOURS[share.actor],
+      })),
+      sessionNames(file),
     ];
-    if (members.length === 0 || files.length === 1) return [];
-    return isSplit && minus.length ? [total(text, plus, []), total('', [], minus)] : [total(text, plus, minus)];
+    const sumRows = (name: Cell, members: ReportedFile[]): Cell[][] => {
+      const [plus, minus] = [tallyFiles(members), tally(members.flatMap((file) => file.removed))];
+      const row = (text: Cell, added: Tally, removed: Tally): Cell[] => [
+        ...start(text),
+        ...shares.map((share) => linesBy(share, added, removed)),
+      ];
+      if (members.length === 0 || files.length === 1) return [];
+      return isTight && plus.length && minus.length
+        ? [row(name, plus, []), row('', [], minus)]
+        : [row(name, plus, minus)];
+    };
+    const hasSessions = !isTight && files.some((file) => agentVerdicts(file).length);
+    return [
+      [
+        { title: 'File', keep: 'end', holdsPaths: true },
+        ...(hasStatus ? [{ title: '' }] : []),
+        ...shares.map(({ title }) => ({ title, align: 'right' }) as const),
+        ...(hasSessions ? [{ title: 'Sessions', keep: 'start' } as const] : []),
+      ],
+      [
+        ...listed.map(fileRow),
+        ...sumRows(count(folded.length, 'other file'), folded),
+        ...sumRows({ text: 'Total', colour: 'bold' }, counted),
+        ...apart.map(fileRow),
+        ...sumRows({ text: 'Generated', colour: 'bold' }, apart),
+      ],
+    ];
   };
-  const rows = (isSplit: boolean): Cell[][] => [
-    ...counted.map(row),
-    ...totals('Total', counted, isSplit),
-    ...apart.map(row),
-    ...totals('Generated', apart, isSplit),
-  ];
-  const columns = [
-    { title: '' },
-    { title: 'File', keep: 'end', holdsPaths: true } as const,
-    ...parties.map((party) => ({ title: partyName(party, 'title'), align: 'right' }) as const),
-    { title: 'Sessions', keep: 'start' } as const,
-  ];
-  // Where names would be cut short, the sessions give way, and each total takes two rows.
-  const wide = rows(false);
-  const longestName = files.reduce((most, file) => Math.max(most, widthOf(fileName(file))), 0);
-  const isTight = (fitWidths(screen, columns, wide)[1] ?? 0) < Math.min(MIN_NAME_COLUMNS, longestName);
-  const nameWidth = Math.max(0, ...sessions.map(({ verdict }) => widthOf(who(verdict))));
-  const prompts = sessions.map((one) => {
-    const { text, colour } = whoCell(one.verdict);
-    return `${paint(screen, colour, pad(text, nameWidth))}  ${truncate(purpose(one), screen.width - nameWidth - 2)}`;
-  });
+  // Where names would be cut short, the sessions give way and each sum takes two rows. Then the others share a column.
+  const shares = listSharesOfChanges(files);
+  const layout = [layOut(shares, false), layOut(shares, true)].find((one) => !cutsPaths(screen, ...one));
   return [
     ...reportHeadline(screen, report),
     ...readFirst(screen, counted, concerns),
-    ...(isTight ? table(screen, columns.slice(0, -1), rows(true)) : table(screen, columns, wide)),
-    ...prompts,
+    ...table(screen, ...(layout ?? layOut(joinOthers(shares), true))),
+    ...listSessions(screen, report),
   ];
+}
+
+function listSessions(screen: Screen, report: ReportResult): string[] {
+  const sessions = report.sessions.filter(({ prompt }) => prompt).map((one) => ({ one, ...whoCell(one.verdict) }));
+  const width = Math.max(0, ...sessions.map(({ text }) => widthOf(text)));
+  const rows = sessions.map(
+    ({ one, text, colour }) =>
+      `  ${paint(screen, colour, pad(text, width))} ${truncate(purpose(one), screen.width - width - 3)}`,
+  );
+  return rows.length ? ['What each session was for:', ...rows] : [];
 }
 
 function readFirst(screen: Screen, files: ReportedFile[], concerns: ReportResult['concerns']): string[] {
@@ -124,35 +153,10 @@ function readFirst(screen: Screen, files: ReportedFile[], concerns: ReportResult
     ),
   );
   const more = notable.length - shown.length;
-  return ['Read first:', ...rows, ...(more ? [`  and the next ${grouped(more)} below; -p gives every reason`] : [])];
-}
-
-/** For a pre-commit hook: only the files that agents touched, and nothing when there are none. */
-export function renderShortReport(screen: Screen, { files, scope, concerns }: ReportResult): string[] {
-  const touched = files.filter((file) => agentVerdicts(file).length);
-  if (touched.length === 0) return [];
-  const { counted, apart } = inReadingOrder(touched, concerns);
-  const shown = [...counted, ...apart].slice(0, MAX_FILES_IN_HOOK).map((file) => {
-    const added = tallyFiles([file]);
-    const present = [...tally(agentVerdicts(file)), ...only([...added, ...tally(file.removed)], 'human')];
-    const parts = partiesIn(present, []).map(
-      (party) => `${partyName(party)} ${describeWork(file, party) || wholeFile(file, party)}`,
-    );
-    const uncovered = linesIn(added, ({ isUncovered }) => isUncovered);
-    const notes = `${uncovered ? ` (${grouped(uncovered)} with no evidence)` : ''}${file.generated ? ', generated' : ''}`;
-    return { name: fileName(file), note: `${parts.join(', ')}${notes}  ${sessionNames(file)}`.trimEnd() };
-  });
-  const room = Math.max(16, screen.width - 4 - Math.max(...shown.map(({ note }) => widthOf(note))));
-  const width = Math.min(room, Math.max(...shown.map(({ name }) => widthOf(name))));
-  const more = touched.length - shown.length;
-  const names = shortNames(
-    shown.map(({ name }) => name),
-    width,
-  );
   return [
-    `cc-blame: ${touchedFiles(files, scope === 'staged' ? 'staged file' : 'file')}`,
-    ...shown.map(({ note }, index) => `  ${pad(names[index] ?? '', width)}  ${note}`),
-    ...(more ? [`  and ${grouped(more)} more; see \`cc-blame report\``] : []),
+    'Read first:',
+    ...rows,
+    ...(more ? [`  and the table's next ${count(more, 'file')}; -p gives every reason`] : []),
   ];
 }
 
@@ -166,20 +170,12 @@ export function renderTrailers({ files }: Report): string[] {
   );
 }
 
-/** A party's cell in a file's row. */
-export function describeWork(file: ReportedFile, party: Party): string {
-  const hasLines = file.lines.length + file.removed.length > 0;
-  return hasLines ? linesBy(party, tallyFiles([file]), tally(file.removed)) : wholeFile(file, party);
-}
-
-/** For a file with no lines to count: what someone did to it, if anything. */
-function wholeFile({ status, binary, filtered, lastTouched, wholeChanges = [] }: ReportedFile, party: Party): string {
-  const own = only(tally([...wholeChanges, lastTouched]), party);
-  if (own.length === 0) return '';
-  return (
-    (binary && !filtered && status === 'modified' ? 'binary' : status) +
-    (own.every(({ isGuess }) => isGuess) ? '?' : '')
-  );
+/** A share's cell in a file's row. For a file with no lines to count, it says what was done to the file, if anything. */
+export function describeWork(file: ReportedFile, share: Share): string {
+  const { lines, removed, status, binary, filtered, lastTouched, wholeChanges } = file;
+  if (lines.length + removed.length > 0) return linesBy(share, tallyFiles([file]), tally(removed));
+  if (!tally([...wholeChanges, lastTouched]).some(share.includes)) return '';
+  return binary && !filtered && status === 'modified' ? 'binary' : status;
 }
 
 export function fileName({ status, oldPath, path }: ReportedFile): string {

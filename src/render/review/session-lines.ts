@@ -1,9 +1,9 @@
 import type { BlamedFile } from '../../engine/index.ts';
-import { verdictsOf } from '../../model/contributors.ts';
-import { isGuess } from '../../model/tally.ts';
 import { renderLines } from '../blame/lines.ts';
+import { describeAmount } from '../shares.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
-import { count, grouped, shortPath, shortSession } from '../text.ts';
+import { count, shortPath, shortSession } from '../text.ts';
+import { tallyFiles } from '../totals.ts';
 
 /** The lines of one session, file by file. The files hold no others. */
 export function renderSessionLines(
@@ -12,11 +12,7 @@ export function renderSessionLines(
   files: BlamedFile[],
   { withCode }: { withCode: boolean },
 ): string[] {
-  const amount = (some: BlamedFile[]): string => {
-    const verdicts = verdictsOf(some);
-    const guessed = verdicts.filter(isGuess).length;
-    return count(verdicts.length, 'line') + (guessed ? ` (${grouped(guessed)} guessed)` : '');
-  };
+  const amount = (some: BlamedFile[]): string => describeAmount(tallyFiles(some));
   const holding = files.filter(({ lines }) => lines.length);
   if (holding.length === 0) return [`Session ${shortSession(session)} has no lines there.`];
   return [

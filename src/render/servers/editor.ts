@@ -1,8 +1,8 @@
 import type { EvidenceSummary, Explanation } from '../../engine/index.ts';
 import { tally } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
-import { noEvidence, unreadableEdits } from '../coverage.ts';
-import { shares } from '../shares.ts';
+import { explainUnrecorded, noEvidence, unreadableEdits } from '../coverage.ts';
+import { describeShares } from '../shares.ts';
 import { plainScreen } from '../terminal/screen.ts';
 import { oneLine, truncate } from '../text.ts';
 import { ago } from '../time.ts';
@@ -21,6 +21,9 @@ export function note({ verdict, purpose }: Explanation): string {
 
 /** Each actor's share of a file, and what the evidence lacks. */
 export function fileSummary(verdicts: Verdict[], evidence: EvidenceSummary): string {
-  const lacks = noEvidence(plainScreen(0), evidence, verdicts) ?? unreadableEdits(evidence);
-  return [shares(tally(verdicts)), lacks].filter(Boolean).join('. ');
+  const lacks =
+    noEvidence(plainScreen(0), evidence, verdicts) ??
+    unreadableEdits(evidence) ??
+    explainUnrecorded(evidence, verdicts);
+  return [describeShares(tally(verdicts)), lacks].filter(Boolean).join('. ');
 }

@@ -1,5 +1,6 @@
 import { styleText } from 'node:util';
 import { wrap } from '../text.ts';
+import { widthOf } from './width.ts';
 
 /** Where text is going. Renderers take one, and never look at the process themselves. */
 export interface Screen {
@@ -17,7 +18,8 @@ export function plainScreen(width: number): Screen {
   return { width, terminal: false, colour: false, home: '~' };
 }
 
-export type Colour = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'blue' | 'magenta' | 'cyan';
+type Hue = 'red' | 'green' | 'yellow' | 'blue' | 'magenta' | 'cyan';
+export type Colour = 'bold' | 'dim' | Hue | `${Hue}Bright`;
 
 /** Colours text that is already printable, cut and padded. */
 export function paint(screen: Screen, colour: Colour | null, text: string): string {
@@ -29,7 +31,10 @@ export function paragraphs(screen: Screen, colour: Colour | null, texts: (string
   return texts.flatMap((text) => (text ? wrap(text, screen.width) : [])).map((line) => paint(screen, colour, line));
 }
 
-/** The facts that are there, as the heading of an answer. */
-export function heading(screen: Screen, facts: (string | false)[]): string[] {
-  return paragraphs(screen, 'bold', [facts.filter(Boolean).join(' · ')]);
+/** The facts that are there, as the heading of an answer. Unless all fits on one line, `shares` start a new one. */
+export function heading(screen: Screen, facts: (string | false)[], shares = ''): string[] {
+  const parts = [facts.filter(Boolean).join(' · '), shares].filter(Boolean);
+  const lines = widthOf(parts.join(' · ')) <= screen.width ? [parts.join(' · ')] : parts;
+  const broken = lines.flatMap((line) => wrap(line.split(/(?<= ·) /), screen.width));
+  return paragraphs(screen, 'bold', broken);
 }

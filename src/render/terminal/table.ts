@@ -1,10 +1,11 @@
 import { chunks, maxBy, sum } from '../../util/collections.ts';
 import { shortNames } from '../review/short-names.ts';
-import { truncate } from '../text.ts';
+import { truncate, wrap } from '../text.ts';
 import { type Colour, paint, type Screen } from './screen.ts';
 import { widthOf } from './width.ts';
 
 export interface Column {
+  /** Above figures, a title takes a line for each word, so that the column stays narrow. */
   title: string;
   align?: 'right';
   /** Which end of a cell to keep when the table is too wide. Columns without it shrink last. */
@@ -17,6 +18,7 @@ export interface Column {
 export type Cell = string | { text: string; colour: Colour | null };
 
 const MIN_COLUMN_WIDTH = 8;
+const MIN_PATH_WIDTH = 24;
 /** The time that cli-table3 takes grows with the square of a table's length. */
 const CHUNK_ROWS = 50;
 
@@ -31,14 +33,15 @@ export function table(screen: Screen, columns: Column[], rows: Cell[][]): string
   const widths = fitWidths(screen, columns, rows);
   const fitted = columns.map(({ keep, holdsPaths }, index) => {
     const [texts, width] = [rows.map((row) => textOf(row[index])), widths[index] ?? 0];
-    return (holdsPaths ? shortNames(texts, width) : texts).map((text) => fitText(text, width, keep));
+    return (holdsPaths ? shortNames(texts, width) : texts).map((text) => truncate(text, width, keep));
   });
   const painted = rows.map((row, number) =>
     fitted.map((texts, index) => paint(screen, colourOf(row[index]), texts[number] ?? '')),
   );
+  const titles = columns.map((column, index) => splitTitle(column).map((line) => truncate(line, widths[index] ?? 0)));
   const draw = (chunk: string[][]): string[] => {
     const drawn = new Table({
-      head: columns.map(({ title, keep }, index) => paint(screen, 'bold', fitText(title, widths[index] ?? 0, keep))),
+      head: titles.map((lines) => lines.map((line) => paint(screen, 'bold', line)).join('\n')),
       colWidths: widths.map((width) => width + 2),
       colAligns: columns.map(({ align }) => align ?? 'left'),
       style: { head: [], border: [], compact: true },
@@ -46,24 +49,37 @@ export function table(screen: Screen, columns: Column[], rows: Cell[][]): string
     drawn.push(...chunk);
     return drawn.toString().split('\n');
   };
-  // Each further chunk goes above the last rule, without its own three lines of heading.
+  // Each further chunk goes above the last rule, without its own heading.
+  const headHeight = 2 + Math.max(...titles.map(({ length }) => length));
   const [first = [], ...others] = chunks(painted, CHUNK_ROWS);
   const frame = draw(first);
-  return [...frame.slice(0, -1), ...others.flatMap((chunk) => draw(chunk).slice(3, -1)), ...frame.slice(-1)];
+  return [...frame.slice(0, -1), ...others.flatMap((chunk) => draw(chunk).slice(headHeight, -1)), ...frame.slice(-1)];
 }
 
-/** The mark of a guess outlasts any cut, which it would not if cli-table3 did the cutting. */
-function fitText(text: string, width: number, keep: Column['keep']): string {
-  return keep !== 'end' && text.endsWith('?')
-    ? `${truncate(text.slice(0, -1), width - 1)}?`
-    : truncate(text, width, keep);
+function splitTitle({ title, align }: Column): string[] {
+  return align ? wrap(title.replace('-', '- '), MIN_COLUMN_WIDTH) : [title];
 }
 
-export function fitWidths(screen: Screen, columns: Column[], rows: Cell[][]): number[] {
+/** Whether the paths in a table would be cut too short to be of use. */
+export function cutsPaths(screen: Screen, columns: Column[], rows: Cell[][]): boolean {
+  const index = columns.findIndex(({ holdsPaths }) => holdsPaths);
+  const longest = rows.reduce((most, row) => Math.max(most, widthOf(textOf(row[index]))), 0);
+  return (fitWidths(screen, columns, rows)[index] ?? 0) < Math.min(MIN_PATH_WIDTH, longest);
+}
+
+/** The width that a column needs for its title and these texts. */
+export function measureColumn(column: Column, texts: string[]): number {
+  return [...splitTitle(column), ...texts].reduce((most, text) => Math.max(most, widthOf(text)), 0);
+}
+
+function fitWidths(screen: Screen, columns: Column[], rows: Cell[][]): number[] {
   const sized = columns.map((column, index) => ({
     shrinks: Boolean(column.keep),
     holdsPaths: Boolean(column.holdsPaths),
-    width: rows.reduce((most, row) => Math.max(most, widthOf(textOf(row[index]))), widthOf(column.title)),
+    width: measureColumn(
+      column,
+      rows.map((row) => textOf(row[index])),
+    ),
   }));
   const borders = 3 * columns.length + 1;
   for (let excess = sum(sized, ({ width }) => width) + borders - screen.width; excess > 0; excess--) {

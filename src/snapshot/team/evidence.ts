@@ -7,7 +7,7 @@ import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 
 const SETTING = 'cc-blame.useshared';
 
-const refsOf = perSnapshot(async ({ repository, config }) => {
+export const refsOf = perSnapshot(async ({ repository, config }) => {
   return !isOff(config, SETTING) && repository.hasTeamRefs ? listTeamRefs(repository) : null;
 });
 

@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { logCall } from '../../support/audit-log.mjs';
+import { helper, Team } from '../../support/team.mjs';
 import { HOUR, lines, MINUTE, World } from '../../support/world.mjs';
 
 const FILES = {
@@ -94,7 +95,9 @@ describe('a session with a transcript', () => {
 
   test('reads as a story that ends with what became of its lines', () => {
     const text = repo.text('sessions', session.id);
-    expect(text).toContain('Read   src/index.js*, src/cart.js ×2');
+    expect(text).toContain('Read    src/index.js, src/cart.js (in the prompt) (2 times)');
+    expect(text).toMatch(/Turn 1.*Commits \w{7} Add tax\n.*Turn 2/s);
+    expect(story.turns.map(({ commits }) => commits.length)).toEqual([1, 0]);
     expect(text).toMatch(/subagent +█+[░·]+ +6 min {2}Write the test/);
     expect(text).toMatch(/1 line uncommitted\. 2 committed: 1 still there, 1 since replaced\.\n$/);
   });
@@ -105,6 +108,24 @@ describe('a session with a transcript', () => {
       stderr: expect.stringContaining('2 sessions start with'),
     });
   });
+});
+
+test("a teammate's session is told from what they shared, wherever an id is taken", () => {
+  const team = new Team();
+  const { id } = team.ana.claude('add a discount').write('discount.js', helper('discount'));
+  const commit = team.ana.commit('Discount');
+  team.ana.git('push', '-q');
+  team.ana.text('push', '--with-prompts');
+  const [dev, start] = [team.reader(), id.slice(0, 8)];
+  expect(dev.text('sessions', start)).toMatch(/shared by Ana Ruiz.*add a discount.*Discount.*Wrote +discount\.js/s);
+  expect(dev.json('sessions', start)).toMatchObject({
+    session: { id },
+    sharedBy: { name: 'Ana Ruiz' },
+    turns: [{ commits: [{ id: commit }] }],
+  });
+  expect(dev.json('report', 'HEAD', '--session', start).files).toMatchObject([{ path: 'discount.js' }]);
+  expect(dev.text('--session', start, 'cart.js')).toContain('has no lines there');
+  expect(dev.run('sessions', 'nope').stderr).toContain("no session starts with 'nope'");
 });
 
 test('a log alone gives inferred sessions, and says what it cannot know', () => {

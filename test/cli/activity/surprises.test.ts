@@ -1,6 +1,8 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import { afterEach, expect, test, vi } from 'vitest';
 import { openEngine } from '../../../src/engine/index.ts';
+import { isTemporary } from '../../../src/model/activity.ts';
 import { USER } from '../../../src/model/reader.ts';
 import { logCall } from '../../support/audit-log.mjs';
 import { World } from '../../support/world.mjs';
@@ -62,6 +64,22 @@ test('a write from one project into another surprises the first', () => {
   expect(reasons(repo.json('surprises', '--all'))).toEqual({ 'src/cart.js': ['outside'] });
 });
 
+test.skipIf(!isTemporary(`${os.tmpdir()}/`))(
+  'scratch files and what an installation puts in node_modules are no surprises, but an edit to a package is',
+  () => {
+    const repo = new World().repository({ '.gitignore': 'node_modules\n' });
+    const scratch = new World().folder('tmp').path('body.md');
+    const session = repo.claude().write(scratch, 'x\n').write('node_modules/left/index.js', 'x\n');
+    session.bash('echo x > node_modules/left/patched.js').bash('cd node_modules && mkdir pad && echo x > pad/index.js');
+    const found = repo.json('surprises');
+    expect(reasons(found)).toEqual({
+      'node_modules/left/index.js': ['ignored'],
+      'node_modules/left/patched.js': ['ignored'],
+    });
+    expect(found.housekeeping).toMatchObject([{ kind: 'scratch', path: scratch }]);
+  },
+);
+
 test('a path behind a link does not hide the ignored files after it', () => {
   const repo = new World().repository(FILES);
   fs.symlinkSync('src', repo.path('a-link'));
@@ -80,6 +98,7 @@ test('a log alone shows them too, as writes that may not have been allowed', () 
 test('the count for the pre-commit report falls when they are seen, and rises with a further write', async () => {
   const repo = new World().repository(FILES);
   const session = repo.claude().write('src/cart.js', 'two\n');
+  repo.git('add', '-A');
   expect(await unseen(repo)).toBe(0);
   session.write('dist/out.js', '1').write('../.claude/plans/p.md', '');
   expect(await unseen(repo)).toBe(1);

@@ -99,9 +99,9 @@ test.runIf(hasTerminal)('a terminal gets a large tree by folder, and a pipe gets
   const names = Array.from({ length: 102 }, (_, index) => `${['src/cart', 'src/tax', 'docs'][index % 3]}/${index}.txt`);
   const repo = shop(Object.fromEntries(names.map((name) => [name, lines(name)])));
   repo.claude().write('src/tax/rates.js', TAX);
-  const rows = onTerminal(repo, ['.'], { env: { NO_COLOR: '1' } }).match(/^│ \S+ +│ +\d+ /gm);
+  const rows = onTerminal(repo, ['.'], { env: { NO_COLOR: '1' } }).match(/^│ [^│]+│ +\d+ /gm);
   expect(rows.map((row) => row.match(/[^│ ]+/g).join(' '))).toEqual([
-    '* 7',
+    './ (files only) 7',
     'docs/ 34',
     'src/cart/ 34',
     'src/tax/ 39',

@@ -48,31 +48,32 @@ test('each group has the lines written, and those that still stand', () => {
   });
 });
 
-test('text and Markdown keep guesses apart, draw bars and say what the evidence covers', () => {
+test('text and Markdown keep guesses apart, head what lasted, and say what the evidence covers', () => {
   const { repo } = twoMonths();
   const text = repo.text('report', '--since', '2025-01-01');
-  expect(text).toContain('13 lines written since 2025-01-01: Claude 46% + 23%? · people 31%.');
-  expect(text).toMatch(/2025-01 │ 6 \(67%\) │ +│ 4 \(100%\) │ █+░+ │/);
-  expect(text).toMatch(/2025-02 │ +│ 3\? \(100%\) │ +│ ▒+ +│/);
+  expect(text).toContain('13 lines written since 2025-01-01 · Claude 46% · probably Claude 23% · people 31%');
+  expect(text).toMatch(/Claude │ Still │ Probably │ Still │ People │ Still │/);
+  expect(text).toMatch(/2025-01 │ +6 │ +67% │ +│ +│ +4 │ +100% │/);
+  expect(text).toMatch(/2025-02 │ +│ +│ +3 │ +100% │ +│ +│/);
   const markdown = repo.text('report', '--by', 'session', '--format', 'markdown', '--with-prompts');
-  expect(markdown).toMatch(/\| 6 \(67%\) \| +\| +\| `█+` \| `Add the tax rates` \|/);
+  expect(markdown).toContain('| Claude | Still there | Probably Claude | Still there |');
+  expect(markdown).toMatch(/\| 6 \| 67% \|( +\|){4} `Add the tax rates` \|/);
   for (const output of [text, markdown]) {
-    expect(output).toContain("No evidence covers 4 of people's 4 lines");
-    expect(output).toContain('Evidence: 1 session since 2025-01-10');
+    expect(output).toContain('Evidence: sessions since 2025-01-10');
     expect(output).toContain('without 50 lines of generated files');
   }
   expect(repo.text('report', '--by', 'session', '--format', 'markdown')).not.toContain('tax rates');
-  expect(repo.text('report', '--since', '2025-06-01')).toContain('No lines written since 2025-06-01.');
+  expect(repo.text('report', '--since', '2025-06-01')).toContain('No lines written since 2025-06-01\n');
 });
 
 test('on a narrow screen, the smallest columns give way whole', () => {
   const { repo } = twoMonths();
   repo.write('deps.js', code('dep', 1));
   repo.commit('Bump', { name: 'dependabot[bot]', email: '49699333+dependabot[bot]@users.noreply.github.com' });
-  const { stdout } = repo.spawn(process.execPath, [LAUNCHER, 'report', '--by', 'month'], { env: { COLUMNS: '52' } });
-  expect(stdout).toContain('With no room for a column: Bots 1 (100%).');
-  expect(stdout).toMatch(/│ Month +│ +Claude │ +Claude\? │ +People │/);
-  expect(Math.max(...stdout.split('\n').map((row) => row.length))).toBeLessThanOrEqual(52);
+  const { stdout } = repo.spawn(process.execPath, [LAUNCHER, 'report', '--by', 'month'], { env: { COLUMNS: '44' } });
+  expect(stdout.replaceAll('\n', ' ')).toContain('With no room for a column: probably Claude 3 lines, bots 1 line.');
+  expect(stdout).toMatch(/│ Month +│ Claude │ Still │ People │/);
+  expect(Math.max(...stdout.split('\n').map((row) => row.length))).toBeLessThanOrEqual(44);
 });
 
 test.for(['cherry-picked', 'squashed'])('work that is in the history twice, once %s, counts once', (how) => {

@@ -29,9 +29,9 @@ test.for(['--staged', '--worktree', 'main..topic'])(
     expect(rows).toEqual(
       expect.arrayContaining([
         '=== cart.js (modified)',
-        '! removed or rewrote 1 line by Ana Ruiz',
+        'Claude rewrote 1 line by Ana Ruiz.',
         'You             -   let sum = 0;',
-        `${claude} # "Round the total to five cents"`,
+        `${claude} for: "Round the total to five cents"`,
         `${claude} -   return sum;`,
         `${claude} + ${ROUNDED}`,
         `You             + ${NOTE}`,
@@ -91,19 +91,19 @@ test('what a reviewer should not miss comes first, with its reason, and the rest
   repo.append('README.md', TAX);
 
   const reasons = [
-    ['z/cart.js', 'removed or rewrote 1 line by Ana Ruiz'],
-    ['.github/workflows/ci.yml', 'sensitive: the CI set-up'],
-    ['test/cart.test.js', 'deleted 1 test'],
-    ['test/till.test.js', 'skipped 1 test'],
-    ['late.js', 'edited after the last test run'],
+    ['test/cart.test.js', 'Claude deleted 1 test'],
+    ['test/till.test.js', 'Claude skipped 1 test'],
+    ['.github/workflows/ci.yml', 'Claude changed the CI set-up'],
+    ['z/cart.js', 'Claude rewrote 1 line by Ana Ruiz'],
+    ['late.js', 'Claude edited it after its last test run'],
   ];
   const order = [...reasons.map(([name]) => name), 'big.js', 'README.md', 'own.js'];
   const text = repo.text('report');
   expect([...text.matchAll(/^ {2}(\S+) {2,}(.*)$/gm)].map((match) => match.slice(1))).toEqual(reasons);
-  expect(text.match(/(?<=^│ [AM] │ )\S+/gm)).toEqual(order);
+  expect(text.match(/(?<=^│ )\S+\.\w+/gm)).toEqual(order);
   expect(repo.text('report', '-p').match(/(?<=^=== )\S+/gm)).toEqual(order);
   const markdown = repo.text('report', '--format', 'markdown');
-  expect(markdown).toContain('**Read first**\n\n- `z/cart.js`: removed or rewrote 1 line by `Ana Ruiz`\n');
+  expect(markdown).toContain('\n- `z/cart.js`: Claude rewrote 1 line by `Ana Ruiz`\n');
   expect(markdown.match(/(?<=^\| `)\S+\.\w+(?=`)/gm)).toEqual(order);
   const { files } = repo.json('report');
   expect(files.map(({ path }) => path)).toEqual(order.toSorted());

@@ -1,0 +1,28 @@
+import { sessionOf } from '../../model/session.ts';
+import type { Verdict } from '../../model/verdict.ts';
+import { entry } from '../../util/collections.ts';
+import type { Colour } from '../terminal/screen.ts';
+import { ACTOR_COLOURS } from '../who.ts';
+
+/** Yellow is kept for lines that are not wholly an agent's. */
+const PALETTE: Colour[] = ['magenta', 'blue', 'green', 'cyan', 'red', 'magentaBright', 'blueBright', 'greenBright'];
+
+/** Gives each session one colour, which differs from those of the sessions whose lines stand next to its own. */
+export function colourSessions(lines: readonly { verdict: Verdict }[]): (verdict: Verdict) => Colour | null {
+  const keyOf = (verdict: Verdict): string | null => (verdict.actor === 'mixed' ? null : sessionOf(verdict));
+  const sessions = lines.flatMap(({ verdict }) => keyOf(verdict) ?? []);
+  const neighbours = new Map<string, Set<string>>();
+  for (const [index, session] of sessions.entries())
+    entry(neighbours, session, () => new Set())
+      .add(sessions[index - 1] ?? session)
+      .add(sessions[index + 1] ?? session);
+  const colours = new Map<string | null, Colour>();
+  // The sessions with most neighbours choose first, while there is still a choice.
+  for (const [session, others] of [...neighbours].sort(([, a], [, b]) => b.size - a.size)) {
+    const taken = [...others].map((other) => colours.get(other));
+    const next = colours.size % PALETTE.length;
+    const inTurn = [...PALETTE.slice(next), ...PALETTE.slice(0, next)];
+    colours.set(session, inTurn.find((colour) => !taken.includes(colour)) ?? (inTurn[0] as Colour));
+  }
+  return (verdict) => colours.get(keyOf(verdict)) ?? ACTOR_COLOURS[verdict.actor];
+}
