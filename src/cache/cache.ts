@@ -21,7 +21,7 @@ const EVICT = `DELETE FROM entries WHERE rowid IN (
   SELECT id FROM (SELECT rowid AS id, sum(octet_length(value) + 200) OVER (ORDER BY last_used DESC, rowid DESC) AS bytes
   FROM entries) WHERE bytes > ?)`;
 
-export type CacheKind = 'change' | 'commit-check' | 'renames' | 'restored' | 'git-log' | 'mailmap' | 'query';
+export type CacheKind = 'file' | 'change' | 'commit-check' | 'renames' | 'restored' | 'git-log' | 'mailmap' | 'query';
 
 /** Any JSON value. It holds all that the cached value depends on, so an entry is never stale, only unused. */
 export type CacheKey = readonly [kind: CacheKind, ...inputs: unknown[]];

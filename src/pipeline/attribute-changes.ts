@@ -7,6 +7,7 @@ import type { CommitSession } from '../attribution/trailer-check.ts';
 import { toolsNamedBy } from '../attribution/trailers.ts';
 import type { ChangeContext } from '../attribution/verdict.ts';
 import { type ChangeRef, keyOf } from '../model/change-ref.ts';
+import { hasMatches } from '../model/team.ts';
 import type { BlamedLine } from '../model/verdict.ts';
 import { findCandidates } from '../snapshot/evidence/candidates.ts';
 import { evidenceSince, ownContext, recorderGaps } from '../snapshot/evidence/own-context.ts';
@@ -19,9 +20,11 @@ import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { loadTeamEvidence } from '../snapshot/team/evidence.ts';
 import { chunks, groupBy, unique } from '../util/collections.ts';
 import { earliestCommitAfter, endOfSecond } from '../util/git-time.ts';
-import { attributeFiles, FILES_AT_ONCE, type FileQuestion, namesIn } from './attribute-files.ts';
+import { attributeFiles, FILES_AT_ONCE, type FileQuestion, namesIn, withSubstitutions } from './attribute-files.ts';
 import { checkCommits } from './commit-check.ts';
 import { editsMovedFromOtherFiles } from './moved-text.ts';
+import { addInputs, type Inputs, noInputs } from './records/inputs.ts';
+import { noteInputs } from './records/note-inputs.ts';
 import { editsUnderFormerNames } from './renames.ts';
 import { findRestoredLines } from './restored-text.ts';
 
@@ -30,19 +33,23 @@ export type VerdictsOf = (ref: ChangeRef) => ChangeVerdicts;
 
 interface Job extends FileQuestion {
   attributed: AttributedChange[];
+  inputs: Inputs;
 }
 
 /**
  * The one way to verdicts in a repository. Each item of `files` lists changes of one file, under any of its names.
- * `tips` are the commits whose history counts.
+ * `tips` are the commits whose history counts. What the verdicts on each file rest on is added to its `inputs`.
  */
 export async function attributeChanges(
   snapshot: RepoSnapshot,
   tips: readonly string[],
   files: readonly (readonly ChangeRef[])[],
+  inputs: readonly Inputs[] = [],
 ): Promise<VerdictsOf> {
   const log = new FileLog(snapshot, tips);
-  const jobs = files.map((asked): Job => ({ asked, edits: [], attributed: [] }));
+  const jobs = files.map(
+    (asked, index): Job => ({ asked, edits: [], attributed: [], inputs: inputs[index] ?? noInputs() }),
+  );
   /** Attributes those of the jobs anew for which `editsOf` gives edits. */
   const run = async (editsOf: (job: Job) => Promise<readonly Candidate[] | null>): Promise<void> => {
     const edits = await Promise.all(jobs.map(editsOf));
@@ -51,20 +58,23 @@ export async function attributeChanges(
     for (const [index, job] of chosen.entries()) job.attributed = results[index] ?? [];
   };
   const addEdits = (found: ReadonlyMap<ChangeInfo, Candidate[]>): Promise<void> =>
-    run(async ({ edits, attributed }) => {
-      const more = attributed.flatMap(({ change }) => found.get(change) ?? []);
+    run(async ({ edits, attributed, inputs }) => {
+      const finders = attributed.map(({ change }) => change).filter((change) => found.get(change)?.length);
+      inputs.finders.push(...finders.map(({ ref }) => keyOf(ref)));
+      const more = finders.flatMap((change) => found.get(change) ?? []);
       return more.length ? inOrder([...more, ...edits]) : null;
     });
 
   await run(({ asked }) => findCandidates(snapshot, namesIn(asked)));
-  await run(async ({ edits, attributed }) => {
-    const more = await findRelocatedEdits(snapshot, attributed);
+  await run(async ({ edits, attributed, inputs }) => {
+    const more = await findRelocatedEdits(snapshot, attributed, inputs);
     return more.length ? inOrder([...more, ...edits]) : null;
   });
   const added = jobs.flatMap((job) => job.attributed.filter((one) => one.mayBeRenamed).map((one) => one.change));
+  for (const { attributed, inputs } of jobs) inputs.readsVanishedNames ||= attributed.some((one) => one.mayBeRenamed);
   await addEdits(await editsUnderFormerNames(snapshot, added));
-  const unexplained = jobs.flatMap(({ edits, attributed }) =>
-    attributed.filter((one) => one.mayHoldMovedText).map((one) => ({ ...one, edits })),
+  const unexplained = jobs.flatMap(({ edits, attributed, inputs }) =>
+    attributed.filter((one) => one.mayHoldMovedText).map((one) => ({ ...one, edits, inputs })),
   );
   await addEdits(await editsMovedFromOtherFiles(snapshot, unexplained));
 
@@ -100,9 +110,20 @@ export async function attributeChanges(
     for (const ref of asked) verdicts.set(ref, byKey.get(keyOf(ref)));
   }
   const verdictsOf: VerdictsOf = (ref) => verdicts.get(ref) as ChangeVerdicts;
-  const restoring = jobs.map(({ asked, edits }) =>
-    unique(asked.map(verdictsOf)).filter(({ change }) => mayRestoreText(change, edits, team.size > 0)),
-  );
+  const isShared = ({ attributed }: Job): boolean => attributed.some((one) => saysAnything(team.get(one)));
+  const restoring = jobs.map((job) => {
+    const hasTeamEvidence = isShared(job);
+    const changes = unique(job.asked.map(verdictsOf));
+    return { ...job, changes: changes.filter(({ change }) => mayRestoreText(change, job.edits, hasTeamEvidence)) };
+  });
+  if (inputs.length) {
+    for (const [index, { edits }] of (await withSubstitutions(snapshot, log, jobs)).entries()) {
+      const job = jobs[index] as Job;
+      await noteInputs(snapshot, { ...job, edits }, job.inputs);
+      // A teammate's edits are matched along the whole trail of commits, so a later one can change an earlier verdict.
+      if (isShared(job)) job.inputs.isExtendable = false;
+    }
+  }
   const kept = new Map(
     [...groupBy(files.flat(), verdictsOf)].map(([one, refs]) => [
       one.change,
@@ -129,22 +150,34 @@ export function blameLine({ index, text, ref, originIndex }: TracedLine, verdict
 async function followRestoredText(
   snapshot: RepoSnapshot,
   log: FileLog,
-  files: ChangeVerdicts[][],
+  files: { changes: ChangeVerdicts[]; inputs: Inputs }[],
   kept: ReadonlyMap<ChangeInfo, readonly number[]>,
 ): Promise<void> {
   const found = await findRestoredLines(
     snapshot,
     log,
-    files.filter((file) => file.length).map((file) => file.map(({ change }) => change)),
+    files.filter(({ changes }) => changes.length).map(({ changes }) => changes.map(({ change }) => change)),
     kept,
   );
   const origins = [...found.values()].flat().map(({ origin }) => origin);
   if (origins.length === 0) return;
-  const verdictsOf = await attributeChanges(snapshot, log.tips, [...groupBy(origins, (ref) => ref.path).values()]);
-  for (const { change, restored } of files.flat()) {
-    for (const { origin, confidence, indexes } of found.get(change) ?? [])
-      for (const [line, index] of indexes) restored.set(line, { origin: verdictsOf(origin), index, confidence });
+  const earlier = groupBy(origins, (ref) => ref.path);
+  const inputsByPath = new Map([...earlier.keys()].map((path) => [path, noInputs()]));
+  const verdictsOf = await attributeChanges(snapshot, log.tips, [...earlier.values()], [...inputsByPath.values()]);
+  for (const { changes, inputs } of files) {
+    const paths = new Set<string>();
+    for (const { change, restored } of changes) {
+      for (const { origin, confidence, indexes } of found.get(change) ?? []) {
+        paths.add(origin.path);
+        for (const [line, index] of indexes) restored.set(line, { origin: verdictsOf(origin), index, confidence });
+      }
+    }
+    for (const path of paths) addInputs(inputs, inputsByPath.get(path) as Inputs);
   }
+}
+
+function saysAnything(team: ChangeContext['team'] | undefined): boolean {
+  return Boolean(team && (team.coversAuthor || hasMatches(team.matches)));
 }
 
 /** For the commits whose trailer would decide a file that no edit explains. */

@@ -91,7 +91,7 @@ async function findUnreadable(
 }
 
 /** Adds the substitutions that are close enough in time to a change, so that other files need no history. */
-async function withSubstitutions(
+export async function withSubstitutions(
   snapshot: RepoSnapshot,
   log: FileLog,
   questions: readonly FileQuestion[],

@@ -14,10 +14,12 @@ import { hashOf } from '../util/hash.ts';
 import { pathWithin } from '../util/paths.ts';
 import { decodeText } from '../util/text.ts';
 import { FILES_AT_ONCE } from './attribute-files.ts';
+import type { Inputs } from './records/inputs.ts';
 
 /** A change with unexplained text, and the edits of its own file. */
 export interface Unexplained extends AttributedChange {
   edits: readonly Candidate[];
+  inputs: Inputs;
 }
 
 /** `name` is its file's in the repository. */
@@ -61,7 +63,7 @@ export async function editsMovedFromOtherFiles(
       repository,
       group.map(({ change }) => change),
     );
-    const compared = group.flatMap(({ change, matches, edits, key, sharing, isRecent }) => {
+    const compared = group.flatMap(({ change, matches, edits, inputs, key, sharing, isRecent }) => {
       const { before, after } = textsOf(change);
       const text = new MovedText(change, before, after, matches, edits);
       const counts = ({ id }: Edit): boolean => byId.has(id) && isRecent(byId.get(id) as NamedEdit);
@@ -75,6 +77,7 @@ export async function editsMovedFromOtherFiles(
         key,
         sources.map(({ path }) => path),
       );
+      inputs.files.push(...sources.map(({ path }) => path));
       return sources;
     });
     const texts = await readTexts(repository, unique(compared.flatMap(({ blobs }) => blobs)));

@@ -7,17 +7,11 @@ import { readCommits } from '../git/log.ts';
 import { listDeleted } from '../git/working-tree/files.ts';
 import { findCandidates } from '../snapshot/evidence/candidates.ts';
 import { knownCheckouts } from '../snapshot/evidence/checkouts.ts';
+import { vanishedNames } from '../snapshot/evidence/vanished-names.ts';
 import { readChangeTexts } from '../snapshot/history/change-loader.ts';
-import { perSnapshot, type RepoSnapshot } from '../snapshot/snapshot.ts';
-import { editedNamesUnder } from '../store/edits.ts';
+import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { groupBy, unique } from '../util/collections.ts';
-import { statIfThere } from '../util/fs.ts';
 import { hashOf } from '../util/hash.ts';
-
-/** Names that Claude wrote to in a checkout and that are not there any more. */
-const vanishedNames = perSnapshot(({ store, worktrees }) =>
-  unique(worktrees.flatMap((root) => editedNamesUnder(store, root).filter((name) => !statIfThere(`${root}/${name}`)))),
-);
 
 /**
  * For changes that add a file: the edits made to it under another name. Git misses a rename once the file has changed

@@ -2,12 +2,17 @@ import { inOrder } from '../attribution/candidates.ts';
 import type { AttributedChange } from '../attribution/change.ts';
 import { ChangeVerdicts } from '../attribution/change-verdicts.ts';
 import { FileAttributor } from '../attribution/file-attributor.ts';
+import type { BlameOptions } from '../git/blame/blame.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
 import { withSources } from '../snapshot/evidence/copied-files.ts';
 import { ownContext } from '../snapshot/evidence/own-context.ts';
 import { editsOfUnversioned } from '../snapshot/evidence/unversioned-edits.ts';
 import { describeChange } from '../snapshot/history/change-loader.ts';
+import { pickLines } from '../snapshot/history/line-origins.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import { refOfTarget, type Target } from '../snapshot/targets.ts';
+import { blameLine } from './attribute-changes.ts';
+import type { FileAnswer } from './records/file-records.ts';
 
 /** For a file that git does not know, its whole life is one change, explained by the events alone. */
 export function attributeUnversioned(snapshot: Snapshot, ref: ChangeRef): ChangeVerdicts {
@@ -19,4 +24,11 @@ export function attributeUnversioned(snapshot: Snapshot, ref: ChangeRef): Change
   work.next();
   const [attributed] = work.next([{ before: '', after: uncommitted?.text ?? '' }]).value as [AttributedChange];
   return new ChangeVerdicts(attributed, ownContext(snapshot, change));
+}
+
+export function blameUnversioned(snapshot: Snapshot, target: Target, { ranges }: BlameOptions): FileAnswer {
+  const ref = refOfTarget(target, null, 'unversioned');
+  const verdicts = attributeUnversioned(snapshot, ref);
+  const lines = pickLines(ref, ref.uncommitted?.text ? ranges : []).map((line) => blameLine(line, () => verdicts));
+  return { lines, lastTouched: verdicts.last() };
 }

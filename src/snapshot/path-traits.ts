@@ -1,7 +1,9 @@
 import path from 'node:path';
 import type { GitConfig } from '../git/repository.ts';
-import { checkAttributes } from '../git/working-tree/attributes.ts';
+import { checkAttributes, listAttributeFiles } from '../git/working-tree/attributes.ts';
 import { unique } from '../util/collections.ts';
+import { stampOf } from '../util/fs.ts';
+import { hashOf } from '../util/hash.ts';
 import { isInRepository, perSnapshot, type Snapshot } from './snapshot.ts';
 
 /** What a file's name and its git attributes say of it. */
@@ -12,11 +14,13 @@ export interface PathTraits {
   hasFilter: boolean;
   /** A filter hides its text from git, so it is judged as a whole. Undoing that could mean fetching. */
   filtered: boolean;
+  /** Differs whenever git would convert or compare the file's text in another way. */
+  attributes: string;
 }
 
 type Attributes = Record<string, string | undefined>;
 
-const NAMES = ['linguist-generated', 'linguist-vendored', 'filter'];
+const NAMES = 'linguist-generated linguist-vendored filter text eol crlf ident working-tree-encoding diff'.split(' ');
 const LOCK_FILE =
   /(?:\.lock(?:b|file)?|(?:[-.]|^py)lock\.(?:json|ya?ml|toml|hcl)|^npm-shrinkwrap\.json|^go\.(?:work\.)?sum|^Package\.resolved)$/;
 
@@ -41,7 +45,13 @@ export async function findFiltered(snapshot: Snapshot, paths: readonly string[])
 
 async function lookUp(snapshot: Snapshot, paths: string[]): Promise<Map<string, Attributes>> {
   const inside = paths.filter((file) => !path.isAbsolute(file));
-  return inside.length && isInRepository(snapshot) ? checkAttributes(snapshot.repository, inside, NAMES) : new Map();
+  if (inside.length === 0 || !isInRepository(snapshot)) return new Map();
+  const { repository, config, environment, cache } = snapshot;
+  const ask = async (): Promise<[string, Attributes][]> => [...(await checkAttributes(repository, inside, NAMES))];
+  const files = listAttributeFiles(repository, config, environment, inside);
+  if (!files) return new Map(await ask());
+  const key = hashOf(JSON.stringify([inside, files, files.map(stampOf)]));
+  return new Map(await cache.through(['query', 'attributes', key], ask));
 }
 
 function traitsFrom(config: GitConfig, file: string, attributes: Attributes): PathTraits {
@@ -52,6 +62,7 @@ function traitsFrom(config: GitConfig, file: string, attributes: Attributes): Pa
   // Such a filter, as nbstripout sets it up, drops a notebook's outputs and leaves its code to be read.
   const onlyStripsNotebook = file.endsWith('.ipynb') && !setting('process') && (setting('smudge') || 'cat') === 'cat';
   return {
+    attributes: JSON.stringify(attributes),
     hasFilter: Boolean(isOn('filter')),
     filtered: Boolean(setting('clean') || setting('process')) && !onlyStripsNotebook,
     generated: isOn('linguist-vendored') || (isOn('linguist-generated') ?? LOCK_FILE.test(path.posix.basename(file))),

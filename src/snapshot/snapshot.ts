@@ -5,9 +5,11 @@ import type { GitConfig, Repository } from '../git/repository.ts';
 import { listWorktrees } from '../git/working-tree/worktrees.ts';
 import type { Gate } from '../model/reader.ts';
 import type { Person } from '../model/verdict.ts';
+import { type EvidenceMark, markEvidence } from '../store/revisions.ts';
 import type { Store } from '../store/store.ts';
 import { entry } from '../util/collections.ts';
 import type { Environment } from '../util/environment.ts';
+import { namesIn, textOrNull } from '../util/small-files.ts';
 
 /** HEAD, the settings and the evidence as one question sees them. It holds on to what it reads, so make one for each. */
 export interface Snapshot {
@@ -23,6 +25,9 @@ export interface Snapshot {
   isUser(person: Person): boolean;
   /** The top of each checkout that git knows of, this one first. */
   worktrees: string[];
+  /** When the question began, and where the evidence stood then. */
+  openedAt: number;
+  mark: EvidenceMark;
   /** See `perSnapshot`. */
   memos: Map<unknown, Map<string, unknown>>;
 }
@@ -40,15 +45,27 @@ export async function openSnapshot(
     findUser(repository, config, environment.variables, (found, people) =>
       followMailmap({ ...parts, repository: found }, people),
     ),
-    repository ? listWorktrees(repository) : [],
+    repository ? findWorktrees(repository, parts.cache) : [],
   ]);
   return {
     ...parts,
     user: identities[0],
     isUser: (person) => identities.some((identity) => isSamePerson(identity, person)),
     worktrees,
+    openedAt: Date.now(),
+    mark: markEvidence(parts.store),
     memos: new Map(),
   };
+}
+
+/** Like `listWorktrees`. A repeated question starts no process for it. */
+function findWorktrees(repository: Repository, cache: Cache): Promise<string[]> {
+  const { root, bare, commonFolder } = repository;
+  // Git keeps each linked worktree's place in a file of its own.
+  const links = namesIn(`${commonFolder}/worktrees`).map((name) =>
+    textOrNull(`${commonFolder}/worktrees/${name}/gitdir`),
+  );
+  return cache.through(['query', 'worktrees', root, bare, commonFolder, links], () => listWorktrees(repository));
 }
 
 /** Like `applyMailmap`. A repeated question starts no process for it. */

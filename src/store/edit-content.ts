@@ -1,4 +1,5 @@
 import type { EditContent } from '../model/edit.ts';
+import type { Store } from './store.ts';
 
 /** Shorter JSON is stored as text: compressing it would save little and cost as much time. */
 const MIN_COMPRESSED_CHARS = 8000;
@@ -19,4 +20,12 @@ export function unpackContent(packed: string | Uint8Array): EditContent | null {
   } catch {
     return null;
   }
+}
+
+/** The contents of the edits with these ids, as `unpackContent` takes them. */
+export function readPackedContents(store: Store, ids: readonly number[]): Map<number, string | Uint8Array> {
+  if (ids.length === 0) return new Map();
+  const sql = 'SELECT id, content FROM edits WHERE id IN (SELECT value FROM json_each(?))';
+  const rows = store.all<{ id: number; content: string | Uint8Array }>(sql, JSON.stringify(ids));
+  return new Map(rows.map(({ id, content }) => [id, content]));
 }

@@ -158,6 +158,39 @@ export const MIGRATIONS: readonly string[] = [
     LEFT JOIN names tool ON tool.id = e.tool
     LEFT JOIN paths ON paths.id = e.path;
   `,
+  `
+  -- A new event shows in its row number. Every other change to the evidence leaves the time of its event here.
+  CREATE TABLE revisions (id INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL);
+  -- Only the earliest time after some id is ever asked for, so a row makes those with later times needless.
+  CREATE TRIGGER revision_added AFTER INSERT ON revisions BEGIN
+    DELETE FROM revisions WHERE id < new.id
+      AND id > coalesce((SELECT id FROM revisions WHERE id < new.id AND time < new.time ORDER BY id DESC LIMIT 1), 0);
+    DELETE FROM revisions WHERE id <= new.id - 10000;
+  END;
+  CREATE TRIGGER event_changed AFTER UPDATE ON events BEGIN
+    INSERT INTO revisions (time) VALUES (min(old.time * old.timed, new.time * new.timed));
+  END;
+  CREATE TRIGGER event_deleted AFTER DELETE ON events BEGIN
+    INSERT INTO revisions (time) VALUES (old.time * old.timed);
+  END;
+  CREATE TRIGGER edit_changed AFTER UPDATE ON edits BEGIN
+    INSERT INTO revisions (time) SELECT time * timed FROM events WHERE row = new.event;
+  END;
+  CREATE TRIGGER subagent_changed BEFORE INSERT ON subagents
+    WHEN EXISTS (SELECT 1 FROM subagents WHERE id = new.id AND type IS NOT new.type) BEGIN
+    INSERT INTO revisions (time) SELECT time * timed FROM events WHERE subagent = new.id ORDER BY 1 LIMIT 1;
+  END;
+  CREATE TRIGGER audit_log_moved AFTER UPDATE OF path ON inputs WHEN new.kind = 'audit-log' AND new.path <> old.path BEGIN
+    INSERT INTO revisions (time) VALUES (0);
+  END;
+
+  CREATE TABLE purposes (
+    session INTEGER NOT NULL REFERENCES names,
+    key TEXT NOT NULL,
+    text TEXT,
+    PRIMARY KEY (session, key)
+  ) WITHOUT ROWID;
+  `,
 ];
 
 /** The bit that each source has in `events.sources`. */

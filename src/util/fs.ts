@@ -34,3 +34,9 @@ export function statIfThere(file: string): fs.Stats | undefined {
 export function realPath(file: string): string {
   return canonicalPath(fs.realpathSync.native(file));
 }
+
+/** Changes whenever the file is written, replaced, made or deleted. */
+export function stampOf(file: string): string {
+  const stats = statIfThere(file);
+  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : '';
+}

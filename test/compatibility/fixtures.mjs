@@ -9,6 +9,7 @@ import { ANA, World } from '../support/world.mjs';
 export const RELEASES = {
   '0.1.0': { store: 1, spool: 1, ref: 1 },
   'store-2': { store: 2, spool: 1, ref: 1 },
+  'store-3': { store: 3, spool: 1, ref: 1 },
 };
 
 export const fixture = (release, name) => new URL(`../fixtures/${release}/${name}`, import.meta.url);

@@ -17,10 +17,14 @@ import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { knownCheckouts } from './checkouts.ts';
 import { savedAt, versionOnDisk } from './file-samples.ts';
 
-/** The edits that went into one file's unexplained commits when those had their files at another depth. */
+/**
+ * The edits that went into one file's unexplained commits when those had their files at another depth. What is read
+ * from the disk is noted in `inputs`.
+ */
 export async function findRelocatedEdits(
   snapshot: RepoSnapshot,
   attributed: readonly AttributedChange[],
+  inputs: { files: string[]; isVolatile: boolean },
 ): Promise<Candidate[]> {
   const open = attributed.flatMap(({ change, matches }) =>
     change.byUser && change.commit && !matches.latest ? change : [],
@@ -39,15 +43,21 @@ export async function findRelocatedEdits(
   const hasShare = shareTest(name, [versionOnDisk(snapshot, name)]);
   const found: Candidate[] = [];
   for (const [path, edits] of groupBy(withoutSkipped(snapshot.config, timely), (edit) => edit.path)) {
+    const original = rootOf(path);
+    const [root, folder] = splitOffCommonEnding(path, name);
+    if (original === null) inputs.files.push(`${root}/.git`);
+    // The usual check of checkouts has judged a root that stands for the top of the repository.
+    if (original === null && folder === '') continue;
+    inputs.files.push(`${snapshot.repository.root}/${name}`);
     const texts = edits.map(({ content }) => linesLeftBy(content));
     if (!hasShare(texts, MIN_CHECKOUT_SHARE.together)) continue;
+    inputs.isVolatile = true;
     // A file that was merely copied from another project matches too, so the history or the whole session has to.
-    const original = rootOf(path);
     const commits = original === null ? null : await listAuthorTimes(snapshot, original, since);
     const isSameHistory = (edit: Edit): boolean =>
       commits
         ? changesAfter(edit).some(({ authored, commit }) => commits.has(`${authored / 1000} ${commit?.subject}`))
-        : sessionMatchesAt(snapshot, edit.session ?? '', ...splitOffCommonEnding(path, name));
+        : sessionMatchesAt(snapshot, edit.session ?? '', root, folder);
     found.push(...edits.filter(isSameHistory));
   }
   return found;
@@ -61,8 +71,6 @@ const listAuthorTimes = perSnapshot(async (_, root: string, since: number) => {
 
 /** Whether a session's edits below `root` match this repository's files below `folder`. */
 const sessionMatchesAt = perSnapshot((snapshot, session: string, root: string, folder: string): boolean => {
-  // The usual check of checkouts has judged a root that stands for the top of the repository.
-  if (folder === '') return false;
   const edited = sessionsUnder(snapshot.store, root).find((one) => one.session === session)?.names ?? [];
   const sample = sampleNames(edited, (name) => savedAt(snapshot, folder + name) !== null);
   const files = sample.names.map((name) => ({

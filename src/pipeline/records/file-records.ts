@@ -1,0 +1,230 @@
+// The finished answer for a file is kept, so that a repeated question needs neither git blame nor attribution.
+import type { CacheKey } from '../../cache/cache.ts';
+import type { BlameOptions } from '../../git/blame/blame.ts';
+import type { ChangeRef } from '../../model/change-ref.ts';
+import type { BlamedLine, Verdict } from '../../model/verdict.ts';
+import { traitsOf } from '../../snapshot/path-traits.ts';
+import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
+import type { Target } from '../../snapshot/targets.ts';
+import { entry } from '../../util/collections.ts';
+import { sha256 } from '../../util/sha256.ts';
+import { decodeText, splitLines, TOO_LARGE } from '../../util/text.ts';
+import type { Inputs } from './inputs.ts';
+import { checkStamp, keepsRecords, makeStamp, type Progress, type Stamp } from './stamp.ts';
+import { type PackedVerdicts, packVerdicts, unpackVerdicts } from './verdicts.ts';
+
+/** A record that is this many events behind is saved again, so that they need not be read for each question. */
+const MAX_EVENTS_BEHIND = 1000;
+
+/** A question about files, but for the files. */
+export interface Blaming {
+  snapshot: RepoSnapshot;
+  /** The commit that all targets are read from; null for the working tree. */
+  commit: string | null;
+  options: BlameOptions;
+}
+
+export interface FileAnswer {
+  lines: BlamedLine[];
+  lastTouched: Verdict;
+}
+
+/** A change that lines came from. */
+export interface RecordedChange extends Pick<ChangeRef, 'commit' | 'path' | 'oldPath' | 'before'> {
+  /** It restored some lines. Which ones depends on the lines that are asked about. */
+  restores: boolean;
+}
+
+/** Where a line came from, and its index in the file at the record's tip, or -1. */
+export interface LineSource {
+  change: RecordedChange;
+  indexAtTip: number;
+}
+
+/** Neighbouring lines. The three kinds of line number, and the row, rise by one with each. */
+type Run = [
+  count: number,
+  number: number,
+  verdict: number,
+  originNumber: number,
+  hunk: number,
+  row: number,
+  change: number,
+  indexAtTip: number,
+];
+
+/** The first of its verdicts is on who touched the file last. */
+interface FileRecord extends PackedVerdicts {
+  stamp: Stamp;
+  /** A hash of the file's bytes. */
+  text: string;
+  attributes: string;
+  /** The file's modification time, if it had an uncommitted change. */
+  modified: number | null;
+  /** Git takes the carriage returns off its lines. */
+  isConverted: boolean;
+  changes: RecordedChange[];
+  runs: Run[];
+}
+
+/** A record whose verdicts on commits still stand, for a file that has changed since. */
+export interface Earlier extends Progress {
+  inputs: Inputs;
+  /** By index in the file at `base`. */
+  lines: Map<number, { line: BlamedLine; change: RecordedChange }>;
+}
+
+/** The recorded answer for a target, or else what a new one can start from. */
+export async function readRecord(
+  blaming: Blaming,
+  target: Target,
+): Promise<{ answer?: FileAnswer; earlier?: Earlier }> {
+  const { snapshot } = blaming;
+  const place = placeOf(blaming, target);
+  const record = place && snapshot.cache.get<FileRecord>(place.key);
+  if (!place || !record) return {};
+  const { stamp, modified } = record;
+  const [progress, traits] = await Promise.all([
+    checkStamp(snapshot, stamp, place.tip),
+    traitsOf(snapshot, [target.path]),
+  ]);
+  if (!progress || traits(target.path).attributes !== record.attributes) return {};
+  const isSameText = record.text === sha256(place.bytes) && (modified === null || modified === target.modified);
+  if (progress.isCurrent && isSameText && (modified === null || !target.isUnsaved)) {
+    if (stamp.tip !== place.tip || snapshot.mark[0] - stamp.mark[0] > MAX_EVENTS_BEHIND) {
+      const renewed = await makeStamp(snapshot, place.tip, stamp.inputs);
+      if (renewed) snapshot.cache.put(place.key, { ...record, stamp: renewed });
+    }
+    const verdicts = unpackVerdicts(snapshot, record);
+    const lines = unpackLines(record, verdicts, textsOf(place.bytes, record.isConverted));
+    return { answer: { lines, lastTouched: verdicts[0] as Verdict } };
+  }
+  if (!stamp.inputs.isExtendable) return {};
+  const all = unpackLines(record, unpackVerdicts(snapshot, record), []);
+  const lines: Earlier['lines'] = new Map();
+  for (const [count, number, , , , , change, indexAtTip] of record.runs) {
+    for (let step = 0; step < count && indexAtTip >= 0; step++) {
+      const line = all[number - 1 + step] as BlamedLine;
+      lines.set(indexAtTip + step, { line, change: record.changes[change] as RecordedChange });
+    }
+  }
+  return { earlier: { ...progress, inputs: stamp.inputs, lines } };
+}
+
+/** Whether the question is about all lines of a file in the working tree. Only such an answer is extended. */
+export function isWhole({ options }: Blaming, { commit, indexes }: Target): boolean {
+  return !commit && !indexes && options.ranges.length === 0;
+}
+
+/** Whether `writeRecord` may keep the answer for this target. */
+export function mayRecord(blaming: Blaming, target: Target): boolean {
+  return placeOf(blaming, target) !== null;
+}
+
+/** Keeps an answer, unless it holds or rests on something that a record cannot. `sources` has an item for each line. */
+export async function writeRecord(
+  blaming: Blaming,
+  target: Target,
+  { lines, lastTouched }: FileAnswer,
+  sources: readonly LineSource[],
+  inputs: Inputs,
+): Promise<void> {
+  const { snapshot } = blaming;
+  const place = placeOf(blaming, target);
+  const traits = (await traitsOf(snapshot, [target.path]))(target.path);
+  // What a filter makes of a file is up to its program.
+  if (!place || traits.hasFilter) return;
+  // Git reads the file for itself, and may have found another text.
+  const fits = (texts: string[]): boolean =>
+    (!isWhole(blaming, target) || lines.length === texts.length) &&
+    lines.every(({ number, text }) => text === texts[number - 1]);
+  const isConverted = !fits(textsOf(place.bytes, false));
+  if (isConverted && !fits(textsOf(place.bytes, true))) return;
+  const verdicts = new Map<Verdict, number>([[lastTouched, 0]]);
+  const changes = new Map<RecordedChange, number>();
+  const runs: Run[] = [];
+  for (const [index, { number, verdict, origin, editRow }] of lines.entries()) {
+    const { change, indexAtTip } = sources[index] as LineSource;
+    const next: Run = [
+      1,
+      number,
+      entry(verdicts, verdict, () => verdicts.size),
+      origin.number,
+      editRow?.hunk ?? -1,
+      editRow?.row ?? -1,
+      entry(changes, change, () => changes.size),
+      indexAtTip,
+    ];
+    const run = runs.at(-1);
+    if (run && continues(run, next)) run[0]++;
+    else runs.push(next);
+  }
+  const [packed, stamp] = await Promise.all([
+    packVerdicts(snapshot, [...verdicts.keys()]),
+    makeStamp(snapshot, place.tip, inputs),
+  ]);
+  if (!packed || !stamp) return;
+  snapshot.cache.put(place.key, {
+    ...packed,
+    stamp,
+    text: sha256(place.bytes),
+    attributes: traits.attributes,
+    modified: inputs.uncommittedUntil === null ? null : target.modified,
+    isConverted,
+    changes: [...changes.keys()],
+    runs,
+  } satisfies FileRecord);
+}
+
+/** Null for a target that has no record. Git finds moved and copied lines in any file, so those questions have none. */
+function placeOf(
+  { snapshot, commit, options }: Blaming,
+  target: Target,
+): { key: CacheKey; tip: string; bytes: Buffer } | null {
+  const { root, head } = snapshot.repository;
+  const { path, bytes, indexes } = target;
+  const tip = commit ?? head;
+  if (!tip || !bytes || bytes === TOO_LARGE || options.flags.some((flag) => flag !== '-w') || !keepsRecords(snapshot))
+    return null;
+  return { key: ['file', root, path, commit, target.commit, options, indexes], tip, bytes };
+}
+
+function continues(run: Run, next: Run): boolean {
+  const [count] = run;
+  const follows = (field: number): boolean => next[field] === (run[field] === -1 ? -1 : (run[field] as number) + count);
+  return (
+    next[2] === run[2] &&
+    next[4] === run[4] &&
+    next[6] === run[6] &&
+    follows(1) &&
+    follows(3) &&
+    follows(5) &&
+    follows(7)
+  );
+}
+
+function textsOf(bytes: Buffer, isConverted: boolean): string[] {
+  const text = decodeText(bytes) ?? '';
+  return splitLines(isConverted ? text.replaceAll('\r\n', '\n') : text);
+}
+
+function unpackLines(
+  { runs, changes }: FileRecord,
+  verdicts: readonly Verdict[],
+  texts: readonly string[],
+): BlamedLine[] {
+  const lines: BlamedLine[] = [];
+  for (const [count, number, verdict, originNumber, hunk, row, change] of runs) {
+    const { path } = changes[change] as RecordedChange;
+    for (let step = 0; step < count; step++) {
+      lines.push({
+        number: number + step,
+        text: texts[number + step - 1] ?? '',
+        verdict: verdicts[verdict] as Verdict,
+        editRow: hunk < 0 ? null : { hunk, row: row + step },
+        origin: { path, number: originNumber + step },
+      });
+    }
+  }
+  return lines;
+}

@@ -1,0 +1,157 @@
+// A record holds a finished answer. Its stamp tells whether all that the answer rests on is still as it was.
+import { type HeadMove, readHeadMove } from '../../git/head-move.ts';
+import { listTeamRefs } from '../../git/remote/team-refs.ts';
+import { isPartialClone } from '../../git/repository.ts';
+import { readMergeHeads } from '../../git/working-tree/files.ts';
+import { knownCheckouts, sessionsInCheckout } from '../../snapshot/evidence/checkouts.ts';
+import { foreignSessions } from '../../snapshot/evidence/foreign-sessions.ts';
+import { evidenceSince, recorderGaps } from '../../snapshot/evidence/own-context.ts';
+import { recordedPathsOf } from '../../snapshot/evidence/recorded-paths.ts';
+import { vanishedNames } from '../../snapshot/evidence/vanished-names.ts';
+import { folded } from '../../snapshot/folding.ts';
+import { branchTips, settingsOf } from '../../snapshot/history/cached-log.ts';
+import { perSnapshot, type RepoSnapshot } from '../../snapshot/snapshot.ts';
+import { pathsEditedAfter } from '../../store/edits.ts';
+import { type EvidenceMark, earliestChangeSince } from '../../store/revisions.ts';
+import { machineId } from '../../store/sharing.ts';
+import { unique } from '../../util/collections.ts';
+import { stampOf, statIfThere } from '../../util/fs.ts';
+import { hashOf } from '../../util/hash.ts';
+import { baseName } from '../../util/paths.ts';
+import type { Inputs } from './inputs.ts';
+
+const SETTINGS =
+  /^(?:cc-blame|mailmap|blame|diff|filter|user|author)\.|^core\.(?:ignorecase|precomposeunicode|autocrlf|eol|symlinks)$/;
+
+export interface Stamp {
+  /** The commit whose history counted. */
+  tip: string;
+  mark: EvidenceMark;
+  inputs: Inputs;
+  /** A hash of the settings, and of the state of `inputs` outside the store and that history. */
+  state: number;
+  /** A hash of the other local branches, if they were read. */
+  branches: number | null;
+}
+
+/** What has happened since a stamp was made, when none of it can have changed a verdict on its commits. */
+export interface Progress {
+  /** The whole answer still stands, if the file's text is the same. */
+  isCurrent: boolean;
+  /** A commit that the tip descends from, in which the file is as it was at the stamp's tip. */
+  base: string;
+  /** The commits since. */
+  newCommits: ReadonlySet<string>;
+}
+
+/** Whether the snapshot's history is one that records can be kept of. In any other, a commit's id does not fix its past. */
+export const keepsRecords = perSnapshot(
+  (snapshot) =>
+    snapshot.store.persistent &&
+    settingsOf(snapshot) !== null &&
+    !isPartialClone(snapshot.config) &&
+    readMergeHeads(snapshot.repository).length === 0,
+);
+
+/** Null when the answer must not be recorded. */
+export async function makeStamp(snapshot: RepoSnapshot, tip: string, inputs: Inputs): Promise<Stamp | null> {
+  const files = unique(inputs.files);
+  const wasSavedMeanwhile = files.some((file) => (statIfThere(file)?.ctimeMs ?? 0) >= snapshot.openedAt);
+  if (inputs.isVolatile || wasSavedMeanwhile || !keepsRecords(snapshot)) return null;
+  const kept = { ...inputs, files };
+  const [state, branches] = await Promise.all([
+    hashState(snapshot, kept),
+    inputs.readsBranches ? hashBranches(snapshot, tip, tip) : null,
+  ]);
+  return { tip, mark: snapshot.mark, inputs: kept, state, branches };
+}
+
+/** Null when a verdict on one of the stamp's commits may be different now. */
+export async function checkStamp(snapshot: RepoSnapshot, stamp: Stamp, tip: string): Promise<Progress | null> {
+  const { names, until, uncommittedUntil, contestedUntil, readsOtherFiles } = stamp.inputs;
+  const changedFrom = earliestChange(snapshot, ...stamp.mark);
+  if (changedFrom < until || !keepsRecords(snapshot)) return null;
+  const [move, state, branches] = await Promise.all([
+    moveBetween(snapshot, stamp.tip, tip),
+    hashState(snapshot, stamp.inputs),
+    stamp.branches === null ? null : hashBranches(snapshot, stamp.tip, tip),
+  ]);
+  if (!move || state !== stamp.state || branches !== stamp.branches) return null;
+  const touching = move.commits.filter(({ paths }) => names.some((name) => paths.has(name)));
+  // A commit competes for the edits of its time, whichever branch it came from.
+  if (touching.some(({ isNew, time }) => !isNew || time < until || time <= contestedUntil)) return null;
+  if (readsOtherFiles && move.commits.some(({ time }) => time < until)) return null;
+  const isUncommittedCurrent = uncommittedUntil === null || (stamp.tip === tip && changedFrom >= uncommittedUntil);
+  return {
+    isCurrent: touching.length === 0 && move.base !== null && isUncommittedCurrent && !wasEdited(snapshot, stamp),
+    base: move.oldBase,
+    newCommits: move.newCommits,
+  };
+}
+
+/** Whether an edit since the stamp may be one to the file or to a folder above it. */
+function wasEdited(snapshot: RepoSnapshot, { mark: [, edit], inputs }: Stamp): boolean {
+  const edited = namesEditedAfter(snapshot, edit);
+  if (edited.size === 0) return false;
+  const parts = [...snapshot.worktrees.map(baseName), ...inputs.names.flatMap((name) => name.split('/'))];
+  return parts.some((part) => edited.has(folded(snapshot, part)));
+}
+
+const namesEditedAfter = perSnapshot(
+  (snapshot, edit: number) =>
+    new Set(pathsEditedAfter(snapshot.store, edit).map((path) => folded(snapshot, baseName(path)))),
+);
+
+const earliestChange = perSnapshot(({ store }, ...mark: EvidenceMark) => earliestChangeSince(store, mark));
+
+const moveBetween = perSnapshot(async ({ repository, config }, from: string, to: string) => {
+  const move: HeadMove | null =
+    from === to ? { commits: [], base: to, oldBase: to } : await readHeadMove(repository, config, from, to);
+  return move && { ...move, newCommits: new Set(move.commits.flatMap(({ id, isNew }) => (isNew ? id : []))) };
+});
+
+/** Of the branches that are at neither commit. What lies between those two is checked commit by commit. */
+const hashBranches = perSnapshot(async (snapshot, one: string, other: string) => {
+  const tips = (await branchTips(snapshot))?.split('\n') ?? [];
+  return hashOf(
+    unique(tips.filter((tip) => tip !== one && tip !== other))
+      .sort()
+      .join(),
+  );
+});
+
+async function hashState(snapshot: RepoSnapshot, { names, files, readsVanishedNames }: Inputs): Promise<number> {
+  const [settings, ...places] = await Promise.all([
+    hashSettings(snapshot),
+    ...names.map((name) => describePlaces(snapshot, name)),
+  ]);
+  // Looking for a file's places can turn up a checkout, so the checkouts are listed after that.
+  const vanished = readsVanishedNames && hashVanishedNames(snapshot);
+  return hashOf([settings, places, knownCheckouts(snapshot), files.map(stampOf), vanished].join('\n'));
+}
+
+const hashVanishedNames = perSnapshot((snapshot) => hashOf(vanishedNames(snapshot).join('\0')));
+
+const hashSettings = perSnapshot(async (snapshot) => {
+  const { repository, config, store, user, worktrees } = snapshot;
+  const team = repository.hasTeamRefs && [await listTeamRefs(repository), machineId(store)];
+  const settings = [...config].filter(([key]) => SETTINGS.test(key));
+  const evidence = [evidenceSince(snapshot), recorderGaps(snapshot).length > 0];
+  return hashOf(JSON.stringify([settingsOf(snapshot), settings, user, worktrees, team, evidence]));
+});
+
+/**
+ * Under which paths, and by which sessions, edits count for a name. That depends on the files on disk and on later
+ * edits. The name's own place in a worktree is left out, so that the first edit there costs no record.
+ */
+const describePlaces = perSnapshot(async (snapshot, name: string): Promise<string> => {
+  const places = (await recordedPathsOf(snapshot, name)).map(async ({ path, root }) => {
+    const own = await sessionsInCheckout(snapshot, root, [name]);
+    const sessions = own === 'all' ? [...(await foreignSessions(snapshot, root, { asked: name }))].sort() : own;
+    if (snapshot.worktrees.includes(root) && path === `${root}/${name}` && sessions.length === 0) return '';
+    return `${path} ${own === 'all'} ${sessions} ${isThere(snapshot, root)}\n`;
+  });
+  return (await Promise.all(places)).join('');
+});
+
+const isThere = perSnapshot((_, root: string) => statIfThere(`${root}/.git`) !== undefined);

@@ -1,0 +1,77 @@
+import type { Candidate } from '../../attribution/change.ts';
+import type { Edit, EditContent } from '../../model/edit.ts';
+import type { Commit, Verdict } from '../../model/verdict.ts';
+import { perSnapshot, type RepoSnapshot } from '../../snapshot/snapshot.ts';
+import { readPackedContents, unpackContent } from '../../store/edit-content.ts';
+import { entry } from '../../util/collections.ts';
+
+/** An edit without its text. `content` has only what attribution put in the place of the stored fields. */
+type PackedEdit = Omit<Edit, 'content'> & { content?: Partial<EditContent> };
+
+/** Verdicts as JSON, which names commits and edits by their indexes here. It holds nobody's words and no file's text. */
+export interface PackedVerdicts {
+  commits: Commit[];
+  edits: PackedEdit[];
+  verdicts: (Omit<Verdict, 'commit' | 'restoredFrom' | 'edit'> & {
+    commit: number;
+    restoredFrom?: number;
+    edit: number;
+  })[];
+}
+
+const secretsFound = perSnapshot(() => new Map<string, boolean>());
+
+/** Null when a verdict holds what the cache must not: a teammate's words or text, or a secret in a commit's message. */
+export async function packVerdicts(snapshot: RepoSnapshot, all: readonly Verdict[]): Promise<PackedVerdicts | null> {
+  if (all.some(({ shared, source, edit }) => shared?.prompt || (edit && source === 'shared'))) return null;
+  const [commits, edits]: [Commit[], PackedEdit[]] = [[], []];
+  const indexes = new Map<string | Edit, number>();
+  const indexOfCommit = (commit: Commit | null): number =>
+    commit ? entry(indexes, commit.id, () => commits.push({ ...commit, files: undefined } as Commit) - 1) : -1;
+  const verdicts = all.map(({ commit, restoredFrom, edit, ...rest }) => ({
+    ...rest,
+    commit: indexOfCommit(commit),
+    ...(restoredFrom !== undefined && { restoredFrom: indexOfCommit(restoredFrom) }),
+    edit: edit ? entry(indexes, edit, () => edits.push(packEdit(edit)) - 1) : -1,
+  }));
+  const { redactProse } = await import('../../sources/secrets/redact.ts');
+  const holdsSecret = ({ id, subject, trailers, squashed }: Commit): boolean =>
+    entry(secretsFound(snapshot), id, () => {
+      const text = [subject, ...trailers, ...squashed.flat()].join('\n');
+      return redactProse(text) !== text;
+    });
+  return commits.some(holdsSecret) ? null : { commits, edits, verdicts };
+}
+
+export function unpackVerdicts({ store }: RepoSnapshot, { commits, edits, verdicts }: PackedVerdicts): Verdict[] {
+  const stored = readPackedContents(
+    store,
+    edits.map(({ id }) => id),
+  );
+  const whole = edits.map((edit): Edit => {
+    const own = edit.content;
+    let content: EditContent | undefined;
+    // Most answers need the text of few of their edits.
+    const read = (): EditContent => {
+      content ??= (
+        own?.form ? own : { ...(unpackContent(stored.get(edit.id) ?? '') ?? { form: 'touch' }), ...own }
+      ) as EditContent;
+      return content;
+    };
+    return Object.defineProperty(edit, 'content', { get: read, enumerable: true }) as Edit;
+  });
+  return verdicts.map((verdict) =>
+    Object.assign(verdict as object, {
+      commit: commits[verdict.commit] ?? null,
+      edit: whole[verdict.edit] ?? null,
+      ...(verdict.restoredFrom !== undefined && { restoredFrom: commits[verdict.restoredFrom] ?? null }),
+    }),
+  ) as Verdict[];
+}
+
+function packEdit({ content, ...edit }: Candidate): PackedEdit {
+  if (content.form === 'copy' || (content.form === 'touch' && content.filtered)) return { ...edit, content };
+  if (content.form === 'write' && edit.movedInto)
+    return { ...edit, content: { created: content.created, kept: content.kept } };
+  return edit;
+}
