@@ -6,7 +6,14 @@ import { canonicalPath } from '../util/paths.ts';
 /** The gate of the user's own outputs. Recorded text was redacted when it was stored, and their code stays as it is. */
 export function userGate({ prompts }: Reader): Gate {
   const asItIs = (text: string): string => text;
-  return { prompts, mayQuote: () => prompts, withholds: () => false, redactProse: asItIs, redactCode: asItIs };
+  return {
+    prompts,
+    showsAll: prompts,
+    mayQuote: () => prompts,
+    withholds: () => false,
+    redactProse: asItIs,
+    redactCode: asItIs,
+  };
 }
 
 /** Opens the gate for a reader who is not the user. `isWithheld` takes an absolute path. */
@@ -21,7 +28,7 @@ export async function openGate(
   // In a file's history, the text after one change is the text before the next.
   const versions = new Map<string, string>();
   const redactCode = (text: string): string => entry(versions, text, () => redact(text));
-  return { prompts: reader.prompts, mayQuote, withholds, redactProse, redactCode };
+  return { prompts: reader.prompts, showsAll: false, mayQuote, withholds, redactProse, redactCode };
 }
 
 /** A page is its owner's alone when it holds prompts. Any other reader gets only the prompts of this project. */

@@ -18,6 +18,8 @@ export const USER: Reader = { kind: 'user', prompts: true };
  * so, because a piece of a secret or of a prompt cannot be recognised in the result.
  */
 export interface Gate {
+  /** Nothing is withheld or redacted. */
+  showsAll: boolean;
   /** False when the reader gets no prompts at all, not even those that teammates have shared. */
   prompts: boolean;
   /** Whether the reader may see an event's own text, one kind of its reasons, or the title of its session. */

@@ -7,7 +7,9 @@ import { choosePurpose } from '../reasons/purpose.ts';
 import { focusOnEdit, type Story } from '../reasons/quote.ts';
 import { isPastedPlan, withoutWrappers } from '../reasons/wrappers.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import { holdsSecret } from '../sources/secrets/commits.ts';
 import { eventById } from '../store/events.ts';
+import { rememberPurpose } from '../store/purposes.ts';
 import {
   hasEdited,
   lastReason,
@@ -31,7 +33,13 @@ type StoryOfEdit = Omit<Story, 'message'> & { purpose: string | null };
  * known, and the commit's subject is then all there is.
  */
 export function purposeOf(words: Words, verdict: Subject): string | null {
-  return readExchange(words, verdict).purpose;
+  const { edit, commit, actor } = verdict;
+  const choose = (): string | null => readExchange(words, verdict).purpose;
+  // Only the purposes of the store's own edits are remembered, and only as the user sees them.
+  if (!words.gate.showsAll || !edit?.session || actor === 'unknown' || verdict.shared) return choose();
+  // Attribution may have put another form of the edit in its place.
+  const key = [edit.id, commit?.id, edit.content.form, 'movedInto' in edit].join();
+  return rememberPurpose(words.store, edit.session, key, choose, () => !commit || !holdsSecret(commit));
 }
 
 /** The purpose, and all that the reasons for any of the verdict's lines are picked from. */

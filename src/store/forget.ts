@@ -178,6 +178,7 @@ function deleteUnused(store: Store): void {
     columns.map((column) => `SELECT ${column} FROM ${table} WHERE ${column} IS NOT NULL`),
   );
   store.exec(`
+    DELETE FROM purposes;
     DELETE FROM sessions WHERE NOT EXISTS (SELECT 1 FROM events WHERE session = sessions.id);
     DELETE FROM subagents WHERE NOT EXISTS (SELECT 1 FROM events WHERE subagent = subagents.id);
     UPDATE subagents SET task = NULL

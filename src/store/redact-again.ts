@@ -21,6 +21,7 @@ interface EditRow extends Omit<FileEdit, 'content'> {
 export function redactAgain(store: Store): void {
   // The first release cached results in the store, and they can hold secrets too.
   store.run("DELETE FROM notes WHERE topic IN ('workings', 'surprises-unseen', 'recorder-baseline')");
+  store.run('DELETE FROM purposes');
   for (const [table, column] of TEXTS) {
     for (const { id, text } of rowsOf<{ text: string | null }>(store, `${column} AS text`, table)) {
       const kept = text && redactProse(text);

@@ -187,9 +187,30 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE purposes (
     session INTEGER NOT NULL REFERENCES names,
     key TEXT NOT NULL,
+    build TEXT NOT NULL,
+    last_event INTEGER NOT NULL,
     text TEXT,
     PRIMARY KEY (session, key)
   ) WITHOUT ROWID;
+  -- A purpose comes from its session's words. A new event shows in \`last_event\`, and these see every other change.
+  CREATE TRIGGER purposes_after_event_update AFTER UPDATE ON events BEGIN
+    DELETE FROM purposes WHERE session IN (old.session, new.session);
+  END;
+  CREATE TRIGGER purposes_after_event_delete AFTER DELETE ON events BEGIN
+    DELETE FROM purposes WHERE session = old.session;
+  END;
+  CREATE TRIGGER purposes_after_reason_insert AFTER INSERT ON reasons WHEN EXISTS (SELECT 1 FROM purposes) BEGIN
+    DELETE FROM purposes WHERE session = (SELECT session FROM events WHERE row = new.event);
+  END;
+  CREATE TRIGGER purposes_after_reason_delete AFTER DELETE ON reasons BEGIN
+    DELETE FROM purposes WHERE session = (SELECT session FROM events WHERE row = old.event);
+  END;
+  CREATE TRIGGER purposes_after_title AFTER UPDATE OF title ON sessions WHEN new.title IS NOT old.title BEGIN
+    DELETE FROM purposes WHERE session = new.id;
+  END;
+  CREATE TRIGGER purposes_after_subagent AFTER INSERT ON subagents BEGIN
+    DELETE FROM purposes WHERE session = new.session;
+  END;
   `,
 ];
 

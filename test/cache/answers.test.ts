@@ -346,7 +346,7 @@ describe('an answer that was given before', () => {
     ['deleted', (file) => fs.rmSync(file)],
     ['overwritten', (file) => fs.writeFileSync(file, 'not a database'.repeat(1000))],
     ['cut short', (file) => fs.truncateSync(file, 5000)],
-    ['emptied of changes', (file) => runOn(file, "DELETE FROM entries WHERE kind = 'change'")],
+    ['emptied of changes', (file) => runOn(file, "DELETE FROM entries WHERE kind IN ('change', 'file')")],
     ['emptied of logs', (file) => runOn(file, "DELETE FROM entries WHERE kind = 'git-log'")],
     ['full of bad values', (file) => runOn(file, "UPDATE entries SET value = '{'")],
   ])('is the same when the cache was %s, which then fills again', ([, harm]) => {

@@ -5,8 +5,9 @@ import { ALL_MOVES, FILE, RandomHistory } from '../attribution/random-history.mj
 import { logCall } from '../support/audit-log.mjs';
 import { TRAILER } from '../support/cart.mjs';
 import { onWindows } from '../support/platform.mjs';
+import { Session } from '../support/session.mjs';
 import { watchedGit } from '../support/slow-git.mjs';
-import { bytesOnDisk, cachedResults } from '../support/store.mjs';
+import { bytesOnDisk, cachedResults, storeOf } from '../support/store.mjs';
 import { Team } from '../support/team.mjs';
 import { ANA, DAY, lines, World } from '../support/world.mjs';
 
@@ -269,4 +270,27 @@ test('a record holds no words and no text of the file', () => {
   const { repo } = askedBefore();
   const [{ value }] = cachedResults(repo.world, 'file');
   expect(value).not.toMatch(/add a total|addPrice|items/);
+});
+
+describe('a purpose that was remembered', () => {
+  const stored = (repo) => storeOf(repo.world).column('SELECT text FROM purposes');
+
+  test('gives way to a new title', () => {
+    const repo = new World().repository({ 'cart.js': lines('export const items = [];') });
+    const session = new Session(repo).write('cart.js', repo.read('cart.js') + lines(TOTAL));
+    session.title('Sum up the basket');
+    expect(repo.text('cart.js')).toContain('Sum up the basket');
+    expect(stored(repo)).toEqual(['Sum up the basket']);
+    session.title('Total the prices');
+    expect(repo.text('cart.js')).toContain('Total the prices');
+  });
+
+  test('is not shown with --no-prompts, and goes with its session', () => {
+    const { repo, session } = askedBefore();
+    session.prompt('let customers ask for refunds').write('refund.js', lines(REFUND));
+    expect(repo.text('refund.js')).toContain('customers ask');
+    expect(repo.text('refund.js', '--no-prompts')).not.toContain('customers ask');
+    repo.text('forget', '--session', session.id, '--yes');
+    expect(bytesOnDisk(repo.world)).not.toContain('customers ask');
+  });
 });

@@ -159,10 +159,8 @@ export async function writeRecord(
     if (run && continues(run, next)) run[0]++;
     else runs.push(next);
   }
-  const [packed, stamp] = await Promise.all([
-    packVerdicts(snapshot, [...verdicts.keys()]),
-    makeStamp(snapshot, place.tip, inputs),
-  ]);
+  const packed = packVerdicts(snapshot, [...verdicts.keys()]);
+  const stamp = packed && (await makeStamp(snapshot, place.tip, inputs));
   if (!packed || !stamp) return;
   snapshot.cache.put(place.key, {
     ...packed,

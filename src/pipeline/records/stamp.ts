@@ -112,7 +112,7 @@ const moveBetween = perSnapshot(async ({ repository, config }, from: string, to:
 
 /** Of the branches that are at neither commit. What lies between those two is checked commit by commit. */
 const hashBranches = perSnapshot(async (snapshot, one: string, other: string) => {
-  const tips = (await branchTips(snapshot))?.split('\n') ?? [];
+  const tips = await branchTips(snapshot);
   return hashOf(
     unique(tips.filter((tip) => tip !== one && tip !== other))
       .sort()

@@ -2,6 +2,7 @@ import type { Candidate } from '../../attribution/change.ts';
 import type { Edit, EditContent } from '../../model/edit.ts';
 import type { Commit, Verdict } from '../../model/verdict.ts';
 import { perSnapshot, type RepoSnapshot } from '../../snapshot/snapshot.ts';
+import { holdsSecret } from '../../sources/secrets/commits.ts';
 import { readPackedContents, unpackContent } from '../../store/edit-content.ts';
 import { entry } from '../../util/collections.ts';
 
@@ -22,7 +23,7 @@ export interface PackedVerdicts {
 const secretsFound = perSnapshot(() => new Map<string, boolean>());
 
 /** Null when a verdict holds what the cache must not: a teammate's words or text, or a secret in a commit's message. */
-export async function packVerdicts(snapshot: RepoSnapshot, all: readonly Verdict[]): Promise<PackedVerdicts | null> {
+export function packVerdicts(snapshot: RepoSnapshot, all: readonly Verdict[]): PackedVerdicts | null {
   if (all.some(({ shared, source, edit }) => shared?.prompt || (edit && source === 'shared'))) return null;
   const [commits, edits]: [Commit[], PackedEdit[]] = [[], []];
   const indexes = new Map<string | Edit, number>();
@@ -34,13 +35,8 @@ export async function packVerdicts(snapshot: RepoSnapshot, all: readonly Verdict
     ...(restoredFrom !== undefined && { restoredFrom: indexOfCommit(restoredFrom) }),
     edit: edit ? entry(indexes, edit, () => edits.push(packEdit(edit)) - 1) : -1,
   }));
-  const { redactProse } = await import('../../sources/secrets/redact.ts');
-  const holdsSecret = ({ id, subject, trailers, squashed }: Commit): boolean =>
-    entry(secretsFound(snapshot), id, () => {
-      const text = [subject, ...trailers, ...squashed.flat()].join('\n');
-      return redactProse(text) !== text;
-    });
-  return commits.some(holdsSecret) ? null : { commits, edits, verdicts };
+  const hasSecret = commits.some((commit) => entry(secretsFound(snapshot), commit.id, () => holdsSecret(commit)));
+  return hasSecret ? null : { commits, edits, verdicts };
 }
 
 export function unpackVerdicts({ store }: RepoSnapshot, { commits, edits, verdicts }: PackedVerdicts): Verdict[] {

@@ -1,0 +1,36 @@
+// A purpose takes about a millisecond to choose. It is made of someone's words, so the store keeps it, and not the cache.
+import { BUILD } from '../util/build.ts';
+import type { Store } from './store.ts';
+
+const LAST_EVENT = '(SELECT max(row) FROM events WHERE session = names.id)';
+
+/** The purpose that is stored under a session and a key, or else that from `choose`, which is stored if `mayKeep` agrees. */
+export function rememberPurpose(
+  store: Store,
+  session: string,
+  key: string,
+  choose: () => string | null,
+  mayKeep: () => boolean,
+): string | null {
+  const known = store.get<{ text: string | null }>(
+    `SELECT text FROM names JOIN purposes ON session = names.id
+     WHERE name = ? AND key = ? AND build = ? AND last_event = ${LAST_EVENT}`,
+    ...[session, key, BUILD],
+  );
+  if (known) return known.text;
+  const version = readDataVersion(store);
+  const text = choose();
+  if (!mayKeep()) return text;
+  store.tryTransaction(() => {
+    // Another process may have forgotten those words meanwhile, or added to them.
+    if (readDataVersion(store) !== version) return;
+    const sql = `INSERT OR REPLACE INTO purposes SELECT id, ?, ?, ${LAST_EVENT} AS last, ? FROM names WHERE name = ? AND last`;
+    store.run(sql, key, BUILD, text, session);
+  });
+  return text;
+}
+
+/** It changes whenever another connection commits. */
+function readDataVersion(store: Store): number | undefined {
+  return store.column<number>('PRAGMA data_version')[0];
+}
