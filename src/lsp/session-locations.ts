@@ -1,6 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import type { Location } from 'vscode-languageserver/node';
 import type { EngineThread } from '../engine/thread.ts';
+import { consecutiveRuns } from '../util/collections.ts';
 import { canonicalPath } from '../util/paths.ts';
 import type { OpenFile } from './open-file.ts';
 
@@ -41,13 +42,9 @@ export async function sessionLocations(
 }
 
 function locationsOf(uri: string, indexes: number[]): Location[] {
-  const locations: Location[] = [];
-  for (const line of indexes) {
-    const last = locations.at(-1)?.range;
+  return consecutiveRuns(indexes).map((run) => ({
+    uri,
     // A character past the end of a line stands for its end.
-    const end = { line, character: 2 ** 30 };
-    if (last?.end.line === line - 1) last.end = end;
-    else locations.push({ uri, range: { start: { line, character: 0 }, end } });
-  }
-  return locations;
+    range: { start: { line: run[0], character: 0 }, end: { line: run[0] + run.length - 1, character: 2 ** 30 } },
+  }));
 }

@@ -39,6 +39,26 @@ export function chunks<Item>(items: readonly Item[], size: number): Item[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, i) => items.slice(i * size, (i + 1) * size));
 }
 
+/** Cuts a list between any two neighbours that do not belong together. */
+export function splitIntoRuns<Item>(
+  items: Iterable<Item>,
+  belongTogether: (previous: Item, next: Item) => boolean,
+): [Item, ...Item[]][] {
+  const runs: [Item, ...Item[]][] = [];
+  for (const item of items) {
+    const run = runs.at(-1);
+    if (run && belongTogether(run.at(-1) as Item, item)) run.push(item);
+    else runs.push([item]);
+  }
+  return runs;
+}
+
+/** Sorts indexes into runs of consecutive ones. */
+export function consecutiveRuns(indexes: readonly number[]): [number, ...number[]][] {
+  const ascending = indexes.toSorted((a, b) => a - b);
+  return splitIntoRuns(ascending, (previous, next) => next === previous + 1);
+}
+
 /** Like `flat`, which takes many times as long. */
 export function concat<Item>(lists: readonly (readonly Item[])[]): Item[] {
   const all: Item[] = [];

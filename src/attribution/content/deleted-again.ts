@@ -2,6 +2,7 @@ import { linesOf } from '../../diff/hunks.ts';
 import { at, idsOf, type Line } from '../../diff/line-table.ts';
 import type { Edit } from '../../model/edit.ts';
 import type { Confidence } from '../../model/verdict.ts';
+import { consecutiveRuns } from '../../util/collections.ts';
 import { totalWeight } from '../distinctiveness.ts';
 import { confidenceOfRestoring } from '../restored/runs.ts';
 import { DISTINCTIVE } from '../thresholds.ts';
@@ -39,7 +40,7 @@ export function findDeletedAgain(
   };
   const deletedAgain = new Map<number, Reappearance>();
   // Among distinctive lines that were never deleted, a line is only the twin of one that was.
-  for (const run of runsOf([...matches.keys()])) {
+  for (const run of consecutiveRuns([...matches.keys()])) {
     const survivors = run.filter((index) => !isDeleted(index)).map((index) => at(after, index));
     if (totalWeight(survivors.filter(({ id }) => !working.idSetBefore.has(id))) >= DISTINCTIVE) continue;
     for (const index of run.filter(isDeleted)) deletedAgain.set(index, 'retyped');
@@ -50,14 +51,4 @@ export function findDeletedAgain(
     for (const index of findUndeleted(hunk, ids).filter(isDeleted)) deletedAgain.set(index, reappearance);
   }
   return deletedAgain;
-}
-
-function runsOf(indexes: number[]): number[][] {
-  const runs: number[][] = [];
-  for (const index of indexes.sort((a, b) => a - b)) {
-    const run = runs.at(-1);
-    if (run?.at(-1) === index - 1) run.push(index);
-    else runs.push([index]);
-  }
-  return runs;
 }

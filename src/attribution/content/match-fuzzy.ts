@@ -2,7 +2,7 @@ import { align, type Link } from '../../diff/align.ts';
 import { linesOf, type PatchHunk, type Row } from '../../diff/hunks.ts';
 import { at, type Line } from '../../diff/line-table.ts';
 import type { DiffRange } from '../../diff/patience.ts';
-import { concat, groupBy, maxBy, sum } from '../../util/collections.ts';
+import { concat, groupBy, maxBy, splitIntoRuns, sum } from '../../util/collections.ts';
 import { sharedWeight, totalWeight, weightOf } from '../distinctiveness.ts';
 import { similarity } from '../similarity.ts';
 import {
@@ -38,7 +38,8 @@ export function matchFuzzy(hunk: PatchHunk, search: Search): HunkMatch | undefin
   if (!seed) return undefined;
   const anchoredOf = (links: Link[]): Link[] => {
     const plausible = links.filter((link) => !link.altered || isAlteration(link, hunk, search));
-    return concat(runsOf(plausible, search.working).filter((run) => isAnchored(run, hunk, search)));
+    const runs = splitIntoRuns(plausible, (previous, link) => continuesRun(previous, link, search.working));
+    return concat(runs.filter((run) => isAnchored(run, hunk, search)));
   };
   const found = anchoredOf(alignAround(seed, hunk, search.working));
   const anchored = anchoredOf([...found, ...alignRest(found.at(-1), hunk, search.working)]);
@@ -157,21 +158,15 @@ function isRewrapped({ oldStart, oldEnd, newStart, newEnd }: Link): boolean {
   return oldEnd - oldStart > 1 || newEnd - newStart > 1;
 }
 
-function runsOf(links: Link[], { lines }: WorkingText): Link[][] {
-  const runs: Link[][] = [];
-  let previous: Link | undefined;
-  for (const link of links) {
-    const dropped = link.oldStart - (previous?.oldEnd ?? 0);
-    const inserted = link.newStart - (previous?.newEnd ?? 0);
-    const goesOn =
-      inserted === 0 ||
-      (dropped === 0 && inserted <= MAX_INSERTED_LINES) ||
-      Math.max(dropped, inserted) <= MAX_REWRITTEN_LINES;
-    if (previous && goesOn && !leavesBlock(lines, previous.newEnd, link.newStart)) runs.at(-1)?.push(link);
-    else runs.push([link]);
-    previous = link;
-  }
-  return runs;
+/** Whether two links belong to one run, though lines were inserted or rewritten between them. */
+function continuesRun(previous: Link, link: Link, { lines }: WorkingText): boolean {
+  const dropped = link.oldStart - previous.oldEnd;
+  const inserted = link.newStart - previous.newEnd;
+  const isNear =
+    inserted === 0 ||
+    (dropped === 0 && inserted <= MAX_INSERTED_LINES) ||
+    Math.max(dropped, inserted) <= MAX_REWRITTEN_LINES;
+  return isNear && !leavesBlock(lines, previous.newEnd, link.newStart);
 }
 
 /** Whether the lines from `start` up to `end` close the block that those around them are in, or open one outside it. */

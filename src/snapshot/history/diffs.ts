@@ -4,7 +4,7 @@ import { readPatches } from '../../git/changes/diff.ts';
 import type { Patch } from '../../git/changes/patches.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
-import { entry } from '../../util/collections.ts';
+import { consecutiveRuns, entry } from '../../util/collections.ts';
 import { decodeText, splitLines } from '../../util/text.ts';
 
 /** The lines on both sides of a change to a file, and where they differ. */
@@ -93,12 +93,6 @@ export function indexesBetween(start: number, end: number): number[] {
 
 function newToAll(parents: string[][], after: string[]): DiffRange[] {
   const matches = parents.map((parent) => matchSequences(parent, after));
-  const ranges: DiffRange[] = [];
-  for (const index of after.keys()) {
-    if (matches.some((match) => match[index] !== UNMATCHED)) continue;
-    const last = ranges.at(-1);
-    if (last?.[3] === index) last[3]++;
-    else ranges.push([0, 0, index, index + 1]);
-  }
-  return ranges;
+  const added = [...after.keys()].filter((index) => matches.every((match) => match[index] === UNMATCHED));
+  return consecutiveRuns(added).map((run) => [0, 0, run[0], run[0] + run.length]);
 }

@@ -1,8 +1,10 @@
 // A person can save a file while a command runs. So a change that was seen around a command is divided in two: what the
 // command's text explains, and the rest.
+
 import { LineTable } from '../../diff/line-table.ts';
 import { fitsAround, isMostlyMarks, isShortened, splitAtMarks, withoutSpace } from '../../diff/substitution.ts';
 import type { EditContent, Hunk } from '../../model/edit.ts';
+import { splitIntoRuns } from '../../util/collections.ts';
 
 /** Two patches that give the whole change when `rest` is applied first. */
 export interface DividedChange {
@@ -13,6 +15,8 @@ export interface DividedChange {
 /** How many removed lines on either side of its own place an added line is compared with. */
 const MAX_DISTANCE_LINES = 30;
 
+const isContext = (row: string): boolean => row[0] === ' ';
+
 /** `contents` are what the command's text says that it does to the file at `path`. */
 export function divideChange(path: string, hunks: Hunk[], contents: EditContent[]): DividedChange {
   const explainRun = explainerOf(path, contents);
@@ -21,8 +25,8 @@ export function divideChange(path: string, hunks: Hunk[], contents: EditContent[
   for (const { start, lines } of hunks) {
     const [explained, rest]: [string[], string[]] = [[], []];
     const restStart = start - shift;
-    for (const run of runsOf(lines)) {
-      const own = run[0]?.[0] === ' ' ? null : explainRun(run);
+    for (const run of splitIntoRuns(lines, (previous, row) => isContext(previous) === isContext(row))) {
+      const own = isContext(run[0]) ? null : explainRun(run);
       for (const [index, row] of run.entries()) {
         const context = ` ${row.slice(1)}`;
         if (!own) {
@@ -38,20 +42,10 @@ export function divideChange(path: string, hunks: Hunk[], contents: EditContent[
         }
       }
     }
-    if (explained.some((row) => row[0] !== ' ')) divided.explained.push({ start, lines: explained });
-    if (rest.some((row) => row[0] !== ' ')) divided.rest.push({ start: restStart, lines: rest });
+    if (!explained.every(isContext)) divided.explained.push({ start, lines: explained });
+    if (!rest.every(isContext)) divided.rest.push({ start: restStart, lines: rest });
   }
   return divided;
-}
-
-/** The rows of a hunk, in runs of context and runs of changed rows. */
-function runsOf(rows: string[]): string[][] {
-  const runs: string[][] = [];
-  for (const [index, row] of rows.entries()) {
-    if (index === 0 || (row[0] === ' ') !== (rows[index - 1]?.[0] === ' ')) runs.push([]);
-    runs.at(-1)?.push(row);
-  }
-  return runs;
 }
 
 /** Returns a function that gives the indexes of the explained rows in a run of changed ones. */
