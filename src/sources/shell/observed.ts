@@ -1,6 +1,7 @@
 import type { Hunk } from '../../model/edit.ts';
 import { canonicalPath } from '../../util/paths.ts';
-import { type Fields, isFields, listOf, numberOf } from '../json.ts';
+import { isFields, listOf } from '../json.ts';
+import { hunksFromPatch } from '../patch.ts';
 
 /** How the working tree differed after a command. It does not show who made each difference. */
 export interface ObservedChanges {
@@ -28,9 +29,8 @@ export interface ObservedFile {
 /** Added text with fewer letters and digits than this could stand in a command by chance. */
 const MIN_SIGNIFICANT_LETTERS = 12;
 
-const itemsOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const pathsIn = (value: unknown): string[] =>
-  itemsOf(value).flatMap((file) => (typeof file === 'string' ? canonicalPath(file) : []));
+  Array.isArray(value) ? value.flatMap((file) => (typeof file === 'string' ? canonicalPath(file) : [])) : [];
 
 /** Reads the comparison that Claude Code attaches to a Bash result. Undefined when it made none. */
 export function observedFromBashEditDiff(bashEditDiff: unknown): ObservedChanges | undefined {
@@ -43,8 +43,8 @@ export function observedFromBashEditDiff(bashEditDiff: unknown): ObservedChanges
     if (typeof file.filePath !== 'string') continue;
     const path = canonicalPath(file.filePath);
     const change = file.deleted ? 'deleted' : file.created ? 'created' : (files.get(path)?.change ?? 'modified');
-    const hunks = listOf(file.hunks).map(readHunk);
-    files.set(path, hunks.length ? { path, change, hunks } : { path, change });
+    const hunks = hunksFromPatch(file.hunks);
+    files.set(path, hunks?.length ? { path, change, hunks } : { path, change });
   }
   return { files: withMoves([...files.values()]), shared: bashEditDiff.shared === true };
 }
@@ -65,15 +65,6 @@ export function onlySubstitutes(texts: string[], file: ObservedFile): boolean {
 
 function linesWith(sign: '+' | '-', { hunks = [] }: ObservedFile): string[] {
   return hunks.flatMap(({ lines }) => lines.filter((line) => line.startsWith(sign)));
-}
-
-function readHunk({ newStart, lines }: Fields): Hunk {
-  return {
-    start: Math.max(1, Math.floor(numberOf(newStart) ?? 1)),
-    lines: itemsOf(lines).flatMap((line) =>
-      typeof line === 'string' && /^[ +-]/.test(line) ? line.replace(/^(.)\uFEFF/, '$1').replace(/\r$/, '') : [],
-    ),
-  };
 }
 
 /** Claude Code shows a move as one file deleted and another made with the same lines. */
