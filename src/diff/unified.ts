@@ -15,12 +15,12 @@ export interface UnifiedHunk {
 
 export const CONTEXT_LINES = 3;
 
-export function unifiedDiff(before: readonly string[], after: readonly string[]): UnifiedHunk[] {
-  return unifiedHunks(diffRangesOf(matchSequences(before, after), before.length), after.length);
+export function unifiedDiff(before: readonly string[], after: readonly string[], context?: number): UnifiedHunk[] {
+  return unifiedHunks(diffRangesOf(matchSequences(before, after), before.length), after.length, context);
 }
 
-/** The ranges with three lines of context, joined where those meet. */
-export function unifiedHunks(ranges: readonly DiffRange[], newLength: number): UnifiedHunk[] {
+/** The ranges with some lines of context, joined where those meet. */
+export function unifiedHunks(ranges: readonly DiffRange[], newLength: number, context = CONTEXT_LINES): UnifiedHunk[] {
   const hunks: UnifiedHunk[] = [];
   let rows: DiffRow[] = [];
   let shown = 0;
@@ -28,12 +28,12 @@ export function unifiedHunks(ranges: readonly DiffRange[], newLength: number): U
     for (let index = start; index < end; index++) rows.push({ sign, index });
   };
   for (const [position, [oldStart, oldEnd, newStart, newEnd]] of ranges.entries()) {
-    const from = Math.max(shown, newStart - CONTEXT_LINES);
+    const from = Math.max(shown, newStart - context);
     if (position === 0 || from > shown) {
       rows = [];
       hunks.push({ oldStart: oldStart - (newStart - from), newStart: from, rows });
     }
-    shown = Math.min(newEnd + CONTEXT_LINES, ranges[position + 1]?.[2] ?? newLength);
+    shown = Math.min(newEnd + context, ranges[position + 1]?.[2] ?? newLength);
     put(' ', from, newStart);
     put('-', oldStart, oldEnd);
     put('+', newStart, newEnd);

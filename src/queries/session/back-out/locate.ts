@@ -1,7 +1,8 @@
 import { at, idsOf, type LineTable } from '../../../diff/line-table.ts';
-import { diffRangesOf, matchIds, matchSequences, UNMATCHED } from '../../../diff/patience.ts';
+import { matchIds, UNMATCHED } from '../../../diff/patience.ts';
+import { unifiedDiff } from '../../../diff/unified.ts';
 import type { Hunk, Replacement } from '../../../model/edit.ts';
-import { groupBy } from '../../../util/collections.ts';
+import { groupBy, sum } from '../../../util/collections.ts';
 import { splitLines } from '../../../util/text.ts';
 import type { DraftLine } from './draft.ts';
 import type { Alignment } from './place.ts';
@@ -50,38 +51,27 @@ export function widenReplacement(
   const texts = lines.map(({ line }) => line.text);
   const pieces = newText === '' ? [] : `${texts.join('\n')}\n`.split(newText).slice(0, -1);
   const countNewlines = (text: string): number => text.split('\n').length - 1;
-  const spans: { first: number; last: number; offsets: number[] }[] = [];
-  let [offset, first] = [0, 0];
+  const spans: { start: number; end: number; places: number }[] = [];
+  let line = 0;
   for (const piece of pieces) {
-    [offset, first] = [offset + piece.length, first + countNewlines(piece)];
-    const last = first + countNewlines(newText);
+    const start = line + countNewlines(piece);
+    line = start + countNewlines(newText);
     const previous = spans.at(-1);
-    if (previous && previous.last >= first) Object.assign(previous, { last, offsets: [...previous.offsets, offset] });
-    else spans.push({ first, last, offsets: [offset] });
-    [offset, first] = [offset + newText.length, last];
+    if (previous && start < previous.end) Object.assign(previous, { end: line + 1, places: previous.places + 1 });
+    else spans.push({ start, end: line + 1, places: 1 });
   }
   if (spans.length === 0) return null;
-  const own = spans.filter((span) => spans.length === 1 || isOwn(span.first, span.last + 1));
-  if (!all && (own.length > 1 || (own[0]?.offsets.length ?? 0) > 1)) return [];
+  const own = spans.filter(({ start, end }) => spans.length === 1 || isOwn(start, end));
+  if (!all && sum(own, ({ places }) => places) > 1) return [];
 
-  return own.map(({ first, last, offsets }) => {
-    const now = texts.slice(first, last + 1);
-    const shift = texts.slice(0, first).reduce((length, text) => length + text.length + 1, 0);
-    const putBack = (text: string, start: number): string =>
-      text.slice(0, start - shift) + oldText + text.slice(start - shift + newText.length);
-    return diffAsHunk(splitLines(offsets.reduceRight(putBack, `${now.join('\n')}\n`)), now, first + 1);
+  return own.map(({ start, end }) => {
+    const now = texts.slice(start, end);
+    return diffAsHunk(splitLines(`${now.join('\n')}\n`.replaceAll(newText, () => oldText)), now, start + 1);
   });
 }
 
 /** The difference between two texts as one hunk, with all the lines that they share as its context. */
 export function diffAsHunk(old: readonly string[], now: readonly string[], start: number): Hunk {
-  const rows = now.map((text) => [` ${text}`]).concat([[]]);
-  for (const [oldStart, oldEnd, from, to] of diffRangesOf(matchSequences(old, now), old.length)) {
-    for (let index = from; index < to; index++) rows[index] = [`+${now[index]}`];
-    rows[from] = old
-      .slice(oldStart, oldEnd)
-      .map((text) => `-${text}`)
-      .concat(at(rows, from));
-  }
-  return { start, lines: rows.flat() };
+  const rows = unifiedDiff(old, now, Infinity).flatMap((hunk) => hunk.rows);
+  return { start, lines: rows.map(({ sign, index }) => sign + at(sign === '-' ? old : now, index)) };
 }
