@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf, UserError } from '../util/errors.ts';
 import { followLinks, replaceFile } from '../util/replace-file.ts';
+import { sha256 } from '../util/sha256.ts';
 import { FORMER_HOOK, HOOK_NAMES, RUN_FORMER_HOOK, removeBlock, SHEBANG } from './hook-blocks.ts';
 import { type Extended, originalOf } from './insertions.ts';
 import { type Addition, readManifest, updateManifest } from './manifest.ts';
@@ -137,4 +137,3 @@ function missingFolders(file: string): string[] {
 }
 
 const encodingOf = (what: Target['what']): BufferEncoding => (what === 'recorder' ? 'utf8' : 'latin1');
-const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Repository } from '../git/repository.ts';
 import { askGit } from '../git/run.ts';
+import { findTracked } from '../git/working-tree/ignored.ts';
 import { realPath } from '../util/fs.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { AFTER_PUSH, type HookName } from './hook-blocks.ts';
@@ -28,9 +29,6 @@ export async function hookLocation({ root, commonFolder }: Repository, name: Hoo
   const real = fs.existsSync(file) ? realPath(file) : file;
   const isIgnored = isHuskyFolder && !isHusky;
   const isInWorkingTree = !isIgnored && pathWithin(root, real) !== null && pathWithin(commonFolder, real) === null;
-  return { file, real, isHusky, isInWorkingTree, isTracked: isInWorkingTree && (await isTracked(root, real)) };
-}
-
-export async function isTracked(root: string, file: string): Promise<boolean> {
-  return Boolean(await askGit(root, ['--literal-pathspecs', 'ls-files', '--', file]));
+  const isTracked = isInWorkingTree && (await findTracked(root, [real])).size > 0;
+  return { file, real, isHusky, isInWorkingTree, isTracked };
 }

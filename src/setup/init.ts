@@ -1,5 +1,6 @@
 import type { Repository } from '../git/repository.ts';
 import { tryGit } from '../git/run.ts';
+import { findTracked } from '../git/working-tree/ignored.ts';
 import { noteArchived } from '../recorder/archive.ts';
 import { noteInstalled } from '../store/installations.ts';
 import type { Store } from '../store/store.ts';
@@ -11,7 +12,6 @@ import { checkBan } from './check-recorder.ts';
 import { planGitHook } from './git-hooks.ts';
 import { planSetting } from './git-settings.ts';
 import { LAUNCHER_KEY } from './hook-blocks.ts';
-import { isTracked } from './hook-locations.ts';
 import { insert, unextended } from './insertions.ts';
 import { laxityIn } from './json-text.ts';
 import type { Plan, SetupAction } from './plan.ts';
@@ -102,7 +102,7 @@ function planRecorder(target: Target, programs: Programs, forStrictClient: boole
 }
 
 async function planExclusion(stateFolder: string, { root, commonFolder }: Repository, settings: string): Promise<Plan> {
-  if (await isTracked(root, settings)) {
+  if ((await findTracked(root, [settings])).size > 0) {
     throw new UserError(
       `git tracks ${settings}, and the recorder’s command holds this machine’s paths`,
       'Untrack it with `git rm --cached`, or run `cc-blame init` without --project.',

@@ -1,10 +1,9 @@
 import path from 'node:path';
+import * as v from 'valibot';
 import { fieldsOf, numberOf } from '../sources/json.ts';
-import { parseObject } from '../sources/records.ts';
 import { messageOf, UserError } from '../util/errors.ts';
-import { removeFile, textOrNull, writePrivate } from '../util/small-files.ts';
-import { HOOK_NAMES, type HookName } from './hook-blocks.ts';
-import type { Extended } from './insertions.ts';
+import { jsonIn, removeFile, writePrivate } from '../util/small-files.ts';
+import { HOOK_NAMES } from './hook-blocks.ts';
 
 /** What `init` has done, so that `uninstall` can undo it from anywhere. It holds no text of the user's files. */
 export interface Manifest {
@@ -14,37 +13,39 @@ export interface Manifest {
   repositories: string[];
 }
 
-export interface Addition {
-  file: string;
-  what: 'recorder' | 'exclusion' | HookName;
-  /** The git folder of the one repository that it serves, if so. */
-  repository: string | null;
-  /** Of the file as `init` left it. While that holds, taking out what was `inserted` restores it byte for byte. */
-  digest: string;
-  inserted: Extended['inserted'];
-  /** Whether `init` made the file, and the folders that it made for it, innermost first. */
-  created: boolean;
-  folders: string[];
-  /** Where a hook that was here before now is. */
-  movedTo?: string;
-}
+export type Addition = v.InferOutput<typeof AdditionSchema>;
 
 const VERSION = 1;
-const KINDS: unknown[] = ['recorder', 'exclusion', ...HOOK_NAMES] satisfies Addition['what'][];
+
+const PathSchema = v.pipe(v.string(), v.check(path.isAbsolute), v.excludes('\0'));
+const IntegerSchema = v.pipe(v.number(), v.safeInteger());
+const AdditionSchema = v.object({
+  file: PathSchema,
+  what: v.picklist(['recorder', 'exclusion', ...HOOK_NAMES]),
+  /** The git folder of the one repository that it serves, if so. */
+  repository: v.nullable(PathSchema),
+  /** Of the file as `init` left it. While that holds, taking out what was `inserted` restores it byte for byte. */
+  digest: v.string(),
+  inserted: v.array(v.strictTuple([IntegerSchema, IntegerSchema])),
+  /** Whether `init` made the file, and the folders that it made for it, innermost first. */
+  created: v.boolean(),
+  folders: v.array(PathSchema),
+  /** Where a hook that was here before now is. */
+  movedTo: v.optional(PathSchema),
+});
 
 const manifestFile = (stateFolder: string): string => path.join(stateFolder, 'setup.json');
 
 /** Without one, or without an entry that is damaged, `uninstall` still finds its own lines in the usual places. */
 export function readManifest(stateFolder: string): Manifest {
-  const { v, additions, repositories } = parseObject(Buffer.from(textOrNull(manifestFile(stateFolder)) ?? '')) ?? {};
-  if ((numberOf(v) ?? 0) > VERSION) {
+  const stored = fieldsOf(jsonIn(manifestFile(stateFolder)));
+  if ((numberOf(stored.v) ?? 0) > VERSION) {
     throw new UserError(`a newer cc-blame wrote ${manifestFile(stateFolder)}`, 'Upgrade cc-blame, then try again.');
   }
-  const listed = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
   return {
     v: VERSION,
-    additions: listed(additions).filter(isAddition),
-    repositories: listed(repositories).filter(isPath),
+    additions: keepValid(AdditionSchema, stored.additions),
+    repositories: keepValid(PathSchema, stored.repositories),
   };
 }
 
@@ -62,21 +63,6 @@ export function updateManifest(stateFolder: string, change: (manifest: Manifest)
   }
 }
 
-function isAddition(value: unknown): value is Addition {
-  const { file, what, repository, digest, inserted, created, folders, movedTo } = fieldsOf(value);
-  const isStretch = (one: unknown): boolean =>
-    Array.isArray(one) && one.length === 2 && one.every(Number.isSafeInteger);
-  return (
-    KINDS.includes(what) &&
-    typeof digest === 'string' &&
-    typeof created === 'boolean' &&
-    Array.isArray(inserted) &&
-    inserted.every(isStretch) &&
-    Array.isArray(folders) &&
-    [file, repository ?? file, movedTo ?? file, ...folders].every(isPath)
-  );
-}
-
-function isPath(value: unknown): value is string {
-  return typeof value === 'string' && path.isAbsolute(value) && !value.includes('\0');
+function keepValid<Item>(schema: v.GenericSchema<Item>, list: unknown): Item[] {
+  return Array.isArray(list) ? list.filter((item) => v.is(schema, item)) : [];
 }
