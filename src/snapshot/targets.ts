@@ -41,10 +41,16 @@ export interface Target {
 
 export type TextTarget = Target & { bytes: Buffer };
 
+/** Reads the file at the absolute path `file` as a target that is called `name`. */
+export function readTarget(file: string, name: string): Target {
+  const { bytes = null, modified = null } = readWorkingFile(file) ?? {};
+  return { path: name, bytes, modified, commit: null, mayBeInGit: true, folder: null };
+}
+
 /** A file of the working tree. Null when it is gone, or is not text. */
 export function readTextTarget({ repository }: RepoSnapshot, name: string): TextTarget | null {
-  const file = readWorkingFile(`${repository.root}/${name}`);
-  return file && isText(file.bytes) ? { path: name, ...file, commit: null, mayBeInGit: true, folder: null } : null;
+  const { bytes, ...target } = readTarget(`${repository.root}/${name}`, name);
+  return bytes && isText(bytes) ? { ...target, bytes } : null;
 }
 
 /** The change from the blob `before` to the target's bytes. */
@@ -114,39 +120,22 @@ async function findInCommit(
 
 async function findOnDisk(snapshot: RepoSnapshot, names: string[]): Promise<Map<string, Target[]>> {
   const { root, head } = snapshot.repository;
-  const target = (name: string, folder: string | null): Target => {
-    const file = readWorkingFile(`${root}/${name}`);
-    return {
-      path: name,
-      bytes: file?.bytes ?? null,
-      modified: file?.modified ?? null,
-      commit: null,
-      mayBeInGit: true,
-      folder,
-    };
-  };
-  const found = new Map(names.map((name) => [name, [target(name, null)]]));
+  const read = (name: string): Target => readTarget(`${root}/${name}`, name);
+  const found = new Map(names.map((name) => [name, [read(name)]]));
   const others = names.filter((name) => !found.get(name)?.[0]?.bytes);
   const listed = others.length
     ? [...(await listWorkingFiles(snapshot.repository, others))].sort(([a], [b]) => (a < b ? -1 : 1))
     : [];
-  const sparse = listed.filter(
-    ([name, presence]) => presence === 'outside the sparse checkout' && !statIfThere(`${root}/${name}`),
-  );
-  const fromHead =
-    head && sparse.length
-      ? await findInCommit(
-          snapshot,
-          sparse.map(([name]) => name),
-          head,
-        )
-      : undefined;
+  const sparse = listed
+    .filter(([name, presence]) => presence === 'outside the sparse checkout' && !statIfThere(`${root}/${name}`))
+    .map(([name]) => name);
+  const fromHead = head && sparse.length ? await findInCommit(snapshot, sparse, head) : undefined;
   for (const name of others) {
     const members = listed
       .map(([file]) => file)
       // Submodules and nested repositories answer for themselves.
       .filter((file) => pathWithin(name, file) !== null && !statIfThere(`${root}/${file}`)?.isDirectory())
-      .map((file) => ({ ...(fromHead?.get(file)?.[0] ?? target(file, null)), folder: file === name ? null : name }));
+      .map((file) => ({ ...(fromHead?.get(file)?.[0] ?? read(file)), folder: file === name ? null : name }));
     if (members.length) found.set(name, members);
     else found.delete(name);
   }
@@ -175,16 +164,9 @@ async function findElsewhere(
 
   const edited = isFolder ? editedPathsUnder(snapshot.store, file).filter((one) => statIfThere(one)?.isFile()) : [file];
   const targets = edited.map((one): Target => {
-    const onDisk = readWorkingFile(statIfThere(one)?.isSymbolicLink() && fs.existsSync(one) ? realPath(one) : one);
+    const real = statIfThere(one)?.isSymbolicLink() && fs.existsSync(one) ? realPath(one) : one;
     const path = (snapshot.repository && pathWithin(snapshot.repository.root, one)) || one;
-    return {
-      path,
-      bytes: onDisk?.bytes ?? null,
-      modified: onDisk?.modified ?? null,
-      commit,
-      mayBeInGit: false,
-      folder: isFolder ? (name ?? file) : null,
-    };
+    return { ...readTarget(real, path), mayBeInGit: false, folder: isFolder ? (name ?? file) : null };
   });
   if (isFolder || targets[0]?.bytes || editsAt(snapshot.store, [file], { failedToo: true }).length) return targets;
   throw new UserError(

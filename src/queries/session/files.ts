@@ -18,12 +18,11 @@ import { deletedTexts, type Trace, traceLines } from '../../snapshot/history/lin
 import { diffWithHead } from '../../snapshot/history/uncommitted.ts';
 import { namer } from '../../snapshot/path-names.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
-import type { Target } from '../../snapshot/targets.ts';
-import { refOfTarget } from '../../snapshot/targets.ts';
+import { readTarget, refOfTarget, type Target } from '../../snapshot/targets.ts';
 import { editsOfEvent } from '../../store/edits.ts';
 import { findEvents } from '../../store/events.ts';
 import { groupBy, unique } from '../../util/collections.ts';
-import { readWorkingFile, statIfThere } from '../../util/fs.ts';
+import { statIfThere } from '../../util/fs.ts';
 import { earliestCommitAfter } from '../../util/git-time.ts';
 import { pathWithin } from '../../util/paths.ts';
 import { splitLines } from '../../util/text.ts';
@@ -200,10 +199,8 @@ async function traceOnDisk(
   path: string,
   since: number,
 ): Promise<{ target: Target; trace: Trace | null }> {
-  const { root } = snapshot.repository;
-  const { bytes = null, modified = null } = readWorkingFile(`${root}/${path}`) ?? {};
-  const target = { path, bytes, modified, commit: null, mayBeInGit: true, folder: null };
-  const isLongGone = !bytes && !(await deletedTexts(snapshot)).has(path);
+  const target = readTarget(`${snapshot.repository.root}/${path}`, path);
+  const isLongGone = !target.bytes && !(await deletedTexts(snapshot)).has(path);
   const options = { ...PLAIN_BLAME, flags: [maxAge(since)] };
   return { target, trace: isLongGone ? { lines: [], uncommitted: null } : await traceLines(snapshot, target, options) };
 }
