@@ -54,21 +54,24 @@ async function candidatesOf(snapshot: RepoSnapshot, name: string): Promise<Candi
 
 /** A command that deletes, copies or restores a folder does so to every file in it. */
 function editsOfFolders(snapshot: RepoSnapshot, roots: string[], name: string): Edit[] {
+  return findEditsAbove(snapshot, roots, name).flatMap(({ edit, rest }) => {
+    const { content } = edit;
+    if (content.form === 'copy') return { ...edit, content: { ...content, from: `${content.from}/${rest}` } };
+    return content.form === 'delete' || content.form === 'restore' ? edit : [];
+  });
+}
+
+/** The edits that are recorded at a folder above the file, each with the `rest` of the file's path from there. */
+export function findEditsAbove(snapshot: RepoSnapshot, roots: string[], name: string): { edit: Edit; rest: string }[] {
   const parts = name.split('/');
   const folders = roots.flatMap((root) =>
-    parts.map((_, depth) => ({ path: [root, ...parts.slice(0, depth)].join('/'), rest: parts.slice(depth) })),
+    parts.map((_, depth) => ({ path: [root, ...parts.slice(0, depth)].join('/'), rest: parts.slice(depth).join('/') })),
   );
   const known = folderEdits(snapshot);
   const missing = unique(folders.map(({ path }) => path).filter((path) => !known.has(path)));
   const found = groupBy(missing.length ? editsAt(snapshot.store, missing) : [], (edit) => edit.path);
   for (const path of missing) known.set(path, found.get(path) ?? []);
-  return folders.flatMap(({ path, rest }) =>
-    (known.get(path) ?? []).flatMap((edit) => {
-      const { content } = edit;
-      if (content.form === 'copy') return { ...edit, content: { ...content, from: [content.from, ...rest].join('/') } };
-      return content.form === 'delete' || content.form === 'restore' ? edit : [];
-    }),
-  );
+  return folders.flatMap(({ path, rest }) => (known.get(path) ?? []).map((edit) => ({ edit, rest })));
 }
 
 /** A cut path matches by its start. When that fits several files, nothing says which one was meant. */
