@@ -10,7 +10,7 @@ import {
 import type { Period } from '../store/coverage.ts';
 import { editsOfEvent } from '../store/edits.ts';
 import { type EventRow, eventById, eventFromRow, findEvents, lastRow, type StoredEvent } from '../store/events.ts';
-import { deleteValues, readValue, writeValue } from '../store/kv.ts';
+import { deleteValue, readValue, writeValue } from '../store/kv.ts';
 import { IS_FROM_HISTORY } from '../store/prompt-history.ts';
 import { deleteEvent, saveEvents } from '../store/save.ts';
 import { listSourceFiles } from '../store/source-files.ts';
@@ -51,7 +51,7 @@ export function mergeDuplicates(store: Store): void {
 
 function absorb(store: Store, line: Compared, canonical: Pick<Compared, 'id' | 'originLogs'>): void {
   deleteEvent(store, line.id);
-  if (line.originLogs.length > 1) deleteValues(store, ORIGIN_LOGS, line.id);
+  if (line.originLogs.length > 1) deleteValue(store, ORIGIN_LOGS, line.id);
   writeValue(store, MERGED_INTO, line.id, [canonical.id, line.originLogs[0]]);
   writeValue(store, ORIGIN_LOGS, canonical.id, canonical.originLogs);
 }
@@ -78,7 +78,7 @@ export function withdraw(store: Store, id: string): void {
   deleteEvent(store, id);
   const [canonical, originLog] = readValue<string[]>(store, MERGED_INTO, id) ?? [];
   if (canonical === undefined) return;
-  deleteValues(store, MERGED_INTO, id);
+  deleteValue(store, MERGED_INTO, id);
   writeValue(
     store,
     ORIGIN_LOGS,

@@ -19,7 +19,7 @@ import type { SpoolRecord, TreeRecord } from '../sources/spool/format.ts';
 import { endsTask } from '../sources/spool/hooks.ts';
 import { observedIn } from '../sources/spool/read.ts';
 import { eventById, findEvents, type StoredEvent } from '../store/events.ts';
-import { deleteValues, readValue, readValues, writeValue } from '../store/kv.ts';
+import { deleteValue, readValue, readValues, writeValue } from '../store/kv.ts';
 import { deleteEvent, saveEvents } from '../store/save.ts';
 import type { Store } from '../store/store.ts';
 import type { Environment } from '../util/environment.ts';
@@ -42,7 +42,7 @@ export function startPending(store: Store, call: AgentEvent, { hook, trees = [] 
 
 /** For a call that never ran, or that has been dealt with. */
 export function dropPending(store: Store, id: string): void {
-  deleteValues(store, PENDING_COMMANDS, id);
+  deleteValue(store, PENDING_COMMANDS, id);
   removeGaps(store, id);
   if (store.persistent) dropWatch(store.folder, eventById(store, id)?.session, id);
 }
@@ -51,7 +51,7 @@ export function dropPending(store: Store, id: string): void {
 export function finishCommand(store: Store, event: AgentEvent, { hook, trees = [] }: SpoolRecord, input: number): void {
   const call = { ...event, time: eventById(store, event.id)?.time ?? event.time };
   const effects = effectsIn(hook, call);
-  deleteValues(store, PENDING_COMMANDS, call.id);
+  deleteValue(store, PENDING_COMMANDS, call.id);
   removeGaps(store, call.id);
   const { backgroundTaskId, taskId } = fieldsOf(hook.tool_response);
   const task = call.kind === 'shell' ? (nameOf(backgroundTaskId ?? taskId) ?? undefined) : undefined;

@@ -6,6 +6,7 @@ import { namesSession } from '../model/agent.ts';
 import { dropWatchesUnless, type Watch } from '../recorder/saved-watches.ts';
 import { PUSH_HOOK_KEY } from '../setup/hook-blocks.ts';
 import { spoolFolder } from '../sources/spool/format.ts';
+import { sessionOutlines } from '../store/activity.ts';
 import { eventById } from '../store/events.ts';
 import { type Amount, countEvidence, forgetEvidence, type Selection } from '../store/forget.ts';
 import type { Store } from '../store/store.ts';
@@ -78,14 +79,7 @@ async function select(
 
 /** The one session whose id or label starts with `start`. */
 function selectSession(store: Store, start: string): Selection {
-  const sessions = store
-    .column<string>(
-      `SELECT name FROM names WHERE instr(lower(name), lower(?1)) AND
-       (EXISTS (SELECT 1 FROM events WHERE session = names.id)
-         OR EXISTS (SELECT 1 FROM events WHERE inferred_session = names.id))`,
-      start,
-    )
-    .filter((id) => namesSession(start, id));
+  const sessions = unique(sessionOutlines(store).map(({ id }) => id)).filter((id) => namesSession(start, id));
   const [session, other] = sessions.includes(start) ? [start] : sessions;
   if (!start || !session) throw new UserError(`no session starts with '${start}'`, '`cc-blame sessions` lists them.');
   if (other) throw new UserError(`${sessions.length} sessions start with '${start}'`, 'Give more of the id.');

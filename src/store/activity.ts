@@ -1,35 +1,15 @@
-import { EVENT_SOURCES, type EventKind, type EventSource, type Outcome, type Subagent } from '../model/event.ts';
+import { EVENT_SOURCES, type EventKind, type EventSource, type Outcome } from '../model/event.ts';
 import type { ReasonKind } from '../model/reason.ts';
 import { promptTitle } from '../reasons/wrappers.ts';
 import { entry } from '../util/collections.ts';
 import { WAS_EDITED } from './edits.ts';
+import type { StoredEvent } from './events.ts';
 import { NAME_ID } from './names.ts';
 import { SOURCE_BITS } from './schema.ts';
 import type { SqlValue, Store } from './store.ts';
 
 /** An event as the activity commands need it. */
-export interface Activity {
-  row: number;
-  id: string;
-  kind: EventKind;
-  agent: string;
-  sources: EventSource[];
-  input: number | null;
-  time: number;
-  timed: boolean;
-  ended: number | null;
-  outcome: Outcome;
-  session: string | null;
-  inferredSession: string | null;
-  subagent: Subagent | null;
-  prompt: string | null;
-  permissionMode: string | null;
-  cwd: string | null;
-  branch: string | null;
-  tool: string | null;
-  path: string | null;
-  pathIsCut: boolean;
-  text: string | null;
+export interface Activity extends Omit<StoredEvent, 'source' | 'copied' | 'model'> {
   /** What it wrote, or would have written had it not failed. */
   writes: Write[];
   /** Set by a search for text. */

@@ -1,4 +1,4 @@
-import { deleteValues, readValues, writeValue } from './kv.ts';
+import { deleteValue, readValues, writeValue } from './kv.ts';
 import type { Store } from './store.ts';
 
 /** The recorder has been in this Claude Code settings file since `from`, unless the entry has an end. */
@@ -19,7 +19,7 @@ export function noteInstalled(store: Store, settings: string, wasOn: boolean): v
 
 export function noteUninstalled(store: Store, settings: string): void {
   for (const [key, one] of readValues<Installation>(store, INSTALLATIONS))
-    if (one.settings === settings) deleteValues(store, INSTALLATIONS, key);
+    if (one.settings === settings) deleteValue(store, INSTALLATIONS, key);
 }
 
 export function installedSince(store: Store, settings: string): number | null {

@@ -18,12 +18,9 @@ export function writeValue(store: Store, topic: string, key: string, value: unkn
   return store.tryTransaction(() => store.run(sql, topic, key, JSON.stringify(value ?? null)));
 }
 
-/** Deletes one value, or the whole topic. False as for `writeValue`. */
-export function deleteValues(store: Store, topic: string, key?: string): boolean {
-  const keys = key === undefined ? [] : [key];
-  return store.tryTransaction(() =>
-    store.run(`DELETE FROM notes WHERE topic = ?${keys.length ? ' AND key = ?' : ''}`, topic, ...keys),
-  );
+/** False as for `writeValue`. */
+export function deleteValue(store: Store, topic: string, key: string): boolean {
+  return store.tryTransaction(() => store.run('DELETE FROM notes WHERE topic = ? AND key = ?', topic, key));
 }
 
 /** Deletes the values whose keys start with `prefix`. */

@@ -1,10 +1,11 @@
+import type { Cursor } from '../sources/agents/adapter.ts';
 import { sha256 } from '../util/sha256.ts';
 import type { Store } from './store.ts';
 
 export type SourceFileKind = 'transcript' | 'spool' | 'audit-log' | 'history';
 
 /** A file that events are read from, and how far it has been read. */
-export interface SourceFile<State = unknown> {
+export interface SourceFile<State = unknown> extends Cursor<State | null> {
   id: number;
   kind: SourceFileKind;
   path: string;
@@ -13,18 +14,8 @@ export interface SourceFile<State = unknown> {
   mtime: number;
   /** The version of the code that read it. A file read by an older one is read again. */
   parser: number;
-  /** The first byte that has not been ingested. */
-  offset: number;
-  /** Tells whether the bytes before `offset` are still the same (see `fingerprintOf`). */
-  fingerprint: string | null;
-  /** Records that were skipped because they are not well-formed, or too large. */
-  damaged: number;
-  /** Well-formed records of edits in a shape that this version does not know. */
-  unreadable: number;
   /** What the user should know about this file, as a sentence. */
   note: string | null;
-  /** Whatever its reader needs to go on. It is stored as it is, so it must hold no secrets. */
-  state: State | null;
 }
 
 export type SourceFileSummary = Omit<SourceFile, 'state'>;

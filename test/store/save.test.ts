@@ -4,7 +4,7 @@ import { newEvent, subagentStartId } from '../../src/model/event.ts';
 import { evidenceSummary } from '../../src/store/coverage.ts';
 import { cutPaths, editedPathsNamed, editedPathsUnder, editsAt, gaps } from '../../src/store/edits.ts';
 import { eventById, findEvents } from '../../src/store/events.ts';
-import { deleteValues, readValue, readValues, writeValue } from '../../src/store/kv.ts';
+import { deleteValue, readValue, readValues, writeValue } from '../../src/store/kv.ts';
 import { deleteEvent, saveEvents, saveSubagent } from '../../src/store/save.ts';
 import { onWindows } from '../support/platform.mjs';
 import { bytesOnDisk, contentsOf, environmentIn, ingestWorld, storeOf } from '../support/store.mjs';
@@ -117,7 +117,7 @@ test('notes keep JSON, and give way when another process is writing', () => {
   const [store, other] = [storeOf(world), storeOf(world)];
   writeValue(store, 'topic', 'a', { seen: [1] });
   writeValue(store, 'topic', 'b', 2);
-  deleteValues(store, 'topic', 'b');
+  deleteValue(store, 'topic', 'b');
   expect([...readValues(other, 'topic')]).toEqual([['a', { seen: [1] }]]);
   other.transaction(() => expect(writeValue(store, 'topic', 'c', 3)).toBe(false));
   expect(readValue(store, 'topic', 'c')).toBeUndefined();
