@@ -1,8 +1,6 @@
 import type { Grouping } from '../engine/index.ts';
 import type { Reader } from '../model/reader.ts';
-import { periodJson, renderPeriod, renderPeriodMarkdown } from '../render/review/period.ts';
-import { dayAndMinute } from '../render/time.ts';
-import { UserError } from '../util/errors.ts';
+import { checkPeriod, periodJson, renderPeriod, renderPeriodMarkdown } from '../render/review/period.ts';
 import { askFor } from './ask.ts';
 import type { EvidenceOptions } from './options.ts';
 import { currentScreen, show, showJson, warnOfUnreadable } from './output.ts';
@@ -22,8 +20,7 @@ export async function showPeriod(
   options: EvidenceOptions & PeriodOptions,
 ): Promise<void> {
   const { since = null, until = null, by = 'month', session } = options;
-  if (since !== null && until !== null && since > until)
-    throw new UserError(`--since ${dayAndMinute(since)} is after --until ${dayAndMinute(until)}`, 'Swap the two.');
+  checkPeriod(since, until);
   const found = await askFor(reader, options, (engine, folder, onProgress) =>
     engine.period({ folder, range, paths, session, since, until, by, onProgress }),
   );

@@ -18,6 +18,8 @@ test('in a shallow clone, report says that history is missing, and its advice ge
   for (const failure of failures)
     expect(failure).toMatchObject({ status: 2, stderr: expect.stringMatching(/shallow.*missing.*--unshallow/s) });
 
+  thin.git('fetch', '-q', '--deepen=1');
+  expect(thin.run('report', 'HEAD')).toMatchObject({ status: 0, stderr: expect.stringContaining('is shallow') });
   expect(thin.spawn('sh', ['-c', /`(.*?)`/.exec(failures[0].stderr)[1]]).status).toBe(0);
   expect(ranges.map((range) => thin.json('report', range).files.length)).toEqual([2, 2, 1]);
 

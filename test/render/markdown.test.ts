@@ -44,6 +44,20 @@ test('a range has totals, what to read first, files in that order, linked lines 
   expect(markdown(repo, 'HEAD..HEAD')).toContain('No changes.');
 });
 
+test("links to GitLab have GitLab's form", () => {
+  const repo = new World().repository({ 'a.js': lines('one') });
+  repo.claude().write('tax.js', lines('export const RATE = lookUpRate();', 'export const tax = (sum) => sum * RATE;'));
+  const end = repo.commit();
+  repo.git('remote', 'add', 'origin', 'git@gitlab.example.com:acme/web/shop.git');
+  expect(markdown(repo, 'HEAD')).toContain(
+    `(https://gitlab.example.com/acme/web/shop/-/blob/${end}/tax.js?plain=1#L1-2)`,
+  );
+  repo.git('config', 'cc-blame.webUrl', 'https://code.example.com/acme/shop/-');
+  expect(markdown(repo, 'HEAD')).toContain(`(https://code.example.com/acme/shop/-/blob/${end}/tax.js?plain=1#L1-2)`);
+  repo.git('config', 'cc-blame.webUrl', 'https://github.com/acme/gitlab');
+  expect(markdown(repo, 'HEAD')).toContain(`(https://github.com/acme/gitlab/blob/${end}/tax.js?plain=1#L1-L2)`);
+});
+
 test('guesses are marked, and without a web address nothing is linked', () => {
   const repo = new World().repository({ 'a.js': lines('one') });
   repo.append('a.js', lines('two', 'three'));

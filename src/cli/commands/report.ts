@@ -1,16 +1,13 @@
-import { sep } from 'node:path';
 import { type Command, Option } from 'commander';
-import type { Report, ReportResult } from '../../engine/index.ts';
-import { agentName, isOtherAgent } from '../../model/agent.ts';
-import { agentVerdicts, claudeVerdicts, verdictsIn } from '../../model/contributors.ts';
+import type { ReportResult } from '../../engine/index.ts';
+import { isOtherAgent } from '../../model/agent.ts';
+import { verdictsIn } from '../../model/contributors.ts';
 import type { Reader } from '../../model/reader.ts';
-import { isGuess } from '../../model/tally.ts';
-import type { Verdict } from '../../model/verdict.ts';
+import { chooseScope } from '../../model/report-scope.ts';
 import { footer } from '../../render/coverage.ts';
 import { renderHook } from '../../render/review/hook.ts';
 import { renderReport, renderTrailers, reportJson } from '../../render/review/report.ts';
 import { count } from '../../render/text.ts';
-import { groupBy } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
 import { parseSince, parseUntil } from '../activity-options.ts';
 import { askFor } from '../ask.ts';
@@ -103,26 +100,22 @@ function splitOperands(command: Command): { range?: string; paths: string[] } {
 
 async function run(command: Command): Promise<void> {
   const [{ range, paths }, options] = [splitOperands(command), command.opts<Options>()];
-  if (range !== undefined && (options.staged || options.worktree)) {
-    throw new UserError('a range cannot be combined with --staged or --worktree', 'Ask for one of them.');
-  }
-  if (range === '') throw new UserError('an empty string is not a range', 'Name one such as main..HEAD.');
+  const scope = chooseScope(range, options);
   if (options.failOn?.includes(''))
     throw new UserError('--fail-on was given an empty pattern', "Give it one such as 'src/auth/**'.");
   if (options.anyAgent && !options.failOn)
     throw new UserError('--any-agent only widens --fail-on', "Add a pattern, as in --fail-on 'src/auth/**'.");
-  const { json, format = json ? 'json' : 'text', staged, worktree, hook, trailers, patch } = options;
+  const { json, format = json ? 'json' : 'text', hook, trailers, patch } = options;
   if (patch && format !== 'text')
     throw new UserError(`--patch cannot be combined with --format ${format}`, 'Ask for one of them.');
   const reader = readerOf(format, options);
   if ([options.since, options.until, options.by].some((value) => value !== undefined))
     return (await import('../report-period.ts')).showPeriod(reader, { range, paths }, format, options);
-  const uncommitted = worktree ? 'worktree' : staged || hook || trailers ? 'staged' : undefined;
   const countSurprises = format !== 'text' || trailers ? undefined : hook ? 'unmentioned' : 'if-staged';
   const report = await askFor(reader, options, (engine, folder) =>
     engine.report({
       folder,
-      of: range === undefined ? uncommitted : { range },
+      of: scope ?? (hook || trailers ? 'staged' : undefined),
       paths,
       session: options.session,
       countSurprises,
@@ -135,7 +128,12 @@ async function run(command: Command): Promise<void> {
   else await show(await render(report, options));
   for (const path of report.dirtySubmodules)
     warn(`the submodule ${path} has changes of its own; run this command there`);
-  if (options.failOn) await check(report, options.failOn, options.anyAgent ? agentVerdicts : claudeVerdicts);
+  if (!options.failOn) return;
+  const { describeForbidden } = await import('../../render/review/forbidden.ts');
+  for (const message of describeForbidden(report, options.failOn, options.anyAgent)) {
+    warn(message);
+    process.exitCode = 1;
+  }
 }
 
 /** Only the terminal's formats are the user's own. Any other is taken to be for other people. */
@@ -167,25 +165,4 @@ async function render(report: ReportResult, options: Options): Promise<string[]>
     ...surprises,
     ...(files.length ? footer(screen, evidence, verdictsIn(files)) : []),
   ];
-}
-
-async function check({ files }: Report, globs: string[], verdictsOf: typeof agentVerdicts): Promise<void> {
-  const { anchorGlob, globMatcher } = await import('../../util/globs.ts');
-  const slashed = globs.map((glob) => glob.replaceAll(sep, '/'));
-  const matches = globMatcher(
-    slashed.map((glob) => anchorGlob(/^\.?\/?$/.test(glob) ? '**' : glob.replace(/\/$/, ''))),
-  );
-  for (const file of files.filter(({ path, oldPath }) => matches(path) || matches(oldPath))) {
-    for (const [agent, verdicts] of groupBy(verdictsOf(file), agentName)) {
-      warn(
-        `${agent} ${verdicts.every(mayBeUntouched) ? 'probably ' : ''}touched ${file.path}, which --fail-on forbids`,
-      );
-      process.exitCode = 1;
-    }
-  }
-}
-
-/** Other guesses are about single lines of a file that the agent did edit. A teammate's does not say which kind it is. */
-function mayBeUntouched(verdict: Verdict): boolean {
-  return verdict.basis === 'time' || verdict.basis === 'commit' || (verdict.basis === 'shared' && isGuess(verdict));
 }

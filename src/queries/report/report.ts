@@ -2,10 +2,12 @@ import { type UnifiedHunk, unifiedHunks } from '../../diff/unified.ts';
 import { findBranchRange } from '../../git/changes/branch-range.ts';
 import { type Range, resolveRange } from '../../git/changes/diff.ts';
 import { findWebUrl } from '../../git/remote/web-url.ts';
+import { FETCH_HISTORY } from '../../git/repository.ts';
 import { listDirtySubmodules } from '../../git/working-tree/submodules.ts';
 import { isAgent } from '../../model/agent.ts';
 import type { ChangeRef, FileStatus } from '../../model/change-ref.ts';
 import { agentVerdicts, type Contribution, verdictsIn } from '../../model/contributors.ts';
+import type { ReportScope } from '../../model/report-scope.ts';
 import { sessionOf } from '../../model/session.ts';
 import type { BlamedLine, Verdict } from '../../model/verdict.ts';
 import { type FileChange, loadChanges } from '../../pipeline/load-changes.ts';
@@ -23,7 +25,7 @@ import { isTestFile } from './tests.ts';
 
 export interface ReportRequest extends Request, Selection {
   /** The default is what is staged, or the working tree if nothing is. */
-  of?: 'staged' | 'worktree' | { range: string };
+  of?: ReportScope;
   /** Which surprises of the report's sessions to count: for a commit hook those that no hook has mentioned, else the unseen if any is staged. */
   countSurprises?: 'unmentioned' | 'if-staged';
   /** Leave out what takes long to find: whose lines were removed. */
@@ -94,6 +96,10 @@ export async function report(context: Context, request: ReportRequest): Promise<
   // A test that leaves the chosen paths for another file has not been deleted.
   const includes = (ref: ChangeRef): boolean => isChosen(ref) || isTestFile(ref.path);
   const { scope, range, changes } = await selectChanges(snapshot, request.of, includes, isChosen);
+  if (range && repository.shallow)
+    context.warn(
+      `this clone is shallow, so older history is missing and its lines count in the oldest commit. ${FETCH_HISTORY}`,
+    );
   const traits = await traitsOf(
     snapshot,
     changes.map(({ ref }) => ref.path),

@@ -59,8 +59,8 @@ export function renderMarkdown(report: ReportResult): string[] {
   const others = sumRow(count(folded.length, 'other file'), folded);
   const bottom = [...sessionTable(report), '', '<sub>By cc-blame.</sub>'];
 
-  const blobUrl = webUrl && range && `${webUrl}/blob/${range.end}`;
-  const rows = [...listed, ...apart].map((file) => fileRow(file, shares, blobUrl));
+  const blobs = webUrl && range ? locateBlobs(webUrl, range.end) : null;
+  const rows = [...listed, ...apart].map((file) => fileRow(file, shares, blobs));
   const fileTable = (shown: string[]): string[] => {
     const more = rows.length - shown.length;
     const leftOut = more ? ['', `And ${count(more, 'more file')}, which the total includes.`] : [];
@@ -96,21 +96,37 @@ function readFirst(files: ReportedFile[], concerns: ReportResult['concerns']): s
   return rows.length ? ['**Read first**', '', ...rows, ...more, ''] : [];
 }
 
-function fileRow(file: ReportedFile, shares: Share[], blobUrl: string | null): string {
+/** Where the host shows the files of one commit, and what stands between the two numbers in a link to several lines. */
+interface Blobs {
+  url: string;
+  rangeMark: string;
+}
+
+/** A GitLab whose host has another name is told by a `cc-blame.webUrl` that ends in `/-`, as its pages' paths go on. */
+function locateBlobs(webUrl: string, commit: string): Blobs {
+  const isGitLab = webUrl.endsWith('/-') || /^https?:\/\/[^/]*gitlab/i.test(webUrl);
+  return isGitLab
+    ? { url: `${webUrl.replace(/\/-$/, '')}/-/blob/${commit}`, rangeMark: '-' }
+    : { url: `${webUrl}/blob/${commit}`, rangeMark: '-L' };
+}
+
+function fileRow(file: ReportedFile, shares: Share[], blobs: Blobs | null): string {
   const { path, oldPath, status } = file;
   // GitHub shows a Markdown file with no line numbers unless it is asked for plain text.
   const url =
-    blobUrl &&
+    blobs &&
     status !== 'deleted' &&
     !path.includes(REDACTED) &&
-    `${blobUrl}/${path.split('/').map(encodeURIComponent).join('/')}?plain=1`;
+    `${blobs.url}/${path.split('/').map(encodeURIComponent).join('/')}?plain=1`;
   const link = (text: string, anchor = ''): string => (url ? `[${text}](${destination(url + anchor)})` : text);
   const note = { added: ' (new)', deleted: ' (deleted)', renamed: ` (was ${code(oldPath)})`, modified: '' }[status];
   const own = file.lines.filter(({ verdict }) => isClaude(verdict));
   const ranges = runsOf(own, markOf);
   const links = ranges.slice(0, MAX_RANGES).map((run) => {
     const [{ start, end }, mark] = [run, markOf(run)];
-    return start === end ? link(`${start}${mark}`, `#L${start}`) : link(`${start}–${end}${mark}`, `#L${start}-L${end}`);
+    return start === end
+      ? link(`${start}${mark}`, `#L${start}`)
+      : link(`${start}–${end}${mark}`, `#L${start}${blobs?.rangeMark}${end}`);
   });
   const more = ranges.length > MAX_RANGES ? ` and ${grouped(ranges.length - MAX_RANGES)} more` : '';
   return row([

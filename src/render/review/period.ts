@@ -2,6 +2,7 @@ import type { PeriodGroup, PeriodResult, Survival } from '../../engine/index.ts'
 import { agentById } from '../../model/agent.ts';
 import { linesIn } from '../../model/tally.ts';
 import { maxBy, sum } from '../../util/collections.ts';
+import { UserError } from '../../util/errors.ts';
 import { explainUnrecorded, footer, sourcesUsed } from '../coverage.ts';
 import { SCHEMA, tallyJson } from '../json.ts';
 import { percent } from '../numbers.ts';
@@ -10,7 +11,7 @@ import { heading, paragraphs, type Screen } from '../terminal/screen.ts';
 import { type Cell, type Column, measureColumn, table } from '../terminal/table.ts';
 import { widthOf } from '../terminal/width.ts';
 import { count, grouped, oneLine, shortSession, truncate } from '../text.ts';
-import { day, isoTime } from '../time.ts';
+import { day, dayAndMinute, isoTime } from '../time.ts';
 import { code, foldAway, row } from './markdown.ts';
 
 const MAX_NAME_COLUMNS = 28;
@@ -25,6 +26,11 @@ const NO_KEY = { month: '', person: '', agent: '(no agent)', model: '(not known)
 interface Figure {
   title: string;
   spell(lines: Survival): string;
+}
+
+export function checkPeriod(since: number | null, until: number | null): void {
+  if (since !== null && until !== null && since > until)
+    throw new UserError(`--since ${dayAndMinute(since)} is after --until ${dayAndMinute(until)}`, 'Swap the two.');
 }
 
 export function periodJson({ by, since, until, end, groups, total, generated }: PeriodResult): Record<string, unknown> {
