@@ -18,7 +18,7 @@ export function annotateConcerns({ files, concerns }: ReportResult): void {
   for (const file of notable.slice(0, MAX_NOTICES)) {
     const [run] = runsOf(file.lines.filter(({ verdict }) => isAgent(verdict)));
     const text = concernsText(concerns.get(file) ?? [], (name) => truncate(name, MAX_NAME_COLUMNS));
-    notice(printable(`An agent’s change: ${text}`), {
+    notice(printable(text), {
       title: 'Read first',
       file: file.path,
       startLine: run?.start,

@@ -6,7 +6,6 @@ import * as core from '@actions/core';
 import { context } from '@actions/github';
 import type { ReportResult } from '../engine/index.ts';
 import { EngineThread } from '../engine/thread.ts';
-import { verdictsIn } from '../model/contributors.ts';
 import { describeForbidden } from '../render/review/forbidden.ts';
 import { code, renderMarkdown } from '../render/review/markdown.ts';
 import { printable } from '../render/text.ts';
@@ -17,9 +16,6 @@ import { type Clone, fetchPullRequest, type PullRequest } from './clone.ts';
 import { updateComment } from './comment.ts';
 import { setOutputs } from './outputs.ts';
 
-const NO_EVIDENCE =
-  'No published evidence covers this pull request, so only commit trailers can point at an agent. ' +
-  'Its authors can publish theirs with `cc-blame push`.';
 const NO_FORK = 'The evidence in the fork could not be fetched, so lines of agents may show as people’s.';
 
 run()
@@ -50,8 +46,7 @@ async function run(): Promise<void> {
   }
 
   if (clone.forkFailure) core.warning(`${NO_FORK} ${printable(clone.forkFailure)}`);
-  const note = clone.forkFailure ? NO_FORK : lacksEvidence(report) && NO_EVIDENCE;
-  const markdown = [...renderMarkdown(report), ...(note ? ['', note] : [])].join('\n');
+  const markdown = [...renderMarkdown(report), ...(clone.forkFailure ? ['', NO_FORK] : [])].join('\n');
   await writeSummary(markdown);
   setOutputs(report);
   annotateConcerns(report);
@@ -65,7 +60,11 @@ function readFlag(name: string, fallback: boolean): boolean {
   return core.getInput(name) ? core.getBooleanInput(name) : fallback;
 }
 
-async function makeReport({ folder, variables }: Clone, { base, head }: PullRequest, prompts: boolean) {
+async function makeReport(
+  { folder, variables }: Clone,
+  { base, head }: PullRequest,
+  prompts: boolean,
+): Promise<ReportResult> {
   const warn = (message: string): void => core.warning(printable(message));
   const engine = new EngineThread({ kind: 'others', prompts }, warn, { variables });
   try {
@@ -78,13 +77,6 @@ async function makeReport({ folder, variables }: Clone, { base, head }: PullRequ
   } finally {
     await engine.close();
   }
-}
-
-function lacksEvidence({ files }: ReportResult): boolean {
-  return (
-    files.length > 0 &&
-    !verdictsIn(files).some(({ shared, actor, covered }) => shared || (actor === 'human' && covered))
-  );
 }
 
 async function writeSummary(markdown: string): Promise<void> {

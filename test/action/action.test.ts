@@ -44,10 +44,10 @@ test('a first run writes the summary, a comment, the outputs and an annotation, 
   expect(status, log).toBe(0);
   expect(summary).toContain('Claude touched 1 of 1 file');
   expect(summary).toContain(`https://github.example/acme/shop/blob/${pullRequest.head}/cart.js`);
-  expect(summary).not.toMatch(/Initech|No published evidence/);
+  expect(summary).not.toMatch(/Initech|cc-blame push/);
   expect(github.comments).toMatchObject([{ user: JOB_USER, body: `${MARKER}\n${summary.trimEnd()}` }]);
   expect(annotations).toEqual([
-    '::notice title=Read first,file=cart.js,line=4,endLine=4::An agent’s change: removed or rewrote 1 line by Mo Tan',
+    '::notice title=Read first,file=cart.js,line=4,endLine=4::Claude rewrote 1 line by Mo Tan',
   ]);
   const { totals, ...figures } = outputs;
   expect(figures).toEqual({
@@ -117,7 +117,7 @@ test("with no evidence it says so, and takes none from the runner's logs or the 
   expect(runner.owners('notes.js')).toContain('claude');
   const { status, log, summary, outputs } = await run({ head, inputs: { 'fail-on': '**' } }, runner);
   expect([status, outputs['claude-lines'], outputs['guessed-lines']], log).toEqual([0, '0', '0']);
-  expect(summary).toContain('No published evidence covers this pull request');
+  expect(summary).toContain('`cc-blame push` shares evidence');
 });
 
 test.each([
