@@ -25,7 +25,7 @@ jobs:
       - run: npm ci
       - run: npm run lint
       - run: npm test
-      - run: npm ci --ignore-scripts --prefix .ci && node .ci/install-check.mjs
+      - run: node .ci/install-check.mjs
       - name: Name the repository, from which npm's page takes the README's pictures and links
         run: npm pkg set repository.type=git "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"
       - run: npm pack
