@@ -104,3 +104,39 @@ export interface Edit extends FileEdit, EditTraits {
   prompt: string | null;
   model: string | null;
 }
+
+/** Changes every text that an edit holds. A hunk is one text, without its signs, and `change` has to keep its lines. */
+export function mapTexts(content: EditContent, change: (text: string) => string): EditContent {
+  switch (content.form) {
+    case 'patch':
+      return { ...content, hunks: content.hunks.map((hunk) => mapHunk(hunk, change)) };
+    case 'replace':
+      return {
+        ...content,
+        replacements: content.replacements.map(({ oldText, newText, all }) => ({
+          oldText: change(oldText),
+          newText: change(newText),
+          all,
+        })),
+      };
+    case 'write':
+      return { ...content, text: change(content.text) };
+    case 'command':
+      return { ...content, texts: content.texts.map(change) };
+    case 'touch':
+      return {
+        ...content,
+        oldStart: content.oldStart && change(content.oldStart),
+        newStart: content.newStart && change(content.newStart),
+      };
+    default:
+      return content;
+  }
+}
+
+function mapHunk(hunk: Hunk, change: (text: string) => string): Hunk {
+  const text = hunk.lines.map((line) => line.slice(1)).join('\n');
+  const changed = change(text);
+  if (changed === text) return hunk;
+  return { ...hunk, lines: changed.split('\n').map((line, index) => (hunk.lines[index]?.[0] ?? ' ') + line) };
+}

@@ -1,4 +1,4 @@
-import { type Edit, type EditContent, REDACTED } from '../../model/edit.ts';
+import { type Edit, type EditContent, mapTexts, REDACTED } from '../../model/edit.ts';
 
 /** Whether the store took a secret out of this edit's text. */
 export function hasSecret({ content }: Edit): boolean {
@@ -33,28 +33,4 @@ function fits(line: string, pieces: string[]): boolean {
     return index >= 0;
   });
   return inOrder && line.startsWith(pieces[0] ?? '') && line.endsWith(pieces.at(-1) ?? '');
-}
-
-function mapTexts(content: EditContent, change: (text: string) => string): EditContent {
-  switch (content.form) {
-    case 'patch': {
-      const changeRow = (row: string): string => row.slice(0, 1) + change(row.slice(1));
-      return { ...content, hunks: content.hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.map(changeRow) })) };
-    }
-    case 'replace':
-      return {
-        ...content,
-        replacements: content.replacements.map((one) => ({
-          ...one,
-          oldText: change(one.oldText),
-          newText: change(one.newText),
-        })),
-      };
-    case 'write':
-      return { ...content, text: change(content.text) };
-    case 'command':
-      return { ...content, texts: content.texts.map(change) };
-    default:
-      return content;
-  }
 }

@@ -1,4 +1,4 @@
-import { type EditContent, type FileEdit, type Hunk, REDACTED } from '../../model/edit.ts';
+import { type FileEdit, mapTexts, REDACTED } from '../../model/edit.ts';
 import type { AgentEvent } from '../../model/event.ts';
 import type { Reason, ReasonKind } from '../../model/reason.ts';
 import { baseName } from '../../util/paths.ts';
@@ -69,40 +69,5 @@ function holdsText({ content: { form } }: FileEdit): boolean {
 
 export function redactEdit(edit: FileEdit): FileEdit {
   if (!holdsText(edit)) return edit;
-  return { ...edit, content: isSensitivePath(edit.path) ? { form: 'touch' } : redactContent(edit.content) };
-}
-
-function redactContent(content: EditContent): EditContent {
-  switch (content.form) {
-    case 'patch':
-      return { ...content, hunks: content.hunks.map(redactHunk) };
-    case 'replace':
-      return {
-        ...content,
-        replacements: content.replacements.map(({ oldText, newText, all }) => ({
-          oldText: redact(oldText),
-          newText: redact(newText),
-          all,
-        })),
-      };
-    case 'write':
-      return { ...content, text: redact(content.text) };
-    case 'command':
-      return { ...content, texts: content.texts.map(redact) };
-    case 'touch':
-      return {
-        ...content,
-        oldStart: content.oldStart && redact(content.oldStart),
-        newStart: content.newStart && redact(content.newStart),
-      };
-    default:
-      return content;
-  }
-}
-
-function redactHunk(hunk: Hunk): Hunk {
-  const text = hunk.lines.map((line) => line.slice(1)).join('\n');
-  const kept = redact(text);
-  if (kept === text) return hunk;
-  return { ...hunk, lines: kept.split('\n').map((line, index) => (hunk.lines[index]?.[0] ?? ' ') + line) };
+  return { ...edit, content: isSensitivePath(edit.path) ? { form: 'touch' } : mapTexts(edit.content, redact) };
 }
