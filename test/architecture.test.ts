@@ -70,9 +70,9 @@ test('the VS Code extension knows only the protocol of the language server', () 
 });
 
 test("renderers know only the engine's types", () => {
-  // The page's script picks a line's words in the browser, with the pure code that `why` uses.
-  const isPagesReasons = (one) => /^render\/page\/\S+ → reasons\//.test(one);
-  expect(importsBeyond('render', ['engine', 'model', 'util']).filter((one) => !isPagesReasons(one))).toEqual([]);
+  // The page's script picks a line's words in the browser, and `why` fits them to the screen, with the same pure code.
+  const picksWords = (one) => /^render\/(?:page\/\S+|fit-words\.ts) → reasons\//.test(one);
+  expect(importsBeyond('render', ['engine', 'model', 'util']).filter((one) => !picksWords(one))).toEqual([]);
   expect(
     importsWhere(({ from, to, isTypeOnly }) => layerOf(from) === 'render' && layerOf(to) === 'engine' && !isTypeOnly),
   ).toEqual([]);

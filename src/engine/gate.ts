@@ -8,6 +8,8 @@ import { canonicalPath } from '../util/paths.ts';
 /** The readers who may ask a question besides the user. */
 export type Audience = Exclude<Reader['kind'], 'user'>[];
 
+type NamedFiles = { folder: string; path?: string; paths?: string[]; places?: string[] };
+
 type Release = <Result>(result: Result) => Result;
 
 /** Checks that the reader may make the request, and gives the step that each of its results has to pass. */
@@ -18,12 +20,14 @@ export async function admit(
 ): Promise<Release> {
   if (reader.kind === 'user') return (result) => result;
   if (!audience.includes(reader.kind)) throw new Error(`this question is not open to the reader '${reader.kind}'`);
-  const { folder, path, paths = [] } = request as { folder: string; path?: string; paths?: string[] };
+  const { folder, path, paths = [], places = [] } = request as NamedFiles;
   const [{ checkPlace }, { release }] = await Promise.all([import('../gate/places.ts'), import('../gate/release.ts')]);
   const withholds = await findWithheld(reader, environment);
-  if (reader.kind === 'model')
-    for (const name of path === undefined ? paths : [path, ...paths])
+  if (reader.kind === 'model') {
+    const { parsePlace } = await import('../sources/trace/place.ts');
+    for (const name of [path ?? [], paths, places.map((place) => parsePlace(place, folder).path)].flat())
       checkPlace(name, folder, reader.folders, withholds);
+  }
   return (result) => {
     // Paths in a result start at the root that it names, or else at that of the request's repository.
     const root = (result as { root?: string }).root ?? findEnclosingRepository(folder) ?? folder;

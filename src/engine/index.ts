@@ -30,7 +30,7 @@ export type { BlameSettings } from '../queries/selection.ts';
 export type { Conflict, FilePatch, SessionPatch } from '../queries/session/patch.ts';
 export type { SessionSurvival } from '../queries/session/survival.ts';
 export type { SetupPlan } from '../queries/setup.ts';
-export type { Account, Explanation, Why } from '../queries/why.ts';
+export type { Account, Explanation, TracedFrame, Why, WhyResult } from '../queries/why.ts';
 export type { Activity } from '../store/activity.ts';
 export type { Amount, Selection } from '../store/forget.ts';
 export { type Engine, openEngine } from './engine.ts';

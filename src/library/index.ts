@@ -37,15 +37,7 @@ export async function blame(paths: string | readonly string[], options: BlameOpt
 /** What the lines at these places, such as `src/cart.js:12`, are for, as `cc-blame why PLACE… --json` prints it. */
 export async function why(places: string | readonly string[], options: WhyOptions = {}): Promise<WhyJson> {
   checkOptions('why', options);
-  const answers: WhyJson[] = [];
-  for (const place of listNames(places)) {
-    const [, path, first, last = first] = /^(.+):(\d+)(?:[-,](\d+))?:?$/s.exec(place) ?? [];
-    const [start, end] = [Number(first), Number(last)];
-    if (!path || start < 1 || end < start)
-      throw new UserError(`'${place}' does not name a line`, 'Write it as FILE:12 or FILE:12-20, counting from 1.');
-    answers.push(toPlain(whyJson(await ask('why', options, { ...blameSettings(options), path, start, end }))));
-  }
-  return { schema: 1, files: answers.flatMap(({ files }) => files) };
+  return toPlain(whyJson(await ask('why', options, { ...blameSettings(options), places: listNames(places) })));
 }
 
 /** How many lines were written in a period and how many still stand, as `cc-blame report --by GROUP --json` prints it. */

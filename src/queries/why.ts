@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import { precedes } from '../attribution/change.ts';
 import { readMessageBodies } from '../git/messages.ts';
 import { runsOf, verdictsIn } from '../model/contributors.ts';
@@ -10,39 +11,67 @@ import { knownCheckouts } from '../snapshot/evidence/checkouts.ts';
 import { editsOfUnversioned } from '../snapshot/evidence/unversioned-edits.ts';
 import { isInRepository, type Snapshot } from '../snapshot/snapshot.ts';
 import { evidenceSummary } from '../store/coverage.ts';
-import { entry, groupBy, unique } from '../util/collections.ts';
+import { entry, groupBy, maxBy, unique } from '../util/collections.ts';
 import { UserError } from '../util/errors.ts';
-import { decodeText, splitLines } from '../util/text.ts';
 import type { Context } from './context.ts';
 import { describeEdit, type EditEvidence } from './edit-evidence.ts';
 import { type EvidenceSummary, summarizeEvidence } from './evidence.ts';
+import { type LocatedFrame, selectPlaces, selectTrace } from './places.ts';
 import { loadStory, promptOf, type Words } from './reasons.ts';
-import { type BlameSettings, blameOptionsOf, selectFile } from './selection.ts';
+import { type BlameSettings, blameOptionsOf } from './selection.ts';
 
-/** `start` and `end` count from 1, and both are included. */
-export async function why(
-  context: Context,
-  request: Omit<BlameSettings, 'ranges'> & { path: string; start: number; end: number },
-): Promise<Why & { root: string | null; evidence: EvidenceSummary }> {
-  const { snapshot, target } = await selectFile(context, request);
-  const text = target.bytes && decodeText(target.bytes);
-  if (text === null) {
-    const kind = target.filtered ? 'is stored through a git filter and judged as a whole' : 'is binary';
-    throw new UserError(
-      `${target.path} ${target.bytes ? kind : 'was deleted'}, so it has no lines`,
-      '`cc-blame history FILE` shows who changed it.',
-    );
+export interface WhyRequest extends Omit<BlameSettings, 'ranges'> {
+  /** As people write them: `cart.js:8`, `cart.js:8-20`, with a column, as an address, or with another machine's path. */
+  places?: string[];
+  /** A stack trace or a compiler's output, in place of `places`. */
+  trace?: string;
+}
+
+export interface WhyResult {
+  /** `root` is that of the file's repository. */
+  files: (Why & { root: string | null })[];
+  /** For a trace, in its order. */
+  frames: TracedFrame[] | null;
+  evidence: EvidenceSummary;
+}
+
+export interface TracedFrame extends LocatedFrame {
+  /** No other frame's line was written later. */
+  isNewest: boolean;
+  /** Its `path` from the request's folder. */
+  fromFolder: string | null;
+}
+
+export async function why(context: Context, request: WhyRequest): Promise<WhyResult> {
+  const { places = [], trace, folder } = request;
+  if (places.length === 0 && trace === undefined)
+    throw new UserError('no line was named', 'Write it as FILE:12 or FILE:12-20, counting from 1.');
+  const traced = trace === undefined ? null : await selectTrace(context, request, trace);
+  const asked = traced?.files ?? (await selectPlaces(context, request, places));
+  const files: WhyResult['files'] = [];
+  for (const { snapshot, target, ranges } of asked) {
+    const settings = { ...request, ranges: ranges.map(({ start, end }) => `${start},${end}`) };
+    const blamed = await blameFiles(snapshot, [target], await blameOptionsOf(snapshot, settings));
+    const found = await explainLines(snapshot, blamed[0] as BlamedFile, await readMessages(snapshot, blamed));
+    files.push({ ...found, ranges: found.ranges.map(quoteLines), root: snapshot.repository?.root ?? null });
   }
-  const { length } = splitLines(text);
-  if (request.start > length) {
-    const lines = `${length.toLocaleString('en-US')} line${length === 1 ? '' : 's'}`;
-    throw new UserError(`${target.path} has only ${lines}`, 'Name a line inside the file.');
-  }
-  const ranges = [`${request.start},${Math.min(request.end, length)}`];
-  const [file] = await blameFiles(snapshot, [target], await blameOptionsOf(snapshot, { ...request, ranges }));
-  const found = await explainLines(snapshot, file as BlamedFile, await readMessages(snapshot, [file as BlamedFile]));
-  const root = snapshot.repository?.root ?? null;
-  return { ...found, ranges: found.ranges.map(quoteLines), root, evidence: summarizeEvidence(snapshot) };
+  const evidence = summarizeEvidence(asked[0]?.snapshot ?? (await context.snapshot(request)));
+  return { files, frames: traced && markNewest(traced.frames, files, folder), evidence };
+}
+
+function markNewest(frames: LocatedFrame[], files: WhyResult['files'], folder: string): TracedFrame[] {
+  const times = new Map(
+    files.flatMap(({ path, ranges }) =>
+      ranges.flatMap(({ lines }) => lines.map(({ number, verdict }) => [`${path}:${number}`, verdict.time])),
+    ),
+  );
+  const latest = maxBy(times.values(), (time) => time);
+  const root = files[0]?.root;
+  return frames.map((frame) => ({
+    ...frame,
+    isNewest: frame.status === 'found' && times.get(`${frame.path}:${frame.line}`) === latest,
+    fromFolder: root && frame.path ? relative(folder, `${root}/${frame.path}`) : null,
+  }));
 }
 
 /** Neighbouring lines with one verdict, and all that is known of how they came to be. */

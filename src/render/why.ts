@@ -1,30 +1,38 @@
-import type { EditEvidence, Explanation, Why } from '../engine/index.ts';
+import { stripVTControlCharacters } from 'node:util';
+import type { EditEvidence, Explanation, WhyResult } from '../engine/index.ts';
 import { agentName } from '../model/agent.ts';
+import { sum } from '../util/collections.ts';
 import { pathWithin } from '../util/paths.ts';
 import { splitLines } from '../util/text.ts';
 import { codeText } from './blame/blame.ts';
 import { type Exchange, exchangeRows } from './exchange.ts';
+import { fitWords } from './fit-words.ts';
 import { SCHEMA, verdictJson } from './json.ts';
 import { grounds, sentence } from './sentences.ts';
 import { paint, paragraphs, type Screen } from './terminal/screen.ts';
+import { widthOf } from './terminal/width.ts';
 import { count, oneLine, printable, shortPath, truncate, wrap } from './text.ts';
 import { ago, day, dayAndMinute, isoTime } from './time.ts';
 
 const LABEL_WIDTH = 10;
+/** With the shell's prompt, the answer for one line fits a terminal of 30 rows. */
+const MAX_ROWS = 29;
+const MIN_DIFF_ROWS = 3;
 const MAX_CODE_LINES = 8;
 const MAX_DIFF_ROWS = 15;
-const MAX_TEXT_LINES = 17;
+const MAX_COMMAND_ROWS = 17;
+const REPEATED_SUBJECT_COLUMNS = 30;
 const MAX_READS = 5;
 
-export function whyJson(why: Why): Record<string, unknown> {
-  const rangeJson = (range: Explanation): Record<string, unknown> => {
+export function whyJson({ files, frames }: WhyResult): Record<string, unknown> {
+  const rangeJson = (range: Explanation, evidenceSince: number | null): Record<string, unknown> => {
     const { lines, verdict, evidence } = range;
     return {
       start: lines[0]?.number,
       end: lines.at(-1)?.number,
       ...verdictJson(verdict),
       summary: sentence(range),
-      grounds: grounds(range, why.evidenceSince),
+      grounds: grounds(range, evidenceSince),
       purpose: range.purpose,
       reasons: range.reasons.map(({ kind, text, time }) => ({ kind, text, time: isoTime(time) })),
       subject: verdict.commit?.subject ?? null,
@@ -41,20 +49,71 @@ export function whyJson(why: Why): Record<string, unknown> {
       auditLog: evidence?.log ?? null,
     };
   };
-  return { schema: SCHEMA, files: [{ path: why.path, ranges: why.ranges.map(rangeJson) }] };
+  return {
+    schema: SCHEMA,
+    files: files.map(({ path, ranges, evidenceSince }) => ({
+      path,
+      ranges: ranges.map((range) => rangeJson(range, evidenceSince)),
+    })),
+    ...(frames && {
+      frames: frames.map(({ file, line, column, name, status, path, candidates, isNewest }) => ({
+        ...{ file, line, column, function: name },
+        ...{ status, path, candidates, newest: isNewest },
+      })),
+    }),
+  };
 }
 
-/** `root` is the repository's, from which paths are shown. */
-export function renderWhy(screen: Screen, why: Why, root: string | null): string[] {
-  return why.ranges.flatMap((range, index) => {
-    const parts = [
-      heading(screen, why.path, range),
-      exchange(screen, range),
-      change(screen, range),
-      [...field(screen, 'Evidence', grounds(range, why.evidenceSince)), ...details(screen, range, root)],
-    ];
-    return parts.filter((rows) => rows.length).flatMap((rows, part) => (index || part ? ['', ...rows] : rows));
-  });
+/** Unless `isFull`, each run of lines is cut down to one screen. */
+export function renderWhy(screen: Screen, { files }: WhyResult, isFull: boolean): string[] {
+  return withGaps(files.flatMap((file) => file.ranges.map((range) => renderRange(screen, file, range, isFull))));
+}
+
+function renderRange(screen: Screen, file: WhyResult['files'][number], range: Explanation, isFull: boolean): string[] {
+  const head = heading(screen, file.path, range);
+  const evidence = field(screen, 'Evidence', grounds(range, file.evidenceSince));
+  const [said, facts] = [exchange(screen, range), [...evidence, ...details(screen, range, file.root)]];
+  // A terminal wraps a row that is too long.
+  const findRoom = (rows: string[]): number =>
+    MAX_ROWS +
+    Math.min(range.lines.length - 1, MAX_CODE_LINES) -
+    sum(rows, (row) => Math.ceil(widthOf(stripVTControlCharacters(row)) / screen.width) || 1);
+  const whole = withGaps([head, said, change(screen, range), facts]);
+  if (isFull || findRoom(whole) >= 0) return whole;
+
+  const more = paint(screen, 'dim', 'This is shortened; `cc-blame why --full` shows more.');
+  const diffRows = findRoom(withGaps([head, said, change(screen, range, 1), [...facts, more]])) + 1;
+  if (diffRows >= MIN_DIFF_ROWS) return withGaps([head, said, change(screen, range, diffRows), [...facts, more]]);
+
+  // The words matter most. An edit that only adds shows little beyond the line itself.
+  const edit = labelled(screen, 'Edit', diff(screen, range, MIN_DIFF_ROWS));
+  const showsEdit =
+    range.verdict.actor === 'mixed' || edit.some((row) => stripVTControlCharacters(row)[LABEL_WIDTH + 2] === '-');
+  const command = field(
+    screen,
+    'Command',
+    range.evidence?.command && truncate(oneLine(range.evidence.command.slice(0, 1000)), screen.width - LABEL_WIDTH),
+  );
+  const rest = [...command, ...(showsEdit ? edit : []), ...evidence, ...details(screen, range, file.root, true), more];
+  const layOut = (room: number): string[] =>
+    withGaps([head, exchange(screen, fitWords(withoutRepeatedSubject(range), room, screen.width - LABEL_WIDTH)), rest]);
+  for (let room = Math.max(0, findRoom(layOut(0))) + 3; ; room--) {
+    const rows = layOut(room);
+    if (room === 0 || findRoom(rows) >= 0) return rows;
+  }
+}
+
+/** A subject that opens the purpose need not take a second row beside the commit's author. */
+function withoutRepeatedSubject(range: Explanation): Explanation {
+  const { commit } = range.verdict;
+  if (!commit || range.reasons.length === 0 || !range.purpose?.startsWith(commit.subject)) return range;
+  const subject = truncate(commit.subject, REPEATED_SUBJECT_COLUMNS);
+  return { ...range, verdict: { ...range.verdict, commit: { ...commit, subject } } };
+}
+
+/** Puts an empty row between the parts that have any rows. */
+function withGaps(parts: string[][]): string[] {
+  return parts.filter((rows) => rows.length).flatMap((rows, index) => (index ? ['', ...rows] : rows));
 }
 
 function heading(screen: Screen, path: string, range: Explanation): string[] {
@@ -96,28 +155,32 @@ export function describeSpeakers({
   };
 }
 
-export function change(screen: Screen, range: Explanation): string[] {
-  return [...field(screen, 'Command', range.evidence?.command), ...labelled(screen, 'Edit', diff(screen, range))];
+export function change(screen: Screen, range: Explanation, diffRows = MAX_DIFF_ROWS): string[] {
+  const command = field(screen, 'Command', range.evidence?.command, MAX_COMMAND_ROWS);
+  return [...command, ...labelled(screen, 'Edit', diff(screen, range, diffRows))];
 }
 
-function details(screen: Screen, { verdict, evidence }: Explanation, root: string | null): string[] {
+function details(screen: Screen, { verdict, evidence }: Explanation, root: string | null, isBrief = false): string[] {
   const { session, subagent, model, time, edit } = verdict;
   const title = evidence?.title && `"${oneLine(evidence.title)}"`;
   const mode = evidence?.permissionMode && `${evidence.permissionMode} mode`;
-  const named = session ?? (edit?.inferredSession && 'not logged; inferred from pauses in the log');
+  const named = session ?? (edit?.inferredSession ? 'not logged; inferred from pauses in the log' : null);
   const subagents = [subagent ?? [], evidence?.parents ?? []]
     .flat()
     .map(({ type, id }) => (type ? `${type} ${id}` : id));
   const { resume } = evidence ?? {};
   const goThere = resume?.folder && resume.folder !== root ? `cd ${shellWord(resume.folder)} && ` : '';
+  const when = field(screen, 'Time', `${dayAndMinute(time)} (${ago(time)})`);
+  const howToResume = labelled(screen, 'Resume', resume ? [printable(goThere + resumeCommand(resume))] : []);
+  if (isBrief) return [...(verdict.commit ? [] : when), ...(resume ? howToResume : field(screen, 'Session', named))];
   return [
     ...field(screen, 'Session', [named, title].filter(Boolean).join(' ')),
     ...field(screen, 'Subagent', subagents.join(', started by ')),
     ...field(screen, 'Model', [model, mode].filter(Boolean).join(', ')),
-    ...field(screen, 'Time', `${dayAndMinute(time)} (${ago(time)})`),
+    ...when,
     ...field(screen, 'Log', evidence?.log && shortPath(screen, evidence.log, root)),
     ...field(screen, 'Read', evidence && readList(screen, evidence, root)),
-    ...labelled(screen, 'Resume', resume ? [printable(goThere + resumeCommand(resume))] : []),
+    ...howToResume,
   ];
 }
 
@@ -142,33 +205,29 @@ function hunksWith({ hunks, lines }: Explanation): [index: number, rows: string[
 }
 
 /** The rows around the lines asked about, which are marked. */
-function diff(screen: Screen, range: Explanation): string[] {
+function diff(screen: Screen, range: Explanation, most: number): string[] {
   const marked = new Set(range.lines.map(({ editRow }) => `${editRow?.hunk} ${editRow?.row}`));
   const rows = hunksWith(range).flatMap(([index, hunk], position) => [
     ...(position ? [{ row: '…', isMarked: false }] : []),
     ...hunk.map((row, at) => ({ row, isMarked: marked.has(`${index} ${at}`) })),
   ]);
   const first = rows.findIndex(({ isMarked }) => isMarked);
-  const start = Math.max(0, Math.min(first - Math.floor(MAX_DIFF_ROWS / 2), rows.length - MAX_DIFF_ROWS));
-  const shown = rows.slice(start, start + MAX_DIFF_ROWS).map(({ row, isMarked }) => {
+  const start = Math.max(0, Math.min(first - Math.floor(most / 2), rows.length - most));
+  const shown = rows.slice(start, start + most).map(({ row, isMarked }) => {
     const text = fitCode({ ...screen, width: screen.width - LABEL_WIDTH - 2 }, codeText(row));
     const colour = row[0] === '+' ? 'green' : row[0] === '-' ? 'red' : 'dim';
     return `${isMarked ? paint(screen, 'bold', '>') : ' '} ${paint(screen, colour, text)}`;
   });
-  return shown.length < rows.length
+  return shown.length < rows.length && most === MAX_DIFF_ROWS
     ? [...shown, `(${shown.length} of ${count(rows.length, 'line')}; --json has all)`]
     : shown;
 }
 
-export function field(screen: Screen, label: string, text: string | null | undefined): string[] {
+export function field(screen: Screen, label: string, text: string | null | undefined, most = Infinity): string[] {
   const rows = splitLines(text ?? '').flatMap((line) =>
     wrap(codeText(line).replaceAll('\t', ' '), screen.width - LABEL_WIDTH),
   );
-  return labelled(
-    screen,
-    label,
-    rows.length > MAX_TEXT_LINES ? [...rows.slice(0, MAX_TEXT_LINES), '… (--json has all)'] : rows,
-  );
+  return labelled(screen, label, rows.length > most ? [...rows.slice(0, most), '…'] : rows);
 }
 
 function labelled(screen: Screen, label: string, rows: string[]): string[] {
@@ -185,6 +244,6 @@ export function resumeCommand({ command, session }: NonNullable<EditEvidence['re
   return command + shellWord(session);
 }
 
-function shellWord(word: string): string {
+export function shellWord(word: string): string {
   return /^[\w./:][\w./:-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -55,7 +55,7 @@ test('each line has the words that `why` gives for that line, and a person’s h
     return flowed((await parts.allTextContents()).join(' '));
   };
   for (const line of [1, 12, 33, 36, 41, 49])
-    expect(await shown(line)).toBe(flowed(repo.text('why', `rules.js:${line}`).split('\n\n')[1]));
+    expect(await shown(line)).toBe(flowed(repo.text('why', '--full', `rules.js:${line}`).split('\n\n')[1]));
   expect(await shown(49)).toContain('The bank refuses more than five attempts.');
   expect(await shown(33)).toContain(rules[4]);
   expect(await shown(33)).not.toContain(rules[1]);

@@ -4,7 +4,7 @@ import { shop, TAX } from '../support/cart.mjs';
 import { HookedSession } from '../support/hooks.mjs';
 import { bytesOnDisk } from '../support/store.mjs';
 import { Team } from '../support/team.mjs';
-import { HOUR, World } from '../support/world.mjs';
+import { HOUR, LAUNCHER, World } from '../support/world.mjs';
 
 const FINDING = 'EU orders omit VAT, so I propose a taxOn helper.';
 const PLAN = '# Charge VAT on totals\n\nAdd taxOn() in tax.js.';
@@ -190,6 +190,27 @@ test('of a squash, the item that fits the edit is its purpose', () => {
     'Spring release of the shop (#12)\n\n* Speed up the images\n\n* Add taxOn for each region\n\nIt was missing.',
   );
   expect(why(repo).purpose).toBe('Add taxOn for each region');
+});
+
+test('the answer for one line fits 30 rows of 80 columns, and --full has more', () => {
+  const repo = shop();
+  const long = (start) => `${start}\n${'- One more item of this list, which goes on for a while.\n'.repeat(60)}`;
+  const session = repo.claude(long('Look at taxOn.')).tell(long('taxOn is missing.')).prompt('yes').plan(long(PLAN));
+  session
+    .tell(long('Now taxOn.'))
+    .write('tax.js', TAX + '// More\n'.repeat(30))
+    .tell(long('Stripe wanted taxOn.'));
+  repo.commit(`Add tax\n\n${long('The law demands it.')}`);
+  const rowsOf = (...args) =>
+    repo
+      .spawn(process.execPath, [LAUNCHER, 'why', 'tax.js:2', ...args], { env: { COLUMNS: '80' } })
+      .stdout.trimEnd()
+      .split('\n');
+  const rows = rowsOf();
+  expect(rows.length).toBeLessThanOrEqual(30);
+  expect(rows.filter((row) => row.length > 80)).toEqual([]);
+  expect(rows.join('\n')).toMatch(/^For +Charge VAT.*Stripe.*^Plan .*^Summary .*The law demands it.*--full/ms);
+  expect(rowsOf('--full').length).toBeGreaterThan(50);
 });
 
 test("the main agent's edit has none of the tasks that it gave out", () => {

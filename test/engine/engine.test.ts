@@ -74,7 +74,7 @@ test('results are plain data, which a worker thread can send', async () => {
     await engine.blame({ folder, paths }),
     await engine.porcelain({ folder, path }),
     await engine.page({ folder, paths, exclude: () => false }),
-    await engine.why({ folder, path, start: 1, end: 2 }),
+    await engine.why({ folder, places: [`${path}:1-2`] }),
     await engine.history({ folder, path }),
     await engine.report({ folder }),
     await engine.report({ folder, of: { range: 'HEAD' } }),

@@ -63,6 +63,7 @@ const CALLS = {
   user: [
     ...withJson('blame .', 'report', `report ${RANGE} --by session`, 'why cart.js:1-9', 'history . --grep e'),
     ...withJson('log', 'sessions', 'sessions last', 'compare --around HEAD', 'surprises', 'doctor', 'archive', 'pull'),
+    'why cart.js:1-9 --full',
     'blame cart.js --summary',
     'blame cart.js --line-porcelain',
     `report ${RANGE} --patch --format text`,

@@ -16,7 +16,12 @@ test('it has four tools, all read-only', async () => {
   expect(tools.map(({ name, annotations }) => [name, annotations.readOnlyHint]).sort()).toEqual(
     ['blame', 'history', 'search', 'why'].map((name) => [name, true]),
   );
-  expect(tools.find(({ name }) => name === 'why').inputSchema.required).toEqual(['path', 'line']);
+  expect(Object.keys(tools.find(({ name }) => name === 'why').inputSchema.properties)).toEqual([
+    'path',
+    'line',
+    'end',
+    'trace',
+  ]);
 });
 
 test('each tool answers, from a path that is absolute or relative', async () => {
@@ -35,6 +40,34 @@ test('each tool answers, from a path that is absolute or relative', async () => 
 
   expect(await call('history', { path: 'cart.js', text: 'return sum;' })).toMatch(/^>.*removed by Claude a7ba2a9c/m);
   expect(await call('search', { text: 'SOLD-out' })).toMatch(/session 5e19c0d2, prompt:\n> skip sold-out items/);
+});
+
+test('why groups lines by their session, names the user and offers no command', async () => {
+  const repo = guardedShop();
+  const rates = ['export const vatRate = 0.2;', 'export const cityRate = 0.03;'];
+  repo
+    .claude('list the rates')
+    .write('rates.js', lines(...rates))
+    .tell('Both rates come from the tax office.');
+  repo.replace('rates.js', rates[1], `// Ask before changing these.\n${rates[1]}`);
+  const answer = await (await connect(repo)).call('why', { path: 'rates.js', line: 1, end: 3 });
+  expect(answer).toMatch(/^rates.js, lines 1, 3, .*Claude wrote.*^rates.js, line 2, .*Dev’s/ms);
+  expect(rowsWith(answer, 'tax office')).toHaveLength(1);
+  expect(answer).not.toMatch(/\byou|cc-blame/i);
+});
+
+test('why takes a trace, and tells nothing of frames that the model may not read', async () => {
+  const repo = buildShop();
+  repo.write('src/.env', lines('MODE=hush'));
+  const { call } = await connect(repo.world.folder('shop/src'));
+  const trace = lines('at total (/ci/src/cart.js:8:3)', 'at /ci/CLAUDE.md:1:1', 'at /ci/src/.env:1:1');
+  const answer = await call('why', { trace });
+  expect(answer).toMatch(
+    /^1 frame in this repository. 2 frames outside.*^src\/cart.js:8, .*^> For +add tax to the total$/ms,
+  );
+  expect(answer).not.toMatch(/CLAUDE|hush/);
+  expect(await call('why', { trace: 'at /ci/CLAUDE.md:1:1' })).toMatch(/^error: no frame/);
+  expect(await call('why', {})).toMatch(/^error: no line was named/);
 });
 
 test('answers follow new work without a restart', async () => {
@@ -97,7 +130,7 @@ test('answers are bounded, and say what they leave out', async () => {
   }
   const { call } = await connect(repo);
   const answers = {
-    'Ask again from line 6': await call('why', { path: 'long.js', line: 1, end: 999 }),
+    'Ask again from line': await call('why', { path: 'long.js', line: 1, end: 999 }),
     'more authors': await call('blame', { path: 'long.js' }),
     'The latest 25 of': await call('history', { path: 'long.js', text: 'compute' }),
     'older matches': await call('search', { text: 'rounding' }),

@@ -1,4 +1,6 @@
+import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
+import { renderTrace } from '../../render/trace.ts';
 import { renderWhy, whyJson } from '../../render/why.ts';
 import { UserError } from '../../util/errors.ts';
 import { ask } from '../ask.ts';
@@ -12,27 +14,36 @@ import {
 import { currentScreen, show, showJson, warnOfUnreadable } from '../output.ts';
 
 interface Options extends EvidenceOptions, BlameFlags {
+  full?: boolean;
   json?: boolean;
   prompts: boolean;
 }
 
 export function define(command: Command): void {
   command
-    .argument('<file:line>', 'a line or a range of lines, such as src/cart.js:12 or src/cart.js:12-20')
+    .argument('<place...>', 'lines such as src/cart.js:12 or src/cart.js:12-20; - reads a stack trace from stdin')
+    .option('--full', 'also show what does not fit on one screen')
     .option('--no-prompts', "leave out prompts, Claude's words, session titles and commands")
     .option('--json', 'print JSON');
   addEvidenceOptions(addBlameOptions(command)).action(run);
 }
 
-export async function run(location: string, options: Options): Promise<void> {
-  const [, path, first, last = first] = /^(.+):(\d+)(?:[-,](\d+))?:?$/s.exec(location) ?? [];
-  const [start, end] = [Number(first), Number(last)];
-  if (!path || start < 1 || end < start)
-    throw new UserError(`'${location}' does not name a line`, 'Write it as FILE:12 or FILE:12-20, counting from 1.');
-  const why = await ask(options, (engine, folder) =>
-    engine.why({ ...blameSettings(folder, options), path, start, end }),
-  );
-  warnOfUnreadable(why.evidence);
-  if (options.json) showJson(whyJson(why));
-  else await show(renderWhy(currentScreen(), why, why.root));
+export async function run(given: string | string[], options: Options): Promise<void> {
+  const places = [given].flat();
+  const readsTrace = places.includes('-');
+  if (readsTrace && places.length > 1)
+    throw new UserError(
+      '- cannot be given together with other places',
+      'Ask for the trace and for the places in turn.',
+    );
+  const asked = readsTrace ? { trace: await text(process.stdin) } : { places };
+  const result = await ask(options, (engine, folder) => engine.why({ ...blameSettings(folder, options), ...asked }));
+  warnOfUnreadable(result.evidence);
+  if (options.json) showJson(whyJson(result));
+  else {
+    const screen = currentScreen();
+    const accounts = result.frames && !options.full ? [] : renderWhy(screen, result, options.full ?? false);
+    const frames = result.frames ? renderTrace(screen, result, options.rev) : [];
+    await show(accounts.length && frames.length ? [...frames, '', ...accounts] : [...frames, ...accounts]);
+  }
 }

@@ -32,16 +32,34 @@ export interface BlameJson {
   }[];
 }
 
-/** `cc-blame why FILE:LINE --json` */
+/** `cc-blame why PLACE… --json`, or `why - --json` for a trace */
 export interface WhyJson {
   schema: SchemaNumberJson;
-  /** The one file asked about. */
+  /** The files asked about, in the order in which they were first named. */
   files: {
     /** From the repository's root; absolute for a file outside any repository. */
     path: string;
     /** The lines asked about, ascending. */
     ranges: ExplainedRangeJson[];
   }[];
+  /** Only for `why -`: each distinct frame of the trace, in its order. The verdicts on their lines are in `files`. */
+  frames?: FrameJson[];
+}
+
+export interface FrameJson {
+  /** As the trace has it. For Java, it is made of the class's package and the file's name. */
+  file: string;
+  line: number;
+  column: number | null;
+  function: string | null;
+  /** ambiguous: several files fit equally. missing: the file has no such line. outside: no file of the repository fits. */
+  status: 'found' | 'ambiguous' | 'missing' | 'outside';
+  /** The one file that fits, from the repository's root. */
+  path: string | null;
+  /** The files that fit equally. */
+  candidates: string[];
+  /** True when no other frame's line was written later. */
+  newest: boolean;
 }
 
 export interface ExplainedRangeJson extends RangeJson {
@@ -59,8 +77,9 @@ export interface ExplainedRangeJson extends RangeJson {
      * prompt, feedback (given with a refusal) and answer (to the agent's question) are the user's. proposal: the reply
      * that a short prompt answered. plan: one that was approved or pasted. narration: what the agent said on the way
      * to the edit. task: what it told a subagent to do. document: the opening of one that a prompt named.
+     * summary: the message with which the agent closed the edit's turn.
      */
-    kind: 'prompt' | 'proposal' | 'plan' | 'feedback' | 'answer' | 'narration' | 'task' | 'document';
+    kind: 'prompt' | 'proposal' | 'plan' | 'feedback' | 'answer' | 'narration' | 'task' | 'document' | 'summary';
     text: string;
     time: TimeJson;
   }[];

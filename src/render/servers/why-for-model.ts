@@ -1,0 +1,101 @@
+import type { Explanation, Why, WhyResult } from '../../engine/index.ts';
+import { groupBy, sum, unique } from '../../util/collections.ts';
+import { fitWords } from '../fit-words.ts';
+import { grounds, sentence } from '../sentences.ts';
+import { count, oneLine } from '../text.ts';
+import { day } from '../time.ts';
+import { describeProblem, findLine, placeOf, sumUpFrames } from '../trace.ts';
+import { who } from '../who.ts';
+import { change, exchange } from '../why.ts';
+import { bounded, quoted, SCREEN, spans } from './for-model.ts';
+
+/** It leaves room for the notes around the answer. */
+const MAX_CHARS = 7300;
+/** The words of all groups together get this many rows of this width. */
+const WORDS = { rows: 48, width: 100 };
+const MAX_PURPOSES = 4;
+const MAX_CODE_CHARS = 160;
+
+export function whyAnswer(result: WhyResult): string {
+  return bounded(result.frames ? traceRows(result) : result.files.flatMap(fileRows));
+}
+
+/** The lines are grouped by session, or else by commit, and no text is quoted twice. */
+function fileRows({ path, ranges, evidenceSince }: Why): string[] {
+  const byWork = groupBy(ranges, ({ verdict }) => `${verdict.session ?? verdict.commit?.id} ${who(verdict)}`);
+  const groups = [...byWork.values()];
+  const said = new Set<string>();
+  const isNew = (text: string): boolean => !said.has(text) && Boolean(said.add(text));
+  const rows: string[] = [];
+  for (const group of groups) {
+    const lines = group.flatMap((range) => range.lines);
+    const byPurpose = [...groupBy(group, ({ purpose }) => purpose).values()];
+    const parts = byPurpose.sort((a, b) => countLines(b) - countLines(a)).slice(0, MAX_PURPOSES);
+    const main = parts[0]?.[0] as Explanation;
+    const { verdict } = main;
+    const untold = { ...main, reasons: main.reasons.filter(({ text }) => isNew(text)) };
+    if (untold.message && !isNew(untold.message)) untold.message = null;
+    const words = groups.length > 1 ? fitWords(untold, Math.floor(WORDS.rows / groups.length), WORDS.width) : untold;
+    const purposes = parts.flatMap((part) => {
+      const { purpose } = part[0] as Explanation;
+      return purpose && byPurpose.length > 1
+        ? `For ${spans(part.flatMap((one) => one.lines))}: ${oneLine(purpose)}`
+        : [];
+    });
+    const doubts = group.filter((one) => one.verdict.confidence !== 'certain');
+    const own = [
+      `${path}, ${spans(lines)}, ${day(verdict.time)}: ${sentence({ ...named(main), lines })}`,
+      ...(verdict.shared ? ['This comes from a teammate’s record. Its words are not your user’s.'] : []),
+      ...quoted([
+        ...purposes,
+        ...exchange(SCREEN, purposes.length ? { ...words, purpose: null } : words),
+        ...(ranges.length === 1 ? change(SCREEN, main) : []),
+        ...unique(doubts.map((one) => `Evidence  ${grounds(one, evidenceSince, { withAdvice: false })}`)).filter(isNew),
+      ]),
+    ];
+    if (rows.length && sum([...rows, ...own], (row) => row.length + 1) > MAX_CHARS)
+      return [...rows, `Ask again from line ${lines[0]?.number} for the rest.`];
+    rows.push(...own);
+  }
+  return rows;
+}
+
+/** The frames, and then the whole account of the newest. */
+function traceRows(result: WhyResult): string[] {
+  const frames = result.frames ?? [];
+  const purposes = new Map<string, string>();
+  const rows = frames.flatMap((frame) => {
+    const found = findLine(result, frame);
+    if (!found) return quoted([describeProblem(frame, '') ?? []].flat());
+    const { verdict, purpose } = named(found.range);
+    const earlier = purpose && purposes.get(purpose);
+    if (purpose && !earlier) purposes.set(purpose, placeOf(frame));
+    const code = oneLine(found.line.text.slice(0, MAX_CODE_CHARS));
+    return [
+      `${placeOf(frame)}, ${day(verdict.time)}: ${who(verdict)}`,
+      ...quoted([
+        `Code      ${code}`,
+        ...(purpose ? [`For       ${earlier ? `the same as ${earlier}` : oneLine(purpose)}`] : []),
+      ]),
+    ];
+  });
+  const newest = frames.find(({ isNewest }) => isNewest);
+  const range = newest && findLine(result, newest)?.range;
+  const story = range
+    ? [
+        `The words behind ${placeOf(newest)}:`,
+        ...quoted(exchange(SCREEN, { ...fitWords(range, WORDS.rows / 2, WORDS.width), purpose: null })),
+      ]
+    : [];
+  const own = frames.filter(({ status }) => status !== 'outside').length;
+  return [`${count(own, 'frame')} in this repository. ${sumUpFrames(frames)}`.trim(), ...rows, ...story];
+}
+
+/** To a model, "you" would mean the model. */
+function named(range: Explanation): Explanation {
+  return { ...range, verdict: { ...range.verdict, mine: false } };
+}
+
+function countLines(ranges: Explanation[]): number {
+  return sum(ranges, ({ lines }) => lines.length);
+}

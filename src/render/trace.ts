@@ -1,0 +1,79 @@
+import type { Explanation, TracedFrame, WhyResult } from '../engine/index.ts';
+import type { BlamedLine } from '../model/verdict.ts';
+import { listed } from './activity/words.ts';
+import { codeText } from './blame/blame.ts';
+import { paint, paragraphs, type Screen } from './terminal/screen.ts';
+import { widthOf } from './terminal/width.ts';
+import { count, oneLine, printable, truncate, wrap } from './text.ts';
+import { ago } from './time.ts';
+import { ACTOR_COLOURS, who } from './who.ts';
+import { shellWord } from './why.ts';
+
+const INDENT = '    ';
+const MAX_NAMED = 3;
+
+/** Each frame in this repository with its author, its code and its purpose, in the trace's order. */
+export function renderTrace(screen: Screen, result: WhyResult, revision?: string): string[] {
+  const frames = result.frames ?? [];
+  const room = screen.width - INDENT.length;
+  const rows = frames.flatMap((frame) => {
+    const found = findLine(result, frame);
+    if (!found) return paragraphs(screen, 'yellow', [describeProblem(frame, '--rev names the commit that ran.')]);
+    const { line, range } = found;
+    const [place, name] = [placeOf(frame), truncate(oneLine(frame.name ?? ''), 30)];
+    const [author, when] = [who(range.verdict), ago(range.verdict.time)];
+    const head = [paint(screen, 'bold', place), name].filter(Boolean).join('  ');
+    const tail = `${paint(screen, ACTOR_COLOURS[range.verdict.actor], author)}, ${when}`;
+    const fits = widthOf(`${place}  ${name}  ${author}, ${when}`) <= screen.width;
+    const purpose = wrap(oneLine(range.purpose ?? 'not committed yet'), room);
+    return [
+      ...(fits ? [`${head}  ${tail}`] : [head, INDENT + tail]),
+      INDENT + paint(screen, 'dim', truncate(codeText(line.text.trim()).replaceAll('\t', ' '), room)),
+      INDENT + truncate(purpose.join(' '), room),
+    ];
+  });
+  const first = frames.find(({ isNewest }) => isNewest);
+  const rev = revision === undefined ? '' : `--rev ${shellWord(revision)} `;
+  const next =
+    first && `\`cc-blame why ${printable(rev + shellWord(`${first.fromFolder}:${first.line}`))}\` has its story.`;
+  return [...rows, '', ...paragraphs(screen, null, [sumUpFrames(frames), next ?? null])];
+}
+
+/** The line that a frame names, and its account. */
+export function findLine({ files }: WhyResult, frame: TracedFrame): { line: BlamedLine; range: Explanation } | null {
+  for (const range of files.find(({ path }) => path === frame.path)?.ranges ?? []) {
+    const line = range.lines.find(({ number }) => number === frame.line);
+    if (line) return { line, range };
+  }
+  return null;
+}
+
+/** Why a frame that may be in this repository has no answer. Null for any other frame. */
+export function describeProblem(frame: TracedFrame, adviceOnVersion: string): string | null {
+  if (frame.status === 'missing')
+    return `${placeOf(frame)}: the file has no such line, so the trace is of another version. ${adviceOnVersion}`.trim();
+  if (frame.status !== 'ambiguous') return null;
+  return `${placeOf(frame)} fits ${frame.candidates.length} files equally: ${listSome(frame.candidates.map(printable))}.`;
+}
+
+/** How many frames are left out, and which line is the newest. */
+export function sumUpFrames(frames: readonly TracedFrame[]): string {
+  const outside = frames.filter(({ status }) => status === 'outside').length;
+  const newest = frames.filter(({ isNewest }) => isNewest).map(placeOf);
+  return [
+    outside && `${count(outside, 'frame')} outside this repository.`,
+    newest.length === 1 && `The newest line is ${newest[0]}.`,
+    newest.length > 1 && `The newest lines are ${listSome(newest)}, written at the same time.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export function placeOf({ path, file, line }: TracedFrame): string {
+  return printable(`${path ?? file}:${line}`);
+}
+
+function listSome(names: string[]): string {
+  const more = names.length - MAX_NAMED;
+  return listed(more > 1 ? [...names.slice(0, MAX_NAMED), `${more} more`] : names);
+}
