@@ -4,7 +4,7 @@ import { listed } from './activity/words.ts';
 import { codeText } from './blame/blame.ts';
 import { paint, paragraphs, type Screen } from './terminal/screen.ts';
 import { widthOf } from './terminal/width.ts';
-import { count, oneLine, printable, truncate, wrap } from './text.ts';
+import { count, oneLine, printable, truncate } from './text.ts';
 import { ago } from './time.ts';
 import { ACTOR_COLOURS, who } from './who.ts';
 import { shellWord } from './why.ts';
@@ -25,11 +25,12 @@ export function renderTrace(screen: Screen, result: WhyResult, revision?: string
     const head = [paint(screen, 'bold', place), name].filter(Boolean).join('  ');
     const tail = `${paint(screen, ACTOR_COLOURS[range.verdict.actor], author)}, ${when}`;
     const fits = widthOf(`${place}  ${name}  ${author}, ${when}`) <= screen.width;
-    const purpose = wrap(oneLine(range.purpose ?? 'not committed yet'), room);
+    const code = codeText(line.text.trim()).replaceAll('\t', ' ');
+    const codeRoom = fits ? room : Math.max(1, room - widthOf(`${author}, ${when}  `));
     return [
-      ...(fits ? [`${head}  ${tail}`] : [head, INDENT + tail]),
-      INDENT + paint(screen, 'dim', truncate(codeText(line.text.trim()).replaceAll('\t', ' '), room)),
-      INDENT + truncate(purpose.join(' '), room),
+      fits ? `${head}  ${tail}` : head,
+      INDENT + (fits ? '' : `${tail}  `) + paint(screen, 'dim', truncate(code, codeRoom)),
+      INDENT + truncate(oneLine(range.purpose ?? 'not committed yet'), room),
     ];
   });
   const first = frames.find(({ isNewest }) => isNewest);

@@ -164,7 +164,10 @@ function details(screen: Screen, { verdict, evidence }: Explanation, root: strin
   const { session, subagent, model, time, edit } = verdict;
   const title = evidence?.title && `"${oneLine(evidence.title)}"`;
   const mode = evidence?.permissionMode && `${evidence.permissionMode} mode`;
-  const named = session ?? (edit?.inferredSession ? 'not logged; inferred from pauses in the log' : null);
+  const inferred = session
+    ? `${session} (inferred from the history of prompts)`
+    : 'not logged; inferred from pauses in the log';
+  const named = edit?.inferredSession ? inferred : session;
   const subagents = [subagent ?? [], evidence?.parents ?? []]
     .flat()
     .map(({ type, id }) => (type ? `${type} ${id}` : id));

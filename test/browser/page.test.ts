@@ -19,7 +19,7 @@ const open = (url, options) => openIn(browser, url, options);
 test('the map leads to a file, and a line to its prompt and its edit', async () => {
   const page = await open(shop);
   await texts(page, '.notice').toEqual(['This page contains prompts and source code']);
-  const tile = page.getByRole('link', { name: 'src/cart.js · 10 lines · Claude 30% · People 70%' });
+  const tile = page.getByRole('link', { name: 'src/cart.js · 10 lines · Claude 30% · People 10% · Unrecorded 60%' });
   const [whole, claude] = [await tile.boundingBox(), await tile.locator('.claude').boundingBox()];
   expect(claude.width / whole.width).toBeCloseTo(0.3);
   await tile.click();

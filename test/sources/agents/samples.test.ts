@@ -58,6 +58,8 @@ test.each(SAMPLES)('the %s sample gives what the client did', async (sample) => 
   const edited = (name) => events.findLast(({ path }) => path === shop.path(name));
   expect(prompts.get(edited('cart.js').prompt)).toBe('Add tax to the total');
   expect(prompts.get(edited('ship.js').prompt)).toBe('Raise shipping');
+  const opening = events.find(({ id }) => id === edited('cart.js').prompt);
+  expect(opening.reasons.map(({ kind }) => kind)).toEqual(['summary']);
   for (const event of events) expect(event).toMatchObject({ agent: agentOf(sample), cwd: shop.root });
   if (sample !== 'codex-0.130.0') {
     const { session, prompt } = edited(sample === 'codex' ? 'ship.js' : 'cart.js');
