@@ -18,7 +18,10 @@ const bed = path.resolve(positionals[0]);
 const [command, ...args] = positionals.slice(1).map((word) => (word.includes('/') ? path.resolve(word) : word));
 const [{ name, user }] = JSON.parse(fs.readFileSync(path.join(bed, 'labels.json'), 'utf8'));
 const home = fs.mkdtempSync(path.join(os.tmpdir(), 'cc-blame-score-'));
-fs.writeFileSync(path.join(home, '.gitconfig'), `[user]\nname = ${user.name}\nemail = ${user.email}\n`);
+fs.writeFileSync(
+  path.join(home, '.gitconfig'),
+  `[user]\nname = ${user.name}\nemail = ${user.email}\n[cc-blame]\nuseShared = false\n`,
+);
 const options = {
   cwd: path.join(bed, 'repo'),
   env: { PATH: process.env.PATH, HOME: home, CLAUDE_CONFIG_DIR: path.join(bed, `${name}-patches`), COLUMNS: '100' },

@@ -103,7 +103,10 @@ const written = lines.filter((line) => line.isCodex);
 const user = written
   .map((line) => ({ ...line, count: written.filter(({ email }) => email === line.email).length }))
   .sort((a, b) => b.count - a.count)[0];
-fs.writeFileSync(path.join(home, '.gitconfig'), `[user]\nname = ${user.name}\nemail = ${user.email}\n`);
+fs.writeFileSync(
+  path.join(home, '.gitconfig'),
+  `[user]\nname = ${user.name}\nemail = ${user.email}\n[cc-blame]\nuseShared = false\n`,
+);
 
 const result = spawnSync(command, [...args, '--json', '--', ...new Set(lines.map((line) => line.file))], {
   cwd: repo,

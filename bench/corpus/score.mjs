@@ -34,7 +34,7 @@ function blameAs({ name, user, labels }) {
   fs.writeFileSync(mailmap, [...new Set(authors)].map((email) => `${user.name} <${user.email}> <${email}>\n`).join(''));
   fs.writeFileSync(
     path.join(home, '.gitconfig'),
-    `[user]\nname = ${user.name}\nemail = ${user.email}\n[mailmap]\nfile = ${mailmap}\n`,
+    `[user]\nname = ${user.name}\nemail = ${user.email}\n[cc-blame]\nuseShared = false\n[mailmap]\nfile = ${mailmap}\n`,
   );
   const result = spawnSync(command, [...args, '--json', '--', ...Object.keys(labels)], {
     cwd: path.join(bed, 'repo'),

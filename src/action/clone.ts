@@ -3,10 +3,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setSecret } from '@actions/core';
+import { refspecsOf } from '../git/remote/checkpoints.ts';
 import { fetchRefs } from '../git/remote/remotes.ts';
 import { FETCHED, PUBLISHED } from '../git/remote/team-refs.ts';
 import { findRepository, type GitConfig, isPartialClone, type Repository, readConfig } from '../git/repository.ts';
 import { git, withVariables } from '../git/run.ts';
+import { findCheckpointIds } from '../git/trailers.ts';
 import type { Variables } from '../util/environment.ts';
 import { messageOf, UserError } from '../util/errors.ts';
 
@@ -58,6 +60,9 @@ export async function fetchPullRequest({ base, head }: PullRequest, job: Job): P
     `${PUBLISHED}*:${FETCHED}origin/*`,
     'refs/notes/ai*:refs/notes/ai*',
   ]);
+  // Checkpoints are large, so none is fetched unless the pull request's commits name it.
+  const checkpoints = findCheckpointIds(String(await runGit('log', '--format=%B', `${base.sha}..${head.sha}`)));
+  if (checkpoints) await fetch(address, refspecsOf(checkpoints));
   const fork = head.repo?.clone_url;
   const forkFailure =
     fork && fork !== base.repo?.clone_url

@@ -77,7 +77,9 @@ export class ChangeVerdicts {
   /** For the line at this index in the text before the change. */
   removed(index: number): Verdict {
     const own = this.#matches?.removed.get(index) ?? this.#matches?.rest;
-    return this.#verdictOf(betterMatch(own, this.#context.team?.matches.removed.get(index)));
+    const { team, checkpoint } = this.#context;
+    const inCheckpoint = checkpoint?.removed.get(index) ?? checkpoint?.rest;
+    return this.#verdictOf(betterMatch(own, team?.matches.removed.get(index), inCheckpoint));
   }
 
   /** For a line that only a merge's other parent had, which has no index in the text before. */
@@ -92,7 +94,8 @@ export class ChangeVerdicts {
   /** Who had the last hand in the change. */
   last(): Verdict {
     const { latest, personMayBeLast } = this.#matches ?? {};
-    if (!latest) return this.#verdictOf(this.#context.team?.matches.last);
+    const { team, checkpoint } = this.#context;
+    if (!latest) return this.#verdictOf(betterMatch(undefined, team?.matches.last, checkpoint?.last));
     const { modified } = this.change;
     const isLast = !personMayBeLast || (modified && modified <= this.#context.endOf(latest.edit) + SAME_SAVE_MS);
     return this.#verdictOf(isLast ? latest : undefined);
@@ -101,7 +104,8 @@ export class ChangeVerdicts {
   #lineAt(index: number): { verdict: Verdict; editRow: EditRow | null } {
     const own = this.#ownVerdict(index);
     const restored = this.restored.get(index);
-    const line = { verdict: own, editRow: (own.edit && this.#matches?.editRows.get(index)) ?? null };
+    const matches = own.shared ? this.#context.checkpoint : this.#matches;
+    const line = { verdict: own, editRow: (own.edit && matches?.editRows.get(index)) ?? null };
     if (!restored) return line;
     const earlier = restored.origin.#lineAt(restored.index);
     if (!keepsEarlierOwner(own, earlier.verdict, restored.confidence)) return line;
@@ -111,7 +115,8 @@ export class ChangeVerdicts {
 
   #ownVerdict(index: number): Verdict {
     const own = this.#matches?.added.get(index);
-    const verdict = this.#verdictOf(betterMatch(own, this.#context.team?.matches.added.get(index)));
+    const { team, checkpoint } = this.#context;
+    const verdict = this.#verdictOf(betterMatch(own, team?.matches.added.get(index), checkpoint?.added.get(index)));
     return this.reformatted.has(index)
       ? entry(this.#asReformatted, verdict, () => ({ ...verdict, reformatted: true }))
       : verdict;

@@ -81,6 +81,8 @@ export const MIN_FOUND_LINE_SHARE = 0.5;
 export const UNSEEN_LINE_WEIGHT = 6;
 /** Enough comparisons of lines to reverse-apply a hundred commits to a file of 10,000 lines. */
 export const MAX_LINE_COMPARISONS = 3_000_000;
+/** How many of its author's earlier changes to a file are searched for the edits that a checkpoint repeats. */
+export const MAX_EARLIER_CHANGES_FOR_CHECKPOINT = 20;
 
 // Time
 

@@ -1,8 +1,10 @@
 import { agentById } from '../model/agent.ts';
+import { unmarkId } from '../model/checkpoint.ts';
 import { hasMatches, type TeamMatch, type TeamMatches } from '../model/team.ts';
 import type { Person, Verdict } from '../model/verdict.ts';
 import { endOfSecond } from '../util/git-time.ts';
 import type { ChangeInfo, LineMatch } from './change.ts';
+import type { CheckpointMatch, CheckpointMatches } from './team/checkpoint.ts';
 import { MAX_COMMIT_DELAY_MS } from './thresholds.ts';
 import { type CommitSession, clearsFile } from './trailer-check.ts';
 import { countCrediting, type NamedTool, toolsNamedBy } from './trailers.ts';
@@ -30,12 +32,14 @@ export interface ChangeContext {
     /** Whether it shows that the commit's trailer for this agent does not stand for this file. */
     clearsFile(agent: string): boolean;
   } | null;
+  /** Checkpoints are incomplete, so unlike `team` they say nothing about the lines that they do not match. */
+  checkpoint?: CheckpointMatches;
 }
 
 /** All that bears on the verdict on one line. */
 export interface LineEvidence extends ChangeContext {
   change: ChangeInfo;
-  match: LineMatch | TeamMatch | undefined;
+  match: LineMatch | CheckpointMatch | TeamMatch | undefined;
   /** The newest edit that has a part in the change, on whichever line. */
   latest: LineMatch | undefined;
 }
@@ -63,8 +67,18 @@ export function decideVerdict(line: LineEvidence): Verdict {
 }
 
 /** The user's own evidence goes before a teammate's, unless it is a guess and theirs is not. */
-export function betterMatch(own: LineMatch | undefined, team: TeamMatch | undefined): LineEvidence['match'] {
-  return own?.confidence === 'certain' || team?.confidence !== 'certain' ? (own ?? team) : team;
+export function betterMatch(
+  own: LineMatch | undefined,
+  team: TeamMatch | undefined,
+  checkpoint: CheckpointMatch | undefined,
+): LineEvidence['match'] {
+  // Where the two name the same session, the checkpoint has the edit and its reasons besides.
+  const agrees = team?.session && team.session === unmarkId(checkpoint?.edit.session ?? '');
+  return firstUnlessGuess(own, agrees ? firstUnlessGuess(checkpoint, team) : firstUnlessGuess(team, checkpoint));
+}
+
+function firstUnlessGuess(first: LineEvidence['match'], second: LineEvidence['match']): LineEvidence['match'] {
+  return first?.confidence === 'certain' || second?.confidence !== 'certain' ? (first ?? second) : second;
 }
 
 function matchedEdit({ match, change }: LineEvidence): Decision {
@@ -72,7 +86,17 @@ function matchedEdit({ match, change }: LineEvidence): Decision {
   const { actor, confidence, basis, edit } = match;
   const { source, session, subagent, model } = edit;
   const time = edit.timed ? edit.time : timeOf(change);
-  return { actor, confidence, basis, edit, source, session, subagent, model, time, ...asBot(match) };
+  const decided = { actor, confidence, basis, edit, source, session, subagent, model, time, ...asBot(match) };
+  return 'shared' in match ? { ...decided, ...asShared(match) } : decided;
+}
+
+function asShared({ shared, edit: { session, subagent } }: CheckpointMatch): Decision {
+  return {
+    source: 'shared',
+    shared,
+    session: session && unmarkId(session),
+    subagent: subagent && { ...subagent, id: unmarkId(subagent.id) },
+  };
 }
 
 /** A match calls every agent `claude`. A bot has no actor for an altered line, which stays its own, as a guess. */

@@ -1,6 +1,10 @@
 // One session can work in several projects, so its words are sorted turn by turn, by the files that each turn touched.
+import { checkpointOf } from '../model/checkpoint.ts';
 import type { Gate } from '../model/reader.ts';
+import { checkpointFolderOf } from '../snapshot/checkpoints/checkpoints.ts';
+import { findCheckouts } from '../snapshot/evidence/recorded-paths.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
+import { openCheckpointStore, rootsOfCheckpoint } from '../store/checkpoints.ts';
 import { type Whereabouts, whereaboutsAround } from '../store/whereabouts.ts';
 import { groupBy } from '../util/collections.ts';
 import { type Sides, sideFinder } from './sides.ts';
@@ -26,13 +30,23 @@ export async function findProjectWords(
   folders: string[],
   withholds: Gate['withholds'],
 ): Promise<Gate['mayQuote']> {
-  const sidesOf = await sideFinder(snapshot, folders, withholds);
+  const ownSides = sideFinder(snapshot, folders, withholds, {
+    roots: await findCheckouts(snapshot),
+    areForeign: false,
+  });
+  const placeEventsAround = (id: string): PlacedEvent[] => {
+    const checkpoint = checkpointOf(id);
+    const store =
+      checkpoint === null ? snapshot.store : openCheckpointStore(snapshot.store, checkpointFolderOf(snapshot));
+    const sidesOf =
+      checkpoint === null
+        ? ownSides
+        : sideFinder(snapshot, folders, withholds, { roots: rootsOfCheckpoint(store, checkpoint), areForeign: true });
+    return whereaboutsAround(store, id).map((event) => ({ ...event, ...sidesOf(event) }));
+  };
   const known = new Map<string, Quotable>();
   return (id, part) => {
-    if (!known.has(id)) {
-      const session = whereaboutsAround(snapshot.store, id).map((event) => ({ ...event, ...sidesOf(event) }));
-      for (const [event, quotable] of sortWords(session)) known.set(event, quotable);
-    }
+    if (!known.has(id)) for (const [event, quotable] of sortWords(placeEventsAround(id))) known.set(event, quotable);
     const quotable = known.get(id);
     if (!quotable) return false;
     if (part === undefined || (part === 'prompt' && quotable.isPrompt)) return quotable.text;

@@ -1,11 +1,10 @@
 import { isTemporary } from '../model/activity.ts';
-import { findCheckouts } from '../snapshot/evidence/recorded-paths.ts';
-import { checkoutAround, namer } from '../snapshot/path-names.ts';
+import { checkoutAround, namer, plainNamer } from '../snapshot/path-names.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import type { Whereabouts } from '../store/whereabouts.ts';
 import { entry } from '../util/collections.ts';
 import { expandHome } from '../util/environment.ts';
-import { canonicalPath, pathWithin } from '../util/paths.ts';
+import { canonicalPath, isAbsolute, pathWithin } from '../util/paths.ts';
 
 /** `here` is in the reader's folders, `beside` is in the rest of the repository, and `elsewhere` is another project. */
 export type Side = 'here' | 'beside' | 'elsewhere';
@@ -26,28 +25,39 @@ const OUTWARD_PATH = /^(?:\.\.|~|\$HOME|[A-Za-z]:)?[/\\]./;
 /** The hidden folders of a home folder belong to programs, also in a log that comes from another machine. */
 const PROGRAM_FOLDER = /^(?:(?:[a-z]:)?\/(?:Users|home)\/[^/]+|\/root|~)\/(?:\.|AppData\/)/;
 
+/** The rest of a path in anyone's home folder. */
+const IN_ANY_HOME = /^(?:(?:[a-z]:)?\/(?:Users|home)\/[^/]+|\/root)\/(.+)/;
+
+/** The repository's checkouts as a log names them. With `areForeign`, the log is a teammate's, and the disk is left alone. */
+export interface Checkouts {
+  roots: string[];
+  areForeign: boolean;
+}
+
 /** Makes a function that tells in which projects an event worked. `folders` are the reader's. */
-export async function sideFinder(
+export function sideFinder(
   snapshot: RepoSnapshot,
   folders: string[],
   withholds: (path: string) => boolean,
-): Promise<(event: Whereabouts) => Sides> {
+  { roots, areForeign }: Checkouts,
+): (event: Whereabouts) => Sides {
   const { repository, environment } = snapshot;
   const [home, claudeFolder] = [canonicalPath(environment.home), canonicalPath(environment.claudeFolder)];
-  const nameOf = namer(await findCheckouts(snapshot));
+  const nameOf = areForeign ? foreignNamer(roots) : namer(roots);
   const ownNames = folders.flatMap((folder) =>
     pathWithin(folder, repository.root) === null ? (pathWithin(repository.root, folder) ?? []) : '',
   );
 
   /** Null for a place that belongs to no project, such as a temporary file or the folder above the repository. */
   function findSide(path: string, isWritten: boolean): Side | null {
-    const [name, checkout] = [nameOf(path), checkoutAround(snapshot, path)];
+    const [name, checkout] = [nameOf(path), areForeign ? null : checkoutAround(snapshot, path)];
     const isInNestedRepository = checkout !== null && Boolean(nameOf(checkout));
     if (name !== null && !isInNestedRepository)
       return ownNames.some((own) => pathWithin(own, name) !== null) ? 'here' : 'beside';
     if (pathWithin(path, repository.root) !== null || pathWithin(claudeFolder, path) !== null) return null;
     if (checkout !== null) return 'elsewhere';
-    const inHome = pathWithin(home, path);
+    if (areForeign && roots.some((root) => pathWithin(path, root) !== null)) return null;
+    const inHome = areForeign ? IN_ANY_HOME.exec(path)?.[1] : pathWithin(home, path);
     if (PROGRAM_FOLDER.test(inHome ? `~/${inHome}` : path)) return null;
     // A project need not be in git, and may have been deleted.
     return inHome || (isWritten && !isTemporary(path) && !path.startsWith('/dev/')) ? 'elsewhere' : null;
@@ -69,4 +79,10 @@ export async function sideFinder(
       writesWithheld: kind === 'shell' && writes.some((one) => withholds(nameOf(one) ?? one)),
     };
   };
+}
+
+/** A log that does not say where it was made leaves paths relative, and those are names already. */
+function foreignNamer(roots: string[]): (path: string) => string | null {
+  const nameOf = plainNamer(roots.filter(isAbsolute));
+  return (path) => (isAbsolute(path) || path.startsWith('../') ? nameOf(path) : path);
 }

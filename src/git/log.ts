@@ -3,7 +3,7 @@ import { type FileDelta, readDeltas } from './changes/deltas.ts';
 import { limitTo } from './quoting.ts';
 import type { Repository } from './repository.ts';
 import { git } from './run.ts';
-import { findSquashedSubjects, trailersIn, trailersOfSquashed } from './trailers.ts';
+import { findCheckpointIds, findSquashedSubjects, trailersIn, trailersOfSquashed } from './trailers.ts';
 
 export interface LoggedCommit extends Commit {
   /** For a merge, only the files that differ from every parent. */
@@ -117,6 +117,7 @@ async function readLog({ root }: Repository, args: string[], input?: string): Pr
       committed: Number(committed) * 1000,
       subject,
       trailers,
+      checkpoints: findCheckpointIds(message),
       squashed: trailers.length ? trailersOfSquashed(message) : [],
       squashedSubjects: findSquashedSubjects(message),
       files: deltas,

@@ -12,6 +12,17 @@ export function trailersIn(message: string): string[] {
   return hasBareMark ? [...credits, 'Claude Code'] : credits;
 }
 
+/** An id is 12 hex digits or a ULID. */
+const CHECKPOINT = /^[ \t*-]*Entire-Checkpoint:[ \t]*([\da-f]{12}|[\dA-Z]{26})[ \t]*\r?$/gm;
+const MAX_CHECKPOINTS = 250;
+
+/** The checkpoints of Entire's that a commit message names, if any. A squash can name several. */
+export function findCheckpointIds(message: string): string[] | undefined {
+  if (!message.includes('Entire-Checkpoint:')) return undefined;
+  const ids = new Set([...message.matchAll(CHECKPOINT)].map(([, id]) => id as string));
+  return ids.size ? [...ids].slice(-MAX_CHECKPOINTS) : undefined;
+}
+
 /** GitHub and GitLab start each squashed commit with a paragraph of one bulleted line, and git with a header. */
 const SQUASHED_COMMIT = /^(?:\* .*$|commit [\da-f]{40,64}\n)/;
 /** GitHub repeats the co-authors of all commits below this line. */

@@ -48,4 +48,6 @@ export interface PullResult {
   refs: PulledRef[];
   /** Refs that were fetched earlier and have been retracted since. */
   removed: string[];
+  /** How many of Entire's checkpoints the remote has as refs, and how many of those are new or have changed. */
+  checkpoints: { amount: number; changed: number };
 }

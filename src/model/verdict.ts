@@ -64,6 +64,8 @@ export interface Commit {
   subject: string;
   /** The co-authors and tools that its message credits. */
   trailers: string[];
+  /** The ids of the checkpoints of Entire's that its message names, if it names any. */
+  checkpoints?: string[];
   /** For a squash with trailers: those of each commit that its message lists. Otherwise empty. */
   squashed: string[][];
   /** The subjects of the commits that a squash's message lists. */
@@ -90,15 +92,28 @@ export interface Verdict {
   reformatted: boolean;
   /** For text restored from an earlier version: the commit that had added it. */
   restoredFrom?: Commit | null;
-  /** The edit in this user's store, if one is behind it. */
+  /** The edit behind it, if that is in this user's store or in a checkpoint. */
   edit: Edit | null;
   session: string | null;
   subagent: Subagent | null;
   model: string | null;
   /** For `bot`: the tool's name. */
   tool: string | null;
-  /** For source `shared`: whose evidence it is, the prompt if they chose to share it, and whether it is git-ai's. */
-  shared: { by: Person; prompt: string | null; isNote?: true } | null;
+  /** For source `shared`. */
+  shared: SharedEvidence | null;
+}
+
+export interface SharedEvidence {
+  /** Whose evidence it is. */
+  by: Person;
+  /** Nothing shows whose it is, and `by` only says so. */
+  isAnonymous?: true;
+  /** The prompt, if they chose to publish it. A checkpoint's words are kept with its edit instead. */
+  prompt: string | null;
+  /** It is a note of git-ai's. */
+  isNote?: true;
+  /** It is this checkpoint of Entire's. The store with its edit and words is in `folder`. */
+  checkpoint?: { id: string; folder: string };
 }
 
 export function isClaude({ actor }: Verdict): boolean {

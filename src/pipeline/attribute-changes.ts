@@ -3,6 +3,7 @@ import type { AttributedChange, Candidate, ChangeInfo } from '../attribution/cha
 import { ChangeVerdicts } from '../attribution/change-verdicts.ts';
 import { needsCommitCheck } from '../attribution/commit-check.ts';
 import { mayRestoreText } from '../attribution/restored/from-history.ts';
+import type { CheckpointMatches } from '../attribution/team/checkpoint.ts';
 import type { CommitSession } from '../attribution/trailer-check.ts';
 import { toolsNamedBy } from '../attribution/trailers.ts';
 import type { ChangeContext } from '../attribution/verdict.ts';
@@ -18,6 +19,7 @@ import { FileLog } from '../snapshot/history/file-log.ts';
 import type { TracedLine } from '../snapshot/history/line-origins.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { loadTeamEvidence } from '../snapshot/team/evidence.ts';
+import { usesShared } from '../snapshot/team/setting.ts';
 import { chunks, groupBy, unique } from '../util/collections.ts';
 import { earliestCommitAfter, endOfSecond } from '../util/git-time.ts';
 import { attributeFiles, FILES_AT_ONCE, type FileQuestion, namesIn, withSubstitutions } from './attribute-files.ts';
@@ -82,6 +84,7 @@ export async function attributeChanges(
   const doubtful = all.filter(needsCommitCheck).flatMap(({ change }) => change.commit ?? []);
   const passed = await checkCommits(snapshot, log, unique(doubtful));
   const team = await findTeamMatches(snapshot, all);
+  const checkpoints = await matchCheckpoints(snapshot, log, jobs);
   const sessions = await findSessionsBehindTrailers(snapshot, all);
   // Only a gap or a blind spot since a file's previous commit bears on a change to it.
   const runs = await findProgramRuns(snapshot, all);
@@ -104,6 +107,7 @@ export async function attributeChanges(
         programRuns: runs.get(change) ?? [],
         passedCommitCheck: passed.has(change.ref.commit ?? ''),
         team: team.get(one) ?? null,
+        checkpoint: checkpoints.get(change),
       };
       byKey.set(keyOf(change.ref), new ChangeVerdicts(one, context));
     }
@@ -114,7 +118,12 @@ export async function attributeChanges(
   const restoring = jobs.map((job) => {
     const hasTeamEvidence = isShared(job);
     const changes = unique(job.asked.map(verdictsOf));
-    return { ...job, changes: changes.filter(({ change }) => mayRestoreText(change, job.edits, hasTeamEvidence)) };
+    return {
+      ...job,
+      changes: changes.filter(({ change }) =>
+        mayRestoreText(change, job.edits, hasTeamEvidence || checkpoints.has(change)),
+      ),
+    };
   });
   if (inputs.length) {
     for (const [index, { edits }] of (await withSubstitutions(snapshot, log, jobs)).entries()) {
@@ -191,6 +200,22 @@ async function findSessionsBehindTrailers(
   );
   return commits.length
     ? (await import('../snapshot/evidence/commit-sessions.ts')).findCommitSessions(snapshot, commits)
+    : new Map();
+}
+
+/** A question whose commits name no checkpoint loads nothing for them. */
+async function matchCheckpoints(
+  snapshot: RepoSnapshot,
+  log: FileLog,
+  jobs: readonly Job[],
+): Promise<Map<ChangeInfo, CheckpointMatches>> {
+  if (!usesShared(snapshot.config)) return new Map();
+  const files = jobs.flatMap(({ attributed, inputs }) => {
+    const changes = attributed.flatMap(({ change }) => (change.commit?.checkpoints ? change : []));
+    return changes.length ? { changes, inputs } : [];
+  });
+  return files.length
+    ? (await import('./checkpoint-matches.ts')).findCheckpointMatches(snapshot, log, files)
     : new Map();
 }
 

@@ -8,6 +8,7 @@ import type { Reader } from '../model/reader.ts';
 import { skippedAgents } from '../snapshot/skipped-agents.ts';
 import { isInRepository, type RepoSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
 import { isRunByAgent } from '../sources/agents/index.ts';
+import { closeCheckpointStores } from '../store/checkpoints.ts';
 import { openStore } from '../store/open.ts';
 import { unique } from '../util/collections.ts';
 import { type Environment, expandHome, type Variables } from '../util/environment.ts';
@@ -64,6 +65,7 @@ export class Context {
       repository: found.repository,
       config: found.config,
       environment,
+      warn: this.warn,
       ...storage,
     });
   }
@@ -137,6 +139,7 @@ export class Context {
 
   close(): void {
     this.#storage?.cache.close();
+    if (this.#storage) closeCheckpointStores(this.#storage.store);
     this.#storage?.store.close();
     this.#storage = undefined;
   }

@@ -5,13 +5,14 @@ import { checkFolders } from '../setup/check-folders.ts';
 import { checkGitHooks } from '../setup/check-git-hooks.ts';
 import { checkRecorder } from '../setup/check-recorder.ts';
 import { checkGit } from '../setup/versions.ts';
-import type { Snapshot } from '../snapshot/snapshot.ts';
+import { isInRepository, type Snapshot } from '../snapshot/snapshot.ts';
 import { evidenceSummary, type Period } from '../store/coverage.ts';
 import { countEvents, healthOf } from '../store/health.ts';
 import { listSourceFiles, type SourceFileSummary } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
 import type { Context, Request } from './context.ts';
 import { diagnoseAgents } from './doctor-agents.ts';
+import { diagnoseCheckpoints } from './doctor-checkpoints.ts';
 
 export interface SourceState {
   source: EventSource;
@@ -33,7 +34,14 @@ export async function doctor(context: Context, request: Request): Promise<Diagno
   const checkout = repository?.bare ? null : repository;
   const hooks = checkout ? await checkGitHooks(checkout) : [];
   const recorder = checkRecorder(store, environment, checkout?.root ?? null);
-  return diagnose(snapshot, [...(await checkGit(request.folder)), ...checkFolders(environment), ...recorder, ...hooks]);
+  const checkpoints = isInRepository(snapshot) ? await diagnoseCheckpoints(snapshot) : [];
+  return diagnose(snapshot, [
+    ...checkpoints,
+    ...(await checkGit(request.folder)),
+    ...checkFolders(environment),
+    ...recorder,
+    ...hooks,
+  ]);
 }
 
 /** The state of the sources and of the store. `setUp` holds what was found about the hooks. */

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { agentById } from '../model/agent.ts';
+import { unmarkId } from '../model/checkpoint.ts';
 import type { Edit } from '../model/edit.ts';
 import type { Subagent } from '../model/event.ts';
 import { eventById } from '../store/events.ts';
@@ -45,7 +46,7 @@ export function describeEdit(words: Words, edit: Edit, checkouts: readonly strin
   return {
     tool: edit.tool,
     task: (gate.mayQuote(edit.event, 'task') && subagent?.task) || null,
-    parents: parents.map(({ id, type }) => ({ id, type })),
+    parents: parents.map(({ id, type }) => ({ id: unmarkId(id), type })),
     title: titleOf(words, edit),
     // A turn that begins in plan mode has left it by the time it edits.
     permissionMode: event?.permissionMode ?? (turnMode === 'plan' ? null : turnMode),

@@ -6,6 +6,8 @@ import { evidenceSummary, type EvidenceSummary as StoreSummary } from '../store/
 export interface EvidenceSummary extends StoreSummary {
   /** When teammates' evidence was last fetched. Null if never, or by a version that did not note it. */
   pulled: number | null;
+  /** Evidence that came through git counts here. */
+  usesShared: boolean;
   /** The user publishes with each push. */
   isSharing: boolean;
 }
@@ -15,6 +17,7 @@ export function summarizeEvidence({ store, environment, repository, config }: Sn
   const usesShared = repository !== null && !isOff(config, 'cc-blame.useshared');
   return {
     ...evidenceSummary(store, environment),
+    usesShared,
     pulled: usesShared ? lastPull(repository) : null,
     isSharing: usesShared && config.get('cc-blame.pushhook')?.at(-1) === 'true',
   };

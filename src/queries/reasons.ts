@@ -8,6 +8,7 @@ import { focusOnEdit, type Story } from '../reasons/quote.ts';
 import { isPastedPlan, withoutWrappers } from '../reasons/wrappers.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { holdsSecret } from '../sources/secrets/commits.ts';
+import { openCheckpointStore } from '../store/checkpoints.ts';
 import { eventById } from '../store/events.ts';
 import { rememberPurpose } from '../store/purposes.ts';
 import {
@@ -28,22 +29,31 @@ export type Words = Pick<Snapshot, 'store' | 'gate'>;
 type Subject = Pick<Verdict, 'edit' | 'shared' | 'commit' | 'actor' | 'time'>;
 type StoryOfEdit = Omit<Story, 'message'> & { purpose: string | null };
 
+/** The words behind a verdict are in the same store as its edit. */
+export function wordsOf(words: Words, { shared }: Pick<Verdict, 'shared'>): Words {
+  const folder = shared?.checkpoint?.folder;
+  if (!folder || folder === words.store.folder) return words;
+  return { store: openCheckpointStore(words.store, folder), gate: words.gate };
+}
+
 /**
  * One line that says what a verdict's edit was for. Every "What for" comes from here. It is null when no words are
  * known, and the commit's subject is then all there is.
  */
-export function purposeOf(words: Words, verdict: Subject): string | null {
+export function purposeOf(own: Words, verdict: Subject): string | null {
   const { edit, commit, actor } = verdict;
+  const words = wordsOf(own, verdict);
   const choose = (): string | null => readExchange(words, verdict).purpose;
-  // Only the purposes of the store's own edits are remembered, and only as the user sees them.
-  if (!words.gate.showsAll || !edit?.session || actor === 'unknown' || verdict.shared) return choose();
+  // A purpose is remembered in the store that has its edit, and only as the user sees it.
+  if (!words.gate.showsAll || !edit?.session || actor === 'unknown') return choose();
   // Attribution may have put another form of the edit in its place.
   const key = [edit.id, commit?.id, edit.content.form, 'movedInto' in edit].join();
   return rememberPurpose(words.store, edit.session, key, choose, () => !commit || !holdsSecret(commit));
 }
 
 /** The purpose, and all that the reasons for any of the verdict's lines are picked from. */
-export function loadStory(words: Words, verdict: Subject): StoryOfEdit {
+export function loadStory(own: Words, verdict: Subject): StoryOfEdit {
+  const words = wordsOf(own, verdict);
   const story = readExchange(words, verdict);
   const { turns, plan } = story.conversation;
   const [session, first] = [verdict.edit?.session, turns.at(-1)?.[0]];
@@ -80,7 +90,8 @@ export function titleOf({ store, gate }: Words, { session, event }: Edit): strin
 }
 
 /** The first prompt of the turn behind a verdict, as it was typed. */
-export function promptOf({ store, gate }: Words, { edit, shared }: Pick<Verdict, 'edit' | 'shared'>): string | null {
+export function promptOf(words: Words, { edit, shared }: Pick<Verdict, 'edit' | 'shared'>): string | null {
+  const { store, gate } = wordsOf(words, { shared });
   const own = edit?.prompt && gate.mayQuote(edit.prompt) && eventById(store, edit.prompt)?.text;
   return own || (gate.prompts && shared?.prompt ? gate.redactProse(shared.prompt) : null);
 }

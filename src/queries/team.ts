@@ -4,8 +4,9 @@ import { findRemote } from '../git/remote/remotes.ts';
 import { withLazyFetching } from '../git/run.ts';
 import type { PullResult, PushResult } from '../model/sharing-results.ts';
 import { findAgreedRemote } from '../sharing/agreed-remote.ts';
-import { fetchEvidence, pullEvidence } from '../sharing/pull.ts';
+import { fetchEvidence, listFetchedCheckpoints, pullCheckpoints, pullEvidence } from '../sharing/pull.ts';
 import { type PushOptions, pushEvidence, retractEvidence } from '../sharing/push.ts';
+import { usesShared } from '../snapshot/team/setting.ts';
 import { type Context, locate, notInRepository, type Request } from './context.ts';
 
 export interface PushRequest extends Request, PushOptions {
@@ -30,7 +31,10 @@ export async function pull(context: Context, request: Request & { remote?: strin
     findRemote(repository, config, request.remote, 'pull'),
     findUser(repository, config, context.environment.variables),
   ]);
-  return withLazyFetching(() => pullEvidence(repository, remote, user));
+  return withLazyFetching(async () => ({
+    ...(await pullEvidence(repository, remote, user)),
+    checkpoints: usesShared(config) ? await pullCheckpoints(repository, remote) : { amount: 0, changed: 0 },
+  }));
 }
 
 /** `pull` for a git hook. A merge or a rebase of local work has no call to reach the network. */
@@ -40,5 +44,9 @@ export async function refresh(context: Context, request: Request & { remote?: st
   // `git pull` leaves its command line here.
   const [command, ...words] = context.environment.variables.GIT_REFLOG_ACTION?.split(' ') ?? [];
   const pulled = words.find((word) => command === 'pull' && config.has(`remote.${word.toLowerCase()}.url`));
-  await fetchEvidence(repository, await findRemote(repository, config, request.remote ?? pulled, 'pull'));
+  const remote = await findRemote(repository, config, request.remote ?? pulled, 'pull');
+  await fetchEvidence(repository, remote);
+  // Checkpoints can take gigabytes, so a hook only keeps up those that the user has pulled before.
+  if (usesShared(config) && (await listFetchedCheckpoints(repository, remote)).size)
+    await pullCheckpoints(repository, remote);
 }

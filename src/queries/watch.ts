@@ -1,3 +1,4 @@
+import { PULL_MARK } from '../git/remote/last-pull.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { statIfThere } from '../util/fs.ts';
@@ -30,7 +31,7 @@ export async function* watch(context: Context, request: Request & { signal: Abor
   }
 }
 
-/** Remote branches and tags bear on no verdict. */
+/** Tags bear on no verdict, and of remote branches only that of Entire's checkpoints does. */
 const REFS = ['refs/heads', 'refs/cc-blame', 'refs/notes', 'refs/replace', 'reftable'];
 
 /** Differs whenever HEAD, the refs, git's settings or the evidence do. It compares only within one engine. */
@@ -49,7 +50,8 @@ export function gitStamp(repository: Repository | null): string {
   const { gitFolder, commonFolder } = repository;
   const files = [
     `${gitFolder}/HEAD`,
-    ...['config', 'packed-refs', 'shallow'].map((name) => `${commonFolder}/${name}`),
+    // There can be thousands of refs to checkpoints, so the mark of the last pull stands for them.
+    ...['config', 'packed-refs', 'shallow', PULL_MARK].map((name) => `${commonFolder}/${name}`),
     ...refPlaces(repository).filter((place) => statIfThere(place)?.isFile() && !place.endsWith('.lock')),
   ];
   return files
@@ -72,5 +74,9 @@ function refPlaces({ gitFolder, commonFolder }: Repository): string[] {
     place,
     ...(statIfThere(place)?.isDirectory() ? namesIn(place).flatMap((name) => withAllBelow(`${place}/${name}`)) : []),
   ];
-  return [...REFS.map((name) => `${commonFolder}/${name}`), `${gitFolder}/reftable`].flatMap(withAllBelow);
+  const checkpoints = namesIn(`${commonFolder}/refs/remotes`).map(
+    (remote) => `refs/remotes/${remote}/entire/checkpoints`,
+  );
+  const places = [...REFS, ...checkpoints].map((name) => `${commonFolder}/${name}`);
+  return [...places, `${gitFolder}/reftable`].flatMap(withAllBelow);
 }

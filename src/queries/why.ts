@@ -17,7 +17,7 @@ import type { Context } from './context.ts';
 import { describeEdit, type EditEvidence } from './edit-evidence.ts';
 import { type EvidenceSummary, summarizeEvidence } from './evidence.ts';
 import { type LocatedFrame, selectPlaces, selectTrace } from './places.ts';
-import { loadStory, promptOf, type Words } from './reasons.ts';
+import { loadStory, promptOf, type Words, wordsOf } from './reasons.ts';
 import { type BlameSettings, blameOptionsOf } from './selection.ts';
 
 export interface WhyRequest extends Omit<BlameSettings, 'ranges'> {
@@ -169,7 +169,7 @@ export function explainRun(words: Words, { editsBefore, checkouts }: Background,
     purpose: story.purpose ?? (commit && words.gate.redactProse(commit.subject)),
     prompt: promptOf(words, verdict),
     message: null,
-    evidence: edit && describeEdit(words, edit, checkouts),
+    evidence: edit && describeEdit(wordsOf(words, verdict), edit, checkouts),
     editsBefore: editsBefore.get(commit?.id ?? null) ?? { amount: 0, agents: [] },
   };
 }

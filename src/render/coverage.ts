@@ -17,6 +17,7 @@ export function footer(screen: Screen, summary: EvidenceSummary, verdicts: Itera
     explainUnrecorded(summary, all),
     noEvidence(screen, summary, all) ?? sourcesUsed(summary, all),
     ageOfShared(summary, all),
+    unpulledCheckpoints(summary, all),
     summary.folders.length > 1 && ownSources(summary) && foldersRead(screen, summary),
     summary.damaged > 0 && `${count(summary.damaged, 'damaged record')} had to be skipped; see \`cc-blame doctor\`.`,
     unreadableEdits(summary),
@@ -69,10 +70,20 @@ export function sourcesUsed(summary: EvidenceSummary, verdicts: readonly Verdict
 
 /** Said wherever a pull could change the answer, to those who work with shared evidence. */
 function ageOfShared({ pulled, isSharing }: EvidenceSummary, verdicts: readonly Verdict[]): string | null {
-  const restsOnIt = verdicts.some(({ shared }) => shared && !shared.isNote);
+  const restsOnIt = verdicts.some(({ shared }) => shared && !shared.isNote && !shared.checkpoint);
   if (!restsOnIt && !((pulled !== null || isSharing) && verdicts.some(({ mine }) => !mine))) return null;
   const age = pulled === null ? 'may be out of date' : `was fetched ${ago(pulled)}, on ${day(pulled)}`;
   return `Shared evidence ${age}; \`cc-blame pull\` refreshes it.`;
+}
+
+/** In the newer layout a checkpoint's id is longer, and no clone brings its ref. */
+function unpulledCheckpoints({ usesShared, pulled }: EvidenceSummary, verdicts: readonly Verdict[]): string | null {
+  const namesRef = ({ mine, commit }: Verdict): boolean =>
+    !mine && Boolean(commit?.checkpoints?.some(({ length }) => length > 12));
+  const mayLack = usesShared && pulled === null && !verdicts.some(({ shared }) => shared?.checkpoint);
+  return mayLack && verdicts.some(namesRef)
+    ? 'These commits name checkpoints of Entire’s; `cc-blame pull` fetches them.'
+    : null;
 }
 
 function foldersRead(screen: Screen, { folders }: EvidenceSummary): string {
@@ -92,9 +103,14 @@ function ownSources(summary: EvidenceSummary): string | null {
 
 function teamSources(verdicts: readonly Verdict[]): string[] {
   const shared = verdicts.flatMap((verdict) => verdict.shared ?? []);
-  const names = unique(shared.filter(({ isNote }) => !isNote).map(({ by }) => oneLine(by.name || by.email))).sort();
+  const publishers = shared.flatMap(({ by, isNote, checkpoint }) => (isNote || checkpoint ? [] : by));
+  const names = unique(publishers.map(({ name, email }) => oneLine(name || email))).sort();
   const named = names.length > MAX_NAMES ? count(names.length, 'teammate') : names.join(', ');
-  return [...(named ? [`what ${named} shared`] : []), ...(shared.some(({ isNote }) => isNote) ? ['git-ai notes'] : [])];
+  return [
+    ...(named ? [`what ${named} shared`] : []),
+    ...(shared.some(({ isNote }) => isNote) ? ['git-ai notes'] : []),
+    ...(shared.some(({ checkpoint }) => checkpoint) ? ['Entire’s checkpoints'] : []),
+  ];
 }
 
 function fallback(verdicts: readonly Verdict[]): string {

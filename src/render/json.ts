@@ -1,5 +1,6 @@
 import type { BlamedFile } from '../engine/index.ts';
 import { agentOf } from '../model/agent.ts';
+import { unmarkId } from '../model/checkpoint.ts';
 import { runsOf } from '../model/contributors.ts';
 import { linesIn, type Tally } from '../model/tally.ts';
 import { ACTORS, type Verdict } from '../model/verdict.ts';
@@ -60,10 +61,11 @@ export function verdictJson(verdict: Verdict): Json {
     basis,
     covered: verdict.covered,
     reformatted,
-    event: edit?.event ?? null,
+    event: edit && unmarkId(edit.event),
     inferredSession: edit?.inferredSession ?? null,
     tool: tool ?? edit?.tool ?? null,
-    sharedBy: shared?.by ?? null,
+    sharedBy: shared && !shared.isAnonymous ? shared.by : null,
+    ...(shared?.checkpoint && { checkpoint: shared.checkpoint.id }),
   };
 }
 

@@ -61,6 +61,20 @@ export function grounds(
   evidenceSince: number | null,
   { withAdvice = true } = {},
 ): string {
+  const { shared } = account.verdict;
+  const basis = describeBasis(account, evidenceSince, withAdvice);
+  if (!shared?.checkpoint) return basis;
+  const origin = `${basis} The log is in Entire’s checkpoint ${shared.checkpoint.id}`;
+  return shared.isAnonymous
+    ? `${origin}. Its owner is unknown, because it is not by the commit’s author or a co-author.`
+    : `${origin}, by ${oneLine(shared.by.name)}.`;
+}
+
+function describeBasis(
+  account: Pick<Account, 'verdict' | 'editsBefore'>,
+  evidenceSince: number | null,
+  withAdvice: boolean,
+): string {
   const advise = (command: string): string => (withAdvice ? `; ${command}.` : '.');
   const { verdict, editsBefore } = account;
   const { basis, commit, mine, author, shared, time, edit, confidence } = verdict;

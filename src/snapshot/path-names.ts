@@ -7,16 +7,21 @@ import { perSnapshot, type Snapshot } from './snapshot.ts';
 /** Where Claude Code, and people too, make worktrees inside the main checkout. */
 const OWN_WORKTREE = /^\.(?:claude\/)?worktrees\/[^/]+(?:\/|$)/;
 
-/** Makes a function that gives a recorded path's name in the project: '' for its top, null outside it. */
-export function namer(roots: string[]): (file: string) => string | null {
+/** Like `namer`, but it follows no links, and so never looks at the disk. */
+export function plainNamer(roots: string[]): (file: string) => string | null {
   const innermostFirst = roots.toSorted((a, b) => b.length - a.length);
-  const within = (file: string): string | null => {
+  return (file) => {
     for (const root of innermostFirst) {
       const name = file.startsWith(root) ? pathWithin(root, file) : null;
       if (name !== null) return name.replace(OWN_WORKTREE, '');
     }
     return null;
   };
+}
+
+/** Makes a function that gives a recorded path's name in the project: '' for its top, null outside it. */
+export function namer(roots: string[]): (file: string) => string | null {
+  const within = plainNamer(roots);
   const realFolders = new Map<string, string>();
   const names = new Map<string, string | null>();
   return (file) => entry(names, file, () => within(file) ?? within(resolveFolders(file, realFolders)));

@@ -21,6 +21,7 @@ export interface Snapshot {
   cache: Cache;
   /** What the question's reader may see. */
   gate: Gate;
+  warn(message: string): void;
   user: Person;
   isUser(person: Person): boolean;
   /** The top of each checkout that git knows of, this one first. */
@@ -38,7 +39,7 @@ export interface RepoSnapshot extends Snapshot {
 }
 
 export async function openSnapshot(
-  parts: Pick<Snapshot, 'repository' | 'config' | 'environment' | 'store' | 'cache' | 'gate'>,
+  parts: Pick<Snapshot, 'repository' | 'config' | 'environment' | 'store' | 'cache' | 'gate' | 'warn'>,
 ): Promise<Snapshot> {
   const { repository, config, environment } = parts;
   const [identities, worktrees] = await Promise.all([

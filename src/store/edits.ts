@@ -2,6 +2,8 @@ import type { Edit, FileEdit, Strength } from '../model/edit.ts';
 import type { EventSource, Outcome } from '../model/event.ts';
 import { AGENTS } from '../sources/agents/index.ts';
 import { unpackContent } from './edit-content.ts';
+import { NAME_ID } from './names.ts';
+import { SOURCE_BITS } from './schema.ts';
 import type { SqlValue, Store } from './store.ts';
 
 interface EditRow {
@@ -126,6 +128,29 @@ export function latestEditsAt(store: Store, path: string, count: number, session
     count,
     session,
   );
+}
+
+export function editsById(store: Store, ids: readonly number[]): Edit[] {
+  const tables = 'edits CROSS JOIN paths ON paths.id = edits.path';
+  return readEdits(store, tables, 'edits.id IN (SELECT value FROM json_each(?))', JSON.stringify(ids));
+}
+
+/** Like `editsAt`, for the edits that came from one source file. */
+export function editsFromInput(store: Store, input: number, paths: string[]): Edit[] {
+  return readEdits(
+    store,
+    'paths CROSS JOIN edits ON edits.path = paths.id',
+    `paths.path IN (SELECT value FROM json_each(?)) AND e.input = ? AND ${MAY_HAVE_HAPPENED}`,
+    JSON.stringify(paths),
+    input,
+  );
+}
+
+/** Whether a transcript or the recorder has reported an edit by the session. */
+export function hasRecordedEdits(store: Store, session: string): boolean {
+  const sql = `SELECT 1 FROM events e WHERE session = ${NAME_ID} AND sources & ${SOURCE_BITS.transcript | SOURCE_BITS.hook}
+    AND EXISTS (SELECT 1 FROM edits WHERE event = e.row) LIMIT 1`;
+  return store.column(sql, session).length > 0;
 }
 
 function readEdits(store: Store, tables: string, condition: string, ...values: SqlValue[]): Edit[] {

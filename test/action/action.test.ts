@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { beforeAll, beforeEach, expect, test } from 'vitest';
 import { logCall } from '../support/audit-log.mjs';
+import { commitWithCheckpoint } from '../support/entire.mjs';
 import { onWindows } from '../support/platform.mjs';
 import { helper, ship, Team } from '../support/team.mjs';
 import { lines } from '../support/world.mjs';
@@ -178,4 +179,13 @@ test("it fetches with the checkout's credentials or else its token, and a failed
 
 test('a run that is not for a pull request passes, and says why it has no report', async () => {
   expect(await run({ head: null })).toMatchObject({ status: 0, summary: expect.stringContaining('not for a pull') });
+});
+
+test.each(['branch', 'refs'])("Entire's checkpoints are fetched from their %s", async (layout) => {
+  const ana = branch(`entire-${layout}`);
+  commitWithCheckpoint(ana, ana.claude().write('ship.js', helper('shipping')), { layout });
+  ana.git('push', '-q', 'origin', 'HEAD', 'refs/heads/entire/*:refs/heads/entire/*', 'refs/entire/*:refs/entire/*');
+  const { status, log, outputs } = await run({ head: ana.git('rev-parse', 'HEAD') });
+  expect(status, log).toBe(0);
+  expect(outputs['claude-lines']).toBe('7');
 });

@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import type { Repository } from '../repository.ts';
 
 /** Git keeps no time for a fetch that moved no ref, so this file's own time stands for it, as FETCH_HEAD's does. */
-const markOf = ({ commonFolder }: Repository): string => `${commonFolder}/CC_BLAME_PULLED`;
+export const PULL_MARK = 'CC_BLAME_PULLED';
+const markOf = ({ commonFolder }: Repository): string => `${commonFolder}/${PULL_MARK}`;
 const timeOf = (file: string): number | null => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? null;
 
 export function notePull(repository: Repository): void {

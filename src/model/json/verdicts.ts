@@ -41,6 +41,8 @@ export interface VerdictJson {
   tool: string | null;
   /** For the source shared: whose evidence it is. */
   sharedBy: PersonJson | null;
+  /** The id of the checkpoint of Entire's that it comes from. Absent for any other verdict. */
+  checkpoint?: string;
 }
 
 /** Neighbouring lines with one verdict. */

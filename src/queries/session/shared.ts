@@ -5,6 +5,7 @@ import { CLAUDE_CODE } from '../../model/event.ts';
 import { isGuess } from '../../model/tally.ts';
 import type { Person, Verdict } from '../../model/verdict.ts';
 import { loadChanges } from '../../pipeline/load-changes.ts';
+import { findCheckpointedCommits } from '../../snapshot/checkpoints/sessions.ts';
 import { isInRepository, type Snapshot } from '../../snapshot/snapshot.ts';
 import { findCommitsOfSession } from '../../snapshot/team/sessions.ts';
 import { groupBy, unique } from '../../util/collections.ts';
@@ -44,7 +45,11 @@ export async function tellSharedSession(
   spelled: string,
 ): Promise<{ summary: SessionSummary; turns: Turn[]; sharedBy: Person | null } | null> {
   if (!isInRepository(snapshot) || spelled === 'last') return null;
-  const refs = refsOfCommits(await findCommitsOfSession(snapshot, spelled));
+  const found = await Promise.all([
+    findCommitsOfSession(snapshot, spelled),
+    findCheckpointedCommits(snapshot, spelled),
+  ]);
+  const refs = refsOfCommits([...new Map(found.flat().map((commit) => [commit.id, commit])).values()]);
   const all = (refs.length ? await loadChanges(snapshot, { changes: refs }) : []).flatMap((change) =>
     unique([...[...change.lines, ...change.removedLines].map(({ verdict }) => verdict), change.verdicts.last()]).map(
       (verdict): Touch => ({ path: change.ref.path, verdict, isDeletion: change.ref.status === 'deleted' }),

@@ -37,12 +37,15 @@ export function pullJson(result: PullResult): Record<string, unknown> {
   return { schema: SCHEMA, ...result };
 }
 
-export function renderPull(screen: Screen, { remote, refs, removed }: PullResult): string[] {
+export function renderPull(screen: Screen, { remote, refs, removed, checkpoints }: PullResult): string[] {
   const notes = [
-    refs.length
+    refs.length + checkpoints.amount
       ? `Evidence on ${printable(remote)}:`
       : `Nobody has evidence on ${printable(remote)}. Each person publishes theirs with \`cc-blame push\`.`,
     ...refs.map(describeRef),
+    ...(checkpoints.amount
+      ? [`- Entire: ${count(checkpoints.amount, 'checkpoint')}, ${checkpoints.changed} new or changed`]
+      : []),
     ...(removed.length ? [`Removed ${count(removed.length, 'retracted ref')}.`] : []),
   ];
   return notes.flatMap((note) => wrap(note, screen.width));

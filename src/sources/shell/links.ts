@@ -2,10 +2,22 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { canonicalPath, pathWithin } from '../../util/paths.ts';
 
+let mayLookAtDisk = true;
+
+/** Runs `read`, which must not be asynchronous, on a log from someone else. Its paths must never be tried on this disk. */
+export function withoutLinks<Result>(read: () => Result): Result {
+  mayLookAtDisk = false;
+  try {
+    return read();
+  } finally {
+    mayLookAtDisk = true;
+  }
+}
+
 /** The file that a write to `file` reaches through a symbolic link; null when there is no link on the way from `cwd`. */
 export function linkTarget(file: string, cwd: string): string | null {
   try {
-    if (!fs.existsSync(file)) return null;
+    if (!mayLookAtDisk || !fs.existsSync(file)) return null;
     const [real, realCwd] = [file, cwd].map((place) => canonicalPath(fs.realpathSync.native(place))) as [
       string,
       string,
@@ -22,5 +34,5 @@ export function linkTarget(file: string, cwd: string): string | null {
 }
 
 export function isLink(file: string): boolean {
-  return fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
+  return mayLookAtDisk && (fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink() ?? false);
 }

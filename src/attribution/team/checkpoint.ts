@@ -1,0 +1,73 @@
+// A checkpoint holds an agent's own log, so its edits are matched like the user's. But it is incomplete and anyone can
+// write one, so it speaks only by content, and only for a commit that names it.
+import { unmarkId } from '../../model/checkpoint.ts';
+import type { Edit } from '../../model/edit.ts';
+import type { EditBasis, Verdict } from '../../model/verdict.ts';
+import { entry } from '../../util/collections.ts';
+import { inOrder } from '../candidates.ts';
+import { type ChangeInfo, descends, type EditMatches, hasText, type LineMatch } from '../change.ts';
+
+export interface CheckpointMatch extends LineMatch {
+  shared: NonNullable<Verdict['shared']>;
+}
+
+/** What checkpoints say about one change. It has the fields of `EditMatches` that name lines. */
+export interface CheckpointMatches extends Pick<EditMatches, 'editRows'> {
+  added: ReadonlyMap<number, CheckpointMatch>;
+  removed: ReadonlyMap<number, CheckpointMatch>;
+  rest: CheckpointMatch | undefined;
+  /** Who had the last hand in the change, unless a person may have. */
+  last: CheckpointMatch | undefined;
+}
+
+const BY_TIME: readonly EditBasis[] = ['command', 'time', 'saved-later', 'hidden-layout'];
+
+/** The edits that can be looked for, oldest first. The checkpoints of a squash repeat each other's, and each counts once. */
+export function usableEdits(edits: readonly Edit[]): Edit[] {
+  const copies = new Map<string, Edit[]>();
+  for (const edit of edits.filter((one) => hasText(one) || one.content.form === 'restore')) {
+    const key = `${unmarkId(edit.event)} ${edit.path}`;
+    const [first] = entry(copies, key, () => []);
+    // One call can edit a file several times. A copy that was made before its result came back knows less.
+    if (!first || first.event === edit.event) copies.get(key)?.push(edit);
+    else if (first.outcome === 'unknown' && edit.outcome !== 'unknown') copies.set(key, [edit]);
+  }
+  return inOrder([...copies.values()].flat());
+}
+
+/** The changes, ancestors first, as the agent's owner would see them: as their own, and as the file's only ones. */
+export function asOwnersChanges(changes: readonly ChangeInfo[]): ChangeInfo[] {
+  return changes.map((change, index) => ({
+    ...change,
+    byUser: true,
+    committedByUser: true,
+    index,
+    ancestors: changes.reduce((bits, other, at) => (descends(change, other) ? bits | (1n << BigInt(at)) : bits), 0n),
+  }));
+}
+
+/** Keeps the matches that rest on text. One whose owner is not known is only a guess. */
+export function trustMatches(
+  { added, editRows, removed, rest, latest, personMayBeLast }: EditMatches,
+  describe: (edit: Edit) => Verdict['shared'],
+): CheckpointMatches {
+  const trusted = new Map<LineMatch, CheckpointMatch | null>();
+  const trust = (match: LineMatch | undefined): CheckpointMatch | undefined => {
+    if (!match || match.actor === 'unknown' || BY_TIME.includes(match.basis)) return undefined;
+    const make = (): CheckpointMatch | null => {
+      const shared = describe(match.edit);
+      return shared && { ...match, shared, confidence: shared.isAnonymous ? 'likely' : match.confidence };
+    };
+    return entry(trusted, match, make) ?? undefined;
+  };
+  const trustAll = (matches: ReadonlyMap<number, LineMatch>): Map<number, CheckpointMatch> => {
+    const kept = new Map<number, CheckpointMatch>();
+    for (const [index, match] of matches) {
+      const one = trust(match);
+      if (one) kept.set(index, one);
+    }
+    return kept;
+  };
+  const last = personMayBeLast ? undefined : trust(latest);
+  return { added: trustAll(added), editRows, removed: trustAll(removed), rest: trust(rest), last };
+}

@@ -1,0 +1,6 @@
+import { type GitConfig, isOff } from '../../git/repository.ts';
+
+/** Whether evidence that came through git counts: teammates' refs, git-ai's notes and Entire's checkpoints. */
+export function usesShared(config: GitConfig): boolean {
+  return !isOff(config, 'cc-blame.useshared');
+}
