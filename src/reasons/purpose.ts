@@ -28,6 +28,8 @@ interface Request {
 const MAX_HEADLINE_CHARS = 160;
 const MAX_PURPOSE_CHARS = 200;
 const MIN_DETAIL_CHARS = 40;
+/** A word such as "Created" may stand before the name of a file that a sentence opens with. */
+const MAX_LABEL_CHARS = 12;
 const SEPARATOR = ' · ';
 /** Each kind of summary gets a head start, to which the names that it shares with the edit add. */
 const HEAD_STARTS = { plan: 4, task: 3, request: 2, subject: 2, title: 0, briefSubject: -1 };
@@ -58,6 +60,11 @@ export function choosePurpose(clues: PurposeClues): string | null {
     ),
   );
   const detail = sentences.find((sentence) => sentence && sentence.score >= MIN_SCORE)?.text;
+  // A long prompt often opens with a pasted log, and a question that names nothing in the edit may be an aside.
+  const isPoor =
+    !request ||
+    request.text.length > MAX_HEADLINE_CHARS ||
+    (QUESTION.test(request.text) && relevance(request.text, focus) === 0);
   const rate = (text: string | null | undefined, headStart: number): { text: string; score: number }[] =>
     text ? [{ text, score: headStart + relevance(text.replace(POINTER, ' '), focus) }] : [];
   const weak = (text: string | undefined) => (text ? [{ text, score: WEAK_SCORE }] : []);
@@ -69,10 +76,7 @@ export function choosePurpose(clues: PurposeClues): string | null {
       ...subjects.flatMap((text) =>
         rate(text, termsOf(text).size < MIN_WORDS ? HEAD_STARTS.briefSubject : HEAD_STARTS.subject),
       ),
-      // A long prompt often opens with a pasted log, or with a standing instruction.
-      ...weak(
-        request && request.text.length <= MAX_HEADLINE_CHARS ? request.text : (sentences[0]?.text ?? request?.text),
-      ),
+      ...weak(isPoor ? (sentences[0]?.text ?? request?.text) : request?.text),
       ...rate(title && promptTitle(title), HEAD_STARTS.title),
     ],
     ({ score }) => score,
@@ -123,7 +127,7 @@ function findSentence(message: string, focus: Focus, file?: string): { text: str
     .filter(({ text }) => longWordsOf(text.replace(/\S+\.\w\S*/g, '')).length >= (file ? MIN_WORDS : 2))
     .map(({ text, score }) => ({
       text,
-      score: file && text.slice(0, file.length + 12).includes(file) ? 2 * score : score,
+      score: file && text.slice(0, file.length + MAX_LABEL_CHARS).includes(file) ? 2 * score : score,
     }))
     .sort((a, b) => b.score - a.score);
   const standsOut =

@@ -55,6 +55,20 @@ test.each(['are you still working there?', 'please remember which branch we shou
   },
 );
 
+test('a pasted log, or an aside after finished work, gives way to the closing message', () => {
+  const closing = 'Totals now include the European VAT rate.';
+  for (const prompt of ['are you still working there?', `FAIL checkout.test.js ${'at line 12 '.repeat(30)}`])
+    expect(
+      purposeOf(
+        [
+          ['prompt', prompt],
+          ['summary', closing],
+        ],
+        { older: [['prompt', 'tidy the shop']] },
+      ),
+    ).toBe(closing);
+});
+
 test('a short request is not taken to agree to a question, nor to repeat finished work', () => {
   const said = [
     ['proposal', 'The cart is renamed. Anything else?'],
