@@ -59,7 +59,7 @@ process.exitCode = counts.failed ? 1 : 0;
 async function checkAgents() {
   if (!hasClients) return;
   await tests('real client', 'npm run test:client', IS_BUILT);
-  await tests('other agents', 'npm run test:agents', IS_BUILT);
+  await tests('other agents', 'npm run test:agents', { ...IS_BUILT, NEWER_NODE: `${scratch}/tools/bin/node` });
 }
 
 async function checkFrontEnds() {

@@ -1,5 +1,6 @@
 // Every way of asking gets a line's verdict by one route, so all of them have to name the same author.
 import { expect, test } from 'vitest';
+import { unpack } from '../../src/render/page/packing.ts';
 import { editorIn } from '../lsp/editor.mjs';
 import { connect } from '../mcp/client.mjs';
 import { NOTE, TAX } from '../support/cart.mjs';
@@ -55,7 +56,8 @@ test.for([3, 8])('blame, why, report, history, the page, the editor and MCP agre
   const sessionIn = (words) => /\b[\da-f]{8}\b/.exec(words)?.[0] ?? null;
   const named = ({ actor, session }) => [actor, session?.slice(0, 8) ?? null];
   const page = JSON.parse(/id="data">(.*)<\/script>/.exec(repo.text('--html', '-', FILE))[1]);
-  const shown = page.files[0].runs.flatMap(([length, index]) => Array(length).fill(page.verdicts[index]));
+  const verdicts = unpack(page);
+  const shown = page.files[0].runs.flatMap(([length, index]) => Array(length).fill(verdicts[index]));
   expectSame(
     'the page',
     shown.map(({ actor, who }, index) => [index + 1, [actor, sessionIn(who)]]),

@@ -117,7 +117,7 @@ test.each([
 test('it names a damaged store before it deletes that, also when the store itself holds nothing', () => {
   const repo = new World().repository({ a: '' });
   const { transcript } = repo.claude('Plan the picnic');
-  repo.text('archive');
+  repo.processText('archive');
   fs.rmSync(transcript);
   zeroFirstPage(repo.world);
   repo.text('archive');

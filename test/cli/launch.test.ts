@@ -13,11 +13,11 @@ const modeOf = (file) => fs.statSync(file).mode & 0o777;
 test('each command saves its compiled code once, privately, whatever its flags', () => {
   const { repo, compiled } = shop();
   fs.mkdirSync(repo.world.storeFolder, { mode: 0o755 });
-  repo.text('cart.js');
+  repo.processText('cart.js');
   const [name] = fs.readdirSync(compiled);
   const { ino } = fs.statSync(`${compiled}/${name}`);
-  repo.json('cart.js');
-  repo.text('report');
+  repo.processText('cart.js', '--json');
+  repo.processText('report');
   expect(fs.readdirSync(compiled).map((one) => one.split('-').at(-1))).toEqual(['blame', 'report']);
   expect(fs.statSync(`${compiled}/${name}`).ino).toBe(ino);
   if (onWindows) return;
@@ -26,7 +26,7 @@ test('each command saves its compiled code once, privately, whatever its flags',
 
 test('help makes no state folder', () => {
   const { repo } = shop();
-  repo.text('--help');
+  repo.processText('--help');
   expect(fs.existsSync(repo.world.storeFolder)).toBe(false);
 });
 
@@ -34,13 +34,13 @@ test("another build's compiled code is removed, and nothing else", () => {
   const { repo, compiled } = shop();
   fs.mkdirSync(compiled, { recursive: true });
   for (const name of ['0123456789ab-v20.0.0-x64-log', 'notes.txt']) fs.writeFileSync(`${compiled}/${name}`, '');
-  repo.text('cart.js');
+  repo.processText('cart.js');
   expect(fs.readdirSync(compiled)).toEqual([expect.stringMatching(/-blame$/), 'notes.txt']);
 });
 
 test('compiled code that V8 rejects is replaced', () => {
   const { repo, compiled } = shop();
-  const stdout = repo.text('cart.js');
+  const stdout = repo.processText('cart.js');
   const file = `${compiled}/${fs.readdirSync(compiled)[0]}`;
   fs.writeFileSync(file, 'x'.repeat(100));
   expect(repo.run('cart.js')).toMatchObject({ status: 0, stdout, stderr: '' });
@@ -49,7 +49,7 @@ test('compiled code that V8 rejects is replaced', () => {
 
 test('a command that cannot save compiled code still answers', () => {
   const { repo, compiled } = shop();
-  const stdout = repo.text('cart.js');
+  const stdout = repo.processText('cart.js');
   fs.rmSync(compiled, { recursive: true });
   fs.writeFileSync(compiled, 'not a folder');
   expect(repo.run('cart.js')).toMatchObject({ status: 0, stdout, stderr: '' });

@@ -128,7 +128,7 @@ describe('with transcripts', () => {
     session
       .record({ type: 'attachment', attachment, timestamp, sessionId: session.id })
       .read('src/cart.js')
-      .denied('Write', { file_path: 'src/cart.js', content: '' })
+      .denied('Edit', { file_path: 'src/cart.js', old_string: '    if (item.soldOut) continue;\n', new_string: '' })
       .bash('rm old.js && git mv src/tax.js src/vat.js')
       .bash('false')
       .write('db/rates.js', helper('reducedRate'));

@@ -119,7 +119,8 @@ describe.each(TRANSCRIPTS)('%s', (_, options) => {
     repo.append('cart.js', lines(NOTE));
     session.result(session.call('Read', { file_path: repo.path('cart.js'), offset: 7, limit: 2 }), `7\t}\n8\t${NOTE}`);
     session.write('cart.js', repo.read('cart.js').replace(...SKIP_SOLD_OUT));
-    expectNewLines(repo, 'cart.js', `claude | ${SOLD_OUT}\n Dev | ${NOTE}`);
+    // With no record of the rest of the file, the new line could have been a person's too.
+    expectNewLines(repo, 'cart.js', `${options.inputsOnly ? 'claude?' : 'claude'} | ${SOLD_OUT}\n Dev | ${NOTE}`);
   });
 
   test("Claude's lines stay its own when a person wraps them in a block before the commit", () => {

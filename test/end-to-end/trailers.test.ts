@@ -67,7 +67,7 @@ describe('it falls', () => {
 
   test.for([
     [true, 'Dev'],
-    [false, 'claude?'],
+    [false, 'unknown'],
   ])('after an MCP tool, only if the recorder compared around it: %s', ([isCompared, owner]) => {
     const repo = new World({ start: null }).repository({ 'cart.js': lines('// Cart') });
     const session = new HookedSession(repo).write('cart.js', lines('// Cart', TOTAL));

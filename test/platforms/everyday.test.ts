@@ -79,7 +79,7 @@ test('the hook that init installs sees a PowerShell command, with the store in i
 test('a damaged store is replaced, though some systems cannot rename over an open file', () => {
   const repo = new World().repository({ [FILE]: lines(OLD) });
   repo.claude().edit(FILE, OLD, NEW);
-  repo.text('archive');
+  repo.processText('archive');
   fs.rmSync(`${repo.world.claudeFolder}/projects`, { recursive: true });
   fs.writeFileSync(`${repo.world.storeFolder}/store.db`, Buffer.alloc(100), { flag: 'r+' });
   expect(repo.run(FILE).stderr + repo.run('archive').stderr).toContain('rebuilt with the 2 events');

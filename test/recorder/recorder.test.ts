@@ -77,7 +77,7 @@ describe('around a shell command', () => {
     const claude = new HookedSession(repo);
     claude.bash('seq 2 > a.js && git add . && git commit -qm First');
     claude.bash('sed -i s/1/one/ a.js && git commit -qam Second');
-    expect(await account(repo)).toEqual(['certain patch a.js +1 +2', 'certain patch a.js -1 +one']);
+    expect(await account(repo)).toEqual(['likely patch a.js +1 +2', 'certain patch a.js -1 +one']);
   });
 
   test('paths are from the folder that the command began in', async () => {

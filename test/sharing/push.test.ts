@@ -338,5 +338,6 @@ test('a repository with no shared refs or notes is not asked for any', () => {
   const trace = `${repo.world.home}/trace`;
   repo.spawn(process.execPath, [LAUNCHER, 'cart.js'], { env: { GIT_TRACE: trace } });
   expect(repo.read(trace)).toContain('blame');
-  expect(repo.read(trace)).not.toContain('refs/cc-blame');
+  // The refs are listed by the call that finds the repository, so no process is started for them.
+  expect(repo.read(trace)).not.toMatch(/git (?!rev-parse).*refs\/cc-blame/);
 });

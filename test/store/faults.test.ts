@@ -17,7 +17,7 @@ import { LAUNCHER, World } from '../support/world.mjs';
 const PAGE = 4096;
 const fileOf = (world) => path.join(world.storeFolder, 'store.db');
 /** In another process, which leaves the file closed and whole. */
-const archive = (world) => expect(world.folder('.').run('archive').status).toBe(0);
+const archive = (world) => world.folder('.').processText('archive');
 
 const startArchive = (world) =>
   promisify(execFile)(process.execPath, [LAUNCHER, 'archive', '--json'], { env: world.env, cwd: world.home });

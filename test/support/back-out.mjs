@@ -1,13 +1,10 @@
-import { LAUNCHER } from './world.mjs';
-
 /** Runs `cc-blame sessions ID --patch`, and gives any patch that it prints to `git apply -R`. */
 export function tryBackOut(repo, { id }, ...options) {
-  const args = [LAUNCHER, 'sessions', id, '--patch', ...options];
-  const { status, stdout, stderr } = repo.spawn(process.execPath, args, { encoding: 'buffer' });
+  const { status, bytes: stdout, stderr } = repo.ask('sessions', id, '--patch', ...options);
   if (status !== 0 && (status !== 1 || stdout.length)) throw new Error(`cc-blame failed: ${stderr}`);
   const applied = stdout.length ? repo.spawn('git', ['apply', '-R'], { input: stdout }) : { status: 0 };
   if (applied.status !== 0) throw new Error(`git apply failed: ${applied.stderr}\n${stdout}`);
-  return { status, stderr: stderr.toString() };
+  return { status, stderr };
 }
 
 /** Backs a session out, which has to succeed, and returns what cc-blame said on stderr. */

@@ -7,7 +7,7 @@ let thread;
 
 if (workerData?.runsCommands) serve(workerData);
 
-/** Gives `{ status, stdout, stderr }`, as for a process with that folder and environment. */
+/** Gives `{ status, stdout, stderr }`, as for a process with that folder and environment, and stdout's `bytes`. */
 export function runInProcess(args, cwd, env) {
   const [ownFolder, ownEnv] = [process.cwd(), { ...process.env }];
   replaceEnvironment(env);
@@ -51,23 +51,24 @@ function serve({ port, done }) {
   let output;
   for (const name of ['stdout', 'stderr'])
     process[name].write = (chunk) => {
-      output[name] += chunk;
+      output[name].push(Buffer.from(chunk));
       return true;
     };
   // A process would end with an error here, so the next result says so.
   process.on('uncaughtException', (error) => {
-    output.stderr += error.stack;
+    output.stderr.push(Buffer.from(error.stack));
     process.exitCode = 70;
     finish();
   });
   const finish = () => {
-    port.postMessage({ ...output, status: process.exitCode ?? 0 });
+    const [bytes, stderr] = [Buffer.concat(output.stdout), Buffer.concat(output.stderr).toString()];
+    port.postMessage({ status: process.exitCode ?? 0, stdout: bytes.toString(), stderr, bytes });
     process.exitCode = undefined;
     Atomics.store(done, 0, 1);
     Atomics.notify(done, 0);
   };
   port.on('message', async (args) => {
-    output = { stdout: '', stderr: '' };
+    output = { stdout: [], stderr: [] };
     await runCommand(args);
     finish();
   });

@@ -151,9 +151,19 @@ export class Checkout {
     return this.spawn(process.execPath, [LAUNCHER, ...args]);
   }
 
-  /** The output of a cc-blame call that has to succeed. It runs in this process, which is several times as fast. */
+  /** Like `run`, but in this process, which is several times as fast. */
+  ask(...args) {
+    return runInProcess(args, this.root, this.#environment());
+  }
+
+  /** The output of a cc-blame call that has to succeed. */
   text(...args) {
-    return succeeded(runInProcess(args, this.root, this.#environment()));
+    return succeeded(this.ask(...args));
+  }
+
+  /** The same from a real process, for a test that needs it to start afresh or to close its files. */
+  processText(...args) {
+    return succeeded(this.run(...args));
   }
 
   json(...args) {
