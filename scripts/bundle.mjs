@@ -16,7 +16,7 @@ const forNode = {
   platform: 'node',
   target: 'node20',
   format: 'cjs',
-  define: { BUILD_ID: JSON.stringify(hashOfSources()) },
+  define: { BUILD_ID: JSON.stringify(hashOfSources()), PIPELINE_BUILD_ID: JSON.stringify(await hashOfPipeline()) },
   // Names stay, so that a stack trace can be read.
   minifyWhitespace: true,
   minifySyntax: true,
@@ -82,6 +82,23 @@ async function pluginHooks() {
   const options = { entryPoints: ['src/setup/plugin.ts'], format: 'esm', mainFields: ['module', 'main'], write: false };
   const [{ text }] = (await build({ ...forNode, ...options, plugins: [] })).outputFiles;
   return (await import(`data:text/javascript,${encodeURIComponent(text)}`)).pluginHooks();
+}
+
+/** A hash of the code and the libraries that the pipeline can reach. Comments and unused code make no difference. */
+async function hashOfPipeline() {
+  const files = fs.readdirSync(`${root}src`, { recursive: true }).map((name) => name.replaceAll('\\', '/'));
+  const roots = files.filter((name) => /^(?:pipeline|snapshot|git)\/.*\.ts$/.test(name)).sort();
+  const contents = roots.map((name, index) => `export * as file${index} from './src/${name}';`).join('\n');
+  const { outputFiles } = await build({
+    ...common,
+    stdin: { contents, resolveDir: root },
+    platform: 'node',
+    mainFields: ['module', 'main'],
+    external: ['@photostructure/sqlite'],
+    minifyWhitespace: true,
+    write: false,
+  });
+  return createHash('sha256').update(outputFiles[0].contents).digest('hex').slice(0, 12);
 }
 
 function hashOfSources() {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { createIfMissing, openDatabase } from '../store/database.ts';
 import { faultOf } from '../store/faults.ts';
 import { type Database, READER_WAIT_MS, type Store } from '../store/store.ts';
-import { BUILD } from '../util/build.ts';
+import { BUILD, PIPELINE_BUILD } from '../util/build.ts';
 import { sha256 } from '../util/sha256.ts';
 
 const CACHE_FILE = 'cache.db';
@@ -21,7 +21,9 @@ const EVICT = `DELETE FROM entries WHERE rowid IN (
   SELECT id FROM (SELECT rowid AS id, sum(octet_length(value) + 200) OVER (ORDER BY last_used DESC, rowid DESC) AS bytes
   FROM entries) WHERE bytes > ?)`;
 
-export type CacheKind = 'file' | 'change' | 'commit-check' | 'renames' | 'restored' | 'git-log' | 'mailmap' | 'query';
+/** Code above the pipeline has to use the kind `query`. All others outlast a build that leaves the pipeline as it is. */
+export type CacheKind =
+  'checkout' | 'file' | 'change' | 'commit-check' | 'renames' | 'restored' | 'git-log' | 'mailmap' | 'query';
 
 /** Any JSON value. It holds all that the cached value depends on, so an entry is never stale, only unused. */
 export type CacheKey = readonly [kind: CacheKind, ...inputs: unknown[]];
@@ -127,7 +129,8 @@ export class Cache {
 
   /** Values name edits by their ids, which mean something else in a store that was rebuilt or made anew. */
   #hashOf(key: CacheKey): string {
-    return sha256(`${BUILD} ${this.#store.files?.identity}${JSON.stringify(key)}`).slice(0, 32);
+    const build = key[0] === 'query' ? BUILD : PIPELINE_BUILD;
+    return sha256(`${build} ${this.#store.files?.identity}${JSON.stringify(key)}`).slice(0, 32);
   }
 
   #attempt<Result>(work: (database: Database) => Result): Result | undefined {

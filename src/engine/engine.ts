@@ -1,3 +1,4 @@
+import { closeBlobReaders } from '../git/blobs.ts';
 import { askGit, withVariables } from '../git/run.ts';
 import type { Reader } from '../model/reader.ts';
 import { Context, type EngineOptions, type Request } from '../queries/context.ts';
@@ -16,14 +17,17 @@ export function openEngine(reader: Reader, options: EngineOptions = {}) {
   const context = new Context(reader, readEnvironment(options.variables), options);
   type Question<Input, Output> = (context: Context, request: Input) => Output;
 
+  const finish = (): void => {
+    closeBlobReaders();
+    context.flush();
+  };
+
   const question =
     <Input extends object, Result>(load: () => Promise<Question<Input, Promise<Result>>>, audience: Audience = []) =>
     (request: Input): Promise<Result> =>
       withVariables(options.variables, async () => {
         const release = await admit(context, audience, request);
-        return (await load())(context, request)
-          .then(release)
-          .finally(() => context.flush());
+        return (await load())(context, request).then(release).finally(finish);
       });
 
   const stream = <Input extends object, Item>(
@@ -39,7 +43,7 @@ export function openEngine(reader: Reader, options: EngineOptions = {}) {
         for (let step = await next(); !step.done; step = await next()) yield release(step.value);
       } finally {
         await items.return(undefined);
-        context.flush();
+        finish();
       }
     };
 

@@ -1,10 +1,14 @@
-import { unique } from '../util/collections.ts';
+import { entry, unique } from '../util/collections.ts';
 import { decodeText, MAX_TEXT_BYTES, TOO_LARGE } from '../util/text.ts';
+import { BlobReader } from './blob-reader.ts';
 import type { Repository } from './repository.ts';
-import { git } from './run.ts';
+import { git, isFetchingLazily, unlessCancelled } from './run.ts';
 
 /** TOO_LARGE has no id. */
 export type Blob = Buffer & { id?: string };
+
+/** Each question has a `Repository` of its own, so none sees the index or the refs as an earlier one did. */
+const readers = new Map<Repository, Map<string, BlobReader>>();
 
 /**
  * The bytes of each named blob that exists, or TOO_LARGE. A name is an id, `commit:path`, or `:0:path` for the index.
@@ -15,48 +19,36 @@ export async function readBlobs(
   wanted: Iterable<string>,
   limits?: { each: number; total: number },
 ): Promise<Map<string, Blob>> {
-  const found = await findBlobs(repository, unique(wanted));
-  const sizes = new Map<string, number>();
+  const names = unique(wanted);
+  if (names.length === 0) return new Map();
   let room = limits?.total ?? Number.POSITIVE_INFINITY;
-  for (const { id, size } of found) {
-    if (size > Math.min(limits?.each ?? MAX_TEXT_BYTES, room)) continue;
-    sizes.set(id, size);
-    room -= size;
-  }
-  const output = await catFile(repository, '--batch', [...sizes.keys()]);
-  const blobs = new Map<string, Blob>();
-  let offset = 0;
-  for (const [id, size] of sizes) {
-    const start = output.indexOf('\n', offset) + 1;
-    blobs.set(id, Object.assign(output.subarray(start, start + size), { id }));
-    offset = start + size + 1;
-  }
-  return new Map(
-    found.flatMap(({ name, id }) => (blobs.has(id) || !limits ? [[name, blobs.get(id) ?? TOO_LARGE]] : [])),
-  );
-}
-
-/** The id and size of each name that stands for a blob. */
-async function findBlobs(
-  repository: Repository,
-  names: string[],
-): Promise<{ name: string; id: string; size: number }[]> {
-  const rows = (await catFile(repository, '--batch-check', names)).toString().split('\n');
-  let next = 0;
-  return names.flatMap((name) => {
-    const [, id, type, size] = /^([0-9a-f]+) (\w+)(?: (\d+))?$/.exec(rows[next] ?? '') ?? [];
-    // Git repeats a name that it cannot find, line breaks included.
-    next += id ? 1 : name.split('\n').length;
-    return id && type === 'blob' ? { name, id, size: Number(size) } : [];
-  });
-}
-
-async function catFile({ root }: Repository, mode: '--batch' | '--batch-check', names: string[]): Promise<Buffer> {
-  if (names.length === 0) return Buffer.alloc(0);
-  // Only git 2.38 and later take NUL-separated names.
+  const mayRead = (type: string, size: number): boolean => {
+    const fits = size <= Math.min(limits?.each ?? MAX_TEXT_BYTES, room);
+    if (fits && type === 'blob') room -= size;
+    return fits;
+  };
   const needsNul = names.some((name) => /[\r\n]/.test(name));
-  const input = names.map((name) => name + (needsNul ? '\0' : '\n')).join('');
-  return git(root, ['cat-file', mode, '--buffer', ...(needsNul ? ['-z'] : [])], { input });
+  // A process keeps the environment that it was started in.
+  const reader = entry(
+    entry(readers, repository, () => new Map<string, BlobReader>()),
+    `${needsNul} ${isFetchingLazily()}`,
+    () => new BlobReader(repository, needsNul),
+  );
+  const blobs = new Map<string, Blob>();
+  for (const [index, object] of (await unlessCancelled(() => reader.read(names, mayRead))).entries()) {
+    if (object?.type !== 'blob' || (limits && !object.bytes)) continue;
+    blobs.set(names[index] as string, object.bytes ? Object.assign(object.bytes, { id: object.id }) : TOO_LARGE);
+  }
+  return blobs;
+}
+
+/** Ends the processes that read blobs, but for those that another question is waiting on. */
+export function closeBlobReaders(): void {
+  for (const [repository, byKind] of readers) {
+    if (![...byKind.values()].every((reader) => reader.isIdle)) continue;
+    for (const reader of byKind.values()) reader.close();
+    readers.delete(repository);
+  }
 }
 
 /** Like `readBlobs`, as text: '' for a binary blob. */

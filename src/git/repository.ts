@@ -14,6 +14,8 @@ export interface Repository {
   hasReplaceRefs: boolean;
   /** Whether there are any refs of cc-blame's or notes of git-ai's. */
   hasTeamRefs: boolean;
+  /** The ids that those refs and the local branches are at, one to a line. */
+  refIds: { team: string; branches: string };
   gitFolder: string;
   /** The git folder that all worktrees share. */
   commonFolder: string;
@@ -32,6 +34,7 @@ export const FETCH_HISTORY =
 const PROPERTIES = [
   ...['--glob=refs/replace/*', '--is-bare-repository'],
   ...['--glob=refs/cc-blame/*', '--glob=refs/notes/ai*', '--is-shallow-repository'],
+  ...['--branches', '--is-inside-git-dir'],
   ...['--absolute-git-dir', '--git-common-dir'],
 ];
 
@@ -43,8 +46,8 @@ export async function findRepository(folder: string, detached = false): Promise<
     throw new UserError(stderr.split('\n')[0] ?? '', 'If you trust the repository, add it to git’s safe.directory.');
   }
   if (exitCode > 1) return null;
-  const [, replaceRefs, bare, teamRefs, shallow, others = ''] =
-    /^(.*?)(true|false)\n(.*?)(true|false)\n(.*)\n$/s.exec(stdout.toString()) ?? [];
+  const [, replaceRefs, bare, teamRefs = '', shallow, branches = '', others = ''] =
+    /^(.*?)(true|false)\n(.*?)(true|false)\n(.*?)(?:true|false)\n(.*)\n$/s.exec(stdout.toString()) ?? [];
   const rows = others.split('\n');
   // A folder's name may hold line breaks, and then takes several rows.
   const takeFolder = (): string => {
@@ -63,6 +66,7 @@ export async function findRepository(folder: string, detached = false): Promise<
     shallow: shallow === 'true',
     hasReplaceRefs: Boolean(replaceRefs),
     hasTeamRefs: Boolean(teamRefs),
+    refIds: { team: teamRefs, branches },
     gitFolder: realPath(gitFolder),
     commonFolder: canonicalPath(path.resolve(here, commonFolder)),
     head,

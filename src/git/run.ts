@@ -1,6 +1,9 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { spawn } from 'node:child_process';
+import type { Socket } from 'node:net';
 import { availableParallelism } from 'node:os';
 import type { Readable } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { simpleGit } from 'simple-git';
 import type { Variables } from '../util/environment.ts';
@@ -56,17 +59,73 @@ const givenVariables = new AsyncLocalStorage<Variables>();
 /** Runs git in `folder` and returns its exact bytes and exit code, whatever that is. */
 export function tryGit(folder: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
   const signal = signals.getStore();
-  const running = limited(async () => {
-    signal?.throwIfAborted();
-    const result = await spawnGit(folder, args, options, signal);
-    const isRefused = result.exitCode === USAGE_STATUS || /^fatal: .* --[a-z-]+$/m.test(result.stderr);
-    const version = isRefused && (await outdatedGit(folder));
-    if (version) throw new UserError(`git ${version} is too old`, `Install git ${OLDEST_GIT} or later.`);
-    if (!options.reachesRemote && !options.isProbe && BARRED_FETCH.test(result.stderr)) throw new MissingObjects();
-    return result;
+  return unlessCancelled(() =>
+    limited(async () => {
+      signal?.throwIfAborted();
+      const result = await spawnGit(folder, args, options, signal);
+      const isRefused = result.exitCode === USAGE_STATUS || /^fatal: .* --[a-z-]+$/m.test(result.stderr);
+      const version = isRefused && (await outdatedGit(folder));
+      if (version) throw new UserError(`git ${version} is too old`, `Install git ${OLDEST_GIT} or later.`);
+      if (!options.reachesRemote && !options.isProbe && BARRED_FETCH.test(result.stderr)) throw new MissingObjects();
+      return result;
+    }),
+  );
+}
+
+/** Cancelled work must not go on, or it could take a killed git's failure for an answer, and cache that. */
+export function unlessCancelled<Result>(call: () => Promise<Result>): Promise<Result> {
+  const signal = signals.getStore();
+  return signal ? call().finally(() => signal.aborted && new Promise(() => {})) : call();
+}
+
+/** A git process that answers requests for as long as it is needed. */
+export interface GitSession {
+  write(input: string): void;
+  /** Whether the program has to wait for it. */
+  setBusy(isBusy: boolean): void;
+  /** Throws if git has called an object missing only because it was not allowed to fetch it. */
+  checkFetches(): Promise<void>;
+  stop(): void;
+  /** Why it has ended, once it has. */
+  failure: Promise<UserError>;
+}
+
+/** Starts git with its input left open, which simple-git cannot do. */
+export function openGitSession(folder: string, args: string[], onOutput: (chunk: Buffer) => void): GitSession {
+  const { cwd, first } = gitStart(folder);
+  const options = { cwd, env: buildEnvironment({}), signal: signals.getStore(), windowsHide: true };
+  const child = spawn('git', [...first, ...args], options);
+  const pipes = [child.stdin, child.stdout, child.stderr] as Socket[];
+  let stderr = '';
+  child.stdout.on('data', onOutput);
+  child.stderr.on('data', (chunk: Buffer) => {
+    stderr += chunk;
   });
-  // Cancelled work must not go on, or it could take a killed git's failure for an answer, and cache that.
-  return signal ? running.finally(() => signal.aborted && new Promise(() => {})) : running;
+  // The exit says more than a broken pipe does.
+  child.stdin.on('error', () => {});
+  const exit = new Promise<number | null>((resolve) => child.on('error', () => resolve(null)).on('close', resolve));
+  return {
+    write: (input) => child.stdin.write(input),
+    setBusy(isBusy) {
+      for (const handle of [child, ...pipes]) handle[isBusy ? 'ref' : 'unref']();
+    },
+    async checkFetches() {
+      // Git wrote its complaint before its answer, so that is read in the same turn of the event loop at the latest.
+      await setImmediate();
+      if (BARRED_FETCH.test(stderr)) throw new MissingObjects();
+    },
+    stop() {
+      for (const pipe of pipes) pipe.destroy();
+      child.kill();
+    },
+    failure: exit.then((code) =>
+      BARRED_FETCH.test(stderr) ? new MissingObjects() : gitFailure(args, { exitCode: code ?? 1, stderr }),
+    ),
+  };
+}
+
+export function isFetchingLazily(): boolean {
+  return lazyFetching.getStore() === true;
 }
 
 /** Runs `work` until `signal` aborts. Then its git processes are killed, and it never gets past its next call of git. */
@@ -107,7 +166,7 @@ export async function outdatedGit(folder: string): Promise<string | null> {
   return version && isOlder(version, OLDEST_GIT) ? version : null;
 }
 
-export function gitFailure(args: string[], { stderr, exitCode }: GitResult): UserError {
+export function gitFailure(args: string[], { stderr, exitCode }: Omit<GitResult, 'stdout'>): UserError {
   const reason = stderr.trim().split('\n')[0] || `exit status ${exitCode}`;
   const command = args.find((arg) => !arg.startsWith('-'));
   return new UserError(`git ${command} failed: ${reason}`, 'Fix what git reports, then try again.');

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { inOrder } from '../attribution/candidates.ts';
 import {
   type AttributedChange,
@@ -17,10 +18,12 @@ import { findMissingVersions, NO_TEXTS, readChangeTexts } from '../snapshot/hist
 import type { FileLog } from '../snapshot/history/file-log.ts';
 import { findFiltered } from '../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
-import { chunks, unique } from '../util/collections.ts';
+import { unique } from '../util/collections.ts';
 
 /** Bounds how much text is in memory at once. */
 export const FILES_AT_ONCE = 64;
+/** Git reads one file's texts while another file is attributed. With more, their lines would outlive the young heap. */
+const FILES_IN_TURN = 2;
 
 export interface FileQuestion {
   /** Changes of one file, under any of its names. */
@@ -29,7 +32,7 @@ export interface FileQuestion {
   edits: readonly Candidate[];
 }
 
-/** Runs attribution on many files together, and answers each round of their requests for text with one git process. */
+/** Runs attribution on each file, and answers its requests for text. */
 export async function attributeFiles(
   snapshot: RepoSnapshot,
   log: FileLog,
@@ -42,36 +45,25 @@ export async function attributeFiles(
     snapshot,
     questions.flatMap(({ asked, edits }) => (edits.length ? namesIn(asked) : [])),
   );
-  const results: AttributedChange[][] = [];
   const unread = new Set<ChangeInfo>();
-  for (const group of chunks([...questions.entries()], FILES_AT_ONCE)) {
-    let running = group.map(([index, question]) => ({
-      index,
-      work: attributeFile(
-        snapshot,
-        log,
-        question,
-        namesIn(question.asked).some((name) => filtered.has(name)),
-        unread,
-      ),
-      wanted: [] as ChangeInfo[],
-    }));
-    while (running.length) {
-      const all = running.flatMap(({ wanted }) => wanted);
-      for (const change of await findUnreadable(snapshot, all, questions)) unread.add(change);
+  const hasNoText = (change: ChangeInfo): boolean => filtered.has(change.ref.path) || unread.has(change);
+  const attribute = async (question: FileQuestion): Promise<AttributedChange[]> => {
+    const isFiltered = namesIn(question.asked).some((name) => filtered.has(name));
+    const work = attributeFile(snapshot, log, question, isFiltered, unread);
+    let step = work.next([]);
+    while (!step.done) {
+      const wanted = step.value;
+      for (const change of await findUnreadable(snapshot, wanted, questions)) unread.add(change);
       const textsOf = await readChangeTexts(
         snapshot.repository,
-        all.filter((change) => !unread.has(change)),
+        wanted.filter((change) => !hasNoText(change)),
       );
-      const hasNoText = (change: ChangeInfo): boolean => filtered.has(change.ref.path) || unread.has(change);
-      running = running.flatMap(({ index, work, wanted }) => {
-        const step = work.next(wanted.map((change) => (hasNoText(change) ? NO_TEXTS : textsOf(change))));
-        if (step.done) results[index] = step.value;
-        return step.done ? [] : { index, work, wanted: step.value };
-      });
+      step = work.next(wanted.map((change) => (hasNoText(change) ? NO_TEXTS : textsOf(change))));
     }
-  }
-  return results;
+    return step.value;
+  };
+  const limited = pLimit(FILES_IN_TURN);
+  return Promise.all(questions.map((question) => limited(attribute, question)));
 }
 
 /**

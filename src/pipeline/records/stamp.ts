@@ -1,15 +1,13 @@
 // A record holds a finished answer. Its stamp tells whether all that the answer rests on is still as it was.
 import { type HeadMove, readHeadMove } from '../../git/head-move.ts';
-import { listTeamRefs } from '../../git/remote/team-refs.ts';
 import { isPartialClone } from '../../git/repository.ts';
 import { readMergeHeads } from '../../git/working-tree/files.ts';
-import { knownCheckouts, sessionsInCheckout } from '../../snapshot/evidence/checkouts.ts';
-import { foreignSessions } from '../../snapshot/evidence/foreign-sessions.ts';
+import { knownCheckouts } from '../../snapshot/evidence/checkouts.ts';
 import { evidenceSince, recorderGaps } from '../../snapshot/evidence/own-context.ts';
 import { recordedPathsOf } from '../../snapshot/evidence/recorded-paths.ts';
 import { vanishedNames } from '../../snapshot/evidence/vanished-names.ts';
 import { folded } from '../../snapshot/folding.ts';
-import { branchTips, settingsOf } from '../../snapshot/history/cached-log.ts';
+import { settingsOf } from '../../snapshot/history/cached-log.ts';
 import { perSnapshot, type RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { pathsEditedAfter } from '../../store/edits.ts';
 import { type EvidenceMark, earliestChangeSince } from '../../store/revisions.ts';
@@ -59,11 +57,8 @@ export async function makeStamp(snapshot: RepoSnapshot, tip: string, inputs: Inp
   const wasSavedMeanwhile = files.some((file) => (statIfThere(file)?.ctimeMs ?? 0) >= snapshot.openedAt);
   if (inputs.isVolatile || wasSavedMeanwhile || !keepsRecords(snapshot)) return null;
   const kept = { ...inputs, files };
-  const [state, branches] = await Promise.all([
-    hashState(snapshot, kept),
-    inputs.readsBranches ? hashBranches(snapshot, tip, tip) : null,
-  ]);
-  return { tip, mark: snapshot.mark, inputs: kept, state, branches };
+  const branches = inputs.readsBranches ? hashBranches(snapshot, tip, tip) : null;
+  return { tip, mark: snapshot.mark, inputs: kept, state: await hashState(snapshot, kept), branches };
 }
 
 /** Null when a verdict on one of the stamp's commits may be different now. */
@@ -71,12 +66,9 @@ export async function checkStamp(snapshot: RepoSnapshot, stamp: Stamp, tip: stri
   const { names, until, uncommittedUntil, contestedUntil, readsOtherFiles } = stamp.inputs;
   const changedFrom = earliestChange(snapshot, ...stamp.mark);
   if (changedFrom < until || !keepsRecords(snapshot)) return null;
-  const [move, state, branches] = await Promise.all([
-    moveBetween(snapshot, stamp.tip, tip),
-    hashState(snapshot, stamp.inputs),
-    stamp.branches === null ? null : hashBranches(snapshot, stamp.tip, tip),
-  ]);
-  if (!move || state !== stamp.state || branches !== stamp.branches) return null;
+  if (stamp.branches !== null && stamp.branches !== hashBranches(snapshot, stamp.tip, tip)) return null;
+  const [move, state] = await Promise.all([moveBetween(snapshot, stamp.tip, tip), hashState(snapshot, stamp.inputs)]);
+  if (!move || state !== stamp.state) return null;
   const touching = move.commits.filter(({ paths }) => names.some((name) => paths.has(name)));
   // A commit competes for the edits of its time, whichever branch it came from.
   if (touching.some(({ isNew, time }) => !isNew || time < until || time <= contestedUntil)) return null;
@@ -111,8 +103,8 @@ const moveBetween = perSnapshot(async ({ repository, config }, from: string, to:
 });
 
 /** Of the branches that are at neither commit. What lies between those two is checked commit by commit. */
-const hashBranches = perSnapshot(async (snapshot, one: string, other: string) => {
-  const tips = await branchTips(snapshot);
+const hashBranches = perSnapshot(({ repository }, one: string, other: string) => {
+  const tips = repository.refIds.branches.split('\n');
   return hashOf(
     unique(tips.filter((tip) => tip !== one && tip !== other))
       .sort()
@@ -121,20 +113,17 @@ const hashBranches = perSnapshot(async (snapshot, one: string, other: string) =>
 });
 
 async function hashState(snapshot: RepoSnapshot, { names, files, readsVanishedNames }: Inputs): Promise<number> {
-  const [settings, ...places] = await Promise.all([
-    hashSettings(snapshot),
-    ...names.map((name) => describePlaces(snapshot, name)),
-  ]);
+  const places = await Promise.all(names.map((name) => describePlaces(snapshot, name)));
   // Looking for a file's places can turn up a checkout, so the checkouts are listed after that.
   const vanished = readsVanishedNames && hashVanishedNames(snapshot);
-  return hashOf([settings, places, knownCheckouts(snapshot), files.map(stampOf), vanished].join('\n'));
+  return hashOf([hashSettings(snapshot), places, knownCheckouts(snapshot), files.map(stampOf), vanished].join('\n'));
 }
 
 const hashVanishedNames = perSnapshot((snapshot) => hashOf(vanishedNames(snapshot).join('\0')));
 
-const hashSettings = perSnapshot(async (snapshot) => {
+const hashSettings = perSnapshot((snapshot) => {
   const { repository, config, store, user, worktrees } = snapshot;
-  const team = repository.hasTeamRefs && [await listTeamRefs(repository), machineId(store)];
+  const team = repository.hasTeamRefs && [repository.refIds.team, machineId(store)];
   const settings = [...config].filter(([key]) => SETTINGS.test(key));
   const evidence = [evidenceSince(snapshot), recorderGaps(snapshot).length > 0];
   return hashOf(JSON.stringify([settingsOf(snapshot), settings, user, worktrees, team, evidence]));
@@ -145,13 +134,10 @@ const hashSettings = perSnapshot(async (snapshot) => {
  * edits. The name's own place in a worktree is left out, so that the first edit there costs no record.
  */
 const describePlaces = perSnapshot(async (snapshot, name: string): Promise<string> => {
-  const places = (await recordedPathsOf(snapshot, name)).map(async ({ path, root }) => {
-    const own = await sessionsInCheckout(snapshot, root, [name]);
-    const sessions = own === 'all' ? [...(await foreignSessions(snapshot, root, { asked: name }))].sort() : own;
-    if (snapshot.worktrees.includes(root) && path === `${root}/${name}` && sessions.length === 0) return '';
-    return `${path} ${own === 'all'} ${sessions} ${isThere(snapshot, root)}\n`;
-  });
-  return (await Promise.all(places)).join('');
+  const places = (await recordedPathsOf(snapshot, name)).filter(
+    ({ path, root, sessions }) => sessions || path !== `${root}/${name}` || !snapshot.worktrees.includes(root),
+  );
+  return places.map(({ path, root, sessions }) => `${path} ${sessions} ${isThere(snapshot, root)}`).join();
 });
 
 const isThere = perSnapshot((_, root: string) => statIfThere(`${root}/.git`) !== undefined);

@@ -64,7 +64,7 @@ async function check(snapshot: RepoSnapshot, root: string, asked: readonly strin
   const edited = editedNamesUnder(store, root);
   // A file that is asked about is compared even when it is gone.
   const common = edited.filter((name) => savedAt(snapshot, name) !== null || asked.includes(name));
-  const key: CacheKey = ['query', 'checkout', repositoryKey(snapshot), root, common, countEditsUnder(store, root)];
+  const key: CacheKey = ['checkout', 'checkout', repositoryKey(snapshot), root, common, countEditsUnder(store, root)];
 
   // Once history has been searched in vain, only the text on disk is new.
   const searched = cache.get<{ relation: Relation }>(key);

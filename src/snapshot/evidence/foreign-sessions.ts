@@ -14,7 +14,7 @@ import { type ComparedFile, mayMatchNow, noteMissingLines } from './missing-line
 import { notesOn, repositoryKey, writeNotes } from './repository-notes.ts';
 
 const sessionsAt = perSnapshot(({ store, cache }, root: string) =>
-  cache.through(['query', 'sessions under', root, countEditsUnder(store, root)], async () =>
+  cache.through(['checkout', 'sessions under', root, countEditsUnder(store, root)], async () =>
     sessionsUnder(store, root),
   ),
 );
@@ -47,7 +47,7 @@ export async function foreignSessions(
       continue;
     const sample = entry(samplers(snapshot), keyOf(session, root), () => filesToCompare(names, isOnDisk))(asked);
     if (sample.length === 0) continue;
-    const key: CacheKey = ['query', 'foreign session', repositoryKey(snapshot), root, session, last, sample];
+    const key: CacheKey = ['checkout', 'foreign session', repositoryKey(snapshot), root, session, last, sample];
     const compared = cache.get<ComparedFile[]>(key);
     if (compared && !mayMatchNow(snapshot, compared)) foreign.add(session);
     else doubtful.push({ session, key, files: sampleFiles(snapshot, root, sample, { session }) });

@@ -19,13 +19,15 @@ export interface RecordedPath {
 export interface OwnPath extends RecordedPath {
   /** False for a session that worked on another project at that path. */
   counts(edit: { session: string | null }): boolean;
+  /** The same test in words. It is empty when every session counts. */
+  sessions: string;
 }
 
 /** Every spelling in the store of the file that this repository calls `name`. */
 export async function recordedPathsOf(snapshot: RepoSnapshot, name: string): Promise<OwnPath[]> {
   const spellings = spellingsOf(snapshot, baseName(name)).get(folded(snapshot, name)) ?? [];
   const tests = await Promise.all(spellings.map(({ root }) => sessionTestOf(snapshot, root, name)));
-  return spellings.flatMap((recorded, index) => (tests[index] ? { ...recorded, counts: tests[index] } : []));
+  return spellings.flatMap((recorded, index) => (tests[index] ? { ...recorded, ...tests[index] } : []));
 }
 
 /** The edits at some of those paths, oldest first. */
@@ -36,12 +38,17 @@ export function editsAtOwn({ store }: RepoSnapshot, paths: OwnPath[], options?: 
 }
 
 /** Null when `root` was never a checkout of this repository. */
-const sessionTestOf = perSnapshot(async (snapshot, root: string, name: string): Promise<OwnPath['counts'] | null> => {
-  const sessions = await sessionsInCheckout(snapshot, root, [name]);
-  if (sessions !== 'all') return sessions.length ? ({ session }) => sessions.includes(session ?? '') : null;
-  const foreign = await foreignSessions(snapshot, root, { asked: name });
-  return ({ session }) => !foreign.has(session ?? '');
-});
+const sessionTestOf = perSnapshot(
+  async (snapshot, root: string, name: string): Promise<Pick<OwnPath, 'counts' | 'sessions'> | null> => {
+    const sessions = await sessionsInCheckout(snapshot, root, [name]);
+    if (sessions !== 'all')
+      return sessions.length
+        ? { counts: ({ session }) => sessions.includes(session ?? ''), sessions: `only ${sessions}` }
+        : null;
+    const foreign = await foreignSessions(snapshot, root, { asked: name });
+    return { counts: ({ session }) => !foreign.has(session ?? ''), sessions: [...foreign].sort().join() };
+  },
+);
 
 /** Every folder in the evidence that is or was a checkout of this repository, this one first. */
 export const findCheckouts = perSnapshot(async (snapshot) => (await checkoutsOf(snapshot)).map(([root]) => root));

@@ -15,7 +15,7 @@ interface Unrelated {
 }
 
 const keyOf = (snapshot: RepoSnapshot): CacheKey => [
-  'query',
+  'checkout',
   'unrelated folders',
   repositoryKey(snapshot),
   snapshot.repository.root,
