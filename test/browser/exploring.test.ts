@@ -67,7 +67,7 @@ test('a guess is named as one in the headline, the filters, the chip and the lis
   const page = await open('#path=src/');
   const headline = repo.text('src').split('\n┌')[0].replace('\n', ' · ');
   await texts(page, '.size').toEqual([headline.replace('src/ · ', '')]);
-  await texts(page, '.note').toContainEqual(expect.stringContaining('evidence is missing from Ana Ruiz'));
+  await texts(page, '.note').toContainEqual(expect.stringMatching(/evidence is missing from .*Ana Ruiz/));
   await texts(page, '#filter-bot-guess .amount, [id^="filter-other"] span').toEqual([
     /probably bots (\S+)/.exec(headline)[1],
     'Probably Cursor (bot)',

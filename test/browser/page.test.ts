@@ -66,8 +66,8 @@ test('each line has the words that `why` gives for that line, and a person’s h
 test('another agent has one name in the heading, the legend and a column of its own', async () => {
   const page = await open(pageOf(shopAfter('codex').repo));
   await texts(page, '.size').toEqual([expect.stringContaining('Codex')]);
-  await texts(page, 'th.of-share').toEqual(['Claude', 'Codex']);
-  await texts(page, 'tr:has(a[href$="=vat.js"]) .of-share').toEqual(['', '100%']);
+  await texts(page, 'th.of-share').toEqual(['Codex']);
+  await texts(page, 'tr:has(a[href$="=vat.js"]) .of-share').toEqual(['100%']);
   await page.getByRole('link', { name: /^Codex \d+%/ }).click();
   await texts(page, '.chip').toEqual([expect.stringMatching(/^Codex: \d+ lines/)]);
   await texts(page, '#filter-bot').toEqual([]);
@@ -103,7 +103,7 @@ test('the keyboard alone reaches a file, its lines and the filters', async () =>
   await texts(page, '.detail blockquote').toEqual(['skip sold-out items']);
   await tabTo('#filter-human');
   await page.keyboard.press('Enter');
-  await texts(page, '.line.unmatched .number').toEqual(['1', '5', '8']);
+  await texts(page, '.line.unmatched .number').toEqual([...'123456789']);
   expect(await page.locator('#filter-human:focus').count()).toBe(1);
 });
 

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { agentById } from '../../src/model/agent.ts';
+import { unpack } from '../../src/render/page/packing.ts';
 import { editorIn } from '../lsp/editor.mjs';
 import { connect } from '../mcp/client.mjs';
 import { HookedSession } from '../support/hooks.mjs';
@@ -120,15 +121,16 @@ test('reports, folders and histories give it a column of its own', () => {
   repo.git('add', '-A');
   const report = repo.text('report');
   expect(report).toContain('Claude touched 1 of 7 files, Codex 7');
-  expect(report).toMatch(/Claude │ +Codex │ People/);
+  expect(report).toMatch(/Claude │ +Codex │/);
+  expect(report).toContain('Claude and Codex rewrote 2 lines by Dev');
   expect(report).toMatch(new RegExp(`^  ${LABEL} +"Add tax to the total"`, 'm'));
   expect(repo.text('report', '--hook')).toMatch(/"Count nothing twice" \(session \w+\)\n +cart\.js +\+1 −1\n/);
   expect(repo.text('report', '--hook')).toMatch(/\(Codex session fbf55266\)\n(.*\n)* +cart\.js +\+1 −1\n/);
   const markdown = repo.text('report', '--format', 'markdown');
-  expect(markdown).toContain('| Claude | Codex | People |');
+  expect(markdown).toContain('| Claude | Codex |');
   expect(markdown).toContain(`| \`${LABEL}\` |`);
   repo.commit();
-  expect(repo.text('.')).toMatch(/Claude │ Codex │ People/);
+  expect(repo.text('.')).toMatch(/Claude │ Codex │ Unrecorded/);
   const history = repo.text('history', 'cart.js');
   expect(history).toContain('3 edits by Claude and Codex');
   expect(history).toMatch(new RegExp(`${LABEL} +apply_patch`));
@@ -151,8 +153,10 @@ test('its surprising writes are shown under its name', () => {
 test('the page lists its sessions, and its work can be backed out', () => {
   const { repo } = shopAfter('codex');
   repo.commit();
-  repo.text('--html', '../page.html');
-  expect(repo.read('../page.html')).toContain(`"session:${CODEX}","session","${LABEL}"`);
+  const verdicts = unpack(JSON.parse(/id="data">(.*)<\/script>/.exec(repo.text('--html', '-'))[1]));
+  expect(verdicts.map(({ author }) => author)).toContainEqual(
+    expect.objectContaining({ id: `session:${CODEX}`, kind: 'session', name: LABEL }),
+  );
   expect(repo.text('sessions', 'fbf55266', '--patch')).toContain('+\treturn sum + tax(sum);');
 });
 

@@ -50,8 +50,9 @@ export async function findConcerns(
 
 /** Whose doing a concern is. A proven verdict goes before any number of guesses. */
 function findDoer(verdicts: Verdict[]): Pick<Concern, 'agent' | 'isGuess'> {
-  const verdict = (verdicts.find((one) => !isGuess(one)) ?? verdicts[0]) as Verdict;
-  return { agent: agentName(verdict), isGuess: isGuess(verdict) };
+  const proven = verdicts.filter((verdict) => !isGuess(verdict));
+  const names = unique((proven.length ? proven : verdicts).map(agentName));
+  return { agent: names.sort().join(' and '), isGuess: proven.length === 0 };
 }
 
 function ownVerdicts({ lines, removedLines, verdicts }: FileChange, isOwn: Picker): Verdict[] {

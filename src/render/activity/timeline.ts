@@ -6,6 +6,8 @@ import { clock, isoTime } from '../time.ts';
 import { agentLabel, duration, excerpt } from './words.ts';
 
 const LABEL_WIDTH = 10;
+/** Room for the times of the turn's start and end above the bars. */
+const MIN_BAR_CELLS = 17;
 /** A turn that is quicker and delegates nothing needs no picture. */
 const SLOW_TURN = 30_000;
 
@@ -15,7 +17,7 @@ export function timelineLines(screen: Screen, timeline: Timeline, width: number)
   if (!span || !spent)
     return subagents.map((run) => excerpt(`${span ? `${clock(run.start)} ` : ''}${describeRun(run)}`, width));
   if (subagents.length === 0 && lengthOf([span]) < SLOW_TURN) return [];
-  const cells = Math.max(10, Math.min(40, Math.floor(width / 4)));
+  const cells = Math.max(MIN_BAR_CELLS, Math.min(40, Math.floor(width / 4)));
   const row = (label: string, colour: Colour, spans: Span[], length: string, note: string | null): string => {
     const after = ` ${length.padStart(6)}  `;
     const text = excerpt(note ?? '', width - LABEL_WIDTH - cells - after.length);
@@ -27,7 +29,9 @@ export function timelineLines(screen: Screen, timeline: Timeline, width: number)
       ? [row(name, colour, spent[name], duration(length), note)]
       : [];
   };
+  const [from = '', to = ''] = span.map(clock);
   return [
+    paint(screen, 'dim', ' '.repeat(LABEL_WIDTH) + from.padEnd(cells - to.length) + to),
     ...share('model', 'cyan', null),
     ...share('commands', 'blue', timeline.slowestCommand),
     ...share('tools', 'green', timeline.slowestTool),

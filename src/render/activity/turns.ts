@@ -120,6 +120,9 @@ function useLines<Use extends FileUse>(
       own.map((use) => describe(use, width - 2)),
       width - 2,
     );
-    return [paint(screen, 'magenta', `by ${agentLabel(subagent)}:`), ...lines.map((line) => `  ${line}`)];
+    return [
+      paint(screen, 'magenta', `by ${subagent.type ? 'subagent ' : ''}${agentLabel(subagent)}:`),
+      ...lines.map((line) => `  ${line}`),
+    ];
   });
 }

@@ -1,4 +1,5 @@
-import { sessionOf } from '../../model/session.ts';
+import { isAgent } from '../../model/agent.ts';
+import { sessionKey } from '../../model/contributors.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { entry } from '../../util/collections.ts';
 import type { Colour } from '../terminal/screen.ts';
@@ -9,7 +10,8 @@ const PALETTE: Colour[] = ['magenta', 'blue', 'green', 'cyan', 'red', 'magentaBr
 
 /** Gives each session one colour, which differs from those of the sessions whose lines stand next to its own. */
 export function colourSessions(lines: readonly { verdict: Verdict }[]): (verdict: Verdict) => Colour | null {
-  const keyOf = (verdict: Verdict): string | null => (verdict.actor === 'mixed' ? null : sessionOf(verdict));
+  const keyOf = (verdict: Verdict): string | null =>
+    isAgent(verdict) && verdict.actor !== 'mixed' ? sessionKey(verdict) : null;
   const sessions = lines.flatMap(({ verdict }) => keyOf(verdict) ?? []);
   const neighbours = new Map<string, Set<string>>();
   for (const [index, session] of sessions.entries())

@@ -128,6 +128,16 @@ test("a teammate's session is told from what they shared, wherever an id is take
   expect(dev.run('sessions', 'nope').stderr).toContain("no session starts with 'nope'");
 });
 
+test('a turn shows the message that it closed with, and keeps the rows of its list', () => {
+  const repo = new World().repository(FILES);
+  repo
+    .claude('fix the flaky test')
+    .write('src/tax.js', lines(...TAX))
+    .tell('It had two causes:\n- rounding\n- order');
+  expect(repo.text('sessions', 'last')).toMatch(/Replied It had two causes:\n +- rounding\n +- order\n/);
+  expect(repo.json('sessions', 'last').turns[0].summary).toContain('two causes');
+});
+
 test('a log alone gives inferred sessions, and says what it cannot know', () => {
   const world = new World();
   const repo = world.repository(FILES);
