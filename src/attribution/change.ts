@@ -1,6 +1,7 @@
+import type { EditBasis } from '../model/basis.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
 import type { Edit, EditRow } from '../model/edit.ts';
-import type { Commit, Confidence, EditBasis } from '../model/verdict.ts';
+import type { Commit, Confidence } from '../model/verdict.ts';
 import { endOfSecond } from '../util/git-time.ts';
 
 /** What one commit, the index or the working tree did to one file, short of the texts. */

@@ -1,3 +1,4 @@
+import type { Basis } from './basis.ts';
 import type { Edit, EditRow } from './edit.ts';
 import type { EventSource, Subagent } from './event.ts';
 
@@ -10,48 +11,6 @@ export interface Person {
   name: string;
   email: string;
 }
-
-/** Why a line is tied to an edit. */
-export type EditBasis =
-  /** The edit undoes cleanly from the change. */
-  | 'undone'
-  /** Its text is there in a run with something distinctive, layout aside. */
-  | 'matched'
-  /** The line stands in the place of one of its lines and keeps most of it. */
-  | 'altered'
-  /** The edit only moved the line or changed its layout. */
-  | 'carried'
-  /** The text was deleted and is back, or was put in another order. It has the owner that it had. */
-  | 'restored'
-  /** The text is the edit's, but it is commonplace, so someone may have typed it again. */
-  | 'commonplace'
-  /** The line is the edit's but for a secret in it, which was not kept. */
-  | 'redacted'
-  /** The agent wrote the whole file, and may have copied the line from an earlier text that is not on record. */
-  | 'overwritten'
-  /** The file changed while a shell command ran. */
-  | 'observed'
-  /** A shell command names the file as something it rewrites. */
-  | 'command'
-  /** Only a time and a path are known. */
-  | 'time'
-  /** Only a time and a path are known, and the file was saved again much later. */
-  | 'saved-later'
-  /** Only the line ending or the kind of indentation changed, which Claude Code's patches do not show. */
-  | 'hidden-layout';
-
-export type Basis =
-  | EditBasis
-  /** The recorder could not see what a command changed. */
-  | 'gap'
-  /** A teammate's evidence or a note names the line. */
-  | 'shared'
-  /** The commit's author or a trailer names a tool. */
-  | 'commit'
-  /** Nothing points at Claude, and the recorder had been running in this repository that week. */
-  | 'watched'
-  /** Nothing points at Claude. */
-  | 'no-evidence';
 
 export interface Commit {
   id: string;

@@ -1,8 +1,9 @@
 import type { Account } from '../engine/index.ts';
 import { agentById, agentName } from '../model/agent.ts';
+import type { Basis } from '../model/basis.ts';
 import { contributorOf } from '../model/contributors.ts';
 import { CLAUDE_CODE } from '../model/event.ts';
-import type { Basis, Verdict } from '../model/verdict.ts';
+import type { Verdict } from '../model/verdict.ts';
 import { listed } from './activity/words.ts';
 import { count, oneLine, shortSession } from './text.ts';
 import { day } from './time.ts';

@@ -1,8 +1,9 @@
 // A checkpoint holds an agent's own log, so its edits are matched like the user's. But it is incomplete and anyone can
 // write one, so it speaks only by content, and only for a commit that names it.
+import type { EditBasis } from '../../model/basis.ts';
 import { unmarkId } from '../../model/checkpoint.ts';
 import type { Edit } from '../../model/edit.ts';
-import type { EditBasis, Verdict } from '../../model/verdict.ts';
+import type { Verdict } from '../../model/verdict.ts';
 import { entry } from '../../util/collections.ts';
 import { inOrder } from '../candidates.ts';
 import { type ChangeInfo, descends, type EditMatches, hasText, type LineMatch } from '../change.ts';
