@@ -100,6 +100,27 @@ describe.each(TRANSCRIPTS)('%s', (_, options) => {
   });
 });
 
+describe('a former name counts where the rules for moved text do not reach', () => {
+  test('for a file of one line', () => {
+    const repo = shop();
+    repo.claude().write('tax.js', lines('export const taxRateFor = (country) => standardRates[country];'));
+    fs.renameSync(repo.path('tax.js'), repo.path('levy.js'));
+    repo.commit();
+    expect(repo.owners('levy.js')).toEqual(['claude']);
+  });
+
+  test('for committed text, when git misses the rename', () => {
+    const repo = shop();
+    repo.claude().write('tax.js', TAX);
+    repo.commit();
+    repo.git('mv', 'tax.js', 'levy.js');
+    const typed = Array.from({ length: 12 }, (_, index) => `export const shelf${index} = stock[${index}];`);
+    repo.append('levy.js', lines(...typed));
+    repo.commit();
+    expect(repo.owners('levy.js')).toEqual([...Array(5).fill('claude'), ...Array(12).fill('Dev')]);
+  });
+});
+
 test("an unrelated repository's identical file claims nothing", () => {
   const repo = shop();
   const other = repo.world.repository({ 'README.md': lines('# Blog') }, 'blog');
