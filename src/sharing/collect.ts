@@ -6,15 +6,15 @@ import type { ChangeRef } from '../model/change-ref.ts';
 import type { Period, TeamChange, TeamTrailer } from '../model/team.ts';
 import { loadChanges } from '../pipeline/load-changes.ts';
 import { findCandidates } from '../snapshot/evidence/candidates.ts';
+import { findSubstitutions } from '../snapshot/evidence/substitutions.ts';
 import { traitsOf } from '../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { withoutTeamEvidence } from '../snapshot/team/evidence.ts';
 import { writersOf } from '../snapshot/team/writers.ts';
-import { fingerprinter } from '../sources/team/fingerprint.ts';
 import { earliestEditAfter } from '../store/edits.ts';
 import { earliestEventAfter } from '../store/sharing.ts';
 import { chunks } from '../util/collections.ts';
-import { describeChange } from './describe.ts';
+import { describeChange, makePrinter } from './describe.ts';
 import { describeTrailers } from './trailers.ts';
 
 export interface Scope {
@@ -62,7 +62,7 @@ export async function collectChanges(withShared: RepoSnapshot, scope: Scope): Pr
   const left = new Set(pending.map(({ id }) => id));
 
   const followed = new Set(scope.paths);
-  const fingerprint = fingerprinter();
+  const printer = makePrinter();
   const batches: Collected['changes'][] = [];
   const trailers: TeamTrailer[] = [];
   for (const batch of chunks(
@@ -82,7 +82,7 @@ export async function collectChanges(withShared: RepoSnapshot, scope: Scope): Pr
       changes: await filesWorthTelling(snapshot, commits, followed, isWithheld),
     });
     trailers.push(...(await describeTrailers(snapshot, commits, isWithheld)));
-    batches.unshift(diffs.map((diff) => ({ path: diff.ref.path, change: describeChange(diff, fingerprint) })));
+    batches.unshift(diffs.map((diff) => ({ path: diff.ref.path, change: describeChange(diff, printer) })));
     for (const id of batch) left.delete(id);
   }
   const done = own.filter(({ id }) => !left.has(id));
@@ -104,7 +104,9 @@ async function filesWorthTelling(
   isWithheld: (path: string) => boolean,
 ): Promise<ChangeRef[]> {
   const isFollowed = async (path: string): Promise<boolean> =>
-    followed.has(path) || (await findCandidates(snapshot, [path])).length > 0;
+    followed.has(path) ||
+    findSubstitutions(snapshot, path).length > 0 ||
+    (await findCandidates(snapshot, [path])).length > 0;
   const files: ChangeRef[] = [];
   for (const commit of commits) {
     let deletesFollowed = false;

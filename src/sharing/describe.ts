@@ -1,19 +1,21 @@
 import { redact } from '../gate/secrets.ts';
 import { FILE_END, FILE_START, type TeamChange, type TeamEdit, WITHHELD } from '../model/team.ts';
 import type { Commit, Verdict } from '../model/verdict.ts';
-import type { FileChange } from '../pipeline/load-changes.ts';
+import type { JudgedChange } from '../pipeline/load-changes.ts';
 import { indexesBetween } from '../snapshot/history/diffs.ts';
+import { fingerprinter } from '../sources/team/fingerprint.ts';
 import { MAX_NAME_CHARS } from '../sources/team/format.ts';
 import { entry } from '../util/collections.ts';
 
 const NEIGHBOURS = 3;
 
+/** Gives the fingerprints of those of a version's lines that lie from `start` up to `end`. */
+type Printer = (lines: string[], start: number, end: number) => string[];
+
 /** A commit's change to a file as it is published: fingerprints, and the user's own verdict on each changed line. */
-export function describeChange(diff: FileChange, fingerprint: (line: string) => string): TeamChange {
-  const { ref, ranges, verdicts } = diff;
+export function describeChange(diff: JudgedChange, printsOf: Printer): TeamChange {
+  const { ref, ranges, verdicts, before, after } = diff;
   const commit = verdicts.change.commit as Commit;
-  const [before, after] = [printsOf(diff.before, fingerprint), printsOf(diff.after, fingerprint)];
-  const bounded = [FILE_START, ...after, FILE_END];
   const edits = new Map<Verdict, TeamEdit | null>();
   const publish = (verdict: Verdict): TeamEdit | null => entry(edits, verdict, () => editOf(verdict));
   return {
@@ -23,10 +25,10 @@ export function describeChange(diff: FileChange, fingerprint: (line: string) => 
     last: publish(verdicts.last()),
     hunks: ranges.map(([oldStart, oldEnd, start, end]) => ({
       start,
-      above: bounded.slice(Math.max(0, start + 1 - NEIGHBOURS), start + 1),
-      below: bounded.slice(end + 1, end + 1 + NEIGHBOURS),
-      removed: before.slice(oldStart, oldEnd),
-      added: after.slice(start, end),
+      above: [...(start < NEIGHBOURS ? [FILE_START] : []), ...printsOf(after, start - NEIGHBOURS, start)],
+      below: [...printsOf(after, end, end + NEIGHBOURS), ...(end + NEIGHBOURS > after.length ? [FILE_END] : [])],
+      removed: printsOf(before, oldStart, oldEnd),
+      added: printsOf(after, start, end),
       edits: indexesBetween(start, end).map((index) => publish(verdicts.added(index))),
       removers: indexesBetween(oldStart, oldEnd).map((index) => publish(verdicts.removed(index))),
     })),
@@ -34,9 +36,21 @@ export function describeChange(diff: FileChange, fingerprint: (line: string) => 
 }
 
 /** A short secret could be found from its fingerprint by trying, even after its commit has been taken off the remote. */
-function printsOf(lines: string[], fingerprint: (line: string) => string): string[] {
-  const redacted = redact(lines.join('\n')).split('\n');
-  return lines.map((line, index) => (line === redacted[index] ? fingerprint(line) : WITHHELD));
+export function makePrinter(): Printer {
+  const fingerprint = fingerprinter();
+  // The text after one change is the text before the next.
+  const versions = new WeakMap<string[], readonly string[]>();
+  return (lines, start, end) =>
+    indexesBetween(Math.max(0, start), Math.min(lines.length, end)).map((index) => {
+      if (!versions.has(lines)) versions.set(lines, redactVersion(lines));
+      return lines[index] === versions.get(lines)?.[index] ? fingerprint(lines[index] as string) : WITHHELD;
+    });
+}
+
+function redactVersion(lines: string[]): string[] {
+  const text = lines.join('\n');
+  const redacted = redact(text);
+  return redacted === text ? lines : redacted.split('\n');
 }
 
 function editOf({ edit, actor, confidence, session, subagent, model }: Verdict): TeamEdit | null {
