@@ -43,7 +43,10 @@ export async function page(
   const strays = commit ? new Set() : await findStrayFiles(snapshot, unnamed);
   const messages = await readMessages(snapshot, blamed);
   const files: ExplainedPageFile[] = [];
-  for (const file of blamed) if (!strays.has(file)) files.push(await explainForPage(snapshot, file, messages));
+  // Thousands of edits share a few hundred turns.
+  await snapshot.store.rememberReads(async () => {
+    for (const file of blamed) if (!strays.has(file)) files.push(await explainForPage(snapshot, file, messages));
+  });
   return { files, strays: strays.size, root, head, commit, user, evidence: summarizeEvidence(snapshot) };
 }
 

@@ -1,4 +1,5 @@
 import { maxBy, sum } from '../util/collections.ts';
+import { rememberByText } from './remember.ts';
 import { type Focus, longWordsOf, termOfItem, termsOf } from './terms.ts';
 
 /** A sentence, a heading, an item of a list or a line of code, without its Markdown. */
@@ -26,7 +27,8 @@ const MIN_CLOSING_WORDS = 5;
 /** How many of a passage's first long words tell whether it has been shown. */
 const TELLING_WORDS = 8;
 
-export function passagesOf(text: string, focus: Focus): Passage[] {
+/** A text's passages, not yet scored, and the terms of each. */
+const splitPassages = rememberByText((text): { passages: Passage[]; terms: string[][] } => {
   let isCode = false;
   const passages = text.split('\n').flatMap((row): Passage[] => {
     const line = row.trim();
@@ -42,14 +44,19 @@ export function passagesOf(text: string, focus: Focus): Passage[] {
   // Of several lists, a reply picks from the last.
   const items = new Map(passages.map(({ text }, index) => [ITEM.exec(text)?.[1], index]));
   for (const [digit, index] of items) if (digit) terms[index]?.add(termOfItem(digit));
+  return { passages, terms: terms.map((set) => [...set]) };
+});
+
+export function passagesOf(text: string, focus: Focus): Passage[] {
+  const { passages, terms } = splitPassages(text);
   // A term that many passages have tells none of them apart.
   const counts = new Map<string, number>();
-  for (const set of terms) for (const term of set) if (focus.has(term)) counts.set(term, (counts.get(term) ?? 0) + 1);
+  for (const own of terms) for (const term of own) if (focus.has(term)) counts.set(term, (counts.get(term) ?? 0) + 1);
   return passages.map((passage, index) => {
-    const own = terms[index] as Set<string>;
+    const own = terms[index] as string[];
     let score = 0;
-    for (const term of own) score += (focus.get(term) ?? 0) / Math.sqrt(counts.get(term) ?? 1);
-    score /= Math.sqrt(Math.max(1, own.size / USUAL_TERMS));
+    for (const term of own) if (counts.has(term)) score += (focus.get(term) ?? 0) / Math.sqrt(counts.get(term) ?? 1);
+    score /= Math.sqrt(Math.max(1, own.length / USUAL_TERMS));
     return { ...passage, score: passage.form === 'code' ? score * CODE_WEIGHT : score };
   });
 }

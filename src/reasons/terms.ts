@@ -1,3 +1,5 @@
+import { rememberByText } from './remember.ts';
+
 /** The terms of some code, each with how much a mention of it shows that a text is about that code. */
 export type Focus = ReadonlyMap<string, number>;
 
@@ -73,10 +75,12 @@ export function termOfItem(digit: string): string {
   return `#${digit}`;
 }
 
+const listTerms = rememberByText((text) => [...termsOf(text)]);
+
 /** How much a text is about the code in focus. 0 when they share no term. */
 export function relevance(text: string, focus: Focus): number {
   let total = 0;
-  for (const term of termsOf(text)) total += focus.get(term) ?? 0;
+  for (const term of listTerms(text)) total += focus.get(term) ?? 0;
   return total;
 }
 

@@ -1,4 +1,5 @@
 import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
+import { entry } from '../util/collections.ts';
 import { faultOf, newerStore, StoreRebuilt } from './faults.ts';
 import type { OpenFiles } from './open-files.ts';
 import { MIGRATIONS } from './schema.ts';
@@ -36,6 +37,7 @@ export class Store {
   private connection: Connection;
   private readonly rescuer: Rescue | null;
   private readonly statements = new Map<string, StatementSyncInstance>();
+  private reads: Map<string, Map<string, unknown[]>> | undefined;
   private writing = false;
   private refusedAt = 0;
 
@@ -62,9 +64,22 @@ export class Store {
     return this.persistent && !this.files?.areReplaced();
   }
 
+  /** Runs `work`, during which a repeated query gets the rows of the first, unless this process has written since. */
+  async rememberReads<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.reads = new Map();
+    try {
+      return await work();
+    } finally {
+      this.reads = undefined;
+    }
+  }
+
   all<Row>(sql: string, ...values: SqlValue[]): Row[] {
     try {
-      return this.statement(sql).all(...values) as Row[];
+      const read = (): Row[] => this.statement(sql).all(...values) as Row[];
+      if (!this.reads || this.writing) return read();
+      const known = entry(this.reads, sql, () => new Map());
+      return [...entry(known, JSON.stringify(values), read)];
     } catch (error) {
       if (!this.writing && faultOf(error) === 'damaged' && this.rescue(error)) throw new StoreRebuilt();
       throw error;
@@ -82,6 +97,7 @@ export class Store {
 
   /** After an INSERT, the id of the new row. 0 when the statement changed nothing. */
   run(sql: string, ...values: SqlValue[]): number {
+    this.reads?.clear();
     const { changes, lastInsertRowid } = this.statement(sql).run(...values);
     return changes ? Number(lastInsertRowid) : 0;
   }
@@ -108,6 +124,7 @@ export class Store {
     } finally {
       this.writing = false;
       this.memo.clear();
+      this.reads?.clear();
     }
   }
 
