@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import type { Repository } from '../git/repository.ts';
+import { startArchive } from '../recorder/archive.ts';
 import { type InitOptions, planInit } from '../setup/init.ts';
 import { applyPlan, type Plan } from '../setup/plan.ts';
 import { planUninstall } from '../setup/uninstall.ts';
+import { lastEditId } from '../store/edits.ts';
 import { noteUninstalled } from '../store/installations.ts';
 import { UserError } from '../util/errors.ts';
 import { canonicalPath } from '../util/paths.ts';
@@ -20,6 +22,9 @@ interface SetupRequest extends Request {
   confirm(plan: SetupPlan): Promise<boolean>;
 }
 
+/** With fewer edits in the store, a first answer is quick without preparation. */
+const MIN_EDITS_TO_PREPARE = 100;
+
 /** True when files were changed. */
 export async function init(context: Context, request: SetupRequest & InitOptions): Promise<boolean> {
   const location = await locate(request.folder);
@@ -27,7 +32,10 @@ export async function init(context: Context, request: SetupRequest & InitOptions
   if (!(await request.confirm(describe(plan, location.repository)))) return false;
   await applyPlan(plan);
   // Ingesting the history now spares the first commit the wait.
-  plan.finish((await context.ingest(location, request.hurried)).store);
+  const { store } = await context.ingest(location, request.hurried);
+  plan.finish(store);
+  if (location.repository && store.persistent && lastEditId(store) >= MIN_EDITS_TO_PREPARE)
+    startArchive(store.folder, location.repository.root, context.environment.variables);
   return plan.actions.length > 0;
 }
 

@@ -8,11 +8,16 @@ const stampOf = (state: string): string => join(state, 'archived');
 
 /** Starts `cc-blame archive` and leaves it to run on its own, unless that was done a short while ago. */
 export function archiveNowAndThen(state: string, root: string | null): void {
+  if (Math.abs(ageOf(stampOf(state))) >= INTERVAL_MS) startArchive(state, root, process.env);
+}
+
+/** With a `root`, it also prepares the answers about that repository. */
+export function startArchive(state: string, root: string | null, variables: NodeJS.ProcessEnv): void {
   const program = join(__dirname, 'cc-blame.cjs');
-  if (Math.abs(ageOf(stampOf(state))) < INTERVAL_MS || !existsSync(program)) return;
+  if (!existsSync(program)) return;
   noteArchived(state);
   const { spawn } = require('node:child_process') as typeof import('node:child_process');
-  const env = { ...process.env, CC_BLAME_HOME: state };
+  const env = { ...variables, CC_BLAME_HOME: state };
   const options = { cwd: root ?? undefined, env, detached: true, stdio: 'ignore', windowsHide: true } as const;
   spawn(process.execPath, [program, 'archive', '--quiet', ...(root ? ['--prepare'] : [])], options)
     .on('error', () => {})
