@@ -39,11 +39,17 @@ async function findHolders(snapshot: RepoSnapshot, session: string): Promise<str
   const start = edits.reduce((first, { time }) => Math.min(first, time), Date.now());
   const rows = edits.flatMap(({ content }) => editRows(content).flat());
   const written = new Set(rows.flatMap((row) => (row[0] === '+' ? row.slice(1).trim() : [])));
-  const holdsText = (name: string): boolean => {
+  const linesIn = (name: string): string[] => {
     const file = (statIfThere(`${repository.root}/${name}`)?.ctimeMs ?? 0) >= start && readTextTarget(snapshot, name);
-    const lines = file ? splitLines(decodeText(file.bytes) ?? '').map((line) => line.trim()) : [];
-    return lines.some((line) => line.length >= MIN_MOVED_CHARS && written.has(line));
+    return file ? splitLines(decodeText(file.bytes) ?? '').map((line) => line.trim()) : [];
   };
+  // A line that still stands as the session's in one of its own files has not been moved.
+  for (const { target, lines } of own.files) {
+    for (const [index, text] of linesIn(target.path).entries())
+      if (lines[index]?.verdict.session === session) written.delete(text);
+  }
+  const holdsText = (name: string): boolean =>
+    linesIn(name).some((line) => line.length >= MIN_MOVED_CHARS && written.has(line));
   return unique([...own.files.map(({ target }) => target.path), ...[...all.keys()].filter(holdsText)]);
 }
 
