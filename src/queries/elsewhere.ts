@@ -1,11 +1,10 @@
-import type { ChangeVerdicts } from '../attribution/change-verdicts.ts';
 import { isFiltered } from '../attribution/filtered.ts';
 import { refsOfCommits } from '../git/changes/change-refs.ts';
 import { logPathsSince } from '../git/log.ts';
 import { listStashCommits } from '../git/refs.ts';
 import { findRepository } from '../git/repository.ts';
 import type { Edit } from '../model/edit.ts';
-import { type ChangeSource, type FileChange, loadChanges } from '../pipeline/load-changes.ts';
+import { type ChangeSource, type FileChange, type JudgedChange, loadChanges } from '../pipeline/load-changes.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { unique } from '../util/collections.ts';
 import { findEnclosingRepository } from '../util/enclosing-repository.ts';
@@ -17,11 +16,11 @@ import { earliestCommitAfter } from '../util/git-time.ts';
  */
 export type Whereabouts = 'uncommitted' | 'elsewhere' | 'other-worktree' | 'stashed';
 
-export interface ChangeElsewhere extends FileChange {
+export interface ChangeElsewhere extends JudgedChange {
   place: Whereabouts;
 }
 
-export function holdsEdit(verdicts: ChangeVerdicts, edit: Edit): boolean {
+export function holdsEdit(verdicts: FileChange['verdicts'], edit: Edit): boolean {
   return verdicts.shows(edit) || verdicts.edits.some((used) => used.id === edit.id && isFiltered(used));
 }
 

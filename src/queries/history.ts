@@ -10,6 +10,7 @@ import { type FileChange, loadChanges } from '../pipeline/load-changes.ts';
 import { findCandidates } from '../snapshot/evidence/candidates.ts';
 import { editsAtOwn, recordedPathsOf } from '../snapshot/evidence/recorded-paths.ts';
 import { editsOfUnversioned } from '../snapshot/evidence/unversioned-edits.ts';
+import { cachedLog } from '../snapshot/history/cached-log.ts';
 import { tipsOf } from '../snapshot/history/file-log.ts';
 import { withoutSkipped } from '../snapshot/skipped-agents.ts';
 import { isInRepository, type RepoSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
@@ -60,7 +61,7 @@ export interface ChangeEntry {
   oldPath: string;
   /** Who had the last hand in it. */
   verdict: Verdict;
-  /** With a search, only the lines that match. */
+  /** With a search, only the lines that match. Without one they are only counted, and have no text. */
   added: { text: string; verdict: Verdict }[];
   removed: { text: string; verdict: Verdict }[];
 }
@@ -123,9 +124,9 @@ async function findInFile(snapshot: Snapshot, target: Target): Promise<Found> {
     changes,
     edits: inOrder([...edits, ...changes.flatMap(({ verdicts }) => verdicts.edits)]).map((edit) => ({ path, edit })),
   });
-  const { repository } = snapshot;
-  const tip = target.mayBeInGit && (commit ?? repository?.head);
-  const commits = repository && tip ? await logPaths(repository, tip, [path], ['--follow', '-M']) : [];
+  const tip = target.mayBeInGit && (commit ?? snapshot.repository?.head);
+  const commits =
+    isInRepository(snapshot) && tip ? await cachedLog(snapshot, logPaths, tip, [path], ['--follow', '-M']) : [];
   const refs = refsOfCommits(commits.map(({ id, files }) => ({ id, files: files.slice(0, 1) }))).reverse();
   // A file that git once had, and now ignores, has begun a life of its own.
   const isIgnored = !refs.at(-1)?.after && (!refs.length || target.bytes) && (await isUnversioned(snapshot, target));
@@ -136,7 +137,13 @@ async function findInFile(snapshot: Snapshot, target: Target): Promise<Found> {
   const names = unique([path, ...refs.map(({ oldPath }) => oldPath)]);
   const recorded = (await Promise.all(names.map((name) => recordedPathsOf(snapshot, name)))).flat();
   return gather(
-    await loadChanges(snapshot, { changes, uncommitted, tips: tipsOf(snapshot, commit), fileOf: () => path }),
+    await loadChanges(snapshot, {
+      changes,
+      uncommitted,
+      tips: tipsOf(snapshot, commit),
+      fileOf: () => path,
+      record: 'history',
+    }),
     [
       ...withoutSkipped(snapshot.config, editsAtOwn(snapshot, recorded, { failedToo: true })),
       ...(await findCandidates(snapshot, names)).filter(({ content }) => content.form !== 'restore'),
@@ -222,7 +229,8 @@ function describeChange({ gate }: Snapshot, file: FileChange, sought: Search): C
   // A search must not see what the reader may not, or its hits would give a secret away letter by letter.
   const isWithheld = gate.withholds(ref.path) || gate.withholds(ref.oldPath);
   const pick = (changed: FileChange['removedLines'], whole: string[]): ChangeEntry['added'] => {
-    const texts = isWithheld || changed.length === 0 ? [] : gate.redactCode(whole.join('\n')).split('\n');
+    const needsTexts = !isWithheld && changed.length > 0 && sought.length > 0;
+    const texts = !needsTexts ? [] : gate.showsAll ? whole : gate.redactCode(whole.join('\n')).split('\n');
     return changed
       .filter(({ number }) => isPartOf(sought, texts, number - 1))
       .map(({ number, verdict }) => ({ text: texts[number - 1] ?? '', verdict }));

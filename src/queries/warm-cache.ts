@@ -1,11 +1,8 @@
 import type { CacheKey } from '../cache/cache.ts';
-import { blobIdOf } from '../git/blobs.ts';
 import { listChangedOnDisk, listChangedSince } from '../git/changes/diff.ts';
 import { isOff, isPartialClone } from '../git/repository.ts';
 import { cancellable } from '../git/run.ts';
 import { listWorkingFiles } from '../git/working-tree/files.ts';
-import type { ChangeRef } from '../model/change-ref.ts';
-import { uncommittedRef } from '../model/change-ref.ts';
 import { blameFiles } from '../pipeline/blame-files.ts';
 import { loadChanges } from '../pipeline/load-changes.ts';
 import { filesAtHead } from '../snapshot/evidence/file-samples.ts';
@@ -15,7 +12,6 @@ import { readTextTarget, type TextTarget } from '../snapshot/targets.ts';
 import { editedNamesUnder } from '../store/edits.ts';
 import { unlessLocked } from '../store/lock.ts';
 import { unique } from '../util/collections.ts';
-import { decodeText } from '../util/text.ts';
 
 const FILES_AT_ONCE = { first: 4, most: 128 };
 const TIME_LIMIT_MS = 20_000;
@@ -47,10 +43,10 @@ export async function prepare(snapshot: RepoSnapshot): Promise<void> {
 async function askAhead(snapshot: RepoSnapshot): Promise<void> {
   const edited = await editedNames(snapshot);
   if (edited.size === 0) return;
-  const uncommitted = await findUncommitted(snapshot);
-  for (const names of growingBatches([...uncommitted.keys()].filter((name) => edited.has(name)))) {
-    const changes = readTargets(snapshot, names).flatMap((file) => asIfStaged(snapshot, file, uncommitted));
-    await loadChanges(snapshot, { changes, lines: 'none' });
+  for (const names of growingBatches((await findUncommitted(snapshot)).filter((name) => edited.has(name)))) {
+    const paths = readTargets(snapshot, names).map(({ path }) => path);
+    if (paths.length)
+      await loadChanges(snapshot, { uncommitted: { kind: 'worktree', paths, asIfStaged: true }, record: 'index' });
   }
   await blameBacklog(snapshot, edited);
 }
@@ -103,22 +99,11 @@ async function editedNames(snapshot: RepoSnapshot): Promise<Set<string>> {
   return new Set((await findCheckouts(snapshot)).flatMap((root) => editedNamesUnder(snapshot.store, root)));
 }
 
-/** For each file that may differ from HEAD, its blob there. */
-async function findUncommitted({ repository }: RepoSnapshot): Promise<Map<string, string | null>> {
+/** The files that may differ from HEAD. */
+async function findUncommitted({ repository }: RepoSnapshot): Promise<string[]> {
   const [changed, untracked] = await Promise.all([
     listChangedOnDisk(repository),
     listWorkingFiles(repository, [''], { untrackedOnly: true }),
   ]);
-  const before = new Map<string, string | null>([...untracked.keys()].map((name) => [name, null]));
-  for (const { path, oldBlob } of changed) before.set(path, oldBlob);
-  return before;
-}
-
-/** The change that a report will ask about if the file is staged as it is now. */
-function asIfStaged({ repository }: RepoSnapshot, file: TextTarget, blobs: Map<string, string | null>): ChangeRef[] {
-  const { path, bytes, modified } = file;
-  const [before, blob] = [blobs.get(path) ?? null, blobIdOf(repository, bytes)];
-  return blob === before
-    ? []
-    : [uncommittedRef(path, before, { kind: 'index', text: decodeText(bytes), blob, modified })];
+  return unique([...changed.map(({ path }) => path), ...untracked.keys()]);
 }

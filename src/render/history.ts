@@ -192,15 +192,16 @@ function changeRow(entry: ChangeEntry, search: string | null): Row {
     deleted: `deleted by ${whom(verdict)}`,
     renamed: printable(`${oldPath} → ${path}`),
   };
-  const found = [...groupBy(signed(entry), ([change, line]) => `${change} by ${whom(line.verdict)}`)].flatMap(
-    ([by, lines]) => lines.map(([, line]) => `${by}: ${codeText(line.text).trim()}`),
+  const hits = search === null ? [] : signed(entry);
+  const found = [...groupBy(hits, ([change, line]) => `${change} by ${whom(line.verdict)}`)].flatMap(([by, lines]) =>
+    lines.map(([, line]) => `${by}: ${codeText(line.text).trim()}`),
   );
   return {
     who: verdict.mine ? 'You' : oneLine(verdict.author.name),
     colour: null,
     what: `${commit ? `commit ${commit.id.slice(0, 7)}` : 'not committed'}: ${[acts[status], ...tallies].filter(Boolean).join(', ') || 'no lines'}`,
     note: oneLine(commit?.subject ?? ''),
-    found: search === null ? [] : found,
+    found,
   };
 }
 

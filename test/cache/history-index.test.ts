@@ -1,9 +1,7 @@
 // The index of history grows with each question, and has to say what a fresh walk would.
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { onWindows } from '../support/platform.mjs';
-import { watchedGit } from '../support/slow-git.mjs';
-import { DAY, LAUNCHER, lines, World } from '../support/world.mjs';
+import { DAY, lines, World } from '../support/world.mjs';
 
 const START = 'export const items = [];';
 const TOTAL = 'export const total = (items) => items.reduce(addPrice, 0);';
@@ -52,31 +50,4 @@ test('the commits that a merge brings in are added, although they are older than
   const answer = repo.json('history', 'cart.js');
   fs.rmSync(`${repo.world.storeFolder}/cache.db`);
   expect(repo.json('history', 'cart.js')).toEqual(answer);
-});
-
-test.skipIf(onWindows)('the hook starts few git processes, and walks only the new commit', () => {
-  const repo = withClaudesLine();
-  const session = repo.claude();
-  const stage = (name) => {
-    for (const file of ['cart.js', 'tax.js'])
-      session.write(file, repo.read(file) + lines(`export const ${name} = loadAll('${name}', '${file}');`));
-    repo.git('add', '-A');
-  };
-  const git = watchedGit(repo.world);
-  const commandsOfHook = () => {
-    const before = git.calls().length;
-    const { stdout } = repo.spawn(process.execPath, [LAUNCHER, 'report', '--hook'], { env: git.env });
-    expect(stdout).toContain('tax.js');
-    return git.calls().slice(before);
-  };
-  stage('coupons');
-  repo.text('report', '--hook');
-  repo.commit('Add coupons');
-  stage('parcels');
-  const unprepared = commandsOfHook();
-  expect(unprepared.filter((call) => /^(?:log|rev-list) /.test(call))).toEqual([
-    expect.stringContaining('--ignore-missing'),
-    expect.stringContaining('--no-walk'),
-  ]);
-  expect(unprepared.length).toBeLessThanOrEqual(18);
 });

@@ -1,6 +1,7 @@
 import { findIgnored } from '../../git/working-tree/ignored.ts';
 import { isTemporary, outcomeOf, REASONS, type SurpriseReason } from '../../model/activity.ts';
-import { checkoutAround } from '../../snapshot/path-names.ts';
+import { knownCheckouts } from '../../snapshot/evidence/checkouts.ts';
+import { checkoutAround, namer } from '../../snapshot/path-names.ts';
 import { skippedAgents } from '../../snapshot/skipped-agents.ts';
 import type { RepoSnapshot, Snapshot } from '../../snapshot/snapshot.ts';
 import { type Activity, findActivity, pathsWritten } from '../../store/activity.ts';
@@ -55,10 +56,9 @@ export interface Surprises {
 
 type Traits = Pick<WrittenFile, 'sensitivity' | 'pattern' | 'chore'> & { ignored: boolean };
 
-/** With `sessions`, only their writes count. */
-async function findSurprises(scope: Scope, sessions?: string[]): Promise<Surprises> {
+/** With `chosen`, only the writes of those events count. */
+async function findSurprises(scope: Scope, chosen?: Activity[]): Promise<Surprises> {
   const { store } = scope.snapshot;
-  const chosen = sessions && findActivity(store, { sessions, kinds: ['edit', 'shell', 'tool'], textLength: 0 });
   const paths = chosen ? unique(writingsOf(chosen).map(({ path }) => path)) : pathsWritten(store);
   const traitsOf = describePaths(scope, await ignoredAmong(scope, paths));
   const isOutside = outsideTest(scope);
@@ -121,16 +121,33 @@ export async function countUnseenSurprises(
   { once = false } = {},
 ): Promise<number> {
   const { store, repository } = snapshot;
+  const events = findActivity(store, { sessions, kinds: ['edit', 'shell', 'tool'], textLength: 0 });
+  if (!(await maySurprise(snapshot, events, once))) return 0;
   // A commit is waiting, and its sessions are known to be this project's.
-  const { surprises } = await findSurprises(
-    await openScope(snapshot, repository.root, { keepsForeign: true }),
-    sessions,
-  );
+  const { surprises } = await findSurprises(await openScope(snapshot, repository.root, { keepsForeign: true }), events);
   const unseen = surprises.filter(({ seen }) => !seen).map(({ writings }) => tallies(writings));
   if (!once) return unseen.length;
   const fresh = unseen.filter((file) => !file.every((tally) => hasSeen(store, tally, 'surprises-mentioned')));
   markSeen(store, fresh.flat(), 'surprises-mentioned');
   return fresh.length;
+}
+
+/**
+ * Whether any write that is still to be told of may be a surprise. At most commits none can, and that is seen without
+ * searching the evidence for checkouts: a path in one that is not known yet counts as outside.
+ */
+async function maySurprise(snapshot: RepoSnapshot, events: Activity[], once: boolean): Promise<boolean> {
+  const { store, repository, worktrees } = snapshot;
+  const nameOf = namer([...worktrees, ...knownCheckouts(snapshot)]);
+  const scope = { snapshot, kind: 'repository', root: repository.root, nameOf } as const;
+  const paths = tallies(writingsOf(events).filter((writing) => mayHaveHappened(outcomeOf(writing))))
+    .filter((tally) => !hasSeen(store, tally) && !(once && hasSeen(store, tally, 'surprises-mentioned')))
+    .map(({ path }) => path);
+  const traitsOf = describePaths(scope, await ignoredAmong(scope, paths));
+  return paths.some((path) => {
+    const { sensitivity, pattern, chore, ignored } = traitsOf(path);
+    return sensitivity || pattern || (!chore && (ignored || nameOf(path) === null));
+  });
 }
 
 /** The events that wrote a notable path in the project, or any path outside it. Oldest first. */
@@ -157,7 +174,10 @@ function patternsOf({ config }: Snapshot): string[] {
   return (config.get('cc-blame.unexpected') ?? []).filter(Boolean);
 }
 
-function describePaths({ snapshot, root, nameOf }: Scope, ignored: Set<string>): (path: string) => Traits {
+function describePaths(
+  { snapshot, root, nameOf }: Pick<Scope, 'snapshot' | 'root' | 'nameOf'>,
+  ignored: Set<string>,
+): (path: string) => Traits {
   const { home, claudeFolder } = snapshot.environment;
   const anchors: Anchors = { folder: root, home, nameOf };
   const patterns = patternsOf(snapshot).map((pattern) => ({ pattern, matches: pathMatcher(pattern, anchors) }));
@@ -181,7 +201,10 @@ function describePaths({ snapshot, root, nameOf }: Scope, ignored: Set<string>):
 }
 
 /** By today's rules: this repository's for all its checkouts, and for the whole machine each other checkout's own. */
-async function ignoredAmong({ snapshot, kind, root, nameOf }: Scope, paths: string[]): Promise<Set<string>> {
+async function ignoredAmong(
+  { snapshot, kind, root, nameOf }: Pick<Scope, 'snapshot' | 'kind' | 'root' | 'nameOf'>,
+  paths: string[],
+): Promise<Set<string>> {
   const hasRules = snapshot.repository !== null && !snapshot.repository.bare;
   const located = paths.flatMap((path) => {
     const own = hasRules ? nameOf(path) : null;

@@ -1,5 +1,5 @@
 import { groupCopies, type WrittenLine } from '../../attribution/copies.ts';
-import { type BlameOptions, blameLines } from '../../git/blame/blame.ts';
+import type { BlameOptions } from '../../git/blame/blame.ts';
 import { refsOfCommits } from '../../git/changes/change-refs.ts';
 import type { Range } from '../../git/changes/diff.ts';
 import { resolveRange } from '../../git/changes/diff.ts';
@@ -22,6 +22,7 @@ import { contributorsOf } from '../contributors.ts';
 import { type EvidenceSummary, summarizeEvidence } from '../evidence.ts';
 import { blameOptionsOf } from '../selection.ts';
 import { type Selection, selectPaths } from './selection.ts';
+import { findStandingLines } from './standing-lines.ts';
 
 export type Grouping = 'month' | 'person' | 'agent' | 'model' | 'session';
 
@@ -167,22 +168,11 @@ export async function linesOfPeriod(
   const traits = await traitsOf(snapshot, unique(refs.map(({ path }) => path)));
   const files = [...groupBy(refs, ({ path }) => path)].filter(([path]) => !traits(path).filtered);
 
-  const standing = new Map<string, Map<number, string>>();
-  const present = files.filter(([path]) => tree.has(path));
-  let done = 0;
-  const blaming = present.map(async ([path]) => {
-    const lines = await blameLines(
-      repository,
-      path,
-      { commit: end },
-      { ...options, flags: [...options.flags, ...age] },
-    );
-    if (!lines?.some(({ bytes }) => bytes.includes('\0')))
-      for (const { origin, originIndex, bytes } of lines ?? [])
-        entry(standing, keyOf(origin), () => new Map()).set(originIndex, bytes);
-    progress('Tracing lines', ++done, present.length);
-  });
-  await Promise.all(blaming);
+  // Blame needs to go back no further than the oldest of the commits, which stays the same while "a week ago" moves.
+  const oldest = commits.reduce((first, { committed }) => Math.min(first, committed), Infinity);
+  const present = new Map(files.flatMap(([path]) => (tree.has(path) ? [[path, tree.get(path) as string]] : [])));
+  const blameOptions = { ...options, flags: [...options.flags, ...(since === null ? [] : [maxAge(oldest)])] };
+  const standing = await findStandingLines(snapshot, end, present, blameOptions, progress);
 
   const result = { counted: noLines(), generated: noLines() };
   for (const [index, batch] of chunks(files, FILES_AT_ONCE).entries()) {
@@ -191,17 +181,20 @@ export async function linesOfPeriod(
       changes: batch.flatMap(([, own]) => own),
       tips: [end],
       lines: 'added',
+      alsoAdded: (ref) => standing.get(keyOf(ref))?.keys() ?? [],
+      record: 'period',
     });
     for (const [path, own] of groupBy(loaded, ({ ref }) => ref.path)) {
-      const changes = own.map(({ ref, lines: gits, verdicts }) => {
+      const changes = own.map(({ ref, lines: all, verdicts }) => {
         const stands = standing.get(keyOf(ref)) ?? new Map<number, string>();
         // Of a merge, or a commit that blame looks through, only the lines that blame gives it are its own.
-        const added = options.ignored.includes(ref.commit ?? '')
-          ? []
-          : gits.map(({ number, text }) => [number - 1, text] as const);
-        const lines = [...new Map([...added, ...stands])].map(
-          ([at, text]): DatedLine => ({ text, verdict: verdicts.added(at), stands: stands.has(at) }),
-        );
+        const isIgnored = options.ignored.includes(ref.commit ?? '');
+        const lines = all
+          .filter(({ number }) => !isIgnored || stands.has(number - 1))
+          .map(({ number, text, verdict }): DatedLine => {
+            const standingText = stands.get(number - 1);
+            return { text: standingText ?? text, verdict, stands: standingText !== undefined };
+          });
         return { identity: verdicts.change.identity, lines };
       });
       const { written, surviving } = traits(path).generated ? result.generated : result.counted;

@@ -28,7 +28,7 @@ export interface ReportRequest extends Request, Selection {
   of?: ReportScope;
   /** Which surprises of the report's sessions to count: for a commit hook those that no hook has mentioned, else the unseen if any is staged. */
   countSurprises?: 'unmentioned' | 'if-staged';
-  /** Leave out what takes long to find: whose lines were removed. */
+  /** Leave out what takes long to find: whose lines were removed, and what each session was for. */
   isQuick?: boolean;
   withPatch?: boolean;
 }
@@ -125,7 +125,10 @@ export async function report(context: Context, request: ReportRequest): Promise<
   const files = [...byFile.keys()];
   const counted = changes.filter(({ ref }) => !traits(ref.path).generated);
   const concerns = await findConcerns(snapshot, range ? range.base : repository.head, counted, { isQuick, isOwn });
-  const sessions = contributorsOf(snapshot, files.flatMap(agentVerdicts), { bySession: true });
+  const sessions = contributorsOf(snapshot, files.flatMap(agentVerdicts), {
+    bySession: true,
+    purposes: isQuick ? 0 : undefined,
+  });
   const ids = unique(sessions.flatMap(({ verdict }) => (verdict.edit && sessionOf(verdict)) ?? []));
   const isCounted = ids.length > 0 && (countSurprises === 'unmentioned' || (countSurprises && scope === 'staged'));
   const surprises = isCounted ? await import('../activity/surprises.ts') : null;
@@ -179,11 +182,12 @@ async function selectChanges(
 ): Promise<Omit<Report, 'files'> & { changes: FileChange[] }> {
   if (typeof of === 'object') {
     const range = { ...(await resolveRange(snapshot.repository, of.range)), name: of.range };
-    return { scope: 'range', range, changes: await loadChanges(snapshot, { range, includes }) };
+    return { scope: 'range', range, changes: await loadChanges(snapshot, { range, includes, record: 'range' }) };
   }
   if (snapshot.repository.bare)
     throw new UserError('there is no working tree here', 'Name a range, such as `cc-blame report main..topic`.');
-  const changes = await loadChanges(snapshot, { uncommitted: { kind: of === 'worktree' ? of : 'index' }, includes });
+  const kind = of === 'worktree' ? of : 'index';
+  const changes = await loadChanges(snapshot, { uncommitted: { kind }, includes, record: kind });
   return of || changes.some(({ ref }) => isChosen(ref))
     ? { scope: of ?? 'staged', range: null, changes }
     : selectChanges(snapshot, 'worktree', includes, isChosen);

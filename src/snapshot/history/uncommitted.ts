@@ -2,7 +2,7 @@ import { findFormerName } from '../../attribution/similarity.ts';
 import { blobIdOf, readBlobs } from '../../git/blobs.ts';
 import { diffUncommitted, type FileDiff } from '../../git/changes/diff.ts';
 import { listWorkingFiles, readStagedTimes } from '../../git/working-tree/files.ts';
-import { uncommittedRef } from '../../model/change-ref.ts';
+import { type Uncommitted, uncommittedRef } from '../../model/change-ref.ts';
 import { readWorkingFile, statIfThere } from '../../util/fs.ts';
 import { pathWithin } from '../../util/paths.ts';
 import { decodeText, splitLines, TOO_LARGE } from '../../util/text.ts';
@@ -16,6 +16,8 @@ export interface UncommittedScope {
   kind: 'index' | 'worktree';
   /** Only these files and folders. A rename from outside them is then an addition. */
   paths?: string[];
+  /** Describes the files on disk as they will be described once they are staged. */
+  asIfStaged?: boolean;
 }
 
 export interface UncommittedDiff extends ChangeDiff {
@@ -28,7 +30,7 @@ type Pending = Pick<FileDiff, 'status' | 'path' | 'oldPath' | 'oldBlob' | 'newBl
 /** Each change from HEAD, with the text that git would commit. */
 export async function diffWithHead(
   snapshot: RepoSnapshot,
-  { kind, paths = [''] }: UncommittedScope,
+  { kind, paths = [''], asIfStaged = false }: UncommittedScope,
 ): Promise<UncommittedDiff[]> {
   const { repository } = snapshot;
   const isStaged = kind === 'index';
@@ -62,7 +64,10 @@ export async function diffWithHead(
         : bytes;
     const text = committed && decodeText(committed);
     const modified = bytes && (times?.get(path) ?? statIfThere(file)?.mtimeMs ?? null);
-    const uncommitted = { kind, text: bytes && (text ?? ''), modified, blob: isStaged ? newBlob : undefined };
+    const uncommitted: Uncommitted = { kind, text: bytes && (text ?? ''), modified };
+    if (isStaged) uncommitted.blob = newBlob;
+    if (asIfStaged)
+      Object.assign(uncommitted, { kind: 'index', blob: bytes && (patch?.newBlob ?? blobIdOf(repository, bytes)) });
     const ref = { ...uncommittedRef(path, oldBlob, uncommitted), oldPath, status };
     const before = decodeLines(old);
     if (committed ? text === null : !old || !before) return { ...withoutLines(ref, true), bytes };

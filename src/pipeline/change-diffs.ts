@@ -1,0 +1,132 @@
+import { onlyLines, PLAIN_BLAME } from '../git/blame/blame.ts';
+import { refOfDelta, refsOfCommits } from '../git/changes/change-refs.ts';
+import { diffRange, type Range } from '../git/changes/diff.ts';
+import { logPaths } from '../git/log.ts';
+import { readMergeHeads } from '../git/working-tree/files.ts';
+import type { ChangeRef } from '../model/change-ref.ts';
+import { cachedLog } from '../snapshot/history/cached-log.ts';
+import { type ChangeDiff, diffAddedLines, diffChanges, withoutLines } from '../snapshot/history/diffs.ts';
+import { type TracedLine, traceCommitted, traceLines } from '../snapshot/history/line-origins.ts';
+import { diffWithHead, type UncommittedDiff, type UncommittedScope } from '../snapshot/history/uncommitted.ts';
+import { findFiltered } from '../snapshot/path-traits.ts';
+import type { RepoSnapshot } from '../snapshot/snapshot.ts';
+import { groupBy, unique } from '../util/collections.ts';
+
+/** Which changes to load. The result lists them in the order of these fields. */
+export interface ChangeSource {
+  /** Changes that are each judged on their own, with the verdicts that blame would give right after them. */
+  changes?: readonly ChangeRef[];
+  uncommitted?: UncommittedScope;
+  /** The net change to each file from the base to the end, each line judged in the commit that made it. */
+  range?: Range;
+  /** Keeps only some of the files of `uncommitted` and `range`. */
+  includes?(ref: ChangeRef): boolean;
+  /** The commits whose history counts. The default is those of `changes`, and those behind what is not committed. */
+  tips?: readonly string[];
+  /** Gives the same name for changes to one file under several names. The default is each change's path. */
+  fileOf?(ref: ChangeRef): string;
+  /** Saves reading the texts of `changes`. See `diffAddedLines` for 'added'. */
+  lines?: 'added' | 'none';
+  /** For one of `changes`: the indexes of further lines to list as added, such as those that blame gives to a merge. */
+  alsoAdded?(ref: ChangeRef): Iterable<number>;
+  /** Keeps each file's answer under this name, and gives it again for as long as nothing new bears on it. */
+  record?: string;
+}
+
+/** A diff, and the changes that it takes its verdicts from. */
+export interface TracedDiff {
+  diff: ChangeDiff;
+  /** Newest first. */
+  steps: [ChangeRef, ...ChangeRef[]];
+  /** Set when the diff is more than its one step. It gives the added lines that blame finds in commits. */
+  traceOrigins?(): Promise<TracedLine[]>;
+}
+
+/** The diffs of a source in its order. All of its `changes` have to be to files that git knows. */
+export async function listDiffs(snapshot: RepoSnapshot, source: ChangeSource): Promise<TracedDiff[]> {
+  const { changes = [], uncommitted, range, includes = () => true, alsoAdded } = source;
+  const [separate, pending, net] = await Promise.all([
+    diffEach(snapshot, changes, source.lines),
+    uncommitted ? diffWithHead(snapshot, uncommitted) : [],
+    range ? traceRange(snapshot, range, includes) : [],
+  ]);
+  const own = separate.map((diff) => asOneStep(diff, diff.ref));
+  if (alsoAdded) for (const diff of separate) diff.added = unique([...diff.added, ...alsoAdded(diff.ref)]);
+  return [
+    ...own,
+    ...pending.filter(({ ref }) => includes(ref)).map((diff) => traceUncommitted(snapshot, diff)),
+    ...net,
+  ];
+}
+
+async function diffEach(
+  snapshot: RepoSnapshot,
+  refs: readonly ChangeRef[],
+  lines: ChangeSource['lines'],
+): Promise<ChangeDiff[]> {
+  if (lines === 'none' || refs.length === 0) return refs.map((ref) => withoutLines(ref));
+  if (lines === 'added') return diffAddedLines(snapshot.repository, refs);
+  return diffChanges(
+    snapshot.repository,
+    refs,
+    await findFiltered(
+      snapshot,
+      refs.map(({ path }) => path),
+    ),
+  );
+}
+
+function asOneStep(diff: ChangeDiff, ref: ChangeRef): TracedDiff {
+  ref.added ??= diff.added;
+  return { diff, steps: [ref] };
+}
+
+/** While a merge waits, most new lines come from the other side's commits. */
+function traceUncommitted(snapshot: RepoSnapshot, { bytes, ...diff }: UncommittedDiff): TracedDiff {
+  const traced = asOneStep(diff, diff.ref);
+  if (diff.added.length === 0 || readMergeHeads(snapshot.repository).length === 0) return traced;
+  const target = { path: diff.ref.path, bytes, modified: null, commit: null, mayBeInGit: true, folder: null };
+  const traceOrigins = async (): Promise<TracedLine[]> => {
+    const trace = await traceLines(snapshot, { ...target, isUnsaved: true }, PLAIN_BLAME);
+    return trace?.lines.filter(({ ref }) => ref.commit) ?? [];
+  };
+  return { ...traced, traceOrigins };
+}
+
+async function traceRange(
+  snapshot: RepoSnapshot,
+  range: Range,
+  includes: (ref: ChangeRef) => boolean,
+): Promise<TracedDiff[]> {
+  const { repository } = snapshot;
+  const { base, end } = range;
+  const [all, commits] = await Promise.all([
+    diffRange(repository, range),
+    cachedLog(snapshot, logPaths, base ? `${base}..${end}` : end, [''], ['-M', '--date-order']),
+  ]);
+  const files = all.filter((file) => includes(refOfDelta(end, file)));
+  const refsByPath = groupBy(refsOfCommits(commits), ({ path }) => path);
+  const diffs = await diffChanges(
+    repository,
+    files.map((file) => refOfDelta(end, file)),
+    await findFiltered(
+      snapshot,
+      files.map(({ path }) => path),
+    ),
+    files.map(({ patch }) => patch),
+  );
+  return diffs.map((diff): TracedDiff => {
+    const { path, before, after } = diff.ref;
+    const names = new Set([path]);
+    for (const name of names) for (const { oldPath } of refsByPath.get(name) ?? []) names.add(oldPath);
+    // A merge that takes one side's file whole shows no change of its own.
+    const [last = { ...diff.ref, isMerge: true }, ...earlier] = [...names].flatMap(
+      (name) => refsByPath.get(name) ?? [],
+    );
+    if (!earlier.length && !last.isMerge && last.before === before && last.after === after)
+      return asOneStep(diff, last);
+    const traceOrigins = async (): Promise<TracedLine[]> =>
+      diff.added.length ? traceCommitted(repository, end, path, onlyLines(diff.added)) : [];
+    return { diff, steps: [last, ...earlier], traceOrigins };
+  });
+}

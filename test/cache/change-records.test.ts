@@ -1,0 +1,98 @@
+// Reports and histories keep each file's finished answer. That saves time, and must never change an answer.
+import fs from 'node:fs';
+import { expect, test, vi } from 'vitest';
+import { FILE, RandomHistory } from '../attribution/random-history.mjs';
+import { onWindows } from '../support/platform.mjs';
+import { watchedGit } from '../support/slow-git.mjs';
+import { cachedResults } from '../support/store.mjs';
+import { LAUNCHER, lines, World } from '../support/world.mjs';
+
+const START = 'export const items = [];';
+const TOTAL = 'export const total = (items) => items.reduce(addPrice, 0);';
+const REFUND = 'export const refund = (order) => ledger.credit(order.amount);';
+
+/** Runs cc-blame as a process, and gives the git commands that it started. */
+function commandsOf(repo, ...args) {
+  const git = watchedGit(repo.world);
+  const { status, stdout } = repo.spawn(process.execPath, [LAUNCHER, ...args], { env: git.env });
+  expect([status, stdout]).toEqual([0, expect.stringContaining('Claude')]);
+  return git.calls().map((call) => call.split(' ').find((word) => /^[a-z][a-z-]+$/.test(word)));
+}
+
+function withTwoCommits() {
+  const repo = new World().repository({ 'cart.js': lines(START), 'tax.js': lines(START) });
+  const session = repo.claude().write('cart.js', lines(START, TOTAL));
+  repo.commit('Add a total');
+  const late = repo.claude().write('cart.js', lines(TOTAL, REFUND));
+  repo.commit('Add refunds');
+  return { repo, session, late };
+}
+
+test.for([1, 2])('random history %i has the same reports and history with and without the cache', (seed) => {
+  const history = new RandomHistory(seed);
+  const { repo } = history.play(8);
+  const start = repo.git('rev-list', '--max-parents=0', 'HEAD');
+  const questions = [
+    ['report', `${start}..HEAD`],
+    ['report', '--by', 'session'],
+    ['history', FILE],
+  ];
+  const askAll = () => questions.map((args) => repo.json(...args));
+  askAll();
+  history.play(4);
+  const [extended, recorded] = [askAll(), askAll()];
+  fs.rmSync(`${repo.world.storeFolder}/cache.db`);
+  expect([extended, recorded]).toEqual(Array(2).fill(askAll()));
+});
+
+test('a recorded report gives way to evidence that turns up late, and to forgetting', () => {
+  const { repo, session, late } = withTwoCommits();
+  const claudes = () => repo.json('report', 'HEAD~2..HEAD').files[0].added.claude;
+  fs.renameSync(late.transcript, `${late.transcript}.away`);
+  expect([claudes(), claudes()]).toEqual([1, 1]);
+  fs.renameSync(`${late.transcript}.away`, late.transcript);
+  expect([claudes(), claudes()]).toEqual([2, 2]);
+  repo.text('forget', '--session', session.id, '--yes');
+  expect(claudes()).toBe(1);
+});
+
+test.skipIf(onWindows)('a repeated report on a range or a period runs no git blame', () => {
+  const { repo } = withTwoCommits();
+  for (const args of [['HEAD~2..HEAD'], ['--by', 'agent']]) {
+    expect(commandsOf(repo, 'report', ...args)).toContain('blame');
+    expect(commandsOf(repo, 'report', ...args)).not.toContain('blame');
+  }
+});
+
+test.skipIf(onWindows)('the hook starts few git processes, and fewer once it is prepared', () => {
+  const { repo, session } = withTwoCommits();
+  const edit = (name) => {
+    for (const file of ['cart.js', 'tax.js'])
+      session.write(file, repo.read(file) + lines(`export const ${name} = loadAll('${name}', '${file}');`));
+  };
+  edit('coupons');
+  repo.git('add', '-A');
+  repo.text('report', '--hook');
+  repo.commit('Add coupons');
+  edit('parcels');
+  repo.git('add', '-A');
+  const unprepared = commandsOf(repo, 'report', '--hook');
+  repo.commit('Add parcels');
+  edit('vendors');
+  repo.text('archive', '--prepare');
+  repo.git('add', '-A');
+  const prepared = commandsOf(repo, 'report', '--hook');
+  // One process finds the new commit, and one reads it.
+  expect(unprepared.filter((name) => name === 'rev-list' || name === 'log')).toEqual(['rev-list', 'log']);
+  expect(unprepared.length).toBeLessThanOrEqual(16);
+  expect(prepared.length).toBeLessThanOrEqual(8);
+});
+
+test('init starts the first preparation when there is much to prepare', async () => {
+  const repo = new World().repository({ 'cart.js': lines(START) });
+  const session = repo.claude();
+  for (let index = 0; index < 100; index++) session.write('cart.js', lines(START, `${TOTAL} // ${index}`));
+  repo.commit('Add a total');
+  expect(repo.run('init', '--yes').status).toBe(0);
+  await vi.waitFor(() => expect(cachedResults(repo.world, 'file')).toHaveLength(1), { timeout: 60_000, interval: 200 });
+});
