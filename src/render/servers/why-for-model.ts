@@ -36,12 +36,16 @@ function fileRows({ path, ranges, evidenceSince }: Why): string[] {
     const untold = { ...main, reasons: main.reasons.filter(({ text }) => isNew(text)) };
     if (untold.message && !isNew(untold.message)) untold.message = null;
     const words = groups.length > 1 ? fitWords(untold, Math.floor(WORDS.rows / groups.length), WORDS.width) : untold;
-    const purposes = parts.flatMap((part) => {
-      const { purpose } = part[0] as Explanation;
-      return purpose && byPurpose.length > 1
-        ? `For ${spans(part.flatMap((one) => one.lines))}: ${oneLine(purpose)}`
-        : [];
+    const purposes = (byPurpose.length > 1 ? parts : []).flatMap((part) => {
+      // The purposes of one session's edits often open with the same summary.
+      const fresh = oneLine(part[0]?.purpose ?? '')
+        .split(' · ')
+        .filter((piece) => piece && isNew(`For ${piece}`));
+      return fresh.length ? `For ${spans(part.flatMap((one) => one.lines))}: ${fresh.join(' · ')}` : [];
     });
+    const others = unique(group.flatMap((one) => one.verdict.commit?.id ?? [])).filter(
+      (id) => id !== verdict.commit?.id,
+    );
     const doubts = group.filter((one) => one.verdict.confidence !== 'certain');
     const own = [
       `${path}, ${spans(lines)}, ${day(verdict.time)}: ${sentence({ ...named(main), lines })}`,
@@ -49,6 +53,7 @@ function fileRows({ path, ranges, evidenceSince }: Why): string[] {
       ...quoted([
         ...purposes,
         ...exchange(SCREEN, purposes.length ? { ...words, purpose: null } : words),
+        ...(others.length ? [`Also in   ${others.map((id) => id.slice(0, 7)).join(', ')}`] : []),
         ...(ranges.length === 1 ? change(SCREEN, main) : []),
         ...unique(doubts.map((one) => `Evidence  ${grounds(one, evidenceSince, { withAdvice: false })}`)).filter(isNew),
       ]),
