@@ -24,6 +24,7 @@ const ofGitBlame = {
   ignoreRevs: texts,
   ignoreRevsFiles: texts,
 };
+const ofReport = { ...common, range: text, paths: texts, session: text };
 
 const OPTIONS = {
   why: ofGitBlame,
@@ -33,10 +34,9 @@ const OPTIONS = {
     session: text,
     contents: v.optional(v.union([v.string(), v.instance(Uint8Array)])),
   },
-  report: { ...common, range: text, staged: flag, worktree: flag },
+  report: { ...ofReport, staged: flag, worktree: flag },
   'report on a period': {
-    ...common,
-    range: text,
+    ...ofReport,
     since: moment,
     until: moment,
     by: v.optional(v.picklist(['month', 'person', 'agent', 'model', 'session'])),
@@ -59,4 +59,8 @@ export function listNames(names: string | readonly string[]): string[] {
   const list = [names].flat();
   if (v.is(v.array(v.string()), list)) return list;
   throw new UserError('the first argument is not a string or an array of strings', "Pass it as in ['src/cart.js'].");
+}
+
+export function isTrace(places: unknown): places is { trace: string } {
+  return v.is(v.object({ trace: v.string() }), places);
 }

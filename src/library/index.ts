@@ -6,12 +6,12 @@ import type { BlameJson, PeriodJson, ReportJson, WhyJson } from '../model/json/l
 import { chooseScope } from '../model/report-scope.ts';
 import { unreadableEdits } from '../render/coverage.ts';
 import { blameJson } from '../render/json.ts';
-import { periodJson } from '../render/review/period.ts';
+import { checkPeriod, periodJson } from '../render/review/period.ts';
 import { reportJson } from '../render/review/report.ts';
 import { whyJson } from '../render/why.ts';
 import { UserError } from '../util/errors.ts';
 import { realPath, statIfThere } from '../util/fs.ts';
-import { checkOptions, listNames } from './check-arguments.ts';
+import { checkOptions, isTrace, listNames } from './check-arguments.ts';
 import type { BlameOptions, CommonOptions, PeriodOptions, ReportOptions, WhyOptions } from './options.ts';
 import { withThread } from './threads.ts';
 
@@ -34,10 +34,17 @@ export async function blame(paths: string | readonly string[], options: BlameOpt
   return toPlain(blameJson(result.files));
 }
 
-/** What the lines at these places, such as `src/cart.js:12`, are for, as `cc-blame why PLACE… --json` prints it. */
-export async function why(places: string | readonly string[], options: WhyOptions = {}): Promise<WhyJson> {
+/**
+ * What the lines at these places, such as `src/cart.js:12`, are for, as `cc-blame why PLACE… --json` prints it.
+ * With `{ trace }`, the places are those of a stack trace or a compiler's output, as for `why -`.
+ */
+export async function why(
+  places: string | readonly string[] | { trace: string },
+  options: WhyOptions = {},
+): Promise<WhyJson> {
   checkOptions('why', options);
-  return toPlain(whyJson(await ask('why', options, { ...blameSettings(options), places: listNames(places) })));
+  const asked = isTrace(places) ? { trace: places.trace } : { places: listNames(places) };
+  return toPlain(whyJson(await ask('why', options, { ...blameSettings(options), ...asked })));
 }
 
 /** How many lines were written in a period and how many still stand, as `cc-blame report --by GROUP --json` prints it. */
@@ -52,15 +59,21 @@ export async function report(options: ReportOptions | PeriodOptions = {}): Promi
 
 async function reportChange(options: ReportOptions): Promise<ReportJson> {
   checkOptions('report', options);
-  const { range, staged, worktree } = options;
-  const result = await ask('report', options, { of: chooseScope(range, { staged, worktree }) });
+  const { range, staged, worktree, paths = [], session } = options;
+  const result = await ask('report', options, {
+    of: chooseScope(range, { staged, worktree }),
+    paths: [...paths],
+    session,
+  });
   return toPlain(reportJson(result));
 }
 
 async function reportPeriod(options: PeriodOptions): Promise<PeriodJson> {
   checkOptions('report on a period', options);
-  const { range, since, until, by = 'month' } = options;
-  const request = { range, since: readMoment(since, 'start'), until: readMoment(until, 'end'), by };
+  const { range, by = 'month', paths = [], session } = options;
+  const [since, until] = [readMoment(options.since, 'start'), readMoment(options.until, 'end')];
+  checkPeriod(since, until);
+  const request = { range, paths: [...paths], session, since, until, by };
   return toPlain(periodJson(await ask('period', options, request)));
 }
 
@@ -101,6 +114,6 @@ async function ask<Name extends 'blame' | 'why' | 'report' | 'period'>(
 }
 
 /** The engine's results share objects, such as an author, which a caller who changes one would not expect. */
-function toPlain<Json>(value: object): Json {
+function toPlain<Json>(value: Json): Json {
   return JSON.parse(JSON.stringify(value));
 }

@@ -39,7 +39,14 @@ export interface BlameOptions extends WhyOptions {
   contents?: string | Uint8Array;
 }
 
-export interface ReportOptions extends CommonOptions {
+interface Selection {
+  /** Only these files, folders or globs. */
+  paths?: readonly string[];
+  /** Only the changes of this session: any unique start of its id, or `last`. */
+  session?: string;
+}
+
+export interface ReportOptions extends CommonOptions, Selection {
   /** Commits, such as `main..HEAD`, or one commit. The default is what is staged, or else the working tree. */
   range?: string;
   /** What is staged, even if that is nothing. */
@@ -51,7 +58,7 @@ export interface ReportOptions extends CommonOptions {
 /** Any of `since`, `until` and `by` makes `report` count the lines of a period. */
 export type PeriodOptions = CommonOptions & Period & (Has<'since'> | Has<'until'> | Has<'by'>);
 
-interface Period {
+interface Period extends Selection {
   /** Only the commits of this range. */
   range?: string;
   /** A moment, or a text that `--since` takes, such as `3 months ago`. */

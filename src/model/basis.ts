@@ -1,16 +1,18 @@
+// The comments on these values are published, in the package's types and in docs/schema.json.
+
 /** Why a line is tied to an edit. */
 export type EditBasis =
   /** The edit undoes cleanly from the change. */
   | 'undone'
-  /** Its text is there in a run with something distinctive, layout aside. */
+  /** The edit's text is there in a run with something distinctive, layout aside. */
   | 'matched'
-  /** The line stands in the place of one of its lines and keeps most of it. */
+  /** The line stands in the place of one of the edit's and keeps most of it. */
   | 'altered'
   /** The edit only moved the line or changed its layout. */
   | 'carried'
   /** The text was deleted and is back, or was put in another order. It has the owner that it had. */
   | 'restored'
-  /** The text is the edit's, but it is commonplace, so someone may have typed it again. */
+  /** The text is the edit's, but it is common, so someone may have typed it again. */
   | 'commonplace'
   /** The line is the edit's but for a secret in it, which was not kept. */
   | 'redacted'
@@ -18,24 +20,25 @@ export type EditBasis =
   | 'overwritten'
   /** The file changed while a shell command ran. */
   | 'observed'
-  /** A shell command names the file as something it rewrites. */
+  /** A shell command names the file as something that it rewrites. */
   | 'command'
   /** Only a time and a path are known. */
   | 'time'
   /** Only a time and a path are known, and the file was saved again much later. */
   | 'saved-later'
-  /** Only the line ending or the kind of indentation changed, which Claude Code's patches do not show. */
+  /** Only line endings or the kind of indentation changed, which Claude Code's records do not show. */
   | 'hidden-layout';
 
+/** What a verdict rests on. */
 export type Basis =
   | EditBasis
   /** The recorder could not see what a command changed. */
   | 'gap'
-  /** A teammate's evidence or a note names the line. */
+  /** A teammate's evidence or a git-ai note names the line. */
   | 'shared'
   /** The commit's author or a trailer names a tool. */
   | 'commit'
   /** Nothing points at Claude, and the recorder had been running in this repository that week. */
   | 'watched'
-  /** Nothing points at Claude. */
+  /** Nothing points at an agent. */
   | 'no-evidence';

@@ -2,22 +2,23 @@ import type { BlamedFile } from '../engine/index.ts';
 import { agentOf } from '../model/agent.ts';
 import { unmarkId } from '../model/checkpoint.ts';
 import { runsOf } from '../model/contributors.ts';
+import type { BlameJson } from '../model/json/lines.ts';
+import type { LineCountsJson, RangeJson, TallyJson, TotalsJson, VerdictJson } from '../model/json/verdicts.ts';
 import { linesIn, type Tally } from '../model/tally.ts';
-import { ACTORS, type Verdict } from '../model/verdict.ts';
+import type { Actor, Verdict } from '../model/verdict.ts';
 import { isoTime } from './time.ts';
 import { type CountedFiles, tallyFiles } from './totals.ts';
 
 /** Rises only when a field is removed or changes its meaning. */
 export const SCHEMA = 1;
 
-type Json = Record<string, unknown>;
-
 /** How many of the lines are each actor's. */
-export function actorsJson(counts: Tally): Json {
-  return Object.fromEntries(ACTORS.map((actor) => [actor, linesIn(counts, (part) => part.actor === actor)]));
+export function actorsJson(counts: Tally): LineCountsJson {
+  const of = (actor: Actor): number => linesIn(counts, (part) => part.actor === actor);
+  return { claude: of('claude'), mixed: of('mixed'), human: of('human'), bot: of('bot'), unknown: of('unknown') };
 }
 
-export function tallyJson(counts: Tally): Json {
+export function tallyJson(counts: Tally): TallyJson {
   return {
     lines: actorsJson(counts),
     guessed: actorsJson(counts.filter(({ isGuess }) => isGuess)),
@@ -25,13 +26,13 @@ export function tallyJson(counts: Tally): Json {
   };
 }
 
-export function totalsJson(files: CountedFiles): Json {
-  const countsOf = (generated: boolean): Json =>
+export function totalsJson(files: CountedFiles): TotalsJson {
+  const countsOf = (generated: boolean): TallyJson =>
     tallyJson(tallyFiles(files.filter((file) => file.generated === generated)));
   return { ...countsOf(false), generated: countsOf(true) };
 }
 
-export function verdictJson(verdict: Verdict): Json {
+export function verdictJson(verdict: Verdict): VerdictJson {
   const {
     actor,
     confidence,
@@ -69,12 +70,20 @@ export function verdictJson(verdict: Verdict): Json {
   };
 }
 
-export function rangesJson(lines: readonly { number: number; verdict: Verdict }[]): Json[] {
+export function rangesJson(lines: readonly { number: number; verdict: Verdict }[]): RangeJson[] {
   return runsOf(lines).map(({ start, end, verdict }) => ({ start, end, ...verdictJson(verdict) }));
 }
 
-export function blameJson(files: readonly BlamedFile[]): Json {
-  const fileJson = ({ path, kind, versioned, generated, filtered, lines, lastTouched }: BlamedFile): Json => ({
+export function blameJson(files: readonly BlamedFile[]): BlameJson {
+  const fileJson = ({
+    path,
+    kind,
+    versioned,
+    generated,
+    filtered,
+    lines,
+    lastTouched,
+  }: BlamedFile): BlameJson['files'][number] => ({
     path,
     kind,
     versioned,

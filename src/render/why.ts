@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { EditEvidence, Explanation, WhyResult } from '../engine/index.ts';
+import type { BlamedLine, EditEvidence, Explanation, WhyResult } from '../engine/index.ts';
 import { agentName } from '../model/agent.ts';
+import type { ExplainedRangeJson, WhyJson } from '../model/json/lines.ts';
 import { sum } from '../util/collections.ts';
 import { pathWithin } from '../util/paths.ts';
 import { splitLines } from '../util/text.ts';
@@ -24,12 +25,12 @@ const MAX_COMMAND_ROWS = 17;
 const REPEATED_SUBJECT_COLUMNS = 30;
 const MAX_READS = 5;
 
-export function whyJson({ files, frames }: WhyResult): Record<string, unknown> {
-  const rangeJson = (range: Explanation, evidenceSince: number | null): Record<string, unknown> => {
+export function whyJson({ files, frames }: WhyResult): WhyJson {
+  const rangeJson = (range: Explanation, evidenceSince: number | null): ExplainedRangeJson => {
     const { lines, verdict, evidence } = range;
     return {
-      start: lines[0]?.number,
-      end: lines.at(-1)?.number,
+      start: (lines[0] as BlamedLine).number,
+      end: (lines.at(-1) as BlamedLine).number,
       ...verdictJson(verdict),
       summary: sentence(range),
       grounds: grounds(range, evidenceSince),

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import Ajv from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { generateSchema } from '../../scripts/schema.mjs';
 import { COMMANDS } from '../../src/cli/command-names.ts';
 import { REASONS } from '../../src/model/activity.ts';
 import { EVENT_KINDS, EVENT_SOURCES } from '../../src/model/event.ts';
@@ -62,6 +63,10 @@ test('counts by period, a folder’s history and a session’s deletions fit the
 });
 
 describe('the schema', () => {
+  test('is what the types in src/model/json/ generate', async () => {
+    await expect(`${JSON.stringify(generateSchema(), null, 2)}\n`).toMatchFileSnapshot('../../docs/schema.json');
+  });
+
   test('has a definition for every command that offers --json, but for export', () => {
     const folder = new World().folder('empty');
     const offering = ['blame', ...Object.keys(COMMANDS)].filter((name) =>
@@ -84,7 +89,7 @@ describe('the schema', () => {
   });
 
   test('lists every basis that a verdict can have', () => {
-    const source = fs.readFileSync(new URL('../../src/model/verdict.ts', import.meta.url), 'utf8');
+    const source = fs.readFileSync(new URL('../../src/model/basis.ts', import.meta.url), 'utf8');
     const members = [...source.matchAll(/^ +\| '([\w-]+)'/gm)].map(([, name]) => name);
     expect(SCHEMA.$defs.basis.oneOf.map((basis) => basis.const)).toEqual(members);
   });

@@ -1,8 +1,10 @@
 // Plants made-up secrets, and looks for them in the output of every command, format and server.
+import { createRequire } from 'node:module';
 import { beforeAll, expect, test } from 'vitest';
 import { bin } from '../../package.json';
 import { COMMANDS } from '../../src/cli/command-names.ts';
 import * as protocol from '../../src/lsp/protocol.ts';
+import { GitHub } from '../action/github.mjs';
 import { editorIn } from '../lsp/editor.mjs';
 import { connect } from '../mcp/client.mjs';
 import { runInProcess } from '../support/in-process.mjs';
@@ -188,6 +190,37 @@ test('what push publishes holds no secret, and prompts only on request', () => {
   const markdown = ['report', `main..origin/topic/${IN_GIT.branch}`, '--format', 'markdown'];
   expect(leaksIn(teammate.text(...markdown), 'others')).toEqual([]);
   expect(teammate.text(...markdown, '--with-prompts')).toContain(SAID.words);
+});
+
+test('the action shows no secret, and published prompts only on request', async () => {
+  repo.text('push', '--with-prompts');
+  const ends = { base: repo.git('rev-parse', 'main'), head: repo.git('rev-parse', 'HEAD') };
+  for (const reader of ['others', 'others with prompts']) {
+    const github = await new GitHub().start();
+    const inputs = { 'with-prompts': String(reader !== 'others'), 'fail-on': '**' };
+    // Ana's own machine is the runner, so her store and her logs are within its reach.
+    const output = JSON.stringify([await github.runAction(repo, { ...ends, inputs }), github.comments]);
+    github.server.close();
+    expect(leaksIn(output, reader), reader).toEqual([]);
+    expect(output).toContain(EXPECTED[reader][0]);
+  }
+});
+
+test.each(['user', 'user without prompts'])('the library shows no more than the command: %s', async (reader) => {
+  const library = createRequire(import.meta.url)('cc-blame');
+  const warnings = [];
+  const onWarning = (warning) => warnings.push(warning);
+  const options = { cwd: repo.root, env: repo.world.env, prompts: reader === 'user', onWarning };
+  const calls = {
+    blame: () => library.blame('.', options),
+    why: () => library.why('cart.js:1-9', options),
+    report: () =>
+      Promise.all([{}, { by: 'session' }].map((more) => library.report({ ...options, range: RANGE, ...more }))),
+  };
+  expect(Object.keys(library).sort()).toEqual(Object.keys(calls).sort());
+  const output = JSON.stringify([await Promise.all(Object.values(calls).map((call) => call())), warnings]);
+  expect(leaksIn(output, reader)).toEqual([]);
+  expect(output).toContain(EXPECTED[reader][0]);
 });
 
 test('no tool of the MCP server shows what a model may not see', async () => {

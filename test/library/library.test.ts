@@ -27,8 +27,8 @@ test('each function resolves to what its command prints', async () => {
     [() => blame(file, { ...here, rev: 'HEAD', lines: ['1,3'] }), [file, '--rev', 'HEAD', '-L1,3']],
     [() => blame('cart.js', { ...here, cwd: repo.path('src'), session: 'last' }), [file, '--session', 'last']],
     [() => blame(file, { ...here, contents: repo.read('src/tax.js') }), [file, '--contents', 'src/tax.js']],
-    [() => why([`${file}:8`], here), ['why', `${file}:8`]],
-    [() => report(here), ['report']],
+    [() => why([`${file}:8`, 'src/tax.js:1-2'], here), ['why', `${file}:8`, 'src/tax.js:1-2']],
+    [() => report({ ...here, paths: ['src'], session: 'last' }), ['report', '--session', 'last', '--', 'src']],
     [() => report({ ...here, range: 'HEAD' }), ['report', 'HEAD']],
     [
       () => report({ ...here, since: '2001-01-01T00:00Z', by: 'agent' }),
@@ -40,6 +40,11 @@ test('each function resolves to what its command prints', async () => {
   const undated = (json, args) => (args.includes('--contents') ? json.totals : json);
   for (const [call, args] of answers)
     expect(undated(await call(), args), args.join(' ')).toStrictEqual(undated(repo.json(...args), args));
+});
+
+test('why takes a trace', async () => {
+  const { frames } = await why({ trace: 'Error\n    at total (/srv/app/src/cart.js:8:3)' }, here);
+  expect(frames).toMatchObject([{ path: 'src/cart.js', line: 8, status: 'found' }]);
 });
 
 test("an error has the command's message and hint", async () => {
@@ -60,6 +65,7 @@ test('a wrong argument is named', async () => {
   await expect(blame('.', { ...here, lines: '1,3' })).rejects.toThrow("option 'lines' must be Array");
   await expect(blame(here)).rejects.toThrow('the first argument');
   await expect(report({ ...here, by: 'month', staged: true })).rejects.toThrow("unknown option 'staged'");
+  await expect(report({ ...here, since: 'today', until: '2001-01-01' })).rejects.toThrow('is after');
   await expect(report({ ...here, cwd: repo.path('gone') })).rejects.toThrow('is not a folder');
 });
 

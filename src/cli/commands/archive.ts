@@ -1,6 +1,8 @@
 import { constants, getPriority, setPriority } from 'node:os';
 import type { Command } from 'commander';
 import type { ArchiveContents } from '../../engine/index.ts';
+import type { EventSourceJson } from '../../model/json/common.ts';
+import type { ArchiveJson } from '../../model/json/setup.ts';
 import { SCHEMA } from '../../render/json.ts';
 import { count, printable } from '../../render/text.ts';
 import { day, isoTime } from '../../render/time.ts';
@@ -36,10 +38,10 @@ function lowerPriority(): void {
   if (getPriority() < PRIORITY_BELOW_NORMAL) setPriority(PRIORITY_BELOW_NORMAL);
 }
 
-function asJson(contents: ArchiveContents): unknown {
+function asJson(contents: ArchiveContents): ArchiveJson {
   const { store, bytes, sessions, events, edits, damaged, unreadable, folders, auditLogs } = contents;
   const sources = Object.entries(contents.periods).flatMap(([source, period]) =>
-    period ? { source, first: isoTime(period.first), last: isoTime(period.last) } : [],
+    period ? { source: source as EventSourceJson, first: isoTime(period.first), last: isoTime(period.last) } : [],
   );
   const counts = { sessions, events, edits, damaged, unreadable };
   return { schema: SCHEMA, store, bytes, ...counts, folders, auditLogs, sources };

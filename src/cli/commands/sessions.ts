@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { SessionsJson } from '../../model/json/activity.ts';
 import { coverageJson, coverageLines } from '../../render/activity/coverage.ts';
 import { sessionJson, sessionListLines } from '../../render/activity/sessions.ts';
 import { sentence } from '../../render/activity/words.ts';
@@ -63,7 +64,12 @@ async function list(options: SessionsOptions): Promise<void> {
   const { sessions, total, coverage } = await ask(options, (engine, folder) =>
     engine.sessions({ folder, all, since, until, limit }),
   );
-  if (json) return showJson({ schema: SCHEMA, sessions: sessions.map(sessionJson), coverage: coverageJson(coverage) });
+  if (json)
+    return showJson({
+      schema: SCHEMA,
+      sessions: sessions.map(sessionJson),
+      coverage: coverageJson(coverage),
+    } satisfies SessionsJson);
   const screen = currentScreen();
   const covered = coverageLines(screen, coverage);
   if (total === 0) return show(coverage.sessions ? ['No session in that period.', ...covered] : covered);

@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
-import { coverageJson, coverageLines } from '../../render/activity/coverage.ts';
-import { surprisesLines, writtenFileJson } from '../../render/activity/surprises.ts';
-import { SCHEMA } from '../../render/json.ts';
+import { coverageLines } from '../../render/activity/coverage.ts';
+import { surprisesJson, surprisesLines } from '../../render/activity/surprises.ts';
 import { type ActivityOptions, parseLimit, parseSince } from '../activity-options.ts';
 import { ask } from '../ask.ts';
 import { addEvidenceOptions } from '../options.ts';
@@ -40,10 +39,7 @@ async function run(options: SurprisesOptions): Promise<void> {
   const { surprises, housekeeping, coverage } = await ask(options, (engine, folder) =>
     engine.surprises({ folder, all, since, onlyNew, markSeen }),
   );
-  if (options.json) {
-    const lists = { surprises: surprises.map(writtenFileJson), housekeeping: housekeeping.map(writtenFileJson) };
-    return showJson({ schema: SCHEMA, ...lists, coverage: coverageJson(coverage) });
-  }
+  if (options.json) return showJson(surprisesJson({ surprises, housekeeping }, coverage));
   const screen = currentScreen();
   const limit = options.limit ?? (screen.terminal ? ON_A_TERMINAL : Number.POSITIVE_INFINITY);
   const lines = surprisesLines(screen, coverage.scope, { surprises, housekeeping }, { onlyNew, limit });

@@ -205,7 +205,10 @@ export interface TurnJson {
   /** The message with which the agent closed the turn. Null when the turn edited nothing, or none was kept. */
   summary: string | null;
   /** The commits that hold its edits, oldest first. */
-  commits: { id: string; subject: string }[];
+  commits: {
+    id: string;
+    subject: string;
+  }[];
   /** In order of first use. */
   permissionModes: string[];
   /** CLAUDE.md and rule files that entered the context. */

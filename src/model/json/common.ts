@@ -22,7 +22,10 @@ export type CommitIdJson = string;
  */
 export type TimeJson = string;
 
-/** The coding agent: claude-code, codex, opencode, copilot, gemini, cursor or pi; more may come. Null where none is known. */
+/**
+ * The coding agent: claude-code, codex, opencode, copilot, gemini, cursor or pi; more may come. Null where none is
+ * known.
+ */
 export type AgentJson = string | null;
 
 export interface PersonJson {

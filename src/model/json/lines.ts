@@ -49,8 +49,8 @@ export interface WhyJson {
 export interface FrameJson {
   /** As the trace has it. For Java, it is made of the class's package and the file's name. */
   file: string;
-  line: number;
-  column: number | null;
+  line: CountJson;
+  column: CountJson | null;
   function: string | null;
   /** ambiguous: several files fit equally. missing: the file has no such line. outside: no file of the repository fits. */
   status: 'found' | 'ambiguous' | 'missing' | 'outside';

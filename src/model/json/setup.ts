@@ -108,6 +108,12 @@ export interface PullJson {
   }[];
   /** Refs that were fetched earlier and have been retracted since. */
   removed: string[];
+  /** The checkpoints of Entire's that the remote keeps behind refs. */
+  checkpoints: {
+    amount: CountJson;
+    /** How many are new or have changed since the last pull. */
+    changed: CountJson;
+  };
 }
 
 /** How much evidence a shared ref holds. */

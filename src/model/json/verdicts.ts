@@ -13,8 +13,8 @@ export interface VerdictJson {
   agent: AgentJson;
   confidence: 'certain' | 'likely';
   /**
-   * hook: the recorder. shared: a teammate's evidence or a git-ai note. commit: its author or a trailer. git: nothing
-   * but git blame.
+   * hook: the recorder. shared: a teammate's evidence, a checkpoint of Entire's or a git-ai note. commit: its author
+   * or a trailer. git: nothing but git blame.
    */
   source: 'transcript' | 'hook' | 'audit-log' | 'shared' | 'commit' | 'git';
   /** Null when not committed. */
@@ -39,7 +39,7 @@ export interface VerdictJson {
   inferredSession: string | null;
   /** The tool that Claude called, such as Edit or Bash; for a bot, the bot's name. */
   tool: string | null;
-  /** For the source shared: whose evidence it is. */
+  /** For the source shared: whose evidence it is, if that is known. */
   sharedBy: PersonJson | null;
   /** The id of the checkpoint of Entire's that it comes from. Absent for any other verdict. */
   checkpoint?: string;

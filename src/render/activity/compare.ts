@@ -1,4 +1,5 @@
 import type { ComparedFile, Comparison, ReadCount, Side } from '../../engine/index.ts';
+import type { ComparedSideJson, CompareJson } from '../../model/json/activity.ts';
 import { SCHEMA } from '../json.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
@@ -58,19 +59,19 @@ export function comparisonLines(screen: Screen, comparison: Comparison): string[
   ];
 }
 
-export function comparisonJson({ around, sides, files }: Comparison): object {
-  const [a, b] = sides.map(({ sessions, coverage, knowsReads }) => ({
+export function comparisonJson({ around, sides, files }: Comparison): CompareJson {
+  const sideJson = ({ sessions, coverage, knowsReads }: Comparison['sides'][number]): ComparedSideJson => ({
     sessions: sessions.map(sessionJson),
     knowsReads,
     coverage: coverageJson(coverage),
-  }));
+  });
   const known = (side: 0 | 1, { counts }: ComparedFile): ReadCount | null =>
     sides[side].knowsReads ? counts[side] : null;
   return {
     schema: SCHEMA,
     around: around && { commit: around.commit.id, time: isoTime(around.commit.committed), leftOut: around.leftOut },
-    a,
-    b,
+    a: sideJson(sides[0]),
+    b: sideJson(sides[1]),
     files: files.map((file) => ({
       path: file.path,
       name: file.name,

@@ -1,5 +1,6 @@
 import type { Coverage } from '../../engine/index.ts';
 import type { EventSource } from '../../model/event.ts';
+import type { CoverageJson } from '../../model/json/activity.ts';
 import type { Screen } from '../terminal/screen.ts';
 import { count, grouped, printable, shortPath } from '../text.ts';
 import { day, isoTime } from '../time.ts';
@@ -45,7 +46,7 @@ export function fromSources(sources: EventSource[]): string {
   return `from ${listed(sources.map((source) => SOURCES[source]))}`;
 }
 
-export function coverageJson({ first, last, ...rest }: Coverage): object {
+export function coverageJson({ first, last, ...rest }: Coverage): CoverageJson {
   return { ...rest, first: first === null ? null : isoTime(first), last: last === null ? null : isoTime(last) };
 }
 

@@ -1,6 +1,7 @@
 import type { Activity, LogEvents } from '../../engine/index.ts';
 import { isProbableStart } from '../../model/activity.ts';
 import type { EventKind } from '../../model/event.ts';
+import type { EventJson } from '../../model/json/activity.ts';
 import { entry } from '../../util/collections.ts';
 import { type Colour, paint, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
@@ -66,7 +67,7 @@ export function logWriter(screen: Screen): (names: LogEvents['names'], events: A
   };
 }
 
-export function eventJson(event: Activity): object {
+export function eventJson(event: Activity): EventJson {
   const { time, kind, session, subagent, path, outcome, id, timed, ended, inferredSession, prompt, tool, text, cwd } =
     event;
   return {

@@ -2,6 +2,7 @@ import type { InstructionUse, SessionStory, SessionSurvival } from '../../engine
 import { isLogOnly } from '../../model/activity.ts';
 import { agentById } from '../../model/agent.ts';
 import { CLAUDE_CODE } from '../../model/event.ts';
+import type { SessionJson } from '../../model/json/activity.ts';
 import { SCHEMA } from '../json.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
 import { count, grouped, oneLine, printable, shortSession } from '../text.ts';
@@ -45,16 +46,16 @@ export function storyLines(
   ];
 }
 
-export function storyJson({ summary, turns, instructions, survival, sharedBy }: SessionStory): object {
-  const { deleted = [], commits: _, ...fate } = survival ?? {};
+export function storyJson({ summary, turns, instructions, survival, sharedBy }: SessionStory): SessionJson {
+  const fateOf = ({ deleted, commits, ...fate }: SessionSurvival): SessionJson['fate'] => fate;
   const session = sessionJson(summary);
   return {
     schema: SCHEMA,
     session,
     turns: turns.map(turnJson),
     instructions,
-    fate: survival && fate,
-    deleted,
+    fate: survival && fateOf(survival),
+    deleted: survival?.deleted ?? [],
     sharedBy,
   };
 }

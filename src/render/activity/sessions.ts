@@ -1,4 +1,5 @@
 import type { Coverage, SessionSummary } from '../../engine/index.ts';
+import type { SessionSummaryJson } from '../../model/json/activity.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
 import { count, oneLine, shortPath } from '../text.ts';
@@ -47,7 +48,7 @@ export function promptCount({ prompts }: SessionSummary): string | null {
   return prompts === null ? null : count(prompts, 'prompt');
 }
 
-export function sessionJson(session: SessionSummary): object {
+export function sessionJson(session: SessionSummary): SessionSummaryJson {
   const { id, inferred, title, branch, first, last, timed, prompts, sources, folders, trackedLog, written } = session;
   const [start, end] = timed ? [isoTime(first), isoTime(last)] : [null, null];
   return {

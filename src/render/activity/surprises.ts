@@ -1,11 +1,14 @@
 import type { Chore, Coverage, Sensitivity, Surprises, WrittenFile } from '../../engine/index.ts';
 import type { SurpriseReason } from '../../model/activity.ts';
 import { isTemporary, outcomeOf, REASONS } from '../../model/activity.ts';
+import type { SurprisesJson, WrittenFileJson } from '../../model/json/activity.ts';
 import { groupBy, sum } from '../../util/collections.ts';
+import { SCHEMA } from '../json.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
 import { count, printable } from '../text.ts';
 import { dayAndMinute, isoTime } from '../time.ts';
+import { coverageJson } from './coverage.ts';
 import { agentLabel, excerpt, fileLabel, fitPath, ownerLabel, sentence, size } from './words.ts';
 
 const HEADINGS: Record<SurpriseReason, string> = {
@@ -67,15 +70,35 @@ export function surprisesLines(
   ];
 }
 
-export function writtenFileJson(file: WrittenFile): object {
-  const { path, name, pathIsCut, reasons, sensitivity, pattern, chore, writings, latest, prompt, seen, bytes } = file;
+export function surprisesJson({ surprises, housekeeping }: Surprises, coverage: Coverage): SurprisesJson {
+  return {
+    schema: SCHEMA,
+    surprises: surprises.map((file) => {
+      const { reasons, sensitivity, pattern, seen } = file;
+      return { ...writtenFileJson(file), reasons, sensitivity, pattern, seen };
+    }),
+    housekeeping: housekeeping.map((file) => ({
+      ...writtenFileJson(file),
+      kind: file.chore as Chore,
+      bytes: file.bytes,
+    })),
+    coverage: coverageJson(coverage),
+  };
+}
+
+function writtenFileJson({ path, name, pathIsCut, writings, latest, prompt }: WrittenFile): WrittenFileJson {
   const { time, timed, session, inferredSession, subagent, tool } = latest.event;
   return {
     ...{ path, name, pathIsCut },
-    ...(reasons.length ? { reasons, sensitivity, pattern, seen } : { kind: chore, bytes }),
     writes: writings.length,
     time: timed ? isoTime(time) : null,
-    ...{ session, inferredSession, subagent, tool, prompt, outcome: outcomeOf(latest), deleted: latest.deleted },
+    session,
+    inferredSession,
+    subagent,
+    tool,
+    prompt,
+    outcome: outcomeOf(latest) === 'ok' ? 'ok' : 'unknown',
+    deleted: latest.deleted,
   };
 }
 

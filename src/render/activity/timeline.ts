@@ -1,6 +1,7 @@
 import type { Occupation, SubagentRun, Timeline } from '../../engine/index.ts';
 import type { Span } from '../../model/activity.ts';
 import { lengthOf } from '../../model/activity.ts';
+import type { TurnJson } from '../../model/json/activity.ts';
 import { type Colour, paint, type Screen } from '../terminal/screen.ts';
 import { clock, isoTime } from '../time.ts';
 import { agentLabel, duration, excerpt } from './words.ts';
@@ -47,8 +48,17 @@ export function timelineLines(screen: Screen, timeline: Timeline, width: number)
   ];
 }
 
-export function timelineJson({ span, spent, subagents }: Timeline): object {
-  const lengths = spent && Object.fromEntries(Object.entries(spent).map(([name, spans]) => [name, lengthOf(spans)]));
+export function timelineJson({
+  span,
+  spent,
+  subagents,
+}: Timeline): Pick<TurnJson, 'start' | 'end' | 'milliseconds' | 'subagents'> {
+  const lengths = spent && {
+    model: lengthOf(spent.model),
+    commands: lengthOf(spent.commands),
+    tools: lengthOf(spent.tools),
+    subagents: lengthOf(spent.subagents),
+  };
   const moment = (time: number | null | undefined): string | null =>
     span && typeof time === 'number' ? isoTime(time) : null;
   return {

@@ -1,5 +1,6 @@
 import type { FileRead, FileUse, FileWrite, Turn } from '../../engine/index.ts';
 import { lengthOf } from '../../model/activity.ts';
+import type { TurnJson } from '../../model/json/activity.ts';
 import { groupBy } from '../../util/collections.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
 import { count, oneLine, wrap } from '../text.ts';
@@ -66,7 +67,7 @@ export function turnLines(screen: Screen, turn: Turn, firstDay: string): string[
   ];
 }
 
-export function turnJson({ timeline, ...turn }: Turn): object {
+export function turnJson({ timeline, ...turn }: Turn): TurnJson {
   return { ...turn, commands: timeline.spent || turn.commands ? turn.commands : null, ...timelineJson(timeline) };
 }
 

@@ -1,5 +1,6 @@
 import type { Concern, ReportedFile, ReportResult } from '../../engine/index.ts';
 import { agentVerdicts, verdictsIn } from '../../model/contributors.ts';
+import type { ReportJson } from '../../model/json/lines.ts';
 import { splitGenerated } from '../../model/tally.ts';
 import { sum } from '../../util/collections.ts';
 import { count, oneLine } from '../text.ts';
@@ -68,7 +69,7 @@ export function concernsText(concerns: readonly Concern[], quote = (name: string
     .join('; ');
 }
 
-export function concernJson(concern: Concern): Record<string, unknown> {
+export function concernJson(concern: Concern): ReportJson['files'][number]['readFirst'][number] {
   return {
     kind: concern.kind,
     guessed: concern.isGuess,

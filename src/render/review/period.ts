@@ -1,5 +1,7 @@
 import type { PeriodGroup, PeriodResult, Survival } from '../../engine/index.ts';
 import { agentById } from '../../model/agent.ts';
+import type { PeriodJson, SurvivalJson } from '../../model/json/lines.ts';
+import type { TallyJson } from '../../model/json/verdicts.ts';
 import { linesIn } from '../../model/tally.ts';
 import { maxBy, sum } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
@@ -33,10 +35,13 @@ export function checkPeriod(since: number | null, until: number | null): void {
     throw new UserError(`--since ${dayAndMinute(since)} is after --until ${dayAndMinute(until)}`, 'Swap the two.');
 }
 
-export function periodJson({ by, since, until, end, groups, total, generated }: PeriodResult): Record<string, unknown> {
-  const counts = (survival: Survival) => {
+export function periodJson({ by, since, until, end, groups, total, generated }: PeriodResult): PeriodJson {
+  const counts = (survival: Survival): SurvivalJson => {
     const [written, surviving] = [tallyJson(survival.written), tallyJson(survival.surviving)];
-    const both = (field: string): object => ({ written: written[field], surviving: surviving[field] });
+    const both = <Field extends keyof TallyJson>(field: Field) => ({
+      written: written[field],
+      surviving: surviving[field],
+    });
     return { ...both('lines'), guessed: both('guessed'), uncovered: both('uncovered') };
   };
   return {

@@ -1,5 +1,6 @@
 import type { Report, ReportedFile, ReportResult } from '../../engine/index.ts';
 import { agentVerdicts, claudeVerdicts } from '../../model/contributors.ts';
+import type { ReportJson } from '../../model/json/lines.ts';
 import { type Tally, tally } from '../../model/tally.ts';
 import { unique } from '../../util/collections.ts';
 import { actorsJson, rangesJson, SCHEMA, totalsJson, verdictJson } from '../json.ts';
@@ -19,8 +20,8 @@ const NAME_SHARE = 0.45;
 /** A renamed file shows both of its names. */
 const STATUS_WORDS = { added: 'new', modified: '', deleted: 'deleted', renamed: '' };
 
-export function reportJson({ scope, range, files, concerns }: ReportResult): Record<string, unknown> {
-  const fileJson = (file: ReportedFile): Record<string, unknown> => ({
+export function reportJson({ scope, range, files, concerns }: ReportResult): ReportJson {
+  const fileJson = (file: ReportedFile): ReportJson['files'][number] => ({
     path: file.path,
     oldPath: file.status === 'renamed' ? file.oldPath : null,
     status: file.status,

@@ -1,6 +1,7 @@
 import type { Diagnosis } from '../../engine/index.ts';
 import type { EventSource } from '../../model/event.ts';
 import type { Finding } from '../../model/finding.ts';
+import type { DoctorJson } from '../../model/json/setup.ts';
 import { SCHEMA } from '../json.ts';
 import { type Colour, paint, type Screen } from '../terminal/screen.ts';
 import { table } from '../terminal/table.ts';
@@ -47,7 +48,7 @@ function renderFinding(screen: Screen, { status, text, fix }: Finding): string[]
   );
 }
 
-export function diagnosisAsJson({ sources, store, findings }: Diagnosis): unknown {
+export function diagnosisAsJson({ sources, store, findings }: Diagnosis): DoctorJson {
   return {
     schema: SCHEMA,
     ok: findings.every(({ status }) => status !== 'problem'),

@@ -1,9 +1,10 @@
+import type { PullJson, PushJson } from '../../model/json/setup.ts';
 import type { PulledRef, PullResult, PushResult, Tally } from '../../model/sharing-results.ts';
 import { SCHEMA } from '../json.ts';
 import type { Screen } from '../terminal/screen.ts';
 import { count, oneLine, printable, wrap } from '../text.ts';
 
-export function pushJson(result: PushResult): Record<string, unknown> {
+export function pushJson(result: PushResult): PushJson {
   const { remote, ref, dryRun, outcome, holds, promptsRemoved, dropped, postponed, otherRefs } = result;
   const sent = [...result.sent].map(([name, text]) => ({
     name,
@@ -33,7 +34,7 @@ export function renderPush(screen: Screen, result: PushResult): string[] {
   ];
 }
 
-export function pullJson(result: PullResult): Record<string, unknown> {
+export function pullJson(result: PullResult): PullJson {
   return { schema: SCHEMA, ...result };
 }
 
