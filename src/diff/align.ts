@@ -79,27 +79,27 @@ export function bindsDifferently(old: Line, now: Line): boolean {
   return old !== now && old.text.match(BINDING_BRACKET)?.length !== now.text.match(BINDING_BRACKET)?.length;
 }
 
-function pair(oldStart: number, newStart: number, altered = false): Link {
+function makeLink(oldStart: number, newStart: number, altered = false): Link {
   return { oldStart, oldEnd: oldStart + 1, newStart, newEnd: newStart + 1, altered };
 }
 
 const linkEqual: Linker = (before, after) => {
-  const old = linesWithWords(before);
-  const now = linesWithWords(after);
+  const old = selectLinesWithWords(before);
+  const now = selectLinesWithWords(after);
   const matches = matchIds(old.ids, now.ids);
   const whole = { oldStart: 0, oldEnd: before.length, newStart: 0, newEnd: after.length };
   const links: Link[] = [];
   for (let position = 0; position < matches.length; position++) {
     const match = matches[position] as number;
     if (match === UNMATCHED) continue;
-    const link = pair(old.indexes[match] as number, now.indexes[position] as number);
+    const link = makeLink(old.indexes[match] as number, now.indexes[position] as number);
     link.altered = bindsDifferently(at(before, link.oldStart), at(after, link.newStart));
-    links.push(withClosers(before, after, link, whole));
+    links.push(extendOverClosers(before, after, link, whole));
   }
   return links;
 };
 
-function linesWithWords(lines: readonly Line[]): { indexes: number[]; ids: number[] } {
+function selectLinesWithWords(lines: readonly Line[]): { indexes: number[]; ids: number[] } {
   const indexes: number[] = [];
   const ids: number[] = [];
   for (let index = 0; index < lines.length; index++) {
@@ -116,7 +116,7 @@ const linkRewrapped: Linker = (before, after, unlinked) =>
     const { normalized } = at(before, oldIndex);
     if (!normalized || at(after, newIndex).normalized.charCodeAt(0) !== normalized.charCodeAt(0)) return undefined;
     const link = linkSameText(before, after, { ...unlinked, oldStart: oldIndex, newStart: newIndex });
-    return link && { link: withClosers(before, after, link, unlinked), score: 1 };
+    return link && { link: extendOverClosers(before, after, link, unlinked), score: 1 };
   });
 
 /** A formatter may sort attributes, keys or class names as it wraps them. A person may too, so the lines count as altered. */
@@ -125,7 +125,7 @@ const linkReordered: Linker = (before, after, unlinked) =>
     const [old, now] = [at(before, oldIndex), at(after, newIndex)];
     if (!old.hasWords || !now.normalized || old.normalized.slice(0, 1) !== now.normalized.slice(0, 1)) return undefined;
     const link = linkSameWords(before, after, { ...unlinked, oldStart: oldIndex, newStart: newIndex });
-    return link && { link: withClosers(before, after, link, unlinked), score: 1 };
+    return link && { link: extendOverClosers(before, after, link, unlinked), score: 1 };
   });
 
 const linkAltered =
@@ -138,7 +138,7 @@ const linkAltered =
         oldIndex + 1 < unlinked.oldEnd && score > 0 ? similarity(at(before, oldIndex + 1), at(after, newIndex)) : 0;
       const hasSpare = unlinked.oldEnd - oldIndex > unlinked.newEnd - newIndex;
       return score > 0 && !(hasSpare && nextScore > score)
-        ? { link: pair(oldIndex, newIndex, true), score }
+        ? { link: makeLink(oldIndex, newIndex, true), score }
         : undefined;
     });
 
@@ -150,14 +150,14 @@ const linkPunctuation: Linker = (before, after, unlinked) => {
   const tail: Link[] = [];
   const hasRoom = (): boolean => oldStart < oldEnd && newStart < newEnd;
   const takeHead = (): void => {
-    while (hasRoom() && at(before, oldStart).id === at(after, newStart).id) head.push(pair(oldStart++, newStart++));
+    while (hasRoom() && at(before, oldStart).id === at(after, newStart).id) head.push(makeLink(oldStart++, newStart++));
   };
   if (unlinked.oldStart > 0 || unlinked.newStart > 0 || isWhole) takeHead();
   if (unlinked.oldEnd < before.length || unlinked.newEnd < after.length || isWhole) {
-    while (hasRoom() && at(before, oldEnd - 1).id === at(after, newEnd - 1).id) tail.push(pair(--oldEnd, --newEnd));
+    while (hasRoom() && at(before, oldEnd - 1).id === at(after, newEnd - 1).id) tail.push(makeLink(--oldEnd, --newEnd));
   }
   while (unlinked.oldStart > 0 && hasRoom()) {
-    const [old, now] = [closerOf(before, oldStart, oldEnd), closerOf(after, newStart, newEnd)];
+    const [old, now] = [findCloser(before, oldStart, oldEnd), findCloser(after, newStart, newEnd)];
     if (old === undefined || now === undefined || at(before, old).id !== at(after, now).id) break;
     [oldStart, newStart] = [old, now];
     takeHead();
@@ -230,7 +230,7 @@ function linkSameWords(before: readonly Line[], after: readonly Line[], unlinked
 }
 
 /** Extends a link over the lines that hold only a closing parenthesis, which wrapping leaves behind on one side. */
-function withClosers(
+function extendOverClosers(
   before: readonly Line[],
   after: readonly Line[],
   link: Link,
@@ -239,7 +239,7 @@ function withClosers(
   const isCloser = (line: Line | undefined): boolean => line?.normalized === '' && line.text.includes(')');
   if (!isCloser(before[link.oldEnd]) && !isCloser(after[link.newEnd])) return link;
   const open = (lines: readonly Line[], start: number, end: number): number =>
-    lines.slice(start, end).reduce((depth, line) => depth + depthChange(line, /[()]/g), 0);
+    lines.slice(start, end).reduce((depth, line) => depth + countDepthChange(line, /[()]/g), 0);
   const excess = (): number => open(after, link.newStart, link.newEnd) - open(before, link.oldStart, link.oldEnd);
   while (link.newEnd < limit.newEnd && isCloser(after[link.newEnd]) && excess() > 0) link.newEnd++;
   while (link.oldEnd < limit.oldEnd && isCloser(before[link.oldEnd]) && excess() < 0) link.oldEnd++;
@@ -247,15 +247,15 @@ function withClosers(
 }
 
 /** The line of punctuation that closes the block which is open at `start`. */
-function closerOf(lines: readonly Line[], start: number, end: number): number | undefined {
+function findCloser(lines: readonly Line[], start: number, end: number): number | undefined {
   let depth = 0;
   for (let index = start; index < end; index++) {
-    depth += depthChange(at(lines, index), /[()[\]{}]/g);
+    depth += countDepthChange(at(lines, index), /[()[\]{}]/g);
     if (depth < 0) return at(lines, index).hasWords ? undefined : index;
   }
   return undefined;
 }
 
-function depthChange(line: Line, brackets: RegExp): number {
+function countDepthChange(line: Line, brackets: RegExp): number {
   return (line.text.match(brackets) ?? []).reduce((depth, bracket) => depth + ('([{'.includes(bracket) ? 1 : -1), 0);
 }

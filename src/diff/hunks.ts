@@ -3,7 +3,7 @@ import { concat, groupBy } from '../util/collections.ts';
 import { align } from './align.ts';
 import { at, type Line, type LineTable } from './line-table.ts';
 import { TextDiff } from './text-diff.ts';
-import { unifiedHunks } from './unified.ts';
+import { groupIntoHunks } from './unified.ts';
 
 export interface Row {
   sign: ' ' | '-' | '+';
@@ -37,7 +37,7 @@ export function readHunks(hunks: Hunk[], table: LineTable): PatchHunk[] {
 
 /** The hunks that turn `before` into `after`, which start at index `offset` of a file, or at a position not known. */
 export function diffHunks(before: readonly Line[], after: readonly Line[], offset: number | null = 0): PatchHunk[] {
-  const hunks = unifiedHunks(new TextDiff(before, after).ranges, after.length).map(({ newStart, rows }) =>
+  const hunks = groupIntoHunks(new TextDiff(before, after).ranges, after.length).map(({ newStart, rows }) =>
     makeHunk(
       offset === null ? null : offset + newStart,
       rows.map(({ sign, index }) => ({ sign, line: at(sign === '-' ? before : after, index) })),

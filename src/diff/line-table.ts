@@ -58,7 +58,7 @@ export class LineTable {
   #add(text: string): Line {
     const normalized = this.normalized(text);
     const hasWords = ASCII_WORD.test(normalized) || (NOT_ASCII.test(normalized) && WORD.test(normalized));
-    const key = keyOf(text, normalized, hasWords);
+    const key = makeLayoutKey(text, normalized, hasWords);
     let id = this.#ids.get(key);
     if (id === undefined) {
       id = this.#ids.size;
@@ -81,11 +81,11 @@ export class LineTable {
 
 /** Like a line's id, but the same in every table. Enough to tell the lines of one edit apart. */
 export function hashOfLine(line: Line): number {
-  line.hash ??= hashOf(keyOf(line.text, line.normalized, line.hasWords)) % 2 ** 30;
+  line.hash ??= hashOf(makeLayoutKey(line.text, line.normalized, line.hasWords)) % 2 ** 30;
   return line.hash;
 }
 
-function keyOf(text: string, normalized: string, hasWords: boolean): string {
+function makeLayoutKey(text: string, normalized: string, hasWords: boolean): string {
   // Without words, the brackets are all that tells `)` from a blank line.
   if (!hasWords) return text.replace(/[\s,;]+/g, '');
   // Formatters sort the names in an import.

@@ -67,7 +67,7 @@ function matchEnds(before: LineIds, after: LineIds, range: DiffRange, matches: I
 /** Matches as many of the pairs as keep their order, and adds what lies between them to `pending`. */
 function matchPairs(olds: number[], news: number[], range: DiffRange, matches: Int32Array, pending: DiffRange[]): void {
   let [oldStart, oldEnd, newStart, newEnd] = range;
-  for (const pair of longestIncreasing(olds)) {
+  for (const pair of findLongestIncreasing(olds)) {
     const oldIndex = olds[pair] as number;
     const newIndex = news[pair] as number;
     matches[newIndex] = oldIndex;
@@ -124,7 +124,7 @@ class Positions {
 }
 
 /** The indexes of the longest increasing subsequence. */
-function longestIncreasing(values: number[]): number[] {
+function findLongestIncreasing(values: number[]): number[] {
   const tails: number[] = [];
   const previous: number[] = [];
   for (let index = 0; index < values.length; index++) {

@@ -16,11 +16,15 @@ export interface UnifiedHunk {
 export const CONTEXT_LINES = 3;
 
 export function unifiedDiff(before: readonly string[], after: readonly string[], context?: number): UnifiedHunk[] {
-  return unifiedHunks(diffRangesOf(matchSequences(before, after), before.length), after.length, context);
+  return groupIntoHunks(diffRangesOf(matchSequences(before, after), before.length), after.length, context);
 }
 
 /** The ranges with some lines of context, joined where those meet. */
-export function unifiedHunks(ranges: readonly DiffRange[], newLength: number, context = CONTEXT_LINES): UnifiedHunk[] {
+export function groupIntoHunks(
+  ranges: readonly DiffRange[],
+  newLength: number,
+  context = CONTEXT_LINES,
+): UnifiedHunk[] {
   const hunks: UnifiedHunk[] = [];
   let rows: DiffRow[] = [];
   let shown = 0;

@@ -1,4 +1,4 @@
-import { leadingStamp } from '../sources/audit/times.ts';
+import { parseLeadingStamp } from '../sources/audit/times.ts';
 import { UserError } from '../util/errors.ts';
 
 const UNITS: [names: RegExp, seconds: number][] = [
@@ -44,6 +44,6 @@ function momentOf(spelled: string, now: Date): number | null {
   const full = /^\d\d?:\d\d/.test(spelled)
     ? `${now.getFullYear()}-${now.getMonth() + 1}-${now.getDate()} ${spelled}`
     : spelled;
-  const stamp = leadingStamp(full);
+  const stamp = parseLeadingStamp(full);
   return stamp?.length === full.length ? stamp.time : null;
 }

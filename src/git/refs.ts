@@ -1,4 +1,4 @@
-import { textOrNull } from '../util/small-files.ts';
+import { readTextOrNull } from '../util/small-files.ts';
 import type { Repository } from './repository.ts';
 import { askGit } from './run.ts';
 
@@ -10,7 +10,7 @@ export async function listBranchTips({ root }: Repository): Promise<string[]> {
 
 /** The commits at which a shallow clone's history is cut off. */
 export function readBoundary({ shallow, commonFolder }: Repository): string[] {
-  return shallow ? (textOrNull(`${commonFolder}/shallow`)?.match(/^[0-9a-f]+$/gm) ?? []) : [];
+  return shallow ? (readTextOrNull(`${commonFolder}/shallow`)?.match(/^[0-9a-f]+$/gm) ?? []) : [];
 }
 
 /** The commits of all stashes. Each has one for the working tree, one for the index, and maybe one for untracked files. */

@@ -4,8 +4,8 @@ import {
   isSyntheticId,
   type LoggedEvent,
   MAX_LOG_DELAY_MS,
+  pairSameCalls,
   SYNTHETIC_ID_PREFIX,
-  sameCalls,
 } from '../sources/audit/same-call.ts';
 import type { Period } from '../store/coverage.ts';
 import { editsOfEvent } from '../store/edits.ts';
@@ -40,7 +40,7 @@ export function mergeDuplicates(store: Store): void {
     const after = readValue<number>(store, ...PROGRESS) ?? 0;
     const span = spanOfEventsAfter(store, after);
     const { lines, others } = eventsToCompare(store, after, span);
-    for (const { line, canonical } of sameCalls(lines, others)) {
+    for (const { line, canonical } of pairSameCalls(lines, others)) {
       merge(store, line, canonical);
       absorb(store, line, canonical);
     }

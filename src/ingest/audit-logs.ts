@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { contextOf, isHookLog, namedLogs, usualLogs } from '../sources/audit/log-locations.ts';
+import { findLogContext, findNamedLogs, findUsualLogs, isHookLog } from '../sources/audit/log-locations.ts';
 import { claimSourceFile, listSourceFiles, type SourceFileSummary, saveSourceFile } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
 import { messageOf, UserError } from '../util/errors.ts';
@@ -30,7 +30,7 @@ function findLogs(
   known: Map<string, SourceFileSummary>,
 ): FoundLog[] {
   const named = auditLogs.flatMap((file) => {
-    const files = namedLogs(file);
+    const files = findNamedLogs(file);
     if (files?.every((one) => fs.statSync(one, { throwIfNoEntry: false })?.size === 0))
       warn(`the audit log ${file} is empty`);
     if (files || known.has(canonicalPath(file))) return files ?? [];
@@ -40,7 +40,7 @@ function findLogs(
     );
   });
   const logs = new Map<string, FoundLog>();
-  for (const spelled of [...usualLogs(environment, repositoryRoot), ...named]) {
+  for (const spelled of [...findUsualLogs(environment, repositoryRoot), ...named]) {
     const isNamed = named.includes(spelled);
     const stats = fs.existsSync(spelled) ? fs.statSync(spelled) : undefined;
     if (stats?.isFile()) {
@@ -59,14 +59,14 @@ function isUnchanged({ stats }: FoundLog, input: SourceFileSummary | undefined):
 
 /** Returns what the user should know about the log. */
 async function readLog(store: Store, log: FoundLog, options: IngestOptions): Promise<string | null> {
-  const [{ MAX_DECODED_BYTES, logFileOf }, { readToEnd }] = await Promise.all([
+  const [{ MAX_DECODED_BYTES, openLogFile }, { readToEnd }] = await Promise.all([
     import('../sources/audit/log-file.ts'),
     import('./audit-read.ts'),
   ]);
   let descriptor: number | undefined;
   try {
     descriptor = fs.openSync(log.path, 'r');
-    const file = logFileOf(descriptor);
+    const file = openLogFile(descriptor);
     if (!file)
       return skipLog(
         store,
@@ -76,7 +76,7 @@ async function readLog(store: Store, log: FoundLog, options: IngestOptions): Pro
     return readToEnd(store, {
       log,
       file,
-      context: contextOf(options.environment, log.spelled, log.isNamed, options.repositoryRoot),
+      context: findLogContext(options.environment, log.spelled, log.isNamed, options.repositoryRoot),
       isMeantForCalls: log.isNamed || isHookLog(path.basename(log.spelled)),
       parser: PARSER_VERSION,
       progress: (done, total) => options.progress(path.basename(log.spelled), done, total),

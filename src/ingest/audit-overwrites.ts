@@ -1,5 +1,5 @@
 import type { AgentEvent } from '../model/event.ts';
-import { commandViews } from '../sources/shown/command-views.ts';
+import { makeCommandViewer } from '../sources/shown/command-views.ts';
 import { type PastCall, ShownTexts } from '../sources/shown/shown-texts.ts';
 import { findEvents, type StoredEvent } from '../store/events.ts';
 import type { Store } from '../store/store.ts';
@@ -20,6 +20,6 @@ export function withOverwritesInDoubt(store: Store, event: AgentEvent): AgentEve
 function asPastCall({ kind, path: read, text, cwd, outcome }: StoredEvent): PastCall {
   if (kind === 'read')
     return (path) => ({ views: path === read && outcome !== 'failed' ? [{ extent: 'cut', lines: [] }] : [] });
-  const viewsOf = commandViews({ command: text ?? '', cwd, output: null, succeeded: outcome !== 'failed' });
+  const viewsOf = makeCommandViewer({ command: text ?? '', cwd, output: null, succeeded: outcome !== 'failed' });
   return (path) => ({ views: viewsOf(path) });
 }

@@ -1,5 +1,5 @@
 import { adviceFor } from '../sources/audit/advice.ts';
-import { eventOf } from '../sources/audit/events.ts';
+import { makeEvent } from '../sources/audit/events.ts';
 import type { LogFile } from '../sources/audit/log-file.ts';
 import {
   IDLE_GAP_MS,
@@ -8,7 +8,7 @@ import {
   type ReaderState,
   readRecords,
 } from '../sources/audit/reader.ts';
-import { lineBreakAfter, type Split, splitRecords } from '../sources/audit/records.ts';
+import { findLineBreak, type Split, splitRecords } from '../sources/audit/records.ts';
 import { isSyntheticId } from '../sources/audit/same-call.ts';
 import { MAX_LINE_BYTES } from '../sources/lines.ts';
 import { saveEvents } from '../store/save.ts';
@@ -55,7 +55,7 @@ function readChunk(store: Store, reading: AuditRead, isFirst: boolean): { input:
   const start = resumed ? known.offset : 0;
   const context = { ...reading.context, sessionAround: (time: number) => inferredSessionAround(store, time) };
   const save = (records: string[], from: ReaderState): string[] => {
-    const events = readRecords(records, from, context).map((entry) => eventOf(entry, log.stats.mtimeMs));
+    const events = readRecords(records, from, context).map((entry) => makeEvent(entry, log.stats.mtimeMs));
     const own = events.filter(({ id }) => canonicalEventOf(store, id) === undefined);
     for (const event of own) saveEvents(store, [withOverwritesInDoubt(store, event)], known.id);
     return events.map(({ id }) => id);
@@ -99,7 +99,7 @@ function nextRecords(file: LogFile, start: number): Split & { rest?: Buffer; isO
 
 function lineEnd(file: LogFile, from: number): number {
   for (let start = from; start < file.length; start += CHUNK_BYTES) {
-    const newline = lineBreakAfter(file.read(start, CHUNK_BYTES), 0);
+    const newline = findLineBreak(file.read(start, CHUNK_BYTES), 0);
     if (newline !== -1) return start + newline + 1;
   }
   return file.length;

@@ -1,6 +1,6 @@
-import { rootsFor } from '../recorder/repo-roots.ts';
+import { findRootsToWatch } from '../recorder/repo-roots.ts';
 import { asBash } from '../sources/agents/claude-code/call-effects.ts';
-import { effectsOf } from '../sources/shell/effects.ts';
+import { findEffects } from '../sources/shell/effects.ts';
 import type { ObservedChanges } from '../sources/shell/observed.ts';
 import { mayCover } from '../sources/shell/words.ts';
 import { findEvents, type StoredEvent } from '../store/events.ts';
@@ -42,8 +42,8 @@ function endOf(store: Store, { id, kind, outcome, time, ended }: StoredEvent): n
 
 function mayWrite(other: StoredEvent): (file: string) => boolean {
   if (other.kind === 'edit') return (file) => file === other.path;
-  const effects = effectsOf(commandOf(other), other.cwd);
-  const roots = other.cwd ? rootsFor(other.text ?? '', other.cwd) : [];
+  const effects = findEffects(commandOf(other), other.cwd);
+  const roots = other.cwd ? findRootsToWatch(other.text ?? '', other.cwd) : [];
   return (file) => {
     const isNear = roots.some((root) => pathWithin(root, file) !== null);
     return isNear && effects.some((effect) => effect.kind === 'opaque' || mayCover(effect.path, file));

@@ -1,23 +1,23 @@
 // A call that the recorder watches is a gap from its start until the working tree has been compared after it.
 import { type AgentEvent, newEvent } from '../model/event.ts';
-import { dropWatch, watchOf } from '../recorder/saved-watches.ts';
-import { treesAfter } from '../recorder/watch.ts';
-import { asBash, effectsOfCall } from '../sources/agents/claude-code/call-effects.ts';
+import { dropWatch, loadWatch } from '../recorder/saved-watches.ts';
+import { compareTrees } from '../recorder/watch.ts';
+import { asBash, findCallEffects } from '../sources/agents/claude-code/call-effects.ts';
 import { type Fields, fieldsOf, nameOf, numberOf } from '../sources/json.ts';
 import {
   type BlindSpot,
-  blindSpots,
+  findBlindSpots,
+  findWritablePaths,
+  findWritableSpots,
   leavesProgramRunning,
   onlyBringsInText,
-  reachIn,
-  spotsWithinReach,
 } from '../sources/shell/blind-spots.ts';
-import { editsOfCall } from '../sources/shell/edits.ts';
+import { findCallEdits } from '../sources/shell/edits.ts';
 import type { CallEffects } from '../sources/shell/effects.ts';
 import type { ObservedChanges } from '../sources/shell/observed.ts';
 import type { SpoolRecord, TreeRecord } from '../sources/spool/format.ts';
 import { endsTask } from '../sources/spool/hooks.ts';
-import { observedIn } from '../sources/spool/read.ts';
+import { collectObserved } from '../sources/spool/read.ts';
 import { eventById, findEvents, type StoredEvent } from '../store/events.ts';
 import { deleteValue, readValue, readValues, writeValue } from '../store/kv.ts';
 import { deleteEvent, saveEvents } from '../store/save.ts';
@@ -56,7 +56,7 @@ export function finishCommand(store: Store, event: AgentEvent, { hook, trees = [
   const { backgroundTaskId, taskId } = fieldsOf(hook.tool_response);
   const task = call.kind === 'shell' ? (nameOf(backgroundTaskId ?? taskId) ?? undefined) : undefined;
   const goesOn = task !== undefined || leavesProgramRunning(effects);
-  const observed = observedIn(trees);
+  const observed = collectObserved(trees);
   // A command that goes on may yet write the files that it names.
   const gaps = saveChanges(store, call, effects, observed, input, goesOn);
   const roots = goesOn ? placesAtRisk(effects, trees) : [];
@@ -78,15 +78,15 @@ export function finishLate(store: Store, { hook, time, trees = [] }: Comparison)
   const effects = effectsIn(hook, call);
   const unseen = open.roots.length ? uncompared(call, effects, trees) : [];
   if (open.until === null || call.ended === null) {
-    const observed = observedIn(trees);
+    const observed = collectObserved(trees);
     const reason = open.until === null ? IN_BACKGROUND : UNFINISHED;
-    const gaps = observed ? spotsWithinReach(effects, observed, reason) : [];
+    const gaps = observed ? findWritableSpots(effects, observed, reason) : [];
     saveGaps(store, call, [...unseen, ...gaps], Math.min(time, open.until ?? time));
     return;
   }
   // Nothing says when it began to run.
   const waited = trees.map((tree) => ({ ...tree, waited: true }));
-  const observed = observedIn(waited, call.ended + STOPPING_MS);
+  const observed = collectObserved(waited, call.ended + STOPPING_MS);
   saveGaps(store, call, [...unseen, ...saveChanges(store, call, effects, observed, stored.input, true)], call.ended);
 }
 
@@ -128,8 +128,8 @@ function pendingUpdate(store: Store, id: string, environment: Environment): (() 
 function giveUpWaiting(store: Store, call: StoredEvent, { until }: PendingCommand, gaps: BlindSpot[]): void {
   const last = findEvents(store, { session: call.session ?? '', since: call.time }).at(-1) ?? call;
   const time = until === null ? (last.ended ?? last.time) : (call.ended ?? until);
-  const watch = watchOf(store.folder, call.session, call.id);
-  if (watch) finishLate(store, { hook: watch.hook, time, trees: treesAfter(watch) });
+  const watch = loadWatch(store.folder, call.session, call.id);
+  if (watch) finishLate(store, { hook: watch.hook, time, trees: compareTrees(watch) });
   else {
     dropPending(store, call.id);
     saveGaps(store, call, gaps, time);
@@ -144,14 +144,14 @@ function isOurCaller(call: StoredEvent, { until }: PendingCommand, { variables }
 
 function compareNow(store: Store, stored: StoredEvent, unwatched: BlindSpot[]): void {
   const call = { ...stored, source: 'hook' as const };
-  const watch = watchOf(store.folder, call.session, call.id);
+  const watch = loadWatch(store.folder, call.session, call.id);
   removeGaps(store, call.id);
   if (!watch) {
     saveGaps(store, call, unwatched, Date.now());
     return;
   }
-  const [trees, effects] = [treesAfter(watch), effectsIn(watch.hook, call)];
-  const gaps = saveChanges(store, call, effects, observedIn(trees), stored.input, false);
+  const [trees, effects] = [compareTrees(watch), effectsIn(watch.hook, call)];
+  const gaps = saveChanges(store, call, effects, collectObserved(trees), stored.input, false);
   saveGaps(store, call, [...uncompared(call, effects, trees), ...gaps], Date.now());
 }
 
@@ -167,8 +167,8 @@ function saveChanges(
   if (!seen) return [];
   const observed = withOverlaps(store, call, seen);
   const result = { succeeded: call.outcome === 'ok', observed: isPartial ? { ...observed, complete: [] } : observed };
-  saveEvents(store, [{ ...call, edits: editsOfCall(effects, result), observed: true, reasons: [] }], input);
-  return blindSpots(effects, observed);
+  saveEvents(store, [{ ...call, edits: findCallEdits(effects, result), observed: true, reasons: [] }], input);
+  return findBlindSpots(effects, observed);
 }
 
 /** The trees that the recorder could not compare, unless the call cannot have authored anything. */
@@ -179,11 +179,11 @@ function uncompared({ kind, tool, cwd }: Call, { effects, text }: CallEffects, t
 }
 
 function effectsIn(hook: Fields, { tool, cwd }: Call): CallEffects {
-  return effectsOfCall(tool ?? '', fieldsOf(hook.tool_input), cwd);
+  return findCallEffects(tool ?? '', fieldsOf(hook.tool_input), cwd);
 }
 
 function placesAtRisk({ effects }: CallEffects, trees: TreeRecord[]): string[] {
-  return trees.flatMap(({ root }) => reachIn(effects, root));
+  return trees.flatMap(({ root }) => findWritablePaths(effects, root));
 }
 
 const gapId = (call: string, index: number): string => `gap:${call}:${index}`;

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import type { AgentEvent } from '../model/event.ts';
-import { promptText } from '../sources/agents/claude-code/prompt.ts';
-import { purposeOf } from '../sources/agents/claude-code/tool-names.ts';
+import { extractPrompt } from '../sources/agents/claude-code/prompt.ts';
+import { classifyTool } from '../sources/agents/claude-code/tool-names.ts';
 import { fieldsOf, nameOf, textOf } from '../sources/json.ts';
-import { eventsOf } from '../sources/spool/events.ts';
+import { readHookEvents } from '../sources/spool/events.ts';
 import { MAX_RECORD_BYTES, type SpoolRecord } from '../sources/spool/format.ts';
 import { parseSpoolRecord } from '../sources/spool/read.ts';
 import { eventById, findEvents } from '../store/events.ts';
@@ -38,7 +38,7 @@ export function ingestRecords(store: Store, folder: string, files: string[]): { 
       continue;
     }
 
-    for (const found of eventsOf(fromWhereItBegan(store, record), promptBehind(store, record))) {
+    for (const found of readHookEvents(fromWhereItBegan(store, record), promptBehind(store, record))) {
       if (found.unreadable) input.unreadable++;
       saveHookEvent(store, record, found.event, input.id, later);
       // What a command edited is known only after the `later` steps.
@@ -94,7 +94,7 @@ function saveHookEvent(
     const { session, prompt, id: call } = event;
     saveSubagent(store, { id: agent, type, session, prompt, call, parent: nameOf(record.hook.agent_id) });
   }
-  if (event.kind !== 'shell' && purposeOf(event.tool ?? '') === null) return;
+  if (event.kind !== 'shell' && classifyTool(event.tool ?? '') === null) return;
   if (name === 'PreToolUse') startPending(store, event, record);
   else if (name === 'PostToolBatch') dropPending(store, event.id);
   // What a command may claim depends on the calls that overlapped it, some of which are reported after it.
@@ -113,7 +113,7 @@ function promptBehind(store: Store, { hook, time }: SpoolRecord): string | null 
   const [id, agent, session] = [nameOf(hook.prompt_id), nameOf(hook.agent_id), nameOf(hook.session_id)];
   const launchedBy = agent && subagentById(store, agent)?.prompt;
   if (launchedBy || id === null) return launchedBy || null;
-  const isNotification = hook.hook_event_name === 'UserPromptSubmit' && promptText(hook.prompt) === null;
+  const isNotification = hook.hook_event_name === 'UserPromptSubmit' && extractPrompt(hook.prompt) === null;
   if (isNotification && session && !eventById(store, id)) {
     const latest = findEvents(store, { session, kinds: ['prompt'], until: time }).at(-1);
     if (latest) writeValue(store, NOTIFICATIONS, id, latest.id);

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { sessionFolder, snapshotFolder, spoolFolder } from '../sources/spool/format.ts';
 import { readValues } from '../store/kv.ts';
 import type { Store } from '../store/store.ts';
-import { ageOf, namesIn, removeFile } from '../util/small-files.ts';
+import { ageOf, listNames, removeFile } from '../util/small-files.ts';
 import type { IngestOptions } from './options.ts';
 import { MAX_PENDING_MS, PENDING_COMMANDS } from './types.ts';
 
@@ -17,7 +17,7 @@ const MAX_SESSION_MS = 30 * 24 * 60 * 60_000;
 /** Moves the recorder's records into the store. A file is deleted only once what it holds has been committed. */
 export async function ingestSpool(store: Store, options: IngestOptions): Promise<void> {
   const folder = spoolFolder(store.folder);
-  const files = namesIn(folder)
+  const files = listNames(folder)
     .filter((name) => name.endsWith('.json'))
     .map((name) => path.join(folder, name));
   if (files.length) {
@@ -39,7 +39,7 @@ export async function ingestSpool(store: Store, options: IngestOptions): Promise
 /** Deletes what killed processes have left: half-written records, snapshots, and the files that name those processes. */
 function dropLeftovers(state: string): void {
   const drop = (folder: string, age: number, ending = ''): void => {
-    for (const name of namesIn(folder)) {
+    for (const name of listNames(folder)) {
       const file = path.join(folder, name);
       if (name.endsWith(ending) && Math.abs(ageOf(file)) >= age) removeFile(file);
     }

@@ -15,7 +15,7 @@ import type { Environment } from '../util/environment.ts';
 import { UserError } from '../util/errors.ts';
 import { realPath } from '../util/fs.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
-import { namesIn, removeFile } from '../util/small-files.ts';
+import { listNames, removeFile } from '../util/small-files.ts';
 import { findSession, openScope } from './activity/scope.ts';
 import { type Context, locate, type Request } from './context.ts';
 import { migrateSharing } from './push-hook.ts';
@@ -53,7 +53,7 @@ export async function forget(
 /** Deletes half-written records, and the snapshots of forgotten calls and folders. Other sessions' calls still need theirs. */
 function dropUnfinished(store: Store, selection: Selection): void {
   const spool = spoolFolder(store.folder);
-  for (const name of namesIn(spool)) if (name.endsWith('.tmp')) removeFile(path.join(spool, name));
+  for (const name of listNames(spool)) if (name.endsWith('.tmp')) removeFile(path.join(spool, name));
   const folders = 'folders' in selection ? selection.folders : [];
   const isOfFolders = ({ root }: Watch['trees'][number]): boolean =>
     folders.some((folder) => pathWithin(folder, root) !== null);

@@ -3,7 +3,7 @@ import type { Repository } from '../git/repository.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { statIfThere } from '../util/fs.ts';
 import { sha256 } from '../util/sha256.ts';
-import { namesIn } from '../util/small-files.ts';
+import { listNames } from '../util/small-files.ts';
 import { sourceChanges } from './activity/watch.ts';
 import { type Context, locate, type Request } from './context.ts';
 
@@ -72,9 +72,9 @@ export function gitFolders(repository: Repository): string[] {
 function refPlaces({ gitFolder, commonFolder }: Repository): string[] {
   const withAllBelow = (place: string): string[] => [
     place,
-    ...(statIfThere(place)?.isDirectory() ? namesIn(place).flatMap((name) => withAllBelow(`${place}/${name}`)) : []),
+    ...(statIfThere(place)?.isDirectory() ? listNames(place).flatMap((name) => withAllBelow(`${place}/${name}`)) : []),
   ];
-  const checkpoints = namesIn(`${commonFolder}/refs/remotes`).map(
+  const checkpoints = listNames(`${commonFolder}/refs/remotes`).map(
     (remote) => `refs/remotes/${remote}/entire/checkpoints`,
   );
   const places = [...REFS, ...checkpoints].map((name) => `${commonFolder}/${name}`);

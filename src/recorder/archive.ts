@@ -4,11 +4,11 @@ import { ageOf, writePrivate } from '../util/small-files.ts';
 
 const INTERVAL_MS = 30_000;
 
-const stampOf = (state: string): string => join(state, 'archived');
+const stampFileOf = (state: string): string => join(state, 'archived');
 
 /** Starts `cc-blame archive` and leaves it to run on its own, unless that was done a short while ago. */
-export function archiveNowAndThen(state: string, root: string | null): void {
-  if (Math.abs(ageOf(stampOf(state))) >= INTERVAL_MS) startArchive(state, root, process.env);
+export function archiveIfDue(state: string, root: string | null): void {
+  if (Math.abs(ageOf(stampFileOf(state))) >= INTERVAL_MS) startArchive(state, root, process.env);
 }
 
 /** With a `root`, it also prepares the answers about that repository. */
@@ -25,5 +25,5 @@ export function startArchive(state: string, root: string | null, variables: Node
 }
 
 export function noteArchived(state: string): void {
-  writePrivate(stampOf(state), '');
+  writePrivate(stampFileOf(state), '');
 }

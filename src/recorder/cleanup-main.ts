@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { spoolFolder } from '../sources/spool/format.ts';
-import { ageOf, namesIn, removeFile, textOrNull } from '../util/small-files.ts';
+import { ageOf, listNames, readTextOrNull, removeFile } from '../util/small-files.ts';
 import { isRunning, pidFileOf } from './cleanup.ts';
 import { dropWatchesOf } from './saved-watches.ts';
 
@@ -17,7 +17,7 @@ const [state = '', session = '', folder = '', clientArgument] = process.argv.sli
 /** 0 for a client that does not tell its hooks its process id. Its session is followed only until it goes quiet. */
 const client = Number(clientArgument);
 const pidFile = pidFileOf(state, session);
-const ownsPidFile = (): boolean => textOrNull(pidFile) === String(process.pid);
+const ownsPidFile = (): boolean => readTextOrNull(pidFile) === String(process.pid);
 const isClientGone = (): boolean => client !== 0 && !isRunning(client);
 let lastArchived: string | undefined;
 
@@ -35,7 +35,7 @@ archive();
 if (isClientGone() && !existsSync(pidFile)) dropWatchesOf(state, session);
 
 function archive(): void {
-  const newest = namesIn(spoolFolder(state)).findLast((name) => name.endsWith('.json'));
+  const newest = listNames(spoolFolder(state)).findLast((name) => name.endsWith('.json'));
   if (newest === undefined || newest === lastArchived) return;
   lastArchived = newest;
   // With the session's id, `archive` would take itself for part of the command that the session is running.

@@ -3,18 +3,18 @@
 import { join, parse } from 'node:path';
 import { type Fields, nameOf } from '../sources/json.ts';
 import { sessionFolder } from '../sources/spool/format.ts';
-import { removeFile, textOrNull, writePrivate } from '../util/small-files.ts';
-import { plainName } from './saved-watches.ts';
+import { readTextOrNull, removeFile, writePrivate } from '../util/small-files.ts';
+import { toSafeName } from './saved-watches.ts';
 
 /** Holds the id of the session's cleanup process. Deleting it tells that process that the session has ended. */
-export const pidFileOf = (state: string, session: string): string => join(sessionFolder(state), plainName(session));
+export const pidFileOf = (state: string, session: string): string => join(sessionFolder(state), toSafeName(session));
 
 /** Starts the session's cleanup process unless it is running. Call it after the hook's record has been written. */
 export function ensureCleanup(state: string, hook: Fields): void {
   const session = nameOf(hook.session_id);
   if (session === null) return;
   const pidFile = pidFileOf(state, session);
-  if (!isRunning(Number(textOrNull(pidFile)))) {
+  if (!isRunning(Number(readTextOrNull(pidFile)))) {
     const { spawn } = require('node:child_process') as typeof import('node:child_process');
     const client = Number(process.env.CLAUDE_PID);
     const args = [state, session, nameOf(hook.cwd) ?? '', String(isRunning(client) ? client : 0)];

@@ -15,7 +15,7 @@ export interface Status {
 }
 
 /** The recorder could not see a working tree. The message says why, and becomes the text of a gap. */
-export class Blind extends Error {}
+export class UnseenTreeError extends Error {}
 
 export const OUT_OF_TIME = 'comparing the working tree took too long';
 
@@ -24,12 +24,12 @@ const STATUS = `status --porcelain=v2 -z --branch --no-ahead-behind --untracked-
 /** How many fields come before the path, in each kind of entry. */
 const FIELDS_BEFORE_PATH: Record<string, number> = { '1': 8, u: 10, '?': 1, '!': 1 };
 /** These would point git at another repository or index, as they do inside a git hook. */
-const REDIRECTING = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
+const REPOSITORY_VARIABLES = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
 
 export function readStatus(root: string, deadline: number): Status {
   const status: Status = { head: null, dirty: [], added: [], ignored: [], nested: [] };
   const unstaged = new Set<string>();
-  for (const entry of git(root, STATUS, deadline).toString().split('\0')) {
+  for (const entry of runGit(root, STATUS, deadline).toString().split('\0')) {
     status.head ??= /^# branch\.oid (\w+)/.exec(entry)?.[1] ?? null;
     const skipped = FIELDS_BEFORE_PATH[entry.charAt(0)];
     if (skipped === undefined) continue;
@@ -44,10 +44,10 @@ export function readStatus(root: string, deadline: number): Status {
 }
 
 /** The files that differ between two commits, either of which may be missing. */
-export function filesBetween(root: string, from: string | null, to: string | null, deadline: number): string[] {
+export function listChangedFiles(root: string, from: string | null, to: string | null, deadline: number): string[] {
   if (from === to) return [];
   const args = from && to ? ['diff-tree', '--ignore-submodules', from, to] : ['ls-tree', `${from ?? to}`];
-  const names = git(root, [...args.slice(0, 1), '-r', '-z', '--name-only', ...args.slice(1)], deadline);
+  const names = runGit(root, [...args.slice(0, 1), '-r', '-z', '--name-only', ...args.slice(1)], deadline);
   return names.toString().split('\0').filter(Boolean);
 }
 
@@ -56,7 +56,7 @@ export function readCommitted(root: string, commit: string, files: string[], dea
   // Git before 2.38 refuses NUL-separated names, and the tree then gets a gap.
   const needsNul = files.some((file) => /[\r\n]/.test(file));
   const input = files.map((file) => `${commit}:${file}${needsNul ? '\0' : '\n'}`).join('');
-  const output = git(root, ['cat-file', '--batch', ...(needsNul ? ['-z'] : [])], deadline, input);
+  const output = runGit(root, ['cat-file', '--batch', ...(needsNul ? ['-z'] : [])], deadline, input);
   let at = 0;
   return files.map((file) => {
     const missing = Buffer.from(`${commit}:${file} missing\n`);
@@ -69,11 +69,11 @@ export function readCommitted(root: string, commit: string, files: string[], dea
 }
 
 /** Every call only reads. Without `--no-optional-locks`, `git status` would rewrite the index. */
-function git(root: string, args: string[], deadline: number, input?: string): Buffer {
+function runGit(root: string, args: string[], deadline: number, input?: string): Buffer {
   const { spawnSync } = require('node:child_process') as typeof import('node:child_process');
   const timeout = Math.floor(deadline - Date.now());
-  if (timeout <= 0) throw new Blind(OUT_OF_TIME);
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !REDIRECTING.test(name)));
+  if (timeout <= 0) throw new UnseenTreeError(OUT_OF_TIME);
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
   const { cwd, first } = gitStart(root);
   const { status, stdout, stderr, error } = spawnSync('git', [...first, '--no-optional-locks', ...args], {
     cwd,
@@ -86,6 +86,6 @@ function git(root: string, args: string[], deadline: number, input?: string): Bu
     windowsHide: true,
   });
   if (status === 0 && !error) return stdout;
-  if ((error as NodeJS.ErrnoException | undefined)?.code === 'ETIMEDOUT') throw new Blind(OUT_OF_TIME);
-  throw new Blind(`git ${args[0]} failed: ${error?.message ?? stderr.toString().split('\n')[0]}`);
+  if ((error as NodeJS.ErrnoException | undefined)?.code === 'ETIMEDOUT') throw new UnseenTreeError(OUT_OF_TIME);
+  throw new UnseenTreeError(`git ${args[0]} failed: ${error?.message ?? stderr.toString().split('\n')[0]}`);
 }

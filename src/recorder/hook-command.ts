@@ -16,17 +16,17 @@ export function isRecorder(handler: Fields): handler is Fields & HookCommand {
 }
 
 /** The paths in a command that `init` wrote. `findsNode` says that it turns to the PATH once its Node is gone. */
-export function programsIn({ command, args }: HookCommand): {
+export function parseHookCommand({ command, args }: HookCommand): {
   node?: string;
   recorder?: string;
   state?: string;
   findsNode: boolean;
 } {
-  const [node, recorder, state] = args ? [command, ...args.slice(0, -1)] : quotedWords(command);
+  const [node, recorder, state] = args ? [command, ...args.slice(0, -1)] : findQuotedWords(command);
   return { node, recorder, state, findsNode: command.includes('|| node=node') };
 }
 
 /** The words in single quotes, which is how cc-blame writes paths for the shell. */
-export function quotedWords(text: string): string[] {
+export function findQuotedWords(text: string): string[] {
   return (text.match(/(?:'[^']*'|\\')+/g) ?? []).map((word) => word.slice(1, -1).replaceAll("'\\''", "'"));
 }

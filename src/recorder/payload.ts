@@ -6,7 +6,7 @@ import { canonicalPath } from '../util/paths.ts';
 const RECORDED_FIELDS =
   `hook_event_name session_id prompt_id cwd permission_mode model agent_id agent_type prompt file_path source
   session_title tool_name tool_use_id duration_ms is_interrupt`.split(/\s+/);
-const KEPT_OF_RESULTS = ['agentId', 'agentType', 'backgroundTaskId', 'taskId', 'interrupted', 'plan', 'answers'];
+const RECORDED_RESULT_FIELDS = ['agentId', 'agentType', 'backgroundTaskId', 'taskId', 'interrupted', 'plan', 'answers'];
 const FEEDBACK = /^The user doesn't want.*the user said:/;
 /** A batch lists calls that no other hook reports, and only their wording tells them from the rest. */
 const REFUSAL =
@@ -40,7 +40,7 @@ function trimCall({ tool_input, tool_response }: Fields, cwd: string | null): Fi
   const file = pathIn(input);
   if (file && isSensitivePath(canonicalPath(file, cwd))) return { tool_input: { file_path: file }, withheld: true };
   const isEdit = 'structuredPatch' in result || 'updated_file' in result;
-  if (!isEdit) return { tool_input, tool_response: pick(result, KEPT_OF_RESULTS) };
+  if (!isEdit) return { tool_input, tool_response: pick(result, RECORDED_RESULT_FIELDS) };
   // The original can be megabytes, and a patch makes it needless.
   const hasPatch = listOf(result.structuredPatch).length > 0;
   return { tool_input, tool_response: hasPatch ? { ...result, originalFile: null } : result };

@@ -5,14 +5,14 @@ import { mayLeaveRunning } from '../sources/shell/readers.ts';
 import { SPOOL_VERSION, type SpoolRecord, spoolFolder } from '../sources/spool/format.ts';
 import { endsTask } from '../sources/spool/hooks.ts';
 import { writePrivate } from '../util/small-files.ts';
-import { archiveNowAndThen } from './archive.ts';
+import { archiveIfDue } from './archive.ts';
 import { trimPayload } from './payload.ts';
-import { branchOf, rootOf } from './repo-roots.ts';
-import { dropWatch, saveWatch, type Watch, watchesOf, watchOf } from './saved-watches.ts';
-import { isWatched, startWatch, treesAfter, treesUnseen } from './watch.ts';
+import { findRoot, readBranch } from './repo-roots.ts';
+import { dropWatch, loadWatch, loadWatches, saveWatch, type Watch } from './saved-watches.ts';
+import { compareTrees, isWatched, markTreesUnseen, startWatch } from './watch.ts';
 
-const QUIET_MOMENTS = new Set(['SessionStart', 'Stop', 'SessionEnd']);
-const TURNING_POINTS = new Set(['UserPromptSubmit', 'Stop', 'SubagentStop', 'SessionEnd']);
+const ARCHIVING_HOOKS = new Set(['SessionStart', 'Stop', 'SessionEnd']);
+const HOOKS_THAT_END_CALLS = new Set(['UserPromptSubmit', 'Stop', 'SubagentStop', 'SessionEnd']);
 
 /** Adds one hook call to the spool in `state`. */
 export function record(payload: Fields, state: string, time: number): void {
@@ -21,20 +21,23 @@ export function record(payload: Fields, state: string, time: number): void {
   const watched = isWatched(payload);
   const hook = event === 'PreToolUse' && !watched ? null : trimPayload(payload);
   if (!hook) return;
-  if (TURNING_POINTS.has(event)) compareEndedCalls(state, hook, time);
+  if (HOOKS_THAT_END_CALLS.has(event)) compareEndedCalls(state, hook, time);
 
-  const root = cwd && rootOf(cwd);
-  const entry: SpoolRecord = { v: SPOOL_VERSION, time, hook, branch: root ? branchOf(root) : undefined };
+  const root = cwd && findRoot(cwd);
+  const entry: SpoolRecord = { v: SPOOL_VERSION, time, hook, branch: root ? readBranch(root) : undefined };
   if (watched && (event === 'PostToolUse' || event === 'PostToolUseFailure')) recordResult(state, entry);
-  else spool(state, watched && event === 'PreToolUse' ? { ...entry, trees: startWatch(state, hook) } : entry);
-  if (QUIET_MOMENTS.has(event)) archiveNowAndThen(state, root || null);
+  else writeToSpool(state, watched && event === 'PreToolUse' ? { ...entry, trees: startWatch(state, hook) } : entry);
+  if (ARCHIVING_HOOKS.has(event)) archiveIfDue(state, root || null);
 }
 
 function recordResult(state: string, entry: SpoolRecord): void {
   const { hook, time } = entry;
-  const watch = watchOf(state, hook.session_id, hook.tool_use_id);
+  const watch = loadWatch(state, hook.session_id, hook.tool_use_id);
   const command = commandIn(String(hook.tool_name), fieldsOf(hook.tool_input));
-  spool(state, { ...entry, trees: watch ? treesAfter(watch, time - Number(hook.duration_ms)) : treesUnseen(hook) });
+  writeToSpool(state, {
+    ...entry,
+    trees: watch ? compareTrees(watch, time - Number(hook.duration_ms)) : markTreesUnseen(hook),
+  });
 
   const { backgroundTaskId, taskId } = fieldsOf(hook.tool_response);
   const task = nameOf(backgroundTaskId ?? taskId) ?? undefined;
@@ -45,9 +48,9 @@ function recordResult(state: string, entry: SpoolRecord): void {
 
 /** No hook reports a call that the user stopped or turned down, or the end of one that ran in the background. */
 function compareEndedCalls(state: string, hook: Fields, time: number): void {
-  for (const watch of watchesOf(state, hook.session_id)) {
+  for (const watch of loadWatches(state, hook.session_id)) {
     if (!isOver(watch, hook)) continue;
-    spool(state, { v: SPOOL_VERSION, time, hook: watch.hook, trees: treesAfter(watch), late: true });
+    writeToSpool(state, { v: SPOOL_VERSION, time, hook: watch.hook, trees: compareTrees(watch), late: true });
     dropWatch(state, hook.session_id, watch.hook.tool_use_id);
   }
 }
@@ -60,7 +63,7 @@ function isOver({ hook: start, background }: Watch, hook: Fields): boolean {
 }
 
 /** A file for each record: writers need no lock, and a record that has been ingested can simply be deleted. */
-function spool(state: string, entry: SpoolRecord): void {
+function writeToSpool(state: string, entry: SpoolRecord): void {
   const name = `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2, 8)}.json`;
   writePrivate(join(spoolFolder(state), name), `${JSON.stringify(entry)}\n`);
 }

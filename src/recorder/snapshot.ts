@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { isSensitivePath } from '../sources/secrets/sensitive.ts';
 import type { FileChange, TreeRecord } from '../sources/spool/format.ts';
-import { Blind, filesBetween, OUT_OF_TIME, readCommitted, readStatus, type Status } from './git.ts';
+import { listChangedFiles, OUT_OF_TIME, readCommitted, readStatus, type Status, UnseenTreeError } from './git.ts';
 import { listSubmodules } from './repo-roots.ts';
 
 /** A working tree at one moment: a commit, and the files that differ from it. Nothing is written to git's store. */
@@ -38,9 +38,9 @@ const CLOCK_SLACK_MS = 2000;
 export function takeSnapshot(root: string, deadline: number): TreeSnapshot {
   const time = Date.now();
   const { head, dirty, ignored } = readStatus(root, deadline);
-  const read = reader(root);
+  const read = makeFileReader(root);
   const versions = dirty.map((file): TreeSnapshot['dirty'][number] => {
-    const stats = statOf(root, file, deadline);
+    const stats = statFile(root, file, deadline);
     return [file, stats && { stamp: stampOf(stats), text: read(file, stats).text }];
   });
   return { root, time, head, dirty: versions, ignored };
@@ -50,29 +50,34 @@ export function takeSnapshot(root: string, deadline: number): TreeSnapshot {
  * What has changed since the snapshot. A file last written before `started` is left out: a person may work on while
  * the command waits for their permission.
  */
-export function compare(snapshot: TreeSnapshot, command: string, started: number, deadline: number): TreeRecord {
+export function compareWithSnapshot(
+  snapshot: TreeSnapshot,
+  command: string,
+  started: number,
+  deadline: number,
+): TreeRecord {
   const { root, head } = snapshot;
   const status = readStatus(root, deadline);
   const known = new Map(snapshot.dirty);
   const suspects = new Map<string, Stats | null>();
-  for (const file of [...known.keys(), ...status.dirty, ...filesBetween(root, head, status.head, deadline)]) {
+  for (const file of [...known.keys(), ...status.dirty, ...listChangedFiles(root, head, status.head, deadline)]) {
     if (suspects.has(file) || snapshot.ignored.some((path) => `${file}/`.startsWith(`${path}/`))) continue;
-    const stats = statOf(root, file, deadline);
+    const stats = statFile(root, file, deadline);
     if (!isUntouched(known.get(file), stats, snapshot.time)) suspects.set(file, stats);
   }
-  if (suspects.size > MAX_CHANGES) throw new Blind(`more than ${MAX_CHANGES} files changed`);
+  if (suspects.size > MAX_CHANGES) throw new UnseenTreeError(`more than ${MAX_CHANGES} files changed`);
 
   const isNew = new Set(head === status.head ? status.added : []);
   const clean = [...suspects.keys()].filter((file) => !known.has(file) && !isNew.has(file));
   const blobs = head && clean.length ? readCommitted(root, head, clean, deadline) : [];
   const committed = new Map(clean.map((file, index) => [file, blobs[index]]));
-  const read = reader(root);
+  const read = makeFileReader(root);
   const differences = [...suspects].flatMap(([path, stats]) => {
     const [version, bytes] = [known.get(path), committed.get(path)];
-    const before = bytes ? contentOf(`${root}/${path}`, bytes) : version ? { text: version.text } : null;
+    const before = bytes ? decodeContent(`${root}/${path}`, bytes) : version ? { text: version.text } : null;
     const after = stats && read(path, stats);
     if (isSame(before, after)) return [];
-    const saved = Math.floor(stats?.ctimeMs ?? folderTime(root, path));
+    const saved = Math.floor(stats?.ctimeMs ?? findDeletionTime(root, path));
     return saved < started - CLOCK_SLACK_MS ? [] : [{ path, before, after, saved }];
   });
 
@@ -84,11 +89,11 @@ export function compare(snapshot: TreeSnapshot, command: string, started: number
     const earlier = after.text === undefined ? undefined : before?.text;
     return [{ path, change: before ? 'modified' : 'created', before: earlier, after: after.text, saved }];
   });
-  return { root, changes, unseen: unseenIn(root, status, command) };
+  return { root, changes, unseen: listUnseenPaths(root, status, command) };
 }
 
-function statOf(root: string, file: string, deadline: number): Stats | null {
-  if (Date.now() > deadline) throw new Blind(OUT_OF_TIME);
+function statFile(root: string, file: string, deadline: number): Stats | null {
+  if (Date.now() > deadline) throw new UnseenTreeError(OUT_OF_TIME);
   try {
     const stats = lstatSync(`${root}/${file}`);
     // Inside Claude Code's sandbox, devices stand in for the settings files that a command must not create.
@@ -99,12 +104,12 @@ function statOf(root: string, file: string, deadline: number): Stats | null {
 }
 
 /** The latest time at which a file can have been deleted: when the nearest folder that is still there last changed. */
-function folderTime(root: string, file: string): number {
+function findDeletionTime(root: string, file: string): number {
   const folder = file.slice(0, Math.max(0, file.lastIndexOf('/')));
   try {
     return lstatSync(`${root}/${folder}`).ctimeMs;
   } catch {
-    return folder ? folderTime(root, folder) : Date.now();
+    return folder ? findDeletionTime(root, folder) : Date.now();
   }
 }
 
@@ -120,21 +125,21 @@ function isUntouched(version: FileState | null | undefined, stats: Stats | null,
 }
 
 /** Reads files until it has had its fill. */
-function reader(root: string): (file: string, stats: Stats) => Content {
+function makeFileReader(root: string): (file: string, stats: Stats) => Content {
   let left = MAX_TOTAL_BYTES;
   return (file, stats) => {
     const path = `${root}/${file}`;
     if (stats.size > Math.min(MAX_FILE_BYTES, left) || !(stats.isFile() || stats.isSymbolicLink())) return {};
     left -= stats.size;
     try {
-      return contentOf(path, stats.isFile() ? readFileSync(path) : readlinkSync(path, 'buffer'));
+      return decodeContent(path, stats.isFile() ? readFileSync(path) : readlinkSync(path, 'buffer'));
     } catch {
       return {};
     }
   };
 }
 
-function contentOf(path: string, bytes: Buffer): Content {
+function decodeContent(path: string, bytes: Buffer): Content {
   if (bytes.length > MAX_FILE_BYTES || bytes.includes(0) || isSensitivePath(path)) return { bytes };
   const text = bytes.toString();
   // Git holds a pointer in place of such a file, so the two sides cannot be compared.
@@ -151,7 +156,7 @@ function isSame(before: Content | null, after: Content | null): boolean {
   return keyOf(before) !== undefined && keyOf(before) === keyOf(after);
 }
 
-function unseenIn(root: string, { ignored, nested }: Status, command: string): string[] {
+function listUnseenPaths(root: string, { ignored, nested }: Status, command: string): string[] {
   const mentioned = ignored.filter((path) => command.includes(path.slice(path.lastIndexOf('/') + 1)));
   return ['.git', ...mentioned, ...nested, ...listSubmodules(root)];
 }

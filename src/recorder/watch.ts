@@ -1,37 +1,37 @@
-import { commandIn, pathIn, purposeOf } from '../sources/agents/claude-code/tool-names.ts';
+import { classifyTool, commandIn, pathIn } from '../sources/agents/claude-code/tool-names.ts';
 import { type Fields, fieldsOf, nameOf } from '../sources/json.ts';
 import type { TreeRecord } from '../sources/spool/format.ts';
 import { messageOf } from '../util/errors.ts';
 import { canonicalPath } from '../util/paths.ts';
-import { ageOf, removeFile, textOrNull, writePrivate } from '../util/small-files.ts';
+import { ageOf, readTextOrNull, removeFile, writePrivate } from '../util/small-files.ts';
 import { OUT_OF_TIME } from './git.ts';
 import { onlyReads } from './read-only.ts';
-import { rootsFor } from './repo-roots.ts';
-import { fileFor, saveWatch, type Watch } from './saved-watches.ts';
-import { compare, takeSnapshot } from './snapshot.ts';
+import { findRootsToWatch } from './repo-roots.ts';
+import { saveWatch, type Watch, watchFileOf } from './saved-watches.ts';
+import { compareWithSnapshot, takeSnapshot } from './snapshot.ts';
 
 const DEFAULT_BUDGET_MS = 2000;
 /** A tree that was too slow twice running is left alone for this long, so that not every command waits for it. */
 const BACKOFF_MS = 5 * 60_000;
 /** A call that starts later than this has waited for something, and a person had the time to save a file. */
-const PROMPT_START_MS = 1500;
+const MAX_START_DELAY_MS = 1500;
 
 /** Whether the working tree is compared around the call in this payload: it can write, and reports no change itself. */
 export function isWatched({ tool_name, tool_input, tool_use_id, cwd }: Fields): boolean {
   const tool = nameOf(tool_name);
   if (!tool || !nameOf(tool_use_id) || !nameOf(cwd)) return false;
   const command = commandIn(tool, fieldsOf(tool_input));
-  return command === null ? (purposeOf(tool) ?? 'reads') !== 'reads' : !onlyReads(command);
+  return command === null ? (classifyTool(tool) ?? 'reads') !== 'reads' : !onlyReads(command);
 }
 
 /** Saves the state of the working trees that a call is about to run in. */
 export function startWatch(state: string, hook: Fields): TreeRecord[] {
   const deadline = nextDeadline();
-  const trees = rootsFor(mentionsIn(hook), String(hook.cwd)).map((root) => {
-    const marker = fileFor(state, 'slow', root);
-    const strikes = ageOf(marker) < BACKOFF_MS ? Number(textOrNull(marker)) : 0;
+  const trees = findRootsToWatch(mentionsIn(hook), String(hook.cwd)).map((root) => {
+    const marker = watchFileOf(state, 'slow', root);
+    const strikes = ageOf(marker) < BACKOFF_MS ? Number(readTextOrNull(marker)) : 0;
     if (strikes >= 2) return { root, gap: OUT_OF_TIME };
-    const attempt = attemptIn(root, () => takeSnapshot(root, deadline));
+    const attempt = runOrRecordGap(root, () => takeSnapshot(root, deadline));
     if ('gap' in attempt && attempt.gap === OUT_OF_TIME) writePrivate(marker, String(strikes + 1));
     else if (strikes) removeFile(marker);
     return attempt;
@@ -41,21 +41,21 @@ export function startWatch(state: string, hook: Fields): TreeRecord[] {
 }
 
 /** What has changed in those trees. `started` is when the call began to run, where that is known. */
-export function treesAfter({ hook, trees, time }: Watch, started = Number.NaN): TreeRecord[] {
+export function compareTrees({ hook, trees, time }: Watch, started = Number.NaN): TreeRecord[] {
   const deadline = nextDeadline();
   // Paths in a command need not spell out an ignored folder that it starts in.
   const mentions = `${mentionsIn(hook)} ${canonicalPath(String(hook.cwd))}`;
-  const waited = started - time > PROMPT_START_MS || undefined;
+  const waited = started - time > MAX_START_DELAY_MS || undefined;
   return trees.map((before) =>
     'gap' in before
       ? before
-      : attemptIn(before.root, () => ({ ...compare(before, mentions, started, deadline), waited })),
+      : runOrRecordGap(before.root, () => ({ ...compareWithSnapshot(before, mentions, started, deadline), waited })),
   );
 }
 
-export function treesUnseen(hook: Fields): TreeRecord[] {
+export function markTreesUnseen(hook: Fields): TreeRecord[] {
   const gap = 'the working tree was not seen before the command';
-  return rootsFor(mentionsIn(hook), String(hook.cwd)).map((root) => ({ root, gap }));
+  return findRootsToWatch(mentionsIn(hook), String(hook.cwd)).map((root) => ({ root, gap }));
 }
 
 /** The part of a call's input that can name a place. */
@@ -64,7 +64,7 @@ function mentionsIn({ tool_name, tool_input }: Fields): string {
   return commandIn(String(tool_name), input) ?? pathIn(input) ?? '';
 }
 
-function attemptIn<Result>(root: string, work: () => Result): Result | { root: string; gap: string } {
+function runOrRecordGap<Result>(root: string, work: () => Result): Result | { root: string; gap: string } {
   try {
     return work();
   } catch (error) {

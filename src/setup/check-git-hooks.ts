@@ -2,7 +2,7 @@ import path from 'node:path';
 import { type Repository, readConfig } from '../git/repository.ts';
 import { type Finding, findingsOn } from '../model/finding.ts';
 import { agreedUrls, findAgreedRemote } from '../sharing/agreed-remote.ts';
-import { textOrNull } from '../util/small-files.ts';
+import { readTextOrNull } from '../util/small-files.ts';
 import { isExecutable, isHookInstalled } from './git-hooks.ts';
 import { localSetting } from './git-settings.ts';
 import {
@@ -51,7 +51,7 @@ export async function checkGitHooks(repository: Repository): Promise<Finding[]> 
 async function checkHook(repository: Repository, name: HookName, launcher: string): Promise<Finding> {
   const { file, isHusky } = await hookLocation(repository, name);
   const init = name === 'pre-commit' ? 'Run `cc-blame init`.' : INIT_SHARE;
-  const script = textOrNull(file) ?? '';
+  const script = readTextOrNull(file) ?? '';
   if (!hasBlock(script, name)) return problem(`${file} does not run cc-blame.`, init);
   if (!isHusky && !isExecutable(file)) return problem(`${file} is not executable.`, 'Run `chmod +x` on it.');
   if (!findLaunched(launcher)) return problem(`The ${name} hook cannot find cc-blame through ${launcher}.`, init);

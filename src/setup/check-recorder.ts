@@ -3,7 +3,7 @@ import path from 'node:path';
 import { amountOf, type Finding, findingsOn, minuteOf } from '../model/finding.ts';
 import { readFailures } from '../recorder/failures.ts';
 import { OUT_OF_TIME } from '../recorder/git.ts';
-import { programsIn } from '../recorder/hook-command.ts';
+import { parseHookCommand } from '../recorder/hook-command.ts';
 import { fieldsOf } from '../sources/json.ts';
 import { failureLog } from '../sources/spool/format.ts';
 import { missedCalls, periodOf } from '../store/coverage.ts';
@@ -13,7 +13,7 @@ import type { Store } from '../store/store.ts';
 import type { Environment } from '../util/environment.ts';
 import { realPath } from '../util/fs.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
-import { jsonIn, textOrNull } from '../util/small-files.ts';
+import { readJsonOrNull, readTextOrNull } from '../util/small-files.ts';
 import { laxityIn } from './json-text.ts';
 import { findBan, managedSettings } from './managed.ts';
 import { findPlugin, type Plugin } from './plugin.ts';
@@ -66,7 +66,7 @@ export function checkBan(environment: Environment, by: { managed: boolean; plugi
 }
 
 function holdsRecorder(file: string): boolean {
-  return recorderCommands(JSON.stringify(fieldsOf(jsonIn(file)))).length > 0;
+  return recorderCommands(JSON.stringify(fieldsOf(readJsonOrNull(file)))).length > 0;
 }
 
 function checkPlugin({ id, settings, isBuilt }: Plugin, hasOtherHooks: boolean): Finding {
@@ -82,7 +82,7 @@ function checkPlugin({ id, settings, isBuilt }: Plugin, hasOtherHooks: boolean):
 }
 
 function checkSettings(store: Store, environment: Environment, file: string): Finding[] {
-  const text = textOrNull(file) ?? '';
+  const text = readTextOrNull(file) ?? '';
   let handlers: ReturnType<typeof recorderCommands>;
   try {
     handlers = recorderCommands(text);
@@ -95,7 +95,7 @@ function checkSettings(store: Store, environment: Environment, file: string): Fi
   const laxity = laxityIn(text);
   if (laxity) return [problem(`Claude Code ignores ${file}, because it has ${laxity}.`, 'Remove that.')];
   const init = file === userSettings(environment) ? RUN_INIT : 'Run `cc-blame init --project`.';
-  const { node, recorder, state, findsNode } = programsIn(handlers[0]);
+  const { node, recorder, state, findsNode } = parseHookCommand(handlers[0]);
   const isGone = (program?: string): boolean => program !== undefined && !fs.existsSync(program);
   const gone = (findsNode ? [recorder] : [node, recorder]).find(isGone);
   if (gone) return [problem(`The recorder in ${file} runs ${gone}, which is gone.`, init)];

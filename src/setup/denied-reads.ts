@@ -2,7 +2,7 @@ import { fieldsOf } from '../sources/json.ts';
 import type { Environment } from '../util/environment.ts';
 import { anchorGlob, globMatcher } from '../util/globs.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
-import { jsonIn } from '../util/small-files.ts';
+import { readJsonOrNull } from '../util/small-files.ts';
 import { managedSettings } from './managed.ts';
 import { settingsFiles } from './settings.ts';
 
@@ -27,7 +27,7 @@ export function findDeniedReads(environment: Environment, folders: string[]): (p
 }
 
 function readPatterns(file: string): string[] {
-  const { deny, ask } = fieldsOf(fieldsOf(jsonIn(file)).permissions);
+  const { deny, ask } = fieldsOf(fieldsOf(readJsonOrNull(file)).permissions);
   return [deny, ask].flat().flatMap((rule) => (typeof rule === 'string' && READ_RULE.exec(rule)?.[1]) || []);
 }
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Repository } from '../git/repository.ts';
 import { pathWithin } from '../util/paths.ts';
-import { textOrNull } from '../util/small-files.ts';
+import { readTextOrNull } from '../util/small-files.ts';
 import { planAddition, readTarget, type Target } from './additions.ts';
 import {
   AFTER_PUSH,
@@ -74,7 +74,7 @@ export async function planGitHook(stateFolder: string, repository: Repository, n
 /** Whether git will run cc-blame's lines at this hook. */
 export async function isHookInstalled(repository: Repository, name: HookName): Promise<boolean> {
   const { file, isHusky } = await hookLocation(repository, name);
-  return hasBlock(textOrNull(file) ?? '', name) && (isHusky || isExecutable(file));
+  return hasBlock(readTextOrNull(file) ?? '', name) && (isHusky || isExecutable(file));
 }
 
 export function isExecutable(file: string): boolean {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { type Repository, readConfig } from '../git/repository.ts';
 import { askGit } from '../git/run.ts';
-import { textOrNull } from '../util/small-files.ts';
+import { readTextOrNull } from '../util/small-files.ts';
 import { hookLocation } from './hook-locations.ts';
 
 export interface HookManager {
@@ -45,10 +45,10 @@ export async function hookManager(repository: Repository): Promise<HookManager |
   const { root } = repository;
   const configured = await configuredReport(root);
   if (configured) return { name: `Git’s setting ${configured}`, file: '', runsCcBlame: true, entry: '' };
-  const script = textOrNull((await hookLocation(repository, 'pre-commit')).file) ?? '';
+  const script = readTextOrNull((await hookLocation(repository, 'pre-commit')).file) ?? '';
   for (const { name, files, generated, entry } of MANAGERS) {
     const present = files.map((file) => `${root}/${file}`).filter((file) => fs.existsSync(file));
-    const runsCcBlame = present.some((file) => /^[^#\n]*cc-blame/m.test(textOrNull(file) ?? ''));
+    const runsCcBlame = present.some((file) => /^[^#\n]*cc-blame/m.test(readTextOrNull(file) ?? ''));
     // An option or a variable can name any file, so the hook that it generated counts too.
     if (present[0] || generated.test(script))
       return { name, file: present[0] ?? 'its configuration', runsCcBlame, entry };

@@ -6,7 +6,7 @@ import { noteInstalled } from '../store/installations.ts';
 import type { Store } from '../store/store.ts';
 import type { Environment } from '../util/environment.ts';
 import { UserError } from '../util/errors.ts';
-import { textOrNull, writePrivate } from '../util/small-files.ts';
+import { readTextOrNull, writePrivate } from '../util/small-files.ts';
 import { EXCLUSION, planAddition, readTarget, type Target } from './additions.ts';
 import { checkBan } from './check-recorder.ts';
 import { planGitHook } from './git-hooks.ts';
@@ -127,7 +127,7 @@ async function planRepository(repository: Repository, programs: Programs): Promi
 
 function planLauncher(programs: Programs): SetupAction[] {
   const script = launcherScript(programs);
-  if (textOrNull(programs.launcher) === script) return [];
+  if (readTextOrNull(programs.launcher) === script) return [];
   const apply = (): void => writePrivate(programs.launcher, script, { mode: 0o700 });
   return [{ file: programs.launcher, summary: 'tell git hooks where cc-blame is', apply }];
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { fieldsOf } from '../sources/json.ts';
 import type { Environment } from '../util/environment.ts';
 import { canonicalPath } from '../util/paths.ts';
-import { jsonIn, namesIn } from '../util/small-files.ts';
+import { listNames, readJsonOrNull } from '../util/small-files.ts';
 
 const FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
   darwin: '/Library/Application Support/ClaudeCode',
@@ -13,7 +13,7 @@ const FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
 /** A later file overrules an earlier. */
 export function managedSettings({ variables }: Environment): string[] {
   const folder = variables.CC_BLAME_MANAGED_SETTINGS || FOLDERS[process.platform] || '/etc/claude-code';
-  const dropIns = namesIn(path.join(folder, 'managed-settings.d')).filter((name) => /^[^.].*\.json$/.test(name));
+  const dropIns = listNames(path.join(folder, 'managed-settings.d')).filter((name) => /^[^.].*\.json$/.test(name));
   return ['managed-settings.json', ...dropIns.map((name) => `managed-settings.d/${name}`)].map((name) =>
     canonicalPath(path.resolve(folder, name)),
   );
@@ -26,7 +26,7 @@ export interface Ban {
 
 /** The strictest managed setting that keeps the hooks of a user or a project from running. */
 export function findBan(environment: Environment): Ban | null {
-  const files = managedSettings(environment).map((file) => ({ file, settings: fieldsOf(jsonIn(file)) }));
+  const files = managedSettings(environment).map((file) => ({ file, settings: fieldsOf(readJsonOrNull(file)) }));
   for (const key of ['disableAllHooks', 'allowManagedHooksOnly', 'strictPluginOnlyCustomization'] as const) {
     const last = files.findLast(({ settings }) => key in settings);
     const value = last?.settings[key];

@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as v from 'valibot';
 import { fieldsOf, numberOf } from '../sources/json.ts';
 import { messageOf, UserError } from '../util/errors.ts';
-import { jsonIn, removeFile, writePrivate } from '../util/small-files.ts';
+import { readJsonOrNull, removeFile, writePrivate } from '../util/small-files.ts';
 import { HOOK_NAMES } from './hook-blocks.ts';
 
 /** What `init` has done, so that `uninstall` can undo it from anywhere. It holds no text of the user's files. */
@@ -38,7 +38,7 @@ const manifestFile = (stateFolder: string): string => path.join(stateFolder, 'se
 
 /** Without one, or without an entry that is damaged, `uninstall` still finds its own lines in the usual places. */
 export function readManifest(stateFolder: string): Manifest {
-  const stored = fieldsOf(jsonIn(manifestFile(stateFolder)));
+  const stored = fieldsOf(readJsonOrNull(manifestFile(stateFolder)));
   if ((numberOf(stored.v) ?? 0) > VERSION) {
     throw new UserError(`a newer cc-blame wrote ${manifestFile(stateFolder)}`, 'Upgrade cc-blame, then try again.');
   }

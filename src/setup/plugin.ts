@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { fieldsOf, listOf } from '../sources/json.ts';
 import type { Environment } from '../util/environment.ts';
-import { jsonIn } from '../util/small-files.ts';
+import { readJsonOrNull } from '../util/small-files.ts';
 import { managedSettings } from './managed.ts';
 import { recorderGroups, settingsFiles } from './settings.ts';
 
@@ -47,5 +47,5 @@ function findLocalMarketplace({ claudeFolder }: Environment, id: string): unknow
 }
 
 function memberOf(file: string, name: string): Record<string, unknown> {
-  return fieldsOf(fieldsOf(jsonIn(file))[name]);
+  return fieldsOf(fieldsOf(readJsonOrNull(file))[name]);
 }

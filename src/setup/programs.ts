@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type HookCommand, quotedWords, RECORDER_MARK } from '../recorder/hook-command.ts';
+import { findQuotedWords, type HookCommand, RECORDER_MARK } from '../recorder/hook-command.ts';
 import type { Environment } from '../util/environment.ts';
 import { realPath } from '../util/fs.ts';
 import { canonicalPath } from '../util/paths.ts';
-import { textOrNull } from '../util/small-files.ts';
+import { readTextOrNull } from '../util/small-files.ts';
 
 /** The files that hooks run. Paths are canonical, so they have forward slashes on Windows too. */
 export interface Programs {
@@ -75,14 +75,14 @@ exit $status
 
 /** The program that a launcher runs, unless either is gone. */
 export function findLaunched(launcher: string): string | undefined {
-  const [command] = quotedWords(/^command=.*/m.exec(textOrNull(launcher) ?? '')?.[0] ?? '');
+  const [command] = findQuotedWords(/^command=.*/m.exec(readTextOrNull(launcher) ?? '')?.[0] ?? '');
   return command !== undefined && fs.existsSync(command) ? command : undefined;
 }
 
 /** Whether a folder of bundles holds a different cc-blame from the running one. An older one refuses an upgraded store. */
 export function isOtherBuild(bundles: string): boolean {
   // This small bundle holds the id of its build.
-  const [own, other] = [__dirname, bundles].map((folder) => textOrNull(`${folder}/cc-blame.cjs`));
+  const [own, other] = [__dirname, bundles].map((folder) => readTextOrNull(`${folder}/cc-blame.cjs`));
   return own !== null && own !== other;
 }
 

@@ -3,7 +3,7 @@ import { FILE_END, FILE_START, type TeamChange, type TeamEdit, WITHHELD } from '
 import type { Commit, Verdict } from '../model/verdict.ts';
 import type { JudgedChange } from '../pipeline/load-changes.ts';
 import { indexesBetween } from '../snapshot/history/diffs.ts';
-import { fingerprinter } from '../sources/team/fingerprint.ts';
+import { makeFingerprinter } from '../sources/team/fingerprint.ts';
 import { MAX_NAME_CHARS } from '../sources/team/format.ts';
 import { entry } from '../util/collections.ts';
 
@@ -37,7 +37,7 @@ export function describeChange(diff: JudgedChange, printsOf: Printer): TeamChang
 
 /** A short secret could be found from its fingerprint by trying, even after its commit has been taken off the remote. */
 export function makePrinter(): Printer {
-  const fingerprint = fingerprinter();
+  const fingerprint = makeFingerprinter();
   // The text after one change is the text before the next.
   const versions = new WeakMap<string[], readonly string[]>();
   return (lines, start, end) =>

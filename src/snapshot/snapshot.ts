@@ -9,7 +9,7 @@ import { type EvidenceMark, markEvidence } from '../store/revisions.ts';
 import type { Store } from '../store/store.ts';
 import { entry } from '../util/collections.ts';
 import type { Environment } from '../util/environment.ts';
-import { namesIn, textOrNull } from '../util/small-files.ts';
+import { listNames, readTextOrNull } from '../util/small-files.ts';
 
 /** HEAD, the settings and the evidence as one question sees them. It holds on to what it reads, so make one for each. */
 export interface Snapshot {
@@ -63,8 +63,8 @@ export async function openSnapshot(
 function findWorktrees(repository: Repository, cache: Cache): Promise<string[]> {
   const { root, bare, commonFolder } = repository;
   // Git keeps each linked worktree's place in a file of its own.
-  const links = namesIn(`${commonFolder}/worktrees`).map((name) =>
-    textOrNull(`${commonFolder}/worktrees/${name}/gitdir`),
+  const links = listNames(`${commonFolder}/worktrees`).map((name) =>
+    readTextOrNull(`${commonFolder}/worktrees/${name}/gitdir`),
   );
   return cache.through(['query', 'worktrees', root, bare, commonFolder, links], () => listWorktrees(repository));
 }

@@ -79,12 +79,12 @@ export function readBytes(file: OpenLog, start: number, length: number): Buffer 
 }
 
 /** A hash of the two ends of the bytes before `offset`. It changes when the file is cut short or replaced. */
-export function fingerprintOf(file: OpenLog, offset: number): string {
+export function hashEnds(file: OpenLog, offset: number): string {
   const length = Math.min(offset, FINGERPRINT_BYTES);
   return sha256(readBytes(file, 0, length), readBytes(file, offset - length, length)).slice(0, 20);
 }
 
 /** Whether the log still begins with what had been read of it. */
 export function hasOnlyGrown(file: OpenLog, read: { offset: number; fingerprint: string | null }): boolean {
-  return sizeOf(file) >= read.offset && read.fingerprint === fingerprintOf(file, read.offset);
+  return sizeOf(file) >= read.offset && read.fingerprint === hashEnds(file, read.offset);
 }

@@ -15,7 +15,7 @@ export function plainText(text: string): string {
 }
 
 /** The hunks of one of Claude Code's patches, or null when it does not have their shape. */
-export function hunksFromPatch(patch: unknown): Hunk[] | null {
+export function readPatchHunks(patch: unknown): Hunk[] | null {
   if (!Array.isArray(patch)) return null;
   const hunks: Hunk[] = [];
   for (const hunk of patch) {
@@ -29,14 +29,14 @@ export function hunksFromPatch(patch: unknown): Hunk[] | null {
     }
     hunks.push({ start: Math.max(1, hunk.newStart as number), lines });
   }
-  return withoutSharedLines(hunks);
+  return keepSharedLinesAsContext(hunks);
 }
 
 /**
  * Git shows the lines that both sides of a conflict share only once, such as the closing brace of two functions. An edit
  * that keeps both sides has to repeat those lines, and does not write them anew.
  */
-function withoutSharedLines(hunks: Hunk[]): Hunk[] {
+function keepSharedLinesAsContext(hunks: Hunk[]): Hunk[] {
   if (!hunks.some(({ lines }) => lines.some((row) => row.startsWith('-<<<<<<< ')))) return hunks;
   const old = new Set(hunks.flatMap(({ lines }) => lines.flatMap((row) => (row[0] === '+' ? [] : row.slice(1)))));
   const isOld = (row: string): boolean => row === '+' || old.has(row.slice(1));
@@ -54,10 +54,10 @@ function withoutSharedLines(hunks: Hunk[]): Hunk[] {
 }
 
 /** The hunks that turn one text into the other, or null when the two differ too much to work that out quickly. */
-export function hunksBetween(before: string, after: string, { context = 3 } = {}): Hunk[] | null {
+export function diffTexts(before: string, after: string, { context = 3 } = {}): Hunk[] | null {
   const options = { context, maxEditLength: MAX_CHANGES };
-  const patch = structuredPatch('', '', whole(before), whole(after), '', '', options);
-  return patch ? hunksFromPatch(patch.hunks) : null;
+  const patch = structuredPatch('', '', withFinalNewline(before), withFinalNewline(after), '', '', options);
+  return patch ? readPatchHunks(patch.hunks) : null;
 }
 
 /** The text after these replacements, made as Claude Code makes them. Null when one finds nothing to replace. */
@@ -71,7 +71,7 @@ export function applyReplacements(original: string, replacements: Replacement[])
 }
 
 /** A last line that only gains or loses its newline has not changed. */
-function whole(text: string): string {
+function withFinalNewline(text: string): string {
   const plain = plainText(text);
   return plain === '' || plain.endsWith('\n') ? plain : `${plain}\n`;
 }

@@ -27,7 +27,7 @@ export function parseRecords(line: Buffer): Records {
   const before: Fields[] = [];
   let start = skipBlanks(line, 0, 1);
   while (start < line.length && before.length < MAX_RECORDS) {
-    const end = endOfObject(line, start);
+    const end = findObjectEnd(line, start);
     const next = end < 0 ? null : parseObject(line.subarray(start, end));
     if (!next) break;
     before.push(next);
@@ -37,7 +37,7 @@ export function parseRecords(line: Buffer): Records {
   const after: Fields[] = [];
   let last = skipBlanks(line, line.length - 1, -1);
   while (last > start && after.length < MAX_RECORDS) {
-    const first = startOfObject(line, last, start);
+    const first = findObjectStart(line, last, start);
     const next = first < 0 ? null : parseObject(line.subarray(first, last + 1));
     if (!next) break;
     after.unshift(next);
@@ -47,13 +47,13 @@ export function parseRecords(line: Buffer): Records {
 }
 
 export function parseObject(bytes: Buffer): Fields | null {
-  if (bytes.length > SAFE_BYTES && endOfObject(bytes, 0) < 0) return null;
+  if (bytes.length > SAFE_BYTES && findObjectEnd(bytes, 0) < 0) return null;
   const value = parseJson(bytes.toString());
   return isFields(value) ? value : null;
 }
 
 /** The offset just past the object that opens at `start`; -1 when it never closes, or is past a limit. */
-function endOfObject(line: Buffer, start: number): number {
+function findObjectEnd(line: Buffer, start: number): number {
   if (line[start] !== OPEN_BRACE) return -1;
   let depth = 0;
   let values = 0;
@@ -71,7 +71,7 @@ function endOfObject(line: Buffer, start: number): number {
 }
 
 /** The offset of the brace that the one at `last` closes, no lower than `floor`; else -1. */
-function startOfObject(line: Buffer, last: number, floor: number): number {
+function findObjectStart(line: Buffer, last: number, floor: number): number {
   if (line[last] !== CLOSE_BRACE) return -1;
   let depth = 0;
   let inString = false;

@@ -7,7 +7,7 @@ import { REDACTION_VERSION } from '../sources/secrets/version.ts';
 import { entry } from '../util/collections.ts';
 import { statIfThere } from '../util/fs.ts';
 import { hashOf } from '../util/hash.ts';
-import { namesIn } from '../util/small-files.ts';
+import { listNames } from '../util/small-files.ts';
 import { openStore } from './open.ts';
 import { MIGRATIONS } from './schema.ts';
 import { claimSourceFile, findSourceFile, type SourceFile } from './source-files.ts';
@@ -91,7 +91,7 @@ export function listCheckpointFaults(store: Store): Map<string, string> {
 
 /** Opening a store makes its write-ahead log, which gives its folder a new time. */
 function removeUnused(parent: string, current: string): void {
-  for (const name of namesIn(parent)) {
+  for (const name of listNames(parent)) {
     const folder = path.join(parent, name);
     if (name !== current && (statIfThere(folder)?.mtimeMs ?? 0) < Date.now() - MAX_UNUSED_MS) removeFolder(folder);
   }

@@ -4,7 +4,7 @@ import type { EventSource } from '../model/event.ts';
 import { spoolFolder } from '../sources/spool/format.ts';
 import { sum } from '../util/collections.ts';
 import { messageOf } from '../util/errors.ts';
-import { namesIn } from '../util/small-files.ts';
+import { listNames } from '../util/small-files.ts';
 import { SET_ASIDE, STORE_FILE } from './database.ts';
 import { faultOf } from './faults.ts';
 import { SOURCE_BITS } from './schema.ts';
@@ -24,7 +24,7 @@ export interface Health {
 
 /** Reads the whole database. */
 export function healthOf(store: Store): Health {
-  const names = namesIn(store.folder);
+  const names = listNames(store.folder);
   const files = names
     .filter((name) => name.startsWith(STORE_FILE))
     .flatMap((name) => fs.statSync(path.join(store.folder, name), { throwIfNoEntry: false }) ?? []);
@@ -33,12 +33,12 @@ export function healthOf(store: Store): Health {
     damage: damageIn(store),
     isExposed: process.platform !== 'win32' && files.some(({ mode }) => mode & 0o077),
     setAside: findSetAside(store),
-    waiting: namesIn(spoolFolder(store.folder)).filter((name) => name.endsWith('.json')).length,
+    waiting: listNames(spoolFolder(store.folder)).filter((name) => name.endsWith('.json')).length,
   };
 }
 
 export function findSetAside({ folder }: Store): string[] {
-  return namesIn(folder)
+  return listNames(folder)
     .filter((name) => name.startsWith(SET_ASIDE))
     .map((name) => path.join(folder, name));
 }

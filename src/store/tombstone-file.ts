@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { statIfThere } from '../util/fs.ts';
 import { replaceFile } from '../util/replace-file.ts';
-import { textOrNull } from '../util/small-files.ts';
+import { readTextOrNull } from '../util/small-files.ts';
 import { readValue, writeValue } from './kv.ts';
 import type { Store } from './store.ts';
 import { insertTombstone } from './tombstones.ts';
@@ -21,7 +21,7 @@ export function syncTombstones(store: Store): void {
     : !store.get('SELECT 1 FROM tombstones LIMIT 1');
   if (agree) return;
   store.transaction(() => {
-    for (const [, digest = '', kind = '', until] of (textOrNull(fileOf(store)) ?? '').matchAll(LINE))
+    for (const [, digest = '', kind = '', until] of (readTextOrNull(fileOf(store)) ?? '').matchAll(LINE))
       insertTombstone(store, digest, kind, Number(until));
     try {
       if (store.persistent) saveTombstones(store);

@@ -10,7 +10,10 @@ const TOP = /^(?:\/|[a-z]:\/?|\/\/[^/]+(?:\/[^/]+)?)$/;
 export function canonicalPath(file: string, cwd?: string | null): string {
   const isWindowsFolder = Boolean(cwd && (WINDOWS_ROOT.test(cwd) || cwd.startsWith('//')));
   const onWindows = WINDOWS_ROOT.test(file) || isWindowsFolder || process.platform === 'win32';
-  const [own, folder] = [file, cwd ?? ''].map((place) => (onWindows ? slashed(place) : place)) as [string, string];
+  const [own, folder] = [file, cwd ?? ''].map((place) => (onWindows ? toForwardSlashes(place) : place)) as [
+    string,
+    string,
+  ];
   const absolute = isAbsolute(own) || !folder ? own : `${folder.replace(/\/$/, '')}/${own}`;
   const network = onWindows && /^\/\/[^/]/.test(absolute) ? '/' : '';
   return (network + path.posix.normalize(absolute))
@@ -19,7 +22,7 @@ export function canonicalPath(file: string, cwd?: string | null): string {
 }
 
 /** Windows has a long form that starts with `\\?\`, and Git Bash writes C:\work as /c/work. */
-function slashed(file: string): string {
+function toForwardSlashes(file: string): string {
   return file
     .replaceAll('\\', '/')
     .replace(/^\/\/[?.]\/(?:(UNC\/)|(?=[a-z]:))/i, (_, network) => (network ? '//' : ''))

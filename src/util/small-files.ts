@@ -16,7 +16,7 @@ export function removeFile(file: string): void {
   } catch {}
 }
 
-export function textOrNull(file: string): string | null {
+export function readTextOrNull(file: string): string | null {
   try {
     return readFileSync(file, 'utf8');
   } catch {
@@ -25,7 +25,7 @@ export function textOrNull(file: string): string | null {
 }
 
 /** The names in a folder, in order; none when it cannot be read. */
-export function namesIn(folder: string): string[] {
+export function listNames(folder: string): string[] {
   try {
     return readdirSync(folder).sort();
   } catch {
@@ -39,6 +39,6 @@ export function ageOf(file: string): number {
 }
 
 /** Null when the file cannot be read, or is not strict JSON. */
-export function jsonIn(file: string): unknown {
-  return parseJson(textOrNull(file)?.replace(/^\ufeff/, '') ?? '');
+export function readJsonOrNull(file: string): unknown {
+  return parseJson(readTextOrNull(file)?.replace(/^\ufeff/, '') ?? '');
 }

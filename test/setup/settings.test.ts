@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
-import { programsIn } from '../../src/recorder/hook-command.ts';
+import { parseHookCommand } from '../../src/recorder/hook-command.ts';
 import { addBlock, hasBlock, hookBlock, removeBlock } from '../../src/setup/hook-blocks.ts';
 import { originalOf } from '../../src/setup/insertions.ts';
 import { recorderCommand } from '../../src/setup/programs.ts';
@@ -109,13 +109,13 @@ test('paths with spaces and quotes are quoted in the hook’s command', () => {
   const programs = { node: 'c:/Program Files/node.exe', recorder: "c:/Users/A O'B/recorder.cjs", state: 'c:/$x' };
   const command = recorderCommand(programs, 'linux');
   expect(command.command).toContain(`'c:/Users/A O'\\''B/recorder.cjs' 'c:/$x'`);
-  expect(programsIn(command)).toEqual({ ...programs, findsNode: true });
+  expect(parseHookCommand(command)).toEqual({ ...programs, findsNode: true });
 });
 
 test('on Windows the hook needs no shell, and is told from a command of an earlier init', () => {
   const programs = { node: 'c:/Program Files/node.exe', recorder: "c:/Users/A O'B/recorder.cjs", state: 'c:/$x' };
   const command = recorderCommand(programs, 'win32');
-  expect([command.command, programsIn(command)]).toEqual([programs.node, { ...programs, findsNode: false }]);
+  expect([command.command, parseHookCommand(command)]).toEqual([programs.node, { ...programs, findsNode: false }]);
   const { text } = addRecorder('{}', command);
   expect([hasRecorder(text, command), JSON.parse(removeRecorder(text))]).toEqual([true, {}]);
   expect(hasRecorder(text, recorderCommand({ ...programs, state: 'c:/y' }, 'win32'))).toBe(false);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { commandViews, viewOfHits } from '../../src/sources/shown/command-views.ts';
+import { findHits, makeCommandViewer } from '../../src/sources/shown/command-views.ts';
 import { ShownTexts } from '../../src/sources/shown/shown-texts.ts';
 
 const PATH = '/shop/lib/a.js';
@@ -7,7 +7,7 @@ const PATH = '/shop/lib/a.js';
 /** What writing `text` comes to after these commands, each with its output. */
 function compare(commands, text) {
   const calls = commands.map(([command, output]) => {
-    const viewsOf = commandViews({ command, cwd: '/shop/lib', output, succeeded: true });
+    const viewsOf = makeCommandViewer({ command, cwd: '/shop/lib', output, succeeded: true });
     return (path) => ({ views: viewsOf(path) });
   });
   const write = { path: PATH, content: { form: 'write', text, created: null }, strength: 'certain' };
@@ -22,7 +22,7 @@ test.for([
   ['Gemini CLI', '---\nFile: lib/a.js\nL2: found\n---\nFile: b.js\nL3: elsewhere'],
   ['git diff', '+++ b/lib/a.js\n@@ -1 +1 @@\n-gone\n+found\n--- a/b.js\n+++ b/b.js\n@@ -0,0 +1 @@\n+elsewhere'],
 ])('the output of %s shows only the lines under the name of the file', ([, output]) => {
-  expect(viewOfHits(output, PATH, '/shop').lines.map((line) => line.trim())).toEqual(['found']);
+  expect(findHits(output, PATH, '/shop').lines.map((line) => line.trim())).toEqual(['found']);
 });
 
 test('blank lines that a client trimmed off an output are not added by the write', () => {

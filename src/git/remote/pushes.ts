@@ -1,6 +1,6 @@
 // What git tells its hooks about a push, and the note that the pre-push hook leaves for the hook after the push.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ageOf, removeFile, textOrNull, writePrivate } from '../../util/small-files.ts';
+import { ageOf, readTextOrNull, removeFile, writePrivate } from '../../util/small-files.ts';
 import type { GitConfig, Repository } from '../repository.ts';
 import { askGit, git } from '../run.ts';
 import { listRemote, type Remote } from './remotes.ts';
@@ -69,7 +69,7 @@ export async function notePendingPush(
 /** The remote of the push that has just succeeded. The note goes, so a push of many refs is dealt with once. */
 export function takePendingPush({ gitFolder }: Repository): Remote | null {
   const file = `${gitFolder}/${PENDING_PUSH}`;
-  const [first] = (ageOf(file) < MAX_PUSH_MS && textOrNull(file)?.split('\n')) || [];
+  const [first] = (ageOf(file) < MAX_PUSH_MS && readTextOrNull(file)?.split('\n')) || [];
   removeFile(file);
   return first ? JSON.parse(first) : null;
 }

@@ -1,4 +1,4 @@
-import { textOrNull } from '../../util/small-files.ts';
+import { readTextOrNull } from '../../util/small-files.ts';
 import { limitTo, splitAtNul } from '../quoting.ts';
 import type { Repository } from '../repository.ts';
 import { git } from '../run.ts';
@@ -46,5 +46,5 @@ export async function readStagedTimes({ root }: Repository, paths: string[]): Pr
 
 /** The commits being merged into HEAD, while a merge waits to be committed. */
 export function readMergeHeads({ gitFolder }: Repository): string[] {
-  return textOrNull(`${gitFolder}/MERGE_HEAD`)?.match(/^[0-9a-f]+$/gm) ?? [];
+  return readTextOrNull(`${gitFolder}/MERGE_HEAD`)?.match(/^[0-9a-f]+$/gm) ?? [];
 }

@@ -1,4 +1,4 @@
-import { type UnifiedHunk, unifiedHunks } from '../../diff/unified.ts';
+import { groupIntoHunks, type UnifiedHunk } from '../../diff/unified.ts';
 import { findBranchRange } from '../../git/changes/branch-range.ts';
 import { type Range, resolveRange } from '../../git/changes/diff.ts';
 import { findWebUrl } from '../../git/remote/web-url.ts';
@@ -225,7 +225,7 @@ function listHunks({ ranges, before, after, lines, removedLines }: FileChange): 
   const [added, removed] = [lines, removedLines].map(
     (side) => new Map(side.map(({ number, verdict }) => [number - 1, verdict])),
   );
-  return unifiedHunks(ranges, after.length).map((hunk) => ({
+  return groupIntoHunks(ranges, after.length).map((hunk) => ({
     ...hunk,
     rows: hunk.rows.map(({ sign, index }) => {
       const [texts, verdicts] = sign === '-' ? [before, removed] : [after, added];

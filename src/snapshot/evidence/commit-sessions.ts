@@ -4,9 +4,9 @@ import { toolsNamedBy } from '../../attribution/trailers.ts';
 import { type LoggedCommit, readCommits } from '../../git/log.ts';
 import { commandOf } from '../../ingest/overlaps.ts';
 import type { Commit } from '../../model/verdict.ts';
-import { rootsFor } from '../../recorder/repo-roots.ts';
-import { purposeOf } from '../../sources/agents/claude-code/tool-names.ts';
-import { effectsOf } from '../../sources/shell/effects.ts';
+import { findRootsToWatch } from '../../recorder/repo-roots.ts';
+import { classifyTool } from '../../sources/agents/claude-code/tool-names.ts';
+import { findEffects } from '../../sources/shell/effects.ts';
 import { isLiteral, mayCover, resolvePath } from '../../sources/shell/words.ts';
 import { editsBetween, editsOfEvent } from '../../store/edits.ts';
 import { findEvents, type StoredEvent, wasObserved } from '../../store/events.ts';
@@ -56,7 +56,7 @@ export async function findCommitSessions(
 /** Whether a command passed one of these paths to an unknown program, which the recorder did not watch. */
 export function givesFileToProgram(snapshot: RepoSnapshot, call: StoredEvent, paths: readonly string[]): boolean {
   if (call.outcome === 'denied' || wasCompared(snapshot, call)) return false;
-  return effectsOf(commandOf(call), call.cwd).some(({ kind, args = [], cwd }) => {
+  return findEffects(commandOf(call), call.cwd).some(({ kind, args = [], cwd }) => {
     // An interpreter only reads its first operand, which is the script that it runs.
     const script = args.findIndex((argument) => !argument.startsWith('-'));
     const given = args.filter((argument, index) => index !== script || !SCRIPT.test(argument));
@@ -117,7 +117,7 @@ function wasCompared({ store }: RepoSnapshot, { id, kind, outcome, sources }: St
 function reachOf(snapshot: RepoSnapshot, call: StoredEvent): BlindSpot['reaches'] {
   const { store } = snapshot;
   if (call.kind === 'shell') {
-    const effects = effectsOf(commandOf(call), call.cwd);
+    const effects = findEffects(commandOf(call), call.cwd);
     const runsUnknownProgram = effects.some(({ kind }) => kind === 'opaque') && ranHere(snapshot, call);
     const patterns = effects.flatMap((effect) =>
       effect.kind === 'edit' && !isLiteral(effect.path) ? effect.path : [],
@@ -129,12 +129,12 @@ function reachOf(snapshot: RepoSnapshot, call: StoredEvent): BlindSpot['reaches'
   const isUnseen =
     call.kind === 'subagent'
       ? call.outcome !== 'failed' && !(call.subagent && hasRecordOfSubagent(store, call.subagent.id))
-      : (purposeOf(call.tool ?? '') ?? 'reads') !== 'reads' && editsOfEvent(store, call.id).length === 0;
+      : (classifyTool(call.tool ?? '') ?? 'reads') !== 'reads' && editsOfEvent(store, call.id).length === 0;
   return () => isUnseen;
 }
 
 /** False only for a command that plainly worked in other repositories alone. */
 function ranHere(snapshot: RepoSnapshot, { text, cwd }: StoredEvent): boolean {
-  const roots = cwd && statIfThere(cwd) ? rootsFor(text ?? '', cwd) : [];
+  const roots = cwd && statIfThere(cwd) ? findRootsToWatch(text ?? '', cwd) : [];
   return roots.length === 0 || roots.some((root) => rootsOf(snapshot).includes(root));
 }

@@ -7,7 +7,7 @@ import { MAX_COMMIT_DELAY_MS, MIN_CHECKOUT_SHARE } from '../../attribution/thres
 import { maxAge } from '../../git/log.ts';
 import { askGit } from '../../git/run.ts';
 import type { Edit } from '../../model/edit.ts';
-import { rootOf } from '../../recorder/repo-roots.ts';
+import { findRoot } from '../../recorder/repo-roots.ts';
 import { editedPathsNamed, editsAt, latestEditsAt, sessionsUnder } from '../../store/edits.ts';
 import { groupBy } from '../../util/collections.ts';
 import { endOfSecond } from '../../util/git-time.ts';
@@ -43,7 +43,7 @@ export async function findRelocatedEdits(
   const hasShare = shareTest(name, [versionOnDisk(snapshot, name)]);
   const found: Candidate[] = [];
   for (const [path, edits] of groupBy(withoutSkipped(snapshot.config, timely), (edit) => edit.path)) {
-    const original = rootOf(path);
+    const original = findRoot(path);
     const [root, folder] = splitOffCommonEnding(path, name);
     if (original === null) inputs.files.push(`${root}/.git`);
     // The usual check of checkouts has judged a root that stands for the top of the repository.

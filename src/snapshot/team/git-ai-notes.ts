@@ -7,11 +7,11 @@ import type { ChangeRef } from '../../model/change-ref.ts';
 import { NO_MATCHES, newestOf, type TeamEvidence, type TeamMatch } from '../../model/team.ts';
 import type { Commit } from '../../model/verdict.ts';
 import {
-  authorsByLine,
   explainKey,
   type GitAiNote,
   isNamed,
   MAX_NOTE_BYTES,
+  mapLinesToAuthors,
   type NotedAgent,
   type NotedLines,
   readGitAiNote,
@@ -53,7 +53,7 @@ export async function loadNotes(
     const entries = notes.get(commit.id)?.get(path);
     const matches = new Map<number, TeamMatch>();
     const byAgent = new Map<NotedAgent, TeamMatch>();
-    for (const [index, author] of entries ? authorsByLine(entries, splitLines(after).length) : []) {
+    for (const [index, author] of entries ? mapLinesToAuthors(entries, splitLines(after).length) : []) {
       if (author !== 'human')
         matches.set(
           index,

@@ -5,7 +5,7 @@ import type { Repository } from '../../git/repository.ts';
 import { type ChangeRef, keyOf } from '../../model/change-ref.ts';
 import { editsOf, NO_MATCHES, type TeamChange, type TeamEdit, type TeamMatches } from '../../model/team.ts';
 import type { Commit } from '../../model/verdict.ts';
-import { fingerprinter } from '../../sources/team/fingerprint.ts';
+import { makeFingerprinter } from '../../sources/team/fingerprint.ts';
 import { chunks, groupBy, unique } from '../../util/collections.ts';
 import { diffChanges } from '../history/diffs.ts';
 import type { Publication } from './publications.ts';
@@ -61,7 +61,7 @@ export async function matchRewrites(
       trail.names.includes(ref.path) && commit.committed >= (trail.published[0]?.authored ?? 0);
     trail.steps = steps.filter(isOnTrail);
   }
-  const fingerprint = fingerprinter();
+  const fingerprint = makeFingerprinter();
   for (const batch of chunks(trails, FILES_AT_ONCE)) {
     const unpublished = unique(batch.flatMap((trail) => trail.steps)).filter(
       ({ commit, ref }) => !isPublished(commit.id, ref.path),

@@ -15,7 +15,7 @@ import {
   type TeamMatches,
 } from '../../model/team.ts';
 import type { Commit, Person } from '../../model/verdict.ts';
-import { fingerprinter } from '../../sources/team/fingerprint.ts';
+import { makeFingerprinter } from '../../sources/team/fingerprint.ts';
 import { machineId } from '../../store/sharing.ts';
 import { entry } from '../../util/collections.ts';
 import { splitLines } from '../../util/text.ts';
@@ -95,7 +95,7 @@ async function evidenceOf(
     changes,
   );
 
-  const fingerprint = fingerprinter();
+  const fingerprint = makeFingerprinter();
   return {
     matchesIn({ commit, path, before, after }) {
       const by = byId.has(commit.id) && publication.writerOf(commit);

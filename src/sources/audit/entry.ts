@@ -49,14 +49,14 @@ const NAMED_FIELDS = {
 
 export type Field = keyof typeof NAMED_FIELDS;
 
-/** The keys that people give each field, the most specific first, spelled as `plainWord` does. */
+/** The keys that people give each field, the most specific first, spelled as `normalizeWord` does. */
 export const KEYS = Object.fromEntries(
   Object.entries(NAMED_FIELDS).map(([field, keys]) => [field, keys.split(' ')]),
 ) as Record<Field, string[]>;
 
-const FIELDS = byWord(NAMED_FIELDS);
+const FIELDS = indexByWord(NAMED_FIELDS);
 
-const PHASES = byWord<Phase>({
+const PHASES = indexByWord<Phase>({
   pre: 'pretooluse pretool pre before toolstart',
   post: 'posttooluse posttool post after toolend ok success succeeded',
   failed: 'posttoolusefailure failed failure fail error',
@@ -72,7 +72,7 @@ const OTHER_TOOLS = `MultiEdit NotebookEdit NotebookRead PowerShell Glob Grep LS
   TodoRead Skill SlashCommand BashOutput KillShell ToolSearch AskUserQuestion EnterPlanMode ExitPlanMode TaskCreate
   TaskUpdate TaskList TaskGet TaskOutput TaskStop SendMessage LSP`.split(/\s+/);
 
-const TOOLS = byWord<string>({
+const TOOLS = indexByWord<string>({
   Read: 'read fileread readfile viewed',
   Edit: 'edit edited modified modify updated changed fileedit editfile filemodified fileedited filechange',
   Write: 'write wrote written created filewrite writefile filecreated filewritten',
@@ -81,21 +81,21 @@ const TOOLS = byWord<string>({
 });
 
 /** `tool_name`, `toolName` and `Tool-Name:` are one word. */
-export function plainWord(text: string): string {
+export function normalizeWord(text: string): string {
   return text.toLowerCase().replace(/[\s_:@.-]+/g, '');
 }
 
 export function fieldNamed(key: string): Field | undefined {
-  return FIELDS.get(plainWord(key));
+  return FIELDS.get(normalizeWord(key));
 }
 
 export function phaseNamed(word: string): Phase | undefined {
-  return PHASES.get(plainWord(word));
+  return PHASES.get(normalizeWord(word));
 }
 
 /** The tool that a name or a verb stands for. */
 export function toolNamed(word: string): string | undefined {
-  return /^mcp__[\w-]+$/.test(word) ? word : TOOLS.get(plainWord(word));
+  return /^mcp__[\w-]+$/.test(word) ? word : TOOLS.get(normalizeWord(word));
 }
 
 /** What scripts write where they had no value. */
@@ -103,7 +103,7 @@ export function isPlaceholder(text: string): boolean {
   return /^[(<]?(?:|-|\?|null|none|nil|undefined|unknown|n\/a|no[-_ ]?(?:file|path|session))[)>]?$/i.test(text);
 }
 
-function byWord<Name extends string>(words: Record<Name, string>): Map<string, Name> {
+function indexByWord<Name extends string>(words: Record<Name, string>): Map<string, Name> {
   const groups = Object.entries(words) as [Name, string][];
   return new Map(groups.flatMap(([name, list]) => list.split(/\s+/).map((word) => [word, name] as const)));
 }

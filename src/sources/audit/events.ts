@@ -11,7 +11,7 @@ import type { LoggedEntry } from './reader.ts';
 const OUTCOMES: Partial<Record<Phase, Outcome>> = { post: 'ok', failed: 'failed', denied: 'denied', prompt: 'ok' };
 
 /** `readAt` is a moment by which the entry had been written, for those with no time. */
-export function eventOf(entry: LoggedEntry, readAt: number): AgentEvent {
+export function makeEvent(entry: LoggedEntry, readAt: number): AgentEvent {
   const { phase } = entry;
   const agent = nameOf(entry.agentId);
   const event = newEvent({
@@ -33,13 +33,13 @@ export function eventOf(entry: LoggedEntry, readAt: number): AgentEvent {
     outcome: (phase && OUTCOMES[phase]) ?? 'unknown',
     text: entry.text === undefined ? null : uncut(entry.text),
   });
-  if (entry.tool) return { ...event, ...callOf(entry, entry.tool, event) };
+  if (entry.tool) return { ...event, ...describeLoggedCall(entry, entry.tool, event) };
   if (phase === 'subagent') return { ...event, kind: phase, id: agent ? subagentStartId(agent) : event.id };
   if (phase === 'subagent-stop') return { ...event, kind: phase, id: agent ? subagentStopId(agent) : event.id };
   return event;
 }
 
-function callOf(entry: LoggedEntry, name: string, { outcome, cwd, text }: AgentEvent): Partial<AgentEvent> {
+function describeLoggedCall(entry: LoggedEntry, name: string, { outcome, cwd, text }: AgentEvent): Partial<AgentEvent> {
   const path = nameOf(entry.path);
   const input = entry.inputIsWhole ? { ...entry.input, file_path: path } : { file_path: path };
   const { unreadable: _, ...call } = describeCall({ name, input, details: entry.response, outcome, cwd });

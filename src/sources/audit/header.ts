@@ -13,10 +13,10 @@ const COMMAND_COLUMNS: Field[] = ['text', 'detail', 'path'];
 const FREE_TEXT: (Field | null)[] = ['text', 'detail', 'input', 'response', 'path', null];
 
 /** Null unless the row names a column for the session or the time, and one more that we know. */
-export function headerIn(row: string): Header | null {
+export function parseHeader(row: string): Header | null {
   const separator = HEADER.exec(row)?.[1];
   if (!separator) return null;
-  const fields = cellsOf(row.replace(/^#/, ''), separator).map((cell) => fieldNamed(bare(cell)) ?? null);
+  const fields = splitCells(row.replace(/^#/, ''), separator).map((cell) => fieldNamed(unquoteCell(cell)) ?? null);
   const isHeader = fields.includes('session') || fields.includes('time');
   return isHeader && fields.filter(Boolean).length > 1 ? { separator, fields } : null;
 }
@@ -26,8 +26,8 @@ export function readRow(
   row: string,
   { separator, fields }: Header,
 ): { session?: string; command?: string; rest: string } {
-  const cells = cellsOf(row, separator);
-  const cellNamed = (field: Field): string => bare(cells[fields.indexOf(field)] ?? '');
+  const cells = splitCells(row, separator);
+  const cellNamed = (field: Field): string => unquoteCell(cells[fields.indexOf(field)] ?? '');
   // A script that quotes nothing lets a command run over several columns.
   const isAligned = cells.length === fields.length;
   const command = isAligned ? COMMAND_COLUMNS.map(cellNamed).find((text) => !isPlaceholder(text)) : undefined;
@@ -38,11 +38,11 @@ export function readRow(
 }
 
 /** Each with its quotes and blanks. */
-function cellsOf(row: string, separator: string): string[] {
+function splitCells(row: string, separator: string): string[] {
   const cell = new RegExp(`[${separator}]( *"(?:[^"]|""){0,4096}"(?=[${separator}]|$)|[^${separator}]*)`, 'g');
   return [...(separator + row).matchAll(cell)].map(([, text = '']) => text);
 }
 
-function bare(cell: string): string {
+function unquoteCell(cell: string): string {
   return cell.trim().replace(/^"((?:[^"]|""){0,4096})"$/, (_, text: string) => text.replaceAll('""', '"'));
 }

@@ -6,12 +6,12 @@ import {
   isPlaceholder,
   KEYS,
   type LogEntry,
+  normalizeWord,
   type Phase,
   phaseNamed,
-  plainWord,
   toolNamed,
 } from './entry.ts';
-import { leadingStamp } from './times.ts';
+import { parseLeadingStamp } from './times.ts';
 
 /** Keys under which scripts put the hook's payload. */
 const WRAPPERS = [
@@ -38,22 +38,22 @@ const PLAIN_FIELDS = [
   'permissionMode',
 ] as const;
 
-/** By `plainWord` of the key. */
+/** By `normalizeWord` of the key. */
 type Keyed = Map<string, unknown>;
 
 /** Reads a hook's payload, or a record with its author's own key names. */
-export function jsonEntry({ value, whole }: LooseJson): LogEntry {
-  const fields = unwrapped(value);
+export function parseJsonEntry({ value, whole }: LooseJson): LogEntry {
+  const fields = unwrapPayload(value);
   const log = fields.get('transcriptpath');
   const sender = { transcript_path: log, ...(fields.has('cursorversion') && { cursor_version: true }) };
   if (isFromOtherAgent(sender)) return { phase: 'other' };
   const entry: LogEntry = {};
-  for (const field of PLAIN_FIELDS) entry[field] = wholeTexts(fields, field)[0];
-  entry.time = timeOf(fields);
-  entry.tool = toolOf(fields);
+  for (const field of PLAIN_FIELDS) entry[field] = wholeTextsOf(fields, field)[0];
+  entry.time = findTime(fields);
+  entry.tool = findTool(fields);
   entry.response = valuesOf(fields, 'response')[0];
-  entry.phase = phaseOf(fields, entry.response);
-  entry.path = texts(fields, 'path')[0];
+  entry.phase = findPhase(fields, entry.response);
+  entry.path = textsOf(fields, 'path')[0];
 
   const [input] = valuesOf(fields, 'input');
   if (isFields(input)) return withInput(entry, { value: input, whole });
@@ -61,15 +61,15 @@ export function jsonEntry({ value, whole }: LooseJson): LogEntry {
   if (entry.path && ['old_string', 'new_string', 'content'].some((key) => key in value)) {
     return withInput(entry, { value, whole: false });
   }
-  const detail = [...texts(fields, 'input'), ...texts(fields, 'text'), ...texts(fields, 'detail')][0];
+  const detail = [...textsOf(fields, 'input'), ...textsOf(fields, 'text'), ...textsOf(fields, 'detail')][0];
   return detail ? withDetail(entry, detail) : entry;
 }
 
 /** Adds a tool's input, and the path or the text in it. */
 function withInput(entry: LogEntry, { value, whole }: LooseJson): LogEntry {
-  const fields = keyed(value);
+  const fields = indexFields(value);
   const task = typeof value.description === 'string' && /^(?:Task|Agent)$/.test(entry.tool ?? '') && value.description;
-  const [path, text] = [texts(fields, 'path')[0] ?? entry.path, task || texts(fields, 'text')[0]];
+  const [path, text] = [textsOf(fields, 'path')[0] ?? entry.path, task || textsOf(fields, 'text')[0]];
   return { ...entry, input: value, inputIsWhole: whole, path, text };
 }
 
@@ -81,15 +81,15 @@ export function withDetail(entry: LogEntry, detail: string): LogEntry {
   return takesPath ? { ...entry, path: entry.path ?? detail } : { ...entry, text: detail };
 }
 
-function keyed(value: Fields): Keyed {
-  return new Map(Object.entries(value).map(([key, field]) => [plainWord(key), field]));
+function indexFields(value: Fields): Keyed {
+  return new Map(Object.entries(value).map(([key, field]) => [normalizeWord(key), field]));
 }
 
-function unwrapped(value: Fields): Keyed {
-  const fields = keyed(value);
+function unwrapPayload(value: Fields): Keyed {
+  const fields = indexFields(value);
   for (const key of WRAPPERS) {
     const wrapped = fields.get(key);
-    const inner = isFields(wrapped) ? keyed(wrapped) : null;
+    const inner = isFields(wrapped) ? indexFields(wrapped) : null;
     const isPayload = ['toolname', 'toolinput', 'hookeventname', 'sessionid', 'tool'].some((name) => inner?.has(name));
     // Under `input`, anything else is the tool's own input.
     if (!inner || (key === 'input' && !isPayload)) continue;
@@ -103,31 +103,31 @@ function valuesOf(fields: Keyed, field: Field): unknown[] {
   return KEYS[field].map((key) => fields.get(key)).filter((value) => value !== undefined && value !== null);
 }
 
-function texts(fields: Keyed, field: Field): string[] {
+function textsOf(fields: Keyed, field: Field): string[] {
   return valuesOf(fields, field).filter(
     (value): value is string => typeof value === 'string' && !isPlaceholder(uncut(value)),
   );
 }
 
-function wholeTexts(fields: Keyed, field: Field): string[] {
-  return texts(fields, field).filter((text) => !isCut(text));
+function wholeTextsOf(fields: Keyed, field: Field): string[] {
+  return textsOf(fields, field).filter((text) => !isCut(text));
 }
 
-function timeOf(fields: Keyed): number | null | undefined {
+function findTime(fields: Keyed): number | null | undefined {
   const spelled = valuesOf(fields, 'time').flatMap((value) => (typeof value === 'object' ? [] : String(value).trim()));
-  const apart = fields.has('date') && fields.has('time') ? wholeTexts(fields, 'time').reverse().join(' ') : '';
-  const stamps = [...spelled, apart].flatMap((text) => (isCut(text) ? [] : (leadingStamp(text) ?? [])));
+  const apart = fields.has('date') && fields.has('time') ? wholeTextsOf(fields, 'time').reverse().join(' ') : '';
+  const stamps = [...spelled, apart].flatMap((text) => (isCut(text) ? [] : (parseLeadingStamp(text) ?? [])));
   return (stamps.find(({ time }) => time !== null) ?? stamps[0])?.time;
 }
 
-function toolOf(fields: Keyed): string | undefined {
+function findTool(fields: Keyed): string | undefined {
   const stated = [fields.get('toolname'), fields.get('tool')].find((name) => typeof name === 'string');
   if (stated && !isPlaceholder(stated) && !isCut(stated)) return toolNamed(stated) ?? stated;
-  return [...wholeTexts(fields, 'tool'), ...wholeTexts(fields, 'phase')].map(toolNamed).find(Boolean);
+  return [...wholeTextsOf(fields, 'tool'), ...wholeTextsOf(fields, 'phase')].map(toolNamed).find(Boolean);
 }
 
-function phaseOf(fields: Keyed, response: unknown): Phase | undefined {
-  const stated = wholeTexts(fields, 'phase').map(phaseNamed).find(Boolean);
+function findPhase(fields: Keyed, response: unknown): Phase | undefined {
+  const stated = wholeTextsOf(fields, 'phase').map(phaseNamed).find(Boolean);
   if (stated && stated !== 'pre' && stated !== 'post') return stated;
   const statuses = [...valuesOf(fields, 'status'), isFields(response) && response.success === false ? false : null];
   const ends = statuses.map((status) =>

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { constants, gunzipSync } from 'node:zlib';
 import { decode, isUtf16 } from '../../util/text.ts';
-import { fingerprintOf, readBytes } from '../lines.ts';
+import { hashEnds, readBytes } from '../lines.ts';
 
 /** A log as UTF-8 bytes, however it is stored. */
 export interface LogFile {
@@ -16,7 +16,7 @@ export const MAX_DECODED_BYTES = 128 * 2 ** 20;
 const GZIP = Buffer.from([0x1f, 0x8b]);
 
 /** Null for one that is too large to decode. */
-export function logFileOf(descriptor: number): LogFile | null {
+export function openLogFile(descriptor: number): LogFile | null {
   const { size } = fs.fstatSync(descriptor);
   const magic = readBytes(descriptor, 0, 2);
   // Windows PowerShell's `>>` writes UTF-16.
@@ -24,12 +24,12 @@ export function logFileOf(descriptor: number): LogFile | null {
     return {
       length: size,
       read: (start, length) => readBytes(descriptor, start, Math.max(0, Math.min(length, size - start))),
-      fingerprint: (offset) => fingerprintOf(descriptor, offset),
+      fingerprint: (offset) => hashEnds(descriptor, offset),
     };
   }
   if (size > MAX_DECODED_BYTES) return null;
   const stored = readBytes(descriptor, 0, size);
-  const encoded = magic.equals(GZIP) ? unzipped(stored) : stored;
+  const encoded = magic.equals(GZIP) ? unzip(stored) : stored;
   if (!encoded) return null;
   const bytes = Buffer.from(decode(encoded));
   return {
@@ -39,7 +39,7 @@ export function logFileOf(descriptor: number): LogFile | null {
   };
 }
 
-function unzipped(stored: Buffer): Buffer | null {
+function unzip(stored: Buffer): Buffer | null {
   try {
     // The flush setting keeps what is there of a copy that is still being compressed.
     return gunzipSync(stored, { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: MAX_DECODED_BYTES });

@@ -13,28 +13,28 @@ const HOOK_LOG_NAME =
   /^(?:audit|(?:pre|post)[-_]?tool[-_]?use|tool[-_]?(?:use|usage|calls?)|bash-command-log|edited-files|file[-_]changes)/i;
 
 /** The logs in the places where hooks commonly keep them: the user's Claude folders, and a checkout. */
-export function usualLogs(environment: Environment, root: string | null): string[] {
+export function findUsualLogs(environment: Environment, root: string | null): string[] {
   const inClaudeFolder = (folder: string): string[] => [
-    ...logsIn(folder, 0, isHookLog),
-    ...logsIn(path.join(folder, 'logs'), 1, (name) => LOG_NAME.test(name)),
+    ...listLogs(folder, 0, isHookLog),
+    ...listLogs(path.join(folder, 'logs'), 1, (name) => LOG_NAME.test(name)),
   ];
   const own = namedFolders(environment).flatMap(inClaudeFolder);
   if (root === null) return own;
   return [
     ...own,
     ...inClaudeFolder(path.join(root, '.claude')),
-    ...logsIn(path.join(root, '.claude/tsc-cache'), 1, isHookLog),
+    ...listLogs(path.join(root, '.claude/tsc-cache'), 1, isHookLog),
     // An application's own logs/audit.log is none of our business.
-    ...logsIn(path.join(root, 'logs'), 1, (name) => /^(?:pre|post)_tool_use(?:_failure)?\.json/.test(name)),
+    ...listLogs(path.join(root, 'logs'), 1, (name) => /^(?:pre|post)_tool_use(?:_failure)?\.json/.test(name)),
   ];
 }
 
 /** A log that the user named, with its rotated copies; for a folder, the logs in it. Null when there is none. */
-export function namedLogs(file: string): string[] | null {
+export function findNamedLogs(file: string): string[] | null {
   const exists = fs.existsSync(file);
-  if (exists && fs.statSync(file).isDirectory()) return logsIn(file, 1, (name) => LOG_NAME.test(name));
+  if (exists && fs.statSync(file).isDirectory()) return listLogs(file, 1, (name) => LOG_NAME.test(name));
   const { dir, base } = path.parse(file);
-  const copies = logsIn(dir, 0, (name) => name !== base && liveName(name) === base);
+  const copies = listLogs(dir, 0, (name) => name !== base && liveName(name) === base);
   if (exists) return [...copies, file];
   return copies.length ? copies : null;
 }
@@ -49,7 +49,7 @@ export function isHookLog(name: string): boolean {
 }
 
 /** What a log's place and name say about its lines. `root` is the checkout that the command runs in. */
-export function contextOf(
+export function findLogContext(
   environment: Environment,
   file: string,
   isNamed: boolean,
@@ -78,15 +78,15 @@ function liveName(name: string): string {
   return name.replace(/\.gz$/, '').replace(ROTATION, '');
 }
 
-function logsIn(folder: string, depth: number, isLog: (name: string) => boolean): string[] {
-  return entriesOf(folder).flatMap((entry) => {
+function listLogs(folder: string, depth: number, isLog: (name: string) => boolean): string[] {
+  return listFolder(folder).flatMap((entry) => {
     const file = path.join(folder, entry.name);
-    if (entry.isDirectory()) return depth > 0 ? logsIn(file, depth - 1, isLog) : [];
+    if (entry.isDirectory()) return depth > 0 ? listLogs(file, depth - 1, isLog) : [];
     return isLog(entry.name) ? [file] : [];
   });
 }
 
-function entriesOf(folder: string): fs.Dirent[] {
+function listFolder(folder: string): fs.Dirent[] {
   try {
     return fs.existsSync(folder) ? fs.readdirSync(folder, { withFileTypes: true }) : [];
   } catch {

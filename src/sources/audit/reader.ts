@@ -4,10 +4,10 @@ import { canonicalPath, isAbsolute } from '../../util/paths.ts';
 import { sha256 } from '../../util/sha256.ts';
 import { isCut, parseLoosely, uncut } from './cut-json.ts';
 import type { LogEntry } from './entry.ts';
-import { type Header, headerIn, readRow } from './header.ts';
-import { jsonEntry } from './json-entry.ts';
+import { type Header, parseHeader, readRow } from './header.ts';
+import { parseJsonEntry } from './json-entry.ts';
 import { SYNTHETIC_ID_PREFIX } from './same-call.ts';
-import { commandEntry, MAX_ROW_CHARS, SESSION_ID, textEntry } from './text-entry.ts';
+import { MAX_ROW_CHARS, parseCommandEntry, parseTextEntry, SESSION_ID } from './text-entry.ts';
 
 /** A longer pause ends an inferred session. */
 export const IDLE_GAP_MS = 30 * 60_000;
@@ -94,7 +94,7 @@ export function readRecords(records: string[], state: ReaderState, context: LogC
   return records.flatMap((record) => {
     try {
       // A title may stand above the header, and joined logs have several. A line of a command is no header.
-      const header = state.tally.withTime === 0 || !state.spills ? headerIn(record) : null;
+      const header = state.tally.withTime === 0 || !state.spills ? parseHeader(record) : null;
       if (header) state.header = header;
       return header || COMMENT.test(record) ? [] : (readRecord(withoutColours(record), state, context) ?? []);
     } catch (error) {
@@ -115,7 +115,7 @@ function readRecord(record: string, state: ReaderState, context: LogContext): Lo
   const { tally } = state;
   const json = record.startsWith('{') ? parseLoosely(record) : null;
   const row = state.header && !json ? readRow(record.slice(0, MAX_ROW_CHARS), state.header) : { rest: record };
-  const stated = json ? jsonEntry(json) : textEntry(row.rest);
+  const stated = json ? parseJsonEntry(json) : parseTextEntry(row.rest);
   // In a log with stamps, text without one is no record of its own.
   const isStray = !json && stated.time === undefined && tally.withTime + tally.vagueTimes > 0;
   const entry = isStray ? null : withImpliedTool(stated, json ? null : row.rest, context);
@@ -125,7 +125,7 @@ function readRecord(record: string, state: ReaderState, context: LogContext): Lo
   if (!entry) return null;
   state.spills = !json && entry.text !== undefined;
   const implied = entry.session ?? context.session ?? undefined;
-  const located = { ...entry, ...locate(entry, context), session: row.session ?? implied };
+  const located = { ...entry, ...resolvePaths(entry, context), session: row.session ?? implied };
   // Stored ids hold a column's session only where it is a UUID, and must not change when the log is read again.
   const identity = identify({ ...located, session: SESSION_ID.test(row.session ?? '') ? row.session : implied }, state);
   addToTally(tally, located, entry);
@@ -137,7 +137,7 @@ function readRecord(record: string, state: ReaderState, context: LogContext): Lo
 function withImpliedTool(entry: LogEntry, line: string | null, { impliedTool }: LogContext): LogEntry | null {
   if (entry.phase === 'other') return null;
   if (entry.tool) return entry;
-  if (impliedTool === 'Bash' && line !== null) return commandEntry(line);
+  if (impliedTool === 'Bash' && line !== null) return parseCommandEntry(line);
   if (isNoCall(entry)) return entry;
   // An input that could be a Read's is not taken for an Edit's.
   if (impliedTool === 'Edit' && entry.input && !holdsContent(entry)) return null;
@@ -148,7 +148,7 @@ function isNoCall({ phase }: LogEntry): boolean {
   return phase === 'prompt' || phase === 'subagent' || phase === 'subagent-stop';
 }
 
-function locate(
+function resolvePaths(
   { path, cwd, input }: LogEntry,
   { base, home }: LogContext,
 ): Pick<LoggedEntry, 'path' | 'pathIsCut' | 'cwd'> {
@@ -186,13 +186,18 @@ function identify(entry: LogEntry, state: ReaderState): Pick<LoggedEntry, 'id' |
   const [first] = opened === -1 ? [] : state.open.splice(opened, 1);
   if (first) return { id: first.id, time: first.time, ended: time ?? undefined };
 
-  const id = entry.callId ?? ((phase === 'prompt' && entry.promptId) || syntheticId(entry, call, endsCall, state));
+  const id = entry.callId ?? ((phase === 'prompt' && entry.promptId) || makeSyntheticId(entry, call, endsCall, state));
   if (phase === 'pre' && time !== null) state.open = [...state.open.slice(-MAX_OPEN_CALLS), { call, id, time }];
   return { id, time: entry.time };
 }
 
 /** Pre and Post lines are counted apart, so that the nth of each are one call even with no times, or in two files. */
-function syntheticId({ time = null, input }: LogEntry, call: string, endsCall: boolean, state: ReaderState): string {
+function makeSyntheticId(
+  { time = null, input }: LogEntry,
+  call: string,
+  endsCall: boolean,
+  state: ReaderState,
+): string {
   const name = shortHash([call, time, Object.entries(input ?? {}).sort(([a], [b]) => (a < b ? -1 : 1))]);
   const counter = endsCall ? `${name}+` : name;
   const counts = time === null ? state.untimed : countsOfMinute(state, Math.floor(time / 60_000));

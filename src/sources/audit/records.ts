@@ -19,8 +19,8 @@ const UNFINISHED = -1;
 export function splitRecords(bytes: Buffer, isLast = false): Split {
   const records: string[] = [];
   let used = 0;
-  for (let start = recordStart(bytes, 0); start < bytes.length; start = recordStart(bytes, used)) {
-    const end = recordEnd(bytes, start);
+  for (let start = findRecordStart(bytes, 0); start < bytes.length; start = findRecordStart(bytes, used)) {
+    const end = findRecordEnd(bytes, start);
     if (end === UNFINISHED && !isLast) break;
     used = end === UNFINISHED ? bytes.length : end;
     records.push(bytes.toString('utf8', start, used).trimEnd());
@@ -29,7 +29,7 @@ export function splitRecords(bytes: Buffer, isLast = false): Split {
 }
 
 /** The offset of the first line break from `from` on, or -1. */
-export function lineBreakAfter(bytes: Buffer, from: number): number {
+export function findLineBreak(bytes: Buffer, from: number): number {
   for (let at = from; at < bytes.length; at++) if (breaksLine(bytes[at])) return at;
   return -1;
 }
@@ -39,7 +39,7 @@ function breaksLine(byte: number | undefined): boolean {
   return byte === NEWLINE || byte === RETURN;
 }
 
-function recordStart(bytes: Buffer, from: number): number {
+function findRecordStart(bytes: Buffer, from: number): number {
   let at = skipBlanks(bytes, from);
   while (at < bytes.length) {
     const byte = bytes[at];
@@ -65,18 +65,18 @@ function skipBlanks(bytes: Buffer, from: number): number {
   return at;
 }
 
-function recordEnd(bytes: Buffer, start: number): number {
-  if (bytes[start] === OPEN_BRACE) return objectEnd(bytes, start);
-  const newline = lineBreakAfter(bytes, start);
+function findRecordEnd(bytes: Buffer, start: number): number {
+  if (bytes[start] === OPEN_BRACE) return findObjectEnd(bytes, start);
+  const newline = findLineBreak(bytes, start);
   if (newline === -1) return UNFINISHED;
   let last = newline;
   while (last > start && (bytes[last] as number) <= SPACE) last--;
   // A time, and then the output of `jq .`.
-  return bytes[last] === OPEN_BRACE && bytes[last - 1] === SPACE ? objectEnd(bytes, last) : newline + 1;
+  return bytes[last] === OPEN_BRACE && bytes[last - 1] === SPACE ? findObjectEnd(bytes, last) : newline + 1;
 }
 
 /** An object that was cut short ends with its line, so that it does not swallow the next record. */
-function objectEnd(bytes: Buffer, start: number): number {
+function findObjectEnd(bytes: Buffer, start: number): number {
   let depth = 0;
   let inString = false;
   for (let at = start; at < bytes.length; at++) {

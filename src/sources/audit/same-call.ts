@@ -24,7 +24,7 @@ export function isSyntheticId(id: string): boolean {
  * Pairs each line with the event among `others` that is the same call, if there is one. `others` may hold the lines
  * too, since two logs can tell of one call. Each canonical event gains its line's logs of origin.
  */
-export function* sameCalls<Event extends LoggedEvent>(
+export function* pairSameCalls<Event extends LoggedEvent>(
   lines: Event[],
   others: Event[],
 ): Generator<{ line: Event; canonical: Event }> {

@@ -1,7 +1,7 @@
 import { parseLoosely } from './cut-json.ts';
 import { fieldNamed, isPlaceholder, type LogEntry, phaseNamed, toolNamed } from './entry.ts';
-import { jsonEntry, withDetail } from './json-entry.ts';
-import { leadingStamp } from './times.ts';
+import { parseJsonEntry, withDetail } from './json-entry.ts';
+import { parseLeadingStamp } from './times.ts';
 
 export const SESSION_ID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const ROOTED = /^(?:[A-Za-z]:[\\/]|~?[\\/]|\.\.?[\\/])/;
@@ -17,17 +17,17 @@ export const MAX_ROW_CHARS = 2 ** 18;
 const IDENTIFIER = /^(?=.*\d)[\w.:-]+$/;
 
 /** Reads a line of text: a time, a tool or a verb, and a path, a command or JSON, in columns or in a phrase. */
-export function textEntry(line: string): LogEntry {
+export function parseTextEntry(line: string): LogEntry {
   const { time, rest } = takeStamp(line);
   const entry: LogEntry = { time };
   // The usual jq hook, run for an event that has no tool.
   if (rest.trim() === 'null null') return { ...entry, phase: 'subagent' };
-  const separator = separatorOf(rest, time !== undefined);
+  const separator = findSeparator(rest, time !== undefined);
   return separator ? readColumns(entry, rest, separator) : readPhrase(entry, rest.replace(/^[\s:-]+/, ''));
 }
 
 /** Reads a line of a log of shell commands: a time and the command, or the command, a dash and its description. */
-export function commandEntry(line: string): LogEntry {
+export function parseCommandEntry(line: string): LogEntry {
   const { time, rest } = takeStamp(line);
   const end = time === undefined && rest.includes(' - ') ? rest.lastIndexOf(' - ') : undefined;
   return { time, tool: 'Bash', text: rest.slice(0, end).replace(/^[\s:|-]+/, '') };
@@ -39,7 +39,7 @@ function isPath(text: string): boolean {
 
 function takeStamp(line: string): { time?: number | null; rest: string } {
   const opening = /^(?:\[[A-Za-z]+\] *|[A-Z]{4,5}:? +|[-*] +)?(?:(?:ts|time|timestamp)=)?[["(]?/.exec(line)?.[0] ?? '';
-  const stamp = leadingStamp(line.slice(opening.length));
+  const stamp = parseLeadingStamp(line.slice(opening.length));
   if (!stamp) return { rest: line };
   const label = /^\[?([A-Za-z]+)[\]: ]/.exec(opening)?.[1];
   const rest = line.slice(opening.length + stamp.length).replace(/^[\]")]/, '');
@@ -47,7 +47,7 @@ function takeStamp(line: string): { time?: number | null; rest: string } {
 }
 
 /** What stands beside the time decides, since a command or a path may hold any of these. */
-function separatorOf(rest: string, hasStamp: boolean): string | undefined {
+function findSeparator(rest: string, hasStamp: boolean): string | undefined {
   const beside = hasStamp ? /^ *([|\t,;]|:(?! ))/ : /([|\t,;]) ?"?\d{4}-\d\d-\d\d[T ]\d/;
   const isCommand = /^\W{0,9}(?:bash|shell|ran)\b[^|\t]*\w/i.test(rest);
   return beside.exec(rest)?.[1] ?? (isCommand ? undefined : /^ ?[\w:=[\] -]{1,80}?([|\t])/.exec(rest)?.[1]);
@@ -66,7 +66,7 @@ function readColumns(start: LogEntry, rest: string, separator: string): LogEntry
     if (text.startsWith('{')) return readPhrase(entry, remainder());
     const pair = /^(?<key>[A-Za-z_ -]{2,20})(?:=|: )\s*(?<value>.*)$/s.exec(text)?.groups;
     const known = (pair && withPair(entry, pair.key as string, pair.value as string)) ?? withWord(entry, text);
-    const stamp = entry.time === undefined ? leadingStamp(text) : null;
+    const stamp = entry.time === undefined ? parseLeadingStamp(text) : null;
     if (known || stamp) entry = known ?? { ...entry, time: stamp?.time };
     else if (takesText(entry) && !/^[\w-]+=\S*$/.test(text)) return { ...entry, text: entry.text ?? remainder() };
     else if (isPath(text) || (entry.tool && /\.[A-Za-z]\w*$/.test(text) && !pair)) paths.push(text);
@@ -78,12 +78,12 @@ function readColumns(start: LogEntry, rest: string, separator: string): LogEntry
   if (isAboutElse && !entry.tool) return entry;
   // Of two paths, one is the folder that Claude was in.
   const rooted = paths.filter((path) => ROOTED.test(path)).sort((a, b) => a.length - b.length);
-  const file = entry.path ?? (rooted.length > 1 ? rooted.at(-1) : lastFile(paths, rooted[0]));
+  const file = entry.path ?? (rooted.length > 1 ? rooted.at(-1) : chooseFile(paths, rooted[0]));
   return { ...entry, path: file, cwd: entry.cwd ?? rooted.find((path) => path !== file) };
 }
 
 /** A relative path after a folder is the file. After a file, it is something else, such as a branch. */
-function lastFile(paths: string[], rooted: string | undefined): string | undefined {
+function chooseFile(paths: string[], rooted: string | undefined): string | undefined {
   const named = paths.filter((path) => /\.\w+$/.test(path));
   return rooted && named.includes(rooted) ? rooted : (named.at(-1) ?? rooted ?? paths.at(-1));
 }
@@ -139,14 +139,14 @@ function readPhrase(start: LogEntry, phrase: string): LogEntry {
 function withRemainder(entry: LogEntry, rest: string): LogEntry {
   if (rest.startsWith('{') && !entry.tool) {
     const payload = parseLoosely(rest);
-    const stated = Object.entries(payload ? jsonEntry(payload) : {}).filter(([, value]) => value !== undefined);
+    const stated = Object.entries(payload ? parseJsonEntry(payload) : {}).filter(([, value]) => value !== undefined);
     return { ...entry, ...Object.fromEntries(stated) };
   }
   // A dictionary as Python prints it.
   const printed = /^\{.{0,200}?'(?:file_path|notebook_path)': '([^']*)'/.exec(rest)?.[1];
   if (printed) return { ...entry, path: printed.replaceAll('\\\\', '\\') };
   if (rest.startsWith('{') || takesText(entry)) return withDetail(entry, rest);
-  const path = unquoted(rest).replace(/ (?:\([^()]*\)|\[[^[\]]*\])$| [\w-]+=.*$/, '');
+  const path = unquote(rest).replace(/ (?:\([^()]*\)|\[[^[\]]*\])$| [\w-]+=.*$/, '');
   if (entry.path || isPlaceholder(path)) return entry;
   const isFile = isPath(path) || (entry.tool !== undefined && /^\S+$|\.[A-Za-z]\w*$/.test(path));
   return isFile ? { ...entry, path } : entry;
@@ -165,10 +165,10 @@ function withWord(entry: LogEntry, word: string): LogEntry | null {
 
 function withPair(entry: LogEntry, key: string, spelled: string): LogEntry | null {
   const field = fieldNamed(key);
-  const value = unquoted(spelled.trim());
+  const value = unquote(spelled.trim());
   if (!field) return null;
   if (isPlaceholder(value) || field === 'response') return entry;
-  if (field === 'time') return { ...entry, time: entry.time ?? leadingStamp(value)?.time };
+  if (field === 'time') return { ...entry, time: entry.time ?? parseLeadingStamp(value)?.time };
   if (field === 'phase' || field === 'status') return withWord(entry, value) ?? entry;
   if (field === 'tool') return { ...entry, tool: toolNamed(value) ?? (/^tool/i.test(key) ? value : entry.tool) };
   if (field === 'text' && /^prompt$/i.test(key) && !entry.tool) return { ...entry, phase: 'prompt', text: value };
@@ -180,7 +180,7 @@ function takesText({ tool, phase }: LogEntry): boolean {
   return tool ? !/^(?:Read|Write|Edit|MultiEdit|Notebook\w+)$/.test(tool) : phase === 'prompt';
 }
 
-function unquoted(text: string): string {
+function unquote(text: string): string {
   return (
     /^(?:"(.*)"|'(.*)'|`(.*)`|\((.*)\)|\[(.*)\])$/s
       .exec(text)

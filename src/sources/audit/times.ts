@@ -30,7 +30,7 @@ const SPELLINGS = [
 const EPOCH = /^(?<seconds>[12]\d{9})(?:\.?(?<fraction>\d{1,9})N?)?(?![\w])/;
 
 /** The stamp that `text` starts with. One without a zone is in local time. */
-export function leadingStamp(text: string): Stamp | null {
+export function parseLeadingStamp(text: string): Stamp | null {
   const epoch = EPOCH.exec(text);
   if (epoch) {
     const { seconds, fraction } = epoch.groups ?? {};
@@ -38,12 +38,12 @@ export function leadingStamp(text: string): Stamp | null {
   }
   for (const spelling of SPELLINGS) {
     const match = spelling.exec(text);
-    if (match) return { time: timeOf(match.groups ?? {}), length: match[0].length };
+    if (match) return { time: toTime(match.groups ?? {}), length: match[0].length };
   }
   return null;
 }
 
-function timeOf(parts: Record<string, string | undefined>): number | null {
+function toTime(parts: Record<string, string | undefined>): number | null {
   const [month, day] = monthAndDay(parts);
   const hour = parts.half ? (Number(parts.hour) % 12) + (/p/i.test(parts.half) ? 12 : 0) : Number(parts.hour);
   const [minute, second] = [Number(parts.minute), Number(parts.second ?? 0)];

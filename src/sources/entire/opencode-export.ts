@@ -1,7 +1,7 @@
 import type { EventSink, ReadResult } from '../agents/adapter.ts';
 import { pathIn } from '../agents/common/actions.ts';
-import { Conversation, newContext, timeIn } from '../agents/common/conversation.ts';
-import { readWhole, UNKNOWN_FORMAT } from '../agents/common/jsonl.ts';
+import { Conversation, newContext, parseTime } from '../agents/common/conversation.ts';
+import { UNKNOWN_FORMAT, wholeLogResult } from '../agents/common/jsonl.ts';
 import { SessionReader } from '../agents/opencode/session.ts';
 import { fieldsOf, listOf, nameOf, textOf } from '../json.ts';
 import { parseObject } from '../records.ts';
@@ -11,16 +11,16 @@ export function readOpencodeExport(bytes: Buffer, sink: EventSink): ReadResult {
   const document = fieldsOf(parseObject(bytes));
   const info = fieldsOf(document.info);
   const session = nameOf(info.id);
-  if (session === null) return readWhole({ note: UNKNOWN_FORMAT });
+  if (session === null) return wholeLogResult({ note: UNKNOWN_FORMAT });
   let unreadable = 0;
   const context = { ...newContext(), session, cwd: pathIn(info.directory, null) };
   const conversation = new Conversation('opencode', context, { ...sink, unreadable: () => unreadable++ });
-  const reader = new SessionReader(conversation, timeIn(fieldsOf(info.time).created) ?? 0);
+  const reader = new SessionReader(conversation, parseTime(fieldsOf(info.time).created) ?? 0);
   for (const { info: message, parts } of listOf(document.messages)) {
     const id = nameOf(fieldsOf(message).id);
     if (id !== null) reader.read(id, fieldsOf(message), listOf(parts));
   }
   conversation.pause();
   if (!textOf(info.title)?.startsWith('New session - ')) conversation.titled(textOf(info.title));
-  return readWhole({ unreadable });
+  return wholeLogResult({ unreadable });
 }

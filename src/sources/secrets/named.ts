@@ -1,5 +1,5 @@
 import { REDACTED } from '../../model/edit.ts';
-import { hasStrayDigits, isExpression, isIdentifier, isReference, looksRandom, wordsOf } from './shapes.ts';
+import { hasStrayDigits, isExpression, isIdentifier, isReference, looksRandom, splitWords } from './shapes.ts';
 
 /** What a name promises. People choose a `password`; a `secret` can be any text; a `key` is often no secret at all. */
 type NameKind = 'password' | 'secret' | 'key';
@@ -8,7 +8,7 @@ type NameKind = 'password' | 'secret' | 'key';
  * How a value is tied to its name. A `setting` (`NAME=value`, `--name value`, `?name=value`) has no syntax for code.
  * In an `assignment`, an unquoted value may be a variable or a type. An `argument` may be just the next in a list.
  */
-type Tie = 'setting' | 'assignment' | 'argument' | 'sentence' | 'adjacent';
+type Syntax = 'setting' | 'assignment' | 'argument' | 'sentence' | 'adjacent';
 
 const STEMS = 'pass|pwd|secret|token|credential|key|auth|salt|sig(?:nature)?(?==)';
 const CLOSERS = /\\?["'`]?[\])]?/.source;
@@ -41,12 +41,12 @@ const MIN_CHARS: Record<NameKind, number> = { password: 4, secret: 6, key: 8 };
 /** Of a random value that is all there is to go on. */
 const MIN_RANDOM_CHARS = 16;
 /** The start of a long value shows its shape. */
-const TELLING_CHARS = 64;
+const MAX_EXAMINED_CHARS = 64;
 
 interface Candidate {
   name: string;
   kind: NameKind;
-  tie: Tie;
+  syntax: Syntax;
   value: string;
   isQuoted: boolean;
   endsLine: boolean;
@@ -60,7 +60,7 @@ export function redactNamed(text: string): string {
   let from = 0;
   NAMED.lastIndex = 0;
   for (let match = NAMED.exec(text); match; match = NAMED.exec(text)) {
-    const found = secretIn(text, match);
+    const found = locateSecret(text, match);
     if (found) {
       kept += text.slice(from, found.start) + REDACTED;
       from = found.end;
@@ -71,7 +71,7 @@ export function redactNamed(text: string): string {
   return kept + text.slice(from);
 }
 
-function secretIn(text: string, match: RegExpExecArray): { start: number; end: number } | null {
+function locateSecret(text: string, match: RegExpExecArray): { start: number; end: number } | null {
   const { name: tail = '', written = '', assignment, argument, sentence } = match.groups ?? {};
   if (written.length < MIN_CHARS.password) return null;
   let nameStart = match.index;
@@ -79,19 +79,19 @@ function secretIn(text: string, match: RegExpExecArray): { start: number; end: n
   const name = text.slice(nameStart, match.index) + tail;
   const before = text.slice(Math.max(0, nameStart - 12), nameStart);
   // In prose, a space joins "API key".
-  const kind = kindOf(/^key$/i.test(name) && /[a-z] $/i.test(before) ? before + name : name);
+  const kind = classifyName(/^key$/i.test(name) && /[a-z] $/i.test(before) ? before + name : name);
   if (kind === null) return null;
 
   const quote = /^\\?["'`]/.exec(written)?.[0] ?? '';
   const isInList = assignment === '=' && /[?&;]$/.test(before);
-  const value = quote ? written.slice(quote.length, -quote.length) : bareValue(written, isInList ? before : '');
+  const value = quote ? written.slice(quote.length, -quote.length) : trimValue(written, isInList ? before : '');
   const isSetting =
     (name.startsWith('--') && !sentence) ||
     isInList ||
     assignment === ':-' ||
     assignment === '>' ||
     (assignment === '=' && name === name.toUpperCase());
-  const tie = isSetting
+  const syntax = isSetting
     ? 'setting'
     : assignment
       ? 'assignment'
@@ -104,11 +104,11 @@ function secretIn(text: string, match: RegExpExecArray): { start: number; end: n
   const end = start + value.length;
   const endsLine = /^(?:\r?\n|$)/.test(text.slice(end, end + 2));
   const candidate = { name, kind, endsLine, operator: assignment ?? '', isQuoted: quote !== '' };
-  return isSecret({ ...candidate, tie, value: value.slice(0, TELLING_CHARS) }) ? { start, end } : null;
+  return isSecret({ ...candidate, syntax, value: value.slice(0, MAX_EXAMINED_CHARS) }) ? { start, end } : null;
 }
 
-function kindOf(name: string): NameKind | null {
-  const words = wordsOf(name).join(' ');
+function classifyName(name: string): NameKind | null {
+  const words = splitWords(name).join(' ');
   if (HARMLESS_KEY.test(words)) return null;
   for (const [kind, pattern] of [
     ['password', PASSWORD],
@@ -125,7 +125,7 @@ function kindOf(name: string): NameKind | null {
 }
 
 /** Without the punctuation around it. `before` ends with the separator of the query or connection string that it is in. */
-function bareValue(written: string, before: string): string {
+function trimValue(written: string, before: string): string {
   const [word = ''] = written.split(before.endsWith(';') ? ';' : before ? /[&#]/ : /<\/|\\n/);
   let end = word.length;
   while (end > 0 && ',;:.)}]\\'.includes(word.charAt(end - 1))) end--;
@@ -134,18 +134,18 @@ function bareValue(written: string, before: string): string {
 
 /** Code is full of `token = readToken()` and `password: string`, and a redacted line loses its certain verdict. */
 function isSecret(candidate: Candidate): boolean {
-  const { name, kind, tie, value, isQuoted } = candidate;
+  const { name, kind, syntax, value, isQuoted } = candidate;
   if (value.length < MIN_CHARS[kind] || isReference(value) || TYPE_OR_CONSTANT.test(value)) return false;
   if (!isQuoted && isExpression(value)) return false;
   if (looksRandom(value)) {
-    const isClear = kind === 'password' || (tie !== 'adjacent' && (kind === 'secret' || isNamedOutright(candidate)));
+    const isClear = kind === 'password' || (syntax !== 'adjacent' && (kind === 'secret' || isNamedOutright(candidate)));
     return isClear || value.length >= MIN_RANDOM_CHARS;
   }
   const hasDigits = hasStrayDigits(value) && /[A-Za-z]/.test(value) && !value.includes(' ');
-  if (!hasDigits && (PLACEHOLDER.test(value) || wordsOf(name).includes(value.toLowerCase()))) return false;
-  if (tie === 'setting') return kind !== 'key' || isNamedOutright(candidate) || (hasDigits && /_KEY$/.test(name));
+  if (!hasDigits && (PLACEHOLDER.test(value) || splitWords(name).includes(value.toLowerCase()))) return false;
+  if (syntax === 'setting') return kind !== 'key' || isNamedOutright(candidate) || (hasDigits && /_KEY$/.test(name));
   if (kind === 'password') return isPassword(candidate, hasDigits);
-  if (tie !== 'assignment') return false;
+  if (syntax !== 'assignment') return false;
   if (kind === 'key' && !isNamedOutright(candidate)) return false;
   return isQuoted ? hasDigits || (kind === 'secret' && !value.includes(' ')) : hasDigits && !isIdentifier(value);
 }
@@ -156,16 +156,16 @@ function isNamedOutright({ name }: Candidate): boolean {
 }
 
 /** For a value that is made of words. */
-function isPassword({ tie, value, isQuoted, endsLine, operator }: Candidate, hasDigits: boolean): boolean {
+function isPassword({ syntax, value, isQuoted, endsLine, operator }: Candidate, hasDigits: boolean): boolean {
   if (!isQuoted && isIdentifier(value)) return false;
   if (hasDigits || /\w[!@#^$%&*]+(?:\w|$)/.test(value))
-    return !value.includes(' ') && (tie !== 'adjacent' || hasDigits);
+    return !value.includes(' ') && (syntax !== 'adjacent' || hasDigits);
   // A label or a message about the password, or a technical term.
   if (/pass|pwd/i.test(value) || value.split(' ').length > 4 || (/\d/.test(value) && !hasStrayDigits(value)))
     return false;
-  if (tie === 'argument' || tie === 'adjacent') return false;
+  if (syntax === 'argument' || syntax === 'adjacent') return false;
   if (isQuoted) return true;
   // YAML and properties files, but not `password = entered`.
-  if (tie === 'assignment') return operator === '=' || (endsLine && !operator.includes('='));
+  if (syntax === 'assignment') return operator === '=' || (endsLine && !operator.includes('='));
   return /\d|-.*-/.test(value) || (endsLine && !/(?:ed|ing|id|ect|ong|ty|al|ble|ak|ort|crypt)$/.test(value));
 }

@@ -28,8 +28,8 @@ export function redactEvent(whole: AgentEvent): AgentEvent {
   const { kind, text } = event;
   if (text === null && event.edits.length === 0) return event;
   const edits = event.edits.map(redactEdit);
-  const sensitive = kind === 'shell' ? sensitiveTarget(event) : undefined;
-  if (sensitive === undefined) return { ...event, text: text && keptText(text), edits };
+  const sensitive = kind === 'shell' ? findSensitiveTarget(event) : undefined;
+  if (sensitive === undefined) return { ...event, text: text && redactAndCut(text), edits };
   // The pieces of text taken from this command are not sorted by file, so none of them is safe.
   const emptied = (edit: FileEdit): FileEdit =>
     edit.content.form === 'command' ? { ...edit, content: { ...edit.content, texts: [] } } : edit;
@@ -48,14 +48,14 @@ export function redactReason(reason: Reason): Reason {
   return { ...reason, text: reason.kind === 'document' ? `${parts[0]}…` : parts.join('\n…\n') };
 }
 
-function keptText(text: string): string {
+function redactAndCut(text: string): string {
   // A secret that straddles the cut has to be seen whole, and SQLite ends a text at a NUL.
   const kept = redactProse(text.slice(0, 2 * LONGEST_TEXT)).replaceAll('\0', '\ufffd');
   return kept.length > LONGEST_TEXT ? `${kept.slice(0, LONGEST_TEXT)}…` : kept;
 }
 
 /** A sensitive file that a command puts text into. A path with an unknown variable in it gives no edit. */
-function sensitiveTarget({ text, edits }: AgentEvent): string | undefined {
+function findSensitiveTarget({ text, edits }: AgentEvent): string | undefined {
   const redirected =
     text && />|tee /.test(text)
       ? [...text.matchAll(WRITTEN_FILE)].map(([, file = '']) => file.replace(/["']/g, ''))

@@ -7,7 +7,7 @@ const MIN_WORD_CHARS = 3;
 const MAX_WORD_CHARS = 20;
 
 /** `dbPassword_2` gives db, password, 2. */
-export function wordsOf(identifier: string): string[] {
+export function splitWords(identifier: string): string[] {
   return (identifier.match(PIECE) ?? []).map((word) => word.toLowerCase());
 }
 
@@ -51,7 +51,7 @@ export function isExpression(value: string): boolean {
 export function isIdentifier(value: string): boolean {
   return (
     /^[&*]?[A-Za-z_]\w*\??$/.test(value) &&
-    wordsOf(value).filter((word) => /[a-z]/.test(word)).length > 1 &&
+    splitWords(value).filter((word) => /[a-z]/.test(word)).length > 1 &&
     !/\d\d/.test(withoutTerms(value)) &&
     !looksRandom(value)
   );

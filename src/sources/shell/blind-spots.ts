@@ -1,5 +1,5 @@
 import { mayHoldEarlierSave } from './edits.ts';
-import { type CallEffects, effectsOf, type StepEffect } from './effects.ts';
+import { type CallEffects, findEffects, type StepEffect } from './effects.ts';
 import { holdsText, type ObservedChanges, type ObservedFile } from './observed.ts';
 import { mayLeaveRunning } from './readers.ts';
 import { HOLE, isLiteral, mayCover } from './words.ts';
@@ -14,8 +14,8 @@ export interface BlindSpot {
 const MAX_FILES = 200;
 
 /** The changed files that a call may have written, although `editsOfCall` cannot give them to it. */
-export function blindSpots({ effects, text }: CallEffects, observed: ObservedChanges): BlindSpot[] {
-  return spotsIn(observed, (file) => {
+export function findBlindSpots({ effects, text }: CallEffects, observed: ObservedChanges): BlindSpot[] {
+  return collectSpots(observed, (file) => {
     const covering = effectsOn(file, effects);
     const isOpaque = covering.some(({ kind }) => kind === 'opaque');
     const writers = covering.filter((effect) => effect.kind === 'edit');
@@ -29,15 +29,20 @@ export function blindSpots({ effects, text }: CallEffects, observed: ObservedCha
 }
 
 /** The changed files that a call can have written, at some time while others were at work too. */
-export function spotsWithinReach({ effects }: CallEffects, observed: ObservedChanges, reason: string): BlindSpot[] {
-  return spotsIn(observed, (file) => (effectsOn(file, effects).some(({ kind }) => kind !== 'import') ? reason : null));
+export function findWritableSpots({ effects }: CallEffects, observed: ObservedChanges, reason: string): BlindSpot[] {
+  return collectSpots(observed, (file) =>
+    effectsOn(file, effects).some(({ kind }) => kind !== 'import') ? reason : null,
+  );
 }
 
 function effectsOn(file: ObservedFile, effects: StepEffect[]): StepEffect[] {
   return effects.filter((effect) => effect.kind === 'opaque' || mayCover(effect.path, file.path));
 }
 
-function spotsIn({ files, complete }: ObservedChanges, reasonFor: (file: ObservedFile) => string | null): BlindSpot[] {
+function collectSpots(
+  { files, complete }: ObservedChanges,
+  reasonFor: (file: ObservedFile) => string | null,
+): BlindSpot[] {
   const spots = files.flatMap((file) => {
     const reason = reasonFor(file);
     return reason ? [{ path: file.path, reason }] : [];
@@ -55,7 +60,7 @@ export function leavesProgramRunning({ effects, text }: CallEffects): boolean {
 }
 
 /** Where under `root` these effects can author anything: the files that they name, or else all of it. */
-export function reachIn(effects: StepEffect[], root: string): string[] {
+export function findWritablePaths(effects: StepEffect[], root: string): string[] {
   const paths = effects.flatMap((effect) => {
     if (effect.kind !== 'edit') return effect.kind === 'opaque' ? [HOLE] : [];
     return effect.path.startsWith(HOLE) || mayCover(root, effect.path) ? [effect.path] : [];
@@ -65,7 +70,7 @@ export function reachIn(effects: StepEffect[], root: string): string[] {
 
 /** Whether all that a command does to files is git's bringing in text that existed before. */
 export function onlyBringsInText(command: string, cwd: string | null): boolean {
-  const effects = effectsOf(command, cwd).filter(
+  const effects = findEffects(command, cwd).filter(
     (effect) => effect.kind !== 'edit' || effect.content.form !== 'restore',
   );
   return effects.length > 0 && effects.every(({ kind }) => kind === 'import');

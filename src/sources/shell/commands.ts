@@ -2,7 +2,7 @@ import type { Command, Redirection, SyntaxNode, Word, WordPart } from 'unbash';
 import { sum } from '../../util/collections.ts';
 import { baseName, canonicalPath } from '../../util/paths.ts';
 import { NOTHING_WRITTEN, textOfFile, WrittenFiles, type WrittenText, withoutSources } from './file-text.ts';
-import { printedBy } from './printed.ts';
+import { modelOutput } from './printed.ts';
 import {
   expandParts,
   expandWhole,
@@ -35,14 +35,14 @@ export interface ShellCommand {
 
 /** Models what programs print. */
 export interface Printer {
-  print: typeof printedBy;
+  print: typeof modelOutput;
   /** The text that stands for a file. */
   read(path: string, written: WrittenText): string;
   /** What is printed by steps that may not all have run. */
   perhaps(outputs: string[]): string;
 }
 
-const SPELLED_OUT: Printer = { print: printedBy, read: textOfFile, perhaps: () => HOLE };
+const SPELLED_OUT: Printer = { print: modelOutput, read: textOfFile, perhaps: () => HOLE };
 
 interface Shell {
   printer: Printer;
@@ -71,17 +71,17 @@ const RARELY_FAILS = /^(?:|cd|mkdir|cat|echo|printf|tee|touch|export)$/;
 const WRAPPER_OPTION = /^(?:-|\w+=|[\d.]+[smh]?$|\{\}$)/;
 
 /** The programs that a command runs, in order, following `cd`, variables and loops as far as its text allows. */
-export function commandsOf(command: string, cwd: string | null, written = NOTHING_WRITTEN): ShellCommand[] {
+export function listCommands(command: string, cwd: string | null, written = NOTHING_WRITTEN): ShellCommand[] {
   return runAll(command, cwd, written).steps;
 }
 
 /** What files hold after a command, as far as its text and what was `written` before it show. */
-export function writtenAfter(command: string, cwd: string | null, written: WrittenText): WrittenText {
+export function findWrittenAfter(command: string, cwd: string | null, written: WrittenText): WrittenText {
   return runAll(command, cwd, written).files.now();
 }
 
 /** What a command prints to the agent, as `printer` models it. */
-export function printedByCommand(command: string, cwd: string | null, printer: Printer): string {
+export function modelCommandOutput(command: string, cwd: string | null, printer: Printer): string {
   return runScript(command, { ...newShell(cwd, NOTHING_WRITTEN), printer });
 }
 
@@ -113,10 +113,10 @@ function newShell(cwd: string | null, written: WrittenText): Shell {
 function runScript(text: string, shell: Shell): string {
   const { parse } = require('unbash') as typeof import('unbash');
   const script = parse(text);
-  return script.errors?.length ? unreadable(shell) : run(script, shell, HOLE);
+  return script.errors?.length ? addUnreadableStep(shell) : run(script, shell, HOLE);
 }
 
-function unreadable({ steps, cwd, guarded, background }: Shell): string {
+function addUnreadableStep({ steps, cwd, guarded, background }: Shell): string {
   if (steps.at(-1)?.program !== HOLE) {
     const step = { program: HOLE, args: [], cwd, input: HOLE, written: NOTHING_WRITTEN, redirects: [] };
     steps.push({ ...step, conditional: true, guarded, background });
@@ -126,7 +126,7 @@ function unreadable({ steps, cwd, guarded, background }: Shell): string {
 
 /** Adds the steps of `node` to the shell, and returns what it prints. */
 function run(node: SyntaxNode, shell: Shell, input: string): string {
-  if (!affords(shell, [shell.cwd]) || shell.depth > MAX_DEPTH) return unreadable(shell);
+  if (!chargeBudget(shell, [shell.cwd]) || shell.depth > MAX_DEPTH) return addUnreadableStep(shell);
   shell.depth++;
   const printed = runNode(node, shell, input);
   shell.depth--;
@@ -134,15 +134,15 @@ function run(node: SyntaxNode, shell: Shell, input: string): string {
 }
 
 /** Charges the budget for these texts. Once it is spent, the rest of the command is not read. */
-function affords({ budget }: Shell, texts: string[]): boolean {
+function chargeBudget({ budget }: Shell, texts: string[]): boolean {
   budget.nodes -= texts.length;
   budget.characters -= sum(texts, ({ length }) => length);
   return budget.nodes >= 0 && budget.characters >= 0;
 }
 
-function affordable(word: Word, shell: Shell): string[] {
-  const expanded = affords(shell, []) ? expandWord(word, shell.variables) : [];
-  return affords(shell, expanded) ? expanded : [HOLE];
+function expandWithinBudget(word: Word, shell: Shell): string[] {
+  const expanded = chargeBudget(shell, []) ? expandWord(word, shell.variables) : [];
+  return chargeBudget(shell, expanded) ? expanded : [HOLE];
 }
 
 function runNode(node: SyntaxNode, shell: Shell, input: string): string {
@@ -176,12 +176,12 @@ function runNode(node: SyntaxNode, shell: Shell, input: string): string {
       return run(node.body, shell, input);
     case 'Redirected': {
       const outer = subshell(shell);
-      const printed = run(node.command, shell, inputOf(node.redirects, shell) ?? input);
+      const printed = run(node.command, shell, resolveInput(node.redirects, shell) ?? input);
       return addStep({ program: '', args: [], input }, node.redirects, printed, outer);
     }
     case 'For': {
       for (const word of node.wordlist ?? []) runSubstitutions(word.parts, shell);
-      const values = node.wordlist?.flatMap((word) => affordable(word, shell)) ?? [HOLE];
+      const values = node.wordlist?.flatMap((word) => expandWithinBudget(word, shell)) ?? [HOLE];
       const printed = values.map((value) => {
         shell.variables.set(node.name.value, value);
         return run(node.body, shell, input);
@@ -190,27 +190,30 @@ function runNode(node: SyntaxNode, shell: Shell, input: string): string {
     }
     case 'If': {
       run(node.clause, shell, input);
-      return runPerhaps([node.then, ...node.elif.flatMap(({ clause, then }) => [clause, then]), node.else], shell);
+      return runConditionally(
+        [node.then, ...node.elif.flatMap(({ clause, then }) => [clause, then]), node.else],
+        shell,
+      );
     }
     case 'While':
-      return runPerhaps([node.clause, node.body], shell);
+      return runConditionally([node.clause, node.body], shell);
     case 'Case':
-      return runPerhaps(
+      return runConditionally(
         node.items.map(({ body }) => body),
         shell,
       );
     case 'Function':
       // Programs such as `xargs` can call it unseen.
-      runPerhaps([node.body], shell);
+      runConditionally([node.body], shell);
       shell.functions.set(node.name.value, node.body);
       return '';
     case 'ArithmeticFor':
-      return runPerhaps([node.body], shell);
+      return runConditionally([node.body], shell);
     case 'TestCommand':
     case 'ArithmeticCommand':
       return '';
     default:
-      return unreadable(shell);
+      return addUnreadableStep(shell);
   }
 }
 
@@ -223,7 +226,7 @@ function isTest(node: SyntaxNode): boolean {
 }
 
 /** Runs parts that the shell may have skipped. What they would change is unknown afterwards. */
-function runPerhaps(nodes: (SyntaxNode | undefined)[], shell: Shell): string {
+function runConditionally(nodes: (SyntaxNode | undefined)[], shell: Shell): string {
   const outputs: string[] = [];
   for (const node of nodes) {
     const inner = { ...subshell(shell), conditional: true };
@@ -248,7 +251,7 @@ function runCommand(command: Command, shell: Shell, piped: string): string {
   for (const item of [...(command.name ? [command.name] : command.prefix), ...command.args]) {
     if (item.type === 'Word') {
       runSubstitutions(item.parts, shell);
-      words.push(...affordable(item, shell));
+      words.push(...expandWithinBudget(item, shell));
     } else if (item.type === 'Assignment') {
       const word = item.value.type === 'Word' ? item.value : null;
       runSubstitutions(word?.parts, shell);
@@ -256,7 +259,7 @@ function runCommand(command: Command, shell: Shell, piped: string): string {
     }
   }
   const [program = '', ...args] = withInterpreter(unwrap(words), words, shell);
-  const input = inputOf(command.redirects, shell) ?? piped;
+  const input = resolveInput(command.redirects, shell) ?? piped;
   const script = /^(?:ba|z|da)?sh$/.test(program) && /^-[a-z]*c$/.test(args[0] ?? '') ? args[1] : undefined;
   if (script !== undefined && !script.includes(HOLE)) {
     const printed = runScript(script, { ...shell, variables: new Map() });
@@ -273,7 +276,7 @@ function runCommand(command: Command, shell: Shell, piped: string): string {
   }
   if (SHELL.test(program)) runOwnScript(args, input, shell);
   const output = shell.printer.print(program, args, input, (file) => readFile(file, shell));
-  if (!affords(shell, [input, output])) return unreadable(shell);
+  if (!chargeBudget(shell, [input, output])) return addUnreadableStep(shell);
   const printed = addStep({ program, args, input }, command.redirects, output, shell);
   rememberCopies(program, args, input, shell);
   if (program === 'read') for (const name of args) shell.variables.set(name, HOLE);
@@ -286,8 +289,8 @@ function runCommand(command: Command, shell: Shell, piped: string): string {
 }
 
 function readFile(file: string, shell: Shell): string {
-  const text = affords(shell, []) ? shell.printer.read(resolvePath(file, shell.cwd), shell.files.now()) : HOLE;
-  return affords(shell, [text]) ? text : HOLE;
+  const text = chargeBudget(shell, []) ? shell.printer.read(resolvePath(file, shell.cwd), shell.files.now()) : HOLE;
+  return chargeBudget(shell, [text]) ? text : HOLE;
 }
 
 /** `./fix.py` as `python ./fix.py`, if the agent wrote that file. */
@@ -343,7 +346,7 @@ function unwrap([first, ...args]: string[], depth = 0): string[] {
   return unwrap(first === 'xargs' ? [...inner.map((word) => word.replaceAll('{}', HOLE)), HOLE] : inner, depth + 1);
 }
 
-function inputOf(redirects: readonly Redirection[], shell: Shell): string | undefined {
+function resolveInput(redirects: readonly Redirection[], shell: Shell): string | undefined {
   const { variables } = shell;
   const redirect = redirects.findLast(({ operator }) => operator.startsWith('<'));
   if (redirect?.type === 'HereString' && redirect.target) return `${expandWhole(redirect.target, variables)}\n`;

@@ -1,14 +1,14 @@
 import type { EditContent, FileEdit, Hunk, Strength } from '../../model/edit.ts';
 import { isAbsolute, pathWithin } from '../../util/paths.ts';
-import { type CallEffects, effectsOf, type StepEffect } from './effects.ts';
+import { type CallEffects, findEffects, type StepEffect } from './effects.ts';
 import { divideChange } from './explained.ts';
 import type { WrittenText } from './file-text.ts';
-import { isLink, linkTarget } from './links.ts';
+import { findLinkTarget, isLink } from './links.ts';
 import { holdsText, type ObservedChanges, type ObservedFile, onlySubstitutes } from './observed.ts';
 import { withoutLinesOf } from './sought.ts';
 import { HOLE, isLiteral, literalPieces, mayCover, WILDCARD } from './words.ts';
 
-export { type ObservedChanges, type ObservedFile, observedFromBashEditDiff } from './observed.ts';
+export { type ObservedChanges, type ObservedFile, readBashEditDiff } from './observed.ts';
 
 type NamedEdit = Extract<StepEffect, { kind: 'edit' }>;
 
@@ -31,21 +31,21 @@ const MAY_WRITE = new RegExp(
 );
 
 /** The edits that a shell command made. `written` has the scripts and the pieces of text that earlier calls saved. */
-export function shellEdits(
+export function findShellEdits(
   command: string,
   cwd: string | null,
   { written, ...result }: CallResult & { written?: WrittenText },
 ): FileEdit[] {
   if (!result.observed?.files.length && !MAY_WRITE.test(command)) return [];
-  return editsOfCall({ effects: effectsOf(command, cwd, written), text: command }, result);
+  return findCallEdits({ effects: findEffects(command, cwd, written), text: command }, result);
 }
 
 /**
  * The edits that a call made: from what was `observed` around it where that reaches, else from its text.
  * A call that failed may have stopped anywhere, so its text counts only where content can prove it.
  */
-export function editsOfCall({ effects, text }: CallEffects, { succeeded, observed }: CallResult): FileEdit[] {
-  const named = namedEdits(effects, observed);
+export function findCallEdits({ effects, text }: CallEffects, { succeeded, observed }: CallResult): FileEdit[] {
+  const named = collectNamedEdits(effects, observed);
   const spelled = named.filter(isResolved);
   const seen: FileEdit[] = [];
   const replaced = new Set<string>();
@@ -76,7 +76,7 @@ export function editsOfCall({ effects, text }: CallEffects, { succeeded, observe
       continue;
     }
     if (!proven && file.hunks && file.change !== 'deleted' && !file.movedFrom && writers.length) {
-      seen.push(...dividedEdits(file, file.hunks, writers, opaque));
+      seen.push(...divideEdits(file, file.hunks, writers, opaque));
       replaced.add(file.path);
       continue;
     }
@@ -105,13 +105,13 @@ export function editsOfCall({ effects, text }: CallEffects, { succeeded, observe
     edit.content.form === 'copy' || edit.content.form === 'delete' || mayNotHaveRun(edit) ? 'likely' : 'certain';
   return [
     ...fromText.map((edit) => ({ path: edit.path, content: edit.content, strength: strengthOf(edit) })),
-    ...(observed?.files.length || observed?.complete?.length ? [] : named.flatMap(acrossFolder)),
+    ...(observed?.files.length || observed?.complete?.length ? [] : named.flatMap(widenToFolder)),
     ...seen,
   ];
 }
 
 /** What the command explains is certainly its own. The rest is a guess only if the command can write more than it shows. */
-function dividedEdits({ path }: ObservedFile, hunks: Hunk[], writers: NamedEdit[], isOpaque: boolean): FileEdit[] {
+function divideEdits({ path }: ObservedFile, hunks: Hunk[], writers: NamedEdit[], isOpaque: boolean): FileEdit[] {
   const contents = writers.map(({ content }) => content);
   const { explained, rest } = divideChange(path, hunks, contents);
   const onlyRemoves = rest.every(({ lines }) => lines.every((row) => row[0] !== '+'));
@@ -145,20 +145,20 @@ export function mayHoldEarlierSave(file: ObservedFile, writers: NamedEdit[]): bo
 }
 
 /** A write through a link counts for both names, since the link may be younger than the write. */
-function namedEdits(effects: StepEffect[], observed: ObservedChanges | undefined): NamedEdit[] {
+function collectNamedEdits(effects: StepEffect[], observed: ObservedChanges | undefined): NamedEdit[] {
   return effects.flatMap((effect) => {
     if (effect.kind !== 'edit') return [];
     const { path, content, cwd } = effect;
     const takesLinkItself = /^(?:delete|restore)$/.test(content.form) || (content.form === 'copy' && content.moved);
-    const target = takesLinkItself || !isResolved(effect) ? null : linkTarget(path, isLiteral(cwd) ? cwd : '/');
+    const target = takesLinkItself || !isResolved(effect) ? null : findLinkTarget(path, isLiteral(cwd) ? cwd : '/');
     // Linked folders are followed when a question is asked, so only a comparison needs them now.
     return target && (isLink(path) || observed?.files.length) ? [effect, { ...effect, path: target }] : [effect];
   });
 }
 
 /** An edit of files that only the running shell knew, as in `grep -l … | xargs sed -i`, is kept for their folder. */
-function acrossFolder({ path, content: whole, cwd }: NamedEdit): FileEdit[] {
-  const content = isLiteral(path) ? null : asFoundInFiles(whole);
+function widenToFolder({ path, content: whole, cwd }: NamedEdit): FileEdit[] {
+  const content = isLiteral(path) ? null : keepProvablePart(whole);
   // Text that is added to a wholly unknown path often goes to a temporary file.
   if (!content || (path === HOLE && content.reach === 'texts')) return [];
   const pattern = (path === HOLE ? `${cwd}/${path}` : path).replaceAll(WILDCARD, HOLE);
@@ -169,7 +169,7 @@ function acrossFolder({ path, content: whole, cwd }: NamedEdit): FileEdit[] {
 }
 
 /** The part of an edit that a changed line can bear out, when nothing else shows that the edit reached a file. */
-function asFoundInFiles(content: EditContent): Extract<EditContent, { form: 'command' }> | null {
+function keepProvablePart(content: EditContent): Extract<EditContent, { form: 'command' }> | null {
   if (content.form === 'write') return { form: 'command', texts: [content.text], reach: 'texts' };
   if (content.form === 'replace') {
     const texts = content.replacements.flatMap(({ oldText, newText }) =>

@@ -17,7 +17,7 @@ export function editsTo(files: string[], cwd: string, content: EditContent): Eff
 }
 
 /** What `cp` or `mv` does with these arguments. */
-export function copies(args: string[], cwd: string, moved: boolean): Effect[] {
+export function findCopyEffects(args: string[], cwd: string, moved: boolean): Effect[] {
   const option = args.findIndex((argument) => argument === '-t' || argument === '--target-directory');
   const sources = operands(args, /^(?:-t|--target-directory)$/);
   const target = option < 0 ? sources.pop() : args[option + 1];

@@ -1,14 +1,14 @@
 import type { EditContent } from '../../model/edit.ts';
 import { entry } from '../../util/collections.ts';
-import { commandsOf, type ShellCommand } from './commands.ts';
-import { copies, type Effect, editsTo, OPAQUE } from './effect.ts';
-import { changeInPlace, NOTHING_WRITTEN, textOfFile, withoutSources } from './file-text.ts';
-import { gitEffects, jjEffects, patchEffects } from './git.ts';
-import { perlInPlace, readSedCall } from './in-place.ts';
+import { listCommands, type ShellCommand } from './commands.ts';
+import { type Effect, editsTo, findCopyEffects, OPAQUE } from './effect.ts';
+import { findInPlaceChange, NOTHING_WRITTEN, textOfFile, withoutSources } from './file-text.ts';
+import { findGitEffects, findJjEffects, findPatchEffects } from './git.ts';
+import { readPerlCall, readSedCall } from './in-place.ts';
 import { FROM_GIT } from './printed.ts';
 import { READERS } from './readers.ts';
 import { readAwkCall } from './scripts/awk.ts';
-import { scriptEffects } from './scripts/call.ts';
+import { findScriptEffects } from './scripts/call.ts';
 import { HOLE, isLiteral, literalPieces, operands, resolvePath } from './words.ts';
 
 type FirstEdit = { rank: number; content: EditContent };
@@ -41,23 +41,26 @@ const FORMATTER_OPTION =
 const BACKUP_ENDING = /(?:\.(?:bak|backup|orig|old)|~)$/;
 
 /** What a command's text says it does to files, in order. Steps that change nothing leave no trace. */
-export function effectsOf(command: string, cwd: string | null, written = NOTHING_WRITTEN): StepEffect[] {
-  const effects = commandsOf(command, cwd, written).flatMap((step) => {
-    const outputs = step.redirects.map(({ path, text, append }) => output(path, text, append));
+export function findEffects(command: string, cwd: string | null, written = NOTHING_WRITTEN): StepEffect[] {
+  const effects = listCommands(command, cwd, written).flatMap((step) => {
+    const outputs = step.redirects.map(({ path, text, append }) => describeOutput(path, text, append));
     const { conditional, guarded, background } = step;
     const common = { cwd: step.cwd, args: step.args, conditional, guarded, background };
-    return [...programEffects(step), ...outputs].map((effect) => ({ ...common, ...effect }));
+    return [...findProgramEffects(step), ...outputs].map((effect) => ({ ...common, ...effect }));
   });
   const firstEdits = new Map<string, FirstEdit>();
   return effects.map((effect) => {
     if (effect.kind !== 'edit') return effect;
     entry(firstEdits, effect.path, () => ({ rank: firstEdits.size, content: effect.content }));
-    return putsBack(effect, firstEdits) ? asImport(effect) : effect;
+    return restoresBackup(effect, firstEdits) ? asImport(effect) : effect;
   });
 }
 
 /** A file that returns from its backup has the text it had before, whoever wrote that. */
-function putsBack({ path, content }: Extract<Effect, { kind: 'edit' }>, firstEdits: Map<string, FirstEdit>): boolean {
+function restoresBackup(
+  { path, content }: Extract<Effect, { kind: 'edit' }>,
+  firstEdits: Map<string, FirstEdit>,
+): boolean {
   if (content.form !== 'copy') return false;
   if (content.from.replace(BACKUP_ENDING, '') === path) return true;
   const [ofFile, ofBackup] = [firstEdits.get(path), firstEdits.get(content.from)];
@@ -69,10 +72,10 @@ function asImport({ content: _, ...effect }: Extract<StepEffect, { kind: 'edit' 
   return { ...effect, kind: 'import' };
 }
 
-function output(path: string, printed: string, append: boolean): Effect {
+function describeOutput(path: string, printed: string, append: boolean): Effect {
   if (printed === FROM_GIT) return { kind: 'import', path };
   const sourced = printed.replaceAll(FROM_GIT, HOLE).replaceAll('\r\n', '\n');
-  const change = append ? null : changeInPlace(path, sourced);
+  const change = append ? null : findInPlaceChange(path, sourced);
   if (change) return { kind: 'edit', path, content: change };
   const text = withoutSources(sourced);
   if (isLiteral(text) && !append) return { kind: 'edit', path, content: { form: 'write', text, created: null } };
@@ -81,31 +84,31 @@ function output(path: string, printed: string, append: boolean): Effect {
   return { kind: 'edit', path, content: { form: 'command', texts, reach } };
 }
 
-function programEffects(step: ShellCommand): Effect[] {
+function findProgramEffects(step: ShellCommand): Effect[] {
   const { program, args, cwd, input, written } = step;
-  if (program === 'git') return gitEffects(step);
-  if (program === 'jj') return jjEffects(step);
+  if (program === 'git') return findGitEffects(step);
+  if (program === 'jj') return findJjEffects(step);
   if (program === 'patch') {
     const file = args.includes('-i') ? args[args.indexOf('-i') + 1] : operands(args)[1];
-    return args.includes('--dry-run') ? [] : patchEffects(step, file);
+    return args.includes('--dry-run') ? [] : findPatchEffects(step, file);
   }
   if (program === 'rm' || program === 'unlink') return editsTo(operands(args), cwd, { form: 'delete' });
   if (program === 'cp' || program === 'mv')
-    return copies(args, cwd, program === 'mv').map((one) => putInPlace(one, step));
+    return findCopyEffects(args, cwd, program === 'mv').map((one) => putInPlace(one, step));
   if (program === 'tee' || program === 'sponge') {
     const append = args.includes('-a') || args.includes('--append');
     const files = operands(args).filter((file) => !file.startsWith('/dev/'));
-    return files.map((file) => output(resolvePath(file, cwd), input, append));
+    return files.map((file) => describeOutput(resolvePath(file, cwd), input, append));
   }
   const sed = /^g?sed$/.test(program) ? readSedCall(args, (file) => textOfFile(resolvePath(file, cwd), written)) : null;
-  const inPlace = sed?.inPlace ? sed : program === 'perl' ? perlInPlace(args) : null;
+  const inPlace = sed?.inPlace ? sed : program === 'perl' ? readPerlCall(args) : null;
   const respaced = /^(?:dos2unix|unix2dos)$/.test(program) ? operands(args) : inPlace?.onlyRespaces && inPlace.files;
   // A change of white space leaves the text that was there, just as when git brings it in.
   if (respaced) return respaced.map((file) => ({ kind: 'import', path: resolvePath(file, cwd) }));
   if (inPlace && (sed || inPlace.content.reach !== 'any')) return editsTo(inPlace.files, cwd, inPlace.content);
   const awk = /^g?awk$/.test(program) && args.includes('inplace') ? readAwkCall(args, () => HOLE) : null;
   if (awk) return editsTo(awk.files, cwd, { form: 'command', texts: awk.texts, reach: 'pieces' });
-  const ofScript = scriptEffects(step);
+  const ofScript = findScriptEffects(step);
   if (ofScript) return ofScript;
 
   const line = [program, ...args].join(' ');
@@ -126,5 +129,5 @@ function programEffects(step: ShellCommand): Effect[] {
 function putInPlace(effect: Effect, { written }: ShellCommand): Effect {
   if (effect.kind !== 'edit' || effect.content.form !== 'copy') return effect;
   const text = written(effect.content.from);
-  return text !== null && changeInPlace(effect.path, text) ? output(effect.path, text, false) : effect;
+  return text !== null && findInPlaceChange(effect.path, text) ? describeOutput(effect.path, text, false) : effect;
 }

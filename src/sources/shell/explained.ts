@@ -19,7 +19,7 @@ const isContext = (row: string): boolean => row[0] === ' ';
 
 /** `contents` are what the command's text says that it does to the file at `path`. */
 export function divideChange(path: string, hunks: Hunk[], contents: EditContent[]): DividedChange {
-  const explainRun = explainerOf(path, contents);
+  const explainRun = makeExplainer(path, contents);
   const divided: DividedChange = { explained: [], rest: [] };
   let shift = 0;
   for (const { start, lines } of hunks) {
@@ -49,7 +49,7 @@ export function divideChange(path: string, hunks: Hunk[], contents: EditContent[
 }
 
 /** Returns a function that gives the indexes of the explained rows in a run of changed ones. */
-function explainerOf(path: string, contents: EditContent[]): (run: string[]) => Set<number> {
+function makeExplainer(path: string, contents: EditContent[]): (run: string[]) => Set<number> {
   const table = new LineTable(path);
   const linesOf = (texts: string[]): string[] => texts.flatMap((text) => text.split('\n')).map(withoutSpace);
   const commands = contents.filter((content) => content.form === 'command');

@@ -1,8 +1,8 @@
 // Which parts of which files a command prints. Its output is modelled as text in which each such part is a marker.
 import { parseJson } from '../../util/json.ts';
-import { type Printer, printedByCommand } from './commands.ts';
+import { modelCommandOutput, type Printer } from './commands.ts';
 import { withoutSources } from './file-text.ts';
-import { printedBy } from './printed.ts';
+import { modelOutput } from './printed.ts';
 import { HOLE, isLiteral, operands } from './words.ts';
 
 /** A part of a file in a command's output. */
@@ -40,11 +40,11 @@ const wholeOf = (path: string): string => mark({ path, start: 1, limit: null });
 const PRINTER: Printer = { print, read: wholeOf, perhaps: (outputs) => [HOLE, ...outputs, HOLE].join(HOLE) };
 
 /** What a command prints, in order, as far as its text shows. */
-export function outputOf(command: string, cwd: string | null): OutputPiece[] {
-  return command.includes(FENCE) ? [HOLE] : piecesOf(printedByCommand(command, cwd, PRINTER));
+export function predictOutput(command: string, cwd: string | null): OutputPiece[] {
+  return command.includes(FENCE) ? [HOLE] : splitPieces(modelCommandOutput(command, cwd, PRINTER));
 }
 
-function piecesOf(printed: string): OutputPiece[] {
+function splitPieces(printed: string): OutputPiece[] {
   const texts = printed.split(FENCE);
   return texts.flatMap((text, index): OutputPiece[] => {
     if (index % 2 === 0) return text ? [text] : [];
@@ -62,39 +62,39 @@ function print(program: string, args: string[], input: string, read: (file: stri
     const text = textOf(operands(args, program === 'nl' ? /^-[bnsvw]$/ : undefined));
     if (options.length === 0 && program !== 'nl') return text;
     const isNumbered = options.every((option) => /^-(?:n|b[at]?|-number|w\d*)$/.test(option));
-    return isNumbered ? mapFiles(text, (file) => ({ ...file, isNumbered })) : someOf(text);
+    return isNumbered ? mapFiles(text, (file) => ({ ...file, isNumbered })) : markRangeUnknown(text);
   }
   if (program === 'head' || program === 'tail') return printEnds(program, args, input, read);
   if (/^g?sed$/.test(program)) {
     if (args.some((argument) => /^-[nErsuz]*i|^--in-place/.test(argument))) return '';
     const [script = '', ...files] = operands(args);
     const [, first, last = first] = (args.includes('-n') && /^(\d+)(?:, ?(\d+|\$))? ?p;?$/.exec(script)) || [];
-    if (first === undefined) return script === '' ? textOf(files) : someOf(textOf(files));
-    return linesOf(textOf(files), Number(first), last === '$' ? null : Number(last) - Number(first) + 1);
+    if (first === undefined) return script === '' ? textOf(files) : markRangeUnknown(textOf(files));
+    return selectLines(textOf(files), Number(first), last === '$' ? null : Number(last) - Number(first) + 1);
   }
   if (SEARCHES.test(program)) {
     const files = operands(args, SEARCH_OPTION).slice(args.includes('-e') ? 0 : 1);
     // With several files, each line that is found starts with the name of its file.
     if (files.length > 1 || !files.every(isLiteral) || args.some((word) => QUIET_SEARCH.test(word))) return HOLE;
-    return mapFiles(someOf(textOf(files)), (file) => ({ ...file, isSearch: true }));
+    return mapFiles(markRangeUnknown(textOf(files)), (file) => ({ ...file, isSearch: true }));
   }
-  if (FILTERS.test(program)) return someOf(textOf(program === 'tr' ? [] : operands(args, /^-[dfcktw]$/)));
-  if (SCRIPTED_FILTERS.test(program)) return someOf(textOf(operands(args, /^-[Fv]$/).slice(1)));
+  if (FILTERS.test(program)) return markRangeUnknown(textOf(program === 'tr' ? [] : operands(args, /^-[dfcktw]$/)));
+  if (SCRIPTED_FILTERS.test(program)) return markRangeUnknown(textOf(operands(args, /^-[Fv]$/).slice(1)));
   if (SILENT.test(program)) return '';
-  return withoutSources(printedBy(program, args, program === 'tee' ? input : HOLE, () => HOLE));
+  return withoutSources(modelOutput(program, args, program === 'tee' ? input : HOLE, () => HOLE));
 }
 
 function printEnds(program: string, args: string[], input: string, read: (file: string) => string): string {
   const options = args.filter((word, index) => /^-./.test(word) || /^-[nc]$/.test(args[index - 1] ?? '')).join('');
   const [, sign, count] = /^(?:-n?|--lines=)(\+?)(\d+)$/.exec(options || '-10') ?? [];
   const cut = (text: string): string => {
-    if (count === undefined) return someOf(text);
-    if (program === 'head') return linesOf(text, 1, Number(count));
-    if (sign) return linesOf(text, Number(count), null);
+    if (count === undefined) return markRangeUnknown(text);
+    if (program === 'head') return selectLines(text, 1, Number(count));
+    if (sign) return selectLines(text, Number(count), null);
     const file = onlyFileIn(text);
     return file?.start === 1 && file.limit === null
       ? mark({ ...file, limit: Number(count), isTail: true })
-      : someOf(text);
+      : markRangeUnknown(text);
   };
   const files = operands(args, /^-[nc]$/);
   if (files.length < 2) return cut(files[0] === undefined ? input : read(files[0]));
@@ -102,25 +102,25 @@ function printEnds(program: string, args: string[], input: string, read: (file: 
 }
 
 /** At most `limit` lines of a text, from its line `start` on. */
-function linesOf(text: string, start: number, limit: number | null): string {
+function selectLines(text: string, start: number, limit: number | null): string {
   const file = onlyFileIn(text);
-  if (!file || file.start === null || file.isTail) return someOf(text);
+  if (!file || file.start === null || file.isTail) return markRangeUnknown(text);
   const limits = [limit, file.limit === null ? null : file.limit - start + 1].filter((one) => one !== null);
   return mark({ ...file, start: file.start + start - 1, limit: limits.length ? Math.min(...limits) : null });
 }
 
 function onlyFileIn(text: string): PrintedFile | null {
-  const [first, ...rest] = piecesOf(text);
+  const [first, ...rest] = splitPieces(text);
   return typeof first === 'object' && rest.length === 0 ? first : null;
 }
 
-function someOf(text: string): string {
-  const files = piecesOf(text).filter((piece) => typeof piece === 'object');
+function markRangeUnknown(text: string): string {
+  const files = splitPieces(text).filter((piece) => typeof piece === 'object');
   return files.length ? files.map((file) => mark({ ...file, start: null })).join('') : HOLE;
 }
 
 function mapFiles(text: string, change: (file: PrintedFile) => PrintedFile): string {
-  return piecesOf(text)
+  return splitPieces(text)
     .map((piece) => (typeof piece === 'string' ? HOLE : mark(change(piece))))
     .join('');
 }

@@ -67,7 +67,7 @@ export function withoutSources(text: string): string {
 }
 
 /** What putting `text` into `path` adds, if it is that file's own text with changes. Otherwise null. */
-export function changeInPlace(path: string, text: string): EditContent | null {
+export function findInPlaceChange(path: string, text: string): EditContent | null {
   const sources = [...text.matchAll(FROM_FILE)].map(([, source]) => source);
   const isPlainCopy = sources.length === 1 && text.replace(FROM_FILE, '') === '';
   if (!sources.includes(path) || isPlainCopy) return null;

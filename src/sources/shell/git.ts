@@ -1,5 +1,5 @@
 import type { ShellCommand } from './commands.ts';
-import { copies, type Effect, editsTo, OPAQUE } from './effect.ts';
+import { type Effect, editsTo, findCopyEffects, OPAQUE } from './effect.ts';
 import { withoutSources } from './file-text.ts';
 import { FROM_GIT } from './printed.ts';
 import { GIT_READERS } from './readers.ts';
@@ -12,7 +12,7 @@ const JJ_KEEPS_FILES =
 const JJ_RUNS_PROGRAMS = /^(?:fix|run|util|resolve|diffedit)\b/;
 const EVERYWHERE: Effect = { kind: 'import', path: HOLE };
 
-export function gitEffects(step: ShellCommand): Effect[] {
+export function findGitEffects(step: ShellCommand): Effect[] {
   const { args, cwd: start } = step;
   let cwd = start;
   let at = 0;
@@ -22,9 +22,9 @@ export function gitEffects(step: ShellCommand): Effect[] {
   }
   const [action = '', ...rest] = args.slice(at);
   const has = (option: RegExp): boolean => rest.some((argument) => option.test(argument));
-  const restore = (files: string[]): Effect[] => restoring(files, cwd);
+  const restore = (files: string[]): Effect[] => describeRestore(files, cwd);
 
-  if (action === 'mv') return has(/^-n$/) ? [] : copies(rest, cwd, true);
+  if (action === 'mv') return has(/^-n$/) ? [] : findCopyEffects(rest, cwd, true);
   if (action === 'rm') return has(/^(?:-n|--dry-run)$/) ? [] : editsTo(operands(rest), cwd, { form: 'delete' });
   if (action === 'restore') {
     const indexOnly = has(/^(?:--staged|-S)$/) && !has(/^(?:--worktree|-W)$/);
@@ -42,14 +42,14 @@ export function gitEffects(step: ShellCommand): Effect[] {
   }
   if (GIT_IMPORTS.test(action)) return [EVERYWHERE];
   if (action === 'apply')
-    return has(/^--(?:check|stat|cached)$/) ? [] : patchEffects({ ...step, cwd }, operands(rest)[0]);
+    return has(/^--(?:check|stat|cached)$/) ? [] : findPatchEffects({ ...step, cwd }, operands(rest)[0]);
   return GIT_READERS.has(action) || /^(?:commit|push|fetch|init|notes|gc|format-patch|diff-tree)$/.test(action)
     ? []
     : OPAQUE;
 }
 
 /** Jujutsu's commands move the working copy between changes, and so bring in text as git's do. */
-export function jjEffects({ args, cwd }: ShellCommand): Effect[] {
+export function findJjEffects({ args, cwd }: ShellCommand): Effect[] {
   const words = operands(args, /^(?:-[RmrfT]|--(?:repository|message|config|color|at-op\w*|from|changes-in))$/);
   const line = words.join(' ');
   if (JJ_RUNS_PROGRAMS.test(line)) return [EVERYWHERE, ...OPAQUE];
@@ -57,10 +57,10 @@ export function jjEffects({ args, cwd }: ShellCommand): Effect[] {
   if (words[0] !== 'restore' || args.some((word) => /^(?:-[Rtc]|--(?:repository|into|to|changes-in))/.test(word))) {
     return [EVERYWHERE];
   }
-  return restoring(words.length > 1 ? words.slice(1) : ['.'], cwd);
+  return describeRestore(words.length > 1 ? words.slice(1) : ['.'], cwd);
 }
 
-function restoring(files: string[], cwd: string): Effect[] {
+function describeRestore(files: string[], cwd: string): Effect[] {
   return [
     ...editsTo(files, cwd, { form: 'restore' }),
     ...files.map((file): Effect => ({ kind: 'import', path: resolvePath(file.replace(/\*.*/, HOLE), cwd) })),
@@ -68,7 +68,7 @@ function restoring(files: string[], cwd: string): Effect[] {
 }
 
 /** A patch that the agent spelled out, here or in a `file` that it wrote, is its own text. One that git printed is not, and any other may be anyone's. */
-export function patchEffects({ input, cwd, written }: ShellCommand, file?: string): Effect[] {
+export function findPatchEffects({ input, cwd, written }: ShellCommand, file?: string): Effect[] {
   const patch = withoutSources(file === undefined || file === '-' ? input : (written(resolvePath(file, cwd)) ?? HOLE));
   if (patch === FROM_GIT) return [EVERYWHERE];
   const [, ...parts] = isLiteral(patch) ? patch.split(/^\+\+\+ (?:b\/)?([^\t\n]+)(?:\t.*)?\n/m) : [];

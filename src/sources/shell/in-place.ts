@@ -1,7 +1,7 @@
 import { withoutSpace } from '../../diff/substitution.ts';
 import type { EditContent } from '../../model/edit.ts';
 import { withoutSources } from './file-text.ts';
-import { isSpacePattern, spelledBy, withoutLinesOf } from './sought.ts';
+import { isSpacePattern, unescapePattern, withoutLinesOf } from './sought.ts';
 import { HOLE, isLiteral, literalPieces } from './words.ts';
 
 type CommandContent = Extract<EditContent, { form: 'command' }>;
@@ -45,7 +45,7 @@ export function readSedCall(args: string[], read: (file: string) => string): InP
 }
 
 /** What `perl -pi -e` does to its files; null without `-i`. */
-export function perlInPlace(args: string[]): InPlace | null {
+export function readPerlCall(args: string[]): InPlace | null {
   const scripts: string[] = [];
   const files: string[] = [];
   let inPlace = false;
@@ -77,18 +77,18 @@ function readSed(script: string, read: (file: string) => string): CommandContent
     const insertion = /^[aic][ \t]*(?:\\\n|\\(?!\n))?((?:\\.|[^\\\n])*)/s.exec(rest);
     const inclusion = /^r[ \t]*(.+)/.exec(rest);
     if (substitution) {
-      parts.push(replacement(substitution.pattern, substitution.replacement.replace(/\\.|&/gs, sedPiece)));
+      parts.push(describeReplacement(substitution.pattern, substitution.replacement.replace(/\\.|&/gs, sedPiece)));
       rest = substitution.rest;
     } else if (insertion) {
       parts.push(
-        inserted(
-          (insertion[1] ?? '').replace(/\\(.)/gs, (_, letter) => control(letter)),
+        describeInsertion(
+          (insertion[1] ?? '').replace(/\\(.)/gs, (_, letter) => resolveEscape(letter)),
           isOnePlace,
         ),
       );
       rest = rest.slice(insertion[0].length);
     } else if (inclusion) {
-      parts.push(inserted(withoutSources(read(inclusion[1] ?? HOLE)), isOnePlace));
+      parts.push(describeInsertion(withoutSources(read(inclusion[1] ?? HOLE)), isOnePlace));
       rest = rest.slice(inclusion[0].length);
     } else if (/^[dDnNpPq]/.test(rest)) {
       parts.push(DELETION);
@@ -104,7 +104,10 @@ function readPerl(script: string): CommandContent[] {
     const substitution = rest.startsWith('s') ? readSubstitution(rest) : null;
     if (!substitution || substitution.flags.includes('e')) return [...parts, ANYTHING];
     parts.push(
-      replacement(substitution.pattern, substitution.replacement.replace(/\\.|[$@](?:\{\w+\}|\w+|&)/gs, perlPiece)),
+      describeReplacement(
+        substitution.pattern,
+        substitution.replacement.replace(/\\.|[$@](?:\{\w+\}|\w+|&)/gs, perlPiece),
+      ),
     );
     rest = substitution.rest.replace(/^\s*(?:(?:if|unless)\b[^;]*)?[\s;]*/, '');
   }
@@ -137,11 +140,11 @@ function readSubstitution(text: string): { pattern: string; replacement: string;
   };
 }
 
-const control = (letter: string): string => ({ n: '\n', t: '\t', r: '\r' })[letter] ?? letter;
-const sedPiece = (piece: string): string => (/^&|^\\[\dULEul]/.test(piece) ? HOLE : control(piece.slice(1)));
-const perlPiece = (piece: string): string => (/^[$@]|^\\[\dULEQul]/.test(piece) ? HOLE : control(piece.slice(1)));
+const resolveEscape = (letter: string): string => ({ n: '\n', t: '\t', r: '\r' })[letter] ?? letter;
+const sedPiece = (piece: string): string => (/^&|^\\[\dULEul]/.test(piece) ? HOLE : resolveEscape(piece.slice(1)));
+const perlPiece = (piece: string): string => (/^[$@]|^\\[\dULEQul]/.test(piece) ? HOLE : resolveEscape(piece.slice(1)));
 
-function inserted(text: string, isOnePlace: boolean): CommandContent {
+function describeInsertion(text: string, isOnePlace: boolean): CommandContent {
   return {
     form: 'command',
     texts: literalPieces(text),
@@ -150,8 +153,8 @@ function inserted(text: string, isOnePlace: boolean): CommandContent {
 }
 
 /** A line that the pattern spells out too was there before. */
-function replacement(pattern: string, text: string): CommandContent {
-  const old = spelledBy(pattern);
+function describeReplacement(pattern: string, text: string): CommandContent {
+  const old = unescapePattern(pattern);
   const keepsText =
     literalPieces(text).length === 0 ? isSpacePattern(pattern) : withoutSpace(old) === withoutSpace(text);
   if (keepsText) return RESPACING;

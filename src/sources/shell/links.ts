@@ -15,7 +15,7 @@ export function withoutLinks<Result>(read: () => Result): Result {
 }
 
 /** The file that a write to `file` reaches through a symbolic link; null when there is no link on the way from `cwd`. */
-export function linkTarget(file: string, cwd: string): string | null {
+export function findLinkTarget(file: string, cwd: string): string | null {
   try {
     if (!mayLookAtDisk || !fs.existsSync(file)) return null;
     const [real, realCwd] = [file, cwd].map((place) => canonicalPath(fs.realpathSync.native(place))) as [

@@ -1,7 +1,7 @@
 import type { Hunk } from '../../model/edit.ts';
 import { canonicalPath } from '../../util/paths.ts';
 import { isFields, listOf } from '../json.ts';
-import { hunksFromPatch } from '../patch.ts';
+import { readPatchHunks } from '../patch.ts';
 
 /** How the working tree differed after a command. It does not show who made each difference. */
 export interface ObservedChanges {
@@ -33,7 +33,7 @@ const pathsIn = (value: unknown): string[] =>
   Array.isArray(value) ? value.flatMap((file) => (typeof file === 'string' ? canonicalPath(file) : [])) : [];
 
 /** Reads the comparison that Claude Code attaches to a Bash result. Undefined when it made none. */
-export function observedFromBashEditDiff(bashEditDiff: unknown): ObservedChanges | undefined {
+export function readBashEditDiff(bashEditDiff: unknown): ObservedChanges | undefined {
   if (!isFields(bashEditDiff) || !Array.isArray(bashEditDiff.files) || bashEditDiff.skipped) return undefined;
   const files = new Map<string, ObservedFile>();
   for (const path of pathsIn(bashEditDiff.changedFiles)) files.set(path, { path, change: 'modified' });
@@ -43,10 +43,10 @@ export function observedFromBashEditDiff(bashEditDiff: unknown): ObservedChanges
     if (typeof file.filePath !== 'string') continue;
     const path = canonicalPath(file.filePath);
     const change = file.deleted ? 'deleted' : file.created ? 'created' : (files.get(path)?.change ?? 'modified');
-    const hunks = hunksFromPatch(file.hunks);
+    const hunks = readPatchHunks(file.hunks);
     files.set(path, hunks?.length ? { path, change, hunks } : { path, change });
   }
-  return { files: withMoves([...files.values()]), shared: bashEditDiff.shared === true };
+  return { files: markMoves([...files.values()]), shared: bashEditDiff.shared === true };
 }
 
 /** Whether the command spells out all that the file gained. */
@@ -68,7 +68,7 @@ function linesWith(sign: '+' | '-', { hunks = [] }: ObservedFile): string[] {
 }
 
 /** Claude Code shows a move as one file deleted and another made with the same lines. */
-function withMoves(files: ObservedFile[]): ObservedFile[] {
+function markMoves(files: ObservedFile[]): ObservedFile[] {
   const textOf = ({ hunks }: ObservedFile): string | undefined =>
     hunks?.flatMap(({ lines }) => lines.map((line) => line.slice(1))).join('\n');
   const deleted = new Map(files.filter(({ change }) => change === 'deleted').map((file) => [textOf(file), file.path]));

@@ -20,37 +20,37 @@ const SWITCH = /^-(?:force|recurse|append|nonewline|raw|passthru|verbose|whatif|
 const ONLY_READS =
   /^(?:(?:get|select|test|measure|format|sort|where|resolve|join|split|compare)-\w+|write-(?:host|error|warning)|out-(?:null|string|host)|start-sleep|dir|gci|sls|select)$/;
 
-export function powerShellAsBash(command: string): string {
+export function translatePowerShell(command: string): string {
   const raws = command.length > MAX_CHARS ? ['"'] : (command.match(TOKEN) ?? []);
   if (raws.some((raw) => raw === '"' || raw === "'")) return UNKNOWN_PROGRAM;
-  const tokens = raws.filter((raw) => !/^(?:#|`\r?\n)/.test(raw)).map((raw) => ({ raw, word: wordOf(raw) }));
-  return script(tokens, 0);
+  const tokens = raws.filter((raw) => !/^(?:#|`\r?\n)/.test(raw)).map((raw) => ({ raw, word: translateWord(raw) }));
+  return translateScript(tokens, 0);
 }
 
-function script(tokens: Token[], depth: number): string {
+function translateScript(tokens: Token[], depth: number): string {
   if (depth > MAX_DEPTH) return UNKNOWN_PROGRAM;
   const continued = tokens.filter(
     ({ raw }, at) => raw !== '\n' || !/^(?:\||&&|\|\||,)$/.test(tokens[at - 1]?.raw ?? ''),
   );
   const statements = split(continued, /^[;\n]$/).filter(({ part }) => part.length);
-  return statements.map(({ part }) => statement(part, depth)).join('\n') || ':';
+  return statements.map(({ part }) => translateStatement(part, depth)).join('\n') || ':';
 }
 
-function statement(tokens: Token[], depth: number): string {
+function translateStatement(tokens: Token[], depth: number): string {
   const [first, second, ...value] = tokens;
   // `if ($?) { … }` is how older PowerShell spells `&&`.
   if (/^(?:if|else|elseif)$/i.test(first?.raw ?? '')) {
     const blocks = split(tokens, /^\}$/).map(({ part }) => part.slice(part.findIndex(({ raw }) => raw === '{') + 1));
-    return blocks.map((block) => `if true; then\n${script(block, depth + 1)}\nfi`).join('\n');
+    return blocks.map((block) => `if true; then\n${translateScript(block, depth + 1)}\nfi`).join('\n');
   }
   const name = second?.raw === '=' && /^\$(?:env:)?([A-Za-z_]\w*)$/i.exec(first?.raw ?? '')?.[1]?.toLowerCase();
   if (name && value.length === 1 && isValue(value[0])) return `${name}=${value[0]?.word}`;
   const stages = split(name ? value : tokens, /^(?:\||&&|\|\|)$/);
-  const pipeline = stages.map(({ part, end }) => `${stage(part)} ${end}`).join(' ');
+  const pipeline = stages.map(({ part, end }) => `${translateStage(part)} ${end}`).join(' ');
   return name ? `${pipeline}\n${name}=${UNKNOWN_VALUE}` : pipeline;
 }
 
-function stage(all: Token[]): string {
+function translateStage(all: Token[]): string {
   const start = all.findIndex(({ raw }) => /^[\d*]?>/.test(raw));
   const tokens = start < 0 ? all : all.slice(0, start);
   const redirects = all
@@ -58,22 +58,22 @@ function stage(all: Token[]): string {
     .map(({ raw, word }) =>
       /^\$null$/i.test(raw) ? '/dev/null' : (word ?? raw.replace('*', '').replace(/^[^\d>].*/s, UNKNOWN_VALUE)),
     );
-  return [program(tokens), ...redirects].join(' ');
+  return [translateProgram(tokens), ...redirects].join(' ');
 }
 
-function program(tokens: Token[]): string {
+function translateProgram(tokens: Token[]): string {
   const [first, ...rest] = tokens[0]?.raw === '&' ? tokens.slice(1) : tokens;
   const name = first?.raw.toLowerCase() ?? '';
   if (ONLY_READS.test(name) && !/^get-content$/.test(name)) return 'ls';
   if (!first?.word || rest.some(({ raw, word }) => word === null && raw !== ',')) return UNKNOWN_PROGRAM;
   if (first === tokens[0] && isValue(first)) return rest.length ? UNKNOWN_PROGRAM : `printf '%s\\n' ${first.word}`;
   const plain = rest.map(({ raw, word }) => word ?? raw);
-  return cmdlet(name, rest) ?? [first.word.replace(/\.(?:exe|cmd)(?='?$)/i, ''), ...plain].join(' ');
+  return translateCmdlet(name, rest) ?? [first.word.replace(/\.(?:exe|cmd)(?='?$)/i, ''), ...plain].join(' ');
 }
 
 /** Null for any other command. */
-function cmdlet(name: string, tokens: Token[]): string | null {
-  const { named, positional } = parametersOf(tokens);
+function translateCmdlet(name: string, tokens: Token[]): string | null {
+  const { named, positional } = parseParameters(tokens);
   const take = (...keys: string[]): string[] | undefined =>
     keys.map((key) => named.get(key)).find(Boolean) ?? positional.shift();
   const paths = (take('-path', '-literalpath', '-filepath') ?? [UNKNOWN_VALUE]).map(asPath).join(' ');
@@ -99,7 +99,7 @@ function cmdlet(name: string, tokens: Token[]): string | null {
 }
 
 /** Each value is a list, as in `-Path a, b`. */
-function parametersOf(tokens: Token[]): { named: Map<string, string[]>; positional: string[][] } {
+function parseParameters(tokens: Token[]): { named: Map<string, string[]>; positional: string[][] } {
   const named = new Map<string, string[]>();
   const positional: string[][] = [];
   let open: string[] | undefined;
@@ -141,7 +141,7 @@ function isValue(token: Token | undefined): boolean {
   return /^(?:@?['"]|\$|\d+$)/.test(token?.raw ?? '');
 }
 
-function wordOf(raw: string): string | null {
+function translateWord(raw: string): string | null {
   if (/^(?:[;|\n&(){},]|[\d*]?>)/.test(raw)) return null;
   const [, mark, body = ''] = /^@(['"])\r?\n([\s\S]*?)\r?\n['"]@$/.exec(raw) ?? [];
   if (mark) return mark === "'" ? quote(body) : expand(body);

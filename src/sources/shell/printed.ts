@@ -13,7 +13,7 @@ const PRINTS_HISTORY = /^(?:show|cat-file|diff|diff-tree|format-patch|stash show
 const CONVERSION = /%(?:%|[-+ #\d.]*[a-zA-Z])/g;
 
 /** What a program prints, as far as its arguments and its input show. `read` gives the text of a file that it names. */
-export function printedBy(program: string, args: string[], input: string, read: (file: string) => string): string {
+export function modelOutput(program: string, args: string[], input: string, read: (file: string) => string): string {
   const textOf = (files: string[]): string =>
     files.length ? files.map((file) => (file === '-' ? input : read(file))).join('') : input;
   if (program === 'echo') return echo(args);

@@ -15,7 +15,7 @@ export function isSpacePattern(pattern: string): boolean {
 }
 
 /** The text that a regular expression matches, if it is plain text with escapes. */
-export function spelledBy(pattern: string): string {
+export function unescapePattern(pattern: string): string {
   return pattern
     .replace(/^\^|(?<!\\)\$$|\\[QE]/g, '')
     .replace(/\\(.)/gs, (_, letter) => (letter === 'n' ? '\n' : letter === 't' ? '\t' : letter));

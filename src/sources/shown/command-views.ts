@@ -1,6 +1,6 @@
 import { baseName, canonicalPath } from '../../util/paths.ts';
 import type { Fields } from '../json.ts';
-import { type OutputPiece, outputOf, type PrintedFile } from '../shell/file-output.ts';
+import { type OutputPiece, type PrintedFile, predictOutput } from '../shell/file-output.ts';
 import { HOLE, isLiteral, mayCover } from '../shell/words.ts';
 import { isCut, linesIn, type View } from './view.ts';
 
@@ -35,7 +35,7 @@ export function mayPrint(command: string, path: string): boolean {
 }
 
 /** Gives what a command's output showed of a file. The command is parsed once, when the first file is asked about. */
-export function commandViews(call: CommandOutput): (path: string) => View[] {
+export function makeCommandViewer(call: CommandOutput): (path: string) => View[] {
   const { command, cwd, output, succeeded } = call;
   let sections: Section[] | undefined;
   let lacksText: boolean | undefined;
@@ -44,7 +44,7 @@ export function commandViews(call: CommandOutput): (path: string) => View[] {
     const text = output ?? '';
     const name = baseName(path);
     if ([`${name}: No such file`, `${name}' for reading: No such`].some((error) => text.includes(error))) return [];
-    sections ??= splitOutput(outputOf(command, cwd), linesIn(text));
+    sections ??= splitOutput(predictOutput(command, cwd), linesIn(text));
     lacksText ??= output === null || isCut(output);
     const isInOutput = text.includes(name);
     const views = sections.flatMap(({ pieces, lines }) =>
@@ -63,7 +63,7 @@ export function commandViews(call: CommandOutput): (path: string) => View[] {
       }),
     );
     if (views.length > 0) return views;
-    const hits = viewOfHits(text, path, cwd);
+    const hits = findHits(text, path, cwd);
     if (hits) return [hits];
     // Any other program that was given the file may have printed it.
     return command.includes(name) ? [{ extent: 'perhaps', lines: linesIn(text) }] : [];
@@ -74,11 +74,11 @@ export function commandViews(call: CommandOutput): (path: string) => View[] {
 export function viewOfToolOutput(input: Fields, output: string, path: string, cwd: string | null): View | null {
   const name = baseName(path);
   const isNamed = output.includes(name) || JSON.stringify(input).includes(name);
-  return isNamed ? (viewOfHits(output, path, cwd) ?? { extent: 'perhaps', lines: linesIn(output) }) : null;
+  return isNamed ? (findHits(output, path, cwd) ?? { extent: 'perhaps', lines: linesIn(output) }) : null;
 }
 
 /** The lines of a file in the output of a diff or a search, which names the file on each line or in a heading. */
-export function viewOfHits(output: string, path: string, cwd: string | null): View | null {
+export function findHits(output: string, path: string, cwd: string | null): View | null {
   const name = baseName(path);
   if (!output.includes(name)) return null;
   const found: string[] = [];

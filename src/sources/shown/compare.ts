@@ -1,7 +1,7 @@
 import { matchSequences, UNMATCHED } from '../../diff/patience.ts';
 import type { EditContent, FileEdit, Hunk, Strength } from '../../model/edit.ts';
 import { groupBy, sum } from '../../util/collections.ts';
-import { hunksBetween } from '../patch.ts';
+import { diffTexts } from '../patch.ts';
 import { HOLE, literalPieces } from '../shell/words.ts';
 import { isKnown, type KnownText, lacksText } from './known-text.ts';
 import { linesIn } from './view.ts';
@@ -11,7 +11,7 @@ export type WholeWrite = FileEdit & { content: Extract<EditContent, { form: 'wri
 type ComparedWrite = FileEdit & { content: Extract<EditContent, { form: 'write' | 'patch' }> };
 
 /** A shorter line could stand in any command's output, so it does not show that the output came from this file. */
-const MIN_TELLING_CHARS = 20;
+const MIN_DISTINCTIVE_CHARS = 20;
 const HAS_WORDS = /[\p{L}\p{N}]/u;
 
 /**
@@ -30,21 +30,21 @@ export function compareWrite(edit: WholeWrite, known: KnownText): ComparedWrite 
   const doubted = known.parts
     .filter(({ extent }) => extent === 'perhaps')
     .map(({ lines }) => findLines(lines, keys).filter((index) => !inWhole.has(index) && !inParts.has(index)))
-    .filter((found) => isTelling(found, keys))
+    .filter((found) => hasDistinctiveLine(found, keys))
     .flat();
   const isGuess = lacksText(known);
   const back = findDroppedLines(known, keys).filter((index) => !inWhole.has(index));
 
   if (known.whole !== null && !isGuess && doubted.length + back.length === 0) {
-    const hunks = hunksBetween(known.isTrimmed ? withEdgesOf(content.text, known.whole) : known.whole, content.text);
+    const hunks = diffTexts(known.isTrimmed ? withEdgesOf(content.text, known.whole) : known.whole, content.text);
     if (hunks) return { ...edit, content: { form: 'patch', hunks: hunks.map((hunk) => asContext(hunk, inParts)) } };
   }
-  const kept = inOrder([...inWhole, ...inParts, ...back]);
+  const kept = sortUnique([...inWhole, ...inParts, ...back]);
   const compared = {
     ...content,
     created: content.created ? null : content.created,
     ...(kept.length > 0 && { kept }),
-    ...(isGuess ? { doubted: [] } : doubted.length > 0 && { doubted: inOrder(doubted) }),
+    ...(isGuess ? { doubted: [] } : doubted.length > 0 && { doubted: sortUnique(doubted) }),
   };
   return { ...edit, content: compared, strength: strengthOf(edit, known) };
 }
@@ -73,7 +73,7 @@ export function compareCommand(edit: FileEdit, known: KnownText, removesLines: b
   const repeatsMost = sum(pieces, ({ kept }) => kept.size) * 2 > Math.max(...seen.map(({ length }) => length));
   const copies = seen.map((lines) => groupBy(lines, (line) => line.trim()));
   const isRetyped = (line: string): boolean =>
-    line.trim().length >= MIN_TELLING_CHARS && copies.every((some) => (some.get(line.trim())?.length ?? 0) <= 1);
+    line.trim().length >= MIN_DISTINCTIVE_CHARS && copies.every((some) => (some.get(line.trim())?.length ?? 0) <= 1);
   if (!isRewrite && !repeatsMost) {
     for (const { lines, kept } of pieces)
       for (const index of kept) if (!isRetyped(lines[index] ?? '')) kept.delete(index);
@@ -99,11 +99,11 @@ function findDroppedLines({ whole, lastShown, isOverwritten }: KnownText, writte
     lastShown.lines.filter((_, index) => !left.has(index)),
     written,
   );
-  return isTelling(found, written) ? found : [];
+  return hasDistinctiveLine(found, written) ? found : [];
 }
 
-function isTelling(indexes: number[], lines: string[]): boolean {
-  return indexes.some((index) => (lines[index]?.length ?? 0) >= MIN_TELLING_CHARS);
+function hasDistinctiveLine(indexes: number[], lines: string[]): boolean {
+  return indexes.some((index) => (lines[index]?.length ?? 0) >= MIN_DISTINCTIVE_CHARS);
 }
 
 function strengthOf({ strength }: FileEdit, known: KnownText): Strength {
@@ -153,6 +153,6 @@ function asContext({ start, lines }: Hunk, indexes: Set<number>): Hunk {
   return { start, lines: lines.map((row) => (row[0] !== '-' && indexes.has(++index) ? ` ${row.slice(1)}` : row)) };
 }
 
-function inOrder(indexes: number[]): number[] {
+function sortUnique(indexes: number[]): number[] {
   return [...new Set(indexes)].sort((a, b) => a - b);
 }

@@ -45,7 +45,7 @@ function textOfLines(lines: string[]): string {
   return lines.length ? `${lines.join('\n')}\n` : '';
 }
 
-export function afterView(known: KnownText, view: View): KnownText {
+export function applyView(known: KnownText, view: View): KnownText {
   const parts = [...known.parts, view];
   const joined = view.extent === 'range' ? joinRanges(parts) : null;
   if (joined?.extent === 'range') {
@@ -76,7 +76,7 @@ function joinRanges(views: View[]): View | null {
 }
 
 /** What is known after one of the session's own edits, other than a copy. */
-export function afterEdit(known: KnownText, content: EditContent): KnownText {
+export function applyEdit(known: KnownText, content: EditContent): KnownText {
   switch (content.form) {
     case 'write': {
       const isOwn = known.isOwn || !isKnown(known);
@@ -85,18 +85,18 @@ export function afterEdit(known: KnownText, content: EditContent): KnownText {
     case 'replace': {
       const sides = ({ oldText, newText }: Replacement): string[] => [...linesIn(oldText), ...linesIn(newText)];
       const text = known.whole === null ? null : applyReplacements(known.whole, content.replacements);
-      return afterChange(known, text, content.replacements.flatMap(sides));
+      return applyChange(known, text, content.replacements.flatMap(sides));
     }
     case 'patch': {
       const text = known.whole === null ? null : applyHunks(known.whole, content.hunks);
-      return afterChange(
+      return applyChange(
         known,
         text,
         content.hunks.flatMap((hunk) => sideOf(hunk, '+')),
       );
     }
     case 'command':
-      return afterChange(known, null, content.texts.flatMap(linesIn));
+      return applyChange(known, null, content.texts.flatMap(linesIn));
     case 'restore':
       return { ...NOTHING_KNOWN, parts: known.lastShown ? [{ ...known.lastShown, extent: 'all' }] : known.parts };
     default:
@@ -106,12 +106,12 @@ export function afterEdit(known: KnownText, content: EditContent): KnownText {
 }
 
 /** `text` is null for an edit that cannot be replayed. A later write does not invent the `lines` that such an edit left. */
-function afterChange(known: KnownText, text: string | null, lines: string[]): KnownText {
+function applyChange(known: KnownText, text: string | null, lines: string[]): KnownText {
   // The edit has moved the lines, so ranges from before it no longer join those after it.
   const parts = known.parts.map((view): View => (view.extent === 'range' ? { ...view, extent: 'some' } : view));
   if (text !== null) return { ...known, whole: text, parts };
   if (known.whole === null) return { ...known, parts };
-  return afterView({ ...known, parts }, { extent: 'some', lines });
+  return applyView({ ...known, parts }, { extent: 'some', lines });
 }
 
 function applyHunks(text: string, hunks: Hunk[]): string | null {

@@ -3,7 +3,7 @@ import { entry } from '../../util/collections.ts';
 import { pathWithin } from '../../util/paths.ts';
 import { isSensitivePath } from '../secrets/sensitive.ts';
 import { compareCommand, compareWrite, type WholeWrite } from './compare.ts';
-import { afterEdit, afterView, isKnown, type KnownText, NOTHING_KNOWN } from './known-text.ts';
+import { applyEdit, applyView, isKnown, type KnownText, NOTHING_KNOWN } from './known-text.ts';
 import { type View, viewOfWhole } from './view.ts';
 
 /** What a finished call tells of one file. */
@@ -56,7 +56,7 @@ export class ShownTexts {
         compared.push(
           mayOverwrite(edit) || changed.has(path) ? compareCommand(edit, knownOf(path), removesLines(path)) : edit,
         );
-      changed.set(path, afterAnyEdit(knownOf(path), edit, knownOf));
+      changed.set(path, applyEditOrCopy(knownOf(path), edit, knownOf));
     }
     return compared;
   }
@@ -75,7 +75,7 @@ export class ShownTexts {
 
   #applyCall(earlier: KnownText, path: string, call: number): KnownText {
     const { before, edits = [], views = [] } = this.#calls[call]?.(path) ?? {};
-    let known = typeof before === 'string' ? afterView(earlier, viewOfWhole(before)) : earlier;
+    let known = typeof before === 'string' ? applyView(earlier, viewOfWhole(before)) : earlier;
     let isWritten = false;
     for (const [index, edit] of edits.entries()) {
       const { form } = edit.content;
@@ -86,12 +86,12 @@ export class ShownTexts {
         edits
           .slice(0, index)
           .filter((one) => one.path === from)
-          .reduce((text, one) => afterEdit(text, one.content), this.#knownAfter(from, call));
-      known = afterAnyEdit(known, edit, sourceOf);
+          .reduce((text, one) => applyEdit(text, one.content), this.#knownAfter(from, call));
+      known = applyEditOrCopy(known, edit, sourceOf);
       isWritten ||= form === 'write';
     }
     // What a command prints of a file that it writes whole is either that text or an older one.
-    return isWritten ? known : views.reduce(afterView, known);
+    return isWritten ? known : views.reduce(applyView, known);
   }
 }
 
@@ -105,11 +105,11 @@ function isWholeWrite(edit: FileEdit): edit is WholeWrite {
   return edit.content.form === 'write';
 }
 
-function afterAnyEdit(known: KnownText, { content }: FileEdit, knownOf: (path: string) => KnownText): KnownText {
-  if (content.form !== 'copy') return afterEdit(known, content);
+function applyEditOrCopy(known: KnownText, { content }: FileEdit, knownOf: (path: string) => KnownText): KnownText {
+  if (content.form !== 'copy') return applyEdit(known, content);
   const source = knownOf(content.from);
   if (source.isOwn && source.whole !== null)
-    return afterEdit(known, { form: 'write', text: source.whole, created: null });
+    return applyEdit(known, { form: 'write', text: source.whole, created: null });
   return isKnown(source) ? source : known;
 }
 

@@ -33,7 +33,7 @@ export function viewOfWhole(text: string): View {
 }
 
 /** The view that a listing with line numbers gives. `reachesEnd` is asked with the number of lines that it has. */
-export function viewOfListing(listing: string, reachesEnd: (count: number) => boolean): View {
+export function parseListing(listing: string, reachesEnd: (count: number) => boolean): View {
   const rows = linesIn(listing).flatMap((row) => {
     const [prefix, number] = NUMBERED_LINE.exec(row) ?? [];
     return prefix === undefined ? [] : { number: Number(number), line: row.slice(prefix.length) };

@@ -8,9 +8,9 @@ import {
   subagentStopId,
 } from '../../model/event.ts';
 import { canonicalPath } from '../../util/paths.ts';
-import { callReasons } from '../agents/claude-code/call-reasons.ts';
-import { promptText } from '../agents/claude-code/prompt.ts';
-import { spokenText } from '../agents/claude-code/reasons.ts';
+import { findCallReasons } from '../agents/claude-code/call-reasons.ts';
+import { extractPrompt } from '../agents/claude-code/prompt.ts';
+import { stripThinking } from '../agents/claude-code/reasons.ts';
 import { describeCall } from '../agents/claude-code/tool-call.ts';
 import { type Fields, fieldsOf, listOf, nameOf, numberOf, textOf } from '../json.ts';
 import type { SpoolRecord } from './format.ts';
@@ -29,7 +29,7 @@ const OUTCOMES: Record<string, Outcome> = { PreToolUse: 'unknown', PostToolUse: 
  * The events in one hook call, under the ids that a transcript gives them. `prompt` is the user's prompt behind it.
  * A call without an id yields none, since it could not be told from the transcript's account of it.
  */
-export function eventsOf({ hook, time, branch }: SpoolRecord, prompt: string | null): HookEvent[] {
+export function readHookEvents({ hook, time, branch }: SpoolRecord, prompt: string | null): HookEvent[] {
   const cwd = nameOf(hook.cwd);
   const agent = nameOf(hook.agent_id);
   const origin: CommonFields = {
@@ -47,12 +47,12 @@ export function eventsOf({ hook, time, branch }: SpoolRecord, prompt: string | n
     id === null ? [] : [{ event: newEvent({ ...origin, id, kind, outcome: 'ok', ...fields }) }];
 
   const name = nameOf(hook.hook_event_name) ?? '';
-  if (Object.hasOwn(OUTCOMES, name)) return callEvent(hook, OUTCOMES[name] ?? 'unknown', origin);
+  if (Object.hasOwn(OUTCOMES, name)) return readCallEvent(hook, OUTCOMES[name] ?? 'unknown', origin);
   switch (name) {
     case 'PostToolBatch':
-      return listOf(hook.tool_calls).flatMap((call) => callEvent(call, call.invalid ? 'failed' : 'denied', origin));
+      return listOf(hook.tool_calls).flatMap((call) => readCallEvent(call, call.invalid ? 'failed' : 'denied', origin));
     case 'UserPromptSubmit': {
-      const text = promptText(hook.prompt);
+      const text = extractPrompt(hook.prompt);
       return text === null ? [] : one(nameOf(hook.prompt_id), 'prompt', { text });
     }
     case 'InstructionsLoaded': {
@@ -66,7 +66,7 @@ export function eventsOf({ hook, time, branch }: SpoolRecord, prompt: string | n
       // Compacting the context stops an agent that has no type and never started.
       return one(agent && hook.agent_type ? subagentStopId(agent) : null, 'subagent-stop', { ended: time });
     case 'Stop': {
-      const text = spokenText(textOf(hook.last_assistant_message) ?? '');
+      const text = stripThinking(textOf(hook.last_assistant_message) ?? '');
       return one(prompt && stopId(prompt), 'stop', {
         ended: time,
         reasons: text ? [{ kind: 'proposal', text, time }] : [],
@@ -77,7 +77,7 @@ export function eventsOf({ hook, time, branch }: SpoolRecord, prompt: string | n
   }
 }
 
-function callEvent(call: Fields, outcome: Outcome, origin: CommonFields): HookEvent[] {
+function readCallEvent(call: Fields, outcome: Outcome, origin: CommonFields): HookEvent[] {
   const [id, name] = [nameOf(call.tool_use_id), nameOf(call.tool_name)];
   if (id === null || name === null) return [];
   const { tool_input: input, tool_response: details } = call;
@@ -86,7 +86,7 @@ function callEvent(call: Fields, outcome: Outcome, origin: CommonFields): HookEv
   const ended = outcome === 'unknown' ? null : origin.time;
   const event = newEvent({ ...origin, ...description, id, outcome, time: origin.time - duration, ended });
   const resultText = textOf(call.refusal) ?? '';
-  event.reasons = callReasons({ ...event, input: fieldsOf(input), details: fieldsOf(details), resultText });
+  event.reasons = findCallReasons({ ...event, input: fieldsOf(input), details: fieldsOf(details), resultText });
   if (event.kind === 'subagent') {
     event.subagent = null;
     if (!fieldsOf(details).agentType && outcome === 'ok') event.ended = null;

@@ -1,6 +1,6 @@
 import { canonicalPath } from '../../util/paths.ts';
 import { isFields, listOf, nameOf, numberOf, textOf } from '../json.ts';
-import { hunksBetween, plainText } from '../patch.ts';
+import { diffTexts, plainText } from '../patch.ts';
 import { parseObject } from '../records.ts';
 import type { ObservedChanges, ObservedFile } from '../shell/observed.ts';
 import { type FileChange, SPOOL_VERSION, type SpoolRecord, type TreeRecord } from './format.ts';
@@ -49,19 +49,19 @@ function readChange(fields: Record<string, unknown>): FileChange[] {
  * What the recorder saw in the trees that it could compare; undefined when there are none. A file that was saved after
  * `until` may hold someone else's work as well.
  */
-export function observedIn(trees: TreeRecord[], until = Number.POSITIVE_INFINITY): ObservedChanges | undefined {
+export function collectObserved(trees: TreeRecord[], until = Number.POSITIVE_INFINITY): ObservedChanges | undefined {
   const seen = trees.filter(({ changes }) => changes);
   if (!seen.length) return undefined;
   return {
     files: seen.flatMap(({ root, changes = [], waited }) =>
-      changes.map((change) => ({ ...observedFile(root, change), waited, shared: (change.saved ?? 0) > until })),
+      changes.map((change) => ({ ...toObservedFile(root, change), waited, shared: (change.saved ?? 0) > until })),
     ),
     shared: false,
     complete: seen.map(({ root, unseen = [] }) => ({ root, except: unseen.map((path) => canonicalPath(path, root)) })),
   };
 }
 
-function observedFile(root: string, { path, change, before, after, movedFrom }: FileChange): ObservedFile {
+function toObservedFile(root: string, { path, change, before, after, movedFrom }: FileChange): ObservedFile {
   const file = { path: canonicalPath(path, root), change };
   if (movedFrom) return { ...file, movedFrom: canonicalPath(movedFrom, root) };
   if (after === undefined) return file;
@@ -69,5 +69,5 @@ function observedFile(root: string, { path, change, before, after, movedFrom }: 
     const lines = after ? plainText(after).replace(/\n$/, '').split('\n') : [];
     return { ...file, hunks: lines.length ? [{ start: 1, lines: lines.map((line) => `+${line}`) }] : [] };
   }
-  return { ...file, hunks: (before === undefined ? null : hunksBetween(before, after)) ?? undefined };
+  return { ...file, hunks: (before === undefined ? null : diffTexts(before, after)) ?? undefined };
 }

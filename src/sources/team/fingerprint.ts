@@ -4,7 +4,7 @@ import { sha256 } from '../../util/sha256.ts';
 const DIGITS = 10;
 
 /** Makes a function that fingerprints lines, each distinct one once. Published refs depend on its exact result. */
-export function fingerprinter(): (line: string) => string {
+export function makeFingerprinter(): (line: string) => string {
   const known = new Map<string, string>();
   return (line) => entry(known, line, () => sha256(line.replace(/\s+/g, '')).slice(0, DIGITS));
 }

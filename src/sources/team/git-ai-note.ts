@@ -28,7 +28,7 @@ export type GitAiNote = Map<string, NotedLines[]>;
 /** Reads a note of git-ai's authorship format, skipping what it cannot make sense of. */
 export function readGitAiNote(bytes: Buffer): GitAiNote {
   const note: GitAiNote = new Map();
-  const { attestations, metadata } = partsOf(bytes);
+  const { attestations, metadata } = splitNote(bytes);
   if (!metadata) return note;
   const agents = new Map<string, NotedAgent | 'human'>();
   let path: string | undefined;
@@ -41,7 +41,7 @@ export function readGitAiNote(bytes: Buffer): GitAiNote {
     const ranges = rest.join('').split(',').flatMap(parseRange);
     if (path === undefined || ranges.length === 0) continue;
     const session = key.split('::')[0] ?? '';
-    const author = entry(agents, session, () => authorOf(session, metadata));
+    const author = entry(agents, session, () => findAuthor(session, metadata));
     entry(note, path, () => []).push({ author, ranges });
   }
   // An entry that names nobody gives way to one that does.
@@ -51,12 +51,12 @@ export function readGitAiNote(bytes: Buffer): GitAiNote {
 
 /** Who a note says is behind a key that another note uses. Null if it does not say. */
 export function explainKey(bytes: Buffer, key: string): NotedLines['author'] | null {
-  const author = authorOf(key, partsOf(bytes).metadata ?? {});
+  const author = findAuthor(key, splitNote(bytes).metadata ?? {});
   return isNamed({ author }) ? author : null;
 }
 
 /** The author of each of a file's lines, by index from 0. */
-export function authorsByLine(entries: readonly NotedLines[], length: number): Map<number, NotedLines['author']> {
+export function mapLinesToAuthors(entries: readonly NotedLines[], length: number): Map<number, NotedLines['author']> {
   const authors = new Map<number, NotedLines['author']>();
   // Jumping over lines that are settled keeps a note with a million overlapping ranges from taking quadratic time.
   const skips = new Int32Array(length);
@@ -78,7 +78,7 @@ export function isNamed({ author }: Pick<NotedLines, 'author'>): boolean {
   return author === 'human' || author.tool !== null;
 }
 
-function partsOf(bytes: Buffer): { attestations: string; metadata: Fields | null } {
+function splitNote(bytes: Buffer): { attestations: string; metadata: Fields | null } {
   const text = bytes.toString().replace(/^\ufeff/, '');
   const divider = /^---\r?$/m.exec(text);
   const metadata = divider && parseMetadata(text.slice(divider.index + 3));
@@ -95,7 +95,7 @@ function parseRange(text: string): NotedLines['ranges'] {
   return Number(first) >= 1 && Number(last) >= Number(first) ? [[Number(first), Number(last)]] : [];
 }
 
-function authorOf(key: string, { sessions, prompts }: Fields): NotedAgent | 'human' {
+function findAuthor(key: string, { sessions, prompts }: Fields): NotedAgent | 'human' {
   if (HUMAN_KEY.test(key)) return 'human';
   const record = fieldsOf(fieldsOf(sessions)[key] ?? fieldsOf(prompts)[key]);
   const agent = fieldsOf(record.agent_id);

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { removeFile, textOrNull } from '../../util/small-files.ts';
+import { readTextOrNull, removeFile } from '../../util/small-files.ts';
 import { attachOld, migrate, openDatabase, SET_ASIDE, tablesOf } from '../database.ts';
 import type { Database } from '../store.ts';
 import { TOMBSTONE_TOPIC } from '../tombstone-file.ts';
@@ -17,7 +17,7 @@ export class RebuildPostponed extends Error {}
 
 /** Does the rebuild that an earlier process had to leave, unless the store is still open elsewhere. */
 export function rebuildIfPostponed(file: string, warn: (message: string) => void): void {
-  const inode = textOrNull(file + POSTPONED);
+  const inode = readTextOrNull(file + POSTPONED);
   if (inode === null || isHeldOpen(file)) return;
   rebuild(file, Number(inode), warn);
   removeFile(file + POSTPONED);

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { stampIn } from '../../../src/sources/agents/cursor/place.ts';
+import { parseStamp } from '../../../src/sources/agents/cursor/place.ts';
 import { cursorName } from '../../support/other-agents.mjs';
 import { recordsOf, writeRecords } from '../../support/store.mjs';
 import { withSample } from './read.mjs';
@@ -75,5 +75,5 @@ test.each([
   ['Monday, January 5, 2026, 12:05\u202fAM (UTC)', '2026-01-05T00:05Z'],
   ['2026-07-17T07:08:09-06:00', '2026-07-17T13:08:09Z'],
 ])('the stamp %s is read', (stamp, time) => {
-  expect(stampIn(`<timestamp>${stamp}</timestamp>\n`)).toBe(Date.parse(time));
+  expect(parseStamp(`<timestamp>${stamp}</timestamp>\n`)).toBe(Date.parse(time));
 });

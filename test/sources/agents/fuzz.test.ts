@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { changesOfPatch, hunksOfDiff } from '../../../src/sources/agents/common/patches.ts';
+import { parseDiff, parseOpenAiPatch } from '../../../src/sources/agents/common/patches.ts';
 import { seeded, spoiled, textOf } from '../../support/fuzz.mjs';
 import { inDatabase, SAMPLES } from '../../support/other-agents.mjs';
 import { recordsOf, writeRecords } from '../../support/store.mjs';
@@ -77,8 +77,8 @@ test('any text is read as a patch or as none', () => {
     ...'\n\n\n\r+- x\\\0',
   ];
   const property = fc.property(textOf(pieces), (text) => {
-    for (const { path } of changesOfPatch(text, '/shop')) expect(path).toMatch(/^\//);
-    for (const { lines } of hunksOfDiff(text) ?? []) for (const line of lines) expect(line).toMatch(/^[ +-]/);
+    for (const { path } of parseOpenAiPatch(text, '/shop')) expect(path).toMatch(/^\//);
+    for (const { lines } of parseDiff(text) ?? []) for (const line of lines) expect(line).toMatch(/^[ +-]/);
   });
   fc.assert(property, seeded(500));
 });

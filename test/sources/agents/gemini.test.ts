@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { newEvent } from '../../../src/model/event.ts';
-import { actionOf } from '../../../src/sources/agents/gemini/calls.ts';
+import { readAction } from '../../../src/sources/agents/gemini/calls.ts';
 import { saveEvents } from '../../../src/store/save.ts';
 import { recordsOf, writeRecords } from '../../support/store.mjs';
 import { withSample } from './read.mjs';
@@ -31,7 +31,7 @@ test.each([
 ])("what the user added to a proposal is not Gemini's: %j", (args, lines) => {
   const texts = { originalContent: 'kept\n', newContent: 'kept\nmodel\nuser\n' };
   const resultDisplay = { filePath: '/shop/a', ...texts, diffStat: { user_added_lines: 1 } };
-  const { files } = actionOf({ name: 'replace', args, resultDisplay }, null);
+  const { files } = readAction({ name: 'replace', args, resultDisplay }, null);
   expect(files[0].edits[0].content).toEqual({ form: 'patch', hunks: [{ start: 1, lines }] });
 });
 
@@ -44,7 +44,7 @@ test.each([
   const texts = { originalContent: '\treturn sum; // net\n', newContent: `${accepted}\n` };
   const resultDisplay = { filePath: '/shop/a', ...texts, diffStat: { user_added_lines: 1 } };
   const args = { new_string: texts.newContent, modified_by_user: true, ai_proposed_content: proposal };
-  const [{ lines }] = actionOf({ name: 'replace', args, resultDisplay }, null).files[0].edits[0].content.hunks;
+  const [{ lines }] = readAction({ name: 'replace', args, resultDisplay }, null).files[0].edits[0].content.hunks;
   expect(lines.map((row) => row[0])).toEqual(['-', ...signs]);
 });
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { actionOf } from '../../../src/sources/agents/opencode/calls.ts';
+import { readAction } from '../../../src/sources/agents/opencode/calls.ts';
 import { read } from '../../../src/sources/agents/opencode/reader.ts';
 import { inDatabase, installSample } from '../../support/other-agents.mjs';
 import { bytesOnDisk } from '../../support/store.mjs';
@@ -120,7 +120,7 @@ test('the files of a client before 1.2 are named', async () => {
   expect(warnings).toEqual([`skipped ${path.normalize(root)}: its format is older than opencode 1.2.`]);
 });
 
-const contentOf = (tool, state) => actionOf(tool, state, '/shop').files[0].edits[0].content;
+const contentOf = (tool, state) => readAction(tool, state, '/shop').files[0].edits[0].content;
 
 test('a patch gets back the indent that the client took off', () => {
   const input = { filePath: 'a.js', oldString: 'charge();', newString: 'charge();\n\t\t\tsend();' };

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { actionOf, resultOf } from '../../../src/sources/agents/pi/calls.ts';
+import { readAction, readToolResult } from '../../../src/sources/agents/pi/calls.ts';
 import { recordsOf, writeRecords } from '../../support/store.mjs';
 import { withSample } from './read.mjs';
 
@@ -39,17 +39,17 @@ const change = { oldText: 'old', newText: 'new' };
 test.each([{ edits: [change] }, { edits: change }, { edits: JSON.stringify([change]) }, change])(
   'an edit is read in each form that the client accepts: %j',
   (input) => {
-    const [{ edits }] = actionOf('edit', { path: 'a.js', ...input }, '/shop').files;
+    const [{ edits }] = readAction('edit', { path: 'a.js', ...input }, '/shop').files;
     expect(edits).toMatchObject([{ path: '/shop/a.js', content: { replacements: [change] } }]);
   },
 );
 
 test('a read of a part of a file shows that part', () => {
   const content = [{ type: 'text', text: 'two\nthree\n\n[3 more lines in file. Use offset=4 to continue.]' }];
-  const { viewOf } = resultOf(actionOf('read', { path: 'a.js', offset: 2, limit: 2 }, '/shop'), { content });
+  const { viewOf } = readToolResult(readAction('read', { path: 'a.js', offset: 2, limit: 2 }, '/shop'), { content });
   expect(viewOf('/shop/a.js')).toEqual({ extent: 'range', lines: ['two', 'three'], start: 2, reachesEnd: false });
 });
 
 test('a path from the home folder is resolved', () => {
-  expect(actionOf('read', { path: '~/shop/a.js' }, '/Users/dev/shop/lib').path).toBe('/Users/dev/shop/a.js');
+  expect(readAction('read', { path: '~/shop/a.js' }, '/Users/dev/shop/lib').path).toBe('/Users/dev/shop/a.js');
 });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { adviceFor } from '../../../src/sources/audit/advice.ts';
-import { eventOf } from '../../../src/sources/audit/events.ts';
+import { makeEvent } from '../../../src/sources/audit/events.ts';
 import { newReaderState, readRecords } from '../../../src/sources/audit/reader.ts';
 import { splitRecords } from '../../../src/sources/audit/records.ts';
 import { seeded } from '../../support/fuzz.mjs';
@@ -20,7 +20,7 @@ function read(text, { cuts = [], ...given } = {}) {
   let [state, offset] = [newReaderState(), 0];
   return [...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b), Infinity].flatMap((end) => {
     const { records, used } = splitRecords(bytes.subarray(offset, end), end === Infinity);
-    const events = readRecords(records, state, context).map((entry) => eventOf(entry, READ_AT));
+    const events = readRecords(records, state, context).map((entry) => makeEvent(entry, READ_AT));
     [state, offset] = [JSON.parse(JSON.stringify(state)), offset + used];
     return events;
   });

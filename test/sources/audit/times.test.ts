@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseWhen } from '../../../src/engine/when.ts';
-import { leadingStamp } from '../../../src/sources/audit/times.ts';
+import { parseLeadingStamp } from '../../../src/sources/audit/times.ts';
 import { UserError } from '../../../src/util/errors.ts';
 import { seeded, textOf } from '../../support/fuzz.mjs';
 
@@ -25,7 +25,7 @@ test('any moment reads back from each usual spelling, in any zone', () => {
       there.toISOString().replace('Z', offset),
       `${weekday} ${month} ${day} ${hours} ${offset.replace(':', '')} ${year}`,
     ]) {
-      expect(leadingStamp(`${stamp} Edit`), stamp).toEqual({ time, length: stamp.length });
+      expect(parseLeadingStamp(`${stamp} Edit`), stamp).toEqual({ time, length: stamp.length });
     }
   });
   fc.assert(property, seeded(300));
@@ -34,7 +34,7 @@ test('any moment reads back from each usual spelling, in any zone', () => {
 test('a day that the calendar lacks gives no time, and no other day', () => {
   const property = fc.property(fc.constantFrom('0026', '2026', '2028'), fc.nat(14), fc.nat(33), (year, month, day) => {
     const date = [year, month, day].map((part) => `${part}`.padStart(2, '0')).join('-');
-    const { time } = leadingStamp(`${date}T10:11:12Z`);
+    const { time } = parseLeadingStamp(`${date}T10:11:12Z`);
     expect([null, date]).toContain(time && new Date(time).toISOString().slice(0, 10));
   });
   fc.assert(property, seeded(500));
@@ -42,7 +42,7 @@ test('a day that the calendar lacks gives no time, and no other day', () => {
 
 test('any text starts with a real time, a vague one or none', () => {
   const property = fc.property(textOf(PIECES, 12), (text) => {
-    const { time = null, length = 0 } = leadingStamp(text) ?? {};
+    const { time = null, length = 0 } = parseLeadingStamp(text) ?? {};
     expect([isTime(time), length <= text.length]).toEqual([true, true]);
   });
   fc.assert(property, seeded(3000));

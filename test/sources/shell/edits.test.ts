@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { effectsOfCall } from '../../../src/sources/agents/claude-code/call-effects.ts';
-import { blindSpots } from '../../../src/sources/shell/blind-spots.ts';
-import { observedFromBashEditDiff, shellEdits } from '../../../src/sources/shell/edits.ts';
+import { findCallEffects } from '../../../src/sources/agents/claude-code/call-effects.ts';
+import { findBlindSpots } from '../../../src/sources/shell/blind-spots.ts';
+import { findShellEdits, readBashEditDiff } from '../../../src/sources/shell/edits.ts';
 
 const ROOT = '/home/dev/shop';
-const run = (command, call = {}) => shellEdits(command, ROOT, { succeeded: true, ...call });
+const run = (command, call = {}) => findShellEdits(command, ROOT, { succeeded: true, ...call });
 const brief = ({ path, content }) => `${content.reach ?? content.form} ${path.replace(`${ROOT}/`, '')}`;
 
 describe('from the text alone', () => {
@@ -150,9 +150,9 @@ describe('with changes observed', () => {
     expect(seen('git checkout -- a.js && make', files)).toEqual(['restore a.js certain', 'patch b.js likely']);
     expect(seen('git checkout -b new && make', files)).toEqual(['patch a.js likely', 'patch b.js likely']);
     expect(
-      blindSpots(effectsOfCall('Bash', { command: 'git pull && make' }, ROOT), { files }).map(({ path }) => path),
+      findBlindSpots(findCallEffects('Bash', { command: 'git pull && make' }, ROOT), { files }).map(({ path }) => path),
     ).toEqual(files.map((f) => f.path));
-    expect(blindSpots(effectsOfCall('Bash', { command: 'git pull && npm test' }, ROOT), { files })).toEqual([]);
+    expect(findBlindSpots(findCallEffects('Bash', { command: 'git pull && npm test' }, ROOT), { files })).toEqual([]);
   });
 
   test('overlapping calls claim only what they spell out', () => {
@@ -167,7 +167,7 @@ describe('with changes observed', () => {
   });
 
   test('a move in Claude Code’s own diff is a copy, and a file without hunks is touched', () => {
-    const observed = observedFromBashEditDiff({
+    const observed = readBashEditDiff({
       files: [
         { filePath: `${ROOT}/a`, deleted: true, hunks: [{ newStart: 0, lines: ['-one\r'] }] },
         { filePath: `${ROOT}/b`, created: true, hunks: [{ newStart: 1, lines: ['+one\r'] }] },
@@ -176,6 +176,6 @@ describe('with changes observed', () => {
     });
     expect(run('./tidy', { observed }).map(brief)).toEqual(['delete a', 'copy b', 'touch big']);
     expect(run('mv a b', { observed }).map(brief)).toEqual(['copy b', 'copy b/a', 'delete a', 'touch big']);
-    expect(observedFromBashEditDiff({ files: [], skipped: true })).toBeUndefined();
+    expect(readBashEditDiff({ files: [], skipped: true })).toBeUndefined();
   });
 });

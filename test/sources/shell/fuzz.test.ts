@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { onlyReads } from '../../../src/recorder/read-only.ts';
-import { shellEdits } from '../../../src/sources/shell/edits.ts';
+import { findShellEdits } from '../../../src/sources/shell/edits.ts';
 import { seeded, textOf } from '../../support/fuzz.mjs';
 import { World } from '../../support/world.mjs';
 
-const run = (command, cwd = '/home/dev/shop') => shellEdits(command, cwd, { succeeded: true });
+const run = (command, cwd = '/home/dev/shop') => findShellEdits(command, cwd, { succeeded: true });
 const PUNCTUATION = [...'\'"`$(){}[]|&;<>\\\n*#=, '];
 const quote = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 

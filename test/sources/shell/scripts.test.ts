@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { editRows } from '../../../src/diff/edit-hunks.ts';
-import { shellEdits } from '../../../src/sources/shell/edits.ts';
+import { findShellEdits } from '../../../src/sources/shell/edits.ts';
 
 const ROOT = '/home/dev/shop';
 const heredoc = (program) => (script) => `${program} <<'SCRIPT'\n${script}\nSCRIPT`;
 const [python, node, ruby, perl] = ['python3 -', 'node', 'ruby', 'perl'].map(heredoc);
-const editsOf = (command, observed) => shellEdits(command, ROOT, { succeeded: true, observed });
+const editsOf = (command, observed) => findShellEdits(command, ROOT, { succeeded: true, observed });
 
 /** For each file, the lines that the command can be said to have added. */
 function claims(command) {

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { matchOwnCommit, matchRewrite } from '../../../src/attribution/team/match.ts';
 import { LineTable } from '../../../src/diff/line-table.ts';
 import { entryOf, readManifest, readTeamFile, writeTeamFile } from '../../../src/sources/team/format.ts';
-import { authorsByLine, readGitAiNote } from '../../../src/sources/team/git-ai-note.ts';
+import { mapLinesToAuthors, readGitAiNote } from '../../../src/sources/team/git-ai-note.ts';
 
 const PATH = 'cart.js';
 const TEXTS = ['', '}', 'return null;', 'const discountAmount = computeDiscount();', 'chargeCustomerForShipping();'];
@@ -133,7 +133,7 @@ test('a note of any shape gives authors only to lines that exist, the last entry
     fc.property(entries, fc.constantFrom('\n', '\r\n'), fc.jsonValue(), (given, newline, prompts) => {
       const rows = given.map(([key, ranges]) => `  ${key} ${ranges.map((pair) => pair.join('-')).join(',')},x,`);
       const text = [PATH, ...rows, '  junk', '---', JSON.stringify({ sessions, prompts })].join(newline);
-      const authors = authorsByLine(readGitAiNote(Buffer.from(text)).get(PATH) ?? [], 20);
+      const authors = mapLinesToAuthors(readGitAiNote(Buffer.from(text)).get(PATH) ?? [], 20);
       for (let line = 1; line <= 30; line++) {
         const [key] = given.findLast(([, ranges]) => ranges.some(([a, b]) => a >= 1 && a <= line && line <= b)) ?? [];
         const author = authors.get(line - 1);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { CLAUDE_CODE } from '../../../model/event.ts';
 import type { AgentAdapter } from '../adapter.ts';
-import { COWORK_DEPTH, coworkFolders, namedFolders, taskFolders } from './config-folders.ts';
+import { COWORK_DEPTH, findCoworkFolders, findTaskFolders, namedFolders } from './config-folders.ts';
 import { findTranscripts, MAX_DEPTH } from './find.ts';
 import type { ReadingState } from './state.ts';
 
@@ -13,12 +13,13 @@ export const claudeCode: AgentAdapter<ReadingState> = {
   commandVariables: ['CLAUDE_CODE_SESSION_ID'],
   logFolders: (environment) => [
     ...namedFolders(environment).map((folder) => ({ path: projectsIn(folder), depth: MAX_DEPTH })),
-    ...coworkFolders(environment).map((folder) => ({ path: folder, depth: COWORK_DEPTH })),
+    ...findCoworkFolders(environment).map((folder) => ({ path: folder, depth: COWORK_DEPTH })),
   ],
   findLogs: (environment, onError) =>
-    [...namedFolders(environment), ...coworkFolders(environment).flatMap((folder) => taskFolders(folder))].flatMap(
-      (folder) => findTranscripts(projectsIn(folder), onError),
-    ),
+    [
+      ...namedFolders(environment),
+      ...findCoworkFolders(environment).flatMap((folder) => findTaskFolders(folder)),
+    ].flatMap((folder) => findTranscripts(projectsIn(folder), onError)),
   // Entering a worktree moves a transcript to another project's folder.
   logId: (transcript) => path.basename(transcript),
   editTraits: (tool) => ({ replacesWholeFile: tool === 'Write', mayEvenOutLineEndings: tool === 'Edit' }),

@@ -1,33 +1,33 @@
 import { canonicalPath, isAbsolute } from '../../../util/paths.ts';
 import { type Fields, isFields } from '../../json.ts';
-import { type CallEffects, effectsOf } from '../../shell/effects.ts';
-import { powerShellAsBash } from '../../shell/powershell.ts';
-import { mcpContent } from './mcp-tools.ts';
-import { commandIn, pathIn, purposeOf } from './tool-names.ts';
+import { type CallEffects, findEffects } from '../../shell/effects.ts';
+import { translatePowerShell } from '../../shell/powershell.ts';
+import { describeMcpEdit } from './mcp-tools.ts';
+import { classifyTool, commandIn, pathIn } from './tool-names.ts';
 
 const MAX_INPUT_DEPTH = 4;
 
 /** What a shell command, a skill or an MCP tool can do to files, going by its input. */
-export function effectsOfCall(tool: string, input: Fields, cwd: string | null): CallEffects {
+export function findCallEffects(tool: string, input: Fields, cwd: string | null): CallEffects {
   const command = commandIn(tool, input);
-  if (command !== null) return { effects: effectsOf(asBash(tool, command), cwd), text: command };
+  if (command !== null) return { effects: findEffects(asBash(tool, command), cwd), text: command };
   const step = { cwd: cwd ?? '/', conditional: false, guarded: false, background: false };
-  const text = textsIn(input).join('\n');
+  const text = collectStrings(input).join('\n');
   const named = pathIn(input);
   const path = named && canonicalPath(named, cwd);
-  const content = path && isAbsolute(path) && mcpContent(tool, input);
+  const content = path && isAbsolute(path) && describeMcpEdit(tool, input);
   if (content) return { effects: [{ ...step, kind: 'edit', path, content }], text };
-  const purpose = purposeOf(tool);
+  const purpose = classifyTool(tool);
   return { effects: purpose === 'changes' || purpose === 'puts-text' ? [{ ...step, kind: 'opaque' }] : [], text };
 }
 
 /** The command as Bash would spell it. */
 export function asBash(tool: string | null, command: string): string {
-  return tool === 'PowerShell' ? powerShellAsBash(command) : command;
+  return tool === 'PowerShell' ? translatePowerShell(command) : command;
 }
 
-function textsIn(value: unknown, depth = 0): string[] {
+function collectStrings(value: unknown, depth = 0): string[] {
   if (typeof value === 'string') return [value];
   const canNest = depth < MAX_INPUT_DEPTH && (isFields(value) || Array.isArray(value));
-  return canNest ? Object.values(value).flatMap((inner) => textsIn(inner, depth + 1)) : [];
+  return canNest ? Object.values(value).flatMap((inner) => collectStrings(inner, depth + 1)) : [];
 }

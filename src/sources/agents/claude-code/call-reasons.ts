@@ -21,13 +21,13 @@ const FEEDBACK = /\bthe user said:\s*(\S[\s\S]*)/;
 const APPROVED_PLAN = /^## Approved Plan.*\n([\s\S]+)/m;
 const CLIENT_NOTE = /\s*(?:<system-reminder>|\n\nNote: The user's next message)[\s\S]*/;
 
-/** Whether `callReasons` can find any. Most calls have none, and their results need not be read again. */
+/** Whether `findCallReasons` can find any. Most calls have none, and their results need not be read again. */
 export function mayHaveReasons({ tool, outcome }: Pick<ReasonedCall, 'tool' | 'outcome'>): boolean {
   return outcome === 'denied' || /^(?:ExitPlanMode|AskUserQuestion|Agent|Task)$/.test(tool ?? '');
 }
 
 /** The words in a call or its result that later edits follow from, whichever source recorded it. */
-export function callReasons(call: ReasonedCall): Reason[] {
+export function findCallReasons(call: ReasonedCall): Reason[] {
   const { tool, outcome, input, details, resultText } = call;
   const one = (kind: Reason['kind'], text: string | null | undefined, time = call.ended ?? call.time): Reason[] =>
     text?.trim() ? [{ kind, text: text.trim(), time }] : [];

@@ -6,7 +6,7 @@ import { mayOverwrite } from '../../shown/shown-texts.ts';
 import { blocksOf, callIn, contentText, originOf, outcomeOf, type RecordPosition, resultIn, timeOf } from './record.ts';
 import type { OpenCall, ReadingState, Transcript, TranscriptSink } from './state.ts';
 import { describeCall } from './tool-call.ts';
-import { addShellWrite, addToTrail, keyOf, loseTrail, writtenText } from './written-text.ts';
+import { addShellWrite, addToolCall, forgetWrites, hashPath, replayWrites } from './written-text.ts';
 
 /** Of calls without a result, and of results without a call. Past it, the oldest is given up. */
 const MAX_OPEN_CALLS = 500;
@@ -94,7 +94,7 @@ export class Calls {
       cwd: call.cwd,
       resultText: block ? contentText(block.content) : undefined,
       writeKind: result?.record.toolResultWriteKind,
-      written: writtenText(trails, (place) => this.transcript.recordAt(place)),
+      written: replayWrites(trails, (place) => this.transcript.recordAt(place)),
     });
     const agent = nameOf(record.agentId);
     const model = nameOf(fieldsOf(record.message).model);
@@ -137,14 +137,14 @@ export class Calls {
         if (content.form === 'delete') this.noteDeletion(file);
         const putsText = name === 'Bash' && /^(?:write|command|patch)$/.test(content.form);
         if (putsText) addShellWrite(trails, file, [id, call.place]);
-        else loseTrail(trails, file);
+        else forgetWrites(trails, file);
       }
     } else if (event.kind === 'edit' && name.startsWith('mcp__')) {
-      for (const edit of outcome === 'ok' ? event.edits : []) loseTrail(trails, edit.path);
+      for (const edit of outcome === 'ok' ? event.edits : []) forgetWrites(trails, edit.path);
     } else if (result && outcome === 'ok' && event.path !== null && event.kind !== 'tool') {
       // A repeated Read of an unchanged file shows nothing.
       if (fieldsOf(details).type === 'file_unchanged') return event;
-      addToTrail(trails, event.path, name, [id, call.place]);
+      addToolCall(trails, event.path, name, [id, call.place]);
     }
     return event;
   }
@@ -153,11 +153,11 @@ export class Calls {
   private needsComparing(edit: FileEdit): boolean {
     const { path, content } = edit;
     if (content.form !== 'write' || !content.created) return mayOverwrite(edit);
-    return path.split('/').some((name) => this.state.deleted.includes(keyOf(name)));
+    return path.split('/').some((name) => this.state.deleted.includes(hashPath(name)));
   }
 
   private noteDeletion(path: string): void {
-    const key = keyOf(baseName(path));
+    const key = hashPath(baseName(path));
     if (!this.state.deleted.includes(key)) this.state.deleted.push(key);
   }
 

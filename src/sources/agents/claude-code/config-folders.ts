@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Environment } from '../../../util/environment.ts';
-import { namesIn } from '../../../util/small-files.ts';
+import { listNames } from '../../../util/small-files.ts';
 
 /** From the desktop app's folder of tasks: `<organisation>/<account>/`, and `agent/` for some. */
 export const COWORK_DEPTH = 3;
@@ -11,26 +11,26 @@ export function namedFolders({ claudeFolder, otherClaudeFolders = [] }: Environm
 }
 
 /** Where the desktop app keeps its Cowork tasks, if it has any. */
-export function coworkFolders({ home, variables }: Environment): string[] {
-  return appFolders(home, variables)
+export function findCoworkFolders({ home, variables }: Environment): string[] {
+  return findAppFolders(home, variables)
     .map((folder) => path.join(folder, 'Claude', 'local-agent-mode-sessions'))
-    .filter((folder) => namesIn(folder).length > 0);
+    .filter((folder) => listNames(folder).length > 0);
 }
 
 /** Each Cowork task has a config folder of its own. */
-export function taskFolders(folder: string, depth = COWORK_DEPTH): string[] {
-  return namesIn(folder).flatMap((name) => {
+export function findTaskFolders(folder: string, depth = COWORK_DEPTH): string[] {
+  return listNames(folder).flatMap((name) => {
     if (name.startsWith('local_')) return name.endsWith('.json') ? [] : path.join(folder, name, '.claude');
-    return depth > 0 ? taskFolders(path.join(folder, name), depth - 1) : [];
+    return depth > 0 ? findTaskFolders(path.join(folder, name), depth - 1) : [];
   });
 }
 
-function appFolders(home: string, { APPDATA, LOCALAPPDATA, XDG_CONFIG_HOME }: Environment['variables']): string[] {
+function findAppFolders(home: string, { APPDATA, LOCALAPPDATA, XDG_CONFIG_HOME }: Environment['variables']): string[] {
   if (process.platform === 'darwin') return [path.join(home, 'Library/Application Support')];
   if (process.platform !== 'win32') return [XDG_CONFIG_HOME || path.join(home, '.config')];
   // Windows gives an app from its store a private copy of the roaming folder.
   const packages = path.join(LOCALAPPDATA || path.join(home, 'AppData/Local'), 'Packages');
-  const apps = namesIn(packages).filter((name) => name.startsWith('Claude_'));
+  const apps = listNames(packages).filter((name) => name.startsWith('Claude_'));
   const roaming = APPDATA || path.join(home, 'AppData/Roaming');
   return [roaming, ...apps.map((name) => path.join(packages, name, 'LocalCache/Roaming'))];
 }

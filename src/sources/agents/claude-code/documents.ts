@@ -6,7 +6,7 @@ import { type Fields, fieldsOf, textOf } from '../../json.ts';
 
 const DOCUMENT_NAME = /[^\s/\\@"'`([<]{1,200}\.(?:md|mdx|markdown|rst|adoc)\b/gi;
 /** These are about a whole project or a way of working, and no change in particular. */
-const STANDING = /^(?:README|CONTRIBUTING|CHANGELOG|CLAUDE|AGENTS|SKILL)\./i;
+const GENERAL_DOCUMENT = /^(?:README|CONTRIBUTING|CHANGELOG|CLAUDE|AGENTS|SKILL)\./i;
 /** A prompt that names more is a list of files to change. */
 const MAX_NAMES = 3;
 const NOT_SHOWN = /^---\r?\n[\s\S]*?\n---\r?\n|<!--[\s\S]*?-->/g;
@@ -17,8 +17,8 @@ export interface Document {
   text: string;
 }
 
-export function documentsNamedIn(prompt: string): string[] {
-  const names = unique(prompt.match(DOCUMENT_NAME) ?? []).filter((name) => !STANDING.test(name));
+export function findDocumentNames(prompt: string): string[] {
+  const names = unique(prompt.match(DOCUMENT_NAME) ?? []).filter((name) => !GENERAL_DOCUMENT.test(name));
   return names.length > MAX_NAMES ? [] : names;
 }
 
@@ -32,7 +32,7 @@ export function isNamed(file: string, names: string[]): boolean {
 }
 
 /** From the record of a Read's result, or of a file that the client attached for an `@`. Null for a later part of it. */
-export function documentIn(record: Fields): Document | null {
+export function readDocument(record: Fields): Document | null {
   const file = fieldsOf(fieldsOf(record.toolUseResult ?? fieldsOf(record.attachment).content).file);
   const [path, content] = [textOf(file.filePath), textOf(file.content)];
   if (path === null || !content || Number(file.startLine ?? 1) > 1) return null;

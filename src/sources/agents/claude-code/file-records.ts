@@ -1,12 +1,12 @@
 // What Claude Code's records tell of the text of a file.
 import { type Fields, fieldsOf, nameOf, numberOf, textOf } from '../../json.ts';
-import { commandViews, mayPrint, viewOfHits } from '../../shown/command-views.ts';
+import { findHits, makeCommandViewer, mayPrint } from '../../shown/command-views.ts';
 import type { FileRecord, PastCall } from '../../shown/shown-texts.ts';
-import { linesIn, type View, viewOfListing } from '../../shown/view.ts';
+import { linesIn, parseListing, type View } from '../../shown/view.ts';
 import { asBash } from './call-effects.ts';
 import { blocksOf, contentText, outcomeOf, resultIn } from './record.ts';
 import { describeCall } from './tool-call.ts';
-import { purposeOf } from './tool-names.ts';
+import { classifyTool } from './tool-names.ts';
 
 /** Older clients stop a Read here without saying so. */
 const DEFAULT_READ_LIMIT = 2000;
@@ -24,7 +24,7 @@ export function mayConcern(call: { tool: string; command: string | null; path: s
 }
 
 /** `record` holds the result of the call `use`. `savedOutput` reads an output that was too long to stand there. */
-export function callRecord(
+export function readPastCall(
   id: string,
   use: Fields,
   record: Fields,
@@ -45,21 +45,21 @@ export function callRecord(
     const saved = SAVED_OUTPUT.exec(shown)?.[1];
     const isInBackground = input.run_in_background === true || 'backgroundTaskId' in details;
     const output = isInBackground ? null : ((saved && savedOutput(saved)) ?? shown.replace(NO_OUTPUT, ''));
-    const viewsOf = commandViews({ command: asBash(name, call.text), cwd, output, succeeded: outcome === 'ok' });
+    const viewsOf = makeCommandViewer({ command: asBash(name, call.text), cwd, output, succeeded: outcome === 'ok' });
     return (path) => ({ edits, views: viewsOf(path) });
   }
   if (outcome !== 'ok') return () => ({});
-  if (name === 'Grep') return (path) => ({ views: hitsIn(shown, input, path, call.path, cwd) });
+  if (name === 'Grep') return (path) => ({ views: readGrepHits(shown, input, path, call.path, cwd) });
   if (name === 'Read') return () => ({ views: viewsOfRead(input, details, shown) });
-  if (purposeOf(name) === 'reads') return () => ({ views: [{ extent: 'some', lines: linesIn(shown) }] });
+  if (classifyTool(name) === 'reads') return () => ({ views: [{ extent: 'some', lines: linesIn(shown) }] });
   return () => ({ before: textOf(originalFile ?? originalFileContents) || null, edits });
 }
 
 /** A file that the user mentioned with `@`, or the parts that something else changed in one that Claude had read. */
-export function attachmentRecord(record: Fields | undefined): FileRecord {
+export function readAttachedFile(record: Fields | undefined): FileRecord {
   const { type, content, snippet } = fieldsOf(record?.attachment);
   if (type === 'file') return { views: [viewOfFile(fieldsOf(fieldsOf(content).file)) ?? { extent: 'cut', lines: [] }] };
-  return { views: [{ extent: 'some', lines: viewOfListing(textOf(snippet) ?? '', () => false).lines }] };
+  return { views: [{ extent: 'some', lines: parseListing(textOf(snippet) ?? '', () => false).lines }] };
 }
 
 function viewsOfRead(input: Fields, details: Fields, shown: string): View[] {
@@ -67,7 +67,7 @@ function viewsOfRead(input: Fields, details: Fields, shown: string): View[] {
   if (recorded) return [recorded];
   const limit = Number(input.limit) || null;
   const isCut = /truncated|partial/i.test(shown.replace(/^ *\d+[\t→].*/gm, ''));
-  const view = viewOfListing(shown, (count) => !isCut && (limit ? count < limit : count !== DEFAULT_READ_LIMIT));
+  const view = parseListing(shown, (count) => !isCut && (limit ? count < limit : count !== DEFAULT_READ_LIMIT));
   // The newline that ends a file is listed as one more line.
   if (view.extent === 'range' && view.reachesEnd && view.lines.at(-1) === '') view.lines.pop();
   return view.lines.length ? [view] : [];
@@ -81,9 +81,9 @@ function viewOfFile({ content, startLine, numLines, totalLines }: Fields): View 
 }
 
 /** A search of one file does not name it in front of each line. */
-function hitsIn(shown: string, input: Fields, path: string, searched: string | null, cwd: string | null): View[] {
+function readGrepHits(shown: string, input: Fields, path: string, searched: string | null, cwd: string | null): View[] {
   if (input.output_mode !== 'content' || NO_HITS.test(shown)) return [];
-  const hits = viewOfHits(shown, path, cwd);
+  const hits = findHits(shown, path, cwd);
   if (hits || searched !== path) return hits ? [hits] : [];
   return [{ extent: 'some', lines: linesIn(shown).map((row) => row.replace(/^\d+[:-]/, '')) }];
 }

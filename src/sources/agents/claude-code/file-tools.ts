@@ -1,6 +1,6 @@
 import type { EditContent, Hunk, Replacement } from '../../../model/edit.ts';
 import { type Fields, listOf, textOf } from '../../json.ts';
-import { applyReplacements, hunksBetween, hunksFromPatch, plainText } from '../../patch.ts';
+import { applyReplacements, diffTexts, plainText, readPatchHunks } from '../../patch.ts';
 
 export interface FileCall {
   input: Fields;
@@ -12,14 +12,14 @@ export interface FileCall {
 
 /** What each tool that writes a file wrote. Null means that the call has a shape we do not know. */
 export const FILE_TOOLS = new Map<string, (call: FileCall) => EditContent | null>([
-  ['Edit', (call) => editContent(call, [call.input])],
-  ['MultiEdit', (call) => editContent(call, listOf(call.input.edits))],
-  ['Write', writeContent],
-  ['NotebookEdit', notebookContent],
+  ['Edit', (call) => describeEdit(call, [call.input])],
+  ['MultiEdit', (call) => describeEdit(call, listOf(call.input.edits))],
+  ['Write', describeWrite],
+  ['NotebookEdit', describeNotebookEdit],
 ]);
 
 /** The replacements that the input of an Edit, or the `edits` of a MultiEdit, ask for. */
-export function replacementsOf(edits: Fields[]): Replacement[] | null {
+export function readReplacements(edits: Fields[]): Replacement[] | null {
   const replacements: Replacement[] = [];
   for (const { old_string, new_string, replace_all } of edits) {
     if (typeof old_string !== 'string' || typeof new_string !== 'string') return null;
@@ -29,17 +29,17 @@ export function replacementsOf(edits: Fields[]): Replacement[] | null {
   return replacements.length ? replacements : null;
 }
 
-function editContent({ details }: FileCall, edits: Fields[]): EditContent | null {
-  const proposed = replacementsOf(edits);
+function describeEdit({ details }: FileCall, edits: Fields[]): EditContent | null {
+  const proposed = readReplacements(edits);
   const { oldString: old_string, newString: new_string, replaceAll: replace_all } = details;
-  const made = replacementsOf([{ old_string, new_string, replace_all }]) ?? replacementsOf(listOf(details.edits));
+  const made = readReplacements([{ old_string, new_string, replace_all }]) ?? readReplacements(listOf(details.edits));
   const replacements = made ?? proposed;
   const original = textOf(details.originalFile ?? details.originalFileContents);
   const after = (): string | null => replacements && applyReplacements(plainText(original ?? ''), replacements);
-  const hunks = hunksFromPatch(details.structuredPatch);
+  const hunks = readPatchHunks(details.structuredPatch);
   if (details.userModified === true) {
     const proposedText = (proposed ?? []).map(({ newText }) => newText).join('\n');
-    return proposedPart(hunks?.length ? hunks : null, proposedText);
+    return keepProposedLines(hunks?.length ? hunks : null, proposedText);
   }
   if (replacements?.[0]?.oldText === '' && !original) {
     const text = after();
@@ -47,34 +47,34 @@ function editContent({ details }: FileCall, edits: Fields[]): EditContent | null
   }
   if (hunks?.length) return { form: 'patch', hunks };
   const text = original === null ? null : after();
-  return patchBetween(original, text) ?? (replacements && { form: 'replace', replacements });
+  return makePatch(original, text) ?? (replacements && { form: 'replace', replacements });
 }
 
-function writeContent({ input, details, created }: FileCall): EditContent | null {
+function describeWrite({ input, details, created }: FileCall): EditContent | null {
   const written = textOf(details.content) ?? textOf(input.content);
-  const given = hunksFromPatch(details.structuredPatch);
+  const given = readPatchHunks(details.structuredPatch);
   const isNew = details.type === 'create' || (details.type === 'update' ? false : created);
   const original = textOf(details.originalFile);
   if (details.userModified === true) {
-    const hunks = given?.length ? given : written === null ? null : hunksBetween(original ?? '', written);
-    return proposedPart(hunks, textOf(input.content) ?? '');
+    const hunks = given?.length ? given : written === null ? null : diffTexts(original ?? '', written);
+    return keepProposedLines(hunks, textOf(input.content) ?? '');
   }
   if (written === null) return given?.length ? { form: 'patch', hunks: given } : null;
   const text = plainText(written);
   if (isNew) return { form: 'write', text, created: true };
   // The client's patch shows a leading tab as two spaces, and so hides a change from one to the other.
   const swapsTabs = original !== null && /^\t/m.test(original) !== /^\t/m.test(text);
-  const exact = swapsTabs ? patchBetween(original, text) : null;
+  const exact = swapsTabs ? makePatch(original, text) : null;
   if (exact) return exact;
   // The client compares CRLF content with an LF original, and so shows every line as changed.
   if (given?.length) {
-    return { form: 'patch', hunks: written.includes('\r\n') ? given.map(withoutFalseChanges) : given };
+    return { form: 'patch', hunks: written.includes('\r\n') ? given.map(dropLineEndingChanges) : given };
   }
-  return patchBetween(original, text) ?? { form: 'write', text, created: isNew };
+  return makePatch(original, text) ?? { form: 'write', text, created: isNew };
 }
 
-function notebookContent({ input, details }: FileCall): EditContent | null {
-  const patch = patchBetween(textOf(details.original_file), textOf(details.updated_file) || null);
+function describeNotebookEdit({ input, details }: FileCall): EditContent | null {
+  const patch = makePatch(textOf(details.original_file), textOf(details.updated_file) || null);
   if (patch) return patch;
   if (input.edit_mode === 'delete') return { form: 'command', texts: [], reach: 'texts' };
   const source = textOf(details.new_source) ?? textOf(input.new_source);
@@ -84,12 +84,12 @@ function notebookContent({ input, details }: FileCall): EditContent | null {
   return { form: 'command', texts: [`"source": ${JSON.stringify(source)}`, lines.join('\n')], reach: 'texts' };
 }
 
-function patchBetween(before: string | null, after: string | null): EditContent | null {
-  const hunks = before === null || after === null ? null : hunksBetween(before, after);
+function makePatch(before: string | null, after: string | null): EditContent | null {
+  const hunks = before === null || after === null ? null : diffTexts(before, after);
   return hunks && { form: 'patch', hunks };
 }
 
-function withoutFalseChanges(hunk: Hunk): Hunk {
+function dropLineEndingChanges(hunk: Hunk): Hunk {
   const side = (skipped: string): string =>
     hunk.lines.flatMap((line) => (line[0] === skipped ? [] : `${line.slice(1)}\n`)).join('');
   const [before, after] = [side('+'), side('-')];
@@ -101,11 +101,11 @@ function withoutFalseChanges(hunk: Hunk): Hunk {
           .slice(0, -1)
           .map((line) => ` ${line}`)
       : null;
-  return { start: hunk.start, lines: lines ?? hunksBetween(before, after, options)?.[0]?.lines ?? hunk.lines };
+  return { start: hunk.start, lines: lines ?? diffTexts(before, after, options)?.[0]?.lines ?? hunk.lines };
 }
 
 /** The user may have changed the proposal before accepting it, so added lines that it does not explain become context. */
-export function proposedPart(hunks: Hunk[] | null, proposedText: string | null): EditContent {
+export function keepProposedLines(hunks: Hunk[] | null, proposedText: string | null): EditContent {
   const proposed = plainText(proposedText ?? '');
   if (!hunks) return { form: 'command', texts: [proposed], reach: 'texts' };
   const pieces = proposedText === null ? [] : proposed.split('\n').map((line) => line.trim());

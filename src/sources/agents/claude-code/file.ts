@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import { basename } from 'node:path';
 import { type Fields, fieldsOf, textOf } from '../../json.ts';
-import { fingerprintOf, hasOnlyGrown, type LineOptions, type OpenLog, readLines, withLog } from '../../lines.ts';
+import { hashEnds, hasOnlyGrown, type LineOptions, type OpenLog, readLines, withLog } from '../../lines.ts';
 import { parseObject, parseRecords } from '../../records.ts';
 import type { Cursor, EventSink, ReadResult } from '../adapter.ts';
 import { UNKNOWN_FORMAT } from '../common/jsonl.ts';
-import { comparerFor } from './past-calls.ts';
+import { makeComparer } from './past-calls.ts';
 import { TranscriptReader } from './reader.ts';
 import type { RecordPosition } from './record.ts';
 import { skimRecords } from './skim.ts';
@@ -57,7 +57,7 @@ export function read(
     sink.session(basename(path, '.jsonl'), { transcript: path });
     const cursor = {
       offset,
-      fingerprint: fingerprintOf(file, offset),
+      fingerprint: hashEnds(file, offset),
       damaged: start.damaged + damaged,
       unreadable,
       note: state.session === null && isForeign(file, path) ? UNKNOWN_FORMAT : null,
@@ -90,9 +90,9 @@ export function readTranscript(
   const bytes = typeof file === 'number' ? undefined : file;
   let meta: Fields | undefined = bytes && {};
   const transcript = {
-    recordAt: recordFinder(file),
+    recordAt: makeRecordFinder(file),
     meta: (): Fields => (meta ??= readMeta(path)),
-    compareWithShown: comparerFor(path, bytes),
+    compareWithShown: makeComparer(path, bytes),
   };
   const reader = new TranscriptReader(state, transcript, sink);
   const chunk = { offset: from, damaged: 0, isAtEnd: true };
@@ -115,7 +115,7 @@ export function readTranscript(
   return chunk;
 }
 
-function recordFinder(file: OpenLog): (place: RecordPosition) => Fields {
+function makeRecordFinder(file: OpenLog): (place: RecordPosition) => Fields {
   let last = { offset: -1, records: [] as Fields[] };
   return ([offset, position]) => {
     if (offset !== last.offset) {

@@ -1,7 +1,7 @@
 import type { EditContent, Replacement } from '../../../model/edit.ts';
 import { type Fields, listOf } from '../../json.ts';
 import { plainText } from '../../patch.ts';
-import { fieldNamed, purposeOf } from './tool-names.ts';
+import { classifyTool, findField } from './tool-names.ts';
 
 const TEXT = '(?:text|string|str|content|contents|code|source|body|lines)';
 const OLD_TEXT = new RegExp(`^(?:old|search|find|original|needle|before)${TEXT}?$`);
@@ -14,11 +14,11 @@ const WHOLE_FILE = /(?:write|create|save|put)[^_]*(?:_(?:new|text|or_update))*(?
  * What an MCP tool wrote to the file that its input names, going by the shape of that input. Null when it holds no new
  * text. Nobody knows what such a tool really did, so each of these forms counts only where its text is found.
  */
-export function mcpContent(tool: string, input: Fields): EditContent | null {
-  if (purposeOf(tool) !== 'puts-text' || input.dryRun === true || input.dry_run === true) return null;
+export function describeMcpEdit(tool: string, input: Fields): EditContent | null {
+  if (classifyTool(tool) !== 'puts-text' || input.dryRun === true || input.dry_run === true) return null;
   const listed = Object.values(input).flatMap(listOf);
   const parts = [input, ...listed].flatMap((part): (Partial<Replacement> & { newText: string })[] => {
-    const [oldText, newText] = [fieldNamed(part, OLD_TEXT), fieldNamed(part, NEW_TEXT)];
+    const [oldText, newText] = [findField(part, OLD_TEXT), findField(part, NEW_TEXT)];
     const all = part.replace_all === true || part.replaceAll === true;
     return newText === null
       ? []

@@ -8,7 +8,7 @@ import { type Fields, fieldsOf, nameOf, textOf } from '../../json.ts';
 import { MAX_LINE_BYTES, type OpenLog, readLines, withLog } from '../../lines.ts';
 import { parseRecords } from '../../records.ts';
 import { type PastCall, ShownTexts } from '../../shown/shown-texts.ts';
-import { attachmentRecord, callRecord, mayConcern } from './file-records.ts';
+import { mayConcern, readAttachedFile, readPastCall } from './file-records.ts';
 import { blocksOf, resultIn, timeOf, unwrap } from './record.ts';
 import { skimRecords } from './skim.ts';
 import { commandIn, pathIn } from './tool-names.ts';
@@ -39,33 +39,34 @@ let latest: WeakRef<{ session?: SessionCalls }> | undefined;
  * Compares the edits of a call, by its id, with what the session of this transcript and its subagents had been shown.
  * A transcript that is given as `bytes` stands alone.
  */
-export function comparerFor(transcript: string, bytes?: Buffer): (id: string, edits: FileEdit[]) => FileEdit[] {
+export function makeComparer(transcript: string, bytes?: Buffer): (id: string, edits: FileEdit[]) => FileEdit[] {
   let session: SessionCalls | undefined;
   return (id, edits) => {
     // The transcript may have grown since the search.
-    if (!session?.positions.has(id)) session = bytes ? inOrder('', findCalls(bytes, null)) : callsOfSession(transcript);
+    if (!session?.positions.has(id))
+      session = bytes ? indexCalls('', findCalls(bytes, null)) : loadSessionCalls(transcript);
     return session.texts.compare(edits, session.positions.get(id));
   };
 }
 
-function callsOfSession(transcript: string): SessionCalls {
+function loadSessionCalls(transcript: string): SessionCalls {
   const isSubagents = basename(dirname(transcript)) === 'subagents';
   const folder = isSubagents ? dirname(dirname(transcript)) : transcript.replace(/\.jsonl$/, '');
-  const subagents = unlessGone(() => fs.readdirSync(join(folder, 'subagents')), []);
+  const subagents = readOrDefault(() => fs.readdirSync(join(folder, 'subagents')), []);
   const names = subagents.filter((name) => name.endsWith('.jsonl')).sort();
   const files = [...new Set([`${folder}.jsonl`, ...names.map((name) => join(folder, 'subagents', name)), transcript])];
-  const stats = files.map((file) => unlessGone(() => fs.statSync(file), null));
+  const stats = files.map((file) => readOrDefault(() => fs.statSync(file), null));
   const stamp = JSON.stringify([files, stats.map((one) => [one?.size, one?.mtimeMs])]);
   const holder = latest?.deref() ?? {};
   latest = new WeakRef(holder);
   if (holder.session?.stamp === stamp) return holder.session;
 
-  const found = files.flatMap((file) => unlessGone(() => findCalls(file, folder), []));
-  holder.session = inOrder(stamp, found);
+  const found = files.flatMap((file) => readOrDefault(() => findCalls(file, folder), []));
+  holder.session = indexCalls(stamp, found);
   return holder.session;
 }
 
-function inOrder(stamp: string, calls: FoundCall[]): SessionCalls {
+function indexCalls(stamp: string, calls: FoundCall[]): SessionCalls {
   const found = calls.toSorted((a, b) => a.time - b.time);
   const positions = new Map(found.map(({ id }, position) => [id, position] as const).reverse());
   return { stamp, positions, texts: new ShownTexts(found.map(({ call }) => call)) };
@@ -83,12 +84,12 @@ function findCalls(transcript: string | Buffer, folder: string | null): FoundCal
     const outline = { tool, command: commandIn(tool, input), path: named && canonicalPath(named, cwd) };
     let loaded: PastCall | undefined;
     const load = (): PastCall => {
-      const call = recordsAt(transcript, offset)
+      const call = readRecordsAt(transcript, offset)
         .flatMap((record) => blocksOf(record, 'tool_use'))
         .find((block) => block.id === id);
-      const result = recordsAt(transcript, results.get(id)).find((record) => resultIn(record, id));
+      const result = readRecordsAt(transcript, results.get(id)).find((record) => resultIn(record, id));
       return call && result
-        ? callRecord(id, call, result, cwd, (file) => folder && savedOutput(folder, file))
+        ? readPastCall(id, call, result, cwd, (file) => folder && readSavedOutput(folder, file))
         : () => ({});
     };
     const call: PastCall = (path) => {
@@ -102,7 +103,7 @@ function findCalls(transcript: string | Buffer, folder: string | null): FoundCal
   withLog(transcript, (file) => {
     for (const { bytes, start } of readLines(file, 0)) {
       if (!bytes) continue;
-      for (const id of resultIdsIn(bytes)) entry(results, id, () => start);
+      for (const id of findResultIds(bytes)) entry(results, id, () => start);
       if (!bytes.includes('"tool_use"') && !SHOWS_FILE.test(bytes.toString('latin1', 0, HEAD_BYTES))) continue;
       for (const record of skimRecords(bytes).records.map(unwrap)) {
         // A clock that is set back must not change the order within a transcript.
@@ -111,7 +112,8 @@ function findCalls(transcript: string | Buffer, folder: string | null): FoundCal
         const attached = textOf(fieldsOf(record.attachment).filename);
         if (attached !== null) {
           const shown = canonicalPath(attached, cwd);
-          const call: PastCall = (path) => (path === shown ? attachmentRecord(recordsAt(transcript, start)[0]) : {});
+          const call: PastCall = (path) =>
+            path === shown ? readAttachedFile(readRecordsAt(transcript, start)[0]) : {};
           found.push({ id: null, time, call });
         }
         for (const use of record.type === 'assistant' ? blocksOf(record, 'tool_use') : []) {
@@ -125,7 +127,7 @@ function findCalls(transcript: string | Buffer, folder: string | null): FoundCal
   return found;
 }
 
-function resultIdsIn(line: Buffer): string[] {
+function findResultIds(line: Buffer): string[] {
   const ids: string[] = [];
   for (let at = line.indexOf(RESULT_KEY); at >= 0; at = line.indexOf(RESULT_KEY, at + 1)) {
     const id = /^"tool_use_id": ?"([^"]+)"/.exec(line.toString('utf8', at, at + MAX_ID_BYTES))?.[1];
@@ -134,23 +136,23 @@ function resultIdsIn(line: Buffer): string[] {
   return ids;
 }
 
-function recordsAt(transcript: string | Buffer, offset: number | undefined): Fields[] {
+function readRecordsAt(transcript: string | Buffer, offset: number | undefined): Fields[] {
   if (offset === undefined) return [];
   const read = (file: OpenLog): Fields[] => {
     const [line] = readLines(file, offset, { chunk: LINE_CHUNK_BYTES });
     return line?.bytes ? parseRecords(line.bytes).records.map(unwrap) : [];
   };
-  return unlessGone(() => withLog(transcript, read), []);
+  return readOrDefault(() => withLog(transcript, read), []);
 }
 
 /** A long output that the client saved beside the transcript. Only its name is taken from the record. */
-function savedOutput(folder: string, file: string): string | null {
+function readSavedOutput(folder: string, file: string): string | null {
   const path = join(folder, 'tool-results', baseName(file.replaceAll('\\', '/')));
-  return unlessGone(() => (fs.statSync(path).size > MAX_LINE_BYTES ? null : fs.readFileSync(path, 'utf8')), null);
+  return readOrDefault(() => (fs.statSync(path).size > MAX_LINE_BYTES ? null : fs.readFileSync(path, 'utf8')), null);
 }
 
 /** Most sessions have no subagents, and the client deletes old files. */
-function unlessGone<Result>(read: () => Result, otherwise: Result): Result {
+function readOrDefault<Result>(read: () => Result, otherwise: Result): Result {
   try {
     return read();
   } catch (error) {

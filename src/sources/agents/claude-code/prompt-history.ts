@@ -3,7 +3,7 @@ import { canonicalPath, isAbsolute } from '../../../util/paths.ts';
 import { type Fields, fieldsOf, nameOf, textOf } from '../../json.ts';
 import { readLines, withLog } from '../../lines.ts';
 import { parseRecords } from '../../records.ts';
-import { timeIn } from '../common/conversation.ts';
+import { parseTime } from '../common/conversation.ts';
 
 export interface TypedPrompt {
   time: number;
@@ -36,13 +36,13 @@ export function readPromptHistory(path: string, since: number): PromptHistory {
   let [damaged, known, unknown] = [0, 0, 0];
   withLog(path, (file) => {
     for (const { bytes, complete } of readLines(file, 0)) {
-      if (bytes && timeOfLine(bytes) < since) {
+      if (bytes && peekTime(bytes) < since) {
         known++;
         continue;
       }
       const parsed = bytes ? parseRecords(bytes) : { records: [], damaged: true };
       if (parsed.damaged && complete) damaged++;
-      for (const prompt of parsed.records.map(promptIn)) {
+      for (const prompt of parsed.records.map(readTypedPrompt)) {
         if (prompt) known++;
         else unknown++;
         if (prompt && !NOT_A_PROMPT.test(prompt.text ?? '')) prompts.push(prompt);
@@ -53,14 +53,14 @@ export function readPromptHistory(path: string, since: number): PromptHistory {
 }
 
 /** NaN when it cannot be told without parsing the line. */
-function timeOfLine(line: Buffer): number {
+function peekTime(line: Buffer): number {
   const at = line.lastIndexOf(TIME_KEY) + TIME_KEY.length;
   const digits = at < TIME_KEY.length ? '' : line.toString('latin1', at, at + TIME_DIGITS);
   return /^\d{13}$/.test(digits) ? Number(digits) : Number.NaN;
 }
 
-function promptIn({ display, pastedContents, timestamp, project, sessionId }: Fields): TypedPrompt | null {
-  const [typed, time, folder] = [textOf(display), timeIn(timestamp), canonicalPath(nameOf(project) ?? '.')];
+function readTypedPrompt({ display, pastedContents, timestamp, project, sessionId }: Fields): TypedPrompt | null {
+  const [typed, time, folder] = [textOf(display), parseTime(timestamp), canonicalPath(nameOf(project) ?? '.')];
   if (typed === null || time === null || !isAbsolute(folder)) return null;
   // Of a long paste, the client keeps only a hash here.
   const text = typed.replace(PASTED, (label, id) => textOf(fieldsOf(fieldsOf(pastedContents)[id]).content) ?? label);

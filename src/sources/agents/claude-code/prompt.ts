@@ -7,12 +7,12 @@ const NOT_A_PROMPT =
 const ADDED_BY_THE_CLIENT = /^<(system-reminder|ide_\w+)>[\s\S]*?<\/\1>\s*/;
 
 /** What the person typed, given the content of a user's message. Null when they typed none of it. */
-export function promptText(content: unknown): string | null {
+export function extractPrompt(content: unknown): string | null {
   let text = contentText(content).trim();
   while (ADDED_BY_THE_CLIENT.test(text)) text = text.replace(ADDED_BY_THE_CLIENT, '');
   if (NOT_A_PROMPT.test(text)) return null;
-  const command = text.startsWith('<command-') ? tagged(text, 'command-name') : null;
-  if (command) return `${command} ${tagged(text, 'command-args') ?? ''}`.trim();
+  const command = text.startsWith('<command-') ? findTagContent(text, 'command-name') : null;
+  if (command) return `${command} ${findTagContent(text, 'command-args') ?? ''}`.trim();
   return text || (listOf(content).some((block) => block.type === 'image') ? '[image]' : null);
 }
 
@@ -23,13 +23,13 @@ export function isMachineMade(record: Fields): boolean {
 }
 
 /** The id of the background subagent whose end this content announces. */
-export function finishedAgent(content: unknown): string | null {
+export function findFinishedAgent(content: unknown): string | null {
   const text = contentText(content);
-  if (!text.startsWith('<task-notification>') || !tagged(text, 'summary')?.startsWith('Agent ')) return null;
-  return tagged(text, 'task-id');
+  if (!text.startsWith('<task-notification>') || !findTagContent(text, 'summary')?.startsWith('Agent ')) return null;
+  return findTagContent(text, 'task-id');
 }
 
-function tagged(text: string, tag: string): string | null {
+function findTagContent(text: string, tag: string): string | null {
   const start = text.indexOf(`<${tag}>`);
   const end = text.indexOf(`</${tag}>`, start);
   return start < 0 || end < 0 ? null : text.slice(start + tag.length + 2, end);

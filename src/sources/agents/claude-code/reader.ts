@@ -11,11 +11,11 @@ import {
 import { canonicalPath } from '../../../util/paths.ts';
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
 import { Calls } from './calls.ts';
-import { finishedAgent, isMachineMade, promptText } from './prompt.ts';
+import { extractPrompt, findFinishedAgent, isMachineMade } from './prompt.ts';
 import { Reasons } from './reasons.ts';
 import { blocksOf, contentText, originOf, type RecordPosition, timeOf, unwrap } from './record.ts';
 import type { OpenCall, ReadingState, Transcript, TranscriptSink } from './state.ts';
-import { loseTrail } from './written-text.ts';
+import { forgetWrites } from './written-text.ts';
 
 const MAX_SUMMARIES = 50;
 const TITLE_FIELDS: Record<TitleKind, string> = { custom: 'customTitle', generated: 'aiTitle', summary: 'summary' };
@@ -118,7 +118,7 @@ export class TranscriptReader {
     if (fieldsOf(record.message).model === '<synthetic>' && blocksOf(record, 'tool_use').length === 0) return;
     this.follow(record);
     const origin = originOf(record);
-    if (!isSubagents(record)) {
+    if (!isFromSubagent(record)) {
       state.inCopy = origin !== null;
       if (state.heldPrompt) this.reportPrompt(state.heldPrompt, origin);
     }
@@ -158,7 +158,7 @@ export class TranscriptReader {
   private readUser(record: Fields, place: RecordPosition): void {
     const { state } = this;
     this.follow(record);
-    if (isSubagents(record)) this.readSubagentsUser(record);
+    if (isFromSubagent(record)) this.readSubagentsUser(record);
     const results = blocksOf(record, 'tool_result');
     for (const result of results) {
       const id = nameOf(result.tool_use_id);
@@ -167,12 +167,12 @@ export class TranscriptReader {
       this.calls.result(id, { record, place });
     }
     if (results.length === 0 && holdsEdit(record)) this.sink.unreadable();
-    if (results.length > 0 || isSubagents(record)) return;
+    if (results.length > 0 || isFromSubagent(record)) return;
 
     state.permissionMode = nameOf(record.permissionMode) ?? state.permissionMode;
     const { content } = fieldsOf(record.message);
     this.readNotification(record, content);
-    const text = isMachineMade(record) ? null : promptText(content);
+    const text = isMachineMade(record) ? null : extractPrompt(content);
     if (text === null) return;
     state.inCopy = originOf(record) !== null || (record.turnPromptId ?? record.promptId) !== record.promptId;
     // Commands such as /model are the client's own business, and Claude never answers them.
@@ -187,7 +187,7 @@ export class TranscriptReader {
     state.promptRecord = nameOf(record.uuid);
     state.prompt = nameOf(record.turnPromptId) ?? nameOf(record.promptId) ?? state.promptRecord;
     if (state.prompt === null) return;
-    const text = promptText(fieldsOf(record.message).content);
+    const text = extractPrompt(fieldsOf(record.message).content);
     const [session, reasons] = [origin ?? state.session, this.reasons.prompt(text, place)];
     this.report(record, state.prompt, 'prompt', { text, session, copied: origin !== null, reasons });
   }
@@ -228,16 +228,16 @@ export class TranscriptReader {
     const attachment = fieldsOf(record.attachment);
     const { type } = attachment;
     const changed = type === 'edited_text_file' ? nameOf(attachment.filename) : null;
-    if (changed !== null) loseTrail(this.state.trails, canonicalPath(changed, this.state.cwd));
+    if (changed !== null) forgetWrites(this.state.trails, canonicalPath(changed, this.state.cwd));
     if (type === 'file') this.reasons.shown(nameOf(attachment.filename) ?? '', place);
     if (this.state.inCopy || (type !== 'instructions' && type !== 'nested_memory' && type !== 'queued_command')) return;
     this.follow(record);
     if (type === 'queued_command') {
       // Typed while Claude was working: it joins the turn under way.
       this.readNotification(record, attachment.prompt);
-      const text = (attachment.commandMode ?? 'prompt') === 'prompt' ? promptText(attachment.prompt) : null;
+      const text = (attachment.commandMode ?? 'prompt') === 'prompt' ? extractPrompt(attachment.prompt) : null;
       const id = nameOf(record.uuid);
-      if (text !== null && id !== null && !isSubagents(record)) this.report(record, id, 'prompt', { text });
+      if (text !== null && id !== null && !isFromSubagent(record)) this.report(record, id, 'prompt', { text });
       return;
     }
     // A slash command that loads instructions is one that Claude will answer.
@@ -251,7 +251,7 @@ export class TranscriptReader {
   }
 
   private readNotification(record: Fields, content: unknown): void {
-    const id = nameOf(finishedAgent(content));
+    const id = nameOf(findFinishedAgent(content));
     if (id === null || this.state.inCopy) return;
     const fields = { subagent: { id, type: null }, prompt: null, ended: this.state.time };
     this.report(record, subagentStopId(id), 'subagent-stop', fields);
@@ -265,7 +265,7 @@ export class TranscriptReader {
     if (agent !== null && state.agent !== 'warm-up') {
       state.agent = 'stopped';
       this.report(record, subagentStopId(agent), 'subagent-stop', { ended: state.time });
-    } else if (!isSubagents(record) && state.prompt !== null) {
+    } else if (!isFromSubagent(record) && state.prompt !== null) {
       this.report(record, stopId(state.prompt), 'stop', { ended: state.time });
       this.reportClosing();
     }
@@ -309,7 +309,7 @@ export class TranscriptReader {
   }
 }
 
-function isSubagents(record: Fields): boolean {
+function isFromSubagent(record: Fields): boolean {
   return record.isSidechain === true || typeof record.agentId === 'string';
 }
 

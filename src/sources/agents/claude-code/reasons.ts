@@ -3,9 +3,9 @@ import { mayBeReply, type Reason } from '../../../model/reason.ts';
 import { maxBy } from '../../../util/collections.ts';
 import { baseName } from '../../../util/paths.ts';
 import { type Fields, fieldsOf, textOf } from '../../json.ts';
-import { callReasons, mayHaveReasons } from './call-reasons.ts';
-import { documentIn, documentsNamedIn, isNamed } from './documents.ts';
-import { promptText } from './prompt.ts';
+import { findCallReasons, mayHaveReasons } from './call-reasons.ts';
+import { findDocumentNames, isNamed, readDocument } from './documents.ts';
+import { extractPrompt } from './prompt.ts';
 import { blocksOf, callIn, contentText, type RecordPosition, resultIn, timeOf } from './record.ts';
 import type { ReadingState, Transcript } from './state.ts';
 
@@ -35,7 +35,7 @@ export class Reasons {
 
   /** Takes a record of Claude's, before its calls. */
   said(record: Fields, position: RecordPosition): void {
-    const remark = remarkIn(record);
+    const remark = readRemark(record);
     if (remark === null || record.isNested) return;
     this.remarks.set(position, remark);
     this.state.lastRemark = position;
@@ -77,7 +77,7 @@ export class Reasons {
     const proposal = state.lastRemark && text !== null && mayBeReply(text) ? this.remarkAt(state.lastRemark) : null;
     state.lastRemark = null;
     state.remarks = [];
-    state.namingPrompt = documentsNamedIn(text ?? '').length ? position : null;
+    state.namingPrompt = findDocumentNames(text ?? '').length ? position : null;
     state.documents = [];
     return proposal ? [{ kind: 'proposal', ...proposal }] : [];
   }
@@ -85,9 +85,9 @@ export class Reasons {
   /** Takes the record that shows a file's text to Claude. */
   shown(file: string, position: RecordPosition): void {
     const { namingPrompt, documents } = this.state;
-    if (!namingPrompt || documents.length >= MAX_DOCUMENTS || documentsNamedIn(file).length === 0) return;
-    const prompt = promptText(fieldsOf(this.transcript.recordAt(namingPrompt).message).content);
-    if (isNamed(file, documentsNamedIn(prompt ?? ''))) documents.push(position);
+    if (!namingPrompt || documents.length >= MAX_DOCUMENTS || findDocumentNames(file).length === 0) return;
+    const prompt = extractPrompt(fieldsOf(this.transcript.recordAt(namingPrompt).message).content);
+    if (isNamed(file, findDocumentNames(prompt ?? ''))) documents.push(position);
   }
 
   ofCall(event: AgentEvent): Reason[] {
@@ -108,7 +108,7 @@ export class Reasons {
     const record = result && event.kind !== 'subagent' ? transcript.recordAt(result) : {};
     const resultText = contentText(resultIn(record, id)?.content);
     const [details, feedback] = [fieldsOf(record.toolUseResult), textOf(record.userFeedback)];
-    return [...narration, ...callReasons({ ...event, input, details, resultText, feedback })];
+    return [...narration, ...findCallReasons({ ...event, input, details, resultText, feedback })];
   }
 
   /** A document is kept only once it has led to an edit of another file. */
@@ -117,7 +117,7 @@ export class Reasons {
     const taken: Reason[] = [];
     state.documents = state.documents.filter((position) => {
       const record = this.transcript.recordAt(position);
-      const document = documentIn(record);
+      const document = readDocument(record);
       if (document && baseName(document.path) === baseName(path ?? '')) return true;
       if (document) taken.push({ kind: 'document', text: document.text, time: timeOf(record) ?? time });
       return false;
@@ -126,17 +126,17 @@ export class Reasons {
   }
 
   private remarkAt(position: RecordPosition): Remark | null {
-    return this.remarks.get(position) ?? remarkIn(this.transcript.recordAt(position));
+    return this.remarks.get(position) ?? readRemark(this.transcript.recordAt(position));
   }
 }
 
 /** What Claude wrote for the user to read. */
-export function spokenText(text: string): string {
+export function stripThinking(text: string): string {
   return text.replace(THOUGHTS, '').trim();
 }
 
-function remarkIn(record: Fields): Remark | null {
-  const text = spokenText(contentText(blocksOf(record, 'text')));
+function readRemark(record: Fields): Remark | null {
+  const text = stripThinking(contentText(blocksOf(record, 'text')));
   const time = text === '' ? null : timeOf(record);
   return time === null ? null : { text, time };
 }

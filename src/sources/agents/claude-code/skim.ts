@@ -6,7 +6,7 @@ import { blocksOf, unwrap } from './record.ts';
 // Nine tenths of a transcript is text that no event needs: what files held, what commands printed, what Claude thought.
 // Stepping over it is several times quicker than parsing it. Lines are searched as Latin-1, which needs no decoding.
 
-const IDLE = new RegExp(
+const IRRELEVANT_RECORD = new RegExp(
   [
     /^\{"type":"(?:api-request|file-history-|queue-operation|last-prompt)/,
     /"type":"progress","data":\{"type":"(?:hook|bash|mcp)_progress"/,
@@ -31,7 +31,7 @@ export function skimRecords(line: Buffer): Records {
   const text = line.toString('latin1');
   const isAlone = (): boolean => !text.includes('{"parentUuid":', 1) && !text.includes('}{');
   const head = text.slice(0, HEAD_CHARS);
-  const isIdle = IDLE.test(head) || (head.includes(THOUGHT) && !MORE_THAN_THOUGHT.test(text));
+  const isIdle = IRRELEVANT_RECORD.test(head) || (head.includes(THOUGHT) && !MORE_THAN_THOUGHT.test(text));
   if (isIdle && text.endsWith('}') && isAlone()) return NOTHING;
   const repeats = head.includes('"type":"progress"') ? text.indexOf(REPEATED_MESSAGES.start) : -1;
   const end = repeats < 0 ? -1 : text.lastIndexOf(REPEATED_MESSAGES.end);

@@ -3,7 +3,7 @@ import type { AgentEvent, SubagentRecord, TitleKind } from '../../../model/event
 import type { ClosingMessage } from '../../../model/reason.ts';
 import type { Fields } from '../../json.ts';
 import type { RecordPosition } from './record.ts';
-import type { Trails } from './written-text.ts';
+import type { WriteHistories } from './written-text.ts';
 
 /** What was in force when a record was written, which not every record says itself. */
 export interface RecordContext {
@@ -46,7 +46,7 @@ export interface ReadingState extends RecordContext {
   documents: RecordPosition[];
   /** Open calls that hold reasons, or that remarks led up to. */
   reasonedCalls: [id: string, call: RecordPosition, remarks: RecordPosition[]][];
-  trails: Trails;
+  trails: WriteHistories;
   /** Hashes of the names of the files and folders that Claude deleted or moved away. */
   deleted: string[];
   titles: Partial<Record<TitleKind, RecordPosition>>;

@@ -2,11 +2,11 @@ import type { FileEdit } from '../../../model/edit.ts';
 import type { AgentEvent, EventKind, Outcome } from '../../../model/event.ts';
 import { canonicalPath } from '../../../util/paths.ts';
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
-import { editsOfCall, type ObservedChanges, observedFromBashEditDiff, shellEdits } from '../../shell/edits.ts';
+import { findCallEdits, findShellEdits, type ObservedChanges, readBashEditDiff } from '../../shell/edits.ts';
 import type { WrittenText } from '../../shell/file-text.ts';
-import { asBash, effectsOfCall } from './call-effects.ts';
+import { asBash, findCallEffects } from './call-effects.ts';
 import { FILE_TOOLS } from './file-tools.ts';
-import { commandIn, purposeOf } from './tool-names.ts';
+import { classifyTool, commandIn } from './tool-names.ts';
 
 export interface ToolCall {
   name: string;
@@ -56,8 +56,8 @@ export function describeCall(call: ToolCall): CallDescription {
     return describe('shell', describeCommand(call, command, details));
   // A tool that we have never heard of is an edit all the same when its result holds a patch.
   const contentOf = FILE_TOOLS.get(name) ?? ('structuredPatch' in details ? FILE_TOOLS.get('Edit') : undefined);
-  if (!contentOf && purposeOf(name) === 'puts-text') {
-    const edits = editsOfCall(effectsOfCall(name, input, cwd), { succeeded: true });
+  if (!contentOf && classifyTool(name) === 'puts-text') {
+    const edits = findCallEdits(findCallEffects(name, input, cwd), { succeeded: true });
     if (edits[0]) return { ...describe('edit', { edits }), path: edits[0].path };
   }
   if (!contentOf) return describe('tool', { text: summaryOf(input) });
@@ -76,9 +76,9 @@ function describeCommand(call: ToolCall, text: string | null, details: Fields): 
   if (text === null) return { unreadable: outcome === 'ok' };
   // The client turned the call down, or cancelled it along with another, before the shell saw it.
   if (outcome === 'failed' && resultText?.startsWith('<tool_use_error>')) return { text };
-  const observed = call.observed ?? observedFromBashEditDiff(details.bashEditDiff);
+  const observed = call.observed ?? readBashEditDiff(details.bashEditDiff);
   const succeeded = outcome !== 'failed' && details.interrupted !== true;
-  const edits = shellEdits(asBash(name, text), cwd, { succeeded, observed, written });
+  const edits = findShellEdits(asBash(name, text), cwd, { succeeded, observed, written });
   return { text, edits, observed: observed !== undefined };
 }
 

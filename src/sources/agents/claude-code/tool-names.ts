@@ -19,11 +19,11 @@ export function commandIn(tool: string, input: Fields): string | null {
 }
 
 /** What another party's tool, which cc-blame knows only by its name, is likely to do to files. Null for Claude Code's own. */
-export function purposeOf(tool: string): 'reads' | 'puts-text' | 'changes' | 'unknown' | null {
+export function classifyTool(tool: string): 'reads' | 'puts-text' | 'changes' | 'unknown' | null {
   // A skill can run commands as it loads.
   if (tool === 'Skill') return 'changes';
   if (!tool.startsWith('mcp__')) return null;
-  const words = wordsOf(tool.slice(tool.indexOf('__', 'mcp__'.length) + 2));
+  const words = splitWords(tool.slice(tool.indexOf('__', 'mcp__'.length) + 2));
   const has = (pattern: RegExp): boolean => words.some((word) => pattern.test(word));
   // `get_change` only reads, and `find_and_replace` does not.
   if (READING.test(words[0] ?? '') && !has(/^(?:and|replace)$/)) return 'reads';
@@ -35,16 +35,18 @@ export function purposeOf(tool: string): 'reads' | 'puts-text' | 'changes' | 'un
 
 /** The file that a tool's input names. */
 export function pathIn(input: Fields): string | null {
-  return nameOf(fieldNamed(input, PATH_FIELD));
+  return nameOf(findField(input, PATH_FIELD));
 }
 
 /** The first text whose field has such a name, in lower case and without separators. */
-export function fieldNamed(input: Fields, pattern: RegExp): string | null {
-  const name = Object.keys(input).find((key) => typeof input[key] === 'string' && pattern.test(wordsOf(key).join('')));
+export function findField(input: Fields, pattern: RegExp): string | null {
+  const name = Object.keys(input).find(
+    (key) => typeof input[key] === 'string' && pattern.test(splitWords(key).join('')),
+  );
   return name === undefined ? null : textOf(input[name]);
 }
 
-function wordsOf(name: string): string[] {
+function splitWords(name: string): string[] {
   return name
     .replace(/(?<=[a-z])(?=[A-Z])/g, '_')
     .toLowerCase()

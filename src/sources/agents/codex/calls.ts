@@ -3,9 +3,17 @@ import type { EditContent } from '../../../model/edit.ts';
 import type { Outcome } from '../../../model/event.ts';
 import { type Fields, fieldsOf, listOf, numberOf, textOf } from '../../json.ts';
 import { parseObject } from '../../records.ts';
-import { type Action, type FileChange, fileChange, otherTool, pathIn, shellOf, written } from '../common/actions.ts';
+import {
+  type Action,
+  describeOtherTool,
+  type FileChange,
+  fileChange,
+  pathIn,
+  shellAction,
+  writeContent,
+} from '../common/actions.ts';
 import type { Result } from '../common/conversation.ts';
-import { changesOfPatch, hunksOfDiff } from '../common/patches.ts';
+import { parseDiff, parseOpenAiPatch } from '../common/patches.ts';
 
 const SHELL_TOOLS = new Set(['exec_command', 'shell', 'shell_command', 'local_shell', 'container.exec']);
 /** The client applies such a command itself, as a patch. */
@@ -14,22 +22,22 @@ const EXIT_CODE = /^(?:Process exited with code|Exit code:) (-?\d+)$/m;
 const STILL_RUNNING = /^Process running with session ID (\d+)$/m;
 
 /** Arguments, and some outputs, are JSON inside a string. */
-export function objectIn(value: unknown): Fields {
+export function decodeObject(value: unknown): Fields {
   return typeof value === 'string' ? (parseObject(Buffer.from(value)) ?? {}) : fieldsOf(value);
 }
 
 /** What a call asks for. */
-export function actionOfCall(tool: string, input: unknown, cwd: string | null): Action {
-  const args = objectIn(input);
-  if (tool === 'apply_patch') return { kind: 'edit', files: changesOfPatch(args.input ?? input, cwd) };
+export function readAction(tool: string, input: unknown, cwd: string | null): Action {
+  const args = decodeObject(input);
+  if (tool === 'apply_patch') return { kind: 'edit', files: parseOpenAiPatch(args.input ?? input, cwd) };
   if (tool === 'spawn_agent') return { kind: 'subagent', title: textOf(args.task_name), task: taskOf(args) };
   if (tool === 'request_user_input') return { kind: 'question' };
-  if (!SHELL_TOOLS.has(tool)) return otherTool(tool, args, cwd);
+  if (!SHELL_TOOLS.has(tool)) return describeOtherTool(tool, args, cwd);
   const folder = pathIn(args.workdir ?? args.working_directory, cwd) ?? cwd;
-  const command = scriptOf(args.cmd ?? args.command);
+  const command = toCommandLine(args.cmd ?? args.command);
   const [, below, patch] = PATCH_COMMAND.exec(command ?? '') ?? [];
-  if (patch === undefined) return shellOf(command, folder, isPosixShell(args.shell ?? args.cmd ?? args.command));
-  return { kind: 'edit', files: changesOfPatch(patch, pathIn(below?.replace(/["']/g, ''), folder) ?? folder) };
+  if (patch === undefined) return shellAction(command, folder, isPosixShell(args.shell ?? args.cmd ?? args.command));
+  return { kind: 'edit', files: parseOpenAiPatch(patch, pathIn(below?.replace(/["']/g, ''), folder) ?? folder) };
 }
 
 /** Clients that name their tasks get the message encrypted. */
@@ -42,7 +50,7 @@ export function readOutput(output: unknown): { outcome: Outcome; text: string; p
   const parts = listOf(output).map((part) => textOf(part.text) ?? '');
   const text = textOf(output) ?? textOf(fieldsOf(output).content) ?? parts.join('\n');
   const [head = ''] = text.slice(0, 500).split(/^Output:$/m);
-  const code = numberOf(fieldsOf(objectIn(text).metadata).exit_code) ?? EXIT_CODE.exec(head)?.[1];
+  const code = numberOf(fieldsOf(decodeObject(text).metadata).exit_code) ?? EXIT_CODE.exec(head)?.[1];
   const process = STILL_RUNNING.exec(head)?.[1];
   if (code !== undefined) return { outcome: Number(code) === 0 ? 'ok' : 'failed', text, process };
   if (/\brejected\b/i.test(head)) return { outcome: 'denied', text, process };
@@ -50,14 +58,14 @@ export function readOutput(output: unknown): { outcome: Outcome; text: string; p
 }
 
 /** What a command printed, from the text that the model was given. */
-export function printedIn(text: string): string | null {
+export function extractPrinted(text: string): string | null {
   const heading = /^Output:\n/m.exec(text);
-  return textOf(objectIn(text).output) ?? (heading && text.slice(heading.index + heading[0].length));
+  return textOf(decodeObject(text).output) ?? (heading && text.slice(heading.index + heading[0].length));
 }
 
 /** From a `FileChange` item or a `patch_apply_end` event. */
-export function patchResult({ changes, status, success }: Fields, cwd: string | null): Omit<Result, 'ended'> {
-  const files = Object.entries(fieldsOf(changes)).map(([name, change]) => changeOf(name, fieldsOf(change), cwd));
+export function readPatchResult({ changes, status, success }: Fields, cwd: string | null): Omit<Result, 'ended'> {
+  const files = Object.entries(fieldsOf(changes)).map(([name, change]) => readChange(name, fieldsOf(change), cwd));
   const known = files.filter((file) => file !== null);
   const edit = (chosen: FileChange[]): Action => ({ kind: 'edit', files: chosen, observed: true });
   if (status === 'declined') return { outcome: 'denied', action: edit(known) };
@@ -73,26 +81,26 @@ export function patchResult({ changes, status, success }: Fields, cwd: string | 
   return { outcome: 'unknown', action: edit(provable) };
 }
 
-function changeOf(name: string, change: Fields, cwd: string | null): FileChange | null {
-  const [path, content] = [pathIn(name, cwd), contentOf(change)];
+function readChange(name: string, change: Fields, cwd: string | null): FileChange | null {
+  const [path, content] = [pathIn(name, cwd), readContent(change)];
   if (path === null || content === null) return null;
   const before = content.form === 'delete' ? textOf(change.content) : null;
   return { ...fileChange(path, content, pathIn(change.move_path, cwd)), before };
 }
 
-function contentOf({ type, content, unified_diff }: Fields): EditContent | null {
+function readContent({ type, content, unified_diff }: Fields): EditContent | null {
   if (type === 'delete') return { form: 'delete' };
   // It also overwrites a file that is there.
-  if (type === 'add') return written(content, null);
-  const hunks = type === 'update' ? hunksOfDiff(unified_diff) : null;
+  if (type === 'add') return writeContent(content, null);
+  const hunks = type === 'update' ? parseDiff(unified_diff) : null;
   return hunks && { form: 'patch', hunks };
 }
 
 /** From a `CommandExecution` item or an `exec_command_end` event. */
-export function commandResult(item: Fields, cwd: string | null): Omit<Result, 'ended'> {
+export function readCommandResult(item: Fields, cwd: string | null): Omit<Result, 'ended'> {
   const outcome = item.status === 'declined' ? 'denied' : item.exit_code === 0 ? 'ok' : 'failed';
-  const action = shellOf(
-    scriptOf(item.command),
+  const action = shellAction(
+    toCommandLine(item.command),
     pathIn(withoutScheme(item.cwd), cwd) ?? cwd,
     isPosixShell(item.command),
   );
@@ -100,14 +108,18 @@ export function commandResult(item: Fields, cwd: string | null): Omit<Result, 'e
 }
 
 /** From an `McpToolCall` item or an `mcp_tool_call_end` event, whose `call` has the arguments. */
-export function mcpResult(tool: string, call: Fields, item: Fields, cwd: string | null): Omit<Result, 'ended'> {
+export function readMcpResult(tool: string, call: Fields, item: Fields, cwd: string | null): Omit<Result, 'ended'> {
   const wrapped = fieldsOf(item.result);
   const result = fieldsOf(wrapped.Ok ?? wrapped);
   const hasFailed = item.status === 'failed' || item.error || wrapped.Err !== undefined || result.isError === true;
   const output = listOf(result.content)
     .flatMap((part) => textOf(part.text) ?? [])
     .join('\n');
-  return { outcome: hasFailed ? 'failed' : 'ok', action: otherTool(tool, objectIn(call.arguments), cwd), output };
+  return {
+    outcome: hasFailed ? 'failed' : 'ok',
+    action: describeOtherTool(tool, decodeObject(call.arguments), cwd),
+    output,
+  };
 }
 
 /** From a shell's path, or the arguments of a process. Undefined when they name no shell. */
@@ -125,7 +137,7 @@ function withoutScheme(folder: unknown): unknown {
 }
 
 /** A command line, from itself or from the arguments of a process. */
-function scriptOf(command: unknown): string | null {
+function toCommandLine(command: unknown): string | null {
   if (!Array.isArray(command)) return textOf(command);
   if (command.length === 0 || !command.every((word) => typeof word === 'string')) return null;
   if (/sh(?:ell)?(?:\.exe)?$/.test(command[0] ?? '') && /^-(?:l?c|Command)$/.test(command.at(-2) ?? ''))

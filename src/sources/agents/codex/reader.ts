@@ -1,9 +1,23 @@
 import { type Fields, fieldsOf, listOf, nameOf, numberOf, textOf } from '../../json.ts';
 import type { LogReader } from '../adapter.ts';
 import { type Action, mcpName, pathIn } from '../common/actions.ts';
-import { type Context, type Conversation, newContext, type Result, timeIn } from '../common/conversation.ts';
-import { type Checkpoint, jsonLinesReader, type LineFormat, readWhole, UNKNOWN_FORMAT } from '../common/jsonl.ts';
-import { actionOfCall, commandResult, mcpResult, objectIn, patchResult, printedIn, readOutput } from './calls.ts';
+import { type Context, type Conversation, newContext, parseTime, type Result } from '../common/conversation.ts';
+import {
+  type LineFormat,
+  makeJsonLinesReader,
+  type ResumePoint,
+  UNKNOWN_FORMAT,
+  wholeLogResult,
+} from '../common/jsonl.ts';
+import {
+  decodeObject,
+  extractPrinted,
+  readAction,
+  readCommandResult,
+  readMcpResult,
+  readOutput,
+  readPatchResult,
+} from './calls.ts';
 import { unpack } from './compressed.ts';
 
 interface State extends Context {
@@ -32,11 +46,11 @@ const FORMAT: LineFormat<State> = {
   },
 };
 
-const readLog = jsonLinesReader(FORMAT);
+const readLog = makeJsonLinesReader(FORMAT);
 
-export const read: LogReader<Checkpoint<State>>['read'] = (path, saved, sink, maxBytes, bytes) => {
+export const read: LogReader<ResumePoint<State>>['read'] = (path, saved, sink, maxBytes, bytes) => {
   if (path.endsWith('.jsonl')) return readLog(path, saved, sink, maxBytes, bytes);
-  if (!path.endsWith('.jsonl.zst')) return readWhole({ note: UNKNOWN_FORMAT });
+  if (!path.endsWith('.jsonl.zst')) return wholeLogResult({ note: UNKNOWN_FORMAT });
   const unpacked = unpack(bytes ?? path);
   // Every chunk would have to be unpacked from the start, so the log is read in one.
   const result = readLog(path, saved, sink, Number.POSITIVE_INFINITY, unpacked.bytes);
@@ -60,7 +74,7 @@ class Rollout {
   }
 
   read(record: Fields): void {
-    const [state, payload, time] = [this.#state, fieldsOf(record.payload), timeIn(record.timestamp)];
+    const [state, payload, time] = [this.#state, fieldsOf(record.payload), parseTime(record.timestamp)];
     if (time === null) return;
     this.#time = time;
     if (state.isApprover) this.#conversation.ignore();
@@ -106,7 +120,7 @@ class Rollout {
     const id = nameOf(item.call_id ?? item.id);
     const parts = (): string[] => listOf(item.content).flatMap((part) => textOf(part.text) ?? []);
     const text = (): string => textOf(item.message ?? item.text) ?? parts().join('\n');
-    const started = timeIn(event.started_at_ms) ?? this.#time;
+    const started = parseTime(event.started_at_ms) ?? this.#time;
     switch (item.type) {
       case 'UserMessage':
       case 'user_message':
@@ -119,19 +133,19 @@ class Rollout {
         break;
       case 'FileChange':
       case 'patch_apply_end':
-        this.#finish(id, 'apply_patch', started, patchResult(item, this.#state.cwd));
+        this.#finish(id, 'apply_patch', started, readPatchResult(item, this.#state.cwd));
         break;
       case 'CommandExecution':
       case 'exec_command_end':
         // The user can run commands too, with `!`.
         if (item.source === 'user_shell' || item.source === 'unified_exec_interaction') break;
-        this.#finish(id, 'exec_command', started, commandResult(item, this.#state.cwd));
+        this.#finish(id, 'exec_command', started, readCommandResult(item, this.#state.cwd));
         break;
       case 'McpToolCall':
       case 'mcp_tool_call_end': {
         const call = fieldsOf(item.invocation ?? item);
         const tool = mcpName(call.server, call.tool);
-        this.#finish(id, tool, started, mcpResult(tool, call, item, this.#state.cwd));
+        this.#finish(id, tool, started, readMcpResult(tool, call, item, this.#state.cwd));
         break;
       }
       case 'SubAgentActivity':
@@ -161,12 +175,12 @@ class Rollout {
     const input = item.input ?? item.arguments ?? item.action;
     if (textOf(item.type)?.endsWith('_output')) this.#readOutput(key, item.output);
     else if (tool === 'write_stdin') {
-      const starter = this.#running.get(`process ${numberOf(objectIn(input).session_id)}`);
+      const starter = this.#running.get(`process ${numberOf(decodeObject(input).session_id)}`);
       if (starter) this.#running.set(key, starter);
     } else if (tool !== null && !WRAPPERS.has(tool)) {
       const namespace = nameOf(item.namespace);
       const name = namespace?.startsWith('mcp__') ? `${namespace}__${tool}` : tool;
-      const action = actionOfCall(name, input, this.#state.cwd);
+      const action = readAction(name, input, this.#state.cwd);
       this.#conversation.open(key, { id: this.#eventId(key), tool: name, time: this.#time, action });
     }
   }
@@ -175,7 +189,7 @@ class Rollout {
   #readInherited(item: Fields): void {
     const [key, tool] = [nameOf(item.call_id), nameOf(item.name)];
     if (key === null) return;
-    const action = tool === null ? null : actionOfCall(tool, item.input ?? item.arguments, this.#state.cwd);
+    const action = tool === null ? null : readAction(tool, item.input ?? item.arguments, this.#state.cwd);
     if (textOf(item.type)?.endsWith('_output')) this.#readOutput(key, item.output);
     else if (tool !== null && action?.kind === 'shell' && action.command !== null)
       this.#conversation.open(key, { id: key, tool, time: this.#time, action, isInherited: true });
@@ -192,14 +206,14 @@ class Rollout {
       this.#running.set(`process ${process}`, key);
       return;
     }
-    if (kind === 'subagent') this.#launch(key, objectIn(text).agent_id);
+    if (kind === 'subagent') this.#launch(key, decodeObject(text).agent_id);
     // Success is always stated for a patch. Other tools have no status at all.
     const isPatch = kind === 'edit' && !call.tool.includes('__');
     const unstated = isPatch ? 'failed' : kind === 'shell' || kind === 'edit' ? 'unknown' : 'ok';
     const isStated = outcome !== 'unknown' && (kind === 'edit' || kind === 'shell');
-    const words = kind === 'question' ? answersIn(text) : null;
+    const words = kind === 'question' ? formatAnswers(text) : null;
     // A command that was waited for printed its start in an earlier record.
-    const printed = kind === 'tool' ? text : key === own ? printedIn(text) : null;
+    const printed = kind === 'tool' ? text : key === own ? extractPrinted(text) : null;
     this.#conversation.close(key, {
       outcome: isStated ? outcome : unstated,
       ended: this.#time,
@@ -230,9 +244,9 @@ function withoutEditorContext(prompt: string): string {
   return EDITOR_CONTEXT.test(prompt) ? prompt.replace(EDITOR_CONTEXT, '').trimEnd() : prompt;
 }
 
-function answersIn(output: string): string {
+function formatAnswers(output: string): string {
   const chosen = (answer: unknown): string[] => [fieldsOf(answer).answers].flat().flatMap((one) => textOf(one) ?? []);
-  return Object.entries(fieldsOf(objectIn(output).answers))
+  return Object.entries(fieldsOf(decodeObject(output).answers))
     .map(([question, answer]) => `${question} → ${chosen(answer).join(', ')}`)
     .join('\n');
 }

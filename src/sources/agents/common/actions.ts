@@ -2,8 +2,8 @@ import type { EditContent, FileEdit } from '../../../model/edit.ts';
 import { canonicalPath } from '../../../util/paths.ts';
 import { type Fields, nameOf, textOf } from '../../json.ts';
 import { plainText } from '../../patch.ts';
-import { editsOfCall } from '../../shell/edits.ts';
-import { effectsOfCall } from '../claude-code/call-effects.ts';
+import { findCallEdits } from '../../shell/edits.ts';
+import { findCallEffects } from '../claude-code/call-effects.ts';
 
 /** What a tool call does, in terms that are the same for every agent. */
 export type Action =
@@ -44,23 +44,23 @@ export function fileChange(path: string, content: EditContent | null, movedTo: s
   return { path: target, edits: content ? [...move, edit(target, content)] : move };
 }
 
-export function editOf(path: string | null, content: EditContent | null, observed = false): Action {
+export function editAction(path: string | null, content: EditContent | null, observed = false): Action {
   return { kind: 'edit', files: path === null || content === null ? [] : [fileChange(path, content)], observed };
 }
 
-export function written(text: unknown, created: boolean | null): EditContent | null {
+export function writeContent(text: unknown, created: boolean | null): EditContent | null {
   return typeof text === 'string' ? { form: 'write', text: plainText(text), created } : null;
 }
 
 /** An empty old text makes a file, in every client that accepts one. */
-export function replaced(oldText: unknown, newText: unknown, all = false): EditContent | null {
+export function replaceContent(oldText: unknown, newText: unknown, all = false): EditContent | null {
   if (typeof oldText !== 'string' || typeof newText !== 'string') return null;
-  if (oldText === '') return written(newText, null);
+  if (oldText === '') return writeContent(newText, null);
   return { form: 'replace', replacements: [{ oldText: plainText(oldText), newText: plainText(newText), all }] };
 }
 
 /** Where a log does not name the shell, it is PowerShell on Windows, unless the command has a here-document. */
-export function shellOf(input: unknown, cwd: string | null, isPosix?: boolean): Action {
+export function shellAction(input: unknown, cwd: string | null, isPosix?: boolean): Action {
   const command = textOf(input);
   const isWindows = /^(?:[a-z]:|\/\/)/.test(cwd ?? '');
   return { kind: 'shell', command, cwd, isPosix: isPosix ?? (!isWindows || /^.*<<-? ?['"]?\w+/.test(command ?? '')) };
@@ -72,8 +72,8 @@ export function mcpName(server: unknown, tool: unknown): string {
 }
 
 /** A tool that is not one of the client's own, such as an MCP server's, writes if its name and its input say so. */
-export function otherTool(tool: string, input: Fields, cwd: string | null): Action {
-  const effects = effectsOfCall(tool.startsWith('mcp__') ? tool : mcpName(null, tool), input, cwd);
-  const edits = editsOfCall(effects, { succeeded: true });
+export function describeOtherTool(tool: string, input: Fields, cwd: string | null): Action {
+  const effects = findCallEffects(tool.startsWith('mcp__') ? tool : mcpName(null, tool), input, cwd);
+  const edits = findCallEdits(effects, { succeeded: true });
   return edits[0] ? { kind: 'edit', files: [{ path: edits[0].path, edits }] } : { kind: 'tool', input };
 }

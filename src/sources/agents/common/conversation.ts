@@ -10,13 +10,13 @@ import {
 import { mayBeReply, type Reason } from '../../../model/reason.ts';
 import { entry } from '../../../util/collections.ts';
 import { isSensitivePath } from '../../secrets/sensitive.ts';
-import { shellEdits } from '../../shell/edits.ts';
-import { powerShellAsBash } from '../../shell/powershell.ts';
-import { commandViews, viewOfToolOutput } from '../../shown/command-views.ts';
+import { findShellEdits } from '../../shell/edits.ts';
+import { translatePowerShell } from '../../shell/powershell.ts';
+import { makeCommandViewer, viewOfToolOutput } from '../../shown/command-views.ts';
 import { mayOverwrite, type PastCall, ShownTexts } from '../../shown/shown-texts.ts';
 import type { View } from '../../shown/view.ts';
 import type { EventSink } from '../adapter.ts';
-import { spokenText } from '../claude-code/reasons.ts';
+import { stripThinking } from '../claude-code/reasons.ts';
 import { summaryOf } from '../claude-code/tool-call.ts';
 import type { Action } from './actions.ts';
 
@@ -89,7 +89,7 @@ export function newContext(): Context {
 }
 
 /** From milliseconds or an ISO time. */
-export function timeIn(value: unknown): number | null {
+export function parseTime(value: unknown): number | null {
   const time = typeof value === 'string' ? Date.parse(value) : value;
   return typeof time === 'number' && time > 0 && time < MAX_TIME ? time : null;
 }
@@ -145,7 +145,7 @@ export class Conversation<State extends Context = Context> {
 
   /** What the agent wrote for the user to read. */
   said(time: number, words: string | null): void {
-    const text = spokenText(words ?? '');
+    const text = stripThinking(words ?? '');
     const remarks = entry(this.#remarks, this.context.subagent, () => []);
     if (text === '' || remarks.at(-1)?.text === text) return;
     // Findings are long, and "Let me look at that" is short.
@@ -277,12 +277,12 @@ export class Conversation<State extends Context = Context> {
         const written = (path: string): string | null =>
           isSensitivePath(path) ? null : (this.#written.get(path) ?? null);
         const succeeded = outcome !== 'failed';
-        const asBash = command === null || isPosix ? command : powerShellAsBash(command);
-        const edits = asBash === null ? [] : shellEdits(asBash, cwd, { succeeded, written });
+        const asBash = command === null || isPosix ? command : translatePowerShell(command);
+        const edits = asBash === null ? [] : findShellEdits(asBash, cwd, { succeeded, written });
         // Whoever reads the stored command later knows its language by the tool's name.
         report({ kind: 'shell', text: command, cwd, edits, ...(!isPosix && { tool: 'PowerShell' }) });
         if (!result || outcome === 'denied' || asBash === null) break;
-        const viewsOf = commandViews({ command: asBash, cwd, output, succeeded });
+        const viewsOf = makeCommandViewer({ command: asBash, cwd, output, succeeded });
         this.pastCalls.push((file) => ({ edits, views: viewsOf(file) }));
         break;
       }

@@ -1,5 +1,5 @@
 import type { Fields } from '../../json.ts';
-import { fingerprintOf, hasOnlyGrown, type OpenLog, readLines, withLog } from '../../lines.ts';
+import { hashEnds, hasOnlyGrown, type OpenLog, readLines, withLog } from '../../lines.ts';
 import { parseObject, parseRecords } from '../../records.ts';
 import type { PastCall } from '../../shown/shown-texts.ts';
 import type { Cursor, LogReader, ReadResult } from '../adapter.ts';
@@ -24,7 +24,7 @@ export interface LineLog {
  * The start of the latest turn. Open calls and remarks hold text, which a cursor must not, so reading goes on by
  * passing through that turn again in silence.
  */
-export interface Checkpoint<State> {
+export interface ResumePoint<State> {
   offset: number;
   context: State;
 }
@@ -35,9 +35,9 @@ export const UNKNOWN_FORMAT = 'its format is not known';
 const MAX_SILENT_RECORDS = 30;
 
 /** The `read` of a `LogReader` for such a log. The cursor's offset is in bytes, and holds while the log only grows. */
-export function jsonLinesReader<State extends Context>(
+export function makeJsonLinesReader<State extends Context>(
   format: LineFormat<State>,
-): LogReader<Checkpoint<State>>['read'] {
+): LogReader<ResumePoint<State>>['read'] {
   return (path, saved, sink, maxBytes, bytes) =>
     withLog(bytes ?? path, (file) => {
       const log = { path, file };
@@ -84,7 +84,7 @@ export function jsonLinesReader<State extends Context>(
       if (session !== null && subagent === null) sink.session(session, { transcript: path });
       const isForeign = session === null ? offset > 0 : !isUnderstood && records >= MAX_SILENT_RECORDS;
       const note = isForeign ? UNKNOWN_FORMAT : (isAtEnd && format.findFault?.(conversation.context)) || null;
-      const cursor = { offset, fingerprint: fingerprintOf(file, offset), damaged, unreadable, note, state };
+      const cursor = { offset, fingerprint: hashEnds(file, offset), damaged, unreadable, note, state };
       return { cursor, bytesRead: offset - start.offset, isAtEnd };
     });
 }
@@ -101,7 +101,7 @@ function findCallsBefore<State extends Context>(format: LineFormat<State>, log: 
 }
 
 /** The result for a log that was looked at as a whole, and that is read from its start when it changes. */
-export function readWhole(facts: Partial<Pick<Cursor, 'note' | 'unreadable'>>, bytesRead = 0): ReadResult<never> {
+export function wholeLogResult(facts: Partial<Pick<Cursor, 'note' | 'unreadable'>>, bytesRead = 0): ReadResult<never> {
   const cursor = { offset: 0, fingerprint: null, damaged: 0, unreadable: 0, ...facts, state: null };
   return { cursor, bytesRead, isAtEnd: true };
 }

@@ -1,25 +1,25 @@
 import { parsePatch } from 'diff';
 import type { EditContent, Hunk, Replacement } from '../../../model/edit.ts';
-import { hunksFromPatch, plainText } from '../../patch.ts';
+import { plainText, readPatchHunks } from '../../patch.ts';
 import { type FileChange, fileChange, pathIn } from './actions.ts';
 
 const FILE_HEADER = /^\*\*\* (Add|Update|Delete) File: (.+)$/gm;
 const MOVE = /^\*\*\* Move to: (.+)$/m;
 
 /** The hunks of a unified diff of one file, or null when it is none. */
-export function hunksOfDiff(diff: unknown): Hunk[] | null {
+export function parseDiff(diff: unknown): Hunk[] | null {
   if (typeof diff !== 'string') return null;
   try {
     // Codex ends the diff of a move with a remark.
     const hunks = parsePatch(diff.replace(/\n+Moved to: .*$/, '\n')).flatMap((file) => file.hunks);
-    return hunks.length === 0 && /^[+-](?!--|\+\+)/m.test(diff) ? null : hunksFromPatch(hunks);
+    return hunks.length === 0 && /^[+-](?!--|\+\+)/m.test(diff) ? null : readPatchHunks(hunks);
   } catch {
     return null;
   }
 }
 
 /** What a patch in OpenAI's `*** Begin Patch` format asks for. Its hunks have no line numbers. */
-export function changesOfPatch(patch: unknown, cwd: string | null): FileChange[] {
+export function parseOpenAiPatch(patch: unknown, cwd: string | null): FileChange[] {
   if (typeof patch !== 'string') return [];
   const [text = ''] = plainText(patch).split(/^\*\*\* End Patch/m);
   const [, ...parts] = text.split(FILE_HEADER);
@@ -31,24 +31,25 @@ export function changesOfPatch(patch: unknown, cwd: string | null): FileChange[]
     const rows = body.replace(/^\n|\n$/g, '').split('\n');
     if (verb === 'Delete') changes.push(fileChange(path, { form: 'delete' }));
     // It also overwrites a file that is there.
-    else if (verb === 'Add') changes.push(fileChange(path, { form: 'write', text: side(rows, '+'), created: null }));
-    else changes.push(fileChange(path, updateOf(rows), pathIn(MOVE.exec(body)?.[1]?.trim(), cwd)));
+    else if (verb === 'Add')
+      changes.push(fileChange(path, { form: 'write', text: joinRows(rows, '+'), created: null }));
+    else changes.push(fileChange(path, parseUpdate(rows), pathIn(MOVE.exec(body)?.[1]?.trim(), cwd)));
   }
   return changes;
 }
 
-function updateOf(rows: string[]): EditContent | null {
+function parseUpdate(rows: string[]): EditContent | null {
   const hunks: string[][] = [[]];
   for (const row of rows) {
     if (row.startsWith('@@')) hunks.push([]);
     else hunks.at(-1)?.push(row || ' ');
   }
   const replacements = hunks
-    .map((hunk): Replacement => ({ oldText: side(hunk, ' -'), newText: side(hunk, ' +'), all: false }))
+    .map((hunk): Replacement => ({ oldText: joinRows(hunk, ' -'), newText: joinRows(hunk, ' +'), all: false }))
     .filter(({ oldText, newText }) => oldText !== newText);
   return replacements.length ? { form: 'replace', replacements } : null;
 }
 
-function side(rows: string[], signs: string): string {
+function joinRows(rows: string[], signs: string): string {
   return rows.flatMap((row) => (row !== '' && signs.includes(row.charAt(0)) ? `${row.slice(1)}\n` : [])).join('');
 }

@@ -3,49 +3,49 @@ import { type Fields, fieldsOf, listOf, numberOf, textOf } from '../../json.ts';
 import { isCut, linesIn, type View } from '../../shown/view.ts';
 import {
   type Action,
-  editOf,
+  describeOtherTool,
+  editAction,
   type LineRange,
-  otherTool,
   pathIn,
-  replaced,
-  shellOf,
-  written,
+  replaceContent,
+  shellAction,
+  writeContent,
 } from '../common/actions.ts';
 import type { Result } from '../common/conversation.ts';
-import { changesOfPatch } from '../common/patches.ts';
+import { parseOpenAiPatch } from '../common/patches.ts';
 
 const EXIT_NOTICE = /\n?<[^<>\n]*exit code \d+>\s*$/;
 
 /** From the arguments: the diff in a result is for display, and may be cut. */
-export function actionOfCall(tool: string, input: unknown, cwd: string | null): Action {
+export function readAction(tool: string, input: unknown, cwd: string | null): Action {
   const args = fieldsOf(input);
   const path = pathIn(args.path, cwd);
   // Older clients had one tool for all work on files.
   switch (tool === 'str_replace_editor' ? args.command : tool) {
     case 'create':
-      return editOf(path, written(args.file_text, true));
+      return editAction(path, writeContent(args.file_text, true));
     case 'edit':
     case 'str_replace':
-      return editOf(path, replaced(args.old_str, args.new_str ?? ''));
+      return editAction(path, replaceContent(args.old_str, args.new_str ?? ''));
     case 'apply_patch':
-      return { kind: 'edit', files: changesOfPatch(args.input ?? input, cwd) };
+      return { kind: 'edit', files: parseOpenAiPatch(args.input ?? input, cwd) };
     case 'view':
       return { kind: 'read', path, range: rangeOf(args.view_range) };
     case 'bash':
-      return shellOf(args.command, cwd, true);
+      return shellAction(args.command, cwd, true);
     case 'powershell':
-      return shellOf(args.command, cwd, false);
+      return shellAction(args.command, cwd, false);
     case 'task':
       return { kind: 'subagent', title: textOf(args.description), task: textOf(args.prompt) };
     case 'ask_user':
       return { kind: 'question' };
     default:
-      return otherTool(tool, args, cwd);
+      return describeOtherTool(tool, args, cwd);
   }
 }
 
 /** From the data of `tool.execution_complete`. */
-export function resultOf(action: Action, data: Fields, cwd: string | null): Omit<Result, 'ended'> {
+export function readResult(action: Action, data: Fields, cwd: string | null): Omit<Result, 'ended'> {
   const text = textOf(fieldsOf(data.result).content);
   const outcome = outcomeOf(data, action.kind === 'shell' ? text : null);
   const landed = listOf(data.fileEdits).map((file) => pathIn(file.path, cwd));

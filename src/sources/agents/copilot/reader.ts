@@ -1,8 +1,8 @@
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
 import { mcpName, pathIn } from '../common/actions.ts';
-import { type Context, type Conversation, newContext, timeIn } from '../common/conversation.ts';
-import { jsonLinesReader, type LineFormat } from '../common/jsonl.ts';
-import { actionOfCall, resultOf } from './calls.ts';
+import { type Context, type Conversation, newContext, parseTime } from '../common/conversation.ts';
+import { type LineFormat, makeJsonLinesReader } from '../common/jsonl.ts';
+import { readAction, readResult } from './calls.ts';
 
 const FORMAT: LineFormat<Context> = {
   agent: 'copilot',
@@ -18,11 +18,11 @@ const FORMAT: LineFormat<Context> = {
   },
 };
 
-export const read = jsonLinesReader(FORMAT);
+export const read = makeJsonLinesReader(FORMAT);
 
 function readRecord(conversation: Conversation, record: Fields): void {
   const { context } = conversation;
-  const [data, id, time] = [fieldsOf(record.data), nameOf(record.id), timeIn(record.timestamp)];
+  const [data, id, time] = [fieldsOf(record.data), nameOf(record.id), parseTime(record.timestamp)];
   if (id === null || time === null) return;
   const key = nameOf(data.toolCallId) ?? '';
   const call = conversation.openCall(key);
@@ -58,12 +58,12 @@ function readRecord(conversation: Conversation, record: Fields): void {
     case 'tool.execution_start': {
       const tool = data.mcpToolName ? mcpName(data.mcpServerName, data.mcpToolName) : (nameOf(data.toolName) ?? 'tool');
       context.model = nameOf(data.model) ?? context.model;
-      conversation.open(key, { id, tool, time, action: actionOfCall(tool, data.arguments, context.cwd) });
+      conversation.open(key, { id, tool, time, action: readAction(tool, data.arguments, context.cwd) });
       break;
     }
     case 'tool.execution_complete':
       if (data.isUserRequested === true) conversation.discard(key);
-      else if (call) conversation.close(key, { ...resultOf(call.action, data, context.cwd), ended: time });
+      else if (call) conversation.close(key, { ...readResult(call.action, data, context.cwd), ended: time });
   }
   context.subagent = null;
 }

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { basename, dirname, extname } from 'node:path';
 import { statIfThere } from '../../../util/fs.ts';
 import { canonicalPath, isAbsolute, parentOf } from '../../../util/paths.ts';
-import { namesIn } from '../../../util/small-files.ts';
+import { listNames } from '../../../util/small-files.ts';
 import { fieldsOf, listOf, nameOf } from '../../json.ts';
 import { readLines } from '../../lines.ts';
 import { parseRecords } from '../../records.ts';
@@ -26,7 +26,7 @@ export function ownersOf(path: string): { session: string; subagent: string | nu
  * above a path that a call names, or else on disk.
  */
 export function findProject({ path, file }: LineLog): string | null {
-  const name = dashed(PROJECT_NAME.exec(path)?.[1] ?? '');
+  const name = toProjectName(PROJECT_NAME.exec(path)?.[1] ?? '');
   if (name === '') return null;
   for (const { bytes } of readLines(file, 0)) {
     const blocks = (bytes ? parseRecords(bytes).records : []).flatMap(({ message }) =>
@@ -36,7 +36,7 @@ export function findProject({ path, file }: LineLog): string | null {
       PATH_FIELDS.flatMap((key) => nameOf(fieldsOf(input)[key]) ?? []),
     )) {
       let folder: string | null = canonicalPath(named);
-      while (folder !== null && dashed(folder) !== name) folder = parentOf(folder);
+      while (folder !== null && toProjectName(folder) !== name) folder = parentOf(folder);
       if (folder !== null && isAbsolute(folder)) return folder;
     }
   }
@@ -44,16 +44,16 @@ export function findProject({ path, file }: LineLog): string | null {
 }
 
 function findOnDisk(folder: string, name: string): string | null {
-  if (dashed(folder) === name) return folder;
-  for (const item of namesIn(folder)) {
+  if (toProjectName(folder) === name) return folder;
+  for (const item of listNames(folder)) {
     const inner = canonicalPath(item, folder);
-    const found = dashed(item) && `${name}-`.startsWith(`${dashed(inner)}-`) && findOnDisk(inner, name);
+    const found = toProjectName(item) && `${name}-`.startsWith(`${toProjectName(inner)}-`) && findOnDisk(inner, name);
     if (found) return found;
   }
   return null;
 }
 
-function dashed(path: string): string {
+function toProjectName(path: string): string {
   return path
     .toLowerCase()
     .replace(/[^a-z\d]+/g, '-')
@@ -70,7 +70,7 @@ export function findStart({ path, file }: LineLog): number {
 }
 
 /** The time that newer clients put before a prompt, such as `Friday, Aug 14, 2026, 1:23 PM (UTC-5)`. */
-export function stampIn(envelope: string): number {
+export function parseStamp(envelope: string): number {
   const stamp = STAMP.exec(envelope)?.[1] ?? '';
   const [, day, time, sign = '+', hours = '0', minutes = '00'] = IN_WORDS.exec(stamp) ?? [];
   if (day === undefined) return /^\d{4}-/.test(stamp) ? Date.parse(stamp) : Number.NaN;

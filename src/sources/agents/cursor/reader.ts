@@ -1,10 +1,10 @@
 import { hashOf } from '../../../util/hash.ts';
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
 import type { LogReader } from '../adapter.ts';
-import { type Context, type Conversation, newContext, timeIn } from '../common/conversation.ts';
-import { type Checkpoint, jsonLinesReader, readWhole } from '../common/jsonl.ts';
-import { callOf } from './calls.ts';
-import { findProject, findStart, ownersOf, stampIn } from './place.ts';
+import { type Context, type Conversation, newContext, parseTime } from '../common/conversation.ts';
+import { makeJsonLinesReader, type ResumePoint, wholeLogResult } from '../common/jsonl.ts';
+import { readCall } from './calls.ts';
+import { findProject, findStart, ownersOf, parseStamp } from './place.ts';
 
 interface State extends Context {
   /**
@@ -25,7 +25,7 @@ const QUERY = /<user_query>([\s\S]*)<\/user_query>/;
 const STAMP_PRECISION_MS = 60_000;
 const MAX_CONTINUATIONS_WITHOUT_CALLS = 5;
 
-const readLog = jsonLinesReader<State>({
+const readLog = makeJsonLinesReader<State>({
   agent: 'cursor',
   initialState: (log) => ({
     ...newContext(),
@@ -44,8 +44,8 @@ const readLog = jsonLinesReader<State>({
     !hasCalls && continuations > MAX_CONTINUATIONS_WITHOUT_CALLS ? 'it leaves out the calls of tools' : null,
 });
 
-export const read: LogReader<Checkpoint<State>>['read'] = (path, ...rest) =>
-  path.endsWith('.txt') ? readWhole({ note: 'its format, plain text, is not read' }) : readLog(path, ...rest);
+export const read: LogReader<ResumePoint<State>>['read'] = (path, ...rest) =>
+  path.endsWith('.txt') ? wholeLogResult({ note: 'its format, plain text, is not read' }) : readLog(path, ...rest);
 
 function readRecord(conversation: Conversation<State>, record: Fields, path: string): void {
   const state = conversation.context;
@@ -71,7 +71,7 @@ function readRecord(conversation: Conversation<State>, record: Fields, path: str
 function readPrompt(conversation: Conversation<State>, sent: string): void {
   const state = conversation.context;
   const [envelope = ''] = sent.split('<user_query>', 1);
-  const stamp = timeIn(stampIn(envelope));
+  const stamp = parseTime(parseStamp(envelope));
   if (stamp !== null) {
     // Until the first stamp, the time is the file's, which is wrong for a copy and otherwise more exact.
     const isFilesWrong = !state.hasStamp && state.time > stamp + STAMP_PRECISION_MS;
@@ -81,7 +81,7 @@ function readPrompt(conversation: Conversation<State>, sent: string): void {
   // Other tags hold attached files, or the client's own notices.
   const text = (QUERY.exec(sent)?.[1] ?? (sent.trimStart().startsWith('<') ? '' : sent)).trim();
   if (text === '') conversation.ignore();
-  else if (state.subagent === null) conversation.prompt(nextStep(state, text), state.time, text);
+  else if (state.subagent === null) conversation.prompt(takeNextId(state, text), state.time, text);
   else conversation.started(state.time, null, text);
 }
 
@@ -96,17 +96,17 @@ function readReply(conversation: Conversation<State>, text: string, calls: Field
       ?.replace(/^\[REDACTED\]$/, '') ?? null,
   );
   for (const { name, input } of calls) {
-    const call = callOf(nameOf(name) ?? 'tool', input, state.cwd);
+    const call = readCall(nameOf(name) ?? 'tool', input, state.cwd);
     state.hasCalls = true;
     conversation.record(
-      { id: nextStep(state, JSON.stringify(call.action)), time: state.time, ...call },
+      { id: takeNextId(state, JSON.stringify(call.action)), time: state.time, ...call },
       { outcome: 'unknown', ended: null, isAssumed: true },
     );
   }
 }
 
 /** A chat can be taken back to an earlier prompt, so a step's number alone does not identify it. */
-function nextStep(state: State, content: string): string {
+function takeNextId(state: State, content: string): string {
   state.time++;
   return `${state.subagent ?? state.session}:${++state.steps}:${hashOf(content).toString(36)}`;
 }

@@ -1,12 +1,20 @@
 import type { EditContent } from '../../../model/edit.ts';
 import type { Outcome } from '../../../model/event.ts';
 import { type Fields, fieldsOf, listOf, nameOf, numberOf, textOf } from '../../json.ts';
-import { hunksBetween } from '../../patch.ts';
+import { diffTexts } from '../../patch.ts';
 import { linesIn, type View, viewOfWhole } from '../../shown/view.ts';
-import { proposedPart } from '../claude-code/file-tools.ts';
-import { type Action, editOf, otherTool, pathIn, replaced, shellOf, written } from '../common/actions.ts';
+import { keepProposedLines } from '../claude-code/file-tools.ts';
+import {
+  type Action,
+  describeOtherTool,
+  editAction,
+  pathIn,
+  replaceContent,
+  shellAction,
+  writeContent,
+} from '../common/actions.ts';
 import type { Result } from '../common/conversation.ts';
-import { hunksOfDiff } from '../common/patches.ts';
+import { parseDiff } from '../common/patches.ts';
 
 const PRINTED =
   /^Output: ([\s\S]*?)(?:\n(?:Error|Exit Code|Signal|Background PIDs|Process Group PGID): .*)*(?:\n<\/untrusted_context>)?$(?![\s\S])/m;
@@ -19,27 +27,27 @@ export function toolOf({ name }: Fields): string | null {
 }
 
 /** From one of a message's `toolCalls`, finished or not. */
-export function actionOf(call: Fields, cwd: string | null): Action {
+export function readAction(call: Fields, cwd: string | null): Action {
   const [args, shown] = [fieldsOf(call.args), fieldsOf(call.resultDisplay)];
   const path = pathIn(shown.filePath ?? args.file_path ?? args.absolute_path, cwd);
   switch (call.name) {
     case 'write_file':
-      return edited(path, args, shown, written(args.content, null));
+      return readEdit(path, args, shown, writeContent(args.content, null));
     case 'replace': {
       const all = args.allow_multiple === true || (numberOf(args.expected_replacements) ?? 1) > 1;
-      return edited(path, args, shown, replaced(args.old_string, args.new_string, all));
+      return readEdit(path, args, shown, replaceContent(args.old_string, args.new_string, all));
     }
     case 'read_file':
       return { kind: 'read', path };
     case 'run_shell_command':
-      return shellOf(args.command, pathIn(args.dir_path ?? args.directory, cwd) ?? cwd);
+      return shellAction(args.command, pathIn(args.dir_path ?? args.directory, cwd) ?? cwd);
     case 'invoke_agent':
       return { kind: 'subagent', title: null, task: textOf(args.prompt) };
     case 'ask_user':
       return { kind: 'question' };
     default:
       // A tool that we have never heard of is an edit all the same when its result holds a diff.
-      return 'fileDiff' in shown ? edited(path, args, shown, null) : otherTool(toolOf(call) ?? '', args, cwd);
+      return 'fileDiff' in shown ? readEdit(path, args, shown, null) : describeOtherTool(toolOf(call) ?? '', args, cwd);
   }
 }
 
@@ -79,14 +87,14 @@ function viewOfFile(text: string): View {
 }
 
 /** The client corrects what the model asks for, so what it shows goes before the arguments. */
-function edited(path: string | null, args: Fields, shown: Fields, asked: EditContent | null): Action {
+function readEdit(path: string | null, args: Fields, shown: Fields, asked: EditContent | null): Action {
   const [before, after] = [textOf(shown.originalContent), textOf(shown.newContent)];
-  const hunks = (before !== null && after !== null && hunksBetween(before, after)) || hunksOfDiff(shown.fileDiff);
+  const hunks = (before !== null && after !== null && diffTexts(before, after)) || parseDiff(shown.fileDiff);
   if ((numberOf(fieldsOf(shown.diffStat).user_added_lines) ?? 0) > 0) {
     // The proposal was accepted in an editor, changed or not, and the arguments may then be the whole accepted text.
     const proposal = args.modified_by_user ? args.ai_proposed_content : (args.content ?? args.new_string);
-    return editOf(path, proposedPart(hunks, textOf(proposal)), true);
+    return editAction(path, keepProposedLines(hunks, textOf(proposal)), true);
   }
-  if (shown.isNewFile === true && after !== null) return editOf(path, written(after, true), true);
-  return hunks ? editOf(path, { form: 'patch', hunks }, true) : editOf(path, asked);
+  if (shown.isNewFile === true && after !== null) return editAction(path, writeContent(after, true), true);
+  return hunks ? editAction(path, { form: 'patch', hunks }, true) : editAction(path, asked);
 }

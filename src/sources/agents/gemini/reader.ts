@@ -1,52 +1,58 @@
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { textOrNull } from '../../../util/small-files.ts';
+import { readTextOrNull } from '../../../util/small-files.ts';
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
 import { parseObject } from '../../records.ts';
 import type { EventSink, LogReader, ReadResult } from '../adapter.ts';
 import { pathIn } from '../common/actions.ts';
-import { type Context, Conversation, newContext, timeIn } from '../common/conversation.ts';
-import { type Checkpoint, jsonLinesReader, type LineFormat, readWhole, UNKNOWN_FORMAT } from '../common/jsonl.ts';
-import { actionOf, outcomeOf, outputOf, shownBy, toolOf } from './calls.ts';
+import { type Context, Conversation, newContext, parseTime } from '../common/conversation.ts';
+import {
+  type LineFormat,
+  makeJsonLinesReader,
+  type ResumePoint,
+  UNKNOWN_FORMAT,
+  wholeLogResult,
+} from '../common/jsonl.ts';
+import { outcomeOf, outputOf, readAction, shownBy, toolOf } from './calls.ts';
 
 const MAX_DOCUMENT_BYTES = 2 ** 28;
 /** What the client logs in the user's name: its context, the editor's, a summary of the chat, and a warning of a loop. */
-const CLIENTS_OWN =
+const SENT_BY_CLIENT =
   /^(?:<session_context>|<state_snapshot>|Here is (?:the user's editor context|a summary of changes in the user's editor context)|System: (?:Potential loop detected|Please continue))|<\/state_snapshot>[\s`]{0,20}$/;
 /** The client logs this in the model's name, after a summary. */
 const THANKS_FOR_SUMMARY = 'Got it. Thanks for the additional context!';
 
 const FORMAT: LineFormat<Context> = {
   agent: 'gemini',
-  initialState: ({ path, file }) => ({ ...newContext(), cwd: typeof file === 'number' ? projectOf(path) : null }),
+  initialState: ({ path, file }) => ({ ...newContext(), cwd: typeof file === 'number' ? readProjectRoot(path) : null }),
   follow(conversation, { path }) {
     const chat = new Chat(conversation, path);
     return (record) => chat.read(record);
   },
 };
 
-const readLog = jsonLinesReader(FORMAT);
+const readLog = makeJsonLinesReader(FORMAT);
 
-export const read: LogReader<Checkpoint<Context>>['read'] = (path, saved, sink, maxBytes, bytes) =>
+export const read: LogReader<ResumePoint<Context>>['read'] = (path, saved, sink, maxBytes, bytes) =>
   path.endsWith('.jsonl') ? readLog(path, saved, sink, maxBytes, bytes) : readDocument(path, sink, bytes);
 
 /** Older clients keep a session as one JSON document: the header, with the messages in it. */
 function readDocument(path: string, sink: EventSink, bytes?: Buffer): ReadResult<never> {
   const size = bytes?.length ?? fs.statSync(path).size;
   const document = size > MAX_DOCUMENT_BYTES ? null : parseObject(bytes ?? fs.readFileSync(path));
-  if (!document) return readWhole({ note: 'it is damaged or too large' }, size);
+  if (!document) return wholeLogResult({ note: 'it is damaged or too large' }, size);
   let unreadable = 0;
-  const context = { ...newContext(), cwd: bytes ? null : projectOf(path) };
+  const context = { ...newContext(), cwd: bytes ? null : readProjectRoot(path) };
   const conversation = new Conversation('gemini', context, {
     ...sink,
     unreadable: () => unreadable++,
   });
   new Chat(conversation, path).read(document);
   const { session, subagent } = conversation.context;
-  if (session === null) return readWhole({ note: UNKNOWN_FORMAT }, size);
+  if (session === null) return wholeLogResult({ note: UNKNOWN_FORMAT }, size);
   conversation.pause();
   if (subagent === null) sink.session(session, { transcript: path });
-  return readWhole({ unreadable }, size);
+  return wholeLogResult({ unreadable }, size);
 }
 
 /** A message is written again whenever it changes. Rewinding is not followed, since the files may have stayed. */
@@ -81,12 +87,14 @@ class Chat {
   #readMessage(message: Fields): void {
     const conversation = this.#conversation;
     const { context } = conversation;
-    const [id, time] = [nameOf(message.id), timeIn(message.timestamp)];
+    const [id, time] = [nameOf(message.id), parseTime(message.timestamp)];
     if (id === null || time === null) return;
     const text =
-      message.type === 'user' ? typedIn(message) : partsOf(message.displayContent ?? message.content).join('');
+      message.type === 'user'
+        ? extractPrompt(message)
+        : listTextParts(message.displayContent ?? message.content).join('');
     if (text === THANKS_FOR_SUMMARY) return;
-    const isClients = message.type === 'user' && text === '' && partsOf(message.content).join('') !== '';
+    const isClients = message.type === 'user' && text === '' && listTextParts(message.content).join('') !== '';
     if (isClients && !this.#seen.has(id)) conversation.retractPrompt(id);
     const isFirstSight = text !== '' && !this.#seen.has(id);
     if (isFirstSight) this.#seen.add(id);
@@ -107,7 +115,7 @@ class Chat {
     const { session, subagent, cwd } = conversation.context;
     const [key, tool, outcome] = [nameOf(call.id), toolOf(call), outcomeOf(call)];
     if (key === null || tool === null || this.#seen.has(key)) return;
-    const action = actionOf(call, cwd);
+    const action = readAction(call, cwd);
     // Its id is little more than the time.
     const id = `${subagent ?? session}:${key}`;
     if (!conversation.openCall(key)) conversation.open(key, { id, tool, time, action });
@@ -115,7 +123,7 @@ class Chat {
     this.#seen.add(key);
     const [open, started] = [conversation.openCall(key), nameOf(call.agentId)];
     if (open && started !== null) conversation.launched(started, nameOf(fieldsOf(call.args).agent_name), open);
-    const ended = timeIn(call.timestamp);
+    const ended = parseTime(call.timestamp);
     const words = action.kind === 'question' ? outputOf(call) : null;
     conversation.close(key, { outcome, ended, action, words, ...shownBy(call, action) });
     if (tool === 'complete_task') conversation.stopped(ended ?? time);
@@ -123,17 +131,17 @@ class Chat {
 }
 
 /** With files mentioned by `@`, `content` holds their text too, and `displayContent` what was typed. */
-function typedIn({ content, displayContent }: Fields): string {
-  const sent = partsOf(content)
-    .filter((part) => !CLIENTS_OWN.test(part))
+function extractPrompt({ content, displayContent }: Fields): string {
+  const sent = listTextParts(content)
+    .filter((part) => !SENT_BY_CLIENT.test(part))
     .join('');
   if (displayContent === undefined || displayContent === null) return sent;
   // When the client nudges the model on, it displays the last prompt again.
-  return sent === '' || sent === 'Please continue.' ? '' : partsOf(displayContent).join('');
+  return sent === '' || sent === 'Please continue.' ? '' : listTextParts(displayContent).join('');
 }
 
 /** Without thoughts. A message that carries the results of calls says nothing. */
-function partsOf(content: unknown): string[] {
+function listTextParts(content: unknown): string[] {
   if (typeof content === 'string') return [content];
   const parts = listOf(content);
   if (parts.some((part) => 'functionResponse' in part)) return [];
@@ -141,8 +149,8 @@ function partsOf(content: unknown): string[] {
 }
 
 /** A log does not say where it was made. Older clients left no marker either, and then only absolute paths count. */
-function projectOf(log: string): string | null {
+function readProjectRoot(log: string): string | null {
   const chats = basename(dirname(log)) === 'chats' ? dirname(log) : dirname(dirname(log));
-  const root = textOrNull(join(chats, '../.project_root'));
+  const root = readTextOrNull(join(chats, '../.project_root'));
   return root === null ? null : pathIn(root.trim(), null);
 }

@@ -2,37 +2,49 @@ import type { EditContent, Hunk } from '../../../model/edit.ts';
 import { groupBy } from '../../../util/collections.ts';
 import { type Fields, fieldsOf, listOf, numberOf, textOf } from '../../json.ts';
 import { plainText } from '../../patch.ts';
-import { viewOfListing } from '../../shown/view.ts';
-import { type Action, editOf, otherTool, pathIn, replaced, shellOf, written } from '../common/actions.ts';
-import { type Result, timeIn } from '../common/conversation.ts';
-import { changesOfPatch, hunksOfDiff } from '../common/patches.ts';
+import { parseListing } from '../../shown/view.ts';
+import {
+  type Action,
+  describeOtherTool,
+  editAction,
+  pathIn,
+  replaceContent,
+  shellAction,
+  writeContent,
+} from '../common/actions.ts';
+import { parseTime, type Result } from '../common/conversation.ts';
+import { parseDiff, parseOpenAiPatch } from '../common/patches.ts';
 
 const REFUSAL = /^(?:Error: )?The user (?:rejected permission|has specified a rule|dismissed)(?:.*? feedback: (.+))?/s;
 
 /** From the `state` of a tool's part. */
-export function actionOf(tool: string, state: Fields, cwd: string | null): Action {
+export function readAction(tool: string, state: Fields, cwd: string | null): Action {
   const [input, metadata] = [fieldsOf(state.input), fieldsOf(state.metadata)];
   const diff = fieldsOf(metadata.filediff);
   const path = pathIn(diff.file ?? metadata.filepath ?? input.filePath ?? input.path, cwd);
   switch (tool) {
     case 'write':
-      return editOf(path, written(input.content, wasCreated(state)));
+      return editAction(path, writeContent(input.content, wasCreated(state)));
     case 'edit': {
       // Version 2 lists the files, and leaves their indent alone.
-      const hunks = hunksOfDiff(listOf(metadata.files)[0]?.patch);
+      const hunks = parseDiff(listOf(metadata.files)[0]?.patch);
       const patch: EditContent | null = hunks?.length
         ? { form: 'patch', hunks }
-        : patchOf(hunksOfDiff(diff.patch ?? metadata.diff), textOf(input.newString) ?? '');
-      return editOf(path, patch ?? replaced(input.oldString, input.newString, input.replaceAll === true), !!patch);
+        : restoreIndent(parseDiff(diff.patch ?? metadata.diff), textOf(input.newString) ?? '');
+      return editAction(
+        path,
+        patch ?? replaceContent(input.oldString, input.newString, input.replaceAll === true),
+        !!patch,
+      );
     }
     case 'apply_patch':
     case 'patch':
-      return { kind: 'edit', files: changesOfPatch(input.patchText, cwd) };
+      return { kind: 'edit', files: parseOpenAiPatch(input.patchText, cwd) };
     case 'read':
       return { kind: 'read', path };
     case 'bash':
     case 'shell':
-      return shellOf(input.command, pathIn(input.workdir, cwd) ?? cwd);
+      return shellAction(input.command, pathIn(input.workdir, cwd) ?? cwd);
     case 'task':
     case 'subagent':
       return { kind: 'subagent', title: textOf(input.description), task: textOf(input.prompt) };
@@ -42,7 +54,7 @@ export function actionOf(tool: string, state: Fields, cwd: string | null): Actio
       // A tool that we have never heard of has written.
       if ('filediff' in metadata || listOf(metadata.files).some((file) => 'patch' in file))
         return { kind: 'edit', files: [] };
-      return otherTool(tool, input, cwd);
+      return describeOtherTool(tool, input, cwd);
   }
 }
 
@@ -59,11 +71,11 @@ function reachesEnd(listing: string): boolean {
 }
 
 /** Null until the call has finished. */
-export function resultOf({ status, metadata, output, error, time }: Fields, { kind }: Action): Result | null {
-  const ended = timeIn(fieldsOf(time).end);
+export function readResult({ status, metadata, output, error, time }: Fields, { kind }: Action): Result | null {
+  const ended = parseTime(fieldsOf(time).end);
   if (status === 'completed') {
     const text = textOf(output);
-    const viewOf = kind === 'read' && text !== null ? () => viewOfListing(text, () => reachesEnd(text)) : undefined;
+    const viewOf = kind === 'read' && text !== null ? () => parseListing(text, () => reachesEnd(text)) : undefined;
     const outcome = numberOf(fieldsOf(metadata).exit) ? 'failed' : 'ok';
     return { outcome, ended, words: text, output: text === '(no output)' ? '' : text, viewOf };
   }
@@ -79,7 +91,7 @@ export function resultOf({ status, metadata, output, error, time }: Fields, { ki
  * The client matches the old text loosely, so its patch is the better record. But it takes the common indent off all
  * lines. A whole line of the new text shows how much that was; without one, the patch is of no use.
  */
-function patchOf(hunks: Hunk[] | null, newText: string): EditContent | null {
+function restoreIndent(hunks: Hunk[] | null, newText: string): EditContent | null {
   const added = hunks?.flatMap((hunk) => hunk.lines).flatMap((row) => (row[0] === '+' ? row.slice(1) : [])) ?? [];
   const shownByText = groupBy(added, (line) => line.trim());
   const [first = '', ...wholeLines] = plainText(newText).split('\n');

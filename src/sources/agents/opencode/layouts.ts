@@ -25,15 +25,15 @@ export function findLayouts(database: Database): { layouts: Layout[]; unknown: s
   const tables = database.tableNames();
   const [hasFirst, hasSecond] = [tables.includes('session'), tables.includes('session_v2')];
   // With neither, the first query says what is missing.
-  const layouts = hasFirst || !hasSecond ? [firstLayout(database)] : [];
-  if (hasSecond) layouts.push(secondLayout(database, tables.includes('message')));
+  const layouts = hasFirst || !hasSecond ? [makeVersion1Layout(database)] : [];
+  if (hasSecond) layouts.push(makeVersion2Layout(database, tables.includes('message')));
   const isUnknown = (table: string): boolean =>
     (/^session_v\d+$/.test(table) ? table !== 'session_v2' : /^session_(?:part|message_v\d+)$/.test(table)) &&
     database.all(`SELECT 1 FROM ${table} LIMIT 1`).length > 0;
   return { layouts, unknown: tables.find(isUnknown) };
 }
 
-function firstLayout(database: Database): Layout {
+function makeVersion1Layout(database: Database): Layout {
   const load = (id: string): ReturnType<MessageEntry['load']> => {
     const own = database.rows(MESSAGE_DATA, 'message WHERE id = ?', id);
     const parts = database.rows(BOUNDED_DATA, 'part WHERE message_id = ? ORDER BY id', id);
@@ -58,7 +58,7 @@ function firstLayout(database: Database): Layout {
 }
 
 /** An upgrade copies the old messages across under their ids. Those are read from the originals, which say more. */
-function secondLayout(database: Database, hasOriginals: boolean): Layout {
+function makeVersion2Layout(database: Database, hasOriginals: boolean): Layout {
   const isOwn = hasOriginals ? 'AND NOT EXISTS (SELECT 1 FROM message WHERE message.id = session_message.id)' : '';
   const rowsOf = (id: string): Row[] => database.rows(BOUNDED_DATA, 'session_message WHERE id = ?', id);
   return {
@@ -85,7 +85,8 @@ function secondLayout(database: Database, hasOriginals: boolean): Layout {
           const data = rows[0]?.data;
           if (!data) return { message: null, parts: [], rows };
           const message = { ...data, role, modelID: fieldsOf(data.model).id, path: { cwd } };
-          const parts = role === 'user' ? [{ type: 'text', text: data.text }] : listOf(data.content).map(asFirstPart);
+          const parts =
+            role === 'user' ? [{ type: 'text', text: data.text }] : listOf(data.content).map(toVersion1Part);
           return { message, parts, rows };
         };
         entries.push({ id, isUsers: role === 'user', load });
@@ -95,7 +96,7 @@ function secondLayout(database: Database, hasOriginals: boolean): Layout {
   };
 }
 
-function asFirstPart(item: Fields): Fields {
+function toVersion1Part(item: Fields): Fields {
   if (item.type !== 'tool') return item;
   const [state, { created, completed }] = [fieldsOf(item.state), fieldsOf(item.time)];
   const output = textOf(listOf(state.content)[0]?.text);

@@ -3,23 +3,23 @@ import { type Fields, nameOf, numberOf, textOf } from '../../json.ts';
 import type { PastCall } from '../../shown/shown-texts.ts';
 import type { Cursor, EventSink, ReadResult } from '../adapter.ts';
 import { pathIn } from '../common/actions.ts';
-import { Conversation, newContext, SILENT_SINK, timeIn } from '../common/conversation.ts';
-import { readWhole } from '../common/jsonl.ts';
+import { Conversation, newContext, parseTime, SILENT_SINK } from '../common/conversation.ts';
+import { wholeLogResult } from '../common/jsonl.ts';
 import { Database, DatabaseError, type Row } from './database.ts';
 import { findLayouts, type Layout } from './layouts.ts';
 import { SessionReader } from './session.ts';
 
 /** How far a pass over the sessions got: the latest change that it met, and the last session's row. */
-interface Reach {
+interface PassPosition {
   time: number;
   row: number;
 }
 
 /** Rows change in place, so each pass looks for those that are newer than the last pass. */
 interface Progress {
-  done: Reach;
+  done: PassPosition;
   /** Set between the chunks of a pass. `after` is the row of the last session that was read. */
-  pass: (Reach & { began: number; after: number }) | null;
+  pass: (PassPosition & { began: number; after: number }) | null;
 }
 
 /** By the table of sessions. */
@@ -32,7 +32,7 @@ const MAX_TURN_MS = 24 * 60 * 60_000;
 
 export function read(path: string, saved: Cursor<State> | null, sink: EventSink, maxBytes: number): ReadResult<State> {
   const stats = fs.statSync(path);
-  if (stats.isDirectory()) return readWhole({ note: 'its format is older than opencode 1.2' });
+  if (stats.isDirectory()) return wholeLogResult({ note: 'its format is older than opencode 1.2' });
   fs.accessSync(path, fs.constants.R_OK);
   const fingerprint = `${stats.ino} ${Math.trunc(stats.birthtimeMs)}`;
   const start = saved?.fingerprint === fingerprint ? saved : { offset: 0, damaged: 0, unreadable: 0, state: {} };
@@ -75,7 +75,7 @@ class Pass {
   readonly #source: Source;
   readonly #reading: Reading;
   readonly #sink: EventSink;
-  readonly #done: Reach;
+  readonly #done: PassPosition;
   readonly #reach: NonNullable<Progress['pass']>;
 
   constructor(source: Source, reading: Reading, sink: EventSink) {
@@ -141,7 +141,7 @@ class Pass {
     };
     const sink = { ...this.#sink, unreadable: () => isNew && this.#reading.cursor.unreadable++, earlierCalls };
     const conversation = new Conversation('opencode', { ...newContext(), ...place }, sink);
-    const reader = new SessionReader(conversation, timeIn(session.created) ?? 0);
+    const reader = new SessionReader(conversation, parseTime(session.created) ?? 0);
     for (const entry of entries.slice(start)) {
       const { message, parts, rows } = entry.load();
       isNew = rows.map((row) => this.#count(row, since)).includes(true);
@@ -156,7 +156,7 @@ class Pass {
 
   /** Whether the row is newer than the last pass. */
   #count({ data, bytes, updated }: Row, since: number): boolean {
-    const time = timeIn(updated) ?? 0;
+    const time = parseTime(updated) ?? 0;
     this.#reading.bytesRead += bytes;
     this.#reach.time = Math.max(this.#reach.time, time);
     if (data === null && time > since) this.#reading.cursor.damaged++;

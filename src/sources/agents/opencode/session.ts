@@ -1,7 +1,7 @@
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
 import { mcpName, pathIn } from '../common/actions.ts';
-import { type Conversation, timeIn } from '../common/conversation.ts';
-import { actionOf, resultOf } from './calls.ts';
+import { type Conversation, parseTime } from '../common/conversation.ts';
+import { readAction, readResult } from './calls.ts';
 
 /** Stands in place of a prompt before a command that the user ran with `!`. */
 const USERS_COMMAND = 'The following tool was executed by the user';
@@ -21,7 +21,7 @@ export class SessionReader {
 
   read(id: string, message: Fields, parts: Fields[]): void {
     const { context } = this.#conversation;
-    const time = timeIn(fieldsOf(message.time).created);
+    const time = parseTime(fieldsOf(message.time).created);
     if (time === null) return;
     // A fork copies the messages so far under new ids, with their times.
     context.copied = time < this.#created;
@@ -36,7 +36,7 @@ export class SessionReader {
     if (texts.some((part) => part.synthetic && part.text === USERS_COMMAND)) this.#usersCommands.add(id);
     const text = texts.flatMap((part) => (part.synthetic ? [] : (textOf(part.text) ?? []))).join('\n');
     if (text === '' || conversation.context.copied) return;
-    if (conversation.context.subagent === null) conversation.prompt(id, time, unquoted(text));
+    if (conversation.context.subagent === null) conversation.prompt(id, time, unquote(text));
     else conversation.started(time, null, null);
   }
 
@@ -50,7 +50,7 @@ export class SessionReader {
       if (part.type === 'tool') this.#readCall(part, time);
       else if (part.type === 'text' && !part.synthetic && !context.copied) conversation.said(time, textOf(part.text));
     }
-    if (message.finish === 'stop') conversation.stopped(timeIn(fieldsOf(message.time).completed) ?? time);
+    if (message.finish === 'stop') conversation.stopped(parseTime(fieldsOf(message.time).completed) ?? time);
   }
 
   #readCall(part: Fields, notBefore: number): void {
@@ -60,27 +60,27 @@ export class SessionReader {
     if (tool === null || key === null || state.status === 'pending' || state.status === 'streaming') return;
     // Some providers number their calls anew in each reply. The message's time is one that a fork keeps.
     const id = `${notBefore}:${key}`;
-    const time = timeIn(fieldsOf(state.time).start) ?? notBefore;
-    const action = actionOf(tool, state, conversation.context.cwd);
+    const time = parseTime(fieldsOf(state.time).start) ?? notBefore;
+    const action = readAction(tool, state, conversation.context.cwd);
     conversation.open(id, { id, tool, time, action });
     const [input, metadata] = [fieldsOf(state.input), fieldsOf(state.metadata)];
     const [call, subagent] = [conversation.openCall(id), nameOf(metadata.sessionId ?? metadata.sessionID)];
     if (call?.action.kind === 'subagent' && subagent !== null && !call.context.copied)
       conversation.launched(subagent, nameOf(input.subagent_type ?? input.agent), call);
-    conversation.close(id, resultOf(state, action));
+    conversation.close(id, readResult(state, action));
     // A script names the tools of an MCP server `SERVER.TOOL`.
     for (const [index, inner] of listOf(metadata.toolCalls).entries()) {
       const [first = '', second] = (nameOf(inner.tool) ?? '').split('.');
       const name = second === undefined ? first : mcpName(first, second);
-      const made = actionOf(name, inner, conversation.context.cwd);
-      const result = resultOf({ ...inner, time: state.time }, made);
+      const made = readAction(name, inner, conversation.context.cwd);
+      const result = readResult({ ...inner, time: state.time }, made);
       if (name && result) conversation.record({ id: `${id}/${index}`, tool: name, time, action: made }, result);
     }
   }
 }
 
 /** `opencode run` puts quotes around an argument with spaces. */
-function unquoted(prompt: string): string {
+function unquote(prompt: string): string {
   const inner = prompt.slice(1, -1);
   return prompt === `"${inner}"` && inner.includes(' ') && !/(?<!\\)"/.test(inner)
     ? inner.replaceAll('\\"', '"')

@@ -3,9 +3,9 @@ import { type Fields, fieldsOf, isFields, listOf, numberOf, textOf } from '../..
 import { plainText } from '../../patch.ts';
 import { parseObject } from '../../records.ts';
 import { linesIn, type View } from '../../shown/view.ts';
-import { type Action, editOf, otherTool, pathIn, shellOf, written } from '../common/actions.ts';
+import { type Action, describeOtherTool, editAction, pathIn, shellAction, writeContent } from '../common/actions.ts';
 import type { Result } from '../common/conversation.ts';
-import { changesOfPatch, hunksOfDiff } from '../common/patches.ts';
+import { parseDiff, parseOpenAiPatch } from '../common/patches.ts';
 
 const HOME = /^(?:(?:[a-z]:)?\/(?:home|Users)\/[^/]+|\/root(?![^/]))/;
 const MORE_LINES = /\n\[(?:Showing lines \d|\d+ more lines in file)[^\n]*\]$/;
@@ -13,34 +13,34 @@ const EXIT_NOTICE = /\n\nCommand exited with code \d+$/;
 const CUT_OUTPUT = /\n\n\[Showing (?:lines|last) [^\n]*\]$/;
 
 /** What a call asks for. Extensions can add any tool. */
-export function actionOf(tool: string, input: unknown, cwd: string | null): Action {
+export function readAction(tool: string, input: unknown, cwd: string | null): Action {
   const args = fieldsOf(input);
-  const path = pathIn(fromHome(args.path ?? args.file_path, cwd), cwd);
+  const path = pathIn(expandTilde(args.path ?? args.file_path, cwd), cwd);
   switch (tool) {
     case 'write':
-      return editOf(path, written(args.content, null));
+      return editAction(path, writeContent(args.content, null));
     case 'edit':
-      return editOf(path, replacementsIn(args));
+      return editAction(path, readReplacements(args));
     case 'apply_patch':
-      return { kind: 'edit', files: changesOfPatch(args.input ?? args.patch ?? args.patchText ?? input, cwd) };
+      return { kind: 'edit', files: parseOpenAiPatch(args.input ?? args.patch ?? args.patchText ?? input, cwd) };
     case 'read':
       return { kind: 'read', path, range: { start: numberOf(args.offset) || 1, limit: numberOf(args.limit) } };
     case 'bash':
     case 'powershell':
-      return shellOf(args.command, cwd, tool === 'bash');
+      return shellAction(args.command, cwd, tool === 'bash');
     default:
-      return otherTool(tool, args, cwd);
+      return describeOtherTool(tool, args, cwd);
   }
 }
 
 /** The client expands `~`. The log may be from another machine, so only its working folder tells where home is. */
-function fromHome(path: unknown, cwd: string | null): string | null {
+function expandTilde(path: unknown, cwd: string | null): string | null {
   const home = HOME.exec(cwd ?? '')?.[0];
   return home === undefined ? textOf(path) : (textOf(path)?.replace(/^~(?=[\\/])/, () => home) ?? null);
 }
 
 /** The client also accepts one edit in place of the list, the list as JSON text, and an edit beside the path. */
-function replacementsIn(args: Fields): EditContent | null {
+function readReplacements(args: Fields): EditContent | null {
   const listed =
     typeof args.edits === 'string' ? parseObject(Buffer.from(`{"edits":${args.edits}}`))?.edits : args.edits;
   const replacements = [...(isFields(listed) ? [listed] : listOf(listed)), args].flatMap(
@@ -53,15 +53,15 @@ function replacementsIn(args: Fields): EditContent | null {
 }
 
 /** From a message with the role `toolResult`. */
-export function resultOf(action: Action, message: Fields): Omit<Result, 'ended'> {
+export function readToolResult(action: Action, message: Fields): Omit<Result, 'ended'> {
   const outcome = message.isError === true ? 'failed' : 'ok';
   const text = textIn(message.content);
   switch (action.kind) {
     case 'edit': {
       // The client matches the old text loosely, so its patch is the better record.
-      const hunks = action.files.length === 1 ? hunksOfDiff(fieldsOf(message.details).patch) : null;
+      const hunks = action.files.length === 1 ? parseDiff(fieldsOf(message.details).patch) : null;
       if (!hunks?.length) return { outcome };
-      return { outcome, action: editOf(action.files[0]?.path ?? null, { form: 'patch', hunks }, true) };
+      return { outcome, action: editAction(action.files[0]?.path ?? null, { form: 'patch', hunks }, true) };
     }
     case 'read':
       return { outcome, viewOf: () => viewOfFile(text, action.range?.start ?? 1) };

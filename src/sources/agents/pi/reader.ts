@@ -1,8 +1,8 @@
 import { type Fields, fieldsOf, listOf, nameOf, numberOf, textOf } from '../../json.ts';
 import { pathIn } from '../common/actions.ts';
-import { type Context, type Conversation, newContext, timeIn } from '../common/conversation.ts';
-import { jsonLinesReader } from '../common/jsonl.ts';
-import { actionOf, resultOf, textIn } from './calls.ts';
+import { type Context, type Conversation, newContext, parseTime } from '../common/conversation.ts';
+import { makeJsonLinesReader } from '../common/jsonl.ts';
+import { readAction, readToolResult, textIn } from './calls.ts';
 
 interface State extends Context {
   /** When the session began. A fork copies the entries so far, with their earlier times. */
@@ -15,7 +15,7 @@ const LATEST_VERSION = 3;
 const SKILL = /^<skill name="([^"\n]+)" location="[^"\n]*">\n[\s\S]*?\n<\/skill>\s*/;
 const ATTACHED_FILES = /^(?:<file name="[^"\n]*">[\s\S]*?<\/file>\n)+/;
 
-export const read = jsonLinesReader<State>({
+export const read = makeJsonLinesReader<State>({
   agent: 'pi',
   initialState: () => ({ ...newContext(), began: 0, version: 1 }),
   follow: (conversation) => (entry) => readEntry(conversation, entry),
@@ -26,7 +26,7 @@ export const read = jsonLinesReader<State>({
 /** Entries form a tree, but leaving a branch does not undo its edits, so they are all read in order. */
 function readEntry(conversation: Conversation<State>, entry: Fields): void {
   const state = conversation.context;
-  const [message, time] = [fieldsOf(entry.message), timeIn(entry.timestamp)];
+  const [message, time] = [fieldsOf(entry.message), parseTime(entry.timestamp)];
   if (time === null) return;
   if (entry.type === 'session' && state.session === null) {
     state.session = nameOf(entry.id);
@@ -39,14 +39,14 @@ function readEntry(conversation: Conversation<State>, entry: Fields): void {
   if (entry.type !== 'message') return;
   // An entry's id has only eight digits.
   const id = `${time}:${nameOf(entry.id) ?? ''}`;
-  if (message.role === 'user') conversation.prompt(id, time, typedIn(message.content));
+  if (message.role === 'user') conversation.prompt(id, time, extractPrompt(message.content));
   else if (message.role === 'assistant') readReply(conversation, time, message);
   else if (message.role === 'toolResult') readResult(conversation, time, message);
   // Such as the commands that the user runs with `!`.
   else conversation.ignore();
 }
 
-function typedIn(content: unknown): string {
+function extractPrompt(content: unknown): string {
   return textIn(content).replace(SKILL, '/skill:$1 ').replace(ATTACHED_FILES, '').trim();
 }
 
@@ -61,7 +61,7 @@ function readReply(conversation: Conversation<State>, time: number, message: Fie
     const [key, tool] = [nameOf(call.id), nameOf(call.name)];
     if (key === null || tool === null) continue;
     // Some providers number their calls anew in each reply.
-    conversation.open(key, { id: `${time}:${key}`, tool, time, action: actionOf(tool, call.arguments, state.cwd) });
+    conversation.open(key, { id: `${time}:${key}`, tool, time, action: readAction(tool, call.arguments, state.cwd) });
   }
   if (calls.length === 0) conversation.stopped(time);
 }
@@ -70,12 +70,12 @@ function readResult(conversation: Conversation<State>, time: number, message: Fi
   const key = nameOf(message.toolCallId) ?? '';
   const call = conversation.openCall(key);
   if (!call) return;
-  conversation.close(key, { ...resultOf(call.action, message), ended: time });
+  conversation.close(key, { ...readToolResult(call.action, message), ended: time });
   // A script's calls have no entries of their own. What they printed is not kept, and nor are long arguments.
   for (const [index, inner] of listOf(fieldsOf(message.nestedCalls).calls).entries()) {
     const tool = nameOf(inner.name);
     if (tool === null) continue;
-    const action = actionOf(tool, inner.arguments, conversation.context.cwd);
+    const action = readAction(tool, inner.arguments, conversation.context.cwd);
     const outcome = inner.status === 'ok' ? 'ok' : inner.status === 'error' ? 'failed' : 'unknown';
     conversation.record({ id: `${call.id}/${index}`, tool, time: call.time, action }, { outcome, ended: time });
   }

@@ -16,7 +16,7 @@ const INTERPRETERS: [ScriptLanguage, program: RegExp, option: RegExp][] = [
 ];
 
 /** What a step does that runs a script. Null for any other step, and for one whose script is not known. */
-export function scriptEffects({ program, args, cwd, input, written }: ShellCommand): Effect[] | null {
+export function findScriptEffects({ program, args, cwd, input, written }: ShellCommand): Effect[] | null {
   const [language, , option] = INTERPRETERS.find(([, name]) => name.test(program)) ?? [];
   if (!language || !option || args[0] === '--test' || args.includes('--check')) return null;
   const read = (file: string): string => withoutSources(textOfFile(resolvePath(file, cwd), written));
@@ -30,14 +30,14 @@ export function scriptEffects({ program, args, cwd, input, written }: ShellComma
   const given = language === 'javascript' && inline < 0 ? [file ?? '-', ...rest] : rest;
   const { writes, opaque } = readScript(source, language, { args: given, read }, isInPlace ? operands(rest) : []);
   const edits = writes.flatMap(({ file: target, content }) =>
-    (file === undefined ? [content] : onlySpelledOut(content)).flatMap((one) => editsTo([target], cwd, one)),
+    (file === undefined ? [content] : keepSpelledOut(content)).flatMap((one) => editsTo([target], cwd, one)),
   );
   const isInView = isInPlace ? edits.length > 0 : !opaque && file === undefined && isLiteral(source);
   return isInView ? edits : [...edits, ...OPAQUE];
 }
 
 /** A file can hold a whole program, of which this run used a part. So it claims only text that is found. */
-function onlySpelledOut(content: EditContent): EditContent[] {
+function keepSpelledOut(content: EditContent): EditContent[] {
   if (content.form !== 'command') return [content];
   return content.texts.length ? [{ ...content, reach: 'pieces' }] : [];
 }

@@ -49,12 +49,12 @@ export function findMentions(outline: Outline, printsToFile: boolean): Mention[]
     const incidentalFrom = Math.min(
       ...[INCIDENTAL_STATEMENT, ...(printsToFile ? [] : [PRINTS])].map((words) => words.exec(code)?.index ?? Infinity),
     );
-    return placesIn(code).flatMap((place): Mention[] => {
+    return findPlaces(code).flatMap((place): Mention[] => {
       const literal = literalOf(outline, place.token);
       if (!literal) return [];
       const mention: Mention = { literal, role: 'other', order: order++, statement, group: place.group };
-      mention.role = roleOf(place, outline, parameters) ?? (place.at >= incidentalFrom ? 'incidental' : 'other');
-      return [mention.role === 'other' ? { ...mention, ...replacementAt(place, outline, parameters) } : mention];
+      mention.role = decideRole(place, outline, parameters) ?? (place.at >= incidentalFrom ? 'incidental' : 'other');
+      return [mention.role === 'other' ? { ...mention, ...findReplacement(place, outline, parameters) } : mention];
     });
   });
   // A function can use a name that is given further down, and then the literal is mentioned nowhere else.
@@ -75,7 +75,7 @@ interface Place {
   item: number;
 }
 
-function placesIn(code: string): Place[] {
+function findPlaces(code: string): Place[] {
   const places: Place[] = [];
   const starts: number[] = [];
   let group: Group | undefined;
@@ -97,7 +97,7 @@ function placesIn(code: string): Place[] {
   return places;
 }
 
-function roleOf(place: Place, outline: Outline, parameters: Parameters): Mention['role'] | undefined {
+function decideRole(place: Place, outline: Outline, parameters: Parameters): Mention['role'] | undefined {
   const { token, before, after, group, item } = place;
   const { callee = '', items = [] } = group ?? {};
   const isWriteMode = (text: string | undefined): boolean =>
@@ -142,7 +142,7 @@ function isSoughtInList({ token, group, item, before, after }: Place, parameters
   return isRow && parameters.seeksByName && group.items.slice(item + 1).some((later) => /^§\d+$/.test(later));
 }
 
-function replacementAt({ token, group, item }: Place, outline: Outline, parameters: Parameters): Partial<Mention> {
+function findReplacement({ token, group, item }: Place, outline: Outline, parameters: Parameters): Partial<Mention> {
   if (!group) return {};
   const isCall = item === 1 && REPLACES.test(group.callee);
   const names = parameters.of(group) ?? [];

@@ -67,9 +67,9 @@ export function outlineScript(source: string, language: ScriptLanguage, input: S
   let code = replaceLiterals(source, language, outline);
   if (language === 'perl' || language === 'php') code = code.replace(/[$@](?=\w)/g, '').replace(/\s\.(?=[\s=])/g, ' +');
   code = code
-    .replace(ARGUMENT, (_, name, at) => add(outline, input.args[name === 'ARGV' ? at : at - 1] ?? HOLE))
-    .replace(ALL_ARGUMENTS, () => `[${input.args.map((argument) => add(outline, argument)).join(', ')}]`)
-    .replace(WORKING_FOLDER, () => add(outline, '.'));
+    .replace(ARGUMENT, (_, name, at) => addLiteral(outline, input.args[name === 'ARGV' ? at : at - 1] ?? HOLE))
+    .replace(ALL_ARGUMENTS, () => `[${input.args.map((argument) => addLiteral(outline, argument)).join(', ')}]`)
+    .replace(WORKING_FOLDER, () => addLiteral(outline, '.'));
   const values = new Map<string, string>();
   const statements = splitStatements(code)
     .flatMap(splitAssignments)
@@ -94,7 +94,7 @@ export function literalOf({ literals }: Outline, token: string | undefined): Lit
   return token && /^§\d+$/.test(token) ? literals[Number(token.slice(1))] : undefined;
 }
 
-function add({ literals }: Outline, text: string, isPattern = false): string {
+function addLiteral({ literals }: Outline, text: string, isPattern = false): string {
   return `§${literals.push({ text: text.length > MAX_TEXT_CHARS ? HOLE : text, isPattern }) - 1}`;
 }
 
@@ -110,7 +110,9 @@ function replaceLiterals(source: string, language: ScriptLanguage, outline: Outl
       end = index + whole.length;
     }
     parts.push(`${parts.pop()}${text.slice(end)}`);
-    return parts.map((part, at) => (at % 2 ? part : add(outline, isRaw ? part : resolveEscapes(part)))).join(' + ');
+    return parts
+      .map((part, at) => (at % 2 ? part : addLiteral(outline, isRaw ? part : resolveEscapes(part))))
+      .join(' + ');
   };
   const readQuoted = (quoted: string, prefix = ''): string => {
     const marks = language === 'python' && /^("""|''').*\1$/s.test(quoted) ? 3 : 1;
@@ -118,20 +120,21 @@ function replaceLiterals(source: string, language: ScriptLanguage, outline: Outl
     const isRaw = /r/i.test(prefix);
     if (language === 'python' ? /f/i.test(prefix) : quoted[0] === (language === 'javascript' ? '`' : '"'))
       return interpolate(text, isRaw);
-    if (language !== 'python' && language !== 'javascript') return add(outline, text.replace(/\\(['\\])/g, '$1'));
-    return add(outline, isRaw ? text : resolveEscapes(text));
+    if (language !== 'python' && language !== 'javascript')
+      return addLiteral(outline, text.replace(/\\(['\\])/g, '$1'));
+    return addLiteral(outline, isRaw ? text : resolveEscapes(text));
   };
   const tokens = new RegExp([String.raw`\\[\s\S]`, ...TOKENS[language]].join('|'), 'gm');
   return source.replaceAll('§', '\u{10FFFF}').replace(tokens, (...match) => {
     const found: Record<string, string | undefined> = match.at(-1);
     const restore = (text: string): string => text.replaceAll('\u{10FFFF}', '§');
     if (found.quoted) return readQuoted(restore(found.quoted), found.prefix);
-    if (found.pattern) return add(outline, restore(found.pattern), true);
+    if (found.pattern) return addLiteral(outline, restore(found.pattern), true);
     if (found.bar)
-      return `.sub(${add(outline, restore(found.from ?? ''), true)}, ${interpolate(restore(found.to ?? ''))})`;
+      return `.sub(${addLiteral(outline, restore(found.from ?? ''), true)}, ${interpolate(restore(found.to ?? ''))})`;
     if (found.body === undefined) return ' ';
     const body = restore(found.style === '~' ? dedent(found.body) : found.body);
-    const text = found.mark === "'" ? add(outline, body) : interpolate(body);
+    const text = found.mark === "'" ? addLiteral(outline, body) : interpolate(body);
     return text + replaceLiterals(found.after ?? '', language, outline);
   });
 }
@@ -194,7 +197,7 @@ function joinLiterals(statement: string, outline: Outline, { read }: ScriptInput
   const join = (whole: string, parts: string, separator: string): string => {
     const tokens = parts.match(/§\d+|\w+/g) ?? [];
     if (!parts.includes('§')) return whole;
-    return tokens.length === 1 ? parts : add(outline, tokens.map(textOf).join(separator));
+    return tokens.length === 1 ? parts : addLiteral(outline, tokens.map(textOf).join(separator));
   };
   let code = statement;
   for (let pass = 0, earlier = ''; pass < MAX_PASSES && code !== earlier && code.includes('§'); pass++) {
@@ -204,15 +207,15 @@ function joinLiterals(statement: string, outline: Outline, { read }: ScriptInput
     code = code
       .replace(/(§\d+)\.joinpath\(([^()]*)\)/g, (whole, folder, names) => join(whole, `${folder} ${names}`, '/'))
       .replace(/(§\d+)(?: ?% ?(?:\w+\b(?![.([])|\([\w, ]*\))|\.format\([\w, =]*\))/g, (_, token) =>
-        add(outline, textOf(token).replace(/%[-\d.]*[sdfr]|\{\w*(?::[^{}]*)?\}/g, HOLE)),
+        addLiteral(outline, textOf(token).replace(/%[-\d.]*[sdfr]|\{\w*(?::[^{}]*)?\}/g, HOLE)),
       )
       .replace(/\.split\((§\d+)\)\.join\((§\d+)\)/g, '.replaceAll($1, $2)')
       .replace(/, (?:\(\) ?=>|lambda \w+:) ?(§\d+)(?=[,)])/g, ', $1')
-      .replace(/\b(?:textwrap\.)?dedent\((§\d+)\)/g, (_, token) => add(outline, dedent(textOf(token))))
+      .replace(/\b(?:textwrap\.)?dedent\((§\d+)\)/g, (_, token) => addLiteral(outline, dedent(textOf(token))))
       // Reading a file that the agent wrote, in order to put it into another, is as good as spelling its text out.
       .replace(WHOLE_READ, (whole, opened, named, loaded) => {
         const text = read(textOf(opened ?? named ?? loaded));
-        return text.includes(HOLE) ? whole : add(outline, text);
+        return text.includes(HOLE) ? whole : addLiteral(outline, text);
       });
   }
   return code;

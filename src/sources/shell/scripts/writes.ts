@@ -2,7 +2,7 @@
 import { withoutSpace } from '../../../diff/substitution.ts';
 import type { EditContent, Replacement } from '../../../model/edit.ts';
 import { groupBy, unique } from '../../../util/collections.ts';
-import { isSpacePattern, spelledBy, withoutLinesOf } from '../sought.ts';
+import { isSpacePattern, unescapePattern, withoutLinesOf } from '../sought.ts';
 import { HOLE, isLiteral, literalPieces, resolveEscapes } from '../words.ts';
 import { isFileName } from './file-names.ts';
 import { findWriteModes, findWrittenFiles, type NamedFiles, shareOutTexts } from './files.ts';
@@ -64,7 +64,7 @@ export function readScript(
   if ([...known.values()].some(isLiteral))
     script = analyze(source, language, { ...input, read: (file) => known.get(file) ?? HOLE }, editedFiles);
   const writes = [...shareOutTexts(script.files, script.texts)].flatMap(([file, texts]) =>
-    contentsOf(file, texts, script).map((content) => ({ file, content })),
+    describeWrites(file, texts, script).map((content) => ({ file, content })),
   );
   const isExplained = writes.length > 0 && writes.every(({ file }) => isLiteral(file));
   return { writes, opaque: OTHER_EFFECT.test(script.code) || !isExplained };
@@ -99,18 +99,18 @@ function analyze(source: string, language: ScriptLanguage, input: ScriptInput, e
   return { code, files, texts, sought, overwrites: !printsToFile && !appends };
 }
 
-function contentsOf(file: string, mentions: Mention[], script: Script): EditContent[] {
+function describeWrites(file: string, mentions: Mention[], script: Script): EditContent[] {
   const { code, sought } = script;
   const replacements: Replacement[] = [];
   const pieces: string[] = [];
-  for (const { literal, replaces, isTemplate } of withListsJoined(mentions)) {
+  for (const { literal, replaces, isTemplate } of joinLists(mentions)) {
     const [oldText, newText] = [replaces?.old.text ?? '', literal.text];
     if (replaces && withoutSpace(oldText) === withoutSpace(newText)) continue;
     if (replaces && oldText && isLiteral(oldText + newText) && !movesText(oldText, newText, sought))
       replacements.push({ oldText, newText, all: replaces.all });
     else pieces.push(isTemplate ? resolveEscapes(newText).replace(/\\(?:\d|g<\w+>)|\$[\d&]/g, HOLE) : newText);
   }
-  const old = sought.flatMap((text) => [text, spelledBy(text)]);
+  const old = sought.flatMap((text) => [text, unescapePattern(text)]);
   const texts = unique(pieces.flatMap((piece) => literalPieces(withoutLinesOf(old, piece))));
   const roles = script.files.get(file)?.map(({ role }) => role) ?? [];
 
@@ -142,7 +142,7 @@ function contentsOf(file: string, mentions: Mention[], script: Script): EditCont
 }
 
 /** Several lines of code in one list or call are one block of text. */
-function withListsJoined(mentions: Mention[]): Mention[] {
+function joinLists(mentions: Mention[]): Mention[] {
   const isItem = ({ group, replaces, isTemplate }: Mention): boolean =>
     group !== undefined && group.opener !== '{' && !replaces && !isTemplate;
   return [...groupBy(mentions, (one) => (isItem(one) ? one.group : one)).values()].flatMap((items) => {
