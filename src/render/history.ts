@@ -1,5 +1,6 @@
 import type { ChangeEntry, EditEntry, History } from '../engine/index.ts';
 import { agentById } from '../model/agent.ts';
+import type { HistoryChangeJson, HistoryEditJson, HistoryJson } from '../model/json/history.ts';
 import { type Tally, tally } from '../model/tally.ts';
 import { groupBy, unique } from '../util/collections.ts';
 import { listed } from './activity/words.ts';
@@ -39,8 +40,8 @@ const INDENT = ' '.repeat(17);
 
 const tallyLines = (lines: ChangeEntry['added']): Tally => tally(lines.map(({ verdict }) => verdict));
 
-export function historyJson({ path, versioned, search, entries }: History): Record<string, unknown> {
-  const entryJson = (entry: EditEntry | ChangeEntry): Record<string, unknown> => {
+export function historyJson({ path, versioned, search, entries }: History): HistoryJson {
+  const entryJson = (entry: EditEntry | ChangeEntry): HistoryEditJson | HistoryChangeJson => {
     const { type, time } = entry;
     if (type === 'edit') {
       const { event, timed, session, inferredSession, subagent, model, tool, source, content } = entry.edit;
