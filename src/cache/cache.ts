@@ -4,7 +4,7 @@ import { createIfMissing, openDatabase } from '../store/database.ts';
 import { faultOf } from '../store/faults.ts';
 import { type Database, READER_WAIT_MS, type Store } from '../store/store.ts';
 import { BUILD, PIPELINE_BUILD } from '../util/build.ts';
-import { sha256 } from '../util/sha256.ts';
+import { hashOf } from '../util/hash.ts';
 
 const CACHE_FILE = 'cache.db';
 const MAX_CACHE_BYTES = 64 * 2 ** 20;
@@ -130,7 +130,9 @@ export class Cache {
   /** Values name edits by their ids, which mean something else in a store that was rebuilt or made anew. */
   #hashOf(key: CacheKey): string {
     const build = key[0] === 'query' ? BUILD : PIPELINE_BUILD;
-    return sha256(`${build} ${this.#store.files?.identity}${JSON.stringify(key)}`).slice(0, 32);
+    const text = `${build} ${this.#store.files?.identity}${JSON.stringify(key)}`;
+    // Loading `node:crypto` would take a repeated question longer than all of its look-ups.
+    return `${hashOf(text).toString(36)} ${hashOf(`${text.length} ${text}`).toString(36)}`;
   }
 
   #attempt<Result>(work: (database: Database) => Result): Result | undefined {

@@ -25,7 +25,16 @@ export interface Contribution {
   prompt: string | null;
 }
 
+const contributors = new WeakMap<Verdict, Contributor>();
+
+/** A screen asks this several times for each verdict, so the answer is kept. */
 export function contributorOf(verdict: Verdict): Contributor {
+  const contributor = contributors.get(verdict) ?? describeContributor(verdict);
+  contributors.set(verdict, contributor);
+  return contributor;
+}
+
+function describeContributor(verdict: Verdict): Contributor {
   const { actor, confidence, mine, author, shared, source, tool } = verdict;
   const part = partOf(verdict);
   const isCreditedByAuthor = source === 'commit' && !mine && !/^claude\b/i.test(author.name);
@@ -75,9 +84,21 @@ export function verdictsOf(files: readonly { lines: readonly { verdict: Verdict 
   return concat(files.map((file) => file.lines.map((line) => line.verdict)));
 }
 
+/** How many lines each verdict has, in the order of their first lines. */
+export function countVerdicts(lines: readonly { verdict: Verdict }[]): Map<Verdict, number> {
+  const counts = new Map<Verdict, number>();
+  for (let start = 0, end = 1; start < lines.length; start = end++) {
+    const { verdict } = lines[start] as { verdict: Verdict };
+    while (end < lines.length && lines[end]?.verdict === verdict) end++;
+    counts.set(verdict, (counts.get(verdict) ?? 0) + end - start);
+  }
+  return counts;
+}
+
 /** Each verdict that an answer about these files rests on, once. */
 export function verdictsIn(files: readonly TouchedFile[]): Verdict[] {
-  return unique([...verdictsOf(files), ...files.flatMap(({ removed = [], lastTouched }) => [...removed, lastTouched])]);
+  const onLines = concat(files.map(({ lines }) => [...countVerdicts(lines).keys()]));
+  return unique([...onLines, ...files.flatMap(({ removed = [], lastTouched }) => [...removed, lastTouched])]);
 }
 
 /** A file with the verdicts on what was done to it. */

@@ -47,7 +47,11 @@ export function otherAgentsIn(counts: Tally): Party[] {
 /** Orders parts from the agents to the people, with what is known before what is not. */
 export function compareParts(a: Part, b: Part): number {
   const doubt = ({ isGuess, isUnrecorded }: Part): number => Number(isGuess || isUnrecorded);
-  return ORDER.indexOf(a.actor) - ORDER.indexOf(b.actor) || a.party.localeCompare(b.party) || doubt(a) - doubt(b);
+  // The first call of `localeCompare` takes some ten milliseconds.
+  const [one, other] = [a.party.toLowerCase(), b.party.toLowerCase()];
+  return (
+    ORDER.indexOf(a.actor) - ORDER.indexOf(b.actor) || Number(one > other) - Number(one < other) || doubt(a) - doubt(b)
+  );
 }
 
 /** The shares that have lines, in the order of their columns. */

@@ -1,15 +1,15 @@
 import { agentName } from '../model/agent.ts';
-import { agentVerdicts, type TouchedFile, verdictsIn, verdictsOf } from '../model/contributors.ts';
-import { isGuess, isUnrecorded, splitGenerated, type Tally, tally } from '../model/tally.ts';
+import { agentVerdicts, countVerdicts, type TouchedFile, verdictsIn, verdictsOf } from '../model/contributors.ts';
+import { isGuess, isUnrecorded, partOf, splitGenerated, type Tally, tally } from '../model/tally.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { groupBy, unique } from '../util/collections.ts';
+import { concat, groupBy, unique } from '../util/collections.ts';
 import { describeGenerated, listShares, type Share } from './shares.ts';
 import { count, grouped, oneLine } from './text.ts';
 
 export type CountedFiles = readonly { generated: boolean; lines: readonly { verdict: Verdict }[] }[];
 
 export function tallyFiles(files: CountedFiles): Tally {
-  return tally(verdictsOf(files));
+  return concat(files.map(({ lines }) => [...countVerdicts(lines)].map(([one, lines]) => ({ ...partOf(one), lines }))));
 }
 
 /** The tally behind a headline, which leaves generated files out. */

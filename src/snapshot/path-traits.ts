@@ -50,7 +50,7 @@ async function lookUp(snapshot: Snapshot, paths: string[]): Promise<Map<string, 
   const ask = async (): Promise<[string, Attributes][]> => [...(await checkAttributes(repository, inside, NAMES))];
   const files = listAttributeFiles(repository, config, environment, inside);
   if (!files) return new Map(await ask());
-  const key = hashOf(JSON.stringify([inside, files, files.map(stampOf)]));
+  const key = hashOf(JSON.stringify([inside, files, files.map((file) => stampOf(file))]));
   return new Map(await cache.through(['query', 'attributes', key], ask));
 }
 

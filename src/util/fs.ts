@@ -35,8 +35,8 @@ export function realPath(file: string): string {
   return canonicalPath(fs.realpathSync.native(file));
 }
 
-/** Changes whenever the file is written, replaced, made or deleted. */
-export function stampOf(file: string): string {
+/** Changes whenever the file is written, replaced, made or deleted. It is empty for one that was written after `before`. */
+export function stampOf(file: string, before = Number.POSITIVE_INFINITY): string {
   const stats = statIfThere(file);
-  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : '';
+  return stats && stats.ctimeMs < before ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : '';
 }

@@ -7,6 +7,7 @@ import { traitsOf } from '../../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
 import type { Target } from '../../snapshot/targets.ts';
 import { entry } from '../../util/collections.ts';
+import { stampOf } from '../../util/fs.ts';
 import { sha256 } from '../../util/sha256.ts';
 import { decodeText, splitLines, TOO_LARGE } from '../../util/text.ts';
 import type { Inputs } from './inputs.ts';
@@ -15,6 +16,8 @@ import { type PackedVerdicts, packVerdicts, unpackVerdicts } from './verdicts.ts
 
 /** A record that is this many events behind is saved again, so that they need not be read for each question. */
 const MAX_EVENTS_BEHIND = 1000;
+/** Some file systems keep times in steps of this size. */
+const COARSEST_FILE_TIME_MS = 2000;
 
 /** A question about files, but for the files. */
 export interface Blaming {
@@ -58,6 +61,8 @@ interface FileRecord extends PackedVerdicts {
   stamp: Stamp;
   /** A hash of the file's bytes. */
   text: string;
+  /** The `stampOf` the file on disk, which saves hashing it. Null while a write could still leave that as it is. */
+  saved: string | null;
   attributes: string;
   /** The file's modification time, if it had an uncommitted change. */
   modified: number | null;
@@ -89,13 +94,19 @@ export async function readRecord(
     traitsOf(snapshot, [target.path]),
   ]);
   if (!progress || traits(target.path).attributes !== record.attributes) return {};
-  const isSameText = record.text === sha256(place.bytes) && (modified === null || modified === target.modified);
-  if (progress.isCurrent && isSameText && (modified === null || !target.isUnsaved)) {
-    if (stamp.tip !== place.tip || snapshot.mark[0] - stamp.mark[0] > MAX_EVENTS_BEHIND) {
+  const saved = findSettledStamp(snapshot, target);
+  const isSameText = (saved !== null && saved === record.saved) || record.text === sha256(place.bytes);
+  if (progress.isCurrent && isSameText && (modified === null || (modified === target.modified && !target.isUnsaved))) {
+    if (
+      (saved !== null && saved !== record.saved) ||
+      stamp.tip !== place.tip ||
+      snapshot.mark[0] - stamp.mark[0] > MAX_EVENTS_BEHIND
+    ) {
       const renewed = await makeStamp(snapshot, place.tip, stamp.inputs);
-      if (renewed) snapshot.cache.put(place.key, { ...record, stamp: renewed });
+      if (renewed) snapshot.cache.put(place.key, { ...record, saved, stamp: renewed });
     }
-    const verdicts = unpackVerdicts(snapshot, record);
+    // The answer about a folder shows no edit, but on a page, which is put together while the store is open.
+    const verdicts = unpackVerdicts(snapshot, record, { readsTexts: target.folder === null });
     const lines = unpackLines(record, verdicts, textsOf(place.bytes, record.isConverted));
     return { answer: { lines, lastTouched: verdicts[0] as Verdict } };
   }
@@ -166,6 +177,7 @@ export async function writeRecord(
     ...packed,
     stamp,
     text: sha256(place.bytes),
+    saved: findSettledStamp(snapshot, target),
     attributes: traits.attributes,
     modified: inputs.uncommittedUntil === null ? null : target.modified,
     isConverted,
@@ -185,6 +197,16 @@ function placeOf(
   if (!tip || !bytes || bytes === TOO_LARGE || options.flags.some((flag) => flag !== '-w') || !keepsRecords(snapshot))
     return null;
   return { key: ['file', root, path, commit, target.commit, options, indexes], tip, bytes };
+}
+
+/** Null unless the target's bytes are those of a file that was last written well before the question began. */
+function findSettledStamp(
+  { repository, openedAt }: RepoSnapshot,
+  { path, commit, isUnsaved, isStaged }: Target,
+): string | null {
+  return commit || isUnsaved || isStaged
+    ? null
+    : stampOf(`${repository.root}/${path}`, openedAt - COARSEST_FILE_TIME_MS) || null;
 }
 
 function continues(run: Run, next: Run): boolean {

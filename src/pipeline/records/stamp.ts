@@ -116,7 +116,9 @@ async function hashState(snapshot: RepoSnapshot, { names, files, readsVanishedNa
   const places = await Promise.all(names.map((name) => describePlaces(snapshot, name)));
   // Looking for a file's places can turn up a checkout, so the checkouts are listed after that.
   const vanished = readsVanishedNames && hashVanishedNames(snapshot);
-  return hashOf([hashSettings(snapshot), places, knownCheckouts(snapshot), files.map(stampOf), vanished].join('\n'));
+  return hashOf(
+    [hashSettings(snapshot), places, knownCheckouts(snapshot), files.map((file) => stampOf(file)), vanished].join('\n'),
+  );
 }
 
 const hashVanishedNames = perSnapshot((snapshot) => hashOf(vanishedNames(snapshot).join('\0')));

@@ -39,18 +39,28 @@ export function packVerdicts(snapshot: RepoSnapshot, all: readonly Verdict[]): P
   return hasSecret ? null : { commits, edits, verdicts };
 }
 
-export function unpackVerdicts({ store }: RepoSnapshot, { commits, edits, verdicts }: PackedVerdicts): Verdict[] {
-  const stored = readPackedContents(
-    store,
-    edits.map(({ id }) => id),
-  );
+/** Unless it `readsTexts` at once, an edit's content can be had only while the store is open. */
+export function unpackVerdicts(
+  { store }: RepoSnapshot,
+  { commits, edits, verdicts }: PackedVerdicts,
+  { readsTexts = true } = {},
+): Verdict[] {
+  let stored: ReturnType<typeof readPackedContents> | undefined;
+  const readAll = (): ReturnType<typeof readPackedContents> => {
+    stored ??= readPackedContents(
+      store,
+      edits.map(({ id }) => id),
+    );
+    return stored;
+  };
+  if (readsTexts) readAll();
   const whole = edits.map((edit): Edit => {
     const own = edit.content;
     let content: EditContent | undefined;
     // Most answers need the text of few of their edits.
     const read = (): EditContent => {
       content ??= (
-        own?.form ? own : { ...(unpackContent(stored.get(edit.id) ?? '') ?? { form: 'touch' }), ...own }
+        own?.form ? own : { ...(unpackContent(readAll().get(edit.id) ?? '') ?? { form: 'touch' }), ...own }
       ) as EditContent;
       return content;
     };

@@ -12,10 +12,13 @@ const PALETTE: Colour[] = ['magenta', 'blue', 'green', 'cyan', 'red', 'magentaBr
 export function colourSessions(lines: readonly { verdict: Verdict }[]): (verdict: Verdict) => Colour | null {
   const keyOf = (verdict: Verdict): string | null =>
     isAgent(verdict) && verdict.actor !== 'mixed' ? sessionKey(verdict) : null;
-  const sessions = lines.flatMap(({ verdict }) => keyOf(verdict) ?? []);
+  const sessions = lines
+    .filter(({ verdict }, index) => verdict !== lines[index - 1]?.verdict)
+    .flatMap(({ verdict }) => keyOf(verdict) ?? []);
   const neighbours = new Map<string, Set<string>>();
   for (const [index, session] of sessions.entries())
     entry(neighbours, session, () => new Set())
+      .add(session)
       .add(sessions[index - 1] ?? session)
       .add(sessions[index + 1] ?? session);
   const colours = new Map<string | null, Colour>();

@@ -3,7 +3,7 @@
 import { filesToCompare, type SampledFile, sessionDiffers } from '../../attribution/checkout-match.ts';
 import type { CacheKey } from '../../cache/cache.ts';
 import { findIgnored } from '../../git/working-tree/ignored.ts';
-import { countEditsUnder, sessionsAtPath, sessionsUnder } from '../../store/edits.ts';
+import { countEditsUnder, type SessionFiles, sessionsAtPath, sessionsUnder } from '../../store/edits.ts';
 import { batcher } from '../../util/batcher.ts';
 import { entry, unique } from '../../util/collections.ts';
 import { hashOf } from '../../util/hash.ts';
@@ -18,6 +18,15 @@ const sessionsAt = perSnapshot(({ store, cache }, root: string) =>
     sessionsUnder(store, root),
   ),
 );
+
+const sessionsByName = perSnapshot(async (snapshot, root: string) => {
+  const byName = new Map<string, SessionFiles[]>();
+  for (const one of await sessionsAt(snapshot, root))
+    for (const name of one.names) entry(byName, name, () => []).push(one);
+  return byName;
+});
+
+const madeOnceAt = perSnapshot((_, root: string) => madeAt(root));
 
 const samplers = perSnapshot(() => new Map<string, ReturnType<typeof filesToCompare>>());
 
@@ -37,14 +46,14 @@ export async function foreignSessions(
   const isOnDisk = (name: string): boolean => savedAt(snapshot, name) !== null;
   // A file that is gone may have been renamed before its first commit, along with the rest of the session's.
   if (asked && !isOnDisk(asked)) return foreign;
-  const made = madeAt(root);
+  const made = madeOnceAt(snapshot, root);
   const isOpen = (session: string): boolean =>
     !foreign.has(session) && !notesOn(snapshot, 'checkout-sessions').has(keyOf(session, root));
   if (asked && !sessionsAtPath(store, `${root}/${asked}`, made).some(isOpen)) return foreign;
   const doubtful: { session: string; files: SampledFile[]; key: CacheKey }[] = [];
-  for (const { session, last, names } of await sessionsAt(snapshot, root)) {
-    if (last >= made || (asked && !names.includes(asked)) || among?.has(session) === false || !isOpen(session))
-      continue;
+  const sessions = asked ? (await sessionsByName(snapshot, root)).get(asked) : await sessionsAt(snapshot, root);
+  for (const { session, last, names } of sessions ?? []) {
+    if (last >= made || among?.has(session) === false || !isOpen(session)) continue;
     const sample = entry(samplers(snapshot), keyOf(session, root), () => filesToCompare(names, isOnDisk))(asked);
     if (sample.length === 0) continue;
     const key: CacheKey = ['checkout', 'foreign session', repositoryKey(snapshot), root, session, last, sample];
