@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { licenceNotices, notice } from './notices.mjs';
+import { joinIntoParts } from './program-parts.mjs';
 import { sharedBuiltins } from './shared-builtins.mjs';
 import { tableWidth } from './table-width.mjs';
 
@@ -24,7 +25,28 @@ const forNode = {
   plugins: [sharedBuiltins, tableWidth],
 };
 
+const forEngine = {
+  ...forNode,
+  // The default, `main` first, picks a build of jsonc-parser that cannot be bundled.
+  mainFields: ['module', 'main'],
+  // The first finds its native binding from its own folder. cli-table3 loads the second only for coloured borders.
+  external: ['@photostructure/sqlite', '@colors/colors'],
+  alias: { debug: './scripts/silent-debug.cjs' },
+  // The launcher's scripts have no module loader.
+  supported: { 'dynamic-import': false },
+};
+
 const builds = await Promise.all([
+  build({
+    ...forEngine,
+    entryPoints: ['src/cli/main.ts'],
+    format: 'esm',
+    splitting: true,
+    supported: {},
+    minifyWhitespace: false,
+    lineLimit: 0,
+    write: false,
+  }),
   build({
     ...forNode,
     entryPoints: {
@@ -36,17 +58,7 @@ const builds = await Promise.all([
       mcp: 'src/mcp/main.ts',
     },
   }),
-  build({
-    ...forNode,
-    entryPoints: { program: 'src/cli/main.ts', 'engine-worker': 'src/engine/worker.ts' },
-    // The launcher's script has no module loader.
-    supported: { 'dynamic-import': false },
-    // The default, `main` first, picks a build of jsonc-parser that cannot be bundled.
-    mainFields: ['module', 'main'],
-    // The first finds its native binding from its own folder. cli-table3 loads the second only for coloured borders.
-    external: ['@photostructure/sqlite', '@colors/colors'],
-    alias: { debug: './scripts/silent-debug.cjs' },
-  }),
+  build({ ...forEngine, entryPoints: { 'engine-worker': 'src/engine/worker.ts' } }),
   // The library and the GitHub Action run the engine in engine-worker.cjs, as the servers do.
   build({
     ...forNode,
@@ -67,10 +79,9 @@ const builds = await Promise.all([
   }),
 ]);
 
-// esbuild leaves regular expressions as they are, and one character beyond ASCII doubles the time to read the program.
-const program = `${root}dist/program.cjs`;
-const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-fs.writeFileSync(program, fs.readFileSync(program, 'utf8').replace(/[\x80-\uffff]/g, escaped));
+const { platform, target, supported, minifyWhitespace, lineLimit } = forEngine;
+for (const [name, code] of await joinIntoParts(builds[0], { platform, target, supported, minifyWhitespace, lineLimit }))
+  fs.writeFileSync(`${root}dist/${name}`, code);
 
 const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 fs.writeFileSync(`${root}dist/THIRD-PARTY-NOTICES.txt`, licenceNotices(root, inputs));
@@ -107,6 +118,7 @@ function hashOfSources() {
   for (const file of [
     'package.json',
     'scripts/bundle.mjs',
+    'scripts/program-parts.mjs',
     'scripts/shared-builtins.mjs',
     'scripts/silent-debug.cjs',
     'scripts/table-width.mjs',

@@ -1,7 +1,8 @@
-// Runs program.cjs from the compiled code of an earlier run, which halves the start-up. Node 20 cannot do that itself.
+// Runs the program from the compiled code of an earlier run, which halves the start-up. Node 20 cannot do that itself.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { wrap } from 'node:module';
 import { homedir } from 'node:os';
+import { basename } from 'node:path';
 import { Script } from 'node:vm';
 import { BUILD } from '../util/build.ts';
 import { environmentOf } from '../util/environment.ts';
@@ -12,20 +13,31 @@ import { isCommand } from './command-names.ts';
 const MAX_CPU_SECONDS_TO_SAVE = 2;
 
 const [first = '', ...rest] = process.argv.slice(2);
-const program = `${__dirname}/program.cjs`;
 const { stateFolder } = environmentOf(process.env, homedir());
 const folder = `${stateFolder}/compiled`;
-// V8 compiles only what is called, so each command has its own.
-const file = `${folder}/${BUILD}-${process.version}-${process.arch}-${isCommand(first) ? first : 'blame'}`;
-
-// Not `compileFunction`, which gives its compiled code only before anything has run.
-const script = new Script(wrap(readFileSync(program, 'latin1')), { filename: program, cachedData: readCompiled() });
 const doesRealWork = first !== '' && ![first, ...rest].some((arg) => /^(?:help|--help|-h|--version|-V)$/.test(arg));
-if (script.cachedDataRejected !== false && doesRealWork) process.once('exit', (status) => status || saveCompiled());
-script.runInThisContext()(exports, require, module, program, __dirname);
-(module.exports as typeof import('./main.ts')).main();
+const parts = new Map<string, unknown>();
 
-function readCompiled(): Buffer | undefined {
+(loadPart('program') as typeof import('./main.ts')).main();
+
+/** Runs one of the files that scripts/program-parts.mjs has cut the program into, and gives its exports. */
+function loadPart(part: string): unknown {
+  if (parts.has(part)) return parts.get(part);
+  const filename = `${__dirname}/${part}.cjs`;
+  // V8 compiles only what is called, so each command has its own.
+  const file = `${folder}/${BUILD}-${process.version}-${process.arch}-${part}-${isCommand(first) ? first : 'blame'}`;
+  // Not `compileFunction`, which gives its compiled code only before anything has run.
+  const script = new Script(wrap(readFileSync(filename, 'latin1')), { filename, cachedData: readCompiled(file) });
+  if (script.cachedDataRejected !== false && doesRealWork)
+    process.once('exit', (status) => status || saveCompiled(script, file));
+  const load = (name: string): unknown => (name.startsWith('./') ? loadPart(basename(name, '.cjs')) : require(name));
+  const own = { exports: {} };
+  script.runInThisContext()(own.exports, load, own, filename, __dirname);
+  parts.set(part, own.exports);
+  return own.exports;
+}
+
+function readCompiled(file: string): Buffer | undefined {
   try {
     return readFileSync(file);
   } catch {
@@ -33,7 +45,7 @@ function readCompiled(): Buffer | undefined {
   }
 }
 
-function saveCompiled(): void {
+function saveCompiled(script: Script, file: string): void {
   if (process.cpuUsage().user / 1e6 > MAX_CPU_SECONDS_TO_SAVE) return;
   // The store comes first: it makes the folder private only if it finds it empty.
   if (!existsSync(`${stateFolder}/store.db`)) return;

@@ -7,7 +7,6 @@ import { choosePurpose } from '../reasons/purpose.ts';
 import { focusOnEdit, type Story } from '../reasons/quote.ts';
 import { isPastedPlan, withoutWrappers } from '../reasons/wrappers.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
-import { holdsSecret } from '../sources/secrets/commits.ts';
 import { openCheckpointStore } from '../store/checkpoints.ts';
 import { eventById } from '../store/events.ts';
 import { rememberPurpose } from '../store/purposes.ts';
@@ -48,7 +47,7 @@ export function purposeOf(own: Words, verdict: Subject): string | null {
   if (!words.gate.showsAll || !edit?.session || actor === 'unknown') return choose();
   // Attribution may have put another form of the edit in its place.
   const key = [edit.id, commit?.id, edit.content.form, 'movedInto' in edit].join();
-  return rememberPurpose(words.store, edit.session, key, choose, () => !commit || !holdsSecret(commit));
+  return rememberPurpose(words.store, edit.session, key, commit, choose);
 }
 
 /** The purpose, and all that the reasons for any of the verdict's lines are picked from. */

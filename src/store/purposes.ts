@@ -1,16 +1,18 @@
 // A purpose takes about a millisecond to choose. It is made of someone's words, so the store keeps it, and not the cache.
+import type { Commit } from '../model/verdict.ts';
+import { holdsSecret } from '../sources/secrets/commits.ts';
 import { BUILD } from '../util/build.ts';
 import type { Store } from './store.ts';
 
 const LAST_EVENT = '(SELECT max(row) FROM events WHERE session = names.id)';
 
-/** The purpose that is stored under a session and a key, or else that from `choose`, which is stored if `mayKeep` agrees. */
+/** The purpose that is stored under a session and a key, or else that from `choose`, which may quote the `commit`. */
 export function rememberPurpose(
   store: Store,
   session: string,
   key: string,
+  commit: Commit | null,
   choose: () => string | null,
-  mayKeep: () => boolean,
 ): string | null {
   const known = store.get<{ text: string | null }>(
     `SELECT text FROM names JOIN purposes ON session = names.id
@@ -20,7 +22,7 @@ export function rememberPurpose(
   if (known) return known.text;
   const version = readDataVersion(store);
   const text = choose();
-  if (!mayKeep()) return text;
+  if (commit && holdsSecret(commit)) return text;
   store.tryTransaction(() => {
     // Another process may have forgotten those words meanwhile, or added to them.
     if (readDataVersion(store) !== version) return;

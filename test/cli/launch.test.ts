@@ -18,10 +18,21 @@ test('each command saves its compiled code once, privately, whatever its flags',
   const { ino } = fs.statSync(`${compiled}/${name}`);
   repo.processText('cart.js', '--json');
   repo.processText('report');
-  expect(fs.readdirSync(compiled).map((one) => one.split('-').at(-1))).toEqual(['blame', 'report']);
+  const commands = new Set(fs.readdirSync(compiled).map((one) => one.split('-').at(-1)));
+  expect(commands).toEqual(new Set(['blame', 'report']));
   expect(fs.statSync(`${compiled}/${name}`).ino).toBe(ino);
   if (onWindows) return;
   expect([repo.world.storeFolder, compiled, `${compiled}/${name}`].map(modeOf)).toEqual([0o700, 0o700, 0o600]);
+});
+
+test('a repeated blame loads only the first part of the program', () => {
+  const { repo, compiled } = shop();
+  repo.claude().write('cart.js', lines('export const total = (items) => items.reduce(addPrice, 0);'));
+  repo.commit();
+  const answer = repo.processText('cart.js');
+  fs.rmSync(compiled, { recursive: true });
+  expect(repo.processText('cart.js')).toBe(answer);
+  expect(fs.readdirSync(compiled)).toEqual([expect.stringMatching(/-program-blame$/)]);
 });
 
 test('help makes no state folder', () => {
@@ -35,7 +46,7 @@ test("another build's compiled code is removed, and nothing else", () => {
   fs.mkdirSync(compiled, { recursive: true });
   for (const name of ['0123456789ab-v20.0.0-x64-log', 'notes.txt']) fs.writeFileSync(`${compiled}/${name}`, '');
   repo.processText('cart.js');
-  expect(fs.readdirSync(compiled)).toEqual([expect.stringMatching(/-blame$/), 'notes.txt']);
+  expect(fs.readdirSync(compiled).filter((name) => !name.endsWith('-blame'))).toEqual(['notes.txt']);
 });
 
 test('compiled code that V8 rejects is replaced', () => {
