@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { ancestorsOf, type Candidate, type ChangeInfo, hasText, latestTimeOf } from '../attribution/change.ts';
+import { type Candidate, type ChangeInfo, hasText, latestTimeOf } from '../attribution/change.ts';
 import { isFiltered } from '../attribution/filtered.ts';
 import { changesCompetingFor, goesByTime, isOpenTo } from '../attribution/time-assigner.ts';
 import { endOfSecond } from '../util/git-time.ts';
@@ -25,16 +25,18 @@ export function changeKeys(
   const editsBefore = runningTotal(edits.map((edit) => [timeOf(edit), hashOfEdit(edit)]));
   const changesBefore = runningTotal(changes.filter(mayHoldEdit).map((one) => [one.authored, own[one.index] ?? 0]));
   const inherited: number[] = [];
+  const ofAncestors: number[] = [];
   const keys = new Map<ChangeInfo, CacheKey>();
   for (const change of changes) {
     const end = endOfSecond(latestTimeOf(change));
     const open = byTime.filter((edit) => isOpenTo(change, edit));
+    ofAncestors.push(totalOfAncestors(change, changes, inherited, ofAncestors));
     const parts = [
       own[change.index] ?? 0,
       editsBefore(end),
       changesBefore(Math.max(change.authored, change.committed) + 1),
       total(changesCompetingFor(open, changes), own),
-      total(firstText < end ? ancestorsOf(change, changes) : [], inherited),
+      firstText < end ? ofAncestors[change.index] : 0,
     ];
     const hash = hashOf(parts.join());
     inherited.push(mayHoldEdit(change) ? hash : 0);
@@ -42,6 +44,24 @@ export function changeKeys(
     if (change.commit || change.modified !== null) keys.set(change, ['change', extname(path), hash]);
   }
   return keys;
+}
+
+/** Builds on the total of the latest ancestor, since adding up every ancestor of each change takes quadratic time. */
+function totalOfAncestors(
+  { ancestors }: ChangeInfo,
+  changes: readonly ChangeInfo[],
+  hashes: readonly number[],
+  earlierTotals: readonly number[],
+): number {
+  if (ancestors === 0n) return 0;
+  const digits = ancestors.toString(16);
+  const latest = 4 * (digits.length - 1) + Math.floor(Math.log2(Number.parseInt(digits.charAt(0), 16)));
+  const others = (ancestors & ~(changes[latest] as ChangeInfo).ancestors) ^ (1n << BigInt(latest));
+  const bits = others.toString(2);
+  let sum = add(earlierTotals[latest] ?? 0, hashes[latest] ?? 0);
+  for (let at = bits.indexOf('1'); at >= 0; at = bits.indexOf('1', at + 1))
+    sum = add(sum, hashes[bits.length - 1 - at] ?? 0);
+  return sum;
 }
 
 function timeOf(edit: Candidate): number {
