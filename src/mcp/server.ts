@@ -4,7 +4,14 @@ import { toStandardJsonSchema } from '@valibot/to-json-schema';
 import * as v from 'valibot';
 import { version } from '../../package.json';
 import type { EngineThread } from '../engine/thread.ts';
-import { blameAnswer, historyAnswer, MAX_EVENTS, searchAnswer } from '../render/servers/for-model.ts';
+import {
+  blameAnswer,
+  historyAnswer,
+  MAX_CONTRIBUTORS,
+  MAX_EVENTS,
+  MAX_HISTORY_ENTRIES,
+  searchAnswer,
+} from '../render/servers/for-model.ts';
 import { whyAnswer } from '../render/servers/why-for-model.ts';
 import { printable } from '../render/text.ts';
 import { UserError } from '../util/errors.ts';
@@ -75,7 +82,11 @@ export function createServer(engine: EngineThread, start: string): McpServer {
         throw new UserError(`${path} is a folder`, 'Name one file in it.');
       const range = line || end ? rangeOf(line ?? 1, end ?? line ?? 1) : null;
       const ranges = range ? [`${range.start},${range.end}`] : [];
-      const { files, contributors, evidence } = await engine.ask('blame', { folder, paths: [path], ranges }, signal);
+      const { files, contributors, evidence } = await engine.ask(
+        'blame',
+        { folder, paths: [path], ranges, purposes: MAX_CONTRIBUTORS },
+        signal,
+      );
       const [file] = files;
       if (file?.folder !== null) throw new UserError(`${path} was a folder`, 'Name one file in it.');
       return blameAnswer(file, contributors.get(file) ?? [], evidence);
@@ -86,7 +97,9 @@ export function createServer(engine: EngineThread, start: string): McpServer {
     'The commits and recorded edits of a file, also of a deleted one. With `text`, who added and who removed that text.',
     v.object({ path: FILE, text: v.optional(words('A piece of a line, taken literally')) }),
     async ({ text }, place, signal) =>
-      historyAnswer((await engine.ask('history', { ...place, search: text }, signal)).history),
+      historyAnswer(
+        (await engine.ask('history', { ...place, search: text, explained: MAX_HISTORY_ENTRIES }, signal)).history,
+      ),
   );
   tool(
     'search',

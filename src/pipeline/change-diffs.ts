@@ -4,11 +4,11 @@ import { diffRange, type Range } from '../git/changes/diff.ts';
 import { logPaths } from '../git/log.ts';
 import { readMergeHeads } from '../git/working-tree/files.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
-import { cachedLog } from '../snapshot/history/cached-log.ts';
-import { type ChangeDiff, diffAddedLines, diffChanges, withoutLines } from '../snapshot/history/diffs.ts';
+import { cachedLog, historyCache } from '../snapshot/history/cached-log.ts';
+import { type ChangeDiff, describeDiff, diffAddedLines, diffChanges, withoutLines } from '../snapshot/history/diffs.ts';
 import { type TracedLine, traceCommitted, traceLines } from '../snapshot/history/line-origins.ts';
 import { diffWithHead, type UncommittedDiff, type UncommittedScope } from '../snapshot/history/uncommitted.ts';
-import { findFiltered } from '../snapshot/path-traits.ts';
+import { findFiltered, traitsOf } from '../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { groupBy, unique } from '../util/collections.ts';
 
@@ -25,8 +25,8 @@ export interface ChangeSource {
   tips?: readonly string[];
   /** Gives the same name for changes to one file under several names. The default is each change's path. */
   fileOf?(ref: ChangeRef): string;
-  /** Saves reading the texts of `changes`. See `diffAddedLines` for 'added'. */
-  lines?: 'added' | 'none';
+  /** Saves reading the texts of `changes`. See `diffAddedLines` for 'added'. With 'numbers', lines have no text. */
+  lines?: 'added' | 'numbers' | 'none';
   /** For one of `changes`: the indexes of further lines to list as added, such as those that blame gives to a merge. */
   alsoAdded?(ref: ChangeRef): Iterable<number>;
   /** Keeps each file's answer under this name, and gives it again for as long as nothing new bears on it. */
@@ -65,6 +65,7 @@ async function diffEach(
   lines: ChangeSource['lines'],
 ): Promise<ChangeDiff[]> {
   if (lines === 'none' || refs.length === 0) return refs.map((ref) => withoutLines(ref));
+  if (lines === 'numbers') return diffNumbers(snapshot, refs);
   if (lines === 'added') return diffAddedLines(snapshot.repository, refs);
   return diffChanges(
     snapshot.repository,
@@ -74,6 +75,22 @@ async function diffEach(
       refs.map(({ path }) => path),
     ),
   );
+}
+
+/** Where commits changed their files never changes, so the texts are read only the first time. */
+async function diffNumbers(snapshot: RepoSnapshot, refs: readonly ChangeRef[]): Promise<ChangeDiff[]> {
+  const paths = unique(refs.map(({ path }) => path));
+  const traits = await traitsOf(snapshot, paths);
+  const settings = [...snapshot.config].filter(([name]) => name.startsWith('diff.'));
+  const sides = refs.map(({ commit, path, before, after }) => [commit, path, before, after]);
+  const outlines = await historyCache(snapshot).through(
+    ['git-log', 'diffs', sides, paths.map(traits), settings],
+    async () => (await diffEach(snapshot, refs, undefined)).map(({ binary, ranges }) => ({ binary, ranges })),
+  );
+  return outlines.map(({ binary, ranges }, index) => ({
+    ...describeDiff(refs[index] as ChangeRef, [], [], ranges),
+    binary,
+  }));
 }
 
 function asOneStep(diff: ChangeDiff, ref: ChangeRef): TracedDiff {

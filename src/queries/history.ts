@@ -17,7 +17,7 @@ import { isInRepository, type RepoSnapshot, type Snapshot } from '../snapshot/sn
 import { absolutePath, isUnversioned, refOfTarget, type Target } from '../snapshot/targets.ts';
 import { pathsWritten } from '../store/activity.ts';
 import { editsAt } from '../store/edits.ts';
-import { groupBy, unique } from '../util/collections.ts';
+import { entry, groupBy, unique } from '../util/collections.ts';
 import { findEnclosingRepository } from '../util/enclosing-repository.ts';
 import { UserError } from '../util/errors.ts';
 import { endOfSecond } from '../util/git-time.ts';
@@ -75,6 +75,13 @@ export interface History {
   entries: (EditEntry | ChangeEntry)[];
 }
 
+export interface HistoryRequest extends FileRequest {
+  path: string;
+  search?: string;
+  /** Only so many of the latest edits that left something get their prompt and purpose. The default is every edit. */
+  explained?: number;
+}
+
 /** The changes and edits of one file or of several. */
 interface Found {
   changes: FileChange[];
@@ -87,7 +94,7 @@ type Search = string[];
 /** One timeline of edits and changes. With `search`, only who added and who removed that text, and `path` may be a folder. */
 export async function history(
   context: Context,
-  request: FileRequest & { path: string; search?: string },
+  request: HistoryRequest,
 ): Promise<{ history: History; evidence: EvidenceSummary }> {
   const { search = null } = request;
   const [{ snapshot, targets, commit }] = await selectFiles(context, request, [request.path]);
@@ -106,19 +113,25 @@ export async function history(
   const found =
     isFolderInGit && isInRepository(snapshot)
       ? [await findInFolder(snapshot, path, commit, sought)]
-      : await Promise.all(targets.map((target) => findInFile(snapshot, target)));
+      : await Promise.all(targets.map((target) => findInFile(snapshot, target, sought)));
   const entries = await Promise.all(found.map((one) => listEntries(snapshot, commit, one, sought)));
   // A change comes after the edits of the same second, and of the same save.
   const timeOf = ({ type, time }: EditEntry | ChangeEntry): number =>
     type === 'change' ? endOfSecond(time) - 1 : time;
+  const sorted = entries.flat().sort((a, b) => timeOf(a) - timeOf(b));
+  explainEdits(
+    snapshot,
+    sorted.filter((entry) => entry.type === 'edit'),
+    request.explained,
+  );
   const versioned = isFolder ? isFolderInGit : !found[0]?.changes.some(isOutsideGit);
   return {
-    history: { path, isFolder, versioned, search, entries: entries.flat().sort((a, b) => timeOf(a) - timeOf(b)) },
+    history: { path, isFolder, versioned, search, entries: sorted },
     evidence: summarizeEvidence(snapshot),
   };
 }
 
-async function findInFile(snapshot: Snapshot, target: Target): Promise<Found> {
+async function findInFile(snapshot: Snapshot, target: Target, sought: Search): Promise<Found> {
   const { path, commit } = target;
   const gather = (changes: FileChange[], edits: Edit[]): Found => ({
     changes,
@@ -143,6 +156,7 @@ async function findInFile(snapshot: Snapshot, target: Target): Promise<Found> {
       tips: tipsOf(snapshot, commit),
       fileOf: () => path,
       record: 'history',
+      lines: sought.length ? undefined : 'numbers',
     }),
     [
       ...withoutSkipped(snapshot.config, editsAtOwn(snapshot, recorded, { failedToo: true })),
@@ -206,12 +220,20 @@ async function listEntries(
     const commits = holders.flatMap(({ verdicts }) => verdicts.change.commit ?? []);
     let fate = away[0]?.place ?? guessFate(snapshot, edit);
     if (here.length) fate = commits.length ? 'committed' : here.some(isOutsideGit) ? 'present' : 'uncommitted';
-    const prompt = promptOf(snapshot, { edit, shared: null });
-    const purpose = purposeOf(snapshot, { edit, actor: 'claude', time: edit.time, commit: null, shared: null });
-    return { type: 'edit', time: edit.time, path, edit, fate, commits, prompt, purpose, added, removed };
+    return { type: 'edit', time: edit.time, path, edit, fate, commits, prompt: null, purpose: null, added, removed };
   });
   const changeEntries = changes.filter((one) => !isOutsideGit(one)).map((one) => describeChange(snapshot, one, sought));
   return [...editEntries, ...changeEntries.filter((entry) => isHit(entry, sought))];
+}
+
+function explainEdits(snapshot: Snapshot, edits: EditEntry[], latest: number | undefined): void {
+  const standing = edits.filter(({ fate }) => !['failed', 'denied', 'overwritten'].includes(fate));
+  const prompts = new Map<string | null, string | null>();
+  for (const one of latest === undefined ? edits : standing.slice(Math.max(0, standing.length - latest))) {
+    const { edit } = one;
+    one.prompt = entry(prompts, edit.prompt, () => promptOf(snapshot, { edit, shared: null }));
+    one.purpose = purposeOf(snapshot, { edit, actor: 'claude', time: edit.time, commit: null, shared: null });
+  }
 }
 
 /** For an edit that no change holds. */

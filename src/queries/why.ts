@@ -9,7 +9,7 @@ import { type Quotes, quoteStory, type Story } from '../reasons/quote.ts';
 import { findCandidates } from '../snapshot/evidence/candidates.ts';
 import { knownCheckouts } from '../snapshot/evidence/checkouts.ts';
 import { editsOfUnversioned } from '../snapshot/evidence/unversioned-edits.ts';
-import { isInRepository, type Snapshot } from '../snapshot/snapshot.ts';
+import { isInRepository, perSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
 import { evidenceSummary } from '../store/coverage.ts';
 import { entry, groupBy, maxBy, unique } from '../util/collections.ts';
 import { UserError } from '../util/errors.ts';
@@ -133,15 +133,17 @@ export function quoteLines({ conversation, ...account }: Account): Explanation {
   return { ...account, ...quoteStory({ ...account, conversation }, account.lines) };
 }
 
+const findEvidenceStart = perSnapshot(({ store, environment }: Snapshot) => {
+  const firsts = Object.values(evidenceSummary(store, environment).periods).flatMap((period) => period?.first ?? []);
+  return firsts.length ? Math.min(...firsts) : null;
+});
+
 export async function backgroundOf(snapshot: Snapshot, file: BlamedFile): Promise<Background> {
   const names = unique([file.path, ...file.lines.map((line) => line.origin.path)]);
   const edits =
     file.versioned && isInRepository(snapshot)
       ? await findCandidates(snapshot, names)
       : editsOfUnversioned(snapshot, file.path);
-  const firsts = Object.values(evidenceSummary(snapshot.store, snapshot.environment).periods).flatMap(
-    (period) => period?.first ?? [],
-  );
   const byCommit = groupBy(unique(file.lines.map(({ verdict }) => verdict)), ({ commit }) => commit);
   const countBefore = (commit: Commit | null): Explanation['editsBefore'] => {
     // A rebase dates a commit anew without adding to it, so a later edit counts only if an amend has put its text in.
@@ -153,7 +155,7 @@ export async function backgroundOf(snapshot: Snapshot, file: BlamedFile): Promis
   return {
     editsBefore: new Map([...byCommit.keys()].map((commit) => [commit?.id ?? null, countBefore(commit)])),
     checkouts: isInRepository(snapshot) ? [...snapshot.worktrees, ...knownCheckouts(snapshot)] : [],
-    evidenceSince: firsts.length ? Math.min(...firsts) : null,
+    evidenceSince: findEvidenceStart(snapshot),
   };
 }
 

@@ -1,6 +1,6 @@
 import { sessionLabel } from '../model/agent.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
-import { widthOf } from './terminal/width.ts';
+import { takesOneColumnEach, widthOf } from './terminal/width.ts';
 
 export { count, grouped } from './numbers.ts';
 
@@ -30,6 +30,9 @@ export function pad(text: string, width: number): string {
 
 /** At most `width` columns, with an ellipsis where text was cut. */
 export function truncate(text: string, width: number, keep: 'start' | 'end' = 'start'): string {
+  // What is cut off need not be measured, which spares loading the tables for an emoji in it.
+  if (keep === 'start' && text.length > width && width > 0 && takesOneColumnEach(text.slice(0, width + 1)))
+    return `${text.slice(0, width - 1)}…`;
   if (widthOf(text) <= width) return text;
   const characters = keep === 'start' ? [...text] : [...text].reverse();
   const kept: string[] = [];

@@ -91,7 +91,8 @@ test('a ref that says nothing on trailers clears each commit in which it claims 
     const { covers, trailers, ...earlier } = JSON.parse(copy.read('manifest.json'));
     copy.write('manifest.json', JSON.stringify(earlier));
   });
-  expect(firstOwners(team.reader())).toEqual({ ...MIXED, 'data-rates.txt': 'human' });
+  // The pattern's file has a published claim of its own. Ana's notes have none, so only the clearing makes them hers.
+  expect(firstOwners(team.reader())).toEqual(MIXED);
 });
 
 test("a person's line is covered only where its author has published evidence from that time", () => {

@@ -81,7 +81,7 @@ export function compareLines(
   );
 }
 
-function describeDiff(ref: ChangeRef, before: string[], after: string[], ranges: DiffRange[]): ChangeDiff {
+export function describeDiff(ref: ChangeRef, before: string[], after: string[], ranges: DiffRange[]): ChangeDiff {
   const added = ranges.flatMap(([, , start, end]) => indexesBetween(start, end));
   const removed = ranges.flatMap(([start, end]) => indexesBetween(start, end));
   return { ref, binary: false, before, after, ranges, added, removed };
