@@ -1,7 +1,7 @@
 // One session can work in several projects, so its words are sorted turn by turn, by the files that each turn touched.
 import { checkpointOf } from '../model/checkpoint.ts';
 import type { Gate } from '../model/reader.ts';
-import { checkpointFolderOf } from '../snapshot/checkpoints/checkpoints.ts';
+import { checkpointFolderOf } from '../snapshot/checkpoints/locate.ts';
 import { findCheckouts } from '../snapshot/evidence/recorded-paths.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { openCheckpointStore, rootsOfCheckpoint } from '../store/checkpoints.ts';

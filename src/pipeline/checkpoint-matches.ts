@@ -51,7 +51,10 @@ export async function findCheckpointMatches(
     loadCheckpoints(snapshot, unique(all.flatMap(({ commit }) => commit ?? []))),
     findFiltered(snapshot, namesIn(all.map(({ ref }) => ref))),
   ]);
-  for (const { inputs } of files) inputs.isVolatile = true;
+  for (const { changes, inputs } of files) {
+    inputs.checkpoints = unique([...inputs.checkpoints, ...changes.flatMap(({ commit }) => commit?.checkpoints ?? [])]);
+    inputs.isVolatile ||= loaded?.isComplete === false;
+  }
   if (!loaded) return found;
   const questions = files.map(({ changes }) =>
     changes.flatMap((asked): Question[] => {

@@ -1,7 +1,6 @@
 import { CHECKPOINT_BRANCH } from '../git/remote/checkpoints.ts';
 import { amountOf, type Finding, findingsOn } from '../model/finding.ts';
-import { checkpointFolderOf } from '../snapshot/checkpoints/checkpoints.ts';
-import { checkpointRefsOf } from '../snapshot/checkpoints/locate.ts';
+import { checkpointFolderOf, checkpointRefsOf } from '../snapshot/checkpoints/locate.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { usesShared } from '../snapshot/team/setting.ts';
 import { listCheckpointFaults, openCheckpointStore } from '../store/checkpoints.ts';

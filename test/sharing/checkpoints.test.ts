@@ -69,6 +69,21 @@ describe('a stranger who has only cloned the repository', () => {
     expect(await call('why', { path: 'cart.js', line: 2 })).toContain('Why does an empty cart crash?');
   });
 
+  test('gets the same answer from a kept one, also after a later commit', () => {
+    const { team, session } = checkpointed();
+    const clone = team.join();
+    const first = clone.json('why', 'cart.js:2');
+    expect(clone.json('why', 'cart.js:2')).toEqual(first);
+    const before = clone.verdicts('cart.js');
+    session.prompt('Add shipping').write('cart.js', team.ana.read('cart.js') + helper('shipping'));
+    commitWithCheckpoint(team.ana, session);
+    pushAll(team.ana);
+    clone.git('pull', '-q');
+    const after = clone.verdicts('cart.js');
+    expect([after[1], after.at(-1).source]).toEqual([before[1], 'shared']);
+    expect(after).toEqual(team.join().verdicts('cart.js'));
+  });
+
   test('has nothing of it in their own archive, and publishes none of it', () => {
     const { team, session } = checkpointed();
     const laptop = team.join(ANA);

@@ -15,6 +15,8 @@ export interface Inputs {
   contestedUntil: number;
   /** Absolute paths that were read on disk. */
   files: string[];
+  /** The ids of the checkpoints of Entire's that were looked for. */
+  checkpoints: string[];
   readsVanishedNames: boolean;
   /** Other local branches were read. */
   readsBranches: boolean;
@@ -37,6 +39,7 @@ export function noInputs(): Inputs {
     uncommittedUntil: null,
     contestedUntil: 0,
     files: [],
+    checkpoints: [],
     readsVanishedNames: false,
     readsBranches: false,
     readsOtherFiles: false,
@@ -51,6 +54,7 @@ export function noInputs(): Inputs {
 export function addInputs(inputs: Inputs, other: Inputs): void {
   inputs.names = unique([...inputs.names, ...other.names]);
   inputs.files = unique([...inputs.files, ...other.files]);
+  inputs.checkpoints = unique([...inputs.checkpoints, ...other.checkpoints]);
   inputs.until = Math.max(inputs.until, other.until);
   inputs.contestedUntil = Math.max(inputs.contestedUntil, other.contestedUntil);
   inputs.readsVanishedNames ||= other.readsVanishedNames;

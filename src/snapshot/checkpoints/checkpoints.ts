@@ -5,28 +5,25 @@ import type { Edit } from '../../model/edit.ts';
 import { newEvent } from '../../model/event.ts';
 import { amountOf } from '../../model/finding.ts';
 import type { Commit, Person, Verdict } from '../../model/verdict.ts';
-import {
-  checkpointFolder,
-  findCheckpoint,
-  openCheckpointStore,
-  type StoredCheckpoint,
-} from '../../store/checkpoints.ts';
+import { findCheckpoint, openCheckpointStore, type StoredCheckpoint } from '../../store/checkpoints.ts';
 import { hasRecordedEdits } from '../../store/edits.ts';
 import { StoreRebuilt } from '../../store/faults.ts';
 import type { Store } from '../../store/store.ts';
 import { hasTombstone, isForgotten } from '../../store/tombstones.ts';
 import { entry, groupBy, unique } from '../../util/collections.ts';
-import { UserError } from '../../util/errors.ts';
 import { skippedAgents } from '../skipped-agents.ts';
 import { followMailmap, perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { writersOf } from '../team/writers.ts';
-import { type LocatedCheckpoint, locateCheckpoints } from './locate.ts';
+import { checkpointFolderOf, type LocatedCheckpoint, locateCheckpoints } from './locate.ts';
+import { unlessGitFails, warnOnce } from './warnings.ts';
 
 export type Checkpoint = LocatedCheckpoint & StoredCheckpoint;
 
 /** Entire's checkpoints of some commits, once they have been read. */
 export interface Checkpoints {
   store: Store;
+  /** False when some could not be read or kept, so that the next question may get another answer. */
+  isComplete: boolean;
   /** Those that the commit's own trailers name, and that hold edits. */
   of(commit: Commit): Checkpoint[];
   /** What a verdict says about where an edit comes from. Null when the edit must not be used. */
@@ -35,16 +32,10 @@ export interface Checkpoints {
 
 const ANONYMOUS = { by: { name: 'Someone', email: '' }, isAnonymous: true } as const;
 
-const warned = perSnapshot(() => new Set<string>());
-
 /** The user's own record of a session goes before its copy in a checkpoint, which must not undo `forget` either. */
 const isOwnSession = perSnapshot(
   ({ store }, session: string) => hasRecordedEdits(store, session) || hasTombstone(store, 'session', session, 0),
 );
-
-export function checkpointFolderOf({ repository, config }: RepoSnapshot): string {
-  return checkpointFolder(repository.commonFolder, !isOff(config, 'cc-blame.keepreplies'));
-}
 
 /** Reads the checkpoints that these commits name, unless they have been read before. Null when there are none. */
 export async function loadCheckpoints(snapshot: RepoSnapshot, commits: readonly Commit[]): Promise<Checkpoints | null> {
@@ -53,9 +44,7 @@ export async function loadCheckpoints(snapshot: RepoSnapshot, commits: readonly 
   const isOwn = ({ authors }: LocatedCheckpoint): boolean =>
     authors.length > 0 && authors.every(({ session }) => session !== null && isOwnSession(snapshot, session));
   const ids = unique(commits.flatMap(({ checkpoints = [] }) => checkpoints));
-  const located = ((await unlessGitFails(snapshot, locateCheckpoints(snapshot, ids))) ?? []).filter(
-    (checkpoint) => !isOwn(checkpoint),
-  );
+  const located = (await locateCheckpoints(snapshot, ids)).filter((checkpoint) => !isOwn(checkpoint));
   if (located.length === 0) return null;
   const folder = checkpointFolderOf(snapshot);
   const store = openCheckpointStore(snapshot.store, folder);
@@ -66,7 +55,9 @@ export async function loadCheckpoints(snapshot: RepoSnapshot, commits: readonly 
   const skipped = skippedAgents(snapshot.config);
   return {
     store,
-    of: ({ checkpoints = [] }) => checkpoints.flatMap((id) => byId.get(id) ?? []),
+    isComplete: store.isOnDisk() && byId.size === located.length,
+    of: ({ checkpoints = [] }) =>
+      checkpoints.flatMap((id) => byId.get(id) ?? []).filter(({ firstEdit }) => firstEdit !== null),
     describe(edit, checkpoint, commit) {
       const session = edit.session && unmarkId(edit.session);
       if (skipped.includes(edit.agent) || (session && isOwnSession(snapshot, session))) return null;
@@ -88,7 +79,7 @@ async function readCheckpoints(
     return new Map(
       located.flatMap((checkpoint) => {
         const stored = findCheckpoint(store, checkpoint);
-        return stored && stored.firstEdit !== null ? [[checkpoint.id, { ...checkpoint, ...stored }]] : [];
+        return stored ? [[checkpoint.id, { ...checkpoint, ...stored }]] : [];
       }),
     );
   };
@@ -115,22 +106,6 @@ async function ingest(snapshot: RepoSnapshot, store: Store, unread: readonly Loc
         'With GIT_NO_LAZY_FETCH=0 in the environment, git fetches them.',
     );
   }
-}
-
-/** A damaged branch of checkpoints must not cost the user an answer that git can give without it. */
-async function unlessGitFails<Result>(snapshot: RepoSnapshot, work: Promise<Result>): Promise<Result | null> {
-  try {
-    return await work;
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    warnOnce(snapshot, `skipped Entire’s checkpoints: ${error.message}.`);
-    return null;
-  }
-}
-
-function warnOnce(snapshot: RepoSnapshot, message: string): void {
-  if (!warned(snapshot).has(message)) snapshot.warn(message);
-  warned(snapshot).add(message);
 }
 
 /** Makes a function that gives the commit's author or co-author, if that is who wrote a session into the checkpoint. */

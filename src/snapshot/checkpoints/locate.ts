@@ -6,8 +6,11 @@ import {
   placesOf,
   readCheckpointAuthors,
 } from '../../git/remote/checkpoints.ts';
+import { isOff } from '../../git/repository.ts';
+import { checkpointFolder } from '../../store/checkpoints.ts';
 import { groupBy, unique } from '../../util/collections.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
+import { unlessGitFails } from './warnings.ts';
 
 export interface LocatedCheckpoint {
   id: string;
@@ -17,8 +20,16 @@ export interface LocatedCheckpoint {
 
 export const checkpointRefsOf = perSnapshot(({ repository }) => listCheckpointRefs(repository));
 
+export function checkpointFolderOf({ repository, config }: RepoSnapshot): string {
+  return checkpointFolder(repository.commonFolder, !isOff(config, 'cc-blame.keepreplies'));
+}
+
 /** Those of the checkpoints that this clone has. Many that commits name were never pushed, or have been deleted. */
 export async function locateCheckpoints(snapshot: RepoSnapshot, ids: readonly string[]): Promise<LocatedCheckpoint[]> {
+  return (await unlessGitFails(snapshot, findInGit(snapshot, ids))) ?? [];
+}
+
+async function findInGit(snapshot: RepoSnapshot, ids: readonly string[]): Promise<LocatedCheckpoint[]> {
   const { repository, cache } = snapshot;
   const refs = await checkpointRefsOf(snapshot);
   const known = new Map<string, LocatedCheckpoint | false | undefined>();
