@@ -1,6 +1,6 @@
 import { entry, unique } from '../util/collections.ts';
 import { decodeText, MAX_TEXT_BYTES, TOO_LARGE } from '../util/text.ts';
-import { BlobReader } from './blob-reader.ts';
+import { BlobReader, type FoundObject } from './blob-reader.ts';
 import type { Repository } from './repository.ts';
 import { git, isFetchingLazily, unlessCancelled } from './run.ts';
 
@@ -20,13 +20,23 @@ export async function readBlobs(
   limits?: { each: number; total: number },
 ): Promise<Map<string, Blob>> {
   const names = unique(wanted);
-  if (names.length === 0) return new Map();
   let room = limits?.total ?? Number.POSITIVE_INFINITY;
   const mayRead = (type: string, size: number): boolean => {
     const fits = size <= Math.min(limits?.each ?? MAX_TEXT_BYTES, room);
     if (fits && type === 'blob') room -= size;
     return fits;
   };
+  const blobs = new Map<string, Blob>();
+  for (const [index, object] of (await readObjects(repository, names, mayRead)).entries()) {
+    if (object?.type !== 'blob' || (limits && !object.bytes)) continue;
+    blobs.set(names[index] as string, object.bytes ? Object.assign(object.bytes, { id: object.id }) : TOO_LARGE);
+  }
+  return blobs;
+}
+
+/** The object of any type behind each name, or null. `mayRead` is asked about each in turn, before its bytes are read. */
+export async function readObjects(repository: Repository, names: readonly string[], mayRead: (type: string, size: number) => boolean): Promise<(FoundObject | null)[]> {
+  if (names.length === 0) return [];
   const needsNul = names.some((name) => /[\r\n]/.test(name));
   // A process keeps the environment that it was started in.
   const reader = entry(
@@ -34,12 +44,7 @@ export async function readBlobs(
     `${needsNul} ${isFetchingLazily()}`,
     () => new BlobReader(repository, needsNul),
   );
-  const blobs = new Map<string, Blob>();
-  for (const [index, object] of (await unlessCancelled(() => reader.read(names, mayRead))).entries()) {
-    if (object?.type !== 'blob' || (limits && !object.bytes)) continue;
-    blobs.set(names[index] as string, object.bytes ? Object.assign(object.bytes, { id: object.id }) : TOO_LARGE);
-  }
-  return blobs;
+  return unlessCancelled(() => reader.read(names, mayRead));
 }
 
 /** Ends the processes that read blobs, but for those that another question is waiting on. */

@@ -1,4 +1,4 @@
-import { findObjects, readObjects } from './objects.ts';
+import { readObjects } from './blobs.ts';
 import type { Repository } from './repository.ts';
 
 /** Anyone can push a tree that repeats its folders endlessly, so a listing stops at these limits. */
@@ -14,31 +14,34 @@ export interface Listing {
   isComplete: boolean;
 }
 
-/** Lists small trees that others made. It takes two processes for each level of folders, however many trees there are. */
-export async function listSmallTrees(repository: Repository, trees: readonly string[]): Promise<Listing[]> {
-  const walks = trees.map(() => ({ files: new Map<string, string>(), isComplete: true, entries: 0 }));
-  let open = walks.map((walk, index) => ({ walk, folder: '', id: trees[index] as string }));
+/** The id of the tree behind each name, or null. */
+export async function findTrees(repository: Repository, names: readonly string[]): Promise<(string | null)[]> {
+  return (await readObjects(repository, names, isSmallTree)).map((found) => (found?.type === 'tree' ? found.id : null));
+}
+
+/** Lists a small tree that someone else made. */
+export async function listSmallTree(repository: Repository, tree: string): Promise<Listing> {
+  const listing: Listing = { files: new Map(), isComplete: true };
+  let [open, entries] = [[{ folder: '', id: tree }], 0];
   for (let depth = 1; open.length > 0; depth++) {
-    const found = await findObjects(repository, [...new Set(open.map(({ id }) => id))], 'tree');
-    const contents = await readObjects(
-      repository,
-      found.filter(({ size }) => size <= MAX_TREE_BYTES),
-    );
     const below: typeof open = [];
-    for (const { walk, folder, id } of open) {
-      const bytes = contents.get(id);
-      walk.isComplete &&= bytes !== undefined;
-      for (const entry of bytes ? readEntries(bytes, id.length / 2) : []) {
-        walk.isComplete &&= ++walk.entries <= MAX_ENTRIES;
-        if (!walk.isComplete) break;
+    for (const { folder, id } of open) {
+      const [found] = await readObjects(repository, [id], isSmallTree);
+      if (!found?.bytes) listing.isComplete = false;
+      for (const entry of found?.bytes ? readEntries(found.bytes, id.length / 2) : []) {
+        if (++entries > MAX_ENTRIES) return { ...listing, isComplete: false };
         const path = folder + entry.name;
-        if (FILE_MODE.test(entry.mode)) walk.files.set(path, entry.id);
-        else if (entry.mode === TREE_MODE && depth < MAX_DEPTH) below.push({ walk, folder: `${path}/`, id: entry.id });
+        if (FILE_MODE.test(entry.mode)) listing.files.set(path, entry.id);
+        else if (entry.mode === TREE_MODE && depth < MAX_DEPTH) below.push({ folder: `${path}/`, id: entry.id });
       }
     }
     open = below;
   }
-  return walks;
+  return listing;
+}
+
+function isSmallTree(type: string, size: number): boolean {
+  return type === 'tree' && size <= MAX_TREE_BYTES;
 }
 
 /** An entry is a mode, a space, a name, a NUL and the bytes of an id. */

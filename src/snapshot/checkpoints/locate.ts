@@ -1,5 +1,5 @@
 import type { CacheKey } from '../../cache/cache.ts';
-import { findObjects } from '../../git/objects.ts';
+import { findTrees } from '../../git/trees.ts';
 import {
   type CheckpointAuthor,
   listCheckpointRefs,
@@ -38,9 +38,9 @@ async function findInGit(snapshot: RepoSnapshot, ids: readonly string[]): Promis
   const unknown = ids.filter((id) => known.get(id) === undefined);
 
   const names = unknown.flatMap((id) => placesOf(refs, id).map(({ tree }) => tree));
-  const trees = new Map((await findObjects(repository, names, 'tree')).map(({ name, id }) => [name, id]));
+  const trees = new Map((await findTrees(repository, names)).map((tree, index) => [names[index], tree]));
   const found = unknown.flatMap((id) => {
-    const place = placesOf(refs, id).find(({ tree }) => trees.has(tree));
+    const place = placesOf(refs, id).find(({ tree }) => trees.get(tree));
     return place ? { id, commit: place.commit, tree: trees.get(place.tree) as string } : [];
   });
   // Each branch has its own log, and one more covers all the refs.
