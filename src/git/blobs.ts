@@ -35,7 +35,11 @@ export async function readBlobs(
 }
 
 /** The object of any type behind each name, or null. `mayRead` is asked about each in turn, before its bytes are read. */
-export async function readObjects(repository: Repository, names: readonly string[], mayRead: (type: string, size: number) => boolean): Promise<(FoundObject | null)[]> {
+export async function readObjects(
+  repository: Repository,
+  names: readonly string[],
+  mayRead: (type: string, size: number) => boolean,
+): Promise<(FoundObject | null)[]> {
   if (names.length === 0) return [];
   const needsNul = names.some((name) => /[\r\n]/.test(name));
   // A process keeps the environment that it was started in.

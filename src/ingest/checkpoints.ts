@@ -50,7 +50,12 @@ export async function ingestCheckpoints(
 }
 
 /** Returns the note on what could not be read. */
-async function ingestCheckpoint(repository: Repository, store: Store, place: CheckpointPlace, listing: Listing): Promise<string | null> {
+async function ingestCheckpoint(
+  repository: Repository,
+  store: Store,
+  place: CheckpointPlace,
+  listing: Listing,
+): Promise<string | null> {
   const loaded = await loadLogs(repository, listing).catch((error: unknown) => {
     if (error instanceof UserError) return null;
     throw error;

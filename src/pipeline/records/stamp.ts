@@ -112,12 +112,25 @@ const hashBranches = perSnapshot(({ repository }, one: string, other: string) =>
   );
 });
 
-async function hashState(snapshot: RepoSnapshot, { names, files, readsVanishedNames }: Inputs): Promise<number> {
+async function hashState(
+  snapshot: RepoSnapshot,
+  { names, files, readsVanishedNames, checkpoints }: Inputs,
+): Promise<number> {
+  const shared =
+    checkpoints.length > 0 &&
+    (await (await import('../../snapshot/checkpoints/state.ts')).describeCheckpoints(snapshot, checkpoints));
   const places = await Promise.all(names.map((name) => describePlaces(snapshot, name)));
   // Looking for a file's places can turn up a checkout, so the checkouts are listed after that.
   const vanished = readsVanishedNames && hashVanishedNames(snapshot);
   return hashOf(
-    [hashSettings(snapshot), places, knownCheckouts(snapshot), files.map((file) => stampOf(file)), vanished].join('\n'),
+    [
+      hashSettings(snapshot),
+      places,
+      knownCheckouts(snapshot),
+      files.map((file) => stampOf(file)),
+      vanished,
+      shared,
+    ].join('\n'),
   );
 }
 

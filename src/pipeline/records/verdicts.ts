@@ -3,6 +3,7 @@ import type { Edit, EditContent } from '../../model/edit.ts';
 import type { Commit, Verdict } from '../../model/verdict.ts';
 import { perSnapshot, type RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { holdsSecret } from '../../sources/secrets/commits.ts';
+import { openCheckpointStore } from '../../store/checkpoints.ts';
 import { readPackedContents, unpackContent } from '../../store/edit-content.ts';
 import { entry } from '../../util/collections.ts';
 
@@ -22,9 +23,9 @@ export interface PackedVerdicts {
 
 const secretsFound = perSnapshot(() => new Map<string, boolean>());
 
-/** Null when a verdict holds what the cache must not: a teammate's words or text, or a secret in a commit's message. */
+/** Null when a verdict holds what the cache must not: a teammate's words, or a secret in a commit's message. */
 export function packVerdicts(snapshot: RepoSnapshot, all: readonly Verdict[]): PackedVerdicts | null {
-  if (all.some(({ shared, source, edit }) => shared?.prompt || (edit && source === 'shared'))) return null;
+  if (all.some(({ shared }) => shared?.prompt)) return null;
   const [commits, edits]: [Commit[], PackedEdit[]] = [[], []];
   const indexes = new Map<string | Edit, number>();
   const indexOfCommit = (commit: Commit | null): number =>
@@ -47,10 +48,12 @@ export function unpackVerdicts(
 ): Verdict[] {
   let stored: ReturnType<typeof readPackedContents> | undefined;
   const readAll = (): ReturnType<typeof readPackedContents> => {
-    stored ??= readPackedContents(
-      store,
-      edits.map(({ id }) => id),
-    );
+    if (stored) return stored;
+    const ids = edits.map(({ id }) => id);
+    // An edit from a checkpoint is in another store, under an id that none of the user's has.
+    const folder = verdicts.find(({ shared }) => shared?.checkpoint)?.shared?.checkpoint?.folder;
+    const stores = folder ? [store, openCheckpointStore(store, folder)] : [store];
+    stored = new Map(stores.flatMap((one) => [...readPackedContents(one, ids)]));
     return stored;
   };
   if (readsTexts) readAll();

@@ -1,5 +1,4 @@
 import type { CacheKey } from '../../cache/cache.ts';
-import { findTrees } from '../../git/trees.ts';
 import {
   type CheckpointAuthor,
   listCheckpointRefs,
@@ -7,6 +6,7 @@ import {
   readCheckpointAuthors,
 } from '../../git/remote/checkpoints.ts';
 import { isOff } from '../../git/repository.ts';
+import { findTrees } from '../../git/trees.ts';
 import { checkpointFolder } from '../../store/checkpoints.ts';
 import { groupBy, unique } from '../../util/collections.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
