@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { editorIn } from '../lsp/editor.mjs';
 import { connect } from '../mcp/client.mjs';
 import {
   BRANCH,
@@ -65,6 +66,10 @@ describe('a stranger who has only cloned the repository', () => {
     expect(clone.text('history', 'cart.js')).toMatch(/Ana Ruiz.*Claude \+1/);
     expect(clone.text('sessions', session.id.slice(0, 8))).toMatch(/shared by Ana Ruiz.*empty cart/s);
     expect(clone.text('report', 'HEAD~..HEAD', '--format', 'markdown')).not.toContain('empty cart');
+    expect(clone.text('--html', '-', 'cart.js')).toContain('Why does an empty cart crash?');
+    const editor = await editorIn(clone);
+    await editor.open('cart.js');
+    expect(await editor.hover('cart.js', 1)).toMatch(/Ana Ruiz's Claude.*empty cart crash/s);
     const { call } = await connect(clone);
     expect(await call('why', { path: 'cart.js', line: 2 })).toContain('Why does an empty cart crash?');
   });
