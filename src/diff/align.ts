@@ -16,12 +16,12 @@ export interface Link {
 type Unlinked = Omit<Link, 'altered'>;
 type Linker = (before: readonly Line[], after: readonly Line[], unlinked: Unlinked) => Link[];
 
-/** From 0, for unrelated lines, to below 1. */
+/** Scores how alike two lines are, from 0 for unrelated lines to just below 1. */
 export type Similarity = (old: Line, now: Line) => number;
 
-/** How many lines ahead a partner is looked for, which keeps a whole rewritten file linear. */
+/** A matching line is looked for only this many lines ahead, so that a rewritten file still takes linear time. */
 const MAX_LOOKAHEAD_LINES = 40;
-// Brackets that decide the order of evaluation. Formatters add and drop the others freely.
+// This pattern finds the brackets that decide the order of evaluation. Formatters add and drop the others freely.
 const BINDING_BRACKET = /\)\s*(?:\*|&&)|(?:[*/!]|&&)\s*\(/g;
 
 /**
@@ -56,7 +56,9 @@ export function align(before: readonly Line[], after: readonly Line[], similarit
   return links;
 }
 
-/** For each line of `after` whose layout is all that changed, the index in `before` of the line it came from. */
+/**
+ * Maps each line of `after` whose layout is all that changed to the index in `before` of the line that it came from.
+ */
 export function findReformatted(diff: TextDiff): Map<number, number> {
   const sources = new Map<number, number>();
   for (const [oldStart, oldEnd, newStart, newEnd] of diff.ranges) {
@@ -173,7 +175,7 @@ function linkInOrder(
   let { oldStart, newStart } = unlinked;
   while (oldStart < unlinked.oldEnd && newStart < unlinked.newEnd) {
     let best: { link: Link; score: number } | undefined;
-    // Before the first link there is no telling how far in the text starts.
+    // The first link is looked for further ahead, because nothing shows yet where the old text starts.
     const end = Math.min(unlinked.newEnd, newStart + (links.length ? MAX_LOOKAHEAD_LINES : 3 * MAX_LOOKAHEAD_LINES));
     for (let index = newStart; index < end && best?.score !== 1; index++) {
       const found = attempt(oldStart, index);
@@ -186,7 +188,7 @@ function linkInOrder(
   return links;
 }
 
-/** The fewest lines from the start of each side that hold the same text, if they have a word in them. */
+/** Links the fewest lines from the start of each side that hold the same text, if that text has a word in it. */
 function linkSameText(before: readonly Line[], after: readonly Line[], unlinked: Unlinked): Link | undefined {
   let oldEnd = unlinked.oldStart + 1;
   let newEnd = unlinked.newStart + 1;
@@ -205,7 +207,9 @@ function linkSameText(before: readonly Line[], after: readonly Line[], unlinked:
     : undefined;
 }
 
-/** One line from the start of one side and several from the other, if they hold the same words in another order. */
+/**
+ * Links one line from the start of one side to several from the other, if they hold the same words in another order.
+ */
 function linkSameWords(before: readonly Line[], after: readonly Line[], unlinked: Unlinked): Link | undefined {
   const { oldStart, newStart } = unlinked;
   const [oldLength, newLength] = [at(before, oldStart).normalized.length, at(after, newStart).normalized.length];
@@ -246,7 +250,7 @@ function extendOverClosers(
   return link;
 }
 
-/** The line of punctuation that closes the block which is open at `start`. */
+/** Returns the index of the line that closes the block which is open at `start`, unless that line has words too. */
 function findCloser(lines: readonly Line[], start: number, end: number): number | undefined {
   let depth = 0;
   for (let index = start; index < end; index++) {

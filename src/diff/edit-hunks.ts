@@ -3,7 +3,7 @@ import { splitLines } from '../util/text.ts';
 import { diffHunks } from './hunks.ts';
 import { LineTable } from './line-table.ts';
 
-/** An edit as the hunks of a diff, as far as its text is known. Each row begins with ' ', '-' or '+'. */
+/** Returns an edit as the hunks of a diff, as far as its text is known. Each row begins with ' ', '-' or '+'. */
 export function editRows(content: EditContent): string[][] {
   const added = (text: string): string[] => splitLines(text).map((line) => `+${line}`);
   switch (content.form) {

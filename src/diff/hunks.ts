@@ -8,15 +8,15 @@ import { groupIntoHunks } from './unified.ts';
 export interface Row {
   sign: ' ' | '-' | '+';
   line: Line;
-  /** For an added row: the removed row that it only moved or laid out anew. */
+  /** An added row names the removed row here if the edit only moved that line or changed its layout. */
   movedFrom?: Row;
 }
 
 export interface PatchHunk {
-  /** Its index in the text after the edit, or null when the position is not known. */
+  /** The index of the hunk's first line in the text after the edit. It is null when the position is not known. */
   start: number | null;
   rows: Row[];
-  /** The context and the added rows: what the hunk left behind. */
+  /** The context rows and the added rows, which together are the text that the hunk left behind. */
   result: Row[];
   added: Row[];
   removed: Row[];
@@ -35,7 +35,10 @@ export function readHunks(hunks: Hunk[], table: LineTable): PatchHunk[] {
   return markMoved(hunks.map(({ start, lines }) => makeHunk(Math.max(0, start - 1), lines.map(toRow))));
 }
 
-/** The hunks that turn `before` into `after`, which start at index `offset` of a file, or at a position not known. */
+/**
+ * Returns the hunks that turn `before` into `after`. `offset` is the index in the file at which both texts start, or
+ * null when that is not known.
+ */
 export function diffHunks(before: readonly Line[], after: readonly Line[], offset: number | null = 0): PatchHunk[] {
   const hunks = groupIntoHunks(new TextDiff(before, after).ranges, after.length).map(({ newStart, rows }) =>
     makeHunk(
@@ -46,7 +49,10 @@ export function diffHunks(before: readonly Line[], after: readonly Line[], offse
   return markMoved(hunks);
 }
 
-/** Finds the added rows that are not the edit's own words, so that they stay with whoever wrote them. */
+/**
+ * Sets `movedFrom` on the added rows that the edit only moved or reformatted, so that those lines stay with whoever
+ * wrote them.
+ */
 function markMoved(hunks: PatchHunk[]): PatchHunk[] {
   const taken = new Set<Row>();
   for (const { added, removed } of hunks) {

@@ -3,11 +3,11 @@ import { splitLines } from '../util/text.ts';
 
 /** A line of a file or an edit, with what is needed to compare it. */
 export interface Line {
-  /** As written, without its LF. */
+  /** The line as it was written, without its LF. */
   readonly text: string;
-  /** Equal for equal texts. Ids from different `LineTable`s cannot be compared. */
+  /** This id is equal for equal texts. Ids from different `LineTable`s cannot be compared. */
   readonly exactId: number;
-  /** Equal for lines that differ only in layout. */
+  /** This id is equal for lines that differ only in layout. */
   readonly id: number;
   /** The text without anything a formatter would change. Joined up, it is the same however the lines are wrapped. */
   readonly normalized: string;
@@ -48,7 +48,7 @@ export class LineTable {
 
   normalized(text: string): string {
     const bare = text.replace(/[\s,;]+|\((?!\))|(?<!\()\)/g, '');
-    // Looking is far quicker than replacing nothing.
+    // Testing for curly or escaped quotes first is far quicker than a replacement that finds none.
     const straight = /['‘’“”\\]/.test(bare) ? bare.replace(/\\?['"‘’“”]/g, '"') : bare;
     const quoted = straight.includes('":') ? straight.replace(/"(\w+)":/g, '$1:') : straight;
     // Markdown formatters swap the marks for emphasis and bullets, and pad tables with dashes.
@@ -79,7 +79,10 @@ export class LineTable {
   }
 }
 
-/** Like a line's id, but the same in every table. Enough to tell the lines of one edit apart. */
+/**
+ * Returns a hash that ignores layout, as a line's `id` does, but is the same in every table. It has enough bits to tell
+ * the lines of one edit apart.
+ */
 export function hashOfLine(line: Line): number {
   line.hash ??= hashOf(makeLayoutKey(line.text, line.normalized, line.hasWords)) % 2 ** 30;
   return line.hash;

@@ -3,13 +3,13 @@ import { entry } from '../util/collections.ts';
 
 export const UNMATCHED = -1;
 
-// Past this, a range with no unique line counts as rewritten: an exact diff would take quadratic time.
+// Past this many differences, a range with no unique line counts as rewritten: an exact diff would take quadratic time.
 const MAX_DIFFERENCES = 400;
 
 /** Indexes are from 0, ends exclusive. */
 export type DiffRange = [oldStart: number, oldEnd: number, newStart: number, newEnd: number];
 
-/** Small whole numbers, such as a `LineTable` gives, so that they can index an array. */
+/** The ids must be small whole numbers, such as a `LineTable` gives, because they index an array. */
 export type LineIds = readonly number[];
 
 /**
@@ -39,7 +39,7 @@ export function matchSequences<Item>(before: readonly Item[], after: readonly It
   return matchIds(before.map(idOf), after.map(idOf));
 }
 
-/** The ranges between matches in which either side has something left over. */
+/** Returns the ranges between matches in which either side has something left over. */
 export function diffRangesOf(matches: Int32Array, beforeLength: number): DiffRange[] {
   const ranges: DiffRange[] = [];
   let oldStart = 0;
@@ -85,7 +85,10 @@ const REPEATED = -1;
 class Positions {
   readonly #before: LineIds;
   readonly #after: LineIds;
-  /** For each id, its position from 1 in `before` and then in `after`. Far quicker than a map. */
+  /**
+   * The table holds two positions for each id, counted from 1: one in `before` and one in `after`. It is far quicker
+   * than a map.
+   */
   readonly #table: Int32Array;
 
   constructor(before: LineIds, after: LineIds, [oldStart, oldEnd, newStart, newEnd]: DiffRange) {
@@ -97,7 +100,7 @@ class Positions {
     this.#table = new Int32Array(2 * (highest + 1));
   }
 
-  /** The indexes on both sides of each item that is unique on both, in the order of `after`. */
+  /** Returns the indexes on both sides of each item that is unique on both, in the order of `after`. */
   uniquePairs([oldStart, oldEnd, newStart, newEnd]: DiffRange): { olds: number[]; news: number[]; shareAny: boolean } {
     const [before, after, table] = [this.#before, this.#after, this.#table];
     const olds: number[] = [];
@@ -123,7 +126,7 @@ class Positions {
   }
 }
 
-/** The indexes of the longest increasing subsequence. */
+/** Returns the indexes of the longest increasing subsequence. */
 function findLongestIncreasing(values: number[]): number[] {
   const tails: number[] = [];
   const previous: number[] = [];

@@ -10,7 +10,10 @@ export interface Replaced {
 /** Replacing a short text everywhere by a long one could use up the memory. */
 const MAX_INSERTED_CHARS = 2 ** 26;
 
-/** Replaces a text that may start and end inside a line: the first one, or `all`. Null when there is none. */
+/**
+ * Replaces the first occurrence of a text, or `all` of them. The text may start and end inside a line. Returns null
+ * when the text is not found, or the result would be too large.
+ */
 export function replaceText(before: string, { oldText, newText, all }: Replacement): Replaced | null {
   const pieces = oldText === '' ? [] : before.split(oldText);
   if (pieces.length < 2 || pieces.length * newText.length > MAX_INSERTED_CHARS) return null;
@@ -27,7 +30,10 @@ export function replaceAsEdit(before: string, replacement: Replacement): Replace
   return replaceText(before, takesNewline ? { ...replacement, oldText: `${oldText}\n` } : replacement);
 }
 
-/** The whole lines that a replacement touched, with `context` more on either side, and the index of the first. */
+/**
+ * Returns the whole lines that a replacement touched, with `context` more lines on either side, and the index of the
+ * first line.
+ */
 export function widenToLines(
   { before, after, span }: Replaced,
   context: number,

@@ -1,6 +1,7 @@
-// Whether a changed line shows the text that a command spells out. All texts are compared as they are given.
+// These functions decide whether a changed line shows the text that a command spells out. A mark is one such text, for
+// example the replacement in `sed 's/old/new/'`. All texts are compared as they are given.
 
-/** A line counts as made of a script's strings when they hold this share of its letters and digits, and this many. */
+/** A line counts as made of marks when they hold both this share of its letters and digits, and this many of them. */
 const MIN_SPELLED_SHARE = 0.7;
 const MIN_SPELLED_LETTERS = 8;
 
@@ -8,7 +9,7 @@ export function withoutSpace(text: string): string {
   return text.replace(/\s+/g, '');
 }
 
-/** What is left of a line around the marks in it, from its start to its end. A line with no mark is one part. */
+/** Returns the parts of a line that lie around the marks in it, in order. A line with no mark is one part. */
 export function splitAtMarks(line: string, marks: readonly string[]): string[] {
   const present = marks.filter((mark) => mark && line.includes(mark)).sort((a, b) => b.length - a.length);
   return present.reduce((parts, mark) => parts.flatMap((part) => part.split(mark)), [line]);

@@ -23,7 +23,7 @@ export class TextDiff {
     return this.ranges.flatMap(([start, end]) => this.before.slice(start, end));
   }
 
-  /** The lines of either text that differ, or lie within `distance` of such. */
+  /** Returns the lines of either text that differ, and the lines of the new text within `distance` of a difference. */
   around(distance: number): Line[] {
     return this.ranges.flatMap(([oldStart, oldEnd, start, end]) =>
       this.after.slice(Math.max(0, start - distance), end + distance).concat(this.before.slice(oldStart, oldEnd)),

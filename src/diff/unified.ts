@@ -7,7 +7,7 @@ export interface DiffRow {
 }
 
 export interface UnifiedHunk {
-  /** The indexes at which it starts on each side. */
+  /** The indexes at which the hunk starts on each side. */
   oldStart: number;
   newStart: number;
   rows: DiffRow[];
@@ -19,7 +19,7 @@ export function unifiedDiff(before: readonly string[], after: readonly string[],
   return groupIntoHunks(diffRangesOf(matchSequences(before, after), before.length), after.length, context);
 }
 
-/** The ranges with some lines of context, joined where those meet. */
+/** Turns the ranges into hunks with some lines of context. Ranges whose context meets share a hunk. */
 export function groupIntoHunks(
   ranges: readonly DiffRange[],
   newLength: number,

@@ -7,6 +7,10 @@ export function lengthOf(spans: Span[]): number {
   return sum(spans, ([start, end]) => end - start);
 }
 
+/**
+ * Whether an event is the start of a subagent that an audit log only suggests, since the log names no tool and no
+ * subagent.
+ */
 export function isProbableStart({
   kind,
   tool,
@@ -16,12 +20,18 @@ export function isProbableStart({
   return kind === 'subagent' && tool === null && subagent === null && isLogOnly({ sources });
 }
 
-/** A log holds only what its hook was set up for, so what it lacks may have happened all the same. */
+/**
+ * Whether only audit logs tell of an event. Such a log holds only what its hook was set up for, so what it lacks may
+ * have happened all the same.
+ */
 export function isLogOnly({ sources }: { sources: EventSource[] }): boolean {
   return sources.every((source) => source === 'audit-log');
 }
 
-/** A failed command keeps only the writes that it can have made before it failed. */
+/**
+ * Returns the outcome of one write of a call. The writes of a failed command are `unknown` and not `failed`, because
+ * the command can have made them before it failed.
+ */
 export function outcomeOf({
   event,
   certain,
@@ -37,7 +47,7 @@ export function isTemporary(path: string): boolean {
   return /^(?:\/private)?\/(?:tmp|var\/tmp|var\/folders)\/|\/AppData\/Local\/Temp\//.test(path);
 }
 
-/** In the order of their weight. */
+/** The reasons why a write is a surprise, with the most serious first. */
 export const REASONS = ['sensitive', 'unexpected', 'outside', 'ignored'] as const;
 
 export type SurpriseReason = (typeof REASONS)[number];

@@ -1,31 +1,32 @@
 import { CLAUDE_CODE } from './event.ts';
 import { isClaude, type Verdict } from './verdict.ts';
 
-/** What output says of a coding agent. Its adapter, under the same id, finds and reads its logs. */
+/** How results name a coding agent. The adapter with the same id finds and reads the agent's logs. */
 export interface Agent {
   id: string;
   name: string;
-  /** The actor of its lines. */
+  /** The actor that verdicts give to the agent's lines. */
   actor: 'claude' | 'bot';
-  /** The command that goes on with a session, up to the session's id. */
+  /** The command that resumes a session once the session's id is appended to it. */
   resume: string | null;
-  /** Whether its log tells which files it read. */
+  /** Whether the agent's log tells which files it read. */
   logsReads: boolean;
 }
 
 export const KNOWN_AGENTS: readonly Agent[] = [
   { id: CLAUDE_CODE, name: 'Claude', actor: 'claude', resume: 'claude --resume ', logsReads: true },
-  // It reads through the shell.
+  // Codex reads files through the shell, so its log has no read events.
   { id: 'codex', name: 'Codex', actor: 'bot', resume: 'codex resume ', logsReads: false },
   { id: 'opencode', name: 'opencode', actor: 'bot', resume: 'opencode --session ', logsReads: true },
   { id: 'copilot', name: 'Copilot', actor: 'bot', resume: 'copilot --resume=', logsReads: true },
   { id: 'gemini', name: 'Gemini', actor: 'bot', resume: 'gemini --resume ', logsReads: true },
-  // A transcript does not say whether it is from the editor or from the command-line client.
+  // Cursor has no resume command, because a transcript does not say whether it is from the editor or the command-line
+  // client.
   { id: 'cursor', name: 'Cursor', actor: 'bot', resume: null, logsReads: true },
   { id: 'pi', name: 'Pi', actor: 'bot', resume: 'pi --session ', logsReads: true },
 ];
 
-/** An agent that only a later version knows goes by its id. */
+/** Returns the agent with this id. An agent that only a later version of cc-blame knows gets its id as its name. */
 export function agentById(id: string): Agent {
   return (
     KNOWN_AGENTS.find((agent) => agent.id === id) ?? { id, name: id, actor: 'bot', resume: null, logsReads: false }
@@ -45,10 +46,14 @@ export function agentName({ tool, edit }: Verdict): string {
   return tool ?? agentById(edit?.agent ?? CLAUDE_CODE).name;
 }
 
-/** Whether the line is another agent's by its own logs, here or on a teammate's machine. A trailer names only a bot. */
+/**
+ * Whether the line belongs to an agent other than Claude, going by that agent's own logs, here or on a teammate's
+ * machine. A tool that only a trailer names counts as a bot instead.
+ */
 export function isOtherAgent(verdict: Verdict): boolean {
   const { actor, edit, shared } = verdict;
-  // A teammate's ref can hold any name, and these go into headlines as they are.
+  // Only a known agent counts, because a teammate's ref can hold any name, and agents' names go into headlines as they
+  // are.
   return actor === 'bot' && (edit !== null || (shared !== null && !shared.isNote && agentOf(verdict) !== null));
 }
 
@@ -57,7 +62,10 @@ export function isAgent(verdict: Verdict): boolean {
 }
 
 const LABEL_CHARS = 8;
-/** Version 7 UUIDs and opencode's ids. Those of one minute begin alike. */
+/**
+ * Version 7 UUIDs and opencode's ids begin with a time, so the ids of one minute begin alike and are labelled by their
+ * end.
+ */
 const BEGINS_WITH_TIME = /^(?:[\da-f]{8}-[\da-f]{4}-7[\da-f]{3}-[\da-f]{4}-[\da-f]{12}|ses_\w{26})$/;
 
 /** The part of a session's id that is shown. */

@@ -2,28 +2,34 @@ export type FileStatus = 'added' | 'modified' | 'deleted' | 'renamed';
 
 /** Names what one commit, the index or the working tree did to one file. */
 export interface ChangeRef {
-  /** Null when not committed. */
+  /** The commit is null for a change that is not committed. */
   commit: string | null;
   path: string;
   oldPath: string;
-  /** Git's names for the blobs on each side. Null where there is no file, and for `after` when not committed. */
+  /**
+   * Git's ids of the blobs on each side. An id is null where there is no file, and `after` is null for an uncommitted
+   * change.
+   */
   before: string | null;
   after: string | null;
-  /** Blame does not tell this. */
+  /** The status is absent when the ref comes from `git blame`, which does not report it. */
   status?: FileStatus;
   isMerge?: boolean;
   /** For a merge: the blobs in its other parents. */
   otherSides?: readonly string[];
-  /** Indexes of lines that git says it added. Its diff may include old lines, which then keep their owners. */
+  /**
+   * The indexes of the lines that git says the change added. Git's diff may include old lines, which then keep their
+   * owners.
+   */
   added?: readonly number[];
   uncommitted?: Uncommitted;
 }
 
 export interface Uncommitted {
   kind: 'index' | 'worktree' | 'unversioned';
-  /** Null for a deleted file, '' for a binary one. */
+  /** The text is null for a deleted file, and empty for a binary one. */
   text: string | null;
-  /** Its id, when it is staged. */
+  /** The id of the file's blob, when the file is staged. */
   blob?: string | null;
   modified: number | null;
 }
@@ -32,7 +38,7 @@ export function uncommittedRef(path: string, before: string | null, uncommitted:
   return { commit: null, path, oldPath: path, before, after: null, uncommitted };
 }
 
-/** The same for two refs to one change of a file. */
+/** Returns a key that is equal for two refs to the same change of a file. */
 export function keyOf({ commit, path }: Pick<ChangeRef, 'commit' | 'path'>): string {
   return commit === null ? 'uncommitted' : `${commit}:${path}`;
 }

@@ -8,12 +8,12 @@ export function markId(id: string, checkpoint: number): string {
   return `${id}@entire${checkpoint}`;
 }
 
-/** The id as the agent's log has it. */
+/** Returns the id as the agent's log has it. */
 export function unmarkId(id: string): string {
   return id.replace(MARK, '');
 }
 
-/** The number of the checkpoint that an id comes from. Null for an id from the user's own store. */
+/** Returns the number of the checkpoint that an id comes from, or null for an id from the user's own store. */
 export function checkpointOf(id: string): number | null {
   const number = MARK.exec(id)?.[1];
   return number === undefined ? null : Number(number);

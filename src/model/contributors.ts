@@ -4,24 +4,27 @@ import { sessionOf } from './session.ts';
 import { type Part, partOf } from './tally.ts';
 import { isClaude, type Person, type Verdict } from './verdict.ts';
 
-/** Whom a verdict names. Each format only spells this. */
+/** The person or tool that a verdict names. It is worked out only here, and each output format just prints it. */
 export interface Contributor extends Part {
   /** The agent or the bot that is credited or suspected. */
   tool: string;
-  /** Whose agent it is, where that is not the user's. */
+  /** The person who ran the agent, or null when that is the user or the line is not an agent's. */
   owner: Person | null;
   /** The git author, or null for the user. */
   person: Person | null;
-  /** The same for all verdicts that name one person, session or tool. Guesses are kept apart from what is proven. */
+  /**
+   * The key is equal for all verdicts that name one person, session or tool. Guesses are kept apart from what is
+   * proven.
+   */
   key: string;
 }
 
 /** The lines of one contributor. */
 export interface Contribution {
-  /** Their latest. */
+  /** The contributor's latest verdict. */
   verdict: Verdict;
   lines: number;
-  /** For a session: the purpose of the turn with most of its lines. Null when no words of it are known. */
+  /** The purpose of the turn that wrote most of a session's lines. It is null when no words of that turn are known. */
   prompt: string | null;
 }
 
@@ -50,7 +53,7 @@ function describeContributor(verdict: Verdict): Contributor {
   };
 }
 
-/** The same for all verdicts of one session, be they proven, guessed or mixed. */
+/** Returns a key that is equal for all verdicts of one session, whether they are proven, guessed or mixed. */
 export function sessionKey(verdict: Verdict): string {
   return sessionOf(verdict) ?? contributorOf(verdict).key;
 }
@@ -59,12 +62,12 @@ export function sessionKey(verdict: Verdict): string {
 export interface Run<Line> {
   start: number;
   end: number;
-  /** That of the first line. */
+  /** The verdict of the first line. */
   verdict: Verdict;
   lines: Line[];
 }
 
-/** Joins neighbouring lines that have the same verdict, or else the same key. */
+/** Joins neighbouring lines that have the same key. By default, a line's key is its verdict. */
 export function runsOf<Line extends { number: number; verdict: Verdict }>(
   lines: readonly Line[],
   keyOf: (line: Line) => unknown = ({ verdict }) => verdict,
@@ -95,7 +98,7 @@ export function countVerdicts(lines: readonly { verdict: Verdict }[]): Map<Verdi
   return counts;
 }
 
-/** Each verdict that an answer about these files rests on, once. */
+/** Returns each distinct verdict that an answer about these files rests on. */
 export function verdictsIn(files: readonly TouchedFile[]): Verdict[] {
   const onLines = concat(files.map(({ lines }) => [...countVerdicts(lines).keys()]));
   return unique([...onLines, ...files.flatMap(({ removed = [], lastTouched }) => [...removed, lastTouched])]);
@@ -109,7 +112,9 @@ export interface TouchedFile {
   wholeChanges?: Verdict[];
 }
 
-/** The verdicts that put an agent's hand on the file: on added lines, on removed ones, or on the file as a whole. */
+/**
+ * Returns the file's verdicts that name an agent: those on added lines, on removed lines, and on the file as a whole.
+ */
 export function agentVerdicts({ lines, removed = [], lastTouched, wholeChanges = [] }: TouchedFile): Verdict[] {
   return [...lines.map((line) => line.verdict), ...removed, ...wholeChanges, lastTouched].filter(isAgent);
 }

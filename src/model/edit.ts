@@ -1,36 +1,44 @@
 import type { EventSource, Outcome, Subagent } from './provenance.ts';
 
-/** Stands in stored text for a secret. It never spans lines, and matches any text when lines are compared. */
+/** This mark stands in stored text for a secret. It never spans lines, and matches any text when lines are compared. */
 export const REDACTED = '[redacted]';
 
 export interface Hunk {
   /** Where the hunk starts in the text after the edit, from 1. */
   start: number;
-  /** Each begins with ' ', '-' or '+' and has no newline. Claude Code's patches show leading tabs as spaces. */
+  /** Each line begins with ' ', '-' or '+' and has no newline. Claude Code's patches show leading tabs as spaces. */
   lines: string[];
 }
 
 /** What is known of an edit's text, from the most exact form to the least. Newlines are LF. */
 export type EditContent =
   /**
-   * Whole lines with their context. No hunks means that nothing changed. With `copiedFrom`, here and in a `write`, the
-   * agent wrote the text to that temporary file first.
+   * A patch has whole lines with their context, and no hunks if nothing changed. Here and in a `write`, `copiedFrom`
+   * names a temporary file that the agent wrote the text to first.
    */
   | { form: 'patch'; hunks: Hunk[]; copiedFrom?: string }
-  /** The tool's input alone: pieces of text, which may start and end inside a line, replaced in order. */
+  /**
+   * Only the tool's input is known: pieces of text that were replaced in order. A piece may start and end inside a
+   * line.
+   */
   | { form: 'replace'; replacements: Replacement[] }
   /**
-   * The whole new text. `created` is null when the source does not say whether the file was there before. `kept` has
-   * the indexes of lines that the agent had been shown there, and `doubted` of those that it may have been shown. With
-   * the strength `likely`, `doubted` is empty and stands for every other line.
+   * The whole new text is known. `created` is null when the source does not say whether the file was there before.
+   * `kept` has the indexes of lines that the agent had been shown there, and `doubted` of those that it may have been
+   * shown. With the strength `likely`, `doubted` is empty and stands for every other line.
    */
   | { form: 'write'; text: string; created: boolean | null; kept?: number[]; doubted?: number[]; copiedFrom?: string }
   /**
-   * A shell command that spells out `texts`, escapes resolved. Its `reach` says which lines it can have changed:
-   * only those `texts` themselves; lines in which one of them took the place of other text (`marked`), or with no
-   * texts, lines that were reworked; either of the two, in any number of places (`pieces`); only the `layout` of lines;
-   * new lines at the file's `end`; or `any`. With `files`, the path is a folder, and the command ran on some of the files below it
-   * that fit this pattern, in which `*` is any text.
+   * A shell command spelled out `texts`, whose escapes are resolved here. `reach` says which lines it can have changed:
+   * - `texts`: only those texts themselves.
+   * - `marked`: lines in which one of the texts took the place of other text. With no texts, lines that were reworked.
+   * - `pieces`: lines of either kind, in any number of places.
+   * - `layout`: only the layout of lines.
+   * - `end`: new lines at the file's end.
+   * - `any`: any line.
+   *
+   * If `files` is set, the path is a folder, and the command ran on some of the files below it that fit this pattern,
+   * in which `*` is any text.
    */
   | {
       form: 'command';
@@ -43,7 +51,10 @@ export type EditContent =
   | { form: 'delete' }
   /** Git threw the file's uncommitted changes away. This authors nothing. */
   | { form: 'restore' }
-  /** Path and time only, with whatever start of the old and the new text a log line kept. `filtered` is never stored. */
+  /**
+   * Only the path and the time are known, with whatever start of the old and the new text a log line kept. `filtered`
+   * is never stored.
+   */
   | { form: 'touch'; oldStart?: string; newStart?: string; filtered?: true };
 
 /** A line's place in its edit: indexes into `editRows(edit.content)`, from 0. */
@@ -59,23 +70,26 @@ export interface Replacement {
 }
 
 /**
- * How sure it is that Claude, and not a person saving at that moment, made a change that was seen around a shell
+ * How sure it is that the agent, and not a person saving at that moment, made a change that was seen around a shell
  * command. It caps the verdict of every line that the edit explains.
  */
 export type Strength = 'certain' | 'likely' | 'unknown';
 
 export interface FileEdit {
-  /** Absolute and canonical. A `delete`, `copy` or `restore` may name a folder, and then covers all below it. */
+  /**
+   * The path is absolute and canonical. A `delete`, `copy` or `restore` may name a folder, and then covers all below
+   * it.
+   */
   path: string;
   content: EditContent;
   strength: Strength;
 }
 
-/** What the tool that made an edit does besides. Each agent's adapter knows this of its own tools. */
+/** The side effects of the tool that made an edit. Each agent's adapter knows them for its own tools. */
 export interface EditTraits {
-  /** It writes every line of the file anew. */
+  /** The tool writes every line of the file anew. */
   replacesWholeFile: boolean;
-  /** In a file with mixed line endings it may change those of lines that it does not show. */
+  /** In a file with mixed line endings, the tool may change the endings of lines that its patch does not show. */
   mayEvenOutLineEndings: boolean;
   /** The agent's log does not say whether a call was allowed and worked, so only the edit's text can show that. */
   lacksResult?: true;
@@ -83,13 +97,13 @@ export interface EditTraits {
 
 /** A stored edit, with what a verdict says about its event. */
 export interface Edit extends FileEdit, EditTraits {
-  /** Unique in the store, and rising in the order of ingestion. */
+  /** The id is unique in the store, and ids rise in the order of ingestion. */
   id: number;
   event: string;
   /** The id of the agent's adapter. */
   agent: string;
   source: EventSource;
-  /** The audit log that it came from. */
+  /** The audit log that the edit came from. */
   log: string | null;
   /** When the call was made. */
   time: number;
@@ -98,14 +112,17 @@ export interface Edit extends FileEdit, EditTraits {
   outcome: Outcome;
   tool: string | null;
   session: string | null;
-  /** For a log with no session ids: a label for the run of activity between idle gaps. */
+  /** When a log has no session ids, this label names the period of activity between two long pauses. */
   inferredSession: string | null;
   subagent: Subagent | null;
   prompt: string | null;
   model: string | null;
 }
 
-/** Changes every text that an edit holds. A hunk is one text, without its signs, and `change` has to keep its lines. */
+/**
+ * Applies `change` to every text that an edit holds. A hunk is passed as one text, without its signs, so `change` must
+ * keep the number of lines.
+ */
 export function mapTexts(content: EditContent, change: (text: string) => string): EditContent {
   switch (content.form) {
     case 'patch':

@@ -19,11 +19,14 @@ export const EVENT_KINDS = [
 
 /**
  * `instructions`: a CLAUDE.md or rule file entered the context. `subagent`: one was started. `tool`: any other call.
- * `stop`: Claude finished its turn. `gap`: the recorder could not see what a command changed under `path`.
+ * `stop`: the agent finished its turn. `gap`: the recorder could not see what a command changed under `path`.
  */
 export type EventKind = (typeof EVENT_KINDS)[number];
 
-/** One thing Claude did. Times are milliseconds since 1970; paths are absolute and canonical (see `canonicalPath`). */
+/**
+ * One thing that happened in a session. Times are milliseconds since 1970; paths are absolute and canonical (see
+ * `canonicalPath`).
+ */
 export interface AgentEvent {
   /** The tool-use id or prompt id where there is one, so that the same event from two sources is one event. */
   id: string;
@@ -35,17 +38,17 @@ export interface AgentEvent {
   time: number;
   /** False when the source has no times, and `time` is only a moment by which the event had happened. */
   timed: boolean;
-  /** When its result came back. */
+  /** When the call's result came back. */
   ended: number | null;
-  /** Claude Code's own id of the session that made the event, never that of a fork that copied it. */
+  /** The agent's own id of the session that made the event, never that of a fork that copied it. */
   session: string | null;
-  /** For a log with no session ids: a label for the run of activity between idle gaps. */
+  /** When a log has no session ids, this label names the period of activity between two long pauses. */
   inferredSession: string | null;
-  /** True when it was read from a fork's copy of the history, which may have lost the session and the prompt. */
+  /** True when the event was read from a fork's copy of the history, which may have lost the session and the prompt. */
   copied: boolean;
-  /** Who made the call; for the two subagent kinds, the one that started or stopped. */
+  /** The subagent that made the call. For the two subagent kinds, it is the subagent that started or stopped. */
   subagent: Subagent | null;
-  /** The id of the user's prompt that caused it, also for the calls of a subagent. */
+  /** The id of the user's prompt that caused the event. A subagent's calls have it too. */
   prompt: string | null;
   model: string | null;
   permissionMode: string | null;
@@ -56,15 +59,16 @@ export interface AgentEvent {
   /** True when a log cut the path short, so that only its start is known. */
   pathIsCut: boolean;
   outcome: Outcome;
-  /** The prompt, the shell command, the subagent's task or the reason for a gap. Redacted once stored. */
+  /** The prompt, the shell command, the subagent's task or the reason for a gap. It is redacted when it is stored. */
   text: string | null;
   /** What the call wrote, or would have written had it not failed. */
   edits: FileEdit[];
   /** True when `edits` come from seeing the files before and after the call, not from its input alone. */
   observed: boolean;
   /**
-   * On a prompt, the `proposal` that it replies to (see `mayBeReply`). On a call, the `narration` since the last call
-   * that took any, and the `task`, `plan`, `answer` or `feedback` that it holds. Cut and redacted once stored.
+   * The words that explain the event. A prompt has the `proposal` that it replies to (see `mayBeReply`). A call has the
+   * `narration` that no earlier call has taken, and any `task`, `plan`, `answer` or `feedback` that it holds. They are
+   * cut and redacted when they are stored.
    */
   reasons: Reason[];
 }
@@ -72,16 +76,16 @@ export interface AgentEvent {
 /** An event without what is stored in tables of its own. */
 export type BareEvent = Omit<AgentEvent, 'edits' | 'observed' | 'reasons'>;
 
-/** The recorder and audit logs are Claude Code's alone. */
+/** The id of Claude Code's adapter. Events from the recorder and from audit logs always have it. */
 export const CLAUDE_CODE = 'claude-code';
 
 /** What is known of one subagent. Each source fills in what it can. */
 export interface SubagentRecord extends Subagent {
   task: string | null;
   session: string | null;
-  /** The user's prompt under which it was first started. */
+  /** The user's prompt under which the subagent was first started. */
   prompt: string | null;
-  /** The tool-use id of the call that started it. */
+  /** The tool-use id of the call that started the subagent. */
   call: string | null;
   /** The subagent that made that call, if the main agent did not. */
   parent: string | null;
@@ -93,20 +97,23 @@ export type TitleKind = 'custom' | 'generated' | 'summary';
 export interface SessionFacts {
   title?: string;
   titleKind?: TitleKind;
-  /** The path of its log. */
+  /** The path of the session's log. */
   transcript?: string;
-  /** It is kept as the turn's `summary` if the turn edited, so report the turn's events first. */
+  /**
+   * The message is kept as the turn's `summary` only if the turn edited a file, so a reader must report the turn's
+   * events first.
+   */
   closing?: ClosingMessage;
 }
 
-// Events with no id of their own get one that a transcript and a hook both arrive at.
+// These events have no id of their own. They get one that a transcript and a hook can both work out.
 export const subagentStartId = (agent: string): string => `subagent:${agent}`;
 export const subagentStopId = (agent: string): string => `subagent-stop:${agent}`;
 export const stopId = (prompt: string): string => `stop:${prompt}`;
 export const instructionsId = (session: string | null, agent: string | null, path: string): string =>
   `instructions:${agent ?? session}:${path}`;
 
-/** An event with nothing known beyond `fields`. */
+/** Makes an event with nothing known beyond `fields`. */
 export function newEvent(
   fields: Pick<AgentEvent, 'id' | 'kind' | 'source' | 'time'> & Partial<AgentEvent>,
 ): AgentEvent {

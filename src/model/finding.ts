@@ -3,7 +3,7 @@ export interface Finding {
   topic: 'sources' | 'recorder' | 'git-hooks' | 'store';
   status: 'ok' | 'warning' | 'problem';
   text: string;
-  /** What to do about it. */
+  /** What the user can do about the finding. */
   fix: string | null;
 }
 
@@ -19,12 +19,12 @@ export function findingsOn(topic: Finding['topic']): {
   };
 }
 
-/** "1 call", "2 calls". */
+/** Formats a count with its noun, as in "1 call" and "2 calls". */
 export function amountOf(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
-/** UTC to the minute. */
+/** Formats a time in UTC, to the minute. */
 export function minuteOf(time: number): string {
   return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 }

@@ -1,4 +1,4 @@
-/** From the most trusted to the least. */
+/** The sources are in order from the most trusted to the least. */
 export const EVENT_SOURCES = ['transcript', 'hook', 'audit-log'] as const;
 
 export type EventSource = (typeof EVENT_SOURCES)[number];

@@ -28,6 +28,6 @@ export interface Gate {
   withholds(path: string): boolean;
   /** Redacts a commit message, or a teammate's prompt, as far as the reader needs it. */
   redactProse(text: string): string;
-  /** Redacts the text of a file likewise. Its lines keep their numbers. */
+  /** Redacts the text of a file as far as the reader needs it. The lines keep their numbers. */
   redactCode(text: string): string;
 }

@@ -1,13 +1,13 @@
 /**
  * The user's words are a `prompt`, `feedback` given with a refusal, or an `answer` to the agent's question. The agent's
- * are the `proposal` that a short prompt replies to, a `plan` that was approved, `narration` on the way to a call,
- * the `task` that it gives a subagent, and the `summary` with which it closes a turn that edited. A `document` is the
- * opening of one that a prompt named.
+ * are the `proposal` that a short prompt replies to, a `plan` that was approved, `narration` on the way to a call, the
+ * `task` that it gives a subagent, and the `summary` with which it closes a turn that edited. A `document` is the
+ * opening of a document that a prompt named.
  */
 export type ReasonKind =
   'prompt' | 'feedback' | 'answer' | 'proposal' | 'plan' | 'narration' | 'task' | 'document' | 'summary';
 
-/** Words that explain an edit. Never the model's thinking. */
+/** A reason is words that explain an edit. It never holds the model's thinking. */
 export interface Reason {
   kind: ReasonKind;
   text: string;

@@ -3,7 +3,7 @@ import { UserError } from '../util/errors.ts';
 /** The change that a report is about. */
 export type ReportScope = 'staged' | 'worktree' | { range: string };
 
-/** The scope that a user's options name, if they name one. */
+/** Returns the scope that a user's options name, if they name one. */
 export function chooseScope(
   range: string | undefined,
   { staged, worktree }: { staged?: boolean; worktree?: boolean },

@@ -1,6 +1,6 @@
 import type { Verdict } from './verdict.ts';
 
-/** The session that a verdict names, real or inferred from a log's pauses, of whichever agent. */
+/** Returns the agent's session that a verdict names. That may be a session inferred from the pauses in an audit log. */
 export function sessionOf({ actor, session, edit }: Verdict): string | null {
   return actor === 'human' || actor === 'unknown' ? null : (session ?? edit?.inferredSession ?? null);
 }

@@ -1,9 +1,11 @@
 import type { Person } from './verdict.ts';
 
-/** How much a ref holds. `lines` counts those tied to an edit, once for each commit that added them. */
+/**
+ * How much a ref holds. `lines` counts the added lines that are tied to an edit, once for each commit that added them.
+ */
 export interface Tally {
   lines: number;
-  /** The same for removed lines. */
+  /** The removed lines that are tied to an edit, counted in the same way. */
   removed: number;
   files: number;
   commits: number;
@@ -15,7 +17,9 @@ export interface PushResult {
   remote: string;
   ref: string;
   dryRun: boolean;
-  /** With `dryRun`, what would happen. `absent`: there is no ref, and nothing to put in one. */
+  /**
+   * With `dryRun`, the outcome is what would happen. `absent` means that there is no ref, and nothing to put in one.
+   */
   outcome: 'published' | 'unchanged' | 'retracted' | 'absent';
   /** What the ref holds afterwards. */
   holds: Tally;
@@ -31,15 +35,15 @@ export interface PushResult {
 }
 
 export interface PulledRef {
-  /** Its name on the remote. */
+  /** The ref's name on the remote. */
   ref: string;
-  /** `newer`: of a format that this version cannot read. */
+  /** `newer` means that the ref has a format that this version cannot read. */
   status: 'ok' | 'newer' | 'invalid';
   publisher: Person | null;
   mine: boolean;
   changed: boolean;
   holds: Tally;
-  /** How many of its files are too large or ill-formed, and so ignored. */
+  /** How many of the ref's files are too large or ill-formed, and so ignored. */
   unreadable: number;
 }
 

@@ -2,7 +2,10 @@ import { groupBy, sum } from '../util/collections.ts';
 import { agentName, isOtherAgent } from './agent.ts';
 import type { Actor, Verdict } from './verdict.ts';
 
-/** Who has a share of their own: an actor, or another agent by its name, which is then not among the bots. */
+/**
+ * A party is anyone who gets a share of the lines: an actor, or a named agent other than Claude. Such an agent is not
+ * counted among the bots.
+ */
 export type Party = Actor | `agent:${string}`;
 
 /** How a line counts in every share and total. */
@@ -12,7 +15,10 @@ export interface Part {
   isGuess: boolean;
   /** The line is a person's only because no evidence covers it. */
   isUncovered: boolean;
-  /** The line is uncovered, and new enough for Claude Code to have written it. It is not shown among people's. */
+  /**
+   * The line is uncovered, and new enough for Claude Code to have written it. Such a line is not shown among people's
+   * lines.
+   */
   isUnrecorded: boolean;
 }
 
@@ -32,7 +38,7 @@ export function isUnrecorded({ actor, covered, time }: Verdict): boolean {
   return actor === 'human' && !covered && time >= FIRST_RELEASE_OF_CLAUDE_CODE;
 }
 
-/** `verdicts` has one item for each line. */
+/** Counts lines by their verdicts. `verdicts` must have one item for each line. */
 export function tally(verdicts: Iterable<Verdict>): Tally {
   return [...groupBy(verdicts, (verdict) => verdict)].map(([one, { length }]) => ({ ...partOf(one), lines: length }));
 }
@@ -50,7 +56,7 @@ export function isGuess({ actor, confidence, basis, author, tool }: Verdict): bo
   return actor === 'claude' || (actor === 'bot' && !(basis === 'commit' && author.name.includes(tool ?? '')));
 }
 
-/** The files that shares are taken of, and the generated ones that stand apart. Where all are generated, none does. */
+/** Separates the files that count in shares from the generated ones. If all the files are generated, they all count. */
 export function splitGenerated<File extends { generated: boolean }>(
   files: readonly File[],
 ): { counted: File[]; apart: File[] } {

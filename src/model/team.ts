@@ -2,7 +2,7 @@ import { maxBy } from '../util/collections.ts';
 import type { Subagent } from './event.ts';
 import type { Commit, Confidence, Verdict } from './verdict.ts';
 
-/** Stand among fingerprints for the two ends of a file, and for a line that holds a secret. */
+/** In a list of fingerprints, these marks stand for the two ends of a file, and for a line that holds a secret. */
 export const FILE_START = '^';
 export const FILE_END = '$';
 export const WITHHELD = '?';
@@ -16,7 +16,7 @@ export interface TeamEdit {
   session: string | null;
   subagent: Subagent | null;
   model: string | null;
-  /** Null when the source has no times. */
+  /** The time is null when the source has no times. */
   time: number | null;
   prompt: string | null;
 }
@@ -25,14 +25,14 @@ export interface TeamEdit {
 export interface TeamHunk {
   /** The index of the first added line in the text after the change, from 0. */
   start: number;
-  /** The neighbours in that text, in reading order. */
+  /** The lines above and below the hunk in that text, in reading order. */
   above: string[];
   below: string[];
   removed: string[];
   added: string[];
-  /** For each added line, its edit. Null for one that nothing ties to an agent. */
+  /** The edit behind each added line, or null for a line that nothing ties to an agent. */
   edits: (TeamEdit | null)[];
-  /** The same for each removed line. */
+  /** The edit behind each removed line, or null likewise. */
   removers: (TeamEdit | null)[];
 }
 
@@ -43,23 +43,26 @@ export interface TeamChange {
   /** The file's former name, if the commit renamed it. */
   from: string | null;
   hunks: TeamHunk[];
-  /** The edit that had the last hand in it, or null for a person. Earlier versions did not say. */
+  /**
+   * The edit that changed the file last in this commit, or null if a person did. Refs from earlier versions leave it
+   * out.
+   */
   last?: TeamEdit | null;
 }
 
 export interface TeamFile {
   path: string;
-  /** Oldest first. */
+  /** The changes are oldest first. */
   changes: TeamChange[];
 }
 
-/** What the publisher's machine made of a commit that names a tool. */
+/** What the publisher's own evidence says about a commit whose trailer names a tool. */
 export interface TeamTrailer {
   commit: string;
   authored: number;
-  /** False when the guess stands for all of its files, as it would with no evidence. */
+  /** False when the trailer applies to all of the commit's files, as it would with no evidence. */
   clearsAny: boolean;
-  /** By agent: the fingerprints of the paths that are guessed to be its work. */
+  /** For each agent, the fingerprints of the paths that are guessed to be its work. */
   stands: Map<string, string[]>;
 }
 
@@ -69,7 +72,7 @@ export interface Period {
   to: number;
 }
 
-/** Each once, in order of appearance. */
+/** Returns each distinct edit behind these changes, in order of appearance. */
 export function editsOf(changes: readonly TeamChange[]): TeamEdit[] {
   const edits = changes.flatMap(({ hunks, last }) => [
     ...hunks.flatMap((hunk) => [...hunk.edits, ...hunk.removers]),
@@ -85,11 +88,14 @@ export type TeamMatch = Pick<Verdict, 'actor' | 'confidence' | 'session' | 'suba
 
 /** Who others' evidence says is behind a change to a file. */
 export interface TeamMatches<Match = TeamMatch> {
-  /** By index in the text after it. */
+  /** The added lines, by their index in the text after the change. */
   added: ReadonlyMap<number, Match>;
-  /** By index in the text before it. A diff decides which lines count as removed; ask about any of them. */
+  /**
+   * The removed lines, by their index in the text before the change. Diffs differ in which lines they call removed, so
+   * a caller may ask about any line.
+   */
   removed: ReadonlyMap<number, Match>;
-  /** Who had the last hand in it, unless a person may have. */
+  /** Who changed the file last in this commit. It is undefined if that may have been a person. */
   last: Match | undefined;
 }
 
@@ -109,10 +115,10 @@ export function newestOf<Match extends { time: number | null }>(matches: Iterabl
 
 /** Evidence that reached this repository through git. */
 export interface TeamEvidence {
-  /** For a commit's change to the file at `path`. */
+  /** Returns what the evidence says about a commit's change to the file at `path`. */
   matchesIn(change: { commit: Commit; path: string; before: string; after: string }): TeamMatches;
-  /** Whether it holds a record of the commit's author from that time. */
+  /** Whether the evidence holds a record of the commit's author from that time. */
   coversAuthor(commit: Commit): boolean;
-  /** Whether it shows that the commit's trailer for this agent does not stand for this file. */
+  /** Whether the evidence shows that the commit's trailer for this agent does not apply to this file. */
   clears(commit: Commit, path: string, agent: string): boolean;
 }

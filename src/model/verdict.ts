@@ -17,15 +17,18 @@ export interface Commit {
   parents: string[];
   author: Person;
   committer: Person;
-  /** Milliseconds since 1970, in whole seconds. */
+  /** The times are milliseconds since 1970, but git keeps only whole seconds. */
   authored: number;
   committed: number;
   subject: string;
-  /** The co-authors and tools that its message credits. */
+  /** The co-authors and tools that the commit's message credits. */
   trailers: string[];
-  /** The ids of the checkpoints of Entire's that its message names, if it names any. */
+  /** The ids of Entire's checkpoints that the message names, if it names any. */
   checkpoints?: string[];
-  /** For a squash with trailers: those of each commit that its message lists. Otherwise empty. */
+  /**
+   * If the commit is a squash with trailers, this has the trailers of each commit that its message lists. Otherwise it
+   * is empty.
+   */
   squashed: string[][];
   /** The subjects of the commits that a squash's message lists. */
   squashedSubjects?: string[];
@@ -39,39 +42,39 @@ export interface Verdict {
   basis: Basis;
   /** False when the git author stands only because there is no record of that person's agents from that time. */
   covered: boolean;
-  /** Null when not committed. */
+  /** The commit is null for a line that is not committed. */
   commit: Commit | null;
   /** The git author, or the current user for what is not committed. */
   author: Person;
   /** Whether `author` is the current user. */
   mine: boolean;
-  /** Of the edit, else of the commit, else the file's modification time. */
+  /** The time of the edit if there is one, else that of the commit, else the file's modification time. */
   time: number;
   /** Layout is all that this change did to the line. */
   reformatted: boolean;
   /** For text restored from an earlier version: the commit that had added it. */
   restoredFrom?: Commit | null;
-  /** The edit behind it, if that is in this user's store or in a checkpoint. */
+  /** The edit behind the verdict, if that is in this user's store or in a checkpoint. */
   edit: Edit | null;
   session: string | null;
   subagent: Subagent | null;
   model: string | null;
-  /** For `bot`: the tool's name. */
+  /** The tool's name, when the actor is `bot`. */
   tool: string | null;
-  /** For source `shared`. */
+  /** Where the evidence came from, when the source is `shared`. */
   shared: SharedEvidence | null;
 }
 
 export interface SharedEvidence {
-  /** Whose evidence it is. */
+  /** The person who shared the evidence. */
   by: Person;
-  /** Nothing shows whose it is, and `by` only says so. */
+  /** Nothing shows who shared the evidence, and `by` holds a placeholder that says so. */
   isAnonymous?: true;
-  /** The prompt, if they chose to publish it. A checkpoint's words are kept with its edit instead. */
+  /** The prompt, if its author chose to publish it. A checkpoint's words are kept with its edit instead. */
   prompt: string | null;
-  /** It is a note of git-ai's. */
+  /** The evidence is a git-ai note. */
   isNote?: true;
-  /** It is this checkpoint of Entire's. The store with its edit and words is in `folder`. */
+  /** The evidence is this checkpoint of Entire's. The store with its edit and words is in `folder`. */
   checkpoint?: { id: string; folder: string };
 }
 
@@ -80,11 +83,11 @@ export function isClaude({ actor }: Verdict): boolean {
 }
 
 export interface BlamedLine {
-  /** From 1. */
+  /** Line numbers count from 1. */
   number: number;
   text: string;
   verdict: Verdict;
-  /** Its place in `verdict.edit`. Null when there is no edit, or that does not show the line. */
+  /** The line's place in `verdict.edit`. It is null when there is no edit, or when the edit does not show the line. */
   editRow: EditRow | null;
   /** The file's name and the line's number in the change that introduced it. */
   origin: { path: string; number: number };

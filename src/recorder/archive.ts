@@ -11,7 +11,10 @@ export function archiveIfDue(state: string, root: string | null): void {
   if (Math.abs(ageOf(stampFileOf(state))) >= INTERVAL_MS) startArchive(state, root, process.env);
 }
 
-/** With a `root`, it also prepares the answers about that repository. */
+/**
+ * Starts `cc-blame archive` in the background. With a `root`, that command also prepares the answers about the
+ * repository there.
+ */
 export function startArchive(state: string, root: string | null, variables: NodeJS.ProcessEnv): void {
   const program = join(__dirname, 'cc-blame.cjs');
   if (!existsSync(program)) return;

@@ -1,4 +1,4 @@
-// Waits for the end of one session, and then leaves nothing of it in the spool or among the snapshots.
+// This process waits for the end of one session, and then leaves nothing of it in the spool or among the snapshots.
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
@@ -14,7 +14,10 @@ const QUIET_MS = 20_000;
 const MAX_ATTEMPTS = 3;
 
 const [state = '', session = '', folder = '', clientArgument] = process.argv.slice(2);
-/** 0 for a client that does not tell its hooks its process id. Its session is followed only until it goes quiet. */
+/**
+ * The client's process id is 0 if the client does not tell it to its hooks. The session is then followed only until it
+ * goes quiet.
+ */
 const client = Number(clientArgument);
 const pidFile = pidFileOf(state, session);
 const ownsPidFile = (): boolean => readTextOrNull(pidFile) === String(process.pid);

@@ -6,7 +6,10 @@ import { sessionFolder } from '../sources/spool/format.ts';
 import { readTextOrNull, removeFile, writePrivate } from '../util/small-files.ts';
 import { toSafeName } from './saved-watches.ts';
 
-/** Holds the id of the session's cleanup process. Deleting it tells that process that the session has ended. */
+/**
+ * This file holds the id of the session's cleanup process. Deleting the file tells that process that the session has
+ * ended.
+ */
 export const pidFileOf = (state: string, session: string): string => join(sessionFolder(state), toSafeName(session));
 
 /** Starts the session's cleanup process unless it is running. Call it after the hook's record has been written. */

@@ -9,7 +9,10 @@ export interface Failure {
 
 const MAX_LOG_BYTES = 256 * 1024;
 
-/** Never throws: with nowhere to write, the failure shows only as a call that the hook missed. */
+/**
+ * Adds a failure to the recorder's log, and never throws. If the log cannot be written, the failure shows only as a
+ * call that the hook missed.
+ */
 export function logFailure(state: string, error: unknown): void {
   try {
     const log = failureLog(state);
@@ -20,7 +23,7 @@ export function logFailure(state: string, error: unknown): void {
   } catch {}
 }
 
-/** Oldest first. */
+/** Returns the logged failures, oldest first. */
 export function readFailures(state: string): Failure[] {
   const logs = [`${failureLog(state)}.1`, failureLog(state)].filter((log) => existsSync(log));
   return logs

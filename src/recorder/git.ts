@@ -2,11 +2,11 @@ import { gitStart } from '../util/git-start.ts';
 
 /** What `git status` knows of a working tree. Paths are from its root. */
 export interface Status {
-  /** Null before the first commit. */
+  /** The commit is null until the repository has its first one. */
   head: string | null;
   /** Every file that may differ from `head`. */
   dirty: string[];
-  /** Those of them that `head` does not have. */
+  /** The dirty files that `head` does not have. */
   added: string[];
   /** Ignored files and folders. */
   ignored: string[];
@@ -23,7 +23,7 @@ const STATUS = `status --porcelain=v2 -z --branch --no-ahead-behind --untracked-
   --no-renames --ignore-submodules=all`.split(/\s+/);
 /** How many fields come before the path, in each kind of entry. */
 const FIELDS_BEFORE_PATH: Record<string, number> = { '1': 8, u: 10, '?': 1, '!': 1 };
-/** These would point git at another repository or index, as they do inside a git hook. */
+/** These variables would point git at another repository or index, as they do inside a git hook. */
 const REPOSITORY_VARIABLES = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
 
 export function readStatus(root: string, deadline: number): Status {
@@ -43,7 +43,7 @@ export function readStatus(root: string, deadline: number): Status {
   return status;
 }
 
-/** The files that differ between two commits, either of which may be missing. */
+/** Lists the files that differ between two commits, either of which may be missing. */
 export function listChangedFiles(root: string, from: string | null, to: string | null, deadline: number): string[] {
   if (from === to) return [];
   const args = from && to ? ['diff-tree', '--ignore-submodules', from, to] : ['ls-tree', `${from ?? to}`];
@@ -51,7 +51,7 @@ export function listChangedFiles(root: string, from: string | null, to: string |
   return names.toString().split('\0').filter(Boolean);
 }
 
-/** Each file's bytes in `commit`; null where it has no such file. */
+/** Returns each file's bytes in `commit`, or null where the commit has no such file. */
 export function readCommitted(root: string, commit: string, files: string[], deadline: number): (Buffer | null)[] {
   // Git before 2.38 refuses NUL-separated names, and the tree then gets a gap.
   const needsNul = files.some((file) => /[\r\n]/.test(file));
@@ -68,7 +68,7 @@ export function readCommitted(root: string, commit: string, files: string[], dea
   });
 }
 
-/** Every call only reads. Without `--no-optional-locks`, `git status` would rewrite the index. */
+/** Runs a git command that only reads. Without `--no-optional-locks`, `git status` would rewrite the index. */
 function runGit(root: string, args: string[], deadline: number, input?: string): Buffer {
   const { spawnSync } = require('node:child_process') as typeof import('node:child_process');
   const timeout = Math.floor(deadline - Date.now());
@@ -77,7 +77,8 @@ function runGit(root: string, args: string[], deadline: number, input?: string):
   const { cwd, first } = gitStart(root);
   const { status, stdout, stderr, error } = spawnSync('git', [...first, '--no-optional-locks', ...args], {
     cwd,
-    // Git 2.29 lacks the first variable, so the second bars a partial clone from its remote.
+    // A partial clone must not fetch from its remote. Git 2.29 ignores `GIT_NO_LAZY_FETCH`, so all protocols are barred
+    // too.
     env: { ...env, GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' },
     input,
     timeout,

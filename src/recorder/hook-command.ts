@@ -6,7 +6,10 @@ export interface HookCommand {
   args?: string[];
 }
 
-/** Ends the recorder's command, and tells it from other hooks wherever cc-blame was installed at the time. */
+/**
+ * This mark ends the recorder's command. It tells the recorder from other hooks, wherever cc-blame was installed at the
+ * time.
+ */
 export const RECORDER_MARK = '# cc-blame';
 
 export function isRecorder(handler: Fields): handler is Fields & HookCommand {
@@ -15,7 +18,10 @@ export function isRecorder(handler: Fields): handler is Fields & HookCommand {
   return typeof command === 'string' && typeof last === 'string' && last.endsWith(RECORDER_MARK);
 }
 
-/** The paths in a command that `init` wrote. `findsNode` says that it turns to the PATH once its Node is gone. */
+/**
+ * Returns the paths in a command that `init` wrote. `findsNode` says that the command uses the Node on the PATH once
+ * its own is gone.
+ */
 export function parseHookCommand({ command, args }: HookCommand): {
   node?: string;
   recorder?: string;
@@ -26,7 +32,7 @@ export function parseHookCommand({ command, args }: HookCommand): {
   return { node, recorder, state, findsNode: command.includes('|| node=node') };
 }
 
-/** The words in single quotes, which is how cc-blame writes paths for the shell. */
+/** Returns the words in single quotes, which is how cc-blame writes paths for the shell. */
 export function findQuotedWords(text: string): string[] {
   return (text.match(/(?:'[^']*'|\\')+/g) ?? []).map((word) => word.slice(1, -1).replaceAll("'\\''", "'"));
 }

@@ -1,4 +1,5 @@
-// The Claude Code hook. It starts for every tool call, so it loads little, prints nothing and always exits with 0.
+// This is the Claude Code hook. It starts for every tool call, so it loads little, prints nothing and always exits with
+// 0.
 import { readSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { parseObject } from '../sources/records.ts';
@@ -22,7 +23,7 @@ try {
 } catch (error) {
   logFailure(state, error);
 }
-// Nothing is pending, and this spares Node its tidying up.
+// Nothing is pending, and exiting at once saves the time that Node takes to shut down.
 process.exit(0);
 
 function readPayload(): Record<string, unknown> {

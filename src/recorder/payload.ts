@@ -8,11 +8,17 @@ const RECORDED_FIELDS =
   session_title tool_name tool_use_id duration_ms is_interrupt`.split(/\s+/);
 const RECORDED_RESULT_FIELDS = ['agentId', 'agentType', 'backgroundTaskId', 'taskId', 'interrupted', 'plan', 'answers'];
 const FEEDBACK = /^The user doesn't want.*the user said:/;
-/** A batch lists calls that no other hook reports, and only their wording tells them from the rest. */
+/**
+ * A `PostToolBatch` hook lists the refused calls, which no other hook reports. Only the wording of their results tells
+ * them from the other calls.
+ */
 const REFUSAL =
   /^(?:<tool_use_error>|Permission (?:to|for) |Claude requested permissions|The user doesn't want|PreToolUse:|Hook PreToolUse|This (?:Bash )?command (?:requires|contains)|[^\n]{0,300} was blocked\. For security)/;
 
-/** What is worth keeping of a hook's payload: no output of tools, and no text of sensitive files. Null for nothing. */
+/**
+ * Returns the part of a hook's payload that is worth keeping, or null if no part is. The output of tools and the text
+ * of sensitive files are left out.
+ */
 export function trimPayload(payload: Fields): Fields | null {
   const kept = pick(payload, RECORDED_FIELDS);
   const cwd = nameOf(payload.cwd);
@@ -26,7 +32,7 @@ export function trimPayload(payload: Fields): Fields | null {
     }));
     return refused.length ? { ...kept, tool_calls } : null;
   }
-  // The next prompt may be a reply to it.
+  // Claude's last message is kept because the next prompt may be a reply to it.
   if (payload.hook_event_name === 'Stop') kept.last_assistant_message = payload.last_assistant_message;
   if (Array.isArray(payload.background_tasks)) {
     kept.background_tasks = listOf(payload.background_tasks).map((task) => pick(task, ['id', 'status']));
@@ -41,7 +47,7 @@ function trimCall({ tool_input, tool_response }: Fields, cwd: string | null): Fi
   if (file && isSensitivePath(canonicalPath(file, cwd))) return { tool_input: { file_path: file }, withheld: true };
   const isEdit = 'structuredPatch' in result || 'updated_file' in result;
   if (!isEdit) return { tool_input, tool_response: pick(result, RECORDED_RESULT_FIELDS) };
-  // The original can be megabytes, and a patch makes it needless.
+  // The original file can be megabytes, and a patch makes it needless.
   const hasPatch = listOf(result.structuredPatch).length > 0;
   return { tool_input, tool_response: hasPatch ? { ...result, originalFile: null } : result };
 }

@@ -1,5 +1,5 @@
-// The plugin's hook. Claude Code runs it beside any that `init` installed, and two recorders would race for one
-// command's snapshot. So this one records only where the other does not.
+// This is the plugin's hook. Claude Code runs it beside any hook that `init` installed, and two recorders would race
+// for one command's snapshot. So this one records only where the other does not.
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { fieldsOf, listOf } from '../sources/json.ts';

@@ -62,7 +62,7 @@ function isOver({ hook: start, background }: Watch, hook: Fields): boolean {
   return hook.agent_id === start.agent_id && !joinsTurn;
 }
 
-/** A file for each record: writers need no lock, and a record that has been ingested can simply be deleted. */
+/** Each record gets a file of its own, so that writers need no lock and an ingested record can simply be deleted. */
 function writeToSpool(state: string, entry: SpoolRecord): void {
   const name = `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2, 8)}.json`;
   writePrivate(join(spoolFolder(state), name), `${JSON.stringify(entry)}\n`);

@@ -7,16 +7,19 @@ import { readTextOrNull } from '../util/small-files.ts';
 const MAX_TREES = 3;
 const MAX_SUBMODULES = 20;
 const MAX_MENTIONS = 40;
-/** A folder that the command enters, or a path that can lead out of where it starts. */
+/** This pattern finds a folder that the command enters, or a path that can lead out of where it starts. */
 const MENTION =
   /(?:\b(?:cd|pushd)|\s-C)\s+(?:"([^"]+)"|'([^']+)'|([^\s;&|)]+))|(?<=^|[\s='"(>])((?:~|\.\.|[A-Za-z]:)?\/[^\s;&|)'"]+)/g;
 
-/** The top of the working tree that `place` lies in. A whole file system that is kept in git is no project. */
+/** Returns the top of the working tree that `place` lies in. A whole file system that is kept in git is no project. */
 export function findRoot(place: string): string | null {
   return findEnclosingRepository(canonicalPath(place), ['/']);
 }
 
-/** The working trees that a command is likely to change: where it starts, those that it mentions, and their submodules. */
+/**
+ * Returns the working trees that a command is likely to change: where it starts, those that it mentions, and their
+ * submodules.
+ */
 export function findRootsToWatch(command: string, cwd: string): string[] {
   const home = process.env.HOME ?? process.env.USERPROFILE ?? '~';
   const mentioned = [...command.matchAll(MENTION)]
@@ -39,7 +42,7 @@ export function findRootsToWatch(command: string, cwd: string): string[] {
   return [...roots];
 }
 
-/** Their paths from `root`, whether or not they are checked out. */
+/** Returns the paths of the submodules from `root`, whether or not they are checked out. */
 export function listSubmodules(root: string): string[] {
   const entries = (readTextOrNull(`${root}/.gitmodules`) ?? '').matchAll(/^\s*path\s*=\s*(.*\S)/gm);
   return [...entries].map(([, path = '']) => path);

@@ -11,7 +11,7 @@ export interface Watch {
   trees: (TreeSnapshot | { root: string; gap: string })[];
   /** When the recorder let the call go ahead. */
   time: number;
-  /** Set once the call has come back and left a program running. */
+  /** This field is set once the call has come back and left a program running. */
   background?: { task?: string };
 }
 
@@ -51,17 +51,17 @@ export function dropWatch(state: string, session: unknown, call: unknown): void 
   removeFile(watchFileOf(state, session, call));
 }
 
-/** A file among the watches, which is cleared away with them. */
+/** Returns the path of a file in the folder of the watches. Any file there is cleared away with them. */
 export function watchFileOf(state: string, group: unknown, name: unknown): string {
   return join(snapshotFolder(state), `${toSafeName(group)}-${toSafeName(name)}.json`);
 }
 
-/** Null when there is none, or a power cut spoiled its file. */
+/** Returns null when the file is missing, or when a power cut spoiled it. */
 function readWatch(file: string): Watch | null {
   return readJsonOrNull(file) as Watch | null;
 }
 
-/** A name that is safe as part of a file's. */
+/** Turns an id into text that is safe to use in a file's name. */
 export function toSafeName(name: unknown): string {
   return typeof name === 'string' ? name.replace(/\W/g, '_').slice(-110) : '';
 }

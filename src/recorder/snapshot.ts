@@ -9,19 +9,22 @@ export interface TreeSnapshot {
   root: string;
   time: number;
   head: string | null;
-  /** Null for a file that has been deleted. */
+  /** The version is null for a file that has been deleted. */
   dirty: [path: string, version: FileState | null][];
-  /** Ignored paths, which hold files that may be old although they are new to git. */
+  /** The ignored paths. A file under one of them may be old although git sees it for the first time. */
   ignored: string[];
 }
 
 interface FileState {
-  /** Changes whenever the file is written. */
+  /** The stamp changes whenever the file is written. */
   stamp: string;
   text?: string;
 }
 
-/** One side of a comparison. Whatever is known of it: nothing at all, for a large or sensitive file before. */
+/**
+ * What is known of a file on one side of a comparison. Both fields are absent when the content could not be kept, as
+ * for a large file.
+ */
 interface Content {
   bytes?: Buffer;
   text?: string;
@@ -47,8 +50,8 @@ export function takeSnapshot(root: string, deadline: number): TreeSnapshot {
 }
 
 /**
- * What has changed since the snapshot. A file last written before `started` is left out: a person may work on while
- * the command waits for their permission.
+ * Returns what has changed since the snapshot. A file last written before `started` is left out: a person may work on
+ * while the command waits for their permission.
  */
 export function compareWithSnapshot(
   snapshot: TreeSnapshot,
@@ -103,7 +106,10 @@ function statFile(root: string, file: string, deadline: number): Stats | null {
   }
 }
 
-/** The latest time at which a file can have been deleted: when the nearest folder that is still there last changed. */
+/**
+ * Returns the latest time at which a file can have been deleted: when the nearest folder that is still there last
+ * changed.
+ */
 function findDeletionTime(root: string, file: string): number {
   const folder = file.slice(0, Math.max(0, file.lastIndexOf('/')));
   try {
@@ -124,7 +130,10 @@ function isUntouched(version: FileState | null | undefined, stats: Stats | null,
   return version.stamp === stampOf(stats) && !mayHideWrite;
 }
 
-/** Reads files until it has had its fill. */
+/**
+ * Returns a function that reads files until `MAX_TOTAL_BYTES` have been read. A file that is too large gives no
+ * content.
+ */
 function makeFileReader(root: string): (file: string, stats: Stats) => Content {
   let left = MAX_TOTAL_BYTES;
   return (file, stats) => {
@@ -146,7 +155,10 @@ function decodeContent(path: string, bytes: Buffer): Content {
   return text.startsWith('version https://git-lfs') ? {} : { bytes, text };
 }
 
-/** Equal for equal content. Git may hold LF where the working tree has CRLF. */
+/**
+ * Returns a key that is equal for equal content. Line endings are ignored, since git may hold LF where the working tree
+ * has CRLF.
+ */
 function keyOf(content: Content | null): string | undefined {
   return content?.text?.replaceAll('\r\n', '\n') ?? content?.bytes?.toString('latin1');
 }

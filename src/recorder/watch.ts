@@ -11,7 +11,7 @@ import { saveWatch, type Watch, watchFileOf } from './saved-watches.ts';
 import { compareWithSnapshot, takeSnapshot } from './snapshot.ts';
 
 const DEFAULT_BUDGET_MS = 2000;
-/** A tree that was too slow twice running is left alone for this long, so that not every command waits for it. */
+/** A tree that was too slow twice in a row is left alone for this long, so that not every command waits for it. */
 const BACKOFF_MS = 5 * 60_000;
 /** A call that starts later than this has waited for something, and a person had the time to save a file. */
 const MAX_START_DELAY_MS = 1500;
@@ -40,10 +40,10 @@ export function startWatch(state: string, hook: Fields): TreeRecord[] {
   return trees.map(({ root }) => ({ root }));
 }
 
-/** What has changed in those trees. `started` is when the call began to run, where that is known. */
+/** Returns what has changed in the trees of a watch. `started` is when the call began to run, where that is known. */
 export function compareTrees({ hook, trees, time }: Watch, started = Number.NaN): TreeRecord[] {
   const deadline = nextDeadline();
-  // Paths in a command need not spell out an ignored folder that it starts in.
+  // The working folder counts as mentioned, because a command that starts in an ignored folder need not name it.
   const mentions = `${mentionsIn(hook)} ${canonicalPath(String(hook.cwd))}`;
   const waited = started - time > MAX_START_DELAY_MS || undefined;
   return trees.map((before) =>
@@ -53,6 +53,7 @@ export function compareTrees({ hook, trees, time }: Watch, started = Number.NaN)
   );
 }
 
+/** Returns a gap for each tree of a call whose start the recorder missed. */
 export function markTreesUnseen(hook: Fields): TreeRecord[] {
   const gap = 'the working tree was not seen before the command';
   return findRootsToWatch(mentionsIn(hook), String(hook.cwd)).map((root) => ({ root, gap }));

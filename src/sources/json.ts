@@ -5,12 +5,12 @@ export function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** The object, or an empty one for anything else. */
+/** Returns the value if it is an object, and otherwise an empty object. */
 export function fieldsOf(value: unknown): Fields {
   return isFields(value) ? value : {};
 }
 
-/** The objects in an array; none for anything else. */
+/** Returns the objects in an array. Any other value gives an empty list. */
 export function listOf(value: unknown): Fields[] {
   return Array.isArray(value) ? value.filter(isFields) : [];
 }
@@ -23,7 +23,10 @@ export function numberOf(value: unknown): number | null {
   return typeof value === 'number' ? value : null;
 }
 
-/** A string fit to be an id, a name or a path: not empty, not endless, and unchanged by a trip through SQLite. */
+/**
+ * Returns the value if it can serve as an id, a name or a path, which must be neither empty nor very long. Characters
+ * that would not survive in SQLite are replaced.
+ */
 export function nameOf(value: unknown): string | null {
   if (typeof value !== 'string' || value === '' || value.length > 4096) return null;
   return /[\0\p{Surrogate}]/u.test(value) ? value.replace(/[\0\p{Surrogate}]/gu, '\ufffd') : value;

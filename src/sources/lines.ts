@@ -1,20 +1,23 @@
 import fs from 'node:fs';
 import { sha256 } from '../util/sha256.ts';
 
-/** Ten times the longest line seen in a real transcript. */
+/** The limit is ten times the longest line seen in a real transcript. */
 export const MAX_LINE_BYTES = 32 * 2 ** 20;
 
 const CHUNK_BYTES = 2 ** 18;
 const NEWLINE = 10;
 const FINGERPRINT_BYTES = 1024;
 
-/** A log's descriptor, or its bytes where it is not a plain file. */
+/** A log's file descriptor, or the log's bytes where it is not a plain file. */
 export type OpenLog = number | Buffer;
 
 export interface LogLine {
-  /** Without the newline, and valid only until the next line is asked for. Null when the line is too long. */
+  /**
+   * The bytes have no newline, and are valid only until the next line is asked for. They are null when the line is too
+   * long.
+   */
   bytes: Buffer | null;
-  /** The offsets of its first byte and of the next line's. */
+  /** The offsets at which this line and the next one start. */
   start: number;
   end: number;
   /** False for a last line with no newline, which its writer may not have finished. */
@@ -27,7 +30,10 @@ export interface LineOptions {
   chunk?: number;
 }
 
-/** Lends `use` the log: the file at a path, or bytes that are already at hand. */
+/**
+ * Opens the log at a path, calls `use` with it, and closes it. Bytes that are already at hand are passed on as they
+ * are.
+ */
 export function withLog<Result>(source: string | Buffer, use: (file: OpenLog) => Result): Result {
   if (typeof source !== 'string') return use(source);
   const file = fs.openSync(source, 'r');
@@ -47,7 +53,7 @@ function readInto(buffer: Buffer, file: OpenLog, start: number): Buffer {
   return buffer.subarray(0, fs.readSync(file, buffer, 0, buffer.length, start));
 }
 
-/** The lines of an open log from the offset `from` on. Memory is bounded by the longest line that is allowed. */
+/** Yields the lines of an open log from the offset `from` on. Memory is bounded by the longest line that is allowed. */
 export function* readLines(file: OpenLog, from: number, options: LineOptions = {}): Generator<LogLine> {
   const { longest = MAX_LINE_BYTES, chunk = Math.max(1, Math.min(CHUNK_BYTES, sizeOf(file) - from + 1)) } = options;
   const buffer = Buffer.allocUnsafe(chunk);
@@ -73,12 +79,12 @@ export function* readLines(file: OpenLog, from: number, options: LineOptions = {
   if (start < position) yield lineUpTo(position, buffer, false);
 }
 
-/** Up to `length` bytes; fewer when the file ends first. */
+/** Reads `length` bytes, or fewer when the file ends first. */
 export function readBytes(file: OpenLog, start: number, length: number): Buffer {
   return readInto(Buffer.allocUnsafe(length), file, start);
 }
 
-/** A hash of the two ends of the bytes before `offset`. It changes when the file is cut short or replaced. */
+/** Hashes the two ends of the bytes before `offset`. The hash changes when the file is cut short or replaced. */
 export function hashEnds(file: OpenLog, offset: number): string {
   const length = Math.min(offset, FINGERPRINT_BYTES);
   return sha256(readBytes(file, 0, length), readBytes(file, offset - length, length)).slice(0, 20);

@@ -8,13 +8,13 @@ const MAX_CHANGES = 2000;
 
 const CONFLICT_MARKER = /^-(?:<{7} |={7}$|>{7} )/;
 
-/** Text as edits hold it: LF newlines and no byte-order mark. */
+/** Returns a text as edits hold it: LF newlines and no byte-order mark. */
 export function plainText(text: string): string {
   const unmarked = text.startsWith('\ufeff') ? text.slice(1) : text;
   return unmarked.includes('\r') ? unmarked.replaceAll('\r\n', '\n') : unmarked;
 }
 
-/** The hunks of one of Claude Code's patches, or null when it does not have their shape. */
+/** Returns the hunks of one of Claude Code's patches, or null when the value has another shape. */
 export function readPatchHunks(patch: unknown): Hunk[] | null {
   if (!Array.isArray(patch)) return null;
   const hunks: Hunk[] = [];
@@ -53,14 +53,18 @@ function keepSharedLinesAsContext(hunks: Hunk[]): Hunk[] {
   });
 }
 
-/** The hunks that turn one text into the other, or null when the two differ too much to work that out quickly. */
+/**
+ * Returns the hunks that turn one text into the other, or null when the two differ too much to work that out quickly.
+ */
 export function diffTexts(before: string, after: string, { context = 3 } = {}): Hunk[] | null {
   const options = { context, maxEditLength: MAX_CHANGES };
   const patch = structuredPatch('', '', withFinalNewline(before), withFinalNewline(after), '', '', options);
   return patch ? readPatchHunks(patch.hunks) : null;
 }
 
-/** The text after these replacements, made as Claude Code makes them. Null when one finds nothing to replace. */
+/**
+ * Returns the text after these replacements, made as Claude Code makes them, or null when one finds nothing to replace.
+ */
 export function applyReplacements(original: string, replacements: Replacement[]): string | null {
   let text: string | null = original;
   for (const one of replacements) {
@@ -70,7 +74,7 @@ export function applyReplacements(original: string, replacements: Replacement[])
   return text;
 }
 
-/** A last line that only gains or loses its newline has not changed. */
+/** Adds a missing final newline, so that a last line that only gains or loses its newline does not count as changed. */
 function withFinalNewline(text: string): string {
   const plain = plainText(text);
   return plain === '' || plain.endsWith('\n') ? plain : `${plain}\n`;

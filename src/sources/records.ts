@@ -11,14 +11,16 @@ export interface Records {
 const MAX_NESTING = 200;
 /** Lines up to this size cannot strain the parser, and are not checked. */
 export const SAFE_BYTES = 2 ** 20;
-/** Of objects, arrays and their members together. Each takes far more memory parsed than written. */
+/**
+ * The most objects, arrays and members that a record may have in all. Each takes far more memory parsed than written.
+ */
 const MAX_VALUES = 1_000_000;
 const MAX_RECORDS = 1000;
 const [QUOTE, BACKSLASH, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET, COMMA] = Buffer.from('"\\{}[],');
 
 /**
- * The JSON objects on one line of a log. There is one, unless its writer crashed or raced with another: then whole
- * records can be glued together, follow one that was cut off, or stand among NUL bytes.
+ * Parses the JSON objects on one line of a log. There is one, unless its writer crashed or raced with another: then
+ * whole records can be glued together, follow one that was cut off, or stand among NUL bytes.
  */
 export function parseRecords(line: Buffer): Records {
   const record = parseObject(line);
@@ -52,7 +54,9 @@ export function parseObject(bytes: Buffer): Fields | null {
   return isFields(value) ? value : null;
 }
 
-/** The offset just past the object that opens at `start`; -1 when it never closes, or is past a limit. */
+/**
+ * Returns the offset just past the object that opens at `start`, or -1 when the object never closes or exceeds a limit.
+ */
 function findObjectEnd(line: Buffer, start: number): number {
   if (line[start] !== OPEN_BRACE) return -1;
   let depth = 0;
@@ -70,7 +74,10 @@ function findObjectEnd(line: Buffer, start: number): number {
   return -1;
 }
 
-/** The offset of the brace that the one at `last` closes, no lower than `floor`; else -1. */
+/**
+ * Returns the offset of the opening brace that belongs to the closing one at `last`, or -1 when there is none from
+ * `floor` on.
+ */
 function findObjectStart(line: Buffer, last: number, floor: number): number {
   if (line[last] !== CLOSE_BRACE) return -1;
   let depth = 0;

@@ -1,8 +1,10 @@
 declare const BUILD_ID: string | undefined;
 declare const PIPELINE_BUILD_ID: string | undefined;
 
-/** Changes with any change to the source. */
+/** This id changes with any change to the source. */
 export const BUILD = typeof BUILD_ID === 'string' ? BUILD_ID : 'unbundled';
 
-/** Changes only with the code that the pipeline runs, so that an upgrade of the rest keeps the cached verdicts. */
+/**
+ * This id changes only with the code that the pipeline runs, so that an upgrade of the rest keeps the cached verdicts.
+ */
 export const PIPELINE_BUILD = typeof PIPELINE_BUILD_ID === 'string' ? PIPELINE_BUILD_ID : 'unbundled';

@@ -1,4 +1,4 @@
-/** The value under `key`, made and kept on first use. */
+/** Returns the value under `key`. If there is none, it first makes one and puts it in the map. */
 export function entry<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Value): Value {
   let value = map.get(key);
   if (value === undefined) {
@@ -24,7 +24,7 @@ export function sum<Item>(items: Iterable<Item>, amountOf: (item: Item) => numbe
   return total;
 }
 
-/** The first item with the highest score. */
+/** Returns the first item with the highest score. */
 export function maxBy<Item>(items: Iterable<Item>, scoreOf: (item: Item) => number): Item | undefined {
   let best: Item | undefined;
   let bestScore = Number.NEGATIVE_INFINITY;
@@ -59,7 +59,7 @@ export function consecutiveRuns(indexes: readonly number[]): [number, ...number[
   return splitIntoRuns(ascending, (previous, next) => next === previous + 1);
 }
 
-/** Like `flat`, which takes many times as long. */
+/** Joins lists as `flat` does, but many times faster. */
 export function concat<Item>(lists: readonly (readonly Item[])[]): Item[] {
   const all: Item[] = [];
   for (const list of lists) for (let index = 0; index < list.length; index++) all.push(list[index] as Item);

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { parentOf } from './paths.ts';
 
 /**
- * The top of the nearest checkout at or above a canonical path, found without starting git. The search ends below
- * any of `ceilings`. `known` keeps the answer for each folder, for a caller that asks about many paths.
+ * Finds the top of the nearest checkout at or above a canonical path, without starting git. The search ends below any
+ * of `ceilings`. `known` keeps the answer for each folder, for a caller that asks about many paths.
  */
 export function findEnclosingRepository(
   place: string | null,

@@ -8,7 +8,10 @@ export interface Environment {
   home: string;
   /** Where Claude Code keeps `projects/`, its settings and the usual `audit.log`. */
   claudeFolder: string;
-  /** More such folders, which are only read. They come from git's settings, so they are known a little later. */
+  /**
+   * More of Claude Code's config folders, which are only read. They come from git's settings, so they are known a
+   * little later.
+   */
   otherClaudeFolders?: string[];
   /** Where cc-blame keeps the store, the cache and the spool. */
   stateFolder: string;

@@ -1,6 +1,6 @@
 /** A wrong call or unusable input. It is shown without a stack trace, and the exit status is 2. */
 export class UserError extends Error {
-  /** What to do next. */
+  /** What the user can do next. */
   readonly hint: string;
 
   constructor(cause: string, hint: string) {

@@ -4,12 +4,15 @@ import { canonicalPath } from './paths.ts';
 import { MAX_TEXT_BYTES, TOO_LARGE } from './text.ts';
 
 export interface WorkingFile {
-  /** A symbolic link's are its target's name, as in git. May be TOO_LARGE. */
+  /**
+   * For a symbolic link, the bytes are its target's name, as in git. For a file over `MAX_TEXT_BYTES`, they are
+   * `TOO_LARGE`.
+   */
   bytes: Buffer;
   modified: number;
 }
 
-/** Null when there is no file or link at that absolute path. */
+/** Returns null when there is no file or link at that absolute path. */
 export function readWorkingFile(file: string): WorkingFile | null {
   const stats = statIfThere(file);
   if (!stats || !(stats.isFile() || stats.isSymbolicLink())) return null;
@@ -21,7 +24,10 @@ export function readWorkingFile(file: string): WorkingFile | null {
   }
 }
 
-/** Like `lstat`, for paths that may be on another machine or run through a file. */
+/**
+ * Works like `lstat`, but returns undefined on any error, since a path may be from another machine or run through a
+ * file.
+ */
 export function statIfThere(file: string): fs.Stats | undefined {
   try {
     return fs.lstatSync(file, { throwIfNoEntry: false });
@@ -30,12 +36,18 @@ export function statIfThere(file: string): fs.Stats | undefined {
   }
 }
 
-/** Only the system's own call also corrects the case, and resolves Windows' short names and mapped drives. */
+/**
+ * Resolves symbolic links. It uses the system's own call, because only that also corrects the case, and resolves
+ * Windows' short names and mapped drives.
+ */
 export function realPath(file: string): string {
   return canonicalPath(fs.realpathSync.native(file));
 }
 
-/** Changes whenever the file is written, replaced, made or deleted. It is empty for one that was written after `before`. */
+/**
+ * Returns a text that changes whenever the file is written, replaced, made or deleted. It is empty for one that was
+ * written after `before`.
+ */
 export function stampOf(file: string, before = Number.POSITIVE_INFINITY): string {
   const stats = statIfThere(file);
   return stats && stats.ctimeMs < before ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : '';

@@ -5,7 +5,7 @@ export function endOfSecond(time: number): number {
   return time + SECOND_MS;
 }
 
-/** The earliest date that a commit can have if it was made after `time`. */
+/** Returns the earliest date that a commit can have if it was made after `time`. */
 export function earliestCommitAfter(time: number): number {
   return time - SECOND_MS;
 }

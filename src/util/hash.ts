@@ -1,4 +1,4 @@
-/** Hashes lie below this, so that a sum of two is still exact. */
+/** Hashes lie below this number, so that a sum of two is still exact. */
 export const HASH_RANGE = 2 ** 52;
 
 /** A quick hash, for telling texts apart. It is no defence against someone who wants two to be alike. */

@@ -1,4 +1,4 @@
-/** Null for text that is not strict JSON. */
+/** Returns null for text that is not strict JSON. */
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);

@@ -4,8 +4,9 @@ const WINDOWS_ROOT = /^(?:[A-Za-z]:[\\/]|\\\\)/;
 const TOP = /^(?:\/|[a-z]:\/?|\/\/[^/]+(?:\/[^/]+)?)$/;
 
 /**
- * One spelling for a recorded path, whichever system recorded it: absolute where `cwd` allows, with forward slashes,
- * no dot segments and a lower-case drive letter. A network path keeps its `//`. Symbolic links are left as they are.
+ * Returns one spelling for a recorded path, whichever system recorded it: absolute where `cwd` allows, with forward
+ * slashes, no dot segments and a lower-case drive letter. A network path keeps its `//`. Symbolic links are left as
+ * they are.
  */
 export function canonicalPath(file: string, cwd?: string | null): string {
   const isWindowsFolder = Boolean(cwd && (WINDOWS_ROOT.test(cwd) || cwd.startsWith('//')));
@@ -29,7 +30,7 @@ function toForwardSlashes(file: string): string {
     .replace(/^\/([A-Za-z])(?=\/)/, '$1:');
 }
 
-/** The folder that holds a path. Null for the top of a file system, a drive or a network share. */
+/** Returns the folder that holds a path, or null for the top of a file system, a drive or a network share. */
 export function parentOf(canonical: string): string | null {
   const folder = path.posix.dirname(canonical);
   // A bare `c:` would mean the current folder on that drive.
@@ -44,7 +45,10 @@ export function baseName(canonical: string): string {
   return canonical.slice(canonical.lastIndexOf('/') + 1);
 }
 
-/** The path of `file` from `folder`: '' for the folder itself, null when it lies outside. Both are canonical. */
+/**
+ * Returns the path of `file` from `folder`. That is '' for the folder itself, and null when the file lies outside. Both
+ * arguments must be canonical.
+ */
 export function pathWithin(folder: string, file: string): string | null {
   if (file === folder) return '';
   const prefix = folder.endsWith('/') || folder === '' ? folder : `${folder}/`;

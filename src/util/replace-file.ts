@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 export interface ReplaceOptions {
-  /** The mode to give the file, whatever it had: 0o600 makes it private. Without this, a file keeps its mode. */
+  /** The mode to give the file, whatever it had: 0o600 makes it private. Without this option, a file keeps its mode. */
   mode?: number;
   /** False saves the wait for the disk, for a file that may be lost in a power cut. */
   flush?: boolean;
@@ -42,7 +42,10 @@ export function replaceFile(file: string, content: Content | Content[], options:
   }
 }
 
-/** The file that a chain of symbolic links ends at. Unlike `realpath`, this works when that file does not exist yet. */
+/**
+ * Returns the file that a chain of symbolic links ends at. Unlike `realpath`, this works when that file does not exist
+ * yet.
+ */
 export function followLinks(file: string): string {
   if (!fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) return file;
   return followLinks(path.resolve(fs.realpathSync(path.dirname(file)), fs.readlinkSync(file)));

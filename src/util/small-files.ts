@@ -3,7 +3,10 @@ import { dirname } from 'node:path';
 import { parseJson } from './json.ts';
 import { type ReplaceOptions, replaceFile } from './replace-file.ts';
 
-/** Writes a file that only the user can read, and that nobody sees half written. A hook cannot wait for the disk. */
+/**
+ * Writes a file that only the user can read, and that nobody sees half written. By default it does not wait for the
+ * disk, because a hook has no time for that.
+ */
 export function writePrivate(file: string, text: string, options: ReplaceOptions = { flush: false }): void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   replaceFile(file, text, { mode: 0o600, ...options });
@@ -24,7 +27,7 @@ export function readTextOrNull(file: string): string | null {
   }
 }
 
-/** The names in a folder, in order; none when it cannot be read. */
+/** Returns the names in a folder, sorted. A folder that cannot be read has none. */
 export function listNames(folder: string): string[] {
   try {
     return readdirSync(folder).sort();
@@ -33,12 +36,12 @@ export function listNames(folder: string): string[] {
   }
 }
 
-/** Milliseconds since the file was last written; infinite when there is none. */
+/** Returns the milliseconds since the file was last written, or infinity when there is no such file. */
 export function ageOf(file: string): number {
   return Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Number.NEGATIVE_INFINITY);
 }
 
-/** Null when the file cannot be read, or is not strict JSON. */
+/** Returns null when the file cannot be read, or is not strict JSON. */
 export function readJsonOrNull(file: string): unknown {
   return parseJson(readTextOrNull(file)?.replace(/^\ufeff/, '') ?? '');
 }

@@ -3,18 +3,21 @@ import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 
 /** Larger files are answered as a whole, like binary ones. */
 export const MAX_TEXT_BYTES = 64 * 1024 * 1024;
-/** Stands for the bytes of a larger file. Being one NUL, it reads as binary. */
+/** This value stands for the bytes of a larger file. Being one NUL, it reads as binary. */
 export const TOO_LARGE = Buffer.alloc(1);
 const SNIFFED_BYTES = 8000;
 
-/** UTF-8, or UTF-16 where a byte order mark says so. The mark stays, because to git it is part of the first line. */
+/**
+ * Decodes UTF-8, or UTF-16 where a byte order mark says so. The mark stays, because to git it is part of the first
+ * line.
+ */
 export function decode(bytes: Buffer): string {
   return new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { ignoreBOM: true }).decode(bytes);
 }
 
 /**
- * A file's text, with the same lines as git sees in its bytes. Null for a binary file. Bytes that are not Unicode
- * stay one character each: replacing them would make different lines equal, and blame the wrong party.
+ * Returns a file's text, with the same lines as git sees in its bytes, or null for a binary file. Bytes that are not
+ * Unicode stay one character each: replacing them would make different lines equal, and blame the wrong party.
  */
 export function decodeText(bytes: Buffer): string | null {
   if (!isText(bytes)) return null;
@@ -32,7 +35,7 @@ export function isUtf16(bytes: Buffer): boolean {
   return bytes.length % 2 === 0 && (getBOMEncoding(bytes) ?? 'utf-8') !== 'utf-8';
 }
 
-/** Lines as git counts them: a final newline does not start another. */
+/** Splits a text into lines as git counts them: a final newline does not start another. */
 export function splitLines(text: string): string[] {
   const lines = text.split('\n');
   if (lines.at(-1) === '') lines.pop();

@@ -5,14 +5,14 @@ import type { Environment } from '../../util/environment.ts';
 /** How to find and read one coding agent's logs. Every command loads it, so all parsing stays behind `loadReader`. */
 export interface AgentAdapter<State = unknown> {
   id: string;
-  /** Raise it with any change to what a log yields: those still on disk are then read again. */
+  /** Raise this number with any change to what a log yields. The logs that are still on disk are then read again. */
   parserVersion: number;
-  /** The client sets one of these for the commands that it runs, which may be in a sandbox. */
+  /** The client sets one of these variables for the commands that it runs, which may be in a sandbox. */
   commandVariables: readonly string[];
   /** The folders that are searched and watched, each with how many levels of subfolders can hold logs. */
   logFolders(environment: Environment): { path: string; depth: number }[];
   findLogs(environment: Environment, onError: (path: string, error: unknown) => void): AgentLog[];
-  /** What stays the same when the agent moves a log, so that reading resumes at the new path. */
+  /** Returns an id that stays the same when the agent moves a log, so that reading resumes at the new path. */
   logId(path: string): string;
   editTraits(tool: string | null): EditTraits;
   loadReader(): Promise<LogReader<State>>;
@@ -20,7 +20,10 @@ export interface AgentAdapter<State = unknown> {
 
 export interface AgentLog {
   path: string;
-  /** A log is read only when one of these two has changed. For a database they must cover its write-ahead log. */
+  /**
+   * A log is read only when its size or its modification time has changed. For a database they must cover its
+   * write-ahead log.
+   */
   size: number;
   mtime: number;
   /** When the file was made, where the file system knows. An original is read before its copies. */
@@ -29,17 +32,20 @@ export interface AgentLog {
 
 /** How far a log has been read. It is saved in one transaction with the events up to there. */
 export interface Cursor<State = unknown> {
-  /** In the reader's own unit: a byte, a row id, or nothing for a log that is read whole. */
+  /** The offset is in the reader's own unit: a byte, a row id, or nothing for a log that is read whole. */
   offset: number;
-  /** Lets the reader tell whether what lies before `offset` has been rewritten. */
+  /** The fingerprint lets the reader tell whether what lies before `offset` has been rewritten. */
   fingerprint: string | null;
-  /** Records so far that were skipped because they are not well-formed, or too large. */
+  /** How many records so far were skipped because they are not well-formed, or too large. */
   damaged: number;
-  /** Well-formed records of edits so far in a shape that this version does not know. */
+  /** How many well-formed records of edits so far had a shape that this version does not know. */
   unreadable: number;
   /** Why the log, or a part of it, could not be read. It completes "skipped PATH: …". */
   note?: string | null;
-  /** Whatever else the reader needs to resume. It is stored as JSON, so it must hold no secrets. Null drops the cursor. */
+  /**
+   * Whatever else the reader needs to resume. It is stored as JSON, so it must hold no secrets. A null state drops the
+   * cursor.
+   */
   state: State;
 }
 
@@ -70,6 +76,9 @@ export interface EventSink {
   /** `seen` says where and when, so that a subagent of forgotten work stays forgotten. */
   subagent(facts: Partial<SubagentRecord> & { id: string }, seen: Pick<AgentEvent, 'session' | 'cwd' | 'time'>): void;
   session(id: string, facts: SessionFacts): void;
-  /** A record is no event, though an earlier version of the reader may have made it one with this id. */
+  /**
+   * Withdraws an event that an earlier version of the reader may have made, under this id, of a record that is no
+   * event.
+   */
   retract?(id: string): void;
 }

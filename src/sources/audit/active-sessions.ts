@@ -1,4 +1,4 @@
-// Which session made a logged call, going by when and where prompts were typed.
+// This file works out which session made a logged call, going by when and where prompts were typed.
 import { groupBy } from '../../util/collections.ts';
 import { pathWithin } from '../../util/paths.ts';
 import type { TypedPrompt } from '../agents/claude-code/prompt-history.ts';
@@ -14,14 +14,14 @@ export interface LoggedCall {
 }
 
 interface ActiveSession {
-  /** Its prompts so far, oldest first. */
+  /** The session's prompts so far, oldest first. */
   prompts: TypedPrompt[];
   project: string;
-  /** The time of its last prompt, or of the last call that can have been its own. */
+  /** The time of the session's last prompt, or of the last call that it can have made. */
   lastSign: number;
-  /** The time of its next entry in the history. */
+  /** The time of the session's next entry in the history. */
   nextEntry: number;
-  /** A call in its project has been found to be its own, in this turn. */
+  /** In this turn, a call in the session's project has been assigned to the session. */
   isWorking: boolean;
 }
 
@@ -31,8 +31,8 @@ const FINISHED_AFTER_MS = 10 * 60_000;
 const SECOND_MS = 1000;
 
 /**
- * For each call that only one session can have made, that session's prompts up to the call. The history does not say
- * when a turn ends, so a session counts as active until it is closed, or until the log has long been silent.
+ * Yields each call that only one session can have made, with that session's prompts up to the call. The history does
+ * not say when a turn ends, so a session counts as active until it is closed, or until the log has long been silent.
  */
 export function* findOwners<Call extends LoggedCall>(
   calls: readonly Call[],

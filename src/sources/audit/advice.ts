@@ -1,6 +1,9 @@
 import type { LogTally } from './reader.ts';
 
-/** What keeps a log from saying who changed a file, and how to mend its hook. Null when it can help. */
+/**
+ * Says what keeps a log from showing who changed a file, and how to mend its hook. Returns null for a log that is good
+ * enough.
+ */
 export function adviceFor({
   records,
   calls,

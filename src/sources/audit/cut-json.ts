@@ -7,17 +7,20 @@ export interface LooseJson {
   whole: boolean;
 }
 
-/** A noncharacter, so no real text ends in it. */
+/** This noncharacter marks a string that was cut short. No real text ends in it. */
 const CUT = '\uffff';
-/** Logs are cut to a few hundred characters. Beyond this there is nothing that we would use. */
+/** Hooks cut their lines to a few hundred characters, so nothing useful stands beyond this length. */
 const MAX_CUT_TEXT_CHARS = 4096;
 
-/** Reads a JSON object, or as much of one as is there. Of one that is past a limit, it reads the start. */
+/**
+ * Reads a JSON object, or as much of one as is there. Only the start is read of an object that is too large or too
+ * deep.
+ */
 export function parseLoosely(text: string): LooseJson | null {
   const object = parseObject(Buffer.from(text));
   if (object) return { value: object, whole: true };
   const { parse } = require('jsonc-parser') as typeof import('jsonc-parser');
-  // The parser drops half an escape by itself, but would take the mark for the rest of it.
+  // Half an escape is removed first, because the parser would take the `CUT` mark for the rest of that escape.
   const start = text
     .slice(0, MAX_CUT_TEXT_CHARS)
     .replace(/(?:\\u[\da-f]{0,3}|\\|\.{3}|…|\ufffd)?\uffff?$/i, dropUnlessEscaped);
@@ -35,7 +38,7 @@ export function isCut(text: string): boolean {
   return text.endsWith(CUT);
 }
 
-/** The text without the mark, and without half a character before it. */
+/** Returns the text without the `CUT` mark, and without half a character before the mark. */
 export function uncut(text: string): string {
   return isCut(text) ? text.slice(0, -1).replace(/[\ud800-\udbff]$/, '') : text;
 }

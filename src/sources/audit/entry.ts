@@ -5,7 +5,7 @@ export type Phase = 'pre' | 'post' | 'failed' | 'denied' | 'prompt' | 'subagent'
 
 /** What one record of a log says, whatever its format. Strings that the log cut short are marked (see `isCut`). */
 export interface LogEntry {
-  /** Null for a stamp with no date, or with one that can be read in two ways. */
+  /** The time is null for a stamp with no date, or with one that can be read in two ways. */
   time?: number | null;
   phase?: Phase;
   tool?: string;
@@ -80,7 +80,7 @@ const TOOLS = indexByWord<string>({
   ...Object.fromEntries(OTHER_TOOLS.map((tool) => [tool, tool.toLowerCase()])),
 });
 
-/** `tool_name`, `toolName` and `Tool-Name:` are one word. */
+/** Removes case and separators, so that `tool_name`, `toolName` and `Tool-Name:` become the same word. */
 export function normalizeWord(text: string): string {
   return text.toLowerCase().replace(/[\s_:@.-]+/g, '');
 }
@@ -93,12 +93,12 @@ export function phaseNamed(word: string): Phase | undefined {
   return PHASES.get(normalizeWord(word));
 }
 
-/** The tool that a name or a verb stands for. */
+/** Returns the tool that a name or a verb stands for. */
 export function toolNamed(word: string): string | undefined {
   return /^mcp__[\w-]+$/.test(word) ? word : TOOLS.get(normalizeWord(word));
 }
 
-/** What scripts write where they had no value. */
+/** Whether the text is one that scripts write where they had no value. */
 export function isPlaceholder(text: string): boolean {
   return /^[(<]?(?:|-|\?|null|none|nil|undefined|unknown|n\/a|no[-_ ]?(?:file|path|session))[)>]?$/i.test(text);
 }

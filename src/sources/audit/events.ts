@@ -7,10 +7,10 @@ import { uncut } from './cut-json.ts';
 import type { Phase } from './entry.ts';
 import type { LoggedEntry } from './reader.ts';
 
-/** A line that does not say when it was written may have come before the call was allowed. */
+/** Only these phases show an outcome. Any other line may have been written before the call was allowed. */
 const OUTCOMES: Partial<Record<Phase, Outcome>> = { post: 'ok', failed: 'failed', denied: 'denied', prompt: 'ok' };
 
-/** `readAt` is a moment by which the entry had been written, for those with no time. */
+/** Makes the event of a log entry. An entry with no time gets `readAt`, a moment by which it had been written. */
 export function makeEvent(entry: LoggedEntry, readAt: number): AgentEvent {
   const { phase } = entry;
   const agent = nameOf(entry.agentId);
@@ -43,7 +43,7 @@ function describeLoggedCall(entry: LoggedEntry, name: string, { outcome, cwd, te
   const path = nameOf(entry.path);
   const input = entry.inputIsWhole ? { ...entry.input, file_path: path } : { file_path: path };
   const { unreadable: _, ...call } = describeCall({ name, input, details: entry.response, outcome, cwd });
-  // Where the log names no folder, the path has been resolved against the repository and the result's has not.
+  // The entry's path is preferred to the result's, because only the entry's has been resolved against the repository.
   const described = { ...call, tool: nameOf(name), path, pathIsCut: entry.pathIsCut, text: call.text ?? text };
   if (call.kind !== 'edit') return described;
   // An MCP tool's input has its own name for the path.

@@ -1,9 +1,10 @@
-// Most columns of a log are known by their shape. A session's id and a command can have any, so a header row tells.
+// Most columns of a log are recognised by their shape. A session's id and a command can have any shape, so only a
+// header row shows their columns.
 import { type Field, fieldNamed, isPlaceholder } from './entry.ts';
 
 export interface Header {
   separator: string;
-  /** Null for a column with a name that we do not know. */
+  /** The field of each column, or null for a column with an unknown name. */
   fields: (Field | null)[];
 }
 
@@ -12,7 +13,10 @@ const HEADER = /^(?:#\s*)?"?[A-Za-z][\w -]{0,30}"? *([,;|\t])[\w ",;|\t-]{1,500}
 const COMMAND_COLUMNS: Field[] = ['text', 'detail', 'path'];
 const FREE_TEXT: (Field | null)[] = ['text', 'detail', 'input', 'response', 'path', null];
 
-/** Null unless the row names a column for the session or the time, and one more that we know. */
+/**
+ * Reads a header row. Returns null unless the row names a column for the session or the time, and one more known
+ * column.
+ */
 export function parseHeader(row: string): Header | null {
   const separator = HEADER.exec(row)?.[1];
   if (!separator) return null;
@@ -21,7 +25,9 @@ export function parseHeader(row: string): Header | null {
   return isHeader && fields.filter(Boolean).length > 1 ? { separator, fields } : null;
 }
 
-/** The session and the command that a row has in the columns for them, and the row without the session's column. */
+/**
+ * Returns the session and the command that a row has in the columns for them, and the row without the session's column.
+ */
 export function readRow(
   row: string,
   { separator, fields }: Header,
@@ -37,7 +43,7 @@ export function readRow(
   return { session, command, rest: cells.toSpliced(index, 1).join(separator) };
 }
 
-/** Each with its quotes and blanks. */
+/** Splits a row into cells, which keep their quotes and blanks. */
 function splitCells(row: string, separator: string): string[] {
   const cell = new RegExp(`[${separator}]( *"(?:[^"]|""){0,4096}"(?=[${separator}]|$)|[^${separator}]*)`, 'g');
   return [...(separator + row).matchAll(cell)].map(([, text = '']) => text);

@@ -13,7 +13,7 @@ import {
 } from './entry.ts';
 import { parseLeadingStamp } from './times.ts';
 
-/** Keys under which scripts put the hook's payload. */
+/** Scripts put the hook's payload under one of these keys. */
 const WRAPPERS = [
   'input',
   'hookdata',
@@ -38,7 +38,7 @@ const PLAIN_FIELDS = [
   'permissionMode',
 ] as const;
 
-/** By `normalizeWord` of the key. */
+/** A record's values, by the `normalizeWord` of their keys. */
 type Keyed = Map<string, unknown>;
 
 /** Reads a hook's payload, or a record with its author's own key names. */
@@ -57,7 +57,7 @@ export function parseJsonEntry({ value, whole }: LooseJson): LogEntry {
 
   const [input] = valuesOf(fields, 'input');
   if (isFields(input)) return withInput(entry, { value: input, whole });
-  // The edit's texts beside the path, with no input around them.
+  // Some logs put the edit's texts beside the path, with no input object around them.
   if (entry.path && ['old_string', 'new_string', 'content'].some((key) => key in value)) {
     return withInput(entry, { value, whole: false });
   }

@@ -7,15 +7,15 @@ import { hashEnds, readBytes } from '../lines.ts';
 export interface LogFile {
   length: number;
   read(start: number, length: number): Buffer;
-  /** Null for a log that is decoded whole, and so is read from its start each time that it changes. */
+  /** Returns null for a log that is decoded whole, and so is read from its start each time that it changes. */
   fingerprint(offset: number): string | null;
 }
 
-/** Of a log that has to be decoded whole. */
+/** The size limit for a log that has to be decoded whole. */
 export const MAX_DECODED_BYTES = 128 * 2 ** 20;
 const GZIP = Buffer.from([0x1f, 0x8b]);
 
-/** Null for one that is too large to decode. */
+/** Returns null for a log that is too large to decode. */
 export function openLogFile(descriptor: number): LogFile | null {
   const { size } = fs.fstatSync(descriptor);
   const magic = readBytes(descriptor, 0, 2);

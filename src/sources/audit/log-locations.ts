@@ -12,7 +12,7 @@ const LOG_NAME = /\.(?:log|jsonl|ndjson|json|txt|tsv|csv)(?:[._-][\w.:-]+)?$/;
 const HOOK_LOG_NAME =
   /^(?:audit|(?:pre|post)[-_]?tool[-_]?use|tool[-_]?(?:use|usage|calls?)|bash-command-log|edited-files|file[-_]changes)/i;
 
-/** The logs in the places where hooks commonly keep them: the user's Claude folders, and a checkout. */
+/** Finds the logs in the places where hooks commonly keep them: the user's Claude folders, and a checkout. */
 export function findUsualLogs(environment: Environment, root: string | null): string[] {
   const inClaudeFolder = (folder: string): string[] => [
     ...listLogs(folder, 0, isHookLog),
@@ -24,12 +24,15 @@ export function findUsualLogs(environment: Environment, root: string | null): st
     ...own,
     ...inClaudeFolder(path.join(root, '.claude')),
     ...listLogs(path.join(root, '.claude/tsc-cache'), 1, isHookLog),
-    // An application's own logs/audit.log is none of our business.
+    // An application may have a logs/audit.log of its own, so only the names that hooks use count in this folder.
     ...listLogs(path.join(root, 'logs'), 1, (name) => /^(?:pre|post)_tool_use(?:_failure)?\.json/.test(name)),
   ];
 }
 
-/** A log that the user named, with its rotated copies; for a folder, the logs in it. Null when there is none. */
+/**
+ * Finds a log that the user named, with its rotated copies, or the logs in a folder that the user named. Returns null
+ * when the path names neither.
+ */
 export function findNamedLogs(file: string): string[] | null {
   const exists = fs.existsSync(file);
   if (exists && fs.statSync(file).isDirectory()) return listLogs(file, 1, (name) => LOG_NAME.test(name));
@@ -39,7 +42,7 @@ export function findNamedLogs(file: string): string[] | null {
   return copies.length ? copies : null;
 }
 
-/** The same for a log and for each of its rotated copies. */
+/** Returns a path that is the same for a log and for each of its rotated copies. */
 export function familyOf(file: string): string {
   return path.join(path.dirname(file), liveName(path.basename(file)));
 }
@@ -48,7 +51,7 @@ export function isHookLog(name: string): boolean {
   return HOOK_LOG_NAME.test(name) && LOG_NAME.test(name);
 }
 
-/** What a log's place and name say about its lines. `root` is the checkout that the command runs in. */
+/** Returns what a log's place and name say about its lines. `root` is the checkout that the command runs in. */
 export function findLogContext(
   environment: Environment,
   file: string,
@@ -73,7 +76,10 @@ function impliedToolOf(name: string, isNamed: boolean): LogContext['impliedTool'
   return isNamed || /audit|edit|chang|modif|writ/.test(name) ? 'Edit' : null;
 }
 
-/** `audit.log` for `audit.log.1`, `audit.log.2.gz`, `audit.log-20260304`, `audit.log.old` and `audit-2026-03-04.log`. */
+/**
+ * Returns `audit.log` for `audit.log.1`, `audit.log.2.gz`, `audit.log-20260304`, `audit.log.old` and
+ * `audit-2026-03-04.log`.
+ */
 function liveName(name: string): string {
   return name.replace(/\.gz$/, '').replace(ROTATION, '');
 }
@@ -90,7 +96,7 @@ function listFolder(folder: string): fs.Dirent[] {
   try {
     return fs.existsSync(folder) ? fs.readdirSync(folder, { withFileTypes: true }) : [];
   } catch {
-    // It is a file, or closed to us.
+    // The path names a file, or a folder that may not be read.
     return [];
   }
 }

@@ -34,11 +34,14 @@ export interface LoggedEntry extends LogEntry {
   inferredSession?: string;
 }
 
-/** What has to be stored between two readings of a growing log. Plain JSON, and none of the log's text. */
+/** What has to be stored between two readings of a growing log. It is plain JSON, and holds none of the log's text. */
 export interface ReaderState {
   /** How often each entry with no time has occurred. */
   untimed: Record<string, number>;
-  /** The same for those with one, in the latest two minutes: equal lines have equal times, so they lie close together. */
+  /**
+   * How often each entry with a time has occurred in the latest two minutes. Equal lines have equal times, so older
+   * counts are not needed.
+   */
   recent: { minute: number; counts: Record<string, number> }[];
   /** Calls that have had their Pre line only, oldest first. */
   open: { call: string; id: string; time: number }[];
@@ -52,23 +55,23 @@ export interface ReaderState {
 
 export interface LogTally {
   records: number;
-  /** Broken records. One that is well-formed but about something else is not among them. */
+  /** How many records are broken. A well-formed record that is about something else does not count. */
   damaged: number;
   calls: number;
   withPath: number;
   withTime: number;
   withContent: number;
-  /** Calls of which the log left something out. A whole Read has no content to leave out. */
+  /** How many calls the log left something out of. A whole Read has no content to leave out. */
   abridged: number;
-  /** Stamps with no date, or an ambiguous one. */
+  /** How many stamps have no date, or an ambiguous one. */
   vagueTimes: number;
-  /** Relative paths with no folder to start from. */
+  /** How many relative paths have no folder to start from. */
   adrift: number;
 }
 
 const COMMENT = /^(?:#|\/\/|[-=*_`]{3})/;
 const MAX_OPEN_CALLS = 50;
-/** Widths at which scripts cut a path without marking it. */
+/** Scripts often cut a path at one of these widths without marking it. */
 const ROUND_WIDTHS = [50, 60, 80, 100, 120];
 
 export function newReaderState(): ReaderState {
@@ -133,7 +136,10 @@ function readRecord(record: string, state: ReaderState, context: LogContext): Lo
   return { ...located, ...identity, text, inferredSession: inferSession(located, state, context) };
 }
 
-/** Null for an entry that is about nothing we keep. `line` is its text, unless it was JSON. */
+/**
+ * Gives an entry the tool that the log's name implies, if it names none. Returns null for an entry that is of no use.
+ * `line` is the entry's text, or null for JSON.
+ */
 function withImpliedTool(entry: LogEntry, line: string | null, { impliedTool }: LogContext): LogEntry | null {
   if (entry.phase === 'other') return null;
   if (entry.tool) return entry;
@@ -157,7 +163,8 @@ function resolvePaths(
   const looksCut = !input && ROUND_WIDTHS.includes(spelled.length) && !/\.\w{2,}$/.test(spelled);
   const pathIsCut = path !== undefined && (isCut(path) || spelled !== path || looksCut);
   if (!spelled || /^(?:\.{3}|…)/.test(spelled)) return { path: undefined, pathIsCut: false, cwd: folder };
-  // The last name of a cut path may be the start of any name, '.' and '' included.
+  // A character is added while a cut path is made canonical, since its last name may be the start of any name, '.' and
+  // '' included.
   const whole = canonicalPath(`${expandHome(spelled, home)}${pathIsCut ? '_' : ''}`, folder ?? base);
   if (!isAbsolute(whole)) return { path: undefined, pathIsCut: false, cwd: folder };
   return { path: pathIsCut ? whole.slice(0, -1) : whole, pathIsCut, cwd: folder };
@@ -191,7 +198,10 @@ function identify(entry: LogEntry, state: ReaderState): Pick<LoggedEntry, 'id' |
   return { id, time: entry.time };
 }
 
-/** Pre and Post lines are counted apart, so that the nth of each are one call even with no times, or in two files. */
+/**
+ * Pre and Post lines are counted apart, so that the nth line of each kind gets the same id. That pairs them even with
+ * no times, or in two files.
+ */
 function makeSyntheticId(
   { time = null, input }: LogEntry,
   call: string,

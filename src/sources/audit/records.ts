@@ -1,6 +1,6 @@
 export interface Split {
   records: string[];
-  /** How many bytes they took. What follows is the start of a record that has not ended yet. */
+  /** How many bytes the records took. What follows is the start of a record that has not ended yet. */
   used: number;
 }
 
@@ -28,13 +28,13 @@ export function splitRecords(bytes: Buffer, isLast = false): Split {
   return { records, used };
 }
 
-/** The offset of the first line break from `from` on, or -1. */
+/** Returns the offset of the first line break from `from` on, or -1. */
 export function findLineBreak(bytes: Buffer, from: number): number {
   for (let at = from; at < bytes.length; at++) if (breaksLine(bytes[at])) return at;
   return -1;
 }
 
-/** CRLF counts as two, with a blank line between them. */
+/** CRLF counts as two line breaks, with a blank line between them. */
 function breaksLine(byte: number | undefined): boolean {
   return byte === NEWLINE || byte === RETURN;
 }
@@ -52,7 +52,7 @@ function findRecordStart(bytes: Buffer, from: number): number {
   return at;
 }
 
-/** As opposed to the bracket before a time. */
+/** Whether a bracket opens a JSON array, and is not the bracket before a time. */
 function opensArray(bytes: Buffer, at: number): boolean {
   const next = bytes[skipBlanks(bytes, at + 1)];
   return next === undefined || next === OPEN_BRACE || next === CLOSE_BRACKET;
@@ -71,7 +71,7 @@ function findRecordEnd(bytes: Buffer, start: number): number {
   if (newline === -1) return UNFINISHED;
   let last = newline;
   while (last > start && (bytes[last] as number) <= SPACE) last--;
-  // A time, and then the output of `jq .`.
+  // A line that ends in an opening brace is a time followed by the output of `jq .`.
   return bytes[last] === OPEN_BRACE && bytes[last - 1] === SPACE ? findObjectEnd(bytes, last) : newline + 1;
 }
 

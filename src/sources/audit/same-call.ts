@@ -1,7 +1,7 @@
 import type { BareEvent } from '../../model/event.ts';
 import { entry, maxBy } from '../../util/collections.ts';
 
-/** Starts the id of an event whose log gives it none. */
+/** This prefix starts the id of an event whose log gives it none. */
 export const SYNTHETIC_ID_PREFIX = 'log:';
 
 /** How long after a call was made its line can be written: the user may take that long to allow it. */
@@ -28,7 +28,8 @@ export function* pairSameCalls<Event extends LoggedEvent>(
   lines: Event[],
   others: Event[],
 ): Generator<{ line: Event; canonical: Event }> {
-  // By key, then by first log of origin, so that the lines of a long log are not compared with each other.
+  // Events are indexed by key and then by their first log of origin, so that the lines of a long log are not compared
+  // with each other.
   const index = new Map<string, Map<string | undefined, Set<Event>>>();
   const bucketsOf = (event: Event): Set<Event>[] =>
     indexKeys(event).map((key) =>
@@ -87,7 +88,10 @@ function endOf(other: LoggedEvent, line: LoggedEvent): number {
   return other.ended ?? other.time + (other.outcome === 'unknown' && isAwaited ? UNFINISHED_CALL_MS : 0);
 }
 
-/** In whole seconds, so that calls of one second are paired in their order. */
+/**
+ * Returns how far a line's time lies from another event's span. It counts whole seconds, so that calls of one second
+ * are paired in their order.
+ */
 function distance(line: LoggedEvent, other: LoggedEvent): number {
   if (!line.timed) return 0;
   const [second, first, last] = [line.time, other.time, other.ended ?? other.time].map((time) =>

@@ -11,7 +11,7 @@ const LEVEL = /^(?:info|debug|log|audit|hook|claude|allow(?:ed)?|used?|file|on|t
 const WORD =
   /^(?:\[(?<group>[^\]]{0,300})\]|(?<word>[\w-]+="[^"]*"|[\w-]+=\S*|[\w-]+(?=[\s:,(]|$)))(?<after>:?,?\s*(?:(?:->?|=>|→|—)\s+)?)/;
 const MAX_WORDS = 12;
-/** Each column takes far more memory than its characters do. */
+/** Rows are cut at this length, because each column takes far more memory than its characters do. */
 export const MAX_ROW_CHARS = 2 ** 18;
 /** A word with a digit, such as the start of a session's id. */
 const IDENTIFIER = /^(?=.*\d)[\w.:-]+$/;
@@ -20,7 +20,7 @@ const IDENTIFIER = /^(?=.*\d)[\w.:-]+$/;
 export function parseTextEntry(line: string): LogEntry {
   const { time, rest } = takeStamp(line);
   const entry: LogEntry = { time };
-  // The usual jq hook, run for an event that has no tool.
+  // The usual jq hook writes this line for an event that has no tool, which is probably the start of a subagent.
   if (rest.trim() === 'null null') return { ...entry, phase: 'subagent' };
   const separator = findSeparator(rest, time !== undefined);
   return separator ? readColumns(entry, rest, separator) : readPhrase(entry, rest.replace(/^[\s:-]+/, ''));
@@ -46,7 +46,10 @@ function takeStamp(line: string): { time?: number | null; rest: string } {
   return { time: stamp.time, rest: label ? `[${label}] ${rest}` : rest };
 }
 
-/** What stands beside the time decides, since a command or a path may hold any of these. */
+/**
+ * Finds the character between a line's columns. The one beside the time decides, since a command or a path may hold any
+ * separator.
+ */
 function findSeparator(rest: string, hasStamp: boolean): string | undefined {
   const beside = hasStamp ? /^ *([|\t,;]|:(?! ))/ : /([|\t,;]) ?"?\d{4}-\d\d-\d\d[T ]\d/;
   const isCommand = /^\W{0,9}(?:bash|shell|ran)\b[^|\t]*\w/i.test(rest);
@@ -56,7 +59,7 @@ function findSeparator(rest: string, hasStamp: boolean): string | undefined {
 function readColumns(start: LogEntry, rest: string, separator: string): LogEntry {
   let entry = start;
   const paths: string[] = [];
-  // A word that we do not know, where the tool would stand.
+  // An unknown word where the tool would stand shows that the line is not about a tool call.
   let isAboutElse = false;
   const columns = splitColumns(rest.slice(0, MAX_ROW_CHARS), separator);
   for (const [index, column] of columns.entries()) {
@@ -82,7 +85,10 @@ function readColumns(start: LogEntry, rest: string, separator: string): LogEntry
   return { ...entry, path: file, cwd: entry.cwd ?? rooted.find((path) => path !== file) };
 }
 
-/** A relative path after a folder is the file. After a file, it is something else, such as a branch. */
+/**
+ * Chooses the file among a line's paths. A relative path after a folder is the file, but after a file it is something
+ * else, such as a branch.
+ */
 function chooseFile(paths: string[], rooted: string | undefined): string | undefined {
   const named = paths.filter((path) => /\.\w+$/.test(path));
   return rooted && named.includes(rooted) ? rooted : (named.at(-1) ?? rooted ?? paths.at(-1));
@@ -142,7 +148,7 @@ function withRemainder(entry: LogEntry, rest: string): LogEntry {
     const stated = Object.entries(payload ? parseJsonEntry(payload) : {}).filter(([, value]) => value !== undefined);
     return { ...entry, ...Object.fromEntries(stated) };
   }
-  // A dictionary as Python prints it.
+  // Some hooks log the input as Python prints a dictionary.
   const printed = /^\{.{0,200}?'(?:file_path|notebook_path)': '([^']*)'/.exec(rest)?.[1];
   if (printed) return { ...entry, path: printed.replaceAll('\\\\', '\\') };
   if (rest.startsWith('{') || takesText(entry)) return withDetail(entry, rest);
@@ -152,7 +158,7 @@ function withRemainder(entry: LogEntry, rest: string): LogEntry {
   return isFile ? { ...entry, path } : entry;
 }
 
-/** The entry with a word that stands by itself, or null when it is none that we know. */
+/** Adds the meaning of a single word to the entry. Returns null for an unknown word. */
 function withWord(entry: LogEntry, word: string): LogEntry | null {
   if (word.length > 100 || isPath(word)) return null;
   const [tool, phase] = [toolNamed(word), phaseNamed(word)];

@@ -29,7 +29,7 @@ const SPELLINGS = [
 
 const EPOCH = /^(?<seconds>[12]\d{9})(?:\.?(?<fraction>\d{1,9})N?)?(?![\w])/;
 
-/** The stamp that `text` starts with. One without a zone is in local time. */
+/** Reads the stamp that `text` starts with. A stamp without a zone is in local time. */
 export function parseLeadingStamp(text: string): Stamp | null {
   const epoch = EPOCH.exec(text);
   if (epoch) {

@@ -1,19 +1,19 @@
-// The files of one of Entire's checkpoints, by their paths inside it.
+// This file knows which files one of Entire's checkpoints has, by their paths inside it.
 
 /** A session has a numbered folder. A log that was too large for one file goes on in `full.jsonl.001` and so on. */
 const SESSION_FILE = /^(\d{1,4}\/)?(?:metadata\.json|full\.jsonl(?:\.\d{3})?)$/;
 const SUBAGENT_LOG = /^(?:\d{1,4}\/)?tasks\/[^/]+\/agent-[\w-]{1,100}\.jsonl$/;
 
 export interface CheckpointLog {
-  /** Its path in the checkpoint. Only the parts that are safe to print are kept. */
+  /** The log's path in the checkpoint. Only the parts that are safe to print are kept. */
   name: string;
-  /** The path of its session's `metadata.json`. Null for the log of a subagent, which only Claude Code has. */
+  /** The path of the session's `metadata.json`. It is null for the log of a subagent, which only Claude Code has. */
   metadata: string | null;
-  /** The paths of its pieces, in order. */
+  /** The paths of the log's pieces, in order. */
   parts: string[];
 }
 
-/** Each session's log, and then the subagents'. */
+/** Returns each session's log, and then the subagents'. */
 export function findLogs(paths: readonly string[]): CheckpointLog[] {
   const sorted = paths.filter((path) => SESSION_FILE.test(path)).sort();
   const folderOf = (path: string): string => path.slice(0, path.indexOf('/') + 1);

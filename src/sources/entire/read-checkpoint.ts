@@ -13,18 +13,21 @@ import { findRoots } from './roots.ts';
 export interface CheckpointReading {
   /** See `findRoots`. */
   roots: string[];
-  /** The time of the first edit. Null when there is none. */
+  /** The time of the first edit. It is null when there is none. */
   firstEdit: number | null;
   /** What could not be read. Each is a clause that names the log. */
   faults: string[];
 }
 
-/** Passes on all that the logs report, which `send` does for one sink at a time. */
+/** A checkpoint that has been read. Its `send` passes all that the logs reported to a sink. */
 export interface ReadCheckpoint extends CheckpointReading {
   send(sink: EventSink): void;
 }
 
-/** With neither a stamp nor a file's date to go by, a reader counts the milliseconds from 1970. */
+/**
+ * An event before this time has no real time. With neither a stamp nor a file's date, a reader counts milliseconds from
+ * 1970.
+ */
 const UNDATED_BEFORE = Date.UTC(1971, 0);
 const PLAIN_NAME = /^[A-Za-z][A-Za-z .-]{0,30}$/;
 /** Older versions of Gemini CLI keep a session as one indented JSON document. */
@@ -80,7 +83,10 @@ export async function readCheckpoint(
   };
 }
 
-/** Entire calls them `Claude Code`, `Gemini CLI` and so on. Its early versions said `Agent`, or nothing. */
+/**
+ * Returns the id of a session's agent. Entire calls the agents `Claude Code`, `Gemini CLI` and so on. Its early
+ * versions said `Agent`, or nothing.
+ */
 function findAgent(metadata: Fields, isDocument: boolean): string {
   const word = /^[a-z]*/.exec(textOf(metadata.agent)?.toLowerCase() ?? '')?.[0] || 'agent';
   if (word === 'agent') return isDocument ? 'gemini' : CLAUDE_CODE;

@@ -2,12 +2,12 @@ import { entry } from '../../util/collections.ts';
 import { isAbsolute, pathWithin } from '../../util/paths.ts';
 
 const MAX_ROOTS = 32;
-/** Where tools put a worktree inside a checkout. */
+/** Tools put a worktree inside a checkout in a hidden folder, or in one called `worktrees`. */
 const NESTED_WORKTREE = /(?:^|\/)(?:\.[^/]+|worktrees)\//;
 
 /**
- * The folders that were checkouts of the repository on the writer's machine. `edited` are the paths in the logs, and
- * `touched` are files that the checkpoint names from the repository's root. Where no path ends in one of those, the
+ * Finds the folders that were checkouts of the repository on the writer's machine. `edited` are the paths in the logs,
+ * and `touched` are files that the checkpoint names from the repository's root. Where no path ends in one of those, the
  * folders in which the sessions began stand in. The root '' is for paths that a log left relative.
  */
 export function findRoots(edited: ReadonlySet<string>, touched: ReadonlySet<string>, starts: string[]): string[] {

@@ -1,11 +1,14 @@
 import { REDACTED } from '../../model/edit.ts';
 import { hasStrayDigits, isExpression, isIdentifier, isReference, looksRandom, splitWords } from './shapes.ts';
 
-/** What a name promises. People choose a `password`; a `secret` can be any text; a `key` is often no secret at all. */
+/**
+ * What a name suggests of its value. People choose a `password`; a `secret` can be any text; a `key` is often no secret
+ * at all.
+ */
 type NameKind = 'password' | 'secret' | 'key';
 
 /**
- * How a value is tied to its name. A `setting` (`NAME=value`, `--name value`, `?name=value`) has no syntax for code.
+ * How a value is joined to its name. A `setting` (`NAME=value`, `--name value`, `?name=value`) has no syntax for code.
  * In an `assignment`, an unquoted value may be a variable or a type. An `argument` may be just the next in a list.
  */
 type Syntax = 'setting' | 'assignment' | 'argument' | 'sentence' | 'adjacent';
@@ -27,10 +30,10 @@ const SECRET =
   /(?:^| )(?:[a-z]*secret|(?:api|access|account|private|signing|encryption|master|license|auth) ?key)(?= |$)|[a-z] ?token(?= |$)/;
 const KEY = /(?:^| )(?:token|credentials?|key|auth|pass|salt|sig|signature)(?= |$)/;
 const HARMLESS_KEY = /(?:public|pub|publishable|cache|primary|foreign|sort|partition|idempotency|storage|object) key/;
-/** After the telling word, one of these names something about the secret. */
+/** After a word such as `password`, these words name something about the secret, and not the secret itself. */
 const ATTRIBUTE =
   / (?:file|path|dir|url|uri|endpoint|name|type|kind|field|header|label|prefix|pattern|regex|format|policy|length|len|size|count|limit|usage|ttl|expiry|env|var|ref|arn|error|message|prompt|hint|algorithm|method|mode|provider)s?(?= |$)/;
-/** After the telling word, these only say which one it is. */
+/** After a word such as `password`, these words only say which secret is meant. */
 const VARIANT = /^(?: (?:\d+|key|base|value|prod|production|dev|staging|test|live|local|old|new|admin))*$/;
 
 const TYPE_OR_CONSTANT =
@@ -38,9 +41,9 @@ const TYPE_OR_CONSTANT =
 const PLACEHOLDER =
   /(?:^|[_ -])(?:your|test|fake|dummy|mock|example|placeholder|redacted)(?:[_ -]|$)|^(?:x+|\.+|\*+)$|\.\.\.$/i;
 const MIN_CHARS: Record<NameKind, number> = { password: 4, secret: 6, key: 8 };
-/** Of a random value that is all there is to go on. */
+/** A value needs this length to count as a secret when its random look is the only clear sign. */
 const MIN_RANDOM_CHARS = 16;
-/** The start of a long value shows its shape. */
+/** Only the start of a long value is examined, since that is enough to show its shape. */
 const MAX_EXAMINED_CHARS = 64;
 
 interface Candidate {
@@ -124,7 +127,10 @@ function classifyName(name: string): NameKind | null {
   return null;
 }
 
-/** Without the punctuation around it. `before` ends with the separator of the query or connection string that it is in. */
+/**
+ * Returns an unquoted value without the punctuation after it. `before` ends with the separator of the query or
+ * connection string that the value is in.
+ */
 function trimValue(written: string, before: string): string {
   const [word = ''] = written.split(before.endsWith(';') ? ';' : before ? /[&#]/ : /<\/|\\n/);
   let end = word.length;
@@ -132,7 +138,10 @@ function trimValue(written: string, before: string): string {
   return word.slice(0, end);
 }
 
-/** Code is full of `token = readToken()` and `password: string`, and a redacted line loses its certain verdict. */
+/**
+ * Decides whether a named value is a secret. It has to be sparing, because code is full of `token = readToken()` and
+ * `password: string`, and a redacted line loses its certain verdict.
+ */
 function isSecret(candidate: Candidate): boolean {
   const { name, kind, syntax, value, isQuoted } = candidate;
   if (value.length < MIN_CHARS[kind] || isReference(value) || TYPE_OR_CONSTANT.test(value)) return false;
@@ -150,22 +159,25 @@ function isSecret(candidate: Candidate): boolean {
   return isQuoted ? hasDigits || (kind === 'secret' && !value.includes(' ')) : hasDigits && !isIdentifier(value);
 }
 
-/** A bare `token` is a parser's as often as a server's, but seldom a map's, as a bare `key` is. */
+/**
+ * Whether a name of the kind `key` usually means a credential. A bare `token` may be a parser's, but a bare `key` far
+ * more often belongs to a map.
+ */
 function isNamedOutright({ name }: Candidate): boolean {
   return /^(?:--)?(?:token|pass)$|credentials?$/i.test(name);
 }
 
-/** For a value that is made of words. */
+/** Decides whether a value that is made of words, and so does not look random, is a password. */
 function isPassword({ syntax, value, isQuoted, endsLine, operator }: Candidate, hasDigits: boolean): boolean {
   if (!isQuoted && isIdentifier(value)) return false;
   if (hasDigits || /\w[!@#^$%&*]+(?:\w|$)/.test(value))
     return !value.includes(' ') && (syntax !== 'adjacent' || hasDigits);
-  // A label or a message about the password, or a technical term.
+  // Such a value is a label or a message about the password, or a technical term.
   if (/pass|pwd/i.test(value) || value.split(' ').length > 4 || (/\d/.test(value) && !hasStrayDigits(value)))
     return false;
   if (syntax === 'argument' || syntax === 'adjacent') return false;
   if (isQuoted) return true;
-  // YAML and properties files, but not `password = entered`.
+  // An unquoted word counts as a password in YAML and properties files, but not in code such as `password = entered`.
   if (syntax === 'assignment') return operator === '=' || (endsLine && !operator.includes('='));
   return /\d|-.*-/.test(value) || (endsLine && !/(?:ed|ing|id|ect|ong|ty|al|ble|ak|ort|crypt)$/.test(value));
 }

@@ -8,7 +8,7 @@ const WORD = /(?<=")[^"\n]+(?=")|(?<=')[^'\n]+(?=')|[^\s"']+/.source;
 interface Place {
   /** The stretches of text to look in. */
   within: RegExp;
-  /** The first group stays, and the second is the value. */
+  /** In this pattern, the first group is kept, and the second is the value to redact. */
   value: RegExp;
   isSecret?(value: string): boolean;
 }
@@ -34,7 +34,7 @@ const PLACES: Place[] = [
   { within: command('redis-cli'), value: flag(/-a /) },
 ];
 
-/** One pass that spares most texts all of those. */
+/** This one quick test spares most texts all the patterns of `PLACES`. */
 const HINT =
   /:\/\/[^\s/]{1,400}@|earer |uthorization|ookie|curl|mysql|mariadb|mongo|sshpass|(?:docker|podman|az|oc) login|redis-cli/;
 

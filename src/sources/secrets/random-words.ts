@@ -1,7 +1,10 @@
 import { REDACTED } from '../../model/edit.ts';
 import { withoutTerms } from './shapes.ts';
 
-/** Runs of the characters that generated secrets are made of. A colon is included so that an address stays in one piece. */
+/**
+ * A candidate is a run of the characters that generated secrets are made of. A colon is included so that an address
+ * stays in one piece.
+ */
 const CANDIDATE = /[\w+/~!@#$%^&*?.:=\\-]{12,}/g;
 /** These characters part a name from its value, so no secret is taken to span one. */
 const FIELD = /[^.:=\\]+/g;
@@ -32,10 +35,13 @@ const MIN_NUMBER_DIGITS = 4;
 /** A secret has at least this many characters that belong to no word, and they make up this share of it. */
 const MIN_STRAY_CHARS = 10;
 const MIN_STRAY_SHARE = 0.5;
-/** The names of people and products follow no language's rules, so letters of one case have to stray for longer. */
+/**
+ * The names of people and products follow no language's rules, so a text shaped like a name needs more characters that
+ * belong to no word.
+ */
 const NAME = /^(?:[A-Z]?[a-z]+|[A-Z]+)(?:[/_-](?:[A-Z]?[a-z]+|[A-Z]+|\d+))*$/;
 const MIN_STRAY_CHARS_IN_NAME = 15;
-/** A list such as `H1/H3/H4`. */
+/** A list of short labels, such as `H1/H3/H4`, is no secret. */
 const SHORT_LABELS = /^[A-Za-z\d]{1,3}(?:[/_+-][A-Za-z\d]{1,3})*$/;
 
 /** A stretch of letters and digits, with the counts of its characters that are in words and that are not. */
@@ -68,7 +74,10 @@ function isRandom(text: string, { inWords, stray }: Stretch): boolean {
   return stray >= fewest && stray >= MIN_STRAY_SHARE * (inWords + stray) && !SHORT_LABELS.test(text);
 }
 
-/** Symbols inside a secret do not end it, but a run of nothing but words does, and so does an id. */
+/**
+ * Finds the stretches that may be secrets. A symbol does not end a stretch, but a run of nothing but words does, and so
+ * does an id.
+ */
 function findStretches(field: string, keepsLongIds: boolean): Stretch[] {
   const stretches: Stretch[] = [];
   let open: Stretch | undefined;
@@ -103,7 +112,10 @@ function countCharacters(run: string): Pick<Stretch, 'inWords' | 'stray'> {
   return counts;
 }
 
-/** A name or a compound has a few unusual pairs of letters, and each of them counts against the letters around it only. */
+/**
+ * Counts the letters that belong to no word. A name or a compound has a few unusual pairs of letters, so each pair
+ * counts only against the letters around it.
+ */
 function countStrayLetters(letters: string): number {
   // Doubled letters spell the format of a date, or a placeholder.
   if (/^(?:(.)\1+t?)+$/.test(letters.slice(0, 14))) return 0;

@@ -5,7 +5,10 @@ import { baseName } from '../../util/paths.ts';
 import { redact, redactProse } from './redact.ts';
 import { isSensitivePath } from './sensitive.ts';
 
-/** Of a prompt, a command or a task. What a command writes is kept whole, with its edits. */
+/**
+ * The most characters that are stored of a prompt, a command or a task. What a command writes is kept whole, with its
+ * edits.
+ */
 export const LONGEST_TEXT = 10_000;
 
 const MAX_REASON_CHARS: Record<ReasonKind, number> = {
@@ -22,7 +25,7 @@ const MAX_REASON_CHARS: Record<ReasonKind, number> = {
 
 const WRITTEN_FILE = /(?:>|\btee(?: -\w+)? ) ?("[^"\n]{1,500}"[^\s<>|;&]*|[^\s<>|;&]+)/g;
 
-/** The event as it may be stored: no secrets, and no text of a sensitive file. */
+/** Returns the event as it may be stored, with no secrets, and no text of a sensitive file. */
 export function redactEvent(whole: AgentEvent): AgentEvent {
   const event = whole.reasons.length ? { ...whole, reasons: whole.reasons.map(redactReason) } : whole;
   const { kind, text } = event;
@@ -43,7 +46,8 @@ export function redactReason(reason: Reason): Reason {
   const text = redactProse(reason.text).replaceAll('\0', '\ufffd');
   if (text.length <= limit) return { ...reason, text };
   const [start, end] = [text.slice(0, limit * 0.75), text.slice(3 - limit * 0.25)];
-  // Half a word misleads, and half a surrogate pair is no text.
+  // The cuts fall between words and between characters, since half a word misleads and half a surrogate pair is no
+  // text.
   const parts = [start.replace(/\s\S{0,40}$|[\ud800-\udbff]$/, ''), end.replace(/^\S{0,40}\s|^[\udc00-\udfff]/, '')];
   return { ...reason, text: reason.kind === 'document' ? `${parts[0]}…` : parts.join('\n…\n') };
 }
@@ -54,7 +58,10 @@ function redactAndCut(text: string): string {
   return kept.length > LONGEST_TEXT ? `${kept.slice(0, LONGEST_TEXT)}…` : kept;
 }
 
-/** A sensitive file that a command puts text into. A path with an unknown variable in it gives no edit. */
+/**
+ * Returns a sensitive file that a command puts text into. The command's text is searched too, because a path with an
+ * unknown variable in it gives no edit.
+ */
 function findSensitiveTarget({ text, edits }: AgentEvent): string | undefined {
   const redirected =
     text && />|tee /.test(text)

@@ -6,7 +6,7 @@ const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 const MIN_WORD_CHARS = 3;
 const MAX_WORD_CHARS = 20;
 
-/** `dbPassword_2` gives db, password, 2. */
+/** Splits an identifier into lower-case words: `dbPassword_2` gives db, password and 2. */
 export function splitWords(identifier: string): string[] {
   return (identifier.match(PIECE) ?? []).map((word) => word.toLowerCase());
 }
@@ -57,7 +57,7 @@ export function isIdentifier(value: string): boolean {
   );
 }
 
-/** The value with the word "term" in place of each technical term. */
+/** Returns the value with the word "term" in place of each technical term. */
 export function withoutTerms(value: string): string {
   const spaced = value.replace(/([a-z\d])([A-Z])/g, '$1 $2');
   const lower = spaced.toLowerCase();

@@ -4,6 +4,7 @@ import { holdsText, type ObservedChanges, type ObservedFile } from './observed.t
 import { mayLeaveRunning } from './readers.ts';
 import { HOLE, isLiteral, mayCover } from './words.ts';
 
+/** A place where a call may have changed files, although no edit can be credited to the call. It is stored as a gap. */
 export interface BlindSpot {
   /** A file, or the top of a working tree. */
   path: string;
@@ -13,7 +14,7 @@ export interface BlindSpot {
 /** Past this many files, one blind spot stands for their whole tree. */
 const MAX_FILES = 200;
 
-/** The changed files that a call may have written, although `editsOfCall` cannot give them to it. */
+/** Returns the changed files that a call may have written, although `editsOfCall` cannot credit them to the call. */
 export function findBlindSpots({ effects, text }: CallEffects, observed: ObservedChanges): BlindSpot[] {
   return collectSpots(observed, (file) => {
     const covering = effectsOn(file, effects);
@@ -28,7 +29,10 @@ export function findBlindSpots({ effects, text }: CallEffects, observed: Observe
   });
 }
 
-/** The changed files that a call can have written, at some time while others were at work too. */
+/**
+ * Returns the changed files that a call can have written. It is for a comparison over a time in which others were at
+ * work too.
+ */
 export function findWritableSpots({ effects }: CallEffects, observed: ObservedChanges, reason: string): BlindSpot[] {
   return collectSpots(observed, (file) =>
     effectsOn(file, effects).some(({ kind }) => kind !== 'import') ? reason : null,
@@ -59,7 +63,10 @@ export function leavesProgramRunning({ effects, text }: CallEffects): boolean {
   return mayLeaveRunning(text) && effects.some(({ background }) => background);
 }
 
-/** Where under `root` these effects can author anything: the files that they name, or else all of it. */
+/**
+ * Returns the paths under `root` in which these effects can author text: the files that they name, or else `root`
+ * itself.
+ */
 export function findWritablePaths(effects: StepEffect[], root: string): string[] {
   const paths = effects.flatMap((effect) => {
     if (effect.kind !== 'edit') return effect.kind === 'opaque' ? [HOLE] : [];
@@ -68,7 +75,7 @@ export function findWritablePaths(effects: StepEffect[], root: string): string[]
   return paths.every(isLiteral) && paths.length <= MAX_FILES ? [...new Set(paths)] : [root];
 }
 
-/** Whether all that a command does to files is git's bringing in text that existed before. */
+/** Whether a command changes files only by having git bring in text that existed before. */
 export function onlyBringsInText(command: string, cwd: string | null): boolean {
   const effects = findEffects(command, cwd).filter(
     (effect) => effect.kind !== 'edit' || effect.content.form !== 'restore',

@@ -14,31 +14,33 @@ import {
   type ShellVariables,
 } from './words.ts';
 
-/** One program run by a command, with wrappers such as `env` and `npx` taken off. Its texts may have holes. */
+/**
+ * One program run by a command, with wrappers such as `env` and `npx` taken off. Its texts may have holes (see `HOLE`).
+ */
 export interface ShellCommand {
-  /** Empty for a bare redirect, and a hole for what could not be read. */
+  /** The program is empty for a bare redirect, and a hole for what could not be read. */
   program: string;
   args: string[];
   cwd: string;
   input: string;
   /** What the agent had put into files when this step began. */
   written: WrittenText;
-  /** The files that the shell opened for it, and what went into each. */
+  /** The files that the shell opened for the program, and what went into each. */
   redirects: { path: string; append: boolean; text: string }[];
   /** The command can have succeeded without running this step. */
   conditional: boolean;
-  /** It ran only if an earlier step succeeded that may well fail. */
+  /** The step ran only after the success of an earlier step that may well fail. */
   guarded: boolean;
-  /** It can have gone on after the command came back. */
+  /** The step can have gone on after the command came back. */
   background: boolean;
 }
 
 /** Models what programs print. */
 export interface Printer {
   print: typeof modelOutput;
-  /** The text that stands for a file. */
+  /** Returns the text that stands for a file. */
   read(path: string, written: WrittenText): string;
-  /** What is printed by steps that may not all have run. */
+  /** Returns what is printed by steps that may not all have run. */
   perhaps(outputs: string[]): string;
 }
 
@@ -56,11 +58,11 @@ interface Shell {
   files: WrittenFiles;
   /** The bodies of the functions that the command has defined. */
   functions: Map<string, SyntaxNode>;
-  /** Shared by all subshells, so that nested loops and variables that double come to an end. */
+  /** The budget is shared by all subshells, so that nested loops and variables that double come to an end. */
   budget: { nodes: number; characters: number };
 }
 
-/** Of syntax nodes, words and outputs together. */
+/** The most syntax nodes, words and outputs that are handled for one command, all counted together. */
 const MAX_NODES = 50_000;
 const MAX_CHARS = 8_000_000;
 const MAX_DEPTH = 50;
@@ -70,17 +72,17 @@ const SHELL = /^(?:(?:ba|z|da)?sh|source|\.)$/;
 const RARELY_FAILS = /^(?:|cd|mkdir|cat|echo|printf|tee|touch|export)$/;
 const WRAPPER_OPTION = /^(?:-|\w+=|[\d.]+[smh]?$|\{\}$)/;
 
-/** The programs that a command runs, in order, following `cd`, variables and loops as far as its text allows. */
+/** Lists the programs that a command runs, in order, following `cd`, variables and loops as far as its text allows. */
 export function listCommands(command: string, cwd: string | null, written = NOTHING_WRITTEN): ShellCommand[] {
   return runAll(command, cwd, written).steps;
 }
 
-/** What files hold after a command, as far as its text and what was `written` before it show. */
+/** Returns what files hold after a command, as far as its text and what was `written` before it show. */
 export function findWrittenAfter(command: string, cwd: string | null, written: WrittenText): WrittenText {
   return runAll(command, cwd, written).files.now();
 }
 
-/** What a command prints to the agent, as `printer` models it. */
+/** Returns what a command prints to the agent, as `printer` models it. */
 export function modelCommandOutput(command: string, cwd: string | null, printer: Printer): string {
   return runScript(command, { ...newShell(cwd, NOTHING_WRITTEN), printer });
 }
@@ -133,7 +135,7 @@ function run(node: SyntaxNode, shell: Shell, input: string): string {
   return printed;
 }
 
-/** Charges the budget for these texts. Once it is spent, the rest of the command is not read. */
+/** Charges the budget for these texts, and returns false once it is spent. The rest of the command is then not read. */
 function chargeBudget({ budget }: Shell, texts: string[]): boolean {
   budget.nodes -= texts.length;
   budget.characters -= sum(texts, ({ length }) => length);
@@ -203,7 +205,7 @@ function runNode(node: SyntaxNode, shell: Shell, input: string): string {
         shell,
       );
     case 'Function':
-      // Programs such as `xargs` can call it unseen.
+      // The body counts as possibly run, because programs such as `xargs` can call a function unseen.
       runConditionally([node.body], shell);
       shell.functions.set(node.name.value, node.body);
       return '';
@@ -293,7 +295,7 @@ function readFile(file: string, shell: Shell): string {
   return chargeBudget(shell, [text]) ? text : HOLE;
 }
 
-/** `./fix.py` as `python ./fix.py`, if the agent wrote that file. */
+/** Rewrites `./fix.py` as `python ./fix.py`, if the agent wrote that file. */
 function withInterpreter(call: string[], words: string[], shell: Shell): string[] {
   const file = words.find((word) => word.endsWith(`/${call[0]}`));
   const script = file === undefined ? HOLE : withoutSources(readFile(file, shell));
@@ -360,7 +362,7 @@ function resolveInput(redirects: readonly Redirection[], shell: Shell): string |
   return operator === '<<-' ? text.replace(/^\t+/gm, '') : text;
 }
 
-/** Returns what is left of `printed` once the redirects have had their share. */
+/** Adds a step with its redirects, and returns the part of `printed` that no redirect took. */
 function addStep(
   { program, args, input }: Pick<ShellCommand, 'program' | 'args' | 'input'>,
   redirections: readonly Redirection[],

@@ -17,7 +17,7 @@ interface CallResult {
   observed?: ObservedChanges;
 }
 
-/** Most commands name no file that they write, and this spares them the parser. */
+/** Most commands name no file that they write, and this quick test saves parsing them. */
 const MAY_WRITE = new RegExp(
   [
     />(?![&=]|\s*\/dev\/null)(?<![=-]>|<[^\s<>]{1,80}>)/,
@@ -30,7 +30,10 @@ const MAY_WRITE = new RegExp(
     .join('|'),
 );
 
-/** The edits that a shell command made. `written` has the scripts and the pieces of text that earlier calls saved. */
+/**
+ * Returns the edits that a shell command made. `written` has the scripts and the pieces of text that earlier calls
+ * saved.
+ */
 export function findShellEdits(
   command: string,
   cwd: string | null,
@@ -41,8 +44,9 @@ export function findShellEdits(
 }
 
 /**
- * The edits that a call made: from what was `observed` around it where that reaches, else from its text.
- * A call that failed may have stopped anywhere, so its text counts only where content can prove it.
+ * Returns the edits that a call made. They come from what was `observed` around the call where that covers a file, and
+ * otherwise from the call's text. A call that failed may have stopped anywhere, so its text counts only where the
+ * file's content can prove it.
  */
 export function findCallEdits({ effects, text }: CallEffects, { succeeded, observed }: CallResult): FileEdit[] {
   const named = collectNamedEdits(effects, observed);
@@ -55,7 +59,8 @@ export function findCallEdits({ effects, text }: CallEffects, { succeeded, obser
     const writers = named.filter(({ path }) => mayCover(path, file.path));
     const shared = Boolean(observed?.shared || file.shared);
     if (effects.some((effect) => effect.kind === 'import' && mayCover(effect.path, file.path))) continue;
-    // The difference would show every line of a copy as new, and the text says better where they came from.
+    // The observed diff would show every line of a copy as new, and the command's text says better where the lines came
+    // from.
     const copies = spelled.filter((edit) => edit.content.form === 'copy' && mayCover(edit.path, file.path));
     if (copies.length && file.change !== 'deleted') {
       for (const edit of writers) confirmed.add(edit);
@@ -110,7 +115,10 @@ export function findCallEdits({ effects, text }: CallEffects, { succeeded, obser
   ];
 }
 
-/** What the command explains is certainly its own. The rest is a guess only if the command can write more than it shows. */
+/**
+ * Divides an observed change into two edits. The part that the command's text explains is certainly the agent's. The
+ * rest is likely the agent's if the command can write more than it shows, and is otherwise unknown.
+ */
 function divideEdits({ path }: ObservedFile, hunks: Hunk[], writers: NamedEdit[], isOpaque: boolean): FileEdit[] {
   const contents = writers.map(({ content }) => content);
   const { explained, rest } = divideChange(path, hunks, contents);
@@ -168,7 +176,10 @@ function widenToFolder({ path, content: whole, cwd }: NamedEdit): FileEdit[] {
   return [{ path: folder, content: { ...content, files }, strength: 'likely' }];
 }
 
-/** The part of an edit that a changed line can bear out, when nothing else shows that the edit reached a file. */
+/**
+ * Returns the part of an edit that a changed line can confirm, for when nothing else shows that the edit reached a
+ * file.
+ */
 function keepProvablePart(content: EditContent): Extract<EditContent, { form: 'command' }> | null {
   if (content.form === 'write') return { form: 'command', texts: [content.text], reach: 'texts' };
   if (content.form === 'replace') {
@@ -180,6 +191,7 @@ function keepProvablePart(content: EditContent): Extract<EditContent, { form: 'c
   return content.form === 'command' && content.texts.length && isSpelledOut(content) ? content : null;
 }
 
+/** Whether the edit limits which lines it can have changed. */
 function isBounded(content: EditContent): boolean {
   return content.form === 'command' ? content.reach !== 'any' : content.form === 'write' || content.form === 'replace';
 }
@@ -188,10 +200,12 @@ function isSpelledOut(content: EditContent): boolean {
   return isBounded(content) && !(content.form === 'command' && (content.reach === 'layout' || content.reach === 'end'));
 }
 
+/** Whether the edit's paths are absolute, with no holes or wildcards. */
 function isResolved({ path, content }: NamedEdit): boolean {
   return isLiteral(path) && isAbsolute(path) && (content.form !== 'copy' || isLiteral(content.from));
 }
 
+/** Whether the edit holds text that shows, when it is found in the file, that the step ran. */
 function provesItself(content: EditContent): boolean {
   if (content.form === 'command')
     return (content.reach === 'texts' || content.reach === 'pieces') && content.texts.length > 0;

@@ -16,7 +16,7 @@ export function editsTo(files: string[], cwd: string, content: EditContent): Eff
   return files.map((file) => ({ kind: 'edit', path: resolvePath(file, cwd), content }));
 }
 
-/** What `cp` or `mv` does with these arguments. */
+/** Returns what `cp` or `mv` does with these arguments. */
 export function findCopyEffects(args: string[], cwd: string, moved: boolean): Effect[] {
   const option = args.findIndex((argument) => argument === '-t' || argument === '--target-directory');
   const sources = operands(args, /^(?:-t|--target-directory)$/);
@@ -27,7 +27,8 @@ export function findCopyEffects(args: string[], cwd: string, moved: boolean): Ef
     const from = resolvePath(source, cwd);
     const inside = source.endsWith('/.') ? target : `${target}/${baseName(from)}`;
     const isFile = /[^./]\.\w+$/.test(target) && /[^./]\.\w+$/.test(from);
-    // The text does not show whether `b` in `cp a b` is a folder, and the wrong reading names a file that never was.
+    // The text does not show whether `b` in `cp a b` is a folder. Both readings are kept, since the wrong one only
+    // names a file that never existed.
     const targets = isFolder ? [inside] : isFile || inside === target ? [target] : [target, inside];
     const made = editsTo(targets, cwd, { form: 'copy', from, moved });
     return moved ? [...made, ...editsTo([source], cwd, { form: 'delete' })] : made;

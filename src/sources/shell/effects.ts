@@ -24,23 +24,26 @@ export interface CallEffects {
 
 const LAYOUT: EditContent = { form: 'command', texts: [], reach: 'layout' };
 
-/** Besides the readers: programs that write no source file, though a person may save one while they run. */
+/** Like the `READERS`, these programs write no source file, though a person may save one while they run. */
 const HARMLESS =
   /^(?:|sleep|wait|kill|mkdir|rmdir|touch|chmod|chown|mktemp|export|local|declare|set|unset|shift|read|exit|return|break|continue|pushd|popd|command|env|sort|uniq|awk|sed|tree|find|less|more|pgrep|lsof|xxd|base64|paste|fold)$/;
 const CHECK =
   /^(?:(?:npm|pnpm|yarn|bun|mise|make|just|deno)(?: run)? (?:t|test|lint|typecheck)(?::\S+)?|(?:go|cargo|dotnet|mvn|swift|mix) (?:test|vet|check|build|clippy)|node --test|pytest|unittest|jest|vitest|mocha|rspec|phpunit|mypy|pyright|eslint|shellcheck|golangci-lint run|tsc .*--noEmit|gh (?:pr|issue|run) (?:view|list|checks|diff|create|comment|watch)|gh api)(?: |$)/;
 const CHECK_THAT_WRITES = /[ :](?:-u|-{1,2}update\S*|--snapshot-update|-{0,2}fix|--write)(?: |$)/;
-/** What follows a match is options and the files to format. */
+/** The arguments after a match of this pattern are options and the files to format. */
 const FORMATTER =
   /^(?:(?:prettier|biome format)(?=.* (?:--write|-w)\b)|(?:gofmt|gofumpt|shfmt)(?=.* -w\b)|clang-format(?=.* -i\b)|(?:black|rustfmt|ruff format|deno fmt|dprint fmt)(?!.* --(?:check|diff)\b))(?= |$)/;
-/** A fixer changes a word here and there, and its command does not show which. So it claims what a formatter does. */
+/**
+ * A fixer changes a word here and there, and its command does not show which. So it is credited only with what a
+ * formatter can change.
+ */
 const FIXER =
   /^(?:(?:ruff check|golangci-lint run|biome (?:check|lint)|\S+)(?=.* --fix(?: |$))|biome (?:check|lint)(?=.* --(?:write|apply\S*)\b)|goimports(?=.* -w\b)|rubocop(?=.* (?:-[aA]|--autocorrect\S*)\b)|(?:autopep8|autoflake|yapf)(?=.* (?:-i|--in-place)\b)|isort(?!.* --(?:check|diff)))(?= |$)/;
 const FORMATTER_OPTION =
   /^(?:--(?:config\S*|ignore-path|log-level|parser|line-length|edition|ext|rule|select)|-c|-local)$/;
 const BACKUP_ENDING = /(?:\.(?:bak|backup|orig|old)|~)$/;
 
-/** What a command's text says it does to files, in order. Steps that change nothing leave no trace. */
+/** Returns what a command's text says that it does to files, in order. Steps that change nothing are left out. */
 export function findEffects(command: string, cwd: string | null, written = NOTHING_WRITTEN): StepEffect[] {
   const effects = listCommands(command, cwd, written).flatMap((step) => {
     const outputs = step.redirects.map(({ path, text, append }) => describeOutput(path, text, append));
@@ -56,7 +59,10 @@ export function findEffects(command: string, cwd: string | null, written = NOTHI
   });
 }
 
-/** A file that returns from its backup has the text it had before, whoever wrote that. */
+/**
+ * Whether a copy puts a file's backup back in its place. The file then has the text that it had before, whoever wrote
+ * that.
+ */
 function restoresBackup(
   { path, content }: Extract<Effect, { kind: 'edit' }>,
   firstEdits: Map<string, FirstEdit>,

@@ -17,7 +17,10 @@ const MAX_DISTANCE_LINES = 30;
 
 const isContext = (row: string): boolean => row[0] === ' ';
 
-/** `contents` are what the command's text says that it does to the file at `path`. */
+/**
+ * Divides the observed hunks of one file. `contents` are what the command's text says that it does to the file at
+ * `path`.
+ */
 export function divideChange(path: string, hunks: Hunk[], contents: EditContent[]): DividedChange {
   const explainRun = makeExplainer(path, contents);
   const divided: DividedChange = { explained: [], rest: [] };

@@ -1,4 +1,5 @@
-// Which parts of which files a command prints. Its output is modelled as text in which each such part is a marker.
+// This file works out which parts of which files a command prints. The output is modelled as text with a marker for
+// each such part.
 import { parseJson } from '../../util/json.ts';
 import { modelCommandOutput, type Printer } from './commands.ts';
 import { withoutSources } from './file-text.ts';
@@ -7,12 +8,12 @@ import { HOLE, isLiteral, operands } from './words.ts';
 
 /** A part of a file in a command's output. */
 export interface PrintedFile {
-  /** It may have holes and wildcards. */
+  /** The path may have holes and wildcards. */
   path: string;
   /** The first line, from 1, and the most lines that are printed. `start` is null when it is not known which they are. */
   start: number | null;
   limit: number | null;
-  /** It has the file's last `limit` lines. */
+  /** The part is the file's last `limit` lines. */
   isTail?: boolean;
   isNumbered?: boolean;
   /** A search prints lines only where it finds something, and may put their numbers in front. */
@@ -29,7 +30,7 @@ const SEARCHES = /^(?:[ef]?grep|rg|ag|ack)$/;
 const SEARCH_OPTION = /^(?:-[efmABCgtT]|--(?:regexp|file|glob|type|include|exclude|max-count|context))$/;
 /** With these options a search prints none of the lines. */
 const QUIET_SEARCH = /^(?:-[a-zA-Z]*[clLq][a-zA-Z]*|--(?:count|quiet|files\S*))$/;
-/** Programs that print their input changed, or a part of it that their arguments do not tell. */
+/** These programs print their input changed, or a part of it that their arguments do not show. */
 const FILTERS = /^(?:cut|tr|sort|uniq|tac|rev|fold|fmt|expand|column|paste|pr|od|xxd|hexdump|strings|base64|diff)$/;
 const SCRIPTED_FILTERS = /^(?:[gm]?awk|jq|yq)$/;
 const SILENT = /^(?:pushd|popd|sleep|touch|chmod|rm|mv|cp|test|\[)$/;
@@ -39,7 +40,7 @@ const wholeOf = (path: string): string => mark({ path, start: 1, limit: null });
 
 const PRINTER: Printer = { print, read: wholeOf, perhaps: (outputs) => [HOLE, ...outputs, HOLE].join(HOLE) };
 
-/** What a command prints, in order, as far as its text shows. */
+/** Returns what a command prints, in order, as far as its text shows. */
 export function predictOutput(command: string, cwd: string | null): OutputPiece[] {
   return command.includes(FENCE) ? [HOLE] : splitPieces(modelCommandOutput(command, cwd, PRINTER));
 }
@@ -101,7 +102,7 @@ function printEnds(program: string, args: string[], input: string, read: (file: 
   return files.map((file) => `==> ${file} <==\n${cut(read(file))}`).join('\n');
 }
 
-/** At most `limit` lines of a text, from its line `start` on. */
+/** Models the printing of at most `limit` lines of a text, from its line `start` on. */
 function selectLines(text: string, start: number, limit: number | null): string {
   const file = onlyFileIn(text);
   if (!file || file.start === null || file.isTail) return markRangeUnknown(text);

@@ -5,19 +5,22 @@ import { entry } from '../../util/collections.ts';
 import { isSensitivePath } from '../secrets/sensitive.ts';
 import { HOLE, isLiteral, literalPieces } from './words.ts';
 
-/** The text that the agent itself put into a file, which may have holes. Null for any other file. */
+/**
+ * Returns the text that the agent itself put into a file, which may have holes. Returns null for a file that the agent
+ * did not write.
+ */
 export type WrittenText = (path: string) => string | null;
 
 export const NOTHING_WRITTEN: WrittenText = () => null;
 
 const FENCE = '\x02';
 const FROM_FILE = new RegExp(`${HOLE}${FENCE}([^${FENCE}]*)${FENCE}([^${FENCE}]*)${FENCE}`, 'g');
-/** In place of a file's name: the text is a part of each line that a substitution changed. */
+/** This mark takes the place of a file's name when the text is a part of each line that a substitution changed. */
 const SUBSTITUTION = 's///';
 const MAX_WRITES = 1000;
 
 const fromFile = (path: string, text: string): string => HOLE + FENCE + path + FENCE + text + FENCE;
-/** Where lines may have been left out. */
+/** This mark stands where lines may have been left out. */
 const CUT = fromFile('', HOLE);
 
 /** What one command has put into files so far, on top of what earlier calls did. */
@@ -34,7 +37,7 @@ export class WrittenFiles {
     if (this.#count++ < MAX_WRITES) entry(this.#writes, path, () => []).push({ order: this.#count, text, append });
   }
 
-  /** The files as they are now, whatever is written later. */
+  /** Returns a view of the files as they are now, which later writes do not change. */
   now(): WrittenText {
     const count = this.#count;
     return (path) => {
@@ -48,25 +51,28 @@ export class WrittenFiles {
   }
 }
 
-/** What `cat` prints for a file. */
+/** Returns what `cat` prints for a file. */
 export function textOfFile(path: string, written: WrittenText): string {
   const text = written(path) ?? HOLE;
   return text.includes(FENCE) ? text : fromFile(path, text);
 }
 
-/** What a filter prints that keeps some lines of `text` and adds `added`, as `head` and `sed` do. */
+/** Returns what a filter prints that keeps some lines of `text` and adds `added`, as `head` and `sed` do. */
 export function someLinesOf(text: string, added: string[] = [], areSubstituted = false): string {
   if (!text.includes(FENCE)) return HOLE;
   const kept = text.replace(FROM_FILE, (_, path) => fromFile(path, HOLE));
   return [kept, ...added.map((piece) => (areSubstituted ? fromFile(SUBSTITUTION, piece) : piece)), ''].join(CUT);
 }
 
-/** The text alone, with a hole for each file whose text is not known. */
+/** Removes the names of the source files from a text, and leaves a hole for each file whose text is not known. */
 export function withoutSources(text: string): string {
   return text.replace(FROM_FILE, (_, path, known) => (path === SUBSTITUTION ? HOLE : known));
 }
 
-/** What putting `text` into `path` adds, if it is that file's own text with changes. Otherwise null. */
+/**
+ * Returns what putting `text` into `path` adds, if `text` is that file's own text with changes. Otherwise it returns
+ * null.
+ */
 export function findInPlaceChange(path: string, text: string): EditContent | null {
   const sources = [...text.matchAll(FROM_FILE)].map(([, source]) => source);
   const isPlainCopy = sources.length === 1 && text.replace(FROM_FILE, '') === '';

@@ -67,7 +67,10 @@ function describeRestore(files: string[], cwd: string): Effect[] {
   ];
 }
 
-/** A patch that the agent spelled out, here or in a `file` that it wrote, is its own text. One that git printed is not, and any other may be anyone's. */
+/**
+ * A patch that the agent spelled out, in the command or in a `file` that it wrote, is the agent's own text. A patch
+ * that git printed is not, and any other patch may be anyone's.
+ */
 export function findPatchEffects({ input, cwd, written }: ShellCommand, file?: string): Effect[] {
   const patch = withoutSources(file === undefined || file === '-' ? input : (written(resolvePath(file, cwd)) ?? HOLE));
   if (patch === FROM_GIT) return [EVERYWHERE];

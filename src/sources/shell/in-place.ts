@@ -9,7 +9,7 @@ type CommandContent = Extract<EditContent, { form: 'command' }>;
 export interface InPlace {
   files: string[];
   content: CommandContent;
-  /** All that it does is to change white space. */
+  /** The command changes nothing but white space. */
   onlyRespaces: boolean;
 }
 
@@ -23,8 +23,8 @@ const ADDRESS = String.raw`(?:[\d$~+]+|/(?:\\.|[^\\/])*/I?|\\(?:\|[^|]*\||#[^#]*
 const SED_PREFIX = new RegExp(String.raw`^(?:[\s;{}!,]|${ADDRESS})*`);
 
 /**
- * What `sed` does to the text of its files, in GNU's or BSD's spelling. `read` gives the text of a file that it takes a
- * script or lines from.
+ * Returns what `sed` does to the text of its files, in GNU's or BSD's spelling. `read` gives the text of a file that it
+ * takes a script or lines from.
  */
 export function readSedCall(args: string[], read: (file: string) => string): InPlace & { inPlace: boolean } {
   const scripts: string[] = [];
@@ -44,7 +44,7 @@ export function readSedCall(args: string[], read: (file: string) => string): InP
   return { files, ...combine(readSed(script, read)), inPlace };
 }
 
-/** What `perl -pi -e` does to its files; null without `-i`. */
+/** Returns what `perl -pi -e` does to its files, or null for a call without `-i`. */
 export function readPerlCall(args: string[]): InPlace | null {
   const scripts: string[] = [];
   const files: string[] = [];
@@ -152,7 +152,9 @@ function describeInsertion(text: string, isOnePlace: boolean): CommandContent {
   };
 }
 
-/** A line that the pattern spells out too was there before. */
+/**
+ * Describes a substitution. A line of the new text that the pattern spells out too was there before, and is left out.
+ */
 function describeReplacement(pattern: string, text: string): CommandContent {
   const old = unescapePattern(pattern);
   const keepsText =

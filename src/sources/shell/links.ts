@@ -4,7 +4,10 @@ import { canonicalPath, pathWithin } from '../../util/paths.ts';
 
 let mayLookAtDisk = true;
 
-/** Runs `read`, which must not be asynchronous, on a log from someone else. Its paths must never be tried on this disk. */
+/**
+ * Runs `read` without following links, for a log from someone else, whose paths must never be tried on this disk.
+ * `read` must not be asynchronous.
+ */
 export function withoutLinks<Result>(read: () => Result): Result {
   mayLookAtDisk = false;
   try {
@@ -14,7 +17,10 @@ export function withoutLinks<Result>(read: () => Result): Result {
   }
 }
 
-/** The file that a write to `file` reaches through a symbolic link; null when there is no link on the way from `cwd`. */
+/**
+ * Returns the file that a write to `file` reaches through a symbolic link, or null when there is no link on the way
+ * from `cwd`.
+ */
 export function findLinkTarget(file: string, cwd: string): string | null {
   try {
     if (!mayLookAtDisk || !fs.existsSync(file)) return null;
@@ -28,7 +34,7 @@ export function findLinkTarget(file: string, cwd: string): string | null {
     const target = inside === null ? real : canonicalPath(inside, cwd);
     return target === file ? null : target;
   } catch {
-    // The folder is gone, or closed to us.
+    // The folder is gone, or may not be read.
     return null;
   }
 }

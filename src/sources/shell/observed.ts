@@ -6,21 +6,24 @@ import { readPatchHunks } from '../patch.ts';
 /** How the working tree differed after a command. It does not show who made each difference. */
 export interface ObservedChanges {
   files: ObservedFile[];
-  /** Another call of Claude's ran at the same time, and may have made any of them. */
+  /** Another call of Claude's ran at the same time, and may have made any of the changes. */
   shared: boolean;
-  /** A file that lies under one of these roots, not under its `except`, and is not listed did not change. */
+  /**
+   * These trees were compared completely. A file under one of the roots did not change, unless it is in `files` or
+   * under that root's `except`.
+   */
   complete?: { root: string; except: string[] }[];
 }
 
 export interface ObservedFile {
-  /** Absolute and canonical. */
+  /** The path is absolute and canonical. */
   path: string;
   change: 'created' | 'modified' | 'deleted';
-  /** Absent when the file is binary, sensitive or too large. */
+  /** The hunks are absent when the file is binary, sensitive or too large. */
   hunks?: Hunk[];
-  /** For a created file: a deleted one that had the same content. */
+  /** A created file names a deleted one here if the two have the same content. */
   movedFrom?: string;
-  /** The same, for this file alone. */
+  /** Something else could write this file at the same time, even if `ObservedChanges.shared` is false. */
   shared?: boolean;
   /** The call waited after the file was first seen, as for permission, so a person may have saved it too. */
   waited?: boolean;
@@ -32,7 +35,7 @@ const MIN_SIGNIFICANT_LETTERS = 12;
 const pathsIn = (value: unknown): string[] =>
   Array.isArray(value) ? value.flatMap((file) => (typeof file === 'string' ? canonicalPath(file) : [])) : [];
 
-/** Reads the comparison that Claude Code attaches to a Bash result. Undefined when it made none. */
+/** Reads the comparison that Claude Code attaches to a Bash result. Returns undefined when the client made none. */
 export function readBashEditDiff(bashEditDiff: unknown): ObservedChanges | undefined {
   if (!isFields(bashEditDiff) || !Array.isArray(bashEditDiff.files) || bashEditDiff.skipped) return undefined;
   const files = new Map<string, ObservedFile>();

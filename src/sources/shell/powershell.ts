@@ -1,10 +1,10 @@
-// Spells PowerShell's plain statements as Bash would, so that one reader serves both. Any other statement becomes a
-// call of an unknown program.
+// This file spells PowerShell's plain statements as Bash would, so that one reader serves both. Any other statement
+// becomes a call of an unknown program.
 
 interface Token {
-  /** As it stands in the command. */
+  /** The token as it stands in the command. */
   raw: string;
-  /** The same value as a word for Bash; null for an operator or a bracket. */
+  /** The token as a word for Bash, or null for an operator or a bracket. */
   word: string | null;
 }
 
@@ -71,7 +71,7 @@ function translateProgram(tokens: Token[]): string {
   return translateCmdlet(name, rest) ?? [first.word.replace(/\.(?:exe|cmd)(?='?$)/i, ''), ...plain].join(' ');
 }
 
-/** Null for any other command. */
+/** Translates a cmdlet that reads or writes files. Returns null for any other command. */
 function translateCmdlet(name: string, tokens: Token[]): string | null {
   const { named, positional } = parseParameters(tokens);
   const take = (...keys: string[]): string[] | undefined =>
@@ -98,7 +98,7 @@ function translateCmdlet(name: string, tokens: Token[]): string | null {
   return copier && `${copier} ${paths} ${asPath(take('-destination')?.[0] ?? UNKNOWN_VALUE)}`;
 }
 
-/** Each value is a list, as in `-Path a, b`. */
+/** Separates named parameters from positional ones. Each value is a list, as in `-Path a, b`. */
 function parseParameters(tokens: Token[]): { named: Map<string, string[]>; positional: string[][] } {
   const named = new Map<string, string[]>();
   const positional: string[][] = [];
@@ -152,7 +152,10 @@ function translateWord(raw: string): string | null {
   });
 }
 
-/** Text in double quotes. A variable stays one, and what would have to be run is unknown. */
+/**
+ * Translates text in double quotes. A variable stays a variable, and an expression that would have to be run becomes an
+ * unknown value.
+ */
 function expand(text: string): string {
   return text.replace(
     /`([\s\S])|\$(?:env:)?([A-Za-z_]\w*)|(\$[({][^)}]*[)}]?)|[^`$]+|[`$]/gi,

@@ -4,7 +4,7 @@ import { readAwkCall } from './scripts/awk.ts';
 import { isSpacePattern } from './sought.ts';
 import { HOLE, MAX_VALUE_CHARS, operands, resolveEscapes } from './words.ts';
 
-/** Stands for output that is text from git's history, which nobody authors by writing it to a file. */
+/** This mark stands for output that is text from git's history, which nobody authors by writing it to a file. */
 export const FROM_GIT = `${HOLE}git${HOLE}`;
 
 const MAX_FILES = 20;
@@ -12,7 +12,10 @@ const SILENT = /^(?:|:|true|cd|mkdir|set|export)$/;
 const PRINTS_HISTORY = /^(?:show|cat-file|diff|diff-tree|format-patch|stash show)(?: |$)/;
 const CONVERSION = /%(?:%|[-+ #\d.]*[a-zA-Z])/g;
 
-/** What a program prints, as far as its arguments and its input show. `read` gives the text of a file that it names. */
+/**
+ * Returns what a program prints, as far as its arguments and its input show. `read` gives the text of a file that it
+ * names.
+ */
 export function modelOutput(program: string, args: string[], input: string, read: (file: string) => string): string {
   const textOf = (files: string[]): string =>
     files.length ? files.map((file) => (file === '-' ? input : read(file))).join('') : input;

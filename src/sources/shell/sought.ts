@@ -14,14 +14,14 @@ export function isSpacePattern(pattern: string): boolean {
   );
 }
 
-/** The text that a regular expression matches, if it is plain text with escapes. */
+/** Returns the text that a regular expression matches, if it is plain text with escapes. */
 export function unescapePattern(pattern: string): string {
   return pattern
     .replace(/^\^|(?<!\\)\$$|\\[QE]/g, '')
     .replace(/\\(.)/gs, (_, letter) => (letter === 'n' ? '\n' : letter === 't' ? '\t' : letter));
 }
 
-/** `text` with a hole for each of its lines that is also a line of the `sought` texts. */
+/** Returns `text` with a hole for each of its lines that is also a line of the `sought` texts. */
 export function withoutLinesOf(sought: readonly string[], text: string): string {
   const old = new Set(sought.flatMap((one) => one.split(/[\n\0]/)).map((line) => line.trim()));
   const lines = text.split('\n');

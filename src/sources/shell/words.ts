@@ -2,9 +2,9 @@ import type { Word, WordPart } from 'unbash';
 import { sum } from '../../util/collections.ts';
 import { canonicalPath } from '../../util/paths.ts';
 
-/** Stands in expanded text for what only the running shell knew, such as a command's output. */
+/** A hole stands in expanded text for what only the running shell knew, such as a command's output. */
 export const HOLE = '\0';
-/** Stands for a wildcard that the shell matched against file names. */
+/** This mark stands for a wildcard that the shell matched against file names. */
 export const WILDCARD = '\x01';
 
 const MAX_ALTERNATIVES = 200;
@@ -16,7 +16,7 @@ export function isLiteral(text: string): boolean {
   return !text.includes(HOLE) && !text.includes(WILDCARD);
 }
 
-/** The parts of `text` that are spelled out and not blank. */
+/** Returns the parts of `text` that are spelled out and not blank. */
 export function literalPieces(text: string): string[] {
   return text
     .replaceAll(WILDCARD, HOLE)
@@ -24,7 +24,10 @@ export function literalPieces(text: string): string[] {
     .filter((piece) => piece.trim());
 }
 
-/** The arguments that a word becomes: several for braces, or for an unquoted variable that holds a list. */
+/**
+ * Returns the arguments that a word becomes. There are several for braces, or for an unquoted variable that holds a
+ * list.
+ */
 export function expandWord(word: Word, variables: ShellVariables): string[] {
   const home = (text: string): string =>
     /^~(\/|$)/.test(word.text) ? (variables.get('HOME') ?? HOLE) + text.slice(1) : text;
@@ -44,7 +47,7 @@ export function expandWord(word: Word, variables: ShellVariables): string[] {
   return results.map(home);
 }
 
-/** A word where the shell does not split, as in an assignment or a redirect. */
+/** Expands a word where the shell does not split, as in an assignment or a redirect. */
 export function expandWhole(word: Word, variables: ShellVariables): string {
   const [first, ...more] = word.parts ?? [];
   if (first?.type === 'SimpleExpansion' && !more.length) return expandPart(first, variables);
@@ -82,7 +85,7 @@ function braceChoices(text: string): string[] {
   return /^\{[\w./,@+-]*,[\w./,@+-]*\}$/.test(text) ? text.slice(1, -1).split(',') : [HOLE];
 }
 
-/** Where an argument points. What is unknown of it, the folder included, stays a hole. */
+/** Returns the path that an argument names. Any unknown part, the folder included, stays a hole. */
 export function resolvePath(argument: string, cwd: string): string {
   return canonicalPath(argument, argument.startsWith(HOLE) ? null : cwd);
 }
@@ -101,7 +104,7 @@ export function mayCover(pattern: string, file: string): boolean {
   return at >= 0;
 }
 
-/** The same for a stored pattern, in which `*` is any text. */
+/** Works like `mayCover` for a stored pattern, in which `*` is any text. */
 export function fitsPattern(pattern: string, file: string): boolean {
   return mayCover(pattern.replaceAll('*', HOLE), file);
 }
@@ -115,7 +118,7 @@ export function resolveEscapes(text: string): string {
   );
 }
 
-/** The arguments that are not options. `valued` matches the options that take the next argument. */
+/** Returns the arguments that are not options. `valued` matches the options that take the next argument. */
 export function operands(args: string[], valued?: RegExp): string[] {
   const found: string[] = [];
   for (let index = 0; index < args.length; index++) {

@@ -7,7 +7,7 @@ import { isCut, linesIn, type View } from './view.ts';
 export interface CommandOutput {
   command: string;
   cwd: string | null;
-  /** Null when the log does not have it. */
+  /** The output is null when the log does not have it. */
   output: string | null;
   succeeded: boolean;
 }
@@ -26,7 +26,7 @@ const MAX_TRIMMED_LINES = 3;
 const LINE_NUMBER = /^ *\d+(?:\t|$)|^ {7}$/;
 const HIT_NUMBER = /^\d+[:-]/;
 const DIFF_ROW = /^(?:[+ ](.*)|[-@\\]|$)/;
-/** As ripgrep, opencode and Gemini CLI list the lines below a file's name. */
+/** Ripgrep, opencode and Gemini CLI list the lines that they found in this form, below the file's name. */
 const HIT_ROW = /^(?: *Line |L)?\d+[:-](.*)/;
 
 /** False when the output of this command cannot show the file, and so need not be read. */
@@ -34,7 +34,10 @@ export function mayPrint(command: string, path: string): boolean {
   return command.includes(baseName(path)) || MAY_PRINT_ANY_FILE.test(command);
 }
 
-/** Gives what a command's output showed of a file. The command is parsed once, when the first file is asked about. */
+/**
+ * Returns a function that gives what a command's output showed of a file. The command is parsed once, when the first
+ * file is asked about.
+ */
 export function makeCommandViewer(call: CommandOutput): (path: string) => View[] {
   const { command, cwd, output, succeeded } = call;
   let sections: Section[] | undefined;
@@ -70,14 +73,16 @@ export function makeCommandViewer(call: CommandOutput): (path: string) => View[]
   };
 }
 
-/** What a tool of which only the input and the output are known showed of a file, such as a search or an MCP tool. */
+/**
+ * Returns what a tool showed of a file, when only its input and its output are known, as for a search or an MCP tool.
+ */
 export function viewOfToolOutput(input: Fields, output: string, path: string, cwd: string | null): View | null {
   const name = baseName(path);
   const isNamed = output.includes(name) || JSON.stringify(input).includes(name);
   return isNamed ? (findHits(output, path, cwd) ?? { extent: 'perhaps', lines: linesIn(output) }) : null;
 }
 
-/** The lines of a file in the output of a diff or a search, which names the file on each line or in a heading. */
+/** Finds the lines of a file in the output of a diff or a search, which names the file on each line or in a heading. */
 export function findHits(output: string, path: string, cwd: string | null): View | null {
   const name = baseName(path);
   if (!output.includes(name)) return null;
@@ -107,7 +112,10 @@ function withoutNumber({ isNumbered, isSearch }: PrintedFile, line: string): str
   return isNumbered ? bare.replace(LINE_NUMBER, '') : bare;
 }
 
-/** For a part of a file that is all of its section. Fewer lines than were asked for show where the file ends. */
+/**
+ * Returns the view of a printed part that fills its whole section of the output. Fewer lines than were asked for show
+ * where the file ends.
+ */
 function viewOfPart({ start, limit, isTail, isNumbered }: PrintedFile, lines: string[], mayBeTrimmed: boolean): View {
   const isTrimmed = mayBeTrimmed && !isNumbered;
   const reachesEnd = limit === null || lines.length + (isTrimmed ? MAX_TRIMMED_LINES : 0) < limit;

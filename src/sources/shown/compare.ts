@@ -50,9 +50,10 @@ export function compareWrite(edit: WholeWrite, known: KnownText): ComparedWrite 
 }
 
 /**
- * The same for a command that spells out only pieces of the new text, such as a heredoc with a variable in it. The lines
- * that the agent had been shown are taken out of those pieces. A script counts if it repeats most of those lines.
- * One that `removesLines` may be typing a part of the file again, so it loses the long lines that stand there once.
+ * Does what `compareWrite` does for a command that spells out only pieces of the new text, such as a heredoc with a
+ * variable in it. The lines that the agent had been shown are taken out of those pieces. For a script, they are all
+ * taken out only if it repeats most of them. A script that `removesLines` may be typing a part of the file again, so it
+ * loses at least the long lines that stand in the file once.
  */
 export function compareCommand(edit: FileEdit, known: KnownText, removesLines: boolean): FileEdit {
   const { content } = edit;
@@ -85,7 +86,7 @@ export function compareCommand(edit: FileEdit, known: KnownText, removesLines: b
   return { ...edit, content: { ...content, texts }, strength: isRewrite ? strengthOf(edit, known) : edit.strength };
 }
 
-/** The indexes of the written lines that the agent had been shown, and then dropped by overwriting the file. */
+/** Returns the indexes of the written lines that the agent had been shown, and then dropped by overwriting the file. */
 function findDroppedLines({ whole, lastShown, isOverwritten }: KnownText, written: string[]): number[] {
   if (!isOverwritten || whole === null || lastShown === null) return [];
   const current = linesIn(whole).map((line) => line.trim());
@@ -111,8 +112,8 @@ function strengthOf({ strength }: FileEdit, known: KnownText): Strength {
 }
 
 /**
- * The indexes of the written lines that are among those `seen`, moved or indented anew. Each seen line is used once.
- * A brace or a blank line counts only in a run with a line that has words.
+ * Returns the indexes of the written lines that are among those `seen`, even if moved or indented anew. Each seen line
+ * is used once. A brace or a blank line counts only in a run with a line that has words.
  */
 function findLines(seen: string[], written: string[]): number[] {
   const keys = seen.map((line) => line.trim());
@@ -147,7 +148,7 @@ function withEdgesOf(text: string, earlier: string): string {
   return text.slice(0, start) + earlier.trim() + text.slice(Math.max(start, end));
 }
 
-/** The added lines at these indexes of the new text become context. */
+/** Turns the added lines at these indexes of the new text into context. */
 function asContext({ start, lines }: Hunk, indexes: Set<number>): Hunk {
   let index = start - 2;
   return { start, lines: lines.map((row) => (row[0] !== '-' && indexes.has(++index) ? ` ${row.slice(1)}` : row)) };

@@ -14,7 +14,7 @@ export interface KnownText {
   lastShown: View | null;
   /** The agent wrote the file without ever having seen it. */
   isOwn: boolean;
-  /** It has written the whole file since it last saw it. */
+  /** The agent has written the whole file since it last saw the file. */
   isOverwritten: boolean;
 }
 
@@ -27,7 +27,7 @@ export const NOTHING_KNOWN: KnownText = {
   isOverwritten: false,
 };
 
-/** Past this many, the oldest parts are given up, and count as text that we lack. */
+/** Past this many parts, the oldest parts are given up, and count as text that we lack. */
 const MAX_PARTS = 200;
 
 /** Whether the agent has seen or written any of the file. */
@@ -58,7 +58,7 @@ export function applyView(known: KnownText, view: View): KnownText {
   return { ...known, parts, lastShown: view.extent === 'all' ? view : known.lastShown };
 }
 
-/** The whole file, if the ranges among these views cover it. Where two overlap, the later one counts. */
+/** Returns the whole file, if the ranges among these views cover it. Where two overlap, the later one counts. */
 function joinRanges(views: View[]): View | null {
   const ranges = views.filter((view) => view.extent === 'range');
   const last = ranges.findLast(({ reachesEnd }) => reachesEnd);
@@ -75,7 +75,7 @@ function joinRanges(views: View[]): View | null {
   return { extent: 'range', lines, start: 1, reachesEnd: true };
 }
 
-/** What is known after one of the session's own edits, other than a copy. */
+/** Returns what is known after one of the session's own edits, other than a copy. */
 export function applyEdit(known: KnownText, content: EditContent): KnownText {
   switch (content.form) {
     case 'write': {
@@ -105,7 +105,10 @@ export function applyEdit(known: KnownText, content: EditContent): KnownText {
   }
 }
 
-/** `text` is null for an edit that cannot be replayed. A later write does not invent the `lines` that such an edit left. */
+/**
+ * `text` is the file after the edit, or null if the edit cannot be replayed. The `lines` that such an edit left are
+ * then remembered, so that a later write is not credited with them.
+ */
 function applyChange(known: KnownText, text: string | null, lines: string[]): KnownText {
   // The edit has moved the lines, so ranges from before it no longer join those after it.
   const parts = known.parts.map((view): View => (view.extent === 'range' ? { ...view, extent: 'some' } : view));

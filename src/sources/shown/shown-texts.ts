@@ -37,7 +37,10 @@ export class ShownTexts {
     this.#calls = calls;
   }
 
-  /** The edits of a call that follows the first `count`, with each write of a whole file cut down to what it changed. */
+  /**
+   * Returns the edits of a call that follows the first `count` calls, with each write of a whole file cut down to what
+   * it changed.
+   */
   compare(edits: FileEdit[], count = this.#calls.length): FileEdit[] {
     const changed = new Map<string, KnownText>();
     const knownOf = (path: string): KnownText => changed.get(path) ?? this.#knownAfter(path, count);
@@ -80,7 +83,8 @@ export class ShownTexts {
     for (const [index, edit] of edits.entries()) {
       const { form } = edit.content;
       if (edit.path !== path && !(form === 'restore' && pathWithin(edit.path, path))) continue;
-      // A step that may not have run tells nothing. A copy is never more than likely.
+      // A step that may not have run tells nothing. Copies count all the same, since a copy's strength is never
+      // `certain`.
       if (edit.strength !== 'certain' && form !== 'copy') continue;
       const sourceOf = (from: string): KnownText =>
         edits
@@ -95,7 +99,7 @@ export class ShownTexts {
   }
 }
 
-/** Whether `compare` can change this edit. Most calls have none that it can, and need no earlier call read. */
+/** Whether `compare` can change this edit. Most calls have no such edit, and then no earlier call has to be read. */
 export function mayOverwrite({ content }: FileEdit): boolean {
   if (content.form === 'command') return content.texts.some((text) => text.trim().includes('\n'));
   return content.form === 'write' || content.form === 'copy';
@@ -113,7 +117,10 @@ function applyEditOrCopy(known: KnownText, { content }: FileEdit, knownOf: (path
   return isKnown(source) ? source : known;
 }
 
-/** Copying a file that the agent wrote over one that it was shown is a write of the whole file. Null for other copies. */
+/**
+ * Copying a file that the agent wrote over one that it was shown is a write of the whole file. Returns null for other
+ * copies.
+ */
 function overwriteByCopy({ path }: FileEdit, from: string, knownOf: (path: string) => KnownText): FileEdit | null {
   const [source, target] = [knownOf(from), knownOf(path)];
   if (!source.isOwn || source.whole === null || target.isOwn || isSensitivePath(from)) return null;

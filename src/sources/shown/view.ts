@@ -14,7 +14,7 @@ export type View =
    */
   | { extent: 'all' | 'some' | 'cut' | 'perhaps'; lines: string[] };
 
-/** How the clients say that they left out a part of an output, a file or a line. */
+/** With these notices, the clients say that they left out a part of an output, a file or a line. */
 const CUT_NOTICE =
   /^(?:<persisted-output>|(?:Output|File) too large\b|Warning: truncated output)|(?:\.\.\.|…) ?[[(]?(?:\d[\d,]* \w+ (?:truncated|omitted)|(?:command output |output |line )?truncated|omitted \d)/m;
 /** `cat -n` and Claude Code put a tab after the number, and opencode a colon or a bar. */
@@ -32,7 +32,7 @@ export function viewOfWhole(text: string): View {
   return { extent: 'range', lines: linesIn(text), start: 1, reachesEnd: true };
 }
 
-/** The view that a listing with line numbers gives. `reachesEnd` is asked with the number of lines that it has. */
+/** Reads a listing with line numbers. `reachesEnd` is called with the number of lines in the listing. */
 export function parseListing(listing: string, reachesEnd: (count: number) => boolean): View {
   const rows = linesIn(listing).flatMap((row) => {
     const [prefix, number] = NUMBERED_LINE.exec(row) ?? [];

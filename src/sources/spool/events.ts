@@ -26,8 +26,8 @@ type CommonFields = Omit<Parameters<typeof newEvent>[0], 'id' | 'kind'>;
 const OUTCOMES: Record<string, Outcome> = { PreToolUse: 'unknown', PostToolUse: 'ok', PostToolUseFailure: 'failed' };
 
 /**
- * The events in one hook call, under the ids that a transcript gives them. `prompt` is the user's prompt behind it.
- * A call without an id yields none, since it could not be told from the transcript's account of it.
+ * Returns the events in one hook call, under the ids that a transcript gives them. `prompt` is the user's prompt behind
+ * it. A call without an id yields none, since it could not be told from the transcript's account of it.
  */
 export function readHookEvents({ hook, time, branch }: SpoolRecord, prompt: string | null): HookEvent[] {
   const cwd = nameOf(hook.cwd);

@@ -4,7 +4,9 @@ import type { Fields } from '../json.ts';
 /** The spool's format is permanent; docs/formats.md describes it. Fields may be added without a new version. */
 export const SPOOL_VERSION = 1;
 
-/** Of a hook's payload, and so of a record. One that holds a large file twice stays far below it. */
+/**
+ * The size limit for a hook's payload, and so for a record. A payload that holds a large file twice stays far below it.
+ */
 export const MAX_RECORD_BYTES = 64 * 2 ** 20;
 
 /** One hook call, as one file in the spool. */
@@ -15,33 +17,39 @@ export interface SpoolRecord {
   /** What Claude Code sent, under its own field names, less what no answer needs. */
   hook: Fields;
   branch?: string;
-  /** Before a call that can write: the working trees that it is watched in. After it: what became of each. */
+  /**
+   * Before a call that can write, these are the working trees that are watched. After the call, they say what changed
+   * in each.
+   */
   trees?: TreeRecord[];
   /** No hook reported the end of the call. `hook` is its start again, and `trees` were compared at the next chance. */
   late?: boolean;
 }
 
 export interface TreeRecord {
-  /** Canonical. */
+  /** The canonical path of the top of the working tree. */
   root: string;
   /** Why the recorder could not compare this tree. */
   gap?: string;
   changes?: FileChange[];
   /** The call did not start right after the tree was seen, as when it waits for permission. */
   waited?: boolean;
-  /** Where the comparison is blind, from the root: ignored paths that the command mentions, and nested repositories. */
+  /**
+   * The paths from the root that the comparison cannot see: ignored paths that the command mentions, and nested
+   * repositories.
+   */
   unseen?: string[];
 }
 
 export interface FileChange {
-  /** From the root. */
+  /** The file's path from the root. */
   path: string;
   change: 'created' | 'modified' | 'deleted';
-  /** Each is left out for a file that is absent, binary, sensitive or too large. */
+  /** Each text is left out for a file that is absent, binary, sensitive or too large. */
   before?: string;
   after?: string;
   movedFrom?: string;
-  /** When the file was last written; for a deleted one, its folder. */
+  /** When the file was last written. For a deleted file, it is when its folder last changed. */
   saved?: number;
 }
 

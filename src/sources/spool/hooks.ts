@@ -1,4 +1,5 @@
-// What a hook's payload says of who sent it and of what is over. The recorder loads this too, so it stays small.
+// These functions read who sent a hook's payload, and which tasks it shows to be over. The recorder loads this file
+// too, so it stays small.
 import { type Fields, listOf, textOf } from '../json.ts';
 
 const OTHER_AGENTS_LOG =

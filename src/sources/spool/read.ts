@@ -5,7 +5,7 @@ import { parseObject } from '../records.ts';
 import type { ObservedChanges, ObservedFile } from '../shell/observed.ts';
 import { type FileChange, SPOOL_VERSION, type SpoolRecord, type TreeRecord } from './format.ts';
 
-/** Reads one file of the spool. A `newer` one is for a later version to ingest. */
+/** Reads one file of the spool. A `newer` record is left for a later version to ingest. */
 export function parseSpoolRecord(bytes: Buffer): SpoolRecord | 'damaged' | 'newer' {
   const { v, time, hook, branch, trees, late } = parseObject(bytes) ?? {};
   if (typeof v === 'number' && v > SPOOL_VERSION) return 'newer';
@@ -46,8 +46,8 @@ function readChange(fields: Record<string, unknown>): FileChange[] {
 }
 
 /**
- * What the recorder saw in the trees that it could compare; undefined when there are none. A file that was saved after
- * `until` may hold someone else's work as well.
+ * Returns what the recorder saw in the trees that it could compare, or undefined when there are none. A file that was
+ * saved after `until` may hold someone else's work as well.
  */
 export function collectObserved(trees: TreeRecord[], until = Number.POSITIVE_INFINITY): ObservedChanges | undefined {
   const seen = trees.filter(({ changes }) => changes);

@@ -7,11 +7,10 @@ import { parseJson } from '../../util/json.ts';
 import { sha256 } from '../../util/sha256.ts';
 import { fieldsOf } from '../json.ts';
 
-/** Rises only when an older reader would misread a ref. New fields need no new version. */
+/** This number rises only when an older reader would misread a ref. New fields need no new version. */
 export const FORMAT = 1;
 export const MANIFEST = 'manifest.json';
 
-// In bytes.
 export const MAX_ENTRY_BYTES = 4 * 1024 * 1024;
 export const MAX_REF_BYTES = 128 * 1024 * 1024;
 
@@ -30,9 +29,9 @@ export interface Manifest {
   commits: string[];
   /** The version of the rules by which secrets were kept out. */
   redaction: number;
-  /** Null in a ref of an earlier version. */
+  /** The period is null in a ref of an earlier version. */
   covers: Period | null;
-  /** Oldest first. */
+  /** The commits that name a tool, oldest first. */
   trailers: TeamTrailer[];
 }
 
@@ -86,7 +85,7 @@ const AgentEditSchema = v.object({
   actor: v.picklist(['bot', 'unknown']),
 });
 
-/** Counts through a file's `edits`, and on through its `agentEdits`. */
+/** An index counts through a file's `edits`, and on through its `agentEdits`. */
 const editIndex = v.nullable(upTo(MAX_ENTRY_BYTES));
 
 const HunkSchema = v.object({
@@ -115,7 +114,10 @@ const FileSchema = v.object({
   changes: v.pipe(v.array(ChangeSchema), v.maxLength(MAX_CHANGES)),
 });
 
-/** Where in a ref's tree the evidence on a path lies. No name from a repository ever becomes one in the tree. */
+/**
+ * Returns where in a ref's tree the evidence on a path lies. The name is a hash, so that no path from a repository
+ * becomes a path in the tree.
+ */
 export function entryOf(path: string): string {
   const hash = sha256(path);
   return `files/${hash.slice(0, 2)}/${hash.slice(2, 20)}.json`;
@@ -129,7 +131,7 @@ export function readManifest(bytes: Buffer | undefined): Manifest | 'newer' | 'i
   return result.success ? result.output : 'invalid';
 }
 
-/** Null unless the bytes are well-formed throughout, and about the path that belongs at `entryName`. */
+/** Returns null unless the bytes are well-formed throughout, and about the path that belongs at `entryName`. */
 export function readTeamFile(bytes: Buffer | undefined, entryName: string): TeamFile | null {
   const result = v.safeParse(FileSchema, parseEntry(bytes), { abortEarly: true });
   if (!result.success || entryOf(result.output.path) !== entryName) return null;
@@ -171,7 +173,7 @@ export function writeManifest({ publisher, since, commits, redaction, covers, ..
 
 /**
  * Equal evidence gives equal text, which is how a push knows that nothing has changed. The first readers of this format
- * take all of `edits` for Claude's, so other agents' are in fields of their own.
+ * take all of `edits` for Claude's, so other agents' edits are in fields of their own.
  */
 export function writeTeamFile({ path, changes }: TeamFile): string {
   const texts = new Map(editsOf(changes).map((edit) => [edit, writeEdit(edit)]));

@@ -12,7 +12,7 @@ export interface NotedAgent {
   tool: string | null;
   session: string | null;
   model: string | null;
-  /** Who ran it, as `Name <address>` or a bare name. */
+  /** Who ran the session, as `Name <address>` or a bare name. */
   person: string | null;
 }
 
@@ -22,7 +22,7 @@ export interface NotedLines {
   ranges: [first: number, last: number][];
 }
 
-/** By path. Where ranges overlap, the later entry stands. */
+/** The entries of a note, by path. Where ranges overlap, the later entry stands. */
 export type GitAiNote = Map<string, NotedLines[]>;
 
 /** Reads a note of git-ai's authorship format, skipping what it cannot make sense of. */
@@ -49,13 +49,16 @@ export function readGitAiNote(bytes: Buffer): GitAiNote {
   return note;
 }
 
-/** Who a note says is behind a key that another note uses. Null if it does not say. */
+/**
+ * Returns the author that a note gives for a key which another note uses, or null if this note does not explain the
+ * key.
+ */
 export function explainKey(bytes: Buffer, key: string): NotedLines['author'] | null {
   const author = findAuthor(key, splitNote(bytes).metadata ?? {});
   return isNamed({ author }) ? author : null;
 }
 
-/** The author of each of a file's lines, by index from 0. */
+/** Returns the author of each of a file's lines, by index from 0. */
 export function mapLinesToAuthors(entries: readonly NotedLines[], length: number): Map<number, NotedLines['author']> {
   const authors = new Map<number, NotedLines['author']>();
   // Jumping over lines that are settled keeps a note with a million overlapping ranges from taking quadratic time.

@@ -2,9 +2,9 @@ import { stripVTControlCharacters } from 'node:util';
 
 /** A place in the code, as a stack trace or a compiler names it. */
 export interface Frame {
-  /** As it was written. For Java, it is made of the class's package and the file's name. */
+  /** The path as it was written. For Java, it is made of the class's package and the file's name. */
   file: string;
-  /** Counts from 1. */
+  /** The line counts from 1. */
   line: number;
   column: number | null;
   /** The name of the function, where the trace gives it. */
@@ -39,10 +39,10 @@ const LOOKS_LIKE_FILE = /\.[A-Za-z][\w+]*(?:\?.*)?$|[^/]\/[\w-]*[A-Za-z][\w-]*$|
 const HOST_ALONE = /^(?:\w+:\/\/[^/]*|[\w.-]+\.(?:com|net|org|io))$/;
 /** Rust and Go give the function on the row above its place. */
 const NAME_ABOVE = /^\s*\d+: +(?:0x\w+ - )?(\S.*?)(?:::h[\da-f]{16})?$|^(?:\S*\/)?(\S+)\([^()]*\)$/;
-/** Vitest and browsers put it in front. */
+/** Vitest and browsers put the function in front of its place. */
 const NAME_BEFORE = /(?:❯ (\S+) |(\S+)@)$/;
 
-/** The places that a stack trace or a compiler's output names, in its order. All other text is passed over. */
+/** Finds the places that a stack trace or a compiler's output names, in its order. All other text is passed over. */
 export function findFrames(trace: string): Frame[] {
   const rows = trace.split(ROW_END).map((row) => stripVTControlCharacters(row.slice(0, MAX_ROW_CHARS)));
   return rows.flatMap((row, index) =>

@@ -12,9 +12,12 @@ interface Fit {
   isWhole: boolean;
 }
 
-/** A package's own path begins after this. The package may be the repository's, installed there. */
+/** A package's own path begins after one of these folders. The package may be the repository's, installed there. */
 const PACKAGES = /^(?:.*\/)?(?:node_modules|(?:site|dist)-packages|vendor|gems|pkg\/mod|\.cargo\/(?:registry|git))\//;
-/** The source of a language's own library, and code that was built from files with other line numbers. */
+/**
+ * These paths are never the repository's: the source of a language's own library, and code that was built from files
+ * with other line numbers.
+ */
 const NEVER_OURS =
   /^node:|^\/usr\/(?:local\/)?(?:go|include|lib)\/|\/(?:hostedtoolcache|Cellar|rustc|\.rustup|lib\/python\d[\d.]*|Python\d+\/Lib)\/|(?:^|\/)dist\/$/;
 /** Go's `-trimpath` puts the module's name in place of its folder. */
@@ -28,9 +31,10 @@ export function toPath(written: string): string {
 }
 
 /**
- * For each path, the files that fit it best: none, one, or several that fit equally. The paths come from one machine,
- * so the best fit among them shows where the repository lay there, and that settles the doubtful ones.
- * `isOnThisMachine` tells of a path whether a file has it, which is then not one that merely has the same name.
+ * Returns, for each path, the files that fit it best: none, one, or several that fit equally. The paths come from one
+ * machine, so the best fit among them shows where the repository lay there, and that settles the doubtful ones.
+ * `isOnThisMachine` says whether a file exists at a path. Such a path is not matched with a file that merely has the
+ * same name.
  */
 export function matchPaths(
   paths: readonly string[],

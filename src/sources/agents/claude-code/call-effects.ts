@@ -7,7 +7,7 @@ import { classifyTool, commandIn, pathIn } from './tool-names.ts';
 
 const MAX_INPUT_DEPTH = 4;
 
-/** What a shell command, a skill or an MCP tool can do to files, going by its input. */
+/** Returns what a shell command, a skill or an MCP tool can do to files, going by its input. */
 export function findCallEffects(tool: string, input: Fields, cwd: string | null): CallEffects {
   const command = commandIn(tool, input);
   if (command !== null) return { effects: findEffects(asBash(tool, command), cwd), text: command };
@@ -21,7 +21,7 @@ export function findCallEffects(tool: string, input: Fields, cwd: string | null)
   return { effects: purpose === 'changes' || purpose === 'puts-text' ? [{ ...step, kind: 'opaque' }] : [], text };
 }
 
-/** The command as Bash would spell it. */
+/** Returns the command as Bash would spell it. */
 export function asBash(tool: string | null, command: string): string {
   return tool === 'PowerShell' ? translatePowerShell(command) : command;
 }

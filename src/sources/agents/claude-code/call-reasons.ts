@@ -13,7 +13,7 @@ export interface ReasonedCall {
   details: Fields;
   /** The result as the model saw it. */
   resultText: string;
-  /** What the user typed with a refusal, where the source has it apart. */
+  /** What the user typed with a refusal, where the source has a field for that. */
   feedback?: string | null;
 }
 
@@ -21,12 +21,15 @@ const FEEDBACK = /\bthe user said:\s*(\S[\s\S]*)/;
 const APPROVED_PLAN = /^## Approved Plan.*\n([\s\S]+)/m;
 const CLIENT_NOTE = /\s*(?:<system-reminder>|\n\nNote: The user's next message)[\s\S]*/;
 
-/** Whether `findCallReasons` can find any. Most calls have none, and their results need not be read again. */
+/**
+ * Whether `findCallReasons` can find a reason in this call. Most calls have none, and their results need not be read
+ * again.
+ */
 export function mayHaveReasons({ tool, outcome }: Pick<ReasonedCall, 'tool' | 'outcome'>): boolean {
   return outcome === 'denied' || /^(?:ExitPlanMode|AskUserQuestion|Agent|Task)$/.test(tool ?? '');
 }
 
-/** The words in a call or its result that later edits follow from, whichever source recorded it. */
+/** Returns the words in a call or its result that explain later edits, whichever source recorded the call. */
 export function findCallReasons(call: ReasonedCall): Reason[] {
   const { tool, outcome, input, details, resultText } = call;
   const one = (kind: Reason['kind'], text: string | null | undefined, time = call.ended ?? call.time): Reason[] =>

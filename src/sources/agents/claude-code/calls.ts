@@ -8,7 +8,10 @@ import type { OpenCall, ReadingState, Transcript, TranscriptSink } from './state
 import { describeCall } from './tool-call.ts';
 import { addShellWrite, addToolCall, forgetWrites, hashPath, replayWrites } from './written-text.ts';
 
-/** Of calls without a result, and of results without a call. Past it, the oldest is given up. */
+/**
+ * The most calls without a result, and the most results without a call, that are kept. Past this limit, the oldest is
+ * given up.
+ */
 const MAX_OPEN_CALLS = 500;
 
 interface Result {
@@ -149,7 +152,10 @@ export class Calls {
     return event;
   }
 
-  /** Most Writes make a new file, and then the earlier calls need not be read again. */
+  /**
+   * Whether an edit has to be compared with what Claude was shown. Most Writes make a new file, and then the earlier
+   * calls need not be read again.
+   */
   private needsComparing(edit: FileEdit): boolean {
     const { path, content } = edit;
     if (content.form !== 'write' || !content.created) return mayOverwrite(edit);

@@ -2,22 +2,25 @@ import path from 'node:path';
 import type { Environment } from '../../../util/environment.ts';
 import { listNames } from '../../../util/small-files.ts';
 
-/** From the desktop app's folder of tasks: `<organisation>/<account>/`, and `agent/` for some. */
+/**
+ * How deep a task can lie in the desktop app's folder: below `<organisation>/<account>/`, and for some tasks below
+ * `agent/` too.
+ */
 export const COWORK_DEPTH = 3;
 
-/** The config folders that the user has named, the one in use first. */
+/** Returns the config folders that the user has named, the one in use first. */
 export function namedFolders({ claudeFolder, otherClaudeFolders = [] }: Environment): string[] {
   return [...new Set([claudeFolder, ...otherClaudeFolders])];
 }
 
-/** Where the desktop app keeps its Cowork tasks, if it has any. */
+/** Returns the folders in which the desktop app keeps its Cowork tasks, if it has any. */
 export function findCoworkFolders({ home, variables }: Environment): string[] {
   return findAppFolders(home, variables)
     .map((folder) => path.join(folder, 'Claude', 'local-agent-mode-sessions'))
     .filter((folder) => listNames(folder).length > 0);
 }
 
-/** Each Cowork task has a config folder of its own. */
+/** Returns the config folders below `folder`. Each Cowork task has one of its own. */
 export function findTaskFolders(folder: string, depth = COWORK_DEPTH): string[] {
   return listNames(folder).flatMap((name) => {
     if (name.startsWith('local_')) return name.endsWith('.json') ? [] : path.join(folder, name, '.claude');

@@ -5,15 +5,15 @@ import { baseName } from '../../../util/paths.ts';
 import { type Fields, fieldsOf, textOf } from '../../json.ts';
 
 const DOCUMENT_NAME = /[^\s/\\@"'`([<]{1,200}\.(?:md|mdx|markdown|rst|adoc)\b/gi;
-/** These are about a whole project or a way of working, and no change in particular. */
+/** These documents are about a whole project or a way of working, and explain no particular change. */
 const GENERAL_DOCUMENT = /^(?:README|CONTRIBUTING|CHANGELOG|CLAUDE|AGENTS|SKILL)\./i;
-/** A prompt that names more is a list of files to change. */
+/** A prompt that names more documents than this is a list of files to change. */
 const MAX_NAMES = 3;
 const NOT_SHOWN = /^---\r?\n[\s\S]*?\n---\r?\n|<!--[\s\S]*?-->/g;
 
 export interface Document {
   path: string;
-  /** Under its name, as a heading. */
+  /** The document's text, with its file name as a heading. */
   text: string;
 }
 
@@ -22,7 +22,7 @@ export function findDocumentNames(prompt: string): string[] {
   return names.length > MAX_NAMES ? [] : names;
 }
 
-/** `2-7-*.md` names a document too, but `*.md` does not. */
+/** Whether a file has one of these names. A pattern such as `2-7-*.md` counts as a name, but `*.md` does not. */
 export function isNamed(file: string, names: string[]): boolean {
   const name = baseName(file);
   return names.some((one) => {
@@ -31,7 +31,10 @@ export function isNamed(file: string, names: string[]): boolean {
   });
 }
 
-/** From the record of a Read's result, or of a file that the client attached for an `@`. Null for a later part of it. */
+/**
+ * Reads a document from the record of a Read's result, or of a file that the client attached for an `@`. Returns null
+ * unless the record shows the document's start.
+ */
 export function readDocument(record: Fields): Document | null {
   const file = fieldsOf(fieldsOf(record.toolUseResult ?? fieldsOf(record.attachment).content).file);
   const [path, content] = [textOf(file.filePath), textOf(file.content)];

@@ -1,4 +1,4 @@
-// What Claude Code's records tell of the text of a file.
+// These functions read what Claude Code's records tell of the text of a file.
 import { type Fields, fieldsOf, nameOf, numberOf, textOf } from '../../json.ts';
 import { findHits, makeCommandViewer, mayPrint } from '../../shown/command-views.ts';
 import type { FileRecord, PastCall } from '../../shown/shown-texts.ts';
@@ -8,11 +8,11 @@ import { blocksOf, contentText, outcomeOf, resultIn } from './record.ts';
 import { describeCall } from './tool-call.ts';
 import { classifyTool } from './tool-names.ts';
 
-/** Older clients stop a Read here without saying so. */
+/** Older clients stop a Read after this many lines without saying so. */
 const DEFAULT_READ_LIMIT = 2000;
 const SAVED_OUTPUT = /^<persisted-output>\n.* saved to: (.+)/;
 const NO_OUTPUT = /^\(\w+ completed with no output\)$/;
-/** What the client adds to a result. */
+/** The client adds these remarks to a result. */
 const REMARK = /\n*(?:<system-reminder>[\s\S]*|\nShell cwd was reset to .*)$/;
 const NO_HITS = /^No (?:matches|files) found/;
 const RESTORES = /\b(?:reset|checkout|restore)\b/;
@@ -23,7 +23,10 @@ export function mayConcern(call: { tool: string; command: string | null; path: s
   return call.path === path || call.tool === 'Grep';
 }
 
-/** `record` holds the result of the call `use`. `savedOutput` reads an output that was too long to stand there. */
+/**
+ * Reads what a finished call tells of files. `record` holds the result of the call `use`. `savedOutput` reads an output
+ * that was too long to stand in the record.
+ */
 export function readPastCall(
   id: string,
   use: Fields,
@@ -55,7 +58,10 @@ export function readPastCall(
   return () => ({ before: textOf(originalFile ?? originalFileContents) || null, edits });
 }
 
-/** A file that the user mentioned with `@`, or the parts that something else changed in one that Claude had read. */
+/**
+ * Reads an attachment. It shows a file that the user mentioned with `@`, or the parts that something else changed in a
+ * file that Claude had read.
+ */
 export function readAttachedFile(record: Fields | undefined): FileRecord {
   const { type, content, snippet } = fieldsOf(record?.attachment);
   if (type === 'file') return { views: [viewOfFile(fieldsOf(fieldsOf(content).file)) ?? { extent: 'cut', lines: [] }] };
@@ -80,7 +86,10 @@ function viewOfFile({ content, startLine, numLines, totalLines }: Fields): View 
   return { extent: 'range', lines: linesIn(reachesEnd ? content : `${content}\n`), start, reachesEnd };
 }
 
-/** A search of one file does not name it in front of each line. */
+/**
+ * Returns the lines of a file that a Grep showed. A search of one file does not put the file's name in front of each
+ * line.
+ */
 function readGrepHits(shown: string, input: Fields, path: string, searched: string | null, cwd: string | null): View[] {
   if (input.output_mode !== 'content' || NO_HITS.test(shown)) return [];
   const hits = findHits(shown, path, cwd);

@@ -4,13 +4,16 @@ import { applyReplacements, diffTexts, plainText, readPatchHunks } from '../../p
 
 export interface FileCall {
   input: Fields;
-  /** Empty when the source kept none, or the call did not succeed. */
+  /** The details of the result. They are empty when the source kept none, or the call did not succeed. */
   details: Fields;
   /** Whether a Write made the file, where something other than `details` says so. */
   created: boolean | null;
 }
 
-/** What each tool that writes a file wrote. Null means that the call has a shape we do not know. */
+/**
+ * For each tool that writes a file, a function that returns what a call wrote. It returns null for a call in an unknown
+ * shape.
+ */
 export const FILE_TOOLS = new Map<string, (call: FileCall) => EditContent | null>([
   ['Edit', (call) => describeEdit(call, [call.input])],
   ['MultiEdit', (call) => describeEdit(call, listOf(call.input.edits))],
@@ -18,7 +21,7 @@ export const FILE_TOOLS = new Map<string, (call: FileCall) => EditContent | null
   ['NotebookEdit', describeNotebookEdit],
 ]);
 
-/** The replacements that the input of an Edit, or the `edits` of a MultiEdit, ask for. */
+/** Returns the replacements that the input of an Edit, or the `edits` of a MultiEdit, ask for. */
 export function readReplacements(edits: Fields[]): Replacement[] | null {
   const replacements: Replacement[] = [];
   for (const { old_string, new_string, replace_all } of edits) {
@@ -104,7 +107,10 @@ function dropLineEndingChanges(hunk: Hunk): Hunk {
   return { start: hunk.start, lines: lines ?? diffTexts(before, after, options)?.[0]?.lines ?? hunk.lines };
 }
 
-/** The user may have changed the proposal before accepting it, so added lines that it does not explain become context. */
+/**
+ * The user may have changed the proposal before accepting it, so added lines that the proposal does not explain become
+ * context.
+ */
 export function keepProposedLines(hunks: Hunk[] | null, proposedText: string | null): EditContent {
   const proposed = plainText(proposedText ?? '');
   if (!hunks) return { form: 'command', texts: [proposed], reach: 'texts' };
@@ -122,7 +128,10 @@ export function keepProposedLines(hunks: Hunk[] | null, proposedText: string | n
   return { form: 'patch', hunks: hunks.map(withOwnRows) };
 }
 
-/** A proposal can begin and end inside a line. Whether `line` is one of its ends, joined to what was left of `old`. */
+/**
+ * Whether `line` is the first or last piece of a proposal, joined to what was left of `old`. A proposal can begin and
+ * end inside a line.
+ */
 function isSpliced(line: string, old: string, pieces: string[]): boolean {
   const [first, last] = [pieces[0], pieces.at(-1)];
   if (first === undefined || last === undefined) return false;

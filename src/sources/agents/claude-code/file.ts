@@ -23,7 +23,7 @@ export interface ChunkOptions extends LineOptions {
   from: number;
   /** Reading stops after the first line that ends at or past this offset. */
   until?: number;
-  /** Skimming has to give the same events as `parseRecords`, and tests compare the two. */
+  /** Tests pass `parseRecords` here, to check that skimming gives the same events. */
   parse?: typeof parseRecords;
 }
 
@@ -32,7 +32,7 @@ const MAX_META_BYTES = 2 ** 20;
 /** Other files lie among the transcripts, such as a workflow's journal. */
 const SESSIONS_FILE = /^[\da-f-]{36}\.jsonl$/;
 
-/** Claude Code's `LogReader`. The cursor's offset is in bytes, and holds while the transcript only grows. */
+/** This is Claude Code's `LogReader`. The cursor's offset is in bytes, and holds while the transcript only grows. */
 export function read(
   path: string,
   saved: Cursor<ReadingState> | null,
@@ -67,7 +67,10 @@ export function read(
   });
 }
 
-/** Whether a session's file has records, and none of Claude Code's. Each of those names its session, or is a note on one. */
+/**
+ * Whether a session's file has records, but none in Claude Code's format. Each of Claude Code's records names its
+ * session, or is a summary, a file history or a queue entry.
+ */
 function isForeign(file: OpenLog, path: string): boolean {
   if (!SESSIONS_FILE.test(basename(path))) return false;
   let hasRecords = false;
@@ -97,12 +100,12 @@ export function readTranscript(
   const reader = new TranscriptReader(state, transcript, sink);
   const chunk = { offset: from, damaged: 0, isAtEnd: true };
   for (const { bytes, start, end, complete } of readLines(file, from, lineOptions)) {
-    // A last line is whole, newline or not, once it parses.
+    // A last line counts as complete once it parses, with or without its newline.
     if (!complete && !(bytes && parseObject(bytes))) break;
     const { records, damaged } = bytes ? parse(bytes) : { records: [], damaged: true };
     if (damaged) chunk.damaged++;
     for (const [position, record] of records.entries()) {
-      // A cut just after an inner object makes that look like a record.
+      // In a damaged line, an inner object can look like a record, so only objects that name a session are read.
       if (!damaged || 'sessionId' in record) reader.read(record, [start, position]);
     }
     chunk.offset = end;
@@ -132,7 +135,7 @@ function readMeta(path: string): Fields {
     if (!/[\\/]agent-[^\\/]*$/.test(path) || fs.statSync(file).size > MAX_META_BYTES) return {};
     return fieldsOf(JSON.parse(fs.readFileSync(file, 'utf8')));
   } catch {
-    // Older clients write none, and the parent's transcript says the same.
+    // Older clients write no such file, and the parent's transcript says the same.
     return {};
   }
 }

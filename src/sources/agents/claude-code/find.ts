@@ -3,11 +3,11 @@ import path from 'node:path';
 import type { AgentLog } from '../adapter.ts';
 import { logAt } from '../common/find.ts';
 
-/** `<project>/<session>/subagents/`, and room for what newer clients put below that. */
+/** The depth covers `<project>/<session>/subagents/`, and leaves room for what newer clients put below that. */
 export const MAX_DEPTH = 5;
 const WITHOUT_TRANSCRIPTS = new Set(['tool-results', 'memory']);
 
-/** Every transcript below Claude Code's `projects` folder. What cannot be listed is passed to `onError`. */
+/** Finds every transcript below Claude Code's `projects` folder. What cannot be listed is passed to `onError`. */
 export function findTranscripts(projects: string, onError: (path: string, error: unknown) => void): AgentLog[] {
   const files: AgentLog[] = [];
   const visit = (place: string, depth: number, isFolder: boolean): void => {

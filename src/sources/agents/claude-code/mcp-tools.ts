@@ -11,8 +11,9 @@ const NEW_TEXT = new RegExp(
 const WHOLE_FILE = /(?:write|create|save|put)[^_]*(?:_(?:new|text|or_update))*(?:_file)?$/i;
 
 /**
- * What an MCP tool wrote to the file that its input names, going by the shape of that input. Null when it holds no new
- * text. Nobody knows what such a tool really did, so each of these forms counts only where its text is found.
+ * Returns what an MCP tool wrote to the file that its input names, going by the shape of that input, or null when the
+ * input holds no new text. No record shows what such a tool really did, so the edit counts only where its text is found
+ * in the file.
  */
 export function describeMcpEdit(tool: string, input: Fields): EditContent | null {
   if (classifyTool(tool) !== 'puts-text' || input.dryRun === true || input.dry_run === true) return null;

@@ -32,12 +32,15 @@ const MAX_ID_BYTES = 200;
 const SHOWS_FILE = /"attachment":\{"type":"(?:file|edited_text_file)"/;
 const HEAD_BYTES = 600;
 
-/** A session's transcripts are read one after another, and share one search. It goes once reading is over. */
+/**
+ * A session's transcripts are read one after another, and share one search for calls. The reference is weak, so that
+ * the memory is freed once reading is over.
+ */
 let latest: WeakRef<{ session?: SessionCalls }> | undefined;
 
 /**
- * Compares the edits of a call, by its id, with what the session of this transcript and its subagents had been shown.
- * A transcript that is given as `bytes` stands alone.
+ * Returns a function that compares the edits of a call with what this transcript's session and its subagents had been
+ * shown before that call. A transcript that is given as `bytes` is compared without any other file.
  */
 export function makeComparer(transcript: string, bytes?: Buffer): (id: string, edits: FileEdit[]) => FileEdit[] {
   let session: SessionCalls | undefined;
@@ -145,13 +148,19 @@ function readRecordsAt(transcript: string | Buffer, offset: number | undefined):
   return readOrDefault(() => withLog(transcript, read), []);
 }
 
-/** A long output that the client saved beside the transcript. Only its name is taken from the record. */
+/**
+ * Reads a long output that the client saved beside the transcript. Only the file's name is taken from the record, and
+ * never its folder.
+ */
 function readSavedOutput(folder: string, file: string): string | null {
   const path = join(folder, 'tool-results', baseName(file.replaceAll('\\', '/')));
   return readOrDefault(() => (fs.statSync(path).size > MAX_LINE_BYTES ? null : fs.readFileSync(path, 'utf8')), null);
 }
 
-/** Most sessions have no subagents, and the client deletes old files. */
+/**
+ * Returns `otherwise` when the file system refuses a read. Most sessions have no folder of subagents, and the client
+ * deletes old files.
+ */
 function readOrDefault<Result>(read: () => Result, otherwise: Result): Result {
   try {
     return read();

@@ -9,28 +9,28 @@ export interface TypedPrompt {
   time: number;
   /** The folder in which the session was started. */
   project: string;
-  /** Older clients do not log it. */
+  /** The session is null for older clients, which do not log it. */
   session: string | null;
-  /** Null for a command that ends the session. */
+  /** The text is null for a command that ends the session. */
   text: string | null;
 }
 
 export interface PromptHistory {
   prompts: TypedPrompt[];
   damaged: number;
-  /** It has records, and none of them is a prompt in a form that we know. */
+  /** The file has records, and none of them is a prompt in a form that we know. */
   isForeign: boolean;
 }
 
 const ENDS_SESSION = /^(?:\/?(?:exit|quit)|\/(?:clear|new|reset))\s*$/;
-/** Commands of the shell and of the client itself, which ask nothing of the model. */
+/** Commands of the shell and of the client itself ask nothing of the model. */
 const NOT_A_PROMPT =
   /^(?:!|\/(?:add-dir|agents|btw|compact|config|context|copy|cost|diff|doctor|effort|export|fast|help|hooks|ide|login|logout|mcp|memory|model|permissions|plugins?|rename|resume|rewind|sandbox|skills|stats|status|tasks|theme|todos|usage|vim)(?:\s|$))/;
 const PASTED = /\[Pasted text #(\d+)[^\]\n]{0,40}\]/g;
 const TIME_KEY = '"timestamp":';
 const TIME_DIGITS = 13;
 
-/** The prompts that were typed since a time. The file can be large, so older lines are not parsed. */
+/** Reads the prompts that were typed since a time. The file can be large, so older lines are not parsed. */
 export function readPromptHistory(path: string, since: number): PromptHistory {
   const prompts: TypedPrompt[] = [];
   let [damaged, known, unknown] = [0, 0, 0];
@@ -52,7 +52,7 @@ export function readPromptHistory(path: string, since: number): PromptHistory {
   return { prompts, damaged, isForeign: known === 0 && unknown + damaged > 0 };
 }
 
-/** NaN when it cannot be told without parsing the line. */
+/** Returns a line's time without parsing the line, or NaN when that cannot be done. */
 function peekTime(line: Buffer): number {
   const at = line.lastIndexOf(TIME_KEY) + TIME_KEY.length;
   const digits = at < TIME_KEY.length ? '' : line.toString('latin1', at, at + TIME_DIGITS);

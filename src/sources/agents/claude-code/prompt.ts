@@ -1,12 +1,15 @@
 import { type Fields, fieldsOf, listOf } from '../../json.ts';
 import { contentText } from './record.ts';
 
-/** What the client puts in the user's mouth, and the commands that the person ran after `!`. */
+/**
+ * These messages are filed as the user's, but they are the client's own notices, or commands that the person ran after
+ * `!`.
+ */
 const NOT_A_PROMPT =
   /^(?:<(?:task-notification|local-command-\w+|bash-(?:input|stdout|stderr))>|\[Request interrupted)/;
 const ADDED_BY_THE_CLIENT = /^<(system-reminder|ide_\w+)>[\s\S]*?<\/\1>\s*/;
 
-/** What the person typed, given the content of a user's message. Null when they typed none of it. */
+/** Returns what the person typed, given the content of a user's message, or null when they typed none of it. */
 export function extractPrompt(content: unknown): string | null {
   let text = contentText(content).trim();
   while (ADDED_BY_THE_CLIENT.test(text)) text = text.replace(ADDED_BY_THE_CLIENT, '');
@@ -22,7 +25,7 @@ export function isMachineMade(record: Fields): boolean {
   );
 }
 
-/** The id of the background subagent whose end this content announces. */
+/** Returns the id of the background subagent whose end this content announces. */
 export function findFinishedAgent(content: unknown): string | null {
   const text = contentText(content);
   if (!text.startsWith('<task-notification>') || !findTagContent(text, 'summary')?.startsWith('Agent ')) return null;

@@ -20,7 +20,9 @@ import { forgetWrites } from './written-text.ts';
 const MAX_SUMMARIES = 50;
 const TITLE_FIELDS: Record<TitleKind, string> = { custom: 'customTitle', generated: 'aiTitle', summary: 'summary' };
 
-/** Turns a transcript's records, given in file order, into events. Types and fields that it does not know are left. */
+/**
+ * Turns a transcript's records, given in file order, into events. Types and fields that it does not know are ignored.
+ */
 export class TranscriptReader {
   private readonly calls: Calls;
   private readonly reasons: Reasons;
@@ -29,7 +31,7 @@ export class TranscriptReader {
   private readonly sink: TranscriptSink;
   private readonly seen: unknown[] = [];
   private readonly nestedAgents = new Set<string>();
-  /** Several records tell of one stop, and it is reported once they are past. */
+  /** Several records tell of one stop, so the stop is held here and reported after the last of them. */
   private stop: AgentEvent | null = null;
   private lastCwd: unknown;
 
@@ -75,7 +77,7 @@ export class TranscriptReader {
         state.summaries = [...state.summaries.slice(-MAX_SUMMARIES), [nameOf(record.leafUuid) ?? '', place]];
         break;
       case 'declined-call':
-        // It repeats a call that the user turned down, which has its own records.
+        // This record repeats a call that the user turned down, which has its own records.
         break;
       default:
         if (holdsEdit(record)) this.sink.unreadable();
@@ -83,7 +85,7 @@ export class TranscriptReader {
     this.seen.push(raw.uuid);
   }
 
-  /** Reports all that is unfinished. After this the state can be stored, for another reader to go on from. */
+  /** Reports all that is unfinished. The state can then be stored, and another reader can resume from it. */
   pause(): void {
     const { state } = this;
     this.calls.pause();
@@ -100,7 +102,7 @@ export class TranscriptReader {
     }
   }
 
-  /** Takes over what the record says of the session, the place and the time. */
+  /** Updates the state with the record's session, time, branch and working folder. */
   private follow(record: Fields): void {
     const { state } = this;
     state.session = nameOf(record.sessionId) ?? state.session;
@@ -218,7 +220,7 @@ export class TranscriptReader {
       this.sink.subagent({ id, prompt: nameOf(record.promptId) });
       this.report(record, subagentStartId(id), 'subagent', { text: textOf(meta.description) || task || null });
     } else if (state.agent === 'stopped') {
-      // It has been sent a further message, maybe under a later prompt.
+      // The subagent has been sent a further message, maybe under a later prompt.
       state.agent = 'running';
       state.prompt = nameOf(record.promptId);
     }
@@ -233,7 +235,7 @@ export class TranscriptReader {
     if (this.state.inCopy || (type !== 'instructions' && type !== 'nested_memory' && type !== 'queued_command')) return;
     this.follow(record);
     if (type === 'queued_command') {
-      // Typed while Claude was working: it joins the turn under way.
+      // A prompt that was typed while Claude was working joins the turn under way.
       this.readNotification(record, attachment.prompt);
       const text = (attachment.commandMode ?? 'prompt') === 'prompt' ? extractPrompt(attachment.prompt) : null;
       const id = nameOf(record.uuid);
@@ -257,7 +259,10 @@ export class TranscriptReader {
     this.report(record, subagentStopId(id), 'subagent-stop', fields);
   }
 
-  /** A turn or a subagent that is woken again stops more than once: `time` is its first stop and `ended` its last. */
+  /**
+   * A turn or a subagent that is woken again stops more than once. The event's `time` is then the first stop, and its
+   * `ended` the last.
+   */
   private reportStop(record: Fields): void {
     const { state } = this;
     const agent = nameOf(record.agentId);

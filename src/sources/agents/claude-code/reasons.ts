@@ -9,12 +9,12 @@ import { extractPrompt } from './prompt.ts';
 import { blocksOf, callIn, contentText, type RecordPosition, resultIn, timeOf } from './record.ts';
 import type { ReadingState, Transcript } from './state.ts';
 
-/** Of what Claude said on the way to one call. */
+/** At most this many of Claude's remarks are kept on the way to one call. */
 const MAX_REMARKS = 3;
 const MAX_DOCUMENTS = 4;
 const MAX_OPEN_CALLS = 100;
 const MAY_WRITE = /^(?:Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|Agent|Task|mcp__.*)$/;
-/** Some models think in their text. */
+/** Some models put their thinking into the text of a reply, between these tags. */
 const THOUGHTS = /<(think(?:ing)?)>[\s\S]*?(?:<\/\1>|$)/g;
 
 type Remark = Omit<Reason, 'kind'>;
@@ -23,7 +23,7 @@ type Remark = Omit<Reason, 'kind'>;
 export class Reasons {
   private readonly state: ReadingState;
   private readonly transcript: Transcript;
-  /** Spares reading a record again while its position is still the one that this run met. */
+  /** The remarks that this run has met are kept, so that their records need not be read again. */
   private readonly remarks = new WeakMap<RecordPosition, Remark>();
   private readonly results: Map<string, RecordPosition>;
 
@@ -33,7 +33,7 @@ export class Reasons {
     this.results = new Map(state.results);
   }
 
-  /** Takes a record of Claude's, before its calls. */
+  /** Notes what Claude said in a record. Call this before `call` for the calls in the same record. */
   said(record: Fields, position: RecordPosition): void {
     const remark = readRemark(record);
     if (remark === null || record.isNested) return;
@@ -42,7 +42,7 @@ export class Reasons {
     const isOnTheWay = record.isSidechain === true || fieldsOf(record.message).stop_reason === 'tool_use';
     if (!isOnTheWay) this.state.closing = position;
     const { remarks } = this.state;
-    // Findings are long, and "Let me look at that" is short.
+    // The shortest remark is dropped first, since findings are long and "Let me look at that" is short.
     const shortest = maxBy(
       remarks.keys(),
       (index) => -(this.remarkAt(remarks[index] as RecordPosition)?.text.length ?? 0),
@@ -64,7 +64,7 @@ export class Reasons {
     this.results.set(id, position);
   }
 
-  /** Gives the message that closes the turn so far, once. */
+  /** Returns the message that closes the turn so far, and forgets it so that it is reported only once. */
   takeClosing(): Remark | null {
     const { closing } = this.state;
     this.state.closing = null;
@@ -82,7 +82,7 @@ export class Reasons {
     return proposal ? [{ kind: 'proposal', ...proposal }] : [];
   }
 
-  /** Takes the record that shows a file's text to Claude. */
+  /** Notes a record that shows a file's text to Claude, if the prompt named that file as a document. */
   shown(file: string, position: RecordPosition): void {
     const { namingPrompt, documents } = this.state;
     if (!namingPrompt || documents.length >= MAX_DOCUMENTS || findDocumentNames(file).length === 0) return;
@@ -130,7 +130,7 @@ export class Reasons {
   }
 }
 
-/** What Claude wrote for the user to read. */
+/** Returns what the agent wrote for the user to read, without its thinking. */
 export function stripThinking(text: string): string {
   return text.replace(THOUGHTS, '').trim();
 }

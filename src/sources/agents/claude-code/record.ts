@@ -1,15 +1,15 @@
 import type { Outcome } from '../../../model/event.ts';
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
 
-/** Where a record stands in its transcript: the offset of its line, and its position among records glued there. */
+/** Where a record stands in its transcript: the offset of its line, and its position among the records on that line. */
 export type RecordPosition = [offset: number, position: number];
 
 const DENIAL =
   /^(?:<tool_use_error>|Error: )?(?:The user doesn't want|User rejected|Claude requested permission|Permission (?:to|for) |\w+ operation blocked by hook|PreToolUse:|File is in a directory that is denied)/;
 
 /**
- * Clients 2.1.12 to 2.1.84 nest a subagent's records in the parent's `progress` lines. This gives one the shape that
- * it has in a subagent's own file, and leaves any other record as it is.
+ * Clients 2.1.12 to 2.1.84 nest a subagent's records in the parent's `progress` lines. This function gives such a
+ * record the shape that it has in a subagent's own file, and leaves any other record as it is.
  */
 export function unwrap(record: Fields): Fields {
   const data = fieldsOf(record.data);
@@ -36,7 +36,7 @@ export function blocksOf(record: Fields, type: string): Fields[] {
   return listOf(fieldsOf(record.message).content).filter((block) => block.type === type);
 }
 
-/** The call with this id in an assistant's record or a `call-started` line. */
+/** Returns the call with this id in an assistant's record or a `call-started` line. */
 export function callIn(record: Fields, id: string): Fields | undefined {
   if (record.type === 'call-started') return record;
   return blocksOf(record, 'tool_use').find((block) => nameOf(block.id) === id);
@@ -46,7 +46,7 @@ export function resultIn(record: Fields, id: string): Fields | undefined {
   return blocksOf(record, 'tool_result').find((block) => nameOf(block.tool_use_id) === id);
 }
 
-/** The text of a message's or a result's `content`, which is a string or a list of blocks. */
+/** Returns the text of a message's or a result's `content`, which is a string or a list of blocks. */
 export function contentText(content: unknown): string {
   return (
     textOf(content) ??
@@ -72,7 +72,7 @@ export function outcomeOf(record: Fields, result: Fields): Outcome {
   return isDenied ? 'denied' : 'failed';
 }
 
-/** The session that made a record which a fork copied; null for a record that is not marked as a copy. */
+/** Returns the session that made a record which a fork copied, or null for a record that is not marked as a copy. */
 export function originOf(record: Fields): string | null {
   const origin = nameOf(record.requestSessionId) ?? nameOf(fieldsOf(record.forkedFrom).sessionId);
   return origin === record.sessionId ? null : origin;

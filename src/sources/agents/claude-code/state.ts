@@ -27,7 +27,10 @@ export interface ReadingState extends RecordContext {
   time: number | null;
   /** The `uuid` of the current prompt's record. */
   promptRecord: string | null;
-  /** A prompt that counts only once Claude answers it: a slash command, or a fork's copy, whose session shows then. */
+  /**
+   * A prompt that counts only once Claude answers it. That is a slash command, or a fork's copy of a prompt, since only
+   * the answer shows which session the copy is from.
+   */
   heldPrompt: RecordPosition | null;
   /** Whether the records are, for now, a fork's copy of earlier history. */
   inCopy: boolean;
@@ -39,18 +42,24 @@ export interface ReadingState extends RecordContext {
   /** The last thing that Claude said in this turn, and what it has said since its last call that can write. */
   lastRemark: RecordPosition | null;
   remarks: RecordPosition[];
-  /** The main agent's last remark, while no call has followed it and it has not been reported as closing its turn. */
+  /**
+   * The main agent's last remark. It is cleared when a call follows it, or when it has been reported as closing its
+   * turn.
+   */
   closing: RecordPosition | null;
   /** This turn's prompt, if it names documents, and the records that show those since the last edit. */
   namingPrompt: RecordPosition | null;
   documents: RecordPosition[];
   /** Open calls that hold reasons, or that remarks led up to. */
   reasonedCalls: [id: string, call: RecordPosition, remarks: RecordPosition[]][];
+  /** The calls that wrote each file, from which its text can be replayed. */
   trails: WriteHistories;
   /** Hashes of the names of the files and folders that Claude deleted or moved away. */
   deleted: string[];
   titles: Partial<Record<TitleKind, RecordPosition>>;
-  /** Old clients file summaries of other sessions too. One counts once the message that it names turns up. */
+  /**
+   * Old clients file summaries of other sessions too. A summary counts only once the message that it names turns up.
+   */
   summaries: [string, RecordPosition][];
 }
 
@@ -64,11 +73,11 @@ export interface TranscriptSink {
 }
 
 export interface Transcript {
-  /** The record at a place that has been read before; empty when it is no longer there. */
+  /** Returns the record at a place that has been read before. It is empty when it is no longer there. */
   recordAt(place: RecordPosition): Fields;
-  /** The `.meta.json` beside a subagent's file; empty when there is none. */
+  /** Returns the `.meta.json` beside a subagent's file. It is empty when there is none. */
   meta(): Fields;
-  /** The edits of the call with this id, with each write of a whole file cut down to what Claude changed. */
+  /** Returns the edits of the call with this id, with each write of a whole file cut down to what Claude changed. */
   compareWithShown(id: string, edits: FileEdit[]): FileEdit[];
 }
 

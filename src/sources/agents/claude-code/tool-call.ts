@@ -36,7 +36,7 @@ type CallDetails = Partial<Pick<CallDescription, 'text' | 'edits' | 'observed' |
 const SUMMARY_FIELDS = ['pattern', 'url', 'query', 'skill', 'command', 'description', 'subject'];
 const MAX_SUMMARY_CHARS = 2000;
 
-/** What a tool call means, whichever source recorded it. Spread the result into `newEvent`. */
+/** Returns what a tool call means, whichever source recorded it. Spread the result into `newEvent`. */
 export function describeCall(call: ToolCall): CallDescription {
   const { name, outcome, cwd } = call;
   const input = fieldsOf(call.input);

@@ -1,4 +1,5 @@
-// What a tool's name and the names in its input tell. The recorder loads this too, so it stays small.
+// These functions read what a tool's name and the names in its input tell. The recorder loads this file too, so it
+// stays small.
 import { type Fields, nameOf, textOf } from '../../json.ts';
 
 const SHELLS = new Set(['Bash', 'PowerShell', 'Monitor']);
@@ -8,17 +9,17 @@ const PUTTING_TEXT =
   /^(?:write|overwrite|rewrite|edit|multiedit|create|insert|replace|append|prepend|patch|update|apply|save|store|put|modify|change|add|set)$/;
 const CHANGING =
   /^(?:generate|scaffold|rename|refactor|reformat|format|fix|move|copy|delete|remove|run|exec|execute|bash|shell|codemod|install)$/;
-/** Such tools take a path and a text too, but the text is about the file. */
+/** Tools with these words in their names take a path and a text too, but the text is about the file. */
 const DISCUSSING = /^(?:comments?|review|issue|annotation|breakpoint|bookmark|memory|diagnostics?)$/;
 const PATH_FIELD =
   /^(?:(?:file|relative|absolute|target|notebook|full)?(?:file)?(?:path|file|filename)|pathinproject)$/;
 
-/** The command of a tool that runs one. */
+/** Returns the command that a shell tool was given, or null for any other tool. */
 export function commandIn(tool: string, input: Fields): string | null {
   return SHELLS.has(tool) ? textOf(input.command) : null;
 }
 
-/** What another party's tool, which cc-blame knows only by its name, is likely to do to files. Null for Claude Code's own. */
+/** Guesses from its name what an MCP tool or a skill does to files. Returns null for Claude Code's other tools. */
 export function classifyTool(tool: string): 'reads' | 'puts-text' | 'changes' | 'unknown' | null {
   // A skill can run commands as it loads.
   if (tool === 'Skill') return 'changes';
@@ -33,12 +34,15 @@ export function classifyTool(tool: string): 'reads' | 'puts-text' | 'changes' | 
   return has(READING) ? 'reads' : 'unknown';
 }
 
-/** The file that a tool's input names. */
+/** Returns the file that a tool's input names. */
 export function pathIn(input: Fields): string | null {
   return nameOf(findField(input, PATH_FIELD));
 }
 
-/** The first text whose field has such a name, in lower case and without separators. */
+/**
+ * Returns the first string in the input whose key matches the pattern. Keys are tested in lower case and without
+ * separators.
+ */
 export function findField(input: Fields, pattern: RegExp): string | null {
   const name = Object.keys(input).find(
     (key) => typeof input[key] === 'string' && pattern.test(splitWords(key).join('')),

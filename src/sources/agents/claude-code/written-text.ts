@@ -17,7 +17,7 @@ export type WriteStep = [id: string, call: RecordPosition];
 export type WriteHistories = Record<string, WriteStep[]>;
 
 const MAX_WRITE_STEPS = 200;
-/** Of commands that are replayed to learn what one file holds. */
+/** At most this many commands are replayed to learn what one file holds. */
 const MAX_REPLAYED_COMMANDS = 8;
 
 export function addToolCall(trails: WriteHistories, path: string, tool: string, step: WriteStep): void {
@@ -26,19 +26,22 @@ export function addToolCall(trails: WriteHistories, path: string, tool: string, 
   else if (tool === 'Read' || (trails[key]?.push(step) ?? 0) > MAX_WRITE_STEPS) delete trails[key];
 }
 
-/** A command has put text into the file, in place of what it held or at its end. */
+/** Notes that a command has put text into the file, in place of what it held or at its end. */
 export function addShellWrite(trails: WriteHistories, path: string, step: WriteStep): void {
   const key = hashPath(path);
   const earlier = (trails[key] ?? []).filter(([id]) => id !== step[0]);
   trails[key] = [...earlier.slice(1 - MAX_REPLAYED_COMMANDS), step];
 }
 
-/** For when a file was changed in a way that cannot be replayed. */
+/** Forgets a file's history, because the file was changed in a way that cannot be replayed. */
 export function forgetWrites(trails: WriteHistories, path: string): void {
   delete trails[hashPath(path)];
 }
 
-/** The text that Claude itself put into files: a script to run, or a piece to splice in. What it only read is not its own. */
+/**
+ * Returns a function that gives the text that Claude itself put into a file, such as a script to run or a piece to
+ * splice in. Text that Claude only read is not its own, and is never given.
+ */
 export function replayWrites(trails: WriteHistories, recordAt: (place: RecordPosition) => Fields): WrittenText {
   let replays = 0;
   const textAfter = (path: string, trail: WriteStep[]): string | null => {

@@ -26,7 +26,7 @@ export function decodeObject(value: unknown): Fields {
   return typeof value === 'string' ? (parseObject(Buffer.from(value)) ?? {}) : fieldsOf(value);
 }
 
-/** What a call asks for. */
+/** Returns what a call asks for. */
 export function readAction(tool: string, input: unknown, cwd: string | null): Action {
   const args = decodeObject(input);
   if (tool === 'apply_patch') return { kind: 'edit', files: parseOpenAiPatch(args.input ?? input, cwd) };
@@ -40,12 +40,15 @@ export function readAction(tool: string, input: unknown, cwd: string | null): Ac
   return { kind: 'edit', files: parseOpenAiPatch(patch, pathIn(below?.replace(/["']/g, ''), folder) ?? folder) };
 }
 
-/** Clients that name their tasks get the message encrypted. */
+/** Returns no task for a client that names its tasks, because such a client logs the message encrypted. */
 function taskOf({ task_name, message }: Fields): string | null {
   return task_name === undefined ? textOf(message) : null;
 }
 
-/** What the model was told of a call, for logs that have nothing better. `process` is set while a command runs on. */
+/**
+ * Reads what the model was told of a call, for logs that have no better record. `process` is set while a command is
+ * still running.
+ */
 export function readOutput(output: unknown): { outcome: Outcome; text: string; process: string | undefined } {
   const parts = listOf(output).map((part) => textOf(part.text) ?? '');
   const text = textOf(output) ?? textOf(fieldsOf(output).content) ?? parts.join('\n');
@@ -57,23 +60,23 @@ export function readOutput(output: unknown): { outcome: Outcome; text: string; p
   return { outcome: head.startsWith('Success.') ? 'ok' : 'unknown', text, process };
 }
 
-/** What a command printed, from the text that the model was given. */
+/** Takes what a command printed out of the text that the model was given. */
 export function extractPrinted(text: string): string | null {
   const heading = /^Output:\n/m.exec(text);
   return textOf(decodeObject(text).output) ?? (heading && text.slice(heading.index + heading[0].length));
 }
 
-/** From a `FileChange` item or a `patch_apply_end` event. */
+/** Reads the result in a `FileChange` item or a `patch_apply_end` event. */
 export function readPatchResult({ changes, status, success }: Fields, cwd: string | null): Omit<Result, 'ended'> {
   const files = Object.entries(fieldsOf(changes)).map(([name, change]) => readChange(name, fieldsOf(change), cwd));
   const known = files.filter((file) => file !== null);
   const edit = (chosen: FileChange[]): Action => ({ kind: 'edit', files: chosen, observed: true });
   if (status === 'declined') return { outcome: 'denied', action: edit(known) };
-  // A change that we cannot read leaves the call's input to go by.
+  // If a change cannot be read, the edit is taken from the call's input instead.
   if (status === 'completed' || success === true)
     return { outcome: 'ok', action: known.length && known.length === files.length ? edit(known) : undefined };
   if (known.length < 2) return { outcome: 'failed', action: edit(known) };
-  // Some of its files may have been written before it failed. Only their text can show which.
+  // Some of the patch's files may have been written before it failed. Only their text can show which.
   const provable = known.map(({ path, edits }) => ({
     path,
     edits: edits.filter(({ content }) => content.form === 'patch' || content.form === 'write'),
@@ -90,13 +93,13 @@ function readChange(name: string, change: Fields, cwd: string | null): FileChang
 
 function readContent({ type, content, unified_diff }: Fields): EditContent | null {
   if (type === 'delete') return { form: 'delete' };
-  // It also overwrites a file that is there.
+  // An added file may overwrite one that is there, so it is not known whether the file is new.
   if (type === 'add') return writeContent(content, null);
   const hunks = type === 'update' ? parseDiff(unified_diff) : null;
   return hunks && { form: 'patch', hunks };
 }
 
-/** From a `CommandExecution` item or an `exec_command_end` event. */
+/** Reads the result in a `CommandExecution` item or an `exec_command_end` event. */
 export function readCommandResult(item: Fields, cwd: string | null): Omit<Result, 'ended'> {
   const outcome = item.status === 'declined' ? 'denied' : item.exit_code === 0 ? 'ok' : 'failed';
   const action = shellAction(
@@ -107,7 +110,7 @@ export function readCommandResult(item: Fields, cwd: string | null): Omit<Result
   return { outcome, action, output: textOf(item.aggregated_output) };
 }
 
-/** From an `McpToolCall` item or an `mcp_tool_call_end` event, whose `call` has the arguments. */
+/** Reads the result in an `McpToolCall` item or an `mcp_tool_call_end` event, whose `call` has the arguments. */
 export function readMcpResult(tool: string, call: Fields, item: Fields, cwd: string | null): Omit<Result, 'ended'> {
   const wrapped = fieldsOf(item.result);
   const result = fieldsOf(wrapped.Ok ?? wrapped);
@@ -122,7 +125,9 @@ export function readMcpResult(tool: string, call: Fields, item: Fields, cwd: str
   };
 }
 
-/** From a shell's path, or the arguments of a process. Undefined when they name no shell. */
+/**
+ * Whether a shell's path, or the arguments of a process, name a POSIX shell. Returns undefined when they name no shell.
+ */
 function isPosixShell(named: unknown): boolean | undefined {
   const program = textOf(Array.isArray(named) ? named[0] : named) ?? '';
   const [, powerShell, posix] =
@@ -130,13 +135,16 @@ function isPosixShell(named: unknown): boolean | undefined {
   return powerShell ? false : posix ? true : undefined;
 }
 
-/** The log may come from another system than this one, which `fileURLToPath` would refuse. */
+/**
+ * Turns a `file://` address into a path. The log may come from another operating system, whose paths `fileURLToPath`
+ * would refuse.
+ */
 function withoutScheme(folder: unknown): unknown {
   if (typeof folder !== 'string' || !folder.startsWith('file://')) return folder;
   return unescapeUrl(folder.slice('file://'.length)).replace(/^\/(?=[A-Za-z]:)/, '');
 }
 
-/** A command line, from itself or from the arguments of a process. */
+/** Returns a command line, given either the line itself or the arguments of a process. */
 function toCommandLine(command: unknown): string | null {
   if (!Array.isArray(command)) return textOf(command);
   if (command.length === 0 || !command.every((word) => typeof word === 'string')) return null;

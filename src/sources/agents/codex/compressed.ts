@@ -4,7 +4,7 @@ import { readBytes, withLog } from '../../lines.ts';
 const MAX_UNPACKED_BYTES = 2 ** 29;
 const CHUNK_BYTES = 2 ** 16;
 
-/** The text of a log that Codex has compressed, as far as it can be had. `fault` says why the rest cannot. */
+/** Unpacks as much as it can of a log that Codex has compressed. `fault` says why the rest cannot be unpacked. */
 export function unpack(source: string | Buffer): { bytes: Buffer; fault: string | null } {
   const parts: Buffer[] = [];
   let size = 0;

@@ -26,13 +26,13 @@ interface State extends Context {
   turn: string | null;
   /** A subagent's log opens with a copy of its parent's records, up to this ordinal. */
   firstOwn: number;
-  /** The thread is that of the model that approves calls in the user's place, and does no work. */
+  /** The thread belongs to the model that approves calls in the user's place. Such a thread does none of the work. */
   isApprover: boolean;
 }
 
-/** Scripts and waiting. What they do has records of its own. */
+/** These tools only run scripts or wait for commands. What they cause has records of its own. */
 const WRAPPERS = new Set(['exec', 'wait', 'write_stdin']);
-/** Some providers number their calls anew in each reply. */
+/** Only an id that looks random is unique, because some providers number their calls anew in each reply. */
 const IS_RANDOM = /[A-Za-z\d]{16}|[\da-f]{12}/;
 /** An editor puts the open files and the selection above this heading, and the user's words below it. */
 const EDITOR_CONTEXT = /^\s*# [\s\S]*\n## My request(?: for Codex)?:\s*/;
@@ -52,7 +52,7 @@ export const read: LogReader<ResumePoint<State>>['read'] = (path, saved, sink, m
   if (path.endsWith('.jsonl')) return readLog(path, saved, sink, maxBytes, bytes);
   if (!path.endsWith('.jsonl.zst')) return wholeLogResult({ note: UNKNOWN_FORMAT });
   const unpacked = unpack(bytes ?? path);
-  // Every chunk would have to be unpacked from the start, so the log is read in one.
+  // A compressed log is read in one go, because each chunk would have to be unpacked from the start.
   const result = readLog(path, saved, sink, Number.POSITIVE_INFINITY, unpacked.bytes);
   return { ...result, cursor: { ...result.cursor, note: unpacked.fault ?? result.cursor.note } };
 };
@@ -64,7 +64,10 @@ export const read: LogReader<ResumePoint<State>>['read'] = (path, saved, sink, m
 class Rollout {
   readonly #conversation: Conversation<State>;
   readonly #state: State;
-  /** The call that started each command that is still running: by its process, and by the calls that wait for it. */
+  /**
+   * The call that started each command that is still running. The keys are the command's process, and the calls that
+   * wait for it.
+   */
   readonly #running = new Map<string, string>();
   #time = 0;
 
@@ -185,7 +188,7 @@ class Rollout {
     }
   }
 
-  /** Of the copy of its parent's records, a subagent needs only what the commands printed. */
+  /** Reads a subagent's copy of its parent's records. Only what the commands printed is needed from that copy. */
   #readInherited(item: Fields): void {
     const [key, tool] = [nameOf(item.call_id), nameOf(item.name)];
     if (key === null) return;
@@ -222,7 +225,7 @@ class Rollout {
     });
   }
 
-  /** What a script does has no call before it. */
+  /** Closes a call, and first opens it if need be, because a call that a script makes has no record of its start. */
   #finish(key: string | null, tool: string, time: number, result: Omit<Result, 'ended'>): void {
     if (key === null) return;
     const action: Action = result.action ?? { kind: 'edit', files: [] };

@@ -7,12 +7,14 @@ import { findCallEffects } from '../claude-code/call-effects.ts';
 
 /** What a tool call does, in terms that are the same for every agent. */
 export type Action =
-  /** No `files` means that the call has a shape we do not know. `observed`: the client showed what really changed. */
+  /**
+   * Empty `files` mean that the call has an unknown shape. `observed` means that the client showed what really changed.
+   */
   | { kind: 'edit'; files: FileChange[]; observed?: boolean }
   | { kind: 'shell'; command: string | null; cwd: string | null; isPosix: boolean }
   | { kind: 'read'; path: string | null; range?: LineRange }
   | { kind: 'subagent'; title: string | null; task: string | null }
-  /** Its result is the user's answer. */
+  /** The agent asks the user a question, and the result is the answer. */
   | { kind: 'question' }
   | { kind: 'tool'; input: Fields };
 
@@ -26,7 +28,7 @@ export interface LineRange {
 export interface FileChange {
   path: string;
   edits: FileEdit[];
-  /** Its whole text before the call, where the client recorded that. */
+  /** The file's whole text before the call, where the client recorded that. */
   before?: string | null;
 }
 
@@ -35,7 +37,9 @@ export function pathIn(value: unknown, cwd: string | null): string | null {
   return name === null ? null : canonicalPath(name, cwd);
 }
 
-/** With `movedTo`, the content is what changed on the way. */
+/**
+ * Describes a change to one file. With `movedTo`, the file was moved there, and `content` is what changed on the way.
+ */
 export function fileChange(path: string, content: EditContent | null, movedTo: string | null = null): FileChange {
   const edit = (at: string, what: EditContent): FileEdit => ({ path: at, content: what, strength: 'certain' });
   const target = movedTo ?? path;
@@ -66,12 +70,15 @@ export function shellAction(input: unknown, cwd: string | null, isPosix?: boolea
   return { kind: 'shell', command, cwd, isPosix: isPosix ?? (!isWindows || /^.*<<-? ?['"]?\w+/.test(command ?? '')) };
 }
 
-/** An MCP tool's name as Claude Code spells it, which is how the rules for such tools know one. */
+/** Spells an MCP tool's name as Claude Code does, because the rules for such tools expect that spelling. */
 export function mcpName(server: unknown, tool: unknown): string {
   return `mcp__${nameOf(server) ?? 'unknown'}__${nameOf(tool) ?? 'unknown'}`;
 }
 
-/** A tool that is not one of the client's own, such as an MCP server's, writes if its name and its input say so. */
+/**
+ * Describes a call of a tool that is not one of the client's own, such as an MCP server's. The call is an edit if its
+ * name and its input say so.
+ */
 export function describeOtherTool(tool: string, input: Fields, cwd: string | null): Action {
   const effects = findCallEffects(tool.startsWith('mcp__') ? tool : mcpName(null, tool), input, cwd);
   const edits = findCallEdits(effects, { succeeded: true });

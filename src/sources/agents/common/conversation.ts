@@ -23,18 +23,18 @@ import type { Action } from './actions.ts';
 /** What is in force at a point of a log. It is stored with the cursor, so it holds no text. */
 export interface Context
   extends Pick<AgentEvent, 'session' | 'prompt' | 'model' | 'permissionMode' | 'cwd' | 'branch'> {
-  /** Who is acting; null for the main agent. */
+  /** The subagent that is acting, or null for the main agent. */
   subagent: string | null;
   copied: boolean;
 }
 
 export interface Call {
-  /** Unique among the agent's events, and the same in a copy of the log. */
+  /** The id is unique among the agent's events, and the same in a copy of the log. */
   id: string;
   tool: string;
   time: number;
   action: Action;
-  /** A subagent has this call of its parent's before its eyes. The parent's own log reports it. */
+  /** The call is the parent's, and this subagent only saw it. The parent's own log reports it. */
   isInherited?: boolean;
 }
 
@@ -43,7 +43,7 @@ export interface Result {
   ended: number | null;
   /** The log has no result for any call, so an unknown outcome is no sign that this one failed. */
   isAssumed?: boolean;
-  /** Where the result says better than the input what was done. */
+  /** This action replaces the call's own where the result shows better than the input what was done. */
   action?: Action;
   /** What the user typed: the answer to a question, or the reason for a refusal. */
   words?: string | null;
@@ -54,13 +54,16 @@ export interface Result {
 }
 
 export interface ConversationSink extends EventSink {
-  /** A call that succeeded and may have written has a shape that this version does not know. */
+  /** Reports that a call which succeeded and may have written has a shape that this version does not know. */
   unreadable(): void;
-  /** The reader knows a record, and leaves it out on purpose. */
+  /** Reports that the reader knows a record, and leaves it out on purpose. */
   ignored?(): void;
   /** True while the reader passes through records whose events it has reported before. */
   isRepeating?(): boolean;
-  /** The calls before the place where reading resumed. They are asked for once, and only if a file is written whole. */
+  /**
+   * Returns the calls before the place where reading resumed. They are asked for once, and only if a file is written
+   * whole.
+   */
   earlierCalls?(): PastCall[];
 }
 
@@ -70,11 +73,11 @@ export interface OpenCall extends Call {
   turn: number;
 }
 
-/** Of what the agent said on the way to one call. */
+/** At most this many of the agent's remarks are kept on the way to one call. */
 const MAX_REMARKS = 3;
 const MAX_TIME = Date.UTC(9999, 0);
 
-/** For a conversation that is gone through only to learn its past calls. */
+/** This sink is for a conversation that is gone through only to learn its past calls. */
 export const SILENT_SINK: ConversationSink = {
   event: () => {},
   subagent: () => {},
@@ -88,7 +91,7 @@ export function newContext(): Context {
   return { ...unknown, subagent: null, copied: false };
 }
 
-/** From milliseconds or an ISO time. */
+/** Reads a time that is given in milliseconds or in ISO form. Returns null for one that is missing or impossible. */
 export function parseTime(value: unknown): number | null {
   const time = typeof value === 'string' ? Date.parse(value) : value;
   return typeof time === 'number' && time > 0 && time < MAX_TIME ? time : null;
@@ -108,9 +111,12 @@ export class Conversation<State extends Context = Context> {
   readonly #agent: string;
   readonly #sink: ConversationSink;
   readonly #open = new Map<string, OpenCall>();
-  /** By speaker, since that speaker's last call that can write. */
+  /**
+   * What each speaker has said since its last call that can write. The key is a subagent's id, or null for the main
+   * agent.
+   */
   readonly #remarks = new Map<string | null, Reason[]>();
-  /** The files that it wrote whole in this turn, for a command that runs or copies from them. */
+  /** The files that the agent wrote whole in this turn, for a command that runs or copies from them. */
   readonly #written = new Map<string, string>();
   #lastRemark: Reason | undefined;
   /** The main agent's last remark, while no call has followed it. */
@@ -123,7 +129,7 @@ export class Conversation<State extends Context = Context> {
     this.#sink = sink;
   }
 
-  /** The user's message, which starts a turn. */
+  /** Reports the user's message, which starts a turn. */
   prompt(id: string, time: number, text: string): void {
     this.#turn++;
     for (const [key, call] of this.#open) if (call.turn < this.#turn - 1) this.close(key, null);
@@ -135,26 +141,28 @@ export class Conversation<State extends Context = Context> {
     this.#written.clear();
     this.context.prompt = id;
     const reasons: Reason[] = proposal ? [{ ...proposal, kind: 'proposal' }] : [];
-    this.#report({ id: this.#own(id), kind: 'prompt', time, text, reasons });
+    this.#report({ id: this.#qualifyId(id), kind: 'prompt', time, text, reasons });
   }
 
-  /** What the user typed while the agent was at work. */
+  /** Reports what the user typed while the agent was at work. */
   interjection(id: string, time: number, text: string): void {
-    this.#report({ id: this.#own(id), kind: 'prompt', time, text });
+    this.#report({ id: this.#qualifyId(id), kind: 'prompt', time, text });
   }
 
-  /** What the agent wrote for the user to read. */
+  /** Notes what the agent wrote for the user to read. */
   said(time: number, words: string | null): void {
     const text = stripThinking(words ?? '');
     const remarks = entry(this.#remarks, this.context.subagent, () => []);
     if (text === '' || remarks.at(-1)?.text === text) return;
-    // Findings are long, and "Let me look at that" is short.
+    // The shortest remark is dropped first, since findings are long and "Let me look at that" is short.
     if (remarks.length === MAX_REMARKS) remarks.sort((a, b) => b.text.length - a.text.length).pop();
     remarks.push({ kind: 'narration', text, time });
     if (this.context.subagent === null) this.#lastRemark = this.#closing = remarks.at(-1);
   }
 
-  /** `key` is what the result will name. The first call that can write takes what was said so far. */
+  /**
+   * Starts a call. `key` is the id that its result will name. The first call that can write takes what was said so far.
+   */
   open(key: string, call: Call): void {
     this.close(key, null);
     if (this.context.subagent === null) this.#closing = undefined;
@@ -167,34 +175,34 @@ export class Conversation<State extends Context = Context> {
     return this.#open.get(key);
   }
 
-  /** With no result, the call is given up. */
+  /** Ends a call and reports it. With a null result, the call's outcome stays unknown. */
   close(key: string, result: Result | null): void {
     const call = this.#open.get(key);
     this.#open.delete(key);
     if (call) this.#reportCall(call, result);
   }
 
-  /** For a call that turns out not to be the agent's. */
+  /** Drops a call that turns out not to be the agent's. */
   discard(key: string): void {
     this.#open.delete(key);
   }
 
-  /** For a record that is understood, but is not the agent's work. */
+  /** Notes a record that is understood, but is not the agent's work. */
   ignore(): void {
     this.#sink.ignored?.();
   }
 
-  /** For a message that the client sent in the user's name. */
+  /** Withdraws the prompt that was made of a message that the client sent in the user's name. */
   retractPrompt(id: string): void {
-    this.#sink.retract?.(this.#own(id));
+    this.#sink.retract?.(this.#qualifyId(id));
   }
 
-  /** For a thread that looks like a subagent, and does none of the work. */
+  /** Withdraws the events of a thread that looks like a subagent, but does none of the work. */
   retractSubagent(id: string): void {
     for (const event of [subagentStartId(id), subagentStopId(id)]) this.#sink.retract?.(event);
   }
 
-  /** A call that a script or another tool made, of which the log has only the end. */
+  /** Reports a call that a script or another tool made, of which the log has only the end. */
   record(call: Call, result: Result): void {
     this.open(call.id, call);
     this.close(call.id, result);
@@ -211,28 +219,30 @@ export class Conversation<State extends Context = Context> {
     const [{ session, prompt }, remark] = [this.context, this.#closing];
     this.#closing = undefined;
     if (remark && session !== null && prompt !== null)
-      this.#sink.session(session, { closing: { prompt: this.#own(prompt), text: remark.text, time: remark.time } });
+      this.#sink.session(session, {
+        closing: { prompt: this.#qualifyId(prompt), text: remark.text, time: remark.time },
+      });
   }
 
   /** Ties a subagent to the call that started it. */
   launched(id: string, type: string | null, call: Pick<OpenCall, 'id' | 'time' | 'context'>): void {
     const { session, prompt, cwd, subagent } = call.context;
-    const facts = { id, type, session, prompt: prompt && this.#own(prompt), call: this.#own(call.id) };
+    const facts = { id, type, session, prompt: prompt && this.#qualifyId(prompt), call: this.#qualifyId(call.id) };
     this.#sink.subagent({ ...facts, parent: subagent }, { session, cwd, time: call.time });
   }
 
-  /** The subagent that is acting has begun. */
+  /** Reports that the acting subagent has begun. */
   started(time: number, type: string | null, task: string | null): void {
     const id = this.context.subagent;
     if (id === null) return;
     this.#report({ id: subagentStartId(id), kind: 'subagent', time, text: task, subagent: { id, type } });
   }
 
-  /** Whoever is acting has finished their turn. */
+  /** Reports that the acting agent or subagent has finished its turn. */
   stopped(time: number): void {
     const { subagent, prompt } = this.context;
     if (subagent !== null) this.#report({ id: subagentStopId(subagent), kind: 'subagent-stop', time, ended: time });
-    else if (prompt !== null) this.#report({ id: stopId(this.#own(prompt)), kind: 'stop', time, ended: time });
+    else if (prompt !== null) this.#report({ id: stopId(this.#qualifyId(prompt)), kind: 'stop', time, ended: time });
   }
 
   titled(title: string | null): void {
@@ -246,7 +256,7 @@ export class Conversation<State extends Context = Context> {
     const reasons = [...call.narration];
     const typed = outcome === 'denied' ? 'feedback' : outcome === 'ok' && action.kind === 'question' ? 'answer' : null;
     if (typed && words?.trim()) reasons.push({ kind: typed, text: words.trim(), time: ended ?? call.time });
-    const common = { id: this.#own(call.id), time: call.time, tool: call.tool, outcome, ended, reasons };
+    const common = { id: this.#qualifyId(call.id), time: call.time, tool: call.tool, outcome, ended, reasons };
     const report = (fields: Pick<AgentEvent, 'kind'> & Partial<AgentEvent>): void => {
       if (call.isInherited) return;
       const edits = outcome === 'denied' ? fields.edits : this.#compareWithShown(fields.edits ?? []);
@@ -261,7 +271,8 @@ export class Conversation<State extends Context = Context> {
       case 'edit': {
         if (action.files.length === 0) report({ kind: 'edit' });
         if (action.files.length === 0 && hasWorked) this.#sink.unreadable();
-        // An event has one path. Its id must not depend on the order in which a record lists them.
+        // An event has one path, so each file gets its own. The files are sorted so that the ids do not depend on the
+        // order in a record.
         const files = action.files.toSorted((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
         for (const [index, { path, edits, before }] of files.entries()) {
           const further = index > 0 && { id: `${common.id}:${index}`, reasons: [] };
@@ -322,11 +333,14 @@ export class Conversation<State extends Context = Context> {
   #report(fields: Pick<AgentEvent, 'id' | 'kind' | 'time'> & Partial<AgentEvent>, at: Context = this.context): void {
     const { session, prompt, model, permissionMode, cwd, branch, subagent, copied } = at;
     const place = { agent: this.#agent, session, model, permissionMode, cwd, branch, copied };
-    const cause = { prompt: prompt && this.#own(prompt), subagent: subagent ? { id: subagent, type: null } : null };
+    const cause = {
+      prompt: prompt && this.#qualifyId(prompt),
+      subagent: subagent ? { id: subagent, type: null } : null,
+    };
     this.#sink.event(newEvent({ source: 'transcript', outcome: 'ok', ...place, ...cause, ...fields }));
   }
 
-  #own(id: string): string {
+  #qualifyId(id: string): string {
     return `${this.#agent}:${id}`;
   }
 }

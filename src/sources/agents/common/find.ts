@@ -4,7 +4,7 @@ import type { AgentLog } from '../adapter.ts';
 
 export type OnError = (path: string, error: unknown) => void;
 
-/** The files at `pattern` below `folder`. Each of its parts matches the names on one level. */
+/** Finds the files below `folder` that fit `pattern`. Each item of the pattern matches the names on one level. */
 export function findFiles(folder: string, pattern: readonly RegExp[], onError: OnError): AgentLog[] {
   const [name, ...below] = pattern;
   try {

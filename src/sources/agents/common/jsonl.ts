@@ -9,9 +9,12 @@ import { type Context, Conversation, type ConversationSink, SILENT_SINK } from '
 export interface LineFormat<State extends Context> {
   agent: string;
   initialState(log: LineLog): State;
-  /** The function takes the records in order. Whatever it keeps outside the context has to end with the turn. */
+  /**
+   * Returns a function that takes the records in order. Any state that it keeps outside the context must end with the
+   * turn, since reading can resume at the next turn.
+   */
   follow(conversation: Conversation<State>, log: LineLog): (record: Fields) => void;
-  /** Why the log is of little use, going by the state at its end. It completes "skipped PATH: …". */
+  /** Says why the log is of little use, going by the state at its end. It completes "skipped PATH: …". */
   findFault?(state: State): string | null;
 }
 
@@ -21,8 +24,8 @@ export interface LineLog {
 }
 
 /**
- * The start of the latest turn. Open calls and remarks hold text, which a cursor must not, so reading goes on by
- * passing through that turn again in silence.
+ * The start of the latest turn. Open calls and remarks hold text, which a cursor must not. So reading resumes by going
+ * through that turn again without reporting its events.
  */
 export interface ResumePoint<State> {
   offset: number;
@@ -34,7 +37,10 @@ export const UNKNOWN_FORMAT = 'its format is not known';
 /** A session that nobody has typed into yet has fewer records than this. */
 const MAX_SILENT_RECORDS = 30;
 
-/** The `read` of a `LogReader` for such a log. The cursor's offset is in bytes, and holds while the log only grows. */
+/**
+ * Makes the `read` of a `LogReader` for such a log. The cursor's offset is in bytes, and holds while the log only
+ * grows.
+ */
 export function makeJsonLinesReader<State extends Context>(
   format: LineFormat<State>,
 ): LogReader<ResumePoint<State>>['read'] {
@@ -65,7 +71,7 @@ export function makeJsonLinesReader<State extends Context>(
       let isAtEnd = true;
 
       for (const line of readLines(file, state.offset)) {
-        // A last line is whole, newline or not, once it parses.
+        // A last line counts as complete once it parses, with or without its newline.
         if (!line.complete && !(line.bytes && parseObject(line.bytes))) break;
         isNew = line.start >= start.offset;
         const parsed = line.bytes ? parseRecords(line.bytes) : { records: [], damaged: true };
@@ -100,7 +106,7 @@ function findCallsBefore<State extends Context>(format: LineFormat<State>, log: 
   return conversation.pastCalls;
 }
 
-/** The result for a log that was looked at as a whole, and that is read from its start when it changes. */
+/** Makes the result for a log that is read as a whole, and so is read from its start again whenever it changes. */
 export function wholeLogResult(facts: Partial<Pick<Cursor, 'note' | 'unreadable'>>, bytesRead = 0): ReadResult<never> {
   const cursor = { offset: 0, fingerprint: null, damaged: 0, unreadable: 0, ...facts, state: null };
   return { cursor, bytesRead, isAtEnd: true };

@@ -6,7 +6,7 @@ import { type FileChange, fileChange, pathIn } from './actions.ts';
 const FILE_HEADER = /^\*\*\* (Add|Update|Delete) File: (.+)$/gm;
 const MOVE = /^\*\*\* Move to: (.+)$/m;
 
-/** The hunks of a unified diff of one file, or null when it is none. */
+/** Returns the hunks of a unified diff of one file, or null when the value is not such a diff. */
 export function parseDiff(diff: unknown): Hunk[] | null {
   if (typeof diff !== 'string') return null;
   try {
@@ -18,7 +18,7 @@ export function parseDiff(diff: unknown): Hunk[] | null {
   }
 }
 
-/** What a patch in OpenAI's `*** Begin Patch` format asks for. Its hunks have no line numbers. */
+/** Returns the changes that a patch in OpenAI's `*** Begin Patch` format asks for. Its hunks have no line numbers. */
 export function parseOpenAiPatch(patch: unknown, cwd: string | null): FileChange[] {
   if (typeof patch !== 'string') return [];
   const [text = ''] = plainText(patch).split(/^\*\*\* End Patch/m);
@@ -30,7 +30,7 @@ export function parseOpenAiPatch(patch: unknown, cwd: string | null): FileChange
     if (path === null) continue;
     const rows = body.replace(/^\n|\n$/g, '').split('\n');
     if (verb === 'Delete') changes.push(fileChange(path, { form: 'delete' }));
-    // It also overwrites a file that is there.
+    // An added file may overwrite one that is there, so it is not known whether the file is new.
     else if (verb === 'Add')
       changes.push(fileChange(path, { form: 'write', text: joinRows(rows, '+'), created: null }));
     else changes.push(fileChange(path, parseUpdate(rows), pathIn(MOVE.exec(body)?.[1]?.trim(), cwd)));

@@ -16,7 +16,7 @@ import { parseOpenAiPatch } from '../common/patches.ts';
 
 const EXIT_NOTICE = /\n?<[^<>\n]*exit code \d+>\s*$/;
 
-/** From the arguments: the diff in a result is for display, and may be cut. */
+/** Reads a call's action from its arguments, because the diff in a result is for display and may be cut. */
 export function readAction(tool: string, input: unknown, cwd: string | null): Action {
   const args = fieldsOf(input);
   const path = pathIn(args.path, cwd);
@@ -44,7 +44,7 @@ export function readAction(tool: string, input: unknown, cwd: string | null): Ac
   }
 }
 
-/** From the data of `tool.execution_complete`. */
+/** Reads a result from the data of `tool.execution_complete`. */
 export function readResult(action: Action, data: Fields, cwd: string | null): Omit<Result, 'ended'> {
   const text = textOf(fieldsOf(data.result).content);
   const outcome = outcomeOf(data, action.kind === 'shell' ? text : null);
@@ -53,10 +53,10 @@ export function readResult(action: Action, data: Fields, cwd: string | null): Om
     const feedback = /\bfeedback: (.+)/is.exec(textOf(fieldsOf(data.error).message) ?? '')?.[1];
     return { outcome, words: outcome === 'denied' ? feedback : text, ...shownBy(action, text) };
   }
-  // A tool that we have never heard of has written.
+  // An unknown tool has written a file. An edit with no files is counted as unreadable.
   if (action.kind !== 'edit') return { outcome, action: { kind: 'edit', files: [] } };
   if (outcome === 'ok') return { outcome };
-  // A patch can land in part.
+  // A patch that failed can still have changed some of its files.
   return { outcome: 'ok', action: { kind: 'edit', files: action.files.filter(({ path }) => landed.includes(path)) } };
 }
 

@@ -12,7 +12,10 @@ import {
 } from '../common/actions.ts';
 import { parseOpenAiPatch } from '../common/patches.ts';
 
-/** The tool and the action of a `tool_use` block. All MCP tools are called through two of the client's own. */
+/**
+ * Returns the tool and the action of a `tool_use` block. All MCP tools are called through two of the client's own
+ * tools.
+ */
 export function readCall(name: string, input: unknown, cwd: string | null): { tool: string; action: Action } {
   const args = fieldsOf(input);
   if (name !== 'CallMcpTool' && name !== 'CallDynamicTool') return { tool: name, action: readAction(name, input, cwd) };

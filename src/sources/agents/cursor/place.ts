@@ -14,7 +14,10 @@ const PROJECT_NAME = /([^\\/]+)[\\/]agent-transcripts[\\/]/;
 const STAMP = /^\s*<timestamp>([^<>]{1,80})<\/timestamp>/m;
 const IN_WORDS = /^\w+, (\w+ \d+, \d{4}), (\d+:\d\d(?:\s[AP]M)?) \(UTC(?:([+-])(\d+)(?::(\d\d))?)?\)$/;
 
-/** A subagent's transcript lies in its session's folder. */
+/**
+ * Returns the session and the subagent that a transcript belongs to. A subagent's transcript lies in its session's
+ * folder.
+ */
 export function ownersOf(path: string): { session: string; subagent: string | null } {
   const own = basename(path, extname(path));
   const isSubagents = basename(dirname(path)) === 'subagents';
@@ -22,8 +25,8 @@ export function ownersOf(path: string): { session: string; subagent: string | nu
 }
 
 /**
- * The project's folder. Its name in the transcript's path has dashes for all punctuation, so it can only be recognised:
- * above a path that a call names, or else on disk.
+ * Finds the project's folder. The transcript's path has that folder's path with dashes for all punctuation, which
+ * cannot be reversed. So the folder is looked for above the paths that calls name, and then on disk.
  */
 export function findProject({ path, file }: LineLog): string | null {
   const name = toProjectName(PROJECT_NAME.exec(path)?.[1] ?? '');
@@ -60,7 +63,10 @@ function toProjectName(path: string): string {
     .replace(/^-|-$/g, '');
 }
 
-/** The earliest of the dates of the transcript and of its own folder, which lasts when the file is written anew. */
+/**
+ * Returns the earliest date of the transcript and of its own folder. The folder keeps its date when the file is written
+ * anew.
+ */
 export function findStart({ path, file }: LineLog): number {
   if (typeof file !== 'number') return 1;
   const hasOwnFolder = basename(dirname(path)) === ownersOf(path).session;
@@ -69,7 +75,7 @@ export function findStart({ path, file }: LineLog): number {
   return Math.floor(Math.min(mtimeMs, birthtimeMs || mtimeMs, made || mtimeMs));
 }
 
-/** The time that newer clients put before a prompt, such as `Friday, Aug 14, 2026, 1:23 PM (UTC-5)`. */
+/** Reads the time that newer clients put before a prompt, such as `Friday, Aug 14, 2026, 1:23 PM (UTC-5)`. */
 export function parseStamp(envelope: string): number {
   const stamp = STAMP.exec(envelope)?.[1] ?? '';
   const [, day, time, sign = '+', hours = '0', minutes = '00'] = IN_WORDS.exec(stamp) ?? [];

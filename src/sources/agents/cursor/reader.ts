@@ -8,12 +8,12 @@ import { findProject, findStart, ownersOf, parseStamp } from './place.ts';
 
 interface State extends Context {
   /**
-   * Only prompts have a time, and only in newer transcripts. So this is the earliest that the last record can have been
-   * made, and it rises by a millisecond with each step to keep their order.
+   * Only prompts have a time, and only in newer transcripts. So this time is the earliest at which the last record can
+   * have been made. It rises by a millisecond with each prompt or call, to keep their order.
    */
   time: number;
   hasStamp: boolean;
-  /** Nothing has an id, so prompts and calls are counted. */
+  /** No record has an id, so prompts and calls are counted. */
   steps: number;
   hasCalls: boolean;
   /** How many replies have followed a reply. Between two of them there was a call, logged or not. */
@@ -73,7 +73,8 @@ function readPrompt(conversation: Conversation<State>, sent: string): void {
   const [envelope = ''] = sent.split('<user_query>', 1);
   const stamp = parseTime(parseStamp(envelope));
   if (stamp !== null) {
-    // Until the first stamp, the time is the file's, which is wrong for a copy and otherwise more exact.
+    // Until the first stamp, the time comes from the file's date. That is more exact than a stamp, but wrong if the
+    // file is a copy.
     const isFilesWrong = !state.hasStamp && state.time > stamp + STAMP_PRECISION_MS;
     state.time = isFilesWrong ? stamp : Math.max(state.time, stamp);
     state.hasStamp = true;
@@ -105,7 +106,10 @@ function readReply(conversation: Conversation<State>, text: string, calls: Field
   }
 }
 
-/** A chat can be taken back to an earlier prompt, so a step's number alone does not identify it. */
+/**
+ * Makes the id of the next prompt or call. The id holds a hash of the content, because a chat can be taken back to an
+ * earlier prompt and then repeats its numbers.
+ */
 function takeNextId(state: State, content: string): string {
   state.time++;
   return `${state.subagent ?? state.session}:${++state.steps}:${hashOf(content).toString(36)}`;

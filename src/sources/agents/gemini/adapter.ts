@@ -19,7 +19,7 @@ export const gemini: AgentAdapter = {
   findLogs: (environment, onError) =>
     foldersOf(environment).flatMap((folder) => [
       ...findFiles(folder, [...CHATS, LOG], onError),
-      // Subagents' logs, in a folder named after their session.
+      // Subagents' logs lie in a folder named after their session.
       ...findFiles(folder, [...CHATS, /^[^.]+$/, LOG], onError),
     ]),
   logId: (log) => log,

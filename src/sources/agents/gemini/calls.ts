@@ -21,12 +21,14 @@ const PRINTED =
 const PART_OF_FILE =
   /^\s*IMPORTANT: [^\n]*\nStatus: Showing lines (\d+)-(\d+) of (\d+)[\s\S]*?--- FILE CONTENT[^\n]*\n/;
 
-/** The client calls an MCP tool `mcp_SERVER_TOOL`. */
+/**
+ * Returns a call's tool. The client names an MCP tool `mcp_SERVER_TOOL`, which is changed to Claude Code's spelling.
+ */
 export function toolOf({ name }: Fields): string | null {
   return nameOf(name)?.replace(/^mcp_([^_]+)_/, 'mcp__$1__') ?? null;
 }
 
-/** From one of a message's `toolCalls`, finished or not. */
+/** Reads the action of one of a message's `toolCalls`, finished or not. */
 export function readAction(call: Fields, cwd: string | null): Action {
   const [args, shown] = [fieldsOf(call.args), fieldsOf(call.resultDisplay)];
   const path = pathIn(shown.filePath ?? args.file_path ?? args.absolute_path, cwd);
@@ -51,7 +53,7 @@ export function readAction(call: Fields, cwd: string | null): Action {
   }
 }
 
-/** Null until the call has finished. */
+/** Returns null until the call has finished. */
 export function outcomeOf(call: Fields): Outcome | null {
   if (call.status === 'cancelled') return 'denied';
   if (call.status === 'error') return 'failed';
@@ -65,7 +67,7 @@ export function outputOf({ result }: Fields): string {
   return textOf(fieldsOf(fieldsOf(listOf(result)[0]?.functionResponse).response).output) ?? '';
 }
 
-/** What a finished call showed of files. An edit shows the text that it left. */
+/** Returns what a finished call showed of files. An edit shows the text that it left. */
 export function shownBy(call: Fields, action: Action): Pick<Result, 'output' | 'viewOf'> {
   const text = outputOf(call);
   if (action.kind === 'read') return { viewOf: () => viewOfFile(text) };
@@ -86,7 +88,7 @@ function viewOfFile(text: string): View {
   return { extent: 'range', lines, start: Number(start), reachesEnd };
 }
 
-/** The client corrects what the model asks for, so what it shows goes before the arguments. */
+/** The client corrects what the model asks for, so the texts in its result are preferred to the arguments. */
 function readEdit(path: string | null, args: Fields, shown: Fields, asked: EditContent | null): Action {
   const [before, after] = [textOf(shown.originalContent), textOf(shown.newContent)];
   const hunks = (before !== null && after !== null && diffTexts(before, after)) || parseDiff(shown.fileDiff);

@@ -16,10 +16,13 @@ import {
 import { outcomeOf, outputOf, readAction, shownBy, toolOf } from './calls.ts';
 
 const MAX_DOCUMENT_BYTES = 2 ** 28;
-/** What the client logs in the user's name: its context, the editor's, a summary of the chat, and a warning of a loop. */
+/**
+ * The client logs these messages in the user's name: its context, the editor's context, a summary of the chat, and a
+ * warning of a loop.
+ */
 const SENT_BY_CLIENT =
   /^(?:<session_context>|<state_snapshot>|Here is (?:the user's editor context|a summary of changes in the user's editor context)|System: (?:Potential loop detected|Please continue))|<\/state_snapshot>[\s`]{0,20}$/;
-/** The client logs this in the model's name, after a summary. */
+/** The client logs this message in the model's name, after a summary. */
 const THANKS_FOR_SUMMARY = 'Got it. Thanks for the additional context!';
 
 const FORMAT: LineFormat<Context> = {
@@ -55,7 +58,10 @@ function readDocument(path: string, sink: EventSink, bytes?: Buffer): ReadResult
   return wholeLogResult({ unreadable }, size);
 }
 
-/** A message is written again whenever it changes. Rewinding is not followed, since the files may have stayed. */
+/**
+ * Reads one chat. The client logs a message again whenever it changes. A rewind of the chat is ignored, since the edits
+ * to files may have stayed.
+ */
 class Chat {
   readonly #conversation: Conversation;
   readonly #path: string;
@@ -116,7 +122,7 @@ class Chat {
     const [key, tool, outcome] = [nameOf(call.id), toolOf(call), outcomeOf(call)];
     if (key === null || tool === null || this.#seen.has(key)) return;
     const action = readAction(call, cwd);
-    // Its id is little more than the time.
+    // A call's own id is little more than its time, so the session goes in front of it.
     const id = `${subagent ?? session}:${key}`;
     if (!conversation.openCall(key)) conversation.open(key, { id, tool, time, action });
     if (outcome === null) return;
@@ -140,7 +146,9 @@ function extractPrompt({ content, displayContent }: Fields): string {
   return sent === '' || sent === 'Please continue.' ? '' : listTextParts(displayContent).join('');
 }
 
-/** Without thoughts. A message that carries the results of calls says nothing. */
+/**
+ * Returns the texts of a message, without the model's thoughts. A message that carries the results of calls has none.
+ */
 function listTextParts(content: unknown): string[] {
   if (typeof content === 'string') return [content];
   const parts = listOf(content);
@@ -148,7 +156,10 @@ function listTextParts(content: unknown): string[] {
   return parts.flatMap((part) => (part.thought ? [] : (textOf(part.text) ?? [])));
 }
 
-/** A log does not say where it was made. Older clients left no marker either, and then only absolute paths count. */
+/**
+ * Reads the project's folder from the `.project_root` file, since a log does not say where it was made. Older clients
+ * left no such file, and then only absolute paths count.
+ */
 function readProjectRoot(log: string): string | null {
   const chats = basename(dirname(log)) === 'chats' ? dirname(log) : dirname(dirname(log));
   const root = readTextOrNull(join(chats, '../.project_root'));

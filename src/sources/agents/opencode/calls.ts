@@ -17,7 +17,7 @@ import { parseDiff, parseOpenAiPatch } from '../common/patches.ts';
 
 const REFUSAL = /^(?:Error: )?The user (?:rejected permission|has specified a rule|dismissed)(?:.*? feedback: (.+))?/s;
 
-/** From the `state` of a tool's part. */
+/** Reads a call's action from the `state` of a tool's part. */
 export function readAction(tool: string, state: Fields, cwd: string | null): Action {
   const [input, metadata] = [fieldsOf(state.input), fieldsOf(state.metadata)];
   const diff = fieldsOf(metadata.filediff);
@@ -51,7 +51,7 @@ export function readAction(tool: string, state: Fields, cwd: string | null): Act
     case 'question':
       return { kind: 'question' };
     default:
-      // A tool that we have never heard of has written.
+      // An unknown tool has written a file. An edit with no files is counted as unreadable.
       if ('filediff' in metadata || listOf(metadata.files).some((file) => 'patch' in file))
         return { kind: 'edit', files: [] };
       return describeOtherTool(tool, input, cwd);
@@ -70,7 +70,7 @@ function reachesEnd(listing: string): boolean {
   return listing.startsWith('Read file ') ? !/^\[Output truncated/m.test(listing) : /^\(End of file/m.test(listing);
 }
 
-/** Null until the call has finished. */
+/** Returns null until the call has finished. */
 export function readResult({ status, metadata, output, error, time }: Fields, { kind }: Action): Result | null {
   const ended = parseTime(fieldsOf(time).end);
   if (status === 'completed') {
@@ -88,8 +88,8 @@ export function readResult({ status, metadata, output, error, time }: Fields, { 
 }
 
 /**
- * The client matches the old text loosely, so its patch is the better record. But it takes the common indent off all
- * lines. A whole line of the new text shows how much that was; without one, the patch is of no use.
+ * The client matches the old text loosely, so its patch is the better record. But the patch lacks the indent that all
+ * its lines have in common. A whole line of the new text shows that indent, and without such a line this returns null.
  */
 function restoreIndent(hunks: Hunk[] | null, newText: string): EditContent | null {
   const added = hunks?.flatMap((hunk) => hunk.lines).flatMap((row) => (row[0] === '+' ? row.slice(1) : [])) ?? [];

@@ -15,7 +15,7 @@ export interface Row {
   updated: unknown;
 }
 
-/** Kept apart from SQLite's own errors, which would be taken for faults of the store. */
+/** This class is kept apart from SQLite's own errors, which would be taken for faults of the store. */
 export class DatabaseError extends Error {
   constructor(cause: unknown) {
     super(messageOf(cause), { cause });
@@ -27,7 +27,10 @@ const MAX_NESTED_SESSIONS = 100;
 
 export const BOUNDED_DATA = `CASE WHEN octet_length(data) <= ${MAX_LINE_BYTES} THEN data END`;
 
-/** opencode's database. It also holds credentials, so queries name only the tables of sessions, messages and parts. */
+/**
+ * Reads opencode's database. That also holds credentials, so queries name only the tables of sessions, messages and
+ * parts.
+ */
 export class Database {
   readonly #connection: DatabaseSyncInstance;
   readonly #statements = new Map<string, { all(...values: (string | number)[]): Fields[] }>();
@@ -49,14 +52,17 @@ export class Database {
     return this.all("SELECT name FROM sqlite_schema WHERE type = 'table'").flatMap(({ name }) => textOf(name) ?? []);
   }
 
-  /** The sessions in `table` past the row `after` that were touched since a time, or that are past the row `known`. */
+  /**
+   * Returns the sessions in `table` after the row `after`, if they were touched since the time `since` or come after
+   * the row `known`.
+   */
   sessions(table: string, after: number, since: number, known: number): Fields[] {
     const sql = `SELECT rowid AS row, id, directory, title, time_created AS created FROM ${table}
       WHERE rowid > ? AND (time_updated >= ? OR rowid > ?) ORDER BY rowid`;
     return this.all(sql, after, since, known);
   }
 
-  /** The session in which the user works, above any subagents. */
+  /** Returns the session in which the user works, given that session or one of its subagents. */
   rootOf(table: string, session: string): string {
     let root = session;
     for (let depth = 0; depth < MAX_NESTED_SESSIONS; depth++) {

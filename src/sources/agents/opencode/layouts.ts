@@ -4,27 +4,30 @@ import { BOUNDED_DATA, type Database, type Row } from './database.ts';
 /** The tables in which one major version of opencode keeps its sessions. An upgraded database has those of both. */
 export interface Layout {
   sessionTable: string;
-  /** The ids of the messages that have changed since a time. */
+  /** Returns the ids of the messages that have changed since a time. */
   changedMessages(session: string, since: number): Set<unknown>;
-  /** Oldest first. */
+  /** Returns a session's messages, oldest first. */
   messages(session: string): MessageEntry[];
 }
 
 export interface MessageEntry {
   id: string;
   isUsers: boolean;
-  /** The message and its parts, in the form of version 1, and the rows that they were read from. */
+  /** Returns the message and its parts, in the form of version 1, and the rows that they were read from. */
   load(): { message: Fields | null; parts: Fields[]; rows: Row[] };
 }
 
-/** A prompt's summary holds the diff of all that changed meanwhile, a person's saves too, and can be huge. */
+/**
+ * A prompt's summary is left out. It holds the diff of all that changed meanwhile, a person's saves too, and can be
+ * huge.
+ */
 const MESSAGE_DATA = "CASE WHEN json_valid(data) THEN json_remove(data, '$.summary') END";
 
-/** The layouts that the database has. `unknown` names a table that holds sessions in some other form. */
+/** Returns the layouts that the database has. `unknown` names a table that holds sessions in some other form. */
 export function findLayouts(database: Database): { layouts: Layout[]; unknown: string | undefined } {
   const tables = database.tableNames();
   const [hasFirst, hasSecond] = [tables.includes('session'), tables.includes('session_v2')];
-  // With neither, the first query says what is missing.
+  // If the database has neither table, the first query fails with an error that says what is missing.
   const layouts = hasFirst || !hasSecond ? [makeVersion1Layout(database)] : [];
   if (hasSecond) layouts.push(makeVersion2Layout(database, tables.includes('message')));
   const isUnknown = (table: string): boolean =>

@@ -22,12 +22,15 @@ interface Progress {
   pass: (PassPosition & { began: number; after: number }) | null;
 }
 
-/** By the table of sessions. */
+/** The progress in each table of sessions, by the table's name. */
 type State = Record<string, Progress>;
 
-/** A row is stamped a moment before it is committed. */
+/** A row is stamped a moment before it is committed, so each pass looks back this far. */
 const COMMIT_DELAY_MS = 60_000;
-/** Only sessions can be searched by time at little cost, and older clients touch one just at the start of a turn. */
+/**
+ * Only sessions can be searched by time at little cost, and older clients stamp a session only at the start of a turn.
+ * So each pass looks back by the length of the longest turn.
+ */
 const MAX_TURN_MS = 24 * 60 * 60_000;
 
 export function read(path: string, saved: Cursor<State> | null, sink: EventSink, maxBytes: number): ReadResult<State> {
@@ -52,7 +55,10 @@ export function read(path: string, saved: Cursor<State> | null, sink: EventSink,
   return result;
 }
 
-/** What could not be read is tried again when the database next changes. */
+/**
+ * Turns an error of the database into the cursor's note. What could not be read is tried again when the database next
+ * changes.
+ */
 function noteFaults(cursor: Cursor<State>, action: () => void): void {
   try {
     action();
@@ -120,7 +126,7 @@ class Pass {
     if (changed.size === 0) return;
     const entries = layout.messages(id);
     const first = entries.findIndex((entry) => changed.has(entry.id));
-    // The turn before gives a new prompt its proposal, and a call its prompt.
+    // Reading starts one turn early, so that a new prompt gets its proposal and a new call gets its prompt.
     const start = Math.max(
       0,
       entries.findLastIndex(({ isUsers }, index) => index < first && isUsers),
@@ -144,18 +150,18 @@ class Pass {
     const reader = new SessionReader(conversation, parseTime(session.created) ?? 0);
     for (const entry of entries.slice(start)) {
       const { message, parts, rows } = entry.load();
-      isNew = rows.map((row) => this.#count(row, since)).includes(true);
+      isNew = rows.map((row) => this.#countRow(row, since)).includes(true);
       if (message) reader.read(entry.id, message, parts);
     }
     if (root !== id) return;
     conversation.reportClosing();
     this.#sink.session(id, { transcript: path });
-    // The client's placeholder until the model has made a title.
+    // The client uses this title as a placeholder until the model has made one.
     if (!textOf(session.title)?.startsWith('New session - ')) conversation.titled(textOf(session.title));
   }
 
-  /** Whether the row is newer than the last pass. */
-  #count({ data, bytes, updated }: Row, since: number): boolean {
+  /** Adds a row to the counts of this pass, and returns whether the row is newer than the last pass. */
+  #countRow({ data, bytes, updated }: Row, since: number): boolean {
     const time = parseTime(updated) ?? 0;
     this.#reading.bytesRead += bytes;
     this.#reach.time = Math.max(this.#reach.time, time);

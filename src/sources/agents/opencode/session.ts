@@ -3,10 +3,10 @@ import { mcpName, pathIn } from '../common/actions.ts';
 import { type Conversation, parseTime } from '../common/conversation.ts';
 import { readAction, readResult } from './calls.ts';
 
-/** Stands in place of a prompt before a command that the user ran with `!`. */
+/** This text stands in place of a prompt before a command that the user ran with `!`. */
 const USERS_COMMAND = 'The following tool was executed by the user';
 
-/** Takes the messages of one session, in order. */
+/** Reads the messages of one session, in order. */
 export class SessionReader {
   readonly #conversation: Conversation;
   readonly #created: number;
@@ -58,7 +58,8 @@ export class SessionReader {
     const [state, tool, key] = [fieldsOf(part.state), nameOf(part.tool), nameOf(part.callID)];
     // A pending call has no input yet.
     if (tool === null || key === null || state.status === 'pending' || state.status === 'streaming') return;
-    // Some providers number their calls anew in each reply. The message's time is one that a fork keeps.
+    // Some providers number their calls anew in each reply. The id also holds the message's time, which stays the same
+    // in a fork.
     const id = `${notBefore}:${key}`;
     const time = parseTime(fieldsOf(state.time).start) ?? notBefore;
     const action = readAction(tool, state, conversation.context.cwd);

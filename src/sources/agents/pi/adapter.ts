@@ -5,7 +5,7 @@ import { findFiles } from '../common/find.ts';
 
 const LOG = /\.jsonl$/;
 
-/** The usual folder has a subfolder for each project, and one that the user names has none. */
+/** The usual folder has a subfolder for each project, and a folder that the user names has none. */
 function foldersOf({ variables, home }: Environment): { path: string; depth: number }[] {
   const resolve = (folder: string): string => path.resolve(expandHome(folder, home));
   const usual = { path: path.join(resolve(variables.PI_CODING_AGENT_DIR || '~/.pi/agent'), 'sessions'), depth: 1 };

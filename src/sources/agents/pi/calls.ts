@@ -12,7 +12,7 @@ const MORE_LINES = /\n\[(?:Showing lines \d|\d+ more lines in file)[^\n]*\]$/;
 const EXIT_NOTICE = /\n\nCommand exited with code \d+$/;
 const CUT_OUTPUT = /\n\n\[Showing (?:lines|last) [^\n]*\]$/;
 
-/** What a call asks for. Extensions can add any tool. */
+/** Returns what a call asks for. Extensions can add any tool. */
 export function readAction(tool: string, input: unknown, cwd: string | null): Action {
   const args = fieldsOf(input);
   const path = pathIn(expandTilde(args.path ?? args.file_path, cwd), cwd);
@@ -52,7 +52,7 @@ function readReplacements(args: Fields): EditContent | null {
   return replacements.length ? { form: 'replace', replacements } : null;
 }
 
-/** From a message with the role `toolResult`. */
+/** Reads a result from a message with the role `toolResult`. */
 export function readToolResult(action: Action, message: Fields): Omit<Result, 'ended'> {
   const outcome = message.isError === true ? 'failed' : 'ok';
   const text = textIn(message.content);
@@ -80,7 +80,7 @@ function viewOfFile(text: string, start: number): View | null {
   return { extent: 'range', lines: linesIn(shown), start, reachesEnd: shown === text };
 }
 
-/** Without thinking and pictures. */
+/** Returns the text of a message, without thinking and pictures. */
 export function textIn(content: unknown): string {
   const texts = listOf(content).flatMap((block) => (block.type === 'text' && textOf(block.text)) || []);
   return textOf(content) ?? texts.join('\n');

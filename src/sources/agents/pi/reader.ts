@@ -37,12 +37,12 @@ function readEntry(conversation: Conversation<State>, entry: Fields): void {
   state.copied = time < state.began;
   if (entry.type === 'session_info') conversation.titled(textOf(entry.name));
   if (entry.type !== 'message') return;
-  // An entry's id has only eight digits.
+  // An entry's id has only eight digits, so the time is added to keep it unique.
   const id = `${time}:${nameOf(entry.id) ?? ''}`;
   if (message.role === 'user') conversation.prompt(id, time, extractPrompt(message.content));
   else if (message.role === 'assistant') readReply(conversation, time, message);
   else if (message.role === 'toolResult') readResult(conversation, time, message);
-  // Such as the commands that the user runs with `!`.
+  // Other messages are not the agent's work. Among them are the commands that the user runs with `!`.
   else conversation.ignore();
 }
 

@@ -2,7 +2,10 @@ import { withoutSources } from '../file-text.ts';
 import { HOLE, isLiteral, resolveEscapes } from '../words.ts';
 import { readScript } from './writes.ts';
 
-/** What `awk` reads, and the texts that it adds to it. Null if it computes all that it prints. */
+/**
+ * Returns the files that `awk` reads, and the texts that it adds to them. Returns null if the program computes all that
+ * it prints.
+ */
 export function readAwkCall(
   args: string[],
   read: (file: string) => string,
@@ -19,7 +22,8 @@ export function readAwkCall(
   }
   const [program = HOLE, ...files] = words;
   if (!isLiteral(program) || /\bgetline\b|\bsystem\(/.test(program)) return null;
-  // Its strings, patterns and comments are written as Ruby's are, but for a pattern that starts a rule.
+  // An awk program is read as Ruby, whose strings, patterns and comments are written alike. Only a pattern that starts
+  // a rule differs, so it gets an `if` in front.
   const source = [...variables, program.replace(/(^|[};\n])\s*(?=!?\/)/g, '$1\nif ')].join('\n');
   const { writes } = readScript(source, 'ruby', { args: [], read: () => HOLE }, ['-']);
   const texts = writes.flatMap(({ content }) => {

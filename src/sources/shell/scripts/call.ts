@@ -15,7 +15,10 @@ const INTERPRETERS: [ScriptLanguage, program: RegExp, option: RegExp][] = [
   ['php', /^php$/, /^-r$/],
 ];
 
-/** What a step does that runs a script. Null for any other step, and for one whose script is not known. */
+/**
+ * Returns the effects of a step that runs a script. Returns null for any other step, and for one whose script is not
+ * known.
+ */
 export function findScriptEffects({ program, args, cwd, input, written }: ShellCommand): Effect[] | null {
   const [language, , option] = INTERPRETERS.find(([, name]) => name.test(program)) ?? [];
   if (!language || !option || args[0] === '--test' || args.includes('--check')) return null;
@@ -36,7 +39,10 @@ export function findScriptEffects({ program, args, cwd, input, written }: ShellC
   return isInView ? edits : [...edits, ...OPAQUE];
 }
 
-/** A file can hold a whole program, of which this run used a part. So it claims only text that is found. */
+/**
+ * A script file can hold a whole program, of which this run used only a part. So the run is credited only with text
+ * that is found in the edited file.
+ */
 function keepSpelledOut(content: EditContent): EditContent[] {
   if (content.form !== 'command') return [content];
   return content.texts.length ? [{ ...content, reach: 'pieces' }] : [];

@@ -1,11 +1,11 @@
-// Which files a script writes, and which of its texts is meant for which file.
+// This file works out which files a script writes, and which of the script's texts is meant for which file.
 import { entry, groupBy, unique } from '../../../util/collections.ts';
 import { HOLE, isLiteral } from '../words.ts';
 import { isFileName } from './file-names.ts';
 import { type Mention, WRITE_MODE } from './mentions.ts';
 import { literalOf, type Outline } from './outline.ts';
 
-/** By path, the places where a script names the file. A path may have holes. */
+/** For each path, the places where a script names that file. A path may have holes. */
 export type NamedFiles = Map<string, Mention[]>;
 
 const MAX_FILES = 200;
@@ -16,7 +16,7 @@ const TO_OPEN_FILE = /^\w+\.(?:write|writelines|puts)\(|\bfile=/;
 const FINDS_FILES = /glob|walk|listdir|iterdir|readdir|Dir\[/;
 const TEMPORARY = /mkdtemp|mktmpdir|[tT]e?mp(?:file|dir)|TemporaryDirectory/;
 
-/** The modes in which a script opens files to write them. */
+/** Returns the modes in which a script opens files to write them. */
 export function findWriteModes(outline: Outline): string[] {
   return (outline.code.match(/\b(?:f?open|openSync)\b.*/g) ?? [])
     .flatMap((call) => call.match(/§\d+/g) ?? [])
@@ -24,7 +24,10 @@ export function findWriteModes(outline: Outline): string[] {
     .filter((text) => WRITE_MODE.test(text));
 }
 
-/** Where a write's path is not spelled out in place, it can be any file that the script names and does not only read. */
+/**
+ * Finds the files that a script writes. Where a write's path is not spelled out in place, it can be any file that the
+ * script names and does not only read.
+ */
 export function findWrittenFiles(outline: Outline, mentions: Mention[]): NamedFiles {
   const { code } = outline;
   const targets = mentions.flatMap(({ role, literal }) => (role === 'target' ? literal.text : []));
@@ -53,7 +56,7 @@ export function findWrittenFiles(outline: Outline, mentions: Mention[]): NamedFi
   return files;
 }
 
-/** The patterns of the files that a script finds for itself, as with `Path('src').rglob('*.md')`. */
+/** Returns the patterns of the files that a script finds for itself, as with `Path('src').rglob('*.md')`. */
 function findGlobs(mentions: Mention[]): string[] {
   const globs = mentions.flatMap(({ literal: { text }, role }) =>
     role === 'source' && text.includes('*') ? text : [],
@@ -62,8 +65,8 @@ function findGlobs(mentions: Mention[]): string[] {
 }
 
 /**
- * A text is for the file that is named beside it, else for those that are named around it. A file that gets none in
- * this way gets all that are not plainly for another.
+ * Assigns each text to files. A text is for the file that is named beside it, or else for the files that are named
+ * around it. A file that gets no text in this way gets all the texts that are not plainly for another file.
  */
 export function shareOutTexts(files: NamedFiles, texts: Mention[]): Map<string, Mention[]> {
   const fileOf = new Map([...files].flatMap(([file, mentions]) => mentions.map((one) => [one, file] as const)));

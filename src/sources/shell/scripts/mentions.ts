@@ -1,4 +1,4 @@
-// Tells from the words around each literal of a script what the script wants with it.
+// This file tells from the words around each literal of a script what the script wants with it.
 import { isFileName } from './file-names.ts';
 import { type Literal, literalOf, type Outline } from './outline.ts';
 import { type Group, Parameters, REPLACES, SEEKS, SOUGHT_NAME } from './parameters.ts';
@@ -14,20 +14,25 @@ export interface Mention {
    * - `named`: it is only given a name here, and used elsewhere.
    */
   role: 'target' | 'source' | 'sought' | 'incidental' | 'named' | 'other';
-  /** Its index among the script's mentions. */
+  /** The mention's index among the script's mentions. */
   order: number;
-  /** The index of its statement. */
+  /** The index of the statement that the mention stands in. */
   statement: number;
-  /** The innermost call, list or dictionary that it stands in. */
+  /** The innermost call, list or dictionary that the literal stands in. */
   group: Group | undefined;
-  /** For the new text of a replacement: the old text, and whether every occurrence is replaced. */
+  /**
+   * If the literal is the new text of a replacement, this has the old text, and whether every occurrence is replaced.
+   */
   replaces?: { old: Literal; all: boolean };
-  /** It is the new text for a regular expression, and may refer to what that matched. */
+  /** The literal is the new text for a regular expression, and may refer to what that matched. */
   isTemplate?: boolean;
 }
 
 const SEEKS_PATTERN = /(?:^|\.)(?:re\.\w+|compile|RegExp|preg_\w+)$/;
-/** A key in quotes may also be data, or the old text itself, so fewer of those count than of names. */
+/**
+ * These quoted keys mark the text to look for. They are fewer than those of `SOUGHT_NAME`, because a quoted key may
+ * also be data, or the old text itself.
+ */
 const SOUGHT_KEY = /^(?:old|from|search|find|anchor|before)(?:_?[tT]ext|_?[sS]tring)?$/;
 const WRITES =
   /(?:^|\.)(?:(?:write|append|output)File(?:Sync)?|createWriteStream|(?:File|IO|Bun)\.write|file_put_contents)$/;
@@ -40,7 +45,10 @@ const PRINTS = /(?:^|: |\) )(?:print|puts|say|echo)\b(?!.*\bfile ?=)(?! \{?\w+\}
 export const WRITE_MODE = /^(?:[wax][bt+]*|r[bt]?\+|\+?>>?(?::.*)?)$/;
 const MAX_CONTEXT_CHARS = 80;
 
-/** `printsToFile` is for a script that runs with its output going into the file, as under `perl -i`. */
+/**
+ * Finds each use of a literal, with its role. `printsToFile` is for a script that runs with its output going into the
+ * file, as under `perl -i`.
+ */
 export function findMentions(outline: Outline, printsToFile: boolean): Mention[] {
   const parameters = new Parameters(outline.code);
   const statements = outline.code.split('\n');
@@ -71,7 +79,7 @@ interface Place {
   before: string;
   after: string;
   group: Group | undefined;
-  /** Its index among the items of its group. */
+  /** The literal's index among the items of its group. */
   item: number;
 }
 

@@ -1,4 +1,5 @@
-// Reduces a script in any of several languages to one form, in which its strings and the words around them can be read.
+// This file reduces a script in any of several languages to one form, in which its strings and the words around them
+// can be read.
 import { HOLE, resolveEscapes } from '../words.ts';
 
 export type ScriptLanguage = 'python' | 'javascript' | 'ruby' | 'perl' | 'php';
@@ -40,7 +41,7 @@ const TOKENS: Record<ScriptLanguage, string[]> = {
   perl: [String.raw`(?<!\$)#.*`, SUBSTITUTION, HEREDOC, `(?<quoted>${QUOTED})`, PATTERN],
   php: ['#.*|//.*', HEREDOC, `(?<quoted>${QUOTED})`],
 };
-/** An escape, or else a field whose value goes into the string. */
+/** Each pattern matches an escape, or else a field whose value goes into the string. */
 const FIELDS: Record<ScriptLanguage, RegExp> = {
   python: /\{\{|\}\}|\{([^{}]*)\}/g,
   javascript: /\\.|\$\{([^{}]*)\}/gs,
@@ -58,7 +59,10 @@ const ASSIGNMENT = /^(?:(?:const|let|var|my|our)\s+)?([A-Za-z_]\w*)\s*(?::\s*\w+
 const LOOP = /\bfor(?:each)?\s*\(?(?:(?:const|let|var|my)\s)?([\w\s,()[\]]{1,200}?)\s(?:in|of)\s/g;
 const WHOLE_READ =
   /\bopen\((§\d+)[^()]*\)\.read\(\)|(§\d+)\.read_text\([^()]*\)|(?:\brequire\(§\d+\)|\b\w+)?\.?(?:readFileSync|\bFile\.read|file_get_contents)\((§\d+)[^()]*\)/g;
-/** Bounds the passes over one statement, and the size of a text that names double. */
+/**
+ * These limits bound the passes over one statement, and the size of a text that a script keeps doubling through its
+ * variables.
+ */
 const MAX_PASSES = 20;
 const MAX_TEXT_CHARS = 200_000;
 
@@ -170,7 +174,7 @@ function splitStatements(code: string): string[] {
     .filter(Boolean);
 }
 
-/** `a, b = 'x', 'y'` and `const a = 'x', b = 'y'` as one assignment for each name. */
+/** Rewrites `a, b = 'x', 'y'` and `const a = 'x', b = 'y'` as one assignment for each name. */
 function splitAssignments(statement: string): string[] {
   const [, names, values] =
     /^(?:const |let )?[[(]?(\w+(?:, ?\w+)+)[\])]? = [[(]?(§\d+(?:, ?§\d+)+)[\])]?$/.exec(statement) ?? [];

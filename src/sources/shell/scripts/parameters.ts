@@ -7,11 +7,11 @@ export interface Group {
   callee: string;
   items: string[];
   parent: Group | undefined;
-  /** The code of its statement. */
+  /** The code of the statement that the group stands in. */
   statement: string;
 }
 
-/** Functions whose first argument is looked for. */
+/** These functions look for the text in their first argument. */
 export const SEEKS =
   /(?:^|\.)(?:replace(?:All)?|g?subn?!?|r?index|(?:last)?[iI]ndexOf|r?find(?:all|iter)?|count|r?split|r?partition|includes?\??|(?:start|end)s?_?[wW]ith\??|search|(?:full)?match(?:All|\?)?|test|compile|escape|RegExp|remove(?:prefix|suffix)?|delete|[lr]?strip|\w+_replace|strpos|str_contains)$/;
 export const REPLACES = /(?:^|\.)(?:replace(?:All)?|g?subn?!?|\w+_replace)$/;
@@ -61,7 +61,10 @@ export class Parameters {
     this.seeksByName = [...this.#sought].some((name) => /^[A-Za-z_]/.test(name));
   }
 
-  /** The names that the items of a group go to. For a dictionary, those of a key and its value. */
+  /**
+   * Returns the names that receive the items of a group. For a dictionary, they are the names of a key and of its
+   * value.
+   */
   of(group: Group): string[] | undefined {
     const find = (): string[] | undefined => {
       if (group.callee) return this.#functions.get(group.callee.replace(/.*\./, ''));
@@ -92,7 +95,7 @@ export class Parameters {
     );
   }
 
-  /** The call that puts the text with this name in place of another. */
+  /** Returns the call that puts the text with this name in place of another. */
   replacementWith(name: string | undefined): Group | undefined {
     return name ? this.#replacements.get(name) : undefined;
   }

@@ -1,4 +1,5 @@
-// A script is read by its text: it can have put the new text that it spells out into the files that it names.
+// A script is never run, only read. It is taken to have put the new text that it spells out into the files that it
+// names.
 import { withoutSpace } from '../../../diff/substitution.ts';
 import type { EditContent, Replacement } from '../../../model/edit.ts';
 import { groupBy, unique } from '../../../util/collections.ts';
@@ -10,9 +11,9 @@ import { findMentions, type Mention } from './mentions.ts';
 import { outlineScript, type ScriptInput, type ScriptLanguage } from './outline.ts';
 
 export interface ScriptEffects {
-  /** By the path as the script spells it, which may have holes. */
+  /** Each `file` is a path as the script spells it, and may have holes. */
   writes: { file: string; content: EditContent }[];
-  /** It may change files in ways that its text does not show. */
+  /** The script may change files in ways that its text does not show. */
   opaque: boolean;
 }
 
@@ -21,9 +22,9 @@ interface Script {
   files: NamedFiles;
   /** The texts that can be new. */
   texts: Mention[];
-  /** The texts that it looks for, which were there before. */
+  /** The texts that the script looks for, which were there before. */
   sought: string[];
-  /** Each of its writes replaces all of a file. */
+  /** Each of the script's writes replaces all of a file. */
   overwrites: boolean;
 }
 
@@ -35,16 +36,16 @@ const READ = /\bread|\.load\(|file_get_contents|<\w+>|\binplace\b|\bfor \w+ in o
 const READ_BY_NAME = /\b(?:open|read\w*)\([A-Za-z_]|\b[A-Za-z_]\w*\.read_text/;
 const OTHER_EFFECT =
   /subprocess|shutil|FileUtils|\b(?:exec|spawn)\w*\(|\bsystem\b|\bos\.(?:re\w+|unlink)\(|\.(?:unlink|rename|rm|cp|copyFile|save|to_csv)(?:Sync)?\(/;
-/** Ways of changing or removing a file's lines that spell out no text. */
+/** These two patterns find the ways of changing or removing a file's lines that spell out no text. */
 const REWORKS =
   /\b(?:dumps?|stringify|sorted|sort|reversed?|upper|lower|to(?:Upper|Lower)Case|g?subn?!?|replace(?:All)?)\(/;
 const REMOVES =
   /\bdel \w|\.(?:pop|splice|remove|filter|reject!?|slice|delete\w*)\b|\w\[[^\]{\n]*:[^\]\n]*\]|\bfor \w+ in .* if |\bcontinue\b|\bunless\b/;
-/** Cuts that lose nothing, because both parts are kept. */
+/** These slices remove no text, because both parts are kept. */
 const ONLY_INSERTS =
   /\[:([^\]\n]{1,40})\][^\n]{1,200}?\[\1:\]|\[([^\]:\n]{1,40}):\2\]|\.slice\(0, ?([^()\n]{1,40})\)[^\n]{1,200}?\.slice\(\3\)|\.splice\([^,\n]{1,80}, ?0,/g;
 
-/** `editedFiles` are those that get the script's output, as under `perl -i`. */
+/** Returns what a script writes. `editedFiles` are the files that get the script's output, as under `perl -i`. */
 export function readScript(
   source: string,
   language: ScriptLanguage,
@@ -89,7 +90,7 @@ function analyze(source: string, language: ScriptLanguage, input: ScriptInput, e
     ({ literal, role, replaces }) =>
       role === 'other' && !old.has(literal) && (replaces || !(paths.has(literal) || isFileName(literal.text))),
   );
-  // A short line that the script only checks for stays where it is, so its twin in a new text is new.
+  // A short line that the script only checks for stays where it is, so the same line in a new text is a new one.
   const statements = code.split('\n');
   const isOnlyChecked = ({ literal, statement }: Mention): boolean =>
     literal.text.trim().length < MIN_DISTINCT_CHARS && /^assert\b/.test(statements[statement] ?? '');
