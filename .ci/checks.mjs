@@ -20,7 +20,7 @@ const CLIENTS = ['test/client', 'test/agent-clients', 'editors/vscode'];
 const VERSION_SENSITIVE = [
   ...['launch', 'archive', 'reference'].map((name) => `test/cli/${name}`),
   ...['end-to-end/blame', 'end-to-end/oddities', 'sharing/push-hooks', 'lsp/exit'].map((name) => `test/${name}`),
-  ...['compatibility', 'git', 'platforms', 'store'].map((name) => `test/${name}/`),
+  ...['action', 'compatibility', 'git', 'library', 'platforms', 'store'].map((name) => `test/${name}/`),
 ];
 const IS_BUILT = { CC_BLAME_TEST_BUILT: '1' };
 

@@ -44,7 +44,7 @@ export function explainUnrecorded(
     });
   const shown = names.length > MAX_NAMES ? names.slice(0, MAX_NAMES - 1) : names;
   const more = names.length > shown.length ? [`${grouped(names.length - shown.length)} others`] : [];
-  return `Unrecorded lines may be a person's or an agent's: evidence is missing from ${listed([...shown, ...more])}.`;
+  return `Unrecorded lines show their git author but may be an agent's: evidence is missing from ${listed([...shown, ...more])}.`;
 }
 
 export function unreadableEdits({ unreadable }: EvidenceSummary): string | null {

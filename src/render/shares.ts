@@ -21,7 +21,7 @@ type Kind = Pick<Part, 'party' | 'isGuess' | 'isUnrecorded'>;
 
 const NAMES: Record<Actor, string> = {
   claude: 'Claude',
-  mixed: 'hand-edited Claude',
+  mixed: 'Claude then hand-edited',
   bot: 'bots',
   unknown: 'agent or person',
   human: 'people',
@@ -75,7 +75,7 @@ export function joinOthers(all: Share[]): Share[] {
   const includes = (part: Part): boolean => !agents.some((share) => share.includes(part));
   return [
     ...agents,
-    { name: 'all others', title: 'All others', actor: null, isAgents: false, isGuess: false, includes },
+    { name: 'all other lines', title: 'All other lines', actor: null, isAgents: false, isGuess: false, includes },
   ];
 }
 

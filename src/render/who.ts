@@ -74,7 +74,7 @@ export function whoCell(verdict: Verdict): { text: string; colour: Colour | null
 /** The note under a column of short names, if one of them is marked as a guess. */
 export function explainGuesses(verdicts: readonly Verdict[]): string | null {
   const hasGuess = verdicts.some((verdict) => contributorOf(verdict).isGuess);
-  return hasGuess ? 'A ? after a name means "probably"; `cc-blame why FILE:LINE` says why.' : null;
+  return hasGuess ? 'A ? means that the agent is a guess; `cc-blame why FILE:LINE` gives the grounds.' : null;
 }
 
 /** What a contributor's latest change was for. */

@@ -89,7 +89,7 @@ describe.runIf(hasTerminal)('on a terminal', () => {
     const rows = onTerminal(repo, [LONG]).split('\n');
     const code = rows.filter((row) => row.includes('buildPartNumber'));
     expect(rows.indexOf(code[0])).toBeLessThan(16);
-    expect(stripVTControlCharacters(rows.join())).toMatch(/│ 8 more +│ +8 │/);
+    expect(stripVTControlCharacters(rows.join())).toMatch(/│ 8 more authors +│ +8 │/);
     const colours = code.map((row) => /\[(\d+)mClaude/.exec(row)[1]);
     expect(colours.filter((colour, index) => colour === colours[index + 1])).toEqual([]);
     expect(repo.text('--summary', LONG).match(/^│ Claude/gm)).toHaveLength(12);

@@ -6,6 +6,7 @@ import { type Colour, paint, type Screen } from '../terminal/screen.ts';
 import { clock, isoTime } from '../time.ts';
 import { agentLabel, duration, excerpt } from './words.ts';
 
+const KEY = '  █ busy  ░ in part  · idle';
 const LABEL_WIDTH = 10;
 /** Room for the times of the turn's start and end above the bars. */
 const MIN_BAR_CELLS = 17;
@@ -27,12 +28,12 @@ export function timelineLines(screen: Screen, timeline: Timeline, width: number)
   const share = (name: Occupation, colour: Colour, note: string | null): string[] => {
     const length = lengthOf(spent[name]);
     return name === 'model' || length >= lengthOf([span]) / 20
-      ? [row(name, colour, spent[name], duration(length), note)]
+      ? [row(name, colour, spent[name], duration(length), note && `slowest: ${note}`)]
       : [];
   };
   const [from = '', to = ''] = span.map(clock);
   return [
-    paint(screen, 'dim', ' '.repeat(LABEL_WIDTH) + from.padEnd(cells - to.length) + to),
+    paint(screen, 'dim', ' '.repeat(LABEL_WIDTH) + from.padEnd(cells - to.length) + to + KEY),
     ...share('model', 'cyan', null),
     ...share('commands', 'blue', timeline.slowestCommand),
     ...share('tools', 'green', timeline.slowestTool),

@@ -42,7 +42,7 @@ export function turnLines(screen: Screen, turn: Turn, firstDay: string): string[
     ...labelled(screen, 'Replied', turn.summary === null ? [] : quoteRows(turn.summary, width)),
     ...labelled(
       screen,
-      'Commits',
+      'Kept in',
       turn.commits.map(({ id, subject }) => excerpt(`${id.slice(0, 7)} ${subject}`, width)),
     ),
     ...labelled(

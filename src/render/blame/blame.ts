@@ -64,7 +64,7 @@ export function renderSummary(
     versioned || one.prompt ? purpose(one) : '',
   ];
   const more: Cell[] = [
-    `${grouped(rest.length)} more`,
+    count(rest.length, 'more author'),
     grouped(sum(rest, (one) => one.lines)),
     '',
     { text: '--summary lists all', colour: 'dim' },
@@ -120,7 +120,7 @@ export function renderFolder(screen: Screen, folder: string, files: BlamedFile[]
     [
       { title: isByFolder ? 'Folder' : 'File', keep: 'end', holdsPaths: true },
       ...['Lines', ...shares.map(({ title }) => title)].map((title) => ({ title, align: 'right' }) as const),
-      { title: 'Last touched by' },
+      { title: items.some(({ lastTouched }) => lastTouched?.session) ? 'Last author and session' : 'Last author' },
       ...(isWide ? [{ title: 'When' }] : []),
     ],
     items.map(({ name, size, percentages, lastTouched }) => [

@@ -82,7 +82,7 @@ function describe(concern: Concern, quote: (name: string) => string): string {
   switch (concern.kind) {
     case 'rewrote': {
       const [first = '', ...others] = concern.people;
-      const more = others.length ? ` and ${count(others.length, 'other')}` : '';
+      const more = others.length ? ` and ${count(others.length, 'other author')}` : '';
       return `${concern.onlyRemoves ? 'removed' : 'rewrote'} ${count(concern.count, 'line')} by ${quote(oneLine(first))}${more}`;
     }
     case 'sensitive':

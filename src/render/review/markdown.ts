@@ -128,7 +128,7 @@ function fileRow(file: ReportedFile, shares: Share[], blobs: Blobs | null): stri
       ? link(`${start}${mark}`, `#L${start}`)
       : link(`${start}–${end}${mark}`, `#L${start}${blobs?.rangeMark}${end}`);
   });
-  const more = ranges.length > MAX_RANGES ? ` and ${grouped(ranges.length - MAX_RANGES)} more` : '';
+  const more = ranges.length > MAX_RANGES ? ` and ${count(ranges.length - MAX_RANGES, 'more range')}` : '';
   return row([
     link(code(path)) + note + (file.generated ? ' (generated)' : ''),
     ...shares.map((share) => describeWork(file, share)),

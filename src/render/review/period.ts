@@ -98,7 +98,7 @@ export function renderPeriod(screen: Screen, result: PeriodResult): string[] {
   return [
     ...head,
     ...table({ ...screen, width: Math.max(screen.width, widthWith(shown)) }, columns, [...rows, last]),
-    ...paragraphs(screen, null, [leftOut.length > 0 && `With no room for a column: ${leftOut.join(', ')}.`]),
+    ...paragraphs(screen, null, [leftOut.length > 0 && `Not shown above: ${leftOut.join(', ')}.`]),
     ...footer(screen, result.evidence, result.verdicts),
   ];
 }
@@ -153,7 +153,7 @@ function notes({ end, total: { written, surviving }, generated }: PeriodResult):
   return [
     written.length > 0 &&
       `${grouped(standing)} of them are still there in commit ${end.slice(0, 7)}${standing ? `: ${describeShares(surviving)}` : ''}.`,
-    `Only commits count${generated.written.length ? `, without ${count(linesIn(generated.written), 'line')} of generated files` : ''}.`,
+    `Uncommitted work is not counted${generated.written.length ? `, and nor are ${count(linesIn(generated.written), 'line')} of generated files` : ''}.`,
   ].filter((note) => note !== false);
 }
 

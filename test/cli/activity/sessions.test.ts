@@ -96,7 +96,7 @@ describe('a session with a transcript', () => {
   test('reads as a story that ends with what became of its lines', () => {
     const text = repo.text('sessions', session.id);
     expect(text).toContain('Read    src/index.js, src/cart.js (in the prompt) (2 times)');
-    expect(text).toMatch(/Turn 1.*Commits \w{7} Add tax\n.*Turn 2/s);
+    expect(text).toMatch(/Turn 1.*Kept in \w{7} Add tax\n.*Turn 2/s);
     expect(story.turns.map(({ commits }) => commits.length)).toEqual([1, 0]);
     expect(text).toMatch(/subagent +█+[░·]+ +6 min {2}Write the test/);
     expect(text).toMatch(/1 line uncommitted\. 2 committed: 1 still there, 1 since replaced\.\n$/);

@@ -60,7 +60,7 @@ test('text and Markdown keep guesses apart, head what lasted, and say what the e
   expect(markdown).toMatch(/\| 6 \| 67% \|( +\|){4} `Add the tax rates` \|/);
   for (const output of [text, markdown]) {
     expect(output).toContain('Evidence: sessions since 2025-01-10');
-    expect(output).toContain('without 50 lines of generated files');
+    expect(output).toContain('nor are 50 lines of generated files');
   }
   expect(repo.text('report', '--by', 'session', '--format', 'markdown')).not.toContain('tax rates');
   expect(repo.text('report', '--since', '2025-06-01')).toContain('No lines written since 2025-06-01\n');
@@ -71,7 +71,7 @@ test('on a narrow screen, the smallest columns give way whole', () => {
   repo.write('deps.js', code('dep', 1));
   repo.commit('Bump', { name: 'dependabot[bot]', email: '49699333+dependabot[bot]@users.noreply.github.com' });
   const { stdout } = repo.spawn(process.execPath, [LAUNCHER, 'report', '--by', 'month'], { env: { COLUMNS: '44' } });
-  expect(stdout.replaceAll('\n', ' ')).toContain('With no room for a column: probably Claude 3 lines, bots 1 line.');
+  expect(stdout.replaceAll('\n', ' ')).toContain('Not shown above: probably Claude 3 lines, bots 1 line.');
   expect(stdout).toMatch(/│ Month +│ Claude │ Still │ People │/);
   expect(Math.max(...stdout.split('\n').map((row) => row.length))).toBeLessThanOrEqual(44);
 });
