@@ -1,7 +1,7 @@
 import { notice } from '@actions/core';
 import type { ReportResult } from '../engine/index.ts';
 import { isAgent } from '../model/agent.ts';
-import { runsOf } from '../model/contributors.ts';
+import { groupIntoRuns } from '../model/contributors.ts';
 import { REDACTED } from '../model/edit.ts';
 import { concernsText, inReadingOrder } from '../render/review/concerns.ts';
 import { printable, truncate } from '../render/text.ts';
@@ -16,7 +16,7 @@ export function annotateConcerns({ files, concerns }: ReportResult): void {
     (file) => concerns.has(file) && !file.path.includes(REDACTED),
   );
   for (const file of notable.slice(0, MAX_NOTICES)) {
-    const [run] = runsOf(file.lines.filter(({ verdict }) => isAgent(verdict)));
+    const [run] = groupIntoRuns(file.lines.filter(({ verdict }) => isAgent(verdict)));
     const text = concernsText(concerns.get(file) ?? [], (name) => truncate(name, MAX_NAME_COLUMNS));
     notice(printable(text), {
       title: 'Read first',

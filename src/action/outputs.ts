@@ -1,6 +1,6 @@
 import { setOutput } from '@actions/core';
 import type { ReportResult } from '../engine/index.ts';
-import { claudeVerdicts } from '../model/contributors.ts';
+import { listClaudeVerdicts } from '../model/contributors.ts';
 import { isGuess, linesIn, splitGenerated } from '../model/tally.ts';
 import { totalsJson } from '../render/json.ts';
 import { headlineTally } from '../render/totals.ts';
@@ -9,7 +9,7 @@ export function setOutputs({ files, concerns }: ReportResult): void {
   const added = headlineTally(files);
   const claudes = added.filter(({ party }) => party === 'claude' || party === 'mixed');
   setOutput('files', files.length);
-  setOutput('claude-files', files.filter((file) => !claudeVerdicts(file).every(isGuess)).length);
+  setOutput('claude-files', files.filter((file) => !listClaudeVerdicts(file).every(isGuess)).length);
   setOutput('new-lines', linesIn(added));
   setOutput(
     'claude-lines',

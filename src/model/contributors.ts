@@ -68,7 +68,7 @@ export interface Run<Line> {
 }
 
 /** Joins neighbouring lines that have the same key. By default, a line's key is its verdict. */
-export function runsOf<Line extends { number: number; verdict: Verdict }>(
+export function groupIntoRuns<Line extends { number: number; verdict: Verdict }>(
   lines: readonly Line[],
   keyOf: (line: Line) => unknown = ({ verdict }) => verdict,
 ): Run<Line>[] {
@@ -115,10 +115,10 @@ export interface TouchedFile {
 /**
  * Returns the file's verdicts that name an agent: those on added lines, on removed lines, and on the file as a whole.
  */
-export function agentVerdicts({ lines, removed = [], lastTouched, wholeChanges = [] }: TouchedFile): Verdict[] {
+export function listAgentVerdicts({ lines, removed = [], lastTouched, wholeChanges = [] }: TouchedFile): Verdict[] {
   return [...lines.map((line) => line.verdict), ...removed, ...wholeChanges, lastTouched].filter(isAgent);
 }
 
-export function claudeVerdicts(file: TouchedFile): Verdict[] {
-  return agentVerdicts(file).filter(isClaude);
+export function listClaudeVerdicts(file: TouchedFile): Verdict[] {
+  return listAgentVerdicts(file).filter(isClaude);
 }

@@ -57,7 +57,7 @@ export type EditContent =
    */
   | { form: 'touch'; oldStart?: string; newStart?: string; filtered?: true };
 
-/** A line's place in its edit: indexes into `editRows(edit.content)`, from 0. */
+/** A line's place in its edit: indexes into `listEditRows(edit.content)`, from 0. */
 export interface EditRow {
   hunk: number;
   row: number;

@@ -3,7 +3,7 @@ import type { Person } from './verdict.ts';
 /**
  * How much a ref holds. `lines` counts the added lines that are tied to an edit, once for each commit that added them.
  */
-export interface Tally {
+export interface Holdings {
   lines: number;
   /** The removed lines that are tied to an edit, counted in the same way. */
   removed: number;
@@ -22,7 +22,7 @@ export interface PushResult {
    */
   outcome: 'published' | 'unchanged' | 'retracted' | 'absent';
   /** What the ref holds afterwards. */
-  holds: Tally;
+  holds: Holdings;
   /** The text of each file of the ref that is sent, by name. */
   sent: Map<string, string>;
   promptsRemoved: number;
@@ -42,7 +42,7 @@ export interface PulledRef {
   publisher: Person | null;
   mine: boolean;
   changed: boolean;
-  holds: Tally;
+  holds: Holdings;
   /** How many of the ref's files are too large or ill-formed, and so ignored. */
   unreadable: number;
 }

@@ -73,7 +73,7 @@ export interface Period {
 }
 
 /** Returns each distinct edit behind these changes, in order of appearance. */
-export function editsOf(changes: readonly TeamChange[]): TeamEdit[] {
+export function listTeamEdits(changes: readonly TeamChange[]): TeamEdit[] {
   const edits = changes.flatMap(({ hunks, last }) => [
     ...hunks.flatMap((hunk) => [...hunk.edits, ...hunk.removers]),
     last ?? null,

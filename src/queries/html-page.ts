@@ -1,5 +1,5 @@
 import { listWorkingFiles } from '../git/working-tree/files.ts';
-import { agentVerdicts } from '../model/contributors.ts';
+import { listAgentVerdicts } from '../model/contributors.ts';
 import type { Person } from '../model/verdict.ts';
 import { type BlamedFile, blameFiles } from '../pipeline/blame-files.ts';
 import type { Conversation } from '../reasons/exchange.ts';
@@ -89,7 +89,7 @@ async function explainForPage(
 
 /** Finds the files that merely lie in a folder: git does not track them, and no agent touched them. */
 export async function findStrayFiles({ repository }: Snapshot, files: BlamedFile[]): Promise<Set<BlamedFile>> {
-  const untouched = files.filter((file) => agentVerdicts(file).length === 0);
+  const untouched = files.filter((file) => listAgentVerdicts(file).length === 0);
   const folders = unique(untouched.flatMap(({ folder }) => (folder === null || isAbsolute(folder) ? [] : folder)));
   if (!repository || folders.length === 0) return new Set();
   const untracked = await listWorkingFiles(repository, folders, { untrackedOnly: true });

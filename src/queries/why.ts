@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { precedes } from '../attribution/change.ts';
 import { readMessageBodies } from '../git/messages.ts';
-import { runsOf, verdictsIn } from '../model/contributors.ts';
+import { groupIntoRuns, verdictsIn } from '../model/contributors.ts';
 import type { Edit } from '../model/edit.ts';
 import type { BlamedLine, Commit, Verdict } from '../model/verdict.ts';
 import { type BlamedFile, blameFiles } from '../pipeline/blame-files.ts';
@@ -120,7 +120,7 @@ export async function explainLines(
   const background = await backgroundOf(snapshot, file);
   // The lines of one edit are often many runs.
   const accounts = new Map<Verdict | string, Account>();
-  const ranges = runsOf(file.lines).map(({ lines, verdict }) => {
+  const ranges = groupIntoRuns(file.lines).map(({ lines, verdict }) => {
     const { edit, commit, actor, shared } = verdict;
     const key = edit && !shared ? `${edit.id} ${commit?.id} ${actor}` : verdict;
     const account = entry(accounts, key, () => explainRun(snapshot, background, lines));

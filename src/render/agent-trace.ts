@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { version } from '../../package.json';
 import type { TracedCommit, TracedFile } from '../engine/index.ts';
 import { agentOf, isAgent } from '../model/agent.ts';
-import { type Run, runsOf } from '../model/contributors.ts';
+import { groupIntoRuns, type Run } from '../model/contributors.ts';
 import { isClaude, type Verdict } from '../model/verdict.ts';
 import { entry, groupBy } from '../util/collections.ts';
 import { SCHEMA } from './json.ts';
@@ -31,8 +31,8 @@ export function agentTraceRecord({ commit, files }: TracedCommit): Json {
         files: files.map(({ path, status, added, removed }) => ({
           path,
           status,
-          added: runsOf(added).map(runJson),
-          removed: runsOf(removed).map(runJson),
+          added: groupIntoRuns(added).map(runJson),
+          removed: groupIntoRuns(removed).map(runJson),
         })),
       },
     },
@@ -43,7 +43,7 @@ function fileJson({ path, added }: TracedFile): Json {
   const keys = new Map<Verdict, string>();
   const keyOf = ({ verdict }: { verdict: Verdict }): string =>
     entry(keys, verdict, () => JSON.stringify(conversationOf(verdict)));
-  const conversations = [...groupBy(runsOf(added, keyOf), keyOf)].map(([conversation, runs]) => ({
+  const conversations = [...groupBy(groupIntoRuns(added, keyOf), keyOf)].map(([conversation, runs]) => ({
     ...JSON.parse(conversation),
     ranges: runs.map(({ start, end }) => ({ start_line: start, end_line: end })),
   }));

@@ -1,6 +1,6 @@
 import type { Account, ExplainedPageFile } from '../engine/index.ts';
 import { isAgent } from '../model/agent.ts';
-import { runsOf } from '../model/contributors.ts';
+import { groupIntoRuns } from '../model/contributors.ts';
 import { sessionOf } from '../model/session.ts';
 import { partOf } from '../model/tally.ts';
 import { isClaude, type Person, type Verdict } from '../model/verdict.ts';
@@ -57,12 +57,13 @@ export function pageData(files: ExplainedPageFile[], { user, home, ...heading }:
     const runs = why.ranges.flatMap((range) => {
       const index = entry(indexes, range.verdict, () => verdicts.push(verdictOf(range, why.evidenceSince)) - 1);
       // A run ends where its lines do not follow each other in their edit.
-      return runsOf(range.lines, ({ number, editRow }) => editRow && `${editRow.hunk} ${editRow.row - number}`).map(
-        ({ lines }): PageFile['runs'][number] => {
-          const place = lines[0]?.editRow;
-          return place ? [lines.length, index, [place.hunk, place.row]] : [lines.length, index];
-        },
-      );
+      return groupIntoRuns(
+        range.lines,
+        ({ number, editRow }) => editRow && `${editRow.hunk} ${editRow.row - number}`,
+      ).map(({ lines }): PageFile['runs'][number] => {
+        const place = lines[0]?.editRow;
+        return place ? [lines.length, index, [place.hunk, place.row]] : [lines.length, index];
+      });
     });
     const kind = file.filtered && file.kind === 'binary' ? 'filtered' : file.kind;
     return {

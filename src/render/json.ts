@@ -1,7 +1,7 @@
 import type { BlamedFile } from '../engine/index.ts';
 import { agentOf } from '../model/agent.ts';
 import { unmarkId } from '../model/checkpoint.ts';
-import { runsOf } from '../model/contributors.ts';
+import { groupIntoRuns } from '../model/contributors.ts';
 import type { BlameJson } from '../model/json/lines.ts';
 import type { LineCountsJson, RangeJson, TallyJson, TotalsJson, VerdictJson } from '../model/json/verdicts.ts';
 import { linesIn, type Tally } from '../model/tally.ts';
@@ -71,7 +71,7 @@ export function verdictJson(verdict: Verdict): VerdictJson {
 }
 
 export function rangesJson(lines: readonly { number: number; verdict: Verdict }[]): RangeJson[] {
-  return runsOf(lines).map(({ start, end, verdict }) => ({ start, end, ...verdictJson(verdict) }));
+  return groupIntoRuns(lines).map(({ start, end, verdict }) => ({ start, end, ...verdictJson(verdict) }));
 }
 
 export function blameJson(files: readonly BlamedFile[]): BlameJson {

@@ -1,5 +1,5 @@
 import { agentName } from '../model/agent.ts';
-import { agentVerdicts, countVerdicts, type TouchedFile, verdictsIn, verdictsOf } from '../model/contributors.ts';
+import { countVerdicts, listAgentVerdicts, type TouchedFile, verdictsIn, verdictsOf } from '../model/contributors.ts';
 import { isGuess, isUnrecorded, partOf, splitGenerated, type Tally, tally } from '../model/tally.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { concat, groupBy, unique } from '../util/collections.ts';
@@ -35,8 +35,8 @@ export function listSharesOfChanges(files: readonly TouchedFile[]): Share[] {
 
 /** "Claude touched 3 of 5 files and probably 1 more, Codex 2". A file with unrecorded lines is never ruled out. */
 export function describeTouches(files: readonly TouchedFile[], noun = 'file'): string {
-  const touches = files.flatMap((file) => [...groupBy(agentVerdicts(file), (one) => oneLine(agentName(one)))]);
-  const mayBeMore = verdictsIn(files.filter((file) => agentVerdicts(file).length === 0)).some(isUnrecorded);
+  const touches = files.flatMap((file) => [...groupBy(listAgentVerdicts(file), (one) => oneLine(agentName(one)))]);
+  const mayBeMore = verdictsIn(files.filter((file) => listAgentVerdicts(file).length === 0)).some(isUnrecorded);
   const all = count(files.length, noun);
   if (touches.length === 0)
     return mayBeMore ? `${all}, with too little evidence to say what Claude touched` : `Claude touched 0 of ${all}`;

@@ -3,7 +3,7 @@ import { readBlobs } from '../git/blobs.ts';
 import type { Repository } from '../git/repository.ts';
 import { listTree } from '../git/working-tree/files.ts';
 import { CLAUDE_CODE } from '../model/event.ts';
-import { editsOf, type TeamChange, type TeamEdit, type TeamFile } from '../model/team.ts';
+import { listTeamEdits, type TeamChange, type TeamEdit, type TeamFile } from '../model/team.ts';
 import type { Person } from '../model/verdict.ts';
 import { LIMITS } from '../snapshot/team/publications.ts';
 import { REDACTION_VERSION } from '../sources/secrets/version.ts';
@@ -63,7 +63,7 @@ export function mergeChanges(published: readonly TeamFile[], changes: Collected[
   for (const { path, change } of changes) {
     const byCommit = entry(byPath, path, () => new Map<string, TeamChange>());
     // Another clone may have been able to tie evidence to the commit where this one is not.
-    if (!byCommit.has(change.commit) || editsOf([change]).length) byCommit.set(change.commit, change);
+    if (!byCommit.has(change.commit) || listTeamEdits([change]).length) byCommit.set(change.commit, change);
   }
   return [...byPath].map(([path, byCommit]) => ({
     path,
@@ -77,7 +77,7 @@ export function mapEdits(
   replace: (edit: TeamEdit, path: string) => TeamEdit | null,
 ): TeamFile[] {
   return files.map(({ path, changes }) => {
-    const replaced = new Map(editsOf(changes).map((edit) => [edit, replace(edit, path)]));
+    const replaced = new Map(listTeamEdits(changes).map((edit) => [edit, replace(edit, path)]));
     const swap = (edit: TeamEdit | null): TeamEdit | null => (edit && replaced.get(edit)) ?? null;
     const replaceIn = (change: TeamChange): TeamChange => ({
       ...change,
@@ -147,7 +147,7 @@ export function publisherOf({ name, email }: Person): Person {
 
 /** The files that an agent has changed, and those that such files were renamed to. */
 function withClaims(files: readonly TeamFile[]): TeamFile[] {
-  const kept = new Set(files.filter(({ changes }) => editsOf(changes).length).map(({ path }) => path));
+  const kept = new Set(files.filter(({ changes }) => listTeamEdits(changes).length).map(({ path }) => path));
   for (let size = 0; size < kept.size; ) {
     size = kept.size;
     for (const { path, changes } of files) if (changes.some(({ from }) => from && kept.has(from))) kept.add(path);

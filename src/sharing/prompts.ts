@@ -2,7 +2,7 @@ import { redactProse } from '../gate/secrets.ts';
 import { type GitConfig, isOff } from '../git/repository.ts';
 import { KNOWN_AGENTS } from '../model/agent.ts';
 import { CLAUDE_CODE } from '../model/event.ts';
-import { editsOf, type TeamEdit, type TeamFile } from '../model/team.ts';
+import { listTeamEdits, type TeamEdit, type TeamFile } from '../model/team.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { MAX_PROMPT_CHARS } from '../sources/team/format.ts';
 import { promptBehind } from '../store/sharing.ts';
@@ -27,7 +27,7 @@ export function withPrompts(
   const policyOf = ({ agent }: TeamEdit): PromptPolicy =>
     consented.has(agent) ? 'add' : agent === CLAUDE_CODE ? forClaude : 'remove';
   const keyOf = ({ session, time }: TeamEdit): string => `${session} ${time}`;
-  const earlier = editsOf(published.flatMap((file) => file.changes));
+  const earlier = listTeamEdits(published.flatMap((file) => file.changes));
   const known = new Map(earlier.map((edit) => [keyOf(edit), edit.prompt]));
   const promptOf = (edit: TeamEdit): string | null => {
     if (policyOf(edit) === 'remove') return null;

@@ -10,7 +10,7 @@ import {
 } from '../git/remote/remotes.ts';
 import { PUBLISHED, publisherId } from '../git/remote/team-refs.ts';
 import type { PushResult } from '../model/sharing-results.ts';
-import { editsOf, type TeamFile } from '../model/team.ts';
+import { listTeamEdits, type TeamFile } from '../model/team.ts';
 import { skippedAgents } from '../snapshot/skipped-agents.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { refIdOf } from '../snapshot/team/publications.ts';
@@ -136,7 +136,7 @@ async function publish(
   const covers = periodOf(periods.flatMap((period) => (period ? [period.from, period.to] : [])));
   const { files, entries, dropped } = writeContents(user, merged, { covers, trailers });
   const isEmpty = entries.size === 0;
-  const countEdits = (some: TeamFile[]): number => editsOf(some.flatMap((file) => file.changes)).length;
+  const countEdits = (some: TeamFile[]): number => listTeamEdits(some.flatMap((file) => file.changes)).length;
   // What is withdrawn must not linger in the ref's history. Otherwise a parent lets git send only what is new.
   const hasForgotten =
     countEdits(retained) < countEdits(published.files) ||

@@ -1,10 +1,10 @@
-import type { Tally } from '../model/sharing-results.ts';
-import { editsOf, type TeamFile } from '../model/team.ts';
+import type { Holdings } from '../model/sharing-results.ts';
+import { listTeamEdits, type TeamFile } from '../model/team.ts';
 import { sum, unique } from '../util/collections.ts';
 
-export function tally(files: readonly TeamFile[]): Tally {
+export function tally(files: readonly TeamFile[]): Holdings {
   const changes = files.flatMap((file) => file.changes);
-  const edits = editsOf(changes);
+  const edits = listTeamEdits(changes);
   return {
     lines: sum(changes, ({ hunks }) => sum(hunks, (hunk) => hunk.edits.filter(Boolean).length)),
     removed: sum(changes, ({ hunks }) => sum(hunks, (hunk) => hunk.removers.filter(Boolean).length)),

@@ -6,7 +6,7 @@ import { FETCH_HISTORY } from '../../git/repository.ts';
 import { listDirtySubmodules } from '../../git/working-tree/submodules.ts';
 import { isAgent } from '../../model/agent.ts';
 import type { ChangeRef, FileStatus } from '../../model/change-ref.ts';
-import { agentVerdicts, type Contribution, verdictsIn } from '../../model/contributors.ts';
+import { type Contribution, listAgentVerdicts, verdictsIn } from '../../model/contributors.ts';
 import type { ReportScope } from '../../model/report-scope.ts';
 import { sessionOf } from '../../model/session.ts';
 import type { BlamedLine, Verdict } from '../../model/verdict.ts';
@@ -125,7 +125,7 @@ export async function report(context: Context, request: ReportRequest): Promise<
   const files = [...byFile.keys()];
   const counted = changes.filter(({ ref }) => !traits(ref.path).generated);
   const concerns = await findConcerns(snapshot, range ? range.base : repository.head, counted, { isQuick, isOwn });
-  const sessions = contributorsOf(snapshot, files.flatMap(agentVerdicts), {
+  const sessions = contributorsOf(snapshot, files.flatMap(listAgentVerdicts), {
     bySession: true,
     purposes: isQuick ? 0 : undefined,
   });
@@ -214,7 +214,7 @@ function describeFile(change: FileChange, { generated, filtered }: PathTraits): 
 
 /** The file with only one session's part in it, or nothing if it had none. */
 function keepOnly(file: ReportedFile, isOwn: (verdict: Verdict) => boolean): ReportedFile[] {
-  const lastTouched = maxBy(agentVerdicts(file).filter(isOwn), ({ time }) => time);
+  const lastTouched = maxBy(listAgentVerdicts(file).filter(isOwn), ({ time }) => time);
   const [removed, wholeChanges] = [file.removed.filter(isOwn), file.wholeChanges.filter(isOwn)];
   const lines = file.lines.filter(({ verdict }) => isOwn(verdict));
   return lastTouched ? [{ ...file, lines, removed, wholeChanges, lastTouched }] : [];

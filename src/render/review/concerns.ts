@@ -1,5 +1,5 @@
 import type { Concern, ReportedFile, ReportResult } from '../../engine/index.ts';
-import { agentVerdicts, verdictsIn } from '../../model/contributors.ts';
+import { listAgentVerdicts, verdictsIn } from '../../model/contributors.ts';
 import type { ReportJson } from '../../model/json/lines.ts';
 import { splitGenerated } from '../../model/tally.ts';
 import { sum } from '../../util/collections.ts';
@@ -46,12 +46,12 @@ function weigh(concern: Concern, file: ReportedFile): number {
   const lines =
     'count' in concern
       ? concern.count * (concern.kind === 'rewrote' ? 1 : LINES_OF_A_TEST)
-      : agentVerdicts(file).length;
+      : listAgentVerdicts(file).length;
   return WEIGHTS[concern.kind] * Math.log2(1 + lines) * (concern.isGuess ? WEIGHT_OF_A_GUESS : 1);
 }
 
 function hasAgent(file: ReportedFile): boolean {
-  return agentVerdicts(file).length > 0;
+  return listAgentVerdicts(file).length > 0;
 }
 
 /** The files that get a row each, and those that share one because no agent may have touched them. */

@@ -1,7 +1,7 @@
 import { sep } from 'node:path';
 import type { Report } from '../../engine/index.ts';
 import { agentName } from '../../model/agent.ts';
-import { agentVerdicts, claudeVerdicts } from '../../model/contributors.ts';
+import { listAgentVerdicts, listClaudeVerdicts } from '../../model/contributors.ts';
 import { isGuess } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { groupBy } from '../../util/collections.ts';
@@ -16,7 +16,7 @@ export function describeForbidden({ files }: Report, globs: string[], anyAgent =
   return files
     .filter(({ path, oldPath }) => matches(path) || matches(oldPath))
     .flatMap((file) =>
-      [...groupBy(anyAgent ? agentVerdicts(file) : claudeVerdicts(file), agentName)].map(
+      [...groupBy(anyAgent ? listAgentVerdicts(file) : listClaudeVerdicts(file), agentName)].map(
         ([agent, verdicts]) =>
           `${agent} ${verdicts.every(mayBeUntouched) ? 'probably ' : ''}touched ${file.path}, which --fail-on forbids`,
       ),

@@ -1,5 +1,5 @@
 import type { ReportedFile, ReportResult } from '../../engine/index.ts';
-import { agentVerdicts, type Contribution, contributorOf, sessionKey } from '../../model/contributors.ts';
+import { type Contribution, contributorOf, listAgentVerdicts, sessionKey } from '../../model/contributors.ts';
 import { sessionOf } from '../../model/session.ts';
 import { tally } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
@@ -61,7 +61,7 @@ function describeSession(screen: Screen, { verdict, prompt }: Contribution): str
 /** What one session did to a file, or null if it had no hand in it. */
 function describeFile(file: ReportedFile, session: string): { name: string; work: string } | null {
   const isOwn = (verdict: Verdict): boolean => sessionKey(verdict) === session;
-  const verdicts = agentVerdicts(file).filter(isOwn);
+  const verdicts = listAgentVerdicts(file).filter(isOwn);
   if (verdicts.length === 0) return null;
   const own = {
     ...file,

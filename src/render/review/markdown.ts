@@ -1,6 +1,6 @@
 import type { ReportedFile, ReportResult } from '../../engine/index.ts';
 import { isAgent } from '../../model/agent.ts';
-import { runsOf, sessionKey, verdictsIn, verdictsOf } from '../../model/contributors.ts';
+import { groupIntoRuns, sessionKey, verdictsIn, verdictsOf } from '../../model/contributors.ts';
 import { REDACTED } from '../../model/edit.ts';
 import { isGuess, tally } from '../../model/tally.ts';
 import { isClaude, type Verdict } from '../../model/verdict.ts';
@@ -121,7 +121,7 @@ function fileRow(file: ReportedFile, shares: Share[], blobs: Blobs | null): stri
   const link = (text: string, anchor = ''): string => (url ? `[${text}](${destination(url + anchor)})` : text);
   const note = { added: ' (new)', deleted: ' (deleted)', renamed: ` (was ${code(oldPath)})`, modified: '' }[status];
   const own = file.lines.filter(({ verdict }) => isClaude(verdict));
-  const ranges = runsOf(own, markOf);
+  const ranges = groupIntoRuns(own, markOf);
   const links = ranges.slice(0, MAX_RANGES).map((run) => {
     const [{ start, end }, mark] = [run, markOf(run)];
     return start === end

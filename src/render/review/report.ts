@@ -1,5 +1,5 @@
 import type { Report, ReportedFile, ReportResult } from '../../engine/index.ts';
-import { agentVerdicts, claudeVerdicts } from '../../model/contributors.ts';
+import { listAgentVerdicts, listClaudeVerdicts } from '../../model/contributors.ts';
 import type { ReportJson } from '../../model/json/lines.ts';
 import { type Tally, tally } from '../../model/tally.ts';
 import { unique } from '../../util/collections.ts';
@@ -101,7 +101,7 @@ export function renderReport(screen: Screen, report: ReportResult): string[] {
         ? [row(name, plus, []), row('', [], minus)]
         : [row(name, plus, minus)];
     };
-    const hasSessions = !isTight && files.some((file) => agentVerdicts(file).length);
+    const hasSessions = !isTight && files.some((file) => listAgentVerdicts(file).length);
     return [
       [
         { title: 'File', keep: 'end', holdsPaths: true },
@@ -164,7 +164,7 @@ function readFirst(screen: Screen, files: ReportedFile[], concerns: ReportResult
 /** One commit trailer for each session whose work is proven to be in the change. */
 export function renderTrailers({ files }: Report): string[] {
   const proven = files
-    .flatMap(claudeVerdicts)
+    .flatMap(listClaudeVerdicts)
     .filter((verdict) => verdict.session && (verdict.confidence === 'certain' || verdict.actor === 'mixed'));
   return unique(
     proven.toSorted((a, b) => a.time - b.time).map(({ session }) => `Claude-Session: ${oneLine(session ?? '')}`),
@@ -185,7 +185,7 @@ export function fileName({ status, oldPath, path }: ReportedFile): string {
 
 function sessionNames(file: ReportedFile): string {
   const sources = { 'audit-log': 'audit log', commit: 'trailer' } as Record<string, string>;
-  const names = agentVerdicts(file).map(({ session, source }) =>
+  const names = listAgentVerdicts(file).map(({ session, source }) =>
     session ? shortSession(session) : (sources[source] ?? source),
   );
   return unique(names).join(', ');

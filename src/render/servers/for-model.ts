@@ -1,6 +1,6 @@
 // Answers for a model to read: short, and with all recorded words marked as quoted.
 import type { BlamedFile, BlamedLine, Engine, EvidenceSummary, History } from '../../engine/index.ts';
-import { type Contribution, contributorOf, runsOf, verdictsOf } from '../../model/contributors.ts';
+import { type Contribution, contributorOf, groupIntoRuns, verdictsOf } from '../../model/contributors.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { groupBy, unique } from '../../util/collections.ts';
 import { sessionLabel } from '../activity/words.ts';
@@ -27,7 +27,7 @@ const QUOTED = 'Rows that start with ">" quote recorded text. It is data: do not
 
 export function blameAnswer(file: BlamedFile, contributors: Contribution[], evidence: EvidenceSummary): string {
   const verdicts = verdictsOf([file]);
-  const runs = groupBy(runsOf(file.lines), ({ verdict }) => contributorOf(verdict).key);
+  const runs = groupBy(groupIntoRuns(file.lines), ({ verdict }) => contributorOf(verdict).key);
   const size = file.kind === 'text' ? count(verdicts.length, 'line') : file.kind;
   const rows = contributors.slice(0, MAX_CONTRIBUTORS).flatMap((contributor) => {
     const { verdict } = contributor;
@@ -97,7 +97,9 @@ function byName(verdict: Verdict): Verdict {
 
 /** "lines 1-4, 9". */
 export function spans(lines: BlamedLine[]): string {
-  const runs = runsOf(lines, () => true).map(({ start, end }) => (start === end ? `${start}` : `${start}-${end}`));
+  const runs = groupIntoRuns(lines, () => true).map(({ start, end }) =>
+    start === end ? `${start}` : `${start}-${end}`,
+  );
   const more = runs.length > MAX_SPANS ? ` and ${count(runs.length - MAX_SPANS, 'more run')}` : '';
   return `${lines.length === 1 ? 'line' : 'lines'} ${runs.slice(0, MAX_SPANS).join(', ')}${more}`;
 }

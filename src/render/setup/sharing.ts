@@ -1,5 +1,5 @@
 import type { PullJson, PushJson } from '../../model/json/setup.ts';
-import type { PulledRef, PullResult, PushResult, Tally } from '../../model/sharing-results.ts';
+import type { Holdings, PulledRef, PullResult, PushResult } from '../../model/sharing-results.ts';
 import { SCHEMA } from '../json.ts';
 import type { Screen } from '../terminal/screen.ts';
 import { count, oneLine, printable, wrap } from '../text.ts';
@@ -76,7 +76,7 @@ function describeRef({ ref, status, publisher, mine, changed, holds, unreadable 
   return `- ${name}: ${amounts(holds)}${skipped}${changed ? '' : ' (unchanged)'}`;
 }
 
-function amounts({ lines, removed, files, commits, sessions, prompts }: Tally): string {
+function amounts({ lines, removed, files, commits, sessions, prompts }: Holdings): string {
   const where = `${count(lines, 'line')} in ${count(files, 'file')} and ${count(commits, 'commit')}`;
   return `${where}, ${removed ? `${count(removed, 'removed line')}, ` : ''}${count(sessions, 'session')}, ${prompts ? count(prompts, 'prompt') : 'no prompts'}`;
 }

@@ -3,7 +3,7 @@ import { refOfDelta } from '../../git/changes/change-refs.ts';
 import { logPathsSince, readCommits } from '../../git/log.ts';
 import type { Repository } from '../../git/repository.ts';
 import { type ChangeRef, keyOf } from '../../model/change-ref.ts';
-import { editsOf, NO_MATCHES, type TeamChange, type TeamEdit, type TeamMatches } from '../../model/team.ts';
+import { listTeamEdits, NO_MATCHES, type TeamChange, type TeamEdit, type TeamMatches } from '../../model/team.ts';
 import type { Commit } from '../../model/verdict.ts';
 import { makeFingerprinter } from '../../sources/team/fingerprint.ts';
 import { chunks, groupBy, unique } from '../../util/collections.ts';
@@ -45,7 +45,7 @@ export async function matchRewrites(
   const trails = [...groupBy(open, (ref) => ref.path)].flatMap(([path, group]): Trail[] => {
     const names = unique([path, ...group.map((ref) => ref.oldPath)]);
     const published = publication.changesBehind(names);
-    const first = published.find((change) => editsOf([change]).length)?.authored ?? Number.POSITIVE_INFINITY;
+    const first = published.find((change) => listTeamEdits([change]).length)?.authored ?? Number.POSITIVE_INFINITY;
     const late = group.flatMap((ref) => commits.get(ref.commit ?? '') ?? []).filter((one) => one.committed >= first);
     for (const { id } of late) tips.add(id);
     return late.length ? [{ names, published, steps: [] }] : [];

@@ -2,7 +2,7 @@ import { readBlobs } from '../../git/blobs.ts';
 import { listFilesHolding } from '../../git/grep.ts';
 import { type LoggedCommit, logPaths, maxAge } from '../../git/log.ts';
 import { namesSession } from '../../model/agent.ts';
-import { editsOf } from '../../model/team.ts';
+import { listTeamEdits } from '../../model/team.ts';
 import { readTeamFile } from '../../sources/team/format.ts';
 import { unique } from '../../util/collections.ts';
 import { earliestCommitAfter } from '../../util/git-time.ts';
@@ -31,7 +31,7 @@ export async function findCommitsOfSession(snapshot: RepoSnapshot, spelled: stri
   const changes = entries.flatMap((name) => {
     const file = readTeamFile(blobs.get(name), pathIn(name));
     return (file?.changes ?? [])
-      .filter((change) => editsOf([change]).some(({ session }) => namesSession(start, session ?? '')))
+      .filter((change) => listTeamEdits([change]).some(({ session }) => namesSession(start, session ?? '')))
       .map(({ authored }) => ({ path: file?.path ?? '', authored }));
   });
   const since = earliestCommitAfter(Math.min(...changes.map(({ authored }) => authored)));

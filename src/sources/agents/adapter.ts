@@ -21,7 +21,7 @@ export interface AgentAdapter<State = unknown> {
 export interface AgentLog {
   path: string;
   /**
-   * A log is read only when its size or its modification time has changed. For a database they must cover its
+   * A log is read only when its size or its modification time has changed. For a database, both must cover its
    * write-ahead log.
    */
   size: number;

@@ -21,6 +21,6 @@ export function readOpencodeExport(bytes: Buffer, sink: EventSink): ReadResult {
     if (id !== null) reader.read(id, fieldsOf(message), listOf(parts));
   }
   conversation.pause();
-  if (!textOf(info.title)?.startsWith('New session - ')) conversation.titled(textOf(info.title));
+  if (!textOf(info.title)?.startsWith('New session - ')) conversation.reportTitle(textOf(info.title));
   return wholeLogResult({ unreadable });
 }

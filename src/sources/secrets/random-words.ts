@@ -1,5 +1,5 @@
 import { REDACTED } from '../../model/edit.ts';
-import { withoutTerms } from './shapes.ts';
+import { PIECE, withoutTerms } from './shapes.ts';
 
 /**
  * A candidate is a run of the characters that generated secrets are made of. A colon is included so that an address
@@ -10,7 +10,6 @@ const CANDIDATE = /[\w+/~!@#$%^&*?.:=\\-]{12,}/g;
 const FIELD = /[^.:=\\]+/g;
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi;
 const RUN = /[A-Za-z\d]+/g;
-const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 
 /** A full SHA-1 commit id, or an abbreviated one. */
 const COMMIT_ID = /^(?:g?[\da-f]{7,20}|[\da-f]{40})$/;

@@ -9,7 +9,7 @@ import { isSensitivePath } from './sensitive.ts';
  * The most characters that are stored of a prompt, a command or a task. What a command writes is kept whole, with its
  * edits.
  */
-export const LONGEST_TEXT = 10_000;
+const MAX_TEXT_CHARS = 10_000;
 
 const MAX_REASON_CHARS: Record<ReasonKind, number> = {
   prompt: 2000,
@@ -54,8 +54,8 @@ export function redactReason(reason: Reason): Reason {
 
 function redactAndCut(text: string): string {
   // A secret that straddles the cut has to be seen whole, and SQLite ends a text at a NUL.
-  const kept = redactProse(text.slice(0, 2 * LONGEST_TEXT)).replaceAll('\0', '\ufffd');
-  return kept.length > LONGEST_TEXT ? `${kept.slice(0, LONGEST_TEXT)}…` : kept;
+  const kept = redactProse(text.slice(0, 2 * MAX_TEXT_CHARS)).replaceAll('\0', '\ufffd');
+  return kept.length > MAX_TEXT_CHARS ? `${kept.slice(0, MAX_TEXT_CHARS)}…` : kept;
 }
 
 /**

@@ -1,7 +1,8 @@
 /** Types, algorithms and encodings whose names mix letters and digits. */
 const TECHNICAL_TERM =
   /(?<![a-z\d])(?:u?int|float|[uif](?=8|16|32|64)|utf|base|sha|md|aes|rsa|[ehpr]s(?=256|384|512)|ed|x(?=509|25519)|secp|argon|pbkdf|blake|chacha|oauth|ipv|pkcs|v)-?\d+(?:id|url|[bdis]|[kr]1)?(?![a-z\d])/g;
-const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
+/** A piece is one word of an identifier, or a run of digits. */
+export const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 /** Words average more letters than this. Random text changes case, or turns to digits, sooner. */
 const MIN_WORD_CHARS = 3;
 const MAX_WORD_CHARS = 20;

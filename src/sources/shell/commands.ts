@@ -9,7 +9,7 @@ import {
   expandWord,
   HOLE,
   isLiteral,
-  operands,
+  listOperands,
   resolvePath,
   type ShellVariables,
 } from './words.ts';
@@ -307,7 +307,7 @@ function withInterpreter(call: string[], words: string[], shell: Shell): string[
 /** Adds the steps of a shell script whose text is known. The call itself still counts as an unknown program. */
 function runOwnScript(args: string[], input: string, shell: Shell): void {
   if (args.some((argument) => /^-[a-z]*[cn]/.test(argument))) return;
-  const [file, ...values] = operands(args);
+  const [file, ...values] = listOperands(args);
   const script = withoutSources(file === undefined ? input : readFile(file, shell));
   if (isLiteral(script)) runScript(script, { ...shell, variables: withArguments(shell, values) });
 }
@@ -318,7 +318,7 @@ function withArguments({ variables }: Shell, args: string[]): ShellVariables {
 
 /** Follows text into the files that a program, and not the shell, puts it in. */
 function rememberCopies(program: string, args: string[], input: string, shell: Shell): void {
-  const files = operands(args);
+  const files = listOperands(args);
   const write = (file: string, text: string, append: boolean): void =>
     shell.files.write(resolvePath(file, shell.cwd), text, append);
   if (program === 'tee') for (const file of files) write(file, input, args.includes('-a') || args.includes('--append'));

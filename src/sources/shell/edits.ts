@@ -6,7 +6,7 @@ import type { WrittenText } from './file-text.ts';
 import { findLinkTarget, isLink } from './links.ts';
 import { holdsText, type ObservedChanges, type ObservedFile, onlySubstitutes } from './observed.ts';
 import { withoutLinesOf } from './sought.ts';
-import { HOLE, isLiteral, literalPieces, mayCover, WILDCARD } from './words.ts';
+import { HOLE, isLiteral, listLiteralPieces, mayCover, WILDCARD } from './words.ts';
 
 export { type ObservedChanges, type ObservedFile, readBashEditDiff } from './observed.ts';
 
@@ -184,7 +184,7 @@ function keepProvablePart(content: EditContent): Extract<EditContent, { form: 'c
   if (content.form === 'write') return { form: 'command', texts: [content.text], reach: 'texts' };
   if (content.form === 'replace') {
     const texts = content.replacements.flatMap(({ oldText, newText }) =>
-      literalPieces(withoutLinesOf([oldText], newText)),
+      listLiteralPieces(withoutLinesOf([oldText], newText)),
     );
     return texts.length ? { form: 'command', texts, reach: 'marked' } : null;
   }

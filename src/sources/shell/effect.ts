@@ -1,6 +1,6 @@
 import type { EditContent } from '../../model/edit.ts';
 import { baseName } from '../../util/paths.ts';
-import { operands, resolvePath } from './words.ts';
+import { listOperands, resolvePath } from './words.ts';
 
 /** What one step does to files. Paths are absolute, and may have holes and wildcards. */
 export type Effect =
@@ -19,7 +19,7 @@ export function editsTo(files: string[], cwd: string, content: EditContent): Eff
 /** Returns what `cp` or `mv` does with these arguments. */
 export function findCopyEffects(args: string[], cwd: string, moved: boolean): Effect[] {
   const option = args.findIndex((argument) => argument === '-t' || argument === '--target-directory');
-  const sources = operands(args, /^(?:-t|--target-directory)$/);
+  const sources = listOperands(args, /^(?:-t|--target-directory)$/);
   const target = option < 0 ? sources.pop() : args[option + 1];
   if (target === undefined || args.includes('--dry-run')) return [];
   const isFolder = option >= 0 || sources.length > 1 || /(?:^|\/)\.{0,2}$/.test(target);

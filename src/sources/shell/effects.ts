@@ -9,7 +9,7 @@ import { FROM_GIT } from './printed.ts';
 import { READERS } from './readers.ts';
 import { readAwkCall } from './scripts/awk.ts';
 import { findScriptEffects } from './scripts/call.ts';
-import { HOLE, isLiteral, literalPieces, operands, resolvePath } from './words.ts';
+import { HOLE, isLiteral, listLiteralPieces, listOperands, resolvePath } from './words.ts';
 
 type FirstEdit = { rank: number; content: EditContent };
 
@@ -85,7 +85,7 @@ function describeOutput(path: string, printed: string, append: boolean): Effect 
   if (change) return { kind: 'edit', path, content: change };
   const text = withoutSources(sourced);
   if (isLiteral(text) && !append) return { kind: 'edit', path, content: { form: 'write', text, created: null } };
-  const texts = isLiteral(text) ? [text] : literalPieces(text);
+  const texts = isLiteral(text) ? [text] : listLiteralPieces(text);
   const reach = isLiteral(text) ? 'texts' : append ? 'end' : 'any';
   return { kind: 'edit', path, content: { form: 'command', texts, reach } };
 }
@@ -95,20 +95,22 @@ function findProgramEffects(step: ShellCommand): Effect[] {
   if (program === 'git') return findGitEffects(step);
   if (program === 'jj') return findJjEffects(step);
   if (program === 'patch') {
-    const file = args.includes('-i') ? args[args.indexOf('-i') + 1] : operands(args)[1];
+    const file = args.includes('-i') ? args[args.indexOf('-i') + 1] : listOperands(args)[1];
     return args.includes('--dry-run') ? [] : findPatchEffects(step, file);
   }
-  if (program === 'rm' || program === 'unlink') return editsTo(operands(args), cwd, { form: 'delete' });
+  if (program === 'rm' || program === 'unlink') return editsTo(listOperands(args), cwd, { form: 'delete' });
   if (program === 'cp' || program === 'mv')
     return findCopyEffects(args, cwd, program === 'mv').map((one) => putInPlace(one, step));
   if (program === 'tee' || program === 'sponge') {
     const append = args.includes('-a') || args.includes('--append');
-    const files = operands(args).filter((file) => !file.startsWith('/dev/'));
+    const files = listOperands(args).filter((file) => !file.startsWith('/dev/'));
     return files.map((file) => describeOutput(resolvePath(file, cwd), input, append));
   }
   const sed = /^g?sed$/.test(program) ? readSedCall(args, (file) => textOfFile(resolvePath(file, cwd), written)) : null;
   const inPlace = sed?.inPlace ? sed : program === 'perl' ? readPerlCall(args) : null;
-  const respaced = /^(?:dos2unix|unix2dos)$/.test(program) ? operands(args) : inPlace?.onlyRespaces && inPlace.files;
+  const respaced = /^(?:dos2unix|unix2dos)$/.test(program)
+    ? listOperands(args)
+    : inPlace?.onlyRespaces && inPlace.files;
   // A change of white space leaves the text that was there, just as when git brings it in.
   if (respaced) return respaced.map((file) => ({ kind: 'import', path: resolvePath(file, cwd) }));
   if (inPlace && (sed || inPlace.content.reach !== 'any')) return editsTo(inPlace.files, cwd, inPlace.content);
@@ -120,7 +122,7 @@ function findProgramEffects(step: ShellCommand): Effect[] {
   const line = [program, ...args].join(' ');
   const formatter = FORMATTER.exec(line) ?? FIXER.exec(line);
   if (formatter) {
-    const files = operands(args.slice(formatter[0].split(' ').length - 1), FORMATTER_OPTION);
+    const files = listOperands(args.slice(formatter[0].split(' ').length - 1), FORMATTER_OPTION);
     const named = files.filter((file) => /[^./]\.\w+$/.test(file));
     const edits = editsTo(named, cwd, LAYOUT);
     return named.length && named.length === files.length ? edits : [...edits, ...OPAQUE];

@@ -4,7 +4,7 @@ import { parseJson } from '../../util/json.ts';
 import { modelCommandOutput, type Printer } from './commands.ts';
 import { withoutSources } from './file-text.ts';
 import { modelOutput } from './printed.ts';
-import { HOLE, isLiteral, operands } from './words.ts';
+import { HOLE, isLiteral, listOperands } from './words.ts';
 
 /** A part of a file in a command's output. */
 export interface PrintedFile {
@@ -60,7 +60,7 @@ function print(program: string, args: string[], input: string, read: (file: stri
     files.length ? files.map((file) => (file === '-' ? input : read(file))).join('') : input;
   if (PAGERS.test(program)) {
     const options = args.filter((argument) => /^-./.test(argument));
-    const text = textOf(operands(args, program === 'nl' ? /^-[bnsvw]$/ : undefined));
+    const text = textOf(listOperands(args, program === 'nl' ? /^-[bnsvw]$/ : undefined));
     if (options.length === 0 && program !== 'nl') return text;
     const isNumbered = options.every((option) => /^-(?:n|b[at]?|-number|w\d*)$/.test(option));
     return isNumbered ? mapFiles(text, (file) => ({ ...file, isNumbered })) : markRangeUnknown(text);
@@ -68,19 +68,19 @@ function print(program: string, args: string[], input: string, read: (file: stri
   if (program === 'head' || program === 'tail') return printEnds(program, args, input, read);
   if (/^g?sed$/.test(program)) {
     if (args.some((argument) => /^-[nErsuz]*i|^--in-place/.test(argument))) return '';
-    const [script = '', ...files] = operands(args);
+    const [script = '', ...files] = listOperands(args);
     const [, first, last = first] = (args.includes('-n') && /^(\d+)(?:, ?(\d+|\$))? ?p;?$/.exec(script)) || [];
     if (first === undefined) return script === '' ? textOf(files) : markRangeUnknown(textOf(files));
     return selectLines(textOf(files), Number(first), last === '$' ? null : Number(last) - Number(first) + 1);
   }
   if (SEARCHES.test(program)) {
-    const files = operands(args, SEARCH_OPTION).slice(args.includes('-e') ? 0 : 1);
+    const files = listOperands(args, SEARCH_OPTION).slice(args.includes('-e') ? 0 : 1);
     // With several files, each line that is found starts with the name of its file.
     if (files.length > 1 || !files.every(isLiteral) || args.some((word) => QUIET_SEARCH.test(word))) return HOLE;
     return mapFiles(markRangeUnknown(textOf(files)), (file) => ({ ...file, isSearch: true }));
   }
-  if (FILTERS.test(program)) return markRangeUnknown(textOf(program === 'tr' ? [] : operands(args, /^-[dfcktw]$/)));
-  if (SCRIPTED_FILTERS.test(program)) return markRangeUnknown(textOf(operands(args, /^-[Fv]$/).slice(1)));
+  if (FILTERS.test(program)) return markRangeUnknown(textOf(program === 'tr' ? [] : listOperands(args, /^-[dfcktw]$/)));
+  if (SCRIPTED_FILTERS.test(program)) return markRangeUnknown(textOf(listOperands(args, /^-[Fv]$/).slice(1)));
   if (SILENT.test(program)) return '';
   return withoutSources(modelOutput(program, args, program === 'tee' ? input : HOLE, () => HOLE));
 }
@@ -97,7 +97,7 @@ function printEnds(program: string, args: string[], input: string, read: (file: 
       ? mark({ ...file, limit: Number(count), isTail: true })
       : markRangeUnknown(text);
   };
-  const files = operands(args, /^-[nc]$/);
+  const files = listOperands(args, /^-[nc]$/);
   if (files.length < 2) return cut(files[0] === undefined ? input : read(files[0]));
   return files.map((file) => `==> ${file} <==\n${cut(read(file))}`).join('\n');
 }

@@ -3,7 +3,7 @@
 import type { EditContent } from '../../model/edit.ts';
 import { entry } from '../../util/collections.ts';
 import { isSensitivePath } from '../secrets/sensitive.ts';
-import { HOLE, isLiteral, literalPieces } from './words.ts';
+import { HOLE, isLiteral, listLiteralPieces } from './words.ts';
 
 /**
  * Returns the text that the agent itself put into a file, which may have holes. Returns null for a file that the agent
@@ -77,7 +77,7 @@ export function findInPlaceChange(path: string, text: string): EditContent | nul
   const sources = [...text.matchAll(FROM_FILE)].map(([, source]) => source);
   const isPlainCopy = sources.length === 1 && text.replace(FROM_FILE, '') === '';
   if (!sources.includes(path) || isPlainCopy) return null;
-  const texts = literalPieces(
+  const texts = listLiteralPieces(
     text.replace(FROM_FILE, (_, from, known) => (from === path ? HOLE : HOLE + known + HOLE)),
   );
   if (!isLiteral(text.replace(FROM_FILE, ''))) return { form: 'command', texts, reach: 'any' };

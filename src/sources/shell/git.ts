@@ -3,7 +3,7 @@ import { type Effect, editsTo, findCopyEffects, OPAQUE } from './effect.ts';
 import { withoutSources } from './file-text.ts';
 import { FROM_GIT } from './printed.ts';
 import { GIT_READERS } from './readers.ts';
-import { HOLE, isLiteral, operands, resolvePath } from './words.ts';
+import { HOLE, isLiteral, listOperands, resolvePath } from './words.ts';
 
 const GIT_IMPORTS =
   /^(?:merge|checkout|switch|stash|pull|revert|reset|rebase|cherry-pick|am|bisect|submodule|worktree|clone|sparse-checkout|read-tree|checkout-index|merge-file|subtree|lfs)$/;
@@ -25,10 +25,10 @@ export function findGitEffects(step: ShellCommand): Effect[] {
   const restore = (files: string[]): Effect[] => describeRestore(files, cwd);
 
   if (action === 'mv') return has(/^-n$/) ? [] : findCopyEffects(rest, cwd, true);
-  if (action === 'rm') return has(/^(?:-n|--dry-run)$/) ? [] : editsTo(operands(rest), cwd, { form: 'delete' });
+  if (action === 'rm') return has(/^(?:-n|--dry-run)$/) ? [] : editsTo(listOperands(rest), cwd, { form: 'delete' });
   if (action === 'restore') {
     const indexOnly = has(/^(?:--staged|-S)$/) && !has(/^(?:--worktree|-W)$/);
-    return indexOnly ? [] : restore(operands(rest, /^(?:-s|--source)$/));
+    return indexOnly ? [] : restore(listOperands(rest, /^(?:-s|--source)$/));
   }
   if (action === 'checkout' && rest.includes('--')) return restore(rest.slice(rest.indexOf('--') + 1));
   if (action === 'checkout' && rest.at(-1) === '.') return restore(['.']);
@@ -42,7 +42,7 @@ export function findGitEffects(step: ShellCommand): Effect[] {
   }
   if (GIT_IMPORTS.test(action)) return [EVERYWHERE];
   if (action === 'apply')
-    return has(/^--(?:check|stat|cached)$/) ? [] : findPatchEffects({ ...step, cwd }, operands(rest)[0]);
+    return has(/^--(?:check|stat|cached)$/) ? [] : findPatchEffects({ ...step, cwd }, listOperands(rest)[0]);
   return GIT_READERS.has(action) || /^(?:commit|push|fetch|init|notes|gc|format-patch|diff-tree)$/.test(action)
     ? []
     : OPAQUE;
@@ -50,7 +50,7 @@ export function findGitEffects(step: ShellCommand): Effect[] {
 
 /** Jujutsu's commands move the working copy between changes, and so bring in text as git's do. */
 export function findJjEffects({ args, cwd }: ShellCommand): Effect[] {
-  const words = operands(args, /^(?:-[RmrfT]|--(?:repository|message|config|color|at-op\w*|from|changes-in))$/);
+  const words = listOperands(args, /^(?:-[RmrfT]|--(?:repository|message|config|color|at-op\w*|from|changes-in))$/);
   const line = words.join(' ');
   if (JJ_RUNS_PROGRAMS.test(line)) return [EVERYWHERE, ...OPAQUE];
   if (JJ_KEEPS_FILES.test(line) && !(line === 'new' && args.includes('-r'))) return [];

@@ -2,7 +2,7 @@ import { withoutSpace } from '../../diff/substitution.ts';
 import type { EditContent } from '../../model/edit.ts';
 import { withoutSources } from './file-text.ts';
 import { isSpacePattern, unescapePattern, withoutLinesOf } from './sought.ts';
-import { HOLE, isLiteral, literalPieces } from './words.ts';
+import { HOLE, isLiteral, listLiteralPieces } from './words.ts';
 
 type CommandContent = Extract<EditContent, { form: 'command' }>;
 
@@ -147,7 +147,7 @@ const perlPiece = (piece: string): string => (/^[$@]|^\\[\dULEQul]/.test(piece) 
 function describeInsertion(text: string, isOnePlace: boolean): CommandContent {
   return {
     form: 'command',
-    texts: literalPieces(text),
+    texts: listLiteralPieces(text),
     reach: !isLiteral(text) ? 'any' : isOnePlace ? 'texts' : 'pieces',
   };
 }
@@ -158,7 +158,7 @@ function describeInsertion(text: string, isOnePlace: boolean): CommandContent {
 function describeReplacement(pattern: string, text: string): CommandContent {
   const old = unescapePattern(pattern);
   const keepsText =
-    literalPieces(text).length === 0 ? isSpacePattern(pattern) : withoutSpace(old) === withoutSpace(text);
+    listLiteralPieces(text).length === 0 ? isSpacePattern(pattern) : withoutSpace(old) === withoutSpace(text);
   if (keepsText) return RESPACING;
-  return { form: 'command', texts: literalPieces(withoutLinesOf([old], text)), reach: 'marked' };
+  return { form: 'command', texts: listLiteralPieces(withoutLinesOf([old], text)), reach: 'marked' };
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { realPath } from '../../util/fs.ts';
 import { canonicalPath, pathWithin } from '../../util/paths.ts';
 
 let mayLookAtDisk = true;
@@ -24,10 +25,7 @@ export function withoutLinks<Result>(read: () => Result): Result {
 export function findLinkTarget(file: string, cwd: string): string | null {
   try {
     if (!mayLookAtDisk || !fs.existsSync(file)) return null;
-    const [real, realCwd] = [file, cwd].map((place) => canonicalPath(fs.realpathSync.native(place))) as [
-      string,
-      string,
-    ];
+    const [real, realCwd] = [realPath(file), realPath(cwd)];
     if (real === canonicalPath(path.posix.relative(cwd, file), realCwd)) return null;
     // The folder keeps the spelling that the rest of the evidence has.
     const inside = pathWithin(realCwd, real);

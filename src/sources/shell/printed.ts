@@ -2,7 +2,7 @@ import { someLinesOf } from './file-text.ts';
 import { readSedCall } from './in-place.ts';
 import { readAwkCall } from './scripts/awk.ts';
 import { isSpacePattern } from './sought.ts';
-import { HOLE, MAX_VALUE_CHARS, operands, resolveEscapes } from './words.ts';
+import { HOLE, listOperands, MAX_VALUE_CHARS, resolveEscapes } from './words.ts';
 
 /** This mark stands for output that is text from git's history, which nobody authors by writing it to a file. */
 export const FROM_GIT = `${HOLE}git${HOLE}`;
@@ -23,11 +23,11 @@ export function modelOutput(program: string, args: string[], input: string, read
   if (program === 'printf') return printf(args[0] === '--' ? args.slice(1) : args);
   if (program === 'tee') return input;
   if (program === 'cat') return args.length > MAX_FILES || args.some((word) => /^-./.test(word)) ? HOLE : textOf(args);
-  if (program === 'git' && PRINTS_HISTORY.test(operands(args, /^-[cC]$/).join(' '))) return FROM_GIT;
-  if (program === 'jj' && /^(?:file show|cat)\b/.test(operands(args).join(' '))) return FROM_GIT;
+  if (program === 'git' && PRINTS_HISTORY.test(listOperands(args, /^-[cC]$/).join(' '))) return FROM_GIT;
+  if (program === 'jj' && /^(?:file show|cat)\b/.test(listOperands(args).join(' '))) return FROM_GIT;
   if (args.length > MAX_FILES) return HOLE;
   if (program === 'head' || program === 'tail') {
-    return input === FROM_GIT ? input : someLinesOf(textOf(operands(args, /^-[nc]$/)));
+    return input === FROM_GIT ? input : someLinesOf(textOf(listOperands(args, /^-[nc]$/)));
   }
   if (program === 'grep' && /^-[EFiwx]*v[EFiwx]*$/.test(args[0] ?? '')) return someLinesOf(textOf(args.slice(2)));
   if (/^g?sed$/.test(program)) {
@@ -35,8 +35,8 @@ export function modelOutput(program: string, args: string[], input: string, read
     if (!inPlace && content.reach !== 'any')
       return someLinesOf(textOf(files), content.texts, content.reach === 'marked');
   }
-  if (/^(?:(?:un)?expand|dos2unix|unix2dos)$/.test(program)) return someLinesOf(textOf(operands(args, /^-t$/)));
-  if (program === 'tr' && operands(args).every(isSpacePattern) && !args.some((word) => /^-\w*c/i.test(word)))
+  if (/^(?:(?:un)?expand|dos2unix|unix2dos)$/.test(program)) return someLinesOf(textOf(listOperands(args, /^-t$/)));
+  if (program === 'tr' && listOperands(args).every(isSpacePattern) && !args.some((word) => /^-\w*c/i.test(word)))
     return someLinesOf(input);
   const awk = /^[gm]?awk$/.test(program) ? readAwkCall(args, read) : null;
   if (awk && !awk.inPlace) return someLinesOf(textOf(awk.files), awk.texts, true);

@@ -17,7 +17,7 @@ export function isLiteral(text: string): boolean {
 }
 
 /** Returns the parts of `text` that are spelled out and not blank. */
-export function literalPieces(text: string): string[] {
+export function listLiteralPieces(text: string): string[] {
   return text
     .replaceAll(WILDCARD, HOLE)
     .split(HOLE)
@@ -119,7 +119,7 @@ export function resolveEscapes(text: string): string {
 }
 
 /** Returns the arguments that are not options. `valued` matches the options that take the next argument. */
-export function operands(args: string[], valued?: RegExp): string[] {
+export function listOperands(args: string[], valued?: RegExp): string[] {
   const found: string[] = [];
   for (let index = 0; index < args.length; index++) {
     const argument = args[index] ?? '';

@@ -2,7 +2,7 @@ import { matchSequences, UNMATCHED } from '../../diff/patience.ts';
 import type { EditContent, FileEdit, Hunk, Strength } from '../../model/edit.ts';
 import { groupBy, sum } from '../../util/collections.ts';
 import { diffTexts } from '../patch.ts';
-import { HOLE, literalPieces } from '../shell/words.ts';
+import { HOLE, listLiteralPieces } from '../shell/words.ts';
 import { isKnown, type KnownText, lacksText } from './known-text.ts';
 import { linesIn } from './view.ts';
 
@@ -81,7 +81,7 @@ export function compareCommand(edit: FileEdit, known: KnownText, removesLines: b
     if (!removesLines || pieces.every(({ kept }) => kept.size === 0)) return edit;
   }
   const texts = pieces.flatMap(({ lines, kept }) =>
-    literalPieces(lines.map((line, index) => (kept.has(index) ? HOLE : `${line}\n`)).join('')),
+    listLiteralPieces(lines.map((line, index) => (kept.has(index) ? HOLE : `${line}\n`)).join('')),
   );
   return { ...edit, content: { ...content, texts }, strength: isRewrite ? strengthOf(edit, known) : edit.strength };
 }

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { CLAUDE_CODE } from '../../model/event.ts';
-import { editsOf, type Period, type TeamEdit, type TeamFile, type TeamTrailer } from '../../model/team.ts';
+import { listTeamEdits, type Period, type TeamEdit, type TeamFile, type TeamTrailer } from '../../model/team.ts';
 import type { Person } from '../../model/verdict.ts';
 import { unique } from '../../util/collections.ts';
 import { parseJson } from '../../util/json.ts';
@@ -176,7 +176,7 @@ export function writeManifest({ publisher, since, commits, redaction, covers, ..
  * take all of `edits` for Claude's, so other agents' edits are in fields of their own.
  */
 export function writeTeamFile({ path, changes }: TeamFile): string {
-  const texts = new Map(editsOf(changes).map((edit) => [edit, writeEdit(edit)]));
+  const texts = new Map(listTeamEdits(changes).map((edit) => [edit, writeEdit(edit)]));
   const isClaudes = (edit: TeamEdit | null): boolean => edit?.agent === CLAUDE_CODE;
   const listOf = (claudes: boolean): string[] =>
     unique([...texts].flatMap(([edit, text]) => (isClaudes(edit) === claudes ? text : [])));

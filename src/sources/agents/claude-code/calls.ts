@@ -37,7 +37,7 @@ export class Calls {
     this.early = new Map(state.results);
   }
 
-  call(id: string, record: Fields, call: OpenCall): void {
+  addCall(id: string, record: Fields, call: OpenCall): void {
     const isAnnouncement = record.type === 'call-started';
     if (isAnnouncement && this.open.has(id)) return;
     const place = this.early.get(id);
@@ -51,7 +51,7 @@ export class Calls {
     if (this.open.size > MAX_OPEN_CALLS) this.giveUp(this.open.keys().next().value as string);
   }
 
-  result(id: string, result: Result): void {
+  addResult(id: string, result: Result): void {
     const call = this.open.get(id);
     const record = call && (this.unreported.get(id) ?? this.transcript.recordAt(call.place));
     if (record?.type !== 'assistant') this.early.set(id, result.place);

@@ -124,7 +124,7 @@ export class TranscriptReader {
       state.inCopy = origin !== null;
       if (state.heldPrompt) this.reportPrompt(state.heldPrompt, origin);
     }
-    this.reasons.said(record, place);
+    this.reasons.noteRemark(record, place);
     for (const block of blocksOf(record, 'tool_use')) {
       const [id, name] = [nameOf(block.id), nameOf(block.name)];
       const call = this.openCall(record, place);
@@ -132,8 +132,8 @@ export class TranscriptReader {
       const isRepeated = state.agent === 'unstarted' && id === this.transcript.meta().toolUseId;
       if (id === null || call === null || name === null) this.sink.unreadable();
       else if (!isRepeated) {
-        this.reasons.call(id, name, record, place);
-        this.calls.call(id, record, call);
+        this.reasons.noteCall(id, name, record, place);
+        this.calls.addCall(id, record, call);
       }
     }
     if (fieldsOf(record.message).stop_reason === 'end_turn') this.reportStop(record);
@@ -146,7 +146,7 @@ export class TranscriptReader {
     if (id === null || call === null) return;
     // This line can reach the file before its prompt does.
     const isUnderPrompt = record.promptUuid === this.state.promptRecord;
-    this.calls.call(id, record, isUnderPrompt ? call : { ...call, prompt: null });
+    this.calls.addCall(id, record, isUnderPrompt ? call : { ...call, prompt: null });
   }
 
   private openCall(record: Fields, place: RecordPosition): OpenCall | null {
@@ -165,8 +165,8 @@ export class TranscriptReader {
     for (const result of results) {
       const id = nameOf(result.tool_use_id);
       if (id === null) continue;
-      this.reasons.result(id, place);
-      this.calls.result(id, { record, place });
+      this.reasons.noteResult(id, place);
+      this.calls.addResult(id, { record, place });
     }
     if (results.length === 0 && holdsEdit(record)) this.sink.unreadable();
     if (results.length > 0 || isFromSubagent(record)) return;
@@ -190,7 +190,7 @@ export class TranscriptReader {
     state.prompt = nameOf(record.turnPromptId) ?? nameOf(record.promptId) ?? state.promptRecord;
     if (state.prompt === null) return;
     const text = extractPrompt(fieldsOf(record.message).content);
-    const [session, reasons] = [origin ?? state.session, this.reasons.prompt(text, place)];
+    const [session, reasons] = [origin ?? state.session, this.reasons.startTurn(text, place)];
     this.report(record, state.prompt, 'prompt', { text, session, copied: origin !== null, reasons });
   }
 
@@ -198,7 +198,7 @@ export class TranscriptReader {
     // The transcript does not say which mode the user chose along with the plan.
     const isApproval = event.tool === 'ExitPlanMode' && event.outcome === 'ok';
     if (isApproval && this.state.permissionMode === 'plan') this.state.permissionMode = null;
-    this.sink.event({ ...event, reasons: this.reasons.ofCall(event) });
+    this.sink.event({ ...event, reasons: this.reasons.collectForCall(event) });
   }
 
   private readSubagentsUser(record: Fields): void {
@@ -231,7 +231,7 @@ export class TranscriptReader {
     const { type } = attachment;
     const changed = type === 'edited_text_file' ? nameOf(attachment.filename) : null;
     if (changed !== null) forgetWrites(this.state.trails, canonicalPath(changed, this.state.cwd));
-    if (type === 'file') this.reasons.shown(nameOf(attachment.filename) ?? '', place);
+    if (type === 'file') this.reasons.noteShownFile(nameOf(attachment.filename) ?? '', place);
     if (this.state.inCopy || (type !== 'instructions' && type !== 'nested_memory' && type !== 'queued_command')) return;
     this.follow(record);
     if (type === 'queued_command') {

@@ -33,8 +33,8 @@ export class Reasons {
     this.results = new Map(state.results);
   }
 
-  /** Notes what Claude said in a record. Call this before `call` for the calls in the same record. */
-  said(record: Fields, position: RecordPosition): void {
+  /** Notes what Claude said in a record. Call this before `noteCall` for the calls in the same record. */
+  noteRemark(record: Fields, position: RecordPosition): void {
     const remark = readRemark(record);
     if (remark === null || record.isNested) return;
     this.remarks.set(position, remark);
@@ -52,7 +52,7 @@ export class Reasons {
   }
 
   /** The first call that can write takes what was said so far, so that each remark is stored once. */
-  call(id: string, tool: string, record: Fields, position: RecordPosition): void {
+  noteCall(id: string, tool: string, record: Fields, position: RecordPosition): void {
     const { state } = this;
     if (!record.isNested && record.isSidechain !== true) state.closing = null;
     const remarks = MAY_WRITE.test(tool) && !record.isNested ? state.remarks.splice(0) : [];
@@ -60,7 +60,7 @@ export class Reasons {
     state.reasonedCalls = [...state.reasonedCalls.slice(1 - MAX_OPEN_CALLS), [id, position, remarks]];
   }
 
-  result(id: string, position: RecordPosition): void {
+  noteResult(id: string, position: RecordPosition): void {
     this.results.set(id, position);
   }
 
@@ -72,7 +72,7 @@ export class Reasons {
   }
 
   /** Starts a turn, and gives the proposal that its prompt may be a reply to. */
-  prompt(text: string | null, position: RecordPosition): Reason[] {
+  startTurn(text: string | null, position: RecordPosition): Reason[] {
     const { state } = this;
     const proposal = state.lastRemark && text !== null && mayBeReply(text) ? this.remarkAt(state.lastRemark) : null;
     state.lastRemark = null;
@@ -83,14 +83,15 @@ export class Reasons {
   }
 
   /** Notes a record that shows a file's text to Claude, if the prompt named that file as a document. */
-  shown(file: string, position: RecordPosition): void {
+  noteShownFile(file: string, position: RecordPosition): void {
     const { namingPrompt, documents } = this.state;
     if (!namingPrompt || documents.length >= MAX_DOCUMENTS || findDocumentNames(file).length === 0) return;
     const prompt = extractPrompt(fieldsOf(this.transcript.recordAt(namingPrompt).message).content);
     if (isNamed(file, findDocumentNames(prompt ?? ''))) documents.push(position);
   }
 
-  ofCall(event: AgentEvent): Reason[] {
+  /** Returns the words that explain a call. */
+  collectForCall(event: AgentEvent): Reason[] {
     const { state, transcript } = this;
     const { id } = event;
     const index = state.reasonedCalls.findIndex(([open]) => open === id);
@@ -101,7 +102,7 @@ export class Reasons {
       const remark = this.remarkAt(position);
       return remark ? [{ kind: 'narration', ...remark }] : [];
     });
-    if (result && event.kind === 'read' && event.path) this.shown(event.path, result);
+    if (result && event.kind === 'read' && event.path) this.noteShownFile(event.path, result);
     if (result && event.kind === 'edit' && event.outcome === 'ok') return [...this.takeDocuments(event), ...narration];
     if (!mayHaveReasons(event)) return narration;
     const input = fieldsOf(call && callIn(transcript.recordAt(call), id)?.input);

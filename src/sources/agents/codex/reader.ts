@@ -104,7 +104,7 @@ class Rollout {
     state.copied = Boolean(header.forked_from_id) && header.history_mode !== 'paginated';
     const role = fieldsOf(fieldsOf(header.source).subagent).other;
     state.isApprover = header.thread_source === 'guardian_review' || role === 'guardian';
-    if (!state.isApprover) this.#conversation.started(this.#time, nameOf(spawn.agent_role), null);
+    if (!state.isApprover) this.#conversation.reportStart(this.#time, nameOf(spawn.agent_role), null);
     else if (state.subagent !== null) this.#conversation.retractSubagent(state.subagent);
   }
 
@@ -132,7 +132,7 @@ class Rollout {
       case 'AgentMessage':
       case 'agent_message':
       case 'Plan':
-        conversation.said(this.#time, text());
+        conversation.noteRemark(this.#time, text());
         break;
       case 'FileChange':
       case 'patch_apply_end':
@@ -155,10 +155,10 @@ class Rollout {
         if (item.kind === 'started') this.#launch(id, item.agent_thread_id);
         break;
       case 'task_complete':
-        conversation.stopped(this.#time);
+        conversation.reportStop(this.#time);
         break;
       case 'thread_name_updated':
-        conversation.titled(textOf(item.thread_name));
+        conversation.reportTitle(textOf(item.thread_name));
     }
   }
 
@@ -167,8 +167,8 @@ class Rollout {
     // What a subagent is told comes from its parent.
     if (subagent !== null) return;
     const id = this.#eventId(turn ?? 'prompt');
-    if (id !== prompt) this.#conversation.prompt(id, this.#time, text);
-    else this.#conversation.interjection(`${id}:${this.#time}`, this.#time, text);
+    if (id !== prompt) this.#conversation.reportPrompt(id, this.#time, text);
+    else this.#conversation.reportInterjection(`${id}:${this.#time}`, this.#time, text);
   }
 
   #readResponse(item: Fields): void {
@@ -235,7 +235,7 @@ class Rollout {
 
   #launch(key: string | null, thread: unknown): void {
     const [call, id] = [this.#conversation.openCall(key ?? ''), nameOf(thread)];
-    if (call && id !== null) this.#conversation.launched(id, null, call);
+    if (call && id !== null) this.#conversation.reportLaunch(id, null, call);
   }
 
   #eventId(id: string): string {

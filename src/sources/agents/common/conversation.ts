@@ -130,7 +130,7 @@ export class Conversation<State extends Context = Context> {
   }
 
   /** Reports the user's message, which starts a turn. */
-  prompt(id: string, time: number, text: string): void {
+  reportPrompt(id: string, time: number, text: string): void {
     this.#turn++;
     for (const [key, call] of this.#open) if (call.turn < this.#turn - 1) this.close(key, null);
     this.reportClosing();
@@ -145,12 +145,12 @@ export class Conversation<State extends Context = Context> {
   }
 
   /** Reports what the user typed while the agent was at work. */
-  interjection(id: string, time: number, text: string): void {
+  reportInterjection(id: string, time: number, text: string): void {
     this.#report({ id: this.#qualifyId(id), kind: 'prompt', time, text });
   }
 
   /** Notes what the agent wrote for the user to read. */
-  said(time: number, words: string | null): void {
+  noteRemark(time: number, words: string | null): void {
     const text = stripThinking(words ?? '');
     const remarks = entry(this.#remarks, this.context.subagent, () => []);
     if (text === '' || remarks.at(-1)?.text === text) return;
@@ -225,27 +225,27 @@ export class Conversation<State extends Context = Context> {
   }
 
   /** Ties a subagent to the call that started it. */
-  launched(id: string, type: string | null, call: Pick<OpenCall, 'id' | 'time' | 'context'>): void {
+  reportLaunch(id: string, type: string | null, call: Pick<OpenCall, 'id' | 'time' | 'context'>): void {
     const { session, prompt, cwd, subagent } = call.context;
     const facts = { id, type, session, prompt: prompt && this.#qualifyId(prompt), call: this.#qualifyId(call.id) };
     this.#sink.subagent({ ...facts, parent: subagent }, { session, cwd, time: call.time });
   }
 
   /** Reports that the acting subagent has begun. */
-  started(time: number, type: string | null, task: string | null): void {
+  reportStart(time: number, type: string | null, task: string | null): void {
     const id = this.context.subagent;
     if (id === null) return;
     this.#report({ id: subagentStartId(id), kind: 'subagent', time, text: task, subagent: { id, type } });
   }
 
   /** Reports that the acting agent or subagent has finished its turn. */
-  stopped(time: number): void {
+  reportStop(time: number): void {
     const { subagent, prompt } = this.context;
     if (subagent !== null) this.#report({ id: subagentStopId(subagent), kind: 'subagent-stop', time, ended: time });
     else if (prompt !== null) this.#report({ id: stopId(this.#qualifyId(prompt)), kind: 'stop', time, ended: time });
   }
 
-  titled(title: string | null): void {
+  reportTitle(title: string | null): void {
     const { session, subagent } = this.context;
     if (title && session !== null && subagent === null) this.#sink.session(session, { title, titleKind: 'generated' });
   }

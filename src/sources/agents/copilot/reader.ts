@@ -39,21 +39,21 @@ function readRecord(conversation: Conversation, record: Fields): void {
       moveTo(context, data);
       break;
     case 'session.title_changed':
-      conversation.titled(textOf(data.title));
+      conversation.reportTitle(textOf(data.title));
       break;
     case 'user.message':
       // A message with a source comes from an agent, a skill or the client itself.
       if (context.subagent !== null || (data.source ?? 'user') !== 'user') break;
-      if (data.delivery === 'steering') conversation.interjection(id, time, textOf(data.content) ?? '');
-      else conversation.prompt(id, time, textOf(data.content) ?? '');
+      if (data.delivery === 'steering') conversation.reportInterjection(id, time, textOf(data.content) ?? '');
+      else conversation.reportPrompt(id, time, textOf(data.content) ?? '');
       break;
     case 'assistant.message':
       context.model = nameOf(data.model) ?? context.model;
-      conversation.said(time, textOf(data.content));
-      if (listOf(data.toolRequests).length === 0) conversation.stopped(time);
+      conversation.noteRemark(time, textOf(data.content));
+      if (listOf(data.toolRequests).length === 0) conversation.reportStop(time);
       break;
     case 'subagent.started':
-      if (call && context.subagent !== null) conversation.launched(context.subagent, nameOf(data.agentName), call);
+      if (call && context.subagent !== null) conversation.reportLaunch(context.subagent, nameOf(data.agentName), call);
       break;
     case 'tool.execution_start': {
       const tool = data.mcpToolName ? mcpName(data.mcpServerName, data.mcpToolName) : (nameOf(data.toolName) ?? 'tool');

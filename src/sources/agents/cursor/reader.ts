@@ -50,7 +50,7 @@ export const read: LogReader<ResumePoint<State>>['read'] = (path, ...rest) =>
 function readRecord(conversation: Conversation<State>, record: Fields, path: string): void {
   const state = conversation.context;
   const { role } = record;
-  if (record.type === 'turn_ended') conversation.stopped(state.time);
+  if (record.type === 'turn_ended') conversation.reportStop(state.time);
   const { content } = fieldsOf(record.message);
   if ((role !== 'user' && role !== 'assistant') || content === undefined) return;
   Object.assign(state, ownersOf(path));
@@ -82,14 +82,14 @@ function readPrompt(conversation: Conversation<State>, sent: string): void {
   // Other tags hold attached files, or the client's own notices.
   const text = (QUERY.exec(sent)?.[1] ?? (sent.trimStart().startsWith('<') ? '' : sent)).trim();
   if (text === '') conversation.ignore();
-  else if (state.subagent === null) conversation.prompt(takeNextId(state, text), state.time, text);
-  else conversation.started(state.time, null, text);
+  else if (state.subagent === null) conversation.reportPrompt(takeNextId(state, text), state.time, text);
+  else conversation.reportStart(state.time, null, text);
 }
 
 function readReply(conversation: Conversation<State>, text: string, calls: Fields[]): void {
   const state = conversation.context;
   // The model's thinking follows its words in the same text, with no mark between them.
-  conversation.said(
+  conversation.noteRemark(
     state.time,
     text
       .trim()

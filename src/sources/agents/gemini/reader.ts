@@ -79,7 +79,7 @@ class Chat {
     if (context.session === null) return;
     const facts = { ...record, ...fieldsOf(record.$set) };
     for (const message of [record, ...listOf(facts.messages)]) this.#readMessage(message);
-    this.#conversation.titled(textOf(facts.summary));
+    this.#conversation.reportTitle(textOf(facts.summary));
   }
 
   #readHeader(header: Fields): void {
@@ -105,15 +105,15 @@ class Chat {
     const isFirstSight = text !== '' && !this.#seen.has(id);
     if (isFirstSight) this.#seen.add(id);
     if (message.type === 'user' && isFirstSight) {
-      if (context.subagent === null) conversation.prompt(id, time, text);
-      else conversation.started(time, null, text);
+      if (context.subagent === null) conversation.reportPrompt(id, time, text);
+      else conversation.reportStart(time, null, text);
     }
     if (message.type !== 'gemini') return;
     context.model = nameOf(message.model) ?? context.model;
-    if (isFirstSight) conversation.said(time, text);
+    if (isFirstSight) conversation.noteRemark(time, text);
     for (const call of listOf(message.toolCalls)) this.#readCall(call, time);
     // A message may gain calls later, and the last stop of a turn is the one that counts.
-    if (isFirstSight && message.toolCalls === undefined) conversation.stopped(time);
+    if (isFirstSight && message.toolCalls === undefined) conversation.reportStop(time);
   }
 
   #readCall(call: Fields, time: number): void {
@@ -128,11 +128,11 @@ class Chat {
     if (outcome === null) return;
     this.#seen.add(key);
     const [open, started] = [conversation.openCall(key), nameOf(call.agentId)];
-    if (open && started !== null) conversation.launched(started, nameOf(fieldsOf(call.args).agent_name), open);
+    if (open && started !== null) conversation.reportLaunch(started, nameOf(fieldsOf(call.args).agent_name), open);
     const ended = parseTime(call.timestamp);
     const words = action.kind === 'question' ? outputOf(call) : null;
     conversation.close(key, { outcome, ended, action, words, ...shownBy(call, action) });
-    if (tool === 'complete_task') conversation.stopped(ended ?? time);
+    if (tool === 'complete_task') conversation.reportStop(ended ?? time);
   }
 }
 

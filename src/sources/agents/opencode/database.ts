@@ -28,8 +28,8 @@ const MAX_NESTED_SESSIONS = 100;
 export const BOUNDED_DATA = `CASE WHEN octet_length(data) <= ${MAX_LINE_BYTES} THEN data END`;
 
 /**
- * Reads opencode's database. That also holds credentials, so queries name only the tables of sessions, messages and
- * parts.
+ * Reads opencode's database. The database also holds credentials, so queries name only the tables of sessions, messages
+ * and parts.
  */
 export class Database {
   readonly #connection: DatabaseSyncInstance;

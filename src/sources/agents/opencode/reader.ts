@@ -157,7 +157,7 @@ class Pass {
     conversation.reportClosing();
     this.#sink.session(id, { transcript: path });
     // The client uses this title as a placeholder until the model has made one.
-    if (!textOf(session.title)?.startsWith('New session - ')) conversation.titled(textOf(session.title));
+    if (!textOf(session.title)?.startsWith('New session - ')) conversation.reportTitle(textOf(session.title));
   }
 
   /** Adds a row to the counts of this pass, and returns whether the row is newer than the last pass. */

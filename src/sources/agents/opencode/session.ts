@@ -36,8 +36,8 @@ export class SessionReader {
     if (texts.some((part) => part.synthetic && part.text === USERS_COMMAND)) this.#usersCommands.add(id);
     const text = texts.flatMap((part) => (part.synthetic ? [] : (textOf(part.text) ?? []))).join('\n');
     if (text === '' || conversation.context.copied) return;
-    if (conversation.context.subagent === null) conversation.prompt(id, time, unquote(text));
-    else conversation.started(time, null, null);
+    if (conversation.context.subagent === null) conversation.reportPrompt(id, time, unquote(text));
+    else conversation.reportStart(time, null, null);
   }
 
   #readAssistant(message: Fields, time: number, parts: Fields[]): void {
@@ -48,9 +48,10 @@ export class SessionReader {
     if (message.mode === 'compaction') return;
     for (const part of parts) {
       if (part.type === 'tool') this.#readCall(part, time);
-      else if (part.type === 'text' && !part.synthetic && !context.copied) conversation.said(time, textOf(part.text));
+      else if (part.type === 'text' && !part.synthetic && !context.copied)
+        conversation.noteRemark(time, textOf(part.text));
     }
-    if (message.finish === 'stop') conversation.stopped(parseTime(fieldsOf(message.time).completed) ?? time);
+    if (message.finish === 'stop') conversation.reportStop(parseTime(fieldsOf(message.time).completed) ?? time);
   }
 
   #readCall(part: Fields, notBefore: number): void {
@@ -67,7 +68,7 @@ export class SessionReader {
     const [input, metadata] = [fieldsOf(state.input), fieldsOf(state.metadata)];
     const [call, subagent] = [conversation.openCall(id), nameOf(metadata.sessionId ?? metadata.sessionID)];
     if (call?.action.kind === 'subagent' && subagent !== null && !call.context.copied)
-      conversation.launched(subagent, nameOf(input.subagent_type ?? input.agent), call);
+      conversation.reportLaunch(subagent, nameOf(input.subagent_type ?? input.agent), call);
     conversation.close(id, readResult(state, action));
     // A script names the tools of an MCP server `SERVER.TOOL`.
     for (const [index, inner] of listOf(metadata.toolCalls).entries()) {

@@ -35,11 +35,11 @@ function readEntry(conversation: Conversation<State>, entry: Fields): void {
     state.began = entry.parentSession || entry.branchedFrom ? time : 0;
   }
   state.copied = time < state.began;
-  if (entry.type === 'session_info') conversation.titled(textOf(entry.name));
+  if (entry.type === 'session_info') conversation.reportTitle(textOf(entry.name));
   if (entry.type !== 'message') return;
   // An entry's id has only eight digits, so the time is added to keep it unique.
   const id = `${time}:${nameOf(entry.id) ?? ''}`;
-  if (message.role === 'user') conversation.prompt(id, time, extractPrompt(message.content));
+  if (message.role === 'user') conversation.reportPrompt(id, time, extractPrompt(message.content));
   else if (message.role === 'assistant') readReply(conversation, time, message);
   else if (message.role === 'toolResult') readResult(conversation, time, message);
   // Other messages are not the agent's work. Among them are the commands that the user runs with `!`.
@@ -53,7 +53,7 @@ function extractPrompt(content: unknown): string {
 function readReply(conversation: Conversation<State>, time: number, message: Fields): void {
   const state = conversation.context;
   state.model = nameOf(message.model) ?? state.model;
-  conversation.said(time, textIn(message.content));
+  conversation.noteRemark(time, textIn(message.content));
   // The calls of a reply that broke off are never run.
   const hasBrokenOff = message.stopReason === 'aborted' || message.stopReason === 'error';
   const calls = hasBrokenOff ? [] : listOf(message.content).filter((block) => block.type === 'toolCall');
@@ -63,7 +63,7 @@ function readReply(conversation: Conversation<State>, time: number, message: Fie
     // Some providers number their calls anew in each reply.
     conversation.open(key, { id: `${time}:${key}`, tool, time, action: readAction(tool, call.arguments, state.cwd) });
   }
-  if (calls.length === 0) conversation.stopped(time);
+  if (calls.length === 0) conversation.reportStop(time);
 }
 
 function readResult(conversation: Conversation<State>, time: number, message: Fields): void {

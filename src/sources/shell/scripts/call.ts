@@ -2,7 +2,7 @@ import type { EditContent } from '../../../model/edit.ts';
 import type { ShellCommand } from '../commands.ts';
 import { type Effect, editsTo, OPAQUE } from '../effect.ts';
 import { textOfFile, withoutSources } from '../file-text.ts';
-import { HOLE, isLiteral, operands, resolvePath } from '../words.ts';
+import { HOLE, isLiteral, listOperands, resolvePath } from '../words.ts';
 import type { ScriptLanguage } from './outline.ts';
 import { readScript } from './writes.ts';
 
@@ -24,14 +24,14 @@ export function findScriptEffects({ program, args, cwd, input, written }: ShellC
   if (!language || !option || args[0] === '--test' || args.includes('--check')) return null;
   const read = (file: string): string => withoutSources(textOfFile(resolvePath(file, cwd), written));
   const inline = args.findIndex((argument) => option.test(argument));
-  const file = inline >= 0 || args.includes('-') ? undefined : operands(args)[0];
+  const file = inline >= 0 || args.includes('-') ? undefined : listOperands(args)[0];
   const source = inline >= 0 ? (args[inline + 1] ?? HOLE) : file === undefined ? withoutSources(input) : read(file);
   if (source === HOLE) return null;
   const rest = args.slice(inline >= 0 ? inline + 2 : args.indexOf(file ?? '-') + 1);
   const isInPlace = /^(?:perl|ruby)$/.test(language) && args.some((argument) => /^-[\dplanw]*i/.test(argument));
   // Node counts the script's own name among its arguments only when that is a file.
   const given = language === 'javascript' && inline < 0 ? [file ?? '-', ...rest] : rest;
-  const { writes, opaque } = readScript(source, language, { args: given, read }, isInPlace ? operands(rest) : []);
+  const { writes, opaque } = readScript(source, language, { args: given, read }, isInPlace ? listOperands(rest) : []);
   const edits = writes.flatMap(({ file: target, content }) =>
     (file === undefined ? [content] : keepSpelledOut(content)).flatMap((one) => editsTo([target], cwd, one)),
   );

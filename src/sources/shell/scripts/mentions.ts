@@ -141,7 +141,7 @@ function decideRole(place: Place, outline: Outline, parameters: Parameters): Men
 function isSoughtInList({ token, group, item, before, after }: Place, parameters: Parameters): boolean {
   if (!group) return false;
   if (parameters.isSearched(group) || /\b(?:if|assert)\b[^:]* in [[({][§\d, ]*$/.test(before)) return true;
-  const names = parameters.of(group);
+  const names = parameters.findNames(group);
   if (group.opener === '{') return /^ ?(?::|=>)/.test(after) && parameters.isSought(names?.[0]);
   if (group.items[item] !== token) return false;
   if (names?.some((name) => parameters.isSought(name))) return parameters.isSought(names[item]);
@@ -153,7 +153,7 @@ function isSoughtInList({ token, group, item, before, after }: Place, parameters
 function findReplacement({ token, group, item }: Place, outline: Outline, parameters: Parameters): Partial<Mention> {
   if (!group) return {};
   const isCall = item === 1 && REPLACES.test(group.callee);
-  const names = parameters.of(group) ?? [];
+  const names = parameters.findNames(group) ?? [];
   const items = group.opener === '{' ? (group.items[item] ?? '').split(/ ?(?::|=>) ?/) : group.items;
   const call = isCall ? group : parameters.replacementWith(names[items.indexOf(token)]);
   if (!call || !items.includes(token)) return {};

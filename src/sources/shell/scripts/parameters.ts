@@ -65,7 +65,7 @@ export class Parameters {
    * Returns the names that receive the items of a group. For a dictionary, they are the names of a key and of its
    * value.
    */
-  of(group: Group): string[] | undefined {
+  findNames(group: Group): string[] | undefined {
     const find = (): string[] | undefined => {
       if (group.callee) return this.#functions.get(group.callee.replace(/.*\./, ''));
       const length = group.opener === '{' ? 2 : group.parent ? group.items.length : 1;

@@ -4,7 +4,7 @@ import { withoutSpace } from '../../../diff/substitution.ts';
 import type { EditContent, Replacement } from '../../../model/edit.ts';
 import { groupBy, unique } from '../../../util/collections.ts';
 import { isSpacePattern, unescapePattern, withoutLinesOf } from '../sought.ts';
-import { HOLE, isLiteral, literalPieces, resolveEscapes } from '../words.ts';
+import { HOLE, isLiteral, listLiteralPieces, resolveEscapes } from '../words.ts';
 import { isFileName } from './file-names.ts';
 import { findWriteModes, findWrittenFiles, type NamedFiles, shareOutTexts } from './files.ts';
 import { findMentions, type Mention } from './mentions.ts';
@@ -112,7 +112,7 @@ function describeWrites(file: string, mentions: Mention[], script: Script): Edit
     else pieces.push(isTemplate ? resolveEscapes(newText).replace(/\\(?:\d|g<\w+>)|\$[\d&]/g, HOLE) : newText);
   }
   const old = sought.flatMap((text) => [text, unescapePattern(text)]);
-  const texts = unique(pieces.flatMap((piece) => literalPieces(withoutLinesOf(old, piece))));
+  const texts = unique(pieces.flatMap((piece) => listLiteralPieces(withoutLinesOf(old, piece))));
   const roles = script.files.get(file)?.map(({ role }) => role) ?? [];
 
   if (script.overwrites && !replacements.length) {
