@@ -6,7 +6,10 @@ import { isFiltered } from './filtered.ts';
 import { findMarkedLines } from './marks.ts';
 import { MIN_FRAGMENT_CHARS, SAVED_LATER_MS } from './thresholds.ts';
 
-/** Matches what content left unexplained for the edits, oldest first, that were assigned to the change. */
+/**
+ * Gives the lines that no edit's text explained to `edits`, which were assigned to the change by time and come oldest
+ * first.
+ */
 export function matchByTime(
   change: Change,
   diff: TextDiff,
@@ -33,7 +36,7 @@ export function matchByTime(
     const sizeBefore = added.size + removed.size;
     const matchAdded = (index: number): boolean => {
       const earlier = added.get(index);
-      // What looked like a person's alteration may be this edit's doing.
+      // A line that looked like a person's alteration may have been altered by this edit.
       if (earlier && !(earlier.actor === 'mixed' && earlier.edit.time <= edit.time)) return false;
       const { normalized } = at(diff.after, index);
       matches.editRows.delete(index);
@@ -74,7 +77,7 @@ export function matchByTime(
   }
 }
 
-/** A command shows only the text it wrote. What stood in the very place of that text is probably its doing too. */
+/** A command shows only the text that it wrote, so the lines which that text replaced are given to it as a guess. */
 export function matchReplacedLines({ added, removed, usage }: EditMatches, diff: TextDiff): void {
   if (![...usage.keys()].some(({ content }) => content.form === 'command')) return;
   const { after, ranges } = diff;

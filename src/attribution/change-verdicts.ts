@@ -13,11 +13,11 @@ import { betterMatch, type ChangeContext, decideVerdict, type LineEvidence } fro
 export interface ChangeFacts extends ChangeContext {
   /** Another file shows that this commit by someone else carries the user's work. */
   passedCommitCheck: boolean;
-  /** When the call that made an edit came back. */
+  /** Returns the time at which the call that made an edit ended. */
   endOf(edit: Edit): number;
 }
 
-/** A line that a change brings back, as the line at `index` of the change that had added it. */
+/** A line that a change brings back. It was first added as the line at `index` of the change `origin`. */
 export interface RestoredLine {
   origin: ChangeVerdicts;
   index: number;
@@ -29,7 +29,7 @@ export class ChangeVerdicts {
   readonly change: ChangeInfo;
   /** For each line whose layout is all that changed, its index in the text before. */
   readonly reformatted: ReadonlyMap<number, number>;
-  /** By index in the text after the change. */
+  /** The restored lines, by index in the text after the change. */
   readonly restored = new Map<number, RestoredLine>();
   readonly #context: ChangeFacts;
   readonly #matches: EditMatches | undefined;
@@ -59,30 +59,30 @@ export class ChangeVerdicts {
     return this.#shown.has(edit.id);
   }
 
-  /** Those of the lines that git calls added which were there before: edits explain the change, and none added them. */
+  /** Returns those of git's added lines that were there before: edits explain the whole change, and none added them. */
   oldAmong(added: readonly number[]): number[] {
-    return this.#matches?.rest ? added.filter((index) => !this.#matches?.added.has(index)) : [];
+    return this.#matches?.wholeChangeMatch ? added.filter((index) => !this.#matches?.added.has(index)) : [];
   }
 
-  /** For the line at this index in the text after the change, which git says that the change added. */
+  /** Returns the verdict on an added line, given its index in the text after the change. */
   added(index: number): Verdict {
     return this.#lineAt(index).verdict;
   }
 
-  /** That line's place in the edit of its verdict. Null when there is no edit, or it does not show the line. */
+  /** Returns an added line's place in the edit that its verdict names, or null when no edit shows the line. */
   editRowOf(index: number): EditRow | null {
     return this.#lineAt(index).editRow;
   }
 
-  /** For the line at this index in the text before the change. */
+  /** Returns who removed a line, given its index in the text before the change. */
   removed(index: number): Verdict {
-    const own = this.#matches?.removed.get(index) ?? this.#matches?.rest;
+    const own = this.#matches?.removed.get(index) ?? this.#matches?.wholeChangeMatch;
     const { team, checkpoint } = this.#context;
-    const inCheckpoint = checkpoint?.removed.get(index) ?? checkpoint?.rest;
+    const inCheckpoint = checkpoint?.removed.get(index) ?? checkpoint?.wholeChangeMatch;
     return this.#verdictOf(betterMatch(own, team?.matches.removed.get(index), inCheckpoint));
   }
 
-  /** For a line that only a merge's other parent had, which has no index in the text before. */
+  /** Returns who removed a line that only a merge's other parent had, and which so has no index in the text before. */
   removedFromOtherSide(text: string): Verdict {
     const removes = ({ edit }: LineMatch): boolean =>
       editRows(edit.content)
@@ -91,7 +91,7 @@ export class ChangeVerdicts {
     return this.#verdictOf(unique(this.#matches?.added.values() ?? []).find(removes));
   }
 
-  /** Who had the last hand in the change. */
+  /** Returns the verdict on whoever changed the file last within this change. */
   last(): Verdict {
     const { latest, personMayBeLast } = this.#matches ?? {};
     const { team, checkpoint } = this.#context;
@@ -129,8 +129,11 @@ export class ChangeVerdicts {
   }
 }
 
-/** Who removed each of the `texts` in some changes, given newest first. A merge only repeats its sides. */
-export function removersOf(
+/**
+ * Finds who removed each of the `texts` in some changes, given newest first. A merge only repeats its sides, so it
+ * counts last.
+ */
+export function findRemoversByText(
   texts: readonly string[],
   changes: readonly ChangeVerdicts[],
   textsOf: (change: ChangeInfo) => ChangeTexts,

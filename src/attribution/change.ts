@@ -4,7 +4,7 @@ import type { Edit, EditRow } from '../model/edit.ts';
 import type { Commit, Confidence } from '../model/verdict.ts';
 import { endOfSecond } from '../util/git-time.ts';
 
-/** What one commit, the index or the working tree did to one file, short of the texts. */
+/** What one commit, the index or the working tree did to one file, without the texts. */
 export interface ChangeInfo {
   ref: ChangeRef;
   commit: Commit | null;
@@ -12,7 +12,7 @@ export interface ChangeInfo {
   kind: 'commit' | 'merge' | 'index' | 'worktree' | 'unversioned';
   deletesFile: boolean;
   renamesFile: boolean;
-  /** Milliseconds since 1970. For what is not committed, both are the present. */
+  /** Both times are in milliseconds since 1970. For uncommitted work, both are the present. */
   authored: number;
   committed: number;
   /** The file's modification time, for what is not committed. */
@@ -20,17 +20,17 @@ export interface ChangeInfo {
   /** The author's address. */
   author: string;
   byUser: boolean;
-  /** The user amended, rebased or applied it. */
+  /** The user amended, rebased or applied the commit. */
   committedByUser: boolean;
-  /** The same for all rewritten copies of one commit. */
+  /** An id that all rewritten copies of one commit share. */
   identity: string;
-  /** Its index among the file's changes, which list ancestors first. */
+  /** The change's index in the list of its file's changes, where ancestors come first. */
   index: number;
   /** Bit n is set when the change at index n is an ancestor. */
   ancestors: bigint;
 }
 
-/** Each is '' for a file that is not there, or is binary. */
+/** A file's text before and after a change. A text is '' when the file is missing or binary. */
 export interface ChangeTexts {
   before: string;
   after: string;
@@ -45,15 +45,15 @@ export type NeedsTexts<Result> = Generator<ChangeInfo[], Result, ChangeTexts[]>;
 export interface Candidate extends Edit {
   /** For an edit from a log that git tracks: the addresses of the people whose log it may be, instead of the user's. */
   logOwners?: string[];
-  /** It moved the file from elsewhere in the same checkout. */
+  /** The edit moved the file from elsewhere in the same checkout. */
   isRename?: boolean;
-  /** It was made in another checkout that is still there. */
+  /** The edit was made in another checkout that still exists. */
   isElsewhere?: boolean;
-  /** It was made to another file, from which its text was moved into the change with this `keyOf`, and no other. */
+  /** Set for an edit to another file whose text was moved here: the `keyOf` of the one change that may use the edit. */
   movedInto?: string;
 }
 
-/** A line's tie to an edit. */
+/** Ties a line to the edit that wrote or removed it. */
 export interface LineMatch {
   actor: 'claude' | 'mixed' | 'unknown';
   confidence: Confidence;
@@ -65,19 +65,21 @@ export interface LineMatch {
 export interface EditUsage {
   /** Nothing of the edit is left for a later change. */
   whole: boolean;
-  /** How many of its added lines were used, by the line's hash. */
+  /** How many of the edit's added lines were used, by the line's hash. */
   lines: Map<number, number>;
 }
 
 export interface EditMatches {
-  /** By index in the text after the change. Git decides which lines count as added; ask about any of them. */
+  /**
+   * Who wrote each line, by index in the text after the change. This may include lines that git does not call added.
+   */
   added: Map<number, LineMatch>;
-  /** By the same index: the line's place in the edit that it matches, if that shows its text. */
+  /** Each line's place in the edit that it matches, if the edit shows its text. The index is that of `added`. */
   editRows: Map<number, EditRow>;
-  /** By index in the text before it. */
+  /** Who removed each line, by index in the text before the change. */
   removed: Map<number, LineMatch>;
   /** Set when edits explain the whole change: the match for any other line that git counts as removed. */
-  rest: LineMatch | undefined;
+  wholeChangeMatch: LineMatch | undefined;
   /** The newest edit that had a part in the change. */
   latest: LineMatch | undefined;
   /** Some of the change is not explained by any edit, and may have been made after `latest`. */
@@ -87,12 +89,14 @@ export interface EditMatches {
   matchedWeight: number;
 }
 
-/** All that is worked out of one change from its texts. */
+/** Everything that attribution works out from the texts of one change. */
 export interface ChangeAttribution {
   matches: EditMatches;
   /** For each line whose layout is all that changed, the index of the line that it was before. */
   reformatted: Map<number, number>;
-  /** The user added the file and edits do not explain all of it, so it may have been written under another name. */
+  /**
+   * The user added the file and edits do not explain all of it, so the file may have been written under another name.
+   */
   mayBeRenamed: boolean;
   /** The change is the user's and has much text that no edit explains, which may have been moved from another file. */
   mayHoldMovedText: boolean;
@@ -107,7 +111,7 @@ export function precedes(edit: Edit, time: number): boolean {
   return !edit.timed || edit.time < endOfSecond(time);
 }
 
-/** No edit made after this time is in the change. */
+/** Returns the time after which no edit can be part of the change. */
 export function latestTimeOf({ authored, committed, modified }: ChangeInfo): number {
   return Math.max(authored, committed, modified ?? 0);
 }
@@ -116,7 +120,7 @@ export function descends(change: ChangeInfo, ancestor: ChangeInfo): boolean {
   return ((change.ancestors >> BigInt(ancestor.index)) & 1n) === 1n;
 }
 
-/** The ancestors of a change among all of its file's `changes`. A rewritten copy of itself does not count. */
+/** Returns a change's ancestors among all of its file's `changes`. A rewritten copy of the change does not count. */
 export function ancestorsOf(change: ChangeInfo, changes: readonly ChangeInfo[]): ChangeInfo[] {
   const bits = change.ancestors.toString(2);
   return changes.filter((other) => bits[bits.length - 1 - other.index] === '1' && other.identity !== change.identity);

@@ -1,10 +1,10 @@
-// Whether the edits under some folder show that it was a checkout of this repository.
+// These functions decide whether the edits under a folder show that the folder was a checkout of this repository.
 
 import { hashOfLine, LineTable } from '../diff/line-table.ts';
 import type { Edit, EditContent } from '../model/edit.ts';
 import { baseName } from '../util/paths.ts';
 import { weightOf } from './distinctiveness.ts';
-import { linesFoundBy, linesLeftBy, shareTest, type Version } from './similarity.ts';
+import { linesFoundBy, linesLeftBy, makeShareTest, type Version } from './similarity.ts';
 import {
   CHECKOUT_SAMPLE,
   MIN_CHECKOUT_FILES,
@@ -15,7 +15,7 @@ import {
 
 /** Files that unrelated projects have word for word. */
 const STOCK_FILE = /^(?:\.|licen[cs]e|copying|code_of_conduct|tsconfig|.*\.config\.\w+$)/i;
-/** Checkouts inside checkouts, and the tools' own folders, say nothing about the one around them. */
+/** Nested checkouts and the folders of tools say nothing about the checkout around them. */
 const NESTED = /^\.[^/]*\/|(?:^|\/)(?:worktrees|node_modules)\//;
 
 /** The edits to one file, and texts that the file has had in the repository, the one on disk last. */
@@ -28,7 +28,7 @@ export interface SampledFile {
 export interface NameSample {
   /** The files to compare. Empty when there are too few to show anything. */
   names: string[];
-  /** Enough of the names edited there are the repository's too. */
+  /** Enough of the files edited in the folder have names that the repository has too. */
   hasCommonNames: boolean;
 }
 
@@ -36,7 +36,7 @@ export function sampleNames(edited: readonly string[], isInRepository: (name: st
   const common = edited.filter(isInRepository);
   const others = edited.filter((name) => !NESTED.test(name) && !isInRepository(name));
   const hasCommonNames = common.length >= MIN_COMMON_NAME_SHARE * (common.length + others.length);
-  const names = sampleOf(common);
+  const names = pickSample(common);
   return { names: hasCommonNames || names.length >= MIN_CHECKOUT_FILES.otherNames ? names : [], hasCommonNames };
 }
 
@@ -55,7 +55,7 @@ export function matchesVersions(files: readonly SampledFile[], { hasCommonNames 
   const telling = files.map((file) => ({ file, matches: fileMatches(file) })).filter(({ matches }) => matches !== null);
   const matching = telling.filter(({ matches }) => matches).length;
   const isWhole = ({ name, edits, versions }: SampledFile): boolean | null =>
-    shareTest(name, versions)(latestOf(edits).map(linesLeftBy), MIN_CHECKOUT_SHARE.alone);
+    makeShareTest(name, versions)(latestContents(edits).map(linesLeftBy), MIN_CHECKOUT_SHARE.alone);
   const isShownAlone = telling.length === 1 && telling.every(({ file, matches }) => matches && isWhole(file));
   const isShown = hasCommonNames
     ? matching >= MIN_CHECKOUT_FILES.commonNames || isShownAlone
@@ -64,20 +64,21 @@ export function matchesVersions(files: readonly SampledFile[], { hasCommonNames 
 }
 
 /**
- * In a folder that is not the repository's as a whole, one session still counts if it matches by itself. A lone file
- * has to have been there before, with the same text: a new one may just have been copied over.
+ * Whether one session belongs to this repository, in a folder that as a whole does not. If the session edited only one
+ * file, its edit must have started from the repository's text, since a new file may just have been copied over.
  */
 export function sessionMatches(files: readonly SampledFile[], sample: NameSample): boolean {
   const startedFromOurs = ({ name, edits, versions }: SampledFile): boolean => {
     const found = edits.map(({ content }) => linesFoundBy(content));
-    return shareTest(name, versions)(found, MIN_CHECKOUT_SHARE.together) === true;
+    return makeShareTest(name, versions)(found, MIN_CHECKOUT_SHARE.together) === true;
   };
   return matchesVersions(files, sample) && (files.length > 1 || files.every(startedFromOurs));
 }
 
 /**
- * In a checkout that may have held other projects in turn: the files by which to check a session, or none if there is
- * no reason to. A stock file would match in any project, so a session's other files have to vouch for it.
+ * Picks the files by which to check a session in a checkout that may have held other projects too. The returned
+ * function gives no files when there is no reason to check. A stock file would match in any project, so for such a file
+ * the session's other files are compared.
  */
 export function filesToCompare(
   edited: readonly string[],
@@ -85,7 +86,7 @@ export function filesToCompare(
 ): (asked: string) => string[] {
   const names = edited.filter((name) => !isStock(name) && (!NESTED.test(name) || isInRepository(name)));
   const common = names.filter(isInRepository);
-  const sample = [...sampleOf(common), ...sampleOf(names)];
+  const sample = [...pickSample(common), ...pickSample(names)];
   return (asked) =>
     !isStock(asked) && 2 * common.length >= names.length
       ? []
@@ -108,15 +109,16 @@ export function hashesOfLines(name: string, text: string): Set<number> {
 }
 
 /**
- * For samples of one file: hashes of the lines of their edits that are not `present`. It cannot come to match without
- * gaining one. Null if it can, since it matches already or an edit holds only parts of lines.
+ * Returns the hashes of the lines that edits to one file show and that are not `present`. The file cannot come to match
+ * the edits without gaining one of these lines. Returns null when that does not hold, because the file matches already
+ * or an edit holds only parts of lines.
  */
-export function missingLines(samples: readonly SampledFile[], present: ReadonlySet<number>): number[] | null {
+export function findMissingLines(samples: readonly SampledFile[], present: ReadonlySet<number>): number[] | null {
   const missing = new Set<number>();
   for (const { name, edits, versions } of samples) {
     if (fileMatches({ name, edits, versions: versions.slice(-1) })) return null;
     const table = new LineTable(name);
-    for (const content of latestOf(edits)) {
+    for (const content of latestContents(edits)) {
       const lines = [...linesLeftBy(content), ...linesFoundBy(content)].map((text) => table.line(text));
       if (lines.length && content.form !== 'write' && content.form !== 'patch') return null;
       for (const line of lines) if (weightOf(line) && !present.has(hashOfLine(line))) missing.add(hashOfLine(line));
@@ -129,24 +131,28 @@ function isStock(name: string): boolean {
   return STOCK_FILE.test(baseName(name));
 }
 
-/** A few of the names, evenly spaced, stock files aside. */
-export function sampleOf(names: readonly string[]): string[] {
+/** Picks a few evenly spaced names, leaving out stock files. */
+export function pickSample(names: readonly string[]): string[] {
   const own = names.filter((name) => !isStock(name));
   return own.filter((_, index) => index % Math.ceil(own.length / CHECKOUT_SAMPLE.files) === 0);
 }
 
-/** Whether one of a file's latest edits is in one of its versions. Null when they say too little to tell. */
+/**
+ * Whether one of a file's latest edits is in one of its versions. Returns null when the edits have too little text to
+ * tell.
+ */
 function fileMatches({ name, edits, versions }: SampledFile): boolean | null {
   const { alone, together } = MIN_CHECKOUT_SHARE;
-  const hasShare = shareTest(name, versions);
-  const contents = latestOf(edits);
+  const hasShare = makeShareTest(name, versions);
+  const contents = latestContents(edits);
   const isLeft = hasShare(contents.map(linesLeftBy), together);
-  // The text that an edit started from counts for less: it may be all that a cut log line holds, or never have been merged.
+  // The text that an edit started from needs a higher share. It is tried because a truncated log line may hold nothing
+  // else, and the edit may never have been merged.
   return isLeft || hasShare(contents.map(linesFoundBy), alone) || isLeft;
 }
 
-/** Newest first. */
-function latestOf(edits: readonly Edit[]): EditContent[] {
+/** Returns the contents of the last few edits, newest first. */
+function latestContents(edits: readonly Edit[]): EditContent[] {
   return edits
     .slice(-CHECKOUT_SAMPLE.edits)
     .map((edit) => edit.content)

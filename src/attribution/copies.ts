@@ -11,15 +11,15 @@ export interface WrittenLine {
 
 /** The lines that one change added to a file, or those that it removed. */
 export interface LinesOfChange<Item> {
-  /** As in `ChangeInfo`. */
+  /** The change's `ChangeInfo.identity`. */
   identity: string;
   lines: readonly Item[];
 }
 
 /**
- * Groups each line of one file with its copies, the first one first, so that it counts once. `changes` come oldest
- * first. A change holds copies when it is a rebased or cherry-picked twin of an earlier one, or when most of its
- * distinctive lines came from the same edit or author before, as in a squash.
+ * Groups each line of one file with its later copies, so that it counts once. `changes` come oldest first. A change
+ * holds copies when it is a rebased or cherry-picked twin of an earlier one, or when most of its distinctive lines came
+ * from the same edit or author before, as in a squash.
  */
 export function groupCopies<Item extends WrittenLine>(changes: readonly LinesOfChange<Item>[]): [Item, ...Item[]][] {
   const groups: [Item, ...Item[]][] = [];

@@ -13,7 +13,10 @@ const STOCK_WORDS = new Set(
 
 const MAX_STOCK_WORD_CHARS = Math.max(...[...STOCK_WORDS].map((word) => word.length));
 
-/** How unlikely it is that someone else typed this line too: the letters in its words, stock words aside. */
+/**
+ * A line's weight says how unlikely it is that someone else typed it too. It counts the letters in the line's words,
+ * stock words aside.
+ */
 export function weightOf(line: Line): number {
   let { weight } = line;
   if (weight === undefined) {

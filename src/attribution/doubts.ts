@@ -5,7 +5,7 @@ import type { Change, EditMatches } from './change.ts';
 import { asPatchesShowIt } from './content/replay.ts';
 
 /**
- * The edits that may have been turned down, and of which the change has only altered lines. A person who rejects an
+ * Finds the edits that may have been rejected, and of which the change has only altered lines. A person who rejects an
  * edit often goes on to type something like it.
  */
 export function findUnprovenEdits({ added }: EditMatches): Set<Edit> {
@@ -14,7 +14,9 @@ export function findUnprovenEdits({ added }: EditMatches): Set<Edit> {
   return new Set(doubted.map(({ edit }) => edit).filter((edit) => !proven.has(edit)));
 }
 
-/** The store keeps no secret, so it cannot show that the one in the file is the one that the edit wrote. */
+/**
+ * Marks lines with secrets as guesses. The store keeps no secret, so it cannot show that the edit wrote the file's one.
+ */
 export function doubtRedactedLines(diff: TextDiff, { added }: EditMatches, secretLines: ReadonlySet<string>): void {
   if (secretLines.size === 0) return;
   for (const [index, match] of added) {
@@ -23,7 +25,10 @@ export function doubtRedactedLines(diff: TextDiff, { added }: EditMatches, secre
   }
 }
 
-/** An agent that was shown a file and wrote it again may have copied any line of the text that we lack. */
+/**
+ * Marks doubtful lines of an overwrite as guesses. An agent that was shown a file and wrote it again may have copied
+ * any line from the part that was not recorded.
+ */
 export function doubtOverwrites({ added, editRows }: EditMatches): void {
   for (const [index, match] of added) {
     const { content, strength } = match.edit;
@@ -34,8 +39,8 @@ export function doubtOverwrites({ added, editRows }: EditMatches): void {
 }
 
 /**
- * Writing a whole file can change every line ending and tab. A smaller edit can move a byte order mark, and even out
- * mixed endings. Patches show none of this.
+ * Marks a change of layout as unknown if an edit may have made it unseen. Writing a whole file can change every line
+ * ending and tab. A smaller edit can move a byte order mark, and even out mixed endings. Patches show none of this.
  */
 export function doubtHiddenLayout(
   { before }: Change,

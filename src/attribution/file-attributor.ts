@@ -27,15 +27,15 @@ import type { Plausibility } from './content/match-exact.ts';
 import { doubtHiddenLayout, doubtOverwrites, doubtRedactedLines, findUnprovenEdits } from './doubts.ts';
 import { plausibilityOf, supersededAt } from './plausibility.ts';
 import { matchRestoredEdits } from './restored/from-edits.ts';
-import { areWorthFollowing, unexplainedLines } from './restored/from-other-files.ts';
+import { areWorthFollowing, findUnexplainedLines } from './restored/from-other-files.ts';
 import { TimeAssigner } from './time-assigner.ts';
 
 /**
- * Attributes the changes of one file. An edit is used only once, so a change depends on its ancestors; but only on
- * those that could have used an edit that bears on it, and no others are worked out.
+ * Attributes the changes of one file. An edit is used only once, so a change depends on its ancestors. An ancestor is
+ * worked out only if it could have used one of the edits that bear on the change.
  */
 export class FileAttributor {
-  /** What was worked out here, as opposed to found in the cache. */
+  /** The attributions that were computed here rather than found in the cache. */
   readonly computed = new Map<ChangeInfo, ChangeAttribution>();
   readonly #changes: readonly ChangeInfo[];
   readonly #edits: readonly Candidate[];
@@ -67,11 +67,11 @@ export class FileAttributor {
   *attribute(wanted: readonly ChangeInfo[]): NeedsTexts<AttributedChange[]> {
     yield* this.#load(wanted.filter((change) => !this.#lookUp(change)));
     const attributed: AttributedChange[] = [];
-    for (const change of wanted) attributed.push({ change, ...(yield* this.#attributionOf(change)) });
+    for (const change of wanted) attributed.push({ change, ...(yield* this.#attributeChange(change)) });
     return attributed;
   }
 
-  *#attributionOf(info: ChangeInfo): NeedsTexts<ChangeAttribution> {
+  *#attributeChange(info: ChangeInfo): NeedsTexts<ChangeAttribution> {
     const known = this.#lookUp(info);
     if (known) return known;
     const [change] = (yield* this.#load([info])) as [Change];
@@ -93,8 +93,8 @@ export class FileAttributor {
     const mayHoldMovedText =
       change.byUser &&
       change.kind !== 'merge' &&
-      !matches.rest &&
-      areWorthFollowing(unexplainedLines(diff.before, diff.after, matches));
+      !matches.wholeChangeMatch &&
+      areWorthFollowing(findUnexplainedLines(diff.before, diff.after, matches));
     const attribution = { matches, reformatted, mayBeRenamed, mayHoldMovedText };
     this.#known.set(info, attribution);
     this.computed.set(info, attribution);
@@ -157,7 +157,10 @@ export class FileAttributor {
     return others.length ? matchByContent(change, diff, others, background, restores) : noMatches();
   }
 
-  /** The edits that ancestors already at hand have used whole. That spares comparing most of a busy file's. */
+  /**
+   * Finds the edits that already attributed ancestors have used whole, which spares comparing most edits of a busy
+   * file.
+   */
   #knownToBeUsed(ancestors: readonly ChangeInfo[]): Map<Edit, EditUsage> {
     const usage = new Map<Edit, EditUsage>();
     for (const ancestor of ancestors) {
@@ -175,7 +178,7 @@ export class FileAttributor {
       // Reading a few texts too many costs less than asking again for each.
       if (!this.#lookUp(ancestor) && !this.#loaded.has(ancestor))
         yield* this.#load(this.#changes.slice(ancestor.index).filter((other) => !this.#lookUp(other)));
-      const { matches } = yield* this.#attributionOf(ancestor);
+      const { matches } = yield* this.#attributeChange(ancestor);
       for (const edit of open) {
         const used = matches.usage.get(edit);
         if (used) usage.set(edit, addUsage(usage.get(edit), used));
@@ -210,7 +213,7 @@ function noMatches(): EditMatches {
     added: new Map(),
     editRows: new Map(),
     removed: new Map(),
-    rest: undefined,
+    wholeChangeMatch: undefined,
     latest: undefined,
     personMayBeLast: true,
     usage: new Map(),

@@ -1,6 +1,6 @@
 import { type Candidate, hasText } from './change.ts';
 
-/** An edit to a file whose text git does not show. Only its time is left to tie it to a change. */
+/** Strips the text from an edit to a file whose text git does not show. Only its time is left to tie it to a change. */
 export function withoutText(edit: Candidate): Candidate {
   // Only a changed line can show that a substitution reached this file.
   if (edit.content.form === 'command' && edit.content.files) return edit;
@@ -9,7 +9,10 @@ export function withoutText(edit: Candidate): Candidate {
   return writes ? { ...edit, content: { form: 'touch', filtered: true } } : edit;
 }
 
-/** Such an edit is all that `--fail-on` has to go by, so no delay or later save rules it out. */
+/**
+ * Whether `withoutText` stripped the edit. `--fail-on` has nothing else to go by, so no delay or later save rules such
+ * an edit out.
+ */
 export function isFiltered({ content }: Pick<Candidate, 'content'>): boolean {
   return content.form === 'touch' && content.filtered === true;
 }

@@ -10,9 +10,9 @@ import { linesLeftBy, similarity } from './similarity.ts';
 import { DISTINCTIVE, MAX_COMPARED_REMOVED_LINES } from './thresholds.ts';
 
 /**
- * The indexes of the changed lines that bear the marks of a substitution or a script: its text in place of something
- * else, or as lines of their own. A new line that merely holds the same word is not among them. `edits` are all those
- * that were assigned to the change, since several can have worked on one line.
+ * Finds the indexes of the changed lines that a substitution or a script wrote. The command's texts are its marks, and
+ * must stand in place of something else or as lines of their own. A new line that merely holds the same word does not
+ * count. `edits` are all those that were assigned to the change, since several can have worked on one line.
  */
 export function findMarkedLines(
   edit: Edit,
@@ -27,7 +27,8 @@ export function findMarkedLines(
   const namesFile = content.files === undefined;
   const isScript = content.reach === 'pieces';
   const marks = marksOf(edit);
-  // Without its spaces a line still shows a change of quotes; normalized, it outlasts a formatter.
+  // Lines are compared in two forms. The one without spaces still shows a change of quotes, and the normalized one
+  // survives a formatter.
   const forms = [withoutSpace, (text: string) => table.normalized(text)].map((form) => ({
     form,
     own: marks.map(form).filter(Boolean),
@@ -77,7 +78,7 @@ export function findMarkedLines(
   for (const text of content.texts) {
     if (!isScript && !text.includes('\n')) continue;
     const block = table.lines(text.replace(/^\n/, ''));
-    // Boilerplate that the script is seen to have put in one place is not taken for its doing in another.
+    // Boilerplate that the script is known to have put in one place is not attributed to it in another.
     const isSpent = totalWeight(block) < DISTINCTIVE && block.some((line) => line.hasWords && found.has(line.id));
     if (!isSpent) for (const index of findBlock(block, text, diff)) marked.add(index);
   }
@@ -87,7 +88,7 @@ export function findMarkedLines(
 function marksOf({ content }: Edit): string[] {
   if (content.form !== 'command' || (content.reach !== 'marked' && content.reach !== 'pieces')) return [];
   const lines = content.texts.flatMap(splitLines);
-  // Each line of a long text is looked for with the rest. Only its ends can stand inside another line.
+  // The lines of a script's long text are looked for as a block. Only its first and last can stand inside another line.
   const ends = content.texts.flatMap((text) => [text.split('\n', 1)[0] ?? '', text.slice(text.lastIndexOf('\n') + 1)]);
   return content.reach === 'marked' ? lines : ends.filter((end) => /\w/.test(end));
 }
@@ -104,7 +105,10 @@ function removedNear(index: number, [oldStart, oldEnd, newStart, newEnd]: DiffRa
   );
 }
 
-/** Every place where the lines of `text` stand among the changed lines. Of several, the ends may be parts of lines. */
+/**
+ * Finds every place where the lines of `text` stand among the changed lines. If there are several lines, the first and
+ * the last may be only parts of lines.
+ */
 function findBlock(block: readonly Line[], text: string, { after, ranges }: TextDiff): number[] {
   if (!block.some((line) => line.hasWords)) return [];
   const last = block.length - 1;

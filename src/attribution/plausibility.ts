@@ -2,7 +2,7 @@ import { type Candidate, type ChangeInfo, precedes } from './change.ts';
 import type { Plausibility } from './content/match-exact.ts';
 import { MAX_COMMIT_DELAY_MS } from './thresholds.ts';
 
-/** How likely the times and authors of a file's `changes` make it that an edit is in one of them. */
+/** Rates how likely an edit is to be in `change`, by the times and authors of all the file's `changes`. */
 export function plausibilityOf(edit: Candidate, change: ChangeInfo, changes: readonly ChangeInfo[]): Plausibility {
   if (change.kind === 'unversioned') return 'next-change';
   if (!change.byUser) return 'foreign-or-late';
@@ -18,7 +18,7 @@ export function plausibilityOf(edit: Candidate, change: ChangeInfo, changes: rea
   return changes.some(isBetween) ? 'skipped' : 'next-change';
 }
 
-/** When the user went on to another commit, if that was before this one was last rewritten. */
+/** Returns when the user went on to another commit, or when `change` was last rewritten if that was earlier. */
 export function supersededAt(change: ChangeInfo, changes: readonly ChangeInfo[]): number {
   return changes
     .filter((other) => other.authored > change.authored && competesWith(change, other))

@@ -2,16 +2,16 @@ import type { Edit } from '../model/edit.ts';
 import { endOfSecond } from '../util/git-time.ts';
 import { baseName } from '../util/paths.ts';
 import type { ChangeInfo } from './change.ts';
-import { linesLeftBy, shareTest } from './similarity.ts';
+import { linesLeftBy, makeShareTest } from './similarity.ts';
 import { MAX_COMMIT_DELAY_MS, MIN_FORMER_NAME_SHARE } from './thresholds.ts';
 
 export interface FormerName {
   name: string;
-  /** By the same change that added the new one. */
+  /** The change that added the file under its new name also deleted this one. */
   wasDeleted: boolean;
 }
 
-/** Those of the edits under a former name that can have gone into a new file. */
+/** Returns those edits under a former name that can have gone into a new file. */
 export function editsBeforeRename<Found extends Edit>(
   edits: readonly Found[],
   { wasDeleted }: FormerName,
@@ -23,9 +23,9 @@ export function editsBeforeRename<Found extends Edit>(
   );
 }
 
-/** The names whose edits show that a new file, with this path and text, was written under them. */
-export function fittingNames(path: string, text: string, edits: ReadonlyMap<FormerName, Edit[]>): FormerName[] {
-  const hasShare = shareTest(path, [{ text }]);
+/** Finds the former names whose edits show that a new file, with this path and text, was written under them. */
+export function findFittingNames(path: string, text: string, edits: ReadonlyMap<FormerName, Edit[]>): FormerName[] {
+  const hasShare = makeShareTest(path, [{ text }]);
   const fits = ({ name, wasDeleted }: FormerName, made: Edit[]): boolean => {
     const isShared = hasShare(
       made.map((edit) => linesLeftBy(edit.content)),

@@ -11,7 +11,10 @@ import {
   MIN_RENAME_SHARE,
 } from './thresholds.ts';
 
-/** Between 0 and 1 when `now` keeps most of the tokens of `old` and is not mostly something else; otherwise 0. */
+/**
+ * Returns a score up to 1 when `now` keeps most of the tokens of `old` and is not mostly something else, and otherwise
+ * 0.
+ */
 export function similarity(old: Line, now: Line): number {
   if (!old.hasWords || !now.hasWords) return 0;
   const oldTokens = tokensOf(old);
@@ -62,15 +65,18 @@ export function linesFoundBy(content: EditContent): string[] {
 /** A text that a file has had. */
 export interface Version {
   readonly text: string;
-  /** Cached by `shareTest`, so a version serves one file name only. */
+  /**
+   * `makeShareTest` caches the normalized text here. Normalizing depends on the file's name, so a version serves only
+   * one name.
+   */
   normalized?: string;
 }
 
 /**
- * Tells whether one of some samples of lines has at least a `share`, by weight, in one of the texts. Null when no sample
- * says enough to tell.
+ * Makes a test of whether any of some samples of lines has at least a `share`, by weight, in one of the versions. The
+ * test returns null when no sample is distinctive enough to tell.
  */
-export function shareTest(
+export function makeShareTest(
   path: string,
   versions: readonly Version[],
 ): (samples: readonly string[][], share: number) => boolean | null {
@@ -91,7 +97,7 @@ export function shareTest(
   };
   return (samples, share) => {
     let answer: boolean | null = null;
-    // Often enough of the lines stand there as they are, which spares normalizing a whole file.
+    // Enough of the lines often stand in the text unchanged, which spares normalizing a whole file.
     for (const holds of [holdsAsItIs, holdsNormalized]) {
       for (const sample of versions.length ? samples : []) {
         const { lines, weight } = entry(weighed, sample, () => weigh(sample));
@@ -104,7 +110,7 @@ export function shareTest(
   };
 }
 
-/** Looks no further than it takes to tell. */
+/** Whether the held lines reach the `share` of `weight`. It stops as soon as the answer is known. */
 function hasShare(lines: readonly Line[], weight: number, share: number, isHeld: (line: Line) => boolean): boolean {
   let [found, possible] = [0, weight];
   for (const line of lines) {
@@ -115,7 +121,7 @@ function hasShare(lines: readonly Line[], weight: number, share: number, isHeld:
   return found / weight >= share;
 }
 
-/** The name, among the deleted files, that `text` most likely had. */
+/** Finds the deleted file that `text` most likely came from, and returns its name. */
 export function findFormerName(text: string, deleted: ReadonlyMap<string, string>): string | undefined {
   const table = new LineTable('');
   const size = (some: string, within?: Set<number>): number =>

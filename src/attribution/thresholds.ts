@@ -15,14 +15,14 @@ export const MAX_IMPORT_WEIGHT = 4;
 export const MAX_IMPORT_CHARS = 200;
 /** How far from what an edit changed git's diff may call a line added. */
 export const MAX_SLIDE_LINES = 40;
-/** A hunk with little text is tried on a change only if some of its context stands this close to that. */
+/** A hunk with little text is tried on a change only if some of its context stands this close to a changed line. */
 export const MAX_CONTEXT_DISTANCE_LINES = 6;
 
 // Lines that were altered
 
 /** An altered line keeps more than this share of the original's tokens. */
 export const MIN_KEPT_TOKEN_SHARE = 1 / 2;
-/** It has at most this many tokens for each that it kept. */
+/** An altered line has at most this many tokens for each token that it kept. */
 export const MAX_TOKENS_PER_KEPT_TOKEN = 3;
 /** Only this much of each line is compared. */
 export const MAX_COMPARED_CHARS = 2000;
@@ -35,20 +35,20 @@ export const ALTERED_LINE_COST = 0.5;
 
 /** Lines typed into the middle of an edit's text, up to this many, do not end its run. */
 export const MAX_INSERTED_LINES = 30;
-/** Nor do this many of its lines that were replaced by others. */
+/** Up to this many of an edit's lines can be replaced by others without ending its run. */
 export const MAX_REWRITTEN_LINES = 2;
 /** The share, by weight, of an implausible hunk that has to be there. Sibling functions, such as tests, share much. */
 export const MIN_COVERAGE_SHARE = 0.85;
 /** A hunk is looked for within this many lines for each of its rows, and the margin, of its best matching line. */
 export const MAX_LINES_PER_ROW = 3;
 export const SEARCH_MARGIN_LINES = 40;
-/** In choosing that line, a row that the hunk added counts this many times as much as a row of context. */
+/** In choosing a hunk's best matching line, an added row counts this many times as much as a row of context. */
 export const ADDED_ROW_FACTOR = 4;
 /** A shorter line is not looked for across line breaks. */
 export const MIN_REWRAPPED_CHARS = 8;
 /** A shorter line is not looked for on its own, away from its hunk. */
 export const MIN_LONE_LINE_CHARS = 12;
-/** An edit none of which is in its place needs this much text to be recognised elsewhere. */
+/** An edit with no line in its expected place needs this much text to be recognised elsewhere. */
 export const MIN_REORDERED_CHARS = 30;
 /** How many earlier texts an edit without context is tried on, in case the ones in between were thrown away. */
 export const MAX_REPLAYED_TEXTS = 8;
@@ -62,7 +62,10 @@ export const MIN_RESTORED_LINE_WEIGHT = 30;
 /** How many of a file's earlier versions are searched for restored text, and how old they can be. */
 export const MAX_RESTORED_VERSIONS = 10;
 export const MAX_RESTORED_AGE_MS = 90 * 86_400_000;
-/** Of what an edit shares with another file, more than this share, by weight, has to be gone from its own. */
+/**
+ * An edit counts as moved if more than this share, by weight, of the lines that it shares with another file is gone
+ * from its own.
+ */
 export const MIN_MOVED_SHARE = 0.5;
 /** A line that was written to more files than this, such as a licence header, points to none of them. */
 export const MAX_FILES_WITH_MOVED_LINE = 10;
@@ -75,7 +78,7 @@ export const MAX_SEED_OCCURRENCES = 32;
 export const MAX_UNANCHORED_ROWS = 64;
 /** How many lines others may have put between two runs of a hunk, if what lies between is to be matched. */
 export const MAX_LINES_BETWEEN_RUNS = 20;
-/** Unless this share of a published change's lines is found, they are only a guess. */
+/** Unless this share of a published change's lines is found, its matches are only guesses. */
 export const MIN_FOUND_LINE_SHARE = 0.5;
 /** The weight assumed for a removed line, of which only the fingerprint is known. */
 export const UNSEEN_LINE_WEIGHT = 6;
@@ -110,13 +113,19 @@ export const MAX_REFORMAT_DEPTH = 5;
 
 // Which folders are checkouts of the repository
 
-/** How many of a folder's files are compared, by how many of their latest edits, with how many later versions. */
+/** How many of a folder's files are compared, and for each file how many of its latest edits and later versions. */
 export const CHECKOUT_SAMPLE = { files: 12, edits: 4, versions: 3 };
-/** The share, by weight, of an edit that has to be in a file: if it is the only one, and if others match too. */
+/**
+ * The share, by weight, of an edit that has to be in a file: `alone` if no other file matches, and `together` if others
+ * do.
+ */
 export const MIN_CHECKOUT_SHARE = { alone: 0.9, together: 0.6 };
-/** How many files have to match: if enough of the names edited there are the repository's too, and otherwise. */
+/**
+ * How many files have to match: `commonNames` if the folder shares enough file names with the repository, and else
+ * `otherNames`.
+ */
 export const MIN_CHECKOUT_FILES = { commonNames: 2, otherNames: 3 };
-/** The share of the names edited there that is enough for that. */
+/** A folder has common names if the repository has this share of the file names that were edited there. */
 export const MIN_COMMON_NAME_SHARE = 0.25;
 /** The share of the compared files that has to match. */
 export const MIN_MATCHING_FILE_SHARE = 0.5;

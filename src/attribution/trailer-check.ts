@@ -1,4 +1,5 @@
-// Whether a commit's trailer stands for a file that no edit explains. Agents often commit what a person typed.
+// These functions decide whether a commit's trailer applies to a file that no edit explains. Agents often commit what a
+// person typed.
 
 import type { AgentEvent } from '../model/event.ts';
 import type { Commit } from '../model/verdict.ts';
@@ -13,9 +14,9 @@ export interface CommitSession {
 }
 
 export interface BlindSpot {
-  /** Null for a call that was not seen to end. */
+  /** When the call ended, or null if it was not seen to end. */
   ended: number | null;
-  /** `path` is from the repository's root. */
+  /** Whether the call could have written a file. `path` is relative to the repository's root. */
   reaches(path: string): boolean;
 }
 
@@ -44,10 +45,10 @@ export function madeCommit(call: Pick<AgentEvent, 'text' | 'time' | 'ended'>, co
 }
 
 /**
- * When the author's previous commit was made, at most a week back. Colleagues' commits, and later ones that a rebase
- * put underneath, are passed over.
+ * Returns the time of the author's previous commit, at most a week back. Colleagues' commits, and later commits that a
+ * rebase put underneath, are passed over.
  */
-export function previousOwnCommit(commit: Commit, ancestors: ReadonlyMap<string, Commit>): number {
+export function findPreviousOwnCommitTime(commit: Commit, ancestors: ReadonlyMap<string, Commit>): number {
   const earliest = commit.authored - MAX_COMMIT_DELAY_MS;
   const parentOf = ({ parents }: Commit): Commit | undefined => ancestors.get(parents[0] ?? '');
   for (let other = parentOf(ancestors.get(commit.id) ?? commit); other; other = parentOf(other)) {

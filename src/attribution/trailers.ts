@@ -5,7 +5,7 @@ import type { Commit } from '../model/verdict.ts';
 export interface NamedTool {
   actor: 'claude' | 'bot';
   tool: string | null;
-  /** The id that its own records have, if cc-blame reads them. */
+  /** The agent id under which cc-blame stores the tool's own records, if it reads them. */
   agent: string;
   model: string | null;
   /** The tool is the author, and not just named in a trailer. */
@@ -28,23 +28,26 @@ const OTHER_TOOLS: [tool: string, sign: RegExp][] = [
   ['Renovate', /@renovateapp\.com>/i],
 ];
 
-/** The author first, if that is a tool; then those in its trailers, Claude before others. */
+/**
+ * Returns the tools that a commit credits: first its author, if that is a tool, and then those in its trailers, Claude
+ * before others.
+ */
 export function toolsNamedBy(commit: Commit | null): NamedTool[] {
   if (!commit) return [];
   const identity = `${commit.author.name} <${commit.author.email}>`;
   const [, app, account = app] = /^(.*?)\[bot\]|^(\S+[-_]bot) </i.exec(identity) ?? [];
-  const author = toolIn(identity) ?? (account === undefined ? undefined : bot(account));
-  const named = commit.trailers.flatMap((trailer) => toolIn(trailer) ?? []);
+  const author = identifyTool(identity) ?? (account === undefined ? undefined : bot(account));
+  const named = commit.trailers.flatMap((trailer) => identifyTool(trailer) ?? []);
   named.sort((a, b) => Number(a.actor === 'bot') - Number(b.actor === 'bot'));
   return author ? [{ ...author, isAuthor: true }, ...named] : named;
 }
 
-/** How many of the commits in a squash credit the agent. */
+/** Counts the commits in a squash that credit the agent. */
 export function countCrediting({ squashed }: Commit, agent: string): number {
-  return squashed.filter((trailers) => trailers.some((trailer) => toolIn(trailer)?.agent === agent)).length;
+  return squashed.filter((trailers) => trailers.some((trailer) => identifyTool(trailer)?.agent === agent)).length;
 }
 
-function toolIn(identity: string): NamedTool | undefined {
+function identifyTool(identity: string): NamedTool | undefined {
   const model = CLAUDE_MODEL.exec(identity)?.[0] ?? null;
   if (CLAUDE.test(identity)) return { actor: 'claude', tool: null, agent: CLAUDE_CODE, model, isAuthor: false };
   const [tool] = OTHER_TOOLS.find(([, sign]) => sign.test(identity)) ?? [];

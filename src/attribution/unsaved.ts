@@ -10,9 +10,10 @@ export interface SavedText<Line> {
 }
 
 /**
- * An editor's buffer is one more change on top of the saved file. For each of its lines this gives the saved line that
- * it still is, or null where it was typed. `versions` has the newest first: a buffer that was not reloaded after
- * someone else changed the file holds lines of an older version, and the user did not type those.
+ * Treats an editor's buffer as one more change on top of the saved file. For each line of the buffer, it returns the
+ * saved line that the line still is, or null if the line was typed. `versions` has the newest first. They are needed
+ * because a buffer that was not reloaded after someone else changed the file holds lines of an older version, which the
+ * user did not type.
  */
 export function followUnsaved<Line extends { text: string }>(
   versions: readonly SavedText<Line>[],
@@ -38,7 +39,7 @@ export function followUnsaved<Line extends { text: string }>(
   return found;
 }
 
-/** The verdict on lines that are in a buffer alone. */
+/** Returns the verdict on lines that are only in an unsaved buffer. */
 export function typedBy(user: Person, time: number): Verdict {
   return unexplained({ covered: true, commit: null, author: user, mine: true, time });
 }

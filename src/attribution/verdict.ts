@@ -14,22 +14,22 @@ export interface ChangeContext {
   user: Person;
   /** When the file was last committed before, where that matters and is known. */
   previousCommit: number | null;
-  /** When the recorder could not see what changed in the file. */
+  /** The periods in which the recorder could not see what changed in the file. */
   gaps: readonly { time: number; ended: number | null }[];
   /** When the user's own evidence begins. */
   evidenceSince: number;
   /** Whether the recorder reported anything in this repository between two times. */
   recorderRan(from: number, to: number): boolean;
   sessions: readonly CommitSession[];
-  /** When an agent that the commit credits gave the file's path to a program of which we know nothing. */
+  /** The times at which an agent that the commit credits gave the file's path to an unknown program. */
   programRuns: readonly number[];
   /** A shallow clone's history ends here, so the commit only seems to add every line. */
   isBoundary: boolean;
   team: {
     matches: TeamMatches;
-    /** The author has published evidence from that time. */
+    /** The author has published evidence from the time of the change. */
     coversAuthor: boolean;
-    /** Whether it shows that the commit's trailer for this agent does not stand for this file. */
+    /** Whether the published evidence shows that the commit's trailer for this agent does not apply to this file. */
     clearsFile(agent: string): boolean;
   } | null;
   /** Checkpoints are incomplete, so unlike `team` they say nothing about the lines that they do not match. */
@@ -63,7 +63,7 @@ export function decideVerdict(line: LineEvidence): Verdict {
     const decided = rule(line);
     if (decided) return { ...gitAuthor(line), covered: true, ...decided };
   }
-  return { ...gitAuthor(line), ...howWellWatched(line) };
+  return { ...gitAuthor(line), ...describeCoverage(line) };
 }
 
 /** The user's own evidence goes before a teammate's, unless it is a guess and theirs is not. */
@@ -99,7 +99,10 @@ function asShared({ shared, edit: { session, subagent } }: CheckpointMatch): Dec
   };
 }
 
-/** A match calls every agent `claude`. A bot has no actor for an altered line, which stays its own, as a guess. */
+/**
+ * Renames the actor for another agent's edit, since a match calls every agent `claude`. There is no `mixed` actor for a
+ * bot, so an altered line stays the bot's, as a guess.
+ */
 function asBot({ actor, confidence, edit }: LineMatch): Decision {
   const agent = agentById(edit.agent);
   if (agent.actor !== 'bot' || actor === 'unknown') return undefined;
@@ -108,7 +111,7 @@ function asBot({ actor, confidence, edit }: LineMatch): Decision {
 
 function teamEvidence({ match, change }: LineEvidence): Decision {
   if (!match || 'edit' in match) return undefined;
-  // Earlier versions published `mixed` as certain. Nothing shows who altered the line.
+  // Published evidence may call a `mixed` line certain, but nothing can show who altered the line.
   const confidence = match.actor === 'mixed' ? 'likely' : match.confidence;
   return { ...match, confidence, source: 'shared', basis: 'shared', time: match.time ?? timeOf(change) };
 }
@@ -157,8 +160,11 @@ function trailerApplies(
   return !clearsFile(sessions, agent, change.ref.path, previousCommit);
 }
 
-/** The absence of a record proves nothing, so a person is never `certain`. It says more where records were being made. */
-function howWellWatched({ change, latest, team, evidenceSince, recorderRan }: LineEvidence): Decision {
+/**
+ * The absence of a record proves nothing, so a person is never `certain`. This notes whether records were being made at
+ * the time.
+ */
+function describeCoverage({ change, latest, team, evidenceSince, recorderRan }: LineEvidence): Decision {
   const end = endOfSecond(timeOf(change));
   if (change.byUser && recorderRan(end - MAX_COMMIT_DELAY_MS, end)) return { basis: 'watched', covered: true };
   const isShared = team && (team.coversAuthor || hasMatches(team.matches));

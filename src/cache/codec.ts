@@ -16,7 +16,7 @@ export interface Packed {
   removed: Runs;
   /** The value is how far the line has moved. */
   reformatted: Runs;
-  rest: number;
+  wholeChangeMatch: number;
   latest: number;
   personMayBeLast: boolean;
   usage: [edit: number, lines?: [number, number][]][];
@@ -38,7 +38,7 @@ export function pack({ matches, reformatted, mayBeRenamed, mayHoldMovedText }: C
     editRows: [toRuns(matches.editRows, ({ hunk }) => hunk), toRuns(matches.editRows, ({ row }, index) => row - index)],
     removed: toRuns(matches.removed, indexOf),
     reformatted: toRuns(reformatted, (source, index) => source - index),
-    rest: indexOf(matches.rest),
+    wholeChangeMatch: indexOf(matches.wholeChangeMatch),
     latest: indexOf(matches.latest),
     personMayBeLast: matches.personMayBeLast,
     usage: [...matches.usage].map(([{ id }, { whole, lines }]) => (whole ? [id] : [id, [...lines]])),
@@ -80,7 +80,7 @@ export function unpack(packed: Packed, edits: ReadonlyMap<number, Edit>): Change
         removed ??= fromRuns(packed.removed, matchAt);
         return removed;
       },
-      rest: distinct[packed.rest],
+      wholeChangeMatch: distinct[packed.wholeChangeMatch],
       latest: distinct[packed.latest],
       personMayBeLast: packed.personMayBeLast,
       usage: new Map(usage),

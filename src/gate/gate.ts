@@ -3,7 +3,10 @@ import { isInRepository, type Snapshot } from '../snapshot/snapshot.ts';
 import { entry } from '../util/collections.ts';
 import { canonicalPath } from '../util/paths.ts';
 
-/** The gate of the user's own outputs. Recorded text was redacted when it was stored, and their code stays as it is. */
+/**
+ * Makes the gate for the user's own outputs, which changes nothing: recorded text was redacted when it was stored, and
+ * the user may see their own code.
+ */
 export function userGate({ prompts }: Reader): Gate {
   const asItIs = (text: string): string => text;
   return {
@@ -31,7 +34,10 @@ export async function openGate(
   return { prompts: reader.prompts, showsAll: false, mayQuote, withholds, redactProse, redactCode };
 }
 
-/** A page is its owner's alone when it holds prompts. Any other reader gets only the prompts of this project. */
+/**
+ * Decides whose words a reader may see. A page with prompts is for its owner alone, and gets them all. Any other reader
+ * gets only those of this project.
+ */
 async function findQuotable(
   reader: Reader,
   snapshot: Snapshot,

@@ -7,11 +7,11 @@ import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { openCheckpointStore, rootsOfCheckpoint } from '../store/checkpoints.ts';
 import { type Whereabouts, whereaboutsAround } from '../store/whereabouts.ts';
 import { groupBy } from '../util/collections.ts';
-import { type Sides, sideFinder } from './sides.ts';
+import { makeSideFinder, type Sides } from './sides.ts';
 
 type PlacedEvent = Pick<Whereabouts, 'id' | 'kind' | 'turn'> & Sides;
 
-/** Whose a turn is. A `mixed` turn wrote in this project and in another one. */
+/** Says whether a turn belongs to this project. A `mixed` turn wrote in this project and in another one. */
 type Owner = 'ours' | 'theirs' | 'mixed';
 
 /** Which words of an event are this project's. */
@@ -30,7 +30,7 @@ export async function findProjectWords(
   folders: string[],
   withholds: Gate['withholds'],
 ): Promise<Gate['mayQuote']> {
-  const ownSides = sideFinder(snapshot, folders, withholds, {
+  const ownSides = makeSideFinder(snapshot, folders, withholds, {
     roots: await findCheckouts(snapshot),
     areForeign: false,
   });
@@ -41,7 +41,10 @@ export async function findProjectWords(
     const sidesOf =
       checkpoint === null
         ? ownSides
-        : sideFinder(snapshot, folders, withholds, { roots: rootsOfCheckpoint(store, checkpoint), areForeign: true });
+        : makeSideFinder(snapshot, folders, withholds, {
+            roots: rootsOfCheckpoint(store, checkpoint),
+            areForeign: true,
+          });
     return whereaboutsAround(store, id).map((event) => ({ ...event, ...sidesOf(event) }));
   };
   const known = new Map<string, Quotable>();
@@ -56,8 +59,8 @@ export async function findProjectWords(
 
 function sortWords(session: PlacedEvent[]): [id: string, Quotable][] {
   const turns = [...groupBy(session, ({ turn }) => turn).values()];
-  const byFiles = turns.map(ownerByFiles);
-  const owners = turns.map((turn, index) => byFiles[index] ?? ownerOfTalk(turn, byFiles, index));
+  const byFiles = turns.map(findOwnerByFiles);
+  const owners = turns.map((turn, index) => byFiles[index] ?? findOwnerOfTalk(turn, byFiles, index));
   const title = owners.includes('ours') && byFiles.every((owner) => owner === 'ours' || owner === null);
   return turns.flatMap((turn, index) => {
     const owner = owners[index];
@@ -65,30 +68,34 @@ function sortWords(session: PlacedEvent[]): [id: string, Quotable][] {
     return turn.map((event, at): [string, Quotable] => {
       const isPrompt = event.kind === 'prompt';
       const isOurs = owner === 'ours' && (isPrompt || !isElsewhere(event));
-      // In a mixed turn the agent's remarks may be about either project. Only the words that wrote here are clear.
+      // In a mixed turn the agent's remarks may be about either project, so only the events that wrote here, and their
+      // prompts, may be quoted.
       const wroteHere = isPrompt ? leadsToWriteHere(turn, at) : writesHere(event) && !isElsewhere(event);
-      // A command spells out what it writes.
+      // A command that wrote a withheld file may spell out that file's text.
       const text = (isOurs || wroteHere) && !event.writesWithheld;
       return [event.id, { isPrompt, text, reasons: isOurs, proposal, title }];
     });
   });
 }
 
-/** Null for a turn that touched no file of any project. */
-function ownerByFiles(turn: PlacedEvent[]): Owner | null {
+/** Decides whose a turn is by the files that it touched. Returns null if it touched no file of any project. */
+function findOwnerByFiles(turn: PlacedEvent[]): Owner | null {
   if (turn.some(writesHere)) return turn.some(({ written }) => written.includes('elsewhere')) ? 'mixed' : 'ours';
   if (turn.some((event) => event.cwd === 'elsewhere' || isElsewhere(event))) return 'theirs';
   return turn.some(({ visited }) => visited.includes('here')) ? 'ours' : null;
 }
 
-/** Talk may look back on the work before it or prepare the work after it, so both have to be this project's. */
-function ownerOfTalk(turn: PlacedEvent[], owners: (Owner | null)[], index: number): Owner {
+/**
+ * Decides whose a turn without files is. Its talk may be about the work before or after it, so both have to be this
+ * project's.
+ */
+function findOwnerOfTalk(turn: PlacedEvent[], owners: (Owner | null)[], index: number): Owner {
   const around = [owners.slice(0, index).findLast(Boolean), owners.slice(index).find(Boolean)].filter(Boolean);
   const isOurs = around.length ? around.every((owner) => owner === 'ours') : turn.some(({ cwd }) => cwd === 'here');
   return isOurs ? 'ours' : 'theirs';
 }
 
-/** Whether a write here follows a prompt before the next prompt that was typed during the turn. */
+/** Whether a prompt is followed by a write in this project, before any other prompt is typed during the turn. */
 function leadsToWriteHere(turn: PlacedEvent[], prompt: number): boolean {
   const next = turn.find((event, index) => index > prompt && (event.kind === 'prompt' || writesHere(event)));
   return next !== undefined && writesHere(next);

@@ -56,9 +56,11 @@ export function release<Result>(result: Result, { prompts, withholds }: Pick<Gat
     return list.map((item) => (isCode ? '' : pass(item, field, isWithheld)));
   }
 
-  /** `text` is the object's own text, if that was redacted together with its neighbours'. */
+  /**
+   * Copies an object's fields. `text` is its redacted `text` field, if that was redacted together with its neighbours'.
+   */
   function passFields(object: Fields, field: string, isInsideSecrets: boolean, text?: string): Fields {
-    // A commit is about many files, so what one of them withholds does not reach into it.
+    // A commit, known by its `subject`, is about many files, so it is not withheld along with one of them.
     const isWithheld = isAboutSecrets(object) || (isInsideSecrets && !('subject' in object));
     const copy = { ...object };
     for (const key in object) {
@@ -79,7 +81,10 @@ function isObject(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null;
 }
 
-/** A reason or an event has a `kind`, and its text does not go on in its neighbour's. */
+/**
+ * Whether a value is a line of a file. Reasons and events have a `text` too, but also a `kind`, and theirs does not
+ * continue in the next item.
+ */
 function isLine(value: unknown): value is Fields & { text: string } {
   return isObject(value) && typeof value.text === 'string' && !('kind' in value);
 }

@@ -14,7 +14,7 @@ export interface Sides {
   written: Side[];
   visited: Side[];
   cwd: Side | null;
-  /** It wrote a file whose text the reader may not see. */
+  /** The event wrote a file whose text the reader may not see. */
   writesWithheld: boolean;
 }
 
@@ -25,17 +25,20 @@ const OUTWARD_PATH = /^(?:\.\.|~|\$HOME|[A-Za-z]:)?[/\\]./;
 /** The hidden folders of a home folder belong to programs, also in a log that comes from another machine. */
 const PROGRAM_FOLDER = /^(?:(?:[a-z]:)?\/(?:Users|home)\/[^/]+|\/root|~)\/(?:\.|AppData\/)/;
 
-/** The rest of a path in anyone's home folder. */
+/** Captures the part of a path that lies below anyone's home folder. */
 const IN_ANY_HOME = /^(?:(?:[a-z]:)?\/(?:Users|home)\/[^/]+|\/root)\/(.+)/;
 
-/** The repository's checkouts as a log names them. With `areForeign`, the log is a teammate's, and the disk is left alone. */
+/**
+ * The repository's checkouts as a log names them. With `areForeign`, the log is a teammate's, so its paths are not
+ * looked up on disk.
+ */
 export interface Checkouts {
   roots: string[];
   areForeign: boolean;
 }
 
 /** Makes a function that tells in which projects an event worked. `folders` are the reader's. */
-export function sideFinder(
+export function makeSideFinder(
   snapshot: RepoSnapshot,
   folders: string[],
   withholds: (path: string) => boolean,
@@ -43,12 +46,14 @@ export function sideFinder(
 ): (event: Whereabouts) => Sides {
   const { repository, environment } = snapshot;
   const [home, claudeFolder] = [canonicalPath(environment.home), canonicalPath(environment.claudeFolder)];
-  const nameOf = areForeign ? foreignNamer(roots) : namer(roots);
+  const nameOf = areForeign ? makeForeignNamer(roots) : namer(roots);
   const ownNames = folders.flatMap((folder) =>
     pathWithin(folder, repository.root) === null ? (pathWithin(repository.root, folder) ?? []) : '',
   );
 
-  /** Null for a place that belongs to no project, such as a temporary file or the folder above the repository. */
+  /**
+   * Returns null for a place that belongs to no project, such as a temporary file or the folder above the repository.
+   */
   function findSide(path: string, isWritten: boolean): Side | null {
     const [name, checkout] = [nameOf(path), areForeign ? null : checkoutAround(snapshot, path)];
     const isInNestedRepository = checkout !== null && Boolean(nameOf(checkout));
@@ -81,8 +86,8 @@ export function sideFinder(
   };
 }
 
-/** A log that does not say where it was made leaves paths relative, and those are names already. */
-function foreignNamer(roots: string[]): (path: string) => string | null {
+/** A log that does not say where it was made has relative paths, which are already names within the repository. */
+function makeForeignNamer(roots: string[]): (path: string) => string | null {
   const nameOf = plainNamer(roots.filter(isAbsolute));
   return (path) => (isAbsolute(path) || path.startsWith('../') ? nameOf(path) : path);
 }

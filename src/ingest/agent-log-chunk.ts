@@ -26,7 +26,7 @@ export function ingestChunk(
     // A log that cannot be opened gets no row.
     const row = (): SourceFile => (known ??= claimSourceFile(store, 'transcript', log.path));
     let forgotten = 0;
-    const own = sessionIds(store, agent);
+    const own = makeSessionIdMapper(store, agent);
     const sink: EventSink = {
       event: (event) => {
         forgotten += saveEvents(store, [{ ...event, agent, session: own(event.session) }], row().id).forgotten;
@@ -50,7 +50,8 @@ export function ingestChunk(
     const { cursor, isAtEnd } = result;
     const stamp = isAtEnd ? { size: log.size, mtime: log.mtime } : { size: cursor.offset, mtime: 0 };
     saveSourceFile(store, { ...row(), note: null, ...cursor, ...stamp, parser });
-    // Reading a forgotten log again would leave its path behind.
+    // The path of a wholly forgotten log is hidden, since reading the log again would otherwise leave that path in the
+    // store.
     if (forgotten && isAtEnd && !store.get('SELECT 1 FROM events WHERE input = ? LIMIT 1', row().id)) {
       hideSourceFile(store, row());
     }
@@ -58,8 +59,11 @@ export function ingestChunk(
   });
 }
 
-/** A session keeps the id that its agent resumes it by. But a caller can choose that id, and give it to two agents. */
-function sessionIds(store: Store, agent: string): (id: string | null) => string | null {
+/**
+ * Makes a function that gives a session's stored id. That is the id which its agent resumes it by, unless another agent
+ * already has the same id, as can happen when a caller chooses it.
+ */
+function makeSessionIdMapper(store: Store, agent: string): (id: string | null) => string | null {
   const ids = new Map<string, string>();
   const sql = `SELECT agent FROM events WHERE session = ${NAME_ID} LIMIT 1`;
   const free = (id: string): string => ((store.column<string>(sql, id)[0] ?? agent) === agent ? id : `${agent}:${id}`);

@@ -10,7 +10,7 @@ import type { IngestOptions } from './options.ts';
 
 /** The bytes ingested by one transaction. It bounds the work that a kill undoes, and how long the lock is held. */
 const BATCH_BYTES = 24e6;
-/** A backlog that even a waiting commit can afford. */
+/** A backlog up to this size is read in full even when a commit is waiting. */
 const MAX_HURRIED_BYTES = 50e6;
 
 export async function ingestAgentLogs(store: Store, options: IngestOptions, agents = AGENTS): Promise<void> {
@@ -20,7 +20,7 @@ export async function ingestAgentLogs(store: Store, options: IngestOptions, agen
   for (const agent of agents) {
     const errors: [string, unknown][] = [];
     const logs = agent.findLogs(options.environment, (...error) => errors.push(error));
-    const changed = changedLogs(store, agent, logs);
+    const changed = findChangedLogs(store, agent, logs);
     if (changed.length + errors.length === 0 || (await options.skippedAgents?.())?.includes(agent.id)) continue;
     for (const error of errors) complain(...error);
     for (const log of changed) queue.push(log);
@@ -34,7 +34,8 @@ export async function ingestAgentLogs(store: Store, options: IngestOptions, agen
   for (const { agent } of queue) if (!readers.has(agent)) readers.set(agent, await agent.loadReader());
   const total = sum(queue, (file) => file.unread);
   const deadline = total > MAX_HURRIED_BYTES ? options.deadline : undefined;
-  // Taken from the end: an original before its copies, unless time may run out before the latest work is reached.
+  // The queue is taken from its end. Originals are read before their copies, but under a deadline the latest work is
+  // read first.
   queue.sort(deadline ? (a, b) => a.mtime - b.mtime : (a, b) => b.created - a.created);
   let done = 0;
   const skipped = new Map<string, string>();
@@ -69,7 +70,10 @@ export async function ingestAgentLogs(store: Store, options: IngestOptions, agen
   options.warn("older transcripts are not read yet, so Claude's part may be larger. Run `cc-blame archive`.");
 }
 
-/** What an older parser could not read may be readable now. Once the log is gone, no upgrade can tell or help. */
+/**
+ * Clears the count of unreadable lines for logs that an older parser read and that are gone. The present parser might
+ * have read those lines, and no upgrade can help now.
+ */
 export function dropStaleFaults(store: Store, environment: Environment): void {
   const rows = store.all<Pick<SourceFile, 'id' | 'path' | 'parser'>>(
     "SELECT id, path, parser FROM inputs WHERE (damaged OR unreadable) AND unreadable AND kind = 'transcript'",
@@ -90,9 +94,9 @@ interface ChangedLog extends AgentLog {
   movedFrom?: string;
 }
 
-function changedLogs(store: Store, agent: AgentAdapter, files: AgentLog[]): ChangedLog[] {
+function findChangedLogs(store: Store, agent: AgentAdapter, files: AgentLog[]): ChangedLog[] {
   if (files.length === 0) return [];
-  // Every command comes through here, and one JSON text leaves SQLite quicker than thousands of rows.
+  // Every command runs this query, and SQLite returns one JSON text faster than thousands of rows.
   const [json = '[]'] = store.column<string>(
     `SELECT json_group_array(json_object('path', path, 'size', size, 'mtime', CAST(mtime AS INTEGER), 'parser', parser))
      FROM inputs WHERE kind = 'transcript'`,

@@ -19,9 +19,12 @@ import { entry } from '../util/collections.ts';
 import { sha256 } from '../util/sha256.ts';
 import { findCallsOfOtherAgents } from './audit-other-agents.ts';
 
-/** By a line's id: its canonical event and its log of origin, so that a rotated copy cannot bring it back. */
+/**
+ * This kv topic maps a merged line's id to its canonical event and its log of origin, so that a rotated copy cannot
+ * bring the line back.
+ */
 const MERGED_INTO = 'audit-absorbed';
-/** By an event's id: the logs of origin of the lines merged into it. */
+/** This kv topic maps an event's id to the logs of origin of the lines merged into it. */
 const ORIGIN_LOGS = 'audit-voices';
 const PROGRESS = ['audit', 'compared-up-to'] as const;
 const IS_LINE = `id GLOB '${SYNTHETIC_ID_PREFIX}*'`;
@@ -38,8 +41,8 @@ export function mergeDuplicates(store: Store): void {
   if (!store.get(`SELECT 1 FROM events WHERE ${IS_LINE}`) || !isDue()) return;
   store.transaction(() => {
     const after = readValue<number>(store, ...PROGRESS) ?? 0;
-    const span = spanOfEventsAfter(store, after);
-    const { lines, others } = eventsToCompare(store, after, span);
+    const span = findSpanOfEventsAfter(store, after);
+    const { lines, others } = findEventsToCompare(store, after, span);
     for (const { line, canonical } of pairSameCalls(lines, others)) {
       merge(store, line, canonical);
       absorb(store, line, canonical);
@@ -56,9 +59,12 @@ function absorb(store: Store, line: Compared, canonical: Pick<Compared, 'id' | '
   writeValue(store, ORIGIN_LOGS, canonical.id, canonical.originLogs);
 }
 
-/** Such a line adds nothing to the agent's own record. A log has one line for a call, so a second line is Claude's. */
+/**
+ * Drops the lines about another agent's calls, which add nothing to that agent's own record. A log has one line for
+ * each call, so a second line is Claude's.
+ */
 function dropLinesOfOtherAgents(store: Store, span: Period): void {
-  const originLogsOf = originLogFinder(store);
+  const originLogsOf = makeOriginLogFinder(store);
   for (const pair of findCallsOfOtherAgents(store, span)) {
     const line = eventById(store, pair.line);
     if (!line) continue;
@@ -68,7 +74,7 @@ function dropLinesOfOtherAgents(store: Store, span: Period): void {
   }
 }
 
-/** The id of the event that the line with this id was merged into, if any. */
+/** Returns the id of the event that the line with this id was merged into, if any. */
 export function canonicalEventOf(store: Store, id: string): string | undefined {
   return isSyntheticId(id) ? readValue<string[]>(store, MERGED_INTO, id)?.[0] : undefined;
 }
@@ -100,7 +106,7 @@ function merge(store: Store, line: Compared, canonical: Compared): void {
   }
 }
 
-function spanOfEventsAfter(store: Store, after: number): Period | null {
+function findSpanOfEventsAfter(store: Store, after: number): Period | null {
   // The plus signs keep SQLite from walking the whole index of times.
   const span = store.get<{ first: number | null; last: number }>(
     `SELECT min(+time) AS first, max(+time) AS last FROM events WHERE row > ? AND timed AND NOT ${IS_FROM_HISTORY}`,
@@ -109,15 +115,19 @@ function spanOfEventsAfter(store: Store, after: number): Period | null {
   return span?.first ? { first: span.first, last: span.last } : null;
 }
 
-/** The lines that are new or lie near a new event, and every event that one of them could be. */
-function eventsToCompare(store: Store, after: number, span: Period | null): { lines: Compared[]; others: Compared[] } {
+/** Finds the lines that are new or lie near a new event, and every event that could be the same call as one of them. */
+function findEventsToCompare(
+  store: Store,
+  after: number,
+  span: Period | null,
+): { lines: Compared[]; others: Compared[] } {
   const near = span
     ? findEvents(store, { since: span.first - MAX_LOG_DELAY_MS, until: span.last + MAX_LOG_DELAY_MS })
     : [];
-  const untimed = store.get(HAS_UNTIMED_LINES) ? eventsWhere(store, IS_UNTIMED_LINE) : [];
+  const untimed = store.get(HAS_UNTIMED_LINES) ? findEventsWhere(store, IS_UNTIMED_LINE) : [];
   const since = untimed.some(({ row }) => row > after) ? 0 : after;
-  const alike = untimed.length ? eventsWhere(store, `row > ${since} AND ${IS_LIKE_UNTIMED_LINE}`) : [];
-  const originLogsOf = originLogFinder(store);
+  const alike = untimed.length ? findEventsWhere(store, `row > ${since} AND ${IS_LIKE_UNTIMED_LINE}`) : [];
+  const originLogsOf = makeOriginLogFinder(store);
   const byRow = new Map([...near, ...untimed, ...alike].map((event) => [event.row, event]));
   const others = [...byRow.values()]
     .filter(({ agent }) => agent === CLAUDE_CODE)
@@ -130,12 +140,12 @@ function eventsToCompare(store: Store, after: number, span: Period | null): { li
   return { lines: others.filter(({ id }) => isSyntheticId(id)), others };
 }
 
-function eventsWhere(store: Store, condition: string): StoredEvent[] {
+function findEventsWhere(store: Store, condition: string): StoredEvent[] {
   const sql = `SELECT * FROM plain_events WHERE row IN (SELECT row FROM events WHERE ${condition}) ORDER BY time, row`;
   return store.all<EventRow>(sql).map(eventFromRow);
 }
 
-function originLogFinder(store: Store): (event: StoredEvent) => string[] {
+function makeOriginLogFinder(store: Store): (event: StoredEvent) => string[] {
   const paths = new Map(listSourceFiles(store, 'audit-log').map(({ id, path }) => [id, path]));
   const names = new Map<number | null, string>();
   const nameOf = (input: number | null): string =>

@@ -9,7 +9,7 @@ import { mergeDuplicates } from './audit-dedupe.ts';
 import type { IngestOptions } from './options.ts';
 import type { FoundLog } from './types.ts';
 
-/** Raise it when the readers change, so that logs still on disk are read again. Ids have to stay as they are. */
+/** Raise this version when the readers change, so that logs still on disk are read again. Event ids must not change. */
 const PARSER_VERSION = 5;
 
 /** Ingests what is new in every audit log, then joins its lines with the calls that other sources saw. */
@@ -18,13 +18,13 @@ export async function ingestAuditLogs(store: Store, options: IngestOptions): Pro
   for (const log of findLogs(options, known)) {
     const before = known.get(log.path);
     const note = isUnchanged(log, before) ? before?.note : await readLog(store, log, options);
-    // Advice on a log that nobody asked for is repeated only while it explains an empty answer.
+    // Advice on a log that the user did not name is repeated only while it explains an empty answer.
     if (note && (log.isNamed || note !== before?.note || !hasTimedEdits(store))) options.warn(note);
   }
   mergeDuplicates(store);
 }
 
-/** Oldest first, so that a rotated copy is read before the log that continues it. */
+/** Finds the logs, oldest first, so that a rotated copy is read before the log that continues it. */
 function findLogs(
   { environment, auditLogs, repositoryRoot, warn }: IngestOptions,
   known: Map<string, SourceFileSummary>,
@@ -57,7 +57,7 @@ function isUnchanged({ stats }: FoundLog, input: SourceFileSummary | undefined):
   return input?.parser === PARSER_VERSION && input.size === stats.size && input.mtime === stats.mtimeMs;
 }
 
-/** Returns what the user should know about the log. */
+/** Reads one log, and returns what the user should know about it. */
 async function readLog(store: Store, log: FoundLog, options: IngestOptions): Promise<string | null> {
   const [{ MAX_DECODED_BYTES, openLogFile }, { readToEnd }] = await Promise.all([
     import('../sources/audit/log-file.ts'),
@@ -99,7 +99,7 @@ function skipLog(store: Store, { path: file, spelled, stats }: FoundLog, reason:
   return note;
 }
 
-/** As opposed to a fault of the store, which is not ours to handle. */
+/** Whether an error comes from reading or decompressing the log. A fault of the store is left to the caller. */
 function isFaultOfFile(error: unknown): boolean {
   const { syscall, code = '' } = error as NodeJS.ErrnoException;
   return syscall !== undefined || code.startsWith('Z_');

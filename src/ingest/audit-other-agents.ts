@@ -14,7 +14,7 @@ interface FileCall {
 }
 
 interface AgentCall extends FileCall {
-  /** The latest that the call can have been made. */
+  /** The latest time at which the call can have been made. */
   latest: number;
 }
 
@@ -22,12 +22,17 @@ interface Line extends FileCall {
   isCut: number;
 }
 
-/** For a call with no time of its own: how long after its turn began it is looked for, where its text is logged too. */
+/**
+ * How long after its turn began a call with no time of its own may have been made. The line's text has to match too.
+ */
 const MAX_TURN_MS = 24 * 60 * 60_000;
-/** Such a log dates prompts to the minute, and may be written a little after the call. */
+/** A log without times for its calls dates prompts to the minute, and may be written a little after the call. */
 const MINUTE_MS = 60_000;
 
-/** Pairs the lines of audit logs with the reads and edits of other agents that they are about. `span` is what is new. */
+/**
+ * Pairs the lines of audit logs with the reads and edits of other agents that they are about. `span` covers the new
+ * events.
+ */
 export function findCallsOfOtherAgents(
   store: Store,
   span: { first: number; last: number },
@@ -71,7 +76,7 @@ function canBeSame(store: Store, line: Line, call: AgentCall): boolean {
   return telling.every((row) => made.includes(row)) || (isCutDown && line.time - call.time <= MINUTE_MS);
 }
 
-/** The old and the new text, as far as they are known. */
+/** Returns an edit's old and new texts, as far as they are known. */
 function textsIn(content: EditContent): string[] {
   switch (content.form) {
     case 'touch':

@@ -5,8 +5,8 @@ import { findEvents, type StoredEvent } from '../store/events.ts';
 import type { Store } from '../store/store.ts';
 
 /**
- * An audit log can show that a session had looked at a file, but what it saw there is not kept. So a write of that whole
- * file is only a guess. The session's earlier events have to be in the store.
+ * An audit log can show that a session had looked at a file, but not what it saw there. So a later write of that whole
+ * file is marked as a guess. The session's earlier events have to be in the store already.
  */
 export function withOverwritesInDoubt(store: Store, event: AgentEvent): AgentEvent {
   const { session, inferredSession, time, edits } = event;

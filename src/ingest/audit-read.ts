@@ -36,7 +36,7 @@ interface LogState extends ReaderState {
 /** Each chunk is a transaction of its own, so an interrupted ingestion resumes and other commands get their turn. */
 const CHUNK_BYTES = 2 ** 19;
 
-/** Reads a log from where it was left to its end. Returns what keeps it from helping, if anything. */
+/** Reads a log from where it was left to its end. Returns advice if something keeps the log from being useful. */
 export function readToEnd(store: Store, reading: AuditRead): string | null {
   let step = store.transaction(() => readChunk(store, reading, true));
   while (!step.isLast) {
@@ -53,7 +53,7 @@ function readChunk(store: Store, reading: AuditRead, isFirst: boolean): { input:
   const resumed = isSame && known.parser === parser ? known.state : null;
   const state = resumed ?? { ...newReaderState(), provisional: [] };
   const start = resumed ? known.offset : 0;
-  const context = { ...reading.context, sessionAround: (time: number) => inferredSessionAround(store, time) };
+  const context = { ...reading.context, sessionAround: (time: number) => findInferredSession(store, time) };
   const save = (records: string[], from: ReaderState): string[] => {
     const events = readRecords(records, from, context).map((entry) => makeEvent(entry, log.stats.mtimeMs));
     const own = events.filter(({ id }) => canonicalEventOf(store, id) === undefined);
@@ -62,12 +62,12 @@ function readChunk(store: Store, reading: AuditRead, isFirst: boolean): { input:
   };
 
   for (const id of state.provisional) withdraw(store, id);
-  const { records, used, rest, isOversized } = nextRecords(file, start);
+  const { records, used, rest, isOversized } = readNextRecords(file, start);
   save(records, state);
   if (isOversized) state.tally.damaged++;
   const ending = rest?.length ? structuredClone(state) : state;
   const unfinished = rest ? save(splitRecords(rest, true).records, ending) : [];
-  // A Post line takes the id of its Pre line, which has to stay.
+  // A PostToolUse line takes the id of its PreToolUse line, whose event must not be withdrawn.
   state.provisional = unfinished.filter((id) => isSyntheticId(id) && !state.open.some((open) => open.id === id));
 
   const advice = reading.isMeantForCalls || ending.tally.calls > 0 ? adviceFor(ending.tally) : null;
@@ -85,19 +85,22 @@ function readChunk(store: Store, reading: AuditRead, isFirst: boolean): { input:
   return { input, isLast: rest !== undefined };
 }
 
-/** At least one record, unless the file ends first. `rest` is there at the end of the file: what follows the records. */
-function nextRecords(file: LogFile, start: number): Split & { rest?: Buffer; isOversized: boolean } {
+/**
+ * Reads at least one record, unless the file ends first. At the end of the file, `rest` holds the bytes after the last
+ * record.
+ */
+function readNextRecords(file: LogFile, start: number): Split & { rest?: Buffer; isOversized: boolean } {
   for (let length = CHUNK_BYTES; ; length *= 2) {
     const bytes = file.read(start, length);
     const split = splitRecords(bytes);
     if (bytes.length < length) return { ...split, rest: bytes.subarray(split.used), isOversized: false };
     if (split.used > 0) return { ...split, isOversized: false };
     if (length >= MAX_LINE_BYTES)
-      return { records: [], used: lineEnd(file, start + length) - start, isOversized: true };
+      return { records: [], used: findLineEnd(file, start + length) - start, isOversized: true };
   }
 }
 
-function lineEnd(file: LogFile, from: number): number {
+function findLineEnd(file: LogFile, from: number): number {
   for (let start = from; start < file.length; start += CHUNK_BYTES) {
     const newline = findLineBreak(file.read(start, CHUNK_BYTES), 0);
     if (newline !== -1) return start + newline + 1;
@@ -105,7 +108,7 @@ function lineEnd(file: LogFile, from: number): number {
   return file.length;
 }
 
-function inferredSessionAround(store: Store, time: number): string | undefined {
+function findInferredSession(store: Store, time: number): string | undefined {
   return store.column<string>(
     `SELECT name FROM events JOIN names ON names.id = inferred_session
      WHERE sources & 4 AND timed AND time BETWEEN ? AND ? ORDER BY time DESC LIMIT 1`,

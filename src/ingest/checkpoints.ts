@@ -134,7 +134,10 @@ function markingSink(store: Store, number: number): EventSink {
   };
 }
 
-/** No answer lists a teammate's calls, so one is kept only if it edits, has reasons, or is shown beside an edit. */
+/**
+ * Whether a teammate's event is worth keeping. No answer lists their calls, so a call is kept only if it edits, has
+ * reasons, or is shown beside an edit.
+ */
 function bearsOnEdits({ kind, edits, reasons }: AgentEvent): boolean {
   return edits.length > 0 || reasons.length > 0 || !/^(?:shell|tool|stop|instructions)$/.test(kind);
 }

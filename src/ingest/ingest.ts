@@ -13,7 +13,7 @@ export type { IngestOptions };
 
 export type LogPlaces = Pick<IngestOptions, 'repositoryRoot' | 'auditLogs' | 'environment'>;
 
-/** A rebuild, and then a copy in memory. */
+/** A failing store is rescued at most twice: by a rebuild, and then by a copy in memory. */
 const MAX_RESCUES = 2;
 
 /**

@@ -9,7 +9,7 @@ import type { Store } from '../store/store.ts';
 import { pathWithin } from '../util/paths.ts';
 import { type Call, PENDING_COMMANDS, type PendingCommand } from './types.ts';
 
-/** Well above the longest that Claude Code lets a command run. */
+/** This is well above the longest time that Claude Code lets a command run. */
 const MAX_COMMAND_MS = 60 * 60_000;
 /** An edit's hook starts a little after the file was written. */
 const HOOK_DELAY_MS = 1000;

@@ -29,7 +29,7 @@ import { type Call, MAX_PENDING_MS, PENDING_COMMANDS, type PendingCommand } from
 type Comparison = Pick<SpoolRecord, 'hook' | 'time' | 'trees'>;
 
 const DEFAULT_TIMEOUT_MS = 2 * 60_000;
-/** A program that is told to stop can take this long over it. */
+/** A program that is told to stop can take this long to do so. */
 const STOPPING_MS = 500;
 const UNFINISHED = 'the command has not been seen to end';
 const IN_BACKGROUND = 'the command ran in the background';
@@ -40,7 +40,7 @@ export function startPending(store: Store, call: AgentEvent, { hook, trees = [] 
   writeValue(store, PENDING_COMMANDS, call.id, open);
 }
 
-/** For a call that never ran, or that has been dealt with. */
+/** Stops watching a call that never ran, or that has been dealt with. */
 export function dropPending(store: Store, id: string): void {
   deleteValue(store, PENDING_COMMANDS, id);
   removeGaps(store, id);
@@ -61,12 +61,12 @@ export function finishCommand(store: Store, event: AgentEvent, { hook, trees = [
   const gaps = saveChanges(store, call, effects, observed, input, goesOn);
   const roots = goesOn ? placesAtRisk(effects, trees) : [];
   if (roots.length) writeValue(store, PENDING_COMMANDS, call.id, { roots, until: null, task } satisfies PendingCommand);
-  else saveGaps(store, call, [...uncompared(call, effects, trees), ...gaps], call.ended);
+  else saveGaps(store, call, [...findUncomparedTrees(call, effects, trees), ...gaps], call.ended);
 }
 
 /**
- * Settles a call whose end no hook reported, by a comparison made some time after it. What has not changed by then is
- * nobody's doing, so the gap shrinks to the files that have.
+ * Settles a call whose end no hook reported, by a comparison made some time after it. A file that has not changed by
+ * then was not written by the call, so the gap shrinks to the files that have.
  */
 export function finishLate(store: Store, { hook, time, trees = [] }: Comparison): void {
   const id = nameOf(hook.tool_use_id) ?? '';
@@ -76,7 +76,7 @@ export function finishLate(store: Store, { hook, time, trees = [] }: Comparison)
   if (!stored || stored.outcome === 'denied') return;
   const call = { ...stored, source: 'hook' as const };
   const effects = effectsIn(hook, call);
-  const unseen = open.roots.length ? uncompared(call, effects, trees) : [];
+  const unseen = open.roots.length ? findUncomparedTrees(call, effects, trees) : [];
   if (open.until === null || call.ended === null) {
     const observed = collectObserved(trees);
     const reason = open.until === null ? IN_BACKGROUND : UNFINISHED;
@@ -84,7 +84,7 @@ export function finishLate(store: Store, { hook, time, trees = [] }: Comparison)
     saveGaps(store, call, [...unseen, ...gaps], Math.min(time, open.until ?? time));
     return;
   }
-  // Nothing says when it began to run.
+  // The call may have waited for permission, and nothing says when it began to run.
   const waited = trees.map((tree) => ({ ...tree, waited: true }));
   const observed = collectObserved(waited, call.ended + STOPPING_MS);
   saveGaps(store, call, [...unseen, ...saveChanges(store, call, effects, observed, stored.input, true)], call.ended);
@@ -106,12 +106,12 @@ export function endBackgroundCommands(store: Store, { hook, time }: SpoolRecord)
 /** Brings the gaps of the commands that are still open up to date. With nothing new, it writes nothing. */
 export function reviewPending(store: Store, environment: Environment): void {
   for (const id of readValues(store, PENDING_COMMANDS).keys()) {
-    if (!pendingUpdate(store, id, environment)) continue;
-    store.transaction(() => pendingUpdate(store, id, environment)?.());
+    if (!planPendingUpdate(store, id, environment)) continue;
+    store.transaction(() => planPendingUpdate(store, id, environment)?.());
   }
 }
 
-function pendingUpdate(store: Store, id: string, environment: Environment): (() => void) | null {
+function planPendingUpdate(store: Store, id: string, environment: Environment): (() => void) | null {
   const open = readValue<PendingCommand>(store, PENDING_COMMANDS, id);
   const call = eventById(store, id);
   if (!open) return null;
@@ -121,7 +121,7 @@ function pendingUpdate(store: Store, id: string, environment: Environment): (() 
   const wasStopped = open.until !== null && call.outcome === 'failed' && call.ended !== null;
   if (wasStopped || Date.now() - call.time > MAX_PENDING_MS) return () => giveUpWaiting(store, call, open, gaps);
   if (!gaps.length) return null;
-  if (isOurCaller(call, open, environment)) return () => compareNow(store, call, gaps);
+  if (runsThisProcess(call, open, environment)) return () => compareNow(store, call, gaps);
   return eventById(store, gapId(id, 0)) ? null : () => saveGaps(store, call, gaps, open.until);
 }
 
@@ -136,8 +136,8 @@ function giveUpWaiting(store: Store, call: StoredEvent, { until }: PendingComman
   }
 }
 
-/** Whether this very process runs inside that command, as the pre-commit hook does in `generate && git commit`. */
-function isOurCaller(call: StoredEvent, { until }: PendingCommand, { variables }: Environment): boolean {
+/** Whether this process runs inside the command, as the pre-commit hook does in `generate && git commit`. */
+function runsThisProcess(call: StoredEvent, { until }: PendingCommand, { variables }: Environment): boolean {
   const isRunning = call.outcome === 'unknown' && until !== null && Date.now() < until;
   return isRunning && call.session === variables.CLAUDE_CODE_SESSION_ID;
 }
@@ -152,10 +152,13 @@ function compareNow(store: Store, stored: StoredEvent, unwatched: BlindSpot[]): 
   }
   const [trees, effects] = [compareTrees(watch), effectsIn(watch.hook, call)];
   const gaps = saveChanges(store, call, effects, collectObserved(trees), stored.input, false);
-  saveGaps(store, call, [...uncompared(call, effects, trees), ...gaps], Date.now());
+  saveGaps(store, call, [...findUncomparedTrees(call, effects, trees), ...gaps], Date.now());
 }
 
-/** Returns the gaps that remain. With `isPartial`, a file that shows no change may have been written all the same. */
+/**
+ * Saves the edits that a comparison shows, and returns the gaps that remain. With `isPartial`, a file that shows no
+ * change may have been written all the same.
+ */
 function saveChanges(
   store: Store,
   call: Call,
@@ -171,8 +174,12 @@ function saveChanges(
   return findBlindSpots(effects, observed);
 }
 
-/** The trees that the recorder could not compare, unless the call cannot have authored anything. */
-function uncompared({ kind, tool, cwd }: Call, { effects, text }: CallEffects, trees: TreeRecord[]): BlindSpot[] {
+/** Returns a gap for each tree that the recorder could not compare, unless the call cannot have authored anything. */
+function findUncomparedTrees(
+  { kind, tool, cwd }: Call,
+  { effects, text }: CallEffects,
+  trees: TreeRecord[],
+): BlindSpot[] {
   const spots = trees.flatMap(({ root, gap }) => (gap ? [{ path: root, reason: gap }] : []));
   if (kind !== 'shell') return effects.some((effect) => effect.kind === 'opaque') ? spots : [];
   return spots.length && onlyBringsInText(asBash(tool, text), cwd) ? [] : spots;

@@ -22,7 +22,9 @@ type Warn = (message: string) => void;
 /** How far before the first line the sessions are followed, to learn which of them were active then. */
 const LEAD_MS = 24 * 60 * 60_000;
 
-/** Explains the lines from a time on by the histories in `files`. Only inside a transaction. */
+/**
+ * Gives audit lines from `since` on a session and a prompt from the histories in `files`. Call it inside a transaction.
+ */
 export function explainLines(store: Store, files: string[], since: number, warn: Warn): void {
   const history = files.flatMap((file) => readHistory(store, file, since - LEAD_MS, warn));
   if (history.length === 0) return;
@@ -32,7 +34,7 @@ export function explainLines(store: Store, files: string[], since: number, warn:
     const latest = prompts.at(-1) as TypedPrompt;
     const session = line.session ?? latest.session;
     if (!line.isUnexplained || hasTombstone(store, 'session', latest.session, line.time)) continue;
-    // A session whose prompts are on record has its calls there too.
+    // If a transcript or the recorder has a session's prompts, it has the session's calls too.
     if (session !== null && entry(onRecord, session, () => hasOwnPrompts(store, session))) continue;
     const prompt = entry(turns, `${latest.time} ${session} ${line.prompt}`, () =>
       saveTurn(store, prompts, line, session),
@@ -41,7 +43,10 @@ export function explainLines(store: Store, files: string[], since: number, warn:
   }
 }
 
-/** Saves the last of a session's `prompts`, and gives its id. Null when it has been forgotten. */
+/**
+ * Saves the last of a session's `prompts` and returns its id. If that prompt was forgotten, the line's own prompt id is
+ * returned.
+ */
 function saveTurn(
   store: Store,
   prompts: readonly TypedPrompt[],
@@ -75,7 +80,7 @@ function readHistory(store: Store, file: string, since: number, warn: Warn): Typ
   const report = (damaged: number, fault: string | null): void => {
     const note = fault && `skipped ${file}: ${fault}.`;
     if (note && note !== known.note) warn(note);
-    // The older lines are not parsed again, so their damage is not seen again.
+    // Older lines are not parsed again, so the count of damaged lines must not drop.
     saveSourceFile(store, { ...known, damaged: Math.max(damaged, known.damaged), note });
   };
   try {

@@ -1,4 +1,5 @@
-// Gives the lines of audit logs a session and a prompt from Claude Code's history. No other prompt is archived from it.
+// This gives the lines of audit logs a session and a prompt from Claude Code's history. No other prompt is archived
+// from the history.
 import fs from 'node:fs';
 import path from 'node:path';
 import { CLAUDE_CODE } from '../model/event.ts';

@@ -6,7 +6,10 @@ import { saveEvents } from '../store/save.ts';
 import type { Store } from '../store/store.ts';
 import { saveSummary } from '../store/summaries.ts';
 
-/** A hook reports Claude's reply before the prompt that shows whether it is needed. Until then it waits on the stop. */
+/**
+ * Takes the reply of Claude's that a new prompt may be answering. A hook reports that reply before the prompt shows
+ * whether it is needed, so it is held on the stop event until then.
+ */
 export function takeProposal(store: Store, { session, text }: AgentEvent): Reason[] {
   const reply = session === null ? undefined : takeLastReply(store, session);
   return reply && text !== null && mayBeReply(text) ? [reply] : [];
@@ -17,7 +20,7 @@ export function saveClosingMessage(store: Store, { prompt, reasons: [reply] }: A
   if (prompt !== null && reply) saveSummary(store, { ...reply, prompt });
 }
 
-/** A prompt that is typed during a turn has that turn's id, so it is kept as a reason of the first. */
+/** A prompt that is typed during a turn has that turn's id, so it is kept as a reason of the turn's first prompt. */
 export function saveJoinedPrompt(store: Store, first: StoredEvent, joined: AgentEvent): void {
   const { text, time } = joined;
   if (text === null || text === first.text) return;

@@ -16,7 +16,7 @@ import { dropSummariesWithoutEdits, nextReasonId } from '../store/summaries.ts';
 import { dropPending, endBackgroundCommands, finishCommand, finishLate, startPending } from './pending-commands.ts';
 import { saveClosingMessage, saveJoinedPrompt, takeProposal } from './spool-reasons.ts';
 
-/** A task's notification gets a prompt id of its own. This kv topic leads from it to the user's prompt. */
+/** A task's notification gets a prompt id of its own. This kv topic maps that id to the user's prompt. */
 const NOTIFICATIONS = 'notification';
 
 /** Saves the records in `files`, inside a transaction. Returns the files that are no longer needed. */
@@ -38,7 +38,7 @@ export function ingestRecords(store: Store, folder: string, files: string[]): { 
       continue;
     }
 
-    for (const found of readHookEvents(fromWhereItBegan(store, record), promptBehind(store, record))) {
+    for (const found of readHookEvents(withStartingFolder(store, record), findPromptBehind(store, record))) {
       if (found.unreadable) input.unreadable++;
       saveHookEvent(store, record, found.event, input.id, later);
       // What a command edited is known only after the `later` steps.
@@ -54,7 +54,7 @@ export function ingestRecords(store: Store, folder: string, files: string[]): { 
   return done;
 }
 
-/** Null when another command has ingested it meanwhile. */
+/** Returns null when another command has ingested and deleted the file meanwhile. */
 function readRecord(file: string): ReturnType<typeof parseSpoolRecord> | null {
   let bytes: Buffer;
   try {
@@ -84,7 +84,7 @@ function saveHookEvent(
   if (name === 'UserPromptSubmit') event.reasons = takeProposal(store, event);
   // Only the last reply of a session can still be answered.
   if (name === 'Stop') takeProposal(store, event);
-  // A batch is picked by its wording, which the output of a call that did run can share.
+  // The recorder picks denied calls out of a batch by their wording, which the output of a call that did run can share.
   if (wasReported && name === 'PostToolBatch' && known?.outcome !== 'unknown' && known?.outcome !== 'denied') return;
 
   saveEvents(store, [event], input);
@@ -101,15 +101,21 @@ function saveHookEvent(
   else later.push(() => finishCommand(store, event, record, input));
 }
 
-/** After a `cd`, the hook names the folder that the command ended in, but its paths are from the one it began in. */
-function fromWhereItBegan(store: Store, record: SpoolRecord): SpoolRecord {
+/**
+ * Restores the folder that a command began in, to which its paths are relative. After a `cd`, the hook names the folder
+ * that it ended in.
+ */
+function withStartingFolder(store: Store, record: SpoolRecord): SpoolRecord {
   const id = nameOf(record.hook.tool_use_id);
   const cwd = id && eventById(store, id)?.cwd;
   return cwd ? { ...record, hook: { ...record.hook, cwd } } : record;
 }
 
-/** Hooks name the session's latest prompt, which need not be the one that a subagent or a notification stems from. */
-function promptBehind(store: Store, { hook, time }: SpoolRecord): string | null {
+/**
+ * Finds the prompt that a record stems from. Hooks name the session's latest prompt, which may be another one for a
+ * subagent or a notification.
+ */
+function findPromptBehind(store: Store, { hook, time }: SpoolRecord): string | null {
   const [id, agent, session] = [nameOf(hook.prompt_id), nameOf(hook.agent_id), nameOf(hook.session_id)];
   const launchedBy = agent && subagentById(store, agent)?.prompt;
   if (launchedBy || id === null) return launchedBy || null;

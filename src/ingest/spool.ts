@@ -7,10 +7,10 @@ import { ageOf, listNames, removeFile } from '../util/small-files.ts';
 import type { IngestOptions } from './options.ts';
 import { MAX_PENDING_MS, PENDING_COMMANDS } from './types.ts';
 
-/** Of one transaction, so that others never wait long for the store. */
+/** These limit one transaction, so that other processes never wait long for the store. */
 const MAX_BATCH_FILES = 500;
 const MAX_BATCH_BYTES = 16 * 2 ** 20;
-/** Claude Code stops a hook long before this. */
+/** A temporary file this old is no longer being written, since Claude Code stops a hook long before that. */
 const MAX_WRITING_MS = 60_000;
 const MAX_SESSION_MS = 30 * 24 * 60 * 60_000;
 

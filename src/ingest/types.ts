@@ -3,14 +3,14 @@ import type { BareEvent } from '../model/event.ts';
 
 /** The kv topic of shell commands that have begun and not been seen to end. */
 export const PENDING_COMMANDS = 'open-call';
-/** By then such a command, and whatever a killed hook left on disk, is given up. */
+/** After this time a pending command is given up, and whatever a killed hook left on disk is deleted. */
 export const MAX_PENDING_MS = 24 * 60 * 60_000;
 
 /** A shell command whose end the recorder has not seen. Until it does, each of its `roots` has a gap. */
 export interface PendingCommand {
-  /** The files, or else the working trees, that it may write in. */
+  /** The files, or else the working trees, that the command may write in. */
   roots: string[];
-  /** When Claude Code would have stopped it; null once it runs in the background. */
+  /** When Claude Code would have stopped the command, or null once it runs in the background. */
   until: number | null;
   /** Claude Code's id of the background task. */
   task?: string;
@@ -19,9 +19,9 @@ export interface PendingCommand {
 export type Call = BareEvent;
 
 export interface FoundLog {
-  /** Canonical, links resolved. */
+  /** The canonical path, with links resolved. */
   path: string;
-  /** As it was found or named. */
+  /** The path as it was found or named. */
   spelled: string;
   isNamed: boolean;
   stats: Stats;

@@ -7,12 +7,12 @@ import { printable } from '../render/text.ts';
 import { who } from '../render/who.ts';
 import { resumeCommand } from '../render/why.ts';
 import type { EditTexts, FileLines, LineDetails, Run } from './protocol.ts';
-import { runsOf, type View } from './view.ts';
+import { groupRuns, type View } from './view.ts';
 
-/** Stands between the hunks of an edit. */
+/** This row separates the hunks of an edit. */
 const BREAK = ' …';
 
-/** One line of a view: explained if it is saved, or else with the verdict on what was typed. */
+/** One line of a view, with its verdict. Only a saved line has an explanation. */
 export interface ViewLine {
   view: View;
   saved: ExplainedLine | null;
@@ -25,9 +25,9 @@ export function hover({ view, saved, verdict }: ViewLine, kind: MarkupKind): Hov
   return view.lines.length ? null : { contents: { kind: 'plaintext', value: printable(view.summary) } };
 }
 
-/** A name at the end of each line where the author changes. */
+/** Puts a name at the end of each line where the author changes. */
 export function inlayHints(view: View, { start, end }: Range): InlayHint[] {
-  return runsOf(view)
+  return groupRuns(view)
     .filter((run, index, runs) => {
       const before = runs[index - 1];
       return run.start >= start.line && run.start <= end.line && !(before && who(before.verdict) === who(run.verdict));
@@ -40,7 +40,7 @@ export function inlayHints(view: View, { start, end }: Range): InlayHint[] {
 }
 
 export function fileLines(view: View): FileLines {
-  const runs = runsOf(view).map(({ start, end, verdict }): Run => ({ start, end, ...authorOf(verdict) }));
+  const runs = groupRuns(view).map(({ start, end, verdict }): Run => ({ start, end, ...authorOf(verdict) }));
   return { version: view.version, runs, summary: printable(view.summary) };
 }
 

@@ -6,8 +6,8 @@ import type { EngineThread } from '../engine/thread.ts';
 import { grouped } from '../render/text.ts';
 import { messageOf, UserError } from '../util/errors.ts';
 import type { ViewLine } from './answers.ts';
-import { type Source, sourceOf, stateOf } from './source.ts';
-import { emptyView, type View, viewOf } from './view.ts';
+import { parseSource, readState, type Source } from './source.ts';
+import { buildView, emptyView, type View } from './view.ts';
 import type { Watches } from './watches.ts';
 
 const MAX_LINES = 50_000;
@@ -17,7 +17,7 @@ const limited = pLimit(3);
 
 export interface Services {
   engine: EngineThread;
-  /** Only reads the store, so that a hover never waits behind another file's work. */
+  /** A second thread that only reads the store, so that a hover never waits behind another file's blame. */
   explainer: EngineThread;
   watches: Watches;
   warn(message: string): void;
@@ -31,11 +31,13 @@ export class OpenFile {
   readonly source: Source | null;
   readonly #services: Services;
   readonly #closing = new AbortController();
-  /** The newest first. Older ones stay while the buffer holds lines of theirs. */
+  /**
+   * The verdicts on saved versions of the file, newest first. An older one stays while the buffer holds lines from it.
+   */
   #saved: Annotation[] = [];
   /** The verdicts on the buffer, as it was when lines were last moved in it. */
   #moved: Annotation | undefined;
-  /** Why the last question failed. It stands until something changes. */
+  /** Why the last question failed. The message is shown until something changes. */
   #problem: string | null = null;
   #view: View | undefined;
   #loading: Promise<void> | undefined;
@@ -46,7 +48,7 @@ export class OpenFile {
 
   constructor(document: TextDocument, services: Services) {
     this.document = document;
-    this.source = sourceOf(document.uri);
+    this.source = parseSource(document.uri);
     this.#services = services;
     // VS Code opens the index's copy of every file to draw its gutter, and seldom shows that copy.
     if (this.source?.isEditable) void this.#load();
@@ -56,7 +58,10 @@ export class OpenFile {
     return this.#saved[0]?.root ?? null;
   }
 
-  /** The buffer as it is now. It waits only when there is no answer yet for the file that is on disk. */
+  /**
+   * Returns the verdicts on the buffer as it is now. It waits only when there is no answer yet for the saved file, or
+   * for moved lines.
+   */
   async view(): Promise<View> {
     // Lines that Claude has just saved would pass for typed ones, and so would lines that were moved.
     const isBehind = (): boolean => this.#hasChanged() || this.#currentView().hasMoves;
@@ -76,7 +81,7 @@ export class OpenFile {
     return { view, saved, verdict: line.verdict };
   }
 
-  /** A file that nobody looks at is not worked out again until someone does. */
+  /** Marks the verdicts as outdated. A file that nobody is looking at is not blamed again until someone does. */
   invalidate(): void {
     if (this.#isOutdated) return;
     this.#isOutdated = true;
@@ -85,17 +90,22 @@ export class OpenFile {
     else this.#services.onChange();
   }
 
-  /** No watch tells of a file that is outside git, or of a repository that is made around it. */
+  /**
+   * Checks a file outside git for changes, since no watch reports those, or a repository being made around the file.
+   */
   poll(): void {
     if (this.root === null && this.#state !== undefined && !this.#loading && this.#hasChanged()) this.invalidate();
   }
 
-  /** Whether its answer is worth holding on to once the editor has closed it. */
+  /** Whether the answer is worth keeping once the editor has closed the file. */
   get isSettled(): boolean {
     return !this.#loading && this.#problem === null && this.#saved.length > 0;
   }
 
-  /** With no document, it rests: it goes on noting changes, and asks nothing. */
+  /**
+   * Attaches a reopened document. Without one, the file counts as closed: it still notes changes, but asks the engine
+   * nothing.
+   */
   attach(document?: TextDocument): void {
     this.document = document ?? this.document;
     this.#saved.length = 1;
@@ -108,19 +118,19 @@ export class OpenFile {
   }
 
   #hasChanged(): boolean {
-    return this.#state !== stateOf(this.source, this.document);
+    return this.#state !== readState(this.source, this.document);
   }
 
   #currentView(): View {
     if (this.#view?.version !== this.document.version) {
-      const view = this.#problem === null ? this.#viewOf(this.#saved) : emptyView(this.document, this.#problem);
-      this.#view = view.hasMoves && this.#moved ? this.#viewOf([this.#moved, ...this.#saved]) : view;
+      const view = this.#problem === null ? this.#buildView(this.#saved) : emptyView(this.document, this.#problem);
+      this.#view = view.hasMoves && this.#moved ? this.#buildView([this.#moved, ...this.#saved]) : view;
     }
     return this.#view;
   }
 
-  #viewOf(versions: Annotation[]): View {
-    return viewOf(this.document, versions, this.source?.isEditable ?? false);
+  #buildView(versions: Annotation[]): View {
+    return buildView(this.document, versions, this.source?.isEditable ?? false);
   }
 
   #load(): Promise<void> {
@@ -137,7 +147,7 @@ export class OpenFile {
 
   async #ask(): Promise<void> {
     const { source } = this;
-    const state = stateOf(source, this.document);
+    const state = readState(source, this.document);
     const isSavedCurrent = state === this.#state && !this.#isOutdated;
     this.#isOutdated = false;
     const controller = new AbortController();
@@ -160,7 +170,7 @@ export class OpenFile {
       const { root } = await engine.ask('place', { folder: path.dirname(source.path), path: source.path }, signal);
       const request = { ...source, folder: root ?? path.dirname(source.path) };
       if (!isSavedCurrent) this.#saved.unshift(await engine.ask('annotate', request, signal));
-      this.#moved = this.#viewOf(this.#saved).hasMoves
+      this.#moved = this.#buildView(this.#saved).hasMoves
         ? await engine.ask('annotate', { ...request, unsaved: this.document.getText() }, signal)
         : undefined;
       this.#services.explainer.start();

@@ -1,7 +1,7 @@
 // What cc-blame-lsp adds to the protocol, for editor plugins. Lines count from 0, and are those of the buffer.
 import type { Actor } from '../model/verdict.ts';
 
-/** `initializationOptions`. */
+/** The client sends these as `initializationOptions`. */
 export interface Settings {
   hover?: boolean;
   inlayHints?: boolean;
@@ -15,14 +15,14 @@ export const LINE = 'cc-blame/line';
 export const EDIT = 'cc-blame/edit';
 /** Takes `{ textDocument, position }`, and gives a `Location` for each run of lines by the same session. */
 export const SESSION_LINES = 'cc-blame/sessionLines';
-/** A notification with `{ uri }`: ask for that document's lines again. */
+/** The server sends this notification, with `{ uri }`, when the client should ask for that document's lines again. */
 export const CHANGED = 'cc-blame/changed';
 
 export interface FileLines {
-  /** Of the buffer. */
+  /** The version of the buffer that the runs describe. */
   version: number;
   runs: Run[];
-  /** Each actor's share, and what the evidence lacks. With no runs, why there are none. */
+  /** Each actor's share, and what the evidence lacks. If there are no runs, it says why. */
   summary: string;
 }
 
@@ -32,7 +32,7 @@ export interface Run {
   /** The line after the last. */
   end: number;
   actor: Actor;
-  /** Ends in `?` for a guess. */
+  /** The author's name, which ends in `?` for a guess. */
   who: string;
   session: string | null;
 }
@@ -40,13 +40,13 @@ export interface Run {
 export interface LineDetails extends Omit<Run, 'start' | 'end'> {
   /** Who, when and what for, on one line. */
   note: string;
-  /** In Markdown. */
+  /** The text of the hover, in Markdown. */
   hover: string;
   commit: string | null;
   /** The top folder of the file's repository. */
   root: string | null;
   hasEdit: boolean;
-  /** For a shell. */
+  /** The shell command that resumes the session, and the folder to run it in. */
   resume: { command: string; folder: string | null } | null;
 }
 

@@ -19,7 +19,7 @@ import { editTexts, fileLines, hover, inlayHints, lineDetails, type ViewLine } f
 import { Files } from './files.ts';
 import type { OpenFile } from './open-file.ts';
 import { CHANGED, EDIT, LINE, LINES, SESSION_LINES, type Settings } from './protocol.ts';
-import { sessionLocations } from './session-locations.ts';
+import { findSessionLocations } from './session-locations.ts';
 import { Watches } from './watches.ts';
 
 /** Answers requests until the client leaves. */
@@ -73,7 +73,9 @@ export function serve(connection: Connection): void {
   documents.onDidSave(({ document }) => files.open.get(document.uri)?.invalidate());
   documents.onDidClose(({ document }) => files.close(document.uri));
 
-  /** A handler that gives null for a document that is not open, and stops waiting when it is cancelled. */
+  /**
+   * Makes a request handler that returns null for a document that is not open, and stops waiting when it is cancelled.
+   */
   const about =
     <Params extends { textDocument: TextDocumentIdentifier }, Result>(
       answer: (file: OpenFile, params: Params, signal: AbortSignal) => Promise<Result>,
@@ -109,7 +111,7 @@ export function serve(connection: Connection): void {
   connection.onRequest(
     SESSION_LINES,
     about((file, { position }: TextDocumentPositionParams, signal) =>
-      sessionLocations(engine, file, position.line, [...files.open.values()], signal),
+      findSessionLocations(engine, file, position.line, [...files.open.values()], signal),
     ),
   );
 

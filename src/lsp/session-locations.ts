@@ -5,8 +5,11 @@ import { consecutiveRuns } from '../util/collections.ts';
 import { canonicalPath } from '../util/paths.ts';
 import type { OpenFile } from './open-file.ts';
 
-/** Each run of lines by the session behind one line. Open files go by their buffers, and others by what is saved. */
-export async function sessionLocations(
+/**
+ * Finds each run of lines by the session that wrote one line. An open file is read from its buffer, and any other from
+ * disk.
+ */
+export async function findSessionLocations(
   engine: EngineThread,
   file: OpenFile,
   index: number,

@@ -7,20 +7,21 @@ import { canonicalPath } from '../util/paths.ts';
 
 /** Where a document's text comes from. */
 export interface Source {
-  /** With links resolved, since an editor shows the file that a link leads to. */
+  /** The file's path with links resolved, since an editor shows the file that a link leads to. */
   path: string;
   revision?: string;
   stage?: number;
-  /** It is the file on disk, and not git's copy, so that what differs was typed. */
+  /** The document is the file on disk and not git's copy, so any difference in the buffer was typed. */
   isEditable: boolean;
 }
 
-/** Null for a document that is no file of this machine. */
-export function sourceOf(uri: string): Source | null {
+/** Returns null for a document that is not a file on this machine. */
+export function parseSource(uri: string): Source | null {
   try {
     const url = new URL(uri);
     if (url.protocol !== 'git:') return { path: realPath(fileURLToPath(url)), isEditable: true };
-    // VS Code's diff views. The refs '' and '~' are the index, and ':2' and '~2' are a stage of a conflict.
+    // VS Code's diff views use `git:` URIs. The refs '' and '~' are the index, and ':2' and '~2' are a stage of a
+    // conflict.
     const { path, ref } = JSON.parse(decodeURIComponent(url.search.slice(1)));
     if (typeof path !== 'string' || typeof ref !== 'string') return null;
     const version = /^(?:~?|[~:][0-3])$/.test(ref) ? { stage: Number(ref.slice(1)) } : { revision: ref };
@@ -31,10 +32,10 @@ export function sourceOf(uri: string): Source | null {
 }
 
 /**
- * Differs after each save, and when a repository is made around the file. It is empty when the file is not on disk.
- * For git's copy it is the text, which the editor replaces when the index changes.
+ * Returns a string that changes with each save, and when a repository is made around the file. The string is empty when
+ * the file is not on disk. For git's copy it is the text, which the editor replaces when the index changes.
  */
-export function stateOf(source: Source | null, document: TextDocument): string {
+export function readState(source: Source | null, document: TextDocument): string {
   if (!source?.isEditable) return document.getText();
   const stats = statIfThere(source.path);
   return stats

@@ -8,13 +8,13 @@ import { fileSummary } from '../render/servers/editor.ts';
 export interface View {
   version: number;
   texts: string[];
-  /** For each text, the saved line that it is. */
+  /** For each of `texts`, the saved line that it still is, or null. */
   lines: (BlamedLine | null)[];
-  /** The verdict on the other lines. Null for git's copy of a file, in which nobody types. */
+  /** The verdict on lines that are not saved. It is null for git's copy of a file, in which nobody types. */
   typed: Verdict | null;
   /** Some lines were moved rather than typed. Only git can tell which of them a save would leave to their authors. */
   hasMoves: boolean;
-  /** With no lines, why there are none. */
+  /** A summary of the file's authors or, if there are no lines, the reason why. */
   summary: string;
 }
 
@@ -25,9 +25,9 @@ export interface ViewRun {
   verdict: Verdict;
 }
 
-export function viewOf(document: TextDocument, saved: readonly Annotation[], isEditable: boolean): View {
+export function buildView(document: TextDocument, saved: readonly Annotation[], isEditable: boolean): View {
   const [newest] = saved as [Annotation];
-  // Such as a library in node_modules, which is not the user's work for being on their disk.
+  // An untracked file, such as a library in node_modules, is not the user's work just because it is on their disk.
   if (!newest.versioned && newest.lines.every(({ verdict }) => verdict.actor === 'human'))
     return emptyView(document, 'No blame: the file is not in git, and no recorded session wrote it.');
   const texts = document
@@ -53,7 +53,7 @@ export function emptyView({ version }: TextDocument, summary: string): View {
   return { version, texts: [], lines: [], typed: null, hasMoves: false, summary };
 }
 
-export function runsOf({ lines, typed }: View): ViewRun[] {
+export function groupRuns({ lines, typed }: View): ViewRun[] {
   const runs: ViewRun[] = [];
   for (const [index, line] of lines.entries()) {
     const verdict = line?.verdict ?? typed;

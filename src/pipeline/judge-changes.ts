@@ -1,5 +1,5 @@
 import type { ChangeTexts } from '../attribution/change.ts';
-import { type ChangeVerdicts, removersOf } from '../attribution/change-verdicts.ts';
+import { type ChangeVerdicts, findRemoversByText } from '../attribution/change-verdicts.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { readChangeTexts } from '../snapshot/history/change-loader.ts';
@@ -66,7 +66,7 @@ function findRemovers(
   textsOf: (change: { ref: ChangeRef }) => ChangeTexts,
 ): Verdict[] {
   const texts = removed.map((index) => before[index] ?? '');
-  const removers = removersOf(texts, steps, textsOf);
+  const removers = findRemoversByText(texts, steps, textsOf);
   const merge = (steps.find(({ change }) => change.kind === 'merge') ?? steps[0]) as ChangeVerdicts;
   return texts.map((text, at) => removers[at] ?? merge.removedFromOtherSide(text));
 }

@@ -1,5 +1,5 @@
 import type { Candidate, ChangeInfo } from '../attribution/change.ts';
-import { editsBeforeRename, type FormerName, fittingNames } from '../attribution/renames.ts';
+import { editsBeforeRename, type FormerName, findFittingNames } from '../attribution/renames.ts';
 import type { CacheKey } from '../cache/cache.ts';
 import { evidenceKey } from '../cache/keys.ts';
 import { readBlobs } from '../git/blobs.ts';
@@ -64,7 +64,7 @@ async function findFormerNames(snapshot: RepoSnapshot, additions: ChangeInfo[]):
   const textsOf = await readChangeTexts(repository, [...suspects.keys()]);
   const fitting = additions.map((one): [ChangeInfo, FormerName[]] => [
     one,
-    fittingNames(one.ref.path, textsOf(one).after, suspects.get(one) ?? new Map()),
+    findFittingNames(one.ref.path, textsOf(one).after, suspects.get(one) ?? new Map()),
   ]);
   // A file that the commit still has was copied, not renamed, whatever became of it later.
   const inCommit = ({ ref }: ChangeInfo, { name }: FormerName): string => `${ref.commit}:${name}`;

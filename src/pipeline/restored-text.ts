@@ -1,7 +1,7 @@
 import type { ChangeInfo } from '../attribution/change.ts';
 import {
   EarlierVersions,
-  possibleDeletions,
+  findPossibleDeletions,
   type RunFromHistory,
   restoresSince,
 } from '../attribution/restored/from-history.ts';
@@ -64,7 +64,7 @@ export async function findRestoredLines(
     const byKey = new Map(changes.map((change) => [keyOf(change.ref), change]));
     return asked.flatMap((one): Question[] => {
       const change = byKey.get(keyOf(one.ref)) ?? one;
-      const possible = possibleDeletions(change, changes);
+      const possible = findPossibleDeletions(change, changes);
       const deletions = change.byUser ? withoutMissing(possible, missing) : possible;
       const kept = keptBy.get(one) ?? [];
       const key = cacheKeyOf(snapshot, { asked: one, deletions, kept });

@@ -13,7 +13,7 @@ export type Target = Pick<Addition, 'file' | 'what' | 'repository' | 'movedTo'>;
 
 export const EXCLUSION = "# cc-blame: these settings hold this machine's paths\n/.claude/settings.local.json\n";
 
-/** What is left of a file that `init` made, once its addition is gone. */
+/** Matches what is left of a file that `init` made, once the addition is gone. */
 const NOTHING_LEFT = new RegExp(`^(?:${SHEBANG}|\\{\\s*\\})?\\s*$`);
 
 /** The file's text, or null when there is none. A script is read as Latin-1, which keeps any bytes as they are. */
@@ -30,7 +30,7 @@ export function readTarget({ file, what }: Pick<Target, 'file' | 'what'>): strin
   return text;
 }
 
-/** The action that adds to a file, in place of what an earlier `init` added. `extend` gets null when there is no file. */
+/** Plans an addition to a file, in place of what an earlier `init` added. `extend` gets null when there is no file. */
 export function planAddition(
   stateFolder: string,
   target: Target,
@@ -38,17 +38,17 @@ export function planAddition(
   extend: (text: string | null) => Extended,
 ): SetupAction {
   const current = readTarget(target);
-  const earlier = recordOf(stateFolder, target);
+  const earlier = findRecord(stateFolder, target);
   const isMoving = target.movedTo !== undefined;
   const base = current === null || isMoving ? null : withoutAddition(stateFolder, target, current);
   const { text, inserted } = extend(base);
   const apply = (): void => {
     expectUnchanged(target, current);
-    const folders = [...missingFolders(target.file), ...(earlier?.folders ?? [])];
+    const folders = [...findMissingFolders(target.file), ...(earlier?.folders ?? [])];
     const addition = { movedTo: earlier?.movedTo, ...target, digest: sha256(text), inserted, folders };
     const created = base === null;
     const record = (...own: Addition[]): void =>
-      updateManifest(stateFolder, ({ additions }) => ({ additions: [...others(additions, target), ...own] }));
+      updateManifest(stateFolder, ({ additions }) => ({ additions: [...otherAdditions(additions, target), ...own] }));
     record({ ...addition, created });
     try {
       if (target.movedTo) moveAndWrite(target, target.movedTo, text);
@@ -61,10 +61,10 @@ export function planAddition(
   return { file: target.file, summary, apply };
 }
 
-/** The action that takes an addition out again; null when the file has none. */
+/** Plans the removal of an addition. Returns null when the file has none. */
 export function planRemoval(stateFolder: string, target: Target, summary: string): SetupAction | null {
   const current = readTarget(target);
-  const record = recordOf(stateFolder, target);
+  const record = findRecord(stateFolder, target);
   const movedTo = record?.movedTo ?? `${target.file}${FORMER_HOOK}`;
   if (current === null || removeByShape(target, current) === current) return null;
   const rest = withoutAddition(stateFolder, target, current);
@@ -76,7 +76,7 @@ export function planRemoval(stateFolder: string, target: Target, summary: string
       if (fs.existsSync(movedTo)) fs.renameSync(movedTo, target.file);
       for (const folder of record?.folders ?? []) if (!fs.readdirSync(folder).length) fs.rmdirSync(folder);
     }
-    updateManifest(stateFolder, ({ additions }) => ({ additions: others(additions, target) }));
+    updateManifest(stateFolder, ({ additions }) => ({ additions: otherAdditions(additions, target) }));
   };
   return {
     file: target.file,
@@ -85,9 +85,9 @@ export function planRemoval(stateFolder: string, target: Target, summary: string
   };
 }
 
-/** Null when `init` made the file and nothing else has been put into it. */
+/** Returns the text without the addition, or null when `init` made the file and nothing else has been put into it. */
 function withoutAddition(stateFolder: string, target: Target, text: string): string | null {
-  const record = recordOf(stateFolder, target);
+  const record = findRecord(stateFolder, target);
   const isAsLeft = record?.digest === sha256(text);
   if (isAsLeft) return record.created ? null : originalOf({ text, inserted: record.inserted });
   const rest = removeByShape(target, text);
@@ -101,11 +101,11 @@ function removeByShape({ what }: Target, text: string): string {
   return what === 'exclusion' ? text.replace(EXCLUSION, '') : removeBlock(text, what);
 }
 
-function recordOf(stateFolder: string, target: Target): Addition | undefined {
+function findRecord(stateFolder: string, target: Target): Addition | undefined {
   return readManifest(stateFolder).additions.find(({ file, what }) => file === target.file && what === target.what);
 }
 
-function others(additions: Addition[], target: Target): Addition[] {
+function otherAdditions(additions: Addition[], target: Target): Addition[] {
   return additions.filter(({ file, what }) => file !== target.file || what !== target.what);
 }
 
@@ -131,9 +131,9 @@ function moveAndWrite(target: Target, movedTo: string, text: string): void {
   }
 }
 
-function missingFolders(file: string): string[] {
+function findMissingFolders(file: string): string[] {
   const folder = path.dirname(file);
-  return fs.existsSync(folder) ? [] : [folder, ...missingFolders(folder)];
+  return fs.existsSync(folder) ? [] : [folder, ...findMissingFolders(folder)];
 }
 
 const encodingOf = (what: Target['what']): BufferEncoding => (what === 'recorder' ? 'utf8' : 'latin1');

@@ -4,7 +4,7 @@ import { statIfThere } from '../util/fs.ts';
 
 const { warning } = findingsOn('sources');
 
-/** Whether the further config folders that git's settings name are what they are said to be. */
+/** Warns of each extra config folder in git's settings that holds no transcripts. */
 export function checkFolders({ otherClaudeFolders = [] }: Environment): Finding[] {
   const fix = 'Check `git config --get-all cc-blame.claudeFolder`: each value is a folder that holds `projects`.';
   return otherClaudeFolders

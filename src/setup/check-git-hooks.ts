@@ -4,7 +4,7 @@ import { type Finding, findingsOn } from '../model/finding.ts';
 import { agreedUrls, findAgreedRemote } from '../sharing/agreed-remote.ts';
 import { readTextOrNull } from '../util/small-files.ts';
 import { isExecutable, isHookInstalled } from './git-hooks.ts';
-import { localSetting } from './git-settings.ts';
+import { readLocalSetting } from './git-settings.ts';
 import {
   AFTER_PUSH,
   type HookName,
@@ -15,8 +15,8 @@ import {
   PULL_HOOKS,
   PUSH_HOOK_KEY,
 } from './hook-blocks.ts';
-import { hookLocation } from './hook-locations.ts';
-import { hookManager } from './hook-managers.ts';
+import { findHookLocation } from './hook-locations.ts';
+import { findHookManager } from './hook-managers.ts';
 import { findLaunched, isOtherBuild } from './programs.ts';
 
 const { ok, warning, problem } = findingsOn('git-hooks');
@@ -24,9 +24,9 @@ const INIT_SHARE = 'Run `cc-blame init --share`.';
 
 export async function checkGitHooks(repository: Repository): Promise<Finding[]> {
   const [launcher, shares, fetches] = await Promise.all(
-    [LAUNCHER_KEY, PUSH_HOOK_KEY, PULL_HOOK_KEY].map((key) => localSetting(repository.commonFolder, key)),
+    [LAUNCHER_KEY, PUSH_HOOK_KEY, PULL_HOOK_KEY].map((key) => readLocalSetting(repository.commonFolder, key)),
   );
-  const manager = await hookManager(repository);
+  const manager = await findHookManager(repository);
   const findings: Finding[] = [];
   if (manager?.runsCcBlame) findings.push(ok(`${manager.name} runs the pre-commit report.`));
   else if (!launcher) findings.push(warning('The pre-commit report is not set up here.', 'Run `cc-blame init`.'));
@@ -49,7 +49,7 @@ export async function checkGitHooks(repository: Repository): Promise<Finding[]> 
 }
 
 async function checkHook(repository: Repository, name: HookName, launcher: string): Promise<Finding> {
-  const { file, isHusky } = await hookLocation(repository, name);
+  const { file, isHusky } = await findHookLocation(repository, name);
   const init = name === 'pre-commit' ? 'Run `cc-blame init`.' : INIT_SHARE;
   const script = readTextOrNull(file) ?? '';
   if (!hasBlock(script, name)) return problem(`${file} does not run cc-blame.`, init);

@@ -14,18 +14,18 @@ import type { Environment } from '../util/environment.ts';
 import { realPath } from '../util/fs.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { readJsonOrNull, readTextOrNull } from '../util/small-files.ts';
-import { laxityIn } from './json-text.ts';
-import { findBan, managedSettings } from './managed.ts';
+import { findNonStrictSyntax } from './json-text.ts';
+import { findBan, listManagedSettings } from './managed.ts';
 import { findPlugin, type Plugin } from './plugin.ts';
 import { isOtherBuild } from './programs.ts';
-import { disablesHooks, hasRecorder, recorderCommands, settingsFiles, userSettings } from './settings.ts';
+import { disablesHooks, findRecorderCommands, hasRecorder, settingsFiles, userSettings } from './settings.ts';
 import { checkClient, hasStrictClient } from './versions.ts';
 
 const DAY_MS = 24 * 60 * 60_000;
 const RUN_INIT = 'Run `cc-blame init`.';
 const { ok, warning, problem } = findingsOn('recorder');
 
-/** Whether the recorder is installed, for the user or for the working tree at `root`, and whether it fires. */
+/** Checks that the recorder is installed, for the user or for the working tree at `root`, and that it fires. */
 export function checkRecorder(store: Store, environment: Environment, root: string | null): Finding[] {
   const userFile = userSettings(environment);
   const files = settingsFiles(environment, root);
@@ -33,7 +33,7 @@ export function checkRecorder(store: Store, environment: Environment, root: stri
   const [installed] = files.filter((file) => installedSince(store, file) !== null);
   const plugin = findPlugin(environment, root);
   if (plugin) findings.push(checkPlugin(plugin, findings.length > 0));
-  const managed = managedSettings(environment).filter(holdsRecorder);
+  const managed = listManagedSettings(environment).filter(holdsRecorder);
   findings.push(...managed.map((file) => ok(`An administrator has installed the recorder in ${file}.`)));
   const bans = checkBan(environment, { managed: managed.length > 0, plugin: plugin && !installed ? plugin : null });
   if (bans.length) findings.push(...bans);
@@ -49,11 +49,11 @@ export function checkRecorder(store: Store, environment: Environment, root: stri
   return [...findings, ...checkClient(environment), ...checkFailures(store), ...checkGaps(store, root)];
 }
 
-/** Whether managed settings turn off the recorder, which may be among them or run by a plugin. */
+/** Checks that managed settings do not turn off the recorder. `by` says whether they, or a plugin, are what runs it. */
 export function checkBan(environment: Environment, by: { managed: boolean; plugin: Plugin | null }): Finding[] {
   const ban = findBan(environment);
   if (!ban) return [];
-  const isManaged = by.managed || (by.plugin !== null && managedSettings(environment).includes(by.plugin.settings));
+  const isManaged = by.managed || (by.plugin !== null && listManagedSettings(environment).includes(by.plugin.settings));
   const { isSpared, fix } = {
     disableAllHooks: { isSpared: false, fix: 'Only an administrator can lift that.' },
     allowManagedHooksOnly: { isSpared: isManaged, fix: 'Ask an administrator to enable the cc-blame plugin there.' },
@@ -66,7 +66,7 @@ export function checkBan(environment: Environment, by: { managed: boolean; plugi
 }
 
 function holdsRecorder(file: string): boolean {
-  return recorderCommands(JSON.stringify(fieldsOf(readJsonOrNull(file)))).length > 0;
+  return findRecorderCommands(JSON.stringify(fieldsOf(readJsonOrNull(file)))).length > 0;
 }
 
 function checkPlugin({ id, settings, isBuilt }: Plugin, hasOtherHooks: boolean): Finding {
@@ -83,17 +83,18 @@ function checkPlugin({ id, settings, isBuilt }: Plugin, hasOtherHooks: boolean):
 
 function checkSettings(store: Store, environment: Environment, file: string): Finding[] {
   const text = readTextOrNull(file) ?? '';
-  let handlers: ReturnType<typeof recorderCommands>;
+  let handlers: ReturnType<typeof findRecorderCommands>;
   try {
-    handlers = recorderCommands(text);
+    handlers = findRecorderCommands(text);
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     return [problem(`${file} cannot be parsed: ${error.message}.`, 'Fix it; Claude Code cannot read it either.')];
   }
   if (disablesHooks(text)) return [problem(`${file} turns all hooks off.`, 'Remove "disableAllHooks" from it.')];
   if (!handlers[0]) return [];
-  const laxity = laxityIn(text);
-  if (laxity) return [problem(`Claude Code ignores ${file}, because it has ${laxity}.`, 'Remove that.')];
+  const nonStrictSyntax = findNonStrictSyntax(text);
+  if (nonStrictSyntax)
+    return [problem(`Claude Code ignores ${file}, because it has ${nonStrictSyntax}.`, 'Remove that.')];
   const init = file === userSettings(environment) ? RUN_INIT : 'Run `cc-blame init --project`.';
   const { node, recorder, state, findsNode } = parseHookCommand(handlers[0]);
   const isGone = (program?: string): boolean => program !== undefined && !fs.existsSync(program);
@@ -160,7 +161,7 @@ function checkGaps(store: Store, root: string | null): Finding[] {
   return [warning(`${amountOf(gaps.length, 'gap')} in the last week; the latest because ${last.text}.`, fix)];
 }
 
-/** What last went wrong over a day ago is history. */
+/** A fault of the last day is a problem, and an older one is only a warning. */
 function byAge(time: number): typeof problem {
   return Date.now() - time < DAY_MS ? problem : warning;
 }

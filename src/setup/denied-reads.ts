@@ -3,7 +3,7 @@ import type { Environment } from '../util/environment.ts';
 import { anchorGlob, globMatcher } from '../util/globs.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { readJsonOrNull } from '../util/small-files.ts';
-import { managedSettings } from './managed.ts';
+import { listManagedSettings } from './managed.ts';
 import { settingsFiles } from './settings.ts';
 
 /** A rule that names files. A bare `Read` only turns a tool off. */
@@ -15,7 +15,7 @@ const READ_RULE = /^Read\((?!!)(.*[^/])\/?\)$/s;
  */
 export function findDeniedReads(environment: Environment, folders: string[]): (path: string) => boolean {
   const tests = folders.flatMap((folder) =>
-    [...settingsFiles(environment, folder), ...managedSettings(environment)]
+    [...settingsFiles(environment, folder), ...listManagedSettings(environment)]
       .flatMap(readPatterns)
       .flatMap((pattern) => anchor(pattern, folder, environment))
       .map(([base, glob]) => {
@@ -31,7 +31,10 @@ function readPatterns(file: string): string[] {
   return [deny, ask].flat().flatMap((rule) => (typeof rule === 'string' && READ_RULE.exec(rule)?.[1]) || []);
 }
 
-/** Where a pattern can be read in two ways, both count, since withholding too much is the smaller harm. */
+/**
+ * Splits a pattern into a folder and a glob. Where it can be read in two ways, both count, since withholding too much
+ * is the smaller harm.
+ */
 function anchor(pattern: string, folder: string, { home, claudeFolder }: Environment): [base: string, glob: string][] {
   if (pattern.startsWith('//')) {
     const [, top = '/', glob = ''] = /^([a-z]:\/|\/)(.*)$/s.exec(canonicalPath(pattern.slice(1))) ?? [];

@@ -15,8 +15,8 @@ import {
   RUN_FORMER_HOOK,
   SHEBANG,
 } from './hook-blocks.ts';
-import { hookLocation } from './hook-locations.ts';
-import { hookManager } from './hook-managers.ts';
+import { findHookLocation } from './hook-locations.ts';
+import { findHookManager } from './hook-managers.ts';
 import { unextended } from './insertions.ts';
 import type { Plan } from './plan.ts';
 
@@ -28,11 +28,11 @@ const PURPOSES: Record<HookName, string> = {
   'post-rewrite': 'fetch your team’s evidence after a pull that rebases',
 };
 
-/** How to make git run cc-blame at one hook, with whatever runs there now left working. */
+/** Plans how to make git run cc-blame at one hook, while whatever runs there now keeps working. */
 export async function planGitHook(stateFolder: string, repository: Repository, name: HookName): Promise<Plan> {
-  const manager = name === 'pre-commit' ? await hookManager(repository) : null;
+  const manager = name === 'pre-commit' ? await findHookManager(repository) : null;
   if (manager?.runsCcBlame) return { actions: [], notes: [] };
-  const { file, real, isHusky, isInWorkingTree, isTracked } = await hookLocation(repository, name);
+  const { file, real, isHusky, isInWorkingTree, isTracked } = await findHookLocation(repository, name);
   const skipped = (reason: string): Plan => ({ actions: [], notes: [`The ${name} hook is not installed: ${reason}`] });
   if (fs.statSync(path.dirname(file), { throwIfNoEntry: false })?.isDirectory() === false) {
     return skipped(`core.hooksPath is ${path.dirname(file)}, which turns git hooks off.`);
@@ -73,7 +73,7 @@ export async function planGitHook(stateFolder: string, repository: Repository, n
 
 /** Whether git will run cc-blame's lines at this hook. */
 export async function isHookInstalled(repository: Repository, name: HookName): Promise<boolean> {
-  const { file, isHusky } = await hookLocation(repository, name);
+  const { file, isHusky } = await findHookLocation(repository, name);
   return hasBlock(readTextOrNull(file) ?? '', name) && (isHusky || isExecutable(file));
 }
 

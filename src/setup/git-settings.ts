@@ -7,8 +7,8 @@ import type { SetupAction } from './plan.ts';
 
 const configCall = (gitFolder: string, ...args: string[]): string[] => ['config', '-f', `${gitFolder}/config`, ...args];
 
-/** A setting of one repository alone. `gitFolder` is the one that its worktrees share. */
-export function localSetting(gitFolder: string, key: string): Promise<string | null> {
+/** Reads a setting from the repository's own config file. `gitFolder` is the git folder that its worktrees share. */
+export function readLocalSetting(gitFolder: string, key: string): Promise<string | null> {
   return askGit(gitFolder, configCall(gitFolder, '--get', key));
 }
 
@@ -30,7 +30,7 @@ export async function planSetting(
 export async function planUnsetting(gitFolder: string): Promise<SetupAction[]> {
   const actions: SetupAction[] = [];
   for (const key of [PUSH_HOOK_KEY, PUSH_URL_KEY, PULL_HOOK_KEY, LAUNCHER_KEY]) {
-    if ((await localSetting(gitFolder, key)) === null) continue;
+    if ((await readLocalSetting(gitFolder, key)) === null) continue;
     const apply = (): Promise<void> => changeSetting(gitFolder, '--unset-all', key);
     actions.push({ file: `${gitFolder}/config`, summary: `unset ${key}`, apply });
   }

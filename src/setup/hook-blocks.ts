@@ -1,7 +1,7 @@
 import { PENDING_PUSH } from '../git/remote/pushes.ts';
 import { type Extended, insert, unextended } from './insertions.ts';
 
-/** `git pull` ends in one of these, by whether it merges or rebases. */
+/** `git pull` runs one of these hooks at its end, depending on whether it merges or rebases. */
 export const PULL_HOOKS = ['post-merge', 'post-rewrite'] as const;
 /** Git has no post-push hook, but runs this one when a push that succeeded writes its remote-tracking branches. */
 export const AFTER_PUSH = 'reference-transaction';
@@ -11,11 +11,14 @@ export const HOOK_NAMES = ['pre-commit', ...PUSH_HOOKS, ...PULL_HOOKS] as const;
 export type HookName = (typeof HOOK_NAMES)[number];
 
 export const LAUNCHER_KEY = 'cc-blame.launcher';
-/** A pre-push hook may be tracked, and each person decides for themselves whether to publish. */
+/**
+ * Publishing needs this setting as well as the hook, because a hook may be tracked and each person decides for
+ * themselves.
+ */
 export const PUSH_HOOK_KEY = 'cc-blame.pushHook';
 export const PULL_HOOK_KEY = 'cc-blame.pullHook';
 export const SHEBANG = '#!/bin/sh\n';
-/** Ends the new name of a hook in another language, which a script in its place then runs. */
+/** A hook that is not a shell script is renamed with this suffix, and a script in its place then runs it. */
 export const FORMER_HOOK = '.before-cc-blame';
 export const RUN_FORMER_HOOK = `exec "$0${FORMER_HOOK}" "$@"\n`;
 
@@ -49,7 +52,7 @@ fi`,
   'post-merge': refresh,
   'post-rewrite': (condition) => refresh(`[ "$1" = rebase ] && ${condition}`),
 };
-/** Up to where a block goes: the shebang, and the line by which Husky 8 runs the whole file again. */
+/** Matches what must stay above a block: the shebang, and the line by which Husky 8 runs the whole file again. */
 const PREAMBLE = /^(?:#!.*(?:\n|$))?(?:(?:\s*#.*\n)*\s*\. .*husky\.sh.*\n)?/;
 
 /**

@@ -18,8 +18,8 @@ export interface HookLocation {
   isTracked: boolean;
 }
 
-/** The file to edit so that git runs something at this hook. */
-export async function hookLocation({ root, commonFolder }: Repository, name: HookName): Promise<HookLocation> {
+/** Finds the file to edit so that git runs something at this hook. */
+export async function findHookLocation({ root, commonFolder }: Repository, name: HookName): Promise<HookLocation> {
   const folder = canonicalPath((await askGit(root, ['rev-parse', '--git-path', 'hooks'])) ?? '.git/hooks', root);
   // Husky writes `_` anew on every install, and its stubs there run the files one folder up.
   const isHuskyFolder = folder.endsWith('/.husky/_') || (folder.endsWith('/_') && fs.existsSync(`${folder}/husky.sh`));

@@ -2,14 +2,14 @@ import fs from 'node:fs';
 import { type Repository, readConfig } from '../git/repository.ts';
 import { askGit } from '../git/run.ts';
 import { readTextOrNull } from '../util/small-files.ts';
-import { hookLocation } from './hook-locations.ts';
+import { findHookLocation } from './hook-locations.ts';
 
 export interface HookManager {
   name: string;
-  /** Its configuration file. */
+  /** The manager's configuration file. */
   file: string;
   runsCcBlame: boolean;
-  /** What to add to that file. */
+  /** What to add to the configuration file so that it runs cc-blame. */
   entry: string;
 }
 
@@ -40,24 +40,28 @@ const MANAGERS = [
   },
 ];
 
-/** The tool that runs this repository's pre-commit hooks from a configuration file, if there is one. */
-export async function hookManager(repository: Repository): Promise<HookManager | null> {
+/** Finds the tool that runs this repository's pre-commit hooks from a configuration file, if there is one. */
+export async function findHookManager(repository: Repository): Promise<HookManager | null> {
   const { root } = repository;
-  const configured = await configuredReport(root);
+  const configured = await findConfiguredReport(root);
   if (configured) return { name: `Git’s setting ${configured}`, file: '', runsCcBlame: true, entry: '' };
-  const script = readTextOrNull((await hookLocation(repository, 'pre-commit')).file) ?? '';
+  const script = readTextOrNull((await findHookLocation(repository, 'pre-commit')).file) ?? '';
   for (const { name, files, generated, entry } of MANAGERS) {
     const present = files.map((file) => `${root}/${file}`).filter((file) => fs.existsSync(file));
     const runsCcBlame = present.some((file) => /^[^#\n]*cc-blame/m.test(readTextOrNull(file) ?? ''));
-    // An option or a variable can name any file, so the hook that it generated counts too.
+    // An option or a variable can name any configuration file, so a hook that the manager generated counts as a sign
+    // too.
     if (present[0] || generated.test(script))
       return { name, file: present[0] ?? 'its configuration', runsCcBlame, entry };
   }
   return null;
 }
 
-/** The key of a `hook.NAME.command` that runs cc-blame before a commit. An older git lists none, as it runs none. */
-async function configuredReport(root: string): Promise<string | undefined> {
+/**
+ * Finds the key of a `hook.NAME.command` that runs cc-blame before a commit. An older git lists no such hooks, and runs
+ * none.
+ */
+async function findConfiguredReport(root: string): Promise<string | undefined> {
   const keys = [...(await readConfig(root))].flatMap(([key, values]) =>
     /^hook\..+\.command$/.test(key) && values.at(-1)?.includes('cc-blame') ? key : [],
   );

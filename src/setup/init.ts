@@ -13,15 +13,15 @@ import { planGitHook } from './git-hooks.ts';
 import { planSetting } from './git-settings.ts';
 import { LAUNCHER_KEY } from './hook-blocks.ts';
 import { insert, unextended } from './insertions.ts';
-import { laxityIn } from './json-text.ts';
+import { findNonStrictSyntax } from './json-text.ts';
 import type { Plan, SetupAction } from './plan.ts';
-import { currentPrograms, launcherScript, type Programs, recorderCommand, willVanish } from './programs.ts';
+import { currentPrograms, launcherScript, type Programs, recorderCommand, runsFromTemporaryCache } from './programs.ts';
 import {
   addRecorder,
   disablesHooks,
+  findRecorderCommands,
   hasRecorder,
   projectSettings,
-  recorderCommands,
   userSettings,
 } from './settings.ts';
 import { planSharing } from './sharing.ts';
@@ -30,12 +30,12 @@ import { checkClient, hasStrictClient } from './versions.ts';
 export interface InitOptions {
   /** Record in this repository alone. */
   project: boolean;
-  /** Add the hooks that publish and fetch evidence too. A text names the remote to publish to. */
+  /** Also add the hooks that publish and fetch evidence. A string names the remote to publish to. */
   share: boolean | string;
 }
 
 export interface InitPlan extends Plan {
-  /** Once the actions are done: notes in the store that the recorder is on. */
+  /** Notes in the store that the recorder is on. Call it once the actions are done. */
   finish(store: Store): void;
 }
 
@@ -63,7 +63,7 @@ export async function planInit(
   const obstacles = [...checkBan(environment, { managed: false, plugin: null }), ...checkClient(environment)];
   notes.push(...obstacles.map(({ text, fix }) => `${text} ${fix}`));
   if (!repository) notes.push('For the pre-commit report, run `cc-blame init` inside each repository.');
-  if (willVanish(programs)) {
+  if (runsFromTemporaryCache(programs)) {
     notes.unshift(
       `cc-blame is running from a temporary cache, ${programs.command}. The hooks will stop without a word once that is cleared. Install cc-blame with \`npm install --global\`, and run \`cc-blame init\` from there.`,
     );
@@ -79,11 +79,11 @@ function planRecorder(target: Target, programs: Programs, forStrictClient: boole
   const command = recorderCommand(programs);
   try {
     const text = readTarget(target) ?? '';
-    const wasOn = recorderCommands(text).length > 0;
-    const laxity = laxityIn(text);
+    const wasOn = findRecorderCommands(text).length > 0;
+    const nonStrictSyntax = findNonStrictSyntax(text);
     const obstacle = disablesHooks(text)
       ? '"disableAllHooks": true'
-      : laxity && `${laxity}: Claude Code ignores a settings file that is not strict JSON`;
+      : nonStrictSyntax && `${nonStrictSyntax}: Claude Code ignores a settings file that is not strict JSON`;
     const summary = 'add the recorder to Claude Code’s hooks';
     return {
       actions: hasRecorder(text, command, forStrictClient)

@@ -2,7 +2,9 @@
 import { type Node, type ParseError, parseTree, printParseErrorCode, stripComments } from 'jsonc-parser';
 import { type Extended, insert } from './insertions.ts';
 
-/** The tree of JSON that may have comments, trailing commas and a byte-order mark. Throws a SyntaxError. */
+/**
+ * Parses JSON that may have comments, trailing commas and a byte-order mark. Throws a SyntaxError for anything else.
+ */
 export function parseJsonText(text: string): Node {
   const errors: ParseError[] = [];
   const tree = treeOf(text.replace(/^\ufeff/, ' '), errors);
@@ -12,8 +14,11 @@ export function parseJsonText(text: string): Node {
   throw new SyntaxError(`${problem.toLowerCase()} on line ${lineAt(text, first?.offset)}`);
 }
 
-/** In text that `parseJsonText` takes: the first comment or trailing comma, which strict JSON forbids. */
-export function laxityIn(text: string): string | null {
+/**
+ * Describes the first comment or trailing comma, which strict JSON forbids. The text must be one that `parseJsonText`
+ * accepts.
+ */
+export function findNonStrictSyntax(text: string): string | null {
   const errors: ParseError[] = [];
   parseTree(text.replace(/^\ufeff/, ' '), errors, { disallowComments: true });
   const [first] = errors;
@@ -34,7 +39,7 @@ function treeOf(text: string, errors: ParseError[]): Node | undefined {
   }
 }
 
-/** Of several with one name it is the last, as for `JSON.parse`. */
+/** Returns the value of an object's member. Of several members with one name the last counts, as in `JSON.parse`. */
 export function valueNamed(object: Node | undefined, name: string): Node | undefined {
   if (object?.type !== 'object') return undefined;
   return object.children?.findLast(({ children }) => children?.[0]?.value === name)?.children?.[1];

@@ -10,8 +10,8 @@ const FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
   win32: 'C:\\Program Files\\ClaudeCode',
 };
 
-/** A later file overrules an earlier. */
-export function managedSettings({ variables }: Environment): string[] {
+/** Lists the managed settings files. A later file overrules an earlier one. */
+export function listManagedSettings({ variables }: Environment): string[] {
   const folder = variables.CC_BLAME_MANAGED_SETTINGS || FOLDERS[process.platform] || '/etc/claude-code';
   const dropIns = listNames(path.join(folder, 'managed-settings.d')).filter((name) => /^[^.].*\.json$/.test(name));
   return ['managed-settings.json', ...dropIns.map((name) => `managed-settings.d/${name}`)].map((name) =>
@@ -26,7 +26,7 @@ export interface Ban {
 
 /** The strictest managed setting that keeps the hooks of a user or a project from running. */
 export function findBan(environment: Environment): Ban | null {
-  const files = managedSettings(environment).map((file) => ({ file, settings: fieldsOf(readJsonOrNull(file)) }));
+  const files = listManagedSettings(environment).map((file) => ({ file, settings: fieldsOf(readJsonOrNull(file)) }));
   for (const key of ['disableAllHooks', 'allowManagedHooksOnly', 'strictPluginOnlyCustomization'] as const) {
     const last = files.findLast(({ settings }) => key in settings);
     const value = last?.settings[key];

@@ -22,21 +22,24 @@ const IntegerSchema = v.pipe(v.number(), v.safeInteger());
 const AdditionSchema = v.object({
   file: PathSchema,
   what: v.picklist(['recorder', 'exclusion', ...HOOK_NAMES]),
-  /** The git folder of the one repository that it serves, if so. */
+  /** The git folder of the repository that the addition serves, or null if it serves more than one. */
   repository: v.nullable(PathSchema),
-  /** Of the file as `init` left it. While that holds, taking out what was `inserted` restores it byte for byte. */
+  /**
+   * The hash of the file as `init` left it. While it matches, taking out what was `inserted` restores the file byte for
+   * byte.
+   */
   digest: v.string(),
   inserted: v.array(v.strictTuple([IntegerSchema, IntegerSchema])),
   /** Whether `init` made the file, and the folders that it made for it, innermost first. */
   created: v.boolean(),
   folders: v.array(PathSchema),
-  /** Where a hook that was here before now is. */
+  /** Where `init` moved the hook that was here before. */
   movedTo: v.optional(PathSchema),
 });
 
 const manifestFile = (stateFolder: string): string => path.join(stateFolder, 'setup.json');
 
-/** Without one, or without an entry that is damaged, `uninstall` still finds its own lines in the usual places. */
+/** Skips a missing manifest or a damaged entry, since `uninstall` still finds its own lines in the usual places. */
 export function readManifest(stateFolder: string): Manifest {
   const stored = fieldsOf(readJsonOrNull(manifestFile(stateFolder)));
   if ((numberOf(stored.v) ?? 0) > VERSION) {

@@ -1,6 +1,6 @@
 import { messageOf, UserError } from '../util/errors.ts';
 
-/** What `init` or `uninstall` is going to do. Making one changes nothing. */
+/** What `init` or `uninstall` is going to do. Making a plan changes nothing. */
 export interface Plan {
   actions: SetupAction[];
   /** What the user should know or do, as text that may span lines. */

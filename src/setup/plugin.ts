@@ -2,14 +2,14 @@ import fs from 'node:fs';
 import { fieldsOf, listOf } from '../sources/json.ts';
 import type { Environment } from '../util/environment.ts';
 import { readJsonOrNull } from '../util/small-files.ts';
-import { managedSettings } from './managed.ts';
+import { listManagedSettings } from './managed.ts';
 import { recorderGroups, settingsFiles } from './settings.ts';
 
 /** cc-blame as an enabled plugin of Claude Code. */
 export interface Plugin {
   /** `cc-blame@MARKETPLACE`. */
   id: string;
-  /** The file that enables it. */
+  /** The settings file that enables the plugin. */
   settings: string;
   /** When it was installed, if Claude Code says. */
   since: number | null;
@@ -24,13 +24,13 @@ export function pluginHooks(): object {
   return { hooks: Object.fromEntries(groups.map(([event, group]) => [event, [group]])) };
 }
 
-/** Null unless it is enabled for the working tree at `root`, whose own settings overrule the user's. */
+/** Finds the plugin if it is enabled for the working tree at `root`, whose own settings overrule the user's. */
 export function findPlugin(environment: Environment, root: string | null): Plugin | null {
-  const files = [...settingsFiles(environment, root), ...managedSettings(environment)];
-  const installed = memberOf(`${environment.claudeFolder}/plugins/installed_plugins.json`, 'plugins');
+  const files = [...settingsFiles(environment, root), ...listManagedSettings(environment)];
+  const installed = readMember(`${environment.claudeFolder}/plugins/installed_plugins.json`, 'plugins');
   for (const id of Object.keys(installed).filter((name) => name.startsWith('cc-blame@'))) {
-    const settings = files.findLast((file) => id in memberOf(file, 'enabledPlugins'));
-    if (!settings || !memberOf(settings, 'enabledPlugins')[id]) continue;
+    const settings = files.findLast((file) => id in readMember(file, 'enabledPlugins'));
+    if (!settings || !readMember(settings, 'enabledPlugins')[id]) continue;
     const { installedAt, installPath } = listOf(installed[id]).at(-1) ?? {};
     const folders = [installPath, findLocalMarketplace(environment, id)].filter((folder) => typeof folder === 'string');
     const isBuilt = folders.length === 0 || folders.some((folder) => fs.existsSync(`${folder}/dist/plugin-hooks.json`));
@@ -41,11 +41,11 @@ export function findPlugin(environment: Environment, root: string | null): Plugi
 
 /** Claude Code runs the plugin of a marketplace that is a local folder from that folder. */
 function findLocalMarketplace({ claudeFolder }: Environment, id: string): unknown {
-  const marketplace = memberOf(`${claudeFolder}/plugins/known_marketplaces.json`, id.slice(id.indexOf('@') + 1));
+  const marketplace = readMember(`${claudeFolder}/plugins/known_marketplaces.json`, id.slice(id.indexOf('@') + 1));
   const { source, path } = fieldsOf(marketplace.source);
   return source === 'directory' ? path : undefined;
 }
 
-function memberOf(file: string, name: string): Record<string, unknown> {
+function readMember(file: string, name: string): Record<string, unknown> {
   return fieldsOf(fieldsOf(readJsonOrNull(file))[name]);
 }

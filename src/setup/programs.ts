@@ -18,15 +18,15 @@ export interface Programs {
 
 const SECONDS_FOR_A_REPORT = 10;
 const SECONDS_FOR_A_PULL = 5;
-/** The exit status of `timeout`, and a Perl program that does the same job. */
+/** `timeout` exits with this status when time runs out, and so does the Perl program that stands in for it. */
 const TIMED_OUT = 124;
 const PERL_TIMEOUT = `alarm shift; $pid = fork or exec @ARGV; $SIG{ALRM} = sub { kill TERM, $pid; exit ${TIMED_OUT} }; wait; exit $? >> 8`;
-const VANISHING = /\/(?:_npx|dlx(?:-[^/]*)?|bunx-[^/]*)\//;
+const TEMPORARY_CACHE = /\/(?:_npx|dlx(?:-[^/]*)?|bunx-[^/]*)\//;
 
 export function currentPrograms({ stateFolder, variables }: Environment): Programs {
-  const [bundles, state] = [lastingBundles(), canonicalPath(stateFolder)];
+  const [bundles, state] = [findStableBundles(), canonicalPath(stateFolder)];
   return {
-    node: lastingNode(variables.PATH ?? ''),
+    node: findStableNode(variables.PATH ?? ''),
     recorder: `${bundles}/recorder.cjs`,
     command: `${bundles}/cc-blame.cjs`,
     launcher: `${state}/launcher`,
@@ -35,15 +35,19 @@ export function currentPrograms({ stateFolder, variables }: Environment): Progra
 }
 
 /** Whether cc-blame runs from the cache of `npx`, `pnpm dlx` or the like. */
-export function willVanish({ command }: Programs): boolean {
-  return VANISHING.test(command);
+export function runsFromTemporaryCache({ command }: Programs): boolean {
+  return TEMPORARY_CACHE.test(command);
 }
 
-/** On Windows the hook's shell may be Git Bash or PowerShell, so there the command needs none. */
+/**
+ * Builds the recorder's hook command. On Windows the hook's shell may be Git Bash or PowerShell, so there the command
+ * uses no shell.
+ */
 export function recorderCommand({ node, recorder, state }: Programs, platform = process.platform): HookCommand {
   if (platform === 'win32') return { command: node, args: [recorder, state, RECORDER_MARK] };
   const findNode = `node=${quote(node)}; [ -x "$node" ] || node=node`;
-  // The two variables only slow Node down here. The end keeps Claude Code quiet once cc-blame is gone.
+  // The two variables are emptied because they only slow Node down here. The ending keeps Claude Code quiet once
+  // cc-blame is gone.
   const call = `NODE_OPTIONS= NODE_EXTRA_CA_CERTS= "$node" ${quote(recorder)} ${quote(state)} >/dev/null 2>&1 || true`;
   return { command: `${findNode}; ${call} ${RECORDER_MARK}` };
 }
@@ -73,7 +77,7 @@ exit $status
 `;
 }
 
-/** The program that a launcher runs, unless either is gone. */
+/** Returns the program that a launcher runs, or undefined if the launcher or the program is gone. */
 export function findLaunched(launcher: string): string | undefined {
   const [command] = findQuotedWords(/^command=.*/m.exec(readTextOrNull(launcher) ?? '')?.[0] ?? '');
   return command !== undefined && fs.existsSync(command) ? command : undefined;
@@ -90,8 +94,11 @@ function quote(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
-/** A link to this Node on the PATH outlasts an upgrade, which Homebrew's real path does not. fnm's lasts one shell. */
-function lastingNode(searchPath: string): string {
+/**
+ * Prefers a link to this Node on the PATH, which outlasts an upgrade as Homebrew's real path does not. Temporary links,
+ * such as fnm's, are passed over.
+ */
+function findStableNode(searchPath: string): string {
   const links = searchPath
     .split(path.delimiter)
     .filter((folder) => path.isAbsolute(folder) && !/fnm_multishells|[\\/]xfs-|yarn--|node_modules/.test(folder))
@@ -100,8 +107,11 @@ function lastingNode(searchPath: string): string {
   return canonicalPath(links.find(isThisNode) ?? process.execPath);
 }
 
-/** pnpm and Bun keep each version in a folder of its own, behind a link that an upgrade points at the next. */
-function lastingBundles(): string {
+/**
+ * Finds a path to the bundles that outlasts an upgrade. pnpm and Bun keep each version in a folder of its own, behind a
+ * link that an upgrade points at the next.
+ */
+function findStableBundles(): string {
   const own = canonicalPath(__dirname);
   const linked = own.replace(/\/\.(?:pnpm|bun|store)\/[^/]+\/node_modules(?=\/[^/]+\/dist$)/, '');
   const links = [linked, linked.replace(/\/[^/]+\/dist$/, '/node_modules$&')];

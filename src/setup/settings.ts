@@ -7,8 +7,11 @@ import { canonicalPath } from '../util/paths.ts';
 import { type Extended, unextended } from './insertions.ts';
 import { addMember, hasCommentAround, parseJsonText, removeMember, valueNamed } from './json-text.ts';
 
-/** In seconds. The recorder keeps to a far smaller budget itself; this is for a disk that hangs. */
-const TIMEOUT = 15;
+/**
+ * The hook's timeout, in seconds. The recorder keeps to a far smaller budget itself, so this matters only when a disk
+ * hangs.
+ */
+const TIMEOUT_SECONDS = 15;
 const EVENTS: Record<string, { matcher?: string; async?: true }> = {
   SessionStart: {},
   InstructionsLoaded: {},
@@ -16,7 +19,7 @@ const EVENTS: Record<string, { matcher?: string; async?: true }> = {
   PreToolUse: { matcher: '^(Bash|PowerShell|Monitor|Skill|mcp__.*)$' },
   PostToolUse: {},
   PostToolUseFailure: {},
-  // It only adds the calls that were turned down, which is not worth waiting for.
+  // This event only adds the calls that were denied, which is not worth making Claude Code wait.
   PostToolBatch: { async: true },
   SubagentStart: {},
   SubagentStop: {},
@@ -24,7 +27,7 @@ const EVENTS: Record<string, { matcher?: string; async?: true }> = {
   SessionEnd: {},
 };
 
-/** Claude Code 2.0 has all the other events. */
+/** Claude Code 2.0 does not know these events, though it knows all the others. */
 const LATER_EVENTS = ['InstructionsLoaded', 'PostToolUseFailure', 'PostToolBatch', 'SubagentStart'];
 
 export const userSettings = ({ claudeFolder }: Environment): string =>
@@ -36,14 +39,17 @@ export function settingsFiles(environment: Environment, root: string | null): st
   return [userSettings(environment), ...(root ? [`${root}/.claude/settings.json`, projectSettings(root)] : [])];
 }
 
-/** The recorder's commands in a settings file, by event. Like the others here, it throws a SyntaxError on bad JSON. */
-export function recorderCommands(text: string): (HookCommand & { event: string })[] {
-  return recorderHandlers(text).map(({ event, handler }) => ({ ...getNodeValue(handler), event }));
+/**
+ * Lists the recorder's commands in the text of a settings file. Like every function here, it throws a SyntaxError on
+ * bad JSON.
+ */
+export function findRecorderCommands(text: string): (HookCommand & { event: string })[] {
+  return findRecorderHandlers(text).map(({ event, handler }) => ({ ...getNodeValue(handler), event }));
 }
 
 /** Whether the recorder's hooks are those that `addRecorder` writes. A timeout that the user changed may stay. */
 export function hasRecorder(text: string, { command, args }: HookCommand, forStrictClient = false): boolean {
-  const installed = recorderHandlers(text).map(({ event, group, handler }) => {
+  const installed = findRecorderHandlers(text).map(({ event, group, handler }) => {
     const found: HookCommand = getNodeValue(handler);
     return JSON.stringify([event, valueNamed(group, 'matcher')?.value, found.command, found.args]);
   });
@@ -65,7 +71,7 @@ export function recorderGroups(
   const events = Object.entries(EVENTS).filter(([event]) => !(forStrictClient && LATER_EVENTS.includes(event)));
   return events.map(([event, { matcher, async }]) => [
     event,
-    { matcher, hooks: [{ type: 'command', ...command, timeout: TIMEOUT, async }] },
+    { matcher, hooks: [{ type: 'command', ...command, timeout: TIMEOUT_SECONDS, async }] },
   ]);
 }
 
@@ -81,9 +87,9 @@ export function addRecorder(text: string, command: HookCommand, forStrictClient 
   return json;
 }
 
-/** Also takes out each group, event and `hooks` object that held nothing else. */
+/** Removes the recorder's hooks, and each group, event and `hooks` object that held nothing else. */
 export function removeRecorder(text: string): string {
-  const [first] = recorderHandlers(text);
+  const [first] = findRecorderHandlers(text);
   if (!first) return text;
   let member = first.handler;
   const isAlone = (node: Node): boolean => node.parent?.children?.length === 1;
@@ -96,7 +102,7 @@ export function removeRecorder(text: string): string {
   return removeRecorder(removeMember(text, member));
 }
 
-function recorderHandlers(text: string): { event: string; group: Node; handler: Node }[] {
+function findRecorderHandlers(text: string): { event: string; group: Node; handler: Node }[] {
   const hooks = isBlank(text) ? undefined : valueNamed(rootOf(text), 'hooks');
   return (hooks?.type === 'object' ? (hooks.children ?? []) : []).flatMap(({ children: [name, groups] = [] }) =>
     (groups?.children ?? [])

@@ -8,11 +8,11 @@ import { pathWithin } from '../util/paths.ts';
 import { isHookInstalled, planGitHook } from './git-hooks.ts';
 import { planSetting } from './git-settings.ts';
 import { PULL_HOOK_KEY, PULL_HOOKS, PUSH_HOOK_KEY, PUSH_HOOKS } from './hook-blocks.ts';
-import { hookLocation } from './hook-locations.ts';
+import { findHookLocation } from './hook-locations.ts';
 import type { Plan } from './plan.ts';
 import { currentPrograms } from './programs.ts';
 
-/** What `init --share` adds. */
+/** Plans what `init --share` adds. */
 export async function planSharing(environment: Environment, repository: Repository, named?: string): Promise<Plan[]> {
   const { state } = currentPrograms(environment);
   if (named !== undefined && !(await listRemoteNames(repository)).includes(named))
@@ -35,7 +35,7 @@ export async function planMigration(
 ): Promise<Plan> {
   const { actions } = await planAgreement(environment, repository, config);
   for (const name of (await isHookInstalled(repository, 'pre-push')) ? PUSH_HOOKS : []) {
-    const { real, isInWorkingTree } = await hookLocation(repository, name);
+    const { real, isInWorkingTree } = await findHookLocation(repository, name);
     const isOwn = [repository.root, repository.commonFolder].some((folder) => pathWithin(folder, real) !== null);
     if (isOwn && !isInWorkingTree)
       actions.push(...(await planGitHook(currentPrograms(environment).state, repository, name)).actions);

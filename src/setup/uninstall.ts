@@ -7,7 +7,7 @@ import { removeFile } from '../util/small-files.ts';
 import { planRemoval, type Target } from './additions.ts';
 import { planUnsetting } from './git-settings.ts';
 import { HOOK_NAMES } from './hook-blocks.ts';
-import { hookLocation } from './hook-locations.ts';
+import { findHookLocation } from './hook-locations.ts';
 import { readManifest, updateManifest } from './manifest.ts';
 import type { Plan, SetupAction } from './plan.ts';
 import { findPlugin } from './plugin.ts';
@@ -15,9 +15,9 @@ import { currentPrograms } from './programs.ts';
 import { projectSettings, userSettings } from './settings.ts';
 
 export interface UninstallPlan extends Plan {
-  /** The settings files that the recorder leaves. */
+  /** The settings files from which the recorder is removed. */
   settings: string[];
-  /** Once the actions are done: drops the record of what has been undone, or had gone already. */
+  /** Drops the manifest's record of what has been undone or was gone already. Call it once the actions are done. */
   finish(): void;
 }
 
@@ -41,8 +41,8 @@ export async function planUninstall(
   if (project && !repository) throw new UserError('--project needs a repository', 'Run it inside a git working tree.');
   const isChosen = (gitFolder: string | null): boolean => !project || gitFolder === repository?.commonFolder;
   const manifest = readManifest(environment.stateFolder);
-  // Last in, first out: two hooks can be links to one script.
-  const candidates = [...manifest.additions.toReversed(), ...(await usualTargets(environment, repository))];
+  // Additions are undone in reverse order, because two hooks can be links to one script.
+  const candidates = [...manifest.additions.toReversed(), ...(await findUsualTargets(environment, repository))];
   const targets = candidates.filter(
     ({ file, what }, index) => index === candidates.findIndex((other) => other.file === file && other.what === what),
   );
@@ -80,15 +80,15 @@ export async function planUninstall(
   return { ...plan, finish };
 }
 
-/** Where to look when the manifest is lost or the repository has moved. */
-async function usualTargets(environment: Environment, repository: Repository | null): Promise<Target[]> {
+/** Lists the places to look in when the manifest is lost or the repository has moved. */
+async function findUsualTargets(environment: Environment, repository: Repository | null): Promise<Target[]> {
   const targets: Target[] = [{ file: userSettings(environment), what: 'recorder', repository: null }];
   if (!repository) return targets;
   const { root, commonFolder } = repository;
   targets.push({ file: projectSettings(root), what: 'recorder', repository: commonFolder });
   targets.push({ file: `${commonFolder}/info/exclude`, what: 'exclusion', repository: commonFolder });
   for (const what of HOOK_NAMES.toReversed()) {
-    const { file, isTracked } = await hookLocation(repository, what);
+    const { file, isTracked } = await findHookLocation(repository, what);
     // A block that a teammate committed is theirs, and does nothing here without the git settings.
     if (!isTracked) targets.push({ file, what, repository: commonFolder });
   }

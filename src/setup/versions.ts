@@ -10,9 +10,9 @@ import { maxBy } from '../util/collections.ts';
 import type { Environment } from '../util/environment.ts';
 import { isOlder } from '../util/versions.ts';
 
-/** Before this, one hook event that the client did not know made it ignore the whole settings file. */
+/** Before this version, one hook event that Claude Code did not know made it ignore the whole settings file. */
 const TOLERATES_UNKNOWN_EVENTS = '2.1.101';
-/** The first to run a hook with no shell, as the plugin and Windows need. */
+/** This is the first Claude Code to run a hook with no shell, as the plugin and Windows need. */
 const OLDEST_CLIENT = '2.1.139';
 const TAIL_BYTES = 2 ** 20;
 
@@ -22,23 +22,26 @@ export async function checkGit(folder: string): Promise<Finding[]> {
   return version ? [problem(`git ${version} is too old.`, `Install git ${OLDEST_GIT} or later.`)] : [];
 }
 
-/** Judges the client that wrote the latest transcript. */
+/** Checks the version of the Claude Code that wrote the latest transcript. */
 export function checkClient(environment: Environment): Finding[] {
-  const version = lastClientVersion(environment);
+  const version = readLastClientVersion(environment);
   if (!version || !isOlder(version, OLDEST_CLIENT)) return [];
   const text = `The latest transcript is from Claude Code ${version}, which the recorder does not fully work with.`;
   const fix = `Update Claude Code to ${OLDEST_CLIENT} or later, use it once, and run \`cc-blame init\` again.`;
   return [findingsOn('recorder').warning(text, fix)];
 }
 
-/** Whether that client would ignore a whole settings file, deny rules included, over a hook event that is new to it. */
+/**
+ * Whether the user's Claude Code would ignore a whole settings file, deny rules included, over a hook event that it
+ * does not know.
+ */
 export function hasStrictClient(environment: Environment): boolean {
-  const version = lastClientVersion(environment);
+  const version = readLastClientVersion(environment);
   return version !== null && isOlder(version, TOLERATES_UNKNOWN_EVENTS);
 }
 
-function lastClientVersion({ claudeFolder }: Environment): string | null {
-  // Ingestion warns of what cannot be read.
+function readLastClientVersion({ claudeFolder }: Environment): string | null {
+  // Errors are ignored here, because ingestion already warns of what cannot be read.
   const transcripts = findTranscripts(`${claudeFolder}/projects`, () => {});
   const latest = maxBy(transcripts, ({ mtime }) => mtime);
   if (!latest) return null;

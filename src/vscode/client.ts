@@ -7,7 +7,7 @@ export const DOCUMENTS = [{ scheme: 'file' }, { scheme: 'git' }];
 
 /** The server runs on VS Code's own Node. */
 export function createClient(module: string): LanguageClient {
-  // The extension draws both itself.
+  // The extension draws its own hovers and hints.
   const initializationOptions: Settings = { hover: false, inlayHints: false };
   const client = new LanguageClient(
     'ccBlame',

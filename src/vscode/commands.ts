@@ -30,7 +30,10 @@ export function registerCommands(client: LanguageClient, blames: Blames, marks: 
   const editTexts = new Map<string, string>();
   let edits = 0;
 
-  /** A command about the line that a hover's link names, or else the cursor's. It returns why it did nothing. */
+  /**
+   * Registers a command about the line that a hover's link names, or else the cursor's line. `act` returns why it did
+   * nothing.
+   */
   const aboutLine = (name: string, act: (line: Line) => Promise<string | undefined>): vscode.Disposable =>
     registerCommand(`ccBlame.${name}`, async (link?: { document?: string; line?: number }) => {
       const editor = vscode.window.activeTextEditor;
@@ -126,7 +129,10 @@ async function resumeSession({ details: { resume, who } }: Line): Promise<string
   return undefined;
 }
 
-/** To the start of the next or the previous block that an agent had a hand in, wrapping round at the ends. */
+/**
+ * Moves the cursor to the start of the next or the previous block that an agent had a hand in, wrapping round at the
+ * ends.
+ */
 async function goToLines(blames: Blames, step: 1 | -1): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   if (!editor) return;

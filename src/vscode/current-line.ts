@@ -2,14 +2,14 @@ import * as vscode from 'vscode';
 import { type LanguageClient, State } from 'vscode-languageclient/node';
 import type { LineDetails } from '../lsp/protocol.ts';
 import type { Blames } from './blames.ts';
-import { hoverOf } from './hover.ts';
+import { buildHover } from './hover.ts';
 
 /** The note after the cursor's line, and the status bar. */
 export class CurrentLine implements vscode.Disposable {
   readonly #client: LanguageClient;
   readonly #blames: Blames;
   readonly #note = vscode.window.createTextEditorDecorationType({
-    // The note then stays at the end of a line, whatever was typed there before it was drawn.
+    // A whole-line note stays at the end of its line, whatever was typed there before it was drawn.
     isWholeLine: true,
     after: { margin: '0 0 0 3em', color: new vscode.ThemeColor('ccBlame.note') },
   });
@@ -48,7 +48,7 @@ export class CurrentLine implements vscode.Disposable {
     else if (!details)
       this.#show(file.runs.length ? 'cc-blame' : withoutIcons(file.summary.split(/\.(?: |$)/)[0] ?? ''), file.summary);
     else {
-      const tooltip = hoverOf(details, document, line).appendText(`This file: ${file.summary}`);
+      const tooltip = buildHover(details, document, line).appendText(`This file: ${file.summary}`);
       this.#show(`$(${details.actor === 'human' ? 'person' : 'sparkle'}) ${withoutIcons(details.who)}`, tooltip);
     }
   }
@@ -69,7 +69,7 @@ export class CurrentLine implements vscode.Disposable {
 function noteOf(details: LineDetails, document: vscode.TextDocument): string | undefined {
   const settings = vscode.workspace.getConfiguration(undefined, document);
   if (!settings.get('ccBlame.currentLine')) return undefined;
-  // Two whole notes would run off the edge, so beside VS Code's own only what that one lacks is said.
+  // Two whole notes would run off the edge, so beside VS Code's own blame note only the agent is named.
   if (settings.get('git.blame.editorDecoration.enabled')) return details.actor === 'human' ? undefined : details.who;
   return details.note;
 }

@@ -3,7 +3,7 @@ import { Blames } from './blames.ts';
 import { createClient } from './client.ts';
 import { registerCommands } from './commands.ts';
 import { CurrentLine } from './current-line.ts';
-import { hoverOverNote } from './hover.ts';
+import { registerHover } from './hover.ts';
 import { Marks } from './marks.ts';
 
 let stop: (() => Promise<void>) | undefined;
@@ -21,7 +21,7 @@ export function activate(context: vscode.ExtensionContext): void {
     blames,
     currentLine,
     marks,
-    hoverOverNote(blames, () => marks.isOn),
+    registerHover(blames, () => marks.isOn),
     ...registerCommands(client, blames, marks),
     blames.onDidChange(draw),
     vscode.window.onDidChangeActiveTextEditor(draw),

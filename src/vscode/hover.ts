@@ -5,7 +5,7 @@ import type { Blames } from './blames.ts';
 import { DOCUMENTS } from './client.ts';
 
 /** The hover opens past the end of a line that has a note or a mark, and leaves the code to other hovers. */
-export function hoverOverNote(blames: Blames, isMarked: () => boolean): vscode.Disposable {
+export function registerHover(blames: Blames, isMarked: () => boolean): vscode.Disposable {
   return vscode.languages.registerHoverProvider(DOCUMENTS, {
     async provideHover(document, position) {
       const settings = vscode.workspace.getConfiguration('ccBlame', document);
@@ -16,14 +16,14 @@ export function hoverOverNote(blames: Blames, isMarked: () => boolean): vscode.D
       // Other extensions' hovers should not wait for a file's first blame.
       const details = blames.of(document) && (await blames.lineAt(document, position.line));
       return (
-        details && new vscode.Hover(hoverOf(details, document, position.line), new vscode.Range(position, position))
+        details && new vscode.Hover(buildHover(details, document, position.line), new vscode.Range(position, position))
       );
     },
   });
 }
 
 /** The server's hover, with links to the line's commands below its heading. */
-export function hoverOf(details: LineDetails, document: vscode.TextDocument, line: number): vscode.MarkdownString {
+export function buildHover(details: LineDetails, document: vscode.TextDocument, line: number): vscode.MarkdownString {
   const actions = actionsFor(details);
   // Parentheses in a file's name would end the link.
   const target = encodeURIComponent(JSON.stringify([{ document: document.uri.toString(), line }]))

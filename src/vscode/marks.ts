@@ -12,8 +12,8 @@ const NO_BREAK_SPACE = '\u00a0';
  */
 export class Marks implements vscode.Disposable {
   readonly #blames: Blames;
-  readonly #types = new Map(ACTORS.map((actor) => [actor, decorationFor(actor)]));
-  /** By the column's width in characters. */
+  readonly #types = new Map(ACTORS.map((actor) => [actor, createActorDecoration(actor)]));
+  /** The decorations that indent the text, by the width of the column of names in characters. */
   readonly #indents = new Map<number, vscode.TextEditorDecorationType>();
   #isOn = false;
 
@@ -37,7 +37,7 @@ export class Marks implements vscode.Disposable {
       if (file && file.version !== editor.document.version) continue;
       const runs = file?.runs ?? [];
       const columns = runs.reduce((most, run) => Math.max(most, nameOf(run).length), 0);
-      if (!this.#indents.has(columns)) this.#indents.set(columns, indentFor(columns));
+      if (!this.#indents.has(columns)) this.#indents.set(columns, createIndentDecoration(columns));
       const whole = new vscode.Range(0, 0, editor.document.lineCount, 0);
       for (const [width, type] of this.#indents)
         editor.setDecorations(type, runs.length && width === columns ? [whole] : []);
@@ -57,7 +57,7 @@ export class Marks implements vscode.Disposable {
  * Makes room for the names on every row, also on a wrapped row and on a line that was just typed, which have no name.
  * The API has no field for that, so a nested CSS rule follows another field's value.
  */
-function indentFor(columns: number): vscode.TextEditorDecorationType {
+function createIndentDecoration(columns: number): vscode.TextEditorDecorationType {
   return vscode.window.createTextEditorDecorationType({
     textDecoration: `none; .view-lines:has(&) > .view-line > span { --names: ${columns + 3}ch; padding-left: var(--names) }`,
     // With any letter spacing, the editor measures where a character is rather than counting columns.
@@ -65,7 +65,7 @@ function indentFor(columns: number): vscode.TextEditorDecorationType {
   });
 }
 
-function decorationFor(actor: Actor): vscode.TextEditorDecorationType {
+function createActorDecoration(actor: Actor): vscode.TextEditorDecorationType {
   const isPerson = actor === 'human';
   const color = new vscode.ThemeColor(`ccBlame.${isPerson ? 'note' : actor}`);
   return vscode.window.createTextEditorDecorationType({

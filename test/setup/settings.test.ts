@@ -5,7 +5,7 @@ import { parseHookCommand } from '../../src/recorder/hook-command.ts';
 import { addBlock, hasBlock, hookBlock, removeBlock } from '../../src/setup/hook-blocks.ts';
 import { originalOf } from '../../src/setup/insertions.ts';
 import { recorderCommand } from '../../src/setup/programs.ts';
-import { addRecorder, hasRecorder, recorderCommands, removeRecorder } from '../../src/setup/settings.ts';
+import { addRecorder, findRecorderCommands, hasRecorder, removeRecorder } from '../../src/setup/settings.ts';
 import { seeded, textOf } from '../support/fuzz.mjs';
 
 const COMMAND = { command: 'record # cc-blame' };
@@ -68,7 +68,7 @@ test('comments and blanks anywhere stay, also once the recorder has been taken o
     const added = addRecorder(text, COMMAND);
     expect([hasRecorder(added.text, COMMAND), originalOf(added)]).toEqual([true, text]);
     const rest = removeRecorder(added.text);
-    expect([recorderCommands(rest), rest.match(/#,/g)]).toEqual([[], text.match(/#,/g)]);
+    expect([findRecorderCommands(rest), rest.match(/#,/g)]).toEqual([[], text.match(/#,/g)]);
     expect(parse(rest)).toMatchObject({ env: {}, hooks: { Stop: [JSON.parse(OWN_HOOK)] } });
   });
   fc.assert(property, seeded(50));
@@ -87,7 +87,7 @@ test('settings with any stretch replaced gain the recorder, or are refused', () 
       return;
     }
     expect([hasRecorder(added.text, COMMAND), originalOf(added)]).toEqual([true, text]);
-    expect(recorderCommands(removeRecorder(added.text))).toEqual([]);
+    expect(findRecorderCommands(removeRecorder(added.text))).toEqual([]);
   });
   fc.assert(property, seeded(500));
 });

@@ -26,7 +26,7 @@ interface Attempt {
   unexplained: number;
 }
 
-/** Explains a change by the edits whose text is known. `restores` are the times at which git threw work away. */
+/** Explains a change by the edits whose text is known. `restores` are the git commands that threw work away. */
 export function matchByContent(
   change: Change,
   diff: TextDiff,
@@ -35,9 +35,9 @@ export function matchByContent(
   restores: Edit[],
 ): EditMatches {
   const start = WorkingText.of(diff);
-  const { reversed, oldIndexes, unexplained } = bestAttempt(change, start, patches, background);
+  const { reversed, oldIndexes, unexplained } = findBestAttempt(change, start, patches, background);
   const isExact = unexplained === 0 && reversed.working.equalsBefore();
-  const rate = raterOf(change, diff.after, reversed, isExact, background, restores);
+  const rate = makeRater(change, diff.after, reversed, isExact, background, restores);
   const added = new Map<number, LineMatch>();
   const removed = new Map<number, LineMatch>();
   const editRows = new Map<number, EditRow>();
@@ -50,7 +50,7 @@ export function matchByContent(
   };
 
   for (const [index, raw] of reversed.writers) noteAdded(index, raw);
-  // By index: 1 for a line that is the same on both sides.
+  // These arrays hold 1 at the index of each line that is the same on both sides.
   const keptAfter = new Uint8Array(diff.after.length);
   const keptBefore = new Uint8Array(diff.before.length);
   let [hasUnseen, accountedFor] = [false, 0];
@@ -73,7 +73,7 @@ export function matchByContent(
       else if (at(diff.after, resultLine) === at(diff.before, oldIndex)) keptAfter[resultLine] = 1;
     }
   }
-  // An edit that is in the parent already reverse-applies as well, but changes nothing here.
+  // An edit that the parent commit already holds can be reverse-applied too, but it is no part of this change.
   const changed = new Set<LineMatch>();
   added.forEach((match, index) => {
     if (isExact || at(start.lines, index).isNew) changed.add(match);
@@ -81,7 +81,8 @@ export function matchByContent(
   const latest = maxBy(new Set([...changed, ...removed.values()]), ({ edit }) => edit.time);
   const isAllMatched = (matches: Map<number, LineMatch>, kept: Uint8Array): boolean =>
     kept.every((isKept, index) => isKept || matches.has(index));
-  const rest = isExact && isAllMatched(added, keptAfter) && isAllMatched(removed, keptBefore) ? latest : undefined;
+  const wholeChangeMatch =
+    isExact && isAllMatched(added, keptAfter) && isAllMatched(removed, keptBefore) ? latest : undefined;
   allowForSliding(added, diff.after, keptAfter);
   allowForSliding(removed, diff.before, keptBefore);
 
@@ -94,8 +95,8 @@ export function matchByContent(
   );
   const wasAltered = [...added.values()].some((match) => match.actor === 'mixed');
   const personMayBeLast = wasAltered || hasUnseen || accountedFor < diff.before.length;
-  const matchedWeight = matchedWeightOf(reversed, added, diff.after);
-  const matches = { added, editRows, removed, rest, latest, personMayBeLast, usage, matchedWeight };
+  const matchedWeight = weighMatchedLines(reversed, added, diff.after);
+  const matches = { added, editRows, removed, wholeChangeMatch, latest, personMayBeLast, usage, matchedWeight };
   shareWithEqualLines(matches, diff, change);
   return matches;
 }
@@ -104,7 +105,7 @@ export function matchByContent(
  * Tries the simplest explanation first. Edits after the author time are in a commit only if it was amended, and fuzzy
  * matches are needed only if something came between.
  */
-function bestAttempt(change: Change, start: WorkingText, patches: EditPatch[], background: Background): Attempt {
+function findBestAttempt(change: Change, start: WorkingText, patches: EditPatch[], background: Background): Attempt {
   const upTo = (time: number): EditPatch[] => patches.filter((patch) => precedes(patch.edit, time));
   const selections = [upTo(change.authored), upTo(background.supersededAt), patches].filter(
     ({ length }, index, all) => length > (all[index - 1]?.length ?? 0),
@@ -141,8 +142,8 @@ function compare(reversed: ReverseApply): Attempt {
   return { reversed, oldIndexes, unexplained };
 }
 
-/** A line found with its context intact counts twice. */
-function matchedWeightOf(
+/** Weighs the new lines that were matched. A line found with its context intact counts twice. */
+function weighMatchedLines(
   { writers, working }: ReverseApply,
   added: Map<number, LineMatch>,
   after: readonly Line[],
@@ -157,8 +158,8 @@ function matchedWeightOf(
 /** `index` is that of an added line in the changed text. */
 type Rater = (raw: RawMatch, index?: number, basis?: EditBasis) => LineMatch | undefined;
 
-/** Gives each raw match its actor and confidence. Equal results are one object. */
-function raterOf(
+/** Makes the function that gives each raw match its actor and confidence. Equal results share one object. */
+function makeRater(
   change: Change,
   after: readonly Line[],
   reversed: ReverseApply,
@@ -190,7 +191,7 @@ function raterOf(
     if (edit.strength === 'likely') return match('claude', 'likely', 'observed');
     if (reappearance) return match('claude', reappearance, 'restored');
     const plausibility = background.plausibilityOf(edit);
-    // The user's commit was most likely only rebased after the edit, so only the text itself can speak for it.
+    // The user's commit was most likely only rebased after the edit, so only distinctive text can prove the match.
     const isTooLate = change.byUser && plausibility === 'foreign-or-late';
     const isPlausible = !isTooLate && (isExact || provenSessions.has(edit.session) || isRecent(plausibility));
     const isSupported = !raw.isLeftover && (raw.weight >= MIN_ANCHOR_WEIGHT || isPlausible);

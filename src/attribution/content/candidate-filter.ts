@@ -9,15 +9,15 @@ import type { EditPatches, Outline } from './edit-patches.ts';
 
 /** What to look for in a change to tell whether a hunk could be in it. */
 interface Signature extends Omit<Outline, 'added'> {
-  /** Its added lines that have any weight, or else all of them. */
+  /** The hunk's added lines that have any weight, or all of its added lines if none has. */
   significant: Line[];
   heaviest: Line | undefined;
 }
 
 export interface Overlap {
-  /** Whether the change has enough of an edit's text to hold the edit, given what earlier changes used of that. */
+  /** Whether the change has enough of an edit's text to hold the edit, given what earlier changes used of the edit. */
   hasEnough(edit: Edit, usage: EditUsage | undefined): boolean;
-  /** False when `hasEnough` is false whatever earlier changes used. */
+  /** Returns false only when `hasEnough` would be false no matter what earlier changes used. */
   hasAny(edit: Edit): boolean;
 }
 
@@ -35,7 +35,8 @@ export class CandidateFilter {
     const [added, removed] = [new Set(idsOf(lines)), new Set(idsOf(diff.removed()))];
     const text = lines.map((line) => line.normalized).join('');
     const near = new Set(idsOf(diff.around(MAX_CONTEXT_DISTANCE_LINES)));
-    // Little text is matched only in its context. Without this, one old `}` has a file's whole history worked out.
+    // A hunk with little text counts only near its context. Otherwise one old `}` would force a file's whole history to
+    // be attributed.
     const counts = (hunk: Signature, weight: number): boolean => {
       const context = weight < DISTINCTIVE ? hunk.context().filter(weightOf) : [];
       return context.length === 0 || context.some((line) => near.has(line.id));
@@ -54,7 +55,7 @@ export class CandidateFilter {
         if (added.has(line.id)) found += weightOf(line);
       }
       if (found > 0 && found >= Math.min(unused, enough) && counts(hunk, found)) return true;
-      // Wrapped anew, or only a part of a line.
+      // The heaviest line may have been wrapped differently, or be only a part of a line.
       return !used && !added.has(heaviest.id) && text.includes(heaviest.normalized) && counts(hunk, unused);
     };
     return {

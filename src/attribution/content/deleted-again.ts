@@ -23,8 +23,8 @@ export function follows(later: Edit | undefined, edit: Edit): boolean {
 }
 
 /**
- * By index in the changed text: the lines that were found in an edit, though a later one had deleted them.
- * The `deletions` are those that the text shows no trace of.
+ * Finds the lines that were matched to an edit although a later edit had deleted them, by index in the changed text.
+ * `deletions` are the deleting hunks of which the text shows no trace.
  */
 export function findDeletedAgain(
   { writers, movers, working }: ReverseApply,
@@ -39,7 +39,7 @@ export function findDeletedAgain(
     return match !== undefined && follows(deleters.get(match.row.line.id), match.edit);
   };
   const deletedAgain = new Map<number, Reappearance>();
-  // Among distinctive lines that were never deleted, a line is only the twin of one that was.
+  // Among distinctive lines that were never deleted, a line that equals a deleted one does so only by chance.
   for (const run of consecutiveRuns([...matches.keys()])) {
     const survivors = run.filter((index) => !isDeleted(index)).map((index) => at(after, index));
     if (totalWeight(survivors.filter(({ id }) => !working.idSetBefore.has(id))) >= DISTINCTIVE) continue;

@@ -12,7 +12,7 @@ import { asPatchesShowIt, replay } from './replay.ts';
 export interface EditPatch {
   edit: Edit;
   hunks: PatchHunk[];
-  /** Its index among the patches of the edit, of which only a list of replacements has several. */
+  /** The patch's index within its edit. Only a list of replacements has several patches. */
   part: number;
   /** Set when the hunks come from a tool's input, whose first and last line may be only a part of one. */
   replacement?: Replacement;
@@ -27,9 +27,9 @@ export interface Outline {
 
 /** The edits to try on a change. */
 export interface Relevant {
-  /** Oldest first. */
+  /** The edits, oldest first. */
   edits: Edit[];
-  /** The ids of those that do not show in the change: overwritten, or thrown away. */
+  /** The ids of the edits that do not show in the change, because they were overwritten or thrown away. */
   traceless: ReadonlySet<number>;
 }
 
@@ -46,7 +46,7 @@ export class EditPatches {
     this.#table = table;
   }
 
-  /** The patches of `edits`, oldest first like them. */
+  /** Returns the patches of `edits`, in the same order. */
   patchesFor(change: Change, { edits, traceless }: Relevant): EditPatch[] {
     const isInFile = (text: string): boolean => change.after.includes(text) || change.before.includes(text);
     const filled = edits.map((edit) => {
@@ -65,7 +65,7 @@ export class EditPatches {
     });
   }
 
-  /** Enough to rule an edit out, and far less work than reading its hunks in full. */
+  /** Returns enough of an edit's hunks to rule the edit out, for far less work than reading them in full. */
   outlinesOf(edit: Edit): Outline[] {
     const { content } = edit;
     const signed = ({ lines }: Hunk, sign: string): Line[] =>
@@ -87,7 +87,7 @@ export class EditPatches {
     );
   }
 
-  /** The patches of an edit on its own: as it was recorded, and for a notebook as Jupyter saves it too. */
+  /** Returns an edit's patches as they were recorded and, for a notebook, also as Jupyter would save them. */
   spellingsOf(edit: Edit): EditPatch[] {
     const saved = asJupyterSavesIt(edit.content, () => false);
     return [...this.#asRecorded(edit), ...(saved === edit.content ? [] : this.#read(edit, saved))];

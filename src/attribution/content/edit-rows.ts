@@ -15,7 +15,7 @@ interface ShownRow extends EditRow {
   text: string;
 }
 
-/** Finds rows of the patches that attribution works with in `editRows` of their edit, which may cut it differently. */
+/** Finds where a patch's row is shown in `editRows` of its edit, which may divide the edit into other hunks. */
 export class EditRowFinder {
   readonly #rows = new Map<EditPatch, Map<Row, EditRow | undefined>>();
 
@@ -25,23 +25,24 @@ export class EditRowFinder {
 }
 
 /**
- * Among equal lines, git may call another one added than the edit did. So a matched line with no row takes that of the
- * nearest equal line. Where edits explain the whole change, so does a line with no match, along with the match. There
- * git may also call old lines added that lie among new ones: boilerplate goes with the edits, and other text does not.
+ * Among equal lines, git may call another one added than the edit did. So a matched line with no row takes the row of
+ * the nearest equal line. Where edits explain the whole change, a line with no match takes that line's match too. In
+ * such a change git may also call old lines added that lie among new ones. Those go with the edits only if they are
+ * boilerplate.
  */
 export function shareWithEqualLines(
-  { added, editRows: rows, rest }: EditMatches,
+  { added, editRows: rows, wholeChangeMatch }: EditMatches,
   { after, ranges }: TextDiff,
   { renamesFile }: ChangeInfo,
 ): void {
   const located = groupBy(rows.keys(), (index) => at(after, index).id);
   const nearChange = new Set<number>();
-  for (const [, , start, end] of rest ? ranges : []) {
+  for (const [, , start, end] of wholeChangeMatch ? ranges : []) {
     const limit = Math.min(after.length, end + MAX_SLIDE_LINES);
     for (let index = Math.max(0, start - MAX_SLIDE_LINES); index < limit; index++) nearChange.add(index);
   }
   // Where git misses a rename, it calls every old line added.
-  const ownsBoilerplate = renamesFile ? undefined : rest;
+  const ownsBoilerplate = renamesFile ? undefined : wholeChangeMatch;
   for (const index of new Set([...added.keys(), ...nearChange])) {
     if (rows.has(index)) continue;
     const edit = added.get(index)?.edit;
@@ -85,7 +86,7 @@ function locateRows({ edit: { content }, hunks, part }: EditPatch): Map<Row, Edi
   return new Map(rows.map(locate));
 }
 
-/** Of a list of replacements, only the rows of the one at index `part`. */
+/** Returns an edit's added rows. For a list of replacements, it returns only those of the one at index `part`. */
 function addedRowsOf(content: EditContent, part: number): ShownRow[] {
   const partsUpTo = (start: number, end: number): EditContent =>
     content.form === 'replace' ? { ...content, replacements: content.replacements.slice(start, end) } : content;

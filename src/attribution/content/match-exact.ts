@@ -29,7 +29,7 @@ export interface Search {
   isUnused(row: Row): boolean;
   /** The ids of the lines that any edit under consideration added. */
   addedByEdits: ReadonlySet<number>;
-  /** Lines restored at a position that only boilerplate matched. They cannot anchor another match. */
+  /** Lines that were put back at a position which only boilerplate matched. They cannot anchor another match. */
   weaklyPlaced: ReadonlySet<WorkingLine>;
 }
 
@@ -52,13 +52,13 @@ export function linkedRows({ result }: PatchHunk, links: readonly Link[]): Row[]
   return rows;
 }
 
-/** Those of `linkedRows` that nobody has altered. */
+/** Returns those of `linkedRows` that nobody has altered. */
 export function intactRows(hunk: PatchHunk, links: readonly Link[]): Row[] {
   const unaltered = links.filter((link) => !link.altered);
   return linkedRows(hunk, unaltered);
 }
 
-/** Where the hunk's result stands in the working text line for line, if that is more than chance. */
+/** Finds where the hunk's result stands in the working text line for line, unless that could be chance. */
 export function matchExact(hunk: PatchHunk, search: Search): HunkMatch | undefined {
   const { lines } = search.working;
   const { result } = hunk;
@@ -97,13 +97,13 @@ export function matchExact(hunk: PatchHunk, search: Search): HunkMatch | undefin
   return { links, start };
 }
 
-/** For a hunk that only deletes: the indexes of `ids` at which its lines stand again, in their old context. */
+/** For a hunk that only deletes, finds the indexes of `ids` at which its lines stand again in their old context. */
 export function findUndeleted({ rows, added }: PatchHunk, ids: readonly number[]): number[] {
   if (added.length > 0 || totalWeight(linesOf(rows)) === 0) return [];
   return findRows(rows, ids).flatMap((start) => rows.flatMap(({ sign }, step) => (sign === '-' ? start + step : [])));
 }
 
-/** Every index of `ids` at which the rows stand, one after the other. */
+/** Finds every index of `ids` at which the rows stand one after the other. */
 function findRows(rows: readonly Row[], ids: readonly number[]): number[] {
   const first = (rows[0] as Row).line.id;
   const starts: number[] = [];

@@ -27,22 +27,25 @@ interface Seed {
   position: number;
 }
 
-/** Less indentation alone does not end a block: directives, comments and debugging statements have that too. */
+/**
+ * A line that opens or closes a block. Less indentation alone does not end a block, since directives, comments and
+ * debugging statements are often indented less too.
+ */
 const BLOCK_EDGE = /^(?:[)\]}]|<\/|(?:end|fi|done)\b)|[([{:]$/;
 
 /**
- * Finds a hunk that a formatter, a person or a rebase has changed: those runs of it that something distinctive anchors.
+ * Finds a hunk that a formatter, a person or a rebase has changed. Only runs that distinctive text anchors are matched.
  */
 export function matchFuzzy(hunk: PatchHunk, search: Search): HunkMatch | undefined {
   const seed = findSeed(hunk, search);
   if (!seed) return undefined;
-  const anchoredOf = (links: Link[]): Link[] => {
+  const keepAnchored = (links: Link[]): Link[] => {
     const plausible = links.filter((link) => !link.altered || isAlteration(link, hunk, search));
     const runs = splitIntoRuns(plausible, (previous, link) => continuesRun(previous, link, search.working));
     return concat(runs.filter((run) => isAnchored(run, hunk, search)));
   };
-  const found = anchoredOf(alignAround(seed, hunk, search.working));
-  const anchored = anchoredOf([...found, ...alignRest(found.at(-1), hunk, search.working)]);
+  const found = keepAnchored(alignAround(seed, hunk, search.working));
+  const anchored = keepAnchored([...found, ...alignRest(found.at(-1), hunk, search.working)]);
   const intact = intactRows(hunk, anchored);
   const isCovered = newWeight(intact, search) >= MIN_COVERAGE_SHARE * newWeight(hunk.added, search);
   if (search.plausibility === 'foreign-or-late' && !isCovered) return undefined;
@@ -63,7 +66,10 @@ function alignAround({ row, position }: Seed, hunk: PatchHunk, working: WorkingT
   ];
 }
 
-/** The end of a hunk is often boilerplate, which may have been aligned with that of a later block. This looks nearer. */
+/**
+ * Aligns a hunk's remaining rows right after its last link. A hunk often ends in boilerplate, which the first alignment
+ * may have paired with that of a later block.
+ */
 function alignRest(last: Link | undefined, hunk: PatchHunk, working: WorkingText): Link[] {
   if (!last) return [];
   const { length } = hunk.result;
@@ -86,7 +92,7 @@ function alignPart(
   }));
 }
 
-/** The likeliest pair of a row and a line, around which the rest of the hunk is looked for. */
+/** Finds the likeliest pair of a row and a line, around which the rest of the hunk is looked for. */
 function findSeed(hunk: PatchHunk, search: Search): Seed | undefined {
   const { lines } = search.working;
   const own: number[] = [];
@@ -119,7 +125,7 @@ function findSeed(hunk: PatchHunk, search: Search): Seed | undefined {
   return best ?? (mayBeAltered ? { row: 0, position: hunk.start ?? 0 } : undefined);
 }
 
-/** The index of the new working line in which a line starts, whether or not it ends there. -1 when there is none. */
+/** Returns the index of the new working line in which a line starts, even if it was wrapped, or -1 if there is none. */
 function findRewrapped({ normalized }: Line, lines: readonly WorkingLine[]): number {
   if (normalized.length < MIN_REWRAPPED_CHARS) return -1;
   for (let index = 0; index < lines.length; index++) {
@@ -153,7 +159,7 @@ function isAlteration(link: Link, hunk: PatchHunk, { working, addedByEdits }: Se
   );
 }
 
-/** An altered link of several lines has all the words that it had, in another order. */
+/** Whether a link spans several lines. Such a link, if altered, has all the words that it had, in another order. */
 function isRewrapped({ oldStart, oldEnd, newStart, newEnd }: Link): boolean {
   return oldEnd - oldStart > 1 || newEnd - newStart > 1;
 }
@@ -169,7 +175,7 @@ function continuesRun(previous: Link, link: Link, { lines }: WorkingText): boole
   return isNear && !leavesBlock(lines, previous.newEnd, link.newStart);
 }
 
-/** Whether the lines from `start` up to `end` close the block that those around them are in, or open one outside it. */
+/** Whether the lines from `start` up to `end` close the block that surrounds them, or open a block outside it. */
 function leavesBlock(lines: readonly WorkingLine[], start: number, end: number): boolean {
   if (start === end) return false;
   const indentFrom = (first: number, step: number): number => {
@@ -185,7 +191,7 @@ function leavesBlock(lines: readonly WorkingLine[], start: number, end: number):
     .some(({ line }) => (indentOf(line) ?? around) < around && BLOCK_EDGE.test(line.text.trim()));
 }
 
-/** Undefined for a blank line. A tab counts as in patches. */
+/** Returns a line's indentation, or undefined for a blank line. A tab counts as two spaces, as in patches. */
 function indentOf({ text }: Line): number | undefined {
   return /^[ \t]*(?=\S)/.exec(text)?.[0].replaceAll('\t', '  ').length;
 }
@@ -234,7 +240,10 @@ export function ownWeightOf(links: Link[], hunk: PatchHunk, search: Search): num
   return newWeight(intactRows(hunk, links), search) + left;
 }
 
-/** Two lines of one shape, such as the heads of two functions, are alike without sharing a word. */
+/**
+ * Weighs the words that an altered link kept. Similarity would not do, since two lines of one shape, such as the heads
+ * of two functions, are alike without sharing a word.
+ */
 function weightLeft(link: Link, hunk: PatchHunk, search: Search): number {
   const weight = newWeight(linkedRows(hunk, [link]), search);
   if (weight === 0 || isRewrapped(link)) return weight;

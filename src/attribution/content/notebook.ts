@@ -3,8 +3,8 @@ import type { EditContent } from '../../model/edit.ts';
 const SOURCE_AS_STRING = /^([ +-])(\s*)"source": (".*")(,?)$/;
 
 /**
- * Claude Code saves a notebook cell's source as one string, and Jupyter saves it again as a list of lines. Gives a patch
- * as Jupyter would spell it, but for the rows whose text `isInFile`. Any other content comes back as it is.
+ * Claude Code saves a notebook cell's source as one string, and Jupyter saves it again as a list of lines. This returns
+ * a patch as Jupyter would spell it, except for rows whose text `isInFile`. Any other content is returned unchanged.
  */
 export function asJupyterSavesIt(content: EditContent, isInFile: (text: string) => boolean): EditContent {
   const isRespelled = (row: string): boolean => SOURCE_AS_STRING.test(row) && !isInFile(row.slice(1));

@@ -11,7 +11,8 @@ export function hasSecret({ content }: Edit): boolean {
 }
 
 /**
- * The content with each redacted line replaced by the file's line that fits around the secret. Adds those to `used`.
+ * Replaces each redacted line of the content with the file's line that fits around the secret, and adds that line to
+ * `used`.
  */
 export function fillSecrets(content: EditContent, fileLines: readonly string[], used: Set<string>): EditContent {
   const fill = (line: string): string => {

@@ -12,8 +12,9 @@ interface ReplayResult {
 }
 
 /**
- * Plays edits forward from the text before the change. That gives a position and context to those recorded without any:
- * a subagent's inputs, and a Write whose original is missing. Edits that do not apply are left out of the result.
+ * Plays edits forward from the text before the change. That gives a position and context to the edits that were
+ * recorded without any: a subagent's inputs, and a Write whose original is missing. Edits that do not apply are left
+ * out of the result.
  */
 export function replay(
   before: string,
@@ -30,7 +31,7 @@ export function replay(
   let texts: string[] = [];
   let lastVisible = start;
   for (const edit of edits.slice(0, last + 1)) {
-    // An edit that does not show in the change may have been thrown away, so its text is not the first one tried.
+    // An edit that does not show in the change may have been thrown away, so the text that it left is not tried first.
     const first = edit.content.form === 'replace' && !traceless.has(edit.id) ? [lastVisible] : [];
     for (const text of new Set([...first, ...texts, start])) {
       const result = play(text, edit.content, table);
@@ -45,8 +46,8 @@ export function replay(
 }
 
 /**
- * LF only, no byte order mark and two spaces for each leading tab, so that inputs and patches can be mixed. Quotes are
- * straight, since Claude Code finds curly ones by straight ones.
+ * Spells a text as patches do, so that inputs and patches can be mixed: LF only, no byte order mark, and two spaces for
+ * each leading tab. Quotes are made straight, since Claude Code lets straight quotes match curly ones.
  */
 export function asPatchesShowIt(text: string): string {
   return text

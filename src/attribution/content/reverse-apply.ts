@@ -25,10 +25,10 @@ import type { WorkingLine, WorkingText } from './working-text.ts';
 export interface RawMatch {
   edit: Edit;
   how: 'undone' | 'matched' | 'altered';
-  /** Where in the edit it was found. */
+  /** The patch and row in which the line was found. */
   patch: EditPatch;
   row: Row;
-  /** The weight of the new words that were found of its hunk. */
+  /** The weight of the new words that were found of the row's hunk. */
   weight: number;
   /** Boilerplate is all that is left, word for word, of a hunk that had distinctive text. */
   isLeftover: boolean;
@@ -40,7 +40,7 @@ export interface Background {
   plausibilityOf(edit: Edit): Plausibility;
   /** An edit after this time is in the change only if someone went back to fix it up. */
   supersededAt: number;
-  /** What earlier changes took from the edit. */
+  /** Returns what earlier changes used of the edit. */
   usageOf(edit: Edit): EditUsage | undefined;
 }
 
@@ -71,9 +71,9 @@ export class ReverseApply {
   readonly working: WorkingText;
   /** By index in the changed text: the edit that wrote the line. */
   readonly writers = new Map<number, RawMatch>();
-  /** By the same index: the last edit that moved the line or changed its layout. */
+  /** By index in the changed text: the last edit that moved the line or changed its layout. */
   readonly movers = new Map<number, RawMatch>();
-  /** By the same index: lines that were already there when some edit was made. */
+  /** The indexes in the changed text of lines that were already there when some edit was made. */
   readonly seen = new Set<number>();
   /** The lines put back, and the edit that had removed each. */
   readonly removers = new Map<WorkingLine, RawMatch>();
@@ -113,7 +113,7 @@ export class ReverseApply {
     return this.#strategy !== 'exact';
   }
 
-  /** True when all of the patch was found. */
+  /** Reverse-applies one patch, and returns true if all of it was found. */
   #reversePatch({ edit, hunks, part, replacement }: EditPatch, addedByEdits: ReadonlySet<number>): boolean {
     this.#restored = new Map();
     const search = {
@@ -134,7 +134,7 @@ export class ReverseApply {
     const patch = { edit, part, hunks: (replacement && this.#widen(replacement, hunks, search)) ?? hunks };
     const unmatched: PatchHunk[] = [];
     let isWhole = true;
-    // Last hunk first, so that the positions of the others hold.
+    // The last hunk is reversed first, so that the positions of the others stay valid.
     for (const hunk of patch.hunks.toReversed()) {
       const significant = hunk.added.some((row) => row.line.hasWords)
         ? hunk.added.filter((row) => row.line.hasWords)
@@ -186,14 +186,14 @@ export class ReverseApply {
     const text = this.working.text(asPatchesShowIt);
     const undone = replaceText(text, { oldText: newText, newText: oldText, all: true });
     if (!undone) return undefined;
-    // Two places that overlap are two places too.
+    // A second occurrence makes the place ambiguous even if it overlaps the first.
     const span = undone.span && !text.includes(newText, undone.span[0] + 1) ? undone.span : null;
     if (!span && !(replacement.all && isSignificant)) return undefined;
     const { before: now, after: old, firstLine } = widenToLines({ ...undone, span }, 0);
     return diffHunks(table.lines(old), table.lines(now), firstLine);
   }
 
-  /** Returns the added rows that were not found. */
+  /** Reverse-applies one located hunk, and returns the added rows that were not found. */
   #reverseHunk(
     patch: EditPatch,
     hunk: PatchHunk,
@@ -289,7 +289,7 @@ export class ReverseApply {
       if (!hunkMatch) break;
       hunk = makeHunk(null, this.#reverseHunk(patch, hunk, hunkMatch, search, 'matched'));
     }
-    // Sorted imports end up here.
+    // The remaining lines are looked for one by one, which finds imports that were sorted.
     const singles = hunk.added.filter(
       ({ line }) => isImport(line.text) || (weightOf(line) > 0 && line.normalized.length >= MIN_LONE_LINE_CHARS),
     );

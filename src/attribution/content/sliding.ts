@@ -11,18 +11,18 @@ type Run = [start: number, end: number];
 export function allowForSliding(matches: Map<number, LineMatch>, lines: readonly Line[], kept: Uint8Array): void {
   if (matches.size === 0) return;
   const own = new Map(matches);
-  const contested = new Set(changedRuns(kept).flatMap((run) => twinsOfUnmatched(lines, run, kept, own)));
+  const contested = new Set(findChangedRuns(kept).flatMap((run) => findTwinsOfUnmatched(lines, run, kept, own)));
   own.forEach((first, start) => {
     if (own.has(start - 1)) return;
     let end = start;
     while (own.has(end)) end++;
-    for (const index of slidesOf(lines, [start, end], (one) => kept[one] === 1 && !contested.has(one)))
+    for (const index of findSlides(lines, [start, end], (one) => kept[one] === 1 && !contested.has(one)))
       matches.set(index, index < start ? first : (own.get(end - 1) ?? first));
   });
 }
 
-/** The free lines around a block that it could as well have covered. */
-function slidesOf(lines: readonly Line[], [start, end]: Run, isFree: (index: number) => boolean): number[] {
+/** Finds the free lines around a block that the block would cover if it slid up or down. */
+function findSlides(lines: readonly Line[], [start, end]: Run, isFree: (index: number) => boolean): number[] {
   const length = end - start;
   const repeats = (index: number, other: number): boolean => isFree(index) && lines[index] === lines[other];
   const slides: number[] = [];
@@ -31,7 +31,7 @@ function slidesOf(lines: readonly Line[], [start, end]: Run, isFree: (index: num
   return slides;
 }
 
-function changedRuns(kept: Uint8Array): Run[] {
+function findChangedRuns(kept: Uint8Array): Run[] {
   const runs: Run[] = [];
   for (let start = kept.indexOf(0), end = 0; start >= 0; start = kept.indexOf(0, end)) {
     end = kept.indexOf(1, start);
@@ -42,10 +42,10 @@ function changedRuns(kept: Uint8Array): Run[] {
 }
 
 /**
- * The unchanged lines around a run, as far as each is the same as one in it that no edit matches. Git may cut the run
- * anywhere, and sees no border between a person's lines and Claude's.
+ * Finds the unchanged lines around a run that equal a line of the run which no edit matches. Git may cut the run
+ * anywhere, since it sees no border between a person's lines and Claude's.
  */
-function twinsOfUnmatched(
+function findTwinsOfUnmatched(
   lines: readonly Line[],
   [start, end]: Run,
   kept: Uint8Array,

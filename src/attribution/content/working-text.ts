@@ -6,9 +6,9 @@ export interface WorkingLine {
   readonly line: Line;
   /** The lines after the change that this one became: none if it was removed, several if it was wrapped. */
   readonly resultLines: number[];
-  /** It is not a line of the text before the change. */
+  /** The text before the change does not have this line. */
   readonly isNew: boolean;
-  /** Something changed at it or right beside it. */
+  /** Something changed at this line or right beside it. */
   readonly isNearChange: boolean;
 }
 
@@ -21,7 +21,7 @@ export class WorkingText {
   ids: number[];
   readonly before: readonly Line[];
   readonly idsBefore: readonly number[];
-  /** The same, as a set. */
+  /** `idsBefore` as a set. */
   readonly idSetBefore: ReadonlySet<number>;
   #joined: string | undefined;
 
@@ -85,7 +85,7 @@ export class WorkingText {
 type Unchanging = 'before' | 'idsBefore' | 'idSetBefore';
 
 function spliced<Item>(items: Item[], start: number, end: number, inserted: Item[]): Item[] {
-  // A call takes only so many arguments.
+  // Spreading a long list into `splice` would exceed the limit on a call's arguments.
   if (inserted.length >= 10_000) return items.slice(0, start).concat(inserted, items.slice(end));
   items.splice(start, end - start, ...inserted);
   return items;

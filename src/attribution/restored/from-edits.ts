@@ -17,9 +17,9 @@ export function matchRestoredEdits(
   diff: TextDiff,
   edits: readonly Candidate[],
   patches: EditPatches,
-  { added, editRows, rest, usage }: EditMatches,
+  { added, editRows, wholeChangeMatch, usage }: EditMatches,
 ): void {
-  if (rest || !change.byUser || change.kind === 'merge' || edits.length === 0) return;
+  if (wholeChangeMatch || !change.byUser || change.kind === 'merge' || edits.length === 0) return;
   const finder = new RestoredRunFinder(diff.before, diff.after);
   const open = [...finder.newLines.values()].flat().filter((index) => !added.has(index));
   if (!confidenceOfRestoring(open.map((index) => at(diff.after, index)))) return;
@@ -38,7 +38,7 @@ export function matchRestoredEdits(
     for (const { result } of patch.hunks) {
       const rate = (anchors: number[]): Confidence | undefined =>
         confidenceOfRestoring(linesOf(anchors.map((index) => at(result, index)).filter(isOwn)));
-      for (const { start, sourceStart, length, confidence } of finder.runsOf(linesOf(result), rate)) {
+      for (const { start, sourceStart, length, confidence } of finder.findRuns(linesOf(result), rate)) {
         const match = matchOf(patch.edit, confidence);
         for (const [step, row] of result.slice(sourceStart, sourceStart + length).entries()) {
           if (!isOwn(row) || added.has(start + step)) continue;
@@ -51,7 +51,7 @@ export function matchRestoredEdits(
   }
 }
 
-/** A Write with no original may hold anyone's lines. */
+/** Whether an edit's added lines are known to be its own. A Write with no original may hold anyone's lines. */
 function showsOwnText(edit: Candidate): boolean {
   const { content, outcome, movedInto } = edit;
   return outcome === 'ok' && !movedInto && hasText(edit) && (content.form !== 'write' || content.created === true);

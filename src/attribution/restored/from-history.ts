@@ -9,7 +9,7 @@ import { isImport, totalWeight } from '../distinctiveness.ts';
 import { MAX_RESTORED_AGE_MS, MAX_RESTORED_VERSIONS } from '../thresholds.ts';
 import { confidenceOfRestoring, type RestoredRun, RestoredRunFinder } from './runs.ts';
 
-/** Its `sourceStart` is an index in the text before `lostBy`. */
+/** A run of lines that the change `lostBy` deleted. Its `sourceStart` is an index in the text before that change. */
 export interface RunFromHistory extends RestoredRun {
   lostBy: ChangeInfo;
 }
@@ -20,7 +20,7 @@ export function mayRestoreText(change: ChangeInfo, edits: readonly Edit[], hasTe
   return hasTeamEvidence || isRevert(change) || edits.some((edit) => precedes(edit, latestTimeOf(change)));
 }
 
-/** By the subjects that `git revert` writes. */
+/** Recognizes a revert by the subjects that `git revert` writes. */
 function isRevert({ commit }: ChangeInfo): boolean {
   return /^(?:Revert|Reapply) "/.test(commit?.subject ?? '');
 }
@@ -30,20 +30,20 @@ export function restoresSince({ modified, committed }: ChangeInfo): number {
   return (modified ?? committed) - MAX_RESTORED_AGE_MS;
 }
 
-/** Those of a file's `changes` that may have deleted text which `change` restores, newest first. */
-export function possibleDeletions(change: ChangeInfo, changes: readonly ChangeInfo[]): ChangeInfo[] {
+/** Finds those of a file's `changes` that may have deleted text which `change` restores, newest first. */
+export function findPossibleDeletions(change: ChangeInfo, changes: readonly ChangeInfo[]): ChangeInfo[] {
   return ancestorsOf(change, changes)
     .filter(({ ref, kind, committed }) => ref.before && kind === 'commit' && committed >= restoresSince(change))
     .sort((a, b) => b.committed - a.committed || b.index - a.index)
     .slice(0, MAX_RESTORED_VERSIONS);
 }
 
-/** One object for each trimmed text. */
+/** Stands for one trimmed text. Equal texts share one object, so they are compared by identity. */
 interface Trimmed {
   lastSeenIn: readonly PlainLine[] | null;
 }
 
-/** Far quicker to make than a `Line`. */
+/** A line that is not normalized, which is far quicker to make than a `Line`. */
 interface PlainLine {
   isImport: boolean;
   trimmed: Trimmed;
@@ -63,14 +63,17 @@ export class EarlierVersions {
     this.#textsOf = textsOf;
   }
 
-  /** `kept` are lines that only git's diff calls added. Where runs overlap, the first one counts. */
+  /**
+   * Finds the runs that `change` restores. `kept` are lines that only git's diff calls added. Where runs overlap, the
+   * first one counts.
+   */
   runsIn(change: ChangeInfo, deletions: readonly ChangeInfo[], kept: readonly number[]): RunFromHistory[] {
     const { before, after } = this.#textsOf(change);
     const [old, now] = [this.#linesIn(before), this.#linesIn(after)];
     const gained = new Set(onlyIn(now, old));
-    // Comparing plain text rules out nearly all of them.
+    // Comparing plain text rules out nearly all of the deletions.
     const sources = deletions.filter((one) => this.#lostBy(one).some((line) => gained.has(line)));
-    const unchanged = [...keptLines(kept, before, after), ...sortedImports(old, now)].map(
+    const unchanged = [...findKeptLines(kept, before, after), ...findReorderedImports(old, now)].map(
       ([start, sourceStart]): RunFromHistory => ({
         start,
         sourceStart,
@@ -90,7 +93,7 @@ export class EarlierVersions {
         // Single lines here and there also come back when someone changes a name back.
         return confidence && after !== earlier && !hasNeighbours(anchors, source) ? 'likely' : confidence;
       };
-      return finder.runsOf(source, rate).map((run) => ({ ...run, lostBy }));
+      return finder.findRuns(source, rate).map((run) => ({ ...run, lostBy }));
     };
     return [...sources.flatMap(runsFrom), ...unchanged];
   }
@@ -118,8 +121,8 @@ function onlyIn(lines: readonly PlainLine[], others: readonly PlainLine[]): Trim
 }
 
 /**
- * A single line is not enough to overrule an edit that spells it out, or to take it from a colleague. Nor is an edit
- * overruled in favour of an older one.
+ * Whether a restored line goes back to its earlier owner. A single restored line is not enough to overrule an edit that
+ * spells the line out, or to take the line from a colleague. An edit is never overruled in favour of an older edit.
  */
 export function keepsEarlierOwner(own: Verdict, earlier: Verdict, confidence: Confidence): boolean {
   const wasWritten = own.actor !== 'human' && own.confidence === 'certain' && own.basis !== 'restored';
@@ -127,7 +130,7 @@ export function keepsEarlierOwner(own: Verdict, earlier: Verdict, confidence: Co
   return !wasWritten || (own.basis !== 'carried' && (earlier.actor === 'human' || earlier.actor === 'bot'));
 }
 
-/** The earlier verdict, in the commit that git names for the line now. */
+/** Returns the earlier verdict, but with the commit and author that git names for the line now. */
 export function asRestored(own: Verdict, earlier: Verdict, confidence: Confidence): Verdict {
   const { commit, author, mine } = own;
   return {
@@ -149,7 +152,7 @@ function hasNeighbours(indexes: readonly number[], lines: readonly Line[]): bool
 /** A line's index in the text after a change, and in the text before it. */
 type SameLine = [index: number, oldIndex: number];
 
-function keptLines(indexes: readonly number[], before: string, after: string): SameLine[] {
+function findKeptLines(indexes: readonly number[], before: string, after: string): SameLine[] {
   if (indexes.length === 0) return [];
   const oldIndexes = matchSequences(splitLines(before), splitLines(after));
   return indexes
@@ -157,8 +160,8 @@ function keptLines(indexes: readonly number[], before: string, after: string): S
     .filter(([, old]) => old !== UNMATCHED);
 }
 
-/** When a change puts imports in another order, git calls some of them deleted and added again. */
-function sortedImports(before: readonly PlainLine[], after: readonly PlainLine[]): SameLine[] {
+/** Pairs the imports of a change that reordered them, since git calls some of those deleted and added again. */
+function findReorderedImports(before: readonly PlainLine[], after: readonly PlainLine[]): SameLine[] {
   const old = importsIn(before);
   const same = [...importsIn(after)].flatMap(([line, index]): SameLine[] => {
     const oldIndex = old.get(line);
@@ -167,7 +170,7 @@ function sortedImports(before: readonly PlainLine[], after: readonly PlainLine[]
   return same.some(([, oldIndex], step) => oldIndex < (same[step - 1]?.[1] ?? 0)) ? same : [];
 }
 
-/** The index of each import line that the text has once. */
+/** Returns the index of each import line that occurs only once in the text. */
 function importsIn(lines: readonly PlainLine[]): Map<PlainLine, number> {
   const indexes = new Map<PlainLine, number>();
   lines.forEach((line, index) => {

@@ -10,8 +10,8 @@ import { linesFoundBy, linesLeftBy } from '../similarity.ts';
 import { MAX_COMMIT_DELAY_MS, MAX_FILES_WITH_MOVED_LINE, MIN_LONE_LINE_CHARS, MIN_MOVED_SHARE } from '../thresholds.ts';
 import { confidenceOfRestoring } from './runs.ts';
 
-/** The lines that are new to the file and that no edit is proven to have written. */
-export function unexplainedLines(before: readonly Line[], after: readonly Line[], { added }: EditMatches): Line[] {
+/** Finds the lines that are new to the file and that no edit is proven to have written. */
+export function findUnexplainedLines(before: readonly Line[], after: readonly Line[], { added }: EditMatches): Line[] {
   const open = after.filter((line, index) => line.hasWords && added.get(index)?.confidence !== 'certain');
   const old = new Set(open.length ? before.map(({ id }) => id) : []);
   return open.filter((line) => !old.has(line.id) && weightOf(line) > 0);
@@ -28,7 +28,7 @@ export function movePeriodOf({ modified, authored }: ChangeInfo): { since: numbe
   return { since: until - MAX_COMMIT_DELAY_MS, until };
 }
 
-/** Edits by the lines that they wrote, so that not every file has to be compared with every other. */
+/** Indexes edits by the lines that they wrote, so that not every file has to be compared with every other. */
 export class LineIndex {
   readonly #byLine = new Map<string, Edit[]>();
   readonly #pieces: [piece: string, Edit][] = [];
@@ -59,14 +59,14 @@ export class LineIndex {
 export class MovedText {
   readonly #change: ChangeInfo;
   readonly #table: LineTable;
-  /** By trimmed text. */
+  /** The change's unexplained lines, by their trimmed text. */
   readonly #wanted: Map<string, Line>;
 
   /** `ownEdits` are those of the change's file. A line that one of them found there was not moved there later. */
   constructor(change: ChangeInfo, before: string, after: string, matches: EditMatches, ownEdits: readonly Edit[]) {
     this.#change = change;
     this.#table = new LineTable(change.ref.path);
-    const lines = unexplainedLines(this.#table.lines(before), this.#table.lines(after), matches);
+    const lines = findUnexplainedLines(this.#table.lines(before), this.#table.lines(after), matches);
     this.#wanted = new Map(lines.map((line) => [line.text.trim(), line]));
     const { until } = movePeriodOf(change);
     for (const edit of ownEdits.filter(({ time }) => time < until))
@@ -83,8 +83,8 @@ export class MovedText {
   }
 
   /**
-   * Those of one other file's edits whose text it has lost, as candidates for the change. Text that still stands there
-   * was copied. `texts` are that file's before the change, and any since.
+   * Returns those edits to one other file whose text that file has lost, as candidates for the change. Text that still
+   * stands there was copied, not moved. `texts` are the other file's text before the change, and any since.
    */
   movedEdits(edits: readonly Edit[], texts: readonly [before: string, ...since: string[]]): Candidate[] {
     const standing = texts.map((text) => this.#table.normalized(text));
@@ -104,7 +104,7 @@ export class MovedText {
   }
 }
 
-/** An edit's lines, trimmed. A short replacement is often only a `piece` of a line. */
+/** Returns the trimmed lines that an edit wrote. A short replacement is often only a `piece` of a line. */
 function writtenBy({ content }: Edit): { texts: string[]; piece: string | null } {
   const kept = new Set(content.form === 'write' ? content.kept : []);
   const texts = linesLeftBy(content).flatMap((text, index) => (kept.has(index) ? [] : text.trim()));
@@ -113,7 +113,10 @@ function writtenBy({ content }: Edit): { texts: string[]; piece: string | null }
   return { texts, piece: isPiece ? first : null };
 }
 
-/** A Write with no original cannot be compared with the text before it in a file that it was not made to. */
+/**
+ * Marks as kept the lines that a Write's own file had before. A Write with no original is otherwise compared with the
+ * text before the change, which here is that of another file.
+ */
 function withoutOldLines(edit: Edit, before: string): Edit {
   const { content } = edit;
   if (content.form !== 'write' || content.created) return edit;

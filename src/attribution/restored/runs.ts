@@ -14,7 +14,10 @@ export interface RestoredRun {
   confidence: Confidence;
 }
 
-/** How sure it is that lines which are back were restored. Undefined when someone may well have typed them again. */
+/**
+ * Rates how sure it is that lines which are back were restored. Returns undefined when someone may well have typed them
+ * again.
+ */
 export function confidenceOfRestoring(lines: readonly Line[]): Confidence | undefined {
   const weighty = lines.filter((line) => weightOf(line) > 0);
   const weight = totalWeight(weighty);
@@ -35,13 +38,16 @@ export class RestoredRunFinder {
     this.#after = after;
   }
 
-  /** `rate` is given the indexes in `source` of a run's anchors, and decides whether the run counts. */
-  runsOf(source: readonly Line[], rate: (anchors: number[]) => Confidence | undefined): RestoredRun[] {
+  /**
+   * Finds the runs that come from `source`. `rate` is given the indexes in `source` of a run's anchors, and decides
+   * whether the run counts.
+   */
+  findRuns(source: readonly Line[], rate: (anchors: number[]) => Confidence | undefined): RestoredRun[] {
     const inSource = groupBy(
       [...source.keys()].filter((index) => this.newLines.has(at(source, index).id)),
       (index) => at(source, index).id,
     );
-    // Where the text is there more often than it was lost, one is a copy, and nothing says which.
+    // If a line came back more or less often than the source has it, nothing says which occurrence is the restored one.
     for (const [id, indexes] of inSource) if (this.newLines.get(id)?.length !== indexes.length) inSource.delete(id);
     const seeds = [...inSource.keys()].flatMap((id) => this.newLines.get(id) ?? []).sort((a, b) => a - b);
     const runs: RestoredRun[] = [];

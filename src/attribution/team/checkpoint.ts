@@ -1,5 +1,5 @@
-// A checkpoint holds an agent's own log, so its edits are matched like the user's. But it is incomplete and anyone can
-// write one, so it speaks only by content, and only for a commit that names it.
+// A checkpoint holds an agent's own log, so its edits are matched like the user's. But a checkpoint is incomplete and
+// anyone can write one, so only its matches by content count, and only for a commit that names it.
 import type { EditBasis } from '../../model/basis.ts';
 import { unmarkId } from '../../model/checkpoint.ts';
 import type { Edit } from '../../model/edit.ts';
@@ -16,14 +16,17 @@ export interface CheckpointMatch extends LineMatch {
 export interface CheckpointMatches extends Pick<EditMatches, 'editRows'> {
   added: ReadonlyMap<number, CheckpointMatch>;
   removed: ReadonlyMap<number, CheckpointMatch>;
-  rest: CheckpointMatch | undefined;
-  /** Who had the last hand in the change, unless a person may have. */
+  wholeChangeMatch: CheckpointMatch | undefined;
+  /** The match of the edit that changed the file last, unless a person may have come after it. */
   last: CheckpointMatch | undefined;
 }
 
 const BY_TIME: readonly EditBasis[] = ['command', 'time', 'saved-later', 'hidden-layout'];
 
-/** The edits that can be looked for, oldest first. The checkpoints of a squash repeat each other's, and each counts once. */
+/**
+ * Returns the edits that can be looked for, oldest first. The checkpoints of a squash repeat each other's edits, and
+ * each edit counts once.
+ */
 export function usableEdits(edits: readonly Edit[]): Edit[] {
   const copies = new Map<string, Edit[]>();
   for (const edit of edits.filter((one) => hasText(one) || one.content.form === 'restore')) {
@@ -36,7 +39,9 @@ export function usableEdits(edits: readonly Edit[]): Edit[] {
   return inOrder([...copies.values()].flat());
 }
 
-/** The changes, ancestors first, as the agent's owner would see them: as their own, and as the file's only ones. */
+/**
+ * Returns the changes, ancestors first, as the agent's owner would see them: as their own, and as the file's only ones.
+ */
 export function asOwnersChanges(changes: readonly ChangeInfo[]): ChangeInfo[] {
   return changes.map((change, index) => ({
     ...change,
@@ -47,9 +52,9 @@ export function asOwnersChanges(changes: readonly ChangeInfo[]): ChangeInfo[] {
   }));
 }
 
-/** Keeps the matches that rest on text. One whose owner is not known is only a guess. */
+/** Keeps the matches that rest on text. A match from a checkpoint whose owner is not known is only a guess. */
 export function trustMatches(
-  { added, editRows, removed, rest, latest, personMayBeLast }: EditMatches,
+  { added, editRows, removed, wholeChangeMatch, latest, personMayBeLast }: EditMatches,
   describe: (edit: Edit) => Verdict['shared'],
 ): CheckpointMatches {
   const trusted = new Map<LineMatch, CheckpointMatch | null>();
@@ -70,5 +75,11 @@ export function trustMatches(
     return kept;
   };
   const last = personMayBeLast ? undefined : trust(latest);
-  return { added: trustAll(added), editRows, removed: trustAll(removed), rest: trust(rest), last };
+  return {
+    added: trustAll(added),
+    editRows,
+    removed: trustAll(removed),
+    wholeChangeMatch: trust(wholeChangeMatch),
+    last,
+  };
 }

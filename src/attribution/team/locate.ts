@@ -13,10 +13,13 @@ export interface Owner {
 /** A line of the text that published changes are reverse-applied to. */
 export interface TeamLine {
   fingerprint: string;
-  /** In the text being explained. Null for its two ends, and for a line that was put back. */
+  /**
+   * The line's index in the text being explained. It is null for the two ends of the file, and for a line that was put
+   * back.
+   */
   index: number | null;
   weight: number;
-  /** For a line that was put back. */
+  /** Who had removed the line, if it was put back. */
   remover?: Owner;
 }
 
@@ -24,15 +27,17 @@ export interface TeamText {
   lines: TeamLine[];
   /** The positions of each fingerprint. */
   positionsOf: Map<string, number[]>;
-  /** Evidence can be built to match everywhere. It then uses these up, and matches nothing. */
+  /**
+   * Limits the work, since evidence can be built to match everywhere. Once no comparisons are left, nothing matches.
+   */
   comparisonsLeft: number;
 }
 
 /** Where a hunk's rows lie in a text. Its rows are the lines above, the added ones and those below. */
 export interface HunkLocation {
-  /** By row: the position of its line. */
+  /** The position of each row's line, by the row's index. */
   positions: Map<number, number>;
-  /** Some neighbour that says anything was found with the added lines. */
+  /** The hunk was found whole, or its added lines were found with a line of context that has some weight. */
   hasNeighbour: boolean;
 }
 
@@ -82,7 +87,7 @@ export function locateHunk(hunk: TeamHunk, text: TeamText): HunkLocation {
   return { positions, hasNeighbour };
 }
 
-/** Each distinct line counts once. An end of the file pins a run down as a distinctive line does. */
+/** Weighs some lines, counting each distinct line once. An end of the file anchors a run as a distinctive line does. */
 export function weightOfLines(lines: readonly TeamLine[]): number {
   let total = 0;
   for (const [fingerprint, weight] of new Map(lines.map((line) => [line.fingerprint, line.weight])))
@@ -97,7 +102,10 @@ function findRuns(rows: string[], text: TeamText): Run[] {
     (row) => rows[row] !== WITHHELD && occurrencesOf(row).length <= MAX_SEED_OCCURRENCES,
   );
   if (seeds.length === 0 && rows.length <= MAX_UNANCHORED_ROWS && rows[0] !== WITHHELD) seeds = [0];
-  /** The last row that fits, going one way. A withheld line could be any, so it counts only if the next one fits. */
+  /**
+   * Returns the last row that fits in one direction. A withheld line could be any line, so it counts only if a later
+   * row fits.
+   */
   const reach = (seed: number, shift: number, step: number): number => {
     let last = seed;
     for (let row = seed + step; rows[row] !== undefined && lines[row + shift]; row += step) {

@@ -22,18 +22,18 @@ import {
   UNSEEN_LINE_WEIGHT,
 } from '../thresholds.ts';
 import { locateHunk, type Owner, type TeamLine, type TeamText, weightOfLines } from './locate.ts';
-import { removersInOwnCommit, removersInRewrite, spreadRemovers } from './removals.ts';
+import { findRemoversInOwnCommit, findRemoversInRewrite, spreadRemovers } from './removals.ts';
 
 /** A commit's change to a file, which may be a rebased or squashed form of published ones. */
 export interface Rewrite {
-  /** The text after it, and each line's fingerprint. */
+  /** The text after the change, and each line's fingerprint. */
   lines: readonly Line[];
-  prints: readonly string[];
-  /** The indexes of the lines that git says it added. */
+  fingerprints: readonly string[];
+  /** The indexes of the lines that git says the change added. */
   added: ReadonlySet<number>;
-  /** The text before it, with fingerprints if it removed any line, and the indexes of those. */
+  /** The text before the change, its fingerprints if any line was removed, and the indexes of the removed lines. */
   before: readonly string[];
-  oldPrints: readonly string[];
+  oldFingerprints: readonly string[];
   removed: readonly number[];
   authored: number;
   committed: number;
@@ -46,7 +46,7 @@ export interface Match {
 }
 
 interface Reversal {
-  /** By index of an added line, and of a removed one. */
+  /** The owners of the added lines and the removers of the removed lines, each by the line's index. */
   owners: Map<number, Owner>;
   removers: Map<number, Owner>;
   /** Those who added and removed the lines that came and went within the rewrite. */
@@ -60,29 +60,31 @@ interface Found {
   position: number;
 }
 
-/** The lines of the very commit that was published. A line counts only if its fingerprint is the recorded one. */
+/**
+ * Matches the lines of the very commit that was published. A line counts only if its fingerprint is the recorded one.
+ */
 export function matchOwnCommit(
   change: TeamChange,
   before: readonly string[],
   after: readonly string[],
   fingerprint: (line: string) => string,
 ): TeamMatches<TeamEdit> {
-  const printAt = (lines: readonly string[], index: number): string | undefined =>
+  const fingerprintAt = (lines: readonly string[], index: number): string | undefined =>
     lines[index] === undefined ? undefined : fingerprint(at(lines, index));
   const added = new Map<number, TeamEdit>();
   for (const hunk of change.hunks) {
     for (const [offset, edit] of hunk.edits.entries()) {
-      const there = edit && printAt(after, hunk.start + offset);
+      const there = edit && fingerprintAt(after, hunk.start + offset);
       if (edit && there && [there, WITHHELD].includes(at(hunk.added, offset))) added.set(hunk.start + offset, edit);
     }
   }
   const hasRemovers = change.hunks.some(({ removers }) => removers.some(Boolean));
-  const removers = hasRemovers ? removersInOwnCommit(change, (index) => printAt(before, index)) : new Map();
+  const removers = hasRemovers ? findRemoversInOwnCommit(change, (index) => fingerprintAt(before, index)) : new Map();
   const last = change.last === undefined ? newestOf(added.values()) : (change.last ?? undefined);
   return { added, removed: spreadRemovers(removers, before), last };
 }
 
-/** What a published commit itself uses, as `landed` names it. */
+/** Returns the keys of the lines that a published commit itself uses, in the form of `Match.landed`. */
 export function linesOfChange(change: TeamChange): Set<string> {
   const owners = change.hunks.flatMap((hunk) => [
     ...hunk.added.map((_, offset) => ownerOf(change, hunk, offset)),
@@ -92,9 +94,9 @@ export function linesOfChange(change: TeamChange): Set<string> {
 }
 
 /**
- * Reverse-applies published changes (given oldest first) to a rewrite, newest first. Each owns what it added, and puts
- * back those it removed, so that the one before it finds the text as it left it. The publisher's own typing is reversed
- * too, which is what keeps it apart from Claude's lines however alike they are.
+ * Reverse-applies published changes (given oldest first) to a rewrite, newest first. Each change owns the lines that it
+ * added, and puts back the lines that it removed, so that the change before it finds the text as it left it. The
+ * publisher's own typing is reversed too, which keeps that typing apart from Claude's lines however alike they are.
  */
 export function matchRewrite(
   rewrite: Rewrite,
@@ -109,14 +111,17 @@ export function matchRewrite(
     const { owners, removers, cancelled } = reverseAll(rewrite, [copy], isUsed, budget);
     if (owners.size === rewrite.added.size) {
       const others = removers.size < rewrite.removed.length ? reverseAll(rewrite, inTime, isUsed, budget).removers : [];
-      return matchOf(rewrite, { owners, removers: new Map([...others, ...removers]), cancelled }, [copy]);
+      return toMatch(rewrite, { owners, removers: new Map([...others, ...removers]), cancelled }, [copy]);
     }
     if (budget.comparisonsLeft < 0) break;
   }
-  return matchOf(rewrite, reverseAll(rewrite, inTime, isUsed, budget), inTime);
+  return toMatch(rewrite, reverseAll(rewrite, inTime, isUsed, budget), inTime);
 }
 
-/** A rename, or a change to a binary file, has no lines to go by. Only its author time shows it to be the same. */
+/**
+ * Matches a change that has no lines, such as a rename or a change to a binary file. Only its author time can show that
+ * it is the published one.
+ */
 function matchWhole({ authored }: Rewrite, published: TeamChange[], isUsed: (key: string) => boolean): Match {
   const open = published.filter((change) => change.hunks.length === 0 && !isUsed(wholeOwnerOf(change).key));
   const copy = open.findLast((change) => change.authored === authored);
@@ -133,13 +138,17 @@ function reverseAll(
   isUsed: (key: string) => boolean,
   budget: { comparisonsLeft: number },
 ): Reversal {
-  const removedPrints = new Set(rewrite.removed.map((index) => at(rewrite.oldPrints, index)));
+  const removedFingerprints = new Set(rewrite.removed.map((index) => at(rewrite.oldFingerprints, index)));
   const whole: TeamLine[] = [
     { fingerprint: FILE_START, index: null, weight: 0 },
-    ...rewrite.lines.map((line, index) => ({ fingerprint: at(rewrite.prints, index), index, weight: weightOf(line) })),
+    ...rewrite.lines.map((line, index) => ({
+      fingerprint: at(rewrite.fingerprints, index),
+      index,
+      weight: weightOf(line),
+    })),
     { fingerprint: FILE_END, index: null, weight: 0 },
   ];
-  let text = textOf(whole, budget.comparisonsLeft);
+  let text = indexLines(whole, budget.comparisonsLeft);
   const owners = new Map<number, Owner>();
   const reversed = new Set<string>();
   const cancelled: Owner[] = [];
@@ -168,25 +177,25 @@ function reverseAll(
       const owner = ownerOf(change, hunk, offset);
       reversed.add(owner.key);
       if (index === null && remover) cancelled.push(owner, remover);
-      // Where layout is all that the rewrite did to a line, it belongs to whoever had the last hand in that.
-      if (index === null || (owners.has(index) && weight > 0 && removedPrints.has(fingerprint))) continue;
+      // If the rewrite changed only a line's layout, the line belongs to whoever changed that layout last.
+      if (index === null || (owners.has(index) && weight > 0 && removedFingerprints.has(fingerprint))) continue;
       owners.set(index, rate(owner));
     }
     const removerAt = (hunk: TeamHunk, offset: number): Owner | undefined => {
       const remover = removerOf(change, hunk, offset);
       return isSpent(remover) ? undefined : rate(remover);
     };
-    text = textOf(reverseHunks(text.lines, found, restoreAt, removerAt), text.comparisonsLeft);
+    text = indexLines(reverseHunks(text.lines, found, restoreAt, removerAt), text.comparisonsLeft);
   }
   budget.comparisonsLeft = text.comparisonsLeft;
-  // What no reversal took out was only laid out anew, and written by someone who has published nothing.
+  // A line that no reversal took out was only reformatted by these changes, and its writer has published nothing.
   for (const { index, fingerprint, weight } of text.lines) {
-    const owner = index !== null && weight > 0 && !removedPrints.has(fingerprint) && owners.get(index);
+    const owner = index !== null && weight > 0 && !removedFingerprints.has(fingerprint) && owners.get(index);
     if (owner) owners.set(index, { ...owner, edit: null });
   }
   return {
     owners: slideOntoAdded(owners, rewrite),
-    removers: removersInRewrite(text.lines, inherited, rewrite.oldPrints, rewrite.removed),
+    removers: findRemoversInRewrite(text.lines, inherited, rewrite.oldFingerprints, rewrite.removed),
     cancelled,
   };
 }
@@ -262,7 +271,7 @@ function reverseHunks(
  * A block that starts with the line that follows it can be read one line further down, and git may have chosen one
  * reading for the published commit and the other for its rewrite. Lines that git does not call added are dropped.
  */
-function slideOntoAdded(owners: Map<number, Owner>, { prints, added }: Rewrite): Map<number, Owner> {
+function slideOntoAdded(owners: Map<number, Owner>, { fingerprints, added }: Rewrite): Map<number, Owner> {
   for (const step of [1, -1]) {
     const indexes = [...owners.keys()].sort((a, b) => step * (a - b));
     let beyond: number | undefined;
@@ -270,7 +279,7 @@ function slideOntoAdded(owners: Map<number, Owner>, { prints, added }: Rewrite):
       if (added.has(index) || owners.has(index - step)) continue;
       if (beyond === undefined || step * (beyond - index) <= 0) beyond = index;
       while (owners.has(beyond)) beyond += step;
-      if (!added.has(beyond) || prints[beyond] !== prints[index]) continue;
+      if (!added.has(beyond) || fingerprints[beyond] !== fingerprints[index]) continue;
       owners.set(beyond, owners.get(index) as Owner);
       owners.delete(index);
     }
@@ -278,38 +287,41 @@ function slideOntoAdded(owners: Map<number, Owner>, { prints, added }: Rewrite):
   return new Map([...owners].filter(([index]) => added.has(index)));
 }
 
-function textOf(lines: TeamLine[], comparisonsLeft: number): TeamText {
+function indexLines(lines: TeamLine[], comparisonsLeft: number): TeamText {
   const positionsOf = new Map<string, number[]>();
   for (const [position, { fingerprint }] of lines.entries()) entry(positionsOf, fingerprint, () => []).push(position);
   return { lines, positionsOf, comparisonsLeft: comparisonsLeft - lines.length };
 }
 
 function ownerOf(change: TeamChange, hunk: TeamHunk, offset: number): Owner {
-  return named(change, at(hunk.edits, offset), at(hunk.added, offset));
+  return makeOwner(change, at(hunk.edits, offset), at(hunk.added, offset));
 }
 
 function removerOf(change: TeamChange, hunk: TeamHunk, offset: number): Owner {
-  return named(change, at(hunk.removers, offset), `-${hunk.removed[offset]}`);
+  return makeOwner(change, at(hunk.removers, offset), `-${hunk.removed[offset]}`);
 }
 
 function wholeOwnerOf(change: TeamChange): Owner {
-  return named(change, change.last ?? null, '*');
+  return makeOwner(change, change.last ?? null, '*');
 }
 
-function named(change: TeamChange, edit: TeamEdit | null, what: string): Owner {
+function makeOwner(change: TeamChange, edit: TeamEdit | null, what: string): Owner {
   return { edit, key: `${edit?.time ? `${edit.session} ${edit.time}` : change.authored} ${what}`, change };
 }
 
-function matchOf(rewrite: Rewrite, { owners, removers, cancelled }: Reversal, published: TeamChange[]): Match {
+function toMatch(rewrite: Rewrite, { owners, removers, cancelled }: Reversal, published: TeamChange[]): Match {
   const added = new Map([...owners].flatMap(([index, { edit }]) => (edit ? [[index, edit] as const] : [])));
   const removed = spreadRemovers(new Map([...removers].map(([index, { edit }]) => [index, edit])), rewrite.before);
   const all = [...owners.values(), ...removers.values()];
-  const last = lastOf(all, rewrite.added.size + rewrite.removed.length, published);
+  const last = findLastEdit(all, rewrite.added.size + rewrite.removed.length, published);
   return { edits: { added, removed, last }, landed: new Set([...all, ...cancelled].map(({ key }) => key)) };
 }
 
-/** Who had the last hand in a rewrite that added and removed `size` lines, of which `owners` are known. */
-function lastOf(owners: Owner[], size: number, published: TeamChange[]): TeamEdit | undefined {
+/**
+ * Returns the edit that came last in a rewrite which added and removed `size` lines. `owners` are those of the matched
+ * lines.
+ */
+function findLastEdit(owners: Owner[], size: number, published: TeamChange[]): TeamEdit | undefined {
   const newest = newestOf(owners.flatMap(({ edit }) => edit ?? []));
   if (published.every(({ last }) => last === undefined)) return newest;
   if (owners.length < size) return undefined;

@@ -4,8 +4,8 @@ import { type TeamChange, type TeamEdit, WITHHELD } from '../../model/team.ts';
 import { groupBy, maxBy } from '../../util/collections.ts';
 import type { Owner, TeamLine } from './locate.ts';
 
-/** Who removed lines in the very commit that was published, by index in the text before it. */
-export function removersInOwnCommit(
+/** Finds who removed lines in the very commit that was published, by index in the text before it. */
+export function findRemoversInOwnCommit(
   change: TeamChange,
   fingerprintAt: (index: number) => string | undefined,
 ): Map<number, TeamEdit | null> {
@@ -23,11 +23,10 @@ export function removersInOwnCommit(
 }
 
 /**
- * Who removed lines in a rewrite. `reversed` is its text with the published changes taken out, which is much like the
- * text before it, and has the lines that they had removed put back. `inherited` are those that it lacks though that text
- * has them.
+ * Finds who removed lines in a rewrite. `reversed` is the rewrite's text with the published changes taken out and their
+ * removed lines put back, so it is much like `before`. `inherited` are lines that `before` has and `reversed` lacks.
  */
-export function removersInRewrite(
+export function findRemoversInRewrite(
   reversed: readonly TeamLine[],
   inherited: readonly TeamLine[],
   before: readonly string[],
@@ -50,15 +49,15 @@ export function removersInRewrite(
       positions[index] = above + 1;
     take(index, reversed[at(positions, index)]);
   }
-  // Of equal lines, git may have called another one removed.
+  // Among equal lines, git may have called another one removed than the publisher did.
   const byFingerprint = groupBy([...unused].reverse(), ({ fingerprint }) => fingerprint);
   for (const index of removed) if (!removers.has(index)) take(index, byFingerprint.get(at(before, index))?.pop());
   return removers;
 }
 
 /**
- * The edit to name for each line that some diff may call removed. Diffs differ in which of several equal lines they
- * pick, so a line that git kept takes after the nearest equal one that it did not.
+ * Returns the edit to name for each line that some diff may call removed. Diffs differ in which of several equal lines
+ * they pick, so a line that git kept takes the edit of the nearest equal line that git removed.
  */
 export function spreadRemovers(
   removers: ReadonlyMap<number, TeamEdit | null>,

@@ -9,15 +9,15 @@ export interface UnpublishedChange {
   commit: Commit;
   before: readonly string[];
   after: readonly string[];
-  /** Indexes in `after`. */
+  /** The indexes in `after` of the added lines. */
   added: readonly number[];
-  /** Indexes in `before`. */
+  /** The indexes in `before` of the removed lines. */
   removed: readonly number[];
 }
 
 /**
- * For each of one file's unpublished changes, given ancestors first: the published edits behind its lines.
- * A published line that one commit has used matches no look-alike in a descendant.
+ * Finds the published edits behind the lines of one file's unpublished changes, which come ancestors first. A published
+ * line that one commit has used cannot match a similar line in a descendant.
  */
 export function matchTrail(
   path: string,
@@ -35,10 +35,10 @@ export function matchTrail(
   return changes.map(({ commit, before, after, added, removed }) => {
     const rewrite = {
       lines: after.map((line) => table.line(line)),
-      prints: after.map(fingerprint),
+      fingerprints: after.map(fingerprint),
       added: new Set(added),
       before,
-      oldPrints: removed.length ? before.map(fingerprint) : [],
+      oldFingerprints: removed.length ? before.map(fingerprint) : [],
       removed,
       authored: commit.authored,
       committed: commit.committed,

@@ -1,4 +1,4 @@
-import { removersOf } from '../../attribution/change-verdicts.ts';
+import { findRemoversByText } from '../../attribution/change-verdicts.ts';
 import { type UnifiedHunk, unifiedDiff } from '../../diff/unified.ts';
 import { mergeTexts } from '../../git/merge-file.ts';
 import { findIgnored } from '../../git/working-tree/ignored.ts';
@@ -128,7 +128,7 @@ async function listConflicts({ repository }: RepoSnapshot, work: Work, plan: Pla
     repository,
     history.map(({ change }) => change),
   );
-  const removers = removersOf(
+  const removers = findRemoversByText(
     gone.map((text) => text ?? '\n'),
     history,
     textsOf,

@@ -2,9 +2,9 @@ import {
   matchesAsItIs,
   matchesVersions,
   type NameSample,
+  pickSample,
   type SampledFile,
   sampleNames,
-  sampleOf,
   sessionMatches,
 } from '../../attribution/checkout-match.ts';
 import type { CacheKey } from '../../cache/cache.ts';
@@ -90,7 +90,7 @@ async function check(snapshot: RepoSnapshot, root: string, asked: readonly strin
   cache.put(key, { relation });
   if (matching.length) return matching.map(({ session }) => session);
   // Too few files to show anything today may be enough once others have come.
-  if (!isOther && whole.names.length === 0) sampled.push(...sampleFiles(snapshot, root, sampleOf(common)));
+  if (!isOther && whole.names.length === 0) sampled.push(...sampleFiles(snapshot, root, pickSample(common)));
   await markUnrelated(snapshot, root, { edited, common: [...common, ...asked], sampled });
   return [];
 }

@@ -1,5 +1,10 @@
 import { MAX_COMMAND_MS, MAX_COMMIT_DELAY_MS } from '../../attribution/thresholds.ts';
-import { type BlindSpot, type CommitSession, madeCommit, previousOwnCommit } from '../../attribution/trailer-check.ts';
+import {
+  type BlindSpot,
+  type CommitSession,
+  findPreviousOwnCommitTime,
+  madeCommit,
+} from '../../attribution/trailer-check.ts';
 import { toolsNamedBy } from '../../attribution/trailers.ts';
 import { type LoggedCommit, readCommits } from '../../git/log.ts';
 import { commandOf } from '../../ingest/overlaps.ts';
@@ -45,7 +50,7 @@ export async function findCommitSessions(
   const found = logged.map(async ({ id, files }): Promise<[string, CommitSession[]]> => {
     const commit = { ...(byId.get(id) as Commit), files };
     const making = callsThatMade(snapshot, commit);
-    const names = [...making, ...(await sessionsThatEdited(snapshot, commit, previousOwnCommit(commit, byId)))];
+    const names = [...making, ...(await sessionsThatEdited(snapshot, commit, findPreviousOwnCommitTime(commit, byId)))];
     const until = Math.max(endOfSecond(commit.authored) - 1, ...making.map(({ time }) => time));
     const distinct = [...groupBy(names, (name) => name.session ?? name.inferredSession).values()];
     return [commit.id, distinct.map(([name]) => describe(snapshot, name as SessionName, until))];

@@ -1,5 +1,5 @@
 // Edits that did not match this repository need no new comparison until a file here gains one of their lines.
-import { hashesOfLines, missingLines, type SampledFile } from '../../attribution/checkout-match.ts';
+import { findMissingLines, hashesOfLines, type SampledFile } from '../../attribution/checkout-match.ts';
 import { groupBy } from '../../util/collections.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { savedAt, versionOnDisk } from './file-samples.ts';
@@ -13,7 +13,7 @@ const linesOnDisk = perSnapshot((snapshot, name: string) => hashesOfLines(name, 
 export function noteMissingLines(snapshot: RepoSnapshot, names: string[], sampled: SampledFile[]): ComparedFile[] {
   const missing = new Map<string, number[] | null>(names.map((name) => [name, []]));
   for (const [name, files] of groupBy(sampled, (file) => file.name))
-    missing.set(name, missingLines(files, linesOnDisk(snapshot, name)));
+    missing.set(name, findMissingLines(files, linesOnDisk(snapshot, name)));
   return [...missing].map(([name, lines]) => [name, savedAt(snapshot, name), lines]);
 }
 

@@ -19,7 +19,7 @@ export async function findProgramRuns(
 ): Promise<Map<ChangeInfo, number[]>> {
   const runs = new Map<ChangeInfo, number[]>();
   for (const { change, matches } of all) {
-    if (!change.byUser || !matches.latest || matches.rest) continue;
+    if (!change.byUser || !matches.latest || matches.wholeChangeMatch) continue;
     const credited = toolsNamedBy(change.commit).map(({ agent }) => agent);
     const edits = [...matches.usage.keys()].filter(({ agent }) => credited.includes(agent));
     const mentioning = unique(edits.flatMap(({ session }) => session ?? []))

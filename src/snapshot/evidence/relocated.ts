@@ -2,7 +2,7 @@
 
 import type { AttributedChange, Candidate, ChangeInfo } from '../../attribution/change.ts';
 import { sampleNames, sessionMatches } from '../../attribution/checkout-match.ts';
-import { linesLeftBy, shareTest } from '../../attribution/similarity.ts';
+import { linesLeftBy, makeShareTest } from '../../attribution/similarity.ts';
 import { MAX_COMMIT_DELAY_MS, MIN_CHECKOUT_SHARE } from '../../attribution/thresholds.ts';
 import { maxAge } from '../../git/log.ts';
 import { askGit } from '../../git/run.ts';
@@ -40,7 +40,7 @@ export async function findRelocatedEdits(
   const changesAfter = ({ time }: Edit): ChangeInfo[] =>
     open.filter(({ authored }) => authored - MAX_COMMIT_DELAY_MS <= time && time < endOfSecond(authored));
   const timely = editsAt(snapshot.store, paths, { since }).filter((edit) => changesAfter(edit).length > 0);
-  const hasShare = shareTest(name, [versionOnDisk(snapshot, name)]);
+  const hasShare = makeShareTest(name, [versionOnDisk(snapshot, name)]);
   const found: Candidate[] = [];
   for (const [path, edits] of groupBy(withoutSkipped(snapshot.config, timely), (edit) => edit.path)) {
     const original = findRoot(path);
