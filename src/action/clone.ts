@@ -38,14 +38,14 @@ interface Job {
 type Setting = [key: string, value: string];
 
 const SHA256_LENGTH = 64;
-/** What git needs in order to start. */
+/** Git needs these environment variables in order to start. */
 const INHERITED = /^(?:PATH|PATHEXT|SYSTEMROOT|TMPDIR|TEMP|TMP|LANG|LD_LIBRARY_PATH|GIT_EXEC_PATH)$/i;
 
 /** Fetches the whole history of both ends of the pull request, and the evidence that its authors have published. */
 export async function fetchPullRequest({ base, head }: PullRequest, job: Job): Promise<Clone> {
   const { checkout, address, transport } = await readCheckout(job);
   const folder = path.join(job.scratch, 'clone');
-  const variables = isolate(job.scratch);
+  const variables = createIsolatedEnvironment(job.scratch);
   const runGit = (...args: string[]): Promise<Buffer> => withVariables(variables, () => git(folder, args));
   fs.mkdirSync(folder);
   await runGit('init', '--quiet', `--object-format=${head.sha.length === SHA256_LENGTH ? 'sha256' : 'sha1'}`);
@@ -76,9 +76,12 @@ export async function fetchPullRequest({ base, head }: PullRequest, job: Job): P
   return { folder, variables, forkFailure };
 }
 
-/** How the job's checkout reaches its remote. `checkout` is null unless its history is whole, and so can be borrowed. */
+/**
+ * Reads how the job's checkout reaches its remote. `checkout` is null for a shallow or partial clone, whose objects
+ * cannot be borrowed.
+ */
 async function readCheckout(job: Job): Promise<{ checkout: Repository | null; address: string; transport: Variables }> {
-  // In a container, the workspace belongs to another user.
+  // In a container the workspace belongs to another user, so git has to be told to trust it.
   const trusting = addSettings([['safe.directory', job.checkout]]);
   const [repository, config] = fs.existsSync(job.checkout)
     ? await withVariables(trusting, () => Promise.all([findRepository(job.checkout), readConfig(job.checkout)]))
@@ -93,7 +96,7 @@ async function readCheckout(job: Job): Promise<{ checkout: Repository | null; ad
   return { checkout, address, transport: addSettings(findCredentials(config, job)) };
 }
 
-/** The credentials that actions/checkout left in the checkout's settings, or else the action's token. */
+/** Finds the credentials that actions/checkout left in the checkout's settings, or else uses the action's token. */
 function findCredentials(config: GitConfig, { serverUrl, token }: Job): Setting[] {
   const key = `http.${new URL(serverUrl).origin}/.extraheader`;
   const basic = Buffer.from(`x-access-token:${token}`).toString('base64');
@@ -106,14 +109,17 @@ function findCredentials(config: GitConfig, { serverUrl, token }: Job): Setting[
   ];
 }
 
-/** The job's environment with more git settings. They hold credentials, so they go into no file and no argument. */
+/**
+ * Returns the job's environment with more git settings. The settings hold credentials, so they go into no file and no
+ * argument.
+ */
 function addSettings(settings: Setting[]): Variables {
   const first = Number(process.env.GIT_CONFIG_COUNT ?? 0);
   const added = settings.flatMap(([key, value], index) => [
     [`GIT_CONFIG_KEY_${first + index}`, key],
     [`GIT_CONFIG_VALUE_${first + index}`, value],
   ]);
-  // These would send git to another repository than the one that it is asked about.
+  // These variables are dropped, because they would send git to another repository than the one that it is asked about.
   const { GIT_DIR, GIT_WORK_TREE, GIT_INDEX_FILE, ...inherited } = process.env;
   return {
     ...inherited,
@@ -123,7 +129,7 @@ function addSettings(settings: Setting[]): Variables {
   };
 }
 
-function isolate(scratch: string): Variables {
+function createIsolatedEnvironment(scratch: string): Variables {
   const home = path.join(scratch, 'home');
   fs.mkdirSync(home);
   const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));

@@ -8,7 +8,9 @@ type Octokit = ReturnType<typeof getOctokit>;
 const MARKER = '<!-- cc-blame -->';
 const TIMEOUT_MS = 30_000;
 
-/** Makes the action's one comment say `markdown`. It never fails, because the job's summary has the same text. */
+/**
+ * Creates or updates the action's one comment. A failure is only logged, because the job's summary has the same text.
+ */
 export async function updateComment(token: string, number: number, markdown: string): Promise<void> {
   const body = `${MARKER}\n${markdown}`;
   try {
@@ -43,7 +45,7 @@ async function findOwnComment(octokit: Octokit, number: number): Promise<{ id: n
   return marked.find(({ user }) => (login === null ? user?.type === 'Bot' : user?.login === login));
 }
 
-/** Null for the token of a job or an app, which comments as a bot and may not ask who it is. */
+/** Returns null for the token of a job or an app, which comments as a bot and may not ask for its own login. */
 async function findLogin(octokit: Octokit): Promise<string | null> {
   try {
     return (await octokit.rest.users.getAuthenticated()).data.login;
@@ -53,7 +55,7 @@ async function findLogin(octokit: Octokit): Promise<string | null> {
   }
 }
 
-/** GitHub answers with 403 at a rate limit too. */
+/** Whether the token lacks a permission. GitHub answers with 403 at a rate limit too, so the message is checked. */
 function isForbidden(error: unknown): boolean {
   return (error as { status?: number }).status === 403 && !/rate limit/i.test(messageOf(error));
 }

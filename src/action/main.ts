@@ -55,7 +55,10 @@ async function run(): Promise<void> {
     core.setFailed(printable(message));
 }
 
-/** An expression that gives an empty string overrides the default in action.yml. */
+/**
+ * Reads a boolean input. It needs a fallback, because an expression that gives an empty string overrides the default in
+ * action.yml.
+ */
 function readFlag(name: string, fallback: boolean): boolean {
   return core.getInput(name) ? core.getBooleanInput(name) : fallback;
 }

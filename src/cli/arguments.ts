@@ -3,17 +3,20 @@ import { statIfThere } from '../util/fs.ts';
 import { ask } from './ask.ts';
 import type { EvidenceOptions } from './options.ts';
 
-/** Whether an argument is a path that blame would answer for. That meaning wins over any other. */
+/** Whether an argument names a path that blame can answer for. A path wins over a command, a commit or `FILE:LINE`. */
 export async function isPath(name: string, options: EvidenceOptions & { rev?: string }): Promise<boolean> {
   if (statIfThere(name)) return true;
   return ask(options, (engine, folder) => engine.isPath({ folder, path: name, revision: options.rev }));
 }
 
 /**
- * Reads the options of `command` at the start of `args`, as far as it knows them. Gives how many arguments they take
- * up, and their values by name.
+ * Reads the options at the start of `args`, up to the first that `command` does not know. Returns how many arguments
+ * they take up, and their values by name.
  */
-export function leadingOptions(command: Command, args: string[]): { length: number; values: Map<string, string[]> } {
+export function parseLeadingOptions(
+  command: Command,
+  args: string[],
+): { length: number; values: Map<string, string[]> } {
   const values = new Map<string, string[]>();
   let length = 0;
   for (let arg = args[0]; arg?.startsWith('-'); arg = args[length]) {
@@ -27,7 +30,10 @@ export function leadingOptions(command: Command, args: string[]): { length: numb
   return { length, values };
 }
 
-/** Commander has no option whose value is optional and only ever attached, as in git's `-M50` and `-C40`. */
+/**
+ * Rewrites git's `-M50` as `-M --move-score=50`, and `-C40` likewise. Commander has no option whose value is optional
+ * and only ever attached.
+ */
 export function spellOutScores(args: string[]): string[] {
   const end = args.includes('--') ? args.indexOf('--') : args.length;
   return args.flatMap((arg, index) => {

@@ -11,14 +11,14 @@ const QUIET_START_MS = 400;
 const PROGRESS_INTERVAL_MS = 100;
 const CLEAR_LINE = '\r\x1b[K';
 
-/** `folder` is the current one. */
+/** A command's call to the engine. `folder` is the current working folder. */
 type Question<Result> = (
   engine: Engine,
   folder: string,
   onProgress: (what: string, done: number, total: number) => void,
 ) => Promise<Result>;
 
-/** Asks for the user at the terminal. Any output that may be passed on has to use `askFor`. */
+/** Asks a question whose answer is for the user alone. Output that may reach others has to use `askFor`. */
 export function ask<Result>(
   options: EvidenceOptions & { prompts?: boolean },
   question: Question<Result>,
@@ -26,15 +26,15 @@ export function ask<Result>(
   return askFor({ kind: 'user', prompts: options.prompts ?? true }, options, question);
 }
 
-/** Puts a command's question to an engine that answers for `reader`, and reports on the terminal. */
+/** Opens an engine that answers for `reader` and asks it a question. Warnings and progress go to stderr. */
 export async function askFor<Result>(
   reader: Reader,
   { auditLog = [] }: EvidenceOptions,
   question: Question<Result>,
 ): Promise<Result> {
   if (auditLog.includes('')) throw new UserError('--audit-log was given an empty name', 'Name a file or a folder.');
-  const folder = currentFolder();
-  const line = progressLine();
+  const folder = findCurrentFolder();
+  const line = createProgressLine();
   const engine = openEngine(reader, {
     auditLogs: auditLog.map((file) => path.resolve(file)),
     onWarning(message) {
@@ -43,7 +43,12 @@ export async function askFor<Result>(
     },
     onIngestProgress: (progress) =>
       progress
-        ? line.show(`Reading ${progress.what}`, progress.doneBytes, progress.totalBytes, megabytes(progress.totalBytes))
+        ? line.show(
+            `Reading ${progress.what}`,
+            progress.doneBytes,
+            progress.totalBytes,
+            formatMegabytes(progress.totalBytes),
+          )
         : line.clear(),
   });
   try {
@@ -54,11 +59,11 @@ export async function askFor<Result>(
   }
 }
 
-function megabytes(bytes: number): string {
+function formatMegabytes(bytes: number): string {
   return `${Math.ceil(bytes / 1e6)} MB`;
 }
 
-function currentFolder(): string {
+function findCurrentFolder(): string {
   try {
     return realPath('.');
   } catch {
@@ -66,8 +71,11 @@ function currentFolder(): string {
   }
 }
 
-/** Ingestion never yields to the event loop, so a spinner that runs on a timer would stand still. */
-function progressLine(): { show(what: string, done: number, total: number, size: string): void; clear(): void } {
+/**
+ * Makes a progress line that is redrawn when `show` is called. Ingestion never yields to the event loop, so a spinner
+ * that runs on a timer would stand still.
+ */
+function createProgressLine(): { show(what: string, done: number, total: number, size: string): void; clear(): void } {
   const isWanted = process.stderr.isTTY && process.env.TERM !== 'dumb';
   let next = Date.now() + QUIET_START_MS;
   let isShown = false;

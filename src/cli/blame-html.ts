@@ -14,9 +14,9 @@ import { type BlameFlags, blameSettings, type EvidenceOptions } from './options.
 import { currentScreen, show, warn } from './output.ts';
 
 const MAX_NAMED_FILES = 5;
-const PRIVATE = 0o600;
+const PRIVATE_MODE = 0o600;
 
-/** `cc-blame --html FILE [PATH…]`. */
+/** Runs `cc-blame --html FILE [PATH…]`. */
 export async function writePage(
   output: string,
   paths: string[],
@@ -24,13 +24,13 @@ export async function writePage(
 ): Promise<void> {
   if (output !== '-') checkOutput(output);
   const page = await askFor({ kind: 'page', prompts: options.prompts }, options, (engine, folder) =>
-    // An earlier page would bring its prompts along.
+    // Pages written earlier are excluded, because their prompts would end up in this one.
     engine.page({ ...blameSettings(folder, options), paths: paths.length ? paths : ['.'], exclude: isPage }),
   );
   const { files, strays } = page;
-  const asset = (name: string): string => fs.readFileSync(path.join(__dirname, name), 'utf8');
-  const assets = { script: asset('page.js'), style: asset('page.css') };
-  const parts = renderHtml(files, describe(page), assets);
+  const readAsset = (name: string): string => fs.readFileSync(path.join(__dirname, name), 'utf8');
+  const assets = { script: readAsset('page.js'), style: readAsset('page.css') };
+  const parts = renderHtml(files, describePage(page), assets);
   const secret = files.filter(({ absence }) => absence === 'secret').map(({ file }) => file.path);
   if (secret.length) {
     const names = secret.slice(0, MAX_NAMED_FILES).join(', ') + (secret.length > MAX_NAMED_FILES ? ', …' : '');
@@ -42,18 +42,18 @@ export async function writePage(
     // In a worker thread, stdout has no descriptor.
     const { fd }: { fd?: number } = process.stdout;
     if (options.prompts && fd !== undefined && fs.fstatSync(fd).isFile())
-      whileWriting('the page', () => fs.fchmodSync(fd, PRIVATE));
+      whileWriting('the page', () => fs.fchmodSync(fd, PRIVATE_MODE));
     for (const part of parts) process.stdout.write(part);
     return;
   }
-  whileWriting(output, () => replaceFile(output, parts, options.prompts ? { mode: PRIVATE } : {}));
+  whileWriting(output, () => replaceFile(output, parts, options.prompts ? { mode: PRIVATE_MODE } : {}));
   const contents = options.prompts
     ? 'their code, and prompts; --no-prompts leaves those out'
     : 'their code, and no prompts';
   await show([`Wrote ${printable(output)}. It contains ${count(files.length, 'file')}, ${contents}.`]);
 }
 
-function describe({ files, root, head, commit, user, evidence }: PageResult): PageOptions {
+function describePage({ files, root, head, commit, user, evidence }: PageResult): PageOptions {
   const { home } = currentScreen();
   const onHead = head ? ` on ${head.slice(0, 7)}` : '';
   return {
@@ -69,7 +69,7 @@ function describe({ files, root, head, commit, user, evidence }: PageResult): Pa
   };
 }
 
-/** `cc-blame --html src/cart.js` is an easy slip, and must not cost the file. */
+/** Refuses to overwrite anything but an earlier page, because `cc-blame --html src/cart.js` is an easy slip. */
 function checkOutput(output: string): void {
   const hint = 'Name the page to write first, as in `cc-blame --html blame.html src`.';
   if (output === '') throw new UserError('--html was given an empty name', hint);

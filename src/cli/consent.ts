@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
 import { UserError } from '../util/errors.ts';
-import { say } from './output.ts';
+import { showWithoutPager } from './output.ts';
 
 export interface ConsentOptions {
   yes?: boolean;
@@ -12,13 +12,13 @@ export function addConsentOptions(command: Command): Command {
   return command.option('-y, --yes', 'go ahead without asking').option('-n, --dry-run', 'only show what would change');
 }
 
-/** Whether to go ahead with what has just been shown. */
-export async function consents({ yes, dryRun }: ConsentOptions): Promise<boolean> {
+/** Returns whether to go ahead with the changes just shown. It asks the user, unless `--yes` or `--dry-run` decides. */
+export async function askConsent({ yes, dryRun }: ConsentOptions): Promise<boolean> {
   if (!dryRun && !yes && !process.stdin.isTTY) {
     throw new UserError('there is no terminal to ask on, so nothing was changed', 'Add --yes to go ahead.');
   }
   const agreed = !dryRun && (yes || /^y(?:es)?$/i.test((await readAnswer('\nGo ahead? [y/N] ')).trim()));
-  if (!agreed) say(['', 'Nothing was changed.']);
+  if (!agreed) showWithoutPager(['', 'Nothing was changed.']);
   return agreed;
 }
 

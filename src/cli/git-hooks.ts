@@ -8,13 +8,13 @@ import { warn } from './output.ts';
 
 export interface PushHookOptions extends EvidenceOptions {
   withPrompts?: boolean;
-  /** Set by the hook that runs after a push. */
+  /** True when the call comes from the hook that runs after a push. */
   pushed?: boolean;
-  /** Set in the process that waits for a push: lines of the pre-push hook's input. */
+  /** Lines of the pre-push hook's input. They are given only to the background process that waits for the push. */
   background?: string;
 }
 
-/** Where the user is not expecting git to reach a remote, a request for a password would come from nowhere. */
+/** Stops git from asking for a password, since the user does not expect a hook to reach a remote. */
 export function forbidPasswordPrompts(): void {
   Object.assign(process.env, {
     GIT_TERMINAL_PROMPT: '0',
@@ -24,7 +24,7 @@ export function forbidPasswordPrompts(): void {
   });
 }
 
-/** `push --hook`. It never fails, so that git's own push does not. */
+/** Runs `push --hook`. A failure is only a warning, so that git's own push goes on. */
 export async function runPushHook(
   remote: string | undefined,
   url: string | undefined,
@@ -45,7 +45,10 @@ export async function runPushHook(
   }
 }
 
-/** Runs this same command again. It holds none of git's streams, or whoever reads those would wait for it. */
+/**
+ * Runs this same command again in a detached process. That process holds none of git's streams, or whoever reads them
+ * would wait for it.
+ */
 function startInBackground(input: string): void {
   forbidPasswordPrompts();
   const [program = '', command = '', ...rest] = process.argv.slice(1);

@@ -20,13 +20,13 @@ const parts = new Map<string, unknown>();
 
 (loadPart('program') as typeof import('./main.ts')).main();
 
-/** Runs one of the files that scripts/program-parts.mjs has cut the program into, and gives its exports. */
+/** Runs one of the files that scripts/program-parts.mjs has cut the program into, and returns its exports. */
 function loadPart(part: string): unknown {
   if (parts.has(part)) return parts.get(part);
   const filename = `${__dirname}/${part}.cjs`;
-  // V8 compiles only what is called, so each command has its own.
+  // V8 compiles only the functions that are called, so each command has its own file of compiled code.
   const file = `${folder}/${BUILD}-${process.version}-${process.arch}-${part}-${isCommand(first) ? first : 'blame'}`;
-  // Not `compileFunction`, which gives its compiled code only before anything has run.
+  // `compileFunction` would not do, because it gives its compiled code only before anything has run.
   const script = new Script(wrap(readFileSync(filename, 'latin1')), { filename, cachedData: readCompiled(file) });
   if (script.cachedDataRejected !== false && doesRealWork)
     process.once('exit', (status) => status || saveCompiled(script, file));
@@ -47,7 +47,7 @@ function readCompiled(file: string): Buffer | undefined {
 
 function saveCompiled(script: Script, file: string): void {
   if (process.cpuUsage().user / 1e6 > MAX_CPU_SECONDS_TO_SAVE) return;
-  // The store comes first: it makes the folder private only if it finds it empty.
+  // Nothing is saved before the store exists, because the store makes the state folder private only if it is empty.
   if (!existsSync(`${stateFolder}/store.db`)) return;
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -55,11 +55,13 @@ function saveCompiled(script: Script, file: string): void {
     // V8 runs these bytes unchecked, so they must be whole before they get their name.
     replaceFile(file, script.createCachedData(), { mode: 0o600 });
   } catch {
-    // Where it cannot be written, commands only start more slowly.
+    // If the compiled code cannot be saved, commands only start more slowly.
   }
 }
 
-/** CC_BLAME_HOME may name a folder that holds the user's own files too. */
+/**
+ * Matches only the names that `loadPart` makes, because CC_BLAME_HOME may name a folder with the user's own files too.
+ */
 function isOfOtherBuild(name: string): boolean {
   return /^[\da-f]{12}-v\d/.test(name) && !name.startsWith(BUILD);
 }

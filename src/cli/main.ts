@@ -5,7 +5,7 @@ import { warn } from './output.ts';
 import { runProgram } from './program.ts';
 
 export function main(): void {
-  // A reader such as `head` may leave early.
+  // A program such as `head` may close the pipe early, which is not a failure.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') warn(`could not write the answer: ${error.message}`);
     process.exit(error.code === 'EPIPE' ? undefined : 2);

@@ -26,7 +26,7 @@ export function addEvidenceOptions(command: Command): Command {
   return command.option('--audit-log <file>', 'also read this audit log (repeatable)', collect);
 }
 
-/** The options that git blame has too, but for `-L`. */
+/** Adds the options that git blame has too, except `-L`. */
 export function addBlameOptions(command: Command): Command {
   return command
     .option('--rev <rev>', 'read files from this commit, not from the working tree')

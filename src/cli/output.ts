@@ -27,18 +27,18 @@ export async function show(lines: string[]): Promise<void> {
   const text = lines.length ? `${lines.join('\n')}\n` : '';
   const isTall = process.stdout.isTTY && lines.length >= process.stdout.rows;
   const pager = isTall ? await openEngine(USER).pager({ folder: process.cwd() }) : null;
-  if (pager && pager !== 'cat' && (await page(pager, text))) return;
+  if (pager && pager !== 'cat' && (await runPager(pager, text))) return;
   process.stdout.write(text);
 }
 
-/** Prints lines at once. A pager would hide them from the question that follows. */
-export function say(lines: string[]): void {
+/** Prints lines directly, for output that a question or more lines will follow. */
+export function showWithoutPager(lines: string[]): void {
   process.stdout.write(lines.map((line) => `${line}\n`).join(''));
 }
 
 /** Prints one JSON value on one line. */
 export function showJson(value: unknown): void {
-  // JSON.stringify leaves these as they are, and terminals obey them.
+  // JSON.stringify leaves these control characters unescaped, and terminals obey them.
   const text = JSON.stringify(value).replace(
     /[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g,
     (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`,
@@ -50,14 +50,17 @@ export function warn(message: string): void {
   process.stderr.write(`cc-blame: ${printable(message)}\n`);
 }
 
-/** For answers that have no footer to say it in. */
+/** Warns of edits that could not be read. It is for answers that have no footer to say so. */
 export function warnOfUnreadable(summary: EvidenceSummary): void {
   const note = unreadableEdits(summary);
   if (note) warn(note);
 }
 
-/** False when the pager failed. As an alias it runs in git's shell, which on Windows is the one that finds `less`. */
-async function page(pager: string, text: string): Promise<boolean> {
+/**
+ * Shows the text in the pager, and returns false if the pager failed. The pager runs as a git alias, so that it gets
+ * git's shell, which on Windows is the one that finds `less`.
+ */
+async function runPager(pager: string, text: string): Promise<boolean> {
   const env = { LESS: 'FRX', LV: '-c', ...process.env };
   const { cwd, first } = gitStart('.');
   const args = [...first, '--no-pager', '-c', `alias.cc-blame-pager=!${pager}`, 'cc-blame-pager'];

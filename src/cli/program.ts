@@ -1,7 +1,7 @@
 import { Command, Help } from 'commander';
 import { version } from '../../package.json';
 import { printable } from '../render/text.ts';
-import { isPath, leadingOptions, spellOutScores } from './arguments.ts';
+import { isPath, parseLeadingOptions, spellOutScores } from './arguments.ts';
 import { COMMAND_GROUPS, COMMANDS, isCommand } from './command-names.ts';
 
 interface CommandFile {
@@ -13,7 +13,7 @@ export async function runProgram(args: string[]): Promise<void> {
   const [first = '', ...rest] = args;
   if (first === 'help' && rest.every(isCommand)) return runProgram([...rest, '--help']);
   const isNamed = isCommand(first);
-  const reordered = isNamed ? null : await commandFirst(args);
+  const reordered = isNamed ? null : await moveCommandFirst(args);
   if (reordered) return runProgram(reordered);
   const command = new Command(isNamed ? `cc-blame ${first}` : 'cc-blame')
     .exitOverride()
@@ -34,11 +34,14 @@ async function define(name: string, command: Command): Promise<Command> {
   return command;
 }
 
-/** The arguments with the command's name in front, if only options of that command stand before it. */
-async function commandFirst(args: string[]): Promise<string[] | null> {
+/**
+ * Moves a command's name to the front of the arguments, if only that command's options stand before it. Returns null if
+ * there is no such name, or if it is a file's.
+ */
+async function moveCommandFirst(args: string[]): Promise<string[] | null> {
   for (const [index, name] of args.entries()) {
     if (!isCommand(name)) continue;
-    const { length, values } = leadingOptions(await define(name, new Command()), args);
+    const { length, values } = parseLeadingOptions(await define(name, new Command()), args);
     if (length !== index) continue;
     const isFile = await isPath(name, { rev: values.get('rev')?.at(-1), auditLog: values.get('audit-log') });
     return isFile ? null : [name, ...args.toSpliced(index, 1)];

@@ -12,7 +12,7 @@ export interface PeriodOptions {
   session?: string;
 }
 
-/** `cc-blame report --since WHEN --by GROUP`. */
+/** Runs `cc-blame report --since WHEN --by GROUP`. */
 export async function showPeriod(
   reader: Reader,
   { range, paths }: { range?: string; paths: string[] },

@@ -9,9 +9,9 @@ import { type Audience, admit } from './gate.ts';
 export type Engine = ReturnType<typeof openEngine>;
 
 /**
- * Each question ingests what is new and reads HEAD and the settings afresh, so no answer is stale. Results are plain
- * data, and hold only what `reader` may see. A question is for the user alone unless it lists other readers. The store
- * is opened, and a question's code is loaded, on first use.
+ * Opens the engine for one reader. Each question ingests what is new and reads HEAD and the settings afresh, so no
+ * answer is stale. Results are plain data, and hold only what `reader` may see. A question is for the user alone unless
+ * it lists other readers. The store is opened, and a question's code is loaded, on first use.
  */
 export function openEngine(reader: Reader, options: EngineOptions = {}) {
   const context = new Context(reader, readEnvironment(options.variables), options);
@@ -37,7 +37,7 @@ export function openEngine(reader: Reader, options: EngineOptions = {}) {
     async function* (request: Input): AsyncGenerator<Item> {
       const release = await admit(context, audience, request);
       const items = (await load())(context, request);
-      // A generator runs in the context of whoever asks for its next item.
+      // A generator runs in the async context of whoever asks for its next item, so each step sets the variables again.
       const next = (): Promise<IteratorResult<Item>> => withVariables(options.variables, () => items.next());
       try {
         for (let step = await next(); !step.done; step = await next()) yield release(step.value);
@@ -84,7 +84,7 @@ export function openEngine(reader: Reader, options: EngineOptions = {}) {
     pull: question(async () => (await import('../queries/team.ts')).pull),
     refresh: question(async () => (await import('../queries/team.ts')).refresh),
 
-    /** The pager that git would use. */
+    /** Returns the pager that git would use. */
     pager: ({ folder }: Request): Promise<string | null> =>
       withVariables(options.variables, () => askGit(folder, ['var', 'GIT_PAGER'])),
     close: (): void => context.close(),

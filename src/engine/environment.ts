@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { moveFromAppData } from '../store/former-folder.ts';
 import { type Environment, environmentOf, type Variables } from '../util/environment.ts';
 
-/** The one place where the engine looks at its process. */
+/** Reads the environment variables and the home folder. The rest of the engine gets them from here. */
 export function readEnvironment(variables: Variables = process.env): Environment {
   const home = (process.platform === 'win32' ? variables.USERPROFILE : variables.HOME) || homedir();
   const environment = environmentOf({ ...variables }, home);

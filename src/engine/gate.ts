@@ -12,7 +12,7 @@ type NamedFiles = { folder: string; path?: string; paths?: string[]; places?: st
 
 type Release = <Result>(result: Result) => Result;
 
-/** Checks that the reader may make the request, and gives the step that each of its results has to pass. */
+/** Checks that the reader may make the request, and returns the function that redacts each of its results. */
 export async function admit(
   { reader, environment }: { reader: Reader; environment: Environment },
   audience: Audience,
@@ -29,7 +29,7 @@ export async function admit(
       checkPlace(name, folder, reader.folders, withholds);
   }
   return (result) => {
-    // Paths in a result start at the root that it names, or else at that of the request's repository.
+    // Paths in a result are relative to the result's `root`, or else to the root of the request's repository.
     const root = (result as { root?: string }).root ?? findEnclosingRepository(folder) ?? folder;
     return release(result, { prompts: reader.prompts, withholds: (name) => withholds(canonicalPath(name, root)) });
   };

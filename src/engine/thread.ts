@@ -9,7 +9,7 @@ import type { Engine } from './engine.ts';
 type Question =
   'annotate' | 'blame' | 'explain' | 'history' | 'period' | 'place' | 'report' | 'search' | 'sessionLines' | 'why';
 
-/** Without a name, it cancels the call of that id. */
+/** A message to the worker. A call with no `name` cancels the earlier call that has the same `id`. */
 export type Call =
   | { id: number; reader: Reader; name: Question; request: object }
   | { id: number; reader: Reader; name: 'watch'; request: Request }
@@ -19,7 +19,7 @@ export type Reply =
   | { id: number; value: unknown; isLast: boolean }
   | { id: number; failure: { message: string; stack?: string; hint: string | null } };
 
-/** Ends the thread, which sets `stopped[0]` once it is outside SQLite. */
+/** The message that ends the worker. The worker sets `stopped[0]` once it is outside SQLite. */
 export interface Stop {
   stopped: Int32Array;
 }
@@ -38,7 +38,10 @@ interface Listener {
 /** Every thread that is running, with the message that ends it. */
 const running = new Map<Worker, Stop>();
 
-/** The SQLite binding aborts the process if its thread is ended during a call. */
+/**
+ * Stops every worker and waits for it, because the SQLite binding aborts the process if its thread is ended during a
+ * call.
+ */
 function stopAll(): void {
   for (const [worker, stop] of running) {
     worker.postMessage(stop);
@@ -47,11 +50,11 @@ function stopAll(): void {
 }
 
 /**
- * The engine, for programs that must stay free to do other work. SQLite and attribution block their thread, so they get
- * one of their own. It starts with the first question, and again after a crash.
+ * Runs the engine in a worker thread, for programs that must stay free while SQLite and attribution block. The worker
+ * starts with the first question, and again after a crash.
  */
 export class EngineThread {
-  /** Whom the next questions are for. */
+  /** The reader that the next questions are answered for. */
   reader: Reader;
   readonly #onWarning: (message: string) => void;
   readonly #options: ThreadOptions;
@@ -65,13 +68,13 @@ export class EngineThread {
     this.#options = options;
   }
 
-  /** Spares the first question the wait. */
+  /** Starts the worker unless it is running. Calling this early spares the first question the wait. */
   start(): Worker {
     this.#worker ??= this.#newWorker();
     return this.#worker;
   }
 
-  /** Ends the thread, which is the one way to have the SQLite binding close every file. No question may be open. */
+  /** Ends the worker, which is the only way to have the SQLite binding close every file. No question may be pending. */
   async close(): Promise<void> {
     const worker = this.#worker;
     if (!worker) return;
@@ -80,7 +83,10 @@ export class EngineThread {
     await once(worker, 'exit');
   }
 
-  /** Rejects as soon as `signal` aborts. `onWarning` takes this question's warnings in place of the constructor's. */
+  /**
+   * Asks the engine a question, and rejects as soon as `signal` aborts. If `onWarning` is given, it gets this
+   * question's warnings in place of the constructor's handler.
+   */
   ask<Name extends Question>(
     name: Name,
     request: Parameters<Engine[Name]>[0],
@@ -93,7 +99,10 @@ export class EngineThread {
     );
   }
 
-  /** Passes on each stamp of the engine's `watch`. It ends only by rejecting, as it does when `signal` aborts. */
+  /**
+   * Calls `onStamp` with each stamp that the engine's `watch` yields. The promise only ever rejects, as when `signal`
+   * aborts.
+   */
   watch(request: Request, signal: AbortSignal, onStamp: (stamp: string) => void): Promise<never> {
     return new Promise((_, onError) =>
       this.#call('watch', request, signal, { onValue: (stamp) => onStamp(stamp as string), onError }),
@@ -103,7 +112,8 @@ export class EngineThread {
   #call(name: Question | 'watch', request: object, signal: AbortSignal, listener: Listener): void {
     signal.throwIfAborted();
     const id = ++this.#lastId;
-    // The caller may pass one signal to many calls, and Node prints a warning once that has ten listeners.
+    // Each call gets a signal of its own. The caller may pass one signal to many calls, and Node prints a warning once
+    // a signal has more than ten listeners.
     const own = AbortSignal.any([signal]);
     const cancel = (): void => {
       if (this.#listeners.delete(id)) this.#worker?.postMessage({ id } satisfies Call);

@@ -1,2 +1,3 @@
-// The one question that needs neither the store nor git, so that a server can ask it on every keystroke.
+// These functions compare an editor's buffer with the saved file. They need neither the store nor git, so a server can
+// call them on every keystroke.
 export { followUnsaved, typedBy } from '../attribution/unsaved.ts';

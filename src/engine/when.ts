@@ -11,12 +11,12 @@ const UNITS: [names: RegExp, seconds: number][] = [
   [/^y(?:ears?)?$/, 365 * 86_400],
 ];
 
-/** The moment that a person means by `text`. A whole day stands for its first moment or, as an `end`, for its last. */
+/** Parses a time that a person typed. A whole day stands for its first moment or, as an `end`, for its last. */
 export function parseWhen(text: string, edge: 'start' | 'end', now = Date.now()): number {
   const spelled = text.trim().toLowerCase();
-  const midnight = dayOf(spelled, new Date(now));
+  const midnight = parseDay(spelled, new Date(now));
   if (midnight) return edge === 'start' ? midnight.getTime() : midnight.setDate(midnight.getDate() + 1) - 1;
-  const time = spelled === 'now' ? now : (agoOf(spelled, now) ?? momentOf(spelled, new Date(now)));
+  const time = spelled === 'now' ? now : (parseRelativeTime(spelled, now) ?? parseTimestamp(spelled, new Date(now)));
   if (time !== null) return time;
   throw new UserError(
     `'${text}' is not a time`,
@@ -24,7 +24,7 @@ export function parseWhen(text: string, edge: 'start' | 'end', now = Date.now())
   );
 }
 
-function dayOf(spelled: string, now: Date): Date | null {
+function parseDay(spelled: string, now: Date): Date | null {
   const back = ['today', 'yesterday'].indexOf(spelled);
   if (back !== -1) return new Date(now.getFullYear(), now.getMonth(), now.getDate() - back);
   const [year, month, day] = /^(\d{4})[-/](\d\d?)[-/](\d\d?)$/.exec(spelled)?.slice(1).map(Number) ?? [];
@@ -33,14 +33,14 @@ function dayOf(spelled: string, now: Date): Date | null {
   return date.getMonth() === month - 1 ? date : null;
 }
 
-/** "2 hours ago", "an hour ago", "last week", "90m", and git's "2.days.ago". */
-function agoOf(spelled: string, now: number): number | null {
+/** Parses "2 hours ago", "an hour ago", "last week", "90m", and git's "2.days.ago". */
+function parseRelativeTime(spelled: string, now: number): number | null {
   const [, amount = '', unit = ''] = /^(\d+(?:\.\d+)?|an? |last )[ .]*([a-z]+)(?:[ .]+ago)?$/.exec(spelled) ?? [];
   const seconds = UNITS.find(([names]) => names.test(unit))?.[1];
   return seconds === undefined ? null : now - 1000 * seconds * (/\d/.test(amount) ? Number(amount) : 1);
 }
 
-function momentOf(spelled: string, now: Date): number | null {
+function parseTimestamp(spelled: string, now: Date): number | null {
   const full = /^\d\d?:\d\d/.test(spelled)
     ? `${now.getFullYear()}-${now.getMonth() + 1}-${now.getDate()} ${spelled}`
     : spelled;

@@ -13,7 +13,7 @@ const send = (reply: Reply): void => port.postMessage(reply);
 const callIds = new AsyncLocalStorage<number>();
 const onWarning = (warning: string): void => send({ id: callIds.getStore(), warning });
 const options = { ...(workerData as ThreadOptions), onWarning };
-/** By reader. A model's folders change when its client's roots do. */
+/** There is one engine for each reader. A model becomes a new reader when its client's roots change. */
 const engines = new Map<string, Engine>();
 const running = new Map<number, AbortController>();
 
@@ -27,7 +27,7 @@ port.on('message', async (call: Call | Stop) => {
   if (!('name' in call)) return running.get(id)?.abort();
   const controller = new AbortController();
   const { signal } = controller;
-  // Each git process listens.
+  // Every git process listens to this signal, so Node's warning about many listeners is turned off.
   setMaxListeners(0, signal);
   running.set(id, controller);
   try {

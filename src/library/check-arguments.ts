@@ -1,4 +1,5 @@
-// A caller in plain JavaScript has no compiler, and an option that is misspelled would silently change the answer.
+// Arguments are checked at run time, because a caller in plain JavaScript has no compiler, and a misspelled option
+// would silently change the answer.
 import * as v from 'valibot';
 import { UserError } from '../util/errors.ts';
 
@@ -15,7 +16,7 @@ const common = {
   prompts: flag,
   onWarning: v.optional(v.function()),
 };
-const ofGitBlame = {
+const gitBlameOptions = {
   ...common,
   rev: text,
   ignoreWhitespace: flag,
@@ -24,19 +25,19 @@ const ofGitBlame = {
   ignoreRevs: texts,
   ignoreRevsFiles: texts,
 };
-const ofReport = { ...common, range: text, paths: texts, session: text };
+const reportOptions = { ...common, range: text, paths: texts, session: text };
 
 const OPTIONS = {
-  why: ofGitBlame,
+  why: gitBlameOptions,
   blame: {
-    ...ofGitBlame,
+    ...gitBlameOptions,
     lines: texts,
     session: text,
     contents: v.optional(v.union([v.string(), v.instance(Uint8Array)])),
   },
-  report: { ...ofReport, staged: flag, worktree: flag },
+  report: { ...reportOptions, staged: flag, worktree: flag },
   'report on a period': {
-    ...ofReport,
+    ...reportOptions,
     since: moment,
     until: moment,
     by: v.optional(v.picklist(['month', 'person', 'agent', 'model', 'session'])),
@@ -54,7 +55,7 @@ export function checkOptions(call: keyof typeof OPTIONS, options: object): void 
   throw new UserError(isUnknown ? `unknown option '${name}'` : `option '${name}' must be ${issue.expected}`, hint);
 }
 
-/** Paths or places as a list, whether one was given or several. */
+/** Returns the paths or places as a list, whether one was given or several. */
 export function listNames(names: string | readonly string[]): string[] {
   const list = [names].flat();
   if (v.is(v.array(v.string()), list)) return list;

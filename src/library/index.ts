@@ -31,7 +31,7 @@ export async function blame(paths: string | readonly string[], options: BlameOpt
     session,
     contents: typeof contents === 'string' ? Buffer.from(contents) : contents,
   });
-  return toPlain(blameJson(result.files));
+  return copyJson(blameJson(result.files));
 }
 
 /**
@@ -44,7 +44,7 @@ export async function why(
 ): Promise<WhyJson> {
   checkOptions('why', options);
   const asked = isTrace(places) ? { trace: places.trace } : { places: listNames(places) };
-  return toPlain(whyJson(await ask('why', options, { ...blameSettings(options), ...asked })));
+  return copyJson(whyJson(await ask('why', options, { ...blameSettings(options), ...asked })));
 }
 
 /** How many lines were written in a period and how many still stand, as `cc-blame report --by GROUP --json` prints it. */
@@ -65,7 +65,7 @@ async function reportChange(options: ReportOptions): Promise<ReportJson> {
     paths: [...paths],
     session,
   });
-  return toPlain(reportJson(result));
+  return copyJson(reportJson(result));
 }
 
 async function reportPeriod(options: PeriodOptions): Promise<PeriodJson> {
@@ -74,7 +74,7 @@ async function reportPeriod(options: PeriodOptions): Promise<PeriodJson> {
   const [since, until] = [readMoment(options.since, 'start'), readMoment(options.until, 'end')];
   checkPeriod(since, until);
   const request = { range, paths: [...paths], session, since, until, by };
-  return toPlain(periodJson(await ask('period', options, request)));
+  return copyJson(periodJson(await ask('period', options, request)));
 }
 
 function readMoment(moment: string | Date | undefined, edge: 'start' | 'end'): number | null {
@@ -113,7 +113,10 @@ async function ask<Name extends 'blame' | 'why' | 'report' | 'period'>(
   return result;
 }
 
-/** The engine's results share objects, such as an author, which a caller who changes one would not expect. */
-function toPlain<Json>(value: Json): Json {
+/**
+ * Makes a deep copy. The engine's results share objects, such as an author, so a caller's change to one line would
+ * otherwise show in others.
+ */
+function copyJson<Json>(value: Json): Json {
   return JSON.parse(JSON.stringify(value));
 }

@@ -1,5 +1,5 @@
 // The library asks the engine in a thread, so that the caller's event loop stays free. Calls with the same settings
-// share a thread, which keeps the process alive only while a call is open, and ends soon after the last.
+// share a thread, which keeps the process alive only while a call is pending, and ends soon after the last call.
 import { EngineThread, type ThreadOptions } from '../engine/thread.ts';
 import type { Reader } from '../model/reader.ts';
 

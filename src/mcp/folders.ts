@@ -9,7 +9,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { realPath } from '../util/fs.ts';
 
-/** The reply that has a client repeat its call together with its roots. */
+/** This reply asks a client to repeat its call together with its roots. */
 export const ROOTS_REQUIRED = inputRequired({ inputRequests: { roots: inputRequired.listRoots() } });
 
 /**
@@ -25,7 +25,7 @@ export function findFolders({ server }: McpServer, { mcpReq }: ServerContext, st
   return roots.length ? roots : [start];
 }
 
-/** Null for a root that is not on this machine. */
+/** Returns null for a root that is not on this machine. */
 function findFolder(uri: string): string | null {
   try {
     return realPath(fileURLToPath(uri));

@@ -1,20 +1,20 @@
 import { maxBy, sum } from '../util/collections.ts';
-import { rememberByText } from './remember.ts';
-import { type Focus, longWordsOf, termOfItem, termsOf } from './terms.ts';
+import { memoizeByText } from './remember.ts';
+import { extractLongWords, extractTerms, type Focus, termOfItem } from './terms.ts';
 
 /** A sentence, a heading, an item of a list or a line of code, without its Markdown. */
 export interface Passage {
   text: string;
   form: 'prose' | 'heading' | 'code';
-  /** Whether it begins a row of the text. */
+  /** Whether the passage begins a line of the text. */
   startsRow: boolean;
-  /** How much it is about the code in focus. */
+  /** How much the passage is about the code in focus. */
   score: number;
 }
 
 const SENTENCE_END = /(?<=[\p{L})`"'*]{2}[.!?])\s+(?=[\p{Lu}`*"(¿])|(?<=[。！？])/u;
 const HEADING = /^#{1,6} |^(?:\d+\. )?\*\*[^*]+\*\*:?$/;
-/** `2. Retry`, or `Option 2: retry` */
+/** Matches the start of a numbered item, such as `2. Retry` or `Option 2: retry`. */
 const ITEM = /^(?:\p{L}+ )?(\d)[.):] /u;
 const LIST_ROW = /^(?:[-*•]|\d+[.)]) | \| /;
 /** Quoted code shares many terms with an edit, but does not say why it was made. */
@@ -22,34 +22,34 @@ const CODE_WEIGHT = 0.3;
 /** A passage of more terms than this does not win by its length alone. */
 const USUAL_TERMS = 25;
 const MIN_OPENING_WORDS = 3;
-/** A closing message opens with "All tests pass, and here is a summary". */
+/** A closing message needs a longer opening, because it often starts with "All tests pass, and here is a summary". */
 const MIN_CLOSING_WORDS = 5;
-/** How many of a passage's first long words tell whether it has been shown. */
-const TELLING_WORDS = 8;
+/** This many of a passage's first long words are compared to tell whether it repeats what is already shown. */
+const COMPARED_WORDS = 8;
 
-/** A text's passages, not yet scored, and the terms of each. */
-const splitPassages = rememberByText((text): { passages: Passage[]; terms: string[][] } => {
+/** Splits a text into passages, which are not yet scored, and lists the terms of each. */
+const splitPassages = memoizeByText((text): { passages: Passage[]; terms: string[][] } => {
   let isCode = false;
   const passages = text.split('\n').flatMap((row): Passage[] => {
     const line = row.trim();
     if (line.includes('```')) isCode = line.split('```').length % 2 === 0 ? !isCode : isCode;
     if (line.startsWith('```') || !/[\p{L}\p{N}]/u.test(line)) return [];
     if (isCode) return [{ text: line, form: 'code', startsRow: true, score: 0 }];
-    if (HEADING.test(line)) return [{ text: plain(line), form: 'heading', startsRow: true, score: 0 }];
+    if (HEADING.test(line)) return [{ text: stripMarkdown(line), form: 'heading', startsRow: true, score: 0 }];
     return line
       .split(SENTENCE_END)
-      .map((sentence, index) => ({ text: plain(sentence), form: 'prose', startsRow: index === 0, score: 0 }));
+      .map((sentence, index) => ({ text: stripMarkdown(sentence), form: 'prose', startsRow: index === 0, score: 0 }));
   });
-  const terms = passages.map((passage) => termsOf(passage.text));
-  // Of several lists, a reply picks from the last.
+  const terms = passages.map((passage) => extractTerms(passage.text));
+  // When a text has several numbered lists, a number in the user's reply refers to the last list.
   const items = new Map(passages.map(({ text }, index) => [ITEM.exec(text)?.[1], index]));
   for (const [digit, index] of items) if (digit) terms[index]?.add(termOfItem(digit));
   return { passages, terms: terms.map((set) => [...set]) };
 });
 
-export function passagesOf(text: string, focus: Focus): Passage[] {
+export function scorePassages(text: string, focus: Focus): Passage[] {
   const { passages, terms } = splitPassages(text);
-  // A term that many passages have tells none of them apart.
+  // A term counts for less when many passages have it, because it does not tell them apart.
   const counts = new Map<string, number>();
   for (const own of terms) for (const term of own) if (focus.has(term)) counts.set(term, (counts.get(term) ?? 0) + 1);
   return passages.map((passage, index) => {
@@ -62,15 +62,16 @@ export function passagesOf(text: string, focus: Focus): Passage[] {
 }
 
 /**
- * About `length` characters of a text: how it opens, and the part that is most about the code in focus, under its
- * heading. Where no part is, how it ends. A long text loses the passages that mostly repeat what is `shown` anyway.
+ * Picks about `length` characters of a text: its opening, and the passage that is most about the code in focus, under
+ * its heading. If no passage is about the code, the text's end is picked instead. A long text loses the passages that
+ * mostly repeat `shown`, which the reader sees anyway.
  */
-export function excerpt(text: string, focus: Focus, length: number, shown: string | null = null): string {
-  const all = passagesOf(text, focus);
-  if (sum(all, (one) => one.text.length + 1) <= length) return join(all, new Set(all.keys()));
-  const known = termsOf(shown ?? '');
+export function makeExcerpt(text: string, focus: Focus, length: number, shown: string | null = null): string {
+  const all = scorePassages(text, focus);
+  if (sum(all, (one) => one.text.length + 1) <= length) return joinPassages(all, new Set(all.keys()));
+  const known = extractTerms(shown ?? '');
   const isRepeat = (words: string[]): boolean => words.filter((word) => known.has(word)).length > 0.7 * words.length;
-  const whole = shown ? all.filter((one) => !isRepeat(longWordsOf(one.text).slice(0, TELLING_WORDS))) : all;
+  const whole = shown ? all.filter((one) => !isRepeat(extractLongWords(one.text).slice(0, COMPARED_WORDS))) : all;
 
   const passages = whole.map((one) => ({ ...one, text: shorten(one.text, length * 0.6) }));
   const chosen = new Set<number>();
@@ -88,22 +89,22 @@ export function excerpt(text: string, focus: Focus, length: number, shown: strin
     }
   };
 
-  // A greeting or a compliment is no opening.
+  // The opening needs a few long words, so that a greeting or a compliment is skipped.
   const fewest = shown ? MIN_CLOSING_WORDS : MIN_OPENING_WORDS;
-  const first = passages.findIndex((one) => one.form === 'prose' && longWordsOf(one.text).length >= fewest);
+  const first = passages.findIndex((one) => one.form === 'prose' && extractLongWords(one.text).length >= fewest);
   if (passages[0]?.form === 'heading' || first < 0) add(0);
   add(first);
   const scoreAt = (index: number): number => passages[index]?.score ?? 0;
-  const bestOf = (indexes: Iterable<number>): number =>
+  const findBest = (indexes: Iterable<number>): number =>
     maxBy(indexes, (index) => scoreAt(index) + (scoreAt(index - 1) + scoreAt(index + 1)) / 4) ?? 0;
   const addWithHeading = (index: number): void => {
     const heading = passages.findLastIndex((one, other) => other <= index && one.form === 'heading');
     add(index);
     add(heading);
-    // A section states its problem first, and its code last.
+    // The first sentence of a section usually states its problem, so that sentence is added too.
     if (heading >= 0 && passages[heading + 1]?.form === 'prose') add(heading + 1);
   };
-  const best = bestOf(passages.keys());
+  const best = findBest(passages.keys());
   const centre = scoreAt(best) > 0 ? best : passages.length - 1;
   if (centre === best) addWithHeading(best);
   else add(centre);
@@ -113,7 +114,9 @@ export function excerpt(text: string, focus: Focus, length: number, shown: strin
   grow(first, 1, 0.85);
   grow(centre, -1, 1);
   grow(first, 1, 1);
-  const next = bestOf([...passages.keys()].filter((index) => !chosen.has(index) && passages[index]?.form === 'prose'));
+  const next = findBest(
+    [...passages.keys()].filter((index) => !chosen.has(index) && passages[index]?.form === 'prose'),
+  );
   if (used < 0.7 * length && scoreAt(next) > 0) addWithHeading(next);
   // What room is left goes to the passages that were cut.
   for (const index of chosen) {
@@ -122,16 +125,16 @@ export function excerpt(text: string, focus: Focus, length: number, shown: strin
     used += longer.length - passage.text.length;
     passage.text = longer;
   }
-  return join(passages, chosen);
+  return joinPassages(passages, chosen);
 }
 
-/** How a text opens. */
-export function opening(text: string, length: number): string {
-  const passages = passagesOf(text, new Map());
-  return shorten(join(passages, new Set(passages.keys())), length);
+/** Returns the start of a text without its Markdown, in at most `length` characters. */
+export function excerptOpening(text: string, length: number): string {
+  const passages = scorePassages(text, new Map());
+  return shorten(joinPassages(passages, new Set(passages.keys())), length);
 }
 
-/** At most `length` characters, cut between words where that loses little. */
+/** Cuts a text to at most `length` characters, between words where that loses little. */
 export function shorten(text: string, length: number): string {
   if (text.length <= length) return text;
   const start = text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '');
@@ -139,8 +142,11 @@ export function shorten(text: string, length: number): string {
   return `${space > length * 0.7 ? start.slice(0, space) : start}…`;
 }
 
-/** Prose flows on, and the rows of lists, tables and code keep their line breaks. An ellipsis marks what is left out. */
-function join(passages: Passage[], chosen: ReadonlySet<number>): string {
+/**
+ * Joins the chosen passages. Prose runs together, while the rows of lists, tables and code keep their line breaks. An
+ * ellipsis marks what is left out.
+ */
+function joinPassages(passages: Passage[], chosen: ReadonlySet<number>): string {
   let text = '';
   let wasInList = false;
   let isInList = false;
@@ -151,7 +157,7 @@ function join(passages: Passage[], chosen: ReadonlySet<number>): string {
       continue;
     }
     const breaksRow = (isInList || wasInList) && (startsRow || !chosen.has(index - 1));
-    // A heading that runs on needs a mark to end it.
+    // A heading shares its line with the next passage, so a colon has to end it.
     const needsColon = form === 'heading' && index < passages.length - 1 && !/[:.!?]$/.test(words);
     text += `${text === '' ? '' : breaksRow ? '\n' : ' '}${words}${needsColon ? ':' : ''}`;
     wasInList = isInList;
@@ -159,7 +165,7 @@ function join(passages: Passage[], chosen: ReadonlySet<number>): string {
   return text;
 }
 
-function plain(markdown: string): string {
+function stripMarkdown(markdown: string): string {
   return markdown
     .replace(/^(?:#{1,6}|>) +|(?<!\S)\*\*(?=[\p{L}\p{N}`[])|(?<=[\p{L}\p{N}`.:?!)])\*\*(?![\w/])/gu, '')
     .replace(/\[([^\][]+)\]\(\w+:[^()]*\)/g, '$1')

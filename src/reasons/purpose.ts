@@ -1,14 +1,23 @@
 import { maxBy } from '../util/collections.ts';
 import { baseName } from '../util/paths.ts';
-import { passagesOf, shorten } from './excerpt.ts';
+import { scorePassages, shorten } from './excerpt.ts';
 import type { Turn } from './exchange.ts';
-import { CLEAR_LEAD, type Focus, longWordsOf, MIN_SCORE, relevance, termsOf, withPicks } from './terms.ts';
+import {
+  addPickedItems,
+  CLEAR_LEAD,
+  extractLongWords,
+  extractTerms,
+  type Focus,
+  MIN_SCORE,
+  scoreRelevance,
+} from './terms.ts';
 import { planTitle, promptTitle } from './wrappers.ts';
 
+/** The texts that an edit's purpose is chosen from. */
 export interface PurposeClues {
   /** What was said since the session's previous turn that edited, oldest first and without the client's wrappers. */
   recent: Turn;
-  /** What was said before that. */
+  /** What was said before `recent`. */
   older: Turn;
   /** The description that the subagent was started with. */
   task: string | null;
@@ -31,9 +40,9 @@ const MIN_DETAIL_CHARS = 40;
 /** A word such as "Created" may stand before the name of a file that a sentence opens with. */
 const MAX_LABEL_CHARS = 12;
 const SEPARATOR = ' · ';
-/** Each kind of summary gets a head start, to which the names that it shares with the edit add. */
+/** Each kind of summary starts with this score, and gains more for the names that it shares with the edit. */
 const HEAD_STARTS = { plan: 4, task: 3, request: 2, subject: 2, title: 0, briefSubject: -1 };
-/** Words that were not written as a summary beat only a summary that says next to nothing. */
+/** This score is for words that were not written as a summary. It beats only a summary that says next to nothing. */
 const WEAK_SCORE = 1;
 /** With fewer long words than this, a text is a reply or a label rather than a statement. */
 const MIN_WORDS = 3;
@@ -42,7 +51,7 @@ const QUESTION = /[?？؟]\s*$/;
 const POINTER = /(?<!\S)[@<(]?(?:\w+:\/\/|[~.]{0,2}\/|@|[\w.-]+\/[\w.-]+\/)\S+/g;
 
 /**
- * One line that says what an edit was for. It is the summary that fits the edit best, followed by the agent's
+ * Chooses one line that says what an edit was for. It is the summary that fits the edit best, followed by the agent's
  * sentence about this very edit if there is one, preferably from the turn's closing message.
  */
 export function choosePurpose(clues: PurposeClues): string | null {
@@ -64,19 +73,19 @@ export function choosePurpose(clues: PurposeClues): string | null {
   const isPoor =
     !request ||
     request.text.length > MAX_HEADLINE_CHARS ||
-    (QUESTION.test(request.text) && relevance(request.text, focus) === 0);
+    (QUESTION.test(request.text) && scoreRelevance(request.text, focus) === 0);
   const rate = (text: string | null | undefined, headStart: number): { text: string; score: number }[] =>
-    text ? [{ text, score: headStart + relevance(text.replace(POINTER, ' '), focus) }] : [];
-  const weak = (text: string | undefined) => (text ? [{ text, score: WEAK_SCORE }] : []);
+    text ? [{ text, score: headStart + scoreRelevance(text.replace(POINTER, ' '), focus) }] : [];
+  const rateAsWeak = (text: string | undefined) => (text ? [{ text, score: WEAK_SCORE }] : []);
   const headline = maxBy(
     [
       ...rate(plan && planTitle(plan.text), HEAD_STARTS.plan),
       ...rate(task, HEAD_STARTS.task),
       ...(request?.isDirect ? rate(request.text, HEAD_STARTS.request) : []),
       ...subjects.flatMap((text) =>
-        rate(text, termsOf(text).size < MIN_WORDS ? HEAD_STARTS.briefSubject : HEAD_STARTS.subject),
+        rate(text, extractTerms(text).size < MIN_WORDS ? HEAD_STARTS.briefSubject : HEAD_STARTS.subject),
       ),
-      ...weak(isPoor ? (sentences[0]?.text ?? request?.text) : request?.text),
+      ...rateAsWeak(isPoor ? (sentences[0]?.text ?? request?.text) : request?.text),
       ...rate(title && promptTitle(title), HEAD_STARTS.title),
     ],
     ({ score }) => score,
@@ -84,22 +93,22 @@ export function choosePurpose(clues: PurposeClues): string | null {
   const text = headline ?? said.findLast(({ kind }) => kind !== 'summary')?.text ?? '';
   const line = shorten(text.replace(/\s+/g, ' ').trim(), MAX_HEADLINE_CHARS);
   const room = MAX_PURPOSE_CHARS - line.length - SEPARATOR.length;
-  const isComplete = headline === detail || (headline === request?.text && relevance(line, focus) > 0);
+  const isComplete = headline === detail || (headline === request?.text && scoreRelevance(line, focus) > 0);
   if (!detail || isComplete || room < MIN_DETAIL_CHARS) return line || null;
   return line.replace(/\.$/, '') + SEPARATOR + shorten(detail, room);
 }
 
-/** The latest request that is about the edit, or else the latest that is neither a bare reply nor a question. */
+/** Finds the latest request that is about the edit, or else the latest that is neither a bare reply nor a question. */
 function findRequest(said: Turn, { older, focus }: PurposeClues): Request | undefined {
   const first = said.find(({ kind }) => kind === 'prompt');
   const requests = said.flatMap((reason, index): Request[] => {
     if (reason.kind !== 'prompt' && reason.kind !== 'feedback') return [];
     const [text, words] = [reason.text.replace(/\s+/g, ' '), reason.text.replace(POINTER, ' ')];
-    const [longWords, isPhrase] = [longWordsOf(words), termsOf(words).size > 1];
-    const isAboutEdit = isPhrase && relevance(words, focus) > 0;
+    const [longWords, isPhrase] = [extractLongWords(words), extractTerms(words).size > 1];
+    const isAboutEdit = isPhrase && scoreRelevance(words, focus) > 0;
     const proposal = said[index - 1]?.kind === 'proposal' ? said[index - 1] : undefined;
     const mayAgree = proposal && !isAboutEdit && longWords.length < MIN_WORDS;
-    const agreed = mayAgree && findSentence(proposal.text, withPicks(focus, text));
+    const agreed = mayAgree && findSentence(proposal.text, addPickedItems(focus, text));
     // A reply with words of its own may ask for something new, unless the proposal is clearly about the edit.
     if (agreed && (longWords.length < 2 || agreed.score >= MIN_SCORE))
       return [{ text: shorten(agreed.text, MAX_HEADLINE_CHARS), isDirect: false }];
@@ -110,21 +119,22 @@ function findRequest(said: Turn, { older, focus }: PurposeClues): Request | unde
     return [{ text, isDirect: (isAlone || namesEdit) && !QUESTION.test(text) && text.length <= MAX_HEADLINE_CHARS }];
   });
   return (
-    requests.findLast(({ text }) => relevance(text, focus) > 0) ??
+    requests.findLast(({ text }) => scoreRelevance(text, focus) > 0) ??
     requests.findLast(({ text }) => !QUESTION.test(text)) ??
     requests[0]
   );
 }
 
 /**
- * The sentence of an agent's message that is most about the edit. One that opens with the name of the `file` counts
- * double. Without a file, a sentence of a long message has to stand out, or it might name a neighbouring change.
+ * Finds the sentence of an agent's message that is most about the edit. A sentence that opens with the name of `file`
+ * counts double. Without a file, a sentence of a long message has to stand out, or it might be about a neighbouring
+ * change.
  */
 function findSentence(message: string, focus: Focus, file?: string): { text: string; score: number } | undefined {
-  const [best, next] = passagesOf(message, focus)
+  const [best, next] = scorePassages(message, focus)
     .filter(({ form, text, score }) => score > 0 && form !== 'code' && !text.includes(' | '))
     .map(({ text, score }) => ({ text: tidySentence(text), score }))
-    .filter(({ text }) => longWordsOf(text.replace(/\S+\.\w\S*/g, '')).length >= (file ? MIN_WORDS : 2))
+    .filter(({ text }) => extractLongWords(text.replace(/\S+\.\w\S*/g, '')).length >= (file ? MIN_WORDS : 2))
     .map(({ text, score }) => ({
       text,
       score: file && text.slice(0, file.length + MAX_LABEL_CHARS).includes(file) ? 2 * score : score,

@@ -1,8 +1,11 @@
-/** The texts that one function remembers may be this long together. */
+/** A memoized function drops its results once their texts add up to more than this many characters. */
 const MAX_CHARS = 1_000_000;
 
-/** Spares `read` the texts that it has just had. The edits of one turn are all weighed against the same plan and replies. */
-export function rememberByText<Result>(read: (text: string) => Result): (text: string) => Result {
+/**
+ * Caches the results of `read` for recent texts, because all edits of one turn are scored against the same plan and
+ * replies.
+ */
+export function memoizeByText<Result>(read: (text: string) => Result): (text: string) => Result {
   const results = new Map<string, Result>();
   let chars = 0;
   return (text) => {

@@ -4,7 +4,7 @@ const PLAN_END = /\s*If you need specific details from before exiting plan mode[
 const CLIENT_NOTES = /<(system-reminder|ide_\w+|command-message|local-command-\w+)>[\s\S]*?(?:<\/\1>|$)/g;
 const CLIENT_TAGS = /<\/?(?:pasted_content|command-name|command-args)\b[^<>]{0,200}>/g;
 
-/** A prompt or a title without what the client put around the user's words. */
+/** Returns a prompt or a title without the tags and notes that the client put around the user's words. */
 export function withoutWrappers(text: string): string {
   const bare = text.includes('<') ? text.replace(CLIENT_NOTES, '').replace(CLIENT_TAGS, '').trim() : text.trim();
   return isPastedPlan(bare) ? bare.replace(PLAN_START, '').replace(PLAN_END, '') : bare;
@@ -14,13 +14,13 @@ export function isPastedPlan(prompt: string): boolean {
   return PLAN_START.test(prompt);
 }
 
-/** A prompt as one line that can name its session: without wrappers, and for a pasted plan its title. */
+/** Returns the part of a prompt that can name its session: the user's words, or the title of a pasted plan. */
 export function promptTitle(prompt: string): string {
   const text = withoutWrappers(prompt);
   return isPastedPlan(prompt) ? planTitle(text) : text;
 }
 
-/** The first heading, or else the first line. A label such as "Plan:" is left off. */
+/** Returns a plan's first heading, or else its first line. A label such as "Plan:" is left off. */
 export function planTitle(plan: string): string {
   const title = /^#{1,3} +(.+)/m.exec(plan.slice(0, 500))?.[1] ?? plan.trim().split('\n', 1)[0] ?? '';
   return title.replace(/^(?:\w+ )?plan ?[:—–-] +(?=\S)/i, '').trim();

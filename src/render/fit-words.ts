@@ -1,6 +1,6 @@
 import type { Explanation } from '../engine/index.ts';
 import type { ReasonKind } from '../model/reason.ts';
-import { excerptsFor, focusOnLines } from '../reasons/quote.ts';
+import { createExcerpter, focusOnLines } from '../reasons/quote.ts';
 import { sum } from '../util/collections.ts';
 import { truncate, wrap } from './text.ts';
 
@@ -41,7 +41,7 @@ export function fitWords(range: Explanation, room: number, width: number): Expla
     if (least <= left) [text.rows, left] = [least, left - least];
   }
   const shown = texts.filter(({ rows }) => rows > 0);
-  const excerptOf = excerptsFor(focusOnLines(range, range.lines), reasons, range.purpose);
+  const excerptOf = createExcerpter(focusOnLines(range, range.lines), reasons, range.purpose);
   const excerpts = new Map<unknown, string>();
   // Rows that one text leaves unused go to the next.
   for (const [index, { source, wanted, rows }] of shown.entries()) {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { excerpt } from '../../src/reasons/excerpt.ts';
+import { makeExcerpt } from '../../src/reasons/excerpt.ts';
 import { choosePurpose } from '../../src/reasons/purpose.ts';
 import { focusOn } from '../../src/reasons/terms.ts';
 import { promptTitle } from '../../src/reasons/wrappers.ts';
@@ -180,13 +180,13 @@ test.each([
 test('an excerpt has the opening, and the part about the code under its heading', () => {
   const filler = 'Nothing much happens in this other sentence.\n'.repeat(40);
   const text = `# Prices\nSeveral totals differ from invoices.\n## Coupons\n${filler}## Europe\n${FINDING}\n## Images\n${filler}`;
-  expect(excerpt(text, focus, 300)).toBe(`Prices: Several totals differ from invoices. … Europe: ${FINDING} …`);
+  expect(makeExcerpt(text, focus, 300)).toBe(`Prices: Several totals differ from invoices. … Europe: ${FINDING} …`);
 });
 
 test('an excerpt keeps the rows of a list and of a table', () => {
   const text =
     'I changed\ntwo things.\n\n- Rates differ. They are in a map.\n- Totals are rounded.\n\n| a | b |\n|---|---|\n| 1 | 2 |\nDone.';
-  expect(excerpt(text, focus, 300)).toBe(
+  expect(makeExcerpt(text, focus, 300)).toBe(
     'I changed two things.\n- Rates differ. They are in a map.\n- Totals are rounded.\na | b\n1 | 2\nDone.',
   );
 });

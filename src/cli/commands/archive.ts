@@ -29,8 +29,8 @@ async function archive(options: Options): Promise<void> {
   const contents = await ask(options, (engine, folder) =>
     engine.archive({ folder, warmCache: prepare, onWarmingCache: lowerPriority, describe: json || !quiet }),
   );
-  if (contents && json) showJson(asJson(contents));
-  else if (contents) await show(asLines(contents).map(printable));
+  if (contents && json) showJson(archiveJson(contents));
+  else if (contents) await show(renderArchive(contents).map(printable));
 }
 
 function lowerPriority(): void {
@@ -38,7 +38,7 @@ function lowerPriority(): void {
   if (getPriority() < PRIORITY_BELOW_NORMAL) setPriority(PRIORITY_BELOW_NORMAL);
 }
 
-function asJson(contents: ArchiveContents): ArchiveJson {
+function archiveJson(contents: ArchiveContents): ArchiveJson {
   const { store, bytes, sessions, events, edits, damaged, unreadable, folders, auditLogs } = contents;
   const sources = Object.entries(contents.periods).flatMap(([source, period]) =>
     period ? { source: source as EventSourceJson, first: isoTime(period.first), last: isoTime(period.last) } : [],
@@ -47,7 +47,7 @@ function asJson(contents: ArchiveContents): ArchiveJson {
   return { schema: SCHEMA, store, bytes, ...counts, folders, auditLogs, sources };
 }
 
-function asLines(contents: ArchiveContents): string[] {
+function renderArchive(contents: ArchiveContents): string[] {
   const { store, sessions, events, edits, bytes, periods, damaged, unreadable, folders } = contents;
   const amounts = `${count(events, 'event')} with ${count(edits, 'edit')}`;
   const lines = events

@@ -98,12 +98,13 @@ async function run(operands: string[], given: Options, command: Command): Promis
   showJson(blameJson(result.files));
 }
 
+/** Returns how many of a file's contributors need their purpose looked up. Undefined means all of them. */
 function countPurposes({ json, summary, session }: Options): number | undefined {
   if (json || session !== undefined) return 0;
   return summary ? undefined : MAX_CONTRIBUTORS;
 }
 
-/** As in git blame, a first argument can name the commit to read from. After `--` it never does. */
+/** As in git blame, the first argument can name the commit to read from. An argument after `--` is always a path. */
 async function takeRevision(
   paths: string[],
   options: Options,

@@ -21,14 +21,14 @@ export function define(command: Command): void {
     .option('-n, --limit <count>', 'how many sessions on each side of the commit, or "all"', parseLimit, 10)
     .option('--json', 'print JSON')
     .action(async (a: string | undefined, b: string | undefined, options: CompareOptions) => {
-      const sides = sidesOf(a, b, options);
+      const sides = chooseSides(a, b, options);
       const comparison = await ask(options, (engine, folder) => engine.compare({ folder, ...sides }));
       if (options.json) showJson(comparisonJson(comparison));
       else await show(comparisonLines(currentScreen(), comparison));
     });
 }
 
-function sidesOf(
+function chooseSides(
   a: string | undefined,
   b: string | undefined,
   { around, limit }: CompareOptions,

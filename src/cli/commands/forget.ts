@@ -3,9 +3,9 @@ import type { Amount, Selection } from '../../engine/index.ts';
 import { renderForgetting, renderForgotten } from '../../render/setup/forget.ts';
 import { UserError } from '../../util/errors.ts';
 import { ask } from '../ask.ts';
-import { addConsentOptions, type ConsentOptions, consents } from '../consent.ts';
+import { addConsentOptions, askConsent, type ConsentOptions } from '../consent.ts';
 import { addEvidenceOptions, type EvidenceOptions } from '../options.ts';
-import { currentScreen, say } from '../output.ts';
+import { currentScreen, showWithoutPager } from '../output.ts';
 
 interface Options extends ConsentOptions, EvidenceOptions {
   session?: string;
@@ -29,9 +29,9 @@ async function run(options: Options): Promise<void> {
   const what = session !== undefined ? { session } : before !== undefined ? { before } : { repository: repo ?? true };
   const screen = currentScreen();
   const confirm = async ({ selection, amount }: { selection: Selection; amount: Amount }): Promise<boolean> => {
-    say(renderForgetting(screen, selection, amount));
-    return amount.events + amount.setAside.length > 0 && consents(options);
+    showWithoutPager(renderForgetting(screen, selection, amount));
+    return amount.events + amount.setAside.length > 0 && askConsent(options);
   };
   const forgotten = await ask(options, (engine, folder) => engine.forget({ folder, what, confirm }));
-  if (forgotten) say(renderForgotten(screen, forgotten));
+  if (forgotten) showWithoutPager(renderForgotten(screen, forgotten));
 }

@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import type { SetupPlan } from '../../engine/index.ts';
 import { renderPlan } from '../../render/setup/plan.ts';
 import { ask } from '../ask.ts';
-import { addConsentOptions, type ConsentOptions, consents } from '../consent.ts';
-import { currentScreen, say } from '../output.ts';
+import { addConsentOptions, askConsent, type ConsentOptions } from '../consent.ts';
+import { currentScreen, showWithoutPager } from '../output.ts';
 
 interface Options extends ConsentOptions {
   project?: boolean;
@@ -22,10 +22,11 @@ export function define(command: Command): void {
 
 async function init(options: Options): Promise<void> {
   const confirm = async (plan: SetupPlan): Promise<boolean> => {
-    say(renderPlan(currentScreen(), plan, 'There is nothing to change.'));
-    return plan.actions.length ? consents(options) : !options.dryRun;
+    showWithoutPager(renderPlan(currentScreen(), plan, 'There is nothing to change.'));
+    return plan.actions.length ? askConsent(options) : !options.dryRun;
   };
   const choices = { project: Boolean(options.project), share: options.share ?? false };
   const hasChanged = await ask({}, (engine, folder) => engine.init({ folder, ...choices, confirm }));
-  if (hasChanged) say(['', 'Done. `cc-blame doctor` checks the set-up, and `cc-blame uninstall` undoes it.']);
+  if (hasChanged)
+    showWithoutPager(['', 'Done. `cc-blame doctor` checks the set-up, and `cc-blame uninstall` undoes it.']);
 }

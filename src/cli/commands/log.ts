@@ -10,7 +10,7 @@ import { UserError } from '../../util/errors.ts';
 import { type ActivityOptions, parseLimit, parseSince, parseUntil } from '../activity-options.ts';
 import { ask } from '../ask.ts';
 import { addEvidenceOptions } from '../options.ts';
-import { currentScreen, say, show, showJson } from '../output.ts';
+import { currentScreen, show, showJson, showWithoutPager } from '../output.ts';
 
 interface LogOptions extends ActivityOptions {
   session?: string;
@@ -23,12 +23,12 @@ interface LogOptions extends ActivityOptions {
   follow?: boolean;
 }
 
-const ON_A_TERMINAL = 100;
-const BEFORE_FOLLOWING = 10;
+const TERMINAL_LIMIT = 100;
+const EVENTS_BEFORE_FOLLOWING = 10;
 const MAX_TEXT_CHARS = 300;
 const MAX_GREP_CHARS = 1000;
 const LINES_PER_WRITE = 100;
-const OTHER_NAMES: Record<string, EventKind> = {
+const KIND_ALIASES: Record<string, EventKind> = {
   write: 'edit',
   bash: 'shell',
   loaded: 'instructions',
@@ -44,7 +44,11 @@ export function define(command: Command): void {
     .option('--path <glob>', 'what read, wrote or named a matching path (repeatable)', parsePaths)
     .option('--grep <text>', 'what has this text, in any case, in its prompt, reasons or command', parseText)
     .option('--kind <kinds>', `only these, with commas: ${EVENT_KINDS.join(', ')}`, parseKinds)
-    .option('-n, --limit <count>', `only the latest, or "all" (unfiltered on a terminal: ${ON_A_TERMINAL})`, parseLimit)
+    .option(
+      '-n, --limit <count>',
+      `only the latest, or "all" (unfiltered on a terminal: ${TERMINAL_LIMIT})`,
+      parseLimit,
+    )
     .option('-f, --follow', 'keep printing events as they happen')
     .option('--json', 'one JSON object a line')
     .action(run);
@@ -55,14 +59,14 @@ async function run(options: LogOptions): Promise<void> {
   if (since !== undefined && until !== undefined && since > until) {
     throw new UserError('--since is later than --until', 'Swap them: --since is where the period starts.');
   }
-  // The next prompt shows well enough where a turn ended.
+  // Text output hides `stop` events by default, because the next prompt shows well enough where a turn ended.
   const kinds = options.kind ?? (json ? undefined : EVENT_KINDS.filter((kind) => kind !== 'stop'));
   const query = { all, session, since, until, kinds, paths, grep, textLength: json ? undefined : MAX_TEXT_CHARS };
   if (options.follow) return follow(query, options);
 
   const screen = currentScreen();
   const isFiltered = [session, since, until, grep, options.path, options.kind].some((filter) => filter !== undefined);
-  const limit = options.limit ?? (screen.terminal && !json && !isFiltered ? ON_A_TERMINAL : Number.POSITIVE_INFINITY);
+  const limit = options.limit ?? (screen.terminal && !json && !isFiltered ? TERMINAL_LIMIT : Number.POSITIVE_INFINITY);
   const { events, names, hasMore, coverage } = await ask(options, (engine, folder) =>
     engine.log({ folder, ...query, limit }),
   );
@@ -86,14 +90,14 @@ async function run(options: LogOptions): Promise<void> {
 
 async function follow(query: Omit<LogRequest, 'folder'>, options: LogOptions): Promise<void> {
   const interruption = new AbortController();
-  const limit = options.limit ?? (query.since === undefined ? BEFORE_FOLLOWING : undefined);
-  const linesOf = logWriter(currentScreen());
+  const limit = options.limit ?? (query.since === undefined ? EVENTS_BEFORE_FOLLOWING : undefined);
+  const renderEvents = logWriter(currentScreen());
   let isFirst = true;
   await ask(options, async (engine, folder) => {
     for await (const { events, names } of engine.follow({ folder, ...query, limit, signal: interruption.signal })) {
       if (isFirst) for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
       if (options.json) showEvents(events);
-      else say(linesOf(names, events));
+      else showWithoutPager(renderEvents(names, events));
       if (isFirst && process.stderr.isTTY) process.stderr.write('Waiting for Claude; Ctrl-C stops.\n');
       isFirst = false;
     }
@@ -125,7 +129,7 @@ function parseKinds(text: string, earlier: EventKind[] = []): EventKind[] {
       .trim()
       .toLowerCase()
       .replace(/(?<!instruction)s$/, '');
-    const kind = EVENT_KINDS.find((known) => known === name || known === OTHER_NAMES[name]);
+    const kind = EVENT_KINDS.find((known) => known === name || known === KIND_ALIASES[name]);
     if (!kind) throw new InvalidArgumentError(`The kinds are ${EVENT_KINDS.join(', ')}.`);
     return kind;
   });

@@ -26,7 +26,7 @@ async function run(remote: string | undefined, options: { json?: boolean }): Pro
   else await show(renderPull(currentScreen(), result));
 }
 
-/** The launcher keeps the time limit. */
+/** Runs `pull --hook`. It sets no time limit, because the launcher script that the hook calls enforces one. */
 async function runInHook(remote: string | undefined): Promise<void> {
   forbidPasswordPrompts();
   await ask({}, (engine, folder) => engine.refresh({ folder, remote })).catch((error) =>

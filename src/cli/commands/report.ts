@@ -51,11 +51,11 @@ export function define(command: Command): void {
       ]),
     )
     .addOption(
-      period('--since <when>', 'count the lines written since: 2026-03-04, "3 months ago"').argParser(parseSince),
+      periodOption('--since <when>', 'count the lines written since: 2026-03-04, "3 months ago"').argParser(parseSince),
     )
-    .addOption(period('--until <when>', 'count the lines written until then').argParser(parseUntil))
+    .addOption(periodOption('--until <when>', 'count the lines written until then').argParser(parseUntil))
     .addOption(
-      period('--by <group>', 'lines written and how many are still there, by group (default: month)').choices([
+      periodOption('--by <group>', 'lines written and how many are still there, by group (default: month)').choices([
         'month',
         'person',
         'agent',
@@ -81,11 +81,11 @@ export function define(command: Command): void {
   addEvidenceOptions(command).action(() => run(command));
 }
 
-function period(flags: string, description: string): Option {
+function periodOption(flags: string, description: string): Option {
   return new Option(flags, description).conflicts(['staged', 'worktree', 'patch', 'hook', 'trailers', 'failOn']);
 }
 
-/** Commander drops the `--` that parts the range from the paths. */
+/** Splits the range from the paths by the raw arguments, because commander drops the `--` between them. */
 function splitOperands(command: Command): { range?: string; paths: string[] } {
   const { args, rawArgs } = command as Command & { rawArgs: string[] };
   const paths = rawArgs.includes('--') ? rawArgs.slice(rawArgs.indexOf('--') + 1) : [];
@@ -108,7 +108,7 @@ async function run(command: Command): Promise<void> {
   const { json, format = json ? 'json' : 'text', hook, trailers, patch } = options;
   if (patch && format !== 'text')
     throw new UserError(`--patch cannot be combined with --format ${format}`, 'Ask for one of them.');
-  const reader = readerOf(format, options);
+  const reader = chooseReader(format, options);
   if ([options.since, options.until, options.by].some((value) => value !== undefined))
     return (await import('../report-period.ts')).showPeriod(reader, { range, paths }, format, options);
   const countSurprises = format !== 'text' || trailers ? undefined : hook ? 'unmentioned' : 'if-staged';
@@ -136,8 +136,10 @@ async function run(command: Command): Promise<void> {
   }
 }
 
-/** Only the terminal's formats are the user's own. Any other is taken to be for other people. */
-function readerOf(format: string, { prompts, withPrompts = false }: Options): Reader {
+/**
+ * Text and JSON are for the user. Any other format is taken to be for other people, so it has no prompts by default.
+ */
+function chooseReader(format: string, { prompts, withPrompts = false }: Options): Reader {
   return format === 'text' || format === 'json' ? { kind: 'user', prompts } : { kind: 'others', prompts: withPrompts };
 }
 

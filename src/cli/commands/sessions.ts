@@ -21,7 +21,7 @@ interface SessionsOptions extends ActivityOptions {
   turn?: number;
 }
 
-const RECENT = 20;
+const DEFAULT_LIMIT = 20;
 
 export function define(command: Command): void {
   addEvidenceOptions(command)
@@ -29,7 +29,7 @@ export function define(command: Command): void {
     .option('--all', 'every session on this machine, not only those of this repository')
     .option('--since <when>', 'those active since: 2026-03-04, "2 hours ago", yesterday', parseSince)
     .option('--until <when>', 'those active before a date or a time', parseUntil)
-    .option('-n, --limit <count>', `only the latest, or "all" (without --json: ${RECENT})`, parseLimit)
+    .option('-n, --limit <count>', `only the latest, or "all" (without --json: ${DEFAULT_LIMIT})`, parseLimit)
     .option('--json', 'print JSON')
     .addOption(
       new Option(
@@ -47,10 +47,10 @@ export function define(command: Command): void {
         );
       if (id !== undefined && [options.since, options.until, options.limit].some((value) => value !== undefined))
         warn('--since, --until and --limit do not go with an id, and are ignored; `cc-blame log --session` takes them');
-      if (id !== undefined) return options.patch ? printPatch(id, options) : tell(id, options);
+      if (id !== undefined) return options.patch ? printPatch(id, options) : showSession(id, options);
       if (options.patch)
         throw new UserError('--patch needs a session', 'Give an id from `cc-blame sessions`, or "last".');
-      return list(options);
+      return showSessionList(options);
     });
 }
 
@@ -59,8 +59,8 @@ function parseTurn(text: string): number {
   throw new InvalidArgumentError('Give the number of a turn, from 1, as `cc-blame sessions ID` shows it.');
 }
 
-async function list(options: SessionsOptions): Promise<void> {
-  const { all, since, until, json, limit = json ? undefined : RECENT } = options;
+async function showSessionList(options: SessionsOptions): Promise<void> {
+  const { all, since, until, json, limit = json ? undefined : DEFAULT_LIMIT } = options;
   const { sessions, total, coverage } = await ask(options, (engine, folder) =>
     engine.sessions({ folder, all, since, until, limit }),
   );
@@ -81,7 +81,7 @@ async function list(options: SessionsOptions): Promise<void> {
   return show([...sessionListLines(screen, coverage.scope, sessions), '', ...next, ...covered]);
 }
 
-async function tell(id: string, options: SessionsOptions): Promise<void> {
+async function showSession(id: string, options: SessionsOptions): Promise<void> {
   const { storyJson, storyLines } = await import('../../render/activity/session.ts');
   const story = await ask(options, (engine, folder) => engine.session({ folder, all: options.all, id }));
   return options.json ? showJson(storyJson(story)) : show(storyLines(currentScreen(), story));

@@ -13,7 +13,7 @@ interface SurprisesOptions extends ActivityOptions {
   mark: boolean;
 }
 
-const ON_A_TERMINAL = 8;
+const TERMINAL_LIMIT = 8;
 const HELP = `
 To list paths of your own as unexpected:
   git config --add cc-blame.unexpected 'migrations/**'`;
@@ -25,7 +25,7 @@ export function define(command: Command): void {
     .option('--since <when>', 'only files written since: 2026-03-04, "2 hours ago", yesterday', parseSince)
     .option(
       '-n, --limit <count>',
-      `files shown of a long group, or "all" (on a terminal: ${ON_A_TERMINAL})`,
+      `files shown of a long group, or "all" (on a terminal: ${TERMINAL_LIMIT})`,
       parseLimit,
     )
     .option('--no-mark', 'do not mark them as seen')
@@ -41,7 +41,7 @@ async function run(options: SurprisesOptions): Promise<void> {
   );
   if (options.json) return showJson(surprisesJson({ surprises, housekeeping }, coverage));
   const screen = currentScreen();
-  const limit = options.limit ?? (screen.terminal ? ON_A_TERMINAL : Number.POSITIVE_INFINITY);
+  const limit = options.limit ?? (screen.terminal ? TERMINAL_LIMIT : Number.POSITIVE_INFINITY);
   const lines = surprisesLines(screen, coverage.scope, { surprises, housekeeping }, { onlyNew, limit });
   return show([...lines, '', ...coverageLines(screen, coverage)]);
 }

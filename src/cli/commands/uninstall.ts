@@ -3,8 +3,8 @@ import type { SetupPlan } from '../../engine/index.ts';
 import { renderPlan } from '../../render/setup/plan.ts';
 import { shortPath } from '../../render/text.ts';
 import { ask } from '../ask.ts';
-import { addConsentOptions, type ConsentOptions, consents } from '../consent.ts';
-import { currentScreen, say } from '../output.ts';
+import { addConsentOptions, askConsent, type ConsentOptions } from '../consent.ts';
+import { currentScreen, showWithoutPager } from '../output.ts';
 
 interface Options extends ConsentOptions {
   project?: boolean;
@@ -18,10 +18,14 @@ export function define(command: Command): void {
 async function uninstall(options: Options): Promise<void> {
   const screen = currentScreen();
   const confirm = async (plan: SetupPlan): Promise<boolean> => {
-    say(renderPlan(screen, plan, 'There is nothing to remove.'));
-    return plan.actions.length > 0 && consents(options);
+    showWithoutPager(renderPlan(screen, plan, 'There is nothing to remove.'));
+    return plan.actions.length > 0 && askConsent(options);
   };
   const project = Boolean(options.project);
   const done = await ask({}, (engine, folder) => engine.uninstall({ folder, project, confirm }));
-  if (done) say(['', `Done. The evidence stays in ${shortPath(screen, done.store)}; \`cc-blame forget\` removes it.`]);
+  if (done)
+    showWithoutPager([
+      '',
+      `Done. The evidence stays in ${shortPath(screen, done.store)}; \`cc-blame forget\` removes it.`,
+    ]);
 }
