@@ -1,5 +1,5 @@
-import { editRows } from '../diff/edit-hunks.ts';
-import { diffRangesOf, matchSequences } from '../diff/patience.ts';
+import { listEditRows } from '../diff/edit-hunks.ts';
+import { findDiffRanges, matchSequences } from '../diff/patience.ts';
 import type { Edit, EditRow } from '../model/edit.ts';
 import type { Confidence, Verdict } from '../model/verdict.ts';
 import { entry, unique } from '../util/collections.ts';
@@ -85,7 +85,7 @@ export class ChangeVerdicts {
   /** Returns who removed a line that only a merge's other parent had, and which so has no index in the text before. */
   removedFromOtherSide(text: string): Verdict {
     const removes = ({ edit }: LineMatch): boolean =>
-      editRows(edit.content)
+      listEditRows(edit.content)
         .flat()
         .some((row) => row[0] === '-' && row.slice(1).trim() === text.trim());
     return this.#verdictOf(unique(this.#matches?.added.values() ?? []).find(removes));
@@ -145,7 +145,7 @@ export function findRemoversByText(
     .map((verdicts) => ({ verdicts, ...textsOf(verdicts.change) }));
   for (const { verdicts, before, after } of steps) {
     const old = splitLines(before);
-    for (const [start, end] of diffRangesOf(matchSequences(old, splitLines(after)), old.length))
+    for (const [start, end] of findDiffRanges(matchSequences(old, splitLines(after)), old.length))
       for (let index = start; index < end; index++)
         entry(removers, old[index] ?? '', () => []).push(verdicts.removed(index));
   }

@@ -4,7 +4,7 @@ import { diffHunks } from './hunks.ts';
 import { LineTable } from './line-table.ts';
 
 /** Returns an edit as the hunks of a diff, as far as its text is known. Each row begins with ' ', '-' or '+'. */
-export function editRows(content: EditContent): string[][] {
+export function listEditRows(content: EditContent): string[][] {
   const added = (text: string): string[] => splitLines(text).map((line) => `+${line}`);
   switch (content.form) {
     case 'patch':

@@ -40,7 +40,7 @@ export function matchSequences<Item>(before: readonly Item[], after: readonly It
 }
 
 /** Returns the ranges between matches in which either side has something left over. */
-export function diffRangesOf(matches: Int32Array, beforeLength: number): DiffRange[] {
+export function findDiffRanges(matches: Int32Array, beforeLength: number): DiffRange[] {
   const ranges: DiffRange[] = [];
   let oldStart = 0;
   let newStart = 0;

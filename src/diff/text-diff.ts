@@ -1,5 +1,5 @@
 import type { Line } from './line-table.ts';
-import { type DiffRange, diffRangesOf, matchIds } from './patience.ts';
+import { type DiffRange, findDiffRanges, matchIds } from './patience.ts';
 
 /** The lines before and after a change, and where they differ. */
 export class TextDiff {
@@ -12,7 +12,7 @@ export class TextDiff {
     const idOf = (line: Line): number => line.exactId;
     this.before = before;
     this.after = after;
-    this.ranges = diffRangesOf(matchIds(before.map(idOf), after.map(idOf)), before.length);
+    this.ranges = findDiffRanges(matchIds(before.map(idOf), after.map(idOf)), before.length);
   }
 
   added(): Line[] {

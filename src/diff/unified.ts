@@ -1,4 +1,4 @@
-import { type DiffRange, diffRangesOf, matchSequences } from './patience.ts';
+import { type DiffRange, findDiffRanges, matchSequences } from './patience.ts';
 
 /** A row of a unified diff. Its index is in the old text for '-', and otherwise in the new one. */
 export interface DiffRow {
@@ -16,7 +16,7 @@ export interface UnifiedHunk {
 export const CONTEXT_LINES = 3;
 
 export function unifiedDiff(before: readonly string[], after: readonly string[], context?: number): UnifiedHunk[] {
-  return groupIntoHunks(diffRangesOf(matchSequences(before, after), before.length), after.length, context);
+  return groupIntoHunks(findDiffRanges(matchSequences(before, after), before.length), after.length, context);
 }
 
 /** Turns the ranges into hunks with some lines of context. Ranges whose context meets share a hunk. */

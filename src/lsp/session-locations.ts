@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import type { Location } from 'vscode-languageserver/node';
 import type { EngineThread } from '../engine/thread.ts';
-import { consecutiveRuns } from '../util/collections.ts';
+import { findConsecutiveRuns } from '../util/collections.ts';
 import { canonicalPath } from '../util/paths.ts';
 import type { OpenFile } from './open-file.ts';
 
@@ -45,7 +45,7 @@ export async function findSessionLocations(
 }
 
 function locationsOf(uri: string, indexes: number[]): Location[] {
-  return consecutiveRuns(indexes).map((run) => ({
+  return findConsecutiveRuns(indexes).map((run) => ({
     uri,
     // A character past the end of a line stands for its end.
     range: { start: { line: run[0], character: 0 }, end: { line: run[0] + run.length - 1, character: 2 ** 30 } },

@@ -1,6 +1,6 @@
 import { agentById } from '../model/agent.ts';
 import { CLAUDE_CODE } from '../model/event.ts';
-import { amountOf, type Finding, findingsOn } from '../model/finding.ts';
+import { type Finding, findingsOn, formatAmount } from '../model/finding.ts';
 import { skippedAgents } from '../snapshot/skipped-agents.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { AGENTS } from '../sources/agents/index.ts';
@@ -37,9 +37,9 @@ export function diagnoseAgents({ store, environment, config }: Snapshot): Agents
     const archived = sessions.get(agent.id)?.length ?? 0;
     if (skipped.includes(agent.id) || logs.size + archived === 0) continue;
     const folders = agent.logFolders(environment).map(({ path }) => path);
-    const found = `${amountOf(logs.size, 'log')} in ${logs.size === 1 ? [...logs].join() : folders.join(', ')}`;
+    const found = `${formatAmount(logs.size, 'log')} in ${logs.size === 1 ? [...logs].join() : folders.join(', ')}`;
     diagnosis.folders.push(...folders);
-    findings.push(ok(`${agentById(agent.id).name}: ${amountOf(archived, 'session')} archived; ${found}.`));
+    findings.push(ok(`${agentById(agent.id).name}: ${formatAmount(archived, 'session')} archived; ${found}.`));
     for (const file of files) if (logs.has(file.path)) findings.push(...faultsOf(file));
   }
   return diagnosis;
@@ -49,11 +49,11 @@ function faultsOf({ path, note, damaged, unreadable }: SourceFileSummary): Findi
   const findings: Finding[] = [];
   if (note) findings.push(warning(`Skipped ${path}: ${note}.`, 'Unpack or restore it, or upgrade cc-blame.'));
   if (damaged) {
-    const text = `Skipped ${amountOf(damaged, 'damaged or oversized record')} in ${path}.`;
+    const text = `Skipped ${formatAmount(damaged, 'damaged or oversized record')} in ${path}.`;
     findings.push(warning(text, 'Nothing can be done; the records around them were read.'));
   }
   if (unreadable) {
-    const text = `Could not read ${amountOf(unreadable, 'edit')} in ${path}.`;
+    const text = `Could not read ${formatAmount(unreadable, 'edit')} in ${path}.`;
     findings.push(problem(text, 'Upgrade cc-blame; it then reads the log again.'));
   }
   return findings;

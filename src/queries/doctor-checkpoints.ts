@@ -1,5 +1,5 @@
 import { CHECKPOINT_BRANCH } from '../git/remote/checkpoints.ts';
-import { amountOf, type Finding, findingsOn } from '../model/finding.ts';
+import { type Finding, findingsOn, formatAmount } from '../model/finding.ts';
 import { checkpointFolderOf, checkpointRefsOf } from '../snapshot/checkpoints/locate.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { usesShared } from '../snapshot/team/setting.ts';
@@ -12,7 +12,7 @@ export async function diagnoseCheckpoints(snapshot: RepoSnapshot): Promise<Findi
   const { byId, branches } = await checkpointRefsOf(snapshot);
   const places = [
     branches.length > 0 && `on the branch ${CHECKPOINT_BRANCH}`,
-    byId.size > 0 && `behind ${amountOf(byId.size, 'ref')}`,
+    byId.size > 0 && `behind ${formatAmount(byId.size, 'ref')}`,
   ]
     .filter(Boolean)
     .join(' and ');

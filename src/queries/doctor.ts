@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { EVENT_SOURCES, type EventSource } from '../model/event.ts';
-import { amountOf, type Finding, findingsOn } from '../model/finding.ts';
+import { type Finding, findingsOn, formatAmount } from '../model/finding.ts';
 import { checkFolders } from '../setup/check-folders.ts';
 import { checkGitHooks } from '../setup/check-git-hooks.ts';
 import { checkRecorder } from '../setup/check-recorder.ts';
@@ -88,8 +88,8 @@ function checkSources(sources: SourceState[], files: SourceFileSummary[], ofAgen
   const tally = (field: 'damaged' | 'unreadable', noun: string): string | null => {
     const [worst, ...others] = files.filter((file) => file[field]).sort((a, b) => b[field] - a[field]);
     const total = others.reduce((amount, file) => amount + file[field], worst?.[field] ?? 0);
-    const rest = others.length ? ` and ${amountOf(others.length, 'other file')}` : '';
-    return worst ? `${amountOf(total, noun)} in ${worst.path}${rest}` : null;
+    const rest = others.length ? ` and ${formatAmount(others.length, 'other file')}` : '';
+    return worst ? `${formatAmount(total, noun)} in ${worst.path}${rest}` : null;
   };
   const [damaged, unreadable] = [tally('damaged', 'damaged or oversized record'), tally('unreadable', 'edit')];
   const findings = files.flatMap(({ path, note }) =>
@@ -120,7 +120,7 @@ function checkStore({ folder, persistent }: Store, health: ReturnType<typeof hea
   }
   if (waiting) {
     const fix = 'If they stay, upgrade cc-blame: a newer recorder may have written them.';
-    findings.push(warning(`${amountOf(waiting, 'record')} of the recorder's not in the store yet.`, fix));
+    findings.push(warning(`${formatAmount(waiting, 'record')} of the recorder's not in the store yet.`, fix));
   }
   return findings;
 }

@@ -1,6 +1,6 @@
 import { inOrder } from '../attribution/candidates.ts';
 import type { Candidate } from '../attribution/change.ts';
-import { editRows } from '../diff/edit-hunks.ts';
+import { listEditRows } from '../diff/edit-hunks.ts';
 import { refsOfCommits } from '../git/changes/change-refs.ts';
 import { logChangesOfText, logPaths } from '../git/log.ts';
 import type { FileStatus } from '../model/change-ref.ts';
@@ -242,7 +242,9 @@ function guessFate({ repository, worktrees }: Snapshot, edit: Edit): Fate {
   const root = findEnclosingRepository(edit.path);
   const isInOtherClone =
     repository && root && !worktrees.includes(root) && !edit.path.startsWith(`${repository.root}/`);
-  return edit.outcome === 'ok' && editRows(edit.content).flat().length && !isInOtherClone ? 'overwritten' : 'unknown';
+  return edit.outcome === 'ok' && listEditRows(edit.content).flat().length && !isInOtherClone
+    ? 'overwritten'
+    : 'unknown';
 }
 
 function describeChange({ gate }: Snapshot, file: FileChange, sought: Search): ChangeEntry {
@@ -271,7 +273,7 @@ function describeChange({ gate }: Snapshot, file: FileChange, sought: Search): C
 }
 
 function searchEdit({ content }: Edit, sought: Search): Pick<EditEntry, 'added' | 'removed'> {
-  const hunks = editRows(content);
+  const hunks = listEditRows(content);
   const pick = (sign: string): string[] =>
     hunks.flatMap((hunk) => {
       const rows = hunk.filter((row) => row[0] === sign || row[0] === ' ');

@@ -1,4 +1,4 @@
-import { editRows } from '../diff/edit-hunks.ts';
+import { listEditRows } from '../diff/edit-hunks.ts';
 import type { Edit } from '../model/edit.ts';
 import type { Reason } from '../model/reason.ts';
 import type { Verdict } from '../model/verdict.ts';
@@ -66,7 +66,7 @@ export function loadStory(own: Words, verdict: Subject): StoryOfEdit {
 
 function readExchange(words: Words, verdict: Subject): StoryOfEdit {
   const { edit, commit, actor } = verdict;
-  const code = { editPath: edit?.path ?? '', hunks: edit ? editRows(edit.content) : [] };
+  const code = { editPath: edit?.path ?? '', hunks: edit ? listEditRows(edit.content) : [] };
   const { turns, plan, finished = 0 } = readTurns(words, verdict);
   const [recent, older] = [turns.slice(finished).flat(), [plan ?? [], ...turns.slice(0, finished)].flat()];
   const own = actor === 'unknown' ? null : edit;

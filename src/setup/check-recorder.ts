@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { amountOf, type Finding, findingsOn, minuteOf } from '../model/finding.ts';
+import { type Finding, findingsOn, formatAmount, formatMinute } from '../model/finding.ts';
 import { readFailures } from '../recorder/failures.ts';
 import { OUT_OF_TIME } from '../recorder/git.ts';
 import { parseHookCommand } from '../recorder/hook-command.ts';
@@ -130,14 +130,16 @@ function checkFiring(store: Store, since: number, place: string | null): Finding
   const missed = missedCalls(store, since).filter((call) => !place || pathWithin(place, call.place ?? '') !== null);
   if (missed.length) {
     const latest = missed.reduce((time, call) => Math.max(time, call.time), 0);
-    const text = `The recorder missed ${amountOf(missed.length, 'call')} that transcripts hold, the latest at ${minuteOf(latest)}. Answers use the transcripts for those.`;
+    const text = `The recorder missed ${formatAmount(missed.length, 'call')} that transcripts hold, the latest at ${formatMinute(latest)}. Answers use the transcripts for those.`;
     const fix =
       'Restart sessions that began before it was installed. With --bare or --safe-mode, no hook runs, and each config folder needs its own. Claude Code also skips a settings file with a wrong value, and hooks that managed settings forbid; its `/status` shows both.';
     return [byAge(latest)(text, fix)];
   }
   const last = periodOf(store, 'hook')?.last ?? 0;
   return [
-    ok(last >= since ? `It last fired at ${minuteOf(last)}.` : 'Claude Code has not run since, so it has not fired.'),
+    ok(
+      last >= since ? `It last fired at ${formatMinute(last)}.` : 'Claude Code has not run since, so it has not fired.',
+    ),
   ];
 }
 
@@ -145,7 +147,7 @@ function checkFailures(store: Store): Finding[] {
   const failures = readFailures(store.folder);
   const last = failures.at(-1);
   if (!last) return [];
-  const text = `The recorder failed ${amountOf(failures.length, 'time')}, last at ${minuteOf(last.time)}: ${last.message}`;
+  const text = `The recorder failed ${formatAmount(failures.length, 'time')}, last at ${formatMinute(last.time)}: ${last.message}`;
   return [byAge(last.time)(text, `Remove the cause, such as a full disk. The log is ${failureLog(store.folder)}.`)];
 }
 
@@ -158,7 +160,7 @@ function checkGaps(store: Store, root: string | null): Finding[] {
   const fix = gaps.some(({ text }) => text === OUT_OF_TIME)
     ? 'Make `git status` quicker (core.fsmonitor, .gitignore), or raise CC_BLAME_BUDGET_MS.'
     : 'Lines that nothing explains from such a time read as unknown. `cc-blame log` lists each gap.';
-  return [warning(`${amountOf(gaps.length, 'gap')} in the last week; the latest because ${last.text}.`, fix)];
+  return [warning(`${formatAmount(gaps.length, 'gap')} in the last week; the latest because ${last.text}.`, fix)];
 }
 
 /** A fault of the last day is a problem, and an older one is only a warning. */

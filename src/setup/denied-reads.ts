@@ -1,6 +1,6 @@
 import { fieldsOf } from '../sources/json.ts';
 import type { Environment } from '../util/environment.ts';
-import { anchorGlob, globMatcher } from '../util/globs.ts';
+import { anchorGlob, makeGlobMatcher } from '../util/globs.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { readJsonOrNull } from '../util/small-files.ts';
 import { listManagedSettings } from './managed.ts';
@@ -19,7 +19,7 @@ export function findDeniedReads(environment: Environment, folders: string[]): (p
       .flatMap(readPatterns)
       .flatMap((pattern) => anchor(pattern, folder, environment))
       .map(([base, glob]) => {
-        const matches = globMatcher([glob], { nocase: true });
+        const matches = makeGlobMatcher([glob], { nocase: true });
         return (path: string): boolean => matches(pathWithin(canonicalPath(base), path) ?? '');
       }),
   );

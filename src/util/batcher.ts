@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 
 /** Makes a function that collects what it is given in one turn of the event loop, and then does `work` once for all. */
-export function batcher<Item, Result = void>(
+export function makeBatcher<Item, Result = void>(
   work: (items: Item[]) => Promise<Result> | Result,
 ): (item: Item) => Promise<Result> {
   const items: Item[] = [];

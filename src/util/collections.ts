@@ -54,7 +54,7 @@ export function splitIntoRuns<Item>(
 }
 
 /** Sorts indexes into runs of consecutive ones. */
-export function consecutiveRuns(indexes: readonly number[]): [number, ...number[]][] {
+export function findConsecutiveRuns(indexes: readonly number[]): [number, ...number[]][] {
   const ascending = indexes.toSorted((a, b) => a - b);
   return splitIntoRuns(ascending, (previous, next) => next === previous + 1);
 }

@@ -10,7 +10,7 @@ export function anchorGlob(glob: string): string {
 /**
  * Returns a function that tests paths from the repository's root. A glob that matches a folder covers what is in it.
  */
-export function globMatcher(globs: string[], options?: PicomatchOptions): (path: string) => boolean {
+export function makeGlobMatcher(globs: string[], options?: PicomatchOptions): (path: string) => boolean {
   const picomatch = require('picomatch') as typeof import('picomatch');
   return picomatch(
     globs.flatMap((glob) => [glob, `${glob}/**`]),

@@ -1,7 +1,7 @@
 import { align } from '../../diff/align.ts';
 import { linesOf } from '../../diff/hunks.ts';
 import { at, type Line } from '../../diff/line-table.ts';
-import { diffRangesOf, matchIds, UNMATCHED } from '../../diff/patience.ts';
+import { findDiffRanges, matchIds, UNMATCHED } from '../../diff/patience.ts';
 import type { TextDiff } from '../../diff/text-diff.ts';
 import type { EditBasis } from '../../model/basis.ts';
 import type { Edit, EditRow } from '../../model/edit.ts';
@@ -128,7 +128,7 @@ function compare(reversed: ReverseApply): Attempt {
   const { lines, ids, before, idsBefore } = reversed.working;
   const oldIndexes = matchIds(idsBefore, ids);
   let unexplained = sum(reversed.writers.values(), (raw) => (raw.how === 'altered' ? ALTERED_LINE_COST : 0));
-  for (const [oldStart, oldEnd, newStart, newEnd] of diffRangesOf(oldIndexes, before.length)) {
+  for (const [oldStart, oldEnd, newStart, newEnd] of findDiffRanges(oldIndexes, before.length)) {
     const unmatched = lines.slice(newStart, newEnd);
     unexplained += oldEnd - oldStart + sum(unmatched, (workingLine) => workingLine.resultLines.length);
     // An edit may have moved lines that a formatter had wrapped differently in the parent.

@@ -2,7 +2,7 @@ import { linesOf } from '../../diff/hunks.ts';
 import { at, idsOf, type Line } from '../../diff/line-table.ts';
 import type { Edit } from '../../model/edit.ts';
 import type { Confidence } from '../../model/verdict.ts';
-import { consecutiveRuns } from '../../util/collections.ts';
+import { findConsecutiveRuns } from '../../util/collections.ts';
 import { totalWeight } from '../distinctiveness.ts';
 import { confidenceOfRestoring } from '../restored/runs.ts';
 import { DISTINCTIVE } from '../thresholds.ts';
@@ -40,7 +40,7 @@ export function findDeletedAgain(
   };
   const deletedAgain = new Map<number, Reappearance>();
   // Among distinctive lines that were never deleted, a line that equals a deleted one does so only by chance.
-  for (const run of consecutiveRuns([...matches.keys()])) {
+  for (const run of findConsecutiveRuns([...matches.keys()])) {
     const survivors = run.filter((index) => !isDeleted(index)).map((index) => at(after, index));
     if (totalWeight(survivors.filter(({ id }) => !working.idSetBefore.has(id))) >= DISTINCTIVE) continue;
     for (const index of run.filter(isDeleted)) deletedAgain.set(index, 'retyped');

@@ -1,4 +1,4 @@
-import { editRows } from '../../diff/edit-hunks.ts';
+import { listEditRows } from '../../diff/edit-hunks.ts';
 import type { Row } from '../../diff/hunks.ts';
 import { at } from '../../diff/line-table.ts';
 import { matchSequences } from '../../diff/patience.ts';
@@ -15,7 +15,7 @@ interface ShownRow extends EditRow {
   text: string;
 }
 
-/** Finds where a patch's row is shown in `editRows` of its edit, which may divide the edit into other hunks. */
+/** Finds where a patch's row is shown in `listEditRows` of its edit, which may divide the edit into other hunks. */
 export class EditRowFinder {
   readonly #rows = new Map<EditPatch, Map<Row, EditRow | undefined>>();
 
@@ -90,8 +90,8 @@ function locateRows({ edit: { content }, hunks, part }: EditPatch): Map<Row, Edi
 function addedRowsOf(content: EditContent, part: number): ShownRow[] {
   const partsUpTo = (start: number, end: number): EditContent =>
     content.form === 'replace' ? { ...content, replacements: content.replacements.slice(start, end) } : content;
-  const earlier = part ? editRows(partsUpTo(0, part)).length : 0;
-  return editRows(partsUpTo(part, part + 1)).flatMap((rows, hunk) =>
+  const earlier = part ? listEditRows(partsUpTo(0, part)).length : 0;
+  return listEditRows(partsUpTo(part, part + 1)).flatMap((rows, hunk) =>
     rows.flatMap((text, row) => (text[0] === '+' ? { hunk: earlier + hunk, row, text: text.slice(1) } : [])),
   );
 }

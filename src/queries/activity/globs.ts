@@ -1,4 +1,4 @@
-import { anchorGlob, globMatcher } from '../../util/globs.ts';
+import { anchorGlob, makeGlobMatcher } from '../../util/globs.ts';
 import { canonicalPath, isAbsolute } from '../../util/paths.ts';
 
 export interface Anchors {
@@ -42,6 +42,6 @@ export function literalPart(pattern: string): string {
 function matcher(globs: string[]): (text: string) => boolean {
   // A name such as app/[id]/page.tsx is meant as it stands too.
   const forms = globs.filter(Boolean).flatMap((glob) => [glob, glob.replace(/[[\](){}!+@]/g, '\\$&')]);
-  const isMatch = globMatcher(forms, { nonegate: true, windows: false });
+  const isMatch = makeGlobMatcher(forms, { nonegate: true, windows: false });
   return (text) => text !== '' && isMatch(text);
 }

@@ -1,4 +1,4 @@
-import { editRows } from '../../diff/edit-hunks.ts';
+import { listEditRows } from '../../diff/edit-hunks.ts';
 import { listWorkingFiles } from '../../git/working-tree/files.ts';
 import { verdictsOf } from '../../model/contributors.ts';
 import { sessionOf } from '../../model/session.ts';
@@ -37,7 +37,7 @@ async function findHolders(snapshot: RepoSnapshot, session: string): Promise<str
   const [own, all] = await Promise.all([sessionFiles(snapshot, session), listWorkingFiles(repository, [''])]);
   const edits = [...own.edits.values()].flat();
   const start = edits.reduce((first, { time }) => Math.min(first, time), Date.now());
-  const rows = edits.flatMap(({ content }) => editRows(content).flat());
+  const rows = edits.flatMap(({ content }) => listEditRows(content).flat());
   const written = new Set(rows.flatMap((row) => (row[0] === '+' ? row.slice(1).trim() : [])));
   const linesIn = (name: string): string[] => {
     const file = (statIfThere(`${repository.root}/${name}`)?.ctimeMs ?? 0) >= start && readTextTarget(snapshot, name);

@@ -5,12 +5,12 @@ import { listAgentVerdicts, listClaudeVerdicts } from '../../model/contributors.
 import { isGuess } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { groupBy } from '../../util/collections.ts';
-import { anchorGlob, globMatcher } from '../../util/globs.ts';
+import { anchorGlob, makeGlobMatcher } from '../../util/globs.ts';
 
 /** What `--fail-on` finds: a sentence for each matching file that Claude touched, or else any agent. */
 export function describeForbidden({ files }: Report, globs: string[], anyAgent = false): string[] {
   const slashed = globs.map((glob) => glob.replaceAll(sep, '/'));
-  const matches = globMatcher(
+  const matches = makeGlobMatcher(
     slashed.map((glob) => anchorGlob(/^\.?\/?$/.test(glob) ? '**' : glob.replace(/\/$/, ''))),
   );
   return files

@@ -3,7 +3,7 @@ import { isOff, isPartialClone } from '../../git/repository.ts';
 import { unmarkId } from '../../model/checkpoint.ts';
 import type { Edit } from '../../model/edit.ts';
 import { newEvent } from '../../model/event.ts';
-import { amountOf } from '../../model/finding.ts';
+import { formatAmount } from '../../model/finding.ts';
 import type { Commit, Person, Verdict } from '../../model/verdict.ts';
 import { findCheckpoint, openCheckpointStore, type StoredCheckpoint } from '../../store/checkpoints.ts';
 import { hasRecordedEdits } from '../../store/edits.ts';
@@ -102,7 +102,7 @@ async function ingest(snapshot: RepoSnapshot, store: Store, unread: readonly Loc
   if (unfetched.length) {
     warnOnce(
       snapshot,
-      `this partial clone lacks the logs of ${amountOf(unfetched.length, 'checkpoint')} of Entire’s. ` +
+      `this partial clone lacks the logs of ${formatAmount(unfetched.length, 'checkpoint')} of Entire’s. ` +
         'With GIT_NO_LAZY_FETCH=0 in the environment, git fetches them.',
     );
   }

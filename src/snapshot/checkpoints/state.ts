@@ -1,5 +1,5 @@
 import { STORE_FILE } from '../../store/database.ts';
-import { batcher } from '../../util/batcher.ts';
+import { makeBatcher } from '../../util/batcher.ts';
 import { concat, unique } from '../../util/collections.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
@@ -7,7 +7,7 @@ import { checkpointFolderOf, locateCheckpoints } from './locate.ts';
 
 /** The files of one question ask at the same time, and share the calls of git. */
 const locator = perSnapshot((snapshot) =>
-  batcher(async (lists: (readonly string[])[]) => {
+  makeBatcher(async (lists: (readonly string[])[]) => {
     const located = await locateCheckpoints(snapshot, unique(concat(lists)));
     return new Map(located.map((checkpoint) => [checkpoint.id, checkpoint]));
   }),

@@ -7,7 +7,7 @@ import { listTree } from '../../git/working-tree/files.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
 import type { Edit } from '../../model/edit.ts';
 import { latestEditsAt } from '../../store/edits.ts';
-import { batcher } from '../../util/batcher.ts';
+import { makeBatcher } from '../../util/batcher.ts';
 import { concat, entry, unique } from '../../util/collections.ts';
 import { readWorkingFile, statIfThere } from '../../util/fs.ts';
 import { earliestCommitAfter } from '../../util/git-time.ts';
@@ -69,7 +69,7 @@ export async function addCommittedVersions(snapshot: RepoSnapshot, files: readon
 
 /** Folders are checked side by side, and one walk of the history serves them all. */
 const versionReader = perSnapshot((snapshot) =>
-  batcher<readonly SampledFile[]>((batch) => readVersions(snapshot, concat(batch))),
+  makeBatcher<readonly SampledFile[]>((batch) => readVersions(snapshot, concat(batch))),
 );
 
 async function readVersions(snapshot: RepoSnapshot, files: readonly SampledFile[]): Promise<void> {

@@ -4,7 +4,7 @@ import { filesToCompare, type SampledFile, sessionDiffers } from '../../attribut
 import type { CacheKey } from '../../cache/cache.ts';
 import { findIgnored } from '../../git/working-tree/ignored.ts';
 import { countEditsUnder, type SessionFiles, sessionsAtPath, sessionsUnder } from '../../store/edits.ts';
-import { batcher } from '../../util/batcher.ts';
+import { makeBatcher } from '../../util/batcher.ts';
 import { entry, unique } from '../../util/collections.ts';
 import { hashOf } from '../../util/hash.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
@@ -83,7 +83,7 @@ async function isForeign(snapshot: RepoSnapshot, files: SampledFile[]): Promise<
 }
 
 const ignoredFinder = perSnapshot(({ repository }) =>
-  batcher((batch: SampledFile[][]) => findIgnored(repository.root, unique(batch.flat().map(({ name }) => name)))),
+  makeBatcher((batch: SampledFile[][]) => findIgnored(repository.root, unique(batch.flat().map(({ name }) => name)))),
 );
 
 /** A session since the repository at `root` was made can only have worked on that, which need not be a clone of this. */

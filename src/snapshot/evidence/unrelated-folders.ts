@@ -2,7 +2,7 @@
 import type { SampledFile } from '../../attribution/checkout-match.ts';
 import type { CacheKey } from '../../cache/cache.ts';
 import { lastEditId, pathsEditedAfter } from '../../store/edits.ts';
-import { batcher } from '../../util/batcher.ts';
+import { makeBatcher } from '../../util/batcher.ts';
 import { parentOf } from '../../util/paths.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { savedAt } from './file-samples.ts';
@@ -32,7 +32,7 @@ const unrelated = perSnapshot((snapshot) => {
 });
 
 const saver = perSnapshot((snapshot) =>
-  batcher<void>(() => {
+  makeBatcher<void>(() => {
     const { lastEdit, folders } = unrelated(snapshot);
     snapshot.cache.put(keyOf(snapshot), { lastEdit, folders: [...folders] } satisfies Unrelated);
   }),

@@ -1,10 +1,10 @@
-import { type DiffRange, diffRangesOf, matchSequences, UNMATCHED } from '../../diff/patience.ts';
+import { type DiffRange, findDiffRanges, matchSequences, UNMATCHED } from '../../diff/patience.ts';
 import { readBlobs } from '../../git/blobs.ts';
 import { readPatches } from '../../git/changes/diff.ts';
 import type { Patch } from '../../git/changes/patches.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
-import { consecutiveRuns, entry } from '../../util/collections.ts';
+import { entry, findConsecutiveRuns } from '../../util/collections.ts';
 import { decodeText, splitLines } from '../../util/text.ts';
 
 /** The lines on both sides of a change to a file, and where they differ. */
@@ -77,7 +77,7 @@ export function compareLines(
     ref,
     before,
     after,
-    gits && fits ? gits : diffRangesOf(matchSequences(before, after), before.length),
+    gits && fits ? gits : findDiffRanges(matchSequences(before, after), before.length),
   );
 }
 
@@ -94,5 +94,5 @@ export function indexesBetween(start: number, end: number): number[] {
 function newToAll(parents: string[][], after: string[]): DiffRange[] {
   const matches = parents.map((parent) => matchSequences(parent, after));
   const added = [...after.keys()].filter((index) => matches.every((match) => match[index] === UNMATCHED));
-  return consecutiveRuns(added).map((run) => [0, 0, run[0], run[0] + run.length]);
+  return findConsecutiveRuns(added).map((run) => [0, 0, run[0], run[0] + run.length]);
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { editRows } from '../../../src/diff/edit-hunks.ts';
+import { listEditRows } from '../../../src/diff/edit-hunks.ts';
 import { findShellEdits } from '../../../src/sources/shell/edits.ts';
 
 const ROOT = '/home/dev/shop';
@@ -12,7 +12,7 @@ function claims(command) {
   const found = {};
   for (const { path, content } of editsOf(command).filter((edit) => edit.path.startsWith(ROOT))) {
     const name = [path.slice(ROOT.length + 1), content.files].filter(Boolean).join('/');
-    const added = editRows(content).flatMap((rows) => rows.filter((row) => /^\+.*\S/.test(row)));
+    const added = listEditRows(content).flatMap((rows) => rows.filter((row) => /^\+.*\S/.test(row)));
     found[name] = [
       ...(found[name] ?? []),
       ...added.map((row) => row.slice(1)),

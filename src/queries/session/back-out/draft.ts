@@ -1,4 +1,4 @@
-import { diffRangesOf, UNMATCHED } from '../../../diff/patience.ts';
+import { findDiffRanges, UNMATCHED } from '../../../diff/patience.ts';
 import type { Edit } from '../../../model/edit.ts';
 import type { Verdict } from '../../../model/verdict.ts';
 import type { VersionLine } from './versions.ts';
@@ -52,7 +52,7 @@ export class Draft {
   /** Where the draft differs from the version that it began with. Blocks that touch have become one. */
   blocks(): Block[] {
     const matches = Int32Array.from(this.lines, ({ index }) => index ?? UNMATCHED);
-    return diffRangesOf(matches, this.#original.length).flatMap(([start, end, from, to]) => {
+    return findDiffRanges(matches, this.#original.length).flatMap(([start, end, from, to]) => {
       const [taken, restored] = [this.#original.slice(start, end), this.lines.slice(from, to)];
       if (taken.length === restored.length && taken.every(({ bytes }, at) => bytes === restored[at]?.bytes)) return [];
       const obstacles = [...taken, ...restored].flatMap(({ obstacle }) => obstacle ?? []);

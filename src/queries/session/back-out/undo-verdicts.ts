@@ -1,7 +1,7 @@
 import { reachesUnseen } from '../../../attribution/change.ts';
 import { linesOf } from '../../../diff/hunks.ts';
 import { at, idsOf, type Line, type LineTable } from '../../../diff/line-table.ts';
-import { type DiffRange, diffRangesOf, matchIds } from '../../../diff/patience.ts';
+import { type DiffRange, findDiffRanges, matchIds } from '../../../diff/patience.ts';
 import type { Edit } from '../../../model/edit.ts';
 import type { Verdict } from '../../../model/verdict.ts';
 import { entry, groupBy } from '../../../util/collections.ts';
@@ -72,7 +72,7 @@ export function undoByVerdicts(table: LineTable, change: SessionChange, work: Wo
   }
 
   const matches = matchIds(idsOf(linesOf(before)), idsOf(linesOf(lines)));
-  const blocks = diffRangesOf(matches, before.length).flatMap(findBlocks);
+  const blocks = findDiffRanges(matches, before.length).flatMap(findBlocks);
   // Some tools leave mixed line endings around an edit, and others even them out. A person converts a whole file.
   const changesEndings = undone.size > 0 && (hasMixedEndings(before) || hasMixedEndings(after));
   for (const [start, one] of lines.entries()) {

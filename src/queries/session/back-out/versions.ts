@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { editRows } from '../../../diff/edit-hunks.ts';
+import { listEditRows } from '../../../diff/edit-hunks.ts';
 import type { Line, LineTable } from '../../../diff/line-table.ts';
 import { type Edit, type EditContent, REDACTED } from '../../../model/edit.ts';
 import { decodeText, splitLines } from '../../../util/text.ts';
@@ -57,7 +57,9 @@ export function splitBytes(bytes: string): string[] {
 
 /** The lines that an edit adds or removes, as far as its text is known. */
 export function signedLines(table: LineTable, content: EditContent, sign: '+' | '-'): Line[] {
-  return editRows(content).flatMap((rows) => rows.flatMap((row) => (row[0] === sign ? table.line(row.slice(1)) : [])));
+  return listEditRows(content).flatMap((rows) =>
+    rows.flatMap((row) => (row[0] === sign ? table.line(row.slice(1)) : [])),
+  );
 }
 
 /** Claude Code's patches show each leading tab as two spaces. */
@@ -81,7 +83,7 @@ export function storedBytesFinder(
   // A line that an agent added is taken to follow the file's indentation. A person's draft may have had any.
   const asWritten = new Map<string, string | null>();
   for (const { content } of edits) {
-    for (const row of editRows(content).flat()) {
+    for (const row of listEditRows(content).flat()) {
       if (row[0] !== '+' || (content.form === 'patch' && indent !== '\t')) continue;
       const text = content.form === 'patch' ? withTabs(row.slice(1)) : row.slice(1);
       const shown = withTabsAsSpaces(text);
