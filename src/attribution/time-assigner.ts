@@ -128,6 +128,14 @@ function leavesTrace(content: EditContent): boolean {
   return content.texts.length > 0 && (content.reach === 'marked' || content.reach === 'pieces');
 }
 
+/**
+ * Whether a change can take the edit away from an earlier change that had it. That takes a fit of `confirmed`, which
+ * only the start of a new text can give.
+ */
+export function mayBeTakenLater(edit: Edit): boolean {
+  return goesByTime(edit) && edit.content.form === 'touch' && Boolean(edit.content.newStart);
+}
+
 /** Whether an edit known by its time can belong to the change. */
 export function isOpenTo(change: ChangeInfo, edit: Candidate): boolean {
   if (!(edit.logOwners ? edit.logOwners.includes(change.author) : change.byUser)) return false;

@@ -17,6 +17,8 @@ const LOCK_WAIT_MS = 200;
 const SCHEMA = `
   PRAGMA cache.auto_vacuum = FULL; PRAGMA cache.journal_mode = WAL; PRAGMA cache.synchronous = NORMAL;
   CREATE TABLE IF NOT EXISTS cache.entries (key TEXT PRIMARY KEY, kind TEXT, last_used INTEGER, value TEXT)`;
+const SELECT_ALL = `SELECT group_concat('["' || key || '",[' || last_used || ',' || value || ']]') AS rows
+  FROM entries WHERE key IN (SELECT wanted.value FROM json_each(?) wanted)`;
 const EVICT = `DELETE FROM entries WHERE rowid IN (
   SELECT id FROM (SELECT rowid AS id, sum(octet_length(value) + 200) OVER (ORDER BY last_used DESC, rowid DESC) AS bytes
   FROM entries) WHERE bytes > ?)`;
@@ -55,6 +57,21 @@ export class Cache {
       if (row?.last_used < Date.now() - TOUCH_INTERVAL_MS) this.#unsaved.set(hash, { kind: key[0], json: row.value });
       return row && JSON.parse(row.value);
     });
+  }
+
+  /** Like `get` for each key. One statement reads thousands of small values in a third of the time. */
+  getAll<Value>(keys: readonly CacheKey[]): (Value | undefined)[] {
+    const values = this.#attempt((database) => {
+      const hashes = keys.map((key) => this.#hashOf(key));
+      const [{ rows }] = database.prepare(SELECT_ALL).all(JSON.stringify(hashes));
+      const saved = new Map<string, [lastUsed: number, value: Value]>(JSON.parse(`[${rows ?? ''}]`));
+      const recently = Date.now() - TOUCH_INTERVAL_MS;
+      return hashes.map((hash, index) => {
+        const [lastUsed = recently, value] = saved.get(hash) ?? [];
+        return this.#unsaved.has(hash) || lastUsed < recently ? this.get<Value>(keys[index] as CacheKey) : value;
+      });
+    });
+    return values ?? keys.map(() => undefined);
   }
 
   put(key: CacheKey, value: NonNullable<unknown>): void {

@@ -97,13 +97,21 @@ async function trace(blaming: Blaming, target: Target, earlier: Earlier | undefi
   if (!traced) return null;
   const kept = extended?.kept ?? new Map();
   const open = kept.size ? traced.lines.filter((line) => !kept.has(line)) : traced.lines;
-  return { ...traced, target, earlier: extended ? earlier : undefined, kept, open, inputs: noInputs() };
+  return {
+    indexesAtBase: [],
+    ...traced,
+    target,
+    earlier: extended ? earlier : undefined,
+    kept,
+    open,
+    inputs: noInputs(),
+  };
 }
 
 /** For each of a file's lines, its index at HEAD, or -1. Null when the answer is not to be recorded. */
 async function findIndexesAtTip(
   blaming: Blaming,
-  { target, lines }: TracedFile,
+  { target, lines, earlier, indexesAtBase }: TracedFile,
   last: ChangeRef | undefined,
 ): Promise<number[] | null> {
   const { snapshot, options } = blaming;
@@ -114,6 +122,7 @@ async function findIndexesAtTip(
   // What a new or renamed file was before depends on the index, and on all files that are gone.
   const isEdited = last.oldPath === last.path && lines.some(({ ref }) => ref.commit);
   if (!head || !isEdited || target.isUnsaved || !target.bytes) return null;
+  if (earlier?.base === head) return indexesAtBase;
   const blamed = await blameLines(snapshot.repository, target.path, { contents: target.bytes }, stopAt(head, options));
   const indexes = new Map(blamed?.map(({ index, origin, originIndex }) => [index, origin.commit ? originIndex : -1]));
   return lines.map(({ index }) => indexes.get(index) ?? -1);

@@ -1,4 +1,5 @@
 import type { CacheKey } from '../cache/cache.ts';
+import type { BlameOptions } from '../git/blame/blame.ts';
 import { listChangedOnDisk, listChangedSince } from '../git/changes/diff.ts';
 import { isOff, isPartialClone } from '../git/repository.ts';
 import { cancellable } from '../git/run.ts';
@@ -12,6 +13,7 @@ import { readTextTarget, type TextTarget } from '../snapshot/targets.ts';
 import { editedNamesUnder } from '../store/edits.ts';
 import { unlessLocked } from '../store/lock.ts';
 import { unique } from '../util/collections.ts';
+import { blameOptionsOf } from './selection.ts';
 
 const FILES_AT_ONCE = { first: 4, most: 128 };
 const TIME_LIMIT_MS = 20_000;
@@ -43,23 +45,31 @@ export async function prepare(snapshot: RepoSnapshot): Promise<void> {
 async function askAhead(snapshot: RepoSnapshot): Promise<void> {
   const edited = await editedNames(snapshot);
   if (edited.size === 0) return;
-  for (const names of growingBatches((await findUncommitted(snapshot)).filter((name) => edited.has(name)))) {
+  // A record serves only a question with the same options, and a plain one looks through the listed revisions.
+  const options = await blameOptionsOf(snapshot, { folder: snapshot.repository.root });
+  const uncommitted = (await findUncommitted(snapshot)).filter((name) => edited.has(name));
+  for (const names of growingBatches([...uncommitted])) {
     const paths = readTargets(snapshot, names).map(({ path }) => path);
     if (paths.length)
       await loadChanges(snapshot, { uncommitted: { kind: 'worktree', paths, asIfStaged: true }, record: 'index' });
   }
-  await blameBacklog(snapshot, edited);
+  await blameBacklog(snapshot, edited, uncommitted, options);
 }
 
-/** The files that commits have changed since they were last prepared; the first time, all of them. */
-async function blameBacklog(snapshot: RepoSnapshot, edited: ReadonlySet<string>): Promise<void> {
+/** The `uncommitted` files, and those that commits have changed since they were last prepared; the first time, all. */
+async function blameBacklog(
+  snapshot: RepoSnapshot,
+  edited: ReadonlySet<string>,
+  uncommitted: readonly string[],
+  options: BlameOptions,
+): Promise<void> {
   const { repository, cache } = snapshot;
   const { head } = repository;
   if (!head) return;
   const key: CacheKey = ['query', 'prepare backlog', repository.root];
   const left = cache.get<Backlog>(key);
   const changed = left && (left.head === head ? [] : await listChangedSince(repository, left.head));
-  const all = unique([...(changed ?? (await filesAtHead(snapshot)).keys()), ...(left?.names ?? [])]);
+  const all = unique([...uncommitted, ...(changed ?? (await filesAtHead(snapshot)).keys()), ...(left?.names ?? [])]);
   const waiting = all.filter((name) => edited.has(name));
   const tried = new Set(left?.tried);
   for (const names of growingBatches(waiting)) {
@@ -68,7 +78,7 @@ async function blameBacklog(snapshot: RepoSnapshot, edited: ReadonlySet<string>)
     for (const name of names) tried.add(name);
     cache.put(key, { head, names: [...waiting, ...again], tried: [...tried] } satisfies Backlog);
     cache.flush();
-    await blameFiles(snapshot, readTargets(snapshot, names));
+    await blameFiles(snapshot, readTargets(snapshot, names), options);
   }
   cache.put(key, { head, names: [], tried: [] } satisfies Backlog);
 }

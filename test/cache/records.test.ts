@@ -197,6 +197,16 @@ describe.skipIf(onWindows)('the git processes of a blame', () => {
     expect(commandsOf(repo, '.')).toEqual(['config', 'ls-files', 'rev-parse']);
   });
 
+  test('include no blame for a prepared file that is modified, where revisions are ignored', () => {
+    const { repo, session } = askedBefore();
+    repo.write('.git-blame-ignore-revs', lines(repo.git('rev-parse', 'HEAD^')));
+    repo.text('archive', '--prepare');
+    session.write('cart.js', repo.read('cart.js') + lines(REFUND));
+    repo.text('archive', '--prepare');
+    expect(commandsOf(repo, 'cart.js')).not.toContain('blame');
+    expectAsWithoutCache(repo, ['cart.js']);
+  });
+
   test('include no blame after other files were committed, amended or edited', () => {
     const { repo, session } = askedBefore();
     session.write('tax.js', lines(REFUND));

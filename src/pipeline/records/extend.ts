@@ -11,6 +11,8 @@ import type { Blaming, Earlier, RecordedChange } from './file-records.ts';
 export interface ExtendedTrace extends Trace {
   /** The lines that keep their recorded verdicts. */
   kept: Map<TracedLine, { line: BlamedLine; change: RecordedChange }>;
+  /** For each line: its index in the file at the commit where blame stopped, or -1. */
+  indexesAtBase: number[];
 }
 
 /** For a blame that puts every older line down to `commit`. */
@@ -26,6 +28,7 @@ export async function traceSince(
 ): Promise<ExtendedTrace | null> {
   const trace = await traceLines(snapshot, target, stopAt(earlier.base, options));
   if (!trace) return null;
+  const indexesAtBase = trace.lines.map(({ ref, originIndex }) => (ref.commit === earlier.base ? originIndex : -1));
   const refs = new Map<RecordedChange, ChangeRef>();
   const kept: ExtendedTrace['kept'] = new Map();
   for (const line of trace.lines) {
@@ -51,7 +54,7 @@ export async function traceSince(
     if (widensScope || (change.restores && lines.length !== counts.get(change)?.length))
       for (const line of lines) kept.delete(line);
   }
-  return { ...trace, kept };
+  return { ...trace, kept, indexesAtBase };
 }
 
 function refOf({ commit, path, oldPath, before }: RecordedChange): ChangeRef {

@@ -12,7 +12,7 @@ import { sha256 } from '../../util/sha256.ts';
 import { decodeText, splitLines, TOO_LARGE } from '../../util/text.ts';
 import type { Inputs } from './inputs.ts';
 import { checkStamp, keepsRecords, makeStamp, type Progress, type Stamp } from './stamp.ts';
-import { type PackedVerdicts, packVerdicts, unpackVerdicts } from './verdicts.ts';
+import { noteAsChecked, type PackedVerdicts, packVerdicts, unpackVerdicts } from './verdicts.ts';
 
 /** A record that is this many events behind is saved again, so that they need not be read for each question. */
 const MAX_EVENTS_BEHIND = 1000;
@@ -111,6 +111,7 @@ export async function readRecord(
     return { answer: { lines, lastTouched: verdicts[0] as Verdict } };
   }
   if (!stamp.inputs.isExtendable) return {};
+  noteAsChecked(snapshot, record);
   const all = unpackLines(record, unpackVerdicts(snapshot, record), []);
   const lines: Earlier['lines'] = new Map();
   for (const [count, number, , , , , change, indexAtTip] of record.runs) {

@@ -1,7 +1,7 @@
 import { type AttributedChange, latestTimeOf, reachesUnseen } from '../../attribution/change.ts';
 import { needsCommitCheck } from '../../attribution/commit-check.ts';
 import { MAX_COMMIT_DELAY_MS } from '../../attribution/thresholds.ts';
-import { goesByTime } from '../../attribution/time-assigner.ts';
+import { mayBeTakenLater } from '../../attribution/time-assigner.ts';
 import { keyOf } from '../../model/change-ref.ts';
 import { findCandidates } from '../../snapshot/evidence/candidates.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
@@ -25,7 +25,7 @@ export async function noteInputs(
     else inputs.uncommittedUntil = end;
   }
   for (const edit of edits) {
-    if (goesByTime(edit) && edit.time < inputs.until)
+    if (mayBeTakenLater(edit) && edit.time < inputs.until)
       inputs.contestedUntil = Math.max(inputs.contestedUntil, edit.time + MAX_COMMIT_DELAY_MS);
     // A cut path is compared with all files on disk. An edit that is dated in the future comes to count as time passes.
     if (edit.pathIsCut || (inputs.uncommittedUntil !== null && edit.time > openedAt)) inputs.isVolatile = true;

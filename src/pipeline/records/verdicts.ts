@@ -21,7 +21,14 @@ export interface PackedVerdicts {
   })[];
 }
 
+/** By commit id. */
 const secretsFound = perSnapshot(() => new Map<string, boolean>());
+
+/** Spares checking the commits of a record again when it is extended. */
+export function noteAsChecked(snapshot: RepoSnapshot, { commits }: PackedVerdicts): void {
+  const found = secretsFound(snapshot);
+  for (const { id } of commits) found.set(id, false);
+}
 
 /** Null when a verdict holds what the cache must not: a teammate's words, or a secret in a commit's message. */
 export function packVerdicts(snapshot: RepoSnapshot, all: readonly Verdict[]): PackedVerdicts | null {

@@ -14,13 +14,15 @@ export const settingsOf = perSnapshot(({ repository, config, environment }) =>
 export const branchTips = perSnapshot(({ repository }) => listBranchTips(repository));
 
 /** The cache for what git says about commits that are named by their ids. It stays empty where that can change. */
-export const historyCache = perSnapshot((snapshot): Pick<Cache, 'get' | 'put' | 'through'> => {
+export const historyCache = perSnapshot((snapshot): Pick<Cache, 'get' | 'getAll' | 'put' | 'through'> => {
   const { cache } = snapshot;
   const settings = settingsOf(snapshot);
-  if (settings === null) return { get: () => undefined, put: () => {}, through: (_key, work) => work() };
+  if (settings === null)
+    return { get: () => undefined, getAll: () => [], put: () => {}, through: (_key, work) => work() };
   const hash = hashOf(settings);
   return {
     get: (key) => cache.get([...key, hash]),
+    getAll: (keys) => cache.getAll(keys.map((key) => [...key, hash])),
     put: (key, value) => cache.put([...key, hash], value),
     through: (key, work) => cache.through([...key, hash], work),
   };

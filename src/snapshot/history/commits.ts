@@ -10,10 +10,9 @@ const readings = perSnapshot(() => new Map<string, Promise<void>>());
 /** The commits with these full ids, in their order. One question gets one object for each commit. */
 export async function loadCommits(snapshot: RepoSnapshot, ids: readonly string[]): Promise<Commit[]> {
   const known = knownCommits(snapshot);
-  for (const id of ids) {
-    const cached = known.has(id) ? undefined : historyCache(snapshot).get<Commit>(['git-log', 'commit', id]);
-    if (cached) known.set(id, cached);
-  }
+  const keys = unique(ids.filter((id) => !known.has(id))).map((id) => ['git-log', 'commit', id] as const);
+  for (const cached of keys.length ? historyCache(snapshot).getAll<Commit>(keys) : [])
+    if (cached) known.set(cached.id, cached);
   const missing = unique(ids.filter((id) => !known.has(id)));
   const read = async (): Promise<void> => keepCommits(snapshot, await readCommits(snapshot.repository, missing));
   if (missing.length) await entry(readings(snapshot), missing.join(), read);
