@@ -54,6 +54,8 @@ export async function joinIntoParts({ metafile: { outputs }, outputFiles }, opti
 
 /** esbuild would put two getters in front of each export, which no code here assigns to again. */
 function withPlainExports(text) {
+  // A module that is loaded with `require` sets its variables only then, so those do need the getters.
+  if (text.includes('__esm(')) return text;
   return text.replace(
     /^export \{([^}]*)\};\s*$(?![\s\S])/m,
     (_, names) => `module.exports = {${names.replace(/(\S+) as ([^\s,]+)/g, '$2: $1')}};`,
