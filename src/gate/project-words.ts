@@ -5,7 +5,7 @@ import { checkpointFolderOf } from '../snapshot/checkpoints/locate.ts';
 import { findCheckouts } from '../snapshot/evidence/recorded-paths.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { openCheckpointStore, rootsOfCheckpoint } from '../store/checkpoints.ts';
-import { type Whereabouts, whereaboutsAround } from '../store/whereabouts.ts';
+import { listWhereabouts, type Whereabouts } from '../store/whereabouts.ts';
 import { groupBy } from '../util/collections.ts';
 import { makeSideFinder, type Sides } from './sides.ts';
 
@@ -45,7 +45,7 @@ export async function findProjectWords(
             roots: rootsOfCheckpoint(store, checkpoint),
             areForeign: true,
           });
-    return whereaboutsAround(store, id).map((event) => ({ ...event, ...sidesOf(event) }));
+    return listWhereabouts(store, id).map((event) => ({ ...event, ...sidesOf(event) }));
   };
   const known = new Map<string, Quotable>();
   return (id, part) => {

@@ -15,7 +15,10 @@ export async function listAncestry({ root }: Repository, tips: string[], since: 
   return parseRows(await git(root, [...LIST, maxAge(since), '--stdin'], { input: `${tips.join('\n')}\n` }));
 }
 
-/** Those of them that are not behind the `known` commits, which git may have pruned. The list can be incomplete. */
+/**
+ * Like `listAncestry`, but leaves out what is behind the `known` commits, which git may have pruned. The list can be
+ * incomplete.
+ */
 export async function listNewAncestry(
   { root }: Repository,
   tips: string[],

@@ -11,16 +11,16 @@ export interface FoundObject {
 
 interface Request {
   names: readonly string[];
-  /** Is asked once for each object, in order. */
+  /** Decides whether an object's bytes are read. It is called once for each object, in order. */
   mayRead(type: string, size: number): boolean;
-  /** Null for a name that stands for nothing. */
+  /** The objects that have been read so far, with null for a name that git does not know. */
   found: (FoundObject | null)[];
   resolve(found: Request['found']): void;
   reject(error: unknown): void;
 }
 
 const NEWLINE = 0x0a;
-/** A question that follows a log never ends, so a process also ends when it has had nothing to do for this long. */
+/** A process also ends when it has been idle for this long, because a question that follows a log never ends. */
 const MAX_IDLE_MS = 2000;
 
 export class BlobReader {

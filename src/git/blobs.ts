@@ -4,7 +4,7 @@ import { BlobReader, type FoundObject } from './blob-reader.ts';
 import type { Repository } from './repository.ts';
 import { git, isFetchingLazily, unlessCancelled } from './run.ts';
 
-/** TOO_LARGE has no id. */
+/** A blob's bytes with its id. The placeholder TOO_LARGE has no id. */
 export type Blob = Buffer & { id?: string };
 
 /** Each question has a `Repository` of its own, so none sees the index or the refs as an earlier one did. */
@@ -42,7 +42,7 @@ export async function readObjects(
 ): Promise<(FoundObject | null)[]> {
   if (names.length === 0) return [];
   const needsNul = names.some((name) => /[\r\n]/.test(name));
-  // A process keeps the environment that it was started in.
+  // A process keeps the environment that it was started in, so lazy fetching needs a reader of its own.
   const reader = entry(
     entry(readers, repository, () => new Map<string, BlobReader>()),
     `${needsNul} ${isFetchingLazily()}`,
@@ -51,7 +51,7 @@ export async function readObjects(
   return unlessCancelled(() => reader.read(names, mayRead));
 }
 
-/** Ends the processes that read blobs, but for those that another question is waiting on. */
+/** Ends the processes that read blobs, except those that another question is waiting on. */
 export function closeBlobReaders(): void {
   for (const [repository, byKind] of readers) {
     if (![...byKind.values()].every((reader) => reader.isIdle)) continue;
@@ -66,7 +66,7 @@ export async function readTexts(repository: Repository, names: Iterable<string>)
   return new Map([...blobs].map(([name, bytes]) => [name, decodeText(bytes) ?? '']));
 }
 
-/** Those of the blobs' ids that this clone has on disk. */
+/** Finds which of these blobs this clone has on disk. */
 export async function findPresentBlobs({ root }: Repository, ids: readonly string[]): Promise<Set<string>> {
   // In some versions of git, `cat-file` dies at the first blob that a partial clone lacks.
   const args = ['rev-list', '--objects', '--no-object-names', '--missing=allow-any', '--ignore-missing', '--stdin'];

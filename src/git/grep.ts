@@ -3,7 +3,10 @@ import { tryGit } from './run.ts';
 
 const PLAIN = ['--no-color', '--no-line-number', '--no-column', '--no-recurse-submodules', '--text', '-z'];
 
-/** For each of these one-line texts, a file that holds it in one of the commits, as `COMMIT:PATH`. */
+/**
+ * Finds, for each of these one-line texts, a file that holds it in one of the commits. Files are given as
+ * `COMMIT:PATH`.
+ */
 export async function findTexts(
   { root }: Repository,
   commits: readonly string[],
@@ -15,7 +18,7 @@ export async function findTexts(
   return new Map([...rows].map(([, file = '', text = '']) => [text, file]));
 }
 
-/** The files in these commits that hold a text of one line, in any case, as `COMMIT:PATH`. */
+/** Lists the files in these commits that hold a one-line text, ignoring case. Files are given as `COMMIT:PATH`. */
 export async function listFilesHolding(
   { root }: Repository,
   commits: readonly string[],

@@ -1,14 +1,14 @@
 import type { GitConfig, Repository } from './repository.ts';
 import { tryGit } from './run.ts';
 
-/** Past this many commits, few files are left as they were. */
+/** A longer move is not examined, since it leaves few files as they were. */
 const MAX_COMMITS = 500;
 
 export interface MovedCommit {
   id: string;
   /** False for a commit that only the old tip had, as after an amend, a rebase or a switch. */
   isNew: boolean;
-  /** The earlier of its two dates. */
+  /** The earlier of the commit's author time and commit time. */
   time: number;
   /** The files that differ from any one of its parents. */
   paths: Set<string>;
@@ -23,7 +23,7 @@ export interface HeadMove {
   oldBase: string;
 }
 
-/** Null when the old commit is gone, or too far away. */
+/** Compares the histories behind `from` and `to`. Returns null when the old commit is gone, or too far away. */
 export async function readHeadMove(
   { root }: Repository,
   config: GitConfig,
@@ -31,7 +31,8 @@ export async function readHeadMove(
   to: string,
 ): Promise<HeadMove | null> {
   const plain = ['--no-notes', '--no-color', '--no-show-signature', '--no-follow', '--no-relative', '--no-renames'];
-  // The setting can make `-m` compare a merge with its first parent alone. A git that knows it has the longer flag too.
+  // `log.diffMerges` can make `-m` compare a merge with its first parent alone. A git that knows the setting has the
+  // longer flag too.
   const merges = config.has('log.diffmerges') ? '--diff-merges=separate' : '-m';
   const format = ['-z', '--left-right', '--format=%m %at %ct %H %P', merges, '--root', '--raw'];
   const args = ['log', ...plain, ...format, `-${MAX_COMMITS}`, `${from}...${to}`, '--'];

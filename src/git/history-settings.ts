@@ -4,8 +4,8 @@ import type { Variables } from '../util/environment.ts';
 import type { GitConfig, Repository } from './repository.ts';
 
 /**
- * All that decides what `git log` says about a commit, besides its id. Null where that is not plain to see: parents are
- * cut off or replaced, or the mailmap has to be looked up by git.
+ * Returns everything besides a commit's id that decides what `git log` says about it, for use in a cache key. Returns
+ * null where that cannot be read simply: when parents are cut off or replaced, or when git has to look up the mailmap.
  */
 export function historySettings(repository: Repository, config: GitConfig, variables: Variables): string | null {
   const { root, bare, shallow, commonFolder } = repository;

@@ -3,7 +3,7 @@ import type { Variables } from '../util/environment.ts';
 import type { GitConfig, Repository } from './repository.ts';
 import { askGit } from './run.ts';
 
-/** The current user as `.mailmap` has them, then as git's settings do. */
+/** Returns the current user twice: first as `.mailmap` has them, and then as git's settings do. */
 export async function findUser(
   repository: Repository | null,
   config: GitConfig,
@@ -40,7 +40,7 @@ function parsePeople(output: string | null): Person[] {
   }));
 }
 
-/** The same name or the same address. */
+/** Two people count as the same if they have the same name or the same address. */
 export function isSamePerson(one: Person, other: Person): boolean {
   const same = (a: string, b: string): boolean => a !== '' && a.toLowerCase() === b.toLowerCase();
   return same(one.email, other.email) || same(one.name, other.name);

@@ -3,7 +3,7 @@ import { type FileDelta, readDeltas } from './changes/deltas.ts';
 import { limitTo } from './quoting.ts';
 import type { Repository } from './repository.ts';
 import { git } from './run.ts';
-import { findCheckpointIds, findSquashedSubjects, trailersIn, trailersOfSquashed } from './trailers.ts';
+import { findCheckpointIds, findSquashedSubjects, parseSquashedTrailers, parseTrailers } from './trailers.ts';
 
 export interface LoggedCommit extends Commit {
   /** For a merge, only the files that differ from every parent. */
@@ -33,8 +33,8 @@ export async function readCommits(
 }
 
 /**
- * The commits since a time that touch the paths, and maybe others, behind `tips`, children first.
- * Their `parents` are the nearest ancestors that are listed too, or that lie before that time.
+ * Lists the commits behind `tips` since a time that touch the paths, and maybe others, children first. Their `parents`
+ * are the nearest ancestors that are listed too, or that lie before that time.
  */
 export function logPathsSince(
   repository: Repository,
@@ -47,7 +47,9 @@ export function logPathsSince(
   return readLog(repository, [...walk, ...WITH_FILES, '--no-renames', ...tips, ...limit]);
 }
 
-/** Those of the commits that touch the paths, and maybe others. A rename is a deletion and an addition. */
+/**
+ * Reads those of the commits that touch the paths, and maybe others. A rename is given as a deletion and an addition.
+ */
 export async function readChangesTo(
   repository: Repository,
   ids: readonly string[],
@@ -62,7 +64,7 @@ export function maxAge(since: number): string {
   return `--max-age=${Math.max(0, Math.floor(since / 1000))}`;
 }
 
-/** Newest first, as `git log` would list them. */
+/** Lists the commits that touch the paths, newest first, as `git log` would. */
 export function logPaths(
   repository: Repository,
   revisions: string,
@@ -72,7 +74,7 @@ export function logPaths(
   return readLog(repository, [...WITH_FILES, ...options, revisions, ...limitTo(paths)]);
 }
 
-/** The commits, newest first, with the files below `folder` in which a line with one of the texts came or went. */
+/** Lists the commits, newest first, that added or removed a line with one of the texts in a file below `folder`. */
 export function logChangesOfText(
   repository: Repository,
   revisions: string[],
@@ -107,7 +109,7 @@ async function readLog({ root }: Repository, args: string[], input?: string): Pr
     ] = fields.slice(index, index + FIELDS.length);
     const { deltas, next } = readDeltas(fields, index + FIELDS.length);
     index = next;
-    const trailers = trailersIn(message);
+    const trailers = parseTrailers(message);
     commits.push({
       id: id.trim(),
       parents: parents.split(' ').filter(Boolean),
@@ -118,7 +120,7 @@ async function readLog({ root }: Repository, args: string[], input?: string): Pr
       subject,
       trailers,
       checkpoints: findCheckpointIds(message),
-      squashed: trailers.length ? trailersOfSquashed(message) : [],
+      squashed: trailers.length ? parseSquashedTrailers(message) : [],
       squashedSubjects: findSquashedSubjects(message),
       files: deltas,
     });

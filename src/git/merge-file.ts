@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { gitFailure, tryGit } from './run.ts';
 
-/** Up to this, the exit status of `git merge-file` is the number of conflicts. */
+/** Up to this value, the exit status of `git merge-file` is the number of conflicts. */
 const MAX_CONFLICT_STATUS = 127;
 
 /** Git's three-way merge of texts. A conflict shows our side and theirs, under `labels`, and never the base. */

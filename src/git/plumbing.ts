@@ -7,7 +7,7 @@ export interface NewCommit {
   parent: string | null;
   author: Person;
   message: string;
-  /** By a name that needs no quoting: the new text, or null to delete the parent's file. */
+  /** Maps each file's name, which must need no quoting, to its new text, or to null to delete the parent's file. */
   files: ReadonlyMap<string, string | null>;
 }
 
@@ -39,7 +39,7 @@ export async function setRef({ root }: Repository, ref: string, commit: string |
   await git(root, commit ? ['update-ref', ref, commit] : ['update-ref', '-d', ref]);
 }
 
-/** The commits behind `tips`, children first. `^id` leaves out what is behind that one. */
+/** Lists the commits behind `tips`, children first. A tip of the form `^id` leaves out what is behind that commit. */
 export async function listCommits({ root }: Repository, tips: readonly string[], since = 0): Promise<string[]> {
   if (tips.length === 0) return [];
   const age = since > 0 ? [maxAge(since)] : [];

@@ -21,7 +21,10 @@ const MAX_PATHSPECS = 200;
 /** Windows allows a command line 32,767 characters. */
 const MAX_PATHSPEC_CHARS = 30_000;
 
-/** The arguments that limit a command to these paths, taken literally. It may also report on others. */
+/**
+ * Returns the arguments that limit a command to these paths, taken literally. With too many paths there is no limit, so
+ * the command may report on others too.
+ */
 export function limitTo(paths: readonly string[]): string[] {
   if (paths.length > MAX_PATHSPECS || paths.includes('')) return ['--'];
   const pathspecs = paths.map((path) => `:(literal)${path}`);

@@ -30,7 +30,10 @@ export type GitConfig = Map<string, string[]>;
 export const FETCH_HISTORY =
   "Run `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, or in CI fetch with a depth of 0.";
 
-/** Every question asks these, so they share one process. A glob prints an id for each ref, and a boolean ends that list. */
+/**
+ * Every question asks for these properties, so they share one process. A glob prints an id for each ref, and a boolean
+ * marks the end of that list.
+ */
 const PROPERTIES = [
   ...['--glob=refs/replace/*', '--is-bare-repository'],
   ...['--glob=refs/cc-blame/*', '--glob=refs/notes/ai*', '--is-shallow-repository'],
@@ -83,7 +86,7 @@ export async function readConfig(folder: string): Promise<GitConfig> {
   return config;
 }
 
-/** For a setting that is on unless it is turned off. */
+/** Whether a setting that is on by default has been turned off. */
 export function isOff(config: GitConfig, key: string): boolean {
   return /^(?:false|no|off|0)$/i.test(config.get(key)?.at(-1) ?? '');
 }

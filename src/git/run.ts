@@ -43,7 +43,9 @@ export const OLDEST_GIT = '2.29';
 
 /** Git exits with 129 for a wrong call, except in the commands that walk history. */
 const USAGE_STATUS = 129;
-/** These change what our paths match, and add context to our diffs. Hooks inherit them from git's own flags. */
+/**
+ * These variables change what our paths match, and add context to our diffs. Hooks inherit them from git's own flags.
+ */
 const MISLEADING = /^GIT_(?:\w+_PATHSPECS|DIFF_OPTS)$/;
 /**
  * A partial clone asks its remote for any object that it lacks. Git 2.29 has no GIT_NO_LAZY_FETCH, and with that variable
@@ -64,7 +66,7 @@ export function tryGit(folder: string, args: string[], options: GitOptions = {})
       signal?.throwIfAborted();
       const result = await spawnGit(folder, args, options, signal);
       const isRefused = result.exitCode === USAGE_STATUS || /^fatal: .* --[a-z-]+$/m.test(result.stderr);
-      const version = isRefused && (await outdatedGit(folder));
+      const version = isRefused && (await findOutdatedGitVersion(folder));
       if (version) throw new UserError(`git ${version} is too old`, `Install git ${OLDEST_GIT} or later.`);
       if (!options.reachesRemote && !options.isProbe && BARRED_FETCH.test(result.stderr)) throw new MissingObjects();
       return result;
@@ -81,12 +83,12 @@ export function unlessCancelled<Result>(call: () => Promise<Result>): Promise<Re
 /** A git process that answers requests for as long as it is needed. */
 export interface GitSession {
   write(input: string): void;
-  /** Whether the program has to wait for it. */
+  /** Sets whether the git process keeps Node from exiting. */
   setBusy(isBusy: boolean): void;
   /** Throws if git has called an object missing only because it was not allowed to fetch it. */
   checkFetches(): Promise<void>;
   stop(): void;
-  /** Why it has ended, once it has. */
+  /** Resolves with the reason once the process has ended. */
   failure: Promise<UserError>;
 }
 
@@ -101,7 +103,7 @@ export function openGitSession(folder: string, args: string[], onOutput: (chunk:
   child.stderr.on('data', (chunk: Buffer) => {
     stderr += chunk;
   });
-  // The exit says more than a broken pipe does.
+  // A broken pipe is ignored, because git's exit status and message say more.
   child.stdin.on('error', () => {});
   const exit = new Promise<number | null>((resolve) => child.on('error', () => resolve(null)).on('close', resolve));
   return {
@@ -161,7 +163,7 @@ export async function askGit(folder: string, args: string[], options?: GitOption
 }
 
 /** Git's version, if it is older than cc-blame needs. */
-export async function outdatedGit(folder: string): Promise<string | null> {
+export async function findOutdatedGitVersion(folder: string): Promise<string | null> {
   const [version] = /\d+(?:\.\d+)+/.exec((await spawnGit(folder, ['version'], {})).stdout.toString()) ?? [];
   return version && isOlder(version, OLDEST_GIT) ? version : null;
 }
@@ -189,21 +191,22 @@ async function spawnGit(folder: string, args: string[], options: GitOptions, abo
       allowConfig: [...config.map((setting) => setting.slice(0, setting.indexOf('='))), ...inheritedKeys],
       // Inside a hook, GIT_INDEX_FILE names what is about to be committed; simple-git would drop it.
       allowEnvironment: Object.keys(env),
-      // With either turned off, simple-git holds on to every call for good. So the end of the output is awaited here.
+      // With either of these turned off, simple-git holds on to every call for good. So both are on, and the end of the
+      // output is awaited below.
       completion: { onClose: true, onExit: true },
       // An empty string would leave stdin open.
       input: () => (options.input === undefined ? undefined : Buffer.from(options.input)),
       errors: (error, result) => {
         if (result.exitCode < 0) return error;
         exitCode = result.exitCode;
-        // Taken away, or simple-git would copy and decode it all for a result that we do not use.
+        // The output is emptied, or simple-git would copy and decode it all for a result that we do not use.
         result.stdOut.length = 0;
         return undefined;
       },
     })
       .env(env)
       .outputHandler((_command, stdout, stderr) => {
-        // simple-git sleeps for 50 ms after a command that has printed nothing.
+        // An empty chunk is emitted because simple-git sleeps for 50 ms after a command that has printed nothing.
         process.nextTick(() => stdout.emit('data', Buffer.alloc(0)));
         output = Promise.all([readAll(stdout as Readable), readAll(stderr as Readable)]);
       })

@@ -1,13 +1,13 @@
-// Squashes, templates and stray paragraphs push these out of git's trailer block, so any line of the message counts.
-// A shell that did not expand `\n` leaves it in the text.
+// Squashes, templates and stray paragraphs push credits out of git's trailer block, so any line of the message counts.
+// A shell that did not expand `\n` leaves those two characters in the text.
 const MARK =
   /(?:^|\\n)[ \t*-]*(?:(?:co-authored|assisted|generated)-by:[ \t]*(\S.*)|claude-session:|(?:🤖 *)?generated with \[?claude code\b)/gim;
 
 /** The co-authors and tools that a commit message credits, each as `Name <address>` or a bare name. */
-export function trailersIn(message: string): string[] {
+export function parseTrailers(message: string): string[] {
   const named = [...message.matchAll(MARK)].map(([, credit]) => credit?.split('\\n')[0]?.trim() ?? '');
   const credits = [...new Set(named.filter(Boolean))];
-  // The client's other marks add nothing to a trailer that names the model.
+  // Claude Code's other marks add nothing to a trailer that names the model.
   const hasBareMark = named.includes('') && !credits.some((credit) => credit.includes('@anthropic.com>'));
   return hasBareMark ? [...credits, 'Claude Code'] : credits;
 }
@@ -32,10 +32,10 @@ const AFTERWORD =
   /^(?:(?:[A-Z]\w*(?:-\w+)+|Refs?|Link|Bug|Issue|Conflicts):|(?:close|fixe?|resolve|ref|see|part of|relate)[sd]?\b[^\n]*[#/-]\d|[^\w]|https?:|generated with)/i;
 
 /**
- * For a message that joins those of several commits: what each of them credits. Empty for any other message. What the
- * text above the first commit credits counts for all of them.
+ * For a message that joins those of several commits, returns the credits of each commit. The result is empty for any
+ * other message. Credits above the first commit count for all of them.
  */
-export function trailersOfSquashed(message: string): string[][] {
+export function parseSquashedTrailers(message: string): string[][] {
   const paragraphs = message.trim().split(/\r?\n\s*\n/);
   const footer = paragraphs.findIndex((paragraph) => FOOTER.test(paragraph));
   const body = footer < 0 ? paragraphs : paragraphs.slice(0, footer);
@@ -50,7 +50,7 @@ export function trailersOfSquashed(message: string): string[][] {
     : body.flatMap((paragraph, index) => (index === 0 || followsTrailer(paragraph, index) ? index : []));
   if (starts.length < 2) return [];
   const above = body.slice(0, starts[0]);
-  return starts.map((start, index) => trailersIn([...above, ...body.slice(start, starts[index + 1])].join('\n\n')));
+  return starts.map((start, index) => parseTrailers([...above, ...body.slice(start, starts[index + 1])].join('\n\n')));
 }
 
 const SQUASHED_SUBJECT = /(?<=\n\r?\n)(?:\* (.+)(?=\r?\n\r?\n|\s*$)|commit [\da-f]{40,64}\n(?:\w+: .*\n)+\n {4}(.+))/g;

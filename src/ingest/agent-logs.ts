@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import type { AgentAdapter, AgentLog, LogReader } from '../sources/agents/adapter.ts';
 import { AGENTS } from '../sources/agents/index.ts';
-import { HIDDEN, hiddenPath, moveSourceFile, type SourceFile } from '../store/source-files.ts';
+import { HIDDEN_PREFIX, hiddenPath, moveSourceFile, type SourceFile } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
 import { groupBy, sum } from '../util/collections.ts';
 import type { Environment } from '../util/environment.ts';
@@ -103,7 +103,7 @@ function findChangedLogs(store: Store, agent: AgentAdapter, files: AgentLog[]): 
   );
   const rows: Pick<SourceFile, 'path' | 'size' | 'mtime' | 'parser'>[] = JSON.parse(json);
   const known = new Map(rows.map((row) => [row.path, row]));
-  const someAreHidden = rows.some((row) => row.path.startsWith(HIDDEN));
+  const someAreHidden = rows.some((row) => row.path.startsWith(HIDDEN_PREFIX));
   let pathsById: Map<string, string> | undefined;
   return files.flatMap((file) => {
     const input = known.get(file.path) ?? (someAreHidden ? known.get(hiddenPath(file.path)) : undefined);

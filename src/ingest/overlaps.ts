@@ -10,7 +10,7 @@ import { pathWithin } from '../util/paths.ts';
 import { type Call, PENDING_COMMANDS, type PendingCommand } from './types.ts';
 
 /** This is well above the longest time that Claude Code lets a command run. */
-const MAX_COMMAND_MS = 60 * 60_000;
+const LONGEST_COMMAND_MS = 60 * 60_000;
 /** An edit's hook starts a little after the file was written. */
 const HOOK_DELAY_MS = 1000;
 
@@ -23,7 +23,11 @@ export function commandOf({ tool, text }: Pick<Call, 'tool' | 'text'>): string {
 export function withOverlaps(store: Store, call: Call, observed: ObservedChanges): ObservedChanges {
   if (!observed.files.length) return observed;
   const end = call.ended ?? Date.now();
-  const nearby = { kinds: ['edit', 'shell'], since: call.time - MAX_COMMAND_MS, until: end + HOOK_DELAY_MS } as const;
+  const nearby = {
+    kinds: ['edit', 'shell'],
+    since: call.time - LONGEST_COMMAND_MS,
+    until: end + HOOK_DELAY_MS,
+  } as const;
   const writers = findEvents(store, nearby)
     .filter((other) => other.session !== call.session || other.subagent?.id !== call.subagent?.id)
     .filter((other) => endOf(store, other) >= call.time && (other.kind === 'edit' || other.time <= end))

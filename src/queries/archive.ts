@@ -1,5 +1,5 @@
 import { isInRepository } from '../snapshot/snapshot.ts';
-import { type EvidenceSummary, evidenceSummary, type StoreTotals, storeTotals } from '../store/coverage.ts';
+import { type EvidenceSummary, readStoreTotals, type StoreTotals, summarizeStore } from '../store/coverage.ts';
 import { UserError } from '../util/errors.ts';
 import type { Context, Request } from './context.ts';
 
@@ -28,6 +28,6 @@ export async function archive(context: Context, request: ArchiveRequest): Promis
     await (await import('./warm-cache.ts')).prepare(snapshot);
   }
   return request.describe
-    ? { store: store.folder, ...evidenceSummary(store, environment), ...storeTotals(store) }
+    ? { store: store.folder, ...summarizeStore(store, environment), ...readStoreTotals(store) }
     : null;
 }

@@ -4,7 +4,7 @@ import { type Finding, findingsOn, formatAmount } from '../model/finding.ts';
 import { skippedAgents } from '../snapshot/skipped-agents.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { AGENTS } from '../sources/agents/index.ts';
-import { sessionOutlines } from '../store/activity.ts';
+import { listSessionOutlines } from '../store/activity.ts';
 import { listSourceFiles, type SourceFileSummary } from '../store/source-files.ts';
 import { groupBy } from '../util/collections.ts';
 
@@ -28,7 +28,7 @@ export function diagnoseAgents({ store, environment, config }: Snapshot): Agents
       : warning(`cc-blame.skipAgent names '${id}', which is no agent.`, `Name one of ${ids.join(', ')}.`),
   );
   const diagnosis: AgentsDiagnosis = { folders: [], logs: new Set(), findings };
-  const sessions = groupBy(sessionOutlines(store), ({ agent }) => agent);
+  const sessions = groupBy(listSessionOutlines(store), ({ agent }) => agent);
   const files = listSourceFiles(store, 'transcript');
   for (const agent of AGENTS.filter(({ id }) => id !== CLAUDE_CODE)) {
     // Ingestion has just warned of what cannot be listed.

@@ -6,8 +6,8 @@ import { checkGitHooks } from '../setup/check-git-hooks.ts';
 import { checkRecorder } from '../setup/check-recorder.ts';
 import { checkGit } from '../setup/versions.ts';
 import { isInRepository, type Snapshot } from '../snapshot/snapshot.ts';
-import { evidenceSummary, type Period } from '../store/coverage.ts';
-import { countEvents, healthOf } from '../store/health.ts';
+import { type Period, summarizeStore } from '../store/coverage.ts';
+import { checkHealth, countEvents } from '../store/health.ts';
 import { listSourceFiles, type SourceFileSummary } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
 import type { Context, Request } from './context.ts';
@@ -48,8 +48,8 @@ export async function doctor(context: Context, request: Request): Promise<Diagno
 function diagnose(snapshot: Snapshot, setUp: Finding[]): Diagnosis {
   const { store, environment } = snapshot;
   const agents = diagnoseAgents(snapshot);
-  const health = healthOf(store);
-  const { periods, folders, auditLogs } = evidenceSummary(store, environment);
+  const health = checkHealth(store);
+  const { periods, folders, auditLogs } = summarizeStore(store, environment);
   const spools = listSourceFiles(store, 'spool');
   const locations = {
     transcript: [...folders, ...agents.folders],
@@ -103,7 +103,7 @@ function checkSources(sources: SourceState[], files: SourceFileSummary[], ofAgen
   return findings.every(({ status }) => status === 'ok') ? [...findings, ok('No record was skipped.')] : findings;
 }
 
-function checkStore({ folder, persistent }: Store, health: ReturnType<typeof healthOf>): Finding[] {
+function checkStore({ folder, persistent }: Store, health: ReturnType<typeof checkHealth>): Finding[] {
   const { ok, warning, problem } = findingsOn('store');
   const { bytes, damage, isExposed, setAside, waiting } = health;
   const findings: Finding[] = [];

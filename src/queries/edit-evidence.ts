@@ -4,7 +4,7 @@ import { unmarkId } from '../model/checkpoint.ts';
 import type { Edit } from '../model/edit.ts';
 import type { Subagent } from '../model/event.ts';
 import { eventById } from '../store/events.ts';
-import { readsBefore, sessionById, startFolder, subagentChain } from '../store/sessions.ts';
+import { findSubagentChain, readsBefore, sessionById, startFolder } from '../store/sessions.ts';
 import { maxBy, unique } from '../util/collections.ts';
 import { pathWithin } from '../util/paths.ts';
 import { titleOf, type Words } from './reasons.ts';
@@ -37,7 +37,7 @@ export function describeEdit(words: Words, edit: Edit, checkouts: readonly strin
   const agent = agentById(edit.agent);
   const event = eventById(store, edit.event);
   const session = edit.session ? sessionById(store, edit.session) : undefined;
-  const [subagent, ...parents] = subagentChain(store, edit.subagent?.id ?? null);
+  const [subagent, ...parents] = findSubagentChain(store, edit.subagent?.id ?? null);
   const read = readsBefore(store, edit);
   const reads = unique(read.filter(({ prompt }) => prompt === edit.prompt).map(({ path }) => path));
   const turnMode = edit.prompt ? (eventById(store, edit.prompt)?.permissionMode ?? null) : null;

@@ -1,7 +1,7 @@
 import { lastPull } from '../git/remote/last-pull.ts';
 import { isOff } from '../git/repository.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
-import { evidenceSummary, type EvidenceSummary as StoreSummary } from '../store/coverage.ts';
+import { type EvidenceSummary as StoreSummary, summarizeStore } from '../store/coverage.ts';
 
 export interface EvidenceSummary extends StoreSummary {
   /** When teammates' evidence was last fetched. Null if never, or by a version that did not note it. */
@@ -16,7 +16,7 @@ export interface EvidenceSummary extends StoreSummary {
 export function summarizeEvidence({ store, environment, repository, config }: Snapshot): EvidenceSummary {
   const usesShared = repository !== null && !isOff(config, 'cc-blame.useshared');
   return {
-    ...evidenceSummary(store, environment),
+    ...summarizeStore(store, environment),
     usesShared,
     pulled: usesShared ? lastPull(repository) : null,
     isSharing: usesShared && config.get('cc-blame.pushhook')?.at(-1) === 'true',

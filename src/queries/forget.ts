@@ -6,7 +6,7 @@ import { namesSession } from '../model/agent.ts';
 import { dropWatchesUnless, type Watch } from '../recorder/saved-watches.ts';
 import { PUSH_HOOK_KEY } from '../setup/hook-blocks.ts';
 import { spoolFolder } from '../sources/spool/format.ts';
-import { sessionOutlines } from '../store/activity.ts';
+import { listSessionOutlines } from '../store/activity.ts';
 import { eventById } from '../store/events.ts';
 import { type Amount, countEvidence, forgetEvidence, type Selection } from '../store/forget.ts';
 import type { Store } from '../store/store.ts';
@@ -79,7 +79,7 @@ async function select(
 
 /** The one session whose id or label starts with `start`. */
 function selectSession(store: Store, start: string): Selection {
-  const sessions = unique(sessionOutlines(store).map(({ id }) => id)).filter((id) => namesSession(start, id));
+  const sessions = unique(listSessionOutlines(store).map(({ id }) => id)).filter((id) => namesSession(start, id));
   const [session, other] = sessions.includes(start) ? [start] : sessions;
   if (!start || !session) throw new UserError(`no session starts with '${start}'`, '`cc-blame sessions` lists them.');
   if (other) throw new UserError(`${sessions.length} sessions start with '${start}'`, 'Give more of the id.');

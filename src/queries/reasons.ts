@@ -20,7 +20,7 @@ import {
   type StoredReason,
   turnsBefore,
 } from '../store/reasons.ts';
-import { sessionById, subagentById, subagentChain } from '../store/sessions.ts';
+import { findSubagentChain, sessionById, subagentById } from '../store/sessions.ts';
 
 /** The recorded words, and the gate that says which of them the reader may see. */
 export type Words = Pick<Snapshot, 'store' | 'gate'>;
@@ -106,7 +106,7 @@ function readTurns(words: Words, verdict: Subject): Omit<Conversation, 'earlier'
   const { store, gate } = words;
   if (!gate.prompts || (session === null && prompt === null)) return { turns: [], plan: null };
   const speaker = edit.subagent?.id ?? null;
-  const above = new Set([null, ...subagentChain(store, speaker).map(({ id }) => id)]);
+  const above = new Set([null, ...findSubagentChain(store, speaker).map(({ id }) => id)]);
   const all = reasonsOfTurn(store, session, prompt).filter(
     ({ kind, subagent }) => kind !== 'task' || subagent !== null,
   );

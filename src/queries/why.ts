@@ -10,7 +10,7 @@ import { findCandidates } from '../snapshot/evidence/candidates.ts';
 import { knownCheckouts } from '../snapshot/evidence/checkouts.ts';
 import { editsOfUnversioned } from '../snapshot/evidence/unversioned-edits.ts';
 import { isInRepository, perSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
-import { evidenceSummary } from '../store/coverage.ts';
+import { summarizeStore } from '../store/coverage.ts';
 import { entry, groupBy, maxBy, unique } from '../util/collections.ts';
 import { UserError } from '../util/errors.ts';
 import type { Context } from './context.ts';
@@ -134,7 +134,7 @@ export function quoteLines({ conversation, ...account }: Account): Explanation {
 }
 
 const findEvidenceStart = perSnapshot(({ store, environment }: Snapshot) => {
-  const firsts = Object.values(evidenceSummary(store, environment).periods).flatMap((period) => period?.first ?? []);
+  const firsts = Object.values(summarizeStore(store, environment).periods).flatMap((period) => period?.first ?? []);
   return firsts.length ? Math.min(...firsts) : null;
 });
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { messageOf, UserError } from '../util/errors.ts';
 import { followLinks, replaceFile } from '../util/replace-file.ts';
 import { sha256 } from '../util/sha256.ts';
-import { FORMER_HOOK, HOOK_NAMES, RUN_FORMER_HOOK, removeBlock, SHEBANG } from './hook-blocks.ts';
+import { FORMER_HOOK_SUFFIX, HOOK_NAMES, RUN_FORMER_HOOK, removeBlock, SHEBANG } from './hook-blocks.ts';
 import { type Extended, originalOf } from './insertions.ts';
 import { type Addition, readManifest, updateManifest } from './manifest.ts';
 import type { SetupAction } from './plan.ts';
@@ -65,7 +65,7 @@ export function planAddition(
 export function planRemoval(stateFolder: string, target: Target, summary: string): SetupAction | null {
   const current = readTarget(target);
   const record = findRecord(stateFolder, target);
-  const movedTo = record?.movedTo ?? `${target.file}${FORMER_HOOK}`;
+  const movedTo = record?.movedTo ?? `${target.file}${FORMER_HOOK_SUFFIX}`;
   if (current === null || removeByShape(target, current) === current) return null;
   const rest = withoutAddition(stateFolder, target, current);
   const apply = (): void => {

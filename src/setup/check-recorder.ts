@@ -6,7 +6,7 @@ import { OUT_OF_TIME } from '../recorder/git.ts';
 import { parseHookCommand } from '../recorder/hook-command.ts';
 import { fieldsOf } from '../sources/json.ts';
 import { failureLog } from '../sources/spool/format.ts';
-import { missedCalls, periodOf } from '../store/coverage.ts';
+import { findMissedCalls, periodOf } from '../store/coverage.ts';
 import { findEvents } from '../store/events.ts';
 import { installedSince } from '../store/installations.ts';
 import type { Store } from '../store/store.ts';
@@ -127,7 +127,7 @@ function isSameFolder(one: string, other: string): boolean {
 }
 
 function checkFiring(store: Store, since: number, place: string | null): Finding[] {
-  const missed = missedCalls(store, since).filter((call) => !place || pathWithin(place, call.place ?? '') !== null);
+  const missed = findMissedCalls(store, since).filter((call) => !place || pathWithin(place, call.place ?? '') !== null);
   if (missed.length) {
     const latest = missed.reduce((time, call) => Math.max(time, call.time), 0);
     const text = `The recorder missed ${formatAmount(missed.length, 'call')} that transcripts hold, the latest at ${formatMinute(latest)}. Answers use the transcripts for those.`;

@@ -7,7 +7,7 @@ import { planAddition, readTarget, type Target } from './additions.ts';
 import {
   AFTER_PUSH,
   addBlock,
-  FORMER_HOOK,
+  FORMER_HOOK_SUFFIX,
   type HookName,
   hasBlock,
   hookBlock,
@@ -56,7 +56,7 @@ export async function planGitHook(stateFolder: string, repository: Repository, n
     const extend = (text: string | null): ReturnType<typeof addBlock> => addBlock(text ?? bare, block);
     return { actions: [planAddition(stateFolder, target, PURPOSES[name], extend)], notes };
   }
-  const movedTo = file + FORMER_HOOK;
+  const movedTo = file + FORMER_HOOK_SUFFIX;
   if ((isTracked && real === file) || fs.existsSync(movedTo)) {
     // Without the hook after a push, the pre-push hook publishes from the background.
     if (name === AFTER_PUSH) return { actions: [], notes: [] };

@@ -19,8 +19,8 @@ export const PUSH_HOOK_KEY = 'cc-blame.pushHook';
 export const PULL_HOOK_KEY = 'cc-blame.pullHook';
 export const SHEBANG = '#!/bin/sh\n';
 /** A hook that is not a shell script is renamed with this suffix, and a script in its place then runs it. */
-export const FORMER_HOOK = '.before-cc-blame';
-export const RUN_FORMER_HOOK = `exec "$0${FORMER_HOOK}" "$@"\n`;
+export const FORMER_HOOK_SUFFIX = '.before-cc-blame';
+export const RUN_FORMER_HOOK = `exec "$0${FORMER_HOOK_SUFFIX}" "$@"\n`;
 
 const FIND_LAUNCHER = `cc_blame=$(git config --local ${LAUNCHER_KEY}) && [ -x "$cc_blame" ]`;
 const PENDING_FILE = `"\${GIT_DIR:-.git}/${PENDING_PUSH}"`;

@@ -1,6 +1,6 @@
 // The oldest git and Claude Code that cc-blame works with.
 import fs from 'node:fs';
-import { OLDEST_GIT, outdatedGit } from '../git/run.ts';
+import { findOutdatedGitVersion, OLDEST_GIT } from '../git/run.ts';
 import { type Finding, findingsOn } from '../model/finding.ts';
 import { findTranscripts } from '../sources/agents/claude-code/find.ts';
 import { nameOf } from '../sources/json.ts';
@@ -17,7 +17,7 @@ const OLDEST_CLIENT = '2.1.139';
 const TAIL_BYTES = 2 ** 20;
 
 export async function checkGit(folder: string): Promise<Finding[]> {
-  const version = await outdatedGit(folder);
+  const version = await findOutdatedGitVersion(folder);
   const { problem } = findingsOn('sources');
   return version ? [problem(`git ${version} is too old.`, `Install git ${OLDEST_GIT} or later.`)] : [];
 }

@@ -1,4 +1,4 @@
-// The one remote to which the hooks may publish. It is recorded by its URLs, since a name can be pointed elsewhere.
+// The hooks may publish to one remote only. It is recorded by its URLs, since a name can be pointed elsewhere.
 import path from 'node:path';
 import { findDefaultRemote, listPushUrls, listRemoteNames, withoutPassword } from '../git/remote/remotes.ts';
 import { listTeamRefs } from '../git/remote/team-refs.ts';
@@ -49,6 +49,6 @@ export async function chooseRemote(
     evidence.some((ref) => ref.name.startsWith(fetchedFolder({ name }) + refIdOf(user, ''))),
   );
   if (used.length === 0) return usual;
-  // An earlier hook published to every remote, so several may have evidence.
+  // The hook of an earlier release published to every remote, so several may have evidence.
   return used.length === 1 ? used[0] : [usual, 'origin'].find((name) => name && used.includes(name));
 }

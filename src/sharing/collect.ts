@@ -14,11 +14,11 @@ import { writersOf } from '../snapshot/team/writers.ts';
 import { earliestEditAfter } from '../store/edits.ts';
 import { earliestEventAfter } from '../store/sharing.ts';
 import { chunks } from '../util/collections.ts';
-import { describeChange, makePrinter } from './describe.ts';
+import { describeChange, makeLineFingerprinter } from './describe.ts';
 import { describeTrailers } from './trailers.ts';
 
 export interface Scope {
-  /** Only commits behind these are looked at. */
+  /** Only commits behind these tips are looked at. */
   tips: string[];
   /** Commits that an earlier push has dealt with, when the store had got as far as `lastEdit` and `lastEvent`. */
   done: ReadonlySet<string>;
@@ -31,21 +31,21 @@ export interface Scope {
 }
 
 export interface Collected {
-  /** Oldest first. */
+  /** The changes, oldest first. */
   changes: { path: string; change: TeamChange }[];
   trailers: TeamTrailer[];
-  /** Of the commits in `done`. */
+  /** The period that the commits in `done` span. */
   period: Period | null;
   /** The user's commits that need no second look until the store changes. */
   done: string[];
-  /** How many there was no time for. */
+  /** How many commits were left for the next push because time ran out. */
   postponed: number;
 }
 
 const COMMITS_AT_ONCE = 300;
 const COMMITS_AT_ONCE_IN_A_HURRY = 25;
 
-/** What the user's commits did to the files that their agents have worked on. */
+/** Collects what the user's commits did to the files that their agents have worked on. */
 export async function collectChanges(withShared: RepoSnapshot, scope: Scope): Promise<Collected> {
   const snapshot = withoutTeamEvidence(withShared);
   const { repository, store } = snapshot;
@@ -62,7 +62,7 @@ export async function collectChanges(withShared: RepoSnapshot, scope: Scope): Pr
   const left = new Set(pending.map(({ id }) => id));
 
   const followed = new Set(scope.paths);
-  const printer = makePrinter();
+  const fingerprinter = makeLineFingerprinter();
   const batches: Collected['changes'][] = [];
   const trailers: TeamTrailer[] = [];
   for (const batch of chunks(
@@ -75,14 +75,14 @@ export async function collectChanges(withShared: RepoSnapshot, scope: Scope): Pr
       snapshot,
       commits.flatMap((commit) => commit.files.flatMap(({ path, oldPath }) => [path, oldPath])),
     );
-    // Teammates find evidence by its path, so a redacted one would be of no use to them.
+    // Teammates find evidence by its path, so a redacted path would be of no use to them.
     const isWithheld = (path: string): boolean =>
       isSensitivePath(`${repository.root}/${path}`) || redact(path) !== path || traits(path).hasFilter;
     const diffs = await loadChanges(snapshot, {
-      changes: await filesWorthTelling(snapshot, commits, followed, isWithheld),
+      changes: await selectChangesToPublish(snapshot, commits, followed, isWithheld),
     });
     trailers.push(...(await describeTrailers(snapshot, commits, isWithheld)));
-    batches.unshift(diffs.map((diff) => ({ path: diff.ref.path, change: describeChange(diff, printer) })));
+    batches.unshift(diffs.map((diff) => ({ path: diff.ref.path, change: describeChange(diff, fingerprinter) })));
     for (const id of batch) left.delete(id);
   }
   const done = own.filter(({ id }) => !left.has(id));
@@ -96,8 +96,11 @@ export function periodOf(times: readonly number[]): Period | null {
     : null;
 }
 
-/** A file stays in `followed` under its new name after a rename. */
-async function filesWorthTelling(
+/**
+ * Selects the changes to files that an agent has worked on, and adds their paths to `followed`, so that renames are
+ * followed too.
+ */
+async function selectChangesToPublish(
   snapshot: RepoSnapshot,
   commits: LoggedCommit[],
   followed: Set<string>,

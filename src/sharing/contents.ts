@@ -62,7 +62,8 @@ export function mergeChanges(published: readonly TeamFile[], changes: Collected[
   );
   for (const { path, change } of changes) {
     const byCommit = entry(byPath, path, () => new Map<string, TeamChange>());
-    // Another clone may have been able to tie evidence to the commit where this one is not.
+    // Another clone may have tied evidence to the commit where this clone cannot, so a change with no edits replaces
+    // nothing.
     if (!byCommit.has(change.commit) || listTeamEdits([change]).length) byCommit.set(change.commit, change);
   }
   return [...byPath].map(([path, byCommit]) => ({
@@ -71,7 +72,7 @@ export function mergeChanges(published: readonly TeamFile[], changes: Collected[
   }));
 }
 
-/** Replaces each edit once. Null takes the claim off its lines. */
+/** Replaces each edit once. If `replace` returns null, the edit's lines are no longer claimed. */
 export function mapEdits(
   files: readonly TeamFile[],
   replace: (edit: TeamEdit, path: string) => TeamEdit | null,
@@ -93,8 +94,8 @@ export function mapEdits(
 }
 
 /**
- * The tree for these files, within the limits that readers set. `dropped` names files that lost changes to those.
- * It is empty when it would tell a reader nothing.
+ * Builds the tree for these files, within the limits that readers set. `dropped` names the files that lost changes to
+ * those limits. The tree is empty when it would tell a reader nothing.
  */
 export function writeContents(
   user: Person,
@@ -105,8 +106,8 @@ export function writeContents(
   const entries = new Map<string, string>();
   const dropped: string[] = [];
   let room = MAX_REF_BYTES - MAX_ENTRY_BYTES;
-  // The prompts that are left by now are those that the user asked to publish, and files come without their text.
-  const released = release(withClaims(all), { prompts: true, withholds: () => false });
+  // Any prompt that is left here is one that the user asked to publish, and these files hold no text to withhold.
+  const released = release(keepClaimedFiles(all), { prompts: true, withholds: () => false });
   for (const whole of released.sort((a, b) => (a.path < b.path ? -1 : 1))) {
     const { file, text } = fitFile(whole, Math.min(MAX_ENTRY_BYTES, room));
     if (file.changes.length < whole.changes.length) dropped.push(file.path);
@@ -127,7 +128,7 @@ export function writeContents(
   return { files, entries, dropped };
 }
 
-/** Gives up the oldest commits first. */
+/** Writes the manifest within the size limit, dropping the oldest commits first. */
 function fitManifest(manifest: Manifest): string {
   const text = writeManifest(manifest);
   if (Buffer.byteLength(text) <= MAX_ENTRY_BYTES) return text;
@@ -146,7 +147,7 @@ export function publisherOf({ name, email }: Person): Person {
 }
 
 /** The files that an agent has changed, and those that such files were renamed to. */
-function withClaims(files: readonly TeamFile[]): TeamFile[] {
+function keepClaimedFiles(files: readonly TeamFile[]): TeamFile[] {
   const kept = new Set(files.filter(({ changes }) => listTeamEdits(changes).length).map(({ path }) => path));
   for (let size = 0; size < kept.size; ) {
     size = kept.size;
@@ -155,7 +156,7 @@ function withClaims(files: readonly TeamFile[]): TeamFile[] {
   return files.filter(({ path }) => kept.has(path));
 }
 
-/** Gives up the oldest changes first. */
+/** Writes a file's changes within `room` bytes, dropping the oldest changes first. */
 function fitFile({ path, changes }: TeamFile, room: number): { file: TeamFile; text: string } {
   for (let count = Math.min(changes.length, MAX_CHANGES); ; count = Math.floor(count * 0.9)) {
     const file = { path, changes: changes.slice(changes.length - count) };

@@ -10,14 +10,14 @@ import { entry } from '../util/collections.ts';
 const NEIGHBOURS = 3;
 
 /** Gives the fingerprints of those of a version's lines that lie from `start` up to `end`. */
-type Printer = (lines: string[], start: number, end: number) => string[];
+type LineFingerprinter = (lines: string[], start: number, end: number) => string[];
 
 /** A commit's change to a file as it is published: fingerprints, and the user's own verdict on each changed line. */
-export function describeChange(diff: JudgedChange, printsOf: Printer): TeamChange {
+export function describeChange(diff: JudgedChange, fingerprintLines: LineFingerprinter): TeamChange {
   const { ref, ranges, verdicts, before, after } = diff;
   const commit = verdicts.change.commit as Commit;
   const edits = new Map<Verdict, TeamEdit | null>();
-  const publish = (verdict: Verdict): TeamEdit | null => entry(edits, verdict, () => editOf(verdict));
+  const publish = (verdict: Verdict): TeamEdit | null => entry(edits, verdict, () => toTeamEdit(verdict));
   return {
     commit: commit.id,
     authored: Math.max(0, commit.authored),
@@ -25,18 +25,24 @@ export function describeChange(diff: JudgedChange, printsOf: Printer): TeamChang
     last: publish(verdicts.last()),
     hunks: ranges.map(([oldStart, oldEnd, start, end]) => ({
       start,
-      above: [...(start < NEIGHBOURS ? [FILE_START] : []), ...printsOf(after, start - NEIGHBOURS, start)],
-      below: [...printsOf(after, end, end + NEIGHBOURS), ...(end + NEIGHBOURS > after.length ? [FILE_END] : [])],
-      removed: printsOf(before, oldStart, oldEnd),
-      added: printsOf(after, start, end),
+      above: [...(start < NEIGHBOURS ? [FILE_START] : []), ...fingerprintLines(after, start - NEIGHBOURS, start)],
+      below: [
+        ...fingerprintLines(after, end, end + NEIGHBOURS),
+        ...(end + NEIGHBOURS > after.length ? [FILE_END] : []),
+      ],
+      removed: fingerprintLines(before, oldStart, oldEnd),
+      added: fingerprintLines(after, start, end),
       edits: indexesBetween(start, end).map((index) => publish(verdicts.added(index))),
       removers: indexesBetween(oldStart, oldEnd).map((index) => publish(verdicts.removed(index))),
     })),
   };
 }
 
-/** A short secret could be found from its fingerprint by trying, even after its commit has been taken off the remote. */
-export function makePrinter(): Printer {
+/**
+ * Makes a function that fingerprints lines and withholds those with secrets. A short secret could be guessed from its
+ * fingerprint, even after its commit has been taken off the remote.
+ */
+export function makeLineFingerprinter(): LineFingerprinter {
   const fingerprint = makeFingerprinter();
   // The text after one change is the text before the next.
   const versions = new WeakMap<string[], readonly string[]>();
@@ -53,7 +59,7 @@ function redactVersion(lines: string[]): string[] {
   return redacted === text ? lines : redacted.split('\n');
 }
 
-function editOf({ edit, actor, confidence, session, subagent, model }: Verdict): TeamEdit | null {
+function toTeamEdit({ edit, actor, confidence, session, subagent, model }: Verdict): TeamEdit | null {
   if (!edit || actor === 'human') return null;
   const short = (name: string | null): string | null => name?.slice(0, MAX_NAME_CHARS) ?? null;
   return {

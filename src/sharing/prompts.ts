@@ -5,7 +5,7 @@ import { CLAUDE_CODE } from '../model/event.ts';
 import { listTeamEdits, type TeamEdit, type TeamFile } from '../model/team.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { MAX_PROMPT_CHARS } from '../sources/team/format.ts';
-import { promptBehind } from '../store/sharing.ts';
+import { findPublishedPrompt } from '../store/sharing.ts';
 import { unique } from '../util/collections.ts';
 import { UserError } from '../util/errors.ts';
 import { mapEdits } from './contents.ts';
@@ -15,7 +15,7 @@ export type PromptPolicy = 'add' | 'keep' | 'remove';
 
 const SETTING = 'cc-blame.sharePrompts';
 
-/** The files with the prompts that may be published, and how many published ones that takes out. */
+/** Returns the files with the prompts that may be published, and the number of published prompts that this removes. */
 export function withPrompts(
   { store, environment, config }: RepoSnapshot,
   files: TeamFile[],
@@ -23,7 +23,7 @@ export function withPrompts(
   asked: PromptPolicy,
 ): { files: TeamFile[]; removed: number } {
   const forClaude = asked === 'keep' && isOff(config, SETTING.toLowerCase()) ? 'remove' : asked;
-  const consented = agentsWithConsent(config);
+  const consented = readAgentsWithConsent(config);
   const policyOf = ({ agent }: TeamEdit): PromptPolicy =>
     consented.has(agent) ? 'add' : agent === CLAUDE_CODE ? forClaude : 'remove';
   const keyOf = ({ session, time }: TeamEdit): string => `${session} ${time}`;
@@ -31,7 +31,7 @@ export function withPrompts(
   const known = new Map(earlier.map((edit) => [keyOf(edit), edit.prompt]));
   const promptOf = (edit: TeamEdit): string | null => {
     if (policyOf(edit) === 'remove') return null;
-    const prompt = (policyOf(edit) === 'add' && promptBehind(store, edit)) || known.get(keyOf(edit));
+    const prompt = (policyOf(edit) === 'add' && findPublishedPrompt(store, edit)) || known.get(keyOf(edit));
     return prompt ? publicPrompt(prompt, environment.home) : null;
   };
   return {
@@ -40,8 +40,11 @@ export function withPrompts(
   };
 }
 
-/** Each word names one agent, and `true` is Claude. `false` cancels those before it, such as global ones. */
-function agentsWithConsent(config: GitConfig): Set<string> {
+/**
+ * Reads which agents' prompts the user has agreed to publish. Each word of the setting names one agent, and `true` is
+ * Claude. `false` cancels the words before it, such as global ones.
+ */
+function readAgentsWithConsent(config: GitConfig): Set<string> {
   const agents = new Set<string>();
   const ids = KNOWN_AGENTS.map(({ id }) => id);
   for (const word of (config.get(SETTING.toLowerCase()) ?? []).flatMap(
@@ -56,7 +59,7 @@ function agentsWithConsent(config: GitConfig): Set<string> {
 }
 
 function publicPrompt(prompt: string, home: string): string {
-  // Redacted again, since the rules may have grown since it was stored or published.
+  // The prompt is redacted again, since the rules may have grown since it was stored or published.
   const text = redactProse(prompt).replaceAll(`${home}/`, home.length > 1 ? '~/' : `${home}/`);
   return text.length > MAX_PROMPT_CHARS ? `${text.slice(0, MAX_PROMPT_CHARS - 1)}…` : text;
 }

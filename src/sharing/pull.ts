@@ -17,7 +17,7 @@ export async function fetchEvidence(repository: Repository, remote: Remote): Pro
   notePull(repository);
 }
 
-/** The same, with an account of what each ref holds. */
+/** Fetches like `fetchEvidence`, and reports what each ref holds. */
 export async function pullEvidence(
   repository: Repository,
   remote: Remote,
@@ -53,7 +53,9 @@ export async function listFetchedCheckpoints(repository: Repository, remote: Rem
   return (await listCheckpointRefs(repository, [fetchedFolder(remote, FETCHED_CHECKPOINTS)])).byId;
 }
 
-/** Makes those copies what the remote has now. No clone or plain fetch brings such refs. */
+/**
+ * Makes the local copies of a remote's checkpoints what the remote has now. No clone or plain fetch brings such refs.
+ */
 export async function pullCheckpoints(repository: Repository, remote: Remote): Promise<PullResult['checkpoints']> {
   const earlier = await listFetchedCheckpoints(repository, remote);
   // The refs below `v2` are those of a layout that Entire gave up, and they are large.

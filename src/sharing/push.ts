@@ -16,7 +16,7 @@ import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { refIdOf } from '../snapshot/team/publications.ts';
 import { REDACTION_VERSION } from '../sources/secrets/version.ts';
 import { readValue, writeValue } from '../store/kv.ts';
-import { ensureMachineId, markOf, SHARING_TOPIC, type StoreMark, wasForgotten } from '../store/sharing.ts';
+import { ensureMachineId, readStoreMark, SHARING_TOPIC, type StoreMark, wasForgotten } from '../store/sharing.ts';
 import { BUILD } from '../util/build.ts';
 import { unique } from '../util/collections.ts';
 import { UserError } from '../util/errors.ts';
@@ -52,24 +52,24 @@ interface RemoteState {
 
 /** Two clones on one machine share a ref, and may push at once. */
 const ATTEMPTS = 3;
-/** How long a hook goes on to further commits. */
+/** A hook starts no further batch of commits after this time. */
 const HOOK_BUDGET_MS = 3000;
 
 /** Brings the user's ref on the remote up to date. */
 export function pushEvidence(snapshot: RepoSnapshot, remote: Remote, options: PushOptions): Promise<PushResult> {
-  return attempt(snapshot, remote, (state) => publish(snapshot, remote, state, options));
+  return retryWhileRefMoves(snapshot, remote, (state) => publish(snapshot, remote, state, options));
 }
 
 /** Deletes the user's ref for this machine from the remote. */
 export function retractEvidence(snapshot: RepoSnapshot, remote: Remote, dryRun: boolean): Promise<PushResult> {
-  return attempt(snapshot, remote, async (state) => {
+  return retryWhileRefMoves(snapshot, remote, async (state) => {
     if (!dryRun && !(await moveOwnRef(snapshot, remote, state, null))) return null;
     return { ...emptyResult(remote, state, dryRun), outcome: state.commit ? 'retracted' : 'absent' };
   });
 }
 
-/** Runs `work` again while it gives null, which says that the ref moved meanwhile. */
-async function attempt(
+/** Runs `work` again for as long as it returns null, which means that the ref moved meanwhile. */
+async function retryWhileRefMoves(
   { repository, store, user }: RepoSnapshot,
   remote: Remote,
   work: (state: RemoteState) => Promise<PushResult | null>,
@@ -96,7 +96,7 @@ async function publish(
   const deadline = inHook ? Date.now() + HOOK_BUDGET_MS : Number.POSITIVE_INFINITY;
   const published = await readPublished(snapshot, remote, state);
   const manifest = typeof published.manifest === 'object' ? published.manifest : null;
-  const mark = markOf(store);
+  const mark = readStoreMark(store);
   const progressKey = sha256(`${repository.commonFolder} ${remote.address} ${state.ref}`);
   const progress = readValue<Progress>(store, SHARING_TOPIC, progressKey);
   // Under older rules, a secret may have gone out in a prompt or as a line's fingerprint.
@@ -129,7 +129,7 @@ async function publish(
     retained,
     prompts,
   );
-  // These name no session, so after `forget` only what can be worked out again stays.
+  // Published trailers and periods name no session, so after `forget` only those that can be worked out again stay.
   const kept = mark.forgotten === (progress?.forgotten ?? '') ? manifest : null;
   const trailers = mergeTrailers(kept?.trailers ?? [], collected.trailers);
   const periods = [kept?.covers, kept?.covers && collected.postponed ? null : collected.period];
@@ -201,7 +201,7 @@ async function findTips(
   const ids = unique(theirs.map(([, id]) => id));
   const known = new Set(await keepKnownCommits(repository, ids));
   if (inHook || known.size === ids.length) return [...known];
-  // A branch that has moved on still holds the user's commits, but only its new ones can show that.
+  // A branch that has moved on still holds the user's commits, but its new commits have to be fetched to show that.
   const followed = await listBranchNames(repository);
   const moved = theirs.filter(([name, id]) => !known.has(id) && followed.has(name.replace(/^refs\/heads\//, '')));
   if (moved.length === 0) return [...known];

@@ -7,7 +7,7 @@ import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { pathFingerprint } from '../sources/team/fingerprint.ts';
 import { entry } from '../util/collections.ts';
 
-/** For those of the commits that name a tool: the files for which that guess stands on this machine. */
+/** For each commit that names a tool, lists the files for which that guess holds on this machine. */
 export async function describeTrailers(
   snapshot: RepoSnapshot,
   commits: readonly LoggedCommit[],
@@ -37,7 +37,8 @@ export async function describeTrailers(
 /** Adds new findings to published ones, which stay even when their commits are gone. Oldest first. */
 export function mergeTrailers(published: readonly TeamTrailer[], found: readonly TeamTrailer[]): TeamTrailer[] {
   const byCommit = new Map(published.map((trailer) => [trailer.commit, trailer]));
-  // Another clone may have been able to tie a session to the commit where this one is not.
+  // Another clone may have tied a session to the commit where this clone cannot, so a finding that clears no file
+  // replaces nothing.
   for (const trailer of found)
     if (trailer.clearsAny || !byCommit.has(trailer.commit)) byCommit.set(trailer.commit, trailer);
   return [...byCommit.values()].sort((a, b) => a.authored - b.authored);

@@ -10,14 +10,14 @@ import type { SqlValue, Store } from './store.ts';
 
 /** An event as the activity commands need it. */
 export interface Activity extends Omit<StoredEvent, 'source' | 'copied' | 'model'> {
-  /** What it wrote, or would have written had it not failed. */
+  /** What the event wrote, or would have written had it not failed. */
   writes: Write[];
   /** Set by a search for text. */
   matches?: TextMatch[];
 }
 
 export interface TextMatch {
-  /** The event's kind for its own text, else the reason's. */
+  /** Where the text was found: the event's kind for its own text, and otherwise the reason's kind. */
   kind: EventKind | ReasonKind;
   /** The text that was found, with some of what stands around it. */
   text: string;
@@ -40,13 +40,16 @@ export interface ActivityFilter {
   until?: number;
   /** Only events with a higher `row`. */
   after?: number;
-  /** Only events that wrote one of these. */
+  /** Only events that wrote one of these paths. */
   written?: string[];
-  /** Only events at one of `paths` or at a cut path, and commands that wrote one or hold one of `words`. */
+  /**
+   * Only events at one of `paths` or at a truncated path, and commands that wrote one of `paths` or hold one of
+   * `words`.
+   */
   touching?: { paths: string[]; words: string[] };
-  /** Only events whose prompt, command, task or reasons hold this text, in any case. */
+  /** Only events whose prompt, command, task or reasons hold this text, ignoring case. */
   holding?: string;
-  /** Only so many of those, the latest. */
+  /** Only this many of the latest matching events. */
   limit?: number;
   /** How much of each text is wanted; all of it by default. */
   textLength?: number;
@@ -61,9 +64,9 @@ export interface SessionOutline {
   last: number;
   timed: boolean;
   sources: EventSource[];
-  /** Where it ran, in order. */
+  /** The folders that the session ran in, in order. */
   folders: string[];
-  /** The audit log that has it, when no other source does. */
+  /** The id of the audit log that has the session, when no other source does. */
   input: number | null;
 }
 
@@ -104,14 +107,14 @@ type ActivityRow = [
   path: Id, pathIsCut: number, text: string | null, writes: [number, number, number][] | null, agent: string,
 ];
 
-/** Oldest first. */
+/** Finds the events that match the filter, oldest first. */
 export function findActivity(store: Store, filter: ActivityFilter): Activity[] {
   const keys = (Object.keys(CONDITIONS) as (keyof typeof CONDITIONS)[]).filter((key) => filter[key] !== undefined);
   const values = keys
     .map((key) => (key === 'holding' ? anyCaseGlob(filter.holding ?? '') : (filter[key] ?? null)))
     .map((value) => (typeof value === 'number' ? value : JSON.stringify(value)));
   const chosen = `events WHERE ${keys.map((key) => CONDITIONS[key]).join(' AND ') || 1}`;
-  const rows = tuples<ActivityRow>(
+  const rows = selectTuples<ActivityRow>(
     store,
     `row, id, kind, sources, input, time, timed, ended, outcome, session, inferred_session, subagent, prompt,
      permission_mode, cwd, branch, tool, path, path_is_cut, substr(text, 1, ?), ${WRITES}, agent`,
@@ -121,10 +124,10 @@ export function findActivity(store: Store, filter: ActivityFilter): Activity[] {
     ...[filter.textLength ?? 2 ** 30, ...values],
   );
   if (rows.length === 0) return [];
-  const names = new Map(tuples<[Id, string]>(store, 'id, name', 'names'));
-  const paths = new Map(tuples<[Id, string]>(store, 'id, path', 'paths'));
+  const names = new Map(selectTuples<[Id, string]>(store, 'id, name', 'names'));
+  const paths = new Map(selectTuples<[Id, string]>(store, 'id, path', 'paths'));
   const subagents = new Map(
-    tuples<[Id, string | null]>(store, 'id, type', 'subagents').map(([id, type]) => [
+    selectTuples<[Id, string | null]>(store, 'id, type', 'subagents').map(([id, type]) => [
       id,
       { id: names.get(id) ?? '', type },
     ]),
@@ -164,13 +167,13 @@ export function findActivity(store: Store, filter: ActivityFilter): Activity[] {
   return events.sort((a, b) => a.time - b.time || a.row - b.row);
 }
 
-export function sessionOutlines(store: Store): SessionOutline[] {
+export function listSessionOutlines(store: Store): SessionOutline[] {
   const folders = new Map<number, string>();
   const folderOf = (id: number): string =>
     entry(folders, id, () => store.column<string>('SELECT name FROM names WHERE id = ?', id)[0] ?? '');
-  // Each of the two walks an index of owner and time, so nothing is sorted and the folders come in order.
+  // Each of the two queries walks an index of owner and time, so nothing is sorted and the folders come in order.
   return (['session', 'inferred_session'] as const).flatMap((owner) =>
-    tuples<[string, number, number, number, number, Id, string | null, string]>(
+    selectTuples<[string, number, number, number, number, Id, string | null, string]>(
       store,
       '(SELECT name FROM names WHERE id = owner), first, last, timed, sources, input, folders, agent',
       `(SELECT ${owner} AS owner, min(time) AS first, max(coalesce(ended, time)) AS last, max(timed) AS timed,
@@ -191,13 +194,13 @@ export function sessionOutlines(store: Store): SessionOutline[] {
   );
 }
 
-export function everyPath(store: Store): string[] {
-  return tuples<[string]>(store, 'path', 'paths').flat();
+export function listAllPaths(store: Store): string[] {
+  return selectTuples<[string]>(store, 'path', 'paths').flat();
 }
 
 /** Each path that a session wrote, or tried to; for a session with no known folder, each that it read too. */
 export function pathsOfSessions(store: Store, sessions: string[]): [session: string, path: string][] {
-  return tuples(
+  return selectTuples(
     store,
     '(SELECT name FROM names WHERE id = session), (SELECT path FROM paths WHERE id = touched)',
     `(SELECT DISTINCT session, coalesce(edits.path, events.path) AS touched FROM events LEFT JOIN edits ON event = row
@@ -208,9 +211,11 @@ export function pathsOfSessions(store: Store, sessions: string[]): [session: str
 
 export type SessionlessRow = [row: number, time: number, label: string | null, place: string | null, input: Id];
 
-/** The events that no source puts in a session, oldest first. Their place is their folder, else their path. */
-export function sessionlessEvents(store: Store): SessionlessRow[] {
-  return tuples<SessionlessRow>(
+/**
+ * Lists the events that no source puts in a session, oldest first. An event's place is its folder, or else its path.
+ */
+export function listSessionlessEvents(store: Store): SessionlessRow[] {
+  return selectTuples<SessionlessRow>(
     store,
     `row, time, (SELECT name FROM names WHERE id = inferred_session),
      coalesce((SELECT name FROM names WHERE id = cwd), (SELECT path FROM paths WHERE id = events.path)), input`,
@@ -220,10 +225,12 @@ export function sessionlessEvents(store: Store): SessionlessRow[] {
 
 /** Every path that an edit names. */
 export function pathsWritten(store: Store): string[] {
-  return tuples<[string]>(store, 'path', `paths WHERE ${WAS_EDITED}`).flat();
+  return selectTuples<[string]>(store, 'path', `paths WHERE ${WAS_EDITED}`).flat();
 }
 
-/** The first thing that the user asked in a session, slash commands aside where there is anything else. */
+/**
+ * Returns the first thing that the user asked in a session. A bare slash command counts only if there is nothing else.
+ */
 export function firstPrompt(store: Store, session: string): string | null {
   const sql = `SELECT substr(text, 1, 500) FROM events WHERE session = ${NAME_ID} AND kind = 'prompt' AND text <> ''
     ORDER BY text GLOB '/*' AND text NOT GLOB '* *', time LIMIT 1`;
@@ -231,7 +238,7 @@ export function firstPrompt(store: Store, session: string): string | null {
   return (prompt && promptTitle(prompt)) || null;
 }
 
-/** A pattern for literal text. SQLite's own case folding knows only ASCII. */
+/** Makes a GLOB pattern that finds literal text and ignores case. SQLite's own case folding knows only ASCII. */
 function anyCaseGlob(text: string): string {
   const classes = [...text].map((character) => {
     const cases = new Set([character, character.toLowerCase(), character.toUpperCase()]);
@@ -241,8 +248,11 @@ function anyCaseGlob(text: string): string {
   return `*${classes.join('')}*`;
 }
 
-/** Rows as arrays, through one JSON text: the driver makes objects several times more slowly than V8 parses that. */
-function tuples<Row>(store: Store, columns: string, from: string, ...values: SqlValue[]): Row[] {
+/**
+ * Returns rows as arrays, passed through one JSON text. The driver makes objects several times more slowly than V8
+ * parses JSON.
+ */
+function selectTuples<Row>(store: Store, columns: string, from: string, ...values: SqlValue[]): Row[] {
   const [json = '[]'] = store.column<string>(`SELECT json_group_array(json_array(${columns})) FROM ${from}`, ...values);
   return JSON.parse(json);
 }

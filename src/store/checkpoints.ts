@@ -13,16 +13,19 @@ import { MIGRATIONS } from './schema.ts';
 import { claimSourceFile, findSourceFile, type SourceFile } from './source-files.ts';
 import type { Store } from './store.ts';
 
-/** Raise it with any change to what a checkpoint yields, other than a change to an agent's reader. */
+/** Raise this version with any change to what a checkpoint yields, other than a change to an agent's reader. */
 const CHECKPOINT_VERSION = 1;
-/** The ids of edits begin above this, so that none is taken for the id of one of the user's own. */
+/**
+ * The ids of a checkpoint store's edits begin above this number, so that none is taken for an edit in the user's own
+ * store.
+ */
 const FIRST_EDIT_ID = 2 ** 40;
 /** An editor may run another version than the command line, so a version's folder is not deleted at once. */
 const MAX_UNUSED_MS = 7 * 86_400_000;
 
 /** A checkpoint whose logs have been read. */
 export interface StoredCheckpoint {
-  /** The id of its row among the store's inputs, which marks the ids of its events. */
+  /** The id of the checkpoint's row among the store's inputs. The ids of its events are marked with this number. */
   number: number;
   roots: string[];
   firstEdit: number | null;
@@ -89,7 +92,10 @@ export function listCheckpointFaults(store: Store): Map<string, string> {
   return new Map(rows.map(({ path: input, note }) => [input.split(' ')[0] as string, note]));
 }
 
-/** Opening a store makes its write-ahead log, which gives its folder a new time. */
+/**
+ * Deletes the stores of other versions that have gone unused. Opening a store makes its write-ahead log, which gives
+ * its folder a new time.
+ */
 function removeUnused(parent: string, current: string): void {
   for (const name of listNames(parent)) {
     const folder = path.join(parent, name);

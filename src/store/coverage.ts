@@ -10,7 +10,7 @@ export interface Period {
 }
 
 export interface EvidenceSummary {
-  /** Those with an id and an event, of every project on this machine. */
+  /** The number of sessions that have an id and an event, over every project on this machine. */
   sessions: number;
   /** The times of each source's first and last event; null when it has none. */
   periods: Record<EventSource, Period | null>;
@@ -24,8 +24,8 @@ export interface EvidenceSummary {
   auditLogs: string[];
 }
 
-/** What the store covers. It reads indexes only, so any answer can afford it. */
-export function evidenceSummary(store: Store, environment: Environment): EvidenceSummary {
+/** Summarizes what the store covers. It reads indexes only, so any answer can afford it. */
+export function summarizeStore(store: Store, environment: Environment): EvidenceSummary {
   const faults = store.get<{ damaged: number; unreadable: number }>(
     'SELECT total(damaged) AS damaged, total(unreadable) AS unreadable FROM inputs WHERE damaged OR unreadable',
   );
@@ -51,8 +51,9 @@ export function periodOf(store: Store, source: EventSource): Period | null {
 }
 
 /**
- * Infinite when there is no event. Claude's first goes before an earlier one of another agent: their logs are kept for
- * years, and say nothing of the transcripts that Claude Code had deleted by then.
+ * Returns when the evidence begins, or infinity when there is no event. Claude's first event counts even if another
+ * agent has an earlier one, because other agents' logs are kept for years and say nothing of the transcripts that
+ * Claude Code has deleted.
  */
 export function firstEventTime(store: Store): number {
   const sql = `SELECT coalesce((SELECT time FROM events WHERE agent = ? ORDER BY time LIMIT 1), (SELECT min(time) FROM events))`;
@@ -65,8 +66,8 @@ export interface StoreTotals {
   bytes: number;
 }
 
-/** These take longer as the store grows. */
-export function storeTotals(store: Store): StoreTotals {
+/** Counts the events, edits and bytes, which takes longer as the store grows. */
+export function readStoreTotals(store: Store): StoreTotals {
   const totals = store.get<StoreTotals>(
     `SELECT (SELECT count(*) FROM events) AS events, (SELECT count(*) FROM edits) AS edits,
        page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size`,
@@ -74,8 +75,8 @@ export function storeTotals(store: Store): StoreTotals {
   return { ...(totals as StoreTotals) };
 }
 
-/** Claude's calls since `since` that changed files by a transcript's account, and that the recorder did not report. */
-export function missedCalls(store: Store, since: number): { time: number; ended: number | null; place: string }[] {
+/** Finds Claude's edits and commands since `since` that a transcript has and the recorder did not report. */
+export function findMissedCalls(store: Store, since: number): { time: number; ended: number | null; place: string }[] {
   const missed = `e.time >= ? AND e.sources & ${SOURCE_BITS.transcript} AND NOT e.sources & ${SOURCE_BITS.hook}
     AND e.agent = '${CLAUDE_CODE}'`;
   return store.all(

@@ -5,8 +5,10 @@ import { MIGRATIONS } from './schema.ts';
 import { type Database, READER_WAIT_MS } from './store.ts';
 
 export const STORE_FILE = 'store.db';
-/** Starts the names of damaged stores that were set aside, and of what a rebuild leaves when it is killed. */
-export const SET_ASIDE = 'damaged-';
+/**
+ * This prefix starts the names of damaged stores that were set aside, and of the files that a killed rebuild leaves.
+ */
+export const SET_ASIDE_PREFIX = 'damaged-';
 
 /** Makes an empty, private file. An existing one is not opened, as closing it would drop SQLite's locks in this process. */
 export function createIfMissing(file: string): void {
@@ -33,7 +35,7 @@ export function attachOld(database: Database, file: string, mode: 'mode=ro' | 'i
   database.prepare('ATTACH ? AS old').run(`${pathToFileURL(file).href}?${mode}`);
 }
 
-export function tablesOf(database: Database): string[] {
+export function listTables(database: Database): string[] {
   const sql = "SELECT name FROM main.sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'";
   return database
     .prepare(sql)

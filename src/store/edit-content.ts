@@ -4,7 +4,7 @@ import type { Store } from './store.ts';
 /** Shorter JSON is stored as text: compressing it would save little and cost as much time. */
 const MIN_COMPRESSED_CHARS = 8000;
 
-// Loaded on first use, to keep it out of the start-up.
+// zlib is loaded on first use, to keep it out of the start-up.
 const zlib = (): typeof import('node:zlib') => require('node:zlib');
 
 /** An edit's content as `edits.content` holds it: JSON as text, or raw-deflated JSON as a blob. */
@@ -13,7 +13,7 @@ export function packContent(content: EditContent): string | Uint8Array {
   return json.length < MIN_COMPRESSED_CHARS ? json : zlib().deflateRawSync(json, { level: 1 });
 }
 
-/** Null when the bytes have gone bad on disk, which SQLite does not notice inside a value. */
+/** Returns null when the bytes have gone bad on disk, which SQLite does not notice inside a value. */
 export function unpackContent(packed: string | Uint8Array): EditContent | null {
   try {
     return JSON.parse(typeof packed === 'string' ? packed : zlib().inflateRawSync(packed).toString());

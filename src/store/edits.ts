@@ -28,7 +28,7 @@ interface EditRow {
   model: string | null;
 }
 
-/** For an agent that only a later version knows. */
+/** The traits of an edit by an agent that only a later version knows. */
 const NO_TRAITS = { replacesWholeFile: false, mayEvenOutLineEndings: false };
 const EVER = Number.MIN_SAFE_INTEGER;
 export const WAS_EDITED = 'EXISTS (SELECT 1 FROM edits WHERE edits.path = paths.id)';
@@ -45,22 +45,22 @@ export function recordedBaseNames(store: Store): string[] {
   return JSON.parse(store.column<string>('SELECT json_group_array(DISTINCT base) FROM paths')[0] ?? '[]');
 }
 
-/** Below `folder`, at any depth. */
+/** Lists the edited paths below `folder`, at any depth. */
 export function editedPathsUnder(store: Store, folder: string): string[] {
   const sql = `SELECT path FROM paths WHERE path > ? AND path < ? AND ${WAS_EDITED} ORDER BY path`;
   return store.column(sql, ...boundsOf(folder));
 }
 
-/** The same, from that folder on. */
+/** Like `editedPathsUnder`, but with the paths relative to `root`. */
 export function editedNamesUnder(store: Store, root: string): string[] {
   return editedPathsUnder(store, root).map((file) => file.slice(root.length + 1));
 }
 
 export interface SessionFiles {
   session: string;
-  /** The time of its last edit there. */
+  /** The time of the session's last edit in the folder. */
   last: number;
-  /** From the folder on. */
+  /** The files' paths, relative to the folder. */
   names: string[];
 }
 
@@ -91,20 +91,23 @@ export function countEditsUnder(store: Store, folder: string): number {
   return store.column<number>(sql, ...boundsOf(folder))[0] ?? 0;
 }
 
-/** The paths below a folder sort between these two: '0' is the character after '/'. */
+/** The paths below a folder sort between these two bounds, since '0' is the character after '/'. */
 function boundsOf(folder: string): [string, string] {
   const stem = folder.replace(/\/$/, '');
   return [`${stem}/`, `${stem}0`];
 }
 
 /** The edited paths of which a log kept only the start. */
-export function cutPaths(store: Store): string[] {
+export function listCutPaths(store: Store): string[] {
   return store.column(
     `SELECT path FROM paths WHERE id IN (SELECT path FROM events WHERE path_is_cut) AND ${WAS_EDITED} ORDER BY path`,
   );
 }
 
-/** The edits recorded at exactly these paths, oldest first. Those that never happened come only with `failedToo`. */
+/**
+ * Reads the edits recorded at exactly these paths, oldest first. Edits that failed or were denied are included only
+ * with `failedToo`.
+ */
 export function editsAt(store: Store, paths: string[], options: { failedToo?: boolean; since?: number } = {}): Edit[] {
   return readEdits(
     store,
@@ -185,7 +188,7 @@ export function editsBetween(store: Store, since: number, until: number): EditOu
 
 export type EditTime = Pick<Edit, 'id' | 'path' | 'time'>;
 
-/** The edits below a folder that succeeded in the same period, without their text. */
+/** Lists the edits below a folder that succeeded from `since` up to `until`, without their text. */
 export function editTimesUnder(store: Store, folder: string, since: number, until: number): EditTime[] {
   return store.all(
     `SELECT edits.id, paths.path, e.time FROM paths
@@ -211,7 +214,7 @@ export function editsOfEvent(store: Store, event: string): FileEdit[] {
   });
 }
 
-/** Changes whenever an edit is added, replaced or removed. */
+/** Returns a value that changes whenever an edit is added, replaced or removed. */
 export function evidenceVersion(store: Store): string {
   return (
     store.column<string>("SELECT total((SELECT max(id) FROM edits)) || ' ' || (SELECT count(*) FROM edits)")[0] ?? ''
@@ -233,7 +236,9 @@ export function earliestEditAfter(store: Store, lastEdit: number): number {
   return store.column<number | null>(sql, lastEdit)[0] ?? Number.POSITIVE_INFINITY;
 }
 
-/** The periods in which the recorder could not see what changed under `path`, oldest first. */
+/**
+ * Lists the periods in which the recorder could not see what changed, each with the path that it covers, oldest first.
+ */
 export function gaps(store: Store): { path: string; time: number; ended: number | null }[] {
   return store.all(
     "SELECT paths.path, time, ended FROM events JOIN paths ON paths.id = events.path WHERE kind = 'gap' ORDER BY time",

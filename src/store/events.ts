@@ -4,11 +4,11 @@ import { OBSERVED_EXACTNESS, SOURCE_BITS } from './schema.ts';
 import type { SqlValue, Store } from './store.ts';
 
 export interface StoredEvent extends BareEvent {
-  /** Rises in the order of ingestion, and stays when the event is completed later. */
+  /** The row number rises in the order of ingestion, and stays the same when the event is completed later. */
   row: number;
-  /** Every source that saw it, the most trusted first. That one is also `source`. */
+  /** Every source that saw the event, the most trusted first. The first one is also `source`. */
   sources: EventSource[];
-  /** The id of the source file that it was read from. */
+  /** The id of the source file that the event was read from. */
   input: number | null;
 }
 
@@ -20,7 +20,7 @@ export interface EventFilter {
   subagent?: string;
   path?: string;
   kinds?: readonly EventKind[];
-  /** Both ends count. */
+  /** Both `since` and `until` are inclusive. */
   since?: number;
   until?: number;
   /** Only events with a higher `row`. */
@@ -78,7 +78,7 @@ export function wasObserved(store: Store, id: string): boolean {
   return store.column('SELECT 1 FROM events WHERE id = ? AND exactness >= ?', id, OBSERVED_EXACTNESS).length > 0;
 }
 
-/** Oldest first. */
+/** Finds the events that match the filter, oldest first. */
 export function findEvents(store: Store, filter: EventFilter = {}): StoredEvent[] {
   const keys = (Object.keys(CONDITIONS) as (keyof EventFilter)[]).filter((key) => filter[key] !== undefined);
   const values = keys.map((key) => (key === 'kinds' ? JSON.stringify(filter.kinds) : filter[key]) as SqlValue);

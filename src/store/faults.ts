@@ -3,7 +3,10 @@ import { messageOf, UserError } from '../util/errors.ts';
 /** `busy`: another process holds the lock. `unwritable`: the disk is full or failing, or the store is read-only. */
 export type Fault = 'busy' | 'unwritable' | 'damaged';
 
-/** By SQLite's fixed messages, since the binding leaves the result code out of errors met while reading rows. */
+/**
+ * Faults are told by SQLite's fixed messages, since the binding leaves the result code out of errors met while reading
+ * rows.
+ */
 const FAULTS: [Fault, RegExp][] = [
   ['busy', /database (?:table )?is locked|locking protocol/],
   ['unwritable', /disk is full|disk I\/O error|readonly database|unable to open database|access permission denied/],

@@ -12,8 +12,8 @@ import { addCallTombstones, addTombstone, FOREVER, type TombstoneKind } from './
 import { findWordsBehind, type WordsBehind } from './words-behind.ts';
 
 /**
- * A full session id or an inferred session's label; canonical folders, along with those in which Claude Code keeps its
- * plans and memory; or a time, which itself is kept.
+ * What to forget: a session, by its full id or its inferred label; some canonical folders, where `agentFolders` are
+ * those in which Claude Code keeps its plans and memory; or everything strictly before a time.
  */
 export type Selection = { session: string } | { folders: string[]; agentFolders?: string[] } | { before: number };
 
@@ -21,19 +21,22 @@ export interface Amount {
   events: number;
   /** The sessions that these events belong to. */
   sessions: number;
-  /** For folders: what goes although it lies outside them. Null for any other selection. */
+  /** When folders are forgotten, what is removed although it lies outside them. It is null for any other selection. */
   elsewhere: {
     prompts: number;
-    /** The files whose edits go, because those were made from inside the folders or in one call with edits there. */
+    /**
+     * Outside files whose edits are removed, because the edits were made from inside the folders or in one call with
+     * edits there.
+     */
     files: string[];
     /** Edits that stay, but lose the words that they share with forgotten ones. */
     wordlessEdits: number;
   } | null;
-  /** Damaged stores that were set aside. They go whole, since nothing can be picked out of them. */
+  /** Damaged stores that were set aside. They are deleted whole, since nothing can be picked out of them. */
   setAside: string[];
 }
 
-/** Rows of `events`. */
+/** What a selection affects, as row numbers in `events`. */
 interface Found extends WordsBehind {
   selected: number[];
 }
@@ -46,7 +49,7 @@ const NAME_COLUMNS = {
   sessions: ['id'],
 };
 
-/** All that `forgetEvidence` would remove. */
+/** Counts everything that `forgetEvidence` would remove. */
 export function countEvidence(store: Store, selection: Selection): Amount {
   return measure(store, selection, findEvidence(store, selection));
 }
@@ -86,12 +89,12 @@ function findEvidence(store: Store, selection: Selection): Found {
   return { selected, ...findWordsBehind(store, selected, selection.agentFolders ?? []) };
 }
 
-const goingRows = ({ selected, removed }: Found): string => JSON.stringify([...selected, ...removed]);
+const rowsToDelete = ({ selected, removed }: Found): string => JSON.stringify([...selected, ...removed]);
 
 function measure(store: Store, selection: Selection, found: Found): Amount {
   const count = (what: string, rows: string, condition = 'true'): number =>
     store.column<number>(`SELECT count(${what}) FROM events WHERE row ${AMONG} AND ${condition}`, rows)[0] ?? 0;
-  const going = goingRows(found);
+  const going = rowsToDelete(found);
   const edited = `SELECT path FROM paths WHERE id IN (SELECT path FROM edits WHERE event ${AMONG}) ORDER BY path`;
   const outside = (folders: string[]): Amount['elsewhere'] => ({
     prompts: count('*', JSON.stringify(found.removed), "kind = 'prompt'"),
@@ -106,7 +109,7 @@ function measure(store: Store, selection: Selection, found: Found): Amount {
   };
 }
 
-/** SQL on `events`, with one parameter. */
+/** Returns a condition in SQL on `events`, and the value of its one parameter. */
 function conditionOf(selection: Selection): [string, SqlValue] {
   if ('before' in selection) return ['time < ?1', selection.before];
   if ('session' in selection)
@@ -119,13 +122,13 @@ function conditionOf(selection: Selection): [string, SqlValue] {
 }
 
 function addTombstones(store: Store, selection: Selection, found: Found): void {
-  const going = goingRows(found);
+  const going = rowsToDelete(found);
   const addEach = (kind: TombstoneKind, columns: string, rows: string, until = FOREVER): void => {
     const sql = `SELECT DISTINCT ${columns} FROM plain_events e WHERE row ${AMONG}`;
     for (const name of store.column<string | null>(sql, rows))
       if (name !== null) addTombstone(store, kind, name, until);
   };
-  // A title is made from a prompt, and a session that keeps other events would keep that too.
+  // A title is made from a prompt, so it needs a tombstone when the session keeps other events.
   if (!('session' in selection)) addEach('title', "iif(kind = 'prompt', session, NULL)", going);
   if ('before' in selection) {
     addTombstone(store, 'time', '', selection.before - 1);
@@ -153,7 +156,7 @@ function addTombstones(store: Store, selection: Selection, found: Found): void {
 }
 
 function deleteEvents(store: Store, selection: Selection, found: Found): void {
-  const going = goingRows(found);
+  const going = rowsToDelete(found);
   const prompted = `SELECT session FROM events WHERE kind = 'prompt' AND row ${AMONG}`;
   store.run(`UPDATE sessions SET title = NULL WHERE id IN (${prompted})`, going);
   store.run(`DELETE FROM events WHERE row ${AMONG}`, going);
@@ -164,7 +167,7 @@ function deleteEvents(store: Store, selection: Selection, found: Found): void {
   if ('before' in selection) store.run('DELETE FROM reasons WHERE time < ?', selection.before);
   const names = 'session' in selection ? [selection.session] : 'folders' in selection ? selection.folders : [];
   for (const name of names) {
-    // In JSON, a quote or a slash follows the name itself, and anything else a longer one.
+    // In JSON, a quote or a slash follows the name itself. Any other character would make it a longer name.
     const mentions = (column: string): string => `(instr(${column}, ?1 || '"') OR instr(${column}, ?1 || '/'))`;
     const isMentioned = `(${mentions(`key || '"'`)} OR ${mentions('value')})`;
     // The recorder stays installed, and so does the note of that.

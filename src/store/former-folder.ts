@@ -25,7 +25,7 @@ export function moveFromAppData({ variables, home, stateFolder }: Environment): 
   try {
     fs.symlinkSync(stateFolder, former, 'junction');
   } catch {
-    // `doctor` then reports hooks that write to the old folder.
+    // Without the link, `doctor` reports the hooks that write to the old folder.
   }
   return stateFolder;
 }

@@ -10,7 +10,10 @@ interface Installation {
 
 export const INSTALLATIONS = 'recorder-period';
 
-/** `wasOn` says that the recorder ran from these settings until now too. */
+/**
+ * Notes that the recorder is installed. `wasOn` says that it already ran from these settings, so a known start time is
+ * kept.
+ */
 export function noteInstalled(store: Store, settings: string, wasOn: boolean): void {
   if (wasOn && installedSince(store, settings) !== null) return;
   noteUninstalled(store, settings);

@@ -12,13 +12,13 @@ export function readValues<Value>(store: Store, topic: string, prefix = ''): Map
   return new Map(rows.map(({ key, value }) => [key, JSON.parse(value)]));
 }
 
-/** Stores any JSON value. False when the store is busy or cannot be written, which is no error. */
+/** Stores any JSON value. Returns false, and does not throw, when the store is busy or cannot be written. */
 export function writeValue(store: Store, topic: string, key: string, value: unknown): boolean {
   const sql = 'INSERT OR REPLACE INTO notes VALUES (?, ?, ?)';
   return store.tryTransaction(() => store.run(sql, topic, key, JSON.stringify(value ?? null)));
 }
 
-/** False as for `writeValue`. */
+/** Deletes a value. Like `writeValue`, it returns false when the store is busy or cannot be written. */
 export function deleteValue(store: Store, topic: string, key: string): boolean {
   return store.tryTransaction(() => store.run('DELETE FROM notes WHERE topic = ? AND key = ?', topic, key));
 }

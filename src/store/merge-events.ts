@@ -18,11 +18,12 @@ const FORM_EXACTNESS: Record<EditContent['form'], number> = {
 const SOURCE_TRUST: Record<EventSource, number> = { transcript: 3, hook: 2, 'audit-log': 0 };
 const COPY_TRUST = 1;
 
-/** One event from two reports of it. Between different sources, their order makes no difference. */
+/** Merges two reports of one event. Between different sources, their order makes no difference. */
 export function mergeReports(stored: StoredEvent, seen: EventReport): EventReport {
   const [storedTrust, seenTrust] = [trustOf(stored), trustOf(seen)];
   const isPeer = seenTrust === storedTrust;
-  // A file that is read again corrects itself. A repeat, or a second file, cannot take the event from the first.
+  // A file that is read again may correct its own report. A later repeat, or a second file, cannot overrule the first
+  // report.
   const seenLeads = isPeer ? seen.input === stored.input && seen.time <= stored.time : seenTrust > storedTrust;
   const [main, other]: [EventReport, EventReport] = seenLeads ? [seen, stored] : [stored, seen];
   const clock = main.timed || !other.timed ? main : other;
@@ -53,8 +54,9 @@ export function mergeReports(stored: StoredEvent, seen: EventReport): EventRepor
 }
 
 /**
- * Ranks a report's edits against those of another; the higher is kept. By digit: what was seen on disk beats what
- * was not, a finished call beats an unfinished one, then comes the form, then the source.
+ * Ranks a report's edits against those of another report, and the higher is kept. The digits say, from the highest:
+ * whether the edits were seen on disk, whether the call finished, how exact their form is, and how far their source is
+ * trusted.
  */
 export function exactnessOf(event: AgentEvent): number {
   const { edits, observed, outcome, source, kind } = event;
@@ -84,8 +86,9 @@ export function isCompared(edit: FileEdit): boolean {
 }
 
 /**
+ * Takes from the `other` report the writes that were compared with the old text, where `kept` has only uncompared ones.
  * The recorder goes by a call's text where it cannot compare a file, and only the transcript knows what the agent had
- * been shown of that file. Null when the `other` report has nothing better than the one that is `kept`.
+ * been shown of that file. Returns null when `other` has nothing better.
  */
 export function withComparedWrites(kept: FileEdit[], other: FileEdit[]): FileEdit[] | null {
   const paths = new Set(kept.filter(isUncompared).map(({ path }) => path));

@@ -5,7 +5,7 @@ import type { Store } from './store.ts';
 /** SQL for the id of the name in the next parameter. */
 export const NAME_ID = '(SELECT id FROM names WHERE name = ?)';
 
-/** The id of a string that many rows repeat, added on first use. Only inside a transaction. */
+/** Returns the id of a string that many rows repeat, adding the string on first use. Call it inside a transaction. */
 export function internName(store: Store, name: string | null): number | null {
   if (name === null) return null;
   return entry(

@@ -4,7 +4,7 @@ import { removeFile } from '../util/small-files.ts';
 
 /** The files that a connection has open. A connection goes on using them after their names have passed to other files. */
 export class OpenFiles {
-  /** Differs for a store that was rebuilt or made anew. */
+  /** Identifies the database file, and so differs for a store that was rebuilt or made anew. */
   readonly identity: string;
   readonly #file: string;
   readonly #inode: number;

@@ -24,7 +24,8 @@ export function openStore(folder: string, warn: (message: string) => void = () =
 
   const connect = (): Connection => {
     createPrivately(folder, file);
-    // Closing a descriptor drops all of this process's locks on the file. While any thread has it open, `-shm` exists.
+    // Reading the header closes a descriptor, which drops all of this process's locks on the file. So it is skipped
+    // while `-shm` shows that some thread may have the store open.
     if (!fs.existsSync(`${file}-shm`)) refuseNewer(file);
     rebuildIfPostponed(file, warn);
     const stats = fs.statSync(file);
@@ -74,11 +75,12 @@ const ADVICE = 'Check the free space and the permissions there, or set CC_BLAME_
 
 function createPrivately(folder: string, file: string): void {
   if (fs.existsSync(file)) return;
-  // A server may still hold the log of a store that was deleted. The second look spares that of a brand-new store.
+  // A server may still hold the write-ahead log of a store that was deleted. The second check for the store spares the
+  // log of one that another process has just made.
   const logs = [`${file}-wal`, `${file}-shm`].filter((log) => fs.existsSync(log));
   if (!fs.existsSync(file)) logs.forEach(removeFile);
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-  // A folder that holds other things too is not ours to close. SQLite gives its own files the store's mode.
+  // A folder that holds other things too keeps its permissions. SQLite gives its own files the store's mode.
   if (fs.readdirSync(folder).length === 0) fs.chmodSync(folder, fs.statSync(folder).mode & 0o700);
   createIfMissing(file);
 }
@@ -108,7 +110,8 @@ function openCurrent(file: string, folder: string): Database {
   try {
     // In WAL mode this can lose the last commits to a power cut, but never consistency, and the sources still hold them.
     database.exec('PRAGMA synchronous = NORMAL');
-    // What was forgotten passes through the store again when its transcript is reread.
+    // Deleted text is overwritten, because what was forgotten passes through the store again when its transcript is
+    // reread.
     database.exec('PRAGMA secure_delete = ON');
     database.exec('PRAGMA temp_store = MEMORY; PRAGMA cache_size = -12000; PRAGMA wal_autocheckpoint = 8000');
     const version = versionOf(database);
@@ -123,7 +126,7 @@ function openCurrent(file: string, folder: string): Database {
   }
 }
 
-/** When two processes ask for it at once, SQLite refuses one without waiting. */
+/** Turns on WAL mode. It retries, because when two processes ask at once, SQLite refuses one without waiting. */
 function useWriteAheadLog(database: Database): void {
   for (const end = Date.now() + READER_WAIT_MS; ; ) {
     try {

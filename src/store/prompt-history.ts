@@ -3,13 +3,13 @@ import { internName, NAME_ID } from './names.ts';
 import { SOURCE_BITS } from './schema.ts';
 import type { Store } from './store.ts';
 
-/** Starts the id of a prompt that only the history has. */
+/** This prefix starts the id of a prompt that only the history has. */
 export const HISTORY_ID_PREFIX = 'history:';
 
 export interface LoggedLine {
   row: number;
   time: number;
-  /** As the log gives it. */
+  /** The session that the log itself names, if any. */
   session: string | null;
   inferredSession: string | null;
   prompt: string | null;
@@ -19,13 +19,13 @@ export interface LoggedLine {
 }
 
 const LOG = SOURCE_BITS['audit-log'];
-/** A subagent may be serving an earlier prompt than the latest. */
+/** A subagent's lines are left out, since it may be serving an earlier prompt than the latest. */
 const IS_UNEXPLAINED = `e.sources = ${LOG} AND e.timed AND e.kind <> 'prompt' AND e.subagent IS NULL
   AND NOT EXISTS (SELECT 1 FROM events WHERE id = (SELECT name FROM names WHERE id = e.prompt))`;
 export const IS_FROM_HISTORY = `id GLOB '${HISTORY_ID_PREFIX}*'`;
 const nameOf = (column: string): string => `(SELECT name FROM names WHERE id = ${column})`;
 
-/** The time of the first line past a row that only an audit log has, and whose prompt is not known. */
+/** Returns the time of the first line after a row that only an audit log has, and whose prompt is not known. */
 export function findFirstUnexplainedLine(store: Store, after: number): number | null {
   const sql = `SELECT min(+e.time) FROM events e WHERE e.row > ? AND ${IS_UNEXPLAINED}`;
   return store.column<number | null>(sql, after)[0] ?? null;
@@ -57,7 +57,7 @@ export function setOwner(store: Store, row: number, session: string | null, prom
   store.run('UPDATE events SET session = ?, prompt = ? WHERE row = ?', owner, turn, row);
 }
 
-/** A transcript that turns up later, past the row `after`, has the prompts of its session itself. */
+/** Deletes the prompts from the history for sessions whose transcripts have turned up after the row `after`. */
 export function dropReplacedPrompts(store: Store, after: number): void {
   const replaced = `${IS_FROM_HISTORY} AND session IN (
     SELECT session FROM events WHERE row > ? AND kind = 'prompt' AND +sources & ${SOURCE_BITS.transcript})`;

@@ -1,4 +1,5 @@
-// A purpose takes about a millisecond to choose. It is made of someone's words, so the store keeps it, and not the cache.
+// A purpose takes about a millisecond to choose. It is made of someone's words, so it is kept in the store rather than
+// in the cache.
 import type { Commit } from '../model/verdict.ts';
 import { holdsSecret } from '../sources/secrets/commits.ts';
 import { BUILD } from '../util/build.ts';
@@ -6,7 +7,10 @@ import type { Store } from './store.ts';
 
 const LAST_EVENT = '(SELECT max(row) FROM events WHERE session = names.id)';
 
-/** The purpose that is stored under a session and a key, or else that from `choose`, which may quote the `commit`. */
+/**
+ * Returns the purpose that is stored under a session and a key, or else stores the one from `choose`. That one may
+ * quote `commit`, so it is not stored if the commit holds a secret.
+ */
 export function rememberPurpose(
   store: Store,
   session: string,
@@ -32,7 +36,7 @@ export function rememberPurpose(
   return text;
 }
 
-/** It changes whenever another connection commits. */
+/** SQLite's data version changes whenever another connection commits. */
 function readDataVersion(store: Store): number | undefined {
   return store.column<number>('PRAGMA data_version')[0];
 }

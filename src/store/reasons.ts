@@ -4,12 +4,12 @@ import { NAME_ID } from './names.ts';
 import type { Store } from './store.ts';
 
 export interface StoredReason extends Reason {
-  /** The id of the event that it is kept with. */
+  /** The id of the event that the reason is kept with. */
   event: string;
 }
 
 export interface ReasonInTurn extends StoredReason {
-  /** Whose conversation it is part of; null for the main agent's. */
+  /** The subagent whose conversation the reason is part of, or null for the main agent. */
   subagent: string | null;
 }
 
@@ -19,7 +19,7 @@ const EVENT_ROW = '(SELECT row FROM events WHERE id = ?)';
 export const HAS_EDITED = `(e.outcome = 'ok' OR (e.kind = 'shell' AND e.outcome <> 'denied'))
   AND EXISTS (SELECT 1 FROM edits WHERE event = e.row AND form <> 'restore')`;
 
-/** For an event that is new. The reasons have to be redacted. */
+/** Saves the reasons of a new event. They must already be redacted. */
 export function addReasons(store: Store, row: number, reasons: readonly Reason[]): void {
   const sql = 'INSERT INTO reasons (event, kind, time, text) VALUES (?, ?, ?, ?)';
   for (const { kind, time, text } of reasons)
@@ -27,8 +27,8 @@ export function addReasons(store: Store, row: number, reasons: readonly Reason[]
 }
 
 /**
- * For an event that is known. A log's own account replaces what was known of that kind, and
- * any other only fills in. Prompts that joined a turn add up.
+ * Saves the reasons of an event that is already known. The agent's own log replaces the known reasons of the same kind,
+ * and any other source only fills in. Prompts that were typed during a turn are all kept.
  */
 export function mergeReasons(store: Store, row: number, { id, reasons, source, copied }: AgentEvent): void {
   if (source === 'transcript' && !copied) {
@@ -99,7 +99,7 @@ export function promptsBefore(store: Store, session: string, time: number, count
   return store.all(sql, session, time, count);
 }
 
-/** A session's last reason of a kind before a time. */
+/** Returns a session's last reason of one kind before a time. */
 export function lastReason(store: Store, session: string, kind: ReasonKind, time: number): StoredReason | undefined {
   const sql = `SELECT r.kind, r.text, r.time, e.id AS event FROM events e CROSS JOIN reasons r ON r.event = e.row
     WHERE e.session = ${NAME_ID} AND e.time < ? AND r.kind = ? ORDER BY e.time DESC LIMIT 1`;

@@ -17,19 +17,19 @@ interface EditRow extends Omit<FileEdit, 'content'> {
   content: string | Uint8Array;
 }
 
-/** Applies today's redaction to all that is stored. Only inside a transaction. */
+/** Applies the current redaction rules to everything stored. Call it inside a transaction. */
 export function redactAgain(store: Store): void {
   // The first release cached results in the store, and they can hold secrets too.
   store.run("DELETE FROM notes WHERE topic IN ('workings', 'surprises-unseen', 'recorder-baseline')");
   store.run('DELETE FROM purposes');
   for (const [table, column] of TEXTS) {
-    for (const { id, text } of rowsOf<{ text: string | null }>(store, `${column} AS text`, table)) {
+    for (const { id, text } of readRows<{ text: string | null }>(store, `${column} AS text`, table)) {
       const kept = text && redactProse(text);
       if (kept !== text) store.run(`UPDATE ${table} SET ${column} = ? WHERE rowid = ?`, kept, id);
     }
   }
   const columns = "coalesce((SELECT path FROM paths WHERE id = edits.path), '') AS path, strength, content";
-  for (const { id, ...edit } of rowsOf<EditRow>(store, columns, 'edits')) {
+  for (const { id, ...edit } of readRows<EditRow>(store, columns, 'edits')) {
     const content = unpackContent(edit.content);
     const kept = content && redactEdit({ ...edit, content }).content;
     if (kept && JSON.stringify(kept) !== JSON.stringify(content))
@@ -37,7 +37,7 @@ export function redactAgain(store: Store): void {
   }
 }
 
-function* rowsOf<Row>(store: Store, columns: string, table: string): Generator<Row & { id: number }> {
+function* readRows<Row>(store: Store, columns: string, table: string): Generator<Row & { id: number }> {
   const sql = `SELECT rowid AS id, ${columns} FROM ${table} WHERE rowid > ? ORDER BY rowid LIMIT ${ROWS_AT_A_TIME}`;
   for (let after: number | undefined = 0; after !== undefined; ) {
     const rows: (Row & { id: number })[] = store.all(sql, after);

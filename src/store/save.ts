@@ -34,8 +34,9 @@ const UPDATE = `UPDATE events SET (${COLUMNS}) = (${PLACEHOLDERS}) WHERE row = ?
 const TITLE_RANKS = { summary: 1, generated: 2, custom: 3 } as const;
 
 /**
- * The one way into the store. It drops what was forgotten, redacts secrets, and merges each event with what is already
- * known under its id, so saving twice does no harm. `input` is the id of the events' source file.
+ * Saves events, and is their only way into the store. It drops what was forgotten, redacts secrets, and merges each
+ * event with what is already known under its id, so saving twice does no harm. `input` is the id of the events' source
+ * file.
  */
 export function saveEvents(store: Store, events: Iterable<AgentEvent>, input: number | null): { forgotten: number } {
   return store.transaction(() => {
@@ -139,7 +140,7 @@ function saveEvent(store: Store, event: AgentEvent, input: number | null): void 
   saveEdits(store, old.row, { ...event, edits });
 }
 
-/** The edits of an event that is reported again. Null when the stored ones stand. */
+/** Returns the edits to store for an event that is reported again, or null when the stored ones stand. */
 function mergeEdits(store: Store, { id, source, edits }: AgentEvent, replaces: boolean): FileEdit[] | null {
   if (!replaces) {
     const mayImprove = source === 'transcript' && edits.some(isCompared);

@@ -9,11 +9,11 @@ export interface WriteTally {
   last: number;
 }
 
-/** `cc-blame surprises` has shown the writes, or a commit hook has said that there are some. */
+/** Says whether `cc-blame surprises` has shown the writes, or a commit hook has only said that there are some. */
 export type Notice = 'surprises-seen' | 'surprises-mentioned';
 
 const SEEN: Notice = 'surprises-seen';
-/** Two sources differ by this much on the time of one call. */
+/** Two sources can differ by this much on the time of one call. */
 const MAX_CLOCK_SKEW_MS = 2000;
 
 export function hasSeen(store: Store, { path, writes, last }: WriteTally, notice = SEEN): boolean {
@@ -28,11 +28,11 @@ export function markSeen(store: Store, tallies: WriteTally[], notice = SEEN): vo
       for (const { path, ...tally } of tallies) writeValue(store, notice, hashPath(path), tally);
     });
   } catch {
-    // A store that is busy or full is no reason to withhold the answer. They stay new.
+    // A store that is busy or full is no reason to withhold the answer. The writes then stay unseen.
   }
 }
 
-/** No path is stored here, so none outlives `forget`. */
+/** Paths are stored only as hashes, so that none outlives `forget`. */
 function hashPath(text: string): string {
   return sha256(text).slice(0, 20);
 }

@@ -7,7 +7,7 @@ import type { Store } from './store.ts';
 export interface StoredSession {
   id: string;
   title: string | null;
-  /** Where its transcript was last seen. Claude Code may have deleted it since. */
+  /** Where the session's transcript was last seen. Claude Code may have deleted it since. */
   transcript: string | null;
 }
 
@@ -30,8 +30,11 @@ export function subagentById(store: Store, id: string): SubagentRecord | undefin
   return row && { ...row };
 }
 
-/** A subagent, the one that started it, and so on up. Empty for null, which stands for the main agent. */
-export function subagentChain(store: Store, id: string | null): SubagentRecord[] {
+/**
+ * Returns a subagent, the one that started it, and so on up. The list is empty for null, which stands for the main
+ * agent.
+ */
+export function findSubagentChain(store: Store, id: string | null): SubagentRecord[] {
   const chain: SubagentRecord[] = [];
   for (let next = id; next !== null && !chain.some((known) => known.id === next); ) {
     const subagent = subagentById(store, next);
@@ -48,7 +51,9 @@ export function startFolder(store: Store, session: string): string | null {
   return store.column<string | null>(sql, session)[0] ?? null;
 }
 
-/** What an edit's session had read by then, oldest first, each with the id of its turn's prompt. */
+/**
+ * Lists the files that an edit's session had read before the edit, oldest first, each with the id of its turn's prompt.
+ */
 export function readsBefore(store: Store, { session, time }: Edit): { path: string; prompt: string | null }[] {
   const sql = `SELECT paths.path, (SELECT name FROM names WHERE id = prompt) AS prompt
     FROM events CROSS JOIN paths ON paths.id = events.path

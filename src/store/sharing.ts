@@ -20,7 +20,10 @@ export interface StoreMark {
   forgotten: string;
 }
 
-/** What tells this store's refs from those of the user's other machines. Undefined until the first push. */
+/**
+ * Returns the id that tells this store's refs from those of the user's other machines. It is undefined until the first
+ * push.
+ */
 export function machineId(store: Store): string | undefined {
   return readValue<string>(store, SHARING_TOPIC, 'machine');
 }
@@ -31,7 +34,7 @@ export function ensureMachineId(store: Store): string {
   return machineId(store) as string;
 }
 
-export function markOf(store: Store): StoreMark {
+export function readStoreMark(store: Store): StoreMark {
   const sql = `SELECT (SELECT coalesce(max(id), 0) FROM edits) AS lastEdit,
     (SELECT coalesce(max(row), 0) FROM events) AS lastEvent,
     (SELECT coalesce(count(*) || ' ' || sum(until % 1000000007), '') FROM tombstones) AS forgotten`;
@@ -43,8 +46,8 @@ export function earliestEventAfter(store: Store, row: number): number {
   return store.column<number | null>('SELECT min(time) FROM events WHERE row > ?', row)[0] ?? Number.POSITIVE_INFINITY;
 }
 
-/** The prompt behind a published edit, as the store has it: redacted. */
-export function promptBehind(store: Store, { session, time }: TeamEdit): string | null {
+/** Returns the prompt behind a published edit as the store has it, which is redacted. */
+export function findPublishedPrompt(store: Store, { session, time }: TeamEdit): string | null {
   if (session === null || time === null) return null;
   const sql = `SELECT names.name FROM events JOIN names ON names.id = events.prompt
     WHERE session = ${NAME_ID} AND time = ? AND row IN (SELECT event FROM edits)`;
@@ -54,11 +57,12 @@ export function promptBehind(store: Store, { session, time }: TeamEdit): string 
 
 /** Whether `forget` has removed a published edit of `path`. Ask only when something was forgotten. */
 export function wasForgotten(store: Store, { session, time }: TeamEdit, path: string, roots: string[]): boolean {
-  const wasForgotten = (root: string): boolean =>
+  const isForgottenIn = (root: string): boolean =>
     time !== null &&
     isForgotten(store, newEvent({ id: '', kind: 'edit', source: 'hook', time, session, path: `${root}/${path}` }));
-  if (roots.some(wasForgotten)) return true;
-  // It may have been made in another checkout, which a ref does not name. Then only its absence tells.
+  if (roots.some(isForgottenIn)) return true;
+  // The edit may have been made in another checkout, which a ref does not name. Then only its absence from the store
+  // shows that it was forgotten.
   if (session !== null && time !== null) {
     const sql = `SELECT 1 FROM events WHERE session = ${NAME_ID} AND time BETWEEN ? AND ? LIMIT 1`;
     return store.column(sql, session, time - TIME_DRIFT_MS, time + TIME_DRIFT_MS).length === 0;

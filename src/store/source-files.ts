@@ -12,7 +12,7 @@ export interface SourceFile<State = unknown> extends Cursor<State | null> {
   /** The file's size and modification time when it was last read to its end. */
   size: number;
   mtime: number;
-  /** The version of the code that read it. A file read by an older one is read again. */
+  /** The version of the code that read the file. A file read by an older version is read again. */
   parser: number;
   /** What the user should know about this file, as a sentence. */
   note: string | null;
@@ -36,8 +36,8 @@ export function findSourceFile<State>(store: Store, kind: SourceFileKind, path: 
 }
 
 /**
- * The file at `path`, added as unread if it is new. Call it inside the transaction that saves the events and the new
- * offset, since another process may have read on meanwhile.
+ * Returns the file at `path`, adding it as unread if it is new. Call it inside the transaction that saves the events
+ * and the new offset, since another process may have read on meanwhile.
  */
 export function claimSourceFile<State>(store: Store, kind: SourceFileKind, path: string): SourceFile<State> {
   const known = findSourceFile<State>(store, kind, path);
@@ -57,24 +57,24 @@ export function saveSourceFile(store: Store, file: SourceFile): void {
   );
 }
 
-/** Does nothing when there is a row for `to` already. */
+/** Changes a source file's path, unless there is a row for `to` already. */
 export function moveSourceFile(store: Store, kind: SourceFileKind, from: string, to: string): void {
   store.run('UPDATE OR IGNORE inputs SET path = ? WHERE kind = ? AND path = ?', to, kind, from);
 }
 
-/** Starts the path of a hidden file. */
-export const HIDDEN = 'sha256:';
+/** This prefix starts the stored path of a file that `hideSourceFile` has hidden. */
+export const HIDDEN_PREFIX = 'sha256:';
 
 /**
  * A transcript's path names its session and its project. Once all its events are forgotten, a hash takes the path's
  * place, which is still enough to see that the file need not be read again.
  */
 export function hideSourceFile(store: Store, { id, path }: { id: number; path: string }): void {
-  if (path.startsWith(HIDDEN)) return;
+  if (path.startsWith(HIDDEN_PREFIX)) return;
   const sql = 'UPDATE OR REPLACE inputs SET path = ?, state = NULL, damaged = 0, unreadable = 0 WHERE id = ?';
   store.run(sql, hiddenPath(path), id);
 }
 
 export function hiddenPath(path: string): string {
-  return HIDDEN + sha256(path);
+  return HIDDEN_PREFIX + sha256(path);
 }

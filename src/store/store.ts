@@ -10,7 +10,7 @@ export type SqlValue = string | number | Uint8Array | null;
 export interface Connection {
   database: Database;
   persistent: boolean;
-  /** Absent for a copy in memory. */
+  /** The open files, which are absent for a copy in memory. */
   files?: OpenFiles;
 }
 
@@ -19,14 +19,17 @@ export type Rescue = (failed: Connection, error: unknown) => Connection;
 
 /** Readers are blocked only for moments, as while the last process to leave tidies up. */
 export const READER_WAIT_MS = 5000;
-/** How long to wait for a writer that commits nothing. One that does is doing our work for us. */
+/**
+ * How long to wait for a writer that commits nothing. One that keeps committing is ingesting for us, and is worth
+ * waiting for.
+ */
 const STALLED_WRITER_WAIT_MS = 5000;
 const LOCK_POLL_MS = 50;
 const RETRY_DELAY_MS = 1000;
 
 /** An open store. Look-ups are plain SQL in the files around this one; the view `plain_events` resolves all names. */
 export class Store {
-  /** Holds the database and the spool. */
+  /** The folder that holds the database and the spool. */
   readonly folder: string;
   /** Look-ups that hold only until the current transaction ends. */
   readonly memo = new Map<string, unknown>();
@@ -54,7 +57,7 @@ export class Store {
     return this.connection.persistent;
   }
 
-  /** Absent for a copy in memory. */
+  /** The open files, which are absent for a copy in memory. */
   get files(): OpenFiles | undefined {
     return this.connection.files;
   }
@@ -95,7 +98,7 @@ export class Store {
     return this.all<Record<string, Value>>(sql, ...values).map((row) => Object.values(row)[0] as Value);
   }
 
-  /** After an INSERT, the id of the new row. 0 when the statement changed nothing. */
+  /** Runs a statement. After an INSERT it returns the id of the new row, and it returns 0 when nothing changed. */
   run(sql: string, ...values: SqlValue[]): number {
     this.reads?.clear();
     const { changes, lastInsertRowid } = this.statement(sql).run(...values);
@@ -128,7 +131,10 @@ export class Store {
     }
   }
 
-  /** A transaction that an answer can do without: false, and quickly so, when the store is busy or cannot be written. */
+  /**
+   * Runs a transaction that an answer can do without. Returns false at once when the store is busy or cannot be
+   * written.
+   */
   tryTransaction(work: () => void): boolean {
     if (this.writing) work();
     else if (Date.now() < this.refusedAt + RETRY_DELAY_MS) return false;
@@ -144,7 +150,10 @@ export class Store {
     return true;
   }
 
-  /** Rids the disk of deleted text, which lingers in free pages and the write-ahead log. False if a reader holds it. */
+  /**
+   * Rids the disk of deleted text, which lingers in free pages and the write-ahead log. Returns false if a reader still
+   * holds the log.
+   */
   purge(): boolean {
     this.exec('VACUUM');
     return this.column<number>('PRAGMA wal_checkpoint(TRUNCATE)')[0] === 0;
@@ -155,7 +164,7 @@ export class Store {
     return this.column<number>('PRAGMA user_version')[0] ?? 0;
   }
 
-  /** Goes on with a rebuilt store or a copy in memory, if `error` is a fault that this gets round. */
+  /** Switches to a rebuilt store or a copy in memory if `error` is a fault of the store, and returns whether it did. */
   rescue(error: unknown): boolean {
     if (!this.rescuer || !this.persistent || faultOf(error) === null) return false;
     this.statements.clear();

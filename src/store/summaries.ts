@@ -6,9 +6,10 @@ import { addReasons, HAS_EDITED, isKept } from './reasons.ts';
 import type { Store } from './store.ts';
 
 /**
- * A turn that is woken again closes more than once, and both the recorder and the log report each message. Of the
- * messages that follow the same edit, the longest is kept. A subagent's log may be read after its parent's, so a
- * subagent counts as an edit until `dropSummariesWithoutEdits` has run.
+ * Saves a closing message as its turn's summary. A turn that is woken again closes more than once, and both the
+ * recorder and the log report each message. Of the messages that follow the same edit, the longest is kept. A
+ * subagent's log may be read after its parent's, so a subagent counts as an edit until `dropSummariesWithoutEdits` has
+ * run.
  */
 export function saveSummary(store: Store, { prompt, text, time }: ClosingMessage): void {
   const [row] = store.column<number>("SELECT row FROM events WHERE id = ? AND kind = 'prompt'", prompt);
@@ -33,7 +34,7 @@ export function nextReasonId(store: Store): number {
   return store.column<number>('SELECT coalesce(max(id), 0) + 1 FROM reasons')[0] as number;
 }
 
-/** Removes those of the summaries from the id `first` on whose turns turn out to have edited nothing. */
+/** Removes the summaries, from the id `first` on, of turns that turn out to have edited nothing. */
 export function dropSummariesWithoutEdits(store: Store, first: number): void {
   store.run(
     `DELETE FROM reasons WHERE id >= ? AND kind = 'summary' AND NOT EXISTS (

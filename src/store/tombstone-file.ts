@@ -7,7 +7,7 @@ import { readValue, writeValue } from './kv.ts';
 import type { Store } from './store.ts';
 import { insertTombstone } from './tombstones.ts';
 
-/** The note that says with which version of the file the table agrees. */
+/** This kv topic records which version of the file the table agrees with. */
 export const TOMBSTONE_TOPIC = 'tombstones';
 const LINE = /^([\da-f]{64}) (\w+) (-?\d+)$/gm;
 
@@ -32,7 +32,10 @@ export function syncTombstones(store: Store): void {
   });
 }
 
-/** Only inside a transaction, whose lock also keeps other processes from writing the file. */
+/**
+ * Writes the table to the file. Call it inside a transaction, whose lock also keeps other processes from writing the
+ * file.
+ */
 export function saveTombstones(store: Store): void {
   const lines = store.column<string>("SELECT digest || ' ' || kind || ' ' || until || char(10) FROM tombstones");
   replaceFile(fileOf(store), lines.join(''), { mode: 0o600 });

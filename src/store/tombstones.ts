@@ -4,9 +4,10 @@ import { sha256 } from '../util/sha256.ts';
 import type { Store } from './store.ts';
 
 /**
- * `time` stands for everything; a `folder` for all that lies below it; a `call` for a path at about one time; an `event`
- * for the one with that id. The rest keep out only words: an event's `reasons`, a session's `title`, and the `reply`
- * that the prompt with that id, or the next prompt of that session, would keep as its proposal.
+ * What a tombstone keeps out. `time` stands for everything up to a time, `session` for one session, `folder` for all
+ * that lies below a folder, `call` for a path at about one time, and `event` for the event with that id. The other
+ * kinds keep out only words: an event's `reasons`, a session's `title`, and the `reply` that the prompt with that id,
+ * or the next prompt of that session, would keep as its proposal.
  */
 export type TombstoneKind = 'session' | 'folder' | 'time' | 'call' | 'event' | 'reasons' | 'title' | 'reply';
 
@@ -38,9 +39,9 @@ export function addCallTombstones(store: Store, call: { path: string; time: numb
   }
 }
 
-/** Only inside a transaction, like `hasTombstone`. */
+/** Whether a tombstone keeps the event out. Like `hasTombstone`, it must be called inside a transaction. */
 export function isForgotten(store: Store, event: AgentEvent): boolean {
-  if (tombstonesOf(store).untils.size === 0) return false;
+  if (loadTombstones(store).untils.size === 0) return false;
   const { id, time, session, inferredSession, cwd, path, edits } = event;
   return (
     hasTombstone(store, 'time', '', time) ||
@@ -51,7 +52,10 @@ export function isForgotten(store: Store, event: AgentEvent): boolean {
   );
 }
 
-/** Words can be older than the event that keeps them, as a proposal is older than the prompt that accepts it. */
+/**
+ * Drops an event's forgotten reasons. They can be older than the event itself, as a proposal is older than the prompt
+ * that accepts it.
+ */
 export function withoutForgottenReasons(store: Store, event: AgentEvent): AgentEvent {
   const { id, session } = event;
   const isForgottenReply = (time: number): boolean =>
@@ -79,7 +83,7 @@ function isInForgottenFolder(store: Store, path: string | null, time: number): b
 }
 
 export function hasTombstone(store: Store, kind: TombstoneKind, name: string | null, time: number): boolean {
-  const { untils, kinds, hashes } = tombstonesOf(store);
+  const { untils, kinds, hashes } = loadTombstones(store);
   if (name === null || !kinds.has(kind)) return false;
   const until = untils.get(entry(hashes, `${kind} ${name}`, () => sha256(`${kind} ${name}`)));
   return until !== undefined && time <= until;
@@ -91,7 +95,7 @@ interface Tombstones {
   hashes: Map<string, string>;
 }
 
-function tombstonesOf(store: Store): Tombstones {
+function loadTombstones(store: Store): Tombstones {
   return entry(store.memo, 'tombstones', (): Tombstones => {
     const rows = store.all<{ digest: string; kind: string; until: number }>('SELECT * FROM tombstones');
     const kinds = new Set(rows.map(({ kind }) => kind));

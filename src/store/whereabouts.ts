@@ -6,17 +6,17 @@ import type { Store } from './store.ts';
 export interface Whereabouts {
   id: string;
   kind: EventKind;
-  /** The same for all events of one turn. */
+  /** An id that all events of one turn share. */
   turn: number | null;
   cwd: string | null;
   path: string | null;
   command: string | null;
-  /** The paths that it wrote, or would have written had it not failed. */
+  /** The paths that the event wrote, or would have written had it not failed. */
   writes: string[];
 }
 
 /** The whereabouts of every event in an event's session, oldest first. An event with no session comes alone. */
-export function whereaboutsAround(store: Store, event: string): Whereabouts[] {
+export function listWhereabouts(store: Store, event: string): Whereabouts[] {
   const [session] = store.column<string | null>('SELECT session FROM plain_events WHERE id = ?', event);
   const rows = store.all<Omit<Whereabouts, 'writes'> & { writes: string }>(
     `SELECT id, kind, prompt AS turn, (SELECT name FROM names WHERE id = e.cwd) AS cwd,

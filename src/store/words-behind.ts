@@ -3,13 +3,19 @@ import { groupBy } from '../util/collections.ts';
 import { pathWithin } from '../util/paths.ts';
 import type { Store } from './store.ts';
 
-/** Rows of `events`, apart from those that were selected. */
+/**
+ * The events that hold words about the selected edits, as row numbers in `events`. The selected events are not among
+ * them.
+ */
 export interface WordsBehind {
-  /** Prompts, commands and the like, which go whole. */
+  /** Prompts, commands and the like, which are deleted whole. */
   removed: number[];
   /** Calls on files elsewhere, which stay as evidence but lose their reasons. */
   wordless: number[];
-  /** The prompts of other work that come next. Each keeps the reply before it, which is about the selected edits. */
+  /**
+   * The next prompts, about other work. Each holds the reply before it, which is about the selected edits and has to
+   * go.
+   */
   afterReply: number[];
 }
 
@@ -18,20 +24,21 @@ interface Row {
   session: number;
   kind: string;
   prompt: number | null;
-  /** The file that it edited, else the one that it read. */
+  /** The file that the event edited, or else the one that it read. */
   path: string | null;
   writes: number;
 }
 
 interface Turn {
   rows: Row[];
-  /** Null for a turn that edited nothing. */
+  /** Whether the turn made a selected edit or only others. It is null for a turn that edited nothing. */
   subject: 'selected' | 'other' | null;
 }
 
 /**
- * The words of each turn that made a selected edit. A turn with no edits goes with the next turn that has some, as a
- * discussion leads up to "yes", or else with the last. Plans and memory in `agentFolders` count as words too.
+ * Finds the words of each turn that made a selected edit. A turn with no edits belongs with the next turn that has
+ * some, as a discussion leads up to "yes", or else with the last such turn. Plans and memory in `agentFolders` count as
+ * words too.
  */
 export function findWordsBehind(store: Store, selected: number[], agentFolders: string[]): WordsBehind {
   const writes = "(kind = 'edit' OR EXISTS (SELECT 1 FROM edits WHERE event = row))";

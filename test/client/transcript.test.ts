@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { evidenceSummary } from '../../src/store/coverage.ts';
+import { summarizeStore } from '../../src/store/coverage.ts';
 import { editsAt } from '../../src/store/edits.ts';
 import { sessionById } from '../../src/store/sessions.ts';
 import { contentsOf, environmentIn, ingestWorld } from '../support/store.mjs';
@@ -52,5 +52,5 @@ test("the real client's transcripts give every event once, also after a fork", a
     { outcome: 'ok', session: fork.sessionId },
   ]);
   expect(sessionById(store, first.sessionId)).toMatchObject({ title: 'Counting', transcript: first.transcriptPath });
-  expect(evidenceSummary(store, environmentIn(world))).toMatchObject({ sessions: 2, damaged: 0, unreadable: 0 });
+  expect(summarizeStore(store, environmentIn(world))).toMatchObject({ sessions: 2, damaged: 0, unreadable: 0 });
 });

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
 import { ingest } from '../../src/ingest/ingest.ts';
-import { evidenceSummary } from '../../src/store/coverage.ts';
+import { summarizeStore } from '../../src/store/coverage.ts';
 import { editsAt } from '../../src/store/edits.ts';
 import { findEvents } from '../../src/store/events.ts';
 import { openStore } from '../../src/store/open.ts';
@@ -90,14 +90,14 @@ describe('a growing log', () => {
   test('has its broken lines counted, and the rest used', async () => {
     fs.writeFileSync(log, `${read('a')}h":"/ws/half"}\n${read('b')}`);
     expect(names(await events())).toEqual(['a', 'b']);
-    expect(evidenceSummary(store, environmentIn(world)).damaged).toBe(1);
+    expect(summarizeStore(store, environmentIn(world)).damaged).toBe(1);
   });
 
   test('may have lines that end in CR alone, and be caught between a CR and its LF', async () => {
     fs.writeFileSync(log, (read('a') + read('b')).replaceAll('\n', '\r'));
     expect(names(await events())).toEqual(['a', 'b']);
     fs.appendFileSync(log, `\n${read('c')}`);
-    expect([names(await events()), evidenceSummary(store, environmentIn(world)).damaged]).toEqual([['a', 'b', 'c'], 0]);
+    expect([names(await events()), summarizeStore(store, environmentIn(world)).damaged]).toEqual([['a', 'b', 'c'], 0]);
   });
 
   test('is read again after a fix to the readers, and counts nothing twice', async () => {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { MAX_LINE_BYTES } from '../../src/sources/lines.ts';
-import { evidenceSummary } from '../../src/store/coverage.ts';
+import { summarizeStore } from '../../src/store/coverage.ts';
 import { findEvents } from '../../src/store/events.ts';
 import { writeValue } from '../../src/store/kv.ts';
 import { sessionById } from '../../src/store/sessions.ts';
@@ -47,7 +47,7 @@ test('a record that is half written is neither used nor counted as damage until 
   expect(written(await ingestWorld(world))).toEqual(['a.js ok', 'b.js unknown']);
   fs.appendFileSync(session.transcript, bytes.subarray(-20));
   const store = await ingestWorld(world);
-  expect([written(store), evidenceSummary(store, environmentIn(world)).damaged]).toEqual([BOTH, 0]);
+  expect([written(store), summarizeStore(store, environmentIn(world)).damaged]).toEqual([BOTH, 0]);
 });
 
 test('evidence outlives a transcript that shrinks, is replaced or is deleted', async () => {
@@ -71,7 +71,7 @@ test('a transcript that moves is followed, and counted once', async () => {
   const moved = path.join(world.claudeFolder, 'projects/worktree', path.basename(session.transcript));
   fs.renameSync(path.dirname(session.transcript), path.dirname(moved));
   const store = await ingestWorld(world);
-  expect([written(store), evidenceSummary(store, environmentIn(world)).damaged]).toEqual([BOTH, 1]);
+  expect([written(store), summarizeStore(store, environmentIn(world)).damaged]).toEqual([BOTH, 1]);
   expect(sessionById(store, session.id).transcript).toBe(moved);
 });
 
@@ -80,7 +80,7 @@ test('what an older parser made of a transcript is replaced', async () => {
   const right = contentsOf(store);
   store.exec(`UPDATE edits SET content = '{"form":"touch"}'; UPDATE inputs SET parser = parser - 1, unreadable = 2`);
   await ingestWorld(world, { store });
-  expect([contentsOf(store), evidenceSummary(store, environmentIn(world)).unreadable]).toEqual([right, 0]);
+  expect([contentsOf(store), summarizeStore(store, environmentIn(world)).unreadable]).toEqual([right, 0]);
 });
 
 test('glued, cut and NUL-padded records are recovered, and CRLF and a byte-order mark are no damage', async () => {
@@ -88,7 +88,7 @@ test('glued, cut and NUL-padded records are recovered, and CRLF and a byte-order
   const cut = '{"type":"api-request","body":"cut he';
   fs.writeFileSync(session.transcript, `\ufeff${prompt}\r\n\r\n${a}${aResult}\n${cut}${b}\n\0\0\0${bResult}\n`);
   const store = await ingestWorld(world);
-  expect([written(store), evidenceSummary(store, environmentIn(world)).damaged]).toEqual([BOTH, 2]);
+  expect([written(store), summarizeStore(store, environmentIn(world)).damaged]).toEqual([BOTH, 2]);
 });
 
 test('the inside of a record that was cut off is not taken for a record', async () => {

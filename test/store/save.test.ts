@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { newEvent, subagentStartId } from '../../src/model/event.ts';
-import { evidenceSummary } from '../../src/store/coverage.ts';
-import { cutPaths, editedPathsNamed, editedPathsUnder, editsAt, gaps } from '../../src/store/edits.ts';
+import { summarizeStore } from '../../src/store/coverage.ts';
+import { editedPathsNamed, editedPathsUnder, editsAt, gaps, listCutPaths } from '../../src/store/edits.ts';
 import { eventById, findEvents } from '../../src/store/events.ts';
 import { deleteValue, readValue, readValues, writeValue } from '../../src/store/kv.ts';
 import { deleteEvent, saveEvents, saveSubagent } from '../../src/store/save.ts';
@@ -92,13 +92,13 @@ test('edits are looked up by name, folder and path, and go with their event', ()
   );
   expect(editedPathsNamed(store, 'a.js')).toEqual(['/shop/a.js', '/shop2/a.js']);
   expect(editedPathsUnder(store, '/shop')).toEqual(['/shop/a.js', '/shop/lo']);
-  expect(cutPaths(store)).toEqual(['/shop/lo']);
+  expect(listCutPaths(store)).toEqual(['/shop/lo']);
   expect(gaps(store)).toEqual([{ path: '/shop', time: 5, ended: 9 }]);
   expect(editsAt(store, ['/shop/a.js']).map(({ event }) => event)).toEqual(['early', 'late']);
   expect(findEvents(store, { kinds: ['edit'], since: 2000, after: eventById(store, 'late').row })).toMatchObject([
     { id: 'early' },
   ]);
-  expect(evidenceSummary(store, environmentIn(new World()))).toMatchObject({
+  expect(summarizeStore(store, environmentIn(new World()))).toMatchObject({
     sessions: 1,
     periods: { hook: { first: 1, last: 5 } },
   });

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
 import { ingest } from '../../src/ingest/ingest.ts';
-import { openDatabase, tablesOf } from '../../src/store/database.ts';
+import { listTables, openDatabase } from '../../src/store/database.ts';
 import { editsOfEvent } from '../../src/store/edits.ts';
 import { findEvents } from '../../src/store/events.ts';
 import { openStore } from '../../src/store/open.ts';
@@ -37,7 +37,7 @@ export function cachedResults(world, kind) {
   if (!fs.existsSync(file)) return [];
   const database = openDatabase(file);
   try {
-    if (tablesOf(database).length === 0) return [];
+    if (listTables(database).length === 0) return [];
     const rows = database.prepare('SELECT key, value FROM entries WHERE kind = ? ORDER BY key').all(kind);
     return rows.map((row) => ({ ...row }));
   } finally {

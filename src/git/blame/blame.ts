@@ -11,20 +11,20 @@ export interface FileVersion {
 
 /** Where git says some lines came from. One object serves all lines of the same origin. */
 export interface Origin {
-  /** Null when not committed. */
+  /** The commit's id, or null for lines that are not committed. */
   commit: string | null;
   path: string;
-  /** Null when the file was new. */
+  /** The file before the commit, or null when the commit added it. */
   previous: FileVersion | null;
 }
 
 export interface OriginLine {
-  /** From 0, in the blamed text. */
+  /** The line's index in the blamed text, from 0. */
   index: number;
   origin: Origin;
-  /** From 0, in the file as `origin` left it. */
+  /** The line's index in the file as `origin` left it, from 0. */
   originIndex: number;
-  /** After git's conversion of line endings. Each character is a byte. */
+  /** The line's text after git's conversion of line endings. Each character is a byte. */
   bytes: string;
 }
 
@@ -39,10 +39,13 @@ export interface BlameOptions {
 
 export const PLAIN_BLAME: BlameOptions = { flags: [], ranges: [], ignored: [] };
 
-/** A command line holds only so many. */
+/** This keeps the `-L` options within the length of a command line. */
 const MAX_RANGES = 1000;
 
-/** For a blame of at least the lines at these indexes. Git walks back no further than the oldest of them. */
+/**
+ * Returns options that blame at least the lines at these indexes. Git then walks back no further than the oldest of
+ * those lines.
+ */
 export function onlyLines(indexes: readonly number[]): BlameOptions {
   const runs: [first: number, last: number][] = [];
   for (const index of indexes.toSorted((a, b) => a - b)) {
@@ -70,14 +73,15 @@ export async function blameLines(
     const hint = 'Give -L a range such as 10,20 or 10,+5 or /pattern/,+5 or :function.';
     throw new UserError(`-L ${options.ranges.join(' -L ')}: ${result.exitCode === 129 ? 'not a range' : reason}`, hint);
   }
-  // Git's messages are translated, so ask instead of reading them.
+  // Git's messages are translated, so a second call asks whether the file exists.
   const revision = source && 'commit' in source ? source.commit : 'HEAD';
   if ((await tryGit(root, ['rev-parse', '--verify', '--quiet', `${revision}:${path}`])).exitCode === 1) return null;
   throw gitFailure(args, result);
 }
 
 export function blameArguments({ flags, ranges, ignored }: BlameOptions): string[] {
-  // The files that git's settings name have been read already, and git would stop at one that is missing.
+  // The lists of ignored revisions that git's settings name have been read already, and git would stop at a missing
+  // one.
   return [
     '--no-ignore-revs-file',
     ...flags,
@@ -94,7 +98,7 @@ function parsePorcelain(output: string): OriginLine[] {
   let previous: FileVersion | null = null;
   let id = '';
   let [index, originIndex, left] = [0, 0, 0];
-  // A group of lines from one place has their number in its first header.
+  // The first header of a group of lines from one place says how many lines the group has.
   for (let start = 0, end = output.indexOf('\n'); end >= 0; start = end + 1, end = output.indexOf('\n', start)) {
     if (output[start] === '\t') {
       lines.push({

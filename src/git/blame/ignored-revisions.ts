@@ -10,7 +10,7 @@ import { git } from '../run.ts';
 
 const USUAL_FILE = '.git-blame-ignore-revs';
 
-/** The commits that blame is to look through. As in git, an empty file name forgets the files before it. */
+/** Finds the commits that blame is to look through. As in git, an empty file name cancels the files before it. */
 export async function findIgnoredRevisions(
   repository: Repository,
   config: GitConfig,

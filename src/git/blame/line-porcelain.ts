@@ -4,7 +4,7 @@ import { type BlameOptions, blameArguments } from './blame.ts';
 
 /** What git prints for one line. Each character is a byte, and no row has its newline. */
 export interface LineRecord {
-  /** From 1. */
+  /** The line's number, from 1. */
   number: number;
   /** The commit and line numbers, then the `key value` rows, then a tab and the line. */
   rows: string[];

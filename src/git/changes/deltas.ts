@@ -4,7 +4,7 @@ import type { FileStatus } from '../../model/change-ref.ts';
 export interface FileDelta {
   status: FileStatus;
   path: string;
-  /** Differs from `path` for a rename. */
+  /** The path before the change, which differs from `path` for a rename. */
   oldPath: string;
   /** Blob ids. Null where there is no file, for a submodule, and for text that is only in the working tree. */
   oldBlob: string | null;
@@ -18,7 +18,7 @@ export interface FileDelta {
 const SUBMODULE = '160000';
 const STATUSES: Record<string, FileStatus> = { A: 'added', C: 'added', D: 'deleted', R: 'renamed' };
 
-/** Reads records from NUL-separated `fields`, from `start` for as long as there are any. */
+/** Reads records from NUL-separated `fields`, beginning at `start`, until a field is not a record. */
 export function readDeltas(fields: readonly string[], start: number): { deltas: FileDelta[]; next: number } {
   const deltas: FileDelta[] = [];
   // A merge's records come after an empty field.

@@ -10,7 +10,7 @@ import { PATCH_FORMAT, type Patch, parsePatches, SMALL_FILES_ONLY } from './patc
 export interface FileDiff extends FileDelta {
   /** Undefined where git has no single patch, as for a file that becomes a link. */
   patch: Patch | undefined;
-  /** Git lists a file on disk whose time alone has changed. */
+  /** Only the file's modification time has changed, which is enough for git to list it. */
   isOnlyTouched: boolean;
 }
 
@@ -25,7 +25,10 @@ const COMMITS_AT_ONCE = 500;
 // `git add -N` files are not part of the next commit.
 const STAGED = ['--cached', '--ita-invisible-in-index'];
 
-/** From HEAD to the index, which inside a hook is the one about to be committed, or to the tracked files on disk. */
+/**
+ * Diffs HEAD with the index or with the tracked files on disk. Inside a hook, the index is the one about to be
+ * committed.
+ */
 export async function diffUncommitted(
   repository: Repository,
   to: 'index' | 'worktree',
@@ -37,7 +40,9 @@ export async function diffUncommitted(
   );
 }
 
-/** Git's patch for each of these changes, in their order. It has none for a merge, or for what is not committed. */
+/**
+ * Reads git's patch for each of these changes, in their order. There is none for a merge, or for what is not committed.
+ */
 export async function readPatches({ root }: Repository, refs: readonly ChangeRef[]): Promise<(Patch | undefined)[]> {
   const paths = limitTo(unique(refs.flatMap(({ path, oldPath }) => [path, oldPath])));
   const byBlobs = new Map<string, Patch>();
@@ -69,13 +74,13 @@ async function diffIndex(
 ): Promise<Buffer> {
   return git(
     repository.root,
-    ['diff-index', ...flags, repository.head ?? (await emptyTree(repository)), ...limitTo(paths)],
+    ['diff-index', ...flags, repository.head ?? (await findEmptyTree(repository)), ...limitTo(paths)],
     options,
   );
 }
 
 export async function diffRange(repository: Repository, { base, end }: Range): Promise<FileDiff[]> {
-  const args = ['diff-tree', '-r', ...RAW, ...PATCH_FORMAT, base ?? (await emptyTree(repository)), end, '--'];
+  const args = ['diff-tree', '-r', ...RAW, ...PATCH_FORMAT, base ?? (await findEmptyTree(repository)), end, '--'];
   return parseDiff(await git(repository.root, args, { config: SMALL_FILES_ONLY }));
 }
 
@@ -106,7 +111,7 @@ async function namesParent({ root }: Repository, commit: string): Promise<boolea
   return /^tree \w+\nparent /.test((await git(root, ['cat-file', 'commit', commit])).toString());
 }
 
-async function emptyTree({ root }: Repository): Promise<string> {
+async function findEmptyTree({ root }: Repository): Promise<string> {
   return (await git(root, ['hash-object', '-t', 'tree', '--stdin'], { input: '' })).toString().trim();
 }
 

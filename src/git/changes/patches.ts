@@ -5,7 +5,10 @@ import { unquotePath } from '../quoting.ts';
 /** What git's diff says of one file. Where a hunk could slide, it lies where `git blame` has it. */
 export interface Patch {
   path: string;
-  /** The id of a file on disk is that of the text which git would commit. Both are null when the content is the same. */
+  /**
+   * The blob ids, which are both null when the content is the same. A file on disk has the id of the text that git
+   * would commit.
+   */
   oldBlob: string | null;
   newBlob: string | null;
   /** Null for a file that git takes to be binary. */
@@ -15,7 +18,7 @@ export interface Patch {
 }
 
 export const PATCH_FORMAT = ['-M', '--patch', '-U0', '--full-index', '--no-ext-diff', '--no-textconv'];
-/** Git then calls a larger file binary, instead of printing its lines. */
+/** With this setting git calls a larger file binary, instead of printing its lines. */
 export const SMALL_FILES_ONLY = [`core.bigFileThreshold=${MAX_TEXT_BYTES}`];
 
 const ROW = /(?:^|\n)(diff --git |rename to |index |Binary files |@@ |\+)([^\n]*)/g;

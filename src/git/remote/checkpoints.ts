@@ -46,7 +46,7 @@ export async function listCheckpointRefs(
   return refs;
 }
 
-/** The names that a checkpoint's tree may have. The first one that exists counts. */
+/** Returns the names that a checkpoint's tree may have. The first one that exists counts. */
 export function placesOf({ byId, branches }: CheckpointRefs, id: string): { commit: string; tree: string }[] {
   return [
     ...(byId.get(id) ?? []).map((commit) => ({ commit, tree: `${commit}^{tree}` })),
@@ -71,7 +71,7 @@ export async function readCheckpointAuthors(
   const authors = new Map<string, CheckpointAuthor[]>();
   for (const record of log.toString().split('\0')) {
     const [, name = '', email = '', id] = /^(.*)\n(.*)\nCheckpoint: (\w+)(?:\n|$)/.exec(record) ?? [];
-    // Early versions put the date before the session's id.
+    // Early versions of Entire put the date before the session's id.
     const session = /^Entire-Session: (?:\d{4}-\d\d-\d\d-)?([\w-]{1,100})$/m.exec(record)?.[1] ?? null;
     if (id) entry(authors, id, () => []).push({ person: { name, email }, session });
   }

@@ -15,7 +15,7 @@ export function lastPull(repository: Repository): number | null {
   return timeOf(markOf(repository));
 }
 
-/** Whether git has fetched anything since then. */
+/** Whether git has fetched anything since the evidence was last fetched. */
 export function hasFetchedSincePull(repository: Repository): boolean {
   return (timeOf(`${repository.gitFolder}/FETCH_HEAD`) ?? -1) >= (lastPull(repository) ?? 0);
 }

@@ -8,16 +8,19 @@ import { listRemote, type Remote } from './remotes.ts';
 /** One ref that git is about to change on the remote. */
 export interface RefUpdate {
   ref: string;
-  /** All zeros for a deletion. */
+  /** The object that the ref will point at, which is all zeros for a deletion. */
   id: string;
 }
 
-/** In the git folder. Its first line is the remote, and the others are texts for `grep` to find in git's input. */
+/**
+ * The note's name in the git folder. Its first line is the remote, and the others are texts for `grep` to find in git's
+ * input.
+ */
 export const PENDING_PUSH = 'CC_BLAME_PUSH';
 
-/** A dry run or a rejected push leaves its note behind. */
+/** An older note is ignored, since a dry run or a rejected push leaves its note behind. */
 const MAX_PUSH_MS = 60 * 60_000;
-const SECONDS_BETWEEN_LOOKS = [1, 2, 4, 8, 16, 32, 64, 128];
+const SECONDS_BETWEEN_POLLS = [1, 2, 4, 8, 16, 32, 64, 128];
 const MAX_AWAITED_REFS = 20;
 
 /** The branches and tags among the lines that git gives a pre-push hook. */
@@ -34,7 +37,10 @@ export function formatRefUpdates(updates: readonly RefUpdate[]): string {
   return updates.map(({ id, ref }) => `- ${id} ${ref} -`).join('\n');
 }
 
-/** A few of the updates that can bring commits, to tell by whether the push has arrived. */
+/**
+ * Picks a few of the updates that can bring commits. The remote is polled for these to learn whether the push has
+ * arrived.
+ */
 export function selectAwaited(updates: readonly RefUpdate[]): RefUpdate[] {
   return updates.filter(({ id }) => /[^0]/.test(id)).slice(0, MAX_AWAITED_REFS);
 }
@@ -66,7 +72,10 @@ export async function notePendingPush(
   writePrivate(`${gitFolder}/${PENDING_PUSH}`, `${JSON.stringify(remote)}\n${expected.join('')}`);
 }
 
-/** The remote of the push that has just succeeded. The note goes, so a push of many refs is dealt with once. */
+/**
+ * Returns the remote of the push that has just succeeded, and deletes the note, so that a push of many refs is dealt
+ * with once.
+ */
 export function takePendingPush({ gitFolder }: Repository): Remote | null {
   const file = `${gitFolder}/${PENDING_PUSH}`;
   const [first] = (ageOf(file) < MAX_PUSH_MS && readTextOrNull(file)?.split('\n')) || [];
@@ -85,7 +94,7 @@ export async function waitForPush(
   const ids = peeled.toString().split('\n');
   const names = awaited.map(({ ref }) => ref);
   const patterns = names.flatMap((name) => [name, `${name}^{}`]);
-  for (const seconds of SECONDS_BETWEEN_LOOKS) {
+  for (const seconds of SECONDS_BETWEEN_POLLS) {
     await sleep(1000 * seconds);
     const refs = await listRemote(repository, remote, patterns);
     if (names.some((name, index) => refs.get(name) === ids[index])) return true;

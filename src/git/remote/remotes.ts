@@ -3,9 +3,9 @@ import type { GitConfig, Repository } from '../repository.ts';
 import { askGit, type GitResult, git, tryGit } from '../run.ts';
 
 export interface Remote {
-  /** As the user gave it: a configured remote, a URL or a path. */
+  /** The remote as the user gave it: a configured name, a URL or a path. */
   name: string;
-  /** What git is told. */
+  /** The name or URL that is passed to git. */
   address: string;
 }
 
@@ -42,18 +42,21 @@ export async function findRemote(
   return purpose === 'push' ? findPushTarget(repository, name) : { name, address: name };
 }
 
-/** The remote with one of its push URLs, by default the first. What it holds has to be read from that very place. */
+/**
+ * Returns the remote with one of its push URLs, by default the first. What was published has to be read from that same
+ * URL.
+ */
 export async function findPushTarget(repository: Repository, name: string, url?: string): Promise<Remote> {
   const [urls, fetchUrl] = await Promise.all([
     listPushUrls(repository, name),
     askGit(repository.root, ['remote', 'get-url', '--', name]),
   ]);
-  // Only by its name does git apply the remote's other settings, such as a proxy.
+  // Git applies a remote's other settings, such as a proxy, only when it is given the remote's name.
   const isOnePlace = fetchUrl === null || (urls.length === 1 && urls[0] === fetchUrl);
   return { name, address: isOnePlace ? name : (url ?? urls[0] ?? name) };
 }
 
-/** Where `git push NAME` goes, as git tells a pre-push hook. */
+/** Lists the URLs that `git push NAME` goes to, in the form that git gives a pre-push hook. */
 export async function listPushUrls({ root }: Repository, name: string): Promise<string[]> {
   const urls =
     (await askGit(root, ['remote', 'get-url', '--push', '--all', '--', name])) ??
@@ -70,14 +73,14 @@ export function shownName({ name }: Remote): string {
   return withoutPassword(name);
 }
 
-/** The object at each of the remote's refs that matches. A tag gives what it points at. */
+/** Lists the object at each of the remote's refs that matches. For a tag, it gives what the tag points at. */
 export async function listRemote(
   { root }: Repository,
   remote: Remote,
   patterns: string[],
 ): Promise<Map<string, string>> {
   const result = await tryGit(root, ['ls-remote', '--', remote.address, ...patterns], TO_REMOTE);
-  const rows = succeeded(result, `could not read ${shownName(remote)}`).split('\n');
+  const rows = requireSuccess(result, `could not read ${shownName(remote)}`).split('\n');
   return new Map(
     rows.flatMap((row) => {
       const [id = '', name] = row.split('\t');
@@ -99,10 +102,10 @@ export async function fetchRefs(
     ...TO_REMOTE,
     input: `${refspecs.join('\n')}\n`,
   });
-  succeeded(result, `could not fetch from ${shownName(remote)}`);
+  requireSuccess(result, `could not fetch from ${shownName(remote)}`);
 }
 
-/** Moves a remote's ref to a commit, or deletes it. False when the ref is no longer at `from`. */
+/** Moves a remote's ref to a commit, or deletes it. Returns false when the ref is no longer at `from`. */
 export async function moveRemoteRef(
   repository: Repository,
   remote: Remote,
@@ -116,13 +119,13 @@ export async function moveRemoteRef(
     TO_REMOTE,
   );
   const refusal = /^!\t.*\t(.*)$/m.exec(result.stdout.toString())?.[1];
-  // Git and each kind of server word a lost race differently.
+  // Git and each kind of server word a lost race differently, so the ref itself is checked.
   if (refusal && ((await listRemote(repository, remote, [ref])).get(ref) ?? null) !== from) return false;
-  succeeded(refusal ? { ...result, stderr: refusal } : result, `could not push to ${shownName(remote)}`);
+  requireSuccess(refusal ? { ...result, stderr: refusal } : result, `could not push to ${shownName(remote)}`);
   return true;
 }
 
-/** Those of the ids that are commits in this repository, or tags of one. */
+/** Keeps those of the ids that are commits in this repository, or tags of a commit. */
 export async function keepKnownCommits({ root }: Repository, ids: readonly string[]): Promise<string[]> {
   if (ids.length === 0) return [];
   const input = ids.map((id) => `${id}^{commit}\n`).join('');
@@ -149,7 +152,7 @@ export async function findDefaultRemote(
   );
 }
 
-function succeeded({ exitCode, stdout, stderr }: GitResult, failure: string): string {
+function requireSuccess({ exitCode, stdout, stderr }: GitResult, failure: string): string {
   if (exitCode === 0) return stdout.toString();
   const rows = stderr.trim().split('\n');
   const reason = (rows.find((row) => /^(?:fatal|error): /.test(row)) ?? rows[0] ?? '').replace(

@@ -1,9 +1,9 @@
 import type { Repository } from '../repository.ts';
 import { git } from '../run.ts';
 
-/** On a remote, and so in a mirror of one: a ref for each person and machine. */
+/** A remote, and so a mirror of one, has a ref here for each person and machine. */
 export const PUBLISHED = 'refs/cc-blame/by/';
-/** Fetched copies of those, in a folder for each remote. */
+/** Fetched copies of the published refs are kept here, in a folder for each remote. */
 export const FETCHED = 'refs/cc-blame/from/';
 const NOTES = ['refs/notes/ai', 'refs/notes/ai-remote/'];
 
@@ -14,7 +14,7 @@ export interface TeamRef {
 
 export interface TeamRefs {
   evidence: TeamRef[];
-  /** git-ai's, the local one first. */
+  /** git-ai's notes refs, the local one first. */
   notes: TeamRef[];
 }
 

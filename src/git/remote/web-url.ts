@@ -5,17 +5,17 @@ import type { GitConfig } from '../repository.ts';
 export function findWebUrl(config: GitConfig): string | null {
   const chosen = config.get('cc-blame.weburl')?.at(-1);
   if (chosen) {
-    const page = pageOf(chosen);
+    const page = toWebUrl(chosen);
     if (page) return page;
     throw new UserError('cc-blame.webUrl is not a web address', 'Set it to one like https://github.com/owner/name.');
   }
   const key = ['remote.origin.url', ...config.keys()].find(
     (name) => /^remote\..+\.url$/.test(name) && config.has(name),
   );
-  return chosen === '' || !key ? null : pageOf(config.get(key)?.[0] ?? '');
+  return chosen === '' || !key ? null : toWebUrl(config.get(key)?.[0] ?? '');
 }
 
-function pageOf(remote: string): string | null {
+function toWebUrl(remote: string): string | null {
   // `host:path` is short for ssh. A host with no dot is a drive, or an alias that a browser does not know.
   const address = remote.replace(/^(?:[^@/]+@)?([\w-]+(?:\.[\w-]+)+):(?!\/\/)\/?/, 'ssh://$1/');
   if (!URL.canParse(address)) return null;

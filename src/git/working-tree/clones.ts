@@ -1,7 +1,7 @@
 import { findRepository, type Repository } from '../repository.ts';
 import { askGit } from '../run.ts';
 
-/** What another repository is to this one. It is `unknown` when their histories do not settle that. */
+/** How another repository relates to this one. It is `unknown` when their histories do not settle that. */
 export type Relation = 'clone' | 'other' | 'unknown';
 
 export async function findRelation(repository: Repository, folder: string): Promise<Relation> {
@@ -21,7 +21,7 @@ export async function findRelation(repository: Repository, folder: string): Prom
 }
 
 /** When the oldest commit of the repository at `folder` was made. Infinite when it has none. */
-export async function historyStart(folder: string): Promise<number> {
+export async function findHistoryStart(folder: string): Promise<number> {
   const output = await askGit(folder, ['rev-list', '--max-parents=0', '--timestamp', 'HEAD', '--'], { detached: true });
   return Math.min(...(output?.match(/^\d+/gm) ?? []).map((seconds) => 1000 * Number(seconds)));
 }

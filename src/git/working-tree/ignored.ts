@@ -1,14 +1,17 @@
 import { splitAtNul } from '../quoting.ts';
 import { tryGit } from '../run.ts';
 
-/** Those of `names`, which need not exist, that git ignores in the checkout at `root`. Tracked files never are. */
+/**
+ * Finds those of `names`, which need not exist, that git ignores in the checkout at `root`. A tracked file is never
+ * ignored.
+ */
 export async function findIgnored(root: string, names: string[], { detached = false } = {}): Promise<Set<string>> {
   const ignored = new Set<string>();
   for (let rest = names; rest.length > 0; ) {
     const input = rest.map((name) => `./${name}\0`).join('');
     const args = ['check-ignore', '-z', '--stdin', '--verbose', '--non-matching'];
     const { exitCode, stdout } = await tryGit(root, args, { input, detached });
-    // Four fields for each name: the file with the rule, its line, the rule and the name.
+    // Git prints four fields for each name: the file with the rule, its line, the rule and the name.
     const fields = stdout.toString().split('\0');
     const answered = Math.floor(fields.length / 4);
     for (const [index, name] of rest.slice(0, answered).entries())

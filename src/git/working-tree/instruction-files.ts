@@ -5,10 +5,10 @@ import type { Repository } from '../repository.ts';
 import { askGit, git, tryGit } from '../run.ts';
 
 const PATTERNS = ['**/CLAUDE.md', '**/CLAUDE.local.md', '**/.claude/rules/**/*.md'].map((glob) => `:(glob)${glob}`);
-/** Usually ignored, so git does not list it. */
+/** This file is usually ignored, so git does not list it. */
 const PERSONAL = 'CLAUDE.local.md';
 
-/** The repository's instruction files for Claude, as far as they were already there at `time`. */
+/** Lists those of the repository's instruction files for Claude that were already there at `time`. */
 export async function listInstructionFiles({ root, bare, head }: Repository, time: number): Promise<string[]> {
   if (bare) return [];
   const listed = splitAtNul(

@@ -1,6 +1,6 @@
 import { isLogOnly } from '../../model/activity.ts';
 import { EVENT_SOURCES, type EventSource } from '../../model/event.ts';
-import { evidenceSummary } from '../../store/coverage.ts';
+import { summarizeStore } from '../../store/coverage.ts';
 import { unique } from '../../util/collections.ts';
 import type { Scope, Session } from './scope.ts';
 
@@ -24,7 +24,7 @@ export interface Coverage {
 }
 
 export function coverageOf(scope: Scope, sessions: Session[] = scope.sessions): Coverage {
-  const { folders, auditLogs, damaged, unreadable } = evidenceSummary(scope.snapshot.store, scope.snapshot.environment);
+  const { folders, auditLogs, damaged, unreadable } = summarizeStore(scope.snapshot.store, scope.snapshot.environment);
   const timed = sessions.filter((session) => session.timed);
   return {
     scope: scope.kind,

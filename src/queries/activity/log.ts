@@ -1,5 +1,5 @@
 import type { EventKind } from '../../model/event.ts';
-import { type Activity, type ActivityFilter, everyPath, findActivity } from '../../store/activity.ts';
+import { type Activity, type ActivityFilter, findActivity, listAllPaths } from '../../store/activity.ts';
 import { canonicalPath } from '../../util/paths.ts';
 import type { Context, Request } from '../context.ts';
 import { type Coverage, coverageOf } from './coverage.ts';
@@ -79,7 +79,7 @@ function findEvents(scope: Scope, query: LogQuery, only: Narrowing): Activity[] 
   const touching =
     patterns.length && !only.ids && only.after === undefined
       ? {
-          paths: everyPath(store).filter((path) => patterns.some(({ matches }) => matches(path))),
+          paths: listAllPaths(store).filter((path) => patterns.some(({ matches }) => matches(path))),
           words: query.paths.map(literalPart).filter(Boolean),
         }
       : undefined;

@@ -6,11 +6,11 @@ import { skippedAgents } from '../../snapshot/skipped-agents.ts';
 import { isInRepository, type Snapshot } from '../../snapshot/snapshot.ts';
 import {
   type Activity,
+  listSessionlessEvents,
+  listSessionOutlines,
   pathsOfSessions,
   type SessionlessRow,
   type SessionOutline,
-  sessionlessEvents,
-  sessionOutlines,
 } from '../../store/activity.ts';
 import { listSourceFiles } from '../../store/source-files.ts';
 import { groupBy } from '../../util/collections.ts';
@@ -58,7 +58,7 @@ export async function openScope(
   const nameOf = namer(roots);
   const skipped = skippedAgents(snapshot.config);
   const isOn = ({ agent }: { agent: string }): boolean => !skipped.includes(agent);
-  const everySession = sessionOutlines(store)
+  const everySession = listSessionOutlines(store)
     .filter(isOn)
     .map(({ input, ...outline }): Session => ({ ...outline, trackedLog: trackedLogs.get(input) ?? null }))
     .sort((a, b) => a.last - b.last);
@@ -83,7 +83,7 @@ export async function openScope(
   const ownLogs = new Set(
     listSourceFiles(store, 'audit-log').flatMap(({ id, path }) => (repository && isHere(path) ? id : [])),
   );
-  const loose = ownSessionless(snapshot, sessionlessEvents(store), isHere, ownLogs);
+  const loose = ownSessionless(snapshot, listSessionlessEvents(store), isHere, ownLogs);
   const rows = new Set(loose.map(([row]) => row));
   const stretches = groupBy(loose, ([, , label]) => label);
   const sessions = everySession.flatMap((session) => {

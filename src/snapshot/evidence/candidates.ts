@@ -3,7 +3,7 @@ import type { Candidate } from '../../attribution/change.ts';
 import { logPaths } from '../../git/log.ts';
 import { listWorkingFiles } from '../../git/working-tree/files.ts';
 import type { Edit } from '../../model/edit.ts';
-import { cutPaths, editsAt } from '../../store/edits.ts';
+import { editsAt, listCutPaths } from '../../store/edits.ts';
 import { groupBy, unique } from '../../util/collections.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { pathWithin } from '../../util/paths.ts';
@@ -14,7 +14,7 @@ import { editsAtOwn, recordedPathsOf } from './recorded-paths.ts';
 
 const folderEdits = perSnapshot(() => new Map<string, Edit[]>());
 const candidatesOfName = perSnapshot((snapshot, name: string) => candidatesOf(snapshot, name));
-const storedCutPaths = perSnapshot(({ store }) => cutPaths(store));
+const storedCutPaths = perSnapshot(({ store }) => listCutPaths(store));
 const allFiles = perSnapshot(async ({ repository }) =>
   repository.bare ? [] : [...(await listWorkingFiles(repository, [''])).keys()],
 );

@@ -8,7 +8,7 @@ import {
   sessionMatches,
 } from '../../attribution/checkout-match.ts';
 import type { CacheKey } from '../../cache/cache.ts';
-import { findRelation, historyStart, type Relation } from '../../git/working-tree/clones.ts';
+import { findHistoryStart, findRelation, type Relation } from '../../git/working-tree/clones.ts';
 import type { Edit } from '../../model/edit.ts';
 import { countEditsUnder, editedNamesUnder, sessionsUnder } from '../../store/edits.ts';
 import { entry, unique } from '../../util/collections.ts';
@@ -85,7 +85,7 @@ async function check(snapshot: RepoSnapshot, root: string, asked: readonly strin
     return sessionMatches(files, sample);
   });
   // Another project is there now. It may share text with this one, so only sessions from before it began count.
-  const otherBegan = isOther && matching.length ? await historyStart(root) : Infinity;
+  const otherBegan = isOther && matching.length ? await findHistoryStart(root) : Infinity;
   matching = matching.filter(({ last }) => last < otherBegan);
   cache.put(key, { relation });
   if (matching.length) return matching.map(({ session }) => session);

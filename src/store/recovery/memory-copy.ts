@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { attachOld, migrate, openDatabase, tablesOf, versionOf } from '../database.ts';
+import { attachOld, listTables, migrate, openDatabase, versionOf } from '../database.ts';
 import { faultOf, newerStore } from '../faults.ts';
 import { MIGRATIONS } from '../schema.ts';
 import type { Database } from '../store.ts';
@@ -23,7 +23,7 @@ function tryCopy(file: string, mode: 'mode=ro' | 'immutable=1'): Database | null
     const version = versionOf(database, 'old');
     if (version > MIGRATIONS.length) throw newerStore(path.dirname(file));
     migrate(database, version);
-    for (const table of tablesOf(database)) database.exec(`INSERT INTO main.${table} SELECT * FROM old.${table}`);
+    for (const table of listTables(database)) database.exec(`INSERT INTO main.${table} SELECT * FROM old.${table}`);
     database.exec('COMMIT; DETACH old');
     return database;
   } catch (error) {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { readTextOrNull, removeFile } from '../../util/small-files.ts';
-import { attachOld, migrate, openDatabase, SET_ASIDE, tablesOf } from '../database.ts';
+import { attachOld, listTables, migrate, openDatabase, SET_ASIDE_PREFIX } from '../database.ts';
 import type { Database } from '../store.ts';
 import { TOMBSTONE_TOPIC } from '../tombstone-file.ts';
 
@@ -9,18 +9,18 @@ const HEADER_BYTES = 100;
 const PAGE_COUNT_OFFSET = 28;
 const LOCK_WAIT_MS = 2000;
 const MAX_ROW_ID = 2 ** 40;
-/** Ends the name of a file that holds the inode of a store that is still to be rebuilt. */
-const POSTPONED = '.rebuild';
+/** The file with this suffix holds the inode of a store that is still to be rebuilt. */
+const POSTPONED_SUFFIX = '.rebuild';
 
 /** Windows replaces no file that is open, and this process cannot close one that it has queried. */
 export class RebuildPostponed extends Error {}
 
 /** Does the rebuild that an earlier process had to leave, unless the store is still open elsewhere. */
 export function rebuildIfPostponed(file: string, warn: (message: string) => void): void {
-  const inode = readTextOrNull(file + POSTPONED);
+  const inode = readTextOrNull(file + POSTPONED_SUFFIX);
   if (inode === null || isHeldOpen(file)) return;
   rebuild(file, Number(inode), warn);
-  removeFile(file + POSTPONED);
+  removeFile(file + POSTPONED_SUFFIX);
 }
 
 /**
@@ -31,17 +31,17 @@ export function rebuild(file: string, inode: number | undefined, warn: (message:
   const isStillDamaged = (): boolean => fs.statSync(file).ino === inode;
   if (!isStillDamaged()) return;
   if (isHeldOpen(file)) {
-    fs.writeFileSync(file + POSTPONED, String(inode), { mode: 0o600 });
+    fs.writeFileSync(file + POSTPONED_SUFFIX, String(inode), { mode: 0o600 });
     throw new RebuildPostponed();
   }
   const stamp = new Date().toISOString().replace(/[-:]|\..*/g, '');
-  const aside = path.join(path.dirname(file), `${SET_ASIDE}${stamp}-${process.pid}.db`);
+  const aside = path.join(path.dirname(file), `${SET_ASIDE_PREFIX}${stamp}-${process.pid}.db`);
   const [scratch, rebuilt] = [`${aside}.scratch`, `${aside}.new`];
   let isSwapped = false;
   try {
     for (const copy of [aside, scratch]) copyDatabase(file, copy);
     const saved = salvage(scratch, rebuilt);
-    isSwapped = withLockFile(path.join(path.dirname(file), `${SET_ASIDE}lock`), () => {
+    isSwapped = withLockFile(path.join(path.dirname(file), `${SET_ASIDE_PREFIX}lock`), () => {
       // Another process may have met the same damage, and been quicker.
       if (!isStillDamaged()) return false;
       for (const suffix of ['-wal', '-shm']) fs.rmSync(file + suffix, { force: true });
@@ -82,9 +82,10 @@ function copyDatabase(from: string, to: string): void {
   if (fs.existsSync(`${from}-wal`)) fs.copyFileSync(`${from}-wal`, `${to}-wal`);
 }
 
-/** Returns the number of events saved. */
+/** Writes every readable row of `damaged` to a new store, and returns the number of events saved. */
 function salvage(damaged: string, rebuilt: string): number {
-  // Both files have to be closed afterwards, which the binding does only for those that are not the main one.
+  // Both files have to be closed afterwards. The binding does that only for attached databases, so the main one is in
+  // memory.
   const database = openDatabase(':memory:');
   const save = (): void => {
     fs.writeFileSync(rebuilt, '', { mode: 0o600 });
@@ -99,7 +100,7 @@ function salvage(damaged: string, rebuilt: string): number {
     // This lets SQLite read on in a file that is shorter than it should be.
     database.exec('PRAGMA writable_schema = ON');
     if (attempt(() => attachOld(database, damaged, 'mode=ro'))) {
-      for (const table of tablesOf(database)) copyReadableRows(database, table);
+      for (const table of listTables(database)) copyReadableRows(database, table);
       database.exec('DETACH old');
     }
     dropDanglingReferences(database);
@@ -110,7 +111,10 @@ function salvage(damaged: string, rebuilt: string): number {
   }
 }
 
-/** Every store has the same kind of header, and without a page count SQLite goes by the file's size. */
+/**
+ * Gives the damaged store a sound header. Every store has the same kind, and without a page count SQLite goes by the
+ * file's size.
+ */
 function repairHeader(damaged: string, sound: string): void {
   const header = fs.readFileSync(sound).subarray(0, HEADER_BYTES);
   header.writeUInt32BE(0, PAGE_COUNT_OFFSET);
@@ -143,9 +147,9 @@ function copyReadableRows(database: Database, table: string): void {
   }
 }
 
-/** A reference to a lost row would come to mean whichever row is given that id next. */
+/** Drops references to lost rows, which would otherwise come to mean whichever row is given that id next. */
 function dropDanglingReferences(database: Database): void {
-  for (const table of tablesOf(database)) {
+  for (const table of listTables(database)) {
     const references = database
       .prepare(
         `SELECT key."from" AS source, key."table" AS target, columns."notnull" OR columns.pk AS isRequired

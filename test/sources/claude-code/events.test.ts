@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeEach, describe, expect, test } from 'vitest';
-import { evidenceSummary } from '../../../src/store/coverage.ts';
+import { summarizeStore } from '../../../src/store/coverage.ts';
 import { editsAt } from '../../../src/store/edits.ts';
 import { sessionById, subagentById } from '../../../src/store/sessions.ts';
 import { contentsOf, environmentIn, ingestWorld, recordsOf, writeRecords } from '../../support/store.mjs';
@@ -270,6 +270,6 @@ test('edits in an unknown format are counted, and kept as a touch where the path
   session.record({ type: 'tool-call-v2', call: { name: 'Edit', input: {} } }).record({ type: 'harmless', field: [] });
 
   const store = await ingestWorld(world);
-  expect(evidenceSummary(store, environmentIn(world))).toMatchObject({ unreadable: 3, damaged: 0 });
+  expect(summarizeStore(store, environmentIn(world))).toMatchObject({ unreadable: 3, damaged: 0 });
   expect(editsAt(store, [shop.path('a.js')])).toMatchObject([{ content: { form: 'touch' }, strength: 'unknown' }]);
 });
