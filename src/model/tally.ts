@@ -1,4 +1,4 @@
-import { groupBy, sum } from '../util/collections.ts';
+import { entry, groupBy, sum } from '../util/collections.ts';
 import { agentName, isOtherAgent } from './agent.ts';
 import type { Actor, Verdict } from './verdict.ts';
 
@@ -40,7 +40,12 @@ export function isUnrecorded({ actor, covered, time }: Verdict): boolean {
 
 /** Counts lines by their verdicts. `verdicts` must have one item for each line. */
 export function tally(verdicts: Iterable<Verdict>): Tally {
-  return [...groupBy(verdicts, (verdict) => verdict)].map(([one, { length }]) => ({ ...partOf(one), lines: length }));
+  const parts = new Map<string, Tally[number]>();
+  for (const [verdict, { length }] of groupBy(verdicts, (one) => one)) {
+    const part = partOf(verdict);
+    entry(parts, Object.values(part).join(), () => ({ ...part, lines: 0 })).lines += length;
+  }
+  return [...parts.values()];
 }
 
 export function linesIn(counts: Tally, isCounted: (part: Part) => boolean = () => true): number {

@@ -113,16 +113,17 @@ export function markSurprisesSeen({ store }: Snapshot, files: WrittenFile[]): vo
 
 /**
  * How many files have surprising writes by these sessions that `cc-blame surprises` has not shown yet. Housekeeping
- * does not count. With `once`, neither do the writes that an earlier such call has counted.
+ * does not count. With `once`, neither do the writes that an earlier such call has counted. Git is not asked
+ * whether it ignores the files with the `tracked` names.
  */
 export async function countUnseenSurprises(
   snapshot: RepoSnapshot,
   sessions: string[],
-  { once = false } = {},
+  { once = false, tracked = new Set<string>() } = {},
 ): Promise<number> {
   const { store, repository } = snapshot;
   const events = findActivity(store, { sessions, kinds: ['edit', 'shell', 'tool'], textLength: 0 });
-  if (!(await maySurprise(snapshot, events, once))) return 0;
+  if (!(await maySurprise(snapshot, events, once, tracked))) return 0;
   // A commit is waiting, and its sessions are known to be this project's.
   const { surprises } = await findSurprises(await openScope(snapshot, repository.root, { keepsForeign: true }), events);
   const unseen = surprises.filter(({ seen }) => !seen).map(({ writings }) => tallies(writings));
@@ -136,14 +137,20 @@ export async function countUnseenSurprises(
  * Whether any write that is still to be told of may be a surprise. At most commits none can, and that is seen without
  * searching the evidence for checkouts: a path in one that is not known yet counts as outside.
  */
-async function maySurprise(snapshot: RepoSnapshot, events: Activity[], once: boolean): Promise<boolean> {
+async function maySurprise(
+  snapshot: RepoSnapshot,
+  events: Activity[],
+  once: boolean,
+  tracked: ReadonlySet<string>,
+): Promise<boolean> {
   const { store, repository, worktrees } = snapshot;
   const nameOf = namer([...worktrees, ...knownCheckouts(snapshot)]);
   const scope = { snapshot, kind: 'repository', root: repository.root, nameOf } as const;
   const paths = tallies(writingsOf(events).filter((writing) => mayHaveHappened(outcomeOf(writing))))
     .filter((tally) => !hasSeen(store, tally) && !(once && hasSeen(store, tally, 'surprises-mentioned')))
     .map(({ path }) => path);
-  const traitsOf = describePaths(scope, await ignoredAmong(scope, paths));
+  const untracked = paths.filter((path) => !tracked.has(nameOf(path) ?? ''));
+  const traitsOf = describePaths(scope, await ignoredAmong(scope, untracked));
   return paths.some((path) => {
     const { sensitivity, pattern, chore, ignored } = traitsOf(path);
     return sensitivity || pattern || (!chore && (ignored || nameOf(path) === null));

@@ -132,8 +132,12 @@ export async function report(context: Context, request: ReportRequest): Promise<
   const ids = unique(sessions.flatMap(({ verdict }) => (verdict.edit && sessionOf(verdict)) ?? []));
   const isCounted = ids.length > 0 && (countSurprises === 'unmentioned' || (countSurprises && scope === 'staged'));
   const surprises = isCounted ? await import('../activity/surprises.ts') : null;
+  const tracked = new Set(
+    scope === 'staged' ? changes.flatMap(({ ref }) => (ref.status === 'deleted' ? [] : ref.path)) : [],
+  );
   const unseenSurprises =
-    surprises && (await surprises.countUnseenSurprises(snapshot, ids, { once: countSurprises === 'unmentioned' }));
+    surprises &&
+    (await surprises.countUnseenSurprises(snapshot, ids, { once: countSurprises === 'unmentioned', tracked }));
   const isClean = files.length === 0 && !range && !isQuick && paths.length === 0 && session === null;
   return {
     scope,
