@@ -3,7 +3,7 @@ import type { Edit } from '../model/edit.ts';
 import type { Candidate } from './change.ts';
 
 /** Returns the edits oldest first, without duplicates. */
-export function inOrder<Found extends Edit>(edits: readonly Found[]): Found[] {
+export function sortEdits<Found extends Edit>(edits: readonly Found[]): Found[] {
   return [...new Map(edits.map((edit) => [edit.id, edit])).values()].sort((a, b) => a.time - b.time || a.id - b.id);
 }
 

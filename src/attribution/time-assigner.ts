@@ -35,7 +35,7 @@ export class TimeAssigner {
     this.#load = load;
   }
 
-  /** Oldest first. */
+  /** Returns the edits that are assigned to the change, oldest first. */
   *editsOf(change: Change): NeedsTexts<Candidate[]> {
     const edits = this.#edits.filter((edit) => isOpenTo(change, edit));
     const unassigned = edits.filter((edit) => !this.#assigned.has(edit));
@@ -49,7 +49,7 @@ export class TimeAssigner {
   #assign(edit: Candidate, competing: Change[]): Change[] {
     const open = competing.filter((change) => isOpenTo(change, edit));
     const fits = new Map<Change, Fit>();
-    const fitIn = (change: Change): Fit => entry(fits, change, () => this.#fitOf(change, edit));
+    const fitIn = (change: Change): Fit => entry(fits, change, () => this.#rateFit(change, edit));
     const later = open.filter((change) => precedes(edit, change.authored));
     // Git keeps whole seconds, so a commit of the edit's own second that cannot hold it came before it.
     const cameBefore = (change: Change): boolean => change.authored <= edit.time && fitIn(change) === 'ruled out';
@@ -63,12 +63,15 @@ export class TimeAssigner {
     const merge = later.find(
       (change) => change.kind === 'merge' && change.authored <= (next?.authored ?? Number.POSITIVE_INFINITY),
     );
-    const guesses = [wasOnlyRebased ? undefined : amended, merge, next, ...pastItsSecond(edit, later)];
+    const guesses = [wasOnlyRebased ? undefined : amended, merge, next, ...changesAfterSameSecondCommit(edit, later)];
     const chosen = confirmed ? [confirmed] : guesses.filter((change) => change && fitIn(change) !== 'ruled out');
     return open.filter((change) => chosen.some((original) => original && this.#isCopyOf(change, original)));
   }
 
-  /** The change itself, or a cherry-pick or a squash of it that was made while it is still on a branch. */
+  /**
+   * Whether `change` is `original` itself, or a cherry-pick or squash that was made while `original` is still on a
+   * branch.
+   */
   #isCopyOf(change: Change, original: Change): boolean {
     if (change.identity === original.identity) return true;
     if (change.kind === 'merge' || change.authored < original.authored || descends(change, original)) return false;
@@ -83,7 +86,7 @@ export class TimeAssigner {
     });
   }
 
-  #fitOf(change: Change, { content }: Edit): Fit {
+  #rateFit(change: Change, { content }: Edit): Fit {
     if (content.form === 'delete') return change.deletesFile ? 'possible' : 'ruled out';
     if (change.deletesFile) return 'ruled out';
     const fragment = content.form === 'touch' ? this.#fragmentOf(content.newStart) : '';
@@ -93,7 +96,10 @@ export class TimeAssigner {
     return this.#normalize(change.before).includes(fragment) ? 'possible' : 'confirmed';
   }
 
-  /** A formatter sorts imports and the names in them, so that only the words of a fragment are left. */
+  /**
+   * Whether a fragment of imports is there in another order. A formatter sorts imports and their names, so only the
+   * words are compared.
+   */
   #isReordered({ before, after }: Change, content: EditContent): boolean {
     const start = content.form === 'touch' ? (content.newStart ?? '') : '';
     const words = start.match(/\w+/g) ?? [];
@@ -106,7 +112,10 @@ export class TimeAssigner {
     return content.form !== 'touch' || this.#normalize(before).includes(this.#fragmentOf(content.oldStart));
   }
 
-  /** A cut can fall inside a quoted key, whose quotes the whole text loses when it is normalized. */
+  /**
+   * Normalizes the start of a truncated text. A cut can fall inside a quoted key, which is dropped because the whole
+   * text loses those quotes when it is normalized.
+   */
   #fragmentOf(start = ''): string {
     return this.#normalize(start).replace(/"\w*"?$/, '');
   }
@@ -118,11 +127,11 @@ export class TimeAssigner {
 
 export function goesByTime(edit: Edit): boolean {
   if (edit.lacksResult && !leavesTrace(edit.content)) return false;
-  // A command that failed may have stopped before its copy, so only the text of the copied file can speak for it.
+  // A command that failed may have stopped before its copy, so only the copied text can show that the copy was made.
   return edit.timed && reachesUnseen(edit) && !(edit.content.form === 'copy' && edit.outcome === 'failed');
 }
 
-/** Whether a change has to show something of the edit to be taken for its work: the new text, or a file that is gone. */
+/** Whether an edit is matched only where a change shows a trace of it: its new text, or a file that is gone. */
 function leavesTrace(content: EditContent): boolean {
   if (content.form !== 'command') return content.form === 'delete';
   return content.texts.length > 0 && (content.reach === 'marked' || content.reach === 'pieces');
@@ -146,30 +155,36 @@ export function isOpenTo(change: ChangeInfo, edit: Candidate): boolean {
   const waited = (change.modified ?? change.authored) - edit.time;
   return (
     precedes(edit, change.committed) &&
-    (waited <= MAX_COMMIT_DELAY_MS || change.kind === 'unversioned' || waitsForever(edit))
+    (waited <= MAX_COMMIT_DELAY_MS || change.kind === 'unversioned' || hasNoTimeLimit(edit))
   );
 }
 
-/** No text shows whether a commit of a filtered edit's own second came before it, so the change after that may have it. */
-function pastItsSecond(edit: Edit, later: readonly Change[]): Change[] {
+/**
+ * Returns the changes that follow a commit made in a filtered edit's own second. No text shows whether that commit came
+ * before the edit, so the next change may hold the edit too.
+ */
+function changesAfterSameSecondCommit(edit: Edit, later: readonly Change[]): Change[] {
   if (!isFiltered(edit)) return [];
   const changes = later.filter(({ kind }) => kind !== 'merge');
   return changes.filter((_, index) => index > 0 && at(changes, index - 1).authored <= edit.time);
 }
 
-function waitsForever(edit: Edit): boolean {
+function hasNoTimeLimit(edit: Edit): boolean {
   return edit.content.form === 'delete' || isFiltered(edit);
 }
 
-/** At least those changes that any of the edits, oldest first, could belong to. */
+/** Returns every change that any of the edits, oldest first, could belong to, and possibly a few more. */
 export function changesCompetingFor(edits: readonly Edit[], changes: readonly ChangeInfo[]): ChangeInfo[] {
   const [first, last] = [edits[0], edits.at(-1)];
   if (!first || !last) return [];
-  const end = edits.some(waitsForever) ? Infinity : last.time + MAX_COMMIT_DELAY_MS;
+  const end = edits.some(hasNoTimeLimit) ? Infinity : last.time + MAX_COMMIT_DELAY_MS;
   return changes.filter((change) => precedes(first, change.committed) && (change.modified ?? change.authored) <= end);
 }
 
-/** Amending and squashing keep the author time. Of commits rewritten together, the newest is the one worked on. */
+/**
+ * Finds the commit that a later edit was amended into. Amending and squashing keep the author time, and of commits that
+ * were rewritten together, the newest is the one that was worked on.
+ */
 function findAmended(rewritten: Change[]): Change | undefined {
   const first = rewritten.reduce((earliest, change) => Math.min(earliest, change.committed), Number.POSITIVE_INFINITY);
   return rewritten.findLast((change) => change.committed <= first + MAX_REBASE_MS);

@@ -7,7 +7,7 @@ import type { GitConfig, Repository } from './repository.ts';
  * Returns everything besides a commit's id that decides what `git log` says about it, for use in a cache key. Returns
  * null where that cannot be read simply: when parents are cut off or replaced, or when git has to look up the mailmap.
  */
-export function historySettings(repository: Repository, config: GitConfig, variables: Variables): string | null {
+export function readHistorySettings(repository: Repository, config: GitConfig, variables: Variables): string | null {
   const { root, bare, shallow, commonFolder } = repository;
   const isGrafted =
     fs.existsSync(`${commonFolder}/info/grafts`) ||

@@ -1,4 +1,4 @@
-import { inOrder } from '../attribution/candidates.ts';
+import { sortEdits } from '../attribution/candidates.ts';
 import type { AttributedChange, Candidate, ChangeInfo } from '../attribution/change.ts';
 import { ChangeVerdicts } from '../attribution/change-verdicts.ts';
 import { needsCommitCheck } from '../attribution/commit-check.ts';
@@ -64,13 +64,13 @@ export async function attributeChanges(
       const finders = attributed.map(({ change }) => change).filter((change) => found.get(change)?.length);
       inputs.finders.push(...finders.map(({ ref }) => keyOf(ref)));
       const more = finders.flatMap((change) => found.get(change) ?? []);
-      return more.length ? inOrder([...more, ...edits]) : null;
+      return more.length ? sortEdits([...more, ...edits]) : null;
     });
 
   await run(({ asked }) => findCandidates(snapshot, namesIn(asked)));
   await run(async ({ edits, attributed, inputs }) => {
     const more = await findRelocatedEdits(snapshot, attributed, inputs);
-    return more.length ? inOrder([...more, ...edits]) : null;
+    return more.length ? sortEdits([...more, ...edits]) : null;
   });
   const added = jobs.flatMap((job) => job.attributed.filter((one) => one.mayBeRenamed).map((one) => one.change));
   for (const { attributed, inputs } of jobs) inputs.readsVanishedNames ||= attributed.some((one) => one.mayBeRenamed);

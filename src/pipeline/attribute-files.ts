@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { inOrder } from '../attribution/candidates.ts';
+import { sortEdits } from '../attribution/candidates.ts';
 import {
   type AttributedChange,
   type Candidate,
@@ -96,7 +96,7 @@ export async function withSubstitutions(
       commit === null ||
       (precedes(edit, log.commit(commit).committed) && log.commit(commit).authored <= edit.time + MAX_COMMIT_DELAY_MS);
     const near = (found[index] ?? []).filter((edit) => asked.some((ref) => mayHold(ref, edit)));
-    return { asked, edits: near.length ? inOrder([...edits, ...near]) : edits };
+    return { asked, edits: near.length ? sortEdits([...edits, ...near]) : edits };
   });
 }
 

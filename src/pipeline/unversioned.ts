@@ -1,4 +1,4 @@
-import { inOrder } from '../attribution/candidates.ts';
+import { sortEdits } from '../attribution/candidates.ts';
 import type { AttributedChange } from '../attribution/change.ts';
 import { ChangeVerdicts } from '../attribution/change-verdicts.ts';
 import { FileAttributor } from '../attribution/file-attributor.ts';
@@ -18,7 +18,7 @@ import type { FileAnswer } from './records/file-records.ts';
 export function attributeUnversioned(snapshot: Snapshot, ref: ChangeRef): ChangeVerdicts {
   const { path, uncommitted } = ref;
   const change = describeChange(snapshot, ref, null);
-  const edits = inOrder(withSources(snapshot.store, editsOfUnversioned(snapshot, path)));
+  const edits = sortEdits(withSources(snapshot.store, editsOfUnversioned(snapshot, path)));
   const work = new FileAttributor(path, [change], edits).attribute([change]);
   // The one change is all that it asks for.
   work.next();

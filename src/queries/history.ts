@@ -1,4 +1,4 @@
-import { inOrder } from '../attribution/candidates.ts';
+import { sortEdits } from '../attribution/candidates.ts';
 import type { Candidate } from '../attribution/change.ts';
 import { listEditRows } from '../diff/edit-hunks.ts';
 import { refsOfCommits } from '../git/changes/change-refs.ts';
@@ -135,7 +135,7 @@ async function findInFile(snapshot: Snapshot, target: Target, sought: Search): P
   const { path, commit } = target;
   const gather = (changes: FileChange[], edits: Edit[]): Found => ({
     changes,
-    edits: inOrder([...edits, ...changes.flatMap(({ verdicts }) => verdicts.edits)]).map((edit) => ({ path, edit })),
+    edits: sortEdits([...edits, ...changes.flatMap(({ verdicts }) => verdicts.edits)]).map((edit) => ({ path, edit })),
   });
   const tip = target.mayBeInGit && (commit ?? snapshot.repository?.head);
   const commits =

@@ -1,5 +1,5 @@
 import type { Cache } from '../cache/cache.ts';
-import { historySettings } from '../git/history-settings.ts';
+import { readHistorySettings } from '../git/history-settings.ts';
 import { applyMailmap, findUser, isSamePerson } from '../git/identity.ts';
 import type { GitConfig, Repository } from '../git/repository.ts';
 import { listWorktrees } from '../git/working-tree/worktrees.ts';
@@ -74,7 +74,7 @@ export function followMailmap(
   { repository, config, environment, cache }: Pick<RepoSnapshot, 'repository' | 'config' | 'environment' | 'cache'>,
   people: Person[],
 ): Promise<Person[]> {
-  const settings = historySettings(repository, config, environment.variables);
+  const settings = readHistorySettings(repository, config, environment.variables);
   const ask = (): Promise<Person[]> => applyMailmap(repository, people);
   return settings === null ? ask() : cache.through(['mailmap', people, settings], ask);
 }

@@ -5,7 +5,7 @@ import { unmarkId } from '../../model/checkpoint.ts';
 import type { Edit } from '../../model/edit.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { entry } from '../../util/collections.ts';
-import { inOrder } from '../candidates.ts';
+import { sortEdits } from '../candidates.ts';
 import { type ChangeInfo, descends, type EditMatches, hasText, type LineMatch } from '../change.ts';
 
 export interface CheckpointMatch extends LineMatch {
@@ -36,7 +36,7 @@ export function usableEdits(edits: readonly Edit[]): Edit[] {
     if (!first || first.event === edit.event) copies.get(key)?.push(edit);
     else if (first.outcome === 'unknown' && edit.outcome !== 'unknown') copies.set(key, [edit]);
   }
-  return inOrder([...copies.values()].flat());
+  return sortEdits([...copies.values()].flat());
 }
 
 /**

@@ -1,4 +1,4 @@
-import { inOrder, withCutPath, withLogOwners } from '../../attribution/candidates.ts';
+import { sortEdits, withCutPath, withLogOwners } from '../../attribution/candidates.ts';
 import type { Candidate } from '../../attribution/change.ts';
 import { logPaths } from '../../git/log.ts';
 import { listWorkingFiles } from '../../git/working-tree/files.ts';
@@ -22,7 +22,7 @@ const allFiles = perSnapshot(async ({ repository }) =>
 /** The edits that may have touched a file with any of these names, in any checkout, oldest first. */
 export async function findCandidates(snapshot: RepoSnapshot, names: readonly string[]): Promise<readonly Candidate[]> {
   const found = await Promise.all(unique(names).map((name) => candidatesOfName(snapshot, name)));
-  return found.length === 1 ? (found[0] as Candidate[]) : inOrder(found.flat());
+  return found.length === 1 ? (found[0] as Candidate[]) : sortEdits(found.flat());
 }
 
 async function candidatesOf(snapshot: RepoSnapshot, name: string): Promise<Candidate[]> {
@@ -41,7 +41,7 @@ async function candidatesOf(snapshot: RepoSnapshot, name: string): Promise<Candi
       .filter(({ root }) => root !== snapshot.repository.root && statIfThere(`${root}/.git`))
       .map(({ path }) => path),
   );
-  const candidates = inOrder(withoutSkipped(snapshot.config, withSources(snapshot.store, edits))).map(
+  const candidates = sortEdits(withoutSkipped(snapshot.config, withSources(snapshot.store, edits))).map(
     (edit): Candidate => {
       if (isRename(edit)) return { ...edit, isRename: true };
       return elsewhere.has(edit.path) ? { ...edit, isElsewhere: true } : edit;

@@ -1,4 +1,4 @@
-import { inOrder } from '../../attribution/candidates.ts';
+import { sortEdits } from '../../attribution/candidates.ts';
 import type { SampledFile } from '../../attribution/checkout-match.ts';
 import type { Version } from '../../attribution/similarity.ts';
 import { CHECKOUT_SAMPLE } from '../../attribution/thresholds.ts';
@@ -48,7 +48,7 @@ export function sampleFiles(
       name,
       get edits() {
         // The edits of a file elsewhere that was only copied here, as to a backup, do not make this folder a checkout.
-        edits ??= inOrder(
+        edits ??= sortEdits(
           withSources(snapshot.store, latestEditsAt(snapshot.store, `${root}/${name}`, count, session)),
         ).filter(({ path }) => path.startsWith(`${root}/`));
         return edits;

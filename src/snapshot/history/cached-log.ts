@@ -1,5 +1,5 @@
 import type { Cache } from '../../cache/cache.ts';
-import { historySettings } from '../../git/history-settings.ts';
+import { readHistorySettings } from '../../git/history-settings.ts';
 import type { LoggedCommit } from '../../git/log.ts';
 import { listBranchTips } from '../../git/refs.ts';
 import type { Repository } from '../../git/repository.ts';
@@ -8,7 +8,7 @@ import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 
 /** Null where history cannot be cached. */
 export const settingsOf = perSnapshot(({ repository, config, environment }) =>
-  historySettings(repository, config, environment.variables),
+  readHistorySettings(repository, config, environment.variables),
 );
 
 export const branchTips = perSnapshot(({ repository }) => listBranchTips(repository));

@@ -1,4 +1,4 @@
-import { inOrder } from '../../../attribution/candidates.ts';
+import { sortEdits } from '../../../attribution/candidates.ts';
 import type { ChangeVerdicts } from '../../../attribution/change-verdicts.ts';
 import { LineTable } from '../../../diff/line-table.ts';
 import { readBlobs } from '../../../git/blobs.ts';
@@ -49,7 +49,7 @@ export async function planFile(
     return { ...none, file, disk: none, blocks: [], losesText: false, oldPath: path, mode: '', held: { reason, by } };
   };
   const holding = new Set(file.lines.map((line) => line && work.owns(line.verdict) && line.change));
-  const editsOf = (one: ChangeVerdicts) => inOrder([...one.edits, ...(file.traceless.get(one) ?? [])]);
+  const editsOf = (one: ChangeVerdicts) => sortEdits([...one.edits, ...(file.traceless.get(one) ?? [])]);
   const own = file.changes.filter((one) => holding.has(one) || editsOf(one).some((edit) => work.made(edit)));
   if (own.length === 0) return !bytes && wasLost(edits.get(path)) ? hold('inexact') : null;
 

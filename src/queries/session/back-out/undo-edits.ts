@@ -1,4 +1,4 @@
-import { inOrder } from '../../../attribution/candidates.ts';
+import { sortEdits } from '../../../attribution/candidates.ts';
 import type { ChangeVerdicts } from '../../../attribution/change-verdicts.ts';
 import { fillSecrets } from '../../../attribution/content/redacted-lines.ts';
 import { replay } from '../../../attribution/content/replay.ts';
@@ -91,7 +91,7 @@ export class UndoEdits {
     const { before, verdicts, traceless } = this.#change;
     this.#replayed ??= replay(
       before.map(({ line }) => `${line.text}\n`).join(''),
-      inOrder([...verdicts.edits, ...traceless]),
+      sortEdits([...verdicts.edits, ...traceless]),
       this.#table,
       new Set([...traceless].map(({ id }) => id)),
     );

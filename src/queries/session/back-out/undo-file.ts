@@ -1,4 +1,4 @@
-import { inOrder } from '../../../attribution/candidates.ts';
+import { sortEdits } from '../../../attribution/candidates.ts';
 import type { ChangeVerdicts } from '../../../attribution/change-verdicts.ts';
 import { isImport } from '../../../attribution/distinctiveness.ts';
 import { linesOf } from '../../../diff/hunks.ts';
@@ -48,7 +48,7 @@ export function undoFile(
     const before = readVersion(table, readBlob(ref.before));
     const after = commit ? readVersion(table, readBlob(ref.after)) : disk;
     const traceless = new Set(file.traceless.get(verdicts));
-    const edits = inOrder([...verdicts.edits, ...traceless]).filter((edit) => work.made(edit));
+    const edits = sortEdits([...verdicts.edits, ...traceless]).filter((edit) => work.made(edit));
     const change = { before: before.lines, after: after.lines, verdicts, edits, traceless, split };
     const undone = new UndoEdits(table, change, work);
     undoByVerdicts(table, change, work, undone);
