@@ -3,7 +3,7 @@ import type { ReportResult } from '../engine/index.ts';
 import { isAgent } from '../model/agent.ts';
 import { groupIntoRuns } from '../model/contributors.ts';
 import { REDACTED } from '../model/edit.ts';
-import { concernsText, inReadingOrder } from '../render/review/concerns.ts';
+import { describeConcerns, sortForReading } from '../render/review/concerns.ts';
 import { printable, truncate } from '../render/text.ts';
 
 /** GitHub keeps this many notices of one step. */
@@ -12,12 +12,12 @@ const MAX_NAME_COLUMNS = 100;
 
 /** Marks each file to read first, at the first lines that an agent added to it. */
 export function annotateConcerns({ files, concerns }: ReportResult): void {
-  const notable = inReadingOrder(files, concerns).counted.filter(
+  const notable = sortForReading(files, concerns).counted.filter(
     (file) => concerns.has(file) && !file.path.includes(REDACTED),
   );
   for (const file of notable.slice(0, MAX_NOTICES)) {
     const [run] = groupIntoRuns(file.lines.filter(({ verdict }) => isAgent(verdict)));
-    const text = concernsText(concerns.get(file) ?? [], (name) => truncate(name, MAX_NAME_COLUMNS));
+    const text = describeConcerns(concerns.get(file) ?? [], (name) => truncate(name, MAX_NAME_COLUMNS));
     notice(printable(text), {
       title: 'Read first',
       file: file.path,

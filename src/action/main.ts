@@ -7,7 +7,7 @@ import { context } from '@actions/github';
 import type { ReportResult } from '../engine/index.ts';
 import { EngineThread } from '../engine/thread.ts';
 import { describeForbidden } from '../render/review/forbidden.ts';
-import { code, renderMarkdown } from '../render/review/markdown.ts';
+import { codeSpan, renderMarkdown } from '../render/review/markdown.ts';
 import { printable } from '../render/text.ts';
 import { messageOf, UserError } from '../util/errors.ts';
 import { realPath } from '../util/fs.ts';
@@ -22,7 +22,7 @@ run()
   .catch(async (error) => {
     const message = error instanceof UserError ? `${error.message}. ${error.hint}` : messageOf(error);
     core.setFailed(printable(message));
-    await writeSummary(`cc-blame could not make its report: ${code(message)}`);
+    await writeSummary(`cc-blame could not make its report: ${codeSpan(message)}`);
   })
   .catch((error) => core.setFailed(messageOf(error)));
 

@@ -3,10 +3,10 @@ import type { ReportResult } from '../engine/index.ts';
 import { listClaudeVerdicts } from '../model/contributors.ts';
 import { isGuess, linesIn, splitGenerated } from '../model/tally.ts';
 import { totalsJson } from '../render/json.ts';
-import { headlineTally } from '../render/totals.ts';
+import { tallyForHeadline } from '../render/totals.ts';
 
 export function setOutputs({ files, concerns }: ReportResult): void {
-  const added = headlineTally(files);
+  const added = tallyForHeadline(files);
   const claudes = added.filter(({ party }) => party === 'claude' || party === 'mixed');
   setOutput('files', files.length);
   setOutput('claude-files', files.filter((file) => !listClaudeVerdicts(file).every(isGuess)).length);

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { PageResult } from '../engine/index.ts';
 import { verdictsIn } from '../model/contributors.ts';
-import { footer } from '../render/coverage.ts';
+import { renderFooter } from '../render/coverage.ts';
 import { isPage, renderHtml } from '../render/html.ts';
 import type { PageOptions } from '../render/html-data.ts';
 import { count, printable } from '../render/text.ts';
@@ -59,7 +59,7 @@ function describePage({ files, root, head, commit, user, evidence }: PageResult)
   return {
     title: printable(path.basename(root)),
     subtitle: `${commit ? `commit ${commit.slice(0, 7)}` : `working tree${onHead}`} · ${dayAndMinute(Date.now())}`,
-    notes: footer(
+    notes: renderFooter(
       { width: Number.POSITIVE_INFINITY, terminal: false, colour: false, home },
       evidence,
       verdictsIn(files.map(({ file }) => file)),

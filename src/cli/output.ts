@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { homedir } from 'node:os';
 import { type EvidenceSummary, openEngine } from '../engine/index.ts';
 import { USER } from '../model/reader.ts';
-import { unreadableEdits } from '../render/coverage.ts';
+import { describeUnreadableEdits } from '../render/coverage.ts';
 import type { Screen } from '../render/terminal/screen.ts';
 import { printable } from '../render/text.ts';
 import { gitStart } from '../util/git-start.ts';
@@ -52,7 +52,7 @@ export function warn(message: string): void {
 
 /** Warns of edits that could not be read. It is for answers that have no footer to say so. */
 export function warnOfUnreadable(summary: EvidenceSummary): void {
-  const note = unreadableEdits(summary);
+  const note = describeUnreadableEdits(summary);
   if (note) warn(note);
 }
 

@@ -4,7 +4,7 @@ import type { BlameSettings, Engine, EvidenceSummary } from '../engine/index.ts'
 import { parseWhen } from '../engine/when.ts';
 import type { BlameJson, PeriodJson, ReportJson, WhyJson } from '../model/json/lines.ts';
 import { chooseScope } from '../model/report-scope.ts';
-import { unreadableEdits } from '../render/coverage.ts';
+import { describeUnreadableEdits } from '../render/coverage.ts';
 import { blameJson } from '../render/json.ts';
 import { checkPeriod, periodJson } from '../render/review/period.ts';
 import { reportJson } from '../render/review/report.ts';
@@ -108,7 +108,7 @@ async function ask<Name extends 'blame' | 'why' | 'report' | 'period'>(
   const result = await withThread({ kind: 'user', prompts }, settings, (thread) =>
     thread.ask(name, { ...request, folder } as Parameters<Engine[Name]>[0], signal, (text) => warnings.push(text)),
   );
-  const unreadable = unreadableEdits((result as { evidence: EvidenceSummary }).evidence);
+  const unreadable = describeUnreadableEdits((result as { evidence: EvidenceSummary }).evidence);
   for (const warning of unreadable ? [...warnings, unreadable] : warnings) onWarning?.(warning);
   return result;
 }

@@ -1,8 +1,8 @@
 import type { Hover, InlayHint, MarkupKind, Range } from 'vscode-languageserver/node';
 import type { ExplainedLine } from '../engine/index.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { note, whoAndWhen } from '../render/servers/editor.ts';
-import { hoverText, typedHoverText } from '../render/servers/hover.ts';
+import { renderLineNote, whoAndWhen } from '../render/servers/editor.ts';
+import { renderHover, renderUnsavedHover } from '../render/servers/hover.ts';
 import { printable } from '../render/text.ts';
 import { who } from '../render/who.ts';
 import { resumeCommand } from '../render/why.ts';
@@ -21,7 +21,8 @@ export interface ViewLine {
 
 export function hover({ view, saved, verdict }: ViewLine, kind: MarkupKind): Hover | null {
   const isMarkdown = kind === 'markdown';
-  if (verdict) return { contents: { kind, value: saved ? hoverText(saved, isMarkdown) : typedHoverText(isMarkdown) } };
+  if (verdict)
+    return { contents: { kind, value: saved ? renderHover(saved, isMarkdown) : renderUnsavedHover(isMarkdown) } };
   return view.lines.length ? null : { contents: { kind: 'plaintext', value: printable(view.summary) } };
 }
 
@@ -49,8 +50,8 @@ export function lineDetails({ saved, verdict }: ViewLine, root: string | null): 
   return (
     verdict && {
       ...authorOf(verdict),
-      note: saved ? note(saved) : whoAndWhen(verdict, false),
-      hover: saved ? hoverText(saved, true) : typedHoverText(true),
+      note: saved ? renderLineNote(saved) : whoAndWhen(verdict, false),
+      hover: saved ? renderHover(saved, true) : renderUnsavedHover(true),
       commit: verdict.commit?.id ?? null,
       root,
       hasEdit: Boolean(saved?.hunks.length),

@@ -2,7 +2,7 @@ import type { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Annotation, BlamedLine } from '../engine/index.ts';
 import { followUnsaved, typedBy } from '../engine/unsaved.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { fileSummary } from '../render/servers/editor.ts';
+import { summarizeFile } from '../render/servers/editor.ts';
 
 /** The verdicts on one version of a buffer. */
 export interface View {
@@ -40,7 +40,14 @@ export function buildView(document: TextDocument, saved: readonly Annotation[], 
   const typed = isEditable ? typedBy(newest.user, Date.now()) : null;
   const verdicts = lines.flatMap((line) => line?.verdict ?? typed ?? []);
   const hasMoves = isEditable && newest.isUtf8 && hasMovedLines(newest.lines, lines, texts);
-  return { version: document.version, texts, lines, typed, hasMoves, summary: fileSummary(verdicts, newest.evidence) };
+  return {
+    version: document.version,
+    texts,
+    lines,
+    typed,
+    hasMoves,
+    summary: summarizeFile(verdicts, newest.evidence),
+  };
 }
 
 function hasMovedLines(saved: BlamedLine[], found: View['lines'], texts: string[]): boolean {

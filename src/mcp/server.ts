@@ -5,14 +5,14 @@ import * as v from 'valibot';
 import { version } from '../../package.json';
 import type { EngineThread } from '../engine/thread.ts';
 import {
-  blameAnswer,
-  historyAnswer,
   MAX_CONTRIBUTORS,
   MAX_EVENTS,
   MAX_HISTORY_ENTRIES,
-  searchAnswer,
+  renderBlameAnswer,
+  renderHistoryAnswer,
+  renderSearchAnswer,
 } from '../render/servers/for-model.ts';
-import { whyAnswer } from '../render/servers/why-for-model.ts';
+import { renderWhyAnswer } from '../render/servers/why-for-model.ts';
 import { printable } from '../render/text.ts';
 import { UserError } from '../util/errors.ts';
 import { pathWithin } from '../util/paths.ts';
@@ -67,10 +67,12 @@ export function createServer(engine: EngineThread, start: string): McpServer {
       trace: v.optional(v.pipe(v.string(), v.description('A stack trace or a compiler’s output, as it was printed'))),
     }),
     async ({ path: given, line, end = line, trace }, { folder, path }, signal) => {
-      if (trace !== undefined) return whyAnswer(await engine.ask('why', { folder, trace }, signal));
+      if (trace !== undefined) return renderWhyAnswer(await engine.ask('why', { folder, trace }, signal));
       if (!given || !line || !end) throw new UserError('no line was named', 'Give `path` and `line`, or a `trace`.');
       const range = checkRange(line, end);
-      return whyAnswer(await engine.ask('why', { folder, places: [`${path}:${range.start}-${range.end}`] }, signal));
+      return renderWhyAnswer(
+        await engine.ask('why', { folder, places: [`${path}:${range.start}-${range.end}`] }, signal),
+      );
     },
   );
   addTool(
@@ -89,7 +91,7 @@ export function createServer(engine: EngineThread, start: string): McpServer {
       );
       const [file] = files;
       if (file?.folder !== null) throw new UserError(`${path} was a folder`, 'Name one file in it.');
-      return blameAnswer(file, contributors.get(file) ?? [], evidence);
+      return renderBlameAnswer(file, contributors.get(file) ?? [], evidence);
     },
   );
   addTool(
@@ -97,7 +99,7 @@ export function createServer(engine: EngineThread, start: string): McpServer {
     'The commits and recorded edits of a file, also of a deleted one. With `text`, who added and who removed that text.',
     v.object({ path: FILE, text: v.optional(textSchema('A piece of a line, taken literally')) }),
     async ({ text }, place, signal) =>
-      historyAnswer(
+      renderHistoryAnswer(
         (await engine.ask('history', { ...place, search: text, explained: MAX_HISTORY_ENTRIES }, signal)).history,
       ),
   );
@@ -109,7 +111,7 @@ export function createServer(engine: EngineThread, start: string): McpServer {
       path: v.optional(textSchema('Any absolute path in the repository. The default is where the session started.')),
     }),
     async ({ text }, { folder }, signal) =>
-      searchAnswer(await engine.ask('search', { folder, text, limit: MAX_EVENTS }, signal)),
+      renderSearchAnswer(await engine.ask('search', { folder, text, limit: MAX_EVENTS }, signal)),
   );
   return server;
 }

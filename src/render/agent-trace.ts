@@ -16,7 +16,7 @@ const MAX_MODEL_ID_CHARS = 250;
 const MAKERS = Object.entries({ anthropic: /^claude/, openai: /^(?:gpt|codex|o\d)/, google: /^gemini/ });
 const CONTRIBUTOR_TYPES = { claude: 'ai', bot: 'ai', mixed: 'mixed', human: 'human', unknown: 'unknown' } as const;
 
-/** One commit as an Agent Trace record. What that format has no words for goes into `metadata`. */
+/** Builds the Agent Trace record of one commit. What that format has no field for goes into `metadata`. */
 export function agentTraceRecord({ commit, files }: TracedCommit): Json {
   return {
     version: SPECIFICATION,
@@ -69,7 +69,10 @@ function runJson({ start, end, verdict }: Run<unknown>): Json {
   return { start, end, actor, agent: agentOf(verdict), confidence, source, session, model, tool };
 }
 
-/** The same for every export of a commit, so that a consumer can tell a repeat. Version 8 is for such home-made ids. */
+/**
+ * Derives a UUID from the commit, so that a consumer can recognize a repeated export. It has version 8, which is for
+ * custom ids.
+ */
 function uuidOf(commit: string): string {
   const hex = createHash('sha256').update(`cc-blame ${commit}`).digest('hex');
   return hex.replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');

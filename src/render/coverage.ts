@@ -3,29 +3,32 @@ import { isUnrecorded } from '../model/tally.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { groupBy, unique } from '../util/collections.ts';
 import { canonicalPath } from '../util/paths.ts';
-import { listed } from './activity/words.ts';
-import { paragraphs, type Screen } from './terminal/screen.ts';
+import { joinWithAnd } from './activity/words.ts';
+import { renderParagraphs, type Screen } from './terminal/screen.ts';
 import { count, grouped, oneLine, shortPath } from './text.ts';
 import { ago, day } from './time.ts';
 
 const MAX_NAMES = 4;
 
-/** The closing lines of an answer: how far the evidence reaches. */
-export function footer(screen: Screen, summary: EvidenceSummary, verdicts: Iterable<Verdict>): string[] {
+/** Renders the closing lines of an answer, which say how far the evidence reaches. */
+export function renderFooter(screen: Screen, summary: EvidenceSummary, verdicts: Iterable<Verdict>): string[] {
   const all = unique(verdicts);
   const notes = [
     explainUnrecorded(summary, all),
-    noEvidence(screen, summary, all) ?? sourcesUsed(summary, all),
-    ageOfShared(summary, all),
-    unpulledCheckpoints(summary, all),
-    summary.folders.length > 1 && ownSources(summary) && foldersRead(screen, summary),
+    explainNoEvidence(screen, summary, all) ?? describeSourcesUsed(summary, all),
+    describeSharedAge(summary, all),
+    describeUnpulledCheckpoints(summary, all),
+    summary.folders.length > 1 && describeOwnSources(summary) && describeFoldersRead(screen, summary),
     summary.damaged > 0 && `${count(summary.damaged, 'damaged record')} had to be skipped; see \`cc-blame doctor\`.`,
-    unreadableEdits(summary),
+    describeUnreadableEdits(summary),
   ];
-  return paragraphs(screen, 'dim', notes);
+  return renderParagraphs(screen, 'dim', notes);
 }
 
-/** What "unrecorded" means, and whose evidence is missing. `spellName` sets a name for a reader who is not the user. */
+/**
+ * Says what "unrecorded" means, and whose evidence is missing. `spellName` formats a name for a reader who is not the
+ * user.
+ */
 export function explainUnrecorded(
   summary: EvidenceSummary,
   verdicts: readonly Verdict[],
@@ -33,7 +36,7 @@ export function explainUnrecorded(
 ): string | null {
   const unrecorded = verdicts.filter(isUnrecorded);
   if (unrecorded.length === 0) return null;
-  const start = firstRecord(summary);
+  const start = findFirstRecordTime(summary);
   const people = [...groupBy(unrecorded, ({ mine, author }) => (mine ? null : oneLine(author.name || author.email)))];
   const names = people
     .sort(([a, some], [b, others]) => Number(b === null) - Number(a === null) || others.length - some.length)
@@ -44,40 +47,50 @@ export function explainUnrecorded(
     });
   const shown = names.length > MAX_NAMES ? names.slice(0, MAX_NAMES - 1) : names;
   const more = names.length > shown.length ? [`${grouped(names.length - shown.length)} others`] : [];
-  return `Unrecorded lines show their git author but may be an agent's: evidence is missing from ${listed([...shown, ...more])}.`;
+  return `Unrecorded lines show their git author but may be an agent's: evidence is missing from ${joinWithAnd([...shown, ...more])}.`;
 }
 
-export function unreadableEdits({ unreadable }: EvidenceSummary): string | null {
+export function describeUnreadableEdits({ unreadable }: EvidenceSummary): string | null {
   return unreadable ? `${count(unreadable, 'edit')} in an unknown format could not be read; update cc-blame.` : null;
 }
 
-/** What to say when neither this machine nor git holds evidence that bears on these verdicts; else null. */
-export function noEvidence(screen: Screen, summary: EvidenceSummary, verdicts: readonly Verdict[]): string | null {
-  if (ownSources(summary) || teamSources(verdicts).length) return null;
+/** Says that neither this machine nor git holds evidence for these verdicts. Returns null if either does. */
+export function explainNoEvidence(
+  screen: Screen,
+  summary: EvidenceSummary,
+  verdicts: readonly Verdict[],
+): string | null {
+  if (describeOwnSources(summary) || listTeamSources(verdicts).length) return null;
   const places = summary.folders
     .flatMap((folder) => [folder, `${folder}/../audit.log`])
     .map((place) => shortPath(screen, canonicalPath(place)));
   return (
-    `No Claude Code evidence was found in ${places.join(' or ')}, so lines show ${fallback(verdicts)}. ` +
+    `No Claude Code evidence was found in ${places.join(' or ')}, so lines show ${describeFallback(verdicts)}. ` +
     'If it is kept elsewhere, set CLAUDE_CONFIG_DIR or pass --audit-log FILE; `cc-blame init` records from now on.'
   );
 }
 
-export function sourcesUsed(summary: EvidenceSummary, verdicts: readonly Verdict[]): string {
-  const sources = [ownSources(summary), ...teamSources(verdicts)].filter(Boolean);
-  return `Evidence: ${sources.join('; ') || 'none'}. Lines it does not explain show ${fallback(verdicts)}.`;
+export function describeSourcesUsed(summary: EvidenceSummary, verdicts: readonly Verdict[]): string {
+  const sources = [describeOwnSources(summary), ...listTeamSources(verdicts)].filter(Boolean);
+  return `Evidence: ${sources.join('; ') || 'none'}. Lines it does not explain show ${describeFallback(verdicts)}.`;
 }
 
-/** Said wherever a pull could change the answer, to those who work with shared evidence. */
-function ageOfShared({ pulled, isSharing }: EvidenceSummary, verdicts: readonly Verdict[]): string | null {
+/** Says how old the shared evidence is, if the user works with such evidence and a pull could change the answer. */
+function describeSharedAge({ pulled, isSharing }: EvidenceSummary, verdicts: readonly Verdict[]): string | null {
   const restsOnIt = verdicts.some(({ shared }) => shared && !shared.isNote && !shared.checkpoint);
   if (!restsOnIt && !((pulled !== null || isSharing) && verdicts.some(({ mine }) => !mine))) return null;
   const age = pulled === null ? 'may be out of date' : `was fetched ${ago(pulled)}, on ${day(pulled)}`;
   return `Shared evidence ${age}; \`cc-blame pull\` refreshes it.`;
 }
 
-/** In the newer layout a checkpoint's id is longer, and no clone brings its ref. */
-function unpulledCheckpoints({ usesShared, pulled }: EvidenceSummary, verdicts: readonly Verdict[]): string | null {
+/**
+ * Suggests a pull when commits name checkpoints in Entire's newer layout, whose refs a clone does not fetch. Such a
+ * checkpoint is recognized by its longer id.
+ */
+function describeUnpulledCheckpoints(
+  { usesShared, pulled }: EvidenceSummary,
+  verdicts: readonly Verdict[],
+): string | null {
   const namesRef = ({ mine, commit }: Verdict): boolean =>
     !mine && Boolean(commit?.checkpoints?.some(({ length }) => length > 12));
   const mayLack = usesShared && pulled === null && !verdicts.some(({ shared }) => shared?.checkpoint);
@@ -86,22 +99,22 @@ function unpulledCheckpoints({ usesShared, pulled }: EvidenceSummary, verdicts: 
     : null;
 }
 
-function foldersRead(screen: Screen, { folders }: EvidenceSummary): string {
+function describeFoldersRead(screen: Screen, { folders }: EvidenceSummary): string {
   return `Transcripts are read from ${folders.map((folder) => shortPath(screen, canonicalPath(folder))).join(', ')}.`;
 }
 
-function firstRecord({ periods }: EvidenceSummary): number | null {
+function findFirstRecordTime({ periods }: EvidenceSummary): number | null {
   const starts = Object.values(periods).flatMap((period) => period?.first ?? []);
   return starts.length ? Math.min(...starts) : null;
 }
 
-function ownSources(summary: EvidenceSummary): string | null {
-  const [{ sessions, periods }, start] = [summary, firstRecord(summary)];
+function describeOwnSources(summary: EvidenceSummary): string | null {
+  const [{ sessions, periods }, start] = [summary, findFirstRecordTime(summary)];
   const kinds = [sessions > 0 && 'sessions', periods['audit-log'] && 'an audit log'].filter(Boolean);
   return start === null ? null : `${kinds.join(' and ')} since ${day(start)} on this machine`;
 }
 
-function teamSources(verdicts: readonly Verdict[]): string[] {
+function listTeamSources(verdicts: readonly Verdict[]): string[] {
   const shared = verdicts.flatMap((verdict) => verdict.shared ?? []);
   const publishers = shared.flatMap(({ by, isNote, checkpoint }) => (isNote || checkpoint ? [] : by));
   const names = unique(publishers.map(({ name, email }) => oneLine(name || email))).sort();
@@ -113,7 +126,7 @@ function teamSources(verdicts: readonly Verdict[]): string[] {
   ];
 }
 
-function fallback(verdicts: readonly Verdict[]): string {
+function describeFallback(verdicts: readonly Verdict[]): string {
   const isCredited = verdicts.some(({ source }) => source === 'commit');
   return `the git author${isCredited ? ', or the tool that their commit credits' : ''}`;
 }

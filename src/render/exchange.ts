@@ -13,7 +13,7 @@ export interface Exchange {
   message: string | null;
 }
 
-/** The agent's remarks go under its name. */
+/** A kind with no label here is a remark of the agent, and is labelled with the agent's name. */
 const LABELS: Partial<Record<ReasonKind, string>> = {
   prompt: 'Prompt',
   feedback: 'Feedback',
@@ -28,14 +28,16 @@ export function labelOf(kind: ReasonKind, agent: string): string {
   return LABELS[kind] ?? agent;
 }
 
-/** The labelled texts that explain some lines, in `why`, in the hover and on the page. */
-export function exchangeRows(exchange: Exchange): [label: string, text: string][] {
+/** Lists the labelled texts that explain some lines, for `why`, the hover and the page. */
+export function listExchangeRows(exchange: Exchange): [label: string, text: string][] {
   const { purpose, reasons, agent, task, subject, commit, message } = exchange;
-  const flowed = (text: string | null): string => (text ?? '').replace(/\s+/g, ' ').trim();
-  // What the first row says anyway needs no row above it.
-  const isRepeated = flowed(reasons[0]?.excerpt ?? subject).startsWith(flowed(purpose).replace(/…$/, ''));
+  const collapseSpaces = (text: string | null): string => (text ?? '').replace(/\s+/g, ' ').trim();
+  // The purpose is left out when the first text below it starts with the same words.
+  const isRepeated = collapseSpaces(reasons[0]?.excerpt ?? subject).startsWith(
+    collapseSpaces(purpose).replace(/…$/, ''),
+  );
   const rows: [string, string][] = [
-    ['For', isRepeated ? '' : flowed(purpose)],
+    ['For', isRepeated ? '' : collapseSpaces(purpose)],
     ...reasons.map(({ kind, excerpt }): [string, string] => [labelOf(kind, agent), excerpt]),
     ['Task', reasons.some(({ kind }) => kind === 'task') ? '' : (task ?? '')],
     ['Commit', message ? `${commit}\n${message}` : commit],

@@ -4,7 +4,10 @@ import { createExcerpter, focusOnLines } from '../reasons/quote.ts';
 import { sum } from '../util/collections.ts';
 import { truncate, wrap } from './text.ts';
 
-/** Where there is no room for all, these come first. Of each kind but prompts, only the last text is shown. */
+/**
+ * When not all texts fit, they get room in this order. The first and the last prompt are shown, and only the last text
+ * of every other kind.
+ */
 const PRECEDENCE: (ReasonKind | 'message')[] = [
   'message',
   'plan',
@@ -17,11 +20,11 @@ const PRECEDENCE: (ReasonKind | 'message')[] = [
   'answer',
   'narration',
 ];
-/** Less of a long text than this explains nothing. */
+/** A long text is shown in at least this many rows or not at all, because fewer would explain nothing. */
 const MIN_ROWS = 5;
 const MIN_PROMPT_ROWS = 3;
 
-/** The explanation with its reasons and its commit's message cut down to `room` rows of `width` columns in all. */
+/** Cuts an explanation's reasons and commit message down to `room` rows of `width` columns in all. */
 export function fitWords(range: Explanation, room: number, width: number): Explanation {
   const { reasons, message } = range;
   const countRows = (text: string): number => sum(text.split('\n'), (row) => wrap(row, width).length);
@@ -45,8 +48,8 @@ export function fitWords(range: Explanation, room: number, width: number): Expla
   const excerpts = new Map<unknown, string>();
   // Rows that one text leaves unused go to the next.
   for (const [index, { source, wanted, rows }] of shown.entries()) {
-    const hungry = shown.slice(index).filter((one) => one.wanted > one.rows).length;
-    const allowed = wanted > rows ? Math.min(wanted, rows + Math.ceil(left / hungry)) : rows;
+    const wantingMore = shown.slice(index).filter((one) => one.wanted > one.rows).length;
+    const allowed = wanted > rows ? Math.min(wanted, rows + Math.ceil(left / wantingMore)) : rows;
     let text = source.excerpt;
     for (
       let length = allowed * width;

@@ -3,11 +3,11 @@ import { agentById } from '../model/agent.ts';
 import type { HistoryChangeJson, HistoryEditJson, HistoryJson } from '../model/json/history.ts';
 import { type Tally, tally } from '../model/tally.ts';
 import { groupBy, unique } from '../util/collections.ts';
-import { listed } from './activity/words.ts';
-import { codeText } from './blame/blame.ts';
+import { joinWithAnd } from './activity/words.ts';
+import { printableCode } from './blame/blame.ts';
 import { actorsJson, SCHEMA, verdictJson } from './json.ts';
-import { linesBy, listShares } from './shares.ts';
-import { type Colour, heading, paint, type Screen } from './terminal/screen.ts';
+import { formatAddedAndRemoved, listShares } from './shares.ts';
+import { type Colour, paint, renderHeading, type Screen } from './terminal/screen.ts';
 import { widthOf } from './terminal/width.ts';
 import { count, grouped, oneLine, pad, printable, shortPath, shortSession, truncate, wrap } from './text.ts';
 import { dayAndMinute, isoTime } from './time.ts';
@@ -17,7 +17,7 @@ interface Row {
   who: string;
   colour: Colour | null;
   what: string;
-  /** Shown when there is room. */
+  /** The edit's purpose or the commit's subject, which is shown only when there is room. */
   note: string;
   /** The lines that a search found. */
   found: string[];
@@ -45,7 +45,7 @@ export function historyJson({ path, versioned, search, entries }: History): Hist
     const { type, time } = entry;
     if (type === 'edit') {
       const { event, timed, session, inferredSession, subagent, model, tool, source, content } = entry.edit;
-      const matches = search === null ? [] : signed(entry).map(([change, text]) => ({ change, text }));
+      const matches = search === null ? [] : listChangedLines(entry).map(([change, text]) => ({ change, text }));
       const hasText = content.form === 'patch' || entry.added.length + entry.removed.length > 0;
       const commits = entry.commits.map((commit) => commit.id);
       return {
@@ -75,7 +75,7 @@ export function historyJson({ path, versioned, search, entries }: History): Hist
     const matches =
       search === null
         ? []
-        : signed(entry).map(([change, line]) => ({ change, text: line.text, ...verdictJson(line.verdict) }));
+        : listChangedLines(entry).map(([change, line]) => ({ change, text: line.text, ...verdictJson(line.verdict) }));
     return {
       type,
       time: isoTime(time),
@@ -103,10 +103,11 @@ export function renderHistory(screen: Screen, history: History, shown = history.
   const facts = [
     isFolder ? `${shortPath(screen, path) || '.'}/` : shortPath(screen, path),
     search !== null && `"${oneLine(search)}"`,
-    (edits.length > 0 || !entries.some(isShared)) && `${count(edits.length, 'edit')} by ${listed(agents) || 'Claude'}`,
+    (edits.length > 0 || !entries.some(isShared)) &&
+      `${count(edits.length, 'edit')} by ${joinWithAnd(agents) || 'Claude'}`,
     versioned ? count(commits, 'commit') : 'not in git',
   ];
-  const head = heading(screen, facts);
+  const head = renderHeading(screen, facts);
   if (entries.length === 0)
     return [
       ...head,
@@ -116,7 +117,7 @@ export function renderHistory(screen: Screen, history: History, shown = history.
   const rows = shown.map((entry) => ({
     time: entry.time,
     file: isFolder ? shortPath(screen, entry.path) : null,
-    ...(entry.type === 'edit' ? editRow(entry, search) : changeRow(entry, search)),
+    ...(entry.type === 'edit' ? describeEdit(entry, search) : describeChange(entry, search)),
   }));
   const nameWidth = Math.min(
     MAX_NAME_COLUMNS,
@@ -139,12 +140,15 @@ export function renderHistory(screen: Screen, history: History, shown = history.
   return [...head, ...lines];
 }
 
-/** A teammate's edits are not listed one by one, so a count of none would deny them. */
+/**
+ * Whether a change rests on shared evidence. A teammate's edits are not listed one by one, so the heading must not say
+ * that there were none.
+ */
 function isShared(entry: EditEntry | ChangeEntry): boolean {
   return entry.type === 'change' && [entry, ...entry.added, ...entry.removed].some(({ verdict }) => verdict.shared);
 }
 
-function editRow(entry: EditEntry, search: string | null): Row {
+function describeEdit(entry: EditEntry, search: string | null): Row {
   const { edit, fate, commits, added, removed, purpose } = entry;
   const size = [added.length && `+${grouped(added.length)}`, removed.length && `−${grouped(removed.length)}`]
     .filter(Boolean)
@@ -168,7 +172,9 @@ function editRow(entry: EditEntry, search: string | null): Row {
     found:
       search === null
         ? []
-        : signed(entry).map(([change, text]) => `${change === 'added' ? '+' : '-'} ${codeText(text).trim()}`),
+        : listChangedLines(entry).map(
+            ([change, text]) => `${change === 'added' ? '+' : '-'} ${printableCode(text).trim()}`,
+          ),
   };
 }
 
@@ -183,19 +189,21 @@ function isGuess({ edit, fate }: EditEntry): boolean {
   );
 }
 
-function changeRow(entry: ChangeEntry, search: string | null): Row {
+function describeChange(entry: ChangeEntry, search: string | null): Row {
   const { commit, status, oldPath, path, verdict } = entry;
   const [added, removed] = [tallyLines(entry.added), tallyLines(entry.removed)];
-  const tallies = listShares([...added, ...removed]).map((share) => `${share.name} ${linesBy(share, added, removed)}`);
+  const tallies = listShares([...added, ...removed]).map(
+    (share) => `${share.name} ${formatAddedAndRemoved(share, added, removed)}`,
+  );
   const acts = {
     added: 'new file',
     modified: '',
     deleted: `deleted by ${whom(verdict)}`,
     renamed: printable(`${oldPath} → ${path}`),
   };
-  const hits = search === null ? [] : signed(entry);
+  const hits = search === null ? [] : listChangedLines(entry);
   const found = [...groupBy(hits, ([change, line]) => `${change} by ${whom(line.verdict)}`)].flatMap(([by, lines]) =>
-    lines.map(([, line]) => `${by}: ${codeText(line.text).trim()}`),
+    lines.map(([, line]) => `${by}: ${printableCode(line.text).trim()}`),
   );
   return {
     who: verdict.mine ? 'You' : oneLine(verdict.author.name),
@@ -206,7 +214,7 @@ function changeRow(entry: ChangeEntry, search: string | null): Row {
   };
 }
 
-function signed<Line>({ added, removed }: { added: Line[]; removed: Line[] }): ['added' | 'removed', Line][] {
+function listChangedLines<Line>({ added, removed }: { added: Line[]; removed: Line[] }): ['added' | 'removed', Line][] {
   return [
     ...removed.map((line): ['removed', Line] => ['removed', line]),
     ...added.map((line): ['added', Line] => ['added', line]),

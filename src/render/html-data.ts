@@ -6,10 +6,10 @@ import { partOf } from '../model/tally.ts';
 import { isClaude, type Person, type Verdict } from '../model/verdict.ts';
 import { entry } from '../util/collections.ts';
 import { baseName } from '../util/paths.ts';
-import { codeText } from './blame/blame.ts';
+import { printableCode } from './blame/blame.ts';
 import type { Author, PageData, PageFile, PageVerdict } from './page/data.ts';
 import { pack } from './page/packing.ts';
-import { grounds, sentence } from './sentences.ts';
+import { describeGrounds, describeVerdict } from './sentences.ts';
 import { oneLine, shortPath } from './text.ts';
 import { day, dayAndMinute } from './time.ts';
 import { who, whom } from './who.ts';
@@ -21,19 +21,19 @@ export interface PageOptions extends Pick<PageData, 'title' | 'subtitle' | 'note
   home: string;
 }
 
-const LONGEST_COMMAND = 4000;
-const LONGEST_ABOUT = 200;
+const MAX_COMMAND_CHARS = 4000;
+const MAX_ABOUT_CHARS = 200;
 
-export function pageData(files: ExplainedPageFile[], { user, home, ...heading }: PageOptions): PageData {
+export function buildPageData(files: ExplainedPageFile[], { user, home, ...heading }: PageOptions): PageData {
   const authors = new Map<string, Author>();
   const verdicts: PageVerdict[] = [];
   let hasPrompts = false;
   // Others read the page, so nobody is "you".
-  const named = (verdict: Verdict): Verdict => (verdict.mine ? { ...verdict, mine: false, author: user } : verdict);
+  const nameUser = (verdict: Verdict): Verdict => (verdict.mine ? { ...verdict, mine: false, author: user } : verdict);
 
-  const verdictOf = (range: Account, evidenceSince: number | null): PageVerdict => {
+  const buildPageVerdict = (range: Account, evidenceSince: number | null): PageVerdict => {
     const { evidence, purpose, conversation, hunks, message } = range;
-    const verdict = named(range.verdict);
+    const verdict = nameUser(range.verdict);
     const speakers = describeSpeakers(range);
     const title = evidence?.title ?? (purpose === speakers.subject ? null : purpose);
     const [author, command] = [authorOf(verdict, title), evidence?.command ?? null];
@@ -45,17 +45,17 @@ export function pageData(files: ExplainedPageFile[], { user, home, ...heading }:
       author: entry(authors, author.id, () => author),
       who: who(verdict),
       when: dayAndMinute(verdict.time),
-      sentence: sentence({ verdict, evidence, lines: range.lines.slice(0, 1) }),
-      grounds: grounds(range, evidenceSince),
-      command: command && command.length > LONGEST_COMMAND ? `${command.slice(0, LONGEST_COMMAND)}…` : command,
-      facts: factsOf(verdict),
+      sentence: describeVerdict({ verdict, evidence, lines: range.lines.slice(0, 1) }),
+      grounds: describeGrounds(range, evidenceSince),
+      command: command && command.length > MAX_COMMAND_CHARS ? `${command.slice(0, MAX_COMMAND_CHARS)}…` : command,
+      facts: listFacts(verdict),
     };
   };
 
   const pageFiles = files.map(({ file, absence, why }): PageFile => {
     const indexes = new Map<Verdict, number>();
     const runs = why.ranges.flatMap((range) => {
-      const index = entry(indexes, range.verdict, () => verdicts.push(verdictOf(range, why.evidenceSince)) - 1);
+      const index = entry(indexes, range.verdict, () => verdicts.push(buildPageVerdict(range, why.evidenceSince)) - 1);
       // A run ends where its lines do not follow each other in their edit.
       return groupIntoRuns(
         range.lines,
@@ -71,10 +71,14 @@ export function pageData(files: ExplainedPageFile[], { user, home, ...heading }:
       generated: file.generated,
       absence: kind !== 'text' ? kind : absence,
       runs,
-      lastTouched: { who: whom(named(file.lastTouched)), time: file.lastTouched.time, day: day(file.lastTouched.time) },
+      lastTouched: {
+        who: whom(nameUser(file.lastTouched)),
+        time: file.lastTouched.time,
+        day: day(file.lastTouched.time),
+      },
     };
   });
-  const packed = pack(verdicts, (text) => text.split('\n').map(codeText).join('\n'));
+  const packed = pack(verdicts, (text) => text.split('\n').map(printableCode).join('\n'));
   return { ...heading, hasPrompts, files: pageFiles, ...packed };
 }
 
@@ -85,11 +89,11 @@ function authorOf(verdict: Verdict, title: string | null): Author {
   if (verdict.actor === 'human') return { id: `person:${name}`, kind: 'person', name, about: null };
   if (!isAgent(verdict)) return { id: `other:${name}`, kind: 'other', name, about: null };
   const note = session ? `inferred session, ${day(verdict.time)}` : 'no session is known';
-  const about = verdict.session ? title && oneLine(title.slice(0, LONGEST_ABOUT)) : note;
+  const about = verdict.session ? title && oneLine(title.slice(0, MAX_ABOUT_CHARS)) : note;
   return { id: `session:${session ?? name}`, kind: 'session', name, about: about || null };
 }
 
-function factsOf({ session, subagent, model, edit, source, confidence }: Verdict): [string, string][] {
+function listFacts({ session, subagent, model, edit, source, confidence }: Verdict): [string, string][] {
   const facts = {
     Source: `${source}, ${confidence}`,
     Session: session,

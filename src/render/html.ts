@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { ExplainedPageFile } from '../engine/index.ts';
-import { codeText } from './blame/blame.ts';
-import { type PageOptions, pageData } from './html-data.ts';
+import { printableCode } from './blame/blame.ts';
+import { buildPageData, type PageOptions } from './html-data.ts';
 
 /** The page's own code, as built from `page/`. */
 export interface PageAssets {
@@ -12,9 +12,12 @@ export interface PageAssets {
 const GENERATOR = '<meta name="generator" content="cc-blame">';
 const OPENING = ['<!doctype html>', '<html lang="en">', '<meta charset="utf-8">', GENERATOR];
 
-/** One self-contained page, in parts. All outside text is in it as JSON, and reaches the screen as text nodes. */
+/**
+ * Renders one self-contained page, in parts. All outside text is embedded as JSON, and reaches the screen as text
+ * nodes.
+ */
 export function renderHtml(files: ExplainedPageFile[], options: PageOptions, { script, style }: PageAssets): string[] {
-  const data = pageData(files, options);
+  const data = buildPageData(files, options);
   const policy = [
     "default-src 'none'",
     `script-src ${hashOf(script)}`,
@@ -38,14 +41,14 @@ export function renderHtml(files: ExplainedPageFile[], options: PageOptions, { s
         ? []
         : jsonElement(
             `text-${index}`,
-            file.lines.map(({ text }) => codeText(text)),
+            file.lines.map(({ text }) => printableCode(text)),
           ),
     ),
     `<script>${script}</script>`,
   ].map((part) => `${part}\n`);
 }
 
-/** Whether a file that begins with these bytes is a page of ours. */
+/** Whether a file that begins with these bytes is a page that cc-blame wrote. */
 export function isPage(bytes: Buffer | null): boolean {
   const opening = OPENING.join('\n');
   return Boolean(

@@ -9,10 +9,10 @@ import type { Actor, Verdict } from '../model/verdict.ts';
 import { isoTime } from './time.ts';
 import { type CountedFiles, tallyFiles } from './totals.ts';
 
-/** Rises only when a field is removed or changes its meaning. */
+/** The version of the JSON output. It rises only when a field is removed or changes its meaning. */
 export const SCHEMA = 1;
 
-/** How many of the lines are each actor's. */
+/** Counts the lines of each actor. */
 export function actorsJson(counts: Tally): LineCountsJson {
   const of = (actor: Actor): number => linesIn(counts, (part) => part.actor === actor);
   return { claude: of('claude'), mixed: of('mixed'), human: of('human'), bot: of('bot'), unknown: of('unknown') };

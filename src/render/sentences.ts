@@ -4,7 +4,7 @@ import type { Basis } from '../model/basis.ts';
 import { contributorOf } from '../model/contributors.ts';
 import { CLAUDE_CODE } from '../model/event.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { listed } from './activity/words.ts';
+import { joinWithAnd } from './activity/words.ts';
 import { count, oneLine, shortSession } from './text.ts';
 import { day } from './time.ts';
 
@@ -30,8 +30,8 @@ const FIXED_GROUNDS: Partial<Record<Basis, string>> = {
     'The recorder had been running here that week, and saw no edit or command of Claude’s write this text. Another tool, machine or config folder would have left no record here.',
 };
 
-/** The verdict in one plain sentence. */
-export function sentence({ verdict, lines, evidence }: Pick<Account, 'verdict' | 'lines' | 'evidence'>): string {
+/** States the verdict in one plain sentence. */
+export function describeVerdict({ verdict, lines, evidence }: Pick<Account, 'verdict' | 'lines' | 'evidence'>): string {
   const { confidence, session, subagent, shared, reformatted } = verdict;
   const { party, tool, owner, person } = contributorOf(verdict);
   const these = lines.length === 1 ? 'this line' : 'these lines';
@@ -56,8 +56,11 @@ export function sentence({ verdict, lines, evidence }: Pick<Account, 'verdict' |
   return `${agent} ${probably}${verb} ${these}${how}.`;
 }
 
-/** What the verdict rests on; for a person's line, why it is not Claude's. Advice names a command for the terminal. */
-export function grounds(
+/**
+ * Says what the verdict rests on, or for a person's line why it is not Claude's. With `withAdvice`, the text may
+ * suggest a cc-blame command.
+ */
+export function describeGrounds(
   account: Pick<Account, 'verdict' | 'editsBefore'>,
   evidenceSince: number | null,
   { withAdvice = true } = {},
@@ -85,7 +88,7 @@ function describeBasis(
     return `${agentName(verdict)} changed this file, but nothing that was recorded says which lines.`;
   if (basis === 'hidden-layout')
     return `Only the line ending, the tabs or a byte order mark changed. ${agentName(verdict)} edited the file in this change, and its records show none of those.`;
-  if (basis === 'restored') return restoredGrounds(verdict);
+  if (basis === 'restored') return describeRestored(verdict);
   if (basis === 'observed' && edit?.content.form !== 'patch')
     return 'The command spells out this text, but the step that writes it may have been skipped.';
   if (basis === 'command' && confidence === 'certain') return 'The recorder saw the command make this change.';
@@ -115,7 +118,7 @@ function describeBasis(
     return `It is older than the evidence, which begins on ${day(evidenceSince)}, so the git author stands. That does not rule Claude out.`;
   if (!verdict.covered)
     return 'Nothing was recorded of that change, so the git author stands. That does not rule Claude out.';
-  const editors = listed(editsBefore.agents.map((id) => oneLine(agentById(id).name)).sort());
+  const editors = joinWithAnd(editsBefore.agents.map((id) => oneLine(agentById(id).name)).sort());
   const seen = editors
     ? `${editors} made ${count(editsBefore.amount, 'edit')} to this file before the change, and none wrote this text here.`
     : 'No edit of Claude’s to this file is recorded before the change.';
@@ -125,7 +128,7 @@ function describeBasis(
   return `${seen} ${unseen}`;
 }
 
-function restoredGrounds(verdict: Verdict): string {
+function describeRestored(verdict: Verdict): string {
   const { restoredFrom, confidence, actor } = verdict;
   const first = restoredFrom
     ? `This text was added in commit ${restoredFrom.id.slice(0, 7)} by ${oneLine(restoredFrom.author.name)}.`

@@ -6,9 +6,9 @@ import { count, grouped, spellPercent } from './numbers.ts';
 
 /** The lines that have a figure of their own in a headline, and a column in a table. */
 export interface Share {
-  /** As it stands inside a sentence. */
+  /** The share's name inside a sentence. */
   name: string;
-  /** As it stands above a column. */
+  /** The share's name above a column. */
   title: string;
   /** Null when the share joins several actors. */
   actor: Actor | null;
@@ -26,7 +26,7 @@ const NAMES: Record<Actor, string> = {
   unknown: 'agent or person',
   human: 'people',
 };
-/** Other agents stand after Claude and before the bots. */
+/** The order of the shares. Other agents come after Claude and before the bots. */
 const ORDER: Actor[] = ['claude', 'mixed', 'bot', 'unknown', 'human'];
 
 export function nameShare({ party, isGuess, isUnrecorded }: Kind): string {
@@ -47,14 +47,14 @@ export function otherAgentsIn(counts: Tally): Party[] {
 /** Orders parts from the agents to the people, with what is known before what is not. */
 export function compareParts(a: Part, b: Part): number {
   const doubt = ({ isGuess, isUnrecorded }: Part): number => Number(isGuess || isUnrecorded);
-  // The first call of `localeCompare` takes some ten milliseconds.
+  // `localeCompare` is avoided here, because its first call takes some ten milliseconds.
   const [one, other] = [a.party.toLowerCase(), b.party.toLowerCase()];
   return (
     ORDER.indexOf(a.actor) - ORDER.indexOf(b.actor) || Number(one > other) - Number(one < other) || doubt(a) - doubt(b)
   );
 }
 
-/** The shares that have lines, in the order of their columns. */
+/** Lists the shares that have lines, in the order of their columns. */
 export function listShares(counts: Tally): Share[] {
   const kinds = [...groupBy(counts, nameShare).values()].map(([part]) => part as Part);
   return kinds.sort(compareParts).map((kind) => ({
@@ -68,7 +68,7 @@ export function listShares(counts: Tally): Share[] {
   }));
 }
 
-/** For a table with little room: the agents' shares, and one for all the rest. */
+/** Keeps the agents' shares and joins all the rest into one, for a table with little room. */
 export function joinOthers(all: Share[]): Share[] {
   const agents = all.filter(({ isAgents }) => isAgents);
   if (agents.length === 0 || all.length - agents.length < 2) return all;
@@ -79,7 +79,10 @@ export function joinOthers(all: Share[]): Share[] {
   ];
 }
 
-/** The percentage of each share, by its name. They add up to 100, because the largest remainders are rounded up. */
+/**
+ * Computes the percentage of each share, by its name. They add up to 100, because the largest remainders are rounded
+ * up.
+ */
 export function computePercentages(counts: Tally): Map<string, string> {
   const total = linesIn(counts);
   const parts = listShares(counts).map(({ name, includes }) => {
@@ -91,18 +94,18 @@ export function computePercentages(counts: Tally): Map<string, string> {
   return new Map(parts.map(({ name, lines, rounded }) => [name, spellPercent(rounded, lines, total)]));
 }
 
-/** "Claude 17% · probably Claude 22% · people 11% · unrecorded 50%". */
+/** Returns a text such as "Claude 17% · probably Claude 22% · people 11% · unrecorded 50%". */
 export function describeShares(counts: Tally): string {
   return [...computePercentages(counts)].map((share) => share.join(' ')).join(' · ');
 }
 
-/** "+5 −3": the lines of a share that were added and removed. */
-export function linesBy({ includes }: Pick<Share, 'includes'>, added: Tally, removed: Tally): string {
+/** Formats the lines of a share that were added and removed, as in "+5 −3". */
+export function formatAddedAndRemoved({ includes }: Pick<Share, 'includes'>, added: Tally, removed: Tally): string {
   const signed = (sign: string, lines: number): string[] => (lines ? [sign + grouped(lines)] : []);
   return [...signed('+', linesIn(added, includes)), ...signed('−', linesIn(removed, includes))].join(' ');
 }
 
-/** "12 lines, and probably 30 more". */
+/** Returns a text such as "12 lines, and probably 30 more". */
 export function describeAmount(counts: Tally, noun = 'line'): string {
   const guessed = linesIn(counts, ({ isGuess }) => isGuess);
   const proven = linesIn(counts) - guessed;
@@ -110,7 +113,7 @@ export function describeAmount(counts: Tally, noun = 'line'): string {
   return proven ? `${count(proven, noun)}, and probably ${grouped(guessed)} more` : `probably ${count(guessed, noun)}`;
 }
 
-/** A sentence on the generated files that the shares leave out, if there are any. */
+/** Describes the generated files that the shares leave out. Returns null if they have no lines. */
 export function describeGenerated(generated: Tally[], noun = 'line'): string | null {
   const apart = generated.flat();
   if (apart.length === 0) return null;

@@ -4,13 +4,13 @@ import { takesOneColumnEach, widthOf } from './terminal/width.ts';
 
 export { count, grouped } from './numbers.ts';
 
-// C0 and C1 controls but the tab, and the marks that reorder text.
+// Matches the C0 and C1 controls except the tab, the line and paragraph separators, and the marks that reorder text.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
 const CONTROLS = /[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 
 const UNTIDY = /[^\x20-\x7e]|^ | (?: |$)/;
 
-/** Text from outside, made harmless for a terminal: control characters are shown, not obeyed. */
+/** Makes outside text harmless for a terminal, by showing its control characters as escapes. */
 export function printable(text: string): string {
   return text.replace(CONTROLS, (control) => {
     const code = control.charCodeAt(0);
@@ -18,7 +18,7 @@ export function printable(text: string): string {
   });
 }
 
-/** Printable text with each stretch of white space as one space. */
+/** Makes text printable, with each stretch of white space as one space. */
 export function oneLine(text: string): string {
   if (!UNTIDY.test(text)) return text;
   return printable(text.replace(/\s+/g, ' ').trim());
@@ -28,9 +28,9 @@ export function pad(text: string, width: number): string {
   return text + ' '.repeat(Math.max(0, width - widthOf(text)));
 }
 
-/** At most `width` columns, with an ellipsis where text was cut. */
+/** Cuts text to at most `width` columns, with an ellipsis where it was cut. */
 export function truncate(text: string, width: number, keep: 'start' | 'end' = 'start'): string {
-  // What is cut off need not be measured, which spares loading the tables for an emoji in it.
+  // The part that is cut off is not measured, so an emoji in it does not load the Unicode tables.
   if (keep === 'start' && text.length > width && width > 0 && takesOneColumnEach(text.slice(0, width + 1)))
     return `${text.slice(0, width - 1)}…`;
   if (widthOf(text) <= width) return text;
@@ -63,7 +63,7 @@ export function shortSession(session: string): string {
   return printable(sessionLabel(session));
 }
 
-/** A canonical path from `root` where it lies there, else with `~` for the home folder. */
+/** Shortens a canonical path. It is relative to `root` if it lies there, and otherwise has `~` for the home folder. */
 export function shortPath({ home }: { home: string }, file: string, root?: string | null): string {
   const inRoot = root ? pathWithin(root, file) : null;
   if (inRoot !== null) return printable(inRoot || '.');

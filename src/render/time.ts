@@ -22,7 +22,7 @@ export function dayAndMinute(time: number): string {
   return `${day(time)} ${clock(time).slice(0, 5)}`;
 }
 
-/** UTC to the second, as JSON output has it. */
+/** The time in UTC to the second, as JSON output has it. */
 export function isoTime(time: number): string {
   return new Date(time).toISOString().replace(/\.\d+Z$/, 'Z');
 }

@@ -12,12 +12,12 @@ export function tallyFiles(files: CountedFiles): Tally {
   return concat(files.map(({ lines }) => [...countVerdicts(lines)].map(([one, lines]) => ({ ...partOf(one), lines }))));
 }
 
-/** The tally behind a headline, which leaves generated files out. */
-export function headlineTally(files: CountedFiles): Tally {
+/** Tallies the lines that a headline counts, which leaves generated files out. */
+export function tallyForHeadline(files: CountedFiles): Tally {
   return tallyFiles(splitGenerated(files).counted);
 }
 
-/** A sentence on the generated files that a headline leaves out, if there are any. */
+/** Describes the generated files that a headline leaves out. Returns null if there are none. */
 export function describeLeftOut(files: CountedFiles, noun?: string): string | null {
   return describeGenerated(
     splitGenerated(files).apart.map((file) => tallyFiles([file])),
@@ -25,7 +25,9 @@ export function describeLeftOut(files: CountedFiles, noun?: string): string | nu
   );
 }
 
-/** The shares of those who added or removed lines of these files, or changed a file that has no lines to count. */
+/**
+ * Lists the shares of those who added or removed lines of these files, or changed a file that has no lines to count.
+ */
 export function listSharesOfChanges(files: readonly TouchedFile[]): Share[] {
   const others = files.flatMap(({ lines, removed = [], wholeChanges = [], lastTouched }) =>
     lines.length + removed.length ? removed : [...wholeChanges, lastTouched],
@@ -33,7 +35,10 @@ export function listSharesOfChanges(files: readonly TouchedFile[]): Share[] {
   return listShares(tally([...verdictsOf(files), ...others]));
 }
 
-/** "Claude touched 3 of 5 files and probably 1 more, Codex 2". A file with unrecorded lines is never ruled out. */
+/**
+ * Returns a text such as "Claude touched 3 of 5 files and probably 1 more, Codex 2". The text never rules out that an
+ * agent touched a file with unrecorded lines.
+ */
 export function describeTouches(files: readonly TouchedFile[], noun = 'file'): string {
   const touches = files.flatMap((file) => [...groupBy(listAgentVerdicts(file), (one) => oneLine(agentName(one)))]);
   const mayBeMore = verdictsIn(files.filter((file) => listAgentVerdicts(file).length === 0)).some(isUnrecorded);

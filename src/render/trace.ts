@@ -1,31 +1,31 @@
 import type { Explanation, TracedFrame, WhyResult } from '../engine/index.ts';
 import type { BlamedLine } from '../model/verdict.ts';
-import { listed } from './activity/words.ts';
-import { codeText } from './blame/blame.ts';
-import { paint, paragraphs, type Screen } from './terminal/screen.ts';
+import { joinWithAnd } from './activity/words.ts';
+import { printableCode } from './blame/blame.ts';
+import { paint, renderParagraphs, type Screen } from './terminal/screen.ts';
 import { widthOf } from './terminal/width.ts';
 import { count, oneLine, printable, truncate } from './text.ts';
 import { ago } from './time.ts';
 import { ACTOR_COLOURS, who } from './who.ts';
-import { shellWord } from './why.ts';
+import { quoteForShell } from './why.ts';
 
 const INDENT = '    ';
 const MAX_NAMED = 3;
 
-/** Each frame in this repository with its author, its code and its purpose, in the trace's order. */
+/** Renders each frame in this repository with its author, its code and its purpose, in the trace's order. */
 export function renderTrace(screen: Screen, result: WhyResult, revision?: string): string[] {
   const frames = result.frames ?? [];
   const room = screen.width - INDENT.length;
   const rows = frames.flatMap((frame) => {
     const found = findLine(result, frame);
-    if (!found) return paragraphs(screen, 'yellow', [describeProblem(frame, '--rev names the commit that ran.')]);
+    if (!found) return renderParagraphs(screen, 'yellow', [describeProblem(frame, '--rev names the commit that ran.')]);
     const { line, range } = found;
     const [place, name] = [placeOf(frame), truncate(oneLine(frame.name ?? ''), 30)];
     const [author, when] = [who(range.verdict), ago(range.verdict.time)];
     const head = [paint(screen, 'bold', place), name].filter(Boolean).join('  ');
     const tail = `${paint(screen, ACTOR_COLOURS[range.verdict.actor], author)}, ${when}`;
     const fits = widthOf(`${place}  ${name}  ${author}, ${when}`) <= screen.width;
-    const code = codeText(line.text.trim()).replaceAll('\t', ' ');
+    const code = printableCode(line.text.trim()).replaceAll('\t', ' ');
     const codeRoom = fits ? room : Math.max(1, room - widthOf(`${author}, ${when}  `));
     return [
       fits ? `${head}  ${tail}` : head,
@@ -34,13 +34,13 @@ export function renderTrace(screen: Screen, result: WhyResult, revision?: string
     ];
   });
   const first = frames.find(({ isNewest }) => isNewest);
-  const rev = revision === undefined ? '' : `--rev ${shellWord(revision)} `;
+  const rev = revision === undefined ? '' : `--rev ${quoteForShell(revision)} `;
   const next =
-    first && `\`cc-blame why ${printable(rev + shellWord(`${first.fromFolder}:${first.line}`))}\` has its story.`;
-  return [...rows, '', ...paragraphs(screen, null, [sumUpFrames(frames), next ?? null])];
+    first && `\`cc-blame why ${printable(rev + quoteForShell(`${first.fromFolder}:${first.line}`))}\` has its story.`;
+  return [...rows, '', ...renderParagraphs(screen, null, [sumUpFrames(frames), next ?? null])];
 }
 
-/** The line that a frame names, and its account. */
+/** Finds the line that a frame names, and the explanation that covers it. */
 export function findLine({ files }: WhyResult, frame: TracedFrame): { line: BlamedLine; range: Explanation } | null {
   for (const range of files.find(({ path }) => path === frame.path)?.ranges ?? []) {
     const line = range.lines.find(({ number }) => number === frame.line);
@@ -49,7 +49,7 @@ export function findLine({ files }: WhyResult, frame: TracedFrame): { line: Blam
   return null;
 }
 
-/** Why a frame that may be in this repository has no answer. Null for any other frame. */
+/** Says why a frame that may be in this repository has no answer. Returns null for any other frame. */
 export function describeProblem(frame: TracedFrame, adviceOnVersion: string): string | null {
   if (frame.status === 'missing')
     return `${placeOf(frame)}: the file has no such line, so the trace is of another version. ${adviceOnVersion}`.trim();
@@ -57,7 +57,7 @@ export function describeProblem(frame: TracedFrame, adviceOnVersion: string): st
   return `${placeOf(frame)} fits ${frame.candidates.length} files equally: ${listSome(frame.candidates.map(printable))}.`;
 }
 
-/** How many frames are left out, and which line is the newest. */
+/** Says how many frames are outside this repository, and which line is the newest. */
 export function sumUpFrames(frames: readonly TracedFrame[]): string {
   const outside = frames.filter(({ status }) => status === 'outside').length;
   const newest = frames.filter(({ isNewest }) => isNewest).map(placeOf);
@@ -76,5 +76,5 @@ export function placeOf({ path, file, line }: TracedFrame): string {
 
 function listSome(names: string[]): string {
   const more = names.length - MAX_NAMED;
-  return listed(more > 1 ? [...names.slice(0, MAX_NAMED), `${more} more`] : names);
+  return joinWithAnd(more > 1 ? [...names.slice(0, MAX_NAMED), `${more} more`] : names);
 }

@@ -16,20 +16,23 @@ export const ACTOR_COLOURS: Record<Actor, Colour | null> = {
 const BRIEF_COLUMNS = 17;
 const BRIEF_SESSION_LENGTHS = [4, 6];
 
-/** Who a verdict names, in a few printable words. A guess ends in `?`. */
+/** Returns whom a verdict names, in a few printable words. A guess ends in `?`. */
 export function who(verdict: Verdict): string {
-  const { name, tool, session, ending } = partsOf(verdict);
+  const { name, tool, session, ending } = splitName(verdict);
   return name + tool + (session && ` ${session}`) + ending;
 }
 
-/** Like `who`, for little room. Sessions among `verdicts` stay apart, and only a name is ever cut. */
-export function briefNames(verdicts: readonly Verdict[]): (verdict: Verdict, columns?: number) => string {
-  const sessions = unique(verdicts.map((verdict) => partsOf(verdict).session));
+/**
+ * Makes a function like `who` for narrow columns. It shortens session ids only as far as those of `verdicts` stay
+ * distinct. If a name still does not fit, the session is dropped and then the name is cut.
+ */
+export function createBriefNamer(verdicts: readonly Verdict[]): (verdict: Verdict, columns?: number) => string {
+  const sessions = unique(verdicts.map((verdict) => splitName(verdict).session));
   const length = BRIEF_SESSION_LENGTHS.find(
     (end) => unique(sessions.map((id) => id.slice(0, end))).length === sessions.length,
   );
   return (verdict, columns = BRIEF_COLUMNS) => {
-    const { name, tool, session, ending } = partsOf(verdict);
+    const { name, tool, session, ending } = splitName(verdict);
     const withSession = name + tool + (session && ` ${session.slice(0, length)}`) + ending;
     if (widthOf(withSession) <= columns) return withSession;
     if (verdict.actor === 'mixed') return truncate(`Claude${ending}`, columns);
@@ -37,8 +40,8 @@ export function briefNames(verdicts: readonly Verdict[]): (verdict: Verdict, col
   };
 }
 
-/** "Ana" + "'s Claude", then the session, then "?" or " + Bo". */
-function partsOf(verdict: Verdict): Record<'name' | 'tool' | 'session' | 'ending', string> {
+/** Splits what `who` shows into its parts: "Ana", "'s Claude", the session, and an ending such as "?" or " + Bo". */
+function splitName(verdict: Verdict): Record<'name' | 'tool' | 'session' | 'ending', string> {
   const { party, isGuess, tool, owner, person } = contributorOf(verdict);
   const firstName = ({ name }: Person): string => oneLine(name).split(' ')[0] ?? '';
   const plain = { tool: '', session: '', ending: isGuess ? '?' : '' };
@@ -71,14 +74,14 @@ export function whoCell(verdict: Verdict): { text: string; colour: Colour | null
   return { text: whoInFull(verdict), colour: ACTOR_COLOURS[verdict.actor] };
 }
 
-/** The note under a column of short names, if one of them is marked as a guess. */
+/** Returns the note that explains the `?` in a column of short names, or null if none of them is a guess. */
 export function explainGuesses(verdicts: readonly Verdict[]): string | null {
   const hasGuess = verdicts.some((verdict) => contributorOf(verdict).isGuess);
   return hasGuess ? 'A ? means that the agent is a guess; `cc-blame why FILE:LINE` gives the grounds.' : null;
 }
 
-/** What a contributor's latest change was for. */
-export function purpose({ verdict, prompt }: Contribution): string {
+/** Says what a contributor's latest change was for. */
+export function describePurpose({ verdict, prompt }: Contribution): string {
   if (prompt) return `"${oneLine(prompt.slice(0, 400))}"`;
   const change = verdict.commit ? oneLine(verdict.commit.subject) : 'not committed yet';
   return verdict.edit?.inferredSession ? `inferred session; ${change}` : change;

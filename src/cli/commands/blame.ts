@@ -4,10 +4,10 @@ import type { BlameResult } from '../../engine/index.ts';
 import { verdictsIn, verdictsOf } from '../../model/contributors.ts';
 import { MAX_CONTRIBUTORS, renderFolder, renderSummary } from '../../render/blame/blame.ts';
 import { renderLines } from '../../render/blame/lines.ts';
-import { footer, noEvidence } from '../../render/coverage.ts';
+import { explainNoEvidence, renderFooter } from '../../render/coverage.ts';
 import { blameJson } from '../../render/json.ts';
 import { renderSessionLines } from '../../render/review/session-lines.ts';
-import { paragraphs } from '../../render/terminal/screen.ts';
+import { renderParagraphs } from '../../render/terminal/screen.ts';
 import { explainGuesses } from '../../render/who.ts';
 import { groupBy, unique } from '../../util/collections.ts';
 import { messageOf, UserError } from '../../util/errors.ts';
@@ -92,7 +92,7 @@ async function run(operands: string[], given: Options, command: Command): Promis
     }),
   );
   if (!options.json) return show(render(result, options));
-  const absence = noEvidence(currentScreen(), result.evidence, verdictsIn(result.files));
+  const absence = explainNoEvidence(currentScreen(), result.evidence, verdictsIn(result.files));
   if (absence) warn(absence);
   warnOfUnreadable(result.evidence);
   showJson(blameJson(result.files));
@@ -151,10 +151,10 @@ async function showPorcelain([path, ...others]: string[], options: Options): Pro
 function render({ files, contributors, session, evidence }: BlameResult, { summary, L }: Options): string[] {
   const screen = currentScreen();
   const withCode = summary ? [] : files.filter((file) => session !== null || file.folder === null);
-  const marks = paragraphs(screen, 'dim', [explainGuesses(unique(verdictsOf(withCode)))]);
+  const marks = renderParagraphs(screen, 'dim', [explainGuesses(unique(verdictsOf(withCode)))]);
   if (session !== null) {
     const lines = renderSessionLines(screen, session, files, { withCode: !summary });
-    return [...lines, ...marks, ...footer(screen, evidence, verdictsOf(files))];
+    return [...lines, ...marks, ...renderFooter(screen, evidence, verdictsOf(files))];
   }
   const parts = [...groupBy(files, (file) => file.folder ?? file)].map(([item, members]) => {
     if (typeof item === 'string') return renderFolder(screen, item, members);
@@ -167,5 +167,5 @@ function render({ files, contributors, session, evidence }: BlameResult, { summa
   const body = parts.length
     ? parts.flatMap((lines, index) => (index ? ['', ...lines] : lines))
     : ['No files there that git tracks or Claude wrote.'];
-  return [...body, ...marks, ...footer(screen, evidence, verdictsIn(files))];
+  return [...body, ...marks, ...renderFooter(screen, evidence, verdictsIn(files))];
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { comparisonJson, comparisonLines } from '../../render/activity/compare.ts';
+import { comparisonJson, renderComparison } from '../../render/activity/compare.ts';
 import { UserError } from '../../util/errors.ts';
 import { type ActivityOptions, parseLimit } from '../activity-options.ts';
 import { ask } from '../ask.ts';
@@ -24,7 +24,7 @@ export function define(command: Command): void {
       const sides = chooseSides(a, b, options);
       const comparison = await ask(options, (engine, folder) => engine.compare({ folder, ...sides }));
       if (options.json) showJson(comparisonJson(comparison));
-      else await show(comparisonLines(currentScreen(), comparison));
+      else await show(renderComparison(currentScreen(), comparison));
     });
 }
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { diagnosisAsJson, renderDiagnosis } from '../../render/setup/doctor.ts';
+import { diagnosisJson, renderDiagnosis } from '../../render/setup/doctor.ts';
 import { ask } from '../ask.ts';
 import { addEvidenceOptions, type EvidenceOptions } from '../options.ts';
 import { currentScreen, show, showJson } from '../output.ts';
@@ -11,6 +11,6 @@ export function define(command: Command): void {
 async function doctor(options: EvidenceOptions & { json?: boolean }): Promise<void> {
   const diagnosis = await ask(options, (engine, folder) => engine.doctor({ folder }));
   if (diagnosis.findings.some(({ status }) => status === 'problem')) process.exitCode = 1;
-  if (options.json) showJson(diagnosisAsJson(diagnosis));
+  if (options.json) showJson(diagnosisJson(diagnosis));
   else await show(renderDiagnosis(currentScreen(), diagnosis));
 }

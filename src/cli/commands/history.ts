@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { footer } from '../../render/coverage.ts';
+import { renderFooter } from '../../render/coverage.ts';
 import { historyJson, renderHistory } from '../../render/history.ts';
 import { UserError } from '../../util/errors.ts';
 import { ask } from '../ask.ts';
@@ -32,5 +32,5 @@ async function run(path: string, options: Options): Promise<void> {
   const verdicts = history.entries.flatMap((entry) =>
     entry.type === 'edit' ? [] : [entry.verdict, ...[...entry.added, ...entry.removed].map((line) => line.verdict)],
   );
-  await show([...renderHistory(screen, history), ...footer(screen, evidence, verdicts)]);
+  await show([...renderHistory(screen, history), ...renderFooter(screen, evidence, verdicts)]);
 }

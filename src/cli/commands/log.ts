@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Activity, LogRequest } from '../../engine/index.ts';
 import { EVENT_KINDS, type EventKind } from '../../model/event.ts';
-import { coverageLines } from '../../render/activity/coverage.ts';
-import { eventJson, logWriter } from '../../render/activity/log.ts';
-import { sentence } from '../../render/activity/words.ts';
+import { renderCoverage } from '../../render/activity/coverage.ts';
+import { createLogRenderer, eventJson } from '../../render/activity/log.ts';
+import { wrapSentence } from '../../render/activity/words.ts';
 import { count } from '../../render/text.ts';
 import { chunks } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
@@ -72,15 +72,16 @@ async function run(options: LogOptions): Promise<void> {
   );
   if (json) return showEvents(events);
   const isEmpty = events.length === 0 && !hasMore;
-  const covered = coverage.sessions || isEmpty ? coverageLines(screen, coverage, session && '') : [];
+  const covered = coverage.sessions || isEmpty ? renderCoverage(screen, coverage, session && '') : [];
   const cut = `The latest ${count(events.length, 'event')}; -n all shows them all.`;
-  const lines = logWriter(screen)(names, events);
+  const lines = createLogRenderer(screen)(names, events);
   if (isEmpty) return show([isFiltered ? 'No event matches.' : 'No events.', ...covered]);
   // Pipes get the events alone, for grep and wc.
   if (!screen.terminal) return show(lines);
-  const next = grep === undefined ? [] : sentence(screen, '`cc-blame sessions ID` shows a session, and what it wrote.');
+  const next =
+    grep === undefined ? [] : wrapSentence(screen, '`cc-blame sessions ID` shows a session, and what it wrote.');
   return show([
-    ...sentence(screen, hasMore ? cut : `${count(events.length, 'event')}.`),
+    ...wrapSentence(screen, hasMore ? cut : `${count(events.length, 'event')}.`),
     ...lines,
     '',
     ...next,
@@ -91,7 +92,7 @@ async function run(options: LogOptions): Promise<void> {
 async function follow(query: Omit<LogRequest, 'folder'>, options: LogOptions): Promise<void> {
   const interruption = new AbortController();
   const limit = options.limit ?? (query.since === undefined ? EVENTS_BEFORE_FOLLOWING : undefined);
-  const renderEvents = logWriter(currentScreen());
+  const renderEvents = createLogRenderer(currentScreen());
   let isFirst = true;
   await ask(options, async (engine, folder) => {
     for await (const { events, names } of engine.follow({ folder, ...query, limit, signal: interruption.signal })) {

@@ -4,7 +4,7 @@ import { isOtherAgent } from '../../model/agent.ts';
 import { verdictsIn } from '../../model/contributors.ts';
 import type { Reader } from '../../model/reader.ts';
 import { chooseScope } from '../../model/report-scope.ts';
-import { footer } from '../../render/coverage.ts';
+import { renderFooter } from '../../render/coverage.ts';
 import { renderHook } from '../../render/review/hook.ts';
 import { renderReport, renderTrailers, reportJson } from '../../render/review/report.ts';
 import { count } from '../../render/text.ts';
@@ -165,6 +165,6 @@ async function render(report: ReportResult, options: Options): Promise<string[]>
       ? (await import('../../render/review/report-patch.ts')).renderPatch(screen, report)
       : renderReport(screen, report)),
     ...surprises,
-    ...(files.length ? footer(screen, evidence, verdictsIn(files)) : []),
+    ...(files.length ? renderFooter(screen, evidence, verdictsIn(files)) : []),
   ];
 }

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { SessionsJson } from '../../model/json/activity.ts';
-import { coverageJson, coverageLines } from '../../render/activity/coverage.ts';
-import { sessionJson, sessionListLines } from '../../render/activity/sessions.ts';
-import { sentence } from '../../render/activity/words.ts';
+import { coverageJson, renderCoverage } from '../../render/activity/coverage.ts';
+import { renderSessionList, sessionJson } from '../../render/activity/sessions.ts';
+import { wrapSentence } from '../../render/activity/words.ts';
 import { SCHEMA } from '../../render/json.ts';
 import { count, grouped, printable, shortSession } from '../../render/text.ts';
 import { UserError } from '../../util/errors.ts';
@@ -71,31 +71,31 @@ async function showSessionList(options: SessionsOptions): Promise<void> {
       coverage: coverageJson(coverage),
     } satisfies SessionsJson);
   const screen = currentScreen();
-  const covered = coverageLines(screen, coverage);
+  const covered = renderCoverage(screen, coverage);
   if (total === 0) return show(coverage.sessions ? ['No session in that period.', ...covered] : covered);
   const more =
     sessions.length < total
       ? `The latest ${grouped(sessions.length)} of ${count(total, 'session')}; -n all shows them all. `
       : '';
-  const next = sentence(screen, `${more}\`cc-blame sessions ID\` shows one turn by turn.`, 'dim');
-  return show([...sessionListLines(screen, coverage.scope, sessions), '', ...next, ...covered]);
+  const next = wrapSentence(screen, `${more}\`cc-blame sessions ID\` shows one turn by turn.`, 'dim');
+  return show([...renderSessionList(screen, coverage.scope, sessions), '', ...next, ...covered]);
 }
 
 async function showSession(id: string, options: SessionsOptions): Promise<void> {
-  const { storyJson, storyLines } = await import('../../render/activity/session.ts');
+  const { storyJson, renderSessionStory } = await import('../../render/activity/session.ts');
   const story = await ask(options, (engine, folder) => engine.session({ folder, all: options.all, id }));
-  return options.json ? showJson(storyJson(story)) : show(storyLines(currentScreen(), story));
+  return options.json ? showJson(storyJson(story)) : show(renderSessionStory(currentScreen(), story));
 }
 
 async function printPatch(id: string, options: SessionsOptions): Promise<void> {
-  const { conflictLines, noteLines, patchText } = await import('../../render/review/session-patch.ts');
+  const { renderConflicts, renderNotes, formatSessionPatch } = await import('../../render/review/session-patch.ts');
   const { all, turn, conflicts: withConflicts } = options;
   const { folder, ...patch } = await ask(options, async (engine, folder) => ({
     folder,
     ...(await engine.sessionPatch({ folder, all, id, turn, withConflicts })),
   }));
   const screen = currentScreen();
-  const bytes = Buffer.from(patchText(patch), 'latin1');
+  const bytes = Buffer.from(formatSessionPatch(patch), 'latin1');
   if (!screen.terminal) process.stdout.write(bytes);
   else await show(bytes.toString().split(/\r?\n/).slice(0, -1).map(printable));
   const warnOf = (heading: string, lines: string[]): void => {
@@ -109,9 +109,9 @@ async function printPatch(id: string, options: SessionsOptions): Promise<void> {
     isRefused
       ? `no patch, since ${work} cannot be backed out whole:`
       : 'once the patch is reversed, these lines have conflict markers, and these files and names stay as they are:',
-    conflictLines(screen, patch, patch.session),
+    renderConflicts(screen, patch, patch.session),
   );
-  warnOf('the work also touched these files:', noteLines(screen, patch));
+  warnOf('the work also touched these files:', renderNotes(screen, patch));
   if (isRefused) {
     process.exitCode = 1;
     if (!withConflicts)

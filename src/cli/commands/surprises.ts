@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { coverageLines } from '../../render/activity/coverage.ts';
-import { surprisesJson, surprisesLines } from '../../render/activity/surprises.ts';
+import { renderCoverage } from '../../render/activity/coverage.ts';
+import { renderSurprises, surprisesJson } from '../../render/activity/surprises.ts';
 import { type ActivityOptions, parseLimit, parseSince } from '../activity-options.ts';
 import { ask } from '../ask.ts';
 import { addEvidenceOptions } from '../options.ts';
@@ -42,6 +42,6 @@ async function run(options: SurprisesOptions): Promise<void> {
   if (options.json) return showJson(surprisesJson({ surprises, housekeeping }, coverage));
   const screen = currentScreen();
   const limit = options.limit ?? (screen.terminal ? TERMINAL_LIMIT : Number.POSITIVE_INFINITY);
-  const lines = surprisesLines(screen, coverage.scope, { surprises, housekeeping }, { onlyNew, limit });
-  return show([...lines, '', ...coverageLines(screen, coverage)]);
+  const lines = renderSurprises(screen, coverage.scope, { surprises, housekeeping }, { onlyNew, limit });
+  return show([...lines, '', ...renderCoverage(screen, coverage)]);
 }

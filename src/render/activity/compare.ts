@@ -5,19 +5,19 @@ import { paint, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
 import { count, grouped, pad } from '../text.ts';
 import { dayAndMinute, isoTime } from '../time.ts';
-import { coverageJson, extent, fromSources, LOG_LIMITS } from './coverage.ts';
-import { sessionJson, spanOf } from './sessions.ts';
-import { excerpt, fileLabel, fitPath, sentence, sessionLabel } from './words.ts';
+import { coverageJson, describeExtent, describeSources, LOG_LIMITS } from './coverage.ts';
+import { describeSpan, sessionJson } from './sessions.ts';
+import { fileLabel, fitOneLine, fitPath, sessionLabel, wrapSentence } from './words.ts';
 
-export function comparisonLines(screen: Screen, comparison: Comparison): string[] {
+export function renderComparison(screen: Screen, comparison: Comparison): string[] {
   const { around, sides, files } = comparison;
   const names = around ? ['Before', 'After'] : ['A', 'B'];
-  const [onlyFirst, onlySecond, both] = groupsOf(files);
+  const [onlyFirst, onlySecond, both] = splitByReader(files);
   const titles = around
     ? ['Read only before', 'Read only after', 'Read before and after']
     : ['Read only by A', 'Read only by B', 'Read by both'];
   const cellsOf = ({ counts }: ComparedFile): string[] =>
-    sides.map((side, index) => cell(counts[index] as ReadCount, side));
+    sides.map((side, index) => formatReadCount(counts[index] as ReadCount, side));
   const cellWidth = files.flatMap(cellsOf).reduce((most, text) => Math.max(most, text.length), around ? 6 : 3) + 2;
   const longest = files.reduce((most, file) => Math.max(most, widthOf(fileLabel(screen, file)) + 2), 34);
   const pathWidth = Math.min(longest, screen.width - 2 * cellWidth);
@@ -38,24 +38,24 @@ export function comparisonLines(screen: Screen, comparison: Comparison): string[
   return [
     ...(around
       ? [
-          excerpt(
+          fitOneLine(
             `Around ${around.commit.id.slice(0, 7)}, ${dayAndMinute(around.commit.committed)}: ${around.commit.subject}`,
             screen.width,
           ),
         ]
       : []),
     ...sides.flatMap((side, index) =>
-      sideLines(screen, side, (names[index] ?? '').padEnd(around ? 8 : 3), around !== null),
+      renderSide(screen, side, (names[index] ?? '').padEnd(around ? 8 : 3), around !== null),
     ),
     ...(isComparable
       ? [onlyFirst, onlySecond, both].flatMap((own, index) => group(titles[index], own))
       : [
           '',
-          ...sentence(screen, 'There is nothing to compare: what one side read is not known.'),
+          ...wrapSentence(screen, 'There is nothing to compare: what one side read is not known.'),
           ...(files.length ? group('Read', files) : []),
         ]),
     '',
-    ...sentence(screen, notes.filter(Boolean).join(' '), 'dim'),
+    ...wrapSentence(screen, notes.filter(Boolean).join(' '), 'dim'),
   ];
 }
 
@@ -82,7 +82,7 @@ export function comparisonJson({ around, sides, files }: Comparison): CompareJso
   };
 }
 
-function groupsOf(files: ComparedFile[]): [ComparedFile[], ComparedFile[], ComparedFile[]] {
+function splitByReader(files: ComparedFile[]): [ComparedFile[], ComparedFile[], ComparedFile[]] {
   return [
     files.filter(({ counts }) => counts[1].reads === 0),
     files.filter(({ counts }) => counts[0].reads === 0),
@@ -90,22 +90,28 @@ function groupsOf(files: ComparedFile[]): [ComparedFile[], ComparedFile[], Compa
   ];
 }
 
-function cell({ reads, sessions }: ReadCount, side: Side): string {
+function formatReadCount({ reads, sessions }: ReadCount, side: Side): string {
   if (!side.knowsReads) return '?';
   if (reads === 0) return '-';
   return side.sessions.length > 1 ? `${grouped(reads)} in ${sessions}` : grouped(reads);
 }
 
-function sideLines(screen: Screen, { sessions, coverage, knowsReads }: Side, name: string, isGroup: boolean): string[] {
+function renderSide(
+  screen: Screen,
+  { sessions, coverage, knowsReads }: Side,
+  name: string,
+  isGroup: boolean,
+): string[] {
   const [only] = sessions;
   const label = paint(screen, 'bold', name);
   const room = screen.width - name.length;
   if (!only) return [`${label}no sessions`];
   const lack = knowsReads ? '' : ', which has no reads';
-  if (isGroup) return [label + excerpt(`${count(sessions.length, 'session')}, ${extent(coverage)}${lack}`, room)];
+  if (isGroup)
+    return [label + fitOneLine(`${count(sessions.length, 'session')}, ${describeExtent(coverage)}${lack}`, room)];
   return [
-    label + excerpt(`${sessionLabel(only)}  ${only.title ?? ''}`, room),
+    label + fitOneLine(`${sessionLabel(only)}  ${only.title ?? ''}`, room),
     ' '.repeat(name.length) +
-      paint(screen, 'dim', excerpt(`${spanOf(only)}, ${fromSources(only.sources)}${lack}`, room)),
+      paint(screen, 'dim', fitOneLine(`${describeSpan(only)}, ${describeSources(only.sources)}${lack}`, room)),
   ];
 }

@@ -7,7 +7,7 @@ import { type Colour, paint, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
 import { oneLine } from '../text.ts';
 import { clock, day, isoTime } from '../time.ts';
-import { agentLabel, excerpt, fileLabel, fitPath, ownerLabel } from './words.ts';
+import { agentLabel, fileLabel, fitOneLine, fitPath, ownerLabel } from './words.ts';
 
 const KINDS: Record<EventKind, { word: string; colour: Colour | null }> = {
   prompt: { word: 'prompt', colour: 'bold' },
@@ -22,17 +22,20 @@ const KINDS: Record<EventKind, { word: string; colour: Colour | null }> = {
   gap: { word: 'gap', colour: 'yellow' },
 };
 
-const localTime = byMinute((time) => `${day(time)} ${clock(time)}`);
-const utcTime = byMinute((time) => isoTime(time).slice(0, -1));
+const localTime = cacheByMinute((time) => `${day(time)} ${clock(time)}`);
+const utcTime = cacheByMinute((time) => isoTime(time).slice(0, -1));
 
-/** Makes a function that gives the lines of some events. On a terminal each day gets a heading; pipes get it on every line. */
-export function logWriter(screen: Screen): (names: LogEvents['names'], events: Activity[]) => string[] {
+/**
+ * Makes a function that renders events as lines. On a terminal each day gets a heading, and in a pipe every line has
+ * its day.
+ */
+export function createLogRenderer(screen: Screen): (names: LogEvents['names'], events: Activity[]) => string[] {
   const [owners, files] = [new Map<string | null, string>(), new Map<string, string>()];
   let lastDay = '';
   let ownerWidth = 9;
   const ownerOf = (event: Activity): string =>
     entry(owners, event.session ?? event.inferredSession, () => ownerLabel(event));
-  const linesOf = (names: LogEvents['names'], event: Activity): string[] => {
+  const renderEvent = (names: LogEvents['names'], event: Activity): string[] => {
     const { kind, outcome, subagent, pathIsCut } = event;
     const stamp = event.timed ? localTime(event.time) : '(no date)  --:--:--';
     const owner = ownerOf(event).padEnd(ownerWidth);
@@ -45,7 +48,7 @@ export function logWriter(screen: Screen): (names: LogEvents['names'], events: A
     const label = (path: string): string =>
       entry(files, path, () => fileLabel(screen, { path, name: names.get(path) ?? null, pathIsCut: false })) +
       (pathIsCut ? '…' : '');
-    const detail = detailOf(
+    const detail = describeEvent(
       screen,
       event,
       label,
@@ -63,7 +66,7 @@ export function logWriter(screen: Screen): (names: LogEvents['names'], events: A
   };
   return (names, events) => {
     for (const event of events) ownerWidth = Math.max(ownerWidth, ownerOf(event).length);
-    return events.flatMap((event) => linesOf(names, event));
+    return events.flatMap((event) => renderEvent(names, event));
   };
 }
 
@@ -94,11 +97,11 @@ export function eventJson(event: Activity): EventJson {
   };
 }
 
-function detailOf(screen: Screen, event: Activity, label: (path: string) => string, width: number): string {
+function describeEvent(screen: Screen, event: Activity, label: (path: string) => string, width: number): string {
   const { path, tool, writes } = event;
   const [match] = event.matches ?? [];
   const { kind, text } = match ?? event;
-  const shorten = (words: string, room = width): string => (screen.terminal ? excerpt(words, room) : oneLine(words));
+  const shorten = (words: string, room = width): string => (screen.terminal ? fitOneLine(words, room) : oneLine(words));
   if (isProbableStart(event)) return shorten('probably started (the log says "null null")');
   if (kind === 'read' || kind === 'edit' || kind === 'instructions') {
     return path === null ? shorten('(the log has no path)') : fitPath(screen, label(path), width);
@@ -111,8 +114,11 @@ function detailOf(screen: Screen, event: Activity, label: (path: string) => stri
   return shorten(text ?? '', width - widthOf(written)) + written;
 }
 
-/** Speeds up a format that ends in seconds: on a long log, dates would take more time than all the rest. */
-function byMinute(format: (time: number) => string): (time: number) => string {
+/**
+ * Caches a time format that ends in seconds for each minute. On a long log, formatting dates would otherwise take more
+ * time than all the rest.
+ */
+function cacheByMinute(format: (time: number) => string): (time: number) => string {
   const starts = new Map<number, string>();
   return (time) => {
     const minute = Math.floor(time / 60_000);

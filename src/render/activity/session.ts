@@ -7,20 +7,20 @@ import { SCHEMA } from '../json.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
 import { count, grouped, oneLine, printable, shortSession } from '../text.ts';
 import { day } from '../time.ts';
-import { fromSources, LOG_LIMITS } from './coverage.ts';
-import { promptCount, sessionJson, spanOf } from './sessions.ts';
-import { turnJson, turnLines } from './turns.ts';
-import { excerpt, fitPath, listed, sentence } from './words.ts';
+import { describeSources, LOG_LIMITS } from './coverage.ts';
+import { describeSpan, promptCount, sessionJson } from './sessions.ts';
+import { renderTurn, turnJson } from './turns.ts';
+import { fitOneLine, fitPath, joinWithAnd, wrapSentence } from './words.ts';
 
 const MAX_DELETED_FILES = 20;
 
-export function storyLines(
+export function renderSessionStory(
   screen: Screen,
   { summary, turns, instructions, survival, sharedBy }: SessionStory,
 ): string[] {
   const { id, agent, inferred, title, branch, sources, first, trackedLog } = summary;
-  const origin = sharedBy ? `shared by ${oneLine(sharedBy.name || sharedBy.email)}` : fromSources(sources);
-  const facts = [spanOf(summary), promptCount(summary), branch && `branch ${oneLine(branch)}`, origin];
+  const origin = sharedBy ? `shared by ${oneLine(sharedBy.name || sharedBy.email)}` : describeSources(sources);
+  const facts = [describeSpan(summary), promptCount(summary), branch && `branch ${oneLine(branch)}`, origin];
   const notes = [
     inferred && "This session is inferred from the log's pauses, and may join several that ran at once.",
     sharedBy
@@ -34,15 +34,15 @@ export function storyLines(
   const kind = agent === CLAUDE_CODE ? 'Session' : `${oneLine(agentById(agent).name)} session`;
   return [
     paint(screen, 'yellow', `${kind} ${printable(id)}${inferred ? ' (inferred)' : ''}`),
-    ...(title === null ? [] : [paint(screen, 'bold', excerpt(title, screen.width))]),
-    ...sentence(screen, facts.filter(Boolean).join(' · ')),
-    ...(notes.length ? sentence(screen, notes.join(' '), 'dim') : []),
-    ...turns.flatMap((turn) => ['', ...turnLines(screen, turn, day(first))]),
-    ...instructionLines(screen, instructions),
+    ...(title === null ? [] : [paint(screen, 'bold', fitOneLine(title, screen.width))]),
+    ...wrapSentence(screen, facts.filter(Boolean).join(' · ')),
+    ...(notes.length ? wrapSentence(screen, notes.join(' '), 'dim') : []),
+    ...turns.flatMap((turn) => ['', ...renderTurn(screen, turn, day(first))]),
+    ...renderInstructions(screen, instructions),
     '',
     paint(screen, 'bold', 'What became of its lines'),
-    ...indented(screen, [survival ? describeSurvival(survival) : absence]),
-    ...deletedLines(screen, survival?.deleted ?? []),
+    ...renderIndented(screen, [survival ? describeSurvival(survival) : absence]),
+    ...renderDeletions(screen, survival?.deleted ?? []),
   ];
 }
 
@@ -60,16 +60,16 @@ export function storyJson({ summary, turns, instructions, survival, sharedBy }: 
   };
 }
 
-function instructionLines(screen: Screen, use: InstructionUse | null): string[] {
+function renderInstructions(screen: Screen, use: InstructionUse | null): string[] {
   if (!use) return [];
-  const names = (files: string[]): string => printable(listed(files));
+  const names = (files: string[]): string => printable(joinWithAnd(files));
   const sentences = [
     use.entered.length > 0 && `Loaded: ${names(use.entered)}.`,
     use.neverEntered.length > 0 && `Never loaded: ${names(use.neverEntered)}.`,
     use.unknown.length > 0 && `The records do not say whether these were loaded: ${names(use.unknown)}.`,
   ].filter((text) => text !== false);
   return sentences.length
-    ? ['', paint(screen, 'bold', "The repository's instruction files"), ...indented(screen, sentences)]
+    ? ['', paint(screen, 'bold', "The repository's instruction files"), ...renderIndented(screen, sentences)]
     : [];
 }
 
@@ -86,7 +86,7 @@ function describeSurvival(survival: SessionSurvival): string {
   return `${count(uncommitted, 'line')} uncommitted. ${grouped(committed)} committed${since}.${elsewhere.join('')}${guessed ? ' Some of these are guesses.' : ''}`;
 }
 
-function deletedLines(screen: Screen, deleted: SessionSurvival['deleted']): string[] {
+function renderDeletions(screen: Screen, deleted: SessionSurvival['deleted']): string[] {
   if (deleted.length === 0) return [];
   const rows = deleted.slice(0, MAX_DELETED_FILES).map(({ path, lines, guessed, wholeFile }) => {
     const amounts = [lines > guessed && `−${grouped(lines - guessed)}`, guessed > 0 && `probably −${grouped(guessed)}`];
@@ -99,10 +99,12 @@ function deletedLines(screen: Screen, deleted: SessionSurvival['deleted']): stri
     paint(screen, 'bold', 'What it deleted or replaced'),
     ...rows,
     ...(more ? [`  and ${count(more, 'more file')}`] : []),
-    ...sentence(screen, '--patch prints its work, deletions included; --turn N picks one turn.', 'dim'),
+    ...wrapSentence(screen, '--patch prints its work, deletions included; --turn N picks one turn.', 'dim'),
   ];
 }
 
-function indented(screen: Screen, sentences: string[]): string[] {
-  return sentences.flatMap((text) => sentence({ ...screen, width: screen.width - 2 }, text)).map((line) => `  ${line}`);
+function renderIndented(screen: Screen, sentences: string[]): string[] {
+  return sentences
+    .flatMap((text) => wrapSentence({ ...screen, width: screen.width - 2 }, text))
+    .map((line) => `  ${line}`);
 }

@@ -4,19 +4,19 @@ import { paint, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
 import { count, oneLine, shortPath } from '../text.ts';
 import { clock, dayAndMinute, isoTime } from '../time.ts';
-import { duration, excerpt, fileLabel, sessionLabel } from './words.ts';
+import { fileLabel, fitOneLine, formatDuration, sessionLabel } from './words.ts';
 
 const MIN_INDENT = 10;
 
-/** For each: what it was about, then when and where it ran and what it wrote. */
-export function sessionListLines(screen: Screen, scope: Coverage['scope'], sessions: SessionSummary[]): string[] {
+/** Renders what each session was about, and below that when and where it ran and what it wrote. */
+export function renderSessionList(screen: Screen, scope: Coverage['scope'], sessions: SessionSummary[]): string[] {
   const indent = ' '.repeat(sessions.reduce((most, one) => Math.max(most, sessionLabel(one).length + 1), MIN_INDENT));
   const room = screen.width - indent.length;
   return sessions.flatMap((session) => {
     const place = scope === 'machine' && session.folders[0] ? shortPath(screen, session.folders[0]) : null;
-    const facts = excerpt(
+    const facts = fitOneLine(
       [
-        spanOf(session, screen.width < 100),
+        describeSpan(session, screen.width < 100),
         promptCount(session),
         place,
         session.branch && `branch ${oneLine(session.branch)}`,
@@ -26,9 +26,9 @@ export function sessionListLines(screen: Screen, scope: Coverage['scope'], sessi
       room,
     );
     const title =
-      session.title === null ? paint(screen, 'dim', '(no title or prompt known)') : excerpt(session.title, room);
+      session.title === null ? paint(screen, 'dim', '(no title or prompt known)') : fitOneLine(session.title, room);
     const isBeside = room - widthOf(facts) >= 50;
-    const written = writtenFiles(screen, session, isBeside ? room - widthOf(facts) - 3 : room);
+    const written = describeWrittenFiles(screen, session, isBeside ? room - widthOf(facts) - 3 : room);
     const details = isBeside ? [`${facts} · ${written}`] : [facts, written];
     return [
       paint(screen, 'yellow', sessionLabel(session).padEnd(indent.length)) + title,
@@ -37,11 +37,11 @@ export function sessionListLines(screen: Screen, scope: Coverage['scope'], sessi
   });
 }
 
-export function spanOf({ first, last, timed }: SessionSummary, isBrief = false): string {
+export function describeSpan({ first, last, timed }: SessionSummary, isBrief = false): string {
   if (!timed) return 'no times known';
   const [from, to] = [dayAndMinute(first), dayAndMinute(last)];
   const end = from.slice(0, 10) === to.slice(0, 10) ? clock(last).slice(0, 5) : to;
-  return `${from}${from === to || isBrief ? '' : ` to ${end}`} (${duration(last - first)})`;
+  return `${from}${from === to || isBrief ? '' : ` to ${end}`} (${formatDuration(last - first)})`;
 }
 
 export function promptCount({ prompts }: SessionSummary): string | null {
@@ -67,11 +67,14 @@ export function sessionJson(session: SessionSummary): SessionSummaryJson {
   };
 }
 
-/** As many of the names as fit. */
-function writtenFiles(screen: Screen, { written, prompts }: SessionSummary, room: number): string {
+/** Names as many of the files that a session wrote as fit in `room` columns. */
+function describeWrittenFiles(screen: Screen, { written, prompts }: SessionSummary, room: number): string {
   if (written.length === 0) return prompts === null ? 'no writes logged' : 'no writes recorded';
   const start = `wrote ${count(written.length, 'file')}: `;
   const labels = written.slice(0, 20).map((file) => fileLabel(screen, file));
   const fitsWhole = written.length <= 20 && widthOf(start + labels.join(', ')) <= room;
-  return excerpt(start + (fitsWhole ? labels : labels.map((label) => label.replace(/.*\/(?=.)/, ''))).join(', '), room);
+  return fitOneLine(
+    start + (fitsWhole ? labels : labels.map((label) => label.replace(/.*\/(?=.)/, ''))).join(', '),
+    room,
+  );
 }

@@ -9,7 +9,7 @@ import { widthOf } from '../terminal/width.ts';
 import { count, printable } from '../text.ts';
 import { dayAndMinute, isoTime } from '../time.ts';
 import { coverageJson } from './coverage.ts';
-import { agentLabel, excerpt, fileLabel, fitPath, ownerLabel, sentence, size } from './words.ts';
+import { agentLabel, fileLabel, fitOneLine, fitPath, formatBytes, ownerLabel, wrapSentence } from './words.ts';
 
 const HEADINGS: Record<SurpriseReason, string> = {
   sensitive: 'Sensitive files',
@@ -38,7 +38,7 @@ export interface SurprisesView {
   limit: number;
 }
 
-export function surprisesLines(
+export function renderSurprises(
   screen: Screen,
   scope: Coverage['scope'],
   found: Surprises,
@@ -52,21 +52,23 @@ export function surprisesLines(
   const label = (file: WrittenFile): string => fileLabel(screen, scope === 'machine' ? { ...file, name: null } : file);
   const groups = groupBy(surprises, ({ reasons }) => reasons[0]);
   return [
-    ...sentence(screen, headline),
+    ...wrapSentence(screen, headline),
     ...REASONS.flatMap((reason) => {
       const files = groups.get(reason) ?? [];
-      const shown = reason === 'outside' || reason === 'ignored' ? mostSignificant(files, limit) : files;
+      const shown = reason === 'outside' || reason === 'ignored' ? pickMostSignificant(files, limit) : files;
       const lines = [
-        ...shown.flatMap((file) => fileLines(screen, file, label(file))),
-        ...restLines(screen, files, shown),
+        ...shown.flatMap((file) => renderFile(screen, file, label(file))),
+        ...renderRemainder(screen, files, shown),
       ];
       return files.length ? ['', paint(screen, 'bold', `${HEADINGS[reason]} (${files.length})`), ...lines] : [];
     }),
     ...(housekeeping.length ? ['', paint(screen, 'bold', 'Housekeeping')] : []),
     ...[...groupBy(housekeeping, ({ chore }) => chore as Chore)].flatMap(([chore, files]) =>
-      choreLines(screen, chore, files, label, limit),
+      renderChore(screen, chore, files, label, limit),
     ),
-    ...(surprises.some(({ latest }) => outcomeOf(latest) === 'unknown') ? ['', ...sentence(screen, DOUBT, 'dim')] : []),
+    ...(surprises.some(({ latest }) => outcomeOf(latest) === 'unknown')
+      ? ['', ...wrapSentence(screen, DOUBT, 'dim')]
+      : []),
   ];
 }
 
@@ -102,7 +104,7 @@ function writtenFileJson({ path, name, pathIsCut, writings, latest, prompt }: Wr
   };
 }
 
-function fileLines(screen: Screen, file: WrittenFile, label: string): string[] {
+function renderFile(screen: Screen, file: WrittenFile, label: string): string[] {
   const { reasons, sensitivity, pattern, writings, latest, prompt, seen } = file;
   const { event } = latest;
   const words: Record<SurpriseReason, string> = {
@@ -111,7 +113,7 @@ function fileLines(screen: Screen, file: WrittenFile, label: string): string[] {
     outside: 'outside the project',
     ignored: 'ignored',
   };
-  // The heading has said it already.
+  // The first reason is left out where the group's heading says all of it.
   const why = reasons
     .filter((reason, index) => index > 0 || reason === 'sensitive' || reason === 'unexpected')
     .map((reason) => words[reason]);
@@ -124,10 +126,10 @@ function fileLines(screen: Screen, file: WrittenFile, label: string): string[] {
     `${how}${event.kind === 'shell' ? ' by a command' : ''}${writings.length > 1 ? ` (${count(writings.length, 'write')})` : ''}`,
   ];
   const room = screen.width - 4;
-  const told = excerpt(facts.filter(Boolean).join(' · '), room);
+  const told = fitOneLine(facts.filter(Boolean).join(' · '), room);
   const isBeside = room - widthOf(told) >= 60;
   const quote =
-    prompt === null ? 'prompt not known' : `"${excerpt(prompt, room - 2 - (isBeside ? widthOf(told) + 3 : 0))}"`;
+    prompt === null ? 'prompt not known' : `"${fitOneLine(prompt, room - 2 - (isBeside ? widthOf(told) + 3 : 0))}"`;
   const details = isBeside || (prompt === null && widthOf(told) + 19 <= room) ? [`${told} · ${quote}`] : [told, quote];
   return [
     `${seen ? '    ' : paint(screen, 'yellow', 'new ')}${fitPath(screen, label, room - widthOf(note))}${paint(screen, 'red', note)}`,
@@ -135,20 +137,20 @@ function fileLines(screen: Screen, file: WrittenFile, label: string): string[] {
   ];
 }
 
-function mostSignificant(files: WrittenFile[], limit: number): WrittenFile[] {
+function pickMostSignificant(files: WrittenFile[], limit: number): WrittenFile[] {
   const rank = ({ seen, path, name }: WrittenFile): number =>
     2 * Number(seen) + Number(name === null && isTemporary(path));
   return files.toSorted((a, b) => rank(a) - rank(b)).slice(0, limit);
 }
 
-function restLines(screen: Screen, files: WrittenFile[], shown: WrittenFile[]): string[] {
+function renderRemainder(screen: Screen, files: WrittenFile[], shown: WrittenFile[]): string[] {
   const rest = files.filter((file) => !shown.includes(file));
   const areTemporary = rest.every(({ path, name }) => name === null && isTemporary(path));
   const text = `    and ${rest.length} more${areTemporary ? ' in temporary folders' : ''}; -n all shows them`;
   return rest.length ? [paint(screen, 'dim', text)] : [];
 }
 
-function choreLines(
+function renderChore(
   screen: Screen,
   chore: Chore,
   files: WrittenFile[],
@@ -156,7 +158,7 @@ function choreLines(
   limit: number,
 ): string[] {
   const here = files.filter(({ bytes }) => bytes !== null);
-  const space = `${size(sum(here, ({ bytes }) => bytes ?? 0))}${here.length < files.length ? ` in the ${here.length} still here` : ''}`;
+  const space = `${formatBytes(sum(here, ({ bytes }) => bytes ?? 0))}${here.length < files.length ? ` in the ${here.length} still here` : ''}`;
   const writes = count(
     sum(files, ({ writings }) => writings.length),
     'write',
@@ -165,9 +167,9 @@ function choreLines(
   return [
     `  ${CHORES[chore]}: ${count(files.length, 'file')}, ${writes}, ${here.length ? space : 'size not known (not on this disk)'}`,
     ...shown.map((file) => {
-      const bytes = file.bytes === null ? '' : `  ${size(file.bytes)}`;
+      const bytes = file.bytes === null ? '' : `  ${formatBytes(file.bytes)}`;
       return paint(screen, 'dim', `    ${fitPath(screen, label(file), screen.width - 4 - bytes.length)}${bytes}`);
     }),
-    ...restLines(screen, files, shown),
+    ...renderRemainder(screen, files, shown),
   ];
 }

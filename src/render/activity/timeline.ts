@@ -4,31 +4,31 @@ import { lengthOf } from '../../model/activity.ts';
 import type { TurnJson } from '../../model/json/activity.ts';
 import { type Colour, paint, type Screen } from '../terminal/screen.ts';
 import { clock, isoTime } from '../time.ts';
-import { agentLabel, duration, excerpt } from './words.ts';
+import { agentLabel, fitOneLine, formatDuration } from './words.ts';
 
 const KEY = '  █ busy  ░ in part  · idle';
 const LABEL_WIDTH = 10;
-/** Room for the times of the turn's start and end above the bars. */
+/** A bar needs this many cells, so that the times of the turn's start and end fit above it. */
 const MIN_BAR_CELLS = 17;
-/** A turn that is quicker and delegates nothing needs no picture. */
-const SLOW_TURN = 30_000;
+/** A turn that is quicker than this and starts no subagent gets no bars. */
+const SLOW_TURN_MS = 30_000;
 
-/** One bar for each thing that the turn's time went on, and one for each subagent, in `width` columns. */
-export function timelineLines(screen: Screen, timeline: Timeline, width: number): string[] {
+/** Draws one bar for each thing that the turn's time was spent on, and one for each subagent, in `width` columns. */
+export function renderTimeline(screen: Screen, timeline: Timeline, width: number): string[] {
   const { span, spent, subagents } = timeline;
   if (!span || !spent)
-    return subagents.map((run) => excerpt(`${span ? `${clock(run.start)} ` : ''}${describeRun(run)}`, width));
-  if (subagents.length === 0 && lengthOf([span]) < SLOW_TURN) return [];
+    return subagents.map((run) => fitOneLine(`${span ? `${clock(run.start)} ` : ''}${describeRun(run)}`, width));
+  if (subagents.length === 0 && lengthOf([span]) < SLOW_TURN_MS) return [];
   const cells = Math.max(MIN_BAR_CELLS, Math.min(40, Math.floor(width / 4)));
   const row = (label: string, colour: Colour, spans: Span[], length: string, note: string | null): string => {
     const after = ` ${length.padStart(6)}  `;
-    const text = excerpt(note ?? '', width - LABEL_WIDTH - cells - after.length);
-    return `${label.padEnd(LABEL_WIDTH)}${paint(screen, colour, bar(span, spans, cells))}${after}${text}`.trimEnd();
+    const text = fitOneLine(note ?? '', width - LABEL_WIDTH - cells - after.length);
+    return `${label.padEnd(LABEL_WIDTH)}${paint(screen, colour, drawBar(span, spans, cells))}${after}${text}`.trimEnd();
   };
   const share = (name: Occupation, colour: Colour, note: string | null): string[] => {
     const length = lengthOf(spent[name]);
     return name === 'model' || length >= lengthOf([span]) / 20
-      ? [row(name, colour, spent[name], duration(length), note && `slowest: ${note}`)]
+      ? [row(name, colour, spent[name], formatDuration(length), note && `slowest: ${note}`)]
       : [];
   };
   const [from = '', to = ''] = span.map(clock);
@@ -42,7 +42,7 @@ export function timelineLines(screen: Screen, timeline: Timeline, width: number)
         'subagent',
         'magenta',
         [[run.start, run.end ?? run.start]],
-        run.end === null ? '?' : duration(run.end - run.start),
+        run.end === null ? '?' : formatDuration(run.end - run.start),
         describeRun(run),
       ),
     ),
@@ -83,7 +83,7 @@ function describeRun({ subagent, task, probable, outcome }: SubagentRun): string
 }
 
 /** A cell is full when the spans take most of it, and shaded when they take a part. */
-function bar([from, to]: Span, spans: Span[], cells: number): string {
+function drawBar([from, to]: Span, spans: Span[], cells: number): string {
   const step = Math.max(1, to - from) / cells;
   return Array.from({ length: cells }, (_, index) => {
     const [start, end] = [from + index * step, from + (index + 1) * step];

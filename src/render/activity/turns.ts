@@ -5,28 +5,28 @@ import { groupBy } from '../../util/collections.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
 import { count, oneLine, wrap } from '../text.ts';
 import { clock, day } from '../time.ts';
-import { timelineJson, timelineLines } from './timeline.ts';
-import { agentLabel, duration, excerpt, fileLabel, fitPath } from './words.ts';
+import { renderTimeline, timelineJson } from './timeline.ts';
+import { agentLabel, fileLabel, fitOneLine, fitPath, formatDuration } from './words.ts';
 
 const MARGIN = 10;
 const PROMPT_LINES = 3;
 const SUMMARY_LINES = 6;
 
-/** `firstDay` is the day that the session began; a turn on another shows its own. */
-export function turnLines(screen: Screen, turn: Turn, firstDay: string): string[] {
+/** Renders one turn. `firstDay` is the day on which the session began, and a turn on any other day shows its date. */
+export function renderTurn(screen: Screen, turn: Turn, firstDay: string): string[] {
   const { number, prompt, interjections, permissionModes, instructions, reads, writes, commands, timeline } = turn;
   const { span, spent } = timeline;
   const width = screen.width - MARGIN;
   const facts = [
     span && `${day(span[0]) === firstDay ? '' : `${day(span[0])} `}${clock(span[0])}`,
-    span && lengthOf([span]) > 0 && duration(lengthOf([span])),
+    span && lengthOf([span]) > 0 && formatDuration(lengthOf([span])),
     permissionModes.length > 0 && `${oneLine(permissionModes.join(', then '))} mode`,
     commands > 0 && count(commands, 'command'),
   ];
   const unnumbered = prompt === null ? 'Prompt not known' : 'A turn';
   const name = number === null ? unnumbered : `Turn ${number}`;
   const quote = (text: string): string[] =>
-    wrap(excerpt(text, PROMPT_LINES * (width - 10)), width).map((line) => excerpt(line, width));
+    wrap(fitOneLine(text, PROMPT_LINES * (width - 10)), width).map((line) => fitOneLine(line, width));
   return [
     paint(screen, 'bold', name) +
       paint(
@@ -37,33 +37,33 @@ export function turnLines(screen: Screen, turn: Turn, firstDay: string): string[
           .map((fact) => ` · ${fact}`)
           .join(''),
       ),
-    ...labelled(screen, 'Asked', prompt === null ? [] : quote(prompt).map((line) => paint(screen, 'bold', line))),
-    ...interjections.flatMap((text) => labelled(screen, 'Then', quote(text))),
-    ...labelled(screen, 'Replied', turn.summary === null ? [] : quoteRows(turn.summary, width)),
-    ...labelled(
+    ...addLabel(screen, 'Asked', prompt === null ? [] : quote(prompt).map((line) => paint(screen, 'bold', line))),
+    ...interjections.flatMap((text) => addLabel(screen, 'Then', quote(text))),
+    ...addLabel(screen, 'Replied', turn.summary === null ? [] : quoteRows(turn.summary, width)),
+    ...addLabel(
       screen,
       'Kept in',
-      turn.commits.map(({ id, subject }) => excerpt(`${id.slice(0, 7)} ${subject}`, width)),
+      turn.commits.map(({ id, subject }) => fitOneLine(`${id.slice(0, 7)} ${subject}`, width)),
     ),
-    ...labelled(
+    ...addLabel(
       screen,
       'Loaded',
-      flowed(
+      wrapItems(
         instructions.map((file) => fitPath(screen, fileLabel(screen, file), width - 1)),
         width,
       ),
     ),
-    ...labelled(
+    ...addLabel(
       screen,
       'Read',
-      useLines(screen, reads, width, (read: FileRead) => (read.named ? ' (in the prompt)' : '')),
+      renderFileUses(screen, reads, width, (read: FileRead) => (read.named ? ' (in the prompt)' : '')),
     ),
-    ...labelled(
+    ...addLabel(
       screen,
       'Wrote',
-      useLines(screen, writes, width, (write: FileWrite) => (write.deleted ? ' (deleted)' : '')),
+      renderFileUses(screen, writes, width, (write: FileWrite) => (write.deleted ? ' (deleted)' : '')),
     ),
-    ...labelled(screen, spent ? 'Time' : 'Agents', timelineLines(screen, timeline, width)),
+    ...addLabel(screen, spent ? 'Time' : 'Agents', renderTimeline(screen, timeline, width)),
   ];
 }
 
@@ -71,11 +71,11 @@ export function turnJson({ timeline, ...turn }: Turn): TurnJson {
   return { ...turn, commands: timeline.spent || turn.commands ? turn.commands : null, ...timelineJson(timeline) };
 }
 
-export function labelled(screen: Screen, label: string, lines: string[]): string[] {
+export function addLabel(screen: Screen, label: string, lines: string[]): string[] {
   return lines.map((line, index) => paint(screen, 'dim', `  ${index ? '' : label}`.padEnd(MARGIN)) + line);
 }
 
-/** The start of a message, with the line breaks of its lists. */
+/** Returns the first rows of a message, and keeps the line breaks of its lists. */
 function quoteRows(text: string, width: number): string[] {
   const rows = text
     .split('\n')
@@ -83,19 +83,19 @@ function quoteRows(text: string, width: number): string[] {
     .filter(Boolean)
     .flatMap((row) => wrap(row, width));
   const more = rows.length > SUMMARY_LINES ? ['… (--json has the rest)'] : [];
-  return [...rows.slice(0, SUMMARY_LINES).map((row) => excerpt(row, width)), ...more];
+  return [...rows.slice(0, SUMMARY_LINES).map((row) => fitOneLine(row, width)), ...more];
 }
 
-/** Items with commas between them, broken into lines between items only. */
-function flowed(items: string[], width: number): string[] {
+/** Joins items with commas, and breaks lines only between items. */
+function wrapItems(items: string[], width: number): string[] {
   return wrap(
     items.map((item, index) => (index < items.length - 1 ? `${item},` : item)),
     width,
   );
 }
 
-/** The main agent's files, then each subagent's under its name. */
-function useLines<Use extends FileUse>(
+/** Lists the main agent's files, and then each subagent's files under its name. */
+function renderFileUses<Use extends FileUse>(
   screen: Screen,
   uses: Use[],
   width: number,
@@ -113,11 +113,11 @@ function useLines<Use extends FileUse>(
   return groups.flatMap((own) => {
     const subagent = own[0]?.subagent;
     if (!subagent)
-      return flowed(
+      return wrapItems(
         own.map((use) => describe(use, width)),
         width,
       );
-    const lines = flowed(
+    const lines = wrapItems(
       own.map((use) => describe(use, width - 2)),
       width - 2,
     );

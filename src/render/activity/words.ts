@@ -4,7 +4,7 @@ import { CLAUDE_CODE, type Subagent } from '../../model/event.ts';
 import { type Colour, paint, type Screen } from '../terminal/screen.ts';
 import { oneLine, printable, shortPath, shortSession, truncate, wrap } from '../text.ts';
 
-/** An inferred session is a guess, and carries a question mark like any other. Claude's need no name. */
+/** Names a session. An inferred session is a guess, so it ends in `?`. Only agents other than Claude are named. */
 export function sessionLabel({ id, inferred, agent }: { id: string; inferred: boolean; agent: string }): string {
   const name = agent === CLAUDE_CODE ? '' : `${oneLine(agentById(agent).name)} `;
   return name + shortSession(id) + (inferred ? '?' : '');
@@ -19,7 +19,7 @@ export function ownerLabel({
   return id === null ? '-' : sessionLabel({ id, inferred: session === null, agent });
 }
 
-/** Its type without the plugin's name, and enough of its id to tell two of a type apart. */
+/** Names a subagent by its type without the plugin's name, and by enough of its id to tell two of a type apart. */
 export function agentLabel(subagent: Subagent | null): string {
   return subagent
     ? oneLine(`${subagent.type?.split(':').at(-1) ?? 'subagent'} ${shortSession(subagent.id).slice(0, 5)}`)
@@ -30,12 +30,12 @@ export function fileLabel(screen: Screen, { path, name, pathIsCut }: FileName): 
   return (name === null ? shortPath(screen, path) : printable(name || '.')) + (pathIsCut ? '…' : '');
 }
 
-/** One line of the user's or Claude's text, in at most `width` columns. */
-export function excerpt(text: string, width: number): string {
+/** Puts the user's or an agent's text on one printable line of at most `width` columns. */
+export function fitOneLine(text: string, width: number): string {
   return truncate(oneLine(text.slice(0, 4 * width + 200)), width);
 }
 
-export function duration(milliseconds: number): string {
+export function formatDuration(milliseconds: number): string {
   const seconds = Math.round(milliseconds / 1000);
   if (milliseconds < 950) return `${(milliseconds / 1000).toFixed(1)} s`;
   if (seconds < 100) return `${seconds} s`;
@@ -44,22 +44,22 @@ export function duration(milliseconds: number): string {
   return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h ${minutes % 60} min` : `${Math.round(minutes / 1440)} days`;
 }
 
-export function size(bytes: number): string {
+export function formatBytes(bytes: number): string {
   if (bytes < 1000) return `${bytes} B`;
   return bytes < 1e6 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
-/** "a, b and c". */
-export function listed(items: string[]): string {
+/** Joins items as in "a, b and c". */
+export function joinWithAnd(items: string[]): string {
   return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} and ${items.at(-1)}`;
 }
 
-/** A sentence as lines that fit the screen. */
-export function sentence(screen: Screen, text: string, colour: Colour | null = null): string[] {
+/** Wraps a sentence to the terminal's width. A pipe gets it on one line. */
+export function wrapSentence(screen: Screen, text: string, colour: Colour | null = null): string[] {
   return (screen.terminal ? wrap(text, screen.width) : [text]).map((line) => paint(screen, colour, line));
 }
 
-/** Pipes get a path whole; a terminal gets its end. */
+/** Cuts the start off a path that is too wide for a terminal. A pipe gets the whole path. */
 export function fitPath(screen: Screen, path: string, width: number): string {
   return screen.terminal ? truncate(path, Math.max(8, width), 'end') : path;
 }

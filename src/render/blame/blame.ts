@@ -4,18 +4,18 @@ import { linesIn, splitGenerated } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { maxBy, sum } from '../../util/collections.ts';
 import { computePercentages, describeShares, listShares, type Share } from '../shares.ts';
-import { heading, paragraphs, type Screen } from '../terminal/screen.ts';
-import { type Cell, type Column, cutsPaths, table } from '../terminal/table.ts';
+import { renderHeading, renderParagraphs, type Screen } from '../terminal/screen.ts';
+import { type Cell, type Column, cutsPaths, renderTable } from '../terminal/table.ts';
 import { count, grouped, printable, shortPath } from '../text.ts';
 import { ago } from '../time.ts';
-import { describeLeftOut, headlineTally, tallyFiles } from '../totals.ts';
-import { briefNames, explainGuesses, purpose, whoCell, whoInFull, whom } from '../who.ts';
+import { describeLeftOut, tallyFiles, tallyForHeadline } from '../totals.ts';
+import { createBriefNamer, describePurpose, explainGuesses, whoCell, whoInFull, whom } from '../who.ts';
 import { colourSessions } from './colours.ts';
 import { groupByFolder } from './folder-totals.ts';
 
 /** How many contributors have a row above a file's code. */
 export const MAX_CONTRIBUTORS = 5;
-/** With no more rows than this above it, the code starts on the first screen. */
+/** The summary above the code takes at most this many rows, so that the code starts on the first screen. */
 const MAX_HEAD_ROWS = 15;
 const TABLE_FRAME_ROWS = 4;
 const WIDE_SCREEN = 110;
@@ -24,8 +24,8 @@ const MAX_LISTED_FILES = 100;
 const BY_FOLDER_HINT = 'Name a smaller folder, or pipe this to less, for every file.';
 
 /**
- * Who touched a file last, and who wrote it. With only some of its lines, who came before is not known. Above the code,
- * only the largest contributors have a row.
+ * Renders who touched a file last, and a table of who wrote it. When `isPartial`, only some lines were blamed, so the
+ * author before the last is left out. When `isAboveCode`, only the largest contributors have a row.
  */
 export function renderSummary(
   screen: Screen,
@@ -46,8 +46,8 @@ export function renderSummary(
   const last = `${kind === 'deleted' ? 'Deleted' : 'Last touched'} by ${whom(lastTouched)}, ${ago(lastTouched.time)}${where}.`;
   const before = earlier ? ` Before that by ${whom(earlier)}, ${ago(earlier.time)}.` : '';
   const head = [
-    ...heading(screen, facts, describeShares(headlineTally([file]))),
-    ...paragraphs(screen, null, [last + before]),
+    ...renderHeading(screen, facts, describeShares(tallyForHeadline([file]))),
+    ...renderParagraphs(screen, null, [last + before]),
   ];
   if (contributors.length === 0) return head;
 
@@ -61,7 +61,7 @@ export function renderSummary(
     { text: whoInFull(one.verdict), colour: colourOf(one.verdict) },
     one.lines ? grouped(one.lines) : 'none',
     ago(one.verdict.time),
-    versioned || one.prompt ? purpose(one) : '',
+    versioned || one.prompt ? describePurpose(one) : '',
   ];
   const more: Cell[] = [
     count(rest.length, 'more author'),
@@ -77,14 +77,16 @@ export function renderSummary(
   ];
   return [
     ...head,
-    ...table(screen, columns, [...shown.map(row), ...(rest.length ? [more] : []), ...deleters.map(row)]),
+    ...renderTable(screen, columns, [...shown.map(row), ...(rest.length ? [more] : []), ...deleters.map(row)]),
   ];
 }
 
-/** One row a file, with totals. A terminal gets a large tree by folder. */
+/**
+ * Renders a table with a row for each file, and totals. On a terminal, a large tree has a row for each folder instead.
+ */
 export function renderFolder(screen: Screen, folder: string, files: BlamedFile[]): string[] {
   const { counted, apart } = splitGenerated(files);
-  const totals = headlineTally(files);
+  const totals = tallyForHeadline(files);
   const facts = [
     `${shortPath(screen, folder) || '.'}/`,
     count(counted.length, counted[0]?.generated ? 'generated file' : 'file'),
@@ -136,15 +138,15 @@ export function renderFolder(screen: Screen, folder: string, files: BlamedFile[]
   const isCrowded = cutsPaths(screen, ...whole);
   const agents = shares.filter(({ isAgents }) => isAgents);
   return [
-    ...heading(screen, facts, describeShares(totals)),
-    ...paragraphs(screen, null, [describeLeftOut(files)]),
-    ...table(screen, ...(isCrowded ? layOut(agents, briefNames(lastTouches)) : whole)),
-    ...paragraphs(screen, 'dim', [isByFolder && BY_FOLDER_HINT, isCrowded && explainGuesses(lastTouches)]),
+    ...renderHeading(screen, facts, describeShares(totals)),
+    ...renderParagraphs(screen, null, [describeLeftOut(files)]),
+    ...renderTable(screen, ...(isCrowded ? layOut(agents, createBriefNamer(lastTouches)) : whole)),
+    ...renderParagraphs(screen, 'dim', [isByFolder && BY_FOLDER_HINT, isCrowded && explainGuesses(lastTouches)]),
   ];
 }
 
-/** A line of a file, fit to print. */
-export function codeText(text: string): string {
+/** Makes a line of a file safe to print, without its byte order mark or carriage return. */
+export function printableCode(text: string): string {
   return printable(text.replace(/^\uFEFF|\r$/g, ''));
 }
 

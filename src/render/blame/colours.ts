@@ -22,7 +22,7 @@ export function colourSessions(lines: readonly { verdict: Verdict }[]): (verdict
       .add(sessions[index - 1] ?? session)
       .add(sessions[index + 1] ?? session);
   const colours = new Map<string | null, Colour>();
-  // The sessions with most neighbours choose first, while there is still a choice.
+  // The sessions with the most neighbours get their colours first, while most colours are still free.
   for (const [session, others] of [...neighbours].sort(([, a], [, b]) => b.size - a.size)) {
     const taken = [...others].map((other) => colours.get(other));
     const next = colours.size % PALETTE.length;

@@ -4,8 +4,8 @@ import { groupBy, sum } from '../../util/collections.ts';
 const MAX_ROWS = 30;
 
 /**
- * The files below `folder` in a screenful of groups, by name. `a/` is all below a folder and `a/*` only the files right
- * in it. The largest folders are opened first.
+ * Splits the files below `folder` into about a screenful of groups, sorted by name. The group `a/` holds everything
+ * below a folder, and `a/*` only the files directly in it. The largest folders are split first.
  */
 export function groupByFolder(folder: string, files: readonly BlamedFile[]): [name: string, files: BlamedFile[]][] {
   const start = folder ? folder.length + 1 : 0;
@@ -21,7 +21,7 @@ export function groupByFolder(folder: string, files: readonly BlamedFile[]): [na
     if (!largest) return closed.sort(([a], [b]) => (a < b ? -1 : 1));
     const parts = largest[0].endsWith('/') ? open(...largest) : [];
     const hasFolders = parts.some(([name]) => name.endsWith('/'));
-    // One row for most of the tree would say nothing.
+    // A folder with more than half of all lines may take extra rows, because one row for it would say nothing.
     const room = 2 * sizeOf(largest) > total ? 2 * MAX_ROWS : MAX_ROWS;
     if (hasFolders && closed.length + waiting.length + parts.length <= room) waiting.push(...parts);
     else closed.push(largest);

@@ -1,12 +1,12 @@
 import type { BlamedFile } from '../../engine/index.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { maxBy, unique } from '../../util/collections.ts';
-import { type Colour, paint, paragraphs, type Screen } from '../terminal/screen.ts';
+import { type Colour, paint, renderParagraphs, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
 import { pad, truncate } from '../text.ts';
 import { day } from '../time.ts';
-import { briefNames, who } from '../who.ts';
-import { codeText } from './blame.ts';
+import { createBriefNamer, who } from '../who.ts';
+import { printableCode } from './blame.ts';
 import { colourSessions } from './colours.ts';
 
 interface Layout {
@@ -17,17 +17,21 @@ interface Layout {
 
 const MAX_NAME_COLUMNS = 24;
 const MIN_CODE_COLUMNS = 20;
-/** The part of a terminal that code gets, if it needs it, before the gutter gets any more than a name. */
+/** Code gets up to this share of the terminal's width before the gutter shows more than a name. */
 const CODE_SHARE = 2 / 3;
 const UNCOMMITTED = 'uncommitted';
 const TAB = '    ';
 
-/** Every line, with who made it. The commit and the day are there in a pipe, and where a terminal has room. */
+/**
+ * Renders every line with who wrote it. The commit and the day are shown in a pipe, and on a terminal that has room.
+ */
 export function renderLines(screen: Screen, { lines }: BlamedFile): string[] {
   const verdicts = unique(lines.map((line) => line.verdict));
-  const texts = lines.map(({ text }) => (screen.terminal ? codeText(text).replaceAll('\t', TAB) : codeText(text)));
+  const texts = lines.map(({ text }) =>
+    screen.terminal ? printableCode(text).replaceAll('\t', TAB) : printableCode(text),
+  );
   const numberWidth = String(lines.at(-1)?.number ?? 0).length;
-  const briefName = briefNames(verdicts);
+  const briefName = createBriefNamer(verdicts);
   const fullName = (verdict: Verdict): string =>
     widthOf(who(verdict)) > MAX_NAME_COLUMNS ? briefName(verdict, MAX_NAME_COLUMNS) : who(verdict);
   const narrowest: Layout = { hasCommit: false, hasDay: false, nameOf: briefName };
@@ -38,23 +42,23 @@ export function renderLines(screen: Screen, { lines }: BlamedFile): string[] {
   ];
 
   const roomIn = (layout: Layout): number => {
-    const [sample = ''] = guttersOf(screen, verdicts, layout, null).values();
+    const [sample = ''] = renderGutters(screen, verdicts, layout, null).values();
     return screen.width - widthOf(sample) - numberWidth - 2;
   };
   const needed = Math.min(CODE_SHARE * screen.width, screen.terminal ? widthOf(maxBy(texts, widthOf) ?? '') : 0);
   const layout = layouts.find((one) => !screen.terminal || roomIn(one) >= needed) ?? narrowest;
-  const gutters = guttersOf(screen, verdicts, layout, colourSessions(lines));
+  const gutters = renderGutters(screen, verdicts, layout, colourSessions(lines));
   const room = Math.max(MIN_CODE_COLUMNS, roomIn(layout));
   const rendered = lines.map(({ number, verdict }, index) => {
     const code = screen.terminal ? truncate(texts[index] ?? '', room) : texts[index];
     return `${gutters.get(verdict)}${String(number).padStart(numberWidth)}  ${code}`.trimEnd();
   });
   const legend = '~ marks a line that was only reformatted; -w shows who wrote it.';
-  return [...rendered, ...paragraphs(screen, 'dim', [verdicts.some(({ reformatted }) => reformatted) && legend])];
+  return [...rendered, ...renderParagraphs(screen, 'dim', [verdicts.some(({ reformatted }) => reformatted) && legend])];
 }
 
 /** With no `colourOf`, the gutters are plain, so that they can be measured. */
-function guttersOf(
+function renderGutters(
   given: Screen,
   verdicts: Verdict[],
   { hasCommit, hasDay, nameOf }: Layout,

@@ -6,18 +6,18 @@ import { oneLine } from '../text.ts';
 const CLAUDE_ADDRESS = '<noreply@anthropic.com>';
 const NOT_COMMITTED: Person = { name: 'Not Committed Yet', email: 'not.committed.yet' };
 
-/** Git's records with our verdicts worked in. `head` gives the length of commit ids. */
+/** Renders git's porcelain records with cc-blame's verdicts added. `head` is used only for the length of commit ids. */
 export function renderPorcelain({ file, records, beyondGit, head }: PorcelainResult): Buffer {
   const verdicts = new Map(file.lines.map(({ number, verdict }) => [number, verdict]));
   const noCommit = '0'.repeat(head?.length ?? 40);
-  const texts = (records ?? file.lines.map((line) => recordOf(line, noCommit))).map(({ number, rows }) => {
+  const texts = (records ?? file.lines.map((line) => buildRecord(line, noCommit))).map(({ number, rows }) => {
     const verdict = verdicts.get(number);
-    return `${(verdict && beyondGit.has(verdict) ? withVerdict(rows, verdict) : rows).join('\n')}\n`;
+    return `${(verdict && beyondGit.has(verdict) ? addVerdict(rows, verdict) : rows).join('\n')}\n`;
   });
   return Buffer.from(texts.join(''), 'latin1');
 }
 
-function withVerdict([header = '', nameRow = '', addressRow = '', ...rest]: string[], verdict: Verdict): string[] {
+function addVerdict([header = '', nameRow = '', addressRow = '', ...rest]: string[], verdict: Verdict): string[] {
   const { actor, confidence, source, session, model, commit, author } = verdict;
   const tool = asBytes(oneLine(contributorOf(verdict).tool));
   const [gitName, gitAddress] = [nameRow.slice('author '.length), addressRow.slice('author-mail '.length)];
@@ -42,8 +42,8 @@ function withVerdict([header = '', nameRow = '', addressRow = '', ...rest]: stri
   ];
 }
 
-/** A record in git's form, for a file that git cannot blame. */
-function recordOf({ number, text, origin, verdict: { commit, time } }: BlamedLine, noCommit: string): LineRecord {
+/** Builds a record in git's format for a line of a file that git cannot blame. */
+function buildRecord({ number, text, origin, verdict: { commit, time } }: BlamedLine, noCommit: string): LineRecord {
   const signature = (role: string, { name, email }: Person, when: number): string[] => [
     `${role} ${name}`,
     `${role}-mail <${email}>`,

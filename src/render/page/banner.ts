@@ -3,21 +3,23 @@ import { report } from './report.ts';
 
 const THEME_KEY = 'cc-blame-theme';
 
-export function banner(): HTMLElement {
+export function renderBanner(): HTMLElement {
   return element('header', [
-    skipLink('Skip to the filters', '.filter'),
-    skipLink('Skip to the files or the code', '#code, tbody a'),
+    createSkipLink('Skip to the filters', '.filter'),
+    createSkipLink('Skip to the files or the code', '#code, tbody a'),
     element('span.brand', [element('span.logo'), 'cc-blame']),
     element('span.subtitle', `${report.title} · ${report.subtitle}`),
     report.hasPrompts
       ? element('span.notice.warning', 'This page contains prompts and source code')
       : element('span.notice', 'This page contains source code, and no prompts'),
-    themeButton(),
+    createThemeButton(),
   ]);
 }
 
-/** The address is taken by the place, so this cannot be a plain link to an id. */
-function skipLink(text: string, target: string): HTMLElement {
+/**
+ * Makes a link that moves the focus. It cannot be a plain link to an id, because the URL's fragment holds the `Place`.
+ */
+function createSkipLink(text: string, target: string): HTMLElement {
   const link = element('a.skip', text, { href: '#' });
   link.addEventListener('click', (event) => {
     event.preventDefault();
@@ -26,7 +28,7 @@ function skipLink(text: string, target: string): HTMLElement {
   return link;
 }
 
-function themeButton(): HTMLElement {
+function createThemeButton(): HTMLElement {
   const { style } = document.documentElement;
   style.colorScheme = withStorage((storage) => storage.getItem(THEME_KEY)) ?? '';
   const button = element('button', 'Light / dark', { type: 'button' });

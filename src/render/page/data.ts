@@ -1,4 +1,4 @@
-// What the command hands to the page's script.
+// The data that the command embeds in the page for its script.
 import type { Part } from '../../model/tally.ts';
 import type { Story } from '../../reasons/quote.ts';
 import type { Exchange } from '../exchange.ts';
@@ -7,20 +7,20 @@ import type { Packed } from './packing.ts';
 /** Where a line is in the hunks of its edit. */
 export type EditPlace = [hunk: number, row: number];
 
-/** What is packed is the list of `PageVerdict`s. */
+/** The fields from `Packed` hold the list of `PageVerdict`s. */
 export interface PageData extends Packed {
   title: string;
-  /** Which commit or working tree it shows, and when. */
+  /** Says which commit or working tree the page shows, and when it was written. */
   subtitle: string;
   hasPrompts: boolean;
-  /** How far the evidence reaches. */
+  /** Sentences that say how far the evidence reaches. */
   notes: string[];
   files: PageFile[];
 }
 
-/** Someone to filter by. */
+/** A session, a person or a tool that the page can be filtered by. */
 export interface Author {
-  /** Stands in addresses, so it is the same in every page. */
+  /** The id appears in URLs, so it is the same in every page. */
   id: string;
   kind: 'session' | 'person' | 'other';
   name: string;
@@ -34,7 +34,7 @@ export interface PageFile {
   generated: boolean;
   /** Why there are no lines to show. */
   absence: 'binary' | 'filtered' | 'deleted' | 'secret' | 'large' | null;
-  /** Every line, in order. The lines of a run with a place follow each other in their edit too. */
+  /** The runs cover every line, in order. If a run has a place, its lines follow each other in their edit too. */
   runs: [lines: number, verdictIndex: number, place?: EditPlace][];
   lastTouched: { who: string; time: number; day: string };
 }
@@ -42,7 +42,7 @@ export interface PageFile {
 export interface PageVerdict extends Part, Story, Omit<Exchange, 'reasons'> {
   author: Author;
   who: string;
-  /** As 2026-12-25 09:58. */
+  /** The local time, as in 2026-12-25 09:58. */
   when: string;
   sentence: string;
   grounds: string;

@@ -1,41 +1,51 @@
 import { quoteStory } from '../../reasons/quote.ts';
 import { unique } from '../../util/collections.ts';
-import { exchangeRows, labelOf } from '../exchange.ts';
+import { labelOf, listExchangeRows } from '../exchange.ts';
 import type { EditPlace, PageVerdict } from './data.ts';
-import { diff } from './diff.ts';
+import { renderDiff } from './diff.ts';
 import { element, withCode } from './dom.ts';
 import { colourOf } from './shares.ts';
 
 const TAGS: Record<string, string> = { For: 'p.purpose', Commit: 'p.commit' };
 
-/** Who made a line and what for, the words that led there, the edit, and last what the verdict rests on. */
-export function detail(verdict: PageVerdict, number: number, text: string, place: EditPlace | null): HTMLElement[] {
+/** Renders who wrote a line and what for, the words that led to it, the edit, and what the verdict rests on. */
+export function renderDetail(
+  verdict: PageVerdict,
+  number: number,
+  text: string,
+  place: EditPlace | null,
+): HTMLElement[] {
   const quotes = quoteStory(verdict, [{ text, editRow: place && { hunk: place[0], row: place[1] } }]);
-  const rows = exchangeRows({ ...verdict, ...quotes });
+  const rows = listExchangeRows({ ...verdict, ...quotes });
   const facts = verdict.facts.flatMap(([label, value]) => [element('dt', label), element('dd', value)]);
   return [
     element('h2', `Line ${number} · ${verdict.when}`),
     element('p.verdict', [element(`span.swatch.fill.${colourOf(verdict)}`), verdict.sentence], { role: 'status' }),
-    ...rows.flatMap(([label, words]) => passage(label, TAGS[label] ?? 'blockquote', words)),
-    ...allWords(verdict),
-    ...passage('Command', 'pre', verdict.command),
-    ...(verdict.hunks.length ? [element('h2', 'The edit'), diff(verdict.hunks, place)] : []),
+    ...rows.flatMap(([label, words]) => renderPassage(label, TAGS[label] ?? 'blockquote', words)),
+    ...renderFullTexts(verdict),
+    ...renderPassage('Command', 'pre', verdict.command),
+    ...(verdict.hunks.length ? [element('h2', 'The edit'), renderDiff(verdict.hunks, place)] : []),
     element('h2', 'Evidence'),
     element('p.grounds', withCode(verdict.grounds)),
     element('dl', facts),
   ];
 }
 
-/** A fold with the whole texts that the excerpts were picked from, so that the page holds no words that it cannot show. */
-function allWords({ conversation: { turns, plan, earlier }, agent, message }: PageVerdict): HTMLElement[] {
+/**
+ * Renders a collapsed section with the whole texts that the excerpts were picked from, so that the page holds no words
+ * that it cannot show.
+ */
+function renderFullTexts({ conversation: { turns, plan, earlier }, agent, message }: PageVerdict): HTMLElement[] {
   const reasons = unique([...earlier, plan ?? [], ...turns].flat()).sort((a, b) => a.time - b.time);
-  const whole = reasons.flatMap(({ kind, text }) => passage(labelOf(kind, agent), 'pre', text));
+  const whole = reasons.flatMap(({ kind, text }) => renderPassage(labelOf(kind, agent), 'pre', text));
   const fold = element('details', element('summary', 'All that was said'));
-  fold.addEventListener('toggle', () => fold.append(...whole, ...passage('Commit', 'pre', message)), { once: true });
+  fold.addEventListener('toggle', () => fold.append(...whole, ...renderPassage('Commit', 'pre', message)), {
+    once: true,
+  });
   return reasons.length || message ? [fold] : [];
 }
 
-export function hints(): HTMLElement[] {
+export function renderHints(): HTMLElement[] {
   const keys = (names: string[], meaning: string): HTMLElement[] => [
     element(
       'dt',
@@ -49,6 +59,6 @@ export function hints(): HTMLElement[] {
   ];
 }
 
-function passage(heading: string, tag: string, text: string | null): HTMLElement[] {
+function renderPassage(heading: string, tag: string, text: string | null): HTMLElement[] {
   return text ? [element('h2', heading), element(tag, text)] : [];
 }

@@ -2,7 +2,10 @@
 
 export type Child = Node | string | null | undefined | false;
 
-/** An element such as `'a.tile.small'`. Strings become text nodes: nothing on the page is ever parsed as HTML. */
+/**
+ * Creates an element from a selector such as `'a.tile.small'`. Strings become text nodes, so nothing on the page is
+ * ever parsed as HTML.
+ */
 export function element(
   selector: string,
   children: Child | Child[] = [],
@@ -16,7 +19,7 @@ export function element(
   return made;
 }
 
-/** Text in which our own commands, quoted in backticks, are set as code. */
+/** Turns each cc-blame command that a text quotes in backticks into a `code` element. */
 export function withCode(text: string): Child[] {
   return text.split(/`(cc-blame [^`]*)`/).map((part, index) => (index % 2 ? element('code', part) : part));
 }

@@ -1,10 +1,10 @@
 import { chunks } from '../../util/collections.ts';
 import type { EditPlace, PageFile, PageVerdict } from './data.ts';
-import { detail, hints } from './detail.ts';
+import { renderDetail, renderHints } from './detail.ts';
 import { element } from './dom.ts';
 import { highlight, type Token } from './highlight.ts';
-import { amendPlace, keepOnClearing, matches, type Place, parseLines } from './place.ts';
-import { linesOf, verdictAt } from './report.ts';
+import { amendPlace, keepLineOnClearingFilter, type Place, parseLines, passesFilter } from './place.ts';
+import { readLines, verdictAt } from './report.ts';
 import { colourOf } from './shares.ts';
 
 const ABSENCES = {
@@ -14,13 +14,16 @@ const ABSENCES = {
   secret: 'This file may hold secrets, so its text is not in this page.',
   large: 'This file is too large for this page to hold its text.',
 };
-/** The browser lays out only the blocks of lines that are in view. */
-const BLOCK = 100;
+/** Lines are grouped into blocks of this many, because the browser lays out only the blocks that are in view. */
+const BLOCK_LINES = 100;
 const LINES_A_PAGE = 25;
 
-/** A file's lines with who wrote each, beside the evidence for the selected one. It takes keys until `signal` ends. */
-export function fileView(file: PageFile, { line, who }: Place, signal: AbortSignal): HTMLElement {
-  const texts = linesOf(file);
+/**
+ * Renders a file's lines with who wrote each, beside the evidence for the selected line. It handles keys until `signal`
+ * aborts.
+ */
+export function renderFile(file: PageFile, { line, who }: Place, signal: AbortSignal): HTMLElement {
+  const texts = readLines(file);
   if (texts.length === 0) {
     const reason = file.absence ? ABSENCES[file.absence] : 'This file is empty.';
     return element('p.empty.card', `${reason} Last touched by ${file.lastTouched.who}, ${file.lastTouched.day}.`);
@@ -29,19 +32,19 @@ export function fileView(file: PageFile, { line, who }: Place, signal: AbortSign
   const tokens = highlight(file.path, texts);
   const [from = 0, to = 0] = parseLines(line, texts.length) ?? [];
   const rows = verdicts.map((verdict, index) => {
-    const row = lineElement(index + 1, tokens[index] ?? [], verdict, startsStretch(verdicts, index));
-    row.classList.toggle('unmatched', !matches(who, verdict));
+    const row = renderLine(index + 1, tokens[index] ?? [], verdict, startsStretch(verdicts, index));
+    row.classList.toggle('unmatched', !passesFilter(who, verdict));
     row.classList.toggle('linked', from < to && index + 1 >= from && index < to);
     return row;
   });
-  const blocks = chunks(rows, BLOCK).map((block) => {
+  const blocks = chunks(rows, BLOCK_LINES).map((block) => {
     const made = element('div.block', block, { role: 'presentation' });
     made.style.setProperty('--lines', String(block.length));
     return made;
   });
   const code = element('div.code.card', blocks, { id: 'code', role: 'listbox', tabindex: '0', 'aria-label': 'Lines' });
   code.classList.toggle('filtering', who !== null);
-  const panel = element('aside.detail.card', hints(), { tabindex: '0', 'aria-label': 'The selected line' });
+  const panel = element('aside.detail.card', renderHints(), { tabindex: '0', 'aria-label': 'The selected line' });
 
   const places = file.runs.flatMap(([length, , place]) =>
     Array.from({ length }, (_, step): EditPlace | null => (place ? [place[0], place[1] + step] : null)),
@@ -54,11 +57,11 @@ export function fileView(file: PageFile, { line, who }: Place, signal: AbortSign
     selected = index;
     row.setAttribute('aria-selected', 'true');
     code.setAttribute('aria-activedescendant', row.id);
-    // On a narrow screen the page scrolls too, and would lose its heading.
+    // The window's scroll position is restored, because on a narrow screen the page's heading would scroll away too.
     const { scrollY } = window;
     row.scrollIntoView({ block });
     scrollTo({ top: scrollY });
-    panel.replaceChildren(...detail(verdict, index + 1, texts[index] ?? '', places[index] ?? null));
+    panel.replaceChildren(...renderDetail(verdict, index + 1, texts[index] ?? '', places[index] ?? null));
     panel.scrollTop = 0;
   };
   const select = (index: number): void => {
@@ -67,26 +70,26 @@ export function fileView(file: PageFile, { line, who }: Place, signal: AbortSign
     amendPlace({ line: String(index + 1) });
   };
   const stops = [...verdicts.keys()].filter(
-    (index) => startsStretch(verdicts, index) && matches(who, verdicts[index] as PageVerdict),
+    (index) => startsStretch(verdicts, index) && passesFilter(who, verdicts[index] as PageVerdict),
   );
   code.addEventListener('click', ({ target }) => select(rows.findIndex((row) => row.contains(target as Node))));
   /** Keys move on from the selected line while it is in view, and else from just above the first line in view. */
-  const startingRow = (): number => {
+  const findStartingRow = (): number => {
     const view = code.getBoundingClientRect();
     const isInView = (part: HTMLElement | undefined): boolean => {
       const box = part?.getBoundingClientRect();
       return box !== undefined && box.bottom > view.top && box.top < view.bottom;
     };
     if (isInView(rows[selected])) return selected;
-    const start = Math.max(0, blocks.findIndex(isInView)) * BLOCK;
-    return start + Math.max(0, rows.slice(start, start + BLOCK).findIndex(isInView)) - 1;
+    const start = Math.max(0, blocks.findIndex(isInView)) * BLOCK_LINES;
+    return start + Math.max(0, rows.slice(start, start + BLOCK_LINES).findIndex(isInView)) - 1;
   };
   const onKey = (event: KeyboardEvent): void => {
     const target = event.target as HTMLElement;
     // In the panel, only letters move the selection: the other keys scroll it.
     const isTaken = target.matches('input') || (panel.contains(target) && event.key.length > 1);
     if (isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
-    const next = moved(event.key, startingRow(), stops);
+    const next = findKeyTarget(event.key, findStartingRow(), stops);
     if (next === undefined) return;
     event.preventDefault();
     code.focus({ preventScroll: true });
@@ -97,12 +100,12 @@ export function fileView(file: PageFile, { line, who }: Place, signal: AbortSign
   requestAnimationFrame(() => {
     if (first === undefined || signal.aborted || selected >= 0) return;
     show(first, 'center');
-    keepOnClearing(String(first + 1));
+    keepLineOnClearingFilter(String(first + 1));
   });
   return element('div.file', [code, panel]);
 }
 
-function moved(key: string, from: number, stops: number[]): number | undefined {
+function findKeyTarget(key: string, from: number, stops: number[]): number | undefined {
   const moves: Record<string, number | undefined> = {
     ArrowDown: from + 1,
     j: from + 1,
@@ -123,9 +126,10 @@ function startsStretch(verdicts: PageVerdict[], index: number): boolean {
   return before?.who !== here?.who || before?.when.slice(0, 10) !== here?.when.slice(0, 10);
 }
 
-function lineElement(number: number, tokens: Token[], verdict: PageVerdict, isFirst: boolean): HTMLElement {
+function renderLine(number: number, tokens: Token[], verdict: PageVerdict, isFirst: boolean): HTMLElement {
   const [{ who, when }, shade] = [verdict, colourOf(verdict)];
-  // A long name is cut short, but never a guess's mark or a second hand. In a long stretch, it is repeated to stay in view.
+  // A long name is cut short, but its ending ("?" or " + Bo") never is. In a long stretch of lines, the name is
+  // repeated so that it stays in view.
   const [, name, mark] = /^(.*?)(\?| \+ .*|)$/s.exec(who) ?? [];
   const label =
     isFirst || number % LINES_A_PAGE === 0

@@ -4,14 +4,14 @@ import { count, grouped } from '../numbers.ts';
 import { describeAmount, titleShare } from '../shares.ts';
 import type { Author } from './data.ts';
 import { element } from './dom.ts';
-import { authors, filterLink, matches } from './place.ts';
-import { byShade, colourOf, shadeOf, spellShare } from './shares.ts';
+import { authors, filterLink, passesFilter } from './place.ts';
+import { colourOf, groupByShade, shadeOf, spellShare } from './shares.ts';
 import type { Item } from './tree.ts';
 
 const HEADINGS: Record<Author['kind'], string> = { person: 'People', other: 'Others', session: 'Sessions' };
 
-/** The legend, and everyone with lines in `item`. Each is a link that turns its filter on or off. */
-export function filters(item: Item, who: string | null): HTMLElement[] {
+/** Renders the legend, and everyone with lines in `item`. Each entry is a link that turns its filter on or off. */
+export function renderFilters(item: Item, who: string | null): HTMLElement[] {
   const link = (value: string, children: (HTMLElement | null)[]): HTMLElement =>
     element('li', [
       element('a.filter', children, {
@@ -20,7 +20,7 @@ export function filters(item: Item, who: string | null): HTMLElement[] {
         'aria-current': String(who === value),
       }),
     ]);
-  const legend = byShade(item.counts).map((part) =>
+  const legend = groupByShade(item.counts).map((part) =>
     link(shadeOf(part), [
       element(`span.swatch.fill.${colourOf(part)}`),
       element('span.name', titleShare(part)),
@@ -38,14 +38,14 @@ export function filters(item: Item, who: string | null): HTMLElement[] {
           author.about ? element('span.about', author.about, { title: author.about }) : null,
         ]),
       );
-    return section(heading, links);
+    return renderSection(heading, links);
   });
-  return [section('Written by', legend), ...groups].flat();
+  return [renderSection('Written by', legend), ...groups].flat();
 }
 
-/** "Claude a7ba2a9c: 12 lines, and probably 30 more", and a way to clear the filter. */
-export function chip(item: Item, who: string): HTMLElement {
-  const counts = item.counts.filter((verdict) => matches(who, verdict));
+/** Renders the active filter, as in "Claude a7ba2a9c: 12 lines, and probably 30 more", as a link that clears it. */
+export function renderFilterChip(item: Item, who: string): HTMLElement {
+  const counts = item.counts.filter((verdict) => passesFilter(who, verdict));
   const author = authors.find(({ id }) => id === who);
   const party = who.replace(/^guess$/, 'claude').replace(/-guess$/, '') as Party;
   const shade = titleShare({ party, isGuess: party !== who, isUnrecorded: who === 'unrecorded' });
@@ -54,7 +54,7 @@ export function chip(item: Item, who: string): HTMLElement {
   return element('a.chip', `${text} ✕`, { ...filterLink(null), title: 'Clear the filter' });
 }
 
-/** "12", or "12 + probably 30". Where all are guesses, the name says so. */
+/** Returns "12", or "12 + probably 30". When all lines are guesses, the name beside the amount says so. */
 function spellAmount(counts: Tally): string {
   const [all, guessed] = [linesIn(counts), linesIn(counts, ({ isGuess }) => isGuess)];
   return isPartlyGuessed(counts) ? `${grouped(all - guessed)} + probably ${grouped(guessed)}` : grouped(all);
@@ -68,6 +68,6 @@ function nameOf({ name }: Author, counts: Tally): string {
   return counts.length > 0 && counts.every(({ isGuess }) => isGuess) ? `Probably ${name}` : name;
 }
 
-function section(heading: string, links: HTMLElement[]): HTMLElement[] {
+function renderSection(heading: string, links: HTMLElement[]): HTMLElement[] {
   return links.length ? [element('h2', heading), element('ul', links)] : [];
 }

@@ -22,15 +22,15 @@ const ALIASES: Partial<Record<Language, string>> = {
   xml: 'svg',
   yaml: 'yml',
 };
-// In characters. Past these, as in generated files, the grammars' patterns could hold the page up.
-const LONGEST_FILE = 500_000;
-const MAX_LINE_BYTES = 3000;
+// Longer texts, such as generated files, are not highlighted, because the grammars' patterns could freeze the page.
+const MAX_FILE_CHARS = 500_000;
+const MAX_LINE_CHARS = 3000;
 
-/** The tokens of each line. A token that spans lines, such as a comment, is cut at each. */
+/** Splits each line into tokens. A token that spans lines, such as a comment, is cut at each line's end. */
 export function highlight(path: string, lines: string[]): Token[][] {
-  const language = languageOf(path);
+  const language = findLanguage(path);
   const source = lines.join('\n');
-  if (!language || source.length > LONGEST_FILE || lines.some(({ length }) => length > MAX_LINE_BYTES))
+  if (!language || source.length > MAX_FILE_CHARS || lines.some(({ length }) => length > MAX_LINE_CHARS))
     return lines.map((line) => [[line, undefined]]);
   const rows: Token[][] = [[]];
   const add = (text: string, type: string | undefined): void => {
@@ -43,7 +43,7 @@ export function highlight(path: string, lines: string[]): Token[][] {
   return rows;
 }
 
-function languageOf(path: string): string | undefined {
+function findLanguage(path: string): string | undefined {
   const ending = path.toLowerCase().split(/[./]/).at(-1) ?? '';
   if (Object.hasOwn(grammars, ending)) return ending;
   return Object.entries(ALIASES).find(([, endings]) => endings.split(' ').includes(ending))?.[0];

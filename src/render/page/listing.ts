@@ -3,8 +3,8 @@ import { maxBy } from '../../util/collections.ts';
 import { count, grouped } from '../numbers.ts';
 import { listShares } from '../shares.ts';
 import { element } from './dom.ts';
-import { findFilter, linkTo, linkToPath, matches, type Place, splitLocation } from './place.ts';
-import { bar, describe, shadeOf, spellShare } from './shares.ts';
+import { findFilter, linkTo, linkToPath, type Place, passesFilter, splitLocation } from './place.ts';
+import { describeShades, renderBar, shadeOf, spellShare } from './shares.ts';
 import { descend, type Item } from './tree.ts';
 
 interface Row {
@@ -24,7 +24,7 @@ interface ShareColumn {
 
 type Order = (a: Row, b: Row) => number;
 
-const MOST_FOUND = 300;
+const MAX_RESULTS = 300;
 const ORDERS = new Map<string, Order>([
   ['name', (a, b) => a.name.localeCompare(b.name)],
   ['lines', (a, b) => b.item.lines - a.item.lines],
@@ -35,44 +35,53 @@ const USUAL_ORDER: Order = (a, b) =>
   Number(a.item.isGenerated) - Number(b.item.isGenerated) ||
   linesIn(b.counts) - linesIn(a.counts);
 
-/** A folder's files and folders. With a filter, the files at any depth that pass it. */
-export function listing(folder: Item, place: Place): HTMLElement {
-  const items = place.who === null ? folder.children.map(descend) : filesBelow(folder);
-  return table(rowsOf(items, folder, place), { ...place, line: null }, place.who === null ? items.length : MOST_FOUND);
+/** Lists a folder's files and folders. With a filter, it lists the files at any depth that pass the filter. */
+export function renderListing(folder: Item, place: Place): HTMLElement {
+  const items = place.who === null ? folder.children.map(descend) : listFilesBelow(folder);
+  return renderTable(
+    buildRows(items, folder, place),
+    { ...place, line: null },
+    place.who === null ? items.length : MAX_RESULTS,
+  );
 }
 
-/** The files whose path holds every word of the search, or else those of the session that it names. */
-export function searchResults(top: Item, place: Place): HTMLElement {
+/**
+ * Lists the files whose path holds every word of the search, or else the files of the session that the search names.
+ */
+export function renderSearchResults(top: Item, place: Place): HTMLElement {
   const typed = (place.find ?? '')
     .trim()
     .replaceAll('\\', '/')
     .replace(/^\.?\/+/, '');
-  const holding = (text: string): Item[] => {
+  const findFiles = (text: string): Item[] => {
     const words = text.toLowerCase().split(/\s+/);
-    return filesBelow(top).filter(({ path }) => words.every((word) => path.toLowerCase().includes(word)));
+    return listFilesBelow(top).filter(({ path }) => words.every((word) => path.toLowerCase().includes(word)));
   };
-  const { path: query, line } = holding(typed).length ? { path: typed, line: null } : splitLocation(typed);
-  const items = holding(query);
+  const { path: query, line } = findFiles(typed).length ? { path: typed, line: null } : splitLocation(typed);
+  const items = findFiles(query);
   const session = items.length ? null : findFilter(`session:${query}`);
-  if (session) return listing(top, { ...place, who: session });
-  // A file of that very path or name comes first in any order, because Enter opens the first.
+  if (session) return renderListing(top, { ...place, who: session });
+  // A file with exactly that path or name comes first in any order, because Enter opens the first result.
   const rank = ({ item: { name, path } }: Row): number =>
     Math.max([name.toLowerCase(), path.toLowerCase()].lastIndexOf(query.toLowerCase()), path === query ? 2 : -1);
-  return table(rowsOf(items, top, place), { ...place, line }, MOST_FOUND, (a, b) => rank(b) - rank(a));
+  return renderTable(buildRows(items, top, place), { ...place, line }, MAX_RESULTS, (a, b) => rank(b) - rank(a));
 }
 
-function rowsOf(items: Item[], folder: Item, { who }: Place): Row[] {
+function buildRows(items: Item[], folder: Item, { who }: Place): Row[] {
   const rows = items.map((item) => ({
     item,
     name: item.path.slice(folder.path.length),
-    counts: item.counts.filter((verdict) => matches(who, verdict)),
+    counts: item.counts.filter((verdict) => passesFilter(who, verdict)),
     last: maxBy(item.files, ({ lastTouched }) => lastTouched.time)?.lastTouched,
   }));
   return rows.filter(({ counts }) => who === null || counts.length > 0).sort(USUAL_ORDER);
 }
 
-/** The links lead to `line` of each file. `pinned` goes before the order that the user chose. */
-function table(rows: Row[], { who, sort, line }: Place, most: number, pinned: Order = () => 0): HTMLElement {
+/**
+ * Renders the rows as a table whose links lead to `line` of each file. `pinned` overrides the order that the user
+ * chose.
+ */
+function renderTable(rows: Row[], { who, sort, line }: Place, most: number, pinned: Order = () => 0): HTMLElement {
   if (rows.length === 0)
     return element(
       'section.listing',
@@ -109,7 +118,7 @@ function table(rows: Row[], { who, sort, line }: Place, most: number, pinned: Or
       element('thead', head),
       element(
         'tbody',
-        shown.map((row) => rowElement(row, columns, line)),
+        shown.map((row) => renderRow(row, columns, line)),
       ),
     ]),
     more > 0 && element('p.empty', `And ${count(more, 'more file')}. Type to narrow the list.`),
@@ -121,7 +130,7 @@ function byShare({ pick }: ShareColumn): Order {
   return (a, b) => share(b) - share(a) || b.item.lines - a.item.lines;
 }
 
-function rowElement(row: Row, columns: ShareColumn[], line: string | null): HTMLElement {
+function renderRow(row: Row, columns: ShareColumn[], line: string | null): HTMLElement {
   const { item, name, counts, last } = row;
   const { path, file, isGenerated, lines } = item;
   const hasLines = !file?.absence || file.absence === 'secret' || file.absence === 'large';
@@ -131,12 +140,12 @@ function rowElement(row: Row, columns: ShareColumn[], line: string | null): HTML
       isGenerated && element('span.tag', 'generated'),
     ]),
     element('td.of-lines', hasLines ? grouped(lines) : file.absence),
-    element('td.of-stripes', lines > 0 && bar(counts, lines), { title: describe(counts, item.counts) }),
+    element('td.of-stripes', lines > 0 && renderBar(counts, lines), { title: describeShades(counts, item.counts) }),
     ...columns.map(({ pick }) => element('td.of-share', spellShare(pick(row), item.counts))),
     element('td.of-time', last && `${last.who}, ${last.day}`),
   ]);
 }
 
-function filesBelow(item: Item): Item[] {
-  return item.file ? [item] : item.children.flatMap(filesBelow);
+function listFilesBelow(item: Item): Item[] {
+  return item.file ? [item] : item.children.flatMap(listFilesBelow);
 }

@@ -1,18 +1,18 @@
 import { splitGenerated } from '../../model/tally.ts';
 import { count } from '../numbers.ts';
 import { describeGenerated, describeShares } from '../shares.ts';
-import { banner } from './banner.ts';
+import { renderBanner } from './banner.ts';
 import { element, withCode } from './dom.ts';
-import { fileView } from './file.ts';
-import { chip, filters } from './filters.ts';
-import { listing, searchResults } from './listing.ts';
-import { treeMap } from './map.ts';
-import { amendPlace, currentPlace, findFilter, linkToPath, type Place, parseLines, splitLocation } from './place.ts';
+import { renderFile } from './file.ts';
+import { renderFilterChip, renderFilters } from './filters.ts';
+import { renderListing, renderSearchResults } from './listing.ts';
+import { renderTreeMap } from './map.ts';
+import { amendPlace, findFilter, linkToPath, type Place, parseLines, readPlace, splitLocation } from './place.ts';
 import { report, tallyFile } from './report.ts';
-import { descend, type Item, itemAt, top, trailOf } from './tree.ts';
+import { descend, type Item, itemAt, listTrail, top } from './tree.ts';
 
 /** The map above a file shows the largest folder around it with no more files than this. */
-const MOST_FILES_IN_STRIP = 12;
+const MAX_FILES_IN_STRIP = 12;
 
 const search = element('input', [], {
   id: 'search',
@@ -24,12 +24,12 @@ const [title, view] = [element('div.title'), element('div.view')];
 const main = element('main', [element('div.heading', [title, search]), view], { tabindex: '-1' });
 const side = element('nav.side', [], { 'aria-label': 'Filter by who wrote it' });
 const notes = report.notes.map((note) => element('p.note', withCode(note)));
-/** How far each address was scrolled when it was left. */
+/** How far the page was scrolled at each URL when the user left it. */
 const scrolls = new Map<string, number>();
 let shown = new AbortController();
 
-document.body.append(banner(), main, side);
-search.value = currentPlace().find ?? '';
+document.body.append(renderBanner(), main, side);
+search.value = readPlace().find ?? '';
 render();
 document.getElementById('code')?.focus({ preventScroll: true });
 
@@ -46,7 +46,7 @@ addEventListener('hashchange', ({ oldURL, newURL }) => {
   const focused = document.activeElement?.id ?? '';
   scrolls.set(oldURL, main.scrollTop);
   const isSorting = focused.startsWith('sort-');
-  search.value = currentPlace().find ?? '';
+  search.value = readPlace().find ?? '';
   render();
   main.scrollTop = scrolls.get(isSorting ? oldURL : newURL) ?? 0;
   // On a narrow screen, the filters are below what they change, so the focus cannot stay on them.
@@ -63,7 +63,7 @@ addEventListener('hashchange', ({ oldURL, newURL }) => {
 function render(): void {
   shown.abort();
   shown = new AbortController();
-  const asked = currentPlace();
+  const asked = readPlace();
   const { path, line } = asked.path === null || itemAt(asked.path) ? asked : splitLocation(asked.path);
   const found = path === null ? descend(top) : itemAt(path);
   const item = found ?? descend(top);
@@ -77,29 +77,29 @@ function render(): void {
       `There is no line ${place.line}: the file has ${count(item.lines, 'line')}.`,
   ];
   document.title = `${item.path || report.title} · cc-blame`;
-  title.replaceChildren(...heading(item, place.who));
+  title.replaceChildren(...renderHeading(item, place.who));
   view.replaceChildren(
     ...problems.flatMap((problem) => (problem ? element('p.problem', problem, { role: 'alert' }) : [])),
-    ...(place.find?.trim() ? [searchResults(top, place)] : contents(item, place)),
+    ...(place.find?.trim() ? [renderSearchResults(top, place)] : renderContents(item, place)),
   );
-  side.replaceChildren(...filters(item, place.who), ...notes);
+  side.replaceChildren(...renderFilters(item, place.who), ...notes);
 }
 
-function contents(item: Item, place: Place): HTMLElement[] {
+function renderContents(item: Item, place: Place): HTMLElement[] {
   const folder = item.file
-    ? (trailOf(item).find(({ files }) => files.length <= MOST_FILES_IN_STRIP && files.length > 1) ?? item.parent)
+    ? (listTrail(item).find(({ files }) => files.length <= MAX_FILES_IN_STRIP && files.length > 1) ?? item.parent)
     : item;
   const caveats = describeGenerated(splitGenerated(item.files).apart.map(tallyFile));
   const hasMap = folder && folder.lines > 0 && folder.files.length > 1;
   return [
     ...(caveats ? [element('p.caveats', caveats)] : []),
-    ...(hasMap ? [treeMap(folder, item, place.who)] : []),
-    item.file ? fileView(item.file, place, shown.signal) : listing(item, place),
+    ...(hasMap ? [renderTreeMap(folder, item, place.who)] : []),
+    item.file ? renderFile(item.file, place, shown.signal) : renderListing(item, place),
   ];
 }
 
-function heading(item: Item, who: string | null): HTMLElement[] {
-  const crumbs = trailOf(item).map(({ name, path, parent, file }) => {
+function renderHeading(item: Item, who: string | null): HTMLElement[] {
+  const crumbs = listTrail(item).map(({ name, path, parent, file }) => {
     const text = parent || file ? name : `${name}/`;
     return path === item.path ? element('strong', text) : element('a', text, { href: linkToPath(path) });
   });
@@ -112,6 +112,6 @@ function heading(item: Item, who: string | null): HTMLElement[] {
   return [
     element('h1', crumbs),
     element('span.size', facts.filter(Boolean).join(' · ')),
-    ...(who === null ? [] : [chip(item, who)]),
+    ...(who === null ? [] : [renderFilterChip(item, who)]),
   ];
 }

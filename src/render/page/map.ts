@@ -1,27 +1,27 @@
 import { type HierarchyRectangularNode, hierarchy, treemap, treemapSquarify } from 'd3-hierarchy';
 import { count } from '../numbers.ts';
 import { element } from './dom.ts';
-import { linkToPath, matches } from './place.ts';
-import { bar, describe } from './shares.ts';
+import { linkToPath, passesFilter } from './place.ts';
+import { describeShades, renderBar } from './shares.ts';
 import { descend, type Item } from './tree.ts';
 
 type Tile = HierarchyRectangularNode<Item>;
 
-// In pixels.
+// These sizes are in pixels.
 const HEADING = 20;
 const GAP = 2;
 const SMALLEST_OPEN_FOLDER = 46;
 const SMALLEST_LABELLED = { width: 56, height: 24 };
-/** With more tiles than this, the keyboard skips the map for the list of files. */
-const MOST_TAB_STOPS = 12;
+/** With more tiles than this, the Tab key skips the map and goes to the list of files. */
+const MAX_TAB_STOPS = 12;
 
-/** A map of `folder`. A file's area is its length, and its stripes are who wrote it. */
-export function treeMap(folder: Item, open: Item, who: string | null): HTMLElement {
+/** Renders a map of `folder`. A file's area shows its length, and its stripes show who wrote it. */
+export function renderTreeMap(folder: Item, open: Item, who: string | null): HTMLElement {
   const map = element(`nav.map.${open.file ? 'strip' : 'full'}`, [], { 'aria-label': 'Map of the files' });
   const draw = (): void => {
     const top = layOut(folder, map.clientWidth, map.clientHeight);
-    const tiles = visibleTiles(top).map((tile) => tileElement(tile, top, open, who));
-    if (tiles.length > MOST_TAB_STOPS) for (const tile of tiles) tile.tabIndex = -1;
+    const tiles = listVisibleTiles(top).map((tile) => renderTile(tile, top, open, who));
+    if (tiles.length > MAX_TAB_STOPS) for (const tile of tiles) tile.tabIndex = -1;
     map.replaceChildren(...tiles);
   };
   new ResizeObserver(draw).observe(map);
@@ -29,7 +29,7 @@ export function treeMap(folder: Item, open: Item, who: string | null): HTMLEleme
 }
 
 function layOut(folder: Item, width: number, height: number): Tile {
-  // A lock file would take the room of all the rest.
+  // Generated files are left off the map of other files, because a lock file would take the room of all the rest.
   const isMapped = ({ lines, isGenerated }: Item): boolean => lines > 0 && isGenerated === folder.isGenerated;
   const tree = hierarchy(folder, ({ children }) => children.filter(isMapped).map(descend))
     .sum(({ file, lines }) => (file ? lines : 0))
@@ -48,23 +48,23 @@ function isOpenFolder({ children, x0, x1, y0, y1 }: Tile): boolean {
   return children !== undefined && Math.min(x1 - x0, y1 - y0) >= SMALLEST_OPEN_FOLDER;
 }
 
-function visibleTiles({ children = [] }: Tile): Tile[] {
+function listVisibleTiles({ children = [] }: Tile): Tile[] {
   return children
     .filter(({ x0, x1, y0, y1 }) => x1 > x0 && y1 > y0)
-    .flatMap((tile) => [tile, ...(isOpenFolder(tile) ? visibleTiles(tile) : [])]);
+    .flatMap((tile) => [tile, ...(isOpenFolder(tile) ? listVisibleTiles(tile) : [])]);
 }
 
-function tileElement(tile: Tile, top: Tile, open: Item, who: string | null): HTMLElement {
+function renderTile(tile: Tile, top: Tile, open: Item, who: string | null): HTMLElement {
   const { data: item, x0, x1, y0, y1 } = tile;
   const [width, height] = [x1 - x0, y1 - y0];
-  const shares = item.counts.filter((verdict) => matches(who, verdict));
-  const title = [item.path, count(item.lines, 'line'), describe(shares, item.counts)].filter(Boolean).join(' · ');
+  const shares = item.counts.filter((verdict) => passesFilter(who, verdict));
+  const title = [item.path, count(item.lines, 'line'), describeShades(shares, item.counts)].filter(Boolean).join(' · ');
   const fits = width >= SMALLEST_LABELLED.width && height >= SMALLEST_LABELLED.height;
   const label = element('span.label', item.path.slice((tile.parent ?? top).data.path.length));
   const attributes = { href: linkToPath(item.path), title, 'aria-label': title };
   const made = isOpenFolder(tile)
     ? element('a.group', label, attributes)
-    : element('a.tile', [bar(shares, item.lines), fits && label], attributes);
+    : element('a.tile', [renderBar(shares, item.lines), fits && label], attributes);
   made.classList.toggle('unmatched', shares.length === 0);
   if (item === open) made.setAttribute('aria-current', 'page');
   Object.assign(made.style, { left: `${x0}px`, top: `${y0}px`, width: `${width}px`, height: `${height}px` });

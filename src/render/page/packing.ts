@@ -9,7 +9,7 @@ export interface Packed {
   objects: object[];
 }
 
-/** `tidy` is applied to every text. */
+/** Packs `whole`, and applies `tidy` to every text in it. */
 export function pack(whole: object, tidy: (text: string) => string): Packed {
   const { texts, objects }: Packed = { texts: [], objects: [] };
   const [byValue, byJson] = [new Map<unknown, string>(), new Map<string, string>()];

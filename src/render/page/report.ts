@@ -22,7 +22,7 @@ export function tallyFile(file: PageFile): Tally<PageVerdict> {
   );
 }
 
-/** Empty when the page leaves the text out. */
-export function linesOf(file: PageFile): string[] {
+/** Reads a file's lines from the page. The list is empty when the page leaves the text out. */
+export function readLines(file: PageFile): string[] {
   return readJson<string[] | null>(`text-${report.files.indexOf(file)}`) ?? [];
 }

@@ -11,11 +11,11 @@ export interface Item {
   /** Null for a folder. */
   file: PageFile | null;
   children: Item[];
-  /** Every file at or below it. */
+  /** Every file at or below this item. */
   files: PageFile[];
-  /** All of `files` are generated. */
+  /** Whether all of `files` are generated. */
   isGenerated: boolean;
-  /** The files that its shares are taken of: without the generated ones, unless that leaves none. */
+  /** The files that count towards the item's shares. Generated files are left out, unless there are no others. */
   counted: PageFile[];
   /** The lines of `counted`. Every figure about the item comes from these. */
   counts: Tally<PageVerdict>;
@@ -23,7 +23,7 @@ export interface Item {
 }
 
 export const top = newItem(report.title, '', null, null);
-/** A folder's path ends in a slash, as a deleted file may have had its name. */
+/** The items by path. A folder's path ends in a slash, because a deleted file may have had the same name. */
 const items = new Map([['', top]]);
 
 for (const file of report.files) {
@@ -42,7 +42,7 @@ for (const item of items.values()) {
   item.lines = linesIn(item.counts);
 }
 
-/** The item at `path`, which may begin with `./` and need not end in a folder's slash. */
+/** Returns the item at `path`, which may begin with `./` and need not end in a folder's slash. */
 export function itemAt(path: string): Item | undefined {
   const plain = path.replace(/^\.?(?:\/|$)/, '');
   return items.get(path) ?? items.get(plain) ?? items.get(`${plain}/`);
@@ -54,9 +54,9 @@ export function descend(item: Item): Item {
   return only && !other ? descend(only) : item;
 }
 
-/** From the top down to `item`. */
-export function trailOf(item: Item): Item[] {
-  return [...(item.parent ? trailOf(item.parent) : []), item];
+/** Lists the items from the top folder down to `item`. */
+export function listTrail(item: Item): Item[] {
+  return [...(item.parent ? listTrail(item.parent) : []), item];
 }
 
 function newItem(name: string, path: string, parent: Item | null, file: PageFile | null): Item {

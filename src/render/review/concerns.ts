@@ -15,7 +15,7 @@ const WEIGHTS: Record<Concern['kind'], number> = {
   rewrote: 3,
   untested: 1,
 };
-/** A test that is lost counts as this many lines. */
+/** A deleted or skipped test counts as this many lines. */
 const LINES_OF_A_TEST = 10;
 const WEIGHT_OF_A_GUESS = 0.5;
 const SENSITIVE = {
@@ -26,8 +26,11 @@ const SENSITIVE = {
   'shell-startup': "a shell's start-up file",
 };
 
-/** Files with a concern come first, the weightiest at the top; then the others by size. Generated files stand apart. */
-export function inReadingOrder(
+/**
+ * Sorts the files with a concern first, the weightiest at the top, and then the others by size. Generated files are
+ * returned separately.
+ */
+export function sortForReading(
   files: readonly ReportedFile[],
   concerns: Concerns,
 ): { counted: ReportedFile[]; apart: ReportedFile[] } {
@@ -54,7 +57,10 @@ function hasAgent(file: ReportedFile): boolean {
   return listAgentVerdicts(file).length > 0;
 }
 
-/** The files that get a row each, and those that share one because no agent may have touched them. */
+/**
+ * Splits the files into those that get a row each, and those that share one row because no agent is known or suspected
+ * to have touched them.
+ */
 export function foldOthers(files: ReportedFile[]): { listed: ReportedFile[]; folded: ReportedFile[] } {
   const isOfNote = (file: ReportedFile): boolean =>
     hasAgent(file) || verdictsIn([file]).some(({ actor }) => actor === 'unknown');
@@ -62,10 +68,12 @@ export function foldOthers(files: ReportedFile[]): { listed: ReportedFile[]; fol
   return listed.length && folded.length > 1 ? { listed, folded } : { listed: files, folded: [] };
 }
 
-/** What the agent did, in a few words. `quote` sets a person's name. */
-export function concernsText(concerns: readonly Concern[], quote = (name: string): string => name): string {
+/** Says in a few words what the agent did. `quote` formats a person's name. */
+export function describeConcerns(concerns: readonly Concern[], quote = (name: string): string => name): string {
   return concerns
-    .map((concern) => `${oneLine(concern.agent)} ${concern.isGuess ? 'probably ' : ''}${describe(concern, quote)}`)
+    .map(
+      (concern) => `${oneLine(concern.agent)} ${concern.isGuess ? 'probably ' : ''}${describeConcern(concern, quote)}`,
+    )
     .join('; ');
 }
 
@@ -74,11 +82,11 @@ export function concernJson(concern: Concern): ReportJson['files'][number]['read
     kind: concern.kind,
     guessed: concern.isGuess,
     count: 'count' in concern ? concern.count : null,
-    summary: concernsText([concern]),
+    summary: describeConcerns([concern]),
   };
 }
 
-function describe(concern: Concern, quote: (name: string) => string): string {
+function describeConcern(concern: Concern, quote: (name: string) => string): string {
   switch (concern.kind) {
     case 'rewrote': {
       const [first = '', ...others] = concern.people;

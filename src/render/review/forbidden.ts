@@ -7,7 +7,7 @@ import type { Verdict } from '../../model/verdict.ts';
 import { groupBy } from '../../util/collections.ts';
 import { anchorGlob, makeGlobMatcher } from '../../util/globs.ts';
 
-/** What `--fail-on` finds: a sentence for each matching file that Claude touched, or else any agent. */
+/** Returns a sentence for each file that matches `--fail-on` and that Claude touched, or with `anyAgent` any agent. */
 export function describeForbidden({ files }: Report, globs: string[], anyAgent = false): string[] {
   const slashed = globs.map((glob) => glob.replaceAll(sep, '/'));
   const matches = makeGlobMatcher(
@@ -23,7 +23,10 @@ export function describeForbidden({ files }: Report, globs: string[], anyAgent =
     );
 }
 
-/** Other guesses are about single lines of a file that the agent did edit. A teammate's does not say which kind it is. */
+/**
+ * Whether a verdict leaves it open that the agent touched the file at all. Other guesses are about single lines of a
+ * file that the agent did edit. A teammate's guess does not say which kind it is.
+ */
 function mayBeUntouched(verdict: Verdict): boolean {
   return verdict.basis === 'time' || verdict.basis === 'commit' || (verdict.basis === 'shared' && isGuess(verdict));
 }

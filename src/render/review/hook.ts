@@ -4,22 +4,25 @@ import { sessionOf } from '../../model/session.ts';
 import { tally } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { listShares } from '../shares.ts';
-import { paint, paragraphs, type Screen } from '../terminal/screen.ts';
+import { paint, renderParagraphs, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
 import { count, oneLine, pad, shortSession, truncate } from '../text.ts';
 import { describeTouches } from '../totals.ts';
-import { inReadingOrder } from './concerns.ts';
+import { sortForReading } from './concerns.ts';
 import { describeWork, fileName } from './report.ts';
-import { shortNames } from './short-names.ts';
+import { shortenPaths } from './short-names.ts';
 
 const MAX_SESSIONS = 5;
 const MAX_FILES = 10;
 const MIN_NAME_COLUMNS = 16;
 
-/** For a pre-commit hook: the files that agents touched, under their sessions, and nothing when there are none. */
+/**
+ * Renders the pre-commit hook's report: the files that agents touched, under their sessions, or nothing if there are
+ * none.
+ */
 export function renderHook(screen: Screen, { files, scope, concerns, sessions }: ReportResult): string[] {
   if (sessions.length === 0) return [];
-  const { counted, apart } = inReadingOrder(files, concerns);
+  const { counted, apart } = sortForReading(files, concerns);
   const shown = sessions.slice(0, MAX_SESSIONS);
   const groups = shown.map((session) => {
     const own = [...counted, ...apart].flatMap((file) => describeFile(file, sessionKey(session.verdict)) ?? []);
@@ -29,14 +32,16 @@ export function renderHook(screen: Screen, { files, scope, concerns, sessions }:
   const all = groups.flatMap(({ rows }) => rows);
   const room = Math.max(MIN_NAME_COLUMNS, screen.width - 6 - Math.max(...all.map(({ work }) => widthOf(work))));
   const width = Math.min(room, Math.max(...all.map(({ name }) => widthOf(name))));
-  const names = shortNames(
+  const names = shortenPaths(
     all.map(({ name }) => name),
     width,
   );
   const rest = (indent: string, amount: number, noun: string): string[] =>
     amount ? [`${indent}and ${count(amount, `more ${noun}`)}; see \`cc-blame report\``] : [];
   return [
-    ...paragraphs(screen, null, [`cc-blame: ${describeTouches(files, scope === 'staged' ? 'staged file' : 'file')}`]),
+    ...renderParagraphs(screen, null, [
+      `cc-blame: ${describeTouches(files, scope === 'staged' ? 'staged file' : 'file')}`,
+    ]),
     ...groups.flatMap(({ session, rows, more }) => [
       `  ${describeSession(screen, session)}`,
       ...rows.map((row) => `    ${pad(names[all.indexOf(row)] ?? '', width)}  ${row.work}`),
@@ -58,7 +63,7 @@ function describeSession(screen: Screen, { verdict, prompt }: Contribution): str
   return `"${purpose}" ${paint(screen, 'dim', label)}`;
 }
 
-/** What one session did to a file, or null if it had no hand in it. */
+/** Says what one session did to a file. Returns null if the session did not touch it. */
 function describeFile(file: ReportedFile, session: string): { name: string; work: string } | null {
   const isOwn = (verdict: Verdict): boolean => sessionKey(verdict) === session;
   const verdicts = listAgentVerdicts(file).filter(isOwn);

@@ -6,15 +6,15 @@ import { isGuess, tally } from '../../model/tally.ts';
 import { isClaude, type Verdict } from '../../model/verdict.ts';
 import { groupBy, sum } from '../../util/collections.ts';
 import { explainUnrecorded } from '../coverage.ts';
-import { describeAmount, describeShares, linesBy, type Share } from '../shares.ts';
+import { describeAmount, describeShares, formatAddedAndRemoved, type Share } from '../shares.ts';
 import { count, grouped, oneLine, printable, shortSession, truncate } from '../text.ts';
-import { describeLeftOut, describeTouches, headlineTally, listSharesOfChanges, tallyFiles } from '../totals.ts';
+import { describeLeftOut, describeTouches, listSharesOfChanges, tallyFiles, tallyForHeadline } from '../totals.ts';
 import { whoInFull } from '../who.ts';
-import { concernsText, foldOthers, inReadingOrder } from './concerns.ts';
+import { describeConcerns, foldOthers, sortForReading } from './concerns.ts';
 import { describeWork } from './report.ts';
 
-/** In bytes. GitHub takes 65,536 characters in a comment; the rest is left for a heading of the user's own. */
-const MAX_COMMENT_CHARS = 64_000;
+/** GitHub takes 65,536 characters in a comment. This limit leaves some room for a heading of the user's own. */
+const MAX_COMMENT_BYTES = 64_000;
 const MAX_SESSIONS = 25;
 const MAX_READ_FIRST = 20;
 /** A table with more rows than this is folded away. */
@@ -23,7 +23,7 @@ const MAX_RANGES = 6;
 const MAX_PROMPT_COLUMNS = 140;
 const MAX_NAME_COLUMNS = 100;
 
-/** A pull-request summary. */
+/** Renders the summary for a pull request. */
 export function renderMarkdown(report: ReportResult): string[] {
   const { files, range, scope, session, paths, concerns, evidence, webUrl } = report;
   const subject = range ? quote(oneLine(range.name)) : `the ${scope === 'staged' ? 'staged changes' : 'working tree'}`;
@@ -34,10 +34,10 @@ export function renderMarkdown(report: ReportResult): string[] {
   const heading = [`### Who wrote ${[subject, ...limits].filter(Boolean).join(', ')}`, ''];
   if (files.length === 0) return [...heading, 'No changes.'];
 
-  const { counted, apart } = inReadingOrder(files, concerns);
+  const { counted, apart } = sortForReading(files, concerns);
   const { listed, folded } = foldOthers(counted);
   const shares = listSharesOfChanges(files);
-  const newLines = headlineTally(files);
+  const newLines = tallyForHeadline(files);
   const unrecorded = explainUnrecorded(evidence, verdictsIn(files), quote);
   const headline = [
     `**${session === null ? describeTouches(files) : count(files.length, 'file')}.**`,
@@ -45,28 +45,30 @@ export function renderMarkdown(report: ReportResult): string[] {
     describeLeftOut(files, 'new line'),
     unrecorded && `${unrecorded} \`cc-blame push\` shares evidence.`,
   ];
-  const top = [...heading, headline.filter(Boolean).join(' '), '', ...readFirst(counted, concerns)];
+  const top = [...heading, headline.filter(Boolean).join(' '), '', ...renderReadFirst(counted, concerns)];
   const sumRow = (name: string, members: ReportedFile[]): string[] => {
     const [added, removed] = [tallyFiles(members), tally(members.flatMap((file) => file.removed))];
-    return members.length ? [row([name, ...shares.map((share) => linesBy(share, added, removed)), ''])] : [];
+    return members.length
+      ? [tableRow([name, ...shares.map((share) => formatAddedAndRemoved(share, added, removed)), ''])]
+      : [];
   };
   const tableHead = [
-    row(['File', ...shares.map(({ title }) => title), 'Claude’s line numbers']),
-    row([':--', ...shares.map(() => '--:'), ':--']),
+    tableRow(['File', ...shares.map(({ title }) => title), 'Claude’s line numbers']),
+    tableRow([':--', ...shares.map(() => '--:'), ':--']),
     ...sumRow('**Total**', counted),
     ...sumRow('**Generated**', apart),
   ];
   const others = sumRow(count(folded.length, 'other file'), folded);
-  const bottom = [...sessionTable(report), '', '<sub>By cc-blame.</sub>'];
+  const bottom = [...renderSessionTable(report), '', '<sub>By cc-blame.</sub>'];
 
   const blobs = webUrl && range ? locateBlobs(webUrl, range.end) : null;
-  const rows = [...listed, ...apart].map((file) => fileRow(file, shares, blobs));
+  const rows = [...listed, ...apart].map((file) => renderFileRow(file, shares, blobs));
   const fileTable = (shown: string[]): string[] => {
     const more = rows.length - shown.length;
     const leftOut = more ? ['', `And ${count(more, 'more file')}, which the total includes.`] : [];
     return foldAway(count(files.length, 'file'), rows.length, [...tableHead, ...shown, ...others, ...leftOut]);
   };
-  let room = MAX_COMMENT_CHARS - sum([...top, ...fileTable([]), ...bottom], sizeOf);
+  let room = MAX_COMMENT_BYTES - sum([...top, ...fileTable([]), ...bottom], sizeOf);
   const fitting = rows.filter((text) => {
     room -= sizeOf(text);
     return room >= 0;
@@ -80,16 +82,16 @@ export function foldAway(summary: string, rows: number, lines: string[]): string
 }
 
 function quote(name: string): string {
-  return code(truncate(name, MAX_NAME_COLUMNS));
+  return codeSpan(truncate(name, MAX_NAME_COLUMNS));
 }
 
-function readFirst(files: ReportedFile[], concerns: ReportResult['concerns']): string[] {
+function renderReadFirst(files: ReportedFile[], concerns: ReportResult['concerns']): string[] {
   const notable = files.filter((file) => concerns.has(file));
   const rows = notable
     .slice(0, MAX_READ_FIRST)
     .map(
       (file) =>
-        `- ${code(truncate(file.path, 2 * MAX_NAME_COLUMNS, 'end'))}: ${concernsText(concerns.get(file) ?? [], quote)}`,
+        `- ${codeSpan(truncate(file.path, 2 * MAX_NAME_COLUMNS, 'end'))}: ${describeConcerns(concerns.get(file) ?? [], quote)}`,
     );
   const more =
     notable.length > rows.length ? [`- And the table’s next ${count(notable.length - rows.length, 'file')}.`] : [];
@@ -102,7 +104,10 @@ interface Blobs {
   rangeMark: string;
 }
 
-/** A GitLab whose host has another name is told by a `cc-blame.webUrl` that ends in `/-`, as its pages' paths go on. */
+/**
+ * Works out the links for GitHub or GitLab. A GitLab with no "gitlab" in its host name is recognized by a
+ * `cc-blame.webUrl` that ends in `/-`.
+ */
 function locateBlobs(webUrl: string, commit: string): Blobs {
   const isGitLab = webUrl.endsWith('/-') || /^https?:\/\/[^/]*gitlab/i.test(webUrl);
   return isGitLab
@@ -110,7 +115,7 @@ function locateBlobs(webUrl: string, commit: string): Blobs {
     : { url: `${webUrl}/blob/${commit}`, rangeMark: '-L' };
 }
 
-function fileRow(file: ReportedFile, shares: Share[], blobs: Blobs | null): string {
+function renderFileRow(file: ReportedFile, shares: Share[], blobs: Blobs | null): string {
   const { path, oldPath, status } = file;
   // GitHub shows a Markdown file with no line numbers unless it is asked for plain text.
   const url =
@@ -118,8 +123,8 @@ function fileRow(file: ReportedFile, shares: Share[], blobs: Blobs | null): stri
     status !== 'deleted' &&
     !path.includes(REDACTED) &&
     `${blobs.url}/${path.split('/').map(encodeURIComponent).join('/')}?plain=1`;
-  const link = (text: string, anchor = ''): string => (url ? `[${text}](${destination(url + anchor)})` : text);
-  const note = { added: ' (new)', deleted: ' (deleted)', renamed: ` (was ${code(oldPath)})`, modified: '' }[status];
+  const link = (text: string, anchor = ''): string => (url ? `[${text}](${escapeUrl(url + anchor)})` : text);
+  const note = { added: ' (new)', deleted: ' (deleted)', renamed: ` (was ${codeSpan(oldPath)})`, modified: '' }[status];
   const own = file.lines.filter(({ verdict }) => isClaude(verdict));
   const ranges = groupIntoRuns(own, markOf);
   const links = ranges.slice(0, MAX_RANGES).map((run) => {
@@ -129,8 +134,8 @@ function fileRow(file: ReportedFile, shares: Share[], blobs: Blobs | null): stri
       : link(`${start}–${end}${mark}`, `#L${start}${blobs?.rangeMark}${end}`);
   });
   const more = ranges.length > MAX_RANGES ? ` and ${count(ranges.length - MAX_RANGES, 'more range')}` : '';
-  return row([
-    link(code(path)) + note + (file.generated ? ' (generated)' : ''),
+  return tableRow([
+    link(codeSpan(path)) + note + (file.generated ? ' (generated)' : ''),
     ...shares.map((share) => describeWork(file, share)),
     links.join(', ') + more,
   ]);
@@ -140,26 +145,29 @@ function markOf({ verdict }: { verdict: Verdict }): string {
   return verdict.actor === 'mixed' ? ' (hand-edited)' : isGuess(verdict) ? ' (probably)' : '';
 }
 
-function sessionTable({ sessions, files }: ReportResult): string[] {
+function renderSessionTable({ sessions, files }: ReportResult): string[] {
   if (sessions.length === 0) return [];
   const added = groupBy(verdictsOf(files).filter(isAgent), sessionKey);
   const rows = sessions.slice(0, MAX_SESSIONS).map(({ verdict, prompt }) => {
     const purpose = prompt ? `"${oneLine(prompt)}"` : oneLine(verdict.commit?.subject ?? '');
-    return row([
+    return tableRow([
       // Others read this, so nobody is "you".
       quote(whoInFull({ ...verdict, mine: false })),
       describeAmount(tally(added.get(sessionKey(verdict)) ?? [])),
       quote(oneLine(verdict.model ?? '')),
-      code(truncate(purpose.slice(0, 4 * MAX_PROMPT_COLUMNS), MAX_PROMPT_COLUMNS)),
+      codeSpan(truncate(purpose.slice(0, 4 * MAX_PROMPT_COLUMNS), MAX_PROMPT_COLUMNS)),
     ]);
   });
   const more = sessions.length > rows.length ? ['', `And ${grouped(sessions.length - rows.length)} more.`] : [];
-  const head = [row(['Session', 'Added', 'Model', 'What for']), row([':--', '--:', ':--', ':--'])];
+  const head = [tableRow(['Session', 'Added', 'Model', 'What for']), tableRow([':--', '--:', ':--', ':--'])];
   return ['', ...foldAway(count(sessions.length, 'session'), rows.length, [...head, ...rows, ...more])];
 }
 
-/** Text from outside. Escapes would not do: GitHub finds @mentions, #references and addresses in all but code. */
-export function code(text: string): string {
+/**
+ * Puts outside text in a code span. Escapes would not do, because GitHub links @mentions, #references and URLs
+ * everywhere but in code.
+ */
+export function codeSpan(text: string): string {
   if (text === '') return '';
   const shown = printable(text);
   const fence = '`'.repeat((shown.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0) + 1);
@@ -167,11 +175,11 @@ export function code(text: string): string {
   return fence + padding + shown + padding + fence;
 }
 
-function destination(url: string): string {
+function escapeUrl(url: string): string {
   return url.replace(/[()[\]<>`|\\"' ]/g, (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`);
 }
 
-export function row(cells: string[]): string {
+export function tableRow(cells: string[]): string {
   return `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
 }
 

@@ -5,16 +5,16 @@ import type { TallyJson } from '../../model/json/verdicts.ts';
 import { linesIn } from '../../model/tally.ts';
 import { maxBy, sum } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
-import { explainUnrecorded, footer, sourcesUsed } from '../coverage.ts';
+import { describeSourcesUsed, explainUnrecorded, renderFooter } from '../coverage.ts';
 import { SCHEMA, tallyJson } from '../json.ts';
 import { percent } from '../numbers.ts';
 import { describeShares, listShares, otherAgentsIn, type Share } from '../shares.ts';
-import { heading, paragraphs, type Screen } from '../terminal/screen.ts';
-import { type Cell, type Column, measureColumn, table } from '../terminal/table.ts';
+import { renderHeading, renderParagraphs, type Screen } from '../terminal/screen.ts';
+import { type Cell, type Column, measureColumn, renderTable } from '../terminal/table.ts';
 import { widthOf } from '../terminal/width.ts';
 import { count, grouped, oneLine, shortSession, truncate } from '../text.ts';
 import { day, dayAndMinute, isoTime } from '../time.ts';
-import { code, foldAway, row } from './markdown.ts';
+import { codeSpan, foldAway, tableRow } from './markdown.ts';
 
 const MAX_NAME_COLUMNS = 28;
 const MIN_NAME_COLUMNS = 12;
@@ -59,8 +59,8 @@ export function periodJson({ by, since, until, end, groups, total, generated }: 
 export function renderPeriod(screen: Screen, result: PeriodResult): string[] {
   const { by, groups, total } = result;
   const head = [
-    ...heading(screen, [headline(result)], describeShares(total.written)),
-    ...paragraphs(screen, null, notes(result)),
+    ...renderHeading(screen, [describeHeadline(result)], describeShares(total.written)),
+    ...renderParagraphs(screen, null, listCaveats(result)),
   ];
   if (groups.length === 0) return head;
   const hasPurposes = screen.width >= WIDE_SCREEN && groups.some(({ purpose }) => purpose);
@@ -74,7 +74,7 @@ export function renderPeriod(screen: Screen, result: PeriodResult): string[] {
       listFigures(some, isBrief),
       (figure) => 3 + measureColumn(columnOf(figure), [...groups, total].map(figure.spell)),
     );
-  // A figure that is cut would be a wrong one, so the smallest shares give way whole.
+  // A figure that is cut would be wrong, so on a narrow screen the columns of the smallest shares are dropped.
   const all = listShares(total.written);
   const bySize = all.toSorted((a, b) => linesIn(total.written, b.includes) - linesIn(total.written, a.includes));
   const minor = bySize.filter(
@@ -83,7 +83,7 @@ export function renderPeriod(screen: Screen, result: PeriodResult): string[] {
   const shown = all.filter((share) => !minor.includes(share));
   const figures = listFigures(shown, widthWith(shown, false) > screen.width);
   const columns: Column[] = [
-    { title: capital(by), keep: 'start' },
+    { title: capitalize(by), keep: 'start' },
     ...figures.map(columnOf),
     ...(hasPurposes ? [{ title: 'What for', keep: 'start' } as const] : []),
   ];
@@ -97,18 +97,18 @@ export function renderPeriod(screen: Screen, result: PeriodResult): string[] {
   const leftOut = minor.map(({ name, includes }) => `${name} ${count(linesIn(total.written, includes), 'line')}`);
   return [
     ...head,
-    ...table({ ...screen, width: Math.max(screen.width, widthWith(shown)) }, columns, [...rows, last]),
-    ...paragraphs(screen, null, [leftOut.length > 0 && `Not shown above: ${leftOut.join(', ')}.`]),
-    ...footer(screen, result.evidence, result.verdicts),
+    ...renderTable({ ...screen, width: Math.max(screen.width, widthWith(shown)) }, columns, [...rows, last]),
+    ...renderParagraphs(screen, null, [leftOut.length > 0 && `Not shown above: ${leftOut.join(', ')}.`]),
+    ...renderFooter(screen, result.evidence, result.verdicts),
   ];
 }
 
 export function renderPeriodMarkdown(result: PeriodResult): string[] {
   const { by, groups, total, evidence, verdicts } = result;
   const summary = [
-    `**${[headline(result), describeShares(total.written)].filter(Boolean).join(': ')}.**`,
-    ...notes(result),
-    explainUnrecorded(evidence, verdicts, code),
+    `**${[describeHeadline(result), describeShares(total.written)].filter(Boolean).join(': ')}.**`,
+    ...listCaveats(result),
+    explainUnrecorded(evidence, verdicts, codeSpan),
   ];
   const head = [`### Lines written, by ${by}`, '', summary.filter(Boolean).join(' ')];
   if (groups.length === 0) return head;
@@ -119,10 +119,10 @@ export function renderPeriodMarkdown(result: PeriodResult): string[] {
   const rows = groups
     .slice(0, MAX_MARKDOWN_GROUPS)
     .map((group) =>
-      row([
-        code(nameOf(result, group)),
+      tableRow([
+        codeSpan(nameOf(result, group)),
         ...cells(group),
-        ...extra(code(truncate(oneLine(group.purpose ?? ''), MAX_PURPOSE_COLUMNS))),
+        ...extra(codeSpan(truncate(oneLine(group.purpose ?? ''), MAX_PURPOSE_COLUMNS))),
       ]),
     );
   const more = groups.length - rows.length;
@@ -130,25 +130,25 @@ export function renderPeriodMarkdown(result: PeriodResult): string[] {
     ...head,
     '',
     ...foldAway(`By ${by}`, rows.length, [
-      row([capital(by), ...figures.map(({ title }) => title), ...extra('What for')]),
-      row([':--', ...figures.map(() => '--:'), ...extra(':--')]),
+      tableRow([capitalize(by), ...figures.map(({ title }) => title), ...extra('What for')]),
+      tableRow([':--', ...figures.map(() => '--:'), ...extra(':--')]),
       ...rows,
-      row(['**Total**', ...cells(total), ...extra('')]),
+      tableRow(['**Total**', ...cells(total), ...extra('')]),
       ...(more ? ['', `And ${grouped(more)} more, which the total includes.`] : []),
     ]),
     '',
-    // The sources may be named after teammates.
-    `<sub>By cc-blame. ${code(sourcesUsed(evidence, verdicts))}</sub>`,
+    // The sources go in a code span, because they may hold teammates' names.
+    `<sub>By cc-blame. ${codeSpan(describeSourcesUsed(evidence, verdicts))}</sub>`,
   ];
 }
 
-function headline({ since, until, total: { written } }: PeriodResult): string {
+function describeHeadline({ since, until, total: { written } }: PeriodResult): string {
   const when = [since !== null && `since ${day(since)}`, until !== null && `until ${day(until)}`].filter(Boolean);
   return [written.length ? count(linesIn(written), 'line') : 'No lines', 'written', ...when].join(' ');
 }
 
-/** What someone who quotes the figures has to know. */
-function notes({ end, total: { written, surviving }, generated }: PeriodResult): string[] {
+/** Lists what someone who quotes the figures has to know. */
+function listCaveats({ end, total: { written, surviving }, generated }: PeriodResult): string[] {
   const standing = linesIn(surviving);
   return [
     written.length > 0 &&
@@ -157,7 +157,10 @@ function notes({ end, total: { written, surviving }, generated }: PeriodResult):
   ].filter((note) => note !== false);
 }
 
-/** The lines written in each share, and after it how many are still there. When `isBrief`, only agents get the second. */
+/**
+ * Lists two columns for each share: the lines written, and how many are still there. When `isBrief`, only agents get
+ * the second.
+ */
 function listFigures(shares: Share[], isBrief = false): Figure[] {
   return shares.flatMap(({ title, includes, isAgents }) => {
     const spellIfAny = (spell: (written: number, surviving: number) => string) => (lines: Survival) => {
@@ -176,6 +179,6 @@ function nameOf({ by }: PeriodResult, { key, written }: PeriodGroup): string {
   return by === 'session' ? oneLine([...agents, shortSession(key)].join(' ')) : oneLine(key);
 }
 
-function capital(text: string): string {
+function capitalize(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

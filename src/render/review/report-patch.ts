@@ -2,38 +2,38 @@ import type { ReportedFile, ReportedHunk, ReportResult } from '../../engine/inde
 import { verdictsIn } from '../../model/contributors.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { unique } from '../../util/collections.ts';
-import { codeText } from '../blame/blame.ts';
-import { paint, paragraphs, type Screen } from '../terminal/screen.ts';
+import { printableCode } from '../blame/blame.ts';
+import { paint, renderParagraphs, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
 import { oneLine, pad, truncate } from '../text.ts';
-import { ACTOR_COLOURS, explainGuesses, purpose, who, whom } from '../who.ts';
-import { concernsText, inReadingOrder } from './concerns.ts';
-import { fileName, reportHeadline } from './report.ts';
+import { ACTOR_COLOURS, describePurpose, explainGuesses, who, whom } from '../who.ts';
+import { describeConcerns, sortForReading } from './concerns.ts';
+import { fileName, renderHeadline } from './report.ts';
 
 const MAX_NAME_COLUMNS = 24;
 const SIGN_COLOURS = { '+': 'green', '-': 'red', ' ': null } as const;
 const TAB = '    ';
 
-/** The diff, in reading order, with who added or removed each line before it. No line of code is cut. */
+/** Renders the diff in reading order, with who added or removed each line in front of it. No line of code is cut. */
 export function renderPatch(screen: Screen, report: ReportResult): string[] {
   const { files, concerns, patch } = report;
-  const { counted, apart } = inReadingOrder(files, concerns);
+  const { counted, apart } = sortForReading(files, concerns);
   const purposeOf = (verdict: Verdict): string =>
-    purpose({ verdict, lines: 0, prompt: patch?.purposes.get(verdict) ?? null });
+    describePurpose({ verdict, lines: 0, prompt: patch?.purposes.get(verdict) ?? null });
   const body = [...counted, ...apart].flatMap((file) => {
     const hunks = patch?.hunks.get(file) ?? [];
     const own = concerns.get(file);
     return [
       '',
       paint(screen, 'bold', fileHeader(file)),
-      ...paragraphs(screen, 'yellow', own ? [`${concernsText(own)}.`] : []),
-      ...(hunks.length ? hunkLines(screen, hunks, purposeOf) : [wholeFileLine(screen, file, purposeOf)]),
+      ...renderParagraphs(screen, 'yellow', own ? [`${describeConcerns(own)}.`] : []),
+      ...(hunks.length ? renderHunks(screen, hunks, purposeOf) : [describeWholeFile(screen, file, purposeOf)]),
     ];
   });
   return [
-    ...reportHeadline(screen, report),
+    ...renderHeadline(screen, report),
     ...body,
-    ...paragraphs(screen, 'dim', [explainGuesses(verdictsIn(files))]),
+    ...renderParagraphs(screen, 'dim', [explainGuesses(verdictsIn(files))]),
   ];
 }
 
@@ -43,12 +43,16 @@ function fileHeader(file: ReportedFile): string {
   return `=== ${fileName(file)} (${notes})`;
 }
 
-function wholeFileLine(screen: Screen, { lastTouched }: ReportedFile, purposeOf: (verdict: Verdict) => string): string {
+function describeWholeFile(
+  screen: Screen,
+  { lastTouched }: ReportedFile,
+  purposeOf: (verdict: Verdict) => string,
+): string {
   return truncate(`No lines to show. By ${whom(lastTouched)}: ${purposeOf(lastTouched)}`, screen.width);
 }
 
 /** A purpose is given above the first row that it explains, and again only when its author's purpose changes. */
-function hunkLines(screen: Screen, hunks: ReportedHunk[], purposeOf: (verdict: Verdict) => string): string[] {
+function renderHunks(screen: Screen, hunks: ReportedHunk[], purposeOf: (verdict: Verdict) => string): string[] {
   const verdicts = unique(hunks.flatMap(({ rows }) => rows.flatMap(({ verdict }) => verdict ?? [])));
   const names = new Map(verdicts.map((verdict) => [verdict, fitName(who(verdict))]));
   const width = [...names.values()].reduce((most, name) => Math.max(most, widthOf(name)), 0);
@@ -59,24 +63,24 @@ function hunkLines(screen: Screen, hunks: ReportedHunk[], purposeOf: (verdict: V
     const rows = hunk.rows.flatMap(({ sign, text, verdict }) => {
       const name = (verdict && names.get(verdict)) ?? '';
       const gutter = paint(screen, verdict && ACTOR_COLOURS[verdict.actor], pad(name, width));
-      const code = screen.terminal ? codeText(text).replaceAll('\t', TAB) : codeText(text);
+      const code = screen.terminal ? printableCode(text).replaceAll('\t', TAB) : printableCode(text);
       const row = `${gutter} ${paint(screen, SIGN_COLOURS[sign], `${sign} ${code}`.trimEnd())}`.trimEnd();
       const why = verdict && (verdict.commit || verdict.edit) && purposes.get(verdict);
       if (!why || said.get(name) === why) return row;
       said.set(name, why);
       return [paint(screen, 'dim', `${pad(name, width)} for: ${truncate(oneLine(why), room)}`), row];
     });
-    return [paint(screen, 'cyan', hunkHeader(hunk)), ...rows];
+    return [paint(screen, 'cyan', formatHunkHeader(hunk)), ...rows];
   });
 }
 
-/** Keeps the mark of a guess. */
+/** Cuts a name to the column's width, and keeps the `?` that marks a guess. */
 function fitName(name: string): string {
   return name.endsWith('?') ? `${truncate(name.slice(0, -1), MAX_NAME_COLUMNS)}?` : truncate(name, MAX_NAME_COLUMNS);
 }
 
-/** A side with no lines is numbered by the line before it. */
-function hunkHeader(hunk: { oldStart: number; newStart: number; rows: readonly { sign: string }[] }): string {
+/** As in git's diffs, a side with no lines is numbered by the line before it. */
+function formatHunkHeader(hunk: { oldStart: number; newStart: number; rows: readonly { sign: string }[] }): string {
   const range = (start: number, other: string): string => {
     const { length } = hunk.rows.filter(({ sign }) => sign !== other);
     return `${length ? start + 1 : start},${length}`;

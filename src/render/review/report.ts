@@ -4,20 +4,20 @@ import type { ReportJson } from '../../model/json/lines.ts';
 import { type Tally, tally } from '../../model/tally.ts';
 import { unique } from '../../util/collections.ts';
 import { actorsJson, rangesJson, SCHEMA, totalsJson, verdictJson } from '../json.ts';
-import { describeShares, joinOthers, linesBy, type Share } from '../shares.ts';
-import { heading, paint, paragraphs, type Screen } from '../terminal/screen.ts';
-import { type Cell, type Column, cutsPaths, table } from '../terminal/table.ts';
+import { describeShares, formatAddedAndRemoved, joinOthers, type Share } from '../shares.ts';
+import { paint, renderHeading, renderParagraphs, type Screen } from '../terminal/screen.ts';
+import { type Cell, type Column, cutsPaths, renderTable } from '../terminal/table.ts';
 import { widthOf } from '../terminal/width.ts';
 import { count, oneLine, pad, printable, shortSession, truncate, wrap } from '../text.ts';
-import { describeLeftOut, describeTouches, headlineTally, listSharesOfChanges, tallyFiles } from '../totals.ts';
-import { ACTOR_COLOURS, purpose, whoCell } from '../who.ts';
-import { concernJson, concernsText, foldOthers, inReadingOrder } from './concerns.ts';
-import { shortNames } from './short-names.ts';
+import { describeLeftOut, describeTouches, listSharesOfChanges, tallyFiles, tallyForHeadline } from '../totals.ts';
+import { ACTOR_COLOURS, describePurpose, whoCell } from '../who.ts';
+import { concernJson, describeConcerns, foldOthers, sortForReading } from './concerns.ts';
+import { shortenPaths } from './short-names.ts';
 
 const MAX_READ_FIRST = 10;
 /** How much of a line a path may take beside its reasons. */
 const NAME_SHARE = 0.45;
-/** A renamed file shows both of its names. */
+/** A renamed file needs no word, because its row shows both of its names. */
 const STATUS_WORDS = { added: 'new', modified: '', deleted: 'deleted', renamed: '' };
 
 export function reportJson({ scope, range, files, concerns }: ReportResult): ReportJson {
@@ -44,8 +44,8 @@ export function reportJson({ scope, range, files, concerns }: ReportResult): Rep
   };
 }
 
-/** The answer in a sentence, and what it leaves out. */
-export function reportHeadline(screen: Screen, report: ReportResult): string[] {
+/** Renders the report's answer in a sentence, and says what that sentence leaves out. */
+export function renderHeadline(screen: Screen, report: ReportResult): string[] {
   const { files, range, scope, session, paths, dirtySubmodules, branchRange } = report;
   const name = range?.name ?? '';
   const subject = {
@@ -61,22 +61,22 @@ export function reportHeadline(screen: Screen, report: ReportResult): string[] {
     .filter(Boolean)
     .join(', ');
   if (files.length === 0)
-    return paragraphs(screen, null, [
+    return renderParagraphs(screen, null, [
       `${title}: no changes${dirtySubmodules.length ? ' outside submodules' : ''}.`,
       branchRange && `To report on this branch, run \`cc-blame report ${printable(branchRange)}\`.`,
     ]);
-  const added = headlineTally(files);
+  const added = tallyForHeadline(files);
   const touches = session === null ? describeTouches(files) : count(files.length, 'file');
   return [
-    ...heading(screen, [title, touches], added.length ? `New lines: ${describeShares(added)}` : ''),
-    ...paragraphs(screen, null, [describeLeftOut(files, 'new line')]),
+    ...renderHeading(screen, [title, touches], added.length ? `New lines: ${describeShares(added)}` : ''),
+    ...renderParagraphs(screen, null, [describeLeftOut(files, 'new line')]),
   ];
 }
 
 export function renderReport(screen: Screen, report: ReportResult): string[] {
   const { files, concerns } = report;
-  if (files.length === 0) return reportHeadline(screen, report);
-  const { counted, apart } = inReadingOrder(files, concerns);
+  if (files.length === 0) return renderHeadline(screen, report);
+  const { counted, apart } = sortForReading(files, concerns);
   const { listed, folded } = foldOthers(counted);
   const hasStatus = [...listed, ...apart].some(({ status }) => STATUS_WORDS[status]);
 
@@ -88,13 +88,13 @@ export function renderReport(screen: Screen, report: ReportResult): string[] {
         text: describeWork(file, share),
         colour: share.actor && ACTOR_COLOURS[share.actor],
       })),
-      sessionNames(file),
+      listSessionNames(file),
     ];
     const sumRows = (name: Cell, members: ReportedFile[]): Cell[][] => {
       const [plus, minus] = [tallyFiles(members), tally(members.flatMap((file) => file.removed))];
       const row = (text: Cell, added: Tally, removed: Tally): Cell[] => [
         ...start(text),
-        ...shares.map((share) => linesBy(share, added, removed)),
+        ...shares.map((share) => formatAddedAndRemoved(share, added, removed)),
       ];
       if (members.length === 0 || files.length === 1) return [];
       return isTight && plus.length && minus.length
@@ -118,13 +118,14 @@ export function renderReport(screen: Screen, report: ReportResult): string[] {
       ],
     ];
   };
-  // Where names would be cut short, the sessions give way and each sum takes two rows. Then the others share a column.
+  // If paths would be cut short, the column of sessions is dropped and each sum takes two rows. If that is not enough,
+  // all who are not agents share one column.
   const shares = listSharesOfChanges(files);
   const layout = [layOut(shares, false), layOut(shares, true)].find((one) => !cutsPaths(screen, ...one));
   return [
-    ...reportHeadline(screen, report),
-    ...readFirst(screen, counted, concerns),
-    ...table(screen, ...(layout ?? layOut(joinOthers(shares), true))),
+    ...renderHeadline(screen, report),
+    ...renderReadFirst(screen, counted, concerns),
+    ...renderTable(screen, ...(layout ?? layOut(joinOthers(shares), true))),
     ...listSessions(screen, report),
   ];
 }
@@ -134,22 +135,22 @@ function listSessions(screen: Screen, report: ReportResult): string[] {
   const width = Math.max(0, ...sessions.map(({ text }) => widthOf(text)));
   const rows = sessions.map(
     ({ one, text, colour }) =>
-      `  ${paint(screen, colour, pad(text, width))} ${truncate(purpose(one), screen.width - width - 3)}`,
+      `  ${paint(screen, colour, pad(text, width))} ${truncate(describePurpose(one), screen.width - width - 3)}`,
   );
   return rows.length ? ['What each session was for:', ...rows] : [];
 }
 
-function readFirst(screen: Screen, files: ReportedFile[], concerns: ReportResult['concerns']): string[] {
+function renderReadFirst(screen: Screen, files: ReportedFile[], concerns: ReportResult['concerns']): string[] {
   const notable = files.filter((file) => concerns.has(file));
   if (notable.length === 0) return [];
   const shown = notable.slice(0, MAX_READ_FIRST);
-  const names = shortNames(
+  const names = shortenPaths(
     files.map(({ path }) => printable(path)),
     Math.floor(screen.width * NAME_SHARE),
   ).slice(0, shown.length);
   const width = Math.max(...names.map(widthOf));
   const rows = shown.flatMap((file, index) =>
-    wrap(concernsText(concerns.get(file) ?? []), screen.width - width - 4).map(
+    wrap(describeConcerns(concerns.get(file) ?? []), screen.width - width - 4).map(
       (line, number) => `  ${pad(number ? '' : (names[index] ?? ''), width)}  ${paint(screen, 'yellow', line)}`,
     ),
   );
@@ -161,7 +162,7 @@ function readFirst(screen: Screen, files: ReportedFile[], concerns: ReportResult
   ];
 }
 
-/** One commit trailer for each session whose work is proven to be in the change. */
+/** Renders one commit trailer for each session whose work is proven to be in the change. */
 export function renderTrailers({ files }: Report): string[] {
   const proven = files
     .flatMap(listClaudeVerdicts)
@@ -171,10 +172,13 @@ export function renderTrailers({ files }: Report): string[] {
   );
 }
 
-/** A share's cell in a file's row. For a file with no lines to count, it says what was done to the file, if anything. */
+/**
+ * Returns a share's cell in a file's row. For a file with no lines to count, the cell says what was done to the file,
+ * if anything.
+ */
 export function describeWork(file: ReportedFile, share: Share): string {
   const { lines, removed, status, binary, filtered, lastTouched, wholeChanges } = file;
-  if (lines.length + removed.length > 0) return linesBy(share, tallyFiles([file]), tally(removed));
+  if (lines.length + removed.length > 0) return formatAddedAndRemoved(share, tallyFiles([file]), tally(removed));
   if (!tally([...wholeChanges, lastTouched]).some(share.includes)) return '';
   return binary && !filtered && status === 'modified' ? 'binary' : status;
 }
@@ -183,7 +187,7 @@ export function fileName({ status, oldPath, path }: ReportedFile): string {
   return printable(status === 'renamed' ? `${oldPath} → ${path}` : path);
 }
 
-function sessionNames(file: ReportedFile): string {
+function listSessionNames(file: ReportedFile): string {
   const sources = { 'audit-log': 'audit log', commit: 'trailer' } as Record<string, string>;
   const names = listAgentVerdicts(file).map(({ session, source }) =>
     session ? shortSession(session) : (sources[source] ?? source),

@@ -5,7 +5,7 @@ import { paint, type Screen } from '../terminal/screen.ts';
 import { count, shortPath, shortSession } from '../text.ts';
 import { tallyFiles } from '../totals.ts';
 
-/** The lines of one session, file by file. The files hold no others. */
+/** Renders the lines of one session, file by file. `files` must hold only that session's lines. */
 export function renderSessionLines(
   screen: Screen,
   session: string,

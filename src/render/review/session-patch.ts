@@ -22,15 +22,15 @@ const NOTES: Record<SessionPatch['notes'][number]['kind'], string> = {
   outside: 'outside the repository, and left as it is',
 };
 
-/** The patch in git's format. Each character is a byte. */
-export function patchText({ files }: SessionPatch): string {
+/** Formats the patch as git does. Each character of the result stands for one byte. */
+export function formatSessionPatch({ files }: SessionPatch): string {
   return files.map(formatFile).join('');
 }
 
-/** One line for each file and cause. */
-export function conflictLines(screen: { home: string }, { conflicts }: SessionPatch, session: string): string[] {
+/** Renders one line for each file and cause of a conflict. */
+export function renderConflicts(screen: { home: string }, { conflicts }: SessionPatch, session: string): string[] {
   const name = (verdict: Verdict): string =>
-    sessionOf(verdict) === session && verdict.actor !== 'mixed' ? 'another turn' : describeBuilder(verdict);
+    sessionOf(verdict) === session && verdict.actor !== 'mixed' ? 'another turn' : describeLaterAuthor(verdict);
   const cause = ({ reason, by }: Conflict): string =>
     by.length ? `built on by ${unique(by.map(name)).join(', ')}` : REASONS[reason];
   return [...groupBy(conflicts, ({ path }) => path)].flatMap(([path, own]) =>
@@ -40,11 +40,11 @@ export function conflictLines(screen: { home: string }, { conflicts }: SessionPa
   );
 }
 
-export function noteLines(screen: { home: string }, { notes }: SessionPatch): string[] {
+export function renderNotes(screen: { home: string }, { notes }: SessionPatch): string[] {
   return notes.map(({ path, kind }) => `${shortPath(screen, path)}: ${NOTES[kind]}`);
 }
 
-function describeBuilder(verdict: Verdict): string {
+function describeLaterAuthor(verdict: Verdict): string {
   // A mixed line is the session's, altered by the author of its commit.
   const name = whom(verdict.actor === 'mixed' ? { ...verdict, actor: 'human' } : verdict);
   return verdict.commit ? `${name} in ${verdict.commit.id.slice(0, 8)}` : name;

@@ -3,11 +3,11 @@ import { widthOf } from '../terminal/width.ts';
 import { truncate } from '../text.ts';
 
 /**
- * Printable paths in at most `width` columns, so that they can still be told apart. Folders go first, then the middle
- * of the name. Where that makes two alike, each keeps the place at which it differs from the others; failing that, its
- * number in the list.
+ * Shortens printable paths to at most `width` columns, so that they can still be told apart. Folders are cut first, and
+ * then the middle of the name. If that makes two paths alike, each keeps the part where it differs from the others. If
+ * they are still alike, each gets its number in the list.
  */
-export function shortNames(paths: readonly string[], width: number): string[] {
+export function shortenPaths(paths: readonly string[], width: number): string[] {
   const names = paths.map((path) => shorten(path, width));
   const findAlike = (): number[][] =>
     [...groupBy(names.keys(), (index) => names[index]).values()].filter((alike) =>
@@ -15,7 +15,7 @@ export function shortNames(paths: readonly string[], width: number): string[] {
     );
   for (const alike of findAlike()) {
     const rivals = alike.map((index) => paths[index] ?? '');
-    for (const index of alike) names[index] = aroundDifference(paths[index] ?? '', rivals, width);
+    for (const index of alike) names[index] = cutAroundDifference(paths[index] ?? '', rivals, width);
   }
   for (const index of findAlike().flat()) {
     const mark = ` #${index + 1}`;
@@ -35,13 +35,13 @@ function shorten(path: string, width: number): string {
   return truncate(name, width - tail + 1) + truncate(name, tail, 'end').slice(1);
 }
 
-function aroundDifference(path: string, rivals: readonly string[], width: number): string {
+function cutAroundDifference(path: string, rivals: readonly string[], width: number): string {
   if (widthOf(path) <= width) return path;
   const characters = [...path];
   const firstDifference = (other: string[]): number =>
     characters.findIndex((character, index) => character !== other[index]);
   const place = rivals.reduce((latest, rival) => Math.max(latest, firstDifference([...rival])), 0);
-  // From the start of the word that differs.
+  // The kept part begins at the start of the word that differs.
   const wordStart = characters.slice(0, place).findLastIndex((character) => /[/_. -]/.test(character)) + 1;
   const start = Math.max(wordStart, place - Math.floor(width / 4));
   const rest = (start ? '…' : '') + characters.slice(start).join('');

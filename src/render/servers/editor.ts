@@ -1,7 +1,7 @@
 import type { EvidenceSummary, Explanation } from '../../engine/index.ts';
 import { tally } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
-import { explainUnrecorded, noEvidence, unreadableEdits } from '../coverage.ts';
+import { describeUnreadableEdits, explainNoEvidence, explainUnrecorded } from '../coverage.ts';
 import { describeShares } from '../shares.ts';
 import { plainScreen } from '../terminal/screen.ts';
 import { oneLine, truncate } from '../text.ts';
@@ -14,16 +14,16 @@ export function whoAndWhen(verdict: Verdict, isSaved: boolean): string {
   return `${who(verdict)}, ${isSaved ? ago(verdict.time) : 'not saved yet'}`;
 }
 
-/** Who, when and what for, to stand after a line. */
-export function note({ verdict, purpose }: Explanation): string {
+/** Says who wrote a line, when and what for, in the note that an editor shows after the line. */
+export function renderLineNote({ verdict, purpose }: Explanation): string {
   return `${whoAndWhen(verdict, true)} · ${truncate(oneLine(purpose ?? 'not committed yet'), MAX_PURPOSE_COLUMNS)}`;
 }
 
-/** Each actor's share of a file, and what the evidence lacks. */
-export function fileSummary(verdicts: Verdict[], evidence: EvidenceSummary): string {
+/** Gives each actor's share of a file, and says what the evidence lacks. */
+export function summarizeFile(verdicts: Verdict[], evidence: EvidenceSummary): string {
   const lacks =
-    noEvidence(plainScreen(0), evidence, verdicts) ??
-    unreadableEdits(evidence) ??
+    explainNoEvidence(plainScreen(0), evidence, verdicts) ??
+    describeUnreadableEdits(evidence) ??
     explainUnrecorded(evidence, verdicts);
   return [describeShares(tally(verdicts)), lacks].filter(Boolean).join('. ');
 }

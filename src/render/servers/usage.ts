@@ -1,7 +1,10 @@
 import { version } from '../../../package.json';
 import { printable } from '../text.ts';
 
-/** What a server prints in place of serving. Null when every argument is one that it `accepts`. */
+/**
+ * Returns what a server prints instead of serving: its version, its help or an error. Returns null when every argument
+ * matches `accepts`.
+ */
 export function answerUsage(
   name: string,
   what: string,

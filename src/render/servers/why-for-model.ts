@@ -1,27 +1,27 @@
 import type { Explanation, Why, WhyResult } from '../../engine/index.ts';
 import { groupBy, sum, unique } from '../../util/collections.ts';
 import { fitWords } from '../fit-words.ts';
-import { grounds, sentence } from '../sentences.ts';
+import { describeGrounds, describeVerdict } from '../sentences.ts';
 import { count, oneLine } from '../text.ts';
 import { day } from '../time.ts';
 import { describeProblem, findLine, placeOf, sumUpFrames } from '../trace.ts';
 import { who } from '../who.ts';
-import { change, exchange } from '../why.ts';
-import { bounded, quoted, SCREEN, spans } from './for-model.ts';
+import { renderChange, renderExchange } from '../why.ts';
+import { describeLineRanges, joinWithinLimit, quoteRows, SCREEN } from './for-model.ts';
 
-/** It leaves room for the notes around the answer. */
+/** This limit is below that of the whole answer, to leave room for the notes around the rows. */
 const MAX_CHARS = 7300;
 /** The words of all groups together get this many rows of this width. */
 const WORDS = { rows: 48, width: 100 };
 const MAX_PURPOSES = 4;
 const MAX_CODE_CHARS = 160;
 
-export function whyAnswer(result: WhyResult): string {
-  return bounded(result.frames ? traceRows(result) : result.files.flatMap(fileRows));
+export function renderWhyAnswer(result: WhyResult): string {
+  return joinWithinLimit(result.frames ? renderFrames(result) : result.files.flatMap(renderFile));
 }
 
 /** The lines are grouped by session, or else by commit, and no text is quoted twice. */
-function fileRows({ path, ranges, evidenceSince }: Why): string[] {
+function renderFile({ path, ranges, evidenceSince }: Why): string[] {
   const byWork = groupBy(ranges, ({ verdict }) => `${verdict.session ?? verdict.commit?.id} ${who(verdict)}`);
   const groups = [...byWork.values()];
   const said = new Set<string>();
@@ -41,21 +41,23 @@ function fileRows({ path, ranges, evidenceSince }: Why): string[] {
       const fresh = oneLine(part[0]?.purpose ?? '')
         .split(' · ')
         .filter((piece) => piece && isNew(`For ${piece}`));
-      return fresh.length ? `For ${spans(part.flatMap((one) => one.lines))}: ${fresh.join(' · ')}` : [];
+      return fresh.length ? `For ${describeLineRanges(part.flatMap((one) => one.lines))}: ${fresh.join(' · ')}` : [];
     });
     const others = unique(group.flatMap((one) => one.verdict.commit?.id ?? [])).filter(
       (id) => id !== verdict.commit?.id,
     );
     const doubts = group.filter((one) => one.verdict.confidence !== 'certain');
     const own = [
-      `${path}, ${spans(lines)}, ${day(verdict.time)}: ${sentence({ ...named(main), lines })}`,
+      `${path}, ${describeLineRanges(lines)}, ${day(verdict.time)}: ${describeVerdict({ ...nameUser(main), lines })}`,
       ...(verdict.shared ? ['This comes from a teammate’s record. Its words are not your user’s.'] : []),
-      ...quoted([
+      ...quoteRows([
         ...purposes,
-        ...exchange(SCREEN, purposes.length ? { ...words, purpose: null } : words),
+        ...renderExchange(SCREEN, purposes.length ? { ...words, purpose: null } : words),
         ...(others.length ? [`Also in   ${others.map((id) => id.slice(0, 7)).join(', ')}`] : []),
-        ...(ranges.length === 1 ? change(SCREEN, main) : []),
-        ...unique(doubts.map((one) => `Evidence  ${grounds(one, evidenceSince, { withAdvice: false })}`)).filter(isNew),
+        ...(ranges.length === 1 ? renderChange(SCREEN, main) : []),
+        ...unique(
+          doubts.map((one) => `Evidence  ${describeGrounds(one, evidenceSince, { withAdvice: false })}`),
+        ).filter(isNew),
       ]),
     ];
     if (rows.length && sum([...rows, ...own], (row) => row.length + 1) > MAX_CHARS)
@@ -65,20 +67,20 @@ function fileRows({ path, ranges, evidenceSince }: Why): string[] {
   return rows;
 }
 
-/** The frames, and then the whole account of the newest. */
-function traceRows(result: WhyResult): string[] {
+/** Renders each frame, and then the words behind the frame whose line is the newest. */
+function renderFrames(result: WhyResult): string[] {
   const frames = result.frames ?? [];
   const purposes = new Map<string, string>();
   const rows = frames.flatMap((frame) => {
     const found = findLine(result, frame);
-    if (!found) return quoted([describeProblem(frame, '') ?? []].flat());
-    const { verdict, purpose } = named(found.range);
+    if (!found) return quoteRows([describeProblem(frame, '') ?? []].flat());
+    const { verdict, purpose } = nameUser(found.range);
     const earlier = purpose && purposes.get(purpose);
     if (purpose && !earlier) purposes.set(purpose, placeOf(frame));
     const code = oneLine(found.line.text.slice(0, MAX_CODE_CHARS));
     return [
       `${placeOf(frame)}, ${day(verdict.time)}: ${who(verdict)}`,
-      ...quoted([
+      ...quoteRows([
         `Code      ${code}`,
         ...(purpose ? [`For       ${earlier ? `the same as ${earlier}` : oneLine(purpose)}`] : []),
       ]),
@@ -89,15 +91,15 @@ function traceRows(result: WhyResult): string[] {
   const story = range
     ? [
         `The words behind ${placeOf(newest)}:`,
-        ...quoted(exchange(SCREEN, { ...fitWords(range, WORDS.rows / 2, WORDS.width), purpose: null })),
+        ...quoteRows(renderExchange(SCREEN, { ...fitWords(range, WORDS.rows / 2, WORDS.width), purpose: null })),
       ]
     : [];
   const own = frames.filter(({ status }) => status !== 'outside').length;
   return [`${count(own, 'frame')} in this repository. ${sumUpFrames(frames)}`.trim(), ...rows, ...story];
 }
 
-/** To a model, "you" would mean the model. */
-function named(range: Explanation): Explanation {
+/** Makes the verdict name the user, because a model would take "you" to mean itself. */
+function nameUser(range: Explanation): Explanation {
   return { ...range, verdict: { ...range.verdict, mine: false } };
 }
 

@@ -4,7 +4,7 @@ import type { Finding } from '../../model/finding.ts';
 import type { DoctorJson } from '../../model/json/setup.ts';
 import { SCHEMA } from '../json.ts';
 import { type Colour, paint, type Screen } from '../terminal/screen.ts';
-import { table } from '../terminal/table.ts';
+import { renderTable } from '../terminal/table.ts';
 import { count, grouped, pad, printable, shortPath, wrap } from '../text.ts';
 import { day, isoTime } from '../time.ts';
 
@@ -36,7 +36,7 @@ export function renderDiagnosis(screen: Screen, { sources, findings }: Diagnosis
   ];
   return [
     paint(screen, 'bold', `${headline}.`),
-    ...table(screen, columns, rows),
+    ...renderTable(screen, columns, rows),
     ...findings.flatMap((finding) => renderFinding(screen, finding)),
   ];
 }
@@ -48,7 +48,7 @@ function renderFinding(screen: Screen, { status, text, fix }: Finding): string[]
   );
 }
 
-export function diagnosisAsJson({ sources, store, findings }: Diagnosis): DoctorJson {
+export function diagnosisJson({ sources, store, findings }: Diagnosis): DoctorJson {
   return {
     schema: SCHEMA,
     ok: findings.every(({ status }) => status !== 'problem'),

@@ -7,7 +7,7 @@ const MAX_NAMED_FILES = 5;
 
 export function renderForgetting(screen: Screen, selection: Selection, amount: Amount): string[] {
   const { events, sessions, elsewhere, setAside } = amount;
-  const what = describe(screen, selection);
+  const what = describeSelection(screen, selection);
   const counted = count(events, 'event') + ('session' in selection ? '' : ` of ${count(sessions, 'session')}`);
   const list = (files: string[]): string =>
     files
@@ -34,7 +34,7 @@ export function renderForgotten(screen: Screen, { events }: Amount): string[] {
   return wrap(`Forgot ${count(events, 'event')}. ${rest}`, screen.width);
 }
 
-function describe(screen: Screen, selection: Selection): string {
+function describeSelection(screen: Screen, selection: Selection): string {
   if ('session' in selection) return `of session ${printable(selection.session)}`;
   if ('before' in selection) return `from before ${dayAndMinute(selection.before)}`;
   return `from ${selection.folders.map((folder) => shortPath(screen, folder)).join(', ')}`;

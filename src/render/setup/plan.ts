@@ -2,7 +2,7 @@ import type { SetupPlan } from '../../engine/index.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
 import { printable, shortPath, wrap } from '../text.ts';
 
-/** The changes that a command is about to make, a file at a time. */
+/** Renders the changes that a command is about to make, grouped by file. */
 export function renderPlan(screen: Screen, { actions, notes, root }: SetupPlan, whenEmpty: string): string[] {
   const changes = actions.flatMap(({ file, summary }, index) => [
     ...(file === actions[index - 1]?.file ? [] : [paint(screen, 'bold', printable(shortPath(screen, file, root)))]),
@@ -12,7 +12,7 @@ export function renderPlan(screen: Screen, { actions, notes, root }: SetupPlan, 
   return [...opening, ...renderNotes(screen, notes)];
 }
 
-/** A note's first line is prose. Further ones are for copying, and stay as they are. */
+/** A note's first line is prose, and is wrapped. Its further lines are for copying, and stay as they are. */
 function renderNotes(screen: Screen, notes: string[]): string[] {
   return notes.flatMap((note) => {
     const [prose = '', ...literal] = note.split('\n').map(printable);

@@ -17,8 +17,8 @@ export function pushJson(result: PushResult): PushJson {
 export function renderPush(screen: Screen, result: PushResult): string[] {
   const { dryRun, outcome, holds, sent, promptsRemoved, dropped, otherRefs } = result;
   const notes = [
-    headline(result),
-    holds.files > 0 && `It ${dryRun && outcome === 'published' ? 'would hold' : 'holds'} ${amounts(holds)}.`,
+    describeOutcome(result),
+    holds.files > 0 && `It ${dryRun && outcome === 'published' ? 'would hold' : 'holds'} ${describeAmounts(holds)}.`,
     promptsRemoved > 0 &&
       `That ${dryRun ? 'would remove' : 'removed'} ${count(promptsRemoved, 'prompt')} published earlier; --with-prompts or cc-blame.sharePrompts keeps prompts.`,
     dropped.length > 0 && `Too large to publish in full: ${dropped.map(printable).join(', ')}.`,
@@ -52,7 +52,7 @@ export function renderPull(screen: Screen, { remote, refs, removed, checkpoints 
   return notes.flatMap((note) => wrap(note, screen.width));
 }
 
-function headline({ outcome, dryRun, ref, remote }: PushResult): string {
+function describeOutcome({ outcome, dryRun, ref, remote }: PushResult): string {
   const place = printable(remote);
   switch (outcome) {
     case 'published':
@@ -73,10 +73,10 @@ function describeRef({ ref, status, publisher, mine, changed, holds, unreadable 
   }
   const name = `${oneLine(publisher.name)} <${oneLine(publisher.email)}>${mine ? ' (you)' : ''}`;
   const skipped = unreadable ? `; ${count(unreadable, 'file')} ignored as ill-formed or too large` : '';
-  return `- ${name}: ${amounts(holds)}${skipped}${changed ? '' : ' (unchanged)'}`;
+  return `- ${name}: ${describeAmounts(holds)}${skipped}${changed ? '' : ' (unchanged)'}`;
 }
 
-function amounts({ lines, removed, files, commits, sessions, prompts }: Holdings): string {
+function describeAmounts({ lines, removed, files, commits, sessions, prompts }: Holdings): string {
   const where = `${count(lines, 'line')} in ${count(files, 'file')} and ${count(commits, 'commit')}`;
   return `${where}, ${removed ? `${count(removed, 'removed line')}, ` : ''}${count(sessions, 'session')}, ${prompts ? count(prompts, 'prompt') : 'no prompts'}`;
 }

@@ -26,15 +26,18 @@ export function paint(screen: Screen, colour: Colour | null, text: string): stri
   return screen.colour && colour && text ? styleText(colour, text, { validateStream: false }) : text;
 }
 
-/** Each text that is there, as lines that fit the screen. */
-export function paragraphs(screen: Screen, colour: Colour | null, texts: (string | false | null)[]): string[] {
+/** Wraps and colours each text, and skips those that are empty, false or null. */
+export function renderParagraphs(screen: Screen, colour: Colour | null, texts: (string | false | null)[]): string[] {
   return texts.flatMap((text) => (text ? wrap(text, screen.width) : [])).map((line) => paint(screen, colour, line));
 }
 
-/** The facts that are there, as the heading of an answer. Unless all fits on one line, `shares` start a new one. */
-export function heading(screen: Screen, facts: (string | false)[], shares = ''): string[] {
+/**
+ * Joins the facts into the heading of an answer, and skips the false ones. `shares` starts a new line unless everything
+ * fits on one.
+ */
+export function renderHeading(screen: Screen, facts: (string | false)[], shares = ''): string[] {
   const parts = [facts.filter(Boolean).join(' · '), shares].filter(Boolean);
   const lines = widthOf(parts.join(' · ')) <= screen.width ? [parts.join(' · ')] : parts;
   const broken = lines.flatMap((line) => wrap(line.split(/(?<= ·) /), screen.width));
-  return paragraphs(screen, 'bold', broken);
+  return renderParagraphs(screen, 'bold', broken);
 }

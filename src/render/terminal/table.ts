@@ -1,16 +1,19 @@
 import { chunks, maxBy, sum } from '../../util/collections.ts';
-import { shortNames } from '../review/short-names.ts';
+import { shortenPaths } from '../review/short-names.ts';
 import { truncate, wrap } from '../text.ts';
 import { type Colour, paint, type Screen } from './screen.ts';
 import { widthOf } from './width.ts';
 
 export interface Column {
-  /** Above figures, a title takes a line for each word, so that the column stays narrow. */
+  /** In a right-aligned column the title is wrapped, so that the column stays narrow. */
   title: string;
   align?: 'right';
   /** Which end of a cell to keep when the table is too wide. Columns without it shrink last. */
   keep?: 'start' | 'end';
-  /** Its cells are paths, cut so that they can be told apart, and left twice as wide as other columns that shrink. */
+  /**
+   * Whether the cells are paths. They are cut so that they can be told apart, and the column stays twice as wide as
+   * others that shrink.
+   */
   holdsPaths?: boolean;
 }
 
@@ -19,21 +22,23 @@ export type Cell = string | { text: string; colour: Colour | null };
 
 const MIN_COLUMN_WIDTH = 8;
 const MIN_PATH_WIDTH = 24;
-/** The time that cli-table3 takes grows with the square of a table's length. */
+/**
+ * A table is drawn in chunks of this many rows, because cli-table3's time grows with the square of a table's length.
+ */
 const CHUNK_ROWS = 50;
 
 const textOf = (cell: Cell | undefined): string =>
   (typeof cell === 'object' ? cell.text : (cell ?? '')).replaceAll('\t', ' ');
 const colourOf = (cell: Cell | undefined): Colour | null => (typeof cell === 'object' ? cell.colour : null);
 
-/** A boxed table that fits the screen, as lines. */
-export function table(screen: Screen, columns: Column[], rows: Cell[][]): string[] {
+/** Renders a boxed table that fits the screen. */
+export function renderTable(screen: Screen, columns: Column[], rows: Cell[][]): string[] {
   // Most commands draw no table, and should not wait for the library to load.
   const Table = require('cli-table3') as typeof import('cli-table3');
   const widths = fitWidths(screen, columns, rows);
   const fitted = columns.map(({ keep, holdsPaths }, index) => {
     const [texts, width] = [rows.map((row) => textOf(row[index])), widths[index] ?? 0];
-    return (holdsPaths ? shortNames(texts, width) : texts).map((text) => truncate(text, width, keep));
+    return (holdsPaths ? shortenPaths(texts, width) : texts).map((text) => truncate(text, width, keep));
   });
   const painted = rows.map((row, number) =>
     fitted.map((texts, index) => paint(screen, colourOf(row[index]), texts[number] ?? '')),
@@ -67,7 +72,7 @@ export function cutsPaths(screen: Screen, columns: Column[], rows: Cell[][]): bo
   return (fitWidths(screen, columns, rows)[index] ?? 0) < Math.min(MIN_PATH_WIDTH, longest);
 }
 
-/** The width that a column needs for its title and these texts. */
+/** Returns the width that a column needs for its title and these texts. */
 export function measureColumn(column: Column, texts: string[]): number {
   return [...splitTitle(column), ...texts].reduce((most, text) => Math.max(most, widthOf(text)), 0);
 }

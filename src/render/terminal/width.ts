@@ -9,6 +9,6 @@ export function takesOneColumnEach(text: string): boolean {
 /** How many columns uncoloured text takes. */
 export function widthOf(text: string): number {
   if (takesOneColumnEach(text)) return text.length;
-  // Loading the library's Unicode tables costs as much as starting Node twice.
+  // The library is loaded only here, because loading its Unicode tables costs as much as starting Node twice.
   return (require('string-width') as typeof import('string-width')).default(text);
 }

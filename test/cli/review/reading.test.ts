@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runsTests } from '../../../src/queries/report/tests.ts';
-import { shortNames } from '../../../src/render/review/short-names.ts';
+import { shortenPaths } from '../../../src/render/review/short-names.ts';
 import { CART, NOTE, shop, TAX } from '../../support/cart.mjs';
 import { hasTerminal, onTerminal } from '../../support/terminal.mjs';
 import { ANA, lines, World } from '../../support/world.mjs';
@@ -133,7 +133,7 @@ test('names that are cut fit, and can be told apart', () => {
     'strategy/phase_prepare_commit_test.go',
     'hooks/phase_postcommit_test.go',
   ];
-  expect(shortNames(paths, 24)).toEqual([
+  expect(shortenPaths(paths, 24)).toEqual([
     'strategy/ph…mmit_test.go',
     'phase_prepar…mit_test.go',
     'hooks/phase…mmit_test.go',
@@ -144,7 +144,7 @@ test('names that are cut fit, and can be told apart', () => {
     .map((parts) => `${parts.flat().join('')}x.go`);
   fc.assert(
     fc.property(fc.uniqueArray(path, { maxLength: 30 }), fc.integer({ min: 8, max: 40 }), (all, width) => {
-      const names = shortNames(all, width);
+      const names = shortenPaths(all, width);
       expect(new Set(names).size).toBe(all.length);
       expect(names.filter((name) => name.length > width)).toEqual([]);
     }),
