@@ -19,7 +19,7 @@ export interface EditEvidence {
   title: string | null;
   permissionMode: string | null;
   command: string | null;
-  /** Absolute paths read in that turn before the edit, in order. Null when the source does not tell. */
+  /** Absolute paths read in that turn before the edit, in order. Null when the source does not tell, or nobody asked. */
   reads: string[] | null;
   /** The other paths that the session had read by then. */
   earlierReads: string[];
@@ -32,13 +32,13 @@ export interface EditEvidence {
 }
 
 /** `checkouts` are the roots of the repository's working trees, past ones too. */
-export function describeEdit(words: Words, edit: Edit, checkouts: readonly string[]): EditEvidence {
+export function describeEdit(words: Words, edit: Edit, checkouts: readonly string[], withReads = true): EditEvidence {
   const { store, gate } = words;
   const agent = agentById(edit.agent);
   const event = eventById(store, edit.event);
   const session = edit.session ? sessionById(store, edit.session) : undefined;
   const [subagent, ...parents] = findSubagentChain(store, edit.subagent?.id ?? null);
-  const read = readsBefore(store, edit);
+  const read = withReads ? readsBefore(store, edit) : [];
   const reads = unique(read.filter(({ prompt }) => prompt === edit.prompt).map(({ path }) => path));
   const turnMode = edit.prompt ? (eventById(store, edit.prompt)?.permissionMode ?? null) : null;
   const folder = session && startFolder(store, session.id);
@@ -52,7 +52,7 @@ export function describeEdit(words: Words, edit: Edit, checkouts: readonly strin
     permissionMode: event?.permissionMode ?? (turnMode === 'plan' ? null : turnMode),
     command: event?.kind === 'shell' && gate.mayQuote(event.id) ? event.text : null,
     // An audit log's hook may not have been set up for reads.
-    reads: edit.prompt && agent.logsReads && (edit.log === null || reads.length > 0) ? reads : null,
+    reads: withReads && edit.prompt && agent.logsReads && (edit.log === null || reads.length > 0) ? reads : null,
     earlierReads: unique(read.map(({ path }) => path)).filter((path) => !reads.includes(path)),
     checkout: maxBy(around, ({ length }) => length) ?? null,
     resume:

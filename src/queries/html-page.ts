@@ -74,7 +74,7 @@ async function explainForPage(
 ): Promise<ExplainedPageFile> {
   const isLarge = sum(file.lines, (line) => line.text.length + 1) > MAX_SHOWN_CHARS;
   const absence = snapshot.gate.withholds(file.path) ? 'secret' : isLarge ? 'large' : null;
-  const why = await explainLines(snapshot, file, messages);
+  const why = await explainLines(snapshot, file, messages, { withReads: false });
   const stories = groupBy(why.ranges, ({ conversation }) => conversation);
   const narrowed = new Map<Conversation, Conversation>();
   const forPage = (range: Account): Account => {

@@ -102,6 +102,8 @@ export interface Background extends Pick<Why, 'evidenceSince'> {
   /** By commit id, or null for what is not committed. */
   editsBefore: Map<string | null, Explanation['editsBefore']>;
   checkouts: string[];
+  /** False leaves out which files each session had read. */
+  withReads?: boolean;
 }
 
 /** The bodies of the messages of these files' commits, by commit id. */
@@ -116,8 +118,9 @@ export async function explainLines(
   snapshot: Snapshot,
   file: BlamedFile,
   messages: Map<string, string>,
+  { withReads = true } = {},
 ): Promise<Why<Account>> {
-  const background = await backgroundOf(snapshot, file);
+  const background = { ...(await backgroundOf(snapshot, file)), withReads };
   // The lines of one edit are often many runs.
   const accounts = new Map<Verdict | string, Account>();
   const ranges = groupIntoRuns(file.lines).map(({ lines, verdict }) => {
@@ -160,7 +163,11 @@ export async function backgroundOf(snapshot: Snapshot, file: BlamedFile): Promis
 }
 
 /** For neighbouring lines with one verdict. It reads only the store, so it lacks the commit's message. */
-export function explainRun(words: Words, { editsBefore, checkouts }: Background, lines: BlamedLine[]): Account {
+export function explainRun(
+  words: Words,
+  { editsBefore, checkouts, withReads }: Background,
+  lines: BlamedLine[],
+): Account {
   const { verdict } = lines[0] as BlamedLine;
   const { edit, commit } = verdict;
   const story = loadStory(words, verdict);
@@ -171,7 +178,7 @@ export function explainRun(words: Words, { editsBefore, checkouts }: Background,
     purpose: story.purpose ?? (commit && words.gate.redactProse(commit.subject)),
     prompt: promptOf(words, verdict),
     message: null,
-    evidence: edit && describeEdit(wordsOf(words, verdict), edit, checkouts),
+    evidence: edit && describeEdit(wordsOf(words, verdict), edit, checkouts, withReads),
     editsBefore: editsBefore.get(commit?.id ?? null) ?? { amount: 0, agents: [] },
   };
 }

@@ -28,7 +28,7 @@ export interface ReportRequest extends Request, Selection {
   of?: ReportScope;
   /** Which surprises of the report's sessions to count: for a commit hook those that no hook has mentioned, else the unseen if any is staged. */
   countSurprises?: 'unmentioned' | 'if-staged';
-  /** Leave out what takes long to find: whose lines were removed, and what each session was for. */
+  /** Leave out what takes long to find: whose lines were removed. */
   isQuick?: boolean;
   withPatch?: boolean;
 }
@@ -125,10 +125,7 @@ export async function report(context: Context, request: ReportRequest): Promise<
   const files = [...byFile.keys()];
   const counted = changes.filter(({ ref }) => !traits(ref.path).generated);
   const concerns = await findConcerns(snapshot, range ? range.base : repository.head, counted, { isQuick, isOwn });
-  const sessions = contributorsOf(snapshot, files.flatMap(listAgentVerdicts), {
-    bySession: true,
-    purposes: isQuick ? 0 : undefined,
-  });
+  const sessions = contributorsOf(snapshot, files.flatMap(listAgentVerdicts), { bySession: true });
   const ids = unique(sessions.flatMap(({ verdict }) => (verdict.edit && sessionOf(verdict)) ?? []));
   const isCounted = ids.length > 0 && (countSurprises === 'unmentioned' || (countSurprises && scope === 'staged'));
   const surprises = isCounted ? await import('../activity/surprises.ts') : null;
