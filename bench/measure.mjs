@@ -6,7 +6,9 @@ export function time(repo, program, args, options = {}) {
   const start = performance.now();
   const { status, stderr, error } = repo.spawn(program, args, { stdio: ['ignore', 'ignore', 'pipe'], ...options });
   if (error?.code === 'ETIMEDOUT') return Infinity;
-  if (status !== 0) throw new Error(`${program} ${args.join(' ')} failed: ${stderr}`);
+  // `sessions ID --patch` exits with 1 when others have built on the session's work.
+  if (status !== 0 && !(status === 1 && args.includes('--patch')))
+    throw new Error(`${program} ${args.join(' ')} failed: ${stderr}`);
   return performance.now() - start;
 }
 
