@@ -2,14 +2,22 @@ import { agentName } from '../model/agent.ts';
 import { countVerdicts, listAgentVerdicts, type TouchedFile, verdictsIn, verdictsOf } from '../model/contributors.ts';
 import { isGuess, isUnrecorded, partOf, splitGenerated, type Tally, tally } from '../model/tally.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { concat, groupBy, unique } from '../util/collections.ts';
+import { entry, groupBy, unique } from '../util/collections.ts';
 import { describeGenerated, listShares, type Share } from './shares.ts';
 import { count, grouped, oneLine } from './text.ts';
 
 export type CountedFiles = readonly { generated: boolean; lines: readonly { verdict: Verdict }[] }[];
 
+/** Equal parts are added up here, since every share goes through all of a tally. */
 export function tallyFiles(files: CountedFiles): Tally {
-  return concat(files.map(({ lines }) => [...countVerdicts(lines)].map(([one, lines]) => ({ ...partOf(one), lines }))));
+  const parts = new Map<string, Tally[number]>();
+  for (const { lines } of files) {
+    for (const [verdict, amount] of countVerdicts(lines)) {
+      const part = partOf(verdict);
+      entry(parts, Object.values(part).join(), () => ({ ...part, lines: 0 })).lines += amount;
+    }
+  }
+  return [...parts.values()];
 }
 
 /** Tallies the lines that a headline counts, which leaves generated files out. */
