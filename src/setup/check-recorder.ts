@@ -73,7 +73,7 @@ function checkPlugin({ id, settings, isBuilt }: Plugin, hasOtherHooks: boolean):
   if (!isBuilt)
     return problem(
       `The plugin ${id} has no hooks file, so it records nothing. It needs the built package, not a bare clone.`,
-      'Remove its marketplace from Claude Code, and add the folder that cc-blame is installed in, as docs/plugin.md says.',
+      'Remove its marketplace from Claude Code, and add the folder that cc-blame is installed in, as docs/editors.md says.',
     );
   const role = hasOtherHooks
     ? 'It leaves recording to the hooks of `cc-blame init` while those work.'

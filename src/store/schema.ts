@@ -1,6 +1,6 @@
 /**
  * Step N takes a store from version N to N + 1. Stores outlive the code that wrote them, so a released step never
- * changes: add another. docs/formats.md explains the columns.
+ * changes: add another. README.md in this folder explains the columns.
  */
 export const MIGRATIONS: readonly string[] = [
   `

@@ -95,10 +95,11 @@ describe('the schema', () => {
   });
 
   test('accepts the example in the docs, also with new fields, which only these tests refuse', () => {
-    const page = fs.readFileSync(new URL('../../docs/json.md', import.meta.url), 'utf8');
-    const example = JSON.parse(/```json\n(.*?)```/s.exec(page)[1]);
-    expect(faultsIn(example, 'blame')).toEqual([]);
+    const page = fs.readFileSync(new URL('../../docs/scripting.md', import.meta.url), 'utf8');
+    const example = buildShop().json('src/tax.js');
     const [file] = example.files;
+    file.ranges = [JSON.parse(/```json\n(.*?)```/s.exec(page)[1])];
+    expect(faultsIn(example, 'blame')).toEqual([]);
     for (const part of [example, file, file.ranges[0], file.lastTouched.author]) {
       part.novelty = true;
       expect(published.validate('cc-blame', example)).toBe(true);

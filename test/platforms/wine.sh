@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs unit tests with Windows' Node and a Windows build of git, under Wine on Debian 12. See docs/platforms.md.
+# Runs unit tests with Windows' Node and a Windows build of git, under Wine on Debian 12. See test/README.md.
 # It needs wine, wine64, gcc-mingw-w64-x86-64-win32, libz-mingw-w64-dev and make, and in FOLDER git's source archive
 # from `apt-get source --download-only git`.
 # usage: wine.sh FOLDER [ARGUMENTS OF VITEST]      FOLDER keeps the tools between runs.

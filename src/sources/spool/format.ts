@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Fields } from '../json.ts';
 
-/** The spool's format is permanent; docs/formats.md describes it. Fields may be added without a new version. */
+/** The spool's format is permanent; README.md in this folder describes it. Fields may be added without a new version. */
 export const SPOOL_VERSION = 1;
 
 /**
