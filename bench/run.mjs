@@ -1,5 +1,5 @@
 // Measures cc-blame side by side with its baselines, and exits with 1 if it misses a target. See README.md.
-// usage: npm run bench -- [--only GROUP,…] [--commands PATTERN] [--against LAUNCHER] [--rounds N] [BED]
+// usage: npm run bench -- [--only GROUP,…] [--commands PATTERN] [--file PATH] [--against LAUNCHER] [--rounds N] [BED]
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -17,6 +17,9 @@ import { measureRecorder } from './recorder.mjs';
 import { measureScale } from './scale.mjs';
 import { measureTable } from './table.mjs';
 
+const PREPARE_LIMIT_MS = 20_000;
+const MAX_PREPARATIONS = 5;
+
 const USUAL_GROUPS = {
   table: () => measureTable(bed(), rounds),
   ingest: () => measureIngest(bed(), rounds),
@@ -32,6 +35,7 @@ const { values, positionals } = parseArgs({
   options: {
     only: { type: 'string' },
     commands: { type: 'string', default: '' },
+    file: { type: 'string' },
     against: { type: 'string' },
     rounds: { type: 'string', default: '5' },
   },
@@ -65,7 +69,8 @@ function bed() {
   const steps = { ingested: ['archive'], checkouts: ['sessions'], prepared: ['archive', '--prepare'] };
   for (const build of opened.builds) {
     for (const [state, args] of Object.entries(steps)) {
-      build.time(...args);
+      // On a slow machine, preparation stops at its time limit, and the next run goes on from there.
+      for (let runs = 1; build.time(...args) >= PREPARE_LIMIT_MS && runs < MAX_PREPARATIONS; ) runs++;
       build.save(state);
     }
   }
@@ -73,6 +78,7 @@ function bed() {
   const files = opened.builds[0].json('.').files.filter(edits);
   // The files that Claude has lines in, those with the most edits behind them last.
   opened.edited = files.sort((a, b) => edits(a) - edits(b)).map((one) => one.path);
+  if (values.file) opened.edited = [...opened.edited.filter((one) => one !== values.file), values.file];
   const sizes = `${transcripts.length} transcripts of ${Math.round(bytes / 1e6)} MB; ${tracked.length} files`;
   console.log(`${repo.git('--version')}; ${sizes}; the file is ${opened.edited.at(-1)}`);
   // A command's first short run saves its compiled code, which should be that of the everyday question.
