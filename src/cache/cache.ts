@@ -23,16 +23,20 @@ const EVICT = `DELETE FROM entries WHERE rowid IN (
   SELECT id FROM (SELECT rowid AS id, sum(octet_length(value) + 200) OVER (ORDER BY last_used DESC, rowid DESC) AS bytes
   FROM entries) WHERE bytes > ?)`;
 
-/** Code above the pipeline has to use the kind `query`. All others outlast a build that leaves the pipeline as it is. */
+/**
+ * Code above the pipeline has to use the kind `query`, whose entries last for one build. Entries of the other kinds
+ * survive any build that leaves the pipeline unchanged.
+ */
 export type CacheKind =
   'checkout' | 'file' | 'change' | 'commit-check' | 'renames' | 'restored' | 'git-log' | 'mailmap' | 'query';
 
-/** Any JSON value. It holds all that the cached value depends on, so an entry is never stale, only unused. */
+/** A key is any JSON value. It holds all that the cached value depends on, so an entry is never stale, only unused. */
 export type CacheKey = readonly [kind: CacheKind, ...inputs: unknown[]];
 
 /**
- * Results that take long to work out, in a file apart from the archive. On any error it acts as empty.
- * Values are JSON, and hold no text of a file or a prompt. They reach the disk with `flush`, and now and then before.
+ * Keeps results that take long to work out, in a file apart from the store. After any error the cache acts as empty.
+ * Values are JSON, and hold no text of a file or a prompt. They are saved by `flush`, which `put` also calls at
+ * intervals.
  */
 export class Cache {
   readonly #store: Store;
@@ -59,7 +63,7 @@ export class Cache {
     });
   }
 
-  /** Like `get` for each key. One statement reads thousands of small values in a third of the time. */
+  /** Works like `get` for each key. One statement reads thousands of small values in a third of the time. */
   getAll<Value>(keys: readonly CacheKey[]): (Value | undefined)[] {
     const values = this.#attempt((database) => {
       const hashes = keys.map((key) => this.#hashOf(key));
@@ -80,7 +84,7 @@ export class Cache {
     if (Date.now() > this.#unsavedSince + SAVE_INTERVAL_MS) this.flush();
   }
 
-  /** The cached value, or else that of `work`, which is then cached. */
+  /** Returns the cached value, or else runs `work` and caches its result. */
   async through<Value extends NonNullable<unknown>>(key: CacheKey, work: () => Promise<Value>): Promise<Value> {
     const cached = this.get<Value>(key);
     if (cached !== undefined) return cached;
@@ -104,7 +108,7 @@ export class Cache {
     this.#unsaved.clear();
   }
 
-  /** Flushes. The next use opens the file again. */
+  /** Saves what was put and closes the file, which the next use opens again. */
   close(): void {
     this.flush();
     this.#release();
@@ -128,14 +132,17 @@ export class Cache {
     for (const suffix of ['', '-wal', '-shm']) fs.rmSync(this.#file + suffix, { force: true });
   }
 
-  /** The binding's `close` keeps a main file open until its statements are collected. An attached one can be let go. */
+  /**
+   * The SQLite binding's `close` keeps a main database file open until its statements are garbage-collected. The cache
+   * file is therefore attached, so that it can be detached at once.
+   */
   #release(): void {
     const database = this.#database;
     this.#database = this.#select = undefined;
     try {
       database?.exec(`${database.isTransaction ? 'ROLLBACK;' : ''} DETACH cache`);
     } catch {
-      // It was never attached.
+      // The cache file was never attached.
     }
     database?.close();
   }
@@ -144,7 +151,7 @@ export class Cache {
     return path.join(this.#store.folder, CACHE_FILE);
   }
 
-  /** Values name edits by their ids, which mean something else in a store that was rebuilt or made anew. */
+  /** The hash includes the store's identity, because values name edits by ids that differ in a rebuilt or new store. */
   #hashOf(key: CacheKey): string {
     const build = key[0] === 'query' ? BUILD : PIPELINE_BUILD;
     const text = `${build} ${this.#store.files?.identity}${JSON.stringify(key)}`;
@@ -175,7 +182,7 @@ export class Cache {
     try {
       if (faultOf(error) === 'damaged' || error instanceof SyntaxError) this.#delete();
     } catch {
-      // It stays unused until it can be deleted.
+      // The damaged file stays unused until it can be deleted.
     }
     this.#database = null;
   }

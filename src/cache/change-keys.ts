@@ -7,30 +7,30 @@ import { HASH_RANGE, hashOf } from '../util/hash.ts';
 import type { CacheKey } from './cache.ts';
 
 /**
- * A key for each change of a file, made without reading any text. It covers all that attribution can read: the change,
- * the edits and changes before it, the changes that compete for its edits, and the keys of its ancestors.
+ * Makes a key for each change of a file, made without reading any text. It covers all that attribution can read: the
+ * change, the edits and changes before it, the changes that compete for its edits, and the keys of its ancestors.
  */
-export function changeKeys(
+export function makeChangeKeys(
   path: string,
   changes: readonly ChangeInfo[],
   edits: readonly Candidate[],
 ): Map<ChangeInfo, CacheKey> {
-  const own = changes.map(hashOfChange);
+  const own = changes.map(hashChange);
   const firstOf = (some: readonly Candidate[]): number =>
     some.reduce((first, edit) => Math.min(first, timeOf(edit)), Infinity);
   const [firstEdit, firstText] = [firstOf(edits), firstOf(edits.filter(hasText))];
   const byTime = edits.filter(goesByTime);
   // Which older changes are listed depends on the question, and none of them can hold an edit.
   const mayHoldEdit = (change: ChangeInfo): boolean => firstEdit < endOfSecond(latestTimeOf(change));
-  const editsBefore = runningTotal(edits.map((edit) => [timeOf(edit), hashOfEdit(edit)]));
-  const changesBefore = runningTotal(changes.filter(mayHoldEdit).map((one) => [one.authored, own[one.index] ?? 0]));
+  const editsBefore = makeRunningTotal(edits.map((edit) => [timeOf(edit), hashEdit(edit)]));
+  const changesBefore = makeRunningTotal(changes.filter(mayHoldEdit).map((one) => [one.authored, own[one.index] ?? 0]));
   const inherited: number[] = [];
   const ofAncestors: number[] = [];
   const keys = new Map<ChangeInfo, CacheKey>();
   for (const change of changes) {
     const end = endOfSecond(latestTimeOf(change));
     const open = byTime.filter((edit) => isOpenTo(change, edit));
-    ofAncestors.push(totalOfAncestors(change, changes, inherited, ofAncestors));
+    ofAncestors.push(sumAncestorHashes(change, changes, inherited, ofAncestors));
     const parts = [
       own[change.index] ?? 0,
       editsBefore(end),
@@ -47,7 +47,7 @@ export function changeKeys(
 }
 
 /** Builds on the total of the latest ancestor, since adding up every ancestor of each change takes quadratic time. */
-function totalOfAncestors(
+function sumAncestorHashes(
   { ancestors }: ChangeInfo,
   changes: readonly ChangeInfo[],
   hashes: readonly number[],
@@ -76,12 +76,12 @@ function add(sum: number, hash: number): number {
   return sum + hash < HASH_RANGE ? sum + hash : sum + hash - HASH_RANGE;
 }
 
-/** Returns `before(time)`: the total of the hashes that are dated before it. */
-function runningTotal(dated: [time: number, hash: number][]): (time: number) => number {
+/** Returns a function that sums the hashes dated before a given time. */
+function makeRunningTotal(dated: [time: number, hash: number][]): (time: number) => number {
   const times = dated.sort((a, b) => a[0] - b[0]).map(([time]) => time);
   const totals = [0];
   for (const [, hash] of dated) totals.push(add(totals.at(-1) ?? 0, hash));
-  // One question is close to the next, so the search goes on from where it was.
+  // Successive calls ask about nearby times, so the search goes on from where it stopped.
   let count = 0;
   return (end) => {
     while (count < times.length && (times[count] as number) < end) count++;
@@ -90,8 +90,8 @@ function runningTotal(dated: [time: number, hash: number][]): (time: number) => 
   };
 }
 
-/** An edit's path and content never change under its id, but for a filter hiding the text. */
-function hashOfEdit(edit: Candidate): number {
+/** The hash leaves out the edit's path and content, which never change under its id unless a filter hides the text. */
+function hashEdit(edit: Candidate): number {
   const { id, time, timed, outcome, strength, session, tool, logOwners, isRename, isElsewhere, movedInto } = edit;
   return hashOf(
     [
@@ -111,8 +111,8 @@ function hashOfEdit(edit: Candidate): number {
   );
 }
 
-function hashOfChange({ ref, kind, modified, author, byUser, committedByUser }: ChangeInfo): number {
-  // A commit and a path fix the text after it.
+function hashChange({ ref, kind, modified, author, byUser, committedByUser }: ChangeInfo): number {
+  // A commit id and a path determine the text after the change.
   const after = ref.commit ?? ref.uncommitted?.blob ?? hashOf(ref.uncommitted?.text ?? '');
   return hashOf([after, ref.before, ref.path, ref.oldPath, kind, modified, author, byUser, committedByUser].join());
 }

@@ -2,7 +2,7 @@ import type { ChangeAttribution, EditUsage, LineMatch } from '../attribution/cha
 import type { Edit, EditRow } from '../model/edit.ts';
 import { entry } from '../util/collections.ts';
 
-/** Threes of a first index, a count and a value. */
+/** A run-length encoding: each three numbers are a first index, a count and a value. */
 type Runs = number[];
 
 /** An attribution as JSON. It holds no text. Matches are named by their index in `distinct`, and edits by their id. */
@@ -59,7 +59,7 @@ export function unpack(packed: Packed, edits: ReadonlyMap<number, Edit>): Change
     editOf(id),
     { whole: !lines, lines: new Map(lines) },
   ]);
-  // Of most changes, only the usage is asked for.
+  // The maps are unpacked lazily, because only the usage is read of most changes.
   let added: Map<number, LineMatch> | undefined;
   let editRows: Map<number, EditRow> | undefined;
   let removed: Map<number, LineMatch> | undefined;

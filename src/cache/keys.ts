@@ -13,12 +13,12 @@ interface State {
   store: Store;
 }
 
-/** For the answer to a `question` that reads HEAD, the settings, the recorded edits and whatever is in `inputs`. */
+/** Makes the key for the answer to a `question` that reads HEAD, the settings, the recorded edits and `inputs`. */
 export function queryKey(state: State, question: string, ...inputs: unknown[]): CacheKey {
   return evidenceKey(state, 'query', question, state.repository.head, inputs);
 }
 
-/** For what reads the settings, the recorded edits and whatever is in `inputs`. */
+/** Makes the key for a result that depends on the settings, the recorded edits and `inputs`, but not on HEAD. */
 export function evidenceKey(state: State, kind: CacheKind, ...inputs: unknown[]): CacheKey {
   const { repository, store, worktrees, user, config } = state;
   const settings = [...config].filter(([key]) =>

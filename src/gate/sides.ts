@@ -1,5 +1,5 @@
 import { isTemporary } from '../model/activity.ts';
-import { checkoutAround, namer, plainNamer } from '../snapshot/path-names.ts';
+import { findCheckoutAround, makeNamer, makePlainNamer } from '../snapshot/path-names.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import type { Whereabouts } from '../store/whereabouts.ts';
 import { entry } from '../util/collections.ts';
@@ -46,7 +46,7 @@ export function makeSideFinder(
 ): (event: Whereabouts) => Sides {
   const { repository, environment } = snapshot;
   const [home, claudeFolder] = [canonicalPath(environment.home), canonicalPath(environment.claudeFolder)];
-  const nameOf = areForeign ? makeForeignNamer(roots) : namer(roots);
+  const nameOf = areForeign ? makeForeignNamer(roots) : makeNamer(roots);
   const ownNames = folders.flatMap((folder) =>
     pathWithin(folder, repository.root) === null ? (pathWithin(repository.root, folder) ?? []) : '',
   );
@@ -55,7 +55,7 @@ export function makeSideFinder(
    * Returns null for a place that belongs to no project, such as a temporary file or the folder above the repository.
    */
   function findSide(path: string, isWritten: boolean): Side | null {
-    const [name, checkout] = [nameOf(path), areForeign ? null : checkoutAround(snapshot, path)];
+    const [name, checkout] = [nameOf(path), areForeign ? null : findCheckoutAround(snapshot, path)];
     const isInNestedRepository = checkout !== null && Boolean(nameOf(checkout));
     if (name !== null && !isInNestedRepository)
       return ownNames.some((own) => pathWithin(own, name) !== null) ? 'here' : 'beside';
@@ -88,6 +88,6 @@ export function makeSideFinder(
 
 /** A log that does not say where it was made has relative paths, which are already names within the repository. */
 function makeForeignNamer(roots: string[]): (path: string) => string | null {
-  const nameOf = plainNamer(roots.filter(isAbsolute));
+  const nameOf = makePlainNamer(roots.filter(isAbsolute));
   return (path) => (isAbsolute(path) || path.startsWith('../') ? nameOf(path) : path);
 }

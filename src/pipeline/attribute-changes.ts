@@ -24,13 +24,13 @@ import { chunks, groupBy, unique } from '../util/collections.ts';
 import { earliestCommitAfter, endOfSecond } from '../util/git-time.ts';
 import { attributeFiles, FILES_AT_ONCE, type FileQuestion, namesIn, withSubstitutions } from './attribute-files.ts';
 import { checkCommits } from './commit-check.ts';
-import { editsMovedFromOtherFiles } from './moved-text.ts';
+import { findEditsMovedFromOtherFiles } from './moved-text.ts';
 import { addInputs, type Inputs, noInputs } from './records/inputs.ts';
 import { noteInputs } from './records/note-inputs.ts';
-import { editsUnderFormerNames } from './renames.ts';
+import { findEditsUnderFormerNames } from './renames.ts';
 import { findRestoredLines } from './restored-text.ts';
 
-/** The verdicts on a change, by the very ref that was asked about. */
+/** Returns the verdicts on a change. The ref must be the same object that was passed to `attributeChanges`. */
 export type VerdictsOf = (ref: ChangeRef) => ChangeVerdicts;
 
 interface Job extends FileQuestion {
@@ -39,8 +39,9 @@ interface Job extends FileQuestion {
 }
 
 /**
- * The one way to verdicts in a repository. Each item of `files` lists changes of one file, under any of its names.
- * `tips` are the commits whose history counts. What the verdicts on each file rest on is added to its `inputs`.
+ * Works out the verdicts on changes; every question inside a repository goes through here. Each item of `files` lists
+ * changes of one file, under any of its names. `tips` are the commits whose history counts. What the verdicts on each
+ * file depend on is added to its `inputs`.
  */
 export async function attributeChanges(
   snapshot: RepoSnapshot,
@@ -52,7 +53,7 @@ export async function attributeChanges(
   const jobs = files.map(
     (asked, index): Job => ({ asked, edits: [], attributed: [], inputs: inputs[index] ?? noInputs() }),
   );
-  /** Attributes those of the jobs anew for which `editsOf` gives edits. */
+  /** Attributes a job again if `editsOf` returns edits for it, and leaves it alone on null. */
   const run = async (editsOf: (job: Job) => Promise<readonly Candidate[] | null>): Promise<void> => {
     const edits = await Promise.all(jobs.map(editsOf));
     const chosen = jobs.flatMap((job, index) => (edits[index] ? Object.assign(job, { edits: edits[index] }) : []));
@@ -74,11 +75,11 @@ export async function attributeChanges(
   });
   const added = jobs.flatMap((job) => job.attributed.filter((one) => one.mayBeRenamed).map((one) => one.change));
   for (const { attributed, inputs } of jobs) inputs.readsVanishedNames ||= attributed.some((one) => one.mayBeRenamed);
-  await addEdits(await editsUnderFormerNames(snapshot, added));
+  await addEdits(await findEditsUnderFormerNames(snapshot, added));
   const unexplained = jobs.flatMap(({ edits, attributed, inputs }) =>
     attributed.filter((one) => one.mayHoldMovedText).map((one) => ({ ...one, edits, inputs })),
   );
-  await addEdits(await editsMovedFromOtherFiles(snapshot, unexplained));
+  await addEdits(await findEditsMovedFromOtherFiles(snapshot, unexplained));
 
   const all = jobs.flatMap((job) => job.attributed);
   const doubtful = all.filter(needsCommitCheck).flatMap(({ change }) => change.commit ?? []);
@@ -114,7 +115,7 @@ export async function attributeChanges(
     for (const ref of asked) verdicts.set(ref, byKey.get(keyOf(ref)));
   }
   const verdictsOf: VerdictsOf = (ref) => verdicts.get(ref) as ChangeVerdicts;
-  const isShared = ({ attributed }: Job): boolean => attributed.some((one) => saysAnything(team.get(one)));
+  const isShared = ({ attributed }: Job): boolean => attributed.some((one) => hasTeamFindings(team.get(one)));
   const restoring = jobs.map((job) => {
     const hasTeamEvidence = isShared(job);
     const changes = unique(job.asked.map(verdictsOf));
@@ -185,11 +186,11 @@ async function followRestoredText(
   }
 }
 
-function saysAnything(team: ChangeContext['team'] | undefined): boolean {
+function hasTeamFindings(team: ChangeContext['team'] | undefined): boolean {
   return Boolean(team && (team.coversAuthor || hasMatches(team.matches)));
 }
 
-/** For the commits whose trailer would decide a file that no edit explains. */
+/** Finds the recorded sessions behind each commit whose trailer would decide a file that no edit explains. */
 async function findSessionsBehindTrailers(
   snapshot: RepoSnapshot,
   all: readonly AttributedChange[],
@@ -203,7 +204,7 @@ async function findSessionsBehindTrailers(
     : new Map();
 }
 
-/** A question whose commits name no checkpoint loads nothing for them. */
+/** Matches changes with Entire's checkpoints. The code for that is loaded only if some commit names a checkpoint. */
 async function matchCheckpoints(
   snapshot: RepoSnapshot,
   log: FileLog,

@@ -10,7 +10,7 @@ import {
 import { FileAttributor } from '../attribution/file-attributor.ts';
 import { withoutText } from '../attribution/filtered.ts';
 import { MAX_COMMIT_DELAY_MS } from '../attribution/thresholds.ts';
-import { changeKeys } from '../cache/change-keys.ts';
+import { makeChangeKeys } from '../cache/change-keys.ts';
 import { type Packed, pack, unpack } from '../cache/codec.ts';
 import { type ChangeRef, keyOf } from '../model/change-ref.ts';
 import { findSubstitutions } from '../snapshot/evidence/substitutions.ts';
@@ -22,7 +22,10 @@ import { unique } from '../util/collections.ts';
 
 /** Bounds how much text is in memory at once. */
 export const FILES_AT_ONCE = 64;
-/** Git reads one file's texts while another file is attributed. With more, their lines would outlive the young heap. */
+/**
+ * Git reads one file's texts while another file is attributed. With more files at once, their lines would survive V8's
+ * cheap young-generation collections.
+ */
 const FILES_IN_TURN = 2;
 
 export interface FileQuestion {
@@ -67,8 +70,9 @@ export async function attributeFiles(
 }
 
 /**
- * The commits of other people that nobody asked about, and whose texts a partial clone lacks. Attribution reads such a
- * commit only to rule out that it took one of the user's edits, which must not cost the user a report on their own work.
+ * Finds the commits of other people that nobody asked about, and whose texts a partial clone lacks. Attribution reads
+ * such a commit only to rule out that it took one of the user's edits, which must not cost the user a report on their
+ * own work.
  */
 async function findUnreadable(
   snapshot: RepoSnapshot,
@@ -100,7 +104,7 @@ export async function withSubstitutions(
   });
 }
 
-/** Every name that a file has in some of its changes. */
+/** Lists every name that a file has in some of its changes. */
 export function namesIn(refs: readonly ChangeRef[]): string[] {
   return unique(refs.flatMap((ref) => [ref.path, ref.oldPath]));
 }
@@ -116,7 +120,7 @@ function* attributeFile(
   const names = namesIn(asked);
   const path = names[0] ?? '';
   const changes = log.changesFor(names, edits, asked);
-  const keys = changeKeys(path, changes, edits);
+  const keys = makeChangeKeys(path, changes, edits);
   const editsById = new Map(edits.map((edit) => [edit.id, edit]));
   const attributor = new FileAttributor(path, changes, edits, (change) => {
     const key = keys.get(change);
@@ -125,7 +129,7 @@ function* attributeFile(
   });
   const wanted = new Set(asked.map(keyOf));
   const attributed = yield* attributor.attribute(changes.filter(({ ref }) => wanted.has(keyOf(ref))));
-  // A cache key does not say which versions the clone had.
+  // Results from unread versions are not cached, because a key does not say which versions the clone had.
   if (changes.some((change) => unread.has(change))) return attributed;
   for (const [change, attribution] of attributor.computed) {
     const key = keys.get(change);

@@ -108,7 +108,10 @@ async function trace(blaming: Blaming, target: Target, earlier: Earlier | undefi
   };
 }
 
-/** For each of a file's lines, its index at HEAD, or -1. Null when the answer is not to be recorded. */
+/**
+ * Returns each line's index in the file at HEAD, or -1 for a new line. Returns null when the answer must not be
+ * recorded.
+ */
 async function findIndexesAtTip(
   blaming: Blaming,
   { target, lines, earlier, indexesAtBase }: TracedFile,
@@ -119,7 +122,7 @@ async function findIndexesAtTip(
   if (!last || !mayRecord(blaming, target)) return null;
   // A line can be uncommitted in a file that git calls unchanged, as when its line endings are converted.
   if (last.commit) return lines.every(({ ref }) => ref.commit) ? lines.map(({ index }) => index) : null;
-  // What a new or renamed file was before depends on the index, and on all files that are gone.
+  // A new or renamed file gets no record, since its former name depends on the index and on every deleted file.
   const isEdited = last.oldPath === last.path && lines.some(({ ref }) => ref.commit);
   if (!head || !isEdited || target.isUnsaved || !target.bytes) return null;
   if (earlier?.base === head) return indexesAtBase;
@@ -135,7 +138,7 @@ async function record(
   verdictsOf: VerdictsOf,
   indexesAtTip: readonly number[],
 ): Promise<void> {
-  // Whether a binary file counts as git's depends on the index.
+  // Only git's index shows whether a binary file is tracked, so the record depends on the index.
   if (target.bytes && !isText(target.bytes)) inputs.files.push(`${blaming.snapshot.repository.gitFolder}/index`);
   const changes = new Map<ChangeRef, RecordedChange>();
   const sources = lines.map((line, at) => {
@@ -150,7 +153,7 @@ async function record(
   await writeRecord(blaming, target, answer, sources, inputs);
 }
 
-/** The verdicts on traced lines, looking through changes of layout where the options ask for that. */
+/** Returns the verdicts on traced lines, looking through changes of layout where the options ask for that. */
 async function lookThroughLayout(
   snapshot: RepoSnapshot,
   tips: string[],

@@ -1,29 +1,29 @@
 import { type BlameOptions, PLAIN_BLAME } from '../git/blame/blame.ts';
 import type { BlamedLine, Verdict } from '../model/verdict.ts';
-import { traitsOf } from '../snapshot/path-traits.ts';
+import { loadTraits } from '../snapshot/path-traits.ts';
 import { isInRepository, type RepoSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
 import type { Target } from '../snapshot/targets.ts';
 import { isText } from '../util/text.ts';
 import { type Earlier, type FileAnswer, readRecord } from './records/file-records.ts';
 
 export interface BlamedFile {
-  /** From the repository's root; absolute for a file outside any. */
+  /** The path is relative to the repository's root, or absolute for a file outside any repository. */
   path: string;
   kind: 'text' | 'binary' | 'deleted';
   /** False when git does not know the file, and the answer comes from events alone. */
   versioned: boolean;
   /** A lock file, or one that git's attributes call generated or vendored. */
   generated: boolean;
-  /** A git filter hides its text, so it counts as binary. */
+  /** A git filter hides the file's text, so the file counts as binary. */
   filtered: boolean;
-  /** The folder it was found in, if it was not named itself. */
+  /** The folder in which the file was found, or null if the file itself was named. */
   folder: string | null;
-  /** Ascending. With `-L`, only the lines asked for. */
+  /** The lines in ascending order. With `-L`, only the requested lines are listed. */
   lines: BlamedLine[];
   lastTouched: Verdict;
 }
 
-/** The pipeline's entry point for files: a verdict on every line of each target. */
+/** Gives a verdict on every line of each target. This is the pipeline's entry point for files. */
 export async function blameFiles(
   snapshot: Snapshot,
   targets: readonly Target[],
@@ -31,7 +31,7 @@ export async function blameFiles(
 ): Promise<BlamedFile[]> {
   const inGit = targets.filter((target) => target.mayBeInGit);
   const [traits, answers] = await Promise.all([
-    traitsOf(
+    loadTraits(
       snapshot,
       targets.map((target) => target.path),
     ),

@@ -8,7 +8,7 @@ import { cachedLog, historyCache } from '../snapshot/history/cached-log.ts';
 import { type ChangeDiff, describeDiff, diffAddedLines, diffChanges, withoutLines } from '../snapshot/history/diffs.ts';
 import { type TracedLine, traceCommitted, traceLines } from '../snapshot/history/line-origins.ts';
 import { diffWithHead, type UncommittedDiff, type UncommittedScope } from '../snapshot/history/uncommitted.ts';
-import { findFiltered, traitsOf } from '../snapshot/path-traits.ts';
+import { findFiltered, loadTraits } from '../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { groupBy, unique } from '../util/collections.ts';
 
@@ -25,11 +25,14 @@ export interface ChangeSource {
   tips?: readonly string[];
   /** Gives the same name for changes to one file under several names. The default is each change's path. */
   fileOf?(ref: ChangeRef): string;
-  /** Saves reading the texts of `changes`. See `diffAddedLines` for 'added'. With 'numbers', lines have no text. */
+  /**
+   * Avoids reading the whole texts of `changes`. 'added' reads only added lines (see `diffAddedLines`), 'numbers' lists
+   * lines without their text, and 'none' lists no lines.
+   */
   lines?: 'added' | 'numbers' | 'none';
   /** For one of `changes`: the indexes of further lines to list as added, such as those that blame gives to a merge. */
   alsoAdded?(ref: ChangeRef): Iterable<number>;
-  /** Keeps each file's answer under this name, and gives it again for as long as nothing new bears on it. */
+  /** Caches each file's answer under this name, and reuses it for as long as nothing new bears on it. */
   record?: string;
 }
 
@@ -38,11 +41,13 @@ export interface TracedDiff {
   diff: ChangeDiff;
   /** Newest first. */
   steps: [ChangeRef, ...ChangeRef[]];
-  /** Set when the diff is more than its one step. It gives the added lines that blame finds in commits. */
+  /**
+   * Returns the added lines that git blame traces to commits. It is set only when the diff is not simply one change.
+   */
   traceOrigins?(): Promise<TracedLine[]>;
 }
 
-/** The diffs of a source in its order. All of its `changes` have to be to files that git knows. */
+/** Lists the diffs of a source in its order. All of its `changes` have to be to files that git knows. */
 export async function listDiffs(snapshot: RepoSnapshot, source: ChangeSource): Promise<TracedDiff[]> {
   const { changes = [], uncommitted, range, includes = () => true, alsoAdded } = source;
   const [separate, pending, net] = await Promise.all([
@@ -77,10 +82,10 @@ async function diffEach(
   );
 }
 
-/** Where commits changed their files never changes, so the texts are read only the first time. */
+/** The line ranges of a commit never change, so they are cached and the texts are read only the first time. */
 async function diffNumbers(snapshot: RepoSnapshot, refs: readonly ChangeRef[]): Promise<ChangeDiff[]> {
   const paths = unique(refs.map(({ path }) => path));
-  const traits = await traitsOf(snapshot, paths);
+  const traits = await loadTraits(snapshot, paths);
   const settings = [...snapshot.config].filter(([name]) => name.startsWith('diff.'));
   const sides = refs.map(({ commit, path, before, after }) => [commit, path, before, after]);
   const outlines = await historyCache(snapshot).through(
@@ -98,7 +103,7 @@ function asOneStep(diff: ChangeDiff, ref: ChangeRef): TracedDiff {
   return { diff, steps: [ref] };
 }
 
-/** While a merge waits, most new lines come from the other side's commits. */
+/** While a merge is in progress, most new lines come from the other side's commits, so git blame has to trace them. */
 function traceUncommitted(snapshot: RepoSnapshot, { bytes, ...diff }: UncommittedDiff): TracedDiff {
   const traced = asOneStep(diff, diff.ref);
   if (diff.added.length === 0 || readMergeHeads(snapshot.repository).length === 0) return traced;

@@ -27,7 +27,7 @@ interface Question {
   asked: ChangeInfo;
   commit: Commit;
   checkpoints: Checkpoint[];
-  /** The commit time from which a change can hold one of their edits. */
+  /** The earliest commit time at which a change can hold one of the checkpoints' edits. */
   since: number;
 }
 

@@ -13,7 +13,7 @@ import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { groupBy } from '../util/collections.ts';
 import { attributeFiles, namesIn } from './attribute-files.ts';
 
-/** The ids of those commits by others in which some file proves to carry the user's work. */
+/** Returns the ids of those commits by others in which some file proves to carry the user's work. */
 export async function checkCommits(snapshot: RepoSnapshot, log: FileLog, open: Commit[]): Promise<Set<string>> {
   const { cache, repository } = snapshot;
   const passed = new Set<string>();
@@ -27,8 +27,8 @@ export async function checkCommits(snapshot: RepoSnapshot, log: FileLog, open: C
   });
 
   const logged = await readCommits(repository, unknown, { withFiles: true });
-  let waiting = await Promise.all(logged.map((commit) => editedFilesOf(snapshot, commit)));
-  // Mostly the first file settles it.
+  let waiting = await Promise.all(logged.map((commit) => listEditedFiles(snapshot, commit)));
+  // The first file usually settles the question, so the batches start with one file and grow.
   for (let count = 1; waiting.some((refs) => refs.length); count *= 4) {
     const batch = waiting.flatMap((refs) => refs.splice(0, count));
     const files = [...groupBy(batch, ({ path, oldPath }) => `${path}\0${oldPath}`).values()];
@@ -41,8 +41,8 @@ export async function checkCommits(snapshot: RepoSnapshot, log: FileLog, open: C
   return passed;
 }
 
-/** What a commit did to the files that were edited shortly before it. Those with the fewest edits come first. */
-async function editedFilesOf(snapshot: RepoSnapshot, commit: LoggedCommit): Promise<ChangeRef[]> {
+/** Lists a commit's changes to the files that were edited shortly before it. Files with the fewest edits come first. */
+async function listEditedFiles(snapshot: RepoSnapshot, commit: LoggedCommit): Promise<ChangeRef[]> {
   const all = await Promise.all(
     commit.files.map(async (file) => ({ file, edits: await findCandidates(snapshot, [file.path, file.oldPath]) })),
   );

@@ -17,7 +17,7 @@ export interface JudgedChange extends FileChange {
   steps: ChangeVerdicts[];
 }
 
-/** Gives the diffs of each file their verdicts. What those rest on is added to the file's `inputs`. */
+/** Adds verdicts to the diffs of each file. What the verdicts depend on is added to the file's `inputs`. */
 export async function judgeChanges(
   snapshot: RepoSnapshot,
   tips: readonly string[],

@@ -18,7 +18,7 @@ export interface Traced extends Trace {
 /** For many files, one log of this many commits settles most of them. */
 const RECENT_COMMITS = 3000;
 
-/** The latest change to each file, committed or not. `lastCommits` come from `findLastCommits`. */
+/** Finds the latest change to each file, committed or not. `lastCommits` come from `findLastCommits`. */
 export async function findLastChanges(
   repository: Repository,
   files: readonly Traced[],
@@ -30,7 +30,7 @@ export async function findLastChanges(
   );
   const isPlainlyDirty = ({ target: { path, bytes, isUnsaved }, lines }: Traced): boolean =>
     isUnsaved || !bytes || !lastCommits.get(path)?.after || lines.some(({ ref }) => !ref.commit);
-  // The others may differ only in what git's filters, or its conversion of line endings, undo.
+  // The other files may differ only in ways that git's filters, or its conversion of line endings, undo.
   const unsure = differing.filter((file) => !isPlainlyDirty(file)).map(({ target }) => target.path);
   const diffs = unsure.length ? await diffUncommitted(repository, 'worktree', unsure) : [];
   const modified = new Set(
@@ -45,7 +45,7 @@ export async function findLastChanges(
   );
 }
 
-/** The latest commit behind `tip` that changed each of the files. */
+/** Finds the latest commit behind `tip` that changed each of the files. */
 export async function findLastCommits(
   snapshot: RepoSnapshot,
   tip: string | null,
@@ -63,7 +63,10 @@ export async function findLastCommits(
   return last;
 }
 
-/** Fills in the files that just one recent commit left as they are at `tip`, and returns those that need their own log. */
+/**
+ * Adds to `last` each file whose text at `tip` came from exactly one recent commit. Returns the targets that still need
+ * a log of their own.
+ */
 async function takeFromRecent(
   snapshot: RepoSnapshot,
   tip: string,

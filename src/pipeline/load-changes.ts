@@ -13,7 +13,10 @@ export type { ChangeSource, FileChange, JudgedChange };
 /** A record holds only the verdicts on the changed lines. */
 type Loaded<Source> = Source extends { record: string } ? FileChange : JudgedChange;
 
-/** The pipeline's entry point for changes: their texts, git's changed lines, and a verdict on each of those. */
+/**
+ * Loads the texts of changes, git's changed lines, and a verdict on each such line. This is the pipeline's entry point
+ * for changes.
+ */
 export async function loadChanges<Source extends ChangeSource>(
   snapshot: Snapshot,
   source: Source,

@@ -22,16 +22,16 @@ export interface Unexplained extends AttributedChange {
   inputs: Inputs;
 }
 
-/** `name` is its file's in the repository. */
+/** `name` is the edited file's path in the repository. */
 type NamedEdit = EditTime & { name: string | null };
 
-/** The edits to other files whose text someone moved into the changes before committing it. */
-export async function editsMovedFromOtherFiles(
+/** Finds the edits to other files whose text someone moved into the changes before committing it. */
+export async function findEditsMovedFromOtherFiles(
   snapshot: RepoSnapshot,
   unexplained: readonly Unexplained[],
 ): Promise<Map<ChangeInfo, Candidate[]>> {
   const { store, cache, repository } = snapshot;
-  const byId = editsAround(snapshot, unexplained);
+  const byId = findEditsAround(snapshot, unexplained);
   const around = [...byId.values()];
   const questions = unexplained.flatMap((one) => {
     const { ref } = one.change;
@@ -91,8 +91,8 @@ export async function editsMovedFromOtherFiles(
   return moved;
 }
 
-/** The edits in this repository's worktrees whose text may have been moved into any of the changes, by id. */
-function editsAround(snapshot: RepoSnapshot, all: readonly Unexplained[]): Map<number, NamedEdit> {
+/** Finds the edits in this repository's worktrees whose text may have been moved into any of the changes, by id. */
+function findEditsAround(snapshot: RepoSnapshot, all: readonly Unexplained[]): Map<number, NamedEdit> {
   if (all.length === 0) return new Map();
   const periods = all.map(({ change }) => movePeriodOf(change));
   const since = periods.reduce((first, period) => Math.min(first, period.since), Infinity);
@@ -106,7 +106,7 @@ function nameOf({ worktrees }: RepoSnapshot, path: string): string | null {
   return worktrees.flatMap((root) => pathWithin(root, path) ?? []).sort((a, b) => a.length - b.length)[0] ?? null;
 }
 
-/** The other file before the change, and after it. */
+/** Names the blobs of the other file before the change and, if the change is committed, after it. */
 function blobsOf(snapshot: RepoSnapshot, { ref }: ChangeInfo, path: string): string[] {
   const revisions = ref.commit ? [`${ref.commit}^`, ref.commit] : [snapshot.repository.head ?? 'HEAD'];
   return revisions.map((revision) => `${revision}:${nameOf(snapshot, path)}`);

@@ -14,10 +14,10 @@ import { groupBy, unique } from '../util/collections.ts';
 import { hashOf } from '../util/hash.ts';
 
 /**
- * For changes that add a file: the edits made to it under another name. Git misses a rename once the file has changed
- * much, and never sees one that came before the first commit.
+ * Finds, for each change that adds a file, the edits made to the file under another name. Git misses a rename once the
+ * file has changed much, and never sees one that came before the first commit.
  */
-export async function editsUnderFormerNames(
+export async function findEditsUnderFormerNames(
   snapshot: RepoSnapshot,
   additions: readonly ChangeInfo[],
 ): Promise<Map<ChangeInfo, Candidate[]>> {
@@ -37,7 +37,10 @@ export async function editsUnderFormerNames(
     if (addition.commit) cache.put(keyOf(addition), former);
   }
   for (const [addition, former = []] of names)
-    edits.set(addition, (await Promise.all(former.map((name) => editsBefore(snapshot, name, addition)))).flat());
+    edits.set(
+      addition,
+      (await Promise.all(former.map((name) => findEditsBeforeRename(snapshot, name, addition)))).flat(),
+    );
   return edits;
 }
 
@@ -56,7 +59,7 @@ async function findFormerNames(snapshot: RepoSnapshot, additions: ChangeInfo[]):
     const edited = new Map<FormerName, Candidate[]>();
     for (const name of unique([...deleted, ...vanishedNames(snapshot)])) {
       const former = { name, wasDeleted: deleted.has(name) };
-      const edits = await editsBefore(snapshot, former, group[0] as ChangeInfo);
+      const edits = await findEditsBeforeRename(snapshot, former, group[0] as ChangeInfo);
       if (edits.length) edited.set(former, edits);
     }
     if (edited.size) for (const addition of group) suspects.set(addition, edited);
@@ -75,6 +78,10 @@ async function findFormerNames(snapshot: RepoSnapshot, additions: ChangeInfo[]):
   return fitting.map(([one, names]) => [one, names.filter((name) => !remaining.has(inCommit(one, name)))]);
 }
 
-async function editsBefore(snapshot: RepoSnapshot, former: FormerName, addition: ChangeInfo): Promise<Candidate[]> {
+async function findEditsBeforeRename(
+  snapshot: RepoSnapshot,
+  former: FormerName,
+  addition: ChangeInfo,
+): Promise<Candidate[]> {
   return editsBeforeRename(await findCandidates(snapshot, [former.name]), former, addition);
 }

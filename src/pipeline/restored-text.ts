@@ -21,7 +21,7 @@ import { FILES_AT_ONCE, namesIn } from './attribute-files.ts';
 
 /** The lines that a change restored from one earlier change, as it is cached. */
 export interface RestoredLines {
-  /** The change that git says had added them. */
+  /** The change that had first added the lines, according to git blame. */
   origin: ChangeRef;
   confidence: Confidence;
   /** Indexes in the text after the restoring change, and after `origin`. */
@@ -106,7 +106,7 @@ function withoutMissing(changes: ChangeInfo[], missing: ReadonlySet<string | nul
     .map((one) => (missing.has(one.ref.after) ? { ...one, ref: { ...one.ref, after: null } } : one));
 }
 
-/** Null for a history that can change under its commits' ids, as a shallow one does. */
+/** Returns null for a history that can change while its commit ids stay the same, as a shallow one does. */
 function cacheKeyOf(
   snapshot: RepoSnapshot,
   { asked: { ref }, deletions, kept }: Omit<Question, 'key'>,

@@ -6,7 +6,7 @@ import type { BlameOptions } from '../git/blame/blame.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
 import { withSources } from '../snapshot/evidence/copied-files.ts';
 import { ownContext } from '../snapshot/evidence/own-context.ts';
-import { editsOfUnversioned } from '../snapshot/evidence/unversioned-edits.ts';
+import { findUnversionedEdits } from '../snapshot/evidence/unversioned-edits.ts';
 import { describeChange } from '../snapshot/history/change-loader.ts';
 import { pickLines } from '../snapshot/history/line-origins.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
@@ -14,13 +14,13 @@ import { refOfTarget, type Target } from '../snapshot/targets.ts';
 import { blameLine } from './attribute-changes.ts';
 import type { FileAnswer } from './records/file-records.ts';
 
-/** For a file that git does not know, its whole life is one change, explained by the events alone. */
+/** Attributes a file that git does not know. Its whole life counts as one change, which only the events can explain. */
 export function attributeUnversioned(snapshot: Snapshot, ref: ChangeRef): ChangeVerdicts {
   const { path, uncommitted } = ref;
   const change = describeChange(snapshot, ref, null);
-  const edits = sortEdits(withSources(snapshot.store, editsOfUnversioned(snapshot, path)));
+  const edits = sortEdits(withSources(snapshot.store, findUnversionedEdits(snapshot, path)));
   const work = new FileAttributor(path, [change], edits).attribute([change]);
-  // The one change is all that it asks for.
+  // The attributor asks for texts once, and only for those of this change.
   work.next();
   const [attributed] = work.next([{ before: '', after: uncommitted?.text ?? '' }]).value as [AttributedChange];
   return new ChangeVerdicts(attributed, ownContext(snapshot, change));

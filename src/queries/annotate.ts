@@ -13,9 +13,9 @@ import { UserError } from '../util/errors.ts';
 import { isUtf16 } from '../util/text.ts';
 import type { Context } from './context.ts';
 import { type EvidenceSummary, summarizeEvidence } from './evidence.ts';
-import { blameOptionsOf, type FileRequest, selectFile } from './selection.ts';
-import { stampOf } from './watch.ts';
-import { type Background, backgroundOf, type Explanation, explainRun, quoteLines } from './why.ts';
+import { type FileRequest, resolveBlameOptions, selectFile } from './selection.ts';
+import { readStateStamp } from './watch.ts';
+import { type Background, type Explanation, explainRun, loadBackground, quoteLines } from './why.ts';
 
 export interface AnnotateRequest extends FileRequest {
   path: string;
@@ -33,11 +33,11 @@ export interface Annotation extends BlamedFile {
   isUnicode: boolean;
   user: Person;
   evidence: EvidenceSummary;
-  /** For `explain`. */
+  /** What `explain` needs to know about the file. */
   background: Background;
   /** The store is on disk, so that any engine can `explain` the lines. */
   isStored: boolean;
-  /** The answer holds while `watch` yields this, and the file is not saved again. */
+  /** The answer is current while `watch` yields this stamp and the file is not saved again. */
   stamp: string;
 }
 
@@ -48,9 +48,9 @@ export interface ExplainedLine extends Explanation, Pick<Background, 'evidenceSi
 
 export async function annotate(context: Context, request: AnnotateRequest): Promise<Annotation> {
   const { snapshot, target: named } = await selectFile(context, request);
-  const stamp = stampOf(snapshot);
+  const stamp = readStateStamp(snapshot);
   const target = await chooseVersion(snapshot, named, request);
-  const [file] = (await blameFiles(snapshot, [target], await blameOptionsOf(snapshot, request))) as [BlamedFile];
+  const [file] = (await blameFiles(snapshot, [target], await resolveBlameOptions(snapshot, request))) as [BlamedFile];
   const { bytes } = target;
   if (!bytes || file.kind !== 'text')
     throw new UserError(`${file.path} is ${file.kind}`, '`cc-blame history FILE` shows who changed it.');
@@ -61,13 +61,13 @@ export async function annotate(context: Context, request: AnnotateRequest): Prom
     isUnicode: isUtf8(bytes) || isUtf16(bytes),
     user: snapshot.user,
     evidence: summarizeEvidence(snapshot),
-    background: await backgroundOf(snapshot, file),
+    background: await loadBackground(snapshot, file),
     isStored: snapshot.store.persistent,
     stamp,
   };
 }
 
-/** What `why` says of one annotated line, but for the commit's message. It ingests nothing and runs no git. */
+/** Explains one annotated line as `why` does, but without the commit's message. It ingests nothing and runs no git. */
 export async function explain(
   context: Context,
   { line, background }: { line: BlamedLine; background: Background },

@@ -3,10 +3,10 @@ import { sessionOf } from '../model/session.ts';
 import { type BlamedFile, blameFiles } from '../pipeline/blame-files.ts';
 import { UserError } from '../util/errors.ts';
 import type { Context } from './context.ts';
-import { contributorsOf } from './contributors.ts';
+import { rankContributors } from './contributors.ts';
 import { type EvidenceSummary, summarizeEvidence } from './evidence.ts';
 import type { Words } from './reasons.ts';
-import { type BlameSettings, blameOptionsOf, selectFiles } from './selection.ts';
+import { type BlameSettings, resolveBlameOptions, selectFiles } from './selection.ts';
 
 export interface BlameRequest extends BlameSettings {
   /** Files or folders. */
@@ -19,7 +19,10 @@ export interface BlameRequest extends BlameSettings {
 
 export interface BlameResult {
   files: BlamedFile[];
-  /** For the files that were named themselves. A session that had the last hand and left no lines comes last. */
+  /**
+   * The contributors of each file that was named itself. A session that touched the file last and left no lines comes
+   * last.
+   */
   contributors: Map<BlamedFile, Contribution[]>;
   /** The full id of the session that was asked for. */
   session: string | null;
@@ -34,10 +37,15 @@ export async function blame(context: Context, request: BlameRequest): Promise<Bl
   for (const { snapshot, targets } of selections) {
     if (request.ranges?.length && targets.some((target) => target.folder !== null))
       throw new UserError('-L does not apply to a folder', 'Name one file.');
-    let blamed = await blameFiles(snapshot, targets, await blameOptionsOf(snapshot, request));
+    let blamed = await blameFiles(snapshot, targets, await resolveBlameOptions(snapshot, request));
     if (request.session !== undefined) {
-      const { onlySession } = await import('./session/lines.ts');
-      ({ session, files: blamed } = await onlySession(snapshot, request.folder, session ?? request.session, blamed));
+      const { keepSessionLines } = await import('./session/lines.ts');
+      ({ session, files: blamed } = await keepSessionLines(
+        snapshot,
+        request.folder,
+        session ?? request.session,
+        blamed,
+      ));
     }
     for (const file of blamed) {
       files.push(file);
@@ -53,9 +61,12 @@ export async function blame(context: Context, request: BlameRequest): Promise<Bl
 }
 
 function listContributors(words: Words, file: BlamedFile, { purposes, ranges }: BlameRequest): Contribution[] {
-  const writers = contributorsOf(words, verdictsOf([file]), { purposes });
+  const writers = rankContributors(words, verdictsOf([file]), { purposes });
   const last = sessionOf(file.lastTouched);
   if (last === null || ranges?.length || !writers.length || writers.some(({ verdict }) => sessionOf(verdict) === last))
     return writers;
-  return [...writers, ...contributorsOf(words, [file.lastTouched], { purposes }).map((one) => ({ ...one, lines: 0 }))];
+  return [
+    ...writers,
+    ...rankContributors(words, [file.lastTouched], { purposes }).map((one) => ({ ...one, lines: 0 })),
+  ];
 }

@@ -23,7 +23,10 @@ export interface TracedCommit {
 
 const COMMITS_AT_ONCE = 200;
 
-/** Each commit of a range with the verdicts on its own change, oldest first. A lone commit is just that one. */
+/**
+ * Yields each commit of a range with the verdicts on its own change, oldest first. A single revision stands for that
+ * commit alone.
+ */
 export async function* commits(context: Context, request: Request & { range: string }): AsyncGenerator<TracedCommit> {
   const snapshot = await context.repoSnapshot(request, 'export');
   const { repository, gate } = snapshot;

@@ -26,7 +26,7 @@ export interface EngineOptions {
 }
 
 export interface Request {
-  /** Absolute, with links resolved. It picks the repository, and relative paths start from it. */
+  /** An absolute path with links resolved. It selects the repository, and relative paths start from it. */
   folder: string;
   /** Give up soon on a locked store or a large backlog. The default is to do so inside a commit hook. */
   hurried?: boolean;
@@ -70,7 +70,7 @@ export class Context {
     });
   }
 
-  /** For questions that make no sense outside a repository. */
+  /** Opens a snapshot for a question that needs a repository, and throws outside one. */
   async repoSnapshot(request: Request, command: string): Promise<RepoSnapshot> {
     const snapshot = await this.snapshot(request);
     if (isInRepository(snapshot)) return snapshot;
@@ -105,7 +105,10 @@ export class Context {
     return storage;
   }
 
-  /** The store as it stands, with nothing more ingested. One that was deleted or replaced meanwhile is opened anew. */
+  /**
+   * Returns the store as it stands, with nothing more ingested. One that was deleted or replaced meanwhile is opened
+   * anew.
+   */
   storage(): Storage {
     const files = this.#storage?.store.files;
     if (files?.areReplaced()) {
@@ -133,7 +136,7 @@ export class Context {
   }
 
   flush(): void {
-    // Closing it lets the next question see a cache that was deleted meanwhile.
+    // Closing the cache lets the next question notice that its file was deleted meanwhile.
     this.#storage?.cache.close();
   }
 

@@ -1,13 +1,14 @@
 import { type Contribution, contributorOf, sessionKey } from '../model/contributors.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { groupBy, maxBy, unique } from '../util/collections.ts';
-import { purposeOf, type Words } from './reasons.ts';
+import { findPurpose, type Words } from './reasons.ts';
 
 /**
- * Most lines first. `verdicts` has one item for each line. Only the first `purposes` of them get a purpose, which takes
- * reading their words. With `bySession`, a session's guessed and mixed lines count with its proven ones.
+ * Groups verdicts by contributor, most lines first. `verdicts` has one item for each line. Only the first `purposes`
+ * contributors get a purpose, which takes reading their prompts. With `bySession`, a session's guessed and mixed lines
+ * count with its proven ones.
  */
-export function contributorsOf(
+export function rankContributors(
   words: Words,
   verdicts: readonly Verdict[],
   { purposes = Number.POSITIVE_INFINITY, bySession = false } = {},
@@ -20,12 +21,12 @@ export function contributorsOf(
   groups.sort((a, b) => b.group.length - a.group.length || b.verdict.time - a.verdict.time);
   return groups.map(({ group, verdict }, index): Contribution => {
     if (index >= purposes) return { verdict, lines: group.length, prompt: null };
-    const turn = largestGroup(group, ({ edit, shared }) => edit?.prompt ?? shared?.prompt);
-    const [typical = verdict] = largestGroup(turn, ({ edit }) => edit?.id);
-    return { verdict, lines: group.length, prompt: purposeOf(words, typical) };
+    const turn = findLargestGroup(group, ({ edit, shared }) => edit?.prompt ?? shared?.prompt);
+    const [typical = verdict] = findLargestGroup(turn, ({ edit }) => edit?.id);
+    return { verdict, lines: group.length, prompt: findPurpose(words, typical) };
   });
 }
 
-function largestGroup(verdicts: readonly Verdict[], keyOf: (verdict: Verdict) => unknown): Verdict[] {
+function findLargestGroup(verdicts: readonly Verdict[], keyOf: (verdict: Verdict) => unknown): Verdict[] {
   return maxBy(groupBy(verdicts, keyOf).values(), ({ length }) => length) ?? [];
 }

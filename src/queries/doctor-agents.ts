@@ -18,7 +18,10 @@ export interface AgentsDiagnosis {
 
 const { ok, warning, problem } = findingsOn('sources');
 
-/** What was found of agents other than Claude Code. With none, it has nothing to say. */
+/**
+ * Reports on agents other than Claude Code. An agent with no logs and no archived sessions gets no finding unless it is
+ * turned off.
+ */
 export function diagnoseAgents({ store, environment, config }: Snapshot): AgentsDiagnosis {
   const skipped = skippedAgents(config);
   const ids = AGENTS.map(({ id }) => id);
@@ -40,12 +43,12 @@ export function diagnoseAgents({ store, environment, config }: Snapshot): Agents
     const found = `${formatAmount(logs.size, 'log')} in ${logs.size === 1 ? [...logs].join() : folders.join(', ')}`;
     diagnosis.folders.push(...folders);
     findings.push(ok(`${agentById(agent.id).name}: ${formatAmount(archived, 'session')} archived; ${found}.`));
-    for (const file of files) if (logs.has(file.path)) findings.push(...faultsOf(file));
+    for (const file of files) if (logs.has(file.path)) findings.push(...listFaults(file));
   }
   return diagnosis;
 }
 
-function faultsOf({ path, note, damaged, unreadable }: SourceFileSummary): Finding[] {
+function listFaults({ path, note, damaged, unreadable }: SourceFileSummary): Finding[] {
   const findings: Finding[] = [];
   if (note) findings.push(warning(`Skipped ${path}: ${note}.`, 'Unpack or restore it, or upgrade cc-blame.'));
   if (damaged) {

@@ -6,7 +6,7 @@ import { usesShared } from '../snapshot/team/setting.ts';
 import { listCheckpointFaults, openCheckpointStore } from '../store/checkpoints.ts';
 import { statIfThere } from '../util/fs.ts';
 
-/** Says nothing of a repository that shows no sign of Entire. */
+/** Reports on Entire's checkpoints. A repository that shows no sign of Entire gets no finding. */
 export async function diagnoseCheckpoints(snapshot: RepoSnapshot): Promise<Finding[]> {
   const { ok, warning } = findingsOn('sources');
   const { byId, branches } = await checkpointRefsOf(snapshot);

@@ -18,7 +18,7 @@ export interface SourceState {
   source: EventSource;
   events: number;
   period: Period | null;
-  /** The folders or files that it is read from. */
+  /** The folders or files that the source is read from. */
   locations: string[];
 }
 
@@ -44,7 +44,7 @@ export async function doctor(context: Context, request: Request): Promise<Diagno
   ]);
 }
 
-/** The state of the sources and of the store. `setUp` holds what was found about the hooks. */
+/** Reports the state of the sources and of the store. `setUp` holds what was found about the hooks. */
 function diagnose(snapshot: Snapshot, setUp: Finding[]): Diagnosis {
   const { store, environment } = snapshot;
   const agents = diagnoseAgents(snapshot);

@@ -9,7 +9,7 @@ import { maxBy, unique } from '../util/collections.ts';
 import { pathWithin } from '../util/paths.ts';
 import { titleOf, type Words } from './reasons.ts';
 
-/** The story of the call behind a verdict. */
+/** What is known about the call behind a verdict. */
 export interface EditEvidence {
   tool: string | null;
   /** What the subagent was told to do, in short. */
@@ -27,11 +27,14 @@ export interface EditEvidence {
   checkout: string | null;
   /** Set while the transcript exists. The session's id follows `command`. `folder` is where the session started, if that is still there. */
   resume: { command: string; session: string; folder: string | null } | null;
-  /** The audit log that it came from. */
+  /** The audit log that the edit came from. */
   log: string | null;
 }
 
-/** `checkouts` are the roots of the repository's working trees, past ones too. */
+/**
+ * Gathers what the store knows about an edit's call. `checkouts` are the roots of the repository's present and past
+ * working trees.
+ */
 export function describeEdit(words: Words, edit: Edit, checkouts: readonly string[], withReads = true): EditEvidence {
   const { store, gate } = words;
   const agent = agentById(edit.agent);

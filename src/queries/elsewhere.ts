@@ -11,8 +11,9 @@ import { findEnclosingRepository } from '../util/enclosing-repository.ts';
 import { earliestCommitAfter } from '../util/git-time.ts';
 
 /**
- * Where work can be alive that neither the history in question nor its files on disk hold. `elsewhere` is a commit on
- * another branch, local or remote-tracking. `uncommitted` is this worktree's index, or its files when a revision is asked about.
+ * Where work can survive outside both the history in question and its files on disk. `elsewhere` is a commit on another
+ * branch, local or remote-tracking. `uncommitted` is this worktree's index, or its files when a revision is asked
+ * about.
  */
 export type Whereabouts = 'uncommitted' | 'elsewhere' | 'other-worktree' | 'stashed';
 
@@ -25,8 +26,8 @@ export function holdsEdit(verdicts: FileChange['verdicts'], edit: Edit): boolean
 }
 
 /**
- * The changes to the named files that hold any of the edits, and that lie neither behind `commit` nor, when that is
- * null, behind HEAD or on disk. The most lasting places come first.
+ * Finds the changes to the named files that hold any of the edits, and that lie neither behind `commit` nor, when that
+ * is null, behind HEAD or on disk. The most lasting places come first.
  */
 export async function findElsewhere(
   snapshot: RepoSnapshot,

@@ -12,7 +12,7 @@ export interface EvidenceSummary extends StoreSummary {
   isSharing: boolean;
 }
 
-/** How far the evidence behind an answer reaches. */
+/** Describes how far the evidence behind an answer reaches. */
 export function summarizeEvidence({ store, environment, repository, config }: Snapshot): EvidenceSummary {
   const usesShared = repository !== null && !isOff(config, 'cc-blame.useshared');
   return {

@@ -26,7 +26,7 @@ export interface ForgetRequest extends Request {
   confirm(plan: { selection: Selection; amount: Amount }): Promise<boolean>;
 }
 
-/** Removes evidence for good. Null when that was not confirmed. */
+/** Removes evidence for good. Returns null when the user did not confirm that. */
 export async function forget(
   context: Context,
   { folder, hurried, what, confirm }: ForgetRequest,
@@ -77,7 +77,7 @@ async function select(
   };
 }
 
-/** The one session whose id or label starts with `start`. */
+/** Selects the one session whose id or label starts with `start`. */
 function selectSession(store: Store, start: string): Selection {
   const sessions = unique(listSessionOutlines(store).map(({ id }) => id)).filter((id) => namesSession(start, id));
   const [session, other] = sessions.includes(start) ? [start] : sessions;
@@ -86,7 +86,9 @@ function selectSession(store: Store, start: string): Selection {
   return { session };
 }
 
-/** Every checkout of the repository at `folder`. A folder that is gone, or is in no repository, stands for itself. */
+/**
+ * Lists every checkout of the repository at `folder`. A folder that is gone, or is in no repository, stands for itself.
+ */
 async function findFolders(folder: string): Promise<string[]> {
   const isThere = fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory();
   const repository = isThere ? await findRepository(folder, true) : null;
@@ -97,7 +99,7 @@ async function findFolders(folder: string): Promise<string[]> {
   return unique([...(await listWorktrees(repository)), ...(isTop ? given : [])]);
 }
 
-/** Everything before a date, which starts at local midnight, or before an ISO time. */
+/** Selects everything before a date, which starts at local midnight, or before an ISO time. */
 function selectBefore(text: string): Selection {
   const [, date, clock] = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d.*))?$/.exec(text) ?? [];
   const before = Date.parse(`${date}T${clock ?? '00:00'}`);

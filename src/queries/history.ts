@@ -8,8 +8,8 @@ import type { Edit } from '../model/edit.ts';
 import type { Commit, Verdict } from '../model/verdict.ts';
 import { type FileChange, loadChanges } from '../pipeline/load-changes.ts';
 import { findCandidates } from '../snapshot/evidence/candidates.ts';
-import { editsAtOwn, recordedPathsOf } from '../snapshot/evidence/recorded-paths.ts';
-import { editsOfUnversioned } from '../snapshot/evidence/unversioned-edits.ts';
+import { findRecordedPaths, readOwnEdits } from '../snapshot/evidence/recorded-paths.ts';
+import { findUnversionedEdits } from '../snapshot/evidence/unversioned-edits.ts';
 import { cachedLog } from '../snapshot/history/cached-log.ts';
 import { tipsOf } from '../snapshot/history/file-log.ts';
 import { withoutSkipped } from '../snapshot/skipped-agents.ts';
@@ -26,12 +26,13 @@ import { openScope } from './activity/scope.ts';
 import type { Context } from './context.ts';
 import { findElsewhere, holdsEdit, type Whereabouts } from './elsewhere.ts';
 import { type EvidenceSummary, summarizeEvidence } from './evidence.ts';
-import { promptOf, purposeOf } from './reasons.ts';
+import { findPurpose, promptOf } from './reasons.ts';
 import { type FileRequest, selectFiles } from './selection.ts';
 
 /**
- * `present` is for a file that git does not know. `overwritten`: no commit, stash or uncommitted text of this
- * repository holds any of it. `unknown`: too little was recorded to say, or it was made in another clone.
+ * What became of an edit. `present` means that a file which git does not know holds it. `overwritten` means that no
+ * commit, stash or uncommitted text of this repository holds any of it. `unknown` means that too little was recorded to
+ * say, or that the edit was made in another clone.
  */
 export type Fate = Whereabouts | 'committed' | 'present' | 'overwritten' | 'denied' | 'failed' | 'unknown';
 
@@ -42,11 +43,11 @@ export interface EditEntry {
   path: string;
   edit: Edit;
   fate: Fate;
-  /** Where it landed. */
+  /** The commits that hold the edit. */
   commits: Commit[];
   prompt: string | null;
   purpose: string | null;
-  /** Its own lines, as far as they are known; with a search, those that match. */
+  /** The edit's own lines, as far as they are known. With a search, only the matching lines are listed. */
   added: string[];
   removed: string[];
 }
@@ -59,7 +60,7 @@ export interface ChangeEntry {
   status: FileStatus;
   path: string;
   oldPath: string;
-  /** Who had the last hand in it. */
+  /** Who touched the file last in this change. */
   verdict: Verdict;
   /** With a search, only the lines that match. Without one they are only counted, and have no text. */
   added: { text: string; verdict: Verdict }[];
@@ -91,7 +92,10 @@ interface Found {
 /** The lines of a text that is searched for, without their indentation. With none, everything matches. */
 type Search = string[];
 
-/** One timeline of edits and changes. With `search`, only who added and who removed that text, and `path` may be a folder. */
+/**
+ * Builds one timeline of edits and changes. With `search`, only who added and who removed that text, and `path` may be
+ * a folder.
+ */
 export async function history(
   context: Context,
   request: HistoryRequest,
@@ -145,10 +149,10 @@ async function findInFile(snapshot: Snapshot, target: Target, sought: Search): P
   const isIgnored = !refs.at(-1)?.after && (!refs.length || target.bytes) && (await isUnversioned(snapshot, target));
   const changes = isIgnored ? [...refs, refOfTarget(target, null, 'unversioned')] : refs;
   if (!isInRepository(snapshot) || (isIgnored && refs.length === 0))
-    return gather(await loadChanges(snapshot, { changes }), editsOfUnversioned(snapshot, path, { failedToo: true }));
+    return gather(await loadChanges(snapshot, { changes }), findUnversionedEdits(snapshot, path, { failedToo: true }));
   const uncommitted = commit ? undefined : { kind: 'worktree' as const, paths: [path] };
   const names = unique([path, ...refs.map(({ oldPath }) => oldPath)]);
-  const recorded = (await Promise.all(names.map((name) => recordedPathsOf(snapshot, name)))).flat();
+  const recorded = (await Promise.all(names.map((name) => findRecordedPaths(snapshot, name)))).flat();
   return gather(
     await loadChanges(snapshot, {
       changes,
@@ -159,7 +163,7 @@ async function findInFile(snapshot: Snapshot, target: Target, sought: Search): P
       lines: sought.length ? undefined : 'numbers',
     }),
     [
-      ...withoutSkipped(snapshot.config, editsAtOwn(snapshot, recorded, { failedToo: true })),
+      ...withoutSkipped(snapshot.config, readOwnEdits(snapshot, recorded, { failedToo: true })),
       ...(await findCandidates(snapshot, names)).filter(({ content }) => content.form !== 'restore'),
     ],
   );
@@ -232,11 +236,11 @@ function explainEdits(snapshot: Snapshot, edits: EditEntry[], latest: number | u
   for (const one of latest === undefined ? edits : standing.slice(Math.max(0, standing.length - latest))) {
     const { edit } = one;
     one.prompt = entry(prompts, edit.prompt, () => promptOf(snapshot, { edit, shared: null }));
-    one.purpose = purposeOf(snapshot, { edit, actor: 'claude', time: edit.time, commit: null, shared: null });
+    one.purpose = findPurpose(snapshot, { edit, actor: 'claude', time: edit.time, commit: null, shared: null });
   }
 }
 
-/** For an edit that no change holds. */
+/** Works out what became of an edit that no change holds. */
 function guessFate({ repository, worktrees }: Snapshot, edit: Edit): Fate {
   if (wasRefused(edit)) return edit.outcome;
   const root = findEnclosingRepository(edit.path);

@@ -12,14 +12,14 @@ import { isAbsolute, pathWithin } from '../util/paths.ts';
 import type { BlameRequest } from './blame.ts';
 import type { Context } from './context.ts';
 import { type EvidenceSummary, summarizeEvidence } from './evidence.ts';
-import { blameOptionsOf, selectFiles } from './selection.ts';
+import { resolveBlameOptions, selectFiles } from './selection.ts';
 import { type Account, explainLines, readMessages, type Why } from './why.ts';
 
 export interface PageResult {
   files: ExplainedPageFile[];
   /** How many untracked files are left out because no agent touched them. */
   strays: number;
-  /** The repository's, or else the request's folder. */
+  /** The repository's root, or else the request's folder. */
   root: string;
   head: string | null;
   /** Null for the working tree. */
@@ -37,7 +37,7 @@ export async function page(
   const { repository, user } = snapshot;
   const { root = request.folder, head = null } = repository ?? {};
   const wanted = targets.filter((target) => !request.exclude(target.bytes));
-  const blamed = await blameFiles(snapshot, wanted, await blameOptionsOf(snapshot, request));
+  const blamed = await blameFiles(snapshot, wanted, await resolveBlameOptions(snapshot, request));
   const named = new Set(request.paths.map((name) => pathWithin(root, absolutePath(name, request.folder))));
   const unnamed = blamed.filter(({ path }) => !named.has(path));
   const strays = commit ? new Set() : await findStrayFiles(snapshot, unnamed);
@@ -55,7 +55,7 @@ export interface ExplainedPageFile {
   file: BlamedFile;
   /** Why the text of its lines is left out, if it is. */
   absence: 'secret' | 'large' | null;
-  /** Of every line. The page's script picks the words for the line that is selected. */
+  /** The account of every line. The page's script picks the quotations for the selected line. */
   why: Why<Account>;
 }
 

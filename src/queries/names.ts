@@ -27,11 +27,11 @@ export async function isCommit(_context: Context, { folder, name }: Request & { 
 export interface Place {
   /** Absolute, with the links among its folders resolved. */
   path: string;
-  /** Of the working tree that it lies in. */
+  /** The root of the working tree that the path lies in. */
   root: string | null;
 }
 
-/** Where a path leads. It need not exist. */
+/** Resolves a path, which need not exist, and finds its working tree. */
 export async function place(_context: Context, request: Request & { path: string }): Promise<Place> {
   const file = absolutePath(request.path, request.folder);
   return { path: file, root: findEnclosingRepository(file) };

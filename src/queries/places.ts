@@ -31,7 +31,7 @@ export interface LocatedFrame extends Omit<Frame, 'lead'> {
   candidates: string[];
 }
 
-/** The lines that places such as `cart.js:8` name, file by file. */
+/** Finds the lines that places such as `cart.js:8` name, file by file. */
 export async function selectPlaces(context: Context, request: FileRequest, texts: string[]): Promise<AskedLines[]> {
   const places = texts.map((text) => parsePlace(text, request.folder));
   const files = new Map<string, AskedLines>();
@@ -56,7 +56,10 @@ export async function selectPlaces(context: Context, request: FileRequest, texts
   return [...files.values()];
 }
 
-/** Each distinct frame of a stack trace or a compiler's output, and the lines that they name in the request's repository. */
+/**
+ * Finds each distinct frame of a stack trace or a compiler's output, and the lines that they name in the request's
+ * repository.
+ */
 export async function selectTrace(
   context: Context,
   request: FileRequest,
@@ -106,7 +109,7 @@ export async function selectTrace(
   return { frames, files: files.filter(({ ranges }) => ranges.length) };
 }
 
-/** The file that has this path here, or else the one file of the repository whose path ends most like it. */
+/** Selects the file that has this path here, or else the one file of the repository whose path ends most like it. */
 async function selectNamedFile(
   context: Context,
   request: FileRequest & { path: string },
@@ -131,7 +134,7 @@ async function selectNamedFile(
   return selectFile(context, { ...request, path: `${snapshot.repository.root}/${files[0]}` });
 }
 
-/** For each written path, the files of the repository that it may stand for. */
+/** Finds, for each path as it was written, the files of the repository that it may stand for. */
 async function findFiles(
   { repository }: RepoSnapshot,
   folder: string,
@@ -162,7 +165,7 @@ async function findCommit({ repository }: RepoSnapshot, { revision }: FileReques
   return name === undefined ? null : resolveCommit(repository, name);
 }
 
-/** Null for a file that is deleted or is not text. */
+/** Returns null for a file that is deleted or is not text. */
 function countLines({ bytes }: Target): number | null {
   const text = bytes && decodeText(bytes);
   return text === null ? null : splitLines(text).length;

@@ -4,11 +4,11 @@ import type { Verdict } from '../model/verdict.ts';
 import { type BlamedFile, blameFiles } from '../pipeline/blame-files.ts';
 import { UserError } from '../util/errors.ts';
 import type { Context } from './context.ts';
-import { type BlameSettings, blameOptionsOf, selectFile } from './selection.ts';
+import { type BlameSettings, resolveBlameOptions, selectFile } from './selection.ts';
 
 export interface PorcelainResult {
   file: BlamedFile;
-  /** Git's own blame. Null when it has none: the file is untracked, ignored or outside. */
+  /** Git's own blame, or null for a file that is untracked, ignored or outside the repository. */
   records: LineRecord[] | null;
   /** The verdicts that say something that the commit's author field does not. */
   beyondGit: Set<Verdict>;
@@ -18,7 +18,7 @@ export interface PorcelainResult {
 export async function porcelain(context: Context, request: BlameSettings & { path: string }): Promise<PorcelainResult> {
   const { snapshot, target } = await selectFile(context, request);
   const { repository } = snapshot;
-  const options = await blameOptionsOf(snapshot, request);
+  const options = await resolveBlameOptions(snapshot, request);
   const [file] = (await blameFiles(snapshot, [target], options)) as [BlamedFile];
   const beyondGit = new Set(file.lines.map(({ verdict }) => verdict).filter(addsToGit));
   // Verdicts are about the file's own lines, which a textconv filter would renumber.

@@ -81,7 +81,7 @@ export async function migrateSharing(context: Context, repository: Repository, c
   return migrated;
 }
 
-/** Where this push goes, if that is the agreed remote. */
+/** Returns where this push goes, if that is the agreed remote. */
 async function findAgreedTarget(
   repository: Repository,
   config: GitConfig,

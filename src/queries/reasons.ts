@@ -28,7 +28,7 @@ export type Words = Pick<Snapshot, 'store' | 'gate'>;
 type Subject = Pick<Verdict, 'edit' | 'shared' | 'commit' | 'actor' | 'time'>;
 type StoryOfEdit = Omit<Story, 'message'> & { purpose: string | null };
 
-/** The words behind a verdict are in the same store as its edit. */
+/** Returns the words in the store that holds a verdict's edit, which for a checkpoint is not the user's own store. */
 export function wordsOf(words: Words, { shared }: Pick<Verdict, 'shared'>): Words {
   const folder = shared?.checkpoint?.folder;
   if (!folder || folder === words.store.folder) return words;
@@ -36,10 +36,10 @@ export function wordsOf(words: Words, { shared }: Pick<Verdict, 'shared'>): Word
 }
 
 /**
- * One line that says what a verdict's edit was for. Every "What for" comes from here. It is null when no words are
- * known, and the commit's subject is then all there is.
+ * Returns one line that says what a verdict's edit was for; every "What for" comes from here. Returns null when no
+ * words are known, which leaves only the commit's subject.
  */
-export function purposeOf(own: Words, verdict: Subject): string | null {
+export function findPurpose(own: Words, verdict: Subject): string | null {
   const { edit, commit, actor } = verdict;
   const words = wordsOf(own, verdict);
   const choose = (): string | null => readExchange(words, verdict).purpose;
@@ -50,7 +50,7 @@ export function purposeOf(own: Words, verdict: Subject): string | null {
   return rememberPurpose(words.store, edit.session, key, commit, choose);
 }
 
-/** The purpose, and all that the reasons for any of the verdict's lines are picked from. */
+/** Loads an edit's purpose, and the conversation from which the reasons for any of its lines are picked. */
 export function loadStory(own: Words, verdict: Subject): StoryOfEdit {
   const words = wordsOf(own, verdict);
   const story = readExchange(words, verdict);
@@ -60,7 +60,7 @@ export function loadStory(own: Words, verdict: Subject): StoryOfEdit {
   // A line's exchange begins in one of the turns, or with the plan before them.
   const recent = promptsBefore(words.store, session, first.time, MAX_TURNS + MAX_TURNS_TO_ORIGIN);
   const older = plan ? promptsBefore(words.store, session, plan.time, MAX_TURNS_TO_ORIGIN) : [];
-  const earlier = tidy(words, [...recent.filter(({ time }) => !plan || time >= plan.time), ...older]);
+  const earlier = keepQuotable(words, [...recent.filter(({ time }) => !plan || time >= plan.time), ...older]);
   return { ...story, conversation: { turns, plan, earlier } };
 }
 
@@ -78,24 +78,27 @@ function readExchange(words: Words, verdict: Subject): StoryOfEdit {
   return { ...code, conversation: { turns, plan, earlier: [] }, purpose };
 }
 
-/** The description that the edit's subagent was started with. */
+/** Returns the description that the edit's subagent was started with. */
 export function taskOf({ store, gate }: Words, { subagent, event }: Edit): string | null {
   return (subagent && gate.mayQuote(event, 'task') && subagentById(store, subagent.id)?.task) || null;
 }
 
-/** The title of an edit's session. */
+/** Returns the title of an edit's session. */
 export function titleOf({ store, gate }: Words, { session, event }: Edit): string | null {
   return (session && gate.mayQuote(event, 'title') && sessionById(store, session)?.title) || null;
 }
 
-/** The first prompt of the turn behind a verdict, as it was typed. */
+/** Returns the first prompt of the turn behind a verdict, as it was typed. */
 export function promptOf(words: Words, { edit, shared }: Pick<Verdict, 'edit' | 'shared'>): string | null {
   const { store, gate } = wordsOf(words, { shared });
   const own = edit?.prompt && gate.mayQuote(edit.prompt) && eventById(store, edit.prompt)?.text;
   return own || (gate.prompts && shared?.prompt ? gate.redactProse(shared.prompt) : null);
 }
 
-/** `finished` counts the turns up to the last one that edited before the edit's own. */
+/**
+ * Reads the edit's turn and the turns before it. `finished` counts the earlier turns up to the last one that made an
+ * edit.
+ */
 function readTurns(words: Words, verdict: Subject): Omit<Conversation, 'earlier'> & { finished?: number } {
   const { edit, shared, actor } = verdict;
   if (!edit || actor === 'unknown') {
@@ -117,14 +120,14 @@ function readTurns(words: Words, verdict: Subject): Omit<Conversation, 'earlier'
     one.subagent === speaker ? one.time <= time : above.has(one.subagent) && one.time <= Math.min(started, time);
   const summary = all.find((one) => one.kind === 'summary' && one.time >= time);
   const own = all.filter((one) => one === request || (one.kind === 'summary' ? one === summary : wasHeard(one)));
-  if (session === null) return { turns: [tidy(words, own)], plan: null };
+  if (session === null) return { turns: [keepQuotable(words, own)], plan: null };
 
   const ids = turnsBefore(store, session, request?.time ?? time, MAX_TURNS - 1);
   const finished = ids.findLastIndex((id) => hasEdited(store, id)) + 1;
   const earlier = ids.map((id) =>
     reasonsOfTurn(store, session, id).filter(({ kind, subagent }) => subagent === null && kind !== 'summary'),
   );
-  const turns = [...earlier, own].map((turn) => tidy(words, turn));
+  const turns = [...earlier, own].map((turn) => keepQuotable(words, turn));
   const start = turns.flat().find(({ kind }) => kind !== 'proposal')?.time ?? time;
   const first = openingPrompt(store, session);
   const pasted = first && first.time < start && isPastedPlan(first.text) ? first : undefined;
@@ -133,7 +136,7 @@ function readTurns(words: Words, verdict: Subject): Omit<Conversation, 'earlier'
 }
 
 /** Keeps the reasons that the reader may see, without the client's wrappers. */
-function tidy({ gate }: Words, reasons: StoredReason[]): Reason[] {
+function keepQuotable({ gate }: Words, reasons: StoredReason[]): Reason[] {
   return reasons
     .filter(({ event, kind }) => gate.mayQuote(event, kind))
     .map(unwrapped)

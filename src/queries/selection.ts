@@ -35,11 +35,13 @@ export interface BlameSettings extends FileRequest {
 export interface FileSelection {
   snapshot: Snapshot;
   targets: Target[];
-  /** The commit that they are read from; null for the working tree. */
+  /** The commit that the targets are read from, or null for the working tree. */
   commit: string | null;
 }
 
-/** The files that the paths name. Each is answered by the repository it lies in, whatever the request's folder. */
+/**
+ * Finds the files that the paths name. Each is answered by the repository it lies in, whatever the request's folder.
+ */
 export async function selectFiles(
   context: Context,
   request: FileRequest,
@@ -81,7 +83,7 @@ function withContents(target: Target, bytes: Buffer): Target {
   return target.bytes?.equals(bytes) ? target : { ...target, bytes, modified: Date.now(), isUnsaved: true };
 }
 
-/** For questions about a single file. */
+/** Finds the one file that a question is about, and throws if the path is a folder. */
 export async function selectFile(
   context: Context,
   request: FileRequest & { path: string },
@@ -92,7 +94,7 @@ export async function selectFile(
   return { snapshot, target };
 }
 
-export async function blameOptionsOf(
+export async function resolveBlameOptions(
   { repository, config, environment }: Snapshot,
   settings: BlameSettings,
 ): Promise<BlameOptions> {

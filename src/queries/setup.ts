@@ -18,14 +18,14 @@ export interface SetupPlan {
 }
 
 interface SetupRequest extends Request {
-  /** Nothing is changed unless this agrees. It is asked about an empty plan too. */
+  /** Nothing is changed unless this callback returns true. It is called for an empty plan too. */
   confirm(plan: SetupPlan): Promise<boolean>;
 }
 
 /** With fewer edits in the store, a first answer is quick without preparation. */
 const MIN_EDITS_TO_PREPARE = 100;
 
-/** True when files were changed. */
+/** Sets cc-blame up once the plan is confirmed. Returns true when files were changed. */
 export async function init(context: Context, request: SetupRequest & InitOptions): Promise<boolean> {
   const location = await locate(request.folder);
   const plan = await planInit(context.environment, location.repository, request);
@@ -39,7 +39,7 @@ export async function init(context: Context, request: SetupRequest & InitOptions
   return plan.actions.length > 0;
 }
 
-/** Says where the evidence stays. Null when nothing was changed. */
+/** Undoes the set-up, and returns the folder in which the evidence stays. Returns null when nothing was changed. */
 export async function uninstall(
   context: Context,
   { folder, project, confirm }: SetupRequest & { project: boolean },

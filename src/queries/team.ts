@@ -37,7 +37,10 @@ export async function pull(context: Context, request: Request & { remote?: strin
   }));
 }
 
-/** `pull` for a git hook. A merge or a rebase of local work has no call to reach the network. */
+/**
+ * Does the work of `pull` for a git hook, but only after git has fetched: a merge or a rebase of local work must not
+ * reach the network.
+ */
 export async function refresh(context: Context, request: Request & { remote?: string }): Promise<void> {
   const { repository, config } = await locate(request.folder);
   if (!repository || !hasFetchedSincePull(repository)) return;

@@ -13,7 +13,7 @@ import { readTextTarget, type TextTarget } from '../snapshot/targets.ts';
 import { editedNamesUnder } from '../store/edits.ts';
 import { unlessLocked } from '../store/lock.ts';
 import { unique } from '../util/collections.ts';
-import { blameOptionsOf } from './selection.ts';
+import { resolveBlameOptions } from './selection.ts';
 
 const FILES_AT_ONCE = { first: 4, most: 128 };
 const TIME_LIMIT_MS = 20_000;
@@ -23,7 +23,7 @@ const LOCK_FILE = 'prepare.lock';
 interface Backlog {
   head: string;
   names: string[];
-  /** Those that a run has started on. */
+  /** The files that a run has started on. */
   tried: string[];
 }
 
@@ -43,12 +43,12 @@ export async function prepare(snapshot: RepoSnapshot): Promise<void> {
 }
 
 async function askAhead(snapshot: RepoSnapshot): Promise<void> {
-  const edited = await editedNames(snapshot);
+  const edited = await listEditedNames(snapshot);
   if (edited.size === 0) return;
   // A record serves only a question with the same options, and a plain one looks through the listed revisions.
-  const options = await blameOptionsOf(snapshot, { folder: snapshot.repository.root });
+  const options = await resolveBlameOptions(snapshot, { folder: snapshot.repository.root });
   const uncommitted = (await findUncommitted(snapshot)).filter((name) => edited.has(name));
-  for (const names of growingBatches([...uncommitted])) {
+  for (const names of takeGrowingBatches([...uncommitted])) {
     const paths = readTargets(snapshot, names).map(({ path }) => path);
     if (paths.length)
       await loadChanges(snapshot, { uncommitted: { kind: 'worktree', paths, asIfStaged: true }, record: 'index' });
@@ -56,7 +56,10 @@ async function askAhead(snapshot: RepoSnapshot): Promise<void> {
   await blameBacklog(snapshot, edited, uncommitted, options);
 }
 
-/** The `uncommitted` files, and those that commits have changed since they were last prepared; the first time, all. */
+/**
+ * Blames the `uncommitted` files, and the files that commits have changed since the last run. The first run takes every
+ * edited file.
+ */
 async function blameBacklog(
   snapshot: RepoSnapshot,
   edited: ReadonlySet<string>,
@@ -72,7 +75,7 @@ async function blameBacklog(
   const all = unique([...uncommitted, ...(changed ?? (await filesAtHead(snapshot)).keys()), ...(left?.names ?? [])]);
   const waiting = all.filter((name) => edited.has(name));
   const tried = new Set(left?.tried);
-  for (const names of growingBatches(waiting)) {
+  for (const names of takeGrowingBatches(waiting)) {
     // Files that are cut short get one more try, after the others: some may always take too long.
     const again = names.filter((name) => !tried.has(name));
     for (const name of names) tried.add(name);
@@ -84,7 +87,7 @@ async function blameBacklog(
 }
 
 /** Takes each batch out of `waiting`. The first are small: in a large repository, git takes seconds over one file. */
-function* growingBatches(waiting: string[]): Generator<string[]> {
+function* takeGrowingBatches(waiting: string[]): Generator<string[]> {
   for (let count = FILES_AT_ONCE.first; waiting.length; count = Math.min(2 * count, FILES_AT_ONCE.most))
     yield waiting.splice(0, count);
 }
@@ -94,7 +97,7 @@ function mayPrepare({ repository, config }: RepoSnapshot): boolean {
   return !repository.bare && !isPartialClone(config) && !isOff(config, 'cc-blame.prepare');
 }
 
-/** Those of the files that are text, and can be read. */
+/** Reads the files that are text, and skips any that cannot be read. */
 function readTargets(snapshot: RepoSnapshot, paths: string[]): TextTarget[] {
   return paths.flatMap((path) => {
     try {
@@ -105,11 +108,11 @@ function readTargets(snapshot: RepoSnapshot, paths: string[]): TextTarget[] {
   });
 }
 
-async function editedNames(snapshot: RepoSnapshot): Promise<Set<string>> {
+async function listEditedNames(snapshot: RepoSnapshot): Promise<Set<string>> {
   return new Set((await findCheckouts(snapshot)).flatMap((root) => editedNamesUnder(snapshot.store, root)));
 }
 
-/** The files that may differ from HEAD. */
+/** Lists the files that may differ from HEAD. */
 async function findUncommitted({ repository }: RepoSnapshot): Promise<string[]> {
   const [changed, untracked] = await Promise.all([
     listChangedOnDisk(repository),

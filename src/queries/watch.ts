@@ -4,10 +4,13 @@ import type { Snapshot } from '../snapshot/snapshot.ts';
 import { statIfThere } from '../util/fs.ts';
 import { sha256 } from '../util/sha256.ts';
 import { listNames } from '../util/small-files.ts';
-import { sourceChanges } from './activity/watch.ts';
+import { watchSources } from './activity/watch.ts';
 import { type Context, locate, type Request } from './context.ts';
 
-/** For file systems that report no changes. An editor stays open all day, so it looks less often than `log --follow`. */
+/**
+ * Polling covers file systems that report no changes. An editor stays open all day, so it polls less often than `log
+ * --follow`.
+ */
 const SAFETY_POLL_MS = 60_000;
 
 /**
@@ -18,15 +21,15 @@ export async function* watch(context: Context, request: Request & { signal: Abor
   let location = await locate(request.folder);
   const { repository } = location;
   const sources = { ...context.logLocations(location), environment: context.environment };
-  const extras = { moreFolders: () => (repository ? gitFolders(repository) : []), safetyPollMs: SAFETY_POLL_MS };
+  const extras = { moreFolders: () => (repository ? listGitFolders(repository) : []), safetyPollMs: SAFETY_POLL_MS };
   let refs: string | undefined;
   let stamp: string | undefined;
-  for await (const _ of sourceChanges(sources, request.signal, extras)) {
+  for await (const _ of watchSources(sources, request.signal, extras)) {
     const [refsBefore, stampBefore] = [refs, stamp];
-    refs = gitStamp(repository);
+    refs = readGitStamp(repository);
     if (refs !== refsBefore) location = await locate(request.folder);
     const { store } = await context.ingest(location, false);
-    stamp = stampOf({ repository: location.repository, store });
+    stamp = readStateStamp({ repository: location.repository, store });
     if (stamp !== stampBefore) yield stamp;
   }
 }
@@ -34,25 +37,28 @@ export async function* watch(context: Context, request: Request & { signal: Abor
 /** Tags bear on no verdict, and of remote branches only that of Entire's checkpoints does. */
 const REFS = ['refs/heads', 'refs/cc-blame', 'refs/notes', 'refs/replace', 'reftable'];
 
-/** Differs whenever HEAD, the refs, git's settings or the evidence do. It compares only within one engine. */
-export function stampOf({ repository, store }: Pick<Snapshot, 'repository' | 'store'>): string {
-  // The first counts what other connections commit, and the second what this one does.
+/**
+ * Returns a stamp that changes whenever HEAD, the refs, git's settings or the evidence do. Stamps are comparable only
+ * within one engine.
+ */
+export function readStateStamp({ repository, store }: Pick<Snapshot, 'repository' | 'store'>): string {
+  // `data_version` tracks the writes of other connections, and `total_changes` those of this one.
   const evidence = [store.column('PRAGMA data_version'), store.column('SELECT total_changes()')];
   // A copy in memory is made anew for each question, so its counts say nothing.
   return sha256(
-    JSON.stringify([store.files && [store.files.identity, evidence], repository?.head, gitStamp(repository)]),
+    JSON.stringify([store.files && [store.files.identity, evidence], repository?.head, readGitStamp(repository)]),
   );
 }
 
-/** Differs whenever git's files that bear on verdicts do. It starts no process. */
-export function gitStamp(repository: Repository | null): string {
+/** Returns a stamp that changes whenever git's files that bear on verdicts do. It starts no process. */
+export function readGitStamp(repository: Repository | null): string {
   if (!repository) return '';
   const { gitFolder, commonFolder } = repository;
   const files = [
     `${gitFolder}/HEAD`,
     // There can be thousands of refs to checkpoints, so the mark of the last pull stands for them.
     ...['config', 'packed-refs', 'shallow', PULL_MARK].map((name) => `${commonFolder}/${name}`),
-    ...refPlaces(repository).filter((place) => statIfThere(place)?.isFile() && !place.endsWith('.lock')),
+    ...listRefPlaces(repository).filter((place) => statIfThere(place)?.isFile() && !place.endsWith('.lock')),
   ];
   return files
     .map((file) => {
@@ -62,14 +68,14 @@ export function gitStamp(repository: Repository | null): string {
     .join('\n');
 }
 
-/** The folders that hold the files of `gitStamp`. */
-export function gitFolders(repository: Repository): string[] {
+/** Lists the folders that hold the files of `readGitStamp`. */
+export function listGitFolders(repository: Repository): string[] {
   const { gitFolder, commonFolder } = repository;
-  const folders = refPlaces(repository).filter((place) => statIfThere(place)?.isDirectory());
+  const folders = listRefPlaces(repository).filter((place) => statIfThere(place)?.isDirectory());
   return [gitFolder, commonFolder, `${commonFolder}/refs`, ...folders];
 }
 
-function refPlaces({ gitFolder, commonFolder }: Repository): string[] {
+function listRefPlaces({ gitFolder, commonFolder }: Repository): string[] {
   const withAllBelow = (place: string): string[] => [
     place,
     ...(statIfThere(place)?.isDirectory() ? listNames(place).flatMap((name) => withAllBelow(`${place}/${name}`)) : []),

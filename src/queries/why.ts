@@ -8,7 +8,7 @@ import { type BlamedFile, blameFiles } from '../pipeline/blame-files.ts';
 import { type Quotes, quoteStory, type Story } from '../reasons/quote.ts';
 import { findCandidates } from '../snapshot/evidence/candidates.ts';
 import { knownCheckouts } from '../snapshot/evidence/checkouts.ts';
-import { editsOfUnversioned } from '../snapshot/evidence/unversioned-edits.ts';
+import { findUnversionedEdits } from '../snapshot/evidence/unversioned-edits.ts';
 import { isInRepository, perSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
 import { summarizeStore } from '../store/coverage.ts';
 import { entry, groupBy, maxBy, unique } from '../util/collections.ts';
@@ -18,7 +18,7 @@ import { describeEdit, type EditEvidence } from './edit-evidence.ts';
 import { type EvidenceSummary, summarizeEvidence } from './evidence.ts';
 import { type LocatedFrame, selectPlaces, selectTrace } from './places.ts';
 import { loadStory, promptOf, type Words, wordsOf } from './reasons.ts';
-import { type BlameSettings, blameOptionsOf } from './selection.ts';
+import { type BlameSettings, resolveBlameOptions } from './selection.ts';
 
 export interface WhyRequest extends Omit<BlameSettings, 'ranges'> {
   /** As people write them: `cart.js:8`, `cart.js:8-20`, with a column, as an address, or with another machine's path. */
@@ -30,7 +30,7 @@ export interface WhyRequest extends Omit<BlameSettings, 'ranges'> {
 export interface WhyResult {
   /** `root` is that of the file's repository. */
   files: (Why & { root: string | null })[];
-  /** For a trace, in its order. */
+  /** The frames of a trace in their order, or null when no trace was given. */
   frames: TracedFrame[] | null;
   evidence: EvidenceSummary;
 }
@@ -38,7 +38,7 @@ export interface WhyResult {
 export interface TracedFrame extends LocatedFrame {
   /** No other frame's line was written later. */
   isNewest: boolean;
-  /** Its `path` from the request's folder. */
+  /** The frame's `path`, relative to the request's folder. */
   fromFolder: string | null;
 }
 
@@ -51,7 +51,7 @@ export async function why(context: Context, request: WhyRequest): Promise<WhyRes
   const files: WhyResult['files'] = [];
   for (const { snapshot, target, ranges } of asked) {
     const settings = { ...request, ranges: ranges.map(({ start, end }) => `${start},${end}`) };
-    const blamed = await blameFiles(snapshot, [target], await blameOptionsOf(snapshot, settings));
+    const blamed = await blameFiles(snapshot, [target], await resolveBlameOptions(snapshot, settings));
     const found = await explainLines(snapshot, blamed[0] as BlamedFile, await readMessages(snapshot, blamed));
     files.push({ ...found, ranges: found.ranges.map(quoteLines), root: snapshot.repository?.root ?? null });
   }
@@ -78,7 +78,7 @@ function markNewest(frames: LocatedFrame[], files: WhyResult['files'], folder: s
 export interface Account extends Story {
   lines: BlamedLine[];
   verdict: Verdict;
-  /** One line that says what they are for. */
+  /** One line that says what the lines are for. */
   purpose: string | null;
   /** The turn's first prompt as it was typed, also when a subagent made the edit. */
   prompt: string | null;
@@ -99,28 +99,28 @@ export interface Why<Range = Explanation> {
 
 /** What it takes to explain a file's lines, besides the store. */
 export interface Background extends Pick<Why, 'evidenceSince'> {
-  /** By commit id, or null for what is not committed. */
+  /** The edits that came before each change, by commit id. The key null stands for what is not committed. */
   editsBefore: Map<string | null, Explanation['editsBefore']>;
   checkouts: string[];
   /** False leaves out which files each session had read. */
   withReads?: boolean;
 }
 
-/** The bodies of the messages of these files' commits, by commit id. */
+/** Reads the bodies of the messages of these files' commits, by commit id. */
 export async function readMessages({ repository, gate }: Snapshot, files: BlamedFile[]): Promise<Map<string, string>> {
   const commits = unique(verdictsIn(files).flatMap(({ commit }) => commit?.id ?? []));
   const bodies = repository && commits.length ? await readMessageBodies(repository, commits) : [];
   return new Map([...bodies].map(([id, body]) => [id, gate.redactProse(body)]));
 }
 
-/** The account of each run of a blamed file's lines. */
+/** Builds the account of each run of a blamed file's lines. */
 export async function explainLines(
   snapshot: Snapshot,
   file: BlamedFile,
   messages: Map<string, string>,
   { withReads = true } = {},
 ): Promise<Why<Account>> {
-  const background = { ...(await backgroundOf(snapshot, file)), withReads };
+  const background = { ...(await loadBackground(snapshot, file)), withReads };
   // The lines of one edit are often many runs.
   const accounts = new Map<Verdict | string, Account>();
   const ranges = groupIntoRuns(file.lines).map(({ lines, verdict }) => {
@@ -141,12 +141,12 @@ const findEvidenceStart = perSnapshot(({ store, environment }: Snapshot) => {
   return firsts.length ? Math.min(...firsts) : null;
 });
 
-export async function backgroundOf(snapshot: Snapshot, file: BlamedFile): Promise<Background> {
+export async function loadBackground(snapshot: Snapshot, file: BlamedFile): Promise<Background> {
   const names = unique([file.path, ...file.lines.map((line) => line.origin.path)]);
   const edits =
     file.versioned && isInRepository(snapshot)
       ? await findCandidates(snapshot, names)
-      : editsOfUnversioned(snapshot, file.path);
+      : findUnversionedEdits(snapshot, file.path);
   const byCommit = groupBy(unique(file.lines.map(({ verdict }) => verdict)), ({ commit }) => commit);
   const countBefore = (commit: Commit | null): Explanation['editsBefore'] => {
     // A rebase dates a commit anew without adding to it, so a later edit counts only if an amend has put its text in.
@@ -162,7 +162,9 @@ export async function backgroundOf(snapshot: Snapshot, file: BlamedFile): Promis
   };
 }
 
-/** For neighbouring lines with one verdict. It reads only the store, so it lacks the commit's message. */
+/**
+ * Explains neighbouring lines that share a verdict. It reads only the store, so the result lacks the commit's message.
+ */
 export function explainRun(
   words: Words,
   { editsBefore, checkouts, withReads }: Background,

@@ -7,7 +7,7 @@ import type { Period, TeamChange, TeamTrailer } from '../model/team.ts';
 import { loadChanges } from '../pipeline/load-changes.ts';
 import { findCandidates } from '../snapshot/evidence/candidates.ts';
 import { findSubstitutions } from '../snapshot/evidence/substitutions.ts';
-import { traitsOf } from '../snapshot/path-traits.ts';
+import { loadTraits } from '../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { withoutTeamEvidence } from '../snapshot/team/evidence.ts';
 import { writersOf } from '../snapshot/team/writers.ts';
@@ -71,7 +71,7 @@ export async function collectChanges(withShared: RepoSnapshot, scope: Scope): Pr
   )) {
     if (batches.length && Date.now() > scope.deadline) break;
     const commits = (await readCommits(repository, batch, { withFiles: true })).reverse();
-    const traits = await traitsOf(
+    const traits = await loadTraits(
       snapshot,
       commits.flatMap((commit) => commit.files.flatMap(({ path, oldPath }) => [path, oldPath])),
     );

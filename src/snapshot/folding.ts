@@ -9,28 +9,35 @@ import { groupBy } from '../util/collections.ts';
 import { pathWithin } from '../util/paths.ts';
 import { perSnapshot, type RepoSnapshot, type Snapshot } from './snapshot.ts';
 
-/** Git tries the file system out when it makes a repository. Outside one, the system's default stands. */
+/**
+ * Git probes the file system when it makes a repository, and keeps the result in its settings. Outside a repository,
+ * the system's default applies.
+ */
 const rulesOf = perSnapshot(({ repository, config }: Snapshot) => {
   const isOn = (key: string, systems: string[]): boolean =>
     repository ? config.has(key) && !isOff(config, key) : systems.includes(process.platform);
   return { anyCase: isOn('core.ignorecase', ['darwin', 'win32']), anyForm: isOn('core.precomposeunicode', ['darwin']) };
 });
 
-/** Equal for all spellings that lead to one file. */
+/** Returns a form of the name that is equal for all spellings that lead to one file. */
 export function folded(snapshot: Snapshot, name: string): string {
   const { anyCase, anyForm } = rulesOf(snapshot);
   const composed = anyForm ? name.normalize('NFC') : name;
   return anyCase ? composed.toLowerCase() : composed;
 }
 
-/** The edited paths that end in any spelling of a base name. */
-export function editedPathsLike(snapshot: Snapshot, base: string): string[] {
+/** Finds the edited paths that end in any spelling of a base name. */
+export function findEditedPathsLike(snapshot: Snapshot, base: string): string[] {
   const bases = folds(snapshot) ? (baseNames(snapshot).get(folded(snapshot, base)) ?? []) : [base];
   return bases.flatMap((spelling) => editedPathsNamed(snapshot.store, spelling));
 }
 
-/** Absolute paths of files or folders, spelled as git has them in the working tree or in `commit`. */
-export async function asGitSpells(snapshot: RepoSnapshot, paths: string[], commit: string | null): Promise<string[]> {
+/** Respells absolute paths of files or folders as git has them in the working tree or in `commit`. */
+export async function spellAsGitDoes(
+  snapshot: RepoSnapshot,
+  paths: string[],
+  commit: string | null,
+): Promise<string[]> {
   const { root } = snapshot.repository;
   const names = paths.map((file) => pathWithin(root, file));
   if (!folds(snapshot) || !names.some(Boolean)) return paths;

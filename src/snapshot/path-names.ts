@@ -7,8 +7,8 @@ import { perSnapshot, type Snapshot } from './snapshot.ts';
 /** Where Claude Code, and people too, make worktrees inside the main checkout. */
 const OWN_WORKTREE = /^\.(?:claude\/)?worktrees\/[^/]+(?:\/|$)/;
 
-/** Like `namer`, but it follows no links, and so never looks at the disk. */
-export function plainNamer(roots: string[]): (file: string) => string | null {
+/** Works like `makeNamer`, but it follows no links, and so never looks at the disk. */
+export function makePlainNamer(roots: string[]): (file: string) => string | null {
   const innermostFirst = roots.toSorted((a, b) => b.length - a.length);
   return (file) => {
     for (const root of innermostFirst) {
@@ -20,8 +20,8 @@ export function plainNamer(roots: string[]): (file: string) => string | null {
 }
 
 /** Makes a function that gives a recorded path's name in the project: '' for its top, null outside it. */
-export function namer(roots: string[]): (file: string) => string | null {
-  const within = plainNamer(roots);
+export function makeNamer(roots: string[]): (file: string) => string | null {
+  const within = makePlainNamer(roots);
   const realFolders = new Map<string, string>();
   const names = new Map<string, string | null>();
   return (file) => entry(names, file, () => within(file) ?? within(resolveFolders(file, realFolders)));
@@ -29,7 +29,7 @@ export function namer(roots: string[]): (file: string) => string | null {
 
 const checkoutsByFolder = perSnapshot<Map<string, string | null>, Snapshot>(() => new Map());
 
-/** The checkout on this machine that a path lies in. A home folder that is kept in git is no project. */
-export function checkoutAround(snapshot: Snapshot, file: string): string | null {
+/** Finds the checkout on this machine that a path lies in. A home folder that is kept in git is no project. */
+export function findCheckoutAround(snapshot: Snapshot, file: string): string | null {
   return findEnclosingRepository(file, ['/', canonicalPath(snapshot.environment.home)], checkoutsByFolder(snapshot));
 }

@@ -10,9 +10,14 @@ import { isInRepository, perSnapshot, type Snapshot } from './snapshot.ts';
 export interface PathTraits {
   /** A lock file, or marked `linguist-generated` or `linguist-vendored`. */
   generated: boolean;
-  /** It names a filter, such as that of Git LFS or git-crypt, whether or not that is set up here. */
+  /**
+   * The file's attributes name a filter, such as that of Git LFS or git-crypt, whether or not the filter is set up
+   * here.
+   */
   hasFilter: boolean;
-  /** A filter hides its text from git, so it is judged as a whole. Undoing that could mean fetching. */
+  /**
+   * A filter hides the file's text from git, so the file is judged as a whole. Running the filter could mean fetching.
+   */
   filtered: boolean;
   /** Differs whenever git would convert or compare the file's text in another way. */
   attributes: string;
@@ -26,8 +31,11 @@ const LOCK_FILE =
 
 const lookups = perSnapshot<Map<string, Promise<Map<string, Attributes>>>, Snapshot>(() => new Map());
 
-/** Takes one git process at most, and none for paths that were asked about before. */
-export async function traitsOf(snapshot: Snapshot, paths: readonly string[]): Promise<(path: string) => PathTraits> {
+/**
+ * Looks up the traits of the paths. That takes one git process at most, and none for paths that were asked about
+ * before.
+ */
+export async function loadTraits(snapshot: Snapshot, paths: readonly string[]): Promise<(path: string) => PathTraits> {
   const known = lookups(snapshot);
   const fresh = unique(paths).filter((file) => !known.has(file));
   const lookup = lookUp(snapshot, fresh);
@@ -36,10 +44,10 @@ export async function traitsOf(snapshot: Snapshot, paths: readonly string[]): Pr
   return (file) => traitsFrom(snapshot.config, file, answers.find((answer) => answer?.has(file))?.get(file) ?? {});
 }
 
-/** Those of the paths that are `filtered`. Where git knows of no filter, it is not asked. */
+/** Finds the paths that are `filtered`. Git is not asked if its settings define no filter. */
 export async function findFiltered(snapshot: Snapshot, paths: readonly string[]): Promise<Set<string>> {
   if (![...snapshot.config.keys()].some((key) => key.startsWith('filter.'))) return new Set();
-  const traits = await traitsOf(snapshot, paths);
+  const traits = await loadTraits(snapshot, paths);
   return new Set(paths.filter((file) => traits(file).filtered));
 }
 

@@ -1,6 +1,9 @@
 import type { GitConfig } from '../git/repository.ts';
 
-/** The ids of the agents that the user has turned off: their logs are not read, and what is stored of them is not used. */
+/**
+ * Returns the ids of the agents that the user has turned off: their logs are not read, and what is stored of them is
+ * not used.
+ */
 export function skippedAgents(config: GitConfig): string[] {
   return (config.get('cc-blame.skipagent') ?? []).flatMap((value) => value.toLowerCase().match(/[^\s,]+/g) ?? []);
 }

@@ -11,7 +11,10 @@ import { entry } from '../util/collections.ts';
 import type { Environment } from '../util/environment.ts';
 import { listNames, readTextOrNull } from '../util/small-files.ts';
 
-/** HEAD, the settings and the evidence as one question sees them. It holds on to what it reads, so make one for each. */
+/**
+ * HEAD, the settings and the evidence as one question sees them. A snapshot remembers what it reads, so each question
+ * needs its own.
+ */
 export interface Snapshot {
   /** Null outside any repository. */
   repository: Repository | null;
@@ -59,7 +62,7 @@ export async function openSnapshot(
   };
 }
 
-/** Like `listWorktrees`. A repeated question starts no process for it. */
+/** Calls `listWorktrees` through the cache, so that a repeated question starts no process. */
 function findWorktrees(repository: Repository, cache: Cache): Promise<string[]> {
   const { root, bare, commonFolder } = repository;
   // Git keeps each linked worktree's place in a file of its own.
@@ -69,7 +72,7 @@ function findWorktrees(repository: Repository, cache: Cache): Promise<string[]> 
   return cache.through(['query', 'worktrees', root, bare, commonFolder, links], () => listWorktrees(repository));
 }
 
-/** Like `applyMailmap`. A repeated question starts no process for it. */
+/** Calls `applyMailmap` through the cache, so that a repeated question starts no process. */
 export function followMailmap(
   { repository, config, environment, cache }: Pick<RepoSnapshot, 'repository' | 'config' | 'environment' | 'cache'>,
   people: Person[],

@@ -11,13 +11,13 @@ import { readWorkingFile, realPath, statIfThere } from '../util/fs.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { decodeText, isText, TOO_LARGE } from '../util/text.ts';
 import { resolveFolders } from './evidence/recorded-paths.ts';
-import { asGitSpells } from './folding.ts';
+import { spellAsGitDoes } from './folding.ts';
 import { findFiltered } from './path-traits.ts';
 import { isInRepository, type RepoSnapshot, type Snapshot } from './snapshot.ts';
 
 /** A file to answer for. */
 export interface Target {
-  /** From the repository's root; absolute for a file outside it. */
+  /** The path is relative to the repository's root, or absolute for a file outside it. */
   path: string;
   /** Null for a deleted file. */
   bytes: Buffer | null;
@@ -25,15 +25,15 @@ export interface Target {
   filtered?: true;
   /** Set for a file on disk. */
   modified: number | null;
-  /** The commit that it is read from; null for the working tree. */
+  /** The commit that the file is read from, or null for the working tree. */
   commit: string | null;
-  /** False when git has never known it: it is outside the repository, or ignored and gone. */
+  /** False when git has never known the file: it is outside the repository, or ignored and gone. */
   mayBeInGit: boolean;
-  /** The folder it was found in, if it was not named itself. */
+  /** The folder in which the file was found, or null if the file itself was named. */
   folder: string | null;
-  /** Its bytes were given in place of those on disk. */
+  /** `bytes` were given in place of the file's bytes on disk. */
   isUnsaved?: boolean;
-  /** Those bytes are the index's. */
+  /** `bytes` come from git's index. */
   isStaged?: boolean;
   /** In a commit: only the lines at these indexes are wanted, and not who touched the file last. */
   indexes?: number[];
@@ -47,13 +47,13 @@ export function readTarget(file: string, name: string): Target {
   return { path: name, bytes, modified, commit: null, mayBeInGit: true, folder: null };
 }
 
-/** A file of the working tree. Null when it is gone, or is not text. */
+/** Reads a file of the working tree. Returns null when the file is gone, or is not text. */
 export function readTextTarget({ repository }: RepoSnapshot, name: string): TextTarget | null {
   const { bytes, ...target } = readTarget(`${repository.root}/${name}`, name);
   return bytes && isText(bytes) ? { ...target, bytes } : null;
 }
 
-/** The change from the blob `before` to the target's bytes. */
+/** Describes the change from the blob `before` to the target's bytes. */
 export function refOfTarget(
   { path, bytes, modified }: Target,
   before: string | null,
@@ -62,7 +62,7 @@ export function refOfTarget(
   return uncommittedRef(path, before, { kind, text: bytes && (decodeText(bytes) ?? ''), modified });
 }
 
-/** The absolute path that an argument names, with the links among its folders resolved. */
+/** Returns the absolute path that an argument names, with the links among its folders resolved. */
 export function absolutePath(argument: string, from: string): string {
   const file = resolveFolders(canonicalPath(path.resolve(from, argument)));
   const isLinkToFolder =
@@ -70,9 +70,9 @@ export function absolutePath(argument: string, from: string): string {
   return isLinkToFolder ? realPath(file) : file;
 }
 
-/** The files that absolute `paths` stand for, in the working tree or in `commit`, each once and in order. */
+/** Finds the files that absolute `paths` stand for, in the working tree or in `commit`, each once and in order. */
 export async function findTargets(snapshot: Snapshot, asked: string[], commit: string | null): Promise<Target[]> {
-  const paths = isInRepository(snapshot) ? await asGitSpells(snapshot, asked, commit) : asked;
+  const paths = isInRepository(snapshot) ? await spellAsGitDoes(snapshot, asked, commit) : asked;
   const root = snapshot.repository?.root;
   const inside = paths.flatMap((file) => (root === undefined ? [] : (pathWithin(root, file) ?? [])));
   const found = isInRepository(snapshot)
@@ -81,7 +81,7 @@ export async function findTargets(snapshot: Snapshot, asked: string[], commit: s
   const targets: Target[] = [];
   for (const file of paths) {
     const name = root === undefined ? null : pathWithin(root, file);
-    const known = (name === null ? undefined : found.get(name)) ?? (await findElsewhere(snapshot, file, name, commit));
+    const known = (name === null ? undefined : found.get(name)) ?? (await findUnlisted(snapshot, file, name, commit));
     for (const target of known) targets.push(target);
   }
   const distinct = new Map(targets.map((target) => [target.path, target]));
@@ -142,8 +142,8 @@ async function findOnDisk(snapshot: RepoSnapshot, names: string[]): Promise<Map<
   return found;
 }
 
-/** A path that git does not list: deleted, ignored, or outside the repository. */
-async function findElsewhere(
+/** Finds the targets for a path that git does not list: deleted, ignored, or outside the repository. */
+async function findUnlisted(
   snapshot: Snapshot,
   file: string,
   name: string | null,

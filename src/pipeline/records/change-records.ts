@@ -18,16 +18,19 @@ import { type PackedVerdicts, packVerdicts, unpackVerdicts } from './verdicts.ts
 export interface FileChange extends ChangeDiff {
   /** The added lines, numbered as in the text after the change. */
   lines: BlamedLine[];
-  /** Numbered as in the text before it. */
+  /** The removed lines, numbered as in the text before the change. */
   removedLines: Pick<BlamedLine, 'number' | 'text' | 'verdict'>[];
-  /** As in `ChangeVerdicts`. For a range: those on its latest commit to the file. */
+  /**
+   * The part of `ChangeVerdicts` that a record keeps. For a range, these are the verdicts on its latest commit to the
+   * file.
+   */
   verdicts: {
     change: Pick<ChangeInfo, 'commit' | 'kind' | 'authored' | 'modified' | 'identity'>;
     edits: Edit[];
     shows(edit: Edit): boolean;
     last(): Verdict;
   };
-  /** For a range: those on each of its commits to the file, newest first. */
+  /** For a range: the verdicts on each of its commits to the file, newest first. */
   steps: { last(): Verdict }[];
 }
 
@@ -52,9 +55,9 @@ interface PackedChange {
   removed: [count: number, verdict: number][];
   /** The last verdict of each step. */
   steps: number[];
-  /** For each edit that it used, a verdict that names that edit. */
+  /** For each edit that the change used, the index of a verdict that names that edit. */
   used: number[];
-  /** The ids of the edits that it shows. */
+  /** The ids of the edits that the change shows. */
   shown: number[];
 }
 
@@ -66,7 +69,7 @@ interface ChangeRecord extends PackedVerdicts {
   changes: PackedChange[];
 }
 
-/** The recorded answer for each of the file's diffs, if it still stands. */
+/** Returns the recorded answer for each of the file's diffs, or null if there is none or it is out of date. */
 export async function readChangeRecord(
   snapshot: RepoSnapshot,
   place: Place,
@@ -77,7 +80,7 @@ export async function readChangeRecord(
   if (!record || record.diffs !== (await hashDiffs(snapshot, file))) return null;
   const { stamp } = record;
   if (!(await checkStamp(snapshot, stamp, place.tip))?.isCurrent) return null;
-  // Each old tip costs a git process.
+  // The stamp is renewed, because checking a stamp from an older tip costs a git process.
   const renewed = stamp.tip !== place.tip && (await makeStamp(snapshot, place.tip, stamp.inputs));
   if (renewed) snapshot.cache.put(key, { ...record, stamp: renewed });
   const verdicts = unpackVerdicts(snapshot, record);
@@ -105,7 +108,10 @@ export async function readChangeRecord(
   });
 }
 
-/** Keeps the answer for the file's diffs, unless it holds or rests on something that a record cannot. */
+/**
+ * Records the answer for the file's diffs, unless it holds private words or depends on something that a stamp cannot
+ * check.
+ */
 export async function writeChangeRecord(
   snapshot: RepoSnapshot,
   place: Place,
@@ -144,7 +150,7 @@ function keyOf({ repository }: RepoSnapshot, { record }: Place, { name }: Change
   return ['file', 'changes', repository.root, record, name];
 }
 
-/** A range's own end is left out, so that a commit to other files costs no record. */
+/** The hash leaves out a range's last commit, so that a commit to other files does not invalidate the record. */
 async function hashDiffs(snapshot: RepoSnapshot, { diffs }: ChangedFile): Promise<string> {
   const names = unique(diffs.flatMap(({ steps }) => steps.flatMap(({ path, oldPath }) => [path, oldPath])));
   const described = diffs.map(({ diff: { ref, binary, ranges, added, removed }, steps }) => {

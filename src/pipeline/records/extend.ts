@@ -15,12 +15,15 @@ export interface ExtendedTrace extends Trace {
   indexesAtBase: number[];
 }
 
-/** For a blame that puts every older line down to `commit`. */
+/** Returns options with which git blame stops at `commit` and attributes every older line to it. */
 export function stopAt(commit: string, options: BlameOptions): BlameOptions {
   return { ...options, flags: [...options.flags, `^${commit}`] };
 }
 
-/** Null when some line leads to an old commit by another way, as through a merge, or the record lacks it. */
+/**
+ * Traces a file's lines back to the recorded commit, and keeps the recorded verdicts of older lines. Returns null when
+ * a line reaches an old commit by another way, such as a merge, or is missing from the record.
+ */
 export async function traceSince(
   { snapshot, options }: Blaming,
   target: Target,

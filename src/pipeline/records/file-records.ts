@@ -3,7 +3,7 @@ import type { CacheKey } from '../../cache/cache.ts';
 import type { BlameOptions } from '../../git/blame/blame.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
 import type { BlamedLine, Verdict } from '../../model/verdict.ts';
-import { traitsOf } from '../../snapshot/path-traits.ts';
+import { loadTraits } from '../../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
 import type { Target } from '../../snapshot/targets.ts';
 import { entry } from '../../util/collections.ts';
@@ -19,7 +19,7 @@ const MAX_EVENTS_BEHIND = 1000;
 /** Some file systems keep times in steps of this size. */
 const COARSEST_FILE_TIME_MS = 2000;
 
-/** A question about files, but for the files. */
+/** The parts of a blame question that all of its files share. */
 export interface Blaming {
   snapshot: RepoSnapshot;
   /** The commit that all targets are read from; null for the working tree. */
@@ -34,7 +34,10 @@ export interface FileAnswer {
 
 /** A change that lines came from. */
 export interface RecordedChange extends Pick<ChangeRef, 'commit' | 'path' | 'oldPath' | 'before'> {
-  /** It restored some lines. Which ones depends on the lines that are asked about. */
+  /**
+   * The change restored lines from an earlier version. Which lines count as restored depends on the lines that are
+   * asked about.
+   */
   restores: boolean;
 }
 
@@ -44,7 +47,7 @@ export interface LineSource {
   indexAtTip: number;
 }
 
-/** Neighbouring lines. The three kinds of line number, and the row, rise by one with each. */
+/** A run of neighbouring lines. `number`, `originNumber`, `indexAtTip` and `row` rise by one with each line. */
 type Run = [
   count: number,
   number: number,
@@ -56,17 +59,20 @@ type Run = [
   indexAtTip: number,
 ];
 
-/** The first of its verdicts is on who touched the file last. */
+/** The cached blame of one file. Its first verdict says who touched the file last. */
 interface FileRecord extends PackedVerdicts {
   stamp: Stamp;
   /** A hash of the file's bytes. */
   text: string;
-  /** The `stampOf` the file on disk, which saves hashing it. Null while a write could still leave that as it is. */
+  /**
+   * The `stampOf` the file on disk, which saves hashing the file. It is null while a write could still leave the stamp
+   * unchanged.
+   */
   saved: string | null;
   attributes: string;
   /** The file's modification time, if it had an uncommitted change. */
   modified: number | null;
-  /** Git takes the carriage returns off its lines. */
+  /** Git strips the carriage returns from the file's lines. */
   isConverted: boolean;
   changes: RecordedChange[];
   runs: Run[];
@@ -75,11 +81,13 @@ interface FileRecord extends PackedVerdicts {
 /** A record whose verdicts on commits still stand, for a file that has changed since. */
 export interface Earlier extends Progress {
   inputs: Inputs;
-  /** By index in the file at `base`. */
+  /** The recorded lines, by their index in the file at `base`. */
   lines: Map<number, { line: BlamedLine; change: RecordedChange }>;
 }
 
-/** The recorded answer for a target, or else what a new one can start from. */
+/**
+ * Returns the recorded answer for a target if it is current, or else the earlier record that a new answer can extend.
+ */
 export async function readRecord(
   blaming: Blaming,
   target: Target,
@@ -91,7 +99,7 @@ export async function readRecord(
   const { stamp, modified } = record;
   const [progress, traits] = await Promise.all([
     checkStamp(snapshot, stamp, place.tip),
-    traitsOf(snapshot, [target.path]),
+    loadTraits(snapshot, [target.path]),
   ]);
   if (!progress || traits(target.path).attributes !== record.attributes) return {};
   const saved = findSettledStamp(snapshot, target);
@@ -107,7 +115,7 @@ export async function readRecord(
     }
     // The answer about a folder shows no edit, but on a page, which is put together while the store is open.
     const verdicts = unpackVerdicts(snapshot, record, { readsTexts: target.folder === null });
-    const lines = unpackLines(record, verdicts, textsOf(place.bytes, record.isConverted));
+    const lines = unpackLines(record, verdicts, decodeFileLines(place.bytes, record.isConverted));
     return { answer: { lines, lastTouched: verdicts[0] as Verdict } };
   }
   if (!stamp.inputs.isExtendable) return {};
@@ -133,7 +141,10 @@ export function mayRecord(blaming: Blaming, target: Target): boolean {
   return placeOf(blaming, target) !== null;
 }
 
-/** Keeps an answer, unless it holds or rests on something that a record cannot. `sources` has an item for each line. */
+/**
+ * Records an answer, unless it holds private words or depends on something that a stamp cannot check. `sources` has an
+ * item for each line.
+ */
 export async function writeRecord(
   blaming: Blaming,
   target: Target,
@@ -143,15 +154,15 @@ export async function writeRecord(
 ): Promise<void> {
   const { snapshot } = blaming;
   const place = placeOf(blaming, target);
-  const traits = (await traitsOf(snapshot, [target.path]))(target.path);
-  // What a filter makes of a file is up to its program.
+  const traits = (await loadTraits(snapshot, [target.path]))(target.path);
+  // A filtered file gets no record, because the filter's program can change its output at any time.
   if (!place || traits.hasFilter) return;
-  // Git reads the file for itself, and may have found another text.
+  // Git reads the file separately, and may have seen another text if the file was saved meanwhile.
   const fits = (texts: string[]): boolean =>
     (!isWhole(blaming, target) || lines.length === texts.length) &&
     lines.every(({ number, text }) => text === texts[number - 1]);
-  const isConverted = !fits(textsOf(place.bytes, false));
-  if (isConverted && !fits(textsOf(place.bytes, true))) return;
+  const isConverted = !fits(decodeFileLines(place.bytes, false));
+  if (isConverted && !fits(decodeFileLines(place.bytes, true))) return;
   const verdicts = new Map<Verdict, number>([[lastTouched, 0]]);
   const changes = new Map<RecordedChange, number>();
   const runs: Run[] = [];
@@ -187,7 +198,10 @@ export async function writeRecord(
   } satisfies FileRecord);
 }
 
-/** Null for a target that has no record. Git finds moved and copied lines in any file, so those questions have none. */
+/**
+ * Returns where a target's record is kept, or null if it can have none. Questions with `-M` or `-C` have none, because
+ * git finds moved and copied lines in any file.
+ */
 function placeOf(
   { snapshot, commit, options }: Blaming,
   target: Target,
@@ -200,7 +214,10 @@ function placeOf(
   return { key: ['file', root, path, commit, target.commit, options, indexes], tip, bytes };
 }
 
-/** Null unless the target's bytes are those of a file that was last written well before the question began. */
+/**
+ * Returns the file's stamp, or null unless the target was read from a file that was last written well before the
+ * question began.
+ */
 function findSettledStamp(
   { repository, openedAt }: RepoSnapshot,
   { path, commit, isUnsaved, isStaged }: Target,
@@ -224,7 +241,7 @@ function continues(run: Run, next: Run): boolean {
   );
 }
 
-function textsOf(bytes: Buffer, isConverted: boolean): string[] {
+function decodeFileLines(bytes: Buffer, isConverted: boolean): string[] {
   const text = decodeText(bytes) ?? '';
   return splitLines(isConverted ? text.replaceAll('\r\n', '\n') : text);
 }

@@ -9,7 +9,7 @@ export interface Inputs {
   names: string[];
   /** No evidence dated from this time on can bear on the commits. */
   until: number;
-  /** The same for an uncommitted change, if there is one. */
+  /** No evidence dated from this time on can bear on the uncommitted change. It is null if there is no such change. */
   uncommittedUntil: number | null;
   /** Up to this time, a new change can take an edit that is known only by its time away from one of the commits. */
   contestedUntil: number;

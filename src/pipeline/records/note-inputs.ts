@@ -11,7 +11,9 @@ import { pathWithin } from '../../util/paths.ts';
 import { type FileQuestion, namesIn } from '../attribute-files.ts';
 import type { Inputs } from './inputs.ts';
 
-/** Notes what the attribution of one file has read. `edits` are all that it was given in the end. */
+/**
+ * Notes in `inputs` what the attribution of one file has read. `edits` are all the edits that its last run was given.
+ */
 export async function noteInputs(
   snapshot: RepoSnapshot,
   { asked, edits, attributed }: FileQuestion & { attributed: readonly AttributedChange[] },

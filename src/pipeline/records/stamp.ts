@@ -4,7 +4,7 @@ import { isPartialClone } from '../../git/repository.ts';
 import { readMergeHeads } from '../../git/working-tree/files.ts';
 import { knownCheckouts } from '../../snapshot/evidence/checkouts.ts';
 import { evidenceSince, recorderGaps } from '../../snapshot/evidence/own-context.ts';
-import { recordedPathsOf } from '../../snapshot/evidence/recorded-paths.ts';
+import { findRecordedPaths } from '../../snapshot/evidence/recorded-paths.ts';
 import { vanishedNames } from '../../snapshot/evidence/vanished-names.ts';
 import { folded } from '../../snapshot/folding.ts';
 import { settingsOf } from '../../snapshot/history/cached-log.ts';
@@ -42,7 +42,10 @@ export interface Progress {
   newCommits: ReadonlySet<string>;
 }
 
-/** Whether the snapshot's history is one that records can be kept of. In any other, a commit's id does not fix its past. */
+/**
+ * Tells whether records can be kept. That takes a store on disk, no merge in progress, and a complete history in which
+ * a commit's id determines its past.
+ */
 export const keepsRecords = perSnapshot(
   (snapshot) =>
     snapshot.store.persistent &&
@@ -51,7 +54,7 @@ export const keepsRecords = perSnapshot(
     readMergeHeads(snapshot.repository).length === 0,
 );
 
-/** Null when the answer must not be recorded. */
+/** Describes the present state of an answer's inputs. Returns null when the answer must not be recorded. */
 export async function makeStamp(snapshot: RepoSnapshot, tip: string, inputs: Inputs): Promise<Stamp | null> {
   const files = unique(inputs.files);
   const wasSavedMeanwhile = files.some((file) => (statIfThere(file)?.ctimeMs ?? 0) >= snapshot.openedAt);
@@ -61,7 +64,10 @@ export async function makeStamp(snapshot: RepoSnapshot, tip: string, inputs: Inp
   return { tip, mark: snapshot.mark, inputs: kept, state: await hashState(snapshot, kept), branches };
 }
 
-/** Null when a verdict on one of the stamp's commits may be different now. */
+/**
+ * Returns what has happened since the stamp was made, or null when a verdict on one of its commits may be different
+ * now.
+ */
 export async function checkStamp(snapshot: RepoSnapshot, stamp: Stamp, tip: string): Promise<Progress | null> {
   const { names, until, uncommittedUntil, contestedUntil, readsOtherFiles } = stamp.inputs;
   const changedFrom = earliestChange(snapshot, ...stamp.mark);
@@ -102,7 +108,10 @@ const moveBetween = perSnapshot(async ({ repository, config }, from: string, to:
   return move && { ...move, newCommits: new Set(move.commits.flatMap(({ id, isNew }) => (isNew ? id : []))) };
 });
 
-/** Of the branches that are at neither commit. What lies between those two is checked commit by commit. */
+/**
+ * Hashes the tips of the branches that are at neither commit. `checkStamp` checks the commits between those two one by
+ * one.
+ */
 const hashBranches = perSnapshot(({ repository }, one: string, other: string) => {
   const tips = repository.refIds.branches.split('\n');
   return hashOf(
@@ -145,11 +154,12 @@ const hashSettings = perSnapshot((snapshot) => {
 });
 
 /**
- * Under which paths, and by which sessions, edits count for a name. That depends on the files on disk and on later
- * edits. The name's own place in a worktree is left out, so that the first edit there costs no record.
+ * Describes under which paths, and from which sessions, edits count for a name. That depends on the files on disk and
+ * on later edits. The name's own path in a worktree is left out, so that the first edit there does not invalidate the
+ * record.
  */
 const describePlaces = perSnapshot(async (snapshot, name: string): Promise<string> => {
-  const places = (await recordedPathsOf(snapshot, name)).filter(
+  const places = (await findRecordedPaths(snapshot, name)).filter(
     ({ path, root, sessions }) => sessions || path !== `${root}/${name}` || !snapshot.worktrees.includes(root),
   );
   return places.map(({ path, root, sessions }) => `${path} ${sessions} ${isThere(snapshot, root)}`).join();

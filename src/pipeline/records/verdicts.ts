@@ -21,16 +21,19 @@ export interface PackedVerdicts {
   })[];
 }
 
-/** By commit id. */
+/** Remembers, by commit id, whether a commit's message holds a secret. */
 const secretsFound = perSnapshot(() => new Map<string, boolean>());
 
-/** Spares checking the commits of a record again when it is extended. */
+/** Marks a record's commits as free of secrets, so that they are not checked again when the record is extended. */
 export function noteAsChecked(snapshot: RepoSnapshot, { commits }: PackedVerdicts): void {
   const found = secretsFound(snapshot);
   for (const { id } of commits) found.set(id, false);
 }
 
-/** Null when a verdict holds what the cache must not: a teammate's words, or a secret in a commit's message. */
+/**
+ * Turns verdicts into JSON. Returns null when a verdict holds what the cache must not: a teammate's words, or a secret
+ * in a commit's message.
+ */
 export function packVerdicts(snapshot: RepoSnapshot, all: readonly Verdict[]): PackedVerdicts | null {
   if (all.some(({ shared }) => shared?.prompt)) return null;
   const [commits, edits]: [Commit[], PackedEdit[]] = [[], []];
@@ -47,7 +50,10 @@ export function packVerdicts(snapshot: RepoSnapshot, all: readonly Verdict[]): P
   return hasSecret ? null : { commits, edits, verdicts };
 }
 
-/** Unless it `readsTexts` at once, an edit's content can be had only while the store is open. */
+/**
+ * Rebuilds verdicts from JSON. With `readsTexts` off, an edit's content is read on first use, which needs the store to
+ * be open still.
+ */
 export function unpackVerdicts(
   { store }: RepoSnapshot,
   { commits, edits, verdicts }: PackedVerdicts,

@@ -5,24 +5,24 @@ import type { Commit } from '../../model/verdict.ts';
 import type { Activity } from '../../store/activity.ts';
 import { UserError } from '../../util/errors.ts';
 import type { Context, Request } from '../context.ts';
-import { type Coverage, coverageOf } from './coverage.ts';
-import { byFile, type FileName, fileName, hasPath, mayHaveHappened } from './files.ts';
+import { type Coverage, measureCoverage } from './coverage.ts';
+import { type FileName, fileName, groupByFile, hasPath, mayHaveHappened } from './files.ts';
 import type { Scope, Session } from './scope.ts';
 import { findSession, openScope } from './scope.ts';
-import { eventsOfSessions, type SessionSummary, summarise } from './sessions.ts';
+import { loadSessionEvents, type SessionSummary, summarise } from './sessions.ts';
 
 export interface Comparison {
   /** The commit that divides the two sides, and how many sessions were going on at that moment. */
   around: { commit: Commit; leftOut: number } | null;
   sides: [Side, Side];
-  /** The most often read first. */
+  /** The files that either side read, the most often read first. */
   files: ComparedFile[];
 }
 
 export interface Side {
   sessions: SessionSummary[];
   coverage: Coverage;
-  /** False when all it has is a log with no reads, whose hook may not log them. */
+  /** False when the side has only an audit log with no reads, since its hook may not log them. */
   knowsReads: boolean;
 }
 
@@ -35,7 +35,7 @@ export interface ReadCount {
   sessions: number;
 }
 
-/** Two sessions, or up to `limit` on each side of a commit. */
+/** Compares two sessions, or up to `limit` on each side of a commit. */
 export async function compare(
   context: Context,
   request: Request & ({ ids: [string, string] } | { around: string; limit: number }),
@@ -60,7 +60,7 @@ export async function compare(
 }
 
 function compareSessions(scope: Scope, first: Session[], second: Session[]): Comparison {
-  const events = eventsOfSessions(scope, [...first, ...second], { textLength: 0 });
+  const events = loadSessionEvents(scope, [...first, ...second], { textLength: 0 });
   const isRead = (event: Activity): boolean => event.kind === 'read' && mayHaveHappened(event.outcome);
   const reads = [...events].flatMap(([session, own]) =>
     own
@@ -68,7 +68,7 @@ function compareSessions(scope: Scope, first: Session[], second: Session[]): Com
       .filter(hasPath)
       .map((event) => ({ path: event.path, event, session })),
   );
-  const files = byFile(scope, reads).map((all): ComparedFile => {
+  const files = groupByFile(scope, reads).map((all): ComparedFile => {
     const countIn = (side: Session[]): ReadCount => {
       const own = all.filter(({ session }) => side.includes(session));
       return { reads: own.length, sessions: new Set(own.map(({ session }) => session)).size };
@@ -77,14 +77,14 @@ function compareSessions(scope: Scope, first: Session[], second: Session[]): Com
   });
   const sideOf = (sessions: Session[]): Side => ({
     sessions: sessions.map((session) => summarise(scope, session, events.get(session) ?? [])),
-    coverage: coverageOf(scope, sessions),
+    coverage: measureCoverage(scope, sessions),
     knowsReads: !sessions.every(isLogOnly) || reads.some(({ session }) => sessions.includes(session)),
   });
   const total = ({ counts }: ComparedFile): number => counts[0].reads + counts[1].reads;
   return { around: null, sides: [sideOf(first), sideOf(second)], files: files.sort((a, b) => total(b) - total(a)) };
 }
 
-/** The `limit` sessions that ended last before a commit, against those that started first after it. */
+/** Compares the `limit` sessions that ended last before a commit with those that started first after it. */
 function compareAround(scope: Scope, commit: Commit, limit: number): Comparison {
   const own = scope.sessions.filter(({ timed, trackedLog }) => timed && trackedLog === null);
   // Git keeps whole seconds.

@@ -8,9 +8,9 @@ import type { Scope, Session } from './scope.ts';
 export interface Coverage {
   scope: Scope['kind'];
   sessions: number;
-  /** How many of them were inferred from the pauses in a log. */
+  /** How many of the sessions were inferred from the pauses in a log. */
   inferred: number;
-  /** How many of them only an audit log knows of. */
+  /** How many of the sessions are known only from an audit log. */
   logOnly: number;
   first: number | null;
   last: number | null;
@@ -23,7 +23,7 @@ export interface Coverage {
   skipped: number;
 }
 
-export function coverageOf(scope: Scope, sessions: Session[] = scope.sessions): Coverage {
+export function measureCoverage(scope: Scope, sessions: Session[] = scope.sessions): Coverage {
   const { folders, auditLogs, damaged, unreadable } = summarizeStore(scope.snapshot.store, scope.snapshot.environment);
   const timed = sessions.filter((session) => session.timed);
   return {

@@ -5,9 +5,9 @@ import type { Scope } from './scope.ts';
 
 /** A file, whichever checkout it was in. */
 export interface FileName {
-  /** As it was last recorded. */
+  /** The file's path as it was recorded. */
   path: string;
-  /** From the top of the project; null outside it. */
+  /** The path from the top of the project, or null for a file outside it. */
   name: string | null;
   pathIsCut: boolean;
 }
@@ -20,8 +20,8 @@ export function fileName(scope: Scope, path: string, { pathIsCut }: Activity): F
   return { path, name: scope.nameOf(path), pathIsCut };
 }
 
-/** What the events wrote or tried to write, in order. */
-export function writingsOf(events: Activity[]): Writing[] {
+/** Lists what the events wrote or tried to write, in order. */
+export function listWritings(events: Activity[]): Writing[] {
   return events.flatMap((event) => event.writes.map((write) => ({ ...write, event })));
 }
 
@@ -29,8 +29,8 @@ export function mayHaveHappened(outcome: Outcome): boolean {
   return outcome === 'ok' || outcome === 'unknown';
 }
 
-/** In the order in which each file first came up. */
-export function byFile<Item extends { path: string }>(scope: Scope, items: Item[]): [Item, ...Item[]][] {
+/** Groups items by file, across checkouts, in the order in which each file first appears. */
+export function groupByFile<Item extends { path: string }>(scope: Scope, items: Item[]): [Item, ...Item[]][] {
   return [...groupBy(items, ({ path }) => scope.nameOf(path) ?? path).values()] as [Item, ...Item[]][];
 }
 

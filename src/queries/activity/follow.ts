@@ -7,7 +7,7 @@ import { type Context, keepsReplies } from '../context.ts';
 import { mayHaveHappened } from './files.ts';
 import { findLog, type LogEvents, type LogQuery, type LogRequest, openLog, withNames } from './log.ts';
 import { openScope, type Scope } from './scope.ts';
-import { sourceChanges } from './watch.ts';
+import { watchSources } from './watch.ts';
 
 /** Yields the events so far, even if there are none, and then new ones until `signal` aborts. */
 export async function* follow(
@@ -25,7 +25,8 @@ export async function* follow(
     for (const { id } of events) yielded.add(id);
     return withNames(scope, events);
   };
-  // Each further round follows a store that has taken the place of the one before, and that holds old events again.
+  // Another round starts when the store has been replaced. The new store holds the old events again, so those are
+  // filtered out.
   for (let round = 0; round === 0 || !request.signal.aborted; round++) {
     const { scope, query } = await openLog(context, request);
     const { store, environment, config } = scope.snapshot;
@@ -49,7 +50,7 @@ export async function* follow(
       warn,
       progress: () => {},
     };
-    // What is wrong from the start was said by the first ingestion.
+    // The first ingestion has already warned of existing faults, so these warnings are only noted as given.
     await ingest(store, { ...ingestOptions, warn: (message) => said.add(message) });
     for await (const next of followLog(scope, query, { after, shown, ingestOptions, signal: request.signal }))
       yield noting(next.scope, next.events);
@@ -81,7 +82,7 @@ async function* followLog(
   const recent = new Map(following.shown.slice(-MAX_RECENT_EVENTS).map(({ id, outcome }) => [id, outcome]));
   let { after } = following;
   let scope = start;
-  for await (const _ of sourceChanges(following.ingestOptions, following.signal)) {
+  for await (const _ of watchSources(following.ingestOptions, following.signal)) {
     if (store.files?.areReplaced()) return;
     await ingest(store, following.ingestOptions);
     const upTo = lastRow(store);

@@ -5,7 +5,10 @@ import type { Words } from '../reasons.ts';
 const CHARS_BEFORE = 30;
 const CHARS_AFTER = 200;
 
-/** The event with the places in its text and its reasons that hold `wanted`, or else all `words`, in any case. */
+/**
+ * Returns the event with excerpts of its text and its reasons that hold all `words`, ignoring case. An excerpt is taken
+ * around the phrase `wanted` if that occurs.
+ */
 export function withMatches(
   { store, gate }: Words,
   event: Activity,

@@ -13,8 +13,11 @@ export interface InstructionUse {
   unknown: string[];
 }
 
-/** Null for a session that did not run in this repository. */
-export async function instructionUse(
+/**
+ * Sorts the repository's instruction files by whether the session loaded them. Returns null for a session that did not
+ * run in this repository, or is not Claude Code's.
+ */
+export async function findInstructionUse(
   scope: Scope,
   session: Session,
   events: Activity[],

@@ -2,8 +2,8 @@ import type { EventKind } from '../../model/event.ts';
 import { type Activity, type ActivityFilter, findActivity, listAllPaths } from '../../store/activity.ts';
 import { canonicalPath } from '../../util/paths.ts';
 import type { Context, Request } from '../context.ts';
-import { type Coverage, coverageOf } from './coverage.ts';
-import { literalPart, pathMatcher } from './globs.ts';
+import { type Coverage, measureCoverage } from './coverage.ts';
+import { findLiteralPart, makePathMatcher } from './globs.ts';
 import { withMatches } from './grep.ts';
 import { belongsTo, findSession, openScope, type Scope, type Session } from './scope.ts';
 
@@ -30,7 +30,7 @@ export async function log(
   const { scope, query } = await openLog(context, request);
   const { limit = Number.POSITIVE_INFINITY } = request;
   const found = findLog(scope, query, { limit: limit + 1 });
-  const coverage = coverageOf(scope, query.session && [query.session]);
+  const coverage = measureCoverage(scope, query.session && [query.session]);
   return { ...withNames(scope, latest(found, limit)), hasMore: found.length > limit, coverage };
 }
 
@@ -54,7 +54,7 @@ export interface LogQuery {
   kinds?: readonly EventKind[];
   /** An event has to match one of these globs. */
   paths: string[];
-  /** Text that its prompt, command or reasons have to hold. */
+  /** Text that an event's prompt, command or reasons must contain. */
   grep?: string;
   /** How much of each prompt or command is wanted. */
   textLength?: number;
@@ -64,7 +64,7 @@ type Narrowing = Pick<ActivityFilter, 'after' | 'ids' | 'holding' | 'limit'>;
 
 const MAX_PARTIAL_FETCH_EVENTS = 100_000;
 
-/** The events that a query asks for, oldest first. `only` narrows them down further. */
+/** Finds the events that a query asks for, oldest first. `only` narrows them down further. */
 export function findLog(scope: Scope, query: LogQuery, only: Narrowing = {}): Activity[] {
   const { grep } = query;
   const events = findEvents(scope, query, only);
@@ -75,12 +75,12 @@ function findEvents(scope: Scope, query: LogQuery, only: Narrowing): Activity[] 
   const { store, environment } = scope.snapshot;
   const anchors = { ...scope, home: environment.home };
   const { session, since, until, kinds } = query;
-  const patterns = query.paths.map((pattern) => ({ pattern, matches: pathMatcher(pattern, anchors) }));
+  const patterns = query.paths.map((pattern) => ({ pattern, matches: makePathMatcher(pattern, anchors) }));
   const touching =
     patterns.length && !only.ids && only.after === undefined
       ? {
           paths: listAllPaths(store).filter((path) => patterns.some(({ matches }) => matches(path))),
-          words: query.paths.map(literalPart).filter(Boolean),
+          words: query.paths.map(findLiteralPart).filter(Boolean),
         }
       : undefined;
   const filter = {
@@ -94,7 +94,7 @@ function findEvents(scope: Scope, query: LogQuery, only: Narrowing): Activity[] 
     ...only,
   };
   const isInScope = session ? belongsTo(scope, session) : scope.includes;
-  const tests = patterns.map(({ pattern, matches }) => eventMatcher(scope, pattern, matches));
+  const tests = patterns.map(({ pattern, matches }) => makeEventMatcher(scope, pattern, matches));
   const isWanted = (event: Activity): boolean =>
     isInScope(event) && (tests.length === 0 || tests.some((test) => test(event)));
   // Some of the latest events may be another project's, so more are fetched until there are enough.
@@ -111,8 +111,12 @@ export function latest<Item>(items: Item[], limit = items.length): Item[] {
 }
 
 /** An event touches a path when it reads, writes or searches it, or is a command that names it. */
-function eventMatcher(scope: Scope, pattern: string, matches: (path: string) => boolean): (event: Activity) => boolean {
-  const literal = literalPart(pattern);
+function makeEventMatcher(
+  scope: Scope,
+  pattern: string,
+  matches: (path: string) => boolean,
+): (event: Activity) => boolean {
+  const literal = findLiteralPart(pattern);
   const fullPaths = [scope.root, scope.folder].map((folder) => canonicalPath(pattern, folder));
   return ({ kind, path, pathIsCut, writes, text, cwd }) => {
     if (path !== null && (matches(path) || (pathIsCut && fullPaths.some((full) => full.startsWith(path))))) return true;

@@ -23,7 +23,7 @@ export function sensitivityOf(path: string, claudeFolder: string): Sensitivity |
   return isSensitivePath(path) ? 'secrets' : firstMatch(SENSITIVE, path, claudeFolder);
 }
 
-/** What kind of Claude Code's own housekeeping a write to this path is, if any. */
+/** Tells what kind of Claude Code's own housekeeping a write to this path is, if any. */
 export function choreOf(path: string, claudeFolder: string): Chore | null {
   return firstMatch(CHORES, path, claudeFolder);
 }

@@ -1,7 +1,7 @@
 import { findTracked } from '../../git/working-tree/ignored.ts';
 import { namesSession } from '../../model/agent.ts';
 import { findCheckouts, findForeignSessions } from '../../snapshot/evidence/recorded-paths.ts';
-import { checkoutAround, namer } from '../../snapshot/path-names.ts';
+import { findCheckoutAround, makeNamer } from '../../snapshot/path-names.ts';
 import { skippedAgents } from '../../snapshot/skipped-agents.ts';
 import { isInRepository, type Snapshot } from '../../snapshot/snapshot.ts';
 import {
@@ -27,22 +27,25 @@ export interface Scope {
   folder: string;
   /** A recorded path's name in the project, in whichever of its checkouts. Null outside it. */
   nameOf(path: string): string | null;
-  /** Those in scope, the latest last. */
+  /** The sessions in scope, the latest last. */
   sessions: Session[];
   everySession: Session[];
   /** Set when every event in scope belongs to one of these sessions, real or inferred. */
   sessionIds?: string[];
   includes(event: Activity): boolean;
-  /** By input: the audit logs that git tracks, which may be a colleague's. */
+  /** The audit logs that git tracks, which may be a colleague's, by the id of their source file. */
   trackedLogs: Map<number | null, string>;
 }
 
 export interface Session extends Omit<SessionOutline, 'input'> {
-  /** Set when it is known only from a log that git tracks. */
+  /** The path of the log, if the session is known only from a log that git tracks. */
   trackedLog: string | null;
 }
 
-/** With `keepsForeign`, no time is spent on telling which sessions worked on other projects in this one's folders. */
+/**
+ * Works out which sessions and events a question covers. `keepsForeign` skips the slow search for sessions that worked
+ * on other projects in this project's folders.
+ */
 export async function openScope(
   snapshot: Snapshot,
   currentFolder: string,
@@ -55,7 +58,7 @@ export async function openScope(
     isInRepository(snapshot) && !all && !keepsForeign ? findForeignSessions(snapshot) : [],
     findTrackedLogs(snapshot),
   ]);
-  const nameOf = namer(roots);
+  const nameOf = makeNamer(roots);
   const skipped = skippedAgents(snapshot.config);
   const isOn = ({ agent }: { agent: string }): boolean => !skipped.includes(agent);
   const everySession = listSessionOutlines(store)
@@ -83,7 +86,7 @@ export async function openScope(
   const ownLogs = new Set(
     listSourceFiles(store, 'audit-log').flatMap(({ id, path }) => (repository && isHere(path) ? id : [])),
   );
-  const loose = ownSessionless(snapshot, listSessionlessEvents(store), isHere, ownLogs);
+  const loose = pickOwnSessionless(snapshot, listSessionlessEvents(store), isHere, ownLogs);
   const rows = new Set(loose.map(([row]) => row));
   const stretches = groupBy(loose, ([, , label]) => label);
   const sessions = everySession.flatMap((session) => {
@@ -102,7 +105,7 @@ export async function openScope(
   };
 }
 
-/** The session that a unique start of its id, or `last`, names. Those in scope come first. */
+/** Finds the session that a unique start of its id, or `last`, names. Sessions in scope are tried first. */
 export function findSession({ sessions, everySession }: Scope, spelled: string): Session {
   const start = spelled.replace(/\?$/, '').toLowerCase();
   const matching = (list: Session[]): Session[] => list.filter(({ id }) => namesSession(start, id));
@@ -121,16 +124,20 @@ export function findSession({ sessions, everySession }: Scope, spelled: string):
   throw new UserError(cause, 'Run `cc-blame sessions --all` to list those on this machine.');
 }
 
-/** Whether an event of `session` is to be shown with it. An inferred one may mix the calls of several projects. */
+/**
+ * Makes a test of whether an event of `session` is shown with it. An inferred session may mix the calls of several
+ * projects.
+ */
 export function belongsTo(scope: Scope, session: Session): (event: Activity) => boolean {
   return session.inferred && scope.sessions.includes(session) ? scope.includes : () => true;
 }
 
 /**
- * A log for the whole machine names no project. A call that lies in none, such as a write to Claude's memory, goes with
- * the call before it that does, or at the start of a stretch with the first that does.
+ * Picks this project's events among those that have no session, since a log for the whole machine names no project. A
+ * call outside every project, such as a write to Claude's memory, goes with the previous call that lies in one, or with
+ * the next if there is no previous one.
  */
-function ownSessionless(
+function pickOwnSessionless(
   snapshot: Snapshot,
   rows: SessionlessRow[],
   isHere: (path: string | null) => boolean,
@@ -138,7 +145,7 @@ function ownSessionless(
 ): SessionlessRow[] {
   const sideOf = ([, , , location, input]: SessionlessRow): boolean | undefined => {
     if (isHere(location) || ownLogs.has(input)) return true;
-    return location !== null && checkoutAround(snapshot, location) !== null ? false : undefined;
+    return location !== null && findCheckoutAround(snapshot, location) !== null ? false : undefined;
   };
   return [...groupBy(rows, ([, , label]) => label)].flatMap(([label, stretch]) => {
     if (label === null) return stretch.filter(sideOf);

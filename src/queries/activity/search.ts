@@ -5,7 +5,7 @@ import { type Activity, findActivity } from '../../store/activity.ts';
 import { groupBy, maxBy, unique } from '../../util/collections.ts';
 import { earliestCommitAfter, endOfSecond } from '../../util/git-time.ts';
 import type { Context, Request } from '../context.ts';
-import { mayHaveHappened, writingsOf } from './files.ts';
+import { listWritings, mayHaveHappened } from './files.ts';
 import { withMatches } from './grep.ts';
 import { findLog, latest } from './log.ts';
 import { openScope, type Scope } from './scope.ts';
@@ -18,7 +18,10 @@ export interface SearchHit {
   commits: { id: string; subject: string }[];
 }
 
-/** The latest events with a prompt, reason or command that the reader may see and that holds every word. Oldest first. */
+/**
+ * Finds the latest events with a prompt, reason or command that the reader may see and that holds every word. Oldest
+ * first.
+ */
 export async function search(
   context: Context,
   { text, limit, ...request }: Request & { text: string; limit: number },
@@ -39,7 +42,7 @@ export async function search(
 async function addWhatFollowed(snapshot: RepoSnapshot, scope: Scope, events: Activity[]): Promise<SearchHit[]> {
   const { store, repository, gate } = snapshot;
   const sessions = unique(events.flatMap(({ session }) => session ?? []));
-  const writings = writingsOf(findActivity(store, { sessions, textLength: 0 })).flatMap((writing) => {
+  const writings = listWritings(findActivity(store, { sessions, textLength: 0 })).flatMap((writing) => {
     const name = scope.nameOf(writing.path);
     const counts = name && mayHaveHappened(outcomeOf(writing)) && !gate.withholds(writing.path);
     return counts ? { name, time: writing.event.time, turn: writing.event.prompt } : [];

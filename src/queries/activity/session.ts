@@ -6,25 +6,25 @@ import type { Person } from '../../model/verdict.ts';
 import { isInRepository } from '../../snapshot/snapshot.ts';
 import { statIfThere } from '../../util/fs.ts';
 import type { Context, Request } from '../context.ts';
-import { type SessionSurvival, sessionSurvival } from '../session/survival.ts';
-import { type InstructionUse, instructionUse } from './instructions.ts';
+import { measureSurvival, type SessionSurvival } from '../session/survival.ts';
+import { findInstructionUse, type InstructionUse } from './instructions.ts';
 import type { Scope } from './scope.ts';
 import { findSession, openScope } from './scope.ts';
-import { eventsOfSessions, type SessionSummary, summarise } from './sessions.ts';
-import { type Turn, turnsOf } from './turns.ts';
+import { loadSessionEvents, type SessionSummary, summarise } from './sessions.ts';
+import { describeTurns, type Turn } from './turns.ts';
 
 export interface SessionStory {
   summary: SessionSummary;
   turns: Turn[];
   /** Null for a session that did not run in this repository. */
   instructions: InstructionUse | null;
-  /** Null when it wrote nothing in this repository. */
+  /** Null when the session wrote nothing in this repository. */
   survival: SessionSurvival | null;
   /** Set when the session is a teammate's, and known only from what they shared. */
   sharedBy: Person | null;
 }
 
-/** `id` is any unique start of one, or `last`. */
+/** Describes one session turn by turn. `id` is any unique start of a session's id, or `last`. */
 export async function session(
   context: Context,
   request: Request & { all?: boolean; id: string },
@@ -32,19 +32,29 @@ export async function session(
   const scope = await openScope(await context.snapshot(request), request.folder, request);
   const isOwn =
     request.id === 'last' || scope.everySession.some(({ id }) => namesSession(request.id.replace(/\?$/, ''), id));
-  const shared = !isOwn && (await (await import('../session/shared.ts')).tellSharedSession(scope.snapshot, request.id));
+  const shared =
+    !isOwn && (await (await import('../session/shared.ts')).describeSharedSession(scope.snapshot, request.id));
   if (shared) return { ...shared, instructions: null, survival: null };
   const session = findSession(scope, request.id);
-  const events = eventsOfSessions(scope, [session]).get(session) ?? [];
+  const events = loadSessionEvents(scope, [session]).get(session) ?? [];
   const summary = summarise(scope, session, events);
   const [instructions, survival] = await Promise.all([
-    instructionUse(scope, session, events),
-    survivalOf(scope, summary),
+    findInstructionUse(scope, session, events),
+    loadSurvival(scope, summary),
   ]);
-  return { summary, turns: turnsOf(scope, events, survival?.commits ?? []), instructions, survival, sharedBy: null };
+  return {
+    summary,
+    turns: describeTurns(scope, events, survival?.commits ?? []),
+    instructions,
+    survival,
+    sharedBy: null,
+  };
 }
 
-async function survivalOf({ snapshot, root }: Scope, { id, written }: SessionSummary): Promise<SessionSurvival | null> {
+async function loadSurvival(
+  { snapshot, root }: Scope,
+  { id, written }: SessionSummary,
+): Promise<SessionSurvival | null> {
   const names = written.flatMap(({ name }) => name ?? []);
   if (!isInRepository(snapshot) || names.length === 0) return null;
   const { repository, worktrees, config } = snapshot;
@@ -61,6 +71,6 @@ async function survivalOf({ snapshot, root }: Scope, { id, written }: SessionSum
     .map((stats) => [stats?.size, stats?.ctimeMs]);
   const tips = await askGit(repository.root, ['rev-list', '--no-walk', '--ignore-missing', '--all']);
   return snapshot.cache.through(queryKey(snapshot, 'session-survival', id, versions, tips), () =>
-    sessionSurvival(snapshot, id),
+    measureSurvival(snapshot, id),
   );
 }

@@ -3,22 +3,22 @@ import { type Activity, type ActivityFilter, findActivity, firstPrompt } from '.
 import { sessionById } from '../../store/sessions.ts';
 import { groupBy, unique } from '../../util/collections.ts';
 import type { Context, Request } from '../context.ts';
-import { type Coverage, coverageOf } from './coverage.ts';
-import { byFile, type FileName, fileName, mayHaveHappened, writingsOf } from './files.ts';
+import { type Coverage, measureCoverage } from './coverage.ts';
+import { type FileName, fileName, groupByFile, listWritings, mayHaveHappened } from './files.ts';
 import { latest } from './log.ts';
 import { belongsTo, openScope, type Scope, type Session } from './scope.ts';
 
 export interface SessionSummary extends Session {
-  /** The name that the user or Claude Code gave it, else its first prompt. */
+  /** The name that the user or Claude Code gave the session, or else its first prompt. */
   title: string | null;
   branch: string | null;
-  /** Null when its source keeps no prompts. */
+  /** The number of prompts, or null when the session's source keeps none. */
   prompts: number | null;
-  /** The most often written first. */
+  /** The files that the session wrote, the most often written first. */
   written: (FileName & { times: number })[];
 }
 
-/** The latest first. `total` counts those beyond `limit` too. */
+/** Lists sessions, the latest first. `total` also counts the sessions beyond `limit`. */
 export async function sessions(
   context: Context,
   request: Request & { all?: boolean; since?: number; until?: number; limit?: number },
@@ -27,15 +27,15 @@ export async function sessions(
   const scope = await openScope(await context.snapshot(request), folder, request);
   const found = scope.sessions.filter(({ first, last }) => last >= since && first <= until);
   const sessions = summariseSessions(scope, latest(found, limit).reverse());
-  return { sessions, total: found.length, coverage: coverageOf(scope) };
+  return { sessions, total: found.length, coverage: measureCoverage(scope) };
 }
 
 export function summariseSessions(scope: Scope, sessions: Session[]): SessionSummary[] {
-  const events = eventsOfSessions(scope, sessions, { textLength: 0, kinds: ['prompt', 'edit', 'shell'] });
+  const events = loadSessionEvents(scope, sessions, { textLength: 0, kinds: ['prompt', 'edit', 'shell'] });
   return sessions.map((session) => summarise(scope, session, events.get(session) ?? []));
 }
 
-export function eventsOfSessions(
+export function loadSessionEvents(
   scope: Scope,
   sessions: Session[],
   filter: ActivityFilter = {},
@@ -48,8 +48,8 @@ export function eventsOfSessions(
 export function summarise(scope: Scope, session: Session, events: Activity[]): SessionSummary {
   const { store } = scope.snapshot;
   const prompts = events.filter(({ kind }) => kind === 'prompt').length;
-  const writings = writingsOf(events).filter((writing) => mayHaveHappened(outcomeOf(writing)));
-  const written = byFile(scope, writings).map((all) => ({
+  const writings = listWritings(events).filter((writing) => mayHaveHappened(outcomeOf(writing)));
+  const written = groupByFile(scope, writings).map((all) => ({
     ...fileName(scope, all[0].path, all[0].event),
     times: all.length,
   }));

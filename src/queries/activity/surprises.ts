@@ -1,7 +1,7 @@
 import { findIgnored } from '../../git/working-tree/ignored.ts';
 import { isTemporary, outcomeOf, REASONS, type SurpriseReason } from '../../model/activity.ts';
 import { knownCheckouts } from '../../snapshot/evidence/checkouts.ts';
-import { checkoutAround, namer } from '../../snapshot/path-names.ts';
+import { findCheckoutAround, makeNamer } from '../../snapshot/path-names.ts';
 import { skippedAgents } from '../../snapshot/skipped-agents.ts';
 import type { RepoSnapshot, Snapshot } from '../../snapshot/snapshot.ts';
 import { type Activity, findActivity, pathsWritten } from '../../store/activity.ts';
@@ -11,9 +11,9 @@ import { entry, groupBy, unique } from '../../util/collections.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { canonicalPath, pathWithin } from '../../util/paths.ts';
 import type { Context, Request } from '../context.ts';
-import { type Coverage, coverageOf } from './coverage.ts';
-import { byFile, type FileName, fileName, mayHaveHappened, type Writing, writingsOf } from './files.ts';
-import { type Anchors, pathMatcher } from './globs.ts';
+import { type Coverage, measureCoverage } from './coverage.ts';
+import { type FileName, fileName, groupByFile, listWritings, mayHaveHappened, type Writing } from './files.ts';
+import { type Anchors, makePathMatcher } from './globs.ts';
 import { type Chore, choreOf, type Sensitivity, sensitivityOf } from './path-kinds.ts';
 import { openScope, type Scope } from './scope.ts';
 
@@ -27,7 +27,11 @@ export async function surprises(
   const isRecent = ({ latest }: WrittenFile): boolean => latest.event.time >= since;
   const surprises = found.surprises.filter((file) => isRecent(file) && !(onlyNew && file.seen));
   if (markSeen) markSurprisesSeen(scope.snapshot, surprises);
-  return { surprises, housekeeping: onlyNew ? [] : found.housekeeping.filter(isRecent), coverage: coverageOf(scope) };
+  return {
+    surprises,
+    housekeeping: onlyNew ? [] : found.housekeeping.filter(isRecent),
+    coverage: measureCoverage(scope),
+  };
 }
 
 /** A file whose writes are worth a look, or are Claude Code's housekeeping. */
@@ -35,7 +39,7 @@ export interface WrittenFile extends FileName {
   /** Empty for housekeeping. */
   reasons: SurpriseReason[];
   sensitivity: Sensitivity | null;
-  /** The user's pattern that it matches. */
+  /** The pattern of `cc-blame.unexpected` that the file matches. */
   pattern: string | null;
   chore: Chore | null;
   /** Oldest first. */
@@ -44,7 +48,7 @@ export interface WrittenFile extends FileName {
   /** The prompt behind the latest write. */
   prompt: string | null;
   seen: boolean;
-  /** Its size on this machine now; null when it is not here. */
+  /** The file's size on this machine now, or null when the file is not here. */
   bytes: number | null;
 }
 
@@ -59,9 +63,9 @@ type Traits = Pick<WrittenFile, 'sensitivity' | 'pattern' | 'chore'> & { ignored
 /** With `chosen`, only the writes of those events count. */
 async function findSurprises(scope: Scope, chosen?: Activity[]): Promise<Surprises> {
   const { store } = scope.snapshot;
-  const paths = chosen ? unique(writingsOf(chosen).map(({ path }) => path)) : pathsWritten(store);
-  const traitsOf = describePaths(scope, await ignoredAmong(scope, paths));
-  const isOutside = outsideTest(scope);
+  const paths = chosen ? unique(listWritings(chosen).map(({ path }) => path)) : pathsWritten(store);
+  const traitsOf = describePaths(scope, await findIgnoredPaths(scope, paths));
+  const isOutside = makeOutsideTest(scope);
   const reasonsFor = (writing: Writing): SurpriseReason[] => {
     const { sensitivity, pattern, ignored, chore } = traitsOf(writing.path);
     const holds = {
@@ -72,8 +76,8 @@ async function findSurprises(scope: Scope, chosen?: Activity[]): Promise<Surpris
     };
     return REASONS.filter((reason) => holds[reason]);
   };
-  const [isOwn, isInstalled] = [ownershipTest(scope), installationTest(scope)];
-  const writings = writingsOf(chosen ?? suspectEvents(scope, paths, traitsOf)).filter(
+  const [isOwn, isInstalled] = [makeOwnershipTest(scope), makeInstallationTest(scope)];
+  const writings = listWritings(chosen ?? findSuspectEvents(scope, paths, traitsOf)).filter(
     (writing) =>
       mayHaveHappened(outcomeOf(writing)) &&
       isOwn(writing) &&
@@ -82,7 +86,7 @@ async function findSurprises(scope: Scope, chosen?: Activity[]): Promise<Surpris
   );
   const ids = unique(writings.flatMap(({ event }) => event.prompt ?? []));
   const prompts = new Map<string | null, string | null>(findActivity(store, { ids }).map(({ id, text }) => [id, text]));
-  const files = byFile(scope, writings).map((all): WrittenFile => {
+  const files = groupByFile(scope, writings).map((all): WrittenFile => {
     const latest = all.at(-1) as Writing;
     const { ignored: _, ...traits } = traitsOf(latest.path);
     const stats = statIfThere(latest.path);
@@ -93,7 +97,7 @@ async function findSurprises(scope: Scope, chosen?: Activity[]): Promise<Surpris
       writings: all,
       latest,
       prompt: prompts.get(latest.event.prompt) ?? null,
-      seen: tallies(all).every((tally) => hasSeen(store, tally)),
+      seen: tallyWrites(all).every((tally) => hasSeen(store, tally)),
       bytes: stats?.isFile() ? stats.size : null,
     };
   });
@@ -107,14 +111,14 @@ async function findSurprises(scope: Scope, chosen?: Activity[]): Promise<Surpris
 export function markSurprisesSeen({ store }: Snapshot, files: WrittenFile[]): void {
   markSeen(
     store,
-    files.filter(({ seen }) => !seen).flatMap(({ writings }) => tallies(writings)),
+    files.filter(({ seen }) => !seen).flatMap(({ writings }) => tallyWrites(writings)),
   );
 }
 
 /**
- * How many files have surprising writes by these sessions that `cc-blame surprises` has not shown yet. Housekeeping
- * does not count. With `once`, neither do the writes that an earlier such call has counted. Git is not asked
- * whether it ignores the files with the `tracked` names.
+ * Counts the files with surprising writes by these sessions that `cc-blame surprises` has not shown yet. Housekeeping
+ * does not count. With `once`, neither do the writes that an earlier such call has counted. Git is not asked whether it
+ * ignores the files in `tracked`.
  */
 export async function countUnseenSurprises(
   snapshot: RepoSnapshot,
@@ -126,7 +130,7 @@ export async function countUnseenSurprises(
   if (!(await maySurprise(snapshot, events, once, tracked))) return 0;
   // A commit is waiting, and its sessions are known to be this project's.
   const { surprises } = await findSurprises(await openScope(snapshot, repository.root, { keepsForeign: true }), events);
-  const unseen = surprises.filter(({ seen }) => !seen).map(({ writings }) => tallies(writings));
+  const unseen = surprises.filter(({ seen }) => !seen).map(({ writings }) => tallyWrites(writings));
   if (!once) return unseen.length;
   const fresh = unseen.filter((file) => !file.every((tally) => hasSeen(store, tally, 'surprises-mentioned')));
   markSeen(store, fresh.flat(), 'surprises-mentioned');
@@ -134,8 +138,8 @@ export async function countUnseenSurprises(
 }
 
 /**
- * Whether any write that is still to be told of may be a surprise. At most commits none can, and that is seen without
- * searching the evidence for checkouts: a path in one that is not known yet counts as outside.
+ * Tells quickly whether any unreported write may be a surprise, which for most commits is not so. It skips the search
+ * for checkouts, so a path in a checkout that is not known yet counts as outside.
  */
 async function maySurprise(
   snapshot: RepoSnapshot,
@@ -144,21 +148,21 @@ async function maySurprise(
   tracked: ReadonlySet<string>,
 ): Promise<boolean> {
   const { store, repository, worktrees } = snapshot;
-  const nameOf = namer([...worktrees, ...knownCheckouts(snapshot)]);
+  const nameOf = makeNamer([...worktrees, ...knownCheckouts(snapshot)]);
   const scope = { snapshot, kind: 'repository', root: repository.root, nameOf } as const;
-  const paths = tallies(writingsOf(events).filter((writing) => mayHaveHappened(outcomeOf(writing))))
+  const paths = tallyWrites(listWritings(events).filter((writing) => mayHaveHappened(outcomeOf(writing))))
     .filter((tally) => !hasSeen(store, tally) && !(once && hasSeen(store, tally, 'surprises-mentioned')))
     .map(({ path }) => path);
   const untracked = paths.filter((path) => !tracked.has(nameOf(path) ?? ''));
-  const traitsOf = describePaths(scope, await ignoredAmong(scope, untracked));
+  const traitsOf = describePaths(scope, await findIgnoredPaths(scope, untracked));
   return paths.some((path) => {
     const { sensitivity, pattern, chore, ignored } = traitsOf(path);
     return sensitivity || pattern || (!chore && (ignored || nameOf(path) === null));
   });
 }
 
-/** The events that wrote a notable path in the project, or any path outside it. Oldest first. */
-function suspectEvents(scope: Scope, paths: string[], traitsOf: (path: string) => Traits): Activity[] {
+/** Finds the events that wrote a notable path in the project, or any path outside it. Oldest first. */
+function findSuspectEvents(scope: Scope, paths: string[], traitsOf: (path: string) => Traits): Activity[] {
   const { snapshot, kind, nameOf, sessionIds } = scope;
   const find = (written: string[], sessions?: string[]): Activity[] =>
     written.length ? findActivity(snapshot.store, { written, sessions, textLength: 0 }) : [];
@@ -187,7 +191,7 @@ function describePaths(
 ): (path: string) => Traits {
   const { home, claudeFolder } = snapshot.environment;
   const anchors: Anchors = { folder: root, home, nameOf };
-  const patterns = patternsOf(snapshot).map((pattern) => ({ pattern, matches: pathMatcher(pattern, anchors) }));
+  const patterns = patternsOf(snapshot).map((pattern) => ({ pattern, matches: makePathMatcher(pattern, anchors) }));
   const hooks = snapshot.config.get('core.hookspath')?.at(-1);
   const hooksName = hooks ? nameOf(canonicalPath(hooks, root)) : null;
   // A project or a home folder may itself lie in the temporary folder.
@@ -195,7 +199,7 @@ function describePaths(
     isTemporary(path) &&
     nameOf(path) === null &&
     pathWithin(canonicalPath(home), path) === null &&
-    checkoutAround(snapshot, path) === null;
+    findCheckoutAround(snapshot, path) === null;
   const known = new Map<string, Traits>();
   return (path) =>
     entry(known, path, () => ({
@@ -207,15 +211,18 @@ function describePaths(
     }));
 }
 
-/** By today's rules: this repository's for all its checkouts, and for the whole machine each other checkout's own. */
-async function ignoredAmong(
+/**
+ * Finds the paths that git ignores under today's rules. This repository's rules apply to all of its checkouts. Outside
+ * a repository's scope, every other checkout is asked about its own paths.
+ */
+async function findIgnoredPaths(
   { snapshot, kind, root, nameOf }: Pick<Scope, 'snapshot' | 'kind' | 'root' | 'nameOf'>,
   paths: string[],
 ): Promise<Set<string>> {
   const hasRules = snapshot.repository !== null && !snapshot.repository.bare;
   const located = paths.flatMap((path) => {
     const own = hasRules ? nameOf(path) : null;
-    const checkout = own !== null ? root : kind === 'repository' ? null : checkoutAround(snapshot, path);
+    const checkout = own !== null ? root : kind === 'repository' ? null : findCheckoutAround(snapshot, path);
     const name = checkout && (own ?? pathWithin(checkout, path));
     return checkout && name ? { path, checkout, name } : [];
   });
@@ -228,8 +235,11 @@ async function ignoredAmong(
   return new Set(found.flat());
 }
 
-/** What a session from another project writes there is that project's business, and a tracked log may be anyone's. */
-function ownershipTest(scope: Scope): (writing: Writing) => boolean {
+/**
+ * Makes a test of whether a write belongs to this scope. A visiting session's writes elsewhere belong to its own
+ * project, and a tracked log may be anyone's.
+ */
+function makeOwnershipTest(scope: Scope): (writing: Writing) => boolean {
   const skipped = skippedAgents(scope.snapshot.config);
   const isVisitor = new Set(
     scope.sessions
@@ -243,8 +253,11 @@ function ownershipTest(scope: Scope): (writing: Writing) => boolean {
   };
 }
 
-/** A command that changes a package without naming it is a package manager at work. An edit to one is by intent. */
-function installationTest({ snapshot }: Scope): (writing: Writing) => boolean {
+/**
+ * Makes a test of whether a write to node_modules is a package manager's: a command that changes a package without
+ * naming its folder. An edit by a tool is deliberate.
+ */
+function makeInstallationTest({ snapshot }: Scope): (writing: Writing) => boolean {
   const commands = new Map<string, string>();
   return ({ event, path }) => {
     const [folder, name] = /\/node_modules(?:\/([^/]+)|$)/.exec(path) ?? [];
@@ -254,20 +267,23 @@ function installationTest({ snapshot }: Scope): (writing: Writing) => boolean {
   };
 }
 
-/** Outside the project that the session started in. Where that is not known, outside every checkout. */
-function outsideTest({ snapshot, kind, sessions, nameOf }: Scope): (writing: Writing) => boolean {
+/**
+ * Makes a test of whether a write lies outside the project that its session started in or, if that is unknown, outside
+ * every checkout.
+ */
+function makeOutsideTest({ snapshot, kind, sessions, nameOf }: Scope): (writing: Writing) => boolean {
   const starts = new Map<string | null, string | undefined>(sessions.map(({ id, folders }) => [id, folders[0]]));
   return ({ event, path }) => {
     const start = starts.get(event.session);
     if (kind === 'repository') return nameOf(path) === null;
     if (start === undefined)
-      return checkoutAround(snapshot, path) === null && (kind === 'machine' || nameOf(path) === null);
+      return findCheckoutAround(snapshot, path) === null && (kind === 'machine' || nameOf(path) === null);
     if (nameOf(start) !== null && nameOf(path) !== null) return false;
-    return pathWithin(checkoutAround(snapshot, start) ?? start, path) === null;
+    return pathWithin(findCheckoutAround(snapshot, start) ?? start, path) === null;
   };
 }
 
-function tallies(writings: Writing[]): WriteTally[] {
+function tallyWrites(writings: Writing[]): WriteTally[] {
   return [...groupBy(writings, ({ path }) => path)].map(([path, all]) => ({
     path,
     writes: all.length,

@@ -9,7 +9,7 @@ export type Occupation = 'model' | 'commands' | 'tools' | 'subagents';
 export interface Timeline {
   /** Null when the source has no times. */
   span: Span | null;
-  /** What each moment of the span went on. Null when the source does not say when calls ended. */
+  /** How each moment of the span was spent. Null when the source does not say when calls ended. */
   spent: Record<Occupation, Span[]> | null;
   slowestCommand: string | null;
   slowestTool: string | null;
@@ -26,10 +26,10 @@ export interface SubagentRun {
   end: number | null;
 }
 
-/** The events are one turn's, oldest first. */
-export function timelineOf(all: Activity[]): Timeline {
+/** Works out how a turn's time was spent, from its events, oldest first. */
+export function buildTimeline(all: Activity[]): Timeline {
   const events = all.filter(({ timed, kind }) => timed && kind !== 'instructions' && kind !== 'gap');
-  const subagents = all.filter(({ kind }) => kind === 'subagent').map((start) => runOf(start, all));
+  const subagents = all.filter(({ kind }) => kind === 'subagent').map((start) => describeSubagentRun(start, all));
   const own = events.filter(({ subagent }) => subagent === null);
   const commands = own.filter(({ kind }) => kind === 'shell');
   const tools = own.filter(({ kind }) => kind === 'read' || kind === 'edit' || kind === 'tool');
@@ -44,15 +44,15 @@ export function timelineOf(all: Activity[]): Timeline {
   const span: Span = [first.time, events.reduce((end, event) => Math.max(end, spanOf(event)[1]), 0)];
   if (events.every(isLogOnly)) return { ...known, span, spent: null };
 
-  // Where they overlap, the main agent's own calls are what the turn waited for.
-  const inCommands = merged(commands.map(spanOf));
-  const inSubagents = without(merged(subagents.map(({ start, end }) => [start, end ?? start])), inCommands);
-  const inTools = without(merged(tools.map(spanOf)), merged([...inCommands, ...inSubagents]));
-  const model = without([span], merged([...inCommands, ...inSubagents, ...inTools]));
+  // Where spans overlap, the time counts for commands first, then for subagents, then for other tools.
+  const inCommands = mergeSpans(commands.map(spanOf));
+  const inSubagents = subtractSpans(mergeSpans(subagents.map(({ start, end }) => [start, end ?? start])), inCommands);
+  const inTools = subtractSpans(mergeSpans(tools.map(spanOf)), mergeSpans([...inCommands, ...inSubagents]));
+  const model = subtractSpans([span], mergeSpans([...inCommands, ...inSubagents, ...inTools]));
   return { ...known, span, spent: { model, commands: inCommands, tools: inTools, subagents: inSubagents } };
 }
 
-function runOf(start: Activity, events: Activity[]): SubagentRun {
+function describeSubagentRun(start: Activity, events: Activity[]): SubagentRun {
   const { subagent, text, outcome, time, ended } = start;
   const later = subagent ? events.filter((event) => event !== start && event.subagent?.id === subagent.id) : [];
   const end = later.reduce((last, event) => Math.max(last, spanOf(event)[1]), ended ?? 0);
@@ -70,8 +70,8 @@ function spanOf({ time, ended }: Activity): Span {
   return [time, Math.max(time, ended ?? time)];
 }
 
-/** Ascending, with no overlap. */
-function merged(spans: Span[]): Span[] {
+/** Joins overlapping spans, and returns them in ascending order. */
+function mergeSpans(spans: Span[]): Span[] {
   const result: Span[] = [];
   for (const [start, end] of spans.toSorted((a, b) => a[0] - b[0])) {
     const last = result.at(-1);
@@ -81,8 +81,8 @@ function merged(spans: Span[]): Span[] {
   return result;
 }
 
-/** Both lists are as `merged` leaves them. */
-function without(spans: Span[], holes: Span[]): Span[] {
+/** Cuts the holes out of the spans. Both lists must be ascending and free of overlaps. */
+function subtractSpans(spans: Span[], holes: Span[]): Span[] {
   return spans.flatMap(([start, end]) => {
     const inside = holes.filter((hole) => hole[0] < end && hole[1] > start);
     const pieces = [start, ...inside.map((hole) => hole[1])].map(

@@ -5,13 +5,13 @@ import { reasonsOfEvent } from '../../store/reasons.ts';
 import { entry, groupBy } from '../../util/collections.ts';
 import { baseName } from '../../util/paths.ts';
 import type { SessionSurvival } from '../session/survival.ts';
-import { byFile, type FileName, fileName, hasPath, writingsOf } from './files.ts';
+import { type FileName, fileName, groupByFile, hasPath, listWritings } from './files.ts';
 import type { Scope } from './scope.ts';
-import { type Timeline, timelineOf } from './timeline.ts';
+import { buildTimeline, type Timeline } from './timeline.ts';
 
 /** A prompt and all that it caused. A source that keeps no prompts gives one turn with none. */
 export interface Turn {
-  /** From 1. Calls from before the first known prompt have none. */
+  /** Turns are numbered from 1. The calls from before the first known prompt have no number. */
   number: number | null;
   prompt: string | null;
   /** What the user typed while Claude was still at work. */
@@ -32,7 +32,7 @@ export interface Turn {
 export interface FileUse extends FileName {
   times: number;
   subagent: Subagent | null;
-  /** The best of its calls. */
+  /** The best outcome among the calls that used the file. */
   outcome: Outcome;
 }
 
@@ -47,12 +47,12 @@ export interface FileWrite extends FileUse {
 
 const BEST_FIRST: Outcome[] = ['ok', 'unknown', 'denied', 'failed'];
 
-/** The events are one session's, oldest first. */
-export function turnsOf(scope: Scope, all: Activity[], commits: SessionSurvival['commits']): Turn[] {
+/** Describes each turn of a session, from its events, oldest first. */
+export function describeTurns(scope: Scope, all: Activity[], commits: SessionSurvival['commits']): Turn[] {
   return groupTurns(all).map(({ number, events }) => {
     const ids = new Set(events.map(({ id }) => id));
     const holding = commits.filter((commit) => commit.events.some((id) => ids.has(id)));
-    return { number, ...turnOf(scope, events), commits: holding.map(({ id, subject }) => ({ id, subject })) };
+    return { number, ...describeTurn(scope, events), commits: holding.map(({ id, subject }) => ({ id, subject })) };
   });
 }
 
@@ -72,12 +72,12 @@ export function groupTurns(events: Activity[]): { number: number | null; events:
   return [...turns].map(([prompt, own]) => ({ number: prompt === null ? null : ++count, events: own }));
 }
 
-function turnOf(scope: Scope, events: Activity[]): Omit<Turn, 'number' | 'commits'> {
+function describeTurn(scope: Scope, events: Activity[]): Omit<Turn, 'number' | 'commits'> {
   const kinds = groupBy(events, ({ kind }) => kind);
   const said = (kinds.get('prompt') ?? []).map(({ text }) => text ?? '');
   const reasons = (kinds.get('prompt') ?? []).flatMap(({ id }) => reasonsOfEvent(scope.snapshot.store, id));
-  const reads = perAgent(kinds.get('read') ?? []).flatMap((own) => byFile(scope, own.filter(hasPath)));
-  const writes = perAgent(events).flatMap((own) => byFile(scope, writingsOf(own)));
+  const reads = groupBySubagent(kinds.get('read') ?? []).flatMap((own) => groupByFile(scope, own.filter(hasPath)));
+  const writes = groupBySubagent(events).flatMap((own) => groupByFile(scope, listWritings(own)));
   const use = (path: string, event: Activity, outcomes: Outcome[]): FileUse => {
     const outcome = BEST_FIRST.find((best) => outcomes.includes(best)) ?? 'unknown';
     return {
@@ -94,7 +94,7 @@ function turnOf(scope: Scope, events: Activity[]): Omit<Turn, 'number' | 'commit
     permissionModes: [
       ...new Set(events.flatMap(({ permissionMode, subagent }) => (subagent ? [] : (permissionMode ?? [])))),
     ],
-    instructions: byFile(scope, (kinds.get('instructions') ?? []).filter(hasPath)).map(([first]) =>
+    instructions: groupByFile(scope, (kinds.get('instructions') ?? []).filter(hasPath)).map(([first]) =>
       fileName(scope, first.path, first),
     ),
     reads: reads
@@ -105,22 +105,25 @@ function turnOf(scope: Scope, events: Activity[]): Omit<Turn, 'number' | 'commit
           all[0],
           all.map(({ outcome }) => outcome),
         ),
-        named: said.length ? said.some((text) => names(text, all[0].path)) : null,
+        named: said.length ? said.some((text) => mentionsFile(text, all[0].path)) : null,
       })),
     writes: writes
       .sort(([a], [b]) => a.event.time - b.event.time || a.event.row - b.event.row)
       .map((all) => ({ ...use(all[0].path, all[0].event, all.map(outcomeOf)), deleted: all.at(-1)?.deleted ?? false })),
     commands: kinds.get('shell')?.length ?? 0,
-    timeline: timelineOf(events),
+    timeline: buildTimeline(events),
   };
 }
 
-function perAgent(events: Activity[]): Activity[][] {
+function groupBySubagent(events: Activity[]): Activity[][] {
   return [...groupBy(events, ({ subagent }) => subagent?.id).values()];
 }
 
-/** A name with folders before it names only a file in those folders: `lib/index.js` is not `src/index.js`. */
-function names(prompt: string, path: string): boolean {
+/**
+ * Tells whether a prompt mentions a file. A mention with folders must match those too: `lib/index.js` is not
+ * `src/index.js`.
+ */
+function mentionsFile(prompt: string, path: string): boolean {
   const base = baseName(path).replace(/[^\w]/g, '\\$&');
   const mentions = prompt
     .replaceAll('\\', '/')

@@ -17,7 +17,7 @@ type Sources = Pick<IngestOptions, 'environment' | 'repositoryRoot' | 'auditLogs
  * Yields whenever a source of evidence may have changed, until `signal` aborts. It watches folders, which costs nothing
  * while Claude is idle, and polls only where the system refuses that.
  */
-export async function* sourceChanges(
+export async function* watchSources(
   options: Sources,
   signal: AbortSignal,
   { moreFolders = (): string[] => [], safetyPollMs = SAFETY_POLL_MS } = {},
@@ -59,7 +59,8 @@ export async function* sourceChanges(
     while (!signal.aborted) {
       if (hasNewEntries || isBlind) {
         [hasNewEntries, isBlind] = [false, false];
-        for (const folder of [...foldersToWatch(options), ...moreFolders()]) if (!watchers.has(folder)) watch(folder);
+        for (const folder of [...listFoldersToWatch(options), ...moreFolders()])
+          if (!watchers.has(folder)) watch(folder);
       }
       hasChanged = false;
       yield;
@@ -71,7 +72,7 @@ export async function* sourceChanges(
   }
 }
 
-function foldersToWatch({ environment, repositoryRoot, auditLogs }: Sources): string[] {
+function listFoldersToWatch({ environment, repositoryRoot, auditLogs }: Sources): string[] {
   const inClaudeFolder = (folder: string): string[] => [folder, ...withSubfolders(path.join(folder, 'logs'), 1)];
   const inCheckout = (root: string): string[] => [
     ...inClaudeFolder(path.join(root, '.claude')),
@@ -80,7 +81,7 @@ function foldersToWatch({ environment, repositoryRoot, auditLogs }: Sources): st
     root,
   ];
   return [
-    // Until Claude Code has run, only the folder above can tell of it.
+    // Claude's folder does not exist until Claude Code has run, so the nearest folder above it is watched.
     ...(fs.existsSync(environment.claudeFolder) ? [] : [nearestFolder(environment.claudeFolder)]),
     ...inClaudeFolder(environment.claudeFolder),
     ...AGENTS.flatMap((agent) => agent.logFolders(environment)).flatMap(({ path, depth }) =>
@@ -103,7 +104,7 @@ function withSubfolders(folder: string, depth: number): string[] {
     const inner = entries.filter((entry) => depth > 0 && !entry.isFile() && !WITHOUT_EVENTS.has(entry.name));
     return [folder, ...inner.flatMap(({ name }) => withSubfolders(path.join(folder, name), depth - 1))];
   } catch {
-    // It is not there yet, or is no folder. The watch on its parent will tell when that changes.
+    // The path does not exist yet, or is no folder. The watch on its parent will report when that changes.
     return [];
   }
 }

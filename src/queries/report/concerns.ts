@@ -24,8 +24,8 @@ type Picker = (verdict: Verdict) => boolean;
 const PROSE = /\.(?:md|mdx|markdown|rst|txt|adoc)$/i;
 
 /**
- * The concerns of each file, the weightiest first. Whose lines were removed takes a blame of the old text, which a
- * commit hook is spared.
+ * Finds the concerns of each file, the most serious first. `isQuick` leaves out whose lines were removed, which takes a
+ * blame of the old text and is too slow for a commit hook.
  */
 export async function findConcerns(
   snapshot: RepoSnapshot,
@@ -40,16 +40,16 @@ export async function findConcerns(
     file,
     [
       rewrites?.get(file),
-      sensitive(snapshot, file, isOwn),
-      ...weakenedTests(file, declared, isOwn),
-      untested(snapshot, file, isOwn),
+      findSensitiveChange(snapshot, file, isOwn),
+      ...findWeakenedTests(file, declared, isOwn),
+      findUntestedEdits(snapshot, file, isOwn),
     ].filter((concern) => concern !== undefined),
   ]);
   return new Map(concerns.filter(([, list]) => list.length));
 }
 
-/** Whose doing a concern is. A proven verdict goes before any number of guesses. */
-function findDoer(verdicts: Verdict[]): Pick<Concern, 'agent' | 'isGuess'> {
+/** Names the agents behind a concern. A proven verdict outranks any number of guesses. */
+function nameAgents(verdicts: Verdict[]): Pick<Concern, 'agent' | 'isGuess'> {
   const proven = verdicts.filter((verdict) => !isGuess(verdict));
   const names = unique((proven.length ? proven : verdicts).map(agentName));
   return { agent: names.sort().join(' and '), isGuess: proven.length === 0 };
@@ -66,7 +66,7 @@ async function findRewrites(
   isOwn: Picker,
 ): Promise<Map<FileChange, Concern>> {
   const asked = files
-    .map((file) => ({ file, removed: reallyRemoved(file, isOwn) }))
+    .map((file) => ({ file, removed: findRemovedLines(file, isOwn) }))
     .filter(({ removed }) => removed.size);
   if (asked.length === 0) return new Map();
   const targets = await findTargets(
@@ -93,14 +93,17 @@ async function findRewrites(
         count: counted.length,
         people: people.map(([name]) => name),
         onlyRemoves: !file.lines.some(({ verdict }) => isOwn(verdict)),
-        ...findDoer(counted.map(({ remover }) => remover)),
+        ...nameAgents(counted.map(({ remover }) => remover)),
       });
   }
   return rewrites;
 }
 
-/** By old index: the lines that an agent removed, but for blank ones, lone punctuation, and those moved or indented. */
-function reallyRemoved({ lines, removedLines }: FileChange, isOwn: Picker): Map<number, Verdict> {
+/**
+ * Finds the lines that an agent removed, by their old index. Blank lines, lone punctuation, and lines that were only
+ * moved or indented do not count.
+ */
+function findRemovedLines({ lines, removedLines }: FileChange, isOwn: Picker): Map<number, Verdict> {
   const bare = (text: string): string => text.replace(/\s+/g, '');
   const added = groupBy(lines, ({ text }) => bare(text));
   return new Map(
@@ -111,15 +114,22 @@ function reallyRemoved({ lines, removedLines }: FileChange, isOwn: Picker): Map<
   );
 }
 
-function sensitive({ repository, environment }: RepoSnapshot, file: FileChange, isOwn: Picker): Concern | undefined {
+function findSensitiveChange(
+  { repository, environment }: RepoSnapshot,
+  file: FileChange,
+  isOwn: Picker,
+): Concern | undefined {
   const [sensitivity] = [file.ref.path, file.ref.oldPath].flatMap(
     (path) => sensitivityOf(`${repository.root}/${path}`, environment.claudeFolder) ?? [],
   );
-  return sensitivity && { kind: 'sensitive', sensitivity, ...findDoer(ownVerdicts(file, isOwn)) };
+  return sensitivity && { kind: 'sensitive', sensitivity, ...nameAgents(ownVerdicts(file, isOwn)) };
 }
 
-/** `declared` holds the first lines of the tests that the change adds to any file: those have only moved. */
-function weakenedTests(
+/**
+ * Finds the tests that an agent deleted or skipped. `declared` holds the first lines of the tests that the change adds
+ * to any file, which have only moved.
+ */
+function findWeakenedTests(
   { ref: { path, oldPath }, lines, removedLines }: FileChange,
   declared: ReadonlySet<string>,
   isOwn: Picker,
@@ -135,20 +145,23 @@ function weakenedTests(
     ({ text, verdict }) => isOwn(verdict) && skipsTest(text) && !gone.some((old) => old.text === text),
   );
   const concern = (kind: 'deleted-tests' | 'skipped-tests', count: number, own: typeof added): Concern[] =>
-    count > 0 ? [{ kind, count, ...findDoer(own.map(({ verdict }) => verdict)) }] : [];
+    count > 0 ? [{ kind, count, ...nameAgents(own.map(({ verdict }) => verdict)) }] : [];
   return [
     ...concern('deleted-tests', deleted.length - renamed, deleted),
     ...concern('skipped-tests', skipped.length, skipped),
   ];
 }
 
-/** A session that ran no tests at all has no last run, and may have had none to run. */
-function untested(snapshot: RepoSnapshot, file: FileChange, isOwn: Picker): Concern | undefined {
+/**
+ * Finds edits made after their session's last test run. A session that ran no tests is not reported, since it may have
+ * had none to run.
+ */
+function findUntestedEdits(snapshot: RepoSnapshot, file: FileChange, isOwn: Picker): Concern | undefined {
   if (PROSE.test(file.ref.path)) return undefined;
   const late = unique(ownVerdicts(file, isOwn)).filter(
     ({ edit }) => edit?.session && edit.timed && edit.time > lastTestRun(snapshot, edit.session),
   );
-  return late.length ? { kind: 'untested', ...findDoer(late) } : undefined;
+  return late.length ? { kind: 'untested', ...nameAgents(late) } : undefined;
 }
 
 const lastTestRun = perSnapshot(

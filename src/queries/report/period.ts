@@ -12,15 +12,15 @@ import { sessionOf } from '../../model/session.ts';
 import { linesIn, type Tally, tally } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { loadChanges } from '../../pipeline/load-changes.ts';
-import { traitsOf } from '../../snapshot/path-traits.ts';
+import { loadTraits } from '../../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { chunks, entry, groupBy, unique } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
 import { earliestCommitAfter } from '../../util/git-time.ts';
 import type { Context, Request } from '../context.ts';
-import { contributorsOf } from '../contributors.ts';
+import { rankContributors } from '../contributors.ts';
 import { type EvidenceSummary, summarizeEvidence } from '../evidence.ts';
-import { blameOptionsOf } from '../selection.ts';
+import { resolveBlameOptions } from '../selection.ts';
 import { type Selection, selectPaths } from './selection.ts';
 import { findStandingLines } from './standing-lines.ts';
 
@@ -52,7 +52,7 @@ export interface PeriodResult extends Period {
   /** Months in order; any other group with the most lines first, and null last. */
   groups: PeriodGroup[];
   total: Survival;
-  /** They are in no group, and not in the total. */
+  /** The lines of generated files, which are in no group and not in the total. */
   generated: Survival;
   /** Each verdict that the counts rest on, once. */
   verdicts: Verdict[];
@@ -67,7 +67,7 @@ const KEYS: Record<Grouping, (verdict: Verdict) => string | null> = {
   session: sessionOf,
 };
 
-/** How many lines were written in a period, and how many of them still stand. */
+/** Counts how many lines were written in a period, and how many of them still stand. */
 export async function period(context: Context, request: PeriodRequest): Promise<PeriodResult> {
   const snapshot = await context.repoSnapshot(request, 'report');
   const { repository } = snapshot;
@@ -82,9 +82,9 @@ export async function period(context: Context, request: PeriodRequest): Promise<
     request.range === undefined
       ? { base: null, end: await resolveCommit(repository, 'HEAD') }
       : await resolveRange(repository, request.range);
-  const options = await blameOptionsOf(snapshot, { folder: request.folder });
+  const options = await resolveBlameOptions(snapshot, { folder: request.folder });
   const isChosen = selectPaths(repository.root, request.folder, request.paths);
-  const lines = await linesOfPeriod(snapshot, range, request, options, onProgress, isChosen);
+  const lines = await findLinesOfPeriod(snapshot, range, request, options, onProgress, isChosen);
   const { counted, generated } =
     request.session === undefined ? lines : await keepSession(snapshot, request.folder, request.session, lines);
 
@@ -93,8 +93,8 @@ export async function period(context: Context, request: PeriodRequest): Promise<
   const surviving = groupBy(counted.surviving, keyOf);
   const groups = [...groupBy(counted.written, keyOf)].map(([key, written]) => ({
     key,
-    purpose: by === 'session' && key !== null ? (contributorsOf(snapshot, written)[0]?.prompt ?? null) : null,
-    ...survivalOf({ written, surviving: surviving.get(key) ?? [] }),
+    purpose: by === 'session' && key !== null ? (rankContributors(snapshot, written)[0]?.prompt ?? null) : null,
+    ...tallySurvival({ written, surviving: surviving.get(key) ?? [] }),
   }));
   const size = ({ key, written }: PeriodGroup): number => (by === 'month' || key === null ? 0 : linesIn(written));
   return {
@@ -103,8 +103,8 @@ export async function period(context: Context, request: PeriodRequest): Promise<
     until,
     end: range.end,
     groups: groups.sort((a, b) => size(b) - size(a) || ((a.key ?? '') < (b.key ?? '') ? -1 : 1)),
-    total: survivalOf(counted),
-    generated: survivalOf(generated),
+    total: tallySurvival(counted),
+    generated: tallySurvival(generated),
     verdicts: unique(counted.written),
     evidence: summarizeEvidence(snapshot),
   };
@@ -123,7 +123,7 @@ async function keepSession(
   return { counted: narrow(counted), generated: narrow(generated) };
 }
 
-function survivalOf({ written, surviving }: Lines): Survival {
+function tallySurvival({ written, surviving }: Lines): Survival {
   return { written: tally(written), surviving: tally(surviving) };
 }
 
@@ -136,7 +136,7 @@ export interface Period {
 /** One verdict for each line. */
 export interface Lines {
   written: Verdict[];
-  /** Those of them that the last commit still has. */
+  /** The written lines that the last commit still has. */
   surviving: Verdict[];
 }
 
@@ -146,11 +146,13 @@ interface DatedLine extends WrittenLine {
   stands: boolean;
 }
 
-/** Few enough for git to take them as paths, and for their lines to fit in memory. */
+/** A batch has few enough files for git to take their paths as arguments, and for their lines to fit in memory. */
 const FILES_AT_ONCE = 100;
 
-/** The committed lines that were written in a period, by the time of their verdicts. A copy is not written again. */
-export async function linesOfPeriod(
+/**
+ * Finds the committed lines that were written in a period, by the time of their verdicts. A copy is not written again.
+ */
+export async function findLinesOfPeriod(
   snapshot: RepoSnapshot,
   { base, end }: Range,
   { since, until }: Period,
@@ -165,7 +167,7 @@ export async function linesOfPeriod(
     listTree(repository, end),
   ]);
   const refs = refsOfCommits(commits).filter(({ after, path }) => after && isChosen(path));
-  const traits = await traitsOf(snapshot, unique(refs.map(({ path }) => path)));
+  const traits = await loadTraits(snapshot, unique(refs.map(({ path }) => path)));
   const files = [...groupBy(refs, ({ path }) => path)].filter(([path]) => !traits(path).filtered);
 
   // Blame needs to go back no further than the oldest of the commits, which stays the same while "a week ago" moves.

@@ -11,14 +11,14 @@ import type { ReportScope } from '../../model/report-scope.ts';
 import { sessionOf } from '../../model/session.ts';
 import type { BlamedLine, Verdict } from '../../model/verdict.ts';
 import { type FileChange, loadChanges } from '../../pipeline/load-changes.ts';
-import { type PathTraits, traitsOf } from '../../snapshot/path-traits.ts';
+import { loadTraits, type PathTraits } from '../../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { maxBy, unique } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
 import type { Context, Request } from '../context.ts';
-import { contributorsOf } from '../contributors.ts';
+import { rankContributors } from '../contributors.ts';
 import { type EvidenceSummary, summarizeEvidence } from '../evidence.ts';
-import { purposeOf } from '../reasons.ts';
+import { findPurpose } from '../reasons.ts';
 import { type Concern, findConcerns } from './concerns.ts';
 import { type Selection, selectPaths } from './selection.ts';
 import { isTestFile } from './tests.ts';
@@ -41,7 +41,7 @@ export interface ReportedFile {
   binary: boolean;
   /** A lock file, or one that git's attributes call generated or vendored. */
   generated: boolean;
-  /** A git filter hides its text, so it counts as binary. */
+  /** A git filter hides the file's text, so the file counts as binary. */
   filtered: boolean;
   /** For a binary file: a verdict on each commit's change to it. */
   wholeChanges: Verdict[];
@@ -72,7 +72,7 @@ export interface ReportResult extends Report {
   sessions: Contribution[];
   /** When nothing is uncommitted: the range with the commits of the current branch, if it has any of its own. */
   branchRange: string | null;
-  /** For the files that have any. */
+  /** The concerns of each file that has any. */
   concerns: Map<ReportedFile, Concern[]>;
   /** `colour` is what git's settings say of diffs; null leaves it to the terminal. */
   patch: {
@@ -100,7 +100,7 @@ export async function report(context: Context, request: ReportRequest): Promise<
     context.warn(
       `this clone is shallow, so older history is missing and its lines count in the oldest commit. ${FETCH_HISTORY}`,
     );
-  const traits = await traitsOf(
+  const traits = await loadTraits(
     snapshot,
     changes.map(({ ref }) => ref.path),
   );
@@ -125,7 +125,7 @@ export async function report(context: Context, request: ReportRequest): Promise<
   const files = [...byFile.keys()];
   const counted = changes.filter(({ ref }) => !traits(ref.path).generated);
   const concerns = await findConcerns(snapshot, range ? range.base : repository.head, counted, { isQuick, isOwn });
-  const sessions = contributorsOf(snapshot, files.flatMap(listAgentVerdicts), { bySession: true });
+  const sessions = rankContributors(snapshot, files.flatMap(listAgentVerdicts), { bySession: true });
   const ids = unique(sessions.flatMap(({ verdict }) => (verdict.edit && sessionOf(verdict)) ?? []));
   const isCounted = ids.length > 0 && (countSurprises === 'unmentioned' || (countSurprises && scope === 'staged'));
   const surprises = isCounted ? await import('../activity/surprises.ts') : null;
@@ -170,7 +170,7 @@ function describePatch(
   const setting = (config.get('color.diff') ?? config.get('color.ui'))?.at(-1)?.toLowerCase() ?? '';
   return {
     hunks,
-    purposes: new Map(verdicts.map((verdict) => [verdict, purposeOf(snapshot, verdict)])),
+    purposes: new Map(verdicts.map((verdict) => [verdict, findPurpose(snapshot, verdict)])),
     colour: setting === 'always' || (/^(?:never|false|no|off|0)$/.test(setting) ? false : null),
   };
 }
@@ -213,7 +213,7 @@ function describeFile(change: FileChange, { generated, filtered }: PathTraits): 
   };
 }
 
-/** The file with only one session's part in it, or nothing if it had none. */
+/** Returns the file with only one session's part in it, or nothing if it had none. */
 function keepOnly(file: ReportedFile, isOwn: (verdict: Verdict) => boolean): ReportedFile[] {
   const lastTouched = maxBy(listAgentVerdicts(file).filter(isOwn), ({ time }) => time);
   const [removed, wholeChanges] = [file.removed.filter(isOwn), file.wholeChanges.filter(isOwn)];
@@ -221,7 +221,7 @@ function keepOnly(file: ReportedFile, isOwn: (verdict: Verdict) => boolean): Rep
   return lastTouched ? [{ ...file, lines, removed, wholeChanges, lastTouched }] : [];
 }
 
-/** A file's change as git's diff shows it. */
+/** Lists the hunks of a file's change as git's diff shows it. */
 function listHunks({ ranges, before, after, lines, removedLines }: FileChange): ReportedHunk[] {
   const [added, removed] = [lines, removedLines].map(
     (side) => new Map(side.map(({ number, verdict }) => [number - 1, verdict])),

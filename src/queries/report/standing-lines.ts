@@ -9,12 +9,12 @@ import { chunks, entry } from '../../util/collections.ts';
 /** Neighbouring lines that one change added together. */
 type Run = [count: number, change: string, originIndex: number];
 
-/** Few enough for their texts to fit in memory. */
+/** A batch has few enough files for their texts to fit in memory. */
 const FILES_AT_ONCE = 200;
 
 /**
- * The lines that some files have in a commit, by the `keyOf` the change that added them and by their index there. `blobs`
- * has the id of each file's blob. In the lines' texts, each character is a byte.
+ * Finds the lines that some files have in a commit, by the `keyOf` the change that added them and by their index there.
+ * `blobs` has the id of each file's blob. In the lines' texts, each character is a byte.
  */
 export async function findStandingLines(
   snapshot: RepoSnapshot,

@@ -16,7 +16,7 @@ import { findCheckouts } from '../../snapshot/evidence/recorded-paths.ts';
 import { FileLog, tipsOf } from '../../snapshot/history/file-log.ts';
 import { deletedTexts, type Trace, traceLines } from '../../snapshot/history/line-origins.ts';
 import { diffWithHead } from '../../snapshot/history/uncommitted.ts';
-import { namer } from '../../snapshot/path-names.ts';
+import { makeNamer } from '../../snapshot/path-names.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { readTarget, refOfTarget, type Target } from '../../snapshot/targets.ts';
 import { editsOfEvent } from '../../store/edits.ts';
@@ -29,20 +29,23 @@ import { splitLines } from '../../util/text.ts';
 
 /** A file that a session wrote, as it is now. */
 export interface SessionFile {
-  /** Under its present name. */
+  /** The file under its present name. */
   target: Target;
   /** One for each line on disk; null for a line older than the session. */
   lines: ({ verdict: Verdict; change: ChangeVerdicts } | null)[];
-  /** Its changes since the session began, newest first. */
+  /** The file's changes since the session began, newest first. */
   history: ChangeVerdicts[];
-  /** Those in which the session had a part. */
+  /** The changes in which the session had a part. */
   changes: ChangeVerdicts[];
   /**
-   * Its edits that left no trace in any diff, by the change that followed them. Such an edit was thrown away, or
-   * removed text that had never been committed.
+   * The session's edits that left no trace in any diff, by the change that followed them. Such an edit was thrown away,
+   * or removed text that had never been committed.
    */
   traceless: Map<ChangeVerdicts | undefined, Edit[]>;
-  /** Its edits that none of those changes used, on whichever branch and in whichever worktree they were made. */
+  /**
+   * The session's edits that none of the file's changes used, on whichever branch and in whichever worktree they were
+   * made.
+   */
   unused: Edit[];
   /** The text on disk as git would commit it. */
   text: string;
@@ -56,12 +59,15 @@ export interface SessionFiles {
   events: BareEvent[];
   /** What the session's calls wrote, oldest first, by name in the repository; under null, what lies outside it. */
   edits: Map<string | null, SessionEdit[]>;
-  /** Where it had git throw uncommitted changes away. */
+  /** The edits with which the session had git discard uncommitted changes. */
   restores: SessionEdit[];
 }
 
-/** `session` is the agent's own id, or the label of a session inferred from an audit log. */
-export async function sessionFiles(snapshot: RepoSnapshot, session: string): Promise<SessionFiles> {
+/**
+ * Finds the files that a session wrote, with their changes since. `session` is the agent's own id, or the label of a
+ * session inferred from an audit log.
+ */
+export async function loadSessionFiles(snapshot: RepoSnapshot, session: string): Promise<SessionFiles> {
   const { store } = snapshot;
   const kinds = ['read', 'edit', 'shell', 'tool'] as const;
   const events = [
@@ -69,7 +75,7 @@ export async function sessionFiles(snapshot: RepoSnapshot, session: string): Pro
     ...findEvents(store, { inferredSession: session, kinds }),
   ].filter(({ kind, outcome }) => outcome !== 'denied' && (outcome !== 'failed' || kind === 'shell'));
   const calls = events.filter(({ kind }) => kind !== 'read');
-  const nameOf = namer(await findCheckouts(snapshot));
+  const nameOf = makeNamer(await findCheckouts(snapshot));
   const all = calls.flatMap(({ id, time }) => editsOfEvent(store, id).map((edit) => ({ ...edit, event: id, time })));
   const restores = all.filter(({ content }) => content.form === 'restore');
   const edits = groupBy(
@@ -80,7 +86,7 @@ export async function sessionFiles(snapshot: RepoSnapshot, session: string): Pro
     (first, event) => Math.min(first, event.timed ? earliestCommitAfter(event.time) : 0),
     Date.now(),
   );
-  const names = await withoutFolders(
+  const names = await expandFolders(
     snapshot,
     [...edits.keys()].flatMap((name) => name || []),
     since,
@@ -151,7 +157,7 @@ export async function sessionFiles(snapshot: RepoSnapshot, session: string): Pro
 }
 
 /** A command can delete or move a whole folder, which stands for the files that git has known there. */
-async function withoutFolders(snapshot: RepoSnapshot, names: string[], since: number): Promise<string[]> {
+async function expandFolders(snapshot: RepoSnapshot, names: string[], since: number): Promise<string[]> {
   const { repository } = snapshot;
   const others = names.filter((name) => statIfThere(`${repository.root}/${name}`)?.isDirectory() ?? true);
   if (others.length === 0) return names;
@@ -171,7 +177,10 @@ async function withoutFolders(snapshot: RepoSnapshot, names: string[], since: nu
 
 const pathOf = ({ path }: { path: string }): string => path;
 
-/** If any of these files is gone: the committed renames, the changes on disk, and the name that each file has now. */
+/**
+ * Finds the committed renames, the changes on disk, and each file's present name. Git is asked only if one of the files
+ * is gone.
+ */
 async function findRenames(
   snapshot: RepoSnapshot,
   names: string[],
@@ -193,7 +202,10 @@ async function findRenames(
   return { refs, pending, latestName };
 }
 
-/** Git stops looking at `since`, and puts older lines down to a commit from before then. No trace: git ignores it. */
+/**
+ * Traces the lines of a file on disk. Git stops at `since`, and attributes older lines to a commit from before then.
+ * The trace is null for a file that git ignores.
+ */
 async function traceOnDisk(
   snapshot: RepoSnapshot,
   path: string,

@@ -9,14 +9,14 @@ import { unique } from '../../util/collections.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { decodeText, splitLines } from '../../util/text.ts';
 import type { Context, Request } from '../context.ts';
-import { blameOptionsOf } from '../selection.ts';
-import { sessionFiles } from './files.ts';
+import { resolveBlameOptions } from '../selection.ts';
+import { loadSessionFiles } from './files.ts';
 import { resolveSession } from './shared.ts';
 
 /** A shorter line is in too many files to show where text was moved. */
 const MIN_MOVED_CHARS = 24;
 
-/** The lines that are still a session's, in whichever files. Paths are absolute, and numbers count from 1. */
+/** Finds the lines that are still a session's, in whichever files. Paths are absolute, and numbers count from 1. */
 export async function sessionLines(
   context: Context,
   request: Request & { session: string },
@@ -24,17 +24,17 @@ export async function sessionLines(
   const snapshot = await context.repoSnapshot(request, 'sessions');
   const names = await findHolders(snapshot, request.session);
   const targets = names.sort().flatMap((name) => readTextTarget(snapshot, name) ?? []);
-  const files = await blameFiles(snapshot, targets, await blameOptionsOf(snapshot, request));
+  const files = await blameFiles(snapshot, targets, await resolveBlameOptions(snapshot, request));
   return files.map(({ path, lines }) => ({
     path: `${snapshot.repository.root}/${path}`,
     numbers: lines.filter(({ verdict }) => verdict.session === request.session).map(({ number }) => number),
   }));
 }
 
-/** The session's files under their present names, and the files to which its text may have been moved since. */
+/** Lists the session's files under their present names, and the files to which its text may have been moved since. */
 async function findHolders(snapshot: RepoSnapshot, session: string): Promise<string[]> {
   const { repository } = snapshot;
-  const [own, all] = await Promise.all([sessionFiles(snapshot, session), listWorkingFiles(repository, [''])]);
+  const [own, all] = await Promise.all([loadSessionFiles(snapshot, session), listWorkingFiles(repository, [''])]);
   const edits = [...own.edits.values()].flat();
   const start = edits.reduce((first, { time }) => Math.min(first, time), Date.now());
   const rows = edits.flatMap(({ content }) => listEditRows(content).flat());
@@ -54,10 +54,10 @@ async function findHolders(snapshot: RepoSnapshot, session: string): Promise<str
 }
 
 /**
- * The files with only one session's lines, and without those of a folder that have none. `spelled` is any unique start
- * of its id, or `last`.
+ * Keeps only one session's lines, and drops the files from folders that have none of them. `spelled` is any unique
+ * start of the session's id, or `last`.
  */
-export async function onlySession(
+export async function keepSessionLines(
   snapshot: Snapshot,
   folder: string,
   spelled: string,

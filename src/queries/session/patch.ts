@@ -4,12 +4,12 @@ import { mergeTexts } from '../../git/merge-file.ts';
 import { findIgnored } from '../../git/working-tree/ignored.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { readChangeTexts } from '../../snapshot/history/change-loader.ts';
-import { traitsOf } from '../../snapshot/path-traits.ts';
+import { loadTraits } from '../../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { unique } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
 import { findSession, openScope, type Scope, type Session } from '../activity/scope.ts';
-import { eventsOfSessions } from '../activity/sessions.ts';
+import { loadSessionEvents } from '../activity/sessions.ts';
 import { groupTurns } from '../activity/turns.ts';
 import type { Context, Request } from '../context.ts';
 import type { Block } from './back-out/draft.ts';
@@ -17,7 +17,7 @@ import { keepOthersText, removedUnrecordedText } from './back-out/keep-text.ts';
 import { type Plan, planFile, type Reason } from './back-out/plan.ts';
 import { finishBytes, joinBytes, lineEnding, splitBytes } from './back-out/versions.ts';
 import { Work } from './back-out/work.ts';
-import { sessionFiles } from './files.ts';
+import { loadSessionFiles } from './files.ts';
 
 /** One file's part of a patch that leads from the text without the session's work to the text on disk. */
 export interface FilePatch {
@@ -37,7 +37,7 @@ export interface Conflict {
   reason: Reason;
   /** Lines on disk, from 0 and without the end. These get conflict markers; a whole file or a name stays as it is. */
   place: { start: number; end: number } | 'file' | 'name';
-  /** Who built on it, as far as that is known. */
+  /** Who built on this part of the work, as far as that is known. */
   by: Verdict[];
 }
 
@@ -52,7 +52,10 @@ export interface SessionPatch {
   notes: { path: string; kind: 'generated' | 'generated-left' | 'outside' }[];
 }
 
-/** All that stands of one session's work in the working tree, or what keeps it from being backed out. */
+/**
+ * Makes the patch of all that remains of one session's work in the working tree, or lists what keeps the work from
+ * being backed out.
+ */
 export async function sessionPatch(
   context: Context,
   request: Request & { all?: boolean; id: string; turn?: number; withConflicts?: boolean },
@@ -64,14 +67,14 @@ export async function sessionPatch(
   const named = findSession(scope, request.id);
   const session = named.id;
   const turn = request.turn === undefined ? undefined : findTurn(scope, named, request.turn);
-  const found = await sessionFiles(snapshot, session);
+  const found = await loadSessionFiles(snapshot, session);
   const { files, events, edits: allEdits } = found;
   const work = new Work(session, events, [...allEdits.values()].flat(), turn);
   const edits = new Map([...allEdits].map(([name, all]) => [name, all.filter((edit) => work.made(edit))]));
   const paths = files.map(({ target }) => target.path);
   const [planned, traits, ignored] = await Promise.all([
     Promise.all(files.map((file) => planFile(snapshot, work, file, edits))),
-    traitsOf(snapshot, paths),
+    loadTraits(snapshot, paths),
     findIgnored(root, paths),
   ]);
   const plans = planned.filter((plan) => plan !== null);
@@ -101,9 +104,9 @@ export async function sessionPatch(
   };
 }
 
-/** The ids of the events of the turn that `sessions ID` shows under this number. */
+/** Returns the ids of the events of the turn that `sessions ID` shows under this number. */
 function findTurn(scope: Scope, session: Session, number: number): Set<string> {
-  const turns = groupTurns(eventsOfSessions(scope, [session]).get(session) ?? []);
+  const turns = groupTurns(loadSessionEvents(scope, [session]).get(session) ?? []);
   const turn = turns.find((one) => one.number === number);
   if (turn) return new Set(turn.events.map(({ id }) => id));
   const last = turns.at(-1)?.number;

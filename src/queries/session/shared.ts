@@ -22,7 +22,7 @@ interface Touch {
   isDeletion: boolean;
 }
 
-/** The full id of the session that `spelled` names: one of this machine, or else a teammate's. */
+/** Returns the full id of the session that `spelled` names: one of this machine, or else a teammate's. */
 export async function resolveSession(
   snapshot: Snapshot,
   folder: string,
@@ -33,14 +33,17 @@ export async function resolveSession(
   try {
     return findSession(scope, spelled).id;
   } catch (error) {
-    const id = pickShared(spelled, verdicts) ?? (await tellSharedSession(snapshot, spelled))?.summary.id;
+    const id = pickShared(spelled, verdicts) ?? (await describeSharedSession(snapshot, spelled))?.summary.id;
     if (id === undefined) throw error;
     return id;
   }
 }
 
-/** What is known of a teammate's session, with a turn for each prompt that they shared. Null if there is none. */
-export async function tellSharedSession(
+/**
+ * Describes a teammate's session, with a turn for each prompt that they shared. Returns null if no such session is
+ * known.
+ */
+export async function describeSharedSession(
   snapshot: Snapshot,
   spelled: string,
 ): Promise<{ summary: SessionSummary; turns: Turn[]; sharedBy: Person | null } | null> {

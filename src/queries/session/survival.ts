@@ -6,17 +6,17 @@ import { type ChangeDiff, diffChanges } from '../../snapshot/history/diffs.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { groupBy, sum, unique } from '../../util/collections.ts';
 import { findElsewhere, type Whereabouts } from '../elsewhere.ts';
-import { sessionFiles } from './files.ts';
+import { loadSessionFiles } from './files.ts';
 
 /** What became of the lines that one session wrote in this repository. */
 export interface SessionSurvival {
-  /** In the working tree or the index, and not committed yet. */
+  /** The lines in the working tree or the index that are not committed yet. */
   uncommitted: number;
-  /** Added by commits behind HEAD. Each is either `stillThere` or `replaced`. */
+  /** The lines added by commits behind HEAD. Each is either `stillThere` or `replaced`. */
   committed: number;
   stillThere: number;
   replaced: number;
-  /** Lines that are alive only there. Those in other worktrees are not committed. */
+  /** The next three count the lines that survive only in that place. Lines in other worktrees are not committed. */
   onOtherBranches: number;
   inOtherWorktrees: number;
   stashed: number;
@@ -28,9 +28,12 @@ export interface SessionSurvival {
   commits: { id: string; subject: string; events: string[] }[];
 }
 
-/** `session` is the agent's own id, or the label of a session inferred from an audit log. */
-export async function sessionSurvival(snapshot: RepoSnapshot, session: string): Promise<SessionSurvival> {
-  const inGit = (await sessionFiles(snapshot, session)).files.filter(
+/**
+ * Counts what became of a session's lines. `session` is the agent's own id, or the label of a session inferred from an
+ * audit log.
+ */
+export async function measureSurvival(snapshot: RepoSnapshot, session: string): Promise<SessionSurvival> {
+  const inGit = (await loadSessionFiles(snapshot, session)).files.filter(
     ({ history }) => history[0]?.change.kind !== 'unversioned',
   );
   const files = inGit.filter(({ changes }) => changes.length);
@@ -51,7 +54,7 @@ export async function sessionSurvival(snapshot: RepoSnapshot, session: string): 
   const diffsByRef = new Map([...diffs.map((diff) => [diff.ref, diff] as const), ...awayByRef]);
   const isOwn = (verdict: Verdict): boolean => sessionOf(verdict) === session;
   const isGuess = ({ confidence }: Verdict): boolean => confidence === 'likely';
-  /** The session's lines in changes to one file, given oldest first. A copy of a line does not count again. */
+  /** Lists the session's lines in changes to one file, given oldest first. A copy of a line does not count again. */
   const listLines = (changes: ChangeVerdicts[], side: 'added' | 'removed') => {
     const sides = changes.map((verdicts) => {
       const { ref, identity } = verdicts.change;

@@ -24,15 +24,18 @@ export interface Checkpoints {
   store: Store;
   /** False when some could not be read or kept, so that the next question may get another answer. */
   isComplete: boolean;
-  /** Those that the commit's own trailers name, and that hold edits. */
+  /** Returns the checkpoints that the commit's own trailers name and that hold edits. */
   of(commit: Commit): Checkpoint[];
-  /** What a verdict says about where an edit comes from. Null when the edit must not be used. */
+  /** Returns what a verdict says about where an edit comes from, or null when the edit must not be used. */
   describe(edit: Edit, checkpoint: Checkpoint, commit: Commit): Verdict['shared'];
 }
 
 const ANONYMOUS = { by: { name: 'Someone', email: '' }, isAnonymous: true } as const;
 
-/** The user's own record of a session goes before its copy in a checkpoint, which must not undo `forget` either. */
+/**
+ * The user's own record of a session outranks its copy in a checkpoint, and that copy must not bring back a forgotten
+ * session.
+ */
 const isOwnSession = perSnapshot(
   ({ store }, session: string) => hasRecordedEdits(store, session) || hasTombstone(store, 'session', session, 0),
 );
@@ -50,7 +53,7 @@ export async function loadCheckpoints(snapshot: RepoSnapshot, commits: readonly 
   const store = openCheckpointStore(snapshot.store, folder);
   const [byId, findOwner] = await Promise.all([
     readCheckpoints(snapshot, store, located),
-    ownerFinder(snapshot, commits, located),
+    makeOwnerFinder(snapshot, commits, located),
   ]);
   const skipped = skippedAgents(snapshot.config);
   return {
@@ -109,7 +112,7 @@ async function ingest(snapshot: RepoSnapshot, store: Store, unread: readonly Loc
 }
 
 /** Makes a function that gives the commit's author or co-author, if that is who wrote a session into the checkpoint. */
-async function ownerFinder(
+async function makeOwnerFinder(
   snapshot: RepoSnapshot,
   commits: readonly Commit[],
   located: readonly LocatedCheckpoint[],

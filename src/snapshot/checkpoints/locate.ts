@@ -24,7 +24,7 @@ export function checkpointFolderOf({ repository, config }: RepoSnapshot): string
   return checkpointFolder(repository.commonFolder, !isOff(config, 'cc-blame.keepreplies'));
 }
 
-/** Those of the checkpoints that this clone has. Many that commits name were never pushed, or have been deleted. */
+/** Finds the checkpoints that this clone has. Many that commits name were never pushed, or have been deleted. */
 export async function locateCheckpoints(snapshot: RepoSnapshot, ids: readonly string[]): Promise<LocatedCheckpoint[]> {
   return (await unlessGitFails(snapshot, findInGit(snapshot, ids))) ?? [];
 }

@@ -5,10 +5,10 @@ import type { RepoSnapshot } from '../snapshot.ts';
 import { usesShared } from '../team/setting.ts';
 import { checkpointRefsOf } from './locate.ts';
 
-/** Each becomes an argument of git. */
+/** Each checkpoint becomes an argument of git, and a command line has a limited length. */
 const MAX_CHECKPOINTS = 500;
 
-/** The commits, on any branch, that name a checkpoint of a session whose id starts with `spelled`. */
+/** Finds the commits, on any branch, that name a checkpoint of a session whose id starts with `spelled`. */
 export async function findCheckpointedCommits(snapshot: RepoSnapshot, spelled: string): Promise<LoggedCommit[]> {
   const { repository, config } = snapshot;
   if (!repository.head || !usesShared(config)) return [];

@@ -13,7 +13,7 @@ const locator = perSnapshot((snapshot) =>
   }),
 );
 
-/** A text that changes when one of these checkpoints comes, goes or is replaced, or their edits get new ids. */
+/** Returns a text that changes when one of these checkpoints comes, goes or is replaced, or their edits get new ids. */
 export async function describeCheckpoints(snapshot: RepoSnapshot, ids: readonly string[]): Promise<string> {
   const located = await locator(snapshot)(ids);
   const store = statIfThere(`${checkpointFolderOf(snapshot)}/${STORE_FILE}`);

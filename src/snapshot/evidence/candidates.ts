@@ -10,29 +10,29 @@ import { pathWithin } from '../../util/paths.ts';
 import { withoutSkipped } from '../skipped-agents.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { withSources } from './copied-files.ts';
-import { editsAtOwn, recordedPathsOf } from './recorded-paths.ts';
+import { findRecordedPaths, readOwnEdits } from './recorded-paths.ts';
 
 const folderEdits = perSnapshot(() => new Map<string, Edit[]>());
-const candidatesOfName = perSnapshot((snapshot, name: string) => candidatesOf(snapshot, name));
+const candidatesOfName = perSnapshot((snapshot, name: string) => loadCandidates(snapshot, name));
 const storedCutPaths = perSnapshot(({ store }) => listCutPaths(store));
 const allFiles = perSnapshot(async ({ repository }) =>
   repository.bare ? [] : [...(await listWorkingFiles(repository, [''])).keys()],
 );
 
-/** The edits that may have touched a file with any of these names, in any checkout, oldest first. */
+/** Finds the edits that may have touched a file with any of these names, in any checkout, oldest first. */
 export async function findCandidates(snapshot: RepoSnapshot, names: readonly string[]): Promise<readonly Candidate[]> {
   const found = await Promise.all(unique(names).map((name) => candidatesOfName(snapshot, name)));
   return found.length === 1 ? (found[0] as Candidate[]) : sortEdits(found.flat());
 }
 
-async function candidatesOf(snapshot: RepoSnapshot, name: string): Promise<Candidate[]> {
-  const recorded = await recordedPathsOf(snapshot, name);
+async function loadCandidates(snapshot: RepoSnapshot, name: string): Promise<Candidate[]> {
+  const recorded = await findRecordedPaths(snapshot, name);
   const roots = unique([...snapshot.worktrees, ...recorded.map(({ root }) => root)]);
-  const direct = editsAtOwn(snapshot, recorded);
+  const direct = readOwnEdits(snapshot, recorded);
   const edits = [
     ...direct.filter((edit) => !edit.pathIsCut),
-    ...editsOfFolders(snapshot, roots, name),
-    ...(await editsWithCutPaths(snapshot, roots, name)),
+    ...findFolderEdits(snapshot, roots, name),
+    ...(await findEditsWithCutPaths(snapshot, roots, name)),
   ];
   const isRename = ({ content }: Edit): boolean =>
     content.form === 'copy' && content.moved && roots.some((root) => pathWithin(root, content.from));
@@ -53,7 +53,7 @@ async function candidatesOf(snapshot: RepoSnapshot, name: string): Promise<Candi
 }
 
 /** A command that deletes, copies or restores a folder does so to every file in it. */
-function editsOfFolders(snapshot: RepoSnapshot, roots: string[], name: string): Edit[] {
+function findFolderEdits(snapshot: RepoSnapshot, roots: string[], name: string): Edit[] {
   return findEditsAbove(snapshot, roots, name).flatMap(({ edit, rest }) => {
     const { content } = edit;
     if (content.form === 'copy') return { ...edit, content: { ...content, from: `${content.from}/${rest}` } };
@@ -61,7 +61,7 @@ function editsOfFolders(snapshot: RepoSnapshot, roots: string[], name: string): 
   });
 }
 
-/** The edits that are recorded at a folder above the file, each with the `rest` of the file's path from there. */
+/** Finds the edits that are recorded at a folder above the file, each with the `rest` of the file's path from there. */
 export function findEditsAbove(snapshot: RepoSnapshot, roots: string[], name: string): { edit: Edit; rest: string }[] {
   const parts = name.split('/');
   const folders = roots.flatMap((root) =>
@@ -74,8 +74,8 @@ export function findEditsAbove(snapshot: RepoSnapshot, roots: string[], name: st
   return folders.flatMap(({ path, rest }) => (known.get(path) ?? []).map((edit) => ({ edit, rest })));
 }
 
-/** A cut path matches by its start. When that fits several files, nothing says which one was meant. */
-async function editsWithCutPaths(snapshot: RepoSnapshot, roots: string[], name: string): Promise<Edit[]> {
+/** A path that a log cut short matches by its start. When that fits several files, nothing says which one was meant. */
+async function findEditsWithCutPaths(snapshot: RepoSnapshot, roots: string[], name: string): Promise<Edit[]> {
   const edits: Edit[] = [];
   for (const cut of storedCutPaths(snapshot)) {
     const root = roots.find((one) => `${one}/${name}`.startsWith(cut));
@@ -90,12 +90,12 @@ async function editsWithCutPaths(snapshot: RepoSnapshot, roots: string[], name: 
 }
 
 async function withOwnersOfLog(snapshot: RepoSnapshot, edit: Edit): Promise<Candidate> {
-  const owners = await logOwnersOf(snapshot, edit.log);
+  const owners = await findLogOwners(snapshot, edit.log);
   return owners ? withLogOwners(edit, owners) : edit;
 }
 
-/** The addresses of those who have committed an audit log. Null when it is the user's alone. */
-export async function logOwnersOf(snapshot: RepoSnapshot, log: string | null): Promise<string[] | null> {
+/** Returns the addresses of the people who have committed an audit log, or null when the log is the user's alone. */
+export async function findLogOwners(snapshot: RepoSnapshot, log: string | null): Promise<string[] | null> {
   const name = log && pathWithin(snapshot.repository.root, log);
   const authors = name && snapshot.repository.head ? await authorsOf(snapshot, name) : [];
   return authors.every(snapshot.isUser) ? null : unique(authors.map(({ email }) => email));

@@ -27,16 +27,17 @@ const answers = perSnapshot(() => new Map<string, Promise<CheckoutSessions>>());
 
 export const relationAt = perSnapshot(({ repository }, root: string) => findRelation(repository, root));
 
-/** The folders that were found to be checkouts. */
+/** Lists the folders that were found to be checkouts. */
 export function knownCheckouts(snapshot: RepoSnapshot): string[] {
   return [...notesOn(snapshot, 'checkouts')].flatMap(([root, value]) => (value === true ? root : [])).sort();
 }
 
 /**
- * For which sessions `root`, under which files with these `names` were edited, was a checkout of this repository: a
- * moved folder, a deleted worktree, another clone, another machine's, or a path that held several projects in turn.
+ * Finds the sessions for which `root` was a checkout of this repository: a moved folder, a deleted worktree, another
+ * clone, another machine's, or a path that held several projects in turn. `names` are files that were edited below
+ * `root`.
  */
-export async function sessionsInCheckout(
+export async function findSessionsInCheckout(
   snapshot: RepoSnapshot,
   root: string,
   names: readonly string[],
@@ -46,7 +47,7 @@ export async function sessionsInCheckout(
   const earlier: string[] = Array.isArray(stored) ? stored : [];
   if (!answers(snapshot).has(root) && isStillUnrelated(snapshot, root, names)) return earlier;
   return entry(answers(snapshot), root, async () => {
-    const found = await check(snapshot, root, names);
+    const found = await compareCheckout(snapshot, root, names);
     const sessions = found === 'all' ? found : unique([...earlier, ...found]);
     if (sessions === 'all' || sessions.length > earlier.length)
       writeNotes(snapshot, 'checkouts', [[root, sessions === 'all' || sessions]]);
@@ -54,12 +55,16 @@ export async function sessionsInCheckout(
   });
 }
 
-/** When the repository that is at `root` today was made there. Infinite when there is none. */
+/** Returns when the repository that is at `root` today was made there, or Infinity when there is none. */
 export function madeAt(root: string): number {
   return statIfThere(`${root}/.git`)?.birthtimeMs ?? Infinity;
 }
 
-async function check(snapshot: RepoSnapshot, root: string, asked: readonly string[]): Promise<CheckoutSessions> {
+async function compareCheckout(
+  snapshot: RepoSnapshot,
+  root: string,
+  asked: readonly string[],
+): Promise<CheckoutSessions> {
   const { store, cache } = snapshot;
   const edited = editedNamesUnder(store, root);
   // A file that is asked about is compared even when it is gone.
@@ -95,7 +100,10 @@ async function check(snapshot: RepoSnapshot, root: string, asked: readonly strin
   return [];
 }
 
-/** What stands at `root` today. A file there that lies in some other repository shows that `root` is a part of that. */
+/**
+ * Tells how the folder at `root` today relates to this repository. If it holds the file and lies inside some other
+ * repository, it is a part of that one.
+ */
 async function findRelationOnDisk(snapshot: RepoSnapshot, root: string, name = ''): Promise<Relation> {
   if (statIfThere(`${root}/.git`)) return relationAt(snapshot, root);
   return statIfThere(`${root}/${name}`) && findEnclosingRepository(root, ['/']) ? 'other' : 'unknown';

@@ -25,9 +25,9 @@ import { cachedLog } from '../history/cached-log.ts';
 import { loadCommits } from '../history/commits.ts';
 import { loadFirstParents } from '../history/history-index.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
-import { logOwnersOf } from './candidates.ts';
+import { findLogOwners } from './candidates.ts';
 import { knownCheckouts } from './checkouts.ts';
-import { recordedPathsOf } from './recorded-paths.ts';
+import { findRecordedPaths } from './recorded-paths.ts';
 
 type SessionName = Pick<StoredEvent, 'session' | 'inferredSession' | 'agent'>;
 
@@ -35,7 +35,7 @@ const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|pl|php|sh)$/;
 
 const rootsOf = perSnapshot((snapshot) => [...snapshot.worktrees, ...knownCheckouts(snapshot)]);
 
-/** By commit id: the recorded sessions behind it. No text of any file is read. */
+/** Finds the recorded sessions behind each commit, by commit id. No text of any file is read. */
 export async function findCommitSessions(
   snapshot: RepoSnapshot,
   commits: readonly Commit[],
@@ -49,8 +49,11 @@ export async function findCommitSessions(
   const byId = new Map(ancestors.map((commit) => [commit.id, commit]));
   const found = logged.map(async ({ id, files }): Promise<[string, CommitSession[]]> => {
     const commit = { ...(byId.get(id) as Commit), files };
-    const making = callsThatMade(snapshot, commit);
-    const names = [...making, ...(await sessionsThatEdited(snapshot, commit, findPreviousOwnCommitTime(commit, byId)))];
+    const making = findCallsThatMade(snapshot, commit);
+    const names = [
+      ...making,
+      ...(await findSessionsThatEdited(snapshot, commit, findPreviousOwnCommitTime(commit, byId))),
+    ];
     const until = Math.max(endOfSecond(commit.authored) - 1, ...making.map(({ time }) => time));
     const distinct = [...groupBy(names, (name) => name.session ?? name.inferredSession).values()];
     return [commit.id, distinct.map(([name]) => describe(snapshot, name as SessionName, until))];
@@ -69,7 +72,7 @@ export function givesFileToProgram(snapshot: RepoSnapshot, call: StoredEvent, pa
   });
 }
 
-function callsThatMade(snapshot: RepoSnapshot, commit: Commit): StoredEvent[] {
+function findCallsThatMade(snapshot: RepoSnapshot, commit: Commit): StoredEvent[] {
   // Where an agent is set up to commit under its own name, the call shows whose it was.
   if (!snapshot.isUser(commit.author) && !toolsNamedBy(commit).some(({ isAuthor }) => isAuthor)) return [];
   return unique([commit.authored, commit.committed])
@@ -79,16 +82,20 @@ function callsThatMade(snapshot: RepoSnapshot, commit: Commit): StoredEvent[] {
     .filter((call) => call.session && call.outcome !== 'denied' && madeCommit(call, commit) && ranHere(snapshot, call));
 }
 
-async function sessionsThatEdited(snapshot: RepoSnapshot, commit: LoggedCommit, since: number): Promise<SessionName[]> {
+async function findSessionsThatEdited(
+  snapshot: RepoSnapshot,
+  commit: LoggedCommit,
+  since: number,
+): Promise<SessionName[]> {
   const baseOf = (path: string): string => folded(snapshot, baseName(path));
   const paths = groupBy(unique(commit.files.flatMap(({ path, oldPath }) => [path, oldPath])), baseOf);
   const names: SessionName[] = [];
   // An edit in the previous commit's own second most likely went into that one.
   for (const edit of editsBetween(snapshot.store, endOfSecond(since), endOfSecond(commit.authored))) {
     const fitting = paths.get(baseOf(edit.path)) ?? [];
-    const recorded = (await Promise.all(fitting.map((path) => recordedPathsOf(snapshot, path)))).flat();
+    const recorded = (await Promise.all(fitting.map((path) => findRecordedPaths(snapshot, path)))).flat();
     if (!recorded.some(({ path, counts }) => path === edit.path && counts(edit))) continue;
-    const owners = await logOwnersOf(snapshot, edit.log);
+    const owners = await findLogOwners(snapshot, edit.log);
     if (owners ? owners.includes(commit.author.email) : snapshot.isUser(commit.author)) names.push(edit);
   }
   return names;
@@ -105,7 +112,7 @@ const blindSpotsOf = perSnapshot((snapshot, session: string): (BlindSpot & { tim
     .map((call) => {
       let reach: BlindSpot['reaches'] | undefined;
       const reaches = (path: string): boolean => {
-        reach ??= reachOf(snapshot, call);
+        reach ??= makeReachTest(snapshot, call);
         return reach(path);
       };
       // A subagent can go on after the call that started it has come back.
@@ -113,13 +120,16 @@ const blindSpotsOf = perSnapshot((snapshot, session: string): (BlindSpot & { tim
     }),
 );
 
-/** What the recorder compared, it has either seen or marked as a gap. Older hooks report tools without comparing. */
+/**
+ * Tells whether the recorder compared the files around a call, so that any change was seen or marked as a gap. Older
+ * hooks report tools without comparing.
+ */
 function wasCompared({ store }: RepoSnapshot, { id, kind, outcome, sources }: StoredEvent): boolean {
   return sources.includes('hook') && outcome !== 'unknown' && (kind !== 'tool' || wasObserved(store, id));
 }
 
-/** Which files a call can have written without leaving an edit. */
-function reachOf(snapshot: RepoSnapshot, call: StoredEvent): BlindSpot['reaches'] {
+/** Makes a test of whether a call can have written a file without leaving an edit. */
+function makeReachTest(snapshot: RepoSnapshot, call: StoredEvent): BlindSpot['reaches'] {
   const { store } = snapshot;
   if (call.kind === 'shell') {
     const effects = findEffects(commandOf(call), call.cwd);
@@ -138,7 +148,7 @@ function reachOf(snapshot: RepoSnapshot, call: StoredEvent): BlindSpot['reaches'
   return () => isUnseen;
 }
 
-/** False only for a command that plainly worked in other repositories alone. */
+/** Returns false only for a command that plainly worked in other repositories alone. */
 function ranHere(snapshot: RepoSnapshot, { text, cwd }: StoredEvent): boolean {
   const roots = cwd && statIfThere(cwd) ? findRootsToWatch(text ?? '', cwd) : [];
   return roots.length === 0 || roots.some((root) => rootsOf(snapshot).includes(root));

@@ -4,7 +4,7 @@ import type { Edit } from '../../model/edit.ts';
 import { editsAt } from '../../store/edits.ts';
 import type { Store } from '../../store/store.ts';
 
-/** The edits, and those made to the files that they copied or moved into place. */
+/** Returns the edits together with those made to the files that they copied or moved into place. */
 export function withSources(store: Store, edits: Edit[], depth = 0): Edit[] {
   return edits.flatMap((edit) => {
     const { content, time } = edit;

@@ -21,7 +21,7 @@ export const filesAtHead = perSnapshot(
     repository.head ? listTree(repository, repository.head) : new Map(),
 );
 
-/** When a file here was last saved. Null if there is none. */
+/** Returns when a file of this working tree was last saved, or null if the file does not exist. */
 export const savedAt = perSnapshot(
   ({ repository }, name: string) => statIfThere(`${repository.root}/${name}`)?.mtimeMs ?? null,
 );
@@ -32,8 +32,8 @@ export const versionOnDisk = perSnapshot(({ repository }, name: string): Version
 });
 
 /**
- * The named files as they were edited below `root`, by one session or by any, each with its text on disk here. The first
- * few mostly settle a question, so each is read only when it is looked at.
+ * Pairs each named file's edits below `root`, by one session or by any, with its text in this working tree. The first
+ * few files usually settle a question, so each is read only when it is looked at.
  */
 export function sampleFiles(
   snapshot: RepoSnapshot,

@@ -33,10 +33,10 @@ const samplers = perSnapshot(() => new Map<string, ReturnType<typeof filesToComp
 const keyOf = (session: string, root: string): string => `${hashOf(session)}\n${root}`;
 
 /**
- * The sessions below a checkout that worked on some other project. Only those are compared that wrote the file `asked`,
- * or are `among` some.
+ * Finds the sessions below a checkout that worked on some other project. Only the sessions that wrote the file `asked`,
+ * or are listed in `among`, are compared.
  */
-export async function foreignSessions(
+export async function findForeignSessionsUnder(
   snapshot: RepoSnapshot,
   root: string,
   { asked = '', among }: { asked?: string; among?: ReadonlySet<string | null> },
@@ -86,7 +86,10 @@ const ignoredFinder = perSnapshot(({ repository }) =>
   makeBatcher((batch: SampledFile[][]) => findIgnored(repository.root, unique(batch.flat().map(({ name }) => name)))),
 );
 
-/** A session since the repository at `root` was made can only have worked on that, which need not be a clone of this. */
+/**
+ * Lists the sessions at `root` that worked on another repository. A session since the repository at `root` was made can
+ * only have worked on that one, which need not be a clone of this one.
+ */
 const sessionsInOtherRepository = perSnapshot(async (snapshot, root: string): Promise<string[]> => {
   if (snapshot.worktrees.includes(root)) return [];
   const [own, other] = [notesOn(snapshot, 'checkout-sessions'), notesOn(snapshot, 'foreign-sessions')];

@@ -4,12 +4,17 @@ import { groupBy } from '../../util/collections.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { savedAt, versionOnDisk } from './file-samples.ts';
 
-/** A file here, when it was saved, and the lines of the edits that it lacked. Null if any change may matter. */
+/**
+ * A file of this working tree, when it was saved, and hashes of the edits' lines that it lacked. `missing` is null if
+ * any change to the file may matter.
+ */
 export type ComparedFile = [name: string, saved: number | null, missing: number[] | null];
 
 const linesOnDisk = perSnapshot((snapshot, name: string) => hashesOfLines(name, versionOnDisk(snapshot, name).text));
 
-/** Notes what the files lack of their edits. One of the `names` that was not `sampled` lacks nothing. */
+/**
+ * Notes which lines of their edits the files lack. A file in `names` that was not `sampled` counts as lacking nothing.
+ */
 export function noteMissingLines(snapshot: RepoSnapshot, names: string[], sampled: SampledFile[]): ComparedFile[] {
   const missing = new Map<string, number[] | null>(names.map((name) => [name, []]));
   for (const [name, files] of groupBy(sampled, (file) => file.name))

@@ -12,7 +12,7 @@ export const recorderGaps = perSnapshot(({ store }: Snapshot) => gaps(store));
 export const evidenceSince = perSnapshot(({ store }: Snapshot) => firstEventTime(store));
 const boundaryOf = perSnapshot(({ repository }: Snapshot) => new Set(repository ? readBoundary(repository) : []));
 
-/** What is known of a change without looking at other changes. */
+/** Gathers what is known of a change without looking at other changes. */
 export function ownContext(snapshot: Snapshot, { ref, kind }: ChangeInfo): ChangeFacts {
   const { repository, worktrees, store, user } = snapshot;
   const file = isAbsolute(ref.path) ? ref.path : `${repository?.root}/${ref.path}`;

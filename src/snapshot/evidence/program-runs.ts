@@ -10,8 +10,8 @@ import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 const commandsIn = perSnapshot(({ store }, session: string) => findEvents(store, { session, kinds: ['shell'] }));
 
 /**
- * For each change that edits explain only in part, in a commit that credits their agent: when the sessions of those edits
- * gave the file to an unknown program.
+ * Finds the times at which a session gave a file to an unknown program. It looks only at changes that the session's
+ * edits explain in part, in commits that credit its agent.
  */
 export async function findProgramRuns(
   snapshot: RepoSnapshot,

@@ -4,11 +4,11 @@ import { editedPathsUnder, editsAt, sessionsUnder } from '../../store/edits.ts';
 import { entry } from '../../util/collections.ts';
 import { realPath, statIfThere } from '../../util/fs.ts';
 import { baseName, parentOf, pathWithin } from '../../util/paths.ts';
-import { editedPathsLike, folded } from '../folding.ts';
+import { findEditedPathsLike, folded } from '../folding.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
-import { type CheckoutSessions, knownCheckouts, sessionsInCheckout } from './checkouts.ts';
+import { type CheckoutSessions, findSessionsInCheckout, knownCheckouts } from './checkouts.ts';
 import { filesAtHead } from './file-samples.ts';
-import { foreignSessions } from './foreign-sessions.ts';
+import { findForeignSessionsUnder } from './foreign-sessions.ts';
 
 /** A path as the evidence spells it, and the checkout that it lies in. */
 export interface RecordedPath {
@@ -19,41 +19,51 @@ export interface RecordedPath {
 export interface OwnPath extends RecordedPath {
   /** False for a session that worked on another project at that path. */
   counts(edit: { session: string | null }): boolean;
-  /** The same test in words. It is empty when every session counts. */
+  /** Describes `counts` as a string that can be compared. It is empty when every session counts. */
   sessions: string;
 }
 
-/** Every spelling in the store of the file that this repository calls `name`. */
-export async function recordedPathsOf(snapshot: RepoSnapshot, name: string): Promise<OwnPath[]> {
+/** Finds every spelling in the store of the file that this repository calls `name`. */
+export async function findRecordedPaths(snapshot: RepoSnapshot, name: string): Promise<OwnPath[]> {
   const spellings = spellingsOf(snapshot, baseName(name)).get(folded(snapshot, name)) ?? [];
   const tests = await Promise.all(spellings.map(({ root }) => sessionTestOf(snapshot, root, name)));
   return spellings.flatMap((recorded, index) => (tests[index] ? { ...recorded, ...tests[index] } : []));
 }
 
-/** The edits at some of those paths, oldest first. */
-export function editsAtOwn({ store }: RepoSnapshot, paths: OwnPath[], options?: Parameters<typeof editsAt>[2]): Edit[] {
+/** Reads the edits at some of those paths, oldest first. */
+export function readOwnEdits(
+  { store }: RepoSnapshot,
+  paths: OwnPath[],
+  options?: Parameters<typeof editsAt>[2],
+): Edit[] {
   const spellings = paths.map(({ path }) => path);
   const edits = spellings.length ? editsAt(store, spellings, options) : [];
   return edits.filter((edit) => paths.some(({ path, counts }) => path === edit.path && counts(edit)));
 }
 
-/** Null when `root` was never a checkout of this repository. */
+/**
+ * Makes the test of which sessions count below `root`. Returns null when `root` was never a checkout of this
+ * repository.
+ */
 const sessionTestOf = perSnapshot(
   async (snapshot, root: string, name: string): Promise<Pick<OwnPath, 'counts' | 'sessions'> | null> => {
-    const sessions = await sessionsInCheckout(snapshot, root, [name]);
+    const sessions = await findSessionsInCheckout(snapshot, root, [name]);
     if (sessions !== 'all')
       return sessions.length
         ? { counts: ({ session }) => sessions.includes(session ?? ''), sessions: `only ${sessions}` }
         : null;
-    const foreign = await foreignSessions(snapshot, root, { asked: name });
+    const foreign = await findForeignSessionsUnder(snapshot, root, { asked: name });
     return { counts: ({ session }) => !foreign.has(session ?? ''), sessions: [...foreign].sort().join() };
   },
 );
 
-/** Every folder in the evidence that is or was a checkout of this repository, this one first. */
+/** Finds every folder in the evidence that is or was a checkout of this repository, this one first. */
 export const findCheckouts = perSnapshot(async (snapshot) => (await checkoutsOf(snapshot)).map(([root]) => root));
 
-/** The sessions that worked on other projects in those folders. Comparing takes long, so it can be kept to a few. */
+/**
+ * Finds the sessions that worked on other projects in this repository's checkouts. Comparing takes long, so `among` can
+ * limit it to a few sessions.
+ */
 export async function findForeignSessions(
   snapshot: RepoSnapshot,
   among?: ReadonlySet<string | null>,
@@ -62,7 +72,7 @@ export async function findForeignSessions(
   const find = async (): Promise<string[]> => {
     const found = checkouts.map(async ([root, own]) =>
       own === 'all'
-        ? [...(await foreignSessions(snapshot, root, { among }))]
+        ? [...(await findForeignSessionsUnder(snapshot, root, { among }))]
         : sessionsUnder(snapshot.store, root).flatMap(({ session }) => (own.includes(session) ? [] : session)),
     );
     return (await Promise.all(found)).flat().filter((session) => among?.has(session) ?? true);
@@ -77,19 +87,19 @@ const checkoutsOf = perSnapshot((snapshot) =>
 async function findRoots(snapshot: RepoSnapshot): Promise<[root: string, CheckoutSessions][]> {
   const files = await filesAtHead(snapshot);
   const suspects = new Map<string, string[]>(snapshot.worktrees.map((root) => [root, []]));
-  for (const recorded of [...editedPathsUnder(snapshot.store, '/'), ...windowsPaths(snapshot)]) {
-    for (const [root, name] of splits(recorded)) if (files.has(name)) entry(suspects, root, () => []).push(name);
+  for (const recorded of [...editedPathsUnder(snapshot.store, '/'), ...listWindowsPaths(snapshot)]) {
+    for (const [root, name] of listSplits(recorded)) if (files.has(name)) entry(suspects, root, () => []).push(name);
   }
   const checked = [...suspects].map(
     async ([root, names]): Promise<[string, CheckoutSessions]> => [
       root,
-      await sessionsInCheckout(snapshot, root, names),
+      await findSessionsInCheckout(snapshot, root, names),
     ],
   );
   return (await Promise.all(checked)).filter(([, sessions]) => sessions === 'all' || sessions.length > 0);
 }
 
-/** The path with the links in its folders resolved, as far as those exist here. Many paths can share one `known`. */
+/** Resolves the links in a path's folders, as far as those exist here. Many calls can share one `known` map. */
 export function resolveFolders(file: string, known = new Map<string, string>()): string {
   const folder = parentOf(file);
   if (folder === null) return file;
@@ -106,14 +116,14 @@ export function resolveFolders(file: string, known = new Map<string, string>()):
 
 const realFolders = perSnapshot(() => new Map<string, string>());
 
-/** For one base name: each name in a repository, folded, that an edited path could stand for. */
+/** Groups the edited paths with one base name by each folded name in a repository that they could stand for. */
 const spellingsOf = perSnapshot((snapshot, base: string) => {
   const worktrees = new Map(snapshot.worktrees.map((root) => [folded(snapshot, root), root]));
   const spellings = new Map<string, RecordedPath[]>();
-  for (const recorded of editedPathsLike(snapshot, base)) {
+  for (const recorded of findEditedPathsLike(snapshot, base)) {
     const real = resolveFolders(recorded, realFolders(snapshot));
     const isHere = [...worktrees.keys()].some((root) => pathWithin(root, folded(snapshot, real)));
-    for (const [spelled, name] of splits(isHere ? real : recorded)) {
+    for (const [spelled, name] of listSplits(isHere ? real : recorded)) {
       const root = worktrees.get(folded(snapshot, spelled)) ?? spelled;
       entry(spellings, folded(snapshot, name), () => []).push({ path: recorded, root });
     }
@@ -121,8 +131,8 @@ const spellingsOf = perSnapshot((snapshot, base: string) => {
   return spellings;
 });
 
-/** Each way to cut a path into a root and a name below it. */
-function splits(file: string): [root: string, name: string][] {
+/** Lists each way to cut a path into a root and a name below it. */
+function listSplits(file: string): [root: string, name: string][] {
   const cuts: [string, string][] = [];
   for (let slash = file.indexOf('/', 1); slash > 0; slash = file.indexOf('/', slash + 1)) {
     cuts.push([file.slice(0, slash), file.slice(slash + 1)]);
@@ -130,6 +140,6 @@ function splits(file: string): [root: string, name: string][] {
   return cuts;
 }
 
-function windowsPaths({ store }: RepoSnapshot): string[] {
+function listWindowsPaths({ store }: RepoSnapshot): string[] {
   return [...'abcdefghijklmnopqrstuvwxyz'].flatMap((drive) => editedPathsUnder(store, `${drive}:`));
 }

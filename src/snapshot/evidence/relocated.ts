@@ -18,8 +18,8 @@ import { knownCheckouts } from './checkouts.ts';
 import { savedAt, versionOnDisk } from './file-samples.ts';
 
 /**
- * The edits that went into one file's unexplained commits when those had their files at another depth. What is read
- * from the disk is noted in `inputs`.
+ * Finds the edits that went into one file's unexplained commits when those had their files at another depth. What is
+ * read from the disk is noted in `inputs`.
  */
 export async function findRelocatedEdits(
   snapshot: RepoSnapshot,

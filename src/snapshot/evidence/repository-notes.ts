@@ -1,4 +1,5 @@
-// What was found out about a repository's checkouts is evidence, which may not be had again, so the store keeps it.
+// Findings about a repository's checkouts cannot always be worked out again, so they are kept in the store and not in
+// the cache.
 import { deleteKeysFrom, readValue, readValues, writeValue } from '../../store/kv.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { parentOf } from '../../util/paths.ts';
@@ -10,7 +11,7 @@ const TOPICS = ['checkouts', 'checkout-sessions', 'foreign-sessions'] as const;
 
 type Topic = (typeof TOPICS)[number];
 
-/** Another repository may later be made at the same path. */
+/** The key includes the git folder's creation time, because another repository may later be made at the same path. */
 export const repositoryKey = perSnapshot(({ repository }) => keyAt(repository.commonFolder));
 
 export const notesOn = perSnapshot((snapshot, topic: Topic): Map<string, unknown> => {
@@ -45,7 +46,7 @@ function wasDeleted(key: string, device: number): boolean {
   return keyAt(folder) !== key && deviceOf(folder) === device;
 }
 
-/** Of the folder, or of the nearest one above it that exists. */
+/** Returns the device of the folder, or of the nearest folder above it that exists. */
 function deviceOf(folder: string | null): number | null {
   return folder === null ? null : (statIfThere(folder)?.dev ?? deviceOf(parentOf(folder)));
 }

@@ -21,7 +21,7 @@ const keyOf = (snapshot: RepoSnapshot): CacheKey => [
   snapshot.repository.root,
 ];
 
-/** Without the folders that have had an edit since. */
+/** Loads the folders that were found unrelated, and drops those that have had an edit since. */
 const unrelated = perSnapshot((snapshot) => {
   const cached = snapshot.cache.get<Unrelated>(keyOf(snapshot));
   const lastEdit = lastEditId(snapshot.store);
@@ -45,7 +45,10 @@ export function isStillUnrelated(snapshot: RepoSnapshot, root: string, names: re
   return !mayMatchNow(snapshot, files);
 }
 
-/** `edited` are all names edited below `root`, `common` those that are here too, and `sampled` those compared. */
+/**
+ * Remembers that `root` is unrelated. `edited` are all names edited below it, `common` the names that exist here too,
+ * and `sampled` the files that were compared.
+ */
 export function markUnrelated(
   snapshot: RepoSnapshot,
   root: string,

@@ -6,7 +6,7 @@ import type { Repository } from '../../git/repository.ts';
 import { hashOf } from '../../util/hash.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 
-/** Null where history cannot be cached. */
+/** Describes the settings that shape what git says about history. Returns null where history cannot be cached. */
 export const settingsOf = perSnapshot(({ repository, config, environment }) =>
   readHistorySettings(repository, config, environment.variables),
 );

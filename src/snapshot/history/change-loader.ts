@@ -6,10 +6,10 @@ import type { Commit } from '../../model/verdict.ts';
 import { unique } from '../../util/collections.ts';
 import type { RepoSnapshot, Snapshot } from '../snapshot.ts';
 
-/** Those of a change that is judged as a whole. */
+/** The texts of a change that is judged as a whole. */
 export const NO_TEXTS: ChangeTexts = { before: '', after: '' };
 
-/** A change as attribution takes it. Its place among the file's changes is that of the only one. */
+/** Describes a change as attribution takes it. `index` and `ancestors` are zero until `FileLog` sets them. */
 export function describeChange({ user, isUser }: Snapshot, ref: ChangeRef, commit: Commit | null): ChangeInfo {
   const { uncommitted } = ref;
   const authored = commit?.authored ?? Date.now();
@@ -45,7 +45,7 @@ export async function readChangeTexts(
   });
 }
 
-/** The ids of those of the changes' blobs that a partial clone has not fetched. */
+/** Finds the ids of the changes' blobs that a partial clone has not fetched. */
 export async function findMissingVersions(
   { repository, config }: RepoSnapshot,
   changes: readonly ChangeInfo[],

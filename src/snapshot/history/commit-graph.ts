@@ -33,12 +33,15 @@ export class CommitGraph {
     return this.#indexes.has(id);
   }
 
-  /** The place of a commit in `ids`, or -1. */
+  /** Returns the place of a commit in `ids`, or -1. */
   indexOf(id: string | null): number {
     return this.#indexes.get(id ?? '') ?? -1;
   }
 
-  /** Visits those of the commits that are here, parents first. Each is given the bits that its ancestors' visits gave. */
+  /**
+   * Visits the given commits that are in the graph, parents first. Each visit receives the union of the bits that its
+   * ancestors' visits returned.
+   */
   passDown(commits: readonly (string | null)[], visit: (id: string, inherited: bigint) => bigint): void {
     const indexes = commits.flatMap((id) => this.#indexes.get(id ?? '') ?? []).sort((a, b) => a - b);
     const bits = new Array<bigint>(this.ids.length).fill(0n);

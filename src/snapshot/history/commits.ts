@@ -7,7 +7,7 @@ import { historyCache } from './cached-log.ts';
 const knownCommits = perSnapshot(() => new Map<string, Commit>());
 const readings = perSnapshot(() => new Map<string, Promise<void>>());
 
-/** The commits with these full ids, in their order. One question gets one object for each commit. */
+/** Loads the commits with these full ids, in their order. One question gets one object for each commit. */
 export async function loadCommits(snapshot: RepoSnapshot, ids: readonly string[]): Promise<Commit[]> {
   const known = knownCommits(snapshot);
   const keys = unique(ids.filter((id) => !known.has(id))).map((id) => ['git-log', 'commit', id] as const);
@@ -19,7 +19,10 @@ export async function loadCommits(snapshot: RepoSnapshot, ids: readonly string[]
   return ids.map((id) => known.get(id) as Commit);
 }
 
-/** Spares `loadCommits` reading commits that git has just printed, with their real parents. */
+/**
+ * Remembers commits that git has just printed, so that `loadCommits` need not read them. They must list their real
+ * parents.
+ */
 export async function keepCommits(snapshot: RepoSnapshot, commits: readonly LoggedCommit[]): Promise<void> {
   if (commits.length === 0) return;
   const { redactProse } = await import('../../sources/secrets/redact.ts');

@@ -21,7 +21,10 @@ export interface ChangeDiff {
   removed: number[];
 }
 
-/** One diff for each of the refs, in their order. `patches` are git's for those refs, if it has been asked already. */
+/**
+ * Returns one diff for each of the refs, in their order. `patches` are git's for those refs, if it has been asked
+ * already.
+ */
 export async function diffChanges(
   repository: Repository,
   refs: readonly ChangeRef[],
@@ -42,7 +45,12 @@ export async function diffChanges(
     if (filtered.has(ref.path) || !after || !(uncommitted || ref.after || (ref.before && before)))
       return withoutLines(ref, true);
     const parents = [before, ...(ref.otherSides ?? []).map(readLines)].map((lines) => lines ?? []);
-    return compareLines(ref, before ?? [], after, ref.isMerge ? newToAll(parents, after) : gits[index]?.ranges);
+    return compareLines(
+      ref,
+      before ?? [],
+      after,
+      ref.isMerge ? findLinesNewToAll(parents, after) : gits[index]?.ranges,
+    );
   });
 }
 
@@ -59,13 +67,16 @@ export function withoutLines(ref: ChangeRef, binary = false): ChangeDiff {
   return { ...describeDiff(ref, [], [], []), binary };
 }
 
-/** Null for a binary file. */
+/** Returns null for a binary file. */
 export function decodeLines(bytes: Buffer | null | undefined): string[] | null {
   const text = bytes ? decodeText(bytes) : '';
   return text === null ? null : splitLines(text);
 }
 
-/** Takes git's ranges where it has any. It has none for a file that it takes to be binary, as one in UTF-16. */
+/**
+ * Uses git's ranges if they fit the texts, and otherwise compares the lines itself. Git gives no ranges for a file that
+ * it takes to be binary, such as one in UTF-16.
+ */
 export function compareLines(
   ref: ChangeRef,
   before: string[],
@@ -91,7 +102,7 @@ export function indexesBetween(start: number, end: number): number[] {
   return Array.from({ length: end - start }, (_, offset) => start + offset);
 }
 
-function newToAll(parents: string[][], after: string[]): DiffRange[] {
+function findLinesNewToAll(parents: string[][], after: string[]): DiffRange[] {
   const matches = parents.map((parent) => matchSequences(parent, after));
   const added = [...after.keys()].filter((index) => matches.every((match) => match[index] === UNMATCHED));
   return findConsecutiveRuns(added).map((run) => [0, 0, run[0], run[0] + run.length]);

@@ -12,7 +12,7 @@ import type { CommitGraph } from './commit-graph.ts';
 import { loadCommits } from './commits.ts';
 import { loadGraph, loadPathChanges } from './history-index.ts';
 
-/** The commits whose history counts: that one, or else those that the working tree descends from. */
+/** Returns the commits whose history counts: `commit`, or else those that the working tree descends from. */
 export function tipsOf({ repository }: RepoSnapshot, commit: string | null): string[] {
   return commit ? [commit] : [...(repository.head ? [repository.head] : []), ...readMergeHeads(repository)];
 }
@@ -27,7 +27,10 @@ export class FileLog {
   readonly #loadedSince = new Map<string, number>();
   /** Commits that are only on other local branches. An edit known by its time alone may belong to one of those. */
   readonly #elsewhere = new Set<string>();
-  /** It reaches as far as any file's history was loaded, and over the other branches if any file's was. */
+  /**
+   * The graph reaches as far back as any file's history was loaded, and covers the other branches if any file needed
+   * them.
+   */
   #graph: CommitGraph | undefined;
   #since = Infinity;
   #branches: string[] = [];
@@ -47,7 +50,10 @@ export class FileLog {
     for (const commit of await loadCommits(this.#snapshot, ids)) this.#commits.set(commit.id, commit);
   }
 
-  /** Reads the history of each file from its first edit on, all at once, and that in which restored text is sought. */
+  /**
+   * Reads the history of all the files at once. Each starts early enough before the file's first edit to cover the
+   * search for restored text.
+   */
   async loadFor(files: readonly { names: readonly string[]; edits: readonly Candidate[] }[]): Promise<void> {
     await this.loadEach(
       files.map(({ names, edits }) => ({ names, since: startOf(edits) - MAX_RESTORED_AGE_MS })),
@@ -92,7 +98,10 @@ export class FileLog {
     }
   }
 
-  /** Of those that are loaded: the ones behind the tips, and `withBranches` those on other branches too. */
+  /**
+   * Lists a file's loaded changes since a time: those behind the tips and, with `withBranches`, those on other
+   * branches.
+   */
   refsOf(name: string, since: number, { withBranches = false } = {}): ChangeRef[] {
     return [...(this.#refs.get(name)?.values() ?? [])].filter(({ commit }) => {
       const { id, committed } = this.commit(commit ?? '');
@@ -100,7 +109,7 @@ export class FileLog {
     });
   }
 
-  /** When the text that a change started from was authored, if a commit since that time did so. */
+  /** Returns when the text that a change started from was authored, if a commit since that time did so. */
   previousCommitTime({ ref, authored, renamesFile }: ChangeInfo, since: number): number | null {
     const { before } = (!renamesFile && this.#refs.get(ref.path)?.get(ref.commit)) || ref;
     const times = this.refsOf(ref.oldPath, since)
@@ -111,12 +120,15 @@ export class FileLog {
     return maxBy(times, (time) => time) ?? null;
   }
 
-  /** The `asked` changes of a file, and all others that could have used its edits, ancestors first. */
+  /** Lists the `asked` changes of a file, and all others that could have used its edits, ancestors first. */
   changesFor(names: readonly string[], edits: readonly Candidate[], asked: readonly ChangeRef[]): ChangeInfo[] {
     return this.changesSince(names, startOf(edits), asked, { withBranches: edits.some(reachesUnseen) });
   }
 
-  /** The `asked` changes of a file, and all others that are loaded and were committed since a time, ancestors first. */
+  /**
+   * Lists the `asked` changes of a file, and all others that are loaded and were committed since a time, ancestors
+   * first.
+   */
   changesSince(
     names: readonly string[],
     since: number,
@@ -158,7 +170,7 @@ export class FileLog {
   }
 }
 
-/** The committer time from which a commit can hold one of the edits. */
+/** Returns the committer time from which a commit can hold one of the edits. */
 function startOf(edits: readonly Candidate[]): number {
   return edits.some((edit) => !edit.timed) ? 0 : earliestCommitAfter(edits[0]?.time ?? Infinity);
 }

@@ -23,10 +23,12 @@ interface PathHistory {
   changes: Omit<ChangeRef, 'path' | 'oldPath'>[];
 }
 
-/** Enough for the branches and worktrees that one person switches between. */
+/** The index remembers enough heads for the branches and worktrees that one person switches between. */
 const MAX_HEADS = 8;
 const MAX_SPANS = 4;
-/** So few commits are quickly compared in full, which then serves every path of the question. */
+/**
+ * Up to this many commits are read with all of their paths, which is quick and then serves every path of the question.
+ */
 const MAX_COMMITS_READ_WHOLE = 16;
 
 const graphKey = ({ repository }: RepoSnapshot): CacheKey => ['git-log', 'graph', repository.commonFolder];
@@ -43,10 +45,13 @@ const knownGraph = perSnapshot((snapshot) => {
   return { heads, rows: new Map(rows.map((row) => [row[0], row])) };
 });
 
-/** By commit id: its changes to all paths. */
+/** Holds each commit's changes to all paths, by commit id. */
 const wholeCommits = perSnapshot(() => new Map<string, ChangeRef[]>());
 
-/** The commits of a span that starts at a whole second. Git is asked only about those that no earlier question has met. */
+/**
+ * Loads the commits of a span that starts at a whole second. Git is asked only about those that no earlier question has
+ * met.
+ */
 export const loadGraph = perSnapshot(async (snapshot, since: number, ...tips: string[]): Promise<CommitGraph> => {
   const { repository } = snapshot;
   const known = knownGraph(snapshot);
@@ -69,7 +74,7 @@ export const loadGraph = perSnapshot(async (snapshot, since: number, ...tips: st
   return graph;
 });
 
-/** The commits since a time on the first-parent lines from `tips`. */
+/** Loads the commits since a time on the first-parent lines from `tips`. */
 export async function loadFirstParents(snapshot: RepoSnapshot, tips: string[], since: number): Promise<string[]> {
   const graph = await loadGraph(snapshot, since, ...tips);
   const { rows } = knownGraph(snapshot);
@@ -89,7 +94,7 @@ function walkKnown(snapshot: RepoSnapshot, [since, ...tips]: Span): { graph: Com
   return { graph, unread: [...unread] };
 }
 
-/** What the commits of `graph`, which was loaded for `since`, did to each of the paths. Children come first. */
+/** Loads what the commits of `graph`, which was loaded for `since`, did to each of the paths. Children come first. */
 export async function loadPathChanges(
   snapshot: RepoSnapshot,
   graph: CommitGraph,
@@ -146,7 +151,7 @@ function compareSpans(
   };
 }
 
-/** By path: the changes that some commits made to it. Other paths may be listed too. */
+/** Reads the changes that some commits made to the paths, grouped by path. Other paths may be listed too. */
 async function readChanges(snapshot: RepoSnapshot, ids: string[], paths: string[]): Promise<Map<string, ChangeRef[]>> {
   const whole = wholeCommits(snapshot);
   const unread = ids.filter((id) => !whole.has(id));

@@ -16,11 +16,11 @@ import { isUnversioned, refOfTarget, type Target } from '../targets.ts';
 
 /** A line, and the change that git says introduced it. */
 export interface TracedLine {
-  /** From 0. */
+  /** The line's index, from 0. */
   index: number;
   text: string;
   ref: ChangeRef;
-  /** From 0, in the file as that change left it. */
+  /** The line's index, from 0, in the file as that change left it. */
   originIndex: number;
 }
 
@@ -102,7 +102,7 @@ export async function traceLines(snapshot: RepoSnapshot, target: Target, options
   return { lines, uncommitted: commit ? null : uncommitted };
 }
 
-/** Lines of one origin share a ref, which lists them. */
+/** Gives each line the ref of its change. Lines of one origin share a ref, whose `added` lists them. */
 function withRefs(blamed: OriginLine[], makeRef: (origin: Origin) => ChangeRef, texts?: string[]): TracedLine[] {
   const refs = new Map<Origin, ChangeRef>();
   const lines = blamed.map(({ index, bytes, origin, originIndex }) => {
@@ -112,7 +112,7 @@ function withRefs(blamed: OriginLine[], makeRef: (origin: Origin) => ChangeRef, 
   return lines;
 }
 
-/** The lines that `-L` picks in a file that git cannot blame, all of which come from its one change. */
+/** Returns the lines that `-L` picks in a file that git cannot blame, all of which come from its one change. */
 export function pickLines(ref: ChangeRef, ranges: readonly string[]): TracedLine[] {
   const texts = splitLines(ref.uncommitted?.text ?? '');
   const spans = ranges.map((range) => {

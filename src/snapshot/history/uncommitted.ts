@@ -27,7 +27,7 @@ export interface UncommittedDiff extends ChangeDiff {
 
 type Pending = Pick<FileDiff, 'status' | 'path' | 'oldPath' | 'oldBlob' | 'newBlob' | 'patch'>;
 
-/** Each change from HEAD, with the text that git would commit. */
+/** Lists each change from HEAD, with the text that git would commit. */
 export async function diffWithHead(
   snapshot: RepoSnapshot,
   { kind, paths = [''], asIfStaged = false }: UncommittedScope,

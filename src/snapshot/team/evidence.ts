@@ -11,12 +11,12 @@ export const refsOf = perSnapshot(async ({ repository, config }) => {
   return !isOff(config, SETTING) && repository.hasTeamRefs ? listTeamRefs(repository) : null;
 });
 
-/** The same project, answering from the user's own evidence alone. */
+/** Returns a snapshot of the same project that answers from the user's own evidence alone. */
 export function withoutTeamEvidence(snapshot: RepoSnapshot): RepoSnapshot {
   return { ...snapshot, memos: new Map(), config: new Map([...snapshot.config, [SETTING, ['false']]]) };
 }
 
-/** The shared evidence on these changes of these commits, or null when there is none. */
+/** Loads the shared evidence on these changes of these commits, or null when there is none. */
 export async function loadTeamEvidence(
   snapshot: RepoSnapshot,
   commits: readonly Commit[],
@@ -36,8 +36,8 @@ export async function loadTeamEvidence(
     matchesIn(change) {
       const all = sources.map((source) => source.matchesIn(change));
       return {
-        added: bestOf(all.map(({ added }) => added)),
-        removed: bestOf(all.map(({ removed }) => removed)),
+        added: mergeMatches(all.map(({ added }) => added)),
+        removed: mergeMatches(all.map(({ removed }) => removed)),
         last: newestOf(all.flatMap(({ last }) => last ?? [])),
       };
     },
@@ -46,8 +46,11 @@ export async function loadTeamEvidence(
   };
 }
 
-/** The first source to name a line has it, unless that is a guess and a later one's is not. */
-function bestOf(sources: ReadonlyMap<number, TeamMatch>[]): Map<number, TeamMatch> {
+/**
+ * Merges the sources' matches. The first source to name a line wins, unless its match is a guess and a later one is
+ * certain.
+ */
+function mergeMatches(sources: ReadonlyMap<number, TeamMatch>[]): Map<number, TeamMatch> {
   const matches = new Map<number, TeamMatch>();
   for (const source of sources) {
     for (const [index, match] of source) {

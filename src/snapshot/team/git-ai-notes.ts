@@ -26,7 +26,7 @@ const LIMITS = { each: MAX_NOTE_BYTES, total: 16 * MAX_NOTE_BYTES };
 const CLAUDE = /^claude(?:[-_ ]?code)?$/i;
 const UNNAMED_TOOL = 'AI';
 
-/** What git-ai's notes say about these commits. */
+/** Loads what git-ai's notes say about these commits. */
 export async function loadNotes(
   { repository }: RepoSnapshot,
   refs: readonly TeamRef[],

@@ -22,7 +22,7 @@ export const LIMITS = { each: MAX_ENTRY_BYTES, total: MAX_REF_BYTES };
 /** How many renames in a row are followed back. */
 const MAX_RENAME_CHAIN = 8;
 
-/** The last part of the name of a person's ref for one store. */
+/** Returns the last part of the name of a person's ref for one store. */
 export function refIdOf(user: Person, machine: string): string {
   return `${sha256((user.email || user.name).toLowerCase()).slice(0, 8)}-${machine}`;
 }
@@ -58,7 +58,7 @@ export class Publication {
     this.#identities.push(person);
   }
 
-  /** The publisher as the commit names them, if they wrote or co-wrote it. */
+  /** Returns the publisher as the commit names them, if they wrote or co-wrote it. */
   writerOf(commit: Commit): Person | undefined {
     return writersOf(commit).find((writer) => this.#identities.some((identity) => isSamePerson(identity, writer)));
   }
@@ -69,7 +69,7 @@ export class Publication {
     return this.writerOf(commit) === commit.author && from <= commit.authored && commit.authored <= to;
   }
 
-  /** What was published on the commit's trailer, maybe before a rebase, which keeps the author time. */
+  /** Returns what was published on the commit's trailer, maybe before a rebase, which keeps the author time. */
   trailerOf({ id, authored }: Commit): TeamTrailer | undefined {
     return this.#trailers.get(id) ?? this.#trailers.get(authored);
   }
@@ -90,7 +90,7 @@ export class Publication {
     return this.#files.get(path)?.changes ?? [];
   }
 
-  /** The changes to a file under these names and all earlier ones, oldest first. */
+  /** Lists the changes to a file under these names and all earlier ones, oldest first. */
   changesBehind(names: readonly string[]): TeamChange[] {
     const all = new Set(names);
     for (const name of all) for (const { from } of this.changesAt(name)) if (from !== null) all.add(from);

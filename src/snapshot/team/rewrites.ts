@@ -94,7 +94,7 @@ interface History {
   descends(commit: string, ancestor: string): boolean;
 }
 
-/** The publisher's changes to the files with these names. */
+/** Reads the publisher's changes to the files with these names. */
 export async function readHistory(
   repository: Repository,
   publication: Publication,
@@ -117,7 +117,7 @@ export async function readHistory(
     lines.set(commit.id, { own: 1n << BigInt(lines.size), ancestors });
     if (publication.writerOf(commit)) theirs.push(commit.id);
   }
-  // That log shows no renames, and not the real parents.
+  // The commits are read again, because the log by path shows neither renames nor their real parents.
   const commits = await readCommits(repository, theirs, { withFiles: true });
   const wanted = new Set(paths);
   return {

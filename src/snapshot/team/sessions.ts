@@ -13,8 +13,8 @@ import { LIMITS } from './publications.ts';
 const EVERY_BRANCH = ['--branches', '--remotes', '-M'];
 
 /**
- * The commits, on any branch, in which shared evidence may name a session that starts with `spelled`. They include
- * rebased and squashed copies, so only their verdicts say which of them hold its lines.
+ * Finds the commits, on any branch, in which shared evidence may name a session that starts with `spelled`. They
+ * include rebased and squashed copies, so only their verdicts say which of them hold its lines.
  */
 export async function findCommitsOfSession(snapshot: RepoSnapshot, spelled: string): Promise<LoggedCommit[]> {
   const { repository } = snapshot;

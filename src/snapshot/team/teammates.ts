@@ -26,7 +26,7 @@ import { loadTrailers } from './trailers.ts';
 
 const publicationsOf = perSnapshot(() => new Map<readonly TeamRef[], Promise<Publication[]>>());
 
-/** What each of the refs says about these changes of these commits. */
+/** Loads what each of the refs says about these changes of these commits. */
 export async function loadTeammates(
   snapshot: RepoSnapshot,
   refs: readonly TeamRef[],
@@ -38,7 +38,7 @@ export async function loadTeammates(
     const { since, covers } = publication.manifest;
     const first = Math.min(since, covers?.from ?? since);
     const theirs = commits.filter((commit) => commit.committed >= first && publication.writerOf(commit));
-    return theirs.length ? [await evidenceOf(snapshot, publication, theirs, changes)] : [];
+    return theirs.length ? [await loadPublication(snapshot, publication, theirs, changes)] : [];
   });
   return (await Promise.all(loaded)).flat();
 }
@@ -62,7 +62,7 @@ async function openPublications(snapshot: RepoSnapshot, refs: readonly TeamRef[]
   return publications;
 }
 
-async function evidenceOf(
+async function loadPublication(
   snapshot: RepoSnapshot,
   publication: Publication,
   commits: Commit[],

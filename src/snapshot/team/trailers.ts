@@ -8,8 +8,9 @@ import type { Publication } from './publications.ts';
 import { readHistory } from './rewrites.ts';
 
 /**
- * What a publication says about the trailers of these changes' commits. `squashes` hold published work, but were not
- * published themselves. They keep the guess for a file if a commit since the publisher last changed that file did.
+ * Makes a test of whether a publication rules out a commit's trailer for a file. `squashes` hold published work, but
+ * were not published themselves. A squash keeps the trailer's guess for a file if a published commit kept it since the
+ * publisher last changed that file.
  */
 export async function loadTrailers(
   repository: Repository,

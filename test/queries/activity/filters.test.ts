@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { parseWhen } from '../../../src/engine/when.ts';
-import { pathMatcher } from '../../../src/queries/activity/globs.ts';
-import { namer } from '../../../src/snapshot/path-names.ts';
+import { makePathMatcher } from '../../../src/queries/activity/globs.ts';
+import { makeNamer } from '../../../src/snapshot/path-names.ts';
 
 const local = (...fields) => new Date(2026, 2, ...fields).getTime();
 const NOW = local(4, 12);
@@ -36,10 +36,10 @@ test.each([
   ['/dist', ['/ws/shop/dist/a.js'], ['/ws/shop/api/dist/a.js']],
   ['app/[id]/page.tsx', ['/ws/shop/app/[id]/page.tsx'], ['/ws/shop/app/id/page.tsx']],
 ])('the pattern %s, typed in api/', (pattern, matching, others) => {
-  const matches = pathMatcher(pattern, {
+  const matches = makePathMatcher(pattern, {
     folder: '/ws/shop/api',
     home: '/home/dev',
-    nameOf: namer(['/ws/shop', '/old/shop']),
+    nameOf: makeNamer(['/ws/shop', '/old/shop']),
   });
   expect([...matching, ...others].filter(matches)).toEqual(matching);
 });

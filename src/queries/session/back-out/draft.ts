@@ -8,14 +8,14 @@ export interface Obstacle {
   reason: 'built-on' | 'guess' | 'inexact' | 'merge';
   /** A line of the block that someone has changed or removed. */
   gone?: string;
-  /** Who did so, if it happened before the next commit. */
+  /** Who changed or removed that line, if it happened before the next commit. */
   by?: Verdict;
 }
 
 export interface DraftLine extends VersionLine {
-  /** Its index in the version that the draft began with. A line that was put back has none. */
+  /** The line's index in the version that the draft began with. A line that was put back has none. */
   index?: number;
-  /** The edit whose stored text it was put back from. */
+  /** The edit from whose stored text the line was put back. */
   removedBy?: Edit;
   isInexact?: boolean;
   obstacle?: Obstacle;
@@ -49,7 +49,7 @@ export class Draft {
     this.lines = this.lines.slice(0, start).concat(restored, this.lines.slice(end));
   }
 
-  /** Where the draft differs from the version that it began with. Blocks that touch have become one. */
+  /** Finds where the draft differs from the version that it began with. Blocks that touch have become one. */
   blocks(): Block[] {
     const matches = Int32Array.from(this.lines, ({ index }) => index ?? UNMATCHED);
     return findDiffRanges(matches, this.#original.length).flatMap(([start, end, from, to]) => {

@@ -23,7 +23,8 @@ export function keepOthersText(work: Work, plans: readonly Plan[], anyMayBeCopy:
         // A block in conflict keeps its lines between the markers, but a new file has no other side worth showing.
         if (isCopy && (plan.oldPath === null || !(block.obstacle || anyMayBeCopy))) {
           plan.held = { reason: 'only-copy' };
-          // That withdraws the lines that would have returned to this file, on which another may have relied.
+          // Holding this file withdraws the lines that would have returned to it. Another file may have relied on
+          // those, so the check starts again.
           keepOthersText(work, plans, anyMayBeCopy);
           return;
         }
@@ -71,7 +72,7 @@ export function removedUnrecordedText(
   });
 }
 
-/** The lines that a file will have afterwards, without the present side of its conflicts. */
+/** Lists the lines that a file will have afterwards, without the present side of its conflicts. */
 function listResultLines({ held, disk, blocks }: Plan): Line[] {
   const lines = disk.lines.map(({ line }): Line | null => line);
   const undone = held ? [] : blocks;

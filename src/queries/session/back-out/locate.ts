@@ -70,7 +70,7 @@ export function widenReplacement(
   });
 }
 
-/** The difference between two texts as one hunk, with all the lines that they share as its context. */
+/** Returns the difference between two texts as one hunk, with all the lines that they share as its context. */
 export function diffAsHunk(old: readonly string[], now: readonly string[], start: number): Hunk {
   const rows = unifiedDiff(old, now, Infinity).flatMap((hunk) => hunk.rows);
   return { start, lines: rows.map(({ sign, index }) => sign + at(sign === '-' ? old : now, index)) };

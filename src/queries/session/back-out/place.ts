@@ -83,7 +83,7 @@ export function slideDown(block: Block, lines: readonly VersionLine[], next: Blo
 }
 
 /**
- * Where the last of some matched lines stands. A diff may pair the boilerplate at a block's edge with that of the
+ * Finds where the last of some matched lines stands. A diff may pair the boilerplate at a block's edge with that of the
  * function beside it, so each such line is taken to be the nearest equal one.
  */
 function findEdge(order: readonly number[], alignment: Pick<Alignment, 'earlier' | 'lines' | 'matches'>): number {

@@ -23,19 +23,22 @@ export interface Plan extends UndoneText {
   file: SessionFile;
   /** The file as `git apply` will read it. */
   disk: Version;
-  /** Its name without the session's work, or null if the session created it. */
+  /** The file's name without the session's work, or null if the session created the file. */
   oldPath: string | null;
   mode: string;
   /** Why the whole file stays as it is. */
   held?: { reason: Reason; by?: Verdict };
-  /** Why it keeps the name that the session gave it. */
+  /** Why the file keeps the name that the session gave it. */
   keepsName?: Reason;
 }
 
 const NOTHING = Buffer.alloc(0);
 const LINK = '120000';
 
-/** Null when nothing of the work is in the file. `edits` are the work's own, by name in the repository. */
+/**
+ * Plans how to back the work out of one file. Returns null when the file holds none of the work. `edits` are the work's
+ * own, by name in the repository.
+ */
 export async function planFile(
   { repository }: RepoSnapshot,
   work: Work,
@@ -103,7 +106,7 @@ export function wasLost(edits: readonly SessionEdit[] = []): boolean {
   );
 }
 
-/** The name that the file had before the session renamed it, and what keeps it from going further back. */
+/** Finds the name that the file had before the session renamed it, and what prevents undoing any further rename. */
 function undoRenames(
   root: string,
   path: string,

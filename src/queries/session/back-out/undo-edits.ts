@@ -10,7 +10,7 @@ import { splitLines } from '../../../util/text.ts';
 import { type Block, Draft, type DraftLine } from './draft.ts';
 import { diffAsHunk, locateHunk, widenReplacement } from './locate.ts';
 import { type Alignment, isDistinctive, placeBlock } from './place.ts';
-import { signedLines, storedBytesFinder, type VersionLine } from './versions.ts';
+import { listSignedLines, makeStoredBytesFinder, type VersionLine } from './versions.ts';
 import type { Work } from './work.ts';
 
 /** A change in which the session had a part. */
@@ -18,11 +18,14 @@ export interface SessionChange {
   before: readonly VersionLine[];
   after: readonly VersionLine[];
   verdicts: ChangeVerdicts;
-  /** The session's own, oldest first. */
+  /** The session's own edits, oldest first. */
   edits: readonly Edit[];
-  /** Those that the change does not show. Only their deletions count, and lines of theirs that a later edit replaced. */
+  /**
+   * The edits that the change does not show. Only their deletions are undone, and lines of theirs that a later edit
+   * replaced.
+   */
   traceless: ReadonlySet<Edit>;
-  /** The ids of those whose parts were committed apart. */
+  /** The ids of the edits whose parts went into different commits. */
   split: ReadonlySet<number>;
 }
 
@@ -36,12 +39,12 @@ export class UndoEdits {
   readonly draft: Draft;
   /** The ids of the edits that were reverse-applied in full. */
   readonly undone = new Set<number>();
-  /** By the id of an edit with blocks that were not found, the lines that those removed. */
+  /** The lines removed by blocks that could not be found, by the id of their edit. */
   readonly unplaced = new Map<number, Line[]>();
   readonly #table: LineTable;
   readonly #change: SessionChange;
   readonly #work: Work;
-  readonly #findBytes: ReturnType<typeof storedBytesFinder>;
+  readonly #findBytes: ReturnType<typeof makeStoredBytesFinder>;
   /** Lines may since have been changed by a command whose text cannot be reverse-applied. */
   #hasLaterCommand = false;
   #replayed: ReturnType<typeof replay> | undefined;
@@ -49,7 +52,7 @@ export class UndoEdits {
 
   constructor(table: LineTable, change: SessionChange, work: Work) {
     [this.#table, this.#change, this.#work] = [table, change, work];
-    this.#findBytes = storedBytesFinder([...change.before, ...change.after], change.verdicts.edits);
+    this.#findBytes = makeStoredBytesFinder([...change.before, ...change.after], change.verdicts.edits);
     this.draft = new Draft(change.after);
     for (const edit of change.edits.toReversed()) {
       const results = this.#undoEdit(edit);
@@ -162,7 +165,7 @@ export class UndoEdits {
     while (block.start < block.end && isOld(at(this.draft.lines, block.end - 1))) block.end--;
   }
 
-  /** The runs of changed rows in a hunk, by their place in the text that the hunk leaves. */
+  /** Finds the runs of changed rows in a hunk, by their place in the text that the hunk leaves. */
   #blocksOf(edit: Edit, { lines }: Hunk): Block[] {
     const blocks: Block[] = [];
     let position = 0;
@@ -182,7 +185,7 @@ export class UndoEdits {
     return { line, removedBy, ...this.#findBytes(stored, removedBy.content.form === 'patch') };
   }
 
-  /** A removed line with a secret in it is the committed one that fits around the secret. */
+  /** Recovers a redacted secret in a removed line from the committed line that matches the text around it. */
   #fillSecret(text: string): string {
     const { before, verdicts } = this.#change;
     const removed = before.flatMap(({ line }, index) => (this.#work.owns(verdicts.removed(index)) ? line.text : []));
@@ -207,7 +210,7 @@ export class UndoEdits {
       .flat()
       .filter(({ hasWords, text }) => hasWords && !text.includes(REDACTED));
     if (removed.length === 0) return false;
-    const written = edits.flatMap(({ content }) => signedLines(this.#table, content, '+'));
+    const written = edits.flatMap(({ content }) => listSignedLines(this.#table, content, '+'));
     const known = [...linesOf([...before, ...after, ...this.draft.lines]), ...written]
       .map((one) => one.normalized)
       .join('');

@@ -15,7 +15,7 @@ import type { Work } from './work.ts';
 
 /** What backing out does to the text of one file. */
 export interface UndoneText extends Omit<Version, 'lines'> {
-  /** By their place in the text on disk. */
+  /** The blocks to undo, by their place in the text on disk. */
   blocks: Block[];
   /** The session removed text that no commit holds, from a place that cannot be found. */
   losesText: boolean;
@@ -122,7 +122,10 @@ function carryOver(
   return idsOf(missed.filter((line) => isDistinctive(line) && copies.get(line.id)?.length === 1));
 }
 
-/** The session's lines that no block has reached were moved by someone, or written in a merge. They must be named. */
+/**
+ * Marks with an obstacle the session's lines that no block has reached, so that the user is told of them. Someone moved
+ * those lines, or they were written in a merge.
+ */
 function markLeftovers(file: SessionFile, draft: Draft, oldest: Version, isOwn: (line: DraftLine) => boolean): void {
   const { lines } = draft;
   const old = new Set(idsOf(linesOf(oldest.lines)));

@@ -8,7 +8,7 @@ import { entry, groupBy } from '../../../util/collections.ts';
 import type { Block, DraftLine, Obstacle } from './draft.ts';
 import { isDistinctive } from './place.ts';
 import type { SessionChange, UndoEdits } from './undo-edits.ts';
-import { hasMixedEndings, signedLines, withTabsAsSpaces } from './versions.ts';
+import { hasMixedEndings, listSignedLines, withTabsAsSpaces } from './versions.ts';
 import type { Work } from './work.ts';
 
 /**
@@ -27,7 +27,8 @@ export function undoByVerdicts(table: LineTable, change: SessionChange, work: Wo
   const addedIds = new Map<Edit, Set<number>>();
   const isOwn = (one: DraftLine): boolean => {
     const verdict = verdictOn(one);
-    const added = (edit: Edit) => entry(addedIds, edit, () => new Set(idsOf(signedLines(table, edit.content, '+'))));
+    const added = (edit: Edit) =>
+      entry(addedIds, edit, () => new Set(idsOf(listSignedLines(table, edit.content, '+'))));
     return verdict ? isOpen(verdict) : openBefore(one).some((edit) => added(edit).has(one.line.id));
   };
 

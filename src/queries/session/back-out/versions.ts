@@ -55,8 +55,8 @@ export function splitBytes(bytes: string): string[] {
   return bytes.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
-/** The lines that an edit adds or removes, as far as its text is known. */
-export function signedLines(table: LineTable, content: EditContent, sign: '+' | '-'): Line[] {
+/** Lists the lines that an edit adds or removes, as far as its text is known. */
+export function listSignedLines(table: LineTable, content: EditContent, sign: '+' | '-'): Line[] {
   return listEditRows(content).flatMap((rows) =>
     rows.flatMap((row) => (row[0] === sign ? table.line(row.slice(1)) : [])),
   );
@@ -71,7 +71,7 @@ export function withTabsAsSpaces(text: string): string {
  * Makes a function that works out the bytes of a line which no commit holds from its stored text, and says whether
  * they are in doubt. `lines` are the file's own around that time, and `edits` are everyone's in the same change.
  */
-export function storedBytesFinder(
+export function makeStoredBytesFinder(
   lines: readonly VersionLine[],
   edits: readonly Edit[],
 ): (stored: string, mayHideTabs: boolean) => { bytes: string; isInexact: boolean } {

@@ -5,7 +5,7 @@ import { sessionOf } from '../../../model/session.ts';
 import type { Verdict } from '../../../model/verdict.ts';
 import { groupBy } from '../../../util/collections.ts';
 import { pathWithin } from '../../../util/paths.ts';
-import { signedLines } from './versions.ts';
+import { listSignedLines } from './versions.ts';
 
 /** The calls that are being backed out, and what proves that they invented a line. */
 export class Work {
@@ -17,7 +17,10 @@ export class Work {
   readonly #taken = new Set<string>();
   readonly #table = new LineTable('');
 
-  /** `events` and `edits` are the whole session's, oldest first. `turn` has the ids of one turn's events. */
+  /**
+   * `events` and `edits` are those of the whole session, oldest first. `turn` limits the work to the events with these
+   * ids.
+   */
   constructor(session: string, events: readonly BareEvent[], edits: readonly FileEdit[], turn?: ReadonlySet<string>) {
     this.#session = session;
     this.#calls = new Map(events.filter(({ id }) => turn?.has(id) ?? true).map((event) => [event.id, event]));
@@ -26,9 +29,9 @@ export class Work {
     for (const own of groupBy(edits, ({ path }) => path).values()) {
       const written = new Set<string>();
       for (const { content } of own) {
-        for (const { normalized } of signedLines(this.#table, content, '-'))
+        for (const { normalized } of listSignedLines(this.#table, content, '-'))
           if (!written.has(normalized)) this.#taken.add(normalized);
-        for (const { normalized } of signedLines(this.#table, content, '+')) written.add(normalized);
+        for (const { normalized } of listSignedLines(this.#table, content, '+')) written.add(normalized);
       }
     }
   }
