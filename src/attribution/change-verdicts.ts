@@ -2,7 +2,7 @@ import { listEditRows } from '../diff/edit-hunks.ts';
 import { findDiffRanges, matchSequences } from '../diff/patience.ts';
 import type { Edit, EditRow } from '../model/edit.ts';
 import type { Confidence, Verdict } from '../model/verdict.ts';
-import { entry, unique } from '../util/collections.ts';
+import { getOrInsert, unique } from '../util/collections.ts';
 import { splitLines } from '../util/text.ts';
 import type { AttributedChange, ChangeInfo, ChangeTexts, EditMatches, LineMatch } from './change.ts';
 import { isProven } from './commit-check.ts';
@@ -110,7 +110,7 @@ export class ChangeVerdicts {
     const earlier = restored.origin.#lineAt(restored.index);
     if (!keepsEarlierOwner(own, earlier.verdict, restored.confidence)) return line;
     const make = (): Verdict => asRestored(own, earlier.verdict, restored.confidence);
-    return { ...earlier, verdict: entry(this.#asRestored[restored.confidence], earlier.verdict, make) };
+    return { ...earlier, verdict: getOrInsert(this.#asRestored[restored.confidence], earlier.verdict, make) };
   }
 
   #ownVerdict(index: number): Verdict {
@@ -118,12 +118,12 @@ export class ChangeVerdicts {
     const { team, checkpoint } = this.#context;
     const verdict = this.#verdictOf(betterMatch(own, team?.matches.added.get(index), checkpoint?.added.get(index)));
     return this.reformatted.has(index)
-      ? entry(this.#asReformatted, verdict, () => ({ ...verdict, reformatted: true }))
+      ? getOrInsert(this.#asReformatted, verdict, () => ({ ...verdict, reformatted: true }))
       : verdict;
   }
 
   #verdictOf(match: LineEvidence['match']): Verdict {
-    return entry(this.#verdicts, match, () =>
+    return getOrInsert(this.#verdicts, match, () =>
       decideVerdict({ ...this.#context, change: this.change, match, latest: this.#matches?.latest }),
     );
   }
@@ -147,7 +147,7 @@ export function findRemoversByText(
     const old = splitLines(before);
     for (const [start, end] of findDiffRanges(matchSequences(old, splitLines(after)), old.length))
       for (let index = start; index < end; index++)
-        entry(removers, old[index] ?? '', () => []).push(verdicts.removed(index));
+        getOrInsert(removers, old[index] ?? '', () => []).push(verdicts.removed(index));
   }
   // Git's diff may also remove a line only to add it again nearby.
   const newest = steps.find(({ verdicts }) => rank(verdicts));

@@ -1,6 +1,6 @@
 import { LineTable } from '../diff/line-table.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { entry, groupBy, sum } from '../util/collections.ts';
+import { getOrInsert, groupBy, sum } from '../util/collections.ts';
 import { weightOf } from './distinctiveness.ts';
 import { DISTINCTIVE } from './thresholds.ts';
 
@@ -37,7 +37,7 @@ export function groupCopies<Item extends WrittenLine>(changes: readonly LinesOfC
     const holdsCopies = identities.has(identity) || isSquash(lines);
     identities.add(identity);
     for (const [text, same] of groupBy(lines, (line) => line.text)) {
-      const earlier = entry(byText, text, () => []);
+      const earlier = getOrInsert(byText, text, () => []);
       const originals = holdsCopies ? earlier.slice(-same.length) : [];
       for (const [index, line] of same.entries()) {
         const original = originals[index];

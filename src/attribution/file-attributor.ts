@@ -3,7 +3,7 @@ import { type Line, LineTable } from '../diff/line-table.ts';
 import { TextDiff } from '../diff/text-diff.ts';
 import { keyOf } from '../model/change-ref.ts';
 import type { Edit } from '../model/edit.ts';
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 import { matchByTime, matchReplacedLines } from './by-time.ts';
 import {
   type AttributedChange,
@@ -75,7 +75,7 @@ export class FileAttributor {
     const known = this.#lookUp(info);
     if (known) return known;
     const [change] = (yield* this.#load([info])) as [Change];
-    const linesOf = (text: string): readonly Line[] => entry(this.#versions, text, () => this.#table.lines(text));
+    const linesOf = (text: string): readonly Line[] => getOrInsert(this.#versions, text, () => this.#table.lines(text));
     const diff = new TextDiff(linesOf(change.before), linesOf(change.after));
     const reformatted = findReformatted(diff);
 
@@ -116,7 +116,7 @@ export class FileAttributor {
 
     const plausibilities = new Map<Edit, Plausibility>();
     const byTimes = (edit: Edit): Plausibility =>
-      entry(plausibilities, edit, () => plausibilityOf(edit, change, this.#changes));
+      getOrInsert(plausibilities, edit, () => plausibilityOf(edit, change, this.#changes));
     const plausibility = (edit: Edit): Plausibility =>
       usage.has(edit) && change.byUser ? 'partly-used' : byTimes(edit);
     const overlap = this.#filter.overlapWith(diff);

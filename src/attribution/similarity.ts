@@ -1,6 +1,6 @@
 import { idsOf, type Line, LineTable, NOT_ASCII } from '../diff/line-table.ts';
 import type { EditContent } from '../model/edit.ts';
-import { entry, maxBy, sum } from '../util/collections.ts';
+import { getOrInsert, maxBy, sum } from '../util/collections.ts';
 import { splitLines } from '../util/text.ts';
 import { weightOf } from './distinctiveness.ts';
 import {
@@ -100,7 +100,7 @@ export function makeShareTest(
     // Enough of the lines often stand in the text unchanged, which spares normalizing a whole file.
     for (const holds of [holdsAsItIs, holdsNormalized]) {
       for (const sample of versions.length ? samples : []) {
-        const { lines, weight } = entry(weighed, sample, () => weigh(sample));
+        const { lines, weight } = getOrInsert(weighed, sample, () => weigh(sample));
         if (weight < DISTINCTIVE) continue;
         if (versions.some((version) => hasShare(lines, weight, share, (line) => holds(version, line)))) return true;
         answer = false;

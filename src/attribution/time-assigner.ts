@@ -1,6 +1,6 @@
 import { at, idsOf, type LineTable } from '../diff/line-table.ts';
 import type { Edit, EditContent } from '../model/edit.ts';
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 import { earliestCommitAfter } from '../util/git-time.ts';
 import {
   type Candidate,
@@ -49,7 +49,7 @@ export class TimeAssigner {
   #assign(edit: Candidate, competing: Change[]): Change[] {
     const open = competing.filter((change) => isOpenTo(change, edit));
     const fits = new Map<Change, Fit>();
-    const fitIn = (change: Change): Fit => entry(fits, change, () => this.#rateFit(change, edit));
+    const fitIn = (change: Change): Fit => getOrInsert(fits, change, () => this.#rateFit(change, edit));
     const later = open.filter((change) => precedes(edit, change.authored));
     // Git keeps whole seconds, so a commit of the edit's own second that cannot hold it came before it.
     const cameBefore = (change: Change): boolean => change.authored <= edit.time && fitIn(change) === 'ruled out';
@@ -80,7 +80,7 @@ export class TimeAssigner {
   }
 
   #newLinesOf(change: Change): Set<number> {
-    return entry(this.#newLines, change, () => {
+    return getOrInsert(this.#newLines, change, () => {
       const known = new Set(idsOf(this.#table.lines(change.before)));
       return new Set(idsOf(this.#table.lines(change.after).filter((line) => line.hasWords && !known.has(line.id))));
     });
@@ -121,7 +121,7 @@ export class TimeAssigner {
   }
 
   #normalize(text: string): string {
-    return entry(this.#normalized, text, () => this.#table.normalized(text));
+    return getOrInsert(this.#normalized, text, () => this.#table.normalized(text));
   }
 }
 

@@ -1,6 +1,6 @@
 import type { ChangeAttribution, EditUsage, LineMatch } from '../attribution/change.ts';
 import type { Edit, EditRow } from '../model/edit.ts';
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 
 /** A run-length encoding: each three numbers are a first index, a count and a value. */
 type Runs = number[];
@@ -28,7 +28,11 @@ export function pack({ matches, reformatted, mayBeRenamed, mayHoldMovedText }: C
   const indexes = new Map<LineMatch, number>();
   const indexOf = (match: LineMatch | undefined): number =>
     match
-      ? entry(indexes, match, () => distinct.push([match.actor, match.confidence, match.basis, match.edit.id]) - 1)
+      ? getOrInsert(
+          indexes,
+          match,
+          () => distinct.push([match.actor, match.confidence, match.basis, match.edit.id]) - 1,
+        )
       : -1;
   return {
     mayBeRenamed,

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { PageResult } from '../engine/index.ts';
-import { verdictsIn } from '../model/contributors.ts';
+import { listDistinctVerdicts } from '../model/contributors.ts';
 import { renderFooter } from '../render/coverage.ts';
 import { isPage, renderHtml } from '../render/html.ts';
 import type { PageOptions } from '../render/html-data.ts';
@@ -62,7 +62,7 @@ function describePage({ files, root, head, commit, user, evidence }: PageResult)
     notes: renderFooter(
       { width: Number.POSITIVE_INFINITY, terminal: false, colour: false, home },
       evidence,
-      verdictsIn(files.map(({ file }) => file)),
+      listDistinctVerdicts(files.map(({ file }) => file)),
     ),
     home,
     user,

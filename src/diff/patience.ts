@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 
 export const UNMATCHED = -1;
 
@@ -35,7 +35,7 @@ export function matchIds(before: LineIds, after: LineIds): Int32Array {
 /** Like `matchIds`, for items of any kind. */
 export function matchSequences<Item>(before: readonly Item[], after: readonly Item[]): Int32Array {
   const ids = new Map<Item, number>();
-  const idOf = (item: Item): number => entry(ids, item, () => ids.size);
+  const idOf = (item: Item): number => getOrInsert(ids, item, () => ids.size);
   return matchIds(before.map(idOf), after.map(idOf));
 }
 

@@ -3,7 +3,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { setMaxListeners } from 'node:events';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { cancellable } from '../git/run.ts';
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 import { messageOf, UserError } from '../util/errors.ts';
 import { type Engine, openEngine } from './engine.ts';
 import type { Call, Reply, Stop, ThreadOptions } from './thread.ts';
@@ -31,7 +31,7 @@ port.on('message', async (call: Call | Stop) => {
   setMaxListeners(0, signal);
   running.set(id, controller);
   try {
-    const engine = entry(engines, JSON.stringify(call.reader), () => openEngine(call.reader, options));
+    const engine = getOrInsert(engines, JSON.stringify(call.reader), () => openEngine(call.reader, options));
     if (call.name === 'watch')
       for await (const value of engine.watch({ ...call.request, signal })) send({ id, value, isLast: false });
     else {

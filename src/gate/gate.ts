@@ -1,6 +1,6 @@
 import type { Gate, Reader } from '../model/reader.ts';
 import { isInRepository, type Snapshot } from '../snapshot/snapshot.ts';
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 import { canonicalPath } from '../util/paths.ts';
 
 /**
@@ -30,7 +30,7 @@ export async function openGate(
   const mayQuote = await findQuotable(reader, snapshot, withholds);
   // In a file's history, the text after one change is the text before the next.
   const versions = new Map<string, string>();
-  const redactCode = (text: string): string => entry(versions, text, () => redact(text));
+  const redactCode = (text: string): string => getOrInsert(versions, text, () => redact(text));
   return { prompts: reader.prompts, showsAll: false, mayQuote, withholds, redactProse, redactCode };
 }
 

@@ -1,5 +1,5 @@
 import type { Gate } from '../model/reader.ts';
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 import { redact, redactLines, redactProse } from './secrets.ts';
 
 type Fields = Record<string, unknown>;
@@ -23,17 +23,17 @@ export function release<Result>(result: Result, { prompts, withholds }: Pick<Gat
   const [code, prose] = [new Map<string, string>(), new Map<string, string>()];
   const secretFiles = new Map<string, boolean>();
   const isSecret = (path: unknown): boolean =>
-    typeof path === 'string' && entry(secretFiles, path, () => withholds(path));
+    typeof path === 'string' && getOrInsert(secretFiles, path, () => withholds(path));
   const isAboutSecrets = (value: unknown): boolean =>
     isObject(value) && (isSecret(value.path) || isSecret(value.oldPath));
 
   function pass(value: unknown, field: string, isWithheld: boolean): unknown {
     if (typeof value === 'string')
       return PROSE.has(field)
-        ? entry(prose, value, () => redactProse(value))
-        : entry(code, value, () => redact(value.replace(ACCOUNT_OF_MODEL, '')));
+        ? getOrInsert(prose, value, () => redactProse(value))
+        : getOrInsert(code, value, () => redact(value.replace(ACCOUNT_OF_MODEL, '')));
     if (!isObject(value)) return value;
-    return entry(copies, value, () => {
+    return getOrInsert(copies, value, () => {
       if (Array.isArray(value)) return passList(value, field, isWithheld);
       if (value instanceof Set) return new Set(passList([...value], field, isWithheld));
       if (!(value instanceof Map)) return passFields(value, field, isWithheld);
@@ -49,7 +49,7 @@ export function release<Result>(result: Result, { prompts, withholds }: Pick<Gat
   function passList(list: unknown[], field: string, isWithheld: boolean): readonly unknown[] {
     if (!isWithheld && list.every(isLine)) {
       const texts = redactLines(list.map(({ text }) => text));
-      return list.map((line, index) => entry(copies, line, () => passFields(line, field, false, texts[index])));
+      return list.map((line, index) => getOrInsert(copies, line, () => passFields(line, field, false, texts[index])));
     }
     const isCode = !PROSE.has(field) && list.every((item) => typeof item === 'string');
     if (isCode && !isWithheld) return redactLines(list);

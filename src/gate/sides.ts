@@ -2,7 +2,7 @@ import { isTemporary } from '../model/activity.ts';
 import { findCheckoutAround, makeNamer, makePlainNamer } from '../snapshot/path-names.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import type { Whereabouts } from '../store/whereabouts.ts';
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 import { expandHome } from '../util/environment.ts';
 import { canonicalPath, isAbsolute, pathWithin } from '../util/paths.ts';
 
@@ -70,7 +70,7 @@ export function makeSideFinder(
 
   const known = new Map<string, Side | null>();
   const sideOf = (path: string, isWritten = false): Side | null =>
-    entry(known, `${isWritten} ${path}`, () => findSide(path, isWritten));
+    getOrInsert(known, `${isWritten} ${path}`, () => findSide(path, isWritten));
   return ({ kind, cwd, path, command, writes }) => {
     const named = (command?.split(SHELL_SEPARATORS) ?? [])
       .filter((word) => OUTWARD_PATH.test(word))

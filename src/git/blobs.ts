@@ -1,4 +1,4 @@
-import { entry, unique } from '../util/collections.ts';
+import { getOrInsert, unique } from '../util/collections.ts';
 import { decodeText, MAX_TEXT_BYTES, TOO_LARGE } from '../util/text.ts';
 import { BlobReader, type FoundObject } from './blob-reader.ts';
 import type { Repository } from './repository.ts';
@@ -43,8 +43,8 @@ export async function readObjects(
   if (names.length === 0) return [];
   const needsNul = names.some((name) => /[\r\n]/.test(name));
   // A process keeps the environment that it was started in, so lazy fetching needs a reader of its own.
-  const reader = entry(
-    entry(readers, repository, () => new Map<string, BlobReader>()),
+  const reader = getOrInsert(
+    getOrInsert(readers, repository, () => new Map<string, BlobReader>()),
     `${needsNul} ${isFetchingLazily()}`,
     () => new BlobReader(repository, needsNul),
   );

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 import { UserError } from '../util/errors.ts';
 import { realPath } from '../util/fs.ts';
 import { canonicalPath } from '../util/paths.ts';
@@ -81,7 +81,7 @@ export async function readConfig(folder: string): Promise<GitConfig> {
   const config: GitConfig = new Map();
   for (const record of ((await askGit(folder, ['config', '--list', '-z'])) ?? '').split('\0')) {
     const [key = '', ...value] = record.split('\n');
-    if (key) entry(config, key.toLowerCase(), () => []).push(value.length ? value.join('\n') : 'true');
+    if (key) getOrInsert(config, key.toLowerCase(), () => []).push(value.length ? value.join('\n') : 'true');
   }
   return config;
 }

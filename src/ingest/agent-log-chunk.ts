@@ -11,7 +11,7 @@ import {
 } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
 import { isForgotten } from '../store/tombstones.ts';
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 
 /** Ingests about `maxBytes` more of a log. Its events and the new cursor are saved together. */
 export function ingestChunk(
@@ -67,5 +67,5 @@ function makeSessionIdMapper(store: Store, agent: string): (id: string | null) =
   const ids = new Map<string, string>();
   const sql = `SELECT agent FROM events WHERE session = ${NAME_ID} LIMIT 1`;
   const free = (id: string): string => ((store.column<string>(sql, id)[0] ?? agent) === agent ? id : `${agent}:${id}`);
-  return (id) => id && entry(ids, id, () => free(id));
+  return (id) => id && getOrInsert(ids, id, () => free(id));
 }

@@ -15,7 +15,7 @@ import { IS_FROM_HISTORY } from '../store/prompt-history.ts';
 import { deleteEvent, saveEvents } from '../store/save.ts';
 import { listSourceFiles } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 import { sha256 } from '../util/sha256.ts';
 import { findCallsOfOtherAgents } from './audit-other-agents.ts';
 
@@ -149,7 +149,7 @@ function makeOriginLogFinder(store: Store): (event: StoredEvent) => string[] {
   const paths = new Map(listSourceFiles(store, 'audit-log').map(({ id, path }) => [id, path]));
   const names = new Map<number | null, string>();
   const nameOf = (input: number | null): string =>
-    entry(names, input, () => sha256(familyOf(paths.get(input ?? 0) ?? '')).slice(0, 6));
+    getOrInsert(names, input, () => sha256(familyOf(paths.get(input ?? 0) ?? '')).slice(0, 6));
   return ({ id, input, source, sources, tool }) => {
     const absorbed = sources.includes('audit-log') ? readValue<string[]>(store, ORIGIN_LOGS, id) : undefined;
     // One log can have both the call that starts a subagent and, with no tool, the start itself.

@@ -13,7 +13,7 @@ import { saveEvents } from '../store/save.ts';
 import { claimSourceFile, saveSourceFile } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
 import { hasTombstone } from '../store/tombstones.ts';
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 import { messageOf } from '../util/errors.ts';
 import { sha256 } from '../util/sha256.ts';
 
@@ -35,8 +35,8 @@ export function explainLines(store: Store, files: string[], since: number, warn:
     const session = line.session ?? latest.session;
     if (!line.isUnexplained || hasTombstone(store, 'session', latest.session, line.time)) continue;
     // If a transcript or the recorder has a session's prompts, it has the session's calls too.
-    if (session !== null && entry(onRecord, session, () => hasOwnPrompts(store, session))) continue;
-    const prompt = entry(turns, `${latest.time} ${session} ${line.prompt}`, () =>
+    if (session !== null && getOrInsert(onRecord, session, () => hasOwnPrompts(store, session))) continue;
+    const prompt = getOrInsert(turns, `${latest.time} ${session} ${line.prompt}`, () =>
       saveTurn(store, prompts, line, session),
     );
     setOwner(store, line.row, session, prompt);

@@ -99,7 +99,7 @@ export function countVerdicts(lines: readonly { verdict: Verdict }[]): Map<Verdi
 }
 
 /** Returns each distinct verdict that an answer about these files rests on. */
-export function verdictsIn(files: readonly TouchedFile[]): Verdict[] {
+export function listDistinctVerdicts(files: readonly TouchedFile[]): Verdict[] {
   const onLines = concat(files.map(({ lines }) => [...countVerdicts(lines).keys()]));
   return unique([...onLines, ...files.flatMap(({ removed = [], lastTouched }) => [...removed, lastTouched])]);
 }

@@ -1,4 +1,4 @@
-import { entry, groupBy, sum } from '../util/collections.ts';
+import { getOrInsert, groupBy, sum } from '../util/collections.ts';
 import { agentName, isOtherAgent } from './agent.ts';
 import type { Actor, Verdict } from './verdict.ts';
 
@@ -43,7 +43,7 @@ export function tally(verdicts: Iterable<Verdict>): Tally {
   const parts = new Map<string, Tally[number]>();
   for (const [verdict, { length }] of groupBy(verdicts, (one) => one)) {
     const part = partOf(verdict);
-    entry(parts, Object.values(part).join(), () => ({ ...part, lines: 0 })).lines += length;
+    getOrInsert(parts, Object.values(part).join(), () => ({ ...part, lines: 0 })).lines += length;
   }
   return [...parts.values()];
 }

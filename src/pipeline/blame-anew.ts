@@ -8,7 +8,7 @@ import { tipsOf } from '../snapshot/history/file-log.ts';
 import { type TracedLine, traceCommitted, traceLines } from '../snapshot/history/line-origins.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import type { Target } from '../snapshot/targets.ts';
-import { entry, groupBy, unique } from '../util/collections.ts';
+import { getOrInsert, groupBy, unique } from '../util/collections.ts';
 import { isText } from '../util/text.ts';
 import { attributeChanges, blameLine, type VerdictsOf } from './attribute-changes.ts';
 import { findLastChanges, findLastCommits, type Traced } from './last-change.ts';
@@ -145,7 +145,7 @@ async function record(
     const { ref } = line;
     const { commit, path, oldPath, before } = ref;
     const make = (): RecordedChange => ({ commit, path, oldPath, before, restores: verdictsOf(ref).restored.size > 0 });
-    const change = kept.get(line)?.change ?? entry(changes, ref, make);
+    const change = kept.get(line)?.change ?? getOrInsert(changes, ref, make);
     // A line that was looked through may be from a time when the file had another name.
     const origin = answer.lines[at]?.origin.path ?? path;
     return { change: origin === path ? change : { ...change, path: origin }, indexAtTip: indexesAtTip[at] ?? -1 };

@@ -7,7 +7,7 @@ import { readChangeTexts } from '../snapshot/history/change-loader.ts';
 import { withoutSkipped } from '../snapshot/skipped-agents.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { type EditTime, editsAt, editTimesUnder } from '../store/edits.ts';
-import { chunks, entry, sum, unique } from '../util/collections.ts';
+import { chunks, getOrInsert, sum, unique } from '../util/collections.ts';
 import { readWorkingFile } from '../util/fs.ts';
 import { endOfSecond } from '../util/git-time.ts';
 import { hashOf } from '../util/hash.ts';
@@ -53,7 +53,7 @@ export async function findEditsMovedFromOtherFiles(
   const since = questions.reduce((first, one) => Math.min(first, one.since), Infinity);
   const editsByPath = new Map<string, Edit[]>();
   const editsOf = (path: string): Edit[] =>
-    entry(editsByPath, path, () => withoutSkipped(snapshot.config, editsAt(store, [path], { since })));
+    getOrInsert(editsByPath, path, () => withoutSkipped(snapshot.config, editsAt(store, [path], { since })));
   const uncached = questions.filter(({ sharing }) => !sharing);
   const searched = around.filter((edit) => uncached.some(({ isRecent }) => isRecent(edit)));
   const index = new LineIndex(unique(searched.map(({ path }) => path)).flatMap(editsOf));
@@ -85,7 +85,7 @@ export async function findEditsMovedFromOtherFiles(
       const [before = '', ...later] = blobs.map((blob) => texts.get(blob) ?? '');
       const bytes = readWorkingFile(path)?.bytes;
       const found = text.movedEdits(theirs, [before, ...later, (bytes && decodeText(bytes)) ?? '']);
-      entry(moved, change, () => []).push(...found);
+      getOrInsert(moved, change, () => []).push(...found);
     }
   }
   return moved;

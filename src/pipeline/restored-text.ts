@@ -15,7 +15,7 @@ import { findMissingVersions, readChangeTexts } from '../snapshot/history/change
 import { indexesBetween } from '../snapshot/history/diffs.ts';
 import type { FileLog } from '../snapshot/history/file-log.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
-import { chunks, entry, groupBy, unique } from '../util/collections.ts';
+import { chunks, getOrInsert, groupBy, unique } from '../util/collections.ts';
 import { hashOf } from '../util/hash.ts';
 import { FILES_AT_ONCE, namesIn } from './attribute-files.ts';
 
@@ -135,7 +135,7 @@ async function traceRuns({ repository }: RepoSnapshot, runs: readonly RunFromHis
         const { origin, originIndex } = line;
         taken.add(start + step);
         const make = (): RestoredLines => ({ origin: refOfOrigin(origin), confidence, indexes: [] });
-        entry(restored, `${confidence} ${origin.commit} ${origin.path}`, make).indexes.push([
+        getOrInsert(restored, `${confidence} ${origin.commit} ${origin.path}`, make).indexes.push([
           start + step,
           originIndex,
         ]);

@@ -17,7 +17,7 @@ import { isInRepository, type RepoSnapshot, type Snapshot } from '../snapshot/sn
 import { absolutePath, isUnversioned, refOfTarget, type Target } from '../snapshot/targets.ts';
 import { pathsWritten } from '../store/activity.ts';
 import { editsAt } from '../store/edits.ts';
-import { entry, groupBy, unique } from '../util/collections.ts';
+import { getOrInsert, groupBy, unique } from '../util/collections.ts';
 import { findEnclosingRepository } from '../util/enclosing-repository.ts';
 import { UserError } from '../util/errors.ts';
 import { endOfSecond } from '../util/git-time.ts';
@@ -235,7 +235,7 @@ function explainEdits(snapshot: Snapshot, edits: EditEntry[], latest: number | u
   const prompts = new Map<string | null, string | null>();
   for (const one of latest === undefined ? edits : standing.slice(Math.max(0, standing.length - latest))) {
     const { edit } = one;
-    one.prompt = entry(prompts, edit.prompt, () => promptOf(snapshot, { edit, shared: null }));
+    one.prompt = getOrInsert(prompts, edit.prompt, () => promptOf(snapshot, { edit, shared: null }));
     one.purpose = findPurpose(snapshot, { edit, actor: 'claude', time: edit.time, commit: null, shared: null });
   }
 }

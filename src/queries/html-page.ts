@@ -6,7 +6,7 @@ import type { Conversation } from '../reasons/exchange.ts';
 import { narrowConversation, type Story } from '../reasons/quote.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { absolutePath } from '../snapshot/targets.ts';
-import { entry, groupBy, sum, unique } from '../util/collections.ts';
+import { getOrInsert, groupBy, sum, unique } from '../util/collections.ts';
 import { UserError } from '../util/errors.ts';
 import { isAbsolute, pathWithin } from '../util/paths.ts';
 import type { BlameRequest } from './blame.ts';
@@ -82,7 +82,7 @@ async function explainForPage(
     // No line of an absent text can be selected, so the page needs nothing that was said or done about one.
     if (absence) return { ...range, ...NO_STORY, evidence: evidence && { ...evidence, command: null, task: null } };
     const allLines = (): Account['lines'] => stories.get(conversation)?.flatMap(({ lines }) => lines) ?? [];
-    return { ...range, conversation: entry(narrowed, conversation, () => narrowConversation(range, allLines())) };
+    return { ...range, conversation: getOrInsert(narrowed, conversation, () => narrowConversation(range, allLines())) };
   };
   return { file, absence, why: { ...why, ranges: why.ranges.map(forPage) } };
 }

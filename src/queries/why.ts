@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { precedes } from '../attribution/change.ts';
 import { readMessageBodies } from '../git/messages.ts';
-import { groupIntoRuns, verdictsIn } from '../model/contributors.ts';
+import { groupIntoRuns, listDistinctVerdicts } from '../model/contributors.ts';
 import type { Edit } from '../model/edit.ts';
 import type { BlamedLine, Commit, Verdict } from '../model/verdict.ts';
 import { type BlamedFile, blameFiles } from '../pipeline/blame-files.ts';
@@ -11,7 +11,7 @@ import { knownCheckouts } from '../snapshot/evidence/checkouts.ts';
 import { findUnversionedEdits } from '../snapshot/evidence/unversioned-edits.ts';
 import { isInRepository, perSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
 import { summarizeStore } from '../store/coverage.ts';
-import { entry, groupBy, maxBy, unique } from '../util/collections.ts';
+import { getOrInsert, groupBy, maxBy, unique } from '../util/collections.ts';
 import { UserError } from '../util/errors.ts';
 import type { Context } from './context.ts';
 import { describeEdit, type EditEvidence } from './edit-evidence.ts';
@@ -108,7 +108,7 @@ export interface Background extends Pick<Why, 'evidenceSince'> {
 
 /** Reads the bodies of the messages of these files' commits, by commit id. */
 export async function readMessages({ repository, gate }: Snapshot, files: BlamedFile[]): Promise<Map<string, string>> {
-  const commits = unique(verdictsIn(files).flatMap(({ commit }) => commit?.id ?? []));
+  const commits = unique(listDistinctVerdicts(files).flatMap(({ commit }) => commit?.id ?? []));
   const bodies = repository && commits.length ? await readMessageBodies(repository, commits) : [];
   return new Map([...bodies].map(([id, body]) => [id, gate.redactProse(body)]));
 }
@@ -126,7 +126,7 @@ export async function explainLines(
   const ranges = groupIntoRuns(file.lines).map(({ lines, verdict }) => {
     const { edit, commit, actor, shared } = verdict;
     const key = edit && !shared ? `${edit.id} ${commit?.id} ${actor}` : verdict;
-    const account = entry(accounts, key, () => explainRun(snapshot, background, lines));
+    const account = getOrInsert(accounts, key, () => explainRun(snapshot, background, lines));
     return { ...account, lines, verdict, message: messages.get(commit?.id ?? '') || null };
   });
   return { path: file.path, evidenceSince: background.evidenceSince, ranges };

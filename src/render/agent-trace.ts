@@ -4,7 +4,7 @@ import type { TracedCommit, TracedFile } from '../engine/index.ts';
 import { agentOf, isAgent } from '../model/agent.ts';
 import { groupIntoRuns, type Run } from '../model/contributors.ts';
 import { isClaude, type Verdict } from '../model/verdict.ts';
-import { entry, groupBy } from '../util/collections.ts';
+import { getOrInsert, groupBy } from '../util/collections.ts';
 import { SCHEMA } from './json.ts';
 import { isoTime } from './time.ts';
 
@@ -42,7 +42,7 @@ export function agentTraceRecord({ commit, files }: TracedCommit): Json {
 function fileJson({ path, added }: TracedFile): Json {
   const keys = new Map<Verdict, string>();
   const keyOf = ({ verdict }: { verdict: Verdict }): string =>
-    entry(keys, verdict, () => JSON.stringify(conversationOf(verdict)));
+    getOrInsert(keys, verdict, () => JSON.stringify(conversationOf(verdict)));
   const conversations = [...groupBy(groupIntoRuns(added, keyOf), keyOf)].map(([conversation, runs]) => ({
     ...JSON.parse(conversation),
     ranges: runs.map(({ start, end }) => ({ start_line: start, end_line: end })),

@@ -4,7 +4,7 @@ import { groupIntoRuns } from '../model/contributors.ts';
 import { sessionOf } from '../model/session.ts';
 import { partOf } from '../model/tally.ts';
 import { isClaude, type Person, type Verdict } from '../model/verdict.ts';
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 import { baseName } from '../util/paths.ts';
 import { printableCode } from './blame/blame.ts';
 import type { Author, PageData, PageFile, PageVerdict } from './page/data.ts';
@@ -42,7 +42,7 @@ export function buildPageData(files: ExplainedPageFile[], { user, home, ...headi
       ...partOf(verdict),
       ...speakers,
       ...{ purpose, conversation, hunks, message, editPath: baseName(range.editPath) },
-      author: entry(authors, author.id, () => author),
+      author: getOrInsert(authors, author.id, () => author),
       who: who(verdict),
       when: dayAndMinute(verdict.time),
       sentence: describeVerdict({ verdict, evidence, lines: range.lines.slice(0, 1) }),
@@ -55,7 +55,11 @@ export function buildPageData(files: ExplainedPageFile[], { user, home, ...headi
   const pageFiles = files.map(({ file, absence, why }): PageFile => {
     const indexes = new Map<Verdict, number>();
     const runs = why.ranges.flatMap((range) => {
-      const index = entry(indexes, range.verdict, () => verdicts.push(buildPageVerdict(range, why.evidenceSince)) - 1);
+      const index = getOrInsert(
+        indexes,
+        range.verdict,
+        () => verdicts.push(buildPageVerdict(range, why.evidenceSince)) - 1,
+      );
       // A run ends where its lines do not follow each other in their edit.
       return groupIntoRuns(
         range.lines,

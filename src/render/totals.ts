@@ -1,8 +1,14 @@
 import { agentName } from '../model/agent.ts';
-import { countVerdicts, listAgentVerdicts, type TouchedFile, verdictsIn, verdictsOf } from '../model/contributors.ts';
+import {
+  countVerdicts,
+  listAgentVerdicts,
+  listDistinctVerdicts,
+  type TouchedFile,
+  verdictsOf,
+} from '../model/contributors.ts';
 import { isGuess, isUnrecorded, partOf, splitGenerated, type Tally, tally } from '../model/tally.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { entry, groupBy, unique } from '../util/collections.ts';
+import { getOrInsert, groupBy, unique } from '../util/collections.ts';
 import { describeGenerated, listShares, type Share } from './shares.ts';
 import { count, grouped, oneLine } from './text.ts';
 
@@ -14,7 +20,7 @@ export function tallyFiles(files: CountedFiles): Tally {
   for (const { lines } of files) {
     for (const [verdict, amount] of countVerdicts(lines)) {
       const part = partOf(verdict);
-      entry(parts, Object.values(part).join(), () => ({ ...part, lines: 0 })).lines += amount;
+      getOrInsert(parts, Object.values(part).join(), () => ({ ...part, lines: 0 })).lines += amount;
     }
   }
   return [...parts.values()];
@@ -49,7 +55,9 @@ export function listSharesOfChanges(files: readonly TouchedFile[]): Share[] {
  */
 export function describeTouches(files: readonly TouchedFile[], noun = 'file'): string {
   const touches = files.flatMap((file) => [...groupBy(listAgentVerdicts(file), (one) => oneLine(agentName(one)))]);
-  const mayBeMore = verdictsIn(files.filter((file) => listAgentVerdicts(file).length === 0)).some(isUnrecorded);
+  const mayBeMore = listDistinctVerdicts(files.filter((file) => listAgentVerdicts(file).length === 0)).some(
+    isUnrecorded,
+  );
   const all = count(files.length, noun);
   if (touches.length === 0)
     return mayBeMore ? `${all}, with too little evidence to say what Claude touched` : `Claude touched 0 of ${all}`;

@@ -20,7 +20,7 @@ import {
   writeManifest,
   writeTeamFile,
 } from '../sources/team/format.ts';
-import { entry, unique } from '../util/collections.ts';
+import { getOrInsert, unique } from '../util/collections.ts';
 import type { Collected } from './collect.ts';
 
 /** All that one ref holds. */
@@ -61,7 +61,7 @@ export function mergeChanges(published: readonly TeamFile[], changes: Collected[
     published.map(({ path, changes }) => [path, new Map(changes.map((one) => [one.commit, one]))]),
   );
   for (const { path, change } of changes) {
-    const byCommit = entry(byPath, path, () => new Map<string, TeamChange>());
+    const byCommit = getOrInsert(byPath, path, () => new Map<string, TeamChange>());
     // Another clone may have tied evidence to the commit where this clone cannot, so a change with no edits replaces
     // nothing.
     if (!byCommit.has(change.commit) || listTeamEdits([change]).length) byCommit.set(change.commit, change);

@@ -5,7 +5,7 @@ import type { JudgedChange } from '../pipeline/load-changes.ts';
 import { indexesBetween } from '../snapshot/history/diffs.ts';
 import { makeFingerprinter } from '../sources/team/fingerprint.ts';
 import { MAX_NAME_CHARS } from '../sources/team/format.ts';
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 
 const NEIGHBOURS = 3;
 
@@ -17,7 +17,7 @@ export function describeChange(diff: JudgedChange, fingerprintLines: LineFingerp
   const { ref, ranges, verdicts, before, after } = diff;
   const commit = verdicts.change.commit as Commit;
   const edits = new Map<Verdict, TeamEdit | null>();
-  const publish = (verdict: Verdict): TeamEdit | null => entry(edits, verdict, () => toTeamEdit(verdict));
+  const publish = (verdict: Verdict): TeamEdit | null => getOrInsert(edits, verdict, () => toTeamEdit(verdict));
   return {
     commit: commit.id,
     authored: Math.max(0, commit.authored),

@@ -5,7 +5,7 @@ import type { TeamTrailer } from '../model/team.ts';
 import { loadChanges } from '../pipeline/load-changes.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { pathFingerprint } from '../sources/team/fingerprint.ts';
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 
 /** For each commit that names a tool, lists the files for which that guess holds on this machine. */
 export async function describeTrailers(
@@ -27,7 +27,7 @@ export async function describeTrailers(
       // Clearing a file of which nothing else is published would give it to its git author.
       const isOpen = !verdict || verdict.actor === 'unknown';
       const tool = isOpen ? tools[0] : tools.find(({ tool }) => verdict.source === 'commit' && verdict.tool === tool);
-      if (tool) entry(stands, tool.agent, () => []).push(pathFingerprint(ref.path));
+      if (tool) getOrInsert(stands, tool.agent, () => []).push(pathFingerprint(ref.path));
     }
     const clearsAny = (stands.get(tools[0]?.agent ?? '')?.length ?? 0) < refs.length;
     return { commit: commit.id, authored: Math.max(0, commit.authored), clearsAny, stands };

@@ -1,4 +1,4 @@
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 import { findEnclosingRepository } from '../util/enclosing-repository.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { resolveFolders } from './evidence/recorded-paths.ts';
@@ -24,7 +24,7 @@ export function makeNamer(roots: string[]): (file: string) => string | null {
   const within = makePlainNamer(roots);
   const realFolders = new Map<string, string>();
   const names = new Map<string, string | null>();
-  return (file) => entry(names, file, () => within(file) ?? within(resolveFolders(file, realFolders)));
+  return (file) => getOrInsert(names, file, () => within(file) ?? within(resolveFolders(file, realFolders)));
 }
 
 const checkoutsByFolder = perSnapshot<Map<string, string | null>, Snapshot>(() => new Map());

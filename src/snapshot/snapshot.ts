@@ -7,7 +7,7 @@ import type { Gate } from '../model/reader.ts';
 import type { Person } from '../model/verdict.ts';
 import { type EvidenceMark, markEvidence } from '../store/revisions.ts';
 import type { Store } from '../store/store.ts';
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 import type { Environment } from '../util/environment.ts';
 import { listNames, readTextOrNull } from '../util/small-files.ts';
 
@@ -91,7 +91,7 @@ export function perSnapshot<Value, Owner extends Snapshot = RepoSnapshot, Keys e
   make: (snapshot: Owner, ...keys: Keys) => Value,
 ): (snapshot: Owner, ...keys: Keys) => Value {
   return (snapshot, ...keys) => {
-    const values = entry(snapshot.memos, make, () => new Map());
+    const values = getOrInsert(snapshot.memos, make, () => new Map());
     const key = keys.join('\0');
     if (!values.has(key)) values.set(key, make(snapshot, ...keys));
     return values.get(key) as Value;

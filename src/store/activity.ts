@@ -1,7 +1,7 @@
 import { EVENT_SOURCES, type EventKind, type EventSource, type Outcome } from '../model/event.ts';
 import type { ReasonKind } from '../model/reason.ts';
 import { promptTitle } from '../reasons/wrappers.ts';
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 import { WAS_EDITED } from './edits.ts';
 import type { StoredEvent } from './events.ts';
 import { NAME_ID } from './names.ts';
@@ -170,7 +170,7 @@ export function findActivity(store: Store, filter: ActivityFilter): Activity[] {
 export function listSessionOutlines(store: Store): SessionOutline[] {
   const folders = new Map<number, string>();
   const folderOf = (id: number): string =>
-    entry(folders, id, () => store.column<string>('SELECT name FROM names WHERE id = ?', id)[0] ?? '');
+    getOrInsert(folders, id, () => store.column<string>('SELECT name FROM names WHERE id = ?', id)[0] ?? '');
   // Each of the two queries walks an index of owner and time, so nothing is sorted and the folders come in order.
   return (['session', 'inferred_session'] as const).flatMap((owner) =>
     selectTuples<[string, number, number, number, number, Id, string | null, string]>(

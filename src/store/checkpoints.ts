@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { AGENTS } from '../sources/agents/index.ts';
 import { REDACTION_VERSION } from '../sources/secrets/version.ts';
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 import { statIfThere } from '../util/fs.ts';
 import { hashOf } from '../util/hash.ts';
 import { listNames } from '../util/small-files.ts';
@@ -46,7 +46,7 @@ export function openCheckpointStore(own: Store, folder: string): Store {
   const stores = openStores.get(own) ?? new Map<string, Store>();
   openStores.set(own, stores);
   if (stores.get(folder)?.files?.areReplaced()) stores.delete(folder);
-  return entry(stores, folder, () => {
+  return getOrInsert(stores, folder, () => {
     removeUnused(path.dirname(folder), path.basename(folder));
     return openStore(folder);
   });

@@ -1,4 +1,4 @@
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 import { baseName } from '../util/paths.ts';
 import type { Store } from './store.ts';
 
@@ -8,7 +8,7 @@ export const NAME_ID = '(SELECT id FROM names WHERE name = ?)';
 /** Returns the id of a string that many rows repeat, adding the string on first use. Call it inside a transaction. */
 export function internName(store: Store, name: string | null): number | null {
   if (name === null) return null;
-  return entry(
+  return getOrInsert(
     known(store, 'names'),
     name,
     () =>
@@ -19,7 +19,7 @@ export function internName(store: Store, name: string | null): number | null {
 
 export function internPath(store: Store, path: string | null): number | null {
   if (path === null) return null;
-  return entry(
+  return getOrInsert(
     known(store, 'paths'),
     path,
     () =>
@@ -29,5 +29,5 @@ export function internPath(store: Store, path: string | null): number | null {
 }
 
 function known(store: Store, table: string): Map<string, number> {
-  return entry(store.memo, table, () => new Map()) as Map<string, number>;
+  return getOrInsert(store.memo, table, () => new Map()) as Map<string, number>;
 }

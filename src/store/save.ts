@@ -3,7 +3,7 @@ import type { SessionFacts } from '../model/event.ts';
 import { type AgentEvent, newEvent, type SubagentRecord, subagentStartId } from '../model/event.ts';
 import { redactProse } from '../sources/secrets/redact.ts';
 import { redactEvent } from '../sources/secrets/redact-event.ts';
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 import { packContent } from './edit-content.ts';
 import { editsOfEvent } from './edits.ts';
 import { type EventRow, eventById, eventFromRow } from './events.ts';
@@ -173,7 +173,9 @@ function saveEdits(store: Store, row: number, { edits, source }: AgentEvent): vo
 }
 
 function launchPromptOf(store: Store, agent: string): string | null {
-  return entry(store.memo, `prompt of ${agent}`, () => subagentById(store, agent)?.prompt ?? null) as string | null;
+  return getOrInsert(store.memo, `prompt of ${agent}`, () => subagentById(store, agent)?.prompt ?? null) as
+    | string
+    | null;
 }
 
 function valuesOf(

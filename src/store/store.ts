@@ -1,5 +1,5 @@
 import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 import { faultOf, newerStore, StoreRebuilt } from './faults.ts';
 import type { OpenFiles } from './open-files.ts';
 import { MIGRATIONS } from './schema.ts';
@@ -81,8 +81,8 @@ export class Store {
     try {
       const read = (): Row[] => this.statement(sql).all(...values) as Row[];
       if (!this.reads || this.writing) return read();
-      const known = entry(this.reads, sql, () => new Map());
-      return [...entry(known, JSON.stringify(values), read)];
+      const known = getOrInsert(this.reads, sql, () => new Map());
+      return [...getOrInsert(known, JSON.stringify(values), read)];
     } catch (error) {
       if (!this.writing && faultOf(error) === 'damaged' && this.rescue(error)) throw new StoreRebuilt();
       throw error;

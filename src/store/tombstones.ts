@@ -1,5 +1,5 @@
 import type { AgentEvent } from '../model/event.ts';
-import { entry } from '../util/collections.ts';
+import { getOrInsert } from '../util/collections.ts';
 import { sha256 } from '../util/sha256.ts';
 import type { Store } from './store.ts';
 
@@ -85,7 +85,7 @@ function isInForgottenFolder(store: Store, path: string | null, time: number): b
 export function hasTombstone(store: Store, kind: TombstoneKind, name: string | null, time: number): boolean {
   const { untils, kinds, hashes } = loadTombstones(store);
   if (name === null || !kinds.has(kind)) return false;
-  const until = untils.get(entry(hashes, `${kind} ${name}`, () => sha256(`${kind} ${name}`)));
+  const until = untils.get(getOrInsert(hashes, `${kind} ${name}`, () => sha256(`${kind} ${name}`)));
   return until !== undefined && time <= until;
 }
 
@@ -96,7 +96,7 @@ interface Tombstones {
 }
 
 function loadTombstones(store: Store): Tombstones {
-  return entry(store.memo, 'tombstones', (): Tombstones => {
+  return getOrInsert(store.memo, 'tombstones', (): Tombstones => {
     const rows = store.all<{ digest: string; kind: string; until: number }>('SELECT * FROM tombstones');
     const kinds = new Set(rows.map(({ kind }) => kind));
     return { untils: new Map(rows.map(({ digest, until }) => [digest, until])), kinds, hashes: new Map() };

@@ -1,5 +1,5 @@
 /** Returns the value under `key`. If there is none, it first makes one and puts it in the map. */
-export function entry<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Value): Value {
+export function getOrInsert<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Value): Value {
   let value = map.get(key);
   if (value === undefined) {
     value = make();
@@ -10,7 +10,7 @@ export function entry<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Va
 
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();
-  for (const item of items) entry(groups, keyOf(item), () => []).push(item);
+  for (const item of items) getOrInsert(groups, keyOf(item), () => []).push(item);
   return groups;
 }
 

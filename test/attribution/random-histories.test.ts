@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { entry } from '../../src/util/collections.ts';
+import { getOrInsert } from '../../src/util/collections.ts';
 import { BASIC_MOVES, FILE, isClaudes, OTHER_FILE, RandomHistory, SCRIPT_MOVES } from './random-history.mjs';
 
 // For a long run: HISTORIES=1000 npm test -- random-histories. FIRST_SEED picks where to start.
@@ -15,7 +15,7 @@ const BLOCK = 8;
  */
 function distinguishableLines(history) {
   const versions = new Map();
-  const linesIn = (commit) => entry(versions, commit, () => history.linesIn(commit));
+  const linesIn = (commit) => getOrInsert(versions, commit, () => history.linesIn(commit));
   const origins = [...history.repo.git('blame', '--porcelain', FILE).matchAll(/^([0-9a-f]{40}) (\d+) \d+/gm)];
   return linesIn(null).flatMap((line, index) => {
     if (!line || line.wasPutBack || (!line.isUnique && history.discardedBoilerplate.has(line.text))) return [];

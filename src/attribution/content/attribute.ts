@@ -5,7 +5,7 @@ import { findDiffRanges, matchIds, UNMATCHED } from '../../diff/patience.ts';
 import type { TextDiff } from '../../diff/text-diff.ts';
 import type { EditBasis } from '../../model/basis.ts';
 import type { Edit, EditRow } from '../../model/edit.ts';
-import { entry, maxBy, sum } from '../../util/collections.ts';
+import { getOrInsert, maxBy, sum } from '../../util/collections.ts';
 import { type Change, type EditMatches, type LineMatch, precedes } from '../change.ts';
 import { totalWeight } from '../distinctiveness.ts';
 import { ALTERED_LINE_COST, DISTINCTIVE, MIN_ANCHOR_WEIGHT } from '../thresholds.ts';
@@ -181,7 +181,7 @@ function makeRater(
   return (raw, index, basis = raw.how) => {
     const { edit } = raw;
     const match = (actor: LineMatch['actor'], confidence: LineMatch['confidence'], why: EditBasis): LineMatch =>
-      entry(matches, `${edit.id} ${actor} ${confidence} ${why}`, () => ({ actor, confidence, basis: why, edit }));
+      getOrInsert(matches, `${edit.id} ${actor} ${confidence} ${why}`, () => ({ actor, confidence, basis: why, edit }));
     const reappearance = index === undefined ? undefined : deletedAgain.get(index);
     if (reappearance === 'retyped') return undefined;
     // Git spares what was staged or committed on a branch, so distinctive text may have outlived a restore.

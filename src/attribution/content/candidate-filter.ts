@@ -1,7 +1,7 @@
 import { hashOfLine, idsOf, type Line } from '../../diff/line-table.ts';
 import type { TextDiff } from '../../diff/text-diff.ts';
 import type { Edit } from '../../model/edit.ts';
-import { entry, maxBy } from '../../util/collections.ts';
+import { getOrInsert, maxBy } from '../../util/collections.ts';
 import type { EditUsage } from '../change.ts';
 import { totalWeight, weightOf } from '../distinctiveness.ts';
 import { DISTINCTIVE, MAX_CONTEXT_DISTANCE_LINES, UNMISTAKABLE } from '../thresholds.ts';
@@ -66,7 +66,7 @@ export class CandidateFilter {
   }
 
   #signaturesOf(edit: Edit): Signature[] {
-    return entry(this.#signatures, edit, () =>
+    return getOrInsert(this.#signatures, edit, () =>
       this.#patches.outlinesOf(edit).map(({ added, removed, context }) => {
         const weighty = added.filter((line) => weightOf(line) > 0);
         return { significant: weighty.length ? weighty : added, heaviest: maxBy(weighty, weightOf), removed, context };

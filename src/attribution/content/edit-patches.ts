@@ -1,7 +1,7 @@
 import { diffHunks, linesOf, makeHunk, type PatchHunk, type Row, readHunks } from '../../diff/hunks.ts';
 import type { Line, LineTable } from '../../diff/line-table.ts';
 import type { Edit, EditContent, Hunk, Replacement } from '../../model/edit.ts';
-import { entry } from '../../util/collections.ts';
+import { getOrInsert } from '../../util/collections.ts';
 import { splitLines } from '../../util/text.ts';
 import type { Change } from '../change.ts';
 import { asJupyterSavesIt } from './notebook.ts';
@@ -51,7 +51,7 @@ export class EditPatches {
     const isInFile = (text: string): boolean => change.after.includes(text) || change.before.includes(text);
     const filled = edits.map((edit) => {
       let content = asJupyterSavesIt(edit.content, isInFile);
-      if (entry(this.#secrets, edit, () => hasSecret(edit)))
+      if (getOrInsert(this.#secrets, edit, () => hasSecret(edit)))
         content = fillSecrets(content, splitLines(`${change.after}\n${change.before}`), this.secretLines);
       return content === edit.content ? edit : { ...edit, content };
     });
@@ -70,7 +70,7 @@ export class EditPatches {
     const { content } = edit;
     const signed = ({ lines }: Hunk, sign: string): Line[] =>
       lines.filter((row) => row[0] === sign).map((row) => this.#table.line(row.slice(1)));
-    return entry(this.#outlines, edit, () =>
+    return getOrInsert(this.#outlines, edit, () =>
       content.form === 'patch' && asJupyterSavesIt(content, () => false) === content
         ? content.hunks.map((hunk) => ({
             added: signed(hunk, '+'),
@@ -94,7 +94,7 @@ export class EditPatches {
   }
 
   #asRecorded(edit: Edit): EditPatch[] {
-    return entry(this.#patches, edit, () => this.#read(edit, edit.content));
+    return getOrInsert(this.#patches, edit, () => this.#read(edit, edit.content));
   }
 
   /** Lines that Claude saw in the file before it wrote all of it are context, though the parent lacks them. */

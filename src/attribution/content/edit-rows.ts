@@ -4,7 +4,7 @@ import { at } from '../../diff/line-table.ts';
 import { matchSequences } from '../../diff/patience.ts';
 import type { TextDiff } from '../../diff/text-diff.ts';
 import type { EditContent, EditRow } from '../../model/edit.ts';
-import { entry, groupBy, maxBy } from '../../util/collections.ts';
+import { getOrInsert, groupBy, maxBy } from '../../util/collections.ts';
 import type { ChangeInfo, EditMatches } from '../change.ts';
 import { weightOf } from '../distinctiveness.ts';
 import { DISTINCTIVE, MAX_SLIDE_LINES } from '../thresholds.ts';
@@ -20,7 +20,7 @@ export class EditRowFinder {
   readonly #rows = new Map<EditPatch, Map<Row, EditRow | undefined>>();
 
   find(patch: EditPatch, row: Row): EditRow | undefined {
-    return entry(this.#rows, patch, () => locateRows(patch)).get(row);
+    return getOrInsert(this.#rows, patch, () => locateRows(patch)).get(row);
   }
 }
 

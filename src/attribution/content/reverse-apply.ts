@@ -2,7 +2,7 @@ import { addedRows, diffHunks, linesOf, makeHunk, type PatchHunk, type Row } fro
 import { hashOfLine, idsOf, type LineTable } from '../../diff/line-table.ts';
 import { replaceText, widenToLines } from '../../diff/replace.ts';
 import type { Edit, Replacement } from '../../model/edit.ts';
-import { concat, entry, groupBy, sum } from '../../util/collections.ts';
+import { concat, getOrInsert, groupBy, sum } from '../../util/collections.ts';
 import type { EditUsage } from '../change.ts';
 import { isImport, totalWeight, weightOf } from '../distinctiveness.ts';
 import { DISTINCTIVE, MIN_ANCHOR_WEIGHT, MIN_LONE_LINE_CHARS, MIN_REORDERED_CHARS } from '../thresholds.ts';
@@ -212,7 +212,7 @@ export class ReverseApply {
       newWeight(hunk.added, search) >= DISTINCTIVE &&
       (found.length < hunk.result.length || ownWeightOf(links, hunk, search) < DISTINCTIVE);
     if (weight >= DISTINCTIVE && how === 'undone' && edit.session) this.#provenSessions.add(edit.session);
-    const usage = entry(this.usage, edit, () => ({ whole: false, lines: new Map() }));
+    const usage = getOrInsert(this.usage, edit, () => ({ whole: false, lines: new Map() }));
     const isOwn = (row: Row): boolean =>
       row.sign === '+' && (how === 'undone' || !row.line.hasWords || search.isUnused(row));
     const isWeaklyPlaced = this.#isFuzzy && start !== hunk.start && totalWeight(linesOf(found)) < MIN_ANCHOR_WEIGHT;
@@ -275,7 +275,12 @@ export class ReverseApply {
   }
 
   #restore(row: Row): WorkingLine {
-    return entry(this.#restored, row, () => ({ line: row.line, resultLines: [], isNew: true, isNearChange: true }));
+    return getOrInsert(this.#restored, row, () => ({
+      line: row.line,
+      resultLines: [],
+      isNew: true,
+      isNearChange: true,
+    }));
   }
 
   /** Looks for the rest of an edit's lines, which someone may have put in another order. */

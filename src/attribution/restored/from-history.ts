@@ -2,7 +2,7 @@ import { at, type Line, LineTable } from '../../diff/line-table.ts';
 import { matchSequences, UNMATCHED } from '../../diff/patience.ts';
 import type { Edit } from '../../model/edit.ts';
 import type { Confidence, Verdict } from '../../model/verdict.ts';
-import { entry } from '../../util/collections.ts';
+import { getOrInsert } from '../../util/collections.ts';
 import { splitLines } from '../../util/text.ts';
 import { ancestorsOf, type ChangeInfo, type ChangeTexts, latestTimeOf, precedes } from '../change.ts';
 import { isImport, totalWeight } from '../distinctiveness.ts';
@@ -99,7 +99,7 @@ export class EarlierVersions {
   }
 
   #lostBy(change: ChangeInfo): Trimmed[] {
-    return entry(this.#lost, change, () => {
+    return getOrInsert(this.#lost, change, () => {
       const { before, after } = this.#textsOf(change);
       return onlyIn(this.#linesIn(before), this.#linesIn(after));
     });
@@ -107,11 +107,11 @@ export class EarlierVersions {
 
   #linesIn(text: string): readonly PlainLine[] {
     const intern = (line: string): PlainLine =>
-      entry(this.#lines, line, () => ({
+      getOrInsert(this.#lines, line, () => ({
         isImport: isImport(line),
-        trimmed: entry(this.#trimmed, line.trim(), () => ({ lastSeenIn: null })),
+        trimmed: getOrInsert(this.#trimmed, line.trim(), () => ({ lastSeenIn: null })),
       }));
-    return entry(this.#versions, text, () => splitLines(text).map(intern));
+    return getOrInsert(this.#versions, text, () => splitLines(text).map(intern));
   }
 }
 

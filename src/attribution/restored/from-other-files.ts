@@ -2,7 +2,7 @@ import { type Line, LineTable } from '../../diff/line-table.ts';
 import { matchSequences, UNMATCHED } from '../../diff/patience.ts';
 import { keyOf } from '../../model/change-ref.ts';
 import type { Edit } from '../../model/edit.ts';
-import { entry } from '../../util/collections.ts';
+import { getOrInsert } from '../../util/collections.ts';
 import { splitLines } from '../../util/text.ts';
 import type { Candidate, ChangeInfo, EditMatches } from '../change.ts';
 import { totalWeight, weightOf } from '../distinctiveness.ts';
@@ -37,7 +37,7 @@ export class LineIndex {
     for (const edit of edits) {
       const { texts, piece } = writtenBy(edit);
       if (piece) this.#pieces.push([piece, edit]);
-      else for (const text of new Set(texts)) entry(this.#byLine, text, () => []).push(edit);
+      else for (const text of new Set(texts)) getOrInsert(this.#byLine, text, () => []).push(edit);
     }
   }
 

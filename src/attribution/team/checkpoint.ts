@@ -4,7 +4,7 @@ import type { EditBasis } from '../../model/basis.ts';
 import { unmarkId } from '../../model/checkpoint.ts';
 import type { Edit } from '../../model/edit.ts';
 import type { Verdict } from '../../model/verdict.ts';
-import { entry } from '../../util/collections.ts';
+import { getOrInsert } from '../../util/collections.ts';
 import { sortEdits } from '../candidates.ts';
 import { type ChangeInfo, descends, type EditMatches, hasText, type LineMatch } from '../change.ts';
 
@@ -31,7 +31,7 @@ export function usableEdits(edits: readonly Edit[]): Edit[] {
   const copies = new Map<string, Edit[]>();
   for (const edit of edits.filter((one) => hasText(one) || one.content.form === 'restore')) {
     const key = `${unmarkId(edit.event)} ${edit.path}`;
-    const [first] = entry(copies, key, () => []);
+    const [first] = getOrInsert(copies, key, () => []);
     // One call can edit a file several times. A copy that was made before its result came back knows less.
     if (!first || first.event === edit.event) copies.get(key)?.push(edit);
     else if (first.outcome === 'unknown' && edit.outcome !== 'unknown') copies.set(key, [edit]);
@@ -64,7 +64,7 @@ export function trustMatches(
       const shared = describe(match.edit);
       return shared && { ...match, shared, confidence: shared.isAnonymous ? 'likely' : match.confidence };
     };
-    return entry(trusted, match, make) ?? undefined;
+    return getOrInsert(trusted, match, make) ?? undefined;
   };
   const trustAll = (matches: ReadonlyMap<number, LineMatch>): Map<number, CheckpointMatch> => {
     const kept = new Map<number, CheckpointMatch>();

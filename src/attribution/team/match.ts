@@ -11,7 +11,7 @@ import {
   type TeamMatches,
   WITHHELD,
 } from '../../model/team.ts';
-import { entry, groupBy, sum, unique } from '../../util/collections.ts';
+import { getOrInsert, groupBy, sum, unique } from '../../util/collections.ts';
 import { endOfSecond } from '../../util/git-time.ts';
 import { weightOf } from '../distinctiveness.ts';
 import {
@@ -155,7 +155,7 @@ function reverseAll(
   /** Lines that an ancestor added. They are taken out with their hunk, but the text before the rewrite has them. */
   const inherited: TeamLine[] = [];
   const guesses = new Map<TeamEdit, TeamEdit>();
-  const asGuess = (edit: TeamEdit): TeamEdit => entry(guesses, edit, () => ({ ...edit, confidence: 'likely' }));
+  const asGuess = (edit: TeamEdit): TeamEdit => getOrInsert(guesses, edit, () => ({ ...edit, confidence: 'likely' }));
   const isSpent = ({ key, edit }: Owner): boolean =>
     isUsed(key) || reversed.has(key) || (edit?.time ?? 0) >= endOfSecond(rewrite.committed);
   for (const change of changes.toReversed()) {
@@ -252,7 +252,7 @@ function reverseHunks(
   const gone = new Set(found.map(({ position }) => position));
   const addedLines = new Map<TeamHunk, Map<number, TeamLine>>();
   for (const { hunk, offset, position } of found)
-    entry(addedLines, hunk, () => new Map()).set(offset, at(lines, position));
+    getOrInsert(addedLines, hunk, () => new Map()).set(offset, at(lines, position));
   const restored = new Map<number, TeamLine[]>();
   for (const [hunk, position] of restoreAt) {
     // A line that was only indented anew lives on, so that whoever wrote it can still match it.
@@ -289,7 +289,8 @@ function slideOntoAdded(owners: Map<number, Owner>, { fingerprints, added }: Rew
 
 function indexLines(lines: TeamLine[], comparisonsLeft: number): TeamText {
   const positionsOf = new Map<string, number[]>();
-  for (const [position, { fingerprint }] of lines.entries()) entry(positionsOf, fingerprint, () => []).push(position);
+  for (const [position, { fingerprint }] of lines.entries())
+    getOrInsert(positionsOf, fingerprint, () => []).push(position);
   return { lines, positionsOf, comparisonsLeft: comparisonsLeft - lines.length };
 }
 

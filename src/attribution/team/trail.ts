@@ -1,7 +1,7 @@
 import { LineTable } from '../../diff/line-table.ts';
 import type { TeamChange, TeamEdit, TeamMatches } from '../../model/team.ts';
 import type { Commit } from '../../model/verdict.ts';
-import { entry } from '../../util/collections.ts';
+import { getOrInsert } from '../../util/collections.ts';
 import { linesOfChange, matchRewrite } from './match.ts';
 
 /** A commit's change to a file, which was not itself published. */
@@ -29,7 +29,7 @@ export function matchTrail(
   const table = new LineTable(path);
   const usedBy = new Map<string, string[]>();
   const use = (keys: Set<string>, commit: string): void => {
-    for (const key of keys) entry(usedBy, key, () => []).push(commit);
+    for (const key of keys) getOrInsert(usedBy, key, () => []).push(commit);
   };
   for (const change of published) use(linesOfChange(change), change.commit);
   return changes.map(({ commit, before, after, added, removed }) => {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { type Command, Option } from 'commander';
 import type { BlameResult } from '../../engine/index.ts';
-import { verdictsIn, verdictsOf } from '../../model/contributors.ts';
+import { listDistinctVerdicts, verdictsOf } from '../../model/contributors.ts';
 import { MAX_CONTRIBUTORS, renderFolder, renderSummary } from '../../render/blame/blame.ts';
 import { renderLines } from '../../render/blame/lines.ts';
 import { explainNoEvidence, renderFooter } from '../../render/coverage.ts';
@@ -92,7 +92,7 @@ async function run(operands: string[], given: Options, command: Command): Promis
     }),
   );
   if (!options.json) return show(render(result, options));
-  const absence = explainNoEvidence(currentScreen(), result.evidence, verdictsIn(result.files));
+  const absence = explainNoEvidence(currentScreen(), result.evidence, listDistinctVerdicts(result.files));
   if (absence) warn(absence);
   warnOfUnreadable(result.evidence);
   showJson(blameJson(result.files));
@@ -167,5 +167,5 @@ function render({ files, contributors, session, evidence }: BlameResult, { summa
   const body = parts.length
     ? parts.flatMap((lines, index) => (index ? ['', ...lines] : lines))
     : ['No files there that git tracks or Claude wrote.'];
-  return [...body, ...marks, ...renderFooter(screen, evidence, verdictsIn(files))];
+  return [...body, ...marks, ...renderFooter(screen, evidence, listDistinctVerdicts(files))];
 }

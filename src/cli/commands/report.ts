@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { ReportResult } from '../../engine/index.ts';
 import { isOtherAgent } from '../../model/agent.ts';
-import { verdictsIn } from '../../model/contributors.ts';
+import { listDistinctVerdicts } from '../../model/contributors.ts';
 import type { Reader } from '../../model/reader.ts';
 import { chooseScope } from '../../model/report-scope.ts';
 import { renderFooter } from '../../render/coverage.ts';
@@ -165,6 +165,6 @@ async function render(report: ReportResult, options: Options): Promise<string[]>
       ? (await import('../../render/review/report-patch.ts')).renderPatch(screen, report)
       : renderReport(screen, report)),
     ...surprises,
-    ...(files.length ? renderFooter(screen, evidence, verdictsIn(files)) : []),
+    ...(files.length ? renderFooter(screen, evidence, listDistinctVerdicts(files)) : []),
   ];
 }

@@ -1,6 +1,6 @@
 // Where Entire keeps its checkpoints: as folders on one branch, or, in the newer layout, each behind a ref of its own.
 import type { Person } from '../../model/verdict.ts';
-import { entry } from '../../util/collections.ts';
+import { getOrInsert } from '../../util/collections.ts';
 import type { Repository } from '../repository.ts';
 import { git } from '../run.ts';
 
@@ -40,7 +40,7 @@ export async function listCheckpointRefs(
   for (const row of listed.toString().split('\n')) {
     const [commit = '', name = ''] = row.split(' ');
     const [, folder = '', id] = CHECKPOINT_REF.exec(name) ?? [];
-    if (id?.endsWith(folder) || id?.startsWith(folder)) entry(refs.byId, id, () => []).push(commit);
+    if (id?.endsWith(folder) || id?.startsWith(folder)) getOrInsert(refs.byId, id, () => []).push(commit);
     else if (BRANCH_REF.test(name) && !refs.branches.includes(commit)) refs.branches.push(commit);
   }
   return refs;
@@ -73,7 +73,7 @@ export async function readCheckpointAuthors(
     const [, name = '', email = '', id] = /^(.*)\n(.*)\nCheckpoint: (\w+)(?:\n|$)/.exec(record) ?? [];
     // Early versions of Entire put the date before the session's id.
     const session = /^Entire-Session: (?:\d{4}-\d\d-\d\d-)?([\w-]{1,100})$/m.exec(record)?.[1] ?? null;
-    if (id) entry(authors, id, () => []).push({ person: { name, email }, session });
+    if (id) getOrInsert(authors, id, () => []).push({ person: { name, email }, session });
   }
   return authors;
 }

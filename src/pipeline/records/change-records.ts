@@ -8,7 +8,7 @@ import { findCandidates } from '../../snapshot/evidence/candidates.ts';
 import type { ChangeDiff } from '../../snapshot/history/diffs.ts';
 import { findFiltered } from '../../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
-import { entry, unique } from '../../util/collections.ts';
+import { getOrInsert, unique } from '../../util/collections.ts';
 import { sha256 } from '../../util/sha256.ts';
 import type { TracedDiff } from '../change-diffs.ts';
 import type { Inputs } from './inputs.ts';
@@ -121,7 +121,7 @@ export async function writeChangeRecord(
   // Without a modification time, as for a deleted file, a verdict is dated at the present.
   if (!keepsRecords(snapshot) || changes.some(({ ref }) => ref.uncommitted?.modified === null)) return;
   const [verdicts, paths] = [new Map<Verdict, number>(), new Map<string, number>()];
-  const indexOf = (verdict: Verdict): number => entry(verdicts, verdict, () => verdicts.size);
+  const indexOf = (verdict: Verdict): number => getOrInsert(verdicts, verdict, () => verdicts.size);
   const used = unique(changes.flatMap((one) => one.verdicts.edits));
   const known = unique([...used, ...(await findCandidates(snapshot, file.inputs.names))]);
   const naming = new Map(unique(verdictsOf(changes)).map((verdict) => [verdict.edit, verdict]));
@@ -129,10 +129,10 @@ export async function writeChangeRecord(
     const { kind, authored, modified, identity } = own.change;
     return {
       change: { kind, authored, modified, identity },
-      added: packAdded(lines, indexOf, (path) => entry(paths, path, () => paths.size)),
+      added: packAdded(lines, indexOf, (path) => getOrInsert(paths, path, () => paths.size)),
       removed: packRemoved(removedLines.map(({ verdict }) => indexOf(verdict))),
       steps: steps.map((step) => indexOf(step.last())),
-      used: own.edits.map((edit) => indexOf(entry(naming, edit, () => ({ ...own.last(), edit })))),
+      used: own.edits.map((edit) => indexOf(getOrInsert(naming, edit, () => ({ ...own.last(), edit })))),
       shown: unique(known.filter((edit) => own.shows(edit)).map(({ id }) => id)),
     };
   });

@@ -4,7 +4,7 @@ import { type ChangeRef, keyOf } from '../../model/change-ref.ts';
 import type { BlamedLine } from '../../model/verdict.ts';
 import { type Trace, type TracedLine, traceLines } from '../../snapshot/history/line-origins.ts';
 import type { Target } from '../../snapshot/targets.ts';
-import { entry, groupBy } from '../../util/collections.ts';
+import { getOrInsert, groupBy } from '../../util/collections.ts';
 import type { Blaming, Earlier, RecordedChange } from './file-records.ts';
 
 /** A file's lines as a whole blame would trace them. */
@@ -39,7 +39,7 @@ export async function traceSince(
     if (commit === null || earlier.newCommits.has(commit)) continue;
     const old = commit === earlier.base && path === target.path ? earlier.lines.get(line.originIndex) : undefined;
     if (!old?.change.commit) return null;
-    line.ref = entry(refs, old.change, () => refOf(old.change));
+    line.ref = getOrInsert(refs, old.change, () => refOf(old.change));
     line.originIndex = old.line.origin.number - 1;
     kept.set(line, old);
   }

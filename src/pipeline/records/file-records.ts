@@ -6,7 +6,7 @@ import type { BlamedLine, Verdict } from '../../model/verdict.ts';
 import { loadTraits } from '../../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
 import type { Target } from '../../snapshot/targets.ts';
-import { entry } from '../../util/collections.ts';
+import { getOrInsert } from '../../util/collections.ts';
 import { stampOf } from '../../util/fs.ts';
 import { sha256 } from '../../util/sha256.ts';
 import { decodeText, splitLines, TOO_LARGE } from '../../util/text.ts';
@@ -171,11 +171,11 @@ export async function writeRecord(
     const next: Run = [
       1,
       number,
-      entry(verdicts, verdict, () => verdicts.size),
+      getOrInsert(verdicts, verdict, () => verdicts.size),
       origin.number,
       editRow?.hunk ?? -1,
       editRow?.row ?? -1,
-      entry(changes, change, () => changes.size),
+      getOrInsert(changes, change, () => changes.size),
       indexAtTip,
     ];
     const run = runs.at(-1);

@@ -5,7 +5,7 @@ import { perSnapshot, type RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { holdsSecret } from '../../sources/secrets/commits.ts';
 import { openCheckpointStore } from '../../store/checkpoints.ts';
 import { readPackedContents, unpackContent } from '../../store/edit-content.ts';
-import { entry } from '../../util/collections.ts';
+import { getOrInsert } from '../../util/collections.ts';
 
 /** An edit without its text. `content` has only what attribution put in the place of the stored fields. */
 type PackedEdit = Omit<Edit, 'content'> & { content?: Partial<EditContent> };
@@ -39,14 +39,14 @@ export function packVerdicts(snapshot: RepoSnapshot, all: readonly Verdict[]): P
   const [commits, edits]: [Commit[], PackedEdit[]] = [[], []];
   const indexes = new Map<string | Edit, number>();
   const indexOfCommit = (commit: Commit | null): number =>
-    commit ? entry(indexes, commit.id, () => commits.push({ ...commit, files: undefined } as Commit) - 1) : -1;
+    commit ? getOrInsert(indexes, commit.id, () => commits.push({ ...commit, files: undefined } as Commit) - 1) : -1;
   const verdicts = all.map(({ commit, restoredFrom, edit, ...rest }) => ({
     ...rest,
     commit: indexOfCommit(commit),
     ...(restoredFrom !== undefined && { restoredFrom: indexOfCommit(restoredFrom) }),
-    edit: edit ? entry(indexes, edit, () => edits.push(packEdit(edit)) - 1) : -1,
+    edit: edit ? getOrInsert(indexes, edit, () => edits.push(packEdit(edit)) - 1) : -1,
   }));
-  const hasSecret = commits.some((commit) => entry(secretsFound(snapshot), commit.id, () => holdsSecret(commit)));
+  const hasSecret = commits.some((commit) => getOrInsert(secretsFound(snapshot), commit.id, () => holdsSecret(commit)));
   return hasSecret ? null : { commits, edits, verdicts };
 }
 

@@ -7,7 +7,7 @@ import type { RepoSnapshot, Snapshot } from '../../snapshot/snapshot.ts';
 import { type Activity, findActivity, pathsWritten } from '../../store/activity.ts';
 import { eventById } from '../../store/events.ts';
 import { hasSeen, markSeen, type WriteTally } from '../../store/seen.ts';
-import { entry, groupBy, unique } from '../../util/collections.ts';
+import { getOrInsert, groupBy, unique } from '../../util/collections.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { canonicalPath, pathWithin } from '../../util/paths.ts';
 import type { Context, Request } from '../context.ts';
@@ -202,7 +202,7 @@ function describePaths(
     findCheckoutAround(snapshot, path) === null;
   const known = new Map<string, Traits>();
   return (path) =>
-    entry(known, path, () => ({
+    getOrInsert(known, path, () => ({
       sensitivity:
         sensitivityOf(path, claudeFolder) ?? (hooksName && pathWithin(hooksName, nameOf(path) ?? '') ? 'git' : null),
       pattern: patterns.find(({ matches }) => matches(path))?.pattern ?? null,
@@ -262,7 +262,7 @@ function makeInstallationTest({ snapshot }: Scope): (writing: Writing) => boolea
   return ({ event, path }) => {
     const [folder, name] = /\/node_modules(?:\/([^/]+)|$)/.exec(path) ?? [];
     if (folder === undefined || event.kind !== 'shell') return false;
-    const command = entry(commands, event.id, () => eventById(snapshot.store, event.id)?.text ?? '');
+    const command = getOrInsert(commands, event.id, () => eventById(snapshot.store, event.id)?.text ?? '');
     return name === undefined || !command.includes(`node_modules/${name}`);
   };
 }

@@ -2,7 +2,7 @@ import { outcomeOf } from '../../model/activity.ts';
 import type { Outcome, Subagent } from '../../model/event.ts';
 import type { Activity } from '../../store/activity.ts';
 import { reasonsOfEvent } from '../../store/reasons.ts';
-import { entry, groupBy } from '../../util/collections.ts';
+import { getOrInsert, groupBy } from '../../util/collections.ts';
 import { baseName } from '../../util/paths.ts';
 import type { SessionSurvival } from '../session/survival.ts';
 import { type FileName, fileName, groupByFile, hasPath, listWritings } from './files.ts';
@@ -66,7 +66,7 @@ export function groupTurns(events: Activity[]): { number: number | null; events:
   for (const event of events) {
     const cause = event.prompt !== null && prompts.has(event.prompt) ? event.prompt : null;
     if (event.kind === 'prompt') current = cause ?? event.id;
-    entry(turns, cause ?? current, () => []).push(event);
+    getOrInsert(turns, cause ?? current, () => []).push(event);
   }
   let count = 0;
   return [...turns].map(([prompt, own]) => ({ number: prompt === null ? null : ++count, events: own }));

@@ -14,7 +14,7 @@ import type { Verdict } from '../../model/verdict.ts';
 import { loadChanges } from '../../pipeline/load-changes.ts';
 import { loadTraits } from '../../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
-import { chunks, entry, groupBy, unique } from '../../util/collections.ts';
+import { chunks, getOrInsert, groupBy, unique } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
 import { earliestCommitAfter } from '../../util/git-time.ts';
 import type { Context, Request } from '../context.ts';
@@ -89,7 +89,7 @@ export async function period(context: Context, request: PeriodRequest): Promise<
     request.session === undefined ? lines : await keepSession(snapshot, request.folder, request.session, lines);
 
   const keys = new Map<Verdict, { key: string | null }>();
-  const keyOf = (verdict: Verdict): string | null => entry(keys, verdict, () => ({ key: KEYS[by](verdict) })).key;
+  const keyOf = (verdict: Verdict): string | null => getOrInsert(keys, verdict, () => ({ key: KEYS[by](verdict) })).key;
   const surviving = groupBy(counted.surviving, keyOf);
   const groups = [...groupBy(counted.written, keyOf)].map(([key, written]) => ({
     key,

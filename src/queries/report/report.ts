@@ -6,7 +6,7 @@ import { FETCH_HISTORY } from '../../git/repository.ts';
 import { listDirtySubmodules } from '../../git/working-tree/submodules.ts';
 import { isAgent } from '../../model/agent.ts';
 import type { ChangeRef, FileStatus } from '../../model/change-ref.ts';
-import { type Contribution, listAgentVerdicts, verdictsIn } from '../../model/contributors.ts';
+import { type Contribution, listAgentVerdicts, listDistinctVerdicts } from '../../model/contributors.ts';
 import type { ReportScope } from '../../model/report-scope.ts';
 import { sessionOf } from '../../model/session.ts';
 import type { BlamedLine, Verdict } from '../../model/verdict.ts';
@@ -114,7 +114,7 @@ export async function report(context: Context, request: ReportRequest): Promise<
           snapshot,
           folder,
           request.session,
-          verdictsIn(whole.map(({ file }) => file)),
+          listDistinctVerdicts(whole.map(({ file }) => file)),
         );
   const isOwn = (verdict: Verdict): boolean => (session === null ? isAgent(verdict) : sessionOf(verdict) === session);
   const byFile = new Map(

@@ -4,7 +4,7 @@ import { readBlobs } from '../../git/blobs.ts';
 import { keyOf } from '../../model/change-ref.ts';
 import { historyCache } from '../../snapshot/history/cached-log.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
-import { chunks, entry } from '../../util/collections.ts';
+import { chunks, getOrInsert } from '../../util/collections.ts';
 
 /** Neighbouring lines that one change added together. */
 type Run = [count: number, change: string, originIndex: number];
@@ -36,7 +36,7 @@ export async function findStandingLines(
       const texts = (runs.length && bytes?.toString('latin1').split('\n')) || [];
       let index = 0;
       for (const [count, change, originIndex] of runs) {
-        const lines = entry(standing, change, () => new Map());
+        const lines = getOrInsert(standing, change, () => new Map());
         for (let step = 0; step < count; step++) lines.set(originIndex + step, texts[index++]);
       }
       progress('Tracing lines', ++done, blobs.size);

@@ -2,7 +2,7 @@ import type { Activity, LogEvents } from '../../engine/index.ts';
 import { isProbableStart } from '../../model/activity.ts';
 import type { EventKind } from '../../model/event.ts';
 import type { EventJson } from '../../model/json/activity.ts';
-import { entry } from '../../util/collections.ts';
+import { getOrInsert } from '../../util/collections.ts';
 import { type Colour, paint, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
 import { oneLine } from '../text.ts';
@@ -34,7 +34,7 @@ export function createLogRenderer(screen: Screen): (names: LogEvents['names'], e
   let lastDay = '';
   let ownerWidth = 9;
   const ownerOf = (event: Activity): string =>
-    entry(owners, event.session ?? event.inferredSession, () => ownerLabel(event));
+    getOrInsert(owners, event.session ?? event.inferredSession, () => ownerLabel(event));
   const renderEvent = (names: LogEvents['names'], event: Activity): string[] => {
     const { kind, outcome, subagent, pathIsCut } = event;
     const stamp = event.timed ? localTime(event.time) : '(no date)  --:--:--';
@@ -46,7 +46,7 @@ export function createLogRenderer(screen: Screen): (names: LogEvents['names'], e
     const refusal = outcome === 'denied' || outcome === 'failed' ? `${outcome.toUpperCase()} ` : '';
     const who = subagent ? `[${agentLabel(subagent)}] ` : '';
     const label = (path: string): string =>
-      entry(files, path, () => fileLabel(screen, { path, name: names.get(path) ?? null, pathIsCut: false })) +
+      getOrInsert(files, path, () => fileLabel(screen, { path, name: names.get(path) ?? null, pathIsCut: false })) +
       (pathIsCut ? '…' : '');
     const detail = describeEvent(
       screen,
@@ -123,6 +123,6 @@ function cacheByMinute(format: (time: number) => string): (time: number) => stri
   return (time) => {
     const minute = Math.floor(time / 60_000);
     const second = Math.floor(time / 1000) - 60 * minute;
-    return entry(starts, minute, () => format(time).slice(0, -2)) + (second < 10 ? `0${second}` : second);
+    return getOrInsert(starts, minute, () => format(time).slice(0, -2)) + (second < 10 ? `0${second}` : second);
   };
 }

@@ -1,7 +1,7 @@
 import { isAgent } from '../../model/agent.ts';
 import { sessionKey } from '../../model/contributors.ts';
 import type { Verdict } from '../../model/verdict.ts';
-import { entry } from '../../util/collections.ts';
+import { getOrInsert } from '../../util/collections.ts';
 import type { Colour } from '../terminal/screen.ts';
 import { ACTOR_COLOURS } from '../who.ts';
 
@@ -17,7 +17,7 @@ export function colourSessions(lines: readonly { verdict: Verdict }[]): (verdict
     .flatMap(({ verdict }) => keyOf(verdict) ?? []);
   const neighbours = new Map<string, Set<string>>();
   for (const [index, session] of sessions.entries())
-    entry(neighbours, session, () => new Set())
+    getOrInsert(neighbours, session, () => new Set())
       .add(session)
       .add(sessions[index - 1] ?? session)
       .add(sessions[index + 1] ?? session);

@@ -1,4 +1,4 @@
-import { entry } from '../../util/collections.ts';
+import { getOrInsert } from '../../util/collections.ts';
 
 /**
  * Data in which equal texts and equal objects are written once. Inside an object, "7" stands for `texts[7]` and "#7"
@@ -14,11 +14,11 @@ export function pack(whole: object, tidy: (text: string) => string): Packed {
   const { texts, objects }: Packed = { texts: [], objects: [] };
   const [byValue, byJson] = [new Map<unknown, string>(), new Map<string, string>()];
   const refer = (value: unknown): unknown => {
-    if (typeof value === 'string') return entry(byValue, value, () => String(texts.push(tidy(value)) - 1));
+    if (typeof value === 'string') return getOrInsert(byValue, value, () => String(texts.push(tidy(value)) - 1));
     if (typeof value !== 'object' || value === null) return value;
-    return entry(byValue, value, () => {
+    return getOrInsert(byValue, value, () => {
       const flat = mapValues(value, refer);
-      return entry(byJson, JSON.stringify(flat), () => `#${objects.push(flat) - 1}`);
+      return getOrInsert(byJson, JSON.stringify(flat), () => `#${objects.push(flat) - 1}`);
     });
   };
   refer(whole);

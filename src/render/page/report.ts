@@ -1,5 +1,5 @@
 import type { Tally } from '../../model/tally.ts';
-import { entry, groupBy, sum } from '../../util/collections.ts';
+import { getOrInsert, groupBy, sum } from '../../util/collections.ts';
 import type { PageData, PageFile, PageVerdict } from './data.ts';
 import { readJson } from './dom.ts';
 import { unpack } from './packing.ts';
@@ -14,7 +14,7 @@ export function verdictAt(index: number): PageVerdict {
 const tallies = new Map<PageFile, Tally<PageVerdict>>();
 
 export function tallyFile(file: PageFile): Tally<PageVerdict> {
-  return entry(tallies, file, () =>
+  return getOrInsert(tallies, file, () =>
     [...groupBy(file.runs, ([, index]) => index)].map(([index, runs]) => ({
       ...verdictAt(index),
       lines: sum(runs, ([length]) => length),

@@ -1,5 +1,5 @@
 import { linesIn, splitGenerated, type Tally } from '../../model/tally.ts';
-import { entry } from '../../util/collections.ts';
+import { getOrInsert } from '../../util/collections.ts';
 import type { PageFile, PageVerdict } from './data.ts';
 import { report, tallyFile } from './report.ts';
 
@@ -31,7 +31,7 @@ for (const file of report.files) {
   top.files.push(file);
   for (const name of file.path.split(/(?<=\/)/)) {
     const [parent, path] = [item, item.path + name];
-    item = entry(items, path, () => newItem(name, path, parent, path === file.path ? file : null));
+    item = getOrInsert(items, path, () => newItem(name, path, parent, path === file.path ? file : null));
     item.files.push(file);
   }
 }

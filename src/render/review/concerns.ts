@@ -1,5 +1,5 @@
 import type { Concern, ReportedFile, ReportResult } from '../../engine/index.ts';
-import { listAgentVerdicts, verdictsIn } from '../../model/contributors.ts';
+import { listAgentVerdicts, listDistinctVerdicts } from '../../model/contributors.ts';
 import type { ReportJson } from '../../model/json/lines.ts';
 import { splitGenerated } from '../../model/tally.ts';
 import { sum } from '../../util/collections.ts';
@@ -63,7 +63,7 @@ function hasAgent(file: ReportedFile): boolean {
  */
 export function foldOthers(files: ReportedFile[]): { listed: ReportedFile[]; folded: ReportedFile[] } {
   const isOfNote = (file: ReportedFile): boolean =>
-    hasAgent(file) || verdictsIn([file]).some(({ actor }) => actor === 'unknown');
+    hasAgent(file) || listDistinctVerdicts([file]).some(({ actor }) => actor === 'unknown');
   const [listed, folded] = [files.filter(isOfNote), files.filter((file) => !isOfNote(file))];
   return listed.length && folded.length > 1 ? { listed, folded } : { listed: files, folded: [] };
 }

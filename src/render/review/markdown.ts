@@ -1,6 +1,6 @@
 import type { ReportedFile, ReportResult } from '../../engine/index.ts';
 import { isAgent } from '../../model/agent.ts';
-import { groupIntoRuns, sessionKey, verdictsIn, verdictsOf } from '../../model/contributors.ts';
+import { groupIntoRuns, listDistinctVerdicts, sessionKey, verdictsOf } from '../../model/contributors.ts';
 import { REDACTED } from '../../model/edit.ts';
 import { isGuess, tally } from '../../model/tally.ts';
 import { isClaude, type Verdict } from '../../model/verdict.ts';
@@ -38,7 +38,7 @@ export function renderMarkdown(report: ReportResult): string[] {
   const { listed, folded } = foldOthers(counted);
   const shares = listSharesOfChanges(files);
   const newLines = tallyForHeadline(files);
-  const unrecorded = explainUnrecorded(evidence, verdictsIn(files), quote);
+  const unrecorded = explainUnrecorded(evidence, listDistinctVerdicts(files), quote);
   const headline = [
     `**${session === null ? describeTouches(files) : count(files.length, 'file')}.**`,
     newLines.length > 0 && `New lines: ${describeShares(newLines)}.`,

@@ -1,5 +1,5 @@
 import type { ReportedFile, ReportedHunk, ReportResult } from '../../engine/index.ts';
-import { verdictsIn } from '../../model/contributors.ts';
+import { listDistinctVerdicts } from '../../model/contributors.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { unique } from '../../util/collections.ts';
 import { printableCode } from '../blame/blame.ts';
@@ -33,7 +33,7 @@ export function renderPatch(screen: Screen, report: ReportResult): string[] {
   return [
     ...renderHeadline(screen, report),
     ...body,
-    ...renderParagraphs(screen, 'dim', [explainGuesses(verdictsIn(files))]),
+    ...renderParagraphs(screen, 'dim', [explainGuesses(listDistinctVerdicts(files))]),
   ];
 }
 

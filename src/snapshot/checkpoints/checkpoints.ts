@@ -10,7 +10,7 @@ import { hasRecordedEdits } from '../../store/edits.ts';
 import { StoreRebuilt } from '../../store/faults.ts';
 import type { Store } from '../../store/store.ts';
 import { hasTombstone, isForgotten } from '../../store/tombstones.ts';
-import { entry, groupBy, unique } from '../../util/collections.ts';
+import { getOrInsert, groupBy, unique } from '../../util/collections.ts';
 import { skippedAgents } from '../skipped-agents.ts';
 import { followMailmap, perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { writersOf } from '../team/writers.ts';
@@ -125,7 +125,7 @@ async function makeOwnerFinder(
   const people = [...groupBy(everyone, keyOf).values()].map(([person]) => person as Person);
   const mapped = await followMailmap(snapshot, people);
   const byKey = new Map(people.map((person, index) => [keyOf(person), mapped[index] ?? person]));
-  const today = (person: Person): Person => entry(byKey, keyOf(person), () => person);
+  const today = (person: Person): Person => getOrInsert(byKey, keyOf(person), () => person);
   return ({ authors }, session, commit) => {
     const ofSession = authors.filter((author) => author.session === session);
     const claimants = (ofSession.length ? ofSession : authors).map(({ person }) => today(person));

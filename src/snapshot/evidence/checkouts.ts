@@ -11,7 +11,7 @@ import type { CacheKey } from '../../cache/cache.ts';
 import { findHistoryStart, findRelation, type Relation } from '../../git/working-tree/clones.ts';
 import type { Edit } from '../../model/edit.ts';
 import { countEditsUnder, editedNamesUnder, sessionsUnder } from '../../store/edits.ts';
-import { entry, unique } from '../../util/collections.ts';
+import { getOrInsert, unique } from '../../util/collections.ts';
 import { findEnclosingRepository } from '../../util/enclosing-repository.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { pathWithin } from '../../util/paths.ts';
@@ -46,7 +46,7 @@ export async function findSessionsInCheckout(
   if (stored === true || snapshot.worktrees.includes(root)) return 'all';
   const earlier: string[] = Array.isArray(stored) ? stored : [];
   if (!answers(snapshot).has(root) && isStillUnrelated(snapshot, root, names)) return earlier;
-  return entry(answers(snapshot), root, async () => {
+  return getOrInsert(answers(snapshot), root, async () => {
     const found = await compareCheckout(snapshot, root, names);
     const sessions = found === 'all' ? found : unique([...earlier, ...found]);
     if (sessions === 'all' || sessions.length > earlier.length)

@@ -8,7 +8,7 @@ import type { ChangeRef } from '../../model/change-ref.ts';
 import type { Edit } from '../../model/edit.ts';
 import { latestEditsAt } from '../../store/edits.ts';
 import { makeBatcher } from '../../util/batcher.ts';
-import { concat, entry, unique } from '../../util/collections.ts';
+import { concat, getOrInsert, unique } from '../../util/collections.ts';
 import { readWorkingFile, statIfThere } from '../../util/fs.ts';
 import { earliestCommitAfter } from '../../util/git-time.ts';
 import { decodeText } from '../../util/text.ts';
@@ -95,7 +95,7 @@ async function readVersions(snapshot: RepoSnapshot, files: readonly SampledFile[
   const shared = new Map<string, Version>();
   for (const [index, { name, versions }] of files.entries()) {
     const versionOf = (blob: string): Version =>
-      entry(shared, `${blob} ${name}`, () => ({ text: texts.get(blob) ?? '' }));
+      getOrInsert(shared, `${blob} ${name}`, () => ({ text: texts.get(blob) ?? '' }));
     versions.unshift(...(blobs[index] ?? []).map(versionOf));
   }
 }

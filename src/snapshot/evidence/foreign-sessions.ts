@@ -5,7 +5,7 @@ import type { CacheKey } from '../../cache/cache.ts';
 import { findIgnored } from '../../git/working-tree/ignored.ts';
 import { countEditsUnder, type SessionFiles, sessionsAtPath, sessionsUnder } from '../../store/edits.ts';
 import { makeBatcher } from '../../util/batcher.ts';
-import { entry, unique } from '../../util/collections.ts';
+import { getOrInsert, unique } from '../../util/collections.ts';
 import { hashOf } from '../../util/hash.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { madeAt, relationAt } from './checkouts.ts';
@@ -22,7 +22,7 @@ const sessionsAt = perSnapshot(({ store, cache }, root: string) =>
 const sessionsByName = perSnapshot(async (snapshot, root: string) => {
   const byName = new Map<string, SessionFiles[]>();
   for (const one of await sessionsAt(snapshot, root))
-    for (const name of one.names) entry(byName, name, () => []).push(one);
+    for (const name of one.names) getOrInsert(byName, name, () => []).push(one);
   return byName;
 });
 
@@ -54,7 +54,7 @@ export async function findForeignSessionsUnder(
   const sessions = asked ? (await sessionsByName(snapshot, root)).get(asked) : await sessionsAt(snapshot, root);
   for (const { session, last, names } of sessions ?? []) {
     if (last >= made || among?.has(session) === false || !isOpen(session)) continue;
-    const sample = entry(samplers(snapshot), keyOf(session, root), () => filesToCompare(names, isOnDisk))(asked);
+    const sample = getOrInsert(samplers(snapshot), keyOf(session, root), () => filesToCompare(names, isOnDisk))(asked);
     if (sample.length === 0) continue;
     const key: CacheKey = ['checkout', 'foreign session', repositoryKey(snapshot), root, session, last, sample];
     const compared = cache.get<ComparedFile[]>(key);

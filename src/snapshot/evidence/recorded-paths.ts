@@ -1,7 +1,7 @@
 import { queryKey } from '../../cache/keys.ts';
 import type { Edit } from '../../model/edit.ts';
 import { editedPathsUnder, editsAt, sessionsUnder } from '../../store/edits.ts';
-import { entry } from '../../util/collections.ts';
+import { getOrInsert } from '../../util/collections.ts';
 import { realPath, statIfThere } from '../../util/fs.ts';
 import { baseName, parentOf, pathWithin } from '../../util/paths.ts';
 import { findEditedPathsLike, folded } from '../folding.ts';
@@ -88,7 +88,8 @@ async function findRoots(snapshot: RepoSnapshot): Promise<[root: string, Checkou
   const files = await filesAtHead(snapshot);
   const suspects = new Map<string, string[]>(snapshot.worktrees.map((root) => [root, []]));
   for (const recorded of [...editedPathsUnder(snapshot.store, '/'), ...listWindowsPaths(snapshot)]) {
-    for (const [root, name] of listSplits(recorded)) if (files.has(name)) entry(suspects, root, () => []).push(name);
+    for (const [root, name] of listSplits(recorded))
+      if (files.has(name)) getOrInsert(suspects, root, () => []).push(name);
   }
   const checked = [...suspects].map(
     async ([root, names]): Promise<[string, CheckoutSessions]> => [
@@ -103,7 +104,7 @@ async function findRoots(snapshot: RepoSnapshot): Promise<[root: string, Checkou
 export function resolveFolders(file: string, known = new Map<string, string>()): string {
   const folder = parentOf(file);
   if (folder === null) return file;
-  const real = entry(known, folder, () => {
+  const real = getOrInsert(known, folder, () => {
     try {
       return statIfThere(folder) ? realPath(folder) : resolveFolders(folder, known);
     } catch {
@@ -125,7 +126,7 @@ const spellingsOf = perSnapshot((snapshot, base: string) => {
     const isHere = [...worktrees.keys()].some((root) => pathWithin(root, folded(snapshot, real)));
     for (const [spelled, name] of listSplits(isHere ? real : recorded)) {
       const root = worktrees.get(folded(snapshot, spelled)) ?? spelled;
-      entry(spellings, folded(snapshot, name), () => []).push({ path: recorded, root });
+      getOrInsert(spellings, folded(snapshot, name), () => []).push({ path: recorded, root });
     }
   }
   return spellings;

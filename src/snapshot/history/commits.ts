@@ -1,6 +1,6 @@
 import { type LoggedCommit, readCommits } from '../../git/log.ts';
 import type { Commit } from '../../model/verdict.ts';
-import { entry, unique } from '../../util/collections.ts';
+import { getOrInsert, unique } from '../../util/collections.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { historyCache } from './cached-log.ts';
 
@@ -15,7 +15,7 @@ export async function loadCommits(snapshot: RepoSnapshot, ids: readonly string[]
     if (cached) known.set(cached.id, cached);
   const missing = unique(ids.filter((id) => !known.has(id)));
   const read = async (): Promise<void> => keepCommits(snapshot, await readCommits(snapshot.repository, missing));
-  if (missing.length) await entry(readings(snapshot), missing.join(), read);
+  if (missing.length) await getOrInsert(readings(snapshot), missing.join(), read);
   return ids.map((id) => known.get(id) as Commit);
 }
 

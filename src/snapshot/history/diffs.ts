@@ -4,7 +4,7 @@ import { readPatches } from '../../git/changes/diff.ts';
 import type { Patch } from '../../git/changes/patches.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
-import { entry, findConsecutiveRuns } from '../../util/collections.ts';
+import { findConsecutiveRuns, getOrInsert } from '../../util/collections.ts';
 import { decodeText, splitLines } from '../../util/text.ts';
 
 /** The lines on both sides of a change to a file, and where they differ. */
@@ -35,7 +35,7 @@ export async function diffChanges(
   const [blobs, gits] = await Promise.all([readBlobs(repository, names), patches]);
   const texts = new Map<string, string[] | null>();
   const readLines = (name: string | null): string[] | null =>
-    entry(texts, name ?? '', () => decodeLines(blobs.get(name ?? '')));
+    getOrInsert(texts, name ?? '', () => decodeLines(blobs.get(name ?? '')));
   return refs.map((ref, index) => {
     const { uncommitted } = ref;
     const [before, after] = [

@@ -3,7 +3,7 @@ import { MAX_RESTORED_AGE_MS } from '../../attribution/thresholds.ts';
 import { readMergeHeads } from '../../git/working-tree/files.ts';
 import { type ChangeRef, keyOf } from '../../model/change-ref.ts';
 import type { Commit } from '../../model/verdict.ts';
-import { entry, groupBy, maxBy, unique } from '../../util/collections.ts';
+import { getOrInsert, groupBy, maxBy, unique } from '../../util/collections.ts';
 import { earliestCommitAfter } from '../../util/git-time.ts';
 import type { RepoSnapshot } from '../snapshot.ts';
 import { branchTips } from './cached-log.ts';
@@ -93,7 +93,7 @@ export class FileLog {
     this.#branches = unique([...this.#branches, ...branches]);
     this.#graph = await loadGraph(snapshot, this.#since, ...this.tips, ...this.#branches);
     for (const [name, refs] of changes) {
-      for (const ref of refs) entry(this.#refs, name, () => new Map()).set(ref.commit, ref);
+      for (const ref of refs) getOrInsert(this.#refs, name, () => new Map()).set(ref.commit, ref);
       this.#loadedSince.set(name, since);
     }
   }

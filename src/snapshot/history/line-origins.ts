@@ -8,7 +8,7 @@ import { MissingObjects } from '../../git/run.ts';
 import { listDeleted } from '../../git/working-tree/files.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
 import { uncommittedRef } from '../../model/change-ref.ts';
-import { entry, groupBy } from '../../util/collections.ts';
+import { getOrInsert, groupBy } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
 import { decodeText, isUtf16, splitLines } from '../../util/text.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
@@ -106,7 +106,7 @@ export async function traceLines(snapshot: RepoSnapshot, target: Target, options
 function withRefs(blamed: OriginLine[], makeRef: (origin: Origin) => ChangeRef, texts?: string[]): TracedLine[] {
   const refs = new Map<Origin, ChangeRef>();
   const lines = blamed.map(({ index, bytes, origin, originIndex }) => {
-    return { index, text: texts?.[index] ?? bytes, ref: entry(refs, origin, () => makeRef(origin)), originIndex };
+    return { index, text: texts?.[index] ?? bytes, ref: getOrInsert(refs, origin, () => makeRef(origin)), originIndex };
   });
   for (const [ref, group] of groupBy(lines, (line) => line.ref)) ref.added = group.map((line) => line.originIndex);
   return lines;

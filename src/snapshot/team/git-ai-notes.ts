@@ -16,7 +16,7 @@ import {
   type NotedLines,
   readGitAiNote,
 } from '../../sources/team/git-ai-note.ts';
-import { chunks, entry, groupBy } from '../../util/collections.ts';
+import { chunks, getOrInsert, groupBy } from '../../util/collections.ts';
 import { splitLines } from '../../util/text.ts';
 import type { RepoSnapshot } from '../snapshot.ts';
 import { parsePerson, writersOf } from './writers.ts';
@@ -57,7 +57,7 @@ export async function loadNotes(
       if (author !== 'human')
         matches.set(
           index,
-          entry(byAgent, author, () => matchOf(author, commit)),
+          getOrInsert(byAgent, author, () => matchOf(author, commit)),
         );
     }
     return { ...NO_MATCHES, added: matches, last: newestOf(matches.values()) };

@@ -17,7 +17,7 @@ import {
 import type { Commit, Person } from '../../model/verdict.ts';
 import { makeFingerprinter } from '../../sources/team/fingerprint.ts';
 import { machineId } from '../../store/sharing.ts';
-import { entry } from '../../util/collections.ts';
+import { getOrInsert } from '../../util/collections.ts';
 import { splitLines } from '../../util/text.ts';
 import { followMailmap, perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { Publication, readManifests, refIdOf } from './publications.ts';
@@ -33,7 +33,7 @@ export async function loadTeammates(
   commits: readonly Commit[],
   changes: readonly ChangeRef[],
 ): Promise<TeamEvidence[]> {
-  const publications = await entry(publicationsOf(snapshot), refs, () => openPublications(snapshot, refs));
+  const publications = await getOrInsert(publicationsOf(snapshot), refs, () => openPublications(snapshot, refs));
   const loaded = publications.map(async (publication) => {
     const { since, covers } = publication.manifest;
     const first = Math.min(since, covers?.from ?? since);
@@ -114,7 +114,7 @@ async function loadPublication(
 function asMatches({ added, removed, last }: TeamMatches<TeamEdit>, by: Person): TeamMatches {
   const matches = new Map<TeamEdit, TeamMatch>();
   const matchOf = (edit: TeamEdit): TeamMatch =>
-    entry(matches, edit, () => {
+    getOrInsert(matches, edit, () => {
       const { prompt, agent, ...facts } = edit;
       return { ...facts, tool: agent === CLAUDE_CODE ? null : agentById(agent).name, shared: { by, prompt } };
     });

@@ -1,5 +1,5 @@
 import type { BareEvent } from '../../model/event.ts';
-import { entry, maxBy } from '../../util/collections.ts';
+import { getOrInsert, maxBy } from '../../util/collections.ts';
 
 /** This prefix starts the id of an event whose log gives it none. */
 export const SYNTHETIC_ID_PREFIX = 'log:';
@@ -33,8 +33,8 @@ export function* pairSameCalls<Event extends LoggedEvent>(
   const index = new Map<string, Map<string | undefined, Set<Event>>>();
   const bucketsOf = (event: Event): Set<Event>[] =>
     indexKeys(event).map((key) =>
-      entry(
-        entry(index, key, () => new Map<string | undefined, Set<Event>>()),
+      getOrInsert(
+        getOrInsert(index, key, () => new Map<string | undefined, Set<Event>>()),
         ownOriginLog(event),
         () => new Set(),
       ),

@@ -1,4 +1,4 @@
-import { entry } from '../../util/collections.ts';
+import { getOrInsert } from '../../util/collections.ts';
 import { isAbsolute, pathWithin } from '../../util/paths.ts';
 
 const MAX_ROOTS = 32;
@@ -15,7 +15,7 @@ export function findRoots(edited: ReadonlySet<string>, touched: ReadonlySet<stri
   for (const path of edited) {
     let end = isAbsolute(path) ? path.indexOf('/', 1) : -1;
     while (end >= 0 && !touched.has(path.slice(end + 1))) end = path.indexOf('/', end + 1);
-    if (end >= 0) entry(votes, path.slice(0, end), () => ({ files: 0 })).files++;
+    if (end >= 0) getOrInsert(votes, path.slice(0, end), () => ({ files: 0 })).files++;
   }
   const ranked = [...votes].sort(([a, ofA], [b, ofB]) => ofB.files - ofA.files || a.length - b.length);
   const roots: string[] = [];

@@ -1,5 +1,5 @@
 import type { EditContent } from '../../model/edit.ts';
-import { entry } from '../../util/collections.ts';
+import { getOrInsert } from '../../util/collections.ts';
 import { listCommands, type ShellCommand } from './commands.ts';
 import { type Effect, editsTo, findCopyEffects, OPAQUE } from './effect.ts';
 import { findInPlaceChange, NOTHING_WRITTEN, textOfFile, withoutSources } from './file-text.ts';
@@ -54,7 +54,7 @@ export function findEffects(command: string, cwd: string | null, written = NOTHI
   const firstEdits = new Map<string, FirstEdit>();
   return effects.map((effect) => {
     if (effect.kind !== 'edit') return effect;
-    entry(firstEdits, effect.path, () => ({ rank: firstEdits.size, content: effect.content }));
+    getOrInsert(firstEdits, effect.path, () => ({ rank: firstEdits.size, content: effect.content }));
     return restoresBackup(effect, firstEdits) ? asImport(effect) : effect;
   });
 }

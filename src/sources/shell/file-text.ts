@@ -1,7 +1,7 @@
 // Text that a command takes from a file keeps the name of that file, so that `cat a part > tmp; mv tmp a` can be read
 // as adding `part` to `a`.
 import type { EditContent } from '../../model/edit.ts';
-import { entry } from '../../util/collections.ts';
+import { getOrInsert } from '../../util/collections.ts';
 import { isSensitivePath } from '../secrets/sensitive.ts';
 import { HOLE, isLiteral, listLiteralPieces } from './words.ts';
 
@@ -34,7 +34,8 @@ export class WrittenFiles {
   }
 
   write(path: string, text: string, append: boolean): void {
-    if (this.#count++ < MAX_WRITES) entry(this.#writes, path, () => []).push({ order: this.#count, text, append });
+    if (this.#count++ < MAX_WRITES)
+      getOrInsert(this.#writes, path, () => []).push({ order: this.#count, text, append });
   }
 
   /** Returns a view of the files as they are now, which later writes do not change. */

@@ -1,5 +1,5 @@
 import type { FileEdit } from '../../model/edit.ts';
-import { entry } from '../../util/collections.ts';
+import { getOrInsert } from '../../util/collections.ts';
 import { pathWithin } from '../../util/paths.ts';
 import { isSensitivePath } from '../secrets/sensitive.ts';
 import { compareCommand, compareWrite, type WholeWrite } from './compare.ts';
@@ -65,7 +65,7 @@ export class ShownTexts {
   }
 
   #knownAfter(path: string, count: number): KnownText {
-    const timeline = entry(this.#timelines, path, (): Timeline => ({ count: 0, versions: [] }));
+    const timeline = getOrInsert(this.#timelines, path, (): Timeline => ({ count: 0, versions: [] }));
     const { versions } = timeline;
     while (timeline.count < count) {
       const call = timeline.count++;

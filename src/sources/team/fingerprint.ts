@@ -1,4 +1,4 @@
-import { entry } from '../../util/collections.ts';
+import { getOrInsert } from '../../util/collections.ts';
 import { sha256 } from '../../util/sha256.ts';
 
 const DIGITS = 10;
@@ -6,7 +6,7 @@ const DIGITS = 10;
 /** Makes a function that fingerprints lines, each distinct one once. Published refs depend on its exact result. */
 export function makeFingerprinter(): (line: string) => string {
   const known = new Map<string, string>();
-  return (line) => entry(known, line, () => sha256(line.replace(/\s+/g, '')).slice(0, DIGITS));
+  return (line) => getOrInsert(known, line, () => sha256(line.replace(/\s+/g, '')).slice(0, DIGITS));
 }
 
 export function pathFingerprint(path: string): string {

@@ -1,4 +1,4 @@
-import { entry } from '../../util/collections.ts';
+import { getOrInsert } from '../../util/collections.ts';
 import { parseJson } from '../../util/json.ts';
 import { type Fields, fieldsOf, isFields, textOf } from '../json.ts';
 
@@ -41,8 +41,8 @@ export function readGitAiNote(bytes: Buffer): GitAiNote {
     const ranges = rest.join('').split(',').flatMap(parseRange);
     if (path === undefined || ranges.length === 0) continue;
     const session = key.split('::')[0] ?? '';
-    const author = entry(agents, session, () => findAuthor(session, metadata));
-    entry(note, path, () => []).push({ author, ranges });
+    const author = getOrInsert(agents, session, () => findAuthor(session, metadata));
+    getOrInsert(note, path, () => []).push({ author, ranges });
   }
   // An entry that names nobody gives way to one that does.
   for (const entries of note.values()) entries.sort((a, b) => Number(isNamed(a)) - Number(isNamed(b)));

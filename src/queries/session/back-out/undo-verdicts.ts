@@ -4,7 +4,7 @@ import { at, idsOf, type Line, type LineTable } from '../../../diff/line-table.t
 import { type DiffRange, findDiffRanges, matchIds } from '../../../diff/patience.ts';
 import type { Edit } from '../../../model/edit.ts';
 import type { Verdict } from '../../../model/verdict.ts';
-import { entry, groupBy } from '../../../util/collections.ts';
+import { getOrInsert, groupBy } from '../../../util/collections.ts';
 import type { Block, DraftLine, Obstacle } from './draft.ts';
 import { isDistinctive } from './place.ts';
 import type { SessionChange, UndoEdits } from './undo-edits.ts';
@@ -28,7 +28,7 @@ export function undoByVerdicts(table: LineTable, change: SessionChange, work: Wo
   const isOwn = (one: DraftLine): boolean => {
     const verdict = verdictOn(one);
     const added = (edit: Edit) =>
-      entry(addedIds, edit, () => new Set(idsOf(listSignedLines(table, edit.content, '+'))));
+      getOrInsert(addedIds, edit, () => new Set(idsOf(listSignedLines(table, edit.content, '+'))));
     return verdict ? isOpen(verdict) : openBefore(one).some((edit) => added(edit).has(one.line.id));
   };
 

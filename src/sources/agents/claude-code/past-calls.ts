@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { FileEdit } from '../../../model/edit.ts';
-import { entry } from '../../../util/collections.ts';
+import { getOrInsert } from '../../../util/collections.ts';
 import { baseName, canonicalPath } from '../../../util/paths.ts';
 import { type Fields, fieldsOf, nameOf, textOf } from '../../json.ts';
 import { MAX_LINE_BYTES, type OpenLog, readLines, withLog } from '../../lines.ts';
@@ -106,7 +106,7 @@ function findCalls(transcript: string | Buffer, folder: string | null): FoundCal
   withLog(transcript, (file) => {
     for (const { bytes, start } of readLines(file, 0)) {
       if (!bytes) continue;
-      for (const id of findResultIds(bytes)) entry(results, id, () => start);
+      for (const id of findResultIds(bytes)) getOrInsert(results, id, () => start);
       if (!bytes.includes('"tool_use"') && !SHOWS_FILE.test(bytes.toString('latin1', 0, HEAD_BYTES))) continue;
       for (const record of skimRecords(bytes).records.map(unwrap)) {
         // A clock that is set back must not change the order within a transcript.

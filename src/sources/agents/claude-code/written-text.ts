@@ -1,4 +1,4 @@
-import { entry } from '../../../util/collections.ts';
+import { getOrInsert } from '../../../util/collections.ts';
 import { hashOf } from '../../../util/hash.ts';
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
 import { applyReplacements, plainText } from '../../patch.ts';
@@ -62,7 +62,7 @@ export function replayWrites(trails: WriteHistories, recordAt: (place: RecordPos
     return text && applyReplacements(plainText(text), readReplacements(edits) ?? []);
   };
   const texts = new Map<string, string | null>();
-  const written: WrittenText = (path) => entry(texts, path, () => textAfter(path, trails[hashPath(path)] ?? []));
+  const written: WrittenText = (path) => getOrInsert(texts, path, () => textAfter(path, trails[hashPath(path)] ?? []));
   return written;
 }
 

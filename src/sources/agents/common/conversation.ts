@@ -8,7 +8,7 @@ import {
   subagentStopId,
 } from '../../../model/event.ts';
 import { mayBeReply, type Reason } from '../../../model/reason.ts';
-import { entry } from '../../../util/collections.ts';
+import { getOrInsert } from '../../../util/collections.ts';
 import { isSensitivePath } from '../../secrets/sensitive.ts';
 import { findShellEdits } from '../../shell/edits.ts';
 import { translatePowerShell } from '../../shell/powershell.ts';
@@ -152,7 +152,7 @@ export class Conversation<State extends Context = Context> {
   /** Notes what the agent wrote for the user to read. */
   noteRemark(time: number, words: string | null): void {
     const text = stripThinking(words ?? '');
-    const remarks = entry(this.#remarks, this.context.subagent, () => []);
+    const remarks = getOrInsert(this.#remarks, this.context.subagent, () => []);
     if (text === '' || remarks.at(-1)?.text === text) return;
     // The shortest remark is dropped first, since findings are long and "Let me look at that" is short.
     if (remarks.length === MAX_REMARKS) remarks.sort((a, b) => b.text.length - a.text.length).pop();

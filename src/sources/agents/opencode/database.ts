@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import type { DatabaseSyncInstance } from '@photostructure/sqlite';
-import { entry } from '../../../util/collections.ts';
+import { getOrInsert } from '../../../util/collections.ts';
 import { messageOf } from '../../../util/errors.ts';
 import { openSqlite } from '../../../util/sqlite.ts';
 import { type Fields, nameOf, textOf } from '../../json.ts';
@@ -83,7 +83,7 @@ export class Database {
 
   all(sql: string, ...values: (string | number)[]): Fields[] {
     try {
-      return entry(this.#statements, sql, () => this.#connection.prepare(sql)).all(...values);
+      return getOrInsert(this.#statements, sql, () => this.#connection.prepare(sql)).all(...values);
     } catch (error) {
       throw new DatabaseError(error);
     }

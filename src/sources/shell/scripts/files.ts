@@ -1,5 +1,5 @@
 // This file works out which files a script writes, and which of the script's texts is meant for which file.
-import { entry, groupBy, unique } from '../../../util/collections.ts';
+import { getOrInsert, groupBy, unique } from '../../../util/collections.ts';
 import { HOLE, isLiteral } from '../words.ts';
 import { isFileName } from './file-names.ts';
 import { type Mention, WRITE_MODE } from './mentions.ts';
@@ -91,7 +91,7 @@ export function shareOutTexts(files: NamedFiles, texts: Mention[]): Map<string, 
       (mentions.some(({ order }) => order < text.order) && mentions.some(({ order }) => order > text.order));
     for (const [file, mentions] of files)
       if (beside ? fileOf.get(beside) === file : !mentions.length || isAround(mentions))
-        entry(shares, file, () => []).push(text);
+        getOrInsert(shares, file, () => []).push(text);
   }
   return new Map([...files.keys()].map((file) => [file, shares.get(file) ?? loose]));
 }

@@ -1,4 +1,4 @@
-import { entry } from '../../../util/collections.ts';
+import { getOrInsert } from '../../../util/collections.ts';
 
 /** A call, a list or a dictionary in a script. */
 export interface Group {
@@ -78,7 +78,7 @@ export class Parameters {
       const { names } = seeking ?? own ?? {};
       return length === 1 && names ? group.items.map(() => names[0] ?? '') : names;
     };
-    return entry(this.#names, group, () => find() ?? null) ?? undefined;
+    return getOrInsert(this.#names, group, () => find() ?? null) ?? undefined;
   }
 
   /** Whether the script looks among the items of a list for some text. */
