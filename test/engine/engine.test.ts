@@ -48,7 +48,9 @@ test('the count of unseen surprises follows the ignore rules and what has been s
   const { engine, repo, folder } = open();
   const unseen = async () =>
     (await engine.report({ folder, of: 'staged', countSurprises: 'if-staged' })).unseenSurprises;
-  repo.claude().write('dist/cart.js', lines(SECOND));
+  // Only the surprises of a session that has a part in the commit are counted.
+  repo.claude().write('dist/cart.js', lines(SECOND)).write('tax.js', lines(SECOND));
+  repo.git('add', 'tax.js');
   expect(await unseen()).toBe(0);
   repo.write('.gitignore', 'dist/\n');
   expect(await unseen()).toBe(1);
