@@ -189,8 +189,10 @@ async function findInFolder(
   );
   const byName = [...groupBy(holding, ({ path }) => nameOf(path) ?? '')].map(async ([path, edits]) => {
     // A folder can have held another project, whose edits are no candidates.
-    const candidates = new Set((await findCandidates(snapshot, [path])).map(({ id }) => id));
-    return edits.filter((edit) => candidates.has(edit.id) || wasRefused(edit)).map((edit) => ({ path, edit }));
+    const own = readOwnEdits(snapshot, await findRecordedPaths(snapshot, path), { failedToo: true });
+    const refused = withoutSkipped(snapshot.config, own.filter(wasRefused));
+    const known = new Set([...refused, ...(await findCandidates(snapshot, [path]))].map(({ id }) => id));
+    return edits.filter(({ id }) => known.has(id)).map((edit) => ({ path, edit }));
   });
   const edits = (await Promise.all(byName)).flat();
   const uncommitted = commit ? undefined : { kind: 'worktree' as const, paths: [folder] };

@@ -2,6 +2,7 @@ import { GIT_READERS, READERS } from '../sources/shell/readers.ts';
 
 const QUOTED = /\\.|'[^']*'|"(?:\\.|[^"\\])*"/gs;
 const HARMLESS_REDIRECT = /[\d&]?>>?\s*\/dev\/null(?![\w/.])|\d?>&\d\b/g;
+const SED_WRITES = /\bsed\b[^|\n]{0,2000}?[\s'"/;{$\dgp][wW] +\S/;
 const CAN_WRITE: Record<string, RegExp> = {
   find: /\s-(?:exec|ok|delete|fprint|fls)/,
   sort: /\s-(?:\w*o|-output)/,
@@ -14,6 +15,8 @@ const CAN_WRITE: Record<string, RegExp> = {
  */
 export function onlyReads(command: string): boolean {
   if (command.length > 10_000 || /\$\(|`/.test(command)) return false;
+  // A script of sed's can write a file with `w`, and the script is hidden once its quotes are masked.
+  if (SED_WRITES.test(command)) return false;
   // Options count even when they are quoted.
   const bare = command.replace(QUOTED, (quoted) => /^.(-[\w-]+).$/.exec(quoted)?.[1] ?? '_');
   const plain = bare.replace(HARMLESS_REDIRECT, '');

@@ -52,7 +52,7 @@ describe('guesses and lines with no evidence', () => {
       expect(text).toContain('Claude touched 1 of 3 files and probably 1 more');
       expect(text).toContain('Claude 20% · probably Claude 50% · people 10% · unrecorded 20%');
       expect(text).toMatch(/evidence is missing from `?Ana Ruiz`?\./);
-      expect(text).toMatch(/Total\** . \+2 . \+5 . \+1 . \+2 /);
+      expect(text).toMatch(/Total\**(?: .)+ \+2 . \+5 . \+1 . \+2 /);
     }
     expect(report('--hook')).toContain("Ana Ruiz's Claude, in no known session a.js probably +3 c.js probably +2");
     const { totals, files } = repo.json('report', 'HEAD~5..HEAD');

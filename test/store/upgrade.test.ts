@@ -3,6 +3,7 @@ import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { openDatabase } from '../../src/store/database.ts';
 import { packContent } from '../../src/store/edit-content.ts';
+import { MIGRATIONS } from '../../src/store/schema.ts';
 import { TAX } from '../support/cart.mjs';
 import { killedCopies } from '../support/kills.mjs';
 import { bytesOnDisk, contentsOf, ingestWorld, storeOf } from '../support/store.mjs';
@@ -40,7 +41,7 @@ test('a store of the first release is redacted again, once, and its events are C
   await ingestWorld(world, { store, clearCache });
   expect(JSON.stringify(contentsOf(store))).toBe(expected);
   expect(new Set(contentsOf(store).map(({ agent }) => agent))).toEqual(new Set(['claude-code']));
-  expect([store.version(), cleared, bytesOnDisk(world).includes(SECRET)]).toEqual([2, 1, false]);
+  expect([store.version(), cleared, bytesOnDisk(world).includes(SECRET)]).toEqual([MIGRATIONS.length, 1, false]);
 });
 
 test('a kill at any step of that loses nothing, and the next run finishes it', async () => {

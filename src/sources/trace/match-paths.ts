@@ -15,8 +15,8 @@ interface Fit {
 /** A package's own path begins after one of these folders. The package may be the repository's, installed there. */
 const PACKAGES = /^(?:.*\/)?(?:node_modules|(?:site|dist)-packages|vendor|gems|pkg\/mod|\.cargo\/(?:registry|git))\//;
 /**
- * These paths are never the repository's: the source of a language's own library, and code that was built from files
- * with other line numbers.
+ * A path that has this before its matching end is never the repository's. It is the source of a language's own
+ * library, or code that was built from files with other line numbers.
  */
 const NEVER_OURS =
   /^node:|^\/usr\/(?:local\/)?(?:go|include|lib)\/|\/(?:hostedtoolcache|Cellar|rustc|\.rustup|lib\/python\d[\d.]*|Python\d+\/Lib)\/|(?:^|\/)dist\/$/;
@@ -45,13 +45,16 @@ export function matchPaths(
   const fits = new Map(paths.map((path) => [path, findFit(path, byName.get(baseName(path)) ?? [])]));
   for (const [path, fit] of fits) if (fit.files.length && !fit.isWhole && isOnThisMachine(path)) fit.files = [];
   const sure = [...fits].filter(([path, fit]) => fit.files.length === 1 && isAbsolute(path) && !PACKAGES.test(path));
+  // The surest match shows where the repository lay on the other machine. Among equals, the shorter path wins.
   const best = maxBy(sure, ([path, fit]) => 2 * fit.length + Number(fit.isWhole) - path.length / 1e4);
-  const [there, here] = best ? [best[0], best[1].files[0] ?? ''].map((path) => dropEnding(path, best[1].length)) : [];
+  const [remoteRoot, localRoot] = best
+    ? [best[0], best[1].files[0] ?? ''].map((path) => dropEnding(path, best[1].length))
+    : [];
 
   const settle = (path: string, fit: Fit): string[] => {
-    if (there === undefined || !isAbsolute(path) || PACKAGES.test(path)) return fit.files;
-    const isInside = path.startsWith(there);
-    const counterpart = here + path.slice(there.length);
+    if (remoteRoot === undefined || !isAbsolute(path) || PACKAGES.test(path)) return fit.files;
+    const isInside = path.startsWith(remoteRoot);
+    const counterpart = localRoot + path.slice(remoteRoot.length);
     if (isInside && files.has(counterpart)) return [counterpart];
     return fit.length > 1 || fit.files.length > 1 || (fit.isWhole && !isInside) ? fit.files : [];
   };
