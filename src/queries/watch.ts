@@ -1,6 +1,7 @@
 import { PULL_MARK } from '../git/remote/last-pull.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import { markEvidence } from '../store/revisions.ts';
 import { statIfThere } from '../util/fs.ts';
 import { sha256 } from '../util/sha256.ts';
 import { listNames } from '../util/small-files.ts';
@@ -42,8 +43,8 @@ const REFS = ['refs/heads', 'refs/cc-blame', 'refs/notes', 'refs/replace', 'reft
  * within one engine.
  */
 export function readStateStamp({ repository, store }: Pick<Snapshot, 'repository' | 'store'>): string {
-  // `data_version` tracks the writes of other connections, and `total_changes` those of this one.
-  const evidence = [store.column('PRAGMA data_version'), store.column('SELECT total_changes()')];
+  // Questions write to the store too, as when they save a purpose, so only a change to the evidence counts.
+  const evidence = markEvidence(store);
   // A copy in memory is made anew for each question, so its counts say nothing.
   return sha256(
     JSON.stringify([store.files && [store.files.identity, evidence], repository?.head, readGitStamp(repository)]),

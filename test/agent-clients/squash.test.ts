@@ -142,6 +142,7 @@ test.for([
     expect(reasons).toMatchObject([
       { kind: 'prompt', text: PROMPT },
       { kind: 'narration', text: 'Shipping belongs in the total.' },
+      { kind: 'summary', text: 'Done.' },
     ]);
     expect(
       JSON.parse(repo.run('doctor', '--json').stdout).findings.filter(({ topic }) => topic === 'sources'),

@@ -11,7 +11,7 @@ test('archive says what the store holds and what it had to skip', () => {
   expect(shop.text('archive').split('\n')).toEqual([
     'The store holds 2 events with 1 edit, from 1 session.',
     '  transcript  2026-03-04 to 2026-03-04',
-    `It takes 0.1 MB in ${world.storeFolder}.`,
+    `It takes 0.2 MB in ${world.storeFolder}.`,
     'Skipped 1 damaged record. `cc-blame doctor` says where.',
     '',
   ]);

@@ -30,7 +30,8 @@ beforeAll(() => {
   const source = world.folder('source');
   const manifest = JSON.parse(fs.readFileSync(`${root}/package.json`, 'utf8'));
   // From a copy with no scripts, since `prepare` would rebuild dist/ under the other tests.
-  for (const part of manifest.files) fs.cpSync(`${root}/${part}`, source.path(part), { recursive: true });
+  for (const part of manifest.files.filter((name) => !name.includes('*')))
+    fs.cpSync(`${root}/${part}`, source.path(part), { recursive: true });
   source.write('package.json', JSON.stringify({ ...manifest, scripts: {} }));
   const tarball = source.spawn('npm', ['pack', '--silent', '--offline']).stdout.trim();
   installed = world.folder('lib/node_modules/cc-blame').root;

@@ -69,7 +69,8 @@ test('a failed sed and a subagent’s generator are seen, in a session that keep
   repo.append('cart.js', lines('// checked by hand'));
   expect(repo.owners('cart.js')).toEqual(['claude', 'Dev', 'Dev']);
   expect(repo.verdicts('cart.js')[2]).toMatchObject({ confidence: 'likely', basis: 'watched' });
-  expect(repo.owners('lib/ids.txt')).toEqual(['claude', 'claude']);
+  // The command names the file but does not spell out its text.
+  expect(repo.owners('lib/ids.txt')).toEqual(['claude?', 'claude?']);
   const generated = { actor: 'claude', confidence: 'likely', source: 'hook', subagent: { type: 'general-purpose' } };
   expect(repo.verdicts('table.js')).toMatchObject([generated, generated]);
 });

@@ -42,7 +42,7 @@ test("one timeline holds Claude's edits with their fates, commits and renames", 
     'Dev modified: not committed',
   ]);
   const text = repo.text('history', 'basket.js');
-  expect(text).toContain(`in ${commit.slice(0, 7)}`);
+  expect(text).toContain(`in commit ${commit.slice(0, 7)}`);
   expect(text).toContain('cart.js → basket.js');
   expect(timeline(repo, '--rev', `${commit}~`, 'cart.js')).not.toContain('Dev modified: Skip');
 });

@@ -177,11 +177,12 @@ test.skipIf(onWindows)(
     const git = watchedGit(repo.world);
     const editor = await editorIn(repo, git);
     const reopen = () => editor.close('cart.js').then(() => editor.open('cart.js'));
-    const blames = () => git.calls().filter((call) => /\bblame\b/.test(call)).length;
+    const blames = () => git.calls().filter((call) => /(?:^| )blame /.test(call)).length;
     await editor.open('cart.js');
     await editor.change('cart.js', lines('// not saved'), 0);
     await editor.owners('cart.js');
     const before = blames();
+    expect(before).toBeGreaterThan(0);
     await reopen();
     expect(await editor.owners('cart.js')).toEqual(GUARDED);
     expect(blames()).toBe(before);

@@ -187,7 +187,7 @@ test.skipIf(onWindows).for(['uncommitted', 'committed'])(
     session.edit('basket.js', SUM, NEW_SUM);
     if (state === 'committed') repo.commit();
     expect(repo.text('sessions', 'last')).toMatch(
-      /What it deleted or replaced\n {2}bin\/ship\.sh {2}−2 \(the whole file\)/,
+      /What it deleted or replaced\n {2}bin\/ship\.sh {2}−2, the whole file/,
     );
     expect(repo.json('sessions', 'last').deleted).toContainEqual({
       path: 'basket.js',

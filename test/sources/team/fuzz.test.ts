@@ -46,8 +46,8 @@ const read = (text) => readTeamFile(Buffer.from(text), entryOf(PATH));
 function rewriteOf(texts, added = [...texts.keys()], before = []) {
   const table = new LineTable(PATH);
   const lines = texts.map((text) => table.line(text));
-  const old = { before, oldPrints: before.map(hashOf), removed: [...before.keys()] };
-  return { lines, prints: texts.map(hashOf), added: new Set(added), ...old, authored: 2, committed: 5 };
+  const old = { before, oldFingerprints: before.map(hashOf), removed: [...before.keys()] };
+  return { lines, fingerprints: texts.map(hashOf), added: new Set(added), ...old, authored: 2, committed: 5 };
 }
 
 /** The value with the `nth` of its parts, at any depth, replaced. */
