@@ -138,7 +138,9 @@ function checkFiring(store: Store, since: number, place: string | null): Finding
   const last = periodOf(store, 'hook')?.last ?? 0;
   return [
     ok(
-      last >= since ? `It last fired at ${formatMinute(last)}.` : 'Claude Code has not run since, so it has not fired.',
+      last >= since
+        ? `It last fired at ${formatMinute(last)}.`
+        : 'It has not run yet, because no Claude Code session has started since.',
     ),
   ];
 }
