@@ -74,7 +74,7 @@ export async function explain(
 ): Promise<ExplainedLine> {
   const words = { store: context.storage().store, gate: userGate(context.reader) };
   const explanation = quoteLines(explainRun(words, background, [line]));
-  const place = line.editRow ?? findRow(explanation.hunks, line.text);
+  const place = explanation.lines[0]?.editRow ?? findRow(explanation.hunks, line.text);
   return { ...explanation, evidenceSince: background.evidenceSince, place };
 }
 

@@ -133,7 +133,22 @@ export async function explainLines(
 }
 
 export function quoteLines({ conversation, ...account }: Account): Explanation {
-  return { ...account, ...quoteStory({ ...account, conversation }, account.lines) };
+  return { ...account, ...quoteStory({ ...account, conversation }, account.lines), ...showWholeLines(account) };
+}
+
+/** A replacement may have recorded only a piece of a line. Each such line gets a hunk that shows all of it. */
+function showWholeLines({ verdict, hunks, lines }: Omit<Account, 'conversation'>): Pick<Account, 'hunks' | 'lines'> {
+  const content = verdict.edit?.content;
+  if (content?.form !== 'replace' || verdict.basis !== 'undone') return { hunks, lines };
+  const widened = [...hunks];
+  const placed = lines.map((line) => {
+    const row = line.editRow && hunks[line.editRow.hunk]?.[line.editRow.row]?.slice(1);
+    const piece = content.replacements.find(({ oldText, newText }) => newText === row && !oldText.includes('\n'));
+    if (!piece?.newText || piece.newText.trim() === line.text.trim() || !line.text.includes(piece.newText)) return line;
+    const before = line.text[piece.all ? 'replaceAll' : 'replace'](piece.newText, () => piece.oldText);
+    return { ...line, editRow: { hunk: widened.push([`-${before}`, `+${line.text}`]) - 1, row: 1 } };
+  });
+  return { hunks: widened, lines: placed };
 }
 
 const findEvidenceStart = perSnapshot(({ store, environment }: Snapshot) => {

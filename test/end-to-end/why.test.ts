@@ -138,3 +138,11 @@ test('it explains a line of an ignored file', () => {
   repo.claude('add tax').write('local.js', TAX);
   expect(reasons(repo, 'local.js:2')).toMatchObject([{ start: 2, end: 2, actor: 'claude', prompt: 'add tax' }]);
 });
+
+test('where an edit recorded only a piece of a line, it shows the whole line before and after', () => {
+  const repo = shop();
+  repo.claude('count cents', { inputsOnly: true }).edit('cart.js', 'item.price', 'item.priceInWholeCents');
+  expect(reasons(repo, 'cart.js:4')[0].hunks).toEqual([
+    ['-    sum += item.price;', '+    sum += item.priceInWholeCents;'],
+  ]);
+});
