@@ -6,7 +6,7 @@ import type { EvidenceOptions } from './options.ts';
 /** Whether an argument names a path that blame can answer for. A path wins over a command, a commit or `FILE:LINE`. */
 export async function isPath(name: string, options: EvidenceOptions & { rev?: string }): Promise<boolean> {
   if (statIfThere(name)) return true;
-  return ask(options, (engine, folder) => engine.isPath({ folder, path: name, revision: options.rev }));
+  return ask('isPath', { path: name, revision: options.rev }, options);
 }
 
 /**

@@ -11,26 +11,31 @@ const QUIET_START_MS = 400;
 const PROGRESS_INTERVAL_MS = 100;
 const CLEAR_LINE = '\r\x1b[K';
 
-/** A command's call to the engine. `folder` is the current working folder. */
-type Question<Result> = (
-  engine: Engine,
-  folder: string,
-  onProgress: (what: string, done: number, total: number) => void,
-) => Promise<Result>;
+type Question = Exclude<keyof Engine, 'close' | 'commits' | 'follow' | 'watch'>;
+type Answer<Name extends Question> = Awaited<ReturnType<Engine[Name]>>;
+type WithoutFolder<Request> = Request extends unknown ? Omit<Request, 'folder'> : never;
+type Progress = (what: string, done: number, total: number) => void;
 
-/** Asks a question whose answer is for the user alone. Output that may reach others has to use `askFor`. */
-export function ask<Result>(
-  options: EvidenceOptions & { prompts?: boolean },
-  question: Question<Result>,
-): Promise<Result> {
-  return askFor({ kind: 'user', prompts: options.prompts ?? true }, options, question);
+/**
+ * Asks the engine a question from the current folder. The answer is for the user alone, so output that may reach other
+ * people has to name its `reader`.
+ */
+export function ask<Name extends Question>(
+  name: Name,
+  request: WithoutFolder<Parameters<Engine[Name]>[0]>,
+  options: EvidenceOptions & { prompts?: boolean } = {},
+  reader: Reader = { kind: 'user', prompts: options.prompts ?? true },
+): Promise<Answer<Name>> {
+  return withEngine(reader, options, (engine, folder, onProgress) =>
+    (engine[name] as (request: object) => Promise<Answer<Name>>)({ ...request, folder, onProgress }),
+  );
 }
 
-/** Opens an engine that answers for `reader` and asks it a question. Warnings and progress go to stderr. */
-export async function askFor<Result>(
+/** Runs `use` with an engine that answers for `reader`, and the current folder. Warnings and progress go to stderr. */
+export async function withEngine<Result>(
   reader: Reader,
   { auditLog = [] }: EvidenceOptions,
-  question: Question<Result>,
+  use: (engine: Engine, folder: string, onProgress: Progress) => Promise<Result>,
 ): Promise<Result> {
   if (auditLog.includes('')) throw new UserError('--audit-log was given an empty name', 'Name a file or a folder.');
   const folder = findCurrentFolder();
@@ -41,26 +46,18 @@ export async function askFor<Result>(
       line.clear();
       warn(message);
     },
-    onIngestProgress: (progress) =>
-      progress
-        ? line.show(
-            `Reading ${progress.what}`,
-            progress.doneBytes,
-            progress.totalBytes,
-            formatMegabytes(progress.totalBytes),
-          )
-        : line.clear(),
+    onIngestProgress(progress) {
+      if (!progress) return line.clear();
+      const { what, doneBytes, totalBytes } = progress;
+      line.show(`Reading ${what}`, doneBytes, totalBytes, `${Math.ceil(totalBytes / 1e6)} MB`);
+    },
   });
   try {
-    return await question(engine, folder, (what, done, total) => line.show(what, done, total, count(total, 'file')));
+    return await use(engine, folder, (what, done, total) => line.show(what, done, total, count(total, 'file')));
   } finally {
     line.clear();
     engine.close();
   }
-}
-
-function formatMegabytes(bytes: number): string {
-  return `${Math.ceil(bytes / 1e6)} MB`;
 }
 
 function findCurrentFolder(): string {

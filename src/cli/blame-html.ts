@@ -9,8 +9,8 @@ import { count, printable } from '../render/text.ts';
 import { dayAndMinute } from '../render/time.ts';
 import { messageOf, UserError } from '../util/errors.ts';
 import { replaceFile } from '../util/replace-file.ts';
-import { askFor } from './ask.ts';
-import { type BlameFlags, blameSettings, type EvidenceOptions } from './options.ts';
+import { ask } from './ask.ts';
+import { type BlameFlags, type EvidenceOptions, toBlameSettings } from './options.ts';
 import { currentScreen, show, warn } from './output.ts';
 
 const MAX_NAMED_FILES = 5;
@@ -23,10 +23,9 @@ export async function writePage(
   options: EvidenceOptions & BlameFlags & { prompts: boolean },
 ): Promise<void> {
   if (output !== '-') checkOutput(output);
-  const page = await askFor({ kind: 'page', prompts: options.prompts }, options, (engine, folder) =>
-    // Pages written earlier are excluded, because their prompts would end up in this one.
-    engine.page({ ...blameSettings(folder, options), paths: paths.length ? paths : ['.'], exclude: isPage }),
-  );
+  // Pages written earlier are excluded, because their prompts would end up in this one.
+  const request = { ...toBlameSettings(options), paths: paths.length ? paths : ['.'], exclude: isPage };
+  const page = await ask('page', request, options, { kind: 'page', prompts: options.prompts });
   const { files, strays } = page;
   const readAsset = (name: string): string => fs.readFileSync(path.join(__dirname, name), 'utf8');
   const assets = { script: readAsset('page.js'), style: readAsset('page.css') };

@@ -35,9 +35,7 @@ export async function runPushHook(
     const input = options.background ?? (stage === 'after' || process.stdin.isTTY ? '' : await text(process.stdin));
     const prompts = options.withPrompts ? 'add' : 'keep';
     const hasOptions = Boolean(options.withPrompts || options.auditLog?.length);
-    const { postponed, awaited } = await ask(options, (engine, folder) =>
-      engine.pushHook({ folder, stage, remote, url, input, prompts, hasOptions }),
-    );
+    const { postponed, awaited } = await ask('pushHook', { stage, remote, url, input, prompts, hasOptions }, options);
     if (awaited) startInBackground(awaited);
     if (postponed) warn(`${count(postponed, 'older commit')} left for the next push; \`cc-blame push\` does them all.`);
   } catch (error) {

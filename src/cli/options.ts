@@ -47,9 +47,8 @@ export function addBlameOptions(command: Command): Command {
     );
 }
 
-export function blameSettings(folder: string, flags: BlameFlags): BlameSettings {
+export function toBlameSettings(flags: BlameFlags): Omit<BlameSettings, 'folder'> {
   return {
-    folder,
     revision: flags.rev,
     ranges: flags.L,
     ignoreWhitespace: flags.w,

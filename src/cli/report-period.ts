@@ -1,7 +1,7 @@
 import type { Grouping } from '../engine/index.ts';
 import type { Reader } from '../model/reader.ts';
 import { checkPeriod, periodJson, renderPeriod, renderPeriodMarkdown } from '../render/review/period.ts';
-import { askFor } from './ask.ts';
+import { ask } from './ask.ts';
 import type { EvidenceOptions } from './options.ts';
 import { currentScreen, show, showJson, warnOfUnreadable } from './output.ts';
 
@@ -21,9 +21,7 @@ export async function showPeriod(
 ): Promise<void> {
   const { since = null, until = null, by = 'month', session } = options;
   checkPeriod(since, until);
-  const found = await askFor(reader, options, (engine, folder, onProgress) =>
-    engine.period({ folder, range, paths, session, since, until, by, onProgress }),
-  );
+  const found = await ask('period', { range, paths, session, since, until, by }, options, reader);
   if (format !== 'json')
     return show(format === 'text' ? renderPeriod(currentScreen(), found) : renderPeriodMarkdown(found));
   warnOfUnreadable(found.evidence);

@@ -26,8 +26,10 @@ export function define(command: Command): void {
 
 async function archive(options: Options): Promise<void> {
   const { json, quiet, prepare } = options;
-  const contents = await ask(options, (engine, folder) =>
-    engine.archive({ folder, warmCache: prepare, onWarmingCache: lowerPriority, describe: json || !quiet }),
+  const contents = await ask(
+    'archive',
+    { warmCache: prepare, onWarmingCache: lowerPriority, describe: json || !quiet },
+    options,
   );
   if (contents && json) showJson(archiveJson(contents));
   else if (contents) await show(renderArchive(contents).map(printable));

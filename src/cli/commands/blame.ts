@@ -18,9 +18,9 @@ import {
   addBlameOptions,
   addEvidenceOptions,
   type BlameFlags,
-  blameSettings,
   collect,
   type EvidenceOptions,
+  toBlameSettings,
 } from '../options.ts';
 import { currentScreen, show, showJson, warn, warnOfUnreadable } from '../output.ts';
 
@@ -81,16 +81,8 @@ async function run(operands: string[], given: Options, command: Command): Promis
     return (await import('./why.ts')).run(first, options);
   if (options.html !== undefined) return (await import('../blame-html.ts')).writePage(options.html, paths, options);
   if (options.linePorcelain) return showPorcelain(paths, options);
-  const text = await readContents(options);
-  const result = await ask(options, (engine, folder) =>
-    engine.blame({
-      ...blameSettings(folder, options),
-      paths,
-      session,
-      contents: text,
-      purposes: countPurposes(options),
-    }),
-  );
+  const request = { ...toBlameSettings(options), paths, session, purposes: countPurposes(options) };
+  const result = await ask('blame', { ...request, contents: await readContents(options) }, options);
   if (!options.json) return show(render(result, options));
   const absence = explainNoEvidence(currentScreen(), result.evidence, listDistinctVerdicts(result.files));
   if (absence) warn(absence);
@@ -115,7 +107,7 @@ async function takeRevision(
   const { rawArgs } = command as Command & { rawArgs: string[] };
   const afterDashes = rawArgs.includes('--') ? rawArgs.length - rawArgs.indexOf('--') - 1 : 0;
   if (rest.length === 0 || afterDashes > rest.length || options.rev !== undefined || statIfThere(name)) return asItIs;
-  const isCommit = await ask(options, (engine, folder) => engine.isCommit({ folder, name }));
+  const isCommit = await ask('isCommit', { name }, options);
   if ((!isCommit && afterDashes !== rest.length) || (await isPath(name, options))) return asItIs;
   if (isCommit) return { paths: rest, rev: name };
   throw new UserError(
@@ -142,9 +134,7 @@ async function showPorcelain([path, ...others]: string[], options: Options): Pro
     throw new UserError('--line-porcelain takes one file', 'Name a commit with --rev, or use --json for many files.');
   const { renderPorcelain } = await import('../../render/blame/porcelain.ts');
   const contents = await readContents(options);
-  const result = await ask(options, (engine, folder) =>
-    engine.porcelain({ ...blameSettings(folder, options), path, contents }),
-  );
+  const result = await ask('porcelain', { ...toBlameSettings(options), path, contents }, options);
   process.stdout.write(renderPorcelain(result));
 }
 

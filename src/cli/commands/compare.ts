@@ -22,7 +22,7 @@ export function define(command: Command): void {
     .option('--json', 'print JSON')
     .action(async (a: string | undefined, b: string | undefined, options: CompareOptions) => {
       const sides = chooseSides(a, b, options);
-      const comparison = await ask(options, (engine, folder) => engine.compare({ folder, ...sides }));
+      const comparison = await ask('compare', { ...sides }, options);
       if (options.json) showJson(comparisonJson(comparison));
       else await show(renderComparison(currentScreen(), comparison));
     });

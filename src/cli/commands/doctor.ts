@@ -9,7 +9,7 @@ export function define(command: Command): void {
 }
 
 async function doctor(options: EvidenceOptions & { json?: boolean }): Promise<void> {
-  const diagnosis = await ask(options, (engine, folder) => engine.doctor({ folder }));
+  const diagnosis = await ask('doctor', {}, options);
   if (diagnosis.findings.some(({ status }) => status === 'problem')) process.exitCode = 1;
   if (options.json) showJson(diagnosisJson(diagnosis));
   else await show(renderDiagnosis(currentScreen(), diagnosis));

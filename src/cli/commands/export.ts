@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { agentTraceRecord } from '../../render/agent-trace.ts';
-import { askFor } from '../ask.ts';
+import { withEngine } from '../ask.ts';
 import { addEvidenceOptions, type EvidenceOptions } from '../options.ts';
 import { showJson } from '../output.ts';
 
@@ -12,7 +12,7 @@ export function define(command: Command): void {
 }
 
 async function run(range: string, options: EvidenceOptions): Promise<void> {
-  await askFor({ kind: 'others', prompts: false }, options, async (engine, folder) => {
+  await withEngine({ kind: 'others', prompts: false }, options, async (engine, folder) => {
     for await (const commit of engine.commits({ folder, range })) showJson(agentTraceRecord(commit));
   });
 }

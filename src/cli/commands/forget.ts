@@ -32,6 +32,6 @@ async function run(options: Options): Promise<void> {
     showWithoutPager(renderForgetting(screen, selection, amount));
     return amount.events + amount.setAside.length > 0 && askConsent(options);
   };
-  const forgotten = await ask(options, (engine, folder) => engine.forget({ folder, what, confirm }));
+  const forgotten = await ask('forget', { what, confirm }, options);
   if (forgotten) showWithoutPager(renderForgotten(screen, forgotten));
 }

@@ -24,9 +24,7 @@ export function define(command: Command): void {
 async function run(path: string, options: Options): Promise<void> {
   if (options.grep?.trim() === '')
     throw new UserError('--grep was given no text', 'Give it a piece of the line that you are looking for.');
-  const { history, evidence } = await ask(options, (engine, folder) =>
-    engine.history({ folder, path, revision: options.rev, search: options.grep }),
-  );
+  const { history, evidence } = await ask('history', { path, revision: options.rev, search: options.grep }, options);
   if (options.json) return showJson(historyJson(history));
   const screen = currentScreen();
   const verdicts = history.entries.flatMap((entry) =>

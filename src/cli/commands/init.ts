@@ -26,7 +26,7 @@ async function init(options: Options): Promise<void> {
     return plan.actions.length ? askConsent(options) : !options.dryRun;
   };
   const choices = { project: Boolean(options.project), share: options.share ?? false };
-  const hasChanged = await ask({}, (engine, folder) => engine.init({ folder, ...choices, confirm }));
+  const hasChanged = await ask('init', { ...choices, confirm });
   if (hasChanged)
     showWithoutPager(['', 'Done. `cc-blame doctor` checks the set-up, and `cc-blame uninstall` undoes it.']);
 }

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Activity, LogRequest } from '../../engine/index.ts';
 import { EVENT_KINDS, type EventKind } from '../../model/event.ts';
+import { USER } from '../../model/reader.ts';
 import { renderCoverage } from '../../render/activity/coverage.ts';
 import { createLogRenderer, eventJson } from '../../render/activity/log.ts';
 import { wrapSentence } from '../../render/activity/words.ts';
@@ -8,7 +9,7 @@ import { count } from '../../render/text.ts';
 import { chunks } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
 import { type ActivityOptions, parseLimit, parseSince, parseUntil } from '../activity-options.ts';
-import { ask } from '../ask.ts';
+import { ask, withEngine } from '../ask.ts';
 import { addEvidenceOptions } from '../options.ts';
 import { currentScreen, show, showJson, showWithoutPager } from '../output.ts';
 
@@ -67,9 +68,7 @@ async function run(options: LogOptions): Promise<void> {
   const screen = currentScreen();
   const isFiltered = [session, since, until, grep, options.path, options.kind].some((filter) => filter !== undefined);
   const limit = options.limit ?? (screen.terminal && !json && !isFiltered ? TERMINAL_LIMIT : Number.POSITIVE_INFINITY);
-  const { events, names, hasMore, coverage } = await ask(options, (engine, folder) =>
-    engine.log({ folder, ...query, limit }),
-  );
+  const { events, names, hasMore, coverage } = await ask('log', { ...query, limit }, options);
   if (json) return showEvents(events);
   const isEmpty = events.length === 0 && !hasMore;
   const covered = coverage.sessions || isEmpty ? renderCoverage(screen, coverage, session && '') : [];
@@ -94,7 +93,7 @@ async function follow(query: Omit<LogRequest, 'folder'>, options: LogOptions): P
   const limit = options.limit ?? (query.since === undefined ? EVENTS_BEFORE_FOLLOWING : undefined);
   const renderEvents = createLogRenderer(currentScreen());
   let isFirst = true;
-  await ask(options, async (engine, folder) => {
+  await withEngine(USER, options, async (engine, folder) => {
     for await (const { events, names } of engine.follow({ folder, ...query, limit, signal: interruption.signal })) {
       if (isFirst) for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
       if (options.json) showEvents(events);

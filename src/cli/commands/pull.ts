@@ -21,7 +21,7 @@ export function define(command: Command): void {
 }
 
 async function run(remote: string | undefined, options: { json?: boolean }): Promise<void> {
-  const result = await ask({}, (engine, folder) => engine.pull({ folder, remote }));
+  const result = await ask('pull', { remote });
   if (options.json) showJson(pullJson(result));
   else await show(renderPull(currentScreen(), result));
 }
@@ -29,7 +29,7 @@ async function run(remote: string | undefined, options: { json?: boolean }): Pro
 /** Runs `pull --hook`. It sets no time limit, because the launcher script that the hook calls enforces one. */
 async function runInHook(remote: string | undefined): Promise<void> {
   forbidPasswordPrompts();
-  await ask({}, (engine, folder) => engine.refresh({ folder, remote })).catch((error) =>
+  await ask('refresh', { remote }).catch((error) =>
     warn(`your team’s evidence was not refreshed (${messageOf(error)}); run \`cc-blame pull\`.`),
   );
 }

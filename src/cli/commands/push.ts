@@ -45,9 +45,7 @@ async function run(name: string | undefined, extra: string | undefined, options:
   if (extra !== undefined)
     throw new UserError('push takes one remote and no branch', 'It covers all of your commits that the remote has.');
   const [dryRun, prompts] = [Boolean(options.dryRun), options.withPrompts ? 'add' : 'remove'] as const;
-  const result = await ask(options, (engine, folder) =>
-    engine.push({ folder, remote: name, dryRun, prompts, retract: options.retract }),
-  );
+  const result = await ask('push', { remote: name, dryRun, prompts, retract: options.retract }, options);
   if (options.json) showJson(pushJson(result));
   else await show(renderPush(currentScreen(), result));
 }

@@ -10,7 +10,7 @@ import { renderReport, renderTrailers, reportJson } from '../../render/review/re
 import { count } from '../../render/text.ts';
 import { UserError } from '../../util/errors.ts';
 import { parseSince, parseUntil } from '../activity-options.ts';
-import { askFor } from '../ask.ts';
+import { ask } from '../ask.ts';
 import { addEvidenceOptions, collect, type EvidenceOptions } from '../options.ts';
 import { currentScreen, show, showJson, warn, warnOfUnreadable } from '../output.ts';
 import type { PeriodOptions } from '../report-period.ts';
@@ -112,17 +112,10 @@ async function run(command: Command): Promise<void> {
   if ([options.since, options.until, options.by].some((value) => value !== undefined))
     return (await import('../report-period.ts')).showPeriod(reader, { range, paths }, format, options);
   const countSurprises = format !== 'text' || trailers ? undefined : hook ? 'unmentioned' : 'if-staged';
-  const report = await askFor(reader, options, (engine, folder) =>
-    engine.report({
-      folder,
-      of: scope ?? (hook || trailers ? 'staged' : undefined),
-      paths,
-      session: options.session,
-      countSurprises,
-      isQuick: hook || trailers,
-      withPatch: patch,
-    }),
-  );
+  const isQuick = hook || trailers;
+  const of = scope ?? (isQuick ? 'staged' : undefined);
+  const request = { of, paths, session: options.session, countSurprises, isQuick, withPatch: patch } as const;
+  const report = await ask('report', request, options, reader);
   if (format !== 'text') warnOfUnreadable(report.evidence);
   if (format === 'json') showJson(reportJson(report));
   else await show(await render(report, options));

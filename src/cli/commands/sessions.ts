@@ -7,6 +7,7 @@ import { wrapSentence } from '../../render/activity/words.ts';
 import { SCHEMA } from '../../render/json.ts';
 import { count, grouped, printable, shortSession } from '../../render/text.ts';
 import { UserError } from '../../util/errors.ts';
+import { realPath } from '../../util/fs.ts';
 import { type ActivityOptions, parseLimit, parseSince, parseUntil } from '../activity-options.ts';
 import { ask } from '../ask.ts';
 import { addEvidenceOptions } from '../options.ts';
@@ -61,9 +62,7 @@ function parseTurn(text: string): number {
 
 async function showSessionList(options: SessionsOptions): Promise<void> {
   const { all, since, until, json, limit = json ? undefined : DEFAULT_LIMIT } = options;
-  const { sessions, total, coverage } = await ask(options, (engine, folder) =>
-    engine.sessions({ folder, all, since, until, limit }),
-  );
+  const { sessions, total, coverage } = await ask('sessions', { all, since, until, limit }, options);
   if (json)
     return showJson({
       schema: SCHEMA,
@@ -83,17 +82,14 @@ async function showSessionList(options: SessionsOptions): Promise<void> {
 
 async function showSession(id: string, options: SessionsOptions): Promise<void> {
   const { storyJson, renderSessionStory } = await import('../../render/activity/session.ts');
-  const story = await ask(options, (engine, folder) => engine.session({ folder, all: options.all, id }));
+  const story = await ask('session', { all: options.all, id }, options);
   return options.json ? showJson(storyJson(story)) : show(renderSessionStory(currentScreen(), story));
 }
 
 async function printPatch(id: string, options: SessionsOptions): Promise<void> {
   const { renderConflicts, renderNotes, formatSessionPatch } = await import('../../render/review/session-patch.ts');
   const { all, turn, conflicts: withConflicts } = options;
-  const { folder, ...patch } = await ask(options, async (engine, folder) => ({
-    folder,
-    ...(await engine.sessionPatch({ folder, all, id, turn, withConflicts })),
-  }));
+  const patch = await ask('sessionPatch', { all, id, turn, withConflicts }, options);
   const screen = currentScreen();
   const bytes = Buffer.from(formatSessionPatch(patch), 'latin1');
   if (!screen.terminal) process.stdout.write(bytes);
@@ -117,6 +113,6 @@ async function printPatch(id: string, options: SessionsOptions): Promise<void> {
     if (!withConflicts)
       warn('with --conflicts, the patch backs out the rest and leaves conflict markers at those lines');
   } else if (patch.files.length === 0) warn(`nothing of ${work} is left to back out here`);
-  else if (path.relative(patch.root, folder))
+  else if (path.relative(patch.root, realPath('.')))
     warn(`run \`git apply -R\` in ${patch.root}; from here it skips the files outside this folder`);
 }

@@ -36,9 +36,7 @@ export function define(command: Command): void {
 
 async function run(options: SurprisesOptions): Promise<void> {
   const { all, since, new: onlyNew = false, mark: markSeen } = options;
-  const { surprises, housekeeping, coverage } = await ask(options, (engine, folder) =>
-    engine.surprises({ folder, all, since, onlyNew, markSeen }),
-  );
+  const { surprises, housekeeping, coverage } = await ask('surprises', { all, since, onlyNew, markSeen }, options);
   if (options.json) return showJson(surprisesJson({ surprises, housekeeping }, coverage));
   const screen = currentScreen();
   const limit = options.limit ?? (screen.terminal ? TERMINAL_LIMIT : Number.POSITIVE_INFINITY);

@@ -22,7 +22,7 @@ async function uninstall(options: Options): Promise<void> {
     return plan.actions.length > 0 && askConsent(options);
   };
   const project = Boolean(options.project);
-  const done = await ask({}, (engine, folder) => engine.uninstall({ folder, project, confirm }));
+  const done = await ask('uninstall', { project, confirm });
   if (done)
     showWithoutPager([
       '',

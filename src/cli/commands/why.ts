@@ -8,8 +8,8 @@ import {
   addBlameOptions,
   addEvidenceOptions,
   type BlameFlags,
-  blameSettings,
   type EvidenceOptions,
+  toBlameSettings,
 } from '../options.ts';
 import { currentScreen, show, showJson, warnOfUnreadable } from '../output.ts';
 
@@ -37,7 +37,7 @@ export async function run(given: string | string[], options: Options): Promise<v
       'Ask for the trace and for the places in turn.',
     );
   const asked = readsTrace ? { trace: await text(process.stdin) } : { places };
-  const result = await ask(options, (engine, folder) => engine.why({ ...blameSettings(folder, options), ...asked }));
+  const result = await ask('why', { ...toBlameSettings(options), ...asked }, options);
   warnOfUnreadable(result.evidence);
   if (options.json) showJson(whyJson(result));
   else {
