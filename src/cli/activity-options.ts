@@ -1,12 +1,5 @@
 import { InvalidArgumentError } from 'commander';
 import { parseWhen } from '../engine/when.ts';
-import type { EvidenceOptions } from './options.ts';
-
-/** The options that log, sessions, compare and surprises share. */
-export interface ActivityOptions extends EvidenceOptions {
-  json?: boolean;
-  all?: boolean;
-}
 
 export const parseSince = (text: string): number => parseWhen(text, 'start');
 export const parseUntil = (text: string): number => parseWhen(text, 'end');

@@ -10,7 +10,7 @@ import { dayAndMinute } from '../render/time.ts';
 import { messageOf, UserError } from '../util/errors.ts';
 import { replaceFile } from '../util/replace-file.ts';
 import { ask } from './ask.ts';
-import { type BlameFlags, type EvidenceOptions, toBlameSettings } from './options.ts';
+import { type BlameFlags, toBlameSettings } from './options.ts';
 import { currentScreen, show, warn } from './output.ts';
 
 const MAX_NAMED_FILES = 5;
@@ -20,7 +20,7 @@ const PRIVATE_MODE = 0o600;
 export async function writePage(
   output: string,
   paths: string[],
-  options: EvidenceOptions & BlameFlags & { prompts: boolean },
+  options: BlameFlags & { prompts: boolean },
 ): Promise<void> {
   if (output !== '-') checkOutput(output);
   // Pages written earlier are excluded, because their prompts would end up in this one.

@@ -1,19 +1,13 @@
 import { createInterface } from 'node:readline';
-import type { Command } from 'commander';
+import { Option } from 'commander';
 import { UserError } from '../util/errors.ts';
 import { showWithoutPager } from './output.ts';
 
-export interface ConsentOptions {
-  yes?: boolean;
-  dryRun?: boolean;
-}
-
-export function addConsentOptions(command: Command): Command {
-  return command.option('-y, --yes', 'go ahead without asking').option('-n, --dry-run', 'only show what would change');
-}
+export const YES = new Option('-y, --yes', 'go ahead without asking');
+export const DRY_RUN = new Option('-n, --dry-run', 'only show what would change');
 
 /** Returns whether to go ahead with the changes just shown. It asks the user, unless `--yes` or `--dry-run` decides. */
-export async function askConsent({ yes, dryRun }: ConsentOptions): Promise<boolean> {
+export async function askConsent({ yes, dryRun }: { yes?: boolean; dryRun?: boolean }): Promise<boolean> {
   if (!dryRun && !yes && !process.stdin.isTTY) {
     throw new UserError('there is no terminal to ask on, so nothing was changed', 'Add --yes to go ahead.');
   }
@@ -22,13 +16,11 @@ export async function askConsent({ yes, dryRun }: ConsentOptions): Promise<boole
   return agreed;
 }
 
-function readAnswer(question: string): Promise<string> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  return new Promise((resolve) => {
-    terminal.on('close', () => resolve(''));
-    terminal.question(question, (answer) => {
-      resolve(answer);
-      terminal.close();
-    });
-  });
+/** Returns the line that the user types, or an empty one if the input ends first. */
+async function readAnswer(prompt: string): Promise<string> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr, prompt });
+  terminal.prompt();
+  const { value = '' } = await terminal[Symbol.asyncIterator]().next();
+  terminal.close();
+  return value;
 }

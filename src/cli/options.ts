@@ -1,33 +1,23 @@
-import { type Command, Option } from 'commander';
+import { type Command, Option, type OptionValues } from 'commander';
 import type { BlameSettings } from '../engine/index.ts';
 
 export interface EvidenceOptions {
   auditLog?: string[];
 }
 
-/** The values of the options that `addBlameOptions` adds, and of `-L`. */
-export interface BlameFlags {
-  L?: string[];
-  rev?: string;
-  w?: boolean;
-  M?: boolean;
-  C?: number;
-  moveScore?: string;
-  copyScore?: string;
-  ignoreRev?: string[];
-  ignoreRevsFile?: string[];
+/** The options that an action gets from the command that `Define` sets up. */
+export type OptionsOf<Define extends (command: Command) => { opts(): object }> = ReturnType<ReturnType<Define>['opts']>;
+
+export type BlameFlags = OptionsOf<typeof addBlameOptions<[], Record<never, never>>> & { L?: string[] };
+
+export const AUDIT_LOG = new Option('--audit-log <file>', 'also read this audit log (repeatable)').argParser(collect);
+
+export function collect(value: string, earlier: string[] | undefined): string[] {
+  return [...(earlier ?? []), value];
 }
 
-export function collect(value: string, values: string[] = []): string[] {
-  return [...values, value];
-}
-
-export function addEvidenceOptions(command: Command): Command {
-  return command.option('--audit-log <file>', 'also read this audit log (repeatable)', collect);
-}
-
-/** Adds the options that git blame has too, except `-L`. */
-export function addBlameOptions(command: Command): Command {
+/** Adds the options that blame and `why` share. They are those of git blame, except `-L`, and `--audit-log`. */
+export function addBlameOptions<Args extends unknown[], Values extends OptionValues>(command: Command<Args, Values>) {
   return command
     .option('--rev <rev>', 'read files from this commit, not from the working tree')
     .option('-w', 'look through changes of layout: white space, quotes and wrapping')
@@ -44,7 +34,8 @@ export function addBlameOptions(command: Command): Command {
       '--ignore-revs-file <file>',
       'look through the commits in this file, besides .git-blame-ignore-revs',
       collect,
-    );
+    )
+    .addOption(AUDIT_LOG);
 }
 
 export function toBlameSettings(flags: BlameFlags): Omit<BlameSettings, 'folder'> {
@@ -53,7 +44,7 @@ export function toBlameSettings(flags: BlameFlags): Omit<BlameSettings, 'folder'
     ranges: flags.L,
     ignoreWhitespace: flags.w,
     detectMoves: flags.M,
-    detectCopies: flags.C,
+    detectCopies: Number(flags.C ?? 0),
     moveScore: flags.moveScore,
     copyScore: flags.copyScore,
     ignoreRevisions: flags.ignoreRev,

@@ -5,8 +5,10 @@ import { isPath, parseLeadingOptions, spellOutScores } from './arguments.ts';
 import { COMMAND_GROUPS, COMMANDS, isCommand } from './command-names.ts';
 
 interface CommandFile {
-  /** Adds the arguments, the options and the action. */
+  /** Adds the command's arguments and options. */
   define(command: Command): void;
+  /** Does the command's work. Commander passes the arguments, then the options, and then the command. */
+  run(...parameters: unknown[]): Promise<void>;
 }
 
 export async function runProgram(args: string[]): Promise<void> {
@@ -31,7 +33,7 @@ export async function runProgram(args: string[]): Promise<void> {
 async function define(name: string, command: Command): Promise<Command> {
   const file: CommandFile = await import(`./commands/${name}.ts`);
   file.define(command);
-  return command;
+  return command.action(file.run);
 }
 
 /**

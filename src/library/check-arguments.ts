@@ -1,6 +1,8 @@
 // Arguments are checked at run time, because a caller in plain JavaScript has no compiler, and a misspelled option
 // would silently change the answer.
+
 import * as v from 'valibot';
+import { GROUPINGS } from '../model/report-scope.ts';
 import { UserError } from '../util/errors.ts';
 
 const text = v.optional(v.string());
@@ -40,7 +42,7 @@ const OPTIONS = {
     ...reportOptions,
     since: moment,
     until: moment,
-    by: v.optional(v.picklist(['month', 'person', 'agent', 'model', 'session'])),
+    by: v.optional(v.picklist(GROUPINGS)),
   },
 };
 

@@ -1,5 +1,8 @@
 import { UserError } from '../util/errors.ts';
 
+/** The groups by which a report on a period can count lines. */
+export const GROUPINGS = ['month', 'person', 'agent', 'model', 'session'] as const;
+
 /** The change that a report is about. */
 export type ReportScope = 'staged' | 'worktree' | { range: string };
 

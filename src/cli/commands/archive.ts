@@ -7,30 +7,21 @@ import { SCHEMA } from '../../render/json.ts';
 import { count, printable } from '../../render/text.ts';
 import { day, isoTime } from '../../render/time.ts';
 import { ask } from '../ask.ts';
-import { addEvidenceOptions, type EvidenceOptions } from '../options.ts';
+import { AUDIT_LOG, type OptionsOf } from '../options.ts';
 import { show, showJson } from '../output.ts';
 
-interface Options extends EvidenceOptions {
-  json?: boolean;
-  quiet?: boolean;
-  prepare?: boolean;
-}
-
-export function define(command: Command): void {
-  addEvidenceOptions(command)
+export function define(command: Command) {
+  return command
+    .addOption(AUDIT_LOG)
     .option('--json', 'print what the store holds as JSON')
     .option('-q, --quiet', 'print warnings only')
-    .option('--prepare', 'also work ahead on this repository, so that the next answers come sooner')
-    .action(archive);
+    .option('--prepare', 'also work ahead on this repository, so that the next answers come sooner');
 }
 
-async function archive(options: Options): Promise<void> {
+export async function run(options: OptionsOf<typeof define>): Promise<void> {
   const { json, quiet, prepare } = options;
-  const contents = await ask(
-    'archive',
-    { warmCache: prepare, onWarmingCache: lowerPriority, describe: json || !quiet },
-    options,
-  );
+  const request = { warmCache: prepare, onWarmingCache: lowerPriority, describe: json || !quiet };
+  const contents = await ask('archive', request, options);
   if (contents && json) showJson(archiveJson(contents));
   else if (contents) await show(renderArchive(contents).map(printable));
 }

@@ -14,28 +14,13 @@ import { messageOf, UserError } from '../../util/errors.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { isPath } from '../arguments.ts';
 import { ask } from '../ask.ts';
-import {
-  addBlameOptions,
-  addEvidenceOptions,
-  type BlameFlags,
-  collect,
-  type EvidenceOptions,
-  toBlameSettings,
-} from '../options.ts';
+import { addBlameOptions, collect, type OptionsOf, toBlameSettings } from '../options.ts';
 import { currentScreen, show, showJson, warn, warnOfUnreadable } from '../output.ts';
 
-interface Options extends EvidenceOptions, BlameFlags {
-  summary?: boolean;
-  json?: boolean;
-  linePorcelain?: boolean;
-  html?: string;
-  session?: string;
-  contents?: string;
-  prompts: boolean;
-}
+type Options = OptionsOf<typeof define>;
 
-export function define(command: Command): void {
-  command
+export function define(command: Command) {
+  const own = command
     .description('Who wrote each line: Claude Code (which session, which prompt) or a person.')
     .usage(
       '[options] [<rev>] [--] <path...>\n       cc-blame [options] <file:line>\n       cc-blame <command> [options]',
@@ -68,17 +53,17 @@ export function define(command: Command): void {
     )
     .option('--no-prompts', 'leave out prompts, session titles and commands')
     .option('-L <range>', 'only these lines: 10,20 or 10,+5 or /pattern/,+5 or :function (repeatable)', collect);
-  addEvidenceOptions(addBlameOptions(command)).action(run);
+  return addBlameOptions(own);
 }
 
-async function run(operands: string[], given: Options, command: Command): Promise<void> {
+export async function run(operands: string[], given: Options, command: Command): Promise<void> {
   const { paths, rev } = await takeRevision(operands, given, command);
   const options = { ...given, rev };
   const [first = '', second] = paths;
   const { summary, html, linePorcelain, L, session, contents } = options;
   const suitsWhy = [second, summary, html, linePorcelain, L, session, contents].every((value) => value === undefined);
   if (suitsWhy && /.:\d+(?:[-,]\d+)?$/s.test(first) && !(await isPath(first, options)))
-    return (await import('./why.ts')).run(first, options);
+    return (await import('./why.ts')).run([first], options);
   if (options.html !== undefined) return (await import('../blame-html.ts')).writePage(options.html, paths, options);
   if (options.linePorcelain) return showPorcelain(paths, options);
   const request = { ...toBlameSettings(options), paths, session, purposes: countPurposes(options) };

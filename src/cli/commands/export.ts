@@ -1,17 +1,17 @@
 import type { Command } from 'commander';
 import { agentTraceRecord } from '../../render/agent-trace.ts';
 import { withEngine } from '../ask.ts';
-import { addEvidenceOptions, type EvidenceOptions } from '../options.ts';
+import { AUDIT_LOG, type OptionsOf } from '../options.ts';
 import { showJson } from '../output.ts';
 
-export function define(command: Command): void {
-  command
+export function define(command: Command) {
+  return command
     .argument('[range]', 'commits, such as main..HEAD, or one commit', 'HEAD')
-    .option('--json', 'changes nothing: the output is always JSON, one record a line');
-  addEvidenceOptions(command).action(run);
+    .option('--json', 'changes nothing: the output is always JSON, one record a line')
+    .addOption(AUDIT_LOG);
 }
 
-async function run(range: string, options: EvidenceOptions): Promise<void> {
+export async function run(range: string, options: OptionsOf<typeof define>): Promise<void> {
   await withEngine({ kind: 'others', prompts: false }, options, async (engine, folder) => {
     for await (const commit of engine.commits({ folder, range })) showJson(agentTraceRecord(commit));
   });

@@ -3,25 +3,21 @@ import type { Amount, Selection } from '../../engine/index.ts';
 import { renderForgetting, renderForgotten } from '../../render/setup/forget.ts';
 import { UserError } from '../../util/errors.ts';
 import { ask } from '../ask.ts';
-import { addConsentOptions, askConsent, type ConsentOptions } from '../consent.ts';
-import { addEvidenceOptions, type EvidenceOptions } from '../options.ts';
+import { askConsent, DRY_RUN, YES } from '../consent.ts';
+import { AUDIT_LOG, type OptionsOf } from '../options.ts';
 import { currentScreen, showWithoutPager } from '../output.ts';
 
-interface Options extends ConsentOptions, EvidenceOptions {
-  session?: string;
-  repo?: string | true;
-  before?: string;
-}
-
-export function define(command: Command): void {
-  command
+export function define(command: Command) {
+  return command
     .option('--session <id>', 'one session, by the start of its id, or "last"')
     .option('--repo [folder]', 'all that was done in the repository at the folder, or else in this one')
-    .option('--before <date>', 'all that happened before a date, such as 2026-12-25');
-  addConsentOptions(addEvidenceOptions(command)).action(run);
+    .option('--before <date>', 'all that happened before a date, such as 2026-12-25')
+    .addOption(AUDIT_LOG)
+    .addOption(YES)
+    .addOption(DRY_RUN);
 }
 
-async function run(options: Options): Promise<void> {
+export async function run(options: OptionsOf<typeof define>): Promise<void> {
   const { session, repo, before } = options;
   if ([session, repo, before].filter((value) => value !== undefined).length !== 1) {
     throw new UserError('say what to forget', 'Give exactly one of --session, --repo and --before.');

@@ -3,25 +3,19 @@ import { renderFooter } from '../../render/coverage.ts';
 import { historyJson, renderHistory } from '../../render/history.ts';
 import { UserError } from '../../util/errors.ts';
 import { ask } from '../ask.ts';
-import { addEvidenceOptions, type EvidenceOptions } from '../options.ts';
+import { AUDIT_LOG, type OptionsOf } from '../options.ts';
 import { currentScreen, show, showJson } from '../output.ts';
 
-interface Options extends EvidenceOptions {
-  rev?: string;
-  grep?: string;
-  json?: boolean;
-}
-
-export function define(command: Command): void {
-  command
+export function define(command: Command) {
+  return command
     .argument('<path>', 'a file, which may be deleted, ignored or outside any repository; with --grep, also a folder')
     .option('--grep <text>', 'only who added and who removed this text, taken literally')
     .option('--rev <rev>', 'the history behind this commit')
-    .option('--json', 'print JSON');
-  addEvidenceOptions(command).action(run);
+    .option('--json', 'print JSON')
+    .addOption(AUDIT_LOG);
 }
 
-async function run(path: string, options: Options): Promise<void> {
+export async function run(path: string, options: OptionsOf<typeof define>): Promise<void> {
   if (options.grep?.trim() === '')
     throw new UserError('--grep was given no text', 'Give it a piece of the line that you are looking for.');
   const { history, evidence } = await ask('history', { path, revision: options.rev, search: options.grep }, options);

@@ -2,25 +2,22 @@ import type { Command } from 'commander';
 import type { SetupPlan } from '../../engine/index.ts';
 import { renderPlan } from '../../render/setup/plan.ts';
 import { ask } from '../ask.ts';
-import { addConsentOptions, askConsent, type ConsentOptions } from '../consent.ts';
+import { askConsent, DRY_RUN, YES } from '../consent.ts';
+import type { OptionsOf } from '../options.ts';
 import { currentScreen, showWithoutPager } from '../output.ts';
 
-interface Options extends ConsentOptions {
-  project?: boolean;
-  share?: boolean | string;
-}
-
-export function define(command: Command): void {
-  command
+export function define(command: Command) {
+  return command
     .option('--project', 'record in this repository only, through .claude/settings.local.json')
     .option(
       '--share [remote]',
       "also publish your evidence after each git push to this remote (default: where `git push` goes), and fetch your team's with each git pull",
-    );
-  addConsentOptions(command).action(init);
+    )
+    .addOption(YES)
+    .addOption(DRY_RUN);
 }
 
-async function init(options: Options): Promise<void> {
+export async function run(options: OptionsOf<typeof define>): Promise<void> {
   const confirm = async (plan: SetupPlan): Promise<boolean> => {
     showWithoutPager(renderPlan(currentScreen(), plan, 'There is nothing to change.'));
     return plan.actions.length ? askConsent(options) : !options.dryRun;

@@ -8,21 +8,12 @@ import { wrapSentence } from '../../render/activity/words.ts';
 import { count } from '../../render/text.ts';
 import { chunks } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
-import { type ActivityOptions, parseLimit, parseSince, parseUntil } from '../activity-options.ts';
+import { parseLimit, parseSince, parseUntil } from '../activity-options.ts';
 import { ask, withEngine } from '../ask.ts';
-import { addEvidenceOptions } from '../options.ts';
+import { AUDIT_LOG, collect, type OptionsOf } from '../options.ts';
 import { currentScreen, show, showJson, showWithoutPager } from '../output.ts';
 
-interface LogOptions extends ActivityOptions {
-  session?: string;
-  since?: number;
-  until?: number;
-  path?: string[];
-  grep?: string;
-  kind?: EventKind[];
-  limit?: number;
-  follow?: boolean;
-}
+type Options = OptionsOf<typeof define>;
 
 const TERMINAL_LIMIT = 100;
 const EVENTS_BEFORE_FOLLOWING = 10;
@@ -36,8 +27,9 @@ const KIND_ALIASES: Record<string, EventKind> = {
   done: 'subagent-stop',
 };
 
-export function define(command: Command): void {
-  addEvidenceOptions(command)
+export function define(command: Command) {
+  return command
+    .addOption(AUDIT_LOG)
     .option('--all', 'every session on this machine, not only those of this repository')
     .option('--session <id>', 'one session: any unique start of its id, or "last"')
     .option('--since <when>', 'from a date or a time: 2026-03-04, "2 hours ago", yesterday', parseSince)
@@ -51,11 +43,10 @@ export function define(command: Command): void {
       parseLimit,
     )
     .option('-f, --follow', 'keep printing events as they happen')
-    .option('--json', 'one JSON object a line')
-    .action(run);
+    .option('--json', 'one JSON object a line');
 }
 
-async function run(options: LogOptions): Promise<void> {
+export async function run(options: Options): Promise<void> {
   const { json, all, session, since, until, grep, path: paths = [] } = options;
   if (since !== undefined && until !== undefined && since > until) {
     throw new UserError('--since is later than --until', 'Swap them: --since is where the period starts.');
@@ -88,7 +79,7 @@ async function run(options: LogOptions): Promise<void> {
   ]);
 }
 
-async function follow(query: Omit<LogRequest, 'folder'>, options: LogOptions): Promise<void> {
+async function follow(query: Omit<LogRequest, 'folder'>, options: Options): Promise<void> {
   const interruption = new AbortController();
   const limit = options.limit ?? (query.since === undefined ? EVENTS_BEFORE_FOLLOWING : undefined);
   const renderEvents = createLogRenderer(currentScreen());
@@ -118,12 +109,12 @@ function parseText(text: string): string {
   return text;
 }
 
-function parsePaths(glob: string, earlier: string[] = []): string[] {
+function parsePaths(glob: string, earlier: string[] | undefined): string[] {
   if (glob === '') throw new InvalidArgumentError('Give a path or a pattern, such as "src/**".');
-  return [...earlier, glob];
+  return collect(glob, earlier);
 }
 
-function parseKinds(text: string, earlier: EventKind[] = []): EventKind[] {
+function parseKinds(text: string, earlier: EventKind[] | undefined): EventKind[] {
   const kinds = text.split(',').map((spelled) => {
     const name = spelled
       .trim()
@@ -133,5 +124,5 @@ function parseKinds(text: string, earlier: EventKind[] = []): EventKind[] {
     if (!kind) throw new InvalidArgumentError(`The kinds are ${EVENT_KINDS.join(', ')}.`);
     return kind;
   });
-  return [...earlier, ...kinds];
+  return [...(earlier ?? []), ...kinds];
 }

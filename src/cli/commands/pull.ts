@@ -3,10 +3,11 @@ import { pullJson, renderPull } from '../../render/setup/sharing.ts';
 import { messageOf } from '../../util/errors.ts';
 import { ask } from '../ask.ts';
 import { forbidPasswordPrompts } from '../git-hooks.ts';
+import type { OptionsOf } from '../options.ts';
 import { currentScreen, show, showJson, warn } from '../output.ts';
 
-export function define(command: Command): void {
-  command
+export function define(command: Command) {
+  return command
     .argument('[remote]', 'a remote or a URL (default: where `git pull` fetches from)')
     .option('--json', 'print JSON')
     .addOption(
@@ -14,13 +15,11 @@ export function define(command: Command): void {
         '--hook',
         'for a post-merge hook: only if git has fetched since, print nothing, and never fail',
       ).conflicts('json'),
-    )
-    .action((remote: string | undefined, options: { json?: boolean; hook?: boolean }) =>
-      options.hook ? runInHook(remote) : run(remote, options),
     );
 }
 
-async function run(remote: string | undefined, options: { json?: boolean }): Promise<void> {
+export async function run(remote: string | undefined, options: OptionsOf<typeof define>): Promise<void> {
+  if (options.hook) return runInHook(remote);
   const result = await ask('pull', { remote });
   if (options.json) showJson(pullJson(result));
   else await show(renderPull(currentScreen(), result));

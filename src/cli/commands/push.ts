@@ -1,29 +1,22 @@
-import { Argument, type Command, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { pushJson, renderPush } from '../../render/setup/sharing.ts';
 import { UserError } from '../../util/errors.ts';
 import { ask } from '../ask.ts';
-import { type PushHookOptions, runPushHook } from '../git-hooks.ts';
-import { addEvidenceOptions } from '../options.ts';
+import { runPushHook } from '../git-hooks.ts';
+import { AUDIT_LOG, type OptionsOf } from '../options.ts';
 import { currentScreen, show, showJson } from '../output.ts';
 
-interface Options extends PushHookOptions {
-  dryRun?: boolean;
-  retract?: boolean;
-  json?: boolean;
-  hook?: boolean;
-}
-
-export function define(command: Command): void {
+export function define(command: Command) {
   const hook = new Option(
     '--hook',
     'for a pre-push hook: publish once the push has succeeded, if it goes to the agreed remote, and never fail',
   );
-  command
+  return command
     .argument(
       '[remote]',
       'a remote or a URL (default: the one agreed with `init --share`, or else where `git push` goes)',
     )
-    .addArgument(new Argument('[url]', "with --hook: the remote's URL, as git passes it"))
+    .argument('[url]', "with --hook: the remote's URL, as git passes it")
     .addOption(
       new Option(
         '--with-prompts',
@@ -35,14 +28,17 @@ export function define(command: Command): void {
     .option('--json', 'print JSON')
     .addOption(hook.conflicts(['retract', 'dryRun', 'json']))
     .addOption(new Option('--pushed').hideHelp())
-    .addOption(new Option('--background <updates>').hideHelp());
-  addEvidenceOptions(command).action((name: string | undefined, url: string | undefined, options: Options) =>
-    options.hook ? runPushHook(name, url, options) : run(name, url, options),
-  );
+    .addOption(new Option('--background <updates>').hideHelp())
+    .addOption(AUDIT_LOG);
 }
 
-async function run(name: string | undefined, extra: string | undefined, options: Options): Promise<void> {
-  if (extra !== undefined)
+export async function run(
+  name: string | undefined,
+  url: string | undefined,
+  options: OptionsOf<typeof define>,
+): Promise<void> {
+  if (options.hook) return runPushHook(name, url, options);
+  if (url !== undefined)
     throw new UserError('push takes one remote and no branch', 'It covers all of your commits that the remote has.');
   const [dryRun, prompts] = [Boolean(options.dryRun), options.withPrompts ? 'add' : 'remove'] as const;
   const result = await ask('push', { remote: name, dryRun, prompts, retract: options.retract }, options);

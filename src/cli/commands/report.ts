@@ -3,7 +3,7 @@ import type { ReportResult } from '../../engine/index.ts';
 import { isOtherAgent } from '../../model/agent.ts';
 import { listDistinctVerdicts } from '../../model/contributors.ts';
 import type { Reader } from '../../model/reader.ts';
-import { chooseScope } from '../../model/report-scope.ts';
+import { chooseScope, GROUPINGS } from '../../model/report-scope.ts';
 import { renderFooter } from '../../render/coverage.ts';
 import { renderHook } from '../../render/review/hook.ts';
 import { renderReport, renderTrailers, reportJson } from '../../render/review/report.ts';
@@ -11,26 +11,14 @@ import { count } from '../../render/text.ts';
 import { UserError } from '../../util/errors.ts';
 import { parseSince, parseUntil } from '../activity-options.ts';
 import { ask } from '../ask.ts';
-import { addEvidenceOptions, collect, type EvidenceOptions } from '../options.ts';
+import { AUDIT_LOG, collect, type OptionsOf } from '../options.ts';
 import { currentScreen, show, showJson, warn, warnOfUnreadable } from '../output.ts';
-import type { PeriodOptions } from '../report-period.ts';
 
-interface Options extends EvidenceOptions, PeriodOptions {
-  patch?: boolean;
-  staged?: boolean;
-  worktree?: boolean;
-  json?: boolean;
-  format?: 'text' | 'markdown' | 'json';
-  prompts: boolean;
-  withPrompts?: boolean;
-  hook?: boolean;
-  trailers?: boolean;
-  failOn?: string[];
-  anyAgent?: boolean;
-}
+type Options = OptionsOf<typeof define>;
+type Operands = { range?: string; paths: string[] };
 
-export function define(command: Command): void {
-  command
+export function define(command: Command) {
+  return command
     .usage('[options] [range] [-- <path...>]')
     .argument('[range]', 'commits, such as main..HEAD: the net change since the merge base; or one commit')
     .argument('[path...]', 'after --: only these files, folders or globs')
@@ -55,13 +43,9 @@ export function define(command: Command): void {
     )
     .addOption(periodOption('--until <when>', 'count the lines written until then').argParser(parseUntil))
     .addOption(
-      periodOption('--by <group>', 'lines written and how many are still there, by group (default: month)').choices([
-        'month',
-        'person',
-        'agent',
-        'model',
-        'session',
-      ]),
+      periodOption('--by <group>', 'lines written and how many are still there, by group (default: month)').choices(
+        GROUPINGS,
+      ),
     )
     .option('--no-prompts', 'leave out prompts and session titles')
     .addOption(
@@ -77,16 +61,16 @@ export function define(command: Command): void {
     )
     .option('--trailers', 'print a commit trailer for each session proven to have a part')
     .option('--fail-on <glob>', 'exit with 1 if Claude touched a matching path (repeatable)', collect)
-    .option('--any-agent', 'with --fail-on: other coding agents count too');
-  addEvidenceOptions(command).action(() => run(command));
+    .option('--any-agent', 'with --fail-on: other coding agents count too')
+    .addOption(AUDIT_LOG);
 }
 
-function periodOption(flags: string, description: string): Option {
+function periodOption<Flags extends string>(flags: Flags, description: string) {
   return new Option(flags, description).conflicts(['staged', 'worktree', 'patch', 'hook', 'trailers', 'failOn']);
 }
 
 /** Splits the range from the paths by the raw arguments, because commander drops the `--` between them. */
-function splitOperands(command: Command): { range?: string; paths: string[] } {
+function splitOperands(command: Command): Operands {
   const { args, rawArgs } = command as Command & { rawArgs: string[] };
   const paths = rawArgs.includes('--') ? rawArgs.slice(rawArgs.indexOf('--') + 1) : [];
   const [range, extra] = args.slice(0, args.length - paths.length);
@@ -98,8 +82,8 @@ function splitOperands(command: Command): { range?: string; paths: string[] } {
   return { range, paths };
 }
 
-async function run(command: Command): Promise<void> {
-  const [{ range, paths }, options] = [splitOperands(command), command.opts<Options>()];
+export async function run(_range: unknown, _paths: unknown, options: Options, command: Command): Promise<void> {
+  const { range, paths } = splitOperands(command);
   const scope = chooseScope(range, options);
   if (options.failOn?.includes(''))
     throw new UserError('--fail-on was given an empty pattern', "Give it one such as 'src/auth/**'.");
@@ -110,7 +94,7 @@ async function run(command: Command): Promise<void> {
     throw new UserError(`--patch cannot be combined with --format ${format}`, 'Ask for one of them.');
   const reader = chooseReader(format, options);
   if ([options.since, options.until, options.by].some((value) => value !== undefined))
-    return (await import('../report-period.ts')).showPeriod(reader, { range, paths }, format, options);
+    return showPeriod(reader, { range, paths }, format, options);
   const countSurprises = format !== 'text' || trailers ? undefined : hook ? 'unmentioned' : 'if-staged';
   const isQuick = hook || trailers;
   const of = scope ?? (isQuick ? 'staged' : undefined);
@@ -129,11 +113,24 @@ async function run(command: Command): Promise<void> {
   }
 }
 
+async function showPeriod(reader: Reader, operands: Operands, format: string, options: Options): Promise<void> {
+  const { checkPeriod, periodJson, renderPeriod, renderPeriodMarkdown } = await import('../../render/review/period.ts');
+  const { since = null, until = null, by = 'month', session } = options;
+  checkPeriod(since, until);
+  const found = await ask('period', { ...operands, session, since, until, by }, options, reader);
+  if (format !== 'json')
+    return show(format === 'text' ? renderPeriod(currentScreen(), found) : renderPeriodMarkdown(found));
+  warnOfUnreadable(found.evidence);
+  showJson(periodJson(found));
+}
+
 /**
  * Text and JSON are for the user. Any other format is taken to be for other people, so it has no prompts by default.
  */
-function chooseReader(format: string, { prompts, withPrompts = false }: Options): Reader {
-  return format === 'text' || format === 'json' ? { kind: 'user', prompts } : { kind: 'others', prompts: withPrompts };
+function chooseReader(format: string, { prompts, withPrompts }: Options): Reader {
+  return format === 'text' || format === 'json'
+    ? { kind: 'user', prompts }
+    : { kind: 'others', prompts: Boolean(withPrompts) };
 }
 
 async function render(report: ReportResult, options: Options): Promise<string[]> {

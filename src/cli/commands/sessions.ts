@@ -8,24 +8,18 @@ import { SCHEMA } from '../../render/json.ts';
 import { count, grouped, printable, shortSession } from '../../render/text.ts';
 import { UserError } from '../../util/errors.ts';
 import { realPath } from '../../util/fs.ts';
-import { type ActivityOptions, parseLimit, parseSince, parseUntil } from '../activity-options.ts';
+import { parseLimit, parseSince, parseUntil } from '../activity-options.ts';
 import { ask } from '../ask.ts';
-import { addEvidenceOptions } from '../options.ts';
+import { AUDIT_LOG, type OptionsOf } from '../options.ts';
 import { currentScreen, show, showJson, warn } from '../output.ts';
 
-interface SessionsOptions extends ActivityOptions {
-  since?: number;
-  until?: number;
-  limit?: number;
-  patch?: boolean;
-  conflicts?: boolean;
-  turn?: number;
-}
+type Options = OptionsOf<typeof define>;
 
 const DEFAULT_LIMIT = 20;
 
-export function define(command: Command): void {
-  addEvidenceOptions(command)
+export function define(command: Command) {
+  return command
+    .addOption(AUDIT_LOG)
     .argument('[id]', 'show this session turn by turn: any unique start of its id, or "last"')
     .option('--all', 'every session on this machine, not only those of this repository')
     .option('--since <when>', 'those active since: 2026-03-04, "2 hours ago", yesterday', parseSince)
@@ -39,20 +33,20 @@ export function define(command: Command): void {
       ).conflicts('json'),
     )
     .option('--conflicts', 'with --patch: a patch all the same, which leaves conflict markers')
-    .option('--turn <number>', 'with --patch: only that turn', parseTurn)
-    .action(async (id: string | undefined, options: SessionsOptions) => {
-      if (!options.patch && (options.conflicts || options.turn !== undefined))
-        throw new UserError(
-          `${options.conflicts ? '--conflicts' : '--turn'} needs --patch`,
-          'Run `cc-blame sessions ID --patch` with it.',
-        );
-      if (id !== undefined && [options.since, options.until, options.limit].some((value) => value !== undefined))
-        warn('--since, --until and --limit do not go with an id, and are ignored; `cc-blame log --session` takes them');
-      if (id !== undefined) return options.patch ? printPatch(id, options) : showSession(id, options);
-      if (options.patch)
-        throw new UserError('--patch needs a session', 'Give an id from `cc-blame sessions`, or "last".');
-      return showSessionList(options);
-    });
+    .option('--turn <number>', 'with --patch: only that turn', parseTurn);
+}
+
+export async function run(id: string | undefined, options: Options): Promise<void> {
+  if (!options.patch && (options.conflicts || options.turn !== undefined))
+    throw new UserError(
+      `${options.conflicts ? '--conflicts' : '--turn'} needs --patch`,
+      'Run `cc-blame sessions ID --patch` with it.',
+    );
+  if (id !== undefined && [options.since, options.until, options.limit].some((value) => value !== undefined))
+    warn('--since, --until and --limit do not go with an id, and are ignored; `cc-blame log --session` takes them');
+  if (id !== undefined) return options.patch ? printPatch(id, options) : showSession(id, options);
+  if (options.patch) throw new UserError('--patch needs a session', 'Give an id from `cc-blame sessions`, or "last".');
+  return showSessionList(options);
 }
 
 function parseTurn(text: string): number {
@@ -60,7 +54,7 @@ function parseTurn(text: string): number {
   throw new InvalidArgumentError('Give the number of a turn, from 1, as `cc-blame sessions ID` shows it.');
 }
 
-async function showSessionList(options: SessionsOptions): Promise<void> {
+async function showSessionList(options: Options): Promise<void> {
   const { all, since, until, json, limit = json ? undefined : DEFAULT_LIMIT } = options;
   const { sessions, total, coverage } = await ask('sessions', { all, since, until, limit }, options);
   if (json)
@@ -80,13 +74,13 @@ async function showSessionList(options: SessionsOptions): Promise<void> {
   return show([...renderSessionList(screen, coverage.scope, sessions), '', ...next, ...covered]);
 }
 
-async function showSession(id: string, options: SessionsOptions): Promise<void> {
+async function showSession(id: string, options: Options): Promise<void> {
   const { storyJson, renderSessionStory } = await import('../../render/activity/session.ts');
   const story = await ask('session', { all: options.all, id }, options);
   return options.json ? showJson(storyJson(story)) : show(renderSessionStory(currentScreen(), story));
 }
 
-async function printPatch(id: string, options: SessionsOptions): Promise<void> {
+async function printPatch(id: string, options: Options): Promise<void> {
   const { renderConflicts, renderNotes, formatSessionPatch } = await import('../../render/review/session-patch.ts');
   const { all, turn, conflicts: withConflicts } = options;
   const patch = await ask('sessionPatch', { all, id, turn, withConflicts }, options);

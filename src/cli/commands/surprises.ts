@@ -1,25 +1,19 @@
 import type { Command } from 'commander';
 import { renderCoverage } from '../../render/activity/coverage.ts';
 import { renderSurprises, surprisesJson } from '../../render/activity/surprises.ts';
-import { type ActivityOptions, parseLimit, parseSince } from '../activity-options.ts';
+import { parseLimit, parseSince } from '../activity-options.ts';
 import { ask } from '../ask.ts';
-import { addEvidenceOptions } from '../options.ts';
+import { AUDIT_LOG, type OptionsOf } from '../options.ts';
 import { currentScreen, show, showJson } from '../output.ts';
-
-interface SurprisesOptions extends ActivityOptions {
-  new?: boolean;
-  since?: number;
-  limit?: number;
-  mark: boolean;
-}
 
 const TERMINAL_LIMIT = 8;
 const HELP = `
 To list paths of your own as unexpected:
   git config --add cc-blame.unexpected 'migrations/**'`;
 
-export function define(command: Command): void {
-  addEvidenceOptions(command)
+export function define(command: Command) {
+  return command
+    .addOption(AUDIT_LOG)
     .option('--all', 'every session on this machine, not only those of this repository')
     .option('--new', 'only those that you have not seen yet')
     .option('--since <when>', 'only files written since: 2026-03-04, "2 hours ago", yesterday', parseSince)
@@ -30,11 +24,10 @@ export function define(command: Command): void {
     )
     .option('--no-mark', 'do not mark them as seen')
     .option('--json', 'print JSON, with every file')
-    .addHelpText('after', HELP)
-    .action(run);
+    .addHelpText('after', HELP);
 }
 
-async function run(options: SurprisesOptions): Promise<void> {
+export async function run(options: OptionsOf<typeof define>): Promise<void> {
   const { all, since, new: onlyNew = false, mark: markSeen } = options;
   const { surprises, housekeeping, coverage } = await ask('surprises', { all, since, onlyNew, markSeen }, options);
   if (options.json) return showJson(surprisesJson({ surprises, housekeeping }, coverage));

@@ -3,19 +3,15 @@ import type { SetupPlan } from '../../engine/index.ts';
 import { renderPlan } from '../../render/setup/plan.ts';
 import { shortPath } from '../../render/text.ts';
 import { ask } from '../ask.ts';
-import { addConsentOptions, askConsent, type ConsentOptions } from '../consent.ts';
+import { askConsent, DRY_RUN, YES } from '../consent.ts';
+import type { OptionsOf } from '../options.ts';
 import { currentScreen, showWithoutPager } from '../output.ts';
 
-interface Options extends ConsentOptions {
-  project?: boolean;
+export function define(command: Command) {
+  return command.option('--project', 'remove only what serves this repository').addOption(YES).addOption(DRY_RUN);
 }
 
-export function define(command: Command): void {
-  command.option('--project', 'remove only what serves this repository');
-  addConsentOptions(command).action(uninstall);
-}
-
-async function uninstall(options: Options): Promise<void> {
+export async function run(options: OptionsOf<typeof define>): Promise<void> {
   const screen = currentScreen();
   const confirm = async (plan: SetupPlan): Promise<boolean> => {
     showWithoutPager(renderPlan(screen, plan, 'There is nothing to remove.'));

@@ -4,32 +4,19 @@ import { renderTrace } from '../../render/trace.ts';
 import { renderWhy, whyJson } from '../../render/why.ts';
 import { UserError } from '../../util/errors.ts';
 import { ask } from '../ask.ts';
-import {
-  addBlameOptions,
-  addEvidenceOptions,
-  type BlameFlags,
-  type EvidenceOptions,
-  toBlameSettings,
-} from '../options.ts';
+import { addBlameOptions, type OptionsOf, toBlameSettings } from '../options.ts';
 import { currentScreen, show, showJson, warnOfUnreadable } from '../output.ts';
 
-interface Options extends EvidenceOptions, BlameFlags {
-  full?: boolean;
-  json?: boolean;
-  prompts: boolean;
-}
-
-export function define(command: Command): void {
-  command
+export function define(command: Command) {
+  const own = command
     .argument('<place...>', 'lines such as src/cart.js:12 or src/cart.js:12-20; - reads a stack trace from stdin')
     .option('--full', 'also show what does not fit on one screen')
     .option('--no-prompts', "leave out prompts, Claude's words, session titles and commands")
     .option('--json', 'print JSON');
-  addEvidenceOptions(addBlameOptions(command)).action(run);
+  return addBlameOptions(own);
 }
 
-export async function run(given: string | string[], options: Options): Promise<void> {
-  const places = [given].flat();
+export async function run(places: string[], options: OptionsOf<typeof define>): Promise<void> {
   const readsTrace = places.includes('-');
   if (readsTrace && places.length > 1)
     throw new UserError(
@@ -39,11 +26,9 @@ export async function run(given: string | string[], options: Options): Promise<v
   const asked = readsTrace ? { trace: await text(process.stdin) } : { places };
   const result = await ask('why', { ...toBlameSettings(options), ...asked }, options);
   warnOfUnreadable(result.evidence);
-  if (options.json) showJson(whyJson(result));
-  else {
-    const screen = currentScreen();
-    const accounts = result.frames && !options.full ? [] : renderWhy(screen, result, options.full ?? false);
-    const frames = result.frames ? renderTrace(screen, result, options.rev) : [];
-    await show(accounts.length && frames.length ? [...frames, '', ...accounts] : [...frames, ...accounts]);
-  }
+  if (options.json) return showJson(whyJson(result));
+  const screen = currentScreen();
+  const accounts = result.frames && !options.full ? [] : renderWhy(screen, result, options.full ?? false);
+  const frames = result.frames ? renderTrace(screen, result, options.rev) : [];
+  await show(accounts.length && frames.length ? [...frames, '', ...accounts] : [...frames, ...accounts]);
 }
