@@ -1,7 +1,7 @@
-import { Command, Help } from 'commander';
+import { Command, type CommanderError, Help } from 'commander';
 import { version } from '../../package.json';
 import { printable } from '../render/text.ts';
-import { isPath, parseLeadingOptions, spellOutScores } from './arguments.ts';
+import { isPath, spellOutScores } from './arguments.ts';
 import { COMMAND_GROUPS, COMMANDS, isCommand } from './command-names.ts';
 
 interface CommandFile {
@@ -42,13 +42,24 @@ async function define(name: string, command: Command): Promise<Command> {
  */
 async function moveCommandFirst(args: string[]): Promise<string[] | null> {
   for (const [index, name] of args.entries()) {
+    if (name === '--') break;
     if (!isCommand(name)) continue;
-    const { length, values } = parseLeadingOptions(await define(name, new Command()), args);
-    if (length !== index) continue;
-    const isFile = await isPath(name, { rev: values.get('rev')?.at(-1), auditLog: values.get('audit-log') });
-    return isFile ? null : [name, ...args.toSpliced(index, 1)];
+    const command = await define(name, new Command());
+    if (!takesAsOptions(command, spellOutScores(args.slice(0, index)))) continue;
+    return (await isPath(name, command.opts())) ? null : [name, ...args.toSpliced(index, 1)];
   }
   return null;
+}
+
+function takesAsOptions(command: Command, args: string[]): boolean {
+  command.exitOverride().configureOutput({ writeErr() {} });
+  try {
+    const { operands, unknown } = command.parseOptions(args);
+    return operands.length + unknown.length === 0;
+  } catch (error) {
+    // The command itself reports a wrong value when it runs.
+    return (error as CommanderError).code !== 'commander.optionMissingArgument';
+  }
 }
 
 /** The main help opens with examples and the commands, which commander would put after the options. */
