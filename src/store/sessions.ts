@@ -4,6 +4,9 @@ import { promptTitle } from '../reasons/wrappers.ts';
 import { NAME_ID } from './names.ts';
 import type { Store } from './store.ts';
 
+/** Whether an event of a subagent's is one of its calls, which its parent's log does not have. */
+export const IS_OWN_WORK = "kind NOT IN ('subagent', 'subagent-stop')";
+
 export interface StoredSession {
   id: string;
   title: string | null;
@@ -64,7 +67,7 @@ export function readsBefore(store: Store, { session, time }: Edit): { path: stri
 
 /** Whether a subagent's own log, or any of its calls, was read. Its parent's log tells only that it ran. */
 export function hasRecordOfSubagent(store: Store, id: string): boolean {
-  const sql = `SELECT 1 FROM events WHERE subagent = ${NAME_ID} AND kind NOT IN ('subagent', 'subagent-stop')
-    UNION ALL SELECT 1 FROM inputs WHERE instr(path, ?) LIMIT 1`;
+  const sql = `SELECT 1 FROM events WHERE subagent = ${NAME_ID} AND ${IS_OWN_WORK}
+    UNION ALL SELECT 1 FROM inputs WHERE instr(path, ?) AND offset > 0 LIMIT 1`;
   return store.get(sql, id, id) !== undefined;
 }
