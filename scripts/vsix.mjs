@@ -16,9 +16,7 @@ const { version } = readJson(`${root}package.json`);
 const target = path.resolve(process.argv[2] ?? `${root}cc-blame-${version}.vsix`);
 
 /** The binding finds its binaries from its own folder, so it is copied and not bundled. */
-const BINDING = ['package.json', 'LICENSE', 'dist/index.cjs', 'prebuilds'].map(
-  (part) => `@photostructure/sqlite/${part}`,
-);
+const BINDING = ['package.json', 'LICENSE', 'prebuilds'].map((part) => `@photostructure/sqlite/${part}`);
 
 // vsce is large, so only those who pack the extension install it.
 if (!fs.existsSync(vsce)) execSync('npm ci --ignore-scripts --no-audit --no-fund', { cwd: source, stdio: 'inherit' });
@@ -42,7 +40,7 @@ try {
   fs.writeFileSync(`${stage}/dist/EXTENSION-NOTICES.txt`, licenceNotices(root, Object.keys(metafile.inputs)));
   for (const file of ['lsp.cjs', 'engine-worker.cjs', 'THIRD-PARTY-NOTICES.txt'])
     copy(`${root}dist/${file}`, `dist/${file}`);
-  for (const part of [...BINDING, 'node-gyp-build']) copy(`${root}node_modules/${part}`, `dist/node_modules/${part}`);
+  for (const part of BINDING) copy(`${root}node_modules/${part}`, `dist/node_modules/${part}`);
   copy(`${root}LICENSE`, 'LICENSE');
   copy(`${source}/README.md`, 'README.md');
   const manifest = { ...readJson(`${source}/package.json`), version, devDependencies: undefined };

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import type { AgentAdapter, AgentLog, LogReader } from '../sources/agents/adapter.ts';
 import { AGENTS } from '../sources/agents/index.ts';
-import { HIDDEN_PREFIX, hiddenPath, moveSourceFile, type SourceFile } from '../store/source-files.ts';
+import { findSourceFile, HIDDEN_PREFIX, hiddenPath, moveSourceFile, type SourceFile } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
 import { groupBy, sum } from '../util/collections.ts';
 import type { Environment } from '../util/environment.ts';
@@ -98,22 +98,26 @@ function findChangedLogs(store: Store, agent: AgentAdapter, files: AgentLog[]): 
   if (files.length === 0) return [];
   // Every command runs this query, and SQLite returns one JSON text faster than thousands of rows.
   const [json = '[]'] = store.column<string>(
-    `SELECT json_group_array(json_object('path', path, 'size', size, 'mtime', CAST(mtime AS INTEGER), 'parser', parser))
-     FROM inputs WHERE kind = 'transcript'`,
+    `SELECT json_group_array(size || ' ' || CAST(mtime AS INTEGER) || ' ' || path) FROM inputs
+     WHERE kind = 'transcript' AND parser >= ?`,
+    agent.parserVersion,
   );
-  const rows: Pick<SourceFile, 'path' | 'size' | 'mtime' | 'parser'>[] = JSON.parse(json);
-  const known = new Map(rows.map((row) => [row.path, row]));
-  const someAreHidden = rows.some((row) => row.path.startsWith(HIDDEN_PREFIX));
+  const current = new Set<string>(JSON.parse(json));
+  const someAreHidden = json.includes(HIDDEN_PREFIX);
+  const isCurrent = ({ size, mtime }: AgentLog, path: string): boolean =>
+    current.has(`${size} ${Math.trunc(mtime)} ${path}`);
+  const listPaths = (): string[] => store.column("SELECT path FROM inputs WHERE kind = 'transcript'");
   let pathsById: Map<string, string> | undefined;
-  return files.flatMap((file) => {
-    const input = known.get(file.path) ?? (someAreHidden ? known.get(hiddenPath(file.path)) : undefined);
-    if (input) {
-      const isCurrent = input.parser >= agent.parserVersion;
-      if (isCurrent && input.size === file.size && input.mtime === Math.trunc(file.mtime)) return [];
-      return { ...file, agent, unread: isCurrent && input.size <= file.size ? file.size - input.size : file.size };
-    }
-    pathsById ??= new Map(rows.map((row) => [agent.logId(row.path), row.path]));
-    const earlier = pathsById.get(agent.logId(file.path));
-    return { ...file, agent, unread: file.size, movedFrom: earlier && !fs.existsSync(earlier) ? earlier : undefined };
-  });
+  return files
+    .filter((file) => !isCurrent(file, file.path) && !(someAreHidden && isCurrent(file, hiddenPath(file.path))))
+    .map((file) => {
+      const input = findSourceFile(store, 'transcript', file.path);
+      if (input) {
+        const hasGrown = input.parser >= agent.parserVersion && input.size <= file.size;
+        return { ...file, agent, unread: hasGrown ? file.size - input.size : file.size };
+      }
+      pathsById ??= new Map(listPaths().map((path) => [agent.logId(path), path]));
+      const earlier = pathsById.get(agent.logId(file.path));
+      return { ...file, agent, unread: file.size, movedFrom: earlier && !fs.existsSync(earlier) ? earlier : undefined };
+    });
 }

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { sha256 } from '../util/sha256.ts';
+import { hashOf } from '../util/hash.ts';
 
 /** The limit is ten times the longest line seen in a real transcript. */
 export const MAX_LINE_BYTES = 32 * 2 ** 20;
@@ -87,7 +87,7 @@ export function readBytes(file: OpenLog, start: number, length: number): Buffer 
 /** Hashes the two ends of the bytes before `offset`. The hash changes when the file is cut short or replaced. */
 export function hashEnds(file: OpenLog, offset: number): string {
   const length = Math.min(offset, FINGERPRINT_BYTES);
-  return sha256(readBytes(file, 0, length), readBytes(file, offset - length, length)).slice(0, 20);
+  return [0, offset - length].map((start) => hashOf(readBytes(file, start, length).toString('latin1'))).join(' ');
 }
 
 /** Whether the log still begins with what had been read of it. */

@@ -108,15 +108,17 @@ function refuseNewer(file: string): void {
 function openCurrent(file: string, folder: string): Database {
   const database = openDatabase(file);
   try {
-    // In WAL mode this can lose the last commits to a power cut, but never consistency, and the sources still hold them.
-    database.exec('PRAGMA synchronous = NORMAL');
     // Deleted text is overwritten, because what was forgotten passes through the store again when its transcript is
     // reread.
     database.exec('PRAGMA secure_delete = ON');
     database.exec('PRAGMA temp_store = MEMORY; PRAGMA cache_size = -12000; PRAGMA wal_autocheckpoint = 8000');
     const version = versionOf(database);
     if (version > MIGRATIONS.length) throw newerStore(folder);
+    // A store with no tables has nothing to lose, so changing its mode does not wait for the disk.
+    if (version === 0) database.exec('PRAGMA synchronous = OFF');
     useWriteAheadLog(database);
+    // In WAL mode this can lose the last commits to a power cut, but never consistency, and the sources still hold them.
+    database.exec('PRAGMA synchronous = NORMAL');
     if (version < MIGRATIONS.length)
       new Store({ database, persistent: true }, folder).transaction(() => migrate(database));
     return database;

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, statSync, unlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, unlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { parseJson } from './json.ts';
 import { type ReplaceOptions, replaceFile } from './replace-file.ts';
@@ -21,7 +21,8 @@ export function removeFile(file: string): void {
 
 export function readTextOrNull(file: string): string | null {
   try {
-    return readFileSync(file, 'utf8');
+    // Most such files are missing, and asking first is several times quicker than catching the error.
+    return existsSync(file) ? readFileSync(file, 'utf8') : null;
   } catch {
     return null;
   }
@@ -30,7 +31,7 @@ export function readTextOrNull(file: string): string | null {
 /** Returns the names in a folder, sorted. A folder that cannot be read has none. */
 export function listNames(folder: string): string[] {
   try {
-    return readdirSync(folder).sort();
+    return existsSync(folder) ? readdirSync(folder).sort() : [];
   } catch {
     return [];
   }
