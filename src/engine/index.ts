@@ -11,7 +11,7 @@ export type { SessionStory } from '../queries/activity/session.ts';
 export type { SessionSummary } from '../queries/activity/sessions.ts';
 export type { Surprises, WrittenFile } from '../queries/activity/surprises.ts';
 export type { Occupation, SubagentRun, Timeline } from '../queries/activity/timeline.ts';
-export type { FileRead, FileUse, FileWrite, Turn } from '../queries/activity/turns.ts';
+export type { Turn } from '../queries/activity/turns.ts';
 export type { Annotation, ExplainedLine } from '../queries/annotate.ts';
 export type { ArchiveContents } from '../queries/archive.ts';
 export type { BlameRequest, BlameResult } from '../queries/blame.ts';

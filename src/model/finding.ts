@@ -1,11 +1,7 @@
+import type { DoctorJson } from './json/setup.ts';
+
 /** One result of `doctor`. A `problem` makes it exit with 1; a `warning` is worth knowing and no more. */
-export interface Finding {
-  topic: 'sources' | 'recorder' | 'git-hooks' | 'store';
-  status: 'ok' | 'warning' | 'problem';
-  text: string;
-  /** What the user can do about the finding. */
-  fix: string | null;
-}
+export type Finding = DoctorJson['findings'][number];
 
 export function findingsOn(topic: Finding['topic']): {
   ok(text: string): Finding;

@@ -1,7 +1,9 @@
 // Finds the files behind the places that people paste, whose paths are often another machine's.
+
 import { isAbsolute as isAbsoluteHere } from 'node:path';
 import { resolveCommit } from '../git/repository.ts';
 import { listTree, listWorkingFiles } from '../git/working-tree/files.ts';
+import type { FrameJson } from '../model/json/lines.ts';
 import { isInRepository, type RepoSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
 import { absolutePath, findTargets, type Target } from '../snapshot/targets.ts';
 import { type Frame, findFrames } from '../sources/trace/frames.ts';
@@ -22,14 +24,7 @@ export interface AskedLines {
   ranges: Omit<Place, 'path'>[];
 }
 
-export interface LocatedFrame extends Omit<Frame, 'lead'> {
-  /** `ambiguous`: several files fit equally. `missing`: the file has no such line. `outside`: no file fits. */
-  status: 'found' | 'ambiguous' | 'missing' | 'outside';
-  /** From the repository's root. Null unless exactly one file fits. */
-  path: string | null;
-  /** The files that fit equally. */
-  candidates: string[];
-}
+export type LocatedFrame = Omit<Frame, 'lead'> & Pick<FrameJson, 'status' | 'path' | 'candidates'>;
 
 /** Finds the lines that places such as `cart.js:8` name, file by file. */
 export async function selectPlaces(context: Context, request: FileRequest, texts: string[]): Promise<AskedLines[]> {

@@ -1,16 +1,11 @@
 import type { Outcome } from '../../model/event.ts';
+import type { FileNameJson } from '../../model/json/activity.ts';
 import type { Activity, Write } from '../../store/activity.ts';
 import { groupBy } from '../../util/collections.ts';
 import type { Scope } from './scope.ts';
 
 /** A file, whichever checkout it was in. */
-export interface FileName {
-  /** The file's path as it was recorded. */
-  path: string;
-  /** The path from the top of the project, or null for a file outside it. */
-  name: string | null;
-  pathIsCut: boolean;
-}
+export type FileName = FileNameJson;
 
 export interface Writing extends Write {
   event: Activity;

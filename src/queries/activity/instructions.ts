@@ -1,17 +1,13 @@
 import { listInstructionFiles } from '../../git/working-tree/instruction-files.ts';
 import { CLAUDE_CODE } from '../../model/event.ts';
+import type { SessionJson } from '../../model/json/activity.ts';
 import type { Activity } from '../../store/activity.ts';
 import { pathWithin } from '../../util/paths.ts';
 import { mayHaveHappened } from './files.ts';
 import type { Scope, Session } from './scope.ts';
 
 /** The repository's instruction files, by whether they entered a session's context. */
-export interface InstructionUse {
-  entered: string[];
-  neverEntered: string[];
-  /** Older clients and most audit logs do not record what was loaded. */
-  unknown: string[];
-}
+export type InstructionUse = NonNullable<SessionJson['instructions']>;
 
 /**
  * Sorts the repository's instruction files by whether the session loaded them. Returns null for a session that did not

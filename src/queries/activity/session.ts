@@ -2,26 +2,22 @@ import path from 'node:path';
 import { queryKey } from '../../cache/keys.ts';
 import { askGit } from '../../git/run.ts';
 import { namesSession } from '../../model/agent.ts';
-import type { Person } from '../../model/verdict.ts';
+import type { SessionJson } from '../../model/json/activity.ts';
 import { isInRepository } from '../../snapshot/snapshot.ts';
 import { statIfThere } from '../../util/fs.ts';
 import type { Context, Request } from '../context.ts';
 import { measureSurvival, type SessionSurvival } from '../session/survival.ts';
-import { findInstructionUse, type InstructionUse } from './instructions.ts';
+import { findInstructionUse } from './instructions.ts';
 import type { Scope } from './scope.ts';
 import { findSession, openScope } from './scope.ts';
 import { loadSessionEvents, type SessionSummary, summarise } from './sessions.ts';
 import { describeTurns, type Turn } from './turns.ts';
 
-export interface SessionStory {
+export interface SessionStory extends Pick<SessionJson, 'instructions' | 'sharedBy'> {
   summary: SessionSummary;
   turns: Turn[];
-  /** Null for a session that did not run in this repository. */
-  instructions: InstructionUse | null;
   /** Null when the session wrote nothing in this repository. */
   survival: SessionSurvival | null;
-  /** Set when the session is a teammate's, and known only from what they shared. */
-  sharedBy: Person | null;
 }
 
 /** Describes one session turn by turn. `id` is any unique start of a session's id, or `last`. */

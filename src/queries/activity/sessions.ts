@@ -1,22 +1,15 @@
 import { isLogOnly, outcomeOf } from '../../model/activity.ts';
+import type { SessionSummaryJson } from '../../model/json/activity.ts';
 import { type Activity, type ActivityFilter, findActivity, firstPrompt } from '../../store/activity.ts';
 import { sessionById } from '../../store/sessions.ts';
 import { groupBy, unique } from '../../util/collections.ts';
 import type { Context, Request } from '../context.ts';
 import { type Coverage, measureCoverage } from './coverage.ts';
-import { type FileName, fileName, groupByFile, listWritings, mayHaveHappened } from './files.ts';
+import { fileName, groupByFile, listWritings, mayHaveHappened } from './files.ts';
 import { latest } from './log.ts';
 import { belongsTo, openScope, type Scope, type Session } from './scope.ts';
 
-export interface SessionSummary extends Session {
-  /** The name that the user or Claude Code gave the session, or else its first prompt. */
-  title: string | null;
-  branch: string | null;
-  /** The number of prompts, or null when the session's source keeps none. */
-  prompts: number | null;
-  /** The files that the session wrote, the most often written first. */
-  written: (FileName & { times: number })[];
-}
+export type SessionSummary = Session & Pick<SessionSummaryJson, 'title' | 'branch' | 'prompts' | 'written'>;
 
 /** Lists sessions, the latest first. `total` also counts the sessions beyond `limit`. */
 export async function sessions(

@@ -1,5 +1,6 @@
 import { isLogOnly, isProbableStart, lengthOf, type Span } from '../../model/activity.ts';
-import type { Outcome, Subagent } from '../../model/event.ts';
+import type { Subagent } from '../../model/event.ts';
+import type { TurnJson } from '../../model/json/activity.ts';
 import type { Activity } from '../../store/activity.ts';
 import { maxBy } from '../../util/collections.ts';
 
@@ -16,12 +17,8 @@ export interface Timeline {
   subagents: SubagentRun[];
 }
 
-export interface SubagentRun {
+export interface SubagentRun extends Pick<TurnJson['subagents'][number], 'task' | 'probable' | 'outcome'> {
   subagent: Subagent | null;
-  task: string | null;
-  /** True for a log line that only suggests a start. */
-  probable: boolean;
-  outcome: Outcome;
   start: number;
   end: number | null;
 }

@@ -1,48 +1,19 @@
 import { outcomeOf } from '../../model/activity.ts';
-import type { Outcome, Subagent } from '../../model/event.ts';
+import type { Outcome } from '../../model/event.ts';
+import type { FileUseJson, TurnJson } from '../../model/json/activity.ts';
 import type { Activity } from '../../store/activity.ts';
 import { reasonsOfEvent } from '../../store/reasons.ts';
 import { getOrInsert, groupBy } from '../../util/collections.ts';
 import { baseName } from '../../util/paths.ts';
 import type { SessionSurvival } from '../session/survival.ts';
-import { type FileName, fileName, groupByFile, hasPath, listWritings } from './files.ts';
+import { fileName, groupByFile, hasPath, listWritings } from './files.ts';
 import type { Scope } from './scope.ts';
 import { buildTimeline, type Timeline } from './timeline.ts';
 
 /** A prompt and all that it caused. A source that keeps no prompts gives one turn with none. */
-export interface Turn {
-  /** Turns are numbered from 1. The calls from before the first known prompt have no number. */
-  number: number | null;
-  prompt: string | null;
-  /** What the user typed while Claude was still at work. */
-  interjections: string[];
-  /** The message with which the agent closed the turn, if the turn edited. */
-  summary: string | null;
-  /** The commits that hold its edits, oldest first. */
-  commits: { id: string; subject: string }[];
-  permissionModes: string[];
-  instructions: FileName[];
-  /** Each file once for each reader, in the order of its first reading. */
-  reads: FileRead[];
-  writes: FileWrite[];
+export interface Turn extends Omit<TurnJson, 'commands' | 'start' | 'end' | 'milliseconds' | 'subagents'> {
   commands: number;
   timeline: Timeline;
-}
-
-export interface FileUse extends FileName {
-  times: number;
-  subagent: Subagent | null;
-  /** The best outcome among the calls that used the file. */
-  outcome: Outcome;
-}
-
-export interface FileRead extends FileUse {
-  /** Whether the prompt holds the file's name; null when the prompt is not known. */
-  named: boolean | null;
-}
-
-export interface FileWrite extends FileUse {
-  deleted: boolean;
 }
 
 const BEST_FIRST: Outcome[] = ['ok', 'unknown', 'denied', 'failed'];
@@ -78,7 +49,7 @@ function describeTurn(scope: Scope, events: Activity[]): Omit<Turn, 'number' | '
   const reasons = (kinds.get('prompt') ?? []).flatMap(({ id }) => reasonsOfEvent(scope.snapshot.store, id));
   const reads = groupBySubagent(kinds.get('read') ?? []).flatMap((own) => groupByFile(scope, own.filter(hasPath)));
   const writes = groupBySubagent(events).flatMap((own) => groupByFile(scope, listWritings(own)));
-  const use = (path: string, event: Activity, outcomes: Outcome[]): FileUse => {
+  const use = (path: string, event: Activity, outcomes: Outcome[]): FileUseJson => {
     const outcome = BEST_FIRST.find((best) => outcomes.includes(best)) ?? 'unknown';
     return {
       ...fileName(scope, path, event),

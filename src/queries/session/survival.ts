@@ -1,5 +1,6 @@
 import type { ChangeVerdicts } from '../../attribution/change-verdicts.ts';
 import { groupCopies } from '../../attribution/copies.ts';
+import type { SessionJson } from '../../model/json/activity.ts';
 import { sessionOf } from '../../model/session.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { type ChangeDiff, diffChanges } from '../../snapshot/history/diffs.ts';
@@ -9,21 +10,7 @@ import { findElsewhere, type Whereabouts } from '../elsewhere.ts';
 import { loadSessionFiles } from './files.ts';
 
 /** What became of the lines that one session wrote in this repository. */
-export interface SessionSurvival {
-  /** The lines in the working tree or the index that are not committed yet. */
-  uncommitted: number;
-  /** The lines added by commits behind HEAD. Each is either `stillThere` or `replaced`. */
-  committed: number;
-  stillThere: number;
-  replaced: number;
-  /** The next three count the lines that survive only in that place. Lines in other worktrees are not committed. */
-  onOtherBranches: number;
-  inOtherWorktrees: number;
-  stashed: number;
-  /** Some of the lines counted are guesses. */
-  guessed: boolean;
-  /** The committed lines that it deleted or replaced, most first. `guessed` counts those of them that are guesses. */
-  deleted: { path: string; lines: number; guessed: number; wholeFile: boolean }[];
+export interface SessionSurvival extends Required<NonNullable<SessionJson['fate']>>, Pick<SessionJson, 'deleted'> {
   /** The commits, on any branch, that hold its work, oldest first. Each has the ids of the events that it is from. */
   commits: { id: string; subject: string; events: string[] }[];
 }

@@ -1,6 +1,6 @@
-import type { FileRead, FileUse, FileWrite, Turn } from '../../engine/index.ts';
+import type { Turn } from '../../engine/index.ts';
 import { lengthOf } from '../../model/activity.ts';
-import type { TurnJson } from '../../model/json/activity.ts';
+import type { FileUseJson, TurnJson } from '../../model/json/activity.ts';
 import { groupBy } from '../../util/collections.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
 import { count, oneLine, wrap } from '../text.ts';
@@ -56,12 +56,12 @@ export function renderTurn(screen: Screen, turn: Turn, firstDay: string): string
     ...addLabel(
       screen,
       'Read',
-      renderFileUses(screen, reads, width, (read: FileRead) => (read.named ? ' (in the prompt)' : '')),
+      renderFileUses(screen, reads, width, (read) => (read.named ? ' (in the prompt)' : '')),
     ),
     ...addLabel(
       screen,
       'Wrote',
-      renderFileUses(screen, writes, width, (write: FileWrite) => (write.deleted ? ' (deleted)' : '')),
+      renderFileUses(screen, writes, width, (write) => (write.deleted ? ' (deleted)' : '')),
     ),
     ...addLabel(screen, spent ? 'Time' : 'Agents', renderTimeline(screen, timeline, width)),
   ];
@@ -95,7 +95,7 @@ function wrapItems(items: string[], width: number): string[] {
 }
 
 /** Lists the main agent's files, and then each subagent's files under its name. */
-function renderFileUses<Use extends FileUse>(
+function renderFileUses<Use extends FileUseJson>(
   screen: Screen,
   uses: Use[],
   width: number,
