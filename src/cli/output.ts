@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { type EvidenceSummary, openEngine } from '../engine/index.ts';
 import { USER } from '../model/reader.ts';
 import { describeUnreadableEdits } from '../render/coverage.ts';
+import { SCHEMA } from '../render/json.ts';
 import type { Screen } from '../render/terminal/screen.ts';
 import { printable } from '../render/text.ts';
 import { gitStart } from '../util/git-start.ts';
@@ -44,6 +45,16 @@ export function showJson(value: unknown): void {
     (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
   process.stdout.write(`${text}\n`);
+}
+
+/** Prints a result that has the fields of its command's JSON: as JSON if that was asked for, and otherwise as text. */
+export async function showResult<Result extends object>(
+  { json }: { json?: boolean },
+  result: Result,
+  render: (screen: Screen, result: Result) => string[],
+): Promise<void> {
+  if (json) showJson({ schema: SCHEMA, ...result });
+  else await show(render(currentScreen(), result));
 }
 
 export function warn(message: string): void {

@@ -1,7 +1,7 @@
 export type { LineRecord } from '../git/blame/line-porcelain.ts';
 export type { BlamedLine } from '../model/verdict.ts';
 export type { BlamedFile } from '../pipeline/blame-files.ts';
-export type { ComparedFile, Comparison, ReadCount, Side } from '../queries/activity/compare.ts';
+export type { Comparison, Side } from '../queries/activity/compare.ts';
 export type { Coverage } from '../queries/activity/coverage.ts';
 export type { FileName } from '../queries/activity/files.ts';
 export type { InstructionUse } from '../queries/activity/instructions.ts';

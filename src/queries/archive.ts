@@ -1,6 +1,9 @@
+import { EVENT_SOURCES } from '../model/event.ts';
+import type { ArchiveJson } from '../model/json/setup.ts';
 import { isInRepository } from '../snapshot/snapshot.ts';
-import { type EvidenceSummary, readStoreTotals, type StoreTotals, summarizeStore } from '../store/coverage.ts';
+import { readStoreTotals, summarizeStore } from '../store/coverage.ts';
 import { UserError } from '../util/errors.ts';
+import { isoTime } from '../util/json.ts';
 import type { Context, Request } from './context.ts';
 
 export interface ArchiveRequest extends Request {
@@ -11,7 +14,7 @@ export interface ArchiveRequest extends Request {
   describe?: boolean;
 }
 
-export type ArchiveContents = EvidenceSummary & StoreTotals & { store: string };
+export type ArchiveContents = Omit<ArchiveJson, 'schema'>;
 
 /** Ingests all that is new, however long it takes. */
 export async function archive(context: Context, request: ArchiveRequest): Promise<ArchiveContents | null> {
@@ -27,7 +30,11 @@ export async function archive(context: Context, request: ArchiveRequest): Promis
     request.onWarmingCache?.();
     await (await import('./warm-cache.ts')).prepare(snapshot);
   }
-  return request.describe
-    ? { store: store.folder, ...summarizeStore(store, environment), ...readStoreTotals(store) }
-    : null;
+  if (!request.describe) return null;
+  const { sessions, damaged, unreadable, folders, auditLogs, periods } = summarizeStore(store, environment);
+  const { bytes, events, edits } = readStoreTotals(store);
+  const sources = EVENT_SOURCES.flatMap((source) =>
+    periods[source] ? { source, first: isoTime(periods[source].first), last: isoTime(periods[source].last) } : [],
+  );
+  return { store: store.folder, bytes, sessions, events, edits, damaged, unreadable, folders, auditLogs, sources };
 }

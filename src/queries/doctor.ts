@@ -1,32 +1,22 @@
 import fs from 'node:fs';
-import { EVENT_SOURCES, type EventSource } from '../model/event.ts';
+import { EVENT_SOURCES } from '../model/event.ts';
 import { type Finding, findingsOn, formatAmount } from '../model/finding.ts';
+import type { DoctorJson } from '../model/json/setup.ts';
 import { checkFolders } from '../setup/check-folders.ts';
 import { checkGitHooks } from '../setup/check-git-hooks.ts';
 import { checkRecorder } from '../setup/check-recorder.ts';
 import { checkGit } from '../setup/versions.ts';
 import { isInRepository, type Snapshot } from '../snapshot/snapshot.ts';
-import { type Period, summarizeStore } from '../store/coverage.ts';
+import { summarizeStore } from '../store/coverage.ts';
 import { checkHealth, countEvents } from '../store/health.ts';
 import { listSourceFiles, type SourceFileSummary } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
+import { isoTime } from '../util/json.ts';
 import type { Context, Request } from './context.ts';
 import { diagnoseAgents } from './doctor-agents.ts';
 import { diagnoseCheckpoints } from './doctor-checkpoints.ts';
 
-export interface SourceState {
-  source: EventSource;
-  events: number;
-  period: Period | null;
-  /** The folders or files that the source is read from. */
-  locations: string[];
-}
-
-export interface Diagnosis {
-  sources: SourceState[];
-  store: { folder: string; bytes: number };
-  findings: Finding[];
-}
+export type Diagnosis = Omit<DoctorJson, 'schema'>;
 
 export async function doctor(context: Context, request: Request): Promise<Diagnosis> {
   const snapshot = await context.snapshot(request);
@@ -59,8 +49,9 @@ function diagnose(snapshot: Snapshot, setUp: Finding[]): Diagnosis {
   const sources = EVENT_SOURCES.map((source) => ({
     source,
     events: countEvents(store, source),
-    period: periods[source],
-    locations: locations[source],
+    first: periods[source] && isoTime(periods[source].first),
+    last: periods[source] && isoTime(periods[source].last),
+    places: locations[source],
   }));
   // A log that was skipped is reported while it is there. Those of other agents have findings of their own.
   const transcripts = listSourceFiles(store, 'transcript').filter(
@@ -73,13 +64,14 @@ function diagnose(snapshot: Snapshot, setUp: Finding[]): Diagnosis {
     ...listSourceFiles(store, 'history'),
   ];
   const findings = [...checkSources(sources, files, agents.findings), ...setUp, ...checkStore(store, health)];
-  return { sources, store: { folder: store.folder, bytes: health.bytes }, findings };
+  const ok = findings.every(({ status }) => status !== 'problem');
+  return { ok, sources, store: { folder: store.folder, bytes: health.bytes }, findings };
 }
 
-function checkSources(sources: SourceState[], files: SourceFileSummary[], ofAgents: Finding[]): Finding[] {
+function checkSources(sources: Diagnosis['sources'], files: SourceFileSummary[], ofAgents: Finding[]): Finding[] {
   const { ok, warning, problem } = findingsOn('sources');
   if (sources.every(({ events }) => events === 0) && !files.length) {
-    const searched = sources.flatMap(({ locations }) => locations).join(', ');
+    const searched = sources.flatMap(({ places }) => places).join(', ');
     return [
       warning(`No evidence was found in ${searched}.`, 'If Claude Code keeps it elsewhere, set CLAUDE_CONFIG_DIR.'),
       ...ofAgents,

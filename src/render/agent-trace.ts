@@ -5,8 +5,8 @@ import { agentOf, isAgent } from '../model/agent.ts';
 import { groupIntoRuns, type Run } from '../model/contributors.ts';
 import { isClaude, type Verdict } from '../model/verdict.ts';
 import { getOrInsert, groupBy } from '../util/collections.ts';
+import { isoTime } from '../util/json.ts';
 import { SCHEMA } from './json.ts';
-import { isoTime } from './time.ts';
 
 type Json = Record<string, unknown>;
 

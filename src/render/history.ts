@@ -3,6 +3,7 @@ import { agentById } from '../model/agent.ts';
 import type { HistoryChangeJson, HistoryEditJson, HistoryJson } from '../model/json/history.ts';
 import { type Tally, tally } from '../model/tally.ts';
 import { groupBy, unique } from '../util/collections.ts';
+import { isoTime } from '../util/json.ts';
 import { joinWithAnd } from './activity/words.ts';
 import { printableCode } from './blame/blame.ts';
 import { actorsJson, SCHEMA, verdictJson } from './json.ts';
@@ -10,7 +11,7 @@ import { formatAddedAndRemoved, listShares } from './shares.ts';
 import { type Colour, paint, renderHeading, type Screen } from './terminal/screen.ts';
 import { widthOf } from './terminal/width.ts';
 import { count, grouped, oneLine, pad, printable, shortPath, shortSession, truncate, wrap } from './text.ts';
-import { dayAndMinute, isoTime } from './time.ts';
+import { dayAndMinute } from './time.ts';
 import { ACTOR_COLOURS, whom } from './who.ts';
 
 interface Row {

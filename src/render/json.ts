@@ -6,7 +6,7 @@ import type { BlameJson } from '../model/json/lines.ts';
 import type { LineCountsJson, RangeJson, TallyJson, TotalsJson, VerdictJson } from '../model/json/verdicts.ts';
 import { linesIn, type Tally } from '../model/tally.ts';
 import type { Actor, Verdict } from '../model/verdict.ts';
-import { isoTime } from './time.ts';
+import { isoTime } from '../util/json.ts';
 import { type CountedFiles, tallyFiles } from './totals.ts';
 
 /** The version of the JSON output. It rises only when a field is removed or changes its meaning. */

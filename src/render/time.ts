@@ -6,8 +6,8 @@ const DAY = 24 * HOUR;
 
 const twoDigits = (value: number): string => String(value).padStart(2, '0');
 
-/** The local date, as 2026-12-25. */
-export function day(time: number): string {
+/** Formats the local date, as 2026-12-25. The time is in milliseconds, or as the JSON output has it. */
+export function day(time: number | string): string {
   const date = new Date(time);
   return `${date.getFullYear()}-${twoDigits(date.getMonth() + 1)}-${twoDigits(date.getDate())}`;
 }
@@ -20,11 +20,6 @@ export function clock(time: number): string {
 
 export function dayAndMinute(time: number): string {
   return `${day(time)} ${clock(time).slice(0, 5)}`;
-}
-
-/** The time in UTC to the second, as JSON output has it. */
-export function isoTime(time: number): string {
-  return new Date(time).toISOString().replace(/\.\d+Z$/, 'Z');
 }
 
 export function ago(time: number, now: number = Date.now()): string {

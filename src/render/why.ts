@@ -3,6 +3,7 @@ import type { BlamedLine, EditEvidence, Explanation, WhyResult } from '../engine
 import { agentName } from '../model/agent.ts';
 import type { ExplainedRangeJson, WhyJson } from '../model/json/lines.ts';
 import { sum } from '../util/collections.ts';
+import { isoTime } from '../util/json.ts';
 import { pathWithin } from '../util/paths.ts';
 import { splitLines } from '../util/text.ts';
 import { printableCode } from './blame/blame.ts';
@@ -13,7 +14,7 @@ import { describeGrounds, describeVerdict } from './sentences.ts';
 import { paint, renderParagraphs, type Screen } from './terminal/screen.ts';
 import { widthOf } from './terminal/width.ts';
 import { count, oneLine, printable, shortPath, truncate, wrap } from './text.ts';
-import { ago, day, dayAndMinute, isoTime } from './time.ts';
+import { ago, day, dayAndMinute } from './time.ts';
 
 const LABEL_WIDTH = 10;
 /** With the shell's prompt, the answer for one line fits a terminal of 30 rows. */

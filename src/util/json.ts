@@ -6,3 +6,8 @@ export function parseJson(text: string): unknown {
     return null;
   }
 }
+
+/** Formats a time in UTC to the second, as the JSON output has it. */
+export function isoTime(time: number): string {
+  return new Date(time).toISOString().replace(/\.\d+Z$/, 'Z');
+}

@@ -1,14 +1,11 @@
 import { constants, getPriority, setPriority } from 'node:os';
 import type { Command } from 'commander';
 import type { ArchiveContents } from '../../engine/index.ts';
-import type { EventSourceJson } from '../../model/json/common.ts';
-import type { ArchiveJson } from '../../model/json/setup.ts';
-import { SCHEMA } from '../../render/json.ts';
 import { count, printable } from '../../render/text.ts';
-import { day, isoTime } from '../../render/time.ts';
+import { day } from '../../render/time.ts';
 import { ask } from '../ask.ts';
 import { AUDIT_LOG, type OptionsOf } from '../options.ts';
-import { show, showJson } from '../output.ts';
+import { showResult } from '../output.ts';
 
 export function define(command: Command) {
   return command
@@ -22,8 +19,7 @@ export async function run(options: OptionsOf<typeof define>): Promise<void> {
   const { json, quiet, prepare } = options;
   const request = { warmCache: prepare, onWarmingCache: lowerPriority, describe: json || !quiet };
   const contents = await ask('archive', request, options);
-  if (contents && json) showJson(archiveJson(contents));
-  else if (contents) await show(renderArchive(contents).map(printable));
+  if (contents) await showResult(options, contents, () => renderArchive(contents).map(printable));
 }
 
 function lowerPriority(): void {
@@ -31,17 +27,8 @@ function lowerPriority(): void {
   if (getPriority() < PRIORITY_BELOW_NORMAL) setPriority(PRIORITY_BELOW_NORMAL);
 }
 
-function archiveJson(contents: ArchiveContents): ArchiveJson {
-  const { store, bytes, sessions, events, edits, damaged, unreadable, folders, auditLogs } = contents;
-  const sources = Object.entries(contents.periods).flatMap(([source, period]) =>
-    period ? { source: source as EventSourceJson, first: isoTime(period.first), last: isoTime(period.last) } : [],
-  );
-  const counts = { sessions, events, edits, damaged, unreadable };
-  return { schema: SCHEMA, store, bytes, ...counts, folders, auditLogs, sources };
-}
-
 function renderArchive(contents: ArchiveContents): string[] {
-  const { store, sessions, events, edits, bytes, periods, damaged, unreadable, folders } = contents;
+  const { store, sessions, events, edits, bytes, sources, damaged, unreadable, folders } = contents;
   const amounts = `${count(events, 'event')} with ${count(edits, 'edit')}`;
   const lines = events
     ? [`The store holds ${amounts}${sessions ? `, from ${count(sessions, 'session')}` : ''}.`]
@@ -49,9 +36,7 @@ function renderArchive(contents: ArchiveContents): string[] {
         `Nothing to archive yet. Searched ${folders.join(', ')}.`,
         'If Claude Code keeps its data elsewhere, set CLAUDE_CONFIG_DIR.',
       ];
-  for (const [source, period] of Object.entries(periods)) {
-    if (period) lines.push(`  ${source.padEnd(10)}  ${day(period.first)} to ${day(period.last)}`);
-  }
+  for (const { source, first, last } of sources) lines.push(`  ${source.padEnd(10)}  ${day(first)} to ${day(last)}`);
   if (events) lines.push(`It takes ${(bytes / 1e6).toFixed(1)} MB in ${store}.`);
   if (damaged) lines.push(`Skipped ${count(damaged, 'damaged record')}. \`cc-blame doctor\` says where.`);
   if (unreadable) lines.push(`Could not read ${count(unreadable, 'edit')} in an unknown format. Upgrade cc-blame.`);

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { diagnosisJson, renderDiagnosis } from '../../render/setup/doctor.ts';
+import { renderDiagnosis } from '../../render/setup/doctor.ts';
 import { ask } from '../ask.ts';
 import { AUDIT_LOG, type OptionsOf } from '../options.ts';
-import { currentScreen, show, showJson } from '../output.ts';
+import { showResult } from '../output.ts';
 
 export function define(command: Command) {
   return command.addOption(AUDIT_LOG).option('--json', 'print JSON');
@@ -10,7 +10,6 @@ export function define(command: Command) {
 
 export async function run(options: OptionsOf<typeof define>): Promise<void> {
   const diagnosis = await ask('doctor', {}, options);
-  if (diagnosis.findings.some(({ status }) => status === 'problem')) process.exitCode = 1;
-  if (options.json) showJson(diagnosisJson(diagnosis));
-  else await show(renderDiagnosis(currentScreen(), diagnosis));
+  if (!diagnosis.ok) process.exitCode = 1;
+  await showResult(options, diagnosis, renderDiagnosis);
 }

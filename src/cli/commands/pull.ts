@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
-import { pullJson, renderPull } from '../../render/setup/sharing.ts';
+import { renderPull } from '../../render/setup/sharing.ts';
 import { messageOf } from '../../util/errors.ts';
 import { ask } from '../ask.ts';
 import { forbidPasswordPrompts } from '../git-hooks.ts';
 import type { OptionsOf } from '../options.ts';
-import { currentScreen, show, showJson, warn } from '../output.ts';
+import { showResult, warn } from '../output.ts';
 
 export function define(command: Command) {
   return command
@@ -20,9 +20,7 @@ export function define(command: Command) {
 
 export async function run(remote: string | undefined, options: OptionsOf<typeof define>): Promise<void> {
   if (options.hook) return runInHook(remote);
-  const result = await ask('pull', { remote });
-  if (options.json) showJson(pullJson(result));
-  else await show(renderPull(currentScreen(), result));
+  await showResult(options, await ask('pull', { remote }), renderPull);
 }
 
 /** Runs `pull --hook`. It sets no time limit, because the launcher script that the hook calls enforces one. */

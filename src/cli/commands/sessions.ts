@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { SessionsJson } from '../../model/json/activity.ts';
-import { coverageJson, renderCoverage } from '../../render/activity/coverage.ts';
+import { renderCoverage } from '../../render/activity/coverage.ts';
 import { renderSessionList, sessionJson } from '../../render/activity/sessions.ts';
 import { wrapSentence } from '../../render/activity/words.ts';
 import { SCHEMA } from '../../render/json.ts';
@@ -57,12 +57,7 @@ function parseTurn(text: string): number {
 async function showSessionList(options: Options): Promise<void> {
   const { all, since, until, json, limit = json ? undefined : DEFAULT_LIMIT } = options;
   const { sessions, total, coverage } = await ask('sessions', { all, since, until, limit }, options);
-  if (json)
-    return showJson({
-      schema: SCHEMA,
-      sessions: sessions.map(sessionJson),
-      coverage: coverageJson(coverage),
-    } satisfies SessionsJson);
+  if (json) return showJson({ schema: SCHEMA, sessions: sessions.map(sessionJson), coverage } satisfies SessionsJson);
   const screen = currentScreen();
   const covered = renderCoverage(screen, coverage);
   if (total === 0) return show(coverage.sessions ? ['No session in that period.', ...covered] : covered);

@@ -29,10 +29,9 @@ export function define(command: Command) {
 
 export async function run(options: OptionsOf<typeof define>): Promise<void> {
   const { all, since, new: onlyNew = false, mark: markSeen } = options;
-  const { surprises, housekeeping, coverage } = await ask('surprises', { all, since, onlyNew, markSeen }, options);
-  if (options.json) return showJson(surprisesJson({ surprises, housekeeping }, coverage));
+  const found = await ask('surprises', { all, since, onlyNew, markSeen }, options);
+  if (options.json) return showJson(surprisesJson(found));
   const screen = currentScreen();
   const limit = options.limit ?? (screen.terminal ? TERMINAL_LIMIT : Number.POSITIVE_INFINITY);
-  const lines = renderSurprises(screen, coverage.scope, { surprises, housekeeping }, { onlyNew, limit });
-  return show([...lines, '', ...renderCoverage(screen, coverage)]);
+  return show([...renderSurprises(screen, found, onlyNew, limit), '', ...renderCoverage(screen, found.coverage)]);
 }

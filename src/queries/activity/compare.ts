@@ -1,12 +1,13 @@
 import { readCommits } from '../../git/log.ts';
 import { resolveCommit } from '../../git/repository.ts';
 import { isLogOnly } from '../../model/activity.ts';
+import type { ComparedSideJson, CompareJson, ReadCountJson } from '../../model/json/activity.ts';
 import type { Commit } from '../../model/verdict.ts';
 import type { Activity } from '../../store/activity.ts';
 import { UserError } from '../../util/errors.ts';
 import type { Context, Request } from '../context.ts';
-import { type Coverage, measureCoverage } from './coverage.ts';
-import { type FileName, fileName, groupByFile, hasPath, mayHaveHappened } from './files.ts';
+import { measureCoverage } from './coverage.ts';
+import { fileName, groupByFile, hasPath, mayHaveHappened } from './files.ts';
 import type { Scope, Session } from './scope.ts';
 import { findSession, openScope } from './scope.ts';
 import { loadSessionEvents, type SessionSummary, summarise } from './sessions.ts';
@@ -16,23 +17,11 @@ export interface Comparison {
   around: { commit: Commit; leftOut: number } | null;
   sides: [Side, Side];
   /** The files that either side read, the most often read first. */
-  files: ComparedFile[];
+  files: CompareJson['files'];
 }
 
-export interface Side {
+export interface Side extends Omit<ComparedSideJson, 'sessions'> {
   sessions: SessionSummary[];
-  coverage: Coverage;
-  /** False when the side has only an audit log with no reads, since its hook may not log them. */
-  knowsReads: boolean;
-}
-
-export interface ComparedFile extends FileName {
-  counts: [ReadCount, ReadCount];
-}
-
-export interface ReadCount {
-  reads: number;
-  sessions: number;
 }
 
 /** Compares two sessions, or up to `limit` on each side of a commit. */
@@ -68,20 +57,22 @@ function compareSessions(scope: Scope, first: Session[], second: Session[]): Com
       .filter(hasPath)
       .map((event) => ({ path: event.path, event, session })),
   );
-  const files = groupByFile(scope, reads).map((all): ComparedFile => {
-    const countIn = (side: Session[]): ReadCount => {
+  const knowsReads = (side: Session[]): boolean =>
+    !side.every(isLogOnly) || reads.some(({ session }) => side.includes(session));
+  const byFile = groupByFile(scope, reads).sort((a, b) => b.length - a.length);
+  const files = byFile.map((all) => {
+    const countIn = (side: Session[]): ReadCountJson | null => {
       const own = all.filter(({ session }) => side.includes(session));
-      return { reads: own.length, sessions: new Set(own.map(({ session }) => session)).size };
+      return knowsReads(side) ? { reads: own.length, sessions: new Set(own.map(({ session }) => session)).size } : null;
     };
-    return { ...fileName(scope, all[0].path, all[0].event), counts: [countIn(first), countIn(second)] };
+    return { ...fileName(scope, all[0].path, all[0].event), a: countIn(first), b: countIn(second) };
   });
-  const sideOf = (sessions: Session[]): Side => ({
+  const describeSide = (sessions: Session[]): Side => ({
     sessions: sessions.map((session) => summarise(scope, session, events.get(session) ?? [])),
+    knowsReads: knowsReads(sessions),
     coverage: measureCoverage(scope, sessions),
-    knowsReads: !sessions.every(isLogOnly) || reads.some(({ session }) => sessions.includes(session)),
   });
-  const total = ({ counts }: ComparedFile): number => counts[0].reads + counts[1].reads;
-  return { around: null, sides: [sideOf(first), sideOf(second)], files: files.sort((a, b) => total(b) - total(a)) };
+  return { around: null, sides: [describeSide(first), describeSide(second)], files };
 }
 
 /** Compares the `limit` sessions that ended last before a commit with those that started first after it. */

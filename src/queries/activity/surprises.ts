@@ -20,18 +20,15 @@ import { openScope, type Scope } from './scope.ts';
 export async function surprises(
   context: Context,
   request: Request & { all?: boolean; since?: number; onlyNew?: boolean; markSeen?: boolean },
-): Promise<Surprises & { coverage: Coverage }> {
+): Promise<Surprises> {
   const { folder, since = 0, onlyNew, markSeen } = request;
   const scope = await openScope(await context.snapshot(request), folder, request);
   const found = await findSurprises(scope);
   const isRecent = ({ latest }: WrittenFile): boolean => latest.event.time >= since;
   const surprises = found.surprises.filter((file) => isRecent(file) && !(onlyNew && file.seen));
   if (markSeen) markSurprisesSeen(scope.snapshot, surprises);
-  return {
-    surprises,
-    housekeeping: onlyNew ? [] : found.housekeeping.filter(isRecent),
-    coverage: measureCoverage(scope),
-  };
+  const housekeeping = onlyNew ? [] : found.housekeeping.filter(isRecent);
+  return { surprises, housekeeping, coverage: measureCoverage(scope) };
 }
 
 /** A file whose writes are worth a look, or are Claude Code's housekeeping. */
@@ -56,12 +53,13 @@ export interface Surprises {
   /** Each list has the latest first. */
   surprises: WrittenFile[];
   housekeeping: WrittenFile[];
+  coverage: Coverage;
 }
 
 type Traits = Pick<WrittenFile, 'sensitivity' | 'pattern' | 'chore'> & { ignored: boolean };
 
 /** With `chosen`, only the writes of those events count. */
-async function findSurprises(scope: Scope, chosen?: Activity[]): Promise<Surprises> {
+async function findSurprises(scope: Scope, chosen?: Activity[]): Promise<Omit<Surprises, 'coverage'>> {
   const { store } = scope.snapshot;
   const paths = chosen ? unique(listWritings(chosen).map(({ path }) => path)) : pathsWritten(store);
   const traitsOf = describePaths(scope, await findIgnoredPaths(scope, paths));

@@ -1,23 +1,26 @@
-import type { ComparedFile, Comparison, ReadCount, Side } from '../../engine/index.ts';
-import type { ComparedSideJson, CompareJson } from '../../model/json/activity.ts';
+import type { Comparison, Side } from '../../engine/index.ts';
+import type { CompareJson, ReadCountJson } from '../../model/json/activity.ts';
+import { isoTime } from '../../util/json.ts';
 import { SCHEMA } from '../json.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
 import { count, grouped, pad } from '../text.ts';
-import { dayAndMinute, isoTime } from '../time.ts';
-import { coverageJson, describeExtent, describeSources, LOG_LIMITS } from './coverage.ts';
+import { dayAndMinute } from '../time.ts';
+import { describeExtent, describeSources, LOG_LIMITS } from './coverage.ts';
 import { describeSpan, sessionJson } from './sessions.ts';
 import { fileLabel, fitOneLine, fitPath, sessionLabel, wrapSentence } from './words.ts';
+
+type ComparedFile = Comparison['files'][number];
 
 export function renderComparison(screen: Screen, comparison: Comparison): string[] {
   const { around, sides, files } = comparison;
   const names = around ? ['Before', 'After'] : ['A', 'B'];
-  const [onlyFirst, onlySecond, both] = splitByReader(files);
+  const [onlyFirst, onlySecond] = [files.filter(({ b }) => !b?.reads), files.filter(({ a }) => !a?.reads)];
+  const both = files.filter(({ a, b }) => a?.reads && b?.reads);
   const titles = around
     ? ['Read only before', 'Read only after', 'Read before and after']
     : ['Read only by A', 'Read only by B', 'Read by both'];
-  const cellsOf = ({ counts }: ComparedFile): string[] =>
-    sides.map((side, index) => formatReadCount(counts[index] as ReadCount, side));
+  const cellsOf = ({ a, b }: ComparedFile): string[] => [formatReadCount(a, sides[0]), formatReadCount(b, sides[1])];
   const cellWidth = files.flatMap(cellsOf).reduce((most, text) => Math.max(most, text.length), around ? 6 : 3) + 2;
   const longest = files.reduce((most, file) => Math.max(most, widthOf(fileLabel(screen, file)) + 2), 34);
   const pathWidth = Math.min(longest, screen.width - 2 * cellWidth);
@@ -59,41 +62,20 @@ export function renderComparison(screen: Screen, comparison: Comparison): string
   ];
 }
 
-export function comparisonJson({ around, sides, files }: Comparison): CompareJson {
-  const sideJson = ({ sessions, coverage, knowsReads }: Comparison['sides'][number]): ComparedSideJson => ({
-    sessions: sessions.map(sessionJson),
-    knowsReads,
-    coverage: coverageJson(coverage),
-  });
-  const known = (side: 0 | 1, { counts }: ComparedFile): ReadCount | null =>
-    sides[side].knowsReads ? counts[side] : null;
+export function comparisonJson({ around, sides: [a, b], files }: Comparison): CompareJson {
   return {
     schema: SCHEMA,
     around: around && { commit: around.commit.id, time: isoTime(around.commit.committed), leftOut: around.leftOut },
-    a: sideJson(sides[0]),
-    b: sideJson(sides[1]),
-    files: files.map((file) => ({
-      path: file.path,
-      name: file.name,
-      pathIsCut: file.pathIsCut,
-      a: known(0, file),
-      b: known(1, file),
-    })),
+    a: { ...a, sessions: a.sessions.map(sessionJson) },
+    b: { ...b, sessions: b.sessions.map(sessionJson) },
+    files,
   };
 }
 
-function splitByReader(files: ComparedFile[]): [ComparedFile[], ComparedFile[], ComparedFile[]] {
-  return [
-    files.filter(({ counts }) => counts[1].reads === 0),
-    files.filter(({ counts }) => counts[0].reads === 0),
-    files.filter(({ counts }) => counts[0].reads > 0 && counts[1].reads > 0),
-  ];
-}
-
-function formatReadCount({ reads, sessions }: ReadCount, side: Side): string {
-  if (!side.knowsReads) return '?';
-  if (reads === 0) return '-';
-  return side.sessions.length > 1 ? `${grouped(reads)} in ${sessions}` : grouped(reads);
+function formatReadCount(own: ReadCountJson | null, side: Side): string {
+  if (!own) return '?';
+  if (own.reads === 0) return '-';
+  return side.sessions.length > 1 ? `${grouped(own.reads)} in ${own.sessions}` : grouped(own.reads);
 }
 
 function renderSide(

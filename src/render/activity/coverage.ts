@@ -1,9 +1,8 @@
 import type { Coverage } from '../../engine/index.ts';
 import type { EventSource } from '../../model/event.ts';
-import type { CoverageJson } from '../../model/json/activity.ts';
 import type { Screen } from '../terminal/screen.ts';
 import { count, grouped, printable, shortPath } from '../text.ts';
-import { day, isoTime } from '../time.ts';
+import { day } from '../time.ts';
 import { joinWithAnd, wrapSentence } from './words.ts';
 
 const SOURCES: Record<EventSource, string> = {
@@ -44,10 +43,6 @@ export function describeExtent({ first, last, sources }: Coverage): string {
 
 export function describeSources(sources: EventSource[]): string {
   return `from ${joinWithAnd(sources.map((source) => SOURCES[source]))}`;
-}
-
-export function coverageJson({ first, last, ...rest }: Coverage): CoverageJson {
-  return { ...rest, first: first === null ? null : isoTime(first), last: last === null ? null : isoTime(last) };
 }
 
 function renderNoSessions(screen: Screen, { scope, searched, elsewhere }: Coverage): string[] {

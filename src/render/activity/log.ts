@@ -3,10 +3,11 @@ import { isProbableStart } from '../../model/activity.ts';
 import type { EventKind } from '../../model/event.ts';
 import type { EventJson } from '../../model/json/activity.ts';
 import { getOrInsert } from '../../util/collections.ts';
+import { isoTime } from '../../util/json.ts';
 import { type Colour, paint, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
 import { oneLine } from '../text.ts';
-import { clock, day, isoTime } from '../time.ts';
+import { clock, day } from '../time.ts';
 import { agentLabel, fileLabel, fitOneLine, fitPath, ownerLabel } from './words.ts';
 
 const KINDS: Record<EventKind, { word: string; colour: Colour | null }> = {

@@ -1,9 +1,10 @@
 import type { Coverage, SessionSummary } from '../../engine/index.ts';
 import type { SessionSummaryJson } from '../../model/json/activity.ts';
+import { isoTime } from '../../util/json.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
 import { count, oneLine, shortPath } from '../text.ts';
-import { clock, dayAndMinute, isoTime } from '../time.ts';
+import { clock, dayAndMinute } from '../time.ts';
 import { fileLabel, fitOneLine, formatDuration, sessionLabel } from './words.ts';
 
 const MIN_INDENT = 10;

@@ -1,14 +1,14 @@
-import type { Chore, Coverage, Sensitivity, Surprises, WrittenFile } from '../../engine/index.ts';
+import type { Chore, Sensitivity, Surprises, WrittenFile } from '../../engine/index.ts';
 import type { SurpriseReason } from '../../model/activity.ts';
 import { isTemporary, outcomeOf, REASONS } from '../../model/activity.ts';
 import type { SurprisesJson, WrittenFileJson } from '../../model/json/activity.ts';
 import { groupBy, sum } from '../../util/collections.ts';
+import { isoTime } from '../../util/json.ts';
 import { SCHEMA } from '../json.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
 import { count, printable } from '../text.ts';
-import { dayAndMinute, isoTime } from '../time.ts';
-import { coverageJson } from './coverage.ts';
+import { dayAndMinute } from '../time.ts';
 import { agentLabel, fileLabel, fitOneLine, fitPath, formatBytes, ownerLabel, wrapSentence } from './words.ts';
 
 const HEADINGS: Record<SurpriseReason, string> = {
@@ -32,19 +32,10 @@ const CHORES: Record<Chore, string> = {
 };
 const DOUBT = '? marks a write that was called for, but that no record shows to have happened.';
 
-export interface SurprisesView {
-  onlyNew: boolean;
-  /** How many files to show of a group that may be long. Sensitive and unexpected ones are always all shown. */
-  limit: number;
-}
-
-export function renderSurprises(
-  screen: Screen,
-  scope: Coverage['scope'],
-  found: Surprises,
-  { onlyNew, limit }: SurprisesView,
-): string[] {
-  const { surprises, housekeeping } = found;
+/** `limit` is how many files to show of a group that may be long. Sensitive and unexpected files are all shown. */
+export function renderSurprises(screen: Screen, found: Surprises, onlyNew: boolean, limit: number): string[] {
+  const { surprises, housekeeping, coverage } = found;
+  const { scope } = coverage;
   const fresh = surprises.filter(({ seen }) => !seen).length;
   const headline = surprises.length
     ? `${count(surprises.length, 'file')} worth a look, ${fresh ? `${fresh} new` : 'none new'} since you last looked.`
@@ -72,7 +63,7 @@ export function renderSurprises(
   ];
 }
 
-export function surprisesJson({ surprises, housekeeping }: Surprises, coverage: Coverage): SurprisesJson {
+export function surprisesJson({ surprises, housekeeping, coverage }: Surprises): SurprisesJson {
   return {
     schema: SCHEMA,
     surprises: surprises.map((file) => {
@@ -84,7 +75,7 @@ export function surprisesJson({ surprises, housekeeping }: Surprises, coverage: 
       kind: file.chore as Chore,
       bytes: file.bytes,
     })),
-    coverage: coverageJson(coverage),
+    coverage,
   };
 }
 

@@ -2,8 +2,9 @@ import type { Occupation, SubagentRun, Timeline } from '../../engine/index.ts';
 import type { Span } from '../../model/activity.ts';
 import { lengthOf } from '../../model/activity.ts';
 import type { TurnJson } from '../../model/json/activity.ts';
+import { isoTime } from '../../util/json.ts';
 import { type Colour, paint, type Screen } from '../terminal/screen.ts';
-import { clock, isoTime } from '../time.ts';
+import { clock } from '../time.ts';
 import { agentLabel, fitOneLine, formatDuration } from './words.ts';
 
 const KEY = '  █ busy  ░ in part  · idle';

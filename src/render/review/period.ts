@@ -5,6 +5,7 @@ import type { TallyJson } from '../../model/json/verdicts.ts';
 import { linesIn } from '../../model/tally.ts';
 import { maxBy, sum } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
+import { isoTime } from '../../util/json.ts';
 import { describeSourcesUsed, explainUnrecorded, renderFooter } from '../coverage.ts';
 import { SCHEMA, tallyJson } from '../json.ts';
 import { percent } from '../numbers.ts';
@@ -13,7 +14,7 @@ import { renderHeading, renderParagraphs, type Screen } from '../terminal/screen
 import { type Cell, type Column, measureColumn, renderTable } from '../terminal/table.ts';
 import { widthOf } from '../terminal/width.ts';
 import { count, grouped, oneLine, shortSession, truncate } from '../text.ts';
-import { day, dayAndMinute, isoTime } from '../time.ts';
+import { day, dayAndMinute } from '../time.ts';
 import { codeSpan, foldAway, tableRow } from './markdown.ts';
 
 const MAX_NAME_COLUMNS = 28;

@@ -1,12 +1,10 @@
 import type { Diagnosis } from '../../engine/index.ts';
 import type { EventSource } from '../../model/event.ts';
 import type { Finding } from '../../model/finding.ts';
-import type { DoctorJson } from '../../model/json/setup.ts';
-import { SCHEMA } from '../json.ts';
 import { type Colour, paint, type Screen } from '../terminal/screen.ts';
 import { renderTable } from '../terminal/table.ts';
 import { count, grouped, pad, printable, shortPath, wrap } from '../text.ts';
-import { day, isoTime } from '../time.ts';
+import { day } from '../time.ts';
 
 const SOURCE_NAMES: Record<EventSource, string> = {
   transcript: 'Transcripts',
@@ -22,11 +20,11 @@ export function renderDiagnosis(screen: Screen, { sources, findings }: Diagnosis
   );
   const headline =
     (problems ? count(problems, 'problem') : 'No problems') + (warnings ? `, ${count(warnings, 'warning')}` : '');
-  const rows = sources.map(({ source, events, period, locations }) => [
+  const rows = sources.map(({ source, events, first, last, places }) => [
     SOURCE_NAMES[source],
     grouped(events),
-    period ? `${day(period.first)} to ${day(period.last)}` : 'none',
-    locations.map((file) => shortPath(screen, file)).join(', '),
+    first && last ? `${day(first)} to ${day(last)}` : 'none',
+    places.map((file) => shortPath(screen, file)).join(', '),
   ]);
   const columns = [
     { title: 'Source' },
@@ -46,20 +44,4 @@ function renderFinding(screen: Screen, { status, text, fix }: Finding): string[]
   return lines.map(
     (line, index) => paint(screen, index ? null : COLOURS[status], pad(index ? '' : status, MARGIN)) + line,
   );
-}
-
-export function diagnosisJson({ sources, store, findings }: Diagnosis): DoctorJson {
-  return {
-    schema: SCHEMA,
-    ok: findings.every(({ status }) => status !== 'problem'),
-    sources: sources.map(({ source, events, period, locations }) => ({
-      source,
-      events,
-      first: period && isoTime(period.first),
-      last: period && isoTime(period.last),
-      places: locations,
-    })),
-    store,
-    findings,
-  };
 }

@@ -1,4 +1,4 @@
-import type { PullJson, PushJson } from '../../model/json/setup.ts';
+import type { PushJson } from '../../model/json/setup.ts';
 import type { Holdings, PulledRef, PullResult, PushResult } from '../../model/sharing-results.ts';
 import { SCHEMA } from '../json.ts';
 import type { Screen } from '../terminal/screen.ts';
@@ -32,10 +32,6 @@ export function renderPush(screen: Screen, result: PushResult): string[] {
     ...notes.flatMap((note) => (note ? wrap(note, screen.width) : [])),
     ...(dryRun ? [...sent].flatMap(([name, text]) => ['', name, printable(text.trimEnd())]) : []),
   ];
-}
-
-export function pullJson(result: PullResult): PullJson {
-  return { schema: SCHEMA, ...result };
 }
 
 export function renderPull(screen: Screen, { remote, refs, removed, checkpoints }: PullResult): string[] {
