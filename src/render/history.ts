@@ -2,7 +2,7 @@ import type { ChangeEntry, EditEntry, History } from '../engine/index.ts';
 import { agentById } from '../model/agent.ts';
 import type { HistoryChangeJson, HistoryEditJson, HistoryJson } from '../model/json/history.ts';
 import { type Tally, tally } from '../model/tally.ts';
-import { groupBy, unique } from '../util/collections.ts';
+import { groupBy, pick, unique } from '../util/collections.ts';
 import { isoTime } from '../util/json.ts';
 import { joinWithAnd } from './activity/words.ts';
 import { printableCode } from './blame/blame.ts';
@@ -13,6 +13,8 @@ import { widthOf } from './terminal/width.ts';
 import { count, grouped, oneLine, pad, printable, shortPath, shortSession, truncate, wrap } from './text.ts';
 import { dayAndMinute } from './time.ts';
 import { ACTOR_COLOURS, whom } from './who.ts';
+
+type Change = 'added' | 'removed';
 
 interface Row {
   who: string;
@@ -36,63 +38,56 @@ const OUTCOMES: Record<EditEntry['fate'], string> = {
   failed: 'failed',
   unknown: 'outcome unknown',
 };
+const SIGNS = { added: '+', removed: '-' };
 const MAX_NAME_COLUMNS = 18;
 const INDENT = ' '.repeat(17);
 
 const tallyLines = (lines: ChangeEntry['added']): Tally => tally(lines.map(({ verdict }) => verdict));
 
 export function historyJson({ path, versioned, search, entries }: History): HistoryJson {
-  const entryJson = (entry: EditEntry | ChangeEntry): HistoryEditJson | HistoryChangeJson => {
-    const { type, time } = entry;
-    if (type === 'edit') {
-      const { event, timed, session, inferredSession, subagent, model, tool, source, content } = entry.edit;
-      const matches = search === null ? [] : listChangedLines(entry).map(([change, text]) => ({ change, text }));
-      const hasText = content.form === 'patch' || entry.added.length + entry.removed.length > 0;
-      const commits = entry.commits.map((commit) => commit.id);
-      return {
-        type,
-        time: isoTime(time),
-        path: entry.path,
-        timed,
-        event,
-        source,
-        session,
-        inferredSession,
-        subagent,
-        model,
-        tool,
-        prompt: entry.prompt,
-        fate: entry.fate,
-        guessed: isGuess(entry),
-        commits,
-        added: entry.added.length,
-        removed: entry.removed.length,
-        linesAdded: hasText ? entry.added.length : null,
-        linesRemoved: hasText ? entry.removed.length : null,
-        matches,
-      };
-    }
-    const { commit, status, oldPath, verdict, added, removed } = entry;
-    const matches =
-      search === null
-        ? []
-        : listChangedLines(entry).map(([change, line]) => ({ change, text: line.text, ...verdictJson(line.verdict) }));
-    return {
-      type,
-      time: isoTime(time),
-      commit: commit?.id ?? null,
-      author: verdict.author,
-      subject: commit?.subject ?? null,
-      status,
-      path: entry.path,
-      oldPath: status === 'renamed' ? oldPath : null,
-      added: actorsJson(tallyLines(added)),
-      removed: actorsJson(tallyLines(removed)),
-      lastTouched: verdictJson(verdict),
-      matches,
-    };
-  };
+  const entryJson = (entry: EditEntry | ChangeEntry): HistoryEditJson | HistoryChangeJson =>
+    entry.type === 'edit' ? editJson(entry, search) : changeJson(entry, search);
   return { schema: SCHEMA, path, versioned, grep: search, entries: entries.map(entryJson) };
+}
+
+function editJson(entry: EditEntry, search: string | null): HistoryEditJson {
+  const { edit, added, removed } = entry;
+  const hasText = edit.content.form === 'patch' || added.length + removed.length > 0;
+  return {
+    type: 'edit',
+    time: isoTime(entry.time),
+    path: entry.path,
+    ...pick(edit, 'timed', 'event', 'source', 'session', 'inferredSession', 'subagent', 'model', 'tool'),
+    ...pick(entry, 'prompt', 'fate'),
+    guessed: isGuess(entry),
+    commits: entry.commits.map((commit) => commit.id),
+    added: added.length,
+    removed: removed.length,
+    linesAdded: hasText ? added.length : null,
+    linesRemoved: hasText ? removed.length : null,
+    matches: listMatches(entry, search).map(([change, text]) => ({ change, text })),
+  };
+}
+
+function changeJson(entry: ChangeEntry, search: string | null): HistoryChangeJson {
+  const { commit, verdict } = entry;
+  return {
+    type: 'change',
+    time: isoTime(entry.time),
+    commit: commit?.id ?? null,
+    author: verdict.author,
+    subject: commit?.subject ?? null,
+    ...pick(entry, 'status', 'path'),
+    oldPath: entry.status === 'renamed' ? entry.oldPath : null,
+    added: actorsJson(tallyLines(entry.added)),
+    removed: actorsJson(tallyLines(entry.removed)),
+    lastTouched: verdictJson(verdict),
+    matches: listMatches(entry, search).map(([change, { text, verdict }]) => ({
+      change,
+      text,
+      ...verdictJson(verdict),
+    })),
+  };
 }
 
 /** The heading counts the whole history, also when only some of its entries are `shown`. */
@@ -170,12 +165,7 @@ function describeEdit(entry: EditEntry, search: string | null): Row {
     colour: ACTOR_COLOURS[agentById(edit.agent).actor],
     what: `${act}, ${outcome}`,
     note: purpose ? `"${oneLine(purpose)}"` : '',
-    found:
-      search === null
-        ? []
-        : listChangedLines(entry).map(
-            ([change, text]) => `${change === 'added' ? '+' : '-'} ${printableCode(text).trim()}`,
-          ),
+    found: listMatches(entry, search).map(([change, text]) => `${SIGNS[change]} ${printableCode(text).trim()}`),
   };
 }
 
@@ -202,7 +192,7 @@ function describeChange(entry: ChangeEntry, search: string | null): Row {
     deleted: `deleted by ${whom(verdict)}`,
     renamed: printable(`${oldPath} → ${path}`),
   };
-  const hits = search === null ? [] : listChangedLines(entry);
+  const hits = listMatches(entry, search);
   const found = [...groupBy(hits, ([change, line]) => `${change} by ${whom(line.verdict)}`)].flatMap(([by, lines]) =>
     lines.map(([, line]) => `${by}: ${printableCode(line.text).trim()}`),
   );
@@ -215,9 +205,10 @@ function describeChange(entry: ChangeEntry, search: string | null): Row {
   };
 }
 
-function listChangedLines<Line>({ added, removed }: { added: Line[]; removed: Line[] }): ['added' | 'removed', Line][] {
-  return [
-    ...removed.map((line): ['removed', Line] => ['removed', line]),
-    ...added.map((line): ['added', Line] => ['added', line]),
-  ];
+/** Lists the lines of an entry that the search found, the removed ones first. */
+function listMatches<Line>(entry: Record<Change, Line[]>, search: string | null): [Change, Line][] {
+  if (search === null) return [];
+  return (['removed', 'added'] as const).flatMap((change) =>
+    entry[change].map((line): [Change, Line] => [change, line]),
+  );
 }

@@ -6,6 +6,7 @@ import type { BlameJson } from '../model/json/lines.ts';
 import type { LineCountsJson, RangeJson, TallyJson, TotalsJson, VerdictJson } from '../model/json/verdicts.ts';
 import { linesIn, type Tally } from '../model/tally.ts';
 import type { Actor, Verdict } from '../model/verdict.ts';
+import { pick } from '../util/collections.ts';
 import { isoTime } from '../util/json.ts';
 import { type CountedFiles, tallyFiles } from './totals.ts';
 
@@ -33,38 +34,24 @@ export function totalsJson(files: CountedFiles): TotalsJson {
 }
 
 export function verdictJson(verdict: Verdict): VerdictJson {
-  const {
-    actor,
-    confidence,
-    source,
-    commit,
-    author,
-    session,
-    subagent,
-    model,
-    basis,
-    reformatted,
-    edit,
-    tool,
-    shared,
-  } = verdict;
+  const { edit, shared } = verdict;
   return {
-    actor,
+    actor: verdict.actor,
     agent: agentOf(verdict),
-    confidence,
-    source,
-    commit: commit?.id ?? null,
-    author,
-    session,
-    subagent,
-    model,
+    confidence: verdict.confidence,
+    source: verdict.source,
+    commit: verdict.commit?.id ?? null,
+    author: verdict.author,
+    session: verdict.session,
+    subagent: verdict.subagent,
+    model: verdict.model,
     time: isoTime(verdict.time),
-    basis,
+    basis: verdict.basis,
     covered: verdict.covered,
-    reformatted,
+    reformatted: verdict.reformatted,
     event: edit && unmarkId(edit.event),
     inferredSession: edit?.inferredSession ?? null,
-    tool: tool ?? edit?.tool ?? null,
+    tool: verdict.tool ?? edit?.tool ?? null,
     sharedBy: shared && !shared.isAnonymous ? shared.by : null,
     ...(shared?.checkpoint && { checkpoint: shared.checkpoint.id }),
   };
@@ -75,22 +62,10 @@ export function rangesJson(lines: readonly { number: number; verdict: Verdict }[
 }
 
 export function blameJson(files: readonly BlamedFile[]): BlameJson {
-  const fileJson = ({
-    path,
-    kind,
-    versioned,
-    generated,
-    filtered,
-    lines,
-    lastTouched,
-  }: BlamedFile): BlameJson['files'][number] => ({
-    path,
-    kind,
-    versioned,
-    generated,
-    filtered,
-    ranges: rangesJson(lines),
-    lastTouched: verdictJson(lastTouched),
+  const fileJson = (file: BlamedFile): BlameJson['files'][number] => ({
+    ...pick(file, 'path', 'kind', 'versioned', 'generated', 'filtered'),
+    ranges: rangesJson(file.lines),
+    lastTouched: verdictJson(file.lastTouched),
   });
   return { schema: SCHEMA, files: files.map(fileJson), totals: totalsJson(files) };
 }

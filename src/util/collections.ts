@@ -65,3 +65,8 @@ export function concat<Item>(lists: readonly (readonly Item[])[]): Item[] {
   for (const list of lists) for (let index = 0; index < list.length; index++) all.push(list[index] as Item);
   return all;
 }
+
+/** Copies some of an object's fields, in the order in which they are named. */
+export function pick<Source, Key extends keyof Source>(source: Source, ...keys: Key[]): Pick<Source, Key> {
+  return Object.fromEntries(keys.map((key) => [key, source[key]])) as Pick<Source, Key>;
+}

@@ -1,5 +1,6 @@
 import type { Coverage, SessionSummary } from '../../engine/index.ts';
 import type { SessionSummaryJson } from '../../model/json/activity.ts';
+import { pick } from '../../util/collections.ts';
 import { isoTime } from '../../util/json.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
@@ -50,21 +51,11 @@ export function promptCount({ prompts }: SessionSummary): string | null {
 }
 
 export function sessionJson(session: SessionSummary): SessionSummaryJson {
-  const { id, inferred, title, branch, first, last, timed, prompts, sources, folders, trackedLog, written } = session;
-  const [start, end] = timed ? [isoTime(first), isoTime(last)] : [null, null];
   return {
-    id,
-    agent: session.agent,
-    inferred,
-    title,
-    branch,
-    start,
-    end,
-    prompts,
-    sources,
-    folders,
-    trackedLog,
-    written,
+    ...pick(session, 'id', 'agent', 'inferred', 'title', 'branch'),
+    start: session.timed ? isoTime(session.first) : null,
+    end: session.timed ? isoTime(session.last) : null,
+    ...pick(session, 'prompts', 'sources', 'folders', 'trackedLog', 'written'),
   };
 }
 

@@ -2,7 +2,7 @@ import type { Chore, Sensitivity, Surprises, WrittenFile } from '../../engine/in
 import type { SurpriseReason } from '../../model/activity.ts';
 import { isTemporary, outcomeOf, REASONS } from '../../model/activity.ts';
 import type { SurprisesJson, WrittenFileJson } from '../../model/json/activity.ts';
-import { groupBy, sum } from '../../util/collections.ts';
+import { groupBy, pick, sum } from '../../util/collections.ts';
 import { isoTime } from '../../util/json.ts';
 import { SCHEMA } from '../json.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
@@ -66,10 +66,10 @@ export function renderSurprises(screen: Screen, found: Surprises, onlyNew: boole
 export function surprisesJson({ surprises, housekeeping, coverage }: Surprises): SurprisesJson {
   return {
     schema: SCHEMA,
-    surprises: surprises.map((file) => {
-      const { reasons, sensitivity, pattern, seen } = file;
-      return { ...writtenFileJson(file), reasons, sensitivity, pattern, seen };
-    }),
+    surprises: surprises.map((file) => ({
+      ...writtenFileJson(file),
+      ...pick(file, 'reasons', 'sensitivity', 'pattern', 'seen'),
+    })),
     housekeeping: housekeeping.map((file) => ({
       ...writtenFileJson(file),
       kind: file.chore as Chore,
@@ -79,17 +79,13 @@ export function surprisesJson({ surprises, housekeeping, coverage }: Surprises):
   };
 }
 
-function writtenFileJson({ path, name, pathIsCut, writings, latest, prompt }: WrittenFile): WrittenFileJson {
-  const { time, timed, session, inferredSession, subagent, tool } = latest.event;
+function writtenFileJson({ latest, ...file }: WrittenFile): WrittenFileJson {
   return {
-    ...{ path, name, pathIsCut },
-    writes: writings.length,
-    time: timed ? isoTime(time) : null,
-    session,
-    inferredSession,
-    subagent,
-    tool,
-    prompt,
+    ...pick(file, 'path', 'name', 'pathIsCut'),
+    writes: file.writings.length,
+    time: latest.event.timed ? isoTime(latest.event.time) : null,
+    ...pick(latest.event, 'session', 'inferredSession', 'subagent', 'tool'),
+    prompt: file.prompt,
     outcome: outcomeOf(latest) === 'ok' ? 'ok' : 'unknown',
     deleted: latest.deleted,
   };
