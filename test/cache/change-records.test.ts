@@ -82,8 +82,8 @@ test.skipIf(onWindows)('the hook starts few git processes, and fewer once it is 
   repo.text('archive', '--prepare');
   repo.git('add', '-A');
   const prepared = commandsOf(repo, 'report', '--hook');
-  // One process finds the new commit, and one reads it.
-  expect(unprepared.filter((name) => name === 'rev-list' || name === 'log')).toEqual(['rev-list', 'log']);
+  // One process finds the new commit and reads it.
+  expect(unprepared.filter((name) => name === 'rev-list' || name === 'log')).toEqual(['log']);
   expect(unprepared.length).toBeLessThanOrEqual(16);
   expect(prepared.length).toBeLessThanOrEqual(8);
 });
