@@ -15,6 +15,8 @@ export default defineConfig({
         // Files share a process, so that the command's code is compiled once. No test replaces a module.
         isolate: false,
         unstubEnvs: true,
+        execArgv: ['--expose-gc'],
+        setupFiles: 'test/support/each-file.mjs',
         include: ['test/**/*.test.ts'],
         exclude: ['test/client/**', 'test/agent-clients/**', 'test/browser/**', 'test/editors/**', ...FROM_LINUX],
       }),

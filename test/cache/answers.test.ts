@@ -17,7 +17,7 @@ const REFUND = 'export const refund = (order) => ledger.credit(order.amount);';
 
 function expectAsFromScratch(repo, ...args) {
   const env = { CC_BLAME_HOME: fs.mkdtempSync(`${repo.world.home}/store`) };
-  const { stdout } = repo.spawn(process.execPath, [LAUNCHER, ...args, '--json'], { env });
+  const { stdout } = repo.askWith({ env }, ...args, '--json');
   expect(repo.json(...args)).toEqual(JSON.parse(stdout));
 }
 

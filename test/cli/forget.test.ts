@@ -60,7 +60,7 @@ test('it forgets nothing without consent, or on a doubtful request', async () =>
     [['--yes', '--before', '2999-02-30'], /not a date/],
   ];
   for (const [args, reason] of refusals) {
-    expect(repo.run('forget', ...args)).toMatchObject({ status: 2, stderr: expect.stringMatching(reason) });
+    expect(repo.ask('forget', ...args)).toMatchObject({ status: 2, stderr: expect.stringMatching(reason) });
   }
   expect(await prompts(world)).toEqual(['First', 'Second']);
 });
@@ -137,5 +137,5 @@ test('a command that another session is running is still compared, and the recor
     blog.write('a', lines('generated'));
   });
   expect(blog.owners('a')).toEqual(['claude?']);
-  expect(shop.run('doctor').stdout).toContain('The recorder is installed');
+  expect(shop.ask('doctor').stdout).toContain('The recorder is installed');
 });

@@ -36,7 +36,7 @@ function faultsIn(output, definition) {
 /** Runs cc-blame with `--json`, holds the output to the command's definition, and returns it. */
 function valid(repo, ...args) {
   const [command, id] = args;
-  const { stdout, stderr } = repo.run(...args, '--json');
+  const { stdout, stderr } = repo.ask(...args, '--json');
   if (command !== 'log') expect(stdout, stderr).toMatch(/^.+\n$/);
   const outputs = stdout
     .split('\n')

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { SPOOL_VERSION } from '../../src/sources/spool/format.ts';
 import { FORMAT } from '../../src/sources/team/format.ts';
 import { MIGRATIONS } from '../../src/store/schema.ts';
-import { killedCopies } from '../support/kills.mjs';
+import { copiesAtEachStep } from '../support/kills.mjs';
 import { contentsOf, ingestWorld } from '../support/store.mjs';
 import { fixture, RELEASES, records, restoreStateFolder } from './fixtures.mjs';
 
@@ -21,14 +21,14 @@ describe.each(Object.keys(RELEASES))('the state folder of %s', (release) => {
     const world = restoreStateFolder(release);
     // Where SQLite keeps `user_version`.
     expect(fs.readFileSync(`${world.storeFolder}/store.db`).readInt32BE(60)).toBe(RELEASES[release].store);
-    const { status, stdout, stderr } = world.folder('.').run('log', '--all', '--json');
+    const { status, stdout, stderr } = world.folder('.').ask('log', '--all', '--json');
     expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
     expect(records(stdout)).toMatchObject(records(fs.readFileSync(fixture(release, 'log.jsonl'))));
   });
 
   test('loses and doubles nothing to a kill at any step of migrating it and taking in its spool', async () => {
     const expected = contentsOf(await ingestWorld(restoreStateFolder(release)));
-    for (const copy of killedCopies(restoreStateFolder(release))) {
+    for (const copy of copiesAtEachStep(restoreStateFolder(release))) {
       const warnings = [];
       const store = await ingestWorld(copy, { warnings });
       expect([store.version(), warnings, contentsOf(store)]).toEqual([MIGRATIONS.length, [], expected]);

@@ -53,9 +53,9 @@ test('the hooks of its init are recognised, replaced and removed', () => {
   const command =
     "NODE_OPTIONS= NODE_EXTRA_CA_CERTS= '/gone/node' '/gone/recorder.cjs' '/st' >/dev/null 2>&1 || true # cc-blame";
   repo.write(settings, JSON.stringify({ model: 'opus', hooks: { Stop: [{ hooks: [{ type: 'command', command }] }] } }));
-  expect(repo.run('doctor').stdout).toContain('/gone/node');
+  expect(repo.ask('doctor').stdout).toContain('/gone/node');
   repo.text('init', '--yes');
-  expect([repo.read(settings).includes('/gone'), repo.run('doctor').status]).toEqual([false, 0]);
+  expect([repo.read(settings).includes('/gone'), repo.ask('doctor').status]).toEqual([false, 0]);
   repo.text('uninstall', '--yes');
   expect(JSON.parse(repo.read(settings))).toEqual({ model: 'opus' });
 });

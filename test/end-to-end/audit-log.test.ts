@@ -248,7 +248,7 @@ test('a tracked log explains the change of whoever committed it', () => {
 test('a log that cannot help gets a message saying what it lacks', () => {
   const repo = shop();
   fs.writeFileSync(logOf(repo), lines('[2026-01-05T09:58:47Z] Edit', '[2026-01-05T09:59:02Z] Write'));
-  const { status, stdout, stderr } = repo.run('cart.js');
+  const { status, stdout, stderr } = repo.ask('cart.js');
   expect(status).toBe(0);
   expect(stdout + stderr).toMatch(/audit\.log.*path/);
 });

@@ -44,29 +44,29 @@ test.for([
   ['history src', /folder/],
   ['history --grep= cart.js', /--grep/],
 ])('`cc-blame %s` is refused with its cause', ([call, cause]) => {
-  expectRefusal(repo.run(...call.split(' ')), cause);
+  expectRefusal(repo.ask(...call.split(' ')), cause);
 });
 
 test('an empty path or range is refused, not taken for the whole repository', () => {
-  expectRefusal(repo.run(''), /empty/);
-  expectRefusal(repo.run('report', ''), /an empty string is not a range/);
+  expectRefusal(repo.ask(''), /empty/);
+  expectRefusal(repo.ask('report', ''), /an empty string is not a range/);
 });
 
 test('outside a repository, report and --rev say so', () => {
   const plain = repo.world.folder('plain');
   plain.write('a.txt', 'one\n');
-  expectRefusal(plain.run('report'), /repository.*\n.+/);
-  expectRefusal(plain.run('--rev', 'HEAD', 'a.txt'), /repository/);
+  expectRefusal(plain.ask('report'), /repository.*\n.+/);
+  expectRefusal(plain.ask('--rev', 'HEAD', 'a.txt'), /repository/);
 });
 
 test.for(['cart.js', 'report'])('without git, `cc-blame %s` says to install it', (argument) => {
   const env = { PATH: repo.world.folder('empty').root };
-  expectRefusal(repo.spawn(process.execPath, [LAUNCHER, argument], { env }), /git.*install/is);
+  expectRefusal(repo.askWith({ env }, argument), /git.*install/is);
 });
 
 test('a range of unrelated histories is refused', () => {
   const stray = repo.git('commit-tree', '-m', 'Stray', 'HEAD^{tree}');
-  expectRefusal(repo.run('report', `main..${stray}`), /common|merge base|unrelated/);
+  expectRefusal(repo.ask('report', `main..${stray}`), /common|merge base|unrelated/);
 });
 
 test('a reader that closes the pipe early causes no error', () => {
@@ -76,5 +76,5 @@ test('a reader that closes the pipe early causes no error', () => {
 });
 
 test('a line number after one of several paths points to why', () => {
-  expectRefusal(shop().run('cart.js', 'cart.js:2'), /cc-blame why FILE:LINE/);
+  expectRefusal(shop().ask('cart.js', 'cart.js:2'), /cc-blame why FILE:LINE/);
 });

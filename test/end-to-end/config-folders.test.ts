@@ -20,7 +20,7 @@ test('a setting names further config folders, which doctor and the footer list',
   repo.git('config', '--global', '--add', 'cc-blame.claudeFolder', '~/.claude-typo');
   expect(repo.owners('tax.js')).toEqual(['claude']);
   expect(repo.text('tax.js')).toContain('.claude-work/projects');
-  const { stdout } = repo.run('doctor');
+  const { stdout } = repo.ask('doctor');
   expect(stdout).toContain('.claude-work/projects');
   expect(stdout).toMatch(/\.claude-typo\s+has\s+no\s+transcripts/);
 });
@@ -29,7 +29,7 @@ test('the folder of each Cowork task is found', () => {
   const apps = { darwin: 'Library/Application Support', win32: 'AppData/Roaming' }[process.platform] ?? '.config';
   const { repo } = writtenFrom(`${apps}/Claude/local-agent-mode-sessions/org/account/local_1/.claude`);
   expect(repo.owners('tax.js')).toEqual(['claude']);
-  expect(repo.run('doctor').stdout).toContain('local-agent-mode-sessions');
+  expect(repo.ask('doctor').stdout).toContain('local-agent-mode-sessions');
 });
 
 test.for([

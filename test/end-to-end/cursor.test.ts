@@ -89,7 +89,7 @@ test('it is redacted, listed by doctor, turned off and forgotten like any agent'
   repo.write('ship.js', lines(SHIP));
   expect(picture('ship.js')).toBe('B');
   expect(bytesOnDisk(world)).not.toContain(token);
-  expect(repo.run('doctor').stdout).toContain('Cursor: 1 session archived');
+  expect(repo.ask('doctor').stdout).toContain('Cursor: 1 session archived');
   repo.git('config', 'cc-blame.skipAgent', 'cursor');
   expect(picture('ship.js')).toBe('h');
   repo.git('config', '--unset', 'cc-blame.skipAgent');

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { BOTH, bothEdit, claudeSkipsSoldOut, SKIP_SOLD_OUT, SOLD_OUT, shop, TAX } from '../support/cart.mjs';
 import { expectNewLines } from '../support/pictures.mjs';
 import { onWindows } from '../support/platform.mjs';
-import { DAY, LAUNCHER } from '../support/world.mjs';
+import { DAY } from '../support/world.mjs';
 
 test('answers stay the same after Claude Code deletes its transcripts', () => {
   const repo = shop();
@@ -57,7 +57,7 @@ test('a damaged record is skipped and counted, and the rest is used', () => {
   const session = repo.claude();
   fs.appendFileSync(session.transcript, '{"type":"assistant","message":{"content":[{"type":"tool_use","na\n');
   session.edit('cart.js', ...SKIP_SOLD_OUT);
-  const { status, stdout, stderr } = repo.run('cart.js');
+  const { status, stdout, stderr } = repo.ask('cart.js');
   expect(status).toBe(0);
   expect(stdout + stderr).toMatch(/1 damaged/);
   expectNewLines(repo, 'cart.js', `claude | ${SOLD_OUT}`);
@@ -67,7 +67,7 @@ test.skipIf(onWindows)('a transcript that cannot be read is named, and the rest 
   const repo = shop();
   const loop = path.join(path.dirname(claudeSkipsSoldOut(repo).transcript), 'loop.jsonl');
   fs.symlinkSync(loop, loop);
-  const { status, stdout, stderr } = repo.run('cart.js');
+  const { status, stdout, stderr } = repo.ask('cart.js');
   expect(status).toBe(0);
   expect(stdout).toContain('Claude 13%');
   expect(stderr).toContain('loop.jsonl');
@@ -76,8 +76,7 @@ test.skipIf(onWindows)('a transcript that cannot be read is named, and the rest 
 test('CLAUDE_CONFIG_DIR replaces ~/.claude, and an empty answer says where it looked', () => {
   const repo = shop();
   claudeSkipsSoldOut(repo);
-  const run = (CLAUDE_CONFIG_DIR, ...args) =>
-    repo.spawn(process.execPath, [LAUNCHER, ...args], { env: { CLAUDE_CONFIG_DIR } });
+  const run = (CLAUDE_CONFIG_DIR, ...args) => repo.askWith({ env: { CLAUDE_CONFIG_DIR } }, ...args);
   const missing = path.join(repo.world.home, 'no-such-config');
   const empty = run(missing, 'cart.js');
   expect(empty.status).toBe(0);

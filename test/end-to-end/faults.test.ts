@@ -161,7 +161,7 @@ describe('a format that this version does not know', () => {
     const repo = shop();
     repo.claude().record({ type: 'tool-call-v2', call: { name: 'Edit', input: { target: 'cart.js' } } });
     repo.write('cart.js', CART.replace(...SKIP_SOLD_OUT));
-    const { stdout, stderr } = repo.run(...call.split(' '));
+    const { stdout, stderr } = repo.ask(...call.split(' '));
     expect(stdout + stderr).toContain('unknown format');
   });
 

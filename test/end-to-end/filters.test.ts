@@ -20,7 +20,7 @@ function filter(repo, clean) {
 }
 
 const addDiscount = (repo) => repo.claude('add discounts').write('cart.js', CART + helper('discount'));
-const forbids = (repo, ...args) => repo.run('report', ...args, '--fail-on', 'cart.js').status === 1;
+const forbids = (repo, ...args) => repo.ask('report', ...args, '--fail-on', 'cart.js').status === 1;
 const lastTouched = (repo) => repo.json('cart.js').files[0].lastTouched;
 
 describe.each(Object.entries(CLEAN))('behind %s', (_, clean) => {
@@ -46,7 +46,7 @@ describe.each(Object.entries(CLEAN))('behind %s', (_, clean) => {
       { type: 'edit', fate: 'committed', commits: [commit] },
       { type: 'change', lastTouched: guess, commit },
     ]);
-    expect(repo.run('why', 'cart.js:7').stderr).toContain('stored through a git filter');
+    expect(repo.ask('why', 'cart.js:7').stderr).toContain('stored through a git filter');
     expect(fs.existsSync(repo.path('../fetched'))).toBe(false);
   });
 

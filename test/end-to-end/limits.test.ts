@@ -63,7 +63,7 @@ test.for([
   claudeSkipsSoldOut(repo);
   write('../.claude/audit.log.1');
   expect(capped([LAUNCHER, 'cart.js']).stderr).toMatch(/audit\.log\.1 holds over 128 MiB: save it as plain UTF-8/);
-  expect(repo.run('cart.js')).toMatchObject({ status: 0, stderr: '' });
+  expect(repo.ask('cart.js')).toMatchObject({ status: 0, stderr: '' });
 });
 
 test('records in the spool that are past a limit are counted as damaged, and deleted', () => {

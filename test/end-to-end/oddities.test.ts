@@ -40,10 +40,10 @@ describe('repositories', () => {
     expect(repo.verdicts('cart.js').map(({ actor }) => actor === 'claude')).toEqual(
       OWNERS.map((owner) => owner === 'claude'),
     );
-    const { stdout, stderr } = repo.run('cart.js');
+    const { stdout, stderr } = repo.ask('cart.js');
     expect(stdout + stderr).toMatch(/shallow/);
     expect(repo.json('history', 'cart.js').entries).toHaveLength(2);
-    expectRefusal(repo.run('report', 'HEAD~..HEAD'), /HEAD~/);
+    expectRefusal(repo.ask('report', 'HEAD~..HEAD'), /HEAD~/);
   });
 
   test('a sparse checkout does not call the files it leaves out deleted', () => {
@@ -64,7 +64,7 @@ describe('repositories', () => {
     expectNewLines(repo, 'cart.js', BOTH, '--rev', 'main');
     expect(reportRows(repo, 'main~..main')).toEqual(['modified cart.js: claude +1, human +1']);
     expect(repo.json('history', '--rev', 'main', 'cart.js').entries).toHaveLength(3);
-    expectRefusal(repo.run('report'), /range/);
+    expectRefusal(repo.ask('report'), /range/);
   });
 
   test("a submodule's files are blamed in the submodule, and its pointer adds no lines", () => {
@@ -84,9 +84,9 @@ describe('repositories', () => {
     const repo = library.world.repository({ 'README.md': lines('# Shop') });
     repo.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', library.root, 'my lib');
     repo.commit();
-    expect(repo.run('report')).toMatchObject({ stdout: expect.stringContaining('no changes.'), stderr: '' });
+    expect(repo.ask('report')).toMatchObject({ stdout: expect.stringContaining('no changes.'), stderr: '' });
     repo.claude().write(`my lib/${file}`, lines('export const rate = currentRate();'));
-    expect(repo.run('report')).toMatchObject({
+    expect(repo.ask('report')).toMatchObject({
       stdout: expect.stringContaining('no changes outside submodules.'),
       stderr: expect.stringContaining('the submodule my lib has changes of its own'),
     });

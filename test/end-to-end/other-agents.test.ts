@@ -172,13 +172,13 @@ test('secrets in its prompts and edits are not stored', () => {
 test('`--fail-on` and `Claude-Session` trailers are about Claude alone; `--any-agent` widens the first', () => {
   const { repo } = shopAfter('codex');
   repo.git('add', '-A');
-  expect(repo.run('report', '--fail-on', 'cart.js').status).toBe(0);
+  expect(repo.ask('report', '--fail-on', 'cart.js').status).toBe(0);
   expect(repo.text('report', '--trailers')).toBe('');
-  expect(repo.run('report', '--fail-on', 'old.js', '--any-agent')).toMatchObject({
+  expect(repo.ask('report', '--fail-on', 'old.js', '--any-agent')).toMatchObject({
     status: 1,
     stderr: 'cc-blame: Codex touched old.js, which --fail-on forbids\n',
   });
-  expectRefusal(repo.run('report', '--any-agent'), /--any-agent only widens --fail-on/);
+  expectRefusal(repo.ask('report', '--any-agent'), /--any-agent only widens --fail-on/);
 });
 
 test("`why` on a person's line does not count its edits as Claude's", () => {
@@ -210,7 +210,7 @@ test('Agent Trace names its session and its model', () => {
 
 describe('doctor', () => {
   const aboutSources = (repo) =>
-    JSON.parse(repo.run('doctor', '--json').stdout)
+    JSON.parse(repo.ask('doctor', '--json').stdout)
       .findings.filter(({ topic }) => topic === 'sources')
       .map(({ text }) => text);
 
@@ -229,7 +229,7 @@ describe('doctor', () => {
   test('names no other agent to someone who has none', () => {
     const repo = new World().repository({ 'a.js': 'one\n' });
     repo.claude().write('b.js', 'two\n');
-    expect(repo.run('doctor').stdout).not.toMatch(/codex|opencode|copilot|gemini/i);
+    expect(repo.ask('doctor').stdout).not.toMatch(/codex|opencode|copilot|gemini/i);
   });
 
   test('an agent that is turned off is not read', () => {

@@ -115,7 +115,7 @@ test('a damaged history is named, and the rest of it is used', () => {
   type(ONE, 'Add a');
   edit('a.js');
   expect(explain('a.js')).toEqual([ONE, 'Add a']);
-  expect(repo.run('doctor').stdout.replace(/\s+/g, ' ')).toMatch(/1 damaged or oversized record in \S+history\.jsonl/);
+  expect(repo.ask('doctor').stdout.replace(/\s+/g, ' ')).toMatch(/1 damaged or oversized record in \S+history\.jsonl/);
 });
 
 test('no value in any field of the history stops ingestion', async () => {

@@ -4,7 +4,7 @@ import { shop, TAX } from '../support/cart.mjs';
 import { HookedSession } from '../support/hooks.mjs';
 import { bytesOnDisk } from '../support/store.mjs';
 import { Team } from '../support/team.mjs';
-import { HOUR, LAUNCHER, World } from '../support/world.mjs';
+import { HOUR, World } from '../support/world.mjs';
 
 const FINDING = 'EU orders omit VAT, so I propose a taxOn helper.';
 const PLAN = '# Charge VAT on totals\n\nAdd taxOn() in tax.js.';
@@ -203,7 +203,7 @@ test('the answer for one line fits 30 rows of 80 columns, and --full has more', 
   repo.commit(`Add tax\n\n${long('The law demands it.')}`);
   const rowsOf = (...args) =>
     repo
-      .spawn(process.execPath, [LAUNCHER, 'why', 'tax.js:2', ...args], { env: { COLUMNS: '80' } })
+      .askWith({ env: { COLUMNS: '80' } }, 'why', 'tax.js:2', ...args)
       .stdout.trimEnd()
       .split('\n');
   const rows = rowsOf();

@@ -170,7 +170,7 @@ test("--hook lists only Claude's staged files, and nothing when there are none",
   const repo = shop();
   claudeSkipsSoldOut(repo);
   repo.write('notes.md', lines('Ask about refunds.'));
-  expect(repo.run('report', '--hook')).toMatchObject({ status: 0, stdout: '', stderr: '' });
+  expect(repo.ask('report', '--hook')).toMatchObject({ status: 0, stdout: '', stderr: '' });
   repo.git('add', '-A');
   const text = repo.text('report', '--hook');
   expect(text).toContain('cart.js');
@@ -181,7 +181,7 @@ test('--hook is silent when there is no evidence at all', () => {
   const repo = shop();
   repo.append('cart.js', lines(NOTE));
   repo.git('add', '-A');
-  expect(repo.run('report', '--hook')).toMatchObject({ status: 0, stdout: '', stderr: '' });
+  expect(repo.ask('report', '--hook')).toMatchObject({ status: 0, stdout: '', stderr: '' });
 });
 
 test('--fail-on exits with 1 only when Claude touched a matching path', () => {
@@ -189,24 +189,24 @@ test('--fail-on exits with 1 only when Claude touched a matching path', () => {
   claudeSkipsSoldOut(repo, { file: 'src/auth/cart.js' }).bash('rm db/old.sql');
   repo.write('notes.md', lines('Ask about refunds.'));
   repo.git('add', '-A');
-  const status = (...globs) => repo.run('report', ...globs.flatMap((glob) => ['--fail-on', glob])).status;
+  const status = (...globs) => repo.ask('report', ...globs.flatMap((glob) => ['--fail-on', glob])).status;
   expect([status('*.md'), status('src/billing/**')]).toEqual([0, 0]);
   expect([status('src/auth/**'), status('auth'), status('*.md', '*.sql')]).toEqual([1, 1, 1]);
   repo.commit();
-  const failed = repo.run('report', 'HEAD~..HEAD', '--json', '--fail-on', '*.js');
+  const failed = repo.ask('report', 'HEAD~..HEAD', '--json', '--fail-on', '*.js');
   expect(failed).toMatchObject({ status: 1, stderr: expect.stringContaining('src/auth/cart.js') });
   expect(JSON.parse(failed.stdout).files).toHaveLength(3);
 });
 
 test('an empty range, as from an unset variable, is refused', () => {
-  const { status, stderr } = shop().run('report', '');
+  const { status, stderr } = shop().ask('report', '');
   expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining('not a range') });
 });
 
 test('`--fail-on .` covers the whole repository', () => {
   const repo = shop();
   claudeSkipsSoldOut(repo);
-  expect(repo.run('report', '--fail-on', '.').status).toBe(1);
+  expect(repo.ask('report', '--fail-on', '.').status).toBe(1);
 });
 
 test('--trailers prints one trailer for each session with a proven part in what is staged', () => {
@@ -260,7 +260,7 @@ test('the pre-commit report starts as many git processes for thirty files as for
     for (const file of files) session.edit(file, ...SKIP_SOLD_OUT);
     repo.git('add', '-A');
     repo.world.env.GIT_TRACE = repo.path('../trace');
-    const { stdout, stderr } = repo.run('report', '--hook');
+    const { stdout, stderr } = repo.ask('report', '--hook');
     expect(stdout + stderr).toContain('cart0.js');
     return repo.read('../trace').match(/built-in: git/g).length;
   };

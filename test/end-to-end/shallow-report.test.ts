@@ -14,12 +14,12 @@ test('in a shallow clone, report says that history is missing, and its advice ge
   ana.git('push', '-q', 'origin', 'topic');
   const thin = ana.world.clone(team.remote, 'thin', '--depth=1', '--branch=topic');
   const ranges = [`${base}..HEAD`, 'origin/main..HEAD', 'HEAD'];
-  const failures = ranges.map((range) => thin.run('report', range));
+  const failures = ranges.map((range) => thin.ask('report', range));
   for (const failure of failures)
     expect(failure).toMatchObject({ status: 2, stderr: expect.stringMatching(/shallow.*missing.*--unshallow/s) });
 
   thin.git('fetch', '-q', '--deepen=1');
-  expect(thin.run('report', 'HEAD')).toMatchObject({ status: 0, stderr: expect.stringContaining('is shallow') });
+  expect(thin.ask('report', 'HEAD')).toMatchObject({ status: 0, stderr: expect.stringContaining('is shallow') });
   expect(thin.spawn('sh', ['-c', /`(.*?)`/.exec(failures[0].stderr)[1]]).status).toBe(0);
   expect(ranges.map((range) => thin.json('report', range).files.length)).toEqual([2, 2, 1]);
 

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { LAUNCHER, lines, World } from '../support/world.mjs';
+import { lines, World } from '../support/world.mjs';
 
 const CART = lines(
   'const { withTax } = require("./tax.js");',
@@ -24,7 +24,7 @@ function guardedShop(more = {}) {
   return { repo, session };
 }
 
-const ask = (repo, input, ...args) => repo.spawn(process.execPath, [LAUNCHER, 'why', '-', ...args], { input });
+const ask = (repo, input, ...args) => repo.askWith({ input }, 'why', '-', ...args);
 const places = (repo, ...args) =>
   repo
     .json('why', ...args)
@@ -87,7 +87,7 @@ test('it says so when files fit equally, and when lines are equally new', () => 
   expect(ask(repo, lines('/app/tax.js:1', 'src/cart.js:1', 'src/cart.js:3')).stdout).toMatch(
     /fits 2 files equally: lib\/tax.js and src\/tax.js.*newest lines are src\/cart.js:1 and src\/cart.js:3/s,
   );
-  expect(repo.run('why', '/app/tax.js:1').stderr).toMatch(/2 files fit .* equally: lib\/tax.js, src\/tax.js/);
+  expect(repo.ask('why', '/app/tax.js:1').stderr).toMatch(/2 files fit .* equally: lib\/tax.js, src\/tax.js/);
 });
 
 test.each([

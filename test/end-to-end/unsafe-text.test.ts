@@ -15,7 +15,7 @@ const PASSWORD = 'Tr0ub4dor-made-up';
 function outputs(repo, calls, status = 0) {
   return calls.flatMap((args) =>
     [args, [...args, '--json']].map((call) => {
-      const result = repo.run(...call);
+      const result = repo.ask(...call);
       expect(result, call.join(' ')).toMatchObject({ status });
       return [call.join(' '), result.stdout + result.stderr];
     }),
@@ -47,7 +47,7 @@ test.skipIf(onWindows)('control characters in prompts, paths, names and code nev
   for (const [call, text] of outputs(repo, [[`no${file}`], ['report', file], [`--${file}`]], 2))
     expect(controlsIn(text), call).toEqual([]);
   repo.git('add', '-A');
-  const { stdout, stderr } = repo.run('report', '--hook', '--fail-on', '*.js');
+  const { stdout, stderr } = repo.ask('report', '--hook', '--fail-on', '*.js');
   expect(controlsIn(stdout + stderr)).toEqual([]);
   expect(repo.json(file).files[0].path).toBe(file);
 });
@@ -104,7 +104,10 @@ function historyWith(text, name) {
   ];
   const texts = [
     ...outputs(repo, calls),
-    ...plain.map((args) => [args[0], Object.values(repo.run(...args).output).join('')]),
+    ...plain.map((args) => {
+      const { stdout, stderr } = repo.ask(...args);
+      return [args[0], stdout + stderr];
+    }),
   ];
   return { repo, texts };
 }

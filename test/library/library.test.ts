@@ -56,7 +56,7 @@ test("an error has the command's message and hint", async () => {
     [() => report({ ...here, since: '2002-01-01', until: 'soon' }), ['report', '--until', 'soon']],
   ]) {
     const { message, hint } = await call().catch((error) => error);
-    expect(`cc-blame: ${message}\n${hint}\n`).toBe(repo.run(...args).stderr);
+    expect(`cc-blame: ${message}\n${hint}\n`).toBe(repo.ask(...args).stderr);
   }
 });
 

@@ -36,5 +36,5 @@ test.skipIf(onWindows).each([
   await soon(() => editor.hover('tax.js', 0)).toContain('Add the tax');
   await soon(() => fs.readdirSync(`${storeFolder}/spool`)).toEqual([]);
   expect(repo.owners('tax.js')).toEqual(['claude']);
-  expect(repo.run('archive').stderr).toBe('');
+  expect(repo.ask('archive').stderr).toBe('');
 });

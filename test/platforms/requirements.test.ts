@@ -9,7 +9,7 @@ import { moveFromAppData } from '../../src/store/former-folder.ts';
 import { stateFolderOf } from '../../src/util/environment.ts';
 import { installCopy } from '../support/install.mjs';
 import { onWindows } from '../support/platform.mjs';
-import { LAUNCHER, lines, World } from '../support/world.mjs';
+import { lines, World } from '../support/world.mjs';
 
 const start = () => new World().repository({ 'a.js': lines('one') });
 
@@ -32,8 +32,8 @@ esac
 `;
   fs.writeFileSync(tools.path('git'), script, { mode: 0o755 });
   repo.world.env.PATH = `${tools.root}:${process.env.PATH}`;
-  expect(repo.run('history', 'a.js')).toMatchObject({ status: 2, stderr: expect.stringMatching(message) });
-  expect(repo.run('doctor').stdout.includes('is too old')).toBe(message.source.includes('too old'));
+  expect(repo.ask('history', 'a.js')).toMatchObject({ status: 2, stderr: expect.stringMatching(message) });
+  expect(repo.ask('doctor').stdout.includes('is too old')).toBe(message.source.includes('too old'));
 });
 
 test('the times in git’s index can be read, though git promises no format for them', async () => {
@@ -86,6 +86,6 @@ test('on Windows a store in AppData is moved out once, and hooks that name its o
 
 test('a ~ in CC_BLAME_HOME is the home folder', () => {
   const repo = start();
-  repo.spawn(process.execPath, [LAUNCHER, 'archive'], { env: { CC_BLAME_HOME: '~/st' } });
+  repo.askWith({ env: { CC_BLAME_HOME: '~/st' } }, 'archive');
   expect([fs.existsSync(`${repo.world.home}/st/store.db`), fs.existsSync(repo.path('~'))]).toEqual([true, false]);
 });

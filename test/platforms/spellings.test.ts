@@ -32,7 +32,7 @@ test.each([
   const repo = start(file, setting);
   editAs(repo, file, spelling);
   repo.git('add', '-A');
-  expect(repo.run('report', '--hook', '--fail-on', file).status).toBe(1);
+  expect(repo.ask('report', '--hook', '--fail-on', file).status).toBe(1);
   repo.commit();
   expect(repo.owners(file)).toEqual(['Dev', 'claude']);
 });

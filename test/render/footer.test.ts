@@ -13,7 +13,7 @@ test("the footer names a teammate's evidence where the answer rests on it, and o
     expect(flowed(dev.text(...args))).toContain('Evidence: what Ana Ruiz shared.');
     expect(dev.text(...args)).not.toContain('evidence was found in');
   }
-  expect(dev.run('--json', 'discount.js').stderr).toBe('');
+  expect(dev.ask('--json', 'discount.js').stderr).toBe('');
   expect(dev.text('cart.js')).not.toContain('Ana Ruiz shared');
   dev.claude().write('other.js', helper('other'));
   expect(flowed(dev.text('discount.js'))).toMatch(

@@ -34,7 +34,7 @@ test('the text of secret files stays out, even when they are named, and tokens i
   const repo = new World().repository({ 'keys/site.pem': lines('pem-body'), 'api.js': lines(`call('${token}');`) });
   repo.claude().write('.env', lines('MODE=env-body'));
   for (const paths of [[], ['.env', 'keys/site.pem', 'api.js']]) {
-    const { stdout, stderr } = repo.run('--html', '-', ...paths);
+    const { stdout, stderr } = repo.ask('--html', '-', ...paths);
     expect(['pem-body', 'env-body', token].filter((text) => stdout.includes(text))).toEqual([]);
     expect(stdout).toContain("call('[redacted]');");
     expect(stderr).toContain('2 files that may hold secrets: .env, keys/site.pem');
@@ -50,7 +50,7 @@ test('only an earlier page is overwritten', () => {
     [['missing/page.html'], 'cannot write'],
     [['--no-prompts', 'src'], 'in place of a name'],
   ]) {
-    expect(repo.run('--html', ...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
+    expect(repo.ask('--html', ...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
   }
   expect(repo.git('status', '--short')).toBe('');
   repo.text('--html', 'page.html');
@@ -67,7 +67,7 @@ test('an untracked file is in a page only if an agent touched it or it is named'
   expect(pathsIn()).toEqual(['src/a.js', 'src/new.js', 'src/staged.js']);
   expect(pathsIn('drafts', 'src/notes.txt')).toEqual(['src/notes.txt']);
   expect(pathsIn('src/notes.txt', 'src')).toContain('src/notes.txt');
-  expect(repo.run('--html', '-').stderr).toContain('left out 2 untracked files that no agent touched');
+  expect(repo.ask('--html', '-').stderr).toContain('left out 2 untracked files that no agent touched');
 });
 
 test.skipIf(onWindows)('a page with prompts is private over an earlier one, and when the shell redirects it', () => {

@@ -40,7 +40,7 @@ test('a range has totals, what to read first, files in that order, linked lines 
   expect(plain).toContain('| `Claude 5e19c0d2` | 1 line | `claude-opus-5-6` | `Skip sold-out items` |');
   expect(plain).not.toContain('to the total');
   expect(markdown(repo, 'HEAD~2..HEAD', '--no-prompts')).toBe(plain);
-  expect(repo.run('report', '--with-prompts', '--no-prompts').stderr).toContain('cannot be used with');
+  expect(repo.ask('report', '--with-prompts', '--no-prompts').stderr).toContain('cannot be used with');
   expect(markdown(repo, 'HEAD..HEAD')).toContain('No changes.');
 });
 

@@ -124,7 +124,7 @@ test('a folder, two files and a deleted file are refused with the cause', () => 
     [['src/a.js', 'b.js'], 'takes one file'],
     [['b.js'], 'b.js was deleted'],
   ]) {
-    expect(repo.run('--line-porcelain', ...args)).toMatchObject({
+    expect(repo.ask('--line-porcelain', ...args)).toMatchObject({
       status: 2,
       stdout: '',
       stderr: expect.stringContaining(cause),

@@ -105,5 +105,5 @@ test('paths after -- and --session narrow a report, its diff and its totals', ()
     [['--', '..'], 'outside this repository'],
     [['--session', 'nope'], "no session starts with 'nope'"],
   ])
-    expect(repo.run('report', ...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+    expect(repo.ask('report', ...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
 });

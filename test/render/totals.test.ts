@@ -127,7 +127,7 @@ describe('generated files', () => {
       expect(text).toContain('Left out of the shares: 100 new lines in 3 generated files (Claude 10% · people 90%).');
     }
     expect(repo.text('report', '--hook')).toMatch(/z\.js .*\n.*client\.js +\+10, generated/);
-    expect(repo.run('report', '--fail-on', 'api/**').status).toBe(1);
+    expect(repo.ask('report', '--fail-on', 'api/**').status).toBe(1);
   });
 
   test('keep their place and their counts in JSON', () => {

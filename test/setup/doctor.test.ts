@@ -7,7 +7,7 @@ import { lines, World } from '../support/world.mjs';
 function start() {
   const repo = new World({ start: null }).repository({ 'a.js': lines('one') });
   const diagnose = () => {
-    const { status, stdout } = repo.run('doctor', '--json');
+    const { status, stdout } = repo.ask('doctor', '--json');
     const { findings, ...rest } = JSON.parse(stdout);
     const worries = findings.filter((finding) => finding.status !== 'ok');
     return { status, ...rest, worries: worries.map(({ status, text, fix }) => `${status}: ${text} ${fix}`) };
@@ -63,7 +63,7 @@ test('hooks from an older init, which miss skills and MCP tools, are mended by r
   const current = fs.readFileSync(file, 'utf8');
   fs.writeFileSync(file, current.replace(/"matcher": ".*?"/, '"matcher": "Bash|PowerShell"'));
   const advice = () =>
-    JSON.parse(repo.run('doctor', '--json').stdout).findings.find(({ text }) =>
+    JSON.parse(repo.ask('doctor', '--json').stdout).findings.find(({ text }) =>
       text.includes('not those that it needs'),
     )?.fix;
   expect(advice()).toBe('Run `cc-blame init`.');
@@ -77,10 +77,10 @@ test('hooks that run another version are a problem, and a copy of this version i
   const repo = world.repository({ 'a.js': 'one\n' });
   const copy = installCopy(world, 'copy');
   repo.spawn(process.execPath, [copy.path('bin/cc-blame.js'), 'init', '--yes']);
-  expect(repo.run('doctor').status).toBe(0);
+  expect(repo.ask('doctor').status).toBe(0);
   copy.append('dist/cc-blame.cjs', '// Another build.\n');
-  const { status, stdout } = repo.run('doctor', '--json');
+  const { status, stdout } = repo.ask('doctor', '--json');
   expect([status, stdout.match(/another version of cc-blame/g).length]).toEqual([1, 2]);
   repo.text('init', '--yes');
-  expect(repo.run('doctor').status).toBe(0);
+  expect(repo.ask('doctor').status).toBe(0);
 });

@@ -47,7 +47,7 @@ describe('init and uninstall', () => {
     const { world, repo } = start();
     const before = outsideStore(world);
     expect(repo.text('init', '--dry-run')).toMatch(/settings\.json[\s\S]*\.git\/hooks\/pre-commit/);
-    expect(repo.run('init')).toMatchObject({ status: 2, stderr: expect.stringContaining('--yes') });
+    expect(repo.ask('init')).toMatchObject({ status: 2, stderr: expect.stringContaining('--yes') });
     expect(outsideStore(world)).toEqual(before);
   });
 
@@ -56,13 +56,13 @@ describe('init and uninstall', () => {
     fs.writeFileSync(settings, SETTINGS);
     script(repo, '.git/hooks/pre-commit', Buffer.from('#!/bin/bash\n# caf\xe9\nexit 0', 'latin1'));
     const before = outsideStore(world);
-    expect(repo.run('init', '--yes', ...flags)).toMatchObject({ status: 0, stderr: '' });
+    expect(repo.ask('init', '--yes', ...flags)).toMatchObject({ status: 0, stderr: '' });
     const installed = outsideStore(world);
     expect(installed).not.toEqual(before);
     expect(repo.git('status', '--porcelain')).toBe('');
     expect(repo.text('init', ...flags)).toContain('nothing to change');
     expect(outsideStore(world)).toEqual(installed);
-    expect(world.folder('.').run('uninstall', '--yes')).toMatchObject({ status: 0, stderr: '' });
+    expect(world.folder('.').ask('uninstall', '--yes')).toMatchObject({ status: 0, stderr: '' });
     expect(outsideStore(world)).toEqual(before);
     expect(fs.existsSync(`${world.storeFolder}/store.db`)).toBe(true);
   });
@@ -93,7 +93,7 @@ describe('init and uninstall', () => {
     const { world, repo, settings } = start();
     fs.writeFileSync(settings, '{\n  "model": opus\n}');
     const before = outsideStore(world);
-    expect(repo.run('init', '--yes')).toMatchObject({
+    expect(repo.ask('init', '--yes')).toMatchObject({
       status: 2,
       stderr: expect.stringMatching(/settings.json.*line 2/),
     });
@@ -115,13 +115,13 @@ describe('init and uninstall', () => {
     // On Windows no shell hides the failure.
     expect(fire()).toMatchObject(onWindows ? { status: 1, stdout: '' } : { status: 0, stdout: '', stderr: '' });
     expect(commit(repo)).toEqual({ status: 0, output: '' });
-    const { status, stdout: diagnosis } = repo.run('doctor');
+    const { status, stdout: diagnosis } = repo.ask('doctor');
     expect([status, diagnosis.replace(/\s+/g, ' ')]).toEqual([
       1,
       expect.stringMatching(/is gone.*cannot find cc-blame/),
     ]);
     repo.text('init', '--yes');
-    expect([handlers().length, repo.run('doctor').status]).toEqual([1, 0]);
+    expect([handlers().length, repo.ask('doctor').status]).toEqual([1, 0]);
     repo.text('uninstall', '--yes');
     expect(fs.existsSync(settings)).toBe(false);
   });

@@ -15,7 +15,7 @@ function start() {
 const init = (repo) => repo.text('init', '--yes').replace(/\s+/g, ' ');
 
 function worries(repo, topic = 'recorder') {
-  return JSON.parse(repo.run('doctor', '--json').stdout)
+  return JSON.parse(repo.ask('doctor', '--json').stdout)
     .findings.filter((finding) => finding.topic === topic && finding.status !== 'ok')
     .map(({ status, text, fix }) => `${status}: ${text} ${fix}`);
 }
@@ -120,7 +120,7 @@ test.each(['node_modules/.pnpm', 'global/5/.pnpm'])('the hooks outlast an upgrad
 test('init with a store that cannot be written names the store, and changes nothing', () => {
   const { world, repo, settings } = start();
   fs.writeFileSync(world.storeFolder, '');
-  const { status, stderr } = repo.run('init', '--yes');
+  const { status, stderr } = repo.ask('init', '--yes');
   expect([status, fs.existsSync(settings)]).toEqual([2, false]);
   expect(stderr).toContain(`cannot write to the store’s folder, ${world.storeFolder}`);
 });

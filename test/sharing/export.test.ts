@@ -100,5 +100,5 @@ test('a merge has only the lines that neither side had', () => {
 
 test('a range that names no commit is an error', () => {
   const repo = new World().repository({ 'cart.js': CART });
-  expect(repo.run('export', 'nowhere..HEAD')).toMatchObject({ status: 2, stderr: expect.stringContaining('nowhere') });
+  expect(repo.ask('export', 'nowhere..HEAD')).toMatchObject({ status: 2, stderr: expect.stringContaining('nowhere') });
 });

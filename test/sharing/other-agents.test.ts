@@ -37,8 +37,8 @@ test("a teammate's Agent Trace names the agent, and `--fail-on` still means Clau
   expect(files).toEqual(JSON.parse(team.ana.text('export')).files);
   expect(files.find(({ path }) => path === 'vat.js').conversations[0].url).toMatch(/^urn:codex:session:/);
   expect(metadata['cc-blame'].files.find(({ path }) => path === 'old.js').removed).toMatchObject([{ agent: 'codex' }]);
-  expect(dev.run('report', 'HEAD', '--fail-on', 'vat.js').status).toBe(0);
-  expect(dev.run('report', 'HEAD', '--fail-on', 'vat.js', '--any-agent').status).toBe(1);
+  expect(dev.ask('report', 'HEAD', '--fail-on', 'vat.js').status).toBe(0);
+  expect(dev.ask('report', 'HEAD', '--fail-on', 'vat.js', '--any-agent').status).toBe(1);
 });
 
 test("another agent's line that a person altered arrives as that agent's, as a guess", () => {
@@ -103,6 +103,6 @@ describe('prompts', () => {
     ana.git('config', 'cc-blame.sharePrompts', 'false');
     expect(ana.json('push').holds.prompts).toBe(0);
     ana.git('config', 'cc-blame.sharePrompts', 'everyone');
-    expectRefusal(ana.run('push'), /cc-blame.sharePrompts is 'everyone'/);
+    expectRefusal(ana.ask('push'), /cc-blame.sharePrompts is 'everyone'/);
   });
 });

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { CART, helper, ship, Team } from '../support/team.mjs';
-import { ANA, LAUNCHER, lines, World } from '../support/world.mjs';
+import { ANA, lines, World } from '../support/world.mjs';
 
 const CLAUDE = Array(7).fill('claude');
 
@@ -58,16 +58,16 @@ describe('in a partial clone', () => {
   test('text that comes back from a version that was fetched is never given to Claude', () => {
     const { clone } = thinShop();
     clone.claude().write('cart.js', `${clone.git('show', 'HEAD~3:cart.js')}\n`);
-    expect(clone.run('report')).toMatchObject({ status: 2, stderr: expect.stringContaining('partial clone') });
+    expect(clone.ask('report')).toMatchObject({ status: 2, stderr: expect.stringContaining('partial clone') });
   });
 
   test('an answer that needs missing versions is refused, until the user allows fetching', () => {
     const { clone, calls } = thinShop();
     for (const args of [['cart.js'], ['why', 'cart.js:2'], ['history', 'cart.js'], ['report', 'HEAD~1']])
-      expect(clone.run(...args)).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining('partial') });
+      expect(clone.ask(...args)).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining('partial') });
     expect(calls()).toBe(0);
     const env = { GIT_NO_LAZY_FETCH: '0' };
-    expect(clone.spawn(process.execPath, [LAUNCHER, 'cart.js'], { env }).status).toBe(0);
+    expect(clone.askWith({ env }, 'cart.js').status).toBe(0);
     expect(clone.owners('cart.js')).toEqual([...Array(5).fill('Dev'), 'Ana Ruiz']);
   });
 
@@ -79,7 +79,7 @@ describe('in a partial clone', () => {
     other.clone.claude().write('README.md', lines('# Other', 'This project has nothing to do with the shop.'));
     world.env.GIT_NO_LAZY_FETCH = '0';
     expect(own.clone.owners('README.md')).toEqual(['Dev']);
-    expect(own.clone.run('report', '2'.repeat(40)).stderr).toContain('is not a commit');
+    expect(own.clone.ask('report', '2'.repeat(40)).stderr).toContain('is not a commit');
     expect([own.calls(), other.calls()]).toEqual([0, 0]);
   });
 
@@ -101,6 +101,6 @@ test("git's settings in the environment reach git, also those that simple-git wo
   const env = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'credential.helper', GIT_CONFIG_VALUE_0: 'cache' };
   Object.assign(repo.world.env, env, { GIT_CONFIG_PARAMETERS: "'user.name=Eve' 'user.email=eve@x.org'", PAGER: 'cat' });
   repo.append('cart.js', lines('// Prices are in cents.'));
-  expect(repo.run('cart.js').stderr).toBe('');
+  expect(repo.ask('cart.js').stderr).toBe('');
   expect(repo.owners('cart.js').at(-1)).toBe('Eve');
 });

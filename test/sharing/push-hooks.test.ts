@@ -157,7 +157,7 @@ describe('the agreed remote', () => {
     ana.git('remote', 'set-url', 'origin', other.root);
     expect(push(ana)).toMatchObject({ status: 0, stderr: expect.stringContaining('init --share') });
     expect(evidenceIn(other)).toBe('');
-    expect(ana.run('doctor').stdout.replace(/\s+/g, ' ')).toContain('not where any remote pushes to');
+    expect(ana.ask('doctor').stdout.replace(/\s+/g, ' ')).toContain('not where any remote pushes to');
     ana.text('init', '--share', '--yes');
     expect(push(ana)).toMatchObject(QUIET);
     expect(evidenceIn(other)).not.toBe('');
@@ -171,7 +171,7 @@ describe('the agreed remote', () => {
     const deploy = addRemote(ana, 'deploy');
     expect(push(ana, 'deploy', 'main').stderr).toContain('no remote is agreed');
     expect(evidenceIn(deploy)).toBe('');
-    expect(ana.run('init', '--share', 'hub', '--yes').stderr).toContain("'hub' is not a remote");
+    expect(ana.ask('init', '--share', 'hub', '--yes').stderr).toContain("'hub' is not a remote");
     ana.git('remote', 'add', 'hub', 'https://ana:hunter2@git.example.com/shop.git');
     ana.text('init', '--share', 'hub', '--yes');
     expect(ana.git('config', '--get-all', 'cc-blame.pushUrl')).toBe('https://git.example.com/shop.git');

@@ -141,19 +141,19 @@ describe('push and pull', () => {
     const reader = team.join();
     reader.text('pull', link);
     for (const name of names) expect(reader.owners(`./${name}`)).toEqual(CLAUDE);
-    expect(ana.run('push', '--', '--receive-pack=touch x')).toMatchObject({ status: 2 });
+    expect(ana.ask('push', '--', '--receive-pack=touch x')).toMatchObject({ status: 2 });
     expect(fs.existsSync(ana.path('x'))).toBe(false);
   });
 
   test('a missing remote, an unknown one and a refusal are errors that name the cause', () => {
     const alone = new World().repository({ 'cart.js': CART });
-    expect(alone.run('push')).toMatchObject({ status: 2, stderr: expect.stringContaining('has no remote') });
-    expect(alone.run('pull', 'nowhere')).toMatchObject({ status: 2, stderr: expect.stringContaining('nowhere') });
+    expect(alone.ask('push')).toMatchObject({ status: 2, stderr: expect.stringContaining('has no remote') });
+    expect(alone.ask('pull', 'nowhere')).toMatchObject({ status: 2, stderr: expect.stringContaining('nowhere') });
     const { team, ana } = teamWithWork();
     ana.commit();
     ana.git('push', '-q');
     fs.writeFileSync(team.remote.path('hooks/pre-receive'), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
-    expect(ana.run('push')).toMatchObject({ status: 2, stderr: expect.stringContaining('hook declined') });
+    expect(ana.ask('push')).toMatchObject({ status: 2, stderr: expect.stringContaining('hook declined') });
   });
 });
 
@@ -309,7 +309,7 @@ describe('fetched evidence', () => {
     const reader = team.join();
     expect(reader.json('pull').refs).toMatchObject([{ status: 'newer' }]);
     expect(reader.owners('discount.js')).not.toContain('claude');
-    expect(ana.run('push')).toMatchObject({ status: 2, stderr: expect.stringContaining('newer cc-blame') });
+    expect(ana.ask('push')).toMatchObject({ status: 2, stderr: expect.stringContaining('newer cc-blame') });
   });
 
   test('cannot send control codes to a terminal, or git out of the repository', () => {
@@ -336,7 +336,7 @@ test('a repository with no shared refs or notes is not asked for any', () => {
   const repo = new World().repository({ 'cart.js': CART });
   repo.git('pack-refs', '--all');
   const trace = `${repo.world.home}/trace`;
-  repo.spawn(process.execPath, [LAUNCHER, 'cart.js'], { env: { GIT_TRACE: trace } });
+  repo.askWith({ env: { GIT_TRACE: trace } }, 'cart.js');
   expect(repo.read(trace)).toContain('blame');
   // The refs are listed by the call that finds the repository, so no process is started for them.
   expect(repo.read(trace)).not.toMatch(/git (?!rev-parse).*refs\/cc-blame/);

@@ -93,11 +93,11 @@ describe('after `init --share`', () => {
 
   test('the hook does nothing without its setting, and `doctor` tells a set-up that predates it', () => {
     const { dev } = behind();
-    expect(dev.run('doctor').stdout).toContain('The post-merge hook is installed');
+    expect(dev.ask('doctor').stdout).toContain('The post-merge hook is installed');
     dev.git('config', '--unset', 'cc-blame.pullHook');
     dev.git('pull', '-q');
     expect(dev.git('for-each-ref', 'refs/cc-blame')).toBe('');
-    expect(dev.run('doctor')).toMatchObject({ status: 0, stdout: expect.stringContaining('does not fetch') });
+    expect(dev.ask('doctor')).toMatchObject({ status: 0, stdout: expect.stringContaining('does not fetch') });
   });
 });
 

@@ -9,14 +9,14 @@ import { FILE, RandomHistory } from '../attribution/random-history.mjs';
 import { logCall } from '../support/audit-log.mjs';
 import { HookedSession } from '../support/hooks.mjs';
 import { installCopy } from '../support/install.mjs';
-import { killedCopies } from '../support/kills.mjs';
+import { copiesAtEachStep, killedCopies } from '../support/kills.mjs';
 import { onWindows } from '../support/platform.mjs';
 import { bulkHistory, contentsOf, ingestWorld, storeOf } from '../support/store.mjs';
 import { LAUNCHER, lines, World } from '../support/world.mjs';
 
 async function expectSameAfterEachKill(world, allowedWarning = /^$/) {
   const resumed = [];
-  for (const copy of killedCopies(world)) {
+  for (const copy of copiesAtEachStep(world)) {
     const warnings = [];
     resumed.push(contentsOf(await ingestWorld(copy, { warnings })));
     expect(warnings.join('\n')).toMatch(allowedWarning);
@@ -77,7 +77,7 @@ test('a kill at any step of an upgrade leaves the old store or the new one, whol
   const version = MIGRATIONS.length;
   onTestFinished(() => MIGRATIONS.splice(version));
   MIGRATIONS.push(...steps);
-  for (const copy of killedCopies(world, [program])) {
+  for (const copy of copiesAtEachStep(world, [program])) {
     const store = storeOf(copy);
     const unfilled = store.column('SELECT row FROM events INDEXED BY later WHERE later IS NULL');
     expect([store.version(), unfilled, contentsOf(store)]).toEqual([version + 2, [], expected]);
@@ -106,8 +106,7 @@ test('a large transcript is read on from where a kill left it', async () => {
 test('a kill at any step of preparing changes no answer', () => {
   const { repo } = new RandomHistory(1).play(20);
   repo.text('archive');
-  const answerFrom = ({ storeFolder }) =>
-    repo.spawn(process.execPath, [LAUNCHER, '--json', FILE], { env: { CC_BLAME_HOME: storeFolder } }).stdout;
+  const answerFrom = ({ storeFolder }) => repo.askWith({ env: { CC_BLAME_HOME: storeFolder } }, '--json', FILE).stdout;
   const answers = [...killedCopies(repo.world, [LAUNCHER, 'archive', '--prepare'], repo.root)].map(answerFrom);
   expect(repo.owners(FILE)).toContain('claude');
   expect(new Set(answers)).toEqual(new Set([answerFrom(repo.world)]));

@@ -5,7 +5,7 @@ import { openDatabase } from '../../src/store/database.ts';
 import { packContent } from '../../src/store/edit-content.ts';
 import { MIGRATIONS } from '../../src/store/schema.ts';
 import { TAX } from '../support/cart.mjs';
-import { killedCopies } from '../support/kills.mjs';
+import { copiesAtEachStep } from '../support/kills.mjs';
 import { bytesOnDisk, contentsOf, ingestWorld, storeOf } from '../support/store.mjs';
 import { World } from '../support/world.mjs';
 
@@ -46,7 +46,7 @@ test('a store of the first release is redacted again, once, and its events are C
 
 test('a kill at any step of that loses nothing, and the next run finishes it', async () => {
   const expected = contentsOf(await ingestWorld(withLeaks()));
-  for (const copy of killedCopies(withLeaks())) {
+  for (const copy of copiesAtEachStep(withLeaks())) {
     expect(contentsOf(await ingestWorld(copy))).toEqual(expected);
     expect(bytesOnDisk(copy)).not.toContain(SECRET);
   }

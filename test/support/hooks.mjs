@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import { createRequire } from 'node:module';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { ingestSpool } from '../../src/ingest/spool.ts';
@@ -7,14 +8,21 @@ import { pidFileOf } from '../../src/recorder/cleanup.ts';
 import { findEvents } from '../../src/store/events.ts';
 import { openStore } from '../../src/store/open.ts';
 import { writePrivate } from '../../src/util/small-files.ts';
+import { asIfIn } from './in-process.mjs';
 import { Session } from './session.mjs';
 import { environmentIn } from './store.mjs';
 
 export const RECORDER = fileURLToPath(new URL('../../dist/recorder.cjs', import.meta.url));
+/** A real hook takes longer than this, so the next record and the next saved file get a later time than its own. */
+const FILE_CLOCK_TICK_MS = 12;
+
+const require = createRequire(import.meta.url);
+let recorder;
 
 /**
  * A session that also calls the recorder as Claude Code 2.1.358 does, in a world that keeps real time.
- * With `transcript: false` it writes no transcript. With `cleansUp` the recorder starts its cleanup process.
+ * With `transcript: false` it writes no transcript. With `cleansUp` the recorder is a real process, and starts
+ * its cleanup process.
  */
 export class HookedSession extends Session {
   constructor(checkout, { transcript = false, cleansUp = false, env = {}, ...options } = {}) {
@@ -27,12 +35,10 @@ export class HookedSession extends Session {
     const agent = this.agentId && { agent_id: this.agentId, agent_type: 'general-purpose' };
     const common = { session_id: this.id, prompt_id: this.promptId, cwd: this.recordedRoot, ...agent };
     const input = JSON.stringify({ ...common, hook_event_name, ...fields });
-    const { status, stdout, stderr } = runRecorder(
-      this.checkout.world,
-      input,
-      this.env,
-      this.cleansUp ? null : this.id,
-    );
+    const { world } = this.checkout;
+    holdOffArchiving(world);
+    if (!this.cleansUp) holdOffCleanup(world, this.id);
+    const { status, stdout, stderr } = (this.cleansUp ? runRecorder : recordInProcess)(world, input, this.env);
     if (status !== 0 || stdout || stderr) throw new Error(`the recorder exited with ${status}: ${stdout}${stderr}`);
     return this;
   }
@@ -93,16 +99,45 @@ export class HookedSession extends Session {
   }
 }
 
-/** Background archiving is held off, since it would outlive the test. */
-export function runRecorder(world, input, env = {}, session = null) {
+/** Runs the recorder as a process, and returns `{ status, stdout, stderr }`. */
+export function runRecorder(world, input, env = {}) {
+  holdOffArchiving(world);
+  return spawnSync(process.execPath, [RECORDER], { input, env: { ...world.env, ...env }, encoding: 'utf8' });
+}
+
+/** Runs the recorder's bundle afresh in this process, with stand-ins for its stdin, its output and its exit. */
+function recordInProcess(world, input, env) {
+  const result = { status: null, stdout: '', stderr: '' };
+  const streamTo = (name) => ({ write: (text) => (result[name] += text) });
+  const ownProcess = {
+    ...{ env: process.env, execPath: process.execPath, pid: process.pid, platform: process.platform },
+    ...{ argv: [process.execPath, RECORDER], stdout: streamTo('stdout'), stderr: streamTo('stderr') },
+    kill: process.kill,
+    uptime: () => 0,
+    exit: (status) => Object.assign(result, { status }),
+  };
+  let unread = Buffer.from(input);
+  const readSync = (descriptor, buffer, ...rest) => {
+    if (descriptor !== 0) return fs.readSync(descriptor, buffer, ...rest);
+    const size = unread.copy(buffer);
+    unread = unread.subarray(size);
+    return size;
+  };
+  const load = (name) => (name === 'node:fs' ? { ...fs, readSync } : require(name));
+  recorder ??= new Function('require', 'process', '__dirname', fs.readFileSync(RECORDER, 'utf8'));
+  asIfIn(process.cwd(), { ...world.env, ...env }, () => recorder(load, ownProcess, path.dirname(RECORDER)));
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, FILE_CLOCK_TICK_MS);
+  return result;
+}
+
+/** Background archiving would outlive the test. */
+function holdOffArchiving(world) {
   const stamp = path.join(world.storeFolder, 'archived');
   if (!fs.existsSync(world.storeFolder)) {
     fs.mkdirSync(world.storeFolder, { mode: 0o700 });
     fs.writeFileSync(stamp, '');
   }
   if (fs.existsSync(stamp)) fs.utimesSync(stamp, new Date(), new Date());
-  if (session) holdOffCleanup(world, session);
-  return spawnSync(process.execPath, [RECORDER], { input, env: { ...world.env, ...env }, encoding: 'utf8' });
 }
 
 /** Makes the recorder take this process for the session's cleanup process. */

@@ -1,5 +1,6 @@
 // Runs the built command in a thread of this process. The caller blocks meanwhile, so tests need no `await`.
 import { createRequire } from 'node:module';
+import { Readable } from 'node:stream';
 import { MessageChannel, receiveMessageOnPort, SHARE_ENV, Worker, workerData } from 'node:worker_threads';
 
 const TIMEOUT_MS = 110_000;
@@ -7,20 +8,27 @@ let thread;
 
 if (workerData?.runsCommands) serve(workerData);
 
-/** Gives `{ status, stdout, stderr }`, as for a process with that folder and environment, and stdout's `bytes`. */
-export function runInProcess(args, cwd, env) {
-  const [ownFolder, ownEnv] = [process.cwd(), { ...process.env }];
-  replaceEnvironment(env);
-  process.chdir(cwd);
-  try {
+/** Gives `{ status, stdout, stderr }`, as for a process with that folder, environment and stdin, and stdout's `bytes`. */
+export function runInProcess(args, cwd, env, input = '') {
+  return asIfIn(cwd, env, () => {
     // A thread keeps the time zone that it started in.
     if (thread?.zone !== env.TZ) stopThread();
     thread ??= startThread(env.TZ);
     Atomics.store(thread.done, 0, 0);
-    thread.port.postMessage(args);
+    thread.port.postMessage({ args, input });
     if (Atomics.wait(thread.done, 0, 0, TIMEOUT_MS) !== 'timed-out') return receiveMessageOnPort(thread.port).message;
     stopThread();
     throw new Error(`cc-blame ${args.join(' ')} did not end`);
+  });
+}
+
+/** Gives this process another folder and environment while `work` runs. */
+export function asIfIn(cwd, env, work) {
+  const [ownFolder, ownEnv] = [process.cwd(), { ...process.env }];
+  process.chdir(cwd);
+  replaceEnvironment(env);
+  try {
+    return work();
   } finally {
     process.chdir(ownFolder);
     replaceEnvironment(ownEnv);
@@ -67,7 +75,8 @@ function serve({ port, done }) {
     Atomics.store(done, 0, 1);
     Atomics.notify(done, 0);
   };
-  port.on('message', async (args) => {
+  port.on('message', async ({ args, input }) => {
+    Object.defineProperty(process, 'stdin', { value: Readable.from([Buffer.from(input)]), configurable: true });
     output = { stdout: [], stderr: [] };
     await runCommand(args);
     finish();

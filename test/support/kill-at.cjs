@@ -1,21 +1,32 @@
-// Loaded with --require. Kills the process just before its KILL_AT-th step towards changing the store's folder.
+// Loaded with --require. Stops the process just before each of its steps towards changing the store's folder. It is
+// killed at step KILL_AT. With COPY_TO it goes on, and leaves a numbered copy of the folder as it was at each step.
 const fs = require('node:fs');
 const path = require('node:path');
 
-let left = Number(process.env.KILL_AT);
+const { CC_BLAME_HOME, COPY_TO, KILL_AT } = process.env;
+let step = 0;
+let isCopying = false;
+
+function stopAtStep() {
+  if (++step === Number(KILL_AT)) {
+    fs.writeSync(1, 'killed');
+    process.kill(process.pid, 'SIGKILL');
+  }
+  if (!COPY_TO) return;
+  isCopying = true;
+  fs.cpSync(CC_BLAME_HOME, `${COPY_TO}-${step}`, { recursive: true });
+  isCopying = false;
+}
 
 function watch(owner, name, isStep = () => true) {
   const original = owner[name];
   owner[name] = function (...args) {
-    if (isStep(String(args[0])) && --left === 0) {
-      fs.writeSync(1, 'killed');
-      process.kill(process.pid, 'SIGKILL');
-    }
+    if (!isCopying && isStep(String(args[0]))) stopAtStep();
     return original.apply(this, args);
   };
 }
 
-const isInStore = (file) => path.resolve(file).startsWith(path.resolve(process.env.CC_BLAME_HOME));
+const isInStore = (file) => path.resolve(file).startsWith(path.resolve(CC_BLAME_HOME));
 for (const name of ['unlinkSync', 'renameSync', 'rmSync', 'copyFileSync']) watch(fs, name, isInStore);
 
 const { dlopen } = process;

@@ -18,6 +18,8 @@ export default async function setup() {
     CC_BLAME_MANAGED_SETTINGS: path.join(home, 'managed'),
     CLAUDE_CONFIG_DIR: path.join(home, '.claude'),
     CC_BLAME_HOME: path.join(home, 'store'),
+    // Starting a program copies the page tables of all that malloc holds, so glibc is told to give large blocks back.
+    GLIBC_TUNABLES: 'glibc.malloc.arena_max=1:glibc.malloc.mmap_threshold=131072',
   });
   // The last worker is still ending, and vitest reports it as stuck if this thread blocks for ten seconds.
   return () => fs.promises.rm(home, { recursive: true, force: true, maxRetries: 5 });

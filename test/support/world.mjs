@@ -14,6 +14,10 @@ export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
+/** Git's own template has a dozen sample hooks, which it would copy into every repository. */
+const GIT_TEMPLATE = resolvePath(fileURLToPath(new URL('git-template', import.meta.url)));
+const COMPILED_CODE = resolvePath(fileURLToPath(new URL('compiled-code.cjs', import.meta.url)));
+
 /** Text with a newline after each line. */
 export const lines = (...texts) => texts.map((text) => `${text}\n`).join('');
 
@@ -36,9 +40,15 @@ export class World {
       GIT_CONFIG_NOSYSTEM: '1',
       LANG: 'C.UTF-8',
       TZ: 'UTC',
+      ...shareCompiledCode(),
     };
     fs.mkdirSync(this.claudeFolder);
-    const config = `[user]\nname = ${user.name}\nemail = ${user.email}\n[init]\ndefaultBranch = main\n`;
+    const config = lines(
+      `[user]\nname = ${user.name}\nemail = ${user.email}`,
+      `[init]\ndefaultBranch = main\ntemplateDir = "${GIT_TEMPLATE}"`,
+      // Git would start another process after each commit, fetch and push, to see whether it should tidy up.
+      '[maintenance]\nauto = false\n[receive]\nautogc = false',
+    );
     fs.writeFileSync(path.join(this.home, '.gitconfig'), config);
   }
 
@@ -138,7 +148,16 @@ export class Checkout {
     this.git('add', '-A');
     const identity = author ? ['-c', `user.name=${author.name}`, '-c', `user.email=${author.email}`] : [];
     this.git(...identity, 'commit', '-q', '-m', message);
-    return this.git('rev-parse', 'HEAD');
+    return this.#readHead() ?? this.git('rev-parse', 'HEAD');
+  }
+
+  /** Saves a process where the branch is a plain file in `.git`, as it is right after most commits. */
+  #readHead() {
+    try {
+      return this.read(`.git/${this.read('.git/HEAD').match(/^ref: (.*)/)[1]}`).match(/^[\da-f]{40,}/)[0];
+    } catch {
+      return undefined;
+    }
   }
 
   /** Starts a Claude Code session here. */
@@ -146,14 +165,19 @@ export class Checkout {
     return new Session(this, options).prompt(prompt);
   }
 
-  /** Runs cc-blame as a process and returns `{ status, stdout, stderr }`. */
+  /** Runs cc-blame as a process and returns `{ status, stdout, stderr }`. Use `ask` unless the process matters. */
   run(...args) {
     return this.spawn(process.execPath, [LAUNCHER, ...args]);
   }
 
   /** Like `run`, but in this process, which is several times as fast. */
   ask(...args) {
-    return runInProcess(args, this.root, this.#environment());
+    return this.askWith({}, ...args);
+  }
+
+  /** Like `ask`, with more variables, with text on stdin or from another folder. */
+  askWith({ env, input, cwd = '.' }, ...args) {
+    return runInProcess(args, this.path(cwd), { ...this.#environment(), ...env }, input);
   }
 
   /** The output of a cc-blame call that has to succeed. */
@@ -184,6 +208,12 @@ export class Checkout {
       return actor === 'claude' && confidence === 'likely' ? 'claude?' : actor;
     });
   }
+}
+
+/** Only `npm test` names a folder for that code, so the benchmarks and the real clients run the bundles as users do. */
+function shareCompiledCode() {
+  const { CC_BLAME_TEST_COMPILED } = process.env;
+  return CC_BLAME_TEST_COMPILED && { CC_BLAME_TEST_COMPILED, NODE_OPTIONS: `--require "${COMPILED_CODE}"` };
 }
 
 function succeeded({ status, stdout, stderr, error }) {

@@ -53,5 +53,5 @@ test.each([
   [['last', 'last'], 'the same session'],
   [['--around', 'nowhere'], 'not a commit'],
 ])('%j is refused', (args, cause) => {
-  expect(repo.run('compare', ...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
+  expect(repo.ask('compare', ...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
 });

@@ -77,7 +77,7 @@ describe('from transcripts', () => {
     [['--session', 'zz'], "no session starts with 'zz'"],
     [['--audit-log', 'none.log'], 'none.log does not exist'],
   ])('%j is refused', (options, cause) => {
-    expect(repo.run('log', ...options)).toMatchObject({
+    expect(repo.ask('log', ...options)).toMatchObject({
       status: 2,
       stdout: '',
       stderr: expect.stringContaining(cause),

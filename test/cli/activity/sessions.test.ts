@@ -103,7 +103,7 @@ describe('a session with a transcript', () => {
   });
 
   test('is not guessed at from a start that two ids share', () => {
-    expect(repo.run('sessions', 'aaaa')).toMatchObject({
+    expect(repo.ask('sessions', 'aaaa')).toMatchObject({
       status: 2,
       stderr: expect.stringContaining('2 sessions start with'),
     });
@@ -125,7 +125,7 @@ test("a teammate's session is told from what they shared, wherever an id is take
   });
   expect(dev.json('report', 'HEAD', '--session', start).files).toMatchObject([{ path: 'discount.js' }]);
   expect(dev.text('--session', start, 'cart.js')).toContain('has no lines there');
-  expect(dev.run('sessions', 'nope').stderr).toContain("no session starts with 'nope'");
+  expect(dev.ask('sessions', 'nope').stderr).toContain("no session starts with 'nope'");
 });
 
 test('a turn shows the message that it closed with, and keeps the rows of its list', () => {
@@ -166,7 +166,7 @@ test("sessions in a log that git tracks may be a colleague's", () => {
 test('a filter on sessions beside an id gets a warning, and the whole session', () => {
   const repo = new World().repository(FILES);
   repo.claude().read('src/cart.js');
-  expect(repo.run('sessions', 'last', '--since', 'yesterday')).toMatchObject({
+  expect(repo.ask('sessions', 'last', '--since', 'yesterday')).toMatchObject({
     status: 0,
     stdout: repo.text('sessions', 'last'),
     stderr: expect.stringMatching(/do not go with an id/),

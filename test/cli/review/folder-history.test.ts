@@ -43,7 +43,7 @@ test('it finds who added and who removed a text in any file below, through renam
     / {2}src\/rates\.js\n {2}removed by Claude \w{8}: checkStock/,
   );
   expect(repo.text('history', 'src', '--grep', 'nowhere')).toContain('No commit or recorded edit');
-  expect(repo.run('history', 'src')).toMatchObject({ status: 2, stderr: expect.stringContaining('--grep TEXT') });
+  expect(repo.ask('history', 'src')).toMatchObject({ status: 2, stderr: expect.stringContaining('--grep TEXT') });
 });
 
 test('a folder outside git is searched through its recorded edits', () => {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { CART, claudeSkipsSoldOut, NOTE, shop, TAX } from '../../support/cart.mjs';
 import { hasTerminal, onTerminal } from '../../support/terminal.mjs';
-import { ANA, LAUNCHER, lines } from '../../support/world.mjs';
+import { ANA, lines } from '../../support/world.mjs';
 
 const failure = (text) => ({ status: 2, stdout: '', stderr: expect.stringContaining(text) });
 const actorsIn = ({ files }) => files[0].ranges.flatMap(({ start, end, actor }) => Array(end - start + 1).fill(actor));
@@ -16,9 +16,9 @@ test('a revision may stand before the file, unless a path has its name', () => {
   expect(actorsIn(old)).not.toContain('claude');
   expect(repo.json('v1', 'cart.js')).toEqual(old);
   expect(repo.json('HEAD~', '--', 'cart.js')).toEqual(old);
-  expect(repo.run('--', 'v1', 'cart.js')).toMatchObject(failure('no such file or folder: v1'));
-  expect(repo.run('v9', '--', 'cart.js')).toMatchObject(failure("'v9' is neither a path nor a commit"));
-  expect(repo.run('v1..HEAD', '--', 'cart.js')).toMatchObject(failure('cc-blame report RANGE'));
+  expect(repo.ask('--', 'v1', 'cart.js')).toMatchObject(failure('no such file or folder: v1'));
+  expect(repo.ask('v9', '--', 'cart.js')).toMatchObject(failure("'v9' is neither a path nor a commit"));
+  expect(repo.ask('v1..HEAD', '--', 'cart.js')).toMatchObject(failure('cc-blame report RANGE'));
 
   repo.write('v1', TAX);
   repo.commit();
@@ -36,19 +36,19 @@ test('--contents judges other text in place of the file', () => {
   const input = lines(NOTE) + repo.read('cart.js');
   repo.write('../buffer.js', input);
   expect(actorsIn(repo.json('--contents', '../buffer.js', 'cart.js'))).toEqual(['human', ...onDisk]);
-  const piped = (...args) => repo.spawn(process.execPath, [LAUNCHER, '--contents', '-', ...args], { input }).stdout;
+  const piped = (...args) => repo.askWith({ input }, '--contents', '-', ...args).stdout;
   expect(actorsIn(JSON.parse(piped('--json', '--', 'cart.js')))).toEqual(['human', ...onDisk]);
   expect(piped('--line-porcelain', '-L1,1', 'cart.js')).toContain(`\t${NOTE}\n`);
   expect(actorsIn(repo.json('cart.js'))).toEqual(onDisk);
-  expect(repo.run('--contents', 'nope.js', 'cart.js')).toMatchObject(failure("cannot read 'nope.js'"));
-  expect(repo.run('--contents', 'cart.js', '.')).toMatchObject(failure('one file'));
+  expect(repo.ask('--contents', 'nope.js', 'cart.js')).toMatchObject(failure("cannot read 'nope.js'"));
+  expect(repo.ask('--contents', 'cart.js', '.')).toMatchObject(failure('one file'));
 });
 
 test('FILE:LINE is why, unless a file has that name', () => {
   const repo = shop();
   claudeSkipsSoldOut(repo);
   expect(repo.json('cart.js:4')).toEqual(repo.json('why', 'cart.js:4'));
-  expect(repo.run('cart.js:400')).toMatchObject(failure('cart.js has only'));
+  expect(repo.ask('cart.js:400')).toMatchObject(failure('cart.js has only'));
   repo.write('cart.js:4', TAX);
   expect(repo.json('cart.js:4').files[0].path).toBe('cart.js:4');
 });
@@ -72,7 +72,7 @@ test("options may stand before a command's name, unless a path has that name", (
   const json = (...args) => JSON.parse(repo.text('--json', ...args));
   expect(json('report')).toEqual(repo.json('report'));
   expect(json('--grep', 'log', 'history', 'cart.js').grep).toBe('log');
-  expect(repo.run('--json', '--', 'report')).toMatchObject(failure('no such file'));
+  expect(repo.ask('--json', '--', 'report')).toMatchObject(failure('no such file'));
   repo.text('--html', 'report');
   expect(json('report').files[0].path).toBe('report');
   repo.commit();
@@ -92,7 +92,7 @@ test("--session shows only that session's lines", () => {
   expect(text).toContain(TAX.split('\n')[0]);
   expect(text).not.toContain('cart.js');
   expect(repo.text('--session', 'last', 'cart.js')).toContain('has no lines there');
-  expect(repo.run('--session', 'zzz', 'cart.js')).toMatchObject(failure("no session starts with 'zzz'"));
+  expect(repo.ask('--session', 'zzz', 'cart.js')).toMatchObject(failure("no session starts with 'zzz'"));
 });
 
 test.runIf(hasTerminal)('a terminal gets a large tree by folder, and a pipe gets every file', () => {

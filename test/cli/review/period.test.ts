@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ANA, DAY, LAUNCHER, lines, World } from '../../support/world.mjs';
+import { ANA, DAY, lines, World } from '../../support/world.mjs';
 
 const code = (name, amount) =>
   lines(
@@ -70,7 +70,7 @@ test('on a narrow screen, the smallest columns give way whole', () => {
   const { repo } = twoMonths();
   repo.write('deps.js', code('dep', 1));
   repo.commit('Bump', { name: 'dependabot[bot]', email: '49699333+dependabot[bot]@users.noreply.github.com' });
-  const { stdout } = repo.spawn(process.execPath, [LAUNCHER, 'report', '--by', 'month'], { env: { COLUMNS: '44' } });
+  const { stdout } = repo.askWith({ env: { COLUMNS: '44' } }, 'report', '--by', 'month');
   expect(stdout.replaceAll('\n', ' ')).toContain('Not shown above: probably Claude 3 lines, bots 1 line.');
   expect(stdout).toMatch(/│ Month +│ Claude │ Still │ People │/);
   expect(Math.max(...stdout.split('\n').map((row) => row.length))).toBeLessThanOrEqual(44);
@@ -102,7 +102,7 @@ test.for([
   [['--by', 'month', '--staged'], '--staged'],
 ])('report %j says what is wrong', ([args, message]) => {
   const repo = new World().repository({ 'cart.js': code('cart', 1) });
-  expect(repo.run('report', ...args)).toMatchObject({
+  expect(repo.ask('report', ...args)).toMatchObject({
     status: 2,
     stdout: '',
     stderr: expect.stringContaining(message),
