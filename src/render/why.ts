@@ -11,12 +11,11 @@ import { type Exchange, listExchangeRows } from './exchange.ts';
 import { fitWords } from './fit-words.ts';
 import { SCHEMA, verdictJson } from './json.ts';
 import { describeGrounds, describeVerdict } from './sentences.ts';
-import { paint, renderParagraphs, type Screen } from './terminal/screen.ts';
+import { addLabel, LABEL_WIDTH, paint, renderParagraphs, type Screen } from './terminal/screen.ts';
 import { widthOf } from './terminal/width.ts';
 import { count, oneLine, printable, shortPath, truncate, wrap } from './text.ts';
 import { ago, day, dayAndMinute } from './time.ts';
 
-const LABEL_WIDTH = 10;
 /** With the shell's prompt, the answer for one line fits a terminal of 30 rows. */
 const MAX_ROWS = 29;
 const MIN_DIFF_ROWS = 3;
@@ -257,12 +256,6 @@ export function renderField(screen: Screen, label: string, text: string | null |
     wrap(printableCode(line).replaceAll('\t', ' '), screen.width - LABEL_WIDTH),
   );
   return addLabel(screen, label, rows.length > most ? [...rows.slice(0, most), '…'] : rows);
-}
-
-function addLabel(screen: Screen, label: string, rows: string[]): string[] {
-  return rows.map(
-    (row, index) => (index ? ' '.repeat(LABEL_WIDTH) : paint(screen, 'dim', label.padEnd(LABEL_WIDTH))) + row,
-  );
 }
 
 function fitCode(screen: Screen, code: string): string {

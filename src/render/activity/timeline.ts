@@ -1,8 +1,6 @@
 import type { Occupation, SubagentRun, Timeline } from '../../engine/index.ts';
 import type { Span } from '../../model/activity.ts';
 import { lengthOf } from '../../model/activity.ts';
-import type { TurnJson } from '../../model/json/activity.ts';
-import { isoTime } from '../../util/json.ts';
 import { type Colour, paint, type Screen } from '../terminal/screen.ts';
 import { clock } from '../time.ts';
 import { agentLabel, fitOneLine, formatDuration } from './words.ts';
@@ -48,33 +46,6 @@ export function renderTimeline(screen: Screen, timeline: Timeline, width: number
       ),
     ),
   ];
-}
-
-export function timelineJson({
-  span,
-  spent,
-  subagents,
-}: Timeline): Pick<TurnJson, 'start' | 'end' | 'milliseconds' | 'subagents'> {
-  const lengths = spent && {
-    model: lengthOf(spent.model),
-    commands: lengthOf(spent.commands),
-    tools: lengthOf(spent.tools),
-    subagents: lengthOf(spent.subagents),
-  };
-  const moment = (time: number | null | undefined): string | null =>
-    span && typeof time === 'number' ? isoTime(time) : null;
-  return {
-    start: moment(span?.[0]),
-    end: moment(span?.[1]),
-    milliseconds: lengths,
-    subagents: subagents.map(({ subagent, start, end, ...rest }) => ({
-      id: subagent?.id ?? null,
-      type: subagent?.type ?? null,
-      ...rest,
-      start: moment(start),
-      end: moment(end),
-    })),
-  };
 }
 
 function describeRun({ subagent, task, probable, outcome }: SubagentRun): string {

@@ -1,9 +1,9 @@
 import type { Diagnosis } from '../../engine/index.ts';
 import type { EventSource } from '../../model/event.ts';
 import type { Finding } from '../../model/finding.ts';
-import { type Colour, paint, type Screen } from '../terminal/screen.ts';
-import { renderTable } from '../terminal/table.ts';
-import { count, grouped, pad, printable, shortPath, wrap } from '../text.ts';
+import { addLabel, type Colour, paint, type Screen } from '../terminal/screen.ts';
+import { type Column, renderTable } from '../terminal/table.ts';
+import { count, grouped, printable, shortPath, wrap } from '../text.ts';
 import { day } from '../time.ts';
 
 const SOURCE_NAMES: Record<EventSource, string> = {
@@ -26,11 +26,11 @@ export function renderDiagnosis(screen: Screen, { sources, findings }: Diagnosis
     first && last ? `${day(first)} to ${day(last)}` : 'none',
     places.map((file) => shortPath(screen, file)).join(', '),
   ]);
-  const columns = [
+  const columns: Column[] = [
     { title: 'Source' },
-    { title: 'Events', align: 'right' as const },
+    { title: 'Events', align: 'right' },
     { title: 'Period' },
-    { title: 'Read from', keep: 'end' as const },
+    { title: 'Read from', keep: 'end' },
   ];
   return [
     paint(screen, 'bold', `${headline}.`),
@@ -41,7 +41,5 @@ export function renderDiagnosis(screen: Screen, { sources, findings }: Diagnosis
 
 function renderFinding(screen: Screen, { status, text, fix }: Finding): string[] {
   const lines = [text, ...(fix ? [`Fix: ${fix}`] : [])].flatMap((part) => wrap(printable(part), screen.width - MARGIN));
-  return lines.map(
-    (line, index) => paint(screen, index ? null : COLOURS[status], pad(index ? '' : status, MARGIN)) + line,
-  );
+  return addLabel(screen, status, lines, COLOURS[status], MARGIN);
 }

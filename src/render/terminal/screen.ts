@@ -41,3 +41,17 @@ export function renderHeading(screen: Screen, facts: (string | false)[], shares 
   const broken = lines.flatMap((line) => wrap(line.split(/(?<= ·) /), screen.width));
   return renderParagraphs(screen, 'bold', broken);
 }
+
+/** The width of the column of labels that `addLabel` makes by default. */
+export const LABEL_WIDTH = 10;
+
+/** Puts a label before the first of some rows, and indents the others as far. */
+export function addLabel(
+  screen: Screen,
+  label: string,
+  rows: string[],
+  colour: Colour = 'dim',
+  width = LABEL_WIDTH,
+): string[] {
+  return rows.map((row, index) => (index ? ' '.repeat(width) : paint(screen, colour, label.padEnd(width))) + row);
+}
