@@ -9,8 +9,8 @@ import { printableCode } from './blame/blame.ts';
 import { actorsJson, SCHEMA, verdictJson } from './json.ts';
 import { formatAddedAndRemoved, listShares } from './shares.ts';
 import { type Colour, paint, renderHeading, type Screen } from './terminal/screen.ts';
-import { widthOf } from './terminal/width.ts';
-import { count, grouped, oneLine, pad, printable, shortPath, shortSession, truncate, wrap } from './text.ts';
+import { measureWidest, widthOf } from './terminal/width.ts';
+import { count, grouped, joinParts, oneLine, pad, printable, shortPath, shortSession, truncate, wrap } from './text.ts';
 import { dayAndMinute } from './time.ts';
 import { ACTOR_COLOURS, whom } from './who.ts';
 
@@ -37,6 +37,11 @@ const OUTCOMES: Record<EditEntry['fate'], string> = {
   denied: 'denied',
   failed: 'failed',
   unknown: 'outcome unknown',
+};
+const ACTS: Record<string, string> = {
+  delete: 'deleted it',
+  copy: 'put another file here',
+  restore: 'threw changes away',
 };
 const SIGNS = { added: '+', removed: '-' };
 const MAX_NAME_COLUMNS = 18;
@@ -115,10 +120,7 @@ export function renderHistory(screen: Screen, history: History, shown = history.
     file: isFolder ? shortPath(screen, entry.path) : null,
     ...(entry.type === 'edit' ? describeEdit(entry, search) : describeChange(entry, search)),
   }));
-  const nameWidth = Math.min(
-    MAX_NAME_COLUMNS,
-    rows.reduce((most, row) => Math.max(most, widthOf(row.who)), 0),
-  );
+  const nameWidth = Math.min(MAX_NAME_COLUMNS, measureWidest(rows.map(({ who }) => who)));
   const room = Math.max(20, screen.width - INDENT.length - nameWidth - 2);
   const lines = rows.flatMap(({ time, file, who, colour, what, note, found }) => {
     const [first = '', ...rest] = wrap(what, room);
@@ -146,20 +148,11 @@ function isShared(entry: EditEntry | ChangeEntry): boolean {
 
 function describeEdit(entry: EditEntry, search: string | null): Row {
   const { edit, fate, commits, added, removed, purpose } = entry;
-  const size = [added.length && `+${grouped(added.length)}`, removed.length && `−${grouped(removed.length)}`]
-    .filter(Boolean)
-    .join(' ');
-  const acts: Record<string, string> = {
-    delete: 'deleted it',
-    copy: 'put another file here',
-    restore: 'threw changes away',
-  };
-  const act = [printable(edit.tool ?? 'edit'), edit.subagent && '(subagent)', acts[edit.content.form] ?? size]
-    .filter(Boolean)
-    .join(' ');
-  const outcome = [isGuess(entry) && 'probably', OUTCOMES[fate], ...commits.map((commit) => commit.id.slice(0, 7))]
-    .filter(Boolean)
-    .join(' ');
+  const [plus, minus] = [added.length && `+${grouped(added.length)}`, removed.length && `−${grouped(removed.length)}`];
+  const work = ACTS[edit.content.form] ?? joinParts(' ', plus, minus);
+  const act = joinParts(' ', printable(edit.tool ?? 'edit'), edit.subagent && '(subagent)', work);
+  const ids = commits.map(({ id }) => id.slice(0, 7));
+  const outcome = joinParts(' ', isGuess(entry) && 'probably', OUTCOMES[fate], ...ids);
   return {
     who: agentOfEntry(entry) + (edit.session ? ` ${shortSession(edit.session)}` : ''),
     colour: ACTOR_COLOURS[agentById(edit.agent).actor],
@@ -199,7 +192,7 @@ function describeChange(entry: ChangeEntry, search: string | null): Row {
   return {
     who: verdict.mine ? 'You' : oneLine(verdict.author.name),
     colour: null,
-    what: `${commit ? `commit ${commit.id.slice(0, 7)}` : 'not committed'}: ${[acts[status], ...tallies].filter(Boolean).join(', ') || 'no lines'}`,
+    what: `${commit ? `commit ${commit.id.slice(0, 7)}` : 'not committed'}: ${joinParts(', ', acts[status], ...tallies) || 'no lines'}`,
     note: oneLine(commit?.subject ?? ''),
     found,
   };

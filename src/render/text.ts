@@ -59,6 +59,16 @@ export function wrap(text: string | string[], width: number): string[] {
   return lines;
 }
 
+/** Joins the parts that are there, and skips those that a condition has left empty, false, zero or null. */
+export function joinParts(separator: string, ...parts: (string | false | 0 | null | undefined)[]): string {
+  return parts.filter(Boolean).join(separator);
+}
+
+/** Joins the first `most` names with commas, and ends with an ellipsis if there are more. */
+export function listFirst(names: string[], most: number): string {
+  return [...names.slice(0, most), ...(names.length > most ? ['…'] : [])].join(', ');
+}
+
 export function shortSession(session: string): string {
   return printable(sessionLabel(session));
 }

@@ -4,7 +4,7 @@ import { joinWithAnd } from './activity/words.ts';
 import { printableCode } from './blame/blame.ts';
 import { paint, renderParagraphs, type Screen } from './terminal/screen.ts';
 import { widthOf } from './terminal/width.ts';
-import { count, oneLine, printable, truncate } from './text.ts';
+import { count, joinParts, oneLine, printable, truncate } from './text.ts';
 import { ago } from './time.ts';
 import { ACTOR_COLOURS, who } from './who.ts';
 import { quoteForShell } from './why.ts';
@@ -22,7 +22,7 @@ export function renderTrace(screen: Screen, result: WhyResult, revision?: string
     const { line, range } = found;
     const [place, name] = [placeOf(frame), truncate(oneLine(frame.name ?? ''), 30)];
     const [author, when] = [who(range.verdict), ago(range.verdict.time)];
-    const head = [paint(screen, 'bold', place), name].filter(Boolean).join('  ');
+    const head = joinParts('  ', paint(screen, 'bold', place), name);
     const tail = `${paint(screen, ACTOR_COLOURS[range.verdict.actor], author)}, ${when}`;
     const fits = widthOf(`${place}  ${name}  ${author}, ${when}`) <= screen.width;
     const code = printableCode(line.text.trim()).replaceAll('\t', ' ');
@@ -61,13 +61,9 @@ export function describeProblem(frame: TracedFrame, adviceOnVersion: string): st
 export function sumUpFrames(frames: readonly TracedFrame[]): string {
   const outside = frames.filter(({ status }) => status === 'outside').length;
   const newest = frames.filter(({ isNewest }) => isNewest).map(placeOf);
-  return [
-    outside && `${count(outside, 'frame')} outside this repository.`,
-    newest.length === 1 && `The newest line is ${newest[0]}.`,
-    newest.length > 1 && `The newest lines are ${listSome(newest)}, written at the same time.`,
-  ]
-    .filter(Boolean)
-    .join(' ');
+  const several = newest.length > 1 && `The newest lines are ${listSome(newest)}, written at the same time.`;
+  const single = newest.length === 1 && `The newest line is ${newest[0]}.`;
+  return joinParts(' ', outside && `${count(outside, 'frame')} outside this repository.`, single, several);
 }
 
 export function placeOf({ path, file, line }: TracedFrame): string {

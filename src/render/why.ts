@@ -13,7 +13,7 @@ import { SCHEMA, verdictJson } from './json.ts';
 import { describeGrounds, describeVerdict } from './sentences.ts';
 import { addLabel, LABEL_WIDTH, paint, renderParagraphs, type Screen } from './terminal/screen.ts';
 import { widthOf } from './terminal/width.ts';
-import { count, oneLine, printable, shortPath, truncate, wrap } from './text.ts';
+import { count, joinParts, oneLine, printable, shortPath, truncate, wrap } from './text.ts';
 import { ago, day, dayAndMinute } from './time.ts';
 
 /** With the shell's prompt, the answer for one line fits a terminal of 30 rows. */
@@ -198,9 +198,9 @@ function renderDetails(
   if (isBrief)
     return [...(verdict.commit ? [] : when), ...(resume ? howToResume : renderField(screen, 'Session', named))];
   return [
-    ...renderField(screen, 'Session', [named, title].filter(Boolean).join(' ')),
+    ...renderField(screen, 'Session', joinParts(' ', named, title)),
     ...renderField(screen, 'Subagent', subagents.join(', started by ')),
-    ...renderField(screen, 'Model', [model, mode].filter(Boolean).join(', ')),
+    ...renderField(screen, 'Model', joinParts(', ', model, mode)),
     ...when,
     ...renderField(screen, 'Log', evidence?.log && shortPath(screen, evidence.log, root)),
     ...renderField(screen, 'Read', evidence && describeReads(screen, evidence, root)),
@@ -223,7 +223,7 @@ function describeReads(
   };
   const earlier =
     earlierReads.length && `in earlier turns: ${list(earlierReads, Math.max(1, MAX_READS - reads.length))}`;
-  return [list(reads, MAX_READS), earlier].filter(Boolean).join('\n') || 'nothing before this edit';
+  return joinParts('\n', list(reads, MAX_READS), earlier) || 'nothing before this edit';
 }
 
 /** Returns the hunks that hold the lines, or else all hunks, each with its index in the edit. */

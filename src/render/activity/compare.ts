@@ -3,8 +3,8 @@ import type { CompareJson, ReadCountJson } from '../../model/json/activity.ts';
 import { isoTime } from '../../util/json.ts';
 import { SCHEMA } from '../json.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
-import { widthOf } from '../terminal/width.ts';
-import { count, grouped, pad } from '../text.ts';
+import { measureWidest } from '../terminal/width.ts';
+import { count, grouped, joinParts, pad } from '../text.ts';
 import { dayAndMinute } from '../time.ts';
 import { describeExtent, describeSources, LOG_LIMITS } from './coverage.ts';
 import { describeSpan, sessionJson } from './sessions.ts';
@@ -21,8 +21,8 @@ export function renderComparison(screen: Screen, comparison: Comparison): string
     ? ['Read only before', 'Read only after', 'Read before and after']
     : ['Read only by A', 'Read only by B', 'Read by both'];
   const cellsOf = ({ a, b }: ComparedFile): string[] => [formatReadCount(a, sides[0]), formatReadCount(b, sides[1])];
-  const cellWidth = files.flatMap(cellsOf).reduce((most, text) => Math.max(most, text.length), around ? 6 : 3) + 2;
-  const longest = files.reduce((most, file) => Math.max(most, widthOf(fileLabel(screen, file)) + 2), 34);
+  const cellWidth = Math.max(around ? 6 : 3, measureWidest(files.flatMap(cellsOf))) + 2;
+  const longest = Math.max(34, measureWidest(files.map((file) => fileLabel(screen, file))) + 2);
   const pathWidth = Math.min(longest, screen.width - 2 * cellWidth);
   const row = (start: string, cells: string[]): string =>
     pad(start, pathWidth) + cells.map((text) => text.padStart(cellWidth)).join('');
@@ -32,6 +32,9 @@ export function renderComparison(screen: Screen, comparison: Comparison): string
     return ['', paint(screen, 'bold', own.length ? row(heading, names) : heading), ...rows];
   };
   const isComparable = sides.every(({ sessions, knowsReads }) => sessions.length > 0 && knowsReads);
+  const commit =
+    around &&
+    `Around ${around.commit.id.slice(0, 7)}, ${dayAndMinute(around.commit.committed)}: ${around.commit.subject}`;
   const notes = [
     around && around.leftOut > 0 && `Left out: ${count(around.leftOut, 'session')} going on at the time of the commit.`,
     sides.some(({ sessions }) => sessions.length > 1) && '"7 in 3" is 7 reads, in 3 of the sessions.',
@@ -39,14 +42,7 @@ export function renderComparison(screen: Screen, comparison: Comparison): string
     sides.some(({ coverage }) => coverage.logOnly > 0) && LOG_LIMITS,
   ];
   return [
-    ...(around
-      ? [
-          fitOneLine(
-            `Around ${around.commit.id.slice(0, 7)}, ${dayAndMinute(around.commit.committed)}: ${around.commit.subject}`,
-            screen.width,
-          ),
-        ]
-      : []),
+    ...(commit ? [fitOneLine(commit, screen.width)] : []),
     ...sides.flatMap((side, index) =>
       renderSide(screen, side, (names[index] ?? '').padEnd(around ? 8 : 3), around !== null),
     ),
@@ -58,7 +54,7 @@ export function renderComparison(screen: Screen, comparison: Comparison): string
           ...(files.length ? group('Read', files) : []),
         ]),
     '',
-    ...wrapSentence(screen, notes.filter(Boolean).join(' '), 'dim'),
+    ...wrapSentence(screen, joinParts(' ', ...notes), 'dim'),
   ];
 }
 

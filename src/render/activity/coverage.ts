@@ -1,7 +1,7 @@
 import type { Coverage } from '../../engine/index.ts';
 import type { EventSource } from '../../model/event.ts';
 import type { Screen } from '../terminal/screen.ts';
-import { count, grouped, printable, shortPath } from '../text.ts';
+import { count, grouped, joinParts, printable, shortPath } from '../text.ts';
 import { day } from '../time.ts';
 import { joinWithAnd, wrapSentence } from './words.ts';
 
@@ -32,7 +32,7 @@ export function renderCoverage(screen: Screen, coverage: Coverage, place = ` ${P
       `Git tracks ${printable(joinWithAnd(trackedLogs))}, so the sessions there may be a colleague's.`,
     skipped > 0 && `${count(skipped, 'record')} could not be read; see \`cc-blame doctor\`.`,
   ];
-  return wrapSentence(screen, sentences.filter(Boolean).join(' '), 'dim');
+  return wrapSentence(screen, joinParts(' ', ...sentences), 'dim');
 }
 
 /** Returns a text such as "2026-03-01 to 2026-03-04, from transcripts". */

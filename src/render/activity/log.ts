@@ -6,7 +6,7 @@ import { getOrInsert } from '../../util/collections.ts';
 import { isoTime } from '../../util/json.ts';
 import { type Colour, paint, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
-import { oneLine } from '../text.ts';
+import { joinParts, oneLine } from '../text.ts';
 import { clock, day } from '../time.ts';
 import { agentLabel, fileLabel, fitOneLine, fitPath, ownerLabel } from './words.ts';
 
@@ -107,8 +107,7 @@ function describeEvent(screen: Screen, event: Activity, label: (path: string) =>
   if (kind === 'read' || kind === 'edit' || kind === 'instructions') {
     return path === null ? shorten('(the log has no path)') : fitPath(screen, label(path), width);
   }
-  if (kind === 'tool' || kind === 'gap')
-    return shorten([tool, text, path && `in ${label(path)}`].filter(Boolean).join(' '));
+  if (kind === 'tool' || kind === 'gap') return shorten(joinParts(' ', tool, text, path && `in ${label(path)}`));
   const [first] = writes;
   if (!first) return shorten(text ?? '');
   const written = ` → ${fitPath(screen, label(first.path), width / 2 - 6)}${writes.length > 1 ? ` +${writes.length - 1}` : ''}`;

@@ -5,7 +5,7 @@ import { CLAUDE_CODE } from '../../model/event.ts';
 import type { SessionJson } from '../../model/json/activity.ts';
 import { SCHEMA } from '../json.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
-import { count, grouped, oneLine, printable, shortSession } from '../text.ts';
+import { count, grouped, joinParts, oneLine, printable, shortSession } from '../text.ts';
 import { day } from '../time.ts';
 import { describeSources, LOG_LIMITS } from './coverage.ts';
 import { describeSpan, promptCount, sessionJson } from './sessions.ts';
@@ -35,7 +35,7 @@ export function renderSessionStory(
   return [
     paint(screen, 'yellow', `${kind} ${printable(id)}${inferred ? ' (inferred)' : ''}`),
     ...(title === null ? [] : [paint(screen, 'bold', fitOneLine(title, screen.width))]),
-    ...wrapSentence(screen, facts.filter(Boolean).join(' · ')),
+    ...wrapSentence(screen, joinParts(' · ', ...facts)),
     ...(notes.length ? wrapSentence(screen, notes.join(' '), 'dim') : []),
     ...turns.flatMap((turn) => ['', ...renderTurn(screen, turn, day(first))]),
     ...renderInstructions(screen, instructions),
@@ -90,7 +90,7 @@ function renderDeletions(screen: Screen, deleted: SessionSurvival['deleted']): s
   if (deleted.length === 0) return [];
   const rows = deleted.slice(0, MAX_DELETED_FILES).map(({ path, lines, guessed, wholeFile }) => {
     const amounts = [lines > guessed && `−${grouped(lines - guessed)}`, guessed > 0 && `probably −${grouped(guessed)}`];
-    const note = [...amounts, wholeFile && 'the whole file'].filter(Boolean).join(', ');
+    const note = joinParts(', ', ...amounts, wholeFile && 'the whole file');
     return `  ${fitPath(screen, printable(path), screen.width - note.length - 4)}  ${note}`;
   });
   const more = deleted.length - rows.length;

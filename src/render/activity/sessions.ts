@@ -4,7 +4,7 @@ import { pick } from '../../util/collections.ts';
 import { isoTime } from '../../util/json.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
-import { count, oneLine, shortPath } from '../text.ts';
+import { count, joinParts, oneLine, shortPath } from '../text.ts';
 import { clock, dayAndMinute } from '../time.ts';
 import { fileLabel, fitOneLine, formatDuration, sessionLabel } from './words.ts';
 
@@ -16,17 +16,9 @@ export function renderSessionList(screen: Screen, scope: Coverage['scope'], sess
   const room = screen.width - indent.length;
   return sessions.flatMap((session) => {
     const place = scope === 'machine' && session.folders[0] ? shortPath(screen, session.folders[0]) : null;
-    const facts = fitOneLine(
-      [
-        describeSpan(session, screen.width < 100),
-        promptCount(session),
-        place,
-        session.branch && `branch ${oneLine(session.branch)}`,
-      ]
-        .filter(Boolean)
-        .join(' · '),
-      room,
-    );
+    const span = describeSpan(session, screen.width < 100);
+    const branch = session.branch && `branch ${oneLine(session.branch)}`;
+    const facts = fitOneLine(joinParts(' · ', span, promptCount(session), place, branch), room);
     const title =
       session.title === null ? paint(screen, 'dim', '(no title or prompt known)') : fitOneLine(session.title, room);
     const isBeside = room - widthOf(facts) >= 50;
@@ -65,8 +57,6 @@ function describeWrittenFiles(screen: Screen, { written, prompts }: SessionSumma
   const start = `wrote ${count(written.length, 'file')}: `;
   const labels = written.slice(0, 20).map((file) => fileLabel(screen, file));
   const fitsWhole = written.length <= 20 && widthOf(start + labels.join(', ')) <= room;
-  return fitOneLine(
-    start + (fitsWhole ? labels : labels.map((label) => label.replace(/.*\/(?=.)/, ''))).join(', '),
-    room,
-  );
+  const names = fitsWhole ? labels : labels.map((label) => label.replace(/.*\/(?=.)/, ''));
+  return fitOneLine(start + names.join(', '), room);
 }

@@ -7,7 +7,7 @@ import { isoTime } from '../../util/json.ts';
 import { SCHEMA } from '../json.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
-import { count, printable } from '../text.ts';
+import { count, joinParts, printable } from '../text.ts';
 import { dayAndMinute } from '../time.ts';
 import { agentLabel, fileLabel, fitOneLine, fitPath, formatBytes, ownerLabel, wrapSentence } from './words.ts';
 
@@ -113,7 +113,7 @@ function renderFile(screen: Screen, file: WrittenFile, label: string): string[] 
     `${how}${event.kind === 'shell' ? ' by a command' : ''}${writings.length > 1 ? ` (${count(writings.length, 'write')})` : ''}`,
   ];
   const room = screen.width - 4;
-  const told = fitOneLine(facts.filter(Boolean).join(' · '), room);
+  const told = fitOneLine(joinParts(' · ', ...facts), room);
   const isBeside = room - widthOf(told) >= 60;
   const quote =
     prompt === null ? 'prompt not known' : `"${fitOneLine(prompt, room - 2 - (isBeside ? widthOf(told) + 3 : 0))}"`;

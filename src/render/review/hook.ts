@@ -5,8 +5,8 @@ import { tally } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { listShares } from '../shares.ts';
 import { paint, renderParagraphs, type Screen } from '../terminal/screen.ts';
-import { widthOf } from '../terminal/width.ts';
-import { count, oneLine, pad, shortSession, truncate } from '../text.ts';
+import { measureWidest, widthOf } from '../terminal/width.ts';
+import { count, joinParts, oneLine, pad, shortSession, truncate } from '../text.ts';
 import { describeTouches } from '../totals.ts';
 import { sortForReading } from './concerns.ts';
 import { describeWork, fileName } from './report.ts';
@@ -30,12 +30,10 @@ export function renderHook(screen: Screen, { files, scope, concerns, sessions }:
     return { session, rows, more: own.length - rows.length };
   });
   const all = groups.flatMap(({ rows }) => rows);
-  const room = Math.max(MIN_NAME_COLUMNS, screen.width - 6 - Math.max(...all.map(({ work }) => widthOf(work))));
-  const width = Math.min(room, Math.max(...all.map(({ name }) => widthOf(name))));
-  const names = shortenPaths(
-    all.map(({ name }) => name),
-    width,
-  );
+  const room = Math.max(MIN_NAME_COLUMNS, screen.width - 6 - measureWidest(all.map(({ work }) => work)));
+  const paths = all.map(({ name }) => name);
+  const width = Math.min(room, measureWidest(paths));
+  const names = shortenPaths(paths, width);
   const rest = (indent: string, amount: number, noun: string): string[] =>
     amount ? [`${indent}and ${count(amount, `more ${noun}`)}; see \`cc-blame report\``] : [];
   return [
@@ -78,5 +76,5 @@ function describeFile(file: ReportedFile, session: string): { name: string; work
     if (share.actor === 'mixed') return work && `${work} since edited by hand`;
     return work && (share.isGuess ? `probably ${work}` : work);
   });
-  return { name: fileName(file), work: [...parts, file.generated && 'generated'].filter(Boolean).join(', ') };
+  return { name: fileName(file), work: joinParts(', ', ...parts, file.generated && 'generated') };
 }

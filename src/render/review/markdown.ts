@@ -7,7 +7,7 @@ import { isClaude, type Verdict } from '../../model/verdict.ts';
 import { groupBy, sum } from '../../util/collections.ts';
 import { explainUnrecorded } from '../coverage.ts';
 import { describeAmount, describeShares, formatAddedAndRemoved, type Share } from '../shares.ts';
-import { count, grouped, oneLine, printable, shortSession, truncate } from '../text.ts';
+import { count, grouped, joinParts, oneLine, printable, shortSession, truncate } from '../text.ts';
 import { describeLeftOut, describeTouches, listSharesOfChanges, tallyFiles, tallyForHeadline } from '../totals.ts';
 import { whoInFull } from '../who.ts';
 import { describeConcerns, foldOthers, sortForReading } from './concerns.ts';
@@ -31,7 +31,7 @@ export function renderMarkdown(report: ReportResult): string[] {
     paths.length > 0 && `only ${quote(paths.join(' '))}`,
     session !== null && `only session ${quote(shortSession(session))}`,
   ];
-  const heading = [`### Who wrote ${[subject, ...limits].filter(Boolean).join(', ')}`, ''];
+  const heading = [`### Who wrote ${joinParts(', ', subject, ...limits)}`, ''];
   if (files.length === 0) return [...heading, 'No changes.'];
 
   const { counted, apart } = sortForReading(files, concerns);
@@ -45,7 +45,7 @@ export function renderMarkdown(report: ReportResult): string[] {
     describeLeftOut(files, 'new line'),
     unrecorded && `${unrecorded} \`cc-blame push\` shares evidence.`,
   ];
-  const top = [...heading, headline.filter(Boolean).join(' '), '', ...renderReadFirst(counted, concerns)];
+  const top = [...heading, joinParts(' ', ...headline), '', ...renderReadFirst(counted, concerns)];
   const sumRow = (name: string, members: ReportedFile[]): string[] => {
     const [added, removed] = [tallyFiles(members), tally(members.flatMap((file) => file.removed))];
     return members.length

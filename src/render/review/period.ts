@@ -3,7 +3,7 @@ import { agentById } from '../../model/agent.ts';
 import type { PeriodJson, SurvivalJson } from '../../model/json/lines.ts';
 import type { TallyJson } from '../../model/json/verdicts.ts';
 import { linesIn } from '../../model/tally.ts';
-import { maxBy, sum } from '../../util/collections.ts';
+import { sum } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
 import { isoTime } from '../../util/json.ts';
 import { describeSourcesUsed, explainUnrecorded, renderFooter } from '../coverage.ts';
@@ -12,8 +12,8 @@ import { percent } from '../numbers.ts';
 import { describeShares, listShares, otherAgentsIn, type Share } from '../shares.ts';
 import { renderHeading, renderParagraphs, type Screen } from '../terminal/screen.ts';
 import { type Cell, type Column, measureColumn, renderTable } from '../terminal/table.ts';
-import { widthOf } from '../terminal/width.ts';
-import { count, grouped, oneLine, shortSession, truncate } from '../text.ts';
+import { measureWidest } from '../terminal/width.ts';
+import { count, grouped, joinParts, oneLine, shortSession, truncate } from '../text.ts';
 import { day, dayAndMinute } from '../time.ts';
 import { codeSpan, foldAway, tableRow } from './markdown.ts';
 
@@ -66,7 +66,7 @@ export function renderPeriod(screen: Screen, result: PeriodResult): string[] {
   if (groups.length === 0) return head;
   const hasPurposes = screen.width >= WIDE_SCREEN && groups.some(({ purpose }) => purpose);
   const names = groups.map((group) => truncate(nameOf(result, group), MAX_NAME_COLUMNS));
-  const nameWidth = Math.min(MIN_NAME_COLUMNS, widthOf(maxBy([...names, by], widthOf) ?? ''));
+  const nameWidth = Math.min(MIN_NAME_COLUMNS, measureWidest([...names, by]));
   const columnOf = ({ title }: Figure): Column => ({ title, align: 'right' });
   const widthWith = (some: Share[], isBrief = true): number =>
     4 +
@@ -107,11 +107,11 @@ export function renderPeriod(screen: Screen, result: PeriodResult): string[] {
 export function renderPeriodMarkdown(result: PeriodResult): string[] {
   const { by, groups, total, evidence, verdicts } = result;
   const summary = [
-    `**${[describeHeadline(result), describeShares(total.written)].filter(Boolean).join(': ')}.**`,
+    `**${joinParts(': ', describeHeadline(result), describeShares(total.written))}.**`,
     ...listCaveats(result),
     explainUnrecorded(evidence, verdicts, codeSpan),
   ];
-  const head = [`### Lines written, by ${by}`, '', summary.filter(Boolean).join(' ')];
+  const head = [`### Lines written, by ${by}`, '', joinParts(' ', ...summary)];
   if (groups.length === 0) return head;
   const figures = listFigures(listShares(total.written));
   const cells = (lines: Survival): string[] => figures.map(({ spell }) => spell(lines));

@@ -1,11 +1,11 @@
-import type { ReportedFile, ReportedHunk, ReportResult } from '../../engine/index.ts';
+import type { ReportedHunk, ReportResult } from '../../engine/index.ts';
 import { listDistinctVerdicts } from '../../model/contributors.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { unique } from '../../util/collections.ts';
 import { printableCode } from '../blame/blame.ts';
 import { paint, renderParagraphs, type Screen } from '../terminal/screen.ts';
-import { widthOf } from '../terminal/width.ts';
-import { oneLine, pad, truncate } from '../text.ts';
+import { measureWidest } from '../terminal/width.ts';
+import { joinParts, oneLine, pad, truncate } from '../text.ts';
 import { ACTOR_COLOURS, describePurpose, explainGuesses, who, whom } from '../who.ts';
 import { describeConcerns, sortForReading } from './concerns.ts';
 import { fileName, renderHeadline } from './report.ts';
@@ -23,11 +23,13 @@ export function renderPatch(screen: Screen, report: ReportResult): string[] {
   const body = [...counted, ...apart].flatMap((file) => {
     const hunks = patch?.hunks.get(file) ?? [];
     const own = concerns.get(file);
+    const notes = joinParts(', ', file.status, file.binary && 'binary', file.generated && 'generated');
+    const whole = `No lines to show. By ${whom(file.lastTouched)}: ${purposeOf(file.lastTouched)}`;
     return [
       '',
-      paint(screen, 'bold', fileHeader(file)),
+      paint(screen, 'bold', `=== ${fileName(file)} (${notes})`),
       ...renderParagraphs(screen, 'yellow', own ? [`${describeConcerns(own)}.`] : []),
-      ...(hunks.length ? renderHunks(screen, hunks, purposeOf) : [describeWholeFile(screen, file, purposeOf)]),
+      ...(hunks.length ? renderHunks(screen, hunks, purposeOf) : [truncate(whole, screen.width)]),
     ];
   });
   return [
@@ -37,25 +39,11 @@ export function renderPatch(screen: Screen, report: ReportResult): string[] {
   ];
 }
 
-function fileHeader(file: ReportedFile): string {
-  const { status, binary, generated } = file;
-  const notes = [status, binary && 'binary', generated && 'generated'].filter(Boolean).join(', ');
-  return `=== ${fileName(file)} (${notes})`;
-}
-
-function describeWholeFile(
-  screen: Screen,
-  { lastTouched }: ReportedFile,
-  purposeOf: (verdict: Verdict) => string,
-): string {
-  return truncate(`No lines to show. By ${whom(lastTouched)}: ${purposeOf(lastTouched)}`, screen.width);
-}
-
 /** A purpose is given above the first row that it explains, and again only when its author's purpose changes. */
 function renderHunks(screen: Screen, hunks: ReportedHunk[], purposeOf: (verdict: Verdict) => string): string[] {
   const verdicts = unique(hunks.flatMap(({ rows }) => rows.flatMap(({ verdict }) => verdict ?? [])));
   const names = new Map(verdicts.map((verdict) => [verdict, fitName(who(verdict))]));
-  const width = [...names.values()].reduce((most, name) => Math.max(most, widthOf(name)), 0);
+  const width = measureWidest([...names.values()]);
   const purposes = new Map(verdicts.map((verdict) => [verdict, purposeOf(verdict)]));
   const room = Math.max(20, screen.width - width - 6);
   return hunks.flatMap((hunk) => {

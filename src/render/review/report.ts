@@ -7,7 +7,7 @@ import { actorsJson, rangesJson, SCHEMA, totalsJson, verdictJson } from '../json
 import { describeShares, formatAddedAndRemoved, joinOthers, type Share } from '../shares.ts';
 import { paint, renderHeading, renderParagraphs, type Screen } from '../terminal/screen.ts';
 import { type Cell, type Column, cutsPaths, renderTable } from '../terminal/table.ts';
-import { widthOf } from '../terminal/width.ts';
+import { measureWidest } from '../terminal/width.ts';
 import { count, oneLine, pad, printable, shortSession, truncate, wrap } from '../text.ts';
 import { describeLeftOut, describeTouches, listSharesOfChanges, tallyFiles, tallyForHeadline } from '../totals.ts';
 import { ACTOR_COLOURS, describePurpose, whoCell } from '../who.ts';
@@ -132,7 +132,7 @@ export function renderReport(screen: Screen, report: ReportResult): string[] {
 
 function listSessions(screen: Screen, report: ReportResult): string[] {
   const sessions = report.sessions.filter(({ prompt }) => prompt).map((one) => ({ one, ...whoCell(one.verdict) }));
-  const width = Math.max(0, ...sessions.map(({ text }) => widthOf(text)));
+  const width = measureWidest(sessions.map(({ text }) => text));
   const rows = sessions.map(
     ({ one, text, colour }) =>
       `  ${paint(screen, colour, pad(text, width))} ${truncate(describePurpose(one), screen.width - width - 3)}`,
@@ -148,7 +148,7 @@ function renderReadFirst(screen: Screen, files: ReportedFile[], concerns: Report
     files.map(({ path }) => printable(path)),
     Math.floor(screen.width * NAME_SHARE),
   ).slice(0, shown.length);
-  const width = Math.max(...names.map(widthOf));
+  const width = measureWidest(names);
   const rows = shown.flatMap((file, index) =>
     wrap(describeConcerns(concerns.get(file) ?? []), screen.width - width - 4).map(
       (line, number) => `  ${pad(number ? '' : (names[index] ?? ''), width)}  ${paint(screen, 'yellow', line)}`,

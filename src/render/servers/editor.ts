@@ -4,7 +4,7 @@ import type { Verdict } from '../../model/verdict.ts';
 import { describeUnreadableEdits, explainNoEvidence, explainUnrecorded } from '../coverage.ts';
 import { describeShares } from '../shares.ts';
 import { plainScreen } from '../terminal/screen.ts';
-import { oneLine, truncate } from '../text.ts';
+import { joinParts, oneLine, truncate } from '../text.ts';
 import { ago } from '../time.ts';
 import { who } from '../who.ts';
 
@@ -25,5 +25,5 @@ export function summarizeFile(verdicts: Verdict[], evidence: EvidenceSummary): s
     explainNoEvidence(plainScreen(0), evidence, verdicts) ??
     describeUnreadableEdits(evidence) ??
     explainUnrecorded(evidence, verdicts);
-  return [describeShares(tally(verdicts)), lacks].filter(Boolean).join('. ');
+  return joinParts('. ', describeShares(tally(verdicts)), lacks);
 }

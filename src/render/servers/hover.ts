@@ -3,7 +3,7 @@ import { AGENT_KINDS } from '../../model/reason.ts';
 import { printableCode } from '../blame/blame.ts';
 import { describeGrounds, describeVerdict } from '../sentences.ts';
 import { plainScreen } from '../terminal/screen.ts';
-import { truncate } from '../text.ts';
+import { joinParts, truncate } from '../text.ts';
 import { ago } from '../time.ts';
 import { renderExchange, renderField } from '../why.ts';
 
@@ -37,7 +37,7 @@ export function renderHover(explanation: ExplainedLine, isMarkdown: boolean): st
         fenceCode('diff', edit),
       ]
     : [`${heading} (${ago(verdict.time)})`, facts.join('\n'), edit.join('\n')];
-  return parts.filter(Boolean).join('\n\n');
+  return joinParts('\n\n', ...parts);
 }
 
 export function renderUnsavedHover(isMarkdown: boolean): string {

@@ -1,6 +1,6 @@
 import type { Amount, Selection } from '../../engine/index.ts';
 import type { Screen } from '../terminal/screen.ts';
-import { count, printable, shortPath, wrap } from '../text.ts';
+import { count, listFirst, printable, shortPath, wrap } from '../text.ts';
 import { dayAndMinute } from '../time.ts';
 
 const MAX_NAMED_FILES = 5;
@@ -9,11 +9,8 @@ export function renderForgetting(screen: Screen, selection: Selection, amount: A
   const { events, sessions, elsewhere, setAside } = amount;
   const what = describeSelection(screen, selection);
   const counted = count(events, 'event') + ('session' in selection ? '' : ` of ${count(sessions, 'session')}`);
-  const list = (files: string[]): string =>
-    files
-      .slice(0, MAX_NAMED_FILES)
-      .map((file) => shortPath(screen, file))
-      .join(', ') + (files.length > MAX_NAMED_FILES ? ', …' : '');
+  const shorten = (file: string): string => shortPath(screen, file);
+  const list = (files: string[]): string => listFirst(files.map(shorten), MAX_NAMED_FILES);
   const sentences = [
     events
       ? `This removes ${counted} ${what} for good, with the prompts and replies behind them. Their lines will show git's author.`

@@ -1,8 +1,8 @@
 import type { PushJson } from '../../model/json/setup.ts';
 import type { Holdings, PulledRef, PullResult, PushResult } from '../../model/sharing-results.ts';
 import { SCHEMA } from '../json.ts';
-import type { Screen } from '../terminal/screen.ts';
-import { count, oneLine, printable, wrap } from '../text.ts';
+import { renderParagraphs, type Screen } from '../terminal/screen.ts';
+import { count, oneLine, printable } from '../text.ts';
 
 export function pushJson(result: PushResult): PushJson {
   const { remote, ref, dryRun, outcome, holds, promptsRemoved, dropped, postponed, otherRefs } = result;
@@ -29,7 +29,7 @@ export function renderPush(screen: Screen, result: PushResult): string[] {
     dryRun && sent.size > 0 && 'Nothing was sent. These files would be, in a commit with your name and address:',
   ];
   return [
-    ...notes.flatMap((note) => (note ? wrap(note, screen.width) : [])),
+    ...renderParagraphs(screen, null, notes),
     ...(dryRun ? [...sent].flatMap(([name, text]) => ['', name, printable(text.trimEnd())]) : []),
   ];
 }
@@ -40,12 +40,11 @@ export function renderPull(screen: Screen, { remote, refs, removed, checkpoints 
       ? `Evidence on ${printable(remote)}:`
       : `Nobody has evidence on ${printable(remote)}. Each person publishes theirs with \`cc-blame push\`.`,
     ...refs.map(describeRef),
-    ...(checkpoints.amount
-      ? [`- Entire: ${count(checkpoints.amount, 'checkpoint')}, ${checkpoints.changed} new or changed`]
-      : []),
-    ...(removed.length ? [`Removed ${count(removed.length, 'retracted ref')}.`] : []),
+    checkpoints.amount > 0 &&
+      `- Entire: ${count(checkpoints.amount, 'checkpoint')}, ${checkpoints.changed} new or changed`,
+    removed.length > 0 && `Removed ${count(removed.length, 'retracted ref')}.`,
   ];
-  return notes.flatMap((note) => wrap(note, screen.width));
+  return renderParagraphs(screen, null, notes);
 }
 
 function describeOutcome({ outcome, dryRun, ref, remote }: PushResult): string {

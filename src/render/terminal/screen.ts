@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { wrap } from '../text.ts';
+import { joinParts, wrap } from '../text.ts';
 import { widthOf } from './width.ts';
 
 /** Where text is going. Renderers take one, and never look at the process themselves. */
@@ -36,7 +36,7 @@ export function renderParagraphs(screen: Screen, colour: Colour | null, texts: (
  * fits on one.
  */
 export function renderHeading(screen: Screen, facts: (string | false)[], shares = ''): string[] {
-  const parts = [facts.filter(Boolean).join(' · '), shares].filter(Boolean);
+  const parts = [joinParts(' · ', ...facts), shares].filter(Boolean);
   const lines = widthOf(parts.join(' · ')) <= screen.width ? [parts.join(' · ')] : parts;
   const broken = lines.flatMap((line) => wrap(line.split(/(?<= ·) /), screen.width));
   return renderParagraphs(screen, 'bold', broken);

@@ -2,7 +2,7 @@ import { chunks, maxBy, sum } from '../../util/collections.ts';
 import { shortenPaths } from '../review/short-names.ts';
 import { truncate, wrap } from '../text.ts';
 import { type Colour, paint, type Screen } from './screen.ts';
-import { widthOf } from './width.ts';
+import { measureWidest } from './width.ts';
 
 export interface Column {
   /** In a right-aligned column the title is wrapped, so that the column stays narrow. */
@@ -68,13 +68,13 @@ function splitTitle({ title, align }: Column): string[] {
 /** Whether the paths in a table would be cut too short to be of use. */
 export function cutsPaths(screen: Screen, columns: Column[], rows: Cell[][]): boolean {
   const index = columns.findIndex(({ holdsPaths }) => holdsPaths);
-  const longest = rows.reduce((most, row) => Math.max(most, widthOf(textOf(row[index]))), 0);
+  const longest = measureWidest(rows.map((row) => textOf(row[index])));
   return (fitWidths(screen, columns, rows)[index] ?? 0) < Math.min(MIN_PATH_WIDTH, longest);
 }
 
 /** Returns the width that a column needs for its title and these texts. */
 export function measureColumn(column: Column, texts: string[]): number {
-  return [...splitTitle(column), ...texts].reduce((most, text) => Math.max(most, widthOf(text)), 0);
+  return measureWidest([...splitTitle(column), ...texts]);
 }
 
 function fitWidths(screen: Screen, columns: Column[], rows: Cell[][]): number[] {

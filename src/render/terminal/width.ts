@@ -12,3 +12,8 @@ export function widthOf(text: string): number {
   // The library is loaded only here, because loading its Unicode tables costs as much as starting Node twice.
   return (require('string-width') as typeof import('string-width')).default(text);
 }
+
+/** Returns how many columns the widest of these texts takes. */
+export function measureWidest(texts: readonly string[]): number {
+  return texts.reduce((most, text) => Math.max(most, widthOf(text)), 0);
+}
