@@ -1,4 +1,5 @@
 // What `import … from 'cc-blame'` gives. Each function resolves to what its command prints with `--json`.
+
 import path from 'node:path';
 import type { BlameSettings, Engine, EvidenceSummary } from '../engine/index.ts';
 import { parseWhen } from '../engine/when.ts';
@@ -6,8 +7,9 @@ import type { BlameJson, PeriodJson, ReportJson, WhyJson } from '../model/json/l
 import { chooseScope } from '../model/report-scope.ts';
 import { describeUnreadableEdits } from '../render/coverage.ts';
 import { blameJson } from '../render/json.ts';
-import { checkPeriod, periodJson } from '../render/review/period.ts';
+import { periodJson } from '../render/review/period.ts';
 import { reportJson } from '../render/review/report.ts';
+import { checkPeriod } from '../render/time.ts';
 import { whyJson } from '../render/why.ts';
 import { UserError } from '../util/errors.ts';
 import { realPath, statIfThere } from '../util/fs.ts';

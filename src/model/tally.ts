@@ -40,10 +40,15 @@ export function isUnrecorded({ actor, covered, time }: Verdict): boolean {
 
 /** Counts lines by their verdicts. `verdicts` must have one item for each line. */
 export function tally(verdicts: Iterable<Verdict>): Tally {
+  return tallyAmounts([...groupBy(verdicts, (one) => one)].map(([verdict, { length }]) => [verdict, length]));
+}
+
+/** Adds up the lines of verdicts that count in the same way, because every share has to go through all of a tally. */
+export function tallyAmounts(amounts: [verdict: Verdict, lines: number][]): Tally {
   const parts = new Map<string, Tally[number]>();
-  for (const [verdict, { length }] of groupBy(verdicts, (one) => one)) {
+  for (const [verdict, lines] of amounts) {
     const part = partOf(verdict);
-    getOrInsert(parts, Object.values(part).join(), () => ({ ...part, lines: 0 })).lines += length;
+    getOrInsert(parts, Object.values(part).join(), () => ({ ...part, lines: 0 })).lines += lines;
   }
   return [...parts.values()];
 }

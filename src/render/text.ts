@@ -80,3 +80,8 @@ export function shortPath({ home }: { home: string }, file: string, root?: strin
   const inHome = pathWithin(canonicalPath(home), file);
   return printable(inHome === null ? file : `~/${inHome}`);
 }
+
+/** Returns at least `least` backticks, and enough of them to enclose this text as code in Markdown. */
+export function makeFence(text: string, least: number): string {
+  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+}

@@ -1,3 +1,4 @@
+import { UserError } from '../util/errors.ts';
 import { count } from './text.ts';
 
 const MINUTE = 60_000;
@@ -32,4 +33,10 @@ export function ago(time: number, now: number = Date.now()): string {
   if (age < 60 * DAY) return `${count(Math.floor(age / (7 * DAY)), 'week')} ago`;
   if (age < 730 * DAY) return `${count(Math.floor(age / (30.4 * DAY) + 0.1), 'month')} ago`;
   return `${count(Math.floor(age / (365 * DAY)), 'year')} ago`;
+}
+
+/** Refuses a period that ends before it starts. Either end may be open. */
+export function checkPeriod(since?: number | null, until?: number | null): void {
+  if (typeof since === 'number' && typeof until === 'number' && since > until)
+    throw new UserError(`--since ${dayAndMinute(since)} is after --until ${dayAndMinute(until)}`, 'Swap the two.');
 }

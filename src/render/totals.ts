@@ -6,24 +6,16 @@ import {
   type TouchedFile,
   verdictsOf,
 } from '../model/contributors.ts';
-import { isGuess, isUnrecorded, partOf, splitGenerated, type Tally, tally } from '../model/tally.ts';
+import { isGuess, isUnrecorded, splitGenerated, type Tally, tally, tallyAmounts } from '../model/tally.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { getOrInsert, groupBy, unique } from '../util/collections.ts';
+import { groupBy, unique } from '../util/collections.ts';
 import { describeGenerated, listShares, type Share } from './shares.ts';
 import { count, grouped, oneLine } from './text.ts';
 
 export type CountedFiles = readonly { generated: boolean; lines: readonly { verdict: Verdict }[] }[];
 
-/** Equal parts are added up here, since every share goes through all of a tally. */
 export function tallyFiles(files: CountedFiles): Tally {
-  const parts = new Map<string, Tally[number]>();
-  for (const { lines } of files) {
-    for (const [verdict, amount] of countVerdicts(lines)) {
-      const part = partOf(verdict);
-      getOrInsert(parts, Object.values(part).join(), () => ({ ...part, lines: 0 })).lines += amount;
-    }
-  }
-  return [...parts.values()];
+  return tallyAmounts(files.flatMap(({ lines }) => [...countVerdicts(lines)]));
 }
 
 /** Tallies the lines that a headline counts, which leaves generated files out. */

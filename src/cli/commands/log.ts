@@ -6,8 +6,8 @@ import { renderCoverage } from '../../render/activity/coverage.ts';
 import { createLogRenderer, eventJson } from '../../render/activity/log.ts';
 import { wrapSentence } from '../../render/activity/words.ts';
 import { count } from '../../render/text.ts';
+import { checkPeriod } from '../../render/time.ts';
 import { chunks } from '../../util/collections.ts';
-import { UserError } from '../../util/errors.ts';
 import { parseLimit, parseSince, parseUntil } from '../activity-options.ts';
 import { ask, withEngine } from '../ask.ts';
 import { AUDIT_LOG, collect, type OptionsOf } from '../options.ts';
@@ -48,9 +48,7 @@ export function define(command: Command) {
 
 export async function run(options: Options): Promise<void> {
   const { json, all, session, since, until, grep, path: paths = [] } = options;
-  if (since !== undefined && until !== undefined && since > until) {
-    throw new UserError('--since is later than --until', 'Swap them: --since is where the period starts.');
-  }
+  checkPeriod(since, until);
   // Text output hides `stop` events by default, because the next prompt shows well enough where a turn ended.
   const kinds = options.kind ?? (json ? undefined : EVENT_KINDS.filter((kind) => kind !== 'stop'));
   const query = { all, session, since, until, kinds, paths, grep, textLength: json ? undefined : MAX_TEXT_CHARS };

@@ -8,6 +8,7 @@ import { renderFooter } from '../../render/coverage.ts';
 import { renderHook } from '../../render/review/hook.ts';
 import { renderReport, renderTrailers, reportJson } from '../../render/review/report.ts';
 import { count } from '../../render/text.ts';
+import { checkPeriod } from '../../render/time.ts';
 import { UserError } from '../../util/errors.ts';
 import { parseSince, parseUntil } from '../activity-options.ts';
 import { ask } from '../ask.ts';
@@ -114,7 +115,7 @@ export async function run(_range: unknown, _paths: unknown, options: Options, co
 }
 
 async function showPeriod(reader: Reader, operands: Operands, format: string, options: Options): Promise<void> {
-  const { checkPeriod, periodJson, renderPeriod, renderPeriodMarkdown } = await import('../../render/review/period.ts');
+  const { periodJson, renderPeriod, renderPeriodMarkdown } = await import('../../render/review/period.ts');
   const { since = null, until = null, by = 'month', session } = options;
   checkPeriod(since, until);
   const found = await ask('period', { ...operands, session, since, until, by }, options, reader);

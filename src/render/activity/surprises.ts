@@ -94,16 +94,13 @@ function writtenFileJson({ latest, ...file }: WrittenFile): WrittenFileJson {
 function renderFile(screen: Screen, file: WrittenFile, label: string): string[] {
   const { reasons, sensitivity, pattern, writings, latest, prompt, seen } = file;
   const { event } = latest;
-  const words: Record<SurpriseReason, string> = {
-    sensitive: sensitivity ? SENSITIVITIES[sensitivity] : '',
-    unexpected: `matches ${printable(pattern ?? '')}`,
-    outside: 'outside the project',
-    ignored: 'ignored',
-  };
-  // The first reason is left out where the group's heading says all of it.
-  const why = reasons
-    .filter((reason, index) => index > 0 || reason === 'sensitive' || reason === 'unexpected')
-    .map((reason) => words[reason]);
+  // The group's heading already gives the first reason, so "outside" and "ignored" are named only after another.
+  const why = [
+    sensitivity && SENSITIVITIES[sensitivity],
+    pattern && `matches ${printable(pattern)}`,
+    reasons.indexOf('outside') > 0 && 'outside the project',
+    reasons.indexOf('ignored') > 0 && 'ignored',
+  ].filter(Boolean);
   const note = why.length ? `  ${why.join(', ')}` : '';
   const how = `${latest.deleted ? 'deleted' : 'written'}${outcomeOf(latest) === 'unknown' ? '?' : ''}`;
   const facts = [
@@ -146,13 +143,10 @@ function renderChore(
 ): string[] {
   const here = files.filter(({ bytes }) => bytes !== null);
   const space = `${formatBytes(sum(here, ({ bytes }) => bytes ?? 0))}${here.length < files.length ? ` in the ${here.length} still here` : ''}`;
-  const writes = count(
-    sum(files, ({ writings }) => writings.length),
-    'write',
-  );
+  const writes = sum(files, ({ writings }) => writings.length);
   const shown = files.slice(0, Math.ceil(limit / 2));
   return [
-    `  ${CHORES[chore]}: ${count(files.length, 'file')}, ${writes}, ${here.length ? space : 'size not known (not on this disk)'}`,
+    `  ${CHORES[chore]}: ${count(files.length, 'file')}, ${count(writes, 'write')}, ${here.length ? space : 'size not known (not on this disk)'}`,
     ...shown.map((file) => {
       const bytes = file.bytes === null ? '' : `  ${formatBytes(file.bytes)}`;
       return paint(screen, 'dim', `    ${fitPath(screen, label(file), screen.width - 4 - bytes.length)}${bytes}`);

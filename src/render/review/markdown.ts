@@ -7,11 +7,11 @@ import { isClaude, type Verdict } from '../../model/verdict.ts';
 import { groupBy, sum } from '../../util/collections.ts';
 import { explainUnrecorded } from '../coverage.ts';
 import { describeAmount, describeShares, formatAddedAndRemoved, type Share } from '../shares.ts';
-import { count, grouped, joinParts, oneLine, printable, shortSession, truncate } from '../text.ts';
+import { count, grouped, joinParts, makeFence, oneLine, printable, truncate } from '../text.ts';
 import { describeLeftOut, describeTouches, listSharesOfChanges, tallyFiles, tallyForHeadline } from '../totals.ts';
 import { whoInFull } from '../who.ts';
 import { describeConcerns, foldOthers, sortForReading } from './concerns.ts';
-import { describeWork } from './report.ts';
+import { describeScope, describeWork } from './report.ts';
 
 /** GitHub takes 65,536 characters in a comment. This limit leaves some room for a heading of the user's own. */
 const MAX_COMMENT_BYTES = 64_000;
@@ -25,13 +25,9 @@ const MAX_NAME_COLUMNS = 100;
 
 /** Renders the summary for a pull request. */
 export function renderMarkdown(report: ReportResult): string[] {
-  const { files, range, scope, session, paths, concerns, evidence, webUrl } = report;
+  const { files, range, scope, session, concerns, evidence, webUrl } = report;
   const subject = range ? quote(oneLine(range.name)) : `the ${scope === 'staged' ? 'staged changes' : 'working tree'}`;
-  const limits = [
-    paths.length > 0 && `only ${quote(paths.join(' '))}`,
-    session !== null && `only session ${quote(shortSession(session))}`,
-  ];
-  const heading = [`### Who wrote ${joinParts(', ', subject, ...limits)}`, ''];
+  const heading = [`### Who wrote ${describeScope(subject, report, quote)}`, ''];
   if (files.length === 0) return [...heading, 'No changes.'];
 
   const { counted, apart } = sortForReading(files, concerns);
@@ -48,9 +44,8 @@ export function renderMarkdown(report: ReportResult): string[] {
   const top = [...heading, joinParts(' ', ...headline), '', ...renderReadFirst(counted, concerns)];
   const sumRow = (name: string, members: ReportedFile[]): string[] => {
     const [added, removed] = [tallyFiles(members), tally(members.flatMap((file) => file.removed))];
-    return members.length
-      ? [tableRow([name, ...shares.map((share) => formatAddedAndRemoved(share, added, removed)), ''])]
-      : [];
+    const cells = shares.map((share) => formatAddedAndRemoved(share, added, removed));
+    return members.length ? [tableRow([name, ...cells, ''])] : [];
   };
   const tableHead = [
     tableRow(['File', ...shares.map(({ title }) => title), 'Claude’s line numbers']),
@@ -170,7 +165,7 @@ function renderSessionTable({ sessions, files }: ReportResult): string[] {
 export function codeSpan(text: string): string {
   if (text === '') return '';
   const shown = printable(text);
-  const fence = '`'.repeat((shown.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0) + 1);
+  const fence = makeFence(shown, 1);
   const padding = /^[` ]|[` ]$/.test(shown) ? ' ' : '';
   return fence + padding + shown + padding + fence;
 }

@@ -4,7 +4,6 @@ import type { PeriodJson, SurvivalJson } from '../../model/json/lines.ts';
 import type { TallyJson } from '../../model/json/verdicts.ts';
 import { linesIn } from '../../model/tally.ts';
 import { sum } from '../../util/collections.ts';
-import { UserError } from '../../util/errors.ts';
 import { isoTime } from '../../util/json.ts';
 import { describeSourcesUsed, explainUnrecorded, renderFooter } from '../coverage.ts';
 import { SCHEMA, tallyJson } from '../json.ts';
@@ -14,7 +13,7 @@ import { renderHeading, renderParagraphs, type Screen } from '../terminal/screen
 import { type Cell, type Column, measureColumn, renderTable } from '../terminal/table.ts';
 import { measureWidest } from '../terminal/width.ts';
 import { count, grouped, joinParts, oneLine, shortSession, truncate } from '../text.ts';
-import { day, dayAndMinute } from '../time.ts';
+import { day } from '../time.ts';
 import { codeSpan, foldAway, tableRow } from './markdown.ts';
 
 const MAX_NAME_COLUMNS = 28;
@@ -29,11 +28,6 @@ const NO_KEY = { month: '', person: '', agent: '(no agent)', model: '(not known)
 interface Figure {
   title: string;
   spell(lines: Survival): string;
-}
-
-export function checkPeriod(since: number | null, until: number | null): void {
-  if (since !== null && until !== null && since > until)
-    throw new UserError(`--since ${dayAndMinute(since)} is after --until ${dayAndMinute(until)}`, 'Swap the two.');
 }
 
 export function periodJson({ by, since, until, end, groups, total, generated }: PeriodResult): PeriodJson {

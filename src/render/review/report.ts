@@ -8,7 +8,7 @@ import { describeShares, formatAddedAndRemoved, joinOthers, type Share } from '.
 import { paint, renderHeading, renderParagraphs, type Screen } from '../terminal/screen.ts';
 import { type Cell, type Column, cutsPaths, renderTable } from '../terminal/table.ts';
 import { measureWidest } from '../terminal/width.ts';
-import { count, oneLine, pad, printable, shortSession, truncate, wrap } from '../text.ts';
+import { count, joinParts, oneLine, pad, printable, shortSession, truncate, wrap } from '../text.ts';
 import { describeLeftOut, describeTouches, listSharesOfChanges, tallyFiles, tallyForHeadline } from '../totals.ts';
 import { ACTOR_COLOURS, describePurpose, whoCell } from '../who.ts';
 import { concernJson, describeConcerns, foldOthers, sortForReading } from './concerns.ts';
@@ -46,20 +46,14 @@ export function reportJson({ scope, range, files, concerns }: ReportResult): Rep
 
 /** Renders the report's answer in a sentence, and says what that sentence leaves out. */
 export function renderHeadline(screen: Screen, report: ReportResult): string[] {
-  const { files, range, scope, session, paths, dirtySubmodules, branchRange } = report;
+  const { files, range, scope, session, dirtySubmodules, branchRange } = report;
   const name = range?.name ?? '';
   const subject = {
     staged: 'Staged',
     worktree: 'Working tree',
     range: printable(name.includes('..') ? name : `Commit ${name}`),
   }[scope];
-  const title = [
-    subject,
-    paths.length > 0 && `only ${printable(paths.join(' '))}`,
-    session !== null && `only session ${shortSession(session)}`,
-  ]
-    .filter(Boolean)
-    .join(', ');
+  const title = describeScope(subject, report, printable);
   if (files.length === 0)
     return renderParagraphs(screen, null, [
       `${title}: no changes${dirtySubmodules.length ? ' outside submodules' : ''}.`,
@@ -71,6 +65,16 @@ export function renderHeadline(screen: Screen, report: ReportResult): string[] {
     ...renderHeading(screen, [title, touches], added.length ? `New lines: ${describeShares(added)}` : ''),
     ...renderParagraphs(screen, null, [describeLeftOut(files, 'new line')]),
   ];
+}
+
+/** Says what a report is about, and what it was narrowed down to. `quote` formats text that the user typed. */
+export function describeScope(
+  subject: string,
+  { paths, session }: ReportResult,
+  quote: (text: string) => string,
+): string {
+  const onlySession = session !== null && `only session ${quote(shortSession(session))}`;
+  return joinParts(', ', subject, paths.length > 0 && `only ${quote(paths.join(' '))}`, onlySession);
 }
 
 export function renderReport(screen: Screen, report: ReportResult): string[] {

@@ -33,14 +33,14 @@ export function renderBlameAnswer(file: BlamedFile, contributors: Contribution[]
     const { verdict } = contributor;
     const lines = runs.get(contributorOf(verdict).key)?.flatMap((run) => run.lines) ?? [];
     return [
-      `${whoInFull(nameUser(verdict))}, last on ${day(verdict.time)}: ${lines.length ? describeLineRanges(lines) : 'no lines left'}`,
+      `${whoInFull({ ...verdict, mine: false })}, last on ${day(verdict.time)}: ${lines.length ? describeLineRanges(lines) : 'no lines left'}`,
       ...quoteRows([describePurpose(contributor)]),
     ];
   });
   const more = contributors.length - MAX_CONTRIBUTORS;
   return joinWithinLimit([
     [file.path, size, describeShares(tallyForHeadline([file]))].filter(Boolean).join(' · '),
-    `Last touched by: ${whoInFull(nameUser(file.lastTouched))}, ${day(file.lastTouched.time)}`,
+    `Last touched by: ${whoInFull({ ...file.lastTouched, mine: false })}, ${day(file.lastTouched.time)}`,
     ...rows,
     ...(more > 0 ? [`${count(more, 'more author')}; give \`line\` and \`end\` to narrow it down.`] : []),
     ...[explainUnrecorded(evidence, unique(verdicts), (name) => name), describeSourcesUsed(evidence, verdicts)].filter(
@@ -51,14 +51,13 @@ export function renderBlameAnswer(file: BlamedFile, contributors: Contribution[]
 
 export function renderHistoryAnswer(history: History): string {
   const standing = history.entries.filter((entry) => entry.type === 'change' || !LEFT_NOTHING.includes(entry.fate));
-  const named = <Line extends { verdict: Verdict }>(line: Line): Line => ({ ...line, verdict: nameUser(line.verdict) });
   const latest = standing
     .slice(-MAX_HISTORY_ENTRIES)
     .toReversed()
     .map((entry) =>
       entry.type === 'edit'
         ? entry
-        : { ...named(entry), added: entry.added.map(named), removed: entry.removed.map(named) },
+        : { ...nameUser(entry), added: entry.added.map(nameUser), removed: entry.removed.map(nameUser) },
     );
   const rows = renderHistory({ ...SCREEN, width: 200, terminal: true }, history, latest);
   const lost = history.entries.length - standing.length;
@@ -90,9 +89,9 @@ export function renderSearchAnswer({ hits, hasMore }: Awaited<ReturnType<Engine[
   return joinWithinLimit([...rows, ...(hasMore ? ['There are older matches; more words narrow them down.'] : [])]);
 }
 
-/** Makes a verdict name the user, because a model would take "you" to mean itself. */
-function nameUser(verdict: Verdict): Verdict {
-  return verdict.mine ? { ...verdict, mine: false } : verdict;
+/** Makes the verdict of a line or a change name the user, because a model would take "you" to mean itself. */
+export function nameUser<Judged extends { verdict: Verdict }>(judged: Judged): Judged {
+  return { ...judged, verdict: { ...judged.verdict, mine: false } };
 }
 
 /** Returns a text such as "lines 1-4, 9". */

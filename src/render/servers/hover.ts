@@ -3,7 +3,7 @@ import { AGENT_KINDS } from '../../model/reason.ts';
 import { printableCode } from '../blame/blame.ts';
 import { describeGrounds, describeVerdict } from '../sentences.ts';
 import { plainScreen } from '../terminal/screen.ts';
-import { joinParts, truncate } from '../text.ts';
+import { joinParts, makeFence, truncate } from '../text.ts';
 import { ago } from '../time.ts';
 import { renderExchange, renderField } from '../why.ts';
 
@@ -19,14 +19,11 @@ const PLAIN_WORDS = /^(?:[\p{L}\p{N} ,;'’?-]|\.(?= |$))*$/u;
  */
 export function renderHover(explanation: ExplainedLine, isMarkdown: boolean): string {
   const { verdict, evidence } = explanation;
+  const grounds = verdict.confidence === 'certain' ? null : describeGrounds(explanation, explanation.evidenceSince);
   const facts = [
     ...renderExchange(SCREEN, keepLastReasons(explanation)),
     ...renderField(SCREEN, 'Command', evidence?.command && truncate(evidence.command, MAX_EXCERPT_COLUMNS)).slice(0, 3),
-    ...renderField(
-      SCREEN,
-      'Evidence',
-      verdict.confidence === 'certain' ? null : describeGrounds(explanation, explanation.evidenceSince),
-    ),
+    ...renderField(SCREEN, 'Evidence', grounds),
   ];
   const [heading, edit] = [describeVerdict(explanation).replace(/\.$/, ''), excerptEdit(explanation)];
   const parts = isMarkdown
@@ -72,8 +69,4 @@ function fenceCode(language: string, rows: string[]): string {
   const text = rows.join('\n');
   const ticks = makeFence(text, 3);
   return text && `${ticks}${language}\n${text}\n${ticks}`;
-}
-
-function makeFence(text: string, least: number): string {
-  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
 }

@@ -7,7 +7,7 @@ import { day } from '../time.ts';
 import { describeProblem, findLine, placeOf, sumUpFrames } from '../trace.ts';
 import { who } from '../who.ts';
 import { renderChange, renderExchange } from '../why.ts';
-import { describeLineRanges, joinWithinLimit, quoteRows, SCREEN } from './for-model.ts';
+import { describeLineRanges, joinWithinLimit, nameUser, quoteRows, SCREEN } from './for-model.ts';
 
 /** This limit is below that of the whole answer, to leave room for the notes around the rows. */
 const MAX_CHARS = 7300;
@@ -96,11 +96,6 @@ function renderFrames(result: WhyResult): string[] {
     : [];
   const own = frames.filter(({ status }) => status !== 'outside').length;
   return [`${count(own, 'frame')} in this repository. ${sumUpFrames(frames)}`.trim(), ...rows, ...story];
-}
-
-/** Makes the verdict name the user, because a model would take "you" to mean itself. */
-function nameUser(range: Explanation): Explanation {
-  return { ...range, verdict: { ...range.verdict, mine: false } };
 }
 
 function countLines(ranges: Explanation[]): number {
