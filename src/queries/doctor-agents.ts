@@ -6,7 +6,7 @@ import type { Snapshot } from '../snapshot/snapshot.ts';
 import { AGENTS } from '../sources/agents/index.ts';
 import { listSessionOutlines } from '../store/activity.ts';
 import { listSourceFiles, type SourceFileSummary } from '../store/source-files.ts';
-import { groupBy } from '../util/collections.ts';
+import { groupBy, sum } from '../util/collections.ts';
 
 export interface AgentsDiagnosis {
   /** The folders in which logs were found. */
@@ -16,6 +16,7 @@ export interface AgentsDiagnosis {
   findings: Finding[];
 }
 
+const UNPACK = 'Unpack or restore it, or upgrade cc-blame.';
 const { ok, warning, problem } = findingsOn('sources');
 
 /**
@@ -43,21 +44,25 @@ export function diagnoseAgents({ store, environment, config }: Snapshot): Agents
     const found = `${formatAmount(logs.size, 'log')} in ${logs.size === 1 ? [...logs].join() : folders.join(', ')}`;
     diagnosis.folders.push(...folders);
     findings.push(ok(`${agentById(agent.id).name}: ${formatAmount(archived, 'session')} archived; ${found}.`));
-    for (const file of files) if (logs.has(file.path)) findings.push(...listFaults(file));
+    for (const file of files.filter(({ path }) => logs.has(path))) {
+      if (file.note) findings.push(warning(`Skipped ${file.path}: ${file.note}.`, UNPACK));
+      findings.push(...checkSkipped([file], 'the log'));
+    }
   }
   return diagnosis;
 }
 
-function listFaults({ path, note, damaged, unreadable }: SourceFileSummary): Finding[] {
-  const findings: Finding[] = [];
-  if (note) findings.push(warning(`Skipped ${path}: ${note}.`, 'Unpack or restore it, or upgrade cc-blame.'));
-  if (damaged) {
-    const text = `Skipped ${formatAmount(damaged, 'damaged or oversized record')} in ${path}.`;
-    findings.push(warning(text, 'Nothing can be done; the records around them were read.'));
-  }
-  if (unreadable) {
-    const text = `Could not read ${formatAmount(unreadable, 'edit')} in ${path}.`;
-    findings.push(problem(text, 'Upgrade cc-blame; it then reads the log again.'));
-  }
-  return findings;
+/** Reports the records of some logs that had to be skipped. `what` names the logs in the advice. */
+export function checkSkipped(files: SourceFileSummary[], what: string): Finding[] {
+  const tally = (field: 'damaged' | 'unreadable', noun: string): string | null => {
+    const [worst, ...others] = files.filter((file) => file[field]).sort((a, b) => b[field] - a[field]);
+    const total = sum(files, (file) => file[field]);
+    const rest = others.length ? ` and ${formatAmount(others.length, 'other file')}` : '';
+    return worst ? `${formatAmount(total, noun)} in ${worst.path}${rest}` : null;
+  };
+  const [damaged, unreadable] = [tally('damaged', 'damaged or oversized record'), tally('unreadable', 'edit')];
+  return [
+    damaged && warning(`Skipped ${damaged}.`, 'Nothing can be done; the records around them were read.'),
+    unreadable && problem(`Could not read ${unreadable}.`, `Upgrade cc-blame; it then reads ${what} again.`),
+  ].flatMap((finding) => finding || []);
 }

@@ -13,30 +13,15 @@ import { listSourceFiles, type SourceFileSummary } from '../store/source-files.t
 import type { Store } from '../store/store.ts';
 import { isoTime } from '../util/json.ts';
 import type { Context, Request } from './context.ts';
-import { diagnoseAgents } from './doctor-agents.ts';
+import { checkSkipped, diagnoseAgents } from './doctor-agents.ts';
 import { diagnoseCheckpoints } from './doctor-checkpoints.ts';
 
 export type Diagnosis = Omit<DoctorJson, 'schema'>;
 
 export async function doctor(context: Context, request: Request): Promise<Diagnosis> {
   const snapshot = await context.snapshot(request);
-  const { repository, store, environment } = snapshot;
-  const checkout = repository?.bare ? null : repository;
-  const hooks = checkout ? await checkGitHooks(checkout) : [];
-  const recorder = checkRecorder(store, environment, checkout?.root ?? null);
-  const checkpoints = isInRepository(snapshot) ? await diagnoseCheckpoints(snapshot) : [];
-  return diagnose(snapshot, [
-    ...checkpoints,
-    ...(await checkGit(request.folder)),
-    ...checkFolders(environment),
-    ...recorder,
-    ...hooks,
-  ]);
-}
-
-/** Reports the state of the sources and of the store. `setUp` holds what was found about the hooks. */
-function diagnose(snapshot: Snapshot, setUp: Finding[]): Diagnosis {
   const { store, environment } = snapshot;
+  const setUp = await checkSetUp(snapshot, request.folder);
   const agents = diagnoseAgents(snapshot);
   const health = checkHealth(store);
   const { periods, folders, auditLogs } = summarizeStore(store, environment);
@@ -57,19 +42,27 @@ function diagnose(snapshot: Snapshot, setUp: Finding[]): Diagnosis {
   const transcripts = listSourceFiles(store, 'transcript').filter(
     ({ path, note }) => !agents.logs.has(path) && (!note || fs.existsSync(path)),
   );
-  const files = [
-    ...transcripts,
-    ...spools,
-    ...listSourceFiles(store, 'audit-log'),
-    ...listSourceFiles(store, 'history'),
-  ];
+  const logs = [...listSourceFiles(store, 'audit-log'), ...listSourceFiles(store, 'history')];
+  const files = [...transcripts, ...spools, ...logs];
   const findings = [...checkSources(sources, files, agents.findings), ...setUp, ...checkStore(store, health)];
   const ok = findings.every(({ status }) => status !== 'problem');
   return { ok, sources, store: { folder: store.folder, bytes: health.bytes }, findings };
 }
 
+async function checkSetUp(snapshot: Snapshot, folder: string): Promise<Finding[]> {
+  const { repository, store, environment } = snapshot;
+  const checkout = repository?.bare ? null : repository;
+  return [
+    ...(isInRepository(snapshot) ? await diagnoseCheckpoints(snapshot) : []),
+    ...(await checkGit(folder)),
+    ...checkFolders(environment),
+    ...checkRecorder(store, environment, checkout?.root ?? null),
+    ...(checkout ? await checkGitHooks(checkout) : []),
+  ];
+}
+
 function checkSources(sources: Diagnosis['sources'], files: SourceFileSummary[], ofAgents: Finding[]): Finding[] {
-  const { ok, warning, problem } = findingsOn('sources');
+  const { ok, warning } = findingsOn('sources');
   if (sources.every(({ events }) => events === 0) && !files.length) {
     const searched = sources.flatMap(({ places }) => places).join(', ');
     return [
@@ -77,21 +70,10 @@ function checkSources(sources: Diagnosis['sources'], files: SourceFileSummary[],
       ...ofAgents,
     ];
   }
-  const tally = (field: 'damaged' | 'unreadable', noun: string): string | null => {
-    const [worst, ...others] = files.filter((file) => file[field]).sort((a, b) => b[field] - a[field]);
-    const total = others.reduce((amount, file) => amount + file[field], worst?.[field] ?? 0);
-    const rest = others.length ? ` and ${formatAmount(others.length, 'other file')}` : '';
-    return worst ? `${formatAmount(total, noun)} in ${worst.path}${rest}` : null;
-  };
-  const [damaged, unreadable] = [tally('damaged', 'damaged or oversized record'), tally('unreadable', 'edit')];
   const findings = files.flatMap(({ path, note }) =>
     note ? [warning(note.includes(path) ? note : `${path}: ${note}`, 'The recorder logs all that is needed.')] : [],
   );
-  if (damaged) findings.push(warning(`Skipped ${damaged}.`, 'Nothing can be done; the records around them were read.'));
-  if (unreadable) {
-    findings.push(problem(`Could not read ${unreadable}.`, 'Upgrade cc-blame; it then reads the transcripts again.'));
-  }
-  findings.push(...ofAgents);
+  findings.push(...checkSkipped(files, 'the transcripts'), ...ofAgents);
   return findings.every(({ status }) => status === 'ok') ? [...findings, ok('No record was skipped.')] : findings;
 }
 

@@ -15,7 +15,7 @@ import { realPath } from '../util/fs.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { readJsonOrNull, readTextOrNull } from '../util/small-files.ts';
 import { findNonStrictSyntax } from './json-text.ts';
-import { findBan, listManagedSettings } from './managed.ts';
+import { checkBan, listManagedSettings } from './managed.ts';
 import { findPlugin, type Plugin } from './plugin.ts';
 import { isOtherBuild } from './programs.ts';
 import { disablesHooks, findRecorderCommands, hasRecorder, settingsFiles, userSettings } from './settings.ts';
@@ -35,7 +35,9 @@ export function checkRecorder(store: Store, environment: Environment, root: stri
   if (plugin) findings.push(checkPlugin(plugin, findings.length > 0));
   const managed = listManagedSettings(environment).filter(holdsRecorder);
   findings.push(...managed.map((file) => ok(`An administrator has installed the recorder in ${file}.`)));
-  const bans = checkBan(environment, { managed: managed.length > 0, plugin: plugin && !installed ? plugin : null });
+  const isPlugin = plugin !== null && !installed;
+  const isManaged = managed.length > 0 || (isPlugin && listManagedSettings(environment).includes(plugin.settings));
+  const bans = checkBan(environment, { isManaged, isPlugin });
   if (bans.length) findings.push(...bans);
   else if (!findings.length) {
     const cost = 'what scripts change goes unseen, and transcripts can expire unread';
@@ -47,22 +49,6 @@ export function checkRecorder(store: Store, environment: Environment, root: stri
     findings.push(...checkFiring(store, plugin.since, plugin.settings === userFile ? null : root));
   }
   return [...findings, ...checkClient(environment), ...checkFailures(store), ...checkGaps(store, root)];
-}
-
-/** Checks that managed settings do not turn off the recorder. `by` says whether they, or a plugin, are what runs it. */
-export function checkBan(environment: Environment, by: { managed: boolean; plugin: Plugin | null }): Finding[] {
-  const ban = findBan(environment);
-  if (!ban) return [];
-  const isManaged = by.managed || (by.plugin !== null && listManagedSettings(environment).includes(by.plugin.settings));
-  const { isSpared, fix } = {
-    disableAllHooks: { isSpared: false, fix: 'Only an administrator can lift that.' },
-    allowManagedHooksOnly: { isSpared: isManaged, fix: 'Ask an administrator to enable the cc-blame plugin there.' },
-    strictPluginOnlyCustomization: {
-      isSpared: isManaged || by.plugin !== null,
-      fix: 'Run `cc-blame uninstall`, and use the cc-blame plugin.',
-    },
-  }[ban.key];
-  return isSpared ? [] : [problem(`Nothing is recorded while ${ban.file} sets "${ban.key}".`, fix)];
 }
 
 function holdsRecorder(file: string): boolean {
@@ -136,13 +122,8 @@ function checkFiring(store: Store, since: number, place: string | null): Finding
     return [byAge(latest)(text, fix)];
   }
   const last = periodOf(store, 'hook')?.last ?? 0;
-  return [
-    ok(
-      last >= since
-        ? `It last fired at ${formatMinute(last)}.`
-        : 'It has not run yet, because no Claude Code session has started since.',
-    ),
-  ];
+  if (last >= since) return [ok(`It last fired at ${formatMinute(last)}.`)];
+  return [ok('It has not run yet, because no Claude Code session has started since.')];
 }
 
 function checkFailures(store: Store): Finding[] {

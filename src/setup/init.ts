@@ -8,12 +8,12 @@ import type { Environment } from '../util/environment.ts';
 import { UserError } from '../util/errors.ts';
 import { readTextOrNull, writePrivate } from '../util/small-files.ts';
 import { EXCLUSION, planAddition, readTarget, type Target } from './additions.ts';
-import { checkBan } from './check-recorder.ts';
 import { planGitHook } from './git-hooks.ts';
 import { planSetting } from './git-settings.ts';
 import { LAUNCHER_KEY } from './hook-blocks.ts';
 import { insert, unextended } from './insertions.ts';
 import { findNonStrictSyntax } from './json-text.ts';
+import { checkBan } from './managed.ts';
 import type { Plan, SetupAction } from './plan.ts';
 import { currentPrograms, launcherScript, type Programs, recorderCommand, runsFromTemporaryCache } from './programs.ts';
 import {
@@ -60,7 +60,7 @@ export async function planInit(
     parts.push(...(await planSharing(environment, repository, share === true ? undefined : share)));
 
   const notes = parts.flatMap((part) => part.notes);
-  const obstacles = [...checkBan(environment, { managed: false, plugin: null }), ...checkClient(environment)];
+  const obstacles = [...checkBan(environment), ...checkClient(environment)];
   notes.push(...obstacles.map(({ text, fix }) => `${text} ${fix}`));
   if (!repository) notes.push('For the pre-commit report, run `cc-blame init` inside each repository.');
   if (runsFromTemporaryCache(programs)) {

@@ -1,5 +1,7 @@
 // The settings that an administrator puts on a machine. Those that a server or a device policy delivers cannot be read.
+
 import path from 'node:path';
+import { type Finding, findingsOn } from '../model/finding.ts';
 import { fieldsOf } from '../sources/json.ts';
 import type { Environment } from '../util/environment.ts';
 import { canonicalPath } from '../util/paths.ts';
@@ -19,18 +21,27 @@ export function listManagedSettings({ variables }: Environment): string[] {
   );
 }
 
-export interface Ban {
-  file: string;
-  key: 'disableAllHooks' | 'allowManagedHooksOnly' | 'strictPluginOnlyCustomization';
-}
+/** The managed settings that can keep hooks from running, the strictest first, each with its remedy. */
+const BANS = {
+  disableAllHooks: 'Only an administrator can lift that.',
+  allowManagedHooksOnly: 'Ask an administrator to enable the cc-blame plugin there.',
+  strictPluginOnlyCustomization: 'Run `cc-blame uninstall`, and use the cc-blame plugin.',
+};
 
-/** The strictest managed setting that keeps the hooks of a user or a project from running. */
-export function findBan(environment: Environment): Ban | null {
+/**
+ * Checks that managed settings do not turn off the recorder. `isManaged` says that those settings run it themselves,
+ * and `isPlugin` that a plugin does.
+ */
+export function checkBan(environment: Environment, { isManaged = false, isPlugin = false } = {}): Finding[] {
   const files = listManagedSettings(environment).map((file) => ({ file, settings: fieldsOf(readJsonOrNull(file)) }));
-  for (const key of ['disableAllHooks', 'allowManagedHooksOnly', 'strictPluginOnlyCustomization'] as const) {
+  for (const [key, fix] of Object.entries(BANS)) {
     const last = files.findLast(({ settings }) => key in settings);
     const value = last?.settings[key];
-    if (last && (value === true || (Array.isArray(value) && value.includes('hooks')))) return { file: last.file, key };
+    if (!last || !(value === true || (Array.isArray(value) && value.includes('hooks')))) continue;
+    const isSpared = key !== 'disableAllHooks' && (isManaged || (isPlugin && key === 'strictPluginOnlyCustomization'));
+    return isSpared
+      ? []
+      : [findingsOn('recorder').problem(`Nothing is recorded while ${last.file} sets "${key}".`, fix)];
   }
-  return null;
+  return [];
 }
