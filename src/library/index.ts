@@ -27,7 +27,7 @@ export async function blame(paths: string | readonly string[], options: BlameOpt
   checkOptions('blame', options);
   const { lines, session, contents } = options;
   const result = await ask('blame', options, {
-    ...blameSettings(options),
+    ...toBlameSettings(options),
     paths: listNames(paths),
     ranges: lines && [...lines],
     session,
@@ -46,7 +46,7 @@ export async function why(
 ): Promise<WhyJson> {
   checkOptions('why', options);
   const asked = isTrace(places) ? { trace: places.trace } : { places: listNames(places) };
-  return copyJson(whyJson(await ask('why', options, { ...blameSettings(options), ...asked })));
+  return copyJson(whyJson(await ask('why', options, { ...toBlameSettings(options), ...asked })));
 }
 
 /** How many lines were written in a period and how many still stand, as `cc-blame report --by GROUP --json` prints it. */
@@ -62,12 +62,8 @@ export async function report(options: ReportOptions | PeriodOptions = {}): Promi
 async function reportChange(options: ReportOptions): Promise<ReportJson> {
   checkOptions('report', options);
   const { range, staged, worktree, paths = [], session } = options;
-  const result = await ask('report', options, {
-    of: chooseScope(range, { staged, worktree }),
-    paths: [...paths],
-    session,
-  });
-  return copyJson(reportJson(result));
+  const request = { of: chooseScope(range, { staged, worktree }), paths: [...paths], session };
+  return copyJson(reportJson(await ask('report', options, request)));
 }
 
 async function reportPeriod(options: PeriodOptions): Promise<PeriodJson> {
@@ -83,7 +79,7 @@ function readMoment(moment: string | Date | undefined, edge: 'start' | 'end'): n
   return typeof moment === 'string' ? parseWhen(moment, edge) : (moment?.getTime() ?? null);
 }
 
-function blameSettings(options: WhyOptions): Omit<BlameSettings, 'folder'> {
+function toBlameSettings(options: WhyOptions): Omit<BlameSettings, 'folder'> {
   const { rev, ignoreWhitespace, detectMoves, detectCopies, ignoreRevs = [], ignoreRevsFiles = [] } = options;
   return {
     revision: rev,

@@ -11,7 +11,6 @@ import { titleOf, type Words } from './reasons.ts';
 
 /** What is known about the call behind a verdict. */
 export interface EditEvidence {
-  tool: string | null;
   /** What the subagent was told to do, in short. */
   task: string | null;
   /** The subagents above the one that made the edit, the nearest first. */
@@ -27,8 +26,6 @@ export interface EditEvidence {
   checkout: string | null;
   /** Set while the transcript exists. The session's id follows `command`. `folder` is where the session started, if that is still there. */
   resume: { command: string; session: string; folder: string | null } | null;
-  /** The audit log that the edit came from. */
-  log: string | null;
 }
 
 /**
@@ -47,7 +44,6 @@ export function describeEdit(words: Words, edit: Edit, checkouts: readonly strin
   const folder = session && startFolder(store, session.id);
   const around = checkouts.filter((root) => pathWithin(root, edit.path) !== null);
   return {
-    tool: edit.tool,
     task: (gate.mayQuote(edit.event, 'task') && subagent?.task) || null,
     parents: parents.map(({ id, type }) => ({ id: unmarkId(id), type })),
     title: titleOf(words, edit),
@@ -62,6 +58,5 @@ export function describeEdit(words: Words, edit: Edit, checkouts: readonly strin
       agent.resume && session?.transcript && fs.existsSync(session.transcript)
         ? { command: agent.resume, session: session.id, folder: folder && fs.existsSync(folder) ? folder : null }
         : null,
-    log: edit.log,
   };
 }

@@ -27,18 +27,15 @@ export interface ForgetRequest extends Request {
 }
 
 /** Removes evidence for good. Returns null when the user did not confirm that. */
-export async function forget(
-  context: Context,
-  { folder, hurried, what, confirm }: ForgetRequest,
-): Promise<Amount | null> {
+export async function forget(context: Context, { folder, what, confirm }: ForgetRequest): Promise<Amount | null> {
   const location = await locate(folder);
   if ('repository' in what && what.repository === true && !location.repository) {
     throw new UserError('this folder is not in a git repository', 'Name the folder: `cc-blame forget --repo FOLDER`.');
   }
-  const { store, cache } = await context.ingest(location, hurried);
+  const { store, cache } = await context.ingest(location);
   const isLast = 'session' in what && what.session === 'last';
   const selection = isLast
-    ? { session: findSession(await openScope(await context.snapshot({ folder, hurried }), folder), 'last').id }
+    ? { session: findSession(await openScope(await context.snapshot({ folder }), folder), 'last').id }
     : await select(store, folder, what, context.logLocations(location).environment);
   if (!(await confirm({ selection, amount: countEvidence(store, selection) }))) return null;
   const amount = forgetEvidence(store, selection);

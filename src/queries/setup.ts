@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import type { Repository } from '../git/repository.ts';
 import { startArchive } from '../recorder/archive.ts';
 import { type InitOptions, planInit } from '../setup/init.ts';
 import { applyPlan, type Plan } from '../setup/plan.ts';
@@ -10,12 +9,8 @@ import { UserError } from '../util/errors.ts';
 import { canonicalPath } from '../util/paths.ts';
 import { type Context, locate, type Request } from './context.ts';
 
-export interface SetupPlan {
-  /** Each summary completes "In this file, cc-blame will …". */
-  actions: { file: string; summary: string }[];
-  notes: string[];
-  root: string | null;
-}
+/** A plan, with the root of the repository from which its files are named. */
+export type SetupPlan = Plan & { root: string | null };
 
 interface SetupRequest extends Request {
   /** Nothing is changed unless this callback returns true. It is called for an empty plan too. */
@@ -29,10 +24,10 @@ const MIN_EDITS_TO_PREPARE = 100;
 export async function init(context: Context, request: SetupRequest & InitOptions): Promise<boolean> {
   const location = await locate(request.folder);
   const plan = await planInit(context.environment, location.repository, request);
-  if (!(await request.confirm(describe(plan, location.repository)))) return false;
+  if (!(await request.confirm({ ...plan, root: location.repository?.root ?? null }))) return false;
   await applyPlan(plan);
   // Ingesting the history now spares the first commit the wait.
-  const { store } = await context.ingest(location, request.hurried);
+  const { store } = await context.ingest(location);
   plan.finish(store);
   if (location.repository && store.persistent && lastEditId(store) >= MIN_EDITS_TO_PREPARE)
     startArchive(store.folder, location.repository.root, context.environment.variables);
@@ -47,7 +42,7 @@ export async function uninstall(
   const { stateFolder } = context.environment;
   const { repository, config } = await locate(folder);
   const plan = await planUninstall(context.environment, repository, project);
-  if (!(await confirm(describe(plan, repository))) || plan.actions.length === 0) return null;
+  if (!(await confirm({ ...plan, root: repository?.root ?? null })) || plan.actions.length === 0) return null;
   try {
     if (plan.settings.length && fs.existsSync(stateFolder)) {
       const { store } = await context.ingest({ folder, repository: null, config }, false);
@@ -61,8 +56,4 @@ export async function uninstall(
   await applyPlan(plan);
   plan.finish();
   return { store: canonicalPath(stateFolder) };
-}
-
-function describe({ actions, notes }: Plan, repository: Repository | null): SetupPlan {
-  return { actions: actions.map(({ file, summary }) => ({ file, summary })), notes, root: repository?.root ?? null };
 }

@@ -52,7 +52,7 @@ export function readStateStamp({ repository, store }: Pick<Snapshot, 'repository
 }
 
 /** Returns a stamp that changes whenever git's files that bear on verdicts do. It starts no process. */
-export function readGitStamp(repository: Repository | null): string {
+function readGitStamp(repository: Repository | null): string {
   if (!repository) return '';
   const { gitFolder, commonFolder } = repository;
   const files = [
@@ -70,7 +70,7 @@ export function readGitStamp(repository: Repository | null): string {
 }
 
 /** Lists the folders that hold the files of `readGitStamp`. */
-export function listGitFolders(repository: Repository): string[] {
+function listGitFolders(repository: Repository): string[] {
   const { gitFolder, commonFolder } = repository;
   const folders = listRefPlaces(repository).filter((place) => statIfThere(place)?.isDirectory());
   return [gitFolder, commonFolder, `${commonFolder}/refs`, ...folders];

@@ -47,7 +47,7 @@ export function whyJson({ files, frames }: WhyResult): WhyJson {
       earlierReads: evidence?.reads ? evidence.earlierReads : null,
       resume: evidence?.resume ? resumeCommand(evidence.resume) : null,
       resumeFolder: evidence?.resume?.folder ?? null,
-      auditLog: evidence?.log ?? null,
+      auditLog: verdict.edit?.log ?? null,
     };
   };
   return {
@@ -202,7 +202,7 @@ function renderDetails(
     ...renderField(screen, 'Subagent', subagents.join(', started by ')),
     ...renderField(screen, 'Model', joinParts(', ', model, mode)),
     ...when,
-    ...renderField(screen, 'Log', evidence?.log && shortPath(screen, evidence.log, root)),
+    ...renderField(screen, 'Log', edit?.log && shortPath(screen, edit.log, root)),
     ...renderField(screen, 'Read', evidence && describeReads(screen, evidence, root)),
     ...howToResume,
   ];

@@ -14,7 +14,7 @@ import { LAUNCHER_KEY } from './hook-blocks.ts';
 import { insert, unextended } from './insertions.ts';
 import { findNonStrictSyntax } from './json-text.ts';
 import { checkBan } from './managed.ts';
-import type { Plan, SetupAction } from './plan.ts';
+import type { Plan } from './plan.ts';
 import { currentPrograms, launcherScript, type Programs, recorderCommand, runsFromTemporaryCache } from './programs.ts';
 import {
   addRecorder,
@@ -55,7 +55,8 @@ export async function planInit(
   const recorder = planRecorder(target, programs, hasStrictClient(environment));
   const parts: Plan[] = [recorder];
   if (own) parts.push(await planExclusion(programs.state, own, settings));
-  if (repository) parts.push(...(await planRepository(repository, programs)));
+  if (repository)
+    parts.push(await planGitHook(programs.state, repository, 'pre-commit'), await planLauncher(repository, programs));
   if (repository && share)
     parts.push(...(await planSharing(environment, repository, share === true ? undefined : share)));
 
@@ -117,17 +118,12 @@ async function planExclusion(stateFolder: string, { root, commonFolder }: Reposi
   return { actions: [action], notes: [] };
 }
 
-async function planRepository(repository: Repository, programs: Programs): Promise<Plan[]> {
-  const actions = [
-    ...planLauncher(programs),
-    ...(await planSetting(programs.state, repository.commonFolder, LAUNCHER_KEY, programs.launcher)),
-  ];
-  return [await planGitHook(programs.state, repository, 'pre-commit'), { actions, notes: [] }];
-}
-
-function planLauncher(programs: Programs): SetupAction[] {
-  const script = launcherScript(programs);
-  if (readTextOrNull(programs.launcher) === script) return [];
-  const apply = (): void => writePrivate(programs.launcher, script, { mode: 0o700 });
-  return [{ file: programs.launcher, summary: 'tell git hooks where cc-blame is', apply }];
+/** Plans the script through which git hooks find cc-blame, and the setting that names it. */
+async function planLauncher({ commonFolder }: Repository, programs: Programs): Promise<Plan> {
+  const [{ launcher, state }, script] = [programs, launcherScript(programs)];
+  const actions = await planSetting(state, commonFolder, LAUNCHER_KEY, launcher);
+  const apply = (): void => writePrivate(launcher, script, { mode: 0o700 });
+  const summary = 'tell git hooks where cc-blame is';
+  if (readTextOrNull(launcher) !== script) actions.unshift({ file: launcher, summary, apply });
+  return { actions, notes: [] };
 }

@@ -2,9 +2,9 @@ import { type Command, Option } from 'commander';
 import { renderPull } from '../../render/setup/sharing.ts';
 import { messageOf } from '../../util/errors.ts';
 import { ask } from '../ask.ts';
-import { forbidPasswordPrompts } from '../git-hooks.ts';
 import type { OptionsOf } from '../options.ts';
 import { showResult, warn } from '../output.ts';
+import { forbidPasswordPrompts } from '../password-prompts.ts';
 
 export function define(command: Command) {
   return command

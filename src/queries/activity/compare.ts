@@ -8,8 +8,7 @@ import { UserError } from '../../util/errors.ts';
 import type { Context, Request } from '../context.ts';
 import { measureCoverage } from './coverage.ts';
 import { fileName, groupByFile, hasPath, mayHaveHappened } from './files.ts';
-import type { Scope, Session } from './scope.ts';
-import { findSession, openScope } from './scope.ts';
+import { findSession, openScope, type Scope, type Session } from './scope.ts';
 import { loadSessionEvents, type SessionSummary, summarise } from './sessions.ts';
 
 export interface Comparison {

@@ -8,8 +8,7 @@ import { statIfThere } from '../../util/fs.ts';
 import type { Context, Request } from '../context.ts';
 import { measureSurvival, type SessionSurvival } from '../session/survival.ts';
 import { findInstructionUse } from './instructions.ts';
-import type { Scope } from './scope.ts';
-import { findSession, openScope } from './scope.ts';
+import { findSession, openScope, type Scope } from './scope.ts';
 import { loadSessionEvents, type SessionSummary, summarise } from './sessions.ts';
 import { describeTurns, type Turn } from './turns.ts';
 

@@ -19,13 +19,10 @@ export async function sessions(
   const { folder, since = 0, until = Number.POSITIVE_INFINITY, limit } = request;
   const scope = await openScope(await context.snapshot(request), folder, request);
   const found = scope.sessions.filter(({ first, last }) => last >= since && first <= until);
-  const sessions = summariseSessions(scope, latest(found, limit).reverse());
+  const shown = latest(found, limit).reverse();
+  const events = loadSessionEvents(scope, shown, { textLength: 0, kinds: ['prompt', 'edit', 'shell'] });
+  const sessions = [...events].map(([session, own]) => summarise(scope, session, own));
   return { sessions, total: found.length, coverage: measureCoverage(scope) };
-}
-
-export function summariseSessions(scope: Scope, sessions: Session[]): SessionSummary[] {
-  const events = loadSessionEvents(scope, sessions, { textLength: 0, kinds: ['prompt', 'edit', 'shell'] });
-  return sessions.map((session) => summarise(scope, session, events.get(session) ?? []));
 }
 
 export function loadSessionEvents(

@@ -3,7 +3,7 @@ import { isTemporary, outcomeOf, REASONS, type SurpriseReason } from '../../mode
 import { knownCheckouts } from '../../snapshot/evidence/checkouts.ts';
 import { findCheckoutAround, makeNamer } from '../../snapshot/path-names.ts';
 import { skippedAgents } from '../../snapshot/skipped-agents.ts';
-import type { RepoSnapshot, Snapshot } from '../../snapshot/snapshot.ts';
+import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { type Activity, findActivity, pathsWritten } from '../../store/activity.ts';
 import { eventById } from '../../store/events.ts';
 import { hasSeen, markSeen, type WriteTally } from '../../store/seen.ts';
@@ -21,12 +21,13 @@ export async function surprises(
   context: Context,
   request: Request & { all?: boolean; since?: number; onlyNew?: boolean; markSeen?: boolean },
 ): Promise<Surprises> {
-  const { folder, since = 0, onlyNew, markSeen } = request;
+  const { folder, since = 0, onlyNew } = request;
   const scope = await openScope(await context.snapshot(request), folder, request);
   const found = await findSurprises(scope);
   const isRecent = ({ latest }: WrittenFile): boolean => latest.event.time >= since;
   const surprises = found.surprises.filter((file) => isRecent(file) && !(onlyNew && file.seen));
-  if (markSeen) markSurprisesSeen(scope.snapshot, surprises);
+  const unseen = surprises.flatMap(({ seen, writings }) => (seen ? [] : tallyWrites(writings)));
+  if (request.markSeen) markSeen(scope.snapshot.store, unseen);
   const housekeeping = onlyNew ? [] : found.housekeeping.filter(isRecent);
   return { surprises, housekeeping, coverage: measureCoverage(scope) };
 }
@@ -106,13 +107,6 @@ async function findSurprises(scope: Scope, chosen?: Activity[]): Promise<Omit<Su
   };
 }
 
-export function markSurprisesSeen({ store }: Snapshot, files: WrittenFile[]): void {
-  markSeen(
-    store,
-    files.filter(({ seen }) => !seen).flatMap(({ writings }) => tallyWrites(writings)),
-  );
-}
-
 /**
  * Counts the files with surprising writes by these sessions that `cc-blame surprises` has not shown yet. Housekeeping
  * does not count. With `once`, neither do the writes that an earlier such call has counted. Git is not asked whether it
@@ -165,7 +159,7 @@ function findSuspectEvents(scope: Scope, paths: string[], traitsOf: (path: strin
   const find = (written: string[], sessions?: string[]): Activity[] =>
     written.length ? findActivity(snapshot.store, { written, sessions, textLength: 0 }) : [];
   if (kind === 'machine') return find(paths);
-  const inside = find(paths.filter((path) => nameOf(path) !== null && isNotable(traitsOf(path))));
+  const inside = find(paths.filter((path) => nameOf(path) !== null && Object.values(traitsOf(path)).some(Boolean)));
   // Nearly all writes outside are other projects' own, and need not be loaded.
   const outside = find(
     paths.filter((path) => nameOf(path) === null),
@@ -175,21 +169,14 @@ function findSuspectEvents(scope: Scope, paths: string[], traitsOf: (path: strin
   return [...byRow.values()].sort((a, b) => a.time - b.time || a.row - b.row);
 }
 
-function isNotable({ sensitivity, pattern, chore, ignored }: Traits): boolean {
-  return Boolean(sensitivity || pattern || chore || ignored);
-}
-
-function patternsOf({ config }: Snapshot): string[] {
-  return (config.get('cc-blame.unexpected') ?? []).filter(Boolean);
-}
-
 function describePaths(
   { snapshot, root, nameOf }: Pick<Scope, 'snapshot' | 'root' | 'nameOf'>,
   ignored: Set<string>,
 ): (path: string) => Traits {
   const { home, claudeFolder } = snapshot.environment;
   const anchors: Anchors = { folder: root, home, nameOf };
-  const patterns = patternsOf(snapshot).map((pattern) => ({ pattern, matches: makePathMatcher(pattern, anchors) }));
+  const unexpected = (snapshot.config.get('cc-blame.unexpected') ?? []).filter(Boolean);
+  const patterns = unexpected.map((pattern) => ({ pattern, matches: makePathMatcher(pattern, anchors) }));
   const hooks = snapshot.config.get('core.hookspath')?.at(-1);
   const hooksName = hooks ? nameOf(canonicalPath(hooks, root)) : null;
   // A project or a home folder may itself lie in the temporary folder.

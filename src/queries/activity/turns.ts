@@ -3,7 +3,7 @@ import type { Outcome } from '../../model/event.ts';
 import type { FileUseJson, TurnJson } from '../../model/json/activity.ts';
 import type { Activity } from '../../store/activity.ts';
 import { reasonsOfEvent } from '../../store/reasons.ts';
-import { getOrInsert, groupBy } from '../../util/collections.ts';
+import { getOrInsert, groupBy, unique } from '../../util/collections.ts';
 import { baseName } from '../../util/paths.ts';
 import type { SessionSurvival } from '../session/survival.ts';
 import { fileName, groupByFile, hasPath, listWritings } from './files.ts';
@@ -62,22 +62,17 @@ function describeTurn(scope: Scope, events: Activity[]): Omit<Turn, 'number' | '
     prompt: said[0] ?? null,
     interjections: said.slice(1),
     summary: reasons.findLast(({ kind }) => kind === 'summary')?.text ?? null,
-    permissionModes: [
-      ...new Set(events.flatMap(({ permissionMode, subagent }) => (subagent ? [] : (permissionMode ?? [])))),
-    ],
+    permissionModes: unique(events.flatMap(({ permissionMode, subagent }) => (subagent ? [] : (permissionMode ?? [])))),
     instructions: groupByFile(scope, (kinds.get('instructions') ?? []).filter(hasPath)).map(([first]) =>
       fileName(scope, first.path, first),
     ),
     reads: reads
       .sort(([a], [b]) => a.time - b.time || a.row - b.row)
-      .map((all) => ({
-        ...use(
-          all[0].path,
-          all[0],
-          all.map(({ outcome }) => outcome),
-        ),
-        named: said.length ? said.some((text) => mentionsFile(text, all[0].path)) : null,
-      })),
+      .map((all) => {
+        const [{ path }, outcomes] = [all[0], all.map(({ outcome }) => outcome)];
+        const named = said.length ? said.some((text) => mentionsFile(text, path)) : null;
+        return { ...use(path, all[0], outcomes), named };
+      }),
     writes: writes
       .sort(([a], [b]) => a.event.time - b.event.time || a.event.row - b.event.row)
       .map((all) => ({ ...use(all[0].path, all[0].event, all.map(outcomeOf)), deleted: all.at(-1)?.deleted ?? false })),
