@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import type { IngestOptions } from '../../ingest/ingest.ts';
 import { AGENTS } from '../../sources/agents/index.ts';
 import { spoolFolder } from '../../sources/spool/format.ts';
@@ -23,30 +24,19 @@ export async function* watchSources(
   { moreFolders = (): string[] => [], safetyPollMs = SAFETY_POLL_MS } = {},
 ): AsyncGenerator<void> {
   const watchers = new Map<string, fs.FSWatcher>();
-  let hasChanged = true;
   let hasNewEntries = true;
   let isBlind = false;
-  let wake = (): void => {};
-  const pause = (span: number, isLight: boolean): Promise<void> =>
-    new Promise((resolve) => {
-      const finish = (): void => {
-        clearTimeout(timer);
-        resolve();
-      };
-      const timer = setTimeout(finish, signal.aborted ? 0 : span);
-      wake = () => (isLight || signal.aborted ? finish() : undefined);
-    });
+  let waking = new AbortController();
   const watch = (folder: string): void => {
     const drop = (): void => {
       watchers.get(folder)?.close();
       watchers.delete(folder);
     };
     const notice = (change: string, name: string | null): void => {
-      hasChanged = true;
       hasNewEntries ||= change === 'rename';
       // The folder itself may be gone, and a new one of its name needs a new watch.
       if (change === 'rename' && name === path.basename(folder)) drop();
-      wake();
+      waking.abort();
     };
     try {
       watchers.set(folder, fs.watch(folder, notice).on('error', drop));
@@ -54,7 +44,7 @@ export async function* watchSources(
       isBlind ||= (error as NodeJS.ErrnoException).code !== 'ENOENT';
     }
   };
-  signal.addEventListener('abort', () => wake());
+  signal.addEventListener('abort', () => waking.abort());
   try {
     while (!signal.aborted) {
       if (hasNewEntries || isBlind) {
@@ -62,14 +52,19 @@ export async function* watchSources(
         for (const folder of [...listFoldersToWatch(options), ...moreFolders()])
           if (!watchers.has(folder)) watch(folder);
       }
-      hasChanged = false;
+      waking = new AbortController();
       yield;
-      if (!hasChanged) await pause(isBlind ? POLL_MS : safetyPollMs, true);
-      await pause(SETTLING_MS, false);
+      await pause(isBlind ? POLL_MS : safetyPollMs, waking.signal);
+      await pause(SETTLING_MS, signal);
     }
   } finally {
     for (const watcher of watchers.values()) watcher.close();
   }
+}
+
+/** Waits until the time is up or `signal` aborts. */
+async function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
+  await setTimeout(milliseconds, null, { signal }).catch(() => {});
 }
 
 function listFoldersToWatch({ environment, repositoryRoot, auditLogs }: Sources): string[] {
