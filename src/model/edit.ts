@@ -1,4 +1,4 @@
-import type { EventSource, Outcome, Subagent } from './provenance.ts';
+import type { Provenance } from './provenance.ts';
 
 /** This mark stands in stored text for a secret. It never spans lines, and matches any text when lines are compared. */
 export const REDACTED = '[redacted]';
@@ -96,27 +96,12 @@ export interface EditTraits {
 }
 
 /** A stored edit, with what a verdict says about its event. */
-export interface Edit extends FileEdit, EditTraits {
+export interface Edit extends FileEdit, EditTraits, Provenance {
   /** The id is unique in the store, and ids rise in the order of ingestion. */
   id: number;
   event: string;
-  /** The id of the agent's adapter. */
-  agent: string;
-  source: EventSource;
   /** The audit log that the edit came from. */
   log: string | null;
-  /** When the call was made. */
-  time: number;
-  timed: boolean;
-  pathIsCut: boolean;
-  outcome: Outcome;
-  tool: string | null;
-  session: string | null;
-  /** When a log has no session ids, this label names the period of activity between two long pauses. */
-  inferredSession: string | null;
-  subagent: Subagent | null;
-  prompt: string | null;
-  model: string | null;
 }
 
 /**

@@ -1,5 +1,5 @@
 import type { FileEdit } from './edit.ts';
-import type { EventSource, Outcome, Subagent } from './provenance.ts';
+import type { Provenance, Subagent } from './provenance.ts';
 import type { ClosingMessage, Reason } from './reason.ts';
 
 export * from './provenance.ts';
@@ -27,38 +27,18 @@ export type EventKind = (typeof EVENT_KINDS)[number];
  * One thing that happened in a session. Times are milliseconds since 1970; paths are absolute and canonical (see
  * `canonicalPath`).
  */
-export interface AgentEvent {
+export interface AgentEvent extends Provenance {
   /** The tool-use id or prompt id where there is one, so that the same event from two sources is one event. */
   id: string;
   kind: EventKind;
-  /** The id of the agent's adapter. Ingestion sets it, so a reader need not. */
-  agent: string;
-  source: EventSource;
-  /** When the call was made. */
-  time: number;
-  /** False when the source has no times, and `time` is only a moment by which the event had happened. */
-  timed: boolean;
   /** When the call's result came back. */
   ended: number | null;
-  /** The agent's own id of the session that made the event, never that of a fork that copied it. */
-  session: string | null;
-  /** When a log has no session ids, this label names the period of activity between two long pauses. */
-  inferredSession: string | null;
   /** True when the event was read from a fork's copy of the history, which may have lost the session and the prompt. */
   copied: boolean;
-  /** The subagent that made the call. For the two subagent kinds, it is the subagent that started or stopped. */
-  subagent: Subagent | null;
-  /** The id of the user's prompt that caused the event. A subagent's calls have it too. */
-  prompt: string | null;
-  model: string | null;
   permissionMode: string | null;
   cwd: string | null;
   branch: string | null;
-  tool: string | null;
   path: string | null;
-  /** True when a log cut the path short, so that only its start is known. */
-  pathIsCut: boolean;
-  outcome: Outcome;
   /** The prompt, the shell command, the subagent's task or the reason for a gap. It is redacted when it is stored. */
   text: string | null;
   /** What the call wrote, or would have written had it not failed. */
