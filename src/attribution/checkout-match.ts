@@ -86,11 +86,10 @@ export function filesToCompare(
 ): (asked: string) => string[] {
   const names = edited.filter((name) => !isStock(name) && (!NESTED.test(name) || isInRepository(name)));
   const common = names.filter(isInRepository);
-  const sample = [...pickSample(common), ...pickSample(names)];
   return (asked) =>
     !isStock(asked) && 2 * common.length >= names.length
       ? []
-      : [...new Set([...common.filter((name) => name === asked), ...sample])];
+      : [...new Set([...common.filter((name) => name === asked), ...pickSample(common), ...pickSample(names)])];
 }
 
 /** Whether a session wrote files that the repository never had in that form, and none that it had. */

@@ -4,7 +4,7 @@ import { type BlameOptions, blameLines, onlyLines } from '../git/blame/blame.ts'
 import type { ChangeRef } from '../model/change-ref.ts';
 import type { BlamedLine } from '../model/verdict.ts';
 import { findCandidates } from '../snapshot/evidence/candidates.ts';
-import { tipsOf } from '../snapshot/history/file-log.ts';
+import { FileLog, tipsOf } from '../snapshot/history/file-log.ts';
 import { type TracedLine, traceCommitted, traceLines } from '../snapshot/history/line-origins.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import type { Target } from '../snapshot/targets.ts';
@@ -23,6 +23,7 @@ import {
   writeRecord,
 } from './records/file-records.ts';
 import { addInputs, type Inputs, noInputs } from './records/inputs.ts';
+import { keepsRecords } from './records/stamp.ts';
 
 interface TracedFile extends Traced, ExtendedTrace {
   /** The record that `kept` is from. */
@@ -48,8 +49,7 @@ export async function blameAnew(
       targets.filter(({ indexes }) => !indexes),
     ),
     Promise.all(targets.map((target) => trace(blaming, target, records.get(target)))),
-    // The edits are needed next, and can be read while git works.
-    setImmediate().then(() => Promise.all(targets.map(({ path }) => findCandidates(snapshot, [path])))),
+    setImmediate().then(() => readAhead(snapshot, tips, targets)),
   ]);
   const files = traces.filter((file) => file !== null);
   const lastChanges = await findLastChanges(snapshot.repository, files, lastCommits);
@@ -87,6 +87,15 @@ export async function blameAnew(
   });
   await Promise.all(finishing);
   if (again.size) await blameAnew(blaming, again, answers);
+}
+
+/** Reads the edits and the history that attribution needs next, while git is still blaming. */
+async function readAhead(snapshot: RepoSnapshot, tips: string[], targets: readonly Target[]): Promise<void> {
+  const files = await Promise.all(
+    targets.map(async ({ path }) => ({ names: [path], edits: await findCandidates(snapshot, [path]) })),
+  );
+  // History that cannot be cached would have to be read a second time.
+  if (keepsRecords(snapshot)) await new FileLog(snapshot, tips).loadFor(files);
 }
 
 async function trace(blaming: Blaming, target: Target, earlier: Earlier | undefined): Promise<TracedFile | null> {

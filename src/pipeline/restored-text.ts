@@ -8,14 +8,14 @@ import {
 import type { CacheKey } from '../cache/cache.ts';
 import { blameLines, onlyLines } from '../git/blame/blame.ts';
 import { refOfOrigin } from '../git/changes/change-refs.ts';
-import { type ChangeRef, keyOf } from '../model/change-ref.ts';
+import type { ChangeRef } from '../model/change-ref.ts';
 import type { Confidence } from '../model/verdict.ts';
 import { settingsOf } from '../snapshot/history/cached-log.ts';
 import { findMissingVersions, readChangeTexts } from '../snapshot/history/change-loader.ts';
 import { indexesBetween } from '../snapshot/history/diffs.ts';
 import type { FileLog } from '../snapshot/history/file-log.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
-import { chunks, getOrInsert, groupBy, unique } from '../util/collections.ts';
+import { chunks, concat, getOrInsert, groupBy, unique } from '../util/collections.ts';
 import { hashOf } from '../util/hash.ts';
 import { FILES_AT_ONCE, namesIn } from './attribute-files.ts';
 
@@ -52,18 +52,14 @@ export async function findRestoredLines(
   await log.loadEach(files.map((changes) => ({ names: namesOf(changes), since: sinceOf(changes) })));
 
   const found = new Map<ChangeInfo, RestoredLines[]>();
-  const histories = files.map((asked) => {
-    const refs = asked.map(({ ref }) => ref);
-    return { asked, changes: log.changesSince(namesIn(refs), sinceOf(asked), refs) };
-  });
-  const missing = await findMissingVersions(
-    snapshot,
-    histories.flatMap(({ changes }) => changes),
-  );
+  const histories = files.map((asked) => ({
+    asked,
+    changes: log.changesAround(namesOf(asked), sinceOf(asked), asked),
+  }));
+  const missing = await findMissingVersions(snapshot, concat(histories.map(({ changes }) => changes)));
   const uncached = histories.map(({ asked, changes }) => {
-    const byKey = new Map(changes.map((change) => [keyOf(change.ref), change]));
     return asked.flatMap((one): Question[] => {
-      const change = byKey.get(keyOf(one.ref)) ?? one;
+      const change = changes.findLast(({ ref }) => ref.commit === one.ref.commit && ref.path === one.ref.path) ?? one;
       const possible = findPossibleDeletions(change, changes);
       const deletions = change.byUser ? withoutMissing(possible, missing) : possible;
       const kept = keptBy.get(one) ?? [];

@@ -70,6 +70,7 @@ export interface SessionOutline {
   input: number | null;
 }
 
+const MAX_FEW_EVENTS = 300;
 const LISTED = 'IN (SELECT value FROM json_each(?))';
 const NAMED = `IN (SELECT id FROM names WHERE name ${LISTED})`;
 const CONDITIONS = {
@@ -124,10 +125,13 @@ export function findActivity(store: Store, filter: ActivityFilter): Activity[] {
     ...[filter.textLength ?? 2 ** 30, ...values],
   );
   if (rows.length === 0) return [];
-  const names = new Map(selectTuples<[Id, string]>(store, 'id, name', 'names'));
-  const paths = new Map(selectTuples<[Id, string]>(store, 'id, path', 'paths'));
+  // For a few events it is quicker to look up every number in their rows than to read all names and paths.
+  const ids = rows.length > MAX_FEW_EVENTS ? [] : [JSON.stringify(rows.flat(3).filter(Number.isInteger))];
+  const among = ids.length ? `WHERE id ${LISTED}` : '';
+  const names = new Map(selectTuples<[Id, string]>(store, 'id, name', `names ${among}`, ...ids));
+  const paths = new Map(selectTuples<[Id, string]>(store, 'id, path', `paths ${among}`, ...ids));
   const subagents = new Map(
-    selectTuples<[Id, string | null]>(store, 'id, type', 'subagents').map(([id, type]) => [
+    selectTuples<[Id, string | null]>(store, 'id, type', `subagents ${among}`, ...ids).map(([id, type]) => [
       id,
       { id: names.get(id) ?? '', type },
     ]),

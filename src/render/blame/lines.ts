@@ -32,8 +32,10 @@ export function renderLines(screen: Screen, { lines }: BlamedFile): string[] {
   );
   const numberWidth = String(lines.at(-1)?.number ?? 0).length;
   const briefName = createBriefNamer(verdicts);
-  const fullName = (verdict: Verdict): string =>
-    widthOf(who(verdict)) > MAX_NAME_COLUMNS ? briefName(verdict, MAX_NAME_COLUMNS) : who(verdict);
+  const fullName = (verdict: Verdict): string => {
+    const name = who(verdict);
+    return widthOf(name) > MAX_NAME_COLUMNS ? briefName(verdict, MAX_NAME_COLUMNS) : name;
+  };
   const narrowest: Layout = { hasCommit: false, hasDay: false, nameOf: briefName };
   const layouts: Layout[] = [
     { hasCommit: true, hasDay: true, nameOf: fullName },
@@ -48,7 +50,7 @@ export function renderLines(screen: Screen, { lines }: BlamedFile): string[] {
   const needed = Math.min(CODE_SHARE * screen.width, screen.terminal ? widthOf(maxBy(texts, widthOf) ?? '') : 0);
   const layout = layouts.find((one) => !screen.terminal || roomIn(one) >= needed) ?? narrowest;
   const gutters = renderGutters(screen, verdicts, layout, colourSessions(lines));
-  const room = Math.max(MIN_CODE_COLUMNS, roomIn(layout));
+  const room = screen.terminal ? Math.max(MIN_CODE_COLUMNS, roomIn(layout)) : Infinity;
   const rendered = lines.map(({ number, verdict }, index) => {
     const code = screen.terminal ? truncate(texts[index] ?? '', room) : texts[index];
     return `${gutters.get(verdict)}${String(number).padStart(numberWidth)}  ${code}`.trimEnd();

@@ -3,6 +3,7 @@
 import { filesToCompare, type SampledFile, sessionDiffers } from '../../attribution/checkout-match.ts';
 import type { CacheKey } from '../../cache/cache.ts';
 import { findIgnored } from '../../git/working-tree/ignored.ts';
+import { memoizeByText } from '../../reasons/remember.ts';
 import { countEditsUnder, type SessionFiles, sessionsAtPath, sessionsUnder } from '../../store/edits.ts';
 import { makeBatcher } from '../../util/batcher.ts';
 import { getOrInsert, unique } from '../../util/collections.ts';
@@ -30,7 +31,8 @@ const madeOnceAt = perSnapshot((_, root: string) => madeAt(root));
 
 const samplers = perSnapshot(() => new Map<string, ReturnType<typeof filesToCompare>>());
 
-const keyOf = (session: string, root: string): string => `${hashOf(session)}\n${root}`;
+const hashOfSession = memoizeByText(hashOf);
+const keyOf = (session: string, root: string): string => `${hashOfSession(session)}\n${root}`;
 
 /**
  * Finds the sessions below a checkout that worked on some other project. Only the sessions that wrote the file `asked`,
@@ -47,9 +49,10 @@ export async function findForeignSessionsUnder(
   // A file that is gone may have been renamed before its first commit, along with the rest of the session's.
   if (asked && !isOnDisk(asked)) return foreign;
   const made = madeOnceAt(snapshot, root);
-  const isOpen = (session: string): boolean =>
-    !foreign.has(session) && !notesOn(snapshot, 'checkout-sessions').has(keyOf(session, root));
-  if (asked && !sessionsAtPath(store, `${root}/${asked}`, made).some(isOpen)) return foreign;
+  const settled = notesOn(snapshot, 'checkout-sessions');
+  const isOpen = (session: string): boolean => !foreign.has(session) && !settled.has(keyOf(session, root));
+  // A checkout that is in use gets new edits all the time, so its sessions are listed only if one predates it.
+  if (asked && made < Infinity && !sessionsAtPath(store, `${root}/${asked}`, made).some(isOpen)) return foreign;
   const doubtful: { session: string; files: SampledFile[]; key: CacheKey }[] = [];
   const sessions = asked ? (await sessionsByName(snapshot, root)).get(asked) : await sessionsAt(snapshot, root);
   for (const { session, last, names } of sessions ?? []) {

@@ -34,6 +34,8 @@ export class FileLog {
   #graph: CommitGraph | undefined;
   #since = Infinity;
   #branches: string[] = [];
+  /** The latest list of each file's changes, by the file's names. */
+  readonly #lists = new Map<string, { since: number; changes: ChangeInfo[] }>();
 
   constructor(snapshot: RepoSnapshot, tips: readonly string[]) {
     this.#snapshot = snapshot;
@@ -162,7 +164,19 @@ export class FileLog {
       });
     }
     for (const id of [...byCommit.keys()]) put(id, id === null ? everything : 0n);
+    this.#lists.set(names.join('\0'), { since, changes });
     return changes;
+  }
+
+  /** Works like `changesSince`, but returns the longer list that the `asked` changes are from, if that is at hand. */
+  changesAround(names: readonly string[], since: number, asked: readonly ChangeInfo[]): ChangeInfo[] {
+    const list = this.#lists.get(names.join('\0'));
+    if (list && list.since <= since && asked.every((one) => list.changes[one.index] === one)) return list.changes;
+    return this.changesSince(
+      names,
+      since,
+      asked.map(({ ref }) => ref),
+    );
   }
 
   #has(name: string, since: number): boolean {
