@@ -5,7 +5,15 @@ import { transform } from 'esbuild';
 /** Each part has what its sources import and no earlier part has. The first is all that a repeated blame runs. */
 const PARTS = [
   ['program', ['src/cli/main.ts', 'src/cli/commands/blame.ts', 'src/queries/blame.ts']],
-  ['program-pipeline', ['src/pipeline/blame-anew.ts']],
+  [
+    'program-report',
+    ['src/cli/commands/report.ts', 'src/queries/report/report.ts', 'src/queries/activity/surprises.ts'],
+  ],
+  ['program-pipeline', ['src/pipeline/blame-anew.ts', 'src/pipeline/judge-changes.ts']],
+  [
+    'program-ingest',
+    ['src/ingest/agent-log-chunk.ts', 'src/sources/agents/claude-code/file.ts', 'src/ingest/spool-records.ts'],
+  ],
   ['program-rest', null],
 ];
 

@@ -4,6 +4,7 @@ import { TextDiff } from '../diff/text-diff.ts';
 import { keyOf } from '../model/change-ref.ts';
 import type { Edit } from '../model/edit.ts';
 import { getOrInsert } from '../util/collections.ts';
+import { endOfSecond } from '../util/git-time.ts';
 import { matchByTime, matchReplacedLines } from './by-time.ts';
 import {
   type AttributedChange,
@@ -20,7 +21,7 @@ import {
   type NeedsTexts,
   precedes,
 } from './change.ts';
-import { matchByContent } from './content/attribute.ts';
+import { matchByContent, matchWhole } from './content/attribute.ts';
 import { CandidateFilter } from './content/candidate-filter.ts';
 import { EditPatches } from './content/edit-patches.ts';
 import type { Plausibility } from './content/match-exact.ts';
@@ -119,6 +120,22 @@ export class FileAttributor {
       getOrInsert(plausibilities, edit, () => plausibilityOf(edit, change, this.#changes));
     const plausibility = (edit: Edit): Plausibility =>
       usage.has(edit) && change.byUser ? 'partly-used' : byTimes(edit);
+    const background = {
+      table: this.#table,
+      usageOf: (edit: Edit) => usage.get(edit),
+      plausibilityOf: plausibility,
+      supersededAt: supersededAt(change, this.#changes),
+    };
+    const restores = inTime.filter((edit) => edit.content.form === 'restore');
+
+    // Most changes are exactly the edits since the one before. Trying that first spares comparing all older edits.
+    const latest = findLatestEdits(change, ancestors, inTime);
+    if (latest.length && latest.every((edit) => byTimes(edit) === 'next-change')) {
+      const patches = this.#patches.patchesFor(change, { edits: latest, traceless: new Set() });
+      const whole = matchWhole(change, diff, patches, background, restores);
+      if (whole && findUnprovenEdits(whole).size === 0) return whole;
+    }
+
     const overlap = this.#filter.overlapWith(diff);
     const plausible = unused.filter((edit) => byTimes(edit) === 'next-change' || overlap.hasAny(edit));
     yield* this.#findUsage(plausible, ancestors, usage);
@@ -143,13 +160,6 @@ export class FileAttributor {
 
     const patches = this.#patches.patchesFor(change, { edits, traceless });
     if (patches.length === 0) return noMatches();
-    const background = {
-      table: this.#table,
-      usageOf: (edit: Edit) => usage.get(edit),
-      plausibilityOf: plausibility,
-      supersededAt: supersededAt(change, this.#changes),
-    };
-    const restores = inTime.filter((edit) => edit.content.form === 'restore');
     const matches = matchByContent(change, diff, patches, background, restores);
     const unproven = findUnprovenEdits(matches);
     if (unproven.size === 0) return matches;
@@ -199,6 +209,18 @@ export class FileAttributor {
       this.#loaded.set(change, { ...change, ...(texts[index] as ChangeTexts) });
     return changes.map((change) => this.#loaded.get(change) as Change);
   }
+}
+
+/**
+ * Finds the edits between a change's ancestors and the change, which no ancestor can have used. It finds none if one of
+ * them does not show the text that it replaced, since that text may have been an older edit's.
+ */
+function findLatestEdits(change: ChangeInfo, ancestors: readonly ChangeInfo[], edits: readonly Edit[]): Edit[] {
+  const start = endOfSecond(ancestors.reduce((time, one) => Math.max(time, latestTimeOf(one)), 0));
+  const latest = edits.filter((edit) => edit.time >= start && precedes(edit, change.authored) && hasText(edit));
+  const showsOldText = ({ timed, content }: Edit): boolean =>
+    timed && (content.form === 'patch' || content.form === 'replace');
+  return ancestors.length && latest.every(showsOldText) ? latest : [];
 }
 
 function addUsage(earlier: EditUsage | undefined, later: EditUsage): EditUsage {

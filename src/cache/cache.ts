@@ -14,11 +14,12 @@ const TOUCH_INTERVAL_MS = 24 * 60 * 60_000;
 /** A question that is stopped, as by a hook's time limit, leaves the next one less to do. */
 const SAVE_INTERVAL_MS = 2000;
 const LOCK_WAIT_MS = 200;
+/** Setting `auto_vacuum` is a write even when it changes nothing, so only a new file gets these statements. */
 const SCHEMA = `
-  PRAGMA cache.auto_vacuum = FULL; PRAGMA cache.journal_mode = WAL; PRAGMA cache.synchronous = NORMAL;
+  PRAGMA cache.auto_vacuum = FULL; PRAGMA cache.journal_mode = WAL;
   CREATE TABLE IF NOT EXISTS cache.entries (key TEXT PRIMARY KEY, kind TEXT, last_used INTEGER, value TEXT)`;
-const SELECT_ALL = `SELECT group_concat('["' || key || '",[' || last_used || ',' || value || ']]') AS rows
-  FROM entries WHERE key IN (SELECT wanted.value FROM json_each(?) wanted)`;
+const SELECT_ALL = `SELECT group_concat(coalesce(entries.value, 'null')) AS list, min(last_used) AS last_used
+  FROM json_each(?) wanted LEFT JOIN entries ON entries.key = ? || wanted.value`;
 const EVICT = `DELETE FROM entries WHERE rowid IN (
   SELECT id FROM (SELECT rowid AS id, sum(octet_length(value) + 200) OVER (ORDER BY last_used DESC, rowid DESC) AS bytes
   FROM entries) WHERE bytes > ?)`;
@@ -51,9 +52,10 @@ export class Cache {
     this.#maxBytes = maxBytes;
   }
 
-  get<Value>(key: CacheKey): Value | undefined {
+  /** A key can have many values, each under its own `item`, such as a commit's id. */
+  get<Value>(key: CacheKey, item = ''): Value | undefined {
     return this.#attempt((database) => {
-      const hash = this.#hashOf(key);
+      const hash = this.#hashOf(key) + item;
       const unsaved = this.#unsaved.get(hash);
       if (unsaved) return JSON.parse(unsaved.json);
       this.#select ??= database.prepare('SELECT value, last_used FROM entries WHERE key = ?');
@@ -63,23 +65,18 @@ export class Cache {
     });
   }
 
-  /** Works like `get` for each key. One statement reads thousands of small values in a third of the time. */
-  getAll<Value>(keys: readonly CacheKey[]): (Value | undefined)[] {
-    const values = this.#attempt((database) => {
-      const hashes = keys.map((key) => this.#hashOf(key));
-      const [{ rows }] = database.prepare(SELECT_ALL).all(JSON.stringify(hashes));
-      const saved = new Map<string, [lastUsed: number, value: Value]>(JSON.parse(`[${rows ?? ''}]`));
-      const recently = Date.now() - TOUCH_INTERVAL_MS;
-      return hashes.map((hash, index) => {
-        const [lastUsed = recently, value] = saved.get(hash) ?? [];
-        return this.#unsaved.has(hash) || lastUsed < recently ? this.get<Value>(keys[index] as CacheKey) : value;
-      });
+  /** Returns the saved values of those items that have one, in any order. It is far quicker than `get` for each. */
+  getAll<Value>(key: CacheKey, items: readonly string[]): Value[] {
+    const values = this.#attempt((database): (Value | null | undefined)[] => {
+      const [row] = database.prepare(SELECT_ALL).all(JSON.stringify(items), this.#hashOf(key));
+      const needsTouch = (row.last_used ?? Infinity) < Date.now() - TOUCH_INTERVAL_MS;
+      return needsTouch ? items.map((item) => this.get<Value>(key, item)) : JSON.parse(`[${row.list ?? ''}]`);
     });
-    return values ?? keys.map(() => undefined);
+    return values?.filter((value) => value !== null && value !== undefined) ?? [];
   }
 
-  put(key: CacheKey, value: NonNullable<unknown>): void {
-    this.#attempt(() => this.#unsaved.set(this.#hashOf(key), { kind: key[0], json: JSON.stringify(value) }));
+  put(key: CacheKey, value: NonNullable<unknown>, item = ''): void {
+    this.#attempt(() => this.#unsaved.set(this.#hashOf(key) + item, { kind: key[0], json: JSON.stringify(value) }));
     this.#unsavedSince ??= Date.now();
     if (Date.now() > this.#unsavedSince + SAVE_INTERVAL_MS) this.flush();
   }
@@ -156,7 +153,7 @@ export class Cache {
     const build = key[0] === 'query' ? BUILD : PIPELINE_BUILD;
     const text = `${build} ${this.#store.files?.identity}${JSON.stringify(key)}`;
     // Loading `node:crypto` would take a repeated question longer than all of its look-ups.
-    return `${hashOf(text).toString(36)} ${hashOf(`${text.length} ${text}`).toString(36)}`;
+    return `${hashOf(text).toString(36)} ${hashOf(`${text.length} ${text}`).toString(36)} `;
   }
 
   #attempt<Result>(work: (database: Database) => Result): Result | undefined {
@@ -168,7 +165,8 @@ export class Cache {
         this.#database = openDatabase(':memory:');
         this.#database.exec(`PRAGMA busy_timeout = ${LOCK_WAIT_MS}`);
         this.#database.prepare('ATTACH ? AS cache').run(this.#file);
-        this.#database.exec(SCHEMA);
+        this.#database.exec('PRAGMA cache.synchronous = NORMAL');
+        if (this.#database.prepare('SELECT 1 FROM cache.sqlite_schema').all().length === 0) this.#database.exec(SCHEMA);
       }
       return work(this.#database);
     } catch (error) {

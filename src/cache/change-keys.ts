@@ -1,67 +1,50 @@
 import { extname } from 'node:path';
-import { type Candidate, type ChangeInfo, hasText, latestTimeOf } from '../attribution/change.ts';
+import { ancestorsOf, type Candidate, type ChangeInfo, latestTimeOf } from '../attribution/change.ts';
 import { isFiltered } from '../attribution/filtered.ts';
-import { changesCompetingFor, goesByTime, isOpenTo } from '../attribution/time-assigner.ts';
+import { changesCompetingFor, goesByTime } from '../attribution/time-assigner.ts';
 import { endOfSecond } from '../util/git-time.ts';
 import { HASH_RANGE, hashOf } from '../util/hash.ts';
 import type { CacheKey } from './cache.ts';
 
 /**
- * Makes a key for each change of a file, made without reading any text. It covers all that attribution can read: the
- * change, the edits and changes before it, the changes that compete for its edits, and the keys of its ancestors.
+ * Returns a function that makes the key for a change of a file, without reading any text. The key covers all that
+ * attribution can read: the change, the edits and changes before it, and the changes that compete for those edits.
  */
 export function makeChangeKeys(
   path: string,
   changes: readonly ChangeInfo[],
   edits: readonly Candidate[],
-): Map<ChangeInfo, CacheKey> {
+): (change: ChangeInfo) => CacheKey | undefined {
   const own = changes.map(hashChange);
-  const firstOf = (some: readonly Candidate[]): number =>
-    some.reduce((first, edit) => Math.min(first, timeOf(edit)), Infinity);
-  const [firstEdit, firstText] = [firstOf(edits), firstOf(edits.filter(hasText))];
+  const firstEdit = edits.reduce((first, edit) => Math.min(first, timeOf(edit)), Infinity);
   const byTime = edits.filter(goesByTime);
   // Which older changes are listed depends on the question, and none of them can hold an edit.
-  const mayHoldEdit = (change: ChangeInfo): boolean => firstEdit < endOfSecond(latestTimeOf(change));
+  const holders = changes.filter((change) => firstEdit < endOfSecond(latestTimeOf(change)));
   const editsBefore = makeRunningTotal(edits.map((edit) => [timeOf(edit), hashEdit(edit)]));
-  const changesBefore = makeRunningTotal(changes.filter(mayHoldEdit).map((one) => [one.authored, own[one.index] ?? 0]));
-  const inherited: number[] = [];
-  const ofAncestors: number[] = [];
-  const keys = new Map<ChangeInfo, CacheKey>();
-  for (const change of changes) {
-    const end = endOfSecond(latestTimeOf(change));
-    const open = byTime.filter((edit) => isOpenTo(change, edit));
-    ofAncestors.push(sumAncestorHashes(change, changes, inherited, ofAncestors));
-    const parts = [
-      own[change.index] ?? 0,
-      editsBefore(end),
-      changesBefore(Math.max(change.authored, change.committed) + 1),
-      total(changesCompetingFor(open, changes), own),
-      firstText < end ? ofAncestors[change.index] : 0,
-    ];
-    const hash = hashOf(parts.join());
-    inherited.push(mayHoldEdit(change) ? hash : 0);
-    // Without an mtime the result depends on the current time. The kind of file decides how lines are compared.
-    if (change.commit || change.modified !== null) keys.set(change, ['change', extname(path), hash]);
+  const changesBefore = makeRunningTotal(holders.map(({ authored, index }) => [authored, own[index] ?? 0]));
+  // A change depends on its ancestors, which come before it in the list, but need not be older by the clock.
+  const latestTimes = new Map<ChangeInfo, number>();
+  let latest = 0;
+  for (const change of holders) {
+    latest = Math.max(latest, latestTimeOf(change));
+    latestTimes.set(change, latest);
   }
-  return keys;
-}
-
-/** Builds on the total of the latest ancestor, since adding up every ancestor of each change takes quadratic time. */
-function sumAncestorHashes(
-  { ancestors }: ChangeInfo,
-  changes: readonly ChangeInfo[],
-  hashes: readonly number[],
-  earlierTotals: readonly number[],
-): number {
-  if (ancestors === 0n) return 0;
-  const digits = ancestors.toString(16);
-  const latest = 4 * (digits.length - 1) + Math.floor(Math.log2(Number.parseInt(digits.charAt(0), 16)));
-  const others = (ancestors & ~(changes[latest] as ChangeInfo).ancestors) ^ (1n << BigInt(latest));
-  const bits = others.toString(2);
-  let sum = add(earlierTotals[latest] ?? 0, hashes[latest] ?? 0);
-  for (let at = bits.indexOf('1'); at >= 0; at = bits.indexOf('1', at + 1))
-    sum = add(sum, hashes[bits.length - 1 - at] ?? 0);
-  return sum;
+  return (change) => {
+    // Without an mtime the result depends on the current time.
+    if (!change.commit && change.modified === null) return undefined;
+    const end = endOfSecond(latestTimes.get(change) ?? latestTimeOf(change));
+    const contested = byTime.filter(({ time }) => time < end);
+    const parts = [
+      own[change.index],
+      editsBefore(end),
+      changesBefore(end),
+      total(changesCompetingFor(contested, changes), own),
+      // A commit's id determines its ancestors.
+      change.commit ? 0 : total(ancestorsOf(change, holders), own),
+    ];
+    // The kind of file decides how lines are compared.
+    return ['change', extname(path), hashOf(parts.join())];
+  };
 }
 
 function timeOf(edit: Candidate): number {

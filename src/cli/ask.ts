@@ -73,12 +73,11 @@ function findCurrentFolder(): string {
  * that runs on a timer would stand still.
  */
 function createProgressLine(): { show(what: string, done: number, total: number, size: string): void; clear(): void } {
-  const isWanted = process.stderr.isTTY && process.env.TERM !== 'dumb';
   let next = Date.now() + QUIET_START_MS;
   let isShown = false;
   return {
     show(what, done, total, size) {
-      if (!isWanted || Date.now() < next) return;
+      if (Date.now() < next || !process.stderr.isTTY || process.env.TERM === 'dumb') return;
       next = Date.now() + PROGRESS_INTERVAL_MS;
       isShown = true;
       const text = `${what}: ${Math.floor((100 * done) / (total || 1))}% of ${size}`;

@@ -1,6 +1,5 @@
 // Runs the program from the compiled code of an earlier run, which halves the start-up. Node 20 cannot do that itself.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { wrap } from 'node:module';
 import { homedir } from 'node:os';
 import { basename } from 'node:path';
 import { Script } from 'node:vm';
@@ -16,24 +15,24 @@ const [first = '', ...rest] = process.argv.slice(2);
 const { stateFolder } = environmentOf(process.env, homedir());
 const folder = `${stateFolder}/compiled`;
 const doesRealWork = first !== '' && ![first, ...rest].some((arg) => /^(?:help|--help|-h|--version|-V)$/.test(arg));
-const parts = new Map<string, unknown>();
+const parts = new Map<string, { exports: unknown; script: Script; file: string }>();
 
+process.once('exit', (status) => status === 0 && doesRealWork && saveCompiled());
 (loadPart('program') as typeof import('./main.ts')).main();
 
 /** Runs one of the files that scripts/program-parts.mjs has cut the program into, and returns its exports. */
 function loadPart(part: string): unknown {
-  if (parts.has(part)) return parts.get(part);
+  if (parts.has(part)) return parts.get(part)?.exports;
   const filename = `${__dirname}/${part}.cjs`;
   // V8 compiles only the functions that are called, so each command has its own file of compiled code.
   const file = `${folder}/${BUILD}-${process.version}-${process.arch}-${part}-${isCommand(first) ? first : 'blame'}`;
   // `compileFunction` would not do, because it gives its compiled code only before anything has run.
-  const script = new Script(wrap(readFileSync(filename, 'latin1')), { filename, cachedData: readCompiled(file) });
-  if (script.cachedDataRejected !== false && doesRealWork)
-    process.once('exit', (status) => status || saveCompiled(script, file));
+  const source = `(function (exports, require, module, __filename, __dirname) {${readFileSync(filename, 'latin1')}\n})`;
+  const script = new Script(source, { filename, cachedData: readCompiled(file) });
   const load = (name: string): unknown => (name.startsWith('./') ? loadPart(basename(name, '.cjs')) : require(name));
   const own = { exports: {} };
   script.runInThisContext()(own.exports, load, own, filename, __dirname);
-  parts.set(part, own.exports);
+  parts.set(part, { exports: own.exports, script, file });
   return own.exports;
 }
 
@@ -45,7 +44,9 @@ function readCompiled(file: string): Buffer | undefined {
   }
 }
 
-function saveCompiled(script: Script, file: string): void {
+/** A part that is new to the command also calls functions of the other parts for the first time, so all are saved. */
+function saveCompiled(): void {
+  if ([...parts.values()].every(({ script }) => script.cachedDataRejected === false)) return;
   if (process.cpuUsage().user / 1e6 > MAX_CPU_SECONDS_TO_SAVE) return;
   // Nothing is saved before the store exists, because the store makes the state folder private only if it is empty.
   if (!existsSync(`${stateFolder}/store.db`)) return;
@@ -53,7 +54,7 @@ function saveCompiled(script: Script, file: string): void {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     for (const name of readdirSync(folder)) if (isOfOtherBuild(name)) rmSync(`${folder}/${name}`, { force: true });
     // V8 runs these bytes unchecked, so they must be whole before they get their name.
-    replaceFile(file, script.createCachedData(), { mode: 0o600 });
+    for (const { script, file } of parts.values()) replaceFile(file, script.createCachedData(), { mode: 0o600 });
   } catch {
     // If the compiled code cannot be saved, commands only start more slowly.
   }

@@ -2,7 +2,7 @@ import type { Commit } from '../model/verdict.ts';
 import { type FileDelta, readDeltas } from './changes/deltas.ts';
 import { limitTo } from './quoting.ts';
 import type { Repository } from './repository.ts';
-import { git } from './run.ts';
+import { git, tryGit } from './run.ts';
 import { findCheckpointIds, findSquashedSubjects, parseSquashedTrailers, parseTrailers } from './trailers.ts';
 
 export interface LoggedCommit extends Commit {
@@ -10,14 +10,20 @@ export interface LoggedCommit extends Commit {
   files: FileDelta[];
 }
 
+export type DatedCommit = Pick<Commit, 'id' | 'committed' | 'parents'>;
+
 const FIELDS = ['%H', '%P', '%aN', '%aE', '%cN', '%cE', '%at', '%ct', '%s', '%B'];
 /** Overrides the user's settings that would change the output. */
 const PLAIN = ['--encoding=UTF-8', '--no-notes', '--no-color', '--no-show-signature', '--no-follow'];
 const FORMAT = ['-z', ...PLAIN, `--format=${FIELDS.join('%x00')}`];
-const WITH_FILES = ['--raw', '-c', '--root', '--no-abbrev', '--no-relative'];
+const RAW = ['--raw', '--root', '--no-abbrev', '--no-relative'];
+const WITH_FILES = [...RAW, '-c'];
 
 /** Git tries each path on each entry of each tree, so past this many it walks a history sooner with no limit at all. */
 export const MAX_WALKED_PATHS = 16;
+
+/** `logLatest` gives up at this many commits, since so long a log leaves few files as they were. */
+const MAX_LATEST_COMMITS = 500;
 
 export async function readCommits(
   repository: Repository,
@@ -60,6 +66,31 @@ export async function readChangesTo(
   return readLog(repository, args, `${ids.join('\n')}\n`);
 }
 
+/**
+ * Reads the few commits that `revisions` select, with their changes to all paths and no renames. Returns null when
+ * there are too many, or when git has pruned a commit that `options` do not let it ignore.
+ */
+export async function logLatest(
+  { root }: Repository,
+  revisions: string[],
+  options: string[],
+): Promise<LoggedCommit[] | null> {
+  const args = ['log', ...FORMAT, ...RAW, '--no-renames', `-${MAX_LATEST_COMMITS}`, ...options, '--stdin'];
+  const { exitCode, stdout } = await tryGit(root, args, { input: `${revisions.join('\n')}\n`, isProbe: true });
+  const commits = exitCode === 0 ? parseLog(stdout) : null;
+  return commits && new Set(commits.map(({ id }) => id)).size < MAX_LATEST_COMMITS ? commits : null;
+}
+
+/** Lists exactly the commits that can be reached from `tips` without passing one that is older than `since`. */
+export async function listAncestry({ root }: Repository, tips: string[], since: number): Promise<DatedCommit[]> {
+  const args = ['rev-list', '--timestamp', '--parents', maxAge(since), '--stdin'];
+  const output = await git(root, args, { input: `${tips.join('\n')}\n` });
+  return (output.toString().match(/.+/g) ?? []).map((row) => {
+    const [seconds, id = '', ...parents] = row.split(' ');
+    return { id, committed: Number(seconds) * 1000, parents };
+  });
+}
+
 export function maxAge(since: number): string {
   return `--max-age=${Math.max(0, Math.floor(since / 1000))}`;
 }
@@ -87,7 +118,11 @@ export function logChangesOfText(
 }
 
 async function readLog({ root }: Repository, args: string[], input?: string): Promise<LoggedCommit[]> {
-  const fields = (await git(root, ['log', ...FORMAT, ...args], { input })).toString().split('\0');
+  return parseLog(await git(root, ['log', ...FORMAT, ...args], { input }));
+}
+
+function parseLog(output: Buffer): LoggedCommit[] {
+  const fields = output.toString().split('\0');
   const commits: LoggedCommit[] = [];
   let index = 0;
   while (index + FIELDS.length <= fields.length) {

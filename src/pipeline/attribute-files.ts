@@ -120,10 +120,10 @@ function* attributeFile(
   const names = namesIn(asked);
   const path = names[0] ?? '';
   const changes = log.changesFor(names, edits, asked);
-  const keys = makeChangeKeys(path, changes, edits);
+  const cacheKeyOf = makeChangeKeys(path, changes, edits);
   const editsById = new Map(edits.map((edit) => [edit.id, edit]));
   const attributor = new FileAttributor(path, changes, edits, (change) => {
-    const key = keys.get(change);
+    const key = cacheKeyOf(change);
     const packed = key && cache.get<Packed>(key);
     return packed && unpack(packed, editsById);
   });
@@ -132,7 +132,7 @@ function* attributeFile(
   // Results from unread versions are not cached, because a key does not say which versions the clone had.
   if (changes.some((change) => unread.has(change))) return attributed;
   for (const [change, attribution] of attributor.computed) {
-    const key = keys.get(change);
+    const key = cacheKeyOf(change);
     if (key) cache.put(key, pack(attribution));
   }
   return attributed;

@@ -1,11 +1,12 @@
 import { blobIdOf } from '../git/blobs.ts';
 import { refOfDelta } from '../git/changes/change-refs.ts';
 import { diffUncommitted } from '../git/changes/diff.ts';
-import { logPaths, MAX_WALKED_PATHS } from '../git/log.ts';
+import { type LoggedCommit, logPaths, MAX_WALKED_PATHS } from '../git/log.ts';
 import type { Repository } from '../git/repository.ts';
 import { listTree } from '../git/working-tree/files.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
 import { cachedLog } from '../snapshot/history/cached-log.ts';
+import { wholeCommits } from '../snapshot/history/commits.ts';
 import type { Trace } from '../snapshot/history/line-origins.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import type { Target } from '../snapshot/targets.ts';
@@ -53,13 +54,19 @@ export async function findLastCommits(
 ): Promise<Map<string, ChangeRef>> {
   const last = new Map<string, ChangeRef>();
   if (!tip) return last;
-  const open = targets.length > MAX_WALKED_PATHS ? await takeFromRecent(snapshot, tip, targets, last) : targets;
+  const take = ({ id, files }: Pick<LoggedCommit, 'id' | 'files'>): void => {
+    for (const file of files) if (!last.has(file.path)) last.set(file.path, refOfDelta(id, file));
+  };
+  // The commits since a record was made have been read already, and up to the first merge the newest change is the last.
+  const whole = wholeCommits(snapshot);
+  for (let commit = whole.get(tip); commit?.parents.length === 1; commit = whole.get(commit.parents[0] as string))
+    take(commit);
+  const rest = targets.filter(({ path }) => !last.has(path));
+  const open = rest.length > MAX_WALKED_PATHS ? await takeFromRecent(snapshot, tip, rest, last) : rest;
   const logs = await Promise.all(
     open.map(({ path }) => cachedLog(snapshot, logPaths, tip, [path], ['--no-renames', '-1'])),
   );
-  for (const commit of logs.flat()) {
-    for (const file of commit.files) if (!last.has(file.path)) last.set(file.path, refOfDelta(commit.id, file));
-  }
+  for (const commit of logs.flat()) take(commit);
   return last;
 }
 

@@ -35,7 +35,31 @@ export function matchByContent(
   restores: Edit[],
 ): EditMatches {
   const start = WorkingText.of(diff);
-  const { reversed, oldIndexes, unexplained } = findBestAttempt(change, start, patches, background);
+  return listMatches(change, diff, start, findBestAttempt(change, start, patches, background), background, restores);
+}
+
+/** Works like `matchByContent` if the patches explain the whole change line for line, and otherwise returns null. */
+export function matchWhole(
+  change: Change,
+  diff: TextDiff,
+  patches: EditPatch[],
+  background: Background,
+  restores: Edit[],
+): EditMatches | null {
+  const start = WorkingText.of(diff);
+  const reversed = new ReverseApply(start.copy(), patches, background, 'exact');
+  const attempt = reversed.working.equalsBefore() ? compare(reversed) : null;
+  return attempt?.unexplained === 0 ? listMatches(change, diff, start, attempt, background, restores) : null;
+}
+
+function listMatches(
+  change: Change,
+  diff: TextDiff,
+  start: WorkingText,
+  { reversed, oldIndexes, unexplained }: Attempt,
+  background: Background,
+  restores: Edit[],
+): EditMatches {
   const isExact = unexplained === 0 && reversed.working.equalsBefore();
   const rate = makeRater(change, diff.after, reversed, isExact, background, restores);
   const added = new Map<number, LineMatch>();

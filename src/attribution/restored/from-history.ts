@@ -9,6 +9,9 @@ import { isImport, totalWeight } from '../distinctiveness.ts';
 import { MAX_RESTORED_AGE_MS, MAX_RESTORED_VERSIONS } from '../thresholds.ts';
 import { confidenceOfRestoring, type RestoredRun, RestoredRunFinder } from './runs.ts';
 
+/** Searching a version for up to this many lines is quicker than splitting it into its own. */
+const MAX_SEARCHED_LINES = 32;
+
 /** A run of lines that the change `lostBy` deleted. Its `sourceStart` is an index in the text before that change. */
 export interface RunFromHistory extends RestoredRun {
   lostBy: ChangeInfo;
@@ -40,6 +43,7 @@ export function findPossibleDeletions(change: ChangeInfo, changes: readonly Chan
 
 /** Stands for one trimmed text. Equal texts share one object, so they are compared by identity. */
 interface Trimmed {
+  text: string;
   lastSeenIn: readonly PlainLine[] | null;
 }
 
@@ -72,7 +76,13 @@ export class EarlierVersions {
     const [old, now] = [this.#linesIn(before), this.#linesIn(after)];
     const gained = new Set(onlyIn(now, old));
     // Comparing plain text rules out nearly all of the deletions.
-    const sources = deletions.filter((one) => this.#lostBy(one).some((line) => gained.has(line)));
+    const mayHold = (text: string): boolean =>
+      gained.size > MAX_SEARCHED_LINES || [...gained].some((line) => text.includes(line.text));
+    const sources = deletions.filter(
+      (one) =>
+        (this.#lost.has(one) || mayHold(this.#textsOf(one).before)) &&
+        this.#lostBy(one).some((line) => gained.has(line)),
+    );
     const unchanged = [...findKeptLines(kept, before, after), ...findReorderedImports(old, now)].map(
       ([start, sourceStart]): RunFromHistory => ({
         start,
@@ -109,7 +119,7 @@ export class EarlierVersions {
     const intern = (line: string): PlainLine =>
       getOrInsert(this.#lines, line, () => ({
         isImport: isImport(line),
-        trimmed: getOrInsert(this.#trimmed, line.trim(), () => ({ lastSeenIn: null })),
+        trimmed: getOrInsert(this.#trimmed, line.trim(), () => ({ text: line.trim(), lastSeenIn: null })),
       }));
     return getOrInsert(this.#versions, text, () => splitLines(text).map(intern));
   }

@@ -1,5 +1,4 @@
 // A record holds a finished answer. Its stamp tells whether all that the answer rests on is still as it was.
-import { type HeadMove, readHeadMove } from '../../git/head-move.ts';
 import { isPartialClone } from '../../git/repository.ts';
 import { readMergeHeads } from '../../git/working-tree/files.ts';
 import { knownCheckouts } from '../../snapshot/evidence/checkouts.ts';
@@ -8,6 +7,7 @@ import { findRecordedPaths } from '../../snapshot/evidence/recorded-paths.ts';
 import { vanishedNames } from '../../snapshot/evidence/vanished-names.ts';
 import { folded } from '../../snapshot/folding.ts';
 import { settingsOf } from '../../snapshot/history/cached-log.ts';
+import { readHeadMove } from '../../snapshot/history/head-move.ts';
 import { perSnapshot, type RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { pathsEditedAfter } from '../../store/edits.ts';
 import { type EvidenceMark, earliestChangeSince } from '../../store/revisions.ts';
@@ -73,7 +73,7 @@ export async function checkStamp(snapshot: RepoSnapshot, stamp: Stamp, tip: stri
   const changedFrom = earliestChange(snapshot, ...stamp.mark);
   if (changedFrom < until || !keepsRecords(snapshot)) return null;
   if (stamp.branches !== null && stamp.branches !== hashBranches(snapshot, stamp.tip, tip)) return null;
-  const [move, state] = await Promise.all([moveBetween(snapshot, stamp.tip, tip), hashState(snapshot, stamp.inputs)]);
+  const [move, state] = await Promise.all([readHeadMove(snapshot, stamp.tip, tip), hashState(snapshot, stamp.inputs)]);
   if (!move || state !== stamp.state) return null;
   const touching = move.commits.filter(({ paths }) => names.some((name) => paths.has(name)));
   // A commit competes for the edits of its time, whichever branch it came from.
@@ -101,12 +101,6 @@ const namesEditedAfter = perSnapshot(
 );
 
 const earliestChange = perSnapshot(({ store }, ...mark: EvidenceMark) => earliestChangeSince(store, mark));
-
-const moveBetween = perSnapshot(async ({ repository, config }, from: string, to: string) => {
-  const move: HeadMove | null =
-    from === to ? { commits: [], base: to, oldBase: to } : await readHeadMove(repository, config, from, to);
-  return move && { ...move, newCommits: new Set(move.commits.flatMap(({ id, isNew }) => (isNew ? id : []))) };
-});
 
 /**
  * Hashes the tips of the branches that are at neither commit. `checkStamp` checks the commits between those two one by

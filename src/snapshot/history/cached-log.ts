@@ -22,8 +22,8 @@ export const historyCache = perSnapshot((snapshot): Pick<Cache, 'get' | 'getAll'
   const hash = hashOf(settings);
   return {
     get: (key) => cache.get([...key, hash]),
-    getAll: (keys) => cache.getAll(keys.map((key) => [...key, hash])),
-    put: (key, value) => cache.put([...key, hash], value),
+    getAll: (key, items) => cache.getAll([...key, hash], items),
+    put: (key, value, item) => cache.put([...key, hash], value, item),
     through: (key, work) => cache.through([...key, hash], work),
   };
 });

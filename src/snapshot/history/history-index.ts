@@ -1,26 +1,30 @@
 // History is read once: how commits descend from each other, and what each did to the paths that were asked about.
 // The cache holds only facts about commit ids, so a new commit adds to the index and a rebase makes nothing in it wrong.
 import type { CacheKey } from '../../cache/cache.ts';
-import { type DatedCommit, listAncestry, listNewAncestry } from '../../git/ancestry.ts';
-import { refOfDelta } from '../../git/changes/change-refs.ts';
-import { MAX_WALKED_PATHS, readChangesTo } from '../../git/log.ts';
-import type { ChangeRef } from '../../model/change-ref.ts';
+import { listAncestry, logLatest, MAX_WALKED_PATHS, maxAge, readChangesTo } from '../../git/log.ts';
+import type { ChangeRef, FileStatus } from '../../model/change-ref.ts';
 import { groupBy, unique } from '../../util/collections.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { historyCache } from './cached-log.ts';
-import { CommitGraph } from './commit-graph.ts';
-import { keepCommits } from './commits.ts';
+import { CommitGraph, type CommitLists, KnownCommits } from './commit-graph.ts';
+import { keepCommits, wholeCommits } from './commits.ts';
 
 /** The commits that can be reached from the tips without passing one that was committed before `since`. */
 type Span = [since: number, ...tips: string[]];
 
-/** A commit whose parents are null has not been read, and is only known to be older than that time. */
-type Row = [id: string, committed: number, parents: string[] | null];
+/** What one commit did to a path. The fields are those of a `ChangeRef`. */
+type PathChange = [
+  commit: string,
+  status: FileStatus,
+  before: string | null,
+  after: string | null,
+  otherSides?: string[],
+];
 
 /** The changes to one path, which are complete within each of the spans. */
 interface PathHistory {
   spans: Span[];
-  changes: Omit<ChangeRef, 'path' | 'oldPath'>[];
+  changes: PathChange[];
 }
 
 /** The index remembers enough heads for the branches and worktrees that one person switches between. */
@@ -40,13 +44,9 @@ const pathKey = ({ repository }: RepoSnapshot, path: string): CacheKey => [
 ];
 
 const knownGraph = perSnapshot((snapshot) => {
-  const { heads = [], rows = [] } =
-    historyCache(snapshot).get<{ heads: string[]; rows: Row[] }>(graphKey(snapshot)) ?? {};
-  return { heads, rows: new Map(rows.map((row) => [row[0], row])) };
+  const cached = historyCache(snapshot).get<{ heads: string[]; lists: CommitLists }>(graphKey(snapshot));
+  return { heads: cached?.heads ?? [], commits: new KnownCommits(cached?.lists) };
 });
-
-/** Holds each commit's changes to all paths, by commit id. */
-const wholeCommits = perSnapshot(() => new Map<string, ChangeRef[]>());
 
 /**
  * Loads the commits of a span that starts at a whole second. Git is asked only about those that no earlier question has
@@ -55,43 +55,34 @@ const wholeCommits = perSnapshot(() => new Map<string, ChangeRef[]>());
 export const loadGraph = perSnapshot(async (snapshot, since: number, ...tips: string[]): Promise<CommitGraph> => {
   const { repository } = snapshot;
   const known = knownGraph(snapshot);
-  let { graph, unread } = walkKnown(snapshot, [since, ...tips]);
-  if (unread.length === 0) return graph;
-  const add = (commits: DatedCommit[]): void => {
-    for (const { id, committed, parents } of commits) known.rows.set(id, [id, committed, parents]);
-  };
-  if (known.heads.length && unread.some((id) => !known.rows.has(id))) {
-    add(await listNewAncestry(repository, unread, since, known.heads));
-    ({ graph, unread } = walkKnown(snapshot, [since, ...tips]));
+  const { commits } = known;
+  const whole = wholeCommits(snapshot);
+  const isIndexed = tips.every((id) => !commits.isNew(id));
+  commits.add(whole.values());
+  let graph = new CommitGraph(commits, tips, since);
+  if (isIndexed && graph.unread.length === 0) return graph;
+  // New commits are few as a rule, and their changes are needed next, so one process reads both.
+  if (known.heads.length && graph.unread.some((id) => commits.isNew(id))) {
+    const revisions = [...graph.unread, ...known.heads.map((id) => `^${id}`)];
+    for (const commit of (await logLatest(repository, revisions, ['-c', '--ignore-missing', maxAge(since)])) ?? [])
+      whole.set(commit.id, commit);
+    commits.add(whole.values());
+    graph = new CommitGraph(commits, tips, since);
   }
-  if (unread.length) {
-    add(await listAncestry(repository, unread, since));
-    ({ graph, unread } = walkKnown(snapshot, [since, ...tips]));
-    for (const id of unread) known.rows.set(id, [id, since, null]);
+  if (graph.unread.length) {
+    commits.add(await listAncestry(repository, graph.unread, since));
+    graph = new CommitGraph(commits, tips, since);
+    for (const id of graph.unread) commits.markOlder(id, since);
   }
   known.heads = unique([...graph.heads, ...known.heads.filter((id) => !graph.has(id))]).slice(0, MAX_HEADS);
-  historyCache(snapshot).put(graphKey(snapshot), { heads: known.heads, rows: [...known.rows.values()] });
+  historyCache(snapshot).put(graphKey(snapshot), { heads: known.heads, lists: commits.lists });
   return graph;
 });
 
 /** Loads the commits since a time on the first-parent lines from `tips`. */
 export async function loadFirstParents(snapshot: RepoSnapshot, tips: string[], since: number): Promise<string[]> {
-  const graph = await loadGraph(snapshot, since, ...tips);
-  const { rows } = knownGraph(snapshot);
-  return new CommitGraph(tips, (id) => (graph.has(id) ? rows.get(id)?.[2]?.slice(0, 1) : undefined)).ids;
-}
-
-/** Walks as much of a span as the index has. `unread` are the commits at which it had to stop early. */
-function walkKnown(snapshot: RepoSnapshot, [since, ...tips]: Span): { graph: CommitGraph; unread: string[] } {
-  const { rows } = knownGraph(snapshot);
-  const unread = new Set<string>();
-  const graph = new CommitGraph(tips, (id) => {
-    const row = rows.get(id);
-    if (row?.[2]) return row[1] >= since ? row[2] : undefined;
-    if (!row || row[1] > since) unread.add(id);
-    return undefined;
-  });
-  return { graph, unread: [...unread] };
+  await loadGraph(snapshot, since, ...tips);
+  return new CommitGraph(knownGraph(snapshot).commits, tips, since, { firstParentsOnly: true }).ids;
 }
 
 /** Loads what the commits of `graph`, which was loaded for `since`, did to each of the paths. Children come first. */
@@ -119,20 +110,23 @@ export async function loadPathChanges(
   for (const { group, otherSpans } of groups) {
     const spans = [[since, ...graph.heads] satisfies Span, ...otherSpans].slice(0, MAX_SPANS);
     for (const history of group) {
-      const added = (found.get(history.path) ?? []).map(({ path, oldPath, ...change }) => change);
-      history.changes = [...new Map([...history.changes, ...added].map((one) => [one.commit, one])).values()];
+      const added = found.get(history.path) ?? [];
+      const ids = new Set(added.map(([commit]) => commit));
+      history.changes = [...history.changes.filter(([commit]) => !ids.has(commit)), ...added];
       cache.put(pathKey(snapshot, history.path), { spans, changes: history.changes } satisfies PathHistory);
     }
   }
-  return new Map(
-    histories.map(({ path, changes }) => [
-      path,
-      changes
-        .filter(({ commit }) => graph.has(commit as string))
-        .sort((a, b) => graph.indexOf(b.commit) - graph.indexOf(a.commit))
-        .map((change) => ({ ...change, path, oldPath: path })),
-    ]),
-  );
+  return new Map(histories.map(({ path, changes }) => [path, listRefs(graph, path, changes)]));
+}
+
+function listRefs(graph: CommitGraph, path: string, changes: readonly PathChange[]): ChangeRef[] {
+  const byIndex: ChangeRef[] = [];
+  for (const [commit, status, before, after, otherSides] of changes) {
+    const index = graph.indexOf(commit);
+    if (index >= 0)
+      byIndex[index] = { commit, status, path, oldPath: path, before, after, isMerge: Boolean(otherSides), otherSides };
+  }
+  return Object.values(byIndex).reverse();
 }
 
 /** Finds the commits of `graph` that none of the spans has, and the spans that have others than those of `graph`. */
@@ -144,27 +138,27 @@ function compareSpans(
 ): { unseen: string[]; otherSpans: Span[] } {
   if (spans.some(([start, ...tips]) => start <= since && graph.heads.every((id) => tips.includes(id))))
     return { unseen: [], otherSpans: spans };
-  const seen = spans.map((span) => walkKnown(snapshot, span).graph);
+  const seen = spans.map(([start, ...tips]) => new CommitGraph(knownGraph(snapshot).commits, tips, start));
   return {
-    unseen: graph.ids.filter((id) => !seen.some((other) => other.has(id))),
-    otherSpans: spans.filter((_, index) => seen[index]?.ids.some((id) => !graph.has(id))),
+    unseen: graph.without(seen),
+    otherSpans: spans.filter((_, index) => seen[index]?.without([graph]).length),
   };
 }
 
-/** Reads the changes that some commits made to the paths, grouped by path. Other paths may be listed too. */
-async function readChanges(snapshot: RepoSnapshot, ids: string[], paths: string[]): Promise<Map<string, ChangeRef[]>> {
+/** Reads the changes that some commits made to each of the paths. */
+async function readChanges(snapshot: RepoSnapshot, ids: string[], paths: string[]): Promise<Map<string, PathChange[]>> {
   const whole = wholeCommits(snapshot);
   const unread = ids.filter((id) => !whole.has(id));
   const readsWhole = paths.length > MAX_WALKED_PATHS || unread.length <= MAX_COMMITS_READ_WHOLE;
-  const commits = await readChangesTo(snapshot.repository, unread, readsWhole ? [''] : paths);
-  const read = new Map(commits.map(({ id, files }) => [id, files.map((file) => refOfDelta(id, file))]));
-  if (readsWhole) for (const id of unread) whole.set(id, read.get(id) ?? []);
-  await keepCommits(
-    snapshot,
-    commits.filter(({ files }) => files.length),
-  );
-  return groupBy(
-    ids.flatMap((id) => whole.get(id) ?? read.get(id) ?? []),
-    ({ path }) => path,
-  );
+  const known = ids.flatMap((id) => whole.get(id) ?? []);
+  const read = await readChangesTo(snapshot.repository, unread, readsWhole ? [''] : paths);
+  if (readsWhole) for (const commit of read) whole.set(commit.id, commit);
+  const changes = new Map<string, PathChange[]>(paths.map((path) => [path, []]));
+  const touching = [...known, ...read].filter(({ files }) => files.some(({ path }) => changes.has(path)));
+  for (const { id, files } of touching) {
+    for (const { path, status, oldBlob, newBlob, otherSides } of files)
+      changes.get(path)?.push(otherSides ? [id, status, oldBlob, newBlob, otherSides] : [id, status, oldBlob, newBlob]);
+  }
+  keepCommits(snapshot, touching);
+  return changes;
 }
