@@ -69,7 +69,7 @@ async function ingestCheckpoint(
     if (findCheckpoint(store, place)) return;
     const input = claimCheckpoint(store, place);
     if (firstEdit !== null) send(markingSink(store, input.id));
-    saveSourceFile(store, { ...input, note, state: { roots, firstEdit } });
+    saveSourceFile(store, { ...input, note, state: { roots, firstEdit, missing: loaded.missing } });
   });
   return note;
 }
@@ -78,8 +78,8 @@ async function ingestCheckpoint(
 async function loadLogs(
   repository: Repository,
   listing: Listing,
-): Promise<{ logs: CheckpointLog[]; files: Map<string, Buffer>; faults: string[] }> {
-  const [logs, files] = [[] as CheckpointLog[], new Map<string, Buffer>()];
+): Promise<{ logs: CheckpointLog[]; files: Map<string, Buffer>; faults: string[]; missing: string[] }> {
+  const [logs, files, missing] = [[] as CheckpointLog[], new Map<string, Buffer>(), [] as string[]];
   const faults = listing.isComplete ? [] : ['it has too many files'];
   let room = MAX_CHECKPOINT_BYTES;
   const mayRead = (type: string, size: number): boolean => {
@@ -90,7 +90,9 @@ async function loadLogs(
   for (const log of findLogs([...listing.files.keys()])) {
     let fault: string | undefined;
     for (const path of pathsOf(log, listing)) {
-      const [found] = await readObjects(repository, [listing.files.get(path) as string], mayRead);
+      const id = listing.files.get(path) as string;
+      const [found] = await readObjects(repository, [id], mayRead);
+      if (!found) missing.push(id);
       if (found?.bytes) files.set(path, found.bytes);
       else if (path !== log.metadata) fault = `${log.name} is ${found ? 'too large' : 'missing'}`;
       if (fault) break;
@@ -98,7 +100,7 @@ async function loadLogs(
     if (fault) faults.push(fault);
     else logs.push(log);
   }
-  return { logs, files, faults };
+  return { logs, files, faults, missing };
 }
 
 function pathsOf({ metadata, parts }: CheckpointLog, { files }: Listing): string[] {

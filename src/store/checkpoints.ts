@@ -14,7 +14,7 @@ import { claimSourceFile, findSourceFile, type SourceFile } from './source-files
 import type { Store } from './store.ts';
 
 /** Raise this version with any change to what a checkpoint yields, other than a change to an agent's reader. */
-const CHECKPOINT_VERSION = 1;
+const CHECKPOINT_VERSION = 2;
 /**
  * The ids of a checkpoint store's edits begin above this number, so that none is taken for an edit in the user's own
  * store.
@@ -29,6 +29,8 @@ export interface StoredCheckpoint {
   number: number;
   roots: string[];
   firstEdit: number | null;
+  /** The ids of the blobs of its logs that git did not have. */
+  missing: string[];
 }
 
 /** The open stores by folder, for each connection to the user's own store. */
@@ -78,6 +80,14 @@ export function claimCheckpoint(store: Store, place: { id: string; tree: string 
     "INSERT INTO sqlite_sequence SELECT 'edits', ? WHERE NOT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = 'edits')";
   store.run(sql, FIRST_EDIT_ID);
   return claimSourceFile(store, 'transcript', inputPathOf(place));
+}
+
+/**
+ * Makes a checkpoint unread again. Its next reading gets a new number, so that nothing which was cached for the earlier
+ * one is used.
+ */
+export function retireCheckpoint(store: Store, { number }: StoredCheckpoint): void {
+  store.transaction(() => store.run("UPDATE inputs SET path = path || ' ' || id, note = NULL WHERE id = ?", number));
 }
 
 export function rootsOfCheckpoint(store: Store, number: number): string[] {

@@ -138,6 +138,25 @@ describe('a stranger who has only cloned the repository', () => {
     expect([status, stdout.includes("Ana's Claude")]).toEqual([0, false]);
     expect(stderr).toContain('lacks the logs of 1 checkpoint');
   });
+
+  test('gets the lines of a log that git had lost, once the log is back', () => {
+    const { team, id } = checkpointed();
+    const clone = team.join();
+    // An object can be taken away only when it is not in a pack.
+    const folder = clone.path('.git/objects/pack');
+    const packs = fs.readdirSync(folder).filter((name) => name.endsWith('.pack'));
+    const inputs = packs.map((name) => fs.readFileSync(`${folder}/${name}`));
+    fs.rmSync(folder, { recursive: true });
+    for (const input of inputs) clone.spawn('git', ['unpack-objects'], { input });
+    const blob = clone.git('rev-parse', `origin/${BRANCH}:${id.slice(0, 2)}/${id.slice(2)}/0/full.jsonl`);
+    const log = clone.path(`.git/objects/${blob.slice(0, 2)}/${blob.slice(2)}`);
+    fs.renameSync(log, clone.path('.git/lost'));
+    expect(clone.ask('cart.js').stderr).toContain('is missing');
+    expect(clone.owners('cart.js')[1]).toBe(ANA.name);
+    fs.renameSync(clone.path('.git/lost'), log);
+    expect(clone.owners('cart.js')[1]).toBe('claude');
+    expect(clone.ask('doctor').stdout).not.toContain('is missing');
+  });
 });
 
 describe('trust', () => {

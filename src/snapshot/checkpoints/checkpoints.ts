@@ -1,3 +1,4 @@
+import { findPresentBlobs } from '../../git/blobs.ts';
 import { isSamePerson } from '../../git/identity.ts';
 import { isOff, isPartialClone } from '../../git/repository.ts';
 import { unmarkId } from '../../model/checkpoint.ts';
@@ -5,7 +6,12 @@ import type { Edit } from '../../model/edit.ts';
 import { newEvent } from '../../model/event.ts';
 import { formatAmount } from '../../model/finding.ts';
 import type { Commit, Person, Verdict } from '../../model/verdict.ts';
-import { findCheckpoint, openCheckpointStore, type StoredCheckpoint } from '../../store/checkpoints.ts';
+import {
+  findCheckpoint,
+  openCheckpointStore,
+  retireCheckpoint,
+  type StoredCheckpoint,
+} from '../../store/checkpoints.ts';
 import { hasRecordedEdits } from '../../store/edits.ts';
 import { StoreRebuilt } from '../../store/faults.ts';
 import type { Store } from '../../store/store.ts';
@@ -58,7 +64,7 @@ export async function loadCheckpoints(snapshot: RepoSnapshot, commits: readonly 
   const skipped = skippedAgents(snapshot.config);
   return {
     store,
-    isComplete: store.isOnDisk() && byId.size === located.length,
+    isComplete: store.isOnDisk() && located.every(({ id }) => byId.get(id)?.missing.length === 0),
     of: ({ checkpoints = [] }) =>
       checkpoints.flatMap((id) => byId.get(id) ?? []).filter(({ firstEdit }) => firstEdit !== null),
     describe(edit, checkpoint, commit) {
@@ -77,6 +83,7 @@ async function readCheckpoints(
   located: readonly LocatedCheckpoint[],
 ): Promise<Map<string, Checkpoint>> {
   const read = async (): Promise<Map<string, Checkpoint>> => {
+    await unlessGitFails(snapshot, retireRepaired(snapshot, store, located));
     const unread = located.filter((checkpoint) => !findCheckpoint(store, checkpoint));
     if (unread.length) await unlessGitFails(snapshot, ingest(snapshot, store, unread));
     return new Map(
@@ -91,6 +98,19 @@ async function readCheckpoints(
     if (error instanceof StoreRebuilt || store.rescue(error)) return read();
     throw error;
   });
+}
+
+/** A checkpoint is read again once git has a file that it lacked at the last reading. */
+async function retireRepaired(
+  { repository }: RepoSnapshot,
+  store: Store,
+  located: readonly LocatedCheckpoint[],
+): Promise<void> {
+  const stored = located.flatMap((checkpoint) => findCheckpoint(store, checkpoint) ?? []);
+  const ids = stored.flatMap(({ missing }) => missing);
+  if (ids.length === 0) return;
+  const present = await findPresentBlobs(repository, ids);
+  for (const one of stored) if (one.missing.some((id) => present.has(id))) retireCheckpoint(store, one);
 }
 
 async function ingest(snapshot: RepoSnapshot, store: Store, unread: readonly LocatedCheckpoint[]): Promise<void> {
