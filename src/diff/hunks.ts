@@ -3,7 +3,7 @@ import { concat, groupBy } from '../util/collections.ts';
 import { align } from './align.ts';
 import { at, type Line, type LineTable } from './line-table.ts';
 import { TextDiff } from './text-diff.ts';
-import { groupIntoHunks } from './unified.ts';
+import { groupIntoHunks, slideRangesDown } from './unified.ts';
 
 export interface Row {
   sign: ' ' | '-' | '+';
@@ -40,7 +40,8 @@ export function readHunks(hunks: Hunk[], table: LineTable): PatchHunk[] {
  * null when that is not known.
  */
 export function diffHunks(before: readonly Line[], after: readonly Line[], offset: number | null = 0): PatchHunk[] {
-  const hunks = groupIntoHunks(new TextDiff(before, after).ranges, after.length).map(({ newStart, rows }) =>
+  const ranges = slideRangesDown(new TextDiff(before, after).ranges, before, after);
+  const hunks = groupIntoHunks(ranges, after.length).map(({ newStart, rows }) =>
     makeHunk(
       offset === null ? null : offset + newStart,
       rows.map(({ sign, index }) => ({ sign, line: at(sign === '-' ? before : after, index) })),

@@ -16,7 +16,26 @@ export interface UnifiedHunk {
 export const CONTEXT_LINES = 3;
 
 export function unifiedDiff(before: readonly string[], after: readonly string[], context?: number): UnifiedHunk[] {
-  return groupIntoHunks(findDiffRanges(matchSequences(before, after), before.length), after.length, context);
+  const ranges = findDiffRanges(matchSequences(before, after), before.length);
+  return groupIntoHunks(slideRangesDown(ranges, before, after), after.length, context);
+}
+
+/**
+ * Moves each range that only adds or only removes as far down as equal lines allow, which is where agents' own patches
+ * put it. Otherwise a function that was added below another would begin with the closing lines of that one.
+ */
+export function slideRangesDown<Item>(
+  ranges: readonly DiffRange[],
+  before: readonly Item[],
+  after: readonly Item[],
+): DiffRange[] {
+  return ranges.map(([oldStart, oldEnd, newStart, newEnd], index) => {
+    const [lines, start, end] = oldStart === oldEnd ? [after, newStart, newEnd] : [before, oldStart, oldEnd];
+    const limit = oldStart === oldEnd || newStart === newEnd ? (ranges[index + 1]?.[2] ?? after.length) : newEnd;
+    let by = 0;
+    while (newEnd + by < limit && lines[start + by] === lines[end + by]) by++;
+    return [oldStart + by, oldEnd + by, newStart + by, newEnd + by];
+  });
 }
 
 /** Turns the ranges into hunks with some lines of context. Ranges whose context meets share a hunk. */
