@@ -136,7 +136,7 @@ export class FileAttributor {
       if (whole && findUnprovenEdits(whole).size === 0) return whole;
     }
 
-    const overlap = this.#filter.overlapWith(diff);
+    const overlap = this.#filter.overlapWith(diff, inTime);
     const plausible = unused.filter((edit) => byTimes(edit) === 'next-change' || overlap.hasAny(edit));
     yield* this.#findUsage(plausible, ancestors, usage);
     const relevant = new Set(

@@ -16,11 +16,12 @@ export class Draft {
     Object.assign(this, { committed, text: committed, form });
   }
 
-  /** Claude replaces the first `oldText`. */
-  claude(oldText, newText) {
+  /** Claude replaces the first `oldText`, or `all` of them. */
+  claude(oldText, newText, all = false) {
     const before = this.text;
-    this.person(oldText, newText);
-    const replacements = [{ oldText, newText, all: false }];
+    if (all) this.saves(before.replaceAll(oldText, () => newText));
+    else this.person(oldText, newText);
+    const replacements = [{ oldText, newText, all }];
     const content = this.form === 'patch' ? { hunks: hunksBetween(before, this.text) } : { replacements };
     const id = this.#edits.length + 1;
     const call = {
@@ -48,8 +49,7 @@ export class Draft {
   }
 
   /** For each line: `claude`, `claude?` for a guess, `mixed`, or `person` where no edit explains it. */
-  owners() {
-    const time = 60 * MINUTE;
+  owners(time = 60 * MINUTE) {
     const ref = { commit: 'c', path: PATH, oldPath: PATH, before: 'a', after: 'b' };
     const times = { authored: time, committed: time, modified: null };
     const change = { ref, kind: 'commit', ...times, byUser: true, identity: 'c', index: 0, ancestors: 0n };

@@ -1,7 +1,7 @@
 // Which lines an edit explains, where boilerplate and people's changes make that hard to tell.
 import { describe, expect, test } from 'vitest';
 import { CHECK, END, GUARD, head, owning, statement, whole } from '../support/functions.mjs';
-import { lines } from '../support/world.mjs';
+import { DAY, lines } from '../support/world.mjs';
 import { Draft, FORMS } from './draft.mjs';
 
 const POSTAGE = whole('postage', statement('Parcel'));
@@ -71,6 +71,23 @@ describe.each(FORMS)('recorded as a %s', (form) => {
       .claude(CHECK + END, CHECK + END + whole('couponVoucherCode', '\n', statement('Coupon')))
       .person(statement('Coupon'), lines('  total = fetchFromLedger(account);', ''));
     expect(draft.owners().slice(12, 16)).toEqual(['claude', 'claude', 'person', 'person']);
+  });
+
+  test('what a later edit left of a function is found, though it is committed only after weeks', () => {
+    const left = whole('couponVoucherCode', CHECK);
+    const draft = new Draft(POSTAGE, form)
+      .claude(head('postage'), whole('couponVoucherCode', CHECK, statement('Coupon')) + head('postage'))
+      .claude(`  }\n${statement('Coupon')}`, '  }\n');
+    expect(draft.owners(20 * DAY).slice(0, 7)).toEqual(owning('claude', left));
+  });
+
+  test('a function that an edit added in several places takes no line of the function above it', () => {
+    const added = whole('couponVoucherCode', statement('Coupon'));
+    const typed = whole('refund', statement('Refund'));
+    const shipping = whole('shipping', statement('Vendor'));
+    const draft = new Draft(POSTAGE + shipping, form).claude(END, END + added, true);
+    const owners = draft.saves(POSTAGE + added + shipping + typed + added).owners();
+    expect(owners.slice(15)).toEqual([...owning('person', typed), ...owning('claude', added)]);
   });
 
   test('a line that keeps most of its words is mixed, and one that was rewritten is not', () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { getOrInsert } from '../../src/util/collections.ts';
-import { BASIC_MOVES, FILE, isClaudes, OTHER_FILE, RandomHistory, SCRIPT_MOVES } from './random-history.mjs';
+import { ALL_MOVES, BASIC_MOVES, FILE, isClaudes, OTHER_FILE, RandomHistory, SCRIPT_MOVES } from './random-history.mjs';
 
 // For a long run: HISTORIES=1000 npm test -- random-histories. FIRST_SEED picks where to start.
 const HISTORIES = Number(process.env.HISTORIES ?? 12);
@@ -100,6 +100,11 @@ test.for(Array.from({ length: Math.ceil(HISTORIES / 3) }, (_, index) => FIRST_SE
   'so does history %i with scripts',
   (seed) => check(new RandomHistory(seed).play(STEPS, SCRIPT_MOVES)),
 );
+
+test.for([
+  [102, 'edits and moves', ALL_MOVES],
+  [103, 'scripts', SCRIPT_MOVES],
+])('so does history %i of %s', ([seed, , moves]) => check(new RandomHistory(seed).play(STEPS, moves)));
 
 // Claude's function loses most of its distinctive text, goes into a commit by an amend, and is then rebased. What is left
 // could as well be a person's function that Claude modelled its own on after that commit.

@@ -30,7 +30,8 @@ export class CandidateFilter {
     this.#patches = patches;
   }
 
-  overlapWith(diff: TextDiff): Overlap {
+  /** `edits` are all those that were made in time for the change, oldest first. */
+  overlapWith(diff: TextDiff, edits: readonly Edit[]): Overlap {
     const lines = diff.added();
     const [added, removed] = [new Set(idsOf(lines)), new Set(idsOf(diff.removed()))];
     const text = lines.map((line) => line.normalized).join('');
@@ -41,7 +42,7 @@ export class CandidateFilter {
       const context = weight < DISTINCTIVE ? hunk.context().filter(weightOf) : [];
       return context.length === 0 || context.some((line) => near.has(line.id));
     };
-    const overlaps = (hunk: Signature, used: EditUsage | undefined, enough: number): boolean => {
+    const overlaps = (edit: Edit, hunk: Signature, used: EditUsage | undefined, enough: number): boolean => {
       const { significant, heaviest } = hunk;
       if (significant.length === 0) {
         const lines = hunk.removed();
@@ -54,15 +55,27 @@ export class CandidateFilter {
         unused += weightOf(line);
         if (added.has(line.id)) found += weightOf(line);
       }
-      if (found > 0 && found >= Math.min(unused, enough) && counts(hunk, found)) return true;
+      if (found > 0 && counts(hunk, found)) {
+        if (found >= Math.min(unused, enough)) return true;
+        // What the session itself removed again cannot be in the change, so it is enough to find all the rest.
+        const removedLater = this.#findRemovedLater(edit, edits);
+        const rest = significant.filter(({ id }) => !removedLater.has(id));
+        if (rest.length > 0 && rest.every(({ id }) => added.has(id))) return true;
+      }
       // The heaviest line may have been wrapped differently, or be only a part of a line.
       return !used && !added.has(heaviest.id) && text.includes(heaviest.normalized) && counts(hunk, unused);
     };
     return {
       hasEnough: (edit, used) =>
-        this.#signaturesOf(edit).some((hunk) => overlaps(hunk, used, used ? DISTINCTIVE : UNMISTAKABLE)),
-      hasAny: (edit) => this.#signaturesOf(edit).some((hunk) => overlaps(hunk, undefined, 0)),
+        this.#signaturesOf(edit).some((hunk) => overlaps(edit, hunk, used, used ? DISTINCTIVE : UNMISTAKABLE)),
+      hasAny: (edit) => this.#signaturesOf(edit).some((hunk) => overlaps(edit, hunk, undefined, 0)),
     };
+  }
+
+  /** Finds the ids of the lines that an edit's session removed after that edit. */
+  #findRemovedLater(edit: Edit, edits: readonly Edit[]): Set<number> {
+    const later = edits.slice(edits.indexOf(edit) + 1).filter(({ session }) => session === edit.session);
+    return new Set(later.flatMap((one) => this.#signaturesOf(one).flatMap((hunk) => idsOf(hunk.removed()))));
   }
 
   #signaturesOf(edit: Edit): Signature[] {
