@@ -7,7 +7,6 @@ import { askGit } from '../../git/run.ts';
 import { listWorkingFiles } from '../../git/working-tree/files.ts';
 import { type ChangeRef, keyOf } from '../../model/change-ref.ts';
 import type { Edit, FileEdit } from '../../model/edit.ts';
-import type { BareEvent } from '../../model/event.ts';
 import { sessionOf } from '../../model/session.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { loadChanges } from '../../pipeline/load-changes.ts';
@@ -20,7 +19,7 @@ import { makeNamer } from '../../snapshot/path-names.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { readTarget, refOfTarget, type Target } from '../../snapshot/targets.ts';
 import { editsOfEvent } from '../../store/edits.ts';
-import { findEvents } from '../../store/events.ts';
+import { findEvents, type StoredEvent } from '../../store/events.ts';
 import { groupBy, unique } from '../../util/collections.ts';
 import { statIfThere } from '../../util/fs.ts';
 import { earliestCommitAfter } from '../../util/git-time.ts';
@@ -56,11 +55,15 @@ export type SessionEdit = FileEdit & Pick<Edit, 'event' | 'time'>;
 export interface SessionFiles {
   files: SessionFile[];
   /** The session's reads, and its calls that may have written something, oldest first. */
-  events: BareEvent[];
+  events: StoredEvent[];
   /** What the session's calls wrote, oldest first, by name in the repository; under null, what lies outside it. */
   edits: Map<string | null, SessionEdit[]>;
   /** The edits with which the session had git discard uncommitted changes. */
   restores: SessionEdit[];
+  /** Gives a recorded path's name in the repository, or null for a path outside it. */
+  nameOf(path: string): string | null;
+  /** The earliest commit time at which a commit can hold the session's work. */
+  since: number;
 }
 
 /**
@@ -153,7 +156,14 @@ export async function loadSessionFiles(snapshot: RepoSnapshot, session: string):
     );
     return { target, text, lines, history: all, changes, traceless, unused };
   });
-  return { files: files.sort((a, b) => (a.target.path < b.target.path ? -1 : 1)), events, edits, restores };
+  return {
+    files: files.sort((a, b) => (a.target.path < b.target.path ? -1 : 1)),
+    events,
+    edits,
+    restores,
+    nameOf,
+    since,
+  };
 }
 
 /** A command can delete or move a whole folder, which stands for the files that git has known there. */

@@ -14,7 +14,9 @@ import { groupTurns } from '../activity/turns.ts';
 import type { Context, Request } from '../context.ts';
 import type { Block } from './back-out/draft.ts';
 import { keepOthersText, removedUnrecordedText } from './back-out/keep-text.ts';
+import { findOnlyCopies } from './back-out/only-copies.ts';
 import { type Plan, planFile, type Reason } from './back-out/plan.ts';
+import { readShownLines } from './back-out/shown.ts';
 import { finishBytes, joinBytes, lineEnding, splitBytes } from './back-out/versions.ts';
 import { Work } from './back-out/work.ts';
 import { loadSessionFiles } from './files.ts';
@@ -72,13 +74,17 @@ export async function sessionPatch(
   const work = new Work(session, events, [...allEdits.values()].flat(), turn);
   const edits = new Map([...allEdits].map(([name, all]) => [name, all.filter((edit) => work.made(edit))]));
   const paths = files.map(({ target }) => target.path);
-  const [planned, traits, ignored] = await Promise.all([
+  const [planned, traits, ignored, { shown, isComplete }] = await Promise.all([
     Promise.all(files.map((file) => planFile(snapshot, work, file, edits))),
     loadTraits(snapshot, paths),
     findIgnored(root, paths),
+    readShownLines(snapshot, events),
   ]);
   const plans = planned.filter((plan) => plan !== null);
-  keepOthersText(work, plans, removedUnrecordedText(work, found, ignored));
+  keepOthersText(work, plans, {
+    onlyCopies: await findOnlyCopies(snapshot, found, shown, plans),
+    anyMayBeCopy: removedUnrecordedText(work, found, ignored, isComplete),
+  });
 
   // What only commands wrote or deleted among ignored files is a build's output.
   const isGenerated = ({ file: { target } }: Plan): boolean =>

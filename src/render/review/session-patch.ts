@@ -13,7 +13,7 @@ const REASONS: Record<Conflict['reason'], string> = {
   merge: 'written in a merge',
   binary: 'binary, a link or behind a filter',
   sparse: 'outside the sparse checkout',
-  'only-copy': 'it may hold the only copy of text that the session moved',
+  'only-copy': 'it may hold the only copy of text that the session moved or copied',
 };
 
 const NOTES: Record<SessionPatch['notes'][number]['kind'], string> = {

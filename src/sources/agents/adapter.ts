@@ -1,6 +1,7 @@
 import type { EditTraits } from '../../model/edit.ts';
 import type { AgentEvent, SessionFacts, SubagentRecord } from '../../model/event.ts';
 import type { Environment } from '../../util/environment.ts';
+import type { PastCall } from '../shown/shown-texts.ts';
 
 /** How to find and read one coding agent's logs. Every command loads it, so all parsing stays behind `loadReader`. */
 export interface AgentAdapter<State = unknown> {
@@ -81,4 +82,15 @@ export interface EventSink {
    * event.
    */
   retract?(id: string): void;
+  /** Takes each finished call of a log that is read from its start, for a caller that asks what the agent was shown. */
+  pastCall?(call: ReportedCall): void;
+}
+
+export interface ReportedCall {
+  time: number;
+  call: PastCall;
+  /** The session is given where one log can hold several. */
+  session?: string | null;
+  /** The file that was shown, if no event names it. */
+  path?: string;
 }

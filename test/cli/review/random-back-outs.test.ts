@@ -41,7 +41,7 @@ test.for(GAMES)('backing a session out of random history %i of %s loses no other
     const unique = others.filter(({ isUnique }) => isUnique).map((line) => line.text);
     expect(notInOrder(unique, result), 'lost or moved').toEqual([]);
     const copies = groupBy(result, (line) => line);
-    // Boilerplate that someone types where a discarded edit had put it leaves the same records as that edit would.
+    // An edit of boilerplate that was kept leaves the same records as one that was discarded and then typed again.
     const isRetyped = (line) =>
       history.discardedBoilerplate.has(line.text) && blamed[truth.indexOf(line)]?.session === session.id;
     const fewer = [

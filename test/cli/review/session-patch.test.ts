@@ -428,6 +428,80 @@ describe("a person's uncommitted text is never lost", () => {
     expect(repo.read('stock.js')).toBe(OWN);
   });
 
+  describe('when the session copied it', () => {
+    const ONLY_COPY = 'stock.js: the whole file: it may hold the only copy';
+    const copy = (show, options) => {
+      const repo = shop({ 'notes.md': lines(NOTE) });
+      repo.append('cart.js', OWN);
+      const session = repo.claude('Make a module for stock', options);
+      show(session);
+      session.write('stock.js', lines(COUPON) + OWN);
+      return { repo, session };
+    };
+
+    test.for([
+      ['a Read', (session) => session.read('cart.js')],
+      ["a subagent's Read", (session) => session.subagent('Look', (agent) => agent.read('cart.js'))],
+      ['cat', (session) => session.bash('cat notes.md cart.js')],
+      ['a pattern', (session) => session.bash('cat *.js')],
+      ['a diff', (session) => session.bash('git diff')],
+      ['a search', (session) => session.bash('grep -rn -A2 "function reserve" .')],
+    ])('from %s, and the person deleted the original', ([, show]) => {
+      const { repo, session } = copy(show);
+      expect(repo.ask('sessions', 'last', '--patch').status).toBe(0);
+      repo.write('cart.js', CART);
+      expect(refusal(repo, session)).toContain(ONLY_COPY);
+      expect(repo.read('stock.js')).toContain(OWN);
+    });
+
+    test.for(['draft.js', '../draft.js'])('from %s into an older file, and the person deleted the draft', (name) => {
+      const repo = shop();
+      repo.write(name, OWN);
+      const session = repo
+        .claude()
+        .bash(`cat ${name}`)
+        .edit('cart.js', OPEN, OWN + OPEN);
+      fs.rmSync(repo.path(name));
+      expect(refusal(repo, session)).toContain('cart.js: the whole file: it may hold the only copy');
+      expect(repo.read('cart.js')).toBe(OWN + CART);
+    });
+
+    test.for([
+      ['git checkout cart.js', 'kept'],
+      ['git restore cart.js', 'kept'],
+      ['git restore cart.js', 'expired'],
+    ])('and then edited the first file and ran `%s`, with its transcript %s', ([command, state]) => {
+      const { repo, session } = copy((one) => one.read('cart.js'));
+      session.edit('cart.js', SUM, NEW_SUM).bash(command);
+      repo.text('sessions');
+      if (state === 'expired') fs.rmSync(session.transcript);
+      expect(refusal(repo, session)).toContain(ONLY_COPY);
+      expect(repo.read('stock.js')).toContain(OWN);
+    });
+
+    test('but a copy of committed text goes, and so does what the session wrote and read again', () => {
+      const repo = shop();
+      const session = repo.claude().edit('cart.js', SUM, COUPON).read('cart.js');
+      session.write('stock.js', lines(COUPON, TAX)).bash('git restore cart.js');
+      repo.replace('cart.js', `${TAX}\n`, '');
+      repo.commit();
+      expect(backOut(repo, session)).toBe('');
+      expect(fs.existsSync(repo.path('stock.js'))).toBe(false);
+    });
+  });
+
+  test.for([{}, { inputsOnly: true }])('when they typed what a discarded edit had, after a commit (%j)', (options) => {
+    const repo = shop();
+    const check = lines('  if (!value) {', '    return null;', '  }');
+    const session = repo.claude('Guard the cart', options).edit('cart.js', TAX, check + TAX);
+    repo.write('cart.js', CART + lines(NOTE));
+    repo.commit();
+    session.edit('cart.js', OPEN, lines(COUPON) + OPEN);
+    repo.replace('cart.js', TAX, check + TAX);
+    expect(refusal(repo, session)).toContain('cart.js: lines 4-6: it is only a guess');
+    expect(settle(repo.read('cart.js'), 'now')).toBe(CART.replace(TAX, check + TAX) + lines(NOTE));
+  });
+
   test('when a heredoc wrote it again', () => {
     const repo = shop();
     repo.append('cart.js', OWN);

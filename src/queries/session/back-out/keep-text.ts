@@ -7,25 +7,41 @@ import type { Work } from './work.ts';
 
 const PRINTS_FILE = /\b(?:cat|nl|head|tail|sed)\b/;
 
+/** The signs that a line which the session wrote is a copy of someone else's. */
+export interface CopySigns {
+  /** The keys of the lines that `findOnlyCopies` found. */
+  onlyCopies: ReadonlySet<string>;
+  anyMayBeCopy: boolean;
+}
+
+/** Returns what is left of a text when its layout and quotes are ignored. */
+export function keyOf(text: string): string {
+  return text.replace(/[\s,;'"()]+/g, '');
+}
+
+export function findResultKeys(plans: readonly Plan[]): Set<string> {
+  return new Set(plans.flatMap(listResultLines).map(({ text }) => keyOf(text)));
+}
+
 /**
  * The last check, over all files together: text may disappear only if the session is proven to have invented it. Any
  * other line has to be somewhere in the result, or else its block gets an obstacle, or its file stays as it is.
  */
-export function keepOthersText(work: Work, plans: readonly Plan[], anyMayBeCopy: boolean): void {
-  const keyOf = ({ text }: Line): string => text.replace(/[\s,;'"()]+/g, '');
-  const result = new Set(plans.flatMap(listResultLines).map(keyOf));
+export function keepOthersText(work: Work, plans: readonly Plan[], signs: CopySigns): void {
+  const { onlyCopies, anyMayBeCopy } = signs;
+  const result = findResultKeys(plans);
   for (const plan of plans.filter(({ held }) => !held)) {
     for (const block of plan.blocks) {
       for (const [offset, { line }] of plan.disk.lines.slice(block.start, block.end).entries()) {
-        if (!line.hasWords || result.has(keyOf(line))) continue;
+        if (!line.hasWords || result.has(keyOf(line.text))) continue;
         const verdict = plan.file.lines[block.start + offset]?.verdict;
-        const isCopy = work.took(line) || anyMayBeCopy;
+        const isCopy = work.took(line) || onlyCopies.has(keyOf(line.text)) || anyMayBeCopy;
         // A block in conflict keeps its lines between the markers, but a new file has no other side worth showing.
         if (isCopy && (plan.oldPath === null || !(block.obstacle || anyMayBeCopy))) {
           plan.held = { reason: 'only-copy' };
           // Holding this file withdraws the lines that would have returned to it. Another file may have relied on
           // those, so the check starts again.
-          keepOthersText(work, plans, anyMayBeCopy);
+          keepOthersText(work, plans, signs);
           return;
         }
         // Git's diff may put the session's boilerplate down to another commit, so there the edit's word has to do.
@@ -38,19 +54,21 @@ export function keepOthersText(work: Work, plans: readonly Plan[], anyMayBeCopy:
 
 /**
  * Whether the session removed uncommitted text that it had seen and that was not recorded. It may have moved that text
- * to any of the files that it wrote.
+ * to any of the files that it wrote. `knowsShownText` says that `findOnlyCopies` had all that the session had seen.
  */
 export function removedUnrecordedText(
   work: Work,
   { files, events, edits, restores }: SessionFiles,
   ignored: ReadonlySet<string>,
+  knowsShownText: boolean,
 ): boolean {
-  // Whoever restores a file that they have not changed throws away someone else's text.
+  // Whoever restores a file that they have not changed throws away someone else's text. If they have changed it,
+  // only what they were shown can tell.
   const discardsOthersText = ({ path, time }: SessionEdit): boolean => {
     const earlier = events.filter((event) => event.time < time);
     const read = earlier.flatMap((event) => (event.kind === 'read' && event.path) || []);
     const printed = earlier.some(({ text }) => text?.includes(baseName(path)) && PRINTS_FILE.test(text));
-    const changed = [...edits.values()].flat().filter((edit) => edit.time <= time);
+    const changed = [...edits.values()].flat().filter((edit) => knowsShownText && edit.time <= time);
     return [...read, ...(printed ? [path] : [])].some(
       (seen) => pathWithin(path, seen) !== null && !changed.some((edit) => pathWithin(seen, edit.path) !== null),
     );

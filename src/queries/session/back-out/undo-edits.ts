@@ -27,6 +27,8 @@ export interface SessionChange {
   traceless: ReadonlySet<Edit>;
   /** The ids of the edits whose parts went into different commits. */
   split: ReadonlySet<number>;
+  /** The ids of the edits that may have been thrown away, and their text typed again by someone else. */
+  doubted: ReadonlySet<number>;
 }
 
 const CONFLICT_MARKER = /^-(?:<{7}|>{7}) /;
@@ -132,7 +134,8 @@ export class UndoEdits {
       if (obstacle) this.#trimOldLines(placed);
       if (obstacle?.gone !== undefined) obstacle.by = this.#change.verdicts.removedFromOtherSide(obstacle.gone);
       const added = alignment.earlier.slice(block.start, block.end);
-      if (!this.#work.invented(edit, added, removed)) placed.obstacle ??= { reason: 'guess' };
+      const isProven = !this.#change.doubted.has(edit.id) && this.#work.invented(edit, added, removed);
+      if (!isProven) placed.obstacle ??= { reason: 'guess' };
       this.draft.undo(placed);
       alignment.bounds[1] = placed.start;
     }

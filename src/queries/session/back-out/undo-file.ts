@@ -1,16 +1,18 @@
 import { sortEdits } from '../../../attribution/candidates.ts';
+import { descends } from '../../../attribution/change.ts';
 import type { ChangeVerdicts } from '../../../attribution/change-verdicts.ts';
 import { isImport } from '../../../attribution/distinctiveness.ts';
 import { linesOf } from '../../../diff/hunks.ts';
 import { at, idsOf, type Line, type LineTable } from '../../../diff/line-table.ts';
 import { matchSequences } from '../../../diff/patience.ts';
+import type { Edit } from '../../../model/edit.ts';
 import { groupBy } from '../../../util/collections.ts';
 import type { SessionFile } from '../files.ts';
 import { type Block, Draft, type DraftLine } from './draft.ts';
 import { isDistinctive, placeBlock, slideDown } from './place.ts';
 import { UndoEdits } from './undo-edits.ts';
 import { undoByVerdicts } from './undo-verdicts.ts';
-import { readVersion, type Version, type VersionLine } from './versions.ts';
+import { listSignedLines, readVersion, type Version, type VersionLine } from './versions.ts';
 import type { Work } from './work.ts';
 
 /** What backing out does to the text of one file. */
@@ -49,7 +51,9 @@ export function undoFile(
     const after = commit ? readVersion(table, readBlob(ref.after)) : disk;
     const traceless = new Set(file.traceless.get(verdicts));
     const edits = sortEdits([...verdicts.edits, ...traceless]).filter((edit) => work.made(edit));
-    const change = { before: before.lines, after: after.lines, verdicts, edits, traceless, split };
+    const leftOut = edits.filter((edit) => !split.has(edit.id) && wasLeftOutOfCommit(edit, verdicts, file));
+    const doubted = new Set(leftOut.filter((edit) => hasOnlyBoilerplate(table, edit)).map(({ id }) => id));
+    const change = { before: before.lines, after: after.lines, verdicts, edits, traceless, split, doubted };
     const undone = new UndoEdits(table, change, work);
     undoByVerdicts(table, change, work, undone);
     const blocks = undone.draft.blocks().map((block, index, all) => slideDown(block, after.lines, all[index + 1]));
@@ -75,6 +79,17 @@ export function undoFile(
     for (const block of blocks.filter(hasImports)) block.obstacle ??= { reason: 'built-on', by: findOther(work, file) };
   }
   return { ...result, blocks };
+}
+
+/** Whether the user committed the file after an edit, and before the change that seems to hold that edit. */
+function wasLeftOutOfCommit({ time }: Edit, { change }: ChangeVerdicts, { history }: SessionFile): boolean {
+  return history.some(
+    ({ change: other }) => other.byUser && other.kind === 'commit' && other.authored > time && descends(change, other),
+  );
+}
+
+function hasOnlyBoilerplate(table: LineTable, { content }: Edit): boolean {
+  return ![...listSignedLines(table, content, '+'), ...listSignedLines(table, content, '-')].some(isDistinctive);
 }
 
 /**

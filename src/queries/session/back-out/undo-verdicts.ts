@@ -40,6 +40,7 @@ export function undoByVerdicts(table: LineTable, change: SessionChange, work: Wo
     const isProven = ({ edit, confidence, own }: (typeof groups)[number]): boolean =>
       confidence === 'certain' &&
       edit !== null &&
+      !change.doubted.has(edit.id) &&
       !(isBoilerplate && unplaced.has(edit.id)) &&
       work.invented(edit, linesOf(own), restored);
     return groups.every(isProven) ? undefined : 'guess';

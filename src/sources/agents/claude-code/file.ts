@@ -5,7 +5,7 @@ import { hashEnds, hasOnlyGrown, type LineOptions, type OpenLog, readLines, with
 import { parseObject, parseRecords } from '../../records.ts';
 import type { Cursor, EventSink, ReadResult } from '../adapter.ts';
 import { UNKNOWN_FORMAT } from '../common/jsonl.ts';
-import { makeComparer } from './past-calls.ts';
+import { listCalls, makeComparer } from './past-calls.ts';
 import { TranscriptReader } from './reader.ts';
 import type { RecordPosition } from './record.ts';
 import { skimRecords } from './skim.ts';
@@ -55,6 +55,7 @@ export function read(
     const range = { from: start.offset, until: start.offset + maxBytes };
     const { offset, damaged, isAtEnd } = readTranscript({ file, path }, state, found, range);
     sink.session(basename(path, '.jsonl'), { transcript: path });
+    if (sink.pastCall) for (const call of listCalls(path)) sink.pastCall(call);
     const cursor = {
       offset,
       fingerprint: hashEnds(file, offset),

@@ -8,15 +8,14 @@ import { type Fields, fieldsOf, nameOf, textOf } from '../../json.ts';
 import { MAX_LINE_BYTES, type OpenLog, readLines, withLog } from '../../lines.ts';
 import { parseRecords } from '../../records.ts';
 import { type PastCall, ShownTexts } from '../../shown/shown-texts.ts';
+import type { ReportedCall } from '../adapter.ts';
 import { mayConcern, readAttachedFile, readPastCall } from './file-records.ts';
 import { blocksOf, resultIn, timeOf, unwrap } from './record.ts';
 import { skimRecords } from './skim.ts';
 import { commandIn, pathIn } from './tool-names.ts';
 
-interface FoundCall {
+interface FoundCall extends ReportedCall {
   id: string | null;
-  time: number;
-  call: PastCall;
 }
 
 interface SessionCalls {
@@ -52,9 +51,18 @@ export function makeComparer(transcript: string, bytes?: Buffer): (id: string, e
   };
 }
 
-function loadSessionCalls(transcript: string): SessionCalls {
+/** Lists the calls of one transcript, and the files that were attached to its prompts. */
+export function listCalls(transcript: string): ReportedCall[] {
+  return findCalls(transcript, sessionFolderOf(transcript));
+}
+
+function sessionFolderOf(transcript: string): string {
   const isSubagents = basename(dirname(transcript)) === 'subagents';
-  const folder = isSubagents ? dirname(dirname(transcript)) : transcript.replace(/\.jsonl$/, '');
+  return isSubagents ? dirname(dirname(transcript)) : transcript.replace(/\.jsonl$/, '');
+}
+
+function loadSessionCalls(transcript: string): SessionCalls {
+  const folder = sessionFolderOf(transcript);
   const subagents = readOrDefault(() => fs.readdirSync(join(folder, 'subagents')), []);
   const names = subagents.filter((name) => name.endsWith('.jsonl')).sort();
   const files = [...new Set([`${folder}.jsonl`, ...names.map((name) => join(folder, 'subagents', name)), transcript])];
@@ -117,7 +125,7 @@ function findCalls(transcript: string | Buffer, folder: string | null): FoundCal
           const shown = canonicalPath(attached, cwd);
           const call: PastCall = (path) =>
             path === shown ? readAttachedFile(readRecordsAt(transcript, start)[0]) : {};
-          found.push({ id: null, time, call });
+          found.push({ id: null, time, call, path: shown });
         }
         for (const use of record.type === 'assistant' ? blocksOf(record, 'tool_use') : []) {
           const id = nameOf(use.id);

@@ -267,6 +267,11 @@ export class Conversation<State extends Context = Context> {
       }
     };
 
+    const remember = (past: PastCall): void => {
+      this.pastCalls.push(past);
+      this.#sink.pastCall?.({ time: call.time, call: past, session: call.context.session });
+    };
+
     switch (action.kind) {
       case 'edit': {
         if (action.files.length === 0) report({ kind: 'edit' });
@@ -278,7 +283,7 @@ export class Conversation<State extends Context = Context> {
           const further = index > 0 && { id: `${common.id}:${index}`, reasons: [] };
           // Writing takes no time, so a call with no result is waiting for approval.
           report({ kind: 'edit', path, edits: result ? edits : [], observed: action.observed ?? false, ...further });
-          if (hasWorked) this.pastCalls.push((file) => ({ before: file === path ? before : null, edits }));
+          if (hasWorked) remember((file) => ({ before: file === path ? before : null, edits }));
         }
         break;
       }
@@ -294,14 +299,14 @@ export class Conversation<State extends Context = Context> {
         report({ kind: 'shell', text: command, cwd, edits, ...(!isPosix && { tool: 'PowerShell' }) });
         if (!result || outcome === 'denied' || asBash === null) break;
         const viewsOf = makeCommandViewer({ command: asBash, cwd, output, succeeded });
-        this.pastCalls.push((file) => ({ edits, views: viewsOf(file) }));
+        remember((file) => ({ edits, views: viewsOf(file) }));
         break;
       }
       case 'read':
         report({ kind: 'read', path: action.path });
         // The agent has seen the file, though the log does not have what it saw.
         if (hasWorked && !result?.viewOf)
-          this.pastCalls.push((file) => ({ views: file === action.path ? [{ extent: 'cut', lines: [] }] : [] }));
+          remember((file) => ({ views: file === action.path ? [{ extent: 'cut', lines: [] }] : [] }));
         break;
       case 'subagent':
         if (action.task) reasons.push({ kind: 'task', text: action.task, time: call.time });
@@ -315,7 +320,7 @@ export class Conversation<State extends Context = Context> {
         ? (file: string) => viewOfToolOutput(action.input, output, file, call.context.cwd)
         : result?.viewOf;
     if (outcome !== 'ok' || !viewOf) return;
-    this.pastCalls.push((file) => {
+    remember((file) => {
       const view = action.kind !== 'read' || action.path === file ? viewOf(file) : null;
       return { views: view?.lines.length ? [view] : [] };
     });

@@ -61,6 +61,7 @@ export function makeJsonLinesReader<State extends Context>(
         subagent: (facts, seen) => isNew && seen.session !== null && sink.subagent(facts, seen),
         session: (id, facts) => isNew && sink.session(id, facts),
         retract: (id) => isNew && sink.retract?.(id),
+        pastCall: sink.pastCall,
         unreadable: () => isNew && unreadable++,
         ignored: () => (isUnderstood = true),
         isRepeating: () => !isNew,
