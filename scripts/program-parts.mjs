@@ -2,7 +2,10 @@
 import path from 'node:path';
 import { transform } from 'esbuild';
 
-/** Each part has what its sources import and no earlier part has. The first is all that a repeated blame runs. */
+/**
+ * Each part has what its sources import, and the last has the rest. The first is all that a repeated blame runs. It also
+ * takes what several parts import, so that no part needs another.
+ */
 const PARTS = [
   ['program', ['src/cli/main.ts', 'src/cli/commands/blame.ts', 'src/queries/blame.ts']],
   [
@@ -12,7 +15,12 @@ const PARTS = [
   ['program-pipeline', ['src/pipeline/blame-anew.ts', 'src/pipeline/judge-changes.ts']],
   [
     'program-ingest',
-    ['src/ingest/agent-log-chunk.ts', 'src/sources/agents/claude-code/file.ts', 'src/ingest/spool-records.ts'],
+    [
+      'src/ingest/agent-log-chunk.ts',
+      'src/sources/agents/claude-code/file.ts',
+      'src/ingest/spool-records.ts',
+      'src/store/summaries.ts',
+    ],
   ],
   ['program-rest', null],
 ];
@@ -35,15 +43,18 @@ export async function joinIntoParts({ metafile: { outputs }, outputFiles }, opti
   const nameOf = (file) => `./${path.basename(file)}`;
   const outputOf = (source) => Object.keys(outputs).find((file) => outputs[file].entryPoint === source);
   const partOf = {};
-  const assign = (file, part) => {
-    if (!outputs[file] || partOf[nameOf(file)]) return;
-    partOf[nameOf(file)] = part;
-    for (const one of outputs[file].imports) if (one.kind === 'import-statement') assign(one.path, part);
+  const listImported = (files) => {
+    const all = new Set(files);
+    for (const file of all)
+      for (const one of outputs[file].imports)
+        if (one.kind === 'import-statement' && outputs[one.path]) all.add(one.path);
+    return all;
   };
   for (const [part, sources] of PARTS) {
-    const files = sources?.map(outputOf) ?? Object.keys(outputs);
-    if (files.includes(undefined)) throw new Error(`one of ${sources} is no longer imported with import()`);
-    for (const file of files) assign(file, part);
+    const entries = sources?.map(outputOf);
+    if (entries?.includes(undefined)) throw new Error(`one of ${sources} is no longer imported with import()`);
+    for (const name of [...(entries ? listImported(entries) : Object.keys(outputs))].map(nameOf))
+      partOf[name] = !partOf[name] ? part : entries ? PARTS[0][0] : partOf[name];
   }
 
   const chunks = await Promise.all(

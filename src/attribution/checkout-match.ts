@@ -103,10 +103,6 @@ export function sessionDiffers(files: readonly SampledFile[]): boolean {
   return differs;
 }
 
-export function hashesOfLines(name: string, text: string): Set<number> {
-  return new Set(new LineTable(name).lines(text).map(hashOfLine));
-}
-
 /**
  * Returns the hashes of the lines that edits to one file show and that are not `present`. The file cannot come to match
  * the edits without gaining one of these lines. Returns null when that does not hold, because the file matches already

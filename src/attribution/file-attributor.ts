@@ -55,11 +55,12 @@ export class FileAttributor {
     changes: readonly ChangeInfo[],
     edits: readonly Candidate[],
     cached: (change: ChangeInfo) => ChangeAttribution | undefined = () => undefined,
+    table = new LineTable(path),
   ) {
     this.#changes = changes;
     this.#edits = edits;
     this.#cached = cached;
-    this.#table = new LineTable(path);
+    this.#table = table;
     this.#patches = new EditPatches(this.#table);
     this.#filter = new CandidateFilter(this.#patches);
     this.#assigner = new TimeAssigner(changes, edits, this.#table, (wanted) => this.#load(wanted));

@@ -3,6 +3,7 @@ import { sortEdits } from '../attribution/candidates.ts';
 import {
   type AttributedChange,
   type Candidate,
+  type ChangeAttribution,
   type ChangeInfo,
   type NeedsTexts,
   precedes,
@@ -13,6 +14,7 @@ import { MAX_COMMIT_DELAY_MS } from '../attribution/thresholds.ts';
 import { makeChangeKeys } from '../cache/change-keys.ts';
 import { type Packed, pack, unpack } from '../cache/codec.ts';
 import { type ChangeRef, keyOf } from '../model/change-ref.ts';
+import { takeLineTable } from '../snapshot/evidence/missing-lines.ts';
 import { findSubstitutions } from '../snapshot/evidence/substitutions.ts';
 import { findMissingVersions, NO_TEXTS, readChangeTexts } from '../snapshot/history/change-loader.ts';
 import type { FileLog } from '../snapshot/history/file-log.ts';
@@ -110,23 +112,25 @@ export function namesIn(refs: readonly ChangeRef[]): string[] {
 }
 
 function* attributeFile(
-  { cache }: RepoSnapshot,
+  snapshot: RepoSnapshot,
   log: FileLog,
   { asked, edits: recorded }: FileQuestion,
   isFiltered: boolean,
   unread: ReadonlySet<ChangeInfo>,
 ): NeedsTexts<AttributedChange[]> {
+  const { cache } = snapshot;
   const edits = isFiltered ? recorded.map(withoutText) : recorded;
   const names = namesIn(asked);
   const path = names[0] ?? '';
   const changes = log.changesFor(names, edits, asked);
   const cacheKeyOf = makeChangeKeys(path, changes, edits);
   const editsById = new Map(edits.map((edit) => [edit.id, edit]));
-  const attributor = new FileAttributor(path, changes, edits, (change) => {
+  const lookUp = (change: ChangeInfo): ChangeAttribution | undefined => {
     const key = cacheKeyOf(change);
     const packed = key && cache.get<Packed>(key);
     return packed && unpack(packed, editsById);
-  });
+  };
+  const attributor = new FileAttributor(path, changes, edits, lookUp, takeLineTable(snapshot, path));
   const wanted = new Set(asked.map(keyOf));
   const attributed = yield* attributor.attribute(changes.filter(({ ref }) => wanted.has(keyOf(ref))));
   // Results from unread versions are not cached, because a key does not say which versions the clone had.

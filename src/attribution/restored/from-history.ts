@@ -49,7 +49,7 @@ interface Trimmed {
 
 /** A line that is not normalized, which is far quicker to make than a `Line`. */
 interface PlainLine {
-  isImport: boolean;
+  text: string;
   trimmed: Trimmed;
 }
 
@@ -116,12 +116,17 @@ export class EarlierVersions {
   }
 
   #linesIn(text: string): readonly PlainLine[] {
-    const intern = (line: string): PlainLine =>
-      getOrInsert(this.#lines, line, () => ({
-        isImport: isImport(line),
-        trimmed: getOrInsert(this.#trimmed, line.trim(), () => ({ text: line.trim(), lastSeenIn: null })),
-      }));
-    return getOrInsert(this.#versions, text, () => splitLines(text).map(intern));
+    return getOrInsert(this.#versions, text, () =>
+      splitLines(text).map((line) => this.#lines.get(line) ?? this.#add(line)),
+    );
+  }
+
+  #add(text: string): PlainLine {
+    const bare = text.trim();
+    const line = { text, trimmed: this.#trimmed.get(bare) ?? { text: bare, lastSeenIn: null } };
+    this.#trimmed.set(bare, line.trimmed);
+    this.#lines.set(text, line);
+    return line;
   }
 }
 
@@ -172,6 +177,9 @@ function findKeptLines(indexes: readonly number[], before: string, after: string
 
 /** Pairs the imports of a change that reordered them, since git calls some of those deleted and added again. */
 function findReorderedImports(before: readonly PlainLine[], after: readonly PlainLine[]): SameLine[] {
+  const start = before.findIndex((line, index) => line !== after[index]);
+  const end = before.findLastIndex((line, index) => line !== after[index + after.length - before.length]);
+  if (!before.slice(start, end + 1).some(({ text }) => isImport(text))) return [];
   const old = importsIn(before);
   const same = [...importsIn(after)].flatMap(([line, index]): SameLine[] => {
     const oldIndex = old.get(line);
@@ -184,7 +192,7 @@ function findReorderedImports(before: readonly PlainLine[], after: readonly Plai
 function importsIn(lines: readonly PlainLine[]): Map<PlainLine, number> {
   const indexes = new Map<PlainLine, number>();
   lines.forEach((line, index) => {
-    if (line.isImport) indexes.set(line, indexes.has(line) ? -1 : index);
+    if (isImport(line.text)) indexes.set(line, indexes.has(line) ? -1 : index);
   });
   return new Map([...indexes].filter(([, index]) => index >= 0));
 }

@@ -1,6 +1,7 @@
 // Edits that did not match this repository need no new comparison until a file here gains one of their lines.
-import { findMissingLines, hashesOfLines, type SampledFile } from '../../attribution/checkout-match.ts';
-import { groupBy } from '../../util/collections.ts';
+import { findMissingLines, type SampledFile } from '../../attribution/checkout-match.ts';
+import { hashOfLine, LineTable } from '../../diff/line-table.ts';
+import { getOrInsert, groupBy } from '../../util/collections.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { savedAt, versionOnDisk } from './file-samples.ts';
 
@@ -10,7 +11,19 @@ import { savedAt, versionOnDisk } from './file-samples.ts';
  */
 export type ComparedFile = [name: string, saved: number | null, missing: number[] | null];
 
-const linesOnDisk = perSnapshot((snapshot, name: string) => hashesOfLines(name, versionOnDisk(snapshot, name).text));
+const tables = perSnapshot(() => new Map<string, LineTable>());
+
+const linesOnDisk = perSnapshot((snapshot, name: string) => {
+  const table = getOrInsert(tables(snapshot), name, () => new LineTable(name));
+  return new Set(table.lines(versionOnDisk(snapshot, name).text).map(hashOfLine));
+});
+
+/** Hands over the table of a file that has been compared, so that attribution need not normalize its lines again. */
+export function takeLineTable(snapshot: RepoSnapshot, name: string): LineTable | undefined {
+  const table = tables(snapshot).get(name);
+  tables(snapshot).delete(name);
+  return table;
+}
 
 /**
  * Notes which lines of their edits the files lack. A file in `names` that was not `sampled` counts as lacking nothing.
