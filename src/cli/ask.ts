@@ -2,7 +2,7 @@ import path from 'node:path';
 import { type Engine, openEngine } from '../engine/index.ts';
 import type { Reader } from '../model/reader.ts';
 import { count } from '../render/text.ts';
-import { UserError } from '../util/errors.ts';
+import { attempt, UserError } from '../util/errors.ts';
 import { realPath } from '../util/fs.ts';
 import type { EvidenceOptions } from './options.ts';
 import { warn } from './output.ts';
@@ -38,7 +38,8 @@ export async function withEngine<Result>(
   use: (engine: Engine, folder: string, onProgress: Progress) => Promise<Result>,
 ): Promise<Result> {
   if (auditLog.includes('')) throw new UserError('--audit-log was given an empty name', 'Name a file or a folder.');
-  const folder = findCurrentFolder();
+  const folder = attempt(() => realPath('.'));
+  if (!folder) throw new UserError('the current folder no longer exists', 'Change to another folder.');
   const line = createProgressLine();
   const engine = openEngine(reader, {
     auditLogs: auditLog.map((file) => path.resolve(file)),
@@ -57,14 +58,6 @@ export async function withEngine<Result>(
   } finally {
     line.clear();
     engine.close();
-  }
-}
-
-function findCurrentFolder(): string {
-  try {
-    return realPath('.');
-  } catch {
-    throw new UserError('the current folder no longer exists', 'Change to another folder.');
   }
 }
 

@@ -7,6 +7,7 @@ import {
   type McpServer,
   type ServerContext,
 } from '@modelcontextprotocol/server';
+import { attempt } from '../util/errors.ts';
 import { realPath } from '../util/fs.ts';
 
 /** This reply asks a client to repeat its call together with its roots. */
@@ -21,15 +22,8 @@ export function findFolders({ server }: McpServer, { mcpReq }: ServerContext, st
   if (!(declared ?? server.getClientCapabilities())?.roots) return [start];
   if (mcpReq.inputResponses === undefined) return null;
   const reply = inputResponse(mcpReq.inputResponses, 'roots');
-  const roots = reply.kind === 'roots' ? reply.roots.flatMap(({ uri }) => findFolder(uri) ?? []) : [];
+  const uris = reply.kind === 'roots' ? reply.roots.map(({ uri }) => uri) : [];
+  // A root that is not on this machine is skipped.
+  const roots = uris.flatMap((uri) => attempt(() => realPath(fileURLToPath(uri))) ?? []);
   return roots.length ? roots : [start];
-}
-
-/** Returns null for a root that is not on this machine. */
-function findFolder(uri: string): string | null {
-  try {
-    return realPath(fileURLToPath(uri));
-  } catch {
-    return null;
-  }
 }

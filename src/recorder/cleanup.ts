@@ -1,8 +1,10 @@
 // The spool holds text that is not yet redacted, and a client that is killed runs no hook to have it archived.
 // So each session has one small process, `cleanup-main.ts`, that waits for its end.
+
 import { join, parse } from 'node:path';
 import { type Fields, nameOf } from '../sources/json.ts';
 import { sessionFolder } from '../sources/spool/format.ts';
+import { attempt } from '../util/errors.ts';
 import { readTextOrNull, removeFile, writePrivate } from '../util/small-files.ts';
 import { toSafeName } from './saved-watches.ts';
 
@@ -31,9 +33,5 @@ export function ensureCleanup(state: string, hook: Fields): void {
 }
 
 export function isRunning(pid: number): boolean {
-  try {
-    return pid > 0 && process.kill(pid, 0);
-  } catch {
-    return false;
-  }
+  return pid > 0 && attempt(() => process.kill(pid, 0)) === true;
 }

@@ -1,13 +1,14 @@
 // The oldest git and Claude Code that cc-blame works with.
-import fs from 'node:fs';
+
 import { findOutdatedGitVersion, OLDEST_GIT } from '../git/run.ts';
 import { type Finding, findingsOn } from '../model/finding.ts';
 import { findTranscripts } from '../sources/agents/claude-code/find.ts';
 import { nameOf } from '../sources/json.ts';
-import { readBytes } from '../sources/lines.ts';
+import { readBytes, withLog } from '../sources/lines.ts';
 import { parseObject } from '../sources/records.ts';
 import { maxBy } from '../util/collections.ts';
 import type { Environment } from '../util/environment.ts';
+import { attempt } from '../util/errors.ts';
 import { isOlder } from '../util/versions.ts';
 
 /** Before this version, one hook event that Claude Code did not know made it ignore the whole settings file. */
@@ -45,16 +46,8 @@ function readLastClientVersion({ claudeFolder }: Environment): string | null {
   const transcripts = findTranscripts(`${claudeFolder}/projects`, () => {});
   const latest = maxBy(transcripts, ({ mtime }) => mtime);
   if (!latest) return null;
-  let file: number | undefined;
-  try {
-    file = fs.openSync(latest.path, 'r');
-    const rows = readBytes(file, Math.max(0, latest.size - TAIL_BYTES), TAIL_BYTES)
-      .toString()
-      .split('\n');
-    return rows.flatMap((row) => nameOf(parseObject(Buffer.from(row))?.version) ?? []).at(-1) ?? null;
-  } catch {
-    return null;
-  } finally {
-    if (file !== undefined) fs.closeSync(file);
-  }
+  const start = Math.max(0, latest.size - TAIL_BYTES);
+  const tail = attempt(() => withLog(latest.path, (file) => readBytes(file, start, TAIL_BYTES)));
+  const rows = tail?.toString().split('\n') ?? [];
+  return rows.flatMap((row) => nameOf(parseObject(Buffer.from(row))?.version) ?? []).at(-1) ?? null;
 }

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { attempt } from '../util/errors.ts';
 import { statIfThere } from '../util/fs.ts';
 import { removeFile } from '../util/small-files.ts';
 
@@ -20,11 +21,7 @@ export class OpenFiles {
 
   /** Whether the database has been deleted, moved away or replaced. */
   areReplaced(): boolean {
-    try {
-      return fs.statSync(this.#file).ino !== this.#inode;
-    } catch {
-      return true;
-    }
+    return attempt(() => fs.statSync(this.#file).ino) !== this.#inode;
   }
 
   /** SQLite would apply the write-ahead log of a replaced database to the database that has taken its name. */

@@ -12,3 +12,12 @@ export class UserError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Returns what `work` returns, or null if it throws. Use it where a failure is expected and its cause does not matter. */
+export function attempt<Result>(work: () => Result): Result | null {
+  try {
+    return work();
+  } catch {
+    return null;
+  }
+}

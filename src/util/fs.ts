@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { messageOf, UserError } from './errors.ts';
+import { attempt, messageOf, UserError } from './errors.ts';
 import { canonicalPath } from './paths.ts';
 import { MAX_TEXT_BYTES, TOO_LARGE } from './text.ts';
 
@@ -29,11 +29,7 @@ export function readWorkingFile(file: string): WorkingFile | null {
  * file.
  */
 export function statIfThere(file: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(file, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return attempt(() => fs.lstatSync(file, { throwIfNoEntry: false })) ?? undefined;
 }
 
 /**

@@ -1,10 +1,8 @@
+import { attempt } from './errors.ts';
+
 /** Returns null for text that is not strict JSON. */
 export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
+  return attempt(() => JSON.parse(text));
 }
 
 /** Formats a time in UTC to the second, as the JSON output has it. */

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, unlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { attempt } from './errors.ts';
 import { parseJson } from './json.ts';
 import { type ReplaceOptions, replaceFile } from './replace-file.ts';
 
@@ -14,27 +15,17 @@ export function writePrivate(file: string, text: string, options: ReplaceOptions
 
 /** Does nothing when the file is gone already, or cannot be removed. */
 export function removeFile(file: string): void {
-  try {
-    unlinkSync(file);
-  } catch {}
+  attempt(() => unlinkSync(file));
 }
 
 export function readTextOrNull(file: string): string | null {
-  try {
-    // Most such files are missing, and asking first is several times quicker than catching the error.
-    return existsSync(file) ? readFileSync(file, 'utf8') : null;
-  } catch {
-    return null;
-  }
+  // Most such files are missing, and asking first is several times quicker than catching the error.
+  return existsSync(file) ? attempt(() => readFileSync(file, 'utf8')) : null;
 }
 
 /** Returns the names in a folder, sorted. A folder that cannot be read has none. */
 export function listNames(folder: string): string[] {
-  try {
-    return existsSync(folder) ? readdirSync(folder).sort() : [];
-  } catch {
-    return [];
-  }
+  return existsSync(folder) ? (attempt(() => readdirSync(folder).sort()) ?? []) : [];
 }
 
 /** Returns the milliseconds since the file was last written, or infinity when there is no such file. */

@@ -4,6 +4,7 @@ import { setTimeout } from 'node:timers/promises';
 import type { IngestOptions } from '../../ingest/ingest.ts';
 import { AGENTS } from '../../sources/agents/index.ts';
 import { spoolFolder } from '../../sources/spool/format.ts';
+import { attempt } from '../../util/errors.ts';
 
 /** Lets a call's transcript line, its result and its line in a log all arrive, so that they are shown as one. */
 const SETTLING_MS = 200;
@@ -94,12 +95,9 @@ function nearestFolder(place: string): string {
 }
 
 function withSubfolders(folder: string, depth: number): string[] {
-  try {
-    const entries = fs.readdirSync(folder, { withFileTypes: true });
-    const inner = entries.filter((entry) => depth > 0 && !entry.isFile() && !WITHOUT_EVENTS.has(entry.name));
-    return [folder, ...inner.flatMap(({ name }) => withSubfolders(path.join(folder, name), depth - 1))];
-  } catch {
-    // The path does not exist yet, or is no folder. The watch on its parent will report when that changes.
-    return [];
-  }
+  const entries = attempt(() => fs.readdirSync(folder, { withFileTypes: true }));
+  // The path does not exist yet, or is no folder. The watch on its parent will report when that changes.
+  if (!entries) return [];
+  const inner = entries.filter((entry) => depth > 0 && !entry.isFile() && !WITHOUT_EVENTS.has(entry.name));
+  return [folder, ...inner.flatMap(({ name }) => withSubfolders(path.join(folder, name), depth - 1))];
 }

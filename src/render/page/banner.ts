@@ -1,3 +1,4 @@
+import { attempt } from '../../util/errors.ts';
 import { element } from './dom.ts';
 import { report } from './report.ts';
 
@@ -30,23 +31,15 @@ function createSkipLink(text: string, target: string): HTMLElement {
 
 function createThemeButton(): HTMLElement {
   const { style } = document.documentElement;
-  style.colorScheme = withStorage((storage) => storage.getItem(THEME_KEY)) ?? '';
+  // A browser may refuse storage, as in a sandboxed frame.
+  style.colorScheme = attempt(() => localStorage.getItem(THEME_KEY)) ?? '';
   const button = element('button', 'Light / dark', { type: 'button' });
   button.addEventListener('click', () => {
     const isDark = style.colorScheme
       ? style.colorScheme === 'dark'
       : matchMedia('(prefers-color-scheme: dark)').matches;
     style.colorScheme = isDark ? 'light' : 'dark';
-    withStorage((storage) => storage.setItem(THEME_KEY, style.colorScheme));
+    attempt(() => localStorage.setItem(THEME_KEY, style.colorScheme));
   });
   return button;
-}
-
-/** A browser may refuse storage, as in a sandboxed frame. */
-function withStorage<Result>(use: (storage: Storage) => Result): Result | null {
-  try {
-    return use(localStorage);
-  } catch {
-    return null;
-  }
 }

@@ -2,6 +2,7 @@ import { queryKey } from '../../cache/keys.ts';
 import type { Edit } from '../../model/edit.ts';
 import { editedPathsUnder, editsAt, sessionsUnder } from '../../store/edits.ts';
 import { getOrInsert } from '../../util/collections.ts';
+import { attempt } from '../../util/errors.ts';
 import { realPath, statIfThere } from '../../util/fs.ts';
 import { baseName, parentOf, pathWithin } from '../../util/paths.ts';
 import { findEditedPathsLike, folded } from '../folding.ts';
@@ -105,12 +106,8 @@ export function resolveFolders(file: string, known = new Map<string, string>()):
   const folder = parentOf(file);
   if (folder === null) return file;
   const real = getOrInsert(known, folder, () => {
-    try {
-      return statIfThere(folder) ? realPath(folder) : resolveFolders(folder, known);
-    } catch {
-      // A link that leads nowhere stays as it is.
-      return folder;
-    }
+    // A link that leads nowhere stays as it is.
+    return attempt(() => (statIfThere(folder) ? realPath(folder) : resolveFolders(folder, known))) ?? folder;
   });
   return `${real.replace(/\/$/, '')}/${baseName(file)}`;
 }
