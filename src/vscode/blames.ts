@@ -12,15 +12,14 @@ const REASONS: Record<string, string> = {
 };
 
 /** The server's latest answer about each visible document. */
-export class Blames implements vscode.Disposable {
+export class Blames {
   readonly #client: LanguageClient;
   readonly #known = new WeakMap<vscode.TextDocument, FileLines>();
   readonly #typing = new Map<vscode.TextDocument, NodeJS.Timeout>();
   readonly #changed = new vscode.EventEmitter<void>();
-  readonly #subscriptions: vscode.Disposable[];
   readonly onDidChange = this.#changed.event;
 
-  constructor(client: LanguageClient) {
+  constructor(client: LanguageClient, subscriptions: vscode.Disposable[]) {
     this.#client = client;
     const askAbout = (isWanted: (document: vscode.TextDocument) => boolean): void => {
       const visible = new Set(vscode.window.visibleTextEditors.map(({ document }) => document));
@@ -29,7 +28,7 @@ export class Blames implements vscode.Disposable {
           this.ask(document).catch((error: unknown) => client.error('Could not get the lines of a file', error, false));
       }
     };
-    this.#subscriptions = [
+    subscriptions.push(
       this.#changed,
       client.onDidChangeState(() => {
         askAbout(() => true);
@@ -45,7 +44,7 @@ export class Blames implements vscode.Disposable {
         clearTimeout(this.#typing.get(document));
         this.#typing.set(document, setTimeout(onPause, TYPING_PAUSE_MS));
       }),
-    ];
+    );
   }
 
   /** The answer can be some keystrokes behind the buffer: see its `version`. */
@@ -69,9 +68,5 @@ export class Blames implements vscode.Disposable {
   async lineAt(document: vscode.TextDocument, line: number): Promise<LineDetails | null> {
     if (this.#client.state !== State.Running) return null;
     return this.#client.sendRequest<LineDetails | null>(LINE, lineParams(this.#client, document, line));
-  }
-
-  dispose(): void {
-    for (const subscription of this.#subscriptions) subscription.dispose();
   }
 }

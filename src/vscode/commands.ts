@@ -30,11 +30,8 @@ export function registerCommands(client: LanguageClient, blames: Blames, marks: 
   const editTexts = new Map<string, string>();
   let edits = 0;
 
-  /**
-   * Registers a command about the line that a hover's link names, or else the cursor's line. `act` returns why it did
-   * nothing.
-   */
-  const aboutLine = (name: string, act: (line: Line) => Promise<string | undefined>): vscode.Disposable =>
+  /** Registers a command about the line that a hover's link names, or else about the cursor's line. */
+  const aboutLine = (name: string, act: (line: Line) => Promise<void>): vscode.Disposable =>
     registerCommand(`ccBlame.${name}`, async (link?: { document?: string; line?: number }) => {
       const editor = vscode.window.activeTextEditor;
       const document =
@@ -43,13 +40,13 @@ export function registerCommands(client: LanguageClient, blames: Blames, marks: 
       if (!document) return;
       const file = await blames.ask(document);
       const details = await blames.lineAt(document, line);
-      if (details) tell(await act({ document, line, details }));
+      if (details) await act({ document, line, details });
       else tell(file?.runs.length ? 'There is no blame for this line.' : file?.summary);
     });
 
-  const showEdit = async ({ document, line, details }: Line): Promise<string | undefined> => {
+  const showEdit = async ({ document, line, details }: Line): Promise<void> => {
     const edit = await client.sendRequest<EditTexts | null>(EDIT, lineParams(client, document, line));
-    if (!edit) return 'No edit with text is recorded for this line.';
+    if (!edit) return tell('No edit with text is recorded for this line.');
     const name = path.posix.basename(document.uri.path);
     edits++;
     const sides = (['before', 'after'] as const).map((side) => {
@@ -59,11 +56,10 @@ export function registerCommands(client: LanguageClient, blames: Blames, marks: 
     });
     const selection = new vscode.Range(edit.line, 0, edit.line, 0);
     await executeCommand('vscode.diff', ...sides, `${name}: the edit by ${details.who}`, { selection });
-    return undefined;
   };
 
-  const showSessionLines = async ({ document, line, details }: Line): Promise<string | undefined> => {
-    if (!details.session) return 'No recorded session wrote this line.';
+  const showSessionLines = async ({ document, line, details }: Line): Promise<void> => {
+    if (!details.session) return tell('No recorded session wrote this line.');
     const found = await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Notification, title: 'Finding the session’s lines', cancellable: true },
       async (_, token) => {
@@ -74,7 +70,6 @@ export function registerCommands(client: LanguageClient, blames: Blames, marks: 
     const locations = found?.map((location) => client.protocol2CodeConverter.asLocation(location));
     if (locations)
       await executeCommand('editor.action.showReferences', document.uri, new vscode.Position(line, 0), locations);
-    return undefined;
   };
 
   const showActions = async (): Promise<void> => {
@@ -98,7 +93,10 @@ export function registerCommands(client: LanguageClient, blames: Blames, marks: 
     aboutLine('resumeSession', resumeSession),
     registerCommand('ccBlame.nextLines', () => goToLines(blames, 1)),
     registerCommand('ccBlame.previousLines', () => goToLines(blames, -1)),
-    registerCommand('ccBlame.toggleMarks', () => marks.toggle()),
+    registerCommand('ccBlame.toggleMarks', () => {
+      marks.isOn = !marks.isOn;
+      marks.draw();
+    }),
     registerCommand('ccBlame.showActions', showActions),
     registerCommand('ccBlame.showLog', () => client.outputChannel.show()),
     vscode.workspace.registerTextDocumentContentProvider(EDIT_SCHEME, {
@@ -108,25 +106,23 @@ export function registerCommands(client: LanguageClient, blames: Blames, marks: 
   ];
 }
 
-async function showCommit({ document, details }: Line): Promise<string | undefined> {
-  if (!details.commit || !details.root) return 'This line is not committed yet.';
+async function showCommit({ document, details }: Line): Promise<void> {
+  if (!details.commit || !details.root) return tell('This line is not committed yet.');
   const git = await vscode.extensions.getExtension<GitExtension>('vscode.git')?.activate();
-  if (!git?.enabled) return `The commit is ${details.commit}. Showing it needs VS Code’s own Git extension.`;
+  if (!git?.enabled) return tell(`The commit is ${details.commit}. Showing it needs VS Code’s own Git extension.`);
   // The Git extension opens only the workspace's own repositories by itself.
   const api = git.getAPI(1);
   // In a workspace that was opened through a link, only the document's own path leads to the repository.
   const repository = (await api.openRepository(vscode.Uri.file(details.root))) ?? api.getRepository(document.uri);
-  if (!repository) return `The commit is ${details.commit}. VS Code’s Git extension did not open its repository.`;
+  if (!repository) return tell(`The commit is ${details.commit}. VS Code’s Git extension did not open its repository.`);
   await vscode.commands.executeCommand('git.viewCommit', repository.rootUri, details.commit);
-  return undefined;
 }
 
-async function resumeSession({ details: { resume, who } }: Line): Promise<string | undefined> {
-  if (!resume) return 'This line has no session whose transcript is still on this machine.';
+async function resumeSession({ details: { resume, who } }: Line): Promise<void> {
+  if (!resume) return tell('This line has no session whose transcript is still on this machine.');
   const terminal = vscode.window.createTerminal({ name: who, cwd: resume.folder ?? undefined });
   terminal.show();
   terminal.sendText(resume.command);
-  return undefined;
 }
 
 /**

@@ -2,30 +2,28 @@ import * as vscode from 'vscode';
 import { Blames } from './blames.ts';
 import { createClient } from './client.ts';
 import { registerCommands } from './commands.ts';
-import { CurrentLine } from './current-line.ts';
+import { createCurrentLine } from './current-line.ts';
 import { registerHover } from './hover.ts';
-import { Marks } from './marks.ts';
+import { createMarks } from './marks.ts';
 
 let stop: (() => Promise<void>) | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const client = createClient(context.asAbsolutePath('dist/lsp.cjs'));
-  const blames = new Blames(client);
-  const currentLine = new CurrentLine(client, blames);
-  const marks = new Marks(blames);
+  const { subscriptions } = context;
+  const blames = new Blames(client, subscriptions);
+  const drawCurrentLine = createCurrentLine(client, blames, subscriptions);
+  const marks = createMarks(blames, subscriptions);
   const draw = (): void => {
-    void currentLine.draw();
+    void drawCurrentLine();
     marks.draw();
   };
-  context.subscriptions.push(
-    blames,
-    currentLine,
-    marks,
+  subscriptions.push(
     registerHover(blames, () => marks.isOn),
     ...registerCommands(client, blames, marks),
     blames.onDidChange(draw),
     vscode.window.onDidChangeActiveTextEditor(draw),
-    vscode.window.onDidChangeTextEditorSelection(() => currentLine.draw()),
+    vscode.window.onDidChangeTextEditorSelection(drawCurrentLine),
     vscode.workspace.onDidChangeConfiguration(draw),
   );
   // The client logs a failure, and the status bar tells of it.

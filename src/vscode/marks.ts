@@ -6,51 +6,36 @@ import type { Blames } from './blames.ts';
 const MAX_NAME_COLUMNS = 26;
 const NO_BREAK_SPACE = '\u00a0';
 
+export type Marks = ReturnType<typeof createMarks>;
+
 /**
- * The whole file marked by author: a column of names, and a bar beside each line that is not a person's. They stand
- * before the text, because an icon in the gutter would take the click that sets a breakpoint.
+ * Marks the whole file by author, with a column of names and a bar beside each line that is not a person's. The marks
+ * stand before the text, because an icon in the gutter would take the click that sets a breakpoint.
  */
-export class Marks implements vscode.Disposable {
-  readonly #blames: Blames;
-  readonly #types = new Map(ACTORS.map((actor) => [actor, createActorDecoration(actor)]));
+export function createMarks(blames: Blames, subscriptions: vscode.Disposable[]) {
+  const types = new Map(ACTORS.map((actor) => [actor, createActorDecoration(actor)]));
   /** The decorations that indent the text, by the width of the column of names in characters. */
-  readonly #indents = new Map<number, vscode.TextEditorDecorationType>();
-  #isOn = false;
+  const indents = new Map<number, vscode.TextEditorDecorationType>();
+  const marks = { isOn: false, draw };
+  subscriptions.push(...types.values(), { dispose: () => vscode.Disposable.from(...indents.values()).dispose() });
 
-  constructor(blames: Blames) {
-    this.#blames = blames;
-  }
-
-  get isOn(): boolean {
-    return this.#isOn;
-  }
-
-  toggle(): void {
-    this.#isOn = !this.#isOn;
-    this.draw();
-  }
-
-  draw(): void {
+  function draw(): void {
     for (const editor of vscode.window.visibleTextEditors) {
-      const file = this.#isOn ? this.#blames.of(editor.document) : undefined;
+      const file = marks.isOn ? blames.of(editor.document) : undefined;
       // Until the answer to a keystroke comes, the editor moves the old marks with their lines.
       if (file && file.version !== editor.document.version) continue;
       const runs = file?.runs ?? [];
-      const columns = runs.reduce((most, run) => Math.max(most, nameOf(run).length), 0);
-      if (!this.#indents.has(columns)) this.#indents.set(columns, createIndentDecoration(columns));
+      const columns = runs.reduce((most, run) => Math.max(most, fitName(run).length), 0);
+      if (!indents.has(columns)) indents.set(columns, createIndentDecoration(columns));
       const whole = new vscode.Range(0, 0, editor.document.lineCount, 0);
-      for (const [width, type] of this.#indents)
-        editor.setDecorations(type, runs.length && width === columns ? [whole] : []);
-      for (const [actor, type] of this.#types) {
-        const marks = runs.flatMap((run) => (run.actor === actor ? marksOf(run, columns) : []));
-        editor.setDecorations(type, marks);
+      for (const [width, type] of indents) editor.setDecorations(type, runs.length && width === columns ? [whole] : []);
+      for (const [actor, type] of types) {
+        const own = runs.flatMap((run) => (run.actor === actor ? markLines(run, columns) : []));
+        editor.setDecorations(type, own);
       }
     }
   }
-
-  dispose(): void {
-    for (const type of [...this.#types.values(), ...this.#indents.values()]) type.dispose();
-  }
+  return marks;
 }
 
 /**
@@ -83,14 +68,14 @@ function createActorDecoration(actor: Actor): vscode.TextEditorDecorationType {
 }
 
 /** Every line has its name, so that no scrolling, folding or sticky header can hide it. */
-function marksOf(run: Run, columns: number): vscode.DecorationOptions[] {
-  const before = { contentText: nameOf(run).replaceAll(' ', NO_BREAK_SPACE), width: `${columns + 1.5}ch` };
+function markLines(run: Run, columns: number): vscode.DecorationOptions[] {
+  const before = { contentText: fitName(run).replaceAll(' ', NO_BREAK_SPACE), width: `${columns + 1.5}ch` };
   return Array.from({ length: run.end - run.start }, (_, offset) => ({
     range: new vscode.Range(run.start + offset, 0, run.start + offset, 0),
     renderOptions: { before },
   }));
 }
 
-function nameOf({ who }: Run): string {
+function fitName({ who }: Run): string {
   return who.length > MAX_NAME_COLUMNS ? `${who.slice(0, MAX_NAME_COLUMNS - 2)}…${who.endsWith('?') ? '?' : ''}` : who;
 }
