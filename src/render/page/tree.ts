@@ -4,25 +4,30 @@ import type { PageFile, PageVerdict } from './data.ts';
 import { report, tallyFile } from './report.ts';
 
 /** A file or a folder. */
-export interface Item {
-  name: string;
-  path: string;
-  parent: Item | null;
-  /** Null for a folder. */
-  file: PageFile | null;
-  children: Item[];
+export class Item {
+  readonly children: Item[] = [];
   /** Every file at or below this item. */
-  files: PageFile[];
+  readonly files: PageFile[] = [];
   /** Whether all of `files` are generated. */
-  isGenerated: boolean;
+  isGenerated = false;
   /** The files that count towards the item's shares. Generated files are left out, unless there are no others. */
-  counted: PageFile[];
+  counted: PageFile[] = [];
   /** The lines of `counted`. Every figure about the item comes from these. */
-  counts: Tally<PageVerdict>;
-  lines: number;
+  counts: Tally<PageVerdict> = [];
+  lines = 0;
+
+  /** `file` is null for a folder. */
+  constructor(
+    readonly name: string,
+    readonly path: string,
+    readonly parent: Item | null,
+    readonly file: PageFile | null,
+  ) {
+    parent?.children.push(this);
+  }
 }
 
-export const top = newItem(report.title, '', null, null);
+export const top = new Item(report.title, '', null, null);
 /** The items by path. A folder's path ends in a slash, because a deleted file may have had the same name. */
 const items = new Map([['', top]]);
 
@@ -31,7 +36,7 @@ for (const file of report.files) {
   top.files.push(file);
   for (const name of file.path.split(/(?<=\/)/)) {
     const [parent, path] = [item, item.path + name];
-    item = getOrInsert(items, path, () => newItem(name, path, parent, path === file.path ? file : null));
+    item = getOrInsert(items, path, () => new Item(name, path, parent, path === file.path ? file : null));
     item.files.push(file);
   }
 }
@@ -57,21 +62,4 @@ export function descend(item: Item): Item {
 /** Lists the items from the top folder down to `item`. */
 export function listTrail(item: Item): Item[] {
   return [...(item.parent ? listTrail(item.parent) : []), item];
-}
-
-function newItem(name: string, path: string, parent: Item | null, file: PageFile | null): Item {
-  const item = {
-    name,
-    path,
-    parent,
-    file,
-    children: [],
-    files: [],
-    isGenerated: false,
-    counted: [],
-    counts: [],
-    lines: 0,
-  };
-  parent?.children.push(item);
-  return item;
 }
