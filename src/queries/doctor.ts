@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import { EVENT_SOURCES } from '../model/event.ts';
 import { type Finding, findingsOn, formatAmount } from '../model/finding.ts';
 import type { DoctorJson } from '../model/json/setup.ts';
-import { checkFolders } from '../setup/check-folders.ts';
 import { checkGitHooks } from '../setup/check-git-hooks.ts';
 import { checkRecorder } from '../setup/check-recorder.ts';
 import { checkGit } from '../setup/versions.ts';
@@ -11,12 +10,15 @@ import { summarizeStore } from '../store/coverage.ts';
 import { checkHealth, countEvents } from '../store/health.ts';
 import { listSourceFiles, type SourceFileSummary } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
+import { statIfThere } from '../util/fs.ts';
 import { isoTime } from '../util/json.ts';
 import type { Context, Request } from './context.ts';
 import { checkSkipped, diagnoseAgents } from './doctor-agents.ts';
 import { diagnoseCheckpoints } from './doctor-checkpoints.ts';
 
 export type Diagnosis = Omit<DoctorJson, 'schema'>;
+
+const { ok, warning } = findingsOn('sources');
 
 export async function doctor(context: Context, request: Request): Promise<Diagnosis> {
   const snapshot = await context.snapshot(request);
@@ -45,8 +47,8 @@ export async function doctor(context: Context, request: Request): Promise<Diagno
   const logs = [...listSourceFiles(store, 'audit-log'), ...listSourceFiles(store, 'history')];
   const files = [...transcripts, ...spools, ...logs];
   const findings = [...checkSources(sources, files, agents.findings), ...setUp, ...checkStore(store, health)];
-  const ok = findings.every(({ status }) => status !== 'problem');
-  return { ok, sources, store: { folder: store.folder, bytes: health.bytes }, findings };
+  const isSound = findings.every(({ status }) => status !== 'problem');
+  return { ok: isSound, sources, store: { folder: store.folder, bytes: health.bytes }, findings };
 }
 
 async function checkSetUp(snapshot: Snapshot, folder: string): Promise<Finding[]> {
@@ -55,14 +57,21 @@ async function checkSetUp(snapshot: Snapshot, folder: string): Promise<Finding[]
   return [
     ...(isInRepository(snapshot) ? await diagnoseCheckpoints(snapshot) : []),
     ...(await checkGit(folder)),
-    ...checkFolders(environment),
+    ...checkFolders(snapshot),
     ...checkRecorder(store, environment, checkout?.root ?? null),
     ...(checkout ? await checkGitHooks(checkout) : []),
   ];
 }
 
+/** Warns of each extra config folder in git's settings that holds no transcripts. */
+function checkFolders({ environment: { otherClaudeFolders = [] } }: Snapshot): Finding[] {
+  const fix = 'Check `git config --get-all cc-blame.claudeFolder`: each value is a folder that holds `projects`.';
+  return otherClaudeFolders
+    .filter((folder) => !statIfThere(`${folder}/projects`))
+    .map((folder) => warning(`The config folder ${folder} has no transcripts.`, fix));
+}
+
 function checkSources(sources: Diagnosis['sources'], files: SourceFileSummary[], ofAgents: Finding[]): Finding[] {
-  const { ok, warning } = findingsOn('sources');
   if (sources.every(({ events }) => events === 0) && !files.length) {
     const searched = sources.flatMap(({ places }) => places).join(', ');
     return [

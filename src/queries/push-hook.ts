@@ -74,7 +74,7 @@ export async function pushHook(context: Context, request: PushHookRequest): Prom
 /** Brings a set-up that has recorded no remote up to date, and gives the settings as they are then. */
 export async function migrateSharing(context: Context, repository: Repository, config: GitConfig): Promise<GitConfig> {
   if (hasRecordedRemote(config)) return config;
-  await applyPlan(await planMigration(context.environment, repository, config));
+  await applyPlan(await planMigration(context.environment, repository));
   const migrated = await readConfig(repository.root);
   const urls = agreedUrls(migrated).join(' and ');
   if (urls) context.warn(`your evidence now goes to ${urls} alone, once a push there has succeeded`);

@@ -2,7 +2,7 @@ import { PULL_MARK } from '../git/remote/last-pull.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { markEvidence } from '../store/revisions.ts';
-import { statIfThere } from '../util/fs.ts';
+import { stampOf, statIfThere } from '../util/fs.ts';
 import { sha256 } from '../util/sha256.ts';
 import { listNames } from '../util/small-files.ts';
 import { watchSources } from './activity/watch.ts';
@@ -61,12 +61,7 @@ function readGitStamp(repository: Repository | null): string {
     ...['config', 'packed-refs', 'shallow', PULL_MARK].map((name) => `${commonFolder}/${name}`),
     ...listRefPlaces(repository).filter((place) => statIfThere(place)?.isFile() && !place.endsWith('.lock')),
   ];
-  return files
-    .map((file) => {
-      const stats = statIfThere(file);
-      return `${file} ${stats?.ino} ${stats?.mtimeMs}`;
-    })
-    .join('\n');
+  return files.map((file) => `${file} ${stampOf(file)}`).join('\n');
 }
 
 /** Lists the folders that hold the files of `readGitStamp`. */

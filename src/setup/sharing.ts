@@ -1,6 +1,6 @@
 import { findUser } from '../git/identity.ts';
 import { listPushUrls, listRemoteNames, withoutPassword } from '../git/remote/remotes.ts';
-import { type GitConfig, type Repository, readConfig } from '../git/repository.ts';
+import { type Repository, readConfig } from '../git/repository.ts';
 import { chooseRemote, findAgreedRemote, PUSH_URL_KEY } from '../sharing/agreed-remote.ts';
 import type { Environment } from '../util/environment.ts';
 import { UserError } from '../util/errors.ts';
@@ -17,7 +17,7 @@ export async function planSharing(environment: Environment, repository: Reposito
   const { state } = currentPrograms(environment);
   if (named !== undefined && !(await listRemoteNames(repository)).includes(named))
     throw new UserError(`'${withoutPassword(named)}' is not a remote of this repository`, '`git remote` lists them.');
-  const plans = [await planAgreement(environment, repository, await readConfig(repository.root), named)];
+  const plans = [await planAgreement(environment, repository, named)];
   for (const key of [PUSH_HOOK_KEY, PULL_HOOK_KEY])
     plans.push({ actions: await planSetting(state, repository.commonFolder, key, 'true'), notes: [] });
   for (const name of [...PUSH_HOOKS, ...PULL_HOOKS]) plans.push(await planGitHook(state, repository, name));
@@ -28,12 +28,8 @@ export async function planSharing(environment: Environment, repository: Reposito
  * Migrates a set-up that has recorded no remote. Nobody is asked, so this touches no hook that could be committed or
  * that serves other repositories.
  */
-export async function planMigration(
-  environment: Environment,
-  repository: Repository,
-  config: GitConfig,
-): Promise<Plan> {
-  const { actions } = await planAgreement(environment, repository, config);
+export async function planMigration(environment: Environment, repository: Repository): Promise<Plan> {
+  const { actions } = await planAgreement(environment, repository);
   for (const name of (await isHookInstalled(repository, 'pre-push')) ? PUSH_HOOKS : []) {
     const { real, isInWorkingTree } = await findHookLocation(repository, name);
     const isOwn = [repository.root, repository.commonFolder].some((folder) => pathWithin(folder, real) !== null);
@@ -43,12 +39,8 @@ export async function planMigration(
   return { actions, notes: [] };
 }
 
-async function planAgreement(
-  environment: Environment,
-  repository: Repository,
-  config: GitConfig,
-  named?: string,
-): Promise<Plan> {
+async function planAgreement(environment: Environment, repository: Repository, named?: string): Promise<Plan> {
+  const config = await readConfig(repository.root);
   const [user] = await findUser(repository, config, environment.variables);
   const name = named ?? (await findAgreedRemote(repository, config)) ?? (await chooseRemote(repository, config, user));
   const urls = name === undefined ? [''] : (await listPushUrls(repository, name)).map(withoutPassword);

@@ -4,7 +4,7 @@ import { askGit } from '../../git/run.ts';
 import { namesSession } from '../../model/agent.ts';
 import type { SessionJson } from '../../model/json/activity.ts';
 import { isInRepository } from '../../snapshot/snapshot.ts';
-import { statIfThere } from '../../util/fs.ts';
+import { stampOf } from '../../util/fs.ts';
 import type { Context, Request } from '../context.ts';
 import { measureSurvival, type SessionSurvival } from '../session/survival.ts';
 import { findInstructionUse } from './instructions.ts';
@@ -61,9 +61,7 @@ async function loadSurvival(
     '.mailmap',
     ...(config.get('mailmap.file') ?? []),
   ];
-  const versions = files
-    .map((name) => statIfThere(path.resolve(root, name)))
-    .map((stats) => [stats?.size, stats?.ctimeMs]);
+  const versions = files.map((name) => stampOf(path.resolve(root, name)));
   const tips = await askGit(repository.root, ['rev-list', '--no-walk', '--ignore-missing', '--all']);
   return snapshot.cache.through(queryKey(snapshot, 'session-survival', id, versions, tips), () =>
     measureSurvival(snapshot, id),
