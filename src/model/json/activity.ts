@@ -271,18 +271,13 @@ export interface FileUseJson extends FileNameJson {
 }
 
 /** A file and its latest write. */
-export interface WrittenFileJson extends FileNameJson {
+export interface WrittenFileJson
+  extends FileNameJson,
+    Pick<EventJson, 'session' | 'inferredSession' | 'subagent' | 'tool'> {
   /** How often it was written. */
   writes: CountJson;
   /** Null when the source has no times. */
   time: TimeJson | null;
-  /** The agent's own id of the session; null when there is none. */
-  session: string | null;
-  /** For an audit log with no session ids: a label for the stretch of activity between pauses. */
-  inferredSession: string | null;
-  /** Null for the main agent, and when not known. */
-  subagent: SubagentJson | null;
-  tool: string | null;
   /** The user's prompt behind it, with secrets redacted. */
   prompt: string | null;
   /** unknown: the write was called for, but no record shows that it happened. */

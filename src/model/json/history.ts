@@ -1,4 +1,5 @@
 // The result of `history`.
+import type { EventJson } from './activity.ts';
 import type {
   CommitIdJson,
   CountJson,
@@ -6,7 +7,6 @@ import type {
   FileStatusJson,
   PersonJson,
   SchemaNumberJson,
-  SubagentJson,
   TimeJson,
 } from './common.ts';
 import type { LineCountsJson, VerdictJson } from './verdicts.ts';
@@ -25,24 +25,16 @@ export interface HistoryJson {
 }
 
 /** One of an agent's edits to the file. */
-export interface HistoryEditJson {
+export interface HistoryEditJson
+  extends Pick<EventJson, 'timed' | 'session' | 'inferredSession' | 'subagent' | 'tool'> {
   /** The file that was asked about, or that was found in the folder. */
   path: string;
   type: 'edit';
   time: TimeJson;
-  /** False when the source has no times; `time` is then only a moment by which it had happened. */
-  timed: boolean;
   /** Its `id` in `cc-blame log --json`. */
   event: string;
   source: EventSourceJson;
-  /** The agent's own id of the session; null when there is none. */
-  session: string | null;
-  /** For an audit log with no session ids: a label for the stretch of activity between pauses. */
-  inferredSession: string | null;
-  /** Null for the main agent, and when not known. */
-  subagent: SubagentJson | null;
   model: string | null;
-  tool: string | null;
   /** The user's prompt behind it, with secrets redacted. */
   prompt: string | null;
   /**

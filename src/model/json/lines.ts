@@ -123,7 +123,7 @@ export interface ReportJson {
   /** For a range, the commit that the diff ends at. Null otherwise. */
   end: CommitIdJson | null;
   /** Every changed file. */
-  files: {
+  files: (Pick<BlameJson['files'][number], 'generated' | 'filtered' | 'lastTouched'> & {
     /** From the repository's root. */
     path: string;
     /** The former path; null unless the status is renamed. */
@@ -134,10 +134,6 @@ export interface ReportJson {
     added: LineCountsJson;
     /** Removed lines, by who removed them. */
     removed: LineCountsJson;
-    /** True for lock files, and for paths with the attribute linguist-generated or linguist-vendored. */
-    generated: boolean;
-    /** True when a clean filter, such as that of Git LFS, hides the text from git. The file then counts as binary. */
-    filtered: boolean;
     /** Why a reviewer should not miss an agent's change to this file, the weightiest first. */
     readFirst: {
       kind: 'rewrote' | 'sensitive' | 'deleted-tests' | 'skipped-tests' | 'untested';
@@ -150,9 +146,7 @@ export interface ReportJson {
     }[];
     /** The added lines only, ascending, numbered as in the new text. Empty for a binary or deleted file. */
     ranges: RangeJson[];
-    /** For the latest change to the file, deletions included. */
-    lastTouched: VerdictJson;
-  }[];
+  })[];
 }
 
 /** `cc-blame report --by GROUP --json`, or with --since or --until */
