@@ -29,7 +29,7 @@ export interface Clone {
 
 interface Job {
   checkout: string;
-  /** An empty folder. */
+  /** The action may write in this empty folder. */
   scratch: string;
   serverUrl: string;
   token: string;

@@ -9,7 +9,7 @@ export interface CommonOptions {
   signal?: AbortSignal;
   /** More audit logs to read, as `--audit-log` names them. */
   auditLogs?: readonly string[];
-  /** False leaves out prompts, agents' words, session titles and commands, as `--no-prompts` does. */
+  /** Setting it to false leaves out prompts, agents' words, session titles and commands, as `--no-prompts` does. */
   prompts?: boolean;
   /** Gets each warning, such as that the clone is shallow. Without it, warnings are dropped. */
   onWarning?(message: string): void;
@@ -18,9 +18,9 @@ export interface CommonOptions {
 export interface WhyOptions extends CommonOptions {
   /** Reads files from this commit, not from the working tree. */
   rev?: string;
-  /** `-w`: looks through changes of layout. */
+  /** Looks through changes of layout, as `-w` does. */
   ignoreWhitespace?: boolean;
-  /** `-M`: follows lines moved within a file. */
+  /** Follows lines moved within a file, as `-M` does. */
   detectMoves?: boolean;
   /** How many times `-C` is given, which follows lines moved or copied from other files. */
   detectCopies?: 0 | 1 | 2 | 3;
@@ -31,18 +31,18 @@ export interface WhyOptions extends CommonOptions {
 }
 
 export interface BlameOptions extends WhyOptions {
-  /** Only these lines, each range as `-L` takes it: `10,20` or `:total`. */
+  /** Limits the answer to these ranges of lines, each as `-L` takes it: `10,20` or `:total`. */
   lines?: readonly string[];
-  /** Only the lines of this session: any unique start of its id, or `last`. */
+  /** Limits the answer to one session's lines. The value is any unique start of its id, or `last`. */
   session?: string;
   /** Judges this text in place of the one file on disk. */
   contents?: string | Uint8Array;
 }
 
 interface Selection {
-  /** Only these files, folders or globs. */
+  /** Limits the report to these files, folders or globs. */
   paths?: readonly string[];
-  /** Only the changes of this session: any unique start of its id, or `last`. */
+  /** Limits the report to one session's changes. The value is any unique start of its id, or `last`. */
   session?: string;
 }
 
@@ -59,7 +59,7 @@ export interface ReportOptions extends CommonOptions, Selection {
 export type PeriodOptions = CommonOptions & Period & (Has<'since'> | Has<'until'> | Has<'by'>);
 
 interface Period extends Selection {
-  /** Only the commits of this range. */
+  /** Limits the count to the commits of this range. */
   range?: string;
   /** A moment, or a text that `--since` takes, such as `3 months ago`. */
   since?: string | Date;

@@ -2,15 +2,15 @@
 
 /** Why a line is tied to an edit. */
 export type EditBasis =
-  /** The edit undoes cleanly from the change. */
+  /** The edit can be undone cleanly from the change that added the line. */
   | 'undone'
-  /** The edit's text is there in a run with something distinctive, layout aside. */
+  /** The line is in a run of the edit's text that holds something distinctive. Layout may differ. */
   | 'matched'
-  /** The line stands in the place of one of the edit's and keeps most of it. */
+  /** The line stands in the place of one of the edit's lines, and keeps most of its text. */
   | 'altered'
   /** The edit only moved the line or changed its layout. */
   | 'carried'
-  /** The text was deleted and is back, or was put in another order. It has the owner that it had. */
+  /** The text was deleted and is back, or was put in another order, so the line keeps its earlier owner. */
   | 'restored'
   /** The text is the edit's, but it is common, so someone may have typed it again. */
   | 'commonplace'
@@ -22,9 +22,9 @@ export type EditBasis =
   | 'observed'
   /** A shell command names the file as something that it rewrites. */
   | 'command'
-  /** Only a time and a path are known. */
+  /** Only the time and the path of the edit are known. */
   | 'time'
-  /** Only a time and a path are known, and the file was saved again much later. */
+  /** Only the time and the path of the edit are known, and the file was saved again much later. */
   | 'saved-later'
   /** Only line endings or the kind of indentation changed, which Claude Code's records do not show. */
   | 'hidden-layout';

@@ -15,7 +15,7 @@ export interface ChangeRef {
   /** The status is absent when the ref comes from `git blame`, which does not report it. */
   status?: FileStatus;
   isMerge?: boolean;
-  /** For a merge: the blobs in its other parents. */
+  /** The file's blobs in the other parents, if the commit is a merge. */
   otherSides?: readonly string[];
   /**
    * The indexes of the lines that git says the change added. Git's diff may include old lines, which then keep their

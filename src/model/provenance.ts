@@ -16,7 +16,7 @@ export interface Provenance {
   source: EventSource;
   /** When the call was made. */
   time: number;
-  /** False when the source has no times, and `time` is only a moment by which the event had happened. */
+  /** Whether the source has times. If not, `time` is only a moment by which the event had happened. */
   timed: boolean;
   /** The agent's own id of the session that made the event, never that of a fork that copied it. */
   session: string | null;
@@ -28,7 +28,7 @@ export interface Provenance {
   prompt: string | null;
   model: string | null;
   tool: string | null;
-  /** True when a log cut the path short, so that only its start is known. */
+  /** Whether a log cut the path short, so that only its start is known. */
   pathIsCut: boolean;
   outcome: Outcome;
 }

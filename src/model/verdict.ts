@@ -52,7 +52,7 @@ export interface Verdict {
   time: number;
   /** Layout is all that this change did to the line. */
   reformatted: boolean;
-  /** For text restored from an earlier version: the commit that had added it. */
+  /** The commit that had added the text, if it was restored from an earlier version. */
   restoredFrom?: Commit | null;
   /** The edit behind the verdict, if that is in this user's store or in a checkpoint. */
   edit: Edit | null;

@@ -7,10 +7,10 @@ import { isoTime } from '../util/json.ts';
 import type { Context, Request } from './context.ts';
 
 export interface ArchiveRequest extends Request {
-  /** Also ask the likely next questions about the repository, so that their results are cached. */
+  /** Whether to also ask the likely next questions about the repository, so that their results are cached. */
   warmCache?: boolean;
   onWarmingCache?(): void;
-  /** Count what the store holds, which takes longer as it grows. */
+  /** Whether to count what the store holds, which takes longer as the store grows. */
   describe?: boolean;
 }
 

@@ -24,7 +24,7 @@ export interface EditEvidence {
   earlierReads: string[];
   /** The root of the working tree in which the edit was made, which may be gone. */
   checkout: string | null;
-  /** Set while the transcript exists. The session's id follows `command`. `folder` is where the session started, if that is still there. */
+  /** How to resume the session while its transcript exists. `folder` is where it started, if that is still there. */
   resume: { command: string; session: string; folder: string | null } | null;
 }
 

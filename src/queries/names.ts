@@ -25,7 +25,7 @@ export async function isCommit(_context: Context, { folder, name }: Request & { 
 }
 
 export interface Place {
-  /** Absolute, with the links among its folders resolved. */
+  /** The path is absolute, and the links among its folders are resolved. */
   path: string;
   /** The root of the working tree that the path lies in. */
   root: string | null;

@@ -10,7 +10,7 @@ import { canonicalPath } from '../util/paths.ts';
 import type { Context, Request } from './context.ts';
 
 export interface FileRequest extends Request {
-  /** Read files from this commit, not from the working tree. */
+  /** The commit to read files from, in place of the working tree. */
   revision?: string;
   /** Stands in for the text of the one file that is named. */
   contents?: Uint8Array;
@@ -18,7 +18,7 @@ export interface FileRequest extends Request {
 
 /** What git blame's options of the same meaning do. */
 export interface BlameSettings extends FileRequest {
-  /** Values of `-L`. */
+  /** The ranges of lines to blame, as `-L` takes them. */
   ranges?: string[];
   ignoreWhitespace?: boolean;
   detectMoves?: boolean;

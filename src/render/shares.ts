@@ -10,7 +10,7 @@ export interface Share {
   name: string;
   /** The share's name above a column. */
   title: string;
-  /** Null when the share joins several actors. */
+  /** The actor is null when the share joins several. */
   actor: Actor | null;
   isAgents: boolean;
   isGuess: boolean;

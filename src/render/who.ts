@@ -56,14 +56,14 @@ function splitName(verdict: Verdict): Record<'name' | 'tool' | 'session' | 'endi
   };
 }
 
-/** Like `who`, for a row that has room to spell a guess out. */
+/** Returns the same name as `who`, but spells a guess out, for a row that has room for that. */
 export function whoInFull(verdict: Verdict): string {
   const { party, isGuess, tool } = contributorOf(verdict);
   if (party === 'unknown') return `${oneLine(tool)} or a person`;
   return isGuess ? `probably ${who(verdict).slice(0, -1)}` : who(verdict);
 }
 
-/** Like `who`, inside a sentence. */
+/** Returns a verdict's name for use inside a sentence, as in "by you" or "by Claude (probably)". */
 export function whom(verdict: Verdict): string {
   const { party, isGuess, person } = contributorOf(verdict);
   if (isGuess) return `${who(verdict).slice(0, -1)} (probably)`;

@@ -28,9 +28,9 @@ import { planSharing } from './sharing.ts';
 import { checkClient, hasStrictClient } from './versions.ts';
 
 export interface InitOptions {
-  /** Record in this repository alone. */
+  /** Whether to record in this repository alone. */
   project: boolean;
-  /** Also add the hooks that publish and fetch evidence. A string names the remote to publish to. */
+  /** Whether to also add the hooks that publish and fetch evidence. A string names the remote to publish to. */
   share: boolean | string;
 }
 

@@ -7,13 +7,13 @@ import { recorderGroups, settingsFiles } from './settings.ts';
 
 /** cc-blame as an enabled plugin of Claude Code. */
 export interface Plugin {
-  /** `cc-blame@MARKETPLACE`. */
+  /** The plugin's id has the form `cc-blame@MARKETPLACE`. */
   id: string;
   /** The settings file that enables the plugin. */
   settings: string;
-  /** When it was installed, if Claude Code says. */
+  /** When the plugin was installed, if Claude Code says. */
   since: number | null;
-  /** False for a plugin from a clone of the repository that was never built, which has no hooks file. */
+  /** Whether the plugin has its hooks file. One from a clone of the repository that was never built has none. */
   isBuilt: boolean;
 }
 

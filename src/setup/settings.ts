@@ -63,7 +63,7 @@ export function disablesHooks(text: string): boolean {
   return !isBlank(text) && valueNamed(parseJsonText(text), 'disableAllHooks')?.value === true;
 }
 
-/** Each recorded event with its matcher group, for `init` and for the plugin. */
+/** Lists each recorded event with its matcher group, for `init` and for the plugin. */
 export function recorderGroups(
   command: HookCommand,
   forStrictClient = false,

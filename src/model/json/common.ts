@@ -1,6 +1,6 @@
 // The small values that many results share.
 
-/** Rises only when a field is removed or changes its meaning. */
+/** The schema's number rises only when a field is removed or changes its meaning. */
 export type SchemaNumberJson = 1;
 
 /**
@@ -10,21 +10,21 @@ export type SchemaNumberJson = 1;
 export type CountJson = number;
 
 /**
- * In full.
+ * A commit's id is given in full.
  * @pattern ^[0-9a-f]{40}([0-9a-f]{24})?$
  */
 export type CommitIdJson = string;
 
 /**
- * UTC, to the second.
+ * A time is given in UTC, to the second.
  * @format date-time
  * @pattern :[0-9]{2}Z$
  */
 export type TimeJson = string;
 
 /**
- * The coding agent: claude-code, codex, opencode, copilot, gemini, cursor or pi; more may come. Null where none is
- * known.
+ * An agent's id is claude-code, codex, opencode, copilot, gemini, cursor or pi, and more may come. It is null where no
+ * agent is known.
  */
 export type AgentJson = string | null;
 
@@ -35,7 +35,7 @@ export interface PersonJson {
 
 export interface SubagentJson {
   id: string;
-  /** Such as general-purpose. */
+  /** The subagent's type, such as general-purpose. */
   type: string | null;
 }
 
@@ -43,10 +43,10 @@ export type FileKindJson = 'text' | 'binary' | 'deleted';
 
 export type FileStatusJson = 'added' | 'modified' | 'deleted' | 'renamed';
 
-/** hook: cc-blame's recorder. audit-log: someone's own hook. */
+/** The source `hook` is cc-blame's recorder, and `audit-log` is a log that someone's own hook writes. */
 export type EventSourceJson = 'transcript' | 'hook' | 'audit-log';
 
-/** unknown: the call is still running, or its source does not say. */
+/** The outcome is `unknown` when the call is still running, or when its source does not say. */
 export type OutcomeJson = 'ok' | 'failed' | 'denied' | 'unknown';
 
 /**

@@ -11,16 +11,16 @@ import type {
 } from './common.ts';
 import type { LineCountsJson, VerdictJson } from './verdicts.ts';
 
-/** `cc-blame history FILE --json`, or of a folder with --grep */
+/** The result of `cc-blame history FILE --json`. With --grep, the path may be a folder. */
 export interface HistoryJson {
   schema: SchemaNumberJson;
-  /** From the repository's root; absolute for a file outside any repository. */
+  /** The path starts at the repository's root, or is absolute for a file outside any repository. */
   path: string;
-  /** False when git does not know the file, and the answer comes from events alone. */
+  /** Whether git knows the file. If it does not, the answer comes from recorded events alone. */
   versioned: boolean;
   /** The text given to --grep. */
   grep: string | null;
-  /** Oldest first. `type` tells the two kinds apart. */
+  /** The entries are in order from the oldest, and `type` tells the two kinds apart. */
   entries: (HistoryEditJson | HistoryChangeJson)[];
 }
 
@@ -31,16 +31,16 @@ export interface HistoryEditJson
   path: string;
   type: 'edit';
   time: TimeJson;
-  /** Its `id` in `cc-blame log --json`. */
+  /** The `id` of the edit's event in `cc-blame log --json`. */
   event: string;
   source: EventSourceJson;
   model: string | null;
-  /** The user's prompt behind it, with secrets redacted. */
+  /** The user's prompt that led to the edit, with secrets redacted. */
   prompt: string | null;
   /**
-   * elsewhere: committed on another branch, local or remote-tracking. other-worktree: uncommitted in another worktree.
-   * stashed: only in a stash. present: still in a file that git does not know. overwritten: nothing in this repository
-   * holds any of it.
+   * What became of the edit. It is `elsewhere` if committed on another local or remote-tracking branch,
+   * `other-worktree` if uncommitted in another worktree, and `stashed` if only in a stash. It is `present` if it is
+   * still in a file that git does not know, and `overwritten` if nothing in this repository holds any of it.
    */
   fate:
     | 'committed'
@@ -53,28 +53,28 @@ export interface HistoryEditJson
     | 'denied'
     | 'failed'
     | 'unknown';
-  /** True when it is only a guess that the edit landed where `fate` says. */
+  /** Whether it is only a guess that the edit landed where `fate` says. */
   guessed: boolean;
-  /** Where it landed. */
+  /** The commits that hold the edit. */
   commits: CommitIdJson[];
-  /** As `linesAdded`, but 0 when the text is not known. */
+  /** The count equals `linesAdded`, but is 0 when the edit's text is not known. */
   added: CountJson;
-  /** As `added`. */
+  /** The count equals `linesRemoved`, but is 0 when the edit's text is not known. */
   removed: CountJson;
-  /** Null when the edit's text is not known. With --grep, only matching lines count. */
+  /** The count is null when the edit's text is not known. With --grep, only matching lines count. */
   linesAdded: CountJson | null;
-  /** As `linesAdded`. */
+  /** The removed lines are counted in the same way as `linesAdded`. */
   linesRemoved: CountJson | null;
-  /** Empty without --grep. */
+  /** The list of matching lines is empty without --grep. */
   matches: MatchJson[];
 }
 
 /** What one commit, or the working tree, did to the file. */
 export interface HistoryChangeJson {
   type: 'change';
-  /** The author time, else the file's modification time. */
+  /** The commit's author time, or the file's modification time if the change is not committed. */
   time: TimeJson;
-  /** Null when not committed. */
+  /** The commit is null for work that is not committed. */
   commit: CommitIdJson | null;
   author: PersonJson;
   /** The first line of the commit's message. */
@@ -82,21 +82,21 @@ export interface HistoryChangeJson {
   status: FileStatusJson;
   /** The file's path after this change. */
   path: string;
-  /** The former path; null unless the status is renamed. */
+  /** The file's former path, or null unless the status is `renamed`. */
   oldPath: string | null;
   /** With --grep, only matching lines count. */
   added: LineCountsJson;
   /** With --grep, only matching lines count. */
   removed: LineCountsJson;
-  /** Who had the last hand in this change. */
+  /** The verdict on who touched the file last in this change. */
   lastTouched: VerdictJson;
-  /** Each with who added or removed it. Empty without --grep. */
+  /** Each matching line comes with who added or removed it. The list is empty without --grep. */
   matches: (MatchJson & VerdictJson)[];
 }
 
 /** A line that holds the text given to --grep. */
 export interface MatchJson {
   change: 'added' | 'removed';
-  /** The whole line. */
+  /** The text of the whole line. */
   text: string;
 }

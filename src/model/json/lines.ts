@@ -10,74 +10,72 @@ import type {
 } from './common.ts';
 import type { LineCountsJson, RangeJson, TotalsJson, VerdictJson } from './verdicts.ts';
 
-/** `cc-blame --json PATH…` */
+/** The result of `cc-blame --json PATH…`. */
 export interface BlameJson {
   schema: SchemaNumberJson;
-  /** Of the lines in `files`. */
+  /** The totals count the lines in `files`. */
   totals: TotalsJson;
   files: {
-    /** From the repository's root; absolute for a file outside any repository. */
+    /** The path starts at the repository's root, or is absolute for a file outside any repository. */
     path: string;
     kind: FileKindJson;
-    /** False when git does not know the file, and the answer comes from events alone. */
+    /** Whether git knows the file. If it does not, the answer comes from recorded events alone. */
     versioned: boolean;
-    /** True for lock files, and for paths with the attribute linguist-generated or linguist-vendored. */
+    /** Whether the file is a lock file, or has the attribute linguist-generated or linguist-vendored. */
     generated: boolean;
-    /** True when a clean filter, such as that of Git LFS, hides the text from git. The file then counts as binary. */
+    /** Whether a clean filter, such as Git LFS's, hides the text from git. The file then counts as binary. */
     filtered: boolean;
-    /** Ascending. Every line is in exactly one; with -L, every line asked for. Empty for a binary or deleted file. */
+    /** The ranges ascend, and cover each line asked for exactly once. A binary or deleted file has none. */
     ranges: RangeJson[];
-    /** For the latest change to the file, deletions included. */
+    /** The verdict on the latest change to the file, even if that only deleted lines. */
     lastTouched: VerdictJson;
   }[];
 }
 
-/** `cc-blame why PLACE… --json`, or `why - --json` for a trace */
+/** The result of `cc-blame why PLACE… --json`, or of `why - --json` for a trace. */
 export interface WhyJson {
   schema: SchemaNumberJson;
   /** The files asked about, in the order in which they were first named. */
   files: {
-    /** From the repository's root; absolute for a file outside any repository. */
+    /** The path starts at the repository's root, or is absolute for a file outside any repository. */
     path: string;
-    /** The lines asked about, ascending. */
+    /** The lines that were asked about, in ascending order. */
     ranges: ExplainedRangeJson[];
   }[];
-  /** Only for `why -`: each distinct frame of the trace, in its order. The verdicts on their lines are in `files`. */
+  /** For `why -`, each distinct frame of the trace is listed in order. The verdicts on their lines are in `files`. */
   frames?: FrameJson[];
 }
 
 export interface FrameJson {
-  /** As the trace has it. For Java, it is made of the class's package and the file's name. */
+  /** The file as the trace names it. For Java, it is made of the class's package and the file's name. */
   file: string;
   line: CountJson;
   column: CountJson | null;
   function: string | null;
-  /** ambiguous: several files fit equally. missing: the file has no such line. outside: no file of the repository fits. */
+  /** A frame is `ambiguous` if several files fit, `outside` if none does, and `missing` if its line does not exist. */
   status: 'found' | 'ambiguous' | 'missing' | 'outside';
-  /** The one file that fits, from the repository's root. */
+  /** The path of the one file that fits, from the repository's root. */
   path: string | null;
   /** The files that fit equally. */
   candidates: string[];
-  /** True when no other frame's line was written later. */
+  /** Whether no other frame's line was written later. */
   newest: boolean;
 }
 
 export interface ExplainedRangeJson extends RangeJson {
-  /** The verdict in a sentence. The wording may change. */
+  /** A sentence that states the verdict. The wording may change. */
   summary: string;
-  /** What it rests on, in words. The wording may change. */
+  /** A text that says what the verdict rests on. The wording may change. */
   grounds: string;
-  /**
-   * One line that says what the lines are for, chosen from the reasons, the session's title and the commit's subject.
-   */
+  /** One line says what the lines are for. It comes from the reasons, the session's title or the commit's subject. */
   purpose: string | null;
-  /** The words that led to the edit, oldest first: bounded, and with secrets redacted. */
+  /** The words that led to the edit, oldest first. Their length is limited, and secrets are redacted. */
   reasons: {
     /**
-     * prompt, feedback (given with a refusal) and answer (to the agent's question) are the user's. proposal: the reply
-     * that a short prompt answered. plan: one that was approved or pasted. narration: what the agent said on the way
-     * to the edit. task: what it told a subagent to do. document: the opening of one that a prompt named.
-     * summary: the message with which the agent closed the edit's turn.
+     * The user's words are a `prompt`, `feedback` given with a refusal, or an `answer` to the agent's question. A
+     * `proposal` is the reply that a short prompt answered, a `plan` was approved or pasted, and a `document` is the
+     * opening of one that a prompt named. `narration` is what the agent said on the way to the edit, a `task` is what
+     * it told a subagent to do, and a `summary` is the message with which it closed the edit's turn.
      */
     kind: 'prompt' | 'proposal' | 'plan' | 'feedback' | 'answer' | 'narration' | 'task' | 'document' | 'summary';
     text: string;
@@ -85,7 +83,7 @@ export interface ExplainedRangeJson extends RangeJson {
   }[];
   /** The first line of the commit's message. */
   subject: string | null;
-  /** The user's prompt behind it, with secrets redacted. */
+  /** The user's prompt that led to the edit, with secrets redacted. */
   prompt: string | null;
   /** What the subagent was told to do. */
   task: string | null;
@@ -94,13 +92,13 @@ export interface ExplainedRangeJson extends RangeJson {
   permissionMode: string | null;
   /** The shell command that made the edit, with secrets redacted. */
   command: string | null;
-  /** The edit's hunks that hold these lines, or else all of them. Each is a list of diff rows. */
+  /** The edit's hunks that hold these lines, or else all of its hunks. Each hunk is a list of diff rows. */
   hunks: DiffRowJson[][];
-  /** Absolute paths read in that turn before the edit, in order. Null when the source does not tell turns apart. */
+  /** The absolute paths that the turn read before the edit, in order. It is null if turns cannot be told apart. */
   reads: string[] | null;
-  /** The other absolute paths that the session had read by then. Null when `reads` is. */
+  /** The other absolute paths that the session had read by then. The list is null when `reads` is. */
   earlierReads: string[] | null;
-  /** The shell command that resumes the session. Null once its transcript is gone. */
+  /** The shell command that resumes the session, or null once the session's transcript is gone. */
   resume: string | null;
   /** The folder to run `resume` in. */
   resumeFolder: string | null;
@@ -108,48 +106,45 @@ export interface ExplainedRangeJson extends RangeJson {
   auditLog: string | null;
 }
 
-/** `cc-blame report --json` */
+/** The result of `cc-blame report --json`. */
 export interface ReportJson {
   schema: SchemaNumberJson;
-  /** Of the added lines. */
+  /** The totals count the added lines. */
   totals: TotalsJson;
-  /** What was compared. With no option it is staged, or worktree when nothing is staged. */
+  /** What was compared. With no option the scope is `staged`, or `worktree` when nothing is staged. */
   scope: 'staged' | 'worktree' | 'range';
-  /**
-   * For a range, the commit that the diff starts from. Null otherwise, and for a range that starts with the first
-   * commit.
-   */
+  /** The commit that a range's diff starts from. It is null for other scopes, or if the range has no base. */
   base: CommitIdJson | null;
-  /** For a range, the commit that the diff ends at. Null otherwise. */
+  /** The commit that a range's diff ends at. It is null for other scopes. */
   end: CommitIdJson | null;
-  /** Every changed file. */
+  /** Every changed file is listed. */
   files: (Pick<BlameJson['files'][number], 'generated' | 'filtered' | 'lastTouched'> & {
-    /** From the repository's root. */
+    /** The path starts at the repository's root. */
     path: string;
-    /** The former path; null unless the status is renamed. */
+    /** The file's former path, or null unless the status is `renamed`. */
     oldPath: string | null;
     status: FileStatusJson;
     kind: FileKindJson;
-    /** Added lines, by who wrote them. */
+    /** The added lines are counted by who wrote them. */
     added: LineCountsJson;
-    /** Removed lines, by who removed them. */
+    /** The removed lines are counted by who removed them. */
     removed: LineCountsJson;
-    /** Why a reviewer should not miss an agent's change to this file, the weightiest first. */
+    /** The reasons why a reviewer should not miss an agent's change to this file, the weightiest first. */
     readFirst: {
       kind: 'rewrote' | 'sensitive' | 'deleted-tests' | 'skipped-tests' | 'untested';
-      /** True when the agent's part is only a guess. */
+      /** Whether the agent's part is only a guess. */
       guessed: boolean;
-      /** Of people's lines, or of tests. */
+      /** How many of people's lines, or how many tests, the reason is about. */
       count: CountJson | null;
-      /** For people; it may be reworded. */
+      /** The summary is worded for people, and the wording may change. */
       summary: string;
     }[];
-    /** The added lines only, ascending, numbered as in the new text. Empty for a binary or deleted file. */
+    /** The ranges of added lines ascend, numbered as in the new text. A binary or deleted file has none. */
     ranges: RangeJson[];
   })[];
 }
 
-/** `cc-blame report --by GROUP --json`, or with --since or --until */
+/** The result of `cc-blame report --by GROUP --json`, or of a report with --since or --until. */
 export interface PeriodJson {
   schema: SchemaNumberJson;
   by: 'month' | 'person' | 'agent' | 'model' | 'session';
@@ -157,25 +152,23 @@ export interface PeriodJson {
   until: TimeJson | null;
   /** The commit in which lines survive. */
   end: CommitIdJson;
-  /** Months in order; other groups with the most lines first, and the key null last. */
+  /** Months are in order. Other groups have the most lines first, and the group whose key is null last. */
   groups: (SurvivalJson & {
-    /**
-     * A month in local time as 2026-03, a name, or a session's id. Null for the lines with no agent, model or session.
-     */
+    /** The key is a local month such as 2026-03, a name or a session's id. It is null for lines that have none. */
     key: string | null;
   })[];
-  /** Of all groups. */
+  /** The total counts the lines of all groups. */
   total: SurvivalJson;
   /** The lines of generated files, which are in no group. */
   generated: SurvivalJson;
 }
 
 export interface SurvivalJson {
-  /** Committed lines written in the period, guesses included. A rebased or squashed copy counts once. */
+  /** The committed lines written in the period, guesses included. A rebased or squashed copy counts once. */
   written: LineCountsJson;
-  /** Those of them that still stand. */
+  /** The written lines that still stand in the commit `end`. */
   surviving: LineCountsJson;
-  /** How many of each are guesses. */
+  /** How many of the written and of the surviving lines are guesses. */
   guessed: {
     written: LineCountsJson;
     surviving: LineCountsJson;

@@ -1,18 +1,18 @@
 // The results of `doctor`, `archive`, `push` and `pull`.
 import type { CountJson, EventSourceJson, PersonJson, SchemaNumberJson, TimeJson } from './common.ts';
 
-/** `cc-blame doctor --json` */
+/** The result of `cc-blame doctor --json`. */
 export interface DoctorJson {
   schema: SchemaNumberJson;
-  /** False when a finding is a problem; the exit status is then 1. */
+  /** The value is false when a finding is a problem, and the exit status is then 1. */
   ok: boolean;
-  /** Every source, also one with no events. */
+  /** Every source is listed, also one that has no events. */
   sources: {
     source: EventSourceJson;
     events: CountJson;
     first: TimeJson | null;
     last: TimeJson | null;
-    /** The folders or files that it is read from. */
+    /** The folders or files that the source is read from. */
     places: string[];
   }[];
   store: {
@@ -23,28 +23,28 @@ export interface DoctorJson {
   findings: {
     topic: 'sources' | 'recorder' | 'git-hooks' | 'store';
     status: 'ok' | 'warning' | 'problem';
-    /** For people; the wording may change. */
+    /** The finding is worded for people, and the wording may change. */
     text: string;
-    /** What to do about it. */
+    /** What the user can do about the finding. */
     fix: string | null;
   }[];
 }
 
-/** `cc-blame archive --json`. The counts are of the whole store, not of this run. */
+/** The result of `cc-blame archive --json`. It counts the whole store, and not only this run. */
 export interface ArchiveJson {
   schema: SchemaNumberJson;
   /** The store's folder. */
   store: string;
-  /** The size of the database. */
+  /** The size of the store's database. */
   bytes: CountJson;
-  /** Those with an id of the agent's own. */
+  /** Only the sessions that have an id of the agent's own are counted. */
   sessions: CountJson;
   events: CountJson;
-  /** One for each file that an event changed. */
+  /** An event counts as one edit for each file that it changed. */
   edits: CountJson;
-  /** Records skipped as ill-formed or too large. */
+  /** How many records were skipped because they are ill-formed or too large. */
   damaged: CountJson;
-  /** Edits in a format that this version does not know. */
+  /** How many edits have a format that this version does not know. */
   unreadable: CountJson;
   /** The folders searched for transcripts. */
   folders: string[];
@@ -58,69 +58,69 @@ export interface ArchiveJson {
   }[];
 }
 
-/** `cc-blame push --json`, also with --dry-run or --retract. With `dryRun`, it says what would happen. */
+/** The result of `cc-blame push --json`. With `dryRun`, it says what a push or a retraction would do. */
 export interface PushJson {
   schema: SchemaNumberJson;
   remote: string;
   /** This machine's ref on the remote. */
   ref: string;
   dryRun: boolean;
-  /** Commits left for the next push. Only a hook leaves any. */
+  /** How many commits are left for the next push. Only a git hook leaves any. */
   postponed: CountJson;
-  /** absent: there is no ref, and nothing to put in one. */
+  /** `absent` means that there is no ref, and no evidence to put in one. */
   outcome: 'published' | 'unchanged' | 'retracted' | 'absent';
   /** What the ref holds afterwards. */
   holds: HoldingsJson;
   /** The files of the ref that are sent. */
   sent: {
-    /** Its path in the ref. */
+    /** The file's path in the ref. */
     name: string;
     bytes: CountJson;
-    /** The file in the sharing format, which has its own version number. Null without --dry-run. */
+    /** The file in the sharing format, which has its own version number. It is null without --dry-run. */
     content: Record<string, unknown> | null;
   }[];
   /** How many prompts published earlier are taken out. */
   promptsRemoved: CountJson;
-  /** Paths whose oldest evidence did not fit the size limits. */
+  /** The paths whose oldest evidence did not fit the size limits. */
   dropped: string[];
   /** The user's refs from other machines. */
   otherRefs: string[];
 }
 
-/** `cc-blame pull --json` */
+/** The result of `cc-blame pull --json`. */
 export interface PullJson {
   schema: SchemaNumberJson;
   remote: string;
   refs: {
-    /** Its name on the remote. */
+    /** The ref's name on the remote. */
     ref: string;
-    /** newer: of a format that this version cannot read. Only a ref that is ok is used. */
+    /** Only a ref that is `ok` is used. A `newer` ref has a format that this version cannot read. */
     status: 'ok' | 'newer' | 'invalid';
-    /** Null unless the status is ok. */
+    /** The publisher is null unless the status is `ok`. */
     publisher: PersonJson | null;
-    /** True when the publisher is the current user. */
+    /** Whether the publisher is the current user. */
     mine: boolean;
-    /** True when it is new or has changed since the last pull. */
+    /** Whether the ref is new or has changed since the last pull. */
     changed: boolean;
     holds: HoldingsJson;
-    /** How many of its files are ignored as ill-formed or too large. */
+    /** How many of the ref's files are ignored because they are ill-formed or too large. */
     unreadable: CountJson;
   }[];
-  /** Refs that were fetched earlier and have been retracted since. */
+  /** The refs that were fetched earlier and have been retracted since. */
   removed: string[];
   /** The checkpoints of Entire's that the remote keeps behind refs. */
   checkpoints: {
     amount: CountJson;
-    /** How many are new or have changed since the last pull. */
+    /** How many checkpoints are new or have changed since the last pull. */
     changed: CountJson;
   };
 }
 
 /** How much evidence a shared ref holds. */
 export interface HoldingsJson {
-  /** Those tied to an edit, once for each commit that added them. */
+  /** The added lines that are tied to an edit count once for each commit that added them. */
   lines: CountJson;
-  /** The same for removed lines. */
+  /** The removed lines that are tied to an edit are counted in the same way. */
   removed: CountJson;
   files: CountJson;
   commits: CountJson;

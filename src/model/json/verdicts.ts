@@ -6,55 +6,55 @@ import type { AgentJson, CommitIdJson, CountJson, PersonJson, SubagentJson, Time
 /** Who made a line or a change, and how that is known. */
 export interface VerdictJson {
   /**
-   * mixed: Claude wrote it and a person altered it before it was committed. human: nothing points at an agent. bot:
-   * another coding agent, or other automation. unknown: the evidence points both ways.
+   * `mixed` means that Claude wrote the line and a person altered it before it was committed. `human` means that
+   * nothing points at an agent, and `unknown` that the evidence points both ways. A `bot` is any other agent or tool.
    */
   actor: 'claude' | 'mixed' | 'human' | 'bot' | 'unknown';
   agent: AgentJson;
   confidence: 'certain' | 'likely';
   /**
-   * hook: the recorder. shared: a teammate's evidence, a checkpoint of Entire's or a git-ai note. commit: its author
-   * or a trailer. git: nothing but git blame.
+   * `hook` is the recorder, and `shared` is a teammate's evidence, a checkpoint of Entire's or a git-ai note. `commit`
+   * means that the commit's author or a trailer decided, and `git` that nothing but git blame did.
    */
   source: 'transcript' | 'hook' | 'audit-log' | 'shared' | 'commit' | 'git';
-  /** Null when not committed. */
+  /** The commit is null for work that is not committed. */
   commit: CommitIdJson | null;
   /** The git author, or the current user for what is not committed. */
   author: PersonJson;
-  /** The agent's own id of the session; null when there is none. */
+  /** The agent's own id of the session, or null when there is none. */
   session: string | null;
-  /** Null for the main agent, and when not known. */
+  /** The subagent is null for the main agent, and when it is not known. */
   subagent: SubagentJson | null;
   model: string | null;
-  /** Of the edit, else of the commit, else the file's modification time. */
+  /** The time is that of the edit, or else that of the commit, or else the file's modification time. */
   time: TimeJson;
   basis: Basis;
-  /** False when the git author stands only because there is no record of that person's agents from that time. */
+  /** The value is false when the git author stands only because that person's agents left no record at that time. */
   covered: boolean;
-  /** True when layout is all that the change did to the line. */
+  /** Whether layout is all that the change did to the line. */
   reformatted: boolean;
-  /** The `id` in `cc-blame log --json` of the event behind it. */
+  /** The `id` in `cc-blame log --json` of the event behind the verdict. */
   event: string | null;
-  /** For an audit log with no session ids: a label for the stretch of activity between pauses. */
+  /** When an audit log has no session ids, this label names the stretch of activity between two pauses. */
   inferredSession: string | null;
-  /** The tool that Claude called, such as Edit or Bash; for a bot, the bot's name. */
+  /** The tool that Claude called, such as Edit or Bash. For a bot, it is the bot's name. */
   tool: string | null;
-  /** For the source shared: whose evidence it is, if that is known. */
+  /** The person whose evidence it is, if the source is `shared` and that person is known. */
   sharedBy: PersonJson | null;
-  /** The id of the checkpoint of Entire's that it comes from. Absent for any other verdict. */
+  /** The id of the checkpoint of Entire's that the verdict comes from. Other verdicts lack this field. */
   checkpoint?: string;
 }
 
-/** Neighbouring lines with one verdict. */
+/** A range is a run of neighbouring lines with one verdict. */
 export interface RangeJson extends VerdictJson {
   /**
-   * The first line, from 1.
+   * The number of the first line, counting from 1.
    * @asType integer
    * @minimum 1
    */
   start: number;
   /**
-   * The last line, inclusive.
+   * The number of the last line, which is part of the range.
    * @asType integer
    * @minimum 1
    */
@@ -72,11 +72,11 @@ export interface LineCountsJson {
 
 /** How many lines are whose, and how well that is known. */
 export interface TallyJson {
-  /** Guesses included. */
+  /** The counts include guesses. */
   lines: LineCountsJson;
-  /** Those of `lines` that Claude or a bot gets without proof. A bot's own commit is no guess. */
+  /** How many of `lines` Claude or a bot gets without proof. A bot's own commit is no guess. */
   guessed: LineCountsJson;
-  /** People's lines that are not `covered`. */
+  /** How many of people's lines are not `covered`. */
   uncovered: CountJson;
 }
 

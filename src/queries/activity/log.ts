@@ -8,16 +8,16 @@ import { withMatches } from './grep.ts';
 import { belongsTo, findSession, openScope, type Scope, type Session } from './scope.ts';
 
 export interface LogRequest extends Request, Omit<LogQuery, 'session'> {
-  /** Every session on this machine, not only those of the repository. */
+  /** Whether to cover every session on this machine, and not only those of the repository. */
   all?: boolean;
-  /** Any unique start of an id, or `last`. */
+  /** Limits the log to one session, named by any unique start of its id or by `last`. */
   session?: string;
-  /** Only the latest events. */
+  /** How many of the latest events are wanted. */
   limit?: number;
 }
 
 export interface LogEvents {
-  /** Oldest first. */
+  /** The events are in order from the oldest. */
   events: Activity[];
   /** The names in the project of the paths that the events hold. Empty for the whole machine. */
   names: Map<string, string | null>;

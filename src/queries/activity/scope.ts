@@ -23,14 +23,14 @@ export interface Scope {
   kind: 'repository' | 'folder' | 'machine';
   /** The top of this checkout, or the current folder. */
   root: string;
-  /** The current folder. */
+  /** The folder that the question was asked from. */
   folder: string;
   /** A recorded path's name in the project, in whichever of its checkouts. Null outside it. */
   nameOf(path: string): string | null;
   /** The sessions in scope, the latest last. */
   sessions: Session[];
   everySession: Session[];
-  /** Set when every event in scope belongs to one of these sessions, real or inferred. */
+  /** The ids of the sessions in scope, real or inferred. They are absent if some events belong to no session. */
   sessionIds?: string[];
   includes(event: Activity): boolean;
   /** The audit logs that git tracks, which may be a colleague's, by the id of their source file. */

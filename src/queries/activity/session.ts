@@ -15,7 +15,7 @@ import { describeTurns, type Turn } from './turns.ts';
 export interface SessionStory extends Pick<SessionJson, 'instructions' | 'sharedBy'> {
   summary: SessionSummary;
   turns: Turn[];
-  /** Null when the session wrote nothing in this repository. */
+  /** What became of the session's lines, or null when it wrote nothing in this repository. */
   survival: SessionSurvival | null;
 }
 

@@ -34,13 +34,13 @@ export async function surprises(
 
 /** A file whose writes are worth a look, or are Claude Code's housekeeping. */
 export interface WrittenFile extends FileName {
-  /** Empty for housekeeping. */
+  /** Why the file is worth a look. A file that is only housekeeping has no reasons. */
   reasons: SurpriseReason[];
   sensitivity: Sensitivity | null;
   /** The pattern of `cc-blame.unexpected` that the file matches. */
   pattern: string | null;
   chore: Chore | null;
-  /** Oldest first. */
+  /** The file's writes are in order from the oldest. */
   writings: Writing[];
   latest: Writing;
   /** The prompt behind the latest write. */

@@ -8,7 +8,7 @@ import { maxBy } from '../../util/collections.ts';
 export type Occupation = 'model' | 'commands' | 'tools' | 'subagents';
 
 export interface Timeline {
-  /** Null when the source has no times. */
+  /** The start and the end of the turn, or null when the source has no times. */
   span: Span | null;
   /** How each moment of the span was spent. Null when the source does not say when calls ended. */
   spent: Record<Occupation, Span[]> | null;

@@ -3,9 +3,9 @@ import { canonicalPath, pathWithin } from '../../util/paths.ts';
 
 /** Narrows a report down. */
 export interface Selection {
-  /** Files, folders or globs, from the request's folder. */
+  /** The paths are files, folders or globs, and start from the request's folder. */
   paths?: string[];
-  /** Any unique start of a session's id, or `last`. */
+  /** The session is named by any unique start of its id, or by `last`. */
   session?: string;
 }
 

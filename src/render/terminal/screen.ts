@@ -4,16 +4,16 @@ import { widthOf } from './width.ts';
 
 /** Where text is going. Renderers take one, and never look at the process themselves. */
 export interface Screen {
-  /** Columns to fit into. */
+  /** How many columns the text has to fit into. */
   width: number;
-  /** False for a pipe, which gets lines of code whole. */
+  /** Whether the text goes to a terminal. A pipe gets lines of code whole. */
   terminal: boolean;
   colour: boolean;
   /** The folder that is shown as `~`. */
   home: string;
 }
 
-/** For text that goes to another program: no colour, and paths in full. */
+/** Makes a screen for text that goes to another program, with no colour and with paths in full. */
 export function plainScreen(width: number): Screen {
   return { width, terminal: false, colour: false, home: '~' };
 }

@@ -17,7 +17,7 @@ export interface Column {
   holdsPaths?: boolean;
 }
 
-/** Printable text on one line. */
+/** A cell holds printable text on one line. */
 export type Cell = string | { text: string; colour: Colour | null };
 
 const MIN_COLUMN_WIDTH = 8;
