@@ -28,8 +28,7 @@ const EVICT = `DELETE FROM entries WHERE rowid IN (
  * Code above the pipeline has to use the kind `query`, whose entries last for one build. Entries of the other kinds
  * survive any build that leaves the pipeline unchanged.
  */
-export type CacheKind =
-  'checkout' | 'file' | 'change' | 'commit-check' | 'renames' | 'restored' | 'git-log' | 'mailmap' | 'query';
+export type CacheKind = 'checkout' | 'file' | 'change' | 'moved' | 'restored' | 'git-log' | 'mailmap' | 'query';
 
 /** A key is any JSON value. It holds all that the cached value depends on, so an entry is never stale, only unused. */
 export type CacheKey = readonly [kind: CacheKind, ...inputs: unknown[]];
@@ -88,6 +87,22 @@ export class Cache {
     const value = await work();
     this.put(key, value);
     return value;
+  }
+
+  /** Works like `through` for many items. `work` gets those that have no value, and returns a value for each. */
+  async throughAll<Value>(
+    key: CacheKey,
+    items: readonly string[],
+    work: (missing: string[]) => Promise<Value[]>,
+  ): Promise<Map<string, Value>> {
+    const values = new Map(this.getAll<[item: string, value: Value]>(key, items));
+    const missing = items.filter((item) => !values.has(item));
+    for (const [index, value] of (missing.length ? await work(missing) : []).entries()) {
+      const item = missing[index] as string;
+      values.set(item, value);
+      this.put(key, [item, value], item);
+    }
+    return values;
   }
 
   /** Saves what was put, and evicts the least recently used entries once the file is too large. */

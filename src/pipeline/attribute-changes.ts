@@ -82,7 +82,7 @@ export async function attributeChanges(
   await addEdits(await findEditsMovedFromOtherFiles(snapshot, unexplained));
 
   const all = jobs.flatMap((job) => job.attributed);
-  const doubtful = all.filter(needsCommitCheck).flatMap(({ change }) => change.commit ?? []);
+  const doubtful = all.filter(needsCommitCheck).flatMap(({ change }) => change.ref.commit ?? []);
   const passed = await checkCommits(snapshot, log, unique(doubtful));
   const team = await findTeamMatches(snapshot, all);
   const checkpoints = await matchCheckpoints(snapshot, log, jobs);

@@ -134,7 +134,7 @@ async function findIndexesAtTip(
   // A new or renamed file gets no record, since its former name depends on the index and on every deleted file.
   const isEdited = last.oldPath === last.path && lines.some(({ ref }) => ref.commit);
   if (!head || !isEdited || target.isUnsaved || !target.bytes) return null;
-  if (earlier?.base === head) return indexesAtBase;
+  if (earlier?.isSameAtTip) return indexesAtBase;
   const blamed = await blameLines(snapshot.repository, target.path, { contents: target.bytes }, stopAt(head, options));
   const indexes = new Map(blamed?.map(({ index, origin, originIndex }) => [index, origin.commit ? originIndex : -1]));
   return lines.map(({ index }) => indexes.get(index) ?? -1);

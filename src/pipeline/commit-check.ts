@@ -1,32 +1,17 @@
 import { isShortlyBefore, provesCommit } from '../attribution/commit-check.ts';
-import type { CacheKey } from '../cache/cache.ts';
-import { evidenceKey } from '../cache/keys.ts';
 import { refOfDelta } from '../git/changes/change-refs.ts';
 import { type LoggedCommit, readCommits } from '../git/log.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
-import type { Commit } from '../model/verdict.ts';
 import { findCandidates } from '../snapshot/evidence/candidates.ts';
-import { knownCheckouts } from '../snapshot/evidence/checkouts.ts';
-import { branchTips } from '../snapshot/history/cached-log.ts';
 import type { FileLog } from '../snapshot/history/file-log.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { groupBy } from '../util/collections.ts';
 import { attributeFiles, namesIn } from './attribute-files.ts';
 
 /** Returns the ids of those commits by others in which some file proves to carry the user's work. */
-export async function checkCommits(snapshot: RepoSnapshot, log: FileLog, open: Commit[]): Promise<Set<string>> {
-  const { cache, repository } = snapshot;
+export async function checkCommits(snapshot: RepoSnapshot, log: FileLog, ids: string[]): Promise<Set<string>> {
   const passed = new Set<string>();
-  if (open.length === 0) return passed;
-  const state = evidenceKey(snapshot, 'commit-check', log.tips, await branchTips(snapshot), knownCheckouts(snapshot));
-  const keyOf = (id: string): CacheKey => [...state, id];
-  const unknown = open.flatMap(({ id }) => {
-    const cached = cache.get<boolean>(keyOf(id));
-    if (cached) passed.add(id);
-    return cached === undefined ? id : [];
-  });
-
-  const logged = await readCommits(repository, unknown, { withFiles: true });
+  const logged = await readCommits(snapshot.repository, ids, { withFiles: true });
   let waiting = await Promise.all(logged.map((commit) => listEditedFiles(snapshot, commit)));
   // The first file usually settles the question, so the batches start with one file and grow.
   for (let count = 1; waiting.some((refs) => refs.length); count *= 4) {
@@ -37,7 +22,6 @@ export async function checkCommits(snapshot: RepoSnapshot, log: FileLog, open: C
       if (provesCommit(attributed)) passed.add(attributed.change.ref.commit as string);
     waiting = waiting.filter(([next]) => next && !passed.has(next.commit ?? ''));
   }
-  for (const id of unknown) cache.put(keyOf(id), passed.has(id));
   return passed;
 }
 

@@ -44,7 +44,7 @@ export async function findEditsMovedFromOtherFiles(
     const text = ref.commit ?? [ref.before, hashOf(ref.uncommitted?.text ?? ''), since];
     const own = one.edits.filter(({ time }) => time < endOfSecond(one.change.committed)).map(({ id }) => id);
     // Ids only rise, so their count and sum stand for the edits.
-    const key: CacheKey = ['renames', 'moved', text, ref.path, own, recent.length, sum(recent, ({ id }) => id)];
+    const key: CacheKey = ['moved', text, ref.path, own, recent.length, sum(recent, ({ id }) => id)];
     // Only the paths that share text with the change are cached, as what they still hold can change at any time.
     const sharing = cache.get<string[]>(key);
     return sharing?.length === 0 ? [] : [{ ...one, key, sharing, isRecent, since }];

@@ -1,17 +1,13 @@
 import type { Candidate, ChangeInfo } from '../attribution/change.ts';
 import { editsBeforeRename, type FormerName, findFittingNames } from '../attribution/renames.ts';
-import type { CacheKey } from '../cache/cache.ts';
-import { evidenceKey } from '../cache/keys.ts';
 import { readBlobs } from '../git/blobs.ts';
 import { readCommits } from '../git/log.ts';
 import { listDeleted } from '../git/working-tree/files.ts';
 import { findCandidates } from '../snapshot/evidence/candidates.ts';
-import { knownCheckouts } from '../snapshot/evidence/checkouts.ts';
 import { vanishedNames } from '../snapshot/evidence/vanished-names.ts';
 import { readChangeTexts } from '../snapshot/history/change-loader.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { groupBy, unique } from '../util/collections.ts';
-import { hashOf } from '../util/hash.ts';
 
 /**
  * Finds, for each change that adds a file, the edits made to the file under another name. Git misses a rename once the
@@ -23,20 +19,7 @@ export async function findEditsUnderFormerNames(
 ): Promise<Map<ChangeInfo, Candidate[]>> {
   const edits = new Map<ChangeInfo, Candidate[]>();
   if (additions.length === 0) return edits;
-  const { cache } = snapshot;
-  const state = evidenceKey(
-    snapshot,
-    'renames',
-    hashOf([...vanishedNames(snapshot), ...knownCheckouts(snapshot)].join('\0')),
-  );
-  const keyOf = ({ ref }: ChangeInfo): CacheKey => [...state, ref.commit, ref.path];
-  const names = new Map(additions.map((one) => [one, one.commit ? cache.get<FormerName[]>(keyOf(one)) : undefined]));
-  const unknown = additions.filter((addition) => !names.get(addition));
-  for (const [addition, former] of await findFormerNames(snapshot, unknown)) {
-    names.set(addition, former);
-    if (addition.commit) cache.put(keyOf(addition), former);
-  }
-  for (const [addition, former = []] of names)
+  for (const [addition, former] of await findFormerNames(snapshot, additions))
     edits.set(
       addition,
       (await Promise.all(former.map((name) => findEditsBeforeRename(snapshot, name, addition)))).flat(),
@@ -44,7 +27,10 @@ export async function findEditsUnderFormerNames(
   return edits;
 }
 
-async function findFormerNames(snapshot: RepoSnapshot, additions: ChangeInfo[]): Promise<[ChangeInfo, FormerName[]][]> {
+async function findFormerNames(
+  snapshot: RepoSnapshot,
+  additions: readonly ChangeInfo[],
+): Promise<[ChangeInfo, FormerName[]][]> {
   const { repository } = snapshot;
   const [commits, uncommitted] = await Promise.all([
     readCommits(repository, unique(additions.flatMap(({ commit }) => commit?.id ?? [])), { withFiles: true }),

@@ -45,7 +45,7 @@ export async function findRestoredLines(
   files: readonly (readonly ChangeInfo[])[],
   keptBy: ReadonlyMap<ChangeInfo, readonly number[]>,
 ): Promise<Map<ChangeInfo, RestoredLines[]>> {
-  const { cache, repository } = snapshot;
+  const { cache } = snapshot;
   const namesOf = (changes: readonly ChangeInfo[]): string[] => namesIn(changes.map(({ ref }) => ref));
   const sinceOf = (changes: readonly ChangeInfo[]): number =>
     changes.reduce((since, change) => Math.min(since, restoresSince(change)), Infinity);
@@ -57,8 +57,8 @@ export async function findRestoredLines(
     changes: log.changesAround(namesOf(asked), sinceOf(asked), asked),
   }));
   const missing = await findMissingVersions(snapshot, concat(histories.map(({ changes }) => changes)));
-  const uncached = histories.map(({ asked, changes }) => {
-    return asked.flatMap((one): Question[] => {
+  const uncached = histories.map(({ asked, changes }) =>
+    asked.flatMap((one): Question[] => {
       const change = changes.findLast(({ ref }) => ref.commit === one.ref.commit && ref.path === one.ref.path) ?? one;
       const possible = findPossibleDeletions(change, changes);
       const deletions = change.byUser ? withoutMissing(possible, missing) : possible;
@@ -67,28 +67,53 @@ export async function findRestoredLines(
       const cached = key && cache.get<RestoredLines[]>(key);
       if (cached) found.set(one, cached);
       return cached ? [] : [{ asked: one, deletions, kept, key }];
-    });
-  });
-
+    }),
+  );
   for (const group of chunks(
     uncached.filter((questions) => questions.length),
     FILES_AT_ONCE,
   )) {
-    const textsOf = await readChangeTexts(
-      repository,
-      unique(group.flat().flatMap(({ asked, deletions }) => [asked, ...deletions])),
-    );
-    const tracing = group.flatMap((questions) => {
-      const versions = new EarlierVersions(questions[0]?.asked.ref.path ?? '', textsOf);
-      return questions.map(async ({ asked, deletions, kept, key }) => {
-        const restored = await traceRuns(snapshot, versions.runsIn(asked, deletions, kept));
-        found.set(asked, restored);
-        if (key) cache.put(key, restored);
-      });
+    const tracing = (await findRuns(snapshot, group)).map(async ([{ asked, key }, runs]) => {
+      const restored = await traceRuns(snapshot, runs);
+      found.set(asked, restored);
+      if (key) cache.put(key, restored);
     });
     await Promise.all(tracing);
   }
   return found;
+}
+
+/** Answers the questions about each file. What a commit deleted is cached, so that few old versions have to be read. */
+async function findRuns(
+  { cache, repository }: RepoSnapshot,
+  files: readonly Question[][],
+): Promise<[Question, RunFromHistory[]][]> {
+  const keyOf = ({ ref }: ChangeInfo): CacheKey => ['restored', 'lost lines', ref.before, ref.after];
+  const all = unique(files.flat().flatMap(({ deletions }) => deletions));
+  const lost = new Map(all.map((one) => [one, cache.get<number[]>(keyOf(one))]));
+  const read = new Set([...files.flat().map(({ asked }) => asked), ...all.filter((one) => !lost.get(one))]);
+  const textsOf = await readChangeTexts(repository, [...read]);
+  const runs: [Question, RunFromHistory[]][] = [];
+  for (const questions of files) {
+    const versions = new EarlierVersions(questions[0]?.asked.ref.path ?? '');
+    const findLost = (deletion: ChangeInfo): number[] => {
+      const hashes = versions.hashLinesOnly('before', textsOf(deletion));
+      cache.put(keyOf(deletion), hashes);
+      return hashes;
+    };
+    for (const question of questions) {
+      const texts = textsOf(question.asked);
+      const gained = new Set(versions.hashLinesOnly('after', texts));
+      const sources = question.deletions.filter((one) =>
+        getOrInsert(lost, one, () => findLost(one))?.some((hash) => gained.has(hash)),
+      );
+      const unread = sources.filter((one) => !read.has(one));
+      const moreTextsOf = await readChangeTexts(repository, unread);
+      const earlier = sources.map((one) => ({ ...one, ...(read.has(one) ? textsOf : moreTextsOf)(one) }));
+      runs.push([question, versions.runsIn({ ...question.asked, ...texts }, earlier, question.kept)]);
+    }
+  }
+  return runs;
 }
 
 /**

@@ -1,10 +1,12 @@
 import path from 'node:path';
+import type { CacheKey } from '../cache/cache.ts';
+import { readBlobs } from '../git/blobs.ts';
 import type { GitConfig } from '../git/repository.ts';
-import { checkAttributes, listAttributeFiles } from '../git/working-tree/attributes.ts';
+import { checkAttributes, listAttributeNames, listOuterAttributeFiles } from '../git/working-tree/attributes.ts';
 import { unique } from '../util/collections.ts';
 import { stampOf } from '../util/fs.ts';
 import { hashOf } from '../util/hash.ts';
-import { isInRepository, perSnapshot, type Snapshot } from './snapshot.ts';
+import { isInRepository, perSnapshot, type RepoSnapshot, type Snapshot } from './snapshot.ts';
 
 /** What a file's name and its git attributes say of it. */
 export interface PathTraits {
@@ -32,13 +34,16 @@ const LOCK_FILE =
 const lookups = perSnapshot<Map<string, Promise<Map<string, Attributes>>>, Snapshot>(() => new Map());
 
 /**
- * Looks up the traits of the paths. That takes one git process at most, and none for paths that were asked about
- * before.
+ * Looks up the traits of the paths. Git is not asked about paths that it was asked about before.
  */
-export async function loadTraits(snapshot: Snapshot, paths: readonly string[]): Promise<(path: string) => PathTraits> {
+export async function loadTraits(
+  snapshot: Snapshot,
+  paths: readonly string[],
+  { isCached = true } = {},
+): Promise<(path: string) => PathTraits> {
   const known = lookups(snapshot);
   const fresh = unique(paths).filter((file) => !known.has(file));
-  const lookup = lookUp(snapshot, fresh);
+  const lookup = lookUp(snapshot, fresh, isCached);
   for (const file of fresh) known.set(file, lookup);
   const answers = await Promise.all(unique(paths.map((file) => known.get(file))));
   return (file) => traitsFrom(snapshot.config, file, answers.find((answer) => answer?.has(file))?.get(file) ?? {});
@@ -51,15 +56,47 @@ export async function findFiltered(snapshot: Snapshot, paths: readonly string[])
   return new Set(paths.filter((file) => traits(file).filtered));
 }
 
-async function lookUp(snapshot: Snapshot, paths: string[]): Promise<Map<string, Attributes>> {
+async function lookUp(snapshot: Snapshot, paths: string[], isCached: boolean): Promise<Map<string, Attributes>> {
   const inside = paths.filter((file) => !path.isAbsolute(file));
   if (inside.length === 0 || !isInRepository(snapshot)) return new Map();
   const { repository, config, environment, cache } = snapshot;
-  const ask = async (): Promise<[string, Attributes][]> => [...(await checkAttributes(repository, inside, NAMES))];
-  const files = listAttributeFiles(repository, config, environment, inside);
-  if (!files) return new Map(await ask());
-  const key = hashOf(JSON.stringify([inside, files, files.map((file) => stampOf(file))]));
-  return new Map(await cache.through(['query', 'attributes', key], ask));
+  const outer = isCached && listOuterAttributeFiles(repository, config, environment);
+  if (!outer) return checkAttributes(repository, inside, NAMES);
+  const states = await describeAttributeFiles(snapshot, unique(inside.flatMap(listAttributeNames)));
+  const describe = (file: string): string => `${hashOf(listAttributeNames(file).map(states).join())} ${file}`;
+  const files = new Map(inside.map((file) => [describe(file), file]));
+  const key: CacheKey = ['query', 'attributes', repository.root, outer, outer.map((file) => stampOf(file))];
+  const found = await cache.throughAll(key, [...files.keys()], async (missing) => {
+    const names = missing.map((item) => files.get(item) as string);
+    const checked = await checkAttributes(repository, names, NAMES);
+    return names.map((name) => checked.get(name) ?? {});
+  });
+  return new Map([...files].map(([item, file]) => [file, found.get(item) ?? {}]));
+}
+
+/**
+ * Describes the state of each `.gitattributes`. The index stands in for one that the working tree lacks. It changes
+ * with every commit, and then the process that reads all blobs tells whether those entries did.
+ */
+async function describeAttributeFiles(
+  { repository, environment, cache }: RepoSnapshot,
+  names: string[],
+): Promise<(name: string) => string> {
+  const { root, gitFolder } = repository;
+  const index = path.resolve(root, environment.variables.GIT_INDEX_FILE ?? `${gitFolder}/index`);
+  const staged = await cache.throughAll(
+    ['query', 'staged attributes', index, stampOf(index)],
+    names,
+    async (missing) => {
+      const blobs = await readBlobs(
+        repository,
+        missing.map((name) => `:0:${name}`),
+      );
+      return missing.map((name) => blobs.get(`:0:${name}`)?.id ?? '');
+    },
+  );
+  const states = new Map(names.map((name) => [name, `${stampOf(`${root}/${name}`)} ${staged.get(name)}`]));
+  return (name) => states.get(name) ?? '';
 }
 
 function traitsFrom(config: GitConfig, file: string, attributes: Attributes): PathTraits {

@@ -192,7 +192,7 @@ describe.skipIf(onWindows)('the git processes of a blame', () => {
     session.write('tax.js', lines(REFUND));
     repo.commit('Add tax');
     repo.text('archive', '--prepare');
-    expect(commandsOf(repo, 'tax.js').filter((name) => name !== 'check-attr')).toEqual(['config', 'rev-parse']);
+    expect(commandsOf(repo, 'tax.js')).toEqual(['config', 'rev-parse']);
     repo.text('.');
     expect(commandsOf(repo, '.')).toEqual(['config', 'ls-files', 'rev-parse']);
   });
@@ -211,7 +211,7 @@ describe.skipIf(onWindows)('the git processes of a blame', () => {
     const { repo, session } = askedBefore();
     session.write('tax.js', lines(REFUND));
     repo.commit('Add tax');
-    expect(commandsOf(repo, 'cart.js')).toEqual(['check-attr', 'config', 'log', 'rev-parse']);
+    expect(commandsOf(repo, 'cart.js')).toEqual(['cat-file', 'config', 'log', 'rev-parse']);
     repo.git('commit', '-q', '--amend', '-m', 'Add the tax');
     expect(commandsOf(repo, 'cart.js')).not.toContain('blame');
   });

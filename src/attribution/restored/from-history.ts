@@ -2,19 +2,17 @@ import { at, type Line, LineTable } from '../../diff/line-table.ts';
 import { matchSequences, UNMATCHED } from '../../diff/patience.ts';
 import type { Edit } from '../../model/edit.ts';
 import type { Confidence, Verdict } from '../../model/verdict.ts';
-import { getOrInsert } from '../../util/collections.ts';
+import { getOrInsert, unique } from '../../util/collections.ts';
+import { hashOf } from '../../util/hash.ts';
 import { splitLines } from '../../util/text.ts';
-import { ancestorsOf, type ChangeInfo, type ChangeTexts, latestTimeOf, precedes } from '../change.ts';
+import { ancestorsOf, type Change, type ChangeInfo, type ChangeTexts, latestTimeOf, precedes } from '../change.ts';
 import { isImport, totalWeight } from '../distinctiveness.ts';
 import { MAX_RESTORED_AGE_MS, MAX_RESTORED_VERSIONS } from '../thresholds.ts';
 import { confidenceOfRestoring, type RestoredRun, RestoredRunFinder } from './runs.ts';
 
-/** Searching a version for up to this many lines is quicker than splitting it into its own. */
-const MAX_SEARCHED_LINES = 32;
-
 /** A run of lines that the change `lostBy` deleted. Its `sourceStart` is an index in the text before that change. */
 export interface RunFromHistory extends RestoredRun {
-  lostBy: ChangeInfo;
+  lostBy: Pick<ChangeInfo, 'ref'>;
 }
 
 /** Whether it can matter who had a change's lines before. Most files have no evidence, and their history is not read. */
@@ -56,33 +54,32 @@ interface PlainLine {
 /** Finds the text of earlier versions in the changes of one file. */
 export class EarlierVersions {
   readonly #table: LineTable;
-  readonly #textsOf: (change: ChangeInfo) => ChangeTexts;
   readonly #trimmed = new Map<string, Trimmed>();
   readonly #lines = new Map<string, PlainLine>();
   readonly #versions = new Map<string, readonly PlainLine[]>();
-  readonly #lost = new Map<ChangeInfo, Trimmed[]>();
 
-  constructor(path: string, textsOf: (change: ChangeInfo) => ChangeTexts) {
+  constructor(path: string) {
     this.#table = new LineTable(path);
-    this.#textsOf = textsOf;
   }
 
   /**
-   * Finds the runs that `change` restores. `kept` are lines that only git's diff calls added. Where runs overlap, the
-   * first one counts.
+   * Returns hashes of the lines, without their indentation, that a file has on only one side of a change. Comparing
+   * what one change gained with what another lost rules out nearly all deletions.
    */
-  runsIn(change: ChangeInfo, deletions: readonly ChangeInfo[], kept: readonly number[]): RunFromHistory[] {
-    const { before, after } = this.#textsOf(change);
+  hashLinesOnly(side: keyof ChangeTexts, texts: ChangeTexts): number[] {
+    const [lines, others] = [this.#linesIn(texts[side]), this.#linesIn(texts[side === 'after' ? 'before' : 'after'])];
+    for (const { trimmed } of others) trimmed.lastSeenIn = others;
+    const own = lines.filter(({ trimmed }) => trimmed.lastSeenIn !== others);
+    return unique(own.map(({ trimmed }) => hashOf(trimmed.text) % 2 ** 30));
+  }
+
+  /**
+   * Finds the runs that `change` restores from the text before one of the `sources`. `kept` are lines that only git's
+   * diff calls added. Where runs overlap, the first one counts.
+   */
+  runsIn(change: Change, sources: readonly Change[], kept: readonly number[]): RunFromHistory[] {
+    const { before, after } = change;
     const [old, now] = [this.#linesIn(before), this.#linesIn(after)];
-    const gained = new Set(onlyIn(now, old));
-    // Comparing plain text rules out nearly all of the deletions.
-    const mayHold = (text: string): boolean =>
-      gained.size > MAX_SEARCHED_LINES || [...gained].some((line) => text.includes(line.text));
-    const sources = deletions.filter(
-      (one) =>
-        (this.#lost.has(one) || mayHold(this.#textsOf(one).before)) &&
-        this.#lostBy(one).some((line) => gained.has(line)),
-    );
     const unchanged = [...findKeptLines(kept, before, after), ...findReorderedImports(old, now)].map(
       ([start, sourceStart]): RunFromHistory => ({
         start,
@@ -94,8 +91,8 @@ export class EarlierVersions {
     );
     if (sources.length === 0) return unchanged;
     const finder = new RestoredRunFinder(this.#table.lines(before), this.#table.lines(after));
-    const runsFrom = (lostBy: ChangeInfo): RunFromHistory[] => {
-      const earlier = this.#textsOf(lostBy).before;
+    const runsFrom = (lostBy: Change): RunFromHistory[] => {
+      const earlier = lostBy.before;
       const source = this.#table.lines(earlier);
       const rate = (anchors: number[]): Confidence | undefined => {
         if (isRevert(change)) return 'certain';
@@ -106,13 +103,6 @@ export class EarlierVersions {
       return finder.findRuns(source, rate).map((run) => ({ ...run, lostBy }));
     };
     return [...sources.flatMap(runsFrom), ...unchanged];
-  }
-
-  #lostBy(change: ChangeInfo): Trimmed[] {
-    return getOrInsert(this.#lost, change, () => {
-      const { before, after } = this.#textsOf(change);
-      return onlyIn(this.#linesIn(before), this.#linesIn(after));
-    });
   }
 
   #linesIn(text: string): readonly PlainLine[] {
@@ -128,11 +118,6 @@ export class EarlierVersions {
     this.#lines.set(text, line);
     return line;
   }
-}
-
-function onlyIn(lines: readonly PlainLine[], others: readonly PlainLine[]): Trimmed[] {
-  for (const { trimmed } of others) trimmed.lastSeenIn = others;
-  return lines.filter(({ trimmed }) => trimmed.lastSeenIn !== others).map(({ trimmed }) => trimmed);
 }
 
 /**

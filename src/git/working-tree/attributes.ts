@@ -19,25 +19,18 @@ export async function checkAttributes(
   return found;
 }
 
-/** The files that git reads the attributes of these paths from. Null when it is told to read them from a commit. */
-export function listAttributeFiles(
-  { root, bare, gitFolder, commonFolder }: Repository,
+/** Lists the files outside the working tree that git reads attributes from. Null when it reads them from a commit. */
+export function listOuterAttributeFiles(
+  { root, bare, commonFolder }: Repository,
   config: GitConfig,
   { home, variables }: Environment,
-  paths: readonly string[],
 ): string[] | null {
   if (bare || config.has('attr.tree') || variables.GIT_ATTR_SOURCE) return null;
-  const folders = new Set(['.']);
-  for (const file of paths)
-    for (let folder = path.posix.dirname(file); !folders.has(folder); folder = path.posix.dirname(folder))
-      folders.add(folder);
   const own = config.get('core.attributesfile')?.at(-1) ?? `${variables.XDG_CONFIG_HOME || '~/.config'}/git/attributes`;
-  return [
-    ...[...folders].map((folder) => `${root}/${folder}/.gitattributes`),
-    // The index stands in for a `.gitattributes` that the working tree lacks.
-    path.resolve(root, variables.GIT_INDEX_FILE ?? `${gitFolder}/index`),
-    `${commonFolder}/info/attributes`,
-    path.resolve(root, expandHome(own, home)),
-    '/etc/gitattributes',
-  ];
+  return [`${commonFolder}/info/attributes`, path.resolve(root, expandHome(own, home)), '/etc/gitattributes'];
+}
+
+/** Lists the names in the working tree that git reads a file's attributes from. */
+export function listAttributeNames(file: string): string[] {
+  return file.split('/').map((_, depth, parts) => [...parts.slice(0, depth), '.gitattributes'].join('/'));
 }

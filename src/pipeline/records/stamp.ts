@@ -38,6 +38,8 @@ export interface Progress {
   isCurrent: boolean;
   /** A commit that the tip descends from, in which the file is as it was at the stamp's tip. */
   base: string;
+  /** The file is the same at the tip as at `base`. */
+  isSameAtTip: boolean;
   /** The commits since. */
   newCommits: ReadonlySet<string>;
 }
@@ -80,8 +82,10 @@ export async function checkStamp(snapshot: RepoSnapshot, stamp: Stamp, tip: stri
   if (touching.some(({ isNew, time }) => !isNew || time < until || time <= contestedUntil)) return null;
   if (readsOtherFiles && move.commits.some(({ time }) => time < until)) return null;
   const isUncommittedCurrent = uncommittedUntil === null || (stamp.tip === tip && changedFrom >= uncommittedUntil);
+  const isSameAtTip = touching.length === 0 && move.base !== null;
   return {
-    isCurrent: touching.length === 0 && move.base !== null && isUncommittedCurrent && !wasEdited(snapshot, stamp),
+    isSameAtTip,
+    isCurrent: isSameAtTip && isUncommittedCurrent && !wasEdited(snapshot, stamp),
     base: move.oldBase,
     newCommits: move.newCommits,
   };
