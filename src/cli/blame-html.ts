@@ -30,7 +30,7 @@ export async function writePage(
   const readAsset = (name: string): string => fs.readFileSync(path.join(__dirname, name), 'utf8');
   const assets = { script: readAsset('page.js'), style: readAsset('page.css') };
   const parts = renderHtml(files, describePage(page), assets);
-  const secret = files.filter(({ absence }) => absence === 'secret').map(({ file }) => file.path);
+  const secret = files.filter(({ absence }) => absence === 'secret').map((file) => file.path);
   if (secret.length) {
     const names = secret.slice(0, MAX_NAMED_FILES).join(', ') + (secret.length > MAX_NAMED_FILES ? ', …' : '');
     warn(`left out the text of ${count(secret.length, 'file')} that may hold secrets: ${names}`);
@@ -61,7 +61,9 @@ function describePage({ files, root, head, commit, user, evidence }: PageResult)
     notes: renderFooter(
       { width: Number.POSITIVE_INFINITY, terminal: false, colour: false, home },
       evidence,
-      listDistinctVerdicts(files.map(({ file }) => file)),
+      listDistinctVerdicts(
+        files.map(({ runs, lastTouched }) => ({ lines: runs.map(({ account }) => account), lastTouched })),
+      ),
     ),
     home,
     user,

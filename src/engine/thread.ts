@@ -54,8 +54,7 @@ function stopAll(): void {
  * starts with the first question, and again after a crash.
  */
 export class EngineThread {
-  /** The reader that the next questions are answered for. */
-  reader: Reader;
+  readonly #reader: Reader;
   readonly #onWarning: (message: string) => void;
   readonly #options: ThreadOptions;
   readonly #listeners = new Map<number, Listener>();
@@ -63,7 +62,7 @@ export class EngineThread {
   #lastId = 0;
 
   constructor(reader: Reader, onWarning: (message: string) => void, options: ThreadOptions = {}) {
-    this.reader = reader;
+    this.#reader = reader;
     this.#onWarning = onWarning;
     this.#options = options;
   }
@@ -84,18 +83,19 @@ export class EngineThread {
   }
 
   /**
-   * Asks the engine a question, and rejects as soon as `signal` aborts. If `onWarning` is given, it gets this
-   * question's warnings in place of the constructor's handler.
+   * Asks the engine a question, and rejects as soon as `signal` aborts. For this one question, `reader` and
+   * `onWarning` take the place of those that the constructor was given.
    */
   ask<Name extends Question>(
     name: Name,
     request: Parameters<Engine[Name]>[0],
     signal = new AbortController().signal,
     onWarning?: (message: string) => void,
+    reader = this.#reader,
   ) {
     type Answer = Awaited<ReturnType<Engine[Name]>>;
     return new Promise<Answer>((resolve, onError) =>
-      this.#call(name, request, signal, { onValue: (value) => resolve(value as Answer), onError, onWarning }),
+      this.#call(name, request, signal, { onValue: (value) => resolve(value as Answer), onError, onWarning }, reader),
     );
   }
 
@@ -109,7 +109,13 @@ export class EngineThread {
     );
   }
 
-  #call(name: Question | 'watch', request: object, signal: AbortSignal, listener: Listener): void {
+  #call(
+    name: Question | 'watch',
+    request: object,
+    signal: AbortSignal,
+    listener: Listener,
+    reader = this.#reader,
+  ): void {
     signal.throwIfAborted();
     const id = ++this.#lastId;
     // Each call gets a signal of its own. The caller may pass one signal to many calls, and Node prints a warning once
@@ -121,7 +127,7 @@ export class EngineThread {
     };
     own.addEventListener('abort', cancel);
     this.#listeners.set(id, { ...listener, onEnd: () => own.removeEventListener('abort', cancel) });
-    this.start().postMessage({ id, reader: this.reader, name, request });
+    this.start().postMessage({ id, reader, name, request });
   }
 
   #newWorker(): Worker {

@@ -1,6 +1,5 @@
 import type { Gate, Reader } from '../model/reader.ts';
 import { isInRepository, type Snapshot } from '../snapshot/snapshot.ts';
-import { getOrInsert } from '../util/collections.ts';
 import { canonicalPath } from '../util/paths.ts';
 
 /**
@@ -8,10 +7,10 @@ import { canonicalPath } from '../util/paths.ts';
  * the user may see their own code.
  */
 export function userGate({ prompts }: Reader): Gate {
-  const asItIs = (text: string): string => text;
+  const asItIs = <Text>(text: Text): Text => text;
   return {
     prompts,
-    showsAll: prompts,
+    quotesAll: prompts,
     mayQuote: () => prompts,
     withholds: () => false,
     redactProse: asItIs,
@@ -25,13 +24,12 @@ export async function openGate(
   snapshot: Snapshot,
   isWithheld: (path: string) => boolean,
 ): Promise<Gate> {
-  const { redact, redactProse } = await import('./secrets.ts');
+  const { makeVersionRedactor, redactProse } = await import('./secrets.ts');
   const withholds = (path: string): boolean => isWithheld(canonicalPath(path, snapshot.repository?.root));
   const mayQuote = await findQuotable(reader, snapshot, withholds);
-  // In a file's history, the text after one change is the text before the next.
-  const versions = new Map<string, string>();
-  const redactCode = (text: string): string => getOrInsert(versions, text, () => redact(text));
-  return { prompts: reader.prompts, showsAll: false, mayQuote, withholds, redactProse, redactCode };
+  const { prompts, kind } = reader;
+  const quotesAll = prompts && kind === 'page';
+  return { prompts, quotesAll, mayQuote, withholds, redactProse, redactCode: makeVersionRedactor() };
 }
 
 /**

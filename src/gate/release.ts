@@ -1,14 +1,11 @@
 import type { Gate } from '../model/reader.ts';
 import { getOrInsert } from '../util/collections.ts';
-import { redact, redactLines, redactProse } from './secrets.ts';
+import { redact, redactLines, redactProse, withoutAccount } from './secrets.ts';
 
 type Fields = Record<string, unknown>;
 
 /** The fields that hold what people wrote about the code. All other text is redacted by the rules for code. */
 const PROSE = new Set(['subject', 'squashedSubjects', 'trailers', 'branch', 'message']);
-
-/** A cloud provider's name for a model holds the number of the user's account. */
-const ACCOUNT_OF_MODEL = /^arn:\S*:(?:bedrock|sagemaker):\S*\//;
 
 /** What stands in for these fields anywhere inside an object whose `path` or `oldPath` is a file for secrets. */
 const WITHHELD: Fields = { text: '', hunks: [], command: null, content: { form: 'touch' } };
@@ -31,7 +28,7 @@ export function release<Result>(result: Result, { prompts, withholds }: Pick<Gat
     if (typeof value === 'string')
       return PROSE.has(field)
         ? getOrInsert(prose, value, () => redactProse(value))
-        : getOrInsert(code, value, () => redact(value.replace(ACCOUNT_OF_MODEL, '')));
+        : getOrInsert(code, value, () => redact(withoutAccount(value)));
     if (!isObject(value)) return value;
     return getOrInsert(copies, value, () => {
       if (Array.isArray(value)) return passList(value, field, isWithheld);

@@ -11,13 +11,11 @@ export class Files {
   readonly #closed = new Map<string, OpenFile>();
   readonly #services: Omit<Services, 'onChange'>;
   readonly #onChange: (uri: string) => void;
+  #timer: NodeJS.Timeout | undefined;
 
   constructor(services: Omit<Services, 'onChange'>, onChange: (uri: string) => void) {
     this.#services = services;
     this.#onChange = onChange;
-    setInterval(() => {
-      for (const file of this.open.values()) file.poll();
-    }, POLL_MS).unref();
   }
 
   add(document: TextDocument): void {
@@ -26,8 +24,12 @@ export class Files {
     const known = this.#closed.get(uri);
     this.#closed.delete(uri);
     known?.attach(document);
-    const onChange = (): void => (this.open.has(uri) ? this.#onChange(uri) : undefined);
+    const onChange = (): void => {
+      if (this.open.has(uri)) this.#onChange(uri);
+      this.#pollSoon();
+    };
     this.open.set(uri, known ?? new OpenFile(document, { ...this.#services, onChange }));
+    this.#pollSoon();
   }
 
   close(uri: string): void {
@@ -42,5 +44,15 @@ export class Files {
       dropped.dispose();
       this.#closed.delete(oldest);
     }
+  }
+
+  /** No watch reports changes to a file outside git, so the server polls, but only while such a file is open. */
+  #pollSoon(): void {
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined;
+      const outside = [...this.open.values()].filter(({ root }) => root === null);
+      for (const file of outside) file.poll();
+      if (outside.length) this.#pollSoon();
+    }, POLL_MS).unref();
   }
 }

@@ -90,11 +90,9 @@ export class OpenFile {
     else this.#services.onChange();
   }
 
-  /**
-   * Checks a file outside git for changes, since no watch reports those, or a repository being made around the file.
-   */
+  /** Checks whether the file was saved, or a repository was made around it. */
   poll(): void {
-    if (this.root === null && this.#state !== undefined && !this.#loading && this.#hasChanged()) this.invalidate();
+    if (this.#state !== undefined && !this.#loading && this.#hasChanged()) this.invalidate();
   }
 
   /** Whether the answer is worth keeping once the editor has closed the file. */

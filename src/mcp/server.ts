@@ -4,6 +4,7 @@ import { toStandardJsonSchema } from '@valibot/to-json-schema';
 import * as v from 'valibot';
 import { version } from '../../package.json';
 import type { EngineThread } from '../engine/thread.ts';
+import type { Reader } from '../model/reader.ts';
 import {
   MAX_CONTRIBUTORS,
   MAX_EVENTS,
@@ -36,15 +37,17 @@ export function createServer(engine: EngineThread, start: string): McpServer {
     name: string,
     description: string,
     schema: v.GenericSchema<Input>,
-    answer: (input: Input, place: { folder: string; path: string }, signal: AbortSignal) => Promise<string>,
+    answer: (input: Input, place: { folder: string; path: string }, ask: EngineThread['ask']) => Promise<string>,
   ): void => {
     const annotations = { readOnlyHint: true, openWorldHint: false };
     const run = async (input: Input, folders: string[], signal: AbortSignal): Promise<string> => {
-      engine.reader = { kind: 'model', prompts: true, folders };
+      // Calls can overlap while the client's roots change, so each call has a reader of its own.
+      const reader: Reader = { kind: 'model', prompts: true, folders };
+      const ask: EngineThread['ask'] = (question, request) => engine.ask(question, request, signal, undefined, reader);
       const folder = folders.some((one) => pathWithin(one, start) !== null) ? start : (folders[0] ?? start);
-      const { root, path } = await engine.ask('place', { folder, path: input.path ?? '.' }, signal);
+      const { root, path } = await ask('place', { folder, path: input.path ?? '.' });
       if (root === null) throw new UserError(`${path} is not in a git repository`, 'Give an absolute path inside one.');
-      return answer(input, { folder: root, path }, signal);
+      return answer(input, { folder: root, path }, ask);
     };
     server.registerTool(
       name,
@@ -66,29 +69,28 @@ export function createServer(engine: EngineThread, start: string): McpServer {
       end: END,
       trace: v.optional(v.pipe(v.string(), v.description('A stack trace or a compiler’s output, as it was printed'))),
     }),
-    async ({ path: given, line, end = line, trace }, { folder, path }, signal) => {
-      if (trace !== undefined) return renderWhyAnswer(await engine.ask('why', { folder, trace }, signal));
+    async ({ path: given, line, end = line, trace }, { folder, path }, ask) => {
+      if (trace !== undefined) return renderWhyAnswer(await ask('why', { folder, trace }));
       if (!given || !line || !end) throw new UserError('no line was named', 'Give `path` and `line`, or a `trace`.');
       const range = checkRange(line, end);
-      return renderWhyAnswer(
-        await engine.ask('why', { folder, places: [`${path}:${range.start}-${range.end}`] }, signal),
-      );
+      return renderWhyAnswer(await ask('why', { folder, places: [`${path}:${range.start}-${range.end}`] }));
     },
   );
   addTool(
     'blame',
     'Who wrote a file, or some lines of it: each person and session, with their lines and what they were for.',
     v.object({ path: FILE, line: v.optional(lineNumberSchema('The first line, from 1')), end: END }),
-    async ({ line, end }, { folder, path }, signal) => {
+    async ({ line, end }, { folder, path }, ask) => {
       if (fs.statSync(path, { throwIfNoEntry: false })?.isDirectory())
         throw new UserError(`${path} is a folder`, 'Name one file in it.');
       const range = line || end ? checkRange(line ?? 1, end ?? line ?? 1) : null;
       const ranges = range ? [`${range.start},${range.end}`] : [];
-      const { files, contributors, evidence } = await engine.ask(
-        'blame',
-        { folder, paths: [path], ranges, purposes: MAX_CONTRIBUTORS },
-        signal,
-      );
+      const { files, contributors, evidence } = await ask('blame', {
+        folder,
+        paths: [path],
+        ranges,
+        purposes: MAX_CONTRIBUTORS,
+      });
       const [file] = files;
       if (file?.folder !== null) throw new UserError(`${path} was a folder`, 'Name one file in it.');
       return renderBlameAnswer(file, contributors.get(file) ?? [], evidence);
@@ -98,10 +100,8 @@ export function createServer(engine: EngineThread, start: string): McpServer {
     'history',
     'The commits and recorded edits of a file, also of a deleted one. With `text`, who added and who removed that text.',
     v.object({ path: FILE, text: v.optional(textSchema('A piece of a line, taken literally')) }),
-    async ({ text }, place, signal) =>
-      renderHistoryAnswer(
-        (await engine.ask('history', { ...place, search: text, explained: MAX_HISTORY_ENTRIES }, signal)).history,
-      ),
+    async ({ text }, place, ask) =>
+      renderHistoryAnswer((await ask('history', { ...place, search: text, explained: MAX_HISTORY_ENTRIES })).history),
   );
   addTool(
     'search',
@@ -110,8 +110,7 @@ export function createServer(engine: EngineThread, start: string): McpServer {
       text: textSchema('Words that must all occur, in any order and any case'),
       path: v.optional(textSchema('Any absolute path in the repository. The default is where the session started.')),
     }),
-    async ({ text }, { folder }, signal) =>
-      renderSearchAnswer(await engine.ask('search', { folder, text, limit: MAX_EVENTS }, signal)),
+    async ({ text }, { folder }, ask) => renderSearchAnswer(await ask('search', { folder, text, limit: MAX_EVENTS })),
   );
   return server;
 }

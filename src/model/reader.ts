@@ -18,8 +18,8 @@ export const USER: Reader = { kind: 'user', prompts: true };
  * so, because a piece of a secret or of a prompt cannot be recognised in the result.
  */
 export interface Gate {
-  /** Nothing is withheld or redacted. */
-  showsAll: boolean;
+  /** The reader may see the words of every session, as the user does. */
+  quotesAll: boolean;
   /** False when the reader gets no prompts at all, not even those that teammates have shared. */
   prompts: boolean;
   /** Whether the reader may see an event's own text, one kind of its reasons, or the title of its session. */
@@ -28,6 +28,6 @@ export interface Gate {
   withholds(path: string): boolean;
   /** Redacts a commit message, or a teammate's prompt, as far as the reader needs it. */
   redactProse(text: string): string;
-  /** Redacts the text of a file as far as the reader needs it. The lines keep their numbers. */
-  redactCode(text: string): string;
+  /** Redacts all the lines of a file as far as the reader needs it. */
+  redactCode(lines: readonly string[]): readonly string[];
 }

@@ -22,7 +22,7 @@ export interface TeamEdit {
 }
 
 /** One stretch of a diff, each line as its fingerprint. */
-export interface TeamHunk {
+export interface TeamHunk<Edit = TeamEdit> {
   /** The index of the first added line in the text after the change, from 0. */
   start: number;
   /** The lines above and below the hunk in that text, in reading order. */
@@ -31,23 +31,23 @@ export interface TeamHunk {
   removed: string[];
   added: string[];
   /** The edit behind each added line, or null for a line that nothing ties to an agent. */
-  edits: (TeamEdit | null)[];
+  edits: (Edit | null)[];
   /** The edit behind each removed line, or null likewise. */
-  removers: (TeamEdit | null)[];
+  removers: (Edit | null)[];
 }
 
 /** What one commit did to one file. */
-export interface TeamChange {
+export interface TeamChange<Edit = TeamEdit> {
   commit: string;
   authored: number;
   /** The file's former name, if the commit renamed it. */
   from: string | null;
-  hunks: TeamHunk[];
+  hunks: TeamHunk<Edit>[];
   /**
    * The edit that changed the file last in this commit, or null if a person did. Refs from earlier versions leave it
    * out.
    */
-  last?: TeamEdit | null;
+  last?: Edit | null;
 }
 
 export interface TeamFile {
@@ -74,11 +74,25 @@ export interface Period {
 
 /** Returns each distinct edit behind these changes, in order of appearance. */
 export function listTeamEdits(changes: readonly TeamChange[]): TeamEdit[] {
-  const edits = changes.flatMap(({ hunks, last }) => [
-    ...hunks.flatMap((hunk) => [...hunk.edits, ...hunk.removers]),
-    last ?? null,
-  ]);
-  return [...new Set(edits)].filter((edit) => edit !== null);
+  const edits = new Set<TeamEdit | null | undefined>();
+  for (const { hunks, last } of changes) {
+    for (const hunk of hunks) for (const side of [hunk.edits, hunk.removers]) for (const edit of side) edits.add(edit);
+    edits.add(last);
+  }
+  return [...edits].flatMap((edit) => edit ?? []);
+}
+
+/** Returns a copy of a change in which `replace` has been applied to each mention of an edit. */
+export function withEdits<From, To>(
+  change: TeamChange<From>,
+  replace: (edit: From) => To | undefined | null,
+): TeamChange<To> {
+  const swap = (edit: From | null): To | null => (edit === null ? null : (replace(edit) ?? null));
+  return {
+    ...change,
+    last: change.last === undefined ? undefined : swap(change.last),
+    hunks: change.hunks.map((hunk) => ({ ...hunk, edits: hunk.edits.map(swap), removers: hunk.removers.map(swap) })),
+  };
 }
 
 /** What others' evidence says about a line. */

@@ -6,11 +6,13 @@ import { readMergeHeads } from '../git/working-tree/files.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
 import { cachedLog, historyCache } from '../snapshot/history/cached-log.ts';
 import { type ChangeDiff, describeDiff, diffAddedLines, diffChanges, withoutLines } from '../snapshot/history/diffs.ts';
-import { type TracedLine, traceCommitted, traceLines } from '../snapshot/history/line-origins.ts';
+import { type TracedLine, traceCommitted, traceLines, withRefs } from '../snapshot/history/line-origins.ts';
+import { makeStraightTracer } from '../snapshot/history/straight-history.ts';
 import { diffWithHead, type UncommittedDiff, type UncommittedScope } from '../snapshot/history/uncommitted.ts';
 import { findFiltered, loadTraits } from '../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { groupBy, unique } from '../util/collections.ts';
+import type { Inputs } from './records/inputs.ts';
 
 /** Which changes to load. The result lists them in the order of these fields. */
 export interface ChangeSource {
@@ -34,6 +36,8 @@ export interface ChangeSource {
   alsoAdded?(ref: ChangeRef): Iterable<number>;
   /** Caches each file's answer under this name, and reuses it for as long as nothing new bears on it. */
   record?: string;
+  /** For `throughRecord`: what the verdicts depend on is added to this. */
+  inputs?: Inputs;
 }
 
 /** A diff, and the changes that it takes its verdicts from. */
@@ -137,6 +141,7 @@ async function traceRange(
     ),
     files.map(({ patch }) => patch),
   );
+  const traceStraight = makeStraightTracer(repository, commits.toReversed());
   return diffs.map((diff): TracedDiff => {
     const { path, before, after } = diff.ref;
     const names = new Set([path]);
@@ -147,8 +152,17 @@ async function traceRange(
     );
     if (!earlier.length && !last.isMerge && last.before === before && last.after === after)
       return asOneStep(diff, last);
-    const traceOrigins = async (): Promise<TracedLine[]> =>
-      diff.added.length ? traceCommitted(repository, end, path, onlyLines(diff.added)) : [];
+    const traceOrigins = async (): Promise<TracedLine[]> => {
+      if (diff.added.length === 0) return [];
+      const origins = await traceStraight(path, after);
+      const lines = diff.added.flatMap((index) => {
+        const { ref, originIndex = 0 } = origins?.[index] ?? {};
+        return ref ? { index, bytes: '', origin: ref, originIndex } : [];
+      });
+      // The net diff can call an older line added, and only blame finds where that one came from.
+      if (lines.length < diff.added.length) return traceCommitted(repository, end, path, onlyLines(diff.added));
+      return withRefs(lines, (ref) => ({ ...ref }));
+    };
     return { diff, steps: [last, ...earlier], traceOrigins };
   });
 }

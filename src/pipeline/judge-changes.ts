@@ -8,11 +8,11 @@ import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { unique } from '../util/collections.ts';
 import { attributeChanges, blameLine } from './attribute-changes.ts';
 import type { TracedDiff } from './change-diffs.ts';
-import type { FileChange } from './records/change-records.ts';
+import type { BlamedChange } from './records/change-records.ts';
 import type { Inputs } from './records/inputs.ts';
 
 /** A change whose verdicts can be asked about any line. */
-export interface JudgedChange extends FileChange {
+export interface JudgedChange extends BlamedChange {
   verdicts: ChangeVerdicts;
   steps: ChangeVerdicts[];
 }

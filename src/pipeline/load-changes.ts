@@ -5,13 +5,13 @@ import { isInRepository, type RepoSnapshot, type Snapshot } from '../snapshot/sn
 import { groupBy, unique } from '../util/collections.ts';
 import { type ChangeSource, listDiffs, type TracedDiff } from './change-diffs.ts';
 import type { JudgedChange } from './judge-changes.ts';
-import { type FileChange, readChangeRecord, writeChangeRecord } from './records/change-records.ts';
-import { noInputs } from './records/inputs.ts';
+import { type BlamedChange, readChangeRecord, writeChangeRecord } from './records/change-records.ts';
+import { addInputs, noInputs } from './records/inputs.ts';
 
-export type { ChangeSource, FileChange, JudgedChange };
+export type { BlamedChange, ChangeSource, JudgedChange };
 
 /** A record holds only the verdicts on the changed lines. */
-type Loaded<Source> = Source extends { record: string } ? FileChange : JudgedChange;
+type Loaded<Source> = Source extends { record: string } ? BlamedChange : JudgedChange;
 
 /**
  * Loads the texts of changes, git's changed lines, and a verdict on each such line. This is the pipeline's entry point
@@ -25,19 +25,19 @@ export async function loadChanges<Source extends ChangeSource>(
   const inGit = isInRepository(snapshot) ? changes.filter((ref) => ref.uncommitted?.kind !== 'unversioned') : [];
   const loaded = isInRepository(snapshot) ? await loadInGit(snapshot, { ...source, changes: inGit }) : [];
   const byRef = new Map(loaded.map((change) => [change.ref, change]));
-  const named: FileChange[] = [];
+  const named: BlamedChange[] = [];
   for (const ref of changes) named.push(byRef.get(ref) ?? (await loadUnversioned(snapshot, ref)));
   return [...named, ...loaded.slice(inGit.length)] as Loaded<Source>[];
 }
 
-async function loadInGit(snapshot: RepoSnapshot, source: ChangeSource): Promise<FileChange[]> {
+async function loadInGit(snapshot: RepoSnapshot, source: ChangeSource): Promise<BlamedChange[]> {
   const { fileOf = ({ path }) => path, record } = source;
   const traced = await listDiffs(snapshot, source);
   const tips = source.tips ?? unique(traced.flatMap(({ diff }) => tipsOf(snapshot, diff.ref.commit)));
   const files = [...groupBy(traced, ({ diff }) => fileOf(diff.ref))].map(([name, diffs]) => ({ name, diffs }));
   const place = record !== undefined && tips.length === 1 ? { record, tip: tips[0] as string } : null;
-  const answers = new Map<TracedDiff, FileChange | undefined>();
-  const answer = (diffs: TracedDiff[], changes: FileChange[]): void => {
+  const answers = new Map<TracedDiff, BlamedChange | undefined>();
+  const answer = (diffs: TracedDiff[], changes: BlamedChange[]): void => {
     for (const [index, diff] of diffs.entries()) answers.set(diff, changes[index]);
   };
   const recorded = await Promise.all(files.map((file) => place && readChangeRecord(snapshot, place, file)));
@@ -47,7 +47,7 @@ async function loadInGit(snapshot: RepoSnapshot, source: ChangeSource): Promise<
   if (open.length) {
     // A repeated question loads none of the code that attributes.
     const { judgeChanges } = await import('./judge-changes.ts');
-    const inputs = place ? open.map((file) => file.inputs) : undefined;
+    const inputs = place || source.inputs ? open.map((file) => file.inputs) : undefined;
     const judged = await judgeChanges(
       snapshot,
       tips,
@@ -57,11 +57,12 @@ async function loadInGit(snapshot: RepoSnapshot, source: ChangeSource): Promise<
     const saving = open.map(async (file, index) => {
       const changes = judged[index] ?? [];
       answer(file.diffs, changes);
+      if (source.inputs) addInputs(source.inputs, file.inputs);
       if (place) await writeChangeRecord(snapshot, place, file, changes);
     });
     await Promise.all(saving);
   }
-  return traced.map((diff) => answers.get(diff) as FileChange);
+  return traced.map((diff) => answers.get(diff) as BlamedChange);
 }
 
 async function loadUnversioned(snapshot: Snapshot, ref: ChangeRef): Promise<JudgedChange> {

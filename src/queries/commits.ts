@@ -4,7 +4,7 @@ import { listCommits } from '../git/plumbing.ts';
 import { resolveCommit } from '../git/repository.ts';
 import type { FileStatus } from '../model/change-ref.ts';
 import type { Commit, Verdict } from '../model/verdict.ts';
-import { type FileChange, loadChanges } from '../pipeline/load-changes.ts';
+import { type BlamedChange, loadChanges } from '../pipeline/load-changes.ts';
 import { chunks, groupBy } from '../util/collections.ts';
 import type { Context, Request } from './context.ts';
 
@@ -45,7 +45,7 @@ export async function* commits(context: Context, request: Request & { range: str
   }
 }
 
-function describeFile({ ref: { path, status = 'modified' }, lines, removedLines }: FileChange): TracedFile {
+function describeFile({ ref: { path, status = 'modified' }, lines, removedLines }: BlamedChange): TracedFile {
   const [added = [], removed = []] = [lines, removedLines].map((side) =>
     side.map(({ number, verdict }) => ({ number, verdict })),
   );

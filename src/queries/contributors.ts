@@ -1,7 +1,7 @@
 import { type Contribution, contributorOf, sessionKey } from '../model/contributors.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { groupBy, maxBy, unique } from '../util/collections.ts';
-import { findPurpose, type Words } from './reasons.ts';
+import { findPurposes, type Words } from './reasons.ts';
 
 /**
  * Groups verdicts by contributor, most lines first. `verdicts` has one item for each line. Only the first `purposes`
@@ -19,12 +19,16 @@ export function rankContributors(
     return { group, verdict: maxBy(proven.length ? proven : group, ({ time }) => time) as Verdict };
   });
   groups.sort((a, b) => b.group.length - a.group.length || b.verdict.time - a.verdict.time);
-  return groups.map(({ group, verdict }, index): Contribution => {
-    if (index >= purposes) return { verdict, lines: group.length, prompt: null };
+  const typical = groups.slice(0, purposes).map(({ group, verdict }) => {
     const turn = findLargestGroup(group, ({ edit, shared }) => edit?.prompt ?? shared?.prompt);
-    const [typical = verdict] = findLargestGroup(turn, ({ edit }) => edit?.id);
-    return { verdict, lines: group.length, prompt: findPurpose(words, typical) };
+    return findLargestGroup(turn, ({ edit }) => edit?.id)[0] ?? verdict;
   });
+  const found = findPurposes(words, typical);
+  return groups.map(({ group, verdict }, index) => ({
+    verdict,
+    lines: group.length,
+    prompt: found.get(typical[index] as Verdict) ?? null,
+  }));
 }
 
 function findLargestGroup(verdicts: readonly Verdict[], keyOf: (verdict: Verdict) => unknown): Verdict[] {

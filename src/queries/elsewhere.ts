@@ -4,7 +4,7 @@ import { logPathsSince } from '../git/log.ts';
 import { listStashCommits } from '../git/refs.ts';
 import { findRepository } from '../git/repository.ts';
 import type { Edit } from '../model/edit.ts';
-import { type ChangeSource, type FileChange, type JudgedChange, loadChanges } from '../pipeline/load-changes.ts';
+import { type BlamedChange, type ChangeSource, type JudgedChange, loadChanges } from '../pipeline/load-changes.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { unique } from '../util/collections.ts';
 import { findEnclosingRepository } from '../util/enclosing-repository.ts';
@@ -21,7 +21,7 @@ export interface ChangeElsewhere extends JudgedChange {
   place: Whereabouts;
 }
 
-export function holdsEdit(verdicts: FileChange['verdicts'], edit: Edit): boolean {
+export function holdsEdit(verdicts: BlamedChange['verdicts'], edit: Edit): boolean {
   return verdicts.shows(edit) || verdicts.edits.some((used) => used.id === edit.id && isFiltered(used));
 }
 

@@ -1,6 +1,6 @@
 import { lastPull } from '../git/remote/last-pull.ts';
-import { isOff } from '../git/repository.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
+import { usesShared } from '../snapshot/team/setting.ts';
 import { type EvidenceSummary as StoreSummary, summarizeStore } from '../store/coverage.ts';
 
 export interface EvidenceSummary extends StoreSummary {
@@ -14,11 +14,11 @@ export interface EvidenceSummary extends StoreSummary {
 
 /** Describes how far the evidence behind an answer reaches. */
 export function summarizeEvidence({ store, environment, repository, config }: Snapshot): EvidenceSummary {
-  const usesShared = repository !== null && !isOff(config, 'cc-blame.useshared');
+  const isSharedUsed = repository !== null && usesShared(config);
   return {
     ...summarizeStore(store, environment),
-    usesShared,
-    pulled: usesShared ? lastPull(repository) : null,
-    isSharing: usesShared && config.get('cc-blame.pushhook')?.at(-1) === 'true',
+    usesShared: isSharedUsed,
+    pulled: isSharedUsed ? lastPull(repository) : null,
+    isSharing: isSharedUsed && config.get('cc-blame.pushhook')?.at(-1) === 'true',
   };
 }

@@ -6,7 +6,7 @@ import { logChangesOfText, logPaths } from '../git/log.ts';
 import type { FileStatus } from '../model/change-ref.ts';
 import type { Edit } from '../model/edit.ts';
 import type { Commit, Verdict } from '../model/verdict.ts';
-import { type FileChange, loadChanges } from '../pipeline/load-changes.ts';
+import { type BlamedChange, loadChanges } from '../pipeline/load-changes.ts';
 import { findCandidates } from '../snapshot/evidence/candidates.ts';
 import { findRecordedPaths, readOwnEdits } from '../snapshot/evidence/recorded-paths.ts';
 import { findUnversionedEdits } from '../snapshot/evidence/unversioned-edits.ts';
@@ -26,7 +26,7 @@ import { openScope } from './activity/scope.ts';
 import type { Context } from './context.ts';
 import { findElsewhere, holdsEdit, type Whereabouts } from './elsewhere.ts';
 import { type EvidenceSummary, summarizeEvidence } from './evidence.ts';
-import { findPurpose, promptOf } from './reasons.ts';
+import { findPurposes, promptOf } from './reasons.ts';
 import { type FileRequest, selectFiles } from './selection.ts';
 
 /**
@@ -85,7 +85,7 @@ export interface HistoryRequest extends FileRequest {
 
 /** The changes and edits of one file or of several. */
 interface Found {
-  changes: FileChange[];
+  changes: BlamedChange[];
   edits: { path: string; edit: Candidate }[];
 }
 
@@ -137,7 +137,7 @@ export async function history(
 
 async function findInFile(snapshot: Snapshot, target: Target, sought: Search): Promise<Found> {
   const { path, commit } = target;
-  const gather = (changes: FileChange[], edits: Edit[]): Found => ({
+  const gather = (changes: BlamedChange[], edits: Edit[]): Found => ({
     changes,
     edits: sortEdits([...edits, ...changes.flatMap(({ verdicts }) => verdicts.edits)]).map((edit) => ({ path, edit })),
   });
@@ -207,7 +207,7 @@ async function listEntries(
   sought: Search,
 ): Promise<History['entries']> {
   const hits = edits.map((one) => ({ ...one, ...searchEdit(one.edit, sought) })).filter((one) => isHit(one, sought));
-  const findHolders = <Change extends FileChange>(among: Change[], edit: Edit): Change[] =>
+  const findHolders = <Change extends BlamedChange>(among: Change[], edit: Edit): Change[] =>
     among.filter(({ verdicts }) => holdsEdit(verdicts, edit));
   const lost = hits.filter(({ edit }) => !wasRefused(edit) && findHolders(changes, edit).length === 0);
   const elsewhere =
@@ -235,10 +235,13 @@ async function listEntries(
 function explainEdits(snapshot: Snapshot, edits: EditEntry[], latest: number | undefined): void {
   const standing = edits.filter(({ fate }) => !['failed', 'denied', 'overwritten'].includes(fate));
   const prompts = new Map<string | null, string | null>();
-  for (const one of latest === undefined ? edits : standing.slice(Math.max(0, standing.length - latest))) {
-    const { edit } = one;
-    one.prompt = getOrInsert(prompts, edit.prompt, () => promptOf(snapshot, { edit, shared: null }));
-    one.purpose = findPurpose(snapshot, { edit, actor: 'claude', time: edit.time, commit: null, shared: null });
+  const explained = latest === undefined ? edits : standing.slice(Math.max(0, standing.length - latest));
+  const subjects = explained.map(
+    (entry) => ({ entry, edit: entry.edit, actor: 'claude', time: entry.time, commit: null, shared: null }) as const,
+  );
+  for (const [{ entry, edit }, purpose] of findPurposes(snapshot, subjects)) {
+    entry.prompt = getOrInsert(prompts, edit.prompt, () => promptOf(snapshot, { edit, shared: null }));
+    entry.purpose = purpose;
   }
 }
 
@@ -253,14 +256,14 @@ function guessFate({ repository, worktrees }: Snapshot, edit: Edit): Fate {
     : 'unknown';
 }
 
-function describeChange({ gate }: Snapshot, file: FileChange, sought: Search): ChangeEntry {
+function describeChange({ gate }: Snapshot, file: BlamedChange, sought: Search): ChangeEntry {
   const { ref, verdicts } = file;
   const { commit, modified, authored } = verdicts.change;
   // A search must not see what the reader may not, or its hits would give a secret away letter by letter.
   const isWithheld = gate.withholds(ref.path) || gate.withholds(ref.oldPath);
-  const pick = (changed: FileChange['removedLines'], whole: string[]): ChangeEntry['added'] => {
+  const pick = (changed: BlamedChange['removedLines'], whole: string[]): ChangeEntry['added'] => {
     const needsTexts = !isWithheld && changed.length > 0 && sought.length > 0;
-    const texts = !needsTexts ? [] : gate.showsAll ? whole : gate.redactCode(whole.join('\n')).split('\n');
+    const texts = needsTexts ? gate.redactCode(whole) : [];
     return changed
       .filter(({ number }) => isPartOf(sought, texts, number - 1))
       .map(({ number, verdict }) => ({ text: texts[number - 1] ?? '', verdict }));
@@ -308,6 +311,6 @@ function wasRefused(edit: Edit): edit is Edit & { outcome: 'denied' | 'failed' }
   return edit.outcome === 'denied' || edit.outcome === 'failed';
 }
 
-function isOutsideGit({ verdicts }: FileChange): boolean {
+function isOutsideGit({ verdicts }: BlamedChange): boolean {
   return verdicts.change.kind === 'unversioned';
 }

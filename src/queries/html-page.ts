@@ -1,19 +1,21 @@
 import { listWorkingFiles } from '../git/working-tree/files.ts';
-import { listAgentVerdicts } from '../model/contributors.ts';
-import type { Person } from '../model/verdict.ts';
+import { groupIntoRuns, listAgentVerdicts, type Run } from '../model/contributors.ts';
+import type { BlamedLine, Person, Verdict } from '../model/verdict.ts';
 import { type BlamedFile, blameFiles } from '../pipeline/blame-files.ts';
-import type { Conversation } from '../reasons/exchange.ts';
-import { narrowConversation, type Story } from '../reasons/quote.ts';
+import { markNeededReasons, narrowConversation, type Story } from '../reasons/quote.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { absolutePath } from '../snapshot/targets.ts';
-import { getOrInsert, groupBy, sum, unique } from '../util/collections.ts';
+import { withRememberedChoices } from '../store/purposes.ts';
+import { concat, groupBy, splitIntoRuns, sum, unique } from '../util/collections.ts';
 import { UserError } from '../util/errors.ts';
+import { hashOf } from '../util/hash.ts';
 import { isAbsolute, pathWithin } from '../util/paths.ts';
 import type { BlameRequest } from './blame.ts';
 import type { Context } from './context.ts';
 import { type EvidenceSummary, summarizeEvidence } from './evidence.ts';
+import { rememberChoice, type Words, wordsOf } from './reasons.ts';
 import { resolveBlameOptions, selectFiles } from './selection.ts';
-import { type Account, explainLines, readMessages, type Why } from './why.ts';
+import { type Account, type Background, explainRun, listPieces, loadBackground, readMessages } from './why.ts';
 
 export interface PageResult {
   files: ExplainedPageFile[];
@@ -41,22 +43,32 @@ export async function page(
   const named = new Set(request.paths.map((name) => pathWithin(root, absolutePath(name, request.folder))));
   const unnamed = blamed.filter(({ path }) => !named.has(path));
   const strays = commit ? new Set() : await findStrayFiles(snapshot, unnamed);
-  const messages = await readMessages(snapshot, blamed);
-  const files: ExplainedPageFile[] = [];
-  // Thousands of edits share a few hundred turns.
-  await snapshot.store.rememberReads(async () => {
-    for (const file of blamed) if (!strays.has(file)) files.push(await explainForPage(snapshot, file, messages));
-  });
+  const files = await explainFiles(
+    snapshot,
+    blamed.filter((file) => !strays.has(file)),
+  );
   return { files, strays: strays.size, root, head, commit, user, evidence: summarizeEvidence(snapshot) };
 }
 
-/** A blamed file, with all that a page shows of it. */
-export interface ExplainedPageFile {
-  file: BlamedFile;
+/** The account of a verdict, from which the page's script picks the quotations for the selected line. */
+type PageAccount = Omit<Account, 'lines'>;
+
+/** A blamed file, with all that a page shows of it. A large page has too many lines to give each an object. */
+export interface ExplainedPageFile extends Omit<BlamedFile, 'lines'> {
   /** Why the text of its lines is left out, if it is. */
   absence: 'secret' | 'large' | null;
-  /** The account of every line. The page's script picks the quotations for the selected line. */
-  why: Why<Account>;
+  texts: string[];
+  /** The runs cover every line, in order. The lines of a run follow each other in their edit too, from `editRow` on. */
+  runs: { count: number; account: PageAccount; editRow: BlamedLine['editRow'] }[];
+  evidenceSince: Background['evidenceSince'];
+}
+
+/** A file while its accounts are being gathered. */
+interface Draft extends Pick<ExplainedPageFile, 'absence'> {
+  file: BlamedFile;
+  background: Background;
+  runs: Run<BlamedLine>[];
+  accounts: Map<Verdict, PageAccount>;
 }
 
 const MAX_SHOWN_CHARS = 2_000_000;
@@ -64,31 +76,81 @@ const NO_STORY: Story = {
   conversation: { turns: [], plan: null, earlier: [] },
   editPath: '',
   hunks: [],
+  pieces: [],
   message: null,
 };
 
-async function explainForPage(
-  snapshot: Snapshot,
-  file: BlamedFile,
-  messages: Map<string, string>,
-): Promise<ExplainedPageFile> {
+async function explainFiles(snapshot: Snapshot, files: BlamedFile[]): Promise<ExplainedPageFile[]> {
+  const [messages, drafts] = await Promise.all([
+    readMessages(snapshot, files),
+    Promise.all(files.map((file) => startDraft(snapshot, file))),
+  ]);
+  const stories = drafts.flatMap((draft) =>
+    [...groupBy(draft.runs, keyOfStory).values()].map((runs) => ({ draft, runs, time: runs[0]?.verdict.time ?? 0 })),
+  );
+  // Thousands of edits share a few hundred turns. In order of time, the words of each turn are read and indexed once.
+  stories.sort((a, b) => a.time - b.time);
+  const { store, gate } = snapshot;
+  withRememberedChoices(store, (remember) => {
+    for (const { draft, runs } of stories) addAccounts({ store, gate, remember }, draft, runs, messages);
+  });
+  return drafts.map(finishDraft);
+}
+
+async function startDraft(snapshot: Snapshot, file: BlamedFile): Promise<Draft> {
   const isLarge = sum(file.lines, (line) => line.text.length + 1) > MAX_SHOWN_CHARS;
   const absence = snapshot.gate.withholds(file.path) ? 'secret' : isLarge ? 'large' : null;
-  const why = await explainLines(snapshot, file, messages, { withReads: false });
-  const stories = groupBy(why.ranges, ({ conversation }) => conversation);
-  const narrowed = new Map<Conversation, Conversation>();
-  const forPage = (range: Account): Account => {
-    const { conversation, evidence } = range;
-    // No line of an absent text can be selected, so the page needs nothing that was said or done about one.
-    if (absence) return { ...range, ...NO_STORY, evidence: evidence && { ...evidence, command: null, task: null } };
-    const allLines = (): Account['lines'] => stories.get(conversation)?.flatMap(({ lines }) => lines) ?? [];
-    return { ...range, conversation: getOrInsert(narrowed, conversation, () => narrowConversation(range, allLines())) };
+  const background = { ...(await loadBackground(snapshot, file)), withReads: false };
+  return { file, absence, background, runs: groupIntoRuns(file.lines), accounts: new Map() };
+}
+
+/** One edit's lines in one commit can have several verdicts, which share a story. */
+function keyOfStory({ verdict }: Run<BlamedLine>): Verdict | string {
+  const { edit, commit, actor, shared } = verdict;
+  return edit && !shared ? `${edit.id} ${commit?.id} ${actor}` : verdict;
+}
+
+/** Adds to the draft an account for each verdict of these runs, which share a story. */
+function addAccounts(
+  words: Words,
+  { absence, background, accounts }: Draft,
+  runs: Run<BlamedLine>[],
+  messages: Map<string, string>,
+): void {
+  const { lines, ...story } = explainRun(words, background, concat(runs.map((run) => run.lines)));
+  const topic = `page ${hashOf(lines.map(({ text }) => text).join('\n'))}`;
+  const marks = rememberChoice(wordsOf(words, story.verdict), story.verdict, topic, () =>
+    markNeededReasons(story, lines),
+  );
+  const conversation = narrowConversation(story.conversation, marks ?? '');
+  // No line of an absent text can be selected, so the page needs nothing that was said or done about one.
+  const hidden = absence && {
+    ...NO_STORY,
+    evidence: story.evidence && { ...story.evidence, command: null, task: null },
   };
-  return { file, absence, why: { ...why, ranges: why.ranges.map(forPage) } };
+  for (const verdict of unique(runs.map((run) => run.verdict))) {
+    const message = messages.get(verdict.commit?.id ?? '') || null;
+    accounts.set(verdict, { ...story, conversation, verdict, message, pieces: listPieces(verdict), ...hidden });
+  }
+}
+
+function finishDraft({ file: { lines, ...file }, absence, background, accounts }: Draft): ExplainedPageFile {
+  const continues = (above: BlamedLine, { number, verdict, editRow }: BlamedLine): boolean =>
+    number === above.number + 1 &&
+    verdict === above.verdict &&
+    editRow?.hunk === above.editRow?.hunk &&
+    (!editRow || editRow.row - 1 === above.editRow?.row);
+  const runs = splitIntoRuns(lines, continues).map((run) => ({
+    count: run.length,
+    account: accounts.get(run[0].verdict) as PageAccount,
+    editRow: run[0].editRow,
+  }));
+  const texts = absence ? [] : lines.map(({ text }) => text);
+  return { ...file, absence, texts, runs, evidenceSince: background.evidenceSince };
 }
 
 /** Finds the files that merely lie in a folder: git does not track them, and no agent touched them. */
-export async function findStrayFiles({ repository }: Snapshot, files: BlamedFile[]): Promise<Set<BlamedFile>> {
+async function findStrayFiles({ repository }: Snapshot, files: BlamedFile[]): Promise<Set<BlamedFile>> {
   const untouched = files.filter((file) => listAgentVerdicts(file).length === 0);
   const folders = unique(untouched.flatMap(({ folder }) => (folder === null || isAbsolute(folder) ? [] : folder)));
   if (!repository || folders.length === 0) return new Set();

@@ -9,7 +9,7 @@ import { isPastedPlan, withoutWrappers } from '../reasons/wrappers.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { openCheckpointStore } from '../store/checkpoints.ts';
 import { eventById } from '../store/events.ts';
-import { rememberPurpose } from '../store/purposes.ts';
+import { type Remember, withRememberedChoices } from '../store/purposes.ts';
 import {
   hasEdited,
   lastReason,
@@ -21,12 +21,17 @@ import {
   turnsBefore,
 } from '../store/reasons.ts';
 import { findSubagentChain, sessionById, subagentById } from '../store/sessions.ts';
+import { concat, groupBy } from '../util/collections.ts';
 
 /** The recorded words, and the gate that says which of them the reader may see. */
-export type Words = Pick<Snapshot, 'store' | 'gate'>;
+export interface Words extends Pick<Snapshot, 'store' | 'gate'> {
+  /** When this is set, what is chosen from the words is remembered in the store. */
+  remember?: Remember;
+}
 
 type Subject = Pick<Verdict, 'edit' | 'shared' | 'commit' | 'actor' | 'time'>;
-type StoryOfEdit = Omit<Story, 'message'> & { purpose: string | null };
+type StoryOfEdit = Omit<Story, 'message' | 'pieces'> & { purpose: string | null };
+type Exchange = Pick<Story, 'editPath' | 'hunks'> & ReturnType<typeof readTurns>;
 
 /** Returns the words in the store that holds a verdict's edit, which for a checkpoint is not the user's own store. */
 export function wordsOf(words: Words, { shared }: Pick<Verdict, 'shared'>): Words {
@@ -36,46 +41,78 @@ export function wordsOf(words: Words, { shared }: Pick<Verdict, 'shared'>): Word
 }
 
 /**
- * Returns one line that says what a verdict's edit was for; every "What for" comes from here. Returns null when no
- * words are known, which leaves only the commit's subject.
+ * Finds for each verdict one line that says what its edit was for; every "What for" comes from here. The line is null
+ * when no words are known, which leaves only the commit's subject.
  */
-export function findPurpose(own: Words, verdict: Subject): string | null {
-  const { edit, commit, actor } = verdict;
-  const words = wordsOf(own, verdict);
-  const choose = (): string | null => readExchange(words, verdict).purpose;
-  // A purpose is remembered in the store that has its edit, and only as the user sees it.
-  if (!words.gate.showsAll || !edit?.session || actor === 'unknown') return choose();
+export function findPurposes<One extends Subject>(own: Words, verdicts: readonly One[]): Map<One, string | null> {
+  const purposes = new Map<One, string | null>();
+  // A purpose is remembered in the store that has its edit.
+  for (const [store, group] of groupBy(verdicts, (verdict) => wordsOf(own, verdict).store)) {
+    withRememberedChoices(store, (remember) => {
+      const words = { store, gate: own.gate, remember };
+      for (const one of group)
+        purposes.set(
+          one,
+          findPurpose(words, one, () => readExchange(words, one)),
+        );
+    });
+  }
+  return purposes;
+}
+
+/** Returns what `choose` makes of the words behind a verdict. Only what the user would get is remembered. */
+export function rememberChoice(
+  { remember, gate }: Words,
+  { edit, commit, actor }: Subject,
+  topic: string,
+  choose: () => string | null,
+): string | null {
+  if (!remember || !gate.quotesAll || !edit?.session || actor === 'unknown') return choose();
   // Attribution may have put another form of the edit in its place.
-  const key = [edit.id, commit?.id, edit.content.form, 'movedInto' in edit].join();
-  return rememberPurpose(words.store, edit.session, key, commit, choose);
+  const key = [edit.id, commit?.id, edit.content.form, 'movedInto' in edit, topic].join();
+  return remember(edit.session, key, commit, choose);
 }
 
 /** Loads an edit's purpose, and the conversation from which the reasons for any of its lines are picked. */
 export function loadStory(own: Words, verdict: Subject): StoryOfEdit {
   const words = wordsOf(own, verdict);
-  const story = readExchange(words, verdict);
-  const { turns, plan } = story.conversation;
-  const [session, first] = [verdict.edit?.session, turns.at(-1)?.[0]];
-  if (!session || !first || !turns.flat().some(({ kind }) => kind === 'proposal')) return story;
+  const exchange = readExchange(words, verdict);
+  const { editPath, hunks, turns, plan } = exchange;
+  const purpose = findPurpose(words, verdict, () => exchange);
+  return {
+    editPath,
+    hunks,
+    purpose,
+    conversation: { turns, plan, earlier: readEarlierPrompts(words, verdict, exchange) },
+  };
+}
+
+/** Reads the prompts that may have raised the subject of a proposal. */
+function readEarlierPrompts(words: Words, { edit }: Subject, { turns, plan }: Exchange): Reason[] {
+  const [session, first] = [edit?.session, turns.at(-1)?.[0]];
+  if (!session || !first || !concat(turns).some(({ kind }) => kind === 'proposal')) return [];
   // A line's exchange begins in one of the turns, or with the plan before them.
   const recent = promptsBefore(words.store, session, first.time, MAX_TURNS + MAX_TURNS_TO_ORIGIN);
   const older = plan ? promptsBefore(words.store, session, plan.time, MAX_TURNS_TO_ORIGIN) : [];
-  const earlier = keepQuotable(words, [...recent.filter(({ time }) => !plan || time >= plan.time), ...older]);
-  return { ...story, conversation: { turns, plan, earlier } };
+  return keepQuotable(words, [...recent.filter(({ time }) => !plan || time >= plan.time), ...older]);
 }
 
-function readExchange(words: Words, verdict: Subject): StoryOfEdit {
-  const { edit, commit, actor } = verdict;
-  const code = { editPath: edit?.path ?? '', hunks: edit ? listEditRows(edit.content) : [] };
-  const { turns, plan, finished = 0 } = readTurns(words, verdict);
-  const [recent, older] = [turns.slice(finished).flat(), [plan ?? [], ...turns.slice(0, finished)].flat()];
-  const own = actor === 'unknown' ? null : edit;
-  const [title, task] = [own && titleOf(words, own), own && taskOf(words, own)];
-  const subjects = commit ? [commit.subject, ...(commit.squashedSubjects ?? [])].map(words.gate.redactProse) : [];
-  const hasWords = recent.length + older.length > 0 || title !== null || task !== null;
-  const clues = { recent, older, task, title, subjects, editPath: code.editPath };
-  const purpose = hasWords ? choosePurpose({ ...clues, focus: focusOnEdit(code) }) : null;
-  return { ...code, conversation: { turns, plan, earlier: [] }, purpose };
+function readExchange(words: Words, verdict: Subject): Exchange {
+  const { edit } = verdict;
+  return { editPath: edit?.path ?? '', hunks: edit ? listEditRows(edit.content) : [], ...readTurns(words, verdict) };
+}
+
+function findPurpose(words: Words, verdict: Subject, read: () => Exchange): string | null {
+  return rememberChoice(words, verdict, '', () => {
+    const { edit, commit, actor } = verdict;
+    const { turns, plan, finished = 0, ...code } = read();
+    const [recent, older] = [turns.slice(finished).flat(), [plan ?? [], ...turns.slice(0, finished)].flat()];
+    const own = actor === 'unknown' ? null : edit;
+    const [title, task] = [own && titleOf(words, own), own && taskOf(words, own)];
+    if (recent.length + older.length === 0 && title === null && task === null) return null;
+    const subjects = commit ? [commit.subject, ...(commit.squashedSubjects ?? [])].map(words.gate.redactProse) : [];
+    return choosePurpose({ recent, older, task, title, subjects, editPath: code.editPath, focus: focusOnEdit(code) });
+  });
 }
 
 /** Returns the description that the edit's subagent was started with. */
@@ -147,7 +184,15 @@ function hasText({ text }: Reason): boolean {
   return text !== '';
 }
 
-function unwrapped({ kind, text, time }: Reason): Reason {
-  if (kind !== 'prompt' && kind !== 'feedback') return { kind, text, time };
-  return { kind: isPastedPlan(text) ? 'plan' : kind, text: withoutWrappers(text), time };
+/** While the store remembers its reads, the edits of one turn share its rows, and so share these reasons too. */
+const unwrappedReasons = new WeakMap<Reason, Reason>();
+
+function unwrapped(reason: Reason): Reason {
+  const { kind, text, time } = reason;
+  const isUsers = kind === 'prompt' || kind === 'feedback';
+  const bare =
+    unwrappedReasons.get(reason) ??
+    (isUsers ? { kind: isPastedPlan(text) ? 'plan' : kind, text: withoutWrappers(text), time } : { kind, text, time });
+  unwrappedReasons.set(reason, bare);
+  return bare;
 }

@@ -5,13 +5,13 @@ import { groupIntoRuns, listDistinctVerdicts } from '../model/contributors.ts';
 import type { Edit } from '../model/edit.ts';
 import type { BlamedLine, Commit, Verdict } from '../model/verdict.ts';
 import { type BlamedFile, blameFiles } from '../pipeline/blame-files.ts';
-import { type Quotes, quoteStory, type Story } from '../reasons/quote.ts';
+import { findWholeLine, type Quotes, quoteStory, type Story } from '../reasons/quote.ts';
 import { findCandidates } from '../snapshot/evidence/candidates.ts';
 import { knownCheckouts } from '../snapshot/evidence/checkouts.ts';
 import { findUnversionedEdits } from '../snapshot/evidence/unversioned-edits.ts';
 import { isInRepository, perSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
 import { summarizeStore } from '../store/coverage.ts';
-import { getOrInsert, groupBy, maxBy, unique } from '../util/collections.ts';
+import { groupBy, maxBy, unique } from '../util/collections.ts';
 import { UserError } from '../util/errors.ts';
 import type { Context } from './context.ts';
 import { describeEdit, type EditEvidence } from './edit-evidence.ts';
@@ -52,8 +52,16 @@ export async function why(context: Context, request: WhyRequest): Promise<WhyRes
   for (const { snapshot, target, ranges } of asked) {
     const settings = { ...request, ranges: ranges.map(({ start, end }) => `${start},${end}`) };
     const blamed = await blameFiles(snapshot, [target], await resolveBlameOptions(snapshot, settings));
-    const found = await explainLines(snapshot, blamed[0] as BlamedFile, await readMessages(snapshot, blamed));
-    files.push({ ...found, ranges: found.ranges.map(quoteLines), root: snapshot.repository?.root ?? null });
+    const file = blamed[0] as BlamedFile;
+    const [messages, background] = await Promise.all([readMessages(snapshot, blamed), loadBackground(snapshot, file)]);
+    const explained = groupIntoRuns(file.lines).map(({ lines, verdict }) =>
+      quoteLines({
+        ...explainRun(snapshot, background, lines),
+        message: messages.get(verdict.commit?.id ?? '') || null,
+      }),
+    );
+    const root = snapshot.repository?.root ?? null;
+    files.push({ path: file.path, evidenceSince: background.evidenceSince, ranges: explained, root });
   }
   const evidence = summarizeEvidence(asked[0]?.snapshot ?? (await context.snapshot(request)));
   return { files, frames: traced && markNewest(traced.frames, files, folder), evidence };
@@ -88,13 +96,13 @@ export interface Account extends Story {
 }
 
 /** An account with only the words that are about its lines. */
-export type Explanation = Omit<Account, 'conversation'> & Quotes;
+export type Explanation = Omit<Account, 'conversation' | 'pieces'> & Quotes;
 
-export interface Why<Range = Explanation> {
+export interface Why {
   path: string;
   /** When the user's evidence begins; null when there is none. */
   evidenceSince: number | null;
-  ranges: Range[];
+  ranges: Explanation[];
 }
 
 /** What it takes to explain a file's lines, besides the store. */
@@ -113,42 +121,21 @@ export async function readMessages({ repository, gate }: Snapshot, files: Blamed
   return new Map([...bodies].map(([id, body]) => [id, gate.redactProse(body)]));
 }
 
-/** Builds the account of each run of a blamed file's lines. */
-export async function explainLines(
-  snapshot: Snapshot,
-  file: BlamedFile,
-  messages: Map<string, string>,
-  { withReads = true } = {},
-): Promise<Why<Account>> {
-  const background = { ...(await loadBackground(snapshot, file)), withReads };
-  // The lines of one edit are often many runs.
-  const accounts = new Map<Verdict | string, Account>();
-  const ranges = groupIntoRuns(file.lines).map(({ lines, verdict }) => {
-    const { edit, commit, actor, shared } = verdict;
-    const key = edit && !shared ? `${edit.id} ${commit?.id} ${actor}` : verdict;
-    const account = getOrInsert(accounts, key, () => explainRun(snapshot, background, lines));
-    return { ...account, lines, verdict, message: messages.get(commit?.id ?? '') || null };
+/** Narrows an account down to its lines. A line of which the edit shows only a piece gets a hunk with all of it. */
+export function quoteLines(account: Account): Explanation {
+  const { conversation, pieces, ...shown } = account;
+  const hunks = [...account.hunks];
+  const lines = account.lines.map((line) => {
+    const whole = findWholeLine(account, line);
+    return whole ? { ...line, editRow: { hunk: hunks.push(whole) - 1, row: 1 } } : line;
   });
-  return { path: file.path, evidenceSince: background.evidenceSince, ranges };
+  return { ...shown, ...quoteStory(account, account.lines), hunks, lines };
 }
 
-export function quoteLines({ conversation, ...account }: Account): Explanation {
-  return { ...account, ...quoteStory({ ...account, conversation }, account.lines), ...showWholeLines(account) };
-}
-
-/** A replacement may have recorded only a piece of a line. Each such line gets a hunk that shows all of it. */
-function showWholeLines({ verdict, hunks, lines }: Omit<Account, 'conversation'>): Pick<Account, 'hunks' | 'lines'> {
-  const content = verdict.edit?.content;
-  if (content?.form !== 'replace' || verdict.basis !== 'undone') return { hunks, lines };
-  const widened = [...hunks];
-  const placed = lines.map((line) => {
-    const row = line.editRow && hunks[line.editRow.hunk]?.[line.editRow.row]?.slice(1);
-    const piece = content.replacements.find(({ oldText, newText }) => newText === row && !oldText.includes('\n'));
-    if (!piece?.newText || piece.newText.trim() === line.text.trim() || !line.text.includes(piece.newText)) return line;
-    const before = line.text[piece.all ? 'replaceAll' : 'replace'](piece.newText, () => piece.oldText);
-    return { ...line, editRow: { hunk: widened.push([`-${before}`, `+${line.text}`]) - 1, row: 1 } };
-  });
-  return { hunks: widened, lines: placed };
+/** Lists the replacements behind a verdict that lie within one line, and so may have recorded only a piece of it. */
+export function listPieces({ basis, edit }: Verdict): Story['pieces'] {
+  if (basis !== 'undone' || edit?.content.form !== 'replace') return [];
+  return edit.content.replacements.filter(({ oldText, newText }) => !oldText.includes('\n') && !newText.includes('\n'));
 }
 
 const findEvidenceStart = perSnapshot(({ store, environment }: Snapshot) => {
@@ -190,6 +177,7 @@ export function explainRun(
   const story = loadStory(words, verdict);
   return {
     ...story,
+    pieces: listPieces(verdict),
     lines,
     verdict,
     purpose: story.purpose ?? (commit && words.gate.redactProse(commit.subject)),

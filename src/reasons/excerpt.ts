@@ -1,4 +1,4 @@
-import { maxBy, sum } from '../util/collections.ts';
+import { getOrInsert, maxBy, sum } from '../util/collections.ts';
 import { memoizeByText } from './remember.ts';
 import { extractLongWords, extractTerms, type Focus, termOfItem } from './terms.ts';
 
@@ -8,8 +8,6 @@ export interface Passage {
   form: 'prose' | 'heading' | 'code';
   /** Whether the passage begins a line of the text. */
   startsRow: boolean;
-  /** How much the passage is about the code in focus. */
-  score: number;
 }
 
 const SENTENCE_END = /(?<=[\p{L})`"'*]{2}[.!?])\s+(?=[\p{Lu}`*"(¿])|(?<=[。！？])/u;
@@ -27,37 +25,51 @@ const MIN_CLOSING_WORDS = 5;
 /** This many of a passage's first long words are compared to tell whether it repeats what is already shown. */
 const COMPARED_WORDS = 8;
 
-/** Splits a text into passages, which are not yet scored, and lists the terms of each. */
-const splitPassages = memoizeByText((text): { passages: Passage[]; terms: string[][] } => {
+/** A text is scored against many edits, so its terms are numbered once. */
+interface IndexedText {
+  passages: readonly Passage[];
+  /** Each distinct term, with the number of passages that have it. */
+  vocabulary: { term: string; passages: number }[];
+  /** For each passage, the indexes of its terms in `vocabulary`. */
+  terms: number[][];
+}
+
+export const indexPassages = memoizeByText((text): IndexedText => {
   let isCode = false;
   const passages = text.split('\n').flatMap((row): Passage[] => {
     const line = row.trim();
     if (line.includes('```')) isCode = line.split('```').length % 2 === 0 ? !isCode : isCode;
     if (line.startsWith('```') || !/[\p{L}\p{N}]/u.test(line)) return [];
-    if (isCode) return [{ text: line, form: 'code', startsRow: true, score: 0 }];
-    if (HEADING.test(line)) return [{ text: stripMarkdown(line), form: 'heading', startsRow: true, score: 0 }];
+    if (isCode) return [{ text: line, form: 'code', startsRow: true }];
+    if (HEADING.test(line)) return [{ text: stripMarkdown(line), form: 'heading', startsRow: true }];
     return line
       .split(SENTENCE_END)
-      .map((sentence, index) => ({ text: stripMarkdown(sentence), form: 'prose', startsRow: index === 0, score: 0 }));
+      .map((sentence, index) => ({ text: stripMarkdown(sentence), form: 'prose', startsRow: index === 0 }));
   });
   const terms = passages.map((passage) => extractTerms(passage.text));
   // When a text has several numbered lists, a number in the user's reply refers to the last list.
   const items = new Map(passages.map(({ text }, index) => [ITEM.exec(text)?.[1], index]));
   for (const [digit, index] of items) if (digit) terms[index]?.add(termOfItem(digit));
-  return { passages, terms: terms.map((set) => [...set]) };
+  const vocabulary: IndexedText['vocabulary'] = [];
+  const indexes = new Map<string, number>();
+  const countTerm = (term: string): number => {
+    const index = getOrInsert(indexes, term, () => vocabulary.push({ term, passages: 0 }) - 1);
+    (vocabulary[index] as IndexedText['vocabulary'][number]).passages++;
+    return index;
+  };
+  return { passages, vocabulary, terms: terms.map((own) => [...own].map(countTerm)) };
 });
 
-export function scorePassages(text: string, focus: Focus): Passage[] {
-  const { passages, terms } = splitPassages(text);
+/** Scores how much each passage of a text is about the code in focus. */
+export function scorePassages(text: string, focus: Focus): number[] {
+  const { passages, vocabulary, terms } = indexPassages(text);
   // A term counts for less when many passages have it, because it does not tell them apart.
-  const counts = new Map<string, number>();
-  for (const own of terms) for (const term of own) if (focus.has(term)) counts.set(term, (counts.get(term) ?? 0) + 1);
-  return passages.map((passage, index) => {
-    const own = terms[index] as string[];
+  const weights = vocabulary.map(({ term, passages }) => (focus.get(term) ?? 0) / Math.sqrt(passages));
+  return terms.map((own, index) => {
     let score = 0;
-    for (const term of own) if (counts.has(term)) score += (focus.get(term) ?? 0) / Math.sqrt(counts.get(term) ?? 1);
+    for (const term of own) score += weights[term] as number;
     score /= Math.sqrt(Math.max(1, own.length / USUAL_TERMS));
-    return { ...passage, score: passage.form === 'code' ? score * CODE_WEIGHT : score };
+    return passages[index]?.form === 'code' ? score * CODE_WEIGHT : score;
   });
 }
 
@@ -67,7 +79,8 @@ export function scorePassages(text: string, focus: Focus): Passage[] {
  * mostly repeat `shown`, which the reader sees anyway.
  */
 export function makeExcerpt(text: string, focus: Focus, length: number, shown: string | null = null): string {
-  const all = scorePassages(text, focus);
+  const scores = scorePassages(text, focus);
+  const all = indexPassages(text).passages.map((passage, index) => ({ ...passage, score: scores[index] }));
   if (sum(all, (one) => one.text.length + 1) <= length) return joinPassages(all, new Set(all.keys()));
   const known = extractTerms(shown ?? '');
   const isRepeat = (words: string[]): boolean => words.filter((word) => known.has(word)).length > 0.7 * words.length;
@@ -130,7 +143,7 @@ export function makeExcerpt(text: string, focus: Focus, length: number, shown: s
 
 /** Returns the start of a text without its Markdown, in at most `length` characters. */
 export function excerptOpening(text: string, length: number): string {
-  const passages = scorePassages(text, new Map());
+  const { passages } = indexPassages(text);
   return shorten(joinPassages(passages, new Set(passages.keys())), length);
 }
 
@@ -146,7 +159,7 @@ export function shorten(text: string, length: number): string {
  * Joins the chosen passages. Prose runs together, while the rows of lists, tables and code keep their line breaks. An
  * ellipsis marks what is left out.
  */
-function joinPassages(passages: Passage[], chosen: ReadonlySet<number>): string {
+function joinPassages(passages: readonly Passage[], chosen: ReadonlySet<number>): string {
   let text = '';
   let wasInList = false;
   let isInList = false;

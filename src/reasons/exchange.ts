@@ -73,11 +73,14 @@ export function findOriginalPrompt(
 }
 
 /**
- * Empties each text that no focus between `narrowest` and `widest` would pick. A wider focus only raises scores, and
- * makes fewer prompts terse. The emptied reasons stay, because their number and order bear on the choice.
+ * Makes a test of whether some focus between `narrowest` and `widest` could pick a reason. A wider focus only raises
+ * scores, and makes fewer prompts terse.
  */
-export function blankUnrelatedTexts(conversation: Conversation, narrowest: Focus, widest: Focus): Conversation {
-  const { turns, plan, earlier } = conversation;
+export function makePickTest(
+  { turns, earlier }: Conversation,
+  narrowest: Focus,
+  widest: Focus,
+): (reason: Reason) => boolean {
   const own = turns.at(-1) ?? [];
   const start = turns.findLastIndex((turn) => !isTerse(openingOf(turn), narrowest));
   const [run, looksBack] = [turns.slice(Math.max(0, start)), start < turns.length - 1];
@@ -94,8 +97,7 @@ export function blankUnrelatedTexts(conversation: Conversation, narrowest: Focus
     reason.kind === 'document' || (reason.kind === 'plan' && !keptIfRelated.has(reason))
       ? (looksBack || own.includes(reason)) && scoreRelevance(reason.text, widest) >= MIN_SCORE
       : keptIfRelated.has(reason) && scoreReason(reason, widest) >= MIN_SCORE;
-  const keep = (one: Reason): Reason => (alwaysKept.has(one) || mayBePicked(one) ? one : { ...one, text: '' });
-  return { turns: turns.map((turn) => turn.map(keep)), plan: plan && keep(plan), earlier: earlier.map(keep) };
+  return (reason) => alwaysKept.has(reason) || mayBePicked(reason);
 }
 
 /**
@@ -156,7 +158,7 @@ function isTerse(opening: Reason | undefined, focus: Focus): boolean {
 }
 
 function scoreReason({ text }: Reason, focus: Focus): number {
-  return maxBy(scorePassages(text, focus), ({ score }) => score)?.score ?? 0;
+  return maxBy(scorePassages(text, focus), (score) => score) ?? 0;
 }
 
 function openingOf(turn: Turn): Reason | undefined {

@@ -1,7 +1,8 @@
 import { maxBy } from '../util/collections.ts';
 import { baseName } from '../util/paths.ts';
-import { scorePassages, shorten } from './excerpt.ts';
+import { indexPassages, type Passage, scorePassages, shorten } from './excerpt.ts';
 import type { Turn } from './exchange.ts';
+import { memoizeByText } from './remember.ts';
 import {
   addPickedItems,
   CLEAR_LEAD,
@@ -56,10 +57,10 @@ const POINTER = /(?<!\S)[@<(]?(?:\w+:\/\/|[~.]{0,2}\/|@|[\w.-]+\/[\w.-]+\/)\S+/g
  */
 export function choosePurpose(clues: PurposeClues): string | null {
   const { recent, older, task, title, subjects, editPath, focus } = clues;
+  const recentRequest = findRequest(recent, clues);
   // A bare "go on" continues older work.
-  const said =
-    recent.some(({ kind }) => kind === 'plan') || findRequest(recent, clues) ? recent : [...older, ...recent];
-  const request = findRequest(said, clues);
+  const said = recentRequest || recent.some(({ kind }) => kind === 'plan') ? recent : [...older, ...recent];
+  const request = said === recent ? recentRequest : findRequest(said, clues);
   const plan = said.findLast(({ kind }) => kind === 'plan');
   const sentences = (['summary', 'narration', 'proposal'] as const).map((kind) =>
     findSentence(
@@ -103,8 +104,7 @@ function findRequest(said: Turn, { older, focus }: PurposeClues): Request | unde
   const first = said.find(({ kind }) => kind === 'prompt');
   const requests = said.flatMap((reason, index): Request[] => {
     if (reason.kind !== 'prompt' && reason.kind !== 'feedback') return [];
-    const [text, words] = [reason.text.replace(/\s+/g, ' '), reason.text.replace(POINTER, ' ')];
-    const [longWords, isPhrase] = [extractLongWords(words), extractTerms(words).size > 1];
+    const { text, words, longWords, isPhrase } = readRequest(reason.text);
     const isAboutEdit = isPhrase && scoreRelevance(words, focus) > 0;
     const proposal = said[index - 1]?.kind === 'proposal' ? said[index - 1] : undefined;
     const mayAgree = proposal && !isAboutEdit && longWords.length < MIN_WORDS;
@@ -125,27 +125,37 @@ function findRequest(said: Turn, { older, focus }: PurposeClues): Request | unde
   );
 }
 
+const readRequest = memoizeByText((prompt) => {
+  const words = prompt.replace(POINTER, ' ');
+  const isPhrase = extractTerms(words).size > 1;
+  return { text: prompt.replace(/\s+/g, ' '), words, longWords: extractLongWords(words), isPhrase };
+});
+
 /**
  * Finds the sentence of an agent's message that is most about the edit. A sentence that opens with the name of `file`
  * counts double. Without a file, a sentence of a long message has to stand out, or it might be about a neighbouring
  * change.
  */
 function findSentence(message: string, focus: Focus, file?: string): { text: string; score: number } | undefined {
-  const [best, next] = scorePassages(message, focus)
-    .filter(({ form, text, score }) => score > 0 && form !== 'code' && !text.includes(' | '))
-    .map(({ text, score }) => ({ text: tidySentence(text), score }))
-    .filter(({ text }) => extractLongWords(text.replace(/\S+\.\w\S*/g, '')).length >= (file ? MIN_WORDS : 2))
-    .map(({ text, score }) => ({
-      text,
-      score: file && text.slice(0, file.length + MAX_LABEL_CHARS).includes(file) ? 2 * score : score,
-    }))
-    .sort((a, b) => b.score - a.score);
+  const { passages } = indexPassages(message);
+  const candidates: { text: string; score: number }[] = [];
+  for (const [index, score] of scorePassages(message, focus).entries()) {
+    const passage = passages[index] as Passage;
+    if (score === 0 || passage.form === 'code' || passage.text.includes(' | ')) continue;
+    const { text, longWords } = tidySentence(passage.text);
+    const namesFile = file && text.slice(0, file.length + MAX_LABEL_CHARS).includes(file);
+    if (longWords >= (file ? MIN_WORDS : 2)) candidates.push({ text, score: namesFile ? 2 * score : score });
+  }
+  const [best, next] = candidates.sort((a, b) => b.score - a.score);
   const standsOut =
     file || message.length <= 2 * MAX_HEADLINE_CHARS || (best?.score ?? 0) >= CLEAR_LEAD * (next?.score ?? 0);
   return standsOut ? best : undefined;
 }
 
-/** Leaves off a list's marker, a closing colon and the folders of paths. */
-function tidySentence(text: string): string {
-  return text.replace(/^(?:[-*•]|\d+[.)]) +|:$/g, '').replace(/(?<=^|[\s`])(?:[\w.-]+\/)+(?=[\w-]+\.\w)/g, '');
-}
+/** Leaves off a list's marker, a closing colon and the folders of paths. The count of long words omits file names. */
+const tidySentence = memoizeByText((sentence) => {
+  const text = sentence
+    .replace(/^(?:[-*•]|\d+[.)]) +|:$/g, '')
+    .replace(/(?<=^|[\s`])(?:[\w.-]+\/)+(?=[\w-]+\.\w)/g, '');
+  return { text, longWords: extractLongWords(text.replace(/\S+\.\w\S*/g, '')).length };
+});

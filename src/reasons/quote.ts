@@ -1,8 +1,9 @@
 // `why`, the hover and the page's script all get a line's words from here.
-import type { EditRow } from '../model/edit.ts';
+import type { EditRow, Replacement } from '../model/edit.ts';
 import { AGENT_KINDS, type Reason, type ReasonKind } from '../model/reason.ts';
+import { concat, unique } from '../util/collections.ts';
 import { excerptOpening, makeExcerpt } from './excerpt.ts';
-import { blankUnrelatedTexts, type Conversation, findOriginalPrompt, pickExchange } from './exchange.ts';
+import { type Conversation, findOriginalPrompt, makePickTest, pickExchange } from './exchange.ts';
 import { addPickedItems, type Focus, focusOn } from './terms.ts';
 
 /** What was said about an edit or a commit, whichever of its lines is asked about. */
@@ -12,6 +13,8 @@ export interface Story {
   editPath: string;
   /** The edit's diff, as far as its text is known. Each row begins with ' ', '-' or '+'. */
   hunks: string[][];
+  /** Those of the edit's replacements that may have recorded only a piece of a line. */
+  pieces: Replacement[];
   /** The commit's message, below its subject. */
   message: string | null;
 }
@@ -77,16 +80,40 @@ export function createExcerpter(
   };
 }
 
-/** Returns the story's conversation with only the texts that `quoteStory` may pick for one of `lines`. */
-export function narrowConversation(story: Story, lines: Lines): Conversation {
+/** Returns a digit for each of the story's reasons, which is 1 if `quoteStory` may pick it for one of `lines`. */
+export function markNeededReasons(story: Story, lines: Lines): string {
   const { conversation, editPath, hunks } = story;
-  const code = [...hunks.flat(), ...lines.map(({ text }) => text)].join('\n');
+  // Most of the lines are also rows of the edit.
+  const code = unique([...concat(hunks).map((row) => row.slice(1)), ...lines.map(({ text }) => text)]).join('\n');
   const replies = conversation.turns.flat().filter(({ kind }) => kind === 'prompt');
   const widest = replies.reduce(
     (focus, { text }) => addPickedItems(focus, text),
     focusOn(editPath, '', code, '', code.length),
   );
-  return blankUnrelatedTexts(conversation, focusOnEdit(story), widest);
+  const mayBePicked = makePickTest(conversation, focusOnEdit(story), widest);
+  return listReasons(conversation)
+    .map((reason) => Number(mayBePicked(reason)))
+    .join('');
+}
+
+/** Empties the text of each reason that is not marked. The reason stays, because its place bears on what is picked. */
+export function narrowConversation(conversation: Conversation, marks: string): Conversation {
+  const { turns, plan, earlier } = conversation;
+  const needed = new Set(listReasons(conversation).filter((_, index) => marks[index] === '1'));
+  const keep = (reason: Reason): Reason => (needed.has(reason) ? reason : { ...reason, text: '' });
+  return { turns: turns.map((turn) => turn.map(keep)), plan: plan && keep(plan), earlier: earlier.map(keep) };
+}
+
+function listReasons({ turns, plan, earlier }: Conversation): Reason[] {
+  return concat([...turns, plan ? [plan] : [], earlier]);
+}
+
+/** Returns a hunk with the whole of a line before and after the edit, or null unless the edit shows only a piece of it. */
+export function findWholeLine({ hunks, pieces }: Story, { text, editRow }: Lines[number]): string[] | null {
+  const row = editRow && hunks[editRow.hunk]?.[editRow.row]?.slice(1);
+  const piece = pieces.find(({ newText }) => newText === row);
+  if (!piece?.newText || piece.newText.trim() === text.trim() || !text.includes(piece.newText)) return null;
+  return [`-${text[piece.all ? 'replaceAll' : 'replace'](piece.newText, () => piece.oldText)}`, `+${text}`];
 }
 
 /** Adds to the focus the numbered items that the user's reply picked from a proposal. */
@@ -101,6 +128,6 @@ export function focusOnLines(edit: Pick<Story, 'editPath' | 'hunks'>, lines: Lin
 }
 
 export function focusOnEdit({ editPath, hunks }: Pick<Story, 'editPath' | 'hunks'>, lines = '', near = ''): Focus {
-  const changed = hunks.flat().flatMap((row) => (row[0] === ' ' ? [] : row.slice(1)));
-  return focusOn(editPath, changed.join('\n'), lines, near);
+  const changed = concat(hunks).filter((row) => row[0] !== ' ');
+  return focusOn(editPath, changed.map((row) => row.slice(1)).join('\n'), lines, near);
 }

@@ -1,5 +1,7 @@
 /** A memoized function drops its results once their texts add up to more than this many characters. */
 const MAX_CHARS = 1_000_000;
+/** Each result counts as this many characters more, since that of a short text takes more room than the text. */
+const CHARS_PER_RESULT = 40;
 
 /**
  * Caches the results of `read` for recent texts, because all edits of one turn are scored against the same plan and
@@ -9,12 +11,13 @@ export function memoizeByText<Result>(read: (text: string) => Result): (text: st
   const results = new Map<string, Result>();
   let chars = 0;
   return (text) => {
-    if (results.has(text)) return results.get(text) as Result;
-    chars += text.length;
+    const known = results.get(text);
+    if (known !== undefined) return known;
     if (chars > MAX_CHARS) {
       results.clear();
-      chars = text.length;
+      chars = 0;
     }
+    chars += text.length + CHARS_PER_RESULT;
     const result = read(text);
     results.set(text, result);
     return result;

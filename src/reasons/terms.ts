@@ -52,16 +52,7 @@ export function focusOn(path: string, changed: string, lines = '', near = '', li
   };
   const add = (code: string, weight: number): void => {
     for (const pair of extractCharacterPairs(code)) raise(pair, weight / 2);
-    for (const name of new Set(extractNames(code))) {
-      const parts = name.split(PART_BOUNDARY);
-      if (parts.length === 1) {
-        if (name.length >= MIN_WORD_CHARS) raise(name.toLowerCase(), weight);
-        continue;
-      }
-      // A compound name weighs more, because nobody writes one by chance.
-      raise(name.toLowerCase(), 3 * weight);
-      for (const part of parts) if (part.length >= MIN_PART_CHARS) raise(part.toLowerCase(), weight / 2);
-    }
+    for (const name of extractNames(code)) for (const { term, share } of weighName(name)) raise(term, share * weight);
   };
   add(changed.slice(0, limit), 1);
   add(near.slice(0, limit), 2);
@@ -70,10 +61,20 @@ export function focusOn(path: string, changed: string, lines = '', near = '', li
   return focus;
 }
 
+/** Lists the terms of a name in code, each with its share of the code's weight. */
+const weighName = memoizeByText((name): { term: string; share: number }[] => {
+  const parts = name.split(PART_BOUNDARY);
+  if (parts.length === 1) return name.length >= MIN_WORD_CHARS ? [{ term: name.toLowerCase(), share: 1 }] : [];
+  const long = parts.filter(({ length }) => length >= MIN_PART_CHARS);
+  // A compound name weighs more, because nobody writes one by chance.
+  return [{ term: name.toLowerCase(), share: 3 }, ...long.map((part) => ({ term: part.toLowerCase(), share: 0.5 }))];
+});
+
 /** Adds to the focus the numbered items that a reply such as "2 and 3" picks, whatever they say about the code. */
 export function addPickedItems(focus: Focus, reply: string): Focus {
   const picks =
     reply.length <= MAX_PICK_CHARS ? (reply.match(/(?<![\p{L}\p{N}.])\d(?![\p{L}\p{N}]|\.\d)/gu) ?? []) : [];
+  if (picks.length === 0) return focus;
   return new Map([...focus, ...picks.map((digit) => [termOfItem(digit), PICK_WEIGHT] as const)]);
 }
 

@@ -1,6 +1,6 @@
 import { lstatSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { isSensitivePath } from '../sources/secrets/sensitive.ts';
-import type { FileChange, TreeRecord } from '../sources/spool/format.ts';
+import type { SpooledChange, TreeRecord } from '../sources/spool/format.ts';
 import { listChangedFiles, OUT_OF_TIME, readCommitted, readStatus, type Status, UnseenTreeError } from './git.ts';
 import { listSubmodules } from './repo-roots.ts';
 
@@ -85,7 +85,7 @@ export function compareWithSnapshot(
   });
 
   const gone = new Map(differences.flatMap(({ path, before, after }) => (after ? [] : [[keyOf(before), path]])));
-  const changes = differences.flatMap(({ path, before, after, saved }): FileChange[] => {
+  const changes = differences.flatMap(({ path, before, after, saved }): SpooledChange[] => {
     if (!after) return [{ path, change: 'deleted', saved }];
     const movedFrom = !before && keyOf(after) && gone.get(keyOf(after));
     if (movedFrom) return [{ path, change: 'created', movedFrom, saved }];

@@ -1,6 +1,5 @@
-import type { Account, ExplainedPageFile } from '../engine/index.ts';
+import type { ExplainedPageFile } from '../engine/index.ts';
 import { isAgent } from '../model/agent.ts';
-import { groupIntoRuns } from '../model/contributors.ts';
 import { sessionOf } from '../model/session.ts';
 import { partOf } from '../model/tally.ts';
 import { isClaude, type Person, type Verdict } from '../model/verdict.ts';
@@ -31,8 +30,11 @@ export function buildPageData(files: ExplainedPageFile[], { user, home, ...headi
   // Others read the page, so nobody is "you".
   const nameUser = (verdict: Verdict): Verdict => (verdict.mine ? { ...verdict, mine: false, author: user } : verdict);
 
-  const buildPageVerdict = (range: Account, evidenceSince: number | null): PageVerdict => {
-    const { evidence, purpose, conversation, hunks, message } = range;
+  const buildPageVerdict = (
+    range: ExplainedPageFile['runs'][number]['account'],
+    evidenceSince: number | null,
+  ): PageVerdict => {
+    const { evidence, purpose, conversation, hunks, pieces, message } = range;
     const verdict = nameUser(range.verdict);
     const speakers = describeSpeakers(range);
     const title = evidence?.title ?? (purpose === speakers.subject ? null : purpose);
@@ -41,39 +43,29 @@ export function buildPageData(files: ExplainedPageFile[], { user, home, ...headi
     return {
       ...partOf(verdict),
       ...speakers,
-      ...{ purpose, conversation, hunks, message, editPath: baseName(range.editPath) },
+      ...{ purpose, conversation, hunks, pieces, message, editPath: baseName(range.editPath) },
       author: getOrInsert(authors, author.id, () => author),
       who: who(verdict),
       when: dayAndMinute(verdict.time),
-      sentence: describeVerdict({ verdict, evidence, lines: range.lines.slice(0, 1) }),
+      sentence: describeVerdict({ verdict, evidence }),
       grounds: describeGrounds(range, evidenceSince),
       command: command && command.length > MAX_COMMAND_CHARS ? `${command.slice(0, MAX_COMMAND_CHARS)}…` : command,
       facts: listFacts(verdict),
     };
   };
 
-  const pageFiles = files.map(({ file, absence, why }): PageFile => {
+  const pageFiles = files.map((file): PageFile => {
     const indexes = new Map<Verdict, number>();
-    const runs = why.ranges.flatMap((range) => {
-      const index = getOrInsert(
-        indexes,
-        range.verdict,
-        () => verdicts.push(buildPageVerdict(range, why.evidenceSince)) - 1,
-      );
-      // A run ends where its lines do not follow each other in their edit.
-      return groupIntoRuns(
-        range.lines,
-        ({ number, editRow }) => editRow && `${editRow.hunk} ${editRow.row - number}`,
-      ).map(({ lines }): PageFile['runs'][number] => {
-        const place = lines[0]?.editRow;
-        return place ? [lines.length, index, [place.hunk, place.row]] : [lines.length, index];
-      });
+    const runs = file.runs.map(({ count, account, editRow }): PageFile['runs'][number] => {
+      const add = (): number => verdicts.push(buildPageVerdict(account, file.evidenceSince)) - 1;
+      const index = getOrInsert(indexes, account.verdict, add);
+      return editRow ? [count, index, [editRow.hunk, editRow.row]] : [count, index];
     });
     const kind = file.filtered && file.kind === 'binary' ? 'filtered' : file.kind;
     return {
       path: shortPath({ home }, file.path),
       generated: file.generated,
-      absence: kind !== 'text' ? kind : absence,
+      absence: kind !== 'text' ? kind : file.absence,
       runs,
       lastTouched: {
         who: whom(nameUser(file.lastTouched)),
@@ -82,7 +74,9 @@ export function buildPageData(files: ExplainedPageFile[], { user, home, ...headi
       },
     };
   });
-  const packed = pack(verdicts, (text) => text.split('\n').map(printableCode).join('\n'));
+  const packed = pack(verdicts, (text) =>
+    text.includes('\n') ? text.split('\n').map(printableCode).join('\n') : printableCode(text),
+  );
   return { ...heading, hasPrompts, files: pageFiles, ...packed };
 }
 

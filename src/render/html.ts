@@ -36,13 +36,8 @@ export function renderHtml(files: ExplainedPageFile[], options: PageOptions, { s
     '<body>',
     `<noscript>${contents} It needs JavaScript to show them, and no network.</noscript>`,
     jsonElement('data', data),
-    ...files.flatMap(({ file, absence }, index) =>
-      absence
-        ? []
-        : jsonElement(
-            `text-${index}`,
-            file.lines.map(({ text }) => printableCode(text)),
-          ),
+    ...files.flatMap(({ texts, absence }, index) =>
+      absence ? [] : jsonElement(`text-${index}`, texts.map(printableCode)),
     ),
     `<script>${script}</script>`,
   ].map((part) => `${part}\n`);

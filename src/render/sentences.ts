@@ -30,11 +30,15 @@ const FIXED_GROUNDS: Partial<Record<Basis, string>> = {
     'The recorder had been running here that week, and saw no edit or command of Claude’s write this text. Another tool, machine or config folder would have left no record here.',
 };
 
-/** States the verdict in one plain sentence. */
-export function describeVerdict({ verdict, lines, evidence }: Pick<Account, 'verdict' | 'lines' | 'evidence'>): string {
+/** States the verdict in one plain sentence. Without `lines`, the sentence is about one line. */
+export function describeVerdict({
+  verdict,
+  lines,
+  evidence,
+}: Pick<Account, 'verdict' | 'evidence'> & Partial<Pick<Account, 'lines'>>): string {
   const { confidence, session, subagent, shared, reformatted } = verdict;
   const { party, tool, owner, person } = contributorOf(verdict);
-  const these = lines.length === 1 ? 'this line' : 'these lines';
+  const [these, them] = !lines || lines.length === 1 ? ['this line', 'it'] : ['these lines', 'them'];
   const theirs = person ? `${oneLine(person.name)}’s` : 'yours';
   const verb = reformatted ? 'reformatted' : verdict.basis === 'carried' ? 'moved' : 'wrote';
   const probably = confidence === 'likely' ? 'probably ' : '';
@@ -46,8 +50,7 @@ export function describeVerdict({ verdict, lines, evidence }: Pick<Account, 'ver
   ]
     .filter(Boolean)
     .join('');
-  if (party === 'human')
-    return `No recorded session ${verb} ${these}; git has ${lines.length === 1 ? 'it' : 'them'} as ${theirs}.`;
+  if (party === 'human') return `No recorded session ${verb} ${these}; git has ${them} as ${theirs}.`;
   if (party === 'unknown')
     return `It cannot be told whether ${agent} or ${person ? oneLine(person.name) : 'you'} ${verb} ${these}.`;
   if (party === 'mixed')

@@ -1,10 +1,13 @@
+import { toolsNamedBy } from '../attribution/trailers.ts';
+import type { CacheKey } from '../cache/cache.ts';
 import { isSensitivePath, redact } from '../gate/secrets.ts';
 import { refsOfCommits } from '../git/changes/change-refs.ts';
 import { type LoggedCommit, readCommits } from '../git/log.ts';
 import { listCommits } from '../git/plumbing.ts';
-import type { ChangeRef } from '../model/change-ref.ts';
-import type { Period, TeamChange, TeamTrailer } from '../model/team.ts';
+import { type ChangeRef, keyOf } from '../model/change-ref.ts';
+import { type Period, type TeamChange, type TeamTrailer, withEdits } from '../model/team.ts';
 import { loadChanges } from '../pipeline/load-changes.ts';
+import { throughRecord } from '../pipeline/through-record.ts';
 import { findCandidates } from '../snapshot/evidence/candidates.ts';
 import { findSubstitutions } from '../snapshot/evidence/substitutions.ts';
 import { loadTraits } from '../snapshot/path-traits.ts';
@@ -13,7 +16,7 @@ import { withoutTeamEvidence } from '../snapshot/team/evidence.ts';
 import { writersOf } from '../snapshot/team/writers.ts';
 import { earliestEditAfter } from '../store/edits.ts';
 import { earliestEventAfter } from '../store/sharing.ts';
-import { chunks } from '../util/collections.ts';
+import { chunks, unique } from '../util/collections.ts';
 import { describeChange, makeLineFingerprinter } from './describe.ts';
 import { describeTrailers } from './trailers.ts';
 
@@ -28,6 +31,7 @@ export interface Scope {
   paths: Iterable<string>;
   /** After this time, older commits are left for the next push. */
   deadline: number;
+  isDryRun: boolean;
 }
 
 export interface Collected {
@@ -62,7 +66,6 @@ export async function collectChanges(withShared: RepoSnapshot, scope: Scope): Pr
   const left = new Set(pending.map(({ id }) => id));
 
   const followed = new Set(scope.paths);
-  const fingerprinter = makeLineFingerprinter();
   const batches: Collected['changes'][] = [];
   const trailers: TeamTrailer[] = [];
   for (const batch of chunks(
@@ -71,23 +74,52 @@ export async function collectChanges(withShared: RepoSnapshot, scope: Scope): Pr
   )) {
     if (batches.length && Date.now() > scope.deadline) break;
     const commits = (await readCommits(repository, batch, { withFiles: true })).reverse();
-    const traits = await loadTraits(
-      snapshot,
-      commits.flatMap((commit) => commit.files.flatMap(({ path, oldPath }) => [path, oldPath])),
-    );
-    // Teammates find evidence by its path, so a redacted path would be of no use to them.
-    const isWithheld = (path: string): boolean =>
-      isSensitivePath(`${repository.root}/${path}`) || redact(path) !== path || traits(path).hasFilter;
-    const diffs = await loadChanges(snapshot, {
-      changes: await selectChangesToPublish(snapshot, commits, followed, isWithheld),
-    });
-    trailers.push(...(await describeTrailers(snapshot, commits, isWithheld)));
-    batches.unshift(diffs.map((diff) => ({ path: diff.ref.path, change: describeChange(diff, fingerprinter) })));
+    // A dry run spares the push after it the work. A real push needs no record, because the next one skips its commits.
+    const record = { key: ['query', 'push', repository.root, batches.length] as const, saves: scope.isDryRun };
+    const described = await describeCommits(snapshot, commits, followed, record);
+    batches.unshift(described.changes);
+    trailers.push(...described.trailers);
     for (const id of batch) left.delete(id);
   }
   const done = own.filter(({ id }) => !left.has(id));
   const period = periodOf(done.map(({ authored }) => Math.max(0, authored)));
   return { changes: batches.flat(), trailers, period, done: done.map(({ id }) => id), postponed: left.size };
+}
+
+async function describeCommits(
+  snapshot: RepoSnapshot,
+  commits: LoggedCommit[],
+  followed: Set<string>,
+  record: { key: CacheKey; saves: boolean },
+): Promise<Pick<Collected, 'changes' | 'trailers'>> {
+  const paths = unique(commits.flatMap((commit) => commit.files.flatMap(({ path, oldPath }) => [path, oldPath])));
+  const traits = await loadTraits(snapshot, paths);
+  // Teammates find evidence by its path, so a redacted path would be of no use to them.
+  const withheld = new Set(
+    paths.filter(
+      (path) =>
+        isSensitivePath(`${snapshot.repository.root}/${path}`) || redact(path) !== path || traits(path).hasFilter,
+    ),
+  );
+  const isWithheld = ({ path, oldPath }: ChangeRef): boolean => withheld.has(path) || withheld.has(oldPath);
+  const published = await selectChangesToPublish(snapshot, commits, followed, isWithheld);
+  const keys = new Set(published.map(keyOf));
+  const question = [commits.map(({ id }) => id), [...keys], paths.map(traits), [...withheld]];
+  const { changes, trailers } = await throughRecord(snapshot, { ...record, question }, async (inputs) => {
+    const named = commits.filter((commit) => toolsNamedBy(commit).length > 0);
+    const others = refsOfCommits(named).filter((ref) => !keys.has(keyOf(ref)) && !isWithheld(ref));
+    const diffs = await loadChanges(snapshot, { changes: published, inputs });
+    const rest = await loadChanges(snapshot, { changes: others, lines: 'none', inputs });
+    const fingerprinter = makeLineFingerprinter();
+    return {
+      changes: diffs.map((diff) => ({ path: diff.ref.path, ...describeChange(diff, fingerprinter) })),
+      trailers: describeTrailers(named, [...diffs, ...rest]).map((one) => ({ ...one, stands: [...one.stands] })),
+    };
+  });
+  return {
+    changes: changes.map(({ path, change, edits }) => ({ path, change: withEdits(change, (index) => edits[index]) })),
+    trailers: trailers.map((one) => ({ ...one, stands: new Map(one.stands) })),
+  };
 }
 
 export function periodOf(times: readonly number[]): Period | null {
@@ -104,7 +136,7 @@ async function selectChangesToPublish(
   snapshot: RepoSnapshot,
   commits: LoggedCommit[],
   followed: Set<string>,
-  isWithheld: (path: string) => boolean,
+  isWithheld: (ref: ChangeRef) => boolean,
 ): Promise<ChangeRef[]> {
   const isFollowed = async (path: string): Promise<boolean> =>
     followed.has(path) ||
@@ -115,7 +147,7 @@ async function selectChangesToPublish(
     let deletesFollowed = false;
     for (const { status, path } of commit.files) deletesFollowed ||= status === 'deleted' && (await isFollowed(path));
     for (const ref of refsOfCommits([commit])) {
-      if (!(ref.after || ref.before) || [ref.path, ref.oldPath].some(isWithheld)) continue;
+      if (!(ref.after || ref.before) || isWithheld(ref)) continue;
       // Git misses a rename once the file has changed much.
       const mayBeRenamed = deletesFollowed && ref.status === 'added';
       if (!mayBeRenamed && !(await isFollowed(ref.path)) && !(await isFollowed(ref.oldPath))) continue;

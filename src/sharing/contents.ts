@@ -3,7 +3,7 @@ import { readBlobs } from '../git/blobs.ts';
 import type { Repository } from '../git/repository.ts';
 import { listTree } from '../git/working-tree/files.ts';
 import { CLAUDE_CODE } from '../model/event.ts';
-import { listTeamEdits, type TeamChange, type TeamEdit, type TeamFile } from '../model/team.ts';
+import { listTeamEdits, type TeamChange, type TeamEdit, type TeamFile, withEdits } from '../model/team.ts';
 import type { Person } from '../model/verdict.ts';
 import { LIMITS } from '../snapshot/team/publications.ts';
 import { REDACTION_VERSION } from '../sources/secrets/version.ts';
@@ -79,17 +79,7 @@ export function mapEdits(
 ): TeamFile[] {
   return files.map(({ path, changes }) => {
     const replaced = new Map(listTeamEdits(changes).map((edit) => [edit, replace(edit, path)]));
-    const swap = (edit: TeamEdit | null): TeamEdit | null => (edit && replaced.get(edit)) ?? null;
-    const replaceIn = (change: TeamChange): TeamChange => ({
-      ...change,
-      last: change.last && swap(change.last),
-      hunks: change.hunks.map((hunk) => ({
-        ...hunk,
-        edits: hunk.edits.map(swap),
-        removers: hunk.removers.map(swap),
-      })),
-    });
-    return { path, changes: changes.map(replaceIn) };
+    return { path, changes: changes.map((change) => withEdits(change, (edit) => replaced.get(edit))) };
   });
 }
 

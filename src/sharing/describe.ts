@@ -1,8 +1,7 @@
-import { redact } from '../gate/secrets.ts';
+import { makeVersionRedactor, withoutAccount } from '../gate/secrets.ts';
 import { FILE_END, FILE_START, type TeamChange, type TeamEdit, WITHHELD } from '../model/team.ts';
 import type { Commit, Verdict } from '../model/verdict.ts';
-import type { JudgedChange } from '../pipeline/load-changes.ts';
-import { indexesBetween } from '../snapshot/history/diffs.ts';
+import type { BlamedChange } from '../pipeline/load-changes.ts';
 import { makeFingerprinter } from '../sources/team/fingerprint.ts';
 import { MAX_NAME_CHARS } from '../sources/team/format.ts';
 import { getOrInsert } from '../util/collections.ts';
@@ -12,17 +11,25 @@ const NEIGHBOURS = 3;
 /** Gives the fingerprints of those of a version's lines that lie from `start` up to `end`. */
 type LineFingerprinter = (lines: string[], start: number, end: number) => string[];
 
-/** A commit's change to a file as it is published: fingerprints, and the user's own verdict on each changed line. */
-export function describeChange(diff: JudgedChange, fingerprintLines: LineFingerprinter): TeamChange {
-  const { ref, ranges, verdicts, before, after } = diff;
+/**
+ * Describes a commit's change to a file as it is published: fingerprints, and the user's own verdict on each changed
+ * line. The change names edits by their indexes in `edits`, so that it can be cached.
+ */
+export function describeChange(
+  diff: BlamedChange,
+  fingerprintLines: LineFingerprinter,
+): { change: TeamChange<number>; edits: (TeamEdit | null)[] } {
+  const { ref, ranges, verdicts, before, after, lines, removedLines } = diff;
   const commit = verdicts.change.commit as Commit;
-  const edits = new Map<Verdict, TeamEdit | null>();
-  const publish = (verdict: Verdict): TeamEdit | null => getOrInsert(edits, verdict, () => toTeamEdit(verdict));
-  return {
+  const indexes = new Map<Verdict, number>();
+  const indexOf = ({ verdict }: { verdict: Verdict }): number => getOrInsert(indexes, verdict, () => indexes.size);
+  // The changed lines are listed in the order of the ranges, so each hunk takes the next few.
+  const [added, removed] = [lines.map(indexOf), removedLines.map(indexOf)];
+  const change = {
     commit: commit.id,
     authored: Math.max(0, commit.authored),
     from: ref.oldPath === ref.path ? null : ref.oldPath,
-    last: publish(verdicts.last()),
+    last: indexOf({ verdict: verdicts.last() }),
     hunks: ranges.map(([oldStart, oldEnd, start, end]) => ({
       start,
       above: [...(start < NEIGHBOURS ? [FILE_START] : []), ...fingerprintLines(after, start - NEIGHBOURS, start)],
@@ -32,10 +39,11 @@ export function describeChange(diff: JudgedChange, fingerprintLines: LineFingerp
       ],
       removed: fingerprintLines(before, oldStart, oldEnd),
       added: fingerprintLines(after, start, end),
-      edits: indexesBetween(start, end).map((index) => publish(verdicts.added(index))),
-      removers: indexesBetween(oldStart, oldEnd).map((index) => publish(verdicts.removed(index))),
+      edits: added.splice(0, end - start),
+      removers: removed.splice(0, oldEnd - oldStart),
     })),
   };
+  return { change, edits: [...indexes.keys()].map(toTeamEdit) };
 }
 
 /**
@@ -44,19 +52,13 @@ export function describeChange(diff: JudgedChange, fingerprintLines: LineFingerp
  */
 export function makeLineFingerprinter(): LineFingerprinter {
   const fingerprint = makeFingerprinter();
-  // The text after one change is the text before the next.
-  const versions = new WeakMap<string[], readonly string[]>();
-  return (lines, start, end) =>
-    indexesBetween(Math.max(0, start), Math.min(lines.length, end)).map((index) => {
-      if (!versions.has(lines)) versions.set(lines, redactVersion(lines));
-      return lines[index] === versions.get(lines)?.[index] ? fingerprint(lines[index] as string) : WITHHELD;
-    });
-}
-
-function redactVersion(lines: string[]): string[] {
-  const text = lines.join('\n');
-  const redacted = redact(text);
-  return redacted === text ? lines : redacted.split('\n');
+  const redactVersion = makeVersionRedactor();
+  return (lines, start, end) => {
+    const from = Math.max(0, start);
+    return lines
+      .slice(from, end)
+      .map((line, step) => (line === redactVersion(lines)[from + step] ? fingerprint(line) : WITHHELD));
+  };
 }
 
 function toTeamEdit({ edit, actor, confidence, session, subagent, model }: Verdict): TeamEdit | null {
@@ -68,8 +70,7 @@ function toTeamEdit({ edit, actor, confidence, session, subagent, model }: Verdi
     confidence,
     session: short(session),
     subagent: subagent && { id: subagent.id.slice(0, MAX_NAME_CHARS), type: short(subagent.type) },
-    // A cloud provider's name for a model can hold the number of the user's account.
-    model: short(model?.replace(/^arn:.*\//, '') ?? null),
+    model: short(model && withoutAccount(model)),
     time: edit.timed ? Math.max(0, Math.round(edit.time)) : null,
     prompt: null,
   };

@@ -116,6 +116,7 @@ async function publish(
     lastEvent: carriesOn ? (progress.lastEvent ?? 0) : 0,
     paths: published.files.map(({ path }) => path),
     deadline,
+    isDryRun: dryRun,
   });
 
   const retained = mapEdits(published.files, (edit, path) =>

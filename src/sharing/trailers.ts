@@ -1,35 +1,28 @@
 import { toolsNamedBy } from '../attribution/trailers.ts';
-import { refsOfCommits } from '../git/changes/change-refs.ts';
 import type { LoggedCommit } from '../git/log.ts';
+import { keyOf } from '../model/change-ref.ts';
 import type { TeamTrailer } from '../model/team.ts';
-import { loadChanges } from '../pipeline/load-changes.ts';
-import type { RepoSnapshot } from '../snapshot/snapshot.ts';
+import type { BlamedChange } from '../pipeline/load-changes.ts';
 import { pathFingerprint } from '../sources/team/fingerprint.ts';
 import { getOrInsert } from '../util/collections.ts';
 
-/** For each commit that names a tool, lists the files for which that guess holds on this machine. */
-export async function describeTrailers(
-  snapshot: RepoSnapshot,
-  commits: readonly LoggedCommit[],
-  isWithheld: (path: string) => boolean,
-): Promise<TeamTrailer[]> {
-  const named = commits
-    .filter((commit) => toolsNamedBy(commit).length > 0)
-    .map((commit) => ({ commit, refs: refsOfCommits([commit]) }));
-  if (named.length === 0) return [];
-  const changes = named.flatMap(({ refs }) => refs).filter((ref) => ![ref.path, ref.oldPath].some(isWithheld));
-  const told = new Map((await loadChanges(snapshot, { changes, lines: 'none' })).map((one) => [one.ref, one.verdicts]));
-  return named.map(({ commit, refs }) => {
+/**
+ * For each of these commits, which name a tool, lists the files for which that guess holds on this machine. `judged`
+ * has all of their changes that are not withheld.
+ */
+export function describeTrailers(commits: readonly LoggedCommit[], judged: readonly BlamedChange[]): TeamTrailer[] {
+  const told = new Map(judged.map(({ ref, verdicts }) => [keyOf(ref), verdicts]));
+  return commits.map((commit) => {
     const tools = toolsNamedBy(commit);
     const stands = new Map<string, string[]>();
-    for (const ref of refs) {
-      const verdict = told.get(ref)?.last();
+    for (const { path } of commit.files) {
+      const verdict = told.get(keyOf({ commit: commit.id, path }))?.last();
       // Clearing a file of which nothing else is published would give it to its git author.
       const isOpen = !verdict || verdict.actor === 'unknown';
       const tool = isOpen ? tools[0] : tools.find(({ tool }) => verdict.source === 'commit' && verdict.tool === tool);
-      if (tool) getOrInsert(stands, tool.agent, () => []).push(pathFingerprint(ref.path));
+      if (tool) getOrInsert(stands, tool.agent, () => []).push(pathFingerprint(path));
     }
-    const clearsAny = (stands.get(tools[0]?.agent ?? '')?.length ?? 0) < refs.length;
+    const clearsAny = (stands.get(tools[0]?.agent ?? '')?.length ?? 0) < commit.files.length;
     return { commit: commit.id, authored: Math.max(0, commit.authored), clearsAny, stands };
   });
 }

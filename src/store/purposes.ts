@@ -1,39 +1,45 @@
 // A purpose takes about a millisecond to choose. It is made of someone's words, so it is kept in the store rather than
-// in the cache.
+// in the cache. The table also keeps which of a session's words a page needs for an edit.
 import type { Commit } from '../model/verdict.ts';
 import { holdsSecret } from '../sources/secrets/commits.ts';
 import { BUILD } from '../util/build.ts';
+import { getOrInsert, unique } from '../util/collections.ts';
 import type { Store } from './store.ts';
 
 const LAST_EVENT = '(SELECT max(row) FROM events WHERE session = names.id)';
+const SELECT = `SELECT text FROM names JOIN purposes ON session = names.id
+  WHERE name = ? AND key = ? AND build = ? AND last_event = ${LAST_EVENT}`;
+const INSERT = `INSERT OR REPLACE INTO purposes SELECT id, ?, ?, ${LAST_EVENT} AS last, ? FROM names WHERE name = ? AND last`;
 
 /**
- * Returns the purpose that is stored under a session and a key, or else stores the one from `choose`. That one may
- * quote `commit`, so it is not stored if the commit holds a secret.
+ * Returns what is stored under a session and a key, or else the result of `choose`, which is then stored. That result
+ * may quote `commit`, so it is not stored if the commit holds a secret.
  */
-export function rememberPurpose(
-  store: Store,
+export type Remember = (
   session: string,
   key: string,
   commit: Commit | null,
   choose: () => string | null,
-): string | null {
-  const known = store.get<{ text: string | null }>(
-    `SELECT text FROM names JOIN purposes ON session = names.id
-     WHERE name = ? AND key = ? AND build = ? AND last_event = ${LAST_EVENT}`,
-    ...[session, key, BUILD],
-  );
-  if (known) return known.text;
+) => string | null;
+
+/** Runs `work`, which must not write to the store, and then saves all that it has chosen in one transaction. */
+export function withRememberedChoices<Result>(store: Store, work: (remember: Remember) => Result): Result {
   const version = readDataVersion(store);
-  const text = choose();
-  if (commit && holdsSecret(commit)) return text;
+  const chosen = new Map<string, { session: string; commit: Commit | null; text: string | null }>();
+  const remember: Remember = (session, key, commit, choose) => {
+    const known = store.get<{ text: string | null }>(SELECT, session, key, BUILD);
+    return (known ?? getOrInsert(chosen, key, () => ({ session, commit, text: choose() }))).text;
+  };
+  const result = store.rememberReads(() => work(remember));
+  if (chosen.size === 0) return result;
+  const withSecrets = unique([...chosen.values()].map(({ commit }) => commit)).filter((one) => one && holdsSecret(one));
   store.tryTransaction(() => {
     // Another process may have forgotten those words meanwhile, or added to them.
     if (readDataVersion(store) !== version) return;
-    const sql = `INSERT OR REPLACE INTO purposes SELECT id, ?, ?, ${LAST_EVENT} AS last, ? FROM names WHERE name = ? AND last`;
-    store.run(sql, key, BUILD, text, session);
+    for (const [key, { session, commit, text }] of chosen)
+      if (!withSecrets.includes(commit)) store.run(INSERT, key, BUILD, text, session);
   });
-  return text;
+  return result;
 }
 
 /** SQLite's data version changes whenever another connection commits. */

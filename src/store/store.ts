@@ -67,11 +67,11 @@ export class Store {
     return this.persistent && !this.files?.areReplaced();
   }
 
-  /** Runs `work`, during which a repeated query gets the rows of the first, unless this process has written since. */
-  async rememberReads<Result>(work: () => Promise<Result>): Promise<Result> {
+  /** Runs `work`, which must not write. Meanwhile a repeated query gets the rows of the first. */
+  rememberReads<Result>(work: () => Result): Result {
     this.reads = new Map();
     try {
-      return await work();
+      return work();
     } finally {
       this.reads = undefined;
     }
@@ -80,7 +80,7 @@ export class Store {
   all<Row>(sql: string, ...values: SqlValue[]): Row[] {
     try {
       const read = (): Row[] => this.statement(sql).all(...values) as Row[];
-      if (!this.reads || this.writing) return read();
+      if (!this.reads) return read();
       const known = getOrInsert(this.reads, sql, () => new Map());
       return [...getOrInsert(known, JSON.stringify(values), read)];
     } catch (error) {
@@ -100,7 +100,6 @@ export class Store {
 
   /** Runs a statement. After an INSERT it returns the id of the new row, and it returns 0 when nothing changed. */
   run(sql: string, ...values: SqlValue[]): number {
-    this.reads?.clear();
     const { changes, lastInsertRowid } = this.statement(sql).run(...values);
     return changes ? Number(lastInsertRowid) : 0;
   }
@@ -127,7 +126,6 @@ export class Store {
     } finally {
       this.writing = false;
       this.memo.clear();
-      this.reads?.clear();
     }
   }
 

@@ -34,6 +34,14 @@ test('the map leads to a file, and a line to its prompt and its edit', async () 
   await texts(page, 'h1').toEqual(['shop/']);
 });
 
+test('where an edit recorded only a piece of a line, the page shows the whole line, as `why` does', async () => {
+  const repo = new World().repository({ 'cart.js': lines('let sum = 0;', 'sum += item.price;') });
+  repo.claude('count cents', { inputsOnly: true }).edit('cart.js', 'item.price', 'item.priceInWholeCents');
+  const page = await open(pageOf(repo));
+  await page.click('#line-2');
+  await texts(page, '.diff .removed, .diff .here').toEqual(['-sum += item.price;', '+sum += item.priceInWholeCents;']);
+});
+
 test('each line has the words that `why` gives for that line, and a person’s has its commit’s body', async () => {
   const names = ['rejectEmptyCart', 'roundToCents', 'capDiscount', 'requireAddress', 'blockEmbargoed', 'logRefund'];
   const reason = 'because the auditors found orders last spring that slipped through without anybody noticing';

@@ -56,13 +56,24 @@ test('a recorded report gives way to evidence that turns up late, and to forgett
   expect(claudes()).toBe(1);
 });
 
-test.skipIf(onWindows)('a repeated report on a range or a period runs no git blame', () => {
-  const { repo } = withTwoCommits();
-  for (const args of [['HEAD~2..HEAD'], ['--by', 'agent']]) {
-    expect(commandsOf(repo, 'report', ...args)).toContain('blame');
-    expect(commandsOf(repo, 'report', ...args)).not.toContain('blame');
-  }
-});
+test.skipIf(onWindows)(
+  'a period needs no git blame for a straight history, nor does a repeated report for a merged one',
+  () => {
+    const { repo } = withTwoCommits();
+    expect(commandsOf(repo, 'report', '--by', 'agent')).not.toContain('blame');
+    repo.git('switch', '-qc', 'side');
+    repo.write('cart.js', lines('// The cart', TOTAL, REFUND));
+    repo.commit('Name the cart');
+    repo.git('switch', '-q', 'main');
+    repo.append('cart.js', lines('// The end'));
+    repo.commit('End the cart');
+    repo.git('merge', '-q', '--no-edit', 'side');
+    for (const args of [['--by', 'agent'], ['HEAD~3..HEAD']]) {
+      expect(commandsOf(repo, 'report', ...args)).toContain('blame');
+      expect(commandsOf(repo, 'report', ...args)).not.toContain('blame');
+    }
+  },
+);
 
 test.skipIf(onWindows)('the hook starts few git processes, and fewer once it is prepared', () => {
   const { repo, session } = withTwoCommits();

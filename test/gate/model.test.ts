@@ -72,6 +72,22 @@ test("the client's roots take the place of the folder that the server was starte
   expect(await askPayroll()).toContain('raise the salaries');
 });
 
+test('calls that overlap are each checked against the roots that the client gave for them', async () => {
+  const { world, shop, payroll, guard, raise } = twoProjects();
+  guard(shop.claude('handle the empty cart'));
+  raise(payroll.claude('raise the salaries'));
+  const given = [[shop.root], [payroll.root]];
+  const { call } = await connect(world.folder('.'), { roots: () => given.shift() });
+  const answers = [
+    call('why', { path: shop.path('cart.js'), line: 2 }),
+    call('why', { path: payroll.path('pay.js'), line: 1 }),
+  ];
+  expect(await Promise.all(answers)).toEqual([
+    expect.stringContaining('empty cart'),
+    expect.stringContaining('salaries'),
+  ]);
+});
+
 test.skipIf(onWindows)('a link leads neither out of the folder nor to a file for secrets', async () => {
   const { shop, payroll } = twoProjects();
   shop.write('.env', lines('MODE=test'));

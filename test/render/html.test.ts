@@ -17,6 +17,19 @@ test('a page holds the folder’s files and prompts, says so, and is private to 
   expect(dataOf(repo.text('--html', '-', '--rev', 'HEAD~', 'src')).files).toMatchObject([{ path: 'src/cart.js' }]);
 });
 
+test('a page that is made from remembered choices is the same, and shows words that are said later', () => {
+  const repo = new World().repository();
+  const session = repo
+    .claude('add the rate')
+    .tell('I will write rate.js.')
+    .write('rate.js', lines('const taxRate = 0.2;'));
+  const textsOf = () => dataOf(repo.text('--html', '-')).texts;
+  const first = textsOf();
+  expect([first, textsOf()]).toEqual([expect.arrayContaining(['add the rate', 'I will write rate.js.']), first]);
+  session.tell('The taxRate is in place.').prompt('thanks');
+  expect(textsOf()).toContain('The taxRate is in place.');
+});
+
 test('--no-prompts leaves out prompts, titles, tasks and commands, also those of an earlier page', () => {
   const repo = buildShop();
   repo.claude('note the rate').bash("echo 'The rate is twenty per cent.' > NOTES.md # a private remark");

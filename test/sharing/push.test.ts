@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { logCall } from '../support/audit-log.mjs';
 import { isLegalName } from '../support/platform.mjs';
+import { cachedResults } from '../support/store.mjs';
 import { CART, helper, ship, Team } from '../support/team.mjs';
 import { ANA, DEV, LAUNCHER, lines, World } from '../support/world.mjs';
 
@@ -33,6 +34,24 @@ describe('push and pull', () => {
     expect(dev.owners('discount.js')).toEqual(CLAUDE);
     dev.git('config', 'cc-blame.useShared', 'false');
     expect(dev.owners('discount.js')).not.toContain('claude');
+  });
+
+  test('a dry run is recorded without prompts, and gives way to late evidence and to forgetting', () => {
+    const { team, ana, session } = teamWithWork('a private wish');
+    const late = ana.claude().write('tax.js', helper('tax'));
+    fs.renameSync(late.transcript, `${late.transcript}.away`);
+    ana.commit();
+    ana.git('push', '-q');
+    const rehearse = () => ana.text('push', '--dry-run', '--with-prompts');
+    const first = rehearse();
+    expect([first, rehearse()]).toEqual([expect.stringContaining('7 lines in 1 file'), first]);
+    const cached = JSON.stringify(cachedResults(ana.world, 'query'));
+    expect([session.id, 'private wish'].filter((text) => cached.includes(text))).toEqual([session.id]);
+    fs.renameSync(`${late.transcript}.away`, late.transcript);
+    expect(rehearse()).toContain('14 lines in 2 files');
+    ana.text('forget', '--session', session.id, '--yes');
+    ana.text('push');
+    expect([session.id, late.id].filter((id) => team.published().includes(id))).toEqual([late.id]);
   });
 
   test("settings that change git's output, and a German locale, change nothing", () => {

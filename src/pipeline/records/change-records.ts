@@ -15,7 +15,7 @@ import type { Inputs } from './inputs.ts';
 import { checkStamp, keepsRecords, makeStamp, type Stamp } from './stamp.ts';
 import { type PackedVerdicts, packVerdicts, unpackVerdicts } from './verdicts.ts';
 
-export interface FileChange extends ChangeDiff {
+export interface BlamedChange extends ChangeDiff {
   /** The added lines, numbered as in the text after the change. */
   lines: BlamedLine[];
   /** The removed lines, numbered as in the text before the change. */
@@ -50,7 +50,7 @@ type AddedRun = [count: number, verdict: number, path: number, originNumber: num
 
 /** Verdicts are named by their indexes in the record. */
 interface PackedChange {
-  change: Omit<FileChange['verdicts']['change'], 'commit'>;
+  change: Omit<BlamedChange['verdicts']['change'], 'commit'>;
   added: AddedRun[];
   removed: [count: number, verdict: number][];
   /** The last verdict of each step. */
@@ -74,7 +74,7 @@ export async function readChangeRecord(
   snapshot: RepoSnapshot,
   place: Place,
   file: ChangedFile,
-): Promise<FileChange[] | null> {
+): Promise<BlamedChange[] | null> {
   const key = keyOf(snapshot, place, file);
   const record = keepsRecords(snapshot) && snapshot.cache.get<ChangeRecord>(key);
   if (!record || record.diffs !== (await hashDiffs(snapshot, file))) return null;
@@ -116,7 +116,7 @@ export async function writeChangeRecord(
   snapshot: RepoSnapshot,
   place: Place,
   file: ChangedFile & { inputs: Inputs },
-  changes: readonly FileChange[],
+  changes: readonly BlamedChange[],
 ): Promise<void> {
   // Without a modification time, as for a deleted file, a verdict is dated at the present.
   if (!keepsRecords(snapshot) || changes.some(({ ref }) => ref.uncommitted?.modified === null)) return;

@@ -2,7 +2,7 @@ import { agentName, isAgent } from '../../model/agent.ts';
 import { isGuess } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { blameFiles } from '../../pipeline/blame-files.ts';
-import type { FileChange } from '../../pipeline/load-changes.ts';
+import type { BlamedChange } from '../../pipeline/load-changes.ts';
 import { perSnapshot, type RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { findTargets } from '../../snapshot/targets.ts';
 import { findEvents } from '../../store/events.ts';
@@ -30,13 +30,13 @@ const PROSE = /\.(?:md|mdx|markdown|rst|txt|adoc)$/i;
 export async function findConcerns(
   snapshot: RepoSnapshot,
   base: string | null,
-  changes: FileChange[],
+  changes: BlamedChange[],
   { isQuick = false, isOwn = isAgent as Picker } = {},
-): Promise<Map<FileChange, Concern[]>> {
+): Promise<Map<BlamedChange, Concern[]>> {
   const files = changes.filter((file) => ownVerdicts(file, isOwn).length);
   const rewrites = isQuick || !base ? undefined : await findRewrites(snapshot, base, files, isOwn);
   const declared = new Set(changes.flatMap(({ lines }) => lines.map(({ text }) => text.trim()).filter(declaresTest)));
-  const concerns = files.map((file): [FileChange, Concern[]] => [
+  const concerns = files.map((file): [BlamedChange, Concern[]] => [
     file,
     [
       rewrites?.get(file),
@@ -55,16 +55,16 @@ function nameAgents(verdicts: Verdict[]): Pick<Concern, 'agent' | 'isGuess'> {
   return { agent: names.sort().join(' and '), isGuess: proven.length === 0 };
 }
 
-function ownVerdicts({ lines, removedLines, verdicts }: FileChange, isOwn: Picker): Verdict[] {
+function ownVerdicts({ lines, removedLines, verdicts }: BlamedChange, isOwn: Picker): Verdict[] {
   return [...[...lines, ...removedLines].map(({ verdict }) => verdict), verdicts.last()].filter(isOwn);
 }
 
 async function findRewrites(
   snapshot: RepoSnapshot,
   base: string,
-  files: FileChange[],
+  files: BlamedChange[],
   isOwn: Picker,
-): Promise<Map<FileChange, Concern>> {
+): Promise<Map<BlamedChange, Concern>> {
   const asked = files
     .map((file) => ({ file, removed: findRemovedLines(file, isOwn) }))
     .filter(({ removed }) => removed.size);
@@ -78,7 +78,7 @@ async function findRewrites(
     snapshot,
     targets.map((target, at) => ({ ...target, indexes: [...(asked[at]?.removed.keys() ?? [])] })),
   );
-  const rewrites = new Map<FileChange, Concern>();
+  const rewrites = new Map<BlamedChange, Concern>();
   for (const [at, { file, removed }] of asked.entries()) {
     const lines = (blamed[at]?.lines ?? [])
       .filter(({ number }) => removed.has(number - 1))
@@ -103,7 +103,7 @@ async function findRewrites(
  * Finds the lines that an agent removed, by their old index. Blank lines, lone punctuation, and lines that were only
  * moved or indented do not count.
  */
-function findRemovedLines({ lines, removedLines }: FileChange, isOwn: Picker): Map<number, Verdict> {
+function findRemovedLines({ lines, removedLines }: BlamedChange, isOwn: Picker): Map<number, Verdict> {
   const bare = (text: string): string => text.replace(/\s+/g, '');
   const added = groupBy(lines, ({ text }) => bare(text));
   return new Map(
@@ -116,7 +116,7 @@ function findRemovedLines({ lines, removedLines }: FileChange, isOwn: Picker): M
 
 function findSensitiveChange(
   { repository, environment }: RepoSnapshot,
-  file: FileChange,
+  file: BlamedChange,
   isOwn: Picker,
 ): Concern | undefined {
   const [sensitivity] = [file.ref.path, file.ref.oldPath].flatMap(
@@ -130,7 +130,7 @@ function findSensitiveChange(
  * to any file, which have only moved.
  */
 function findWeakenedTests(
-  { ref: { path, oldPath }, lines, removedLines }: FileChange,
+  { ref: { path, oldPath }, lines, removedLines }: BlamedChange,
   declared: ReadonlySet<string>,
   isOwn: Picker,
 ): Concern[] {
@@ -156,7 +156,7 @@ function findWeakenedTests(
  * Finds edits made after their session's last test run. A session that ran no tests is not reported, since it may have
  * had none to run.
  */
-function findUntestedEdits(snapshot: RepoSnapshot, file: FileChange, isOwn: Picker): Concern | undefined {
+function findUntestedEdits(snapshot: RepoSnapshot, file: BlamedChange, isOwn: Picker): Concern | undefined {
   if (PROSE.test(file.ref.path)) return undefined;
   const late = unique(ownVerdicts(file, isOwn)).filter(
     ({ edit }) => edit?.session && edit.timed && edit.time > lastTestRun(snapshot, edit.session),

@@ -152,7 +152,7 @@ const FILES_AT_ONCE = 100;
 /**
  * Finds the committed lines that were written in a period, by the time of their verdicts. A copy is not written again.
  */
-export async function findLinesOfPeriod(
+async function findLinesOfPeriod(
   snapshot: RepoSnapshot,
   { base, end }: Range,
   { since, until }: Period,
@@ -174,7 +174,7 @@ export async function findLinesOfPeriod(
   const oldest = commits.reduce((first, { committed }) => Math.min(first, committed), Infinity);
   const present = new Map(files.flatMap(([path]) => (tree.has(path) ? [[path, tree.get(path) as string]] : [])));
   const blameOptions = { ...options, flags: [...options.flags, ...(since === null ? [] : [maxAge(oldest)])] };
-  const standing = await findStandingLines(snapshot, end, present, blameOptions, progress);
+  const standing = await findStandingLines(snapshot, { base, end }, commits, present, blameOptions, progress);
 
   const result = { counted: noLines(), generated: noLines() };
   for (const [index, batch] of chunks(files, FILES_AT_ONCE).entries()) {

@@ -10,7 +10,7 @@ import { type Contribution, listAgentVerdicts, listDistinctVerdicts } from '../.
 import type { ReportScope } from '../../model/report-scope.ts';
 import { sessionOf } from '../../model/session.ts';
 import type { BlamedLine, Verdict } from '../../model/verdict.ts';
-import { type FileChange, loadChanges } from '../../pipeline/load-changes.ts';
+import { type BlamedChange, loadChanges } from '../../pipeline/load-changes.ts';
 import { loadTraits, type PathTraits } from '../../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { maxBy, unique } from '../../util/collections.ts';
@@ -18,7 +18,7 @@ import { UserError } from '../../util/errors.ts';
 import type { Context, Request } from '../context.ts';
 import { rankContributors } from '../contributors.ts';
 import { type EvidenceSummary, summarizeEvidence } from '../evidence.ts';
-import { findPurpose } from '../reasons.ts';
+import { findPurposes } from '../reasons.ts';
 import { type Concern, findConcerns } from './concerns.ts';
 import { type Selection, selectPaths } from './selection.ts';
 import { isTestFile } from './tests.ts';
@@ -157,7 +157,7 @@ export async function report(context: Context, request: ReportRequest): Promise<
 
 function describePatch(
   snapshot: RepoSnapshot,
-  files: Map<ReportedFile, FileChange>,
+  files: Map<ReportedFile, BlamedChange>,
   session: string | null,
 ): ReportResult['patch'] {
   const { config } = snapshot;
@@ -170,7 +170,7 @@ function describePatch(
   const setting = (config.get('color.diff') ?? config.get('color.ui'))?.at(-1)?.toLowerCase() ?? '';
   return {
     hunks,
-    purposes: new Map(verdicts.map((verdict) => [verdict, findPurpose(snapshot, verdict)])),
+    purposes: findPurposes(snapshot, verdicts),
     colour: setting === 'always' || (/^(?:never|false|no|off|0)$/.test(setting) ? false : null),
   };
 }
@@ -180,7 +180,7 @@ async function selectChanges(
   of: ReportRequest['of'],
   includes: (ref: ChangeRef) => boolean,
   isChosen: (ref: ChangeRef) => boolean,
-): Promise<Omit<Report, 'files'> & { changes: FileChange[] }> {
+): Promise<Omit<Report, 'files'> & { changes: BlamedChange[] }> {
   if (typeof of === 'object') {
     const range = { ...(await resolveRange(snapshot.repository, of.range)), name: of.range };
     return { scope: 'range', range, changes: await loadChanges(snapshot, { range, includes, record: 'range' }) };
@@ -194,7 +194,7 @@ async function selectChanges(
     : selectChanges(snapshot, 'worktree', includes, isChosen);
 }
 
-function describeFile(change: FileChange, { generated, filtered }: PathTraits): ReportedFile {
+function describeFile(change: BlamedChange, { generated, filtered }: PathTraits): ReportedFile {
   const { ref, binary, lines, removedLines, verdicts, steps } = change;
   const { path, oldPath, status = 'modified' } = ref;
   const removed = removedLines.map(({ verdict }) => verdict);
@@ -222,7 +222,7 @@ function keepOnly(file: ReportedFile, isOwn: (verdict: Verdict) => boolean): Rep
 }
 
 /** Lists the hunks of a file's change as git's diff shows it. */
-function listHunks({ ranges, before, after, lines, removedLines }: FileChange): ReportedHunk[] {
+function listHunks({ ranges, before, after, lines, removedLines }: BlamedChange): ReportedHunk[] {
   const [added, removed] = [lines, removedLines].map(
     (side) => new Map(side.map(({ number, verdict }) => [number - 1, verdict])),
   );

@@ -1,8 +1,11 @@
-import type { CacheKey } from '../../cache/cache.ts';
-import { type BlameOptions, blameLines } from '../../git/blame/blame.ts';
+import type { BlameOptions } from '../../git/blame/blame.ts';
 import { readBlobs } from '../../git/blobs.ts';
+import type { Range } from '../../git/changes/diff.ts';
+import type { LoggedCommit } from '../../git/log.ts';
 import { keyOf } from '../../model/change-ref.ts';
 import { historyCache } from '../../snapshot/history/cached-log.ts';
+import { traceCommitted } from '../../snapshot/history/line-origins.ts';
+import { makeStraightTracer } from '../../snapshot/history/straight-history.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { chunks, getOrInsert } from '../../util/collections.ts';
 
@@ -13,17 +16,20 @@ type Run = [count: number, change: string, originIndex: number];
 const FILES_AT_ONCE = 200;
 
 /**
- * Finds the lines that some files have in a commit, by the `keyOf` the change that added them and by their index there.
- * `blobs` has the id of each file's blob. In the lines' texts, each character is a byte.
+ * Finds the lines that some files have at the end of a range, by the `keyOf` the change that added them and by their
+ * index there. Only the lines that `commits` added are sure to be found. `blobs` has the id of each file's blob. In
+ * the lines' texts, each character is a byte.
  */
 export async function findStandingLines(
   snapshot: RepoSnapshot,
-  commit: string,
+  range: Range,
+  commits: readonly LoggedCommit[],
   blobs: ReadonlyMap<string, string>,
   options: BlameOptions,
   progress: (what: string, done: number, total: number) => void,
 ): Promise<Map<string, Map<number, string>>> {
   const standing = new Map<string, Map<number, string>>();
+  const traceRuns = makeRunTracer(snapshot, range, commits, options);
   let done = 0;
   for (const batch of chunks([...blobs], FILES_AT_ONCE)) {
     const contents = await readBlobs(
@@ -32,7 +38,7 @@ export async function findStandingLines(
     );
     const tracing = batch.map(async ([path, blob]) => {
       const bytes = contents.get(blob);
-      const runs = bytes && !bytes.includes(0) ? await traceRuns(snapshot, commit, path, options) : [];
+      const runs = bytes && !bytes.includes(0) ? await traceRuns(path, blob) : [];
       const texts = (runs.length && bytes?.toString('latin1').split('\n')) || [];
       let index = 0;
       for (const [count, change, originIndex] of runs) {
@@ -46,16 +52,28 @@ export async function findStandingLines(
   return standing;
 }
 
-function traceRuns(snapshot: RepoSnapshot, commit: string, path: string, options: BlameOptions): Promise<Run[]> {
-  const settings = [...snapshot.config].filter(([name]) => /^(?:blame|diff)\./.test(name));
-  const key: CacheKey = ['git-log', 'blame', commit, path, options, settings];
-  return historyCache(snapshot).through(key, async () => {
-    const runs: Run[] = [];
-    for (const { origin, originIndex } of (await blameLines(snapshot.repository, path, { commit }, options)) ?? []) {
-      const [run, change] = [runs.at(-1), keyOf(origin)];
-      if (run?.[1] === change && run[2] + run[0] === originIndex) run[0]++;
-      else runs.push([1, change, originIndex]);
-    }
-    return runs;
-  });
+function makeRunTracer(
+  snapshot: RepoSnapshot,
+  { base, end }: Range,
+  commits: readonly LoggedCommit[],
+  options: BlameOptions,
+): (path: string, blob: string) => Promise<Run[]> {
+  const { repository, config } = snapshot;
+  const settings = [...config].filter(([name]) => /^(?:blame|diff)\./.test(name));
+  const traceStraight = makeStraightTracer(repository, commits);
+  const isPlain =
+    options.flags.every((flag) => flag.startsWith('--max-age=')) &&
+    !commits.some(({ id }) => options.ignored.includes(id));
+  return (path, blob) =>
+    historyCache(snapshot).through(['git-log', 'blame', base, end, path, options, settings], async () => {
+      const lines =
+        (isPlain && (await traceStraight(path, blob))) || (await traceCommitted(repository, end, path, options));
+      const runs: Run[] = [];
+      for (const { ref, originIndex } of lines) {
+        const [run, change] = [runs.at(-1), ref ? keyOf(ref) : ''];
+        if (run?.[1] === change && run[2] + run[0] === originIndex) run[0]++;
+        else runs.push([1, change, originIndex]);
+      }
+      return runs;
+    });
 }

@@ -1,4 +1,4 @@
-import { quoteStory } from '../../reasons/quote.ts';
+import { findWholeLine, quoteStory } from '../../reasons/quote.ts';
 import { unique } from '../../util/collections.ts';
 import { labelOf, listExchangeRows } from '../exchange.ts';
 import type { EditPlace, PageVerdict } from './data.ts';
@@ -15,8 +15,10 @@ export function renderDetail(
   text: string,
   place: EditPlace | null,
 ): HTMLElement[] {
-  const quotes = quoteStory(verdict, [{ text, editRow: place && { hunk: place[0], row: place[1] } }]);
-  const rows = listExchangeRows({ ...verdict, ...quotes });
+  const line = { text, editRow: place && { hunk: place[0], row: place[1] } };
+  const rows = listExchangeRows({ ...verdict, ...quoteStory(verdict, [line]) });
+  const whole = findWholeLine(verdict, line);
+  const hunks = verdict.hunks.map((hunk, index) => (whole && index === place?.[0] ? whole : hunk));
   const facts = verdict.facts.flatMap(([label, value]) => [element('dt', label), element('dd', value)]);
   return [
     element('h2', `Line ${number} · ${verdict.when}`),
@@ -24,7 +26,7 @@ export function renderDetail(
     ...rows.flatMap(([label, words]) => renderPassage(label, TAGS[label] ?? 'blockquote', words)),
     ...renderFullTexts(verdict),
     ...renderPassage('Command', 'pre', verdict.command),
-    ...(verdict.hunks.length ? [element('h2', 'The edit'), renderDiff(verdict.hunks, place)] : []),
+    ...(hunks.length ? [element('h2', 'The edit'), renderDiff(hunks, whole && place ? [place[0], 1] : place)] : []),
     element('h2', 'Evidence'),
     element('p.grounds', withCode(verdict.grounds)),
     element('dl', facts),

@@ -35,5 +35,7 @@ export function unpack({ texts, objects }: Packed): unknown {
 
 function mapValues(object: object, map: (value: unknown) => unknown): object {
   if (Array.isArray(object)) return object.map(map);
-  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value)]));
+  const copy: Record<string, unknown> = { ...object };
+  for (const key in copy) copy[key] = map(copy[key]);
+  return copy;
 }

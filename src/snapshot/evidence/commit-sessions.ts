@@ -35,6 +35,9 @@ const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|pl|php|sh)$/;
 
 const rootsOf = perSnapshot((snapshot) => [...snapshot.worktrees, ...knownCheckouts(snapshot)]);
 
+/** A command that names many files is asked about for each of their changes. */
+const effectsOf = perSnapshot((_, command: string, cwd: string) => findEffects(command, cwd || null));
+
 /** Finds the recorded sessions behind each commit, by commit id. No text of any file is read. */
 export async function findCommitSessions(
   snapshot: RepoSnapshot,
@@ -64,7 +67,7 @@ export async function findCommitSessions(
 /** Whether a command passed one of these paths to an unknown program, which the recorder did not watch. */
 export function givesFileToProgram(snapshot: RepoSnapshot, call: StoredEvent, paths: readonly string[]): boolean {
   if (call.outcome === 'denied' || wasCompared(snapshot, call)) return false;
-  return findEffects(commandOf(call), call.cwd).some(({ kind, args = [], cwd }) => {
+  return effectsOf(snapshot, commandOf(call), call.cwd ?? '').some(({ kind, args = [], cwd }) => {
     // An interpreter only reads its first operand, which is the script that it runs.
     const script = args.findIndex((argument) => !argument.startsWith('-'));
     const given = args.filter((argument, index) => index !== script || !SCRIPT.test(argument));
@@ -132,7 +135,7 @@ function wasCompared({ store }: RepoSnapshot, { id, kind, outcome, sources }: St
 function makeReachTest(snapshot: RepoSnapshot, call: StoredEvent): BlindSpot['reaches'] {
   const { store } = snapshot;
   if (call.kind === 'shell') {
-    const effects = findEffects(commandOf(call), call.cwd);
+    const effects = effectsOf(snapshot, commandOf(call), call.cwd ?? '');
     const runsUnknownProgram = effects.some(({ kind }) => kind === 'opaque') && ranHere(snapshot, call);
     const patterns = effects.flatMap((effect) =>
       effect.kind === 'edit' && !isLiteral(effect.path) ? effect.path : [],

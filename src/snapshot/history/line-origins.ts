@@ -1,5 +1,4 @@
 import { findFormerName } from '../../attribution/similarity.ts';
-import type { Origin } from '../../git/blame/blame.ts';
 import { type BlameOptions, blameLines, type OriginLine } from '../../git/blame/blame.ts';
 import { readTexts } from '../../git/blobs.ts';
 import { refOfOrigin } from '../../git/changes/change-refs.ts';
@@ -103,7 +102,11 @@ export async function traceLines(snapshot: RepoSnapshot, target: Target, options
 }
 
 /** Gives each line the ref of its change. Lines of one origin share a ref, whose `added` lists them. */
-function withRefs(blamed: OriginLine[], makeRef: (origin: Origin) => ChangeRef, texts?: string[]): TracedLine[] {
+export function withRefs<Origin>(
+  blamed: (Omit<OriginLine, 'origin'> & { origin: Origin })[],
+  makeRef: (origin: Origin) => ChangeRef,
+  texts?: string[],
+): TracedLine[] {
   const refs = new Map<Origin, ChangeRef>();
   const lines = blamed.map(({ index, bytes, origin, originIndex }) => {
     return { index, text: texts?.[index] ?? bytes, ref: getOrInsert(refs, origin, () => makeRef(origin)), originIndex };

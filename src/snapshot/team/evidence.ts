@@ -1,19 +1,17 @@
 import { listTeamRefs } from '../../git/remote/team-refs.ts';
-import { isOff } from '../../git/repository.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
 import { newestOf, type TeamEvidence, type TeamMatch } from '../../model/team.ts';
 import type { Commit } from '../../model/verdict.ts';
 import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
+import { USE_SHARED, usesShared } from './setting.ts';
 
-const SETTING = 'cc-blame.useshared';
-
-export const refsOf = perSnapshot(async ({ repository, config }) => {
-  return !isOff(config, SETTING) && repository.hasTeamRefs ? listTeamRefs(repository) : null;
-});
+export const refsOf = perSnapshot(async ({ repository, config }) =>
+  usesShared(config) && repository.hasTeamRefs ? listTeamRefs(repository) : null,
+);
 
 /** Returns a snapshot of the same project that answers from the user's own evidence alone. */
 export function withoutTeamEvidence(snapshot: RepoSnapshot): RepoSnapshot {
-  return { ...snapshot, memos: new Map(), config: new Map([...snapshot.config, [SETTING, ['false']]]) };
+  return { ...snapshot, memos: new Map(), config: new Map([...snapshot.config, [USE_SHARED, ['false']]]) };
 }
 
 /** Loads the shared evidence on these changes of these commits, or null when there is none. */

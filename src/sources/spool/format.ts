@@ -31,7 +31,7 @@ export interface TreeRecord {
   root: string;
   /** Why the recorder could not compare this tree. */
   gap?: string;
-  changes?: FileChange[];
+  changes?: SpooledChange[];
   /** The call did not start right after the tree was seen, as when it waits for permission. */
   waited?: boolean;
   /**
@@ -41,7 +41,7 @@ export interface TreeRecord {
   unseen?: string[];
 }
 
-export interface FileChange {
+export interface SpooledChange {
   /** The file's path from the root. */
   path: string;
   change: 'created' | 'modified' | 'deleted';

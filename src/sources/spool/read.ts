@@ -3,7 +3,7 @@ import { isFields, listOf, nameOf, numberOf, textOf } from '../json.ts';
 import { diffTexts, plainText } from '../patch.ts';
 import { parseObject } from '../records.ts';
 import type { ObservedChanges, ObservedFile } from '../shell/observed.ts';
-import { type FileChange, SPOOL_VERSION, type SpoolRecord, type TreeRecord } from './format.ts';
+import { SPOOL_VERSION, type SpooledChange, type SpoolRecord, type TreeRecord } from './format.ts';
 
 /** Reads one file of the spool. A `newer` record is left for a later version to ingest. */
 export function parseSpoolRecord(bytes: Buffer): SpoolRecord | 'damaged' | 'newer' {
@@ -37,7 +37,7 @@ function readTree({ root, gap, changes, waited, unseen }: Record<string, unknown
   return [tree];
 }
 
-function readChange(fields: Record<string, unknown>): FileChange[] {
+function readChange(fields: Record<string, unknown>): SpooledChange[] {
   const path = nameOf(fields.path);
   const { change } = fields;
   if (path === null || (change !== 'created' && change !== 'modified' && change !== 'deleted')) return [];
@@ -61,7 +61,7 @@ export function collectObserved(trees: TreeRecord[], until = Number.POSITIVE_INF
   };
 }
 
-function toObservedFile(root: string, { path, change, before, after, movedFrom }: FileChange): ObservedFile {
+function toObservedFile(root: string, { path, change, before, after, movedFrom }: SpooledChange): ObservedFile {
   const file = { path: canonicalPath(path, root), change };
   if (movedFrom) return { ...file, movedFrom: canonicalPath(movedFrom, root) };
   if (after === undefined) return file;

@@ -1,0 +1,36 @@
+import type { CacheKey } from '../cache/cache.ts';
+import type { RepoSnapshot } from '../snapshot/snapshot.ts';
+import { sha256 } from '../util/sha256.ts';
+import { type Inputs, noInputs } from './records/inputs.ts';
+import { checkStamp, makeStamp, type Stamp } from './records/stamp.ts';
+
+interface Place {
+  key: CacheKey;
+  /** JSON that names every commit and file that is asked about. The key keeps the answer to one question at a time. */
+  question: unknown;
+  /** False only reads the record. */
+  saves: boolean;
+}
+
+/** The history that counts is that of the commits in the question, so the stamp has no tip that could move. */
+const NO_TIP = '';
+
+/**
+ * Returns a recorded answer about committed changes, or else the result of `work`, which has to pass `inputs` on to
+ * `loadChanges`. The answer is JSON, and holds nobody's words and no file's text.
+ */
+export async function throughRecord<Answer>(
+  snapshot: RepoSnapshot,
+  { key, question, saves }: Place,
+  work: (inputs?: Inputs) => Promise<Answer>,
+): Promise<Answer> {
+  const hash = sha256(JSON.stringify(question));
+  const record = snapshot.cache.get<{ hash: string; stamp: Stamp; answer: Answer }>(key);
+  if (record?.hash === hash && (await checkStamp(snapshot, record.stamp, NO_TIP))?.isCurrent) return record.answer;
+  if (!saves) return work();
+  const inputs = noInputs();
+  const answer = await work(inputs);
+  const stamp = await makeStamp(snapshot, NO_TIP, inputs);
+  if (stamp) snapshot.cache.put(key, { hash, stamp, answer });
+  return answer;
+}
