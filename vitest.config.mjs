@@ -15,7 +15,7 @@ export default defineConfig({
         // Files share a process, so that the command's code is compiled once. No test replaces a module.
         isolate: false,
         unstubEnvs: true,
-        execArgv: ['--expose-gc'],
+        execArgv: ['--expose-gc', '--max-semi-space-size=4'],
         setupFiles: 'test/support/each-file.mjs',
         include: ['test/**/*.test.ts'],
         exclude: ['test/client/**', 'test/agent-clients/**', 'test/browser/**', 'test/editors/**', ...FROM_LINUX],

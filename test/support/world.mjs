@@ -6,6 +6,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { runInProcess } from './in-process.mjs';
 import { homeVariables, onWindows, resolvePath } from './platform.mjs';
 import { Session } from './session.mjs';
+import { runFromShell } from './small-shell.mjs';
 
 export const LAUNCHER = resolvePath(fileURLToPath(new URL('../../bin/cc-blame.js', import.meta.url)));
 export const DEV = { name: 'Dev', email: 'dev@example.com' };
@@ -140,7 +141,8 @@ export class Checkout {
   }
 
   git(...args) {
-    return succeeded(this.spawn('git', args)).trimEnd();
+    const result = onWindows ? this.spawn('git', args) : runFromShell('git', args, this.root, this.#environment());
+    return succeeded(result).trimEnd();
   }
 
   /** Commits everything, as the user or as `author`, and returns the commit's id. */
