@@ -1,4 +1,4 @@
-import { newEvent } from '../model/event.ts';
+import { type AgentEvent, newEvent, type SessionFacts } from '../model/event.ts';
 import type { AgentAdapter, AgentLog, EventSink, LogReader, ReadResult } from '../sources/agents/adapter.ts';
 import { NAME_ID } from '../store/names.ts';
 import { deleteEvent, saveEvents, saveSession, saveSubagent } from '../store/save.ts';
@@ -12,6 +12,9 @@ import {
 import type { Store } from '../store/store.ts';
 import { isForgotten } from '../store/tombstones.ts';
 import { getOrInsert } from '../util/collections.ts';
+
+/** Saving this many events in a row is much quicker than saving each between the reading of two records. */
+const EVENTS_AT_A_TIME = 100;
 
 /** Ingests about `maxBytes` more of a log. Its events and the new cursor are saved together. */
 export function ingestChunk(
@@ -27,26 +30,38 @@ export function ingestChunk(
     const row = (): SourceFile => (known ??= claimSourceFile(store, 'transcript', log.path));
     let forgotten = 0;
     const own = makeSessionIdMapper(store, agent);
+    const events: AgentEvent[] = [];
+    const sessions: [string, SessionFacts][] = [];
+    const flush = (): void => {
+      if (events.length) forgotten += saveEvents(store, events.splice(0), row().id).forgotten;
+      for (const [id, facts] of sessions.splice(0)) saveSession(store, id, facts);
+    };
     const sink: EventSink = {
       event: (event) => {
-        forgotten += saveEvents(store, [{ ...event, agent, session: own(event.session) }], row().id).forgotten;
+        if (events.push(Object.assign(event, { agent, session: own(event.session) })) === EVENTS_AT_A_TIME) flush();
       },
-      subagent: (facts, seen) => {
+      subagent: (facts, { session, cwd, time }) => {
+        flush();
         const start = newEvent({
-          ...seen,
-          session: own(seen.session),
           id: facts.id,
           kind: 'subagent',
           source: 'transcript',
+          session: own(session),
+          cwd,
+          time,
         });
         if (!isForgotten(store, start)) saveSubagent(store, { ...facts, session: own(facts.session ?? null) });
       },
-      session: (id, facts) => own(id) === id && saveSession(store, id, facts),
-      retract: (id) => deleteEvent(store, id),
+      session: (id, facts) => own(id) === id && sessions.push([id, facts]),
+      retract: (id) => {
+        flush();
+        deleteEvent(store, id);
+      },
     };
     // `forget` clears the state of a log that mentions what was forgotten.
     const saved = known?.parser === parser && known.state !== null ? known : null;
     const result = reader.read(log.path, saved, sink, maxBytes);
+    flush();
     const { cursor, isAtEnd } = result;
     const stamp = isAtEnd ? { size: log.size, mtime: log.mtime } : { size: cursor.offset, mtime: 0 };
     saveSourceFile(store, { ...row(), note: null, ...cursor, ...stamp, parser });

@@ -9,7 +9,7 @@ import {
 } from '../sources/audit/same-call.ts';
 import type { Period } from '../store/coverage.ts';
 import { editsOfEvent } from '../store/edits.ts';
-import { type EventRow, eventById, eventFromRow, findEvents, lastRow, type StoredEvent } from '../store/events.ts';
+import { findEvents, findEventsWhere, lastRow, type StoredEvent } from '../store/events.ts';
 import { deleteValue, readValue, writeValue } from '../store/kv.ts';
 import { IS_FROM_HISTORY } from '../store/prompt-history.ts';
 import { deleteEvent, saveEvents } from '../store/save.ts';
@@ -65,12 +65,11 @@ function absorb(store: Store, line: Compared, canonical: Pick<Compared, 'id' | '
  */
 function dropLinesOfOtherAgents(store: Store, span: Period): void {
   const originLogsOf = makeOriginLogFinder(store);
-  for (const pair of findCallsOfOtherAgents(store, span)) {
-    const line = eventById(store, pair.line);
-    if (!line) continue;
-    const [originLogs, taken] = [originLogsOf(line), readValue<string[]>(store, ORIGIN_LOGS, pair.call) ?? []];
-    if (originLogs.some((log) => taken.includes(log))) continue;
-    absorb(store, { ...line, originLogs }, { id: pair.call, originLogs: [...taken, ...originLogs] });
+  for (const { line, calls } of findCallsOfOtherAgents(store, span)) {
+    const originLogs = originLogsOf(line);
+    const takenBy = ({ id }: StoredEvent): string[] => readValue<string[]>(store, ORIGIN_LOGS, id) ?? [];
+    const call = calls.find((one) => !takenBy(one).some((log) => originLogs.includes(log)));
+    if (call) absorb(store, { ...line, originLogs }, { id: call.id, originLogs: [...takenBy(call), ...originLogs] });
   }
 }
 
@@ -138,11 +137,6 @@ function findEventsToCompare(
       originLogs: originLogsOf(event),
     }));
   return { lines: others.filter(({ id }) => isSyntheticId(id)), others };
-}
-
-function findEventsWhere(store: Store, condition: string): StoredEvent[] {
-  const sql = `SELECT * FROM plain_events WHERE row IN (SELECT row FROM events WHERE ${condition}) ORDER BY time, row`;
-  return store.all<EventRow>(sql).map(eventFromRow);
 }
 
 function makeOriginLogFinder(store: Store): (event: StoredEvent) => string[] {

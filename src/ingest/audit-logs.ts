@@ -1,7 +1,6 @@
 import fs from 'node:fs';
-import path from 'node:path';
-import { findLogContext, findNamedLogs, findUsualLogs, isHookLog } from '../sources/audit/log-locations.ts';
-import { claimSourceFile, listSourceFiles, type SourceFileSummary, saveSourceFile } from '../store/source-files.ts';
+import { findNamedLogs, findUsualLogs } from '../sources/audit/log-locations.ts';
+import { listSourceFiles, type SourceFileSummary } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
 import { messageOf, UserError } from '../util/errors.ts';
 import { canonicalPath } from '../util/paths.ts';
@@ -17,7 +16,7 @@ export async function ingestAuditLogs(store: Store, options: IngestOptions): Pro
   const known = new Map(listSourceFiles(store, 'audit-log').map((input) => [input.path, input]));
   for (const log of findLogs(options, known)) {
     const before = known.get(log.path);
-    const note = isUnchanged(log, before) ? before?.note : await readLog(store, log, options);
+    const note = isUnchanged(log, before) ? before?.note : await tryReading(store, log, options);
     // Advice on a log that the user did not name is repeated only while it explains an empty answer.
     if (note && (log.isNamed || note !== before?.note || !hasTimedEdits(store))) options.warn(note);
   }
@@ -58,45 +57,16 @@ function isUnchanged({ stats }: FoundLog, input: SourceFileSummary | undefined):
 }
 
 /** Reads one log, and returns what the user should know about it. */
-async function readLog(store: Store, log: FoundLog, options: IngestOptions): Promise<string | null> {
-  const [{ MAX_DECODED_BYTES, openLogFile }, { readToEnd }] = await Promise.all([
-    import('../sources/audit/log-file.ts'),
-    import('./audit-read.ts'),
-  ]);
-  let descriptor: number | undefined;
+async function tryReading(store: Store, log: FoundLog, options: IngestOptions): Promise<string | null> {
+  const { readLog } = await import('./audit-read.ts');
   try {
-    descriptor = fs.openSync(log.path, 'r');
-    const file = openLogFile(descriptor);
-    if (!file)
-      return skipLog(
-        store,
-        log,
-        `holds over ${MAX_DECODED_BYTES / 2 ** 20} MiB: save it as plain UTF-8, which has no limit`,
-      );
-    return readToEnd(store, {
-      log,
-      file,
-      context: findLogContext(options.environment, log.spelled, log.isNamed, options.repositoryRoot),
-      isMeantForCalls: log.isNamed || isHookLog(path.basename(log.spelled)),
-      parser: PARSER_VERSION,
-      progress: (done, total) => options.progress(path.basename(log.spelled), done, total),
-    });
+    return readLog(store, log, options, PARSER_VERSION);
   } catch (error) {
     if (!isFaultOfFile(error)) throw error;
     const cause = `the audit log ${log.spelled} cannot be read: ${messageOf(error)}`;
     if (options.auditLogs.includes(log.spelled)) throw new UserError(cause, 'Check the file and its permissions.');
     return cause;
-  } finally {
-    if (descriptor !== undefined) fs.closeSync(descriptor);
   }
-}
-
-/** Stores why a log is not read, so that it is not tried again until it changes. */
-function skipLog(store: Store, { path: file, spelled, stats }: FoundLog, reason: string): string {
-  const note = `the audit log ${spelled} ${reason}`;
-  const seen = { size: stats.size, mtime: stats.mtimeMs, parser: PARSER_VERSION, note };
-  store.transaction(() => saveSourceFile(store, { ...claimSourceFile(store, 'audit-log', file), ...seen }));
-  return note;
 }
 
 /** Whether an error comes from reading or decompressing the log. A fault of the store is left to the caller. */

@@ -1,5 +1,5 @@
 import { findRootsToWatch } from '../recorder/repo-roots.ts';
-import { asBash } from '../sources/agents/claude-code/call-effects.ts';
+import { asBash } from '../sources/agents/common/call-effects.ts';
 import { findEffects } from '../sources/shell/effects.ts';
 import type { ObservedChanges } from '../sources/shell/observed.ts';
 import { mayCover } from '../sources/shell/words.ts';

@@ -2,7 +2,7 @@
 import { type AgentEvent, newEvent } from '../model/event.ts';
 import { dropWatch, loadWatch } from '../recorder/saved-watches.ts';
 import { compareTrees } from '../recorder/watch.ts';
-import { asBash, findCallEffects } from '../sources/agents/claude-code/call-effects.ts';
+import { findCallEffects } from '../sources/agents/common/call-effects.ts';
 import { type Fields, fieldsOf, nameOf, numberOf } from '../sources/json.ts';
 import {
   type BlindSpot,
@@ -175,14 +175,10 @@ function saveChanges(
 }
 
 /** Returns a gap for each tree that the recorder could not compare, unless the call cannot have authored anything. */
-function findUncomparedTrees(
-  { kind, tool, cwd }: Call,
-  { effects, text }: CallEffects,
-  trees: TreeRecord[],
-): BlindSpot[] {
+function findUncomparedTrees({ kind }: Call, { effects }: CallEffects, trees: TreeRecord[]): BlindSpot[] {
   const spots = trees.flatMap(({ root, gap }) => (gap ? [{ path: root, reason: gap }] : []));
   if (kind !== 'shell') return effects.some((effect) => effect.kind === 'opaque') ? spots : [];
-  return spots.length && onlyBringsInText(asBash(tool, text), cwd) ? [] : spots;
+  return onlyBringsInText(effects) ? [] : spots;
 }
 
 function effectsIn(hook: Fields, { tool, cwd }: Call): CallEffects {

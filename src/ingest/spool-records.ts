@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import type { AgentEvent } from '../model/event.ts';
 import { extractPrompt } from '../sources/agents/claude-code/prompt.ts';
-import { classifyTool } from '../sources/agents/claude-code/tool-names.ts';
+import { classifyTool } from '../sources/agents/common/tool-names.ts';
 import { fieldsOf, nameOf, textOf } from '../sources/json.ts';
 import { readHookEvents } from '../sources/spool/events.ts';
 import { MAX_RECORD_BYTES, type SpoolRecord } from '../sources/spool/format.ts';

@@ -97,7 +97,12 @@ export const instructionsId = (session: string | null, agent: string | null, pat
 export function newEvent(
   fields: Pick<AgentEvent, 'id' | 'kind' | 'source' | 'time'> & Partial<AgentEvent>,
 ): AgentEvent {
-  return {
+  // Every event gets its fields in the same order, which keeps the code that saves events fast.
+  const event: AgentEvent = {
+    id: fields.id,
+    kind: fields.kind,
+    source: fields.source,
+    time: fields.time,
     agent: CLAUDE_CODE,
     timed: true,
     ended: null,
@@ -118,6 +123,6 @@ export function newEvent(
     edits: [],
     observed: false,
     reasons: [],
-    ...fields,
   };
+  return Object.assign(event, fields);
 }

@@ -1,4 +1,4 @@
-import { pathIn } from '../sources/agents/claude-code/tool-names.ts';
+import { pathIn } from '../sources/agents/common/tool-names.ts';
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../sources/json.ts';
 import { isSensitivePath } from '../sources/secrets/sensitive.ts';
 import { canonicalPath } from '../util/paths.ts';

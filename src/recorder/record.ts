@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { commandIn } from '../sources/agents/claude-code/tool-names.ts';
+import { commandIn } from '../sources/agents/common/tool-names.ts';
 import { type Fields, fieldsOf, nameOf } from '../sources/json.ts';
 import { mayLeaveRunning } from '../sources/shell/readers.ts';
 import { SPOOL_VERSION, type SpoolRecord, spoolFolder } from '../sources/spool/format.ts';

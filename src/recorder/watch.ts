@@ -1,4 +1,4 @@
-import { classifyTool, commandIn, pathIn } from '../sources/agents/claude-code/tool-names.ts';
+import { classifyTool, commandIn, pathIn } from '../sources/agents/common/tool-names.ts';
 import { type Fields, fieldsOf, nameOf } from '../sources/json.ts';
 import type { TreeRecord } from '../sources/spool/format.ts';
 import { messageOf } from '../util/errors.ts';

@@ -2,7 +2,7 @@
 
 import { findOutdatedGitVersion, OLDEST_GIT } from '../git/run.ts';
 import { type Finding, findingsOn } from '../model/finding.ts';
-import { findTranscripts } from '../sources/agents/claude-code/find.ts';
+import { findTranscripts } from '../sources/agents/claude-code/adapter.ts';
 import { nameOf } from '../sources/json.ts';
 import { readBytes, withLog } from '../sources/lines.ts';
 import { parseObject } from '../sources/records.ts';
@@ -43,7 +43,7 @@ export function hasStrictClient(environment: Environment): boolean {
 
 function readLastClientVersion({ claudeFolder }: Environment): string | null {
   // Errors are ignored here, because ingestion already warns of what cannot be read.
-  const transcripts = findTranscripts(`${claudeFolder}/projects`, () => {});
+  const transcripts = findTranscripts(claudeFolder, () => {});
   const latest = maxBy(transcripts, ({ mtime }) => mtime);
   if (!latest) return null;
   const start = Math.max(0, latest.size - TAIL_BYTES);

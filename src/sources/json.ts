@@ -1,6 +1,8 @@
 /** An object from someone else's JSON: any field may be missing or of any type. */
 export type Fields = Record<string, unknown>;
 
+const BACKSLASH = 92;
+
 export function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
@@ -30,4 +32,11 @@ export function numberOf(value: unknown): number | null {
 export function nameOf(value: unknown): string | null {
   if (typeof value !== 'string' || value === '' || value.length > 4096) return null;
   return /[\0\p{Surrogate}]/u.test(value) ? value.replace(/[\0\p{Surrogate}]/gu, '\ufffd') : value;
+}
+
+/** Whether the character at an index of JSON text has a backslash of its own before it. */
+export function isEscaped(json: string, at: number): boolean {
+  let backslashes = 0;
+  while (json.charCodeAt(at - 1 - backslashes) === BACKSLASH) backslashes++;
+  return backslashes % 2 === 1;
 }

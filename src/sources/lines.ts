@@ -1,10 +1,13 @@
 import fs from 'node:fs';
 import { hashOf } from '../util/hash.ts';
+import type { Fields } from './json.ts';
+import { parseObject, parseRecords, type Records } from './records.ts';
 
 /** The limit is ten times the longest line seen in a real transcript. */
 export const MAX_LINE_BYTES = 32 * 2 ** 20;
 
 const CHUNK_BYTES = 2 ** 18;
+const ONE_LINE_CHUNK_BYTES = 2 ** 14;
 const NEWLINE = 10;
 const FINGERPRINT_BYTES = 1024;
 
@@ -44,7 +47,7 @@ export function withLog<Result>(source: string | Buffer, use: (file: OpenLog) =>
   }
 }
 
-function sizeOf(file: OpenLog): number {
+export function sizeOf(file: OpenLog): number {
   return typeof file === 'number' ? fs.fstatSync(file).size : file.length;
 }
 
@@ -77,6 +80,25 @@ export function* readLines(file: OpenLog, from: number, options: LineOptions = {
     position += view.length;
   }
   if (start < position) yield lineUpTo(position, buffer, false);
+}
+
+/** Yields the JSON records on each line. A last line counts as complete once it parses, with or without its newline. */
+export function* readRecordLines(
+  file: OpenLog,
+  from = 0,
+  parse = parseRecords,
+): Generator<Records & Pick<LogLine, 'start' | 'end'>> {
+  for (const { bytes, start, end, complete } of readLines(file, from)) {
+    if (!complete && !(bytes && parseObject(bytes))) return;
+    const { records, damaged } = bytes ? parse(bytes) : { records: [], damaged: true };
+    yield { records, damaged, start, end };
+  }
+}
+
+/** Returns the records on the line that starts at an offset. */
+export function readRecordsAt(file: OpenLog, offset: number): Fields[] {
+  const [line] = readLines(file, offset, { chunk: ONE_LINE_CHUNK_BYTES });
+  return line?.bytes ? parseRecords(line.bytes).records : [];
 }
 
 /** Reads `length` bytes, or fewer when the file ends first. */

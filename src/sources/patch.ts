@@ -79,3 +79,11 @@ function withFinalNewline(text: string): string {
   const plain = plainText(text);
   return plain === '' || plain.endsWith('\n') ? plain : `${plain}\n`;
 }
+
+export function textOfLines(lines: string[]): string {
+  return lines.length ? `${lines.join('\n')}\n` : '';
+}
+
+export function sideOf({ lines }: Hunk, sign: '+' | '-'): string[] {
+  return lines.filter((row) => row[0] === sign || row[0] === ' ').map((row) => row.slice(1));
+}

@@ -1,15 +1,25 @@
-import { EVENT_SOURCES, type EventKind, type EventSource, type Outcome } from '../model/event.ts';
+import type { EventKind, EventSource } from '../model/event.ts';
 import type { ReasonKind } from '../model/reason.ts';
 import { promptTitle } from '../reasons/wrappers.ts';
 import { getOrInsert } from '../util/collections.ts';
 import { WAS_EDITED } from './edits.ts';
-import type { StoredEvent } from './events.ts';
+import {
+  buildCondition,
+  byTime,
+  EVENT_COLUMNS,
+  EVENT_CONDITIONS,
+  type EventFilter,
+  type EventRow,
+  eventFromRow,
+  SOURCES_BY_BITS,
+  type StoredEvent,
+} from './events.ts';
 import { NAME_ID } from './names.ts';
 import { SOURCE_BITS } from './schema.ts';
 import type { SqlValue, Store } from './store.ts';
 
 /** An event as the activity commands need it. */
-export interface Activity extends Omit<StoredEvent, 'source' | 'copied' | 'model'> {
+export interface Activity extends StoredEvent {
   /** What the event wrote, or would have written had it not failed. */
   writes: Write[];
   /** Set by a search for text. */
@@ -30,16 +40,10 @@ export interface Write {
   certain: boolean;
 }
 
-/** An event has to meet every condition that is given. */
-export interface ActivityFilter {
+export interface ActivityFilter extends EventFilter {
   /** Claude Code's own ids, or inferred labels. */
   sessions?: string[];
   ids?: string[];
-  kinds?: readonly EventKind[];
-  since?: number;
-  until?: number;
-  /** Only events with a higher `row`. */
-  after?: number;
   /** Only events that wrote one of these paths. */
   written?: string[];
   /**
@@ -77,10 +81,7 @@ const CONDITIONS = {
   sessions: `row IN (WITH chosen AS (SELECT id FROM names WHERE name ${LISTED})
     SELECT row FROM events WHERE session IN chosen UNION ALL SELECT row FROM events WHERE inferred_session IN chosen)`,
   ids: `id ${LISTED}`,
-  kinds: `kind ${LISTED}`,
-  since: 'time >= ?',
-  until: 'time <= ?',
-  after: 'row > ?',
+  ...EVENT_CONDITIONS,
   written: `row IN (SELECT event FROM edits WHERE path IN (SELECT id FROM paths WHERE path ${LISTED}))`,
   touching: `row IN (WITH given(lists) AS (SELECT ?),
       chosen AS (SELECT id FROM paths WHERE path IN (SELECT value FROM given, json_each(lists, '$.paths'))),
@@ -88,7 +89,7 @@ const CONDITIONS = {
     SELECT row FROM events WHERE path IN chosen UNION ALL SELECT row FROM events WHERE path_is_cut
     UNION ALL SELECT event FROM edits WHERE path IN chosen
     UNION ALL SELECT row FROM words CROSS JOIN events WHERE kind = 'shell' AND instr(text, value))`,
-  holding: `row IN (WITH given(pattern) AS (SELECT json_extract(?, '$'))
+  holding: `row IN (WITH given(pattern) AS (SELECT ?)
     SELECT row FROM given, events WHERE kind IN ('prompt', 'shell', 'subagent') AND text GLOB pattern
     UNION ALL SELECT event FROM given, reasons WHERE text GLOB pattern) AND kind <> 'stop'`,
 } satisfies Record<Exclude<keyof ActivityFilter, 'textLength' | 'limit'>, string>;
@@ -96,29 +97,20 @@ const CONDITIONS = {
 const WRITES = `CASE WHEN kind IN ('edit', 'shell', 'tool') THEN (
   SELECT json_group_array(json_array(path, form = 'delete', strength = 'certain')) FROM edits
   WHERE event = row AND form <> 'restore' AND NOT (form = 'command' AND instr(content, ',"files":'))) END`;
-const SOURCES_BY_BITS = Array.from({ length: 8 }, (_, bits) =>
-  EVENT_SOURCES.filter((source) => bits & SOURCE_BITS[source]),
-);
 
 type Id = number | null;
-// biome-ignore format: in the order of the query
-type ActivityRow = [
-  row: number, id: string, kind: EventKind, sources: number, input: Id, time: number, timed: number, ended: Id,
-  outcome: Outcome, session: Id, inferred: Id, subagent: Id, prompt: Id, mode: Id, cwd: Id, branch: Id, tool: Id,
-  path: Id, pathIsCut: number, text: string | null, writes: [number, number, number][] | null, agent: string,
-];
 
-/** Finds the events that match the filter, oldest first. */
+/**
+ * Finds the events that match the filter, oldest first. It is made for thousands of events, so it looks up each name
+ * once and not for every row.
+ */
 export function findActivity(store: Store, filter: ActivityFilter): Activity[] {
-  const keys = (Object.keys(CONDITIONS) as (keyof typeof CONDITIONS)[]).filter((key) => filter[key] !== undefined);
-  const values = keys
-    .map((key) => (key === 'holding' ? anyCaseGlob(filter.holding ?? '') : (filter[key] ?? null)))
-    .map((value) => (typeof value === 'number' ? value : JSON.stringify(value)));
-  const chosen = `events WHERE ${keys.map((key) => CONDITIONS[key]).join(' AND ') || 1}`;
-  const rows = selectTuples<ActivityRow>(
+  const holding = filter.holding === undefined ? undefined : anyCaseGlob(filter.holding);
+  const [condition, ...values] = buildCondition<ActivityFilter>(CONDITIONS, { ...filter, holding });
+  const chosen = `events WHERE ${condition}`;
+  const rows = selectTuples<[...EventRow<Id>, writes: [Id, number, number][] | null]>(
     store,
-    `row, id, kind, sources, input, time, timed, ended, outcome, session, inferred_session, subagent, prompt,
-     permission_mode, cwd, branch, tool, path, path_is_cut, substr(text, 1, ?), ${WRITES}, agent`,
+    `${EVENT_COLUMNS}, substr(text, 1, ?), (SELECT type FROM subagents WHERE id = subagent), ${WRITES}`,
     filter.limit === undefined
       ? chosen
       : `events WHERE row IN (SELECT row FROM ${chosen} ORDER BY time DESC, row DESC LIMIT ${filter.limit})`,
@@ -130,45 +122,15 @@ export function findActivity(store: Store, filter: ActivityFilter): Activity[] {
   const among = ids.length ? `WHERE id ${LISTED}` : '';
   const names = new Map(selectTuples<[Id, string]>(store, 'id, name', `names ${among}`, ...ids));
   const paths = new Map(selectTuples<[Id, string]>(store, 'id, path', `paths ${among}`, ...ids));
-  const subagents = new Map(
-    selectTuples<[Id, string | null]>(store, 'id, type', `subagents ${among}`, ...ids).map(([id, type]) => [
-      id,
-      { id: names.get(id) ?? '', type },
-    ]),
-  );
-  // Fields are taken by index: on tens of thousands of rows, destructuring costs more than the query.
-  const events = rows.map(
-    (row): Activity => ({
-      row: row[0],
-      id: row[1],
-      kind: row[2],
-      agent: row[21],
-      sources: SOURCES_BY_BITS[row[3]] ?? [],
-      input: row[4],
-      time: row[5],
-      timed: row[6] === 1,
-      ended: row[7],
-      outcome: row[8],
-      session: names.get(row[9]) ?? null,
-      inferredSession: names.get(row[10]) ?? null,
-      subagent: subagents.get(row[11]) ?? null,
-      prompt: names.get(row[12]) ?? null,
-      permissionMode: names.get(row[13]) ?? null,
-      cwd: names.get(row[14]) ?? null,
-      branch: names.get(row[15]) ?? null,
-      tool: names.get(row[16]) ?? null,
-      path: paths.get(row[17]) ?? null,
-      pathIsCut: row[18] === 1,
-      text: row[19],
-      writes:
-        row[20]?.map((write) => ({
-          path: paths.get(write[0]) ?? '',
-          deleted: write[1] === 1,
-          certain: write[2] === 1,
-        })) ?? [],
-    }),
-  );
-  return events.sort((a, b) => a.time - b.time || a.row - b.row);
+  const [nameOf, pathOf] = [(id: Id) => names.get(id) ?? null, (id: Id) => paths.get(id) ?? null];
+  const toWrite = ([path, deleted, certain]: [Id, number, number]): Write => ({
+    path: pathOf(path) ?? '',
+    deleted: deleted === 1,
+    certain: certain === 1,
+  });
+  return rows
+    .map((row) => Object.assign(eventFromRow(row, nameOf, pathOf), { writes: row[24]?.map(toWrite) ?? [] }))
+    .sort(byTime);
 }
 
 export function listSessionOutlines(store: Store): SessionOutline[] {

@@ -2,7 +2,7 @@ import type { EditContent } from '../model/edit.ts';
 import type { Store } from './store.ts';
 
 /** Shorter JSON is stored as text: compressing it would save little and cost as much time. */
-const MIN_COMPRESSED_CHARS = 8000;
+const MIN_COMPRESSED_CHARS = 5000;
 
 // zlib is loaded on first use, to keep it out of the start-up.
 const zlib = (): typeof import('node:zlib') => require('node:zlib');

@@ -1,4 +1,4 @@
-import { type BareEvent, EVENT_SOURCES, type EventKind, type EventSource, type Outcome } from '../model/event.ts';
+import { type BareEvent, EVENT_SOURCES, type EventKind, type EventSource } from '../model/event.ts';
 import { NAME_ID } from './names.ts';
 import { OBSERVED_EXACTNESS, SOURCE_BITS } from './schema.ts';
 import type { SqlValue, Store } from './store.ts';
@@ -27,36 +27,7 @@ export interface EventFilter {
   after?: number;
 }
 
-/** A row of the view `plain_events`. */
-export interface EventRow {
-  row: number;
-  id: string;
-  kind: EventKind;
-  agent: string;
-  sources: number;
-  input: number | null;
-  copied: number;
-  time: number;
-  timed: number;
-  ended: number | null;
-  outcome: Outcome;
-  exactness: number;
-  session: string | null;
-  inferred_session: string | null;
-  subagent: string | null;
-  subagent_type: string | null;
-  prompt: string | null;
-  model: string | null;
-  permission_mode: string | null;
-  cwd: string | null;
-  branch: string | null;
-  tool: string | null;
-  path: string | null;
-  path_is_cut: number;
-  text: string | null;
-}
-
-const CONDITIONS = {
+export const EVENT_CONDITIONS = {
   session: `session = ${NAME_ID}`,
   inferredSession: `inferred_session = ${NAME_ID}`,
   prompt: `prompt = ${NAME_ID}`,
@@ -68,9 +39,25 @@ const CONDITIONS = {
   after: 'row > ?',
 } satisfies Record<keyof EventFilter, string>;
 
+/** The table `events` has these columns with ids for names and paths, and the view `plain_events` has them spelled out. */
+export const EVENT_COLUMNS = `row, id, kind, agent, sources, input, copied, time, timed, ended, outcome, session,
+  inferred_session, subagent, prompt, model, permission_mode, cwd, branch, tool, path, path_is_cut`;
+
+/** The values of `EVENT_COLUMNS`, followed by the event's text and its subagent's type. */
+// biome-ignore format: in the order of the columns
+export type EventRow<Name> = [
+  row: number, id: string, kind: EventKind, agent: string, sources: number, input: number | null, copied: number,
+  time: number, timed: number, ended: number | null, outcome: BareEvent['outcome'], session: Name, inferred: Name,
+  subagent: Name, prompt: Name, model: Name, mode: Name, cwd: Name, branch: Name, tool: Name, path: Name,
+  pathIsCut: number, text: string | null, subagentType: string | null,
+];
+
+export const SOURCES_BY_BITS = Array.from({ length: 8 }, (_, bits) =>
+  EVENT_SOURCES.filter((source) => bits & SOURCE_BITS[source]),
+);
+
 export function eventById(store: Store, id: string): StoredEvent | undefined {
-  const row = store.get<EventRow>('SELECT * FROM plain_events WHERE id = ?', id);
-  return row && eventFromRow(row);
+  return findEventsWhere(store, 'id = ?', id)[0];
 }
 
 /** Whether the event's edits come from seeing the files before and after the call. */
@@ -80,44 +67,68 @@ export function wasObserved(store: Store, id: string): boolean {
 
 /** Finds the events that match the filter, oldest first. */
 export function findEvents(store: Store, filter: EventFilter = {}): StoredEvent[] {
-  const keys = (Object.keys(CONDITIONS) as (keyof EventFilter)[]).filter((key) => filter[key] !== undefined);
-  const values = keys.map((key) => (key === 'kinds' ? JSON.stringify(filter.kinds) : filter[key]) as SqlValue);
-  const chosen = `WHERE row IN (SELECT row FROM events WHERE ${keys.map((key) => CONDITIONS[key]).join(' AND ')})`;
-  const sql = `SELECT * FROM plain_events ${keys.length ? chosen : ''} ORDER BY time, row`;
-  return store.all<EventRow>(sql, ...values).map(eventFromRow);
+  return findEventsWhere(store, ...buildCondition(EVENT_CONDITIONS, filter));
 }
+
+/** Finds the events that meet a condition in SQL on the table `events`, oldest first. */
+export function findEventsWhere(store: Store, condition: string, ...values: SqlValue[]): StoredEvent[] {
+  // The driver makes a row's object several times more slowly than V8 parses the same values as JSON.
+  const sql = `SELECT json_array(${EVENT_COLUMNS}, text, subagent_type) FROM plain_events
+    WHERE row IN (SELECT row FROM events WHERE ${condition})`;
+  const asItIs = (name: string | null): string | null => name;
+  const events = store.column<string>(sql, ...values).map((row) => eventFromRow(JSON.parse(row), asItIs, asItIs));
+  return events.sort(byTime);
+}
+
+/** Joins the conditions for which the filter has a value, and lists those values. Lists and objects are passed as JSON. */
+export function buildCondition<Filter>(
+  conditions: { [Key in keyof Filter]?: string },
+  filter: Filter,
+): [condition: string, ...values: SqlValue[]] {
+  const keys = (Object.keys(conditions) as (keyof Filter)[]).filter((key) => filter[key] !== undefined);
+  const values = keys.map((key) => (typeof filter[key] === 'object' ? JSON.stringify(filter[key]) : filter[key]));
+  return [keys.map((key) => conditions[key]).join(' AND ') || 'true', ...(values as SqlValue[])];
+}
+
+export const byTime = (a: StoredEvent, b: StoredEvent): number => a.time - b.time || a.row - b.row;
 
 /** The highest `row` so far, or 0. */
 export function lastRow(store: Store): number {
   return store.column<number | null>('SELECT max(row) FROM events')[0] ?? 0;
 }
 
-export function eventFromRow(row: EventRow): StoredEvent {
-  const sources = EVENT_SOURCES.filter((source) => row.sources & SOURCE_BITS[source]);
+/** Fields are taken by index, because on tens of thousands of rows destructuring costs more than the query. */
+export function eventFromRow<Name>(
+  row: [...EventRow<Name>, ...unknown[]],
+  nameOf: (name: Name) => string | null,
+  pathOf: (path: Name) => string | null,
+): StoredEvent {
+  const sources = SOURCES_BY_BITS[row[4]] ?? [];
+  const subagent = nameOf(row[13]);
   return {
-    row: row.row,
-    id: row.id,
-    kind: row.kind,
-    agent: row.agent,
+    row: row[0],
+    id: row[1],
+    kind: row[2],
+    agent: row[3],
     source: sources[0] ?? 'transcript',
     sources,
-    input: row.input,
-    copied: Boolean(row.copied),
-    time: row.time,
-    timed: Boolean(row.timed),
-    ended: row.ended,
-    session: row.session,
-    inferredSession: row.inferred_session,
-    subagent: row.subagent === null ? null : { id: row.subagent, type: row.subagent_type },
-    prompt: row.prompt,
-    model: row.model,
-    permissionMode: row.permission_mode,
-    cwd: row.cwd,
-    branch: row.branch,
-    tool: row.tool,
-    path: row.path,
-    pathIsCut: Boolean(row.path_is_cut),
-    outcome: row.outcome,
-    text: row.text,
+    input: row[5],
+    copied: row[6] === 1,
+    time: row[7],
+    timed: row[8] === 1,
+    ended: row[9],
+    outcome: row[10],
+    session: nameOf(row[11]),
+    inferredSession: nameOf(row[12]),
+    subagent: subagent === null ? null : { id: subagent, type: row[23] },
+    prompt: nameOf(row[14]),
+    model: nameOf(row[15]),
+    permissionMode: nameOf(row[16]),
+    cwd: nameOf(row[17]),
+    branch: nameOf(row[18]),
+    tool: nameOf(row[19]),
+    path: pathOf(row[20]),
+    pathIsCut: row[21] === 1,
+    text: row[22],
   };
 }

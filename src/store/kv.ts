@@ -1,10 +1,12 @@
+import { parseJson } from '../util/json.ts';
 import type { Store } from './store.ts';
 
 const WITH_PREFIX = 'notes WHERE topic = ?1 AND key >= ?2 AND key < ?2 || char(0x10ffff)';
 
 export function readValue<Value>(store: Store, topic: string, key: string): Value | undefined {
   const [value] = store.column<string>('SELECT value FROM notes WHERE topic = ? AND key = ?', topic, key);
-  return value === undefined ? undefined : parse(value);
+  // SQLite does not notice bytes that have gone bad inside a value.
+  return value === undefined ? undefined : ((parseJson(value) as Value | null) ?? undefined);
 }
 
 export function readValues<Value>(store: Store, topic: string, prefix = ''): Map<string, Value> {
@@ -26,13 +28,4 @@ export function deleteValue(store: Store, topic: string, key: string): boolean {
 /** Deletes the values whose keys start with `prefix`. */
 export function deleteKeysFrom(store: Store, topic: string, prefix: string): boolean {
   return store.tryTransaction(() => store.run(`DELETE FROM ${WITH_PREFIX}`, topic, prefix));
-}
-
-function parse<Value>(json: string): Value | undefined {
-  try {
-    return JSON.parse(json);
-  } catch {
-    // SQLite does not notice bytes that have gone bad inside a value.
-    return undefined;
-  }
 }

@@ -1,9 +1,12 @@
 import type { EditContent, FileEdit } from '../model/edit.ts';
 import type { AgentEvent, EventSource } from '../model/event.ts';
-import type { EventRow, StoredEvent } from './events.ts';
+import type { StoredEvent } from './events.ts';
 import { OBSERVED_EXACTNESS } from './schema.ts';
 
 export type EventReport = Omit<StoredEvent, 'row' | 'sources'>;
+
+/** Where a stored event came from, as the table `events` has it, and how exact its edits are. */
+export type Standing = Record<'sources' | 'exactness', number> & Pick<StoredEvent, 'input'>;
 
 const FORM_EXACTNESS: Record<EditContent['form'], number> = {
   touch: 1,
@@ -67,7 +70,7 @@ export function exactnessOf(event: AgentEvent): number {
 }
 
 /** Whether a report's edits, of this exactness, take the place of the stored ones. */
-export function supersedes(seen: EventReport, exactness: number, old: Pick<EventRow, 'input' | 'exactness'>): boolean {
+export function supersedes(seen: EventReport, exactness: number, old: Standing): boolean {
   if (seen.source === 'hook') return exactness >= old.exactness;
   if (seen.input !== old.input) return exactness > old.exactness;
   // A finished call that is read again is replaced even by something less exact, so that a parser's fix stands.

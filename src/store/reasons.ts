@@ -13,8 +13,6 @@ export interface ReasonInTurn extends StoredReason {
   subagent: string | null;
 }
 
-const EVENT_ROW = '(SELECT row FROM events WHERE id = ?)';
-
 /** Whether the event `e` changed a file. A command that fails may have written before it failed. */
 export const HAS_EDITED = `(e.outcome = 'ok' OR (e.kind = 'shell' AND e.outcome <> 'denied'))
   AND EXISTS (SELECT 1 FROM edits WHERE event = e.row AND form <> 'restore')`;
@@ -46,12 +44,9 @@ export function isKept(store: Store, kind: ReasonKind): boolean {
 }
 
 export function reasonsOfEvent(store: Store, event: string): Reason[] {
-  const sql = `SELECT kind, text, time FROM reasons WHERE event = ${EVENT_ROW} ORDER BY time, id`;
+  const sql =
+    'SELECT kind, text, time FROM reasons WHERE event = (SELECT row FROM events WHERE id = ?) ORDER BY time, id';
   return store.all<Reason>(sql, event).map((reason) => ({ ...reason }));
-}
-
-export function deleteReasons(store: Store, event: string): void {
-  store.run(`DELETE FROM reasons WHERE event = ${EVENT_ROW}`, event);
 }
 
 /** Removes and returns the reply that a session's last stop holds. */

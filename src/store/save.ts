@@ -1,23 +1,23 @@
 import type { FileEdit } from '../model/edit.ts';
-import type { SessionFacts } from '../model/event.ts';
-import { type AgentEvent, newEvent, type SubagentRecord, subagentStartId } from '../model/event.ts';
+import { type AgentEvent, newEvent, type SessionFacts, type SubagentRecord, subagentStartId } from '../model/event.ts';
 import { redactProse } from '../sources/secrets/redact.ts';
 import { redactEvent } from '../sources/secrets/redact-event.ts';
 import { getOrInsert } from '../util/collections.ts';
 import { packContent } from './edit-content.ts';
 import { editsOfEvent } from './edits.ts';
-import { type EventRow, eventById, eventFromRow } from './events.ts';
+import { eventById, type StoredEvent } from './events.ts';
 import {
   type EventReport,
   exactnessOf,
   isCompared,
   isUncompared,
   mergeReports,
+  type Standing,
   supersedes,
   withComparedWrites,
 } from './merge-events.ts';
 import { internName, internPath, NAME_ID } from './names.ts';
-import { addReasons, deleteReasons, mergeReasons, reasonsOfEvent } from './reasons.ts';
+import { addReasons, mergeReasons, reasonsOfEvent } from './reasons.ts';
 import { SOURCE_BITS } from './schema.ts';
 import { subagentById } from './sessions.ts';
 import type { SqlValue, Store } from './store.ts';
@@ -38,21 +38,20 @@ const TITLE_RANKS = { summary: 1, generated: 2, custom: 3 } as const;
  * event with what is already known under its id, so saving twice does no harm. `input` is the id of the events' source
  * file.
  */
-export function saveEvents(store: Store, events: Iterable<AgentEvent>, input: number | null): { forgotten: number } {
+export function saveEvents(store: Store, events: readonly AgentEvent[], input: number | null): { forgotten: number } {
   return store.transaction(() => {
-    let forgotten = 0;
-    for (const event of events) {
-      if (isForgotten(store, event)) forgotten++;
-      else saveEvent(store, redactEvent(asSubagentStart(store, withoutForgottenReasons(store, event))), input);
-    }
-    return { forgotten };
+    const kept = events.filter((event) => !isForgotten(store, event));
+    // Redacting all events before saving any is quicker, since each step then stays in the processor's caches.
+    for (const event of kept.map((one) => redactEvent(withoutForgottenReasons(store, one))))
+      saveEvent(store, asSubagentStart(store, event), input);
+    return { forgotten: events.length - kept.length };
   });
 }
 
 export function deleteEvent(store: Store, id: string): void {
   store.transaction(() => {
-    store.run('DELETE FROM edits WHERE event = (SELECT row FROM events WHERE id = ?)', id);
-    deleteReasons(store, id);
+    for (const table of ['edits', 'reasons'])
+      store.run(`DELETE FROM ${table} WHERE event = (SELECT row FROM events WHERE id = ?)`, id);
     store.run('DELETE FROM events WHERE id = ?', id);
   });
 }
@@ -127,17 +126,18 @@ function saveEvent(store: Store, event: AgentEvent, input: number | null): void 
     addReasons(store, row, event.reasons);
     return;
   }
-  const old = store.get<EventRow>('SELECT * FROM plain_events WHERE id = ?', event.id) as EventRow;
+  const stored = eventById(store, event.id) as StoredEvent;
+  const old = store.get<Standing>('SELECT sources, exactness, input FROM events WHERE row = ?', stored.row) as Standing;
   const seen = { ...event, prompt, input };
   const replaces = supersedes(seen, exactness, old);
-  const merged = mergeReports(eventFromRow(old), seen);
+  const merged = mergeReports(stored, seen);
   const standing = { ...merged, sources: old.sources | source, exactness: replaces ? exactness : old.exactness };
-  store.run(UPDATE, ...valuesOf(store, merged, standing), old.row);
-  mergeReasons(store, old.row, event);
+  store.run(UPDATE, ...valuesOf(store, merged, standing), stored.row);
+  mergeReasons(store, stored.row, event);
   const edits = mergeEdits(store, event, replaces);
   if (!edits) return;
-  store.run('DELETE FROM edits WHERE event = ?', old.row);
-  saveEdits(store, old.row, { ...event, edits });
+  store.run('DELETE FROM edits WHERE event = ?', stored.row);
+  saveEdits(store, stored.row, { ...event, edits });
 }
 
 /** Returns the edits to store for an event that is reported again, or null when the stored ones stand. */
@@ -181,7 +181,7 @@ function launchPromptOf(store: Store, agent: string): string | null {
 function valuesOf(
   store: Store,
   event: Omit<EventReport, 'input'>,
-  { prompt, input, sources, exactness }: Pick<EventRow, 'prompt' | 'input' | 'sources' | 'exactness'>,
+  { prompt, input, sources, exactness }: Standing & Pick<StoredEvent, 'prompt'>,
 ): SqlValue[] {
   return [
     event.kind,

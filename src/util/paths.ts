@@ -1,6 +1,8 @@
 import path from 'node:path';
 
 const WINDOWS_ROOT = /^(?:[A-Za-z]:[\\/]|\\\\)/;
+/** Most paths are absolute POSIX paths that need no change, and this pattern spares them the rest. */
+const CANONICAL = /^(?:\/(?!\.\.?(?:\/|$))[^/]+)+$/;
 const TOP = /^(?:\/|[a-z]:\/?|\/\/[^/]+(?:\/[^/]+)?)$/;
 
 /**
@@ -11,6 +13,7 @@ const TOP = /^(?:\/|[a-z]:\/?|\/\/[^/]+(?:\/[^/]+)?)$/;
 export function canonicalPath(file: string, cwd?: string | null): string {
   const isWindowsFolder = Boolean(cwd && (WINDOWS_ROOT.test(cwd) || cwd.startsWith('//')));
   const onWindows = WINDOWS_ROOT.test(file) || isWindowsFolder || process.platform === 'win32';
+  if (!onWindows && CANONICAL.test(file)) return file;
   const [own, folder] = [file, cwd ?? ''].map((place) => (onWindows ? toForwardSlashes(place) : place)) as [
     string,
     string,

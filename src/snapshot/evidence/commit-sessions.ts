@@ -10,7 +10,7 @@ import { type LoggedCommit, readCommits } from '../../git/log.ts';
 import { commandOf } from '../../ingest/overlaps.ts';
 import type { Commit } from '../../model/verdict.ts';
 import { findRootsToWatch } from '../../recorder/repo-roots.ts';
-import { classifyTool } from '../../sources/agents/claude-code/tool-names.ts';
+import { classifyTool } from '../../sources/agents/common/tool-names.ts';
 import { findEffects } from '../../sources/shell/effects.ts';
 import { isLiteral, mayCover, resolvePath } from '../../sources/shell/words.ts';
 import { editsBetween, editsOfEvent } from '../../store/edits.ts';

@@ -50,6 +50,9 @@ export interface Cursor<State = unknown> {
   state: State;
 }
 
+/** This is the `note` of a log that a reader can make nothing of. */
+export const UNKNOWN_FORMAT = 'its format is not known';
+
 export interface LogReader<State = unknown> {
   /**
    * Reads about `maxBytes` more, from `cursor` or, if that is null or no longer fits the log, from the start.
@@ -73,6 +76,7 @@ export interface ReadResult<State = unknown> {
 
 /** Receives what a reader finds. The same thing may be reported again, with more known about it. */
 export interface EventSink {
+  /** The event then belongs to the sink, which may change it and save it later. */
   event(event: AgentEvent): void;
   /** `seen` says where and when, so that a subagent of forgotten work stays forgotten. */
   subagent(facts: Partial<SubagentRecord> & { id: string }, seen: Pick<AgentEvent, 'session' | 'cwd' | 'time'>): void;

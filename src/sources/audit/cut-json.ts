@@ -1,4 +1,4 @@
-import { type Fields, isFields } from '../json.ts';
+import { type Fields, isEscaped, isFields } from '../json.ts';
 import { parseObject } from '../records.ts';
 
 export interface LooseJson {
@@ -29,9 +29,7 @@ export function parseLoosely(text: string): LooseJson | null {
 }
 
 function dropUnlessEscaped(ending: string, at: number, text: string): string {
-  let backslashes = 0;
-  while (text[at - 1 - backslashes] === '\\') backslashes++;
-  return backslashes % 2 && ending.startsWith('\\') ? ending.replace(CUT, '') : '';
+  return ending.startsWith('\\') && isEscaped(text, at) ? ending.replace(CUT, '') : '';
 }
 
 export function isCut(text: string): boolean {

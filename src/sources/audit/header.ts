@@ -1,6 +1,7 @@
 // Most columns of a log are recognised by their shape. A session's id and a command can have any shape, so only a
 // header row shows their columns.
 import { type Field, fieldNamed, isPlaceholder } from './entry.ts';
+import { CELL_TEXT } from './records.ts';
 
 export interface Header {
   separator: string;
@@ -9,6 +10,7 @@ export interface Header {
 }
 
 const HEADER = /^(?:#\s*)?"?[A-Za-z][\w -]{0,30}"? *([,;|\t])[\w ",;|\t-]{1,500}$/;
+const QUOTED_CELL = new RegExp(`^"(${CELL_TEXT})"$`);
 /** A log with one column for what each tool works on may call that column `file`. */
 const COMMAND_COLUMNS: Field[] = ['text', 'detail', 'path'];
 const FREE_TEXT: (Field | null)[] = ['text', 'detail', 'input', 'response', 'path', null];
@@ -45,10 +47,10 @@ export function readRow(
 
 /** Splits a row into cells, which keep their quotes and blanks. */
 function splitCells(row: string, separator: string): string[] {
-  const cell = new RegExp(`[${separator}]( *"(?:[^"]|""){0,4096}"(?=[${separator}]|$)|[^${separator}]*)`, 'g');
+  const cell = new RegExp(`[${separator}]( *"${CELL_TEXT}"(?=[${separator}]|$)|[^${separator}]*)`, 'g');
   return [...(separator + row).matchAll(cell)].map(([, text = '']) => text);
 }
 
 function unquoteCell(cell: string): string {
-  return cell.trim().replace(/^"((?:[^"]|""){0,4096})"$/, (_, text: string) => text.replaceAll('""', '"'));
+  return cell.trim().replace(QUOTED_CELL, (_, text: string) => text.replaceAll('""', '"'));
 }

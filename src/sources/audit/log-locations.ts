@@ -4,6 +4,7 @@ import { findEnclosingRepository } from '../../util/enclosing-repository.ts';
 import type { Environment } from '../../util/environment.ts';
 import { canonicalPath, pathWithin } from '../../util/paths.ts';
 import { namedFolders } from '../agents/claude-code/config-folders.ts';
+import { findFiles } from '../agents/common/find.ts';
 import type { LogContext } from './reader.ts';
 
 const ROTATION = /[._-](?:\d[\dT_.:-]*Z?|old|bak)(?=\.|$)/g;
@@ -84,19 +85,8 @@ function liveName(name: string): string {
   return name.replace(/\.gz$/, '').replace(ROTATION, '');
 }
 
+/** A folder that may not be read is passed over, since most of these places hold no logs. */
 function listLogs(folder: string, depth: number, isLog: (name: string) => boolean): string[] {
-  return listFolder(folder).flatMap((entry) => {
-    const file = path.join(folder, entry.name);
-    if (entry.isDirectory()) return depth > 0 ? listLogs(file, depth - 1, isLog) : [];
-    return isLog(entry.name) ? [file] : [];
-  });
-}
-
-function listFolder(folder: string): fs.Dirent[] {
-  try {
-    return fs.existsSync(folder) ? fs.readdirSync(folder, { withFileTypes: true }) : [];
-  } catch {
-    // The path names a file, or a folder that may not be read.
-    return [];
-  }
+  const layout = { folders: Array<RegExp>(depth).fill(/./), minDepth: 0, file: { test: isLog } };
+  return findFiles(path.resolve(folder), layout, () => {}).map((log) => log.path);
 }

@@ -6,8 +6,9 @@ import { isCut, parseLoosely, uncut } from './cut-json.ts';
 import type { LogEntry } from './entry.ts';
 import { type Header, parseHeader, readRow } from './header.ts';
 import { parseJsonEntry } from './json-entry.ts';
+import { endsInsideCell, MAX_ROW_CHARS } from './records.ts';
 import { SYNTHETIC_ID_PREFIX } from './same-call.ts';
-import { MAX_ROW_CHARS, parseCommandEntry, parseTextEntry, SESSION_ID } from './text-entry.ts';
+import { parseCommandEntry, parseTextEntry, SESSION_ID } from './text-entry.ts';
 
 /** A longer pause ends an inferred session. */
 export const IDLE_GAP_MS = 30 * 60_000;
@@ -117,7 +118,9 @@ function withoutColours(record: string): string {
 function readRecord(record: string, state: ReaderState, context: LogContext): LoggedEntry | null {
   const { tally } = state;
   const json = record.startsWith('{') ? parseLoosely(record) : null;
-  const row = state.header && !json ? readRow(record.slice(0, MAX_ROW_CHARS), state.header) : { rest: record };
+  const toRow = (text: string): ReturnType<typeof readRow> =>
+    state.header && !json ? readRow(text.slice(0, MAX_ROW_CHARS), state.header) : { rest: text };
+  const row = toRow(record);
   const stated = json ? parseJsonEntry(json) : parseTextEntry(row.rest);
   // In a log with stamps, text without one is no record of its own.
   const isStray = !json && stated.time === undefined && tally.withTime + tally.vagueTimes > 0;
@@ -129,8 +132,15 @@ function readRecord(record: string, state: ReaderState, context: LogContext): Lo
   state.spills = !json && entry.text !== undefined;
   const implied = entry.session ?? context.session ?? undefined;
   const located = { ...entry, ...resolvePaths(entry, context), session: row.session ?? implied };
-  // Stored ids hold a column's session only where it is a UUID, and must not change when the log is read again.
-  const identity = identify({ ...located, session: SESSION_ID.test(row.session ?? '') ? row.session : implied }, state);
+  // Stored ids must not change when the log is read again. They hold a column's session only where it is a UUID, and
+  // only the first line of a cell's text.
+  const [firstLine = ''] = record.split(/[\r\n]/, 1);
+  const first = endsInsideCell(firstLine) ? toRow(firstLine.trimEnd()).rest : null;
+  const { text: named } = (first !== null && withImpliedTool(parseTextEntry(first), first, context)) || entry;
+  const identity = identify(
+    { ...located, text: named, session: SESSION_ID.test(row.session ?? '') ? row.session : implied },
+    state,
+  );
   addToTally(tally, located, entry);
   const text = (entry.tool === 'Bash' && !entry.input && row.command) || entry.text;
   return { ...located, ...identity, text, inferredSession: inferSession(located, state, context) };

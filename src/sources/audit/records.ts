@@ -10,9 +10,17 @@ const SPACE = 0x20;
 const ESCAPE = 0x1b;
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 const UNFINISHED = -1;
+/** Rows are cut at this length, because each column takes far more memory than its characters do. */
+export const MAX_ROW_CHARS = 2 ** 18;
+/** The inside of a quoted cell, in which a quote is doubled. */
+export const CELL_TEXT = '[^"]*(?:""[^"]*)*';
+/** This pattern matches a row in which quotes stand only around whole cells, up to its line break or the text's end. */
+const QUOTED_ROW = new RegExp(
+  String.raw`^(?:[^"\r\n]*(?<=^|[,;|\t] ?)"${CELL_TEXT}(?:"(?=[,;|\t\r\n])|"?$))*[^"\r\n]*(?:[\r\n]|$)`,
+);
 
 /**
- * Cuts UTF-8 bytes into records: JSON objects, however they are indented or wrapped in an array, and lines of text.
+ * Cuts UTF-8 bytes into records: JSON objects, however they are indented or wrapped in an array, and rows of text.
  * An array that is saved again with one more element keeps its bytes up to `used`, so it too is read from there on.
  * With `isLast`, the end of the bytes also ends a record.
  */
@@ -20,7 +28,7 @@ export function splitRecords(bytes: Buffer, isLast = false): Split {
   const records: string[] = [];
   let used = 0;
   for (let start = findRecordStart(bytes, 0); start < bytes.length; start = findRecordStart(bytes, used)) {
-    const end = findRecordEnd(bytes, start);
+    const end = findRecordEnd(bytes, start, isLast);
     if (end === UNFINISHED && !isLast) break;
     used = end === UNFINISHED ? bytes.length : end;
     records.push(bytes.toString('utf8', start, used).trimEnd());
@@ -65,15 +73,31 @@ function skipBlanks(bytes: Buffer, from: number): number {
   return at;
 }
 
-function findRecordEnd(bytes: Buffer, start: number): number {
+function findRecordEnd(bytes: Buffer, start: number, isLast: boolean): number {
   if (bytes[start] === OPEN_BRACE) return findObjectEnd(bytes, start);
   const newline = findLineBreak(bytes, start);
   if (newline === -1) return UNFINISHED;
   let last = newline;
   while (last > start && (bytes[last] as number) <= SPACE) last--;
   // A line that ends in an opening brace is a time followed by the output of `jq .`.
-  return bytes[last] === OPEN_BRACE && bytes[last - 1] === SPACE ? findObjectEnd(bytes, last) : newline + 1;
+  const opensObject = bytes[last] === OPEN_BRACE && bytes[last - 1] === SPACE;
+  if (!endsInsideCell(bytes.toString('latin1', start, newline)))
+    return opensObject ? findObjectEnd(bytes, last) : newline + 1;
+  // A cell that was cut short is never closed. It ends with its line, so that it does not swallow the next records.
+  const text = bytes.toString('latin1', start, start + MAX_ROW_CHARS);
+  const [row] = QUOTED_ROW.exec(text) ?? [];
+  if (row === undefined) return newline + 1;
+  if (countQuotes(row) % 2 === 0 && breaksLine(bytes[start + row.length - 1])) return start + row.length;
+  if (text.length === MAX_ROW_CHARS) return newline + 1;
+  return isLast && countQuotes(row) % 2 === 1 ? newline + 1 : UNFINISHED;
 }
+
+/** Whether a line opens a quoted cell, as in CSV, and does not close it. */
+export function endsInsideCell(line: string): boolean {
+  return line.length < MAX_ROW_CHARS && countQuotes(line) % 2 === 1 && QUOTED_ROW.test(line);
+}
+
+const countQuotes = (text: string): number => text.split('"').length - 1;
 
 /** An object that was cut short ends with its line, so that it does not swallow the next record. */
 function findObjectEnd(bytes: Buffer, start: number): number {

@@ -1,6 +1,7 @@
 import { parseLoosely } from './cut-json.ts';
 import { fieldNamed, isPlaceholder, type LogEntry, phaseNamed, toolNamed } from './entry.ts';
 import { parseJsonEntry, withDetail } from './json-entry.ts';
+import { CELL_TEXT, MAX_ROW_CHARS } from './records.ts';
 import { parseLeadingStamp } from './times.ts';
 
 export const SESSION_ID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
@@ -11,8 +12,6 @@ const LEVEL = /^(?:info|debug|log|audit|hook|claude|allow(?:ed)?|used?|file|on|t
 const WORD =
   /^(?:\[(?<group>[^\]]{0,300})\]|(?<word>[\w-]+="[^"]*"|[\w-]+=\S*|[\w-]+(?=[\s:,(]|$)))(?<after>:?,?\s*(?:(?:->?|=>|→|—)\s+)?)/;
 const MAX_WORDS = 12;
-/** Rows are cut at this length, because each column takes far more memory than its characters do. */
-export const MAX_ROW_CHARS = 2 ** 18;
 /** A word with a digit, such as the start of a session's id. */
 const IDENTIFIER = /^(?=.*\d)[\w.:-]+$/;
 
@@ -75,7 +74,8 @@ function readColumns(start: LogEntry, rest: string, separator: string): LogEntry
     else if (isPath(text) || (entry.tool && /\.[A-Za-z]\w*$/.test(text) && !pair)) paths.push(text);
     else if (!entry.tool) {
       isAboutElse ||= paths.length === 0 && !pair && /\p{L}/u.test(text) && !IDENTIFIER.test(text);
-      entry = keepIfCall(readPhrase(entry, text), entry);
+      const read = readPhrase(entry, text);
+      if (read.tool) entry = read;
     }
   }
   if (isAboutElse && !entry.tool) return entry;
@@ -94,17 +94,13 @@ function chooseFile(paths: string[], rooted: string | undefined): string | undef
   return rooted && named.includes(rooted) ? rooted : (named.at(-1) ?? rooted ?? paths.at(-1));
 }
 
-function keepIfCall(read: LogEntry, otherwise: LogEntry): LogEntry {
-  return read.tool ? read : otherwise;
-}
-
 function splitColumns(rest: string, separator: string): string[] {
   // jq's @tsv doubles backslashes, and a drive letter has a colon of its own.
   if (separator === '\t')
     return rest.split('\t').map((column) => (/^[A-Za-z]:\\\\/.test(column) ? column.replaceAll('\\\\', '\\') : column));
   if (separator === ':') return rest.split(/(?<!:[A-Za-z]):|:(?![\\/])/);
   if (separator === '|') return rest.split('|');
-  const cell = new RegExp(`${separator} *(?:"((?:[^"]|""){0,4096})"|([^${separator}]*))`, 'g');
+  const cell = new RegExp(`${separator} *(?:"(${CELL_TEXT})"|([^${separator}]*))`, 'g');
   return [...(separator + rest).matchAll(cell)].map(
     ([, quoted, plain]) => quoted?.replaceAll('""', '"') ?? plain ?? '',
   );

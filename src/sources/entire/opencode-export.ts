@@ -1,7 +1,7 @@
-import type { EventSink, ReadResult } from '../agents/adapter.ts';
+import { type EventSink, type ReadResult, UNKNOWN_FORMAT } from '../agents/adapter.ts';
 import { pathIn } from '../agents/common/actions.ts';
 import { Conversation, newContext, parseTime } from '../agents/common/conversation.ts';
-import { UNKNOWN_FORMAT, wholeLogResult } from '../agents/common/jsonl.ts';
+import { wholeLogResult } from '../agents/common/jsonl.ts';
 import { SessionReader } from '../agents/opencode/session.ts';
 import { fieldsOf, listOf, nameOf, textOf } from '../json.ts';
 import { parseObject } from '../records.ts';

@@ -1,4 +1,5 @@
 import { REDACTED } from '../../model/edit.ts';
+import { hashOf } from '../../util/hash.ts';
 import { PIECE, withoutTerms } from './shapes.ts';
 
 /**
@@ -51,14 +52,28 @@ interface Stretch {
   stray: number;
 }
 
+/** The same names and paths come again and again, so the hashes of candidates that hold no secret are remembered. */
+const harmless = new Set<number>();
+const MAX_REMEMBERED = 50_000;
+
 /** Redacts each word that looks generated, whatever stands before it. Commit ids, UUIDs, paths and identifiers stay. */
 export function redactRandomWords(text: string): string {
   return text.replace(CANDIDATE, (candidate: string, offset: number) => {
+    const hash = hashOf(candidate);
+    if (harmless.has(hash)) return candidate;
     const keepsLongIds = candidate.length >= 64 && ABOUT_HASHES.test(lineAround(text, offset, candidate.length));
-    const path = candidate.slice(candidate.indexOf('=') + 1);
-    if (!/[?&=]/.test(path) && FILE_PATH.test(path) && !/^[\w-]+(?:\.[\w-]+)+\//.test(path)) return candidate;
-    return candidate.replace(FIELD, (field) => redactField(field, keepsLongIds));
+    const kept = isFilePath(candidate)
+      ? candidate
+      : candidate.replace(FIELD, (field) => redactField(field, keepsLongIds));
+    if (harmless.size === MAX_REMEMBERED) harmless.clear();
+    if (kept === candidate && !keepsLongIds) harmless.add(hash);
+    return kept;
   });
+}
+
+function isFilePath(candidate: string): boolean {
+  const path = candidate.slice(candidate.indexOf('=') + 1);
+  return !/[?&=]/.test(path) && FILE_PATH.test(path) && !/^[\w-]+(?:\.[\w-]+)+\//.test(path);
 }
 
 function redactField(field: string, keepsLongIds: boolean): string {

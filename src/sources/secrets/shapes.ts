@@ -60,6 +60,8 @@ export function isIdentifier(value: string): boolean {
 
 /** Returns the value with the word "term" in place of each technical term. */
 export function withoutTerms(value: string): string {
+  // Every term has a digit, and most values have none.
+  if (!/\d/.test(value)) return value;
   const spaced = value.replace(/([a-z\d])([A-Z])/g, '$1 $2');
   const lower = spaced.toLowerCase();
   const rest = lower.replace(TECHNICAL_TERM, 'term');

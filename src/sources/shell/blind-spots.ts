@@ -1,5 +1,5 @@
 import { mayHoldEarlierSave } from './edits.ts';
-import { type CallEffects, findEffects, type StepEffect } from './effects.ts';
+import type { CallEffects, StepEffect } from './effects.ts';
 import { holdsText, type ObservedChanges, type ObservedFile } from './observed.ts';
 import { mayLeaveRunning } from './readers.ts';
 import { HOLE, isLiteral, mayCover } from './words.ts';
@@ -14,7 +14,7 @@ export interface BlindSpot {
 /** Past this many files, one blind spot stands for their whole tree. */
 const MAX_FILES = 200;
 
-/** Returns the changed files that a call may have written, although `editsOfCall` cannot credit them to the call. */
+/** Returns the changed files that a call may have written, although `findCallEdits` cannot credit them to the call. */
 export function findBlindSpots({ effects, text }: CallEffects, observed: ObservedChanges): BlindSpot[] {
   return collectSpots(observed, (file) => {
     const covering = effectsOn(file, effects);
@@ -76,9 +76,7 @@ export function findWritablePaths(effects: StepEffect[], root: string): string[]
 }
 
 /** Whether a command changes files only by having git bring in text that existed before. */
-export function onlyBringsInText(command: string, cwd: string | null): boolean {
-  const effects = findEffects(command, cwd).filter(
-    (effect) => effect.kind !== 'edit' || effect.content.form !== 'restore',
-  );
-  return effects.length > 0 && effects.every(({ kind }) => kind === 'import');
+export function onlyBringsInText(effects: StepEffect[]): boolean {
+  const others = effects.filter((effect) => effect.kind !== 'edit' || effect.content.form !== 'restore');
+  return others.length > 0 && others.every(({ kind }) => kind === 'import');
 }

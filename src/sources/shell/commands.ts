@@ -7,6 +7,7 @@ import {
   expandParts,
   expandWhole,
   expandWord,
+  guessHome,
   HOLE,
   isLiteral,
   listOperands,
@@ -72,44 +73,32 @@ const SHELL = /^(?:(?:ba|z|da)?sh|source|\.)$/;
 const RARELY_FAILS = /^(?:|cd|mkdir|cat|echo|printf|tee|touch|export)$/;
 const WRAPPER_OPTION = /^(?:-|\w+=|[\d.]+[smh]?$|\{\}$)/;
 
-/** Lists the programs that a command runs, in order, following `cd`, variables and loops as far as its text allows. */
-export function listCommands(command: string, cwd: string | null, written = NOTHING_WRITTEN): ShellCommand[] {
-  return runAll(command, cwd, written).steps;
-}
-
-/** Returns what files hold after a command, as far as its text and what was `written` before it show. */
-export function findWrittenAfter(command: string, cwd: string | null, written: WrittenText): WrittenText {
-  return runAll(command, cwd, written).files.now();
-}
-
-/** Returns what a command prints to the agent, as `printer` models it. */
-export function modelCommandOutput(command: string, cwd: string | null, printer: Printer): string {
-  return runScript(command, { ...newShell(cwd, NOTHING_WRITTEN), printer });
-}
-
-function runAll(command: string, cwd: string | null, written: WrittenText): Shell {
-  const shell = newShell(cwd, written);
-  runScript(command, shell);
-  return shell;
-}
-
-function newShell(cwd: string | null, written: WrittenText): Shell {
+/**
+ * Follows a command through `cd`, variables and loops, as far as its text allows. It returns the programs that the
+ * command runs, in order, what files hold afterwards, and what the command prints as `printer` models it.
+ */
+export function followCommand(
+  command: string,
+  cwd: string | null,
+  written = NOTHING_WRITTEN,
+  printer = SPELLED_OUT,
+): { steps: ShellCommand[]; written: WrittenText; output: string } {
   const start = cwd ? canonicalPath(cwd) : HOLE;
-  const home = /^(?:(?:[a-z]:)?\/(?:home|Users)\/[^/]+|\/root)(?=\/|$)/.exec(start)?.[0];
-  const variables = new Map(Object.entries({ PWD: start, HOME: home ?? HOLE }));
-  const budget = { nodes: MAX_NODES, characters: MAX_CHARS };
-  const flags = { conditional: false, guarded: false, background: false };
-  return {
-    printer: SPELLED_OUT,
+  const shell: Shell = {
+    printer,
     cwd: start,
-    variables,
-    ...flags,
+    variables: new Map(Object.entries({ PWD: start, HOME: guessHome(start) ?? HOLE })),
+    conditional: false,
+    guarded: false,
+    background: false,
     depth: 0,
     steps: [],
     files: new WrittenFiles(written),
     functions: new Map(),
-    budget,
+    budget: { nodes: MAX_NODES, characters: MAX_CHARS },
   };
+  const output = runScript(command, shell);
+  return { steps: shell.steps, written: shell.files.now(), output };
 }
 
 function runScript(text: string, shell: Shell): string {

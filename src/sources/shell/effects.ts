@@ -1,6 +1,6 @@
 import type { EditContent } from '../../model/edit.ts';
 import { getOrInsert } from '../../util/collections.ts';
-import { listCommands, type ShellCommand } from './commands.ts';
+import { followCommand, type ShellCommand } from './commands.ts';
 import { type Effect, editsTo, findCopyEffects, OPAQUE } from './effect.ts';
 import { findInPlaceChange, NOTHING_WRITTEN, textOfFile, withoutSources } from './file-text.ts';
 import { findGitEffects, findJjEffects, findPatchEffects } from './git.ts';
@@ -45,7 +45,7 @@ const BACKUP_ENDING = /(?:\.(?:bak|backup|orig|old)|~)$/;
 
 /** Returns what a command's text says that it does to files, in order. Steps that change nothing are left out. */
 export function findEffects(command: string, cwd: string | null, written = NOTHING_WRITTEN): StepEffect[] {
-  const effects = listCommands(command, cwd, written).flatMap((step) => {
+  const effects = followCommand(command, cwd, written).steps.flatMap((step) => {
     const outputs = step.redirects.map(({ path, text, append }) => describeOutput(path, text, append));
     const { conditional, guarded, background } = step;
     const common = { cwd: step.cwd, args: step.args, conditional, guarded, background };

@@ -1,7 +1,7 @@
 // This file works out which parts of which files a command prints. The output is modelled as text with a marker for
 // each such part.
 import { parseJson } from '../../util/json.ts';
-import { modelCommandOutput, type Printer } from './commands.ts';
+import { followCommand, type Printer } from './commands.ts';
 import { withoutSources } from './file-text.ts';
 import { modelOutput } from './printed.ts';
 import { HOLE, isLiteral, listOperands } from './words.ts';
@@ -42,7 +42,7 @@ const PRINTER: Printer = { print, read: wholeOf, perhaps: (outputs) => [HOLE, ..
 
 /** Returns what a command prints, in order, as far as its text shows. */
 export function predictOutput(command: string, cwd: string | null): OutputPiece[] {
-  return command.includes(FENCE) ? [HOLE] : splitPieces(modelCommandOutput(command, cwd, PRINTER));
+  return command.includes(FENCE) ? [HOLE] : splitPieces(followCommand(command, cwd, undefined, PRINTER).output);
 }
 
 function splitPieces(printed: string): OutputPiece[] {

@@ -90,6 +90,11 @@ export function resolvePath(argument: string, cwd: string): string {
   return canonicalPath(argument, argument.startsWith(HOLE) ? null : cwd);
 }
 
+/** Returns the home folder that a working folder lies in. A log may be from another machine, so only its paths tell. */
+export function guessHome(cwd: string): string | undefined {
+  return /^(?:(?:[a-z]:)?\/(?:home|Users)\/[^/]+|\/root)(?=\/|$)/.exec(cwd)?.[0];
+}
+
 /** Whether `file` can be what `pattern` names, or lie below it. */
 export function mayCover(pattern: string, file: string): boolean {
   const [start = '', ...rest] = pattern.replaceAll(WILDCARD, HOLE).split(HOLE);

@@ -1,5 +1,5 @@
 import type { EditContent, Hunk, Replacement } from '../../model/edit.ts';
-import { applyReplacements } from '../patch.ts';
+import { applyReplacements, sideOf, textOfLines } from '../patch.ts';
 import { linesIn, type View } from './view.ts';
 
 /** What a session last knew of a file's text. */
@@ -39,10 +39,6 @@ export function isKnown({ whole, parts }: KnownText): boolean {
 export function lacksText(known: KnownText): boolean {
   const lastOf = (wanted: View['extent']): number => known.parts.findLastIndex(({ extent }) => extent === wanted);
   return lastOf('cut') > lastOf('all') || (isKnown(known) && known.whole === null && lastOf('all') < 0);
-}
-
-function textOfLines(lines: string[]): string {
-  return lines.length ? `${lines.join('\n')}\n` : '';
 }
 
 export function applyView(known: KnownText, view: View): KnownText {
@@ -125,8 +121,4 @@ function applyHunks(text: string, hunks: Hunk[]): string | null {
     lines = lines.slice(0, start).concat(sideOf(hunk, '+'), lines.slice(start + old.length));
   }
   return textOfLines(lines);
-}
-
-function sideOf({ lines }: Hunk, sign: '+' | '-'): string[] {
-  return lines.filter((row) => row[0] === sign || row[0] === ' ').map((row) => row.slice(1));
 }

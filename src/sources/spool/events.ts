@@ -10,8 +10,8 @@ import {
 import { canonicalPath } from '../../util/paths.ts';
 import { findCallReasons } from '../agents/claude-code/call-reasons.ts';
 import { extractPrompt } from '../agents/claude-code/prompt.ts';
-import { stripThinking } from '../agents/claude-code/reasons.ts';
 import { describeCall } from '../agents/claude-code/tool-call.ts';
+import { stripThinking } from '../agents/common/texts.ts';
 import { type Fields, fieldsOf, listOf, nameOf, numberOf, textOf } from '../json.ts';
 import type { SpoolRecord } from './format.ts';
 

@@ -84,13 +84,8 @@ export function isNamed({ author }: Pick<NotedLines, 'author'>): boolean {
 function splitNote(bytes: Buffer): { attestations: string; metadata: Fields | null } {
   const text = bytes.toString().replace(/^\ufeff/, '');
   const divider = /^---\r?$/m.exec(text);
-  const metadata = divider && parseMetadata(text.slice(divider.index + 3));
-  return { attestations: text.slice(0, divider?.index), metadata };
-}
-
-function parseMetadata(json: string): Fields | null {
-  const value = parseJson(json);
-  return isFields(value) ? value : null;
+  const metadata = divider && parseJson(text.slice(divider.index + 3));
+  return { attestations: text.slice(0, divider?.index), metadata: isFields(metadata) ? metadata : null };
 }
 
 function parseRange(text: string): NotedLines['ranges'] {

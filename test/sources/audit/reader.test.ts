@@ -88,6 +88,37 @@ describe('a header row', () => {
   });
 });
 
+describe('a quoted cell', () => {
+  const TIME = '2026-03-04T10:11:12Z';
+  const COMMAND = `cat > a.csv <<END\n"x",y\n\n${TIME},Edit,/ws/shop/other.ts\n${'long '.repeat(1000)}\nEND`;
+  const quoted = (text) => `"${text.replaceAll('"', '""')}"`;
+
+  test.each([
+    ['a header', ['time,tool,command,session'], ',', ',s1'],
+    ['no header', [], ',', ''],
+    ['semicolons', [], ';', ''],
+    ['tabs', ['time\ttool\tcommand'], '\t', ''],
+  ])('holds its line breaks wherever the log is caught, with %s', (_, header, separator, end) => {
+    const row = (...cells) => [TIME, ...cells].join(separator);
+    const text = lines(...header, row('Bash', quoted(COMMAND)) + end, row('Edit', CART) + end);
+    const property = fc.property(fc.array(fc.nat(200), { maxLength: 3 }), (cuts) => {
+      expect(read(text, { cuts })).toMatchObject([{ kind: 'shell', text: COMMAND }, { path: CART }]);
+    });
+    fc.assert(property, seeded(20));
+    expect(read(text.slice(0, text.lastIndexOf('"') + 1 + end.length))).toMatchObject([{ text: COMMAND }]);
+  });
+
+  test.each([[[]], [[`${TIME},Bash,"ls -l"`]]])('that is never closed ends with its line, before %j', (later) => {
+    const text = lines(`${TIME},Bash,"echo cut`, `${TIME},Edit,${CART}`, ...later);
+    expect(read(text).map(({ kind }) => kind)).toEqual(['shell', 'edit', ...later.map(() => 'shell')]);
+  });
+
+  test('has the id that its first line was stored under', () => {
+    const idOf = (text) => read(lines(`${TIME},Bash,${text}`))[0].id;
+    expect(idOf('"echo one\necho two"')).toBe(idOf('"echo one'));
+  });
+});
+
 describe('the jq log', () => {
   test('a line is a call that may not have been allowed, in no known session', () => {
     expect(read(jq('Read', { file_path: CART }))).toMatchObject([

@@ -3,8 +3,6 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ingestChunk } from '../../../src/ingest/agent-log-chunk.ts';
 import { claudeCode } from '../../../src/sources/agents/claude-code/adapter.ts';
-import { readTranscript } from '../../../src/sources/agents/claude-code/file.ts';
-import { initialState } from '../../../src/sources/agents/claude-code/state.ts';
 import { readLines } from '../../../src/sources/lines.ts';
 import { parseRecords } from '../../../src/sources/records.ts';
 import { copyIntoMemory } from '../../../src/store/recovery/memory-copy.ts';
@@ -46,16 +44,15 @@ function withFile(bytes, use) {
   }
 }
 
-function read(bytes, options) {
-  const events = [];
-  const findings = { event: (event) => events.push(event), subagent() {}, title() {}, closing() {}, unreadable() {} };
-  const stretch = withFile(bytes, (file) =>
-    readTranscript({ file, path: scratch }, initialState(), findings, { from: 0, ...options }),
-  );
-  return { events, stretch };
-}
-
 const reader = await claudeCode.loadReader();
+
+function read(bytes, parse) {
+  const events = [];
+  const sink = { event: (event) => events.push(event), subagent() {}, session() {} };
+  fs.writeFileSync(scratch, bytes);
+  const { offset, damaged, unreadable } = reader.read(scratch, null, sink, Infinity, undefined, parse).cursor;
+  return { events, offset, damaged, unreadable };
+}
 
 /** What the store holds once the transcript has grown to each of these lengths, with an ingestion after each. */
 function stored(bytes, lengths = [], stretch = 2 ** 30) {
@@ -116,7 +113,7 @@ test('with stretches of bytes torn out, skimming gives the same events as parsin
     const tear = (bytes, [at, length]) =>
       Buffer.concat([bytes.subarray(0, at), bytes.subarray(bytes.indexOf(10, at + length) + 1 || bytes.length)]);
     const bytes = spans.reduce(tear, BYTES);
-    expect(read(bytes)).toEqual(read(bytes, { parse: parseRecords }));
+    expect(read(bytes)).toEqual(read(bytes, parseRecords));
   });
   fc.assert(property, seeded(100));
 });

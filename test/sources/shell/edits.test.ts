@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { findCallEffects } from '../../../src/sources/agents/claude-code/call-effects.ts';
+import { findCallEffects } from '../../../src/sources/agents/common/call-effects.ts';
 import { findBlindSpots } from '../../../src/sources/shell/blind-spots.ts';
 import { findShellEdits, readBashEditDiff } from '../../../src/sources/shell/edits.ts';
 

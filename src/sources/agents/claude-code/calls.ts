@@ -1,10 +1,12 @@
 import type { FileEdit } from '../../../model/edit.ts';
-import { type AgentEvent, CLAUDE_CODE, newEvent, subagentStopId } from '../../../model/event.ts';
+import { type AgentEvent, newEvent, subagentStopId } from '../../../model/event.ts';
 import { baseName } from '../../../util/paths.ts';
 import { type Fields, fieldsOf, nameOf } from '../../json.ts';
 import { mayOverwrite } from '../../shown/shown-texts.ts';
-import { blocksOf, callIn, contentText, originOf, outcomeOf, type RecordPosition, resultIn, timeOf } from './record.ts';
-import type { OpenCall, ReadingState, Transcript, TranscriptSink } from './state.ts';
+import { contentText } from '../common/texts.ts';
+import type { Reasons } from './reasons.ts';
+import { blocksOf, callIn, originOf, outcomeOf, type RecordPosition, resultIn, timeOf } from './record.ts';
+import type { OpenCall, Reading, ReadingState } from './state.ts';
 import { describeCall } from './tool-call.ts';
 import { addShellWrite, addToolCall, forgetWrites, hashPath, replayWrites } from './written-text.ts';
 
@@ -22,28 +24,30 @@ interface Result {
 /** Joins each tool call to its result, in whichever order they come. */
 export class Calls {
   private readonly state: ReadingState;
-  private readonly transcript: Transcript;
-  private readonly sink: TranscriptSink;
+  private readonly reading: Reading;
+  private readonly reasons: Reasons;
   private readonly open: Map<string, OpenCall>;
   private readonly early: Map<string, RecordPosition>;
   /** The records of the open calls that have not been reported yet. */
   private readonly unreported = new Map<string, Fields>();
 
-  constructor(state: ReadingState, transcript: Transcript, sink: TranscriptSink) {
-    this.state = state;
-    this.transcript = transcript;
-    this.sink = sink;
-    this.open = new Map(state.calls);
-    this.early = new Map(state.results);
+  constructor(reading: Reading, reasons: Reasons) {
+    this.state = reading.state;
+    this.reading = reading;
+    this.reasons = reasons;
+    this.open = new Map(this.state.calls);
+    this.early = new Map(this.state.results);
   }
 
   addCall(id: string, record: Fields, call: OpenCall): void {
     const isAnnouncement = record.type === 'call-started';
     if (isAnnouncement && this.open.has(id)) return;
+    // A record that is written twice finds no remarks left the second time.
+    if (!call.remarks?.length) call.remarks = this.open.get(id)?.remarks;
     const place = this.early.get(id);
     if (place && !isAnnouncement) {
       this.early.delete(id);
-      this.report(id, record, call, { record: this.transcript.recordAt(place), place });
+      this.report(id, record, call, { record: this.reading.recordAt(place), place });
       return;
     }
     this.open.set(id, call);
@@ -53,7 +57,7 @@ export class Calls {
 
   addResult(id: string, result: Result): void {
     const call = this.open.get(id);
-    const record = call && (this.unreported.get(id) ?? this.transcript.recordAt(call.place));
+    const record = call && (this.unreported.get(id) ?? this.reading.recordAt(call.place));
     if (record?.type !== 'assistant') this.early.set(id, result.place);
     if (this.early.size > MAX_OPEN_CALLS) this.early.delete(this.early.keys().next().value as string);
     if (!call || !record) return;
@@ -97,11 +101,11 @@ export class Calls {
       cwd: call.cwd,
       resultText: block ? contentText(block.content) : undefined,
       writeKind: result?.record.toolResultWriteKind,
-      written: replayWrites(trails, (place) => this.transcript.recordAt(place)),
+      written: replayWrites(trails, this.reading.recordAt),
     });
     const agent = nameOf(record.agentId);
     const model = nameOf(fieldsOf(record.message).model);
-    const event: AgentEvent = {
+    const event = newEvent({
       id,
       kind,
       source: 'transcript',
@@ -121,18 +125,17 @@ export class Calls {
       text,
       edits:
         outcome !== 'denied' && edits.some((edit) => this.needsComparing(edit))
-          ? this.transcript.compareWithShown(id, edits)
+          ? this.reading.compareWithShown(id, edits)
           : edits,
       observed,
-      timed: true,
-      inferredSession: null,
-      pathIsCut: false,
-      agent: CLAUDE_CODE,
-      reasons: [],
-    };
-    if (unreadable) this.sink.unreadable();
+    });
+    event.reasons = this.reasons.collectForCall(event, fieldsOf(use.input), call.remarks ?? [], result?.place);
+    if (unreadable) this.reading.countUnreadable();
     if (event.kind === 'subagent') this.reportLaunch(event, fieldsOf(use.input), fieldsOf(details));
-    else this.sink.event(event);
+    else this.reading.sink.event(event);
+    // The transcript does not say which mode the user chose along with the plan.
+    if (name === 'ExitPlanMode' && outcome === 'ok' && this.state.permissionMode === 'plan')
+      this.state.permissionMode = null;
 
     if (event.kind === 'shell') {
       if (!result || outcome === 'denied') return event;
@@ -173,12 +176,12 @@ export class Calls {
     const { session, prompt, copied, cwd, branch, ended } = event;
     if (id !== null) {
       const type = nameOf(details.agentType) ?? nameOf(input.subagent_type);
-      this.sink.subagent({ id, type, session, prompt, call: event.id, parent: event.subagent?.id });
+      this.reading.sink.subagent({ id, type, session, prompt, call: event.id, parent: event.subagent?.id }, event);
     }
-    this.sink.event({ ...event, subagent: null, ended: isInBackground ? null : ended });
+    this.reading.sink.event(Object.assign(event, { subagent: null, ended: isInBackground ? null : ended }));
     if (id === null || isInBackground || ended === null) return;
     const stop = { id: subagentStopId(id), kind: 'subagent-stop', source: 'transcript', outcome: 'ok' } as const;
     const subagent = { id, type: null };
-    this.sink.event(newEvent({ ...stop, time: ended, ended, session, copied, subagent, prompt, cwd, branch }));
+    this.reading.sink.event(newEvent({ ...stop, time: ended, ended, session, copied, subagent, prompt, cwd, branch }));
   }
 }

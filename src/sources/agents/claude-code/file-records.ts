@@ -3,10 +3,11 @@ import { type Fields, fieldsOf, nameOf, numberOf, textOf } from '../../json.ts';
 import { findHits, makeCommandViewer, mayPrint } from '../../shown/command-views.ts';
 import type { FileRecord, PastCall } from '../../shown/shown-texts.ts';
 import { linesIn, parseListing, type View } from '../../shown/view.ts';
-import { asBash } from './call-effects.ts';
-import { blocksOf, contentText, outcomeOf, resultIn } from './record.ts';
+import { asBash } from '../common/call-effects.ts';
+import { contentText } from '../common/texts.ts';
+import { classifyTool } from '../common/tool-names.ts';
+import { blocksOf, outcomeOf, resultIn } from './record.ts';
 import { describeCall } from './tool-call.ts';
-import { classifyTool } from './tool-names.ts';
 
 /** Older clients stop a Read after this many lines without saying so. */
 const DEFAULT_READ_LIMIT = 2000;

@@ -1,6 +1,6 @@
 import type { EditContent, Hunk, Replacement } from '../../../model/edit.ts';
 import { type Fields, listOf, textOf } from '../../json.ts';
-import { applyReplacements, diffTexts, plainText, readPatchHunks } from '../../patch.ts';
+import { applyReplacements, diffTexts, plainText, readPatchHunks, sideOf, textOfLines } from '../../patch.ts';
 
 export interface FileCall {
   input: Fields;
@@ -93,18 +93,12 @@ function makePatch(before: string | null, after: string | null): EditContent | n
 }
 
 function dropLineEndingChanges(hunk: Hunk): Hunk {
-  const side = (skipped: string): string =>
-    hunk.lines.flatMap((line) => (line[0] === skipped ? [] : `${line.slice(1)}\n`)).join('');
-  const [before, after] = [side('+'), side('-')];
-  const options = { context: hunk.lines.length };
-  const lines =
-    before === after
-      ? after
-          .split('\n')
-          .slice(0, -1)
-          .map((line) => ` ${line}`)
-      : null;
-  return { start: hunk.start, lines: lines ?? diffTexts(before, after, options)?.[0]?.lines ?? hunk.lines };
+  const [before, after] = [textOfLines(sideOf(hunk, '-')), textOfLines(sideOf(hunk, '+'))];
+  if (before === after) return { start: hunk.start, lines: sideOf(hunk, '+').map((line) => ` ${line}`) };
+  return {
+    start: hunk.start,
+    lines: diffTexts(before, after, { context: hunk.lines.length })?.[0]?.lines ?? hunk.lines,
+  };
 }
 
 /**

@@ -5,14 +5,13 @@ import type { FileEdit } from '../../../model/edit.ts';
 import { getOrInsert } from '../../../util/collections.ts';
 import { baseName, canonicalPath } from '../../../util/paths.ts';
 import { type Fields, fieldsOf, nameOf, textOf } from '../../json.ts';
-import { MAX_LINE_BYTES, type OpenLog, readLines, withLog } from '../../lines.ts';
-import { parseRecords } from '../../records.ts';
+import { MAX_LINE_BYTES, readLines, readRecordsAt, withLog } from '../../lines.ts';
 import { type PastCall, ShownTexts } from '../../shown/shown-texts.ts';
 import type { ReportedCall } from '../adapter.ts';
+import { commandIn, pathIn } from '../common/tool-names.ts';
 import { mayConcern, readAttachedFile, readPastCall } from './file-records.ts';
 import { blocksOf, resultIn, timeOf, unwrap } from './record.ts';
 import { skimRecords } from './skim.ts';
-import { commandIn, pathIn } from './tool-names.ts';
 
 interface FoundCall extends ReportedCall {
   id: string | null;
@@ -25,7 +24,6 @@ interface SessionCalls {
   texts: ShownTexts;
 }
 
-const LINE_CHUNK_BYTES = 2 ** 16;
 const RESULT_KEY = '"tool_use_id"';
 const MAX_ID_BYTES = 200;
 const SHOWS_FILE = /"attachment":\{"type":"(?:file|edited_text_file)"/;
@@ -95,10 +93,10 @@ function findCalls(transcript: string | Buffer, folder: string | null): FoundCal
     const outline = { tool, command: commandIn(tool, input), path: named && canonicalPath(named, cwd) };
     let loaded: PastCall | undefined;
     const load = (): PastCall => {
-      const call = readRecordsAt(transcript, offset)
+      const call = readAgain(transcript, offset)
         .flatMap((record) => blocksOf(record, 'tool_use'))
         .find((block) => block.id === id);
-      const result = readRecordsAt(transcript, results.get(id)).find((record) => resultIn(record, id));
+      const result = readAgain(transcript, results.get(id)).find((record) => resultIn(record, id));
       return call && result
         ? readPastCall(id, call, result, cwd, (file) => folder && readSavedOutput(folder, file))
         : () => ({});
@@ -123,8 +121,7 @@ function findCalls(transcript: string | Buffer, folder: string | null): FoundCal
         const attached = textOf(fieldsOf(record.attachment).filename);
         if (attached !== null) {
           const shown = canonicalPath(attached, cwd);
-          const call: PastCall = (path) =>
-            path === shown ? readAttachedFile(readRecordsAt(transcript, start)[0]) : {};
+          const call: PastCall = (path) => (path === shown ? readAttachedFile(readAgain(transcript, start)[0]) : {});
           found.push({ id: null, time, call, path: shown });
         }
         for (const use of record.type === 'assistant' ? blocksOf(record, 'tool_use') : []) {
@@ -147,13 +144,9 @@ function findResultIds(line: Buffer): string[] {
   return ids;
 }
 
-function readRecordsAt(transcript: string | Buffer, offset: number | undefined): Fields[] {
+function readAgain(transcript: string | Buffer, offset: number | undefined): Fields[] {
   if (offset === undefined) return [];
-  const read = (file: OpenLog): Fields[] => {
-    const [line] = readLines(file, offset, { chunk: LINE_CHUNK_BYTES });
-    return line?.bytes ? parseRecords(line.bytes).records.map(unwrap) : [];
-  };
-  return readOrDefault(() => withLog(transcript, read), []);
+  return readOrDefault(() => withLog(transcript, (file) => readRecordsAt(file, offset).map(unwrap)), []);
 }
 
 /**

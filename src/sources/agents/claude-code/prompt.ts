@@ -1,5 +1,5 @@
 import { type Fields, fieldsOf, listOf } from '../../json.ts';
-import { contentText } from './record.ts';
+import { contentText } from '../common/texts.ts';
 
 /**
  * These messages are filed as the user's, but they are the client's own notices, or commands that the person ran after

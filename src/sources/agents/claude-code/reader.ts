@@ -10,11 +10,13 @@ import {
 } from '../../../model/event.ts';
 import { canonicalPath } from '../../../util/paths.ts';
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
+import type { Records } from '../../records.ts';
+import { contentText } from '../common/texts.ts';
 import { Calls } from './calls.ts';
 import { extractPrompt, findFinishedAgent, isMachineMade } from './prompt.ts';
 import { Reasons } from './reasons.ts';
-import { blocksOf, contentText, originOf, type RecordPosition, timeOf, unwrap } from './record.ts';
-import type { OpenCall, ReadingState, Transcript, TranscriptSink } from './state.ts';
+import { blocksOf, originOf, type RecordPosition, timeOf, unwrap } from './record.ts';
+import type { OpenCall, Reading, ReadingState } from './state.ts';
 import { forgetWrites } from './written-text.ts';
 
 const MAX_SUMMARIES = 50;
@@ -27,23 +29,28 @@ export class TranscriptReader {
   private readonly calls: Calls;
   private readonly reasons: Reasons;
   private readonly state: ReadingState;
-  private readonly transcript: Transcript;
-  private readonly sink: TranscriptSink;
+  private readonly reading: Reading;
   private readonly seen: unknown[] = [];
   private readonly nestedAgents = new Set<string>();
   /** Several records tell of one stop, so the stop is held here and reported after the last of them. */
   private stop: AgentEvent | null = null;
   private lastCwd: unknown;
 
-  constructor(state: ReadingState, transcript: Transcript, sink: TranscriptSink) {
-    this.state = state;
-    this.transcript = { ...transcript, recordAt: (place) => unwrap(transcript.recordAt(place)) };
-    this.sink = sink;
-    this.reasons = new Reasons(state, this.transcript);
-    this.calls = new Calls(state, this.transcript, { ...sink, event: (event) => this.reportCall(event) });
+  constructor(reading: Reading) {
+    this.state = reading.state;
+    this.reading = reading;
+    this.reasons = new Reasons(reading);
+    this.calls = new Calls(reading, this.reasons);
   }
 
-  read(raw: Fields, place: RecordPosition): void {
+  readLine({ records, damaged }: Records, offset: number): void {
+    for (const [position, record] of records.entries()) {
+      // In a damaged line, an inner object can look like a record, so only objects that name a session are read.
+      if (!damaged || 'sessionId' in record) this.read(record, [offset, position]);
+    }
+  }
+
+  private read(raw: Fields, place: RecordPosition): void {
     const record = unwrap(raw);
     const { state } = this;
     switch (record.type) {
@@ -80,7 +87,7 @@ export class TranscriptReader {
         // This record repeats a call that the user turned down, which has its own records.
         break;
       default:
-        if (holdsEdit(record)) this.sink.unreadable();
+        if (holdsEdit(record)) this.reading.countUnreadable();
     }
     this.seen.push(raw.uuid);
   }
@@ -89,16 +96,16 @@ export class TranscriptReader {
   pause(): void {
     const { state } = this;
     this.calls.pause();
-    if (this.stop) this.sink.event(this.stop);
+    if (this.stop) this.reading.sink.event(this.stop);
     // Older clients write no record of a turn's end.
     this.reportClosing();
     const own = state.summaries.findLast(([leaf]) => leaf === '' || this.seen.includes(leaf));
     if (own) state.titles.summary = own[1];
     for (const [kind, place] of Object.entries(state.titles) as [TitleKind, RecordPosition][]) {
-      const record = this.transcript.recordAt(place);
+      const record = this.reading.recordAt(place);
       const title = textOf(record[TITLE_FIELDS[kind]]);
       const session = nameOf(record.sessionId) ?? state.session;
-      if (title && session) this.sink.title(session, title, kind);
+      if (title && session) this.reading.sink.session(session, { title, titleKind: kind });
     }
   }
 
@@ -129,12 +136,10 @@ export class TranscriptReader {
       const [id, name] = [nameOf(block.id), nameOf(block.name)];
       const call = this.openCall(record, place);
       // A subagent that inherits the conversation repeats the call that started it.
-      const isRepeated = state.agent === 'unstarted' && id === this.transcript.meta().toolUseId;
-      if (id === null || call === null || name === null) this.sink.unreadable();
-      else if (!isRepeated) {
-        this.reasons.noteCall(id, name, record, place);
-        this.calls.addCall(id, record, call);
-      }
+      const isRepeated = state.agent === 'unstarted' && id === this.reading.meta().toolUseId;
+      if (id === null || call === null || name === null) this.reading.countUnreadable();
+      else if (!isRepeated)
+        this.calls.addCall(id, record, Object.assign(call, { remarks: this.reasons.takeRemarks(name, record) }));
     }
     if (fieldsOf(record.message).stop_reason === 'end_turn') this.reportStop(record);
   }
@@ -164,11 +169,9 @@ export class TranscriptReader {
     const results = blocksOf(record, 'tool_result');
     for (const result of results) {
       const id = nameOf(result.tool_use_id);
-      if (id === null) continue;
-      this.reasons.noteResult(id, place);
-      this.calls.addResult(id, { record, place });
+      if (id !== null) this.calls.addResult(id, { record, place });
     }
-    if (results.length === 0 && holdsEdit(record)) this.sink.unreadable();
+    if (results.length === 0 && holdsEdit(record)) this.reading.countUnreadable();
     if (results.length > 0 || isFromSubagent(record)) return;
 
     state.permissionMode = nameOf(record.permissionMode) ?? state.permissionMode;
@@ -182,7 +185,7 @@ export class TranscriptReader {
     else this.reportPrompt(place, null, record);
   }
 
-  private reportPrompt(place: RecordPosition, origin: string | null, record = this.transcript.recordAt(place)): void {
+  private reportPrompt(place: RecordPosition, origin: string | null, record = this.reading.recordAt(place)): void {
     const { state } = this;
     this.reportClosing();
     state.heldPrompt = null;
@@ -194,30 +197,28 @@ export class TranscriptReader {
     this.report(record, state.prompt, 'prompt', { text, session, copied: origin !== null, reasons });
   }
 
-  private reportCall(event: AgentEvent): void {
-    // The transcript does not say which mode the user chose along with the plan.
-    const isApproval = event.tool === 'ExitPlanMode' && event.outcome === 'ok';
-    if (isApproval && this.state.permissionMode === 'plan') this.state.permissionMode = null;
-    this.sink.event({ ...event, reasons: this.reasons.collectForCall(event) });
-  }
-
   private readSubagentsUser(record: Fields): void {
     const { state } = this;
     const id = nameOf(record.agentId);
     if (id === null) return;
-    const { session } = state;
+    const { session, cwd } = state;
+    const seen = { session, cwd, time: state.time ?? 0 };
     if (record.isNested) {
-      if (!this.nestedAgents.has(id)) this.sink.subagent({ id, session, call: nameOf(record.parentToolUseID) });
+      if (!this.nestedAgents.has(id))
+        this.reading.sink.subagent({ id, session, call: nameOf(record.parentToolUseID) }, seen);
       this.nestedAgents.add(id);
     } else if (state.agent === 'unstarted') {
       const task = contentText(fieldsOf(record.message).content);
       // Older clients start idle subagents to fill the model's cache.
       state.agent = task === 'Warmup' ? 'warm-up' : 'running';
       if (state.agent === 'warm-up') return;
-      const meta = this.transcript.meta();
+      const meta = this.reading.meta();
       const type = nameOf(meta.agentType);
-      this.sink.subagent({ id, type, session, call: nameOf(meta.toolUseId), parent: nameOf(meta.parentAgentId) });
-      this.sink.subagent({ id, prompt: nameOf(record.promptId) });
+      this.reading.sink.subagent(
+        { id, type, session, call: nameOf(meta.toolUseId), parent: nameOf(meta.parentAgentId) },
+        seen,
+      );
+      this.reading.sink.subagent({ id, prompt: nameOf(record.promptId) }, seen);
       this.report(record, subagentStartId(id), 'subagent', { text: textOf(meta.description) || task || null });
     } else if (state.agent === 'stopped') {
       // The subagent has been sent a further message, maybe under a later prompt.
@@ -279,7 +280,8 @@ export class TranscriptReader {
   private reportClosing(): void {
     const { session, prompt } = this.state;
     const remark = this.reasons.takeClosing();
-    if (remark && session !== null && prompt !== null) this.sink.closing(session, { ...remark, prompt });
+    if (remark && session !== null && prompt !== null)
+      this.reading.sink.session(session, { closing: { ...remark, prompt } });
   }
 
   private report(record: Fields, id: string, kind: EventKind, fields: Partial<AgentEvent>): void {
@@ -288,23 +290,11 @@ export class TranscriptReader {
     if (time === null) return;
     const agent = nameOf(record.agentId);
     const subagent = agent === null ? null : { id: agent, type: null };
-    const event = newEvent({
-      id,
-      kind,
-      source: 'transcript',
-      time,
-      outcome: 'ok',
-      session,
-      subagent,
-      prompt,
-      permissionMode,
-      cwd,
-      branch,
-    });
-    Object.assign(event, fields);
-    if (kind !== 'stop') this.sink.event(event);
+    const event = newEvent({ id, kind, source: 'transcript', time, outcome: 'ok', subagent });
+    Object.assign(event, { session, prompt, permissionMode, cwd, branch }, fields);
+    if (kind !== 'stop') this.reading.sink.event(event);
     else if (this.stop?.id !== id) {
-      if (this.stop) this.sink.event(this.stop);
+      if (this.stop) this.reading.sink.event(this.stop);
       this.stop = event;
     } else
       Object.assign(this.stop, event, {

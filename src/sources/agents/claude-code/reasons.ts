@@ -2,38 +2,34 @@ import type { AgentEvent } from '../../../model/event.ts';
 import { mayBeReply, type Reason } from '../../../model/reason.ts';
 import { maxBy } from '../../../util/collections.ts';
 import { baseName } from '../../../util/paths.ts';
-import { type Fields, fieldsOf, textOf } from '../../json.ts';
+import { type Fields, fieldsOf, listOf, textOf } from '../../json.ts';
+import { contentText, stripThinking } from '../common/texts.ts';
 import { findCallReasons, mayHaveReasons } from './call-reasons.ts';
 import { findDocumentNames, isNamed, readDocument } from './documents.ts';
 import { extractPrompt } from './prompt.ts';
-import { blocksOf, callIn, contentText, type RecordPosition, resultIn, timeOf } from './record.ts';
-import type { ReadingState, Transcript } from './state.ts';
+import { type RecordPosition, resultIn, timeOf } from './record.ts';
+import type { Reading, ReadingState } from './state.ts';
 
 /** At most this many of Claude's remarks are kept on the way to one call. */
 const MAX_REMARKS = 3;
 const MAX_DOCUMENTS = 4;
-const MAX_OPEN_CALLS = 100;
 const MAY_WRITE = /^(?:Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|Agent|Task|mcp__.*)$/;
-/** Some models put their thinking into the text of a reply, between these tags. */
-const THOUGHTS = /<(think(?:ing)?)>[\s\S]*?(?:<\/\1>|$)/g;
 
 type Remark = Omit<Reason, 'kind'>;
 
 /** Follows the conversation around the calls, and gives each event the words that belong to it. */
 export class Reasons {
   private readonly state: ReadingState;
-  private readonly transcript: Transcript;
+  private readonly recordAt: Reading['recordAt'];
   /** The remarks that this run has met are kept, so that their records need not be read again. */
   private readonly remarks = new WeakMap<RecordPosition, Remark>();
-  private readonly results: Map<string, RecordPosition>;
 
-  constructor(state: ReadingState, transcript: Transcript) {
+  constructor({ state, recordAt }: Reading) {
     this.state = state;
-    this.transcript = transcript;
-    this.results = new Map(state.results);
+    this.recordAt = recordAt;
   }
 
-  /** Notes what Claude said in a record. Call this before `noteCall` for the calls in the same record. */
+  /** Notes what Claude said in a record. Call this before `takeRemarks` for the calls in the same record. */
   noteRemark(record: Fields, position: RecordPosition): void {
     const remark = readRemark(record);
     if (remark === null || record.isNested) return;
@@ -52,16 +48,9 @@ export class Reasons {
   }
 
   /** The first call that can write takes what was said so far, so that each remark is stored once. */
-  noteCall(id: string, tool: string, record: Fields, position: RecordPosition): void {
-    const { state } = this;
-    if (!record.isNested && record.isSidechain !== true) state.closing = null;
-    const remarks = MAY_WRITE.test(tool) && !record.isNested ? state.remarks.splice(0) : [];
-    if (remarks.length === 0 && !mayHaveReasons({ tool, outcome: 'ok' })) return;
-    state.reasonedCalls = [...state.reasonedCalls.slice(1 - MAX_OPEN_CALLS), [id, position, remarks]];
-  }
-
-  noteResult(id: string, position: RecordPosition): void {
-    this.results.set(id, position);
+  takeRemarks(tool: string, record: Fields): RecordPosition[] {
+    if (!record.isNested && record.isSidechain !== true) this.state.closing = null;
+    return MAY_WRITE.test(tool) && !record.isNested ? this.state.remarks.splice(0) : [];
   }
 
   /** Returns the message that closes the turn so far, and forgets it so that it is reported only once. */
@@ -86,18 +75,12 @@ export class Reasons {
   noteShownFile(file: string, position: RecordPosition): void {
     const { namingPrompt, documents } = this.state;
     if (!namingPrompt || documents.length >= MAX_DOCUMENTS || findDocumentNames(file).length === 0) return;
-    const prompt = extractPrompt(fieldsOf(this.transcript.recordAt(namingPrompt).message).content);
+    const prompt = extractPrompt(fieldsOf(this.recordAt(namingPrompt).message).content);
     if (isNamed(file, findDocumentNames(prompt ?? ''))) documents.push(position);
   }
 
   /** Returns the words that explain a call. */
-  collectForCall(event: AgentEvent): Reason[] {
-    const { state, transcript } = this;
-    const { id } = event;
-    const index = state.reasonedCalls.findIndex(([open]) => open === id);
-    const [, call, remarks = []] = state.reasonedCalls[index] ?? [];
-    const result = this.results.get(id);
-    if (result && index >= 0) state.reasonedCalls.splice(index, 1);
+  collectForCall(event: AgentEvent, input: Fields, remarks: RecordPosition[], result?: RecordPosition): Reason[] {
     const narration = remarks.flatMap((position): Reason[] => {
       const remark = this.remarkAt(position);
       return remark ? [{ kind: 'narration', ...remark }] : [];
@@ -105,9 +88,9 @@ export class Reasons {
     if (result && event.kind === 'read' && event.path) this.noteShownFile(event.path, result);
     if (result && event.kind === 'edit' && event.outcome === 'ok') return [...this.takeDocuments(event), ...narration];
     if (!mayHaveReasons(event)) return narration;
-    const input = fieldsOf(call && callIn(transcript.recordAt(call), id)?.input);
-    const record = result && event.kind !== 'subagent' ? transcript.recordAt(result) : {};
-    const resultText = contentText(resultIn(record, id)?.content);
+    // The result is read again, because its long texts were cut short.
+    const record = result && event.kind !== 'subagent' ? this.recordAt(result) : {};
+    const resultText = contentText(resultIn(record, event.id)?.content);
     const [details, feedback] = [fieldsOf(record.toolUseResult), textOf(record.userFeedback)];
     return [...narration, ...findCallReasons({ ...event, input, details, resultText, feedback })];
   }
@@ -117,7 +100,7 @@ export class Reasons {
     const { state } = this;
     const taken: Reason[] = [];
     state.documents = state.documents.filter((position) => {
-      const record = this.transcript.recordAt(position);
+      const record = this.recordAt(position);
       const document = readDocument(record);
       if (document && baseName(document.path) === baseName(path ?? '')) return true;
       if (document) taken.push({ kind: 'document', text: document.text, time: timeOf(record) ?? time });
@@ -127,17 +110,12 @@ export class Reasons {
   }
 
   private remarkAt(position: RecordPosition): Remark | null {
-    return this.remarks.get(position) ?? readRemark(this.transcript.recordAt(position));
+    return this.remarks.get(position) ?? readRemark(this.recordAt(position));
   }
 }
 
-/** Returns what the agent wrote for the user to read, without its thinking. */
-export function stripThinking(text: string): string {
-  return text.replace(THOUGHTS, '').trim();
-}
-
 function readRemark(record: Fields): Remark | null {
-  const text = stripThinking(contentText(blocksOf(record, 'text')));
+  const text = stripThinking(contentText(listOf(fieldsOf(record.message).content), 'text'));
   const time = text === '' ? null : timeOf(record);
   return time === null ? null : { text, time };
 }

@@ -1,5 +1,6 @@
 import type { Outcome } from '../../../model/event.ts';
-import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
+import { type Fields, fieldsOf, listOf, nameOf } from '../../json.ts';
+import { contentText } from '../common/texts.ts';
 
 /** Where a record stands in its transcript: the offset of its line, and its position among the records on that line. */
 export type RecordPosition = [offset: number, position: number];
@@ -44,16 +45,6 @@ export function callIn(record: Fields, id: string): Fields | undefined {
 
 export function resultIn(record: Fields, id: string): Fields | undefined {
   return blocksOf(record, 'tool_result').find((block) => nameOf(block.tool_use_id) === id);
-}
-
-/** Returns the text of a message's or a result's `content`, which is a string or a list of blocks. */
-export function contentText(content: unknown): string {
-  return (
-    textOf(content) ??
-    listOf(content)
-      .flatMap((block) => textOf(block.text) ?? [])
-      .join('\n')
-  );
 }
 
 export function timeOf(record: Fields): number | null {

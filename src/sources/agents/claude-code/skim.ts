@@ -1,5 +1,5 @@
 import { parseJson } from '../../../util/json.ts';
-import { type Fields, fieldsOf, isFields } from '../../json.ts';
+import { type Fields, fieldsOf, isEscaped, isFields } from '../../json.ts';
 import { parseRecords, type Records, SAFE_BYTES } from '../../records.ts';
 import { blocksOf, unwrap } from './record.ts';
 
@@ -22,7 +22,6 @@ const REPEATED_MESSAGES = { start: '"normalizedMessages":[', end: '],"type":"age
 const BULKY_KEY = /"(?:content|text|thinking|signature|stdout|stderr|originalFile|data|prompt|snippet|rendered)":"$/;
 const MIN_CUT_CHARS = 400;
 const KEPT_CHARS = 200;
-const BACKSLASH = 92;
 const NOTHING: Records = { records: [], damaged: false };
 
 /** Like `parseRecords`, but without records that cannot matter, and with long texts cut short where none is needed. */
@@ -61,12 +60,6 @@ function abridge(json: string): string {
     open = json.indexOf('"', close + 1);
   }
   return from === 0 ? json : kept + json.slice(from);
-}
-
-function isEscaped(json: string, at: number): boolean {
-  let backslashes = 0;
-  while (json.charCodeAt(at - 1 - backslashes) === BACKSLASH) backslashes++;
-  return backslashes % 2 === 1;
 }
 
 function parseLatin1(json: string): Fields | null {

@@ -1,7 +1,7 @@
 import type { FileEdit } from '../../../model/edit.ts';
-import type { AgentEvent, SubagentRecord, TitleKind } from '../../../model/event.ts';
-import type { ClosingMessage } from '../../../model/reason.ts';
+import type { TitleKind } from '../../../model/event.ts';
 import type { Fields } from '../../json.ts';
+import type { EventSink } from '../adapter.ts';
 import type { RecordPosition } from './record.ts';
 import type { WriteHistories } from './written-text.ts';
 
@@ -17,6 +17,8 @@ export interface RecordContext {
 export interface OpenCall extends RecordContext {
   place: RecordPosition;
   time: number;
+  /** What Claude said on the way to the call. */
+  remarks?: RecordPosition[];
 }
 
 /**
@@ -50,8 +52,6 @@ export interface ReadingState extends RecordContext {
   /** This turn's prompt, if it names documents, and the records that show those since the last edit. */
   namingPrompt: RecordPosition | null;
   documents: RecordPosition[];
-  /** Open calls that hold reasons, or that remarks led up to. */
-  reasonedCalls: [id: string, call: RecordPosition, remarks: RecordPosition[]][];
   /** The calls that wrote each file, from which its text can be replayed. */
   trails: WriteHistories;
   /** Hashes of the names of the files and folders that Claude deleted or moved away. */
@@ -63,16 +63,12 @@ export interface ReadingState extends RecordContext {
   summaries: [string, RecordPosition][];
 }
 
-/** Receives what reading finds. The same thing may be reported again, with more known about it. */
-export interface TranscriptSink {
-  event(event: AgentEvent): void;
-  subagent(facts: Partial<SubagentRecord> & { id: string }): void;
-  title(session: string, title: string, kind: TitleKind): void;
-  closing(session: string, message: ClosingMessage): void;
-  unreadable(): void;
-}
-
-export interface Transcript {
+/** One pass over a transcript: where it stands, where its findings go, and what it can look up. */
+export interface Reading {
+  state: ReadingState;
+  sink: EventSink;
+  /** Counts a record of an edit in a shape that this version does not know. */
+  countUnreadable(): void;
   /** Returns the record at a place that has been read before. It is empty when it is no longer there. */
   recordAt(place: RecordPosition): Fields;
   /** Returns the `.meta.json` beside a subagent's file. It is empty when there is none. */
@@ -100,7 +96,6 @@ export function initialState(): ReadingState {
     closing: null,
     namingPrompt: null,
     documents: [],
-    reasonedCalls: [],
     trails: {},
     deleted: [],
     titles: {},

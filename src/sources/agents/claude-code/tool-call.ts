@@ -4,9 +4,10 @@ import { canonicalPath } from '../../../util/paths.ts';
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
 import { findCallEdits, findShellEdits, type ObservedChanges, readBashEditDiff } from '../../shell/edits.ts';
 import type { WrittenText } from '../../shell/file-text.ts';
-import { asBash, findCallEffects } from './call-effects.ts';
+import { asBash, findCallEffects } from '../common/call-effects.ts';
+import { summaryOf } from '../common/texts.ts';
+import { classifyTool, commandIn } from '../common/tool-names.ts';
 import { FILE_TOOLS } from './file-tools.ts';
-import { classifyTool, commandIn } from './tool-names.ts';
 
 export interface ToolCall {
   name: string;
@@ -31,10 +32,6 @@ export interface CallDescription extends Pick<AgentEvent, 'kind' | 'tool' | 'pat
 }
 
 type CallDetails = Partial<Pick<CallDescription, 'text' | 'edits' | 'observed' | 'unreadable'>>;
-
-/** The input fields that say most about a call to any other tool, in that order. */
-const SUMMARY_FIELDS = ['pattern', 'url', 'query', 'skill', 'command', 'description', 'subject'];
-const MAX_SUMMARY_CHARS = 2000;
 
 /** Returns what a tool call means, whichever source recorded it. Spread the result into `newEvent`. */
 export function describeCall(call: ToolCall): CallDescription {
@@ -89,9 +86,4 @@ function showsChange({ structuredPatch, originalFile, original_file, type }: Fie
 function wasCreated({ writeKind, resultText = '' }: ToolCall): boolean | null {
   if (writeKind === 'create' || writeKind === 'update') return writeKind === 'create';
   return resultText.startsWith('File created successfully') ? true : null;
-}
-
-export function summaryOf(input: Fields): string | null {
-  const texts = SUMMARY_FIELDS.map((field) => textOf(input[field]));
-  return texts.find((text) => text && text.length <= MAX_SUMMARY_CHARS) ?? null;
 }

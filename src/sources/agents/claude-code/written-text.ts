@@ -2,7 +2,7 @@ import { getOrInsert } from '../../../util/collections.ts';
 import { hashOf } from '../../../util/hash.ts';
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
 import { applyReplacements, plainText } from '../../patch.ts';
-import { findWrittenAfter } from '../../shell/commands.ts';
+import { followCommand } from '../../shell/commands.ts';
 import type { WrittenText } from '../../shell/file-text.ts';
 import { readReplacements } from './file-tools.ts';
 import { callIn, type RecordPosition } from './record.ts';
@@ -53,7 +53,7 @@ export function replayWrites(trails: WriteHistories, recordAt: (place: RecordPos
     let text = name === 'Write' ? textOf(fieldsOf(input).content) : null;
     if (name === 'Bash' && replays++ < MAX_REPLAYED_COMMANDS) {
       const before: WrittenText = (file) => (file === path ? textAfter(path, trail.slice(0, start)) : written(file));
-      text = findWrittenAfter(textOf(fieldsOf(input).command) ?? '', nameOf(recordAt(step[1]).cwd), before)(path);
+      text = followCommand(textOf(fieldsOf(input).command) ?? '', nameOf(recordAt(step[1]).cwd), before).written(path);
     }
     const edits = trail.slice(start + 1).flatMap((later) => {
       const fields = fieldsOf(callOf(later).input);

@@ -16,8 +16,8 @@ export const codex: AgentAdapter = {
   commandVariables: ['CODEX_THREAD_ID', 'CODEX_SANDBOX', 'CODEX_SANDBOX_NETWORK_DISABLED'],
   logFolders: (environment) => [{ path: folderOf(environment, 'sessions'), depth: 3 }],
   findLogs: (environment, onError) => [
-    ...findFiles(folderOf(environment, 'sessions'), [DATE, DATE, DATE, ROLLOUT], onError),
-    ...findFiles(folderOf(environment, 'archived_sessions'), [ROLLOUT], onError),
+    ...findFiles(folderOf(environment, 'sessions'), { folders: [DATE, DATE, DATE], file: ROLLOUT }, onError),
+    ...findFiles(folderOf(environment, 'archived_sessions'), { file: ROLLOUT }, onError),
   ],
   // Archiving a thread moves its log, and compressing it adds to its name.
   logId: (log) => path.basename(log, '.zst'),

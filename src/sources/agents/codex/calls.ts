@@ -1,7 +1,7 @@
 import { unescape as unescapeUrl } from 'node:querystring';
 import type { EditContent } from '../../../model/edit.ts';
 import type { Outcome } from '../../../model/event.ts';
-import { type Fields, fieldsOf, listOf, numberOf, textOf } from '../../json.ts';
+import { type Fields, fieldsOf, numberOf, textOf } from '../../json.ts';
 import { parseObject } from '../../records.ts';
 import {
   type Action,
@@ -14,6 +14,7 @@ import {
 } from '../common/actions.ts';
 import type { Result } from '../common/conversation.ts';
 import { parseDiff, parseOpenAiPatch } from '../common/patches.ts';
+import { contentText } from '../common/texts.ts';
 
 const SHELL_TOOLS = new Set(['exec_command', 'shell', 'shell_command', 'local_shell', 'container.exec']);
 /** The client applies such a command itself, as a patch. */
@@ -50,8 +51,7 @@ function taskOf({ task_name, message }: Fields): string | null {
  * still running.
  */
 export function readOutput(output: unknown): { outcome: Outcome; text: string; process: string | undefined } {
-  const parts = listOf(output).map((part) => textOf(part.text) ?? '');
-  const text = textOf(output) ?? textOf(fieldsOf(output).content) ?? parts.join('\n');
+  const text = textOf(fieldsOf(output).content) ?? contentText(output);
   const [head = ''] = text.slice(0, 500).split(/^Output:$/m);
   const code = numberOf(fieldsOf(decodeObject(text).metadata).exit_code) ?? EXIT_CODE.exec(head)?.[1];
   const process = STILL_RUNNING.exec(head)?.[1];
@@ -115,14 +115,8 @@ export function readMcpResult(tool: string, call: Fields, item: Fields, cwd: str
   const wrapped = fieldsOf(item.result);
   const result = fieldsOf(wrapped.Ok ?? wrapped);
   const hasFailed = item.status === 'failed' || item.error || wrapped.Err !== undefined || result.isError === true;
-  const output = listOf(result.content)
-    .flatMap((part) => textOf(part.text) ?? [])
-    .join('\n');
-  return {
-    outcome: hasFailed ? 'failed' : 'ok',
-    action: describeOtherTool(tool, decodeObject(call.arguments), cwd),
-    output,
-  };
+  const action = describeOtherTool(tool, decodeObject(call.arguments), cwd);
+  return { outcome: hasFailed ? 'failed' : 'ok', action, output: contentText(result.content) };
 }
 
 /**

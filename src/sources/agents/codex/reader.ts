@@ -1,14 +1,9 @@
-import { type Fields, fieldsOf, listOf, nameOf, numberOf, textOf } from '../../json.ts';
-import type { LogReader } from '../adapter.ts';
+import { type Fields, fieldsOf, nameOf, numberOf, textOf } from '../../json.ts';
+import { type LogReader, UNKNOWN_FORMAT } from '../adapter.ts';
 import { type Action, mcpName, pathIn } from '../common/actions.ts';
 import { type Context, type Conversation, newContext, parseTime, type Result } from '../common/conversation.ts';
-import {
-  type LineFormat,
-  makeJsonLinesReader,
-  type ResumePoint,
-  UNKNOWN_FORMAT,
-  wholeLogResult,
-} from '../common/jsonl.ts';
+import { type LineFormat, makeJsonLinesReader, type ResumePoint, wholeLogResult } from '../common/jsonl.ts';
+import { contentText } from '../common/texts.ts';
 import {
   decodeObject,
   extractPrinted,
@@ -121,8 +116,7 @@ class Rollout {
     const conversation = this.#conversation;
     const item = event.type === 'item_completed' ? fieldsOf(event.item) : event;
     const id = nameOf(item.call_id ?? item.id);
-    const parts = (): string[] => listOf(item.content).flatMap((part) => textOf(part.text) ?? []);
-    const text = (): string => textOf(item.message ?? item.text) ?? parts().join('\n');
+    const text = (): string => textOf(item.message ?? item.text) ?? contentText(item.content);
     const started = parseTime(event.started_at_ms) ?? this.#time;
     switch (item.type) {
       case 'UserMessage':

@@ -3,7 +3,7 @@ import { canonicalPath } from '../../../util/paths.ts';
 import { type Fields, nameOf, textOf } from '../../json.ts';
 import { plainText } from '../../patch.ts';
 import { findCallEdits } from '../../shell/edits.ts';
-import { findCallEffects } from '../claude-code/call-effects.ts';
+import { findCallEffects } from './call-effects.ts';
 
 /** What a tool call does, in terms that are the same for every agent. */
 export type Action =

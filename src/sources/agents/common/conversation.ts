@@ -16,9 +16,8 @@ import { makeCommandViewer, viewOfToolOutput } from '../../shown/command-views.t
 import { mayOverwrite, type PastCall, ShownTexts } from '../../shown/shown-texts.ts';
 import type { View } from '../../shown/view.ts';
 import type { EventSink } from '../adapter.ts';
-import { stripThinking } from '../claude-code/reasons.ts';
-import { summaryOf } from '../claude-code/tool-call.ts';
 import type { Action } from './actions.ts';
+import { stripThinking, summaryOf } from './texts.ts';
 
 /** What is in force at a point of a log. It is stored with the cursor, so it holds no text. */
 export interface Context

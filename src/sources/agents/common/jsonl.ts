@@ -1,8 +1,7 @@
 import type { Fields } from '../../json.ts';
-import { hashEnds, hasOnlyGrown, type OpenLog, readLines, withLog } from '../../lines.ts';
-import { parseObject, parseRecords } from '../../records.ts';
+import { hashEnds, hasOnlyGrown, type OpenLog, readRecordLines, withLog } from '../../lines.ts';
 import type { PastCall } from '../../shown/shown-texts.ts';
-import type { Cursor, LogReader, ReadResult } from '../adapter.ts';
+import { type Cursor, type LogReader, type ReadResult, UNKNOWN_FORMAT } from '../adapter.ts';
 import { type Context, Conversation, type ConversationSink, SILENT_SINK } from './conversation.ts';
 
 /** A log with one JSON record a line, whose first record names the session. */
@@ -31,8 +30,6 @@ export interface ResumePoint<State> {
   offset: number;
   context: State;
 }
-
-export const UNKNOWN_FORMAT = 'its format is not known';
 
 /** A session that nobody has typed into yet has fewer records than this. */
 const MAX_SILENT_RECORDS = 30;
@@ -71,17 +68,14 @@ export function makeJsonLinesReader<State extends Context>(
       const read = format.follow(conversation, log);
       let isAtEnd = true;
 
-      for (const line of readLines(file, state.offset)) {
-        // A last line counts as complete once it parses, with or without its newline.
-        if (!line.complete && !(line.bytes && parseObject(line.bytes))) break;
+      for (const line of readRecordLines(file, state.offset)) {
         isNew = line.start >= start.offset;
-        const parsed = line.bytes ? parseRecords(line.bytes) : { records: [], damaged: true };
-        if (parsed.damaged && isNew) damaged++;
+        if (line.damaged && isNew) damaged++;
         const [context, { cleanStarts }] = [{ ...conversation.context }, conversation];
-        for (const record of parsed.records) read(record);
-        records += parsed.records.length;
+        for (const record of line.records) read(record);
+        records += line.records.length;
         offset = line.end;
-        if (conversation.cleanStarts === cleanStarts || parsed.records.length > 1) continue;
+        if (conversation.cleanStarts === cleanStarts || line.records.length > 1) continue;
         state = { offset: line.start, context };
         isAtEnd = offset < start.offset + maxBytes;
         if (!isAtEnd) break;
@@ -100,9 +94,9 @@ function findCallsBefore<State extends Context>(format: LineFormat<State>, log: 
   if (end === 0) return [];
   const conversation = new Conversation(format.agent, format.initialState(log), SILENT_SINK);
   const read = format.follow(conversation, log);
-  for (const { bytes, start } of readLines(log.file, 0)) {
+  for (const { records, start } of readRecordLines(log.file)) {
     if (start >= end) break;
-    for (const record of bytes ? parseRecords(bytes).records : []) read(record);
+    for (const record of records) read(record);
   }
   return conversation.pastCalls;
 }

@@ -13,11 +13,11 @@ export const copilot: AgentAdapter = {
   commandVariables: ['COPILOT_CLI'],
   logFolders: (environment) => [{ path: folderOf(environment), depth: 1 }],
   findLogs: (environment, onError) => [
-    ...findFiles(folderOf(environment), [/./, /^events\.jsonl$/], onError),
+    ...findFiles(folderOf(environment), { folders: [/./], file: /^events\.jsonl$/ }, onError),
     // Older clients gave a session no folder.
-    ...findFiles(folderOf(environment), [/\.jsonl$/], onError),
+    ...findFiles(folderOf(environment), { file: /\.jsonl$/ }, onError),
     // The format of the first clients is not read, and the reader reports that.
-    ...findFiles(path.join(folderOf(environment), '../history-session-state'), [/\.json$/], onError),
+    ...findFiles(path.join(folderOf(environment), '../history-session-state'), { file: /\.json$/ }, onError),
   ],
   logId: (log) => log,
   editTraits: (tool) => ({ replacesWholeFile: tool === 'create', mayEvenOutLineEndings: tool !== 'create' }),

@@ -3,10 +3,12 @@ import type { Environment } from '../../../util/environment.ts';
 import type { AgentAdapter } from '../adapter.ts';
 import { findFiles } from '../common/find.ts';
 
-const TRANSCRIPTS = [/./, /^agent-transcripts$/];
-const SESSION = /^[^.]+$/;
 /** Early clients wrote plain text, which the reader reports. */
-const LOG = /\.(?:jsonl|txt)$/;
+const LAYOUT = {
+  folders: [/./, /^agent-transcripts$/, /^[^.]+$/, /^subagents$/],
+  minDepth: 2,
+  file: /\.(?:jsonl|txt)$/,
+};
 
 function folderOf({ variables, home }: Environment): string {
   return path.resolve(variables.CURSOR_CONFIG_DIR || path.join(home, '.cursor'), 'projects');
@@ -18,10 +20,7 @@ export const cursor: AgentAdapter = {
   parserVersion: 1,
   commandVariables: ['CURSOR_AGENT', 'CURSOR_SANDBOX'],
   logFolders: (environment) => [{ path: folderOf(environment), depth: 4 }],
-  findLogs: (environment, onError) =>
-    [[LOG], [SESSION, LOG], [SESSION, /^subagents$/, LOG]].flatMap((below) =>
-      findFiles(folderOf(environment), [...TRANSCRIPTS, ...below], onError),
-    ),
+  findLogs: (environment, onError) => findFiles(folderOf(environment), LAYOUT, onError),
   logId: (log) => log,
   editTraits: (tool) => ({ replacesWholeFile: tool === 'Write', mayEvenOutLineEndings: false, lacksResult: true }),
   loadReader: () => import('./reader.ts'),

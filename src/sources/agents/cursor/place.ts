@@ -5,8 +5,7 @@ import { statIfThere } from '../../../util/fs.ts';
 import { canonicalPath, isAbsolute, parentOf } from '../../../util/paths.ts';
 import { listNames } from '../../../util/small-files.ts';
 import { fieldsOf, listOf, nameOf } from '../../json.ts';
-import { readLines } from '../../lines.ts';
-import { parseRecords } from '../../records.ts';
+import { readRecordLines } from '../../lines.ts';
 import type { LineLog } from '../common/jsonl.ts';
 
 const PATH_FIELDS = ['path', 'working_directory', 'target_directory'];
@@ -31,13 +30,11 @@ export function ownersOf(path: string): { session: string; subagent: string | nu
 export function findProject({ path, file }: LineLog): string | null {
   const name = toProjectName(PROJECT_NAME.exec(path)?.[1] ?? '');
   if (name === '') return null;
-  for (const { bytes } of readLines(file, 0)) {
-    const blocks = (bytes ? parseRecords(bytes).records : []).flatMap(({ message }) =>
-      listOf(fieldsOf(message).content),
+  for (const { records } of readRecordLines(file)) {
+    const inputs = records.flatMap(({ message }) =>
+      listOf(fieldsOf(message).content).map(({ input }) => fieldsOf(input)),
     );
-    for (const named of blocks.flatMap(({ input }) =>
-      PATH_FIELDS.flatMap((key) => nameOf(fieldsOf(input)[key]) ?? []),
-    )) {
+    for (const named of inputs.flatMap((input) => PATH_FIELDS.flatMap((key) => nameOf(input[key]) ?? []))) {
       let folder: string | null = canonicalPath(named);
       while (folder !== null && toProjectName(folder) !== name) folder = parentOf(folder);
       if (folder !== null && isAbsolute(folder)) return folder;

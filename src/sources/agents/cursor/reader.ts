@@ -1,8 +1,9 @@
 import { hashOf } from '../../../util/hash.ts';
-import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
+import { type Fields, fieldsOf, listOf, nameOf } from '../../json.ts';
 import type { LogReader } from '../adapter.ts';
 import { type Context, type Conversation, newContext, parseTime } from '../common/conversation.ts';
 import { makeJsonLinesReader, type ResumePoint, wholeLogResult } from '../common/jsonl.ts';
+import { contentText } from '../common/texts.ts';
 import { readCall } from './calls.ts';
 import { findProject, findStart, ownersOf, parseStamp } from './place.ts';
 
@@ -56,16 +57,9 @@ function readRecord(conversation: Conversation<State>, record: Fields, path: str
   Object.assign(state, ownersOf(path));
   if (role === 'assistant' && state.lastRole === role) state.continuations++;
   state.lastRole = role;
-  const blocks = listOf(content);
-  const text =
-    textOf(content) ?? blocks.flatMap((block) => (block.type === 'text' && textOf(block.text)) || []).join('\n');
-  if (role === 'user') readPrompt(conversation, text);
-  else
-    readReply(
-      conversation,
-      text,
-      blocks.filter((block) => block.type === 'tool_use'),
-    );
+  const calls = listOf(content).filter((block) => block.type === 'tool_use');
+  if (role === 'user') readPrompt(conversation, contentText(content, 'text'));
+  else readReply(conversation, contentText(content, 'text'), calls);
 }
 
 function readPrompt(conversation: Conversation<State>, sent: string): void {

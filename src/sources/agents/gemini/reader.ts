@@ -3,16 +3,10 @@ import { basename, dirname, join } from 'node:path';
 import { readTextOrNull } from '../../../util/small-files.ts';
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
 import { parseObject } from '../../records.ts';
-import type { EventSink, LogReader, ReadResult } from '../adapter.ts';
+import { type EventSink, type LogReader, type ReadResult, UNKNOWN_FORMAT } from '../adapter.ts';
 import { pathIn } from '../common/actions.ts';
 import { type Context, Conversation, newContext, parseTime } from '../common/conversation.ts';
-import {
-  type LineFormat,
-  makeJsonLinesReader,
-  type ResumePoint,
-  UNKNOWN_FORMAT,
-  wholeLogResult,
-} from '../common/jsonl.ts';
+import { type LineFormat, makeJsonLinesReader, type ResumePoint, wholeLogResult } from '../common/jsonl.ts';
 import { outcomeOf, outputOf, readAction, shownBy, toolOf } from './calls.ts';
 
 const MAX_DOCUMENT_BYTES = 2 ** 28;

@@ -10,10 +10,10 @@ function folderOf({ variables, home }: Environment): string {
 
 function findDatabases(environment: Environment, onError: OnError): AgentLog[] {
   const folder = folderOf(environment);
-  const named = environment.variables.OPENCODE_DB;
-  const found = named
-    ? findFiles(path.resolve(folder, named), [], onError)
-    : findFiles(folder, [/^opencode(?:-.+)?\.db$/], onError);
+  const { dir, base } = path.parse(path.resolve(folder, environment.variables.OPENCODE_DB ?? ''));
+  const found = environment.variables.OPENCODE_DB
+    ? findFiles(dir, { file: { test: (name) => name === base } }, onError)
+    : findFiles(folder, { file: /^opencode(?:-.+)?\.db$/ }, onError);
   if (found.length > 0) return found.map(withWriteAheadLog);
   // Before 1.2 there was no database. The reader reports that.
   const older = path.join(folder, 'storage', 'session');

@@ -19,7 +19,9 @@ export const pi: AgentAdapter = {
   commandVariables: ['PI_CODING_AGENT'],
   logFolders: foldersOf,
   findLogs: (environment, onError) =>
-    foldersOf(environment).flatMap(({ path: folder, depth }) => findFiles(folder, depth ? [/./, LOG] : [LOG], onError)),
+    foldersOf(environment).flatMap(({ path: folder, depth }) =>
+      findFiles(folder, { folders: depth ? [/./] : [], file: LOG }, onError),
+    ),
   logId: (log) => path.basename(log),
   editTraits: (tool) => ({ replacesWholeFile: tool === 'write', mayEvenOutLineEndings: tool === 'edit' }),
   loadReader: () => import('./reader.ts'),

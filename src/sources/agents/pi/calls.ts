@@ -2,12 +2,13 @@ import type { EditContent, Replacement } from '../../../model/edit.ts';
 import { type Fields, fieldsOf, isFields, listOf, numberOf, textOf } from '../../json.ts';
 import { plainText } from '../../patch.ts';
 import { parseObject } from '../../records.ts';
+import { guessHome } from '../../shell/words.ts';
 import { linesIn, type View } from '../../shown/view.ts';
 import { type Action, describeOtherTool, editAction, pathIn, shellAction, writeContent } from '../common/actions.ts';
 import type { Result } from '../common/conversation.ts';
 import { parseDiff, parseOpenAiPatch } from '../common/patches.ts';
+import { contentText } from '../common/texts.ts';
 
-const HOME = /^(?:(?:[a-z]:)?\/(?:home|Users)\/[^/]+|\/root(?![^/]))/;
 const MORE_LINES = /\n\[(?:Showing lines \d|\d+ more lines in file)[^\n]*\]$/;
 const EXIT_NOTICE = /\n\nCommand exited with code \d+$/;
 const CUT_OUTPUT = /\n\n\[Showing (?:lines|last) [^\n]*\]$/;
@@ -33,9 +34,9 @@ export function readAction(tool: string, input: unknown, cwd: string | null): Ac
   }
 }
 
-/** The client expands `~`. The log may be from another machine, so only its working folder tells where home is. */
+/** The client expands `~`. */
 function expandTilde(path: unknown, cwd: string | null): string | null {
-  const home = HOME.exec(cwd ?? '')?.[0];
+  const home = guessHome(cwd ?? '');
   return home === undefined ? textOf(path) : (textOf(path)?.replace(/^~(?=[\\/])/, () => home) ?? null);
 }
 
@@ -55,7 +56,7 @@ function readReplacements(args: Fields): EditContent | null {
 /** Reads a result from a message with the role `toolResult`. */
 export function readToolResult(action: Action, message: Fields): Omit<Result, 'ended'> {
   const outcome = message.isError === true ? 'failed' : 'ok';
-  const text = textIn(message.content);
+  const text = contentText(message.content, 'text');
   switch (action.kind) {
     case 'edit': {
       // The client matches the old text loosely, so its patch is the better record.
@@ -78,10 +79,4 @@ function viewOfFile(text: string, start: number): View | null {
   if (/^\[Line \d+ is /.test(text)) return null;
   const shown = text.replace(MORE_LINES, '');
   return { extent: 'range', lines: linesIn(shown), start, reachesEnd: shown === text };
-}
-
-/** Returns the text of a message, without thinking and pictures. */
-export function textIn(content: unknown): string {
-  const texts = listOf(content).flatMap((block) => (block.type === 'text' && textOf(block.text)) || []);
-  return textOf(content) ?? texts.join('\n');
 }

@@ -2,7 +2,8 @@ import { type Fields, fieldsOf, listOf, nameOf, numberOf, textOf } from '../../j
 import { pathIn } from '../common/actions.ts';
 import { type Context, type Conversation, newContext, parseTime } from '../common/conversation.ts';
 import { makeJsonLinesReader } from '../common/jsonl.ts';
-import { readAction, readToolResult, textIn } from './calls.ts';
+import { contentText } from '../common/texts.ts';
+import { readAction, readToolResult } from './calls.ts';
 
 interface State extends Context {
   /** When the session began. A fork copies the entries so far, with their earlier times. */
@@ -47,13 +48,13 @@ function readEntry(conversation: Conversation<State>, entry: Fields): void {
 }
 
 function extractPrompt(content: unknown): string {
-  return textIn(content).replace(SKILL, '/skill:$1 ').replace(ATTACHED_FILES, '').trim();
+  return contentText(content, 'text').replace(SKILL, '/skill:$1 ').replace(ATTACHED_FILES, '').trim();
 }
 
 function readReply(conversation: Conversation<State>, time: number, message: Fields): void {
   const state = conversation.context;
   state.model = nameOf(message.model) ?? state.model;
-  conversation.noteRemark(time, textIn(message.content));
+  conversation.noteRemark(time, contentText(message.content, 'text'));
   // The calls of a reply that broke off are never run.
   const hasBrokenOff = message.stopReason === 'aborted' || message.stopReason === 'error';
   const calls = hasBrokenOff ? [] : listOf(message.content).filter((block) => block.type === 'toolCall');

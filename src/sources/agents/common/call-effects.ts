@@ -1,8 +1,12 @@
 import type { EditContent, Replacement } from '../../../model/edit.ts';
-import { type Fields, listOf } from '../../json.ts';
+import { canonicalPath, isAbsolute } from '../../../util/paths.ts';
+import { type Fields, isFields, listOf } from '../../json.ts';
 import { plainText } from '../../patch.ts';
-import { classifyTool, findField } from './tool-names.ts';
+import { type CallEffects, findEffects } from '../../shell/effects.ts';
+import { translatePowerShell } from '../../shell/powershell.ts';
+import { classifyTool, commandIn, findField, pathIn } from './tool-names.ts';
 
+const MAX_INPUT_DEPTH = 4;
 const TEXT = '(?:text|string|str|content|contents|code|source|body|lines)';
 const OLD_TEXT = new RegExp(`^(?:old|search|find|original|needle|before)${TEXT}?$`);
 const NEW_TEXT = new RegExp(
@@ -10,12 +14,37 @@ const NEW_TEXT = new RegExp(
 );
 const WHOLE_FILE = /(?:write|create|save|put)[^_]*(?:_(?:new|text|or_update))*(?:_file)?$/i;
 
+/** Returns what a shell command, a skill or an MCP tool can do to files, going by its input. */
+export function findCallEffects(tool: string, input: Fields, cwd: string | null): CallEffects {
+  const command = commandIn(tool, input);
+  if (command !== null) return { effects: findEffects(asBash(tool, command), cwd), text: command };
+  const step = { cwd: cwd ?? '/', conditional: false, guarded: false, background: false };
+  const text = collectStrings(input).join('\n');
+  const named = pathIn(input);
+  const path = named && canonicalPath(named, cwd);
+  const content = path && isAbsolute(path) && describeMcpEdit(tool, input);
+  if (content) return { effects: [{ ...step, kind: 'edit', path, content }], text };
+  const purpose = classifyTool(tool);
+  return { effects: purpose === 'changes' || purpose === 'puts-text' ? [{ ...step, kind: 'opaque' }] : [], text };
+}
+
+/** Returns the command as Bash would spell it. */
+export function asBash(tool: string | null, command: string): string {
+  return tool === 'PowerShell' ? translatePowerShell(command) : command;
+}
+
+function collectStrings(value: unknown, depth = 0): string[] {
+  if (typeof value === 'string') return [value];
+  const canNest = depth < MAX_INPUT_DEPTH && (isFields(value) || Array.isArray(value));
+  return canNest ? Object.values(value).flatMap((inner) => collectStrings(inner, depth + 1)) : [];
+}
+
 /**
  * Returns what an MCP tool wrote to the file that its input names, going by the shape of that input, or null when the
  * input holds no new text. No record shows what such a tool really did, so the edit counts only where its text is found
  * in the file.
  */
-export function describeMcpEdit(tool: string, input: Fields): EditContent | null {
+function describeMcpEdit(tool: string, input: Fields): EditContent | null {
   if (classifyTool(tool) !== 'puts-text' || input.dryRun === true || input.dry_run === true) return null;
   const listed = Object.values(input).flatMap(listOf);
   const parts = [input, ...listed].flatMap((part): (Partial<Replacement> & { newText: string })[] => {

@@ -1,5 +1,5 @@
-// These functions read what a tool's name and the names in its input tell. The recorder loads this file too, so it
-// stays small.
+// These functions read what a tool's name and the names in its input tell. Other agents' shells and MCP tools are
+// given Claude Code's names. The recorder loads this file too, so it stays small.
 import { type Fields, nameOf, textOf } from '../../json.ts';
 
 const SHELLS = new Set(['Bash', 'PowerShell', 'Monitor']);
